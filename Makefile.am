@@ -1,0 +1,25 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -Ibuild -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Wshadow \
+	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+
+# Everything but the command line. The program and the tests link it whole, inner names included.
+noinst_LTLIBRARIES = build/libcore.la
+build_libcore_la_SOURCES =
+build_libcore_la_LIBADD = $(DEPS_LIBS)
+
+check_PROGRAMS = build/tests
+build_tests_SOURCES = tests/support/main.c tests/support/test.h
+build_tests_LDADD = build/libcore.la $(CHECK_LIBS) -lm
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+EXTRA_PROGRAMS =
+
+include src/core.am
+include src/geometry.am
+include src/content.am
+include src/recording.am
+include src/program.am

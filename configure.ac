@@ -1,0 +1,23 @@
+AC_PREREQ([2.69])
+AC_INIT([troupe], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/error.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([disable-static])
+
+PKG_CHECK_MODULES([DEPS],
+    [sqlite3 >= 3.37 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 libxxhash >= 0.8 jansson >= 2.11])
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [],
+    [AC_MSG_WARN([Check is missing, so "make check" will not build])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

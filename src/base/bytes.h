@@ -1,0 +1,45 @@
+/* A growing byte buffer that can pass between threads, and a view of bytes. */
+#ifndef TROUPE_BASE_BYTES_H
+#define TROUPE_BASE_BYTES_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct span {
+    const uint8_t *data;
+    size_t size;
+};
+
+/* All zeroes is empty. When memory runs out, `failed` is set and stays set, so that a writer checks
+ * once, at the end; the content is then meaningless. */
+struct bytes {
+    uint8_t *data;
+    size_t size, capacity;
+    bool failed;
+};
+
+uint8_t *bytes_grow(struct bytes *bytes, size_t room);
+
+/* Room for `room` more bytes at the end, or NULL. The caller adds what it wrote to `size`. */
+static inline uint8_t *bytes_reserve(struct bytes *bytes, size_t room) {
+    return bytes->capacity - bytes->size > room ? bytes->data + bytes->size
+                                                : bytes_grow(bytes, room);
+}
+
+static inline struct span bytes_span(const struct bytes *bytes) {
+    return (struct span){bytes->data, bytes->size};
+}
+
+void bytes_append(struct bytes *bytes, const void *data, size_t size);
+void bytes_append_text(struct bytes *bytes, const char *text);
+void bytes_printf(struct bytes *bytes, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The content as a C string that lasts until the next change; "" after a failure. */
+const char *bytes_text(struct bytes *bytes);
+void bytes_release(struct bytes *bytes);
+
+bool span_equal(struct span a, struct span b);
+
+#endif

@@ -1,0 +1,37 @@
+/* Errors as values, and the assertion that stays on. */
+#include "base/error.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum status error_set_list(struct error *error, enum status status, const char *format,
+                           va_list arguments) {
+    char message[sizeof error->message] = "";
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    /* A message that was too long may end in half a character. */
+    if (strlen(message) == sizeof message - 1)
+        message[text_valid_prefix(message, sizeof message - 1)] = '\0';
+    memcpy(error->message, message, sizeof message);
+    error->status = status;
+    return status;
+}
+
+enum status error_set(struct error *error, enum status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(error, status, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+enum status error_no_memory(struct error *error) {
+    return error_set(error, STATUS_FAILED, "out of memory");
+}
+
+void error_broken_invariant(const char *file, int line, const char *condition) {
+    (void)fprintf(stderr, "troupe: %s:%d: broken invariant: %s\n", file, line, condition);
+    abort();
+}

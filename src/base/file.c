@@ -1,0 +1,63 @@
+/* Reading a whole file. */
+#include "base/file.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 1 << 16 };
+
+static enum status too_large(const char *path, size_t limit, struct error *error) {
+    return error_set(error, STATUS_BAD_INPUT, "%s: the file is larger than the limit of %zu MiB",
+                     path, limit >> 20);
+}
+
+static enum status read_all(int file, const char *path, size_t limit, struct bytes *content,
+                            struct error *error) {
+    struct stat about;
+    if (fstat(file, &about) == 0 && (uint64_t)about.st_size > limit)
+        return too_large(path, limit, error);
+    for (size_t start = content->size; content->size - start <= limit;) {
+        uint8_t *end = bytes_reserve(content, READ_BYTES);
+        if (!end)
+            return error_no_memory(error);
+        ssize_t got = read(file, end, READ_BYTES);
+        if (got == 0)
+            return STATUS_OK;
+        if (got > 0)
+            content->size += (size_t)got;
+        else if (errno != EINTR)
+            return error_set(error, errno == EISDIR ? STATUS_BAD_INPUT : STATUS_IO,
+                             "%s: cannot read it: %s", path, strerror(errno));
+    }
+    return too_large(path, limit, error);
+}
+
+enum status file_read(const char *path, size_t limit, struct bytes *content, struct error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return error_set(error, errno == EIO ? STATUS_IO : STATUS_BAD_INPUT,
+                         "%s: cannot open it: %s", path, strerror(errno));
+    enum status status = read_all(file, path, limit, content, error);
+    close(file);
+    return status;
+}
+
+enum status file_read_text(const char *path, size_t limit, struct bytes *text,
+                           struct error *error) {
+    struct bytes raw = {0};
+    enum status status = file_read(path, limit, &raw, error);
+    if (!status)
+        status = text_clean(path, bytes_span(&raw), text, error);
+    bytes_release(&raw);
+    return status;
+}
+
+const char *file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,15 @@
+/* Reading a whole file. The deterministic layers never call this. */
+#ifndef TROUPE_BASE_FILE_H
+#define TROUPE_BASE_FILE_H
+
+#include "base/bytes.h"
+
+/* Appends the file, which may be a pipe. One that is missing, a folder or over `limit` bytes is bad
+ * input; a failing read is an I/O error. */
+enum status file_read(const char *path, size_t limit, struct bytes *content, struct error *error);
+/* The same, then text_clean. */
+enum status file_read_text(const char *path, size_t limit, struct bytes *text, struct error *error);
+/* The part of `path` after its last slash. */
+const char *file_name(const char *path);
+
+#endif

@@ -1,0 +1,25 @@
+/* Hash maps from a number or a text to a pointer. They cannot be iterated, so that nothing can come
+ * to depend on their order. All zeroes is empty; one map has keys of one sort. */
+#ifndef TROUPE_BASE_MAP_H
+#define TROUPE_BASE_MAP_H
+
+#include "base/pool.h"
+
+#include <stdint.h>
+
+struct map {
+    struct map_slot *slots;
+    size_t count, capacity;
+};
+
+/* A missing key gives NULL, and putting NULL removes the key. */
+void *map_get(const struct map *map, uint64_t key);
+void map_put(struct pool *pool, struct map *map, uint64_t key, const void *value);
+
+/* The map keeps the pointer to `key`, not a copy. */
+void *map_get_text(const struct map *map, const char *key);
+void map_put_text(struct pool *pool, struct map *map, const char *key, const void *value);
+
+void map_release(struct pool *pool, struct map *map);
+
+#endif

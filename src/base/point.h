@@ -1,0 +1,43 @@
+/* Points in millimetres: right-handed, Y up. */
+#ifndef TROUPE_BASE_POINT_H
+#define TROUPE_BASE_POINT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* No coordinate is further from the origin, so a squared distance fits in 64 unsigned bits. */
+enum { POINT_LIMIT_MM = 1000000000 };
+
+struct point {
+    int32_t x, y, z;
+};
+
+struct points {
+    const struct point *items;
+    size_t count;
+};
+
+static inline bool point_equal(struct point a, struct point b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static inline uint64_t point_distance_squared(struct point a, struct point b) {
+    int64_t x = (int64_t)a.x - b.x;
+    int64_t y = (int64_t)a.y - b.y;
+    int64_t z = (int64_t)a.z - b.z;
+    return (uint64_t)(x * x) + (uint64_t)(y * y) + (uint64_t)(z * z);
+}
+
+/* Clamps each coordinate to the limit. */
+struct point point_make(int64_t x, int64_t y, int64_t z);
+int64_t point_distance(struct point a, struct point b);
+int64_t points_length(struct points points);
+/* `part` of `whole` of the way from a to b. */
+struct point point_between(struct point a, struct point b, int64_t part, int64_t whole);
+/* The facing from a to b, or `otherwise` where one is straight above the other. */
+int64_t point_heading(struct point a, struct point b, int64_t otherwise);
+/* Where `offset` lies for someone at `origin` whose +Z is `facing`. */
+struct point point_offset(struct point origin, int64_t facing, struct point offset);
+
+#endif

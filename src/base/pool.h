@@ -1,0 +1,59 @@
+/* A pool owns a module's memory and gives it one way out when it cannot go on.
+ *
+ * A module's entry point calls pool_run. Inside it, allocation never returns NULL: running out of
+ * memory, like pool_fail, leaves straight through pool_run with an error. What the module had built
+ * is then unusable, but nothing leaks, since pool_release frees it all. So code inside pool_run
+ * must hold nothing but pool memory across a call that may leave. A pool belongs to one thread at a
+ * time. All zeroes is an empty pool. */
+#ifndef TROUPE_BASE_POOL_H
+#define TROUPE_BASE_POOL_H
+
+#include "base/error.h"
+#include "base/list.h"
+
+#include <stddef.h>
+
+struct pool {
+    struct list blocks;
+    size_t live_bytes;
+    struct pool_guard *guard;
+};
+
+/* Calls may nest; a failure leaves through the innermost. */
+enum status pool_run(struct pool *pool, void (*work)(void *context), void *context,
+                     struct error *error);
+_Noreturn void pool_fail(struct pool *pool, enum status status, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Leaves with the error that a call outside the pool has returned. */
+_Noreturn void pool_fail_with(struct pool *pool, const struct error *error);
+_Noreturn void pool_fail_no_memory(struct pool *pool);
+
+/* New memory is zeroed. Only pool_try_alloc may be called outside pool_run. */
+void *pool_try_alloc(struct pool *pool, size_t size);
+void *pool_alloc(struct pool *pool, size_t count, size_t size) __attribute__((returns_nonnull));
+void *pool_copy(struct pool *pool, const void *data, size_t size) __attribute__((returns_nonnull));
+char *pool_copy_text(struct pool *pool, const char *text); /* NULL for NULL */
+void pool_free(struct pool *pool, const void *memory);
+void pool_release(struct pool *pool);
+
+#define POOL_NEW(pool, type) ((type *)pool_alloc(pool, 1, sizeof(type)))
+
+/* A growing array in a pool. All zeroes is empty. */
+#define VEC(type)                                                                                  \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses): a type */                              \
+        size_t count, capacity;                                                                    \
+    }
+
+void *pool_grow(struct pool *pool, void *items, size_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+
+#define VEC_PUSH(pool, vec, ...)                                                                   \
+    do {                                                                                           \
+        if ((vec)->count == (vec)->capacity) /* NOLINTNEXTLINE(bugprone-sizeof-expression) */      \
+            (vec)->items = pool_grow(pool, (vec)->items, &(vec)->capacity, sizeof *(vec)->items);  \
+        (vec)->items[(vec)->count] = __VA_ARGS__;                                                  \
+        (vec)->count++;                                                                            \
+    } while (0)
+
+#endif

@@ -1,0 +1,30 @@
+/* Keyed random streams. A draw is a hash of the key and a counter, so no stream can disturb another
+ * and a stream's whole state is one number. */
+#ifndef TROUPE_BASE_RANDOM_H
+#define TROUPE_BASE_RANDOM_H
+
+#include "base/hash.h"
+
+struct random {
+    uint64_t key, draws;
+};
+
+static inline struct random random_stream(uint64_t seed, const char *entity, const char *purpose) {
+    return (struct random){.key = hash_text(hash_text(hash_number(0, seed), entity), purpose)};
+}
+
+static inline uint64_t random_next(struct random *random) {
+    return hash_number(random->key, random->draws++);
+}
+
+/* From 0 to `bound` - 1. The bias, at most `bound` in 2^64, is far below notice. */
+static inline uint64_t random_below(struct random *random, uint64_t bound) {
+    return random_next(random) % bound;
+}
+
+/* Both ends included. */
+static inline int64_t random_between(struct random *random, int64_t low, int64_t high) {
+    return low + (int64_t)random_below(random, (uint64_t)(high - low) + 1);
+}
+
+#endif

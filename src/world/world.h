@@ -1,0 +1,19 @@
+/* A level as it is now: the shared geometry under one thread's own overlay of changes. */
+#ifndef TROUPE_WORLD_WORLD_H
+#define TROUPE_WORLD_WORLD_H
+
+#include "world/level.h"
+
+struct world;
+
+/* The level must outlive the world. */
+enum status world_create(const struct level *level, struct world **world, struct error *error);
+void world_destroy(struct world *world);
+
+bool world_on_floor(const struct world *world, struct point at);
+/* Whether a walker's centre can go straight from a to b. It may touch a corner. */
+bool world_can_walk(const struct world *world, struct point a, struct point b);
+/* How far a walker gets from a straight towards b: b, or the last point that is on the floor. */
+struct point world_walk_towards(const struct world *world, struct point a, struct point b);
+
+#endif

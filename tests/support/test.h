@@ -1,0 +1,36 @@
+/* TEST(name) { ... } defines a Check test and registers it, in a suite named after its file. */
+#ifndef TROUPE_TESTS_SUPPORT_TEST_H
+#define TROUPE_TESTS_SUPPORT_TEST_H
+
+#include "base/error.h"
+
+#include <check.h>
+#include <string.h>
+
+void test_register(const TTest *test, int cases);
+
+/* Runs the body once for each `index` below `cases`: a row of a table, or a seed. A failure names
+ * the index. */
+#define TEST_EACH(name, cases)                                                                     \
+    static void name(int index);                                                                   \
+    __attribute__((constructor)) static void register_##name(void) {                               \
+        static const TTest test = {#name, name, __FILE__, __LINE__};                               \
+        test_register(&test, (int)(cases));                                                        \
+    }                                                                                              \
+    static void name(int index __attribute__((unused)))
+
+#define TEST(name) TEST_EACH(name, 1)
+
+/* For property tests: Check's own assertions make a system call each time that they pass. */
+#define REQUIRE(condition, ...)                                                                    \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            ck_abort_msg(__VA_ARGS__);                                                             \
+    } while (0)
+
+#define REQUIRE_OK(call, error) REQUIRE((call) == STATUS_OK, "%s: %s", #call, (error).message)
+
+#define REQUIRE_CONTAINS(text, part)                                                               \
+    REQUIRE(strstr(text, part), "\"%s\" is not in \"%.2000s\"", part, text)
+
+#endif
