@@ -9,9 +9,13 @@ noinst_LTLIBRARIES = build/libcore.la
 build_libcore_la_SOURCES =
 build_libcore_la_LIBADD = $(DEPS_LIBS)
 
+bin_PROGRAMS = build/troupe
+build_troupe_SOURCES =
+build_troupe_LDADD = build/libcli.la build/libcore.la
+
 check_PROGRAMS = build/tests
 build_tests_SOURCES = tests/support/main.c tests/support/test.h
-build_tests_LDADD = build/libcore.la $(CHECK_LIBS) -lm
+build_tests_LDADD = build/libcli.la build/libcore.la $(CHECK_LIBS) -lm
 
 BUILT_SOURCES =
 CLEANFILES =

@@ -30,18 +30,24 @@ void bytes_append_text(struct bytes *bytes, const char *text) {
     bytes_append(bytes, text, strlen(text));
 }
 
-void bytes_printf(struct bytes *bytes, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
+void bytes_printf_list(struct bytes *bytes, const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    bytes->failed |= length < 0;
     char *end = length > 0 ? (char *)bytes_reserve(bytes, (size_t)length + 1) : NULL;
     if (!end)
         return;
-    va_start(arguments, format);
     (void)vsnprintf(end, (size_t)length + 1, format, arguments);
-    va_end(arguments);
     bytes->size += (size_t)length;
+}
+
+void bytes_printf(struct bytes *bytes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_printf_list(bytes, format, arguments);
+    va_end(arguments);
 }
 
 const char *bytes_text(struct bytes *bytes) {

@@ -36,6 +36,8 @@ static inline struct span bytes_span(const struct bytes *bytes) {
 void bytes_append(struct bytes *bytes, const void *data, size_t size);
 void bytes_append_text(struct bytes *bytes, const char *text);
 void bytes_printf(struct bytes *bytes, const char *format, ...) PRINTF_LIKE(2, 3);
+void bytes_printf_list(struct bytes *bytes, const char *format, va_list arguments)
+    PRINTF_LIKE(2, 0);
 /* The content as a C string that lasts until the next change; "" after a failure. */
 const char *bytes_text(struct bytes *bytes);
 void bytes_release(struct bytes *bytes);

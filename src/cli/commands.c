@@ -1,0 +1,17 @@
+/* The table of subcommands, in the order that the help lists them. */
+#include "cli/cli.h"
+
+#include <stddef.h>
+
+/* ROW(name) stands for the descriptor `cli_name_command`. */
+/* clang-format off */
+#define COMMANDS(ROW) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct cli_command cli_##name##_command;
+#define ADDRESS(name) &cli_##name##_command,
+
+COMMANDS(DECLARE)
+
+const struct cli_command *const cli_commands[] = {COMMANDS(ADDRESS) NULL};
