@@ -1,0 +1,116 @@
+/* A scenario, checked and compiled. It is immutable, and shared between threads. */
+#ifndef TROUPE_CONTENT_CONTENT_H
+#define TROUPE_CONTENT_CONTENT_H
+
+#include "base/map.h"
+#include "content/step.h"
+#include "record/record.h"
+#include "world/level.h"
+
+struct clip {
+    const char *name;
+    int64_t length_us, blend_out_us;
+    bool interruptible, loop;
+    int64_t max_rate;         /* 0 unless above 1 */
+    struct ints branches_us;  /* ascending, each above 0 and at most the length */
+    struct maybe_point moves; /* root motion over length less blend, with +Z ahead of the actor */
+    LIST_OF(struct event) events; /* name, at_us, sound and vfx; by time */
+};
+
+struct sound {
+    const char *name;
+    int64_t noise_mm;
+};
+
+/* Places are relative to the entity, with +Z ahead of it. */
+struct part {
+    const char *name;
+    int64_t mask;
+    struct point at;
+    struct maybe_int facing;
+    struct maybe_point approach; /* where a route to it ends, if not `at` */
+};
+
+/* The program's first role is the actor; its second, if it has one, is the noise's source. */
+struct reaction {
+    const struct sound *sound;
+    const struct program *program;
+};
+
+/* Without catching up, the rate is FIXED_ONE and the time NEVER_US. */
+struct catch_up {
+    bool enabled;
+    int64_t route_rate, resync_after_us;
+};
+
+/* One entry of `actors` or `objects`: what its `count` entities, and those spawned like it, share.
+ */
+struct kind {
+    const char *name;
+    bool actor;
+    bool random_at;
+    struct point at;
+    int64_t facing, speed, hearing;
+    LIST_OF(struct part) parts;
+    struct vars vars;
+    struct call does; /* `with` has REF_NONE for the role that the entity itself plays */
+    LIST_OF(struct reaction) reacts;
+    struct catch_up catch_up; /* its own, or else the scenario's; likewise `avoidance` */
+    bool avoidance;
+};
+
+/* An entity that is there from the start. */
+struct cast_member {
+    const char *name;
+    const struct kind *kind;
+};
+
+struct stall {
+    int64_t at_us, for_us;
+    bool render;
+};
+
+struct content {
+    struct source source; /* its name has no folder */
+    uint64_t hash;        /* of the source's text and the level */
+    struct level *level;  /* open ground if the scenario has none */
+    struct maybe_int duration_us;
+    uint64_t seed;
+    int64_t tick_rate, frame_rate;
+    int64_t keenest_hearing;          /* of all the kinds of actor */
+    LIST_OF(struct cast_member) cast; /* in the order written */
+    struct commands script;
+    LIST_OF(struct stall) stalls; /* by time */
+
+    /* By name, to the struct. `members` gives a cast member. */
+    struct map clips, sounds, kinds, members, programs;
+    struct content_names *names; /* what the command compiler needs besides */
+    struct pool pool;
+};
+
+/* Reads a scenario and the level file that it names, from beside it. */
+enum status content_load(const char *path, struct content **content, struct error *error);
+/* Compiles a recording's scenario and encoded level (empty to use the scenario's own `text`, or
+ * open ground), touching no file. */
+enum status content_restore(const struct source *source, struct span level,
+                            struct content **content, struct error *error);
+void content_destroy(struct content *content);
+
+/* These two allocate from `pool`, which the caller releases when the commands are done with. */
+
+/* JSON Lines: a command with its `at` on each line. */
+enum status content_load_inputs(const struct content *content, const char *path, struct pool *pool,
+                                struct commands *commands, struct error *error);
+/* A command's `json` from a recording. Any entity's name passes, since the command was checked when
+ * it was first given and may name something spawned since; `resync` passes too. */
+enum status content_restore_command(const struct content *content, const char *json,
+                                    struct pool *pool, struct command *command,
+                                    struct error *error);
+
+/* Where a cast member starts; for `at: random`, from a stream keyed by the seed and its name. */
+struct point content_start(const struct content *content, const struct cast_member *member,
+                           uint64_t seed);
+/* NULL if it has none of that name. */
+const struct part *kind_part(const struct kind *kind, const char *name);
+
+#endif

@@ -1,0 +1,148 @@
+/* Steps, interactions and commands, compiled. All of it is immutable.
+ *
+ * A program's steps are ordered by its lanes: one for each distinct role, entity or part that is a
+ * role of some step. Everything about that order that the text decides is worked out here, so the
+ * simulation only moves a cursor along each lane. */
+#ifndef TROUPE_CONTENT_STEP_H
+#define TROUPE_CONTENT_STEP_H
+
+#include "record/op.h"
+
+/* What a step names. */
+struct ref {
+    enum ref_kind { REF_NONE, REF_ROLE, REF_ENTITY, REF_POINT, REF_RANDOM } kind;
+    size_t role;        /* REF_ROLE: an index into the program's roles */
+    const char *entity; /* REF_ENTITY */
+    const char *part;   /* of either; a role's is looked up when the interaction is asked for */
+    struct point at;    /* REF_POINT */
+};
+
+struct refs {
+    const struct ref *items;
+    size_t count;
+};
+
+struct indexes {
+    const size_t *items;
+    size_t count;
+};
+
+/* {do: NAME, with: ...}: a ref for each role that the program declares. */
+struct call {
+    const struct program *program;
+    struct refs with;
+};
+
+/* Steps in order. `span` is how many there are with the loops unrolled. */
+struct block {
+    const struct step *steps;
+    size_t count;
+    int64_t span;
+};
+
+/* One role of a `play`. Its controllers are [first, first + count) of the step's. */
+struct track {
+    size_t lane;
+    size_t first, count;
+    int64_t release_us; /* when its last clip that is not skippable lets it go; 0 if it has none */
+    struct ref ik;
+};
+
+/* Belongs to the step's event of the same index. An event that the renderer plays has no steps. */
+struct handler {
+    int64_t expected_us; /* from the start of the step */
+    struct block steps;  /* no loops; each takes no time, and has no lanes */
+};
+
+enum step_kind {
+    STEP_ROUTE,  /* subject, to, speed (0 for the walker's own), near_mm, within_mm, face */
+    STEP_PLAY,   /* tracks, controllers, clips, events, handlers, also_blocks */
+    STEP_WAIT,   /* subject, for_us */
+    STEP_MOVE,   /* subject, to, for_us, arc_mm, events, handlers */
+    STEP_SOUND,  /* sound, subject (its `from`, which may be a point) */
+    STEP_PLACE,  /* subject, to, face */
+    STEP_TURN,   /* subject, face (its `to`) */
+    STEP_PARENT, /* subject, to (REF_NONE for `none`), text (the socket) */
+    STEP_VFX,    /* text, subject (optional) */
+    STEP_UI,     /* text, subject (optional) */
+    STEP_SPAWN,  /* text (the name), like, to (optional), face, subject (the role that it binds) */
+    STEP_REMOVE, /* subject */
+    STEP_SET,    /* subject, vars, add, sets_does and call (no program for `none`) */
+    STEP_DO,     /* call */
+    STEP_REPEAT, /* times, body */
+    STEP_KIND_COUNT,
+};
+
+struct step {
+    enum step_kind kind;
+    int64_t line;     /* in the scenario; 0 if it came from elsewhere */
+    int64_t number;   /* from 1, in the order written in its program */
+    int64_t position; /* how many unrolled steps come before it in its block */
+
+    /* Ascending, without repeats; empty only in a handler. They are those of its subject, `from`
+     * and `after`; for a step that takes no time, also those of the step that it follows; for a
+     * loop, those of its whole body. A step that would have none, and one with `now`, has a lane
+     * that is REF_NONE. The first lap of a loop is compiled apart where it follows something else
+     * than the later laps do, so that this holds for every lap. */
+    struct indexes lanes;
+    size_t subject_lane; /* of a route, wait or move */
+
+    struct ref subject, to, face;
+    struct maybe_int facing; /* `face` as a number */
+    int64_t speed, near_mm, within_mm, arc_mm, for_us;
+    const char *text;
+    const struct sound *sound;
+    const struct kind *like;
+    struct vars vars, add;
+    bool sets_does;
+    struct call call;
+
+    LIST_OF(struct track) tracks;
+    /* Complete but for actor, part, mask, ik, ik_at and moves. */
+    LIST_OF(struct controller) controllers;
+    const struct clip *const *clips; /* one for each controller */
+    /* By expected time, then controller, then as written. Those with a handler have slots 1, 2, ...
+     */
+    LIST_OF(struct event) events;
+    const struct handler *handlers;
+    struct refs also_blocks;
+
+    int64_t times;
+    struct block body;
+};
+
+/* An interaction, or a bare step. */
+struct program {
+    const char *name; /* a bare step's is its key, such as "route" */
+    /* The declared roles, then one for each thing that it spawns. After a spawn, its `as` and its
+     * name both refer to that role, and a step whose handler spawns has that role's lane. */
+    const char *const *roles;
+    size_t declared_roles, role_count;
+    struct refs lanes; /* REF_ROLE, REF_ENTITY or REF_NONE, in the order first written */
+    struct block steps, on_cancel;
+    int64_t priority;
+};
+
+enum command_kind { COMMAND_STEP, COMMAND_DO, COMMAND_CANCEL, COMMAND_DUMP, COMMAND_RESYNC };
+
+struct command {
+    enum command_kind kind;
+    const char *name; /* its key: "do", "route", "cancel", ... */
+    /* Without `at`, and canonical: how a number is spelled or the keys of a step are ordered does
+     * not show. Compiling it gives the same command. */
+    const char *json;
+    int64_t at_us;
+    int64_t line;       /* in the scenario; 0 if it came from elsewhere */
+    struct call call;   /* COMMAND_DO; for COMMAND_STEP, a program with no declared roles */
+    const char *entity; /* COMMAND_CANCEL, COMMAND_RESYNC */
+    const char *text;   /* the `only` of a cancel, or the reason for a dump */
+    bool hold;          /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
+};
+
+/* By `at`, then as written. */
+struct commands {
+    const struct command *items;
+    size_t count;
+};
+
+#endif

@@ -1,0 +1,165 @@
+/* The field table: all of the simulation's state. The hash, the journal, keyframes, `state` and the
+ * divergence report derive from it. To add state, add a member here and a row in field.c, under a
+ * new id and with a default (all zeroes) that older scenarios never leave. */
+#ifndef TROUPE_RECORD_FIELD_H
+#define TROUPE_RECORD_FIELD_H
+
+#include "record/course.h"
+#include "record/op.h"
+
+/* The numbers are permanent, and are the order in which a divergence lists the tables. */
+enum table {
+    TABLE_ENTITIES,     /* keyed by entity */
+    TABLE_VARS,         /* entity, name */
+    TABLE_ROUTES,       /* entity */
+    TABLE_INTERACTIONS, /* entity (its actor), id */
+    TABLE_WAITS,        /* entity and id (its interaction's), index (of the lane) */
+    TABLE_TIMERS,       /* entity, id */
+    TABLE_SESSION,      /* one row */
+    TABLE_COUNT,
+};
+
+/* `at` and `facing` hold while it has neither a route nor a parent. */
+struct entity_fields {
+    const char *like; /* its definition in the scenario */
+    struct point at;
+    int64_t facing;
+    const char *parent, *socket;
+    struct request does;
+    int64_t doing; /* the interaction that `does` last started, while that runs */
+    bool resting;  /* `does` is waiting to be tried again */
+    int64_t draws; /* from its random stream */
+    bool held;     /* by a resync */
+    int64_t born;  /* its place among the spawned; 0 if the scenario declares it */
+    bool unborn;   /* its name is kept for a spawn whose event is still to come */
+};
+
+struct var_fields {
+    struct value value;
+};
+
+/* Any change of place that takes time: a walk, a flight or root motion. */
+struct route_fields {
+    struct course course;
+    int64_t start_us;
+    int64_t op;
+    struct maybe_int facing; /* on arrival */
+};
+
+struct interaction_fields {
+    const char *name;    /* of the scenario's interaction; or for a bare step, */
+    const char *command; /* its JSON */
+    struct bindings roles;
+    int64_t priority;
+    int64_t asked_us;
+    struct maybe_int start_us;
+    int64_t outcome; /* set early if it is only finishing what cannot be stopped */
+};
+
+/* One lane of an interaction: a role's way through its steps. Steps are numbered from 1 with their
+ * loops unrolled. */
+struct wait_fields {
+    const char *entity;
+    int64_t mask;
+    int64_t next; /* the next step that has this lane; 0 if none is left */
+    int64_t step; /* the one that occupies it; 0 if it is free */
+    int64_t began_us, until_us;
+    int64_t op;
+    struct channel gate; /* its first operation waits here too, */
+    int64_t cause;       /* and names this cause */
+};
+
+enum timer_kind {
+    TIMER_NONE,
+    TIMER_APPLY, /* an emitted operation takes effect */
+    TIMER_EMIT,  /* an operation is worked out, emitted, and takes effect */
+    TIMER_START, /* an interaction is asked for */
+    TIMER_REACT, /* the same, unless its actor is already at it */
+    TIMER_WAKE,  /* an entity's rest ends */
+};
+
+struct timer_fields {
+    int64_t kind; /* enum timer_kind */
+    int64_t due_us;
+    struct op op;
+    struct vars add;
+    struct request request;
+    struct channel gate;
+    int64_t cause;
+    int64_t source, event; /* the operation and the index of the event that it belongs to */
+};
+
+/* How many of each have been numbered. */
+struct session_fields {
+    int64_t ops, interactions, timers, births;
+};
+
+/* The numbers are permanent. A table's fields are listed together in field.c. */
+enum field_id {
+    FIELD_ENTITY_LIKE = 1,
+    FIELD_ENTITY_AT,
+    FIELD_ENTITY_FACING,
+    FIELD_ENTITY_PARENT,
+    FIELD_ENTITY_SOCKET,
+    FIELD_ENTITY_DOES,
+    FIELD_ENTITY_DOING,
+    FIELD_ENTITY_RESTING,
+    FIELD_ENTITY_DRAWS,
+    FIELD_ENTITY_HELD,
+    FIELD_ENTITY_BORN,
+    FIELD_ENTITY_UNBORN,
+    FIELD_VAR_VALUE,
+    FIELD_ROUTE_POINTS,
+    FIELD_ROUTE_TIMES,
+    FIELD_ROUTE_ARC,
+    FIELD_ROUTE_STEADY,
+    FIELD_ROUTE_START,
+    FIELD_ROUTE_OP,
+    FIELD_ROUTE_FACING,
+    FIELD_INTERACTION_NAME,
+    FIELD_INTERACTION_COMMAND,
+    FIELD_INTERACTION_ROLES,
+    FIELD_INTERACTION_PRIORITY,
+    FIELD_INTERACTION_ASKED,
+    FIELD_INTERACTION_START,
+    FIELD_INTERACTION_OUTCOME,
+    FIELD_WAIT_ENTITY,
+    FIELD_WAIT_MASK,
+    FIELD_WAIT_NEXT,
+    FIELD_WAIT_STEP,
+    FIELD_WAIT_BEGAN,
+    FIELD_WAIT_UNTIL,
+    FIELD_WAIT_OP,
+    FIELD_WAIT_GATE,
+    FIELD_WAIT_CAUSE,
+    FIELD_TIMER_KIND,
+    FIELD_TIMER_DUE,
+    FIELD_TIMER_OP,
+    FIELD_TIMER_ADD,
+    FIELD_TIMER_REQUEST,
+    FIELD_TIMER_GATE,
+    FIELD_TIMER_CAUSE,
+    FIELD_TIMER_SOURCE,
+    FIELD_TIMER_EVENT,
+    FIELD_SESSION_OPS,
+    FIELD_SESSION_INTERACTIONS,
+    FIELD_SESSION_TIMERS,
+    FIELD_SESSION_BIRTHS,
+};
+
+struct table_about {
+    const char *name;
+    const char *prefix; /* people see a field as PREFIX.NAME, or as NAME alone if this is NULL */
+    bool traced;        /* its changes name their operation */
+    /* The fields: a member's key is its field's id. */
+    const struct type *fields;
+};
+
+extern const struct table_about tables[TABLE_COUNT];
+
+/* The type that a recording's field record names, or NULL if this release has no such type. */
+const struct type *field_type_named(const char *name);
+/* Appends a field record for every field. */
+void field_put_table(struct bytes *out);
+
+#endif

@@ -1,0 +1,262 @@
+/* The records of a recording. Each is the CBOR array [kind, struct].
+ *
+ * The preamble is a header, the fields, the sources and the level. Then come the ticks: a tick's
+ * simulation records, perhaps a keyframe, and its mark. A tick with no records may have no mark.
+ * The renderer's records lie between ticks, after the operations that they speak of, and carry
+ * their own times. The last record is the end. */
+#ifndef TROUPE_RECORD_RECORD_H
+#define TROUPE_RECORD_RECORD_H
+
+#include "record/codec.h"
+#include "record/cue.h"
+
+enum { RECORD_FORMAT_VERSION = 1 };
+
+/* The numbers are permanent. */
+enum record_kind {
+    RECORD_HEADER,      /* struct header */
+    RECORD_FIELD,       /* struct field_record */
+    RECORD_SOURCE,      /* struct source */
+    RECORD_LEVEL,       /* struct level_record */
+    RECORD_TICK,        /* struct mark */
+    RECORD_END,         /* struct end */
+    RECORD_KEYFRAME,    /* struct keyframe, then a RECORD_SAVED for every row of the state */
+    RECORD_SAVED,       /* struct change */
+    RECORD_CHANGE,      /* struct change */
+    RECORD_INPUT,       /* struct input */
+    RECORD_OP,          /* struct op */
+    RECORD_PATH,        /* struct path_answer */
+    RECORD_HEARING,     /* struct hearing_answer */
+    RECORD_INTERACTION, /* struct interaction_news */
+    /* The renderer's. It is told the first three, and decides the rest. */
+    RECORD_ARRIVAL,  /* struct arrival */
+    RECORD_FREEZE,   /* struct freeze */
+    RECORD_FRAMES,   /* struct frames */
+    RECORD_TIMING,   /* struct timing */
+    RECORD_CUE,      /* struct cue */
+    RECORD_SKIP,     /* struct skip */
+    RECORD_EPISODE,  /* struct episode */
+    RECORD_DUMP,     /* struct dump */
+    RECORD_OVERRULE, /* struct overrule */
+    RECORD_SCENE,    /* struct scene, then its RECORD_RECAPs; one follows each keyframe */
+    RECORD_RECAP,    /* struct cue */
+    RECORD_KIND_COUNT,
+};
+
+struct header {
+    int64_t format;
+    const char *version; /* of the release that wrote it */
+    /* Behaviour versions: each is raised when a release changes those results on purpose. */
+    int64_t sequencer, paths, hearing, renderer;
+    uint64_t seed, content_hash;
+    int64_t tick_rate, frame_rate;
+    bool realtime;
+    const char *parent; /* a fork's: the uid of the session that it left, */
+    int64_t fork_tick;  /* and the first tick that is its own */
+};
+
+struct field_record {
+    int64_t id;
+    const char *table, *name, *type;
+};
+
+/* A text file as it was read. The first is the scenario. */
+struct source {
+    const char *name, *text;
+};
+
+struct level_record {
+    struct span encoded;
+};
+
+struct mark {
+    int64_t tick;
+    uint64_t hash;
+};
+
+struct end {
+    int64_t ticks, ops;
+    uint64_t hash;
+    const char *error; /* why the session failed, if it did */
+};
+
+/* The state at the end of its tick. */
+struct keyframe {
+    int64_t tick;
+    uint64_t state_hash;
+    int64_t rows;
+};
+
+/* A row of the state came to be, changed or went. A row's key is (table, entity, name, id, index).
+ */
+struct change {
+    int64_t table; /* enum table */
+    const char *entity, *name;
+    int64_t id, index;
+    int64_t op; /* that brought it about, if one did */
+    bool gone;
+    struct span cells; /* a CBOR map from field id to new value, where null means the default */
+};
+
+enum origin { ORIGIN_NONE, ORIGIN_SCRIPT, ORIGIN_CLIENT, ORIGIN_RENDERER };
+
+struct input {
+    int64_t origin; /* enum origin */
+    const char *kind;
+    const char *command; /* JSON */
+    const char *dump;    /* the reason, if it asks for one */
+    int64_t line;
+};
+
+struct path_answer {
+    const char *actor;
+    struct points points; /* none if there is no way */
+};
+
+struct hearing_answer {
+    const char *sound, *source, *listener;
+    int64_t op;
+    bool heard;
+    int64_t direct_mm, path_mm;
+};
+
+enum outcome {
+    OUTCOME_NONE,
+    OUTCOME_DONE,
+    OUTCOME_CANCELLED,
+    OUTCOME_PREEMPTED,
+    OUTCOME_BUSY,
+    OUTCOME_UNREACHABLE,
+};
+
+/* The first news of an interaction has its name; later news has only what is new. */
+struct interaction_news {
+    int64_t id;
+    const char *name, *actor;
+    int64_t asked_us;
+    struct maybe_int start_us, end_us;
+    int64_t outcome;     /* enum outcome */
+    int64_t failed_step; /* from 1, in the order written */
+    const char *reason;
+};
+
+/* When a tick reached the renderer, if that was after its start. */
+struct arrival {
+    int64_t tick, at_us;
+};
+
+struct freeze {
+    int64_t at_us, for_us;
+};
+
+/* Real time only: when a frame began, and the gaps to the frames after it. */
+struct frames {
+    int64_t at_us;
+    struct ints gaps_us;
+};
+
+enum drift_cause {
+    CAUSE_NONE,
+    CAUSE_STALL,
+    CAUSE_BRANCH,
+    CAUSE_AVOIDANCE,
+    CAUSE_PARTNER,
+    CAUSE_CHANNEL,
+};
+
+enum recovery {
+    RECOVERY_NONE,
+    RECOVERY_ROUTE,
+    RECOVERY_CUT,
+    RECOVERY_SCALE,
+    RECOVERY_IDLE,
+    RECOVERY_RESYNC,
+    RECOVERY_COUNT,
+};
+
+/* An operation started, ended, did both, or was withdrawn. A later end replaces an earlier one. */
+struct timing {
+    int64_t op;
+    struct maybe_int start_us, end_us;
+    bool withdrawn;
+    /* Of a late start: why, and the operation and the channel's object that it last waited for. */
+    int64_t cause; /* enum drift_cause */
+    int64_t blocker;
+    const char *blocked_on;
+};
+
+/* A controller that was dropped whole. */
+struct skip {
+    int64_t op, controller;
+};
+
+/* Written as it begins, and again, whole, as it ends or the last tick comes. */
+struct episode {
+    int64_t id;
+    const char *actor;
+    int64_t start_us;
+    struct maybe_int end_us;
+    int64_t peak_us;
+    int64_t cause; /* enum drift_cause */
+    const char *blocked_on;
+    int64_t op, blocker;  /* the operation that was late as it began, and what held that up */
+    int64_t recovered_by; /* enum recovery */
+    bool persistent;
+};
+
+struct dump_entry {
+    int64_t op;
+    int64_t kind; /* enum op_kind, of a barrier's operation too */
+    bool barrier;
+    struct channels channels;
+    int64_t blocked_by; /* the operation of the nearest entry ahead that overlaps it */
+};
+
+struct dump {
+    int64_t at_us;
+    const char *reason;
+    int64_t total; /* entries in the queue, which may be more than are listed */
+    LIST_OF(struct dump_entry) entries;
+};
+
+/* `op` came to set a field after `by`, whose stamp is later, so its value was not shown. */
+struct overrule {
+    int64_t op, by, at_us;
+    const char *entity, *field;
+};
+
+/* The next `cues` recaps bring a game that knows nothing up to this moment. */
+struct scene {
+    int64_t at_us, cues;
+};
+
+extern const struct type type_origin, type_outcome, type_drift_cause, type_recovery;
+
+struct record_about {
+    const char *name;
+    const struct type *type;
+};
+
+extern const struct record_about record_kinds[RECORD_KIND_COUNT];
+
+/* A record still encoded. A later release may write kinds from RECORD_KIND_COUNT up: skip them. */
+struct record {
+    uint64_t kind;
+    struct span whole, body;
+};
+
+/* Returns what was written, less its notes and the closing of its map: the part that is hashed. It
+ * lasts until `out` changes. */
+struct span record_put(struct bytes *out, enum record_kind kind, const void *value);
+enum codec_result record_take(struct span *in, struct record *record);
+/* `value` is the struct of the record's kind. See codec_get. */
+enum status record_get(const struct record *record, struct arena *arena, void *value,
+                       struct error *error);
+/* Whether they are the same but for their notes. */
+bool record_equal(const struct record *a, const struct record *b);
+
+static inline bool record_is_renderers(uint64_t kind) {
+    return kind >= RECORD_ARRIVAL && kind <= RECORD_RECAP;
+}
+
+#endif
