@@ -22,6 +22,7 @@ static inline void *list_owner(const void *member, size_t offset) {
 
 /* The body must not unlink `item`. */
 #define LIST_EACH(item, list, type, member)                                                        \
+    /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */                                \
     for (type *item = OWNER_OF((list)->first, type, member); (item);                               \
          (item) = OWNER_OF((item)->member.next, type, member))
 

@@ -21,7 +21,8 @@ static Suite *suite_for(const char *file) {
         file = folder + strlen("tests/");
     size_t length = strlen(file) - strlen("_test.c");
     ENSURE(used + length < sizeof names);
-    suite = suite_create(memcpy(names + used, file, length));
+    (void)snprintf(names + used, length + 1, "%s", file);
+    suite = suite_create(names + used);
     used += length + 1;
     if (!runner)
         runner = srunner_create(NULL);

@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# What the scripts in tools/ share. Sourcing it moves to the top of the source tree.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+jobs=$(nproc)
+compiler_packages=(gcc libc6-dev make autoconf automake libtool pkgconf)
+# The libraries that the program links: the name for pkg-config, then Debian's package.
+libraries=(
+    sqlite3:libsqlite3-dev
+    libzstd:libzstd-dev
+    libcbor:libcbor-dev
+    yaml-0.1:libyaml-dev
+    libxxhash:libxxhash-dev
+    jansson:libjansson-dev
+)
+# shellcheck disable=SC2034 # For the scripts that compile without the Makefile.
+library_modules=("${libraries[@]%:*}")
+library_packages=("${libraries[@]#*:}")
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+# Installs those of the named Debian packages that are missing. Elsewhere it only lists them.
+need_packages() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian. What follows needs your system's equivalents of: $*" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
+        -o DPkg::Lock::Timeout=300 --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_packages() {
+    need_packages "${compiler_packages[@]}" "${library_packages[@]}" "$@"
+}
+
+need_sanitizers() {
+    local version
+    need_packages clang llvm
+    version=$(clang -dumpversion)
+    need_packages "libclang-rt-${version%%.*}-dev"
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        return 1
+    }
+}
+
+# Makes the named targets in the tree itself, configuring it first if nobody has.
+make_in_tree() {
+    if [[ ! -f Makefile || ! -f configure ]]; then
+        quietly autoreconf -i
+        quietly ./configure
+    fi
+    make -s -j"$jobs" V=0 "$@"
+}
+
+# configure_variant NAME [CONFIGURE_ARGUMENT...]
+# Sets up build/NAME/ as a configured tree of links to the sources. Automake refuses to build in
+# another folder once the tree itself is configured, or when the sources' path has a space.
+configure_variant() {
+    local folder=build/$1 entry
+    shift
+    mkdir -p "$folder"
+    for entry in src tests tools; do
+        [[ ! -d $folder/$entry ]] || find "$folder/$entry" -xtype l -delete
+        find "$entry" -type d -printf "$folder/%p\0" | xargs -0 mkdir -p
+        find "$entry" -type f ! -name '*.l[oa]' ! -name '*.o' ! -path '*/.*' |
+            while IFS= read -r file; do
+                [[ -L $folder/$file ]] || ln -sr "$file" "$folder/$file"
+            done
+    done
+    for entry in Makefile.am configure.ac README.md docs examples replays schema; do
+        [[ ! -e $entry ]] || ln -sfn "../../$entry" "$folder/$entry"
+    done
+    (
+        wanted="$PWD $*"
+        cd "$folder"
+        [[ -f Makefile && -f .configured && $(<.configured) == "$wanted" ]] && exit
+        [[ ! -f Makefile ]] || quietly make clean || true
+        quietly autoreconf -i && quietly ./configure "$@" && echo "$wanted" >.configured
+    )
+}
+
+# Prints the value of one of the Makefile's variables in a configured folder, a word a line.
+make_variable() {
+    make -s --no-print-directory -C "$1" --eval "print-variable: ; @printf '%s\n' \$($2)" \
+        print-variable
+}
