@@ -34,5 +34,7 @@ bool level_on_floor(const struct level *level, struct point at);
 bool level_in_wall(const struct level *level, struct point at);
 /* Anywhere on the floor, evenly. False if there is none. */
 bool level_random_floor(const struct level *level, struct random *random, struct point *at);
+/* Anywhere on open ground within reach of the centre, evenly. */
+struct point level_random_around(struct point centre, int64_t reach_mm, struct random *random);
 
 #endif

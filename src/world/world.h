@@ -4,12 +4,24 @@
 
 #include "world/level.h"
 
+struct grid;
 struct world;
+
+struct door {
+    bool open;
+    int32_t transmission; /* while closed, in thousandths */
+};
 
 /* The level must outlive the world. */
 enum status world_create(const struct level *level, struct world **world, struct error *error);
 void world_destroy(struct world *world);
 
+/* The present geometry of a grid level; NULL for open ground. */
+const struct grid *world_grid(const struct world *world);
+/* Doors are numbered from 1, as in the grid. */
+const struct door *world_door(const struct world *world, uint32_t number);
+
+bool world_in_wall(const struct world *world, struct point at);
 bool world_on_floor(const struct world *world, struct point at);
 /* Whether a walker's centre can go straight from a to b. It may touch a corner. */
 bool world_can_walk(const struct world *world, struct point a, struct point b);

@@ -1,0 +1,147 @@
+/* A level of any kind: making one, its encoding, and the questions that every kind answers.
+ *
+ * The encoding is a byte for the kind. A grid follows it with its columns, rows, cell size and
+ * height, each in four bytes with the least first, and then a byte of terrain for each cell. */
+#include "world/level.h"
+
+#include "base/fixed.h"
+#include "world/grid.h"
+
+#include <stdlib.h>
+
+/* Recordings hold these numbers. */
+enum level_kind { LEVEL_OPEN_GROUND, LEVEL_GRID };
+
+enum { NUMBER_SIZE = 4, GRID_NUMBERS = 4, GRID_HEADER_SIZE = 1 + GRID_NUMBERS * NUMBER_SIZE };
+
+struct level {
+    struct pool pool;
+    enum level_kind kind;
+    struct grid grid;
+};
+
+struct making {
+    struct level *level;
+    const struct grid_source *source;
+    struct span encoded;
+};
+
+static enum status make(void (*work)(void *making), struct making making, struct level **level,
+                        struct error *error) {
+    *level = NULL;
+    enum status status = level_open_ground(&making.level, error);
+    if (status == STATUS_OK)
+        status = pool_run(&making.level->pool, work, &making, error);
+    if (status == STATUS_OK)
+        *level = making.level;
+    else
+        level_destroy(making.level);
+    return status;
+}
+
+enum status level_open_ground(struct level **level, struct error *error) {
+    *level = calloc(1, sizeof **level);
+    return *level ? STATUS_OK : error_no_memory(error);
+}
+
+void level_destroy(struct level *level) {
+    if (level)
+        pool_release(&level->pool);
+    free(level);
+}
+
+static void read_grid(void *context) {
+    const struct making *making = context;
+    struct level *level = making->level;
+    level->kind = LEVEL_GRID;
+    grid_parse(&level->pool, making->source, &level->grid);
+    grid_prepare(&level->pool, &level->grid);
+}
+
+enum status level_read_grid(const struct grid_source *source, struct level **level,
+                            struct error *error) {
+    return make(read_grid, (struct making){.source = source}, level, error);
+}
+
+const struct grid *level_grid(const struct level *level) {
+    return level->kind == LEVEL_GRID ? &level->grid : NULL;
+}
+
+void level_encode(const struct level *level, struct bytes *out) {
+    bytes_append(out, &(uint8_t){(uint8_t)level->kind}, 1);
+    const struct grid *grid = level_grid(level);
+    if (!grid)
+        return;
+    int32_t numbers[GRID_NUMBERS] = {grid->columns, grid->rows, grid->cell_mm, grid->height_mm};
+    for (size_t i = 0; i < GRID_NUMBERS; i++)
+        for (size_t byte = 0; byte < NUMBER_SIZE; byte++)
+            bytes_append(out, &(uint8_t){(uint8_t)(numbers[i] >> 8 * byte)}, 1);
+    bytes_append(out, grid->terrain, grid_cell_count(grid));
+}
+
+static bool decode_grid(struct pool *pool, struct span encoded, struct grid *grid) {
+    if (encoded.size < GRID_HEADER_SIZE)
+        return false;
+    int64_t numbers[GRID_NUMBERS] = {0};
+    for (size_t i = 0; i < GRID_HEADER_SIZE - 1; i++)
+        numbers[i / NUMBER_SIZE] |= (int64_t)encoded.data[1 + i] << 8 * (i % NUMBER_SIZE);
+    if (!grid_fits(numbers[0], numbers[1], numbers[2], numbers[3]))
+        return false;
+    *grid = (struct grid){.columns = (int32_t)numbers[0],
+                          .rows = (int32_t)numbers[1],
+                          .cell_mm = (int32_t)numbers[2],
+                          .height_mm = (int32_t)numbers[3]};
+    if (encoded.size - GRID_HEADER_SIZE != grid_cell_count(grid))
+        return false;
+    for (size_t i = GRID_HEADER_SIZE; i < encoded.size; i++)
+        if (encoded.data[i] >= TERRAIN_COUNT)
+            return false;
+    grid->terrain = pool_copy(pool, encoded.data + GRID_HEADER_SIZE, grid_cell_count(grid));
+    grid_prepare(pool, grid);
+    return true;
+}
+
+static void decode(void *context) {
+    const struct making *making = context;
+    struct level *level = making->level;
+    struct span encoded = making->encoded;
+    if (encoded.size == 1 && encoded.data[0] == LEVEL_OPEN_GROUND)
+        return;
+    if (!encoded.size || encoded.data[0] != LEVEL_GRID ||
+        !decode_grid(&level->pool, encoded, &level->grid))
+        pool_fail(&level->pool, STATUS_DAMAGED, "the recorded level is damaged");
+    level->kind = LEVEL_GRID;
+}
+
+enum status level_decode(struct span encoded, struct level **level, struct error *error) {
+    return make(decode, (struct making){.encoded = encoded}, level, error);
+}
+
+bool level_on_floor(const struct level *level, struct point at) {
+    struct spot spot;
+    return level->kind == LEVEL_GRID ? grid_find_floor(&level->grid, at, &spot)
+                                     : fixed_abs(at.y) <= OBSTACLES_TOLERANCE_MM;
+}
+
+bool level_in_wall(const struct level *level, struct point at) {
+    struct spot spot;
+    return level->kind == LEVEL_GRID ? !grid_find_air(&level->grid, at, &spot)
+                                     : at.y < -OBSTACLES_TOLERANCE_MM;
+}
+
+bool level_random_floor(const struct level *level, struct random *random, struct point *at) {
+    if (level->kind == LEVEL_GRID)
+        return grid_random_floor(&level->grid, random, at);
+    *at = level_random_around((struct point){0}, LEVEL_OPEN_GROUND_REACH_MM, random);
+    return true;
+}
+
+struct point level_random_around(struct point centre, int64_t reach_mm, struct random *random) {
+    int64_t reach = fixed_clamp(reach_mm, 0, POINT_LIMIT_MM);
+    for (;;) {
+        int64_t x = random_between(random, -reach, reach);
+        int64_t z = random_between(random, -reach, reach);
+        if (x * x + z * z <= reach * reach)
+            return point_make(centre.x + x, 0, centre.z + z);
+    }
+}
