@@ -9,7 +9,7 @@ enum { ALIGNMENT = sizeof(int64_t), FIRST_CHUNK_BYTES = 256 };
 struct arena_chunk {
     struct arena_chunk *older;
     size_t size;
-    _Alignas(int64_t) unsigned char memory[];
+    _Alignas(ALIGNMENT) unsigned char memory[];
 };
 
 void *arena_try_alloc(struct arena *arena, size_t count, size_t size) {

@@ -12,8 +12,12 @@ enum status error_set_list(struct error *error, enum status status, const char *
     char message[sizeof error->message] = "";
     (void)vsnprintf(message, sizeof message, format, arguments);
     /* A message that was too long may end in half a character. */
-    if (strlen(message) == sizeof message - 1)
-        message[text_valid_prefix(message, sizeof message - 1)] = '\0';
+    if (strlen(message) == sizeof message - 1) {
+        char *last = message + sizeof message - 2;
+        for (int i = 0; i < 3 && (*last & 0xc0) == 0x80; i++)
+            last--;
+        last[text_valid_prefix(last, strlen(last))] = '\0';
+    }
     memcpy(error->message, message, sizeof message);
     error->status = status;
     return status;

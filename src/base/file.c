@@ -9,11 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 16 };
+enum { READ_BYTES = 1 << 16, MEBIBYTE = 1 << 20 };
 
 static enum status too_large(const char *path, size_t limit, struct error *error) {
-    return error_set(error, STATUS_BAD_INPUT, "%s: the file is larger than the limit of %zu MiB",
-                     path, limit >> 20);
+    bool round = limit % MEBIBYTE == 0;
+    return error_set(error, STATUS_BAD_INPUT, "%s: the file is larger than the limit of %zu %s",
+                     path, round ? limit / MEBIBYTE : limit, round ? "MiB" : "bytes");
 }
 
 static enum status read_all(int file, const char *path, size_t limit, struct bytes *content,

@@ -25,10 +25,14 @@ static uint64_t scale_wide(uint64_t a, uint64_t b, uint64_t divisor, uint64_t *r
     return quotient;
 }
 
+static uint64_t magnitude_of(int64_t value) {
+    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
 int64_t fixed_scale(int64_t value, int64_t numerator, int64_t denominator) {
     ENSURE(denominator > 0);
-    uint64_t a = (uint64_t)fixed_abs(value);
-    uint64_t b = (uint64_t)fixed_abs(numerator);
+    uint64_t a = magnitude_of(value);
+    uint64_t b = magnitude_of(numerator);
     uint64_t divisor = (uint64_t)denominator;
     uint64_t product = 0;
     uint64_t quotient = 0;
@@ -56,7 +60,7 @@ int64_t fixed_sqrt(uint64_t value) {
 }
 
 int64_t fixed_wrap_angle(int64_t angle) {
-    return angle - fixed_div_floor(angle, FULL_TURN) * FULL_TURN;
+    return (angle % FULL_TURN + FULL_TURN) % FULL_TURN;
 }
 
 /* CORDIC: atan(2^-i) in 65536ths of an angle unit, and the length that its turns stretch to 2^40.

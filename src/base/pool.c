@@ -14,7 +14,7 @@ struct pool_guard {
 struct block {
     struct link link;
     size_t size;
-    _Alignas(int64_t) unsigned char memory[];
+    _Alignas(sizeof(int64_t)) unsigned char memory[];
 };
 
 enum status pool_run(struct pool *pool, void (*work)(void *context), void *context,
