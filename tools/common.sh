@@ -5,18 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 jobs=$(nproc)
 compiler_packages=(gcc libc6-dev make autoconf automake libtool pkgconf)
-# The libraries that the program links: the name for pkg-config, then Debian's package.
-libraries=(
-    sqlite3:libsqlite3-dev
-    libzstd:libzstd-dev
-    libcbor:libcbor-dev
-    yaml-0.1:libyaml-dev
-    libxxhash:libxxhash-dev
-    jansson:libjansson-dev
-)
-# shellcheck disable=SC2034 # For the scripts that compile without the Makefile.
-library_modules=("${libraries[@]%:*}")
-library_packages=("${libraries[@]#*:}")
+library_packages=(libsqlite3-dev libzstd-dev libcbor-dev libyaml-dev libxxhash-dev libjansson-dev)
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -95,7 +84,7 @@ configure_variant() {
     (
         wanted="$PWD $*"
         cd "$folder"
-        [[ -f Makefile && -f .configured && $(<.configured) == "$wanted" ]] && exit
+        [[ -f .configured && $(<.configured) == "$wanted" ]] && make Makefile &>/dev/null && exit
         [[ ! -f Makefile ]] || quietly make clean || true
         quietly autoreconf -i && quietly ./configure "$@" && echo "$wanted" >.configured
     )
@@ -105,4 +94,52 @@ configure_variant() {
 make_variable() {
     make -s --no-print-directory -C "$1" --eval "print-variable: ; @printf '%s\n' \$($2)" \
         print-variable
+}
+
+# For the scripts that compile without libtool: asks the Makefile for the sources in the named
+# variables, has it generate what it generates, and sets `sources`, `flags` and `libraries`. Their
+# paths hold inside build/gcc/.
+list_sources() {
+    local variable generated
+    configure_variant gcc CC=gcc --enable-werror
+    mapfile -t generated < <(make_variable build/gcc BUILT_SOURCES | grep .)
+    ((${#generated[@]} == 0)) || quietly make -C build/gcc "${generated[@]}"
+    mapfile -t sources < <(for variable; do
+        make_variable build/gcc "$variable"
+        make_variable build/gcc "nodist_$variable"
+    done | grep '\.c$')
+    ((${#sources[@]} == 0)) || quietly make -C build/gcc "${sources[@]}"
+    mapfile -t flags < <(for variable in DEFS AM_CPPFLAGS AM_CFLAGS; do
+        make_variable build/gcc "$variable"
+    done)
+    # shellcheck disable=SC2034 # For the caller.
+    mapfile -t libraries < <(make_variable build/gcc DEPS_LIBS)
+}
+
+# compile_program NAME COMPILER [FLAG...] -- [LINK_FLAG...]
+# Builds build/NAME/program from `sources`, compiling again only what has changed.
+compile_program() {
+    local folder=../$1 command=()
+    mkdir -p "build/$1"
+    shift
+    while [[ $1 != -- ]]; do
+        command+=("$1")
+        shift
+    done
+    shift
+    cat >"build/gcc/$folder/rules.new" <<END
+objects := ${sources[*]/#/$folder/}
+objects := \$(objects:.c=.o)
+$folder/program: \$(objects)
+	${command[*]@Q} -pthread \$^ ${*@Q} -o \$@
+$folder/%.o: %.c $folder/rules.mk
+	mkdir -p \$(@D)
+	${command[*]@Q} ${flags[*]@Q} -Wno-error -MMD -MP -c \$< -o \$@
+-include \$(objects:.o=.d)
+END
+    (
+        cd build/gcc
+        cmp -s "$folder"/rules.{new,mk} || mv "$folder"/rules.{new,mk}
+        make -rs -j"$jobs" -f "$folder/rules.mk"
+    )
 }
