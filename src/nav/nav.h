@@ -25,7 +25,7 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
                      struct error *error);
 
 /* The point nearest to `to`, and at most `within_mm` from it, that can be reached from `from`: `to`
- * itself if it can. False if there is none. */
+ * itself if it can. False if there is none. A point above the floor is measured from beneath it. */
 bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, int64_t within_mm,
                            struct point *at);
 

@@ -1,0 +1,136 @@
+/* Path planning: islands say whether, the search says which way, and the funnel pulls it taut. */
+#include "nav/nav.h"
+
+#include "nav/reachable.h"
+#include "nav/taut.h"
+
+#include <stdlib.h>
+
+#define BILLION INT64_C(1000000000)
+#define ROOT_TWO_IN_BILLIONTHS INT64_C(1414213562)
+
+struct nav {
+    struct pool pool;
+    const struct world *world;
+    const struct grid *grid; /* NULL on open ground, which needs none of the rest but `line` */
+    struct islands islands;
+    struct search search;
+    struct taut taut;
+    /* The latest question: */
+    struct spot from, to;
+    struct grid_path grid_path;
+    struct point line[2];
+};
+
+static void prepare(void *context) {
+    struct nav *nav = context;
+    const struct obstacles *obstacles = &nav->grid->to_walkers;
+    islands_find(&nav->pool, obstacles, &nav->islands);
+    search_prepare(&nav->pool, obstacles, &nav->search);
+    nav->taut = (struct taut){.pool = &nav->pool, .obstacles = obstacles};
+}
+
+enum status nav_create(const struct world *world, struct nav **nav, struct error *error) {
+    struct nav *made = *nav = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->world = world;
+    made->grid = world_grid(world);
+    if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
+        return STATUS_OK;
+    nav_destroy(made);
+    *nav = NULL;
+    return error->status;
+}
+
+void nav_destroy(struct nav *nav) {
+    if (nav)
+        pool_release(&nav->pool);
+    free(nav);
+}
+
+/* From the counts of moves, since costs only approximate their ratio. */
+static int64_t grid_length_mm(const struct grid_path *path, int64_t cell_mm) {
+    int64_t moves = 0;
+    int64_t diagonals = 0;
+    for (size_t i = 1; i < path->count; i++) {
+        int64_t columns = fixed_abs(path->items[i].column - path->items[i - 1].column);
+        int64_t rows = fixed_abs(path->items[i].row - path->items[i - 1].row);
+        moves += fixed_max(columns, rows);
+        diagonals += fixed_min(columns, rows);
+    }
+    return (moves - diagonals) * cell_mm +
+           fixed_scale(diagonals * cell_mm, ROOT_TWO_IN_BILLIONTHS, BILLION);
+}
+
+static void plan_on_grid(void *context) {
+    struct nav *nav = context;
+    search_path(&nav->search, nav->from.cell, nav->to.cell, &nav->grid_path);
+    taut_pull(&nav->taut, &nav->grid_path, nav->from.at, nav->to.at);
+}
+
+enum status nav_plan(struct nav *nav, struct point from, struct point to, struct nav_path *path,
+                     struct error *error) {
+    *path = (struct nav_path){0};
+    struct point *points = nav->line;
+    size_t count = COUNT_OF(nav->line);
+    if (nav->grid) {
+        if (!grid_find_floor(nav->grid, from, &nav->from) ||
+            !grid_find_floor(nav->grid, to, &nav->to) ||
+            islands_at(&nav->islands, nav->from.cell) != islands_at(&nav->islands, nav->to.cell))
+            return STATUS_OK;
+        if (pool_run(&nav->pool, plan_on_grid, nav, error) != STATUS_OK)
+            return error->status;
+        points = nav->taut.points.items;
+        count = nav->taut.points.count;
+    } else if (!world_can_walk(nav->world, from, to)) {
+        return STATUS_OK;
+    }
+    points[0] = from;
+    points[count - 1] = to;
+    path->found = true;
+    path->points = (struct points){points, count};
+    path->length_mm = points_length(path->points);
+    path->grid_length_mm =
+        nav->grid ? grid_length_mm(&nav->grid_path, nav->grid->cell_mm) : path->length_mm;
+    return STATUS_OK;
+}
+
+static bool find_area(const struct nav *nav, struct point from, struct point centre,
+                      int64_t radius_mm, struct reachable *area) {
+    struct spot spot;
+    if (!grid_find_floor(nav->grid, from, &spot))
+        return false;
+    *area = (struct reachable){nav->grid,
+                               &nav->islands,
+                               islands_at(&nav->islands, spot.cell),
+                               {centre.x, 0, centre.z},
+                               fixed_clamp(radius_mm, 0, REACHABLE_ANY_MM)};
+    return true;
+}
+
+bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, int64_t within_mm,
+                           struct point *at) {
+    *at = world_on_floor(nav->world, to) ? to : (struct point){to.x, 0, to.z};
+    if (!nav->grid)
+        return world_on_floor(nav->world, from);
+    struct reachable area;
+    struct spot spot;
+    return find_area(nav, from, to, within_mm, &area) &&
+           ((grid_find_floor(nav->grid, *at, &spot) &&
+             islands_at(&nav->islands, spot.cell) == area.island) ||
+            reachable_nearest(&area, at));
+}
+
+bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
+                          struct random *random, struct point *at) {
+    if (!nav->grid) {
+        *at = level_random_around(from, within_mm ? within_mm : LEVEL_OPEN_GROUND_REACH_MM, random);
+        return world_on_floor(nav->world, from);
+    }
+    struct reachable area;
+    if (!find_area(nav, from, from, within_mm ? within_mm : REACHABLE_ANY_MM, &area))
+        return false;
+    *at = reachable_random(&area, random);
+    return true;
+}
