@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A table's widths come from its first rows. A longer cell is never cut: it pushes its own row. */
 enum { MEASURED_ROWS = 500, MEASURED_BYTES = 1 << 20, WIDEST_COLUMN = 72, COLUMN_GAP = 2 };
@@ -89,6 +90,19 @@ static void append_csv(struct bytes *line, const char *text, size_t size) {
     bytes_append_text(line, "\"");
 }
 
+/* A file gets the text exactly; a terminal must not get its control characters. */
+static void append_csv_field(struct rows *rows, const char *text, size_t size) {
+    if (!rows->on_terminal) {
+        append_csv(&rows->line, text, size);
+        return;
+    }
+    struct bytes safe = {0};
+    terminal_escape(&safe, text, size);
+    append_csv(&rows->line, (const char *)safe.data, safe.size);
+    rows->line.failed |= safe.failed;
+    bytes_release(&safe);
+}
+
 static void add_table_cell(struct rows *rows, enum cell_kind kind, const char *text, size_t size) {
     struct rows_column *column = column_at(rows, rows->next_column);
     column->has_text |= !rows->widths_fixed && (kind == CELL_TEXT || kind == CELL_JSON);
@@ -105,7 +119,7 @@ static void add_csv_cell(struct rows *rows, enum cell_kind kind, const char *tex
         bytes_append_text(&rows->line, rows->count ? "" : "\r\n");
     /* Readers skip a blank line, so a lone null is written as empty text. */
     if (kind != CELL_NULL || rows->column_count == 1)
-        append_csv(&rows->line, text, size);
+        append_csv_field(rows, text, size);
     if (rows->next_column + 1 == rows->column_count)
         bytes_append_text(&rows->line, "\r\n");
 }
@@ -158,7 +172,7 @@ enum rows_format rows_format_asked(const struct cli *cli) {
 }
 
 void rows_begin(struct rows *rows, struct output *out, enum rows_format format) {
-    *rows = (struct rows){.out = out, .format = format};
+    *rows = (struct rows){.out = out, .format = format, .on_terminal = isatty(fileno(out->stream))};
 }
 
 static bool key_is_taken(const struct rows *rows, const struct bytes *key) {
@@ -187,7 +201,7 @@ void rows_column(struct rows *rows, const char *name) {
         hold_cell(rows, column_at(rows, rows->column_count), name, strlen(name));
     } else if (rows->format == ROWS_CSV) {
         bytes_append_text(&rows->line, rows->column_count ? "," : "");
-        append_csv(&rows->line, name, strlen(name));
+        append_csv_field(rows, name, strlen(name));
     } else {
         choose_key(rows, &column_at(rows, rows->column_count)->key, name);
     }

@@ -12,6 +12,7 @@ enum rows_format { ROWS_TABLE, ROWS_CSV, ROWS_JSON };
 struct rows {
     struct output *out;
     enum rows_format format;
+    bool on_terminal;
     struct bytes columns; /* an array of struct rows_column */
     size_t column_count;
     size_t next_column;

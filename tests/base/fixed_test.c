@@ -12,8 +12,8 @@ static const double radians_per_unit = 2 * M_PI / FULL_TURN;
 
 /* Every size up to `bits` is as likely as any other. */
 static int64_t any_number(struct random *random, int bits) {
-    int64_t size = (int64_t)(random_next(random) >> (64 - bits));
-    size >>= random_below(random, (uint64_t)bits);
+    uint64_t widest = random_next(random) >> (64 - bits);
+    int64_t size = (int64_t)(widest >> random_below(random, (uint64_t)bits));
     return random_below(random, 2) ? size : -size;
 }
 

@@ -98,6 +98,31 @@ TEST(times_print_to_the_nearest_millisecond) {
     ck_assert_str_eq(times_format(-1500000, text), "-0:01.500");
 }
 
+static int open_terminal(void) {
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    return terminal;
+}
+
+static int print_csv(const char *const *terminal) {
+    struct output out = {.stream = fdopen(open(*terminal, O_WRONLY | O_NOCTTY), "w")};
+    struct rows rows;
+    rows_begin(&rows, &out, ROWS_CSV);
+    rows_column(&rows, "\033[2J");
+    rows_end(&rows);
+    return fclose(out.stream);
+}
+
+TEST(csv_on_a_terminal_is_escaped) {
+    int terminal = open_terminal();
+    ck_assert_int_eq(
+        program_wait(program_fork(print_csv, (const char *const[]){ptsname(terminal)})).status, 0);
+    char shown[32] = "";
+    ck_assert_int_gt(read(terminal, shown, sizeof shown - 1), 0);
+    REQUIRE_CONTAINS(shown, "\\x1b[2J");
+    close(terminal);
+}
+
 static int show_progress(const char *const *terminal) {
     if (*terminal)
         dup2(open(*terminal, O_WRONLY | O_NOCTTY), STDERR_FILENO);
@@ -111,8 +136,7 @@ static int show_progress(const char *const *terminal) {
 TEST(progress_shows_only_on_a_terminal_and_only_after_a_while) {
     struct program run = program_wait(program_fork(show_progress, (const char *const[]){NULL}));
     ck_assert_str_eq(run.err, "");
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    int terminal = open_terminal();
     run = program_wait(program_fork(show_progress, (const char *const[]){ptsname(terminal)}));
     ck_assert_int_eq(run.status, 1);
     char shown[32] = "";
