@@ -1,0 +1,73 @@
+/* What closed doors take from a sound on a grid. */
+#include "acoustics/doors.h"
+
+#include "base/fixed.h"
+#include "world/grid.h"
+
+bool doors_closed_at(const struct world *world, int32_t column, int32_t row) {
+    uint32_t door = grid_door_at(world_grid(world), column, row);
+    return door && !world_door(world, door)->open;
+}
+
+/* There is one at most, since cells that share a point are one door. */
+static uint32_t door_touching(const struct grid *grid, struct point at) {
+    uint32_t door = 0;
+    for (int32_t i = 0; i < 4 && !door; i++)
+        door = grid_door_at(grid, (at.x - i % 2) / grid->cell_mm, (at.z - i / 2) / grid->cell_mm);
+    return door;
+}
+
+static int64_t through(const struct world *world, uint32_t number, int64_t gain) {
+    const struct door *door = world_door(world, number);
+    return door->open ? gain : gain * door->transmission / FIXED_ONE;
+}
+
+int64_t doors_gain_at(const struct world *world, struct point at) {
+    const struct grid *grid = world_grid(world);
+    uint32_t door = grid->door_count ? door_touching(grid, at) : 0;
+    return door ? through(world, door, FULL_GAIN) : FULL_GAIN;
+}
+
+/* The first and last columns that a line touches in a row; a is not after b in z. */
+static void columns_touched(struct point a, struct point b, int64_t row, int64_t size,
+                            int32_t columns[2]) {
+    int64_t rise = b.z - a.z;
+    int64_t enters = a.x;
+    int64_t leaves = b.x;
+    if (rise) {
+        enters = a.x * rise + (b.x - a.x) * (fixed_max(a.z, row * size) - a.z);
+        leaves = a.x * rise + (b.x - a.x) * (fixed_min(b.z, (row + 1) * size) - a.z);
+    }
+    int64_t whole = size * fixed_max(rise, 1);
+    columns[0] = (int32_t)((fixed_min(enters, leaves) - 1) / whole);
+    columns[1] = (int32_t)(fixed_max(enters, leaves) / whole);
+}
+
+int64_t doors_gain_along(const struct world *world, struct point a, struct point b, int64_t gain) {
+    const struct grid *grid = world_grid(world);
+    if (!grid->door_count)
+        return gain;
+    uint32_t counted = door_touching(grid, a);
+    struct point low = a.z <= b.z ? a : b;
+    struct point high = a.z <= b.z ? b : a;
+    /* The cells are met in order along the line, so that one door's come together. */
+    bool rightwards = low.x <= high.x;
+    bool between_rows = low.z == high.z && low.z % grid->cell_mm == 0;
+    uint32_t previous = 0;
+    for (int32_t row = (low.z - !between_rows) / grid->cell_mm; row <= high.z / grid->cell_mm;
+         row++) {
+        int32_t columns[2];
+        columns_touched(low, high, row, grid->cell_mm, columns);
+        for (int32_t i = 0; i <= columns[1] - columns[0]; i++) {
+            int32_t column = rightwards ? columns[0] + i : columns[1] - i;
+            uint32_t door = grid_door_at(grid, column, row);
+            if (!door && between_rows)
+                door = grid_door_at(grid, column, row - 1);
+            if (!door || door == counted || door == previous)
+                continue;
+            gain = through(world, door, gain);
+            previous = door;
+        }
+    }
+    return gain;
+}
