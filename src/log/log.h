@@ -74,6 +74,9 @@ struct log_reader;
 enum status log_reader_create(struct log_source source, struct log_reader **reader,
                               struct error *error);
 enum status log_reader_open_file(const char *path, struct log_reader **reader, struct error *error);
+/* Takes the buffer over, and leaves `*log` empty. */
+enum status log_reader_open_memory(const char *name, struct bytes *log, struct log_reader **reader,
+                                   struct error *error);
 const struct log_preamble *log_reader_preamble(const struct log_reader *reader);
 /* Gives only what checksums have vouched for, and STATUS_DAMAGED where that runs out before the end
  * record. */
@@ -83,6 +86,19 @@ enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
  * tick's mark, and gives its tick. If there is none, goes back to the first tick and gives -1. */
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error);
+
+struct log_extent {
+    int64_t ticks;         /* one more than the last tick; with damage, than the last good one */
+    const struct end *end; /* NULL with damage; it lasts as long as the reader */
+};
+
+/* How far the session went, without losing the reader's place. It reads only the index if that is
+ * good and no damage has been met. Otherwise it scans the log, once, and with STATUS_DAMAGED still
+ * fills in `extent`. */
+enum status log_reader_extent(struct log_reader *reader, struct log_extent *extent,
+                              struct error *error);
+/* Its source's. */
+const char *log_reader_name(const struct log_reader *reader);
 void log_reader_destroy(struct log_reader *reader);
 
 #endif

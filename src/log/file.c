@@ -1,0 +1,198 @@
+/* Logs in files and in memory. */
+#include "log/file.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIPE_LIMIT = 1 << 29 }; /* a pipe cannot seek, so it is read whole */
+
+struct log_file {
+    int descriptor; /* -1 for a source in memory */
+    bool created, begun, listed;
+    struct bytes memory;
+    char path[];
+};
+
+static struct log_file *file_new(const char *path, int descriptor) {
+    struct log_file *file = calloc(1, sizeof *file + strlen(path) + 1);
+    if (file) {
+        file->descriptor = descriptor;
+        memcpy(file->path, path, strlen(path) + 1);
+    }
+    return file;
+}
+
+static enum status cannot(const char *verb, const struct log_file *file, struct error *error) {
+    char reason[128] = "unknown error";
+    (void)strerror_r(errno, reason, sizeof reason);
+    return error_set(error, STATUS_IO, "cannot %s %s: %s", verb, file->path, reason);
+}
+
+enum status log_file_open(const char *path, struct log_file **file, struct error *error) {
+    struct log_file *made = file_new(path, -1);
+    *file = NULL;
+    if (!made)
+        return error_no_memory(error);
+    made->descriptor = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    made->created = made->descriptor >= 0;
+    if (!made->created && errno == EEXIST)
+        made->descriptor = open(path, O_WRONLY | O_CLOEXEC | O_CREAT, 0666);
+    if (made->descriptor < 0) {
+        cannot("write", made, error);
+        free(made);
+        return STATUS_IO;
+    }
+    *file = made;
+    return STATUS_OK;
+}
+
+static enum status write_frame(void *context, const struct log_frame *frame, struct error *error) {
+    struct log_file *file = context;
+    /* EINVAL is from a pipe or a device, which has nothing to lose. */
+    if (!file->begun && ftruncate(file->descriptor, 0) != 0 && errno != EINVAL)
+        return cannot("write", file, error);
+    file->begun = true;
+    for (size_t done = 0; done < frame->bytes.size;) {
+        ssize_t size = write(file->descriptor, frame->bytes.data + done, frame->bytes.size - done);
+        if (size < 0 && errno != EINTR)
+            return cannot("write", file, error);
+        done += size > 0 ? (size_t)size : 0;
+    }
+    return STATUS_OK;
+}
+
+struct log_sink log_file_sink(struct log_file *file) {
+    return (struct log_sink){write_frame, file};
+}
+
+/* A new file's name is durable only with its folder. Not every folder can be opened or synced. */
+static void sync_folder(const char *path) {
+    char *copy = strdup(path);
+    int folder = copy ? open(dirname(copy), O_RDONLY | O_CLOEXEC) : -1;
+    if (folder >= 0) {
+        (void)fsync(folder);
+        (void)close(folder);
+    }
+    free(copy);
+}
+
+enum status log_file_sync(struct log_file *file, struct error *error) {
+    if (fdatasync(file->descriptor) != 0 && errno != EINVAL)
+        return cannot("write", file, error);
+    if (file->created && !file->listed)
+        sync_folder(file->path);
+    file->listed = true;
+    return STATUS_OK;
+}
+
+enum status log_file_close(struct log_file *file, struct error *error) {
+    if (!file)
+        return STATUS_OK;
+    bool failed = file->descriptor >= 0 && close(file->descriptor) != 0 && errno != EINTR;
+    enum status status = failed ? cannot("write", file, error) : STATUS_OK;
+    if (file->created && !file->begun)
+        (void)unlink(file->path);
+    bytes_release(&file->memory);
+    free(file);
+    return status;
+}
+
+static enum status keep_frame(void *log, const struct log_frame *frame, struct error *error) {
+    bytes_append(log, frame->bytes.data, frame->bytes.size);
+    return ((struct bytes *)log)->failed ? error_no_memory(error) : STATUS_OK;
+}
+
+struct log_sink log_memory_sink(struct bytes *log) {
+    return (struct log_sink){keep_frame, log};
+}
+
+static enum status read_file(void *context, uint64_t offset, void *buffer, size_t size, size_t *got,
+                             struct error *error) {
+    const struct log_file *file = context;
+    for (*got = 0; *got < size;) {
+        ssize_t part =
+            pread(file->descriptor, (char *)buffer + *got, size - *got, (off_t)(offset + *got));
+        if (part < 0 && errno != EINTR)
+            return cannot("read", file, error);
+        if (part == 0)
+            break;
+        *got += part > 0 ? (size_t)part : 0;
+    }
+    return STATUS_OK;
+}
+
+static enum status read_memory(void *context, uint64_t offset, void *buffer, size_t size,
+                               size_t *got, struct error *error) {
+    (void)error;
+    const struct bytes *memory = &((const struct log_file *)context)->memory;
+    size_t left = offset < memory->size ? memory->size - (size_t)offset : 0;
+    *got = size < left ? size : left;
+    if (*got)
+        memcpy(buffer, memory->data + offset, *got);
+    return STATUS_OK;
+}
+
+static void close_source(void *file) {
+    struct error ignored;
+    log_file_close(file, &ignored);
+}
+
+static enum status memory_source(const char *name, struct bytes *log, struct log_source *source,
+                                 struct error *error) {
+    struct log_file *file = file_new(name, -1);
+    if (!file) {
+        bytes_release(log);
+        error_no_memory(error);
+        return STATUS_FAILED;
+    }
+    file->memory = *log;
+    *log = (struct bytes){0};
+    *source = (struct log_source){file->path, file->memory.size, read_memory, close_source, file};
+    return STATUS_OK;
+}
+
+enum status log_file_source(const char *path, struct log_source *source, struct error *error) {
+    struct stat about;
+    bool regular = stat(path, &about) == 0 && S_ISREG(about.st_mode);
+    int descriptor = regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        /* file_read has the words for every way in which a path can be wrong. */
+        struct bytes log = {0};
+        enum status status = file_read(path, PIPE_LIMIT, &log, error);
+        if (status)
+            bytes_release(&log);
+        return status ? status : memory_source(path, &log, source, error);
+    }
+    struct log_file *file = file_new(path, descriptor);
+    if (!file) {
+        (void)close(descriptor);
+        error_no_memory(error);
+        return STATUS_FAILED;
+    }
+    *source =
+        (struct log_source){file->path, (uint64_t)about.st_size, read_file, close_source, file};
+    return STATUS_OK;
+}
+
+enum status log_reader_open_file(const char *path, struct log_reader **reader,
+                                 struct error *error) {
+    struct log_source source;
+    *reader = NULL;
+    enum status status = log_file_source(path, &source, error);
+    return status ? status : log_reader_create(source, reader, error);
+}
+
+enum status log_reader_open_memory(const char *name, struct bytes *log, struct log_reader **reader,
+                                   struct error *error) {
+    struct log_source source;
+    *reader = NULL;
+    enum status status = memory_source(name, log, &source, error);
+    return status ? status : log_reader_create(source, reader, error);
+}
