@@ -6,6 +6,11 @@
 /* ROW(name) stands for the descriptor `cli_name_command`. */
 /* clang-format off */
 #define COMMANDS(ROW) \
+    ROW(list) \
+    ROW(sql) \
+    ROW(export) \
+    ROW(import) \
+    ROW(delete) \
     /* end */
 /* clang-format on */
 

@@ -1,0 +1,273 @@
+-- The database of sessions, version 1. docs/sql.md describes every column.
+--
+-- `log_frames` and `levels` hold the recordings. Every other row is derived from them, except
+-- those of `divergences`, which a replay adds. Times are milliseconds and lengths metres.
+--
+-- Every index begins with `session` and goes on with a number that rises as a session runs, so
+-- recording only appends. A table's rows are deleted by its `session` column, and nothing else
+-- needs to know of a new table.
+
+PRAGMA application_id = 1414680400; -- "TROP"
+PRAGMA user_version = 1;
+
+CREATE TABLE sessions (
+    session INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid TEXT NOT NULL UNIQUE,
+    label TEXT,
+    scenario TEXT,
+    content_hash TEXT NOT NULL,
+    seed ANY NOT NULL, -- text from 2^63 up
+    version TEXT,
+    started_at TEXT,
+    ticks INTEGER NOT NULL DEFAULT 0,
+    hash TEXT,
+    status TEXT NOT NULL DEFAULT 'running'
+        CHECK (status IN ('running', 'complete', 'interrupted', 'failed')),
+    error TEXT,
+    tick_rate INTEGER NOT NULL,
+    realtime INTEGER NOT NULL,
+    ops INTEGER NOT NULL DEFAULT 0,
+    parent TEXT,
+    fork_tick INTEGER
+) STRICT;
+
+CREATE TABLE levels (
+    level TEXT PRIMARY KEY,
+    bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE log_frames (
+    session INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    level TEXT, -- where the bytes are, if not here
+    bytes BLOB
+) STRICT;
+CREATE UNIQUE INDEX log_frames_key ON log_frames (session, position);
+
+CREATE TABLE inputs (
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    origin TEXT,
+    kind TEXT,
+    command TEXT,
+    line INTEGER
+) STRICT;
+CREATE INDEX inputs_key ON inputs (session, tick);
+
+CREATE TABLE interactions (
+    session INTEGER NOT NULL,
+    interaction INTEGER NOT NULL,
+    name TEXT,
+    actor TEXT,
+    asked_ms REAL NOT NULL,
+    start_ms REAL,
+    end_ms REAL,
+    outcome TEXT,
+    failed_step INTEGER,
+    reason TEXT
+) STRICT;
+CREATE UNIQUE INDEX interactions_key ON interactions (session, interaction);
+
+CREATE TABLE ops (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    kind TEXT,
+    actor TEXT,
+    interaction INTEGER,
+    cause INTEGER,
+    sim_ms REAL NOT NULL,
+    start_ms REAL,
+    end_ms REAL,
+    lag_ms REAL,
+    withdrawn INTEGER NOT NULL DEFAULT 0,
+    lag_cause TEXT,
+    blocker INTEGER,
+    blocked_on TEXT,
+    line INTEGER,
+    detail TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX ops_key ON ops (session, op);
+
+CREATE TABLE op_channels (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    object TEXT NOT NULL,
+    mask INTEGER NOT NULL,
+    blocks_only INTEGER NOT NULL
+) STRICT;
+CREATE INDEX op_channels_key ON op_channels (session, op);
+
+CREATE TABLE op_entities (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    entity TEXT NOT NULL,
+    performs INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX op_entities_key ON op_entities (session, op, entity);
+
+CREATE TABLE clips (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    controller INTEGER NOT NULL,
+    actor TEXT,
+    part TEXT,
+    clip TEXT,
+    sim_ms REAL NOT NULL,
+    start_ms REAL,
+    end_ms REAL,
+    outcome TEXT
+) STRICT;
+CREATE UNIQUE INDEX clips_key ON clips (session, op, controller);
+
+CREATE TABLE routes (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    actor TEXT,
+    length_m REAL NOT NULL,
+    points TEXT NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX routes_key ON routes (session, op);
+
+CREATE TABLE hearing (
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    op INTEGER,
+    sound TEXT,
+    source TEXT,
+    listener TEXT,
+    heard INTEGER NOT NULL,
+    direct_m REAL NOT NULL,
+    path_m REAL
+) STRICT;
+CREATE INDEX hearing_key ON hearing (session, tick);
+
+CREATE TABLE sounds (
+    session INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    op INTEGER,
+    actor TEXT,
+    kind TEXT NOT NULL,
+    sound TEXT,
+    params TEXT NOT NULL
+) STRICT;
+CREATE INDEX sounds_key ON sounds (session, at_ms);
+
+CREATE TABLE drift (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    at_ms REAL NOT NULL,
+    lag_ms REAL NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX drift_key ON drift (session, op, actor);
+
+CREATE TABLE drift_episodes (
+    session INTEGER NOT NULL,
+    episode INTEGER NOT NULL,
+    actor TEXT,
+    start_ms REAL NOT NULL,
+    end_ms REAL,
+    peak_ms REAL NOT NULL,
+    cause TEXT,
+    blocked_on TEXT,
+    recovered_by TEXT,
+    persistent INTEGER NOT NULL,
+    op INTEGER,
+    blocker INTEGER
+) STRICT;
+CREATE UNIQUE INDEX drift_episodes_key ON drift_episodes (session, episode);
+
+CREATE TABLE divergences (
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    entity TEXT,
+    field TEXT,
+    recorded TEXT,
+    replayed TEXT
+) STRICT;
+
+CREATE VIEW desyncs (session, kind, at_ms, entity, summary) AS
+SELECT session, 'drift', start_ms, actor,
+    printf('fell %.0f ms behind', peak_ms)
+    || CASE cause
+        WHEN 'stall' THEN ' after a stall'
+        WHEN 'branch' THEN ' waiting for a branch point'
+        WHEN 'avoidance' THEN ' avoiding other walkers'
+        WHEN 'partner' THEN ' waiting for a partner'
+        WHEN 'channel' THEN ' blocked on ' || coalesce(blocked_on, 'a channel')
+        ELSE '' END
+    || iif(persistent, ' (persistent)', '')
+    || iif(end_ms IS NULL OR recovered_by IS NULL, '; did not catch up',
+        printf('; caught up in %.1f s', (end_ms - start_ms) / 1000))
+    || CASE recovered_by
+        WHEN 'route' THEN ' by walking faster'
+        WHEN 'cut' THEN ' by cutting a clip short'
+        WHEN 'scale' THEN ' by playing a clip faster'
+        WHEN 'idle' THEN ' while idle'
+        WHEN 'resync' THEN ' through a resync'
+        ELSE '' END
+FROM drift_episodes
+UNION ALL
+SELECT session, 'divergence', round(tick * 1000.0 / tick_rate, 3), entity,
+    printf('%s was recorded as %s but replayed as %s at tick %d', field,
+        coalesce(recorded, 'nothing'), coalesce(replayed, 'nothing'), tick)
+FROM divergences JOIN sessions USING (session);
+
+CREATE TABLE queue_dumps (
+    session INTEGER NOT NULL,
+    dump INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    reason TEXT,
+    total INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX queue_dumps_key ON queue_dumps (session, dump);
+
+CREATE TABLE queue_entries (
+    session INTEGER NOT NULL,
+    dump INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    op INTEGER,
+    kind TEXT,
+    channels TEXT NOT NULL,
+    blocked_by INTEGER
+) STRICT;
+CREATE UNIQUE INDEX queue_entries_key ON queue_entries (session, dump, position);
+
+CREATE TABLE overruled (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    by_op INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    entity TEXT,
+    field TEXT
+) STRICT;
+CREATE INDEX overruled_key ON overruled (session, op);
+
+CREATE TABLE frames (
+    session INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    gap_ms REAL
+) STRICT;
+CREATE INDEX frames_key ON frames (session, at_ms);
+
+CREATE TABLE stalls (
+    session INTEGER NOT NULL,
+    thread TEXT NOT NULL,
+    tick INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    for_ms REAL NOT NULL
+) STRICT;
+CREATE INDEX stalls_key ON stalls (session, tick);
+
+-- Told nothing, the planner takes `session = 1` to pick about ten rows, and cannot use an index for
+-- a join that leaves `session` out. These figures say that sessions are few and large, so it steps
+-- over them (a skip-scan) or builds an index of its own. ANALYZE replaces them with real ones.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 (tbl, idx, stat)
+SELECT tbl_name, name,
+    '100000 50000' || iif(name LIKE 'queue_entries%', ' 50 1', ' 1 1')
+FROM sqlite_schema WHERE type = 'index' AND name LIKE '%_key';
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES ('sessions', NULL, '2'), ('divergences', NULL, '10');
+ANALYZE sqlite_schema;

@@ -1,0 +1,130 @@
+/* troupe import: logs and other databases into this one. */
+#include "store/import.h"
+#include "cli/recording.h"
+#include "cli/rows.h"
+#include "cli/terminal.h"
+#include "log/file.h"
+
+#include <sys/stat.h>
+
+struct importer {
+    const char *database;
+    struct store *store; /* opened for the first file that can be, so a mistyped name makes none */
+    struct rows rows;
+    enum status worst;
+    bool stopped;
+};
+
+static const char *const change_names[] = {
+    [IMPORT_UNCHANGED] = "already there",
+    [IMPORT_EXTENDED] = "extended",
+    [IMPORT_ADDED] = "added",
+};
+
+static void note_failure(struct importer *importer, const struct error *error) {
+    terminal_report("%s", error->message);
+    if (error->status > importer->worst)
+        importer->worst = error->status;
+}
+
+static bool open_store(struct importer *importer) {
+    struct error error;
+    if (!importer->store &&
+        store_open(importer->database, STORE_CREATE, &importer->store, &error)) {
+        note_failure(importer, &error);
+        importer->stopped = true;
+    }
+    return importer->store;
+}
+
+static void put_row(struct importer *importer, const char *path, int64_t original,
+                    struct import_result result, enum status status) {
+    struct rows *rows = &importer->rows;
+    if (!result.session || (status && !result.change && status != STATUS_DAMAGED))
+        return;
+    rows_text(rows, path);
+    if (original)
+        rows_integer(rows, original);
+    else
+        rows_null(rows);
+    rows_integer(rows, result.session);
+    rows_text(rows, change_names[result.change]);
+}
+
+static void import_file(struct importer *importer, const char *path) {
+    struct error error;
+    struct log_source source;
+    struct import_result result;
+    if (log_file_source(path, &source, &error)) {
+        note_failure(importer, &error);
+    } else if (!open_store(importer)) {
+        source.close(source.context);
+    } else {
+        enum status status = import_log(importer->store, source, &result, &error);
+        if (status)
+            note_failure(importer, &error);
+        put_row(importer, path, 0, result, status);
+    }
+}
+
+static void import_database(struct importer *importer, const char *path) {
+    struct error error;
+    struct store *from = NULL;
+    int64_t session = 0;
+    enum status status = store_open(path, STORE_READ, &from, &error);
+    while (!status && open_store(importer) &&
+           !(status = store_next_session(from, &session, &error)) && session) {
+        struct import_result result;
+        enum status imported = import_session(importer->store, from, session, &result, &error);
+        if (imported)
+            note_failure(importer, &error);
+        put_row(importer, path, session, result, imported);
+    }
+    if (status)
+        note_failure(importer, &error);
+    store_close(from);
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static enum status run(struct cli *cli, struct error *error) {
+    (void)error; /* each is reported as it happens */
+    static const char *const columns[] = {"file", "original", "session", "result"};
+    struct importer importer = {.database = cli_text(cli, "--db")};
+    rows_begin(&importer.rows, cli->out, rows_format_asked(cli));
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        rows_column(&importer.rows, columns[i]);
+    for (int i = 0; i < cli->operand_count && !importer.stopped; i++) {
+        const char *path = cli->operands[i];
+        if (is_same_file(path, importer.database))
+            terminal_report("%s is the database being imported into, so it is passed over", path);
+        else if (recording_file_is_database(path))
+            import_database(&importer, path);
+        else
+            import_file(&importer, path);
+    }
+    rows_end(&importer.rows);
+    store_close(importer.store);
+    return importer.worst;
+}
+
+const struct cli_command cli_import_command = {
+    .name = "import",
+    .summary = "add logs or other databases to the database",
+    .usage = "FILE... [OPTIONS]",
+    .description =
+        "Adds each log, and each session of each database, with the same rows as running it gave. "
+        "A session that is already there is not added again, but a longer copy completes an "
+        "interrupted one. Of a damaged log, all before the damage is kept. A bad file does not "
+        "stop the rest; the exit status is the highest of any.",
+    .examples = {"troupe import bug.troupe", "troupe import shards/*.troupe laptop.db --db all.db"},
+    .options = {CLI_OPTION_DB, CLI_OPTION_JSON, CLI_OPTION_CSV},
+    .least_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,108 @@
+/* Opening a RECORDING operand. */
+#include "cli/recording.h"
+
+#include "log/file.h"
+#include "store/import.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+bool recording_is_session(const char *operand) {
+    return !strcmp(operand, "last") || (*operand && !operand[strspn(operand, "0123456789")]);
+}
+
+bool recording_file_is_database(const char *path) {
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic];
+    struct stat about;
+    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    bool is = fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
+    (void)fclose(file);
+    return is;
+}
+
+static enum status open_session(const struct cli *cli, const char *operand,
+                                struct recording *recording, struct error *error) {
+    enum status status = store_open(cli_text(cli, "--db"), STORE_READ, &recording->store, error);
+    return status ? status
+                  : store_find_session(recording->store, operand, &recording->session, error);
+}
+
+static enum status open_file(const char *path, struct log_source *source, struct error *error) {
+    enum status status = log_file_source(path, source, error);
+    if (status)
+        return status;
+    char start[16] = "";
+    size_t got = 0;
+    status = source->read(source->context, 0, start, sizeof start, &got, error);
+    if (!status && !memcmp(start, "SQLite format 3", sizeof start))
+        status = error_set(error, STATUS_BAD_INPUT,
+                           "%s is a database, not a log: name one of its sessions, as in "
+                           "`last --db %s`",
+                           path, path);
+    if (status)
+        source->close(source->context);
+    return status;
+}
+
+static enum status close_on_failure(struct recording *recording, enum status status,
+                                    struct error *error) {
+    return status ? recording_close(recording, status, error) : STATUS_OK;
+}
+
+enum status recording_open_source(const struct cli *cli, const char *operand,
+                                  struct recording *recording, struct log_source *source,
+                                  struct error *error) {
+    *recording = (struct recording){0};
+    if (!recording_is_session(operand))
+        return open_file(operand, source, error);
+    enum status status = open_session(cli, operand, recording, error);
+    if (!status)
+        status = store_open_source(recording->store, recording->session, source, error);
+    return close_on_failure(recording, status, error);
+}
+
+enum status recording_open(const struct cli *cli, const char *operand, struct recording *recording,
+                           struct error *error) {
+    struct log_source source = {0};
+    enum status status = recording_open_source(cli, operand, recording, &source, error);
+    if (!status)
+        status = log_reader_create(source, &recording->reader, error);
+    return close_on_failure(recording, status, error);
+}
+
+static enum status import_file(const char *path, struct recording *recording, struct error *error) {
+    struct log_source source = {0};
+    struct import_result result;
+    if (store_open_temporary(&recording->store, error) || open_file(path, &source, error))
+        return error->status;
+    enum status status = import_log(recording->store, source, &result, &recording->damage);
+    recording->session = result.session;
+    if (!status || (status == STATUS_DAMAGED && result.session))
+        return STATUS_OK;
+    *error = recording->damage;
+    return status;
+}
+
+enum status recording_open_tables(const struct cli *cli, const char *operand,
+                                  struct recording *recording, struct error *error) {
+    *recording = (struct recording){0};
+    enum status status = recording_is_session(operand)
+                             ? open_session(cli, operand, recording, error)
+                             : import_file(operand, recording, error);
+    return close_on_failure(recording, status, error);
+}
+
+enum status recording_close(struct recording *recording, enum status status, struct error *error) {
+    if (recording->reader)
+        log_reader_destroy(recording->reader);
+    store_close(recording->store);
+    if (!status && recording->damage.status) {
+        *error = recording->damage;
+        status = error->status;
+    }
+    *recording = (struct recording){0};
+    return status;
+}

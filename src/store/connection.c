@@ -1,0 +1,182 @@
+/* Statements, transactions, and what SQLite's failures mean to a user. */
+#include "store/connection.h"
+
+#include "base/fixed.h"
+
+#include <errno.h>
+#include <string.h>
+
+struct sqlite3 *store_connection(struct store *store) {
+    return store->db;
+}
+
+/* SQLite keeps the errno with the file, and sqlite3_system_errno often misses it. */
+static int last_errno(sqlite3 *db) {
+    int number = 0;
+    sqlite3_file *journal = NULL;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&journal);
+    if (journal && journal->pMethods)
+        journal->pMethods->xFileControl(journal, SQLITE_FCNTL_LAST_ERRNO, &number);
+    if (!number)
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+    return number ? number : sqlite3_system_errno(db);
+}
+
+static enum status explain_io(struct store *store, int code, struct error *error) {
+    char cause[128] = "input or output failed";
+    int number = code == SQLITE_FULL ? ENOSPC : last_errno(store->db);
+    if (number)
+        (void)strerror_r(number, cause, sizeof cause);
+    return error_set(error, STATUS_IO, "%s: %s; what was already stored is unharmed", store->name,
+                     cause);
+}
+
+enum status store_explain(struct store *store, struct error *error) {
+    const char *name = store->name;
+    int code = sqlite3_errcode(store->db);
+    switch (code) {
+    case SQLITE_NOMEM:
+        return error_no_memory(error);
+    case SQLITE_NOTADB:
+        return error_set(error, STATUS_BAD_INPUT, "%s is not a troupe database", name);
+    case SQLITE_CORRUPT:
+        return error_set(error, STATUS_DAMAGED, "%s: the database is damaged or cut short", name);
+    case SQLITE_BUSY:
+    case SQLITE_PROTOCOL:
+        return error_set(error, STATUS_IO,
+                         "%s: another program has kept the database locked for %d seconds; end "
+                         "its transaction and try again",
+                         name, store->patience_ms / 1000);
+    case SQLITE_READONLY:
+        return error_set(error, STATUS_IO, "%s: cannot write: the file or its folder is read-only",
+                         name);
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        return explain_io(store, code, error);
+    default:
+        return error_set(error, STATUS_BAD_INPUT, "%s: %s", name, sqlite3_errmsg(store->db));
+    }
+}
+
+static bool check(struct store *store, int result) {
+    if (result != SQLITE_OK && !store->failure.status)
+        store_explain(store, &store->failure);
+    return result == SQLITE_OK;
+}
+
+void store_fail(struct store *store, enum status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!store->failure.status)
+        error_set_list(&store->failure, status, format, arguments);
+    va_end(arguments);
+}
+
+void store_fail_no_memory(struct store *store) {
+    if (!store->failure.status)
+        error_no_memory(&store->failure);
+}
+
+enum status store_outcome(struct store *store, struct error *error) {
+    enum status status = store->failure.status;
+    if (status)
+        *error = store->failure;
+    store->failure.status = STATUS_OK;
+    return status;
+}
+
+static sqlite3_stmt *prepare(struct store *store, const char *sql) {
+    for (size_t i = 0; i < store->statement_count; i++)
+        if (store->statements[i].sql == sql)
+            return store->statements[i].prepared;
+    ENSURE(store->statement_count < STORE_MOST_STATEMENTS);
+    sqlite3_stmt *prepared = NULL;
+    if (check(store,
+              sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, NULL)))
+        store->statements[store->statement_count++] = (struct store_statement){sql, prepared};
+    return prepared;
+}
+
+static int bind_cell(sqlite3_stmt *statement, int place, const struct cell *cell) {
+    switch (cell->kind) {
+    case CELL_INTEGER:
+        return sqlite3_bind_int64(statement, place, cell->number);
+    case CELL_THOUSANDTHS:
+        return sqlite3_bind_double(statement, place, (double)cell->number / FIXED_ONE);
+    case CELL_TEXT:
+        return sqlite3_bind_text(statement, place, cell->data, -1, SQLITE_STATIC);
+    case CELL_BLOB:
+        return sqlite3_bind_blob64(statement, place, cell->data, (uint64_t)cell->number,
+                                   SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, place);
+    }
+}
+
+sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct cell *cells,
+                         size_t count) {
+    sqlite3_stmt *statement = store->failure.status ? NULL : prepare(store, sql);
+    for (size_t i = 0; statement && i < count; i++)
+        if (!check(store, bind_cell(statement, (int)i + 1, &cells[i])))
+            return NULL;
+    return statement;
+}
+
+bool store_step(struct store *store, sqlite3_stmt *statement) {
+    int result = statement && !store->failure.status ? sqlite3_step(statement) : SQLITE_DONE;
+    if (result == SQLITE_ROW)
+        return true;
+    if (result != SQLITE_DONE)
+        check(store, result);
+    sqlite3_reset(statement);
+    return false;
+}
+
+int64_t store_run(struct store *store, sqlite3_stmt *statement) {
+    while (store_step(store, statement))
+        continue;
+    return store->failure.status ? 0 : sqlite3_changes64(store->db);
+}
+
+int64_t store_number(struct store *store, sqlite3_stmt *statement) {
+    int64_t number = store_step(store, statement) ? sqlite3_column_int64(statement, 0) : 0;
+    sqlite3_reset(statement);
+    return number;
+}
+
+void store_execute(struct store *store, const char *sql) {
+    if (!store->failure.status)
+        check(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
+}
+
+void store_execute_each(struct store *store, const char *query, int64_t session) {
+    struct bytes script = {0};
+    sqlite3_stmt *rows = STORE_BIND(store, query, cell_integer(session));
+    while (store_step(store, rows)) {
+        const char *statement = store_column_text(rows, 0);
+        script.failed |= !statement;
+        bytes_printf(&script, "%s;", statement ? statement : "");
+    }
+    const char *sql = bytes_text(&script);
+    if (script.failed)
+        store_fail_no_memory(store);
+    store_execute(store, sql);
+    bytes_release(&script);
+}
+
+void store_begin(struct store *store) {
+    store_execute(store, "BEGIN IMMEDIATE");
+}
+
+enum status store_commit(struct store *store, struct error *error) {
+    store_execute(store, "COMMIT");
+    if (!sqlite3_get_autocommit(store->db))
+        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    return store_outcome(store, error);
+}
+
+/* A waiting process tries once a millisecond. */
+void store_give_way(void) {
+    sqlite3_sleep(3);
+}

@@ -1,0 +1,28 @@
+/* The rows that a log's records give. A later record finds the row of an earlier one in the
+ * database, so memory does not grow with a session. */
+#ifndef TROUPE_STORE_DERIVE_H
+#define TROUPE_STORE_DERIVE_H
+
+#include "store/connection.h"
+
+/* Set `store`, `session` and `tick_rate`, and zero the rest. It must not move. */
+struct deriver {
+    struct store *store;
+    int64_t session, tick_rate;
+    /* Of the batches so far: */
+    int64_t ticks, ops, dumps;
+    uint64_t hash;
+
+    int64_t tick; /* of the records in hand */
+    struct pool pool;
+    struct arena arena;
+    struct bytes text;
+};
+
+/* Counts the batch in, and if `write` is set, writes its rows. A malformed record is returned as
+ * damage, with nothing of the batch counted or written; a failure to write goes to the store. */
+enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
+                         struct error *error);
+void derive_release(struct deriver *deriver);
+
+#endif

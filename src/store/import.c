@@ -1,0 +1,109 @@
+/* Importing: a log is cut into the frames that its writer made, and recorded again. */
+#include "store/import.h"
+
+#include "store/frames.h"
+#include "store/writer.h"
+
+#include <string.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+/* Only a log that another tool has compressed again has a frame of more than a few megabytes. */
+enum { READ_SIZE = 512 << 10, FRAME_LIMIT = 512 << 20 };
+
+/* Appends the whole frames, each with its seal, and keeps the rest. `*hopeless` is set if that
+ * cannot be the beginning of a frame. */
+static enum status append_frames(struct store_writer *writer, struct bytes *window, bool *hopeless,
+                                 struct error *error) {
+    struct span rest = bytes_span(window);
+    while (rest.size) {
+        size_t seal = frames_seal_size(rest);
+        size_t size = ZSTD_findFrameCompressedSize(rest.data + seal, rest.size - seal);
+        if (ZSTD_isError(size)) {
+            *hopeless =
+                ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong && rest.size > READ_SIZE;
+            break;
+        }
+        struct log_frame frame = {.bytes = {rest.data, seal + size}};
+        if (store_writer_append(writer, &frame, error))
+            return error->status;
+        rest = (struct span){rest.data + frame.bytes.size, rest.size - frame.bytes.size};
+    }
+    if (rest.size)
+        memmove(window->data, rest.data, rest.size);
+    window->size = rest.size;
+    return STATUS_OK;
+}
+
+static enum status copy_frames(struct store_writer *writer, const struct log_source *source,
+                               struct bytes *window, struct error *error) {
+    bool hopeless = false;
+    for (uint64_t offset = 0; !hopeless && offset < source->size && window->size < FRAME_LIMIT;) {
+        size_t got = 0;
+        uint8_t *room = bytes_reserve(window, READ_SIZE);
+        if (!room)
+            return error_no_memory(error);
+        if (source->read(source->context, offset, room, READ_SIZE, &got, error))
+            return error->status;
+        if (!got)
+            break;
+        if (offset)
+            store_give_way();
+        offset += got;
+        window->size += got;
+        if (append_frames(writer, window, &hopeless, error) || store_writer_commit(writer, error))
+            return error->status;
+    }
+    return store_writer_finish(writer, bytes_span(window), error);
+}
+
+enum status import_log(struct store *store, struct log_source source, struct import_result *result,
+                       struct error *error) {
+    struct store_writer *writer = NULL;
+    struct bytes window = {0};
+    *result = (struct import_result){0};
+    enum status status = store_writer_create_named(store, source.name, &writer, error);
+    if (!status) {
+        status = copy_frames(writer, &source, &window, error);
+        *result = store_writer_result(writer);
+    }
+    store_writer_destroy(writer);
+    bytes_release(&window);
+    source.close(source.context);
+    return status;
+}
+
+static enum status copy_divergences(struct store *store, int64_t copy, struct store *from,
+                                    int64_t session, struct error *error) {
+    sqlite3_stmt *row = STORE_BIND(
+        from, "SELECT tick, entity, field, recorded, replayed FROM divergences WHERE session = ?",
+        cell_integer(session));
+    if (!store_step(from, row))
+        return store_outcome(from, error);
+    store_begin(store);
+    if (!STORE_NUMBER(store, "SELECT count(*) FROM divergences WHERE session = ?",
+                      cell_integer(copy))) {
+        do
+            STORE_RUN(store, "INSERT INTO divergences VALUES (?, ?, ?, ?, ?, ?)",
+                      cell_integer(copy), cell_integer(sqlite3_column_int64(row, 0)),
+                      cell_text(store_column_text(row, 1)), cell_text(store_column_text(row, 2)),
+                      cell_text(store_column_text(row, 3)), cell_text(store_column_text(row, 4)));
+        while (store_step(from, row));
+    }
+    sqlite3_reset(row);
+    if (store_outcome(from, error))
+        store_fail(store, error->status, "%s", error->message);
+    return store_commit(store, error);
+}
+
+enum status import_session(struct store *store, struct store *from, int64_t session,
+                           struct import_result *result, struct error *error) {
+    struct log_source source;
+    *result = (struct import_result){0};
+    if (store_open_source(from, session, &source, error))
+        return error->status;
+    enum status status = import_log(store, source, result, error);
+    if (!result->session || (status && status != STATUS_DAMAGED))
+        return status;
+    return copy_divergences(store, result->session, from, session, error) ? error->status : status;
+}

@@ -1,0 +1,220 @@
+/* Opening a database: checking that it is ours before anything is written, and making a new one
+ * while other processes may be doing the same. */
+#include "store/live.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { APPLICATION_ID = 0x54524f50, SCHEMA_VERSION = 1 };
+enum { PATIENCE_MS = 300000 };
+
+static const unsigned char schema[] = {
+#include "store_schema.inc"
+    0};
+
+/* SQLite's own handler backs off to 100 ms, and so loses every race with a busy writer. */
+static int wait_for_lock(void *context, int tries) {
+    const struct store *store = context;
+    if (tries >= store->patience_ms)
+        return 0;
+    sqlite3_sleep(1);
+    return 1;
+}
+
+static void disconnect(struct store *store) {
+    while (store->statement_count)
+        sqlite3_finalize(store->statements[--store->statement_count].prepared);
+    sqlite3_close_v2(store->db);
+    store->db = NULL;
+}
+
+/* As a URI, so that no file's name (":memory:", "file:x") means anything else. With no path, the
+ * database is temporary. */
+static void connect_to(struct store *store, const char *path, const char *parameters) {
+    struct bytes uri = {0};
+    if (path) {
+        bytes_append_text(&uri, *path == '/' ? "file://" : "file:./");
+        for (const char *at = path; *at; at++)
+            bytes_printf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+        bytes_printf(&uri, "?%s", parameters);
+    }
+    const char *name = bytes_text(&uri);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    if (uri.failed) {
+        store_fail_no_memory(store);
+    } else if (sqlite3_open_v2(name, &store->db, flags, NULL)) {
+        char cause[128] = "";
+        int number = store->db ? sqlite3_system_errno(store->db) : ENOMEM;
+        (void)strerror_r(number, cause, sizeof cause);
+        store_fail(store, STATUS_IO, "cannot open %s: %s", store->name, cause);
+    } else {
+        sqlite3_busy_handler(store->db, wait_for_lock, store);
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+    }
+    bytes_release(&uri);
+}
+
+/* Fails unless the database is ours or holds nothing at all. */
+static bool is_blank(struct store *store) {
+    sqlite3_stmt *row = store_bind(store,
+                                   "SELECT application_id, user_version, "
+                                   "(SELECT count(*) FROM sqlite_schema) "
+                                   "FROM pragma_application_id, pragma_user_version",
+                                   NULL, 0);
+    if (!store_step(store, row))
+        return false;
+    int id = sqlite3_column_int(row, 0);
+    int version = sqlite3_column_int(row, 1);
+    bool blank = !id && !version && !sqlite3_column_int(row, 2);
+    sqlite3_reset(row);
+    if (!blank && (id != APPLICATION_ID || version < 1))
+        store_fail(store, STATUS_BAD_INPUT, "%s is an SQLite database, but not one of troupe's",
+                   store->name);
+    if (version > SCHEMA_VERSION)
+        store_fail(store, STATUS_NEWER,
+                   "%s was made by a newer release of troupe (its schema is version %d, and this "
+                   "release reads %d)",
+                   store->name, version, SCHEMA_VERSION);
+    return blank;
+}
+
+/* The change needs the file to itself, and may give up without asking the busy handler. */
+static void use_write_ahead_log(struct store *store) {
+    static const char *const pragma = "PRAGMA journal_mode = WAL";
+    for (int tries = 0; !store->failure.status; tries++) {
+        int result = sqlite3_exec(store->db, pragma, NULL, NULL, NULL);
+        if (result == SQLITE_OK)
+            return;
+        if (result != SQLITE_BUSY || !wait_for_lock(store, tries))
+            store_explain(store, &store->failure);
+    }
+}
+
+static void prepare_to_write(struct store *store, bool blank) {
+    if (blank)
+        store_execute(store, "PRAGMA auto_vacuum = INCREMENTAL");
+    use_write_ahead_log(store);
+    store_execute(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192;"
+                         "PRAGMA journal_size_limit = 33554432");
+    if (!blank)
+        return;
+    store_begin(store);
+    if (is_blank(store))
+        store_execute(store, (const char *)schema);
+    struct error error;
+    if (store_commit(store, &error))
+        store->failure = error;
+}
+
+static void connect_temporary(struct store *store) {
+    connect_to(store, NULL, NULL);
+    store_execute(store, (const char *)schema);
+}
+
+static bool has_companion(const struct store *store, const char *suffix) {
+    char *path = sqlite3_mprintf("%s%s", sqlite3_db_filename(store->db, "main"), suffix);
+    bool exists = path && !access(path, F_OK);
+    sqlite3_free(path);
+    return exists;
+}
+
+static bool can_write(const struct store *store) {
+    const char *file = sqlite3_db_filename(store->db, "main");
+    char *folder = sqlite3_mprintf("%.*s", (int)(strrchr(file, '/') - file + 1), file);
+    bool can = !sqlite3_db_readonly(store->db, "main") && folder && !access(folder, W_OK);
+    sqlite3_free(folder);
+    return can;
+}
+
+/* With no shared memory beside it, nobody is writing the database. SQLite would want to make that
+ * file, which here would fail, or leave one that shuts the owner out. */
+static void reconnect_read_only(struct store *store, const char *path) {
+    bool logged = has_companion(store, "-wal");
+    if ((logged && has_companion(store, "-shm")) || has_companion(store, "-journal"))
+        return;
+    disconnect(store);
+    connect_to(store, path, logged ? "mode=ro&vfs=unix-none" : "mode=ro&immutable=1");
+    store_execute(store, "PRAGMA locking_mode = EXCLUSIVE");
+}
+
+static void check_file(struct store *store, const char *path, enum store_mode mode) {
+    struct stat file;
+    if (!*path) {
+        store_fail(store, STATUS_BAD_INPUT, "the database's name is empty");
+    } else if (stat(path, &file)) {
+        if (mode != STORE_CREATE && (errno == ENOENT || errno == ENOTDIR))
+            store_fail(store, STATUS_BAD_INPUT,
+                       "there is no database %s: record a session with `troupe run`, or name "
+                       "another with --db",
+                       path);
+    } else if (S_ISDIR(file.st_mode)) {
+        store_fail(store, STATUS_BAD_INPUT, "%s is a folder, not a database", path);
+    } else if (!S_ISREG(file.st_mode) || file.st_size == 1) { /* SQLite takes one byte for none */
+        store_fail(store, STATUS_BAD_INPUT, "%s is not a troupe database", path);
+    }
+}
+
+static void connect_file(struct store *store, const char *path, enum store_mode mode) {
+    check_file(store, path, mode);
+    if (!store->failure.status)
+        connect_to(store, path, mode == STORE_CREATE ? "mode=rwc" : "mode=rw");
+    if (store->failure.status)
+        return;
+    bool writable = can_write(store);
+    if (!writable && mode != STORE_READ)
+        store_fail(store, STATUS_IO, "%s: cannot write: the file or its folder is read-only", path);
+    else if (!writable)
+        reconnect_read_only(store, path);
+    if (store->failure.status)
+        return;
+    bool logged = has_companion(store, "-wal");
+    bool blank = is_blank(store);
+    if (store->failure.status) { /* Even a checkpoint would change someone else's file. */
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, logged, NULL);
+    } else if (mode != STORE_READ) {
+        prepare_to_write(store, blank);
+    } else if (blank) {
+        disconnect(store);
+        connect_temporary(store);
+    }
+    if (writable && !store->failure.status)
+        live_finish_dead(store);
+}
+
+enum status store_open(const char *path, enum store_mode mode, struct store **store,
+                       struct error *error) {
+    *store = NULL;
+    struct store *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->patience_ms = PATIENCE_MS;
+    made->name = strdup(path ? path : "the temporary database");
+    if (!made->name)
+        store_fail_no_memory(made);
+    else if (path)
+        connect_file(made, path, mode);
+    else
+        connect_temporary(made);
+    enum status status = store_outcome(made, error);
+    if (status)
+        store_close(made);
+    else
+        *store = made;
+    return status;
+}
+
+enum status store_open_temporary(struct store **store, struct error *error) {
+    return store_open(NULL, STORE_CREATE, store, error);
+}
+
+void store_close(struct store *store) {
+    if (!store)
+        return;
+    disconnect(store);
+    free(store->name);
+    free(store);
+}

@@ -1,0 +1,196 @@
+/* Confining users' SQL, and explaining its faults.
+ *
+ * Three things keep it from writing: the authorizer refuses what reaches outside the database or
+ * changes the connection, a statement that SQLite does not call read-only is never run, and
+ * `query_only` stands behind both. */
+#include "store/query.h"
+
+#include "base/text.h"
+#include "store/connection.h"
+
+#include <string.h>
+
+/* Those of the first list take an argument that only says what to look at. */
+static const char *const inspecting_pragmas[] = {
+    "table_info", "table_xinfo", "table_list",      "index_info",       "index_xinfo",
+    "index_list", "quick_check", "integrity_check", "foreign_key_list", "foreign_key_check",
+};
+static const char *const reporting_pragmas[] = {
+    "application_id", "user_version",    "schema_version", "journal_mode",
+    "auto_vacuum",    "page_count",      "page_size",      "freelist_count",
+    "encoding",       "database_list",   "function_list",  "module_list",
+    "pragma_list",    "compile_options", "collation_list", "data_version",
+};
+
+static bool is_among(const char *name, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!sqlite3_stricmp(name, names[i]))
+            return true;
+    return false;
+}
+
+static int authorize(void *context, int action, const char *first, const char *second,
+                     const char *database, const char *view) {
+    (void)context, (void)database, (void)view;
+    bool allowed = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ||
+                   action == SQLITE_RECURSIVE;
+    if (action == SQLITE_PRAGMA)
+        allowed = is_among(first, inspecting_pragmas, COUNT_OF(inspecting_pragmas)) ||
+                  (!second && is_among(first, reporting_pragmas, COUNT_OF(reporting_pragmas)));
+    /* SQLite asks this, and does nothing, on the first use of a virtual table such as json_each. */
+    if (action == SQLITE_UPDATE)
+        allowed = !strcmp(first, "sqlite_master");
+    return allowed ? SQLITE_OK : SQLITE_DENY;
+}
+
+enum status query_restrict(struct store *store, int64_t session, struct error *error) {
+    if (session) {
+        /* A name is looked up among the temporary views first. */
+        store_execute_each(store,
+                           "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
+                           "WHERE session = %d', t.name, t.name, ?1) "
+                           "FROM main.sqlite_schema t, pragma_table_info(t.name) c "
+                           "WHERE t.type IN ('table', 'view') AND c.name = 'session'",
+                           session);
+        store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "
+                             "WHERE level IN (SELECT level FROM log_frames)");
+    }
+    store_execute(store, "PRAGMA query_only = ON");
+    sqlite3_set_authorizer(store->db, authorize, NULL);
+    return store_outcome(store, error);
+}
+
+static enum status fail_at(const struct query *query, size_t offset, const char *cause,
+                           struct error *error) {
+    size_t line = 1;
+    size_t column = 1;
+    for (size_t i = 0; i < offset && query->text[i]; i++) {
+        column += ((unsigned char)query->text[i] & 0xc0) != 0x80;
+        if (query->text[i] == '\n') {
+            line++;
+            column = 1;
+        }
+    }
+    return error_set(error, STATUS_BAD_INPUT, "%s:%zu:%zu: %s", query->name, line, column, cause);
+}
+
+/* Each lists the names that might have been meant, the likelier first. ?1 is the query. */
+static const struct {
+    const char *message, *candidates;
+} unknown_names[] = {
+    {"no such table: ", "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
+                        "AND name NOT LIKE 'sqlite%' AND ?1 NOTNULL UNION ALL SELECT 'changes'"},
+    {"no such column: ",
+     "WITH t (name) AS (SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
+     "UNION ALL SELECT 'changes'), "
+     "named AS (SELECT name FROM t WHERE ' ' || lower(?1) || ' ' "
+     "GLOB '*[^a-z_]' || name || '[^a-z_]*') "
+     "SELECT c.name FROM named, pragma_table_info(named.name) c"},
+    {"no such function: ", "SELECT name FROM pragma_function_list WHERE ?1 NOTNULL ORDER BY 1"},
+};
+
+static void suggest(struct store *store, const struct query *query, const char *candidates,
+                    const char *word, struct bytes *message) {
+    struct nearest nearest = {.word = word};
+    struct bytes best = {0};
+    sqlite3_stmt *names = STORE_BIND(store, candidates, cell_text(query->text));
+    while (store_step(store, names)) {
+        const char *name = store_column_text(names, 0);
+        if (!name)
+            continue;
+        nearest_offer(&nearest, name);
+        if (nearest.best == name) {
+            best.size = 0;
+            bytes_append_text(&best, name);
+            nearest.best = bytes_text(&best);
+        }
+    }
+    if (nearest.best && nearest.edits)
+        bytes_printf(message, "; did you mean %s?", nearest.best);
+    else if (nearest.best)
+        bytes_append_text(message, "; it belongs to another of the query's tables");
+    bytes_release(&best);
+    struct error ignored;
+    store_outcome(store, &ignored);
+}
+
+static bool is_word_character(char c) {
+    return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+}
+
+/* Where the word first stands by itself from `start` on, or else `start`. */
+static size_t find_word(const char *text, size_t start, const char *word) {
+    size_t size = strlen(word);
+    for (const char *at = text + start; size && (at = strstr(at, word)); at++)
+        if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[size]))
+            return (size_t)(at - text);
+    return start;
+}
+
+static enum status refuse_writing(const struct query *query, struct error *error) {
+    return fail_at(query, query->offset,
+                   "queries are read-only, and this statement would change the database, the "
+                   "connection or a file",
+                   error);
+}
+
+static enum status explain_wrong(struct store *store, const struct query *query,
+                                 struct error *error) {
+    struct error cause;
+    error_set(&cause, STATUS_BAD_INPUT, "%s", sqlite3_errmsg(store->db));
+    if (sqlite3_errcode(store->db) == SQLITE_AUTH || strstr(cause.message, "may not be modified") ||
+        strstr(cause.message, "cannot modify") == cause.message)
+        return refuse_writing(query, error);
+    int known = sqlite3_error_offset(store->db);
+    size_t offset = query->offset + (size_t)(known < 0 ? 0 : known);
+    if (!strcmp(cause.message, "incomplete input"))
+        offset = strlen(query->text);
+    struct bytes message = {0};
+    bytes_append_text(&message, cause.message);
+    for (size_t i = 0; i < COUNT_OF(unknown_names); i++) {
+        size_t size = strlen(unknown_names[i].message);
+        if (strncmp(cause.message, unknown_names[i].message, size) != 0)
+            continue;
+        const char *word = cause.message + size;
+        const char *dot = strrchr(word, '.');
+        if (known < 0)
+            offset = find_word(query->text, offset, word);
+        suggest(store, query, unknown_names[i].candidates, dot ? dot + 1 : word, &message);
+    }
+    fail_at(query, offset, bytes_text(&message), error);
+    bytes_release(&message);
+    return STATUS_BAD_INPUT;
+}
+
+static bool is_fault_of_query(struct store *store) {
+    int code = sqlite3_errcode(store->db);
+    return code == SQLITE_ERROR || code == SQLITE_AUTH || code == SQLITE_TOOBIG ||
+           code == SQLITE_MISMATCH;
+}
+
+enum status query_next(struct store *store, struct query *query, struct sqlite3_stmt **statement,
+                       struct error *error) {
+    *statement = NULL;
+    while (!*statement && query->text[query->offset]) {
+        query->offset += strspn(query->text + query->offset, " \t\r\n");
+        const char *rest = NULL;
+        if (sqlite3_prepare_v2(store->db, query->text + query->offset, -1, statement, &rest))
+            return is_fault_of_query(store) ? explain_wrong(store, query, error)
+                                            : store_explain(store, error);
+        if (*statement && !sqlite3_stmt_readonly(*statement)) {
+            sqlite3_finalize(*statement);
+            *statement = NULL;
+            return refuse_writing(query, error);
+        }
+        query->offset = (size_t)(rest - query->text);
+    }
+    return STATUS_OK;
+}
+
+enum status query_explain(struct store *store, const struct query *query, struct error *error) {
+    if (store->failure.status)
+        return store_outcome(store, error);
+    if (!is_fault_of_query(store))
+        return store_explain(store, error);
+    return error_set(error, STATUS_BAD_INPUT, "%s: %s", query->name, sqlite3_errmsg(store->db));
+}
