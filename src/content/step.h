@@ -8,6 +8,11 @@
 
 #include "record/op.h"
 
+/* In whichever file it was written, from 1. */
+struct position {
+    uint32_t line, column;
+};
+
 /* What a step names. */
 struct ref {
     enum ref_kind { REF_NONE, REF_ROLE, REF_ENTITY, REF_POINT, REF_RANDOM } kind;
@@ -78,6 +83,7 @@ struct step {
     int64_t line;     /* in the scenario; 0 if it came from elsewhere */
     int64_t number;   /* from 1, in the order written in its program */
     int64_t position; /* how many unrolled steps come before it in its block */
+    struct position written;
 
     /* Ascending, without repeats; empty only in a handler. They are those of its subject, `from`
      * and `after`; for a step that takes no time, also those of the step that it follows; for a
@@ -121,6 +127,7 @@ struct program {
     struct refs lanes; /* REF_ROLE, REF_ENTITY or REF_NONE, in the order first written */
     struct block steps, on_cancel;
     int64_t priority;
+    struct role_use *uses; /* the compiler's: what each declared role may be bound to */
 };
 
 enum command_kind { COMMAND_STEP, COMMAND_DO, COMMAND_CANCEL, COMMAND_DUMP, COMMAND_RESYNC };
@@ -132,7 +139,8 @@ struct command {
      * not show. Compiling it gives the same command. */
     const char *json;
     int64_t at_us;
-    int64_t line;       /* in the scenario; 0 if it came from elsewhere */
+    int64_t line; /* in the scenario; 0 if it came from elsewhere */
+    struct position written;
     struct call call;   /* COMMAND_DO; for COMMAND_STEP, a program with no declared roles */
     const char *entity; /* COMMAND_CANCEL, COMMAND_RESYNC */
     const char *text;   /* the `only` of a cancel, or the reason for a dump */

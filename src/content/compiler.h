@@ -1,0 +1,182 @@
+/* What the parts of the scenario and command compiler share. All of it runs inside pool_run. */
+#ifndef TROUPE_CONTENT_COMPILER_H
+#define TROUPE_CONTENT_COMPILER_H
+
+#include "content/content.h"
+#include "content/node.h"
+
+/* A map cannot be iterated, so its names are listed too, to offer the nearest. */
+struct name_list {
+    const char **items;
+    size_t count, capacity;
+};
+
+/* The names that spawn steps give, each to a `struct spawnable`. */
+struct spawnables {
+    struct map map;
+    struct name_list names;
+};
+
+struct content_names {
+    struct name_list clips, sounds, kinds, programs, parts;
+    struct map any_part; /* the parts of every kind */
+    struct spawnables spawnables;
+};
+
+/* That what is bound to a role suits it. */
+struct binding_check {
+    struct position at;
+    const struct program *program;
+    size_t role;
+    struct ref ref;
+    const struct kind *kind; /* where known */
+};
+
+struct compiler {
+    struct reader in;
+    const struct content *content;
+    enum content_origin { FROM_SCENARIO, FROM_INPUTS, FROM_RECORDING } origin;
+    struct spawnables *spawnables;    /* the scenario's, or besides those, an inputs file's */
+    VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
+};
+
+/* One program being compiled. With no program, it serves to look up names outside of any. */
+struct scope {
+    struct compiler *compiler;
+    struct reader *in;
+    struct program *program;
+    VEC(const char *) roles;
+    struct map role_names; /* to a `struct role` */
+    VEC(struct ref) lanes;
+    struct map lane_keys; /* to an index into `lanes` */
+    VEC(size_t) own;      /* the lanes that the steps being compiled have named so far */
+    int64_t steps;
+    int loop_depth;
+    bool in_handler;
+};
+
+struct role {
+    size_t index;
+    const struct kind *kind; /* of what a spawn binds to it */
+};
+
+/* What a program asks of whatever plays one of its declared roles. */
+struct role_use {
+    bool entity;
+    struct name_list parts;
+    VEC(struct role_use *) callers; /* the roles that `do` steps pass on as this one */
+};
+
+/* names.c: what names refer to. */
+
+enum ref_allows {
+    ALLOW_PART = 1,
+    ALLOW_POINT = 2,
+    ALLOW_RANDOM = 4,
+    ALLOW_NONE = 8,
+    ALLOW_PLACE = ALLOW_PART | ALLOW_POINT,
+};
+
+void names_offer(struct nearest *nearest, const struct name_list *names);
+/* Files a definition under its key, and returns a kept copy of that name. */
+const char *names_enter(struct reader *in, const struct node *key, struct map *map,
+                        struct name_list *names, const void *value);
+/* Each of these fails with the nearest name. */
+const struct clip *names_clip(struct compiler *compiler, const struct node *node);
+const struct sound *names_sound(struct compiler *compiler, const struct node *node);
+const struct program *names_program(struct compiler *compiler, const struct node *node);
+const struct kind *names_kind(struct compiler *compiler, const struct node *node);
+struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows);
+/* Refuses `none` and `random`. */
+void names_check_reserved(struct reader *in, const struct node *node);
+/* A kept copy of a new name for an entity or a role. */
+const char *names_define_entity(struct reader *in, const struct node *node, const char *what);
+/* Notes what the spawns in a step or a list of steps can make, at any depth. */
+void names_find_spawns(struct compiler *compiler, const struct node *tree);
+/* What an entity is sure to be like, or NULL. */
+const struct kind *names_known_kind(const struct compiler *compiler, const char *entity);
+/* Fails unless the kind has the part, or with no kind, unless some kind has. */
+void names_check_part(struct compiler *compiler, struct position at, const char *owner,
+                      const struct kind *kind, const char *part);
+
+/* calls.c: binding an interaction's roles. */
+
+extern const struct keys keys_does;
+
+void role_use_note(struct reader *in, struct role_use *use, const char *part);
+/* The `do` and `with` of a map. */
+struct call call_compile(struct scope *scope, struct node *map);
+/* NAME, {do, with} or none. `self` is the kind that will do it, where known. */
+struct call call_compile_does(struct scope *scope, struct node *node, const struct kind *self);
+void call_expect(struct compiler *compiler, struct binding_check check);
+/* Runs the waiting checks. */
+void calls_check(struct compiler *compiler);
+
+/* program.c and steps.c: programs, and each kind of step. */
+
+struct step_form {
+    struct keys keys; /* the first is the one that names the step */
+    bool takes_time;
+    void (*compile)(struct scope *scope, struct node *map, struct step *step);
+};
+
+extern const struct step_form step_forms[STEP_KIND_COUNT];
+extern const struct keys keys_interaction;
+
+struct scope scope_open(struct compiler *compiler, struct program *program);
+void scope_close(struct scope *scope);
+struct ref scope_add_role(struct scope *scope, const char *name, const struct kind *kind);
+void program_declare(struct compiler *compiler, struct program *program, struct node *map);
+void program_compile(struct compiler *compiler, struct program *program, struct node *map);
+const struct program *program_of_step(struct compiler *compiler, const char *key, struct node *map);
+struct block block_compile(struct scope *scope, struct nodes steps);
+/* Which step a map is. `others` are further keys that could have named it. */
+enum step_kind step_kind_of(struct reader *in, struct node *map, const char *const *others);
+struct vars vars_compile(struct reader *in, struct node *map, const char *what, bool numbers_only);
+
+/* play.c and events.c */
+
+void play_compile(struct scope *scope, struct node *map, struct step *step);
+
+/* A clip as played, or a move: when it starts, and what happens in it. */
+struct event_source {
+    const char *role;
+    int64_t start_us;
+    const struct event *events;
+    size_t count;
+};
+
+void events_compile(struct scope *scope, struct node *handlers, const struct event_source *sources,
+                    size_t count, struct step *step);
+
+/* lanes.c: the order of a program's steps. */
+
+/* The lane of a ref, which the step being compiled now has. */
+size_t lanes_take(struct scope *scope, struct ref ref);
+/* Removes the lanes taken since `own` had `first`, and returns them in order. */
+struct indexes lanes_collect(struct scope *scope, struct position at, size_t first);
+/* Forgets every lane from `first` on. */
+void lanes_forget(struct scope *scope, size_t first);
+/* Given steps with only their own lanes, the block as step.h describes it. */
+struct block lanes_order(struct scope *scope, struct block written);
+
+/* parenting.c: cycles that the text makes certain. */
+
+void parenting_check_program(struct compiler *compiler, const struct program *program);
+void parenting_check_script(struct compiler *compiler, struct commands script);
+
+/* The sections of a scenario. */
+
+extern const struct keys keys_scenario, keys_level, keys_clip, keys_clip_event, keys_sound,
+    keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_dump;
+
+void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
+void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
+/* `does` and `reacts`, once the interactions are declared. */
+void cast_compile_behaviour(struct compiler *compiler, struct node *root);
+/* `path` is the scenario's, or NULL if no file may be read. */
+void stage_compile(struct reader *in, struct content *content, struct node *section,
+                   const char *path);
+struct commands script_compile(struct compiler *compiler, struct node *list);
+
+#endif

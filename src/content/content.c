@@ -1,0 +1,219 @@
+/* Loading a scenario: its top level, and the order in which its sections are compiled. */
+#include "base/file.h"
+#include "content/compiler.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SEED = 1, DEFAULT_TICK_RATE = 30, DEFAULT_FRAME_RATE = 60 };
+
+const struct keys keys_scenario = {.owner = "the scenario",
+                                   .words = WORDS("troupe", "duration", "seed", "tick_rate",
+                                                  "frame_rate", "level", "clips", "sounds",
+                                                  "objects", "actors", "interactions", "script",
+                                                  "stalls", "catch_up", "avoidance")};
+const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
+
+static const struct range range_version = {0, 1, INT64_MAX, ""};
+static const struct range range_seed = {0, 0, INT64_MAX, ""};
+static const struct range range_rate = {0, 1, LIMIT_RATE_HZ, " a second"};
+
+struct loading {
+    struct compiler compiler;
+    struct content *content;
+    struct source source;
+    const char *path; /* NULL for a recording's */
+};
+
+/* Before any other key is looked at, since a newer release has keys that this one does not know. */
+static void check_version(struct reader *in, struct node *root) {
+    struct node *version = node_get(root, "troupe");
+    for (size_t i = 0; !version && root->form == NODE_MAP && i < root->count; i++) {
+        struct nearest nearest = {.word = node_key(root, i)->text};
+        nearest_offer(&nearest, "troupe");
+        if (nearest.edits <= 2)
+            reader_fail_unknown(in, node_key(root, i), "key", &nearest);
+    }
+    if (!version)
+        reader_fail(in, root->at, "%s; a scenario begins with \"troupe: %d\"",
+                    node_is_nothing(root) ? "the file is empty" : "the key \"troupe\" is missing",
+                    SCENARIO_VERSION);
+    if (!node_is_number(version) || node_is_word(version, "0"))
+        reader_fail(in, version->at, "troupe is the version of the format; write \"troupe: %d\"",
+                    SCENARIO_VERSION);
+    if (node_number(in, version, "troupe", &range_version) > SCENARIO_VERSION)
+        pool_fail(in->pool, STATUS_NEWER,
+                  "%s:%u:%u: this scenario is of version %s, and this release reads version %d; "
+                  "use a newer troupe",
+                  in->file, version->at.line, version->at.column, reader_show(in, version->text),
+                  SCENARIO_VERSION);
+}
+
+static void read_settings(struct reader *in, struct content *content, const struct node *root) {
+    int64_t duration_us = node_number_or(in, root, "duration", &range_time, -1);
+    if (duration_us >= 0)
+        content->duration_us = SOME_INT(duration_us);
+    content->seed = (uint64_t)node_number_or(in, root, "seed", &range_seed, DEFAULT_SEED);
+    content->tick_rate = node_number_or(in, root, "tick_rate", &range_rate, DEFAULT_TICK_RATE);
+    content->frame_rate = node_number_or(in, root, "frame_rate", &range_rate, DEFAULT_FRAME_RATE);
+}
+
+static struct stall read_stall(struct reader *in, struct node *map) {
+    node_check_keys(in, map, &keys_stall);
+    struct stall stall = {0};
+    stall.at_us = node_number(in, node_require(in, map, "at", "a stall"), "at", &range_time);
+    stall.for_us = node_number(in, node_require(in, map, "for", "a stall"), "for", &range_time);
+    const struct node *thread = node_get(map, "thread");
+    stall.render = node_is_word(thread, "render");
+    if (thread && !stall.render && !node_is_word(thread, "sim")) {
+        struct nearest nearest = {.word = node_text(in, thread, "thread")};
+        nearest_offer(&nearest, "sim");
+        nearest_offer(&nearest, "render");
+        reader_fail_unknown(in, thread, "thread", &nearest);
+    }
+    return stall;
+}
+
+static int compare_stalls(const void *first, const void *second) {
+    const struct stall *a = first;
+    const struct stall *b = second;
+    if (a->at_us != b->at_us)
+        return a->at_us < b->at_us ? -1 : 1;
+    if (a->for_us != b->for_us)
+        return a->for_us < b->for_us ? -1 : 1;
+    return a->render - b->render;
+}
+
+static void read_stalls(struct reader *in, struct content *content, const struct node *root) {
+    struct nodes list = node_list(in, node_get(root, "stalls"), "stalls");
+    struct stall *stalls = reader_keep(in, root->at, list.count, sizeof *stalls);
+    int64_t total_us = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        stalls[i] = read_stall(in, &list.items[i]);
+        total_us += stalls[i].for_us;
+        if (total_us > LIMIT_TIME_US)
+            reader_fail(in, list.items[i].at, "the stalls add up to more than a year");
+    }
+    qsort(stalls, list.count, sizeof *stalls, compare_stalls);
+    content->stalls.items = stalls;
+    content->stalls.count = list.count;
+}
+
+/* Any step may name any interaction or spawned entity, so all are declared first. */
+static void read_interactions(struct compiler *compiler, struct content *content,
+                              const struct node *root) {
+    struct reader *in = &compiler->in;
+    struct node *section = node_get(root, "interactions");
+    size_t count = node_pairs(in, section, "interactions");
+    struct program *programs = reader_keep(in, root->at, count, sizeof *programs);
+    for (size_t i = 0; i < count; i++) {
+        const struct node *key = node_key(section, i);
+        struct node *map = node_value(section, i);
+        if (node_is_word(key, "none"))
+            names_check_reserved(in, key);
+        programs[i].name =
+            names_enter(in, key, &content->programs, &content->names->programs, &programs[i]);
+        program_declare(compiler, &programs[i], map);
+        names_find_spawns(compiler, node_get(map, "steps"));
+        names_find_spawns(compiler, node_get(map, "on_cancel"));
+    }
+    names_find_spawns(compiler, node_get(root, "script"));
+    for (size_t i = 0; i < count; i++)
+        program_compile(compiler, &programs[i], node_value(section, i));
+}
+
+/* Blank lines and blanks that end a line do not count. */
+static uint64_t hash_content(struct content *content) {
+    struct bytes level = {0};
+    level_encode(content->level, &level);
+    bool failed = level.failed;
+    uint64_t hash = failed ? 0 : hash_bytes(0, level.data, level.size);
+    bytes_release(&level);
+    if (failed)
+        pool_fail_no_memory(&content->pool);
+    for (const char *line = content->source.text; *line;) {
+        size_t size = strcspn(line, "\n");
+        size_t seen = size;
+        while (seen && (line[seen - 1] == ' ' || line[seen - 1] == '\t'))
+            seen--;
+        if (seen)
+            hash = hash_bytes(hash, line, seen);
+        line += size + (line[size] == '\n');
+    }
+    return hash;
+}
+
+static void compile(void *context) {
+    struct loading *loading = context;
+    struct compiler *compiler = &loading->compiler;
+    struct content *content = loading->content;
+    struct reader *in = &compiler->in;
+    content->source.name = pool_copy_text(in->pool, file_name(loading->source.name));
+    content->source.text = pool_copy_text(in->pool, loading->source.text);
+    content->names = POOL_NEW(in->pool, struct content_names);
+    compiler->spawnables = &content->names->spawnables;
+
+    struct node *root = node_read_document(in, content->source.text);
+    check_version(in, root);
+    node_check_keys(in, root, &keys_scenario);
+    read_settings(in, content, root);
+    stage_compile(in, content, node_get(root, "level"), loading->path);
+    clips_compile(compiler, content, root);
+    cast_compile(compiler, content, root);
+    read_interactions(compiler, content, root);
+    cast_compile_behaviour(compiler, root);
+    calls_check(compiler);
+    content->script = script_compile(compiler, node_get(root, "script"));
+    parenting_check_script(compiler, content->script);
+    read_stalls(in, content, root);
+    content->hash = hash_content(content);
+    arena_release(&in->scratch);
+}
+
+static enum status build(struct source source, const char *path, struct span level,
+                         struct content **result, struct error *error) {
+    struct content *content = calloc(1, sizeof *content);
+    if (!content)
+        return error_no_memory(error);
+    struct pool *pool = &content->pool;
+    struct reader in = {.pool = pool, .file = source.name, .scratch.pool = pool, .kept.pool = pool};
+    struct loading loading = {{.in = in, .content = content}, content, source, path};
+    enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = pool_run(pool, compile, &loading, error);
+    if (status == STATUS_OK)
+        *result = content;
+    else
+        content_destroy(content);
+    return status;
+}
+
+enum status content_load(const char *path, struct content **content, struct error *error) {
+    *content = NULL;
+    struct bytes text = {0};
+    enum status status = file_read_text(path, LIMIT_FILE_BYTES, &text, error);
+    struct source source = {path, bytes_text(&text)};
+    if (status == STATUS_OK)
+        status = text.failed ? error_no_memory(error)
+                             : build(source, path, (struct span){0}, content, error);
+    bytes_release(&text);
+    return status;
+}
+
+enum status content_restore(const struct source *source, struct span level,
+                            struct content **content, struct error *error) {
+    *content = NULL;
+    /* A recording leaves out text that is empty. */
+    struct source whole = {source->name ? source->name : "scenario",
+                           source->text ? source->text : ""};
+    return build(whole, NULL, level, content, error);
+}
+
+void content_destroy(struct content *content) {
+    if (!content)
+        return;
+    if (content->level)
+        level_destroy(content->level);
+    pool_release(&content->pool);
+    free(content);
+}

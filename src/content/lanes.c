@@ -1,0 +1,220 @@
+/* The order of a program's steps, as lanes.
+ *
+ * Steps are first compiled with only the lanes that they name; one with `now` has just the REF_NONE
+ * lane. lanes_order then adds what they inherit. What a loop's body hands on to the next step is
+ * the same after every lap, so only the first lap can differ from the rest. */
+#include "content/compiler.h"
+
+#include "base/decimal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* No name has a control character, so different refs have different keys. */
+static const char *key_of(struct reader *in, struct ref ref) {
+    char number[DECIMAL_TEXT_SIZE];
+    const char *owner = ref.kind == REF_ROLE ? decimal_format((int64_t)ref.role, 0, number) : "";
+    return reader_join(in, ref.entity ? ref.entity : owner, (char)(1 + ref.kind),
+                       ref.part ? ref.part : "");
+}
+
+size_t lanes_take(struct scope *scope, struct ref ref) {
+    struct pool *pool = scope->in->pool;
+    const char *key = key_of(scope->in, ref);
+    size_t *lane = map_get_text(&scope->lane_keys, key);
+    if (!lane) {
+        lane = arena_alloc(&scope->in->scratch, 1, sizeof *lane);
+        *lane = scope->lanes.count;
+        VEC_PUSH(pool, &scope->lanes, ref);
+        map_put_text(pool, &scope->lane_keys, key, lane);
+    }
+    VEC_PUSH(pool, &scope->own, *lane);
+    return *lane;
+}
+
+void lanes_forget(struct scope *scope, size_t first) {
+    while (scope->lanes.count > first) {
+        const char *key = key_of(scope->in, scope->lanes.items[--scope->lanes.count]);
+        map_put_text(scope->in->pool, &scope->lane_keys, key, NULL);
+    }
+}
+
+static int compare_lanes(const void *a, const void *b) {
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
+struct indexes lanes_collect(struct scope *scope, struct position at, size_t first) {
+    size_t taken = scope->own.count - first;
+    if (!taken)
+        return (struct indexes){0};
+    size_t *own = scope->own.items + first;
+    reader_spend(scope->in, at, taken * 4 * sizeof(int64_t));
+    qsort(own, taken, sizeof *own, compare_lanes);
+    size_t count = 1;
+    for (size_t i = 1; i < taken; i++)
+        if (own[i] != own[count - 1])
+            own[count++] = own[i];
+    scope->own.count = first;
+    size_t *kept = reader_keep(scope->in, at, count, sizeof *kept);
+    return (struct indexes){memcpy(kept, own, count * sizeof *kept), count};
+}
+
+static void take_all(struct scope *scope, struct indexes lanes, bool with_none) {
+    for (size_t i = 0; i < lanes.count; i++)
+        if (with_none || scope->lanes.items[lanes.items[i]].kind != REF_NONE)
+            VEC_PUSH(scope->in->pool, &scope->own, lanes.items[i]);
+}
+
+/* Without REF_NONE. */
+static struct indexes unite(struct scope *scope, struct position at, struct indexes a,
+                            struct indexes b) {
+    take_all(scope, a, false);
+    take_all(scope, b, false);
+    return lanes_collect(scope, at, 0);
+}
+
+static bool same_lanes(struct indexes a, struct indexes b) {
+    return a.count == b.count && (!a.count || !memcmp(a.items, b.items, a.count * sizeof *a.items));
+}
+
+static bool same_order(struct block a, struct block b) {
+    if (a.count != b.count)
+        return false;
+    for (size_t i = 0; i < a.count; i++)
+        if (a.steps[i].times != b.steps[i].times ||
+            !same_lanes(a.steps[i].lanes, b.steps[i].lanes) ||
+            !same_order(a.steps[i].body, b.steps[i].body))
+            return false;
+    return true;
+}
+
+static bool is_unordered(const struct scope *scope, const struct step *step) {
+    return step->lanes.count == 1 && scope->lanes.items[step->lanes.items[0]].kind == REF_NONE;
+}
+
+/* A block being put in order. */
+struct sequence {
+    VEC(struct step) steps;
+    int64_t span;
+    struct indexes follows;
+};
+
+static struct block order(struct scope *scope, struct block written, struct indexes *follows);
+
+static void append(struct scope *scope, struct sequence *sequence, struct step step) {
+    int64_t span = 1;
+    if ((step.kind == STEP_REPEAT && __builtin_mul_overflow(step.times, step.body.span, &span)) ||
+        span > LIMIT_SPAN - sequence->span)
+        reader_fail(scope->in, step.written, "written out, these loops come to 2^50 steps or more");
+    step.position = sequence->span;
+    sequence->span += span;
+    VEC_PUSH(scope->in->pool, &sequence->steps, step);
+}
+
+static struct step loop_of(struct scope *scope, struct step loop, int64_t times,
+                           struct block body) {
+    for (size_t i = 0; i < body.count; i++)
+        take_all(scope, body.steps[i].lanes, true);
+    loop.lanes = lanes_collect(scope, loop.written, 0);
+    loop.times = times;
+    loop.body = body;
+    return loop;
+}
+
+/* A loop's `after` holds back all of its body, as a wait of no length for all concerned. */
+static struct step gate_of(struct scope *scope, const struct step *written, struct indexes body) {
+    return (struct step){
+        .kind = STEP_WAIT,
+        .line = written->line,
+        .number = written->number,
+        .written = written->written,
+        .lanes = unite(scope, written->written, written->lanes, body),
+        .subject_lane = written->lanes.items[0],
+        .subject = scope->lanes.items[written->lanes.items[0]],
+    };
+}
+
+static void append_loop(struct scope *scope, struct sequence *sequence,
+                        const struct step *written) {
+    struct indexes before = unite(scope, written->written, sequence->follows, written->lanes);
+    sequence->follows = before;
+    struct block first = order(scope, written->body, &sequence->follows);
+    struct block later = first;
+    if (written->times > 1 && !same_lanes(before, sequence->follows))
+        later = order(scope, written->body, &sequence->follows);
+    bool apart = !same_order(first, later);
+    struct step loop = loop_of(scope, *written, apart ? 1 : written->times, first);
+    if (written->lanes.count)
+        append(scope, sequence, gate_of(scope, written, loop.lanes));
+    append(scope, sequence, loop);
+    if (apart)
+        append(scope, sequence, loop_of(scope, *written, written->times - 1, later));
+}
+
+static void append_step(struct scope *scope, struct sequence *sequence, struct step step) {
+    if (!is_unordered(scope, &step)) {
+        if (!step_forms[step.kind].takes_time && sequence->follows.count)
+            step.lanes = unite(scope, step.written, step.lanes, sequence->follows);
+        sequence->follows = step.lanes;
+    }
+    if (!step.lanes.count) {
+        lanes_take(scope, (struct ref){.kind = REF_NONE});
+        step.lanes = lanes_collect(scope, step.written, 0);
+    }
+    append(scope, sequence, step);
+}
+
+static struct block order(struct scope *scope, struct block written, struct indexes *follows) {
+    if (!written.count)
+        return written;
+    struct sequence sequence = {.follows = *follows};
+    for (size_t i = 0; i < written.count; i++) {
+        if (written.steps[i].kind == STEP_REPEAT)
+            append_loop(scope, &sequence, &written.steps[i]);
+        else
+            append_step(scope, &sequence, written.steps[i]);
+    }
+    *follows = sequence.follows;
+    size_t count = sequence.steps.count;
+    struct step *steps = reader_keep(scope->in, written.steps->written, count, sizeof *steps);
+    for (size_t i = 0; i < count; i++)
+        steps[i] = sequence.steps.items[i];
+    pool_free(scope->in->pool, sequence.steps.items);
+    return (struct block){steps, count, sequence.span};
+}
+
+static bool lasts(const struct step *step) {
+    bool found = step->kind == STEP_ROUTE || step->for_us;
+    for (size_t i = 0; i < step->tracks.count; i++)
+        found |= step->tracks.items[i].release_us > 0;
+    for (size_t i = 0; i < step->body.count && !found; i++)
+        found = lasts(&step->body.steps[i]);
+    return found;
+}
+
+/* How many of a block's unrolled steps no passing of time holds back. A loop of too many would
+ * stall the simulation within one tick. */
+static int64_t count_instant(struct scope *scope, struct block block, bool all) {
+    int64_t total = 0;
+    for (size_t i = 0; i < block.count; i++) {
+        const struct step *step = &block.steps[i];
+        if (step->kind != STEP_REPEAT) {
+            total += all || is_unordered(scope, step);
+            continue;
+        }
+        int64_t lap = count_instant(scope, step->body, all || !lasts(step));
+        if (lap > LIMIT_INSTANT_SPAN / step->times)
+            reader_fail(scope->in, step->written,
+                        "this loop runs more than %d steps at one moment; repeat it less often, or "
+                        "give it a step that takes time and none with \"now\"",
+                        LIMIT_INSTANT_SPAN);
+        total += lap * step->times;
+    }
+    return total;
+}
+
+struct block lanes_order(struct scope *scope, struct block written) {
+    count_instant(scope, written, false);
+    struct indexes follows = {0};
+    return order(scope, written, &follows);
+}

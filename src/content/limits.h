@@ -1,0 +1,38 @@
+/* Every limit on a scenario or a command. docs/scenario.md lists them for users. */
+#ifndef TROUPE_CONTENT_LIMITS_H
+#define TROUPE_CONTENT_LIMITS_H
+
+#include "base/fixed.h"
+
+#define LIMIT_TIME_US (SECOND_US * 366 * 24 * 60 * 60)
+#define LIMIT_SPAN ((INT64_C(1) << 50) - 1)      /* unrolled steps in one block */
+#define LIMIT_VARIABLE INT64_C(1000000000000000) /* thousandths, which JSON carries exactly */
+
+enum {
+    SCENARIO_VERSION = 1,
+
+    LIMIT_FILE_BYTES = 32 << 20,
+    LIMIT_DEPTH = 64,
+    LIMIT_NODES = 4000000, /* keys, values, lists and maps, with aliases written out */
+    /* Bytes compiled plus comparisons made. It bounds whatever can grow faster than the text. */
+    LIMIT_EFFORT = 512 << 20,
+
+    LIMIT_NAME_BYTES = 255,
+    LIMIT_TEXT_BYTES = 65535,
+    LIMIT_ENTITIES = 1000000,
+    LIMIT_PARTS = 32,
+    LIMIT_ROLES = 1000,
+    LIMIT_PLAYED_CLIPS = 10000,
+    LIMIT_LOOP_DEPTH = 8,
+    LIMIT_INSTANT_SPAN = 100000, /* unrolled steps of one loop that all fall at one moment */
+    LIMIT_PRIORITY = 1000000,
+
+    LIMIT_RATE_HZ = 1000,
+    LIMIT_SPEED = 10000 * FIXED_ONE,
+    LIMIT_RATIO = 100 * FIXED_ONE,
+    LIMIT_NOISE_MM = 10000 * FIXED_ONE,
+    LIMIT_CELL_MM = 1000 * FIXED_ONE,
+    LIMIT_ANGLE = 1000000 * FIXED_ONE,
+};
+
+#endif

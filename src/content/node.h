@@ -1,0 +1,135 @@
+/* A document as a tree that remembers where everything was written, and its values, checked.
+ *
+ * Everything here runs inside pool_run, and leaves through it with FILE:LINE:COLUMN on bad input.
+ * A map's keys are distinct scalars, in the order written. No node is shared, even by an alias, so
+ * reading one can note on it what it turned out to mean, for node_put_json. */
+#ifndef TROUPE_CONTENT_NODE_H
+#define TROUPE_CONTENT_NODE_H
+
+#include "base/arena.h"
+#include "base/text.h"
+#include "content/limits.h"
+#include "content/step.h"
+
+struct reader {
+    struct pool *pool;
+    const char *file;
+    struct arena scratch; /* the tree, and whatever else does not outlast compiling */
+    struct arena kept;
+    size_t nodes, effort;
+};
+
+enum node_form { NODE_SCALAR, NODE_LIST, NODE_MAP };
+enum node_style { NODE_PLAIN, NODE_QUOTED, NODE_BLOCK };
+enum node_meaning { NODE_TEXT, NODE_NUMBER, NODE_BOOLEAN, NODE_NOTHING };
+
+struct node {
+    uint8_t form, style, meaning;
+    uint8_t places; /* of a number */
+    uint32_t rank;  /* of a key, in canonical order */
+    struct position at;
+    size_t count; /* bytes, items, or pairs of key and value */
+    union {
+        const char *text;
+        struct node *items;
+    };
+};
+
+/* Building a tree. */
+
+/* YAML or JSON, as text_clean leaves it. */
+struct node *node_read_document(struct reader *in, const char *text);
+/* NULL, with the problem and its place, if it is not JSON. The text begins on `line`. */
+struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
+                           struct position *failed_at, struct error *problem);
+struct node node_scalar(struct reader *in, struct position at, const char *text, size_t size,
+                        enum node_style style);
+/* Counts nodes against the limits. */
+void node_admit(struct reader *in, struct position at, size_t nodes, size_t depth);
+struct position position_after(struct position at, const char *text, size_t size);
+
+/* Canonical JSON for a tree that has been read, which is left in canonical order. */
+void node_put_json(struct bytes *out, struct node *node);
+
+/* Failing, and memory. */
+
+_Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* As `unknown clip "wav"; did you mean "wave"?` */
+_Noreturn void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,
+                                   const struct nearest *nearest);
+/* Users' text, short and without control characters, for a message. */
+const char *reader_show(struct reader *in, const char *text);
+const char *reader_join(struct reader *in, const char *first, char between, const char *second);
+void reader_spend(struct reader *in, struct position at, size_t effort);
+void *reader_keep(struct reader *in, struct position at, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+const char *reader_keep_text(struct reader *in, struct position at, const char *text);
+
+/* Lists and maps. A NULL node is one that was left out. */
+
+struct nodes {
+    struct node *items;
+    size_t count;
+};
+
+static inline struct node *node_key(const struct node *map, size_t index) {
+    return &map->items[2 * index];
+}
+
+static inline struct node *node_value(const struct node *map, size_t index) {
+    return &map->items[2 * index + 1];
+}
+
+/* Left out, blank, `~` or `null`. */
+bool node_is_nothing(const struct node *node);
+bool node_is_word(const struct node *node, const char *word);
+/* NULL unless `map` is a map with that key. */
+struct node *node_get(const struct node *map, const char *key);
+struct node *node_require(struct reader *in, const struct node *map, const char *key,
+                          const char *owner);
+/* How many pairs a map has. For these three, nothing is empty. */
+size_t node_pairs(struct reader *in, struct node *map, const char *what);
+struct nodes node_list(struct reader *in, struct node *list, const char *what);
+struct nodes node_one_or_list(struct node *node);
+
+/* The keys that a map may have, ending with NULL, and then those of `more`. */
+struct keys {
+    const char *owner; /* as a message calls it */
+    const char *const *words;
+    const struct keys *more;
+};
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+void node_check_keys(struct reader *in, struct node *map, const struct keys *keys);
+
+/* Scalars. `what` is the key, for messages. */
+
+struct range {
+    int places;
+    int64_t least, most;
+    const char *unit;
+};
+
+extern const struct range range_time, range_duration, range_length, range_coordinate, range_speed,
+    range_angle, range_variable;
+
+bool node_is_number(const struct node *node);
+bool node_is_boolean(const struct node *node);
+int64_t node_number(struct reader *in, struct node *node, const char *what,
+                    const struct range *range);
+bool node_boolean(struct reader *in, struct node *node, const char *what);
+struct point node_point(struct reader *in, struct node *node, const char *what);
+/* These two give the tree's own text. A name is one that is being defined. */
+const char *node_text(struct reader *in, const struct node *node, const char *what);
+const char *node_name(struct reader *in, const struct node *node, const char *what);
+
+/* The value of a key, if the map has it. */
+int64_t node_number_or(struct reader *in, const struct node *map, const char *key,
+                       const struct range *range, int64_t otherwise);
+bool node_boolean_or(struct reader *in, const struct node *map, const char *key, bool otherwise);
+struct maybe_int node_maybe_angle(struct reader *in, struct node *node, const char *what);
+struct maybe_point node_maybe_point(struct reader *in, const struct node *map, const char *key);
+
+#endif

@@ -1,0 +1,90 @@
+/* What reading a document shares: its messages, its memory and its limits. */
+#include "content/node.h"
+
+#include <string.h>
+
+enum { SHOWN_BYTES = 80 };
+
+void reader_fail(struct reader *in, struct position at, const char *format, ...) {
+    struct error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&cause, STATUS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    pool_fail(in->pool, STATUS_BAD_INPUT, "%s:%u:%u: %s", in->file, at.line, at.column,
+              cause.message);
+}
+
+void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,
+                         const struct nearest *nearest) {
+    const char *word = reader_show(in, nearest->word);
+    if (!nearest->best)
+        reader_fail(in, node->at, "unknown %s \"%s\"; there is none to choose from", what, word);
+    reader_fail(in, node->at, "unknown %s \"%s\"; did you mean \"%s\"?", what, word, nearest->best);
+}
+
+const char *reader_show(struct reader *in, const char *text) {
+    size_t size = text_valid_prefix(text, strnlen(text, SHOWN_BYTES));
+    char *shown = arena_alloc(&in->scratch, size + sizeof "...", 1);
+    for (size_t i = 0; i < size; i++)
+        shown[i] = (char)((uint8_t)text[i] < ' ' || text[i] == '\x7f' ? '?' : text[i]);
+    if (text[size])
+        memcpy(shown + size, "...", sizeof "...");
+    return shown;
+}
+
+const char *reader_join(struct reader *in, const char *first, char between, const char *second) {
+    size_t first_size = strlen(first);
+    size_t second_size = strlen(second);
+    char *joined = arena_alloc(&in->scratch, first_size + second_size + 2, 1);
+    memcpy(joined, first, first_size + 1);
+    joined[first_size] = between;
+    memcpy(joined + first_size + 1, second, second_size + 1);
+    in->effort += first_size + second_size;
+    return joined;
+}
+
+void reader_spend(struct reader *in, struct position at, size_t effort) {
+    if (effort > LIMIT_EFFORT || in->effort + effort > LIMIT_EFFORT)
+        reader_fail(in, at, "by here the file compiles to more than %d MiB; make it smaller",
+                    LIMIT_EFFORT >> 20);
+    in->effort += effort;
+}
+
+void *reader_keep(struct reader *in, struct position at, size_t count, size_t size) {
+    reader_spend(in, at, count > LIMIT_EFFORT / size ? SIZE_MAX : count * size);
+    return arena_alloc(&in->kept, count, size);
+}
+
+const char *reader_keep_text(struct reader *in, struct position at, const char *text) {
+    size_t size = strlen(text) + 1;
+    return memcpy(reader_keep(in, at, size, 1), text, size);
+}
+
+void node_admit(struct reader *in, struct position at, size_t nodes, size_t depth) {
+    if (depth > LIMIT_DEPTH)
+        reader_fail(in, at, "lists and maps are nested more than %d deep", LIMIT_DEPTH);
+    in->nodes += nodes;
+    if (in->nodes > LIMIT_NODES)
+        reader_fail(in, at,
+                    "the file has more than %d keys and values, counting what aliases repeat",
+                    LIMIT_NODES);
+}
+
+struct node node_scalar(struct reader *in, struct position at, const char *text, size_t size,
+                        enum node_style style) {
+    if (text_valid_prefix(text, size) != size)
+        reader_fail(in, at, "text cannot hold a NUL character");
+    char *copy = memcpy(arena_alloc(&in->scratch, size + 1, 1), text, size);
+    return (struct node){.style = (uint8_t)style, .at = at, .count = size, .text = copy};
+}
+
+struct position position_after(struct position at, const char *text, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\n')
+            at = (struct position){at.line + 1, 1};
+        else
+            at.column += ((uint8_t)text[i] & 0xc0) != 0x80;
+    }
+    return at;
+}
