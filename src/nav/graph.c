@@ -8,11 +8,12 @@ static struct cell moved(struct cell cell, struct cell step, int32_t times) {
     return (struct cell){cell.column + step.column * times, cell.row + step.row * times};
 }
 
-static bool is_set(const struct obstacles *obstacles, struct cell cell) {
+static inline bool is_set(const struct obstacles *obstacles, struct cell cell) {
     return obstacles_at(obstacles, cell.column, cell.row);
 }
 
-static bool sides_are_free(const struct obstacles *obstacles, struct cell cell, struct cell step) {
+static inline bool sides_are_free(const struct obstacles *obstacles, struct cell cell,
+                                  struct cell step) {
     return !obstacles_at(obstacles, cell.column + step.column, cell.row) &&
            !obstacles_at(obstacles, cell.column, cell.row + step.row);
 }
@@ -49,36 +50,50 @@ struct linking {
     struct graph_links *links;
 };
 
-static void link_unless_blocked(const struct linking *linking, struct cell stop, unsigned moves) {
-    if (is_set(linking->graph->obstacles, stop))
-        return;
+static void link_node(const struct linking *linking, struct cell stop, unsigned moves) {
     struct graph_link link = {node_at(linking->graph, stop) & ((1U << NODE_BITS) - 1),
                               moves & ALL_DIRECTIONS,
                               (uint32_t)graph_open_cost(linking->from, stop)};
     VEC_PUSH(linking->pool, linking->links, link);
 }
 
+static inline void link_unless_blocked(const struct linking *linking, struct cell stop,
+                                       unsigned moves) {
+    if (!is_set(linking->graph->obstacles, stop))
+        link_node(linking, stop, moves);
+}
+
 /* Goes along a diagonal, looking straight to both sides. A stop on one side hides whatever is as
- * far away or further in the lines after it. */
-static void link_quadrant(const struct linking *linking, unsigned diagonal,
-                          const int32_t reach[DIRECTION_COUNT]) {
-    const struct graph *graph = linking->graph;
-    unsigned sides[] = {diagonal - 1, (diagonal + 1) % DIRECTION_COUNT};
-    int32_t hidden[] = {reach[sides[0]], reach[sides[1]]};
+ * far away or further in the lines after it. Inlined, so that each direction has its own loop. */
+static inline __attribute__((always_inline)) void
+link_quadrant(const struct linking *linking, unsigned diagonal,
+              const int32_t reach[DIRECTION_COUNT]) {
+    const struct obstacles *obstacles = linking->graph->obstacles;
+    const struct obstacles stops = linking->graph->stops;
+    const struct cell step = steps[diagonal];
+    const unsigned before = diagonal - 1;
+    const unsigned after = (diagonal + 1) % DIRECTION_COUNT;
+    int32_t hidden_before = reach[before];
+    int32_t hidden_after = reach[after];
+    /* While neither side's next cell is a stop, the diagonal step cuts no corner. */
     for (struct cell cell = linking->from;
-         sides_are_free(graph->obstacles, cell, steps[diagonal]);) {
-        cell = moved(cell, steps[diagonal], 1);
-        if (is_set(&graph->stops, cell)) {
+         (hidden_before > 1 && hidden_after > 1) || sides_are_free(obstacles, cell, step);) {
+        cell = moved(cell, step, 1);
+        if (is_set(&stops, cell)) {
             link_unless_blocked(linking, cell, 1U << diagonal);
             return;
         }
-        for (size_t i = 0; i < COUNT_OF(sides); i++) {
-            int32_t distance = steps_to_stop(&graph->stops, cell, steps[sides[i]]);
-            if (distance >= hidden[i])
-                continue;
-            hidden[i] = distance;
-            link_unless_blocked(linking, moved(cell, steps[sides[i]], distance),
-                                1U << diagonal | 1U << sides[i]);
+        int32_t distance = steps_to_stop(&stops, cell, steps[before]);
+        if (distance < hidden_before) {
+            hidden_before = distance;
+            link_unless_blocked(linking, moved(cell, steps[before], distance),
+                                1U << diagonal | 1U << before);
+        }
+        distance = steps_to_stop(&stops, cell, steps[after]);
+        if (distance < hidden_after) {
+            hidden_after = distance;
+            link_unless_blocked(linking, moved(cell, steps[after], distance),
+                                1U << diagonal | 1U << after);
         }
     }
 }
@@ -90,8 +105,10 @@ static void link_cell(const struct linking *linking) {
         link_unless_blocked(linking, moved(linking->from, steps[straight], reach[straight]),
                             1U << straight);
     }
-    for (unsigned diagonal = 1; diagonal < DIRECTION_COUNT; diagonal += 2)
-        link_quadrant(linking, diagonal, reach);
+    link_quadrant(linking, 1, reach);
+    link_quadrant(linking, 3, reach);
+    link_quadrant(linking, 5, reach);
+    link_quadrant(linking, 7, reach);
 }
 
 void graph_enter(struct pool *pool, const struct graph *graph, struct cell cell,

@@ -25,16 +25,20 @@ void search_prepare(struct pool *pool, const struct obstacles *obstacles, struct
     search->visits = pool_alloc(pool, search->graph.node_count, sizeof(struct visit));
 }
 
+static uint32_t remaining_from(const struct search *search, uint32_t node) {
+    int64_t open = graph_open_cost(graph_cell(&search->graph, node), search->goal);
+    if (!search->landmarks)
+        return (uint32_t)open;
+    return (uint32_t)fixed_max(open,
+                               landmarks_bound(&search->landmarks[node], &search->goal_costs));
+}
+
 static inline struct visit *visit_of(struct search *search, uint32_t node) {
     struct visit *visit = &search->visits[node];
-    if (visit->question != search->question) {
-        int64_t remaining = graph_open_cost(graph_cell(&search->graph, node), search->goal);
-        if (search->landmarks)
-            remaining = fixed_max(remaining,
-                                  landmarks_bound(&search->landmarks[node], &search->goal_costs));
-        *visit = (struct visit){
-            .cost = INT64_MAX, .remaining = (uint32_t)remaining, .question = search->question};
-    }
+    if (visit->question != search->question)
+        *visit = (struct visit){.cost = INT64_MAX,
+                                .remaining = remaining_from(search, node),
+                                .question = search->question};
     return visit;
 }
 
@@ -88,10 +92,11 @@ static void expand(struct search *search, uint32_t node) {
         }
     }
     unsigned barred = ~onward_moves(visit->moves, graph->nodes[node].corners);
-    for (uint32_t i = graph->nodes[node].first_link, end = graph->nodes[node + 1].first_link;
-         i < end; i++)
-        if (!(graph->links.items[i].moves & barred))
-            follow(search, node, cost, graph->links.items[i]);
+    const struct graph_link *end = graph->links.items + graph->nodes[node + 1].first_link;
+    for (const struct graph_link *link = graph->links.items + graph->nodes[node].first_link;
+         link < end; link++)
+        if (!(link->moves & barred))
+            follow(search, node, cost, *link);
 }
 
 static void begin(struct search *search, struct cell start, struct cell goal) {

@@ -4,24 +4,13 @@
 
 #include "nav/search.h"
 
-struct polyline {
-    struct point *items;
-    size_t count, capacity;
-};
-
-/* One side of the funnel: the convex chain of corners from `first`, which is the apex, on. */
-struct funnel_side {
-    struct polyline corners;
-    size_t first;
-};
-
 /* Set `pool` and `obstacles`, and zero the rest. */
 struct taut {
     struct pool *pool;
     const struct obstacles *obstacles;
     VEC(struct gate) gates;
-    struct funnel_side sides[2];
-    struct polyline points; /* the result */
+    struct grid_path trace;
+    VEC(struct point) points; /* the result */
 };
 
 /* The path must be optimal, and `from` and `to` must belong to its first and last cells. */

@@ -89,7 +89,7 @@ static void require_taut(const struct drawn *drawn, struct points points) {
             "a clear line bends");
 }
 
-TEST_EACH(paths_are_optimal_taut_and_on_the_floor, 60) {
+TEST_EACH(paths_are_optimal_taut_and_on_the_floor, 90) {
     struct random random = {.key = (uint64_t)index};
     struct drawn drawn = drawn_at_random(&random, index % 6 ? 24 : 90, "###~+/");
     struct nav *nav = nav_of(&drawn);
