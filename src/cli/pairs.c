@@ -1,0 +1,147 @@
+/* Reading pairs of points. Blanks or commas part the numbers, and '#' starts a comment. */
+#include "cli/pairs.h"
+
+#include "base/decimal.h"
+#include "base/file.h"
+#include "base/fixed.h"
+
+#include <string.h>
+
+enum {
+    PAIRS_FILE_LIMIT = 256 << 20,
+    QUOTED_BYTES = 40,
+    /* A Moving AI row is a bucket, a map's name that may hold blanks, and then these: the map's
+     * width and height, the start's and the goal's column and row, and the optimal length. */
+    KEPT_FIELDS = 7,
+    SCENARIO_FIELDS = 2 + KEPT_FIELDS,
+    SCENARIO_START = 2,
+};
+
+struct field {
+    const char *text;
+    size_t size;
+};
+
+struct line {
+    const struct pairs_source *source;
+    const char *text;
+    uint32_t number;
+    size_t field_count;
+    struct field fields[KEPT_FIELDS]; /* the last ones */
+};
+
+static uint32_t column_of(const struct line *line, const char *at) {
+    uint32_t column = 1;
+    for (const char *byte = line->text; byte < at; byte++)
+        column += (*byte & 0xc0) != 0x80;
+    return column;
+}
+
+static void split(struct line *line, const char *separators) {
+    line->field_count = 0;
+    for (const char *at = line->text; *(at += strspn(at, separators));) {
+        size_t kept = line->field_count++;
+        if (kept >= KEPT_FIELDS) {
+            kept = KEPT_FIELDS - 1;
+            memmove(line->fields, line->fields + 1, kept * sizeof(struct field));
+        }
+        line->fields[kept] = (struct field){at, strcspn(at, separators)};
+        at += line->fields[kept].size;
+    }
+}
+
+static enum status refuse(const struct line *line, struct field field, const char *cause,
+                          struct error *error) {
+    size_t size = field.size < QUOTED_BYTES ? field.size : QUOTED_BYTES;
+    while (size < field.size && (field.text[size] & 0xc0) == 0x80)
+        size++;
+    return error_set(error, STATUS_BAD_INPUT, "%s:%u:%u: \"%.*s\" %s", line->source->path,
+                     line->number, column_of(line, field.text), (int)size, field.text, cause);
+}
+
+static enum status read_coordinate(const struct line *line, struct field field, bool is_cell,
+                                   int32_t *coordinate, struct error *error) {
+    int64_t value = 0;
+    enum decimal_result result = decimal_parse(field.text, field.size, is_cell ? 0 : 3, &value);
+    if (result == DECIMAL_INVALID || (is_cell && result == DECIMAL_ROUNDED))
+        return refuse(line, field,
+                      is_cell ? "is not the whole number of a column or a row"
+                              : "is not a number; write metres, as in 2.5",
+                      error);
+    bool fits = result != DECIMAL_TOO_LARGE && value >= -POINT_LIMIT_MM && value <= POINT_LIMIT_MM;
+    if (fits && is_cell)
+        value = value * line->source->cell_mm + line->source->cell_mm / 2;
+    if (!fits || fixed_abs(value) > POINT_LIMIT_MM)
+        return refuse(line, field, "is more than 1000 km from the origin", error);
+    *coordinate = (int32_t)value;
+    return STATUS_OK;
+}
+
+static enum status read_pair(const struct line *line, bool is_scenario, struct pair *pair,
+                             struct error *error) {
+    size_t count = line->field_count;
+    if (is_scenario ? count < SCENARIO_FIELDS : count != 4 && count != 6)
+        return error_set(error, STATUS_BAD_INPUT, "%s:%u:1: this line has %zu field%s; %s",
+                         line->source->path, line->number, count, count == 1 ? "" : "s",
+                         is_scenario ? "a Moving AI scenario has nine"
+                                     : "write two points, as \"x z x z\" or \"x y z x y z\"");
+    const struct field *field = line->fields + (is_scenario ? SCENARIO_START : 0);
+    *pair = (struct pair){.line = line->number};
+    for (size_t end = 0; end < COUNT_OF(pair->ends); end++) {
+        struct point *at = &pair->ends[end];
+        at->y = (int32_t)line->source->height_mm;
+        pair->columns[end] = column_of(line, field->text);
+        int32_t *coordinates[] = {&at->x, count == 6 ? &at->y : NULL, &at->z};
+        for (size_t i = 0; i < COUNT_OF(coordinates); i++)
+            if (coordinates[i] &&
+                read_coordinate(line, *field++, is_scenario, coordinates[i], error) != STATUS_OK)
+                return error->status;
+    }
+    return STATUS_OK;
+}
+
+/* Cuts the text into lines where it lies. */
+static enum status read_lines(const struct pairs_source *source, char *text, struct bytes *pairs,
+                              struct error *error) {
+    struct line line = {.source = source};
+    bool is_scenario = false;
+    for (char *next = text; next;) {
+        char *start = next;
+        next = strchr(start, '\n');
+        if (next)
+            *next++ = '\0';
+        char *comment = is_scenario ? start + strspn(start, " \t") : strchr(start, '#');
+        if (comment && *comment == '#')
+            *comment = '\0';
+        line.text = start;
+        line.number++;
+        split(&line, " \t,");
+        if (!line.field_count)
+            continue;
+        if ((is_scenario || !pairs->size) && line.field_count == 2 &&
+            strncmp(line.fields[0].text, "version", strlen("version")) == 0) {
+            is_scenario = true;
+            continue;
+        }
+        struct pair pair;
+        if (read_pair(&line, is_scenario, &pair, error) != STATUS_OK)
+            return error->status;
+        bytes_append(pairs, &pair, sizeof pair);
+    }
+    return pairs->failed ? error_no_memory(error) : STATUS_OK;
+}
+
+enum status pairs_read(const struct pairs_source *source, struct pairs *pairs,
+                       struct error *error) {
+    *pairs = (struct pairs){0};
+    struct bytes text = {0};
+    enum status status = file_read_text(source->path, PAIRS_FILE_LIMIT, &text, error);
+    bytes_append(&text, "", 1);
+    if (status == STATUS_OK)
+        status = text.failed ? error_no_memory(error)
+                             : read_lines(source, (char *)text.data, &pairs->storage, error);
+    bytes_release(&text);
+    pairs->items = (const void *)pairs->storage.data;
+    pairs->count = pairs->storage.size / sizeof(struct pair);
+    return status;
+}

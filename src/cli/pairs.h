@@ -1,0 +1,27 @@
+/* Pairs of points in a file: four or six numbers a line, or a Moving AI scenario. */
+#ifndef TROUPE_CLI_PAIRS_H
+#define TROUPE_CLI_PAIRS_H
+
+#include "base/bytes.h"
+#include "base/point.h"
+
+struct pair {
+    struct point ends[2];
+    uint32_t line, columns[2]; /* where each end is written */
+};
+
+struct pairs_source {
+    const char *path;
+    int64_t cell_mm;   /* a Moving AI scenario means the centres of cells of this size */
+    int64_t height_mm; /* of the points that give none */
+};
+
+struct pairs {
+    const struct pair *items;
+    size_t count;
+    struct bytes storage; /* the caller releases it, even after a failure */
+};
+
+enum status pairs_read(const struct pairs_source *source, struct pairs *pairs, struct error *error);
+
+#endif

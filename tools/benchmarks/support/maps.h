@@ -1,0 +1,22 @@
+/* The maps that benchmarks run on, each with pairs of connected points. */
+#ifndef TROUPE_BENCHMARKS_MAPS_H
+#define TROUPE_BENCHMARKS_MAPS_H
+
+#include "cli/pairs.h"
+#include "world/world.h"
+
+struct bench_map {
+    const char *name;
+    struct span text; /* a text grid or a Moving AI map, of 1 m cells */
+    const struct level *level;
+    const struct world *world;
+    const struct pair *pairs;
+    size_t pair_count;
+    bool typical; /* targets apply: it is neither tiny nor random noise */
+};
+
+/* Visits each NAME.map of the folder that has a NAME.map.scen; for NULL, generated maps. */
+void maps_each(const char *folder, void (*visit)(const struct bench_map *map, void *context),
+               void *context);
+
+#endif

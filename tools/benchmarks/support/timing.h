@@ -1,0 +1,27 @@
+/* Timing by this process's CPU clock, with medians and spread. */
+#ifndef TROUPE_BENCHMARKS_TIMING_H
+#define TROUPE_BENCHMARKS_TIMING_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum { TIMING_ROUNDS = 7 };
+
+struct timing {
+    void (*work)(void *context);
+    void *context;
+    /* Of one call of `work`: */
+    double seconds[TIMING_ROUNDS];
+    double median_seconds;
+    double spread; /* from the first quartile to the third, over the median */
+};
+
+double timing_now(void);
+/* Warms each up, then runs them in turns, so that a busy spell on the machine slows all alike. */
+void timing_compare(struct timing *timings, size_t count);
+
+/* Ends the benchmark if a call has failed. */
+void bench_require(enum status status, const struct error *error);
+
+#endif
