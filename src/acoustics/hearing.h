@@ -10,8 +10,8 @@ enum { HEARING_VERSION = 1, HEARING_EAR_HEIGHT_MM = 1600 };
 struct hearing;
 
 struct hearing_check {
-    struct point ear;
     int64_t range_mm; /* the noise times the listener's hearing */
+    struct point ear;
     /* The answer: */
     bool heard;
     int64_t direct_mm;

@@ -18,28 +18,20 @@ struct landmark_costs *landmarks_measure(struct pool *pool, const struct graph *
 struct landmark_costs landmarks_through(const struct landmark_costs *costs,
                                         const struct graph_links *links);
 
-/* Written out in vectors, since compilers do not reliably find them here. */
-typedef int32_t landmark_lanes __attribute__((vector_size(16)));
-
-static inline landmark_lanes landmarks_greater(landmark_lanes a, landmark_lanes b) {
-    return a ^ ((a ^ b) & (b > a));
-}
-
-static inline landmark_lanes landmarks_gaps(const int32_t *a, const int32_t *b) {
-    landmark_lanes gaps =
-        (landmark_lanes){a[0], a[1], a[2], a[3]} - (landmark_lanes){b[0], b[1], b[2], b[3]};
-    return (gaps ^ (gaps < 0)) - (gaps < 0);
-}
-
+/* Written in vectors, since compilers do not reliably find them here. None is passed to a function,
+ * which 32-bit x86 has no agreed way to do. */
 static inline int64_t landmarks_bound(const struct landmark_costs *a,
                                       const struct landmark_costs *b) {
-    _Static_assert(LANDMARK_COUNT == 16, "four vectors of four");
-    landmark_lanes most = landmarks_greater(
-        landmarks_greater(landmarks_gaps(a->to, b->to), landmarks_gaps(a->to + 4, b->to + 4)),
-        landmarks_greater(landmarks_gaps(a->to + 8, b->to + 8),
-                          landmarks_gaps(a->to + 12, b->to + 12)));
-    most = landmarks_greater(most, (landmark_lanes){most[2], most[3], most[0], most[1]});
-    return fixed_max(most[0], most[1]);
+    typedef int32_t lanes __attribute__((vector_size(16)));
+    lanes most = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LANDMARK_COUNT; i += 4) {
+        lanes gaps = (lanes){a->to[i], a->to[i + 1], a->to[i + 2], a->to[i + 3]} -
+                     (lanes){b->to[i], b->to[i + 1], b->to[i + 2], b->to[i + 3]};
+        gaps = (gaps ^ (gaps < 0)) - (gaps < 0);
+        most ^= (most ^ gaps) & (gaps > most);
+    }
+    return fixed_max(fixed_max(most[0], most[1]), fixed_max(most[2], most[3]));
 }
 
 #endif
