@@ -11,6 +11,8 @@
     ROW(export) \
     ROW(import) \
     ROW(delete) \
+    ROW(path) \
+    ROW(hear) \
     /* end */
 /* clang-format on */
 
