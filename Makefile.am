@@ -26,5 +26,5 @@ include src/core.am
 include src/geometry.am
 include src/content.am
 include src/recording.am
-include src/extra-log.am
 include src/program.am
+include src/extra-log.am

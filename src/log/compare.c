@@ -1,0 +1,242 @@
+/* Finding the differences between two states, or two ticks' records. */
+#include "log/compare.h"
+
+#include "base/text.h"
+#include "record/json.h"
+
+#include <inttypes.h>
+
+static const char *keep(struct pool *pool, struct bytes *text) {
+    const char *kept = pool_copy_text(pool, text->size ? bytes_text(text) : "null");
+    if (text->failed)
+        pool_fail_no_memory(pool);
+    return kept;
+}
+
+void compare_add(struct comparison *comparison) {
+    struct divergence *divergence = comparison->divergence;
+    struct pool *pool = &divergence->pool;
+    if (divergence->differences.count == DIVERGENCE_MOST_DIFFERENCES) {
+        divergence->more++;
+    } else {
+        struct difference difference = {.entity = pool_copy_text(pool, comparison->entity)};
+        difference.field = keep(pool, &comparison->label);
+        difference.recorded = keep(pool, &comparison->values[0]);
+        difference.replayed = keep(pool, &comparison->values[1]);
+        VEC_PUSH(pool, &divergence->differences, difference);
+    }
+    comparison->values[0].size = comparison->values[1].size = 0;
+}
+
+void compare_release(struct comparison *comparison) {
+    arena_release(&comparison->arena);
+    bytes_release(&comparison->label);
+    bytes_release(&comparison->values[0]);
+    bytes_release(&comparison->values[1]);
+}
+
+static void label_field(struct comparison *comparison, const struct ledger *ledger,
+                        const struct ledger_key *key, int64_t field) {
+    comparison->entity = key->entity;
+    comparison->label.size = 0;
+    ledger_put_label(ledger, &comparison->label, key, field);
+}
+
+/* A row that only `side` has is one difference, not one for each of its fields. */
+static void add_lone_row(struct comparison *comparison, struct ledger *ledger,
+                         const struct ledger_row *row, int side) {
+    int64_t table = row->key.table;
+    int64_t main_field = table == TABLE_VARS     ? FIELD_VAR_VALUE
+                         : table == TABLE_ROUTES ? FIELD_ROUTE_POINTS
+                                                 : 0;
+    struct span main_cell = ledger_cell(row, main_field);
+    label_field(comparison, ledger, &row->key, main_cell.size ? main_field : 0);
+    if (table == TABLE_ENTITIES) {
+        bytes_append_text(&comparison->label, "exists");
+        bytes_append_text(&comparison->values[side], "true");
+        bytes_append_text(&comparison->values[!side], "false");
+    } else if (main_cell.size) {
+        ledger_put_value(ledger, &comparison->values[side], main_field, main_cell);
+    } else {
+        ledger_put_row(ledger, &comparison->values[side], row);
+    }
+    compare_add(comparison);
+}
+
+static int64_t field_at(const struct ledger_row *row, size_t place) {
+    return place < row->cells.count ? row->cells.items[place].field : INT64_MAX;
+}
+
+static void compare_rows(struct comparison *comparison, struct ledger *const ledgers[2],
+                         const struct ledger_row *const rows[2]) {
+    size_t next[2] = {0};
+    for (;;) {
+        int lesser = field_at(rows[1], next[1]) < field_at(rows[0], next[0]);
+        int64_t field = field_at(rows[lesser], next[lesser]);
+        if (field == INT64_MAX)
+            return;
+        struct span cells[2];
+        for (int side = 0; side < 2; side++) {
+            cells[side] = ledger_cell(rows[side], field);
+            next[side] += cells[side].size != 0;
+        }
+        if (span_equal(cells[0], cells[1]))
+            continue;
+        /* A side whose release lacks the field has it at the other's default. */
+        label_field(comparison, ledgers[lesser], &rows[lesser]->key, field);
+        for (int side = 0; side < 2; side++)
+            ledger_put_value(ledgers[cells[side].size ? side : lesser], &comparison->values[side],
+                             field, cells[side]);
+        compare_add(comparison);
+    }
+}
+
+void compare_table(struct comparison *comparison, struct ledger *const ledgers[2], int64_t table) {
+    struct ledger_rows lists[2];
+    struct error error;
+    for (int side = 0; side < 2; side++)
+        if (ledger_list(ledgers[side], table, &lists[side], &error))
+            pool_fail_with(&comparison->divergence->pool, &error);
+    /* The session's row is there from the start, whether or not a record has said so. */
+    const struct ledger_row unwritten = {.key.table = TABLE_SESSION};
+    for (size_t next[2] = {0}; next[0] < lists[0].count || next[1] < lists[1].count;) {
+        const struct ledger_row *rows[2];
+        for (int side = 0; side < 2; side++)
+            rows[side] = next[side] < lists[side].count ? lists[side].items[next[side]] : NULL;
+        int order = !rows[0]   ? 1
+                    : !rows[1] ? -1
+                               : ledger_compare_keys(&rows[0]->key, &rows[1]->key);
+        next[0] += order <= 0;
+        next[1] += order >= 0;
+        if (order)
+            rows[order < 0] = &unwritten;
+        if (order && table != TABLE_SESSION)
+            add_lone_row(comparison, ledgers[order > 0], rows[order > 0], order > 0);
+        else
+            compare_rows(comparison, ledgers, rows);
+    }
+}
+
+static void compare_values(struct comparison *comparison, const struct type *type, const char *a,
+                           const char *b) {
+    struct bytes *label = &comparison->label;
+    size_t label_size = label->size;
+    if (type->form == FORM_STRUCT) {
+        for (const struct member *member = type->members;
+             member < type->members + type->count && member->key < FIRST_NOTE_KEY; member++) {
+            bytes_printf(label, ".%s", member->name);
+            compare_values(comparison, member->type, a + member->offset, b + member->offset);
+            label->size = label_size;
+        }
+    } else if (type->form == FORM_LIST && type->item->form == FORM_STRUCT &&
+               type_list(a).count == type_list(b).count) {
+        for (size_t i = 0; i < type_list(a).count; i++) {
+            size_t offset = i * type->item->size;
+            bytes_printf(label, "[%zu]", i);
+            compare_values(comparison, type->item, (const char *)type_list(a).items + offset,
+                           (const char *)type_list(b).items + offset);
+            label->size = label_size;
+        }
+    } else {
+        json_put(&comparison->values[0], type, a);
+        json_put(&comparison->values[1], type, b);
+        if (!span_equal(bytes_span(&comparison->values[0]), bytes_span(&comparison->values[1])))
+            compare_add(comparison);
+        comparison->values[0].size = comparison->values[1].size = 0;
+    }
+}
+
+/* The first of these members that the record has, or NULL. */
+static const void *member_named(const struct type *type, const void *value, const char *first,
+                                const char *second) {
+    for (const struct member *member = type->members; member < type->members + type->count;
+         member++)
+        if (text_equal(member->name, first) || text_equal(member->name, second))
+            return (const char *)value + member->offset;
+    return NULL;
+}
+
+struct decoded {
+    const struct type *type;
+    const void *value; /* NULL if the record is missing */
+    const char *entity;
+    int64_t number; /* -1 if it has none */
+};
+
+static struct decoded decode(struct comparison *comparison, const struct record *record) {
+    if (!record)
+        return (struct decoded){0};
+    struct error error;
+    const struct type *type = record_kinds[record->kind].type;
+    void *value = arena_alloc(&comparison->arena, 1, type->size);
+    if (record_get(record, &comparison->arena, value, &error))
+        pool_fail_with(&comparison->divergence->pool, &error);
+    const char *const *entity = member_named(type, value, "actor", "listener");
+    entity = entity ? entity : member_named(type, value, "entity", NULL);
+    const int64_t *number = member_named(type, value, "id", "op");
+    return (struct decoded){type, value, entity ? *entity : NULL, number ? *number : -1};
+}
+
+/* Whether they are two takes of one thing, so that their members are worth setting side by side. */
+static bool are_alike(const struct decoded *a, const struct decoded *b) {
+    if (a->type != b->type || !text_equal(a->entity, b->entity))
+        return false;
+    if (a->type == &type_op)
+        return ((const struct op *)a->value)->kind == ((const struct op *)b->value)->kind;
+    return a->type != &type_cue ||
+           ((const struct cue *)a->value)->kind == ((const struct cue *)b->value)->kind;
+}
+
+void compare_records(struct comparison *comparison, const struct record *const records[2],
+                     int64_t place) {
+    if (records[0] && records[1] && record_equal(records[0], records[1]))
+        return;
+    arena_reset(&comparison->arena);
+    struct decoded sides[2];
+    for (int side = 0; side < 2; side++)
+        sides[side] = decode(comparison, records[side]);
+    int first = !records[0];
+    int64_t number = sides[first].number >= 0 ? sides[first].number : place;
+    comparison->entity = sides[first].entity;
+    comparison->label.size = 0;
+    bytes_append_text(&comparison->label, record_kinds[records[first]->kind].name);
+    if (number >= 0)
+        bytes_printf(&comparison->label, "[%" PRId64 "]", number);
+    if (records[0] && records[1] && are_alike(&sides[0], &sides[1])) {
+        compare_values(comparison, sides[0].type, sides[0].value, sides[1].value);
+        return;
+    }
+    for (int side = 0; side < 2; side++)
+        if (records[side])
+            json_put_from(&comparison->values[side], sides[side].type, sides[side].value, 0);
+    compare_add(comparison);
+}
+
+const struct record *compare_take(struct span *rest, enum record_kind kind, struct record *record) {
+    while (!record_take(rest, record))
+        if (record->kind == kind)
+            return record;
+    return NULL;
+}
+
+void compare_kind(struct comparison *comparison, const struct span records[2],
+                  enum record_kind kind) {
+    struct span rest[2] = {records[0], records[1]};
+    struct record taken[2];
+    const struct record *next[2] = {compare_take(&rest[0], kind, &taken[0]),
+                                    compare_take(&rest[1], kind, &taken[1])};
+    for (int64_t place = 0; next[0] || next[1]; place++) {
+        const struct record *pair[2] = {next[0], next[1]};
+        if (kind == RECORD_OP && next[0] && next[1]) {
+            arena_reset(&comparison->arena);
+            int64_t recorded_id = decode(comparison, next[0]).number;
+            int64_t replayed_id = decode(comparison, next[1]).number;
+            if (recorded_id != replayed_id)
+                pair[recorded_id < replayed_id] = NULL;
+        }
+        compare_records(comparison, pair, place);
+        for (int side = 0; side < 2; side++)
+            if (pair[side])
+                next[side] = compare_take(&rest[side], kind, &taken[side]);
+    }
+}

@@ -1,0 +1,130 @@
+/* Naming what differs between a recording and its replay. */
+#include "cli/report.h"
+#include "log/sample.h"
+#include "support/scratch.h"
+#include "support/test.h"
+
+enum { TICK = 14 };
+
+/* Tick 14 of sample_walk as a replay has it, with `op` in place of operation 15. */
+static struct bytes replay_with(const struct op *op, int32_t x_mm) {
+    struct bytes records = {0};
+    if (op)
+        record_put(&records, RECORD_OP, op);
+    record_put(&records, RECORD_KEYFRAME, &(struct keyframe){TICK, 0, 1});
+    sample_put_cell(&records, RECORD_SAVED, (struct change){.entity = "ann"}, FIELD_ENTITY_AT,
+                    &type_point, &(struct point){x_mm, 0, 0});
+    return records;
+}
+
+static const struct channel channel = {.entity = "ann", .mask = MASK_WHOLE};
+static const struct op same_op = {.id = TICK + 1,
+                                  .kind = OP_PLACE,
+                                  .stamp_us = TICK * 100000,
+                                  .actor = "ann",
+                                  .channels = {&channel, 1},
+                                  .at = {true, {TICK * 1000, 0, 0}},
+                                  .line = 9};
+
+static struct divergence *diverge(struct bytes *replayed) {
+    struct sample sample;
+    struct log_reader *reader = NULL;
+    struct divergence *divergence = NULL;
+    struct error error;
+    sample_walk(&sample, 30);
+    REQUIRE_OK(sample_open(bytes_span(&sample.log), &reader, &error), error);
+    REQUIRE_OK(divergence_of_replay(reader, TICK, bytes_span(replayed), 0xabc, &divergence, &error),
+               error);
+    log_reader_destroy(reader);
+    sample_release(&sample);
+    bytes_release(replayed);
+    return divergence;
+}
+
+/* Destroys it. */
+static const char *summary(struct divergence *divergence) {
+    const char *text = "";
+    for (size_t i = 0; i < divergence->differences.count; i++) {
+        const struct difference *difference = &divergence->differences.items[i];
+        text =
+            scratch_printf("%s%s %s %s %s\n", text, difference->entity ? difference->entity : "-",
+                           difference->field, difference->recorded, difference->replayed);
+    }
+    divergence_destroy(divergence);
+    return text;
+}
+
+TEST(state_comes_before_operations_and_the_lead_up_follows) {
+    struct op op = same_op;
+    op.at.value.x = 14500;
+    struct bytes replayed = replay_with(&op, 14500);
+    sample_put_cell(&replayed, RECORD_SAVED, (struct change){.table = TABLE_SESSION},
+                    FIELD_SESSION_OPS, &type_int, &(int64_t){3});
+    struct divergence *divergence = diverge(&replayed);
+    ck_assert_uint_eq(divergence->ops.count, DIVERGENCE_MOST_LEADS);
+    ck_assert_int_eq(divergence->ops.items[0].op.id, 12);
+    ck_assert(divergence->ops.items[4].replayed && divergence->ops.items[4].op.line == 9);
+
+    json_t *json = report_json(divergence);
+    ck_assert_int_eq(json_integer_value(json_object_get(json, "tick")), TICK);
+    ck_assert(json_number_value(json_object_get(json, "at_ms")) == 1400);
+    ck_assert(json_number_value(json_array_get(json_object_get(json, "replayed"), 0)) == 14.5);
+    ck_assert_uint_eq(json_array_size(json_object_get(json, "ops")), DIVERGENCE_MOST_LEADS);
+    json_decref(json);
+    ck_assert_str_eq(summary(divergence),
+                     "ann at [14,0,0] [14.5,0,0]\nann op[15].at [14,0,0] [14.5,0,0]\n");
+}
+
+TEST(what_one_side_lacks_is_named_once) {
+    struct bytes replayed = replay_with(NULL, TICK * 1000);
+    sample_put_cell(&replayed, RECORD_SAVED,
+                    (struct change){.table = TABLE_TIMERS, .entity = "ann", .id = 3},
+                    FIELD_TIMER_DUE, &type_time, &(int64_t){1500});
+    sample_put_cell(&replayed, RECORD_SAVED, (struct change){.entity = "bob"}, FIELD_ENTITY_FACING,
+                    &type_int, &(int64_t){5});
+    const char *text = summary(diverge(&replayed));
+    REQUIRE_CONTAINS(text,
+                     "bob exists false true\nann timer[3] null {\"due_ms\":1.5}\nann op[15] {");
+    REQUIRE_CONTAINS(text, "[14,0,0]} null\n");
+}
+
+TEST(counters_and_then_the_hash_are_named_if_nothing_else_differs) {
+    struct bytes replayed = replay_with(&same_op, TICK * 1000);
+    const char *text = summary(diverge(&replayed));
+    ck_assert_str_eq(text, "- hash \"000000000000000f\" \"0000000000000abc\"\n");
+    replayed = replay_with(&same_op, TICK * 1000);
+    sample_put_cell(&replayed, RECORD_SAVED, (struct change){.table = TABLE_SESSION},
+                    FIELD_SESSION_OPS, &type_int, &(int64_t){3});
+    text = summary(diverge(&replayed));
+    ck_assert_str_eq(text, "- session.ops 0 3\n");
+}
+
+TEST(a_long_list_is_capped_and_the_rest_counted) {
+    struct bytes replayed = replay_with(&same_op, TICK * 1000);
+    for (int i = 0; i < DIVERGENCE_MOST_DIFFERENCES + 7; i++)
+        sample_put_cell(&replayed, RECORD_SAVED,
+                        (struct change){.entity = scratch_printf("extra_%d", i)}, 0, NULL, NULL);
+    struct divergence *divergence = diverge(&replayed);
+    ck_assert_uint_eq(divergence->differences.count, DIVERGENCE_MOST_DIFFERENCES);
+    ck_assert_int_eq(divergence->more, 7);
+    ck_assert_uint_eq(divergence->ops.count, 0);
+    divergence_destroy(divergence);
+}
+
+TEST(two_of_the_renderers_records_differ_by_member) {
+    struct bytes encoded = {0};
+    struct record records[2];
+    struct divergence *divergence = NULL;
+    struct error error;
+    record_put(&encoded, RECORD_TIMING, &(struct timing){.op = 12, .start_us = SOME_INT(1000)});
+    record_put(&encoded, RECORD_TIMING, &(struct timing){.op = 12, .start_us = SOME_INT(2500)});
+    struct span rest = bytes_span(&encoded);
+    ck_assert(!record_take(&rest, &records[0]) && !record_take(&rest, &records[1]));
+    REQUIRE_OK(divergence_of_records(&records[0], &records[1], 3, 30, &divergence, &error), error);
+    const char *text = summary(divergence);
+    ck_assert_str_eq(text, "- timing[12].start_ms 1 2.5\n");
+    REQUIRE_OK(divergence_of_records(NULL, &records[1], 3, 30, &divergence, &error), error);
+    text = summary(divergence);
+    ck_assert_str_eq(text, "- timing[12] null {\"op\":12,\"start_ms\":2.5}\n");
+    bytes_release(&encoded);
+}
