@@ -1,0 +1,56 @@
+/* The schema for editors and the manual know the same keys as the loader. */
+#include "content/compiler.h"
+#include "content/fixture.h"
+
+#include <jansson.h>
+
+static const struct {
+    const char *definition; /* NULL for the top level */
+    const struct keys *keys;
+} maps[] = {
+    {NULL, &keys_scenario},
+    {"level", &keys_level},
+    {"clip", &keys_clip},
+    {"event", &keys_clip_event},
+    {"sound", &keys_sound},
+    {"entity", &keys_entity},
+    {"part", &keys_part},
+    {"catch_up", &keys_catch_up},
+    {"stall", &keys_stall},
+    {"does", &keys_does},
+    {"cancel_command", &keys_cancel},
+    {"dump_command", &keys_dump},
+    {"interaction", &keys_interaction},
+};
+
+/* A step or a command has `at` too, for when it is in a script. */
+static void require_same_keys(const char *definition, const struct keys *keys, bool timed) {
+    json_error_t why;
+    json_t *schema =
+        json_load_file(source_path("schema/scenario.schema.json"), JSON_REJECT_DUPLICATES, &why);
+    REQUIRE(schema, "%s", why.text);
+    const char *manual = scratch_read(source_path("docs/scenario.md"));
+    const json_t *map =
+        definition ? json_object_get(json_object_get(schema, "definitions"), definition) : schema;
+    const json_t *properties = json_object_get(map, "properties");
+    size_t count = timed;
+    for (; keys; keys = keys->more) {
+        for (const char *const *word = keys->words; *word; word++, count++) {
+            REQUIRE(json_object_get(properties, *word), "the schema lacks %s", *word);
+            REQUIRE_CONTAINS(manual, scratch_printf("`%s`", *word));
+        }
+    }
+    ck_assert_uint_eq(json_object_size(properties), count);
+    ck_assert(json_is_false(json_object_get(map, "additionalProperties")));
+    json_decref(schema);
+}
+
+TEST_EACH(each_map_has_the_keys_that_the_loader_takes, COUNT_OF(maps)) {
+    const char *definition = maps[index].definition;
+    require_same_keys(definition, maps[index].keys, definition && strstr(definition, "_command"));
+}
+
+TEST_EACH(each_step_has_the_keys_that_the_loader_takes, STEP_KIND_COUNT) {
+    const struct keys *keys = &step_forms[index].keys;
+    require_same_keys(scratch_printf("%s_step", keys->words[0]), keys, true);
+}
