@@ -47,7 +47,7 @@ static struct part read_part(struct casting *casting, const struct node *name, s
     struct content_names *names = casting->content->names;
     if (strchr(node_name(in, name, "a part"), '.'))
         reader_fail(in, name->at,
-                    "a part's name cannot hold a dot, which parts it from its entity's");
+                    "a part's name cannot hold a dot, which separates it from its entity's");
     if (!map_get_text(&names->any_part, name->text))
         names_enter(in, name, &names->any_part, &names->parts, names);
     node_check_keys(in, map, &keys_part);

@@ -184,10 +184,10 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
     struct nearest nearest = {.word = owner};
     for (size_t i = 0; i < scope->roles.count; i++)
         nearest_offer(&nearest, scope->roles.items[i]);
-    for (size_t i = 0; i < content->cast.count && i < MOST_OFFERED; i++)
-        nearest_offer(&nearest, content->cast.items[i].name);
     names_offer(&nearest, &content->names->spawnables.names);
     names_offer(&nearest, &scope->compiler->spawnables->names);
+    for (size_t i = 0; i < content->cast.count && i < MOST_OFFERED; i++)
+        nearest_offer(&nearest, content->cast.items[i].name);
     if (allows & ALLOW_RANDOM)
         nearest_offer(&nearest, "random");
     if (allows & ALLOW_NONE)

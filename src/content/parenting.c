@@ -1,7 +1,7 @@
 /* Refuses a parenting cycle that the text makes certain, by following its steps in order.
  *
- * Whatever might detach something out of sight (a cancel, an interaction started by a step) makes
- * it forget what it knew, so it may miss a cycle but does not invent one. */
+ * Whatever might detach something out of sight (a cancel, pre-emption, an interaction started by a
+ * step) makes it forget what it knew, so it may miss a cycle but does not invent one. */
 #include "content/compiler.h"
 
 /* After this many steps and links it stops looking, and leaves the rest to the simulation. */
@@ -86,10 +86,16 @@ void parenting_check_program(struct compiler *compiler, const struct program *pr
 
 void parenting_check_script(struct compiler *compiler, struct commands script) {
     struct family family = {.in = &compiler->in};
+    int64_t lowest = LIMIT_PRIORITY;
     for (size_t i = 0; i < script.count; i++) {
         family.command = &script.items[i];
         family.program = family.command->call.program;
-        if (family.command->kind == COMMAND_CANCEL)
+        bool may_preempt = false;
+        if (family.program) {
+            may_preempt = family.command->kind == COMMAND_DO && family.program->priority > lowest;
+            lowest = fixed_min(lowest, family.program->priority);
+        }
+        if (family.command->kind == COMMAND_CANCEL || may_preempt)
             map_release(family.in->pool, &family.parents);
         if (family.program)
             follow(&family, family.program->steps);

@@ -12,7 +12,7 @@ static const struct {
     {"{with: {b: [1, 2.0], a: bob}, do: meet}", "{'do':'meet','with':{'a':'bob','b':[1,2]}}"},
     {"{only: meet, cancel: ann}", "{'cancel':'ann','only':'meet'}"},
     {"{dump: 1.50}", "{'dump':'1.50'}"},
-    {"{now: True, ui: \"a\\tb\"}", "{'ui':'a\\tb','now':true}"},
+    {"{now: True, ui: \"a\\tb\"}", "{'ui':'a\\u0009b','now':true}"},
     {"{vars: {z: 01, a: '1', m: no}, set: cup, add: }",
      "{'set':'cup','vars':{'z':1,'a':'1','m':'no'},'add':null}"},
     {"{events: {pat: {from: sofa.left, sound: oof}}, play: {bob: hug, ann: [sit]}}",
@@ -109,5 +109,17 @@ TEST(a_recorded_command_may_name_anyone_and_may_be_a_resync) {
     REQUIRE_OK(content_restore_command(content, json, &pool, &command, &error), error);
     ck_assert(command.kind == COMMAND_RESYNC && command.hold && !strcmp(command.entity, "b_7"));
     pool_release(&pool);
+    content_destroy(content);
+}
+
+static const char *const interruptions[] = {"{cancel: ann}", "{do: urgent, with: {a: ann}}"};
+
+TEST_EACH(parenting_that_may_have_been_undone_is_not_a_cycle, COUNT_OF(interruptions)) {
+    struct content *content = fixture_content(fixture_with_cast(scratch_printf(
+        "interactions: {urgent: {roles: [a], priority: 1}, carry: {steps: [{parent: cup, to: ann}, "
+        "{wait: ann, for: 9}], on_cancel: [{parent: cup, to: none}]}}\n"
+        "script: [{do: carry}, %s, {parent: ann, to: cup}]",
+        interruptions[index])));
+    ck_assert_uint_eq(content->script.count, 3);
     content_destroy(content);
 }
