@@ -7,6 +7,8 @@
 /* clang-format off */
 #define COMMANDS(ROW) \
     ROW(list) \
+    ROW(log) \
+    ROW(diff) \
     ROW(sql) \
     ROW(export) \
     ROW(import) \

@@ -51,14 +51,6 @@ const struct catalogue_field *catalogue_find(const struct catalogue *catalogue, 
     return known ? &catalogue->fields.items[id] : NULL;
 }
 
-enum status catalogue_decode(const struct type *type, struct span encoded, struct arena *arena,
-                             void **value, struct error *error) {
-    *value = arena_try_alloc(arena, 1, type->size);
-    if (!*value)
-        return error_no_memory(error);
-    return encoded.size ? codec_get(encoded, type, arena, *value, error) : STATUS_OK;
-}
-
 void catalogue_put_label(const struct catalogue *catalogue, struct bytes *out,
                          const struct ledger_key *key, int64_t field) {
     const char *prefix = catalogue->prefixes[key->table];

@@ -22,9 +22,6 @@ void catalogue_fill(struct catalogue *catalogue, struct pool *pool,
                     const struct log_preamble *preamble);
 /* NULL if there is none. */
 const struct catalogue_field *catalogue_find(const struct catalogue *catalogue, uint64_t id);
-/* Decodes a value of a known type into the arena; an empty one is the default. */
-enum status catalogue_decode(const struct type *type, struct span encoded, struct arena *arena,
-                             void **value, struct error *error);
 void catalogue_put_label(const struct catalogue *catalogue, struct bytes *out,
                          const struct ledger_key *key, int64_t field);
 

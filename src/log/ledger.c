@@ -247,8 +247,7 @@ static enum status read_cells(struct ledger *ledger, const struct change *change
         void *value = NULL;
         if (!field || field->table != change->table)
             return malformed(error);
-        if (field->type &&
-            catalogue_decode(field->type, item, &ledger->record_arena, &value, error))
+        if (field->type && codec_get_new(item, field->type, &ledger->record_arena, &value, error))
             return error->status;
         if (value ? type_is_default(field->type, value)
                   : span_equal(item, (struct span){null, sizeof null}))
@@ -354,7 +353,7 @@ void ledger_put_value(struct ledger *ledger, struct bytes *out, int64_t field, s
         json_put_text(out, NULL);
     else if (!known)
         json_put(out, &type_cbor, &value);
-    else if (catalogue_decode(entry->type, value, &ledger->value_arena, &decoded, &error))
+    else if (codec_get_new(value, entry->type, &ledger->value_arena, &decoded, &error))
         out->failed = true; /* it decoded when it was applied, so memory has run out */
     else
         json_put(out, entry->type, decoded);

@@ -20,6 +20,9 @@ void codec_close_map(struct bytes *out);
  * STATUS_DAMAGED, or for lack of memory. */
 enum status codec_get(struct span in, const struct type *type, struct arena *arena, void *value,
                       struct error *error);
+/* The same, with the value in the arena too. Empty input gives the default. */
+enum status codec_get_new(struct span in, const struct type *type, struct arena *arena,
+                          void **value, struct error *error);
 
 enum codec_result { CODEC_OK, CODEC_END, CODEC_CUT_SHORT, CODEC_MALFORMED };
 

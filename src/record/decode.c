@@ -183,3 +183,11 @@ enum status codec_get(struct span in, const struct type *type, struct arena *are
         return error_no_memory(error);
     return error_set(error, STATUS_DAMAGED, "a malformed %s is in the recording", type->name);
 }
+
+enum status codec_get_new(struct span in, const struct type *type, struct arena *arena,
+                          void **value, struct error *error) {
+    *value = arena_try_alloc(arena, 1, type->size);
+    if (!*value)
+        return error_no_memory(error);
+    return in.size ? codec_get(in, type, arena, *value, error) : STATUS_OK;
+}

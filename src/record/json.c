@@ -11,6 +11,15 @@ void json_put_decimal(struct bytes *out, int64_t number, int places) {
     bytes_append_text(out, decimal_format(number, places, text));
 }
 
+/* The size of the control character at `text`, or 0. JSON allows DEL and the C1 controls as they
+ * are, but a terminal obeys them. The character's last byte is its code. */
+static size_t control_size(const char *text) {
+    unsigned char first = (unsigned char)text[0];
+    if (first < ' ' || first == 0x7f)
+        return 1;
+    return first == 0xc2 && ((unsigned char)text[1] & 0xe0) == 0x80 ? 2 : 0;
+}
+
 void json_put_text(struct bytes *out, const char *text) {
     if (!text) {
         bytes_append_text(out, "null");
@@ -19,14 +28,16 @@ void json_put_text(struct bytes *out, const char *text) {
     bytes_append_text(out, "\"");
     while (*text) {
         size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
+        while (!control_size(text + plain) && text[plain] != '"' && text[plain] != '\\')
             plain++;
         bytes_append(out, text, plain);
         text += plain;
-        if (*text == '"' || *text == '\\')
+        if (*text == '"' || *text == '\\') {
             bytes_printf(out, "\\%c", *text++);
-        else if (*text)
-            bytes_printf(out, "\\u%04x", (unsigned)*text++);
+        } else if (*text) {
+            text += control_size(text);
+            bytes_printf(out, "\\u%04x", (unsigned char)text[-1]);
+        }
     }
     bytes_append_text(out, "\"");
 }

@@ -273,7 +273,8 @@ enum status record_get(const struct record *record, struct arena *arena, void *v
     return codec_get(record->body, record_kinds[record->kind].type, arena, value, error);
 }
 
-static struct span without_notes(struct span body) {
+struct span record_substance(const struct record *record) {
+    struct span body = record->body;
     struct span rest = body;
     if (codec_enter_map(&rest))
         return body;
@@ -286,6 +287,6 @@ static struct span without_notes(struct span body) {
 }
 
 bool record_equal(const struct record *a, const struct record *b) {
-    return a->kind == b->kind && (span_equal(a->body, b->body) ||
-                                  span_equal(without_notes(a->body), without_notes(b->body)));
+    return a->kind == b->kind &&
+           (span_equal(a->body, b->body) || span_equal(record_substance(a), record_substance(b)));
 }

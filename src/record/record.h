@@ -252,6 +252,8 @@ enum codec_result record_take(struct span *in, struct record *record);
 /* `value` is the struct of the record's kind. See codec_get. */
 enum status record_get(const struct record *record, struct arena *arena, void *value,
                        struct error *error);
+/* The body, less its notes and the closing of its map. */
+struct span record_substance(const struct record *record);
 /* Whether they are the same but for their notes. */
 bool record_equal(const struct record *a, const struct record *b);
 

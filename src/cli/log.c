@@ -1,0 +1,151 @@
+/* `troupe log`: what a recording holds, in order. */
+#include "base/fixed.h"
+#include "base/text.h"
+#include "cli/log_listing.h"
+#include "cli/recording.h"
+
+#include <stdio.h>
+
+struct name_search {
+    struct nearest nearest;
+    char best[256];
+    int64_t last_tick;
+    bool found;
+};
+
+static enum status offer_name(struct listing *listing, const struct record *record, void *context,
+                              struct error *error) {
+    struct name_search *search = context;
+    struct change change;
+    if (record->kind != RECORD_CHANGE)
+        return STATUS_OK;
+    if (record_get(record, &listing->arena, &change, error))
+        return error->status;
+    if (change.table != TABLE_ENTITIES || !change.entity)
+        return STATUS_OK;
+    nearest_offer(&search->nearest, change.entity);
+    if (search->nearest.best == change.entity) {
+        (void)snprintf(search->best, sizeof search->best, "%s", change.entity);
+        search->nearest.best = search->best;
+    }
+    search->found = text_equal(change.entity, listing->entity);
+    search->last_tick = search->found ? -1 : search->last_tick;
+    return STATUS_OK;
+}
+
+/* Most entities are there from the first tick, so this seldom reads far. */
+static enum status check_entity(struct listing *listing, struct error *error) {
+    struct name_search search = {.nearest.word = listing->entity, .last_tick = INT64_MAX};
+    enum status status = listing_walk(listing, 0, &search.last_tick, offer_name, &search, error);
+    if (status || search.found)
+        return status;
+    const char *name = log_reader_name(listing->reader);
+    if (!search.nearest.best)
+        return error_set(error, STATUS_BAD_INPUT, "%s has no entities", name);
+    return error_set(error, STATUS_BAD_INPUT, "%s has no entity \"%s\"; did you mean \"%s\"?", name,
+                     listing->entity, search.best);
+}
+
+static enum status read_options(const struct cli *cli, struct listing *listing,
+                                struct error *error) {
+    static const char *const clashes[][2] = {
+        {"--changes", "--inputs"}, {"--changes", "--cues"}, {"--changes", "--records"},
+        {"--changes", "--kind"},   {"--field", "--inputs"}, {"--field", "--cues"},
+        {"--field", "--records"},  {"--field", "--kind"},   {"--inputs", "--cues"},
+        {"--inputs", "--records"}, {"--cues", "--records"}, {"--records", "--entity"},
+    };
+    for (size_t i = 0; i < COUNT_OF(clashes); i++)
+        if (cli_exclusive(cli, clashes[i][0], clashes[i][1], error))
+            return error->status;
+    *listing = (struct listing){
+        .out = cli->out,
+        .json = cli_has(cli, "--json"),
+        .entity = cli_text(cli, "--entity"),
+        .kind = cli_text(cli, "--kind"),
+        .field = cli_text(cli, "--field"),
+        .all_tables = cli_has(cli, "--all"),
+        .to_us = NEVER_US,
+    };
+    listing->arena.pool = &listing->pool;
+    if (listing->all_tables && !listing->field && !cli_has(cli, "--changes"))
+        return error_set(error, STATUS_BAD_INPUT, "--all goes with --changes");
+    if (cli_time(cli, "--from", &listing->from_us, error) ||
+        cli_time(cli, "--to", &listing->to_us, error))
+        return error->status;
+    if (listing->to_us < listing->from_us)
+        return error_set(error, STATUS_BAD_INPUT, "--to %s is before --from %s",
+                         cli_text(cli, "--to"), cli_text(cli, "--from"));
+    return STATUS_OK;
+}
+
+static enum status list(const struct cli *cli, struct listing *listing, struct error *error) {
+    const struct log_preamble *preamble = log_reader_preamble(listing->reader);
+    listing->tick_rate = preamble->header.tick_rate;
+    listing->from_tick = tick_containing(listing->from_us, listing->tick_rate);
+    listing->to_tick = listing->to_us == NEVER_US
+                           ? INT64_MAX
+                           : tick_containing(listing->to_us, listing->tick_rate);
+    if (ledger_create(preamble, &listing->ledger, error) ||
+        (listing->entity && check_entity(listing, error)))
+        return error->status;
+    enum status status = cli_has(cli, "--changes") || listing->field
+                             ? listing_changes(listing, error)
+                         : cli_has(cli, "--inputs")  ? listing_inputs(listing, error)
+                         : cli_has(cli, "--cues")    ? listing_cues(listing, error)
+                         : cli_has(cli, "--records") ? listing_records(listing, error)
+                                                     : listing_ops(listing, error);
+    /* A listing that stopped early has not seen whether the log is cut short. */
+    struct log_extent extent;
+    return status ? status : log_reader_extent(listing->reader, &extent, error);
+}
+
+static enum status run(struct cli *cli, struct error *error) {
+    struct listing listing;
+    struct recording recording;
+    if (read_options(cli, &listing, error) ||
+        recording_open(cli, cli->operands[0], &recording, error))
+        return error->status;
+    listing.reader = recording.reader;
+    enum status status = list(cli, &listing, error);
+    ledger_destroy(listing.ledger);
+    bytes_release(&listing.text);
+    pool_release(&listing.pool);
+    return recording_close(&recording, status, error);
+}
+
+const struct cli_command cli_log_command = {
+    .name = "log",
+    .summary = "list a recording's operations, or a field's history",
+    .usage = "RECORDING [OPTIONS]",
+    .description =
+        "Lists the operations in the order emitted: each one's time on the simulation's clock, "
+        "when the renderer started and ended it, its lag and its channels. An option picks "
+        "another listing.\n"
+        "A RECORDING is a session's number, `last`, or a log file. A TIME is 12.5, 12:40 or "
+        "1:02:03.5.",
+    .examples = {"troupe log last --entity blue --from 10 --to 20",
+                 "troupe log 3 --changes --entity plate --from 12:39 --to 12:41",
+                 "troupe log last --field vars.mood --json", "troupe log crash.trp --records"},
+    .options =
+        {
+            {"--entity", "NAME", "only what touches this entity", NULL, NULL},
+            {"--kind", "KIND", "only this kind of operation, input, cue or record", NULL, NULL},
+            {"--from", "TIME", "only from this time", NULL, NULL},
+            {"--to", "TIME", "only up to and including this time", NULL, NULL},
+            {"--changes", NULL, "list changes to entities, their variables and their routes", NULL,
+             NULL},
+            {"--field", "NAME", "list the changes to one field: at, vars.mood, route, wait.next",
+             NULL, NULL},
+            {"--all", NULL, "with --changes: interactions, waits, timers and counters too", NULL,
+             NULL},
+            {"--inputs", NULL, "list the commands that reached the simulation", NULL, NULL},
+            {"--cues", NULL, "list what the renderer told the game", NULL, NULL},
+            {"--records", NULL, "write every record as a line of JSON", NULL, NULL},
+            CLI_OPTION_JSON,
+            CLI_OPTION_DB,
+            CLI_OPTION_OUTPUT,
+        },
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,136 @@
+/* Two recordings compared tick by tick.
+ *
+ * The records decide, not the hashes, which need not agree between sessions of different seeds or
+ * content. A quiet tick may have a mark in one log and none in the other. */
+#include "log/diff.h"
+
+#include "base/decimal.h"
+#include "base/fixed.h"
+#include "base/hash.h"
+
+struct side {
+    struct log_reader *reader;
+    struct log_batch batch;
+    int64_t tick;  /* of the batch; INT64_MAX once there are no more */
+    int64_t ticks; /* in all; INT64_MAX until that is known */
+    uint64_t inputs_hash, drift_hash;
+    struct error damage;
+};
+
+#define KIND(name) (UINT64_C(1) << RECORD_##name)
+
+static const uint64_t decisions =
+    KIND(CHANGE) | KIND(OP) | KIND(PATH) | KIND(HEARING) | KIND(INTERACTION);
+
+static bool is_among(const struct record *record, uint64_t kinds) {
+    return record->kind < RECORD_KIND_COUNT && (kinds >> record->kind & 1);
+}
+
+static enum status advance(struct side *side, struct error *error) {
+    enum status status = log_reader_next(side->reader, &side->batch, &side->damage);
+    if (status && status != STATUS_DAMAGED) {
+        *error = side->damage;
+        return status;
+    }
+    if (status || side->batch.end)
+        side->ticks = status ? side->tick + 1 : side->batch.end->ticks;
+    side->tick = status || side->batch.end ? INT64_MAX : side->batch.mark.tick;
+    for (size_t i = 0; !status && i < side->batch.records.count; i++) {
+        const struct record *record = &side->batch.records.items[i];
+        struct span substance = record_substance(record);
+        if (record->kind == RECORD_INPUT)
+            side->inputs_hash = hash_bytes(hash_number(side->inputs_hash, (uint64_t)side->tick),
+                                           substance.data, substance.size);
+        else if (is_among(record, KIND(TIMING) | KIND(SKIP) | KIND(EPISODE)))
+            side->drift_hash = hash_bytes(side->drift_hash, substance.data, substance.size);
+    }
+    return STATUS_OK;
+}
+
+static const struct record *next_among(const struct log_batch *batch, size_t *place,
+                                       uint64_t kinds) {
+    while (*place < batch->records.count)
+        if (is_among(&batch->records.items[(*place)++], kinds))
+            return &batch->records.items[*place - 1];
+    return NULL;
+}
+
+static bool records_differ(const struct log_batch *a, const struct log_batch *b, uint64_t kinds) {
+    for (size_t places[2] = {0};;) {
+        const struct record *from_a = next_among(a, &places[0], kinds);
+        const struct record *from_b = next_among(b, &places[1], kinds);
+        if (!from_a || !from_b)
+            return from_a != from_b;
+        if (!record_equal(from_a, from_b))
+            return true;
+    }
+}
+
+static bool tick_differs(const struct side sides[2], int64_t tick, bool hashes_count) {
+    const struct log_batch quiet = {0};
+    const struct log_batch *a = sides[0].tick == tick ? &sides[0].batch : &quiet;
+    const struct log_batch *b = sides[1].tick == tick ? &sides[1].batch : &quiet;
+    if (records_differ(a, b, decisions))
+        return true;
+    if (a == &quiet || b == &quiet)
+        return false;
+    bool both_saved =
+        next_among(a, &(size_t){0}, KIND(KEYFRAME)) && next_among(b, &(size_t){0}, KIND(KEYFRAME));
+    return (hashes_count && a->mark.hash != b->mark.hash) ||
+           (both_saved && records_differ(a, b, KIND(SAVED)));
+}
+
+static enum status differ_in(const char *field, int64_t a, int64_t b, int64_t tick_rate,
+                             struct diff *diff, struct error *error) {
+    char texts[2][DECIMAL_TEXT_SIZE];
+    struct difference difference = {NULL, field, decimal_format(a, 0, texts[0]),
+                                    decimal_format(b, 0, texts[1])};
+    return divergence_of_field(difference, diff->ticks, tick_rate, &diff->divergence, error);
+}
+
+static enum status walk(struct side sides[2], int64_t tick_rate, struct diff *diff,
+                        struct error *error) {
+    bool hashes_count = !diff->asides[DIFF_SEED] && !diff->asides[DIFF_CONTENT];
+    for (int64_t tick = -1;;) {
+        for (int i = 0; i < 2; i++)
+            if (sides[i].tick == tick && advance(&sides[i], error))
+                return error->status;
+        tick = fixed_min(sides[0].tick, sides[1].tick);
+        diff->ticks = fixed_min(sides[0].ticks, sides[1].ticks);
+        if (tick >= diff->ticks)
+            break;
+        diff->ticks = tick;
+        if (tick_differs(sides, tick, hashes_count))
+            return divergence_of_logs(sides[0].reader, sides[1].reader, tick, &diff->divergence,
+                                      error);
+    }
+    struct log_extent extents[2];
+    for (int i = 0; i < 2; i++)
+        if (sides[i].damage.status || log_reader_extent(sides[i].reader, &extents[i], error))
+            return sides[i].damage.status ? STATUS_OK : error->status;
+    if (extents[0].ticks != extents[1].ticks)
+        return differ_in("ticks", extents[0].ticks, extents[1].ticks, tick_rate, diff, error);
+    diff->asides[DIFF_INPUTS] = sides[0].inputs_hash != sides[1].inputs_hash;
+    diff->asides[DIFF_DRIFT] = sides[0].drift_hash != sides[1].drift_hash;
+    return STATUS_OK;
+}
+
+enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *diff,
+                      struct error *error) {
+    const struct header *first = &log_reader_preamble(a)->header;
+    const struct header *second = &log_reader_preamble(b)->header;
+    struct side sides[2] = {{.reader = a, .tick = -1, .ticks = INT64_MAX},
+                            {.reader = b, .tick = -1, .ticks = INT64_MAX}};
+    *diff = (struct diff){0};
+    diff->asides[DIFF_SEED] = first->seed != second->seed;
+    diff->asides[DIFF_CONTENT] = first->content_hash != second->content_hash;
+    enum status status = first->tick_rate == second->tick_rate
+                             ? walk(sides, first->tick_rate, diff, error)
+                             : differ_in("tick_rate", first->tick_rate, second->tick_rate,
+                                         first->tick_rate, diff, error);
+    for (int i = 0; i < 2 && !status; i++) {
+        struct log_extent extent;
+        status = log_reader_extent(sides[i].reader, &extent, error);
+    }
+    return status;
+}

@@ -1,0 +1,12 @@
+/* Random values of any described type, for property tests. */
+#ifndef TROUPE_TESTS_RECORD_RANDOM_VALUE_H
+#define TROUPE_TESTS_RECORD_RANDOM_VALUE_H
+
+#include "base/arena.h"
+#include "base/random.h"
+#include "record/type.h"
+
+/* In the arena. About a third of a struct's members, and all raw CBOR, stay at their default. */
+void *random_value(struct random *random, struct arena *arena, const struct type *type);
+
+#endif
