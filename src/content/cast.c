@@ -80,19 +80,17 @@ static void read_parts(struct casting *casting, struct node *node, struct kind *
     }
 }
 
-static void check_start(struct casting *casting, const struct node *key, const struct node *at,
-                        const struct kind *kind) {
+static void check_start(struct casting *casting, struct position at, const struct kind *kind) {
     const struct level *level = casting->content->level;
     struct random random = {0};
     struct point anywhere;
     if (kind->random_at && !level_random_floor(level, &random, &anywhere))
-        reader_fail(casting->in, at->at, "%s starts at random, but the level has no floor",
-                    kind->name);
+        reader_fail(casting->in, at, "%s starts at random, but the level has no floor", kind->name);
     if (kind->random_at || !kind->actor || level_on_floor(level, kind->at))
         return;
     char x[DECIMAL_TEXT_SIZE];
     char z[DECIMAL_TEXT_SIZE];
-    reader_fail(casting->in, (at ? at : key)->at,
+    reader_fail(casting->in, at,
                 "%s starts at [%s, %s], which is %s; set \"at\" to a point on the floor",
                 kind->name, decimal_format(kind->at.x, 3, x), decimal_format(kind->at.z, 3, z),
                 kind->at.y && level_on_floor(level, (struct point){kind->at.x, 0, kind->at.z})
@@ -155,7 +153,7 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
 
     int64_t count = node_number_or(in, map, "count", &range_count, -1);
     if (count)
-        check_start(casting, key, at, kind);
+        check_start(casting, at ? at->at : key->at, kind);
     if (count < 0)
         add_member(casting, key, kind->name, kind);
     else

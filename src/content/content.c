@@ -38,7 +38,7 @@ static void check_version(struct reader *in, struct node *root) {
         reader_fail(in, root->at, "%s; a scenario begins with \"troupe: %d\"",
                     node_is_nothing(root) ? "the file is empty" : "the key \"troupe\" is missing",
                     SCENARIO_VERSION);
-    if (!node_is_number(version) || node_is_word(version, "0"))
+    if (version->style == NODE_PLAIN && (!node_is_number(version) || node_is_word(version, "0")))
         reader_fail(in, version->at, "troupe is the version of the format; write \"troupe: %d\"",
                     SCENARIO_VERSION);
     if (node_number(in, version, "troupe", &range_version) > SCENARIO_VERSION)

@@ -210,7 +210,7 @@ static struct ref named_ref(struct scope *scope, const struct node *node, const 
     bool some_part = dot && map_get_text(&compiler->content->names->any_part, dot + 1);
     if (trusted && !some_part)
         return ref;
-    if (!dot)
+    if (!dot || !dot[1])
         fail_entity(scope, node, name, allows);
     const char *owner =
         node_scalar(scope->in, node->at, name, (size_t)(dot - name), NODE_PLAIN).text;

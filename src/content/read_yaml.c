@@ -27,10 +27,20 @@ static struct position position_of(yaml_mark_t mark) {
     return (struct position){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-static bool line_is_indented_by_tab(const char *text, uint32_t line) {
-    for (; *text && line > 1; text++)
-        line -= *text == '\n';
-    return text[strspn(text, " ")] == '\t';
+/* Blames blanks that look like spaces, which YAML trips over on their line or the next. */
+static void blame_blanks(struct reader *in, const char *text, struct position at) {
+    const char *previous = text;
+    const char *line = text;
+    for (uint32_t number = 1; number < at.line && strchr(line, '\n'); number++) {
+        previous = line;
+        line = strchr(line, '\n') + 1;
+    }
+    if (line[strspn(line, " ")] == '\t')
+        reader_fail(in, at, "this line is indented with a tab; YAML needs spaces");
+    const char *unbreakable = strstr(previous, "\xc2\xa0");
+    if (unbreakable && unbreakable < line + strcspn(line, "\n"))
+        reader_fail(in, position_after((struct position){1, 1}, text, (size_t)(unbreakable - text)),
+                    "this is a no-break space; YAML needs a plain one");
 }
 
 static _Noreturn void fail_syntax(struct builder *builder) {
@@ -45,8 +55,8 @@ static _Noreturn void fail_syntax(struct builder *builder) {
     struct position json = builder->not_json_at;
     if (json.line > at.line || (json.line == at.line && json.column > at.column))
         reader_fail(in, json, "%s", builder->not_json.message);
-    if (!json.line && line_is_indented_by_tab(builder->text, at.line))
-        reader_fail(in, at, "this line is indented with a tab; YAML needs spaces");
+    if (!json.line)
+        blame_blanks(in, builder->text, at);
     if (parser->context)
         reader_fail(in, at, "bad YAML: %s, %s that begins on line %zu", parser->problem,
                     parser->context, parser->context_mark.line + 1);

@@ -22,6 +22,8 @@ static const struct refusal scenarios[] = {
     {"troupe: 1\nseed: !big 1", "2:7", "for a tag"},
     {"troupe: 1\nactors: {\"a\\0b\": }", "2:10", "NUL"},
     {"troupe: 1\nactors: {\"a\\eb\": }", "2:10", "control character"},
+    {"troupe: 1\nseed:\u00a01\nduration: 1", "2:6", "no-break space"},
+    {"troupe: '1'", "1:9", "quoted text"},
     {"troupe: 1\nduration: 5s", "2:11", "must be a number, not \"5s\""},
     {"troupe: 1\nduration: '5'", "2:11", "quoted text"},
     {"troupe: 1\nduration: .inf", "2:11", "must be a number"},

@@ -54,3 +54,22 @@ TEST_EACH(each_step_has_the_keys_that_the_loader_takes, STEP_KIND_COUNT) {
     const struct keys *keys = &step_forms[index].keys;
     require_same_keys(scratch_printf("%s_step", keys->words[0]), keys, true);
 }
+
+static const char *example_in_manual(const char *fence) {
+    const char *start = strstr(scratch_read(source_path("docs/scenario.md")), fence);
+    REQUIRE(start, "the manual has no %s", fence);
+    start += strlen(fence);
+    return scratch_printf("%.*s", (int)strcspn(start, "`"), start);
+}
+
+TEST(the_examples_in_the_manual_load) {
+    struct content *content = fixture_content(example_in_manual("```yaml"));
+    const char *path = scratch_write("in.jsonl", example_in_manual("```json"));
+    struct pool pool = {0};
+    struct commands inputs;
+    struct error error;
+    REQUIRE_OK(content_load_inputs(content, path, &pool, &inputs, &error), error);
+    ck_assert(content->script.count == 1 && inputs.count == 2);
+    pool_release(&pool);
+    content_destroy(content);
+}
