@@ -86,14 +86,21 @@ enum status store_outcome(struct store *store, struct error *error) {
     return status;
 }
 
-static sqlite3_stmt *prepare(struct store *store, const char *sql) {
+sqlite3_stmt *store_prepare(struct store *store, const char *sql) {
+    sqlite3_stmt *prepared = NULL;
+    if (!store->failure.status)
+        check(store,
+              sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, NULL));
+    return prepared;
+}
+
+static sqlite3_stmt *prepare_once(struct store *store, const char *sql) {
     for (size_t i = 0; i < store->statement_count; i++)
         if (store->statements[i].sql == sql)
             return store->statements[i].prepared;
     ENSURE(store->statement_count < STORE_MOST_STATEMENTS);
-    sqlite3_stmt *prepared = NULL;
-    if (check(store,
-              sqlite3_prepare_v3(store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, NULL)))
+    sqlite3_stmt *prepared = store_prepare(store, sql);
+    if (prepared)
         store->statements[store->statement_count++] = (struct store_statement){sql, prepared};
     return prepared;
 }
@@ -114,13 +121,17 @@ static int bind_cell(sqlite3_stmt *statement, int place, const struct cell *cell
     }
 }
 
+void store_bind_from(struct store *store, sqlite3_stmt *statement, int place,
+                     const struct cell *cells, size_t count) {
+    for (size_t i = 0; i < count && !store->failure.status; i++)
+        check(store, bind_cell(statement, place + (int)i, &cells[i]));
+}
+
 sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct cell *cells,
                          size_t count) {
-    sqlite3_stmt *statement = store->failure.status ? NULL : prepare(store, sql);
-    for (size_t i = 0; statement && i < count; i++)
-        if (!check(store, bind_cell(statement, (int)i + 1, &cells[i])))
-            return NULL;
-    return statement;
+    sqlite3_stmt *statement = prepare_once(store, sql);
+    store_bind_from(store, statement, 1, cells, count);
+    return store->failure.status ? NULL : statement;
 }
 
 bool store_step(struct store *store, sqlite3_stmt *statement) {

@@ -23,12 +23,16 @@ struct store {
     size_t statement_count;
 };
 
-/* A value for a statement. All zeroes is NULL. */
+/* A value for a statement. */
 struct cell {
     enum { CELL_NULL, CELL_INTEGER, CELL_THOUSANDTHS, CELL_TEXT, CELL_BLOB } kind;
     int64_t number;
     const void *data;
 };
+
+static inline struct cell cell_null(void) {
+    return (struct cell){.kind = CELL_NULL};
+}
 
 static inline struct cell cell_integer(int64_t number) {
     return (struct cell){.kind = CELL_INTEGER, .number = number};
@@ -45,7 +49,7 @@ static inline struct cell cell_milli(int64_t number) {
 }
 
 static inline struct cell cell_maybe_milli(struct maybe_int number) {
-    return number.set ? cell_milli(number.value) : (struct cell){0};
+    return number.set ? cell_milli(number.value) : cell_null();
 }
 
 static inline struct cell cell_text(const char *text) {
@@ -60,6 +64,10 @@ static inline struct cell cell_blob(struct span bytes) {
  * by its address. NULL after a failure. */
 sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct cell *cells,
                          size_t count);
+/* For text that is no literal. The caller finalizes the statement. */
+sqlite3_stmt *store_prepare(struct store *store, const char *sql);
+void store_bind_from(struct store *store, sqlite3_stmt *statement, int place,
+                     const struct cell *cells, size_t count);
 /* Whether there is another row. A caller that stops before the last must call sqlite3_reset. */
 bool store_step(struct store *store, sqlite3_stmt *statement);
 /* Runs it to its end, and gives the number of rows that it changed. */
@@ -67,9 +75,10 @@ int64_t store_run(struct store *store, sqlite3_stmt *statement);
 /* The first column of the first row; 0 if there is none. */
 int64_t store_number(struct store *store, sqlite3_stmt *statement);
 
-#define STORE_BIND(store, sql, ...)                                                                \
-    store_bind(store, sql, (const struct cell[]){__VA_ARGS__},                                     \
-               sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell))
+#define STORE_CELLS(...)                                                                           \
+    (const struct cell[]){__VA_ARGS__},                                                            \
+        sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell)
+#define STORE_BIND(store, sql, ...) store_bind(store, sql, STORE_CELLS(__VA_ARGS__))
 #define STORE_RUN(store, ...) store_run(store, STORE_BIND(store, __VA_ARGS__))
 #define STORE_NUMBER(store, ...) store_number(store, STORE_BIND(store, __VA_ARGS__))
 

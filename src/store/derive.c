@@ -1,16 +1,28 @@
 /* One function for each kind of record that gives rows.
  *
- * Records are not trusted: one that names a row that is not there changes nothing, and of two with
- * one id the first stands. */
+ * Records are not trusted: one that names a row that is not there changes nothing, and an operation
+ * whose number does not rise is dropped. */
 #include "store/derive.h"
 
 #include "base/fixed.h"
 #include "base/text.h"
 #include "record/json.h"
 
-/* The session is every statement's first value. */
-#define PUT(deriver, sql, ...)                                                                     \
-    STORE_RUN((deriver)->store, sql, cell_integer((deriver)->session), __VA_ARGS__)
+#define ADD(deriver, ...) STAGE_ADD(&(deriver)->stage, __VA_ARGS__)
+#define LATER(deriver, ...) STAGE_LATER(&(deriver)->stage, __VA_ARGS__)
+
+enum { STAGE_SIZE = 8 << 20 };
+
+/* Places in a staged row of `ops`. */
+enum {
+    OPS_SIM_MS = 6,
+    OPS_START_MS,
+    OPS_END_MS,
+    OPS_LAG_MS,
+    OPS_LAG_CAUSE = 11,
+    OPS_BLOCKER,
+    OPS_BLOCKED_ON
+};
 
 /* Above any time in a record, and low enough that sums of two do not overflow. */
 #define TIME_LIMIT_US (INT64_C(1) << 53)
@@ -27,145 +39,173 @@ static struct bytes *fresh_text(struct deriver *deriver) {
 static struct cell built_text(struct deriver *deriver) {
     const char *text = bytes_text(&deriver->text);
     if (deriver->text.failed)
-        store_fail_no_memory(deriver->store);
+        store_fail_no_memory(deriver->stage.store);
     return cell_text(text);
 }
 
 static void derive_input(struct deriver *deriver, const void *record) {
     const struct input *input = record;
-    PUT(deriver, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?)", cell_integer(deriver->tick),
-        cell_name(&type_origin, input->origin), cell_text(input->kind), cell_text(input->command),
-        cell_id(input->line));
+    ADD(deriver, "inputs", cell_integer(deriver->tick), cell_name(&type_origin, input->origin),
+        cell_text(input->kind), cell_text(input->command), cell_id(input->line));
 }
 
 static void derive_interaction(struct deriver *deriver, const void *record) {
     const struct interaction_news *news = record;
-    PUT(deriver,
-        news->name ? "INSERT OR IGNORE INTO interactions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                   : "UPDATE interactions SET actor = coalesce(?4, actor), "
-                     "start_ms = coalesce(?6, start_ms), end_ms = coalesce(?7, end_ms), "
-                     "outcome = coalesce(?8, outcome), failed_step = coalesce(?9, failed_step), "
-                     "reason = coalesce(?10, reason) WHERE session = ?1 AND interaction = ?2",
-        cell_integer(news->id), cell_text(news->name), cell_text(news->actor),
-        cell_milli(news->asked_us), cell_maybe_milli(news->start_us),
-        cell_maybe_milli(news->end_us), cell_name(&type_outcome, news->outcome),
-        cell_id(news->failed_step), cell_text(news->reason));
+    const struct cell cells[] = {
+        cell_integer(news->id),
+        cell_text(news->name),
+        cell_text(news->actor),
+        cell_maybe_milli((struct maybe_int){news->name != NULL, news->asked_us}),
+        cell_maybe_milli(news->start_us),
+        cell_maybe_milli(news->end_us),
+        cell_name(&type_outcome, news->outcome),
+        cell_id(news->failed_step),
+        cell_text(news->reason),
+    };
+    struct stage *stage = &deriver->stage;
+    struct cell *row = news->name ? NULL : stage_find(stage, "interactions", news->id);
+    if (news->name) {
+        stage_add(stage, "interactions", cells, COUNT_OF(cells));
+    } else if (row) {
+        for (size_t i = 0; i < COUNT_OF(cells); i++)
+            row[i] = cells[i].kind ? stage_keep(stage, cells[i]) : row[i];
+    } else {
+        stage_later(stage,
+                    "UPDATE interactions SET actor = coalesce(?4, actor), "
+                    "start_ms = coalesce(?6, start_ms), end_ms = coalesce(?7, end_ms), "
+                    "outcome = coalesce(?8, outcome), failed_step = coalesce(?9, failed_step), "
+                    "reason = coalesce(?10, reason) WHERE session = ?1 AND interaction = ?2",
+                    cells, COUNT_OF(cells));
+    }
 }
 
 struct entity_visit {
     struct deriver *deriver;
     const struct op *op;
-    const char *performer; /* the last that was put */
+    bool performers; /* they go first, since of an entity's rows the first stands */
+    const char *last;
 };
 
 static void put_entity(void *context, const char *entity, bool performs) {
     struct entity_visit *visit = context;
-    if (text_equal(entity, visit->performer))
+    if (performs != visit->performers || text_equal(entity, visit->last))
         return;
-    if (performs)
-        visit->performer = entity;
-    PUT(visit->deriver,
-        "INSERT INTO op_entities VALUES (?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET performs = performs OR excluded.performs",
-        cell_integer(visit->op->id), cell_text(entity), cell_integer(performs));
+    visit->last = entity;
+    ADD(visit->deriver, "op_entities", cell_integer(visit->op->id), cell_text(entity),
+        cell_integer(performs));
 }
 
 static void put_op_parts(struct deriver *deriver, const struct op *op) {
     for (size_t i = 0; i < op->channels.count; i++) {
         const struct channel *channel = &op->channels.items[i];
         channel_put_object(fresh_text(deriver), channel);
-        PUT(deriver, "INSERT INTO op_channels VALUES (?, ?, ?, ?, ?)", cell_integer(op->id),
-            built_text(deriver), cell_integer(channel->mask), cell_integer(channel->blocks_only));
+        ADD(deriver, "op_channels", cell_integer(op->id), built_text(deriver),
+            cell_integer(channel->mask), cell_integer(channel->blocks_only));
     }
-    op_visit_entities(op, put_entity, &(struct entity_visit){.deriver = deriver, .op = op});
+    struct entity_visit visit = {.deriver = deriver, .op = op, .performers = true};
+    op_visit_entities(op, put_entity, &visit);
+    visit.performers = false;
+    op_visit_entities(op, put_entity, &visit);
     for (size_t i = 0; i < op->controllers.count; i++) {
         const struct controller *controller = &op->controllers.items[i];
-        PUT(deriver, "INSERT INTO clips VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
-            cell_integer(op->id), cell_integer((int64_t)i), cell_text(controller->actor),
-            cell_text(controller->part), cell_text(controller->clip),
-            cell_milli(op->stamp_us + controller->start_us));
+        ADD(deriver, "clips", cell_integer(op->id), cell_integer((int64_t)i),
+            cell_text(controller->actor), cell_text(controller->part), cell_text(controller->clip),
+            cell_milli(op->stamp_us + controller->start_us), cell_null(), cell_null(), cell_null());
     }
     if (op->kind == OP_ROUTE) {
         json_put(fresh_text(deriver), &type_points, &op->points);
-        PUT(deriver, "INSERT INTO routes VALUES (?, ?, ?, ?, ?)", cell_integer(op->id),
-            cell_text(op->actor), cell_milli(points_length(op->points)), built_text(deriver));
+        ADD(deriver, "routes", cell_integer(op->id), cell_text(op->actor),
+            cell_milli(points_length(op->points)), built_text(deriver));
     }
 }
 
 static void derive_op(struct deriver *deriver, const void *record) {
     const struct op *op = record;
     json_put_from(fresh_text(deriver), &type_op, op, OP_FIRST_PAYLOAD_KEY);
-    if (PUT(deriver,
-            "INSERT OR IGNORE INTO ops (session, op, tick, kind, actor, interaction, cause, "
-            "sim_ms, line, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            cell_integer(op->id), cell_integer(deriver->tick), cell_name(&type_op_kind, op->kind),
-            cell_text(op->actor), cell_id(op->interaction), cell_id(op->cause),
-            cell_milli(op->stamp_us), cell_id(op->line), built_text(deriver)))
-        put_op_parts(deriver, op);
+    ADD(deriver, "ops", cell_integer(op->id), cell_integer(deriver->tick),
+        cell_name(&type_op_kind, op->kind), cell_text(op->actor), cell_id(op->interaction),
+        cell_id(op->cause), cell_milli(op->stamp_us), cell_null(), cell_null(), cell_null(),
+        cell_integer(false), cell_null(), cell_null(), cell_null(), cell_id(op->line),
+        built_text(deriver));
+    put_op_parts(deriver, op);
 }
 
 static void derive_hearing(struct deriver *deriver, const void *record) {
     const struct hearing_answer *answer = record;
-    PUT(deriver, "INSERT INTO hearing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        cell_integer(deriver->tick), cell_id(answer->op), cell_text(answer->sound),
-        cell_text(answer->source), cell_text(answer->listener), cell_integer(answer->heard),
-        cell_milli(answer->direct_mm),
+    ADD(deriver, "hearing", cell_integer(deriver->tick), cell_id(answer->op),
+        cell_text(answer->sound), cell_text(answer->source), cell_text(answer->listener),
+        cell_integer(answer->heard), cell_milli(answer->direct_mm),
         cell_maybe_milli((struct maybe_int){answer->heard, answer->path_mm}));
 }
 
 static void withdraw(struct deriver *deriver, int64_t op) {
-    PUT(deriver,
-        "UPDATE ops SET withdrawn = 1, start_ms = NULL, end_ms = NULL, lag_ms = NULL, "
-        "lag_cause = NULL, blocker = NULL, blocked_on = NULL WHERE session = ? AND op = ?",
-        cell_integer(op));
-    PUT(deriver, "DELETE FROM drift WHERE session = ? AND op = ?", cell_integer(op));
-    PUT(deriver,
-        "UPDATE clips SET outcome = 'skipped' WHERE session = ? AND op = ? AND start_ms IS NULL",
-        cell_integer(op));
+    LATER(deriver,
+          "UPDATE ops SET withdrawn = 1, start_ms = NULL, end_ms = NULL, lag_ms = NULL, "
+          "lag_cause = NULL, blocker = NULL, blocked_on = NULL WHERE session = ? AND op = ?",
+          cell_integer(op));
+    LATER(deriver, "DELETE FROM drift WHERE session = ? AND op = ?", cell_integer(op));
+    LATER(deriver,
+          "UPDATE clips SET outcome = 'skipped' WHERE session = ? AND op = ? AND start_ms IS NULL",
+          cell_integer(op));
 }
 
-/* Lag is worked out in whole microseconds, so that it has no stray digits. */
-static void start(struct deriver *deriver, const struct timing *timing) {
-    PUT(deriver,
-        "UPDATE ops SET start_ms = ?3 / 1000.0, lag_ms = (?3 - round(sim_ms * 1000)) / 1000, "
-        "end_ms = coalesce(?4, end_ms), lag_cause = ?5, blocker = ?6, blocked_on = ?7 "
-        "WHERE session = ?1 AND op = ?2 AND NOT withdrawn",
-        cell_integer(timing->op), cell_integer(timing->start_us.value),
-        cell_maybe_milli(timing->end_us), cell_name(&type_drift_cause, timing->cause),
-        cell_id(timing->blocker), cell_text(timing->blocked_on));
-    PUT(deriver,
-        "INSERT OR IGNORE INTO drift SELECT session, op, entity, start_ms, lag_ms "
-        "FROM ops CROSS JOIN op_entities USING (session, op) "
-        "WHERE session = ? AND op = ? AND lag_ms > 0 AND performs",
-        cell_integer(timing->op));
+/* `row` is the operation's if it is still staged. Lag is worked out in whole microseconds either
+ * way, so that it has the same digits. */
+static void put_start(struct deriver *deriver, const struct timing *timing, struct cell *row) {
+    struct cell cause = cell_name(&type_drift_cause, timing->cause);
+    if (row) {
+        row[OPS_START_MS] = cell_milli(timing->start_us.value);
+        row[OPS_LAG_MS] = cell_milli(timing->start_us.value - row[OPS_SIM_MS].number);
+        row[OPS_LAG_CAUSE] = cause;
+        row[OPS_BLOCKER] = cell_id(timing->blocker);
+        row[OPS_BLOCKED_ON] = stage_keep(&deriver->stage, cell_text(timing->blocked_on));
+    } else {
+        LATER(deriver,
+              "UPDATE ops SET start_ms = ?3 / 1000.0, lag_ms = (?3 - round(sim_ms * 1000)) / 1000, "
+              "lag_cause = ?4, blocker = ?5, blocked_on = ?6 "
+              "WHERE session = ?1 AND op = ?2 AND NOT withdrawn",
+              cell_integer(timing->op), cell_integer(timing->start_us.value), cause,
+              cell_id(timing->blocker), cell_text(timing->blocked_on));
+    }
+    if (!row || row[OPS_LAG_MS].number > 0)
+        LATER(deriver,
+              "INSERT OR IGNORE INTO drift SELECT session, op, entity, start_ms, lag_ms "
+              "FROM ops CROSS JOIN op_entities USING (session, op) "
+              "WHERE session = ? AND op = ? AND lag_ms > 0 AND performs",
+              cell_integer(timing->op));
 }
 
 static void derive_timing(struct deriver *deriver, const void *record) {
     const struct timing *timing = record;
-    if (timing->withdrawn)
+    if (timing->withdrawn) {
         withdraw(deriver, timing->op);
-    else if (timing->start_us.set)
-        start(deriver, timing);
+        return;
+    }
+    struct cell *row = stage_find(&deriver->stage, "ops", timing->op);
+    if (timing->start_us.set)
+        put_start(deriver, timing, row);
+    if (timing->end_us.set && row)
+        row[OPS_END_MS] = cell_milli(timing->end_us.value);
     else if (timing->end_us.set)
-        PUT(deriver, "UPDATE ops SET end_ms = ?3 WHERE session = ?1 AND op = ?2 AND NOT withdrawn",
-            cell_integer(timing->op), cell_milli(timing->end_us.value));
+        LATER(deriver,
+              "UPDATE ops SET end_ms = ?3 WHERE session = ?1 AND op = ?2 AND NOT withdrawn",
+              cell_integer(timing->op), cell_milli(timing->end_us.value));
 }
 
 static void derive_skip(struct deriver *deriver, const void *record) {
     const struct skip *skip = record;
-    PUT(deriver,
-        "UPDATE clips SET start_ms = NULL, end_ms = NULL, outcome = 'skipped' "
-        "WHERE session = ? AND op = ? AND controller = ?",
-        cell_integer(skip->op), cell_integer(skip->controller));
+    LATER(deriver,
+          "UPDATE clips SET start_ms = NULL, end_ms = NULL, outcome = 'skipped' "
+          "WHERE session = ? AND op = ? AND controller = ?",
+          cell_integer(skip->op), cell_integer(skip->controller));
 }
 
 static void put_sound(struct deriver *deriver, const struct cue *cue) {
     struct cue params = *cue;
     params.sound = NULL;
     json_put_from(fresh_text(deriver), &type_cue, &params, CUE_FIRST_PAYLOAD_KEY);
-    PUT(deriver, "INSERT INTO sounds VALUES (?, ?, ?, ?, ?, ?, ?)", cell_milli(cue->at_us),
-        cell_id(cue->op), cell_text(cue->actor), cell_text(cue->event ? "event" : "op"),
-        cell_text(cue->sound), built_text(deriver));
+    ADD(deriver, "sounds", cell_milli(cue->at_us), cell_id(cue->op), cell_text(cue->actor),
+        cell_text(cue->event ? "event" : "op"), cell_text(cue->sound), built_text(deriver));
 }
 
 static void derive_cue(struct deriver *deriver, const void *record) {
@@ -173,23 +213,24 @@ static void derive_cue(struct deriver *deriver, const void *record) {
     if (cue->kind == CUE_SOUND)
         put_sound(deriver, cue);
     else if (cue->kind == CUE_CLIP)
-        PUT(deriver,
-            "UPDATE clips SET start_ms = ?4 "
-            "WHERE session = ?1 AND op = ?2 AND controller = ?3 AND start_ms IS NULL",
-            cell_integer(cue->op), cell_integer(cue->controller), cell_milli(cue->at_us));
+        LATER(deriver,
+              "UPDATE clips SET start_ms = ?4 "
+              "WHERE session = ?1 AND op = ?2 AND controller = ?3 AND start_ms IS NULL",
+              cell_integer(cue->op), cell_integer(cue->controller), cell_milli(cue->at_us));
     else if (cue->outcome == CLIP_SKIPPED)
         derive_skip(deriver, &(struct skip){cue->op, cue->controller});
     else
-        PUT(deriver,
-            "UPDATE clips SET end_ms = ?4, outcome = ?5 "
-            "WHERE session = ?1 AND op = ?2 AND controller = ?3",
-            cell_integer(cue->op), cell_integer(cue->controller), cell_milli(cue->at_us),
-            cell_name(&type_clip_outcome, cue->outcome));
+        LATER(deriver,
+              "UPDATE clips SET end_ms = ?4, outcome = ?5 "
+              "WHERE session = ?1 AND op = ?2 AND controller = ?3",
+              cell_integer(cue->op), cell_integer(cue->controller), cell_milli(cue->at_us),
+              cell_name(&type_clip_outcome, cue->outcome));
 }
 
 static void derive_episode(struct deriver *deriver, const void *record) {
     const struct episode *episode = record;
-    PUT(deriver,
+    LATER(
+        deriver,
         "INSERT INTO drift_episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET actor = ?3, start_ms = ?4, end_ms = ?5, peak_ms = ?6, "
         "cause = ?7, blocked_on = ?8, recovered_by = ?9, persistent = ?10, op = ?11, blocker = ?12",
@@ -202,23 +243,21 @@ static void derive_episode(struct deriver *deriver, const void *record) {
 
 static void derive_dump(struct deriver *deriver, const void *record) {
     const struct dump *dump = record;
-    PUT(deriver, "INSERT INTO queue_dumps VALUES (?, ?, ?, ?, ?)", cell_integer(deriver->dumps),
-        cell_milli(dump->at_us), cell_text(dump->reason), cell_integer(dump->total));
+    ADD(deriver, "queue_dumps", cell_integer(deriver->dumps), cell_milli(dump->at_us),
+        cell_text(dump->reason), cell_integer(dump->total));
     for (size_t i = 0; i < dump->entries.count; i++) {
         const struct dump_entry *entry = &dump->entries.items[i];
         channels_put_text(fresh_text(deriver), entry->channels);
-        PUT(deriver, "INSERT INTO queue_entries VALUES (?, ?, ?, ?, ?, ?, ?)",
-            cell_integer(deriver->dumps), cell_integer((int64_t)i + 1), cell_id(entry->op),
-            cell_text(entry->barrier ? "barrier" : op_kind_name(entry->kind)), built_text(deriver),
-            cell_id(entry->blocked_by));
+        ADD(deriver, "queue_entries", cell_integer(deriver->dumps), cell_integer((int64_t)i + 1),
+            cell_id(entry->op), cell_text(entry->barrier ? "barrier" : op_kind_name(entry->kind)),
+            built_text(deriver), cell_id(entry->blocked_by));
     }
 }
 
 static void derive_overrule(struct deriver *deriver, const void *record) {
     const struct overrule *overrule = record;
-    PUT(deriver, "INSERT INTO overruled VALUES (?, ?, ?, ?, ?, ?)", cell_integer(overrule->op),
-        cell_integer(overrule->by), cell_milli(overrule->at_us), cell_text(overrule->entity),
-        cell_text(overrule->field));
+    ADD(deriver, "overruled", cell_integer(overrule->op), cell_integer(overrule->by),
+        cell_milli(overrule->at_us), cell_text(overrule->entity), cell_text(overrule->field));
 }
 
 /* A frame's gap is from the frame before it, which may be in an earlier record. */
@@ -228,17 +267,17 @@ static void derive_frames(struct deriver *deriver, const void *record) {
     for (size_t i = 0; i <= frames->gaps_us.count; i++) {
         if (i)
             at_us = fixed_clamp(at_us + frames->gaps_us.items[i - 1], 0, TIME_LIMIT_US);
-        PUT(deriver,
-            "INSERT INTO frames VALUES (?1, ?2, round(?2 - "
-            "(SELECT max(at_ms) FROM frames WHERE session = ?1), 3))",
-            cell_milli(at_us));
+        LATER(deriver,
+              "INSERT INTO frames VALUES (?1, ?2, round(?2 - "
+              "(SELECT max(at_ms) FROM frames WHERE session = ?1), 3))",
+              cell_milli(at_us));
     }
 }
 
 static void put_stall(struct deriver *deriver, const char *thread, int64_t tick, int64_t at_us,
                       int64_t for_us) {
-    PUT(deriver, "INSERT INTO stalls VALUES (?, ?, ?, ?, ?)", cell_text(thread), cell_integer(tick),
-        cell_milli(at_us), cell_milli(for_us));
+    ADD(deriver, "stalls", cell_text(thread), cell_integer(tick), cell_milli(at_us),
+        cell_milli(for_us));
 }
 
 static void derive_arrival(struct deriver *deriver, const void *record) {
@@ -307,6 +346,14 @@ static enum status decode(struct deriver *deriver, const struct log_batch *batch
     return STATUS_OK;
 }
 
+static bool count_op(struct deriver *deriver, const struct op *op) {
+    if (op->id <= deriver->last_op)
+        return false;
+    deriver->last_op = op->id;
+    deriver->ops++;
+    return true;
+}
+
 enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
                          struct error *error) {
     struct decoded *first = NULL;
@@ -314,17 +361,21 @@ enum status derive_batch(struct deriver *deriver, const struct log_batch *batch,
         return error->status;
     deriver->tick = batch->end ? deriver->ticks : batch->mark.tick;
     for (const struct decoded *record = first; record; record = record->next) {
-        deriver->ops += record->kind == RECORD_OP;
+        if (record->kind == RECORD_OP && !count_op(deriver, record->value))
+            continue;
         deriver->dumps += record->kind == RECORD_DUMP;
         if (write)
             derivations[record->kind](deriver, record->value);
     }
+    if (deriver->stage.size > STAGE_SIZE)
+        stage_flush(&deriver->stage);
     deriver->ticks = batch->end ? batch->end->ticks : batch->mark.tick + 1;
     deriver->hash = batch->end ? batch->end->hash : batch->mark.hash;
     return STATUS_OK;
 }
 
 void derive_release(struct deriver *deriver) {
+    stage_release(&deriver->stage);
     pool_release(&deriver->pool);
     bytes_release(&deriver->text);
 }

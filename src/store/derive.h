@@ -3,14 +3,14 @@
 #ifndef TROUPE_STORE_DERIVE_H
 #define TROUPE_STORE_DERIVE_H
 
-#include "store/connection.h"
+#include "store/stage.h"
 
-/* Set `store`, `session` and `tick_rate`, and zero the rest. It must not move. */
+/* Set up `stage`, set `tick_rate`, and zero the rest. It must not move. */
 struct deriver {
-    struct store *store;
-    int64_t session, tick_rate;
+    struct stage stage; /* the caller flushes it before a commit */
+    int64_t tick_rate;
     /* Of the batches so far: */
-    int64_t ticks, ops, dumps;
+    int64_t ticks, ops, last_op, dumps;
     uint64_t hash;
 
     int64_t tick; /* of the records in hand */
@@ -19,8 +19,8 @@ struct deriver {
     struct bytes text;
 };
 
-/* Counts the batch in, and if `write` is set, writes its rows. A malformed record is returned as
- * damage, with nothing of the batch counted or written; a failure to write goes to the store. */
+/* Counts the batch in, and if `write` is set, stages its rows. A malformed record is returned as
+ * damage, with nothing of the batch counted or staged; a failure to write goes to the store. */
 enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
                          struct error *error);
 void derive_release(struct deriver *deriver);

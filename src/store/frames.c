@@ -30,7 +30,7 @@ static void put_row(struct store *store, int64_t session, uint64_t position, str
         level && put_level(store, hash_format(hash_bytes(0, bytes.data, bytes.size), hash), bytes);
     STORE_RUN(store, "INSERT INTO log_frames VALUES (?, ?, ?, ?, ?)", cell_integer(session),
               cell_integer((int64_t)position), cell_integer((int64_t)bytes.size),
-              cell_text(shared ? hash : NULL), shared ? (struct cell){0} : cell_blob(bytes));
+              cell_text(shared ? hash : NULL), shared ? cell_null() : cell_blob(bytes));
 }
 
 void frames_put(struct store *store, int64_t session, uint64_t position,

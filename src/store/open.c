@@ -96,7 +96,7 @@ static void use_write_ahead_log(struct store *store) {
 
 static void prepare_to_write(struct store *store, bool blank) {
     if (blank)
-        store_execute(store, "PRAGMA auto_vacuum = INCREMENTAL");
+        store_execute(store, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
     use_write_ahead_log(store);
     store_execute(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192;"
                          "PRAGMA journal_size_limit = 33554432");

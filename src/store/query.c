@@ -6,9 +6,13 @@
 #include "store/query.h"
 
 #include "base/text.h"
-#include "store/connection.h"
+#include "store/changes.h"
 
 #include <string.h>
+
+#define TABLES                                                                                     \
+    "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "                         \
+    "AND name NOT LIKE 'sqlite%' UNION ALL SELECT 'changes'"
 
 /* Those of the first list take an argument that only says what to look at. */
 static const char *const inspecting_pragmas[] = {
@@ -44,13 +48,14 @@ static int authorize(void *context, int action, const char *first, const char *s
 }
 
 enum status query_restrict(struct store *store, int64_t session, struct error *error) {
+    changes_register(store);
     if (session) {
         /* A name is looked up among the temporary views first. */
         store_execute_each(store,
                            "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
                            "WHERE session = %d', t.name, t.name, ?1) "
-                           "FROM main.sqlite_schema t, pragma_table_info(t.name) c "
-                           "WHERE t.type IN ('table', 'view') AND c.name = 'session'",
+                           "FROM (" TABLES ") t, pragma_table_info(t.name) c "
+                           "WHERE c.name = 'session'",
                            session);
         store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "
                              "WHERE level IN (SELECT level FROM log_frames)");
@@ -78,14 +83,9 @@ static enum status fail_at(const struct query *query, size_t offset, const char 
 static const struct {
     const char *message, *candidates;
 } unknown_names[] = {
-    {"no such table: ", "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
-                        "AND name NOT LIKE 'sqlite%' AND ?1 NOTNULL UNION ALL SELECT 'changes'"},
-    {"no such column: ",
-     "WITH t (name) AS (SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "
-     "UNION ALL SELECT 'changes'), "
-     "named AS (SELECT name FROM t WHERE ' ' || lower(?1) || ' ' "
-     "GLOB '*[^a-z_]' || name || '[^a-z_]*') "
-     "SELECT c.name FROM named, pragma_table_info(named.name) c"},
+    {"no such table: ", TABLES " WHERE ?1 NOTNULL"},
+    {"no such column: ", "SELECT c.name FROM (" TABLES ") t, pragma_table_info(t.name) c "
+                         "WHERE ' ' || lower(?1) || ' ' GLOB '*[^a-z_]' || t.name || '[^a-z_]*'"},
     {"no such function: ", "SELECT name FROM pragma_function_list WHERE ?1 NOTNULL ORDER BY 1"},
 };
 

@@ -43,7 +43,7 @@ enum status store_writer_create_named(struct store *store, const char *name,
     *writer = calloc(1, sizeof **writer);
     if (!*writer)
         return error_no_memory(error);
-    (*writer)->store = (*writer)->deriver.store = store;
+    (*writer)->store = (*writer)->deriver.stage.store = store;
     enum status status = log_decoder_create(name, &(*writer)->decoder, error);
     if (status) {
         free(*writer);
@@ -118,7 +118,7 @@ static bool feed_preamble(struct store_writer *writer) {
 }
 
 static void own(struct store_writer *writer) {
-    live_take(writer->store, writer->deriver.session, &writer->lock);
+    live_take(writer->store, writer->deriver.stage.session, &writer->lock);
     writer->owns = true;
 }
 
@@ -127,9 +127,9 @@ static void find_or_add_session(struct store_writer *writer) {
     const struct log_about *about = &log_decoder_preamble(writer->decoder)->about;
     const struct header *header = &log_decoder_preamble(writer->decoder)->header;
     writer->deriver.tick_rate = header->tick_rate;
-    writer->deriver.session =
+    writer->deriver.stage.session =
         STORE_NUMBER(store, "SELECT session FROM sessions WHERE uid = ?", cell_text(about->uid));
-    if (writer->deriver.session)
+    if (writer->deriver.stage.session)
         return;
     char hash[HASH_TEXT_SIZE];
     char seed[sizeof "18446744073709551615"];
@@ -144,8 +144,8 @@ static void find_or_add_session(struct store_writer *writer) {
               cell_text(header->version), cell_text(about->started_at),
               cell_integer(header->tick_rate), cell_integer(header->realtime),
               cell_text(header->parent),
-              header->parent ? cell_integer(header->fork_tick) : (struct cell){0});
-    writer->deriver.session = sqlite3_last_insert_rowid(store->db);
+              header->parent ? cell_integer(header->fork_tick) : cell_null());
+    writer->deriver.stage.session = sqlite3_last_insert_rowid(store->db);
     writer->change = IMPORT_ADDED;
     own(writer);
 }
@@ -163,7 +163,7 @@ static bool drain(struct store_writer *writer, bool write) {
             STORE_RUN(writer->store,
                       "UPDATE sessions SET status = iif(?2 IS NULL, 'complete', 'failed'), "
                       "error = ?2 WHERE session = ?1",
-                      cell_integer(writer->deriver.session), cell_text(batch.end->error));
+                      cell_integer(writer->deriver.stage.session), cell_text(batch.end->error));
         writer->ended |= batch.end != NULL;
     }
     return any;
@@ -171,7 +171,7 @@ static bool drain(struct store_writer *writer, bool write) {
 
 static void take_over(struct store_writer *writer) {
     struct store *store = writer->store;
-    int64_t session = writer->deriver.session;
+    int64_t session = writer->deriver.stage.session;
     writer->yielded = live_is_held(store, session) ||
                       !STORE_RUN(store,
                                  "UPDATE sessions SET status = 'running' "
@@ -183,7 +183,7 @@ static void take_over(struct store_writer *writer) {
 
 static void take_frame(struct store_writer *writer, size_t index) {
     struct store *store = writer->store;
-    int64_t session = writer->deriver.session;
+    int64_t session = writer->deriver.stage.session;
     struct log_frame frame = frame_at(writer, index);
     bool known = !writer->owns && writer->position < frames_stored_size(store, session);
     if (!writer->owns && !known)
@@ -210,11 +210,11 @@ static void put_progress(struct store_writer *writer) {
     bool hashed = deriver->ticks || writer->ended;
     if (!STORE_RUN(writer->store,
                    "UPDATE sessions SET ticks = ?2, ops = ?3, hash = ?4 WHERE session = ?1",
-                   cell_integer(deriver->session), cell_integer(deriver->ticks),
+                   cell_integer(deriver->stage.session), cell_integer(deriver->ticks),
                    cell_integer(deriver->ops),
                    cell_text(hashed ? hash_format(deriver->hash, hash) : NULL)))
         store_fail(writer->store, STATUS_IO, "session %" PRId64 " was deleted from %s meanwhile",
-                   deriver->session, writer->store->name);
+                   deriver->stage.session, writer->store->name);
 }
 
 enum status store_writer_commit(struct store_writer *writer, struct error *error) {
@@ -228,12 +228,13 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
     for (size_t i = 0; i < pending_count(writer); i++)
         if (!store->failure.status && !writer->failure.status && !writer->yielded)
             take_frame(writer, i);
+    stage_flush(&writer->deriver.stage);
     if (writer->owns)
         put_progress(writer);
     if (writer->failure.status && writer->failure.status != STATUS_DAMAGED)
         store_fail(store, writer->failure.status, "%s", writer->failure.message);
     if (!store_commit(store, &writer->failure))
-        writer->committed = (struct import_result){writer->deriver.session, writer->change};
+        writer->committed = (struct import_result){writer->deriver.stage.session, writer->change};
     writer->bytes.size = writer->pending.size = writer->fed = 0;
     if (writer->ended)
         live_release(&writer->lock);

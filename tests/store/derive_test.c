@@ -25,7 +25,7 @@ TEST(a_session_row_comes_from_the_preamble_and_the_end) {
                  "text|failed|3; integer|complete|0");
 }
 
-TEST(timings_complete_an_operation_across_commits) {
+TEST_EACH(timings_complete_an_operation_in_its_commit_or_a_later_one, 2) {
     struct tape tape = {0};
     struct error error;
     tape_begin(&tape, DB, 1);
@@ -40,7 +40,8 @@ TEST(timings_complete_an_operation_across_commits) {
         .ui = "hi");
     PUT(RECORD_OP, op, .id = 3, .kind = OP_VFX, .stamp_us = 433333, .actor = "bob");
     tape_mark(&tape, 4);
-    REQUIRE_OK(tape_commit(&tape, &error), error);
+    if (index)
+        REQUIRE_OK(tape_commit(&tape, &error), error);
     PUT(RECORD_TIMING, timing, .op = 1, .start_us = SOME_INT(533433), .cause = CAUSE_CHANNEL,
         .blocker = 9, .blocked_on = "door");
     PUT(RECORD_TIMING, timing, .op = 1, .end_us = SOME_INT(700000));
@@ -96,14 +97,17 @@ TEST(cues_give_clips_and_sounds) {
                  "1|0.005|1|bob|event|oof|{\"event\":\"squeeze\"}; 1|6.0|2|NULL|op|bell|{}");
 }
 
-TEST(the_simulations_news_gives_inputs_interactions_and_hearing) {
+TEST_EACH(the_simulations_news_gives_inputs_interactions_and_hearing, 2) {
     struct tape tape = {0};
+    struct error error;
     tape_begin(&tape, DB, 1);
     PUT(RECORD_INPUT, input, ORIGIN_SCRIPT, "do", "{\"do\":\"hug\"}", .line = 3);
     PUT(RECORD_INTERACTION, interaction_news, 1, "hug", "ann", .asked_us = 200000);
     PUT(RECORD_HEARING, hearing_answer, "oof", "ann", "bob", 4, true, 1000, 1414);
     PUT(RECORD_HEARING, hearing_answer, "oof", "ann", "cat", 4, false, 2500, 9000);
     tape_mark(&tape, 2);
+    if (index)
+        REQUIRE_OK(tape_commit(&tape, &error), error);
     PUT(RECORD_INTERACTION, interaction_news, 1, .start_us = SOME_INT(300000));
     PUT(RECORD_INTERACTION, interaction_news, 1, .end_us = SOME_INT(400000),
         .outcome = OUTCOME_UNREACHABLE, .failed_step = 2, .reason = "no way");
@@ -186,7 +190,7 @@ TEST(records_that_make_no_sense_do_no_harm) {
         PUT(RECORD_FRAMES, frames, huge, {(const int64_t[]){huge, -huge, -huge}, 3});
     }
     end(&tape);
-    REQUIRE_ROWS(DB, "SELECT status, (SELECT count(*) FROM ops) FROM sessions", "complete|2");
+    REQUIRE_ROWS(DB, "SELECT status, (SELECT count(*) FROM ops) FROM sessions", "complete|1");
 }
 
 TEST(a_malformed_record_ends_the_session_at_the_tick_before) {

@@ -3,28 +3,15 @@
 
 #define DB "troupe.db"
 
-static const char *csv(const char *query, const char *session) {
-    struct program sql = session ? TROUPE("sql", query, "--csv", "--session", session)
-                                 : TROUPE("sql", query, "--csv");
-    REQUIRE_EXIT(sql, 0);
-    struct bytes text = {0};
-    for (const char *at = strchr(sql.out, '\n') + 1; *at; at++)
-        if (*at != '\r')
-            bytes_append(&text, at, 1);
-    const char *rows = scratch_printf("%s", bytes_text(&text));
-    bytes_release(&text);
-    return rows;
-}
-
 TEST(with_a_session_every_table_shows_it_alone) {
     tape_record(DB, 1, 20);
     tape_record(DB, 2, 40);
     ask(DB, "INSERT INTO divergences VALUES (1, 3, 'cup', 'at', '1', '2')");
     const char *query = "SELECT (SELECT count(*) FROM ops JOIN routes USING (op)), "
                         "(SELECT count(*) FROM desyncs), (SELECT max(session) FROM sessions)";
-    ck_assert_str_eq(csv(query, NULL), "100,1,2\n");
-    ck_assert_str_eq(csv(query, "1"), "20,1,1\n");
-    ck_assert_str_eq(csv(query, "last"), "40,0,2\n");
+    ck_assert_str_eq(ask_troupe(query, NULL), "100,1,2\n");
+    ck_assert_str_eq(ask_troupe(query, "1"), "20,1,1\n");
+    ck_assert_str_eq(ask_troupe(query, "last"), "40,0,2\n");
     ck_assert_int_eq(TROUPE("sql", query, "--session", "3").status, STATUS_BAD_INPUT);
 }
 
@@ -32,7 +19,7 @@ TEST(a_log_file_can_be_queried_as_far_as_it_is_whole) {
     struct span log = tape_record(NULL, 1, 20);
     scratch_write_bytes("a.troupe", log.data, log.size);
     scratch_write_bytes("cut.troupe", log.data, log.size - 1);
-    ck_assert_str_eq(csv("SELECT count(*) FROM ops", "a.troupe"), "20\n");
+    ck_assert_str_eq(ask_troupe("SELECT count(*) FROM ops", "a.troupe"), "20\n");
     struct program sql = TROUPE("sql", "SELECT status FROM sessions", "--session", "cut.troupe");
     REQUIRE_EXIT(sql, STATUS_DAMAGED);
     REQUIRE_CONTAINS(sql.out, "interrupted");
@@ -71,8 +58,8 @@ TEST_EACH(nothing_can_be_written, COUNT_OF(writes)) {
 
 TEST(json_functions_and_inspecting_pragmas_work) {
     tape_record(DB, 1, 3);
-    ck_assert_str_eq(csv("SELECT count(*) FROM routes, json_each(points)", "1"), "24\n");
-    REQUIRE_CONTAINS(csv("PRAGMA table_info(ops)", NULL), "lag_ms");
+    ck_assert_str_eq(ask_troupe("SELECT count(*) FROM routes, json_each(points)", "1"), "24\n");
+    REQUIRE_CONTAINS(ask_troupe("PRAGMA table_info(ops)", NULL), "lag_ms");
 }
 
 static const struct {

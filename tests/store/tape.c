@@ -38,7 +38,7 @@ void tape_begin(struct tape *tape, const char *database, int number) {
     bytes_release(&level);
 }
 
-static void append_records(struct tape *tape) {
+void tape_append(struct tape *tape) {
     struct error error;
     REQUIRE_OK(log_writer_append(tape->log_writer, bytes_span(&tape->records), &error), error);
     tape->records.size = 0;
@@ -46,7 +46,7 @@ static void append_records(struct tape *tape) {
 
 void tape_mark(struct tape *tape, int64_t tick) {
     TAPE_PUT(tape, RECORD_TICK, mark, tick, 0x1000 + (uint64_t)tick);
-    append_records(tape);
+    tape_append(tape);
     tape->ticks = tick + 1;
 }
 
@@ -78,7 +78,7 @@ enum status tape_commit(struct tape *tape, struct error *error) {
 
 void tape_finish(struct tape *tape, const char *failure) {
     struct error error;
-    append_records(tape);
+    tape_append(tape);
     struct end end = {tape->ticks, tape->ops, 0xe0d, failure};
     REQUIRE_OK(log_writer_finish(tape->log_writer, &end, &error), error);
     REQUIRE_OK(tape_commit(tape, &error), error);
@@ -144,4 +144,17 @@ const char *ask_everything(const char *database) {
         names += size + (int)strspn(names + size, "; ");
     }
     return all;
+}
+
+const char *ask_troupe(const char *query, const char *session) {
+    struct program sql = session ? TROUPE("sql", query, "--csv", "--session", session)
+                                 : TROUPE("sql", query, "--csv");
+    REQUIRE_EXIT(sql, 0);
+    struct bytes text = {0};
+    for (const char *at = strchr(sql.out, '\n') + 1; *at; at++)
+        if (*at != '\r')
+            bytes_append(&text, at, 1);
+    const char *rows = scratch_printf("%s", bytes_text(&text));
+    bytes_release(&text);
+    return rows;
 }

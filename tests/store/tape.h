@@ -25,6 +25,8 @@ struct tape {
 void tape_begin(struct tape *tape, const char *database, int number);
 #define TAPE_PUT(tape, kind, tag, ...)                                                             \
     record_put(&(tape)->records, kind, &(struct tag){__VA_ARGS__})
+/* Passes the records so far to the log, as is needed before a keyframe. */
+void tape_append(struct tape *tape);
 /* Ends a tick, whose hash is 0x1000 plus its number. */
 void tape_mark(struct tape *tape, int64_t tick);
 /* That many more ticks, in each of which someone walks a route, a millisecond late. */
@@ -41,6 +43,8 @@ struct span tape_record(const char *database, int number, int ticks);
 const char *ask(const char *database, const char *sql);
 /* Every row of every table. */
 const char *ask_everything(const char *database);
+/* What `troupe sql --csv` says of troupe.db, less the header. `session` may be NULL. */
+const char *ask_troupe(const char *query, const char *session);
 
 #define REQUIRE_ROWS(database, sql, expected) ck_assert_str_eq(ask(database, sql), expected)
 

@@ -125,7 +125,7 @@ TEST(deleting_leaves_no_row_and_gives_the_space_back) {
     REQUIRE_RUN(STATUS_BAD_INPUT, "delete", "2", "3");
     REQUIRE_RUN(0, "delete", "2", "--dry-run");
     REQUIRE_RUN(0, "delete", "2", "last");
-    ck_assert_uint_lt(scratch_read_bytes(DB).size, size + 20000);
+    ck_assert_uint_lt(scratch_read_bytes(DB).size, size + 40000);
     record_on(NULL, 3, 0);
     REQUIRE_ROWS(DB, "SELECT session FROM sessions ORDER BY 1", "1; 3");
     REQUIRE_RUN(0, "delete", "3");

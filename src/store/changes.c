@@ -1,0 +1,295 @@
+/* A virtual table that replays each session's journal through a ledger, a tick at a time.
+ *
+ * Constraints only narrow what is read. SQLite checks each row against them again, so one that is
+ * of an unexpected type is simply not used. */
+#include "store/changes.h"
+
+#include "base/fixed.h"
+#include "base/text.h"
+#include "log/ledger.h"
+
+#include <jansson.h>
+#include <string.h>
+
+enum column { SESSION, TICK, ENTITY, FIELD, OLD, NEW, OP, PLACE };
+
+/* SQLite merges the scans of an OR by key, so a row's must not depend on what was asked for:
+ * `place` counts the records of its tick, and the changes within its record. */
+static const char declaration[] =
+    "CREATE TABLE x (session INTEGER, tick INTEGER, entity TEXT, field TEXT, old, new, "
+    "op INTEGER, place HIDDEN, PRIMARY KEY (session, tick, place)) WITHOUT ROWID";
+
+/* A plan is a letter for each value that `filter` is given. */
+static const struct use {
+    enum column column;
+    int comparison;
+    char letter;
+} uses[] = {
+    {SESSION, SQLITE_INDEX_CONSTRAINT_EQ, 's'}, {ENTITY, SQLITE_INDEX_CONSTRAINT_EQ, 'e'},
+    {TICK, SQLITE_INDEX_CONSTRAINT_EQ, '='},    {TICK, SQLITE_INDEX_CONSTRAINT_GE, '>'},
+    {TICK, SQLITE_INDEX_CONSTRAINT_GT, '>'},    {TICK, SQLITE_INDEX_CONSTRAINT_LE, '<'},
+    {TICK, SQLITE_INDEX_CONSTRAINT_LT, '<'},
+};
+
+struct changes_table {
+    sqlite3_vtab base;
+    struct store *store;
+};
+
+/* Texts are offsets into the cursor's `texts`, from 1; 0 is NULL. */
+struct change_row {
+    size_t texts[NEW - ENTITY + 1];
+    int64_t op, place;
+};
+
+struct cursor {
+    sqlite3_vtab_cursor base;
+    struct store *store;
+    int64_t last_session, first_tick, last_tick;
+    char *entity; /* or NULL for all */
+
+    int64_t session, tick, place;
+    struct log_reader *reader; /* NULL between sessions */
+    struct ledger *ledger;
+    struct bytes rows, texts; /* of the tick; an array of struct change_row */
+    size_t row;
+};
+
+static int connect_table(sqlite3 *db, void *store, int count, const char *const *arguments,
+                         sqlite3_vtab **result, char **message) {
+    (void)count, (void)arguments, (void)message;
+    int code = sqlite3_declare_vtab(db, declaration);
+    struct changes_table *table = code ? NULL : sqlite3_malloc(sizeof *table);
+    if (!table)
+        return code ? code : SQLITE_NOMEM;
+    *table = (struct changes_table){.store = store};
+    *result = &table->base;
+    return sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+}
+
+static int disconnect_table(sqlite3_vtab *table) {
+    sqlite3_free(table);
+    return SQLITE_OK;
+}
+
+/* Any scan is a replay, so the cost is high whatever is known: a join then does it only once. */
+static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
+    (void)table;
+    char letters[COUNT_OF(uses) + 1] = "";
+    int count = 0;
+    for (const struct use *use = uses; use < uses + COUNT_OF(uses); use++) {
+        for (int i = 0; i < info->nConstraint; i++) {
+            const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+            if (constraint->usable && constraint->iColumn == (int)use->column &&
+                constraint->op == use->comparison &&
+                !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY")) {
+                letters[count] = use->letter;
+                info->aConstraintUsage[i].argvIndex = ++count;
+                break;
+            }
+        }
+    }
+    info->estimatedCost = 1e15 / (1 + count);
+    info->estimatedRows = 100000;
+    info->idxStr = sqlite3_mprintf("%s", letters);
+    info->needToFreeIdxStr = true;
+    return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result) {
+    struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    *cursor = (struct cursor){.store = ((struct changes_table *)table)->store};
+    *result = &cursor->base;
+    return SQLITE_OK;
+}
+
+static void leave_session(struct cursor *cursor) {
+    log_reader_destroy(cursor->reader);
+    ledger_destroy(cursor->ledger);
+    cursor->reader = NULL;
+    cursor->ledger = NULL;
+}
+
+static void clear(struct cursor *cursor) {
+    leave_session(cursor);
+    sqlite3_free(cursor->entity);
+    bytes_release(&cursor->rows);
+    bytes_release(&cursor->texts);
+    *cursor = (struct cursor){.base = cursor->base, .store = cursor->store};
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base) {
+    clear((struct cursor *)base);
+    sqlite3_free(base);
+    return SQLITE_OK;
+}
+
+static bool wants(void *context, const struct ledger_key *key) {
+    const struct cursor *cursor = context;
+    return cursor->tick >= cursor->first_tick &&
+           (!cursor->entity || text_equal(key->entity, cursor->entity));
+}
+
+static void keep(void *context, const struct ledger_news *news) {
+    struct cursor *cursor = context;
+    const char *const texts[] = {news->entity, news->field, news->before, news->after};
+    struct change_row row = {.op = news->op, .place = cursor->place++};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (!texts[i])
+            continue;
+        row.texts[i] = cursor->texts.size + 1;
+        bytes_append(&cursor->texts, texts[i], strlen(texts[i]) + 1);
+    }
+    bytes_append(&cursor->rows, &row, sizeof row);
+}
+
+/* A keyframe follows its tick's changes, so the one to start from is of an earlier tick. */
+static enum status enter_session(struct cursor *cursor, struct error *error) {
+    int64_t keyframe = 0;
+    if (store_open_log(cursor->store, cursor->session, &cursor->reader, error) ||
+        ledger_create(log_reader_preamble(cursor->reader), &cursor->ledger, error))
+        return error->status;
+    return cursor->first_tick > 0
+               ? log_reader_seek(cursor->reader, cursor->first_tick - 1, &keyframe, error)
+               : STATUS_OK;
+}
+
+static enum status read_tick(struct cursor *cursor, struct error *error) {
+    struct log_batch batch;
+    if (log_reader_next(cursor->reader, &batch, error))
+        return error->status;
+    cursor->tick = batch.mark.tick;
+    if (batch.end || cursor->tick > cursor->last_tick) {
+        leave_session(cursor);
+        return STATUS_OK;
+    }
+    struct ledger_watcher watcher = {wants, keep, cursor};
+    for (size_t i = 0; i < batch.records.count; i++) {
+        cursor->place = (int64_t)i << 32;
+        if (ledger_apply(cursor->ledger, &batch.records.items[i], &watcher, error))
+            return error->status;
+    }
+    return cursor->rows.failed || cursor->texts.failed ? error_no_memory(error) : STATUS_OK;
+}
+
+/* As in every other table, a session that has not ended has rows as far as it goes. */
+static bool is_unfinished(struct cursor *cursor) {
+    return STORE_NUMBER(cursor->store,
+                        "SELECT status IN ('running', 'interrupted') FROM main.sessions "
+                        "WHERE session = ?",
+                        cell_integer(cursor->session));
+}
+
+static int fill(struct cursor *cursor) {
+    struct store *store = cursor->store;
+    cursor->rows.size = cursor->texts.size = cursor->row = 0;
+    while (!cursor->rows.size && !store->failure.status) {
+        if (!cursor->reader) {
+            cursor->session = STORE_NUMBER(
+                store, "SELECT min(session) FROM main.sessions WHERE session > ? AND session <= ?",
+                cell_integer(cursor->session), cell_integer(cursor->last_session));
+            if (!cursor->session)
+                break;
+        }
+        struct error error;
+        if (!(cursor->reader ? read_tick : enter_session)(cursor, &error))
+            continue;
+        cursor->rows.size = 0;
+        leave_session(cursor);
+        if (error.status != STATUS_DAMAGED || !is_unfinished(cursor))
+            store_fail(store, error.status, "%s", error.message);
+    }
+    return store->failure.status ? SQLITE_ERROR : SQLITE_OK;
+}
+
+static void narrow(struct cursor *cursor, char letter, int64_t number) {
+    if (letter == 's') {
+        cursor->session = fixed_max(number, 1) - 1;
+        cursor->last_session = number;
+    }
+    if (letter == '>' || letter == '=')
+        cursor->first_tick = fixed_max(cursor->first_tick, number);
+    if (letter == '<' || letter == '=')
+        cursor->last_tick = fixed_min(cursor->last_tick, number);
+}
+
+static int filter(sqlite3_vtab_cursor *base, int number, const char *letters, int count,
+                  sqlite3_value **values) {
+    (void)number;
+    struct cursor *cursor = (struct cursor *)base;
+    clear(cursor);
+    cursor->last_session = cursor->last_tick = INT64_MAX;
+    for (int i = 0; i < count; i++) {
+        int type = sqlite3_value_type(values[i]);
+        if (type == SQLITE_INTEGER)
+            narrow(cursor, letters[i], sqlite3_value_int64(values[i]));
+        else if (type == SQLITE_TEXT && letters[i] == 'e')
+            cursor->entity = sqlite3_mprintf("%s", sqlite3_value_text(values[i]));
+    }
+    return fill(cursor);
+}
+
+static int at_end(sqlite3_vtab_cursor *base) {
+    const struct cursor *cursor = (struct cursor *)base;
+    return cursor->row >= cursor->rows.size / sizeof(struct change_row);
+}
+
+static int next(sqlite3_vtab_cursor *base) {
+    struct cursor *cursor = (struct cursor *)base;
+    cursor->row++;
+    return at_end(base) ? fill(cursor) : SQLITE_OK;
+}
+
+/* As json_extract would give it, so that `new > 3` and `old = 'ann'` mean what they say. */
+static void give_json(sqlite3_context *context, const char *text) {
+    json_t *value = *text == '[' || *text == '{' ? NULL : json_loads(text, JSON_DECODE_ANY, NULL);
+    if (json_is_integer(value))
+        sqlite3_result_int64(context, json_integer_value(value));
+    else if (json_is_real(value))
+        sqlite3_result_double(context, json_real_value(value));
+    else if (json_is_boolean(value))
+        sqlite3_result_int(context, json_is_true(value));
+    else if (!json_is_null(value))
+        sqlite3_result_text(context, value ? json_string_value(value) : text, -1, SQLITE_TRANSIENT);
+    json_decref(value);
+}
+
+static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
+    const struct cursor *cursor = (struct cursor *)base;
+    const struct change_row *row = (struct change_row *)(void *)cursor->rows.data + cursor->row;
+    if (column == SESSION || column == TICK) {
+        sqlite3_result_int64(context, column == SESSION ? cursor->session : cursor->tick);
+    } else if (column == PLACE) {
+        sqlite3_result_int64(context, row->place);
+    } else if (column == OP) {
+        if (row->op)
+            sqlite3_result_int64(context, row->op);
+    } else if (row->texts[column - ENTITY]) {
+        const char *text = (const char *)cursor->texts.data + row->texts[column - ENTITY] - 1;
+        if (column == OLD || column == NEW)
+            give_json(context, text);
+        else
+            sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
+    }
+    return SQLITE_OK;
+}
+
+void changes_register(struct store *store) {
+    static const sqlite3_module module = {
+        .xConnect = connect_table,
+        .xBestIndex = plan,
+        .xDisconnect = disconnect_table,
+        .xOpen = open_cursor,
+        .xClose = close_cursor,
+        .xFilter = filter,
+        .xNext = next,
+        .xEof = at_end,
+        .xColumn = give_column,
+    };
+    if (sqlite3_create_module(store->db, "changes", &module, store))
+        store_fail_no_memory(store);
+    /* The first use declares the table, which an authorizer would take for a change. */
+    store_execute(store, "SELECT 1 FROM changes LIMIT 0");
+}
