@@ -100,7 +100,7 @@ static enum status list(const struct cli *cli, struct listing *listing, struct e
 }
 
 static enum status run(struct cli *cli, struct error *error) {
-    struct listing listing;
+    struct listing listing = {0};
     struct recording recording;
     if (read_options(cli, &listing, error) ||
         recording_open(cli, cli->operands[0], &recording, error))

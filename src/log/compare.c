@@ -97,19 +97,18 @@ void compare_table(struct comparison *comparison, struct ledger *const ledgers[2
     for (int side = 0; side < 2; side++)
         if (ledger_list(ledgers[side], table, &lists[side], &error))
             pool_fail_with(&comparison->divergence->pool, &error);
-    /* The session's row is there from the start, whether or not a record has said so. */
-    const struct ledger_row unwritten = {.key.table = TABLE_SESSION};
+    const struct ledger_row beyond = {.key.table =
+                                          LEDGER_TABLE_LIMIT}; /* empty, and last in order */
     for (size_t next[2] = {0}; next[0] < lists[0].count || next[1] < lists[1].count;) {
         const struct ledger_row *rows[2];
         for (int side = 0; side < 2; side++)
-            rows[side] = next[side] < lists[side].count ? lists[side].items[next[side]] : NULL;
-        int order = !rows[0]   ? 1
-                    : !rows[1] ? -1
-                               : ledger_compare_keys(&rows[0]->key, &rows[1]->key);
+            rows[side] = next[side] < lists[side].count ? lists[side].items[next[side]] : &beyond;
+        int order = ledger_compare_keys(&rows[0]->key, &rows[1]->key);
         next[0] += order <= 0;
         next[1] += order >= 0;
         if (order)
-            rows[order < 0] = &unwritten;
+            rows[order < 0] = &beyond;
+        /* The session's row is there from the start, whether or not a record has said so. */
         if (order && table != TABLE_SESSION)
             add_lone_row(comparison, ledgers[order > 0], rows[order > 0], order > 0);
         else

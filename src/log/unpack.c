@@ -119,13 +119,15 @@ static enum status begin_frame(struct unpack *unpack, size_t size, struct error 
     unpack->in_frame = true;
     unpack->frame_left = size;
     unpack->frame_content = 0;
+    unsigned long long declared = ZSTD_getFrameContentSize(unused(unpack).data, size);
+    unpack->room = declared < PULL_SIZE ? (size_t)declared + 1 : PULL_SIZE;
     return STATUS_OK;
 }
 
 /* Decompresses into the room at the end of `content`, and leaves its size alone. */
 static enum status inflate(struct unpack *unpack, struct bytes *content, size_t *size,
                            struct error *error) {
-    ZSTD_outBuffer out = {bytes_reserve(content, PULL_SIZE), PULL_SIZE, 0};
+    ZSTD_outBuffer out = {bytes_reserve(content, unpack->room), unpack->room, 0};
     ZSTD_inBuffer in = {unused(unpack).data, unpack->frame_left, 0};
     if (!out.dst)
         return error_no_memory(error);

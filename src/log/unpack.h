@@ -24,6 +24,7 @@ struct unpack {
     uint64_t frame_offset; /* of the frame last begun, or of its seal: where any failure is */
     size_t frame_left;     /* compressed bytes */
     uint64_t frame_content;
+    size_t room; /* for one pull from this frame */
     bool in_frame;
     ZSTD_DCtx *zstd;
 };

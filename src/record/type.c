@@ -95,6 +95,7 @@ void type_copy(struct pool *pool, const struct type *type, void *copy, const voi
 }
 
 void type_free(struct pool *pool, const struct type *type, void *value) {
+    ENSURE(value);
     const char **text = text_in(type, value);
     if (text)
         pool_free(pool, *text);

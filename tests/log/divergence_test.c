@@ -1,6 +1,9 @@
 /* Naming what differs between a recording and its replay. */
 #include "cli/report.h"
+#include "log/diff.h"
 #include "log/sample.h"
+#include "record/json.h"
+#include "record/random_value.h"
 #include "support/scratch.h"
 #include "support/test.h"
 
@@ -20,7 +23,7 @@ static struct bytes replay_with(const struct op *op, int32_t x_mm) {
 static const struct channel channel = {.entity = "ann", .mask = MASK_WHOLE};
 static const struct op same_op = {.id = TICK + 1,
                                   .kind = OP_PLACE,
-                                  .stamp_us = TICK * 100000,
+                                  .stamp_us = TICK * INT64_C(100000),
                                   .actor = "ann",
                                   .channels = {&channel, 1},
                                   .at = {true, {TICK * 1000, 0, 0}},
@@ -127,4 +130,70 @@ TEST(two_of_the_renderers_records_differ_by_member) {
     text = summary(divergence);
     ck_assert_str_eq(text, "- timing[12] null {\"op\":12,\"start_ms\":2.5}\n");
     bytes_release(&encoded);
+}
+
+static const struct {
+    struct change row;
+    const char *label; /* the field's name follows, but for a variable */
+} rows[TABLE_COUNT] = {
+    {{.table = TABLE_ENTITIES, .entity = "ann"}, ""},
+    {{.table = TABLE_VARS, .entity = "ann", .name = "mood"}, "vars.mood"},
+    {{.table = TABLE_ROUTES, .entity = "ann"}, "route."},
+    {{.table = TABLE_INTERACTIONS, .entity = "ann", .id = 7}, "interaction[7]."},
+    {{.table = TABLE_WAITS, .entity = "ann", .id = 7, .index = 2}, "wait[7.2]."},
+    {{.table = TABLE_TIMERS, .entity = "ann", .id = 3}, "timer[3]."},
+    {{.table = TABLE_SESSION}, "session."},
+};
+
+/* A log in which the row is made at tick 0, and the field is set at `tick` if there is a value. */
+static struct log_reader *log_with(struct change row, const struct member *field, const void *value,
+                                   int64_t tick) {
+    struct sample sample;
+    struct log_reader *reader = NULL;
+    struct error error;
+    sample_begin(&sample, SAMPLE_HEADER, NULL, (struct span){0});
+    sample_put_cell(&sample.pending, RECORD_CHANGE, row, 0, NULL, NULL);
+    sample_mark(&sample, 0, 1);
+    if (value) {
+        sample_put_cell(&sample.pending, RECORD_CHANGE, row, field->key, field->type, value);
+        sample_mark(&sample, tick, 2);
+    }
+    sample_end(&sample, 1000);
+    REQUIRE_OK(sample_open(bytes_span(&sample.log), &reader, &error), error);
+    sample_release(&sample);
+    return reader;
+}
+
+TEST_EACH(any_one_field_changed_at_any_tick_is_named_exactly, TABLE_COUNT) {
+    const struct type *type = tables[index].fields;
+    struct random random = {.key = (uint64_t)index};
+    struct pool pool = {0};
+    struct arena arena = {.pool = &pool};
+    for (const struct member *field = type->members; field < type->members + type->count; field++) {
+        int64_t tick = random_between(&random, 1, 999);
+        const void *value = NULL;
+        while (!value || type_is_default(field->type, value))
+            value = random_value(&random, &arena, field->type);
+        struct log_reader *a = log_with(rows[index].row, field, NULL, tick);
+        struct log_reader *b = log_with(rows[index].row, field, value, tick);
+        struct diff diff;
+        struct error error;
+        struct bytes json = {0};
+        REQUIRE_OK(diff_logs(a, b, &diff, &error), error);
+        REQUIRE(diff.divergence && diff.divergence->tick == tick &&
+                    diff.divergence->differences.count == 1,
+                "%s", field->name);
+        const struct difference *difference = diff.divergence->differences.items;
+        const char *label =
+            scratch_printf("%s%s", rows[index].label, index == TABLE_VARS ? "" : field->name);
+        json_put(&json, field->type, value);
+        REQUIRE(!strcmp(difference->field, label) &&
+                    !strcmp(difference->replayed, bytes_text(&json)),
+                "%s is named %s", label, difference->field);
+        bytes_release(&json);
+        divergence_destroy(diff.divergence);
+        log_reader_destroy(a);
+        log_reader_destroy(b);
+    }
+    pool_release(&pool);
 }
