@@ -4,8 +4,8 @@
 -- those of `divergences`, which a replay adds. Times are milliseconds and lengths metres.
 --
 -- Every index begins with `session` and goes on with a number that rises as a session runs, so
--- recording only appends. A table's rows are deleted by its `session` column, and nothing else
--- needs to know of a new table.
+-- recording only appends. A table's second index is partial, so that it serves joins and never sets
+-- the order of a plain scan. `troupe delete` and `--session` find tables by their `session` column.
 
 PRAGMA application_id = 1414680400; -- "TROP"
 PRAGMA user_version = 1;
@@ -89,6 +89,8 @@ CREATE TABLE ops (
     detail TEXT NOT NULL
 ) STRICT;
 CREATE UNIQUE INDEX ops_key ON ops (session, op);
+CREATE INDEX ops_interaction_key ON ops (session, interaction) WHERE interaction IS NOT NULL;
+CREATE INDEX ops_cause_key ON ops (session, cause) WHERE cause IS NOT NULL;
 
 CREATE TABLE op_channels (
     session INTEGER NOT NULL,
@@ -142,6 +144,7 @@ CREATE TABLE hearing (
     path_m REAL
 ) STRICT;
 CREATE INDEX hearing_key ON hearing (session, tick);
+CREATE INDEX hearing_op_key ON hearing (session, op) WHERE op IS NOT NULL;
 
 CREATE TABLE sounds (
     session INTEGER NOT NULL,
@@ -153,6 +156,7 @@ CREATE TABLE sounds (
     params TEXT NOT NULL
 ) STRICT;
 CREATE INDEX sounds_key ON sounds (session, at_ms);
+CREATE INDEX sounds_op_key ON sounds (session, op) WHERE op IS NOT NULL;
 
 CREATE TABLE drift (
     session INTEGER NOT NULL,
@@ -267,7 +271,7 @@ CREATE INDEX stalls_key ON stalls (session, tick);
 ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 (tbl, idx, stat)
 SELECT tbl_name, name,
-    '100000 50000' || iif(name LIKE 'queue_entries%', ' 50 1', ' 1 1')
+    '400000 50000' || iif(name LIKE 'queue_entries%', ' 50 1', ' 1 1')
 FROM sqlite_schema WHERE type = 'index' AND name LIKE '%_key';
 INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES ('sessions', NULL, '2'), ('divergences', NULL, '10');
 ANALYZE sqlite_schema;

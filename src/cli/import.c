@@ -9,7 +9,7 @@
 
 struct importer {
     const char *database;
-    struct store *store; /* opened for the first file that can be, so a mistyped name makes none */
+    struct store *store; /* opened for the first usable file, so a mistyped name makes none */
     struct rows rows;
     enum status worst;
     bool stopped;
@@ -51,20 +51,34 @@ static void put_row(struct importer *importer, const char *path, int64_t origina
     rows_text(rows, change_names[result.change]);
 }
 
+static void leave_open(void *context) {
+    (void)context;
+}
+
+static enum status check_preamble(struct log_source source, struct error *error) {
+    struct log_reader *reader = NULL;
+    source.close = leave_open;
+    enum status status = log_reader_create(source, &reader, error);
+    log_reader_destroy(reader);
+    return status;
+}
+
 static void import_file(struct importer *importer, const char *path) {
     struct error error;
     struct log_source source;
-    struct import_result result;
     if (log_file_source(path, &source, &error)) {
         note_failure(importer, &error);
-    } else if (!open_store(importer)) {
-        source.close(source.context);
-    } else {
-        enum status status = import_log(importer->store, source, &result, &error);
-        if (status)
-            note_failure(importer, &error);
-        put_row(importer, path, 0, result, status);
+        return;
     }
+    struct import_result result = {0};
+    enum status status = importer->store ? STATUS_OK : check_preamble(source, &error);
+    if (!status && open_store(importer))
+        status = import_log(importer->store, source, &result, &error);
+    else
+        source.close(source.context);
+    if (status)
+        note_failure(importer, &error);
+    put_row(importer, path, 0, result, status);
 }
 
 static void import_database(struct importer *importer, const char *path) {

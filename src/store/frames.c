@@ -102,7 +102,7 @@ bool frames_match(struct store *store, int64_t session, uint64_t position, struc
     bool same = position + bytes.size <= frames_stored_size(store, session);
     for (size_t done = 0; same && done < bytes.size;) {
         struct span part = bytes_at(&log, position + done, bytes.size - done);
-        same = part.size && !memcmp(part.data, bytes.data + done, part.size);
+        same = part.data && !memcmp(part.data, bytes.data + done, part.size);
         done += part.size;
     }
     bytes_release(&log.frame);

@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+enum { LIST_LIMIT = 500 };
+
 #define TABLES                                                                                     \
     "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "                         \
     "AND name NOT LIKE 'sqlite%' UNION ALL SELECT 'changes'"
@@ -47,19 +49,26 @@ static int authorize(void *context, int action, const char *first, const char *s
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
+/* A name is looked up among the temporary views first. SQLite prefers any index with an equality,
+ * even on `session` alone, to building the one that a join needs; the IN and the CAST keep every
+ * such equality from it. */
+static void show_alone(struct store *store, int64_t session) {
+    store_execute_each(
+        store,
+        "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT %s FROM main.\"%w\" "
+        "WHERE session IN (%d, %d)', t.name, group_concat(iif(c.name = 'session', "
+        "'CAST(session AS INTEGER) AS session', printf('\"%w\"', c.name))), t.name, ?1, ?1) "
+        "FROM (" TABLES ") t, pragma_table_info(t.name) c "
+        "GROUP BY t.name HAVING max(c.name = 'session')",
+        session);
+    store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "
+                         "WHERE level IN (SELECT level FROM log_frames)");
+}
+
 enum status query_restrict(struct store *store, int64_t session, struct error *error) {
     changes_register(store);
-    if (session) {
-        /* A name is looked up among the temporary views first. */
-        store_execute_each(store,
-                           "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT * FROM main.\"%w\" "
-                           "WHERE session = %d', t.name, t.name, ?1) "
-                           "FROM (" TABLES ") t, pragma_table_info(t.name) c "
-                           "WHERE c.name = 'session'",
-                           session);
-        store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "
-                             "WHERE level IN (SELECT level FROM log_frames)");
-    }
+    if (session)
+        show_alone(store, session);
     store_execute(store, "PRAGMA query_only = ON");
     sqlite3_set_authorizer(store->db, authorize, NULL);
     return store_outcome(store, error);
@@ -79,39 +88,51 @@ static enum status fail_at(const struct query *query, size_t offset, const char 
     return error_set(error, STATUS_BAD_INPUT, "%s:%zu:%zu: %s", query->name, line, column, cause);
 }
 
-/* Each lists the names that might have been meant, the likelier first. ?1 is the query. */
+/* Each lists the names that might have been meant. ?1 is the query. */
 static const struct {
     const char *message, *candidates;
 } unknown_names[] = {
     {"no such table: ", TABLES " WHERE ?1 NOTNULL"},
-    {"no such column: ", "SELECT c.name FROM (" TABLES ") t, pragma_table_info(t.name) c "
+    {"no such column: ", "SELECT DISTINCT c.name FROM (" TABLES ") t, pragma_table_info(t.name) c "
                          "WHERE ' ' || lower(?1) || ' ' GLOB '*[^a-z_]' || t.name || '[^a-z_]*'"},
     {"no such function: ", "SELECT name FROM pragma_function_list WHERE ?1 NOTNULL ORDER BY 1"},
 };
 
-static void suggest(struct store *store, const struct query *query, const char *candidates,
-                    const char *word, struct bytes *message) {
-    struct nearest nearest = {.word = word};
-    struct bytes best = {0};
-    sqlite3_stmt *names = STORE_BIND(store, candidates, cell_text(query->text));
-    while (store_step(store, names)) {
-        const char *name = store_column_text(names, 0);
-        if (!name)
-            continue;
-        nearest_offer(&nearest, name);
-        if (nearest.best == name) {
-            best.size = 0;
-            bytes_append_text(&best, name);
-            nearest.best = bytes_text(&best);
-        }
+/* Each name is followed by a NUL. */
+static void list_candidates(struct store *store, const struct query *query, const char *sql,
+                            struct bytes *names) {
+    sqlite3_stmt *rows = STORE_BIND(store, sql, cell_text(query->text));
+    while (store_step(store, rows)) {
+        const char *name = store_column_text(rows, 0);
+        if (name)
+            bytes_append(names, name, strlen(name) + 1);
     }
-    if (nearest.best && nearest.edits)
-        bytes_printf(message, "; did you mean %s?", nearest.best);
-    else if (nearest.best)
-        bytes_append_text(message, "; it belongs to another of the query's tables");
-    bytes_release(&best);
     struct error ignored;
     store_outcome(store, &ignored);
+}
+
+/* The shortest name that the word begins (`lag` for `lag_ms`), or else the nearest. If even that is
+ * far off and there are few, all of them. */
+static void suggest(struct span names, const char *word, struct bytes *message) {
+    struct nearest nearest = {.word = word};
+    struct nearest longer = {.word = word};
+    struct bytes all = {0};
+    size_t size = strlen(word);
+    for (size_t at = 0; at < names.size;) {
+        const char *name = (const char *)names.data + at;
+        nearest_offer(&nearest, name);
+        if (!sqlite3_strnicmp(name, word, (int)size))
+            nearest_offer(&longer, name);
+        bytes_printf(&all, "%s%s", at ? ", " : "", name);
+        at += strlen(name) + 1;
+    }
+    if (nearest.best && !sqlite3_stricmp(nearest.best, word))
+        bytes_append_text(message, "; it belongs to another of the query's tables");
+    else if (nearest.best && !longer.best && 2 * nearest.edits > size && all.size < LIST_LIMIT)
+        bytes_printf(message, "; there are %s", bytes_text(&all));
+    else if (nearest.best)
+        bytes_printf(message, "; did you mean %s?", longer.best ? longer.best : nearest.best);
+    bytes_release(&all);
 }
 
 static bool is_word_character(char c) {
@@ -155,7 +176,11 @@ static enum status explain_wrong(struct store *store, const struct query *query,
         const char *dot = strrchr(word, '.');
         if (known < 0)
             offset = find_word(query->text, offset, word);
-        suggest(store, query, unknown_names[i].candidates, dot ? dot + 1 : word, &message);
+        struct bytes names = {0};
+        list_candidates(store, query, unknown_names[i].candidates, &names);
+        if (!names.failed)
+            suggest(bytes_span(&names), dot ? dot + 1 : word, &message);
+        bytes_release(&names);
     }
     fail_at(query, offset, bytes_text(&message), error);
     bytes_release(&message);

@@ -93,15 +93,18 @@ static int record_in_steps(const char *const *arguments) {
     return 0;
 }
 
+/* All have started before any is waited for. */
+static void run_writers(int count) {
+    struct program writer =
+        program_fork(record_in_steps, (const char *const[]){scratch_printf("%d", count), NULL});
+    if (count > 1)
+        run_writers(count - 1);
+    writer = program_wait(writer);
+    REQUIRE_EXIT(writer, 0);
+}
+
 TEST_EACH(eight_processes_create_and_write_one_database, 3) {
-    struct program writers[8];
-    for (int i = 0; i < 8; i++)
-        writers[i] =
-            program_fork(record_in_steps, (const char *const[]){scratch_printf("%d", i), NULL});
-    for (int i = 0; i < 8; i++) {
-        struct program writer = program_wait(writers[i]);
-        REQUIRE_EXIT(writer, 0);
-    }
+    run_writers(8);
     REQUIRE_ROWS(DB, "SELECT status, ticks, count(*), max(session) FROM sessions GROUP BY 1, 2",
                  "complete|100|8|8");
     REQUIRE_ROWS(DB, "SELECT count(*) FROM levels", "1");

@@ -74,9 +74,10 @@ static const char *const joins[] = {
     "routes JOIN ops USING (op)",
     "ops r JOIN ops s ON s.op = r.cause AND s.kind = 'sound' WHERE r.kind = 'route'",
     "queue_dumps JOIN queue_entries USING (dump)",
+    "interactions LEFT JOIN ops USING (session, interaction)",
     "hearing JOIN ops USING (op) WHERE hearing.session = 1 AND ops.session = 1",
-    "op_channels x JOIN op_channels y ON x.object = y.object AND x.op < y.op "
-    "JOIN ops a ON a.op = x.op JOIN ops b ON b.op = y.op",
+    ("op_channels x JOIN op_channels y ON x.object = y.object AND x.op < y.op "
+     "JOIN ops a ON a.op = x.op JOIN ops b ON b.op = y.op"),
 };
 
 TEST_EACH(a_join_that_leaves_out_the_session_scans_one_table_at_most, COUNT_OF(joins)) {

@@ -15,6 +15,13 @@ TEST(with_a_session_every_table_shows_it_alone) {
     ck_assert_int_eq(TROUPE("sql", query, "--session", "3").status, STATUS_BAD_INPUT);
 }
 
+TEST(with_a_session_a_join_on_names_builds_an_index) {
+    tape_record(DB, 1, 1);
+    const char *plan =
+        ask_troupe("EXPLAIN QUERY PLAN SELECT * FROM ops JOIN drift USING (session, actor)", "1");
+    REQUIRE_CONTAINS(plan, "actor=?");
+}
+
 TEST(a_log_file_can_be_queried_as_far_as_it_is_whole) {
     struct span log = tape_record(NULL, 1, 20);
     scratch_write_bytes("a.troupe", log.data, log.size);
@@ -70,6 +77,8 @@ static const struct {
      "query:2:3: no such column: o.lagms; did you mean lag_ms?"},
     {"SELECT 1; SELECT cont(*) FROM ops",
      "query:1:18: no such function: cont; did you mean count?"},
+    {"SELECT lag FROM ops", "did you mean lag_ms?"},
+    {"SELECT distance FROM routes", "there are session, op, actor, length_m, points"},
     {"SELECT * FORM ops", "query:1:10: near \"FORM\": syntax error"},
     {"SELECT (1", "query:1:10: incomplete input"},
     {"SELECT json('{')", "query: malformed JSON"},

@@ -89,8 +89,10 @@ TEST(one_bad_file_does_not_stop_the_rest) {
     tape_record("theirs.db", 1, 5);
     tape_record("theirs.db", 2, 6);
     ask("theirs.db", "INSERT INTO divergences VALUES (2, 3, 'cup', 'at', '1', '2')");
-    tape_record(DB, 3, 7);
     scratch_write("notes.txt", "not a log\n");
+    REQUIRE_RUN(STATUS_BAD_INPUT, "import", "notes.txt");
+    ck_assert(!scratch_exists(DB));
+    tape_record(DB, 3, 7);
     struct program import = TROUPE("import", "missing", "notes.txt", "theirs.db", "theirs.db");
     REQUIRE_EXIT(import, STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(import.err, "missing");
