@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "log/file.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 struct importer {
@@ -106,6 +107,22 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
+/* `troupe import *` may name these, and closing one would drop SQLite's locks on it. */
+static bool is_part_of(const char *path, const char *database) {
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    char *real = realpath(database, NULL);
+    struct bytes name = {0};
+    bool is = false;
+    for (size_t i = 0; real && i < COUNT_OF(suffixes); i++) {
+        name.size = 0;
+        bytes_printf(&name, "%s%s", real, suffixes[i]);
+        is |= is_same_file(path, bytes_text(&name));
+    }
+    bytes_release(&name);
+    free(real);
+    return is;
+}
+
 static enum status run(struct cli *cli, struct error *error) {
     (void)error; /* each is reported as it happens */
     static const char *const columns[] = {"file", "original", "session", "result"};
@@ -115,8 +132,8 @@ static enum status run(struct cli *cli, struct error *error) {
         rows_column(&importer.rows, columns[i]);
     for (int i = 0; i < cli->operand_count && !importer.stopped; i++) {
         const char *path = cli->operands[i];
-        if (is_same_file(path, importer.database))
-            terminal_report("%s is the database being imported into, so it is passed over", path);
+        if (is_part_of(path, importer.database))
+            terminal_report("%s belongs to the database itself, so it is passed over", path);
         else if (recording_file_is_database(path))
             import_database(&importer, path);
         else

@@ -31,7 +31,7 @@ TEST_EACH(importing_gives_the_rows_of_running_and_exporting_the_log, COUNT_OF(le
     ck_assert(span_equal(scratch_read_bytes("a.troupe"), log));
     REQUIRE_RUN(0, "import", "a.troupe");
     ck_assert(!strcmp(ask_everything(DB), ask_everything("live.db")));
-    struct program again = TROUPE("import", "a.troupe", "live.db", DB);
+    struct program again = TROUPE("import", "a.troupe", "live.db", DB, "troupe.db-shm");
     REQUIRE_EXIT(again, 0);
     REQUIRE_CONTAINS(again.out, "already there");
     ck_assert(!strcmp(ask_everything(DB), ask_everything("live.db")));
