@@ -127,7 +127,7 @@ static void suggest(struct span names, const char *word, struct bytes *message) 
         at += strlen(name) + 1;
     }
     if (nearest.best && !sqlite3_stricmp(nearest.best, word))
-        bytes_append_text(message, "; it belongs to another of the query's tables");
+        bytes_append_text(message, "; check which table it is taken from");
     else if (nearest.best && !longer.best && 2 * nearest.edits > size && all.size < LIST_LIMIT)
         bytes_printf(message, "; there are %s", bytes_text(&all));
     else if (nearest.best)
@@ -182,6 +182,9 @@ static enum status explain_wrong(struct store *store, const struct query *query,
             suggest(bytes_span(&names), dot ? dot + 1 : word, &message);
         bytes_release(&names);
     }
+    if (strstr(query->text + query->offset, "\xc2\xa0"))
+        bytes_append_text(&message,
+                          " (the query has a no-break space, which SQL takes for a letter)");
     fail_at(query, offset, bytes_text(&message), error);
     bytes_release(&message);
     return STATUS_BAD_INPUT;

@@ -79,6 +79,7 @@ static const struct {
      "query:1:18: no such function: cont; did you mean count?"},
     {"SELECT lag FROM ops", "did you mean lag_ms?"},
     {"SELECT distance FROM routes", "there are session, op, actor, length_m, points"},
+    {"SELECT op FROM\u00a0ops", "no-break space"},
     {"SELECT * FORM ops", "query:1:10: near \"FORM\": syntax error"},
     {"SELECT (1", "query:1:10: incomplete input"},
     {"SELECT json('{')", "query: malformed JSON"},
