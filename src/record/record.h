@@ -209,7 +209,7 @@ struct dump_entry {
     int64_t kind; /* enum op_kind, of a barrier's operation too */
     bool barrier;
     struct channels channels;
-    int64_t blocked_by; /* the operation of the nearest entry ahead that overlaps it */
+    int64_t blocked_by; /* the operation of the foremost entry that overlaps it */
 };
 
 struct dump {
@@ -228,6 +228,33 @@ struct overrule {
 /* The next `cues` recaps bring a game that knows nothing up to this moment. */
 struct scene {
     int64_t at_us, cues;
+};
+
+/* Room for a record of any kind. */
+union record_value {
+    struct header header;
+    struct field_record field_record;
+    struct source source;
+    struct level_record level_record;
+    struct mark mark;
+    struct end end;
+    struct keyframe keyframe;
+    struct change change;
+    struct input input;
+    struct op op;
+    struct path_answer path_answer;
+    struct hearing_answer hearing_answer;
+    struct interaction_news interaction_news;
+    struct arrival arrival;
+    struct freeze freeze;
+    struct frames frames;
+    struct timing timing;
+    struct cue cue;
+    struct skip skip;
+    struct episode episode;
+    struct dump dump;
+    struct overrule overrule;
+    struct scene scene;
 };
 
 extern const struct type type_origin, type_outcome, type_drift_cause, type_recovery;

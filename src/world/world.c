@@ -92,3 +92,8 @@ struct point world_walk_towards(const struct world *world, struct point a, struc
     }
     return reached;
 }
+
+struct point world_floor_below(const struct world *world, struct point at) {
+    (void)world; /* grids and open ground are flat */
+    return (struct point){at.x, 0, at.z};
+}

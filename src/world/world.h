@@ -23,6 +23,8 @@ const struct door *world_door(const struct world *world, uint32_t number);
 
 bool world_in_wall(const struct world *world, struct point at);
 bool world_on_floor(const struct world *world, struct point at);
+/* Where someone at this point would land. It is not on the floor if there is none below. */
+struct point world_floor_below(const struct world *world, struct point at);
 /* Whether a walker's centre can go straight from a to b. It may touch a corner. */
 bool world_can_walk(const struct world *world, struct point a, struct point b);
 /* How far a walker gets from a straight towards b: b, or the last point that is on the floor. */

@@ -1,0 +1,114 @@
+/* What every kind of step needs in order to start: its roles, targets and channels. */
+#include "sim/emit.h"
+#include "sim/entity.h"
+#include "sim/step.h"
+
+#include <string.h>
+
+bool attempt_fail(struct attempt *attempt, enum outcome outcome, const char *name,
+                  const char *why) {
+    size_t name_size = strlen(name);
+    size_t why_size = strlen(why);
+    char *reason = SCRATCH(attempt->sim, char, name_size + 1 + why_size + 1);
+    memcpy(reason, name, name_size + 1);
+    reason[name_size] = ' ';
+    memcpy(reason + name_size + 1, why, why_size + 1);
+    attempt->outcome = outcome;
+    attempt->reason = reason;
+    return false;
+}
+
+/* A handler may use what it, or another, has spawned and is still to be born. */
+static bool check_role(struct attempt *attempt, const struct ref *ref, struct role role,
+                       enum outcome outcome) {
+    struct entity *entity = role.entity;
+    if (!entity)
+        return attempt_fail(attempt, outcome, attempt->interaction->program->roles[ref->role],
+                            "is not played by an entity");
+    if (!entity->row || (entity->is->unborn && !attempt->in_handler))
+        return attempt_fail(attempt, outcome, entity->name, "does not exist");
+    if (role.part && !kind_part(entity->kind, role.part))
+        return attempt_fail(attempt, outcome, entity->name, "has no such part");
+    return true;
+}
+
+bool attempt_subject(struct attempt *attempt, const struct ref *ref, struct role *role) {
+    *role = role_of(attempt->sim, attempt->interaction, ref);
+    ENSURE(role->entity || ref->kind == REF_ROLE);
+    return check_role(attempt, ref, *role, OUTCOME_CANCELLED);
+}
+
+bool attempt_target(struct attempt *attempt, const struct ref *ref, struct spot *spot) {
+    struct role role = role_of(attempt->sim, attempt->interaction, ref);
+    return (role.at.set || check_role(attempt, ref, role, OUTCOME_UNREACHABLE)) &&
+           role_spot(attempt->sim, role, spot);
+}
+
+bool attempt_facing(struct attempt *attempt, struct point from, struct maybe_int *facing) {
+    const struct step *step = attempt->step;
+    if (step->facing.set)
+        *facing = step->facing;
+    if (step->face.kind == REF_NONE)
+        return true;
+    struct spot spot;
+    if (!attempt_target(attempt, &step->face, &spot))
+        return false;
+    int64_t heading = point_heading(from, spot.at, -1);
+    if (heading >= 0)
+        *facing = SOME_INT(heading);
+    return true;
+}
+
+/* Lanes and `also_blocks` may name one entity twice. A channel stands once for each entity and each
+ * way of holding it, so an `also_blocks` of a part that is also a role adds nothing. */
+static void add_channel(struct channel *channels, size_t *count, struct channel channel) {
+    for (size_t i = 0; channel.entity && i < *count; i++) {
+        if (channels[i].entity != channel.entity)
+            continue;
+        if (channels[i].blocks_only == channel.blocks_only) {
+            channels[i].mask |= channel.mask;
+            return;
+        }
+        channel.mask &= ~channels[i].mask;
+    }
+    if (channel.mask)
+        channels[(*count)++] = channel;
+}
+
+void attempt_address(struct attempt *attempt, struct op *op, struct channels more) {
+    struct journal *journal = &attempt->sim->journal;
+    struct indexes lanes = attempt->step->lanes;
+    struct channel *channels = SCRATCH(attempt->sim, struct channel, lanes.count + 1 + more.count);
+    struct channel gate = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < lanes.count; i++) {
+        struct lane *lane = attempt->interaction->lanes[lanes.items[i]];
+        if (lane->entity)
+            add_channel(channels, &count,
+                        (struct channel){.entity = lane->entity->name, .mask = lane->is->mask});
+        if (!lane->is->gate.mask)
+            continue;
+        gate = lane->is->gate;
+        op->cause = lane->is->cause;
+        journal_set(journal, lane->row, FIELD_WAIT_GATE, &(struct channel){0});
+        journal_set_int(journal, lane->row, FIELD_WAIT_CAUSE, 0);
+    }
+    add_channel(channels, &count, gate);
+    for (size_t i = 0; i < more.count; i++)
+        add_channel(channels, &count, more.items[i]);
+    op->channels = (struct channels){channels, count};
+    op->interaction = attempt->interaction->id;
+    op->line = attempt->step->line;
+}
+
+struct channel *attempt_event_channels(struct attempt *attempt, size_t room, size_t *count) {
+    const struct step *step = attempt->step;
+    struct channel *channels = SCRATCH(attempt->sim, struct channel, room + step->events.count);
+    *count = room;
+    for (size_t i = 0; i < step->events.count; i++)
+        if (step->events.items[i].slot)
+            channels[(*count)++] = (struct channel){.op = emit_next_op(attempt->sim),
+                                                    .slot = step->events.items[i].slot,
+                                                    .mask = MASK_WHOLE};
+    return channels;
+}

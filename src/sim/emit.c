@@ -1,0 +1,40 @@
+/* What a tick puts out besides its changes. */
+#include "sim/emit.h"
+
+int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count) {
+    journal_set_int(&sim->journal, sim->session, counter, count + 1);
+    return count + 1;
+}
+
+void emit_answer(struct sim *sim, enum record_kind kind, const void *answer) {
+    struct span substance = record_put(sim->tick->log, kind, answer);
+    sim->digest = hash_bytes(sim->digest, substance.data, substance.size);
+}
+
+static void feed_from(struct sim *sim, size_t start) {
+    const struct bytes *log = sim->tick->log;
+    if (!log->failed)
+        bytes_append(sim->tick->feed, log->data + start, log->size - start);
+}
+
+void emit_op(struct sim *sim, struct op *op) {
+    op->id = emit_number(sim, FIELD_SESSION_OPS, sim->counts->ops);
+    if (!op->early)
+        op->stamp_us = sim->now_us;
+    size_t start = sim->tick->log->size;
+    emit_answer(sim, RECORD_OP, op);
+    feed_from(sim, start);
+}
+
+void emit_input(struct sim *sim, const struct sim_input *input) {
+    const struct command *command = input->command;
+    struct input record = {.origin = input->origin,
+                           .kind = command->name,
+                           .command = command->json,
+                           .dump = command->kind == COMMAND_DUMP ? command->text : NULL,
+                           .line = command->line};
+    size_t start = sim->tick->log->size;
+    record_put(sim->tick->log, RECORD_INPUT, &record);
+    if (record.dump)
+        feed_from(sim, start);
+}

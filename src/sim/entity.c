@@ -1,0 +1,118 @@
+/* Entities: their names, existence and variables. */
+#include "sim/entity.h"
+
+#include "base/decimal.h"
+#include "sim/nearby.h"
+
+#include <string.h>
+
+struct entity *entity_named(struct sim *sim, const char *name) {
+    if (!name)
+        return NULL;
+    struct entity *entity = map_get_text(&sim->entities, name);
+    if (entity)
+        return entity;
+    entity = POOL_NEW(&sim->pool, struct entity);
+    entity->name = pool_copy_text(&sim->pool, name);
+    map_put_text(&sim->pool, &sim->entities, entity->name, entity);
+    list_append(&sim->entity_list, &entity->in_sim);
+    return entity;
+}
+
+struct entity *entity_free_name(struct sim *sim, const char *name) {
+    struct entity *first = entity_named(sim, name);
+    if (!first->row)
+        return first;
+    if (!first->free_copy || first->free_copy_removals != sim->removals)
+        first->free_copy = 2;
+    first->free_copy_removals = sim->removals;
+    size_t length = strlen(name);
+    char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
+    memcpy(numbered, name, length + 1);
+    numbered[length] = '_';
+    for (;; first->free_copy++) {
+        decimal_format(first->free_copy, 0, numbered + length + 1);
+        struct entity *copy = entity_named(sim, numbered);
+        if (!copy->row)
+            return copy;
+    }
+}
+
+void entity_adopt(struct sim *sim, struct row *row) {
+    const struct content *content = sim->content;
+    struct entity *entity = entity_named(sim, row->key.entity);
+    entity->row = row;
+    entity->is = row->fields;
+    entity->kind = map_get_text(&content->kinds, entity->is->like);
+    ENSURE(entity->kind);
+    if (entity->is->born) {
+        entity->order = (int64_t)content->cast.count + entity->is->born;
+    } else {
+        const struct cast_member *member = map_get_text(&content->members, entity->name);
+        ENSURE(member);
+        entity->order = member - content->cast.items;
+    }
+    entity->parent = entity_named(sim, entity->is->parent);
+    if (entity->parent)
+        list_append(&entity->parent->children, &entity->in_parent);
+    nearby_moved(sim, entity);
+}
+
+void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields) {
+    struct row *row =
+        journal_add(&sim->journal, (struct row_key){TABLE_ENTITIES, entity->name, NULL, 0, 0});
+    journal_set_all(&sim->journal, row, fields);
+    entity_adopt(sim, row);
+}
+
+void entity_destroy(struct sim *sim, struct entity *entity) {
+    ENSURE(!entity->route && !entity->parent && !entity->children.first);
+    while (entity->vars.count)
+        journal_remove(&sim->journal, entity->vars.items[--entity->vars.count]);
+    nearby_forget(sim, entity);
+    heap_remove(&sim->idle, &entity->idle);
+    journal_remove(&sim->journal, entity->row);
+    entity->row = NULL;
+    entity->is = NULL;
+    entity->kind = NULL;
+    sim->removals++;
+}
+
+void entity_adopt_var(struct sim *sim, struct row *row) {
+    struct entity *entity = entity_named(sim, row->key.entity);
+    VEC_PUSH(&sim->pool, &entity->vars, row);
+}
+
+static struct row *var_row(const struct entity *entity, const char *name) {
+    for (size_t i = 0; i < entity->vars.count; i++)
+        if (strcmp(entity->vars.items[i]->key.name, name) == 0)
+            return entity->vars.items[i];
+    return NULL;
+}
+
+static struct value value_in(const struct row *row) {
+    return row ? ((const struct var_fields *)row->fields)->value : (struct value){0};
+}
+
+struct value entity_var(const struct entity *entity, const char *name) {
+    return value_in(var_row(entity, name));
+}
+
+void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars) {
+    for (const struct var *var = vars.items; vars.count--; var++) {
+        struct row *row = var_row(entity, var->name);
+        if (!row) {
+            row = journal_add(&sim->journal,
+                              (struct row_key){TABLE_VARS, entity->name, var->name, 0, 0});
+            entity_adopt_var(sim, row);
+        }
+        journal_set(&sim->journal, row, FIELD_VAR_VALUE, &var->value);
+    }
+}
+
+struct vars entity_vars(struct sim *sim, const struct entity *entity) {
+    struct var *vars = SCRATCH(sim, struct var, entity->vars.count);
+    for (size_t i = 0; i < entity->vars.count; i++)
+        vars[i] = (struct var){entity->vars.items[i]->key.name, value_in(entity->vars.items[i])};
+    return (struct vars){vars, entity->vars.count};
+}

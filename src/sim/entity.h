@@ -1,0 +1,29 @@
+/* Entities: their names, existence and variables. */
+#ifndef TROUPE_SIM_ENTITY_H
+#define TROUPE_SIM_ENTITY_H
+
+#include "sim/state.h"
+
+/* NULL for NULL. */
+struct entity *entity_named(struct sim *sim, const char *name);
+
+static inline bool entity_is_alive(const struct entity *entity) {
+    return entity && entity->row && !entity->is->unborn;
+}
+
+/* `name` if nothing has it; otherwise the first of name_2, name_3, ... that nothing has. */
+struct entity *entity_free_name(struct sim *sim, const char *name);
+
+void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields);
+/* It must have no route, parent or children. */
+void entity_destroy(struct sim *sim, struct entity *entity);
+/* Index a row that was loaded from a snapshot. */
+void entity_adopt(struct sim *sim, struct row *row);
+void entity_adopt_var(struct sim *sim, struct row *row);
+
+struct value entity_var(const struct entity *entity, const char *name);
+void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars);
+/* In scratch memory. */
+struct vars entity_vars(struct sim *sim, const struct entity *entity);
+
+#endif

@@ -1,0 +1,307 @@
+/* The life of an interaction: asked for, run, and done, failed or cancelled. */
+#include "sim/interaction.h"
+
+#include "base/text.h"
+#include "sim/emit.h"
+#include "sim/entity.h"
+#include "sim/role.h"
+#include "sim/step.h"
+#include "sim/timer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { OWN_ACCORD_PRIORITY = -1 };
+#define RETRY_US SECOND_US
+
+static void tell(struct sim *sim, struct interaction *interaction, struct interaction_news news) {
+    news.id = interaction->id;
+    if (list_has(&sim->untold, &interaction->in_untold)) {
+        list_remove(&sim->untold, &interaction->in_untold);
+        news.name = interaction->program->name;
+        news.actor = interaction->row->key.entity;
+        news.asked_us = interaction->is->asked_us;
+    }
+    record_put(sim->tick->log, RECORD_INTERACTION, &news);
+}
+
+void interaction_tell_rest(struct sim *sim) {
+    while (sim->untold.first)
+        tell(sim, OWNER_OF(sim->untold.first, struct interaction, in_untold),
+             (struct interaction_news){0});
+}
+
+void interaction_wake(struct sim *sim, struct interaction *interaction) {
+    if (!interaction->ready.place)
+        heap_set(&sim->pool, &sim->ready, &interaction->ready, interaction->id, 0);
+}
+
+static struct interaction *index_row(struct sim *sim, struct row *row,
+                                     const struct program *program) {
+    struct interaction *interaction = pool_alloc(
+        &sim->pool, 1, sizeof *interaction + program->lanes.count * sizeof(struct lane *));
+    interaction->row = row;
+    interaction->is = row->fields;
+    interaction->id = row->key.id;
+    interaction->program = program;
+    interaction->actor = entity_named(sim, row->key.entity);
+    if (interaction->actor)
+        list_append(&interaction->actor->interactions, &interaction->in_actor);
+    map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, interaction);
+    return interaction;
+}
+
+static const struct program *program_named(const struct sim *sim, const char *name) {
+    const struct program *program = map_get_text(&sim->content->programs, name);
+    ENSURE(program);
+    return program;
+}
+
+void interaction_adopt(struct sim *sim, struct row *row) {
+    const struct interaction_fields *fields = row->fields;
+    struct command command;
+    struct error error;
+    if (fields->name)
+        command.call.program = program_named(sim, fields->name);
+    else if (content_restore_command(sim->content, fields->command, &sim->pool, &command, &error))
+        pool_fail_with(&sim->pool, &error);
+    index_row(sim, row, command.call.program);
+}
+
+/* Binds what a block will spawn to the names that it will take if they stay free, so that later
+ * commands on those names queue behind it. */
+static void foresee_spawns(struct sim *sim, const struct block *block, struct binding *roles) {
+    for (size_t i = 0; i < block->count; i++) {
+        const struct step *step = &block->steps[i];
+        if (step->kind == STEP_SPAWN && !entity_named(sim, step->text)->row)
+            roles[step->subject.role].entity = step->text;
+        foresee_spawns(sim, &step->body, roles);
+        for (size_t k = 0; k < step->events.count; k++)
+            foresee_spawns(sim, &step->handlers[k].steps, roles);
+    }
+}
+
+/* Its first role that is an entity; failing that, the first entity that its steps have as one. */
+static const char *lead_of(const struct program *program, const struct binding *roles) {
+    for (size_t i = 0; i < program->role_count; i++)
+        if (roles[i].entity)
+            return roles[i].entity;
+    const struct step *first = program->steps.count ? &program->steps.steps[0] : NULL;
+    if (first && first->subject.kind == REF_ENTITY)
+        return first->subject.entity;
+    for (size_t i = 0; i < program->lanes.count; i++)
+        if (program->lanes.items[i].kind == REF_ENTITY)
+            return program->lanes.items[i].entity;
+    return NULL;
+}
+
+static struct interaction *create(struct sim *sim, const struct program *program,
+                                  struct interaction_fields fields, struct entity *actor,
+                                  const struct gate *gate) {
+    struct binding *roles = SCRATCH(sim, struct binding, program->role_count);
+    ENSURE(fields.roles.count == program->declared_roles);
+    for (size_t i = 0; i < fields.roles.count; i++)
+        roles[i] = fields.roles.items[i];
+    if (program->role_count > program->declared_roles)
+        foresee_spawns(sim, &program->steps, roles);
+    fields.roles = (struct bindings){roles, program->role_count};
+    fields.asked_us = sim->now_us;
+    if (!actor)
+        actor = entity_named(sim, lead_of(program, roles));
+
+    int64_t id = emit_number(sim, FIELD_SESSION_INTERACTIONS, sim->counts->interactions);
+    struct row *row =
+        journal_add(&sim->journal,
+                    (struct row_key){TABLE_INTERACTIONS, actor ? actor->name : NULL, NULL, id, 0});
+    journal_set_all(&sim->journal, row, &fields);
+    struct interaction *interaction = index_row(sim, row, program);
+    list_append(&sim->untold, &interaction->in_untold);
+    lanes_rewind(sim, interaction, false, gate);
+    interaction_wake(sim, interaction);
+    return interaction;
+}
+
+static void set_outcome(struct sim *sim, struct interaction *interaction,
+                        struct interaction_news news) {
+    journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, news.outcome);
+    tell(sim, interaction, news);
+}
+
+/* `on_cancel` runs once, to its end, and only for what has begun. */
+static void cancel(struct sim *sim, struct interaction *interaction, enum outcome outcome,
+                   const struct gate *gate) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        struct lane *lane = interaction->lanes[i];
+        if (lane && lane->is->step && lane->is->step <= interaction->program->steps.span)
+            step_stop(sim, lane);
+    }
+    if (interaction->is->outcome)
+        return;
+    set_outcome(sim, interaction, (struct interaction_news){.outcome = outcome});
+    if (interaction->is->start_us.set)
+        lanes_rewind(sim, interaction, true, gate);
+    else
+        lanes_drop_steps(sim, interaction);
+}
+
+struct victims {
+    VEC(struct interaction *) list;
+};
+
+static int by_id(const void *a, const void *b) {
+    int64_t first = (*(struct interaction *const *)a)->id;
+    int64_t second = (*(struct interaction *const *)b)->id;
+    return (first > second) - (first < second);
+}
+
+/* In the order asked. One may be listed twice, since cancelling it again does nothing. */
+static void cancel_all(struct sim *sim, struct victims *victims, enum outcome outcome,
+                       const struct gate *gate) {
+    if (!victims->list.count)
+        return;
+    qsort(victims->list.items, victims->list.count, sizeof(struct interaction *), by_id);
+    for (size_t i = 0; i < victims->list.count; i++)
+        cancel(sim, victims->list.items[i], outcome, gate);
+    pool_free(&sim->pool, victims->list.items);
+}
+
+void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only,
+                           int64_t spared) {
+    struct victims victims = {0};
+    LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
+        struct interaction *holder = lane->interaction;
+        if (holder->id != spared && (!only || text_equal(only, holder->program->name)))
+            VEC_PUSH(&sim->pool, &victims.list, holder);
+    }
+    cancel_all(sim, &victims, OUTCOME_CANCELLED, NULL);
+}
+
+static void pre_empt_for(struct sim *sim, const struct interaction *interaction,
+                         const struct gate *gate) {
+    struct victims victims = {0};
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        const struct lane *own = interaction->lanes[i];
+        if (!own || !own->entity)
+            continue;
+        LIST_EACH (lane, &own->entity->lanes, struct lane, in_lanes) {
+            if ((lane->is->mask & own->is->mask) &&
+                lane->interaction->is->priority < interaction->is->priority)
+                VEC_PUSH(&sim->pool, &victims.list, lane->interaction);
+        }
+    }
+    cancel_all(sim, &victims, OUTCOME_PREEMPTED, gate);
+}
+
+void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate) {
+    const struct program *program = program_named(sim, request->name);
+    struct interaction_fields fields = {
+        .name = request->name, .roles = request->roles, .priority = program->priority};
+    pre_empt_for(sim, create(sim, program, fields, NULL, gate), gate);
+}
+
+void interaction_ask_step(struct sim *sim, const struct command *command) {
+    create(sim, command->call.program, (struct interaction_fields){.command = command->json}, NULL,
+           NULL);
+}
+
+void interaction_ask_idle(struct sim *sim, struct entity *entity) {
+    const struct entity_fields *is = entity->is;
+    if (!entity_is_alive(entity) || !is->does.name || is->doing || is->resting ||
+        entity->queued.first || entity->busy.first)
+        return;
+    struct interaction_fields fields = {
+        .name = is->does.name, .roles = is->does.roles, .priority = OWN_ACCORD_PRIORITY};
+    struct interaction *interaction =
+        create(sim, program_named(sim, fields.name), fields, entity, NULL);
+    journal_set_int(&sim->journal, entity->row, FIELD_ENTITY_DOING, interaction->id);
+    pre_empt_for(sim, interaction, NULL);
+}
+
+bool interaction_is_pending(const struct entity *entity, const char *name) {
+    LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
+        if (!interaction->is->outcome && text_equal(interaction->is->name, name))
+            return true;
+    }
+    return false;
+}
+
+void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
+                      const struct entity *entity) {
+    struct bindings old = interaction->is->roles;
+    struct binding *roles = SCRATCH(sim, struct binding, old.count);
+    memcpy(roles, old.items, old.count * sizeof *roles);
+    roles[role] = (struct binding){.entity = entity->name};
+    journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES,
+                &(struct bindings){roles, old.count});
+    lanes_rebind(sim, interaction, role);
+}
+
+static void stop_doing(struct sim *sim, const struct interaction *interaction) {
+    struct entity *actor = interaction->actor;
+    const struct interaction_fields *is = interaction->is;
+    journal_set_int(&sim->journal, actor->row, FIELD_ENTITY_DOING, 0);
+    if (is->outcome == OUTCOME_UNREACHABLE || !is->start_us.set ||
+        is->start_us.value == sim->now_us) {
+        journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);
+        timer_add(sim, actor,
+                  &(struct timer_fields){.kind = TIMER_WAKE, .due_us = sim->now_us + RETRY_US});
+    }
+    lanes_wake(sim, actor);
+}
+
+void interaction_end(struct sim *sim, struct interaction *interaction) {
+    struct entity *actor = interaction->actor;
+    tell(sim, interaction,
+         (struct interaction_news){.end_us = SOME_INT(sim->now_us),
+                                   .outcome =
+                                       interaction->is->outcome ? OUTCOME_NONE : OUTCOME_DONE});
+    lanes_destroy(sim, interaction);
+    if (actor && actor->row && actor->is->doing == interaction->id)
+        stop_doing(sim, interaction);
+    if (actor)
+        list_remove(&actor->interactions, &interaction->in_actor);
+    heap_remove(&sim->ready, &interaction->ready);
+    map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
+    journal_remove(&sim->journal, interaction->row);
+    pool_free(&sim->pool, interaction);
+}
+
+static void count_step(struct sim *sim, struct interaction *interaction, const struct step *step) {
+    if (interaction->busy_tick != sim->summary.ticks)
+        interaction->steps_that_tick = 0;
+    interaction->busy_tick = sim->summary.ticks;
+    if (++interaction->steps_that_tick > SIM_STEPS_A_TICK_LIMIT)
+        pool_fail(&sim->pool, STATUS_FAILED,
+                  "%s:%" PRId64 ": `%s` ran more than %d steps in one tick; give its loop a step "
+                  "that takes time",
+                  sim->content->source.name, step->line, interaction->program->name,
+                  SIM_STEPS_A_TICK_LIMIT);
+}
+
+void interaction_run(struct sim *sim, struct interaction *interaction) {
+    int64_t position = lanes_ready(interaction);
+    if (!position) {
+        if (lanes_are_finished(interaction))
+            interaction_end(sim, interaction);
+        return;
+    }
+    const struct step *step = lane_step_at(interaction->program, position);
+    count_step(sim, interaction, step);
+    if (!interaction->is->start_us.set) {
+        struct maybe_int now = SOME_INT(sim->now_us);
+        journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
+        tell(sim, interaction, (struct interaction_news){.start_us = now});
+    }
+    struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
+    /* A step of `on_cancel` that fails is passed over: the others still have to tidy up. */
+    if (step_start(&attempt) || interaction->is->outcome) {
+        lanes_pass(sim, interaction, position);
+        return;
+    }
+    set_outcome(sim, interaction,
+                (struct interaction_news){.outcome = attempt.outcome,
+                                          .failed_step = step->number,
+                                          .reason = attempt.reason});
+    lanes_drop_steps(sim, interaction);
+}

@@ -1,0 +1,300 @@
+/* Lanes decide when a step may start. */
+#include "sim/lane.h"
+
+#include "sim/entity.h"
+#include "sim/interaction.h"
+#include "sim/role.h"
+
+enum { LANE_INDEX_BITS = 22 };
+
+/* The index of the step whose laps cover that offset; the last step if none does. */
+static size_t step_covering(const struct block *block, int64_t offset) {
+    size_t low = 0;
+    for (size_t high = block->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
+        *(block->steps[middle].position > offset ? &high : &low) = middle;
+    }
+    return low;
+}
+
+const struct step *lane_step_at(const struct program *program, int64_t position) {
+    bool cancelled = position > program->steps.span;
+    const struct block *block = cancelled ? &program->on_cancel : &program->steps;
+    int64_t offset = position - 1 - (cancelled ? program->steps.span : 0);
+    for (;;) {
+        const struct step *step = &block->steps[step_covering(block, offset)];
+        if (step->kind != STEP_REPEAT)
+            return step;
+        block = &step->body;
+        offset = (offset - step->position) % block->span;
+    }
+}
+
+static bool has_lane(const struct step *step, size_t lane) {
+    size_t low = 0;
+    for (size_t high = step->lanes.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (step->lanes.items[middle] < lane)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < step->lanes.count && step->lanes.items[low] == lane;
+}
+
+/* The first unrolled offset from `from` on whose step has the lane, or -1. */
+static int64_t next_in_block(const struct block *block, size_t lane, int64_t from) {
+    for (size_t i = step_covering(block, from); from < block->span && i < block->count; i++) {
+        const struct step *step = &block->steps[i];
+        if (!has_lane(step, lane))
+            continue;
+        if (step->kind != STEP_REPEAT)
+            return step->position;
+        int64_t into = fixed_max(from - step->position, 0);
+        int64_t lap = into / step->body.span;
+        int64_t found = next_in_block(&step->body, lane, into % step->body.span);
+        if (found < 0 && ++lap < step->times)
+            found = next_in_block(&step->body, lane, 0);
+        if (found >= 0)
+            return step->position + lap * step->body.span + found;
+    }
+    return -1;
+}
+
+/* The lane's first position after `passed`, in `steps` or `on_cancel`; 0 if it has none. */
+static int64_t next_after(const struct program *program, size_t lane, bool cancelled,
+                          int64_t passed) {
+    int64_t before = cancelled ? program->steps.span : 0;
+    int64_t found = next_in_block(cancelled ? &program->on_cancel : &program->steps, lane,
+                                  fixed_max(passed - before, 0));
+    return found < 0 ? 0 : before + found + 1;
+}
+
+void lanes_wake(struct sim *sim, struct entity *entity) {
+    int64_t taken = 0; /* by the interactions ahead of the one in hand */
+    int64_t wanted = 0;
+    const struct interaction *last = NULL;
+    LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
+        if (lane->interaction != last)
+            taken = wanted;
+        if (taken == MASK_WHOLE)
+            break;
+        if (!(lane->is->mask & taken))
+            interaction_wake(sim, lane->interaction);
+        wanted |= lane->is->mask;
+        last = lane->interaction;
+    }
+    if (entity->row && entity->is->does.name)
+        heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
+}
+
+static void unlink_lane(struct lane *lane) {
+    if (!lane->entity)
+        return;
+    list_remove(&lane->entity->lanes, &lane->in_lanes);
+    list_remove(&lane->entity->queued, &lane->in_queued);
+    list_remove(&lane->entity->busy, &lane->in_busy);
+}
+
+static void enqueue(struct lane *lane) {
+    struct list *queued = &lane->entity->queued;
+    struct link *before = NULL;
+    for (struct link *link = queued->last;
+         link && OWNER_OF(link, struct lane, in_queued)->interaction->id > lane->interaction->id;
+         link = link->previous)
+        before = link;
+    list_insert(queued, before, &lane->in_queued);
+}
+
+static void release(struct sim *sim, struct alarm *alarm);
+
+/* Brings the lists and the alarm into line with the lane's fields. */
+static void index_lane(struct sim *sim, struct lane *lane) {
+    struct entity *entity = lane->entity;
+    lane->release.ring = release;
+    if (lane->is->step)
+        alarm_set(sim, &lane->release, lane->is->until_us, ALARM_RELEASE,
+                  lane->interaction->id << LANE_INDEX_BITS | lane->row->key.index);
+    if (!entity)
+        return;
+    if (!list_has(&entity->lanes, &lane->in_lanes))
+        list_append(&entity->lanes, &lane->in_lanes);
+    if (!lane->is->next)
+        list_remove(&entity->queued, &lane->in_queued);
+    else if (!list_has(&entity->queued, &lane->in_queued))
+        enqueue(lane);
+    list_remove(&entity->busy, &lane->in_busy);
+    if (lane->is->step)
+        list_append(&entity->busy, &lane->in_busy);
+}
+
+static void changed(struct sim *sim, struct lane *lane) {
+    index_lane(sim, lane);
+    interaction_wake(sim, lane->interaction);
+    if (lane->entity && !lane->is->step)
+        lanes_wake(sim, lane->entity);
+}
+
+static struct lane *make_lane(struct sim *sim, struct interaction *interaction, struct row *row) {
+    struct lane *lane = POOL_NEW(&sim->pool, struct lane);
+    *lane = (struct lane){.row = row, .is = row->fields, .interaction = interaction};
+    interaction->lanes[row->key.index] = lane;
+    return lane;
+}
+
+void lane_adopt(struct sim *sim, struct row *row) {
+    struct lane *lane = make_lane(sim, map_get(&sim->interactions, (uint64_t)row->key.id), row);
+    lane->entity = entity_named(sim, lane->is->entity);
+    index_lane(sim, lane);
+}
+
+static void bind(struct sim *sim, struct lane *lane) {
+    const struct ref *ref = &lane->interaction->program->lanes.items[lane->row->key.index];
+    struct role role = role_of(sim, lane->interaction, ref);
+    struct entity *former = lane->entity;
+    unlink_lane(lane);
+    lane->entity = role.entity;
+    journal_set_text(&sim->journal, lane->row, FIELD_WAIT_ENTITY,
+                     role.entity ? role.entity->name : NULL);
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_MASK, role.entity ? role_mask(role) : 0);
+    index_lane(sim, lane);
+    if (former)
+        lanes_wake(sim, former);
+}
+
+static void set_next(struct sim *sim, struct lane *lane, int64_t next) {
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_NEXT, next);
+    changed(sim, lane);
+}
+
+void lanes_rewind(struct sim *sim, struct interaction *interaction, bool to_on_cancel,
+                  const struct gate *gate) {
+    size_t count = interaction->program->lanes.count;
+    for (size_t i = 0; i < count; i++) {
+        int64_t next = next_after(interaction->program, i, to_on_cancel, 0);
+        if (next && !interaction->lanes[i]) {
+            struct row_key key = {TABLE_WAITS, interaction->row->key.entity, NULL, interaction->id,
+                                  (int64_t)i};
+            bind(sim, make_lane(sim, interaction, journal_add(&sim->journal, key)));
+        }
+        struct lane *lane = interaction->lanes[i];
+        if (!lane)
+            continue;
+        if (next && gate && gate->channel.mask) {
+            /* A bit each, so that the lanes wait for the gate but not for one another. */
+            struct channel channel = gate->channel;
+            channel.mask = count == 1 ? MASK_WHOLE : INT64_C(1) << i % 32;
+            journal_set(&sim->journal, lane->row, FIELD_WAIT_GATE, &channel);
+            journal_set_int(&sim->journal, lane->row, FIELD_WAIT_CAUSE, gate->cause);
+        }
+        set_next(sim, lane, next);
+    }
+}
+
+void lanes_drop_steps(struct sim *sim, struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++)
+        if (interaction->lanes[i])
+            set_next(sim, interaction->lanes[i], 0);
+}
+
+void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        const struct ref *ref = &interaction->program->lanes.items[i];
+        if (interaction->lanes[i] && ref->kind == REF_ROLE && ref->role == role)
+            bind(sim, interaction->lanes[i]);
+    }
+}
+
+static bool is_free_for(const struct lane *lane, int64_t position) {
+    const struct entity *entity = lane->entity;
+    if (lane->is->step || lane->is->next != position)
+        return false;
+    if (!entity)
+        return true;
+    if (entity->row && entity->is->held)
+        return false;
+    LIST_EACH (other, &entity->busy, struct lane, in_busy) {
+        if (other->is->mask & lane->is->mask)
+            return false;
+    }
+    LIST_EACH (other, &entity->queued, struct lane, in_queued) {
+        if (other->interaction->id > lane->interaction->id)
+            break;
+        if ((other->is->mask & lane->is->mask) &&
+            (other->interaction != lane->interaction || other->is->next < position))
+            return false;
+    }
+    return true;
+}
+
+int64_t lanes_ready(const struct interaction *interaction) {
+    int64_t earliest = 0;
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[i];
+        int64_t position = lane && !lane->is->step ? lane->is->next : 0;
+        if (!position || (earliest && position >= earliest))
+            continue;
+        struct indexes lanes = lane_step_at(interaction->program, position)->lanes;
+        bool ready = lanes.items[0] == i; /* each step is tried once, from its first lane */
+        for (size_t k = 0; ready && k < lanes.count; k++)
+            ready = is_free_for(interaction->lanes[lanes.items[k]], position);
+        if (ready)
+            earliest = position;
+    }
+    return earliest;
+}
+
+void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position) {
+    const struct program *program = interaction->program;
+    struct indexes lanes = lane_step_at(program, position)->lanes;
+    for (size_t i = 0; i < lanes.count; i++)
+        set_next(sim, interaction->lanes[lanes.items[i]],
+                 next_after(program, lanes.items[i], position > program->steps.span, position));
+}
+
+bool lanes_are_finished(const struct interaction *interaction) {
+    /* From the back, since lanes tend to finish from the front. */
+    for (size_t i = interaction->program->lanes.count; i-- > 0;) {
+        const struct lane *lane = interaction->lanes[i];
+        if (lane && (lane->is->next || lane->is->step))
+            return false;
+    }
+    return true;
+}
+
+void lanes_destroy(struct sim *sim, struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        struct lane *lane = interaction->lanes[i];
+        if (!lane)
+            continue;
+        unlink_lane(lane);
+        journal_remove(&sim->journal, lane->row);
+        pool_free(&sim->pool, lane);
+    }
+}
+
+static void set_occupant(struct sim *sim, struct lane *lane, int64_t step, int64_t until_us,
+                         int64_t op) {
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_STEP, step);
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_UNTIL, until_us);
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_OP, op);
+    changed(sim, lane);
+}
+
+void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, sim->now_us);
+    set_occupant(sim, lane, lane->is->next, until_us, op);
+}
+
+void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us) {
+    set_occupant(sim, lane, lane->is->step, fixed_min(until_us, lane->is->until_us), 0);
+}
+
+static void release(struct sim *sim, struct alarm *alarm) {
+    struct lane *lane = OWNER_OF(alarm, struct lane, release);
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, 0);
+    set_occupant(sim, lane, 0, 0, 0);
+    /* At once, so that a cancel at this very instant finds it done. */
+    if (lanes_are_finished(lane->interaction))
+        interaction_end(sim, lane->interaction);
+}

@@ -1,0 +1,46 @@
+/* Lanes decide when a step may start.
+ *
+ * A lane is one role's cursor through its interaction's steps. Steps are totally ordered by
+ * (interaction, position), and a step starts when it is next on each of its lanes, and no
+ * overlapping lane is occupied or still has an earlier step. The earliest step of all therefore
+ * only ever waits for time to pass, so nothing can deadlock; and a loop costs one row however often
+ * it repeats.
+ *
+ * Positions count from 1 through the steps and then on through `on_cancel`. */
+#ifndef TROUPE_SIM_LANE_H
+#define TROUPE_SIM_LANE_H
+
+#include "sim/state.h"
+
+/* What the first operation on each lane of a reaction waits for, and names as its cause. */
+struct gate {
+    struct channel channel;
+    int64_t cause;
+};
+
+const struct step *lane_step_at(const struct program *program, int64_t position);
+
+/* Points every lane at its first step of `steps` or of `on_cancel`, making the lanes that it needs.
+ */
+void lanes_rewind(struct sim *sim, struct interaction *interaction, bool to_on_cancel,
+                  const struct gate *gate);
+void lanes_drop_steps(struct sim *sim, struct interaction *interaction);
+/* Follows a change in who plays a role. */
+void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role);
+/* The earliest position that can start now, or 0. */
+int64_t lanes_ready(const struct interaction *interaction);
+/* Moves the step's lanes on to their next steps. */
+void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position);
+bool lanes_are_finished(const struct interaction *interaction);
+void lanes_destroy(struct sim *sim, struct interaction *interaction);
+
+/* The step that is next on the lane holds it, from now until then. */
+void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
+/* Its step has been stopped, and lets go then. */
+void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us);
+/* Has whatever may have been waiting for this entity looked at again. */
+void lanes_wake(struct sim *sim, struct entity *entity);
+
+void lane_adopt(struct sim *sim, struct row *row);
+
+#endif

@@ -1,0 +1,32 @@
+/* Where entities are. One is either standing, on a route, or carried by a parent, whose place and
+ * facing it then shares. */
+#ifndef TROUPE_SIM_POSE_H
+#define TROUPE_SIM_POSE_H
+
+#include "sim/state.h"
+
+struct pose {
+    struct point at;
+    int64_t facing;
+};
+
+static inline const struct route_fields *pose_route(const struct entity *entity) {
+    return entity->route ? entity->route->fields : NULL;
+}
+
+struct point pose_position(const struct sim *sim, const struct entity *entity);
+struct pose pose_of(const struct sim *sim, const struct entity *entity);
+
+/* Leaves it standing there, off any route and parent. */
+void pose_stand(struct sim *sim, struct entity *entity, struct pose pose);
+/* Likewise, and then sets it going. */
+void pose_follow(struct sim *sim, struct entity *entity, const struct route_fields *route);
+/* Makes its route end at that time from its start, which is not in the past. */
+void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us);
+/* It must be standing, and not be carrying the parent. */
+void pose_attach(struct sim *sim, struct entity *entity, struct entity *parent, const char *socket);
+bool pose_carries(const struct entity *entity, const struct entity *other);
+
+void pose_adopt_route(struct sim *sim, struct row *row);
+
+#endif

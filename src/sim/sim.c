@@ -1,0 +1,162 @@
+/* Making, saving, restoring and finishing a simulation. */
+#include "sim/entity.h"
+#include "sim/interaction.h"
+#include "sim/pose.h"
+#include "sim/timer.h"
+
+#include <stdlib.h>
+
+enum status sim_create(const struct sim_def *def, struct sim **sim, struct error *error) {
+    struct sim *made = *sim = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->content = def->content;
+    made->seed = def->seed;
+    made->scratch.pool = made->journal.pool = &made->pool;
+    if (world_create(def->content->level, &made->world, error)) {
+        free(made);
+        *sim = NULL;
+        return error->status;
+    }
+    made->planners.world = made->world;
+    struct oracle real = oracle_from_planners(&made->planners);
+    made->paths = def->oracle.path ? def->oracle : real;
+    made->hearing = def->oracle.hear ? def->oracle : real;
+    return STATUS_OK;
+}
+
+void sim_destroy(struct sim *sim) {
+    if (!sim)
+        return;
+    planners_release(&sim->planners);
+    world_destroy(sim->world);
+    journal_release(&sim->journal);
+    pool_release(&sim->pool);
+    free(sim);
+}
+
+bool sim_is_idle(const struct sim *sim) {
+    return sim->session && !sim->interactions.count && heap_least_key(&sim->alarms) == NEVER_US;
+}
+
+struct end sim_summary(const struct sim *sim) {
+    return sim->summary;
+}
+
+enum status sim_warm_caches(struct sim *sim, struct error *error) {
+    return planners_warm(&sim->planners, error);
+}
+
+void sim_drop_caches(struct sim *sim) {
+    planners_release(&sim->planners);
+}
+
+struct transfer {
+    struct sim *sim;
+    struct bytes *out;
+    struct span in;
+};
+
+static enum status run_transfer(void (*work)(void *context), struct transfer transfer,
+                                struct error *error) {
+    if (pool_run(&transfer.sim->pool, work, &transfer, error))
+        return error->status;
+    return transfer.out && transfer.out->failed ? error_no_memory(error) : STATUS_OK;
+}
+
+static void save(void *context) {
+    struct transfer *transfer = context;
+    const struct end *summary = &transfer->sim->summary;
+    journal_save(&transfer->sim->journal, summary->ticks - 1, transfer->out);
+    record_put(transfer->out, RECORD_TICK, &(struct mark){summary->ticks - 1, summary->hash});
+}
+
+enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error) {
+    return run_transfer(save, (struct transfer){.sim = sim, .out = snapshot}, error);
+}
+
+static void adopt_session(struct sim *sim, struct row *row) {
+    sim->session = row;
+    sim->counts = row->fields;
+}
+
+/* Saved rows come in this order, so each finds what it refers to. */
+static void (*const adopters[TABLE_COUNT])(struct sim *sim, struct row *row) = {
+    [TABLE_ENTITIES] = entity_adopt,   [TABLE_VARS] = entity_adopt_var,
+    [TABLE_ROUTES] = pose_adopt_route, [TABLE_INTERACTIONS] = interaction_adopt,
+    [TABLE_WAITS] = lane_adopt,        [TABLE_TIMERS] = timer_adopt,
+    [TABLE_SESSION] = adopt_session,
+};
+
+static void load_row(struct sim *sim, const struct change *saved) {
+    const struct entity *entity = entity_named(sim, saved->entity);
+    ENSURE(saved->table >= 0 && saved->table < TABLE_COUNT);
+    struct row_key key = {(enum table)saved->table, entity ? entity->name : NULL, saved->name,
+                          saved->id, saved->index};
+    adopters[key.table](sim, journal_load(&sim->journal, key, saved->cells, &sim->scratch));
+}
+
+static void restore(void *context) {
+    struct transfer *transfer = context;
+    struct sim *sim = transfer->sim;
+    uint64_t state_hash = 0;
+    for (struct record record; !record_take(&transfer->in, &record); arena_reset(&sim->scratch)) {
+        union record_value value;
+        struct error error;
+        if (record_get(&record, &sim->scratch, &value, &error))
+            pool_fail_with(&sim->pool, &error);
+        if (record.kind == RECORD_KEYFRAME)
+            state_hash = value.keyframe.state_hash;
+        else if (record.kind == RECORD_SAVED)
+            load_row(sim, &value.change);
+        else if (record.kind == RECORD_TICK)
+            sim->summary = (struct end){.ticks = value.mark.tick + 1, .hash = value.mark.hash};
+    }
+    if (sim->journal.hash != state_hash)
+        pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot does not match its hash");
+    sim->summary.ops = sim->counts ? sim->counts->ops : 0;
+}
+
+enum status sim_restore(const struct sim_def *def, struct span snapshot, struct sim **sim,
+                        struct error *error) {
+    if (sim_create(def, sim, error))
+        return error->status;
+    if (!run_transfer(restore, (struct transfer){.sim = *sim, .in = snapshot}, error))
+        return STATUS_OK;
+    sim_destroy(*sim);
+    *sim = NULL;
+    return error->status;
+}
+
+static bool awaits_effect(const struct entity *entity) {
+    LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
+        if (timer->is->kind == TIMER_APPLY)
+            return true;
+    }
+    return false;
+}
+
+static void finish(void *context) {
+    struct transfer *transfer = context;
+    struct sim *sim = transfer->sim;
+    journal_verify(&sim->journal);
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        struct cue cue = {.kind = CUE_REMOVE, .actor = entity->name};
+        if (awaits_effect(entity))
+            continue;
+        if (entity_is_alive(entity)) {
+            const struct route_fields *route = pose_route(entity);
+            cue.kind = CUE_SPAWN;
+            cue.parent = entity->is->parent;
+            cue.at.set = !cue.parent;
+            cue.at.value = route ? course_position(&route->course, NEVER_US) : entity->is->at;
+            cue.vars = entity_vars(sim, entity);
+        }
+        record_put(transfer->out, RECORD_RECAP, &cue);
+        arena_reset(&sim->scratch);
+    }
+}
+
+enum status sim_finish(struct sim *sim, struct bytes *expected, struct error *error) {
+    return run_transfer(finish, (struct transfer){.sim = sim, .out = expected}, error);
+}

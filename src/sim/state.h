@@ -1,0 +1,125 @@
+/* What the simulation's files share.
+ *
+ * Each struct here is an index over one row of the journal, whose fields it sees as `is`. Nothing
+ * else in it is state: restoring a snapshot rebuilds all of it from the rows, so no decision may
+ * depend on the order of a list unless that order follows from them. */
+#ifndef TROUPE_SIM_STATE_H
+#define TROUPE_SIM_STATE_H
+
+#include "base/fixed.h"
+#include "base/heap.h"
+#include "sim/journal.h"
+#include "sim/sim.h"
+
+/* What is due at one instant happens in this order, and before any step starts. */
+enum alarm_rank { ALARM_ARRIVAL, ALARM_APPLY, ALARM_TIMER, ALARM_RELEASE };
+
+struct alarm {
+    struct heap_node node;
+    void (*ring)(struct sim *sim, struct alarm *alarm);
+};
+
+/* There is one for every name that has been used, so that steps can queue on what is not spawned
+ * yet.
+ */
+struct entity {
+    const char *name;
+    struct row *row; /* NULL while nothing has the name; so are `is` and `kind` */
+    const struct entity_fields *is;
+    const struct kind *kind;
+    int64_t order; /* the cast as written, then the spawned as born */
+    struct link in_sim;
+
+    VEC(struct row *) vars;
+    struct row *route;
+    struct alarm arrival;
+    struct entity *parent;
+    struct list children;
+    struct link in_parent;
+
+    struct list lanes;                /* all that are its */
+    struct list queued;               /* those with a step left, in the order asked */
+    struct list busy;                 /* those that a step occupies */
+    struct list interactions, timers; /* those keyed by its name */
+    struct heap_node idle;
+
+    struct heap_node stale; /* when `cell` may no longer be near it */
+    struct nearby_cell *cell;
+    struct link in_cell;
+    int64_t free_copy, free_copy_removals; /* no NAME_n below it was free after so many removals */
+};
+
+struct lane {
+    struct row *row;
+    const struct wait_fields *is;
+    struct interaction *interaction;
+    struct entity *entity; /* NULL if it orders nothing but its own steps */
+    struct link in_lanes, in_queued, in_busy;
+    struct alarm release;
+};
+
+struct interaction {
+    struct row *row;
+    const struct interaction_fields *is;
+    int64_t id;
+    struct entity *actor; /* or NULL */
+    const struct program *program;
+    struct heap_node ready;
+    struct link in_actor, in_untold;
+    int64_t busy_tick, steps_that_tick;
+    struct lane *lanes[]; /* by the program's index; NULL for one that has not been needed */
+};
+
+struct timer {
+    struct row *row;
+    const struct timer_fields *is;
+    struct entity *entity; /* or NULL */
+    struct link in_entity;
+    struct timer *next_of_source, *previous_of_source;
+    struct alarm due;
+};
+
+struct sim {
+    const struct content *content;
+    uint64_t seed;
+    struct world *world;
+    struct planners planners;
+    struct oracle paths, hearing;
+
+    struct pool pool;
+    struct arena scratch; /* reset between steps */
+    struct journal journal;
+    struct row *session;
+    const struct session_fields *counts;
+
+    struct end summary;
+    int64_t now_us;
+    struct sim_tick *tick;
+    uint64_t digest; /* of this tick's operations and answers */
+    int64_t changes_at_keyframe;
+
+    struct map entities, interactions, timers_by_source;
+    struct list entity_list, untold;
+    struct heap alarms;
+    struct heap ready; /* interactions that may be able to start a step, by id */
+    struct heap idle;  /* entities that may be free for what they do, by order */
+    struct heap stale;
+    struct map cells;
+    struct list cell_list;
+    int64_t removals;
+};
+
+#define SCRATCH(sim, type, count) ((type *)arena_alloc(&(sim)->scratch, count, sizeof(type)))
+
+/* `id` tells apart the alarms of one rank. */
+static inline void alarm_set(struct sim *sim, struct alarm *alarm, int64_t due_us,
+                             enum alarm_rank rank, int64_t id) {
+    heap_set(&sim->pool, &sim->alarms, &alarm->node, due_us, (int64_t)rank << 60 | id);
+}
+
+static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {
+    int64_t rate = sim->content->tick_rate;
+    return tick_start_us(tick_containing(time_us, rate) + 1, rate);
+}
+
+#endif

@@ -1,0 +1,157 @@
+/* The `route` and `move` steps: walking a planned way, and flying straight. */
+#include "sim/emit.h"
+#include "sim/lane.h"
+#include "sim/step.h"
+
+#include <string.h>
+
+/* How near a walker must get to an entity that stands off the floor, such as a cup on a table. */
+enum { ARMS_REACH_MM = 1500 };
+
+static bool make_question(struct attempt *attempt, struct entity *walker,
+                          struct path_question *question, struct maybe_int *facing) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    *question = (struct path_question){.from = pose_position(sim, walker)};
+    if (step->to.kind == REF_RANDOM) {
+        /* One draw seeds the question, so the state does not depend on how it is answered. */
+        struct random stream = random_stream(sim->seed, walker->name, "route");
+        stream.draws = (uint64_t)walker->is->draws;
+        question->anywhere = true;
+        question->stream.key = random_next(&stream);
+        question->reach_mm = step->within_mm;
+        journal_set_int(&sim->journal, walker->row, FIELD_ENTITY_DRAWS, (int64_t)stream.draws);
+        return true;
+    }
+    struct spot spot;
+    if (!attempt_target(attempt, &step->to, &spot))
+        return false;
+    bool to_entity = role_of(sim, attempt->interaction, &step->to).entity != NULL;
+    question->to = spot.approach;
+    question->reach_mm = fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0);
+    *facing = spot.facing;
+    return true;
+}
+
+/* A copy of the way that ends `short_mm` early, or where it begins. */
+static struct points stop_short(struct sim *sim, struct points way, int64_t short_mm) {
+    struct point *points = SCRATCH(sim, struct point, way.count);
+    memcpy(points, way.items, way.count * sizeof *points);
+    size_t last = way.count - 1;
+    while (short_mm > 0) {
+        int64_t leg_mm = point_distance(points[last - 1], points[last]);
+        if (leg_mm > short_mm)
+            points[last] = point_between(points[last], points[last - 1], short_mm, leg_mm);
+        else if (last > 1)
+            last--;
+        else
+            points[last] = points[0];
+        short_mm = point_equal(points[last], points[0]) ? 0 : short_mm - leg_mm;
+    }
+    return (struct points){points, last + 1};
+}
+
+/* Emits the motion, sets its subject going, and holds the subject's lane until it ends. */
+static void launch(struct attempt *attempt, struct role role, struct op *op,
+                   const struct course *course) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    route_interrupt(sim, role.entity);
+    op->actor = role.entity->name;
+    op->mask = role.part ? role_mask(role) : 0;
+    op->points = course->points;
+    op->events.items = step->events.items;
+    op->events.count = step->events.count;
+    struct channels events;
+    events.items = attempt_event_channels(attempt, 0, &events.count);
+    attempt_address(attempt, op, events);
+    emit_op(sim, op);
+    sim->journal.op = op->id;
+    pose_follow(sim, role.entity, &(struct route_fields){*course, sim->now_us, op->id, op->facing});
+    lane_occupy(sim, attempt->interaction->lanes[step->subject_lane],
+                sim->now_us + course_duration_us(course), op->id);
+    step_run_handlers(attempt, op);
+}
+
+bool route_start(struct attempt *attempt) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    struct op op = {.kind = OP_ROUTE};
+    struct role role;
+    struct path_question question;
+    if (!attempt_subject(attempt, &step->subject, &role) ||
+        !make_question(attempt, role.entity, &question, &op.facing))
+        return false;
+
+    struct path_answer answer = {.actor = role.entity->name};
+    struct error error;
+    if (sim->paths.path(sim->paths.context, &question, &answer.points, &error))
+        pool_fail_with(&sim->pool, &error);
+    emit_answer(sim, RECORD_PATH, &answer);
+    if (answer.points.count < 2)
+        return attempt_fail(attempt, OUTCOME_UNREACHABLE, role.entity->name, "has no way there");
+
+    /* A way to something off the floor already ends short of it. */
+    struct point end = answer.points.items[answer.points.count - 1];
+    struct point target = {question.to.x, end.y, question.to.z};
+    int64_t short_mm = step->near_mm - (question.anywhere ? 0 : point_distance(end, target));
+    struct course course = {.points = stop_short(sim, answer.points, short_mm)};
+    if (!attempt_facing(attempt, course.points.items[course.points.count - 1], &op.facing))
+        return false;
+    int64_t *times = SCRATCH(sim, int64_t, course.points.count - 1);
+    op.speed = step->speed ? step->speed : role.entity->kind->speed;
+    course_time(course.points, op.speed, times);
+    course.times_us = (struct ints){times, course.points.count - 1};
+    launch(attempt, role, &op, &course);
+    return true;
+}
+
+void route_stop(struct sim *sim, struct lane *lane) {
+    struct entity *walker = lane->entity;
+    const struct route_fields *route = pose_route(walker);
+    if (route && route->op == lane->is->op) {
+        struct pose pose = pose_of(sim, walker);
+        struct op op = {.kind = OP_STOP,
+                        .actor = walker->name,
+                        .interaction = lane->interaction->id,
+                        .target = route->op,
+                        .duration_us = sim->now_us - route->start_us,
+                        .at = SOME_POINT(pose.at),
+                        .facing = SOME_INT(pose.facing)};
+        struct points walked = {route->course.points.items,
+                                course_ahead(&route->course, op.duration_us)};
+        op.distance_mm =
+            points_length(walked) + point_distance(walked.items[walked.count - 1], pose.at);
+        emit_op(sim, &op);
+        int64_t outer = sim->journal.op;
+        sim->journal.op = op.id;
+        pose_stand(sim, walker, pose);
+        sim->journal.op = outer;
+    }
+    lane_cut_short(sim, lane, sim->now_us);
+}
+
+void route_interrupt(struct sim *sim, struct entity *entity) {
+    const struct route_fields *route = pose_route(entity);
+    if (!route || route->course.steady)
+        return;
+    LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
+        if (lane->is->op == route->op) {
+            route_stop(sim, lane);
+            return;
+        }
+    }
+}
+
+bool move_start(struct attempt *attempt) {
+    const struct step *step = attempt->step;
+    struct role role;
+    struct spot spot;
+    if (!attempt_subject(attempt, &step->subject, &role) ||
+        !attempt_target(attempt, &step->to, &spot))
+        return false;
+    struct point ends[] = {pose_position(attempt->sim, role.entity), spot.at};
+    struct op op = {.kind = OP_MOVE, .duration_us = step->for_us, .arc_mm = step->arc_mm};
+    launch(attempt, role, &op, &(struct course){{ends, 2}, {&step->for_us, 1}, step->arc_mm, true});
+    return true;
+}

@@ -1,0 +1,98 @@
+/* The `sound` step: its noise, who hears it, and what they do about it. */
+#include "base/text.h"
+#include "sim/effect.h"
+#include "sim/emit.h"
+#include "sim/entity.h"
+#include "sim/interaction.h"
+#include "sim/nearby.h"
+#include "sim/timer.h"
+
+bool sound_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    const struct sound *sound = attempt->step->sound;
+    effect->op = (struct op){.kind = OP_SOUND, .sound = sound->name};
+    if (sound->noise_mm) {
+        /* For those who hear it to wait on. A handler's sound has its event's channel instead. */
+        struct channel *fresh = SCRATCH(attempt->sim, struct channel, 1);
+        *fresh = (struct channel){.op = emit_next_op(attempt->sim), .mask = MASK_WHOLE};
+        effect->op.channels = (struct channels){fresh, 1};
+    }
+    return effect_take_source(attempt, &effect->op);
+}
+
+static const struct program *reaction_to(const struct entity *listener, const char *sound) {
+    for (size_t i = 0; i < listener->kind->reacts.count; i++)
+        if (text_equal(listener->kind->reacts.items[i].sound->name, sound))
+            return listener->kind->reacts.items[i].program;
+    return NULL;
+}
+
+static bool is_about_to(const struct entity *listener, const char *reaction) {
+    LIST_EACH (timer, &listener->timers, struct timer, in_entity) {
+        if (timer->is->kind == TIMER_REACT && text_equal(timer->is->request.name, reaction))
+            return true;
+    }
+    return false;
+}
+
+/* The `hear` waits for the sound on one channel, and the reaction for the `hear` on another. */
+static void hear(struct sim *sim, struct entity *listener, const struct op *sound) {
+    struct channel channels[] = {sound->channels.items[sound->channels.count - 1],
+                                 {.op = emit_next_op(sim), .mask = MASK_WHOLE}};
+    emit_op(sim, &(struct op){.kind = OP_HEAR,
+                              .actor = listener->name,
+                              .cause = sound->id,
+                              .channels = {channels, COUNT_OF(channels)},
+                              .sound = sound->sound,
+                              .source = sound->actor,
+                              .line = sound->line});
+    const struct program *reaction = reaction_to(listener, sound->sound);
+    if (!reaction || is_about_to(listener, reaction->name) ||
+        interaction_is_pending(listener, reaction->name))
+        return;
+    struct binding roles[] = {{.entity = listener->name},
+                              {.entity = sound->actor, .at = sound->at}};
+    ENSURE(reaction->declared_roles <= COUNT_OF(roles));
+    timer_add(sim, listener,
+              &(struct timer_fields){.kind = TIMER_REACT,
+                                     .due_us = next_tick_us(sim, sim->now_us),
+                                     .request = {reaction->name, {roles, reaction->declared_roles}},
+                                     .gate = channels[1],
+                                     .cause = sound->id});
+}
+
+static struct point at_ear_height(struct point feet) {
+    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+}
+
+void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
+    const struct op *op = &effect->op;
+    const struct sound *sound = map_get_text(&sim->content->sounds, op->sound);
+    if (!sound->noise_mm || (!entity && !op->at.set))
+        return;
+    struct point source = entity ? pose_position(sim, entity) : op->at.value;
+    struct entities near = nearby_actors(
+        sim, source, fixed_scale(sound->noise_mm, sim->content->keenest_hearing, FIXED_ONE) + 1);
+    struct hearing_check *checks = SCRATCH(sim, struct hearing_check, near.count);
+    size_t count = 0;
+    for (size_t i = 0; i < near.count; i++) {
+        struct entity *listener = near.items[i];
+        struct point feet = pose_position(sim, listener);
+        int64_t range_mm = fixed_scale(sound->noise_mm, listener->kind->hearing, FIXED_ONE);
+        if (listener == entity || !range_mm || point_distance(source, feet) > range_mm)
+            continue;
+        checks[count] = (struct hearing_check){.ear = at_ear_height(feet), .range_mm = range_mm};
+        near.items[count++] = listener;
+    }
+    struct error error;
+    if (count &&
+        sim->hearing.hear(sim->hearing.context, at_ear_height(source), checks, count, &error))
+        pool_fail_with(&sim->pool, &error);
+    for (size_t i = 0; i < count; i++) {
+        emit_answer(sim, RECORD_HEARING,
+                    &(struct hearing_answer){op->sound, op->actor, near.items[i]->name, op->id,
+                                             checks[i].heard, checks[i].direct_mm,
+                                             checks[i].path_mm});
+        if (checks[i].heard)
+            hear(sim, near.items[i], op);
+    }
+}

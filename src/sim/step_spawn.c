@@ -1,0 +1,84 @@
+/* The `spawn` and `remove` steps. */
+#include "sim/effect.h"
+#include "sim/emit.h"
+#include "sim/entity.h"
+#include "sim/interaction.h"
+#include "sim/nearby.h"
+
+/* Without `to`, a copy starts where its kind does. */
+static struct point default_start(struct sim *sim, const struct kind *kind, const char *name) {
+    return content_start(sim->content, &(struct cast_member){name, kind}, sim->seed);
+}
+
+/* The entity is made at once, unborn, so that its name is kept and later steps can refer to it. */
+bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    const struct kind *kind = step->like;
+    struct entity *entity = entity_free_name(sim, step->text);
+    struct spot spot = {0};
+    if (step->to.kind == REF_NONE)
+        spot.at = default_start(sim, kind, entity->name);
+    else if (!attempt_target(attempt, &step->to, &spot))
+        return false;
+    struct maybe_int facing = spot.facing.set ? spot.facing : SOME_INT(kind->facing);
+    if (!attempt_facing(attempt, spot.at, &facing))
+        return false;
+
+    sim->journal.op = emit_next_op(sim);
+    struct entity_fields fields = {.like = kind->name,
+                                   .at = spot.at,
+                                   .facing = facing.value,
+                                   .does = role_request(sim, NULL, &kind->does, entity->name),
+                                   .unborn = true};
+    fields.born = emit_number(sim, FIELD_SESSION_BIRTHS, sim->counts->births);
+    entity_create(sim, entity, &fields);
+    interaction_cast(sim, attempt->interaction, step->subject.role, entity);
+    effect->op = (struct op){.kind = OP_SPAWN,
+                             .actor = entity->name,
+                             .like = kind->name,
+                             .at = SOME_POINT(spot.at),
+                             .facing = facing,
+                             .vars = kind->vars};
+    return true;
+}
+
+void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
+    journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_UNBORN, false);
+    entity_set_vars(sim, entity, effect->op.vars);
+    lanes_wake(sim, entity);
+}
+
+bool remove_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    struct role role;
+    if (!attempt_subject(attempt, &attempt->step->subject, &role))
+        return false;
+    effect->op = (struct op){.kind = OP_REMOVE, .actor = role.entity->name};
+    return true;
+}
+
+static void drop_children(struct sim *sim, struct entity *entity, const struct op *remove) {
+    struct entities children = {0};
+    LIST_EACH (child, &entity->children, struct entity, in_parent) {
+        children.count++;
+    }
+    children.items = SCRATCH(sim, struct entity *, children.count);
+    children.count = 0;
+    LIST_EACH (child, &entity->children, struct entity, in_parent) {
+        children.items[children.count++] = child;
+    }
+    entities_sort(children);
+    for (size_t i = 0; i < children.count; i++)
+        parent_let_go(sim, children.items[i], remove);
+}
+
+void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
+    const struct op *op = &effect->op;
+    drop_children(sim, entity, op);
+    interaction_cancel_on(sim, entity, NULL, op->interaction);
+    route_interrupt(sim, entity);
+    sim->journal.op = op->id;
+    pose_stand(sim, entity, pose_of(sim, entity));
+    entity_destroy(sim, entity);
+    lanes_wake(sim, entity); /* a resync may have been holding it */
+}
