@@ -1,0 +1,134 @@
+/* Why an operation is late, as seen by one of its performers. */
+#include "render/blame.h"
+
+#include "render/arb.h"
+
+/* The operation's channel that overlaps `wanted`, or NULL. */
+static const struct channel *channel_like(const struct job *job, struct queue_channel wanted) {
+    for (size_t i = 0; i < job->op.channels.count; i++)
+        if (job->channels[i].id == wanted.id && (job->channels[i].mask & wanted.mask))
+            return &job->op.channels.items[i];
+    return NULL;
+}
+
+/* A role that both have, which the simulation did wait for. */
+static bool shared_role(const struct job *job, const struct job *blocker,
+                        struct queue_channel *role) {
+    for (size_t i = 0; i < job->op.channels.count; i++) {
+        const struct channel *theirs = channel_like(blocker, job->channels[i]);
+        if (theirs && theirs->entity && !theirs->blocks_only &&
+            !job->op.channels.items[i].blocks_only) {
+            *role = job->channels[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_unforeseen(const struct job *job, struct queue_channel on) {
+    const struct channel *channel = channel_like(job, on);
+    return channel && channel->blocks_only;
+}
+
+static bool is_performed_by(const struct job *job, const struct figure *figure) {
+    for (size_t i = 0; i < job->part_count; i++)
+        if (job->parts[i].figure == figure)
+            return true;
+    return false;
+}
+
+/* A name that outlives the job. */
+static const char *lasting(const struct render *render, const char *name) {
+    const struct figure *figure = name ? map_get_text(&render->figures, name) : NULL;
+    return figure ? figure->name : NULL;
+}
+
+/* `figure` is NULL for a job with no performer, which just passes its blocker's lateness on. */
+static struct blame classify(const struct render *render, const struct job *job,
+                             const struct figure *figure, const struct job *blocker,
+                             struct queue_channel on) {
+    bool unforeseen =
+        (is_unforeseen(job, on) || is_unforeseen(blocker, on)) && !shared_role(job, blocker, &on);
+    const struct channel *channel = channel_like(job, on);
+    const char *object = lasting(render, channel ? channel->entity : NULL);
+    if (unforeseen)
+        return (struct blame){CAUSE_CHANNEL, blocker->op.id, object};
+    if (!figure)
+        return (struct blame){blocker->blame.cause ? blocker->blame.cause : CAUSE_STALL,
+                              blocker->op.id, object};
+    if (on.id != figure->id || !is_performed_by(blocker, figure)) {
+        const char *partner = blocker->op.source ? blocker->op.source : blocker->op.actor;
+        return (struct blame){CAUSE_PARTNER, blocker->op.id,
+                              object && on.id != figure->id ? object : lasting(render, partner)};
+    }
+    if (arb_needs_branch(blocker, figure))
+        return (struct blame){CAUSE_BRANCH, blocker->op.id, NULL};
+    /* It is behind its own earlier operation, and late for the same reason. */
+    return (struct blame){figure->blame.cause ? figure->blame.cause : CAUSE_STALL, blocker->op.id,
+                          figure->blame.blocked_on};
+}
+
+/* Whether more of its lag came before it entered the queue than after. */
+static bool mostly_stalled(const struct render *render, const struct job *job) {
+    return job->entered_us - job->op.stamp_us >= render->now_us - job->entered_us;
+}
+
+struct blame blame_part(const struct render *render, const struct job_part *part) {
+    const struct job *job = part->job;
+    if (!job->entry)
+        return part->blame;
+    /* A content bug says most; then its own channel; then a partner's. */
+    struct blame best = {.cause = CAUSE_STALL};
+    int best_rank = 0;
+    for (size_t i = 0; !mostly_stalled(render, job) && i < job->entry->count; i++) {
+        const struct queue_claim *claim = &job->entry->claims[i];
+        const struct queue_entry *blocker = queue_blocker(&render->queue, claim);
+        if (!blocker)
+            continue;
+        struct blame blame = classify(render, job, part->figure, blocker->payload, claim->channel);
+        int rank = blame.cause == CAUSE_CHANNEL ? 3 : 1 + (claim->channel.id == part->figure->id);
+        if (rank > best_rank) {
+            best = blame;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+struct blame blame_delay(const struct render *render, const struct job_part *part) {
+    LIST_EACH (activity, &part->figure->activities, struct activity, in_figure) {
+        enum drift_cause cause = activity->kind->delay(activity, render->now_us);
+        if (cause && (activity->mask & part->mask))
+            return (struct blame){cause, activity->job->op.id, NULL};
+    }
+    return (struct blame){0};
+}
+
+void blame_release(struct render *render, struct job *job, const struct queue_entry *entry) {
+    const struct job *blocker = mostly_stalled(render, job) ? NULL : entry->released_by;
+    if (render->now_us <= job->op.stamp_us)
+        return;
+    job->blame = (struct blame){.cause = CAUSE_STALL};
+    if (blocker)
+        job->blame = classify(render, job, NULL, blocker, entry->released_on);
+    /* The first part is the operation's actor, and has the last word. */
+    for (size_t i = job->part_count; i-- > 0;) {
+        if (blocker)
+            job->blame = classify(render, job, job->parts[i].figure, blocker, entry->released_on);
+        job->parts[i].blame = job->blame;
+    }
+}
+
+void blame_poise(struct render *render, struct job *job) {
+    struct blame partner = {.cause = CAUSE_PARTNER};
+    for (size_t i = 0; i < job->part_count; i++) {
+        job->parts[i].blame = blame_delay(render, &job->parts[i]);
+        if (job->parts[i].blame.cause)
+            partner = (struct blame){CAUSE_PARTNER, job->parts[i].blame.blocker,
+                                     job->parts[i].figure->name};
+    }
+    for (size_t i = 0; i < job->part_count; i++)
+        if (!job->parts[i].blame.cause)
+            job->parts[i].blame = partner;
+    job->blame = job->parts[0].blame;
+}

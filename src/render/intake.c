@@ -1,0 +1,125 @@
+/* Taking in an operation. One from a recording may be anything, so every index and size that the
+ * renderer will use is checked here, once. */
+#include "render/intake.h"
+
+#include "base/text.h"
+#include "render/figure.h"
+#include "render/job.h"
+
+#include <inttypes.h>
+
+/* Far above what a scenario allows, and low enough that no product overflows. */
+#define TIME_LIMIT_US (INT64_C(1) << 50)
+#define ID_LIMIT (INT64_C(1) << 40)
+enum { RATE_LIMIT = 1000 * FIXED_ONE, COUNT_LIMIT = 1 << WAKEUP_INDEX_BITS };
+
+static bool within(int64_t value, int64_t low, int64_t high) {
+    return value >= low && value <= high;
+}
+
+static bool is_time(int64_t value) {
+    return within(value, 0, TIME_LIMIT_US);
+}
+
+static bool is_sound_controller(const struct op *op, size_t index) {
+    const struct controller *clip = &op->controllers.items[index];
+    int64_t last_track = index ? clip[-1].track : -1;
+    for (size_t i = 0; i < clip->branches_us.count; i++)
+        if (!within(clip->branches_us.items[i], i ? clip->branches_us.items[i - 1] : 1,
+                    clip->length_us))
+            return false;
+    return clip->actor && within(clip->track, fixed_max(last_track, 0), last_track + 1) &&
+           within(clip->mask, 0, MASK_WHOLE) && is_time(clip->start_us) && is_time(clip->for_us) &&
+           is_time(clip->length_us) && within(clip->blend_out_us, 0, clip->length_us - 1) &&
+           within(clip->sync, 0, (int64_t)op->controllers.count) &&
+           within(clip->max_rate, 0, RATE_LIMIT) && (clip->moves.count | 2) == 2;
+}
+
+static bool has_sound_parts(const struct op *op) {
+    bool sound = op->controllers.count < COUNT_LIMIT && op->events.count < COUNT_LIMIT;
+    int64_t sources = op->kind == OP_ARB ? (int64_t)op->controllers.count : op->kind == OP_MOVE;
+    for (size_t i = 0; i < op->controllers.count; i++)
+        sound &= is_sound_controller(op, i);
+    for (size_t i = 0; i < op->events.count; i++) {
+        const struct event *event = &op->events.items[i];
+        sound &= within(event->controller, 0, sources - 1) && is_time(event->at_us) &&
+                 within(event->slot, 0, COUNT_LIMIT - 1);
+    }
+    for (size_t i = 0; i < op->channels.count; i++) {
+        const struct channel *channel = &op->channels.items[i];
+        sound &= within(channel->mask, 1, MASK_WHOLE) && within(channel->op, 0, ID_LIMIT) &&
+                 within(channel->slot, 0, COUNT_LIMIT - 1);
+    }
+    for (size_t i = 0; i < op->vars.count; i++)
+        sound &= op->vars.items[i].name != NULL;
+    for (size_t i = 0; i < op->restores.count; i++) {
+        const struct op *restore = &op->restores.items[i];
+        sound &= restore->actor && has_sound_parts(restore) &&
+                 (restore->kind != OP_VARS || restore->vars.count == 1);
+    }
+    return sound;
+}
+
+static bool has_what_its_kind_needs(const struct op *op) {
+    switch (op->kind) {
+    case OP_ROUTE:
+        return op->actor && op->points.count >= 2 && within(op->speed, 1, POINT_LIMIT_MM) &&
+               points_length(op->points) / op->speed < TIME_LIMIT_US / SECOND_US;
+    case OP_MOVE:
+        return op->actor && op->points.count == 2 && fixed_abs(op->arc_mm) <= POINT_LIMIT_MM;
+    case OP_ARB:
+        return op->controllers.count > 0;
+    case OP_SPAWN:
+        return op->actor && op->like;
+    case OP_PLACE:
+    case OP_PARENT:
+    case OP_VARS:
+    case OP_REMOVE:
+        return op->actor != NULL;
+    default:
+        return op->kind != OP_NONE;
+    }
+}
+
+void intake_check(struct render *render, const struct op *op) {
+    if (!within(op->id, 1, ID_LIMIT) || map_get(&render->jobs, (uint64_t)op->id) ||
+        !is_time(op->stamp_us) || !is_time(op->duration_us) || !within(op->mask, 0, MASK_WHOLE) ||
+        !has_sound_parts(op) || !has_what_its_kind_needs(op))
+        pool_fail(&render->pool, STATUS_DAMAGED, "operation %" PRId64 " cannot be performed",
+                  op->id);
+}
+
+static void add_part(struct render *render, struct job *job, const char *actor, int64_t mask) {
+    job->parts[job->part_count++] = (struct job_part){
+        .job = job, .figure = figure_named(render, actor), .mask = mask ? mask : MASK_WHOLE};
+}
+
+/* The part of its actor that the operation queues on; 0 if it does not. */
+static int64_t actors_mask(const struct op *op) {
+    for (size_t i = 0; op->actor && i < op->channels.count; i++)
+        if (text_equal(op->channels.items[i].entity, op->actor))
+            return op->channels.items[i].mask;
+    return 0;
+}
+
+void intake_lay_out(struct render *render, struct job *job) {
+    const struct op *op = &job->op;
+    job->channels = JOB_NEW(job, struct queue_channel, op->channels.count);
+    job->holds = JOB_NEW(job, struct queue_entry *, op->channels.count);
+    for (size_t i = 0; i < op->channels.count; i++) {
+        const struct channel *channel = &op->channels.items[i];
+        job->channels[i].mask = (uint32_t)channel->mask;
+        job->channels[i].id = channel->entity ? figure_named(render, channel->entity)->id
+                                              : fresh_channel_id(channel->op, channel->slot);
+    }
+    const struct controller *clips = op->controllers.items;
+    size_t tracks = op->kind == OP_ARB ? (size_t)clips[op->controllers.count - 1].track + 1 : 0;
+    job->parts = JOB_NEW(job, struct job_part, tracks ? tracks : 1);
+    for (size_t i = 0; tracks && i < op->controllers.count; i++)
+        if ((size_t)clips[i].track == job->part_count)
+            add_part(render, job, clips[i].actor, clips[i].mask);
+    if (op->kind == OP_ROUTE || op->kind == OP_MOVE)
+        add_part(render, job, op->actor, op->mask);
+    else if (!tracks && actors_mask(op))
+        add_part(render, job, op->actor, op->kind == OP_PLACE ? op->mask : actors_mask(op));
+}

@@ -1,0 +1,155 @@
+/* Looking at the renderer, which changes nothing in it: dumps, scenes, and the closing check. */
+#include "render/observe.h"
+
+#include "base/text.h"
+#include "render/figure.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static int64_t blocker_of(const struct render *render, const struct queue_entry *entry) {
+    const struct queue_entry *foremost = NULL;
+    for (size_t i = 0; !entry->barrier && i < entry->count; i++) {
+        const struct queue_entry *blocker = queue_blocker(&render->queue, &entry->claims[i]);
+        if (blocker && (!foremost || blocker->place < foremost->place))
+            foremost = blocker;
+    }
+    return foremost ? ((const struct job *)foremost->payload)->op.id : 0;
+}
+
+static struct dump_entry describe(struct render *render, const struct queue_entry *entry) {
+    const struct job *job = entry->payload;
+    struct dump_entry described = {job->op.id, job->op.kind, entry->barrier, job->op.channels,
+                                   blocker_of(render, entry)};
+    if (!entry->barrier)
+        return described;
+    struct queue_channel held = entry->claims[0].channel;
+    struct channel *channel = SCRATCH(render, struct channel, 1);
+    for (size_t i = 0; i < job->op.channels.count; i++)
+        if (job->channels[i].id == held.id && (job->channels[i].mask & held.mask))
+            *channel = job->op.channels.items[i];
+    channel->mask = held.mask;
+    described.channels = (struct channels){channel, 1};
+    return described;
+}
+
+static bool matters(const struct render *render, const struct queue_entry *entry,
+                    const struct figure *subject) {
+    return !entry->barrier || (subject && entry->claims[0].channel.id == subject->id) ||
+           queue_is_awaited(&render->queue, entry);
+}
+
+void observe_dump(struct render *render, const char *reason, bool brief,
+                  const struct figure *subject) {
+    size_t total = render->queue.operation_count + render->queue.barrier_count;
+    brief &= total > OBSERVE_BRIEF_ENTRIES;
+    size_t room = brief ? OBSERVE_BRIEF_ENTRIES : total;
+    struct dump_entry *entries = SCRATCH(render, struct dump_entry, room);
+    size_t count = 0;
+    LIST_EACH (entry, &render->queue.entries, struct queue_entry, in_queue) {
+        if (count == room)
+            break;
+        if (!brief || matters(render, entry, subject))
+            entries[count++] = describe(render, entry);
+    }
+    record_put(render->records, RECORD_DUMP,
+               &(struct dump){render->now_us, reason, (int64_t)total, {entries, count}});
+}
+
+static void dump_for_episode(struct render *render, struct wakeup *wakeup) {
+    static const char prefix[] = "drift: ";
+    const struct figure *figure = render->dump_subject;
+    size_t size = strlen(figure->name) + 1;
+    char *reason = SCRATCH(render, char, sizeof prefix + size);
+    (void)wakeup;
+    memcpy(reason, prefix, sizeof prefix);
+    memcpy(reason + strlen(prefix), figure->name, size);
+    observe_dump(render, reason, true, figure);
+}
+
+/* Not at once, since a handler may be running: when all else at this instant is done. */
+void observe_episode(struct render *render, const struct figure *figure) {
+    if (render->now_us < render->next_dump_us)
+        return;
+    render->next_dump_us = render->now_us + SECOND_US;
+    render->dump_subject = figure;
+    render->dump_wakeup.ring = dump_for_episode;
+    wakeup_set(render, &render->dump_wakeup, render->now_us, WAKEUP_OBSERVER, 0, 0);
+}
+
+static int64_t recap(struct render *render, struct bytes *out) {
+    int64_t count = 0;
+    LIST_EACH (figure, &render->figure_list, struct figure, in_render) {
+        if (!figure->exists)
+            continue;
+        count += figure_introduce(render, figure, 0, RECORD_RECAP, out);
+        LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+            struct cue cue;
+            if (!activity->kind->describe(render, activity, &cue))
+                continue;
+            cue.at_us = render->now_us;
+            record_put(out, RECORD_RECAP, &cue);
+            count++;
+        }
+        arena_reset(&render->scratch);
+    }
+    return count;
+}
+
+void observe_scene(struct render *render) {
+    struct bytes *recaps = &render->recaps;
+    struct scene scene = {render->now_us, recap(render, recaps)};
+    record_put(render->records, RECORD_SCENE, &scene);
+    bytes_append(render->records, recaps->data, recaps->size);
+    render->records->failed |= recaps->failed;
+    bytes_release(recaps);
+}
+
+static bool has_var(struct vars vars, const struct var *wanted) {
+    for (const struct var *var = vars.items; vars.count--; var++)
+        if (text_equal(var->name, wanted->name))
+            return var->value.kind == wanted->value.kind &&
+                   var->value.number == wanted->value.number &&
+                   text_equal(var->value.text, wanted->value.text);
+    return false;
+}
+
+/* The field in which the figure is not as expected, or NULL. */
+static const char *difference(struct render *render, const struct figure *figure,
+                              const struct cue *expected) {
+    if (figure->exists != (expected->kind == CUE_SPAWN))
+        return "existence";
+    if (!figure->exists)
+        return NULL;
+    if (!text_equal(figure->parent ? figure->parent->name : NULL, expected->parent))
+        return "parent";
+    if (expected->at.set && !point_equal(figure->at, expected->at.value))
+        return "position";
+    struct vars vars = figure_vars(render, figure);
+    bool same = vars.count == expected->vars.count;
+    for (size_t i = 0; same && i < vars.count; i++)
+        same = has_var(vars, &expected->vars.items[i]);
+    return same ? NULL : "variables";
+}
+
+void observe_ending(struct render *render, struct span expected) {
+    const struct queue_entry *left =
+        OWNER_OF(render->queue.entries.first, struct queue_entry, in_queue);
+    if (left) {
+        observe_dump(render, "left over", true, NULL);
+        pool_fail(&render->pool, STATUS_FAILED,
+                  "a barrier of operation %" PRId64 " was left in the queue",
+                  ((const struct job *)left->payload)->op.id);
+    }
+    for (struct record record; !record_take(&expected, &record); arena_reset(&render->scratch)) {
+        struct cue cue;
+        struct error error;
+        if (record_get(&record, &render->scratch, &cue, &error))
+            pool_fail_with(&render->pool, &error);
+        const char *field = difference(render, figure_named(render, cue.actor), &cue);
+        if (field)
+            pool_fail(&render->pool, STATUS_FAILED,
+                      "the renderer and the simulation ended apart on the %s of %s", field,
+                      cue.actor);
+    }
+}

@@ -1,0 +1,45 @@
+/* How far something has played. It moves at its rate, but never passes the simulation's timeline.
+ */
+#ifndef TROUPE_RENDER_PLAYHEAD_H
+#define TROUPE_RENDER_PLAYHEAD_H
+
+#include "base/fixed.h"
+
+struct playhead {
+    int64_t origin_us;           /* when the simulation has it begin */
+    int64_t since_us, played_us; /* how far it had got, and when */
+    int64_t rate;
+};
+
+static inline int64_t playhead_at(const struct playhead *head, int64_t now_us) {
+    return fixed_min(head->played_us + (now_us - head->since_us) * head->rate / FIXED_ONE,
+                     now_us - head->origin_us);
+}
+
+static inline int64_t playhead_lag_us(const struct playhead *head, int64_t now_us) {
+    return now_us - head->origin_us - playhead_at(head, now_us);
+}
+
+static inline void playhead_set(struct playhead *head, int64_t now_us, int64_t played_us,
+                                int64_t rate) {
+    *head = (struct playhead){head->origin_us, now_us, played_us, rate};
+}
+
+/* The first time at which it has played that far. */
+static inline int64_t playhead_reaches_us(const struct playhead *head, int64_t played_us) {
+    if (played_us == NEVER_US || (!head->rate && played_us > head->played_us))
+        return NEVER_US;
+    int64_t left_us = fixed_max(played_us - head->played_us, 0);
+    int64_t takes_us = left_us ? fixed_div_ceil(left_us * FIXED_ONE, head->rate) : 0;
+    return fixed_max(head->since_us + takes_us, head->origin_us + played_us);
+}
+
+/* When a hurry has won back all the lag. */
+static inline int64_t playhead_catches_up_us(const struct playhead *head) {
+    if (head->rate <= FIXED_ONE)
+        return NEVER_US;
+    int64_t lag_us = playhead_lag_us(head, head->since_us);
+    return head->since_us + fixed_div_ceil(lag_us * FIXED_ONE, head->rate - FIXED_ONE);
+}
+
+#endif

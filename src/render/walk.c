@@ -1,0 +1,279 @@
+/* Following a route, or flying. */
+#include "render/walk.h"
+
+#include "render/activity.h"
+#include "render/drift.h"
+#include "render/event.h"
+#include "render/figure.h"
+#include "render/job.h"
+
+static struct walk *walk_of(const struct activity *activity) {
+    return OWNER_OF(activity, struct walk, activity);
+}
+
+static bool is_on_detour(const struct walk *walk, int64_t played_us) {
+    return walk->detour.points.count && played_us < walk->rejoin_us;
+}
+
+static int64_t detour_time_us(const struct walk *walk, int64_t played_us) {
+    return played_us - walk->rejoin_us + course_duration_us(&walk->detour);
+}
+
+struct point walk_position(const struct walk *walk, int64_t played_us) {
+    if (is_on_detour(walk, played_us))
+        return course_position(&walk->detour, detour_time_us(walk, played_us));
+    return course_position(&walk->route, fixed_min(played_us, walk->end_us));
+}
+
+static bool locate(const struct activity *activity, int64_t now_us, struct point *at) {
+    if (!figure_is_moved_by(activity->figure, &activity->job->op))
+        return false;
+    *at = walk_position(walk_of(activity), playhead_at(&activity->head, now_us));
+    return true;
+}
+
+struct line {
+    struct point *points;
+    size_t count;
+};
+
+static void extend(struct line *line, struct point point) {
+    if (!line->count || !point_equal(line->points[line->count - 1], point))
+        line->points[line->count++] = point;
+}
+
+/* The way from where it is to the route's point at `to_us`, which may lie behind. Scratch memory.
+ */
+static struct line way_to(struct render *render, const struct walk *walk, int64_t played_us,
+                          int64_t to_us) {
+    const struct course *route = &walk->route;
+    size_t room = walk->detour.points.count + route->points.count + 3;
+    struct line line = {SCRATCH(render, struct point, room), 0};
+    if (is_on_detour(walk, played_us)) {
+        int64_t time_us = detour_time_us(walk, played_us);
+        extend(&line, course_position(&walk->detour, time_us));
+        for (size_t i = course_ahead(&walk->detour, time_us); i < walk->detour.points.count; i++)
+            extend(&line, walk->detour.points.items[i]);
+        played_us = walk->rejoin_us;
+    }
+    extend(&line, course_position(route, played_us));
+    size_t from = course_ahead(route, played_us);
+    size_t to = course_ahead(route, to_us);
+    for (size_t i = from; i < to; i++)
+        extend(&line, route->points.items[i]);
+    for (size_t i = from; i > to; i--)
+        extend(&line, route->points.items[i - 1]);
+    extend(&line, course_position(route, to_us));
+    return line;
+}
+
+static bool describe(struct render *render, const struct activity *activity, struct cue *cue) {
+    const struct walk *walk = walk_of(activity);
+    const struct op *op = &activity->job->op;
+    int64_t played_us = playhead_at(&activity->head, render->now_us);
+    if (!figure_is_moved_by(activity->figure, op) || !activity->figure->exists ||
+        played_us >= walk->end_us)
+        return false;
+    *cue = (struct cue){.kind = CUE_MOVE, .op = op->id, .actor = op->actor};
+    if (op->kind == OP_MOVE) {
+        int64_t speed = fixed_scale(points_length(op->points), SECOND_US, op->duration_us);
+        cue->points = op->points;
+        cue->speed = activity->head.rate ? fixed_max(speed, 1) : 0;
+        cue->arc_mm = op->arc_mm;
+        cue->duration_us = op->duration_us;
+        cue->offset_us = played_us;
+        return true;
+    }
+    struct line line = way_to(render, walk, played_us, walk->end_us);
+    cue->points = (struct points){line.points, line.count};
+    cue->speed = fixed_scale(op->speed, activity->head.rate, FIXED_ONE);
+    return true;
+}
+
+static int64_t wanted_rate(const struct render *render, const struct walk *walk) {
+    const struct activity *activity = &walk->activity;
+    if (render->frozen || walk->yielding)
+        return 0;
+    bool hurries =
+        activity->job->op.kind == OP_ROUTE && playhead_lag_us(&activity->head, render->now_us) > 0;
+    return hurries ? figure_catch_up(activity->figure).route_rate : FIXED_ONE;
+}
+
+static void schedule(struct render *render, struct walk *walk) {
+    struct activity *activity = &walk->activity;
+    const struct op *op = &activity->job->op;
+    int64_t goal_us = walk->end_us;
+    if (walk->next_event < op->events.count)
+        goal_us = fixed_min(goal_us, op->events.items[walk->next_event].at_us);
+    activity_wake_at(render, activity,
+                     fixed_min(playhead_reaches_us(&activity->head, goal_us),
+                               playhead_catches_up_us(&activity->head)));
+}
+
+static void pace(struct render *render, struct activity *activity) {
+    struct walk *walk = walk_of(activity);
+    playhead_set(&activity->head, render->now_us, playhead_at(&activity->head, render->now_us),
+                 wanted_rate(render, walk));
+    activity_show(render, activity);
+    schedule(render, walk);
+}
+
+static void drop_detour(struct render *render, struct walk *walk) {
+    pool_free(&render->pool, walk->detour.points.items);
+    pool_free(&render->pool, walk->detour.times_us.items);
+    walk->detour = (struct course){0};
+}
+
+static void arrive(struct render *render, struct walk *walk) {
+    struct activity *activity = &walk->activity;
+    const struct op *op = &activity->job->op;
+    struct figure *figure = activity->figure;
+    drop_detour(render, walk);
+    render->avoider_count -= list_has(&render->avoiders, &walk->in_avoiders);
+    list_remove(&render->avoiders, &walk->in_avoiders);
+    if (figure_is_moved_by(figure, op) && op->kind == OP_ROUTE) {
+        /* In the simulation an arrival comes before all else at its instant. */
+        struct force force = {op->stamp_us + walk->end_us, walk->end_us ? 0 : op->id};
+        figure_turn(figure, force,
+                    walk->facing.set ? walk->facing.value
+                                     : course_facing(&walk->route, walk->end_us, figure->facing));
+    }
+    figure_halt(render, figure, op, course_position(&walk->route, walk->end_us));
+    job_end(render, activity->job);
+}
+
+static void wake(struct render *render, struct wakeup *wakeup) {
+    struct walk *walk = OWNER_OF(wakeup, struct walk, activity.wakeup);
+    struct activity *activity = &walk->activity;
+    struct job *job = activity->job;
+    int64_t played_us = playhead_at(&activity->head, render->now_us);
+    bool arrived = played_us >= walk->end_us;
+    if (arrived)
+        arrive(render, walk);
+    while (walk->next_event < job->op.events.count &&
+           (arrived || job->op.events.items[walk->next_event].at_us <= played_us))
+        event_reach(render, job, walk->next_event++, activity->figure);
+    if (arrived)
+        activity_end(render, activity);
+    else if (activity->head.rate != wanted_rate(render, walk))
+        pace(render, activity);
+    else
+        schedule(render, walk);
+}
+
+static int64_t lag_us(const struct activity *activity, int64_t now_us) {
+    return playhead_lag_us(&activity->head, now_us);
+}
+
+/* Its barrier keeps motions away, unless it had arrived and is on its way back from beyond a stop.
+ */
+static enum drift_cause delay(const struct activity *activity, int64_t now_us) {
+    (void)activity;
+    (void)now_us;
+    return CAUSE_STALL;
+}
+
+static const struct activity_kind walk_kind = {RECOVERY_ROUTE, pace,  describe, locate,
+                                               lag_us,         delay, NULL};
+
+void walk_lay_out(struct job *job) {
+    const struct op *op = &job->op;
+    struct walk *walk = job->walk = JOB_NEW(job, struct walk, 1);
+    int64_t *times = JOB_NEW(job, int64_t, op->points.count - 1);
+    if (op->kind == OP_ROUTE)
+        course_time(op->points, op->speed, times);
+    else
+        times[0] = op->duration_us;
+    walk->route = (struct course){op->points, {times, op->points.count - 1}, op->arc_mm, false};
+    walk->end_us = course_duration_us(&walk->route);
+    walk->facing = op->facing;
+    job->stoppable_us = op->stamp_us + walk->end_us;
+}
+
+void walk_prepare(struct render *render, struct job *job) {
+    activity_prepare(render, &job->walk->activity, &walk_kind, &job->parts[0]);
+    job->walk->activity.wakeup.ring = wake;
+}
+
+void walk_start(struct render *render, struct job *job) {
+    struct walk *walk = job->walk;
+    struct activity *activity = &walk->activity;
+    const struct kind *kind = activity->figure->kind;
+    activity->head = (struct playhead){.origin_us = job->op.stamp_us, .since_us = render->now_us};
+    activity_begin(render, activity);
+    figure_claim(render, activity->figure, &job->op, job->op.points.items[0]);
+    walk->marked_us = render->now_us;
+    if (job->op.kind == OP_ROUTE && kind && kind->avoidance) {
+        list_append(&render->avoiders, &walk->in_avoiders);
+        render->avoider_count++;
+    }
+    pace(render, activity);
+}
+
+static void take_detour(struct render *render, struct walk *walk, struct points way,
+                        int64_t rejoin_us) {
+    struct playhead *head = &walk->activity.head;
+    drop_detour(render, walk);
+    int64_t *times = pool_alloc(&render->pool, way.count, sizeof *times);
+    course_time(way, walk->activity.job->op.speed, times);
+    way.items = pool_copy(&render->pool, way.items, way.count * sizeof *way.items);
+    walk->detour = (struct course){.points = way, .times_us = {times, way.count - 1}};
+    walk->rejoin_us = rejoin_us;
+    int64_t played_us = rejoin_us - course_duration_us(&walk->detour);
+    playhead_set(head, render->now_us, fixed_min(played_us, playhead_at(head, render->now_us)),
+                 head->rate);
+    walk->yielding = false;
+}
+
+bool walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us) {
+    struct activity *activity = &walk->activity;
+    int64_t played_us = playhead_at(&activity->head, render->now_us);
+    struct point points[] = {walk_position(walk, played_us), via,
+                             course_position(&walk->route, rejoin_us)};
+    struct points way = {points, COUNT_OF(points)};
+    if (fixed_scale(points_length(way), SECOND_US, activity->job->op.speed) < rejoin_us - played_us)
+        return false;
+    take_detour(render, walk, way, rejoin_us);
+    pace(render, activity);
+    return true;
+}
+
+void walk_set_yielding(struct render *render, struct walk *walk, bool yielding) {
+    if (walk->yielding == yielding)
+        return;
+    walk->yielding = yielding;
+    pace(render, &walk->activity);
+}
+
+void walk_stop(struct render *render, struct job *job, const struct op *stop) {
+    struct walk *walk = job->walk;
+    struct activity *activity = &walk->activity;
+    int64_t former_end_us = walk->end_us;
+    int64_t end_us = fixed_min(stop->duration_us, former_end_us);
+    bool started = job->stage == JOB_STARTED;
+    bool going = started && activity_is_going(activity);
+    bool shown = started && figure_is_moved_by(activity->figure, &job->op);
+    walk->facing = stop->facing;
+    walk->end_us = end_us;
+    if (!going && !shown)
+        return;
+    int64_t played_us = going ? playhead_at(&activity->head, render->now_us) : former_end_us;
+    playhead_set(&activity->head, render->now_us, played_us, FIXED_ONE);
+    if (!going) {
+        activity_begin(render, activity);
+        activity->figure->heading = (struct force){0};
+    }
+    if (shown &&
+        (played_us > end_us || (is_on_detour(walk, played_us) && walk->rejoin_us > end_us))) {
+        struct line way = way_to(render, walk, played_us, end_us);
+        if (way.count > 2 &&
+            world_can_walk(render->world, way.points[0], way.points[way.count - 1])) {
+            way.points[1] = way.points[way.count - 1];
+            way.count = 2;
+        }
+        take_detour(render, walk, (struct points){way.points, way.count}, end_us);
+        drift_blame(render, activity->figure,
+                    (struct blame){.cause = played_us > end_us ? CAUSE_STALL : CAUSE_AVOIDANCE});
+    }
+    pace(render, activity);
+}
