@@ -13,6 +13,13 @@ bin_PROGRAMS = build/troupe
 build_troupe_SOURCES =
 build_troupe_LDADD = build/libcli.la build/libcore.la
 
+# Only what troupe.h declares is visible.
+lib_LTLIBRARIES = build/libtroupe.la
+build_libtroupe_la_SOURCES =
+build_libtroupe_la_LIBADD = build/libcore.la
+build_libtroupe_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+include_HEADERS = src/troupe.h
+
 check_PROGRAMS = build/tests
 build_tests_SOURCES = tests/support/main.c tests/support/test.h
 build_tests_LDADD = build/libcli.la build/libcore.la $(CHECK_LIBS) -lm

@@ -6,6 +6,8 @@
 /* ROW(name) stands for the descriptor `cli_name_command`. */
 /* clang-format off */
 #define COMMANDS(ROW) \
+    ROW(run) \
+    ROW(replay) \
     ROW(list) \
     ROW(log) \
     ROW(diff) \

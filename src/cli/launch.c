@@ -1,0 +1,89 @@
+/* What the commands that start a session share. */
+#include "cli/launch.h"
+
+#include "cli/json.h"
+#include "cli/signals.h"
+#include "cli/times.h"
+#include "content/limits.h"
+
+#include <inttypes.h>
+
+enum status launch_read_options(const struct cli *cli, struct session_def *def, struct pool *pool,
+                                struct error *error) {
+    int64_t seed = 0;
+    int64_t duration_us = 0;
+    if (cli_integer(cli, "--seed", 0, INT64_MAX, &seed, error) ||
+        cli_time(cli, "--duration", &duration_us, error))
+        return error->status;
+    if (duration_us > LIMIT_TIME_US)
+        return error_set(error, STATUS_BAD_INPUT, "--duration is at most a year");
+    if (cli_has(cli, "--seed"))
+        def->seed = (uint64_t)seed;
+    if (cli_has(cli, "--duration"))
+        def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
+    const char *inputs = cli_text(cli, "--inputs");
+    return inputs ? content_load_inputs(def->content, inputs, pool, &def->inputs, error)
+                  : STATUS_OK;
+}
+
+static void show_progress(void *context, int64_t tick, int64_t total) {
+    struct tick_progress *progress = context;
+    int64_t seconds = tick / progress->tick_rate;
+    if (total)
+        progress_show(&progress->line, "%s: %" PRId64 ":%02d, %d%%", progress->verb, seconds / 60,
+                      (int)(seconds % 60), (int)(fixed_min(tick, total) * 100 / total));
+    else
+        progress_show(&progress->line, "%s: %" PRId64 ":%02d", progress->verb, seconds / 60,
+                      (int)(seconds % 60));
+}
+
+struct session_progress launch_progress(struct tick_progress *progress) {
+    return (struct session_progress){show_progress, progress};
+}
+
+static void print_result(struct cli *cli, const struct session_def *def,
+                         const struct session_result *result, const char *failure) {
+    char hash[HASH_TEXT_SIZE];
+    char time[TIMES_TEXT_SIZE];
+    hash_format(result->hash, hash);
+    cli->out->keep = true;
+    if (cli_has(cli, "--json")) {
+        output_json(cli->out,
+                    json_pack("{so sI sI ss ss so}", "session",
+                              result->session ? json_integer(result->session) : json_null(),
+                              "ticks", (json_int_t)result->ticks, "ops", (json_int_t)result->ops,
+                              "hash", hash, "status", failure ? "failed" : "complete", "error",
+                              cli_json_text(failure)));
+        return;
+    }
+    if (result->session)
+        output_printf(cli->out, "Session %" PRId64, result->session);
+    else
+        output_text(cli->out, "The session");
+    output_printf(cli->out, " %s %" PRId64 " ticks (%s): %" PRId64 " operations, hash %s.\n",
+                  failure ? "failed after" : "ran", result->ticks,
+                  times_format(tick_start_us(result->ticks, def->content->tick_rate), time),
+                  result->ops, hash);
+}
+
+enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {
+    struct tick_progress progress = {.verb = "running", .tick_rate = def.content->tick_rate};
+    def.label = cli_text(cli, "--label");
+    def.log_path = cli_text(cli, "--log");
+    def.progress = launch_progress(&progress);
+    if (def.log_path && cli_check_target(cli, def.log_path, error))
+        return error->status;
+    if (!cli_has(cli, "--no-db") &&
+        store_open(cli_text(cli, "--db"), STORE_CREATE, &def.store, error))
+        return error->status;
+    def.stop = signals_catch_stop();
+    struct session_result result;
+    enum status status = session_run(&def, &result, error);
+    progress_clear(&progress.line);
+    if (def.store)
+        store_close(def.store);
+    /* After a failed write, these would be the figures of ticks that were not kept. */
+    if (result.began && status != STATUS_IO)
+        print_result(cli, &def, &result, status ? error->message : NULL);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* What the commands that start a session share: its options, and running it with a report. */
+#ifndef TROUPE_CLI_LAUNCH_H
+#define TROUPE_CLI_LAUNCH_H
+
+#include "cli/cli.h"
+#include "cli/terminal.h"
+#include "session/session.h"
+
+#define CLI_OPTION_SEED                                                                            \
+    { "--seed", "N", "use this seed, not the scenario's", NULL, NULL }
+#define CLI_OPTION_DURATION                                                                        \
+    { "--duration", "TIME", "end at this time: 90 or 1:30", NULL, NULL }
+#define CLI_OPTION_INPUTS                                                                          \
+    { "--inputs", "FILE", "more commands, as JSON Lines, each with its `at`", NULL, NULL }
+#define CLI_OPTION_LOG                                                                             \
+    { "--log", "FILE", "also write the recording to this file", NULL, NULL }
+#define CLI_OPTION_NO_DB                                                                           \
+    { "--no-db", NULL, "store nothing in the database", NULL, NULL }
+#define CLI_OPTION_LABEL                                                                           \
+    { "--label", "TEXT", "a note to keep with the session", NULL, NULL }
+
+/* Applies --seed, --duration and --inputs to a definition that has its content. The commands go
+ * into the pool. */
+enum status launch_read_options(const struct cli *cli, struct session_def *def, struct pool *pool,
+                                struct error *error);
+/* Records as --log, --db, --no-db and --label say, until the end or Ctrl-C, and prints the result.
+ */
+enum status launch_session(struct cli *cli, struct session_def def, struct error *error);
+
+/* Shows a session's progress on a terminal. Set the first two, and clear `line` afterwards. */
+struct tick_progress {
+    const char *verb;
+    int64_t tick_rate;
+    struct progress line;
+};
+
+struct session_progress launch_progress(struct tick_progress *progress);
+
+#endif

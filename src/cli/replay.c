@@ -1,0 +1,246 @@
+/* `troupe replay`: simulate recordings again, and say where any differs. */
+#include "session/replay.h"
+
+#include "cli/junit.h"
+#include "cli/launch.h"
+#include "cli/recording.h"
+#include "cli/report.h"
+#include "session/mailbox.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct replays {
+    struct cli *cli;
+    struct content *edited;
+    bool many;
+    struct junit junit;
+    json_t *results; /* for --json, if there are many */
+    enum status worst;
+};
+
+static enum status store_result(struct recording *recording, const struct divergence *divergence,
+                                struct error *error) {
+    struct store_divergence rows[DIVERGENCE_MOST_DIFFERENCES];
+    for (size_t i = 0; i < divergence->differences.count; i++) {
+        const struct difference *difference = &divergence->differences.items[i];
+        rows[i] = (struct store_divergence){difference->entity, difference->field,
+                                            difference->recorded, difference->replayed};
+    }
+    return store_put_divergences(recording->store, recording->session, divergence->tick, rows,
+                                 divergence->differences.count, error);
+}
+
+/* `*opened` says whether there is a result at all. */
+static enum status replay(struct replays *replays, const char *operand,
+                          struct replay_result *result, bool *opened, struct error *error) {
+    struct recording recording;
+    if (recording_open(replays->cli, operand, &recording, error))
+        return error->status;
+    struct tick_progress progress = {
+        .verb = "replaying", .tick_rate = log_reader_preamble(recording.reader)->header.tick_rate};
+    struct replay_def def = {recording.reader, replays->edited, launch_progress(&progress)};
+    enum status status = replay_run(&def, result, error);
+    progress_clear(&progress.line);
+    *opened = !status || status == STATUS_DAMAGED;
+    struct error unstored;
+    if (result->divergence && recording.store &&
+        store_result(&recording, result->divergence, &unstored))
+        terminal_report("the divergence was not stored: %s", unstored.message);
+    if (result->divergence && !status)
+        status = STATUS_FAILED;
+    return recording_close(&recording, status, error);
+}
+
+static json_t *result_json(const char *operand, const struct replay_result *result,
+                           enum status status, const struct error *error) {
+    char hash[HASH_TEXT_SIZE];
+    return json_pack("{sb so sI ss sb so so}", "ok", !status, "recording", cli_json_text(operand),
+                     "ticks", (json_int_t)result->ticks, "hash", hash_format(result->hash, hash),
+                     "verified", result->verified, "divergence",
+                     result->divergence ? report_json(result->divergence) : json_null(), "error",
+                     cli_json_text(status && *error->message ? error->message : NULL));
+}
+
+static void print_result(struct output *out, const struct replay_result *result, bool damaged) {
+    char hash[HASH_TEXT_SIZE];
+    if (result->divergence) {
+        report_print(out, result->divergence, "recorded", "replayed");
+        return;
+    }
+    output_printf(out, "%s %" PRId64 " ticks%s%s, hash %s.\n",
+                  result->verified ? "Replayed" : "Played", result->ticks,
+                  damaged ? " before the damage" : "",
+                  result->drift_verified ? ": the same decisions and drift"
+                  : result->verified     ? ": the same decisions"
+                                         : "",
+                  hash_format(result->hash, hash));
+    if (!result->verified)
+        output_text(out,
+                    "It cannot be verified: the sequencer has since been changed on purpose.\n");
+    if (result->recorded_answers)
+        output_text(out, "Its own path and hearing answers were used, since those have changed.\n");
+}
+
+static void add_case(struct replays *replays, const char *operand, int64_t took_us,
+                     const struct replay_result *result, const struct error *error) {
+    const struct divergence *divergence = result->divergence;
+    struct bytes detail = {0};
+    for (size_t i = 0; divergence && i < divergence->differences.count; i++) {
+        const struct difference *difference = &divergence->differences.items[i];
+        bytes_printf(&detail, "tick %" PRId64 ": %s %s: recorded %s, replayed %s\n",
+                     divergence->tick, difference->entity ? difference->entity : "the session",
+                     difference->field, difference->recorded, difference->replayed);
+    }
+    const char *text = bytes_text(&detail);
+    struct error first;
+    error_set(&first, STATUS_FAILED, "%.*s", (int)strcspn(text, "\n"), text);
+    if (divergence)
+        junit_add(&replays->junit, operand, took_us, JUNIT_FAILED, first.message, text);
+    else if (error->status)
+        junit_add(&replays->junit, operand, took_us, JUNIT_ERROR, error->message, NULL);
+    else
+        junit_add(&replays->junit, operand, took_us,
+                  result->verified ? JUNIT_PASSED : JUNIT_SKIPPED, "played, but not verifiable",
+                  NULL);
+    bytes_release(&detail);
+}
+
+static void replay_one(struct replays *replays, const char *operand) {
+    struct output *out = replays->cli->out;
+    struct replay_result result = {0};
+    struct error error = {0};
+    bool opened = false;
+    int64_t began_us = clock_now_us();
+    enum status status = replay(replays, operand, &result, &opened, &error);
+    add_case(replays, operand, clock_now_us() - began_us, &result, &error);
+    if (replays->results) {
+        json_array_append_new(replays->results, result_json(operand, &result, status, &error));
+    } else if (cli_has(replays->cli, "--json") && (opened || status == STATUS_DAMAGED)) {
+        output_json(out, result_json(operand, &result, status, &error));
+    } else if (opened) {
+        output_safe(out, replays->many ? operand : "");
+        output_text(out, replays->many ? ": " : "");
+        print_result(out, &result, status == STATUS_DAMAGED);
+    }
+    out->keep |= opened;
+    output_flush(out);
+    if (status && *error.message)
+        terminal_report("%s", error.message);
+    /* A divergence matters most; of the other failures, the first. */
+    if (!replays->worst || result.divergence)
+        replays->worst = status;
+    divergence_destroy(result.divergence);
+}
+
+static bool is_folder(const char *operand) {
+    struct stat about;
+    return !recording_is_session(operand) && stat(operand, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+/* By content, since a log may have any name: it begins with a zstd frame, skippable or not. */
+static bool looks_like_log(const char *path) {
+    const char *dot = strrchr(path, '.');
+    uint8_t magic[4] = {0};
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
+        return false;
+    FILE *file = fopen(path, "rb");
+    bool read = file && fread(magic, 1, sizeof magic, file) == sizeof magic;
+    if (file)
+        (void)fclose(file);
+    return (dot && strcmp(dot, ".trp") == 0) ||
+           (read && (memcmp(magic + 1, "\x2a\x4d\x18", 3) == 0 ||
+                     memcmp(magic, "\x28\xb5\x2f\xfd", 4) == 0));
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static enum status replay_folder(struct replays *replays, const char *folder, struct error *error) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, by_name);
+    if (count < 0)
+        return error_set(error, STATUS_IO, "%s: cannot list it: %s", folder, strerror(errno));
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+        struct bytes path = {0};
+        bytes_printf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                     entries[i]->d_name);
+        if (entries[i]->d_name[0] != '.' && looks_like_log(bytes_text(&path))) {
+            replay_one(replays, bytes_text(&path));
+            any = true;
+        }
+        bytes_release(&path);
+        free(entries[i]);
+    }
+    free(entries);
+    return any ? STATUS_OK : error_set(error, STATUS_BAD_INPUT, "%s: it holds no log", folder);
+}
+
+static void summarise(struct replays *replays) {
+    const int *counts = replays->junit.counts;
+    struct output *out = replays->cli->out;
+    if (replays->results)
+        output_json(out,
+                    json_pack("{sb so}", "ok", !replays->worst, "recordings", replays->results));
+    else if (replays->many)
+        output_printf(out, "%d the same, %d diverged, %d unreadable, %d not verifiable.\n",
+                      counts[JUNIT_PASSED], counts[JUNIT_FAILED], counts[JUNIT_ERROR],
+                      counts[JUNIT_SKIPPED]);
+}
+
+static enum status run(struct cli *cli, struct error *error) {
+    struct replays replays = {.cli = cli,
+                              .many = cli->operand_count > 1 || is_folder(cli->operands[0]),
+                              .junit.suite = "troupe.replay"};
+    const char *junit = cli_text(cli, "--junit");
+    const char *scenario = cli_text(cli, "--scenario");
+    if ((junit && cli_check_target(cli, junit, error)) ||
+        (scenario && content_load(scenario, &replays.edited, error)))
+        return error->status;
+    if (replays.many && cli_has(cli, "--json"))
+        replays.results = json_array();
+    for (int i = 0; i < cli->operand_count; i++) {
+        struct error failure;
+        if (!is_folder(cli->operands[i])) {
+            replay_one(&replays, cli->operands[i]);
+        } else if (replay_folder(&replays, cli->operands[i], &failure)) {
+            terminal_report("%s", failure.message);
+            junit_add(&replays.junit, cli->operands[i], 0, JUNIT_ERROR, failure.message, NULL);
+            replays.worst = replays.worst ? replays.worst : failure.status;
+        }
+    }
+    summarise(&replays);
+    if (replays.edited)
+        content_destroy(replays.edited);
+    return junit_finish(&replays.junit, junit, error) ? error->status : replays.worst;
+}
+
+const struct cli_command cli_replay_command = {
+    .name = "replay",
+    .summary = "simulate recordings again and compare every tick",
+    .usage = "RECORDING... [OPTIONS]",
+    .description =
+        "Runs each recording's own scenario and inputs again, and compares its decisions and its "
+        "drift. At the first tick that differs it names each field, with the inputs and operations "
+        "that led there, and stores them in `divergences` if the recording is in the database. A "
+        "RECORDING is a session's number, `last`, a log file, or a folder of logs.\n"
+        "The exit status is 1 if any diverged, and 3 if one is truncated or damaged.",
+    .examples = {"troupe replay last", "troupe replay last --scenario edited.yaml",
+                 "troupe replay replays/ --junit results.xml"},
+    .options = {{"--scenario", "FILE", "use this edited scenario and its script instead", NULL,
+                 NULL},
+                {"--junit", "FILE", "also write the results as JUnit XML", NULL, NULL},
+                CLI_OPTION_DB,
+                CLI_OPTION_JSON,
+                CLI_OPTION_OUTPUT},
+    .least_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
+    .run = run,
+};

@@ -1,0 +1,31 @@
+/* What the drivers share. A driver moves ticks from the simulation to the renderer and the
+ * recorder. */
+#ifndef TROUPE_SESSION_DRIVER_H
+#define TROUPE_SESSION_DRIVER_H
+
+#include "session/decider.h"
+#include "session/performer.h"
+#include "session/recorder.h"
+
+struct run {
+    const struct session_def *def;
+    struct decider decider;
+    struct performer performer;
+    struct recorder *recorder;
+    struct bytes expected; /* the simulation's last word, for the renderer's closing check */
+    struct end end;        /* as far as has been recorded */
+    /* Each thread's failure, if it has had one. */
+    struct error sim_error, render_error;
+};
+
+/* Runs the next tick. False if there is none: the session is done, or has failed. */
+bool run_decide(struct run *run);
+/* Where the last tick's keyframe begins in its records, or SIZE_MAX. */
+size_t run_keyframe_at(const struct run *run);
+void run_show_progress(const struct run *run, int64_t tick);
+
+/* Each fails only if it cannot begin. */
+enum status drive_headless(struct run *run, struct error *error);
+enum status drive_realtime(struct run *run, struct error *error);
+
+#endif

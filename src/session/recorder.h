@@ -1,0 +1,35 @@
+/* The recorder: from records to frames, and from frames to the log file and the database. */
+#ifndef TROUPE_SESSION_RECORDER_H
+#define TROUPE_SESSION_RECORDER_H
+
+#include "session/session.h"
+
+struct recorder;
+
+/* Writes the preamble. It has a thread of its own unless the session is SESSION_SINGLE. */
+enum status recorder_start(const struct session_def *def, struct recorder **recorder,
+                           struct error *error);
+/* Waits for what has been sent, writes the end, and frees it. Fails if any write did. */
+enum status recorder_finish(struct recorder *recorder, const struct end *end, int64_t *session,
+                            struct error *error);
+
+/* Any thread may call these two. */
+bool recorder_has_failed(const struct recorder *recorder);
+/* Waits while the recorder is far behind. This is what keeps its queue bounded. */
+void recorder_await(struct recorder *recorder);
+
+/* One thread's records on their way to the recorder. Set `recorder`, and zero the rest. */
+struct tape {
+    struct recorder *recorder;
+    struct bytes records;
+    int64_t sent_us;
+};
+
+/* `keyframe_at` is where a keyframe begins in them, or SIZE_MAX. */
+void tape_add(struct tape *tape, struct span records, size_t keyframe_at);
+/* Neither of these waits, unless there is no recorder thread. */
+void tape_send(struct tape *tape);
+/* Only if enough has gathered, or has waited long enough. */
+void tape_send_if_due(struct tape *tape);
+
+#endif

@@ -1,0 +1,63 @@
+/* Running and recording a session. */
+#ifndef TROUPE_SESSION_SESSION_H
+#define TROUPE_SESSION_SESSION_H
+
+#include "session/past.h"
+#include "sim/oracle.h"
+#include "store/store.h"
+
+#include <stdatomic.h>
+
+enum session_mode {
+    SESSION_THREADED, /* headless: simulation, renderer and recorder threads on a virtual clock */
+    SESSION_SINGLE,   /* the reference for it: the same log, from the calling thread alone */
+    SESSION_REALTIME,
+};
+
+/* Called now and then on the thread that called in. `total` is 0 if it is not known. */
+struct session_progress {
+    void (*show)(void *context, int64_t tick, int64_t total);
+    void *context;
+};
+
+/* Zero means the default, or none. What is pointed to must outlive the run. */
+struct session_def {
+    const struct content *content;
+    uint64_t seed;
+    struct maybe_int ticks; /* without it: until nobody has anything to do */
+    struct commands inputs;
+    enum session_mode mode;
+    const struct past *parent; /* a fork lives that again before it goes its own way */
+
+    const char *scenario, *label;
+    const char *log_path;
+    struct store *store;
+    struct log_sink sink; /* besides those */
+
+    const atomic_bool *stop; /* ends the session cleanly at the next tick */
+    struct session_progress progress;
+
+    /* For audits and tests. Every so many ticks the simulation is replaced with one restored from a
+     * snapshot, or loses its caches. */
+    int64_t restore_every, chill_every;
+    struct oracle oracle;
+};
+
+struct session_result {
+    bool began;      /* if so, the rest holds even after a failure */
+    int64_t session; /* in the store, if there is one */
+    int64_t ticks, ops;
+    uint64_t hash;
+};
+
+/* A session that fails is still recorded, up to its last whole tick and with the reason. */
+enum status session_run(const struct session_def *def, struct session_result *result,
+                        struct error *error);
+
+/* The ticks that cover a duration. */
+struct maybe_int session_ticks_for(const struct content *content, struct maybe_int duration_us);
+/* Compiles the scenario that a recording holds. */
+enum status session_recorded_content(const struct log_reader *reader, struct content **content,
+                                     struct error *error);
+
+#endif
