@@ -5,8 +5,11 @@
 #include "cli/recording.h"
 
 #include <stdio.h>
+#include <string.h>
 
+/* For an entity, or a variable of any entity. */
 struct name_search {
+    enum table table;
     struct nearest nearest;
     char best[256];
     int64_t last_tick;
@@ -21,29 +24,41 @@ static enum status offer_name(struct listing *listing, const struct record *reco
         return STATUS_OK;
     if (record_get(record, &listing->arena, &change, error))
         return error->status;
-    if (change.table != TABLE_ENTITIES || !change.entity)
+    const char *name = search->table == TABLE_VARS ? change.name : change.entity;
+    if (change.table != search->table || !name || search->found)
         return STATUS_OK;
-    nearest_offer(&search->nearest, change.entity);
-    if (search->nearest.best == change.entity) {
-        (void)snprintf(search->best, sizeof search->best, "%s", change.entity);
+    nearest_offer(&search->nearest, name);
+    if (search->nearest.best == name) {
+        (void)snprintf(search->best, sizeof search->best, "%s", name);
         search->nearest.best = search->best;
     }
-    search->found = text_equal(change.entity, listing->entity);
+    search->found = text_equal(name, search->nearest.word);
     search->last_tick = search->found ? -1 : search->last_tick;
     return STATUS_OK;
 }
 
-/* Most entities are there from the first tick, so this seldom reads far. */
-static enum status check_entity(struct listing *listing, struct error *error) {
-    struct name_search search = {.nearest.word = listing->entity, .last_tick = INT64_MAX};
+/* Most names are there from the first tick, so this seldom reads far. With damage the name may lie
+ * beyond it, and the listing goes on to say so. */
+static enum status check_name(struct listing *listing, enum table table, const char *name,
+                              struct error *error) {
+    struct name_search search = {.table = table, .nearest.word = name, .last_tick = INT64_MAX};
     enum status status = listing_walk(listing, 0, &search.last_tick, offer_name, &search, error);
     if (status || search.found)
-        return status;
-    const char *name = log_reader_name(listing->reader);
-    if (!search.nearest.best)
-        return error_set(error, STATUS_BAD_INPUT, "%s has no entities", name);
-    return error_set(error, STATUS_BAD_INPUT, "%s has no entity \"%s\"; did you mean \"%s\"?", name,
-                     listing->entity, search.best);
+        return status == STATUS_DAMAGED ? STATUS_OK : status;
+    error_set(error, STATUS_BAD_INPUT, "%s has no %s \"%s\"", log_reader_name(listing->reader),
+              table == TABLE_VARS ? "variable" : "entity", name);
+    if (search.nearest.best)
+        error_set(error, STATUS_BAD_INPUT, "%s; did you mean \"%s\"?", error->message, search.best);
+    return STATUS_BAD_INPUT;
+}
+
+static enum status check_names(struct listing *listing, struct error *error) {
+    static const char vars[] = "vars.";
+    if (listing->entity && check_name(listing, TABLE_ENTITIES, listing->entity, error))
+        return error->status;
+    if (listing->field && strncmp(listing->field, vars, strlen(vars)) == 0)
+        return check_name(listing, TABLE_VARS, listing->field + strlen(vars), error);
+    return STATUS_OK;
 }
 
 static enum status read_options(const struct cli *cli, struct listing *listing,
@@ -85,8 +100,7 @@ static enum status list(const struct cli *cli, struct listing *listing, struct e
     listing->to_tick = listing->to_us == NEVER_US
                            ? INT64_MAX
                            : tick_containing(listing->to_us, listing->tick_rate);
-    if (ledger_create(preamble, &listing->ledger, error) ||
-        (listing->entity && check_entity(listing, error)))
+    if (ledger_create(preamble, &listing->ledger, error) || check_names(listing, error))
         return error->status;
     enum status status = cli_has(cli, "--changes") || listing->field
                              ? listing_changes(listing, error)

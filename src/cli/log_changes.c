@@ -55,11 +55,15 @@ static enum status check_field(struct listing *listing, struct error *error) {
                      listing->field, nearest.best);
 }
 
+static bool has_wanted_fields(const struct listing *listing, const struct table_about *table) {
+    if (!listing->field)
+        return table->traced || listing->all_tables;
+    return !table->prefix || names_label(table->prefix, listing->field);
+}
+
 static bool wants(void *context, const struct ledger_key *key) {
     const struct listing *listing = context;
-    bool traced = key->table >= TABLE_COUNT || tables[key->table].traced;
     return listing->tick >= listing->from_tick &&
-           (traced || listing->all_tables || listing->field) &&
            (!listing->entity || text_equal(listing->entity, key->entity));
 }
 
@@ -85,6 +89,9 @@ enum status listing_changes(struct listing *listing, struct error *error) {
     static const char *const columns[] = {"tick", "entity", "field", "op", "old", "new", NULL};
     if (check_field(listing, error))
         return error->status;
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (!has_wanted_fields(listing, &tables[table]))
+            ledger_ignore(listing->ledger, table);
     struct ledger_watcher watcher = {wants, print, listing};
     listing_begin(listing, "at_ms", columns);
     enum status status =

@@ -75,8 +75,12 @@ void describe_op(struct bytes *out, const struct op *op) {
     size_t start = out->size;
     struct op rest = *op;
     rest.controllers.count = 0;
+    rest.events.count = 0;
     put_tracks(out, op);
     put_members(out, start, &type_op, &rest, OP_FIRST_PAYLOAD_KEY);
+    for (size_t i = 0; i < op->events.count; i++)
+        bytes_printf(out, "%s %s", i ? "" : "; events",
+                     op->events.items[i].name ? op->events.items[i].name : "");
 }
 
 bool describe_input_names(const struct input *input, const char *entity) {

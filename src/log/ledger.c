@@ -32,6 +32,7 @@ struct state {
 struct ledger {
     struct pool pool;
     struct catalogue catalogue;
+    bool ignored[TABLE_COUNT];
     struct arena record_arena, value_arena;
     struct bytes cells; /* of the change in hand: an array of struct ledger_cell */
     struct bytes label, before, after;
@@ -260,11 +261,27 @@ static enum status read_cells(struct ledger *ledger, const struct change *change
     return ledger->cells.failed ? error_no_memory(error) : STATUS_OK;
 }
 
+void ledger_ignore(struct ledger *ledger, enum table table) {
+    ledger->ignored[table] = true;
+}
+
+/* Without decoding it: a change's table is its first member, unless that is 0. */
+static bool is_ignored(const struct ledger *ledger, struct span change) {
+    uint64_t key = 0;
+    struct span table;
+    if (codec_enter_map(&change) || codec_take_entry(&change, &key, &table))
+        return false;
+    if (key != 0)
+        return ledger->ignored[TABLE_ENTITIES];
+    return table.data[0] < TABLE_COUNT && ledger->ignored[table.data[0]];
+}
+
 enum status ledger_apply(struct ledger *ledger, const struct record *record,
                          const struct ledger_watcher *watcher, struct error *error) {
     if (record->kind == RECORD_KEYFRAME)
         ledger_clear(ledger);
-    if (record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED)
+    if ((record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED) ||
+        is_ignored(ledger, record->body))
         return STATUS_OK;
     struct job job = {.ledger = ledger};
     const struct change *change = &job.change;

@@ -54,6 +54,8 @@ struct ledger_watcher {
 enum status ledger_create(const struct log_preamble *preamble, struct ledger **ledger,
                           struct error *error);
 void ledger_destroy(struct ledger *ledger);
+/* From now on it passes over the records of a table of this release, which saves their time. */
+void ledger_ignore(struct ledger *ledger, enum table table);
 /* Removes every row. */
 void ledger_clear(struct ledger *ledger);
 

@@ -8,6 +8,18 @@
  * as it does a long one, and the long one still compresses well. */
 enum { LEAST_FRAME = 512, MOST_FRAME = 256 << 10, FRAME_SHARE = 8 };
 
+/* A short log is small anyway, so it is compressed quickly. Past this much content, size is worth
+ * the time: records are mostly short repeats, which only zstd's optimal parser makes pay. */
+enum { THOROUGH_AFTER = 16 << 20 };
+
+static const struct {
+    ZSTD_cParameter name;
+    int value;
+} thorough[] = {
+    {ZSTD_c_strategy, ZSTD_btopt}, {ZSTD_c_minMatch, 3}, {ZSTD_c_searchLog, 1},
+    {ZSTD_c_targetLength, 32},     {ZSTD_c_hashLog, 15}, {ZSTD_c_chainLog, 15},
+};
+
 struct log_writer {
     struct log_sink sink;
     ZSTD_CCtx *zstd;
@@ -30,6 +42,8 @@ static enum status emit(struct log_writer *writer, bool level, struct error *err
 
 static enum status write_frame(struct log_writer *writer, struct span content, bool level,
                                struct error *error) {
+    for (size_t i = 0; writer->appended > THOROUGH_AFTER && i < COUNT_OF(thorough); i++)
+        ZSTD_CCtx_setParameter(writer->zstd, thorough[i].name, thorough[i].value);
     size_t room = ZSTD_compressBound(content.size);
     uint8_t *data = bytes_reserve(&writer->compressed, room);
     size_t size = data ? ZSTD_compress2(writer->zstd, data, room, content.data, content.size) : 0;

@@ -4,6 +4,9 @@
 #include <cbor.h>
 
 enum { DEPTH_LIMIT = 32 };
+/* Of a token's first byte. */
+enum { MAJOR_BYTES = 0x40, MAJOR_TEXT = 0x60, MAJOR_ARRAY = 0x80, OPEN_MAP = 0xbf, BREAK = 0xff };
+enum { INFO_MASK = 0x1f, ONE_BYTE = 24, EIGHT_BYTES = 27 };
 
 #if CBOR_MAJOR_VERSION == 0 && CBOR_MINOR_VERSION < 9
 typedef size_t cbor_length;
@@ -73,6 +76,12 @@ enum codec_result token_take(struct span *in, struct token *token) {
     token->kind = TOKEN_OTHER;
     if (!in->size)
         return CODEC_CUT_SHORT;
+    /* Nearly every key is a number that is its own one byte. */
+    if (in->data[0] < ONE_BYTE) {
+        *token = (struct token){TOKEN_UNSIGNED, *in->data++, NULL};
+        in->size--;
+        return CODEC_OK;
+    }
     struct cbor_decoder_result result = cbor_stream_decode(in->data, in->size, &callbacks, token);
     if (result.status == CBOR_DECODER_NEDATA)
         return CODEC_CUT_SHORT;
@@ -83,31 +92,69 @@ enum codec_result token_take(struct span *in, struct token *token) {
     return CODEC_OK;
 }
 
-/* CODEC_END for the break that closes a map. */
-static enum codec_result skip(struct span *in, int depth) {
-    struct token token;
-    enum codec_result result = token_take(in, &token);
-    if (result || token.kind == TOKEN_BREAK)
-        return result ? result : CODEC_END;
-    if (token.kind != TOKEN_MAP && token.kind != TOKEN_ARRAY)
-        return CODEC_OK;
-    if (depth == DEPTH_LIMIT)
-        return CODEC_MALFORMED;
-    for (uint64_t i = 0; token.kind == TOKEN_MAP || i < token.number; i++) {
-        result = skip(in, depth + 1);
-        if (result == CODEC_END)
-            return token.kind == TOKEN_MAP && i % 2 == 0 ? CODEC_OK : CODEC_MALFORMED;
+/* Skipping is most of the work of reading a log, and a callback for each token doubles it. So the
+ * tokens that records are mostly made of are measured from their first byte (RFC 8949, section 3).
+ * Returns false, taking nothing, for any other and for one that is cut short. */
+static inline bool take_common(struct span *in, struct token *token) {
+    if (!in->size)
+        return false;
+    unsigned first = in->data[0];
+    unsigned info = first & INFO_MASK;
+    size_t size = 1;
+    *token = (struct token){TOKEN_OTHER, info, NULL};
+    if (first < MAJOR_BYTES && info <= EIGHT_BYTES)
+        size += info < ONE_BYTE ? 0 : (size_t)1 << (info - ONE_BYTE);
+    else if (first == OPEN_MAP || first == BREAK)
+        token->kind = first == BREAK ? TOKEN_BREAK : TOKEN_MAP;
+    else if (first - info == MAJOR_TEXT && info < ONE_BYTE)
+        size += info;
+    else if (first - info == MAJOR_ARRAY && info < ONE_BYTE)
+        token->kind = TOKEN_ARRAY;
+    else
+        return false;
+    if (size > in->size)
+        return false;
+    *in = (struct span){in->data + size, in->size - size};
+    return true;
+}
+
+/* Skips `count` items; or in a map, up to and including its break. */
+static enum codec_result skip(struct span *in, bool in_map, uint64_t count, int depth) {
+    struct span rest = *in;
+    for (uint64_t i = 0; in_map || i < count; i++) {
+        struct token token;
+        if (!take_common(&rest, &token)) {
+            struct token rare;
+            *in = rest;
+            enum codec_result result = token_take(in, &rare);
+            if (result)
+                return result;
+            rest = *in;
+            token = rare;
+        }
+        if (token.kind == TOKEN_BREAK && (!in_map || i % 2))
+            return CODEC_MALFORMED;
+        if (token.kind == TOKEN_BREAK)
+            break;
+        if (token.kind != TOKEN_MAP && token.kind != TOKEN_ARRAY)
+            continue;
+        *in = rest;
+        enum codec_result result = depth == DEPTH_LIMIT
+                                       ? CODEC_MALFORMED
+                                       : skip(in, token.kind == TOKEN_MAP, token.number, depth + 1);
         if (result)
             return result;
+        rest = *in;
     }
+    *in = rest;
     return CODEC_OK;
 }
 
 enum codec_result codec_take_item(struct span *in, struct span *item) {
     struct span rest = *in;
-    enum codec_result result = skip(&rest, 0);
+    enum codec_result result = skip(&rest, false, 1, 0);
     if (result)
-        return result == CODEC_END ? CODEC_MALFORMED : result;
+        return result;
     *item = (struct span){in->data, in->size - rest.size};
     *in = rest;
     return CODEC_OK;

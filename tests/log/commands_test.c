@@ -68,6 +68,7 @@ static const char *const mistakes[][3] = {
     {"--entity", "anne", "did you mean \"ann\""},
     {"--kind", "rout", "did you mean \"route\""},
     {"--field", "route.point", "did you mean \"route.points\""},
+    {"--field", "vars.mood", "no variable \"mood\""},
     {"--cues", "--inputs", "--cues"},
     {"--from=2", "--to=1", "before"},
 };

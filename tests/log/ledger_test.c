@@ -113,6 +113,24 @@ TEST(a_watcher_hears_each_field_that_changes) {
     bytes_release(&history);
 }
 
+TEST(an_ignored_table_stays_empty) {
+    struct ledger *ledger = NULL;
+    struct error error;
+    struct bytes records = {0};
+    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
+    ledger_ignore(ledger, TABLE_ENTITIES);
+    ledger_ignore(ledger, TABLE_WAITS);
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        sample_put_cell(&records, RECORD_CHANGE, (struct change){.table = table, .entity = "ann"},
+                        0, NULL, NULL);
+        apply(ledger, &records, NULL);
+        bool kept = ledger_find(ledger, (struct ledger_key){.table = table, .entity = "ann"});
+        ck_assert(kept == (table != TABLE_ENTITIES && table != TABLE_WAITS));
+    }
+    ledger_destroy(ledger);
+    bytes_release(&records);
+}
+
 TEST(fields_and_tables_of_a_later_release_still_show) {
     static const struct field_record fields[] = {
         {FIELD_ENTITY_FACING, "entities", "facing", "milli"},
