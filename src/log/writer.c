@@ -124,18 +124,38 @@ static enum status begin_keyframe(struct log_writer *writer, const struct record
     return STATUS_OK;
 }
 
+static bool is_full(const struct log_writer *writer, size_t more) {
+    size_t size = writer->open.size + more;
+    return size >= MOST_FRAME ||
+           (size >= LEAST_FRAME && size >= (writer->appended + more) / FRAME_SHARE);
+}
+
+/* The records may be those of many ticks: up to the first mark that fills the frame, or all. */
+static size_t size_to_take(const struct log_writer *writer, struct span records) {
+    if (!is_full(writer, records.size))
+        return records.size;
+    struct span rest = records;
+    for (struct record record; !record_take(&rest, &record);)
+        if (record.kind == RECORD_TICK && is_full(writer, records.size - rest.size))
+            return records.size - rest.size;
+    return records.size;
+}
+
 enum status log_writer_append(struct log_writer *writer, struct span records, struct error *error) {
     struct span rest = records;
     struct record first;
     if (!record_take(&rest, &first) && first.kind == RECORD_KEYFRAME &&
         begin_keyframe(writer, &first, error))
         return error->status;
-    bytes_append(&writer->open, records.data, records.size);
-    writer->appended += records.size;
-    size_t size = writer->open.size;
-    bool full =
-        size >= MOST_FRAME || (size >= LEAST_FRAME && size >= writer->appended / FRAME_SHARE);
-    return full || writer->open.failed ? log_writer_flush(writer, error) : STATUS_OK;
+    while (records.size) {
+        size_t size = size_to_take(writer, records);
+        bytes_append(&writer->open, records.data, size);
+        writer->appended += size;
+        records = (struct span){records.data + size, records.size - size};
+        if ((is_full(writer, 0) || writer->open.failed) && log_writer_flush(writer, error))
+            return error->status;
+    }
+    return STATUS_OK;
 }
 
 enum status log_writer_finish(struct log_writer *writer, const struct end *end,

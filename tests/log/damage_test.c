@@ -1,4 +1,5 @@
 /* A damaged log is never taken for a good one, and all before the damage is still given. */
+#include "base/hash.h"
 #include "log/frame.h"
 #include "log/sample.h"
 #include "support/scratch.h"
@@ -62,6 +63,19 @@ TEST(a_cut_at_any_byte_is_damage) {
     struct reading reading = read_log((struct span){sample.log.data, sample.log.size - 1}, &sample);
     REQUIRE_CONTAINS(reading.error.message, "sample.trp is truncated or damaged at byte ");
     REQUIRE_CONTAINS(reading.error.message, "the last good tick is 24");
+    sample_release(&sample);
+}
+
+TEST(a_cut_loses_little_even_if_every_tick_was_appended_at_once) {
+    struct sample sample;
+    sample_begin(&sample, SAMPLE_HEADER, NULL, (struct span){0});
+    for (int64_t tick = 0; tick < 1000; tick++)
+        record_put(&sample.pending, RECORD_TICK,
+                   &(struct mark){tick, hash_number(0, (uint64_t)tick)});
+    sample_end(&sample, 1000);
+    struct reading reading =
+        read_log((struct span){sample.log.data, sample.log.size - 200}, &sample);
+    ck_assert(reading.status == STATUS_DAMAGED && reading.ticks > 850);
     sample_release(&sample);
 }
 

@@ -3,9 +3,9 @@
  * The checker here knows only the CDDL that the schema uses: choices, ranges, names, arrays, and
  * maps of optional numbered members. */
 #include "log/frame.h"
-#include "log/sample.h"
+#include "record/field.h"
 #include "record/random_value.h"
-#include "support/scratch.h"
+#include "support/program.h"
 #include "support/test.h"
 
 #include <cbor.h>
@@ -208,10 +208,24 @@ static bool log_fits(struct span log) {
 }
 
 TEST(a_new_log_and_the_kept_recordings_fit_the_schema) {
-    struct sample sample;
-    sample_walk(&sample, 30);
-    ck_assert(log_fits(bytes_span(&sample.log)));
-    sample_release(&sample);
+    scratch_write("wave.yaml", "troupe: 1\n"
+                               "duration: 600\n"
+                               "clips: {wave: {length: 0.2, events: {top: 0.1}}}\n"
+                               "sounds: {hey: {noise: 9}}\n"
+                               "actors: {ann: {at: [0, 0], does: greet}, bob: {at: [1, 0]}}\n"
+                               "interactions:\n"
+                               "  greet:\n"
+                               "    roles: [a]\n"
+                               "    steps:\n"
+                               "      - {route: a, to: random, within: 2}\n"
+                               "      - {play: {a: wave}, events: {top: [{sound: hey, from: a}]}}\n"
+                               "      - {set: a, vars: {mood: glad}}\n"
+                               "script: [{at: 1, dump: curious}]\n"
+                               "stalls: [{at: 2, for: 3}]\n");
+    struct program run = TROUPE("run", "wave.yaml", "--no-db", "--log", "wave.trp");
+    REQUIRE_EXIT(run, 0);
+    REQUIRE_CONTAINS(TROUPE("log", "wave.trp", "--records", "--kind=keyframe").out, "rows");
+    ck_assert(log_fits(scratch_read_bytes("wave.trp")));
     glob_t kept = {0};
     glob(scratch_printf("%s/*.trp", source_path("replays")), 0, NULL, &kept);
     for (size_t i = 0; i < kept.gl_pathc; i++)
