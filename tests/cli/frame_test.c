@@ -128,7 +128,7 @@ static const struct {
 };
 
 TEST_EACH(a_call_gives_its_result_or_a_clear_error, COUNT_OF(calls)) {
-    struct program run = program_wait(program_fork(frame, calls[index].arguments));
+    struct process run = program_wait(program_fork(frame, calls[index].arguments));
     REQUIRE_EXIT(run, calls[index].status);
     REQUIRE_CONTAINS(run.status ? run.err : run.out, calls[index].printed);
 }
@@ -140,7 +140,7 @@ TEST(an_error_with_a_place_has_no_prefix) {
 }
 
 TEST(a_closed_pipe_ends_quietly) {
-    struct program run = FRAME("flood", "--closed-pipe");
+    struct process run = FRAME("flood", "--closed-pipe");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(run.err, "");
 }
@@ -186,7 +186,7 @@ TEST(a_replaced_file_keeps_its_mode_and_its_link) {
 
 TEST(one_signal_asks_to_stop_and_a_second_kills) {
     scratch_write("out", "old");
-    struct program run = program_fork(frame, (const char *const[]){"linger", "-o", "out", NULL});
+    struct process run = program_fork(frame, (const char *const[]){"linger", "-o", "out", NULL});
     program_await_output(&run, "running");
     kill(run.pid, SIGINT);
     program_await_output(&run, "stopping");

@@ -134,7 +134,7 @@ static int show_progress(const char *const *terminal) {
 }
 
 TEST(progress_shows_only_on_a_terminal_and_only_after_a_while) {
-    struct program run = program_wait(program_fork(show_progress, (const char *const[]){NULL}));
+    struct process run = program_wait(program_fork(show_progress, (const char *const[]){NULL}));
     ck_assert_str_eq(run.err, "");
     int terminal = open_terminal();
     run = program_wait(program_fork(show_progress, (const char *const[]){ptsname(terminal)}));

@@ -15,7 +15,7 @@ static const char *const spellings[] = {
 
 TEST_EACH(every_spelling_of_pairs_gives_the_same_totals, COUNT_OF(spellings)) {
     write_inputs(spellings[index]);
-    struct program run = TROUPE("path", "level.txt", "--pairs", "pairs.txt", "--quiet", "--json");
+    struct process run = TROUPE("path", "level.txt", "--pairs", "pairs.txt", "--quiet", "--json");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(run.out, "{\"pairs\": 2, \"found\": 1, \"mean_length\": 2.414}\n");
 }
@@ -34,7 +34,7 @@ TEST(path_prints_a_line_a_pair) {
 
 TEST(hear_prints_a_line_a_pair) {
     write_inputs("0.7 0.6 2.3 0.6\n0.7 1.6 0.6 4.7 1.6 0.6\n");
-    struct program run =
+    struct process run =
         TROUPE("hear", "level.txt", "--pairs", "pairs.txt", "--range", "9", "--json");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(run.out,
@@ -45,7 +45,7 @@ TEST(hear_prints_a_line_a_pair) {
 TEST(a_scenario_serves_as_a_level) {
     write_inputs("version 1\n0 a.map 5 2 0 0 2 0 4\n");
     scratch_write("wide.yaml", "troupe: 1\nlevel: {file: level.txt, cell: 2}\n");
-    struct program run = TROUPE("path", "wide.yaml", "--pairs", "pairs.txt", "--json");
+    struct process run = TROUPE("path", "wide.yaml", "--pairs", "pairs.txt", "--json");
     REQUIRE_EXIT(run, 0);
     REQUIRE_CONTAINS(run.out, "\"grid_length\": 8,");
 }
@@ -62,7 +62,7 @@ static const char *const faults[][2] = {
 
 TEST_EACH(a_bad_pair_is_named_before_anything_is_printed, COUNT_OF(faults)) {
     write_inputs(faults[index][0]);
-    struct program run = TROUPE("hear", "level.txt", "--pairs", "pairs.txt", "--range", "9");
+    struct process run = TROUPE("hear", "level.txt", "--pairs", "pairs.txt", "--range", "9");
     REQUIRE_EXIT(run, 2);
     REQUIRE_CONTAINS(run.err, faults[index][1]);
     ck_assert_str_eq(run.out, "");

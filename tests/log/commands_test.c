@@ -17,7 +17,7 @@ static void save_walk(const char *name, int64_t ticks, size_t cut) {
 }
 
 /* One member of each row of a JSON listing, with spaces between. */
-static const char *column(struct program program, const char *name) {
+static const char *column(struct process program, const char *name) {
     json_t *rows = json_loads(program.out, 0, NULL);
     REQUIRE(json_is_array(rows), "not an array: %.500s%s", program.out, program.err);
     const char *text = "";
@@ -33,7 +33,7 @@ static const char *column(struct program program, const char *name) {
 
 TEST(operations_are_listed_with_their_later_timing) {
     save_walk("a.trp", 40, 0);
-    struct program run =
+    struct process run =
         TROUPE("log", "a.trp", "--entity", "ann", "--from", "1.9", "--to", "2.1", "--json");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(column(run, "op"), "20 21 22");
@@ -47,7 +47,7 @@ TEST(operations_are_listed_with_their_later_timing) {
 
 TEST(a_fields_history_has_the_old_value_from_before_the_seek) {
     save_walk("a.trp", 40, 0);
-    struct program run =
+    struct process run =
         TROUPE("log", "a.trp", "--field", "at", "--from", "1.9", "--to", "2", "--json");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(column(run, "old"), "[18,0,0] [19,0,0]");
@@ -57,7 +57,7 @@ TEST(a_fields_history_has_the_old_value_from_before_the_seek) {
 
 TEST(a_cut_log_lists_what_it_has_and_says_that_it_is_cut) {
     save_walk("a.trp", 3, 1);
-    struct program run = TROUPE("log", "a.trp", "--json");
+    struct process run = TROUPE("log", "a.trp", "--json");
     REQUIRE_EXIT(run, 3);
     ck_assert_str_eq(column(run, "op"), "1 2 3");
     run = TROUPE("log", "a.trp", "--changes", "--to", "0");
@@ -75,7 +75,7 @@ static const char *const mistakes[][3] = {
 
 TEST_EACH(a_mistake_is_wrong_usage_with_the_way_out, COUNT_OF(mistakes)) {
     save_walk("a.trp", 3, 0);
-    struct program run = TROUPE("log", "a.trp", mistakes[index][0], mistakes[index][1]);
+    struct process run = TROUPE("log", "a.trp", mistakes[index][0], mistakes[index][1]);
     REQUIRE_EXIT(run, 2);
     REQUIRE_CONTAINS(run.err, mistakes[index][2]);
     ck_assert_str_eq(run.out, "");
@@ -122,7 +122,7 @@ TEST(no_listing_lets_a_recording_drive_the_terminal) {
     save_wave("a.trp", 1, 2, 0);
     const char *const options[][2] = {{"--cues", "--to=9"}, {"--cues", "--json"}, {"--records"}};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        struct program run = TROUPE("log", "a.trp", options[i][0], options[i][1]);
+        struct process run = TROUPE("log", "a.trp", options[i][0], options[i][1]);
         REQUIRE_CONTAINS(run.out, "[2J");
         ck_assert(!strpbrk(run.out, "\x1b\x9b"));
     }
@@ -130,7 +130,7 @@ TEST(no_listing_lets_a_recording_drive_the_terminal) {
 
 TEST(every_record_is_a_line_of_json) {
     save_wave("a.trp", 1, 2, 0);
-    struct program run = TROUPE("log", "a.trp", "--records");
+    struct process run = TROUPE("log", "a.trp", "--records");
     REQUIRE_EXIT(run, 0);
     for (const char *line = run.out; *line; line = strchr(line, '\n') + 1) {
         json_t *record = json_loadb(line, strcspn(line, "\n"), JSON_REJECT_DUPLICATES, NULL);
@@ -144,7 +144,7 @@ TEST(every_record_is_a_line_of_json) {
 TEST(diff_names_the_first_difference_and_its_lead_up) {
     save_wave("a.trp", 1, 2, 0);
     save_wave("b.trp", 1, 3, 0);
-    struct program run = TROUPE("diff", "a.trp", "b.trp");
+    struct process run = TROUPE("diff", "a.trp", "b.trp");
     REQUIRE_EXIT(run, 1);
     REQUIRE_CONTAINS(run.out, "tick 5 (0:00.500)");
     REQUIRE_CONTAINS(run.out, "wait[7.0].next");
@@ -161,7 +161,7 @@ TEST(diff_names_the_first_difference_and_its_lead_up) {
 TEST(diff_passes_when_only_seed_and_drift_differ) {
     save_wave("a.trp", 1, 2, 0);
     save_wave("b.trp", 9, 2, 500);
-    struct program run = TROUPE("diff", "a.trp", "b.trp");
+    struct process run = TROUPE("diff", "a.trp", "b.trp");
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(run.out,
                      "The same decisions in all 8 ticks.\nThey differ only in: seed, drift.\n");
@@ -171,7 +171,7 @@ TEST(diff_tells_a_shorter_session_from_a_cut_log) {
     save_walk("long.trp", 40, 0);
     save_walk("short.trp", 25, 0);
     save_walk("cut.trp", 40, 400);
-    struct program run = TROUPE("diff", "long.trp", "short.trp");
+    struct process run = TROUPE("diff", "long.trp", "short.trp");
     REQUIRE_EXIT(run, 1);
     REQUIRE_CONTAINS(run.out, "tick 25 ");
     run = TROUPE("diff", "long.trp", "cut.trp");

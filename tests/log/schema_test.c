@@ -222,7 +222,7 @@ TEST(a_new_log_and_the_kept_recordings_fit_the_schema) {
                                "      - {set: a, vars: {mood: glad}}\n"
                                "script: [{at: 1, dump: curious}]\n"
                                "stalls: [{at: 2, for: 3}]\n");
-    struct program run = TROUPE("run", "wave.yaml", "--no-db", "--log", "wave.trp");
+    struct process run = TROUPE("run", "wave.yaml", "--no-db", "--log", "wave.trp");
     REQUIRE_EXIT(run, 0);
     REQUIRE_CONTAINS(TROUPE("log", "wave.trp", "--records", "--kind=keyframe").out, "rows");
     ck_assert(log_fits(scratch_read_bytes("wave.trp")));

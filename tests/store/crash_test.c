@@ -51,7 +51,7 @@ static int record_until_killed(const char *const *arguments) {
 }
 
 TEST_EACH(a_killed_writers_session_is_interrupted_and_a_live_ones_is_not, 4) {
-    struct program writer = program_fork(record_until_killed, no_arguments);
+    struct process writer = program_fork(record_until_killed, no_arguments);
     program_await_output(&writer, "recording");
     REQUIRE_CONTAINS(TROUPE("list").out, "running");
     ck_assert_int_eq(TROUPE("delete", "1").status, STATUS_BAD_INPUT);
@@ -95,7 +95,7 @@ static int record_in_steps(const char *const *arguments) {
 
 /* All have started before any is waited for. */
 static void run_writers(int count) {
-    struct program writer =
+    struct process writer =
         program_fork(record_in_steps, (const char *const[]){scratch_printf("%d", count), NULL});
     if (count > 1)
         run_writers(count - 1);
@@ -135,7 +135,7 @@ static const char *const size_limits[] = {"40000", "300000", "700001"};
 TEST_EACH(a_failing_write_harms_nothing_stored, COUNT_OF(size_limits)) {
     tape_record(DB, 1, 40);
     const char *before = ask(DB, "SELECT * FROM ops");
-    struct program writer = program_wait(
+    struct process writer = program_wait(
         program_fork(record_until_full, (const char *const[]){size_limits[index], NULL}));
     REQUIRE_EXIT(writer, STATUS_IO);
     REQUIRE_CONTAINS(writer.out, "troupe.db: File too large");

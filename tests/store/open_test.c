@@ -125,7 +125,7 @@ TEST(a_name_is_only_ever_a_files) {
     scratch_write_bytes("one.troupe", log.data, log.size);
     const char *const names[] = {":memory:", "file:a?mode=ro#%41"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct program import = TROUPE("import", "one.troupe", "--db", names[i]);
+        struct process import = TROUPE("import", "one.troupe", "--db", names[i]);
         REQUIRE_EXIT(import, 0);
         REQUIRE_ROWS(names[i], "SELECT count(*) FROM sessions", "1");
     }
@@ -153,7 +153,7 @@ TEST_EACH(a_read_only_file_or_folder_can_be_read, 2) {
     ck_assert(!chmod(scratch_folder(), 0755));
     ck_assert(!chmod(scratch_path("kept"), index ? 0555 : 0777));
     ck_assert(!chmod(scratch_path("kept/a.db"), index ? 0666 : 0444));
-    struct program reader =
+    struct process reader =
         program_wait(program_fork(read_as_a_user, (const char *const[]){"kept/a.db", NULL}));
     ck_assert(!chmod(scratch_path("kept"), 0755));
     REQUIRE_EXIT(reader, 0);

@@ -27,7 +27,7 @@ TEST(a_log_file_can_be_queried_as_far_as_it_is_whole) {
     scratch_write_bytes("a.troupe", log.data, log.size);
     scratch_write_bytes("cut.troupe", log.data, log.size - 1);
     ck_assert_str_eq(ask_troupe("SELECT count(*) FROM ops", "a.troupe"), "20\n");
-    struct program sql = TROUPE("sql", "SELECT status FROM sessions", "--session", "cut.troupe");
+    struct process sql = TROUPE("sql", "SELECT status FROM sessions", "--session", "cut.troupe");
     REQUIRE_EXIT(sql, STATUS_DAMAGED);
     REQUIRE_CONTAINS(sql.out, "interrupted");
     ck_assert(!scratch_exists(DB));
@@ -56,7 +56,7 @@ static const char *const writes[] = {
 TEST_EACH(nothing_can_be_written, COUNT_OF(writes)) {
     tape_record(DB, 1, 3);
     struct span before = scratch_read_bytes(DB);
-    struct program sql = TROUPE("sql", writes[index]);
+    struct process sql = TROUPE("sql", writes[index]);
     REQUIRE_EXIT(sql, STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(sql.err, "read-only");
     ck_assert_str_eq(sql.out, "");
@@ -88,7 +88,7 @@ static const struct {
 
 TEST_EACH(a_wrong_query_is_explained, COUNT_OF(faults)) {
     tape_record(DB, 1, 1);
-    struct program sql = TROUPE("sql", faults[index].query);
+    struct process sql = TROUPE("sql", faults[index].query);
     REQUIRE_EXIT(sql, STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(sql.err, faults[index].message);
 }

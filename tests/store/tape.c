@@ -147,7 +147,7 @@ const char *ask_everything(const char *database) {
 }
 
 const char *ask_troupe(const char *query, const char *session) {
-    struct program sql = session ? TROUPE("sql", query, "--csv", "--session", session)
+    struct process sql = session ? TROUPE("sql", query, "--csv", "--session", session)
                                  : TROUPE("sql", query, "--csv");
     REQUIRE_EXIT(sql, 0);
     struct bytes text = {0};

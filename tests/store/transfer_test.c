@@ -11,7 +11,7 @@ static void save(const char *name, struct span log, size_t size) {
 
 #define REQUIRE_RUN(expected, ...)                                                                 \
     do {                                                                                           \
-        struct program program = TROUPE(__VA_ARGS__);                                              \
+        struct process program = TROUPE(__VA_ARGS__);                                              \
         REQUIRE_EXIT(program, expected);                                                           \
     } while (0)
 
@@ -31,7 +31,7 @@ TEST_EACH(importing_gives_the_rows_of_running_and_exporting_the_log, COUNT_OF(le
     ck_assert(span_equal(scratch_read_bytes("a.troupe"), log));
     REQUIRE_RUN(0, "import", "a.troupe");
     ck_assert(!strcmp(ask_everything(DB), ask_everything("live.db")));
-    struct program again = TROUPE("import", "a.troupe", "live.db", DB, "troupe.db-shm");
+    struct process again = TROUPE("import", "a.troupe", "live.db", DB, "troupe.db-shm");
     REQUIRE_EXIT(again, 0);
     REQUIRE_CONTAINS(again.out, "already there");
     ck_assert(!strcmp(ask_everything(DB), ask_everything("live.db")));
@@ -79,7 +79,7 @@ TEST(another_recording_with_the_same_uid_is_refused) {
     const char *before = ask_everything(DB);
     struct span other = tape_record(NULL, 1, 60);
     save("other.troupe", other, other.size);
-    struct program import = TROUPE("import", "other.troupe");
+    struct process import = TROUPE("import", "other.troupe");
     REQUIRE_EXIT(import, STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(import.err, "same uid");
     ck_assert(!strcmp(ask_everything(DB), before));
@@ -93,7 +93,7 @@ TEST(one_bad_file_does_not_stop_the_rest) {
     REQUIRE_RUN(STATUS_BAD_INPUT, "import", "notes.txt");
     ck_assert(!scratch_exists(DB));
     tape_record(DB, 3, 7);
-    struct program import = TROUPE("import", "missing", "notes.txt", "theirs.db", "theirs.db");
+    struct process import = TROUPE("import", "missing", "notes.txt", "theirs.db", "theirs.db");
     REQUIRE_EXIT(import, STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(import.err, "missing");
     REQUIRE_CONTAINS(import.err, "notes.txt");

@@ -35,11 +35,11 @@ static bool redirect(int stream, const char *path, int flags) {
     return file >= 0 && dup2(file, stream) == stream && close(file) == 0;
 }
 
-struct program program_fork(int (*body)(const char *const *arguments),
+struct process program_fork(int (*body)(const char *const *arguments),
                             const char *const *arguments) {
     static int runs;
     runs++;
-    struct program program = {.out_path = scratch_write(scratch_printf(".runs/%d.out", runs), ""),
+    struct process program = {.out_path = scratch_write(scratch_printf(".runs/%d.out", runs), ""),
                               .err_path = scratch_write(scratch_printf(".runs/%d.err", runs), "")};
     (void)fflush(NULL);
     program.pid = fork();
@@ -54,11 +54,11 @@ struct program program_fork(int (*body)(const char *const *arguments),
     _exit(ready ? body(arguments) : CANNOT_START);
 }
 
-struct program program_start(const char *const *arguments) {
+struct process program_start(const char *const *arguments) {
     return program_fork(become_troupe, arguments);
 }
 
-struct program program_wait(struct program program) {
+struct process program_wait(struct process program) {
     int status = 0;
     REQUIRE(waitpid(program.pid, &status, 0) == program.pid, "cannot wait for the program");
     program.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -69,7 +69,7 @@ struct program program_wait(struct program program) {
     return program;
 }
 
-void program_await_output(const struct program *program, const char *text) {
+void program_await_output(const struct process *program, const char *text) {
     for (int waited_ms = 0; !strstr(scratch_read(program->out_path), text); waited_ms += POLL_MS) {
         REQUIRE(waited_ms < PATIENCE_MS, "no \"%s\": %.2000s", text,
                 scratch_read(program->err_path));

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-struct program {
+struct process {
     pid_t pid;
     const char *out_path, *err_path; /* readable while it runs */
     /* Once it has ended: */
@@ -15,13 +15,13 @@ struct program {
 };
 
 /* The arguments, without the program's name, end with NULL. */
-struct program program_start(const char *const *arguments);
+struct process program_start(const char *const *arguments);
 /* The same, but the child calls `body` and exits with its result. */
-struct program program_fork(int (*body)(const char *const *arguments),
+struct process program_fork(int (*body)(const char *const *arguments),
                             const char *const *arguments);
-struct program program_wait(struct program program);
+struct process program_wait(struct process program);
 /* Waits until the running program has written this to its standard output. */
-void program_await_output(const struct program *program, const char *text);
+void program_await_output(const struct process *program, const char *text);
 
 #define TROUPE_START(...) program_start((const char *const[]){__VA_ARGS__, NULL})
 #define TROUPE(...) program_wait(TROUPE_START(__VA_ARGS__))
