@@ -10,7 +10,11 @@
     ROW(replay) \
     ROW(list) \
     ROW(log) \
+    ROW(queue) \
+    ROW(state) \
     ROW(diff) \
+    ROW(fork) \
+    ROW(audit) \
     ROW(sql) \
     ROW(export) \
     ROW(import) \

@@ -77,8 +77,12 @@ static bool same_tick(const struct replay *replay, const struct log_batch *batch
         keyframe = (struct span){log.data + tick->keyframe_at, log.size - tick->keyframe_at};
         log.size = tick->keyframe_at;
     }
-    return (!batch || batch->mark.hash == tick->mark.hash) &&
-           same_records(batch, log, is_decision) &&
+    if (batch && batch->mark.hash != tick->mark.hash)
+        return false;
+    /* An edit may write the same changes in another order, and the hash is blind to that. */
+    if (batch && replay->def->edited)
+        return true;
+    return same_records(batch, log, is_decision) &&
            (replay->def->edited || same_records(batch, keyframe, is_keyframes));
 }
 

@@ -1,0 +1,12 @@
+/* The operation queue at any moment of a recording, found by performing its operations again. */
+#ifndef TROUPE_SESSION_REENACT_H
+#define TROUPE_SESSION_REENACT_H
+
+#include "log/log.h"
+
+/* Appends a dump record of the queue once all that falls at that time is done. A time past the end
+ * is bad input. */
+enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
+                          struct error *error);
+
+#endif
