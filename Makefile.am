@@ -35,3 +35,4 @@ include src/content.am
 include src/recording.am
 include src/program.am
 include src/extra-log.am
+include src/extra-why.am

@@ -15,6 +15,7 @@
     ROW(diff) \
     ROW(fork) \
     ROW(audit) \
+    ROW(why) \
     ROW(sql) \
     ROW(export) \
     ROW(import) \

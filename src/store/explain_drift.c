@@ -1,0 +1,272 @@
+/* Drift episodes, grouped by cause and place, as findings. */
+#include "store/explainer.h"
+
+#include <stdlib.h>
+
+enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN };
+
+/* In the order of enum recovery. */
+static const struct {
+    const char *name, *words;
+} recoveries[RECOVERY_COUNT] = {
+    {NULL, "still behind at the end"},
+    {"route", "by walking faster"},
+    {"cut", "by cutting a clip short"},
+    {"scale", "by playing a clip faster"},
+    {"idle", "only by running out of things to do"},
+    {"resync", "by a resync (the simulation was made to wait)"},
+};
+
+struct group {
+    size_t number;
+    struct explain_episode worst;
+    int64_t episodes, start_us, end_us, recovered[RECOVERY_COUNT];
+    struct map actors;
+};
+
+struct grouping {
+    VEC(struct group *) groups;
+    struct map by_key;
+    int64_t crowd, crowd_end_us;
+};
+
+struct explain_episode explain_read_episode(struct explainer *explainer, sqlite3_stmt *row) {
+    return (struct explain_episode){.actor = explainer_name(explainer_text(explainer, row, 0)),
+                                    .cause = explainer_text(explainer, row, 1),
+                                    .blocked_on = explainer_text(explainer, row, 2),
+                                    .recovered_by = explainer_text(explainer, row, 3),
+                                    .start_us = explainer_time(row, 4).value,
+                                    .end_us = explainer_time(row, 5),
+                                    .peak_us = explainer_time(row, 6).value,
+                                    .op = sqlite3_column_int64(row, 7),
+                                    .blocker = sqlite3_column_int64(row, 8),
+                                    .persistent = sqlite3_column_int(row, 9)};
+}
+
+static int64_t end_of(const struct explainer *explainer, const struct explain_episode *episode) {
+    return episode->end_us.set ? episode->end_us.value
+                               : fixed_max(explainer->length_us, episode->start_us);
+}
+
+static size_t recovery_of(const struct explain_episode *episode) {
+    size_t recovery = RECOVERY_COUNT - 1;
+    while (recovery && !text_equal(recoveries[recovery].name, episode->recovered_by))
+        recovery--;
+    return recovery;
+}
+
+/* Negative if `a` is worse. */
+static int compare_episodes(const struct explain_episode *a, const struct explain_episode *b) {
+    if (a->persistent != b->persistent)
+        return a->persistent ? -1 : 1;
+    return (a->peak_us < b->peak_us) - (a->peak_us > b->peak_us);
+}
+
+static int worst_first(const void *a, const void *b) {
+    const struct group *first = *(struct group *const *)a;
+    const struct group *second = *(struct group *const *)b;
+    int order = compare_episodes(&first->worst, &second->worst);
+    return order ? order : (first->number > second->number) - (first->number < second->number);
+}
+
+/* The place of a stall is the stall; of crowding, a spell of it with no second's gap; of a branch
+ * point, the clip's step; of the rest, the two steps, whichever of them waited. */
+static const char *key_of(struct explainer *explainer, struct grouping *grouping,
+                          const struct explain_episode *episode, sqlite3_stmt *row) {
+    int64_t first = sqlite3_column_int64(row, LINE_COLUMN);
+    int64_t second = sqlite3_column_int64(row, BLOCKER_LINE_COLUMN);
+    if (text_equal(episode->cause, "stall")) {
+        const struct explain_stall *stall =
+            explain_stall_before(explainer, episode->start_us, episode->peak_us);
+        first = second = stall ? stall - explainer->stalls.items : -1;
+    } else if (text_equal(episode->cause, "avoidance")) {
+        grouping->crowd += episode->start_us > grouping->crowd_end_us + SECOND_US;
+        grouping->crowd_end_us = fixed_max(grouping->crowd_end_us, end_of(explainer, episode));
+        first = second = grouping->crowd;
+    } else if (text_equal(episode->cause, "branch")) {
+        first = second;
+    }
+    return explainer_format(explainer, "%s %" PRId64 " %" PRId64, explainer_name(episode->cause),
+                            fixed_min(first, second), fixed_max(first, second));
+}
+
+static void add_episode(struct explainer *explainer, struct grouping *grouping, sqlite3_stmt *row) {
+    struct explain_episode episode = explain_read_episode(explainer, row);
+    const char *key = key_of(explainer, grouping, &episode, row);
+    struct group *group = map_get_text(&grouping->by_key, key);
+    if (!group) {
+        group = POOL_NEW(explainer->pool, struct group);
+        *group = (struct group){
+            .number = grouping->groups.count, .worst = episode, .start_us = episode.start_us};
+        map_put_text(explainer->pool, &grouping->by_key, key, group);
+        VEC_PUSH(explainer->pool, &grouping->groups, group);
+    }
+    if (compare_episodes(&episode, &group->worst) < 0)
+        group->worst = episode;
+    group->episodes++;
+    group->recovered[recovery_of(&episode)]++;
+    group->end_us = fixed_max(group->end_us, end_of(explainer, &episode));
+    map_put_text(explainer->pool, &group->actors, episode.actor, group);
+}
+
+static const char *reason_of(struct explainer *explainer, const struct explain_episode *episode) {
+    if (text_equal(episode->cause, "channel"))
+        return explainer_format(explainer, "blocked on the channel %s",
+                                explainer_name(episode->blocked_on));
+    if (text_equal(episode->cause, "partner"))
+        return explainer_format(explainer, "waiting for %s, who was late",
+                                episode->blocked_on ? episode->blocked_on : "a partner");
+    if (text_equal(episode->cause, "branch"))
+        return "waiting for a clip's branch point";
+    return text_equal(episode->cause, "avoidance") ? "avoiding other walkers" : "after a stall";
+}
+
+void explain_note_episode_cause(struct explainer *explainer,
+                                const struct explain_episode *episode) {
+    struct explain_op op = explain_load_op(explainer, episode->op);
+    struct explain_op blocker = explain_load_op(explainer, episode->blocker);
+    if (text_equal(episode->cause, "avoidance")) {
+        bool on_its_way = text_equal(op.kind, "route") || !blocker.id;
+        explain_note_crowd(explainer, "cause", on_its_way ? &op : &blocker, blocker.id);
+        return;
+    }
+    if (text_equal(episode->cause, "partner") && blocker.id)
+        explainer_note(explainer, "partner", blocker.id, blocker.line,
+                       "%s waited behind %s, which %s%s", episode->actor,
+                       explain_op_title(explainer, &blocker),
+                       explain_op_timing(explainer, &blocker),
+                       blocker.start_us.set && !blocker.lag_us ? " but ran over" : "");
+    /* The operation's own row has the view of its first actor, at its start. */
+    op.lag_cause = episode->cause;
+    op.blocked_on = episode->blocked_on;
+    op.blocker = episode->blocker;
+    if (text_equal(episode->cause, "stall")) {
+        op.blocker = 0;
+        op.sim_us = episode->start_us - episode->peak_us;
+        op.lag_us = episode->peak_us;
+    } else if (!op.lag_us) {
+        op.lag_us = EXPLAIN_EPISODE_LAG_US;
+    }
+    explain_note_loss(explainer, "cause", op);
+}
+
+/* An episode has the cause that began it, but another may have done the harm. */
+static void note_growth(struct explainer *explainer, const struct explain_episode *episode,
+                        int64_t last_op) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT op FROM drift WHERE session = ?1 AND op BETWEEN ?2 AND ?3 AND actor = ?4 "
+        "AND at_ms <= ?5 ORDER BY lag_ms DESC, op LIMIT 1",
+        cell_integer(episode->op), cell_integer(last_op), cell_text(episode->actor),
+        cell_milli(end_of(explainer, episode)));
+    if (!explainer_step(explainer, row))
+        return;
+    struct explain_op latest = explain_load_op(explainer, sqlite3_column_int64(row, 0));
+    if (latest.lag_us <= explain_load_op(explainer, episode->op).lag_us + EXPLAIN_EPISODE_LAG_US)
+        return;
+    explainer->finding->op = latest.id;
+    explainer_note(explainer, "growth", latest.id, latest.line, "the lag grew: %s %s",
+                   explain_op_title(explainer, &latest), explain_op_timing(explainer, &latest));
+    if (!text_equal(latest.lag_cause, episode->cause))
+        explain_note_loss(explainer, "cause", latest);
+}
+
+static void note_recovery(struct explainer *explainer, const struct group *group) {
+    const char *list = NULL;
+    for (size_t i = 0; i < RECOVERY_COUNT; i++)
+        if (group->recovered[i] == group->episodes)
+            list = i ? recoveries[i].words : "never: still behind at the end";
+        else if (group->recovered[i])
+            list = explainer_join(explainer, list,
+                                  explainer_format(explainer, "%" PRId64 " %s", group->recovered[i],
+                                                   recoveries[i].words));
+    explainer_note(explainer, "won back", 0, 0, "%s", explainer_name(list));
+}
+
+/* What kept the actor from winning the time back by itself. */
+static void note_hindrances(struct explainer *explainer, const struct explain_episode *episode,
+                            int64_t last_op) {
+    size_t recovery = recovery_of(episode);
+    if (!episode->persistent && recovery >= RECOVERY_ROUTE && recovery <= RECOVERY_SCALE)
+        return;
+    bool catch_up = explain_traits_of(explainer, episode->actor).catch_up;
+    if (!catch_up)
+        explainer_note(explainer, "also", 0, 0,
+                       "`catch_up` is off for %s; turn it on to allow hurrying and resyncs",
+                       episode->actor);
+    else if (recovery == RECOVERY_ROUTE)
+        explainer_note(explainer, "also", 0, 0,
+                       "a higher `route_rate` in `catch_up` would win the time back sooner");
+    /* Hurrying only hides a wrong channel. */
+    if (text_equal(episode->cause, "channel"))
+        return;
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT clip FROM clips CROSS JOIN ops USING (session, op) "
+        "WHERE session = ?1 AND op BETWEEN ?2 AND ?3 AND clips.actor = ?4 AND outcome = 'played' "
+        "AND clips.start_ms < ?5 AND NOT EXISTS (SELECT 1 FROM "
+        "json_each(detail, '$.controllers[' || controller || ']') "
+        "WHERE key IN ('max_rate', 'interruptible', 'loop', 'skippable')) "
+        "GROUP BY clip ORDER BY sum(clips.end_ms - clips.start_ms) DESC, clip LIMIT 3",
+        cell_integer(episode->op), cell_integer(last_op), cell_text(episode->actor),
+        cell_milli(end_of(explainer, episode) - 1));
+    const char *clips = NULL;
+    while (explainer_step(explainer, row))
+        clips = explainer_join(explainer, clips, explainer_name(explainer_text(explainer, row, 0)));
+    if (clips)
+        explainer_note(explainer, "also", 0, 0,
+                       "to win time back, give a `max_rate` above 1 or `interruptible: true` to %s",
+                       clips);
+}
+
+static void report(struct explainer *explainer, const struct group *group) {
+    const struct explain_episode *worst = &group->worst;
+    int64_t others = (int64_t)group->actors.count - 1;
+    struct explain_finding *finding = explainer_find(
+        explainer, "drift", group->episodes, "%s%s%s fell %s%s behind, %s%s", worst->actor,
+        others ? " and " : "", others ? explainer_count(explainer, others, "other") : "",
+        group->episodes > 1 ? "up to " : "", explainer_span(explainer, worst->peak_us),
+        reason_of(explainer, worst), worst->persistent ? " (persistent)" : "");
+    finding->worst = worst;
+    finding->op = worst->op;
+    const char *when =
+        explainer_format(explainer, "from %s to %s", explainer_moment(explainer, worst->start_us),
+                         explainer_moment(explainer, end_of(explainer, worst)));
+    if (group->episodes > 1)
+        when = explainer_format(explainer,
+                                "%" PRId64 " episodes between %s and %s; the worst is %s's, %s",
+                                group->episodes, explainer_moment(explainer, group->start_us),
+                                explainer_moment(explainer, group->end_us), worst->actor, when);
+    explainer_note(explainer, "when", 0, 0, "%s", when);
+    struct explain_op op = explain_load_op(explainer, worst->op);
+    if (op.id && (op.lag_us || !text_equal(worst->cause, "avoidance")))
+        explainer_note(explainer, "late", op.id, op.line, "%s %s%s",
+                       explain_op_title(explainer, &op), explain_op_timing(explainer, &op),
+                       op.start_us.set && !op.lag_us ? ", then fell behind" : "");
+    explain_note_episode_cause(explainer, worst);
+    int64_t last_op = explain_last_op(explainer, end_of(explainer, worst));
+    note_growth(explainer, worst, last_op);
+    note_recovery(explainer, group);
+    note_hindrances(explainer, worst, last_op);
+}
+
+void explain_drift(struct explainer *explainer, int64_t limit) {
+    struct grouping grouping = {0};
+    sqlite3_stmt *row =
+        explainer_query(explainer,
+                        "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
+                        "(SELECT line FROM ops WHERE session = ?1 AND op = e.op), "
+                        "(SELECT line FROM ops WHERE session = ?1 AND op = e.blocker) "
+                        "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
+                        NULL, 0);
+    while (explainer_step(explainer, row))
+        add_episode(explainer, &grouping, row);
+    if (grouping.groups.count)
+        qsort((void *)grouping.groups.items, grouping.groups.count, sizeof(struct group *),
+              worst_first);
+    for (size_t i = 0; i < grouping.groups.count; i++)
+        if ((int64_t)i < limit)
+            report(explainer, grouping.groups.items[i]);
+        else
+            explainer->result->omitted++;
+}

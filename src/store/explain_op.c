@@ -1,0 +1,178 @@
+/* One operation in words, and who asked for it. */
+#include "store/explainer.h"
+
+enum { MOST_CLIPS = 3 };
+
+struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT kind, actor, lag_cause, blocked_on, interaction, cause, blocker, line, sim_ms, "
+        "lag_ms, start_ms, end_ms, withdrawn FROM ops WHERE session = ?1 AND op = ?2",
+        cell_integer(id));
+    if (!explainer_step(explainer, row))
+        return (struct explain_op){0};
+    return (struct explain_op){.id = id,
+                               .kind = explainer_text(explainer, row, 0),
+                               .actor = explainer_text(explainer, row, 1),
+                               .lag_cause = explainer_text(explainer, row, 2),
+                               .blocked_on = explainer_text(explainer, row, 3),
+                               .interaction = sqlite3_column_int64(row, 4),
+                               .cause = sqlite3_column_int64(row, 5),
+                               .blocker = sqlite3_column_int64(row, 6),
+                               .line = sqlite3_column_int64(row, 7),
+                               .sim_us = explainer_time(row, 8).value,
+                               .lag_us = explainer_time(row, 9).value,
+                               .start_us = explainer_time(row, 10),
+                               .end_us = explainer_time(row, 11),
+                               .withdrawn = sqlite3_column_int(row, 12)};
+}
+
+/* Ticks have no index, but they rise with the operations' numbers. */
+int64_t explain_last_op(struct explainer *explainer, int64_t at_us) {
+    int64_t tick = tick_containing(at_us, explainer->tick_rate);
+    int64_t last = 0;
+    for (int64_t stride = INT64_C(1) << 40; stride; stride /= 2) {
+        sqlite3_stmt *row = EXPLAINER_QUERY(
+            explainer, "SELECT tick FROM ops WHERE session = ?1 AND op >= ?2 ORDER BY op LIMIT 1",
+            cell_integer(last + stride));
+        if (explainer_step(explainer, row) && sqlite3_column_int64(row, 0) <= tick)
+            last += stride;
+    }
+    return last;
+}
+
+static const char *clips_of(struct explainer *explainer, int64_t op) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT actor, clip FROM clips WHERE session = ?1 AND op = ?2 ORDER BY controller",
+        cell_integer(op));
+    const char *list = NULL;
+    const char *last = NULL;
+    for (int count = 0; explainer_step(explainer, row); count++) {
+        if (count == MOST_CLIPS)
+            return explainer_join(explainer, list, "...");
+        const char *actor = explainer_name(explainer_text(explainer, row, 0));
+        const char *clip = explainer_name(store_column_text(row, 1));
+        list = explainer_join(explainer, list,
+                              text_equal(actor, last)
+                                  ? explainer_format(explainer, "then %s", clip)
+                                  : explainer_format(explainer, "%s plays %s", actor, clip));
+        last = actor;
+    }
+    return explainer_name(list);
+}
+
+/* The verb stands between the actor and the member of the payload, if the operation has that. */
+static const struct phrase {
+    const char *kind, *verb, *path;
+} phrases[] = {
+    {"route", "walks to", "$.points[#-1]"},   {"move", "flies to", "$.points[#-1]"},
+    {"place", "is put at", "$.at"},           {"place", "turns to face", "$.facing"},
+    {"parent", "is attached to", "$.parent"}, {"parent", "is let go", NULL},
+    {"sound", "makes the sound", "$.sound"},  {"hear", "hears", "$.sound"},
+    {"vfx", "shows the effect", "$.vfx"},     {"ui", "shows the text", "$.ui"},
+    {"vars", "sets", "$.vars[0].name"},       {"spawn", "appears", NULL},
+    {"remove", "is removed", NULL},           {"stop", "stops op", "$.target"},
+};
+
+static const char *deed_of(struct explainer *explainer, const struct explain_op *op) {
+    if (text_equal(op->kind, "arb"))
+        return clips_of(explainer, op->id);
+    const char *actor = op->actor ? op->actor : "the scene";
+    for (const struct phrase *phrase = phrases; phrase < phrases + COUNT_OF(phrases); phrase++) {
+        if (!text_equal(op->kind, phrase->kind))
+            continue;
+        if (!phrase->path)
+            return explainer_format(explainer, "%s %s", actor, phrase->verb);
+        sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
+                                            "SELECT substr(json_extract(detail, ?3), 1, 60) FROM "
+                                            "ops WHERE session = ?1 AND op = ?2",
+                                            cell_integer(op->id), cell_text(phrase->path));
+        const char *object = explainer_step(explainer, row) ? store_column_text(row, 0) : NULL;
+        if (object)
+            return explainer_format(explainer, "%s %s %s", actor, phrase->verb, object);
+    }
+    return explainer_format(explainer, "%s: %s", actor, explainer_name(op->kind));
+}
+
+const char *explain_op_title(struct explainer *explainer, const struct explain_op *op) {
+    if (!op->id)
+        return "an operation that is not recorded";
+    return explainer_format(explainer, "op %" PRId64 " (%s)", op->id, deed_of(explainer, op));
+}
+
+const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op) {
+    const char *due = explainer_moment(explainer, op->sim_us);
+    if (!op->start_us.set)
+        return explainer_format(explainer, "was due at %s but %s", due,
+                                op->withdrawn ? "was withdrawn by a cancel" : "never started");
+    if (!op->lag_us)
+        return explainer_format(explainer, "started on time at %s", due);
+    return explainer_format(explainer, "was due at %s and started %s late", due,
+                            explainer_span(explainer, op->lag_us));
+}
+
+struct explain_traits explain_traits_of(struct explainer *explainer, const char *entity) {
+    const struct explain_cast *cast = &explainer->subject->cast;
+    struct explain_traits traits = {.catch_up = true};
+    if (!entity || cast->traits(cast->context, entity, &traits))
+        return traits;
+    sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
+                                        "SELECT json_extract(detail, '$.like') FROM ops "
+                                        "WHERE session = ?1 AND kind = 'spawn' AND actor = ?2",
+                                        cell_text(entity));
+    if (explainer_step(explainer, row) && store_column_text(row, 0))
+        cast->traits(cast->context, store_column_text(row, 0), &traits);
+    return traits;
+}
+
+/* No record ties an interaction to its input: that is the one of its tick and name which names its
+ * actor, or names nobody. */
+static bool note_input(struct explainer *explainer, const char *label, const char *name,
+                       const char *actor, int64_t asked_us, int64_t line) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT origin, line, substr(command, 1, 160) FROM inputs WHERE session = ?1 AND tick = ?2 "
+        "AND CASE WHEN json_valid(command) THEN ?3 IN (kind, json_extract(command, '$.do')) AND "
+        "(?4 IS NULL OR line = ?5 OR (kind = 'do' AND json_extract(command, '$.with') IS NULL) "
+        "OR instr(command, json_quote(?4)) OR instr(command, '\"' || ?4 || '.')) END "
+        "ORDER BY line IS ?5 DESC LIMIT 1",
+        cell_integer(tick_containing(asked_us, explainer->tick_rate)), cell_text(name),
+        cell_text(actor), cell_id(line));
+    if (!explainer_step(explainer, row))
+        return false;
+    const char *when = explainer_moment(explainer, asked_us);
+    if (text_equal(store_column_text(row, 0), "script"))
+        explainer_note(explainer, label, 0, sqlite3_column_int64(row, 1),
+                       "the script asked for `%s` at %s", name, when);
+    else
+        explainer_note(explainer, label, 0, 0, "an input at %s: %s", when,
+                       explainer_name(store_column_text(row, 2)));
+    return true;
+}
+
+void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction,
+                        int64_t line) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT name, actor, asked_ms FROM interactions WHERE session = ?1 AND interaction = ?2",
+        cell_integer(interaction));
+    if (!explainer_step(explainer, row)) {
+        explainer_note(explainer, label, 0, 0, "the simulation emitted it outside any interaction");
+        return;
+    }
+    const char *name = explainer_name(explainer_text(explainer, row, 0));
+    const char *actor = explainer_text(explainer, row, 1);
+    int64_t asked_us = explainer_time(row, 2).value;
+    if (note_input(explainer, label, name, actor, asked_us, line))
+        return;
+    const char *when = explainer_moment(explainer, asked_us);
+    if (text_equal(explain_traits_of(explainer, actor).does, name))
+        explainer_note(explainer, label, 0, 0, "%s was idle at %s, and `does: %s`", actor, when,
+                       name);
+    else
+        explainer_note(explainer, label, 0, 0,
+                       "`%s` was asked for at %s by no input: by a `do` step, a reaction, or a "
+                       "`does` that a step had set",
+                       name, when);
+}
