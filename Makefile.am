@@ -36,3 +36,6 @@ include src/recording.am
 include src/program.am
 include src/extra-log.am
 include src/extra-why.am
+include src/extra-mesh.am
+include src/extra-sound.am
+include src/extra-doors.am

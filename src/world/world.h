@@ -8,7 +8,7 @@ struct grid;
 struct world;
 
 struct door {
-    bool open;
+    bool open, locked;
     int32_t transmission; /* while closed, in thousandths */
 };
 

@@ -1,0 +1,46 @@
+/* What a session changes in its level: doors, and demolished walls. Whatever is derived from a
+ * world looks at these before it answers, so that an answer is right on the very next question. */
+#ifndef TROUPE_WORLD_OVERLAY_H
+#define TROUPE_WORLD_OVERLAY_H
+
+#include "world/world.h"
+
+/* On a grid: every wall cell that the circle touches, or with no radius the one at the point. On a
+ * mesh: whatever part of any wall lies in the sphere, whose radius is never 0 there. */
+struct demolition {
+    struct point at;
+    int64_t radius_mm;
+};
+
+struct demolitions {
+    const struct demolition *items;
+    size_t count;
+};
+
+const struct level *world_level(const struct world *world);
+uint32_t world_door_count(const struct world *world);
+/* A door that is locked and closed is a wall to walkers. */
+void world_set_door(struct world *world, uint32_t number, struct door door);
+/* Rises whenever a door becomes or ceases to be such a wall. */
+uint64_t world_lock_changes(const struct world *world);
+
+/* The geometry that results depends on the set of demolitions, not on their order. */
+enum status world_demolish(struct world *world, struct demolition demolition, struct error *error);
+/* Oldest first, until the next change. */
+struct demolitions world_demolitions(const struct world *world);
+/* Takes them all back; world_rebuilds rises. */
+enum status world_rebuild(struct world *world, struct error *error);
+uint64_t world_rebuilds(const struct world *world);
+
+/* Where a walker who goes straight from a to b comes into a door, open or not. */
+struct door_crossing {
+    uint32_t door;
+    int64_t enter_mm, leave_mm; /* from a */
+};
+
+/* The first that it is in or comes into beyond `after_mm` (-1 for any), by where it leaves. False
+ * if there is none. */
+bool world_next_door(const struct world *world, struct point a, struct point b, int64_t after_mm,
+                     struct door_crossing *crossing);
+
+#endif
