@@ -28,4 +28,42 @@ void hearing_destroy(struct hearing *hearing);
 enum status hearing_answer(struct hearing *hearing, struct point source,
                            struct hearing_check *checks, size_t count, struct error *error);
 
+enum hearing_verdict {
+    HEARING_CLEAR_LINE, /* heard, */
+    HEARING_WAY_ROUND,  /* and so is this */
+    HEARING_SOURCE_IN_WALL,
+    HEARING_EAR_IN_WALL,
+    HEARING_OUT_OF_RANGE, /* even in a straight line */
+    HEARING_WAY_TOO_LONG,
+    HEARING_DOORS_IN_THE_WAY, /* the way is short enough but for its closed doors */
+    HEARING_NO_WAY,           /* none near enough to the range to be looked at */
+};
+
+struct hearing_door {
+    uint32_t number;
+    struct door state;
+};
+
+/* What is pointed to lasts until the next question. */
+struct hearing_way {
+    enum hearing_verdict verdict;
+    /* The taut way from the source to the ear: the one that is heard, or else the shortest that was
+     * found. There are no points if none was. */
+    struct points points;
+    int64_t length_mm;
+    const struct hearing_door *doors; /* open and closed, in order */
+    size_t door_count;
+    int32_t gain; /* the product of the closed doors' transmissions, in thousandths */
+};
+
+/* Answers one check just as hearing_answer does, and says why. */
+enum status hearing_explain(struct hearing *hearing, struct point source,
+                            struct hearing_check *check, struct hearing_way *way,
+                            struct error *error);
+
+/* How open to the sky the air at a point is, in thousandths: 1000 on open ground, and 0 deep inside
+ * a building, inside a wall, and on a grid, which has a ceiling. */
+enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
+                                struct error *error);
+
 #endif
