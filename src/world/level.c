@@ -1,16 +1,18 @@
 /* A level of any kind: making one, its encoding, and the questions that every kind answers.
  *
  * The encoding is a byte for the kind. A grid follows it with its columns, rows, cell size and
- * height, each in four bytes with the least first, and then a byte of terrain for each cell. */
+ * height, each in four bytes with the least first, and then a byte of terrain for each cell. For a
+ * mesh, see mesh_codec.c. */
 #include "world/level.h"
 
 #include "base/fixed.h"
 #include "world/grid.h"
+#include "world/mesh.h"
 
 #include <stdlib.h>
 
 /* Recordings hold these numbers. */
-enum level_kind { LEVEL_OPEN_GROUND, LEVEL_GRID };
+enum level_kind { LEVEL_OPEN_GROUND, LEVEL_GRID, LEVEL_MESH };
 
 enum { NUMBER_SIZE = 4, GRID_NUMBERS = 4, GRID_HEADER_SIZE = 1 + GRID_NUMBERS * NUMBER_SIZE };
 
@@ -18,11 +20,13 @@ struct level {
     struct pool pool;
     enum level_kind kind;
     struct grid grid;
+    struct mesh mesh;
 };
 
 struct making {
     struct level *level;
     const struct grid_source *source;
+    const struct mesh *mesh;
     struct span encoded;
 };
 
@@ -67,8 +71,25 @@ const struct grid *level_grid(const struct level *level) {
     return level->kind == LEVEL_GRID ? &level->grid : NULL;
 }
 
+static void make_mesh(void *context) {
+    const struct making *making = context;
+    struct level *level = making->level;
+    level->kind = LEVEL_MESH;
+    mesh_copy(&level->pool, making->mesh, &level->mesh);
+}
+
+enum status level_make_mesh(const struct mesh *mesh, struct level **level, struct error *error) {
+    return make(make_mesh, (struct making){.mesh = mesh}, level, error);
+}
+
+const struct mesh *level_mesh(const struct level *level) {
+    return level->kind == LEVEL_MESH ? &level->mesh : NULL;
+}
+
 void level_encode(const struct level *level, struct bytes *out) {
     bytes_append(out, &(uint8_t){(uint8_t)level->kind}, 1);
+    if (level->kind == LEVEL_MESH)
+        mesh_encode(&level->mesh, out);
     const struct grid *grid = level_grid(level);
     if (!grid)
         return;
@@ -107,6 +128,11 @@ static void decode(void *context) {
     struct span encoded = making->encoded;
     if (encoded.size == 1 && encoded.data[0] == LEVEL_OPEN_GROUND)
         return;
+    if (encoded.size && encoded.data[0] == LEVEL_MESH) {
+        level->kind = LEVEL_MESH;
+        mesh_decode(&level->pool, (struct span){encoded.data + 1, encoded.size - 1}, &level->mesh);
+        return;
+    }
     if (!encoded.size || encoded.data[0] != LEVEL_GRID ||
         !decode_grid(&level->pool, encoded, &level->grid))
         pool_fail(&level->pool, STATUS_DAMAGED, "the recorded level is damaged");

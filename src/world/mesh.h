@@ -4,6 +4,28 @@
 
 #include "world/level.h"
 
+/* A mesh may lie anywhere, but spans no more than this. For any three differences between points
+ * within its bounds, or up to 50 m outside them, a . (b x c) then fits in 64 bits term by term. */
+enum {
+    MESH_WIDTH_LIMIT_MM = 2000000,
+    MESH_HEIGHT_LIMIT_MM = 500000,
+    MESH_ORIGIN_LIMIT_MM = POINT_LIMIT_MM - 1000000, /* no coordinate is further out */
+    MESH_TRIANGLE_LIMIT = 4000000,
+    MESH_VERTEX_LIMIT = 3 * MESH_TRIANGLE_LIMIT,
+    MESH_DOOR_LIMIT = 100000,
+    MESH_DOOR_SIZE_LIMIT_MM = 50000,
+};
+
+enum {
+    WALKER_LEAST_RADIUS_MM = 50,
+    WALKER_GREATEST_RADIUS_MM = 2000,
+    WALKER_LEAST_HEIGHT_MM = 100,
+    WALKER_GREATEST_HEIGHT_MM = 10000,
+    WALKER_GREATEST_SLOPE = 80000,
+};
+
+#define WALKER_DEFAULT_SIZE ((struct walker_size){300, 1800, 400, 45000})
+
 struct triangle {
     uint32_t corners[3]; /* indexes of vertices */
 };
@@ -38,5 +60,11 @@ const struct mesh *level_mesh(const struct level *level);
 
 /* Whether it is too steep to walk on, and so is something that a demolition removes. */
 bool mesh_is_wall(const struct mesh *mesh, size_t triangle);
+
+/* For level.c. Each leaves the pool with an error, or fills in `mesh` with memory of the pool's. */
+struct pool;
+void mesh_copy(struct pool *pool, const struct mesh *source, struct mesh *mesh);
+void mesh_decode(struct pool *pool, struct span encoded, struct mesh *mesh);
+void mesh_encode(const struct mesh *mesh, struct bytes *out);
 
 #endif
