@@ -15,6 +15,7 @@
 #include "base/heap.h"
 #include "base/map.h"
 #include "world/grid.h"
+#include "world/overlay.h"
 
 /* Lengths here are finer than a millimetre, so that rounding does not add up over many bends. */
 enum { FINE_BITS = 10, FINE_PER_MM = 1 << FINE_BITS };
@@ -36,7 +37,8 @@ struct exact {
     struct pool *pool;
     const struct world *world;
     const struct obstacles *walls;
-    struct bitmap marks; /* the cells that have a corner to bend at, if every door is closed */
+    struct bitmap marks;   /* the cells that have a corner to bend at, if every door is closed */
+    uint64_t wall_changes; /* when those were marked */
     struct sweep sweep;
     /* Of one search: */
     struct point source;
@@ -215,8 +217,32 @@ static void expand(struct exact *exact, const struct arrival *from) {
         sweep_cone(&exact->sweep, from->at, onward_cone(from, side), reach_mm);
 }
 
+static bool may_have_corner(const struct grid *grid, struct cell cell) {
+    for (size_t i = 0; i < COUNT_OF(diagonals); i++) {
+        struct direction to = diagonals[i];
+        if (is_wall_corner(&grid->to_sound, cell, to) ||
+            grid_door_at(grid, cell.column + (int32_t)to.x, cell.row + (int32_t)to.z))
+            return true;
+    }
+    return false;
+}
+
+static void mark_corners(struct exact *exact) {
+    const struct grid *grid = world_grid(exact->world);
+    struct bitmap marks = bitmap_create(exact->pool, grid->rows, grid->columns);
+    pool_free(exact->pool, exact->marks.words);
+    exact->marks = marks;
+    exact->wall_changes = world_wall_changes(exact->world);
+    for (struct cell cell = {0, 0}; cell.row < grid->rows; cell.row++)
+        for (cell.column = 0; cell.column < grid->columns; cell.column++)
+            if (!obstacles_at(exact->walls, cell.column, cell.row) && may_have_corner(grid, cell))
+                bitmap_set(&exact->marks, cell.row, cell.column);
+}
+
 void exact_search(struct exact *exact, struct point source, const struct listener *listeners,
                   size_t count) {
+    if (exact->wall_changes != world_wall_changes(exact->world))
+        mark_corners(exact);
     exact->source = source;
     exact->listeners = listeners;
     exact->listener_count = count;
@@ -231,26 +257,12 @@ void exact_search(struct exact *exact, struct point source, const struct listene
         expand(exact, OWNER_OF(node, struct arrival, node));
 }
 
-static bool may_have_corner(const struct grid *grid, struct cell cell) {
-    for (size_t i = 0; i < COUNT_OF(diagonals); i++) {
-        struct direction to = diagonals[i];
-        if (is_wall_corner(&grid->to_sound, cell, to) ||
-            grid_door_at(grid, cell.column + (int32_t)to.x, cell.row + (int32_t)to.z))
-            return true;
-    }
-    return false;
-}
-
 struct exact *exact_create(struct pool *pool, const struct world *world) {
     const struct grid *grid = world_grid(world);
     struct exact *exact = POOL_NEW(pool, struct exact);
     *exact = (struct exact){.pool = pool, .world = world, .walls = &grid->to_sound};
     exact->arena.pool = pool;
-    exact->marks = bitmap_create(pool, grid->rows, grid->columns);
     exact->sweep = (struct sweep){pool, exact->walls, &exact->marks, offer_corners, exact, {0}};
-    for (struct cell cell = {0, 0}; cell.row < grid->rows; cell.row++)
-        for (cell.column = 0; cell.column < grid->columns; cell.column++)
-            if (!obstacles_at(exact->walls, cell.column, cell.row) && may_have_corner(grid, cell))
-                bitmap_set(&exact->marks, cell.row, cell.column);
+    mark_corners(exact);
     return exact;
 }

@@ -146,9 +146,7 @@ static uint8_t corners_at(const struct obstacles *obstacles, struct cell cell) {
 
 static void mark_nodes(struct pool *pool, struct graph *graph) {
     const struct obstacles *obstacles = graph->obstacles;
-    graph->stops = (struct obstacles){.cell_mm = obstacles->cell_mm};
-    graph->stops.rows = bitmap_copy(pool, &obstacles->rows);
-    graph->stops.columns = bitmap_copy(pool, &obstacles->columns);
+    graph->stops = obstacles_copy(pool, obstacles);
     for (struct cell cell = {0, 0}; cell.row < obstacles->rows.lines; cell.row++)
         for (cell.column = 0; cell.column < obstacles->rows.places; cell.column++)
             if (!is_set(obstacles, cell) && corners_at(obstacles, cell))

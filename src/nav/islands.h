@@ -4,11 +4,6 @@
 
 #include "world/obstacles.h"
 
-/* Both corners included. */
-struct cell_box {
-    struct cell low, high;
-};
-
 /* As many free cells as lie side by side in a row. */
 struct run {
     uint16_t first, last;

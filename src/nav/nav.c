@@ -3,8 +3,10 @@
 
 #include "nav/reachable.h"
 #include "nav/taut.h"
+#include "world/overlay.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define BILLION INT64_C(1000000000)
 #define ROOT_TWO_IN_BILLIONTHS INT64_C(1414213562)
@@ -13,21 +15,39 @@ struct nav {
     struct pool pool;
     const struct world *world;
     const struct grid *grid; /* NULL on open ground, which needs none of the rest but `line` */
+    uint64_t changes;        /* the world's, when the rest was made from the grid */
     struct islands islands;
     struct search search;
     struct taut taut;
     /* The latest question: */
     struct spot from, to;
+    bool leaves_door; /* `from` is then the way out of it */
     struct grid_path grid_path;
     struct point line[2];
 };
 
+static uint64_t changes_of(const struct world *world) {
+    return world_lock_changes(world) + world_wall_changes(world);
+}
+
+/* Everything is made afresh, so that no answer depends on how the world came to be as it is. */
 static void prepare(void *context) {
     struct nav *nav = context;
+    nav->islands = (struct islands){0};
+    nav->search = (struct search){0};
+    nav->grid_path = (struct grid_path){0};
     const struct obstacles *obstacles = &nav->grid->to_walkers;
     islands_find(&nav->pool, obstacles, &nav->islands);
     search_prepare(&nav->pool, obstacles, &nav->search);
     nav->taut = (struct taut){.pool = &nav->pool, .obstacles = obstacles};
+    nav->changes = changes_of(nav->world);
+}
+
+enum status nav_refresh(struct nav *nav, struct error *error) {
+    if (!nav->grid || nav->changes == changes_of(nav->world))
+        return STATUS_OK;
+    pool_release(&nav->pool);
+    return pool_run(&nav->pool, prepare, nav, error);
 }
 
 enum status nav_create(const struct world *world, struct nav **nav, struct error *error) {
@@ -63,10 +83,20 @@ static int64_t grid_length_mm(const struct grid_path *path, int64_t cell_mm) {
            fixed_scale(diagonals * cell_mm, ROOT_TWO_IN_BILLIONTHS, BILLION);
 }
 
+static bool find_start(struct nav *nav, struct point from) {
+    nav->leaves_door = world_way_out(nav->world, from, &from);
+    return grid_find_floor(nav->grid, from, &nav->from);
+}
+
 static void plan_on_grid(void *context) {
     struct nav *nav = context;
     search_path(&nav->search, nav->from.cell, nav->to.cell, &nav->grid_path);
     taut_pull(&nav->taut, &nav->grid_path, nav->from.at, nav->to.at);
+    if (nav->leaves_door) {
+        VEC_PUSH(&nav->pool, &nav->taut.points, nav->to.at);
+        struct point *points = nav->taut.points.items;
+        memmove(points + 1, points, (nav->taut.points.count - 1) * sizeof *points);
+    }
 }
 
 enum status nav_plan(struct nav *nav, struct point from, struct point to, struct nav_path *path,
@@ -75,8 +105,9 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
     struct point *points = nav->line;
     size_t count = COUNT_OF(nav->line);
     if (nav->grid) {
-        if (!grid_find_floor(nav->grid, from, &nav->from) ||
-            !grid_find_floor(nav->grid, to, &nav->to) ||
+        if (nav_refresh(nav, error) != STATUS_OK)
+            return error->status;
+        if (!find_start(nav, from) || !grid_find_floor(nav->grid, to, &nav->to) ||
             islands_at(&nav->islands, nav->from.cell) != islands_at(&nav->islands, nav->to.cell))
             return STATUS_OK;
         if (pool_run(&nav->pool, plan_on_grid, nav, error) != STATUS_OK)
@@ -96,14 +127,14 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
     return STATUS_OK;
 }
 
-static bool find_area(const struct nav *nav, struct point from, struct point centre,
-                      int64_t radius_mm, struct reachable *area) {
-    struct spot spot;
-    if (!grid_find_floor(nav->grid, from, &spot))
+static bool find_area(struct nav *nav, struct point from, struct point centre, int64_t radius_mm,
+                      struct reachable *area) {
+    struct error error;
+    if (nav_refresh(nav, &error) != STATUS_OK || !find_start(nav, from))
         return false;
     *area = (struct reachable){nav->grid,
                                &nav->islands,
-                               islands_at(&nav->islands, spot.cell),
+                               islands_at(&nav->islands, nav->from.cell),
                                {centre.x, 0, centre.z},
                                fixed_clamp(radius_mm, 0, REACHABLE_ANY_MM)};
     return true;
@@ -129,6 +160,7 @@ bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
         return world_on_floor(nav->world, from);
     }
     struct reachable area;
+    world_way_out(nav->world, from, &from);
     if (!find_area(nav, from, from, within_mm ? within_mm : REACHABLE_ANY_MM, &area))
         return false;
     *at = reachable_random(&area, random);

@@ -20,6 +20,10 @@ struct nav_path {
 enum status nav_create(const struct world *world, struct nav **nav, struct error *error);
 void nav_destroy(struct nav *nav);
 
+/* Catches up with the world's doors and walls. Every question does so itself, but one that has no
+ * `error` can only answer false if memory runs out. */
+enum status nav_refresh(struct nav *nav, struct error *error);
+
 /* Fails only for lack of memory: an end that is off the floor is just not found. */
 enum status nav_plan(struct nav *nav, struct point from, struct point to, struct nav_path *path,
                      struct error *error);

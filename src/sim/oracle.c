@@ -14,7 +14,8 @@ static bool choose_goal(struct planners *planners, struct point from,
 }
 
 enum status planners_warm(struct planners *planners, struct error *error) {
-    return planners->nav ? STATUS_OK : nav_create(planners->world, &planners->nav, error);
+    return planners->nav ? nav_refresh(planners->nav, error)
+                         : nav_create(planners->world, &planners->nav, error);
 }
 
 static enum status plan(void *context, const struct path_question *question, struct points *points,

@@ -33,6 +33,11 @@ static inline void bitmap_set(struct bitmap *bitmap, int32_t line, int32_t place
     bitmap_line(bitmap, line)[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
+static inline void bitmap_flip(struct bitmap *bitmap, int32_t line, int32_t place) {
+    uint32_t bit = (uint32_t)(place + 1);
+    bitmap_line(bitmap, line)[bit / 64] ^= UINT64_C(1) << bit % 64;
+}
+
 /* The first set place from `place` on. */
 static inline int32_t bitmap_next(const struct bitmap *bitmap, int32_t line, int32_t place) {
     const uint64_t *words = bitmap_line(bitmap, line);

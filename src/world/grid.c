@@ -67,6 +67,15 @@ bool grid_find_air(const struct grid *grid, struct point at, struct spot *spot) 
            obstacles_snap(&grid->to_sound, at, spot);
 }
 
+struct point grid_nearest_in_cell(const struct grid *grid, struct cell cell, struct point at,
+                                  int64_t margin_mm) {
+    int64_t size = grid->cell_mm;
+    int64_t x = cell.column * size;
+    int64_t z = cell.row * size;
+    return point_make(fixed_clamp(at.x, x + margin_mm, x + size - margin_mm), at.y,
+                      fixed_clamp(at.z, z + margin_mm, z + size - margin_mm));
+}
+
 struct point grid_random_in_cell(const struct grid *grid, struct cell cell, struct random *random) {
     int64_t size = grid->cell_mm;
     int64_t x = cell.column * size + random_between(random, 1, size - 1);

@@ -57,6 +57,9 @@ static inline uint32_t grid_door_at(const struct grid *grid, int32_t column, int
 bool grid_find_floor(const struct grid *grid, struct point at, struct spot *spot);
 bool grid_find_air(const struct grid *grid, struct point at, struct spot *spot);
 
+/* The point of a cell that is nearest to `at` and `margin_mm` inside it. It keeps the height. */
+struct point grid_nearest_in_cell(const struct grid *grid, struct cell cell, struct point at,
+                                  int64_t margin_mm);
 struct point grid_random_in_cell(const struct grid *grid, struct cell cell, struct random *random);
 bool grid_random_floor(const struct grid *grid, struct random *random, struct point *at);
 

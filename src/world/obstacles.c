@@ -11,6 +11,20 @@ struct obstacles obstacles_create(struct pool *pool, int32_t columns, int32_t ro
     return obstacles;
 }
 
+struct obstacles obstacles_copy(struct pool *pool, const struct obstacles *obstacles) {
+    struct obstacles copy = {.cell_mm = obstacles->cell_mm};
+    copy.rows = bitmap_copy(pool, &obstacles->rows);
+    copy.columns = bitmap_copy(pool, &obstacles->columns);
+    return copy;
+}
+
+void obstacles_put(struct obstacles *obstacles, struct cell cell, bool blocked) {
+    if (blocked == obstacles_at(obstacles, cell.column, cell.row))
+        return;
+    bitmap_flip(&obstacles->rows, cell.row, cell.column);
+    bitmap_flip(&obstacles->columns, cell.column, cell.row);
+}
+
 static bool is_free(const struct obstacles *obstacles, struct cell cell) {
     return cell.column >= 0 && cell.column < obstacles->rows.places && cell.row >= 0 &&
            cell.row < obstacles->rows.lines && !obstacles_at(obstacles, cell.column, cell.row);

@@ -16,6 +16,11 @@ struct cell {
     int32_t column, row;
 };
 
+/* Both corners included. */
+struct cell_box {
+    struct cell low, high;
+};
+
 /* The same bits twice, so that both axes are quick to search. Outside the grid is blocked. */
 struct obstacles {
     struct bitmap rows, columns;
@@ -24,6 +29,8 @@ struct obstacles {
 
 struct obstacles obstacles_create(struct pool *pool, int32_t columns, int32_t rows,
                                   int32_t cell_mm);
+struct obstacles obstacles_copy(struct pool *pool, const struct obstacles *obstacles);
+void obstacles_put(struct obstacles *obstacles, struct cell cell, bool blocked);
 
 static inline void obstacles_block(struct obstacles *obstacles, int32_t column, int32_t row) {
     bitmap_set(&obstacles->rows, row, column);

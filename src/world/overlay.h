@@ -5,6 +5,8 @@
 
 #include "world/world.h"
 
+enum { DOOR_USUAL_TRANSMISSION = 500 };
+
 /* On a grid: every wall cell that the circle touches, or with no radius the one at the point. On a
  * mesh: whatever part of any wall lies in the sphere, whose radius is never 0 there. */
 struct demolition {
@@ -21,6 +23,7 @@ const struct level *world_level(const struct world *world);
 uint32_t world_door_count(const struct world *world);
 /* A door that is locked and closed is a wall to walkers. */
 void world_set_door(struct world *world, uint32_t number, struct door door);
+bool world_door_is_wall(const struct world *world, uint32_t number);
 /* Rises whenever a door becomes or ceases to be such a wall. */
 uint64_t world_lock_changes(const struct world *world);
 
@@ -31,6 +34,8 @@ struct demolitions world_demolitions(const struct world *world);
 /* Takes them all back; world_rebuilds rises. */
 enum status world_rebuild(struct world *world, struct error *error);
 uint64_t world_rebuilds(const struct world *world);
+/* Rises whenever a demolition or a rebuilding may have changed the geometry. */
+uint64_t world_wall_changes(const struct world *world);
 
 /* Where a walker who goes straight from a to b comes into a door, open or not. */
 struct door_crossing {
@@ -42,5 +47,9 @@ struct door_crossing {
  * if there is none. */
 bool world_next_door(const struct world *world, struct point a, struct point b, int64_t after_mm,
                      struct door_crossing *crossing);
+
+/* For someone on a grid who stands in a door that is a wall: the nearest floor, which is the only
+ * way out. False for anyone else. */
+bool world_way_out(const struct world *world, struct point at, struct point *exit);
 
 #endif

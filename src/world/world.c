@@ -1,42 +1,25 @@
 /* A level as it is now: the shared geometry under one thread's own overlay of changes. */
 #include "world/world.h"
 
-#include "world/grid.h"
+#include "world/state.h"
 
 #include <stdlib.h>
 
-enum { DEFAULT_TRANSMISSION = 500 };
-
-struct world {
-    const struct level *level;
-    const struct grid *grid;
-    struct door doors[]; /* by number */
-};
-
-/* A door starts closed if any of its cells is drawn closed. */
-static void reset_doors(struct world *world) {
-    const struct grid *grid = world->grid;
-    for (uint32_t door = 1; door <= grid->door_count; door++)
-        world->doors[door] = (struct door){.open = true, .transmission = DEFAULT_TRANSMISSION};
-    for (size_t cell = 0; cell < grid_cell_count(grid); cell++)
-        if (grid->terrain[cell] == TERRAIN_CLOSED_DOOR)
-            world->doors[grid->doors[cell]].open = false;
-}
-
 enum status world_create(const struct level *level, struct world **world, struct error *error) {
-    const struct grid *grid = level_grid(level);
-    size_t doors = grid ? grid->door_count : 0;
-    *world = calloc(1, sizeof **world + (doors + 1) * sizeof(struct door));
+    *world = calloc(1, sizeof **world);
     if (!*world)
         return error_no_memory(error);
     (*world)->level = level;
-    (*world)->grid = grid;
-    if (doors)
-        reset_doors(*world);
-    return STATUS_OK;
+    if (pool_run(&(*world)->pool, overlay_prepare, *world, error) == STATUS_OK)
+        return STATUS_OK;
+    world_destroy(*world);
+    *world = NULL;
+    return error->status;
 }
 
 void world_destroy(struct world *world) {
+    if (world)
+        pool_release(&world->pool);
     free(world);
 }
 
@@ -44,26 +27,33 @@ const struct grid *world_grid(const struct world *world) {
     return world->grid;
 }
 
-const struct door *world_door(const struct world *world, uint32_t number) {
-    ENSURE(world->grid && number >= 1 && number <= world->grid->door_count);
-    return &world->doors[number];
-}
-
 bool world_in_wall(const struct world *world, struct point at) {
-    return level_in_wall(world->level, at);
+    struct spot spot;
+    return world->grid ? !grid_find_air(world->grid, at, &spot) : level_in_wall(world->level, at);
 }
 
 bool world_on_floor(const struct world *world, struct point at) {
-    return level_on_floor(world->level, at);
+    struct spot spot;
+    return world->grid ? grid_find_floor(world->grid, at, &spot) : level_on_floor(world->level, at);
+}
+
+static bool is_clear_on(const struct grid *grid, struct point a, struct point b) {
+    struct spot from;
+    struct spot to;
+    return grid_find_floor(grid, a, &from) && grid_find_floor(grid, b, &to) &&
+           obstacles_clear(&grid->to_walkers, from.at, to.at);
 }
 
 bool world_can_walk(const struct world *world, struct point a, struct point b) {
     if (!world->grid)
         return world_on_floor(world, a) && world_on_floor(world, b);
-    struct spot from;
-    struct spot to;
-    return grid_find_floor(world->grid, a, &from) && grid_find_floor(world->grid, b, &to) &&
-           obstacles_clear(&world->grid->to_walkers, from.at, to.at);
+    struct point exit;
+    if (!world_way_out(world, a, &exit))
+        return is_clear_on(world->grid, a, b);
+    return is_clear_on(level_grid(world->level), a, b) &&
+           (world_on_floor(world, b)
+                ? is_clear_on(world->grid, exit, b)
+                : point_distance_squared(b, exit) <= point_distance_squared(a, exit));
 }
 
 struct point world_walk_towards(const struct world *world, struct point a, struct point b) {

@@ -1,0 +1,161 @@
+/* Walkers in doors: where a straight walk passes through them, and the way out of a locked one. */
+#include "base/fixed.h"
+#include "world/mesh.h"
+#include "world/state.h"
+
+/* One axis of a walk across a grid. */
+struct axis {
+    int64_t whole;   /* how far the walk goes along it */
+    int64_t to_next; /* from the start to the next edge of a cell */
+    int32_t cell, step;
+    bool on_edge; /* it runs between `cell` and the one before */
+};
+
+static struct axis axis_of(int64_t from, int64_t to, int64_t size) {
+    bool back = to < from;
+    int64_t cell = fixed_div_floor(from - back, size);
+    return (struct axis){fixed_abs(to - from), fixed_abs((cell + !back) * size - from),
+                         (int32_t)cell, back ? -1 : 1, to == from && from % size == 0};
+}
+
+/* The door that someone who squeezes between two cells is in: none if either is plain floor. */
+static uint32_t door_between(const struct grid *grid, struct cell a, struct cell b) {
+    uint32_t in_a = grid_door_at(grid, a.column, a.row);
+    uint32_t in_b = grid_door_at(grid, b.column, b.row);
+    if (!in_a == !in_b)
+        return in_a;
+    struct cell other = in_a ? b : a;
+    return obstacles_at(&grid->to_walkers, other.column, other.row) ? in_a | in_b : 0;
+}
+
+/* Adds a stretch of the walk to the crossing. True if that ends the one that is wanted. */
+static bool add_stretch(struct door_crossing *crossing, struct door_crossing stretch,
+                        int64_t after_mm) {
+    if (stretch.door == crossing->door)
+        crossing->leave_mm = stretch.leave_mm;
+    else if (crossing->door && crossing->leave_mm > after_mm)
+        return true;
+    else
+        *crossing = stretch;
+    return false;
+}
+
+static void next_on_grid(const struct grid *grid, struct point a, struct point b, int64_t after_mm,
+                         struct door_crossing *crossing) {
+    int64_t length = point_distance(a, b);
+    struct axis x = axis_of(a.x, b.x, grid->cell_mm);
+    struct axis z = axis_of(a.z, b.z, grid->cell_mm);
+    for (int64_t walked = 0;;) {
+        int64_t lead = x.to_next * z.whole - z.to_next * x.whole;
+        const struct axis *first = lead <= 0 && x.whole ? &x : &z;
+        bool ends = first->to_next >= first->whole;
+        int64_t until = ends ? length : fixed_scale(length, first->to_next, first->whole);
+        uint32_t door = door_between(grid, (struct cell){x.cell, z.cell},
+                                     (struct cell){x.cell - x.on_edge, z.cell - z.on_edge});
+        if (add_stretch(crossing, (struct door_crossing){door, walked, until}, after_mm) || ends)
+            return;
+        walked = until;
+        door = lead ? 0
+                    : door_between(grid, (struct cell){x.cell + x.step, z.cell},
+                                   (struct cell){x.cell, z.cell + z.step});
+        if (door && add_stretch(crossing, (struct door_crossing){door, walked, walked}, after_mm))
+            return;
+        x.cell += lead <= 0 ? x.step : 0;
+        x.to_next += lead <= 0 ? grid->cell_mm : 0;
+        z.cell += lead >= 0 ? z.step : 0;
+        z.to_next += lead >= 0 ? grid->cell_mm : 0;
+    }
+}
+
+/* Twice a walker's offset from the middle of a doorway: across it, up it, and through it. */
+static void offset_in(const struct mesh *mesh, const struct doorway *doorway, struct point feet,
+                      int64_t offset[3]) {
+    int64_t ahead_x = 0;
+    int64_t ahead_z = 0;
+    fixed_direction(doorway->facing, &ahead_x, &ahead_z);
+    int64_t x = (int64_t)feet.x - doorway->at.x;
+    int64_t z = (int64_t)feet.z - doorway->at.z;
+    offset[0] = (x * ahead_z - z * ahead_x) / (UNIT_LENGTH / 2);
+    offset[1] = 2 * ((int64_t)feet.y - doorway->at.y) + mesh->walker.height_mm - doorway->height_mm;
+    offset[2] = (x * ahead_x + z * ahead_z) / (UNIT_LENGTH / 2);
+}
+
+/* Cuts a crossing, which starts as the whole walk, down to a doorway. False if nothing is left. */
+static bool cut_to_doorway(const struct mesh *mesh, struct point a, struct point b,
+                           struct door_crossing *crossing) {
+    const struct doorway *doorway = &mesh->doorways[crossing->door - 1];
+    int64_t sizes[3] = {doorway->width_mm, doorway->height_mm, doorway->thickness_mm};
+    int64_t length = crossing->leave_mm;
+    int64_t from[3];
+    int64_t to[3];
+    offset_in(mesh, doorway, a, from);
+    offset_in(mesh, doorway, b, to);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        int64_t start = to[i] < from[i] ? -from[i] : from[i];
+        int64_t whole = fixed_abs(to[i] - from[i]);
+        if (start > sizes[i] || start + whole < -sizes[i])
+            return false;
+        if (start < -sizes[i])
+            crossing->enter_mm =
+                fixed_max(crossing->enter_mm, fixed_scale(length, -sizes[i] - start, whole));
+        if (start + whole > sizes[i])
+            crossing->leave_mm =
+                fixed_min(crossing->leave_mm, fixed_scale(length, sizes[i] - start, whole));
+    }
+    return crossing->enter_mm <= crossing->leave_mm;
+}
+
+static void next_on_mesh(const struct mesh *mesh, struct point a, struct point b, int64_t after_mm,
+                         struct door_crossing *crossing) {
+    int64_t length = point_distance(a, b);
+    for (uint32_t i = 0; i < mesh->door_count; i++) {
+        struct door_crossing here = {i + 1, 0, length};
+        if (cut_to_doorway(mesh, a, b, &here) && here.leave_mm > after_mm &&
+            (!crossing->door || here.leave_mm < crossing->leave_mm))
+            *crossing = here;
+    }
+}
+
+bool world_next_door(const struct world *world, struct point a, struct point b, int64_t after_mm,
+                     struct door_crossing *crossing) {
+    *crossing = (struct door_crossing){0};
+    if (world->door_count && world->grid)
+        next_on_grid(world->grid, a, b, after_mm, crossing);
+    else if (world->door_count)
+        next_on_mesh(level_mesh(world->level), a, b, after_mm, crossing);
+    return crossing->door && crossing->leave_mm > after_mm;
+}
+
+/* Offers each floor cell beside one cell of a door as the way out of it. */
+static void offer_exits(const struct world *world, struct point at, struct cell cell,
+                        uint64_t *least, struct point *exit) {
+    static const struct cell sides[] = {{0, -1}, {-1, 0}, {1, 0}, {0, 1}};
+    const struct grid *grid = world->grid;
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        struct cell next = {cell.column + sides[i].column, cell.row + sides[i].row};
+        if (obstacles_at(&grid->to_walkers, next.column, next.row))
+            continue;
+        struct point near = grid_nearest_in_cell(grid, next, at, 1);
+        if (point_distance_squared(at, near) < *least &&
+            obstacles_clear(&level_grid(world->level)->to_walkers, at,
+                            grid_nearest_in_cell(grid, cell, near, 0))) {
+            *least = point_distance_squared(at, near);
+            *exit = near;
+        }
+    }
+}
+
+bool world_way_out(const struct world *world, struct point at, struct point *exit) {
+    struct spot spot;
+    if (!world->grid || !world->lock_changes || grid_find_floor(world->grid, at, &spot) ||
+        !grid_find_floor(level_grid(world->level), at, &spot))
+        return false;
+    uint32_t door = grid_door_at(world->grid, spot.cell.column, spot.cell.row);
+    struct cell_box box = world->door_cells[door];
+    uint64_t least = UINT64_MAX;
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++)
+        for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++)
+            if (grid_door_at(world->grid, cell.column, cell.row) == door)
+                offer_exits(world, spot.at, cell, &least, exit);
+    return least < UINT64_MAX;
+}

@@ -1,0 +1,186 @@
+/* What a session changes in its level, and the geometry that this leaves on a grid. */
+#include "world/overlay.h"
+
+#include "base/fixed.h"
+#include "world/mesh.h"
+#include "world/state.h"
+
+static bool is_wall(struct door door) {
+    return door.locked && !door.open;
+}
+
+/* A door starts closed if any of its cells is drawn closed. */
+static void find_grid_doors(struct world *world) {
+    const struct grid *grid = world->grid;
+    world->door_cells = pool_alloc(&world->pool, world->door_count + 1, sizeof(struct cell_box));
+    uint32_t met = 0;
+    for (int32_t row = 0, cell = 0; row < grid->rows; row++) {
+        for (int32_t column = 0; column < grid->columns; column++, cell++) {
+            uint32_t number = grid->doors[cell];
+            if (!number)
+                continue;
+            struct cell_box *box = &world->door_cells[number];
+            if (number > met) {
+                met = number;
+                box->low = (struct cell){column, row};
+                world->doors[number].open = true;
+            }
+            box->low.column = (int32_t)fixed_min(box->low.column, column);
+            box->high = (struct cell){(int32_t)fixed_max(box->high.column, column), row};
+            world->doors[number].open &= grid->terrain[cell] == TERRAIN_OPEN_DOOR;
+        }
+    }
+}
+
+void overlay_prepare(void *context) {
+    struct world *world = context;
+    const struct grid *grid = level_grid(world->level);
+    const struct mesh *mesh = level_mesh(world->level);
+    if (grid) {
+        world->present = *grid;
+        world->grid = &world->present;
+        world->door_count = grid->door_count;
+    } else if (mesh) {
+        world->door_count = mesh->door_count;
+    }
+    world->doors = pool_alloc(&world->pool, (size_t)world->door_count + 1, sizeof(struct door));
+    for (uint32_t i = 0; i < world->door_count; i++)
+        world->doors[i + 1].transmission = DOOR_USUAL_TRANSMISSION;
+    if (grid && grid->door_count) {
+        find_grid_doors(world);
+        /* Copied now, so that locking a door cannot fail. */
+        world->present.to_walkers = obstacles_copy(&world->pool, &grid->to_walkers);
+    }
+}
+
+const struct level *world_level(const struct world *world) {
+    return world->level;
+}
+
+uint32_t world_door_count(const struct world *world) {
+    return world->door_count;
+}
+
+const struct door *world_door(const struct world *world, uint32_t number) {
+    ENSURE(number >= 1 && number <= world->door_count);
+    return &world->doors[number];
+}
+
+bool world_door_is_wall(const struct world *world, uint32_t number) {
+    return is_wall(*world_door(world, number));
+}
+
+void world_set_door(struct world *world, uint32_t number, struct door door) {
+    bool was_wall = world_door_is_wall(world, number);
+    world->doors[number] = door;
+    if (is_wall(door) == was_wall)
+        return;
+    world->lock_changes++;
+    if (!world->grid)
+        return;
+    struct cell_box box = world->door_cells[number];
+    for (struct cell cell = box.low; cell.row <= box.high.row; cell.row++)
+        for (cell.column = box.low.column; cell.column <= box.high.column; cell.column++)
+            if (grid_door_at(world->grid, cell.column, cell.row) == number)
+                obstacles_put(&world->present.to_walkers, cell, is_wall(door));
+}
+
+uint64_t world_lock_changes(const struct world *world) {
+    return world->lock_changes;
+}
+
+uint64_t world_wall_changes(const struct world *world) {
+    return world->wall_changes;
+}
+
+/* The grid is left as it was if memory runs out. */
+static void copy_walls(struct world *world) {
+    struct pool *pool = &world->pool;
+    struct grid own = world->present;
+    if (own.terrain != level_grid(world->level)->terrain)
+        return;
+    own.terrain = pool_copy(pool, own.terrain, grid_cell_count(&own));
+    own.floor_before = pool_copy(pool, own.floor_before, ((size_t)own.rows + 1) * sizeof(uint32_t));
+    own.to_sound = obstacles_copy(pool, &own.to_sound);
+    if (!own.door_count)
+        own.to_walkers = obstacles_copy(pool, &own.to_walkers);
+    world->present = own;
+}
+
+/* The cells of the grid that a demolition may touch. */
+static struct cell_box box_of(const struct grid *grid, struct demolition demolition) {
+    int64_t size = grid->cell_mm;
+    int64_t after = demolition.radius_mm;
+    int64_t before = after + (after > 0);
+    return (struct cell_box){
+        {(int32_t)fixed_max(fixed_div_floor(demolition.at.x - before, size), 0),
+         (int32_t)fixed_max(fixed_div_floor(demolition.at.z - before, size), 0)},
+        {(int32_t)fixed_min(fixed_div_floor(demolition.at.x + after, size), grid->columns - 1),
+         (int32_t)fixed_min(fixed_div_floor(demolition.at.z + after, size), grid->rows - 1)}};
+}
+
+/* Takes down the walls that a demolition touches, or puts the level's back there. */
+static void change_walls(struct world *world, struct demolition demolition, bool standing) {
+    struct grid *grid = &world->present;
+    const uint8_t *original = level_grid(world->level)->terrain;
+    uint8_t terrain = standing ? TERRAIN_WALL : TERRAIN_FLOOR;
+    demolition.radius_mm = fixed_clamp(demolition.radius_mm, 0, INT64_C(3) * POINT_LIMIT_MM);
+    uint64_t reach = (uint64_t)(demolition.radius_mm * demolition.radius_mm);
+    struct cell_box box = box_of(grid, demolition);
+    uint32_t changed = 0;
+    for (struct cell cell = box.low; cell.row < grid->rows; cell.row++) {
+        for (cell.column = box.low.column;
+             cell.row <= box.high.row && cell.column <= box.high.column; cell.column++) {
+            int32_t index = cell.row * grid->columns + cell.column;
+            struct point near = grid_nearest_in_cell(grid, cell, demolition.at, 0);
+            if (original[index] != TERRAIN_WALL || grid->terrain[index] == terrain ||
+                point_distance_squared(near, demolition.at) > reach)
+                continue;
+            grid->terrain[index] = terrain;
+            obstacles_put(&grid->to_walkers, cell, standing);
+            obstacles_put(&grid->to_sound, cell, standing);
+            changed++;
+        }
+        grid->floor_before[cell.row + 1] += standing ? -changed : changed;
+    }
+    world->wall_changes += changed > 0;
+}
+
+struct demolishing {
+    struct world *world;
+    struct demolition demolition;
+};
+
+static void demolish(void *context) {
+    const struct demolishing *demolishing = context;
+    struct world *world = demolishing->world;
+    if (world->grid)
+        copy_walls(world);
+    VEC_PUSH(&world->pool, &world->demolitions, demolishing->demolition);
+    if (world->grid)
+        change_walls(world, demolishing->demolition, false);
+    else
+        world->wall_changes++;
+}
+
+enum status world_demolish(struct world *world, struct demolition demolition, struct error *error) {
+    return pool_run(&world->pool, demolish, &(struct demolishing){world, demolition}, error);
+}
+
+struct demolitions world_demolitions(const struct world *world) {
+    return (struct demolitions){world->demolitions.items, world->demolitions.count};
+}
+
+enum status world_rebuild(struct world *world, struct error *error) {
+    (void)error; /* the walls go back into the copies that demolition made */
+    for (size_t i = 0; world->grid && i < world->demolitions.count; i++)
+        change_walls(world, world->demolitions.items[i], true);
+    world->wall_changes += world->demolitions.count > 0;
+    world->demolitions.count = 0;
+    world->rebuilds++;
+    return STATUS_OK;
+}
+
+uint64_t world_rebuilds(const struct world *world) {
+    return world->rebuilds;
+}
