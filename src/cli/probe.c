@@ -39,8 +39,8 @@ static enum status load(struct probe *probe, int64_t height_mm, struct error *er
     const struct cli *cli = probe->cli;
     if (cli_require(cli, "--pairs", error) != STATUS_OK ||
         load_level(probe, cli->operands[0], error) != STATUS_OK ||
-        world_create(probe->content ? probe->content->level : probe->level, &probe->world, error) !=
-            STATUS_OK)
+        (probe->content ? content_make_world(probe->content, &probe->world, error)
+                        : world_create(probe->level, &probe->world, error)) != STATUS_OK)
         return error->status;
     const struct grid *grid = world_grid(probe->world);
     struct pairs_source source = {cli_text(cli, "--pairs"), grid ? grid->cell_mm : METRE_MM,

@@ -18,7 +18,7 @@ struct spawnables {
 };
 
 struct content_names {
-    struct name_list clips, sounds, kinds, programs, parts;
+    struct name_list clips, sounds, kinds, programs, parts, doors;
     struct map any_part; /* the parts of every kind */
     struct spawnables spawnables;
 };
@@ -86,6 +86,7 @@ const struct clip *names_clip(struct compiler *compiler, const struct node *node
 const struct sound *names_sound(struct compiler *compiler, const struct node *node);
 const struct program *names_program(struct compiler *compiler, const struct node *node);
 const struct kind *names_kind(struct compiler *compiler, const struct node *node);
+const struct door_def *names_door(struct compiler *compiler, const struct node *node);
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows);
 /* Refuses `none` and `random`. */
 void names_check_reserved(struct reader *in, const struct node *node);
@@ -168,7 +169,7 @@ void parenting_check_script(struct compiler *compiler, struct commands script);
 /* The sections of a scenario. */
 
 extern const struct keys keys_scenario, keys_level, keys_clip, keys_clip_event, keys_sound,
-    keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_dump;
+    keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_dump, keys_door;
 
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
@@ -177,6 +178,8 @@ void cast_compile_behaviour(struct compiler *compiler, struct node *root);
 /* `path` is the scenario's, or NULL if no file may be read. */
 void stage_compile(struct reader *in, struct content *content, struct node *section,
                    const char *path);
+/* Once the level and the cast are there. */
+void doors_compile(struct reader *in, struct content *content, const struct node *root);
 struct commands script_compile(struct compiler *compiler, struct node *list);
 
 #endif

@@ -7,11 +7,11 @@
 
 enum { DEFAULT_SEED = 1, DEFAULT_TICK_RATE = 30, DEFAULT_FRAME_RATE = 60 };
 
-const struct keys keys_scenario = {.owner = "the scenario",
-                                   .words = WORDS("troupe", "duration", "seed", "tick_rate",
-                                                  "frame_rate", "level", "clips", "sounds",
-                                                  "objects", "actors", "interactions", "script",
-                                                  "stalls", "catch_up", "avoidance")};
+const struct keys keys_scenario = {
+    .owner = "the scenario",
+    .words = WORDS("troupe", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
+                   "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
+                   "avoidance", "doors", "listener")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_version = {0, 1, INT64_MAX, ""};
@@ -99,6 +99,18 @@ static void read_stalls(struct reader *in, struct content *content, const struct
     content->stalls.count = list.count;
 }
 
+static void read_listener(struct reader *in, struct content *content, const struct node *node) {
+    if (!node)
+        return;
+    struct nearest nearest = {.word = node_name(in, node, "listener")};
+    const struct cast_member *member = map_get_text(&content->members, nearest.word);
+    for (size_t i = 0; !member && i < content->cast.count; i++)
+        nearest_offer(&nearest, content->cast.items[i].name);
+    if (!member)
+        reader_fail_unknown(in, node, "actor or object", &nearest);
+    content->listener = member->name;
+}
+
 /* Any step may name any interaction or spawned entity, so all are declared first. */
 static void read_interactions(struct compiler *compiler, struct content *content,
                               const struct node *root) {
@@ -160,6 +172,8 @@ static void compile(void *context) {
     stage_compile(in, content, node_get(root, "level"), loading->path);
     clips_compile(compiler, content, root);
     cast_compile(compiler, content, root);
+    doors_compile(in, content, root);
+    read_listener(in, content, node_get(root, "listener"));
     read_interactions(compiler, content, root);
     cast_compile_behaviour(compiler, root);
     calls_check(compiler);

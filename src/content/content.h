@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "content/step.h"
 #include "record/record.h"
-#include "world/level.h"
+#include "world/world.h"
 
 struct clip {
     const char *name;
@@ -65,6 +65,13 @@ struct cast_member {
     const struct kind *kind;
 };
 
+struct door_def {
+    const char *name;
+    uint32_t number; /* in the world */
+    struct point at; /* on the floor, in it */
+    struct door start;
+};
+
 struct stall {
     int64_t at_us, for_us;
     bool render;
@@ -79,11 +86,13 @@ struct content {
     int64_t tick_rate, frame_rate;
     int64_t keenest_hearing;          /* of all the kinds of actor */
     LIST_OF(struct cast_member) cast; /* in the order written */
+    LIST_OF(struct door_def) doors;   /* door n is item n - 1 */
+    const char *listener;             /* a cast member's name, or NULL */
     struct commands script;
     LIST_OF(struct stall) stalls; /* by time */
 
     /* By name, to the struct. `members` gives a cast member. */
-    struct map clips, sounds, kinds, members, programs;
+    struct map clips, sounds, kinds, members, programs, door_names;
     struct content_names *names; /* what the command compiler needs besides */
     struct pool pool;
 };
@@ -95,6 +104,10 @@ enum status content_load(const char *path, struct content **content, struct erro
 enum status content_restore(const struct source *source, struct span level,
                             struct content **content, struct error *error);
 void content_destroy(struct content *content);
+
+/* A world of its level, with the doors as the scenario starts them. */
+enum status content_make_world(const struct content *content, struct world **world,
+                               struct error *error);
 
 /* These two allocate from `pool`, which the caller releases when the commands are done with. */
 

@@ -32,6 +32,7 @@ enum {
     LIMIT_RATIO = 100 * FIXED_ONE,
     LIMIT_NOISE_MM = 10000 * FIXED_ONE,
     LIMIT_CELL_MM = 1000 * FIXED_ONE,
+    LIMIT_LEAST_HEIGHT_MM = 1600, /* of a grid: below it, every ear would be in the ceiling */
     LIMIT_ANGLE = 1000000 * FIXED_ONE,
 };
 

@@ -48,6 +48,11 @@ const struct program *names_program(struct compiler *compiler, const struct node
     return find(compiler, node, "interaction", &content->programs, &content->names->programs);
 }
 
+const struct door_def *names_door(struct compiler *compiler, const struct node *node) {
+    const struct content *content = compiler->content;
+    return find(compiler, node, "door", &content->door_names, &content->names->doors);
+}
+
 static const struct kind *kind_called(const struct content *content, const char *name) {
     const struct kind *kind = map_get_text(&content->kinds, name);
     const struct cast_member *member = map_get_text(&content->members, name);
@@ -71,6 +76,30 @@ const char *names_define_entity(struct reader *in, const struct node *node, cons
     return reader_keep_text(in, node->at, node_name(in, node, what));
 }
 
+/* How much of NAME_2, NAME_3 and so on is the NAME; 0 for any other name. */
+static size_t original_size(const char *name) {
+    const char *mark = strrchr(name, '_');
+    if (!mark || mark[1] < '1' || strcmp(mark, "_1") == 0 ||
+        mark[1 + strspn(mark + 1, "0123456789")])
+        return 0;
+    return (size_t)(mark - name);
+}
+
+/* Neither a spawned entity nor its later copies may have a door's name. */
+static void check_not_a_door(struct compiler *compiler, const struct node *name) {
+    const struct name_list *doors = &compiler->content->names->doors;
+    reader_spend(&compiler->in, name->at, doors->count);
+    for (size_t i = 0; i < doors->count; i++) {
+        const char *door = doors->items[i];
+        if (strncmp(door, name->text, name->count) == 0 &&
+            (!door[name->count] || original_size(door) == name->count))
+            reader_fail(
+                &compiler->in, name->at,
+                "this can spawn an entity named \"%s\", which is a door; choose another name",
+                door);
+    }
+}
+
 static void note_spawn(struct compiler *compiler, const struct node *name,
                        const struct node *like) {
     struct reader *in = &compiler->in;
@@ -82,6 +111,7 @@ static void note_spawn(struct compiler *compiler, const struct node *name,
         return;
     }
     const char *kept = names_define_entity(in, name, "spawn");
+    check_not_a_door(compiler, name);
     spawnable = reader_keep(in, name->at, 1, sizeof *spawnable);
     spawnable->kind = kind;
     map_put_text(in->pool, &compiler->spawnables->map, kept, spawnable);
@@ -101,15 +131,6 @@ void names_find_spawns(struct compiler *compiler, const struct node *tree) {
     const struct node *events = node_get(tree, "events");
     for (size_t i = 0; events && events->form == NODE_MAP && i < events->count; i++)
         names_find_spawns(compiler, node_value(events, i));
-}
-
-/* How much of NAME_2, NAME_3 and so on is the NAME; 0 for any other name. */
-static size_t original_size(const char *name) {
-    const char *mark = strrchr(name, '_');
-    if (!mark || mark[1] < '1' || strcmp(mark, "_1") == 0 ||
-        mark[1 + strspn(mark + 1, "0123456789")])
-        return 0;
-    return (size_t)(mark - name);
 }
 
 /* Whether an entity of that name can ever exist, and if so what it is sure to be like. */
@@ -188,6 +209,8 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
     names_offer(&nearest, &scope->compiler->spawnables->names);
     for (size_t i = 0; i < content->cast.count && i < MOST_OFFERED; i++)
         nearest_offer(&nearest, content->cast.items[i].name);
+    if (allows & ALLOW_POINT)
+        names_offer(&nearest, &content->names->doors);
     if (allows & ALLOW_RANDOM)
         nearest_offer(&nearest, "random");
     if (allows & ALLOW_NONE)
@@ -196,7 +219,7 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
                         &nearest);
 }
 
-/* A role or an entity, or failing that, a part of one. */
+/* A role or an entity, or failing that, a door's point or an entity's part. */
 static struct ref named_ref(struct scope *scope, const struct node *node, const char *what,
                             unsigned allows) {
     struct compiler *compiler = scope->compiler;
@@ -206,6 +229,12 @@ static struct ref named_ref(struct scope *scope, const struct node *node, const 
     struct ref ref;
     if (resolve(scope, name, &ref, &kind))
         return ref;
+    const struct door_def *door = map_get_text(&compiler->content->door_names, name);
+    if (door && !(allows & ALLOW_POINT))
+        reader_fail(scope->in, node->at, "%s takes a role or an entity, but \"%s\" is a door", what,
+                    name);
+    if (door)
+        return (struct ref){.kind = REF_POINT, .at = door->at};
     bool trusted = compiler->origin == FROM_RECORDING;
     bool some_part = dot && map_get_text(&compiler->content->names->any_part, dot + 1);
     if (trusted && !some_part)

@@ -85,6 +85,9 @@ void stage_compile(struct reader *in, struct content *content, struct node *sect
         reader_fail(in, file->at, "a level has \"text\" or \"file\", not both");
     if (content->level)
         return;
+    if (source.height_mm && source.height_mm < LIMIT_LEAST_HEIGHT_MM)
+        reader_fail(in, node_get(section, "height")->at,
+                    "a level must be at least 1.6 m high, since that is where ears are");
     if (text)
         read_text(in, content, text, source);
     else if (file)

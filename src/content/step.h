@@ -73,8 +73,10 @@ enum step_kind {
     STEP_SPAWN,  /* text (the name), like, to (optional), face, subject (the role that it binds) */
     STEP_REMOVE, /* subject */
     STEP_SET,    /* subject, vars, add, sets_does and call (no program for `none`) */
-    STEP_DO,     /* call */
-    STEP_REPEAT, /* times, body */
+    STEP_DOOR,   /* door, open, locked, subject (REF_ENTITY, with the door's name) */
+    STEP_DEMOLISH, /* to, radius_mm */
+    STEP_DO,       /* call */
+    STEP_REPEAT,   /* times, body */
     STEP_KIND_COUNT,
 };
 
@@ -95,7 +97,9 @@ struct step {
 
     struct ref subject, to, face;
     struct maybe_int facing; /* `face` as a number */
-    int64_t speed, near_mm, within_mm, arc_mm, for_us;
+    int64_t speed, near_mm, within_mm, arc_mm, radius_mm, for_us;
+    const struct door_def *door;
+    struct maybe_int open, locked;
     const char *text;
     const struct sound *sound;
     const struct kind *like;

@@ -1,7 +1,10 @@
 /* Each kind of step: its keys, and what they compile to. */
 #include "content/compiler.h"
+#include "world/mesh.h"
 
 #include <string.h>
+
+enum { DEFAULT_MESH_RADIUS_MM = 1000 };
 
 static const struct range range_within = {3, 1, POINT_LIMIT_MM, " metres"};
 static const struct range range_times = {0, 0, LIMIT_SPAN, ""};
@@ -187,6 +190,34 @@ static void compile_set(struct scope *scope, struct node *map, struct step *step
                                        entity ? names_known_kind(scope->compiler, entity) : NULL);
 }
 
+static struct maybe_int read_switch(struct reader *in, const struct node *map, const char *key) {
+    return node_get(map, key) ? SOME_INT(node_boolean_or(in, map, key, false))
+                              : (struct maybe_int){0};
+}
+
+static void compile_door(struct scope *scope, struct node *map, struct step *step) {
+    const struct node *name = head(scope, map, step);
+    if (map_get_text(&scope->role_names, node_name(scope->in, name, "door")) &&
+        !map_get_text(&scope->compiler->content->door_names, name->text))
+        reader_fail(scope->in, name->at, "a door step takes a door's own name, not a role");
+    step->door = names_door(scope->compiler, name);
+    if (!node_get(map, "open") && !node_get(map, "locked"))
+        reader_fail(scope->in, map->at, "a door step needs \"open\" or \"locked\"");
+    step->open = read_switch(scope->in, map, "open");
+    step->locked = read_switch(scope->in, map, "locked");
+    step->subject = (struct ref){.kind = REF_ENTITY, .entity = step->door->name};
+    lanes_take(scope, step->subject);
+}
+
+/* A mesh has no cell to take out whole. */
+static void compile_demolish(struct scope *scope, struct node *map, struct step *step) {
+    step->to = names_ref(scope, head(scope, map, step), "demolish", ALLOW_PLACE);
+    step->radius_mm =
+        level_mesh(scope->compiler->content->level)
+            ? node_number_or(scope->in, map, "radius", &range_within, DEFAULT_MESH_RADIUS_MM)
+            : node_number_or(scope->in, map, "radius", &range_length, 0);
+}
+
 static void compile_do(struct scope *scope, struct node *map, struct step *step) {
     step->call = call_compile(scope, map);
 }
@@ -220,6 +251,8 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_SPAWN] = {KEYS("spawn", "like", "to", "face", "as"), false, compile_spawn},
     [STEP_REMOVE] = {KEYS("remove", NULL), false, compile_remove},
     [STEP_SET] = {KEYS("set", "vars", "add", "does"), false, compile_set},
+    [STEP_DOOR] = {KEYS("door", "open", "locked"), false, compile_door},
+    [STEP_DEMOLISH] = {KEYS("demolish", "radius"), false, compile_demolish},
     [STEP_DO] = {KEYS("do", "with"), false, compile_do},
     [STEP_REPEAT] = {KEYS("repeat", "steps"), true, compile_repeat},
 };

@@ -66,6 +66,21 @@ const struct door *world_door(const struct world *world, uint32_t number) {
     return &world->doors[number];
 }
 
+struct point world_door_place(const struct world *world, uint32_t number) {
+    if (!world->grid)
+        return level_mesh(world->level)->doorways[number - 1].at;
+    struct cell_box box = world->door_cells[number];
+    int64_t size = world->grid->cell_mm;
+    struct point middle = point_make((box.low.column + box.high.column + 1) * size / 2, 0,
+                                     (box.low.row + box.high.row + 1) * size / 2);
+    struct cell cell = {middle.x / world->grid->cell_mm, middle.z / world->grid->cell_mm};
+    if (grid_door_at(world->grid, cell.column, cell.row) == number)
+        return middle;
+    for (cell.column = box.low.column; grid_door_at(world->grid, cell.column, cell.row) != number;)
+        cell.column++;
+    return grid_nearest_in_cell(world->grid, cell, middle, size / 2);
+}
+
 bool world_door_is_wall(const struct world *world, uint32_t number) {
     return is_wall(*world_door(world, number));
 }

@@ -21,6 +21,8 @@ struct demolitions {
 
 const struct level *world_level(const struct world *world);
 uint32_t world_door_count(const struct world *world);
+/* On the floor in the door, as near to its middle as may be. */
+struct point world_door_place(const struct world *world, uint32_t number);
 /* A door that is locked and closed is a wall to walkers. */
 void world_set_door(struct world *world, uint32_t number, struct door door);
 bool world_door_is_wall(const struct world *world, uint32_t number);
