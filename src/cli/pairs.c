@@ -55,6 +55,9 @@ static enum status refuse(const struct line *line, struct field field, const cha
     size_t size = field.size < QUOTED_BYTES ? field.size : QUOTED_BYTES;
     while (size < field.size && (field.text[size] & 0xc0) == 0x80)
         size++;
+    if (!line->number)
+        return error_set(error, STATUS_BAD_INPUT, "%s: \"%.*s\" %s", line->source->path, (int)size,
+                         field.text, cause);
     return error_set(error, STATUS_BAD_INPUT, "%s:%u:%u: \"%.*s\" %s", line->source->path,
                      line->number, column_of(line, field.text), (int)size, field.text, cause);
 }
@@ -77,6 +80,17 @@ static enum status read_coordinate(const struct line *line, struct field field, 
     return STATUS_OK;
 }
 
+static enum status read_point(const struct line *line, const struct field *field, size_t count,
+                              bool is_cell, struct point *at, struct error *error) {
+    at->y = (int32_t)line->source->height_mm;
+    int32_t *coordinates[] = {&at->x, count == 3 ? &at->y : NULL, &at->z};
+    for (size_t i = 0; i < COUNT_OF(coordinates); i++)
+        if (coordinates[i] &&
+            read_coordinate(line, *field++, is_cell, coordinates[i], error) != STATUS_OK)
+            return error->status;
+    return STATUS_OK;
+}
+
 static enum status read_pair(const struct line *line, bool is_scenario, struct pair *pair,
                              struct error *error) {
     size_t count = line->field_count;
@@ -88,14 +102,11 @@ static enum status read_pair(const struct line *line, bool is_scenario, struct p
     const struct field *field = line->fields + (is_scenario ? SCENARIO_START : 0);
     *pair = (struct pair){.line = line->number};
     for (size_t end = 0; end < COUNT_OF(pair->ends); end++) {
-        struct point *at = &pair->ends[end];
-        at->y = (int32_t)line->source->height_mm;
+        size_t fields = count == 6 ? 3 : 2;
         pair->columns[end] = column_of(line, field->text);
-        int32_t *coordinates[] = {&at->x, count == 6 ? &at->y : NULL, &at->z};
-        for (size_t i = 0; i < COUNT_OF(coordinates); i++)
-            if (coordinates[i] &&
-                read_coordinate(line, *field++, is_scenario, coordinates[i], error) != STATUS_OK)
-                return error->status;
+        if (read_point(line, field, fields, is_scenario, &pair->ends[end], error) != STATUS_OK)
+            return error->status;
+        field += fields;
     }
     return STATUS_OK;
 }
@@ -144,4 +155,24 @@ enum status pairs_read(const struct pairs_source *source, struct pairs *pairs,
     pairs->items = (const void *)pairs->storage.data;
     pairs->count = pairs->storage.size / sizeof(struct pair);
     return status;
+}
+
+enum status pairs_of_ends(const char *const names[2], const char *const ends[2], int64_t height_mm,
+                          struct pairs *pairs, struct error *error) {
+    struct pair pair = {0};
+    *pairs = (struct pairs){0};
+    for (size_t i = 0; i < COUNT_OF(pair.ends); i++) {
+        struct pairs_source source = {.path = names[i], .height_mm = height_mm};
+        struct line line = {.source = &source, .text = ends[i]};
+        split(&line, " \t,[]");
+        if (line.field_count != 2 && line.field_count != 3)
+            return error_set(error, STATUS_BAD_INPUT, "%s takes a point in metres, as X,Z or X,Y,Z",
+                             names[i]);
+        if (read_point(&line, line.fields, line.field_count, false, &pair.ends[i], error))
+            return error->status;
+    }
+    bytes_append(&pairs->storage, &pair, sizeof pair);
+    pairs->items = (const void *)pairs->storage.data;
+    pairs->count = pairs->storage.size / sizeof pair;
+    return pairs->storage.failed ? error_no_memory(error) : STATUS_OK;
 }

@@ -23,5 +23,8 @@ struct pairs {
 };
 
 enum status pairs_read(const struct pairs_source *source, struct pairs *pairs, struct error *error);
+/* One pair, of line 0, from two texts that are each "x,z" or "x,y,z". `names` are for messages. */
+enum status pairs_of_ends(const char *const names[2], const char *const ends[2], int64_t height_mm,
+                          struct pairs *pairs, struct error *error);
 
 #endif

@@ -1,0 +1,61 @@
+/* troupe path --explain. */
+#include "support/program.h"
+#include "support/test.h"
+
+/* The last room is sealed. */
+static const char *scenario(void) {
+    return scratch_write("s.yaml", "troupe: 1\n"
+                                   "level:\n"
+                                   "  text: |\n"
+                                   "    .+.+.#.\n"
+                                   "    ./.#.#.\n"
+                                   "doors:\n"
+                                   "  front: {at: [3.5, 0.5], locked: true}\n");
+}
+
+static const struct {
+    const char *from, *to, *words;
+} stories[] = {
+    {"0.5,0.5", "2.5,0,0.5",
+     "[0.5, 0, 0.5] to [2.5, 0, 0.5]: there is a path\n"
+     "  the way is 2 m: [0.5, 0, 0.5] [2.5, 0, 0.5]\n"
+     "  after 0.5 m: the door door_1, closed\n"},
+    {"2.5,0.5", "4.5,0.5",
+     "because of a locked door\n  unlocked, the way would be 2 m: [2.5, 0, 0.5] [4.5, 0, 0.5]\n"
+     "  after 0.5 m: the door front, closed and locked\n"},
+    {"2.5,0.5", "3.5,0.5", "because of a locked door"},
+    {"-1,0.5", "2.5,0.5", "the start is off the floor\n  the nearest floor is [0, 0, 0.5]\n"},
+    {"0.5,0.5", "[5.8, 1]", "the goal is off the floor\n  the nearest floor is [6, 0, 1]\n"},
+    {"4.5,0.5", "6.5,0.5", "not connected\n  the nearest that can be reached is [5, 0, 0.5]\n"},
+};
+
+TEST_EACH(a_pair_is_explained_in_words, COUNT_OF(stories)) {
+    struct process path = TROUPE("path", scenario(), "--from", stories[index].from, "--to",
+                                 stories[index].to, "--explain");
+    REQUIRE_EXIT(path, 0);
+    REQUIRE_CONTAINS(path.out, stories[index].words);
+}
+
+TEST(only_the_locked_doors_that_matter_are_blamed) {
+    const char *level = scratch_write("s.yaml", "troupe: 1\n"
+                                                "level: {text: \".+.+.\\n...#.\"}\n"
+                                                "doors:\n"
+                                                "  side: {at: [1.5, 0.5], locked: true}\n"
+                                                "  front: {at: [3.5, 0.5], locked: true}\n");
+    const char *pairs = scratch_write("pairs.txt", "0.5 0.5 4.5 0.5\n0.5 0.5 4.5 0.5\n");
+    struct process path = TROUPE("path", level, "--pairs", pairs, "--explain", "--json");
+    REQUIRE_EXIT(path, 0);
+    REQUIRE_CONTAINS(path.out, "{\"line\":2,\"found\":false");
+    REQUIRE_CONTAINS(path.out, "\"reason\":\"locked_door\",\"doors\":[{\"name\":\"front\"");
+    ck_assert(!strstr(path.out, "side"));
+}
+
+TEST(one_pair_needs_two_points) {
+    struct process path = TROUPE("path", scenario(), "--from", "1,1");
+    REQUIRE_EXIT(path, 2);
+    REQUIRE_CONTAINS(path.err, "--to");
+    path = TROUPE("path", scenario(), "--from", "1", "--to", "1,1");
+    REQUIRE_CONTAINS(path.err, "--from takes a point");
+    path = TROUPE("path", scenario(), "--from", "1,1", "--to", "1,x");
+    REQUIRE_CONTAINS(path.err, "--to: \"x\" is not a number");
+}
