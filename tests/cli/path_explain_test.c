@@ -45,8 +45,8 @@ TEST(only_the_locked_doors_that_matter_are_blamed) {
     const char *pairs = scratch_write("pairs.txt", "0.5 0.5 4.5 0.5\n0.5 0.5 4.5 0.5\n");
     struct process path = TROUPE("path", level, "--pairs", pairs, "--explain", "--json");
     REQUIRE_EXIT(path, 0);
-    REQUIRE_CONTAINS(path.out, "{\"line\":2,\"found\":false");
-    REQUIRE_CONTAINS(path.out, "\"reason\":\"locked_door\",\"doors\":[{\"name\":\"front\"");
+    REQUIRE_CONTAINS(path.out, "{\"line\": 2, \"found\": false");
+    REQUIRE_CONTAINS(path.out, "\"reason\": \"locked_door\", \"doors\": [{\"name\": \"front\"");
     ck_assert(!strstr(path.out, "side"));
 }
 
