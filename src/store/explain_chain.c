@@ -97,6 +97,8 @@ static void note_chain(struct explainer *explainer, struct explain_op first) {
                        next_link(last));
     else if (stalled)
         explain_note_loss(explainer, "root", *last);
+    else if (text_equal(last->kind, "stop"))
+        explain_note_stopper(explainer, "root", last);
     else
         explain_note_asker(explainer, "root", last->interaction, last->line);
     if (first.lag_us && (!stalled || !text_equal(first.lag_cause, last->lag_cause)))

@@ -20,7 +20,7 @@ static const struct {
 struct group {
     size_t number;
     struct explain_episode worst;
-    int64_t episodes, start_us, end_us, recovered[RECOVERY_COUNT];
+    int64_t episodes, start_us, end_us, peak_us, recovered[RECOVERY_COUNT];
     struct map actors;
 };
 
@@ -104,6 +104,7 @@ static void add_episode(struct explainer *explainer, struct grouping *grouping, 
     if (compare_episodes(&episode, &group->worst) < 0)
         group->worst = episode;
     group->episodes++;
+    group->peak_us = fixed_max(group->peak_us, episode.peak_us);
     group->recovered[recovery_of(&episode)]++;
     group->end_us = fixed_max(group->end_us, end_of(explainer, &episode));
     map_put_text(explainer->pool, &group->actors, episode.actor, group);
@@ -121,6 +122,17 @@ static const char *reason_of(struct explainer *explainer, const struct explain_e
     return text_equal(episode->cause, "avoidance") ? "avoiding other walkers" : "after a stall";
 }
 
+static void note_partner(struct explainer *explainer, const char *actor,
+                         struct explain_op blocker) {
+    bool reaction = text_equal(blocker.kind, "hear") && blocker.cause;
+    if (reaction)
+        blocker = explain_load_op(explainer, blocker.cause);
+    explainer_note(explainer, "partner", blocker.id, blocker.line, "%s %s %s, which %s%s", actor,
+                   reaction ? "could not react before" : "waited behind",
+                   explain_op_title(explainer, &blocker), explain_op_timing(explainer, &blocker),
+                   blocker.start_us.set && !blocker.lag_us ? " but ran over" : "");
+}
+
 void explain_note_episode_cause(struct explainer *explainer,
                                 const struct explain_episode *episode) {
     struct explain_op op = explain_load_op(explainer, episode->op);
@@ -131,11 +143,7 @@ void explain_note_episode_cause(struct explainer *explainer,
         return;
     }
     if (text_equal(episode->cause, "partner") && blocker.id)
-        explainer_note(explainer, "partner", blocker.id, blocker.line,
-                       "%s waited behind %s, which %s%s", episode->actor,
-                       explain_op_title(explainer, &blocker),
-                       explain_op_timing(explainer, &blocker),
-                       blocker.start_us.set && !blocker.lag_us ? " but ran over" : "");
+        note_partner(explainer, episode->actor, blocker);
     /* The operation's own row has the view of its first actor, at its start. */
     op.lag_cause = episode->cause;
     op.blocked_on = episode->blocked_on;
@@ -225,7 +233,7 @@ static void report(struct explainer *explainer, const struct group *group) {
     struct explain_finding *finding = explainer_find(
         explainer, "drift", group->episodes, "%s%s%s fell %s%s behind, %s%s", worst->actor,
         others ? " and " : "", others ? explainer_count(explainer, others, "other") : "",
-        group->episodes > 1 ? "up to " : "", explainer_span(explainer, worst->peak_us),
+        group->episodes > 1 ? "up to " : "", explainer_span(explainer, group->peak_us),
         reason_of(explainer, worst), worst->persistent ? " (persistent)" : "");
     finding->worst = worst;
     finding->op = worst->op;

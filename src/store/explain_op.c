@@ -176,3 +176,20 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
                        "`does` that a step had set",
                        name, when);
 }
+
+void explain_note_stopper(struct explainer *explainer, const char *label,
+                          const struct explain_op *stop) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer, "SELECT outcome FROM interactions WHERE session = ?1 AND interaction = ?2",
+        cell_integer(stop->interaction));
+    const char *outcome = explainer_step(explainer, row) ? store_column_text(row, 0) : NULL;
+    if (note_input(explainer, label, "cancel", stop->actor, stop->sim_us, 0) ||
+        (text_equal(outcome, "cancelled") &&
+         note_input(explainer, label, "cancel", NULL, stop->sim_us, 0)))
+        return;
+    explainer_note(explainer, label, 0, 0, "%s at %s",
+                   text_equal(outcome, "preempted")
+                       ? "an interaction of higher priority pre-empted it"
+                       : "it was planned again, or one of its roles was removed,",
+                   explainer_moment(explainer, stop->sim_us));
+}

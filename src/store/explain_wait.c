@@ -61,15 +61,16 @@ static void note_stall(struct explainer *explainer, const char *label,
                    stall->render ? "renderer" : "simulation", when);
 }
 
-/* A channel that both have, and that at least one has only through `also_blocks`. */
+/* A channel that both have, and that at least one has only through `also_blocks`. If they share a
+ * role too, the simulation did wait. */
 static bool note_channel(struct explainer *explainer, const char *label,
                          const struct explain_op *late, const struct explain_op *blocker) {
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
         "SELECT a.object, a.blocks_only, b.blocks_only FROM op_channels a, op_channels b "
         "WHERE a.session = ?1 AND a.op = ?2 AND b.session = ?1 AND b.op = ?3 "
-        "AND a.object = b.object AND a.mask & b.mask AND (?4 IS NULL OR a.object = ?4) "
-        "ORDER BY a.blocks_only OR b.blocks_only LIMIT 1",
+        "AND a.object = b.object AND a.mask & b.mask "
+        "ORDER BY a.blocks_only OR b.blocks_only, a.object IS NOT ?4 LIMIT 1",
         cell_integer(late->id), cell_integer(blocker->id), cell_text(late->blocked_on));
     if (!explainer_step(explainer, row))
         return false;

@@ -95,6 +95,9 @@ struct explain_traits explain_traits_of(struct explainer *explainer, const char 
 /* Notes the input or the `does` that asked for it. `line` is its step's, if known. */
 void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction,
                         int64_t line);
+/* The same for a `stop`, whose interaction is the one that it stops. */
+void explain_note_stopper(struct explainer *explainer, const char *label,
+                          const struct explain_op *stop);
 
 /* explain_wait.c: where lost time came from, and what to do about it. */
 

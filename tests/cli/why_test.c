@@ -50,6 +50,13 @@ static const struct {
      "actors: {ann: {at: [1.5, 1.5]}, bob: {at: [7.5, 1.5]}}\n"
      "script: [{route: ann, to: [7.5, 1.5]}, {route: bob, to: [1.5, 1.5]}]\n",
      {"avoiding other walkers", "crowding: op", "`avoidance: false`"}},
+    {"troupe: 1\nduration: 9\nsounds: {crash: {noise: 9}}\n"
+     "clips: {watch: {length: 4, interruptible: true, branch_at: [4]}}\n"
+     "actors: {ann: {}, guard: {at: [5, 0], reacts: {crash: look}}}\n"
+     "interactions: {look: {roles: [self, source], steps: [{route: self, to: source}]}}\n"
+     "script: [{play: {ann: watch}, for: 3}, {sound: crash, from: ann}]\n",
+     {"waiting for ann, who was late",
+      "guard could not react before op 2 (ann makes the sound crash)", "change `for` to 4,"}},
     {LAMP(""),
      {"`vars.lit` of lamp was set out of order at 4.5 s",
       "s.yaml:10:", "s.yaml:11:", "`after: ann`"}},
@@ -128,6 +135,11 @@ TEST(a_chain_ends_in_a_stall_or_an_input) {
     struct program run = TROUPE("run", scratch_write("s.yaml", WALK("")), "--inputs", inputs, DB);
     REQUIRE_EXIT(run, 0);
     REQUIRE_SAYS(WHY("--op", "1"), "turns to face 90", "root     an input at 1 s", "\"turn\"");
+}
+
+TEST(a_stop_leads_to_its_cancel) {
+    record_session("a", WATCH("8", "  - {at: 1, cancel: ann}\n"));
+    REQUIRE_SAYS(WHY("--op", "2"), "stops op 1", "asked for `cancel` at 1 s", "s.yaml:10:");
 }
 
 TEST(an_entity_is_doing_or_waiting_or_idle) {
