@@ -28,7 +28,7 @@
 #define DB "--db", scratch_path("troupe.db")
 
 static inline void record_session(const char *label, const char *scenario) {
-    struct program run = TROUPE("run", scratch_write("s.yaml", scenario), "--label", label, DB);
+    struct process run = TROUPE("run", scratch_write("s.yaml", scenario), "--label", label, DB);
     REQUIRE_EXIT(run, 0);
 }
 

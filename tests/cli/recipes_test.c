@@ -31,7 +31,7 @@ static const struct {
 };
 
 static const char *rows_of(const char *query, const char *session) {
-    struct program sql = session ? TROUPE("sql", "--csv", DB, "--session", session, "--", query)
+    struct process sql = session ? TROUPE("sql", "--csv", DB, "--session", session, "--", query)
                                  : TROUPE("sql", "--csv", DB, "--", query);
     REQUIRE_EXIT(sql, 0);
     REQUIRE_CONTAINS(sql.out, "\n");

@@ -4,7 +4,7 @@
 #include <jansson.h>
 #include <sqlite3.h>
 
-static const char *said(struct program why) {
+static const char *said(struct process why) {
     REQUIRE_EXIT(why, 0);
     return why.out;
 }
@@ -91,7 +91,7 @@ TEST(the_advice_works) {
 }
 
 TEST(the_example_points_at_its_also_blocks) {
-    struct program run = TROUPE("run", source_path("examples/wrong-channel.yaml"), DB);
+    struct process run = TROUPE("run", source_path("examples/wrong-channel.yaml"), DB);
     REQUIRE_EXIT(run, 0);
     REQUIRE_SAYS(WHY(NULL), "1 finding", "channel counter", "yaml:31: also_blocks: [counter]");
     REQUIRE_SAYS(WHY("--entity", "counter", "--at", "1"), "held by", "plays chop");
@@ -132,7 +132,7 @@ TEST(a_chain_ends_in_a_stall_or_an_input) {
     record_session("a", LAMP(""));
     REQUIRE_SAYS(WHY("--op", "3"), "op 2, which set it off", "op 1 (", "root     the script asked");
     const char *inputs = scratch_write("in.jsonl", "{\"at\": 1, \"turn\": \"ann\", \"to\": 90}\n");
-    struct program run = TROUPE("run", scratch_write("s.yaml", WALK("")), "--inputs", inputs, DB);
+    struct process run = TROUPE("run", scratch_write("s.yaml", WALK("")), "--inputs", inputs, DB);
     REQUIRE_EXIT(run, 0);
     REQUIRE_SAYS(WHY("--op", "1"), "turns to face 90", "root     an input at 1 s", "\"turn\"");
 }
@@ -161,7 +161,7 @@ TEST_EACH(a_wrong_question_is_refused, 5) {
         {"not both", "--entity", "bob", "--op", "1"}};
     const char *const *row = rows[index];
     record_session("a", WATCH("3", HUG));
-    struct program why = TROUPE("why", "last", DB, row[1], row[2], row[3], row[4]);
+    struct process why = TROUPE("why", "last", DB, row[1], row[2], row[3], row[4]);
     REQUIRE_EXIT(why, 2);
     REQUIRE_CONTAINS(why.err, row[0]);
 }
@@ -185,11 +185,11 @@ TEST(json_has_the_facts_and_counts_what_the_limit_leaves_out) {
 
 TEST(a_log_is_explained_as_far_as_it_is_whole) {
     record_session("a", DANCE("400", WRONG_CHANNEL));
-    struct program export = TROUPE("export", "last", scratch_path("a.log"), DB);
+    struct process export = TROUPE("export", "last", scratch_path("a.log"), DB);
     REQUIRE_EXIT(export, 0);
     REQUIRE_SAYS(said(TROUPE("why", scratch_path("a.log"))), "1 finding", "also_blocks");
     struct span log = scratch_read_bytes("a.log");
-    struct program why = TROUPE("why", scratch_write_bytes("cut.log", log.data, log.size * 3 / 4));
+    struct process why = TROUPE("why", scratch_write_bytes("cut.log", log.data, log.size * 3 / 4));
     REQUIRE_EXIT(why, 3);
     REQUIRE_SAYS(why.out, "the recording stops at");
 }
