@@ -1,5 +1,6 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/file.h"
+#include "base/text.h"
 #include "content/compiler.h"
 
 #include <stdlib.h>
@@ -143,12 +144,20 @@ static uint64_t hash_content(struct content *content) {
     return hash;
 }
 
+/* A file's name may be any bytes, but a recording's text is UTF-8. */
+static const char *recordable_name(struct pool *pool, const char *path) {
+    char *name = pool_copy_text(pool, file_name(path));
+    for (char *rest = name; *(rest += text_valid_prefix(rest, strlen(rest)));)
+        *rest = '?';
+    return name;
+}
+
 static void compile(void *context) {
     struct loading *loading = context;
     struct compiler *compiler = &loading->compiler;
     struct content *content = loading->content;
     struct reader *in = &compiler->in;
-    content->source.name = pool_copy_text(in->pool, file_name(loading->source.name));
+    content->source.name = recordable_name(in->pool, loading->source.name);
     content->source.text = pool_copy_text(in->pool, loading->source.text);
     content->names = POOL_NEW(in->pool, struct content_names);
     compiler->spawnables = &content->names->spawnables;

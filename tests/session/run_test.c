@@ -43,6 +43,13 @@ TEST(with_no_database_nothing_is_stored) {
                      TEXT_AT(run, "hash"));
 }
 
+TEST(a_scenario_whose_name_is_not_utf8_records_and_replays) {
+    struct process run = TROUPE("run", scratch_write("caf\xe9.yaml", walk));
+    REQUIRE_EXIT(run, 0);
+    struct process replay = TROUPE("replay", "1");
+    REQUIRE_EXIT(replay, 0);
+}
+
 TEST(the_seed_decides_and_is_kept) {
     const char *path = source_path("examples/plaza.yaml");
     const char *hashes[3];

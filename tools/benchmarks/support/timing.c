@@ -13,7 +13,7 @@ double timing_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static double time_round(const struct timing *timing) {
+static double time_round(const struct timed *timing) {
     double start = timing_now();
     for (int calls = 1;; calls++) {
         timing->work(timing->context);
@@ -27,7 +27,7 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-void timing_compare(struct timing *timings, size_t count) {
+void timing_compare(struct timed *timings, size_t count) {
     for (size_t i = 0; i < count; i++)
         timings[i].work(timings[i].context);
     for (size_t round = 0; round < TIMING_ROUNDS; round++)

@@ -8,7 +8,7 @@
 
 enum { TIMING_ROUNDS = 7 };
 
-struct timing {
+struct timed {
     void (*work)(void *context);
     void *context;
     /* Of one call of `work`: */
@@ -19,7 +19,7 @@ struct timing {
 
 double timing_now(void);
 /* Warms each up, then runs them in turns, so that a busy spell on the machine slows all alike. */
-void timing_compare(struct timing *timings, size_t count);
+void timing_compare(struct timed *timings, size_t count);
 
 /* Ends the benchmark if a call has failed. */
 void bench_require(enum status status, const struct error *error);
