@@ -76,12 +76,14 @@ void picture_finish(struct picture *picture) {
     for (size_t i = 0; i < all; i++) {
         struct portrait *portrait = picture->portraits.items[i];
         const struct portrait *carrier = portrait;
-        for (size_t depth = 0; carrier && carrier->parent && depth < all; depth++)
-            carrier = map_get_text(&picture->by_name, carrier->parent);
-        if (carrier) {
-            portrait->at = carrier->at;
-            portrait->facing = carrier->facing;
+        for (size_t depth = 0; carrier->parent && depth < all; depth++) {
+            const struct portrait *parent = map_get_text(&picture->by_name, carrier->parent);
+            if (!parent)
+                break;
+            carrier = parent;
         }
+        portrait->at = carrier->at;
+        portrait->facing = carrier->facing;
         if (portrait->vars.count)
             qsort(portrait->vars.items, portrait->vars.count, sizeof(struct var), vars_by_name);
         if (portrait->exists)
@@ -180,6 +182,8 @@ enum status picture_decided(struct log_reader *reader, int64_t tick, struct pict
     struct error failure = {0};
     int64_t reached = -1;
     if (!ledger_create(log_reader_preamble(reader), &sitting.ledger, &failure)) {
+        ledger_ignore(sitting.ledger, TABLE_TIMERS);
+        ledger_ignore(sitting.ledger, TABLE_SESSION);
         enum status loading =
             ledger_load(sitting.ledger, reader, picture->tick, &reached, &failure);
         picture->at_us = tick_start_us(reached + 1, log_reader_preamble(reader)->header.tick_rate);

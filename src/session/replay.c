@@ -52,7 +52,8 @@ static bool take_same(struct span *replayed, bool (*wanted)(uint64_t kind),
                       const struct record *recorded) {
     size_t size = recorded->whole.size;
     struct record record;
-    if (replayed->size < size || memcmp(replayed->data, recorded->whole.data, size) != 0)
+    if (!replayed->data || replayed->size < size ||
+        memcmp(replayed->data, recorded->whole.data, size) != 0)
         return take_wanted(replayed, wanted, &record) && record_equal(recorded, &record);
     *replayed = (struct span){replayed->data + size, replayed->size - size};
     return true;

@@ -53,12 +53,12 @@ static enum status drive(struct run *run, struct session_result *result, struct 
     /* The renderer's comes first: the simulation runs ahead, and its own failure may lie beyond. */
     if (!failure.status)
         failure = run->render_error.status ? run->render_error : run->sim_error;
-    run->end.error = failure.status ? failure.message : NULL;
+    struct end end = run->end;
+    end.error = failure.status ? failure.message : NULL;
     *result = (struct session_result){
         .began = true, .ticks = run->end.ticks, .ops = run->end.ops, .hash = run->end.hash};
-    if (recorder_finish(run->recorder, &run->end, &result->session, error))
+    if (recorder_finish(run->recorder, &end, &result->session, error))
         return error->status;
-    run->end.error = NULL;
     if (failure.status)
         *error = failure;
     return failure.status;

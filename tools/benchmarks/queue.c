@@ -76,7 +76,7 @@ int main(void) {
         struct trial trials[] = {{.shape = &shapes[i], .pending = FEW},
                                  {.shape = &shapes[i], .pending = MANY}};
         struct timed timings[] = {{.work = work, .context = &trials[0]},
-                                   {.work = work, .context = &trials[1]}};
+                                  {.work = work, .context = &trials[1]}};
         work(&trials[0]);
         work(&trials[1]);
         timing_compare(timings, COUNT_OF(timings));
