@@ -21,6 +21,10 @@ bool effect_sets_state(const struct op *op) {
     return effects[op->kind].sets_state;
 }
 
+bool effect_sets_position(const struct op *op) {
+    return op->kind == OP_PARENT || (op->kind == OP_PLACE && op->at.set);
+}
+
 bool effect_needs_later_state(const struct timer_fields *effect) {
     return effect->add.count || (effect->op.kind == OP_PARENT && !effect->op.parent);
 }

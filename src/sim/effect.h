@@ -10,6 +10,7 @@
 #include "sim/step.h"
 
 bool effect_sets_state(const struct op *op);
+bool effect_sets_position(const struct op *op);
 /* Whether its values cannot be known until its time comes. */
 bool effect_needs_later_state(const struct timer_fields *effect);
 /* Works out those values, emits the operation and applies it. */

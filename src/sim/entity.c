@@ -19,9 +19,19 @@ struct entity *entity_named(struct sim *sim, const char *name) {
     return entity;
 }
 
-struct entity *entity_free_name(struct sim *sim, const char *name) {
+/* A former bearer may have been removed in the middle of what cannot be stopped. */
+static bool is_free_for(const struct entity *entity, const struct interaction *spawner) {
+    LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
+        if (lane->interaction != spawner)
+            return false;
+    }
+    return !entity->row;
+}
+
+struct entity *entity_free_name(struct sim *sim, const char *name,
+                                const struct interaction *spawner) {
     struct entity *first = entity_named(sim, name);
-    if (!first->row)
+    if (is_free_for(first, spawner))
         return first;
     if (!first->free_copy || first->free_copy_removals != sim->removals)
         first->free_copy = 2;
@@ -30,11 +40,12 @@ struct entity *entity_free_name(struct sim *sim, const char *name) {
     char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
     memcpy(numbered, name, length + 1);
     numbered[length] = '_';
-    for (;; first->free_copy++) {
-        decimal_format(first->free_copy, 0, numbered + length + 1);
+    for (int64_t number = first->free_copy;; number++) {
+        decimal_format(number, 0, numbered + length + 1);
         struct entity *copy = entity_named(sim, numbered);
-        if (!copy->row)
+        if (is_free_for(copy, spawner))
             return copy;
+        first->free_copy += copy->row && number == first->free_copy;
     }
 }
 

@@ -11,8 +11,10 @@ static inline bool entity_is_alive(const struct entity *entity) {
     return entity && entity->row && !entity->is->unborn;
 }
 
-/* `name` if nothing has it; otherwise the first of name_2, name_3, ... that nothing has. */
-struct entity *entity_free_name(struct sim *sim, const char *name);
+/* `name` if nothing has it; otherwise the first of name_2, name_3, ... that nothing has. A name
+ * on which another interaction's step is still running counts as had. */
+struct entity *entity_free_name(struct sim *sim, const char *name,
+                                const struct interaction *spawner);
 
 void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields);
 /* It must have no route, parent or children. */

@@ -63,6 +63,16 @@ static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_
     timer_add(sim, roles.count ? entity_named(sim, roles.items[0].entity) : NULL, effect);
 }
 
+/* What a reaction starts before it has emitted anything must wait for the sound too. */
+static void pass_on_gate(const struct attempt *attempt, struct timer_fields *effect) {
+    const struct indexes lanes = attempt->step->lanes;
+    for (size_t i = 0; i < lanes.count && !effect->gate.mask; i++) {
+        const struct wait_fields *lane = attempt->interaction->lanes[lanes.items[i]]->is;
+        effect->gate = lane->gate;
+        effect->cause = lane->cause;
+    }
+}
+
 bool step_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     if (steps[attempt->step->kind].start)
@@ -71,6 +81,7 @@ bool step_start(struct attempt *attempt) {
     if (!steps[attempt->step->kind].prepare(attempt, &effect))
         return false;
     if (effect.kind == TIMER_START) {
+        pass_on_gate(attempt, &effect);
         start_next_tick(sim, &effect, sim->now_us);
         return true;
     }

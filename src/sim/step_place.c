@@ -82,7 +82,22 @@ void parent_apply(struct sim *sim, struct entity *entity, const struct timer_fie
     pose_attach(sim, entity, parent, op->socket);
 }
 
+static bool is_about_to_be_put(const struct sim *sim, const struct entity *entity) {
+    LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
+        if (timer->is->kind == TIMER_APPLY && timer->is->due_us == sim->now_us &&
+            effect_sets_position(&timer->is->op))
+            return true;
+    }
+    return false;
+}
+
 void parent_let_go(struct sim *sim, struct entity *entity, const struct op *cause) {
+    /* A new operation would win the tie in the renderer, though here it comes first. */
+    if (is_about_to_be_put(sim, entity)) {
+        route_interrupt(sim, entity);
+        pose_stand(sim, entity, pose_of(sim, entity));
+        return;
+    }
     effect_emit(sim, &(struct timer_fields){.op = {.kind = OP_PARENT,
                                                    .actor = entity->name,
                                                    .interaction = cause->interaction,

@@ -15,7 +15,7 @@ bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     const struct kind *kind = step->like;
-    struct entity *entity = entity_free_name(sim, step->text);
+    struct entity *entity = entity_free_name(sim, step->text, attempt->interaction);
     struct spot spot = {0};
     if (step->to.kind == REF_NONE)
         spot.at = default_start(sim, kind, entity->name);

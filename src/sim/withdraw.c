@@ -8,10 +8,6 @@
 #include "sim/entity.h"
 #include "sim/timer.h"
 
-static bool sets_position(const struct op *op) {
-    return op->kind == OP_PARENT || (op->kind == OP_PLACE && op->at.set);
-}
-
 static const struct var *var_set_by(const struct op *op, const char *name) {
     for (size_t i = 0; op->kind == OP_VARS && i < op->vars.count; i++)
         if (text_equal(op->vars.items[i].name, name))
@@ -27,7 +23,7 @@ static const struct op *last_pending(const struct entity *entity, const struct o
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
         const struct op *op = &timer->is->op;
         if (timer->is->kind == TIMER_APPLY && op->stamp_us <= gone->stamp_us &&
-            (var ? var_set_by(op, var) != NULL : sets_position(op)) &&
+            (var ? var_set_by(op, var) != NULL : effect_sets_position(op)) &&
             (!last || op->stamp_us >= last->stamp_us))
             last = op;
     }
