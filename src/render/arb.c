@@ -63,16 +63,28 @@ static void finish(struct render *render, struct player *player) {
         job_end(render, job);
 }
 
+void player_defer_event(struct render *render, struct player *player, size_t index,
+                        int64_t due_us) {
+    struct job *job = player->activity.job;
+    int64_t in_order_us =
+        fixed_min(event_stamp_us(job, index) + player->tail_lag_us, player->tail_end_us);
+    event_defer(render, job, index, fixed_max(due_us, in_order_us));
+}
+
+void player_defer_events(struct render *render, struct player *player, size_t first) {
+    struct job *job = player->activity.job;
+    for (size_t i = first; i < player->end; i++)
+        for (size_t k = event_first(job, i); k < job->op.events.count; k = job->events[k].next)
+            if (job->op.events.items[k].slot)
+                player_defer_event(render, player, k, render->now_us);
+}
+
 /* Drops the clips from the current one on. Their handled events still fire. */
 static void end_track(struct render *render, struct player *player) {
     struct job *job = player->activity.job;
-    for (size_t i = player->current; i < player->end; i++) {
+    for (size_t i = player->current; i < player->end; i++)
         record_put(render->records, RECORD_SKIP, &(struct skip){job->op.id, (int64_t)i});
-        for (size_t k = event_first(job, i); k < job->op.events.count; k = job->events[k].next)
-            if (job->op.events.items[k].slot)
-                player->last_event_us = fixed_max(
-                    player->last_event_us, event_defer(render, job, k, player->last_event_us));
-    }
+    player_defer_events(render, player, player->current);
     player->current = player->end - 1;
     finish(render, player);
     /* Out of its figure's list before anything that it releases looks there. */
@@ -136,8 +148,8 @@ void arb_start(struct render *render, struct job *job) {
         while (moving < players[i].end && !clip_at(job, moving)->moves.count)
             moving++;
         if (moving < players[i].end)
-            figure_claim(render, players[i].activity.figure, &job->op,
-                         clip_at(job, moving)->moves.items[0]);
+            figure_claim_standing(render, players[i].activity.figure, &job->op,
+                                  clip_at(job, moving)->moves.items[0]);
     }
     for (size_t i = 0; i < job->part_count; i++)
         begin_current(render, &players[i]);
@@ -148,13 +160,10 @@ static void withdraw_events(struct render *render, struct job *job, const struct
     const struct player *player =
         &job->arb->players[clip_at(job, (size_t)ending->controller)->track];
     size_t first = (size_t)ending->controller + !(ending->dropped || ending->clip_us.set);
-    for (size_t i = first; i < player->end; i++) {
-        int64_t start_us = job->op.stamp_us + clip_at(job, i)->start_us;
+    for (size_t i = first; i < player->end; i++)
         for (size_t k = event_first(job, i); k < job->op.events.count; k = job->events[k].next)
-            if (job->op.events.items[k].slot &&
-                start_us + job->op.events.items[k].at_us > stop->stamp_us)
+            if (job->op.events.items[k].slot && event_stamp_us(job, k) > stop->stamp_us)
                 event_withdraw(render, job, k);
-    }
 }
 
 /* A clip that should never have begun ends now if it may, and otherwise finishes. */

@@ -1,11 +1,12 @@
-/* Local avoidance. All walkers are sampled first and then decide, so none has an advantage by
- * order.
+/* Local avoidance. Walkers decide in the order in which they set off, each against the present
+ * plan of the nearest one whom it is about to meet, so two never make the same dodge.
  *
  * A sidestep is taken only along lines that are on the floor, so nobody enters a wall. Whoever
  * makes no headway for two seconds passes through the others for a stretch, so everybody arrives.
  */
 #include "render/avoid.h"
 
+#include "render/activity.h"
 #include "render/drift.h"
 #include "render/figure.h"
 #include "render/walk.h"
@@ -15,13 +16,14 @@ enum {
     SIGHT_MM = 1600,
     HEIGHT_MM = 1800,
     HALT_MM = 750,
-    ASIDE_MM = 650,
+    ASIDE_MM = 700,
     REJOIN_MM = 2200,
     HEADWAY_MM = 300,
     PASS_MM = 1200,
     LOOK_MM = 200,
     UNIT = 1024, /* the length of a direction */
     HORIZON_MS = 1000,
+    FORECAST_STEP_MS = 100,
     STUCK_US = 2000000,
     STEADY_US = 250000, /* a decision stands this long, so that nobody jitters */
 };
@@ -105,7 +107,6 @@ static void find_direction(struct walker *walker) {
 struct encounter {
     const struct walker *other;
     int64_t distance_squared;
-    int64_t across_mm; /* to the left */
 };
 
 /* Whether the other is ahead, and they would touch soon if this one walked on. */
@@ -130,8 +131,7 @@ static bool will_meet(struct walker *self, struct walker *other, struct encounte
         fixed_min(towards * 1000 / (closing_x * closing_x + closing_z * closing_z), HORIZON_MS);
     int64_t miss_x = x - closing_x * nearest_ms / 1000;
     int64_t miss_z = z - closing_z * nearest_ms / 1000;
-    *encounter =
-        (struct encounter){other, x * x + z * z, (x * self->ahead_z - z * self->ahead_x) / UNIT};
+    *encounter = (struct encounter){other, x * x + z * z};
     return miss_x * miss_x + miss_z * miss_z < (int64_t)TOUCH_MM * TOUCH_MM;
 }
 
@@ -153,30 +153,84 @@ static struct encounter nearest_encounter(const struct crowd *crowd, struct walk
     return nearest;
 }
 
-/* Away from the other, and to the right of one who is dead ahead, so that two pass each other. */
-static bool step_aside(struct render *render, const struct walker *self,
-                       const struct encounter *encounter) {
-    struct walk *walk = self->walk;
-    int64_t rejoin_us = self->played_us + time_for_us(walk, REJOIN_MM);
-    if (self->played_us < walk->rejoin_us || rejoin_us > walk->end_us)
-        return false;
-    int64_t left = encounter->across_mm < 0 ? ASIDE_MM : -ASIDE_MM;
-    struct point via = point_make(
-        self->at.x + (self->ahead_x * (int64_t)ASIDE_MM + self->ahead_z * left) / UNIT, self->at.y,
-        self->at.z + (self->ahead_z * (int64_t)ASIDE_MM - self->ahead_x * left) / UNIT);
-    return world_can_walk(render->world, self->at, via) &&
-           world_can_walk(render->world, via, walk_position(walk, rejoin_us)) &&
-           walk_sidestep(render, walk, via, rejoin_us);
+/* The square of the least distance between the two within the horizon, if each keeps to its plan.
+ */
+static uint64_t clearance(const struct render *render, const struct walk *a, const struct walk *b) {
+    uint64_t least = UINT64_MAX;
+    for (int64_t ms = FORECAST_STEP_MS; ms <= HORIZON_MS; ms += FORECAST_STEP_MS) {
+        int64_t then_us = render->now_us + ms * 1000;
+        uint64_t apart =
+            point_distance_squared(walk_position(a, playhead_at(&a->activity.head, then_us)),
+                                   walk_position(b, playhead_at(&b->activity.head, then_us)));
+        least = apart < least ? apart : least;
+    }
+    return least;
 }
 
-/* Of two whose ways cross, the one who set off first goes first. */
-static bool has_right_of_way(const struct walker *self, const struct walker *other) {
-    int64_t x = (int64_t)self->at.x - other->at.x;
-    int64_t z = (int64_t)self->at.z - other->at.z;
-    int64_t alike =
-        (int64_t)self->ahead_x * other->ahead_x + (int64_t)self->ahead_z * other->ahead_z;
-    bool head_on = alike < -UNIT * UNIT / 2;
-    return !head_on && x * other->ahead_x + z * other->ahead_z > 0 && self < other;
+/* A copy of the walk that goes on from there, for forecasts. */
+static struct walk forecast(const struct render *render, const struct walk *walk, int64_t played_us,
+                            int64_t rate) {
+    struct walk copy = *walk;
+    playhead_set(&copy.activity.head, render->now_us, played_us, rate);
+    return copy;
+}
+
+struct choice {
+    enum { WALK_ON, STEP_ASIDE, WAIT } kind;
+    uint64_t clearance;
+    struct point via;
+    int64_t rejoin_us;
+};
+
+static bool is_clear(const struct choice *choice) {
+    return choice->clearance >= (uint64_t)TOUCH_MM * TOUCH_MM;
+}
+
+static void consider_sidestep(const struct render *render, const struct walker *self,
+                              const struct walk *other, int64_t left_mm, struct choice *best) {
+    const struct walk *walk = self->walk;
+    int64_t rejoin_us = self->played_us + time_for_us(walk, REJOIN_MM);
+    if (is_clear(best) || self->played_us < walk->rejoin_us || rejoin_us > walk->end_us)
+        return;
+    struct point via = point_make(
+        self->at.x + (self->ahead_x * (int64_t)ASIDE_MM + self->ahead_z * left_mm) / UNIT,
+        self->at.y,
+        self->at.z + (self->ahead_z * (int64_t)ASIDE_MM - self->ahead_x * left_mm) / UNIT);
+    struct point points[] = {self->at, via, walk_position(walk, rejoin_us)};
+    if (!world_can_walk(render->world, self->at, via) ||
+        !world_can_walk(render->world, via, points[2]))
+        return;
+    int64_t times_us[2];
+    struct course detour = {.points = {points, 3}, .times_us = {times_us, 2}};
+    course_time(detour.points, walk->activity.job->op.speed, times_us);
+    if (rejoin_us - times_us[1] > self->played_us)
+        return; /* a short cut would put it ahead of the simulation */
+    struct walk aside = forecast(render, walk, rejoin_us - times_us[1],
+                                 figure_catch_up(walk->activity.figure).route_rate);
+    aside.detour = detour;
+    aside.rejoin_us = rejoin_us;
+    uint64_t apart = clearance(render, &aside, other);
+    if (apart > best->clearance)
+        *best = (struct choice){STEP_ASIDE, apart, via, rejoin_us};
+}
+
+/* The first that clears the other, of walking on, stepping right or left, and waiting; failing
+ * that, whichever comes nearest to it. */
+static struct choice choose(const struct render *render, const struct walker *self,
+                            const struct encounter *encounter) {
+    const struct walk *other = encounter->other->walk;
+    struct walk plan = forecast(render, self->walk, self->played_us,
+                                figure_catch_up(self->walk->activity.figure).route_rate);
+    struct choice best = {.kind = WALK_ON, .clearance = clearance(render, &plan, other)};
+    consider_sidestep(render, self, other, -ASIDE_MM, &best);
+    consider_sidestep(render, self, other, ASIDE_MM, &best);
+    /* It closes up on one who is waiting before it waits too. */
+    if (is_clear(&best) ||
+        (other->yielding && encounter->distance_squared >= (int64_t)HALT_MM * HALT_MM))
+        return best;
+    plan.activity.head.rate = 0;
+    struct choice wait = {.kind = WAIT, .clearance = clearance(render, &plan, other)};
+    return wait.clearance > best.clearance ? wait : best;
 }
 
 static void decide(struct render *render, const struct crowd *crowd, struct walker *self) {
@@ -184,17 +238,17 @@ static void decide(struct render *render, const struct crowd *crowd, struct walk
     if (walk->decided_us && render->now_us - walk->decided_us < STEADY_US)
         return;
     struct encounter encounter = nearest_encounter(crowd, self);
-    bool gives_way = encounter.other && !has_right_of_way(self, encounter.other);
-    bool steps_aside = gives_way && step_aside(render, self, &encounter);
-    bool waits =
-        gives_way && !steps_aside && encounter.distance_squared < (int64_t)HALT_MM * HALT_MM;
-    walk_set_yielding(render, walk, waits);
-    if (!steps_aside && !waits)
+    struct choice choice = {.kind = WALK_ON};
+    if (encounter.other)
+        choice = choose(render, self, &encounter);
+    if (choice.kind == STEP_ASIDE)
+        walk_sidestep(render, walk, choice.via, choice.rejoin_us);
+    walk_set_yielding(render, walk, choice.kind == WAIT);
+    if (choice.kind == WALK_ON)
         return;
-    const struct activity *other = &encounter.other->walk->activity;
     walk->decided_us = render->now_us;
     drift_blame(render, walk->activity.figure,
-                (struct blame){CAUSE_AVOIDANCE, other->job->op.id, NULL});
+                (struct blame){CAUSE_AVOIDANCE, encounter.other->walk->activity.job->op.id, NULL});
 }
 
 void avoid_step(struct render *render) {

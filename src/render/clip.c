@@ -28,10 +28,21 @@ static int64_t branch_from_us(const struct controller *clip, int64_t from_us) {
     return clip->loop ? lap_us + clip->length_us + branches.items[0] : NEVER_US;
 }
 
+/* Filler begins when the simulation expects it to, so with filler to come `for` ends a clip, unless
+ * that would be between branch points. */
+static int64_t own_end_us(const struct player *player) {
+    const struct controller *clip = player_clip(player);
+    if (clip->loop)
+        return NEVER_US;
+    if (!clip->for_us || player->current + 1 >= player->kept_end)
+        return natural_end_us(clip);
+    return clip->branches_us.count ? fixed_max(clip->for_us, natural_end_us(clip)) : clip->for_us;
+}
+
 /* The clip time at which it ends unless something takes over. */
 static int64_t end_us(const struct player *player) {
     const struct controller *clip = player_clip(player);
-    int64_t own_us = clip->loop ? NEVER_US : natural_end_us(clip);
+    int64_t own_us = own_end_us(player);
     if (player->stop_us == NEVER_US || player->stopped != player->current)
         return own_us;
     if (!clip->branches_us.count || clip->skippable)
@@ -154,6 +165,11 @@ static void pace(struct render *render, struct activity *activity) {
     clip_reschedule(render, player);
 }
 
+static void set_tail(const struct render *render, struct player *player, int64_t lasts_us) {
+    player->tail_end_us = fixed_max(player->tail_end_us, render->now_us + lasts_us);
+    player->tail_lag_us = playhead_lag_us(&player->activity.head, render->now_us);
+}
+
 /* The events of a clip that plays out fire as it blends away. Those of one that is cut fire as soon
  * as their stamps allow, if they have handlers. */
 static void leave_events(struct render *render, struct player *player, int64_t played_us,
@@ -164,11 +180,10 @@ static void leave_events(struct render *render, struct player *player, int64_t p
         int64_t left_us = player->lap_us + event->at_us - played_us;
         if (!event->slot && !plays_out && left_us > 0)
             continue;
-        int64_t due_us = render->now_us + (plays_out ? fixed_max(left_us, 0) : 0);
-        player->last_event_us =
-            fixed_max(player->last_event_us,
-                      event_defer(render, job, i, fixed_max(due_us, player->last_event_us)));
+        player_defer_event(render, player, i, render->now_us + (plays_out ? left_us : 0));
     }
+    if (plays_out)
+        set_tail(render, player, player_clip(player)->blend_out_us);
 }
 
 static void end_clip(struct render *render, struct player *player, bool giving_way) {
@@ -253,6 +268,11 @@ void clip_begin(struct render *render, struct player *player, int64_t hurry_rate
                                        .since_us = render->now_us};
     if (clip->loop || clip->skippable)
         drift_note_cut(activity->figure);
+    /* Filler behind a loop never plays, and its events must not wait for the loop to end. */
+    if (clip->loop) {
+        set_tail(render, player, clip->length_us);
+        player_defer_events(render, player, player->current + 1);
+    }
     pace(render, activity);
 }
 

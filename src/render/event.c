@@ -79,18 +79,20 @@ static void ring(struct render *render, struct wakeup *wakeup) {
     job_let_go(render, job);
 }
 
-int64_t event_defer(struct render *render, struct job *job, size_t index, int64_t due_us) {
-    struct job_event *event = &job->events[index];
+int64_t event_stamp_us(const struct job *job, size_t index) {
     const struct controller *source = source_of(job, index);
+    return job->op.stamp_us + (source ? source->start_us : 0) + job->op.events.items[index].at_us;
+}
+
+void event_defer(struct render *render, struct job *job, size_t index, int64_t due_us) {
+    struct job_event *event = &job->events[index];
     if (event->spent)
-        return 0;
+        return;
     event->spent = true;
-    due_us = fixed_max(due_us, job->op.stamp_us + (source ? source->start_us : 0) +
-                                   job->op.events.items[index].at_us);
     event->wakeup.ring = ring;
-    wakeup_set(render, &event->wakeup, due_us, WAKEUP_EVENT, job->op.id, index);
+    wakeup_set(render, &event->wakeup, fixed_max(due_us, event_stamp_us(job, index)), WAKEUP_EVENT,
+               job->op.id, index);
     job_retain(render, job);
-    return due_us;
 }
 
 void event_withdraw(struct render *render, struct job *job, size_t index) {

@@ -14,9 +14,10 @@ size_t event_first(const struct job *job, size_t controller);
 
 /* The playhead has reached it. A handled one fires only the first time. */
 void event_reach(struct render *render, struct job *job, size_t index, struct figure *figure);
-/* Its clip has ended, so it is to fire at that time or at its stamp, whichever is later. Returns
- * which. */
-int64_t event_defer(struct render *render, struct job *job, size_t index, int64_t due_us);
+/* When the simulation expects it. */
+int64_t event_stamp_us(const struct job *job, size_t index);
+/* Its clip has ended, so it is to fire at that time or at its stamp, whichever is later. */
+void event_defer(struct render *render, struct job *job, size_t index, int64_t due_us);
 /* It will not come: its barrier goes, and its withdrawn operations pass unperformed. */
 void event_withdraw(struct render *render, struct job *job, size_t index);
 

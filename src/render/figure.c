@@ -26,13 +26,19 @@ static const struct figure *carrier_of(const struct render *render, const struct
     return figure;
 }
 
+/* False, leaving `at` alone, unless an activity is moving it. */
+static bool locate(const struct render *render, const struct figure *figure, struct point *at) {
+    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+        if (activity->kind->locate(activity, render->now_us, at))
+            return true;
+    }
+    return false;
+}
+
 struct point figure_position(const struct render *render, const struct figure *figure) {
     figure = carrier_of(render, figure);
     struct point at = figure->at;
-    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
-        if (activity->kind->locate(activity, render->now_us, &at))
-            break;
-    }
+    locate(render, figure, &at);
     return at;
 }
 
@@ -74,8 +80,11 @@ static void let_go(struct render *render, struct figure *figure, int64_t op, str
 
 void figure_claim(struct render *render, struct figure *figure, const struct op *op,
                   struct point at) {
-    if (take(render, figure, &figure->position, op, "at"))
-        let_go(render, figure, op->id, at);
+    if (!take(render, figure, &figure->position, op, "at"))
+        return;
+    if (figure->parent)
+        figure_turn(figure, force_of(op), carrier_of(render, figure)->facing);
+    let_go(render, figure, op->id, at);
 }
 
 void figure_halt(struct render *render, struct figure *figure, const struct op *op,
@@ -86,6 +95,15 @@ void figure_halt(struct render *render, struct figure *figure, const struct op *
     cue_for(
         render, figure, op->id,
         (struct cue){.kind = CUE_STOP, .at = SOME_POINT(at), .facing = SOME_INT(figure->facing)});
+}
+
+void figure_claim_standing(struct render *render, struct figure *figure, const struct op *op,
+                           struct point at) {
+    struct point was = figure->at;
+    bool in_place = !locate(render, figure, &was) && point_equal(was, at);
+    figure_claim(render, figure, op, at);
+    if (!in_place)
+        figure_halt(render, figure, op, at);
 }
 
 void figure_turn(struct figure *figure, struct force force, int64_t facing) {

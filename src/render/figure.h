@@ -13,6 +13,9 @@ struct point figure_position(const struct render *render, const struct figure *f
 /* A motion takes over the figure's position, from `at`, unless a later operation has set it. */
 void figure_claim(struct render *render, struct figure *figure, const struct op *op,
                   struct point at);
+/* The same for one that may not move it yet, so the game is told to stop it there. */
+void figure_claim_standing(struct render *render, struct figure *figure, const struct op *op,
+                           struct point at);
 
 static inline bool figure_is_moved_by(const struct figure *figure, const struct op *op) {
     return figure->position.op == op->id;

@@ -27,9 +27,11 @@ static inline void playhead_set(struct playhead *head, int64_t now_us, int64_t p
 
 /* The first time at which it has played that far. */
 static inline int64_t playhead_reaches_us(const struct playhead *head, int64_t played_us) {
-    if (played_us == NEVER_US || (!head->rate && played_us > head->played_us))
+    if (played_us == NEVER_US)
         return NEVER_US;
     int64_t left_us = fixed_max(played_us - head->played_us, 0);
+    if (left_us && !head->rate)
+        return NEVER_US;
     int64_t takes_us = left_us ? fixed_div_ceil(left_us * FIXED_ONE, head->rate) : 0;
     return fixed_max(head->since_us + takes_us, head->origin_us + played_us);
 }

@@ -15,7 +15,8 @@ struct player {
     struct maybe_point destination; /* of its root motion */
     size_t stopped;                 /* the controller that a stop ends, */
     int64_t stop_us;                /* and at what clip time; NEVER_US if none */
-    int64_t last_event_us;
+    /* Events of an earlier clip may still fire until then, so much after their stamps. */
+    int64_t tail_end_us, tail_lag_us;
     bool branches; /* it has reached a last clip that gives way only at branch points */
 
     /* Of the clip that is playing. */
@@ -49,6 +50,11 @@ static inline const struct controller *player_clip(const struct player *player) 
 /* Whether the current clip is the last before the skippable ones. */
 bool player_is_on_last(const struct player *player);
 void player_release(struct render *render, struct player *player);
+/* The playhead will not reach the event: it fires at that time, or as soon after as its stamp and
+ * the events before it allow. */
+void player_defer_event(struct render *render, struct player *player, size_t index, int64_t due_us);
+/* The same for the handled events of the clips from that controller on. */
+void player_defer_events(struct render *render, struct player *player, size_t first);
 /* The current clip is over: goes on to the next, or with `giving_way`, to none. */
 void player_advance(struct render *render, struct player *player, bool giving_way);
 

@@ -131,7 +131,7 @@ static void arrive(struct render *render, struct walk *walk) {
     drop_detour(render, walk);
     render->avoider_count -= list_has(&render->avoiders, &walk->in_avoiders);
     list_remove(&render->avoiders, &walk->in_avoiders);
-    if (figure_is_moved_by(figure, op) && op->kind == OP_ROUTE) {
+    if (op->kind == OP_ROUTE) {
         /* In the simulation an arrival comes before all else at its instant. */
         struct force force = {op->stamp_us + walk->end_us, walk->end_us ? 0 : op->id};
         figure_turn(figure, force,
@@ -225,17 +225,13 @@ static void take_detour(struct render *render, struct walk *walk, struct points 
     walk->yielding = false;
 }
 
-bool walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us) {
+void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us) {
     struct activity *activity = &walk->activity;
     int64_t played_us = playhead_at(&activity->head, render->now_us);
     struct point points[] = {walk_position(walk, played_us), via,
                              course_position(&walk->route, rejoin_us)};
-    struct points way = {points, COUNT_OF(points)};
-    if (fixed_scale(points_length(way), SECOND_US, activity->job->op.speed) < rejoin_us - played_us)
-        return false;
-    take_detour(render, walk, way, rejoin_us);
+    take_detour(render, walk, (struct points){points, COUNT_OF(points)}, rejoin_us);
     pace(render, activity);
-    return true;
 }
 
 void walk_set_yielding(struct render *render, struct walk *walk, bool yielding) {

@@ -33,8 +33,8 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop);
 
 /* Where it is when the playhead is there. */
 struct point walk_position(const struct walk *walk, int64_t played_us);
-/* Goes by way of `via` to rejoin the route. False if that would be a short cut. */
-bool walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us);
+/* Goes by way of `via` to rejoin the route. That must be no short cut. */
+void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us);
 void walk_set_yielding(struct render *render, struct walk *walk, bool yielding);
 
 #endif
