@@ -36,3 +36,4 @@ include src/recording.am
 include src/program.am
 include src/extra-log.am
 include src/extra-why.am
+include src/extra-sequencer.am

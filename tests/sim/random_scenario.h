@@ -1,0 +1,11 @@
+/* Random scenarios that use every step, with times on a coarse lattice so that ties are common. */
+#ifndef TROUPE_TESTS_SIM_RANDOM_SCENARIO_H
+#define TROUPE_TESTS_SIM_RANDOM_SCENARIO_H
+
+#include "base/bytes.h"
+
+/* Each step is on a line of its own. The text ends with `script` and then `stalls`, both as block
+ * lists, and has no `frame_rate`. Rarely, it has a parenting cycle that the loader refuses. */
+void random_scenario(uint64_t seed, struct bytes *text);
+
+#endif
