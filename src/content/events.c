@@ -1,7 +1,6 @@
 /* The event records of a `play` or a `move`, and their handlers. */
+#include "base/sort.h"
 #include "content/compiler.h"
-
-#include <stdlib.h>
 
 struct written_handler {
     struct block steps;
@@ -83,7 +82,7 @@ static void keep_in_order(struct gathering *gathering, struct step *step) {
     size_t count = gathering->found.count;
     if (!count)
         return;
-    qsort(gathering->found.items, count, sizeof(struct occurrence), compare_occurrences);
+    sort_items(gathering->found.items, count, sizeof(struct occurrence), compare_occurrences);
     struct event *events = reader_keep(gathering->in, step->written, count, sizeof *events);
     struct handler *handlers = reader_keep(gathering->in, step->written, count, sizeof *handlers);
     int64_t slots = 0;

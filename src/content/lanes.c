@@ -6,8 +6,8 @@
 #include "content/compiler.h"
 
 #include "base/decimal.h"
+#include "base/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* No name has a control character, so different refs have different keys. */
@@ -49,7 +49,7 @@ struct indexes lanes_collect(struct scope *scope, struct position at, size_t fir
         return (struct indexes){0};
     size_t *own = scope->own.items + first;
     reader_spend(scope->in, at, taken * 4 * sizeof(int64_t));
-    qsort(own, taken, sizeof *own, compare_lanes);
+    sort_items(own, taken, sizeof *own, compare_lanes);
     size_t count = 1;
     for (size_t i = 1; i < taken; i++)
         if (own[i] != own[count - 1])

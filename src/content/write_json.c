@@ -1,9 +1,9 @@
 /* A tree that has been read, as canonical JSON: keys by rank, and scalars by what they meant. */
 #include "base/decimal.h"
+#include "base/sort.h"
 #include "content/node.h"
 #include "record/json.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static int compare_ranks(const void *first, const void *second) {
@@ -37,7 +37,7 @@ void node_put_json(struct bytes *out, struct node *node) {
     }
     bool map = node->form == NODE_MAP;
     if (map)
-        qsort(node->items, node->count, 2 * sizeof *node, compare_ranks);
+        sort_items(node->items, node->count, 2 * sizeof *node, compare_ranks);
     bytes_append_text(out, map ? "{" : "[");
     for (size_t i = 0; i < (map ? 2 : 1) * node->count; i++) {
         if (i)

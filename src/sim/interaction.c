@@ -1,6 +1,7 @@
 /* The life of an interaction: asked for, run, and done, failed or cancelled. */
 #include "sim/interaction.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -9,7 +10,6 @@
 #include "sim/timer.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { OWN_ACCORD_PRIORITY = -1 };
@@ -160,7 +160,7 @@ static void cancel_all(struct sim *sim, struct victims *victims, enum outcome ou
                        const struct gate *gate) {
     if (!victims->list.count)
         return;
-    qsort(victims->list.items, victims->list.count, sizeof(struct interaction *), by_id);
+    sort_items(victims->list.items, victims->list.count, sizeof(struct interaction *), by_id);
     for (size_t i = 0; i < victims->list.count; i++)
         cancel(sim, victims->list.items[i], outcome, gate);
     pool_free(&sim->pool, victims->list.items);

@@ -2,10 +2,9 @@
  * strayed further than the slack. */
 #include "sim/nearby.h"
 
+#include "base/sort.h"
 #include "sim/entity.h"
 #include "sim/pose.h"
-
-#include <stdlib.h>
 
 enum { CELL_MM = 16000, SLACK_MM = 4000 };
 
@@ -130,5 +129,5 @@ static int by_order(const void *a, const void *b) {
 }
 
 void entities_sort(struct entities entities) {
-    qsort(entities.items, entities.count, sizeof(struct entity *), by_order);
+    sort_items(entities.items, entities.count, sizeof(struct entity *), by_order);
 }
