@@ -215,7 +215,7 @@ static void consider_sidestep(const struct render *render, const struct walker *
 }
 
 /* The first that clears the other, of walking on, stepping right or left, and waiting; failing
- * that, whichever comes nearest to it. */
+ * that, whichever comes nearest to it, but never walking on into one who is close. */
 static struct choice choose(const struct render *render, const struct walker *self,
                             const struct encounter *encounter) {
     const struct walk *other = encounter->other->walk;
@@ -224,13 +224,14 @@ static struct choice choose(const struct render *render, const struct walker *se
     struct choice best = {.kind = WALK_ON, .clearance = clearance(render, &plan, other)};
     consider_sidestep(render, self, other, -ASIDE_MM, &best);
     consider_sidestep(render, self, other, ASIDE_MM, &best);
+    bool is_close = encounter->distance_squared < (int64_t)HALT_MM * HALT_MM;
     /* It closes up on one who is waiting before it waits too. */
-    if (is_clear(&best) ||
-        (other->yielding && encounter->distance_squared >= (int64_t)HALT_MM * HALT_MM))
+    if (is_clear(&best) || (other->yielding && !is_close))
         return best;
     plan.activity.head.rate = 0;
     struct choice wait = {.kind = WAIT, .clearance = clearance(render, &plan, other)};
-    return wait.clearance > best.clearance ? wait : best;
+    bool blocked = best.kind == WALK_ON && is_close;
+    return blocked || wait.clearance > best.clearance ? wait : best;
 }
 
 static void decide(struct render *render, const struct crowd *crowd, struct walker *self) {
