@@ -6,19 +6,11 @@
 
 /* A frame closes at a share of all that came before it, so a cut costs a short log as small a part
  * as it does a long one, and the long one still compresses well. */
-enum { LEAST_FRAME = 512, MOST_FRAME = 256 << 10, FRAME_SHARE = 8 };
+enum { LEAST_FRAME = 512, MOST_FRAME = 768 << 10, FRAME_SHARE = 8 };
 
-/* A short log is small anyway, so it is compressed quickly. Past this much content, size is worth
- * the time: records are mostly short repeats, which only zstd's optimal parser makes pay. */
-enum { THOROUGH_AFTER = 16 << 20 };
-
-static const struct {
-    ZSTD_cParameter name;
-    int value;
-} thorough[] = {
-    {ZSTD_c_strategy, ZSTD_btopt}, {ZSTD_c_minMatch, 3}, {ZSTD_c_searchLog, 1},
-    {ZSTD_c_targetLength, 32},     {ZSTD_c_hashLog, 15}, {ZSTD_c_chainLog, 15},
-};
+/* Records are mostly short repeats. The levels up to here find more of them; later ones do not pay.
+ */
+enum { COMPRESSION_LEVEL = 6 };
 
 struct log_writer {
     struct log_sink sink;
@@ -42,8 +34,6 @@ static enum status emit(struct log_writer *writer, bool level, struct error *err
 
 static enum status write_frame(struct log_writer *writer, struct span content, bool level,
                                struct error *error) {
-    for (size_t i = 0; writer->appended > THOROUGH_AFTER && i < COUNT_OF(thorough); i++)
-        ZSTD_CCtx_setParameter(writer->zstd, thorough[i].name, thorough[i].value);
     size_t room = ZSTD_compressBound(content.size);
     uint8_t *data = bytes_reserve(&writer->compressed, room);
     size_t size = data ? ZSTD_compress2(writer->zstd, data, room, content.data, content.size) : 0;
@@ -76,7 +66,10 @@ static enum status begin(struct log_writer *writer, const struct log_about *abou
                          "the scenario and its level take over %d MiB, too much to record",
                          LOG_PREAMBLE_LIMIT >> 20);
     writer->zstd = ZSTD_createCCtx();
-    if (!writer->zstd || ZSTD_isError(ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1)))
+    if (!writer->zstd ||
+        ZSTD_isError(ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1)) ||
+        ZSTD_isError(
+            ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL)))
         return error_no_memory(error);
     struct span rest = preamble;
     struct record level = {0};

@@ -18,7 +18,6 @@ static const struct member entity_members[] = {
     {FIELD_ENTITY_PARENT, "parent", &type_text, offsetof(struct entity_fields, parent)},
     {FIELD_ENTITY_SOCKET, "socket", &type_text, offsetof(struct entity_fields, socket)},
     {FIELD_ENTITY_DOES, "does", &type_request, offsetof(struct entity_fields, does)},
-    {FIELD_ENTITY_DOING, "doing", &type_int, offsetof(struct entity_fields, doing)},
     {FIELD_ENTITY_RESTING, "resting", &type_bool, offsetof(struct entity_fields, resting)},
     {FIELD_ENTITY_DRAWS, "draws", &type_int, offsetof(struct entity_fields, draws)},
     {FIELD_ENTITY_HELD, "held", &type_bool, offsetof(struct entity_fields, held)},
@@ -34,6 +33,7 @@ static const struct type type_var_fields = STRUCT_TYPE(var_fields, var_members);
 
 static const struct member route_members[] = {
     {FIELD_ROUTE_POINTS, "points", &type_points, offsetof(struct route_fields, course.points)},
+    {FIELD_ROUTE_SPEED, "speed", &type_milli, offsetof(struct route_fields, speed)},
     {FIELD_ROUTE_TIMES, "times_ms", &type_times, offsetof(struct route_fields, course.times_us)},
     {FIELD_ROUTE_ARC, "arc_m", &type_milli, offsetof(struct route_fields, course.arc_mm)},
     {FIELD_ROUTE_STEADY, "steady", &type_bool, offsetof(struct route_fields, course.steady)},
@@ -50,8 +50,8 @@ static const struct member interaction_members[] = {
     {FIELD_INTERACTION_ROLES, "roles", &type_bindings, offsetof(struct interaction_fields, roles)},
     {FIELD_INTERACTION_PRIORITY, "priority", &type_int,
      offsetof(struct interaction_fields, priority)},
-    {FIELD_INTERACTION_ASKED, "asked_ms", &type_time,
-     offsetof(struct interaction_fields, asked_us)},
+    {FIELD_INTERACTION_OWN_ACCORD, "own_accord", &type_bool,
+     offsetof(struct interaction_fields, own_accord)},
     {FIELD_INTERACTION_START, "start_ms", &type_maybe_time,
      offsetof(struct interaction_fields, start_us)},
     {FIELD_INTERACTION_OUTCOME, "outcome", &type_outcome,
@@ -104,6 +104,15 @@ const struct table_about tables[TABLE_COUNT] = {
     [TABLE_TIMERS] = {"timers", "timer", false, &type_timer_fields},
     [TABLE_SESSION] = {"session", "session", false, &type_session_fields},
 };
+
+struct course route_course(const struct route_fields *route, int64_t *times_us) {
+    struct course course = route->course;
+    if (route->speed > 0 && course.points.count) {
+        course_time(course.points, route->speed, times_us);
+        course.times_us = (struct ints){times_us, course.points.count - 1};
+    }
+    return course_is_sound(&course) ? course : (struct course){0};
+}
 
 const struct type *field_type_named(const char *name) {
     for (const struct table_about *table = tables; table < tables + TABLE_COUNT; table++)

@@ -26,7 +26,6 @@ struct entity_fields {
     int64_t facing;
     const char *parent, *socket;
     struct request does;
-    int64_t doing; /* the interaction that `does` last started, while that runs */
     bool resting;  /* `does` is waiting to be tried again */
     int64_t draws; /* from its random stream */
     bool held;     /* by a resync */
@@ -40,18 +39,23 @@ struct var_fields {
 
 /* Any change of place that takes time: a walk, a flight or root motion. */
 struct route_fields {
-    struct course course;
+    struct course course; /* a walk has no times, */
+    int64_t speed;        /* since they follow from this */
     int64_t start_us;
     int64_t op;
     struct maybe_int facing; /* on arrival */
 };
+
+/* The route's course with its times, for which `times_us` has room: one for each point. It has no
+ * points if the fields, being from a recording, do not fit together. */
+struct course route_course(const struct route_fields *route, int64_t *times_us);
 
 struct interaction_fields {
     const char *name;    /* of the scenario's interaction; or for a bare step, */
     const char *command; /* its JSON */
     struct bindings roles;
     int64_t priority;
-    int64_t asked_us;
+    bool own_accord; /* its actor `does` it */
     struct maybe_int start_us;
     int64_t outcome; /* set early if it is only finishing what cannot be stopped */
 };
@@ -61,9 +65,10 @@ struct interaction_fields {
 struct wait_fields {
     const char *entity;
     int64_t mask;
-    int64_t next; /* the next step that has this lane; 0 if none is left */
-    int64_t step; /* the one that occupies it; 0 if it is free */
-    int64_t began_us, until_us;
+    int64_t next;     /* the next step that has this lane; 0 if none is left */
+    int64_t step;     /* the one that occupies it; 0 if it is free */
+    int64_t began_us; /* of a `play` */
+    int64_t until_us;
     int64_t op;
     struct channel gate; /* its first operation waits here too, */
     int64_t cause;       /* and names this cause */
@@ -102,7 +107,6 @@ enum field_id {
     FIELD_ENTITY_PARENT,
     FIELD_ENTITY_SOCKET,
     FIELD_ENTITY_DOES,
-    FIELD_ENTITY_DOING,
     FIELD_ENTITY_RESTING,
     FIELD_ENTITY_DRAWS,
     FIELD_ENTITY_HELD,
@@ -110,6 +114,7 @@ enum field_id {
     FIELD_ENTITY_UNBORN,
     FIELD_VAR_VALUE,
     FIELD_ROUTE_POINTS,
+    FIELD_ROUTE_SPEED,
     FIELD_ROUTE_TIMES,
     FIELD_ROUTE_ARC,
     FIELD_ROUTE_STEADY,
@@ -120,7 +125,7 @@ enum field_id {
     FIELD_INTERACTION_COMMAND,
     FIELD_INTERACTION_ROLES,
     FIELD_INTERACTION_PRIORITY,
-    FIELD_INTERACTION_ASKED,
+    FIELD_INTERACTION_OWN_ACCORD,
     FIELD_INTERACTION_START,
     FIELD_INTERACTION_OUTCOME,
     FIELD_WAIT_ENTITY,

@@ -113,6 +113,7 @@ static const struct type type_input = STRUCT_TYPE(input, input_members);
 static const struct member path_answer_members[] = {
     {0, "actor", &type_text, offsetof(struct path_answer, actor)},
     {1, "points", &type_points, offsetof(struct path_answer, points)},
+    {2, "walked", &type_bool, offsetof(struct path_answer, walked)},
 };
 static const struct type type_path_answer = STRUCT_TYPE(path_answer, path_answer_members);
 

@@ -111,6 +111,7 @@ struct input {
 struct path_answer {
     const char *actor;
     struct points points; /* none if there is no way */
+    bool walked;          /* instead of both: they are those of the next route operation */
 };
 
 struct hearing_answer {

@@ -18,7 +18,11 @@ static enum status path(void *context, const struct path_question *question, str
     struct path_answer answer = {0};
     (void)question;
     enum status status = take(answers, RECORD_PATH, &answers->next_path, &answer, error);
-    *points = answer.points;
+    struct op op = {.points = answer.points};
+    for (size_t next = answers->next_path;
+         !status && answer.walked && op.kind != OP_ROUTE && next < answers->batch->records.count;)
+        status = take(answers, RECORD_OP, &next, &op, error);
+    *points = op.points;
     return status;
 }
 

@@ -133,9 +133,11 @@ static void draw_route(struct sitting *sitting, const struct ledger_row *row) {
     struct picture *picture = sitting->picture;
     struct route_fields fields;
     decode(sitting, row, &fields);
-    if (!course_is_sound(&fields.course))
+    struct course course = route_course(
+        &fields, arena_alloc(&sitting->arena, fields.course.points.count, sizeof(int64_t)));
+    if (!course.points.count)
         pool_fail(&picture->pool, STATUS_DAMAGED, "the recording has a route that leads nowhere");
-    portrait_follow(picture_portrait(picture, row->key.entity), &fields.course,
+    portrait_follow(picture_portrait(picture, row->key.entity), &course,
                     picture->at_us - fields.start_us);
 }
 

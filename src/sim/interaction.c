@@ -21,7 +21,7 @@ static void tell(struct sim *sim, struct interaction *interaction, struct intera
         list_remove(&sim->untold, &interaction->in_untold);
         news.name = interaction->program->name;
         news.actor = interaction->row->key.entity;
-        news.asked_us = interaction->is->asked_us;
+        news.asked_us = interaction->asked_us;
     }
     record_put(sim->tick->log, RECORD_INTERACTION, &news);
 }
@@ -106,7 +106,6 @@ static struct interaction *create(struct sim *sim, const struct program *program
     if (program->role_count > program->declared_roles)
         foresee_spawns(sim, &program->steps, roles);
     fields.roles = (struct bindings){roles, program->role_count};
-    fields.asked_us = sim->now_us;
     if (!actor)
         actor = entity_named(sim, lead_of(program, roles));
 
@@ -116,6 +115,7 @@ static struct interaction *create(struct sim *sim, const struct program *program
                     (struct row_key){TABLE_INTERACTIONS, actor ? actor->name : NULL, NULL, id, 0});
     journal_set_all(&sim->journal, row, &fields);
     struct interaction *interaction = index_row(sim, row, program);
+    interaction->asked_us = sim->now_us;
     list_append(&sim->untold, &interaction->in_untold);
     lanes_rewind(sim, interaction, false, gate);
     interaction_wake(sim, interaction);
@@ -205,17 +205,24 @@ void interaction_ask_step(struct sim *sim, const struct command *command) {
            NULL);
 }
 
+static bool is_doing(const struct entity *entity) {
+    LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
+        if (interaction->is->own_accord)
+            return true;
+    }
+    return false;
+}
+
 void interaction_ask_idle(struct sim *sim, struct entity *entity) {
     const struct entity_fields *is = entity->is;
-    if (!entity_is_alive(entity) || !is->does.name || is->doing || is->resting ||
-        entity->queued.first || entity->busy.first)
+    if (!entity_is_alive(entity) || !is->does.name || is->resting || entity->queued.first ||
+        entity->busy.first || is_doing(entity))
         return;
-    struct interaction_fields fields = {
-        .name = is->does.name, .roles = is->does.roles, .priority = OWN_ACCORD_PRIORITY};
-    struct interaction *interaction =
-        create(sim, program_named(sim, fields.name), fields, entity, NULL);
-    journal_set_int(&sim->journal, entity->row, FIELD_ENTITY_DOING, interaction->id);
-    pre_empt_for(sim, interaction, NULL);
+    struct interaction_fields fields = {.name = is->does.name,
+                                        .roles = is->does.roles,
+                                        .priority = OWN_ACCORD_PRIORITY,
+                                        .own_accord = true};
+    pre_empt_for(sim, create(sim, program_named(sim, fields.name), fields, entity, NULL), NULL);
 }
 
 bool interaction_is_pending(const struct entity *entity, const char *name) {
@@ -240,7 +247,6 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
 static void stop_doing(struct sim *sim, const struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     const struct interaction_fields *is = interaction->is;
-    journal_set_int(&sim->journal, actor->row, FIELD_ENTITY_DOING, 0);
     if (is->outcome == OUTCOME_UNREACHABLE || !is->start_us.set ||
         is->start_us.value == sim->now_us) {
         journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);
@@ -257,7 +263,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
                                    .outcome =
                                        interaction->is->outcome ? OUTCOME_NONE : OUTCOME_DONE});
     lanes_destroy(sim, interaction);
-    if (actor && actor->row && actor->is->doing == interaction->id)
+    if (actor && actor->row && interaction->is->own_accord)
         stop_doing(sim, interaction);
     if (actor)
         list_remove(&actor->interactions, &interaction->in_actor);

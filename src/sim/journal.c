@@ -109,9 +109,10 @@ static void flush_row(struct journal *journal, struct row *row) {
     journal->change_count++;
 }
 
-/* A traced row keeps the changes of one operation apart from the next one's. */
+/* A traced row keeps the changes of one operation apart from the next one's. Bookkeeping, which is
+ * no operation's, rides along with them. */
 static void flush_earlier_op(struct journal *journal, struct row *row) {
-    if (tables[row->key.table].traced && row->op != journal->op &&
+    if (tables[row->key.table].traced && journal->op && row->op != journal->op &&
         list_has(&journal->dirty, &row->in_dirty))
         flush_row(journal, row);
 }
@@ -153,9 +154,10 @@ static void write_field(struct journal *journal, struct row *row, size_t index, 
     type_free(journal->pool, type, field);
     memcpy(field, &copy, type->size);
     row->dirty |= UINT32_C(1) << index;
+    if (list_has(&journal->dirty, &row->in_dirty))
+        return;
     row->op = journal->op;
-    if (!list_has(&journal->dirty, &row->in_dirty))
-        list_append(&journal->dirty, &row->in_dirty);
+    list_append(&journal->dirty, &row->in_dirty);
 }
 
 void journal_set(struct journal *journal, struct row *row, enum field_id field, const void *value) {

@@ -282,7 +282,6 @@ static void set_occupant(struct sim *sim, struct lane *lane, int64_t step, int64
 }
 
 void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {
-    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, sim->now_us);
     set_occupant(sim, lane, lane->is->next, until_us, op);
 }
 

@@ -44,6 +44,8 @@ void pose_stand(struct sim *sim, struct entity *entity, struct pose pose) {
         heap_remove(&sim->alarms, &entity->arrival.node);
         journal_remove(&sim->journal, entity->route);
         entity->route = NULL;
+        pool_free(&sim->pool, entity->times_us);
+        entity->times_us = NULL;
     }
     set_parent(sim, entity, NULL, NULL);
     journal_set(&sim->journal, entity->row, FIELD_ENTITY_AT, &pose.at);
@@ -62,7 +64,12 @@ static void arrive(struct sim *sim, struct alarm *alarm) {
 
 void pose_adopt_route(struct sim *sim, struct row *row) {
     struct entity *entity = entity_named(sim, row->key.entity);
-    const struct route_fields *route = row->fields;
+    struct route_fields *route = &entity->way;
+    *route = *(const struct route_fields *)row->fields;
+    if (route->speed) {
+        entity->times_us = pool_alloc(&sim->pool, route->course.points.count, sizeof(int64_t));
+        route->course = route_course(route, entity->times_us);
+    }
     entity->route = row;
     entity->arrival.ring = arrive;
     alarm_set(sim, &entity->arrival, route->start_us + course_duration_us(&route->course),
@@ -75,7 +82,10 @@ void pose_follow(struct sim *sim, struct entity *entity, const struct route_fiel
         pose_stand(sim, entity, pose_of(sim, entity));
     struct row *row =
         journal_add(&sim->journal, (struct row_key){TABLE_ROUTES, entity->name, NULL, 0, 0});
-    journal_set_all(&sim->journal, row, route);
+    struct route_fields fields = *route;
+    if (fields.speed)
+        fields.course.times_us = (struct ints){0};
+    journal_set_all(&sim->journal, row, &fields);
     pose_adopt_route(sim, row);
 }
 

@@ -11,7 +11,7 @@ struct pose {
 };
 
 static inline const struct route_fields *pose_route(const struct entity *entity) {
-    return entity->route ? entity->route->fields : NULL;
+    return entity->route ? &entity->way : NULL;
 }
 
 struct point pose_position(const struct sim *sim, const struct entity *entity);
@@ -21,7 +21,7 @@ struct pose pose_of(const struct sim *sim, const struct entity *entity);
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose);
 /* Likewise, and then sets it going. */
 void pose_follow(struct sim *sim, struct entity *entity, const struct route_fields *route);
-/* Makes its route end at that time from its start, which is not in the past. */
+/* Makes its root motion end at that time from its start, which is not in the past. */
 void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us);
 /* It must be standing, and not be carrying the parent. */
 void pose_attach(struct sim *sim, struct entity *entity, struct entity *parent, const char *socket);

@@ -32,6 +32,8 @@ struct entity {
 
     VEC(struct row *) vars;
     struct row *route;
+    struct route_fields way; /* the route's fields, with a walk's times worked out, */
+    int64_t *times_us;       /* into here */
     struct alarm arrival;
     struct entity *parent;
     struct list children;
@@ -66,6 +68,7 @@ struct interaction {
     const struct program *program;
     struct heap_node ready;
     struct link in_actor, in_untold;
+    int64_t asked_us; /* needed only for its first news, in the same tick */
     int64_t busy_tick, steps_that_tick;
     struct lane *lanes[]; /* by the program's index; NULL for one that has not been needed */
 };

@@ -102,7 +102,8 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
             continue;
         struct entity *entity = player_of(attempt->interaction, &tracks[i]);
         struct course course = plan_root_motion(sim, step, &tracks[i], entity, controllers);
-        pose_follow(sim, entity, &(struct route_fields){course, sim->now_us, sim->journal.op, {0}});
+        pose_follow(sim, entity,
+                    &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}});
     }
 }
 
@@ -130,9 +131,11 @@ bool play_start(struct attempt *attempt) {
                     .events = {step->events.items, step->events.count}};
     attempt_address(attempt, &op, (struct channels){more, count});
     emit_op(sim, &op);
-    for (size_t i = 0; i < step->tracks.count; i++)
-        lane_occupy(sim, attempt->interaction->lanes[step->tracks.items[i].lane],
-                    sim->now_us + step->tracks.items[i].release_us, op.id);
+    for (size_t i = 0; i < step->tracks.count; i++) {
+        struct lane *lane = attempt->interaction->lanes[step->tracks.items[i].lane];
+        lane_occupy(sim, lane, sim->now_us + step->tracks.items[i].release_us, op.id);
+        journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, sim->now_us);
+    }
     step_run_handlers(attempt, &op);
     return true;
 }

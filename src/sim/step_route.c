@@ -67,7 +67,8 @@ static void launch(struct attempt *attempt, struct role role, struct op *op,
     attempt_address(attempt, op, events);
     emit_op(sim, op);
     sim->journal.op = op->id;
-    pose_follow(sim, role.entity, &(struct route_fields){*course, sim->now_us, op->id, op->facing});
+    pose_follow(sim, role.entity,
+                &(struct route_fields){*course, op->speed, sim->now_us, op->id, op->facing});
     lane_occupy(sim, attempt->interaction->lanes[step->subject_lane],
                 sim->now_us + course_duration_us(course), op->id);
     step_run_handlers(attempt, op);
@@ -87,16 +88,20 @@ bool route_start(struct attempt *attempt) {
     struct error error;
     if (sim->paths.path(sim->paths.context, &question, &answer.points, &error))
         pool_fail_with(&sim->pool, &error);
-    emit_answer(sim, RECORD_PATH, &answer);
-    if (answer.points.count < 2)
+    if (answer.points.count < 2) {
+        emit_answer(sim, RECORD_PATH, &answer);
         return attempt_fail(attempt, OUTCOME_UNREACHABLE, role.entity->name, "has no way there");
+    }
 
     /* A way to something off the floor already ends short of it. */
     struct point end = answer.points.items[answer.points.count - 1];
     struct point target = {question.to.x, end.y, question.to.z};
     int64_t short_mm = step->near_mm - (question.anywhere ? 0 : point_distance(end, target));
     struct course course = {.points = stop_short(sim, answer.points, short_mm)};
-    if (!attempt_facing(attempt, course.points.items[course.points.count - 1], &op.facing))
+    bool faces = attempt_facing(attempt, course.points.items[course.points.count - 1], &op.facing);
+    emit_answer(sim, RECORD_PATH,
+                faces && short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
+    if (!faces)
         return false;
     int64_t *times = SCRATCH(sim, int64_t, course.points.count - 1);
     op.speed = step->speed ? step->speed : role.entity->kind->speed;

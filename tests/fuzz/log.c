@@ -44,10 +44,14 @@ static void follow_routes(struct ledger *ledger, struct arena *arena) {
     ENSURE(!ledger_list(ledger, TABLE_ROUTES, &rows, &error));
     for (size_t i = 0; i < rows.count; i++) {
         struct route_fields route;
-        if (ledger_decode(rows.items[i], arena, &route, &error) || !course_is_sound(&route.course))
+        if (ledger_decode(rows.items[i], arena, &route, &error))
             continue;
-        course_position(&route.course, course_duration_us(&route.course) / 3);
-        course_facing(&route.course, route.start_us, 0);
+        struct course course = route_course(
+            &route, arena_try_alloc(arena, route.course.points.count, sizeof(int64_t)));
+        if (!course.points.count)
+            continue;
+        course_position(&course, course_duration_us(&course) / 3);
+        course_facing(&course, route.start_us, 0);
     }
 }
 
