@@ -39,3 +39,4 @@ include src/extra-why.am
 include src/extra-mesh.am
 include src/extra-sound.am
 include src/extra-doors.am
+include src/extra-sequencer.am
