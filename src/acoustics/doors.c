@@ -1,8 +1,15 @@
-/* What closed doors take from a sound on a grid. */
+/* What closed doors take from a sound. */
 #include "acoustics/doors.h"
 
 #include "base/fixed.h"
 #include "world/grid.h"
+
+struct passing {
+    const struct world *world;
+    int64_t gain;
+    struct pool *pool;
+    struct trace *trace;
+};
 
 bool doors_closed_at(const struct world *world, int32_t column, int32_t row) {
     uint32_t door = grid_door_at(world_grid(world), column, row);
@@ -17,7 +24,7 @@ static uint32_t door_touching(const struct grid *grid, struct point at) {
     return door;
 }
 
-static int64_t through(const struct world *world, uint32_t number, int64_t gain) {
+int64_t doors_through(const struct world *world, uint32_t number, int64_t gain) {
     const struct door *door = world_door(world, number);
     return door->open ? gain : gain * door->transmission / FIXED_ONE;
 }
@@ -25,7 +32,7 @@ static int64_t through(const struct world *world, uint32_t number, int64_t gain)
 int64_t doors_gain_at(const struct world *world, struct point at) {
     const struct grid *grid = world_grid(world);
     uint32_t door = grid->door_count ? door_touching(grid, at) : 0;
-    return door ? through(world, door, FULL_GAIN) : FULL_GAIN;
+    return door ? doors_through(world, door, FULL_GAIN) : FULL_GAIN;
 }
 
 /* The first and last columns that a line touches in a row; a is not after b in z. */
@@ -43,10 +50,10 @@ static void columns_touched(struct point a, struct point b, int64_t row, int64_t
     columns[1] = (int32_t)(fixed_max(enters, leaves) / whole);
 }
 
-int64_t doors_gain_along(const struct world *world, struct point a, struct point b, int64_t gain) {
-    const struct grid *grid = world_grid(world);
-    if (!grid->door_count)
-        return gain;
+/* Meets the doors that a does not touch, from the end of the line that has the less z. */
+static void meet_doors(const struct grid *grid, struct point a, struct point b,
+                       void (*meet)(struct passing *passing, uint32_t door),
+                       struct passing *passing) {
     uint32_t counted = door_touching(grid, a);
     struct point low = a.z <= b.z ? a : b;
     struct point high = a.z <= b.z ? b : a;
@@ -65,9 +72,41 @@ int64_t doors_gain_along(const struct world *world, struct point a, struct point
                 door = grid_door_at(grid, column, row - 1);
             if (!door || door == counted || door == previous)
                 continue;
-            gain = through(world, door, gain);
+            meet(passing, door);
             previous = door;
         }
     }
-    return gain;
+}
+
+static void weaken(struct passing *passing, uint32_t door) {
+    passing->gain = doors_through(passing->world, door, passing->gain);
+}
+
+int64_t doors_gain_along(const struct world *world, struct point a, struct point b, int64_t gain) {
+    struct passing passing = {.world = world, .gain = gain};
+    if (world_grid(world)->door_count)
+        meet_doors(world_grid(world), a, b, weaken, &passing);
+    return passing.gain;
+}
+
+static void list_door(struct passing *passing, uint32_t door) {
+    struct hearing_door passed = {door, *world_door(passing->world, door)};
+    VEC_PUSH(passing->pool, &passing->trace->doors, passed);
+}
+
+void doors_trace(struct pool *pool, const struct world *world, struct trace *trace) {
+    const struct grid *grid = world_grid(world);
+    const struct point *points = trace->points.items;
+    struct passing passing = {.world = world, .pool = pool, .trace = trace};
+    if (door_touching(grid, points[0]))
+        list_door(&passing, door_touching(grid, points[0]));
+    for (size_t i = 1; i < trace->points.count; i++) {
+        size_t first = trace->doors.count;
+        meet_doors(grid, points[i - 1], points[i], list_door, &passing);
+        for (size_t end = trace->doors.count; points[i - 1].z > points[i].z && first + 1 < end;) {
+            struct hearing_door door = trace->doors.items[first];
+            trace->doors.items[first++] = trace->doors.items[--end];
+            trace->doors.items[end] = door;
+        }
+    }
 }

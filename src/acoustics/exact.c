@@ -26,6 +26,7 @@ struct direction {
 
 struct arrival {
     struct heap_node node;
+    const struct arrival *from;
     struct arrival *next; /* at the same point */
     struct point at;
     struct direction heading;
@@ -41,6 +42,7 @@ struct exact {
     uint64_t wall_changes; /* when those were marked */
     struct sweep sweep;
     /* Of one search: */
+    const struct question *question;
     struct point source;
     const struct listener *listeners;
     size_t listener_count;
@@ -74,16 +76,17 @@ static int64_t cross(struct direction a, struct direction b) {
     return a.x * b.z - a.z * b.x;
 }
 
-int64_t exact_allowance_mm(const struct hearing_check *check, int64_t gain) {
-    return gain && check->range_mm >= 0 ? fixed_min(check->range_mm, UINT32_MAX) * gain / FULL_GAIN
-                                        : -1;
+static int64_t gain_on(const struct exact *exact, const struct arrival *from, struct point to) {
+    return exact->question->ignores_doors
+               ? from->gain
+               : doors_gain_along(exact->world, from->at, to, from->gain);
 }
 
 /* How much further a way may go and still improve this listener's answer, erring upwards; negative
  * if not even a straight line to the ear would. */
 static int64_t spare_mm(const struct listener *listener, const struct arrival *arrival) {
     const struct hearing_check *check = listener->check;
-    int64_t limit = exact_allowance_mm(check, arrival->gain);
+    int64_t limit = doors_allowance_mm(check->range_mm, arrival->gain);
     if (check->heard)
         limit = fixed_min(limit, check->path_mm);
     int64_t spare = fixed_min(limit + 1 - arrival->length / FINE_PER_MM, INT32_MAX);
@@ -127,7 +130,8 @@ static void offer(struct exact *exact, struct point at, struct direction wall) {
     if ((!heading.x && !heading.z) || !grazes || (from->wall.x && !is_taut(from, heading)))
         return;
     uint64_t key = (uint64_t)at.x << 32 | (uint64_t)at.z;
-    struct arrival arrival = {.next = map_get(&exact->arrivals, key),
+    struct arrival arrival = {.from = from,
+                              .next = map_get(&exact->arrivals, key),
                               .at = at,
                               .heading = heading,
                               .wall = wall,
@@ -135,7 +139,7 @@ static void offer(struct exact *exact, struct point at, struct direction wall) {
                               .gain = from->gain};
     if (is_beaten(&arrival) || !obstacles_clear(exact->walls, from->at, at))
         return;
-    arrival.gain = doors_gain_along(exact->world, from->at, at, from->gain);
+    arrival.gain = gain_on(exact, from, at);
     uint64_t nearest = is_beaten(&arrival) ? UINT64_MAX : nearest_use(exact, &arrival);
     if (nearest == UINT64_MAX)
         return;
@@ -186,6 +190,17 @@ static struct cone onward_cone(const struct arrival *from, int32_t side) {
     return slope_is_below(on, face) ? (struct cone){on, face, side} : (struct cone){face, on, side};
 }
 
+static void trace_back(const struct exact *exact, struct point ear) {
+    struct trace *trace = exact->question->trace;
+    trace->points.count = 0;
+    VEC_PUSH(exact->pool, &trace->points, ear);
+    for (const struct arrival *arrival = exact->current; arrival; arrival = arrival->from)
+        VEC_PUSH(exact->pool, &trace->points, ear);
+    struct point *point = trace->points.items + trace->points.count - 1;
+    for (const struct arrival *arrival = exact->current; arrival; arrival = arrival->from)
+        *--point = arrival->at;
+}
+
 static void reach_ear(const struct exact *exact, const struct listener *listener) {
     const struct arrival *from = exact->current;
     struct hearing_check *check = listener->check;
@@ -197,10 +212,13 @@ static void reach_ear(const struct exact *exact, const struct listener *listener
     if (rise && path_mm < UINT32_MAX - POINT_LIMIT_MM)
         path_mm = fixed_sqrt((uint64_t)path_mm * (uint64_t)path_mm + (uint64_t)(rise * rise));
     path_mm = fixed_max(path_mm, check->direct_mm);
-    int64_t gain = doors_gain_along(exact->world, from->at, listener->ear, from->gain);
-    if (path_mm <= exact_allowance_mm(check, gain) && (!check->heard || path_mm < check->path_mm)) {
+    int64_t gain = gain_on(exact, from, listener->ear);
+    if (path_mm <= doors_allowance_mm(check->range_mm, gain) &&
+        (!check->heard || path_mm < check->path_mm)) {
         check->heard = true;
         check->path_mm = path_mm;
+        if (exact->question->trace)
+            trace_back(exact, listener->ear);
     }
 }
 
@@ -239,10 +257,11 @@ static void mark_corners(struct exact *exact) {
                 bitmap_set(&exact->marks, cell.row, cell.column);
 }
 
-void exact_search(struct exact *exact, struct point source, const struct listener *listeners,
-                  size_t count) {
+void exact_search(struct exact *exact, const struct question *question, struct point source,
+                  const struct listener *listeners, size_t count) {
     if (exact->wall_changes != world_wall_changes(exact->world))
         mark_corners(exact);
+    exact->question = question;
     exact->source = source;
     exact->listeners = listeners;
     exact->listener_count = count;
@@ -251,7 +270,9 @@ void exact_search(struct exact *exact, struct point source, const struct listene
     map_release(exact->pool, &exact->arrivals);
     arena_reset(&exact->arena);
     struct arrival *start = arena_alloc(&exact->arena, 1, sizeof *start);
-    *start = (struct arrival){.at = source, .gain = doors_gain_at(exact->world, source)};
+    *start = (struct arrival){
+        .at = source,
+        .gain = question->ignores_doors ? FULL_GAIN : doors_gain_at(exact->world, source)};
     expand(exact, start);
     for (struct heap_node *node = NULL; (node = heap_pop(&exact->open, INT64_MAX));)
         expand(exact, OWNER_OF(node, struct arrival, node));

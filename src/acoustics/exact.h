@@ -2,8 +2,7 @@
 #ifndef TROUPE_ACOUSTICS_EXACT_H
 #define TROUPE_ACOUSTICS_EXACT_H
 
-#include "acoustics/hearing.h"
-#include "base/pool.h"
+#include "acoustics/question.h"
 
 /* A check that is still open, and where in the air its ear counts as being. */
 struct listener {
@@ -15,11 +14,9 @@ struct exact;
 
 /* Both run inside pool_run. The world must be a grid. */
 struct exact *exact_create(struct pool *pool, const struct world *world);
-/* Sets `heard` and `path_mm` for those who hear. The source must be in free space. */
-void exact_search(struct exact *exact, struct point source, const struct listener *listeners,
-                  size_t count);
-
-/* The longest way that is heard after doors have left this gain. */
-int64_t exact_allowance_mm(const struct hearing_check *check, int64_t gain);
+/* Sets `heard` and `path_mm` for those who hear, and the points of the trace. The source must be in
+ * free space. */
+void exact_search(struct exact *exact, const struct question *question, struct point source,
+                  const struct listener *listeners, size_t count);
 
 #endif

@@ -1,22 +1,26 @@
-/* Who hears a noise: distance rules most out, a ray settles most others, one search does the rest.
- */
+/* Who hears a noise, and why: each kind of level has its own search behind this. */
 #include "acoustics/hearing.h"
 
+#include "acoustics/airways.h"
 #include "acoustics/doors.h"
-#include "acoustics/exact.h"
-#include "world/grid.h"
+#include "acoustics/gridways.h"
+#include "world/mesh.h"
+#include "world/overlay.h"
+#include "world/rays.h"
 
 #include <stdlib.h>
+
+/* To say why a noise is not heard, a way is looked for this much beyond its range. */
+enum { EXPLAINED_EXTRA_MM = 100000 };
 
 struct hearing {
     struct pool pool;
     const struct world *world;
-    struct exact *exact; /* made when it is first needed */
-    /* The present question: */
-    struct point source;
-    struct hearing_check *checks;
-    size_t count;
-    VEC(struct listener) unsettled;
+    struct sector_source source;
+    struct airways *airways; /* made when it is first needed */
+    struct gridways gridways;
+    struct question question;
+    struct trace trace;
 };
 
 enum status hearing_create(const struct world *world, struct hearing **hearing,
@@ -28,60 +32,131 @@ enum status hearing_create(const struct world *world, struct hearing **hearing,
     return STATUS_OK;
 }
 
+void hearing_stream_from(struct hearing *hearing, struct sector_source source) {
+    hearing->source = source;
+}
+
+static void forget(struct hearing *hearing) {
+    airways_release(hearing->airways);
+    pool_release(&hearing->pool);
+    *hearing = (struct hearing){.world = hearing->world, .source = hearing->source};
+}
+
 void hearing_destroy(struct hearing *hearing) {
     if (hearing)
-        pool_release(&hearing->pool);
+        forget(hearing);
     free(hearing);
 }
 
-static void hear_directly(struct hearing_check *check) {
-    check->heard = true;
-    check->path_mm = check->direct_mm;
+size_t hearing_resident_bytes(const struct hearing *hearing) {
+    return hearing->pool.live_bytes;
 }
 
-static void answer_on_grid(void *context) {
-    struct hearing *hearing = context;
-    const struct world *world = hearing->world;
-    const struct grid *grid = world_grid(world);
-    struct spot source;
-    if (!grid_find_air(grid, hearing->source, &source))
-        return;
-    int64_t gain = doors_gain_at(world, source.at);
-    hearing->unsettled.count = 0;
-    for (size_t i = 0; i < hearing->count; i++) {
-        struct hearing_check *check = &hearing->checks[i];
-        struct spot ear;
-        if (check->direct_mm > check->range_mm || !grid_find_air(grid, check->ear, &ear))
-            continue;
-        if (obstacles_clear(&grid->to_sound, source.at, ear.at) &&
-            check->direct_mm <=
-                exact_allowance_mm(check, doors_gain_along(world, source.at, ear.at, gain)))
-            hear_directly(check);
-        else
-            VEC_PUSH(&hearing->pool, &hearing->unsettled, (struct listener){check, ear.at});
+static void answer_in_the_open(struct hearing *hearing) {
+    const struct question *question = &hearing->question;
+    for (size_t i = 0; i < question->count; i++) {
+        struct hearing_check *check = &question->checks[i];
+        if (check->direct_mm <= check->range_mm &&
+            rays_clear(hearing->world, question->source, check->ear, RAY_WALLS))
+            question_hear_directly(&hearing->pool, question, check, question->source, check->ear);
     }
-    if (!hearing->unsettled.count)
-        return;
-    if (!hearing->exact)
-        hearing->exact = exact_create(&hearing->pool, world);
-    exact_search(hearing->exact, source.at, hearing->unsettled.items, hearing->unsettled.count);
+}
+
+static void answer(void *context) {
+    struct hearing *hearing = context;
+    if (world_grid(hearing->world)) {
+        hearing->gridways.pool = &hearing->pool;
+        hearing->gridways.world = hearing->world;
+        gridways_answer(&hearing->gridways, &hearing->question);
+    } else if (level_mesh(world_level(hearing->world))) {
+        if (!hearing->airways)
+            hearing->airways = airways_create(&hearing->pool, hearing->world, hearing->source);
+        airways_answer(hearing->airways, &hearing->question);
+    } else {
+        answer_in_the_open(hearing);
+    }
+}
+
+static enum status ask(struct hearing *hearing, struct question question, struct error *error) {
+    for (size_t i = 0; i < question.count; i++) {
+        struct hearing_check *check = &question.checks[i];
+        check->heard = false;
+        check->path_mm = 0;
+        check->direct_mm = point_distance(question.source, check->ear);
+    }
+    hearing->question = question;
+    hearing->trace.points.count = hearing->trace.doors.count = 0;
+    enum status status = pool_run(&hearing->pool, answer, hearing, error);
+    if (status != STATUS_OK)
+        forget(hearing);
+    return status;
 }
 
 enum status hearing_answer(struct hearing *hearing, struct point source,
                            struct hearing_check *checks, size_t count, struct error *error) {
-    const struct world *world = hearing->world;
-    bool is_grid = world_grid(world);
-    for (size_t i = 0; i < count; i++) {
-        struct hearing_check *check = &checks[i];
-        check->heard = false;
-        check->path_mm = 0;
-        check->direct_mm = point_distance(source, check->ear);
-        if (!is_grid && check->direct_mm <= check->range_mm && !world_in_wall(world, source) &&
-            !world_in_wall(world, check->ear))
-            hear_directly(check);
+    return ask(hearing, (struct question){.source = source, .checks = checks, .count = count},
+               error);
+}
+
+/* `found` is the check that `way` was heard by, if any was. */
+static enum hearing_verdict verdict_on(const struct world *world, struct point source,
+                                       const struct hearing_check *check,
+                                       const struct hearing_check *found,
+                                       const struct hearing_way *way) {
+    if (check->heard)
+        return way->points.count > 2 ? HEARING_WAY_ROUND : HEARING_CLEAR_LINE;
+    if (world_in_wall(world, source))
+        return HEARING_SOURCE_IN_WALL;
+    if (world_in_wall(world, check->ear))
+        return HEARING_EAR_IN_WALL;
+    if (check->direct_mm > check->range_mm)
+        return HEARING_OUT_OF_RANGE;
+    if (!found->heard)
+        return HEARING_NO_WAY;
+    return found->path_mm <= check->range_mm && way->gain < FIXED_ONE ? HEARING_DOORS_IN_THE_WAY
+                                                                      : HEARING_WAY_TOO_LONG;
+}
+
+enum status hearing_explain(struct hearing *hearing, struct point source,
+                            struct hearing_check *check, struct hearing_way *way,
+                            struct error *error) {
+    const struct trace *trace = &hearing->trace;
+    if (ask(hearing, (struct question){source, check, 1, false, &hearing->trace}, error))
+        return error->status;
+    struct hearing_check found = *check;
+    if (!check->heard) {
+        found.range_mm = fixed_clamp(check->range_mm, 0, UINT32_MAX) + EXPLAINED_EXTRA_MM;
+        if (ask(hearing, (struct question){source, &found, 1, true, &hearing->trace}, error))
+            return error->status;
     }
-    hearing->source = source;
-    hearing->checks = checks;
-    hearing->count = count;
-    return is_grid ? pool_run(&hearing->pool, answer_on_grid, hearing, error) : STATUS_OK;
+    int64_t gain = FULL_GAIN;
+    for (size_t i = 0; i < trace->doors.count; i++)
+        gain = doors_through(hearing->world, trace->doors.items[i].number, gain);
+    *way = (struct hearing_way){.points = {trace->points.items, trace->points.count},
+                                .length_mm = found.path_mm,
+                                .doors = trace->doors.items,
+                                .door_count = trace->doors.count,
+                                .gain = (int32_t)fixed_scale(gain, FIXED_ONE, FULL_GAIN)};
+    way->verdict = verdict_on(hearing->world, source, check, &found, way);
+    return STATUS_OK;
+}
+
+/* The share of rays, spread over the sky, that get away. None is low, so a street counts as out of
+ * doors, and a room with a window hardly at all. */
+enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
+                                struct error *error) {
+    enum { RINGS = 3, SPOKES = 8, SKY_MM = 200000 };
+    static const int32_t spreads_mm[RINGS] = {SKY_MM / 6, SKY_MM / 2, SKY_MM};
+    (void)error;
+    *outdoorness = 0;
+    if (world_grid(hearing->world) || world_in_wall(hearing->world, at))
+        return STATUS_OK;
+    int32_t free_rays = 0;
+    for (int i = 0; i < RINGS * SPOKES; i++) {
+        struct point sky = point_offset(at, (int64_t)i * FULL_TURN / RINGS / SPOKES,
+                                        (struct point){0, SKY_MM, spreads_mm[i % RINGS]});
+        free_rays += rays_clear(hearing->world, at, sky, RAY_WALLS_AND_CLOSED_DOORS);
+    }
+    *outdoorness = free_rays * FIXED_ONE / (RINGS * SPOKES);
+    return STATUS_OK;
 }

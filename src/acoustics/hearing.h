@@ -7,7 +7,20 @@
 /* The version is raised whenever a release changes an answer on purpose. */
 enum { HEARING_VERSION = 1, HEARING_EAR_HEIGHT_MM = 1600 };
 
+enum { HEARING_DEFAULT_BUDGET = 16 << 20 };
+
 struct hearing;
+struct site;
+
+/* Where the sectors of a mesh's acoustic graph come from. It never changes an answer. All zeroes
+ * bakes each on the spot, and keeps to the default budget. */
+struct sector_source {
+    /* Appends what sector_bake would, or returns false. Several threads may call it at once. */
+    bool (*load)(void *context, const struct level *level, const struct site *sector,
+                 struct bytes *packed);
+    void *context;
+    size_t budget_bytes; /* of what stays in memory between questions */
+};
 
 struct hearing_check {
     int64_t range_mm; /* the noise times the listener's hearing */
@@ -22,6 +35,9 @@ struct hearing_check {
 enum status hearing_create(const struct world *world, struct hearing **hearing,
                            struct error *error);
 void hearing_destroy(struct hearing *hearing);
+/* Before the first question. */
+void hearing_stream_from(struct hearing *hearing, struct sector_source source);
+size_t hearing_resident_bytes(const struct hearing *hearing);
 
 /* Answers every check of one noise; fails only for lack of memory. A source or an ear that is
  * inside a wall hears nothing. */

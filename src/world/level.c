@@ -7,7 +7,7 @@
 
 #include "base/fixed.h"
 #include "world/grid.h"
-#include "world/mesh.h"
+#include "world/rays_scenery.h"
 
 #include <stdlib.h>
 
@@ -21,6 +21,7 @@ struct level {
     enum level_kind kind;
     struct grid grid;
     struct mesh mesh;
+    struct facet_tree facets;
 };
 
 struct making {
@@ -76,6 +77,7 @@ static void make_mesh(void *context) {
     struct level *level = making->level;
     level->kind = LEVEL_MESH;
     mesh_copy(&level->pool, making->mesh, &level->mesh);
+    facet_tree_build(&level->pool, &level->mesh, &level->facets);
 }
 
 enum status level_make_mesh(const struct mesh *mesh, struct level **level, struct error *error) {
@@ -84,6 +86,10 @@ enum status level_make_mesh(const struct mesh *mesh, struct level **level, struc
 
 const struct mesh *level_mesh(const struct level *level) {
     return level->kind == LEVEL_MESH ? &level->mesh : NULL;
+}
+
+const struct facet_tree *level_facets(const struct level *level) {
+    return level->kind == LEVEL_MESH ? &level->facets : NULL;
 }
 
 void level_encode(const struct level *level, struct bytes *out) {
@@ -131,6 +137,7 @@ static void decode(void *context) {
     if (encoded.size && encoded.data[0] == LEVEL_MESH) {
         level->kind = LEVEL_MESH;
         mesh_decode(&level->pool, (struct span){encoded.data + 1, encoded.size - 1}, &level->mesh);
+        facet_tree_build(&level->pool, &level->mesh, &level->facets);
         return;
     }
     if (!encoded.size || encoded.data[0] != LEVEL_GRID ||
@@ -150,6 +157,8 @@ bool level_on_floor(const struct level *level, struct point at) {
 }
 
 bool level_in_wall(const struct level *level, struct point at) {
+    if (level->kind == LEVEL_MESH)
+        return !scenery_find_air(&(struct scenery){.tree = &level->facets}, at, &at);
     struct spot spot;
     return level->kind == LEVEL_GRID ? !grid_find_air(&level->grid, at, &spot)
                                      : at.y < -OBSTACLES_TOLERANCE_MM;

@@ -1,6 +1,7 @@
 /* A level as it is now: the shared geometry under one thread's own overlay of changes. */
 #include "world/world.h"
 
+#include "world/rays_scenery.h"
 #include "world/state.h"
 
 #include <stdlib.h>
@@ -28,6 +29,9 @@ const struct grid *world_grid(const struct world *world) {
 }
 
 bool world_in_wall(const struct world *world, struct point at) {
+    struct scenery scenery = scenery_of(world);
+    if (scenery.tree)
+        return !scenery_find_air(&scenery, at, &at);
     struct spot spot;
     return world->grid ? !grid_find_air(world->grid, at, &spot) : level_in_wall(world->level, at);
 }

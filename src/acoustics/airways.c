@@ -1,0 +1,250 @@
+/* Hearing on a mesh: distance, then a ray, then one flood, whose ways are pulled taut.
+ *
+ * The flood only suggests ways. What is heard is decided by the length of the taut way and by the
+ * doors whose boxes it goes through. */
+#include "acoustics/airways.h"
+
+#include "acoustics/doors.h"
+#include "acoustics/flood.h"
+#include "acoustics/pull.h"
+
+/* A way back to the source, with the corners cut that could be seen to be. */
+struct trail {
+    struct point at;
+    const struct trail *previous;
+};
+
+struct door_met {
+    uint32_t door;
+    uint64_t distance_squared;
+};
+
+struct airways {
+    struct pool *pool;
+    struct atlas atlas;
+    struct flood flood;
+    struct pull pull;
+    VEC(struct flood_ear) ears;
+    VEC(struct wave *) untrailed;
+    VEC(struct door_met) met;
+    /* The present question, and the way in hand: */
+    const struct question *question;
+    struct foothold source;
+    const struct wave *wave;
+    uint32_t ear_door;
+    struct point from, to;
+    struct trace passed; /* its doors alone */
+};
+
+/* A way keeps out of each closed door that the flood did not take it through. */
+static bool avoids(const void *context, uint32_t door) {
+    const struct airways *airways = context;
+    if (!airways->wave || airways->question->ignores_doors || door == airways->ear_door ||
+        world_door(airways->atlas.world, door)->open)
+        return false;
+    const struct wave *wave = airways->wave;
+    while (wave && wave->door != door)
+        wave = wave->from;
+    return !wave;
+}
+
+struct airways *airways_create(struct pool *pool, const struct world *world,
+                               struct sector_source source) {
+    struct airways *airways = POOL_NEW(pool, struct airways);
+    airways->pool = airways->atlas.pool = airways->flood.arena.pool = pool;
+    airways->atlas.world = world;
+    airways->atlas.source = source;
+    airways->flood.atlas = &airways->atlas;
+    airways->pull = (struct pull){
+        .pool = pool, .scenery = &airways->atlas.scenery, .avoids = avoids, .context = airways};
+    return airways;
+}
+
+void airways_release(struct airways *airways) {
+    if (airways)
+        bytes_release(&airways->atlas.packed);
+}
+
+/* Keeps the doors in order along the line. */
+static bool meet_door(void *context, const struct facet *facet) {
+    struct airways *airways = context;
+    if (!facet->door)
+        return false;
+    struct point at = facet_crossing(facet, airways->from, airways->to);
+    struct door_met new = {facet->door, point_distance_squared(airways->from, at)};
+    VEC_PUSH(airways->pool, &airways->met, new);
+    struct door_met *met = airways->met.items;
+    for (size_t i = airways->met.count - 1; i && met[i - 1].distance_squared > new.distance_squared;
+         i--) {
+        met[i] = met[i - 1];
+        met[i - 1] = new;
+    }
+    return false;
+}
+
+static bool has_passed(const struct trace *passed, uint32_t door) {
+    for (size_t i = 0; i < passed->doors.count; i++)
+        if (passed->doors.items[i].number == door)
+            return true;
+    return false;
+}
+
+/* Fills in `passed` for the way in hand, and returns its gain. */
+static int64_t pass_doors(struct airways *airways) {
+    const struct world *world = airways->atlas.world;
+    const bend_list *way = &airways->pull.way;
+    int64_t gain = FULL_GAIN;
+    airways->passed.doors.count = 0;
+    for (size_t i = 1; i < way->count && world_door_count(world); i++) {
+        airways->from = way->items[i - 1].at;
+        airways->to = way->items[i].at;
+        airways->met.count = 0;
+        facet_tree_along(airways->atlas.scenery.tree, airways->from, airways->to, meet_door,
+                         airways);
+        for (size_t j = 0; j < airways->met.count; j++) {
+            uint32_t door = airways->met.items[j].door;
+            if (has_passed(&airways->passed, door))
+                continue;
+            VEC_PUSH(airways->pool, &airways->passed.doors,
+                     (struct hearing_door){door, *world_door(world, door)});
+            gain = doors_through(world, door, gain);
+        }
+    }
+    return airways->question->ignores_doors ? FULL_GAIN : gain;
+}
+
+/* Makes the way in hand the check's answer, if it is heard and is the shortest yet. */
+static void judge(struct airways *airways, struct hearing_check *check) {
+    const bend_list *way = &airways->pull.way;
+    int64_t length_mm = 0;
+    for (size_t i = 1; i < way->count; i++)
+        length_mm += point_distance(way->items[i - 1].at, way->items[i].at);
+    length_mm = way->count > 2 ? fixed_max(length_mm, check->direct_mm) : check->direct_mm;
+    if (length_mm > check->range_mm || (check->heard && length_mm >= check->path_mm) ||
+        length_mm > doors_allowance_mm(check->range_mm, pass_doors(airways)))
+        return;
+    check->heard = true;
+    check->path_mm = length_mm;
+    struct trace *trace = airways->question->trace;
+    if (!trace)
+        return;
+    trace->points.count = trace->doors.count = 0;
+    for (size_t i = 0; i < way->count; i++)
+        VEC_PUSH(airways->pool, &trace->points, way->items[i].at);
+    for (size_t i = 0; i < airways->passed.doors.count; i++)
+        VEC_PUSH(airways->pool, &trace->doors, airways->passed.doors.items[i]);
+}
+
+static const struct trail *add_point(struct airways *airways, const struct trail *previous,
+                                     struct point at) {
+    struct trail *trail = arena_alloc(&airways->flood.arena, 1, sizeof *trail);
+    *trail = (struct trail){at, previous};
+    return trail;
+}
+
+static bool can_cut(const struct airways *airways, const struct trail *tip, struct point to) {
+    return tip->previous && pull_is_clear(&airways->pull, tip->previous->at, to);
+}
+
+/* Goes on to the last of the points, by as few of the others as will do. */
+static const struct trail *extend(struct airways *airways, const struct trail *tip,
+                                  const struct point *points, size_t count) {
+    struct point end = points[count - 1];
+    if (can_cut(airways, tip, end))
+        return add_point(airways, tip->previous, end);
+    if (pull_is_clear(&airways->pull, tip->at, end))
+        return add_point(airways, tip, end);
+    for (size_t i = 0; i < count; i++)
+        if (!point_equal(tip->at, points[i]))
+            tip = add_point(airways, can_cut(airways, tip, points[i]) ? tip->previous : tip,
+                            points[i]);
+    return tip;
+}
+
+/* Goes across the region that a wave has reached, and on by the points. */
+static const struct trail *cross_region(struct airways *airways, const struct wave *wave,
+                                        struct point centre, struct point near, struct point end) {
+    const struct foothold *source = &airways->source;
+    const struct point points[] = {source->edge, source->centre, wave->node->seed,
+                                   centre,       near,           end};
+    size_t skipped = wave->from ? 2 : 0;
+    return extend(airways, wave->trail, points + skipped, COUNT_OF(points) - skipped);
+}
+
+/* A wave's trail depends on the waves before it alone, so ears can share it. */
+static void lay_trail(struct airways *airways, struct wave *last) {
+    for (struct wave *wave = last; wave && !wave->trail; wave = wave->from)
+        VEC_PUSH(airways->pool, &airways->untrailed, wave);
+    airways->ear_door = 0;
+    while (airways->untrailed.count) {
+        struct wave *wave = airways->untrailed.items[--airways->untrailed.count];
+        airways->wave = wave;
+        if (!wave->from) {
+            wave->trail = add_point(airways, NULL, wave->at);
+            continue;
+        }
+        int axis = wave->via->side / 2;
+        int32_t step_mm = wave->via->side % 2 ? VOXEL_MM / 2 : -VOXEL_MM / 2;
+        struct point before = voxel_moved(wave->at, axis, -step_mm);
+        wave->trail =
+            cross_region(airways, wave->from, before, before, voxel_moved(wave->at, axis, step_mm));
+    }
+}
+
+static void follow(struct airways *airways, struct wave *wave, const struct flood_ear *ear) {
+    lay_trail(airways, wave);
+    const struct foothold *end = &ear->foothold;
+    airways->wave = wave;
+    airways->ear_door = end->door;
+    bend_list *way = &airways->pull.way;
+    way->count = 0;
+    for (const struct trail *trail = cross_region(airways, wave, end->centre, end->edge, end->at);
+         trail; trail = trail->previous)
+        VEC_PUSH(airways->pool, way, (struct bend){.at = trail->at});
+    for (size_t i = 0; i < way->count / 2; i++) {
+        struct bend bend = way->items[i];
+        way->items[i] = way->items[way->count - 1 - i];
+        way->items[way->count - 1 - i] = bend;
+    }
+    pull_taut(&airways->pull);
+    judge(airways, ear->check);
+}
+
+/* Settles a check by the straight line, or leaves it for the flood. */
+static void try_line(struct airways *airways, struct point source, struct hearing_check *check) {
+    struct flood_ear ear = {.range_mm = check->range_mm, .check = check};
+    struct point at;
+    if (check->direct_mm > check->range_mm ||
+        !scenery_find_air(&airways->atlas.scenery, check->ear, &at))
+        return;
+    airways->wave = NULL;
+    if (pull_is_clear(&airways->pull, source, at)) {
+        airways->pull.way.count = 0;
+        VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = source});
+        VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = at});
+        judge(airways, check);
+    }
+    if (!check->heard && flood_find_foothold(&airways->atlas, at, &ear.foothold))
+        VEC_PUSH(airways->pool, &airways->ears, ear);
+}
+
+void airways_answer(struct airways *airways, const struct question *question) {
+    atlas_refresh(&airways->atlas);
+    airways->question = question;
+    airways->flood.ignores_doors = question->ignores_doors;
+    airways->ears.count = 0;
+    struct point source;
+    if (!scenery_find_air(&airways->atlas.scenery, question->source, &source))
+        return;
+    for (size_t i = 0; i < question->count; i++)
+        try_line(airways, source, &question->checks[i]);
+    if (airways->ears.count && flood_find_foothold(&airways->atlas, source, &airways->source)) {
+        flood_spread(&airways->flood, &airways->source, airways->ears.items, airways->ears.count);
+        for (size_t i = 0; i < airways->ears.count; i++) {
+            const struct flood_ear *ear = &airways->ears.items[i];
+            for (struct wave *wave = NULL; (wave = flood_next_wave(ear, wave));)
+                follow(airways, wave, ear);
+        }
+    }
+    atlas_trim(&airways->atlas);
+}

@@ -1,0 +1,251 @@
+/* Pulling a way taut, by two moves in turn.
+ *
+ * A loose bend is let go: the string sweeps the triangle between it and its neighbours, and comes
+ * to rest on the convex hull of the places where the mesh's edges pierce that triangle. Bends on
+ * parallel edges then slide along them together, to where the way is straight when unfolded. Both
+ * only propose: a move stands if rays find its lines clear. */
+#include "acoustics/pull.h"
+
+enum {
+    MOST_ROUNDS = 6,
+    CLEARANCE_MM = 3, /* from an edge, so that rounding does not put a bend behind it */
+    LEAST_SAVING_MM = 4,
+    HALVINGS = 4,
+    UNIT = 1 << 16,
+    PARALLEL_SLACK = UNIT / 50,
+};
+
+struct line {
+    const struct pull *pull;
+    struct point a, b;
+};
+
+struct sweeping {
+    struct pull *pull;
+    struct facet swept;
+};
+
+static bool stops_line(void *context, const struct facet *facet) {
+    const struct line *line = context;
+    const struct pull *pull = line->pull;
+    return facet->door ? pull->avoids(pull->context, facet->door)
+                       : scenery_stands(pull->scenery, facet, line->a, line->b);
+}
+
+bool pull_is_clear(const struct pull *pull, struct point a, struct point b) {
+    return !facet_tree_along(pull->scenery->tree, a, b, stops_line, &(struct line){pull, a, b});
+}
+
+static struct vector unit_along(struct vector vector) {
+    vector = vector_shortened(vector);
+    int64_t length = fixed_max(fixed_sqrt((uint64_t)vector_dot(vector, vector)), 1);
+    return (struct vector){vector.x * UNIT / length, vector.y * UNIT / length,
+                           vector.z * UNIT / length};
+}
+
+static struct point moved(struct point at, struct vector unit, int64_t by_mm) {
+    return point_make(at.x + fixed_div_floor(unit.x * by_mm + UNIT / 2, UNIT),
+                      at.y + fixed_div_floor(unit.y * by_mm + UNIT / 2, UNIT),
+                      at.z + fixed_div_floor(unit.z * by_mm + UNIT / 2, UNIT));
+}
+
+static bool note_snags(void *context, const struct facet *facet) {
+    const struct sweeping *sweeping = context;
+    struct pull *pull = sweeping->pull;
+    if (facet->door && !pull->avoids(pull->context, facet->door))
+        return false;
+    for (size_t i = 0; i < 3; i++) {
+        struct point from = facet->corners[i];
+        struct point to = facet->corners[(i + 1) % 3];
+        if (!facet_is_crossed(&sweeping->swept, from, to))
+            continue;
+        struct point at = facet_crossing(&sweeping->swept, from, to);
+        if (!facet->is_wall || !scenery_in_hole(pull->scenery, at))
+            VEC_PUSH(pull->pool, &pull->snags, (struct bend){at, {from, to}});
+    }
+    return false;
+}
+
+/* Square to a chord of the swept triangle, and towards its loose corner. */
+static struct vector outwards(const struct facet *swept, struct point from, struct point to) {
+    return unit_along(vector_cross(vector_shortened(swept->normal), vector_between(to, from)));
+}
+
+/* Of the snags more than `least_mm` beyond a chord, the farthest; or NULL. */
+static const struct bend *farthest_snag(const struct pull *pull, struct point from,
+                                        struct vector out, int64_t least_mm) {
+    const struct bend *farthest = NULL;
+    int64_t most = least_mm * UNIT;
+    for (size_t i = 0; i < pull->snags.count; i++) {
+        int64_t beyond = vector_dot(out, vector_between(from, pull->snags.items[i].at));
+        if (beyond > most) {
+            most = beyond;
+            farthest = &pull->snags.items[i];
+        }
+    }
+    return farthest;
+}
+
+/* Appends the hull of the snags to `spare`, by splitting chords until none is beyond any. */
+static void add_hull(struct pull *pull, const struct facet *swept) {
+    bend_list *way = &pull->spare;
+    size_t first = way->count;
+    for (size_t i = first; i <= way->count && way->count - first < pull->snags.count;) {
+        struct point from = way->items[i - 1].at;
+        struct point to = i < way->count ? way->items[i].at : swept->corners[2];
+        const struct bend *snag = farthest_snag(pull, from, outwards(swept, from, to),
+                                                way->count == first ? -CLEARANCE_MM : 1);
+        if (!snag) {
+            i++;
+            continue;
+        }
+        VEC_PUSH(pull->pool, way, *snag);
+        for (size_t later = way->count - 1; later > i; later--)
+            way->items[later] = way->items[later - 1];
+        way->items[i] = *snag;
+    }
+    struct vector out = outwards(swept, swept->corners[0], swept->corners[2]);
+    for (struct bend *bend = way->items + first; bend < way->items + way->count; bend++) {
+        struct vector back = unit_along(vector_between(bend->at, swept->corners[1]));
+        bend->at = moved(bend->at, (struct vector){out.x + back.x, out.y + back.y, out.z + back.z},
+                         CLEARANCE_MM);
+    }
+}
+
+static bool is_clear_on(const struct pull *pull, size_t first, struct point end) {
+    const bend_list *way = &pull->spare;
+    for (size_t i = first; i <= way->count; i++)
+        if (!pull_is_clear(pull, way->items[i - 1].at, i < way->count ? way->items[i].at : end))
+            return false;
+    return true;
+}
+
+/* For where no edge shows the way, as at the rim of a demolition. */
+static struct point eased(const struct pull *pull, const struct point corners[3]) {
+    int64_t before = point_distance(corners[0], corners[1]);
+    struct point aim = point_between(corners[0], corners[2], before,
+                                     before + point_distance(corners[1], corners[2]));
+    struct point at = corners[1];
+    for (int i = 0; i < HALVINGS; i++) {
+        struct point middle = point_between(at, aim, 1, 2);
+        bool is_clear =
+            pull_is_clear(pull, corners[0], middle) && pull_is_clear(pull, middle, corners[2]);
+        *(is_clear ? &at : &aim) = middle;
+    }
+    return at;
+}
+
+/* Appends to `spare` what becomes of a bend. Returns whether that is anything else. */
+static bool let_go(struct pull *pull, struct bend bend, struct point next) {
+    size_t first = pull->spare.count;
+    struct point last = pull->spare.items[first - 1].at;
+    struct sweeping sweeping = {
+        pull,
+        {.normal = vector_cross(vector_between(last, bend.at), vector_between(last, next)),
+         .corners = {last, bend.at, next}}};
+    const struct facet *swept = &sweeping.swept;
+    if (vector_is_zero(swept->normal))
+        return true;
+    if (facet_is_crossed(swept, bend.edge[0], bend.edge[1])) {
+        VEC_PUSH(pull->pool, &pull->spare, bend);
+        return false;
+    }
+    pull->snags.count = 0;
+    facet_tree_within(pull->scenery->tree, box_round(swept->corners, 3), note_snags, &sweeping);
+    add_hull(pull, swept);
+    if (is_clear_on(pull, first, next))
+        return true;
+    pull->spare.count = first;
+    if (pull_is_clear(pull, last, next))
+        return true;
+    struct point at = eased(pull, swept->corners);
+    VEC_PUSH(pull->pool, &pull->spare, (struct bend){.at = at});
+    return !point_equal(at, bend.at);
+}
+
+static bool let_all_go(struct pull *pull) {
+    bend_list way = pull->way;
+    bool has_changed = false;
+    pull->spare.count = 0;
+    VEC_PUSH(pull->pool, &pull->spare, way.items[0]);
+    for (size_t i = 1; i + 1 < way.count; i++)
+        has_changed |= let_go(pull, way.items[i], way.items[i + 1].at);
+    VEC_PUSH(pull->pool, &pull->spare, way.items[way.count - 1]);
+    pull->way = pull->spare;
+    pull->spare = way;
+    return has_changed;
+}
+
+/* A loose bend slides up and down, since most things that are in the way are upright. */
+static struct vector rail_of(const struct bend *bend) {
+    struct vector edge = vector_between(bend->edge[0], bend->edge[1]);
+    return edge.x || edge.z ? unit_along(edge) : (struct vector){0, UNIT, 0};
+}
+
+static int64_t along(struct vector rail, struct point from, struct point to) {
+    return vector_dot(rail, vector_between(from, to)) / UNIT;
+}
+
+static int64_t across(struct vector rail, struct point from, struct point to) {
+    return point_distance(moved(from, rail, along(rail, from, to)), to);
+}
+
+/* Slides the bends between the first and the last, as far as they are free to. */
+static bool slide(struct pull *pull, struct bend *bends, size_t last, struct vector rail) {
+    int64_t rise = along(rail, bends[0].at, bends[last].at);
+    int64_t run = 0;
+    int64_t length = 0;
+    for (size_t i = 0; i < last; i++) {
+        run += across(rail, bends[i].at, bends[i + 1].at);
+        length += point_distance(bends[i].at, bends[i + 1].at);
+    }
+    if (!run || run > INT32_MAX ||
+        length - fixed_sqrt((uint64_t)(run * run) + (uint64_t)rise * (uint64_t)rise) <
+            LEAST_SAVING_MM)
+        return false;
+    for (int64_t share = 1; share < 1 << HALVINGS; share *= 2) {
+        pull->spare.count = 0;
+        VEC_PUSH(pull->pool, &pull->spare, bends[0]);
+        int64_t done = 0;
+        for (size_t i = 1; i < last; i++) {
+            done += across(rail, bends[i - 1].at, bends[i].at);
+            struct bend bend = bends[i];
+            bend.at = moved(bend.at, rail,
+                            (rise * done / run - along(rail, bends[0].at, bend.at)) / share);
+            VEC_PUSH(pull->pool, &pull->spare, bend);
+        }
+        if (!is_clear_on(pull, 1, bends[last].at))
+            continue;
+        for (size_t i = 1; i < last; i++)
+            bends[i] = pull->spare.items[i];
+        return true;
+    }
+    return false;
+}
+
+static bool are_parallel(struct vector a, struct vector b) {
+    struct vector cross = vector_cross(a, b);
+    return fixed_abs(cross.x) + fixed_abs(cross.y) + fixed_abs(cross.z) <
+           (int64_t)PARALLEL_SLACK * UNIT;
+}
+
+static bool slide_all(struct pull *pull) {
+    struct bend *bends = pull->way.items;
+    bool has_changed = false;
+    for (size_t first = 1, end = 0; first + 1 < pull->way.count; first = end) {
+        struct vector rail = rail_of(&bends[first]);
+        for (end = first + 1;
+             end + 1 < pull->way.count && are_parallel(rail, rail_of(&bends[end]));)
+            end++;
+        has_changed |= slide(pull, bends + first - 1, end - first + 1, rail);
+    }
+    return has_changed;
+}
+
+void pull_taut(struct pull *pull) {
+    bool has_changed = true;
+    for (int round = 0; round < MOST_ROUNDS && has_changed; round++) {
+        has_changed = slide_all(pull);
+        has_changed |= let_all_go(pull);
+    }
+}

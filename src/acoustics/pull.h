@@ -1,0 +1,29 @@
+/* Pulling a way through a mesh taut, as if it were a string. It runs inside pool_run. */
+#ifndef TROUPE_ACOUSTICS_PULL_H
+#define TROUPE_ACOUSTICS_PULL_H
+
+#include "world/rays_scenery.h"
+
+struct bend {
+    struct point at;
+    struct point edge[2]; /* that it was last seen to rest on; the same point twice if none */
+};
+
+typedef VEC(struct bend) bend_list;
+
+/* Set the first four, and zero the rest. */
+struct pull {
+    struct pool *pool;
+    const struct scenery *scenery;
+    /* Whether the way must keep out of a door. */
+    bool (*avoids)(const void *context, uint32_t door);
+    const void *context;
+    bend_list way, spare;
+    bend_list snags;
+};
+
+bool pull_is_clear(const struct pull *pull, struct point a, struct point b);
+/* Shortens `way`, whose ends stay. Each line that it adds is one that it has seen to be clear. */
+void pull_taut(struct pull *pull);
+
+#endif

@@ -1,0 +1,94 @@
+/* Straight lines through a world of any kind. */
+#include "world/rays.h"
+
+#include "world/grid.h"
+#include "world/rays_scenery.h"
+
+struct cast {
+    const struct world *world;
+    struct scenery scenery;
+    struct point a, b;
+    enum ray_stops stops;
+    uint64_t nearest_squared;
+};
+
+static bool is_stopped_by(void *context, const struct facet *facet) {
+    const struct cast *cast = context;
+    if (facet->door && (cast->stops == RAY_WALLS || world_door(cast->world, facet->door)->open))
+        return false;
+    return facet_side(facet, cast->a) && facet_side(facet, cast->b) &&
+           scenery_stands(&cast->scenery, facet, cast->a, cast->b);
+}
+
+static bool keep_nearest(void *context, const struct facet *facet) {
+    struct cast *cast = context;
+    if (is_stopped_by(cast, facet)) {
+        uint64_t squared = point_distance_squared(cast->a, facet_crossing(facet, cast->a, cast->b));
+        cast->nearest_squared = squared < cast->nearest_squared ? squared : cast->nearest_squared;
+    }
+    return false;
+}
+
+/* Whether the line between two points of a grid passes through a closed door's cell. */
+static bool meets_closed_door(const struct world *world, struct point a, struct point b) {
+    const struct grid *grid = world_grid(world);
+    int64_t size = grid->cell_mm;
+    struct point low = a.z <= b.z ? a : b;
+    struct point high = a.z <= b.z ? b : a;
+    int64_t rise = high.z - low.z;
+    for (int64_t row = low.z / size; row <= high.z / size; row++) {
+        int64_t enters = low.x;
+        int64_t leaves = high.x;
+        if (rise) {
+            enters += (high.x - low.x) * (fixed_max(low.z, row * size) - low.z) / rise;
+            leaves =
+                low.x + (high.x - low.x) * (fixed_min(high.z, (row + 1) * size) - low.z) / rise;
+        }
+        for (int64_t column = fixed_min(enters, leaves) / size;
+             column <= fixed_max(enters, leaves) / size; column++) {
+            uint32_t door = grid_door_at(grid, (int32_t)column, (int32_t)row);
+            if (door && !world_door(world, door)->open)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_clear_on_grid(const struct world *world, struct point a, struct point b,
+                             enum ray_stops stops) {
+    const struct grid *grid = world_grid(world);
+    struct spot from;
+    struct spot to;
+    return grid_find_air(grid, a, &from) && grid_find_air(grid, b, &to) &&
+           obstacles_clear(&grid->to_sound, from.at, to.at) &&
+           (stops == RAY_WALLS || !grid->door_count || !meets_closed_door(world, from.at, to.at));
+}
+
+bool rays_clear(const struct world *world, struct point a, struct point b, enum ray_stops stops) {
+    if (world_grid(world))
+        return is_clear_on_grid(world, a, b, stops);
+    struct cast cast = {world, scenery_of(world), a, b, stops, 0};
+    if (cast.scenery.tree)
+        return !facet_tree_along(cast.scenery.tree, a, b, is_stopped_by, &cast);
+    return !world_in_wall(world, a) && !world_in_wall(world, b);
+}
+
+bool rays_first_hit(const struct world *world, struct point a, struct point b, enum ray_stops stops,
+                    int64_t *distance_mm) {
+    struct cast cast = {world, scenery_of(world), a, b, stops, UINT64_MAX};
+    if (cast.scenery.tree) {
+        facet_tree_along(cast.scenery.tree, a, b, keep_nearest, &cast);
+        *distance_mm = cast.nearest_squared == UINT64_MAX ? 0 : fixed_sqrt(cast.nearest_squared);
+        return cast.nearest_squared != UINT64_MAX;
+    }
+    *distance_mm = 0;
+    if (rays_clear(world, a, b, stops))
+        return false;
+    int64_t whole = point_distance(a, b);
+    for (int64_t stopped = whole; stopped - *distance_mm > 1;) {
+        int64_t middle = (*distance_mm + stopped) / 2;
+        *(rays_clear(world, a, point_between(a, b, middle, whole), stops) ? distance_mm
+                                                                          : &stopped) = middle;
+    }
+    return true;
+}

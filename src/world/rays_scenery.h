@@ -1,0 +1,31 @@
+/* A mesh as it is now: its facets, less what is demolished. */
+#ifndef TROUPE_WORLD_RAYS_SCENERY_H
+#define TROUPE_WORLD_RAYS_SCENERY_H
+
+#include "world/overlay.h"
+#include "world/rays_tree.h"
+
+struct scenery {
+    const struct facet_tree *tree;
+    struct demolitions holes;
+};
+
+/* Of a world on a mesh, until its next demolition. */
+static inline struct scenery scenery_of(const struct world *world) {
+    return (struct scenery){level_facets(world_level(world)), world_demolitions(world)};
+}
+
+bool scenery_in_hole(const struct scenery *scenery, struct point at);
+
+/* Whether a facet that the line crosses is still there at that place. */
+static inline bool scenery_stands(const struct scenery *scenery, const struct facet *facet,
+                                  struct point a, struct point b) {
+    return !facet->is_wall || !scenery->holes.count ||
+           !scenery_in_hole(scenery, facet_crossing(facet, a, b));
+}
+
+/* Where a sound at this point counts as being: the point, or the air within 2 mm of it. False if it
+ * is inside something solid. */
+bool scenery_find_air(const struct scenery *scenery, struct point at, struct point *air);
+
+#endif

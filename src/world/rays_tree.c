@@ -1,0 +1,146 @@
+/* Searching the hierarchy of a mesh's facets. Every decision is the exact sign of a product of
+ * integers, wherever the points are. */
+#include "world/rays_tree.h"
+
+enum { LIMB = 1 << 22 };
+
+/* Long multiplication, in three limbs of `wide`. */
+static int long_dot_sign(struct vector wide, struct vector narrow) {
+    int64_t carry = 0;
+    bool has_rest = false;
+    for (int limb = 0; limb < 2; limb++) {
+        carry += vector_dot((struct vector){wide.x % LIMB, wide.y % LIMB, wide.z % LIMB}, narrow);
+        wide = (struct vector){wide.x / LIMB, wide.y / LIMB, wide.z / LIMB};
+        has_rest |= carry % LIMB != 0;
+        carry = fixed_div_floor(carry, LIMB);
+    }
+    carry += vector_dot(wide, narrow);
+    return carry < 0 ? -1 : carry > 0 || has_rest;
+}
+
+/* Of a cross product and a difference. */
+static inline int dot_sign(struct vector wide, struct vector narrow) {
+    int64_t x = 0;
+    int64_t y = 0;
+    int64_t z = 0;
+    if (__builtin_mul_overflow(wide.x, narrow.x, &x) ||
+        __builtin_mul_overflow(wide.y, narrow.y, &y) ||
+        __builtin_mul_overflow(wide.z, narrow.z, &z) || __builtin_add_overflow(x, y, &x) ||
+        __builtin_add_overflow(x, z, &x))
+        return long_dot_sign(wide, narrow);
+    return (x > 0) - (x < 0);
+}
+
+int facet_side(const struct facet *facet, struct point at) {
+    return dot_sign(facet->normal, vector_between(facet->corners[0], at));
+}
+
+static inline bool is_facing(const struct facet *facet, struct point at) {
+    int side = dot_sign(facet->normal, vector_between(facet->corners[0], at));
+    if (side)
+        return side > 0;
+    if (facet->normal.y)
+        return facet->normal.y > 0;
+    return (facet->normal.x ? facet->normal.x : facet->normal.z) > 0;
+}
+
+bool facet_is_facing(const struct facet *facet, struct point at) {
+    return is_facing(facet, at);
+}
+
+static inline bool is_crossed(const struct facet *facet, struct point a, struct point b) {
+    bool faces_a = is_facing(facet, a);
+    if (faces_a == is_facing(facet, b))
+        return false;
+    struct vector line = vector_between(a, b);
+    struct vector previous = vector_between(a, facet->corners[2]);
+    for (size_t i = 0; i < 3; i++) {
+        struct vector corner = vector_between(a, facet->corners[i]);
+        if (dot_sign(vector_cross(previous, corner), line) == (faces_a ? 1 : -1))
+            return false;
+        previous = corner;
+    }
+    return true;
+}
+
+bool facet_is_crossed(const struct facet *facet, struct point a, struct point b) {
+    return is_crossed(facet, a, b);
+}
+
+struct point facet_crossing(const struct facet *facet, struct point a, struct point b) {
+    struct vector normal = vector_shortened(facet->normal);
+    int64_t before = fixed_abs(vector_dot(normal, vector_between(facet->corners[0], a)));
+    int64_t after = fixed_abs(vector_dot(normal, vector_between(facet->corners[0], b)));
+    return point_between(a, b, before, before + after);
+}
+
+bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
+                       void *context) {
+    uint32_t waiting[FACET_TREE_DEPTH];
+    waiting[0] = 0;
+    for (size_t count = tree->nodes != NULL; count;) {
+        const struct facet_node *node = &tree->nodes[waiting[--count]];
+        if (!box_meets(&node->box, &box))
+            continue;
+        if (!node->count) {
+            waiting[count++] = node->first + 1;
+            waiting[count++] = node->first;
+        }
+        for (uint32_t i = node->first; i < node->first + node->count; i++) {
+            struct box bounds = box_round(tree->facets[i].corners, 3);
+            if (box_meets(&bounds, &box) && visit(context, &tree->facets[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
+struct segment {
+    struct box bounds;
+    struct vector ends_sum, line, reach;
+};
+
+/* By separating axes, with every length doubled. */
+static inline bool segment_meets(const struct segment *segment, const struct box *box) {
+    if (!box_meets(box, &segment->bounds))
+        return false;
+    struct vector size = {(int64_t)box->high[0] - box->low[0], (int64_t)box->high[1] - box->low[1],
+                          (int64_t)box->high[2] - box->low[2]};
+    struct vector apart = {segment->ends_sum.x - box->low[0] - box->high[0],
+                           segment->ends_sum.y - box->low[1] - box->high[1],
+                           segment->ends_sum.z - box->low[2] - box->high[2]};
+    struct vector miss = vector_cross(apart, segment->line);
+    struct vector reach = segment->reach;
+    return fixed_abs(miss.y) <= size.x * reach.z + size.z * reach.x &&
+           fixed_abs(miss.x) <= size.y * reach.z + size.z * reach.y &&
+           fixed_abs(miss.z) <= size.x * reach.y + size.y * reach.x;
+}
+
+bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
+                      facet_visitor *visit, void *context) {
+    struct vector line = vector_between(a, b);
+    const struct segment segment = {box_round((struct point[]){a, b}, 2),
+                                    {(int64_t)a.x + b.x, (int64_t)a.y + b.y, (int64_t)a.z + b.z},
+                                    line,
+                                    {fixed_abs(line.x), fixed_abs(line.y), fixed_abs(line.z)}};
+    const struct facet_node *waiting[FACET_TREE_DEPTH];
+    size_t count = 0;
+    for (const struct facet_node *node = tree->nodes; node;) {
+        if (!node->count) {
+            const struct facet_node *children = &tree->nodes[node->first];
+            bool first = segment_meets(&segment, &children[0].box);
+            bool second = segment_meets(&segment, &children[1].box);
+            waiting[count] = children + 1;
+            count += first && second;
+            if (first || second) {
+                node = children + !first;
+                continue;
+            }
+        }
+        for (uint32_t i = node->first; i < node->first + node->count; i++)
+            if (is_crossed(&tree->facets[i], a, b) && visit(context, &tree->facets[i]))
+                return true;
+        node = count ? waiting[--count] : NULL;
+    }
+    return false;
+}

@@ -1,0 +1,80 @@
+/* A mesh's triangles and the boxes of its doors, in a bounding volume hierarchy. Visits come in an
+ * order that means nothing, so no result may depend on it. */
+#ifndef TROUPE_WORLD_RAYS_TREE_H
+#define TROUPE_WORLD_RAYS_TREE_H
+
+#include "base/pool.h"
+#include "world/mesh.h"
+#include "world/rays_vector.h"
+
+/* Both ends included. */
+struct box {
+    int32_t low[3], high[3];
+};
+
+struct facet {
+    struct vector normal; /* never zero; the corners go anticlockwise round it */
+    struct point corners[3];
+    uint32_t door : 31; /* whose box it is part of, or 0 */
+    uint32_t is_wall : 1;
+};
+
+/* Facets `first` on, or with a count of 0, the nodes `first` and `first` + 1. */
+struct facet_node {
+    struct box box;
+    uint32_t first, count;
+};
+
+/* No path from the root is longer. */
+enum { FACET_TREE_DEPTH = 80 };
+
+struct facet_tree {
+    const struct facet *facets;
+    const struct facet_node *nodes; /* the root first; NULL if there are no facets */
+};
+
+/* Returns true to end the visits, and then so does the search. */
+typedef bool facet_visitor(void *context, const struct facet *facet);
+
+/* NULL unless the level is a mesh. */
+const struct facet_tree *level_facets(const struct level *level);
+
+void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_tree *tree);
+/* Visits each facet whose bounds meet the box. */
+bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
+                       void *context);
+/* Visits each facet that facet_is_crossed is true of. */
+bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
+                      facet_visitor *visit, void *context);
+
+/* Which side of the plane a point is on: 1 in front, -1 behind, or 0. */
+int facet_side(const struct facet *facet, struct point at);
+/* The same, but a point in the plane counts as a hair above it, or else towards +X or +Z. So every
+ * point is on one side, and two lines that meet on a surface do not make a way through it. */
+bool facet_is_facing(const struct facet *facet, struct point at);
+/* Whether the facet faces one end alone, and the line meets it, edges included. */
+bool facet_is_crossed(const struct facet *facet, struct point a, struct point b);
+/* Where such a line meets it. */
+struct point facet_crossing(const struct facet *facet, struct point a, struct point b);
+
+static inline void box_include(struct box *box, struct point at) {
+    const int32_t place[3] = {at.x, at.y, at.z};
+    for (int axis = 0; axis < 3; axis++) {
+        box->low[axis] = place[axis] < box->low[axis] ? place[axis] : box->low[axis];
+        box->high[axis] = place[axis] > box->high[axis] ? place[axis] : box->high[axis];
+    }
+}
+
+static inline struct box box_round(const struct point *points, size_t count) {
+    struct box box = {{points->x, points->y, points->z}, {points->x, points->y, points->z}};
+    for (size_t i = 1; i < count; i++)
+        box_include(&box, points[i]);
+    return box;
+}
+
+static inline bool box_meets(const struct box *a, const struct box *b) {
+    return a->low[0] <= b->high[0] && b->low[0] <= a->high[0] && a->low[2] <= b->high[2] &&
+           b->low[2] <= a->high[2] && a->low[1] <= b->high[1] && b->low[1] <= a->high[1];
+}
+
+#endif
