@@ -2,6 +2,7 @@
 #include "world/rays.h"
 
 #include "world/grid.h"
+#include "world/overlay.h"
 #include "world/rays_scenery.h"
 
 struct cast {
@@ -29,28 +30,11 @@ static bool keep_nearest(void *context, const struct facet *facet) {
     return false;
 }
 
-/* Whether the line between two points of a grid passes through a closed door's cell. */
 static bool meets_closed_door(const struct world *world, struct point a, struct point b) {
-    const struct grid *grid = world_grid(world);
-    int64_t size = grid->cell_mm;
-    struct point low = a.z <= b.z ? a : b;
-    struct point high = a.z <= b.z ? b : a;
-    int64_t rise = high.z - low.z;
-    for (int64_t row = low.z / size; row <= high.z / size; row++) {
-        int64_t enters = low.x;
-        int64_t leaves = high.x;
-        if (rise) {
-            enters += (high.x - low.x) * (fixed_max(low.z, row * size) - low.z) / rise;
-            leaves =
-                low.x + (high.x - low.x) * (fixed_min(high.z, (row + 1) * size) - low.z) / rise;
-        }
-        for (int64_t column = fixed_min(enters, leaves) / size;
-             column <= fixed_max(enters, leaves) / size; column++) {
-            uint32_t door = grid_door_at(grid, (int32_t)column, (int32_t)row);
-            if (door && !world_door(world, door)->open)
-                return true;
-        }
-    }
+    for (struct door_crossing met = {.leave_mm = -1};
+         world_next_door(world, a, b, met.leave_mm, &met);)
+        if (!world_door(world, met.door)->open)
+            return true;
     return false;
 }
 
