@@ -178,6 +178,8 @@ void cast_compile_behaviour(struct compiler *compiler, struct node *root);
 /* `path` is the scenario's, or NULL if no file may be read. */
 void stage_compile(struct reader *in, struct content *content, struct node *section,
                    const char *path);
+/* Makes a mesh level again, with a doorway for each of the `doors`. */
+void doorways_compile(struct reader *in, struct content *content, struct node *section);
 /* Once the level and the cast are there. */
 void doors_compile(struct reader *in, struct content *content, const struct node *root);
 struct commands script_compile(struct compiler *compiler, struct node *list);

@@ -179,6 +179,7 @@ static void compile(void *context) {
     node_check_keys(in, root, &keys_scenario);
     read_settings(in, content, root);
     stage_compile(in, content, node_get(root, "level"), loading->path);
+    doorways_compile(in, content, node_get(root, "doors"));
     clips_compile(compiler, content, root);
     cast_compile(compiler, content, root);
     doors_compile(in, content, root);
