@@ -158,6 +158,40 @@ CREATE TABLE sounds (
 CREATE INDEX sounds_key ON sounds (session, at_ms);
 CREATE INDEX sounds_op_key ON sounds (session, op) WHERE op IS NOT NULL;
 
+CREATE TABLE muffling (
+    session INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    op INTEGER,
+    listener TEXT,
+    source TEXT,
+    sound TEXT,
+    obstruction REAL,
+    occlusion REAL,
+    muffling REAL,
+    direct_m REAL,
+    path_m REAL,
+    doorways INTEGER NOT NULL,
+    direction REAL
+) STRICT;
+CREATE INDEX muffling_key ON muffling (session, at_ms);
+
+CREATE TABLE spaces (
+    session INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    listener TEXT,
+    x REAL NOT NULL,
+    y REAL NOT NULL,
+    z REAL NOT NULL,
+    direction REAL,
+    delay_ms REAL,
+    ceiling_m REAL,
+    horizontal_m REAL,
+    elevated_m REAL,
+    outdoorness REAL,
+    tail TEXT
+) STRICT;
+CREATE INDEX spaces_key ON spaces (session, at_ms);
+
 CREATE TABLE drift (
     session INTEGER NOT NULL,
     op INTEGER NOT NULL,

@@ -44,35 +44,60 @@ enum status listing_inputs(struct listing *listing, struct error *error) {
     return status;
 }
 
-static enum status print_cue(struct listing *listing, const struct record *record, void *context,
-                             struct error *error) {
-    int64_t *seq = context;
-    struct cue cue;
-    if (record->kind != RECORD_CUE)
-        return STATUS_OK;
-    ++*seq;
-    if (record_get(record, &listing->arena, &cue, error))
-        return error->status;
+/* Numbers a cue of either sort, and prints it if it is wanted. `head` has what they share. */
+static void print_row(struct listing *listing, int64_t *seq, const char *kind,
+                      const struct cue *head, const struct type *type, const void *value) {
     const char *entity = listing->entity;
-    if (cue.at_us < listing->from_us || cue.at_us > listing->to_us ||
-        !kind_is_wanted(listing, type_cue_kind.names[cue.kind]) ||
-        (entity && !text_equal(entity, cue.actor) && !text_equal(entity, cue.parent) &&
-         !text_equal(entity, cue.source)))
-        return STATUS_OK;
-    listing_put_time(listing, SOME_INT(cue.at_us));
+    ++*seq;
+    if (head->at_us < listing->from_us || head->at_us > listing->to_us ||
+        !kind_is_wanted(listing, kind) ||
+        (entity && !text_equal(entity, head->actor) && !text_equal(entity, head->parent) &&
+         !text_equal(entity, head->source)))
+        return;
+    listing_put_time(listing, SOME_INT(head->at_us));
     rows_integer(&listing->rows, *seq);
-    rows_text(&listing->rows, type_cue_kind.names[cue.kind]);
-    listing_put_id(listing, cue.op);
-    rows_text(&listing->rows, cue.actor);
-    (listing->json ? json_put_from : describe_members)(&listing->text, &type_cue, &cue,
+    rows_text(&listing->rows, kind);
+    listing_put_id(listing, head->op);
+    rows_text(&listing->rows, head->actor);
+    (listing->json ? json_put_from : describe_members)(&listing->text, type, value,
                                                        CUE_FIRST_PAYLOAD_KEY);
     listing_put_built(listing);
+}
+
+static enum status print_cue(struct listing *listing, const struct record *record, void *seq,
+                             struct error *error) {
+    union record_value value;
+    const struct audio_cue *audio = &value.audio_cue;
+    if (record->kind != RECORD_CUE && record->kind != RECORD_AUDIO)
+        return STATUS_OK;
+    if (record_get(record, &listing->arena, &value, error))
+        return error->status;
+    if (record->kind == RECORD_CUE)
+        print_row(listing, seq, type_cue_kind.names[value.cue.kind], &value.cue, &type_cue, &value);
+    else
+        print_row(listing, seq, type_audio_kind.names[audio->kind],
+                  &(struct cue){.at_us = audio->at_us,
+                                .op = audio->op,
+                                .actor = audio->actor,
+                                .source = audio->source},
+                  &type_audio_cue, audio);
     return STATUS_OK;
+}
+
+static enum status check_cue_kind(struct listing *listing, struct error *error) {
+    size_t count = type_cue_kind.count + type_audio_kind.count;
+    const char **names = arena_try_alloc(&listing->arena, count, sizeof *names);
+    if (!names)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++)
+        names[i] = i < type_cue_kind.count ? type_cue_kind.names[i]
+                                           : type_audio_kind.names[i - type_cue_kind.count];
+    return listing_check_kind(listing, names, count, error);
 }
 
 enum status listing_cues(struct listing *listing, struct error *error) {
     static const char *const columns[] = {"seq", "cue", "op", "actor", "detail", NULL};
-    if (listing_check_kind(listing, type_cue_kind.names, type_cue_kind.count, error))
+    if (check_cue_kind(listing, error))
         return error->status;
     /* All of the log: `seq` counts from its start, and a cue may lie any way after its time. */
     int64_t seq = 0;

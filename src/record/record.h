@@ -7,6 +7,7 @@
 #ifndef TROUPE_RECORD_RECORD_H
 #define TROUPE_RECORD_RECORD_H
 
+#include "record/audio_cue.h"
 #include "record/codec.h"
 #include "record/cue.h"
 
@@ -40,6 +41,8 @@ enum record_kind {
     RECORD_OVERRULE, /* struct overrule */
     RECORD_SCENE,    /* struct scene, then its RECORD_RECAPs; one follows each keyframe */
     RECORD_RECAP,    /* struct cue */
+    /* Worked out from the cues before it. Nothing is hashed or compared with it. */
+    RECORD_AUDIO, /* struct audio_cue */
     RECORD_KIND_COUNT,
 };
 
@@ -256,6 +259,7 @@ union record_value {
     struct dump dump;
     struct overrule overrule;
     struct scene scene;
+    struct audio_cue audio_cue;
 };
 
 extern const struct type type_origin, type_outcome, type_drift_cause, type_recovery;

@@ -57,10 +57,12 @@ static void fill(struct run *run, struct parcel *parcel) {
 }
 
 static void tape_renderers_records(struct headless *headless) {
-    struct bytes *records = &headless->run->performer.records;
-    tape_add(&headless->tape, bytes_span(records), SIZE_MAX);
-    headless->tape.records.failed |= records->failed;
-    records->size = 0;
+    struct run *run = headless->run;
+    int64_t shown_us = tick_start_us(run->end.ticks, run->def->content->tick_rate);
+    struct error error;
+    if (tape_add_shown(&headless->tape, &run->performer.records, shown_us, &error) &&
+        !run->render_error.status)
+        run->render_error = error;
 }
 
 static void perform(struct headless *headless, struct parcel *parcel) {

@@ -56,7 +56,7 @@ void picture_set_var(struct picture *picture, struct portrait *portrait, const s
     VEC_PUSH(&picture->pool, &portrait->vars, copy);
 }
 
-void portrait_follow(struct portrait *portrait, const struct course *course, int64_t time_us) {
+static void follow(struct portrait *portrait, const struct course *course, int64_t time_us) {
     portrait->at = course_position(course, time_us);
     portrait->facing = course_facing(course, time_us, portrait->facing);
     portrait->bound_for = SOME_POINT(course_position(course, NEVER_US));
@@ -137,8 +137,7 @@ static void draw_route(struct sitting *sitting, const struct ledger_row *row) {
         &fields, arena_alloc(&sitting->arena, fields.course.points.count, sizeof(int64_t)));
     if (!course.points.count)
         pool_fail(&picture->pool, STATUS_DAMAGED, "the recording has a route that leads nowhere");
-    portrait_follow(picture_portrait(picture, row->key.entity), &course,
-                    picture->at_us - fields.start_us);
+    follow(picture_portrait(picture, row->key.entity), &course, picture->at_us - fields.start_us);
 }
 
 static void draw_wait(struct sitting *sitting, const struct ledger_row *row) {

@@ -41,7 +41,6 @@ enum status picture_begin(struct log_reader *reader, int64_t tick, struct pictur
                           struct error *error);
 struct portrait *picture_portrait(struct picture *picture, const char *name);
 void picture_set_var(struct picture *picture, struct portrait *portrait, const struct var *var);
-void portrait_follow(struct portrait *portrait, const struct course *course, int64_t time_us);
 /* Puts what is carried where its carrier is, and sorts. */
 void picture_finish(struct picture *picture);
 

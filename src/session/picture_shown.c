@@ -1,5 +1,6 @@
 /* The world as shown, found as a game would find it: by obeying cues. */
 #include "base/fixed.h"
+#include "record/tracker.h"
 #include "session/picture.h"
 
 #include <string.h>
@@ -12,9 +13,7 @@ struct playing {
 /* What a portrait is in the middle of. */
 struct motion {
     struct portrait *portrait;
-    struct course course; /* it owns the points and times; none if it is standing */
-    int64_t start_us;
-    struct maybe_int paused_us; /* how far along it waits */
+    struct tracked *tracked;
     VEC(struct playing) clips;
 };
 
@@ -23,78 +22,24 @@ struct stage {
     struct pool *pool;
     struct log_reader *reader;
     struct arena scratch;
+    struct tracker tracker;
     struct map motions;
     VEC(struct motion *) motion_list;
     bool has_scene, past_the_moment;
     struct error damage;
 };
 
-static struct motion *motion_of(struct stage *stage, const char *name) {
-    struct portrait *portrait = picture_portrait(stage->picture, name);
+static struct motion *motion_of(struct stage *stage, struct tracked *tracked) {
+    struct portrait *portrait = picture_portrait(stage->picture, tracked->name);
     struct motion *motion = map_get_text(&stage->motions, portrait->name);
     if (motion)
         return motion;
     motion = POOL_NEW(stage->pool, struct motion);
     motion->portrait = portrait;
+    motion->tracked = tracked;
     map_put_text(stage->pool, &stage->motions, portrait->name, motion);
     VEC_PUSH(stage->pool, &stage->motion_list, motion);
     return motion;
-}
-
-static void catch_up(struct motion *motion, int64_t now_us) {
-    if (motion->course.points.count)
-        portrait_follow(motion->portrait, &motion->course,
-                        motion->paused_us.set ? motion->paused_us.value
-                                              : now_us - motion->start_us);
-}
-
-static void halt(struct stage *stage, struct motion *motion, int64_t now_us) {
-    catch_up(motion, now_us);
-    motion->portrait->bound_for.set = false;
-    pool_free(stage->pool, motion->course.points.items);
-    pool_free(stage->pool, motion->course.times_us.items);
-    motion->course = (struct course){0};
-}
-
-/* A walk goes at its speed. A flight, or root motion, takes its duration. */
-static void set_going(struct stage *stage, struct motion *motion, const struct cue *cue) {
-    struct points points = cue->points;
-    bool timed = cue->kind == CUE_CLIP || cue->duration_us;
-    if (!points.count || cue->speed < 0 || (timed && points.count != 2))
-        return;
-    halt(stage, motion, cue->at_us);
-    int64_t *times = pool_alloc(stage->pool, points.count, sizeof *times);
-    if (timed)
-        times[0] = fixed_max(cue->duration_us, 0);
-    else
-        course_time(points, fixed_max(cue->speed, 1), times);
-    points.items = pool_copy(stage->pool, points.items, points.count * sizeof *points.items);
-    motion->course = (struct course){points,
-                                     {times, points.count - 1},
-                                     fixed_clamp(cue->arc_mm, -POINT_LIMIT_MM, POINT_LIMIT_MM),
-                                     timed};
-    int64_t offset_us = cue->kind == CUE_MOVE ? cue->offset_us : 0;
-    motion->start_us = cue->at_us - offset_us;
-    motion->paused_us = (struct maybe_int){cue->kind == CUE_MOVE && !cue->speed, offset_us};
-}
-
-static void set_text(struct stage *stage, const char **field, const char *text) {
-    pool_free(stage->pool, *field);
-    *field = NULL;
-    *field = pool_copy_text(stage->pool, text);
-}
-
-static void set_pose(struct stage *stage, struct motion *motion, const struct cue *cue) {
-    struct portrait *portrait = motion->portrait;
-    if (cue->at.set || cue->parent) {
-        halt(stage, motion, cue->at_us);
-        set_text(stage, &portrait->parent, cue->parent);
-        set_text(stage, &portrait->socket, cue->socket);
-    }
-    if (cue->at.set)
-        portrait->at = cue->at.value;
-    if (cue->facing.set)
-        portrait->facing = cue->facing.value;
 }
 
 static void end_clip(struct stage *stage, struct motion *motion, const struct cue *cue) {
@@ -109,13 +54,14 @@ static void end_clip(struct stage *stage, struct motion *motion, const struct cu
 }
 
 static void obey(struct stage *stage, const struct cue *cue) {
-    if (!cue->actor || cue->kind >= CUE_SOUND)
+    struct tracked *tracked = tracker_obey(&stage->tracker, cue);
+    if (!tracked)
         return;
-    struct motion *motion = motion_of(stage, cue->actor);
+    struct motion *motion = motion_of(stage, tracked);
     struct portrait *portrait = motion->portrait;
     if (cue->kind == CUE_SPAWN || cue->kind == CUE_REMOVE) {
-        portrait->exists = cue->kind == CUE_SPAWN;
-        set_text(stage, &portrait->like, cue->like);
+        pool_free(stage->pool, portrait->like);
+        portrait->like = pool_copy_text(stage->pool, cue->like);
         while (portrait->vars.count)
             picture_set_var(stage->picture, portrait,
                             &(struct var){.name = portrait->vars.items[0].name});
@@ -128,8 +74,6 @@ static void obey(struct stage *stage, const struct cue *cue) {
             (struct playing){cue->op, cue->controller, pool_copy_text(stage->pool, cue->clip)});
     for (size_t i = 0; i < cue->vars.count; i++)
         picture_set_var(stage->picture, portrait, &cue->vars.items[i]);
-    set_pose(stage, motion, cue);
-    set_going(stage, motion, cue);
 }
 
 /* The first scene sets the stage. Later ones say nothing that the cues have not. */
@@ -173,6 +117,17 @@ static void play_on(struct stage *stage) {
     }
 }
 
+static void pose(struct portrait *portrait, struct tracked *tracked, int64_t now_us) {
+    tracked_catch_up(tracked, now_us);
+    portrait->exists = tracked->exists;
+    portrait->at = tracked->at;
+    portrait->facing = tracked->facing;
+    portrait->parent = tracked->parent;
+    portrait->socket = tracked->socket;
+    if (tracked->course.points.count)
+        portrait->bound_for = SOME_POINT(course_position(&tracked->course, NEVER_US));
+}
+
 static void draw(void *context) {
     struct stage *stage = context;
     /* A keyframe's scene comes when its tick arrives, which after a stall may be too late. */
@@ -184,7 +139,7 @@ static void draw(void *context) {
     }
     for (size_t i = 0; i < stage->motion_list.count; i++) {
         struct motion *motion = stage->motion_list.items[i];
-        catch_up(motion, stage->picture->at_us);
+        pose(motion->portrait, motion->tracked, stage->picture->at_us);
         for (size_t k = 0; k < motion->clips.count; k++)
             VEC_PUSH(stage->pool, &motion->portrait->doing, motion->clips.items[k].clip);
     }
@@ -196,6 +151,7 @@ enum status picture_shown(struct log_reader *reader, int64_t tick, struct pictur
     struct stage stage = {.picture = picture,
                           .pool = &picture->pool,
                           .reader = reader,
+                          .tracker.pool = &picture->pool,
                           .scratch.pool = &picture->pool};
     enum status status = picture_begin(reader, tick, picture, error);
     if (picture->tick < 0)

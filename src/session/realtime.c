@@ -104,7 +104,7 @@ static void *run_simulation(void *context) {
     return NULL;
 }
 
-static void send_records(struct realtime *realtime, bool all) {
+static void send_records(struct realtime *realtime, int64_t shown_us, bool all) {
     struct bytes *records = &realtime->run->performer.records;
     if (realtime->gap_count == FRAMES_A_RECORD || (all && realtime->gap_count)) {
         record_put(
@@ -113,9 +113,8 @@ static void send_records(struct realtime *realtime, bool all) {
         for (; realtime->gap_count; realtime->gap_count--)
             realtime->frames_from_us += realtime->gaps_us[realtime->gap_count - 1];
     }
-    tape_add(&realtime->tape, bytes_span(records), SIZE_MAX);
-    realtime->tape.records.failed |= records->failed;
-    records->size = 0;
+    struct error unused; /* in real time, it leaves all that can fail to the recorder */
+    tape_add_shown(&realtime->tape, records, shown_us, &unused);
     (all ? tape_send : tape_send_if_due)(&realtime->tape);
 }
 
@@ -147,7 +146,7 @@ static enum status show_frame(struct realtime *realtime, int64_t last_us, int64_
         render_advance(performer->render, now_us, error) ||
         (performer->feedback.size && post(&realtime->feedback, 0, &performer->feedback, error)))
         return error->status;
-    send_records(realtime, false);
+    send_records(realtime, now_us, false);
     return STATUS_OK;
 }
 
@@ -174,7 +173,7 @@ static void run_frames(struct realtime *realtime) {
     }
     if (!run->render_error.status)
         render_finish(run->performer.render, end, bytes_span(&run->expected), &run->render_error);
-    send_records(realtime, true);
+    send_records(realtime, run->render_error.status ? realtime->tape.shown_us : end.at_us, true);
 }
 
 static void empty(struct mailbox *mailbox) {

@@ -1,6 +1,7 @@
 /* The recorder: from records to frames, and from frames to the log file and the database. */
 #include "session/recorder.h"
 
+#include "audio/audio.h"
 #include "base/fixed.h"
 #include "log/file.h"
 #include "nav/nav.h"
@@ -29,6 +30,7 @@ struct recorder {
     struct log_writer *writer; /* NULL if nothing is to be recorded */
     struct log_file *file;
     struct store_writer *rows;
+    struct audio *audio; /* NULL without a listener */
     size_t unsaved_bytes;
     bool has_news;
     int64_t saved_us;
@@ -43,6 +45,7 @@ struct recorder {
 struct reel {
     struct letter letter;
     struct bytes records;
+    int64_t shown_us; /* the tape's */
 };
 
 static enum status write_frame(void *context, const struct log_frame *frame, struct error *error) {
@@ -82,6 +85,14 @@ static void record(struct recorder *recorder, struct span records) {
         atomic_store(&recorder->failed, true);
 }
 
+/* In real time the listener is served here, where a bake holds up no frame. */
+static void hear_reel(struct recorder *recorder, struct reel *reel) {
+    if (reel->shown_us && !recorder_has_failed(recorder) &&
+        audio_follow(recorder->audio, bytes_span(&reel->records), reel->shown_us, &reel->records,
+                     &recorder->error))
+        atomic_store(&recorder->failed, true);
+}
+
 static void *run_thread(void *context) {
     struct recorder *recorder = context;
     while (!mailbox_is_spent(&recorder->mailbox)) {
@@ -89,6 +100,8 @@ static void *run_thread(void *context) {
         struct reel *reel = OWNER_OF(
             mailbox_take(&recorder->mailbox, waiting ? recorder->saved_us + SAVE_US : NEVER_US),
             struct reel, letter);
+        if (reel)
+            hear_reel(recorder, reel);
         record(recorder, reel ? bytes_span(&reel->records) : (struct span){0});
         if (reel)
             bytes_release(&reel->records);
@@ -157,6 +170,8 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
+        (def->content->listener &&
+         audio_create(def->content, def->seed, &recorder->audio, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;
     if (def->mode == SESSION_SINGLE)
@@ -176,6 +191,7 @@ static enum status destroy(struct recorder *recorder, enum status status, struct
         *error = late;
         status = late.status;
     }
+    audio_destroy(recorder->audio);
     mailbox_destroy(&recorder->mailbox);
     free(recorder);
     return status;
@@ -233,13 +249,28 @@ void tape_add(struct tape *tape, struct span records, size_t keyframe_at) {
     bytes_append(&tape->records, records.data + before, records.size - before);
 }
 
+enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t shown_us,
+                           struct error *error) {
+    const struct recorder *recorder = tape->recorder;
+    enum status status = STATUS_OK;
+    if (recorder->audio && recorder->def->mode == SESSION_REALTIME)
+        tape->shown_us = shown_us;
+    else if (recorder->audio && !records->failed)
+        status = audio_follow(recorder->audio, bytes_span(records), shown_us, records, error);
+    tape_add(tape, bytes_span(records), SIZE_MAX);
+    tape->records.failed |= records->failed;
+    records->size = 0;
+    return status;
+}
+
 void tape_send(struct tape *tape) {
     struct recorder *recorder = tape->recorder;
-    bool posting = recorder->threaded && tape->records.size && !tape->records.failed;
+    bool posting =
+        recorder->threaded && (tape->records.size || tape->shown_us) && !tape->records.failed;
     struct reel *reel = posting ? malloc(sizeof *reel) : NULL;
     tape->sent_us = clock_now_us();
     if (reel) {
-        *reel = (struct reel){{.weight = tape->records.capacity}, tape->records};
+        *reel = (struct reel){{.weight = tape->records.capacity}, tape->records, tape->shown_us};
         tape->records = (struct bytes){0};
         mailbox_post(&recorder->mailbox, &reel->letter);
     } else if (posting || tape->records.failed) {

@@ -23,10 +23,15 @@ struct tape {
     struct recorder *recorder;
     struct bytes records;
     int64_t sent_us;
+    int64_t shown_us; /* how far the recorder's thread is to follow the cues; 0 if it is not to */
 };
 
 /* `keyframe_at` is where a keyframe begins in them, or SIZE_MAX. */
 void tape_add(struct tape *tape, struct span records, size_t keyframe_at);
+/* Takes the renderer's records, which hold every cue before `shown_us`, and has the listener's cues
+ * follow them. It waits for those unless the session is in real time. */
+enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t shown_us,
+                           struct error *error);
 /* Neither of these waits, unless there is no recorder thread. */
 void tape_send(struct tape *tape);
 /* Only if enough has gathered, or has waited long enough. */

@@ -227,6 +227,22 @@ static void derive_cue(struct deriver *deriver, const void *record) {
               cell_name(&type_clip_outcome, cue->outcome));
 }
 
+static void derive_audio(struct deriver *deriver, const void *record) {
+    const struct audio_cue *cue = record;
+    if (cue->kind == AUDIO_MUFFLING)
+        ADD(deriver, "muffling", cell_milli(cue->at_us), cell_id(cue->op), cell_text(cue->actor),
+            cell_text(cue->source), cell_text(cue->sound), cell_maybe_milli(cue->obstruction),
+            cell_maybe_milli(cue->occlusion), cell_maybe_milli(cue->muffling),
+            cell_maybe_milli(cue->direct_mm), cell_maybe_milli(cue->path_mm),
+            cell_integer(cue->doorways), cell_maybe_milli(cue->direction));
+    else if (cue->kind == AUDIO_SPACE)
+        ADD(deriver, "spaces", cell_milli(cue->at_us), cell_text(cue->actor), cell_milli(cue->at.x),
+            cell_milli(cue->at.y), cell_milli(cue->at.z), cell_maybe_milli(cue->direction),
+            cell_maybe_milli(cue->delay_us), cell_maybe_milli(cue->ceiling_mm),
+            cell_maybe_milli(cue->horizontal_mm), cell_maybe_milli(cue->elevated_mm),
+            cell_maybe_milli(cue->outdoorness), cell_name(&type_reverb_tail, cue->tail));
+}
+
 static void derive_episode(struct deriver *deriver, const void *record) {
     const struct episode *episode = record;
     LATER(
@@ -301,7 +317,7 @@ static void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void
     [RECORD_FRAMES] = derive_frames,     [RECORD_TIMING] = derive_timing,
     [RECORD_CUE] = derive_cue,           [RECORD_SKIP] = derive_skip,
     [RECORD_EPISODE] = derive_episode,   [RECORD_DUMP] = derive_dump,
-    [RECORD_OVERRULE] = derive_overrule,
+    [RECORD_OVERRULE] = derive_overrule, [RECORD_AUDIO] = derive_audio,
 };
 
 /* Most cues are moves, whose points are not worth decoding. A cue's kind is its first entry, and a

@@ -1,0 +1,148 @@
+/* Following cues: where the listener is, how the level has changed, and what is played. */
+#include "audio/audio.h"
+
+#include "audio/hedgehog.h"
+#include "audio/muffling.h"
+#include "base/fixed.h"
+#include "record/tracker.h"
+#include "world/overlay.h"
+
+#include <stdlib.h>
+
+struct audio {
+    struct pool pool;
+    struct arena scratch; /* one cue */
+    const struct content *content;
+    uint64_t seed;
+    struct world *world;
+    struct hearing *hearing;
+    struct tracker tracker;
+    struct hedgehog hedgehog;
+    int64_t tick; /* of the next step */
+    struct bytes written;
+    struct error failure;
+    /* The present call: */
+    struct span records;
+    int64_t shown_us;
+};
+
+static void populate(void *context) {
+    struct audio *audio = context;
+    const struct content *content = audio->content;
+    for (size_t i = 0; i < content->cast.count; i++) {
+        const struct cast_member *member = &content->cast.items[i];
+        tracker_obey(&audio->tracker,
+                     &(struct cue){.kind = CUE_SPAWN,
+                                   .actor = member->name,
+                                   .at = SOME_POINT(content_start(content, member, audio->seed))});
+    }
+}
+
+enum status audio_create(const struct content *content, uint64_t seed, struct audio **audio,
+                         struct error *error) {
+    struct audio *made = *audio = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->content = content;
+    made->seed = seed;
+    made->scratch.pool = made->tracker.pool = &made->pool;
+    if (!content_make_world(content, &made->world, error) &&
+        !hearing_create(made->world, &made->hearing, error) &&
+        !pool_run(&made->pool, populate, made, error))
+        return STATUS_OK;
+    audio_destroy(made);
+    *audio = NULL;
+    return error->status;
+}
+
+void audio_destroy(struct audio *audio) {
+    if (!audio)
+        return;
+    hearing_destroy(audio->hearing);
+    world_destroy(audio->world);
+    bytes_release(&audio->written);
+    pool_release(&audio->pool);
+    free(audio);
+}
+
+static void require(struct audio *audio, enum status status) {
+    if (status != STATUS_OK)
+        pool_fail_with(&audio->pool, &audio->failure);
+}
+
+static struct point at_ear_height(struct point feet) {
+    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+}
+
+/* Begins a cue of that moment. False while there is no listener. */
+static bool find_listener(const struct audio *audio, int64_t now_us, struct audio_cue *cue) {
+    struct point feet;
+    if (!tracker_locate(&audio->tracker, audio->content->listener, now_us, &feet))
+        return false;
+    *cue = (struct audio_cue){
+        .at_us = now_us, .actor = audio->content->listener, .at = at_ear_height(feet)};
+    return true;
+}
+
+/* A step comes after the cues of its own moment. */
+static void step_until(struct audio *audio, int64_t time_us) {
+    int64_t rate = audio->content->tick_rate;
+    for (; tick_start_us(audio->tick, rate) < time_us; audio->tick++) {
+        struct audio_cue cue;
+        if (!find_listener(audio, tick_start_us(audio->tick, rate), &cue) ||
+            !hedgehog_step(&audio->hedgehog, audio->world, cue.at))
+            continue;
+        int32_t outdoorness = 0;
+        require(audio, hearing_outdoorness(audio->hearing, audio->hedgehog.ear, &outdoorness,
+                                           &audio->failure));
+        if (hedgehog_report(&audio->hedgehog, outdoorness, &cue))
+            record_put(&audio->written, RECORD_AUDIO, &cue);
+    }
+}
+
+static void muffle(struct audio *audio, const struct cue *played) {
+    struct audio_cue cue;
+    if (!played->at.set || !played->sound || !find_listener(audio, played->at_us, &cue))
+        return;
+    const struct sound *sound = map_get_text(&audio->content->sounds, played->sound);
+    cue.op = played->op;
+    cue.sound = played->sound;
+    cue.source = played->actor;
+    require(audio, muffling_measure(audio->world, audio->hearing, at_ear_height(played->at.value),
+                                    sound ? sound->noise_mm : 0, &cue, &audio->failure));
+    record_put(&audio->written, RECORD_AUDIO, &cue);
+}
+
+static void obey(struct audio *audio, const struct cue *cue) {
+    step_until(audio, cue->at_us);
+    if (cue->kind == CUE_SOUND)
+        muffle(audio, cue);
+    else
+        tracker_obey(&audio->tracker, cue);
+}
+
+static void follow(void *context) {
+    struct audio *audio = context;
+    for (struct record record; !record_take(&audio->records, &record);) {
+        if (record.kind != RECORD_CUE)
+            continue;
+        struct cue cue;
+        arena_reset(&audio->scratch);
+        require(audio, record_get(&record, &audio->scratch, &cue, &audio->failure));
+        obey(audio, &cue);
+    }
+    step_until(audio, audio->shown_us);
+    if (audio->written.failed)
+        pool_fail_no_memory(&audio->pool);
+}
+
+enum status audio_follow(struct audio *audio, struct span records, int64_t shown_us,
+                         struct bytes *out, struct error *error) {
+    audio->records = records;
+    audio->shown_us = shown_us;
+    audio->written.size = 0;
+    if (pool_run(&audio->pool, follow, audio, error))
+        return error->status;
+    bytes_append(out, audio->written.data, audio->written.size);
+    return out->failed ? error_no_memory(error) : STATUS_OK;
+}

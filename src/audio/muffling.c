@@ -1,0 +1,94 @@
+/* Obstruction comes from rays, and occlusion from the shape of the way through the air. */
+#include "audio/muffling.h"
+
+#include "base/fixed.h"
+#include "world/rays.h"
+
+enum { SPREAD_MM = 500, MOST_HALVINGS = 20 };
+
+/* The lines beside a blocked one, as someone who looks along it has them. */
+static const struct point beside[] = {
+    {-SPREAD_MM, 0, 0}, {SPREAD_MM, 0, 0}, {0, -SPREAD_MM, 0}, {0, SPREAD_MM, 0}};
+
+static bool is_clear(const struct world *world, struct point a, struct point b) {
+    return rays_clear(world, a, b, RAY_WALLS_AND_CLOSED_DOORS);
+}
+
+/* A line beside counts only if both ends can get to it, or it might pass outside a sealed room. */
+static int64_t obstruction_between(const struct world *world, struct point source,
+                                   struct point ear) {
+    if (is_clear(world, source, ear))
+        return 0;
+    int64_t heading = point_heading(source, ear, 0);
+    int64_t blocked = 1;
+    for (size_t i = 0; i < COUNT_OF(beside); i++) {
+        struct point a = point_offset(source, heading, beside[i]);
+        struct point b = point_offset(ear, heading, beside[i]);
+        blocked +=
+            !is_clear(world, a, b) || !is_clear(world, source, a) || !is_clear(world, b, ear);
+    }
+    return blocked * FIXED_ONE / (int64_t)(1 + COUNT_OF(beside));
+}
+
+/* From the line through a and b, which are `length_mm` apart. */
+static int64_t distance_from_line(struct point at, struct point a, struct point b,
+                                  int64_t length_mm) {
+    int64_t to_at[] = {(int64_t)at.x - a.x, (int64_t)at.y - a.y, (int64_t)at.z - a.z};
+    int64_t to_b[] = {(int64_t)b.x - a.x, (int64_t)b.y - a.y, (int64_t)b.z - a.z};
+    uint64_t squared = 0;
+    for (size_t i = 0; i < COUNT_OF(to_b); i++) {
+        size_t next = (i + 1) % COUNT_OF(to_b);
+        int64_t part = fixed_scale(to_at[i] * to_b[next] - to_at[next] * to_b[i], 1, length_mm);
+        squared += (uint64_t)(part * part);
+    }
+    return fixed_sqrt(squared);
+}
+
+/* 1 - (1 - min(1, deviation / distance)) / 2^doorways */
+static int64_t occlusion_of(const struct hearing_way *way, int64_t direct_mm) {
+    const struct point *points = way->points.items;
+    size_t last = way->points.count - 1;
+    int64_t distance = fixed_max(direct_mm, 1);
+    int64_t deviation = 0;
+    for (size_t i = 1; i < last; i++)
+        deviation =
+            fixed_max(deviation, distance_from_line(points[i], points[0], points[last], distance));
+    int64_t halvings = fixed_min((int64_t)way->door_count, MOST_HALVINGS);
+    return FIXED_ONE -
+           fixed_scale(FIXED_ONE, fixed_max(distance - deviation, 0), distance << halvings);
+}
+
+/* Towards the last point of the way that is not straight above or below the ears. */
+static struct maybe_int direction_of(struct points points) {
+    struct point ear = points.items[points.count - 1];
+    int64_t heading = -1;
+    for (size_t i = points.count - 1; i > 0 && heading < 0; i--)
+        heading = point_heading(ear, points.items[i - 1], -1);
+    return heading < 0 ? (struct maybe_int){0} : SOME_INT(heading);
+}
+
+enum status muffling_measure(const struct world *world, struct hearing *hearing,
+                             struct point source, int64_t noise_mm, struct audio_cue *cue,
+                             struct error *error) {
+    int64_t obstruction = obstruction_between(world, source, cue->at);
+    int64_t direct_mm = point_distance(source, cue->at);
+    struct hearing_check check = {.ear = cue->at,
+                                  .range_mm = obstruction ? fixed_max(noise_mm, MUFFLING_REACH_MM)
+                                                          : direct_mm};
+    struct hearing_way way;
+    if (hearing_explain(hearing, source, &check, &way, error))
+        return error->status;
+    int64_t occlusion = FIXED_ONE;
+    if (way.points.count && way.gain && way.length_mm <= check.range_mm) {
+        occlusion = occlusion_of(&way, direct_mm);
+        cue->path_mm = SOME_INT(way.length_mm);
+        cue->doorways = (int64_t)way.door_count;
+        cue->direction = direction_of(way.points);
+    }
+    cue->kind = AUDIO_MUFFLING;
+    cue->direct_mm = SOME_INT(direct_mm);
+    cue->obstruction = SOME_INT(obstruction);
+    cue->occlusion = SOME_INT(occlusion);
+    cue->muffling = SOME_INT(fixed_min(obstruction, occlusion));
+    return STATUS_OK;
+}

@@ -1,0 +1,16 @@
+/* How much of the level stands between a sound and the listener. */
+#ifndef TROUPE_AUDIO_MUFFLING_H
+#define TROUPE_AUDIO_MUFFLING_H
+
+#include "acoustics/hearing.h"
+#include "record/audio_cue.h"
+
+/* A way round is looked for this far, or as far as the sound's noise if that is further. */
+enum { MUFFLING_REACH_MM = 50000 };
+
+/* Makes a muffling cue of one that has the ears in `at`. `hearing` is of that world. */
+enum status muffling_measure(const struct world *world, struct hearing *hearing,
+                             struct point source, int64_t noise_mm, struct audio_cue *cue,
+                             struct error *error);
+
+#endif
