@@ -18,7 +18,7 @@ struct world {
     uint64_t lock_changes, wall_changes, rebuilds;
 };
 
-/* Gives a new world its doors, inside pool_run. */
-void overlay_prepare(void *world);
+/* For pool_run: gives a new world, which is the context, its doors. */
+void overlay_prepare(void *context);
 
 #endif
