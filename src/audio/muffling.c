@@ -75,8 +75,8 @@ enum status muffling_measure(const struct world *world, struct hearing *hearing,
     struct hearing_check check = {.ear = cue->at,
                                   .range_mm = obstruction ? fixed_max(noise_mm, MUFFLING_REACH_MM)
                                                           : direct_mm};
-    struct hearing_way way;
-    if (hearing_explain(hearing, source, &check, &way, error))
+    struct hearing_way way = {0};
+    if (direct_mm <= check.range_mm && hearing_explain(hearing, source, &check, &way, error))
         return error->status;
     int64_t occlusion = FIXED_ONE;
     if (way.points.count && way.gain && way.length_mm <= check.range_mm) {
