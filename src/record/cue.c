@@ -2,11 +2,22 @@
 #include "record/cue.h"
 
 static const char *const cue_kind_names[] = {
-    [CUE_NONE] = NULL,       [CUE_CLIP] = "clip",   [CUE_CLIP_END] = "clip_end",
-    [CUE_MOVE] = "move",     [CUE_STOP] = "stop",   [CUE_PLACE] = "place",
-    [CUE_PARENT] = "parent", [CUE_SPAWN] = "spawn", [CUE_REMOVE] = "remove",
-    [CUE_VARS] = "vars",     [CUE_SOUND] = "sound", [CUE_VFX] = "vfx",
-    [CUE_UI] = "ui",         [CUE_HEAR] = "hear",
+    [CUE_NONE] = NULL,
+    [CUE_CLIP] = "clip",
+    [CUE_CLIP_END] = "clip_end",
+    [CUE_MOVE] = "move",
+    [CUE_STOP] = "stop",
+    [CUE_PLACE] = "place",
+    [CUE_PARENT] = "parent",
+    [CUE_SPAWN] = "spawn",
+    [CUE_REMOVE] = "remove",
+    [CUE_VARS] = "vars",
+    [CUE_SOUND] = "sound",
+    [CUE_VFX] = "vfx",
+    [CUE_UI] = "ui",
+    [CUE_HEAR] = "hear",
+    [CUE_DOOR] = "door",
+    [CUE_DEMOLISH] = "demolish",
 };
 const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_kind_names);
 
@@ -48,5 +59,9 @@ static const struct member cue_members[] = {
     {26, "ui", &type_text, offsetof(struct cue, ui)},
     {27, "event", &type_text, offsetof(struct cue, event)},
     {28, "vars", &type_vars, offsetof(struct cue, vars)},
+    {29, "door", &type_text, offsetof(struct cue, door)},
+    {30, "open", &type_maybe_bool, offsetof(struct cue, open)},
+    {31, "locked", &type_maybe_bool, offsetof(struct cue, locked)},
+    {32, "radius_m", &type_milli, offsetof(struct cue, radius_mm)},
 };
 const struct type type_cue = STRUCT_TYPE(cue, cue_members);

@@ -23,6 +23,8 @@ enum cue_kind {
     CUE_VFX,   /* vfx, at, event */
     CUE_UI,    /* ui */
     CUE_HEAR,  /* sound, source */
+    CUE_DOOR,  /* door, open, locked; the actor is a walker who opened it */
+    CUE_DEMOLISH, /* at, radius_mm */
 };
 
 enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };
@@ -45,6 +47,9 @@ struct cue {
     int64_t outcome; /* enum clip_outcome */
     const char *parent, *socket, *like, *sound, *source, *vfx, *ui, *event;
     struct vars vars;
+    const char *door;
+    struct maybe_int open, locked;
+    int64_t radius_mm;
 };
 
 enum { CUE_FIRST_PAYLOAD_KEY = 4 };

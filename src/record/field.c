@@ -8,6 +8,7 @@
 static const char *const timer_kind_names[] = {
     [TIMER_NONE] = NULL,     [TIMER_APPLY] = "apply", [TIMER_EMIT] = "emit",
     [TIMER_START] = "start", [TIMER_REACT] = "react", [TIMER_WAKE] = "wake",
+    [TIMER_REACH] = "reach",
 };
 static const struct type type_timer_kind = ENUM_TYPE("timer_kind", timer_kind_names);
 
@@ -92,8 +93,24 @@ static const struct member session_members[] = {
      offsetof(struct session_fields, interactions)},
     {FIELD_SESSION_TIMERS, "timers", &type_int, offsetof(struct session_fields, timers)},
     {FIELD_SESSION_BIRTHS, "births", &type_int, offsetof(struct session_fields, births)},
+    {FIELD_SESSION_DEMOLITIONS, "demolitions", &type_int,
+     offsetof(struct session_fields, demolitions)},
 };
 static const struct type type_session_fields = STRUCT_TYPE(session_fields, session_members);
+
+static const struct member door_members[] = {
+    {FIELD_DOOR_OPEN, "open", &type_bool, offsetof(struct door_fields, open)},
+    {FIELD_DOOR_LOCKED, "locked", &type_bool, offsetof(struct door_fields, locked)},
+};
+static const struct type type_door_fields = STRUCT_TYPE(door_fields, door_members);
+
+static const struct member demolition_members[] = {
+    {FIELD_DEMOLITION_AT, "at", &type_point, offsetof(struct demolition_fields, at)},
+    {FIELD_DEMOLITION_RADIUS, "radius_m", &type_milli,
+     offsetof(struct demolition_fields, radius_mm)},
+};
+static const struct type type_demolition_fields =
+    STRUCT_TYPE(demolition_fields, demolition_members);
 
 const struct table_about tables[TABLE_COUNT] = {
     [TABLE_ENTITIES] = {"entities", NULL, true, &type_entity_fields},
@@ -103,6 +120,8 @@ const struct table_about tables[TABLE_COUNT] = {
     [TABLE_WAITS] = {"waits", "wait", false, &type_wait_fields},
     [TABLE_TIMERS] = {"timers", "timer", false, &type_timer_fields},
     [TABLE_SESSION] = {"session", "session", false, &type_session_fields},
+    [TABLE_DOORS] = {"doors", "door", true, &type_door_fields},
+    [TABLE_DEMOLITIONS] = {"demolitions", "demolition", true, &type_demolition_fields},
 };
 
 struct course route_course(const struct route_fields *route, int64_t *times_us) {

@@ -16,6 +16,8 @@ enum table {
     TABLE_WAITS,        /* entity and id (its interaction's), index (of the lane) */
     TABLE_TIMERS,       /* entity, id */
     TABLE_SESSION,      /* one row */
+    TABLE_DOORS,        /* entity (the door's name) */
+    TABLE_DEMOLITIONS,  /* id */
     TABLE_COUNT,
 };
 
@@ -81,6 +83,7 @@ enum timer_kind {
     TIMER_START, /* an interaction is asked for */
     TIMER_REACT, /* the same, unless its actor is already at it */
     TIMER_WAKE,  /* an entity's rest ends */
+    TIMER_REACH, /* a walker reaches a door, and emits the operation if that is closed */
 };
 
 struct timer_fields {
@@ -96,7 +99,16 @@ struct timer_fields {
 
 /* How many of each have been numbered. */
 struct session_fields {
-    int64_t ops, interactions, timers, births;
+    int64_t ops, interactions, timers, births, demolitions;
+};
+
+struct door_fields {
+    bool open, locked;
+};
+
+struct demolition_fields {
+    struct point at;
+    int64_t radius_mm;
 };
 
 /* The numbers are permanent. A table's fields are listed together in field.c. */
@@ -150,6 +162,11 @@ enum field_id {
     FIELD_SESSION_INTERACTIONS,
     FIELD_SESSION_TIMERS,
     FIELD_SESSION_BIRTHS,
+    FIELD_SESSION_DEMOLITIONS,
+    FIELD_DOOR_OPEN,
+    FIELD_DOOR_LOCKED,
+    FIELD_DEMOLITION_AT,
+    FIELD_DEMOLITION_RADIUS,
 };
 
 struct table_about {

@@ -115,7 +115,10 @@ void json_put(struct bytes *out, const struct type *type, const void *value) {
             json_put_decimal(out, *(const int64_t *)value, type->places);
         break;
     case FORM_MAYBE_INT:
-        json_put_decimal(out, ((const struct maybe_int *)value)->value, type->places);
+        if (type == &type_maybe_bool)
+            json_put(out, &type_bool, &(bool){((const struct maybe_int *)value)->value != 0});
+        else
+            json_put_decimal(out, ((const struct maybe_int *)value)->value, type->places);
         break;
     case FORM_HASH:
         json_put_text(out, hash_format(*(const uint64_t *)value, hash));

@@ -64,10 +64,14 @@ static const struct type type_ending = STRUCT_TYPE(ending, ending_members);
 static const struct type type_endings = LIST_TYPE("endings", &type_ending);
 
 static const char *const op_kind_names[] = {
-    [OP_NONE] = NULL,       [OP_ROUTE] = "route",   [OP_ARB] = "arb",     [OP_MOVE] = "move",
-    [OP_PLACE] = "place",   [OP_PARENT] = "parent", [OP_SOUND] = "sound", [OP_HEAR] = "hear",
-    [OP_VFX] = "vfx",       [OP_UI] = "ui",         [OP_VARS] = "vars",   [OP_SPAWN] = "spawn",
+    [OP_NONE] = NULL,       [OP_ROUTE] = "route",
+    [OP_ARB] = "arb",       [OP_MOVE] = "move",
+    [OP_PLACE] = "place",   [OP_PARENT] = "parent",
+    [OP_SOUND] = "sound",   [OP_HEAR] = "hear",
+    [OP_VFX] = "vfx",       [OP_UI] = "ui",
+    [OP_VARS] = "vars",     [OP_SPAWN] = "spawn",
     [OP_REMOVE] = "remove", [OP_STOP] = "stop",
+    [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 
@@ -103,6 +107,9 @@ static const struct member op_members[] = {
     {27, "endings", &type_endings, offsetof(struct op, endings)},
     {28, "withdrawn", &type_ints, offsetof(struct op, withdrawn)},
     {29, "restores", &type_ops, offsetof(struct op, restores)},
+    {30, "open", &type_maybe_bool, offsetof(struct op, open)},
+    {31, "locked", &type_maybe_bool, offsetof(struct op, locked)},
+    {32, "radius_m", &type_milli, offsetof(struct op, radius_mm)},
     {100, "line", &type_int, offsetof(struct op, line)},
 };
 const struct type type_op = STRUCT_TYPE(op, op_members);

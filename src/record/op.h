@@ -69,7 +69,7 @@ struct ending {
 
 enum op_kind {
     OP_NONE,
-    OP_ROUTE,  /* points, speed, facing (on arrival) */
+    OP_ROUTE,  /* points, speed, facing (on arrival), events (one named for each door) */
     OP_ARB,    /* controllers, events */
     OP_MOVE,   /* points (two), duration_us, arc_mm, events */
     OP_PLACE,  /* at, facing: either or both */
@@ -82,6 +82,9 @@ enum op_kind {
     OP_SPAWN,  /* like, at, facing, vars */
     OP_REMOVE,
     OP_STOP, /* target; duration_us, distance_mm, at and facing, or endings; withdrawn, restores */
+    OP_DOOR, /* open, locked: either or both; the actor is the door, and `source` a walker who opens
+                it */
+    OP_DEMOLISH, /* at, radius_mm */
     OP_KIND_COUNT,
 };
 
@@ -108,6 +111,8 @@ struct op {
     struct ints withdrawn;
     /* For each withdrawn operation that sets state, one with its id that puts the state back. */
     LIST_OF(struct op) restores;
+    struct maybe_int open, locked;
+    int64_t radius_mm;
 
     int64_t line; /* of its step in the scenario; 0 if that came from elsewhere */
 };

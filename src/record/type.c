@@ -12,6 +12,7 @@ SIMPLE_TYPE(time, FORM_INT, int64_t, 3);
 SIMPLE_TYPE(milli, FORM_INT, int64_t, 3);
 SIMPLE_TYPE(maybe_time, FORM_MAYBE_INT, struct maybe_int, 3);
 SIMPLE_TYPE(maybe_milli, FORM_MAYBE_INT, struct maybe_int, 3);
+SIMPLE_TYPE(maybe_bool, FORM_MAYBE_INT, struct maybe_int, 0);
 SIMPLE_TYPE(hash, FORM_HASH, uint64_t, 0);
 const struct type type_bool = {.name = "bool", .form = FORM_BOOL, .size = sizeof(bool)};
 SIMPLE_TYPE(text, FORM_TEXT, const char *, 0);

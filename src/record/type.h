@@ -93,10 +93,11 @@ struct type {
         .count = COUNT_OF(table)                                                                   \
     }
 
-/* `milli` is any number kept in thousandths: a length, a speed, an angle or a ratio. */
+/* `milli` is any number kept in thousandths: a length, a speed, an angle or a ratio. A
+ * `maybe_bool` is a maybe_int of 0 or 1. */
 extern const struct type type_int, type_time, type_milli, type_maybe_time, type_maybe_milli,
-    type_hash, type_bool, type_text, type_bytes, type_cbor, type_point, type_maybe_point,
-    type_points, type_value, type_ints, type_times;
+    type_hash, type_bool, type_maybe_bool, type_text, type_bytes, type_cbor, type_point,
+    type_maybe_point, type_points, type_value, type_ints, type_times;
 
 /* A list of any type, seen without its type. */
 struct any_list {

@@ -42,8 +42,7 @@ struct point figure_position(const struct render *render, const struct figure *f
     return at;
 }
 
-/* Takes the field for the operation, or records that a later one has it. */
-static bool take(struct render *render, struct figure *figure, struct force *held,
+bool figure_take(struct render *render, struct figure *figure, struct force *held,
                  const struct op *op, const char *field) {
     if (!force_before(force_of(op), *held)) {
         *held = force_of(op);
@@ -80,7 +79,7 @@ static void let_go(struct render *render, struct figure *figure, int64_t op, str
 
 void figure_claim(struct render *render, struct figure *figure, const struct op *op,
                   struct point at) {
-    if (!take(render, figure, &figure->position, op, "at"))
+    if (!figure_take(render, figure, &figure->position, op, "at"))
         return;
     if (figure->parent)
         figure_turn(figure, force_of(op), carrier_of(render, figure)->facing);
@@ -137,9 +136,9 @@ static void show_pose(struct render *render, struct figure *figure, const struct
 void figure_place(struct render *render, struct job *job) {
     const struct op *op = &job->op;
     struct figure *figure = figure_named(render, op->actor);
-    bool position = (op->at.set || op->parent) &&
-                    take(render, figure, &figure->position, op, op->parent ? "parent" : "at");
-    bool heading = op->facing.set && take(render, figure, &figure->heading, op, "facing");
+    bool position = (op->at.set || op->parent) && figure_take(render, figure, &figure->position, op,
+                                                              op->parent ? "parent" : "at");
+    bool heading = op->facing.set && figure_take(render, figure, &figure->heading, op, "facing");
     show_pose(render, figure, op, position, heading);
 }
 
@@ -169,7 +168,7 @@ static struct vars set_vars(struct render *render, struct figure *figure, const 
         char *field = SCRATCH(render, char, sizeof "vars." + size);
         memcpy(field, "vars.", sizeof "vars.");
         memcpy(field + strlen(field), var->name, size);
-        if (!take(render, figure, &shown->force, op, field))
+        if (!figure_take(render, figure, &shown->force, op, field))
             continue;
         set_value(render, shown, var->value);
         won[count++] = *var;
@@ -258,7 +257,7 @@ void figures_populate(struct render *render) {
 
 void figure_spawn(struct render *render, struct job *job) {
     struct figure *figure = figure_named(render, job->op.actor);
-    bool won = take(render, figure, &figure->existence, &job->op, "exists");
+    bool won = figure_take(render, figure, &figure->existence, &job->op, "exists");
     if (won)
         vanish(render, figure, job->op.id); /* a former bearer of the name, whose remove is late */
     renew(render, figure, &job->op);
@@ -268,43 +267,45 @@ void figure_spawn(struct render *render, struct job *job) {
 
 void figure_remove(struct render *render, struct job *job) {
     struct figure *figure = figure_named(render, job->op.actor);
-    if (!take(render, figure, &figure->existence, &job->op, "exists"))
+    if (!figure_take(render, figure, &figure->existence, &job->op, "exists"))
         return;
     activities_end_idling(render, figure);
     vanish(render, figure, job->op.id);
 }
 
-/* Hands the field to `to` if the withdrawn operation holds it. */
-static bool reclaim(struct force *held, const struct op *restore, struct force to) {
+bool force_reclaim(struct force *held, const struct op *restore, struct force to) {
     if (held->op != restore->id)
         return false;
     *held = to;
     return true;
 }
 
+struct force force_restored(const struct op *restore, const struct op *stop) {
+    return restore->target ? (struct force){restore->stamp_us, restore->target} : force_of(stop);
+}
+
 void figure_restore(struct render *render, const struct op *restore, const struct op *stop) {
     struct figure *figure = figure_named(render, restore->actor);
-    struct force to =
-        restore->target ? (struct force){restore->stamp_us, restore->target} : force_of(stop);
+    struct force to = force_restored(restore, stop);
     struct op shown = *restore;
     shown.id = stop->id;
-    bool position = reclaim(&figure->position, restore, to);
-    bool heading = reclaim(&figure->heading, restore, force_of(stop));
-    bool existence = reclaim(&figure->existence, restore, to);
-    reclaim(&figure->birth, restore, to);
+    bool position = force_reclaim(&figure->position, restore, to);
+    bool heading = force_reclaim(&figure->heading, restore, force_of(stop));
+    bool existence = force_reclaim(&figure->existence, restore, to);
+    force_reclaim(&figure->birth, restore, to);
     if (restore->kind == OP_PARENT) {
         show_pose(render, figure, &shown, position, heading);
         if (position)
             activities_show(render, figure);
     } else if (restore->kind == OP_VARS) {
         struct shown_var *var = var_named(render, figure, restore->vars.items[0].name);
-        if (!reclaim(&var->force, restore, to))
+        if (!force_reclaim(&var->force, restore, to))
             return;
         set_value(render, var, restore->vars.items[0].value);
         cue_for(render, figure, stop->id, (struct cue){.kind = CUE_VARS, .vars = restore->vars});
     } else if (restore->kind == OP_REMOVE) {
         for (size_t i = 0; i < figure->vars.count; i++)
-            reclaim(&figure->vars.items[i].force, restore, to);
+            force_reclaim(&figure->vars.items[i].force, restore, to);
         if (existence)
             vanish(render, figure, stop->id);
     } else if (existence) {

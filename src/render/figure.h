@@ -10,6 +10,14 @@ struct figure *figure_named(struct render *render, const char *name);
 void figures_populate(struct render *render);
 struct point figure_position(const struct render *render, const struct figure *figure);
 
+/* Takes the field for the operation, or records that a later one has it. */
+bool figure_take(struct render *render, struct figure *figure, struct force *held,
+                 const struct op *op, const char *field);
+/* Hands the field to `to` if the withdrawn operation holds it. */
+bool force_reclaim(struct force *held, const struct op *restore, struct force to);
+/* The force that a restore gives back. */
+struct force force_restored(const struct op *restore, const struct op *stop);
+
 /* A motion takes over the figure's position, from `at`, unless a later operation has set it. */
 void figure_claim(struct render *render, struct figure *figure, const struct op *op,
                   struct point at);

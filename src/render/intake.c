@@ -37,7 +37,8 @@ static bool is_sound_controller(const struct op *op, size_t index) {
 
 static bool has_sound_parts(const struct op *op) {
     bool sound = op->controllers.count < COUNT_LIMIT && op->events.count < COUNT_LIMIT;
-    int64_t sources = op->kind == OP_ARB ? (int64_t)op->controllers.count : op->kind == OP_MOVE;
+    int64_t sources = op->kind == OP_ARB ? (int64_t)op->controllers.count
+                                         : op->kind == OP_MOVE || op->kind == OP_ROUTE;
     for (size_t i = 0; i < op->controllers.count; i++)
         sound &= is_sound_controller(op, i);
     for (size_t i = 0; i < op->events.count; i++) {
@@ -71,6 +72,9 @@ static bool has_what_its_kind_needs(const struct op *op) {
         return op->controllers.count > 0;
     case OP_SPAWN:
         return op->actor && op->like;
+    case OP_DEMOLISH:
+        return op->at.set && within(op->radius_mm, 0, POINT_LIMIT_MM);
+    case OP_DOOR:
     case OP_PLACE:
     case OP_PARENT:
     case OP_VARS:

@@ -7,6 +7,7 @@
 #include "render/event.h"
 #include "render/figure.h"
 #include "render/intake.h"
+#include "render/scenery.h"
 #include "render/walk.h"
 
 static void cue_from(struct render *render, const struct op *op, enum cue_kind kind) {
@@ -40,6 +41,8 @@ static const struct {
     [OP_VARS] = {.start = figure_set_vars},
     [OP_SPAWN] = {.start = figure_spawn},
     [OP_REMOVE] = {.start = figure_remove},
+    [OP_DOOR] = {.start = scenery_set_door},
+    [OP_DEMOLISH] = {.start = scenery_demolish},
     [OP_STOP] = {.start = start_stop},
     [OP_SOUND] = {.cue = CUE_SOUND},
     [OP_HEAR] = {.cue = CUE_HEAR},
@@ -55,7 +58,8 @@ static void start_stop(struct render *render, struct job *job) {
             gone->withdrawn = true;
     }
     for (size_t i = 0; i < stop->restores.count; i++)
-        figure_restore(render, &stop->restores.items[i], stop);
+        (stop->restores.items[i].kind == OP_DOOR ? scenery_restore : figure_restore)(
+            render, &stop->restores.items[i], stop);
     struct job *target = map_get(&render->jobs, (uint64_t)stop->target);
     if (target && target->stage != JOB_COMING && kinds[target->op.kind].stop)
         kinds[target->op.kind].stop(render, target, stop);

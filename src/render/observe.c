@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "render/figure.h"
+#include "render/scenery.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -78,7 +79,7 @@ void observe_episode(struct render *render, const struct figure *figure) {
 }
 
 static int64_t recap(struct render *render, struct bytes *out) {
-    int64_t count = 0;
+    int64_t count = scenery_recap(render, out);
     LIST_EACH (figure, &render->figure_list, struct figure, in_render) {
         if (!figure->exists)
             continue;
@@ -146,6 +147,11 @@ void observe_ending(struct render *render, struct span expected) {
         struct error error;
         if (record_get(&record, &render->scratch, &cue, &error))
             pool_fail_with(&render->pool, &error);
+        if (cue.kind == CUE_DOOR && !scenery_has_door(render, &cue))
+            pool_fail(&render->pool, STATUS_FAILED,
+                      "the renderer and the simulation ended apart on the door %s", cue.door);
+        if (cue.kind == CUE_DOOR)
+            continue;
         const char *field = difference(render, figure_named(render, cue.actor), &cue);
         if (field)
             pool_fail(&render->pool, STATUS_FAILED,

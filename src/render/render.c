@@ -21,7 +21,7 @@ enum status render_create(const struct render_def *def, struct render **render,
     made->scratch.pool = &made->pool;
     made->queue = (struct queue){.pool = &made->pool, .handle = job_handle, .context = made};
     made->stepped_us = -1;
-    if (!world_create(def->content->level, &made->world, error))
+    if (!content_make_world(def->content, &made->world, error))
         return STATUS_OK;
     free(made);
     *render = NULL;

@@ -49,6 +49,7 @@ struct figure {
     const char *socket;
     VEC(struct shown_var) vars;
     struct force existence, birth, position, heading;
+    struct force opening, locking; /* if the name is a door's, whose state is in the world */
 
     struct list activities;
     struct list parts;   /* in jobs that have entered the queue and not started, oldest first */

@@ -101,14 +101,14 @@ void attempt_address(struct attempt *attempt, struct op *op, struct channels mor
     op->line = attempt->step->line;
 }
 
-struct channel *attempt_event_channels(struct attempt *attempt, size_t room, size_t *count) {
-    const struct step *step = attempt->step;
-    struct channel *channels = SCRATCH(attempt->sim, struct channel, room + step->events.count);
+struct channel *attempt_event_channels(struct attempt *attempt, const struct op *op, size_t room,
+                                       size_t *count) {
+    struct channel *channels = SCRATCH(attempt->sim, struct channel, room + op->events.count);
     *count = room;
-    for (size_t i = 0; i < step->events.count; i++)
-        if (step->events.items[i].slot)
+    for (size_t i = 0; i < op->events.count; i++)
+        if (op->events.items[i].slot)
             channels[(*count)++] = (struct channel){.op = emit_next_op(attempt->sim),
-                                                    .slot = step->events.items[i].slot,
+                                                    .slot = op->events.items[i].slot,
                                                     .mask = MASK_WHOLE};
     return channels;
 }

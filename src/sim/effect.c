@@ -14,6 +14,8 @@ static const struct {
     [OP_SPAWN] = {true, NULL, spawn_apply},
     [OP_REMOVE] = {true, NULL, remove_apply},
     [OP_VARS] = {true, set_complete, set_apply},
+    [OP_DOOR] = {true, NULL, door_apply},
+    [OP_DEMOLISH] = {true, NULL, demolish_apply},
     [OP_SOUND] = {false, NULL, sound_apply},
 };
 
@@ -26,12 +28,15 @@ bool effect_sets_position(const struct op *op) {
 }
 
 bool effect_needs_later_state(const struct timer_fields *effect) {
-    return effect->add.count || (effect->op.kind == OP_PARENT && !effect->op.parent);
+    /* A game cannot put a wall back, so a demolition is never emitted while it might be withdrawn.
+     */
+    return effect->add.count || effect->op.kind == OP_DEMOLISH ||
+           (effect->op.kind == OP_PARENT && !effect->op.parent);
 }
 
 /* An effect that was decided in advance may find that its actor has gone. */
 static bool has_actor(const struct op *op, const struct entity *entity) {
-    return !entity || op->kind == OP_SPAWN || entity_is_alive(entity);
+    return !entity || op->kind == OP_SPAWN || entity->door || entity_is_alive(entity);
 }
 
 void effect_emit(struct sim *sim, struct timer_fields *effect) {

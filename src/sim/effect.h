@@ -22,7 +22,8 @@ void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count
 /* Takes the step's `from`, if it has one: an entity as the actor, or a point as `at`. */
 bool effect_take_source(struct attempt *attempt, struct op *op);
 
-/* The kinds. `entity` is the operation's actor: alive, except to a spawn, or NULL if it has none.
+/* The kinds. `entity` is the operation's actor: alive, except to a spawn or a door, or NULL if it
+ * has none.
  */
 void place_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 void parent_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect);
@@ -33,6 +34,8 @@ void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
 void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect);
 void set_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
+void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
+void demolish_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 
 #endif

@@ -300,14 +300,21 @@ void interaction_run(struct sim *sim, struct interaction *interaction) {
         tell(sim, interaction, (struct interaction_news){.start_us = now});
     }
     struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
-    /* A step of `on_cancel` that fails is passed over: the others still have to tidy up. */
-    if (step_start(&attempt) || interaction->is->outcome) {
+    int64_t outcome = interaction->is->outcome;
+    if (!step_start(&attempt))
+        interaction_fail(&attempt);
+    /* Even a step that starts can fail its interaction: by locking a door in its own way. */
+    if (interaction->is->outcome == outcome)
         lanes_pass(sim, interaction, position);
+}
+
+void interaction_fail(const struct attempt *attempt) {
+    /* A step of `on_cancel` that fails is passed over: the others still have to tidy up. */
+    if (attempt->interaction->is->outcome)
         return;
-    }
-    set_outcome(sim, interaction,
-                (struct interaction_news){.outcome = attempt.outcome,
-                                          .failed_step = step->number,
-                                          .reason = attempt.reason});
-    lanes_drop_steps(sim, interaction);
+    set_outcome(attempt->sim, attempt->interaction,
+                (struct interaction_news){.outcome = attempt->outcome,
+                                          .failed_step = attempt->step->number,
+                                          .reason = attempt->reason});
+    lanes_drop_steps(attempt->sim, attempt->interaction);
 }

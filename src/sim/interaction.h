@@ -4,6 +4,7 @@
 #define TROUPE_SIM_INTERACTION_H
 
 #include "sim/lane.h"
+#include "sim/step.h"
 
 /* `gate` may be NULL. */
 void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate);
@@ -16,6 +17,8 @@ bool interaction_is_pending(const struct entity *entity, const char *name);
 void interaction_wake(struct sim *sim, struct interaction *interaction);
 /* Starts its earliest step that can start, or ends it if it has none left. */
 void interaction_run(struct sim *sim, struct interaction *interaction);
+/* Drops the steps that are left, because the attempt has failed. */
+void interaction_fail(const struct attempt *attempt);
 void interaction_end(struct sim *sim, struct interaction *interaction);
 
 /* Cancels those that hold the entity: all, or `only` those of a name; but never `spared`. */

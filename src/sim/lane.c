@@ -285,6 +285,10 @@ void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t o
     set_occupant(sim, lane, lane->is->next, until_us, op);
 }
 
+void lane_resume(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {
+    set_occupant(sim, lane, lane->is->step, until_us, op);
+}
+
 void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us) {
     set_occupant(sim, lane, lane->is->step, fixed_min(until_us, lane->is->until_us), 0);
 }

@@ -36,6 +36,8 @@ void lanes_destroy(struct sim *sim, struct interaction *interaction);
 
 /* The step that is next on the lane holds it, from now until then. */
 void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
+/* Its step goes on, by another operation. */
+void lane_resume(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
 /* Its step has been stopped, and lets go then. */
 void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us);
 /* Has whatever may have been waiting for this entity looked at again. */

@@ -1,6 +1,7 @@
 /* Where entities are. A route costs nothing until someone asks, or it ends. */
 #include "sim/pose.h"
 
+#include "sim/door.h"
 #include "sim/entity.h"
 #include "sim/nearby.h"
 
@@ -59,6 +60,8 @@ static void arrive(struct sim *sim, struct alarm *alarm) {
     if (route->facing.set)
         pose.facing = route->facing.value;
     sim->journal.op = route->op;
+    if (route->speed)
+        doors_forget(sim, route->op); /* a door that it ends at the very edge of stays shut */
     pose_stand(sim, entity, pose);
 }
 

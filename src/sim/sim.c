@@ -1,4 +1,5 @@
 /* Making, saving, restoring and finishing a simulation. */
+#include "sim/door.h"
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/pose.h"
@@ -13,7 +14,7 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
     made->content = def->content;
     made->seed = def->seed;
     made->scratch.pool = made->journal.pool = &made->pool;
-    if (world_create(def->content->level, &made->world, error)) {
+    if (content_make_world(def->content, &made->world, error)) {
         free(made);
         *sim = NULL;
         return error->status;
@@ -82,10 +83,15 @@ static void adopt_session(struct sim *sim, struct row *row) {
 
 /* Saved rows come in this order, so each finds what it refers to. */
 static void (*const adopters[TABLE_COUNT])(struct sim *sim, struct row *row) = {
-    [TABLE_ENTITIES] = entity_adopt,   [TABLE_VARS] = entity_adopt_var,
-    [TABLE_ROUTES] = pose_adopt_route, [TABLE_INTERACTIONS] = interaction_adopt,
-    [TABLE_WAITS] = lane_adopt,        [TABLE_TIMERS] = timer_adopt,
+    [TABLE_ENTITIES] = entity_adopt,
+    [TABLE_VARS] = entity_adopt_var,
+    [TABLE_ROUTES] = pose_adopt_route,
+    [TABLE_INTERACTIONS] = interaction_adopt,
+    [TABLE_WAITS] = lane_adopt,
+    [TABLE_TIMERS] = timer_adopt,
     [TABLE_SESSION] = adopt_session,
+    [TABLE_DOORS] = door_adopt,
+    [TABLE_DEMOLITIONS] = demolition_adopt,
 };
 
 static void load_row(struct sim *sim, const struct change *saved) {
@@ -144,7 +150,12 @@ static void finish(void *context) {
         struct cue cue = {.kind = CUE_REMOVE, .actor = entity->name};
         if (awaits_effect(entity))
             continue;
-        if (entity_is_alive(entity)) {
+        if (entity->door) {
+            cue = (struct cue){.kind = CUE_DOOR,
+                               .door = entity->name,
+                               .open = SOME_INT(door_state(entity)->open),
+                               .locked = SOME_INT(door_state(entity)->locked)};
+        } else if (entity_is_alive(entity)) {
             const struct route_fields *route = pose_route(entity);
             cue.kind = CUE_SPAWN;
             cue.parent = entity->is->parent;

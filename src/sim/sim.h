@@ -60,8 +60,8 @@ void sim_drop_caches(struct sim *sim);
 
 /* Checks that no write went round the journal. Then appends, as recap cues, how the renderer must
  * leave the world once it has played out every operation so far: a spawn for each entity (with `at`
- * or `parent`, and `vars`), and a remove for each that is gone. One that is still waiting for an
- * event's effect is left out. */
+ * or `parent`, and `vars`), a remove for each that is gone, and each door. One that is still
+ * waiting for an event's effect is left out. */
 enum status sim_finish(struct sim *sim, struct bytes *expected, struct error *error);
 
 #endif

@@ -30,6 +30,8 @@ struct entity {
     int64_t order; /* the cast as written, then the spawned as born */
     struct link in_sim;
 
+    struct row *door; /* instead of `row`, if the name is a door's */
+
     VEC(struct row *) vars;
     struct row *route;
     struct route_fields way; /* the route's fields, with a walk's times worked out, */

@@ -54,6 +54,8 @@ static const struct {
     [STEP_SPAWN] = {.prepare = spawn_prepare},
     [STEP_REMOVE] = {.prepare = remove_prepare},
     [STEP_SET] = {.prepare = set_prepare},
+    [STEP_DOOR] = {.prepare = door_prepare},
+    [STEP_DEMOLISH] = {.prepare = demolish_prepare},
     [STEP_DO] = {.prepare = do_prepare},
 };
 

@@ -34,14 +34,18 @@ bool attempt_facing(struct attempt *attempt, struct point from, struct maybe_int
 /* Fills in the operation's interaction, line, cause and channels: those of the step's lanes, their
  * gate, and then `more`. */
 void attempt_address(struct attempt *attempt, struct op *op, struct channels more);
-/* A channel for each of the step's events that has a handler, after `room` spare ones. */
-struct channel *attempt_event_channels(struct attempt *attempt, size_t room, size_t *count);
+/* A channel for each of the coming operation's events that has a handler, after `room` spare ones.
+ */
+struct channel *attempt_event_channels(struct attempt *attempt, const struct op *op, size_t room,
+                                       size_t *count);
 
 /* Steps that take time start themselves. */
 bool route_start(struct attempt *attempt);
 void route_stop(struct sim *sim, struct lane *lane);
 /* Ends the entity's walk where it is, if it is on one, since something else is about to move it. */
 void route_interrupt(struct sim *sim, struct entity *entity);
+/* Plans its walk afresh, to the same end; with no way there, its interaction fails. */
+void route_plan_again(struct sim *sim, struct entity *walker);
 bool move_start(struct attempt *attempt);
 bool play_start(struct attempt *attempt);
 void play_stop(struct sim *sim, struct lane *lane);
@@ -53,6 +57,8 @@ bool parent_prepare(struct attempt *attempt, struct timer_fields *effect);
 bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect);
 bool remove_prepare(struct attempt *attempt, struct timer_fields *effect);
 bool set_prepare(struct attempt *attempt, struct timer_fields *effect);
+bool door_prepare(struct attempt *attempt, struct timer_fields *effect);
+bool demolish_prepare(struct attempt *attempt, struct timer_fields *effect);
 bool sound_prepare(struct attempt *attempt, struct timer_fields *effect);
 
 #endif

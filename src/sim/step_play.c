@@ -117,18 +117,18 @@ bool play_start(struct attempt *attempt) {
             return false;
     start_root_motion(attempt, controllers);
 
+    struct op op = {.kind = OP_ARB,
+                    .actor = controllers[0].actor,
+                    .controllers = {controllers, step->controllers.count},
+                    .events = {step->events.items, step->events.count}};
     size_t count = 0;
-    struct channel *more = attempt_event_channels(attempt, step->also_blocks.count, &count);
+    struct channel *more = attempt_event_channels(attempt, &op, step->also_blocks.count, &count);
     for (size_t i = 0; i < step->also_blocks.count; i++) {
         struct role role = role_of(sim, attempt->interaction, &step->also_blocks.items[i]);
         if (role.entity)
             more[i] = (struct channel){
                 .entity = role.entity->name, .mask = role_mask(role), .blocks_only = true};
     }
-    struct op op = {.kind = OP_ARB,
-                    .actor = controllers[0].actor,
-                    .controllers = {controllers, step->controllers.count},
-                    .events = {step->events.items, step->events.count}};
     attempt_address(attempt, &op, (struct channels){more, count});
     emit_op(sim, &op);
     for (size_t i = 0; i < step->tracks.count; i++) {

@@ -1,6 +1,7 @@
 /* The `route` and `move` steps: walking a planned way, and flying straight. */
+#include "sim/door.h"
 #include "sim/emit.h"
-#include "sim/lane.h"
+#include "sim/interaction.h"
 #include "sim/step.h"
 
 #include <string.h>
@@ -51,27 +52,52 @@ static struct points stop_short(struct sim *sim, struct points way, int64_t shor
     return (struct points){points, last + 1};
 }
 
-/* Emits the motion, sets its subject going, and holds the subject's lane until it ends. */
-static void launch(struct attempt *attempt, struct role role, struct op *op,
-                   const struct course *course) {
-    struct sim *sim = attempt->sim;
-    const struct step *step = attempt->step;
-    route_interrupt(sim, role.entity);
-    op->actor = role.entity->name;
-    op->mask = role.part ? role_mask(role) : 0;
+/* Emits the motion and sets its actor going. Returns when it will end. */
+static int64_t set_going(struct sim *sim, struct entity *entity, struct op *op,
+                         const struct course *course) {
+    op->actor = entity->name;
     op->points = course->points;
-    op->events.items = step->events.items;
-    op->events.count = step->events.count;
-    struct channels events;
-    events.items = attempt_event_channels(attempt, 0, &events.count);
-    attempt_address(attempt, op, events);
     emit_op(sim, op);
     sim->journal.op = op->id;
-    pose_follow(sim, role.entity,
+    pose_follow(sim, entity,
                 &(struct route_fields){*course, op->speed, sim->now_us, op->id, op->facing});
-    lane_occupy(sim, attempt->interaction->lanes[step->subject_lane],
-                sim->now_us + course_duration_us(course), op->id);
-    step_run_handlers(attempt, op);
+    if (op->kind == OP_ROUTE)
+        doors_expect(sim, op);
+    return sim->now_us + course_duration_us(course);
+}
+
+static void launch(struct attempt *attempt, struct role role, struct op *op,
+                   const struct course *course) {
+    route_interrupt(attempt->sim, role.entity);
+    op->mask = role.part ? role_mask(role) : 0;
+    struct channels events;
+    events.items = attempt_event_channels(attempt, op, 0, &events.count);
+    attempt_address(attempt, op, events);
+    int64_t until_us = set_going(attempt->sim, role.entity, op, course);
+    lane_occupy(attempt->sim, attempt->interaction->lanes[attempt->step->subject_lane], until_us,
+                op->id);
+}
+
+/* Leaves it to the caller to emit an answer that has a way. */
+static bool find_way(struct attempt *attempt, const struct path_question *question,
+                     struct path_answer *answer) {
+    struct sim *sim = attempt->sim;
+    struct error error;
+    if (sim->paths.path(sim->paths.context, question, &answer->points, &error))
+        pool_fail_with(&sim->pool, &error);
+    if (answer->points.count >= 2)
+        return true;
+    emit_answer(sim, RECORD_PATH, answer);
+    return attempt_fail(attempt, OUTCOME_UNREACHABLE, answer->actor, "has no way there");
+}
+
+/* The course at the operation's speed. It also gives the operation an event for each door. */
+static struct course lay_course(struct sim *sim, struct points way, struct op *op) {
+    int64_t *times = SCRATCH(sim, int64_t, way.count - 1);
+    course_time(way, op->speed, times);
+    struct course course = {.points = way, .times_us = {times, way.count - 1}};
+    doors_find(sim, &course, op);
+    return course;
 }
 
 bool route_start(struct attempt *attempt) {
@@ -83,30 +109,22 @@ bool route_start(struct attempt *attempt) {
     if (!attempt_subject(attempt, &step->subject, &role) ||
         !make_question(attempt, role.entity, &question, &op.facing))
         return false;
-
     struct path_answer answer = {.actor = role.entity->name};
-    struct error error;
-    if (sim->paths.path(sim->paths.context, &question, &answer.points, &error))
-        pool_fail_with(&sim->pool, &error);
-    if (answer.points.count < 2) {
-        emit_answer(sim, RECORD_PATH, &answer);
-        return attempt_fail(attempt, OUTCOME_UNREACHABLE, role.entity->name, "has no way there");
-    }
+    if (!find_way(attempt, &question, &answer))
+        return false;
 
     /* A way to something off the floor already ends short of it. */
     struct point end = answer.points.items[answer.points.count - 1];
     struct point target = {question.to.x, end.y, question.to.z};
     int64_t short_mm = step->near_mm - (question.anywhere ? 0 : point_distance(end, target));
-    struct course course = {.points = stop_short(sim, answer.points, short_mm)};
-    bool faces = attempt_facing(attempt, course.points.items[course.points.count - 1], &op.facing);
+    struct points way = stop_short(sim, answer.points, short_mm);
+    bool faces = attempt_facing(attempt, way.items[way.count - 1], &op.facing);
     emit_answer(sim, RECORD_PATH,
                 faces && short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
     if (!faces)
         return false;
-    int64_t *times = SCRATCH(sim, int64_t, course.points.count - 1);
     op.speed = step->speed ? step->speed : role.entity->kind->speed;
-    course_time(course.points, op.speed, times);
-    course.times_us = (struct ints){times, course.points.count - 1};
+    struct course course = lay_course(sim, way, &op);
     launch(attempt, role, &op, &course);
     return true;
 }
@@ -128,6 +146,7 @@ void route_stop(struct sim *sim, struct lane *lane) {
         op.distance_mm =
             points_length(walked) + point_distance(walked.items[walked.count - 1], pose.at);
         emit_op(sim, &op);
+        doors_forget(sim, op.target);
         int64_t outer = sim->journal.op;
         sim->journal.op = op.id;
         pose_stand(sim, walker, pose);
@@ -136,16 +155,53 @@ void route_stop(struct sim *sim, struct lane *lane) {
     lane_cut_short(sim, lane, sim->now_us);
 }
 
-void route_interrupt(struct sim *sim, struct entity *entity) {
+/* The lane whose step is the entity's walk, or NULL. */
+static struct lane *walking_lane(const struct entity *entity) {
     const struct route_fields *route = pose_route(entity);
-    if (!route || route->course.steady)
-        return;
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
-        if (lane->is->op == route->op) {
-            route_stop(sim, lane);
-            return;
-        }
+        if (route && route->speed && lane->is->op == route->op)
+            return lane;
     }
+    return NULL;
+}
+
+void route_interrupt(struct sim *sim, struct entity *entity) {
+    struct lane *lane = walking_lane(entity);
+    if (lane)
+        route_stop(sim, lane);
+}
+
+void route_plan_again(struct sim *sim, struct entity *walker) {
+    struct lane *lane = walking_lane(walker);
+    const struct route_fields *route = pose_route(walker);
+    ENSURE(lane && route);
+    struct interaction *interaction = lane->interaction;
+    struct attempt attempt = {.sim = sim,
+                              .interaction = interaction,
+                              .step = lane_step_at(interaction->program, lane->is->step)};
+    struct path_question question = {.from = pose_position(sim, walker),
+                                     .to = course_position(&route->course, NEVER_US)};
+    struct op op = {.kind = OP_ROUTE,
+                    .interaction = interaction->id,
+                    .mask = lane->is->mask == MASK_WHOLE ? 0 : lane->is->mask,
+                    .speed = route->speed,
+                    .facing = route->facing,
+                    .line = attempt.step->line};
+    struct path_answer answer = {.actor = walker->name};
+    int64_t outer = sim->journal.op;
+    route_stop(sim, lane);
+    if (!find_way(&attempt, &question, &answer)) {
+        interaction_fail(&attempt);
+        return;
+    }
+    emit_answer(sim, RECORD_PATH, &(struct path_answer){.walked = true});
+    struct course course = lay_course(sim, answer.points, &op);
+    struct channel *channels = attempt_event_channels(&attempt, &op, 1, &op.channels.count);
+    channels[0] = (struct channel){.entity = walker->name, .mask = lane->is->mask};
+    op.channels.items = channels;
+    int64_t until_us = set_going(sim, walker, &op, &course);
+    lane_resume(sim, lane, until_us, op.id);
+    sim->journal.op = outer;
 }
 
 bool move_start(struct attempt *attempt) {
@@ -156,7 +212,11 @@ bool move_start(struct attempt *attempt) {
         !attempt_target(attempt, &step->to, &spot))
         return false;
     struct point ends[] = {pose_position(attempt->sim, role.entity), spot.at};
-    struct op op = {.kind = OP_MOVE, .duration_us = step->for_us, .arc_mm = step->arc_mm};
+    struct op op = {.kind = OP_MOVE,
+                    .duration_us = step->for_us,
+                    .arc_mm = step->arc_mm,
+                    .events = {step->events.items, step->events.count}};
     launch(attempt, role, &op, &(struct course){{ends, 2}, {&step->for_us, 1}, step->arc_mm, true});
+    step_run_handlers(attempt, &op);
     return true;
 }

@@ -1,4 +1,5 @@
 /* One tick. It visits only the instants at which something is due, so a sleeper costs nothing. */
+#include "sim/door.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
 #include "sim/interaction.h"
@@ -24,6 +25,7 @@ static void populate(struct sim *sim) {
         lanes_wake(sim, entity);
         arena_reset(&sim->scratch);
     }
+    doors_populate(sim);
     journal_flush(&sim->journal);
 }
 

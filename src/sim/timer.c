@@ -1,6 +1,7 @@
 /* Timers: what has been decided but is still to happen. */
 #include "sim/timer.h"
 
+#include "sim/door.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -61,6 +62,8 @@ static void ring(struct sim *sim, struct alarm *alarm) {
         wake(sim, timer->entity);
     else if (effect.kind == TIMER_APPLY)
         effect_apply(sim, &effect);
+    else if (effect.kind == TIMER_REACH)
+        door_reach(sim, timer->entity, &effect);
     else if (effect.kind == TIMER_EMIT)
         effect_emit(sim, &effect);
     else

@@ -3,6 +3,7 @@
  * id of what it undoes; its stamp and `target` are those of the operation that should be in force
  * instead, where that matters, and otherwise the stop's own count. */
 #include "base/text.h"
+#include "sim/door.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -15,15 +16,36 @@ static const struct var *var_set_by(const struct op *op, const char *name) {
     return NULL;
 }
 
-/* The last emitted effect still to come, no later than `gone`, on that variable or else the
- * position. The renderer may have shown it too. */
+/* Each says whether the operation sets some field; `name` is only for a variable. */
+typedef bool setter(const struct op *op, const char *name);
+
+static bool sets_position(const struct op *op, const char *name) {
+    (void)name;
+    return effect_sets_position(op);
+}
+
+static bool sets_var(const struct op *op, const char *name) {
+    return var_set_by(op, name) != NULL;
+}
+
+static bool sets_open(const struct op *op, const char *name) {
+    (void)name;
+    return op->open.set;
+}
+
+static bool sets_locked(const struct op *op, const char *name) {
+    (void)name;
+    return op->locked.set;
+}
+
+/* The last emitted effect on the field that is still to come, no later than `gone`. The renderer
+ * may have shown it too. */
 static const struct op *last_pending(const struct entity *entity, const struct op *gone,
-                                     const char *var) {
+                                     setter *sets, const char *name) {
     const struct op *last = NULL;
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
         const struct op *op = &timer->is->op;
-        if (timer->is->kind == TIMER_APPLY && op->stamp_us <= gone->stamp_us &&
-            (var ? var_set_by(op, var) != NULL : effect_sets_position(op)) &&
+        if (timer->is->kind == TIMER_APPLY && op->stamp_us <= gone->stamp_us && sets(op, name) &&
             (!last || op->stamp_us >= last->stamp_us))
             last = op;
     }
@@ -37,7 +59,7 @@ static void take_force_of(struct op *restore, const struct op *op) {
 
 static void restore_pose(struct sim *sim, const struct entity *entity, const struct op *gone,
                          struct op *restore) {
-    const struct op *pending = last_pending(entity, gone, NULL);
+    const struct op *pending = last_pending(entity, gone, sets_position, NULL);
     const struct route_fields *route = pose_route(entity);
     struct pose pose = pose_of(sim, entity);
     restore->kind = OP_PARENT;
@@ -59,11 +81,23 @@ static void restore_pose(struct sim *sim, const struct entity *entity, const str
 
 static void restore_var(struct sim *sim, const struct entity *entity, const struct op *gone,
                         const char *name, struct op *restore) {
-    const struct op *pending = last_pending(entity, gone, name);
+    const struct op *pending = last_pending(entity, gone, sets_var, name);
     struct var *var = SCRATCH(sim, struct var, 1);
     *var = pending ? *var_set_by(pending, name) : (struct var){name, entity_var(entity, name)};
     restore->kind = OP_VARS;
     restore->vars = (struct vars){var, 1};
+    if (pending)
+        take_force_of(restore, pending);
+}
+
+static void restore_door(const struct entity *door, const struct op *gone, bool lock,
+                         struct op *restore) {
+    const struct op *pending = last_pending(door, gone, lock ? sets_locked : sets_open, NULL);
+    restore->kind = OP_DOOR;
+    if (lock)
+        restore->locked = pending ? pending->locked : SOME_INT(door_state(door)->locked);
+    else
+        restore->open = pending ? pending->open : SOME_INT(door_state(door)->open);
     if (pending)
         take_force_of(restore, pending);
 }
@@ -74,10 +108,13 @@ static size_t undo(struct sim *sim, const struct op *gone, struct op *restores) 
     if (!effect_sets_state(gone))
         return 0;
     size_t count = gone->kind == OP_VARS && entity->row ? gone->vars.count : 1;
+    count += gone->open.set && gone->locked.set;
     for (size_t i = 0; i < count; i++) {
         struct op *restore = &restores[i];
         *restore = (struct op){.id = gone->id, .actor = entity->name};
-        if (!entity->row)
+        if (entity->door)
+            restore_door(entity, gone, i == 1 || !gone->open.set, restore);
+        else if (!entity->row)
             restore->kind = OP_REMOVE;
         else if (gone->kind == OP_VARS)
             restore_var(sim, entity, gone, gone->vars.items[i].name, restore);
@@ -97,7 +134,7 @@ void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count
         timer_disarm(sim, timers[i]);
         if (timers[i]->is->op.kind == OP_SPAWN)
             entity_destroy(sim, timers[i]->entity);
-        room += timers[i]->is->op.vars.count + 1;
+        room += timers[i]->is->op.vars.count + 2;
     }
     struct op *restores = SCRATCH(sim, struct op, room);
     stop->withdrawn.items = ids;

@@ -66,13 +66,22 @@ static const char *clips_of(struct explainer *explainer, int64_t op) {
 static const struct phrase {
     const char *kind, *verb, *path;
 } phrases[] = {
-    {"route", "walks to", "$.points[#-1]"},   {"move", "flies to", "$.points[#-1]"},
-    {"place", "is put at", "$.at"},           {"place", "turns to face", "$.facing"},
-    {"parent", "is attached to", "$.parent"}, {"parent", "is let go", NULL},
-    {"sound", "makes the sound", "$.sound"},  {"hear", "hears", "$.sound"},
-    {"vfx", "shows the effect", "$.vfx"},     {"ui", "shows the text", "$.ui"},
-    {"vars", "sets", "$.vars[0].name"},       {"spawn", "appears", NULL},
-    {"remove", "is removed", NULL},           {"stop", "stops op", "$.target"},
+    {"route", "walks to", "$.points[#-1]"},
+    {"move", "flies to", "$.points[#-1]"},
+    {"place", "is put at", "$.at"},
+    {"place", "turns to face", "$.facing"},
+    {"parent", "is attached to", "$.parent"},
+    {"parent", "is let go", NULL},
+    {"sound", "makes the sound", "$.sound"},
+    {"hear", "hears", "$.sound"},
+    {"vfx", "shows the effect", "$.vfx"},
+    {"ui", "shows the text", "$.ui"},
+    {"vars", "sets", "$.vars[0].name"},
+    {"spawn", "appears", NULL},
+    {"remove", "is removed", NULL},
+    {"stop", "stops op", "$.target"},
+    {"door", "is opened, shut or locked", NULL},
+    {"demolish", "demolishes the wall at", "$.at"},
 };
 
 static const char *deed_of(struct explainer *explainer, const struct explain_op *op) {

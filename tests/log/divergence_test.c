@@ -143,6 +143,8 @@ static const struct {
     {{.table = TABLE_WAITS, .entity = "ann", .id = 7, .index = 2}, "wait[7.2]."},
     {{.table = TABLE_TIMERS, .entity = "ann", .id = 3}, "timer[3]."},
     {{.table = TABLE_SESSION}, "session."},
+    {{.table = TABLE_DOORS, .entity = "front"}, "door."},
+    {{.table = TABLE_DEMOLITIONS, .id = 2}, "demolition[2]."},
 };
 
 /* A log in which the row is made at tick 0, and the field is set at `tick` if there is a value. */

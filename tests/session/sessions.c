@@ -9,7 +9,7 @@
 const char busy_scenario[] =
     "troupe: 1\n"
     "duration: 24\n"
-    "level: {text: \"############\\n#....#.....#\\n#....#..#..#\\n#..........#\\n"
+    "level: {text: \"############\\n#....#.....#\\n#....#..#..#\\n#....+.....#\\n"
     "############\\n\"}\n"
     "clips:\n"
     "  toss: {length: 2, events: {throw: 0.7}}\n"
@@ -47,6 +47,8 @@ const char busy_scenario[] =
     "  - {at: 9, cancel: ann}\n"
     "  - {at: 12, route: ann, to: [10.5, 2.5]}\n"
     "  - {at: 14, remove: shard}\n"
+    "  - {at: 20, door: door_1, open: false, locked: true}\n"
+    "  - {at: 21, demolish: [5.5, 1.5], radius: 0.2}\n"
     "stalls: [{at: 13, for: 0.4}, {at: 16, for: 0.3, thread: render}]\n";
 
 struct content *sessions_compile(const char *text) {

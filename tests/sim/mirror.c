@@ -83,6 +83,19 @@ static void simulate(const struct take *take, struct bytes *endings) {
     bytes_release(&unused[1]);
 }
 
+static void require_door(const struct take *take, const struct cue *ending) {
+    const struct cue *last = NULL;
+    for (size_t i = 0; i < take->records.count; i++) {
+        const struct taken *record = take->records.items[i];
+        if ((record->kind == RECORD_CUE || (record->kind == RECORD_RECAP && !last)) &&
+            text_equal(record->is.cue.door, ending->door))
+            last = &record->is.cue;
+    }
+    REQUIRE(last && last->open.value == ending->open.value &&
+                last->locked.value == ending->locked.value,
+            "cues miss the state of %s", ending->door);
+}
+
 void mirror_check(struct take *take) {
     struct bytes endings = {0};
     struct arena arena = {.pool = &take->pool};
@@ -92,6 +105,10 @@ void mirror_check(struct take *take) {
         struct cue ending;
         struct error error;
         REQUIRE_OK(record_get(&record, &arena, &ending, &error), error);
+        if (ending.door) {
+            require_door(take, &ending);
+            continue;
+        }
         struct puppet shown = puppet_after(take, ending.actor);
         require_alike(&shown, &ending);
     }

@@ -196,8 +196,11 @@ static const struct {
     {"set: &, vars: {<n|m>: <1|2|3|true|red>}", NULL},
     {"set: &, add: {n: <1|10>}", NULL},
     {"set: @, does: <none|roam>", NULL},
+    {"door: door_<1|2>, <open: true|open: false|locked: true|locked: false>", NULL},
+    {"door: door_<1|2>, open: false, locked: <true|true|false>", NULL},
+    {"demolish: <[3.5, 1.5]|[3.5, 2.5]|cup, radius: 1.6>", NULL},
 };
-enum { FIRST_INSTANT = 8, ALWAYS = 1 << 1 | 1 << 10 };
+enum { DOOR_STEPS = 7 << (COUNT_OF(writers) - 3), FIRST_INSTANT = 8, ALWAYS = 1 << 1 | 1 << 10 };
 
 static void say_step(struct author *author, bool in_handler) {
     int first = in_handler ? FIRST_INSTANT : 0;
@@ -288,8 +291,11 @@ void random_scenario(uint64_t seed, struct bytes *text) {
     author.also_blocks = one_in(&author, 4);
     author.parts = one_in(&author, 2);
     say(&author, "duration: <3|5|8|12>\ntick_rate: <4|10|10|20|7|30>\n<|||avoidance: true>\n"
-                 "<||catch_up: false|catch_up: {resync_after: 0.4, route_rate: 2}>\n"
-                 "<|level: {text: \"...#...\\n.......\\n...#...\\n...#...\\n\"}>\n");
+                 "<||catch_up: false|catch_up: {resync_after: 0.4, route_rate: 2}>\n");
+    bool doors = one_in(&author, 2);
+    author.steps &= doors ? UINT64_MAX : ~(uint64_t)DOOR_STEPS;
+    say(&author, doors ? "level: {text: \".../...\\n...#...\\n...#...\\n...+...\\n\"}\n"
+                       : "<|level: {text: \"...#...\\n.......\\n...#...\\n...#...\\n\"}>\n");
     say_clips(&author);
     say_cast(&author);
     say_interactions(&author);
