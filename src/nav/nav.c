@@ -1,6 +1,7 @@
 /* Path planning: islands say whether, the search says which way, and the funnel pulls it taut. */
 #include "nav/nav.h"
 
+#include "nav/mesh_nav.h"
 #include "nav/reachable.h"
 #include "nav/taut.h"
 #include "world/overlay.h"
@@ -19,6 +20,7 @@ struct nav {
     struct islands islands;
     struct search search;
     struct taut taut;
+    struct mesh_nav mesh; /* its world is NULL on any other kind of level */
     /* The latest question: */
     struct spot from, to;
     bool leaves_door; /* `from` is then the way out of it */
@@ -44,6 +46,8 @@ static void prepare(void *context) {
 }
 
 enum status nav_refresh(struct nav *nav, struct error *error) {
+    if (nav->mesh.world && !world_floors(nav->world))
+        return error_no_memory(error);
     if (!nav->grid || nav->changes == changes_of(nav->world))
         return STATUS_OK;
     pool_release(&nav->pool);
@@ -56,6 +60,8 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
         return error_no_memory(error);
     made->world = world;
     made->grid = world_grid(world);
+    if (level_mesh(world_level(world)))
+        made->mesh = (struct mesh_nav){.pool = &made->pool, .world = world};
     if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
         return STATUS_OK;
     nav_destroy(made);
@@ -102,6 +108,8 @@ static void plan_on_grid(void *context) {
 enum status nav_plan(struct nav *nav, struct point from, struct point to, struct nav_path *path,
                      struct error *error) {
     *path = (struct nav_path){0};
+    if (nav->mesh.world)
+        return mesh_nav_plan(&nav->mesh, from, to, path, error);
     struct point *points = nav->line;
     size_t count = COUNT_OF(nav->line);
     if (nav->grid) {
@@ -142,6 +150,8 @@ static bool find_area(struct nav *nav, struct point from, struct point centre, i
 
 bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, int64_t within_mm,
                            struct point *at) {
+    if (nav->mesh.world)
+        return mesh_nearest_reachable(world_floors(nav->world), from, to, within_mm, at);
     *at = world_on_floor(nav->world, to) ? to : (struct point){to.x, 0, to.z};
     if (!nav->grid)
         return world_on_floor(nav->world, from);
@@ -155,6 +165,8 @@ bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, 
 
 bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
                           struct random *random, struct point *at) {
+    if (nav->mesh.world)
+        return mesh_random_reachable(world_floors(nav->world), from, within_mm, random, at);
     if (!nav->grid) {
         *at = level_random_around(from, within_mm ? within_mm : LEVEL_OPEN_GROUND_REACH_MM, random);
         return world_on_floor(nav->world, from);

@@ -8,6 +8,7 @@
 #include "base/fixed.h"
 #include "world/grid.h"
 #include "world/rays_scenery.h"
+#include "world/stride.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ struct level {
     struct grid grid;
     struct mesh mesh;
     struct facet_tree facets;
+    struct floors floors;
 };
 
 struct making {
@@ -77,6 +79,7 @@ static void make_mesh(void *context) {
     struct level *level = making->level;
     level->kind = LEVEL_MESH;
     mesh_copy(&level->pool, making->mesh, &level->mesh);
+    floors_find(&level->pool, &level->mesh, &level->floors);
     facet_tree_build(&level->pool, &level->mesh, &level->facets);
 }
 
@@ -90,6 +93,10 @@ const struct mesh *level_mesh(const struct level *level) {
 
 const struct facet_tree *level_facets(const struct level *level) {
     return level->kind == LEVEL_MESH ? &level->facets : NULL;
+}
+
+const struct floors *level_floors(const struct level *level) {
+    return level->kind == LEVEL_MESH ? &level->floors : NULL;
 }
 
 void level_encode(const struct level *level, struct bytes *out) {
@@ -137,6 +144,7 @@ static void decode(void *context) {
     if (encoded.size && encoded.data[0] == LEVEL_MESH) {
         level->kind = LEVEL_MESH;
         mesh_decode(&level->pool, (struct span){encoded.data + 1, encoded.size - 1}, &level->mesh);
+        floors_find(&level->pool, &level->mesh, &level->floors);
         facet_tree_build(&level->pool, &level->mesh, &level->facets);
         return;
     }
@@ -150,7 +158,21 @@ enum status level_decode(struct span encoded, struct level **level, struct error
     return make(decode, (struct making){.encoded = encoded}, level, error);
 }
 
+struct point level_floor_at(const struct level *level, int32_t x, int32_t z) {
+    return floors_lowest(level_floors(level), (struct point){x, 0, z});
+}
+
+struct point level_settle(const struct level *level, struct point at) {
+    const struct floors *floors = level_floors(level);
+    if (!floors)
+        return at;
+    struct point below = floors_below(floors, at);
+    return at.y - below.y <= level->mesh.walker.height_mm ? below : at;
+}
+
 bool level_on_floor(const struct level *level, struct point at) {
+    if (level->kind == LEVEL_MESH)
+        return floors_hold(&level->floors, at);
     struct spot spot;
     return level->kind == LEVEL_GRID ? grid_find_floor(&level->grid, at, &spot)
                                      : fixed_abs(at.y) <= OBSTACLES_TOLERANCE_MM;
@@ -167,6 +189,13 @@ bool level_in_wall(const struct level *level, struct point at) {
 bool level_random_floor(const struct level *level, struct random *random, struct point *at) {
     if (level->kind == LEVEL_GRID)
         return grid_random_floor(&level->grid, random, at);
+    if (level->kind == LEVEL_MESH) {
+        const struct floors *floors = &level->floors;
+        if (floors->patch_count)
+            *at = floors_below(floors,
+                               stance_random_on_island(floors, floors->main_island, random).at);
+        return floors->patch_count;
+    }
     *at = level_random_around((struct point){0}, LEVEL_OPEN_GROUND_REACH_MM, random);
     return true;
 }

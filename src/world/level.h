@@ -28,11 +28,16 @@ void level_destroy(struct level *level);
 void level_encode(const struct level *level, struct bytes *out);
 enum status level_decode(struct span encoded, struct level **level, struct error *error);
 
-/* Whether someone can stand there; a point within 2 mm of floor counts. */
+/* What a point of two numbers means: on a mesh the lowest floor there, and otherwise y = 0. */
+struct point level_floor_at(const struct level *level, int32_t x, int32_t z);
+/* On a mesh, puts a point that is a little above or below a floor on it. */
+struct point level_settle(const struct level *level, struct point at);
+/* Whether someone can stand there; a point within 2 mm of floor counts. For a mesh, see stride.h.
+ */
 bool level_on_floor(const struct level *level, struct point at);
 /* Whether a sound at this very point would be inside a wall or outside the level. */
 bool level_in_wall(const struct level *level, struct point at);
-/* Anywhere on the floor, evenly. False if there is none. */
+/* Anywhere on the floor, or on a mesh's main island, evenly. False if there is none. */
 bool level_random_floor(const struct level *level, struct random *random, struct point *at);
 /* Anywhere on open ground within reach of the centre, evenly. */
 struct point level_random_around(struct point centre, int64_t reach_mm, struct random *random);

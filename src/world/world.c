@@ -1,8 +1,10 @@
 /* A level as it is now: the shared geometry under one thread's own overlay of changes. */
 #include "world/world.h"
 
+#include "world/floors_now.h"
 #include "world/rays_scenery.h"
 #include "world/state.h"
+#include "world/stride.h"
 
 #include <stdlib.h>
 
@@ -19,6 +21,8 @@ enum status world_create(const struct level *level, struct world **world, struct
 }
 
 void world_destroy(struct world *world) {
+    if (world && world->floors)
+        pool_release(&world->floors->pool);
     if (world)
         pool_release(&world->pool);
     free(world);
@@ -37,6 +41,8 @@ bool world_in_wall(const struct world *world, struct point at) {
 }
 
 bool world_on_floor(const struct world *world, struct point at) {
+    if (world->floors)
+        return floors_hold(world_floors(world), at);
     struct spot spot;
     return world->grid ? grid_find_floor(world->grid, at, &spot) : level_on_floor(world->level, at);
 }
@@ -49,6 +55,8 @@ static bool is_clear_on(const struct grid *grid, struct point a, struct point b)
 }
 
 bool world_can_walk(const struct world *world, struct point a, struct point b) {
+    if (world->floors)
+        return floors_can_walk(world_floors(world), a, b);
     if (!world->grid)
         return world_on_floor(world, a) && world_on_floor(world, b);
     struct point exit;
@@ -61,6 +69,8 @@ bool world_can_walk(const struct world *world, struct point a, struct point b) {
 }
 
 struct point world_walk_towards(const struct world *world, struct point a, struct point b) {
+    if (world->floors)
+        return floors_walk_towards(world_floors(world), a, b);
     if (world_can_walk(world, a, b))
         return b;
     b.y = a.y;
@@ -88,6 +98,7 @@ struct point world_walk_towards(const struct world *world, struct point a, struc
 }
 
 struct point world_floor_below(const struct world *world, struct point at) {
-    (void)world; /* grids and open ground are flat */
+    if (world->floors)
+        return floors_below(world_floors(world), at);
     return (struct point){at.x, 0, at.z};
 }

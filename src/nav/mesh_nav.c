@@ -1,0 +1,225 @@
+/* A path on a mesh: a corridor is pulled taut, seen from above, and then laid on the floor. */
+#include "nav/mesh_nav.h"
+
+/* How far a path may be above or below the floor's cells: this part of the walker's height. */
+enum { SAG_PARTS = 12 };
+
+/* A point on each side of the edge, of which nearly always one is needless. */
+static void add_corner(struct mesh_nav *nav, const struct opening *opening, struct point at) {
+    VEC_PUSH(nav->pool, &nav->corners, stance_nearest(nav->floors, opening->from, at));
+    VEC_PUSH(nav->pool, &nav->corners, stance_nearest(nav->floors, opening->to, at));
+}
+
+/* The funnel algorithm. It compares only neighbouring openings' sides, so it holds on a spiral. */
+static void pull_taut(struct mesh_nav *nav) {
+    const struct opening *openings = nav->corridor.openings.items;
+    struct point corner = nav->start.at;
+    size_t left = 0;
+    size_t right = 0;
+    for (size_t i = 1; i < nav->corridor.openings.count; i++) {
+        bool past_left = point_side(corner, openings[left].left, openings[i].right) > 0;
+        bool past_right = point_side(corner, openings[right].right, openings[i].left) < 0;
+        if (past_left && past_right)
+            past_left = point_ground_distance(openings[left].left, openings[i].left) <
+                        point_ground_distance(openings[right].right, openings[i].right);
+        if (past_left || past_right) {
+            size_t turn = past_left ? left : right;
+            corner = past_left ? openings[turn].left : openings[turn].right;
+            add_corner(nav, &openings[turn], corner);
+            i = left = right = turn + 1;
+            continue;
+        }
+        if (point_side(corner, openings[left].left, openings[i].left) <= 0)
+            left = i;
+        if (point_side(corner, openings[right].right, openings[i].right) >= 0)
+            right = i;
+    }
+}
+
+/* The corridor can turn where two patches meet and nothing is in the way. */
+static void drop_needless_corners(struct mesh_nav *nav) {
+    struct stance *corners = nav->corners.items;
+    size_t kept = 1;
+    for (size_t i = 1; i < nav->corners.count; i++) {
+        while (kept > 1 && stride_reaches(nav->floors, corners[kept - 2], corners[i], 0))
+            kept--;
+        corners[kept++] = corners[i];
+    }
+    nav->corners.count = kept;
+}
+
+/* The furthest point from one stance towards another that a third sees, to within a cell. */
+static struct stance slide(const struct floors *floors, struct stance from, struct stance towards,
+                           struct stance seen_by) {
+    struct stance best = from;
+    int64_t whole = point_ground_distance(from.at, towards.at);
+    for (int64_t good = 0, bad = whole; bad - good > floors->cell_mm;) {
+        /* Most corners are tight, which one short try shows. */
+        int64_t gone = good ? (good + bad) / 2 : floors->cell_mm;
+        struct stride stride = {
+            .floors = floors, .here = from, .to = point_between(from.at, towards.at, gone, whole)};
+        while (stride_on(&stride))
+            continue;
+        if (stride_reaches(floors, seen_by, stride.here, 0) &&
+            stride_reaches(floors, stride.here, towards, 0)) {
+            best = stride.here;
+            good = gone;
+        } else {
+            bad = gone;
+        }
+    }
+    return best;
+}
+
+/* Moves a loose corner up against whatever is in the way. Returns whether any has moved. */
+static bool tighten_corners(struct mesh_nav *nav) {
+    struct stance *corners = nav->corners.items;
+    bool moved = false;
+    for (size_t i = 1; i + 1 < nav->corners.count; i++) {
+        struct point before = corners[i].at;
+        corners[i] = slide(nav->floors, corners[i], corners[i + 1], corners[i - 1]);
+        corners[i] = slide(nav->floors, corners[i], corners[i - 1], corners[i + 1]);
+        moved |= !point_equal(before, corners[i].at);
+    }
+    return moved;
+}
+
+static void measure_profile(struct mesh_nav *nav, struct stance from, struct stance to) {
+    const struct floors *floors = nav->floors;
+    struct stride stride = {.floors = floors, .here = from, .to = to.at, .slack_mm = 1};
+    nav->profile.count = 0;
+    for (bool more = true; more;) {
+        struct stance entry = stride.here;
+        more = stride_on(&stride);
+        int64_t samples = 1;
+        if (floors_patch(floors, entry.patch)->rises)
+            samples += point_ground_distance(entry.at, stride.here.at) / floors->cell_mm;
+        for (int64_t i = 0; i <= samples; i++) {
+            struct point at = point_between(entry.at, stride.here.at, i, samples);
+            VEC_PUSH(nav->pool, &nav->profile, stance_nearest(floors, entry.patch, at).at);
+        }
+    }
+    VEC_PUSH(nav->pool, &nav->profile, to.at);
+}
+
+/* The point between two of the profile that is furthest from their line, if too far; or `last`. */
+static size_t worst_between(const struct mesh_nav *nav, size_t first, size_t last) {
+    const struct point *profile = nav->profile.items;
+    struct point a = profile[first];
+    struct point b = profile[last];
+    size_t axis = fixed_abs(b.x - a.x) > fixed_abs(b.z - a.z) ? AXIS_X : AXIS_Z;
+    int64_t run = point_along(b, axis) - point_along(a, axis);
+    int64_t most = fixed_abs(run) * (nav->floors->mesh->walker.height_mm / SAG_PARTS);
+    size_t worst = last;
+    for (size_t i = first + 1; run && i < last; i++) {
+        int64_t gone = point_along(profile[i], axis) - point_along(a, axis);
+        int64_t off = fixed_abs((profile[i].y - a.y) * run - (b.y - a.y) * gone);
+        if (off > most) {
+            most = off;
+            worst = i;
+        }
+    }
+    return worst;
+}
+
+static void add_point(struct mesh_nav *nav, struct point at) {
+    if (!point_equal(nav->points.items[nav->points.count - 1], at))
+        VEC_PUSH(nav->pool, &nav->points, at);
+}
+
+/* Adds the points between two corners where the slope changes (Douglas and Peucker, 1973). */
+static void follow_floor(struct mesh_nav *nav, struct stance from, struct stance to) {
+    measure_profile(nav, from, to);
+    nav->pending.count = 0;
+    VEC_PUSH(nav->pool, &nav->pending, nav->profile.count - 1);
+    for (size_t first = 0; nav->pending.count;) {
+        size_t last = nav->pending.items[nav->pending.count - 1];
+        size_t worst = worst_between(nav, first, last);
+        if (worst != last) {
+            VEC_PUSH(nav->pool, &nav->pending, worst);
+            continue;
+        }
+        first = last;
+        if (--nav->pending.count)
+            add_point(nav, nav->profile.items[last]);
+    }
+}
+
+/* For an end on the fringe: whether it can be walked to straight from the corner beyond its own,
+ * which then moves onto that line. */
+static bool cut_across_fringe(const struct mesh_nav *nav, struct point end, struct stance *own,
+                              struct stance beyond) {
+    struct stance entry;
+    if (stance_is_at(*own, end))
+        return true;
+    if (!stance_towards(nav->floors, end, beyond.at, &entry) ||
+        !stride_reaches(nav->floors, entry, beyond, 0))
+        return false;
+    *own = entry;
+    return true;
+}
+
+static void find_corners(struct mesh_nav *nav) {
+    nav->corners.count = 0;
+    VEC_PUSH(nav->pool, &nav->corners, nav->start);
+    if (!stride_reaches(nav->floors, nav->start, nav->goal, 0)) {
+        nav->corridor.pool = nav->pool;
+        nav->corridor.level = level_floors(world_level(nav->world));
+        corridor_find(&nav->corridor, nav->floors, nav->start, nav->goal);
+        pull_taut(nav);
+    }
+    VEC_PUSH(nav->pool, &nav->corners, nav->goal);
+    drop_needless_corners(nav);
+    if (tighten_corners(nav))
+        drop_needless_corners(nav);
+}
+
+static void lay_corners(struct mesh_nav *nav) {
+    struct stance *corners = nav->corners.items;
+    size_t last = nav->corners.count - 1;
+    if (!cut_across_fringe(nav, nav->from, &corners[0], corners[1]))
+        add_point(nav, corners[0].at);
+    bool straight_to_end = cut_across_fringe(nav, nav->to, &corners[last], corners[last - 1]);
+    for (size_t i = 1; i <= last; i++) {
+        follow_floor(nav, corners[i - 1], corners[i]);
+        if (i < last || !straight_to_end)
+            add_point(nav, corners[i].at);
+    }
+}
+
+static void plan(void *context) {
+    struct mesh_nav *nav = context;
+    const struct floors *floors = nav->floors;
+    struct stance from;
+    struct stance to;
+    nav->points.count = 0;
+    VEC_PUSH(nav->pool, &nav->points, nav->from);
+    bool on_fringe = !stance_is_at(nav->start, nav->from) || !stance_is_at(nav->goal, nav->to);
+    if (!on_fringe || !floors_can_walk(floors, nav->from, nav->to)) {
+        find_corners(nav);
+        lay_corners(nav);
+    } else if (point_ground_distance(nav->from, nav->to) > floors->reach_mm) {
+        bool entered = stance_towards(floors, nav->from, nav->to, &from);
+        bool left = stance_towards(floors, nav->to, nav->from, &to);
+        follow_floor(nav, entered ? from : nav->start, left ? to : nav->goal);
+    }
+    VEC_PUSH(nav->pool, &nav->points, nav->to);
+}
+
+enum status mesh_nav_plan(struct mesh_nav *nav, struct point from, struct point to,
+                          struct nav_path *path, struct error *error) {
+    const struct floors *floors = nav->floors = world_floors(nav->world);
+    if (!floors)
+        return error_no_memory(error);
+    if (!stance_find(floors, from, &nav->start) || !stance_find(floors, to, &nav->goal) ||
+        floors_island(floors, nav->start.patch) != floors_island(floors, nav->goal.patch))
+        return STATUS_OK;
+    nav->from = floors_below(floors, from);
+    nav->to = floors_below(floors, to);
+    if (pool_run(nav->pool, plan, nav, error) != STATUS_OK)
+        return error->status;
+    path->found = true;
+    path->points = (struct points){nav->points.items, nav->points.count};
+    path->grid_length_mm = path->length_mm = points_length(path->points);
+    return STATUS_OK;
+}
