@@ -113,10 +113,27 @@ static void muffle(struct audio *audio, const struct cue *played) {
     record_put(&audio->written, RECORD_AUDIO, &cue);
 }
 
+static void change_door(struct audio *audio, const struct cue *cue) {
+    const struct door_def *def = map_get_text(&audio->content->door_names, cue->door);
+    world_set_door(audio->world, def->number,
+                   (struct door){cue->open.value, cue->locked.value, def->start.transmission});
+    audio->hedgehog.current = false;
+}
+
+static void demolish(struct audio *audio, const struct cue *cue) {
+    struct demolition demolition = {cue->at.value, cue->radius_mm};
+    require(audio, world_demolish(audio->world, demolition, &audio->failure));
+    audio->hedgehog.current = false;
+}
+
 static void obey(struct audio *audio, const struct cue *cue) {
     step_until(audio, cue->at_us);
     if (cue->kind == CUE_SOUND)
         muffle(audio, cue);
+    else if (cue->kind == CUE_DOOR)
+        change_door(audio, cue);
+    else if (cue->kind == CUE_DEMOLISH)
+        demolish(audio, cue);
     else
         tracker_obey(&audio->tracker, cue);
 }

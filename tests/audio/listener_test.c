@@ -106,6 +106,30 @@ TEST_EACH(a_sound_is_muffled_by_what_stands_between, COUNT_OF(mufflings)) {
     release(&heard);
 }
 
+TEST(doors_and_demolitions_change_what_is_heard_and_felt) {
+    struct heard heard;
+    listen_in(&heard, ".#.\\n.+.\\n.#.", "0.5, 1.5", "");
+    struct point beyond = {2500, 0, 1500};
+    struct audio_cue before;
+    struct audio_cue after;
+    ck_assert_int_eq(knock_at(&heard, 0, beyond).muffling.value, 500);
+    ck_assert_int_eq(play_until(&heard, SECOND_US, AUDIO_SPACE, &before), 1);
+    give(&heard, (struct cue){.kind = CUE_DOOR,
+                              .at_us = SECOND_US,
+                              .door = "door_1",
+                              .open = SOME_INT(true),
+                              .locked = SOME_INT(false)});
+    ck_assert_int_eq(knock_at(&heard, SECOND_US, beyond).muffling.value, 0);
+    ck_assert_int_eq(play_until(&heard, 2 * SECOND_US, AUDIO_SPACE, &after), 1);
+    ck_assert_int_gt(after.horizontal_mm.value, before.horizontal_mm.value);
+
+    struct point corner = {1500, 0, 500};
+    give(&heard,
+         (struct cue){.kind = CUE_DEMOLISH, .at_us = 2 * SECOND_US, .at = SOME_POINT(corner)});
+    ck_assert_int_eq(knock_at(&heard, 2 * SECOND_US, corner).path_mm.value, 1414);
+    release(&heard);
+}
+
 TEST(the_ears_go_where_the_cues_take_them) {
     struct heard heard;
     listen_in(&heard, NULL, "0, 0", "");
