@@ -71,6 +71,13 @@ static void print_json(struct output *out, const struct picture *picture, const 
         put_portrait(&json, picture->portraits.items[i], doing);
         output_drain(out, &json);
     }
+    bytes_append_text(&json, "},\"doors\":{");
+    for (size_t i = 0; i < picture->doors.count; i++) {
+        const struct pictured_door *door = picture->doors.items[i];
+        put_key(&json, door->name, i == 0);
+        bytes_printf(&json, "{\"open\":%s,\"locked\":%s}", door->open ? "true" : "false",
+                     door->locked ? "true" : "false");
+    }
     bytes_append_text(&json, "}}\n");
     output_drain(out, &json);
     bytes_release(&json);
@@ -99,6 +106,22 @@ static void add_row(struct rows *rows, const struct portrait *portrait, struct b
     add_cell(rows, text);
 }
 
+static void print_doors(struct output *out, const struct picture *picture) {
+    struct rows rows;
+    output_text(out, "\n");
+    rows_begin(&rows, out, ROWS_TABLE);
+    rows_column(&rows, "door");
+    rows_column(&rows, "state");
+    for (size_t i = 0; i < picture->doors.count; i++) {
+        static const char *const states[2][2] = {{"closed", "closed, locked"},
+                                                 {"open", "open, locked"}};
+        const struct pictured_door *door = picture->doors.items[i];
+        rows_text(&rows, door->name);
+        rows_text(&rows, states[door->open][door->locked]);
+    }
+    rows_end(&rows);
+}
+
 static void print_table(struct output *out, const struct picture *picture, const char *doing) {
     const char *const columns[] = {"entity", "at", "facing", "to", "parent", doing, "vars"};
     char time[TIMES_TEXT_SIZE];
@@ -113,6 +136,8 @@ static void print_table(struct output *out, const struct picture *picture, const
         add_row(&rows, picture->portraits.items[i], &text);
     rows_end(&rows);
     bytes_release(&text);
+    if (picture->doors.count)
+        print_doors(out, picture);
 }
 
 static enum status keep_only(struct picture *picture, const char *name, struct error *error) {
@@ -121,6 +146,7 @@ static enum status keep_only(struct picture *picture, const char *name, struct e
         if (strcmp(picture->portraits.items[i]->name, name) == 0) {
             picture->portraits.items[0] = picture->portraits.items[i];
             picture->portraits.count = 1;
+            picture->doors.count = 0;
             return STATUS_OK;
         }
         nearest_offer(&nearest, picture->portraits.items[i]->name);

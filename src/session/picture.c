@@ -62,6 +62,24 @@ static void follow(struct portrait *portrait, const struct course *course, int64
     portrait->bound_for = SOME_POINT(course_position(course, NEVER_US));
 }
 
+void picture_set_door(struct picture *picture, struct pictured_door door) {
+    if (!door.name)
+        pool_fail(&picture->pool, STATUS_DAMAGED, "the recording speaks of a door with no name");
+    struct pictured_door *kept = map_get_text(&picture->doors_by_name, door.name);
+    if (!kept) {
+        kept = POOL_NEW(&picture->pool, struct pictured_door);
+        kept->name = pool_copy_text(&picture->pool, door.name);
+        map_put_text(&picture->pool, &picture->doors_by_name, kept->name, kept);
+        VEC_PUSH(&picture->pool, &picture->doors, kept);
+    }
+    *kept = (struct pictured_door){kept->name, door.open, door.locked};
+}
+
+static int doors_by_name(const void *a, const void *b) {
+    return strcmp((*(struct pictured_door *const *)a)->name,
+                  (*(struct pictured_door *const *)b)->name);
+}
+
 static int portraits_by_name(const void *a, const void *b) {
     return strcmp((*(struct portrait *const *)a)->name, (*(struct portrait *const *)b)->name);
 }
@@ -90,6 +108,9 @@ void picture_finish(struct picture *picture) {
             picture->portraits.items[kept++] = portrait;
     }
     picture->portraits.count = kept;
+    if (picture->doors.count)
+        qsort(picture->doors.items, picture->doors.count, sizeof(struct pictured_door *),
+              doors_by_name);
     if (kept)
         qsort(picture->portraits.items, kept, sizeof(struct portrait *), portraits_by_name);
 }
@@ -155,12 +176,17 @@ static void draw_wait(struct sitting *sitting, const struct ledger_row *row) {
         VEC_PUSH(&sitting->picture->pool, &portrait->doing, name);
 }
 
+static void draw_door(struct sitting *sitting, const struct ledger_row *row) {
+    struct door_fields fields;
+    decode(sitting, row, &fields);
+    picture_set_door(sitting->picture,
+                     (struct pictured_door){row->key.entity, fields.open, fields.locked});
+}
+
 static void draw(void *context) {
     static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_row *) = {
-        [TABLE_ENTITIES] = draw_entity,
-        [TABLE_VARS] = draw_var,
-        [TABLE_ROUTES] = draw_route,
-        [TABLE_WAITS] = draw_wait,
+        [TABLE_ENTITIES] = draw_entity, [TABLE_VARS] = draw_var,   [TABLE_ROUTES] = draw_route,
+        [TABLE_WAITS] = draw_wait,      [TABLE_DOORS] = draw_door,
     };
     struct sitting *sitting = context;
     for (int64_t table = 0; table < TABLE_COUNT; table++) {

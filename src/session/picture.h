@@ -18,10 +18,16 @@ struct portrait {
     VEC(const char *) doing; /* as decided, the interactions that hold it; as shown, its clips */
 };
 
+struct pictured_door {
+    const char *name;
+    bool open, locked;
+};
+
 struct picture {
     int64_t tick, at_us;
-    VEC(struct portrait *) portraits; /* those that exist, by name */
-    struct map by_name;
+    VEC(struct portrait *) portraits;  /* those that exist, by name */
+    VEC(struct pictured_door *) doors; /* by name */
+    struct map by_name, doors_by_name;
     struct pool pool;
 };
 
@@ -41,6 +47,7 @@ enum status picture_begin(struct log_reader *reader, int64_t tick, struct pictur
                           struct error *error);
 struct portrait *picture_portrait(struct picture *picture, const char *name);
 void picture_set_var(struct picture *picture, struct portrait *portrait, const struct var *var);
+void picture_set_door(struct picture *picture, struct pictured_door door);
 /* Puts what is carried where its carrier is, and sorts. */
 void picture_finish(struct picture *picture);
 

@@ -54,6 +54,9 @@ static void end_clip(struct stage *stage, struct motion *motion, const struct cu
 }
 
 static void obey(struct stage *stage, const struct cue *cue) {
+    if (cue->kind == CUE_DOOR)
+        picture_set_door(stage->picture, (struct pictured_door){cue->door, cue->open.value != 0,
+                                                                cue->locked.value != 0});
     struct tracked *tracked = tracker_obey(&stage->tracker, cue);
     if (!tracked)
         return;

@@ -40,6 +40,20 @@ TEST(state_is_the_world_at_the_end_of_a_tick_as_decided_or_as_shown) {
                      "wave");
 }
 
+TEST(state_has_the_doors_as_decided_and_as_shown) {
+    struct process run = TROUPE(
+        "run",
+        scratch_write("door.yaml",
+                      "troupe: 1\nduration: 3\nlevel: {text: .+.}\n"
+                      "script: [{at: 1, door: door_1, open: true}]\nstalls: [{at: 1, for: 1}]\n"));
+    REQUIRE_EXIT(run, 0);
+    json_t *decided = sessions_json(TROUPE("state", "1", "--at", "1.5", "--json"));
+    json_t *shown = sessions_json(TROUPE("state", "1", "--at", "1.5", "--rendered", "--json"));
+    ck_assert(json_is_true(sessions_at(decided, "doors/door_1/open")));
+    ck_assert(json_is_false(sessions_at(shown, "doors/door_1/open")));
+    REQUIRE_CONTAINS(TROUPE("state", "1", "--rendered").out, "door_1  open");
+}
+
 TEST(state_refuses_what_is_not_there) {
     record_errand();
     struct process state = TROUPE("state", "1", "--tick", "300");
