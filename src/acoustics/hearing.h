@@ -7,7 +7,7 @@
 /* The version is raised whenever a release changes an answer on purpose. */
 enum { HEARING_VERSION = 1, HEARING_EAR_HEIGHT_MM = 1600 };
 
-enum { HEARING_DEFAULT_BUDGET = 16 << 20 };
+enum { HEARING_DEFAULT_BUDGET = 16000000 };
 
 struct hearing;
 struct site;
@@ -35,7 +35,7 @@ struct hearing_check {
 enum status hearing_create(const struct world *world, struct hearing **hearing,
                            struct error *error);
 void hearing_destroy(struct hearing *hearing);
-/* Before the first question. */
+/* It counts only before the first question. */
 void hearing_stream_from(struct hearing *hearing, struct sector_source source);
 size_t hearing_resident_bytes(const struct hearing *hearing);
 

@@ -11,7 +11,8 @@ enum {
     CLEARANCE_MM = 3, /* from an edge, so that rounding does not put a bend behind it */
     LEAST_SAVING_MM = 4,
     HALVINGS = 4,
-    UNIT = 1 << 16,
+    RIM_TANGENT_MM = 200,
+    UNIT = 1 << 24,
     PARALLEL_SLACK = UNIT / 50,
 };
 
@@ -49,20 +50,65 @@ static struct point moved(struct point at, struct vector unit, int64_t by_mm) {
                       at.z + fixed_div_floor(unit.z * by_mm + UNIT / 2, UNIT));
 }
 
+static int64_t along(struct vector unit, struct point from, struct point to) {
+    return vector_dot(unit, vector_between(from, to)) / UNIT;
+}
+
+static int64_t across(struct vector unit, struct point from, struct point to) {
+    return point_distance(moved(from, unit, along(unit, from, to)), to);
+}
+
+/* Notes where a hole's rim is on the line in which a wall cuts the swept plane. */
+static void note_rim(const struct sweeping *sweeping, const struct facet *wall,
+                     const struct point cut[2], struct demolition hole) {
+    struct pull *pull = sweeping->pull;
+    struct vector way = unit_along(vector_between(cut[0], cut[1]));
+    int64_t middle_mm = along(way, cut[0], hole.at);
+    int64_t apart_mm = across(way, cut[0], hole.at);
+    int64_t radius_mm = fixed_min(hole.radius_mm, INT32_MAX) + CLEARANCE_MM / 2 + 1;
+    if (apart_mm >= radius_mm)
+        return;
+    int64_t half_mm = fixed_sqrt((uint64_t)(radius_mm * radius_mm - apart_mm * apart_mm));
+    for (int64_t side = -1; side <= 1; side += 2) {
+        int64_t from_mm = middle_mm + side * half_mm;
+        struct point at = moved(cut[0], way, from_mm);
+        struct vector tangent =
+            unit_along(vector_cross(vector_shortened(wall->normal), vector_between(hole.at, at)));
+        if (from_mm < 0 || from_mm > along(way, cut[0], cut[1]) ||
+            scenery_in_hole(pull->scenery, at))
+            continue;
+        struct bend snag = {
+            moved(at, way, -side * CLEARANCE_MM),
+            {moved(at, tangent, -RIM_TANGENT_MM), moved(at, tangent, RIM_TANGENT_MM)}};
+        if (facet_is_crossed(&sweeping->swept, snag.edge[0], snag.edge[1]))
+            VEC_PUSH(pull->pool, &pull->snags, snag);
+    }
+}
+
 static bool note_snags(void *context, const struct facet *facet) {
     const struct sweeping *sweeping = context;
+    const struct facet *swept = &sweeping->swept;
     struct pull *pull = sweeping->pull;
-    if (facet->door && !pull->avoids(pull->context, facet->door))
+    size_t hole_count = facet->is_wall ? pull->scenery->holes.count : 0;
+    bool faces[3];
+    for (size_t i = 0; i < 3; i++)
+        faces[i] = facet_is_facing(swept, facet->corners[i]);
+    if ((faces[0] == faces[1] && faces[1] == faces[2]) ||
+        (facet->door && !pull->avoids(pull->context, facet->door)))
         return false;
-    for (size_t i = 0; i < 3; i++) {
+    struct point cut[2] = {{0}};
+    for (size_t i = 0, count = 0; i < 3; i++) {
         struct point from = facet->corners[i];
         struct point to = facet->corners[(i + 1) % 3];
-        if (!facet_is_crossed(&sweeping->swept, from, to))
+        bool pierces = faces[i] != faces[(i + 1) % 3] && facet_is_crossed(swept, from, to);
+        if (faces[i] == faces[(i + 1) % 3] || (!pierces && !hole_count))
             continue;
-        struct point at = facet_crossing(&sweeping->swept, from, to);
-        if (!facet->is_wall || !scenery_in_hole(pull->scenery, at))
+        struct point at = cut[count++] = facet_crossing(swept, from, to);
+        if (pierces && !(hole_count && scenery_in_hole(pull->scenery, at)))
             VEC_PUSH(pull->pool, &pull->snags, (struct bend){at, {from, to}});
     }
+    for (size_t i = 0; i < hole_count; i++)
+        note_rim(sweeping, facet, cut, pull->scenery->holes.items[i]);
     return false;
 }
 
@@ -71,11 +117,11 @@ static struct vector outwards(const struct facet *swept, struct point from, stru
     return unit_along(vector_cross(vector_shortened(swept->normal), vector_between(to, from)));
 }
 
-/* Of the snags more than `least_mm` beyond a chord, the farthest; or NULL. */
+/* The snag that is farthest beyond a chord, by more than rounding; or NULL. */
 static const struct bend *farthest_snag(const struct pull *pull, struct point from,
-                                        struct vector out, int64_t least_mm) {
+                                        struct vector out) {
     const struct bend *farthest = NULL;
-    int64_t most = least_mm * UNIT;
+    int64_t most = UNIT;
     for (size_t i = 0; i < pull->snags.count; i++) {
         int64_t beyond = vector_dot(out, vector_between(from, pull->snags.items[i].at));
         if (beyond > most) {
@@ -86,15 +132,62 @@ static const struct bend *farthest_snag(const struct pull *pull, struct point fr
     return farthest;
 }
 
+/* Of the snags that lie on a chord, the nearest to one end, which cannot be lifted clear of it. */
+static const struct bend *grazed_snag(const struct pull *pull, struct point fixed,
+                                      struct point other, struct vector out) {
+    const struct bend *nearest = NULL;
+    uint64_t chord_squared = point_distance_squared(fixed, other);
+    uint64_t least = chord_squared;
+    for (size_t i = 0; i < pull->snags.count; i++) {
+        struct point at = pull->snags.items[i].at;
+        if (vector_dot(out, vector_between(fixed, at)) > -UNIT &&
+            point_distance_squared(fixed, at) < least &&
+            point_distance_squared(other, at) < chord_squared) {
+            least = point_distance_squared(fixed, at);
+            nearest = &pull->snags.items[i];
+        }
+    }
+    return nearest;
+}
+
+static void drop_snags_near(struct pull *pull, struct point at) {
+    size_t kept = 0;
+    for (size_t i = 0; i < pull->snags.count; i++)
+        if (point_distance_squared(at, pull->snags.items[i].at) >
+            (uint64_t)CLEARANCE_MM * CLEARANCE_MM)
+            pull->snags.items[kept++] = pull->snags.items[i];
+    pull->snags.count = kept;
+}
+
+/* Moves the hull's bends, from `first` on, out from both of the lines that meet at each. */
+static void lift_hull(bend_list *way, size_t first, const struct facet *swept) {
+    struct point from = swept->corners[0];
+    for (size_t i = first; i < way->count; i++) {
+        struct point at = way->items[i].at;
+        struct vector in = outwards(swept, from, at);
+        struct vector on =
+            outwards(swept, at, i + 1 < way->count ? way->items[i + 1].at : swept->corners[2]);
+        struct vector back = unit_along(vector_between(at, swept->corners[1]));
+        struct vector out = {in.x + on.x + back.x, in.y + on.y + back.y, in.z + on.z + back.z};
+        way->items[i].at = moved(at, out, CLEARANCE_MM);
+        from = at;
+    }
+}
+
 /* Appends the hull of the snags to `spare`, by splitting chords until none is beyond any. */
 static void add_hull(struct pull *pull, const struct facet *swept) {
     bend_list *way = &pull->spare;
     size_t first = way->count;
-    for (size_t i = first; i <= way->count && way->count - first < pull->snags.count;) {
+    for (size_t i = first; i <= way->count && pull->snags.count;) {
         struct point from = way->items[i - 1].at;
         struct point to = i < way->count ? way->items[i].at : swept->corners[2];
-        const struct bend *snag = farthest_snag(pull, from, outwards(swept, from, to),
-                                                way->count == first ? -CLEARANCE_MM : 1);
+        struct vector out = outwards(swept, from, to);
+        const struct bend *snag = farthest_snag(pull, from, out);
+        bool is_done = !snag;
+        if (is_done && i == first)
+            snag = grazed_snag(pull, from, to, out);
+        else if (is_done && i == way->count)
+            snag = grazed_snag(pull, to, from, out);
         if (!snag) {
             i++;
             continue;
@@ -103,13 +196,10 @@ static void add_hull(struct pull *pull, const struct facet *swept) {
         for (size_t later = way->count - 1; later > i; later--)
             way->items[later] = way->items[later - 1];
         way->items[i] = *snag;
+        drop_snags_near(pull, snag->at);
+        i += is_done ? 2 : 0;
     }
-    struct vector out = outwards(swept, swept->corners[0], swept->corners[2]);
-    for (struct bend *bend = way->items + first; bend < way->items + way->count; bend++) {
-        struct vector back = unit_along(vector_between(bend->at, swept->corners[1]));
-        bend->at = moved(bend->at, (struct vector){out.x + back.x, out.y + back.y, out.z + back.z},
-                         CLEARANCE_MM);
-    }
+    lift_hull(way, first, swept);
 }
 
 static bool is_clear_on(const struct pull *pull, size_t first, struct point end) {
@@ -120,7 +210,7 @@ static bool is_clear_on(const struct pull *pull, size_t first, struct point end)
     return true;
 }
 
-/* For where no edge shows the way, as at the rim of a demolition. */
+/* For where the hull is not clear, as when a line already goes through something slender. */
 static struct point eased(const struct pull *pull, const struct point corners[3]) {
     int64_t before = point_distance(corners[0], corners[1]);
     struct point aim = point_between(corners[0], corners[2], before,
@@ -180,14 +270,6 @@ static bool let_all_go(struct pull *pull) {
 static struct vector rail_of(const struct bend *bend) {
     struct vector edge = vector_between(bend->edge[0], bend->edge[1]);
     return edge.x || edge.z ? unit_along(edge) : (struct vector){0, UNIT, 0};
-}
-
-static int64_t along(struct vector rail, struct point from, struct point to) {
-    return vector_dot(rail, vector_between(from, to)) / UNIT;
-}
-
-static int64_t across(struct vector rail, struct point from, struct point to) {
-    return point_distance(moved(from, rail, along(rail, from, to)), to);
 }
 
 /* Slides the bends between the first and the last, as far as they are free to. */

@@ -22,6 +22,7 @@
     ROW(delete) \
     ROW(path) \
     ROW(hear) \
+    ROW(bake) \
     /* end */
 /* clang-format on */
 

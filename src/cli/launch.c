@@ -66,12 +66,27 @@ static void print_result(struct cli *cli, const struct session_def *def,
                   result->ops, hash);
 }
 
+/* A real clock cannot wait for a sector to be baked, so then they all are first. */
+static enum status prepare_hearing(const struct cli *cli, struct session_def *def,
+                                   struct bake_cache *cache, struct error *error) {
+    if (acoustic_options_read(cli, cache, &def->sectors, error))
+        return error->status;
+    if (def->mode != SESSION_REALTIME || !def->sectors.load)
+        return STATUS_OK;
+    struct bake_result result;
+    return acoustic_options_bake((struct bake_def){.level = def->content->level, .cache = cache},
+                                 &result, error);
+}
+
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {
     struct tick_progress progress = {.verb = "running", .tick_rate = def.content->tick_rate};
     def.label = cli_text(cli, "--label");
     def.log_path = cli_text(cli, "--log");
     def.progress = launch_progress(&progress);
     if (def.log_path && cli_check_target(cli, def.log_path, error))
+        return error->status;
+    struct bake_cache cache;
+    if (prepare_hearing(cli, &def, &cache, error))
         return error->status;
     if (!cli_has(cli, "--no-db") &&
         store_open(cli_text(cli, "--db"), STORE_CREATE, &def.store, error))

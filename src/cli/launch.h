@@ -2,7 +2,7 @@
 #ifndef TROUPE_CLI_LAUNCH_H
 #define TROUPE_CLI_LAUNCH_H
 
-#include "cli/cli.h"
+#include "cli/acoustic_options.h"
 #include "cli/terminal.h"
 #include "session/session.h"
 

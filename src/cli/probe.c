@@ -52,11 +52,14 @@ static enum status check_options(const struct cli *cli, struct error *error) {
 
 static enum status load(struct probe *probe, int64_t height_mm, struct error *error) {
     const struct cli *cli = probe->cli;
-    if (check_options(cli, error) != STATUS_OK ||
+    bool takes_pairs = cli_option_row(cli->command, "--pairs") >= 0;
+    if ((takes_pairs && check_options(cli, error) != STATUS_OK) ||
         load_level(probe, cli->operands[0], error) != STATUS_OK ||
         (probe->content ? content_make_world(probe->content, &probe->world, error)
                         : world_create(probe->level, &probe->world, error)) != STATUS_OK)
         return error->status;
+    if (!takes_pairs)
+        return STATUS_OK;
     const char *const ends[] = {cli_text(cli, "--from"), cli_text(cli, "--to")};
     if (ends[0])
         return pairs_of_ends(end_options, ends, height_mm, &probe->pairs, error);

@@ -17,6 +17,8 @@
 struct replays {
     struct cli *cli;
     struct content *edited;
+    struct bake_cache cache;
+    struct sector_source sectors;
     bool many;
     struct junit junit;
     json_t *results; /* for --json, if there are many */
@@ -43,7 +45,8 @@ static enum status replay(struct replays *replays, const char *operand,
         return error->status;
     struct tick_progress progress = {
         .verb = "replaying", .tick_rate = log_reader_preamble(recording.reader)->header.tick_rate};
-    struct replay_def def = {recording.reader, replays->edited, launch_progress(&progress)};
+    struct replay_def def = {recording.reader, replays->edited, launch_progress(&progress),
+                             replays->sectors};
     enum status status = replay_run(&def, result, error);
     progress_clear(&progress.line);
     *opened = !status || status == STATUS_DAMAGED;
@@ -201,7 +204,8 @@ static enum status run(struct cli *cli, struct error *error) {
                               .junit.suite = "troupe.replay"};
     const char *junit = cli_text(cli, "--junit");
     const char *scenario = cli_text(cli, "--scenario");
-    if ((junit && cli_check_target(cli, junit, error)) ||
+    if (acoustic_options_read(cli, &replays.cache, &replays.sectors, error) ||
+        (junit && cli_check_target(cli, junit, error)) ||
         (scenario && content_load(scenario, &replays.edited, error)))
         return error->status;
     if (replays.many && cli_has(cli, "--json"))
@@ -238,6 +242,8 @@ const struct cli_command cli_replay_command = {
                  NULL},
                 {"--junit", "FILE", "also write the results as JUnit XML", NULL, NULL},
                 CLI_OPTION_DB,
+                CLI_OPTION_CACHE,
+                CLI_OPTION_ACOUSTIC_BUDGET,
                 CLI_OPTION_JSON,
                 CLI_OPTION_OUTPUT},
     .least_operands = 1,

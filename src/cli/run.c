@@ -48,6 +48,8 @@ const struct cli_command cli_run_command = {
                 CLI_OPTION_LOG,
                 CLI_OPTION_DB,
                 CLI_OPTION_NO_DB,
+                CLI_OPTION_CACHE,
+                CLI_OPTION_ACOUSTIC_BUDGET,
                 CLI_OPTION_JSON,
                 CLI_OPTION_OUTPUT},
     .least_operands = 1,

@@ -9,7 +9,7 @@
 enum { MARKS_A_SECOND = 4 };
 
 static struct sim_def sim_def_of(const struct session_def *def) {
-    return (struct sim_def){def->content, def->seed, def->oracle};
+    return (struct sim_def){def->content, def->seed, def->oracle, def->sectors};
 }
 
 enum status decider_start(struct decider *decider, const struct session_def *def,

@@ -257,6 +257,7 @@ static enum status run(struct replay *replay, struct error *error) {
         return report_tick_rate(replay, error);
     replay->session = (struct session_def){
         .content = edited ? edited : replay->recorded,
+        .sectors = replay->def->sectors,
         /* The run may have been given a seed of its own, which stands unless the edit is to it. */
         .seed = edited && edited->seed != replay->recorded->seed ? edited->seed : header->seed,
         .oracle = answers_oracle(&replay->answers, header->paths < NAV_VERSION,

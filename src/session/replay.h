@@ -11,6 +11,7 @@ struct replay_def {
      */
     const struct content *edited;
     struct session_progress progress;
+    struct sector_source sectors;
 };
 
 struct replay_result {

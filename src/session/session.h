@@ -29,6 +29,8 @@ struct session_def {
     enum session_mode mode;
     const struct past *parent; /* a fork lives that again before it goes its own way */
 
+    struct sector_source sectors;
+
     const char *scenario, *label;
     const char *log_path;
     struct store *store;

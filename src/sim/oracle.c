@@ -41,6 +41,7 @@ static enum status hear(void *context, struct point source, struct hearing_check
     struct planners *planners = context;
     if (!planners->hearing && hearing_create(planners->world, &planners->hearing, error))
         return error->status;
+    hearing_stream_from(planners->hearing, planners->sectors);
     return hearing_answer(planners->hearing, source, checks, count, error);
 }
 
@@ -53,5 +54,5 @@ void planners_release(struct planners *planners) {
         nav_destroy(planners->nav);
     if (planners->hearing)
         hearing_destroy(planners->hearing);
-    *planners = (struct planners){.world = planners->world};
+    *planners = (struct planners){.world = planners->world, .sectors = planners->sectors};
 }

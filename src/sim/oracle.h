@@ -26,6 +26,7 @@ struct oracle {
 /* The real answers. Set `world` and zero the rest: each search is built when first needed. */
 struct planners {
     const struct world *world;
+    struct sector_source sectors; /* may be set too */
     struct nav *nav;
     struct hearing *hearing;
 };

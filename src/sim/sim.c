@@ -20,6 +20,7 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
         return error->status;
     }
     made->planners.world = made->world;
+    made->planners.sectors = def->sectors;
     struct oracle real = oracle_from_planners(&made->planners);
     made->paths = def->oracle.path ? def->oracle : real;
     made->hearing = def->oracle.hear ? def->oracle : real;

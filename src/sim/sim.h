@@ -18,6 +18,7 @@ struct sim_def {
     const struct content *content; /* must outlive the simulation */
     uint64_t seed;
     struct oracle oracle; /* a function left NULL gives the real answers */
+    struct sector_source sectors;
 };
 
 struct sim_input {

@@ -114,8 +114,8 @@ static int go_on_from_snapshot(const char *const *arguments) {
     struct decider decider = {.def = &def};
     struct bytes hashes = {0};
     struct error error;
-    if (sim_restore(&(struct sim_def){content, def.seed, {0}}, scratch_read_bytes(arguments[0]),
-                    &decider.sim, &error))
+    if (sim_restore(&(struct sim_def){.content = content, .seed = def.seed},
+                    scratch_read_bytes(arguments[0]), &decider.sim, &error))
         return 1;
     int64_t done = sim_summary(decider.sim).ticks;
     while (decider.next_script < content->script.count &&

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -48,7 +49,8 @@ struct process program_fork(int (*body)(const char *const *arguments),
         return program;
     /* A test that fails leaves no program running. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    bool ready = chdir(scratch_folder()) == 0 && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
+    bool ready = setenv("XDG_CACHE_HOME", scratch_path(".cache"), 1) == 0 &&
+                 chdir(scratch_folder()) == 0 && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
                  redirect(STDOUT_FILENO, program.out_path, O_WRONLY) &&
                  redirect(STDERR_FILENO, program.err_path, O_WRONLY);
     _exit(ready ? body(arguments) : CANNOT_START);

@@ -1,0 +1,227 @@
+/* A noise with 32 listeners on the acoustic graph, beside an exact flood of the same voxels; and
+ * how often the graph agrees with exact shortest ways. The levels are rooms, square and turned.
+ *
+ * Packages: check
+ * Libraries: -lcheck_pic -lsubunit
+ * Sources: tests/acoustics/rooms.c tests/world/built.c
+ */
+#include "acoustics/rooms.h"
+#include "base/heap.h"
+#include "support/timing.h"
+#include "world/voxel.h"
+
+#include <stdio.h>
+
+enum { NOISES = 16, LISTENERS = 32, STEPS = 27, SIDE_CELLS = 600, COMPARED_LEVELS = 12 };
+
+static const struct {
+    int64_t range_mm;
+    double least_ratio;
+} targets[] = {{20000, 15}, {40000, 20}};
+
+struct voxel {
+    struct heap_node queued;
+    uint32_t open_steps; /* a bit for each of its 26 neighbours */
+    uint32_t flood;
+    int32_t length_mm;
+    uint8_t blocked; /* a bit for each axis */
+};
+
+struct contest {
+    struct pool pool;
+    struct rooms rooms;
+    struct hearing *hearing;
+    int64_t range_mm;
+    struct point sources[NOISES];
+    struct hearing_check checks[NOISES][LISTENERS];
+    /* The voxels, with a margin of one block: */
+    struct site first;
+    ptrdiff_t strides[4], offsets[STEPS];
+    int32_t step_mm[STEPS];
+    struct voxel *voxels;
+    struct heap open;
+    uint32_t flood;
+    bool has_missed;
+};
+
+static int step_along(int step, int axis) {
+    return step / (axis == 0 ? 1 : axis == 1 ? 3 : 9) % 3 - 1;
+}
+
+static struct voxel *voxel_at(const struct contest *contest, struct point at) {
+    struct site site = site_of(at, VOXEL_MM);
+    ptrdiff_t index = 0;
+    for (int axis = 0; axis < 3; axis++)
+        index += (site.at[axis] - contest->first.at[axis] * BLOCK_SIDE) * contest->strides[axis];
+    return &contest->voxels[index];
+}
+
+/* A step is open if every face in the box that it spans is. */
+static bool is_open(const struct contest *contest, const struct voxel *from, int step) {
+    for (int corner = 0; corner < 8; corner++) {
+        const struct voxel *at = from;
+        int faces = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            int along = step_along(step, axis);
+            bool is_far = along && corner >> axis & 1;
+            at += (is_far - (along < 0)) * contest->strides[axis];
+            faces |= (along && !is_far) << axis;
+        }
+        if (at->blocked & faces)
+            return false;
+    }
+    return true;
+}
+
+static void mark_block(struct contest *contest, struct site block) {
+    struct faces walls;
+    struct faces doors;
+    voxel_mark(&(struct scenery){.tree = level_facets(contest->rooms.mesh)}, block, &walls, &doors);
+    for (int i = 0; i < 3 * BLOCK_VOXELS; i++)
+        voxel_at(contest, voxel_centre(block, i / 3))->blocked |=
+            (uint8_t)(faces_get(&walls, i % 3, i / 3) << i % 3);
+}
+
+static void make_voxels(struct contest *contest) {
+    const struct mesh *mesh = level_mesh(contest->rooms.mesh);
+    struct site last = site_of(mesh->greatest, BLOCK_MM);
+    contest->first = site_of(mesh->least, BLOCK_MM);
+    contest->strides[0] = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int blocks = last.at[axis] + 2 - --contest->first.at[axis];
+        contest->strides[axis + 1] = contest->strides[axis] * blocks * BLOCK_SIDE;
+    }
+    contest->voxels = pool_alloc(&contest->pool, (size_t)contest->strides[3], sizeof(struct voxel));
+    struct site block;
+    for (block.at[0] = contest->first.at[0]; block.at[0] <= last.at[0]; block.at[0]++)
+        for (block.at[1] = contest->first.at[1]; block.at[1] <= last.at[1]; block.at[1]++)
+            for (block.at[2] = contest->first.at[2]; block.at[2] <= last.at[2]; block.at[2]++)
+                mark_block(contest, block);
+    for (int step = 0; step < STEPS; step++) {
+        uint64_t axes = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            contest->offsets[step] += step_along(step, axis) * contest->strides[axis];
+            axes += step_along(step, axis) != 0;
+        }
+        contest->step_mm[step] = (int32_t)fixed_sqrt(axes * VOXEL_MM * VOXEL_MM);
+    }
+}
+
+/* Each voxel's steps are worked out once, while warming up. */
+static uint32_t steps_from(const struct contest *contest, struct voxel *voxel) {
+    if (!voxel->open_steps)
+        for (int step = 0; step < STEPS; step++)
+            voxel->open_steps |= (uint32_t)is_open(contest, voxel, step) << step;
+    return voxel->open_steps;
+}
+
+static void reach(struct contest *contest, struct voxel *voxel, int32_t length_mm) {
+    if (length_mm > contest->range_mm ||
+        (voxel->flood == contest->flood && voxel->length_mm <= length_mm))
+        return;
+    voxel->flood = contest->flood;
+    voxel->length_mm = length_mm;
+    heap_set(&contest->pool, &contest->open, &voxel->queued, length_mm, voxel - contest->voxels);
+}
+
+static void flood_voxels(void *context) {
+    struct contest *contest = context;
+    for (int noise = 0; noise < NOISES; noise++) {
+        contest->flood++;
+        reach(contest, voxel_at(contest, contest->sources[noise]), 0);
+        for (struct heap_node *next = NULL; (next = heap_pop(&contest->open, INT64_MAX));) {
+            struct voxel *voxel = OWNER_OF(next, struct voxel, queued);
+            for (uint32_t steps = steps_from(contest, voxel); steps; steps &= steps - 1) {
+                int step = __builtin_ctz(steps);
+                reach(contest, voxel + contest->offsets[step],
+                      voxel->length_mm + contest->step_mm[step]);
+            }
+        }
+    }
+}
+
+static void ask_graph(void *context) {
+    struct contest *contest = context;
+    struct error error;
+    for (int noise = 0; noise < NOISES; noise++)
+        bench_require(hearing_answer(contest->hearing, contest->sources[noise],
+                                     contest->checks[noise], LISTENERS, &error),
+                      &error);
+}
+
+/* Sources are 0.5 m or more from any wall, so that the flood starts in the right room. */
+static void choose_noises(struct contest *contest, struct random *random) {
+    const struct rooms *rooms = &contest->rooms;
+    struct point middle = {SIDE_CELLS * ROOMS_CELL_MM / 2, 0, SIDE_CELLS * ROOMS_CELL_MM / 2};
+    for (int noise = 0; noise < NOISES;) {
+        struct point source = rooms_point(rooms, random, middle, 20000);
+        contest->sources[noise] = built_point(&rooms->built, source.x, source.y, source.z);
+        for (int i = 0; i < LISTENERS; i++) {
+            struct point ear = rooms_point(rooms, random, source, contest->range_mm);
+            contest->checks[noise][i] =
+                (struct hearing_check){.ear = built_point(&rooms->built, ear.x, ear.y, ear.z),
+                                       .range_mm = contest->range_mm};
+        }
+        noise +=
+            steps_from(contest, voxel_at(contest, contest->sources[noise])) == (1U << STEPS) - 1;
+    }
+}
+
+static void race(void *context) {
+    struct contest *contest = context;
+    struct random random = {.key = 1};
+    struct error error;
+    struct world *world = NULL;
+    rooms_make(&contest->rooms, &random);
+    make_voxels(contest);
+    bench_require(world_create(contest->rooms.mesh, &world, &error), &error);
+    bench_require(hearing_create(world, &contest->hearing, &error), &error);
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        contest->range_mm = targets[i].range_mm;
+        choose_noises(contest, &random);
+        struct timed timings[] = {{.work = ask_graph, .context = contest},
+                                  {.work = flood_voxels, .context = contest}};
+        timing_compare(timings, COUNT_OF(timings));
+        double ratio = timings[1].median_seconds / timings[0].median_seconds;
+        printf("turned %2d degrees, %d m: graph %4.0f us, flood %6.0f us, %4.1f times (at least "
+               "%.0f)\n",
+               (int)contest->rooms.built.facing / 1000, (int)contest->range_mm / 1000,
+               timings[0].median_seconds * 1e6 / NOISES, timings[1].median_seconds * 1e6 / NOISES,
+               ratio, targets[i].least_ratio);
+        contest->has_missed |= ratio < targets[i].least_ratio;
+    }
+    hearing_destroy(contest->hearing);
+    world_destroy(world);
+    rooms_release(&contest->rooms);
+}
+
+static bool is_accurate(void) {
+    struct agreement sum = {0};
+    for (int i = 0; i < COMPARED_LEVELS; i++) {
+        struct random random = {.key = (uint64_t)i};
+        struct rooms rooms = {.side = SIDE_CELLS / 2,
+                              .built.facing = i * FULL_TURN / 4 / COMPARED_LEVELS};
+        rooms_make(&rooms, &random);
+        rooms_compare(&rooms, &random, 50, 20000, &sum);
+        rooms_release(&rooms);
+    }
+    printf(
+        "of %d checks at 20 m, %.2f%% agree (at least 97), %.2f%% are wrong by over 15%% (at most "
+        "0.3), %d leak; ways are %.0f mm too long on average\n",
+        sum.checks, 100 - 100.0 * sum.wrong / sum.checks, 100.0 * sum.far_wrong / sum.checks,
+        sum.leaks, (double)sum.excess_mm / sum.heard);
+    return sum.wrong * 100 <= 3 * sum.checks && sum.far_wrong * 1000 <= 3 * sum.checks &&
+           !sum.leaks;
+}
+
+int main(void) {
+    bool has_missed = !is_accurate();
+    for (int64_t facing = 0; facing <= 30000; facing += 30000) {
+        struct contest contest = {.rooms = {.side = SIDE_CELLS, .built.facing = facing}};
+        struct error error;
+        bench_require(pool_run(&contest.pool, race, &contest, &error), &error);
+        pool_release(&contest.pool);
+        has_missed |= contest.has_missed;
+    }
+    return has_missed;
+}
