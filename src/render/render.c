@@ -66,6 +66,7 @@ static enum status call_in(struct call_in call, struct error *error) {
 }
 
 static void overflow(struct render *render, int limit, const char *where) {
+    drift_close(render);
     observe_dump(render, "over the cap", true, NULL);
     pool_fail(&render->pool, STATUS_FAILED,
               "more than %d operations are waiting %s the operation queue; its last dump shows on "

@@ -151,15 +151,20 @@ TEST_EACH(follows_its_rules, COUNT_OF(rules)) {
 TEST(a_queue_over_its_cap_fails_the_session_with_a_dump) {
     struct take *take =
         take_try("clips: {nap: {length: 100}}\nactors: {ann: {}, bob: {}}\n"
-                 "script: [{play: {ann: nap}, also_blocks: [bob]},\n"
-                 "  &burst {repeat: 70000, steps: [{ui: a, from: bob}]}, *burst, *burst]",
+                 "script: [{play: {ann: nap}, also_blocks: [bob]}, {ui: a, from: bob},\n"
+                 "  &burst {at: 1, repeat: 70000, steps: [{ui: a, from: bob}]}, *burst, *burst]",
                  (struct session_def){.mode = SESSION_SINGLE});
     ck_assert_int_eq(take->error.status, STATUS_FAILED);
     REQUIRE_CONTAINS(take->error.message, "more than 200000 operations");
     struct dump last = {0};
-    for (size_t i = 0; i < take->records.count; i++)
+    struct episode episode = {0};
+    for (size_t i = 0; i < take->records.count; i++) {
         if (take->records.items[i]->kind == RECORD_DUMP)
             last = take->records.items[i]->is.dump;
+        if (take->records.items[i]->kind == RECORD_EPISODE)
+            episode = take->records.items[i]->is.episode;
+    }
+    ck_assert_int_eq(episode.peak_us, 1000000);
     ck_assert_str_eq(last.reason, "over the cap");
     ck_assert_int_gt(last.total, RENDER_QUEUE_LIMIT);
     take_destroy(take);
