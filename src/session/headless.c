@@ -99,20 +99,33 @@ static void *run_renderer(void *context) {
     return NULL;
 }
 
+static bool is_quiet(const struct parcel *parcel) {
+    bool quiet = !parcel->last;
+    for (size_t i = 0; i < parcel->count; i++)
+        quiet &= !parcel->tickets[i].log.size;
+    return quiet;
+}
+
 static void run_simulation(struct headless *headless, bool threaded) {
     struct run *run = headless->run;
-    size_t sent = 0;
-    for (bool last = false; !last; sent++) {
+    size_t away = 0; /* parcels that the renderer's thread has */
+    bool last = false;
+    for (size_t sent = 0; !last; sent++) {
         struct parcel *parcel = &headless->parcels[sent % PARCELS];
-        if (threaded && sent >= PARCELS)
+        for (; away >= PARCELS; away--)
             mailbox_take(&headless->homeward, NEVER_US);
         fill(run, parcel);
         last = parcel->last;
         run_show_progress(run, sim_summary(run->decider.sim).ticks);
-        if (threaded)
+        /* Waking a thread costs more than a quiet stretch does. */
+        if (threaded && !is_quiet(parcel)) {
             mailbox_post(&headless->outward, &parcel->letter);
-        else
-            perform(headless, parcel);
+            away++;
+            continue;
+        }
+        for (; away; away--)
+            mailbox_take(&headless->homeward, NEVER_US);
+        perform(headless, parcel);
     }
 }
 
