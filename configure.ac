@@ -13,6 +13,12 @@ LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([DEPS],
     [sqlite3 >= 3.37 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 libxxhash >= 0.8 jansson >= 2.11])
+AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])
+AS_IF([test "$with_assimp" != no],
+    [PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [with_assimp=yes],
+        [AS_IF([test "$with_assimp" = yes], [AC_MSG_ERROR([assimp is missing])],
+            [AC_MSG_WARN([assimp is missing, so troupe will not import mesh files])])])])
+AM_CONDITIONAL([HAVE_ASSIMP], [test "$with_assimp" = yes])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [],
     [AC_MSG_WARN([Check is missing, so "make check" will not build])])
 

@@ -35,12 +35,23 @@ typedef struct troupe_outcome {
     char message[1024];
 } troupe_outcome;
 
+/* Takes x, y and z of each corner, in the file's own units and axes, with any transforms applied.
+ * Anything but 0 means that it wants no more. */
+typedef int (*troupe_add_triangle)(void *sink, const double corners[9]);
+/* Calls `add` with `sink` for each triangle of a mesh file, and returns TROUPE_OK; or else writes a
+ * message that names the file, and returns TROUPE_BAD_INPUT or TROUPE_IO. */
+typedef int (*troupe_mesh_reader)(void *user, const char *path, troupe_add_triangle add, void *sink,
+                                  char *message, size_t message_size);
+
 typedef struct troupe_run_def {
     size_t size;
     const char *scenario; /* its path */
     const char *log;      /* a file to record to, or NULL */
     const char *database; /* likewise */
     int64_t duration_us;  /* 0 for the scenario's own */
+    /* For a level whose file is a mesh. A baked level file needs none. */
+    troupe_mesh_reader read_mesh;
+    void *mesh_user;
 } troupe_run_def;
 
 /* The release, such as "1.2.3". */

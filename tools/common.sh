@@ -35,7 +35,7 @@ need_packages() {
 }
 
 need_build_packages() {
-    need_packages "${compiler_packages[@]}" "${library_packages[@]}" "$@"
+    need_packages "${compiler_packages[@]}" "${library_packages[@]}" libassimp-dev "$@"
 }
 
 need_sanitizers() {

@@ -4,6 +4,7 @@
 #include "base/fixed.h"
 #include "cli/launch.h"
 #include "cli/report.h"
+#include "mesh/import.h"
 
 #include <inttypes.h>
 
@@ -65,7 +66,7 @@ static struct maybe_int default_ticks(const struct session_def *def) {
 
 static enum status run(struct cli *cli, struct error *error) {
     struct content *content = NULL;
-    if (content_load(cli->operands[0], &content, error))
+    if (content_load(cli->operands[0], &mesh_importer, &content, error))
         return error->status;
     struct session_def def = {.content = content,
                               .seed = content->seed,

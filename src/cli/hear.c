@@ -1,6 +1,7 @@
 /* troupe hear: checks whether a noise at one point is heard at another. */
 #include "cli/acoustic_options.h"
 #include "cli/hear_result.h"
+#include "cli/mesh_options.h"
 
 /* Neighbouring pairs with one source are one noise, up to this many listeners. */
 enum { MOST_LISTENERS = 64 };
@@ -103,6 +104,7 @@ const struct cli_command cli_hear_command = {
                 PROBE_OPTION_QUIET,
                 CLI_OPTION_CACHE,
                 CLI_OPTION_ACOUSTIC_BUDGET,
+                CLI_OPTIONS_MESH,
                 CLI_OPTION_JSON,
                 CLI_OPTION_OUTPUT},
     .least_operands = 1,

@@ -82,12 +82,14 @@ static enum status read_coordinate(const struct line *line, struct field field, 
 
 static enum status read_point(const struct line *line, const struct field *field, size_t count,
                               bool is_cell, struct point *at, struct error *error) {
-    at->y = (int32_t)line->source->height_mm;
     int32_t *coordinates[] = {&at->x, count == 3 ? &at->y : NULL, &at->z};
     for (size_t i = 0; i < COUNT_OF(coordinates); i++)
         if (coordinates[i] &&
             read_coordinate(line, *field++, is_cell, coordinates[i], error) != STATUS_OK)
             return error->status;
+    if (count != 3)
+        at->y =
+            level_floor_at(line->source->level, at->x, at->z).y + (int32_t)line->source->height_mm;
     return STATUS_OK;
 }
 
@@ -157,12 +159,13 @@ enum status pairs_read(const struct pairs_source *source, struct pairs *pairs,
     return status;
 }
 
-enum status pairs_of_ends(const char *const names[2], const char *const ends[2], int64_t height_mm,
-                          struct pairs *pairs, struct error *error) {
+enum status pairs_of_ends(const char *const names[2], const char *const ends[2],
+                          const struct level *level, int64_t height_mm, struct pairs *pairs,
+                          struct error *error) {
     struct pair pair = {0};
     *pairs = (struct pairs){0};
     for (size_t i = 0; i < COUNT_OF(pair.ends); i++) {
-        struct pairs_source source = {.path = names[i], .height_mm = height_mm};
+        struct pairs_source source = {.path = names[i], .height_mm = height_mm, .level = level};
         struct line line = {.source = &source, .text = ends[i]};
         split(&line, " \t,[]");
         if (line.field_count != 2 && line.field_count != 3)

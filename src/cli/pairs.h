@@ -2,8 +2,7 @@
 #ifndef TROUPE_CLI_PAIRS_H
 #define TROUPE_CLI_PAIRS_H
 
-#include "base/bytes.h"
-#include "base/point.h"
+#include "world/level.h"
 
 struct pair {
     struct point ends[2];
@@ -13,7 +12,8 @@ struct pair {
 struct pairs_source {
     const char *path;
     int64_t cell_mm;   /* a Moving AI scenario means the centres of cells of this size */
-    int64_t height_mm; /* of the points that give none */
+    int64_t height_mm; /* above the floor, of the points that give none */
+    const struct level *level;
 };
 
 struct pairs {
@@ -24,7 +24,8 @@ struct pairs {
 
 enum status pairs_read(const struct pairs_source *source, struct pairs *pairs, struct error *error);
 /* One pair, of line 0, from two texts that are each "x,z" or "x,y,z". `names` are for messages. */
-enum status pairs_of_ends(const char *const names[2], const char *const ends[2], int64_t height_mm,
-                          struct pairs *pairs, struct error *error);
+enum status pairs_of_ends(const char *const names[2], const char *const ends[2],
+                          const struct level *level, int64_t height_mm, struct pairs *pairs,
+                          struct error *error);
 
 #endif

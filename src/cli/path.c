@@ -1,5 +1,6 @@
 /* troupe path: plans paths between pairs of points. */
 #include "base/fixed.h"
+#include "cli/mesh_options.h"
 #include "cli/path_result.h"
 
 static enum status plan_pairs(struct probe *probe, struct error *error) {
@@ -37,14 +38,15 @@ const struct cli_command cli_path_command = {
     .summary = "plan paths between pairs of points",
     .usage = "LEVEL (--pairs FILE | --from X,Z --to X,Z) [OPTIONS]",
     .description = "Plans a path for each pair, as a walker would. LEVEL is a text grid, a Moving "
-                   "AI map or a scenario. A pair is \"x z x z\" or \"x y z x y z\", in metres. A "
+                   "AI map, a mesh, a baked level or a scenario. A pair is \"x z x z\" or \"x y z "
+                   "x y z\", in metres. A "
                    "pair with an end off the floor is not found. With --json, each pair's result "
                    "is one line.",
     .examples = {"troupe path town.map --pairs town.map.scen --quiet",
                  "troupe path scenario.yaml --pairs pairs.txt --json -o paths.jsonl",
                  "troupe path scenario.yaml --from 1.5,1.5 --to 8,2 --explain"},
     .options = {PROBE_OPTION_PAIRS, PROBE_OPTION_FROM, PROBE_OPTION_TO, PROBE_OPTION_EXPLAIN,
-                PROBE_OPTION_QUIET, CLI_OPTION_JSON, CLI_OPTION_OUTPUT},
+                PROBE_OPTION_QUIET, CLI_OPTIONS_MESH, CLI_OPTION_JSON, CLI_OPTION_OUTPUT},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

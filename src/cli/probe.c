@@ -4,8 +4,11 @@
 #include "base/decimal.h"
 #include "base/file.h"
 #include "cli/json.h"
+#include "cli/mesh_options.h"
 #include "content/content.h"
+#include "mesh/import.h"
 #include "world/grid.h"
+#include "world/overlay.h"
 
 #include <string.h>
 #include <strings.h>
@@ -26,9 +29,11 @@ static bool is_scenario(const char *path, const char *text) {
 
 static enum status load_level(struct probe *probe, const char *path, struct error *error) {
     struct bytes text = {0};
-    enum status status = file_read_text(path, LEVEL_FILE_LIMIT, &text, error);
+    enum status status = cli_open_level(probe->cli, path, &probe->level, &text, error);
+    if (probe->level)
+        return STATUS_OK;
     if (status == STATUS_OK && is_scenario(path, bytes_text(&text)))
-        status = content_load(path, &probe->content, error);
+        status = content_load(path, &mesh_importer, &probe->content, error);
     else if (status == STATUS_OK && text.failed)
         status = error_no_memory(error);
     else if (status == STATUS_OK)
@@ -62,10 +67,11 @@ static enum status load(struct probe *probe, int64_t height_mm, struct error *er
         return STATUS_OK;
     const char *const ends[] = {cli_text(cli, "--from"), cli_text(cli, "--to")};
     if (ends[0])
-        return pairs_of_ends(end_options, ends, height_mm, &probe->pairs, error);
+        return pairs_of_ends(end_options, ends, world_level(probe->world), height_mm, &probe->pairs,
+                             error);
     const struct grid *grid = world_grid(probe->world);
     struct pairs_source source = {cli_text(cli, "--pairs"), grid ? grid->cell_mm : METRE_MM,
-                                  height_mm};
+                                  height_mm, world_level(probe->world)};
     return pairs_read(&source, &probe->pairs, error);
 }
 

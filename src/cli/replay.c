@@ -5,6 +5,7 @@
 #include "cli/launch.h"
 #include "cli/recording.h"
 #include "cli/report.h"
+#include "mesh/import.h"
 #include "session/mailbox.h"
 
 #include <dirent.h>
@@ -206,7 +207,7 @@ static enum status run(struct cli *cli, struct error *error) {
     const char *scenario = cli_text(cli, "--scenario");
     if (acoustic_options_read(cli, &replays.cache, &replays.sectors, error) ||
         (junit && cli_check_target(cli, junit, error)) ||
-        (scenario && content_load(scenario, &replays.edited, error)))
+        (scenario && content_load(scenario, &mesh_importer, &replays.edited, error)))
         return error->status;
     if (replays.many && cli_has(cli, "--json"))
         replays.results = json_array();

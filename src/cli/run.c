@@ -1,5 +1,6 @@
 /* `troupe run`: run a scenario and record it. */
 #include "cli/launch.h"
+#include "mesh/import.h"
 
 static enum status choose_mode(const struct cli *cli, enum session_mode *mode,
                                struct error *error) {
@@ -15,7 +16,8 @@ static enum status choose_mode(const struct cli *cli, enum session_mode *mode,
 static enum status run(struct cli *cli, struct error *error) {
     struct session_def def = {.scenario = cli->operands[0]};
     struct content *content = NULL;
-    if (choose_mode(cli, &def.mode, error) || content_load(def.scenario, &content, error))
+    if (choose_mode(cli, &def.mode, error) ||
+        content_load(def.scenario, &mesh_importer, &content, error))
         return error->status;
     def.content = content;
     def.seed = content->seed;

@@ -93,8 +93,10 @@ static void check_start(struct casting *casting, struct position at, const struc
     reader_fail(casting->in, at,
                 "%s starts at [%s, %s], which is %s; set \"at\" to a point on the floor",
                 kind->name, decimal_format(kind->at.x, 3, x), decimal_format(kind->at.z, 3, z),
-                kind->at.y && level_on_floor(level, (struct point){kind->at.x, 0, kind->at.z})
+                level_on_floor(level, level_floor_at(level, kind->at.x, kind->at.z))
                     ? "above or below the floor"
+                : !level_random_floor(level, &random, &anywhere) && level_mesh(level)
+                    ? "in a mesh with no floor at all (check the level's \"scale\" and \"up\")"
                     : "in a wall or outside the level");
 }
 
@@ -140,7 +142,11 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
         reader_fail(in, at->at, "at must be a point, such as [1, 2], or \"random\", not \"%s\"",
                     reader_show(in, at->text));
     if (at && !kind->random_at)
-        kind->at = node_point(in, at, "at");
+        kind->at = stage_point(in, content, at, "at");
+    else if (!at)
+        kind->at = level_floor_at(content->level, 0, 0);
+    if (actor)
+        kind->at = level_settle(content->level, kind->at);
     kind->facing = node_maybe_angle(in, node_get(map, "facing"), "facing").value;
     kind->speed = node_number_or(in, map, "speed", &range_speed, DEFAULT_SPEED);
     kind->hearing = node_number_or(in, map, "hearing", &range_hearing, FIXED_ONE);

@@ -3,6 +3,7 @@
 #define TROUPE_CONTENT_COMPILER_H
 
 #include "content/content.h"
+#include "content/level_file.h"
 #include "content/node.h"
 
 /* A map cannot be iterated, so its names are listed too, to offer the nearest. */
@@ -168,16 +169,25 @@ void parenting_check_script(struct compiler *compiler, struct commands script);
 
 /* The sections of a scenario. */
 
-extern const struct keys keys_scenario, keys_level, keys_clip, keys_clip_event, keys_sound,
-    keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_dump, keys_door;
+extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys_clip_event,
+    keys_sound, keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_dump,
+    keys_door;
 
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */
 void cast_compile_behaviour(struct compiler *compiler, struct node *root);
-/* `path` is the scenario's, or NULL if no file may be read. */
+
+struct stage_files {
+    const char *scenario; /* its path, or NULL if no file may be read */
+    const struct mesh_reader *reader;
+};
+
 void stage_compile(struct reader *in, struct content *content, struct node *section,
-                   const char *path);
+                   const struct stage_files *files);
+/* A point of the level. One of two numbers is on the floor. */
+struct point stage_point(struct reader *in, const struct content *content, struct node *node,
+                         const char *what);
 /* Makes a mesh level again, with a doorway for each of the `doors`. */
 void doorways_compile(struct reader *in, struct content *content, struct node *section);
 /* Once the level and the cast are there. */

@@ -23,7 +23,7 @@ struct loading {
     struct compiler compiler;
     struct content *content;
     struct source source;
-    const char *path; /* NULL for a recording's */
+    struct stage_files files;
 };
 
 /* Before any other key is looked at, since a newer release has keys that this one does not know. */
@@ -178,7 +178,7 @@ static void compile(void *context) {
     check_version(in, root);
     node_check_keys(in, root, &keys_scenario);
     read_settings(in, content, root);
-    stage_compile(in, content, node_get(root, "level"), loading->path);
+    stage_compile(in, content, node_get(root, "level"), &loading->files);
     doorways_compile(in, content, node_get(root, "doors"));
     clips_compile(compiler, content, root);
     cast_compile(compiler, content, root);
@@ -194,14 +194,14 @@ static void compile(void *context) {
     arena_release(&in->scratch);
 }
 
-static enum status build(struct source source, const char *path, struct span level,
+static enum status build(struct source source, struct stage_files files, struct span level,
                          struct content **result, struct error *error) {
     struct content *content = calloc(1, sizeof *content);
     if (!content)
         return error_no_memory(error);
     struct pool *pool = &content->pool;
     struct reader in = {.pool = pool, .file = source.name, .scratch.pool = pool, .kept.pool = pool};
-    struct loading loading = {{.in = in, .content = content}, content, source, path};
+    struct loading loading = {{.in = in, .content = content}, content, source, files};
     enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
     if (status == STATUS_OK)
         status = pool_run(pool, compile, &loading, error);
@@ -212,14 +212,16 @@ static enum status build(struct source source, const char *path, struct span lev
     return status;
 }
 
-enum status content_load(const char *path, struct content **content, struct error *error) {
+enum status content_load(const char *path, const struct mesh_reader *reader,
+                         struct content **content, struct error *error) {
     *content = NULL;
     struct bytes text = {0};
     enum status status = file_read_text(path, LIMIT_FILE_BYTES, &text, error);
     struct source source = {path, bytes_text(&text)};
     if (status == STATUS_OK)
         status = text.failed ? error_no_memory(error)
-                             : build(source, path, (struct span){0}, content, error);
+                             : build(source, (struct stage_files){path, reader}, (struct span){0},
+                                     content, error);
     bytes_release(&text);
     return status;
 }
@@ -230,7 +232,7 @@ enum status content_restore(const struct source *source, struct span level,
     /* A recording leaves out text that is empty. */
     struct source whole = {source->name ? source->name : "scenario",
                            source->text ? source->text : ""};
-    return build(whole, NULL, level, content, error);
+    return build(whole, (struct stage_files){0}, level, content, error);
 }
 
 void content_destroy(struct content *content) {

@@ -7,6 +7,8 @@
 #include "record/record.h"
 #include "world/world.h"
 
+struct mesh_reader;
+
 struct clip {
     const char *name;
     int64_t length_us, blend_out_us;
@@ -97,8 +99,10 @@ struct content {
     struct pool pool;
 };
 
-/* Reads a scenario and the level file that it names, from beside it. */
-enum status content_load(const char *path, struct content **content, struct error *error);
+/* Reads a scenario and the level file that it names, from beside it. Without a reader, that
+ * cannot be a mesh. */
+enum status content_load(const char *path, const struct mesh_reader *reader,
+                         struct content **content, struct error *error);
 /* Compiles a recording's scenario and encoded level (empty to use the scenario's own `text`, or
  * open ground), touching no file. */
 enum status content_restore(const struct source *source, struct span level,

@@ -117,6 +117,8 @@ static struct doorway read_doorway(struct reader *in, const struct level *level,
     const struct mesh *mesh = level_mesh(level);
     struct node *at = node_require(in, map, "at", "a door");
     struct doorway doorway = {.at = node_point(in, at, "at")};
+    if (at->count == 2)
+        doorway.at = level_floor_at(level, doorway.at.x, doorway.at.z);
     check_near(in, mesh, at, doorway.at);
     read_size(in, node_get(map, "size"), &doorway);
     struct maybe_int facing = node_maybe_angle(in, node_get(map, "facing"), "facing");

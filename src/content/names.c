@@ -255,7 +255,8 @@ static struct ref named_ref(struct scope *scope, const struct node *node, const 
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows) {
     struct reader *in = scope->in;
     if (node->form == NODE_LIST && (allows & ALLOW_POINT))
-        return (struct ref){.kind = REF_POINT, .at = node_point(in, node, what)};
+        return (struct ref){.kind = REF_POINT,
+                            .at = stage_point(in, scope->compiler->content, node, what)};
     if (node->form != NODE_SCALAR || !node->count)
         reader_fail(in, node->at, "%s must be the name of a role or an entity%s", what,
                     allows & ALLOW_POINT ? ", or a point such as [1, 2]" : "");

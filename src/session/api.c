@@ -1,6 +1,7 @@
 /* The public header, over the session's own calls. */
 #include "troupe.h"
 
+#include "content/level_file.h"
 #include "session/replay.h"
 
 #include <inttypes.h>
@@ -25,7 +26,8 @@ static enum status run(const troupe_run_def *def, struct session_result *result,
     if (def->size < sizeof *def || !def->scenario || def->duration_us < 0)
         return error_set(error, STATUS_BAD_INPUT,
                          "a run needs its size and a scenario, and no negative duration");
-    if (content_load(def->scenario, &content, error))
+    struct mesh_reader reader = {def->read_mesh, def->mesh_user};
+    if (content_load(def->scenario, &reader, &content, error))
         return error->status;
     struct session_def session = {
         .content = content,

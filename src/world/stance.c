@@ -112,7 +112,8 @@ static bool settle_on_surface(const struct floors *floors, struct point *at, int
     return find_surface(floors, at, at->y - within_mm, at->y + within_mm, true);
 }
 
-static bool find_from_fringe(const struct floors *floors, struct point at, struct stance *stance) {
+static bool find_from_fringe(const struct floors *floors, struct point at, bool through_walls,
+                             struct stance *stance) {
     if (!settle_on_surface(floors, &at, tolerance_mm(floors)))
         return false;
     uint64_t reach = (uint64_t)floors->reach_mm * (uint64_t)floors->reach_mm;
@@ -124,7 +125,7 @@ static bool find_from_fringe(const struct floors *floors, struct point at, struc
             struct stance near = stance_nearest(floors, id, at);
             uint64_t distance = point_distance_squared(near.at, at);
             if (distance < least && fixed_abs(near.at.y - at.y) <= floors->climb_mm &&
-                stance_in_sight(floors, at, near.at)) {
+                (through_walls || stance_in_sight(floors, at, near.at))) {
                 least = distance;
                 *stance = near;
             }
@@ -134,7 +135,7 @@ static bool find_from_fringe(const struct floors *floors, struct point at, struc
 }
 
 bool stance_find(const struct floors *floors, struct point at, struct stance *stance) {
-    return find_in_patch(floors, at, stance) || find_from_fringe(floors, at, stance);
+    return find_in_patch(floors, at, stance) || find_from_fringe(floors, at, false, stance);
 }
 
 bool stance_towards(const struct floors *floors, struct point from, struct point to,
@@ -189,7 +190,7 @@ static bool settle(const struct floors *floors, struct point *at) {
         settle_on_surface(floors, at, floors->climb_mm);
         return true;
     }
-    return find_from_fringe(floors, *at, &stance) &&
+    return find_from_fringe(floors, *at, false, &stance) &&
            settle_on_surface(floors, at, tolerance_mm(floors));
 }
 
@@ -199,11 +200,24 @@ struct point floors_below(const struct floors *floors, struct point at) {
     return at;
 }
 
+/* A point in a wall or under a table is not taken up to the roof or the table top, unless those can
+ * be walked to from beside it, as a stair can. */
 struct point floors_lowest(const struct floors *floors, struct point at) {
     struct point surface = at;
+    struct stance beside;
+    struct stance stance;
+    bool hidden = false;
     for (int64_t least = INT32_MIN;
-         floors && find_surface(floors, &surface, least, INT32_MAX, false); least = surface.y + 1)
-        if (settle(floors, &surface))
-            return surface;
+         floors && find_surface(floors, &surface, least, INT32_MAX, false); least = surface.y + 1) {
+        if (stance_find(floors, surface, &stance))
+            return hidden && floors_island(floors, stance.patch) !=
+                                 floors_island(floors, beside.patch)
+                       ? at
+                       : floors_below(floors, surface);
+        if (!hidden && find_from_fringe(floors, surface, true, &beside)) {
+            hidden = true;
+            at.y = beside.at.y;
+        }
+    }
     return at;
 }

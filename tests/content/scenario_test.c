@@ -10,7 +10,7 @@ static const struct kind *kind_of(const struct content *content, const char *nam
 static struct content *load(const char *path) {
     struct content *content = NULL;
     struct error error;
-    REQUIRE_OK(content_load(path, &content, &error), error);
+    REQUIRE_OK(content_load(path, NULL, &content, &error), error);
     return content;
 }
 
@@ -142,7 +142,7 @@ TEST(a_level_file_is_found_beside_the_scenario_and_is_not_needed_again) {
     const char *path = scratch_write("game/s.yaml", "troupe: 1\nlevel: {file: maps/room.txt}\n");
     struct content *restored = NULL;
     struct error error;
-    ck_assert_int_eq(content_load(path, &restored, &error), STATUS_BAD_INPUT);
+    ck_assert_int_eq(content_load(path, NULL, &restored, &error), STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(error.message, "game/s.yaml:2:15: cannot load the level");
 
     scratch_write("game/maps/room.txt", "#.\n");

@@ -8,13 +8,21 @@ static const struct {
     const char *definition; /* NULL for the top level */
     const struct keys *keys;
 } maps[] = {
-    {NULL, &keys_scenario},       {"level", &keys_level},
-    {"door", &keys_door},         {"clip", &keys_clip},
-    {"event", &keys_clip_event},  {"sound", &keys_sound},
-    {"entity", &keys_entity},     {"part", &keys_part},
-    {"catch_up", &keys_catch_up}, {"stall", &keys_stall},
-    {"does", &keys_does},         {"cancel_command", &keys_cancel},
-    {"dump_command", &keys_dump}, {"interaction", &keys_interaction},
+    {NULL, &keys_scenario},
+    {"level", &keys_level},
+    {"walker", &keys_walker},
+    {"door", &keys_door},
+    {"clip", &keys_clip},
+    {"event", &keys_clip_event},
+    {"sound", &keys_sound},
+    {"entity", &keys_entity},
+    {"part", &keys_part},
+    {"catch_up", &keys_catch_up},
+    {"stall", &keys_stall},
+    {"does", &keys_does},
+    {"cancel_command", &keys_cancel},
+    {"dump_command", &keys_dump},
+    {"interaction", &keys_interaction},
 };
 
 /* A step or a command has `at` too, for when it is in a script. */
