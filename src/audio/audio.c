@@ -38,8 +38,8 @@ static void populate(void *context) {
     }
 }
 
-enum status audio_create(const struct content *content, uint64_t seed, struct audio **audio,
-                         struct error *error) {
+enum status audio_create(const struct content *content, uint64_t seed, struct sector_source sectors,
+                         struct audio **audio, struct error *error) {
     struct audio *made = *audio = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory(error);
@@ -48,8 +48,10 @@ enum status audio_create(const struct content *content, uint64_t seed, struct au
     made->scratch.pool = made->tracker.pool = &made->pool;
     if (!content_make_world(content, &made->world, error) &&
         !hearing_create(made->world, &made->hearing, error) &&
-        !pool_run(&made->pool, populate, made, error))
+        !pool_run(&made->pool, populate, made, error)) {
+        hearing_stream_from(made->hearing, sectors);
         return STATUS_OK;
+    }
     audio_destroy(made);
     *audio = NULL;
     return error->status;

@@ -5,13 +5,14 @@
 #ifndef TROUPE_AUDIO_AUDIO_H
 #define TROUPE_AUDIO_AUDIO_H
 
+#include "acoustics/hearing.h"
 #include "content/content.h"
 
 struct audio;
 
 /* The content must have a listener, and outlive it. It serves one thread at a time. */
-enum status audio_create(const struct content *content, uint64_t seed, struct audio **audio,
-                         struct error *error);
+enum status audio_create(const struct content *content, uint64_t seed, struct sector_source sectors,
+                         struct audio **audio, struct error *error);
 void audio_destroy(struct audio *audio);
 
 /* Takes the next of the renderer's records, after which no cue is earlier than `shown_us`. Then

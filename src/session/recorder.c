@@ -171,7 +171,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
         (def->content->listener &&
-         audio_create(def->content, def->seed, &recorder->audio, error)) ||
+         audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;
     if (def->mode == SESSION_SINGLE)

@@ -23,7 +23,8 @@ static void listen_in(struct heard *heard, const char *rows, const char *at, con
         scratch_printf("troupe: 1\n%s\nsounds: {knock: }\nlistener: ann\n"
                        "actors: {ann: {at: [%s]}}\nobjects: {cart: {at: [3, 3]}}\n%s",
                        level, at, more));
-    REQUIRE_OK(audio_create(heard->content, 1, &heard->audio, &error), error);
+    REQUIRE_OK(audio_create(heard->content, 1, (struct sector_source){0}, &heard->audio, &error),
+               error);
 }
 
 static void give(struct heard *heard, struct cue cue) {
