@@ -8,9 +8,16 @@
 #include "acoustics/flood.h"
 #include "acoustics/pull.h"
 
-/* A way back to the source, with the corners cut that could be seen to be. */
+enum {
+    /* A trail's last few bends are pulled again as it grows. */
+    LOOSE_BENDS = 3,
+    /* A trail keeps to its source's height, as most ways do, if a link is this near to that. */
+    LEVELLED_MM = 2000,
+};
+
+/* A way back to the source that is nearly taut, and so is little work for each ear to finish. */
 struct trail {
-    struct point at;
+    struct bend bend;
     const struct trail *previous;
 };
 
@@ -135,40 +142,85 @@ static void judge(struct airways *airways, struct hearing_check *check) {
         VEC_PUSH(airways->pool, &trace->doors, airways->passed.doors.items[i]);
 }
 
-static const struct trail *add_point(struct airways *airways, const struct trail *previous,
-                                     struct point at) {
+static const struct trail *add_bend(struct airways *airways, const struct trail *previous,
+                                    struct bend bend) {
     struct trail *trail = arena_alloc(&airways->flood.arena, 1, sizeof *trail);
-    *trail = (struct trail){at, previous};
+    *trail = (struct trail){bend, previous};
+    return trail;
+}
+
+/* Makes the way in hand of a trail's last points, and returns the first of those. */
+static const struct trail *take_up(struct airways *airways, const struct trail *tip, size_t most) {
+    bend_list *way = &airways->pull.way;
+    const struct trail *first = tip;
+    way->count = 0;
+    for (const struct trail *trail = tip; trail && way->count < most; trail = trail->previous) {
+        VEC_PUSH(airways->pool, way, trail->bend);
+        first = trail;
+    }
+    for (size_t i = way->count; i--; tip = tip->previous)
+        way->items[i] = tip->bend;
+    return first;
+}
+
+/* The point is in sight of the tip. */
+static const struct trail *lengthen(struct airways *airways, const struct trail *tip,
+                                    struct point to) {
+    const struct trail *trail = take_up(airways, tip, LOOSE_BENDS);
+    VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = to});
+    pull_to_edges(&airways->pull);
+    for (size_t i = 1; i < airways->pull.way.count; i++)
+        trail = add_bend(airways, trail, airways->pull.way.items[i]);
     return trail;
 }
 
 static bool can_cut(const struct airways *airways, const struct trail *tip, struct point to) {
-    return tip->previous && pull_is_clear(&airways->pull, tip->previous->at, to);
+    return tip->previous && pull_is_clear(&airways->pull, tip->previous->bend.at, to);
 }
 
-/* Goes on to the last of the points, by as few of the others as will do. */
+/* Goes on to the last of the points, by as few of the others as will do. Each sees the next. */
 static const struct trail *extend(struct airways *airways, const struct trail *tip,
                                   const struct point *points, size_t count) {
     struct point end = points[count - 1];
     if (can_cut(airways, tip, end))
-        return add_point(airways, tip->previous, end);
-    if (pull_is_clear(&airways->pull, tip->at, end))
-        return add_point(airways, tip, end);
-    for (size_t i = 0; i < count; i++)
-        if (!point_equal(tip->at, points[i]))
-            tip = add_point(airways, can_cut(airways, tip, points[i]) ? tip->previous : tip,
-                            points[i]);
+        return lengthen(airways, tip->previous, end);
+    if (pull_is_clear(&airways->pull, tip->bend.at, end))
+        return lengthen(airways, tip, end);
+    for (size_t i = 0; i < count; i++) {
+        struct point at = points[i];
+        if (point_equal(tip->bend.at, at) ||
+            (i + 1 < count && pull_is_clear(&airways->pull, tip->bend.at, points[i + 1])))
+            continue;
+        tip = lengthen(airways, can_cut(airways, tip, at) ? tip->previous : tip, at);
+    }
     return tip;
 }
 
-/* Goes across the region that a wave has reached, and on by the points. */
+/* The centre of the voxel before (-1) or beyond (1) a passage. */
+static struct point beside_passage(const struct passage *via, int32_t way) {
+    return voxel_moved(via->at, via->side / 2, way * (via->side % 2 ? VOXEL_MM : -VOXEL_MM) / 2);
+}
+
+/* Goes across the region that a wave has reached, to a centre in it, and on by two more points. */
 static const struct trail *cross_region(struct airways *airways, const struct wave *wave,
                                         struct point centre, struct point near, struct point end) {
     const struct foothold *source = &airways->source;
-    const struct point points[] = {source->edge, source->centre, wave->node->seed,
-                                   centre,       near,           end};
-    size_t skipped = wave->from ? 2 : 0;
+    const struct point points[] = {source->edge,
+                                   wave->via ? beside_passage(wave->via, 1) : source->centre,
+                                   wave->node->seed,
+                                   centre,
+                                   near,
+                                   end};
+    size_t skipped = wave->via != NULL;
     return extend(airways, wave->trail, points + skipped, COUNT_OF(points) - skipped);
+}
+
+static struct point levelled(const struct airways *airways, struct point at) {
+    struct point level = {at.x, airways->source.at.y, at.z};
+    return fixed_abs((int64_t)level.y - at.y) <= LEVELLED_MM &&
+                   pull_is_clear(&airways->pull, at, level)
+               ? level
+               : at;
 }
 
 /* A wave's trail depends on the waves before it alone, so ears can share it. */
@@ -180,14 +232,12 @@ static void lay_trail(struct airways *airways, struct wave *last) {
         struct wave *wave = airways->untrailed.items[--airways->untrailed.count];
         airways->wave = wave;
         if (!wave->from) {
-            wave->trail = add_point(airways, NULL, wave->at);
+            wave->trail = add_bend(airways, NULL, (struct bend){.at = wave->at});
             continue;
         }
-        int axis = wave->via->side / 2;
-        int32_t step_mm = wave->via->side % 2 ? VOXEL_MM / 2 : -VOXEL_MM / 2;
-        struct point before = voxel_moved(wave->at, axis, -step_mm);
-        wave->trail =
-            cross_region(airways, wave->from, before, before, voxel_moved(wave->at, axis, step_mm));
+        struct point beyond = beside_passage(wave->via, 1);
+        wave->trail = cross_region(airways, wave->from, beside_passage(wave->via, -1), beyond,
+                                   levelled(airways, beyond));
     }
 }
 
@@ -196,16 +246,7 @@ static void follow(struct airways *airways, struct wave *wave, const struct floo
     const struct foothold *end = &ear->foothold;
     airways->wave = wave;
     airways->ear_door = end->door;
-    bend_list *way = &airways->pull.way;
-    way->count = 0;
-    for (const struct trail *trail = cross_region(airways, wave, end->centre, end->edge, end->at);
-         trail; trail = trail->previous)
-        VEC_PUSH(airways->pool, way, (struct bend){.at = trail->at});
-    for (size_t i = 0; i < way->count / 2; i++) {
-        struct bend bend = way->items[i];
-        way->items[i] = way->items[way->count - 1 - i];
-        way->items[way->count - 1 - i] = bend;
-    }
+    take_up(airways, cross_region(airways, wave, end->centre, end->edge, end->at), SIZE_MAX);
     pull_taut(&airways->pull);
     judge(airways, ear->check);
 }

@@ -12,9 +12,9 @@ enum {
     /* A rough way is rarely more than a quarter, and this, longer than when it is taut. */
     ROUGH_EXTRA_MM = 4000,
     /* An arrival must be this much shorter than an earlier one to be worth keeping. */
-    WORTHWHILE_MM = 300,
+    WORTHWHILE_MM = 500,
     /* A way that is roughly this much longer than another may yet be the shorter when taut. */
-    RIVAL_MM = 1500,
+    RIVAL_MM = 1000,
     SNAP_SIDE = 4, /* in voxels */
 };
 

@@ -241,7 +241,7 @@ static bool let_go(struct pull *pull, struct bend bend, struct point next) {
         return false;
     }
     pull->snags.count = 0;
-    facet_tree_within(pull->scenery->tree, box_round(swept->corners, 3), note_snags, &sweeping);
+    facet_tree_near(pull->scenery->tree, swept, note_snags, &sweeping);
     add_hull(pull, swept);
     if (is_clear_on(pull, first, next))
         return true;
@@ -322,6 +322,11 @@ static bool slide_all(struct pull *pull) {
         has_changed |= slide(pull, bends + first - 1, end - first + 1, rail);
     }
     return has_changed;
+}
+
+void pull_to_edges(struct pull *pull) {
+    for (int round = 0; round < MOST_ROUNDS && let_all_go(pull);)
+        round++;
 }
 
 void pull_taut(struct pull *pull) {

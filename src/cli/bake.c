@@ -3,6 +3,7 @@
 #include "cli/acoustic_options.h"
 #include "cli/json.h"
 #include "cli/probe.h"
+#include "content/level_file.h"
 #include "world/mesh.h"
 #include "world/overlay.h"
 
@@ -49,6 +50,23 @@ static void report(const struct cli *cli, struct output *out, const struct bake_
         output_line(out, "Only a mesh has an acoustic graph, so this level needs no baking.");
 }
 
+/* The level is the command's output then, so the report goes beside it. */
+static enum status write_level(struct cli *cli, const struct bake_def *def,
+                               const struct bake_result *result, struct error *error) {
+    struct bytes level = {0};
+    level_file_bake(def->level, &level);
+    output_drain(cli->out, &level);
+    bytes_release(&level);
+    output_flush(cli->out);
+    if (!cli->out->path || output_stopped(cli->out))
+        return STATUS_OK;
+    struct output beside;
+    if (output_open(&beside, "-", error))
+        return error->status;
+    report(cli, &beside, def, result);
+    return output_close(&beside, STATUS_OK, error);
+}
+
 static enum status bake(struct probe *probe, struct error *error) {
     struct cli *cli = probe->cli;
     struct bake_cache cache;
@@ -62,6 +80,8 @@ static enum status bake(struct probe *probe, struct error *error) {
     struct bake_result result;
     if (acoustic_options_bake(def, &result, error))
         return error->status;
+    if (cli_has(cli, "-o"))
+        return write_level(cli, &def, &result, error);
     report(cli, cli->out, &def, &result);
     return STATUS_OK;
 }
@@ -78,11 +98,13 @@ const struct cli_command cli_bake_command = {
         "Bakes the sectors of the acoustic graph that the cache lacks, and reports their "
         "sizes. LEVEL is a mesh or a scenario. Other commands bake what they need by "
         "themselves; this does it all ahead of time, on every processor.",
-    .examples = {"troupe bake district.glb",
+    .examples = {"troupe bake district.glb -o district.level",
                  "troupe bake scenario.yaml --cache build/sectors --json"},
     .options = {{"--threads", "N", "bake on this many threads", NULL, NULL},
                 CLI_OPTION_CACHE,
-                CLI_OPTION_JSON},
+                CLI_OPTION_JSON,
+                {"-o", "FILE", "also write the level as a file that the library reads alone", NULL,
+                 "--output"}},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

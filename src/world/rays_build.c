@@ -1,10 +1,11 @@
 /* Building the hierarchy of a mesh's facets: each node splits where the surface area heuristic is
  * least, among a few places on each axis. */
+#include "world/rays_shells.h"
 #include "world/rays_tree.h"
 
 enum {
     BINS = 12,
-    LEAF_FACETS = 4,
+    LEAF_FACETS = 2,
     /* From here on nodes are halved, which ends within 32 more levels. */
     HEURISTIC_DEPTH = FACET_TREE_DEPTH - 34,
     /* A door's box is this much larger all round, so that rounding leaves no crack beside it. */
@@ -63,7 +64,7 @@ static void add_door(struct builder *builder, const struct doorway *doorway, uin
         const uint8_t *side = sides[i / 2];
         add_facet(builder, (struct facet){.corners = {corners[side[0]], corners[side[1 + i % 2]],
                                                       corners[side[2 + i % 2]]},
-                                          .door = number & INT32_MAX});
+                                          .door = number & INT32_MAX >> 1});
     }
 }
 
@@ -163,11 +164,12 @@ static void split_nodes(struct builder *builder) {
 }
 
 void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_tree *tree) {
+    bool *is_shell = shells_find(pool, mesh);
     size_t most = mesh->triangle_count + (size_t)BOX_FACETS * mesh->door_count;
     struct builder builder = {.pool = pool, .facets = pool_alloc(pool, most, sizeof(struct facet))};
     builder.items = pool_alloc(pool, most, sizeof(struct item));
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        struct facet facet = {.is_wall = mesh_is_wall(mesh, i)};
+        struct facet facet = {.is_wall = mesh_is_wall(mesh, i), .is_shell = is_shell[i]};
         for (size_t corner = 0; corner < 3; corner++)
             facet.corners[corner] = mesh->vertices.items[mesh->triangles[i].corners[corner]];
         add_facet(&builder, facet);
@@ -181,5 +183,6 @@ void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_t
         ordered[i] = builder.facets[builder.items[i].facet];
     pool_free(pool, builder.facets);
     pool_free(pool, builder.items);
+    pool_free(pool, is_shell);
     *tree = (struct facet_tree){ordered, builder.nodes.items};
 }

@@ -1,20 +1,27 @@
 /* What is solid in a mesh, which says so only by the way that its triangles face.
  *
- * A point is inside something if lines from it come out through the backs of surfaces nearly all
- * round. A double-sided surface has no back. A room whose walls face outwards looks just like a
- * block, so a space that is large enough to be a room is taken for one. */
+ * The inside of a closed surface that faces outwards is solid. Open surfaces are taken for a wall
+ * only where their backs are close together and nearly all round a point, since a room whose walls
+ * face outwards looks just the same but for its size. A double-sided surface has no back. */
 #include "world/rays_scenery.h"
 
 enum {
     TOLERANCE_MM = 2,
     LEAST_ROOM_MM = 1500, /* across, in every direction */
     FARTHEST_SIDE_MM = 1000000,
+    LEAN_X_MM = 37,
+    LEAN_Z_MM = 91,
     MOST_LAYERS = 16,
 };
 
 /* The surfaces at one distance along a line: backs less fronts. */
 struct layer {
     int64_t distance_mm, backs;
+};
+
+struct winding {
+    struct point from;
+    int64_t backs;
 };
 
 struct boring {
@@ -77,8 +84,26 @@ static bool is_between_backs(const struct scenery *scenery, struct point at, int
     return ahead_mm >= 0 && way_out_mm(scenery, at, axis, ahead_mm - LEAST_ROOM_MM) >= 0;
 }
 
+static bool wind(void *context, const struct facet *facet) {
+    struct winding *winding = context;
+    if (facet->is_shell)
+        winding->backs += facet_is_facing(facet, winding->from) ? -1 : 1;
+    return false;
+}
+
+/* The line leans a little, so that it seldom meets an edge, which would count twice. */
+static bool leaves_shell(const struct scenery *scenery, struct point from, int64_t way) {
+    struct winding winding = {from, 0};
+    struct point to =
+        point_make(from.x + LEAN_X_MM, from.y + way * FARTHEST_SIDE_MM, from.z + LEAN_Z_MM);
+    facet_tree_along(scenery->tree, from, to, wind, &winding);
+    return winding.backs > 0;
+}
+
 /* Walls are often left open above and below, and anything may lack one side. */
 static bool is_solid(const struct scenery *scenery, struct point at) {
+    if (leaves_shell(scenery, at, 1) && leaves_shell(scenery, at, -1))
+        return true;
     if (!is_between_backs(scenery, at, 0) && !is_between_backs(scenery, at, 1) &&
         !is_between_backs(scenery, at, 2))
         return false;

@@ -74,25 +74,76 @@ struct point facet_crossing(const struct facet *facet, struct point a, struct po
     return point_between(a, b, before, before + after);
 }
 
-bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
-                       void *context) {
+/* A box, perhaps cut down by upright planes. */
+struct volume {
+    struct box box;
+    size_t fence_count;
+    struct fence {
+        int64_t x, z, least; /* keeps the points whose product with (x, z) is at least that */
+    } fences[3];
+};
+
+static inline bool volume_meets(const struct volume *volume, const struct box *box) {
+    if (!box_meets(box, &volume->box))
+        return false;
+    for (const struct fence *fence = volume->fences; fence < volume->fences + volume->fence_count;
+         fence++)
+        if (fence->x * (fence->x > 0 ? box->high : box->low)[0] +
+                fence->z * (fence->z > 0 ? box->high : box->low)[2] <
+            fence->least)
+            return false;
+    return true;
+}
+
+static bool is_fenced_out(const struct volume *volume, const struct point corners[3]) {
+    for (const struct fence *fence = volume->fences; fence < volume->fences + volume->fence_count;
+         fence++)
+        if (fence->x * corners[0].x + fence->z * corners[0].z < fence->least &&
+            fence->x * corners[1].x + fence->z * corners[1].z < fence->least &&
+            fence->x * corners[2].x + fence->z * corners[2].z < fence->least)
+            return true;
+    return false;
+}
+
+static bool search(const struct facet_tree *tree, const struct volume *volume, facet_visitor *visit,
+                   void *context) {
     uint32_t waiting[FACET_TREE_DEPTH];
     waiting[0] = 0;
     for (size_t count = tree->nodes != NULL; count;) {
         const struct facet_node *node = &tree->nodes[waiting[--count]];
-        if (!box_meets(&node->box, &box))
+        if (!volume_meets(volume, &node->box))
             continue;
         if (!node->count) {
             waiting[count++] = node->first + 1;
             waiting[count++] = node->first;
         }
         for (uint32_t i = node->first; i < node->first + node->count; i++) {
+            if (is_fenced_out(volume, tree->facets[i].corners))
+                continue;
             struct box bounds = box_round(tree->facets[i].corners, 3);
-            if (box_meets(&bounds, &box) && visit(context, &tree->facets[i]))
+            if (box_meets(&bounds, &volume->box) && visit(context, &tree->facets[i]))
                 return true;
         }
     }
     return false;
+}
+
+bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
+                       void *context) {
+    return search(tree, &(struct volume){.box = box}, visit, context);
+}
+
+bool facet_tree_near(const struct facet_tree *tree, const struct facet *triangle,
+                     facet_visitor *visit, void *context) {
+    struct volume volume = {.box = box_round(triangle->corners, 3), .fence_count = 3};
+    int64_t inwards = triangle->normal.y > 0 ? 1 : -1;
+    for (size_t i = 0; i < 3; i++) {
+        struct point from = triangle->corners[i];
+        struct vector edge = vector_between(from, triangle->corners[(i + 1) % 3]);
+        volume.fences[i] = (struct fence){inwards * edge.z, -inwards * edge.x,
+                                          inwards * (edge.z * from.x - edge.x * from.z)};
+    }
+    return search(tree, &volume, visit, context);
 }
 
 struct segment {

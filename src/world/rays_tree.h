@@ -15,8 +15,9 @@ struct box {
 struct facet {
     struct vector normal; /* never zero; the corners go anticlockwise round it */
     struct point corners[3];
-    uint32_t door : 31; /* whose box it is part of, or 0 */
+    uint32_t door : 30; /* whose box it is part of, or 0 */
     uint32_t is_wall : 1;
+    uint32_t is_shell : 1; /* see rays_shells.h */
 };
 
 /* Facets `first` on, or with a count of 0, the nodes `first` and `first` + 1. */
@@ -43,6 +44,9 @@ void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_t
 /* Visits each facet whose bounds meet the box. */
 bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
                        void *context);
+/* Visits each facet that meets the triangle, and some that are near it. */
+bool facet_tree_near(const struct facet_tree *tree, const struct facet *triangle,
+                     facet_visitor *visit, void *context);
 /* Visits each facet that facet_is_crossed is true of. */
 bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
                       facet_visitor *visit, void *context);

@@ -85,7 +85,8 @@ void rooms_make(struct rooms *rooms, struct random *random) {
         add_wall(rooms, (struct area){{0, at}, {side, at + 1}});
     }
     split_all(rooms, random);
-    for (int32_t y = -BUILT_SLAB_MM; y <= BUILT_STOREY_MM; y += BUILT_STOREY_MM + BUILT_SLAB_MM)
+    int32_t ceiling_mm = BUILT_STOREY_MM + rooms->headroom_mm;
+    for (int32_t y = -BUILT_SLAB_MM; y <= ceiling_mm; y += ceiling_mm + BUILT_SLAB_MM)
         built_box(&rooms->built, (struct point){0, y, 0},
                   (struct point){side * ROOMS_CELL_MM, y + BUILT_SLAB_MM, side * ROOMS_CELL_MM});
     rooms->mesh = built_level(&rooms->built);

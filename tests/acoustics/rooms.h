@@ -8,7 +8,8 @@
 enum { ROOMS_CELL_MM = 200 };
 
 struct rooms {
-    int32_t side; /* in cells */
+    int32_t side;        /* in cells */
+    int32_t headroom_mm; /* above the walls, which the grid cannot have */
     struct bytes text;
     struct built built;
     struct level *grid, *mesh;

@@ -1,5 +1,6 @@
 /* A noise with 32 listeners on the acoustic graph, beside an exact flood of the same voxels; and
- * how often the graph agrees with exact shortest ways. The levels are rooms, square and turned.
+ * how often the graph agrees with exact shortest ways. The levels are rooms 3 m high, and a hall 12
+ * m high with the same walls in it; each square and turned.
  *
  * Packages: check
  * Libraries: -lcheck_pic -lsubunit
@@ -12,7 +13,7 @@
 
 #include <stdio.h>
 
-enum { NOISES = 16, LISTENERS = 32, STEPS = 27, SIDE_CELLS = 600, COMPARED_LEVELS = 12 };
+enum { NOISES = 8, LISTENERS = 32, STEPS = 27, SIDE_CELLS = 600, COMPARED_LEVELS = 12 };
 
 static const struct {
     int64_t range_mm;
@@ -183,8 +184,9 @@ static void race(void *context) {
                                   {.work = flood_voxels, .context = contest}};
         timing_compare(timings, COUNT_OF(timings));
         double ratio = timings[1].median_seconds / timings[0].median_seconds;
-        printf("turned %2d degrees, %d m: graph %4.0f us, flood %6.0f us, %4.1f times (at least "
+        printf("%s turned %2d degrees, %d m: graph %4.0f us, flood %6.0f us, %4.1f times (at least "
                "%.0f)\n",
+               contest->rooms.headroom_mm ? "hall " : "rooms",
                (int)contest->rooms.built.facing / 1000, (int)contest->range_mm / 1000,
                timings[0].median_seconds * 1e6 / NOISES, timings[1].median_seconds * 1e6 / NOISES,
                ratio, targets[i].least_ratio);
@@ -216,8 +218,10 @@ static bool is_accurate(void) {
 
 int main(void) {
     bool has_missed = !is_accurate();
-    for (int64_t facing = 0; facing <= 30000; facing += 30000) {
-        struct contest contest = {.rooms = {.side = SIDE_CELLS, .built.facing = facing}};
+    for (int i = 0; i < 4; i++) {
+        struct contest contest = {.rooms = {.side = SIDE_CELLS,
+                                            .headroom_mm = i / 2 * 9000,
+                                            .built.facing = i % 2 * 30000}};
         struct error error;
         bench_require(pool_run(&contest.pool, race, &contest, &error), &error);
         pool_release(&contest.pool);
