@@ -115,7 +115,8 @@ void doors_expect(struct sim *sim, const struct op *route) {
                                                 .cause = route->id,
                                                 .channels = {&channel, 1},
                                                 .source = route->actor,
-                                                .open = SOME_INT(1)},
+                                                .open = SOME_INT(1),
+                                                .line = route->line},
                                          .source = route->id});
     }
 }

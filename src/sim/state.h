@@ -82,6 +82,7 @@ struct timer {
     struct link in_entity;
     struct timer *next_of_source, *previous_of_source;
     struct alarm due;
+    int64_t line; /* of its operation; kept out of the state, which moving a line must not change */
 };
 
 struct sim {

@@ -57,6 +57,7 @@ void timer_disarm(struct sim *sim, struct timer *timer) {
 static void ring(struct sim *sim, struct alarm *alarm) {
     struct timer *timer = OWNER_OF(alarm, struct timer, due);
     struct timer_fields effect = *timer->is;
+    effect.op.line = timer->line;
     timer_disarm(sim, timer); /* so that nothing which follows from it can withdraw it */
     if (effect.kind == TIMER_WAKE)
         wake(sim, timer->entity);
@@ -71,9 +72,10 @@ static void ring(struct sim *sim, struct alarm *alarm) {
     timer_remove(sim, timer);
 }
 
-void timer_adopt(struct sim *sim, struct row *row) {
+static void index_row(struct sim *sim, struct row *row, int64_t line) {
     struct timer *timer = POOL_NEW(&sim->pool, struct timer);
     timer->row = row;
+    timer->line = line;
     timer->is = row->fields;
     timer->entity = entity_named(sim, row->key.entity);
     timer->due.ring = ring;
@@ -87,14 +89,18 @@ void timer_adopt(struct sim *sim, struct row *row) {
               timer->is->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
 }
 
+void timer_adopt(struct sim *sim, struct row *row) {
+    index_row(sim, row, 0);
+}
+
 void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields) {
     int64_t id = emit_number(sim, FIELD_SESSION_TIMERS, sim->counts->timers);
     struct row *row = journal_add(
         &sim->journal, (struct row_key){TABLE_TIMERS, entity ? entity->name : NULL, NULL, id, 0});
     struct timer_fields stateless = *fields;
-    stateless.op.line = 0; /* moving a line must not change the state */
+    stateless.op.line = 0;
     journal_set_all(&sim->journal, row, &stateless);
-    timer_adopt(sim, row);
+    index_row(sim, row, fields->op.line);
 }
 
 void timer_remove(struct sim *sim, struct timer *timer) {

@@ -36,6 +36,10 @@ static const struct rule rules[] = {
      "script: [{do: go}]",
      {OPS, "route ann 0; vars cup 2000", "SELECT object FROM op_channels WHERE op = 2 ORDER BY 1",
       "ann; cup", "SELECT n FROM cues WHERE cue = 'vars'", "3"}},
+    {"an operation that is emitted at its event still names its line",
+     "script: [{play: {ann: toss}, events: {go: [{set: cup, add: {n: 1}}, {sound: bell, from: "
+     "ann}]}}]",
+     {"SELECT count(*), count(line), count(DISTINCT line) FROM ops", "4 4 1"}},
     {"`after` adds a role to wait for",
      "script: [{wait: bob, for: 1.25}, {play: {ann: bow}, after: bob}]",
      {OPS, "arb ann 1250"}},
