@@ -8,6 +8,9 @@
 /* Landmarks measure from the middle of one patch to the next, which is longer than walking. */
 enum { LANDMARK_TRUST_PERCENT = 70, NARROWING_PARTS = 16 };
 
+/* What is left beyond this distance counts for more, so that a long search keeps to its way. */
+enum { HASTE_FROM_MM = 50000, HASTE_PERCENT = 35 };
+
 /* What can be seen from the last corner, through every opening since. */
 struct view {
     struct point corner, left, right;
@@ -28,8 +31,8 @@ static struct point middle_of(const struct floors *floors, struct patch_id id) {
                           (cells.low[AXIS_Z] + cells.high[AXIS_Z]) * floors->cell_mm / 2};
 }
 
-static void survey(struct corridor *corridor) {
-    const struct floors *floors = corridor->level;
+void corridor_prepare(struct pool *pool, const struct floors *floors, struct corridor *corridor) {
+    *corridor = (struct corridor){.pool = pool, .level = floors};
     struct graph graph = {.node_count = floors->patch_count};
     graph.nodes = pool_alloc(corridor->pool, (size_t)graph.node_count + 1, sizeof *graph.nodes);
     graph.links.items = pool_alloc(corridor->pool, floors->portal_count, sizeof(struct graph_link));
@@ -47,7 +50,6 @@ static void survey(struct corridor *corridor) {
         }
     }
     corridor->landmarks = landmarks_measure(corridor->pool, &graph);
-    corridor->surveyed = true;
     pool_free(corridor->pool, graph.nodes);
     pool_free(corridor->pool, graph.links.items);
 }
@@ -137,15 +139,16 @@ static int64_t estimate_of(const struct corridor *corridor, const struct arrival
         view = turned(view, left ? view.left : view.right, arrival->opening);
         touch = touching_point(arrival->opening, view.corner, goal);
     }
-    int64_t straight =
-        point_ground_distance(view.corner, touch) + point_ground_distance(touch, goal);
-    int64_t rest = landmark_estimate(corridor, arrival->opening.to);
-    if (rest <= 0)
-        return view.cost + straight;
-    touch = touching_point(arrival->opening, arrival->view.corner, arrival->view.corner);
-    return fixed_max(view.cost + straight, arrival->view.cost +
-                                               point_ground_distance(arrival->view.corner, touch) +
-                                               rest);
+    int64_t rest = point_ground_distance(touch, goal);
+    int64_t estimate = view.cost + point_ground_distance(view.corner, touch) + rest;
+    int64_t bound = landmark_estimate(corridor, arrival->opening.to);
+    if (bound > 0) {
+        view = arrival->view;
+        touch = touching_point(arrival->opening, view.corner, view.corner);
+        estimate =
+            fixed_max(estimate, view.cost + point_ground_distance(view.corner, touch) + bound);
+    }
+    return estimate + fixed_max(fixed_max(rest, bound) - HASTE_FROM_MM, 0) * HASTE_PERCENT / 100;
 }
 
 /* The goal has the number after the last portal's. */
@@ -208,8 +211,6 @@ static void list_openings(struct corridor *corridor, uint32_t last) {
 
 void corridor_find(struct corridor *corridor, const struct floors *floors, struct stance start,
                    struct stance goal) {
-    if (!corridor->surveyed)
-        survey(corridor);
     if (corridor->portal_capacity <= floors->portal_count) {
         uint32_t *larger =
             pool_alloc(corridor->pool, (size_t)floors->portal_count + 1, sizeof *larger);

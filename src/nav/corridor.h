@@ -12,11 +12,9 @@ struct opening {
     struct patch_id from, to;
 };
 
-/* Set `pool` and `level`, and zero the rest. */
 struct corridor {
     struct pool *pool;
     const struct floors *level;
-    bool surveyed;
     struct landmark_costs *landmarks; /* by the level's patch numbers, or NULL */
     uint32_t *arrival_at;             /* by portal number; it means nothing unless that agrees */
     uint32_t portal_capacity;
@@ -28,6 +26,8 @@ struct corridor {
     VEC(struct opening) openings; /* the result, which ends with one of no width at the goal */
 };
 
+/* From the floors of the level itself. */
+void corridor_prepare(struct pool *pool, const struct floors *floors, struct corridor *corridor);
 /* The stances must be on one island. */
 void corridor_find(struct corridor *corridor, const struct floors *floors, struct stance start,
                    struct stance goal);

@@ -1,8 +1,10 @@
 /* A path on a mesh: a corridor is pulled taut, seen from above, and then laid on the floor. */
 #include "nav/mesh_nav.h"
 
-/* How far a path may be above or below the floor's cells: this part of the walker's height. */
-enum { SAG_PARTS = 12 };
+enum {
+    SAG_PARTS = 18,     /* a path keeps within this part of the walker's height of the profile */
+    SMOOTHED_CELLS = 2, /* on each side, over which the profile is averaged */
+};
 
 /* A point on each side of the edge, of which nearly always one is needless. */
 static void add_corner(struct mesh_nav *nav, const struct opening *opening, struct point at) {
@@ -84,22 +86,49 @@ static bool tighten_corners(struct mesh_nav *nav) {
     return moved;
 }
 
+static bool is_level(const struct floors *floors, struct stance from, struct stance to) {
+    struct stride stride = {.floors = floors, .here = from, .to = to.at, .slack_mm = 1};
+    do {
+        const struct patch *patch = floors_patch(floors, stride.here.patch);
+        if (patch->rises || patch->y != to.at.y)
+            return false;
+    } while (stride_on(&stride));
+    return true;
+}
+
+/* A point for every cell's length, from one end to the other. */
 static void measure_profile(struct mesh_nav *nav, struct stance from, struct stance to) {
     const struct floors *floors = nav->floors;
     struct stride stride = {.floors = floors, .here = from, .to = to.at, .slack_mm = 1};
+    int64_t whole = point_ground_distance(from.at, to.at);
+    int64_t gone = floors->cell_mm;
     nav->profile.count = 0;
+    VEC_PUSH(nav->pool, &nav->profile, from.at);
     for (bool more = true; more;) {
-        struct stance entry = stride.here;
+        struct patch_id patch = stride.here.patch;
         more = stride_on(&stride);
-        int64_t samples = 1;
-        if (floors_patch(floors, entry.patch)->rises)
-            samples += point_ground_distance(entry.at, stride.here.at) / floors->cell_mm;
-        for (int64_t i = 0; i <= samples; i++) {
-            struct point at = point_between(entry.at, stride.here.at, i, samples);
-            VEC_PUSH(nav->pool, &nav->profile, stance_nearest(floors, entry.patch, at).at);
-        }
+        for (int64_t end = fixed_min(point_ground_distance(from.at, stride.here.at), whole);
+             gone < end; gone += floors->cell_mm)
+            VEC_PUSH(nav->pool, &nav->profile,
+                     stance_nearest(floors, patch, point_between(from.at, to.at, gone, whole)).at);
     }
     VEC_PUSH(nav->pool, &nav->profile, to.at);
+}
+
+/* Turns stairs into a slope. The ends stay. */
+static void smooth_profile(struct mesh_nav *nav) {
+    struct point *profile = nav->profile.items;
+    int32_t before[SMOOTHED_CELLS + 1] = {profile[0].y}; /* the latest heights as they were */
+    int64_t most = nav->floors->climb_mm / 2;
+    for (size_t i = 1, last = nav->profile.count - 1; i < last; i++) {
+        int64_t sum = 0;
+        size_t side = 0;
+        for (; side < SMOOTHED_CELLS && side < i && i + side < last; side++)
+            sum += (int64_t)before[(i - side - 1) % COUNT_OF(before)] + profile[i + side + 1].y -
+                   2 * (int64_t)profile[i].y;
+        before[i % COUNT_OF(before)] = profile[i].y;
+        profile[i].y += (int32_t)fixed_clamp(sum / (int64_t)(2 * side + 1), -most, most);
+    }
 }
 
 /* The point between two of the profile that is furthest from their line, if too far; or `last`. */
@@ -129,7 +158,10 @@ static void add_point(struct mesh_nav *nav, struct point at) {
 
 /* Adds the points between two corners where the slope changes (Douglas and Peucker, 1973). */
 static void follow_floor(struct mesh_nav *nav, struct stance from, struct stance to) {
+    if (is_level(nav->floors, from, to))
+        return;
     measure_profile(nav, from, to);
+    smooth_profile(nav);
     nav->pending.count = 0;
     VEC_PUSH(nav->pool, &nav->pending, nav->profile.count - 1);
     for (size_t first = 0; nav->pending.count;) {
@@ -163,8 +195,6 @@ static void find_corners(struct mesh_nav *nav) {
     nav->corners.count = 0;
     VEC_PUSH(nav->pool, &nav->corners, nav->start);
     if (!stride_reaches(nav->floors, nav->start, nav->goal, 0)) {
-        nav->corridor.pool = nav->pool;
-        nav->corridor.level = level_floors(world_level(nav->world));
         corridor_find(&nav->corridor, nav->floors, nav->start, nav->goal);
         pull_taut(nav);
     }

@@ -6,7 +6,7 @@
 #include "nav/corridor.h"
 #include "nav/nav.h"
 
-/* Set `pool` and `world`, and zero the rest. */
+/* Set `pool` and `world`, prepare the corridor, and zero the rest. */
 struct mesh_nav {
     struct pool *pool;
     const struct world *world;

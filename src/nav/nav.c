@@ -45,6 +45,12 @@ static void prepare(void *context) {
     nav->changes = changes_of(nav->world);
 }
 
+static void prepare_mesh(void *context) {
+    struct nav *nav = context;
+    nav->mesh = (struct mesh_nav){.pool = &nav->pool, .world = nav->world};
+    corridor_prepare(&nav->pool, level_floors(world_level(nav->world)), &nav->mesh.corridor);
+}
+
 enum status nav_refresh(struct nav *nav, struct error *error) {
     if (nav->mesh.world && !world_floors(nav->world))
         return error_no_memory(error);
@@ -60,9 +66,9 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
         return error_no_memory(error);
     made->world = world;
     made->grid = world_grid(world);
-    if (level_mesh(world_level(world)))
-        made->mesh = (struct mesh_nav){.pool = &made->pool, .world = world};
-    if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
+    bool on_mesh = level_mesh(world_level(world));
+    if ((!made->grid && !on_mesh) ||
+        pool_run(&made->pool, on_mesh ? prepare_mesh : prepare, made, error) == STATUS_OK)
         return STATUS_OK;
     nav_destroy(made);
     *nav = NULL;
