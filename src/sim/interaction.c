@@ -182,11 +182,14 @@ static void pre_empt_for(struct sim *sim, const struct interaction *interaction,
     struct victims victims = {0};
     for (size_t i = 0; i < interaction->program->lanes.count; i++) {
         const struct lane *own = interaction->lanes[i];
-        if (!own || !own->entity)
+        struct entity *entity = own ? own->entity : NULL;
+        if (!entity || entity->least_priority >= interaction->is->priority)
             continue;
-        LIST_EACH (lane, &own->entity->lanes, struct lane, in_lanes) {
-            if ((lane->is->mask & own->is->mask) &&
-                lane->interaction->is->priority < interaction->is->priority)
+        entity->least_priority = interaction->is->priority;
+        LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
+            int64_t priority = lane->interaction->is->priority;
+            entity->least_priority = fixed_min(entity->least_priority, priority);
+            if ((lane->is->mask & own->is->mask) && priority < interaction->is->priority)
                 VEC_PUSH(&sim->pool, &victims.list, lane->interaction);
         }
     }

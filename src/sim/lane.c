@@ -117,6 +117,7 @@ static void index_lane(struct sim *sim, struct lane *lane) {
                   lane->interaction->id << LANE_INDEX_BITS | lane->row->key.index);
     if (!entity)
         return;
+    entity->least_priority = fixed_min(entity->least_priority, lane->interaction->is->priority);
     if (!list_has(&entity->lanes, &lane->in_lanes))
         list_append(&entity->lanes, &lane->in_lanes);
     if (!lane->is->next)

@@ -7,12 +7,20 @@
 
 #include <stdlib.h>
 
+static int64_t row_limit_of(const struct content *content) {
+    int64_t limit = SIM_ROW_LIMIT + (int64_t)content->doors.count;
+    for (size_t i = 0; i < content->cast.count; i++)
+        limit += 1 + (int64_t)content->cast.items[i].kind->vars.count + SIM_ROWS_A_MEMBER;
+    return limit;
+}
+
 enum status sim_create(const struct sim_def *def, struct sim **sim, struct error *error) {
     struct sim *made = *sim = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory(error);
     made->content = def->content;
     made->seed = def->seed;
+    made->row_limit = row_limit_of(def->content);
     made->scratch.pool = made->journal.pool = &made->pool;
     if (content_make_world(def->content, &made->world, error)) {
         free(made);

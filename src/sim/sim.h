@@ -9,7 +9,10 @@
 enum {
     SIM_VERSION = 1,
     SIM_STEPS_A_TICK_LIMIT = 200000, /* of one interaction */
-    SIM_ROW_LIMIT = 8000000,
+    /* How far the rows of state may grow beyond those at the start: this many, and so many more for
+     * each cast member. */
+    SIM_ROW_LIMIT = 500000,
+    SIM_ROWS_A_MEMBER = 32,
 };
 
 struct sim;

@@ -41,9 +41,10 @@ struct entity {
     struct list children;
     struct link in_parent;
 
-    struct list lanes;                /* all that are its */
-    struct list queued;               /* those with a step left, in the order asked */
-    struct list busy;                 /* those that a step occupies */
+    struct list lanes;      /* all that are its */
+    int64_t least_priority; /* none of theirs is lower, so most asks need not look at them */
+    struct list queued;     /* those with a step left, in the order asked */
+    struct list busy;       /* those that a step occupies */
     struct list interactions, timers; /* those keyed by its name */
     struct heap_node idle;
 
@@ -103,6 +104,7 @@ struct sim {
     struct sim_tick *tick;
     uint64_t digest; /* of this tick's operations and answers */
     int64_t changes_at_keyframe;
+    int64_t row_limit;
 
     struct map entities, interactions, timers_by_source;
     struct list entity_list, untold;

@@ -5,6 +5,8 @@
 #include "sim/interaction.h"
 #include "sim/role.h"
 
+#include <inttypes.h>
+
 /* A keyframe comes when the journal since the last has grown to this many times the state, which
  * keeps keyframes a small and fixed share of both the log and the work. */
 enum { KEYFRAME_CHANGES_A_ROW = 24, KEYFRAME_LEAST_CHANGES = 4096 };
@@ -54,11 +56,12 @@ static void settle(struct sim *sim, enum stage last) {
     do {
         sim->journal.op = 0;
         arena_reset(&sim->scratch);
-        if (sim->journal.row_count > SIM_ROW_LIMIT)
+        if (sim->journal.row_count > sim->row_limit)
             pool_fail(&sim->pool, STATUS_FAILED,
-                      "the state has passed its limit of %d rows: interactions are being asked "
+                      "the state has passed its limit of %" PRId64
+                      " rows: interactions are being asked "
                       "for, or entities spawned, faster than they end",
-                      SIM_ROW_LIMIT);
+                      sim->row_limit);
     } while (do_one_thing(sim, last));
 }
 

@@ -173,3 +173,14 @@ TEST(a_new_actor_leaves_the_draws_of_others_alone) {
     bytes_release(&alone);
     bytes_release(&in_company);
 }
+
+TEST(interactions_that_multiply_for_ever_fail_the_session) {
+    struct take *take =
+        take_try("interactions: {split: {steps: [{repeat: 900, steps: [{do: split}]}]}}\n"
+                 "script: [{do: split}]",
+                 (struct session_def){.mode = SESSION_SINGLE});
+    ck_assert_int_eq(take->error.status, STATUS_FAILED);
+    REQUIRE_CONTAINS(take->error.message, "limit of 500000 rows");
+    ck_assert_int_eq(take->result.ticks, 1);
+    take_destroy(take);
+}
