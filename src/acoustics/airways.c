@@ -150,17 +150,21 @@ static const struct trail *add_bend(struct airways *airways, const struct trail 
 }
 
 /* Makes the way in hand of a trail's last points, and returns the first of those. */
-static const struct trail *take_up(struct airways *airways, const struct trail *tip, size_t most) {
+static const struct trail *take_up(struct airways *airways, const struct trail *trail,
+                                   size_t most) {
     bend_list *way = &airways->pull.way;
-    const struct trail *first = tip;
     way->count = 0;
-    for (const struct trail *trail = tip; trail && way->count < most; trail = trail->previous) {
+    VEC_PUSH(airways->pool, way, trail->bend);
+    while (trail->previous && way->count < most) {
+        trail = trail->previous;
         VEC_PUSH(airways->pool, way, trail->bend);
-        first = trail;
     }
-    for (size_t i = way->count; i--; tip = tip->previous)
-        way->items[i] = tip->bend;
-    return first;
+    for (size_t i = 0; i < way->count / 2; i++) {
+        struct bend bend = way->items[i];
+        way->items[i] = way->items[way->count - 1 - i];
+        way->items[way->count - 1 - i] = bend;
+    }
+    return trail;
 }
 
 /* The point is in sight of the tip. */

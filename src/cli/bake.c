@@ -12,7 +12,7 @@
 static json_t *as_json(const struct bake_result *result, const char *folder) {
     char hash[HASH_TEXT_SIZE];
     return json_pack(
-        "{sI sI sI sI sI sI sI sI ss so}", "sectors", (json_int_t)(result->baked + result->reused),
+        "{sI sI sI sI sI sI sI sI ss so}", "sectors", (json_int_t)result->baked + result->reused,
         "baked", (json_int_t)result->baked, "reused", (json_int_t)result->reused, "nodes",
         (json_int_t)result->nodes, "links", (json_int_t)result->links, "packed_bytes",
         (json_int_t)result->packed_bytes, "compressed_bytes", (json_int_t)result->compressed_bytes,

@@ -18,8 +18,8 @@ struct stage {
 static struct built frame_for(int index) {
     struct random random = {.key = (uint64_t)index};
     int64_t reach_mm = index % 3 == 2 ? 990000000 : index ? 50000 : 0;
-    struct built built = {.facing =
-                              index % 4 ? random_between(&random, 0, FULL_TURN) : index * 11250};
+    struct built built = {.facing = index % 4 ? random_between(&random, 0, FULL_TURN)
+                                              : index * INT64_C(11250)};
     built.origin.x = (int32_t)random_between(&random, -reach_mm, reach_mm);
     built.origin.y = (int32_t)random_between(&random, -reach_mm, reach_mm);
     built.origin.z = (int32_t)random_between(&random, -reach_mm, reach_mm);
@@ -105,7 +105,7 @@ TEST_EACH(every_doorway_passes_sound_and_no_wall_does, 48) {
 }
 
 TEST_EACH(a_surface_through_the_voxels_centres_lets_nothing_by, 3) {
-    struct stage stage = {.built = {.origin = {250, 250, 250}, .facing = index * 45000}};
+    struct stage stage = {.built = {.origin = {250, 250, 250}, .facing = index * INT64_C(45000)}};
     built_box(&stage.built, (struct point){0}, (struct point){8000, 3000, 4000});
     built_quad(&stage.built, (struct point){4000, 0, 0}, (struct point){4000, 3000, 0},
                (struct point){4000, 3000, 4000}, (struct point){4000, 0, 4000});
@@ -142,7 +142,7 @@ TEST(a_point_far_outside_the_mesh_is_heard_round_it) {
 
 TEST_EACH(length_is_continuous_across_a_sector_border, 4) {
     struct stage stage = {
-        .built = {.origin = {SECTOR_MM - 10000, -EAR_MM, -6000}, .facing = index * 7000}};
+        .built = {.origin = {SECTOR_MM - 10000, -EAR_MM, -6000}, .facing = index * INT64_C(7000)}};
     built_rooms(&stage.built, 2, 1, 7000, true);
     open_stage(&stage);
     for (int32_t x = 7500; x < 13500; x += 50)

@@ -90,7 +90,8 @@ TEST_EACH(a_ray_stops_at_the_nearest_of_all_triangles, 8) {
 }
 
 TEST_EACH(no_ray_slips_out_through_an_edge_or_a_corner, 6) {
-    struct built built = {.origin = {index * 190000000, 0, -index * 7}, .facing = index * 13000};
+    struct built built = {.origin = {index * 190000000, 0, -index * 7},
+                          .facing = index * INT64_C(13000)};
     built_box(&built, (struct point){-2000, -2000, -2000}, (struct point){2000, 2000, 2000});
     struct world *world = world_of(&built);
     struct points corners = level_mesh(world_level(world))->vertices;
@@ -149,7 +150,7 @@ TEST(a_grid_stops_a_ray_at_its_walls_ceiling_and_closed_doors) {
 }
 
 TEST_EACH(walls_slabs_and_blocks_are_solid_and_their_surfaces_are_not, 6) {
-    struct built built = {.facing = index * 9000};
+    struct built built = {.facing = index * INT64_C(9000)};
     built_rooms(&built, 2, 1, 9000, false);
     built_box(&built, (struct point){1000, 0, 1000}, (struct point){5000, 2500, 5000});
     struct world *world = world_of(&built);

@@ -221,7 +221,7 @@ int main(void) {
     for (int i = 0; i < 4; i++) {
         struct contest contest = {.rooms = {.side = SIDE_CELLS,
                                             .headroom_mm = i / 2 * 9000,
-                                            .built.facing = i % 2 * 30000}};
+                                            .built.facing = i % 2 * INT64_C(30000)}};
         struct error error;
         bench_require(pool_run(&contest.pool, race, &contest, &error), &error);
         pool_release(&contest.pool);

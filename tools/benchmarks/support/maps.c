@@ -141,7 +141,8 @@ static void visit_file(const struct visitor *visitor, const char *folder, const 
     struct error error;
     bytes_printf(&path, "%s/%s", folder, scenario);
     ENSURE(!path.failed);
-    bench_require(pairs_read(&(struct pairs_source){bytes_text(&path), 1000, 0}, &pairs, &error),
+    bench_require(pairs_read(&(struct pairs_source){.path = bytes_text(&path), .cell_mm = 1000},
+                             &pairs, &error),
                   &error);
     path.size -= strlen(".scen");
     bench_require(file_read_text(bytes_text(&path), LEVEL_FILE_LIMIT, &text, &error), &error);
