@@ -148,32 +148,31 @@ bool facet_tree_near(const struct facet_tree *tree, const struct facet *triangle
 
 struct segment {
     struct box bounds;
-    struct vector ends_sum, line, reach;
+    int64_t sum_x, sum_z; /* of its ends */
+    int64_t line_x, line_z, reach_x, reach_z;
 };
 
-/* By separating axes, with every length doubled. */
+/* By separating axes, with every length doubled. The two that only a sloping line has are left out,
+ * since they cost more than they save. */
 static inline bool segment_meets(const struct segment *segment, const struct box *box) {
     if (!box_meets(box, &segment->bounds))
         return false;
-    struct vector size = {(int64_t)box->high[0] - box->low[0], (int64_t)box->high[1] - box->low[1],
-                          (int64_t)box->high[2] - box->low[2]};
-    struct vector apart = {segment->ends_sum.x - box->low[0] - box->high[0],
-                           segment->ends_sum.y - box->low[1] - box->high[1],
-                           segment->ends_sum.z - box->low[2] - box->high[2]};
-    struct vector miss = vector_cross(apart, segment->line);
-    struct vector reach = segment->reach;
-    return fixed_abs(miss.y) <= size.x * reach.z + size.z * reach.x &&
-           fixed_abs(miss.x) <= size.y * reach.z + size.z * reach.y &&
-           fixed_abs(miss.z) <= size.x * reach.y + size.y * reach.x;
+    int64_t miss = (segment->sum_z - box->low[2] - box->high[2]) * segment->line_x -
+                   (segment->sum_x - box->low[0] - box->high[0]) * segment->line_z;
+    return fixed_abs(miss) <= ((int64_t)box->high[0] - box->low[0]) * segment->reach_z +
+                                  ((int64_t)box->high[2] - box->low[2]) * segment->reach_x;
 }
 
 bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
                       facet_visitor *visit, void *context) {
     struct vector line = vector_between(a, b);
     const struct segment segment = {box_round((struct point[]){a, b}, 2),
-                                    {(int64_t)a.x + b.x, (int64_t)a.y + b.y, (int64_t)a.z + b.z},
-                                    line,
-                                    {fixed_abs(line.x), fixed_abs(line.y), fixed_abs(line.z)}};
+                                    (int64_t)a.x + b.x,
+                                    (int64_t)a.z + b.z,
+                                    line.x,
+                                    line.z,
+                                    fixed_abs(line.x),
+                                    fixed_abs(line.z)};
     const struct facet_node *waiting[FACET_TREE_DEPTH];
     size_t count = 0;
     for (const struct facet_node *node = tree->nodes; node;) {

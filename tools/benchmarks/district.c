@@ -17,9 +17,9 @@ enum {
     SIDE_MM = 1000000,
     LOT_MM = 40000,
     LOTS = SIDE_MM / LOT_MM,
-    ROOM_MM = 5000,
-    ROOMS = 4, /* a side */
-    MOST_STOREYS = 8,
+    ROOM_MM = 7000,
+    ROOMS = 3, /* a side */
+    MOST_STOREYS = 5,
     NOISES = 4000,
     RANGE_MM = 40000,
     MOST_SECTOR_BYTES = 256000,
@@ -53,7 +53,12 @@ static struct level *make_district(struct random *random) {
         for (int64_t storey = random_between(random, 1, MOST_STOREYS); storey--;)
             add_storey(&built, (int32_t)storey * BUILT_STOREY_MM);
     }
-    return built_level(&built);
+    struct mesh mesh = built_mesh(&built);
+    struct level *level = NULL;
+    struct error error;
+    bench_require(level_make_mesh(&mesh, &level, &error), &error);
+    built_release(&built);
+    return level;
 }
 
 static bool bakes_within_limits(const struct level *level) {
