@@ -2,6 +2,7 @@
 #include "base/fixed.h"
 #include "cli/acoustic_options.h"
 #include "cli/json.h"
+#include "cli/mesh_options.h"
 #include "cli/probe.h"
 #include "content/level_file.h"
 #include "world/mesh.h"
@@ -102,6 +103,7 @@ const struct cli_command cli_bake_command = {
                  "troupe bake scenario.yaml --cache build/sectors --json"},
     .options = {{"--threads", "N", "bake on this many threads", NULL, NULL},
                 CLI_OPTION_CACHE,
+                CLI_OPTIONS_MESH,
                 CLI_OPTION_JSON,
                 {"-o", "FILE", "also write the level as a file that the library reads alone", NULL,
                  "--output"}},

@@ -12,15 +12,16 @@ static void add_corner(struct mesh_nav *nav, const struct opening *opening, stru
     VEC_PUSH(nav->pool, &nav->corners, stance_nearest(nav->floors, opening->to, at));
 }
 
-/* The funnel algorithm. It compares only neighbouring openings' sides, so it holds on a spiral. */
+/* The funnel algorithm. It compares only neighbouring openings' sides, so it holds on a spiral.
+ * Openings in one line each get a corner, since the way may change sides of that line. */
 static void pull_taut(struct mesh_nav *nav) {
     const struct opening *openings = nav->corridor.openings.items;
     struct point corner = nav->start.at;
     size_t left = 0;
     size_t right = 0;
     for (size_t i = 1; i < nav->corridor.openings.count; i++) {
-        bool past_left = point_side(corner, openings[left].left, openings[i].right) > 0;
-        bool past_right = point_side(corner, openings[right].right, openings[i].left) < 0;
+        bool past_left = point_side(corner, openings[left].left, openings[i].right) >= 0;
+        bool past_right = point_side(corner, openings[right].right, openings[i].left) <= 0;
         if (past_left && past_right)
             past_left = point_ground_distance(openings[left].left, openings[i].left) <
                         point_ground_distance(openings[right].right, openings[i].right);

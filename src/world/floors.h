@@ -135,10 +135,13 @@ static inline uint32_t floors_island(const struct floors *floors, struct patch_i
     return floors->islands[floors_patch_number(floors, id)];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): declarations */
 #define PORTAL_EACH(portal, floors, id)                                                            \
     for (const struct portal *portal = floors_portals(floors, id, 0),                              \
                              *portal##_end = floors_portals(floors, id, 1);                        \
          (portal) != portal##_end; (portal)++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The first portal of a patch, or of the one after it. */
 static inline const struct portal *floors_portals(const struct floors *floors, struct patch_id id,

@@ -106,6 +106,7 @@ int32_t polygon_height(const struct polygon *triangle, int64_t x, int64_t z) {
     struct point b = corner_of(triangle, 1);
     struct point c = corner_of(triangle, 2);
     int64_t area = point_side(a, b, c);
+    ENSURE(fixed_abs(area) > 0);
     int64_t rise = volume(a, b, c, (struct point){(int32_t)x, a.y, (int32_t)z});
     rise = fixed_div_floor((area < 0 ? -rise : rise) + fixed_abs(area) / 2, fixed_abs(area));
     return (int32_t)fixed_clamp(a.y + rise, fixed_min(a.y, fixed_min(b.y, c.y)),

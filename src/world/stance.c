@@ -91,20 +91,32 @@ static bool crosses_locked_door(const struct floors *floors, struct point a, str
     return false;
 }
 
+static bool is_pierced(const struct floors *floors, uint32_t triangle, struct point a,
+                       struct point b) {
+    struct polygon polygon;
+    struct point at;
+    polygon_of_triangle(floors->mesh, triangle, &polygon);
+    return polygon_pierced(&polygon, a, b, &at) &&
+           !(floors->is_wall[triangle] && is_demolished(floors, at));
+}
+
+static struct point raised(struct point at, int32_t by_mm) {
+    return (struct point){at.x, at.y + by_mm, at.z};
+}
+
 bool stance_in_sight(const struct floors *floors, struct point a, struct point b) {
+    int32_t low = floors->climb_mm + 1;
+    int32_t high = floors->mesh->walker.height_mm * 3 / 4;
+    /* Three sides of an upright frame. */
+    struct point frame[] = {raised(b, low), raised(a, low), raised(a, high), raised(b, high)};
     uint32_t tile = 0;
-    a.y += floors->climb_mm + 1;
-    b.y += floors->climb_mm + 1;
-    if (!find_tile(floors, a, &tile) || crosses_locked_door(floors, a, b))
+    if (!find_tile(floors, a, &tile) || crosses_locked_door(floors, frame[1], frame[0]))
         return false;
-    for (uint32_t i = floors->triangles_before[tile]; i < floors->triangles_before[tile + 1]; i++) {
-        struct polygon polygon;
-        struct point at;
-        polygon_of_triangle(floors->mesh, floors->triangles[i], &polygon);
-        if (polygon_pierced(&polygon, a, b, &at) &&
-            !(floors->is_wall[floors->triangles[i]] && is_demolished(floors, at)))
+    for (uint32_t i = floors->triangles_before[tile]; i < floors->triangles_before[tile + 1]; i++)
+        if (is_pierced(floors, floors->triangles[i], frame[1], frame[0]) ||
+            is_pierced(floors, floors->triangles[i], frame[1], frame[2]) ||
+            is_pierced(floors, floors->triangles[i], frame[2], frame[3]))
             return false;
-    }
     return true;
 }
 

@@ -22,7 +22,8 @@ static inline bool stance_is_at(struct stance stance, struct point at) {
 struct stance stance_nearest(const struct floors *floors, struct patch_id id, struct point to);
 /* Where someone at a point stands, or from the fringe the nearest place that they can step to. */
 bool stance_find(const struct floors *floors, struct point at, struct stance *stance);
-/* Whether nothing higher than a climb is between two points of floor, which are within reach. */
+/* Whether nothing is between two points of floor, which are within reach, at the height of a
+ * climb or of the shoulders. */
 bool stance_in_sight(const struct floors *floors, struct point a, struct point b);
 /* The first point of a patch on the line from one point of floor to another, if it is within reach
  * and in sight. */
