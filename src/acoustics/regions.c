@@ -74,7 +74,7 @@ static void take_quadrant(struct growth *growth, int seed, int up, int along) {
     int z = voxel_place(seed, 2);
     int64_t layers = fixed_min(reach[1], up > 0 ? BLOCK_SIDE - 1 - y : y);
     int64_t rows = fixed_min(reach[2], along > 0 ? BLOCK_SIDE - 1 - z : z);
-    uint32_t seen[BLOCK_SIDE];
+    uint32_t seen[BLOCK_SIDE] = {0};
     for (int i = 0; i <= rows; i++)
         seen[i] =
             (2U << fixed_min(x + reach[0], BLOCK_SIDE - 1)) - (1U << fixed_max(x - reach[0], 0));
