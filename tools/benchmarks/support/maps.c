@@ -141,9 +141,11 @@ static void visit_file(const struct visitor *visitor, const char *folder, const 
     struct error error;
     bytes_printf(&path, "%s/%s", folder, scenario);
     ENSURE(!path.failed);
-    bench_require(pairs_read(&(struct pairs_source){.path = bytes_text(&path), .cell_mm = 1000},
-                             &pairs, &error),
-                  &error);
+    struct level *flat = NULL; /* as every map's floor is */
+    bench_require(level_open_ground(&flat, &error), &error);
+    struct pairs_source source = {.path = bytes_text(&path), .cell_mm = 1000, .level = flat};
+    bench_require(pairs_read(&source, &pairs, &error), &error);
+    level_destroy(flat);
     path.size -= strlen(".scen");
     bench_require(file_read_text(bytes_text(&path), LEVEL_FILE_LIMIT, &text, &error), &error);
     visit_map(visitor, (struct bench_map){.name = file_name(bytes_text(&path)),
