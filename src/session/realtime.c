@@ -107,9 +107,9 @@ static void *run_simulation(void *context) {
 static void send_records(struct realtime *realtime, int64_t shown_us, bool all) {
     struct bytes *records = &realtime->run->performer.records;
     if (realtime->gap_count == FRAMES_A_RECORD || (all && realtime->gap_count)) {
-        record_put(
-            records, RECORD_FRAMES,
-            &(struct frames){realtime->frames_from_us, {realtime->gaps_us, realtime->gap_count}});
+        record_put(records, RECORD_FRAMES,
+                   &(struct frames){realtime->frames_from_us + realtime->gaps_us[0],
+                                    {realtime->gaps_us + 1, realtime->gap_count - 1}});
         for (; realtime->gap_count; realtime->gap_count--)
             realtime->frames_from_us += realtime->gaps_us[realtime->gap_count - 1];
     }

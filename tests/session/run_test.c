@@ -145,7 +145,9 @@ TEST(real_time_drift_is_recorded_and_replays_exactly) {
     ck_assert_str_eq(sessions_sql("SELECT max(peak_ms) >= 400, min(cause) FROM drift_episodes"),
                      "1,stall");
     ck_assert_str_eq(sessions_sql("SELECT count(*) > 0 FROM inputs WHERE kind = 'resync'"), "1");
-    ck_assert_str_eq(sessions_sql("SELECT sum(gap_ms) >= 2000 FROM frames"), "1");
+    ck_assert_str_eq(
+        sessions_sql("SELECT max(at_ms) >= 2000, count(*) = count(DISTINCT at_ms) FROM frames"),
+        "1,1");
     struct process replay = TROUPE("replay", "1");
     REQUIRE_EXIT(replay, 0);
     REQUIRE_CONTAINS(replay.out, "60 ticks: the same decisions and drift");
