@@ -197,7 +197,8 @@ static void consider_sidestep(const struct render *render, const struct walker *
         self->at.y,
         self->at.z + (self->ahead_z * (int64_t)ASIDE_MM - self->ahead_x * left_mm) / UNIT);
     struct point points[] = {self->at, via, walk_position(walk, rejoin_us)};
-    if (!world_can_walk(render->world, self->at, via) ||
+    /* A sidestep is level, so none is taken on a ramp or a stair. */
+    if (points[2].y != self->at.y || !world_can_walk(render->world, self->at, via) ||
         !world_can_walk(render->world, via, points[2]))
         return;
     int64_t times_us[2];

@@ -241,6 +241,14 @@ void walk_set_yielding(struct render *render, struct walk *walk, bool yielding) 
     pace(render, &walk->activity);
 }
 
+/* A straight line would leave a ramp or a stair. */
+static bool is_level(struct line line) {
+    for (size_t i = 1; i < line.count; i++)
+        if (line.points[i].y != line.points[0].y)
+            return false;
+    return true;
+}
+
 void walk_stop(struct render *render, struct job *job, const struct op *stop) {
     struct walk *walk = job->walk;
     struct activity *activity = &walk->activity;
@@ -262,7 +270,7 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
     if (shown &&
         (played_us > end_us || (is_on_detour(walk, played_us) && walk->rejoin_us > end_us))) {
         struct line way = way_to(render, walk, played_us, end_us);
-        if (way.count > 2 &&
+        if (way.count > 2 && is_level(way) &&
             world_can_walk(render->world, way.points[0], way.points[way.count - 1])) {
             way.points[1] = way.points[way.count - 1];
             way.count = 2;

@@ -39,9 +39,9 @@ static struct point moved(struct sim *sim, struct pose pose, const struct clip *
     struct point to = point_offset(pose.at, pose.facing, offset);
     if (!world_on_floor(sim->world, pose.at))
         return to;
-    struct point flat =
+    struct point floor =
         world_walk_towards(sim->world, pose.at, (struct point){to.x, pose.at.y, to.z});
-    return (struct point){flat.x, to.y, flat.z};
+    return point_make(floor.x, (int64_t)floor.y + offset.y, floor.z);
 }
 
 /* Gives the track's controllers their root motion, and returns all of it as one course. */
