@@ -37,7 +37,7 @@ static void put_vars(struct bytes *out, const struct portrait *portrait) {
     bytes_append_text(out, "}");
 }
 
-static void put_portrait(struct bytes *out, const struct portrait *portrait, const char *doing) {
+static void put_portrait(struct bytes *out, const struct portrait *portrait, bool rendered) {
     bytes_append_text(out, "{\"at\":");
     json_put(out, &type_point, &portrait->at);
     put_key(out, "facing", false);
@@ -52,23 +52,22 @@ static void put_portrait(struct bytes *out, const struct portrait *portrait, con
     put_text(out, portrait->socket);
     put_key(out, "to", false);
     json_put(out, &type_maybe_point, &portrait->bound_for);
-    put_key(out, doing, false);
-    bytes_append_text(out, "[");
-    for (size_t i = 0; i < portrait->doing.count; i++) {
+    bytes_append_text(out, rendered ? ",\"clips\":[" : "");
+    for (size_t i = 0; i < portrait->clips.count; i++) {
         bytes_append_text(out, i ? "," : "");
-        put_text(out, portrait->doing.items[i]);
+        put_text(out, portrait->clips.items[i]);
     }
-    bytes_append_text(out, "]}");
+    bytes_append_text(out, rendered ? "]}" : "}");
 }
 
-static void print_json(struct output *out, const struct picture *picture, const char *doing) {
+static void print_json(struct output *out, const struct picture *picture, bool rendered) {
     struct bytes json = {0};
     bytes_printf(&json, "{\"tick\":%" PRId64 ",\"at_ms\":", picture->tick);
     json_put(&json, &type_time, &picture->at_us);
     bytes_append_text(&json, ",\"entities\":{");
     for (size_t i = 0; i < picture->portraits.count; i++) {
         put_key(&json, picture->portraits.items[i]->name, i == 0);
-        put_portrait(&json, picture->portraits.items[i], doing);
+        put_portrait(&json, picture->portraits.items[i], rendered);
         output_drain(out, &json);
     }
     bytes_append_text(&json, "},\"doors\":{");
@@ -89,7 +88,8 @@ static void add_cell(struct rows *rows, struct bytes *text) {
     text->size = 0;
 }
 
-static void add_row(struct rows *rows, const struct portrait *portrait, struct bytes *text) {
+static void add_row(struct rows *rows, const struct portrait *portrait, bool rendered,
+                    struct bytes *text) {
     rows_text(rows, portrait->name);
     json_put(text, &type_point, &portrait->at);
     add_cell(rows, text);
@@ -98,12 +98,13 @@ static void add_row(struct rows *rows, const struct portrait *portrait, struct b
         json_put(text, &type_maybe_point, &portrait->bound_for);
     add_cell(rows, text);
     rows_text(rows, portrait->parent ? portrait->parent : "");
-    for (size_t i = 0; i < portrait->doing.count; i++)
-        bytes_printf(text, "%s%s", i ? ", " : "", portrait->doing.items[i]);
-    add_cell(rows, text);
     if (portrait->vars.count)
         put_vars(text, portrait);
     add_cell(rows, text);
+    for (size_t i = 0; i < portrait->clips.count; i++)
+        bytes_printf(text, "%s%s", i ? ", " : "", portrait->clips.items[i]);
+    if (rendered)
+        add_cell(rows, text);
 }
 
 static void print_doors(struct output *out, const struct picture *picture) {
@@ -122,18 +123,18 @@ static void print_doors(struct output *out, const struct picture *picture) {
     rows_end(&rows);
 }
 
-static void print_table(struct output *out, const struct picture *picture, const char *doing) {
-    const char *const columns[] = {"entity", "at", "facing", "to", "parent", doing, "vars"};
+static void print_table(struct output *out, const struct picture *picture, bool rendered) {
+    const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
     char time[TIMES_TEXT_SIZE];
     struct bytes text = {0};
     struct rows rows;
     output_printf(out, "At the end of tick %" PRId64 " (%s):\n", picture->tick,
                   times_format(picture->at_us, time));
     rows_begin(&rows, out, ROWS_TABLE);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
+    for (size_t i = 0; i < COUNT_OF(columns) - !rendered; i++)
         rows_column(&rows, columns[i]);
     for (size_t i = 0; i < picture->portraits.count; i++)
-        add_row(&rows, picture->portraits.items[i], &text);
+        add_row(&rows, picture->portraits.items[i], rendered, &text);
     rows_end(&rows);
     bytes_release(&text);
     if (picture->doors.count)
@@ -183,8 +184,7 @@ static enum status show(struct cli *cli, struct log_reader *reader, struct error
     if (picture.tick >= 0 && entity && keep_only(&picture, entity, error))
         status = error->status;
     else if (picture.tick >= 0)
-        (cli_has(cli, "--json") ? print_json : print_table)(cli->out, &picture,
-                                                            rendered ? "clips" : "doing");
+        (cli_has(cli, "--json") ? print_json : print_table)(cli->out, &picture, rendered);
     picture_release(&picture);
     return status;
 }
@@ -200,10 +200,9 @@ const struct cli_command cli_state_command = {
     .name = "state",
     .summary = "show the world at the end of a tick",
     .usage = "RECORDING [--tick N | --at TIME] [OPTIONS]",
-    .description =
-        "Shows where every entity is at the end of a tick (by default the last), what it "
-        "is doing, and its variables. It reads from the keyframe before that tick and "
-        "simulates nothing, so it is quick anywhere in a long session.",
+    .description = "Shows where every entity is at the end of a tick (by default the last), with "
+                   "its variables, and every door. It reads from the keyframe before that tick and "
+                   "simulates nothing, so it is quick anywhere in a long session.",
     .examples = {"troupe state last --at 12:40 --entity plate",
                  "troupe state 3 --tick 900 --rendered --json"},
     .options = {CLI_OPTION_TICK,

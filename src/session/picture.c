@@ -161,21 +161,6 @@ static void draw_route(struct sitting *sitting, const struct ledger_row *row) {
     follow(picture_portrait(picture, row->key.entity), &course, picture->at_us - fields.start_us);
 }
 
-static void draw_wait(struct sitting *sitting, const struct ledger_row *row) {
-    struct ledger_key key = {TABLE_INTERACTIONS, row->key.entity, NULL, row->key.id, 0};
-    const struct ledger_row *holder = ledger_find(sitting->ledger, key);
-    struct wait_fields wait;
-    struct interaction_fields interaction;
-    decode(sitting, row, &wait);
-    if (!holder || !wait.entity || !wait.step)
-        return;
-    decode(sitting, holder, &interaction);
-    struct portrait *portrait = picture_portrait(sitting->picture, wait.entity);
-    const char *name = interaction.name ? interaction.name : interaction.command;
-    if (name)
-        VEC_PUSH(&sitting->picture->pool, &portrait->doing, name);
-}
-
 static void draw_door(struct sitting *sitting, const struct ledger_row *row) {
     struct door_fields fields;
     decode(sitting, row, &fields);
@@ -183,11 +168,15 @@ static void draw_door(struct sitting *sitting, const struct ledger_row *row) {
                      (struct pictured_door){row->key.entity, fields.open, fields.locked});
 }
 
+/* The other tables are not even loaded, which nearly halves the time. */
+static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_row *) = {
+    [TABLE_ENTITIES] = draw_entity,
+    [TABLE_VARS] = draw_var,
+    [TABLE_ROUTES] = draw_route,
+    [TABLE_DOORS] = draw_door,
+};
+
 static void draw(void *context) {
-    static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_row *) = {
-        [TABLE_ENTITIES] = draw_entity, [TABLE_VARS] = draw_var,   [TABLE_ROUTES] = draw_route,
-        [TABLE_WAITS] = draw_wait,      [TABLE_DOORS] = draw_door,
-    };
     struct sitting *sitting = context;
     for (int64_t table = 0; table < TABLE_COUNT; table++) {
         struct ledger_rows rows = {0};
@@ -209,8 +198,9 @@ enum status picture_decided(struct log_reader *reader, int64_t tick, struct pict
     struct error failure = {0};
     int64_t reached = -1;
     if (!ledger_create(log_reader_preamble(reader), &sitting.ledger, &failure)) {
-        ledger_ignore(sitting.ledger, TABLE_TIMERS);
-        ledger_ignore(sitting.ledger, TABLE_SESSION);
+        for (enum table table = 0; table < TABLE_COUNT; table++)
+            if (!drawers[table])
+                ledger_ignore(sitting.ledger, table);
         enum status loading =
             ledger_load(sitting.ledger, reader, picture->tick, &reached, &failure);
         picture->at_us = tick_start_us(reached + 1, log_reader_preamble(reader)->header.tick_rate);

@@ -15,7 +15,7 @@ struct portrait {
     const char *parent, *socket;
     struct maybe_point bound_for;
     VEC(struct var) vars;
-    VEC(const char *) doing; /* as decided, the interactions that hold it; as shown, its clips */
+    VEC(const char *) clips; /* only as shown */
 };
 
 struct pictured_door {

@@ -144,7 +144,7 @@ static void draw(void *context) {
         struct motion *motion = stage->motion_list.items[i];
         pose(motion->portrait, motion->tracked, stage->picture->at_us);
         for (size_t k = 0; k < motion->clips.count; k++)
-            VEC_PUSH(stage->pool, &motion->portrait->doing, motion->clips.items[k].clip);
+            VEC_PUSH(stage->pool, &motion->portrait->clips, motion->clips.items[k].clip);
     }
     picture_finish(stage->picture);
 }

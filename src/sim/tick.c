@@ -9,7 +9,7 @@
 
 /* A keyframe comes when the journal since the last has grown to this many times the state, which
  * keeps keyframes a small and fixed share of both the log and the work. */
-enum { KEYFRAME_CHANGES_A_ROW = 24, KEYFRAME_LEAST_CHANGES = 4096 };
+enum { KEYFRAME_CHANGES_A_ROW = 14, KEYFRAME_LEAST_CHANGES = 4096 };
 
 static void populate(struct sim *sim) {
     sim->session = journal_add(&sim->journal, (struct row_key){.table = TABLE_SESSION});
