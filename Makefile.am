@@ -1,17 +1,12 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -Ibuild -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -Ibuild -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) \
+	-DTEST_SOURCE_FOLDER='"$(abs_srcdir)"'
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Wshadow \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
-# Everything but the command line. The program and the tests link it whole, inner names included.
-noinst_LTLIBRARIES = build/libcore.la
-build_libcore_la_SOURCES =
-build_libcore_la_LIBADD = $(DEPS_LIBS)
-
 bin_PROGRAMS = build/troupe
-build_troupe_SOURCES =
-build_troupe_LDADD = build/libcli.la build/libcore.la
+build_troupe_LDADD = build/libcli.la build/libmesh.la build/libcore.la
 
 # Only what troupe.h declares is visible.
 lib_LTLIBRARIES = build/libtroupe.la
@@ -20,23 +15,369 @@ build_libtroupe_la_LIBADD = build/libcore.la
 build_libtroupe_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 include_HEADERS = src/troupe.h
 
+# libcore is everything but the command line and mesh import; the program and the tests link it whole,
+# inner names included. libcli is the frame of the command line, which the tests link too.
+noinst_LTLIBRARIES = build/libcore.la build/libcli.la build/libmesh.la
+build_libcore_la_LIBADD = $(DEPS_LIBS)
+
 check_PROGRAMS = build/tests
-build_tests_SOURCES = tests/support/main.c tests/support/test.h
 build_tests_LDADD = build/libcli.la build/libcore.la $(CHECK_LIBS) -lm
+EXTRA_build_tests_DEPENDENCIES = build/troupe$(EXEEXT)
 
-BUILT_SOURCES =
-CLEANFILES =
-EXTRA_DIST =
-EXTRA_PROGRAMS =
+check-local: build/tests$(EXEEXT)
+	build/tests$(EXEEXT)
 
-include src/core.am
-include src/geometry.am
-include src/content.am
-include src/recording.am
-include src/program.am
-include src/extra-log.am
-include src/extra-why.am
-include src/extra-mesh.am
-include src/extra-sound.am
-include src/extra-doors.am
-include src/extra-sequencer.am
+# The schema's bytes, as the numbers of a C initialiser.
+build/store_schema.inc: schema/store.sql
+	$(AM_V_GEN)$(MKDIR_P) build && od -An -v -tx1 $(srcdir)/schema/store.sql >$@.hex && \
+		sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.new && rm $@.hex && mv $@.new $@
+
+src/store/open.lo: build/store_schema.inc
+BUILT_SOURCES = build/store_schema.inc
+CLEANFILES = build/store_schema.inc
+
+EXTRA_DIST = .ci .clang-format .clang-tidy README.md docs examples replays schema tests/fuzz tools
+
+build_libmesh_la_SOURCES = \
+	src/mesh/import.h
+if HAVE_ASSIMP
+AM_CPPFLAGS += $(ASSIMP_CFLAGS)
+build_libmesh_la_LIBADD = $(ASSIMP_LIBS)
+build_libmesh_la_SOURCES += \
+	src/mesh/import.c \
+	src/mesh/scene.c \
+	src/mesh/source.c src/mesh/source.h
+else
+build_libmesh_la_SOURCES += \
+	src/mesh/absent.c
+endif
+
+build_libcore_la_SOURCES = \
+	src/troupe.h \
+	src/base/arena.c src/base/arena.h \
+	src/base/bytes.c src/base/bytes.h \
+	src/base/decimal.c src/base/decimal.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/fixed.c src/base/fixed.h \
+	src/base/hash.c src/base/hash.h \
+	src/base/heap.c src/base/heap.h \
+	src/base/list.h \
+	src/base/map.c src/base/map.h \
+	src/base/point.c src/base/point.h \
+	src/base/pool.c src/base/pool.h \
+	src/base/random.h \
+	src/base/sort.c src/base/sort.h \
+	src/base/text.c src/base/text.h \
+	src/record/audio_cue.c src/record/audio_cue.h \
+	src/record/codec.h \
+	src/record/course.c src/record/course.h \
+	src/record/cue.c src/record/cue.h \
+	src/record/decode.c \
+	src/record/encode.c \
+	src/record/field.c src/record/field.h \
+	src/record/json.c src/record/json.h \
+	src/record/op.c src/record/op.h \
+	src/record/record.c src/record/record.h \
+	src/record/token.c src/record/token.h \
+	src/record/tracker.c src/record/tracker.h \
+	src/record/type.c src/record/type.h \
+	src/world/bitmap.c src/world/bitmap.h \
+	src/world/crossing.c \
+	src/world/floors.c src/world/floors.h \
+	src/world/floors_now.c src/world/floors_now.h \
+	src/world/footing.c src/world/footing.h \
+	src/world/grid.c src/world/grid.h \
+	src/world/grid_text.c \
+	src/world/level.c src/world/level.h \
+	src/world/mesh.c src/world/mesh.h \
+	src/world/mesh_codec.c \
+	src/world/obstacles.c src/world/obstacles.h \
+	src/world/overlay.c src/world/overlay.h \
+	src/world/patches.c \
+	src/world/polygon.c src/world/polygon.h \
+	src/world/rays.c src/world/rays.h \
+	src/world/rays_build.c \
+	src/world/rays_scenery.c src/world/rays_scenery.h \
+	src/world/rays_shells.c src/world/rays_shells.h \
+	src/world/rays_tree.c src/world/rays_tree.h \
+	src/world/rays_vector.h \
+	src/world/stance.c \
+	src/world/state.h \
+	src/world/stride.c src/world/stride.h \
+	src/world/voxel.c src/world/voxel.h \
+	src/world/world.c src/world/world.h \
+	src/nav/corridor.c src/nav/corridor.h \
+	src/nav/diagnosis.c src/nav/diagnosis.h \
+	src/nav/frontier.h \
+	src/nav/graph.c src/nav/graph.h \
+	src/nav/islands.c src/nav/islands.h \
+	src/nav/landmarks.c src/nav/landmarks.h \
+	src/nav/mesh_nav.c src/nav/mesh_nav.h \
+	src/nav/mesh_reachable.c \
+	src/nav/nav.c src/nav/nav.h \
+	src/nav/reachable.c src/nav/reachable.h \
+	src/nav/search.c src/nav/search.h \
+	src/nav/taut.c src/nav/taut.h \
+	src/acoustics/airways.c src/acoustics/airways.h \
+	src/acoustics/atlas.c src/acoustics/atlas.h \
+	src/acoustics/block.c src/acoustics/block.h \
+	src/acoustics/contacts.c src/acoustics/contacts.h \
+	src/acoustics/doors.c src/acoustics/doors.h \
+	src/acoustics/exact.c src/acoustics/exact.h \
+	src/acoustics/flood.c src/acoustics/flood.h \
+	src/acoustics/gridways.c src/acoustics/gridways.h \
+	src/acoustics/hearing.c src/acoustics/hearing.h \
+	src/acoustics/pull.c src/acoustics/pull.h \
+	src/acoustics/question.h \
+	src/acoustics/regions.c src/acoustics/regions.h \
+	src/acoustics/sector.c src/acoustics/sector.h \
+	src/acoustics/sweep.c src/acoustics/sweep.h \
+	src/content/calls.c \
+	src/content/cast.c \
+	src/content/clips.c \
+	src/content/command.c \
+	src/content/compiler.h \
+	src/content/content.c src/content/content.h \
+	src/content/doors.c \
+	src/content/doorways.c \
+	src/content/events.c \
+	src/content/lanes.c \
+	src/content/level_file.c src/content/level_file.h \
+	src/content/level_import.c \
+	src/content/limits.h \
+	src/content/names.c \
+	src/content/node.c src/content/node.h \
+	src/content/parenting.c \
+	src/content/play.c \
+	src/content/program.c \
+	src/content/read_json.c \
+	src/content/read_yaml.c \
+	src/content/reader.c \
+	src/content/stage.c \
+	src/content/step.h \
+	src/content/steps.c \
+	src/content/write_json.c \
+	src/sim/attempt.c \
+	src/sim/door.c src/sim/door.h \
+	src/sim/effect.c src/sim/effect.h \
+	src/sim/emit.c src/sim/emit.h \
+	src/sim/entity.c src/sim/entity.h \
+	src/sim/interaction.c src/sim/interaction.h \
+	src/sim/journal.c src/sim/journal.h \
+	src/sim/lane.c src/sim/lane.h \
+	src/sim/nearby.c src/sim/nearby.h \
+	src/sim/oracle.c src/sim/oracle.h \
+	src/sim/pose.c src/sim/pose.h \
+	src/sim/role.c src/sim/role.h \
+	src/sim/sim.c src/sim/sim.h \
+	src/sim/state.h \
+	src/sim/step.c src/sim/step.h \
+	src/sim/step_place.c \
+	src/sim/step_play.c \
+	src/sim/step_route.c \
+	src/sim/step_set.c \
+	src/sim/step_sound.c \
+	src/sim/step_spawn.c \
+	src/sim/tick.c \
+	src/sim/timer.c src/sim/timer.h \
+	src/sim/withdraw.c \
+	src/render/activity.c src/render/activity.h \
+	src/render/arb.c src/render/arb.h \
+	src/render/avoid.c src/render/avoid.h \
+	src/render/blame.c src/render/blame.h \
+	src/render/clip.c \
+	src/render/drift.c src/render/drift.h \
+	src/render/event.c src/render/event.h \
+	src/render/figure.c src/render/figure.h \
+	src/render/intake.c src/render/intake.h \
+	src/render/job.c src/render/job.h \
+	src/render/observe.c src/render/observe.h \
+	src/render/playhead.h \
+	src/render/queue.c src/render/queue.h \
+	src/render/render.c src/render/render.h \
+	src/render/scenery.c src/render/scenery.h \
+	src/render/state.h \
+	src/render/track.h \
+	src/render/walk.c src/render/walk.h \
+	src/audio/audio.c src/audio/audio.h \
+	src/audio/hedgehog.c src/audio/hedgehog.h \
+	src/audio/muffling.c src/audio/muffling.h \
+	src/log/catalogue.c src/log/catalogue.h \
+	src/log/compare.c src/log/compare.h \
+	src/log/decoder.c src/log/decoder.h \
+	src/log/describe.c src/log/describe.h \
+	src/log/diff.c src/log/diff.h \
+	src/log/divergence.c src/log/divergence.h \
+	src/log/file.c src/log/file.h \
+	src/log/frame.c src/log/frame.h \
+	src/log/ledger.c src/log/ledger.h \
+	src/log/load.c \
+	src/log/log.h \
+	src/log/preamble.c src/log/preamble.h \
+	src/log/reader.c \
+	src/log/unpack.c src/log/unpack.h \
+	src/log/writer.c \
+	src/store/changes.c src/store/changes.h \
+	src/store/connection.c src/store/connection.h \
+	src/store/derive.c src/store/derive.h \
+	src/store/explain.h \
+	src/store/explain_chain.c \
+	src/store/explain_drift.c \
+	src/store/explain_op.c \
+	src/store/explain_session.c \
+	src/store/explain_wait.c \
+	src/store/explainer.c src/store/explainer.h \
+	src/store/frames.c src/store/frames.h \
+	src/store/import.c src/store/import.h \
+	src/store/live.c src/store/live.h \
+	src/store/open.c \
+	src/store/query.c src/store/query.h \
+	src/store/sessions.c \
+	src/store/stage.c src/store/stage.h \
+	src/store/store.h \
+	src/store/writer.c src/store/writer.h \
+	src/session/answers.c src/session/answers.h \
+	src/session/api.c \
+	src/session/audit.c src/session/audit.h \
+	src/session/bake.c src/session/bake.h \
+	src/session/bake_cache.c src/session/bake_cache.h \
+	src/session/decider.c src/session/decider.h \
+	src/session/driver.h \
+	src/session/headless.c \
+	src/session/mailbox.c src/session/mailbox.h \
+	src/session/past.c src/session/past.h \
+	src/session/performer.c src/session/performer.h \
+	src/session/picture.c src/session/picture.h \
+	src/session/picture_shown.c \
+	src/session/realtime.c \
+	src/session/recorder.c src/session/recorder.h \
+	src/session/reenact.c src/session/reenact.h \
+	src/session/replay.c src/session/replay.h \
+	src/session/session.c src/session/session.h
+
+build_libcli_la_SOURCES = \
+	src/cli/cli.h \
+	src/cli/dispatch.c \
+	src/cli/help.c src/cli/help.h \
+	src/cli/json.c src/cli/json.h \
+	src/cli/options.c \
+	src/cli/output.c src/cli/output.h \
+	src/cli/report.c src/cli/report.h \
+	src/cli/rows.c src/cli/rows.h \
+	src/cli/signals.c src/cli/signals.h \
+	src/cli/terminal.c src/cli/terminal.h \
+	src/cli/times.c src/cli/times.h
+
+build_troupe_SOURCES = \
+	src/cli/acoustic_options.c src/cli/acoustic_options.h \
+	src/cli/audit.c \
+	src/cli/bake.c \
+	src/cli/commands.c \
+	src/cli/delete.c \
+	src/cli/diff.c \
+	src/cli/export.c \
+	src/cli/fork.c \
+	src/cli/hear.c \
+	src/cli/hear_result.c src/cli/hear_result.h \
+	src/cli/import.c \
+	src/cli/junit.c src/cli/junit.h \
+	src/cli/launch.c src/cli/launch.h \
+	src/cli/list.c \
+	src/cli/log.c \
+	src/cli/log_changes.c \
+	src/cli/log_listing.c src/cli/log_listing.h \
+	src/cli/log_ops.c \
+	src/cli/log_records.c \
+	src/cli/main.c \
+	src/cli/mesh_options.c src/cli/mesh_options.h \
+	src/cli/pairs.c src/cli/pairs.h \
+	src/cli/path.c \
+	src/cli/path_result.c src/cli/path_result.h \
+	src/cli/probe.c src/cli/probe.h \
+	src/cli/queue.c \
+	src/cli/recording.c src/cli/recording.h \
+	src/cli/replay.c \
+	src/cli/results.c src/cli/results.h \
+	src/cli/run.c \
+	src/cli/sql.c \
+	src/cli/state.c \
+	src/cli/why.c
+
+build_tests_SOURCES = \
+	tests/support/main.c \
+	tests/support/program.c tests/support/program.h \
+	tests/support/scratch.c tests/support/scratch.h \
+	tests/support/take.c tests/support/take.h \
+	tests/support/test.h \
+	tests/base/containers_test.c \
+	tests/base/decimal_test.c \
+	tests/base/fixed_test.c \
+	tests/base/hash_test.c \
+	tests/base/memory_test.c \
+	tests/base/sort_test.c \
+	tests/base/text_test.c \
+	tests/record/codec_test.c \
+	tests/record/course_test.c \
+	tests/record/random_value.c tests/record/random_value.h \
+	tests/world/built.c tests/world/built.h \
+	tests/world/drawn.c tests/world/drawn.h \
+	tests/world/level_test.c \
+	tests/world/mesh_test.c \
+	tests/world/overlay_test.c \
+	tests/world/rays_test.c \
+	tests/world/world_test.c \
+	tests/nav/mesh_rubble_test.c \
+	tests/nav/mesh_test.c \
+	tests/nav/plan_test.c \
+	tests/acoustics/graph_test.c \
+	tests/acoustics/hearing_test.c \
+	tests/acoustics/rooms.c tests/acoustics/rooms.h \
+	tests/content/command_test.c \
+	tests/content/doors_test.c \
+	tests/content/doorways_test.c \
+	tests/content/fixture.c tests/content/fixture.h \
+	tests/content/refusal_test.c \
+	tests/content/scenario_test.c \
+	tests/content/schema_test.c \
+	tests/content/steps_test.c \
+	tests/sim/door_test.c \
+	tests/sim/journal_test.c \
+	tests/sim/mirror.c tests/sim/mirror.h \
+	tests/sim/nearby_test.c \
+	tests/sim/property_test.c \
+	tests/sim/random_scenario.c tests/sim/random_scenario.h \
+	tests/sim/timeline_test.c \
+	tests/render/avoid_test.c \
+	tests/render/playback_test.c \
+	tests/render/queue_test.c \
+	tests/audio/listener_test.c \
+	tests/audio/session_test.c \
+	tests/log/commands_test.c \
+	tests/log/damage_test.c \
+	tests/log/divergence_test.c \
+	tests/log/ledger_test.c \
+	tests/log/log_test.c \
+	tests/log/sample.c tests/log/sample.h \
+	tests/log/schema_test.c \
+	tests/store/changes_test.c \
+	tests/store/crash_test.c \
+	tests/store/derive_test.c \
+	tests/store/open_test.c \
+	tests/store/query_test.c \
+	tests/store/tape.c tests/store/tape.h \
+	tests/store/transfer_test.c \
+	tests/session/determinism_test.c \
+	tests/session/replay_test.c \
+	tests/session/run_test.c \
+	tests/session/sessions.c tests/session/sessions.h \
+	tests/session/tamper_test.c \
+	tests/session/travel_test.c \
+	tests/cli/bake_test.c \
+	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
+	tests/cli/frame_test.c \
+	tests/cli/path_explain_test.c \
+	tests/cli/printing_test.c \
+	tests/cli/probe_test.c \
+	tests/cli/recipes_test.c \
+	tests/cli/why_test.c
