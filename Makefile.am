@@ -381,3 +381,7 @@ build_tests_SOURCES = \
 	tests/cli/probe_test.c \
 	tests/cli/recipes_test.c \
 	tests/cli/why_test.c
+if HAVE_ASSIMP
+build_tests_SOURCES += tests/cli/import_test.c
+build_tests_LDADD += $(ASSIMP_LIBS)
+endif
