@@ -116,7 +116,7 @@ void json_put(struct bytes *out, const struct type *type, const void *value) {
         break;
     case FORM_MAYBE_INT:
         if (type == &type_maybe_bool)
-            json_put(out, &type_bool, &(bool){((const struct maybe_int *)value)->value != 0});
+            bytes_append_text(out, ((const struct maybe_int *)value)->value ? "true" : "false");
         else
             json_put_decimal(out, ((const struct maybe_int *)value)->value, type->places);
         break;

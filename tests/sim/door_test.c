@@ -44,8 +44,8 @@ static const struct rule rules[] = {
     {"locking a door has the routes through it planned again",
      "script: [" CROSS ", {at: 1, door: near, locked: true}]",
      {"SELECT kind, sim_ms, cause FROM ops",
-      "route 0 null; door 1000 null; stop 1000 null; route 1000 null", "SELECT length_m FROM routes",
-      "6; 9.062", OUTCOMES, "done 10062"}},
+      "route 0 null; door 1000 null; stop 1000 null; route 1000 null",
+      "SELECT length_m FROM routes", "6; 9.062", OUTCOMES, "done 10062"}},
     {"with no other way the walker stops, and its interaction fails",
      "script: [{door: far, open: false, locked: true}, " CROSS ",\n"
      "  {at: 1, door: near, locked: true}, {at: 2, route: ann, to: [2, 2.5]}]",

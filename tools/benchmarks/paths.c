@@ -90,7 +90,7 @@ static void measure(const struct bench_map *map, void *context) {
     size_t whole = 0;
     double length_ratio = compare_lengths(&contest, &whole);
     struct timed timings[] = {{.work = plan_ours, .context = &contest},
-                               {.work = plan_theirs, .context = &contest}};
+                              {.work = plan_theirs, .context = &contest}};
     timing_compare(timings, COUNT_OF(timings));
     double ratio = timings[1].median_seconds / timings[0].median_seconds;
     bool missed = map->typical && (ratio < least_ratio || length_ratio > most_length_ratio);
