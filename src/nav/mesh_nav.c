@@ -157,8 +157,25 @@ static void add_point(struct mesh_nav *nav, struct point at) {
         VEC_PUSH(nav->pool, &nav->points, at);
 }
 
-/* Adds the points between two corners where the slope changes (Douglas and Peucker, 1973). */
-static void follow_floor(struct mesh_nav *nav, struct stance from, struct stance to) {
+/* Rounding moves a point off its line, which matters where that grazes an edge. So it is nudged
+ * until it can be walked to and on from, and is left out rather than spoil the leg. */
+static void add_point_on_way(struct mesh_nav *nav, struct point at, struct point end) {
+    static const int32_t nudges_mm[][2] = {{0, 0}, {1, 0},  {-1, 0}, {0, 1},  {0, -1},
+                                           {2, 2}, {-2, 2}, {2, -2}, {-2, -2}};
+    struct point before = nav->points.items[nav->points.count - 1];
+    for (size_t i = 0; i < COUNT_OF(nudges_mm); i++) {
+        struct point near = {at.x + nudges_mm[i][AXIS_X], at.y, at.z + nudges_mm[i][AXIS_Z]};
+        if (floors_can_walk(nav->floors, before, near) && floors_can_walk(nav->floors, near, end)) {
+            add_point(nav, near);
+            return;
+        }
+    }
+}
+
+/* Adds the points between two corners where the slope changes (Douglas and Peucker, 1973). `end` is
+ * the path's next point: the second corner, or the fringe beyond it. */
+static void follow_floor(struct mesh_nav *nav, struct stance from, struct stance to,
+                         struct point end) {
     if (is_level(nav->floors, from, to))
         return;
     measure_profile(nav, from, to);
@@ -174,7 +191,7 @@ static void follow_floor(struct mesh_nav *nav, struct stance from, struct stance
         }
         first = last;
         if (--nav->pending.count)
-            add_point(nav, nav->profile.items[last]);
+            add_point_on_way(nav, nav->profile.items[last], end);
     }
 }
 
@@ -212,8 +229,9 @@ static void lay_corners(struct mesh_nav *nav) {
         add_point(nav, corners[0].at);
     bool straight_to_end = cut_across_fringe(nav, nav->to, &corners[last], corners[last - 1]);
     for (size_t i = 1; i <= last; i++) {
-        follow_floor(nav, corners[i - 1], corners[i]);
-        if (i < last || !straight_to_end)
+        bool turns = i < last || !straight_to_end;
+        follow_floor(nav, corners[i - 1], corners[i], turns ? corners[i].at : nav->to);
+        if (turns)
             add_point(nav, corners[i].at);
     }
 }
@@ -232,7 +250,7 @@ static void plan(void *context) {
     } else if (point_ground_distance(nav->from, nav->to) > floors->reach_mm) {
         bool entered = stance_towards(floors, nav->from, nav->to, &from);
         bool left = stance_towards(floors, nav->to, nav->from, &to);
-        follow_floor(nav, entered ? from : nav->start, left ? to : nav->goal);
+        follow_floor(nav, entered ? from : nav->start, left ? to : nav->goal, nav->to);
     }
     VEC_PUSH(nav->pool, &nav->points, nav->to);
 }
@@ -242,7 +260,7 @@ enum status mesh_nav_plan(struct mesh_nav *nav, struct point from, struct point 
     const struct floors *floors = nav->floors = world_floors(nav->world);
     if (!floors)
         return error_no_memory(error);
-    if (!stance_find(floors, from, &nav->start) || !stance_find(floors, to, &nav->goal) ||
+    if (!stance_find(floors, from, &nav->start) || !stance_find_goal(floors, to, &nav->goal) ||
         floors_island(floors, nav->start.patch) != floors_island(floors, nav->goal.patch))
         return STATUS_OK;
     nav->from = floors_below(floors, from);

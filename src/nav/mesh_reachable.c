@@ -42,7 +42,8 @@ bool mesh_nearest_reachable(const struct floors *floors, struct point from, stru
         return false;
     *at = floors_below(floors, to);
     struct region region = {floors, floors_island(floors, stance.patch), *at, floors->reach_mm};
-    if (stance_find(floors, *at, &stance) && floors_island(floors, stance.patch) == region.island)
+    if (stance_find_goal(floors, *at, &stance) &&
+        floors_island(floors, stance.patch) == region.island)
         return true;
     /* Ever wider, so that the work follows the distance found and not the one allowed. */
     for (int64_t limit = fixed_clamp(within_mm, 0, REACHABLE_ANY_MM);; region.radius_mm *= 4) {
@@ -116,6 +117,7 @@ bool mesh_random_reachable(const struct floors *floors, struct point from, int64
         if (is_within(&region, *at))
             return true;
     }
-    *at = region.centre;
+    *at = floors_in_locked_door(floors, region.centre) ? floors_below(floors, stance.at)
+                                                       : region.centre;
     return true;
 }

@@ -80,6 +80,15 @@ static void offset_in(const struct mesh *mesh, const struct doorway *doorway, st
     offset[2] = (x * ahead_x + z * ahead_z) / (UNIT_LENGTH / 2);
 }
 
+bool mesh_doorway_holds(const struct mesh *mesh, const struct doorway *doorway, struct point feet) {
+    int64_t rounding = INT64_C(2) * OBSTACLES_TOLERANCE_MM;
+    int64_t offset[3];
+    offset_in(mesh, doorway, feet, offset);
+    return fixed_abs(offset[0]) <= doorway->width_mm + rounding &&
+           fixed_abs(offset[1]) <= doorway->height_mm &&
+           fixed_abs(offset[2]) <= doorway->thickness_mm + rounding;
+}
+
 /* Cuts a crossing, which starts as the whole walk, down to a doorway. False if nothing is left. */
 static bool cut_to_doorway(const struct mesh *mesh, struct point a, struct point b,
                            struct door_crossing *crossing) {

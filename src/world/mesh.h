@@ -60,6 +60,8 @@ const struct mesh *level_mesh(const struct level *level);
 
 /* Whether it is too steep to walk on, and so is something that a demolition removes. */
 bool mesh_is_wall(const struct mesh *mesh, size_t triangle);
+/* Whether a walker whose feet are at a point is in a doorway, or within rounding of it. */
+bool mesh_doorway_holds(const struct mesh *mesh, const struct doorway *doorway, struct point feet);
 
 /* For level.c. Each leaves the pool with an error, or fills in `mesh` with memory of the pool's. */
 struct pool;

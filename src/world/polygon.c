@@ -32,6 +32,21 @@ void polygon_of_door(const struct doorway *door, size_t face, struct polygon *po
     }
 }
 
+void polygon_over_line(struct point a, struct point b, struct extent heights,
+                       struct polygon *polygon) {
+    polygon->count = 0;
+    for (size_t i = 0; i < 4; i++) {
+        struct point corner = i == 1 || i == 2 ? b : a;
+        corner.y += i < 2 ? heights.least : heights.greatest;
+        add_corner(polygon, corner);
+    }
+}
+
+void polygon_edge(const struct polygon *polygon, size_t index, struct point ends[2]) {
+    ends[0] = corner_of(polygon, index);
+    ends[1] = corner_of(polygon, index + 1);
+}
+
 /* Keeps what is at `limit` or beyond it in the direction of `sign`. A cut is worked out from the
  * inner corner, so that it is the same in both of the polygons that share an edge. */
 static void cut(const struct polygon *polygon, enum axis axis, int64_t limit, int64_t sign,

@@ -39,6 +39,9 @@ static inline int64_t point_ground_distance(struct point a, struct point b) {
 void polygon_of_triangle(const struct mesh *mesh, size_t triangle, struct polygon *polygon);
 /* One of the upright faces of a door's box. */
 void polygon_of_door(const struct doorway *door, size_t face, struct polygon *polygon);
+/* The upright polygon over the line from a to b, between two heights above it. */
+void polygon_over_line(struct point a, struct point b, struct extent heights,
+                       struct polygon *polygon);
 
 /* Keeps what is in a range of one axis, to the nearest millimetre. False if that is nothing. */
 bool polygon_clip(const struct polygon *polygon, enum axis axis, int64_t least, int64_t greatest,
@@ -54,5 +57,7 @@ bool polygon_covers(const struct polygon *triangle, struct point at);
 /* Whether the line from a to b passes from one side of it to the other, and if so where. */
 bool polygon_pierced(const struct polygon *polygon, struct point a, struct point b,
                      struct point *at);
+/* A side of it, from the corner with this index to the next. */
+void polygon_edge(const struct polygon *polygon, size_t index, struct point ends[2]);
 
 #endif

@@ -91,32 +91,50 @@ static bool crosses_locked_door(const struct floors *floors, struct point a, str
     return false;
 }
 
-static bool is_pierced(const struct floors *floors, uint32_t triangle, struct point a,
-                       struct point b) {
-    struct polygon polygon;
-    struct point at;
-    polygon_of_triangle(floors->mesh, triangle, &polygon);
-    return polygon_pierced(&polygon, a, b, &at) &&
-           !(floors->is_wall[triangle] && is_demolished(floors, at));
+/* Whether an edge of one polygon goes through another, at a place that has not been demolished. */
+static bool pierces(const struct floors *floors, const struct polygon *edges,
+                    const struct polygon *face, bool of_wall) {
+    for (size_t i = 0; i < edges->count; i++) {
+        struct point ends[2];
+        struct point at;
+        polygon_edge(edges, i, ends);
+        if (polygon_pierced(face, ends[0], ends[1], &at) && !(of_wall && is_demolished(floors, at)))
+            return true;
+    }
+    return false;
 }
 
-static struct point raised(struct point at, int32_t by_mm) {
-    return (struct point){at.x, at.y + by_mm, at.z};
+static bool is_to_one_side(const struct mesh *mesh, uint32_t triangle, struct point a,
+                           struct point b) {
+    int sides = 0;
+    for (size_t i = 0; i < 3; i++) {
+        int64_t side = point_side(a, b, mesh->vertices.items[mesh->triangles[triangle].corners[i]]);
+        sides += (side > 0) - (side < 0);
+    }
+    return fixed_abs(sides) == 3;
 }
 
+/* Two convex polygons meet only if an edge of one goes through the other. Both ways are needed,
+ * since a rail can pass through the body's outline and touch none of its edges. */
 bool stance_in_sight(const struct floors *floors, struct point a, struct point b) {
-    int32_t low = floors->climb_mm + 1;
-    int32_t high = floors->mesh->walker.height_mm * 3 / 4;
-    /* Three sides of an upright frame. */
-    struct point frame[] = {raised(b, low), raised(a, low), raised(a, high), raised(b, high)};
+    struct extent heights = {floors->climb_mm + 1, floors->mesh->walker.height_mm * 3 / 4};
+    struct polygon body;
+    struct point knees[2];
+    polygon_over_line(a, b, heights, &body);
+    polygon_edge(&body, 0, knees);
     uint32_t tile = 0;
-    if (!find_tile(floors, a, &tile) || crosses_locked_door(floors, frame[1], frame[0]))
+    if (!find_tile(floors, a, &tile) || crosses_locked_door(floors, knees[0], knees[1]))
         return false;
-    for (uint32_t i = floors->triangles_before[tile]; i < floors->triangles_before[tile + 1]; i++)
-        if (is_pierced(floors, floors->triangles[i], frame[1], frame[0]) ||
-            is_pierced(floors, floors->triangles[i], frame[1], frame[2]) ||
-            is_pierced(floors, floors->triangles[i], frame[2], frame[3]))
+    for (uint32_t i = floors->triangles_before[tile]; i < floors->triangles_before[tile + 1]; i++) {
+        uint32_t index = floors->triangles[i];
+        if (is_to_one_side(floors->mesh, index, a, b))
+            continue;
+        struct polygon triangle;
+        polygon_of_triangle(floors->mesh, index, &triangle);
+        if (pierces(floors, &body, &triangle, floors->is_wall[index]) ||
+            pierces(floors, &triangle, &body, floors->is_wall[index]))
             return false;
+    }
     return true;
 }
 
@@ -148,6 +166,11 @@ static bool find_from_fringe(const struct floors *floors, struct point at, bool 
 
 bool stance_find(const struct floors *floors, struct point at, struct stance *stance) {
     return find_in_patch(floors, at, stance) || find_from_fringe(floors, at, false, stance);
+}
+
+bool stance_find_goal(const struct floors *floors, struct point at, struct stance *stance) {
+    return find_in_patch(floors, at, stance) ||
+           (!floors_in_locked_door(floors, at) && find_from_fringe(floors, at, false, stance));
 }
 
 bool stance_towards(const struct floors *floors, struct point from, struct point to,
@@ -193,6 +216,13 @@ struct stance stance_random_on_island(const struct floors *floors, uint32_t isla
 bool floors_hold(const struct floors *floors, struct point at) {
     struct stance stance;
     return floors && stance_find(floors, at, &stance);
+}
+
+bool floors_in_locked_door(const struct floors *floors, struct point at) {
+    for (size_t i = 0; i < floors->locked.count; i++)
+        if (mesh_doorway_holds(floors->mesh, &floors->locked.items[i], at))
+            return true;
+    return false;
 }
 
 static bool settle(const struct floors *floors, struct point *at) {

@@ -24,9 +24,12 @@ static int64_t gap_to_leave(const struct stride *stride, struct area cells, size
                                         : -gap_to(stride, axis, cells.low[axis]);
 }
 
-/* The portal that the line goes through, or failing that one that it misses by the slack. */
+/* The portal that the line goes through, or else the nearest that it misses by the slack. */
 static const struct portal *find_portal(const struct stride *stride, struct area cells) {
     const struct portal *missed = NULL;
+    int64_t least =
+        2 * stride->slack_mm *
+        fixed_max(fixed_abs(span_along(stride, AXIS_X)), fixed_abs(span_along(stride, AXIS_Z)));
     PORTAL_EACH (portal, stride->floors, stride->here.patch) {
         size_t axis = portal->axis;
         int64_t span = span_along(stride, axis);
@@ -38,9 +41,10 @@ static const struct portal *find_portal(const struct stride *stride, struct area
                                  crossing - gap_to(stride, !axis, portal->high) * fixed_abs(span));
         if (miss <= 0)
             return portal;
-        if (miss <=
-            2 * stride->slack_mm * fixed_max(fixed_abs(span), fixed_abs(span_along(stride, !axis))))
+        if (miss <= least) {
+            least = miss;
             missed = portal;
+        }
     }
     return missed;
 }
@@ -99,7 +103,8 @@ bool floors_can_walk(const struct floors *floors, struct point a, struct point b
         return false;
     if (stance_is_at(from, a) && stance_is_at(to, b))
         return stride_reaches(floors, from, to, ROUNDING_SLACK_MM);
-    if (floors_island(floors, from.patch) != floors_island(floors, to.patch))
+    if (floors_island(floors, from.patch) != floors_island(floors, to.patch) ||
+        (floors_in_locked_door(floors, b) && !floors_in_locked_door(floors, a)))
         return false;
     if (is_one_step(floors, a, b))
         return true;

@@ -22,8 +22,10 @@ static inline bool stance_is_at(struct stance stance, struct point at) {
 struct stance stance_nearest(const struct floors *floors, struct patch_id id, struct point to);
 /* Where someone at a point stands, or from the fringe the nearest place that they can step to. */
 bool stance_find(const struct floors *floors, struct point at, struct stance *stance);
-/* Whether nothing is between two points of floor, which are within reach, at the height of a
- * climb or of the shoulders. */
+/* The same for where a way ends: a locked door can be stepped out of, but not into. */
+bool stance_find_goal(const struct floors *floors, struct point at, struct stance *stance);
+/* Whether nothing is between two points of floor, which are within reach, from the height of a
+ * climb up to the shoulders. */
 bool stance_in_sight(const struct floors *floors, struct point a, struct point b);
 /* The first point of a patch on the line from one point of floor to another, if it is within reach
  * and in sight. */
@@ -34,6 +36,7 @@ struct stance stance_random(const struct floors *floors, struct patch_id id, str
                             struct random *random);
 struct stance stance_random_on_island(const struct floors *floors, uint32_t island,
                                       struct random *random);
+bool floors_in_locked_door(const struct floors *floors, struct point at);
 
 /* Each of these takes NULL for floors that have no place to stand. */
 bool floors_hold(const struct floors *floors, struct point at);

@@ -79,9 +79,8 @@ static void check_path(struct yard yard, struct nav_path path) {
     }
 }
 
-TEST_EACH(a_path_goes_through_nothing_and_can_be_walked_back, 8) {
-    /* Among these are a way along a line of cell edges (64), and an end under a ramp (36). */
-    struct random random = {(uint64_t)index * 28 + 8, 0};
+static void check_paths_in_rubble(uint64_t seed) {
+    struct random random = {seed, 0};
     struct built built = {0};
     struct level *level = make_rubble(&random, &built);
     struct yard yard = open_yard(level);
@@ -101,6 +100,16 @@ TEST_EACH(a_path_goes_through_nothing_and_can_be_walked_back, 8) {
     }
     close_yard(yard);
     level_destroy(level);
+}
+
+/* Among these are a way along a line of cell edges (64), an end under a ramp (36), and a change of
+ * slope on a leg that grazes an edge (232). */
+TEST_EACH(a_path_goes_through_nothing_and_can_be_walked_back, 12) {
+    check_paths_in_rubble((uint64_t)index * 28 + 8);
+}
+
+TEST(a_path_does_not_end_through_a_box_that_hangs_at_the_waist) {
+    check_paths_in_rubble(3396);
 }
 
 TEST_EACH(answers_do_not_depend_on_how_the_world_came_to_be, 4) {

@@ -283,3 +283,39 @@ TEST_EACH(locks_and_demolitions_count_at_once_and_leave_no_trace, TURNS) {
     ck_assert_uint_eq(plan(&site, from, to).points.count, 2);
     close_site(&site);
 }
+
+TEST_EACH(a_locked_door_can_be_left_but_is_no_goal, TURNS) {
+    struct site site = site_at(index);
+    built_rooms(&site.built, 2, 1, SIDE_MM, true);
+    built_door(&site.built, (struct point){4000, 0, 2000}, 90000);
+    open_site(&site);
+    struct point rooms[] = {at(&site, 2000, 0, 2000), at(&site, 6000, 0, 2000)};
+    for (int64_t x = 3960; x <= 4040; x += 20) {
+        struct point door = at(&site, x, 0, 2000);
+        world_set_door(site.world, 1, (struct door){.locked = true});
+        for (size_t i = 0; i < COUNT_OF(rooms); i++) {
+            struct point near;
+            ck_assert(!plan(&site, rooms[i], door).found);
+            ck_assert(!world_can_walk(site.world, rooms[i], door));
+            ck_assert(nav_nearest_reachable(site.nav, rooms[i], door, 1000, &near));
+            ck_assert(plan(&site, rooms[i], near).found);
+        }
+        ck_assert(plan(&site, door, rooms[0]).found != plan(&site, door, rooms[1]).found);
+        world_set_door(site.world, 1, (struct door){0});
+        ck_assert(plan(&site, rooms[0], door).found);
+    }
+    close_site(&site);
+}
+
+/* It shuts off a strip along a wall that is too narrow to have any patch of its own. */
+TEST_EACH(a_rail_at_the_waist_is_not_walked_through, TURNS) {
+    struct site site = site_at(index);
+    built_rooms(&site.built, 1, 1, SIDE_MM, false);
+    built_box(&site.built, (struct point){200, 900, 0}, (struct point){240, 1000, SIDE_MM});
+    open_site(&site);
+    struct point from = at(&site, 2000, 0, 2000);
+    ck_assert(plan(&site, from, at(&site, 300, 0, 2000)).found);
+    ck_assert(!plan(&site, from, at(&site, 150, 0, 2000)).found);
+    ck_assert(!world_can_walk(site.world, from, at(&site, 150, 0, 2000)));
+    close_site(&site);
+}
