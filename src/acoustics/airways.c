@@ -13,12 +13,18 @@ enum {
     LOOSE_BENDS = 3,
     /* A trail keeps to its source's height, as most ways do, if a link is this near to that. */
     LEVELLED_MM = 2000,
+    /* What finishing a way is taken to save at most: on a line from a trail's last firm bend, */
+    FIRM_SLACK_MM = 1000,
+    /* and on the rough way from there. */
+    ROUGH_SLACK_PERCENT = 15,
+    ROUGH_SLACK_MM = 2500,
 };
 
 /* A way back to the source that is nearly taut, and so is little work for each ear to finish. */
 struct trail {
     struct bend bend;
     const struct trail *previous;
+    int64_t length_mm;
 };
 
 struct door_met {
@@ -32,7 +38,7 @@ struct airways {
     struct flood flood;
     struct pull pull;
     VEC(struct flood_ear) ears;
-    VEC(struct wave *) untrailed;
+    VEC(struct wave *) chain;
     VEC(struct door_met) met;
     /* The present question, and the way in hand: */
     const struct question *question;
@@ -145,7 +151,9 @@ static void judge(struct airways *airways, struct hearing_check *check) {
 static const struct trail *add_bend(struct airways *airways, const struct trail *previous,
                                     struct bend bend) {
     struct trail *trail = arena_alloc(&airways->flood.arena, 1, sizeof *trail);
-    *trail = (struct trail){bend, previous};
+    *trail = (struct trail){bend, previous, 0};
+    if (previous)
+        trail->length_mm = previous->length_mm + point_distance(previous->bend.at, bend.at);
     return trail;
 }
 
@@ -182,20 +190,31 @@ static bool can_cut(const struct airways *airways, const struct trail *tip, stru
     return tip->previous && pull_is_clear(&airways->pull, tip->previous->bend.at, to);
 }
 
-/* Goes on to the last of the points, by as few of the others as will do. Each sees the next. */
+/* Lengthens a trail, and leaves its tip out if it can. */
+static const struct trail *cut_to(struct airways *airways, const struct trail *tip,
+                                  struct point to) {
+    return lengthen(airways, can_cut(airways, tip, to) ? tip->previous : tip, to);
+}
+
+/* Goes on to the last of the points, by as few of the others as will do. Each sees the next. Before
+ * those it tries the middle of the region at the end's height, since a level way is soon taut. */
 static const struct trail *extend(struct airways *airways, const struct trail *tip,
-                                  const struct point *points, size_t count) {
+                                  struct point middle, const struct point *points, size_t count) {
     struct point end = points[count - 1];
     if (can_cut(airways, tip, end))
         return lengthen(airways, tip->previous, end);
     if (pull_is_clear(&airways->pull, tip->bend.at, end))
         return lengthen(airways, tip, end);
+    middle.y = end.y;
+    if (pull_is_clear(&airways->pull, tip->bend.at, middle) &&
+        pull_is_clear(&airways->pull, middle, end))
+        return lengthen(airways, cut_to(airways, tip, middle), end);
     for (size_t i = 0; i < count; i++) {
         struct point at = points[i];
         if (point_equal(tip->bend.at, at) ||
             (i + 1 < count && pull_is_clear(&airways->pull, tip->bend.at, points[i + 1])))
             continue;
-        tip = lengthen(airways, can_cut(airways, tip, at) ? tip->previous : tip, at);
+        tip = cut_to(airways, tip, at);
     }
     return tip;
 }
@@ -216,7 +235,8 @@ static const struct trail *cross_region(struct airways *airways, const struct wa
                                    near,
                                    end};
     size_t skipped = wave->via != NULL;
-    return extend(airways, wave->trail, points + skipped, COUNT_OF(points) - skipped);
+    return extend(airways, wave->trail, wave->node->seed, points + skipped,
+                  COUNT_OF(points) - skipped);
 }
 
 static struct point levelled(const struct airways *airways, struct point at) {
@@ -228,25 +248,51 @@ static struct point levelled(const struct airways *airways, struct point at) {
 }
 
 /* A wave's trail depends on the waves before it alone, so ears can share it. */
-static void lay_trail(struct airways *airways, struct wave *last) {
-    for (struct wave *wave = last; wave && !wave->trail; wave = wave->from)
-        VEC_PUSH(airways->pool, &airways->untrailed, wave);
+static void lay_trail(struct airways *airways, struct wave *wave) {
     airways->ear_door = 0;
-    while (airways->untrailed.count) {
-        struct wave *wave = airways->untrailed.items[--airways->untrailed.count];
-        airways->wave = wave;
-        if (!wave->from) {
-            wave->trail = add_bend(airways, NULL, (struct bend){.at = wave->at});
-            continue;
-        }
-        struct point beyond = beside_passage(wave->via, 1);
-        wave->trail = cross_region(airways, wave->from, beside_passage(wave->via, -1), beyond,
-                                   levelled(airways, beyond));
+    airways->wave = wave;
+    if (!wave->from) {
+        wave->trail = add_bend(airways, NULL, (struct bend){.at = wave->at});
+        return;
     }
+    struct point beyond = beside_passage(wave->via, 1);
+    wave->trail = cross_region(airways, wave->from, beside_passage(wave->via, -1), beyond,
+                               levelled(airways, beyond));
+}
+
+/* About the least that a way can come to, if it goes on from a trail by so much of a rough way. */
+static int64_t least_length_mm(const struct trail *trail, int64_t rough_mm, struct point ear) {
+    const struct trail *firm = trail->previous;
+    if (!firm)
+        return 0;
+    int64_t loose_mm = trail->length_mm - firm->length_mm + rough_mm;
+    return firm->length_mm +
+           fixed_max(point_distance(firm->bend.at, ear) - FIRM_SLACK_MM,
+                     loose_mm * (100 - ROUGH_SLACK_PERCENT) / 100 - ROUGH_SLACK_MM);
+}
+
+/* Lays the trails up to the last wave's, unless one shows that the ear has no use for it. Those
+ * that other ears have laid are judged just the same. */
+static bool lay_trails(struct airways *airways, struct wave *last, const struct flood_ear *ear) {
+    struct point at = ear->foothold.at;
+    int64_t rough_mm = last->length_mm + point_distance(last->at, at);
+    int64_t most_mm = ear->check->heard ? ear->check->path_mm : ear->range_mm;
+    airways->chain.count = 0;
+    for (struct wave *wave = last; wave; wave = wave->from)
+        VEC_PUSH(airways->pool, &airways->chain, wave);
+    while (airways->chain.count) {
+        struct wave *wave = airways->chain.items[--airways->chain.count];
+        if (!wave->trail)
+            lay_trail(airways, wave);
+        if (least_length_mm(wave->trail, rough_mm - wave->length_mm, at) > most_mm)
+            return false;
+    }
+    return true;
 }
 
 static void follow(struct airways *airways, struct wave *wave, const struct flood_ear *ear) {
-    lay_trail(airways, wave);
+    if (!lay_trails(airways, wave, ear))
+        return;
     const struct foothold *end = &ear->foothold;
     airways->wave = wave;
     airways->ear_door = end->door;

@@ -219,7 +219,7 @@ void atlas_refresh(struct atlas *atlas) {
     size_t known = atlas->scenery.holes.count;
     atlas->scenery = scenery_of(atlas->world);
     atlas->contacts.pool = atlas->pool;
-    atlas->air = atlas->scenery.tree->nodes ? atlas->scenery.tree->nodes->box : (struct box){0};
+    atlas->air = atlas->scenery.tree->box;
     for (int axis = 0; axis < 3; axis++) {
         atlas->air.low[axis] -= MARGIN_MM;
         atlas->air.high[axis] += MARGIN_MM;

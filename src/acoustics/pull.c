@@ -9,6 +9,7 @@
 enum {
     MOST_ROUNDS = 6,
     CLEARANCE_MM = 3, /* from an edge, so that rounding does not put a bend behind it */
+    SWEPT_MARGIN_MM = 4 * CLEARANCE_MM, /* enough to hold a hull that has been lifted */
     LEAST_SAVING_MM = 4,
     HALVINGS = 4,
     RIM_TANGENT_MM = 200,
@@ -89,6 +90,7 @@ static bool note_snags(void *context, const struct facet *facet) {
     const struct sweeping *sweeping = context;
     const struct facet *swept = &sweeping->swept;
     struct pull *pull = sweeping->pull;
+    VEC_PUSH(pull->pool, &pull->nearby, facet);
     size_t hole_count = facet->is_wall ? pull->scenery->holes.count : 0;
     bool faces[3];
     for (size_t i = 0; i < 3; i++)
@@ -210,6 +212,24 @@ static bool is_clear_on(const struct pull *pull, size_t first, struct point end)
     return true;
 }
 
+/* The same, but within the volume only the facets that were found there can be in the way. */
+static bool is_hull_clear(const struct pull *pull, const struct volume *volume, size_t first,
+                          struct point end) {
+    const bend_list *way = &pull->spare;
+    for (size_t i = first; i < way->count; i++)
+        if (!volume_holds(volume, way->items[i].at))
+            return is_clear_on(pull, first, end);
+    for (size_t i = first; i <= way->count; i++) {
+        struct line line = {pull, way->items[i - 1].at, i < way->count ? way->items[i].at : end};
+        for (size_t near = 0; near < pull->nearby.count; near++) {
+            const struct facet *facet = pull->nearby.items[near];
+            if (facet_is_crossed(facet, line.a, line.b) && stops_line(&line, facet))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* For where the hull is not clear, as when a line already goes through something slender. */
 static struct point eased(const struct pull *pull, const struct point corners[3]) {
     int64_t before = point_distance(corners[0], corners[1]);
@@ -240,10 +260,11 @@ static bool let_go(struct pull *pull, struct bend bend, struct point next) {
         VEC_PUSH(pull->pool, &pull->spare, bend);
         return false;
     }
-    pull->snags.count = 0;
-    facet_tree_near(pull->scenery->tree, swept, note_snags, &sweeping);
+    pull->snags.count = pull->nearby.count = 0;
+    struct volume volume = volume_round(pull->scenery->tree, swept, SWEPT_MARGIN_MM);
+    facet_tree_near(pull->scenery->tree, &volume, note_snags, &sweeping);
     add_hull(pull, swept);
-    if (is_clear_on(pull, first, next))
+    if (is_hull_clear(pull, &volume, first, next))
         return true;
     pull->spare.count = first;
     if (pull_is_clear(pull, last, next))
@@ -311,7 +332,20 @@ static bool are_parallel(struct vector a, struct vector b) {
            (int64_t)PARALLEL_SLACK * UNIT;
 }
 
+/* Such a way has nothing to gain by sliding. */
+static bool is_level_round_uprights(const bend_list *way) {
+    for (size_t i = 1; i < way->count; i++) {
+        const struct bend *bend = &way->items[i];
+        if (bend->at.y != way->items[0].at.y || bend->edge[0].x != bend->edge[1].x ||
+            bend->edge[0].z != bend->edge[1].z)
+            return false;
+    }
+    return true;
+}
+
 static bool slide_all(struct pull *pull) {
+    if (is_level_round_uprights(&pull->way))
+        return false;
     struct bend *bends = pull->way.items;
     bool has_changed = false;
     for (size_t first = 1, end = 0; first + 1 < pull->way.count; first = end) {
@@ -325,8 +359,7 @@ static bool slide_all(struct pull *pull) {
 }
 
 void pull_to_edges(struct pull *pull) {
-    for (int round = 0; round < MOST_ROUNDS && let_all_go(pull);)
-        round++;
+    let_all_go(pull);
 }
 
 void pull_taut(struct pull *pull) {

@@ -20,12 +20,13 @@ struct pull {
     const void *context;
     bend_list way, spare;
     bend_list snags;
+    VEC(const struct facet *) nearby; /* the triangle that was last swept */
 };
 
 bool pull_is_clear(const struct pull *pull, struct point a, struct point b);
 /* Shortens `way`, whose ends stay. Each line that it adds is one that it has seen to be clear. */
 void pull_taut(struct pull *pull);
-/* The cheaper part of that: its bends come to rest on edges, but do not slide along them. */
+/* One cheap round of that: its bends come to rest on edges, but do not slide along them. */
 void pull_to_edges(struct pull *pull);
 
 #endif

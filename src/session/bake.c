@@ -22,7 +22,7 @@ static void list_sites(void *context) {
     const struct facet_tree *tree = level_facets(bakery->def->level);
     if (!tree || !tree->nodes)
         return;
-    const struct box *box = &tree->nodes->box;
+    const struct box *box = &tree->box;
     struct site first = site_of(
         (struct point){box->low[0] - VOXEL_MM, box->low[1] - VOXEL_MM, box->low[2] - VOXEL_MM},
         SECTOR_MM);

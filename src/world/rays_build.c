@@ -1,10 +1,12 @@
 /* Building the hierarchy of a mesh's facets: each node splits where the surface area heuristic is
- * least, among a few places on each axis. */
+ * least, among a few places on each axis. That binary tree is then gathered into wider nodes. */
 #include "world/rays_shells.h"
 #include "world/rays_tree.h"
 
 enum {
     BINS = 12,
+    /* As if a fourth axis: a few huge facets would otherwise swell the boxes of all the rest. */
+    BY_SIZE = 3,
     LEAF_FACETS = 2,
     /* From here on nodes are halved, which ends within 32 more levels. */
     HEURISTIC_DEPTH = FACET_TREE_DEPTH - 34,
@@ -18,12 +20,18 @@ struct item {
     uint32_t facet;
 };
 
+/* Facets `first` on, or with a count of 0, the branches `first` and `first` + 1. */
+struct branch {
+    struct box box;
+    uint32_t first, count;
+};
+
 struct builder {
     struct pool *pool;
     struct facet *facets;
     struct item *items;
     uint32_t count;
-    VEC(struct facet_node) nodes;
+    VEC(struct branch) nodes;
 };
 
 struct bin {
@@ -80,7 +88,13 @@ static int64_t side_of(const struct box *box, int axis) {
     return (int64_t)box->high[axis] - box->low[axis];
 }
 
+static int64_t girth_of(const struct box *box) {
+    return side_of(box, 0) + side_of(box, 1) + side_of(box, 2);
+}
+
 static int64_t bin_of(const struct box *box, const struct box *whole, int axis) {
+    if (axis == BY_SIZE)
+        return girth_of(box) * BINS / (girth_of(whole) + 1);
     int64_t middle = ((int64_t)box->low[axis] + box->high[axis]) / 2;
     return (middle - whole->low[axis]) * BINS / (side_of(whole, axis) + 1);
 }
@@ -93,7 +107,7 @@ static int64_t cost_of(const struct bin *bin, int64_t unit_mm) {
     return (x * y + y * z + z * x) * bin->count;
 }
 
-static void try_axis(const struct item *items, const struct facet_node *node, int axis,
+static void try_axis(const struct item *items, const struct branch *node, int axis,
                      struct split *best) {
     const struct box *whole = &node->box;
     int64_t unit_mm = ((side_of(whole, 0) | side_of(whole, 1) | side_of(whole, 2)) >> 13) + 1;
@@ -120,9 +134,9 @@ static void try_axis(const struct item *items, const struct facet_node *node, in
 }
 
 /* Moves the first child's items to the front, and returns how many they are. */
-static uint32_t partition(struct item *items, const struct facet_node *node, int depth) {
+static uint32_t partition(struct item *items, const struct branch *node, int depth) {
     struct split best = {.cost = INT64_MAX};
-    for (int axis = 0; axis < 3 && depth < HEURISTIC_DEPTH; axis++)
+    for (int axis = 0; axis <= BY_SIZE && depth < HEURISTIC_DEPTH; axis++)
         try_axis(items, node, axis, &best);
     if (best.cost == INT64_MAX)
         return node->count / 2;
@@ -141,7 +155,7 @@ static void add_node(struct builder *builder, uint32_t first, uint32_t count) {
     struct bin all = {no_box, 0};
     for (uint32_t i = first; i < first + count; i++)
         merge(&all, &builder->items[i].box, 1);
-    VEC_PUSH(builder->pool, &builder->nodes, (struct facet_node){all.box, first, count});
+    VEC_PUSH(builder->pool, &builder->nodes, (struct branch){all.box, first, count});
 }
 
 /* Nodes are added a level at a time. */
@@ -153,14 +167,62 @@ static void split_nodes(struct builder *builder) {
             level_end = builder->nodes.count;
             depth++;
         }
-        struct facet_node node = builder->nodes.items[i];
+        struct branch node = builder->nodes.items[i];
         if (node.count <= LEAF_FACETS)
             continue;
         uint32_t front = partition(builder->items + node.first, &node, depth);
-        builder->nodes.items[i] = (struct facet_node){node.box, (uint32_t)builder->nodes.count, 0};
+        builder->nodes.items[i] = (struct branch){node.box, (uint32_t)builder->nodes.count, 0};
         add_node(builder, node.first, front);
         add_node(builder, node.first + front, node.count - front);
     }
+}
+
+/* Opens the widest branch until the lanes are full. Returns how many are in use. */
+static size_t gather(const struct branch *branches, struct branch lanes[FACET_LANES]) {
+    size_t count = 1;
+    for (; count < FACET_LANES; count++) {
+        struct branch *widest = NULL;
+        int64_t most = -1;
+        for (struct branch *lane = lanes; lane < lanes + count; lane++) {
+            int64_t width = girth_of(&lane->box);
+            if (!lane->count && width > most) {
+                most = width;
+                widest = lane;
+            }
+        }
+        if (!widest)
+            break;
+        lanes[count] = branches[widest->first + 1];
+        *widest = branches[widest->first];
+    }
+    return count;
+}
+
+static const struct facet_node *widen(struct pool *pool, const struct branch *branches) {
+    VEC(struct branch) tops = {0};
+    VEC(struct facet_node) nodes = {0};
+    VEC_PUSH(pool, &tops, branches[0]);
+    for (size_t i = 0; i < tops.count; i++) {
+        struct branch lanes[FACET_LANES] = {tops.items[i]};
+        size_t count = gather(branches, lanes);
+        struct facet_node node = {0};
+        for (size_t lane = 0; lane < FACET_LANES; lane++) {
+            const struct box *box = lane < count ? &lanes[lane].box : &no_box;
+            for (int axis = 0; axis < 3; axis++) {
+                node.low[axis][lane] = box->low[axis];
+                node.high[axis][lane] = box->high[axis];
+            }
+            node.first[lane] = (int32_t)lanes[lane].first;
+            node.count[lane] = (int32_t)lanes[lane].count;
+            if (lane < count && !lanes[lane].count) {
+                node.first[lane] = (int32_t)tops.count;
+                VEC_PUSH(pool, &tops, lanes[lane]);
+            }
+        }
+        VEC_PUSH(pool, &nodes, node);
+    }
+    pool_free(pool, tops.items);
+    return nodes.items;
 }
 
 void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_tree *tree) {
@@ -176,13 +238,18 @@ void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_t
     }
     for (uint32_t i = 0; i < mesh->door_count; i++)
         add_door(&builder, &mesh->doorways[i], i + 1);
-    if (builder.count)
+    *tree = (struct facet_tree){0};
+    if (builder.count) {
         split_nodes(&builder);
+        tree->nodes = widen(pool, builder.nodes.items);
+        tree->box = builder.nodes.items[0].box;
+    }
     struct facet *ordered = pool_alloc(pool, builder.count, sizeof *ordered);
     for (uint32_t i = 0; i < builder.count; i++)
         ordered[i] = builder.facets[builder.items[i].facet];
     pool_free(pool, builder.facets);
     pool_free(pool, builder.items);
     pool_free(pool, is_shell);
-    *tree = (struct facet_tree){ordered, builder.nodes.items};
+    pool_free(pool, builder.nodes.items);
+    tree->facets = ordered;
 }

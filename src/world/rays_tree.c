@@ -2,7 +2,10 @@
  * integers, wherever the points are. */
 #include "world/rays_tree.h"
 
-enum { LIMB = 1 << 22 };
+enum {
+    LIMB = 1 << 22,
+    SLENDER_MM = 500, /* a line whose box is narrower is not worth fencing */
+};
 
 /* Long multiplication, in three limbs of `wide`. */
 static int long_dot_sign(struct vector wide, struct vector narrow) {
@@ -48,7 +51,18 @@ bool facet_is_facing(const struct facet *facet, struct point at) {
     return is_facing(facet, at);
 }
 
-static inline bool is_crossed(const struct facet *facet, struct point a, struct point b) {
+/* Whether, seen from above, the facet is wholly to one side of the line. Most are. */
+static inline bool is_aside(const struct facet *facet, struct point a, struct point b) {
+    struct vector line = vector_between(a, b);
+    int64_t middle = line.z * a.x - line.x * a.z;
+    int64_t first = line.z * facet->corners[0].x - line.x * facet->corners[0].z;
+    int64_t second = line.z * facet->corners[1].x - line.x * facet->corners[1].z;
+    int64_t third = line.z * facet->corners[2].x - line.x * facet->corners[2].z;
+    return (((first - middle) & (second - middle) & (third - middle)) |
+            ((middle - first) & (middle - second) & (middle - third))) < 0;
+}
+
+static bool is_crossed(const struct facet *facet, struct point a, struct point b) {
     bool faces_a = is_facing(facet, a);
     if (faces_a == is_facing(facet, b))
         return false;
@@ -64,7 +78,7 @@ static inline bool is_crossed(const struct facet *facet, struct point a, struct 
 }
 
 bool facet_is_crossed(const struct facet *facet, struct point a, struct point b) {
-    return is_crossed(facet, a, b);
+    return !is_aside(facet, a, b) && is_crossed(facet, a, b);
 }
 
 struct point facet_crossing(const struct facet *facet, struct point a, struct point b) {
@@ -74,123 +88,166 @@ struct point facet_crossing(const struct facet *facet, struct point a, struct po
     return point_between(a, b, before, before + after);
 }
 
-/* A box, perhaps cut down by upright planes. */
-struct volume {
-    struct box box;
-    size_t fence_count;
-    struct fence {
-        int64_t x, z, least; /* keeps the points whose product with (x, z) is at least that */
-    } fences[3];
+/* Products wrap round in these, and only a difference that is known to fit is looked at. */
+typedef uint32_t wrapping_lanes __attribute__((vector_size(sizeof(facet_lanes))));
+
+/* A search for the leaves that meet a volume, heeding some of its fences or none. */
+struct search {
+    const struct facet_tree *tree;
+    struct volume volume;
+    size_t waiting_count;
+    int32_t waiting[FACET_LANES * FACET_TREE_DEPTH];
+    int32_t firsts[2 * FACET_LANES], counts[2 * FACET_LANES]; /* of the leaves in hand */
 };
 
-static inline bool volume_meets(const struct volume *volume, const struct box *box) {
-    if (!box_meets(box, &volume->box))
-        return false;
-    for (const struct fence *fence = volume->fences; fence < volume->fences + volume->fence_count;
-         fence++)
-        if (fence->x * (fence->x > 0 ? box->high : box->low)[0] +
-                fence->z * (fence->z > 0 ? box->high : box->low)[2] <
-            fence->least)
-            return false;
-    return true;
+static inline void start(struct search *search, const struct facet_tree *tree, struct box box) {
+    search->tree = tree;
+    search->volume.box = box;
+    search->waiting[0] = 0;
+    search->waiting_count = tree->nodes != NULL;
 }
 
-static bool is_fenced_out(const struct volume *volume, const struct point corners[3]) {
-    for (const struct fence *fence = volume->fences; fence < volume->fences + volume->fence_count;
-         fence++)
-        if (fence->x * corners[0].x + fence->z * corners[0].z < fence->least &&
-            fence->x * corners[1].x + fence->z * corners[1].z < fence->least &&
-            fence->x * corners[2].x + fence->z * corners[2].z < fence->least)
-            return true;
-    return false;
+static inline int64_t span_of(const struct box *a, const struct box *b, int axis) {
+    return fixed_max(a->high[axis], b->high[axis]) - fixed_min(a->low[axis], b->low[axis]);
 }
 
-static bool search(const struct facet_tree *tree, const struct volume *volume, facet_visitor *visit,
-                   void *context) {
-    uint32_t waiting[FACET_TREE_DEPTH];
-    waiting[0] = 0;
-    for (size_t count = tree->nodes != NULL; count;) {
-        const struct facet_node *node = &tree->nodes[waiting[--count]];
-        if (!volume_meets(volume, &node->box))
-            continue;
-        if (!node->count) {
-            waiting[count++] = node->first + 1;
-            waiting[count++] = node->first;
+static inline int bits_of(int64_t magnitude) {
+    return 64 - __builtin_clzll((uint64_t)magnitude | 1);
+}
+
+/* How long a direction may be, if its product with a difference of places is to fit in a lane. */
+static inline int spare_bits_of(const struct facet_tree *tree, const struct box *box) {
+    return 30 - bits_of(span_of(&tree->box, box, 0) | span_of(&tree->box, box, 2));
+}
+
+/* A fence that keeps all the corners. It faces only roughly along (x, z), which is shortened. */
+static inline struct fence fence_round(int spare_bits, int64_t x, int64_t z,
+                                       const struct point *corners, size_t count) {
+    int excess = bits_of(fixed_abs(x) | fixed_abs(z)) - spare_bits;
+    excess = excess > 0 ? excess : 0;
+    struct fence fence = {(fixed_abs(x) >> excess) * (x < 0 ? -1 : 1),
+                          (fixed_abs(z) >> excess) * (z < 0 ? -1 : 1), INT64_MAX};
+    for (size_t i = 0; i < count; i++)
+        fence.least = fixed_min(fence.least, fence.x * corners[i].x + fence.z * corners[i].z);
+    return fence;
+}
+
+/* Finds the next few leaves, and returns how many. Which children are met is too irregular to
+ * branch on, so each is written to both lists, and counted in one at most. */
+static inline __attribute__((always_inline)) size_t next_leaves(struct search *search,
+                                                                size_t fence_count) {
+    const struct box box = search->volume.box;
+    size_t waiting = search->waiting_count;
+    size_t found = 0;
+    while (waiting && found < FACET_LANES) {
+        const struct facet_node *node = &search->tree->nodes[search->waiting[--waiting]];
+        facet_lanes missed = (node->low[0] > box.high[0]) | (node->high[0] < box.low[0]) |
+                             (node->low[1] > box.high[1]) | (node->high[1] < box.low[1]) |
+                             (node->low[2] > box.high[2]) | (node->high[2] < box.low[2]);
+#pragma GCC unroll 3
+        for (size_t i = 0; i < fence_count; i++) {
+            const struct fence *fence = &search->volume.fences[i];
+            wrapping_lanes x = (wrapping_lanes)(fence->x > 0 ? node->high : node->low)[0];
+            wrapping_lanes z = (wrapping_lanes)(fence->z > 0 ? node->high : node->low)[2];
+            missed |= (facet_lanes)(x * (uint32_t)fence->x + z * (uint32_t)fence->z -
+                                    (uint32_t)fence->least);
         }
-        for (uint32_t i = node->first; i < node->first + node->count; i++) {
-            if (is_fenced_out(volume, tree->facets[i].corners))
-                continue;
-            struct box bounds = box_round(tree->facets[i].corners, 3);
-            if (box_meets(&bounds, &volume->box) && visit(context, &tree->facets[i]))
-                return true;
+        wrapping_lanes met = ~(wrapping_lanes)missed >> 31;
+        wrapping_lanes nodes_met = met & (wrapping_lanes)(node->count == 0);
+        wrapping_lanes leaves_met = met - nodes_met;
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < FACET_LANES; lane++) {
+            search->waiting[waiting] = search->firsts[found] = node->first[lane];
+            search->counts[found] = node->count[lane];
+            waiting += nodes_met[lane];
+            found += leaves_met[lane];
         }
     }
+    search->waiting_count = waiting;
+    return found;
+}
+
+static inline __attribute__((always_inline)) bool
+visit_near(struct search *search, size_t fence_count, facet_visitor *visit, void *context) {
+    for (size_t count = 0; (count = next_leaves(search, fence_count));)
+        while (count) {
+            int32_t first = search->firsts[--count];
+            for (int32_t i = first; i < first + search->counts[count]; i++) {
+                const struct facet *facet = &search->tree->facets[i];
+                struct box bounds = fence_count ? search->volume.box : box_round(facet->corners, 3);
+                if (box_meets(&bounds, &search->volume.box) && visit(context, facet))
+                    return true;
+            }
+        }
     return false;
 }
 
 bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
                        void *context) {
-    return search(tree, &(struct volume){.box = box}, visit, context);
+    struct search search;
+    start(&search, tree, box);
+    return visit_near(&search, 0, visit, context);
 }
 
-bool facet_tree_near(const struct facet_tree *tree, const struct facet *triangle,
-                     facet_visitor *visit, void *context) {
-    struct volume volume = {.box = box_round(triangle->corners, 3), .fence_count = 3};
+struct volume volume_round(const struct facet_tree *tree, const struct facet *triangle,
+                           int32_t margin_mm) {
+    struct volume volume = {.box = box_round(triangle->corners, 3)};
+    for (int axis = 0; axis < 3; axis++) {
+        volume.box.low[axis] -= margin_mm;
+        volume.box.high[axis] += margin_mm;
+    }
+    int spare_bits = spare_bits_of(tree, &volume.box);
     int64_t inwards = triangle->normal.y > 0 ? 1 : -1;
     for (size_t i = 0; i < 3; i++) {
-        struct point from = triangle->corners[i];
-        struct vector edge = vector_between(from, triangle->corners[(i + 1) % 3]);
-        volume.fences[i] = (struct fence){inwards * edge.z, -inwards * edge.x,
-                                          inwards * (edge.z * from.x - edge.x * from.z)};
+        struct vector edge = vector_between(triangle->corners[i], triangle->corners[(i + 1) % 3]);
+        struct fence *fence = &volume.fences[i];
+        *fence = fence_round(spare_bits, inwards * edge.z, -inwards * edge.x, triangle->corners, 3);
+        fence->least -= (fixed_abs(fence->x) + fixed_abs(fence->z)) * margin_mm;
     }
-    return search(tree, &volume, visit, context);
+    return volume;
 }
 
-struct segment {
-    struct box bounds;
-    int64_t sum_x, sum_z; /* of its ends */
-    int64_t line_x, line_z, reach_x, reach_z;
-};
+bool volume_holds(const struct volume *volume, struct point at) {
+    struct box box = box_round(&at, 1);
+    bool holds = box_meets(&box, &volume->box);
+    for (size_t i = 0; i < 3; i++)
+        holds &= volume->fences[i].x * at.x + volume->fences[i].z * at.z >= volume->fences[i].least;
+    return holds;
+}
 
-/* By separating axes, with every length doubled. The two that only a sloping line has are left out,
- * since they cost more than they save. */
-static inline bool segment_meets(const struct segment *segment, const struct box *box) {
-    if (!box_meets(box, &segment->bounds))
-        return false;
-    int64_t miss = (segment->sum_z - box->low[2] - box->high[2]) * segment->line_x -
-                   (segment->sum_x - box->low[0] - box->high[0]) * segment->line_z;
-    return fixed_abs(miss) <= ((int64_t)box->high[0] - box->low[0]) * segment->reach_z +
-                                  ((int64_t)box->high[2] - box->low[2]) * segment->reach_x;
+bool facet_tree_near(const struct facet_tree *tree, const struct volume *volume,
+                     facet_visitor *visit, void *context) {
+    struct search search;
+    start(&search, tree, volume->box);
+    search.volume = *volume;
+    return visit_near(&search, 3, visit, context);
+}
+
+static inline __attribute__((always_inline)) bool
+visit_crossed(struct search *search, size_t fence_count, const struct point ends[2],
+              facet_visitor *visit, void *context) {
+    const struct facet *facets = search->tree->facets;
+    for (size_t count = 0; (count = next_leaves(search, fence_count));)
+        while (count) {
+            int32_t first = search->firsts[--count];
+            for (int32_t i = first; i < first + search->counts[count]; i++)
+                if (!is_aside(&facets[i], ends[0], ends[1]) &&
+                    is_crossed(&facets[i], ends[0], ends[1]) && visit(context, &facets[i]))
+                    return true;
+        }
+    return false;
 }
 
 bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
                       facet_visitor *visit, void *context) {
+    const struct point ends[] = {a, b};
     struct vector line = vector_between(a, b);
-    const struct segment segment = {box_round((struct point[]){a, b}, 2),
-                                    (int64_t)a.x + b.x,
-                                    (int64_t)a.z + b.z,
-                                    line.x,
-                                    line.z,
-                                    fixed_abs(line.x),
-                                    fixed_abs(line.z)};
-    const struct facet_node *waiting[FACET_TREE_DEPTH];
-    size_t count = 0;
-    for (const struct facet_node *node = tree->nodes; node;) {
-        if (!node->count) {
-            const struct facet_node *children = &tree->nodes[node->first];
-            bool first = segment_meets(&segment, &children[0].box);
-            bool second = segment_meets(&segment, &children[1].box);
-            waiting[count] = children + 1;
-            count += first && second;
-            if (first || second) {
-                node = children + !first;
-                continue;
-            }
-        }
-        for (uint32_t i = node->first; i < node->first + node->count; i++)
-            if (is_crossed(&tree->facets[i], a, b) && visit(context, &tree->facets[i]))
-                return true;
-        node = count ? waiting[--count] : NULL;
-    }
-    return false;
+    struct search search;
+    start(&search, tree, box_round(ends, 2));
+    if (fixed_min(fixed_abs(line.x), fixed_abs(line.z)) < SLENDER_MM)
+        return visit_crossed(&search, 0, ends, visit, context);
+    int spare_bits = spare_bits_of(tree, &search.volume.box);
+    search.volume.fences[0] = fence_round(spare_bits, line.z, -line.x, ends, 2);
+    search.volume.fences[1] = fence_round(spare_bits, -line.z, line.x, ends, 2);
+    return visit_crossed(&search, 2, ends, visit, context);
 }

@@ -20,10 +20,16 @@ struct facet {
     uint32_t is_shell : 1; /* see rays_shells.h */
 };
 
-/* Facets `first` on, or with a count of 0, the nodes `first` and `first` + 1. */
+enum { FACET_LANES = 4 };
+
+/* A number for each of a node's children, which are tested together. */
+typedef int32_t facet_lanes __attribute__((vector_size(4 * FACET_LANES), aligned(4)));
+
+/* A child is the facets `first` on, or with a count of 0, the node `first`. A missing child has a
+ * box that meets nothing. */
 struct facet_node {
-    struct box box;
-    uint32_t first, count;
+    facet_lanes low[3], high[3];
+    facet_lanes first, count;
 };
 
 /* No path from the root is longer. */
@@ -32,6 +38,18 @@ enum { FACET_TREE_DEPTH = 80 };
 struct facet_tree {
     const struct facet *facets;
     const struct facet_node *nodes; /* the root first; NULL if there are no facets */
+    struct box box;                 /* round them all */
+};
+
+/* An upright plane, which keeps the points whose product with (x, z) is at least `least`. */
+struct fence {
+    int64_t x, z, least;
+};
+
+/* A box, cut down by fences. It is convex. */
+struct volume {
+    struct box box;
+    struct fence fences[3];
 };
 
 /* Returns true to end the visits, and then so does the search. */
@@ -44,8 +62,12 @@ void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_t
 /* Visits each facet whose bounds meet the box. */
 bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visitor *visit,
                        void *context);
-/* Visits each facet that meets the triangle, and some that are near it. */
-bool facet_tree_near(const struct facet_tree *tree, const struct facet *triangle,
+/* A volume that holds a triangle, and all that is within the margin of it. */
+struct volume volume_round(const struct facet_tree *tree, const struct facet *triangle,
+                           int32_t margin_mm);
+bool volume_holds(const struct volume *volume, struct point at);
+/* Visits each facet that meets such a volume, and some that are near it. */
+bool facet_tree_near(const struct facet_tree *tree, const struct volume *volume,
                      facet_visitor *visit, void *context);
 /* Visits each facet that facet_is_crossed is true of. */
 bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
