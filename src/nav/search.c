@@ -92,11 +92,11 @@ static void expand(struct search *search, uint32_t node) {
         }
     }
     unsigned barred = ~onward_moves(visit->moves, graph->nodes[node].corners);
-    const struct graph_link *end = graph->links.items + graph->nodes[node + 1].first_link;
-    for (const struct graph_link *link = graph->links.items + graph->nodes[node].first_link;
-         link < end; link++)
-        if (!(link->moves & barred))
-            follow(search, node, cost, *link);
+    const struct graph_link *links = graph->links.items; /* NULL if no node has any */
+    for (uint32_t i = graph->nodes[node].first_link, end = graph->nodes[node + 1].first_link;
+         i < end; i++)
+        if (!(links[i].moves & barred))
+            follow(search, node, cost, links[i]);
 }
 
 static void begin(struct search *search, struct cell start, struct cell goal) {
