@@ -138,6 +138,7 @@ build_libcore_la_SOURCES = \
 	src/content/clips.c \
 	src/content/command.c \
 	src/content/compiler.h \
+	src/content/condition.c src/content/condition.h \
 	src/content/content.c src/content/content.h \
 	src/content/doors.c \
 	src/content/doorways.c \
@@ -159,6 +160,7 @@ build_libcore_la_SOURCES = \
 	src/content/steps.c \
 	src/content/write_json.c \
 	src/sim/attempt.c \
+	src/sim/condition.c src/sim/condition.h \
 	src/sim/door.c src/sim/door.h \
 	src/sim/effect.c src/sim/effect.h \
 	src/sim/emit.c src/sim/emit.h \

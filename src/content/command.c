@@ -181,6 +181,7 @@ static void compile_lines(void *context) {
     }
     struct node list = {.form = NODE_LIST, .at = {1, 1}, .count = maps.count, .items = maps.items};
     names_find_spawns(&batch->compiler, &list);
+    condition_find_variables(in, &batch->compiler.variables, &list);
     batch->commands = script_compile(&batch->compiler, &list);
     pool_free(in->pool, maps.items);
 }
@@ -198,6 +199,7 @@ static enum status run_batch(struct batch *batch, struct pool *pool, void (*work
     batch->compiler.spawnables = &batch->spawnables;
     enum status status = pool_run(pool, work, batch, error);
     arena_release(&in->scratch);
+    condition_release_variables(pool, &batch->compiler.variables);
     map_release(pool, &batch->spawnables.map);
     pool_free(pool, batch->spawnables.names.items);
     return status;

@@ -18,7 +18,19 @@ struct spawnables {
     struct name_list names;
 };
 
+struct variables {
+    struct map map;
+    struct name_list names;
+};
+
+/* The variables that a file names anywhere, and those that its `set` steps do. */
+struct variable_names {
+    struct variables all, set;
+    bool open; /* rules may make others */
+};
+
 struct content_names {
+    struct variable_names variables;
     struct name_list clips, sounds, kinds, programs, parts, doors;
     struct map any_part; /* the parts of every kind */
     struct spawnables spawnables;
@@ -38,6 +50,7 @@ struct compiler {
     const struct content *content;
     enum content_origin { FROM_SCENARIO, FROM_INPUTS, FROM_RECORDING } origin;
     struct spawnables *spawnables;    /* the scenario's, or besides those, an inputs file's */
+    struct variable_names variables;  /* an inputs file's */
     VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
 };
 
@@ -135,6 +148,21 @@ struct block block_compile(struct scope *scope, struct nodes steps);
 /* Which step a map is. `others` are further keys that could have named it. */
 enum step_kind step_kind_of(struct reader *in, struct node *map, const char *const *others);
 struct vars vars_compile(struct reader *in, struct node *map, const char *what, bool numbers_only);
+
+/* condition.c: what `if` and `until` take. */
+
+extern const struct keys keys_condition;
+
+struct value value_compile(struct reader *in, struct node *node, const char *name,
+                           bool numbers_only);
+/* NULL for NULL. It takes no lane: reading a variable waits for nobody. */
+const struct condition *condition_compile(struct scope *scope, struct node *node);
+const struct condition *condition_negate(struct reader *in, struct position at,
+                                         const struct condition *condition);
+/* Notes the variables that a document declares or sets, at any depth. */
+void condition_find_variables(struct reader *in, struct variable_names *names,
+                              const struct node *tree);
+void condition_release_variables(struct pool *pool, struct variable_names *names);
 
 /* play.c and events.c */
 

@@ -178,6 +178,8 @@ static void compile(void *context) {
     check_version(in, root);
     node_check_keys(in, root, &keys_scenario);
     read_settings(in, content, root);
+    condition_find_variables(in, &content->names->variables, root);
+    content->names->variables.open = node_get(root, "rules");
     stage_compile(in, content, node_get(root, "level"), &loading->files);
     doorways_compile(in, content, node_get(root, "doors"));
     clips_compile(compiler, content, root);

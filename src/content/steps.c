@@ -153,8 +153,8 @@ static void compile_remove(struct scope *scope, struct node *map, struct step *s
     read_subject(scope, map, step, 0);
 }
 
-static struct value read_value(struct reader *in, struct node *node, const char *name,
-                               bool numbers_only) {
+struct value value_compile(struct reader *in, struct node *node, const char *name,
+                           bool numbers_only) {
     if (numbers_only || node_is_number(node))
         return (struct value){VALUE_NUMBER, node_number(in, node, name, &range_variable), NULL};
     if (node_is_boolean(node))
@@ -171,7 +171,7 @@ struct vars vars_compile(struct reader *in, struct node *map, const char *what, 
     struct var *vars = reader_keep(in, map->at, count, sizeof *vars);
     for (size_t i = 0; i < count; i++) {
         vars[i].name = reader_keep_text(in, map->at, node_name(in, node_key(map, i), "a variable"));
-        vars[i].value = read_value(in, node_value(map, i), vars[i].name, numbers_only);
+        vars[i].value = value_compile(in, node_value(map, i), vars[i].name, numbers_only);
     }
     return (struct vars){vars, count};
 }

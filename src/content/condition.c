@@ -1,0 +1,157 @@
+/* Compiling conditions, and checking that the variables that they name can exist. */
+#include "content/condition.h"
+
+#include "content/compiler.h"
+
+#include <string.h>
+
+const struct keys keys_condition = {
+    .owner = "a condition", .words = WORDS("var", "above", "below", "is", "not", "any", "all")};
+
+static void note_variables(struct reader *in, struct variables *variables, const struct node *map) {
+    for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++) {
+        const struct node *key = node_key(map, i);
+        if (map_get_text(&variables->map, key->text))
+            continue;
+        const char *name = reader_keep_text(in, key->at, key->text);
+        map_put_text(in->pool, &variables->map, name, name);
+        VEC_PUSH(in->pool, &variables->names, name);
+    }
+}
+
+void condition_find_variables(struct reader *in, struct variable_names *names,
+                              const struct node *tree) {
+    if (tree->form == NODE_SCALAR)
+        return;
+    note_variables(in, &names->all, node_get(tree, "vars"));
+    note_variables(in, &names->all, node_get(tree, "add"));
+    if (node_get(tree, "set")) {
+        note_variables(in, &names->set, node_get(tree, "vars"));
+        note_variables(in, &names->set, node_get(tree, "add"));
+    }
+    for (size_t i = 0; i < tree->count; i++)
+        condition_find_variables(in, names,
+                                 tree->form == NODE_MAP ? node_value(tree, i) : &tree->items[i]);
+}
+
+void condition_release_variables(struct pool *pool, struct variable_names *names) {
+    map_release(pool, &names->all.map);
+    map_release(pool, &names->set.map);
+    pool_free(pool, names->all.names.items);
+    pool_free(pool, names->set.names.items);
+}
+
+/* A step may set a variable on anyone, so only what is declared tells one kind from another. */
+static void check_variable(struct compiler *compiler, struct position at, const char *owner,
+                           const struct kind *kind, const char *name) {
+    const struct variable_names *scenario = &compiler->content->names->variables;
+    const struct variables *known[] = {kind ? &scenario->set : &scenario->all,
+                                       &compiler->variables.set};
+    if (compiler->origin == FROM_RECORDING || scenario->open ||
+        map_get_text(&known[0]->map, name) || map_get_text(&known[1]->map, name))
+        return;
+    reader_spend(&compiler->in, at, kind ? kind->vars.count : 0);
+    for (size_t i = 0; kind && i < kind->vars.count; i++)
+        if (text_equal(kind->vars.items[i].name, name))
+            return;
+    struct nearest nearest = {.word = name};
+    for (size_t i = 0; kind && i < kind->vars.count; i++)
+        nearest_offer(&nearest, kind->vars.items[i].name);
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        names_offer(&nearest, &known[i]->names);
+    struct reader *in = &compiler->in;
+    if (!nearest.best)
+        reader_fail(in, at, "%s has no variable \"%s\"; declare it under \"vars\"", owner,
+                    reader_show(in, name));
+    reader_fail(in, at, "%s has no variable \"%s\"; did you mean \"%s\"?", owner,
+                reader_show(in, name), nearest.best);
+}
+
+static void read_variable(struct scope *scope, const struct node *node,
+                          struct condition *condition) {
+    struct reader *in = scope->in;
+    const char *text = node_text(in, node, "var");
+    const char *dot = strrchr(text, '.');
+    if (!dot || dot == text || !dot[1])
+        reader_fail(in, node->at, "var must say whose variable it is, such as ann.mood, not \"%s\"",
+                    reader_show(in, text));
+    struct node owner = node_scalar(in, node->at, text, (size_t)(dot - text), NODE_PLAIN);
+    condition->owner = names_ref(scope, &owner, "var", 0);
+    condition->var = reader_keep_text(in, node->at, dot + 1);
+    const char *entity = condition->owner.entity;
+    check_variable(scope->compiler, node->at, owner.text,
+                   entity ? names_known_kind(scope->compiler, entity) : NULL, condition->var);
+}
+
+static struct maybe_int read_bound(struct reader *in, const struct node *map, const char *key) {
+    struct node *node = node_get(map, key);
+    return node ? SOME_INT(node_number(in, node, key, &range_variable)) : (struct maybe_int){0};
+}
+
+static struct value read_wanted(struct reader *in, const struct node *map, const char *key,
+                                const char *var) {
+    struct node *node = node_get(map, key);
+    return node ? value_compile(in, node, var, false) : (struct value){0};
+}
+
+static struct condition read_comparison(struct scope *scope, struct node *map) {
+    struct reader *in = scope->in;
+    struct condition condition = {.kind = CONDITION_VAR};
+    read_variable(scope, node_require(in, map, "var", "a condition"), &condition);
+    if (node_get(map, "any") || node_get(map, "all"))
+        reader_fail(in, map->at, "\"any\" and \"all\" stand alone; list the \"var\" under them");
+    condition.above = read_bound(in, map, "above");
+    condition.below = read_bound(in, map, "below");
+    condition.is = read_wanted(in, map, "is", condition.var);
+    condition.is_not = read_wanted(in, map, "not", condition.var);
+    if (condition.above.set && condition.below.set &&
+        condition.above.value >= condition.below.value)
+        reader_fail(in, map->at,
+                    "no number is both above %s and below %s; for either one, use \"any\"",
+                    node_get(map, "above")->text, node_get(map, "below")->text);
+    return condition;
+}
+
+static struct condition read_condition(struct scope *scope, struct node *node);
+
+static struct condition read_terms(struct scope *scope, enum condition_kind kind,
+                                   struct position at, struct nodes nodes) {
+    if (!nodes.count)
+        reader_fail(scope->in, at, "this needs a condition, such as {var: ann.mood, above: 3}");
+    struct condition *terms = reader_keep(scope->in, at, nodes.count, sizeof *terms);
+    for (size_t i = 0; i < nodes.count; i++)
+        terms[i] = read_condition(scope, &nodes.items[i]);
+    return (struct condition){.kind = kind, .terms = {terms, nodes.count}};
+}
+
+static struct condition read_condition(struct scope *scope, struct node *node) {
+    if (node->form == NODE_LIST)
+        return read_terms(scope, CONDITION_ALL, node->at, node_one_or_list(node));
+    if (node->form != NODE_MAP)
+        reader_fail(scope->in, node->at,
+                    "a condition must be a map, such as {var: ann.mood, above: 3}, or a list");
+    node_check_keys(scope->in, node, &keys_condition);
+    struct node *only = node->count == 1 ? node_value(node, 0) : NULL;
+    if (only && node_get(node, "any"))
+        return read_terms(scope, CONDITION_ANY, only->at, node_one_or_list(only));
+    if (only && node_get(node, "all"))
+        return read_terms(scope, CONDITION_ALL, only->at, node_one_or_list(only));
+    if (only && node_get(node, "not"))
+        return read_terms(scope, CONDITION_NONE, only->at, (struct nodes){only, 1});
+    return read_comparison(scope, node);
+}
+
+const struct condition *condition_compile(struct scope *scope, struct node *node) {
+    if (!node)
+        return NULL;
+    struct condition *condition = reader_keep(scope->in, node->at, 1, sizeof *condition);
+    *condition = read_condition(scope, node);
+    return condition;
+}
+
+const struct condition *condition_negate(struct reader *in, struct position at,
+                                         const struct condition *condition) {
+    struct condition *negated = reader_keep(in, at, 1, sizeof *negated);
+    *negated = (struct condition){.kind = CONDITION_NONE, .terms = {condition, 1}};
+    return negated;
+}
