@@ -77,6 +77,7 @@ build_libcore_la_SOURCES = \
 	src/record/encode.c \
 	src/record/field.c src/record/field.h \
 	src/record/json.c src/record/json.h \
+	src/record/lines.c src/record/lines.h \
 	src/record/op.c src/record/op.h \
 	src/record/record.c src/record/record.h \
 	src/record/token.c src/record/token.h \
@@ -155,6 +156,7 @@ build_libcore_la_SOURCES = \
 	src/content/read_json.c \
 	src/content/read_yaml.c \
 	src/content/reader.c \
+	src/content/sources.c src/content/sources.h \
 	src/content/stage.c \
 	src/content/step.h \
 	src/content/steps.c \

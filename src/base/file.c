@@ -58,6 +58,13 @@ enum status file_read_text(const char *path, size_t limit, struct bytes *text,
     return status;
 }
 
+enum status file_check_plain(const char *path, struct error *error) {
+    struct stat about;
+    if (stat(path, &about) || S_ISREG(about.st_mode) || S_ISDIR(about.st_mode))
+        return STATUS_OK;
+    return error_set(error, STATUS_BAD_INPUT, "%s is a pipe or a device, not a file", path);
+}
+
 const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

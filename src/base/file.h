@@ -9,6 +9,9 @@
 enum status file_read(const char *path, size_t limit, struct bytes *content, struct error *error);
 /* The same, then text_clean. */
 enum status file_read_text(const char *path, size_t limit, struct bytes *text, struct error *error);
+/* Refuses a pipe, a socket or a device, which might never end. Anything else is file_read's to
+ * judge. */
+enum status file_check_plain(const char *path, struct error *error);
 /* The part of `path` after its last slash. */
 const char *file_name(const char *path);
 

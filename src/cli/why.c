@@ -16,8 +16,9 @@ struct cast {
 
 static const struct content *content_of(struct cast *cast) {
     struct error ignored;
-    if (!cast->tried && content_restore(&cast->preamble->sources.items[0], cast->preamble->level,
-                                        &cast->content, &ignored))
+    if (!cast->tried &&
+        content_restore_sources(cast->preamble->sources.items, cast->preamble->sources.count,
+                                cast->preamble->level, &cast->content, &ignored))
         cast->content = NULL;
     cast->tried = true;
     return cast->content;

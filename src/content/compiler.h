@@ -5,6 +5,7 @@
 #include "content/content.h"
 #include "content/level_file.h"
 #include "content/node.h"
+#include "content/sources.h"
 
 /* A map cannot be iterated, so its names are listed too, to offer the nearest. */
 struct name_list {

@@ -22,7 +22,8 @@ static const struct range range_rate = {0, 1, LIMIT_RATE_HZ, " a second"};
 struct loading {
     struct compiler compiler;
     struct content *content;
-    struct source source;
+    const struct source *sources;
+    size_t count;
     struct stage_files files;
 };
 
@@ -136,15 +137,8 @@ static void read_interactions(struct compiler *compiler, struct content *content
 }
 
 /* Blank lines and blanks that end a line do not count. */
-static uint64_t hash_content(struct content *content) {
-    struct bytes level = {0};
-    level_encode(content->level, &level);
-    bool failed = level.failed;
-    uint64_t hash = failed ? 0 : hash_bytes(0, level.data, level.size);
-    bytes_release(&level);
-    if (failed)
-        pool_fail_no_memory(&content->pool);
-    for (const char *line = content->source.text; *line;) {
+static uint64_t hash_lines(uint64_t hash, const char *text) {
+    for (const char *line = text; *line;) {
         size_t size = strcspn(line, "\n");
         size_t seen = size;
         while (seen && (line[seen - 1] == ' ' || line[seen - 1] == '\t'))
@@ -156,12 +150,31 @@ static uint64_t hash_content(struct content *content) {
     return hash;
 }
 
-/* A file's name may be any bytes, but a recording's text is UTF-8. */
-static const char *recordable_name(struct pool *pool, const char *path) {
-    char *name = pool_copy_text(pool, file_name(path));
-    for (char *rest = name; *(rest += text_valid_prefix(rest, strlen(rest)));)
-        *rest = '?';
-    return name;
+static uint64_t hash_content(struct content *content) {
+    struct bytes level = {0};
+    level_encode(content->level, &level);
+    bool failed = level.failed;
+    uint64_t hash = failed ? 0 : hash_bytes(0, level.data, level.size);
+    bytes_release(&level);
+    if (failed)
+        pool_fail_no_memory(&content->pool);
+    hash = hash_lines(hash, content->source.text);
+    for (size_t i = 1; i < content->sources.count; i++) {
+        const struct source *source = &content->sources.items[i];
+        hash = hash_lines(hash_bytes(hash, source->name, strlen(source->name) + 1), source->text);
+    }
+    return hash;
+}
+
+static void keep_sources(struct reader *in, struct content *content) {
+    size_t count = in->sources->files.count;
+    struct source *kept = pool_alloc(in->pool, count, sizeof *kept);
+    for (size_t i = 0; i < count; i++) {
+        const struct source_file *file = in->sources->files.items[i];
+        kept[i] = (struct source){file->name, file->text};
+    }
+    content->sources.items = kept;
+    content->sources.count = count;
 }
 
 static void compile(void *context) {
@@ -169,8 +182,9 @@ static void compile(void *context) {
     struct compiler *compiler = &loading->compiler;
     struct content *content = loading->content;
     struct reader *in = &compiler->in;
-    content->source.name = recordable_name(in->pool, loading->source.name);
-    content->source.text = pool_copy_text(in->pool, loading->source.text);
+    const struct source_file *scenario =
+        sources_begin(in, loading->sources, loading->count, loading->files.scenario != NULL);
+    content->source = (struct source){scenario->name, scenario->text};
     content->names = POOL_NEW(in->pool, struct content_names);
     compiler->spawnables = &content->names->spawnables;
 
@@ -192,18 +206,20 @@ static void compile(void *context) {
     content->script = script_compile(compiler, node_get(root, "script"));
     parenting_check_script(compiler, content->script);
     read_stalls(in, content, root);
+    keep_sources(in, content);
     content->hash = hash_content(content);
     arena_release(&in->scratch);
 }
 
-static enum status build(struct source source, struct stage_files files, struct span level,
-                         struct content **result, struct error *error) {
+static enum status build(const struct source *sources, size_t count, struct stage_files files,
+                         struct span level, struct content **result, struct error *error) {
     struct content *content = calloc(1, sizeof *content);
     if (!content)
         return error_no_memory(error);
     struct pool *pool = &content->pool;
-    struct reader in = {.pool = pool, .file = source.name, .scratch.pool = pool, .kept.pool = pool};
-    struct loading loading = {{.in = in, .content = content}, content, source, files};
+    const char *file = sources->name ? sources->name : "scenario";
+    struct reader in = {.pool = pool, .file = file, .scratch.pool = pool, .kept.pool = pool};
+    struct loading loading = {{.in = in, .content = content}, content, sources, count, files};
     enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
     if (status == STATUS_OK)
         status = pool_run(pool, compile, &loading, error);
@@ -222,19 +238,21 @@ enum status content_load(const char *path, const struct mesh_reader *reader,
     struct source source = {path, bytes_text(&text)};
     if (status == STATUS_OK)
         status = text.failed ? error_no_memory(error)
-                             : build(source, (struct stage_files){path, reader}, (struct span){0},
-                                     content, error);
+                             : build(&source, 1, (struct stage_files){path, reader},
+                                     (struct span){0}, content, error);
     bytes_release(&text);
     return status;
 }
 
+enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
+                                    struct content **content, struct error *error) {
+    *content = NULL;
+    return build(sources, count, (struct stage_files){0}, level, content, error);
+}
+
 enum status content_restore(const struct source *source, struct span level,
                             struct content **content, struct error *error) {
-    *content = NULL;
-    /* A recording leaves out text that is empty. */
-    struct source whole = {source->name ? source->name : "scenario",
-                           source->text ? source->text : ""};
-    return build(whole, (struct stage_files){0}, level, content, error);
+    return content_restore_sources(source, 1, level, content, error);
 }
 
 void content_destroy(struct content *content) {

@@ -80,9 +80,10 @@ struct stall {
 };
 
 struct content {
-    struct source source; /* its name has no folder */
-    uint64_t hash;        /* of the source's text and the level */
-    struct level *level;  /* open ground if the scenario has none */
+    struct source source;           /* its name has no folder */
+    uint64_t hash;                  /* of the sources' text and the level */
+    struct level *level;            /* open ground if the scenario has none */
+    LIST_OF(struct source) sources; /* `source`, then every text file that it draws on */
     struct maybe_int duration_us;
     uint64_t seed;
     int64_t tick_rate, frame_rate;
@@ -99,12 +100,15 @@ struct content {
     struct pool pool;
 };
 
-/* Reads a scenario and the level file that it names, from beside it. Without a reader, that
- * cannot be a mesh. */
+/* Reads a scenario and the files that it names. Without a reader, its level cannot
+ * be a mesh. */
 enum status content_load(const char *path, const struct mesh_reader *reader,
                          struct content **content, struct error *error);
-/* Compiles a recording's scenario and encoded level (empty to use the scenario's own `text`, or
+/* Compiles a recording's sources and encoded level (empty to use the scenario's own `text`, or
  * open ground), touching no file. */
+enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
+                                    struct content **content, struct error *error);
+/* The same, for a scenario that is all in one text. */
 enum status content_restore(const struct source *source, struct span level,
                             struct content **content, struct error *error);
 void content_destroy(struct content *content);

@@ -11,7 +11,11 @@
 enum {
     SCENARIO_VERSION = 1,
 
-    LIMIT_FILE_BYTES = 32 << 20,
+    LIMIT_FILE_BYTES = 32 << 20, /* of one file, and of all a scenario's text files together */
+    LIMIT_FILES = 10000,
+    LIMIT_PATH_BYTES = 4095,
+    LIMIT_INCLUDE_DEPTH = 64,
+    LIMIT_CSV_COLUMNS = 16384,
     LIMIT_DEPTH = 64,
     LIMIT_NODES = 4000000, /* keys, values, lists and maps, with aliases written out */
     /* Bytes compiled plus comparisons made. It bounds whatever can grow faster than the text. */

@@ -13,8 +13,9 @@
 
 struct reader {
     struct pool *pool;
-    const char *file;
-    struct arena scratch; /* the tree, and whatever else does not outlast compiling */
+    const char *file;        /* the first; reader_place knows which one a position is in */
+    struct sources *sources; /* NULL unless it reads a scenario */
+    struct arena scratch;    /* the tree, and whatever else does not outlast compiling */
     struct arena kept;
     size_t nodes, effort;
 };
@@ -55,6 +56,8 @@ void node_put_json(struct bytes *out, struct node *node);
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
     PRINTF_LIKE(3, 4);
+/* As "FILE:LINE:COLUMN". */
+const char *reader_place(struct reader *in, struct position at);
 /* As `unknown clip "wav"; did you mean "wave"?` */
 _Noreturn void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,
                                    const struct nearest *nearest);

@@ -1,9 +1,20 @@
 /* What reading a document shares: its messages, its memory and its limits. */
-#include "content/node.h"
+#include "content/sources.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { SHOWN_BYTES = 80 };
+
+const char *reader_place(struct reader *in, struct position at) {
+    const struct source_file *file = in->sources ? sources_holding(in->sources, at) : NULL;
+    const char *path = file ? file->path : in->file;
+    size_t size = strlen(path) + sizeof ":4294967295:4294967295";
+    char *place = arena_alloc(&in->scratch, size, 1);
+    (void)snprintf(place, size, "%s:%u:%u", path, at.line - (file ? file->lines_before : 0),
+                   at.column);
+    return place;
+}
 
 void reader_fail(struct reader *in, struct position at, const char *format, ...) {
     struct error cause;
@@ -11,8 +22,7 @@ void reader_fail(struct reader *in, struct position at, const char *format, ...)
     va_start(arguments, format);
     error_set_list(&cause, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    pool_fail(in->pool, STATUS_BAD_INPUT, "%s:%u:%u: %s", in->file, at.line, at.column,
-              cause.message);
+    pool_fail(in->pool, STATUS_BAD_INPUT, "%s: %s", reader_place(in, at), cause.message);
 }
 
 void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,

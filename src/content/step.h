@@ -8,7 +8,7 @@
 
 #include "record/op.h"
 
-/* In whichever file it was written, from 1. */
+/* From 1. A scenario's lines are numbered on through its files; see record/lines.h. */
 struct position {
     uint32_t line, column;
 };

@@ -65,6 +65,9 @@ static enum status add_source(struct preamble *preamble, const struct record *re
     struct source source;
     if (record_get(record, preamble->arena, &source, error))
         return error->status;
+    /* Empty text is left out of a record, and only the scenario cannot be empty. */
+    if (!source.text && preamble->result.sources.count)
+        source.text = "";
     if (!source.name || !source.text || preamble->result.sources.count == SOURCES_LIMIT)
         return error_set(error, STATUS_DAMAGED, "its sources are malformed");
     bytes_append(&preamble->sources, &source, sizeof source);

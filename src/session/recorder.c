@@ -127,7 +127,8 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
                                 .parent = def->parent ? def->parent->uid : NULL,
                                 .fork_tick = def->parent ? def->parent->ticks : 0});
     field_put_table(out);
-    record_put(out, RECORD_SOURCE, &content->source);
+    for (size_t i = 0; i < content->sources.count; i++)
+        record_put(out, RECORD_SOURCE, &content->sources.items[i]);
     struct bytes level = {0};
     level_encode(content->level, &level);
     record_put(out, RECORD_LEVEL, &(struct level_record){bytes_span(&level)});

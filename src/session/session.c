@@ -12,7 +12,8 @@ struct maybe_int session_ticks_for(const struct content *content, struct maybe_i
 enum status session_recorded_content(const struct log_reader *reader, struct content **content,
                                      struct error *error) {
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    if (content_restore(&preamble->sources.items[0], preamble->level, content, error))
+    if (content_restore_sources(preamble->sources.items, preamble->sources.count, preamble->level,
+                                content, error))
         return error_set(error, error->status == STATUS_BAD_INPUT ? STATUS_DAMAGED : error->status,
                          "%s: its scenario does not load: %s", log_reader_name(reader),
                          error->message);
