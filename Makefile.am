@@ -141,6 +141,9 @@ build_libcore_la_SOURCES = \
 	src/content/compiler.h \
 	src/content/condition.c src/content/condition.h \
 	src/content/content.c src/content/content.h \
+	src/content/character.c src/content/character.h \
+	src/content/zone.c src/content/zone.h \
+	src/content/zone_index.c \
 	src/content/doors.c \
 	src/content/doorways.c \
 	src/content/events.c \
@@ -164,6 +167,8 @@ build_libcore_la_SOURCES = \
 	src/sim/attempt.c \
 	src/sim/condition.c src/sim/condition.h \
 	src/sim/door.c src/sim/door.h \
+	src/sim/footstep.c src/sim/footstep.h \
+	src/sim/visit.c src/sim/visit.h \
 	src/sim/effect.c src/sim/effect.h \
 	src/sim/emit.c src/sim/emit.h \
 	src/sim/entity.c src/sim/entity.h \
@@ -340,12 +345,15 @@ build_tests_SOURCES = \
 	tests/content/command_test.c \
 	tests/content/doors_test.c \
 	tests/content/doorways_test.c \
+	tests/content/zone_test.c \
 	tests/content/fixture.c tests/content/fixture.h \
 	tests/content/refusal_test.c \
 	tests/content/scenario_test.c \
 	tests/content/schema_test.c \
 	tests/content/steps_test.c \
 	tests/sim/door_test.c \
+	tests/sim/footstep_test.c \
+	tests/sim/visit_test.c \
 	tests/sim/journal_test.c \
 	tests/sim/mirror.c tests/sim/mirror.h \
 	tests/sim/nearby_test.c \

@@ -132,6 +132,17 @@ CREATE TABLE routes (
 ) STRICT;
 CREATE UNIQUE INDEX routes_key ON routes (session, op);
 
+CREATE TABLE zone_visits (
+    session INTEGER NOT NULL,
+    entity TEXT,
+    zone TEXT,
+    enter_ms REAL NOT NULL,
+    leave_ms REAL,
+    op INTEGER NOT NULL
+) STRICT;
+CREATE INDEX zone_visits_key ON zone_visits (session, op);
+CREATE INDEX zone_visits_open_key ON zone_visits (session, entity, zone) WHERE leave_ms IS NULL;
+
 CREATE TABLE hearing (
     session INTEGER NOT NULL,
     tick INTEGER NOT NULL,

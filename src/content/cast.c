@@ -7,9 +7,9 @@
 enum { DEFAULT_SPEED = 1400 };
 
 const struct keys keys_entity = {.owner = "an actor or object",
-                                 .words =
-                                     WORDS("at", "facing", "count", "speed", "hearing", "vars",
-                                           "parts", "does", "reacts", "catch_up", "avoidance")};
+                                 .words = WORDS("at", "facing", "count", "speed", "hearing", "vars",
+                                                "parts", "does", "reacts", "catch_up", "avoidance",
+                                                "character")};
 const struct keys keys_part = {.owner = "a part", .words = WORDS("at", "facing", "approach")};
 const struct keys keys_catch_up = {.owner = "catch_up",
                                    .words = WORDS("route_rate", "resync_after")};
@@ -234,6 +234,9 @@ void cast_compile_behaviour(struct compiler *compiler, struct node *root) {
             struct node *does = node_get(node_value(section, j), "does");
             if (does)
                 kind->does = call_compile_does(&scope, does, kind);
+            const struct node *character = node_get(node_value(section, j), "character");
+            if (character)
+                kind->character = names_character(compiler, character);
             read_reactions(compiler, node_get(node_value(section, j), "reacts"), kind);
         }
     }

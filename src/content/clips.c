@@ -7,7 +7,8 @@ const struct keys keys_sound = {.owner = "a sound", .words = WORDS("noise")};
 const struct keys keys_clip = {.owner = "a clip",
                                .words = WORDS("length", "blend_out", "interruptible", "loop",
                                               "branch_at", "max_rate", "moves", "events")};
-const struct keys keys_clip_event = {.owner = "an event", .words = WORDS("at", "sound", "vfx")};
+const struct keys keys_clip_event = {.owner = "an event",
+                                     .words = WORDS("at", "sound", "vfx", "matrix")};
 
 static const struct range range_noise = {3, 0, LIMIT_NOISE_MM, " metres"};
 static const struct range range_max_rate = {3, FIXED_ONE, LIMIT_RATIO, ""};
@@ -50,6 +51,9 @@ static struct event read_event(struct compiler *compiler, const struct node *key
         event.sound = names_sound(compiler, sound)->name;
     if (vfx)
         event.vfx = reader_keep_text(in, vfx->at, node_name(in, vfx, "vfx"));
+    const struct node *matrix = node_get(value, "matrix");
+    if (matrix)
+        event.matrix = matrix_define_key(compiler, matrix);
     return event;
 }
 

@@ -34,6 +34,8 @@ struct content_names {
     struct variable_names variables;
     struct name_list clips, sounds, kinds, programs, parts, doors;
     struct map any_part; /* the parts of every kind */
+    struct name_list characters, materials, matrix_keys;
+    struct map matrix_key_map;
     struct spawnables spawnables;
 };
 
@@ -100,6 +102,8 @@ const char *names_enter(struct reader *in, const struct node *key, struct map *m
 const struct clip *names_clip(struct compiler *compiler, const struct node *node);
 const struct sound *names_sound(struct compiler *compiler, const struct node *node);
 const struct program *names_program(struct compiler *compiler, const struct node *node);
+const struct character *names_character(struct compiler *compiler, const struct node *node);
+const struct material *names_material(struct compiler *compiler, const struct node *node);
 const struct kind *names_kind(struct compiler *compiler, const struct node *node);
 const struct door_def *names_door(struct compiler *compiler, const struct node *node);
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows);
@@ -190,6 +194,19 @@ struct indexes lanes_collect(struct scope *scope, struct position at, size_t fir
 void lanes_forget(struct scope *scope, size_t first);
 /* Given steps with only their own lanes, the block as step.h describes it. */
 struct block lanes_order(struct scope *scope, struct block written);
+
+/* character.c and zone.c */
+
+extern const struct keys keys_character, keys_step_noise, keys_material, keys_zone;
+
+/* A key that a clip's event names, which any matrix may then use. Returns a kept copy. */
+const char *matrix_define_key(struct compiler *compiler, const struct node *node);
+/* NULL if it is empty. */
+const struct matrix *matrix_compile(struct compiler *compiler, struct node *node);
+/* Once the clips and sounds are there. */
+void characters_compile(struct compiler *compiler, struct content *content, struct node *root);
+/* With the materials, once the interactions are declared. */
+void zones_compile(struct compiler *compiler, struct content *content, struct node *root);
 
 /* parenting.c: cycles that the text makes certain. */
 

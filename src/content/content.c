@@ -12,7 +12,7 @@ const struct keys keys_scenario = {
     .owner = "the scenario",
     .words = WORDS("troupe", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
                    "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
-                   "avoidance", "doors", "listener")};
+                   "avoidance", "doors", "listener", "characters", "materials", "zones")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_version = {0, 1, INT64_MAX, ""};
@@ -197,11 +197,13 @@ static void compile(void *context) {
     stage_compile(in, content, node_get(root, "level"), &loading->files);
     doorways_compile(in, content, node_get(root, "doors"));
     clips_compile(compiler, content, root);
+    characters_compile(compiler, content, root);
     cast_compile(compiler, content, root);
     doors_compile(in, content, root);
     read_listener(in, content, node_get(root, "listener"));
     read_interactions(compiler, content, root);
     cast_compile_behaviour(compiler, root);
+    zones_compile(compiler, content, root);
     calls_check(compiler);
     content->script = script_compile(compiler, node_get(root, "script"));
     parenting_check_script(compiler, content->script);

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "content/step.h"
+#include "content/zone.h"
 #include "record/record.h"
 #include "world/world.h"
 
@@ -53,6 +54,7 @@ struct kind {
     bool random_at;
     struct point at;
     int64_t facing, speed, hearing;
+    const struct character *character; /* or NULL */
     LIST_OF(struct part) parts;
     struct vars vars;
     struct call does; /* `with` has REF_NONE for the role that the entity itself plays */
@@ -91,6 +93,8 @@ struct content {
     LIST_OF(struct cast_member) cast; /* in the order written */
     LIST_OF(struct door_def) doors;   /* door n is item n - 1 */
     const char *listener;             /* a cast member's name, or NULL */
+    struct zones zones;
+    struct map characters, materials; /* by name */
     struct commands script;
     LIST_OF(struct stall) stalls; /* by time */
 

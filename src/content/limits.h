@@ -25,6 +25,7 @@ enum {
     LIMIT_TEXT_BYTES = 65535,
     LIMIT_ENTITIES = 1000000,
     LIMIT_PARTS = 32,
+    LIMIT_ZONES = 100000,
     LIMIT_ROLES = 1000,
     LIMIT_PLAYED_CLIPS = 10000,
     LIMIT_LOOP_DEPTH = 8,
@@ -37,6 +38,7 @@ enum {
     LIMIT_NOISE_MM = 10000 * FIXED_ONE,
     LIMIT_CELL_MM = 1000 * FIXED_ONE,
     LIMIT_LEAST_HEIGHT_MM = 1600, /* of a grid: below it, every ear would be in the ceiling */
+    LIMIT_LEAST_STRIDE_MM = 10,
     LIMIT_ANGLE = 1000000 * FIXED_ONE,
 };
 

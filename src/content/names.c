@@ -53,6 +53,16 @@ const struct door_def *names_door(struct compiler *compiler, const struct node *
     return find(compiler, node, "door", &content->door_names, &content->names->doors);
 }
 
+const struct character *names_character(struct compiler *compiler, const struct node *node) {
+    const struct content *content = compiler->content;
+    return find(compiler, node, "character", &content->characters, &content->names->characters);
+}
+
+const struct material *names_material(struct compiler *compiler, const struct node *node) {
+    const struct content *content = compiler->content;
+    return find(compiler, node, "material", &content->materials, &content->names->materials);
+}
+
 static const struct kind *kind_called(const struct content *content, const char *name) {
     const struct kind *kind = map_get_text(&content->kinds, name);
     const struct cast_member *member = map_get_text(&content->members, name);

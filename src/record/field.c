@@ -24,6 +24,9 @@ static const struct member entity_members[] = {
     {FIELD_ENTITY_HELD, "held", &type_bool, offsetof(struct entity_fields, held)},
     {FIELD_ENTITY_BORN, "born", &type_int, offsetof(struct entity_fields, born)},
     {FIELD_ENTITY_UNBORN, "unborn", &type_bool, offsetof(struct entity_fields, unborn)},
+    {FIELD_ENTITY_WALKED, "walked_m", &type_milli, offsetof(struct entity_fields, walked_mm)},
+    {FIELD_ENTITY_WALKED_UNTIL, "walked_until_ms", &type_time,
+     offsetof(struct entity_fields, walked_until_us)},
 };
 static const struct type type_entity_fields = STRUCT_TYPE(entity_fields, entity_members);
 

@@ -33,6 +33,9 @@ struct entity_fields {
     bool held;     /* by a resync */
     int64_t born;  /* its place among the spawned; 0 if the scenario declares it */
     bool unborn;   /* its name is kept for a spawn whose event is still to come */
+    /* Kept only for one whose steps can be heard: how far its walk had come when its last route
+     * ended, and when that was. */
+    int64_t walked_mm, walked_until_us;
 };
 
 struct var_fields {
@@ -167,6 +170,8 @@ enum field_id {
     FIELD_DOOR_LOCKED,
     FIELD_DEMOLITION_AT,
     FIELD_DEMOLITION_RADIUS,
+    FIELD_ENTITY_WALKED,
+    FIELD_ENTITY_WALKED_UNTIL,
 };
 
 struct table_about {

@@ -43,6 +43,7 @@ static const struct member event_members[] = {
     {3, "slot", &type_int, offsetof(struct event, slot)},
     {4, "sound", &type_text, offsetof(struct event, sound)},
     {5, "vfx", &type_text, offsetof(struct event, vfx)},
+    {6, "matrix", &type_text, offsetof(struct event, matrix)},
 };
 static const struct type type_event = STRUCT_TYPE(event, event_members);
 static const struct type type_events = LIST_TYPE("events", &type_event);
@@ -72,6 +73,7 @@ static const char *const op_kind_names[] = {
     [OP_VARS] = "vars",     [OP_SPAWN] = "spawn",
     [OP_REMOVE] = "remove", [OP_STOP] = "stop",
     [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
+    [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 
@@ -110,6 +112,7 @@ static const struct member op_members[] = {
     {30, "open", &type_maybe_bool, offsetof(struct op, open)},
     {31, "locked", &type_maybe_bool, offsetof(struct op, locked)},
     {32, "radius_m", &type_milli, offsetof(struct op, radius_mm)},
+    {33, "zone", &type_text, offsetof(struct op, zone)},
     {100, "line", &type_int, offsetof(struct op, line)},
 };
 const struct type type_op = STRUCT_TYPE(op, op_members);

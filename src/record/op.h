@@ -47,6 +47,7 @@ struct event {
     int64_t at_us;
     int64_t slot;
     const char *sound, *vfx;
+    const char *matrix; /* its key in the matrix of the actor's character */
 };
 
 struct var {
@@ -74,17 +75,19 @@ enum op_kind {
     OP_MOVE,   /* points (two), duration_us, arc_mm, events */
     OP_PLACE,  /* at, facing: either or both */
     OP_PARENT, /* parent, socket; or with no parent, at and facing */
-    OP_SOUND,  /* sound; the actor is its source */
-    OP_HEAR,   /* sound, source; the actor is the listener */
-    OP_VFX,    /* vfx */
-    OP_UI,     /* ui */
-    OP_VARS,   /* vars */
-    OP_SPAWN,  /* like, at, facing, vars */
+    OP_SOUND, /* sound; the actor is its source; a footstep has radius_mm, and its foot as socket */
+    OP_HEAR,  /* sound, source; the actor is the listener */
+    OP_VFX,   /* vfx */
+    OP_UI,    /* ui */
+    OP_VARS,  /* vars */
+    OP_SPAWN, /* like, at, facing, vars */
     OP_REMOVE,
     OP_STOP, /* target; duration_us, distance_mm, at and facing, or endings; withdrawn, restores */
     OP_DOOR, /* open, locked: either or both; the actor is the door, and `source` a walker who opens
                 it */
     OP_DEMOLISH, /* at, radius_mm */
+    OP_ENTER,    /* zone */
+    OP_LEAVE,    /* zone */
     OP_KIND_COUNT,
 };
 
@@ -113,6 +116,7 @@ struct op {
     LIST_OF(struct op) restores;
     struct maybe_int open, locked;
     int64_t radius_mm;
+    const char *zone;
 
     int64_t line; /* of its step in the scenario; 0 if that came from elsewhere */
 };
@@ -146,6 +150,12 @@ static inline const char *op_kind_name(int64_t kind) {
 static inline bool op_is_motion(const struct op *op) {
     return op->kind == OP_ROUTE || op->kind == OP_ARB || op->kind == OP_MOVE ||
            op->kind == OP_PLACE;
+}
+
+/* A footstep or a crossing that falls `duration_us` into the motion `target`, and waits for the
+ * renderer's walker to get there. So a route need not list them as events in advance. */
+static inline bool op_is_on_way(const struct op *op) {
+    return op->target && (op->kind == OP_SOUND || op->kind == OP_ENTER || op->kind == OP_LEAVE);
 }
 
 /* How long the simulation expects the clip to hold its role. */

@@ -159,7 +159,7 @@ static void leave_the_wings(struct job *job) {
         list_remove(&job->parts[i].figure->parts, &job->parts[i].in_figure);
 }
 
-static void start(struct render *render, struct job *job) {
+void job_start(struct render *render, struct job *job) {
     const struct op *op = &job->op;
     bool takes_time = kinds[op->kind].prepare != NULL;
     int64_t lag_us = render->now_us - op->stamp_us;
@@ -175,9 +175,10 @@ static void start(struct render *render, struct job *job) {
         timing.blocked_on = job->blame.blocked_on;
     }
     record_put(render->records, RECORD_TIMING, &timing);
-    if (kinds[op->kind].cue)
+    /* A footstep's noise is for actors' ears, and is emitted only when one is near. */
+    if (kinds[op->kind].cue && !op_is_on_way(op))
         cue_from(render, op, kinds[op->kind].cue);
-    else
+    else if (kinds[op->kind].start)
         kinds[op->kind].start(render, job);
     job_release_holds(render, job, false);
     job_let_go(render, job);
@@ -187,7 +188,7 @@ static void start(struct render *render, struct job *job) {
 static bool try_to_start(struct render *render, struct job *job) {
     job->stage = JOB_CLEARING;
     if (!op_is_motion(&job->op) || clear_the_way(render, job)) {
-        start(render, job);
+        job_start(render, job);
         return true;
     }
     job->stage = JOB_POISED;
@@ -219,7 +220,7 @@ void job_handle(void *context, const struct queue_entry *entry) {
         hold(render, job, true);
     }
     /* What is behind it must go on waiting while it does. */
-    if (!try_to_start(render, job))
+    if (walk_detain(render, job) || !try_to_start(render, job))
         hold(render, job, false);
 }
 

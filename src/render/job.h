@@ -11,6 +11,8 @@ void job_accept(struct render *render, struct job *job);
 void job_enqueue(struct render *render, struct job *job);
 /* The queue's handler; the context is the renderer. */
 void job_handle(void *context, const struct queue_entry *entry);
+/* For one that has been handled, and then kept waiting. */
+void job_start(struct render *render, struct job *job);
 /* Starts the jobs that were waiting for what the figure did to give way. */
 void jobs_retry(struct render *render, struct figure *figure);
 /* Whether a motion for that part of the figure is in the queue, or with `poised`, is past it. */

@@ -118,6 +118,7 @@ struct job {
     bool withdrawn;
     int64_t due_us, entered_us;
     struct link in_coming;
+    struct link in_way; /* among those that wait for a walker to get somewhere */
     const struct queue_entry *entry;
     struct blame blame;
 

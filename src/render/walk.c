@@ -99,12 +99,18 @@ static int64_t wanted_rate(const struct render *render, const struct walk *walk)
     return hurries ? figure_catch_up(activity->figure).route_rate : FIXED_ONE;
 }
 
+static struct job *first_waiting(const struct walk *walk) {
+    return OWNER_OF(walk->waiting.first, struct job, in_way);
+}
+
 static void schedule(struct render *render, struct walk *walk) {
     struct activity *activity = &walk->activity;
     const struct op *op = &activity->job->op;
     int64_t goal_us = walk->end_us;
     if (walk->next_event < op->events.count)
         goal_us = fixed_min(goal_us, op->events.items[walk->next_event].at_us);
+    if (walk->waiting.first)
+        goal_us = fixed_min(goal_us, first_waiting(walk)->op.duration_us);
     activity_wake_at(render, activity,
                      fixed_min(playhead_reaches_us(&activity->head, goal_us),
                                playhead_catches_up_us(&activity->head)));
@@ -142,6 +148,15 @@ static void arrive(struct render *render, struct walk *walk) {
     job_end(render, activity->job);
 }
 
+static void release_waiting(struct render *render, struct walk *walk, int64_t played_us) {
+    enum drift_cause cause = walk->activity.figure->blame.cause;
+    for (struct job *job = NULL; (job = first_waiting(walk)) && job->op.duration_us <= played_us;) {
+        list_remove(&walk->waiting, &job->in_way);
+        job->blame = (struct blame){cause ? cause : CAUSE_STALL, job->op.target, NULL};
+        job_start(render, job);
+    }
+}
+
 static void wake(struct render *render, struct wakeup *wakeup) {
     struct walk *walk = OWNER_OF(wakeup, struct walk, activity.wakeup);
     struct activity *activity = &walk->activity;
@@ -153,6 +168,7 @@ static void wake(struct render *render, struct wakeup *wakeup) {
     while (walk->next_event < job->op.events.count &&
            (arrived || job->op.events.items[walk->next_event].at_us <= played_us))
         event_reach(render, job, walk->next_event++, activity->figure);
+    release_waiting(render, walk, arrived ? NEVER_US : played_us);
     if (arrived)
         activity_end(render, activity);
     else if (activity->head.rate != wanted_rate(render, walk))
@@ -208,6 +224,23 @@ void walk_start(struct render *render, struct job *job) {
         render->avoider_count++;
     }
     pace(render, activity);
+}
+
+bool walk_detain(struct render *render, struct job *job) {
+    const struct job *motion =
+        op_is_on_way(&job->op) ? map_get(&render->jobs, (uint64_t)job->op.target) : NULL;
+    struct walk *walk = motion ? motion->walk : NULL;
+    if (!walk)
+        return false;
+    bool started = motion->stage == JOB_STARTED;
+    if (started && (!activity_is_going(&walk->activity) ||
+                    (!walk->waiting.first &&
+                     playhead_at(&walk->activity.head, render->now_us) >= job->op.duration_us)))
+        return false;
+    list_append(&walk->waiting, &job->in_way);
+    if (started)
+        schedule(render, walk);
+    return true;
 }
 
 static void take_detour(struct render *render, struct walk *walk, struct points way,

@@ -2,30 +2,45 @@
 #include "sim/pose.h"
 
 #include "sim/door.h"
+#include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/footstep.h"
 #include "sim/nearby.h"
+#include "sim/visit.h"
 
 #include <string.h>
 
-static const struct entity *carrier_of(const struct entity *entity) {
+const struct entity *pose_carrier(const struct entity *entity) {
     while (entity->parent)
         entity = entity->parent;
     return entity;
 }
 
 struct point pose_position(const struct sim *sim, const struct entity *entity) {
-    entity = carrier_of(entity);
+    entity = pose_carrier(entity);
     const struct route_fields *route = pose_route(entity);
     return route ? course_position(&route->course, sim->now_us - route->start_us) : entity->is->at;
 }
 
 struct pose pose_of(const struct sim *sim, const struct entity *entity) {
-    entity = carrier_of(entity);
+    entity = pose_carrier(entity);
     const struct route_fields *route = pose_route(entity);
     struct pose pose = {pose_position(sim, entity), entity->is->facing};
     if (route)
         pose.facing = course_facing(&route->course, sim->now_us - route->start_us, pose.facing);
     return pose;
+}
+
+void pose_mark_way(struct sim *sim, const struct entity *entity, struct op *op) {
+    const struct route_fields *route = pose_route(pose_carrier(entity));
+    struct channel *fresh = SCRATCH(sim, struct channel, 1);
+    *fresh = (struct channel){.op = emit_next_op(sim), .mask = MASK_WHOLE};
+    op->channels = (struct channels){fresh, 1};
+    if (!route)
+        return;
+    op->target = route->op;
+    op->cause = route->speed ? route->op : 0; /* root motion is not waited for */
+    op->duration_us = sim->now_us - route->start_us;
 }
 
 static void set_parent(struct sim *sim, struct entity *entity, struct entity *parent,
@@ -38,10 +53,12 @@ static void set_parent(struct sim *sim, struct entity *entity, struct entity *pa
     journal_set_text(&sim->journal, entity->row, FIELD_ENTITY_PARENT, parent ? parent->name : NULL);
     journal_set_text(&sim->journal, entity->row, FIELD_ENTITY_SOCKET, socket);
     nearby_moved(sim, entity);
+    visits_moved(sim, entity);
 }
 
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose) {
     if (entity->route) {
+        footsteps_end(sim, entity);
         heap_remove(&sim->alarms, &entity->arrival.node);
         journal_remove(&sim->journal, entity->route);
         entity->route = NULL;
@@ -90,6 +107,8 @@ void pose_follow(struct sim *sim, struct entity *entity, const struct route_fiel
         fields.course.times_us = (struct ints){0};
     journal_set_all(&sim->journal, row, &fields);
     pose_adopt_route(sim, row);
+    footsteps_begin(sim, entity);
+    visits_moved(sim, entity);
 }
 
 void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us) {
@@ -107,6 +126,7 @@ void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us) {
                 &(struct points){points, kept + 1});
     journal_set(&sim->journal, entity->route, FIELD_ROUTE_TIMES, &(struct ints){times, kept});
     pose_adopt_route(sim, entity->route);
+    visits_moved(sim, entity);
 }
 
 void pose_attach(struct sim *sim, struct entity *entity, struct entity *parent,

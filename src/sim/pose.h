@@ -14,8 +14,14 @@ static inline const struct route_fields *pose_route(const struct entity *entity)
     return entity->route ? &entity->way : NULL;
 }
 
+/* Its outermost parent, or itself. */
+const struct entity *pose_carrier(const struct entity *entity);
 struct point pose_position(const struct sim *sim, const struct entity *entity);
 struct pose pose_of(const struct sim *sim, const struct entity *entity);
+
+/* Gives the next operation a fresh channel, and has it wait until the renderer shows the entity as
+ * far along its route as it now is. */
+void pose_mark_way(struct sim *sim, const struct entity *entity, struct op *op);
 
 /* Leaves it standing there, off any route and parent. */
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose);

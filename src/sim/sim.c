@@ -1,9 +1,11 @@
 /* Making, saving, restoring and finishing a simulation. */
 #include "sim/door.h"
 #include "sim/entity.h"
+#include "sim/footstep.h"
 #include "sim/interaction.h"
 #include "sim/pose.h"
 #include "sim/timer.h"
+#include "sim/visit.h"
 
 #include <stdlib.h>
 
@@ -111,6 +113,15 @@ static void load_row(struct sim *sim, const struct change *saved) {
     adopters[key.table](sim, journal_load(&sim->journal, key, saved->cells, &sim->scratch));
 }
 
+/* What lies ahead on each actor's way follows from the rows and the time. */
+static void resume_ways(struct sim *sim) {
+    sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        footsteps_resume(sim, entity);
+        visits_resume(sim, entity);
+    }
+}
+
 static void restore(void *context) {
     struct transfer *transfer = context;
     struct sim *sim = transfer->sim;
@@ -130,6 +141,7 @@ static void restore(void *context) {
     if (sim->journal.hash != state_hash)
         pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot does not match its hash");
     sim->summary.ops = sim->counts ? sim->counts->ops : 0;
+    resume_ways(sim);
 }
 
 enum status sim_restore(const struct sim_def *def, struct span snapshot, struct sim **sim,

@@ -19,6 +19,12 @@ struct alarm {
     void (*ring)(struct sim *sim, struct alarm *alarm);
 };
 
+/* In the order written. */
+struct zone_set {
+    const struct zone **items;
+    size_t count, capacity;
+};
+
 /* There is one for every name that has been used, so that steps can queue on what is not spawned
  * yet.
  */
@@ -37,6 +43,8 @@ struct entity {
     struct route_fields way; /* the route's fields, with a walk's times worked out, */
     int64_t *times_us;       /* into here */
     struct alarm arrival;
+    struct alarm footstep, crossing;
+    struct zone_set zones; /* those that it is in */
     struct entity *parent;
     struct list children;
     struct link in_parent;
@@ -123,6 +131,15 @@ struct sim {
 static inline void alarm_set(struct sim *sim, struct alarm *alarm, int64_t due_us,
                              enum alarm_rank rank, int64_t id) {
     heap_set(&sim->pool, &sim->alarms, &alarm->node, due_us, (int64_t)rank << 60 | id);
+}
+
+/* What happens on an actor's way comes before all else at its instant, even the arrival. */
+enum way_rank { WAY_CROSSING, WAY_FOOTSTEP };
+
+static inline void alarm_set_on_way(struct sim *sim, struct alarm *alarm, int64_t due_us,
+                                    enum way_rank rank, const struct entity *actor) {
+    heap_set(&sim->pool, &sim->alarms, &alarm->node, due_us,
+             INT64_MIN + ((int64_t)rank << 60 | actor->order));
 }
 
 static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {

@@ -67,17 +67,18 @@ static struct point at_ear_height(struct point feet) {
 void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
     const struct sound *sound = map_get_text(&sim->content->sounds, op->sound);
-    if (!sound->noise_mm || (!entity && !op->at.set))
+    int64_t noise_mm = op->radius_mm ? op->radius_mm : sound->noise_mm; /* a footstep has its own */
+    if (!noise_mm || (!entity && !op->at.set))
         return;
     struct point source = entity ? pose_position(sim, entity) : op->at.value;
     struct entities near = nearby_actors(
-        sim, source, fixed_scale(sound->noise_mm, sim->content->keenest_hearing, FIXED_ONE) + 1);
+        sim, source, fixed_scale(noise_mm, sim->content->keenest_hearing, FIXED_ONE) + 1);
     struct hearing_check *checks = SCRATCH(sim, struct hearing_check, near.count);
     size_t count = 0;
     for (size_t i = 0; i < near.count; i++) {
         struct entity *listener = near.items[i];
         struct point feet = pose_position(sim, listener);
-        int64_t range_mm = fixed_scale(sound->noise_mm, listener->kind->hearing, FIXED_ONE);
+        int64_t range_mm = fixed_scale(noise_mm, listener->kind->hearing, FIXED_ONE);
         if (listener == entity || !range_mm || point_distance(source, feet) > range_mm)
             continue;
         checks[count] = (struct hearing_check){.ear = at_ear_height(feet), .range_mm = range_mm};

@@ -4,6 +4,7 @@
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/nearby.h"
+#include "sim/visit.h"
 
 /* Without `to`, a copy starts where its kind does. */
 static struct point default_start(struct sim *sim, const struct kind *kind, const char *name) {
@@ -46,6 +47,7 @@ bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
 void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_UNBORN, false);
     entity_set_vars(sim, entity, effect->op.vars);
+    visits_moved(sim, entity);
     lanes_wake(sim, entity);
 }
 
@@ -79,6 +81,7 @@ void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fie
     route_interrupt(sim, entity);
     sim->journal.op = op->id;
     pose_stand(sim, entity, pose_of(sim, entity));
+    visits_end(sim, entity);
     entity_destroy(sim, entity);
     lanes_wake(sim, entity); /* a resync may have been holding it */
 }

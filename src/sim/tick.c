@@ -4,6 +4,7 @@
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/role.h"
+#include "sim/visit.h"
 
 #include <inttypes.h>
 
@@ -24,6 +25,7 @@ static void populate(struct sim *sim) {
                                        .does = role_request(sim, NULL, &kind->does, entity->name)};
         entity_create(sim, entity, &fields);
         entity_set_vars(sim, entity, kind->vars);
+        visits_moved(sim, entity);
         lanes_wake(sim, entity);
         arena_reset(&sim->scratch);
     }

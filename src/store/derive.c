@@ -119,6 +119,17 @@ static void put_op_parts(struct deriver *deriver, const struct op *op) {
     }
 }
 
+static void put_crossing(struct deriver *deriver, const struct op *op) {
+    if (op->kind == OP_ENTER)
+        LATER(deriver, "INSERT INTO zone_visits VALUES (?, ?, ?, ?, NULL, ?)", cell_text(op->actor),
+              cell_text(op->zone), cell_milli(op->stamp_us), cell_integer(op->id));
+    else if (op->kind == OP_LEAVE)
+        LATER(deriver,
+              "UPDATE zone_visits SET leave_ms = ?4 "
+              "WHERE session = ?1 AND entity = ?2 AND zone = ?3 AND leave_ms IS NULL",
+              cell_text(op->actor), cell_text(op->zone), cell_milli(op->stamp_us));
+}
+
 static void derive_op(struct deriver *deriver, const void *record) {
     const struct op *op = record;
     json_put_from(fresh_text(deriver), &type_op, op, OP_FIRST_PAYLOAD_KEY);
@@ -128,6 +139,7 @@ static void derive_op(struct deriver *deriver, const void *record) {
         cell_integer(false), cell_null(), cell_null(), cell_null(), cell_id(op->line),
         built_text(deriver));
     put_op_parts(deriver, op);
+    put_crossing(deriver, op);
 }
 
 static void derive_hearing(struct deriver *deriver, const void *record) {

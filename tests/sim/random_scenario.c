@@ -242,10 +242,11 @@ static void say_cast(struct author *author) {
                 "actors:\n  sprite: {count: 0, at: [0.5, 0.5]<|, does: roam>}\n");
     static const char *const names[] = {"ann", "bob", "cy"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        bytes_printf(author->out, "  %s: {parts: [arm, legs], ", names[i]);
+        bytes_printf(author->out, "  %s: {character: walker, parts: [arm, legs], ", names[i]);
         say(author,
             "at: " POINT ", speed: <1|2|2.7><||||, does: roam|, does: {do: i0, with: {b: cy}}>"
-            "<||, reacts: {bang: startle}|, reacts: {tap: startle}><||||, catch_up: false>}\n");
+            "<||, reacts: {bang: startle}|, reacts: {tap: startle, footstep: startle}>"
+            "<||||, catch_up: false>}\n");
     }
 }
 
@@ -284,6 +285,17 @@ static void say_script(struct author *author) {
                     "<||, thread: render>}\n");
 }
 
+static void say_ground(struct author *author) {
+    say(author,
+        "characters: {walker: {stride: <0.5|0.75|0.333>"
+        "<||, step_noise: {walk: 3, jog: 9}|, step_noise: {sneak: 2, walk: 2, sprint: 5}>}}\n");
+    if (one_in(author, 2))
+        say(author,
+            "materials: {tin: {noise: <0|2>}}\nzones:\n"
+            "  west: {box: [[0, 0], [2.5, 2.5]], material: tin}\n"
+            "  low: {box: [[1.5, 0, 1], [6, 0.5, 3]]<|, on_enter: roam|, on_leave: roam>}\n");
+}
+
 void random_scenario(uint64_t seed, struct bytes *text) {
     struct author author = {.random = random_stream(seed, NULL, "scenario"), .out = text};
     author.steps = random_next(&author.random) | ALWAYS;
@@ -299,5 +311,6 @@ void random_scenario(uint64_t seed, struct bytes *text) {
     say_clips(&author);
     say_cast(&author);
     say_interactions(&author);
+    say_ground(&(struct author){.random = random_stream(seed, NULL, "ground"), .out = text});
     say_script(&author);
 }

@@ -1,0 +1,56 @@
+/* Entering and leaving zones: each rule with values worked by hand. */
+#include "support/take.h"
+#include "support/test.h"
+
+static const char setting[] =
+    "tick_rate: 10\n"
+    "catch_up: false\n"
+    "objects: {cart: {at: [0, 0]}}\n"
+    "actors:\n"
+    "  ann: {at: [0, 0], speed: 1}\n"
+    "  extra: {at: [0, 0.5], speed: 1, count: 1}\n"
+    "interactions: {alarm: {roles: [who], steps: [{ui: x, now: true}]}}\n";
+
+#define HALL "zones: {hall: {box: [[4, 1], [2, -1]]}}\n"
+#define VISITS "SELECT entity, zone, enter_ms, leave_ms FROM zone_visits ORDER BY op"
+
+static const struct rule rules[] = {
+    {"a walker crosses at the exact time, either way",
+     HALL "script: [{route: ann, to: [5, 0], speed: 1.6}, {route: ann, to: [3, 0]}]",
+     {VISITS, "ann hall 1250 2500; ann hall 4125 null"}},
+    {"an actor leaves one zone before it enters the next, and may start in one",
+     "zones: {b: {box: [[1, -1], [2, 0.2]]}, a: {box: [[0, -1], [1, 0.2]]}}\n"
+     "script: [{route: ann, to: [1, 0]}]",
+     {"SELECT kind, detail ->> 'zone', sim_ms FROM ops WHERE kind <> 'route'",
+      "enter a 0; leave a 1000; enter b 1000"}},
+    {"a cancelled walker crosses nothing more",
+     HALL "script: [{route: ann, to: [5, 0]}, {at: 3, cancel: ann}, {at: 9, ui: end}]",
+     {VISITS, "ann hall 2000 null"}},
+    {"place, spawn and remove cross at once, and objects never do",
+     HALL "script: [{at: 1, place: ann, to: [3, 0]}, {at: 2, place: ann, to: [9, 0]},\n"
+          "  {at: 3, spawn: bo, like: ann, to: [3, 0]}, {at: 4, remove: bo},\n"
+          "  {place: cart, to: [3, 0]}]",
+     {VISITS, "ann hall 1000 2000; bo hall 3000 4000"}},
+    {"one who is carried crosses with its carrier",
+     HALL "script: [{parent: ann, to: cart}, {at: 1, move: cart, to: [8, 0], for: 4}]",
+     {VISITS, "ann hall 2000 3000"}},
+    /* Its height is 3 m at a quarter and at three quarters of the flight. */
+    {"a flight's arc rises into a zone and falls out of it",
+     "zones: {sky: {box: [[-9, 3, -9], [9, 9, 9]]}}\n"
+     "script: [{move: ann, to: [8, 0], for: 6.4, arc: 4}]",
+     {VISITS, "ann sky 1600 4800"}},
+    {"a zone starts its interaction on the next tick, for those that it names",
+     "zones: {hall: {box: [[2, -1], [4, 1]], on_enter: alarm, on_leave: alarm, for: [extra]}}\n"
+     "script: [{route: ann, to: [5, 0]}, {at: 1, route: extra_1, to: [5, 0.5]}]",
+     {"SELECT actor, asked_ms FROM interactions WHERE name = 'alarm'",
+      "extra_1 3100; extra_1 5100"}},
+    {"that waits for a late walker to get there",
+     "zones: {hall: {box: [[2, -1], [4, 1]], on_enter: alarm}}\n"
+     "script: [{route: ann, to: [3, 0]}]\nstalls: [{at: 0, for: 0.7}]",
+     {"SELECT kind, sim_ms, start_ms, cause FROM ops WHERE op > 1",
+      "enter 2000 2700 1; ui 2100 2700 2"}},
+};
+
+TEST_EACH(visits_follow_their_rules, COUNT_OF(rules)) {
+    take_check_rule(setting, &rules[index]);
+}
