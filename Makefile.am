@@ -27,14 +27,20 @@ EXTRA_build_tests_DEPENDENCIES = build/troupe$(EXEEXT)
 check-local: build/tests$(EXEEXT)
 	build/tests$(EXEEXT)
 
-# The schema's bytes, as the numbers of a C initialiser.
-build/store_schema.inc: schema/store.sql
-	$(AM_V_GEN)$(MKDIR_P) build && od -An -v -tx1 $(srcdir)/schema/store.sql >$@.hex && \
+# A file's bytes, as the numbers of a C initialiser. To embed PATH, list it here and include
+# "embed/PATH.inc".
+embedded = \
+	build/embed/examples/starter/game.yaml.inc \
+	build/embed/schema/scenario.schema.json.inc \
+	build/embed/schema/store.sql.inc
+
+build/embed/%.inc: %
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tx1 $< >$@.hex && \
 		sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.new && rm $@.hex && mv $@.new $@
 
-src/store/open.lo: build/store_schema.inc
-BUILT_SOURCES = build/store_schema.inc
-CLEANFILES = build/store_schema.inc
+src/store/open.lo src/cli/init.$(OBJEXT): $(embedded)
+BUILT_SOURCES = $(embedded)
+CLEANFILES = $(embedded)
 
 EXTRA_DIST = .ci .clang-format .clang-tidy README.md docs examples replays schema tests/fuzz tools
 
@@ -147,6 +153,7 @@ build_libcore_la_SOURCES = \
 	src/content/doors.c \
 	src/content/doorways.c \
 	src/content/events.c \
+	src/content/expect.c \
 	src/content/lanes.c \
 	src/content/level_file.c src/content/level_file.h \
 	src/content/level_import.c \
@@ -163,6 +170,7 @@ build_libcore_la_SOURCES = \
 	src/content/stage.c \
 	src/content/step.h \
 	src/content/steps.c \
+	src/content/survey.c src/content/survey.h \
 	src/content/write_json.c \
 	src/sim/attempt.c \
 	src/sim/condition.c src/sim/condition.h \
@@ -231,6 +239,7 @@ build_libcore_la_SOURCES = \
 	src/store/connection.c src/store/connection.h \
 	src/store/derive.c src/store/derive.h \
 	src/store/explain.h \
+	src/store/expect.c src/store/expect.h \
 	src/store/explain_chain.c \
 	src/store/explain_drift.c \
 	src/store/explain_op.c \
@@ -263,6 +272,7 @@ build_libcore_la_SOURCES = \
 	src/session/recorder.c src/session/recorder.h \
 	src/session/reenact.c src/session/reenact.h \
 	src/session/replay.c src/session/replay.h \
+	src/session/trial.c src/session/trial.h \
 	src/session/session.c src/session/session.h
 
 build_libcli_la_SOURCES = \
@@ -285,11 +295,13 @@ build_troupe_SOURCES = \
 	src/cli/commands.c \
 	src/cli/delete.c \
 	src/cli/diff.c \
+	src/cli/discover.c src/cli/discover.h \
 	src/cli/export.c \
 	src/cli/fork.c \
 	src/cli/hear.c \
 	src/cli/hear_result.c src/cli/hear_result.h \
 	src/cli/import.c \
+	src/cli/init.c \
 	src/cli/junit.c src/cli/junit.h \
 	src/cli/launch.c src/cli/launch.h \
 	src/cli/list.c \
@@ -309,8 +321,12 @@ build_troupe_SOURCES = \
 	src/cli/replay.c \
 	src/cli/results.c src/cli/results.h \
 	src/cli/run.c \
+	src/cli/seeds.c src/cli/seeds.h \
 	src/cli/sql.c \
 	src/cli/state.c \
+	src/cli/test.c \
+	src/cli/test_report.c src/cli/test_report.h \
+	src/cli/verdicts.c src/cli/verdicts.h \
 	src/cli/why.c
 
 build_tests_SOURCES = \
@@ -388,10 +404,12 @@ build_tests_SOURCES = \
 	tests/cli/bake_test.c \
 	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
 	tests/cli/frame_test.c \
+	tests/cli/expect_test.c \
 	tests/cli/path_explain_test.c \
 	tests/cli/printing_test.c \
 	tests/cli/probe_test.c \
 	tests/cli/recipes_test.c \
+	tests/cli/suite_test.c \
 	tests/cli/why_test.c
 if HAVE_ASSIMP
 build_tests_SOURCES += tests/cli/import_test.c

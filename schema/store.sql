@@ -237,6 +237,14 @@ CREATE TABLE divergences (
     replayed TEXT
 ) STRICT;
 
+CREATE TABLE expectations (
+    session INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    passed INTEGER NOT NULL,
+    value ANY,
+    detail TEXT
+) STRICT;
+
 CREATE VIEW desyncs (session, kind, at_ms, entity, summary) AS
 SELECT session, 'drift', start_ms, actor,
     printf('fell %.0f ms behind', peak_ms)

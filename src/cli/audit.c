@@ -4,6 +4,7 @@
 #include "base/fixed.h"
 #include "cli/launch.h"
 #include "cli/report.h"
+#include "cli/seeds.h"
 #include "mesh/import.h"
 
 #include <inttypes.h>
@@ -14,23 +15,28 @@ struct auditing {
     struct output *out;
     struct tick_progress progress;
     json_t *checks; /* with --json */
-    bool failed;
+    uint64_t seed;
+    bool brief; /* over many seeds, only what differs is spelt out */
+    int64_t failures;
 };
 
 static void report(void *context, const struct audit_finding *finding) {
     struct auditing *auditing = context;
     const struct divergence *divergence = finding->diff.divergence;
     bool passed = audit_passed(finding);
-    auditing->failed |= !passed;
+    auditing->failures += !passed;
     progress_clear(&auditing->progress.line);
     if (auditing->checks) {
         json_array_append_new(auditing->checks,
-                              json_pack("{ss sb sI sb so}", "name", finding->name, "ok", passed,
-                                        "ticks", (json_int_t)finding->diff.ticks, "drift_differs",
+                              json_pack("{ss sI sb sI sb so}", "name", finding->name, "seed",
+                                        (json_int_t)auditing->seed, "ok", passed, "ticks",
+                                        (json_int_t)finding->diff.ticks, "drift_differs",
                                         finding->diff.asides[DIFF_DRIFT], "divergence",
                                         divergence ? report_json(divergence) : json_null()));
         return;
     }
+    if (auditing->brief && passed)
+        return;
     output_printf(auditing->out, "%-9s %s: %" PRId64 " ticks the same%s\n",
                   passed ? "ok" : "DIFFERENT", finding->description, finding->diff.ticks,
                   passed || divergence ? "" : ", but not their drift");
@@ -39,19 +45,33 @@ static void report(void *context, const struct audit_finding *finding) {
     output_flush(auditing->out);
 }
 
-static enum status audit(struct cli *cli, struct session_def def, struct error *error) {
+static enum status audit(struct cli *cli, struct session_def def, struct seeds seeds,
+                         struct error *error) {
     struct auditing auditing = {
         .out = cli->out,
+        .brief = seeds.count > 1,
         .progress = {.verb = "auditing", .tick_rate = def.content->tick_rate},
         .checks = cli_has(cli, "--json") ? json_array() : NULL};
     def.progress = launch_progress(&auditing.progress);
-    enum status status = audit_run(&def, report, &auditing, error);
-    progress_clear(&auditing.progress.line);
+    enum status status = STATUS_OK;
+    for (uint64_t i = 0; !status && i < seeds.count; i++) {
+        int64_t failures = auditing.failures;
+        def.seed = auditing.seed = seeds.first + i;
+        status = audit_run(&def, report, &auditing, error);
+        progress_clear(&auditing.progress.line);
+        if (auditing.brief && !auditing.checks)
+            output_line(cli->out, "%-9s seed %" PRIu64,
+                        status                         ? "FAILED"
+                        : auditing.failures > failures ? "DIFFERENT"
+                                                       : "ok",
+                        def.seed);
+        output_flush(cli->out);
+    }
     if (auditing.checks)
-        output_json(cli->out, json_pack("{sb sI so}", "ok", !status && !auditing.failed, "ticks",
+        output_json(cli->out, json_pack("{sb sI so}", "ok", !status && !auditing.failures, "ticks",
                                         (json_int_t)def.ticks.value, "checks", auditing.checks));
     cli->out->keep = true;
-    return !status && auditing.failed ? STATUS_FAILED : status;
+    return !status && auditing.failures ? STATUS_FAILED : status;
 }
 
 /* Long enough for all its commands, and then some. */
@@ -75,8 +95,11 @@ static enum status run(struct cli *cli, struct error *error) {
     enum status status = launch_read_options(cli, &def, &pool, error);
     if (!def.ticks.set)
         def.ticks = default_ticks(&def);
+    struct seeds seeds = {def.seed, 1};
     if (!status)
-        status = audit(cli, def, error);
+        status = seeds_read(cli, &seeds, error);
+    if (!status)
+        status = audit(cli, def, seeds, error);
     pool_release(&pool);
     content_destroy(content);
     return status;
@@ -93,9 +116,9 @@ const struct cli_command cli_audit_command = {
         "until two minutes after its last command.\n"
         "The exit status is 1 if any way differs.",
     .examples = {"troupe audit examples/plaza.yaml",
-                 "troupe audit level.yaml --seed 7 --duration 5:00"},
-    .options = {CLI_OPTION_SEED, CLI_OPTION_DURATION, CLI_OPTION_INPUTS, CLI_OPTION_JSON,
-                CLI_OPTION_OUTPUT},
+                 "troupe audit level.yaml --seeds 20 --duration 5:00"},
+    .options = {CLI_OPTION_SEED, CLI_OPTION_SEEDS, CLI_OPTION_DURATION, CLI_OPTION_INPUTS,
+                CLI_OPTION_JSON, CLI_OPTION_OUTPUT},
     .least_operands = 1,
     .most_operands = 1,
     .run = run,

@@ -6,7 +6,9 @@
 /* ROW(name) stands for the descriptor `cli_name_command`. */
 /* clang-format off */
 #define COMMANDS(ROW) \
+    ROW(init) \
     ROW(run) \
+    ROW(test) \
     ROW(replay) \
     ROW(list) \
     ROW(log) \

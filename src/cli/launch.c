@@ -4,6 +4,7 @@
 #include "cli/json.h"
 #include "cli/signals.h"
 #include "cli/times.h"
+#include "cli/verdicts.h"
 #include "content/limits.h"
 
 #include <inttypes.h>
@@ -41,19 +42,21 @@ struct session_progress launch_progress(struct tick_progress *progress) {
     return (struct session_progress){show_progress, progress};
 }
 
-static void print_result(struct cli *cli, const struct session_def *def,
-                         const struct session_result *result, const char *failure) {
+static void print_result(struct cli *cli, const struct session_def *def, const struct trial *trial,
+                         const char *failure) {
+    const struct session_result *result = &trial->result;
     char hash[HASH_TEXT_SIZE];
     char time[TIMES_TEXT_SIZE];
     hash_format(result->hash, hash);
     cli->out->keep = true;
     if (cli_has(cli, "--json")) {
         output_json(cli->out,
-                    json_pack("{so sI sI ss ss so}", "session",
+                    json_pack("{so sI sI ss ss so so}", "session",
                               result->session ? json_integer(result->session) : json_null(),
                               "ticks", (json_int_t)result->ticks, "ops", (json_int_t)result->ops,
                               "hash", hash, "status", failure ? "failed" : "complete", "error",
-                              cli_json_text(failure)));
+                              cli_json_text(failure), "expectations",
+                              verdicts_json(def->content, trial)));
         return;
     }
     if (result->session)
@@ -64,6 +67,7 @@ static void print_result(struct cli *cli, const struct session_def *def,
                   failure ? "failed after" : "ran", result->ticks,
                   times_format(tick_start_us(result->ticks, def->content->tick_rate), time),
                   result->ops, hash);
+    verdicts_print(cli->out, def->content, trial);
 }
 
 /* A real clock cannot wait for a sector to be baked, so then they all are first. */
@@ -85,6 +89,8 @@ enum status launch_session(struct cli *cli, struct session_def def, struct error
     def.progress = launch_progress(&progress);
     if (def.log_path && cli_check_target(cli, def.log_path, error))
         return error->status;
+    if (trial_check_queries(def.content, error))
+        return error->status;
     struct bake_cache cache;
     if (prepare_hearing(cli, &def, &cache, error))
         return error->status;
@@ -92,13 +98,17 @@ enum status launch_session(struct cli *cli, struct session_def def, struct error
         store_open(cli_text(cli, "--db"), STORE_CREATE, &def.store, error))
         return error->status;
     def.stop = signals_catch_stop();
-    struct session_result result;
-    enum status status = session_run(&def, &result, error);
+    struct trial trial;
+    enum status status = trial_run(&def, &trial, error);
     progress_clear(&progress.line);
     if (def.store)
         store_close(def.store);
     /* After a failed write, these would be the figures of ticks that were not kept. */
-    if (result.began && status != STATUS_IO)
-        print_result(cli, &def, &result, status ? error->message : NULL);
+    if (trial.result.began && status != STATUS_IO)
+        print_result(cli, &def, &trial, status ? error->message : NULL);
+    if (!status && trial.failures)
+        status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed", trial.failures,
+                           trial.verdicts.count);
+    trial_release(&trial);
     return status;
 }

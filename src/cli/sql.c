@@ -56,7 +56,7 @@ static enum status open_and_answer(const struct cli *cli, const char *text, stru
     if (!status)
         status = query_restrict(recording.store, recording.session, error);
     if (!status)
-        status = answer(cli, recording.store, (struct query){"query", text, 0}, error);
+        status = answer(cli, recording.store, (struct query){.name = "query", .text = text}, error);
     return recording_close(&recording, status, error);
 }
 

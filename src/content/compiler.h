@@ -219,6 +219,7 @@ extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys
     keys_sound, keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_dump,
     keys_door;
 
+void expect_compile(struct reader *in, struct content *content, struct node *section);
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */

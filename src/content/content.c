@@ -12,7 +12,7 @@ const struct keys keys_scenario = {
     .owner = "the scenario",
     .words = WORDS("troupe", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
                    "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
-                   "avoidance", "doors", "listener", "characters", "materials", "zones")};
+                   "avoidance", "doors", "listener", "expect", "characters", "materials", "zones")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_version = {0, 1, INT64_MAX, ""};
@@ -175,6 +175,7 @@ static void keep_sources(struct reader *in, struct content *content) {
     }
     content->sources.items = kept;
     content->sources.count = count;
+    content->files = in->sources;
 }
 
 static void compile(void *context) {
@@ -208,6 +209,7 @@ static void compile(void *context) {
     content->script = script_compile(compiler, node_get(root, "script"));
     parenting_check_script(compiler, content->script);
     read_stalls(in, content, root);
+    expect_compile(in, content, node_get(root, "expect"));
     keep_sources(in, content);
     content->hash = hash_content(content);
     arena_release(&in->scratch);
@@ -255,6 +257,11 @@ enum status content_restore_sources(const struct source *sources, size_t count, 
 enum status content_restore(const struct source *source, struct span level,
                             struct content **content, struct error *error) {
     return content_restore_sources(source, 1, level, content, error);
+}
+
+struct place content_place(const struct content *content, struct position at) {
+    const struct source_file *file = sources_holding(content->files, at);
+    return (struct place){file->path, at.line - file->lines_before, at.column};
 }
 
 void content_destroy(struct content *content) {

@@ -87,6 +87,7 @@ struct content {
     struct level *level;            /* open ground if the scenario has none */
     LIST_OF(struct source) sources; /* `source`, then every text file that it draws on */
     struct maybe_int duration_us;
+    const struct sources *files; /* for content_place */
     uint64_t seed;
     int64_t tick_rate, frame_rate;
     int64_t keenest_hearing;          /* of all the kinds of actor */
@@ -96,7 +97,9 @@ struct content {
     struct zones zones;
     struct map characters, materials; /* by name */
     struct commands script;
-    LIST_OF(struct stall) stalls; /* by time */
+    struct expectations expectations;
+    const struct position *queries_written; /* one for each of those */
+    LIST_OF(struct stall) stalls;           /* by time */
 
     /* By name, to the struct. `members` gives a cast member. */
     struct map clips, sounds, kinds, members, programs, door_names;
@@ -120,6 +123,16 @@ void content_destroy(struct content *content);
 /* A world of its level, with the doors as the scenario starts them. */
 enum status content_make_world(const struct content *content, struct world **world,
                                struct error *error);
+
+/* A position as its author knows it. */
+struct place {
+    const char *file;
+    uint32_t line, column;
+};
+
+struct place content_place(const struct content *content, struct position at);
+/* Where the byte at `offset` of an expectation's query was written. */
+struct position content_query_position(const struct content *content, size_t index, size_t offset);
 
 /* These two allocate from `pool`, which the caller releases when the commands are done with. */
 

@@ -27,6 +27,7 @@ enum {
     LIMIT_PARTS = 32,
     LIMIT_ZONES = 100000,
     LIMIT_ROLES = 1000,
+    LIMIT_EXPECTATIONS = 10000,
     LIMIT_PLAYED_CLIPS = 10000,
     LIMIT_LOOP_DEPTH = 8,
     LIMIT_INSTANT_SPAN = 100000, /* unrolled steps of one loop that all fall at one moment */

@@ -32,6 +32,13 @@ static const char *const recovery_names[] = {
 };
 const struct type type_recovery = ENUM_TYPE("recovery", recovery_names);
 
+static const struct member expectation_members[] = {
+    {0, "name", &type_text, offsetof(struct expectation, name)},
+    {1, "query", &type_text, offsetof(struct expectation, query)},
+};
+static const struct type type_expectation = STRUCT_TYPE(expectation, expectation_members);
+static const struct type type_expectations = LIST_TYPE("expectations", &type_expectation);
+
 static const struct member header_members[] = {
     {0, "format", &type_int, offsetof(struct header, format)},
     {1, "version", &type_text, offsetof(struct header, version)},
@@ -46,6 +53,7 @@ static const struct member header_members[] = {
     {10, "realtime", &type_bool, offsetof(struct header, realtime)},
     {11, "parent", &type_text, offsetof(struct header, parent)},
     {12, "fork_tick", &type_int, offsetof(struct header, fork_tick)},
+    {13, "expectations", &type_expectations, offsetof(struct header, expectations)},
 };
 static const struct type type_header = STRUCT_TYPE(header, header_members);
 

@@ -46,6 +46,16 @@ enum record_kind {
     RECORD_KIND_COUNT,
 };
 
+/* An SQL query that the session must make true. */
+struct expectation {
+    const char *name, *query;
+};
+
+struct expectations {
+    const struct expectation *items;
+    size_t count;
+};
+
 struct header {
     int64_t format;
     const char *version; /* of the release that wrote it */
@@ -56,6 +66,7 @@ struct header {
     bool realtime;
     const char *parent; /* a fork's: the uid of the session that it left, */
     int64_t fork_tick;  /* and the first tick that is its own */
+    struct expectations expectations;
 };
 
 struct field_record {

@@ -73,6 +73,8 @@ bool decider_is_done(const struct decider *decider) {
         return true;
     if (def->ticks.set)
         return ticks >= def->ticks.value;
+    if (def->most_ticks && ticks >= def->most_ticks)
+        return true;
     return decider->next_script == def->content->script.count &&
            decider->next_input == def->inputs.count && sim_is_idle(decider->sim) &&
            (!def->parent || ticks >= def->parent->ticks);

@@ -121,6 +121,7 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
                                 .renderer = RENDER_VERSION,
                                 .seed = def->seed,
                                 .content_hash = content->hash,
+                                .expectations = content->expectations,
                                 .tick_rate = content->tick_rate,
                                 .frame_rate = content->frame_rate,
                                 .realtime = def->mode == SESSION_REALTIME,

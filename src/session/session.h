@@ -25,6 +25,7 @@ struct session_def {
     const struct content *content;
     uint64_t seed;
     struct maybe_int ticks; /* without it: until nobody has anything to do */
+    int64_t most_ticks;     /* ... or until this many have run */
     struct commands inputs;
     enum session_mode mode;
     const struct past *parent; /* a fork lives that again before it goes its own way */

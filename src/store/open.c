@@ -12,7 +12,7 @@ enum { APPLICATION_ID = 0x54524f50, SCHEMA_VERSION = 1 };
 enum { PATIENCE_MS = 300000 };
 
 static const unsigned char schema[] = {
-#include "store_schema.inc"
+#include "embed/schema/store.sql.inc"
     0};
 
 /* SQLite's own handler backs off to 100 ms, and so loses every race with a busy writer. */

@@ -74,8 +74,17 @@ enum status query_restrict(struct store *store, int64_t session, struct error *e
     return store_outcome(store, error);
 }
 
-static enum status fail_at(const struct query *query, size_t offset, const char *cause,
-                           struct error *error) {
+void query_release(struct store *store) {
+    sqlite3_set_authorizer(store->db, NULL, NULL);
+    store_execute(store, "PRAGMA query_only = OFF");
+    store_execute_each(store,
+                       "SELECT printf('DROP VIEW temp.\"%w\"', name) FROM temp.sqlite_schema "
+                       "WHERE type = 'view' AND ?1 NOTNULL",
+                       0);
+}
+
+enum status query_fail_at(const struct query *query, size_t offset, const char *cause,
+                          struct error *error) {
     size_t line = 1;
     size_t column = 1;
     for (size_t i = 0; i < offset && query->text[i]; i++) {
@@ -85,6 +94,8 @@ static enum status fail_at(const struct query *query, size_t offset, const char 
             column = 1;
         }
     }
+    if (query->locate)
+        query->locate(query->context, offset, &line, &column);
     return error_set(error, STATUS_BAD_INPUT, "%s:%zu:%zu: %s", query->name, line, column, cause);
 }
 
@@ -149,10 +160,10 @@ static size_t find_word(const char *text, size_t start, const char *word) {
 }
 
 static enum status refuse_writing(const struct query *query, struct error *error) {
-    return fail_at(query, query->offset,
-                   "queries are read-only, and this statement would change the database, the "
-                   "connection or a file",
-                   error);
+    return query_fail_at(query, query->offset,
+                         "queries are read-only, and this statement would change the database, the "
+                         "connection or a file",
+                         error);
 }
 
 static enum status explain_wrong(struct store *store, const struct query *query,
@@ -185,7 +196,7 @@ static enum status explain_wrong(struct store *store, const struct query *query,
     if (strstr(query->text + query->offset, "\xc2\xa0"))
         bytes_append_text(&message,
                           " (the query has a no-break space, which SQL takes for a letter)");
-    fail_at(query, offset, bytes_text(&message), error);
+    query_fail_at(query, offset, bytes_text(&message), error);
     bytes_release(&message);
     return STATUS_BAD_INPUT;
 }

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "log/decoder.h"
 #include "store/derive.h"
+#include "store/expect.h"
 #include "store/frames.h"
 #include "store/live.h"
 
@@ -238,6 +239,9 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
     writer->bytes.size = writer->pending.size = writer->fed = 0;
     if (writer->ended)
         live_release(&writer->lock);
+    if (writer->ended && !writer->failure.status)
+        expect_judge(store, writer->committed.session,
+                     log_decoder_preamble(writer->decoder)->header.expectations, &writer->failure);
     return outcome(writer, error);
 }
 

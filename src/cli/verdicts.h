@@ -1,0 +1,16 @@
+/* How a trial's expectations came out, for people or as JSON. */
+#ifndef TROUPE_CLI_VERDICTS_H
+#define TROUPE_CLI_VERDICTS_H
+
+#include "cli/json.h"
+#include "session/trial.h"
+
+/* Appends FILE:LINE:COLUMN, the name and what the query gave. */
+void verdicts_describe(struct bytes *text, const struct content *content, const struct trial *trial,
+                       size_t index);
+/* A line for each. */
+void verdicts_print(struct output *out, const struct content *content, const struct trial *trial);
+/* An array of {name, passed, value, detail, file, line}. */
+json_t *verdicts_json(const struct content *content, const struct trial *trial);
+
+#endif
