@@ -216,6 +216,7 @@ build_libcore_la_SOURCES = \
 	src/render/scenery.c src/render/scenery.h \
 	src/render/state.h \
 	src/render/track.h \
+	src/render/way.c src/render/way.h \
 	src/render/walk.c src/render/walk.h \
 	src/audio/audio.c src/audio/audio.h \
 	src/audio/hedgehog.c src/audio/hedgehog.h \

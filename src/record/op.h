@@ -152,8 +152,8 @@ static inline bool op_is_motion(const struct op *op) {
            op->kind == OP_PLACE;
 }
 
-/* A footstep or a crossing that falls `duration_us` into the motion `target`, and waits for the
- * renderer's walker to get there. So a route need not list them as events in advance. */
+/* A footstep or a crossing that falls `duration_us` into the operation `target`, and waits for the
+ * renderer to get there. So a route need not list them as events in advance. */
 static inline bool op_is_on_way(const struct op *op) {
     return op->target && (op->kind == OP_SOUND || op->kind == OP_ENTER || op->kind == OP_LEAVE);
 }

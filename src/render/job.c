@@ -9,6 +9,7 @@
 #include "render/intake.h"
 #include "render/scenery.h"
 #include "render/walk.h"
+#include "render/way.h"
 
 static void cue_from(struct render *render, const struct op *op, enum cue_kind kind) {
     struct cue cue = {.kind = kind,
@@ -153,8 +154,9 @@ static bool clear_the_way(struct render *render, struct job *job) {
     return clear;
 }
 
-static void leave_the_wings(struct job *job) {
+static void leave_the_wings(struct render *render, struct job *job) {
     job->stage = JOB_STARTED;
+    way_begin(render, job);
     for (size_t i = 0; i < job->part_count; i++)
         list_remove(&job->parts[i].figure->parts, &job->parts[i].in_figure);
 }
@@ -165,7 +167,7 @@ void job_start(struct render *render, struct job *job) {
     int64_t lag_us = render->now_us - op->stamp_us;
     for (size_t i = 0; lag_us > 0 && i < job->part_count; i++)
         drift_note_start(render, &job->parts[i]);
-    leave_the_wings(job);
+    leave_the_wings(render, job);
     struct timing timing = {.op = op->id,
                             .start_us = SOME_INT(render->now_us),
                             .end_us = {!takes_time, render->now_us}};
@@ -207,7 +209,7 @@ void job_handle(void *context, const struct queue_entry *entry) {
     struct job *job = entry->payload;
     job->entry = NULL;
     if (job->withdrawn) {
-        leave_the_wings(job);
+        leave_the_wings(render, job);
         record_put(render->records, RECORD_TIMING,
                    &(struct timing){.op = job->op.id, .withdrawn = true});
         job_let_go(render, job);
@@ -220,7 +222,7 @@ void job_handle(void *context, const struct queue_entry *entry) {
         hold(render, job, true);
     }
     /* What is behind it must go on waiting while it does. */
-    if (walk_detain(render, job) || !try_to_start(render, job))
+    if (way_detain(render, job) || !try_to_start(render, job))
         hold(render, job, false);
 }
 

@@ -118,7 +118,9 @@ struct job {
     bool withdrawn;
     int64_t due_us, entered_us;
     struct link in_coming;
-    struct link in_way; /* among those that wait for a walker to get somewhere */
+    int64_t started_us;
+    struct list waiting; /* the jobs that fall on its way, in order */
+    struct link in_way;
     const struct queue_entry *entry;
     struct blame blame;
 

@@ -100,7 +100,7 @@ static int64_t wanted_rate(const struct render *render, const struct walk *walk)
 }
 
 static struct job *first_waiting(const struct walk *walk) {
-    return OWNER_OF(walk->waiting.first, struct job, in_way);
+    return OWNER_OF(walk->activity.job->waiting.first, struct job, in_way);
 }
 
 static void schedule(struct render *render, struct walk *walk) {
@@ -109,7 +109,7 @@ static void schedule(struct render *render, struct walk *walk) {
     int64_t goal_us = walk->end_us;
     if (walk->next_event < op->events.count)
         goal_us = fixed_min(goal_us, op->events.items[walk->next_event].at_us);
-    if (walk->waiting.first)
+    if (walk->activity.job->waiting.first)
         goal_us = fixed_min(goal_us, first_waiting(walk)->op.duration_us);
     activity_wake_at(render, activity,
                      fixed_min(playhead_reaches_us(&activity->head, goal_us),
@@ -151,7 +151,7 @@ static void arrive(struct render *render, struct walk *walk) {
 static void release_waiting(struct render *render, struct walk *walk, int64_t played_us) {
     enum drift_cause cause = walk->activity.figure->blame.cause;
     for (struct job *job = NULL; (job = first_waiting(walk)) && job->op.duration_us <= played_us;) {
-        list_remove(&walk->waiting, &job->in_way);
+        list_remove(&walk->activity.job->waiting, &job->in_way);
         job->blame = (struct blame){cause ? cause : CAUSE_STALL, job->op.target, NULL};
         job_start(render, job);
     }
@@ -226,18 +226,14 @@ void walk_start(struct render *render, struct job *job) {
     pace(render, activity);
 }
 
-bool walk_detain(struct render *render, struct job *job) {
-    const struct job *motion =
-        op_is_on_way(&job->op) ? map_get(&render->jobs, (uint64_t)job->op.target) : NULL;
-    struct walk *walk = motion ? motion->walk : NULL;
-    if (!walk)
-        return false;
+bool walk_detain(struct render *render, struct job *motion, struct job *job) {
+    struct walk *walk = motion->walk;
     bool started = motion->stage == JOB_STARTED;
     if (started && (!activity_is_going(&walk->activity) ||
-                    (!walk->waiting.first &&
+                    (!motion->waiting.first &&
                      playhead_at(&walk->activity.head, render->now_us) >= job->op.duration_us)))
         return false;
-    list_append(&walk->waiting, &job->in_way);
+    list_append(&motion->waiting, &job->in_way);
     if (started)
         schedule(render, walk);
     return true;

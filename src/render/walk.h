@@ -17,7 +17,6 @@ struct walk {
     struct course detour;    /* it owns these points and times */
     int64_t rejoin_us;
     size_t next_event;
-    struct list waiting; /* the jobs that fall on its way, in order */
 
     /* For avoidance. */
     struct link in_avoiders;
@@ -31,8 +30,8 @@ void walk_lay_out(struct job *job);
 void walk_prepare(struct render *render, struct job *job);
 void walk_start(struct render *render, struct job *job);
 void walk_stop(struct render *render, struct job *job, const struct op *stop);
-/* If the job falls on a way whose walker has yet to get there, has it wait, and returns true. */
-bool walk_detain(struct render *render, struct job *job);
+/* Unless the walker has got as far as `job` falls, has that wait, and returns true. */
+bool walk_detain(struct render *render, struct job *motion, struct job *job);
 
 /* Where it is when the playhead is there. */
 struct point walk_position(const struct walk *walk, int64_t played_us);

@@ -36,11 +36,8 @@ void pose_mark_way(struct sim *sim, const struct entity *entity, struct op *op) 
     struct channel *fresh = SCRATCH(sim, struct channel, 1);
     *fresh = (struct channel){.op = emit_next_op(sim), .mask = MASK_WHOLE};
     op->channels = (struct channels){fresh, 1};
-    if (!route)
-        return;
-    op->target = route->op;
-    op->cause = route->speed ? route->op : 0; /* root motion is not waited for */
-    op->duration_us = sim->now_us - route->start_us;
+    op->cause = op->target = route ? route->op : entity->moved_by;
+    op->duration_us = route ? sim->now_us - route->start_us : 0;
 }
 
 static void set_parent(struct sim *sim, struct entity *entity, struct entity *parent,

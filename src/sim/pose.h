@@ -20,7 +20,7 @@ struct point pose_position(const struct sim *sim, const struct entity *entity);
 struct pose pose_of(const struct sim *sim, const struct entity *entity);
 
 /* Gives the next operation a fresh channel, and has it wait until the renderer shows the entity as
- * far along its route as it now is. */
+ * far along its route as it now is, or put where it stands. */
 void pose_mark_way(struct sim *sim, const struct entity *entity, struct op *op);
 
 /* Leaves it standing there, off any route and parent. */

@@ -45,6 +45,7 @@ struct entity {
     struct alarm arrival;
     struct alarm footstep, crossing;
     struct zone_set zones; /* those that it is in */
+    int64_t moved_by; /* the operation that has just put it somewhere; needed only that instant */
     struct entity *parent;
     struct list children;
     struct link in_parent;

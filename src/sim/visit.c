@@ -132,6 +132,7 @@ void visits_moved(struct sim *sim, struct entity *entity) {
         return;
     for (struct entity *moved = entity; moved; moved = next_carried(entity, moved)) {
         moved->crossing.ring = ring;
+        moved->moved_by = sim->journal.op;
         if (can_visit(sim, moved))
             alarm_set_on_way(sim, &moved->crossing, sim->now_us, WAY_CROSSING, moved);
     }

@@ -49,6 +49,15 @@ static const struct rule rules[] = {
      "script: [{route: ann, to: [3, 0]}]\nstalls: [{at: 0, for: 0.7}]",
      {"SELECT kind, sim_ms, start_ms, cause FROM ops WHERE op > 1",
       "enter 2000 2700 1; ui 2100 2700 2"}},
+    {"and for a late place",
+     "zones: {hall: {box: [[2, -1], [4, 1]], on_enter: alarm}}\n"
+     "script: [{route: ann, to: [1, 0]}, {place: ann, to: [3, 0]}]\nstalls: [{at: 0, for: 0.7}]",
+     {"SELECT kind, sim_ms, start_ms, cause FROM ops WHERE op > 2",
+      "enter 1000 1700 2; ui 1100 1700 3"}},
+    {"and for late root motion",
+     HALL "clips: {leap: {length: 1, moves: [4, 0]}}\n"
+          "script: [{play: {ann: leap}}]\nstalls: [{at: 0, for: 0.7}]",
+     {"SELECT kind, sim_ms, start_ms FROM ops WHERE op > 1", "enter 500 1200; leave 1000 1700"}},
 };
 
 TEST_EACH(visits_follow_their_rules, COUNT_OF(rules)) {
