@@ -142,6 +142,7 @@ build_libcore_la_SOURCES = \
 	src/acoustics/sweep.c src/acoustics/sweep.h \
 	src/content/calls.c \
 	src/content/cast.c \
+	src/content/claims.c \
 	src/content/clips.c \
 	src/content/command.c \
 	src/content/compiler.h \
@@ -158,6 +159,7 @@ build_libcore_la_SOURCES = \
 	src/content/level_file.c src/content/level_file.h \
 	src/content/level_import.c \
 	src/content/limits.h \
+	src/content/marks.c \
 	src/content/names.c \
 	src/content/node.c src/content/node.h \
 	src/content/parenting.c \
@@ -173,6 +175,7 @@ build_libcore_la_SOURCES = \
 	src/content/survey.c src/content/survey.h \
 	src/content/write_json.c \
 	src/sim/attempt.c \
+	src/sim/claim.c src/sim/claim.h \
 	src/sim/condition.c src/sim/condition.h \
 	src/sim/door.c src/sim/door.h \
 	src/sim/footstep.c src/sim/footstep.h \
@@ -183,6 +186,7 @@ build_libcore_la_SOURCES = \
 	src/sim/interaction.c src/sim/interaction.h \
 	src/sim/journal.c src/sim/journal.h \
 	src/sim/lane.c src/sim/lane.h \
+	src/sim/marks.c src/sim/marks.h \
 	src/sim/nearby.c src/sim/nearby.h \
 	src/sim/oracle.c src/sim/oracle.h \
 	src/sim/pose.c src/sim/pose.h \
@@ -198,6 +202,7 @@ build_libcore_la_SOURCES = \
 	src/sim/step_spawn.c \
 	src/sim/tick.c \
 	src/sim/timer.c src/sim/timer.h \
+	src/sim/turns.c src/sim/turns.h \
 	src/sim/withdraw.c \
 	src/render/activity.c src/render/activity.h \
 	src/render/arb.c src/render/arb.h \
@@ -368,6 +373,7 @@ build_tests_SOURCES = \
 	tests/content/scenario_test.c \
 	tests/content/schema_test.c \
 	tests/content/steps_test.c \
+	tests/sim/busy_test.c \
 	tests/sim/door_test.c \
 	tests/sim/footstep_test.c \
 	tests/sim/visit_test.c \

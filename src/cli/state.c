@@ -37,6 +37,18 @@ static void put_vars(struct bytes *out, const struct portrait *portrait) {
     bytes_append_text(out, "}");
 }
 
+static void put_claims(struct bytes *out, const struct portrait *portrait) {
+    for (size_t i = 0; i < portrait->claims.count; i++) {
+        const struct pictured_claim *claim = &portrait->claims.items[i];
+        bytes_append_text(out, i ? ",{\"part\":" : ",\"claims\":[{\"part\":");
+        put_text(out, claim->part);
+        put_key(out, "by", false);
+        put_text(out, claim->by);
+        bytes_printf(out, ",\"interaction\":%" PRId64 "}", claim->interaction);
+    }
+    bytes_append_text(out, portrait->claims.count ? "]" : "");
+}
+
 static void put_portrait(struct bytes *out, const struct portrait *portrait, bool rendered) {
     bytes_append_text(out, "{\"at\":");
     json_put(out, &type_point, &portrait->at);
@@ -52,6 +64,7 @@ static void put_portrait(struct bytes *out, const struct portrait *portrait, boo
     put_text(out, portrait->socket);
     put_key(out, "to", false);
     json_put(out, &type_maybe_point, &portrait->bound_for);
+    put_claims(out, portrait);
     bytes_append_text(out, rendered ? ",\"clips\":[" : "");
     for (size_t i = 0; i < portrait->clips.count; i++) {
         bytes_append_text(out, i ? "," : "");
@@ -123,6 +136,31 @@ static void print_doors(struct output *out, const struct picture *picture) {
     rows_end(&rows);
 }
 
+static void print_claims(struct output *out, const struct picture *picture) {
+    struct rows rows;
+    bool begun = false;
+    for (size_t i = 0; i < picture->portraits.count; i++) {
+        const struct portrait *portrait = picture->portraits.items[i];
+        for (size_t k = 0; k < portrait->claims.count; k++) {
+            static const char *const columns[] = {"claimed", "part", "by", "interaction"};
+            const struct pictured_claim *claim = &portrait->claims.items[k];
+            if (!begun) {
+                output_text(out, "\n");
+                rows_begin(&rows, out, ROWS_TABLE);
+                for (size_t column = 0; column < COUNT_OF(columns); column++)
+                    rows_column(&rows, columns[column]);
+            }
+            begun = true;
+            rows_text(&rows, portrait->name);
+            rows_text(&rows, claim->part ? claim->part : "");
+            rows_text(&rows, claim->by);
+            rows_decimal(&rows, claim->interaction, 0);
+        }
+    }
+    if (begun)
+        rows_end(&rows);
+}
+
 static void print_table(struct output *out, const struct picture *picture, bool rendered) {
     const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
     char time[TIMES_TEXT_SIZE];
@@ -139,6 +177,7 @@ static void print_table(struct output *out, const struct picture *picture, bool 
     bytes_release(&text);
     if (picture->doors.count)
         print_doors(out, picture);
+    print_claims(out, picture);
 }
 
 static enum status keep_only(struct picture *picture, const char *name, struct error *error) {
@@ -201,7 +240,7 @@ const struct cli_command cli_state_command = {
     .summary = "show the world at the end of a tick",
     .usage = "RECORDING [--tick N | --at TIME] [OPTIONS]",
     .description = "Shows where every entity is at the end of a tick (by default the last), with "
-                   "its variables, and every door. It reads from the keyframe before that tick and "
+                   "its variables and claims, and every door. It reads from the keyframe before that tick and "
                    "simulates nothing, so it is quick anywhere in a long session.",
     .examples = {"troupe state last --at 12:40 --entity plate",
                  "troupe state 3 --tick 900 --rendered --json"},

@@ -75,6 +75,7 @@ struct scope {
 struct role {
     size_t index;
     const struct kind *kind; /* of what a spawn binds to it */
+    bool claimed;            /* a claim binds it */
 };
 
 /* What a program asks of whatever plays one of its declared roles. */
@@ -183,6 +184,23 @@ struct event_source {
 
 void events_compile(struct scope *scope, struct node *handlers, const struct event_source *sources,
                     size_t count, struct step *step);
+
+/* claims.c */
+
+void claim_compile(struct scope *scope, struct node *map, struct step *step);
+void release_compile(struct scope *scope, struct node *map, struct step *step);
+/* For a claim that follows no step: the lane of whoever acts first in the `later` ones, if any. */
+struct indexes claim_first_lanes(struct scope *scope, const struct step *claim, struct block later);
+/* Its lanes, with the program's `claims_lane`. */
+struct indexes claim_add_lane(struct scope *scope, const struct step *claim);
+
+/* marks.c */
+
+extern const struct keys keys_mark;
+
+struct block marks_compile(struct scope *scope, struct node *marks);
+/* Joins two ordered blocks, which must be all that the scope has compiled. */
+struct block marks_put_before(struct scope *scope, struct block marks, struct block steps);
 
 /* lanes.c: the order of a program's steps. */
 

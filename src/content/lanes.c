@@ -157,6 +157,8 @@ static void append_step(struct scope *scope, struct sequence *sequence, struct s
             step.lanes = unite(scope, step.written, step.lanes, sequence->follows);
         sequence->follows = step.lanes;
     }
+    if (step.kind == STEP_CLAIM)
+        step.lanes = claim_add_lane(scope, &step);
     if (!step.lanes.count) {
         lanes_take(scope, (struct ref){.kind = REF_NONE});
         step.lanes = lanes_collect(scope, step.written, 0);
@@ -169,10 +171,14 @@ static struct block order(struct scope *scope, struct block written, struct inde
         return written;
     struct sequence sequence = {.follows = *follows};
     for (size_t i = 0; i < written.count; i++) {
-        if (written.steps[i].kind == STEP_REPEAT)
-            append_loop(scope, &sequence, &written.steps[i]);
+        struct step step = written.steps[i];
+        if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence.follows.count)
+            step.lanes = claim_first_lanes(
+                scope, &step, (struct block){.steps = written.steps + i, .count = written.count - i});
+        if (step.kind == STEP_REPEAT)
+            append_loop(scope, &sequence, &step);
         else
-            append_step(scope, &sequence, written.steps[i]);
+            append_step(scope, &sequence, step);
     }
     *follows = sequence.follows;
     size_t count = sequence.steps.count;

@@ -4,13 +4,13 @@
 #include <string.h>
 
 const struct keys keys_interaction = {.owner = "an interaction",
-                                      .words = WORDS("roles", "steps", "priority", "on_cancel")};
+                                      .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks")};
 
 static const struct range range_priority = {0, -LIMIT_PRIORITY, LIMIT_PRIORITY, ""};
 
 struct ref scope_add_role(struct scope *scope, const char *name, const struct kind *kind) {
     struct role *role = arena_alloc(&scope->in->scratch, 1, sizeof *role);
-    *role = (struct role){scope->roles.count, kind};
+    *role = (struct role){.index = scope->roles.count, .kind = kind};
     VEC_PUSH(scope->in->pool, &scope->roles, name);
     map_put_text(scope->in->pool, &scope->role_names, name, role);
     return (struct ref){.kind = REF_ROLE, .role = role->index};
@@ -159,9 +159,11 @@ static void *keep_copy(struct reader *in, struct position at, const void *items,
 }
 
 static void compile_blocks(struct compiler *compiler, struct program *program, struct position at,
-                           struct nodes steps, struct nodes on_cancel) {
+                           struct node *marks, struct nodes steps, struct nodes on_cancel) {
     struct scope scope = scope_open(compiler, program);
+    struct block routes = marks_compile(&scope, marks);
     program->steps = lanes_order(&scope, block_compile(&scope, steps));
+    program->steps = marks_put_before(&scope, routes, program->steps);
     program->on_cancel = lanes_order(&scope, block_compile(&scope, on_cancel));
     program->role_count = scope.roles.count;
     program->roles = keep_copy(scope.in, at, scope.roles.items, scope.roles.count, sizeof(char *));
@@ -172,10 +174,22 @@ static void compile_blocks(struct compiler *compiler, struct program *program, s
     parenting_check_program(compiler, program);
 }
 
+static enum if_busy read_if_busy(struct reader *in, const struct node *node) {
+    static const char *const words[] = {
+        [IF_BUSY_QUEUE] = "queue", [IF_BUSY_DROP] = "drop", [IF_BUSY_INTERLEAVE] = "interleave"};
+    if (!node)
+        return IF_BUSY_QUEUE;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (node_is_word(node, words[i]))
+            return (enum if_busy)i;
+    reader_fail(in, node->at, "if_busy must be queue, drop or interleave");
+}
+
 void program_declare(struct compiler *compiler, struct program *program, struct node *map) {
     struct reader *in = &compiler->in;
     node_check_keys(in, map, &keys_interaction);
     program->priority = node_number_or(in, map, "priority", &range_priority, 0);
+    program->if_busy = read_if_busy(in, node_get(map, "if_busy"));
     struct nodes names = node_one_or_list(node_get(map, "roles"));
     if (names.count > LIMIT_ROLES)
         reader_fail(in, names.items[LIMIT_ROLES].at, "an interaction has at most %d roles",
@@ -196,13 +210,13 @@ void program_declare(struct compiler *compiler, struct program *program, struct 
 void program_compile(struct compiler *compiler, struct program *program, struct node *map) {
     struct nodes steps = node_list(&compiler->in, node_get(map, "steps"), "steps");
     struct nodes on_cancel = node_one_or_list(node_get(map, "on_cancel"));
-    compile_blocks(compiler, program, map->at, steps, on_cancel);
+    compile_blocks(compiler, program, map->at, node_get(map, "marks"), steps, on_cancel);
 }
 
 const struct program *program_of_step(struct compiler *compiler, const char *key,
                                       struct node *map) {
     struct program *program = reader_keep(&compiler->in, map->at, 1, sizeof *program);
     program->name = key;
-    compile_blocks(compiler, program, map->at, (struct nodes){map, 1}, (struct nodes){0});
+    compile_blocks(compiler, program, map->at, NULL, (struct nodes){map, 1}, (struct nodes){0});
     return program;
 }

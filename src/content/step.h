@@ -75,6 +75,8 @@ enum step_kind {
     STEP_SET,    /* subject, vars, add, sets_does and call (no program for `none`) */
     STEP_DOOR,   /* door, open, locked, subject (REF_ENTITY, with the door's name) */
     STEP_DEMOLISH, /* to, radius_mm */
+    STEP_CLAIM,    /* to, or like for its copies; any; subject (the role that it binds, if any) */
+    STEP_RELEASE,  /* to */
     STEP_DO,       /* call */
     STEP_REPEAT,   /* times, body */
     STEP_KIND_COUNT,
@@ -103,6 +105,8 @@ struct step {
     const char *text;
     const struct sound *sound;
     const struct kind *like;
+    bool any;     /* a claim takes the nearest part or copy that is free */
+    bool gathers; /* a wait that ends the marks, and has every lane of `steps` */
     struct vars vars, add;
     bool sets_does;
     struct call call;
@@ -124,13 +128,17 @@ struct step {
 /* An interaction, or a bare step. */
 struct program {
     const char *name; /* a bare step's is its key, such as "route" */
-    /* The declared roles, then one for each thing that it spawns. After a spawn, its `as` and its
+    /* The declared roles, then one for each thing that it spawns or claims. After a spawn, its `as` and its
      * name both refer to that role, and a step whose handler spawns has that role's lane. */
     const char *const *roles;
     size_t declared_roles, role_count;
     struct refs lanes; /* REF_ROLE, REF_ENTITY or REF_NONE, in the order first written */
     struct block steps, on_cancel;
     int64_t priority;
+    enum if_busy { IF_BUSY_QUEUE, IF_BUSY_DROP, IF_BUSY_INTERLEAVE } if_busy;
+    size_t marks; /* `steps` begins with a route to each, whose number is 0 */
+    /* A REF_NONE lane that every claim has. No step starts before a claim that is above it. */
+    struct maybe_int claims_lane;
     struct role_use *uses; /* the compiler's: what each declared role may be bound to */
 };
 

@@ -253,6 +253,8 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_SET] = {KEYS("set", "vars", "add", "does"), false, compile_set},
     [STEP_DOOR] = {KEYS("door", "open", "locked"), false, compile_door},
     [STEP_DEMOLISH] = {KEYS("demolish", "radius"), false, compile_demolish},
+    [STEP_CLAIM] = {KEYS("claim", "as"), false, claim_compile},
+    [STEP_RELEASE] = {KEYS("release", NULL), false, release_compile},
     [STEP_DO] = {KEYS("do", "with"), false, compile_do},
     [STEP_REPEAT] = {KEYS("repeat", "steps"), true, compile_repeat},
 };

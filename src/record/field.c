@@ -60,6 +60,7 @@ static const struct member interaction_members[] = {
      offsetof(struct interaction_fields, start_us)},
     {FIELD_INTERACTION_OUTCOME, "outcome", &type_outcome,
      offsetof(struct interaction_fields, outcome)},
+    {FIELD_INTERACTION_TURN, "turn_ms", &type_time, offsetof(struct interaction_fields, turn_us)},
 };
 static const struct type type_interaction_fields =
     STRUCT_TYPE(interaction_fields, interaction_members);
@@ -115,6 +116,11 @@ static const struct member demolition_members[] = {
 static const struct type type_demolition_fields =
     STRUCT_TYPE(demolition_fields, demolition_members);
 
+static const struct member claim_members[] = {
+    {FIELD_CLAIM_BY, "by", &type_text, offsetof(struct claim_fields, by)},
+};
+static const struct type type_claim_fields = STRUCT_TYPE(claim_fields, claim_members);
+
 const struct table_about tables[TABLE_COUNT] = {
     [TABLE_ENTITIES] = {"entities", NULL, true, &type_entity_fields},
     [TABLE_VARS] = {"vars", "vars", true, &type_var_fields},
@@ -125,6 +131,7 @@ const struct table_about tables[TABLE_COUNT] = {
     [TABLE_SESSION] = {"session", "session", false, &type_session_fields},
     [TABLE_DOORS] = {"doors", "door", true, &type_door_fields},
     [TABLE_DEMOLITIONS] = {"demolitions", "demolition", true, &type_demolition_fields},
+    [TABLE_CLAIMS] = {"claims", "claim", false, &type_claim_fields},
 };
 
 struct course route_course(const struct route_fields *route, int64_t *times_us) {

@@ -18,6 +18,7 @@ enum table {
     TABLE_SESSION,      /* one row */
     TABLE_DOORS,        /* entity (the door's name) */
     TABLE_DEMOLITIONS,  /* id */
+    TABLE_CLAIMS,       /* entity and name (what is claimed, and its part), id (the interaction) */
     TABLE_COUNT,
 };
 
@@ -63,6 +64,7 @@ struct interaction_fields {
     bool own_accord; /* its actor `does` it */
     struct maybe_int start_us;
     int64_t outcome; /* set early if it is only finishing what cannot be stopped */
+    int64_t turn_us; /* when it last started a step that had to take turns with another's */
 };
 
 /* One lane of an interaction: a role's way through its steps. Steps are numbered from 1 with their
@@ -112,6 +114,10 @@ struct door_fields {
 struct demolition_fields {
     struct point at;
     int64_t radius_mm;
+};
+
+struct claim_fields {
+    const char *by; /* the interaction's actor, or its name if it has none */
 };
 
 /* The numbers are permanent. A table's fields are listed together in field.c. */
@@ -172,6 +178,8 @@ enum field_id {
     FIELD_DEMOLITION_RADIUS,
     FIELD_ENTITY_WALKED,
     FIELD_ENTITY_WALKED_UNTIL,
+    FIELD_INTERACTION_TURN,
+    FIELD_CLAIM_BY,
 };
 
 struct table_about {

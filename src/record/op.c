@@ -74,6 +74,7 @@ static const char *const op_kind_names[] = {
     [OP_REMOVE] = "remove", [OP_STOP] = "stop",
     [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
     [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
+    [OP_BEGIN] = "begin",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 

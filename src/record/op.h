@@ -88,6 +88,7 @@ enum op_kind {
     OP_DEMOLISH, /* at, radius_mm */
     OP_ENTER,    /* zone */
     OP_LEAVE,    /* zone */
+    OP_BEGIN,    /* nothing: a cutscene's steps wait behind it until all are on their marks */
     OP_KIND_COUNT,
 };
 

@@ -168,12 +168,23 @@ static void draw_door(struct sitting *sitting, const struct ledger_row *row) {
                      (struct pictured_door){row->key.entity, fields.open, fields.locked});
 }
 
+static void draw_claim(struct sitting *sitting, const struct ledger_row *row) {
+    struct pool *pool = &sitting->picture->pool;
+    struct claim_fields fields;
+    decode(sitting, row, &fields);
+    struct portrait *portrait = picture_portrait(sitting->picture, row->key.entity);
+    struct pictured_claim claim = {row->key.name ? pool_copy_text(pool, row->key.name) : NULL,
+                                   fields.by ? fields.by : "", row->key.id};
+    VEC_PUSH(pool, &portrait->claims, claim);
+}
+
 /* The other tables are not even loaded, which nearly halves the time. */
 static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_row *) = {
     [TABLE_ENTITIES] = draw_entity,
     [TABLE_VARS] = draw_var,
     [TABLE_ROUTES] = draw_route,
     [TABLE_DOORS] = draw_door,
+    [TABLE_CLAIMS] = draw_claim,
 };
 
 static void draw(void *context) {

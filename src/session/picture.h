@@ -7,6 +7,12 @@
 #include "log/log.h"
 #include "record/course.h"
 
+struct pictured_claim {
+    const char *part; /* NULL for the whole */
+    const char *by;
+    int64_t interaction;
+};
+
 struct portrait {
     const char *name, *like;
     bool exists;
@@ -16,6 +22,7 @@ struct portrait {
     struct maybe_point bound_for;
     VEC(struct var) vars;
     VEC(const char *) clips; /* only as shown */
+    VEC(struct pictured_claim) claims; /* on it; only as decided */
 };
 
 struct pictured_door {

@@ -2,6 +2,7 @@
 #include "sim/entity.h"
 
 #include "base/decimal.h"
+#include "sim/claim.h"
 #include "sim/nearby.h"
 
 #include <string.h>
@@ -49,6 +50,15 @@ struct entity *entity_free_name(struct sim *sim, const char *name,
     }
 }
 
+struct list *entity_copies(struct sim *sim, const struct kind *kind) {
+    struct list *copies = map_get_text(&sim->copies, kind->name);
+    if (!copies) {
+        copies = POOL_NEW(&sim->pool, struct list);
+        map_put_text(&sim->pool, &sim->copies, kind->name, copies);
+    }
+    return copies;
+}
+
 void entity_adopt(struct sim *sim, struct row *row) {
     const struct content *content = sim->content;
     struct entity *entity = entity_named(sim, row->key.entity);
@@ -56,6 +66,7 @@ void entity_adopt(struct sim *sim, struct row *row) {
     entity->is = row->fields;
     entity->kind = map_get_text(&content->kinds, entity->is->like);
     ENSURE(entity->kind);
+    list_append(entity_copies(sim, entity->kind), &entity->in_copies);
     if (entity->is->born) {
         entity->order = (int64_t)content->cast.count + entity->is->born;
     } else {
@@ -78,6 +89,8 @@ void entity_create(struct sim *sim, struct entity *entity, const struct entity_f
 
 void entity_destroy(struct sim *sim, struct entity *entity) {
     ENSURE(!entity->route && !entity->parent && !entity->children.first);
+    claims_drop_on(sim, entity);
+    list_remove(entity_copies(sim, entity->kind), &entity->in_copies);
     while (entity->vars.count)
         journal_remove(&sim->journal, entity->vars.items[--entity->vars.count]);
     nearby_forget(sim, entity);

@@ -16,6 +16,9 @@ static inline bool entity_is_alive(const struct entity *entity) {
 struct entity *entity_free_name(struct sim *sim, const char *name,
                                 const struct interaction *spawner);
 
+/* Those that are like it, born or not, by `in_copies` and in no order. */
+struct list *entity_copies(struct sim *sim, const struct kind *kind);
+
 void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields);
 /* It must have no route, parent or children. */
 void entity_destroy(struct sim *sim, struct entity *entity);

@@ -3,16 +3,22 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "content/limits.h"
+#include "sim/claim.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/marks.h"
 #include "sim/role.h"
 #include "sim/step.h"
 #include "sim/timer.h"
+#include "sim/turns.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { OWN_ACCORD_PRIORITY = -1 };
+enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words between */
 #define RETRY_US SECOND_US
 
 static void tell(struct sim *sim, struct interaction *interaction, struct interaction_news news) {
@@ -177,8 +183,52 @@ void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *o
     cancel_all(sim, &victims, OUTCOME_CANCELLED, NULL);
 }
 
-static void pre_empt_for(struct sim *sim, const struct interaction *interaction,
+bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,
+                           const char *why, const struct interaction *holder) {
+    const char *actor = holder->row->key.entity;
+    char *reason = SCRATCH(attempt->sim, char, REASON_SIZE);
+    (void)snprintf(reason, REASON_SIZE, "%s%s%s %s %s%s%s%s", name, part ? "." : "",
+                   part ? part : "", why, actor ? actor : "", actor ? " (" : "",
+                   holder->program->name, actor ? ")" : "");
+    attempt->outcome = OUTCOME_BUSY;
+    attempt->reason = reason;
+    return false;
+}
+
+/* The first asked for of those that the lane would wait for and cannot pre-empt, or NULL. */
+static const struct interaction *obstacle_to(const struct lane *own) {
+    const struct interaction *first = NULL;
+    LIST_EACH (lane, &own->entity->lanes, struct lane, in_lanes) {
+        const struct interaction *other = lane->interaction;
+        if (other != own->interaction && (lane->is->next || lane->is->step) &&
+            (lane->is->mask & own->is->mask) &&
+            other->is->priority >= own->interaction->is->priority &&
+            (!first || other->id < first->id))
+            first = other;
+    }
+    return first;
+}
+
+static bool drop_if_busy(struct sim *sim, struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        const struct lane *own = interaction->lanes[i];
+        const struct interaction *obstacle = own && own->entity ? obstacle_to(own) : NULL;
+        if (!obstacle)
+            continue;
+        struct attempt attempt = {
+            .sim = sim, .interaction = interaction, .step = &(struct step){0}};
+        interaction_fail_busy(&attempt, own->entity->name, NULL, "is held by", obstacle);
+        interaction_fail(&attempt);
+        return true;
+    }
+    return false;
+}
+
+/* One that is dropped disturbs nobody. */
+static void pre_empt_for(struct sim *sim, struct interaction *interaction,
                          const struct gate *gate) {
+    if (interaction->program->if_busy == IF_BUSY_DROP && drop_if_busy(sim, interaction))
+        return;
     struct victims victims = {0};
     for (size_t i = 0; i < interaction->program->lanes.count; i++) {
         const struct lane *own = interaction->lanes[i];
@@ -237,11 +287,11 @@ bool interaction_is_pending(const struct entity *entity, const char *name) {
 }
 
 void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
-                      const struct entity *entity) {
+                      struct binding player) {
     struct bindings old = interaction->is->roles;
     struct binding *roles = SCRATCH(sim, struct binding, old.count);
     memcpy(roles, old.items, old.count * sizeof *roles);
-    roles[role] = (struct binding){.entity = entity->name};
+    roles[role] = player;
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES,
                 &(struct bindings){roles, old.count});
     lanes_rebind(sim, interaction, role);
@@ -250,7 +300,7 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
 static void stop_doing(struct sim *sim, const struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     const struct interaction_fields *is = interaction->is;
-    if (is->outcome == OUTCOME_UNREACHABLE || !is->start_us.set ||
+    if (is->outcome == OUTCOME_UNREACHABLE || is->outcome == OUTCOME_BUSY || !is->start_us.set ||
         is->start_us.value == sim->now_us) {
         journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);
         timer_add(sim, actor,
@@ -266,6 +316,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
                                    .outcome =
                                        interaction->is->outcome ? OUTCOME_NONE : OUTCOME_DONE});
     lanes_destroy(sim, interaction);
+    claims_drop_by(sim, interaction);
     if (actor && actor->row && interaction->is->own_accord)
         stop_doing(sim, interaction);
     if (actor)
@@ -289,6 +340,8 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
 }
 
 void interaction_run(struct sim *sim, struct interaction *interaction) {
+    if (interaction->is->outcome)
+        marks_call_off(sim, interaction);
     int64_t position = lanes_ready(interaction);
     if (!position) {
         if (lanes_are_finished(interaction))
@@ -296,6 +349,12 @@ void interaction_run(struct sim *sim, struct interaction *interaction) {
         return;
     }
     const struct step *step = lane_step_at(interaction->program, position);
+    struct interaction *rival = turn_take(sim, interaction, step);
+    if (rival) {
+        interaction_wake(sim, interaction);
+        interaction_run(sim, rival);
+        return;
+    }
     count_step(sim, interaction, step);
     if (!interaction->is->start_us.set) {
         struct maybe_int now = SOME_INT(sim->now_us);

@@ -19,14 +19,17 @@ void interaction_wake(struct sim *sim, struct interaction *interaction);
 void interaction_run(struct sim *sim, struct interaction *interaction);
 /* Drops the steps that are left, because the attempt has failed. */
 void interaction_fail(const struct attempt *attempt);
+/* As attempt_fail, with the outcome `busy` and the reason "NAME[.PART] WHY ACTOR (INTERACTION)". */
+bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,
+                           const char *why, const struct interaction *holder);
 void interaction_end(struct sim *sim, struct interaction *interaction);
 
 /* Cancels those that hold the entity: all, or `only` those of a name; but never `spared`. */
 void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only,
                            int64_t spared);
-/* Gives a role to an entity that the interaction spawns. */
+/* Gives a role to what the interaction spawns or claims. */
 void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
-                      const struct entity *entity);
+                      struct binding player);
 
 /* Writes the first news of those asked for in this tick that have had none. */
 void interaction_tell_rest(struct sim *sim);

@@ -1,6 +1,7 @@
 /* Lanes decide when a step may start. */
 #include "sim/lane.h"
 
+#include "sim/claim.h"
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/role.h"
@@ -84,6 +85,9 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
         wanted |= lane->is->mask;
         last = lane->interaction;
     }
+    LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
+        interaction_wake(sim, lane->interaction);
+    }
     if (entity->row && entity->is->does.name)
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
@@ -94,6 +98,7 @@ static void unlink_lane(struct lane *lane) {
     list_remove(&lane->entity->lanes, &lane->in_lanes);
     list_remove(&lane->entity->queued, &lane->in_queued);
     list_remove(&lane->entity->busy, &lane->in_busy);
+    list_remove(&lane->entity->interleaving, &lane->in_interleaving);
 }
 
 static void enqueue(struct lane *lane) {
@@ -124,6 +129,9 @@ static void index_lane(struct sim *sim, struct lane *lane) {
         list_remove(&entity->queued, &lane->in_queued);
     else if (!list_has(&entity->queued, &lane->in_queued))
         enqueue(lane);
+    list_remove(&entity->interleaving, &lane->in_interleaving);
+    if (lane->is->next && interleaves(lane->interaction))
+        list_append(&entity->interleaving, &lane->in_interleaving);
     list_remove(&entity->busy, &lane->in_busy);
     if (lane->is->step)
         list_append(&entity->busy, &lane->in_busy);
@@ -206,6 +214,23 @@ void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role)
     }
 }
 
+/* Whether the lane's step waits for the other's, of an interaction asked for no later. Nothing
+ * interleaves with a cutscene, or with `on_cancel`. */
+static bool is_behind(const struct lane *lane, const struct lane *other) {
+    const struct interaction *ahead = other->interaction;
+    if (ahead == lane->interaction)
+        return other->is->next < lane->is->next;
+    return !interleaves(lane->interaction) || ahead->program->marks || ahead->is->outcome;
+}
+
+static bool claims_allow(const struct interaction *interaction, int64_t position) {
+    struct maybe_int index = interaction->program->claims_lane;
+    const struct lane *claims = index.set ? interaction->lanes[index.value] : NULL;
+    if (!claims || !claims->is->next || position < claims->is->next)
+        return true;
+    return position == claims->is->next && claim_may_start(interaction, position);
+}
+
 static bool is_free_for(const struct lane *lane, int64_t position) {
     const struct entity *entity = lane->entity;
     if (lane->is->step || lane->is->next != position)
@@ -221,8 +246,7 @@ static bool is_free_for(const struct lane *lane, int64_t position) {
     LIST_EACH (other, &entity->queued, struct lane, in_queued) {
         if (other->interaction->id > lane->interaction->id)
             break;
-        if ((other->is->mask & lane->is->mask) &&
-            (other->interaction != lane->interaction || other->is->next < position))
+        if ((other->is->mask & lane->is->mask) && is_behind(lane, other))
             return false;
     }
     return true;
@@ -239,7 +263,7 @@ int64_t lanes_ready(const struct interaction *interaction) {
         bool ready = lanes.items[0] == i; /* each step is tried once, from its first lane */
         for (size_t k = 0; ready && k < lanes.count; k++)
             ready = is_free_for(interaction->lanes[lanes.items[k]], position);
-        if (ready)
+        if (ready && claims_allow(interaction, position))
             earliest = position;
     }
     return earliest;

@@ -4,7 +4,8 @@
  * (interaction, position), and a step starts when it is next on each of its lanes, and no
  * overlapping lane is occupied or still has an earlier step. The earliest step of all therefore
  * only ever waits for time to pass, so nothing can deadlock; and a loop costs one row however often
- * it repeats.
+ * it repeats. An interaction that interleaves waits for fewer of the earlier steps, and a step also
+ * waits for the claims above it; neither ever makes a step wait for a later one.
  *
  * Positions count from 1 through the steps and then on through `on_cancel`. */
 #ifndef TROUPE_SIM_LANE_H
@@ -17,6 +18,10 @@ struct gate {
     struct channel channel;
     int64_t cause;
 };
+
+static inline bool interleaves(const struct interaction *interaction) {
+    return interaction->program->if_busy == IF_BUSY_INTERLEAVE;
+}
 
 const struct step *lane_step_at(const struct program *program, int64_t position);
 

@@ -1,4 +1,5 @@
 /* Making, saving, restoring and finishing a simulation. */
+#include "sim/claim.h"
 #include "sim/door.h"
 #include "sim/entity.h"
 #include "sim/footstep.h"
@@ -103,6 +104,7 @@ static void (*const adopters[TABLE_COUNT])(struct sim *sim, struct row *row) = {
     [TABLE_SESSION] = adopt_session,
     [TABLE_DOORS] = door_adopt,
     [TABLE_DEMOLITIONS] = demolition_adopt,
+    [TABLE_CLAIMS] = claim_adopt,
 };
 
 static void load_row(struct sim *sim, const struct change *saved) {

@@ -35,6 +35,7 @@ struct entity {
     const struct kind *kind;
     int64_t order; /* the cast as written, then the spawned as born */
     struct link in_sim;
+    struct link in_copies;
 
     struct row *door; /* instead of `row`, if the name is a door's */
 
@@ -54,6 +55,8 @@ struct entity {
     int64_t least_priority; /* none of theirs is lower, so most asks need not look at them */
     struct list queued;     /* those with a step left, in the order asked */
     struct list busy;       /* those that a step occupies */
+    struct list interleaving; /* those of `queued` whose interaction interleaves */
+    struct list claims;
     struct list interactions, timers; /* those keyed by its name */
     struct heap_node idle;
 
@@ -68,7 +71,7 @@ struct lane {
     const struct wait_fields *is;
     struct interaction *interaction;
     struct entity *entity; /* NULL if it orders nothing but its own steps */
-    struct link in_lanes, in_queued, in_busy;
+    struct link in_lanes, in_queued, in_busy, in_interleaving;
     struct alarm release;
 };
 
@@ -80,6 +83,7 @@ struct interaction {
     const struct program *program;
     struct heap_node ready;
     struct link in_actor, in_untold;
+    struct list claims;
     int64_t asked_us; /* needed only for its first news, in the same tick */
     int64_t busy_tick, steps_that_tick;
     struct lane *lanes[]; /* by the program's index; NULL for one that has not been needed */
@@ -117,6 +121,7 @@ struct sim {
 
     struct map entities, interactions, timers_by_source;
     struct list entity_list, untold;
+    struct map copies; /* by a kind's name, to a list of its entities */
     struct heap alarms;
     struct heap ready; /* interactions that may be able to start a step, by id */
     struct heap idle;  /* entities that may be free for what they do, by order */

@@ -1,13 +1,17 @@
 /* The table of steps, and how one that takes no time runs: by itself, or in an event's handler. */
 #include "sim/step.h"
 
+#include "sim/claim.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
 #include "sim/lane.h"
+#include "sim/marks.h"
 #include "sim/timer.h"
 
 static bool wait_start(struct attempt *attempt) {
+    if (attempt->step->gathers)
+        return marks_gather(attempt);
     struct role role;
     if (!attempt_subject(attempt, &attempt->step->subject, &role))
         return false;
@@ -45,6 +49,8 @@ static const struct {
     [STEP_PLAY] = {.start = play_start, .stop = play_stop},
     [STEP_WAIT] = {.start = wait_start, .stop = wait_stop},
     [STEP_MOVE] = {.start = move_start},
+    [STEP_CLAIM] = {.start = claim_start},
+    [STEP_RELEASE] = {.start = release_start},
     [STEP_SOUND] = {.prepare = sound_prepare},
     [STEP_PLACE] = {.prepare = place_prepare},
     [STEP_TURN] = {.prepare = turn_prepare},

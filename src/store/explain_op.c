@@ -82,6 +82,7 @@ static const struct phrase {
     {"stop", "stops op", "$.target"},
     {"door", "is opened, shut or locked", NULL},
     {"demolish", "demolishes the wall at", "$.at"},
+    {"begin", "begins, with all on their marks", NULL},
 };
 
 static const char *deed_of(struct explainer *explainer, const struct explain_op *op) {

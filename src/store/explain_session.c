@@ -112,7 +112,9 @@ static void find_failed_interactions(struct explainer *explainer, int64_t limit)
         explainer_note(explainer, "when", 0, 0, "%sat %s", count > 1 ? "first " : "",
                        explainer_moment(explainer, explainer_time(row, 7).value));
         const char *reason = store_column_text(row, 6);
-        if (reason)
+        if (reason && !sqlite3_column_int(row, 5))
+            explainer_note(explainer, "cause", 0, 0, "before its steps, %s", reason);
+        else if (reason)
             explainer_note(explainer, "cause", 0, 0, "at its step %d, %s",
                            sqlite3_column_int(row, 5), reason);
         explain_note_asker(explainer, "asked", sqlite3_column_int64(row, 1), 0);

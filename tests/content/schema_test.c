@@ -27,6 +27,7 @@ static const struct {
     {"cancel_command", &keys_cancel},
     {"dump_command", &keys_dump},
     {"interaction", &keys_interaction},
+    {"mark", &keys_mark},
 };
 
 /* A step or a command has `at` too, for when it is in a script. */

@@ -32,6 +32,7 @@ const char busy_scenario[] =
     "    roles: [self, source]\n"
     "    steps: [{wait: self, for: 0.5}, {route: self, to: source, near: 1, face: source}]\n"
     "  mope: {roles: [a], steps: [{play: {a: sulk}, for: 9}], on_cancel: [{play: {a: spin}}]}\n"
+    "  hum: {roles: [a], if_busy: interleave, steps: [{claim: radio}, {wait: a, for: 0.5}]}\n"
     "  hurl:\n"
     "    roles: [a]\n"
     "    steps:\n"
@@ -51,6 +52,7 @@ const char busy_scenario[] =
     "  - {at: 14, remove: shard}\n"
     "  - {at: 20, door: door_1, open: false, locked: true}\n"
     "  - {at: 21, demolish: [5.5, 1.5], radius: 0.2}\n"
+    "  - {at: 22, do: hum, with: {a: ann}}\n"
     "stalls: [{at: 13, for: 0.4}, {at: 16, for: 0.3, thread: render}]\n";
 
 struct content *sessions_compile(const char *text) {
