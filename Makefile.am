@@ -155,6 +155,7 @@ build_libcore_la_SOURCES = \
 	src/content/doorways.c \
 	src/content/events.c \
 	src/content/expect.c \
+	src/content/include.c \
 	src/content/lanes.c \
 	src/content/level_file.c src/content/level_file.h \
 	src/content/level_import.c \
@@ -165,9 +166,12 @@ build_libcore_la_SOURCES = \
 	src/content/parenting.c \
 	src/content/play.c \
 	src/content/program.c \
+	src/content/read_csv.c \
 	src/content/read_json.c \
 	src/content/read_yaml.c \
 	src/content/reader.c \
+	src/content/sheet.c src/content/sheet.h \
+	src/content/sheet_value.c \
 	src/content/sources.c src/content/sources.h \
 	src/content/stage.c \
 	src/content/step.h \

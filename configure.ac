@@ -13,6 +13,9 @@ LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([DEPS],
     [sqlite3 >= 3.37 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 libxxhash >= 0.8 jansson >= 2.11])
+dnl libcsv has no pkg-config file.
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
+AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])
 AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])
 AS_IF([test "$with_assimp" != no],
     [PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [with_assimp=yes],

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,6 +64,13 @@ enum status file_check_plain(const char *path, struct error *error) {
     if (stat(path, &about) || S_ISREG(about.st_mode) || S_ISDIR(about.st_mode))
         return STATUS_OK;
     return error_set(error, STATUS_BAD_INPUT, "%s is a pipe or a device, not a file", path);
+}
+
+bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]) {
+    struct stat about;
+    return stat(path, &about) == 0 &&
+           snprintf(identity, FILE_IDENTITY_SIZE, "%llx:%llx", (unsigned long long)about.st_dev,
+                    (unsigned long long)about.st_ino) > 0;
 }
 
 const char *file_name(const char *path) {

@@ -12,6 +12,9 @@ enum status file_read_text(const char *path, size_t limit, struct bytes *text, s
 /* Refuses a pipe, a socket or a device, which might never end. Anything else is file_read's to
  * judge. */
 enum status file_check_plain(const char *path, struct error *error);
+enum { FILE_IDENTITY_SIZE = 34 };
+/* Text that is the same for every path to one file. False if there is no such file. */
+bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]);
 /* The part of `path` after its last slash. */
 const char *file_name(const char *path);
 

@@ -2,6 +2,7 @@
 #include "content/character.h"
 
 #include "content/compiler.h"
+#include "content/sheet.h"
 
 enum { DEFAULT_STRIDE_MM = 750, DEFAULT_GAIT_SCALE = 3000 };
 
@@ -73,6 +74,7 @@ static const char *known_key(struct compiler *compiler, const struct node *node,
 
 const struct matrix *matrix_compile(struct compiler *compiler, struct node *node) {
     struct reader *in = &compiler->in;
+    node = sheet_matrix(in, node);
     size_t count = node_pairs(in, node, "a matrix");
     if (!count)
         return NULL;

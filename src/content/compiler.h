@@ -238,6 +238,8 @@ extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys
     keys_door;
 
 void expect_compile(struct reader *in, struct content *content, struct node *section);
+/* The scenario as one map with known keys, its includes merged in and its tables read. */
+struct node *include_gather(struct reader *in, const struct source_file *scenario);
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */

@@ -10,12 +10,12 @@ enum { DEFAULT_SEED = 1, DEFAULT_TICK_RATE = 30, DEFAULT_FRAME_RATE = 60 };
 
 const struct keys keys_scenario = {
     .owner = "the scenario",
-    .words = WORDS("troupe", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
-                   "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
-                   "avoidance", "doors", "listener", "expect", "characters", "materials", "zones")};
+    .words =
+        WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
+              "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
+              "avoidance", "doors", "listener", "expect", "characters", "materials", "zones")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
-static const struct range range_version = {0, 1, INT64_MAX, ""};
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
 static const struct range range_rate = {0, 1, LIMIT_RATE_HZ, " a second"};
 
@@ -26,30 +26,6 @@ struct loading {
     size_t count;
     struct stage_files files;
 };
-
-/* Before any other key is looked at, since a newer release has keys that this one does not know. */
-static void check_version(struct reader *in, struct node *root) {
-    struct node *version = node_get(root, "troupe");
-    for (size_t i = 0; !version && root->form == NODE_MAP && i < root->count; i++) {
-        struct nearest nearest = {.word = node_key(root, i)->text};
-        nearest_offer(&nearest, "troupe");
-        if (nearest.edits <= 2)
-            reader_fail_unknown(in, node_key(root, i), "key", &nearest);
-    }
-    if (!version)
-        reader_fail(in, root->at, "%s; a scenario begins with \"troupe: %d\"",
-                    node_is_nothing(root) ? "the file is empty" : "the key \"troupe\" is missing",
-                    SCENARIO_VERSION);
-    if (version->style == NODE_PLAIN && (!node_is_number(version) || node_is_word(version, "0")))
-        reader_fail(in, version->at, "troupe is the version of the format; write \"troupe: %d\"",
-                    SCENARIO_VERSION);
-    if (node_number(in, version, "troupe", &range_version) > SCENARIO_VERSION)
-        pool_fail(in->pool, STATUS_NEWER,
-                  "%s:%u:%u: this scenario is of version %s, and this release reads version %d; "
-                  "use a newer troupe",
-                  in->file, version->at.line, version->at.column, reader_show(in, version->text),
-                  SCENARIO_VERSION);
-}
 
 static void read_settings(struct reader *in, struct content *content, const struct node *root) {
     int64_t duration_us = node_number_or(in, root, "duration", &range_time, -1);
@@ -189,9 +165,7 @@ static void compile(void *context) {
     content->names = POOL_NEW(in->pool, struct content_names);
     compiler->spawnables = &content->names->spawnables;
 
-    struct node *root = node_read_document(in, content->source.text);
-    check_version(in, root);
-    node_check_keys(in, root, &keys_scenario);
+    struct node *root = include_gather(in, scenario);
     read_settings(in, content, root);
     condition_find_variables(in, &content->names->variables, root);
     content->names->variables.open = node_get(root, "rules");

@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 
 #include <string.h>
+#include <strings.h>
 
 const struct range range_time = {6, 0, LIMIT_TIME_US, " seconds"};
 const struct range range_duration = {6, 1, LIMIT_TIME_US, " seconds"};
@@ -142,7 +143,31 @@ bool node_is_boolean(const struct node *node) {
     return is_plain(node, WORDS("true", "True", "TRUE", "false", "False", "FALSE"));
 }
 
+/* A spreadsheet writes TRUE and FALSE in its own language, and people write yes and no. */
+static void respell_cell(struct node *cell) {
+    static const char *const spellings[][2] = {{"true", "false"},
+                                               {"yes", "no"},
+                                               {"y", "n"},
+                                               {"1", "0"},
+                                               {"wahr", "falsch"},
+                                               {"vrai", "faux"},
+                                               {"verdadero", "falso"},
+                                               {"verdadeiro", "falso"},
+                                               {"vero", "falso"},
+                                               {"waar", "onwaar"}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        for (size_t j = 0; j < 2; j++) {
+            if (strcasecmp(cell->text, spellings[i][j]) != 0)
+                continue;
+            cell->text = spellings[0][j];
+            cell->count = strlen(cell->text);
+        }
+    }
+}
+
 bool node_boolean(struct reader *in, struct node *node, const char *what) {
+    if (node->form == NODE_SCALAR && node->meaning == NODE_CELL)
+        respell_cell(node);
     if (!node_is_boolean(node))
         fail_form(in, node, what, "true or false");
     node->meaning = NODE_BOOLEAN;

@@ -22,7 +22,8 @@ struct reader {
 
 enum node_form { NODE_SCALAR, NODE_LIST, NODE_MAP };
 enum node_style { NODE_PLAIN, NODE_QUOTED, NODE_BLOCK };
-enum node_meaning { NODE_TEXT, NODE_NUMBER, NODE_BOOLEAN, NODE_NOTHING };
+/* NODE_CELL is what a spreadsheet gave, and has not been read yet. */
+enum node_meaning { NODE_TEXT, NODE_NUMBER, NODE_BOOLEAN, NODE_NOTHING, NODE_CELL };
 
 struct node {
     uint8_t form, style, meaning;
@@ -40,6 +41,8 @@ struct node {
 
 /* YAML or JSON, as text_clean leaves it. */
 struct node *node_read_document(struct reader *in, const char *text);
+/* The same, for text that begins at `origin`: a further file, or a cell of one. */
+struct node *node_read_within(struct reader *in, const char *text, struct position origin);
 /* NULL, with the problem and its place, if it is not JSON. The text begins on `line`. */
 struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
                            struct position *failed_at, struct error *problem);
@@ -56,6 +59,8 @@ void node_put_json(struct bytes *out, struct node *node);
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
     PRINTF_LIKE(3, 4);
+/* The line within its own file. */
+uint32_t reader_line(const struct reader *in, struct position at);
 /* As "FILE:LINE:COLUMN". */
 const char *reader_place(struct reader *in, struct position at);
 /* As `unknown clip "wav"; did you mean "wave"?` */

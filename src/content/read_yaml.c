@@ -14,6 +14,7 @@ struct builder {
     struct reader *in;
     const char *text;
     size_t size;
+    struct position origin, end; /* of the text */
     yaml_parser_t parser;
     yaml_event_t event;
     VEC(struct node) open; /* the items so far of every unfinished list and map */
@@ -23,15 +24,20 @@ struct builder {
     struct error not_json;
 };
 
-static struct position position_of(yaml_mark_t mark) {
-    return (struct position){(uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+/* libyaml also counts Unicode's line separators, which must not lead into the next file. */
+static struct position position_of(const struct builder *builder, yaml_mark_t mark) {
+    uint32_t line = builder->origin.line + (uint32_t)mark.line;
+    return (struct position){line < builder->end.line ? line : builder->end.line,
+                             (uint32_t)mark.column + (mark.line ? 1 : builder->origin.column)};
 }
 
 /* Blames blanks that look like spaces, which YAML trips over on their line or the next. */
-static void blame_blanks(struct reader *in, const char *text, struct position at) {
+static void blame_blanks(const struct builder *builder, struct position at) {
+    struct reader *in = builder->in;
+    const char *text = builder->text;
     const char *previous = text;
     const char *line = text;
-    for (uint32_t number = 1; number < at.line && strchr(line, '\n'); number++) {
+    for (uint32_t number = builder->origin.line; number < at.line && strchr(line, '\n'); number++) {
         previous = line;
         line = strchr(line, '\n') + 1;
     }
@@ -39,7 +45,7 @@ static void blame_blanks(struct reader *in, const char *text, struct position at
         reader_fail(in, at, "this line is indented with a tab; YAML needs spaces");
     const char *unbreakable = strstr(previous, "\xc2\xa0");
     if (unbreakable && unbreakable < line + strcspn(line, "\n"))
-        reader_fail(in, position_after((struct position){1, 1}, text, (size_t)(unbreakable - text)),
+        reader_fail(in, position_after(builder->origin, text, (size_t)(unbreakable - text)),
                     "this is a no-break space; YAML needs a plain one");
 }
 
@@ -48,18 +54,18 @@ static _Noreturn void fail_syntax(struct builder *builder) {
     const yaml_parser_t *parser = &builder->parser;
     if (parser->error == YAML_MEMORY_ERROR)
         pool_fail_no_memory(in->pool);
-    struct position at = position_of(parser->problem_mark);
+    struct position at = position_of(builder, parser->problem_mark);
     if (parser->error == YAML_READER_ERROR && parser->problem_offset <= builder->size)
-        at = position_after((struct position){1, 1}, builder->text, parser->problem_offset);
+        at = position_after(builder->origin, builder->text, parser->problem_offset);
     /* Text that is neither was meant as whichever it follows for longer. */
     struct position json = builder->not_json_at;
     if (json.line > at.line || (json.line == at.line && json.column > at.column))
         reader_fail(in, json, "%s", builder->not_json.message);
     if (!json.line)
-        blame_blanks(in, builder->text, at);
+        blame_blanks(builder, at);
     if (parser->context)
-        reader_fail(in, at, "bad YAML: %s, %s that begins on line %zu", parser->problem,
-                    parser->context, parser->context_mark.line + 1);
+        reader_fail(in, at, "bad YAML: %s, %s that begins on line %u", parser->problem,
+                    parser->context, reader_line(in, position_of(builder, parser->context_mark)));
     reader_fail(in, at, "bad YAML: %s", parser->problem);
 }
 
@@ -104,7 +110,7 @@ static bool is_merge(const struct node *key) {
 static _Noreturn void fail_twice(struct reader *in, const struct node *key,
                                  const struct node *first) {
     reader_fail(in, key->at, "duplicate key \"%s\"; it is first given on line %u",
-                reader_show(in, key->text), first->at.line);
+                reader_show(in, key->text), reader_line(in, first->at));
 }
 
 /* Returns whether one of the keys is `<<`. Large maps leave their keys in `seen`. */
@@ -213,7 +219,7 @@ static const char *read_properties(struct builder *builder, struct position at) 
 static struct node read_node(struct builder *builder, size_t depth) {
     struct reader *in = builder->in;
     yaml_event_type_t type = builder->event.type;
-    struct node node = {.at = position_of(builder->event.start_mark)};
+    struct node node = {.at = position_of(builder, builder->event.start_mark)};
     if (type == YAML_ALIAS_EVENT)
         return read_alias(builder, node.at, depth);
     node_admit(in, node.at, 1, depth);
@@ -246,7 +252,7 @@ static void read_stream(void *context) {
     while (next_event(builder) != YAML_STREAM_END_EVENT) {
         if (builder->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
-        struct position at = position_of(builder->event.start_mark);
+        struct position at = position_of(builder, builder->event.start_mark);
         next_event(builder);
         struct node root = read_node(builder, 1);
         if (node_is_nothing(&root))
@@ -272,11 +278,19 @@ static char *without_trailing_blanks(struct pool *pool, const char *text, size_t
 }
 
 struct node *node_read_document(struct reader *in, const char *text) {
-    struct builder builder = {.in = in, .root = {.at = {1, 1}, .text = ""}};
+    return node_read_within(in, text, (struct position){1, 1});
+}
+
+struct node *node_read_within(struct reader *in, const char *text, struct position origin) {
+    struct builder builder = {.in = in,
+                              .origin = origin,
+                              .end = position_after(origin, text, strlen(text)),
+                              .root = {.at = origin, .text = ""}};
     /* libyaml refuses some JSON: surrogate pairs, tabs, and a key apart from its colon. */
-    if (text[strspn(text, " \t\n")] == '{') {
+    if (origin.column == 1 && text[strspn(text, " \t\n")] == '{') {
         struct span whole = {(const uint8_t *)text, strlen(text)};
-        struct node *json = node_try_json(in, whole, 1, &builder.not_json_at, &builder.not_json);
+        struct node *json =
+            node_try_json(in, whole, origin.line, &builder.not_json_at, &builder.not_json);
         if (json)
             return json;
     }

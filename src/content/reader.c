@@ -6,13 +6,15 @@
 
 enum { SHOWN_BYTES = 80 };
 
+uint32_t reader_line(const struct reader *in, struct position at) {
+    return at.line - (in->sources ? sources_holding(in->sources, at)->lines_before : 0);
+}
+
 const char *reader_place(struct reader *in, struct position at) {
-    const struct source_file *file = in->sources ? sources_holding(in->sources, at) : NULL;
-    const char *path = file ? file->path : in->file;
+    const char *path = in->sources ? sources_holding(in->sources, at)->path : in->file;
     size_t size = strlen(path) + sizeof ":4294967295:4294967295";
     char *place = arena_alloc(&in->scratch, size, 1);
-    (void)snprintf(place, size, "%s:%u:%u", path, at.line - (file ? file->lines_before : 0),
-                   at.column);
+    (void)snprintf(place, size, "%s:%u:%u", path, reader_line(in, at), at.column);
     return place;
 }
 
@@ -77,7 +79,8 @@ void node_admit(struct reader *in, struct position at, size_t nodes, size_t dept
     in->nodes += nodes;
     if (in->nodes > LIMIT_NODES)
         reader_fail(in, at,
-                    "the file has more than %d keys and values, counting what aliases repeat",
+                    "the file has more than %d keys and values, counting what aliases repeat and "
+                    "the files read before it",
                     LIMIT_NODES);
 }
 

@@ -6,17 +6,32 @@
 
 #include <string.h>
 
-static const struct source_file *add(struct reader *in, const char *name, const char *path,
-                                     const char *text) {
+static struct source_file *add(struct reader *in, const char *name, const char *path,
+                               const char *text) {
     struct sources *sources = in->sources;
     struct source_file *file = POOL_NEW(in->pool, struct source_file);
-    *file = (struct source_file){pool_copy_text(in->pool, name), text,
-                                 pool_copy_text(in->pool, path), strlen(text), sources->lines};
+    *file = (struct source_file){pool_copy_text(in->pool, name),
+                                 text,
+                                 pool_copy_text(in->pool, path),
+                                 strlen(text),
+                                 sources->lines,
+                                 NULL};
     sources->lines += (uint32_t)lines_count(text);
     sources->bytes += file->size;
     VEC_PUSH(in->pool, &sources->files, file);
     map_put_text(in->pool, &sources->by_name, file->name, file);
     return file;
+}
+
+/* The file that was first read from where this one is on disk, or else NULL. */
+static const struct source_file *identify(struct reader *in, const struct source_file *file) {
+    char identity[FILE_IDENTITY_SIZE];
+    if (!in->sources->on_disk || !file_identify(file->path, identity))
+        return NULL;
+    const struct source_file *first = map_get_text(&in->sources->by_identity, identity);
+    if (!first)
+        map_put_text(in->pool, &in->sources->by_identity, pool_copy_text(in->pool, identity), file);
+    return first;
 }
 
 /* A recording leaves out text that is empty. */
@@ -35,7 +50,9 @@ const struct source_file *sources_begin(struct reader *in, const struct source *
     char *name = pool_copy_text(in->pool, file_name(in->file));
     for (char *rest = name; *(rest += text_valid_prefix(rest, strlen(rest)));)
         *rest = '?';
-    return add(in, name, in->file, copy_text(in, given));
+    const struct source_file *scenario = add(in, name, in->file, copy_text(in, given));
+    identify(in, scenario);
+    return scenario;
 }
 
 const struct source_file *sources_holding(const struct sources *sources, struct position at) {
@@ -141,5 +158,19 @@ const struct source_file *sources_read(struct reader *in, const struct node *nam
     if (sources->bytes > LIMIT_FILE_BYTES)
         reader_fail(in, name->at, "with \"%s\", the scenario's files come to more than %d MiB",
                     reader_show(in, key), LIMIT_FILE_BYTES >> 20);
+    return file;
+}
+
+const struct source_file *sources_read_once(struct reader *in, const struct node *name,
+                                            const char *what) {
+    struct sources *sources = in->sources;
+    size_t known = sources->files.count;
+    const struct source_file *file = sources_read(in, name, what);
+    const struct source_file *first = sources->files.count > known ? identify(in, file) : NULL;
+    if (first) {
+        *sources->files.items[known] =
+            (struct source_file){file->name, "", file->path, 0, file->lines_before, first};
+        sources->lines = file->lines_before + 1;
+    }
     return file;
 }

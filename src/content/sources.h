@@ -17,11 +17,12 @@ struct source_file {
     const char *path; /* to open, and for messages; its name, when restoring */
     size_t size;
     uint32_t lines_before;
+    const struct source_file *same_as; /* see sources_read_once */
 };
 
 struct sources {
     VEC(struct source_file *) files; /* the scenario first */
-    struct map by_name;
+    struct map by_name, by_identity;
     bool on_disk;
     struct map recorded; /* by name, to a `struct source` */
     size_t bytes;
@@ -36,6 +37,10 @@ const struct source_file *sources_begin(struct reader *in, const struct source *
  * again gives the same one. `what` is the key, for messages. */
 const struct source_file *sources_read(struct reader *in, const struct node *name,
                                        const char *what);
+/* The same, but a file that was read by another way, such as a link, is taken and recorded as
+ * empty. On disk, its `same_as` is then the first. */
+const struct source_file *sources_read_once(struct reader *in, const struct node *name,
+                                            const char *what);
 /* Where on disk such a name leads, for a file that is not recorded as text. */
 const char *sources_path(struct reader *in, const struct node *name, const char *what);
 const struct source_file *sources_holding(const struct sources *sources, struct position at);

@@ -33,13 +33,14 @@ static void read_text(struct reader *in, struct content *content, const struct n
         reader_fail(in, text->at, "a level's text is its rows, indented below \"text: |\"");
     /* Only a literal block's rows are lines of the scenario. */
     bool block = text->style == NODE_BLOCK;
-    source.file = block ? in->file : "text";
+    const struct source_file *file = sources_holding(in->sources, text->at);
+    source.file = block ? file->path : "text";
     source.text = (struct span){(const uint8_t *)text->text, text->count};
     if (block) {
-        const char *rows = content->source.text;
-        for (uint32_t line = 0; *rows && line < text->at.line; rows++)
+        const char *rows = file->text;
+        source.lines_above = reader_line(in, text->at);
+        for (uint32_t line = 0; *rows && line < source.lines_above; rows++)
             line += *rows == '\n';
-        source.lines_above = text->at.line;
         source.columns_before =
             fixed_max(0, (int64_t)first_indent(rows) - (int64_t)first_indent(text->text));
     }
@@ -52,14 +53,6 @@ static void read_text(struct reader *in, struct content *content, const struct n
     if (!block && error.status == STATUS_BAD_INPUT)
         reader_fail(in, text->at, "in the level's %s", error.message);
     pool_fail_with(in->pool, &error);
-}
-
-static const char *path_beside(struct reader *in, const char *scenario, const char *name) {
-    size_t folder = (size_t)(file_name(scenario) - scenario);
-    if (name[0] == '/' || !folder)
-        return name;
-    char *prefix = memcpy(arena_alloc(&in->scratch, folder, 1), scenario, folder - 1);
-    return reader_join(in, prefix, '/', name);
 }
 
 static struct mesh_settings read_mesh_settings(struct reader *in, const struct node *section) {
@@ -99,20 +92,22 @@ static void read_file(struct reader *in, struct content *content, const struct n
     if (!files->scenario)
         reader_fail(in, file->at, "the level \"%s\" did not come with this scenario",
                     reader_show(in, name));
-    source.file = path_beside(in, files->scenario, name);
+    source.file = sources_path(in, file, "file");
+    const char *place = reader_place(in, file->at);
     struct bytes text = {0};
     struct error error;
-    enum status status = level_file_is_mesh(name)
-                             ? level_file_import(source.file, read_mesh_settings(in, section),
-                                                 files->reader, &content->level, &error)
-                             : level_file_read(source.file, &content->level, &text, &error);
+    enum status status = file_check_plain(source.file, &error);
+    if (status == STATUS_OK)
+        status = level_file_is_mesh(name)
+                     ? level_file_import(source.file, read_mesh_settings(in, section),
+                                         files->reader, &content->level, &error)
+                     : level_file_read(source.file, &content->level, &text, &error);
     source.text = bytes_span(&text);
     bool is_grid = status == STATUS_OK && !content->level;
     if (is_grid)
         status = level_read_grid(&source, &content->level, &error);
     else if (status != STATUS_OK)
-        error_set(&error, status, "%s:%u:%u: cannot load the level: %s", in->file, file->at.line,
-                  file->at.column, error.message);
+        error_set(&error, status, "%s: cannot load the level: %s", place, error.message);
     bytes_release(&text);
     if (status != STATUS_OK)
         pool_fail_with(in->pool, &error);
