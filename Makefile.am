@@ -187,6 +187,7 @@ build_libcore_la_SOURCES = \
 	src/sim/effect.c src/sim/effect.h \
 	src/sim/emit.c src/sim/emit.h \
 	src/sim/entity.c src/sim/entity.h \
+	src/sim/hook.c src/sim/hook.h \
 	src/sim/interaction.c src/sim/interaction.h \
 	src/sim/journal.c src/sim/journal.h \
 	src/sim/lane.c src/sim/lane.h \

@@ -9,7 +9,8 @@
 enum { MARKS_A_SECOND = 4 };
 
 static struct sim_def sim_def_of(const struct session_def *def) {
-    return (struct sim_def){def->content, def->seed, def->oracle, def->sectors};
+    return (struct sim_def){
+        .content = def->content, .seed = def->seed, .oracle = def->oracle, .sectors = def->sectors};
 }
 
 enum status decider_start(struct decider *decider, const struct session_def *def,

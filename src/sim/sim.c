@@ -23,6 +23,8 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
         return error_no_memory(error);
     made->content = def->content;
     made->seed = def->seed;
+    made->hooks = def->hooks;
+    made->raised_memory.pool = &made->pool;
     made->row_limit = row_limit_of(def->content);
     made->scratch.pool = made->journal.pool = &made->pool;
     if (content_make_world(def->content, &made->world, error)) {

@@ -3,6 +3,7 @@
 #define TROUPE_SIM_SIM_H
 
 #include "content/content.h"
+#include "sim/hook.h"
 #include "sim/oracle.h"
 
 /* The version is raised whenever a release changes a decision on purpose. */
@@ -22,6 +23,7 @@ struct sim_def {
     uint64_t seed;
     struct oracle oracle; /* a function left NULL gives the real answers */
     struct sector_source sectors;
+    struct hooks hooks;
 };
 
 struct sim_input {

@@ -106,6 +106,11 @@ struct sim {
     struct planners planners;
     struct oracle paths, hearing;
 
+    struct hooks hooks;
+    VEC(struct hook_call) raised; /* those from `raised_next` on are still to run */
+    size_t raised_next;
+    struct arena raised_memory;
+
     struct pool pool;
     struct arena scratch; /* reset between steps */
     struct journal journal;

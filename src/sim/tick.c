@@ -43,6 +43,8 @@ static bool do_one_thing(struct sim *sim, enum stage last) {
         alarm->ring(sim, alarm);
         return true;
     }
+    if (hook_run_next(sim))
+        return true;
     node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
     if (node) {
         interaction_run(sim, OWNER_OF(node, struct interaction, ready));
