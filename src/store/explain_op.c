@@ -74,6 +74,8 @@ static const struct phrase {
     {"parent", "is let go", NULL},
     {"sound", "makes the sound", "$.sound"},
     {"hear", "hears", "$.sound"},
+    {"enter", "enters", "$.zone"},
+    {"leave", "leaves", "$.zone"},
     {"vfx", "shows the effect", "$.vfx"},
     {"ui", "shows the text", "$.ui"},
     {"vars", "sets", "$.vars[0].name"},
