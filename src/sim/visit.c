@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/hook.h"
 #include "sim/pose.h"
 #include "sim/timer.h"
 
@@ -83,6 +84,11 @@ static void cross(struct sim *sim, struct entity *actor, const struct zone *zone
     struct op op = announce(sim, actor, zone, kind);
     const struct program *program = kind == OP_ENTER ? zone->on_enter : zone->on_leave;
     struct binding role = {.entity = actor->name};
+    hook_raise(sim, &(struct hook_call){.kind = kind == OP_ENTER ? HOOK_ENTER : HOOK_LEAVE,
+                                        .actor = actor->name,
+                                        .name = zone->name,
+                                        .gate = op.channels.items[0],
+                                        .cause = op.id});
     if (program && is_for(zone, actor))
         timer_add(
             sim, actor,

@@ -33,6 +33,21 @@ TEST(a_blank_cell_falls_back_to_any_and_none_does_not) {
     content_destroy(content);
 }
 
+TEST(a_matrix_may_be_a_csv_file) {
+    const char *path = scratch_write(
+        "s.yaml", "troupe: 1\nsounds: {tap: {}}\ncharacters: {boy: {matrix: steps.csv}}\n");
+    struct content *content = NULL;
+    struct error error;
+    scratch_write("steps.csv", "from,walk,run\nany,tap,tap\nidle,,none\n");
+    REQUIRE_OK(content_load(path, NULL, &content, &error), error);
+    ck_assert_str_eq(cell(content, "idle", "walk"), "tap");
+    ck_assert_str_eq(cell(content, "idle", "run"), "silence");
+    content_destroy(content);
+    scratch_write("steps.csv", "from,walk,run\nany,tap,tap\nidle,,tip\n");
+    ck_assert_int_eq(content_load(path, NULL, &content, &error), STATUS_BAD_INPUT);
+    REQUIRE_CONTAINS(error.message, "steps.csv:3:");
+}
+
 static const char *const refusals[][2] = {
     {"characters: {a: {matrix: {any: {wlak: none}}}}", "2:33: unknown matrix key \"wlak\""},
     {"characters: {a: {matrix: {any: {walk: tap}}}}", "2:39: unknown sound \"tap\""},

@@ -1,4 +1,6 @@
 /* Entering and leaving zones: each rule with values worked by hand. */
+#include "content/fixture.h"
+#include "sim/state.h"
 #include "support/take.h"
 #include "support/test.h"
 
@@ -62,4 +64,42 @@ static const struct rule rules[] = {
 
 TEST_EACH(visits_follow_their_rules, COUNT_OF(rules)) {
     take_check_rule(setting, &rules[index]);
+}
+
+static enum status note(void *context, struct sim *sim, const struct hook_call *call,
+                        struct error *error) {
+    (void)error;
+    ck_assert(call->gate.mask && call->gate.op == call->cause);
+    bytes_printf(context, "%s %s %s %d; ", hook_names[call->kind], call->actor, call->name,
+                 (int)sim->now_us);
+    return STATUS_OK;
+}
+
+TEST(hooks_are_raised_at_the_crossing_and_not_again_by_a_restore) {
+    struct content *content = fixture_content(
+        "troupe: 1\nactors: {ann: {speed: 1.6, does: go}}\n"
+        "interactions: {go: {roles: [a], steps: [{route: a, to: [9, 0]}]}}\n"
+        "zones: {porch: {box: [[0, -1], [1, 1]]}, hall: {box: [[2, -1], [4, 1]]}}\n");
+    struct bytes notes = {0};
+    struct bytes out = {0};
+    struct sim_def def = {.content = content,
+                          .hooks = {1 << HOOK_ENTER | 1 << HOOK_LEAVE, note, &notes}};
+    struct sim *sim = NULL;
+    struct error error;
+    REQUIRE_OK(sim_create(&def, &sim, &error), error);
+    for (int tick = 0; tick < 90; tick++) {
+        struct bytes feed = {0};
+        REQUIRE_OK(sim_tick(sim, &(struct sim_tick){.log = &out, .feed = &feed}, &error), error);
+        bytes_release(&feed);
+        out.size = 0;
+        REQUIRE_OK(sim_save(sim, &out, &error), error);
+        sim_destroy(sim);
+        REQUIRE_OK(sim_restore(&def, bytes_span(&out), &sim, &error), error);
+    }
+    ck_assert_str_eq(bytes_text(&notes), "on_enter ann porch 0; on_leave ann porch 625000; "
+                                         "on_enter ann hall 1250000; on_leave ann hall 2500000; ");
+    sim_destroy(sim);
+    bytes_release(&out);
+    bytes_release(&notes);
+    content_destroy(content);
 }
