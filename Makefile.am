@@ -164,6 +164,7 @@ build_libcore_la_SOURCES = \
 	src/content/names.c \
 	src/content/node.c src/content/node.h \
 	src/content/parenting.c \
+	src/content/outline.c src/content/outline.h \
 	src/content/play.c \
 	src/content/program.c \
 	src/content/read_csv.c \
@@ -177,6 +178,7 @@ build_libcore_la_SOURCES = \
 	src/content/step.h \
 	src/content/steps.c \
 	src/content/survey.c src/content/survey.h \
+	src/content/unused.c \
 	src/content/write_json.c \
 	src/sim/attempt.c \
 	src/sim/claim.c src/sim/claim.h \
@@ -274,6 +276,10 @@ build_libcore_la_SOURCES = \
 	src/session/decider.c src/session/decider.h \
 	src/session/driver.h \
 	src/session/headless.c \
+	src/session/inspect.c src/session/inspect.h \
+	src/session/inspect_channels.c \
+	src/session/inspect_reach.c \
+	src/session/inspector.h \
 	src/session/mailbox.c src/session/mailbox.h \
 	src/session/past.c src/session/past.h \
 	src/session/performer.c src/session/performer.h \
@@ -303,6 +309,7 @@ build_troupe_SOURCES = \
 	src/cli/acoustic_options.c src/cli/acoustic_options.h \
 	src/cli/audit.c \
 	src/cli/bake.c \
+	src/cli/check.c \
 	src/cli/commands.c \
 	src/cli/delete.c \
 	src/cli/diff.c \
@@ -414,6 +421,7 @@ build_tests_SOURCES = \
 	tests/session/tamper_test.c \
 	tests/session/travel_test.c \
 	tests/cli/bake_test.c \
+	tests/cli/check_test.c \
 	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
 	tests/cli/frame_test.c \
 	tests/cli/expect_test.c \

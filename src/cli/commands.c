@@ -7,6 +7,7 @@
 /* clang-format off */
 #define COMMANDS(ROW) \
     ROW(init) \
+    ROW(check) \
     ROW(run) \
     ROW(test) \
     ROW(replay) \

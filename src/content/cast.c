@@ -52,6 +52,7 @@ static struct part read_part(struct casting *casting, const struct node *name, s
         names_enter(in, name, &names->any_part, &names->parts, names);
     node_check_keys(in, map, &keys_part);
     struct part part = {.name = reader_keep_text(in, name->at, name->text)};
+    part.written = name->at;
     part.at = node_maybe_point(in, map, "at").value;
     part.facing = node_maybe_angle(in, node_get(map, "facing"), "facing");
     part.approach = node_maybe_point(in, map, "approach");

@@ -55,6 +55,7 @@ struct compiler {
     struct spawnables *spawnables;    /* the scenario's, or besides those, an inputs file's */
     struct variable_names variables;  /* an inputs file's */
     VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
+    struct map lookups;               /* from a node to what kind of thing it was looked up as */
 };
 
 /* One program being compiled. With no program, it serves to look up names outside of any. */
@@ -225,6 +226,12 @@ const struct matrix *matrix_compile(struct compiler *compiler, struct node *node
 void characters_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* With the materials, once the interactions are declared. */
 void zones_compile(struct compiler *compiler, struct content *content, struct node *root);
+
+/* unused.c: what nothing mentions. */
+
+void unused_note_lookup(struct compiler *compiler, const struct node *node, const char *noun);
+/* Once all else is compiled. */
+void unused_find(struct compiler *compiler, struct content *content, const struct node *root);
 
 /* parenting.c: cycles that the text makes certain. */
 

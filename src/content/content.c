@@ -184,6 +184,7 @@ static void compile(void *context) {
     parenting_check_script(compiler, content->script);
     read_stalls(in, content, root);
     expect_compile(in, content, node_get(root, "expect"));
+    unused_find(compiler, content, root);
     keep_sources(in, content);
     content->hash = hash_content(content);
     arena_release(&in->scratch);

@@ -32,6 +32,7 @@ struct part {
     struct point at;
     struct maybe_int facing;
     struct maybe_point approach; /* where a route to it ends, if not `at` */
+    struct position written;
 };
 
 /* The program's first role is the actor; its second, if it has one, is the noise's source. */
@@ -81,6 +82,12 @@ struct stall {
     bool render;
 };
 
+/* Something that the scenario defines and never mentions. */
+struct unused {
+    const char *noun, *name;
+    struct position written;
+};
+
 struct content {
     struct source source;           /* its name has no folder */
     uint64_t hash;                  /* of the sources' text and the level */
@@ -97,6 +104,7 @@ struct content {
     struct zones zones;
     struct map characters, materials; /* by name */
     struct commands script;
+    LIST_OF(struct unused) unused;
     struct expectations expectations;
     const struct position *queries_written; /* one for each of those */
     LIST_OF(struct stall) stalls;           /* by time */

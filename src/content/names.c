@@ -27,6 +27,7 @@ static const void *find(struct compiler *compiler, const struct node *node, cons
                         const struct map *map, const struct name_list *names) {
     struct nearest nearest = {.word = node_name(&compiler->in, node, what)};
     const void *found = map_get_text(map, nearest.word);
+    unused_note_lookup(compiler, node, what);
     if (found)
         return found;
     names_offer(&nearest, names);

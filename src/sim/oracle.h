@@ -5,6 +5,9 @@
 
 #include "acoustics/hearing.h"
 
+/* How near a walker must get to an entity that stands off the floor, such as a cup on a table. */
+enum { ARMS_REACH_MM = 1500 };
+
 struct path_question {
     struct point from, to;
     /* Not to `to`, but to anywhere within reach (0 for no limit), drawn from the stream. */

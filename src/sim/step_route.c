@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* How near a walker must get to an entity that stands off the floor, such as a cup on a table. */
-enum { ARMS_REACH_MM = 1500 };
-
 static bool make_question(struct attempt *attempt, struct entity *walker,
                           struct path_question *question, struct maybe_int *facing) {
     struct sim *sim = attempt->sim;

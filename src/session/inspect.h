@@ -1,0 +1,25 @@
+/* Finding a scenario's mistakes without running it. */
+#ifndef TROUPE_SESSION_INSPECT_H
+#define TROUPE_SESSION_INSPECT_H
+
+#include "content/outline.h"
+
+struct finding {
+    bool error;         /* or else a warning */
+    const char *check;  /* "load", "expect", "rules", "reach", "unused" or "channel" */
+    struct place place; /* its line and column are 1 where they are not known */
+    const char *message;
+    bool refused; /* the scenario cannot be run at all */
+};
+
+struct inspection {
+    VEC(struct finding) findings; /* by place */
+    struct pool pool;
+};
+
+/* A scenario that does not load is one finding. It fails only for what is no fault of the scenario.
+ * Release the pool whatever the status. */
+enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
+                             struct inspection *inspection, struct error *error);
+
+#endif

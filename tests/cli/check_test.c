@@ -1,0 +1,81 @@
+/* `troupe check`: each kind of mistake, and its nearest innocent neighbour. */
+#include "support/program.h"
+#include "support/test.h"
+
+/* Ann is in the west room. The middle one is behind a locked door, and the east one has no door.
+ * What a case adds begins on line 9. */
+static const char *const house = "troupe: 1\n"
+                                 "level:\n"
+                                 "  text: |\n"
+                                 "    ##########\n"
+                                 "    #..+..#..#\n"
+                                 "    ##########\n"
+                                 "doors: {gate: {at: [3.5, 1.5], locked: true}}\n"
+                                 "actors: {ann: {at: [1.5, 1.5]}}\n";
+
+#define WALK(x) "{at: 0, route: ann, to: [" x ", 1.5]}"
+#define GO "interactions: {go: {roles: [a, b], steps: [{route: a, to: b}]}}\n"
+
+static const struct {
+    const char *text;
+    int status;       /* with --strict */
+    const char *said; /* NULL for a clean one */
+} cases[] = {
+    {"script: [" WALK("2.5") "]", 0, NULL},
+    {"script: [" WALK("0.5") "]", 1,
+     "9:10: error: the target at [0.5, 1.5] is unreachable: it is in"},
+    {"script: [" WALK("4.5") "]", 1,
+     "9:10: error: the target at [4.5, 1.5] is unreachable for ann"},
+    {"script: [" WALK("4.5") ", {at: 0, door: gate, locked: false}]", 0, NULL},
+    {"script: [" WALK("7.5") ", {at: 0, door: gate, locked: false}]", 1, "unreachable for ann"},
+    {"script: [" WALK("7.5") ", {at: 0, door: gate, locked: false}, {at: 0, demolish: [6.5, 1.5]}]",
+     0, NULL},
+    {"script: [" WALK("7.5") ", {at: 0, place: ann, to: [8.5, 1.5]}]", 0, NULL},
+    {GO "script: [{at: 0, do: go, with: {a: ann, b: [8, 1.5]}}]", 1, "9:44: error: the target"},
+    {GO "objects: {cup: {at: [0.5, 1.5]}}\nscript: [{at: 0, do: go, with: {a: ann, b: cup}}]", 0,
+     NULL},
+    {GO "objects: {cup: {at: [8.5, 1.5]}}\nscript: [{at: 0, do: go, with: {a: ann, b: cup}}]", 1,
+     "cup at [8.5, 1.5] is unreachable for ann"},
+    {"objects: {bed: {at: [1.5, 1.5], parts: {top: {approach: [0, 1]}}}}", 1,
+     "9:41: error: the approach of bed.top at [1.5, 2.5]"},
+    {"objects: {bed: {at: [1.5, 1.5], facing: 90, parts: {top: {approach: [0, 1]}}}}", 0, NULL},
+
+    {"sounds: {bang: {}}", 1, "9:10: warning: nothing uses the sound \"bang\""},
+    {"materials: {tin: {}}", 1, "nothing uses the material \"tin\""},
+    {"clips: {hop: {length: 1}}\ninteractions: {hop: {steps: [{ui: x}]}}\nscript: [{at: 0, do: "
+     "hop}]",
+     1, "9:9: warning: nothing uses the clip \"hop\""},
+    {"clips: {hop: {length: 1, events: {top: 0.5}}}\nscript: [{at: 0, play: {ann: hop}}]", 1,
+     "9:35: warning: nothing uses the event \"top\""},
+    {"clips: {hop: {length: 1, events: {top: 0.5}}}\n"
+     "script: [{at: 0, play: {ann: hop}, events: {ann.top: [{ui: x}]}}]",
+     0, NULL},
+
+    {"clips: {hop: {length: 1}}\nobjects: {mat: {}}\n"
+     "script: [{at: 0, play: {ann: hop}, also_blocks: [mat]}]",
+     1, "11:10: warning: the renderer holds mat"},
+    {"clips: {hop: {length: 1}}\nobjects: {mat: {}}\n"
+     "script: [{at: 0, play: {ann: hop, mat: hop}, also_blocks: [mat]}]",
+     0, NULL},
+
+    {"script: [{at: 0, route: anne, to: [1, 1]}]", 2, "9:25: error: unknown entity \"anne\""},
+    {"expect: {a: SELECT x, b: SELECT tik FROM ops}", 2, "9:33: error: no such column: tik"},
+};
+
+TEST_EACH(it_finds_the_mistake_and_no_other, COUNT_OF(cases)) {
+    scratch_write("s.yaml", scratch_printf("%s%s\n", house, cases[index].text));
+    struct process check = TROUPE("check", "s.yaml", "--strict");
+    REQUIRE_CONTAINS(check.out, cases[index].said ? cases[index].said : "0 errors, 0 warnings");
+    REQUIRE_EXIT(check, cases[index].status);
+}
+
+TEST(a_warning_alone_does_not_fail) {
+    struct process check = TROUPE("check", source_path("examples/wrong-channel.yaml"), "--json");
+    REQUIRE_EXIT(check, 0);
+    REQUIRE_CONTAINS(check.out, "the renderer holds counter");
+}
+
+TEST(a_new_game_is_clean) {
+    ck_assert_int_eq(TROUPE("init").status, 0);
+    ck_assert_str_eq(TROUPE("check").out, "Checked 1 scenario: 0 errors, 0 warnings.\n");
+}
