@@ -90,6 +90,8 @@ void attempt_address(struct attempt *attempt, struct op *op, struct channels mor
             continue;
         gate = lane->is->gate;
         op->cause = lane->is->cause;
+        if (!lane->entity && attempt->interaction->program->marks)
+            continue; /* nothing else keeps its later steps behind the cutscene's beginning */
         journal_set(journal, lane->row, FIELD_WAIT_GATE, &(struct channel){0});
         journal_set_int(journal, lane->row, FIELD_WAIT_CAUSE, 0);
     }

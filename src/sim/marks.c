@@ -15,10 +15,10 @@ bool marks_gather(struct attempt *attempt) {
     struct op op = {.kind = OP_BEGIN};
     attempt_address(attempt, &op, (struct channels){&gate, 1});
     emit_op(sim, &op);
-    /* A lane with no entity has no channel to wait on. Each gets a bit of a fresh one. */
+    /* A lane with no entity yet has no channel to wait on. Each gets a bit of a fresh one. */
     for (size_t i = 0, gated = 0; i < lanes.count; i++) {
         struct lane *lane = interaction->lanes[lanes.items[i]];
-        if (lane->entity)
+        if (lane->entity && (lane->entity->row || lane->entity->door))
             continue;
         gate.mask = INT64_C(1) << gated++ % 32;
         journal_set(&sim->journal, lane->row, FIELD_WAIT_GATE, &gate);

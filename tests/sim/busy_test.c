@@ -1,4 +1,5 @@
 /* Claims, `if_busy` and cutscenes: each rule with values worked by hand. */
+#include "support/program.h"
 #include "support/take.h"
 #include "support/test.h"
 
@@ -127,6 +128,19 @@ static const struct rule rules[] = {
      "script: [{play: {cy: [bite, bite, bite]}, also_blocks: [ann]}, {do: scene}]",
      {"SELECT kind, sim_ms, start_ms FROM ops WHERE interaction = 2 AND kind != 'route'",
       "begin 2000 5000; ui 2000 5000; arb 2000 5000; arb 2000 5000; arb 2000 5000"}},
+    {"steps with no role, and those on what is claimed or spawned, wait for the latest too",
+     "catch_up: false\n"
+     "interactions: {scene: {marks: {ann: [0, 2]}, steps: [{ui: one}, {ui: two}, {do: aside},\n"
+     "  {spawn: imp, like: stove, now: true}, {claim: sofa.any, as: s}, {play: {s: word}}]},\n"
+     "  aside: {steps: [{play: {bob: word}}]}}\n"
+     "script: [{play: {cy: [bite, bite, bite]}, also_blocks: [ann]}, {do: scene}]",
+     {"SELECT kind, start_ms FROM ops WHERE sim_ms > 0 ORDER BY op",
+      "begin 5000; ui 5000; ui 5000; spawn 5000; arb 5000; arb 5000"}},
+    {"a further claim waits for the steps above it, so an earlier release cannot undo it",
+     "interactions: {go: {steps: [{claim: stove}, {wait: ann, for: 2}, {release: stove},\n"
+     "  {wait: bob, for: 1}, {claim: stove}, {wait: bob, for: 5}]}}\n"
+     "script: [{do: go}, {at: 3, claim: stove}]",
+     {OUTCOMES, "go done 7000; claim busy 3000"}},
     {"a mark with no way to it fails the cutscene, and halts the others",
      "level: {text: \"....#..\\n....#..\\n....#..\\n....#..\\n\"}\n"
      "interactions: {scene: {marks: {ann: [0, 3], bob: [6, 1]}, steps: [{ui: title}]}}\n"
@@ -162,4 +176,20 @@ TEST_EACH(a_mistake_is_refused_with_its_cause, COUNT_OF(mistakes)) {
     REQUIRE_CONTAINS(take->error.message, mistakes[index].message);
     take_destroy(take);
     bytes_release(&text);
+}
+
+TEST(claims_show_in_the_state_and_in_sql) {
+    const char *path = scratch_write(
+        "sit.yaml",
+        scratch_printf("troupe: 1\n%s" SIT "script: [{do: sit, with: {a: bob}}]", setting));
+    struct process run = TROUPE("run", path);
+    REQUIRE_EXIT(run, 0);
+    REQUIRE_CONTAINS(TROUPE("state", "last", "--at", "1", "--json").out,
+                     "\"claims\":[{\"part\":\"right\",\"by\":\"bob\",\"interaction\":1}]");
+    REQUIRE_CONTAINS(TROUPE("state", "last", "--at", "1").out, "sofa     right  bob");
+    ck_assert_ptr_null(strstr(TROUPE("state", "last").out, "claimed"));
+    REQUIRE_CONTAINS(TROUPE("sql", "SELECT group_concat(tick || coalesce(new, '-')) FROM changes "
+                                   "WHERE entity = 'sofa' AND field = 'claim.right[1].by'")
+                         .out,
+                     "0bob,60-");
 }

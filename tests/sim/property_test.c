@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { BATCHES = 8, SEEDS_A_BATCH = 20 };
+enum { BATCHES = 8, CROWDED_BATCHES = 4, SEEDS_A_BATCH = 20 };
 
 struct showing {
     struct maybe_int start_us;
@@ -233,13 +233,79 @@ static void check_scenario(const char *text) {
     bytes_release(&other);
 }
 
-TEST_EACH(random_scenarios_keep_every_promise, BATCHES) {
+static uint64_t first_seed(size_t batch) {
     const char *first = getenv("TROUPE_TEST_SEED");
-    uint64_t seed = (first ? strtoull(first, NULL, 10) : 0) + (uint64_t)index * SEEDS_A_BATCH;
+    return (first ? strtoull(first, NULL, 10) : 0) + (uint64_t)batch * SEEDS_A_BATCH;
+}
+
+TEST_EACH(random_scenarios_keep_every_promise, BATCHES) {
+    uint64_t seed = first_seed((size_t)index);
     for (int i = 0; i < SEEDS_A_BATCH; i++) {
         struct bytes text = {0};
         random_scenario(seed++, &text);
         check_scenario(bytes_text(&text));
         bytes_release(&text);
     }
+}
+
+TEST_EACH(crowded_scenarios_keep_every_promise, CROWDED_BATCHES) {
+    uint64_t seed = first_seed((size_t)index);
+    for (int i = 0; i < SEEDS_A_BATCH; i++) {
+        struct bytes text = {0};
+        random_crowded_scenario(seed++, false, &text);
+        check_scenario(bytes_text(&text));
+        bytes_release(&text);
+    }
+}
+
+/* Who has each chair, going by the effects alone; and how many interactions have not ended. */
+struct seating {
+    int64_t holders[2];
+    int64_t asked, ended, seated, refused;
+};
+
+static void note_seat(struct seating *seating, const struct op *op, uint64_t seed) {
+    bool takes = text_equal(op->vfx, "take");
+    if (!takes && !text_equal(op->vfx, "give"))
+        return;
+    int64_t *holder = &seating->holders[text_equal(op->actor, "chair_2")];
+    REQUIRE(!takes || !*holder || *holder == op->interaction, "seed %d: two have %s", (int)seed,
+            op->actor);
+    if (takes || *holder == op->interaction)
+        *holder = takes ? op->interaction : 0;
+    seating->seated += takes;
+}
+
+static void note_news(struct seating *seating, const struct interaction_news *news) {
+    seating->asked += news->name != NULL;
+    seating->ended += news->end_us.set;
+    seating->refused += news->outcome == OUTCOME_BUSY;
+    for (size_t i = 0; news->end_us.set && i < COUNT_OF(seating->holders); i++)
+        if (seating->holders[i] == news->id)
+            seating->holders[i] = 0;
+}
+
+TEST_EACH(every_interaction_ends_and_no_chair_is_shared, BATCHES) {
+    struct seating seating = {0};
+    uint64_t seed = first_seed((size_t)index);
+    for (int i = 0; i < SEEDS_A_BATCH; i++, seed++) {
+        struct bytes text = {0};
+        random_crowded_scenario(seed, true, &text);
+        bytes_append_text(&text, "frame_rate: 1\n");
+        struct take *take =
+            take_try(bytes_text(&text), (struct session_def){.mode = SESSION_SINGLE});
+        REQUIRE(!take->error.status || strstr(take->error.message, "cycle"), "seed %d: %s",
+                (int)seed, take->error.message);
+        for (size_t k = 0; k < take->records.count; k++) {
+            const struct taken *record = take->records.items[k];
+            if (record->kind == RECORD_OP)
+                note_seat(&seating, &record->is.op, seed);
+            else if (record->kind == RECORD_INTERACTION)
+                note_news(&seating, &record->is.interaction_news);
+        }
+        REQUIRE(seating.asked == seating.ended, "seed %d: an interaction is stuck", (int)seed);
+        take_destroy(take);
+        bytes_release(&text);
+    }
+    ck_assert(seating.seated > 0 && seating.refused > 0);
 }

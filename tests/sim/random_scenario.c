@@ -4,6 +4,8 @@
 
 #include "base/random.h"
 
+#include <string.h>
+
 enum { CLIPS = 6, INTERACTIONS = 4 };
 
 struct author {
@@ -11,6 +13,8 @@ struct author {
     struct bytes *out;
     uint64_t steps; /* a bit for each row of `writers` that it uses */
     bool branches, also_blocks, parts;
+    bool crowded, finite;
+    bool seated; /* the interaction being written has the roles `seat` and `spot` by now */
     bool interruptible[CLIPS];
     int interaction; /* the one being written; INTERACTIONS in the script */
 };
@@ -83,9 +87,27 @@ static void say_with_roles(struct author *author, const char *text) {
 
 static void say_step(struct author *author, bool in_handler);
 
+static void say_claim(struct author *author) {
+    if (!author->seated || one_in(author, 4)) {
+        say(author, "      {claim: chair.any, as: seat<||||, now: true|, after: b>},\n"
+                    "      {vfx: take, from: seat},\n"
+                    "      {claim: <box.any|box.any|box.left|box|b.any|a.arm|imp>, as: spot},\n");
+        author->seated = true;
+    } else if (one_in(author, 3)) {
+        say(author, "      {vfx: give, from: seat},\n      {release: seat},\n");
+    } else {
+        say(author, "      {<route: a, to: seat|route: b, to: spot|play: {a: c0, seat: c1}|"
+                    "play: {spot: c2}|place: a, to: spot|parent: cup, to: seat|release: spot|"
+                    "claim: cup|release: box>},\n");
+    }
+}
+
 static void say_steps(struct author *author, int most, bool in_handler) {
     say(author, "[\n");
     for (int i = below(author, most); i >= 0; i--) {
+        if (author->crowded && !in_handler && author->interaction < INTERACTIONS &&
+            one_in(author, 2))
+            say_claim(author);
         say(author, in_handler ? "        {" : "      {");
         say_step(author, in_handler);
         say(author, "},\n");
@@ -210,7 +232,9 @@ static void say_step(struct author *author, bool in_handler) {
         if (!in_handler && row >= FIRST_INSTANT && one_in(author, 2))
             row = below(author, FIRST_INSTANT);
     } while (!(author->steps >> row & 1));
-    if (writers[row].write)
+    if (author->finite && writers[row].text && strstr(writers[row].text, "does:"))
+        say(author, "ui: idle");
+    else if (writers[row].write)
         writers[row].write(author);
     else
         say_with_roles(author, writers[row].text);
@@ -238,16 +262,26 @@ static void say_clips(struct author *author) {
 static void say_cast(struct author *author) {
     say(author, "sounds: {bang: {noise: 20}, tap: {noise: 3}, hum: {}}\n"
                 "objects:\n  cup: {at: [1.5, 1.5], vars: {n: 5}}\n"
-                "  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {}}}\n"
-                "actors:\n  sprite: {count: 0, at: [0.5, 0.5]<|, does: roam>}\n");
+                "  box: {at: [5.5, 2.5], parts: {left: {at: [0, 1], facing: 90}, right: {}}}\n");
+    say(author, author->crowded ? "  chair: {at: [2.5, 0.5], count: 2}\n" : "");
+    say(author, "actors:\n  sprite: {count: 0, at: [0.5, 0.5]");
+    say(author, author->finite ? "}\n" : "<|, does: roam>}\n");
     static const char *const names[] = {"ann", "bob", "cy"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         bytes_printf(author->out, "  %s: {character: walker, parts: [arm, legs], ", names[i]);
-        say(author,
-            "at: " POINT ", speed: <1|2|2.7><||||, does: roam|, does: {do: i0, with: {b: cy}}>"
+        say(author, "at: " POINT ", speed: <1|2|2.7>");
+        say(author, author->finite ? "}\n" :
+            "<||||, does: roam|, does: {do: i0, with: {b: cy}}>"
             "<||, reacts: {bang: startle}|, reacts: {tap: startle, footstep: startle}>"
             "<||||, catch_up: false>}\n");
     }
+}
+
+static void say_manners(struct author *author) {
+    if (one_in(author, 3))
+        say_with_roles(author, "<|if_busy: drop, >marks: {a: ^, <b|b.legs|cy>: {to: ^, face: 90}}, ");
+    else
+        say(author, "if_busy: <queue|drop|interleave|interleave|interleave>, ");
 }
 
 static void say_interactions(struct author *author) {
@@ -257,6 +291,9 @@ static void say_interactions(struct author *author) {
                 "      {<route: a, to: b, near: 1|sound: tap, from: a>},\n      ]}\n");
     for (; author->interaction < INTERACTIONS; author->interaction++) {
         bytes_printf(author->out, "  i%d: {roles: [a, b], ", author->interaction);
+        author->seated = false;
+        if (author->crowded)
+            say_manners(author);
         say(author, "priority: <0|0|1|2>, steps: ");
         say_steps(author, 4, false);
         if (one_in(author, 2)) {
@@ -271,9 +308,9 @@ static void say_script(struct author *author) {
     say(author, "script:\n  - {at: <0|0|2>, spawn: imp, like: sprite}\n");
     for (int i = 3 + below(author, 10); i > 0; i--) {
         say(author, "  - {at: <0|0|1|1|2|3|4>.<0|0|0|1|25|5|5|77>, ");
-        if (one_in(author, 3))
+        if (one_in(author, author->crowded ? 6 : 3))
             say(author, "cancel: <ann|bob|cy|ann|bob|cy|box|imp><|||, only: i1>");
-        else if (one_in(author, 2))
+        else if (one_in(author, 2) || (author->crowded && !one_in(author, 3)))
             say_do(author);
         else
             say_step(author, false);
@@ -289,20 +326,21 @@ static void say_ground(struct author *author) {
     say(author,
         "characters: {walker: {stride: <0.5|0.75|0.333>"
         "<||, step_noise: {walk: 3, jog: 9}|, step_noise: {sneak: 2, walk: 2, sprint: 5}>}}\n");
-    if (one_in(author, 2))
+    if (!author->finite && one_in(author, 2))
         say(author,
             "materials: {tin: {noise: <0|2>}}\nzones:\n"
             "  west: {box: [[0, 0], [2.5, 2.5]], material: tin}\n"
             "  low: {box: [[1.5, 0, 1], [6, 0.5, 3]]<|, on_enter: roam|, on_leave: roam>}\n");
 }
 
-void random_scenario(uint64_t seed, struct bytes *text) {
-    struct author author = {.random = random_stream(seed, NULL, "scenario"), .out = text};
+static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes *text) {
+    struct author author = {.random = random_stream(seed, NULL, "scenario"), .out = text, .crowded = crowded, .finite = finite};
     author.steps = random_next(&author.random) | ALWAYS;
     author.branches = one_in(&author, 3);
     author.also_blocks = one_in(&author, 4);
     author.parts = one_in(&author, 2);
-    say(&author, "duration: <3|5|8|12>\ntick_rate: <4|10|10|20|7|30>\n<|||avoidance: true>\n"
+    say(&author, finite ? "duration: 900\n" : "duration: <3|5|8|12>\n");
+    say(&author, "tick_rate: <4|10|10|20|7|30>\n<|||avoidance: true>\n"
                  "<||catch_up: false|catch_up: {resync_after: 0.4, route_rate: 2}>\n");
     bool doors = one_in(&author, 2);
     author.steps &= doors ? UINT64_MAX : ~(uint64_t)DOOR_STEPS;
@@ -311,6 +349,14 @@ void random_scenario(uint64_t seed, struct bytes *text) {
     say_clips(&author);
     say_cast(&author);
     say_interactions(&author);
-    say_ground(&(struct author){.random = random_stream(seed, NULL, "ground"), .out = text});
+    say_ground(&(struct author){.random = random_stream(seed, NULL, "ground"), .out = text, .finite = finite});
     say_script(&author);
+}
+
+void random_scenario(uint64_t seed, struct bytes *text) {
+    say_scenario(seed, false, false, text);
+}
+
+void random_crowded_scenario(uint64_t seed, bool finite, struct bytes *text) {
+    say_scenario(seed, true, finite, text);
 }
