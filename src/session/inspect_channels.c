@@ -18,13 +18,28 @@ static bool covers_as_bound(const struct outlined_step *outlined, struct ref who
            covers(outline_resolve(outlined, whole), outline_resolve(outlined, ref));
 }
 
+/* A claim keeps out whoever else takes this step. */
+static bool is_claimed(const struct outlined_step *outlined, struct block block, struct ref ref) {
+    for (size_t i = 0; i < block.count; i++) {
+        const struct step *step = &block.steps[i];
+        if (step->number > outlined->step->number)
+            continue;
+        bool claims =
+            step->kind == STEP_CLAIM && (covers(step->subject, ref) ||
+                                         (!step->any && covers_as_bound(outlined, step->to, ref)));
+        if (claims || is_claimed(outlined, step->body, ref))
+            return true;
+    }
+    return false;
+}
+
 static bool is_waited_for(const struct outlined_step *outlined, struct ref ref) {
     const struct step *step = outlined->step;
     for (size_t i = 0; i < step->tracks.count; i++)
         if (covers_as_bound(outlined, outlined->program->lanes.items[step->tracks.items[i].lane],
                             ref))
             return true;
-    return false;
+    return is_claimed(outlined, outlined->program->steps, ref);
 }
 
 void inspect_channels(struct inspector *inspector) {
@@ -42,7 +57,7 @@ void inspect_channels(struct inspector *inspector) {
             inspector_report(inspector, false, "channel", step->written,
                              "the renderer holds %s during this step, but the simulation does not "
                              "wait for it, so whoever else needs it falls behind; take it out of "
-                             "\"also_blocks\", or have it play a clip in this step",
+                             "\"also_blocks\", claim it first, or have it play a clip in this step",
                              name.message);
         }
     }

@@ -58,6 +58,13 @@ static const struct {
      "script: [{at: 0, play: {ann: hop, mat: hop}, also_blocks: [mat]}]",
      0, NULL},
 
+    {"clips: {hop: {length: 1}}\nobjects: {mat: {}}\nscript: [{at: 0, do: go}]\n"
+     "interactions: {go: {steps: [{claim: mat}, {play: {ann: hop}, also_blocks: [mat]}]}}",
+     0, NULL},
+    {"interactions: {cut: {roles: [a], marks: {a: [8, 1.5]}, steps: [{ui: x}]}}\n"
+     "script: [{at: 0, do: cut, with: {a: ann}}]",
+     1, "error: the target at [8, 1.5] is unreachable for ann"},
+
     {"script: [{at: 0, route: anne, to: [1, 1]}]", 2, "9:25: error: unknown entity \"anne\""},
     {"expect: {a: SELECT x, b: SELECT tik FROM ops}", 2, "9:33: error: no such column: tik"},
 };
@@ -73,6 +80,15 @@ TEST(a_warning_alone_does_not_fail) {
     struct process check = TROUPE("check", source_path("examples/wrong-channel.yaml"), "--json");
     REQUIRE_EXIT(check, 0);
     REQUIRE_CONTAINS(check.out, "the renderer holds counter");
+}
+
+TEST(a_finding_names_the_included_file_that_it_is_in) {
+    scratch_write("game/main.yaml", "troupe: 1\ninclude: [parts/more.yaml]\n");
+    scratch_write("game/parts/more.yaml", "sounds: {bang: {}}\nexpect: {a: SELECT x}\n");
+    struct process check = TROUPE("check", "game");
+    REQUIRE_CONTAINS(check.out, "game/parts/more.yaml:1:10: warning");
+    REQUIRE_CONTAINS(check.out, "game/parts/more.yaml:2:20: error");
+    REQUIRE_CONTAINS(check.out, "Checked 1 scenario:");
 }
 
 TEST(a_new_game_is_clean) {

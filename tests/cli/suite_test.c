@@ -45,6 +45,15 @@ TEST_EACH(a_broken_scenario_is_never_skipped_and_stops_no_other, COUNT_OF(broken
     REQUIRE_CONTAINS(test.err, "skipped ci.yaml");
 }
 
+TEST(an_included_file_is_tested_only_through_what_includes_it) {
+    scratch_write("main.yaml", "troupe: 1\ninclude: [cast.yaml]\n");
+    scratch_write("cast.yaml", "actors: {ann: {}}\nexpect: {never: SELECT 0}\n");
+    struct process test = TROUPE("test", "--seed", "1");
+    REQUIRE_EXIT(test, 1);
+    REQUIRE_CONTAINS(test.out, "cast.yaml:2:17: never");
+    REQUIRE_CONTAINS(test.out, "1 run of 1 scenario");
+}
+
 TEST(nothing_to_test_and_wrong_seeds_are_bad_input) {
     ck_assert_int_eq(TROUPE("test").status, 2);
     scratch_write("a.yaml", odd_seeds);
