@@ -142,6 +142,7 @@ build_libcore_la_SOURCES = \
 	src/acoustics/sweep.c src/acoustics/sweep.h \
 	src/content/calls.c \
 	src/content/cast.c \
+	src/content/senses.c src/content/senses.h \
 	src/content/claims.c \
 	src/content/clips.c \
 	src/content/command.c \
@@ -195,6 +196,9 @@ build_libcore_la_SOURCES = \
 	src/sim/lane.c src/sim/lane.h \
 	src/sim/marks.c src/sim/marks.h \
 	src/sim/nearby.c src/sim/nearby.h \
+	src/sim/react.c src/sim/react.h \
+	src/sim/sight.c src/sim/sight.h \
+	src/sim/sighting.c src/sim/sighting.h \
 	src/sim/oracle.c src/sim/oracle.h \
 	src/sim/pose.c src/sim/pose.h \
 	src/sim/role.c src/sim/role.h \
@@ -226,6 +230,7 @@ build_libcore_la_SOURCES = \
 	src/render/queue.c src/render/queue.h \
 	src/render/render.c src/render/render.h \
 	src/render/scenery.c src/render/scenery.h \
+	src/render/sighting.c src/render/sighting.h \
 	src/render/state.h \
 	src/render/track.h \
 	src/render/way.c src/render/way.h \
@@ -392,6 +397,7 @@ build_tests_SOURCES = \
 	tests/sim/journal_test.c \
 	tests/sim/mirror.c tests/sim/mirror.h \
 	tests/sim/nearby_test.c \
+	tests/sim/sight_test.c \
 	tests/sim/property_test.c \
 	tests/sim/random_scenario.c tests/sim/random_scenario.h \
 	tests/sim/timeline_test.c \

@@ -157,6 +157,19 @@ CREATE TABLE hearing (
 CREATE INDEX hearing_key ON hearing (session, tick);
 CREATE INDEX hearing_op_key ON hearing (session, op) WHERE op IS NOT NULL;
 
+CREATE TABLE sightings (
+    session INTEGER NOT NULL,
+    op INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    watcher TEXT,
+    target TEXT,
+    start_ms REAL NOT NULL,
+    end_ms REAL,
+    distance_m REAL NOT NULL,
+    angle REAL NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX sightings_key ON sightings (session, op);
+
 CREATE TABLE sounds (
     session INTEGER NOT NULL,
     at_ms REAL NOT NULL,

@@ -8,7 +8,7 @@ enum { DEFAULT_SPEED = 1400 };
 
 const struct keys keys_entity = {.owner = "an actor or object",
                                  .words = WORDS("at", "facing", "count", "speed", "hearing", "vars",
-                                                "parts", "does", "reacts", "catch_up", "avoidance",
+                                                "parts", "does", "reacts", "sight", "notices", "ignores", "catch_up", "avoidance",
                                                 "character")};
 const struct keys keys_part = {.owner = "a part", .words = WORDS("at", "facing", "approach")};
 const struct keys keys_catch_up = {.owner = "catch_up",
@@ -204,6 +204,18 @@ void cast_compile(struct compiler *compiler, struct content *content, struct nod
     }
 }
 
+const struct program *cast_reaction(struct compiler *compiler, const struct node *name,
+                                    const struct kind *kind, const char *second) {
+    const struct program *program = names_program(compiler, name);
+    if (program->declared_roles != 1 && program->declared_roles != 2)
+        reader_fail(&compiler->in, name->at,
+                    "a reaction has one or two roles, the actor and then %s, but %s has %zu",
+                    second, program->name, program->declared_roles);
+    struct ref self = {.kind = REF_ENTITY, .entity = kind->name};
+    call_expect(compiler, (struct binding_check){name->at, program, 0, self, kind});
+    return program;
+}
+
 static void read_reactions(struct compiler *compiler, struct node *map, struct kind *kind) {
     struct reader *in = &compiler->in;
     size_t count = node_pairs(in, map, "reacts");
@@ -211,22 +223,14 @@ static void read_reactions(struct compiler *compiler, struct node *map, struct k
         return;
     struct reaction *reactions = reader_keep(in, map->at, count, sizeof *reactions);
     for (size_t i = 0; i < count; i++) {
-        const struct node *name = node_value(map, i);
         reactions[i].sound = names_sound(compiler, node_key(map, i));
-        const struct program *program = reactions[i].program = names_program(compiler, name);
-        if (program->declared_roles != 1 && program->declared_roles != 2)
-            reader_fail(in, name->at,
-                        "a reaction has one or two roles, the actor and then the noise's source, "
-                        "but %s has %zu",
-                        program->name, program->declared_roles);
-        struct ref self = {.kind = REF_ENTITY, .entity = kind->name};
-        call_expect(compiler, (struct binding_check){name->at, program, 0, self, kind});
+        reactions[i].program = cast_reaction(compiler, node_value(map, i), kind, "the noise's source");
     }
     kind->reacts.items = reactions;
     kind->reacts.count = count;
 }
 
-void cast_compile_behaviour(struct compiler *compiler, struct node *root) {
+void cast_compile_behaviour(struct compiler *compiler, struct content *content, struct node *root) {
     struct scope scope = scope_open(compiler, NULL);
     for (size_t i = 0; i < root->count; i++) {
         const struct node *section = node_value(root, i);
@@ -239,6 +243,7 @@ void cast_compile_behaviour(struct compiler *compiler, struct node *root) {
             if (character)
                 kind->character = names_character(compiler, character);
             read_reactions(compiler, node_get(node_value(section, j), "reacts"), kind);
+            senses_compile(compiler, content, node_value(section, j), kind);
         }
     }
     scope_close(&scope);

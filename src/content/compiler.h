@@ -250,7 +250,17 @@ struct node *include_gather(struct reader *in, const struct source_file *scenari
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */
-void cast_compile_behaviour(struct compiler *compiler, struct node *root);
+void cast_compile_behaviour(struct compiler *compiler, struct content *content, struct node *root);
+
+/* The interaction that a node names, checked to suit a reaction. `second` words its second role. */
+const struct program *cast_reaction(struct compiler *compiler, const struct node *name,
+                                    const struct kind *kind, const char *second);
+
+extern const struct keys keys_sight;
+
+/* `sight`, `notices` and `ignores` of an entry of `actors` or `objects`. */
+void senses_compile(struct compiler *compiler, struct content *content, struct node *map,
+                    struct kind *kind);
 
 struct stage_files {
     const char *scenario; /* its path, or NULL if no file may be read */

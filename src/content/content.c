@@ -177,7 +177,7 @@ static void compile(void *context) {
     doors_compile(in, content, root);
     read_listener(in, content, node_get(root, "listener"));
     read_interactions(compiler, content, root);
-    cast_compile_behaviour(compiler, root);
+    cast_compile_behaviour(compiler, content, root);
     zones_compile(compiler, content, root);
     calls_check(compiler);
     content->script = script_compile(compiler, node_get(root, "script"));

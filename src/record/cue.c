@@ -18,6 +18,8 @@ static const char *const cue_kind_names[] = {
     [CUE_HEAR] = "hear",
     [CUE_DOOR] = "door",
     [CUE_DEMOLISH] = "demolish",
+    [CUE_SEE] = "see",
+    [CUE_LOSE] = "lose",
 };
 const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_kind_names);
 

@@ -99,8 +99,14 @@ static const struct member session_members[] = {
     {FIELD_SESSION_BIRTHS, "births", &type_int, offsetof(struct session_fields, births)},
     {FIELD_SESSION_DEMOLITIONS, "demolitions", &type_int,
      offsetof(struct session_fields, demolitions)},
+    {FIELD_SESSION_LOOKS_UNTIL, "looks_until", &type_int, offsetof(struct session_fields, looks_until)},
 };
 static const struct type type_session_fields = STRUCT_TYPE(session_fields, session_members);
+
+static const struct member sighting_members[] = {
+    {FIELD_SIGHTING_OP, "op", &type_int, offsetof(struct sighting_fields, op)},
+};
+static const struct type type_sighting_fields = STRUCT_TYPE(sighting_fields, sighting_members);
 
 static const struct member door_members[] = {
     {FIELD_DOOR_OPEN, "open", &type_bool, offsetof(struct door_fields, open)},
@@ -132,6 +138,7 @@ const struct table_about tables[TABLE_COUNT] = {
     [TABLE_DOORS] = {"doors", "door", true, &type_door_fields},
     [TABLE_DEMOLITIONS] = {"demolitions", "demolition", true, &type_demolition_fields},
     [TABLE_CLAIMS] = {"claims", "claim", false, &type_claim_fields},
+    [TABLE_SIGHTINGS] = {"sightings", "sees", false, &type_sighting_fields},
 };
 
 struct course route_course(const struct route_fields *route, int64_t *times_us) {

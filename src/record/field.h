@@ -19,6 +19,7 @@ enum table {
     TABLE_DOORS,        /* entity (the door's name) */
     TABLE_DEMOLITIONS,  /* id */
     TABLE_CLAIMS,       /* entity and name (what is claimed, and its part), id (the interaction) */
+    TABLE_SIGHTINGS, /* entity (the watcher), name (the one seen) */
     TABLE_COUNT,
 };
 
@@ -105,6 +106,11 @@ struct timer_fields {
 /* How many of each have been numbered. */
 struct session_fields {
     int64_t ops, interactions, timers, births, demolitions;
+    int64_t looks_until; /* the tick by which every watcher has looked at the last change */
+};
+
+struct sighting_fields {
+    int64_t op; /* the `see` */
 };
 
 struct door_fields {
@@ -180,6 +186,8 @@ enum field_id {
     FIELD_ENTITY_WALKED_UNTIL,
     FIELD_INTERACTION_TURN,
     FIELD_CLAIM_BY,
+    FIELD_SESSION_LOOKS_UNTIL,
+    FIELD_SIGHTING_OP,
 };
 
 struct table_about {

@@ -75,6 +75,7 @@ static const char *const op_kind_names[] = {
     [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
     [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
     [OP_BEGIN] = "begin",
+    [OP_SEE] = "see", [OP_LOSE] = "lose",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 
@@ -136,7 +137,7 @@ void op_visit_entities(const struct op *op,
                        void (*visit)(void *context, const char *entity, bool performs),
                        void *context) {
     if (op->actor)
-        visit(context, op->actor, op->kind != OP_HEAR);
+        visit(context, op->actor, op->kind != OP_HEAR && op->kind != OP_SEE && op->kind != OP_LOSE);
     for (size_t i = 0; i < op->controllers.count; i++)
         if (op->controllers.items[i].actor)
             visit(context, op->controllers.items[i].actor, true);

@@ -89,6 +89,9 @@ enum op_kind {
     OP_ENTER,    /* zone */
     OP_LEAVE,    /* zone */
     OP_BEGIN,    /* nothing: a cutscene's steps wait behind it until all are on their marks */
+    /* The actor is the watcher, and `source` the one seen. The points are the line of sight. */
+    OP_SEE,  /* points, distance_mm, facing (how far round from the watcher's own) */
+    OP_LOSE, /* target (the `see`); points, if something has blocked them */
     OP_KIND_COUNT,
 };
 

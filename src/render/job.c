@@ -8,6 +8,7 @@
 #include "render/figure.h"
 #include "render/intake.h"
 #include "render/scenery.h"
+#include "render/sighting.h"
 #include "render/walk.h"
 #include "render/way.h"
 
@@ -47,6 +48,8 @@ static const struct {
     [OP_STOP] = {.start = start_stop},
     [OP_SOUND] = {.cue = CUE_SOUND},
     [OP_HEAR] = {.cue = CUE_HEAR},
+    [OP_SEE] = {.cue = CUE_SEE},
+    [OP_LOSE] = {.cue = CUE_LOSE},
     [OP_VFX] = {.cue = CUE_VFX},
     [OP_UI] = {.cue = CUE_UI},
 };
@@ -114,6 +117,7 @@ void job_enqueue(struct render *render, struct job *job) {
     job->entered_us = render->now_us;
     for (size_t i = 0; i < job->part_count; i++)
         list_append(&job->parts[i].figure->parts, &job->parts[i].in_figure);
+    sightings_note_entry(render, job);
     job->entry = queue_enqueue(&render->queue, job->channels, job->op.channels.count, job);
     for (size_t i = 0; job->stage != JOB_STARTED && i < job->part_count; i++)
         drift_watch(render, job->parts[i].figure);
@@ -157,6 +161,7 @@ static bool clear_the_way(struct render *render, struct job *job) {
 static void leave_the_wings(struct render *render, struct job *job) {
     job->stage = JOB_STARTED;
     way_begin(render, job);
+    sightings_note_exit(render, job);
     for (size_t i = 0; i < job->part_count; i++)
         list_remove(&job->parts[i].figure->parts, &job->parts[i].in_figure);
 }
@@ -188,6 +193,10 @@ void job_start(struct render *render, struct job *job) {
 
 /* While it clears the way it is not poised, so nothing that this sets off can start it again. */
 static bool try_to_start(struct render *render, struct job *job) {
+    if (sighting_must_wait(render, job)) {
+        job->stage = JOB_POISED;
+        return false;
+    }
     job->stage = JOB_CLEARING;
     if (!op_is_motion(&job->op) || clear_the_way(render, job)) {
         job_start(render, job);
@@ -224,6 +233,10 @@ void job_handle(void *context, const struct queue_entry *entry) {
     /* What is behind it must go on waiting while it does. */
     if (way_detain(render, job) || !try_to_start(render, job))
         hold(render, job, false);
+}
+
+void job_retry(struct render *render, struct job *job) {
+    try_to_start(render, job);
 }
 
 void jobs_retry(struct render *render, struct figure *figure) {

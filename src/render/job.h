@@ -29,5 +29,7 @@ void jobs_collect(struct render *render);
 void job_free(struct render *render, struct job *job);
 
 #define JOB_NEW(job, type, count) ((type *)arena_alloc(&(job)->arena, count, sizeof(type)))
+/* Starts a poised job, if it now can. */
+void job_retry(struct render *render, struct job *job);
 
 #endif

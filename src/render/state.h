@@ -9,7 +9,7 @@
 #include "world/world.h"
 
 /* At one instant: operations enter the queue, then these happen in order, then lag is sampled. */
-enum wakeup_rank { WAKEUP_EVENT, WAKEUP_ACTIVITY, WAKEUP_OBSERVER };
+enum wakeup_rank { WAKEUP_EVENT, WAKEUP_ACTIVITY, WAKEUP_SIGHTING, WAKEUP_OBSERVER };
 enum { WAKEUP_INDEX_BITS = 20 };
 
 struct wakeup {
@@ -53,6 +53,7 @@ struct figure {
 
     struct list activities;
     struct list parts;   /* in jobs that have entered the queue and not started, oldest first */
+    struct list changes; /* likewise, the jobs that put it somewhere, spawn it or remove it */
     struct blame blame;  /* for the lag that it carries */
     struct drift *drift; /* while it is or may be late */
 };
@@ -133,6 +134,11 @@ struct job {
     struct walk *walk;
     struct arb *arb;
 
+    struct link in_changes, in_waiters;
+    struct list waiters;   /* the sightings that it holds up */
+    struct list *waits_in; /* a sighting's */
+    bool forecast;         /* a sighting has worked out before when it would start */
+
     size_t users;          /* activities and events that are still going */
     int64_t stoppable_us;  /* the latest stamp that a `stop` for it can have */
     struct heap_node done; /* among those that wait to be freed */
@@ -162,6 +168,7 @@ struct render {
     struct map jobs, figures;
     struct list figure_list, activities;
     struct heap wakeups, done;
+    struct list scenery_changes, scenery_waiters; /* as a figure's changes, and a job's waiters */
 
     struct list drifts, avoiders;
     size_t avoider_count;

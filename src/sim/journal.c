@@ -40,6 +40,7 @@ static struct row *make_row(struct journal *journal, struct row_key key) {
 struct row *journal_add(struct journal *journal, struct row_key key) {
     struct row *row = make_row(journal, key);
     row->op = journal->op;
+    journal->writes[key.table]++;
     list_append(&journal->dirty, &row->in_dirty);
     return row;
 }
@@ -118,6 +119,7 @@ static void flush_earlier_op(struct journal *journal, struct row *row) {
 }
 
 void journal_remove(struct journal *journal, struct row *row) {
+    journal->writes[row->key.table]++;
     flush_earlier_op(journal, row);
     if (row->published) {
         struct change change = change_of(row);
@@ -147,6 +149,7 @@ static void write_field(struct journal *journal, struct row *row, size_t index, 
     void *field = field_in(row, index);
     if (type_is_default(type, value) && type_is_default(type, field))
         return;
+    journal->writes[row->key.table]++;
     flush_earlier_op(journal, row);
     union any_field copy;
     ENSURE(type->size <= sizeof copy);

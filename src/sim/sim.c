@@ -5,6 +5,8 @@
 #include "sim/footstep.h"
 #include "sim/interaction.h"
 #include "sim/pose.h"
+#include "sim/sight.h"
+#include "sim/sighting.h"
 #include "sim/timer.h"
 #include "sim/visit.h"
 
@@ -51,7 +53,7 @@ void sim_destroy(struct sim *sim) {
 }
 
 bool sim_is_idle(const struct sim *sim) {
-    return sim->session && !sim->interactions.count && heap_least_key(&sim->alarms) == NEVER_US;
+    return sim->session && !sight_has_looks_left(sim) && !sim->interactions.count && heap_least_key(&sim->alarms) == NEVER_US;
 }
 
 struct end sim_summary(const struct sim *sim) {
@@ -106,6 +108,7 @@ static void (*const adopters[TABLE_COUNT])(struct sim *sim, struct row *row) = {
     [TABLE_SESSION] = adopt_session,
     [TABLE_DOORS] = door_adopt,
     [TABLE_DEMOLITIONS] = demolition_adopt,
+    [TABLE_SIGHTINGS] = sighting_adopt,
     [TABLE_CLAIMS] = claim_adopt,
 };
 

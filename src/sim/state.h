@@ -25,6 +25,11 @@ struct zone_set {
     size_t count, capacity;
 };
 
+struct sighting {
+    struct row *row;
+    struct entity *target;
+};
+
 /* There is one for every name that has been used, so that steps can queue on what is not spawned
  * yet.
  */
@@ -59,6 +64,9 @@ struct entity {
     struct list claims;
     struct list interactions, timers; /* those keyed by its name */
     struct heap_node idle;
+
+    VEC(struct sighting) sightings; /* its own, oldest first */
+    size_t subject; /* its place in the survey, if it has one */
 
     struct heap_node stale; /* when `cell` may no longer be near it */
     struct nearby_cell *cell;
@@ -133,6 +141,7 @@ struct sim {
     struct heap stale;
     struct map cells;
     struct list cell_list;
+    struct survey *survey; /* for sight */
     int64_t removals;
 };
 

@@ -3,9 +3,8 @@
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
-#include "sim/interaction.h"
 #include "sim/nearby.h"
-#include "sim/timer.h"
+#include "sim/react.h"
 
 bool sound_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct sound *sound = attempt->step->sound;
@@ -26,14 +25,6 @@ static const struct program *reaction_to(const struct entity *listener, const ch
     return NULL;
 }
 
-static bool is_about_to(const struct entity *listener, const char *reaction) {
-    LIST_EACH (timer, &listener->timers, struct timer, in_entity) {
-        if (timer->is->kind == TIMER_REACT && text_equal(timer->is->request.name, reaction))
-            return true;
-    }
-    return false;
-}
-
 /* The `hear` waits for the sound on one channel, and the reaction for the `hear` on another. */
 static void hear(struct sim *sim, struct entity *listener, const struct op *sound) {
     struct channel channels[] = {sound->channels.items[sound->channels.count - 1],
@@ -45,19 +36,11 @@ static void hear(struct sim *sim, struct entity *listener, const struct op *soun
                               .sound = sound->sound,
                               .source = sound->actor,
                               .line = sound->line});
-    const struct program *reaction = reaction_to(listener, sound->sound);
-    if (!reaction || is_about_to(listener, reaction->name) ||
-        interaction_is_pending(listener, reaction->name))
+    if (react_ignores(listener, sound->sound, entity_named(sim, sound->actor)))
         return;
-    struct binding roles[] = {{.entity = listener->name},
-                              {.entity = sound->actor, .at = sound->at}};
-    ENSURE(reaction->declared_roles <= COUNT_OF(roles));
-    timer_add(sim, listener,
-              &(struct timer_fields){.kind = TIMER_REACT,
-                                     .due_us = next_tick_us(sim, sim->now_us),
-                                     .request = {reaction->name, {roles, reaction->declared_roles}},
-                                     .gate = channels[1],
-                                     .cause = sound->id});
+    react_start(sim, listener, reaction_to(listener, sound->sound),
+                (struct binding){.entity = sound->actor, .at = sound->at},
+                (struct gate){channels[1], sound->id});
 }
 
 static struct point at_ear_height(struct point feet) {

@@ -4,6 +4,7 @@
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/nearby.h"
+#include "sim/sighting.h"
 #include "sim/visit.h"
 
 /* Without `to`, a copy starts where its kind does. */
@@ -82,6 +83,7 @@ void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fie
     sim->journal.op = op->id;
     pose_stand(sim, entity, pose_of(sim, entity));
     visits_end(sim, entity);
+    sightings_forget(sim, entity);
     entity_destroy(sim, entity);
     lanes_wake(sim, entity); /* a resync may have been holding it */
 }

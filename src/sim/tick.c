@@ -4,6 +4,7 @@
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/role.h"
+#include "sim/sight.h"
 #include "sim/visit.h"
 
 #include <inttypes.h>
@@ -121,14 +122,18 @@ static void run_tick(void *context) {
     int64_t end_us = next_tick_us(sim, sim->now_us);
     sim->digest = 0;
     sim->journal.out = tick->log;
+    int64_t stirs = sight_stirs(sim);
     if (!sim->session)
         populate(sim);
     take_inputs(sim);
+    settle(sim, STAGE_IDLERS);
+    sight_look(sim, stirs);
     settle(sim, STAGE_IDLERS);
     while (heap_least_key(&sim->alarms) < end_us) {
         sim->now_us = heap_least_key(&sim->alarms);
         settle(sim, STAGE_IDLERS);
     }
+    sight_keep_looking(sim, stirs);
     interaction_tell_rest(sim);
     journal_flush(&sim->journal);
 

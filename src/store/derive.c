@@ -130,6 +130,16 @@ static void put_crossing(struct deriver *deriver, const struct op *op) {
               cell_text(op->actor), cell_text(op->zone), cell_milli(op->stamp_us));
 }
 
+static void put_sighting(struct deriver *deriver, const struct op *op) {
+    if (op->kind == OP_SEE)
+        ADD(deriver, "sightings", cell_integer(op->id), cell_integer(deriver->tick),
+            cell_text(op->actor), cell_text(op->source), cell_milli(op->stamp_us), cell_null(),
+            cell_milli(op->distance_mm), cell_milli(op->facing.value));
+    else if (op->kind == OP_LOSE)
+        LATER(deriver, "UPDATE sightings SET end_ms = ?3 WHERE session = ?1 AND op = ?2",
+              cell_integer(op->target), cell_milli(op->stamp_us));
+}
+
 static void derive_op(struct deriver *deriver, const void *record) {
     const struct op *op = record;
     json_put_from(fresh_text(deriver), &type_op, op, OP_FIRST_PAYLOAD_KEY);
@@ -139,6 +149,7 @@ static void derive_op(struct deriver *deriver, const void *record) {
         cell_integer(false), cell_null(), cell_null(), cell_null(), cell_id(op->line),
         built_text(deriver));
     put_op_parts(deriver, op);
+    put_sighting(deriver, op);
     put_crossing(deriver, op);
 }
 

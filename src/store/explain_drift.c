@@ -127,6 +127,7 @@ static void note_partner(struct explainer *explainer, const char *actor,
     bool reaction = text_equal(blocker.kind, "hear") && blocker.cause;
     if (reaction)
         blocker = explain_load_op(explainer, blocker.cause);
+    reaction |= text_equal(blocker.kind, "see") || text_equal(blocker.kind, "lose");
     explainer_note(explainer, "partner", blocker.id, blocker.line, "%s %s %s, which %s%s", actor,
                    reaction ? "could not react before" : "waited behind",
                    explain_op_title(explainer, &blocker), explain_op_timing(explainer, &blocker),

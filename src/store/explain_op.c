@@ -76,6 +76,8 @@ static const struct phrase {
     {"hear", "hears", "$.sound"},
     {"enter", "enters", "$.zone"},
     {"leave", "leaves", "$.zone"},
+    {"see", "sees", "$.source"},
+    {"lose", "loses sight of", "$.source"},
     {"vfx", "shows the effect", "$.vfx"},
     {"ui", "shows the text", "$.ui"},
     {"vars", "sets", "$.vars[0].name"},

@@ -21,6 +21,7 @@ static const struct {
     {"sound", &keys_sound},
     {"entity", &keys_entity},
     {"part", &keys_part},
+    {"sight", &keys_sight},
     {"catch_up", &keys_catch_up},
     {"stall", &keys_stall},
     {"does", &keys_does},

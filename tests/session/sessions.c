@@ -21,7 +21,7 @@ const char busy_scenario[] =
     "zones: {hall: {box: [[4, 0], [8, 5]]}}\n"
     "actors:\n"
     "  ann: {at: [1.5, 1.5], vars: {throws: 0}, character: light}\n"
-    "  guard: {at: [9.5, 1.5], does: patrol, reacts: {smash: look}}\n"
+    "  guard: {at: [9.5, 1.5], does: patrol, sight: {}, reacts: {smash: look}}\n"
     "  idler: {at: [2.5, 3.5], does: nothing}\n"
     "  dancer: {at: [3.5, 3.5], count: 2, does: dance}\n"
     "interactions:\n"

@@ -272,6 +272,8 @@ static void say_cast(struct author *author) {
         say(author, "at: " POINT ", speed: <1|2|2.7>");
         say(author, author->finite ? "}\n" :
             "<||||, does: roam|, does: {do: i0, with: {b: cy}}>"
+            "<|||, sight: {range: 3}, notices: {any: startle}|, sight: {fov: 100, every: 0.3}"
+            "|, sight: {for: [cup, sprite]}, notices: {bob: startle}><||||, ignores: [tap, cy]>"
             "<||, reacts: {bang: startle}|, reacts: {tap: startle, footstep: startle}>"
             "<||||, catch_up: false>}\n");
     }

@@ -1,0 +1,155 @@
+/* When a sighting is shown. */
+#include "render/sighting.h"
+
+#include "base/text.h"
+#include "render/figure.h"
+#include "render/job.h"
+#include "world/rays.h"
+
+/* Once a forecast has failed, so that a walker who is held up just short costs little. */
+enum { LEAST_RETRY_US = 1000 };
+
+/* Where an operation that changes a view at a stroke is listed. It need not be on any channel of
+ * the entity that it changes. */
+static struct list *changes_of(struct render *render, const struct op *op) {
+    if (op->kind == OP_DOOR || op->kind == OP_DEMOLISH)
+        return &render->scenery_changes;
+    if (op->kind == OP_PLACE || op->kind == OP_PARENT || op->kind == OP_SPAWN ||
+        op->kind == OP_REMOVE)
+        return &figure_named(render, op->actor)->changes;
+    return NULL;
+}
+
+void sightings_note_entry(struct render *render, struct job *job) {
+    struct list *changes = changes_of(render, &job->op);
+    if (changes)
+        list_append(changes, &job->in_changes);
+}
+
+static void ring(struct render *render, struct wakeup *wakeup) {
+    job_retry(render, OWNER_OF(wakeup, struct job, wakeup));
+}
+
+static void stop_waiting(struct job *job) {
+    if (job->waits_in)
+        list_remove(job->waits_in, &job->in_waiters);
+    job->waits_in = NULL;
+}
+
+static void wake_at(struct render *render, struct job *job, int64_t due_us) {
+    job->wakeup.ring = ring;
+    wakeup_set(render, &job->wakeup, due_us, WAKEUP_SIGHTING, job->op.id, 0);
+}
+
+static struct blame blame_on(const struct job *blocker, const struct figure *figure) {
+    return (struct blame){CAUSE_PARTNER, blocker->op.id, figure ? figure->name : NULL};
+}
+
+void sightings_wake(struct render *render, struct job *job) {
+    while (job->waiters.first) {
+        struct job *waiter = OWNER_OF(job->waiters.first, struct job, in_waiters);
+        stop_waiting(waiter);
+        wake_at(render, waiter, render->now_us);
+    }
+}
+
+void sightings_note_exit(struct render *render, struct job *job) {
+    struct list *changes = changes_of(render, &job->op);
+    if (changes)
+        list_remove(changes, &job->in_changes);
+    sightings_wake(render, job);
+    while (changes == &render->scenery_changes && render->scenery_waiters.first) {
+        struct job *waiter = OWNER_OF(render->scenery_waiters.first, struct job, in_waiters);
+        stop_waiting(waiter);
+        waiter->blame = blame_on(job, figure_named(render, job->op.actor));
+        wake_at(render, waiter, render->now_us);
+    }
+}
+
+static bool came_before(const struct job *other, const struct job *job) {
+    return other->op.id < job->op.id && other->op.stamp_us <= job->op.stamp_us;
+}
+
+static bool takes_somewhere(const struct op *op, const struct figure *figure) {
+    for (size_t i = 0; i < op->controllers.count; i++)
+        if (op->controllers.items[i].moves.count &&
+            text_equal(op->controllers.items[i].actor, figure->name))
+            return true;
+    return op->kind == OP_ROUTE || op->kind == OP_MOVE;
+}
+
+static bool wait_in(struct job *job, struct list *waiters) {
+    job->waits_in = waiters;
+    list_append(waiters, &job->in_waiters);
+    return true;
+}
+
+static bool wait_for(struct job *job, struct job *blocker, const struct figure *figure) {
+    job->blame = blame_on(blocker, figure);
+    return wait_in(job, &blocker->waiters);
+}
+
+static bool waits_for_activity(struct render *render, struct job *job, struct activity *activity) {
+    int64_t now_us = render->now_us;
+    int64_t behind_us = activity->kind->lag_us(activity, now_us) - (now_us - job->op.stamp_us);
+    if (behind_us <= 0 || !came_before(activity->job, job) ||
+        !takes_somewhere(&activity->job->op, activity->figure))
+        return false;
+    const struct playhead *head = &activity->head;
+    int64_t due_us = head->rate > FIXED_ONE
+                         ? playhead_reaches_us(head, playhead_at(head, now_us) + behind_us)
+                         : now_us + behind_us;
+    wake_at(render, job, fixed_max(due_us, now_us + (job->forecast ? LEAST_RETRY_US : 1)));
+    job->forecast = true;
+    return wait_for(job, activity->job, activity->figure);
+}
+
+static bool waits_for_figure(struct render *render, struct job *job, const struct figure *figure) {
+    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+        if (waits_for_activity(render, job, activity))
+            return true;
+    }
+    LIST_EACH (part, &figure->parts, struct job_part, in_figure) {
+        if (came_before(part->job, job) && takes_somewhere(&part->job->op, figure))
+            return wait_for(job, part->job, figure);
+    }
+    LIST_EACH (change, &figure->changes, struct job, in_changes) {
+        if (came_before(change, job))
+            return wait_for(job, change, figure);
+    }
+    return false;
+}
+
+/* Operations that start out of order can make a loop of parents for a while. */
+static bool waits_for_entity(struct render *render, struct job *job, const char *name) {
+    const struct figure *figure = figure_named(render, name);
+    for (size_t depth = 0; figure && depth < render->figures.count; depth++) {
+        if (waits_for_figure(render, job, figure))
+            return true;
+        figure = figure->parent;
+    }
+    return false;
+}
+
+/* The line itself tells whether any of the doors and demolitions that are late matter. */
+static bool waits_for_scenery(struct render *render, struct job *job) {
+    struct points line = job->op.points;
+    if (line.count != 2)
+        return false;
+    LIST_EACH (change, &render->scenery_changes, struct job, in_changes) {
+        if (!came_before(change, job))
+            continue;
+        bool clear =
+            rays_clear(render->world, line.items[0], line.items[1], RAY_WALLS_AND_CLOSED_DOORS);
+        return clear != (job->op.kind == OP_SEE) && wait_in(job, &render->scenery_waiters);
+    }
+    return false;
+}
+
+bool sighting_must_wait(struct render *render, struct job *job) {
+    if (job->op.kind != OP_SEE && job->op.kind != OP_LOSE)
+        return false;
+    stop_waiting(job);
+    return waits_for_entity(render, job, job->op.source) ||
+           waits_for_entity(render, job, job->op.actor) || waits_for_scenery(render, job);
+}

@@ -1,0 +1,332 @@
+/* Looking: by distance, then the cone, then a ray. */
+#include "sim/sight.h"
+
+#include "base/random.h"
+#include "base/sort.h"
+#include "sim/entity.h"
+#include "sim/nearby.h"
+#include "sim/pose.h"
+#include "sim/sighting.h"
+#include "world/rays.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* An object is looked at a little above its base, so that what it stands on does not hide it. */
+enum { OBJECT_HEIGHT_MM = 100, LEAST_CELL_BITS = 12 };
+
+/* Vectors of UNIT_LENGTH: the way it faces, and the sine and cosine of half its field of view. */
+struct cone {
+    int64_t x, z, sine, cosine;
+};
+
+/* One that sees or can be seen, as it was at the last survey. Surveys are counted from 1. */
+struct subject {
+    struct entity *entity;
+    const struct sight *sight;
+    bool alive;
+    struct point at;
+    int64_t facing;
+    int64_t leg_op; /* with `leg`, the stretch of a route that `facing` is for */
+    size_t leg;
+    struct cone cone;
+    int64_t phase;
+    int64_t changed, looked; /* the surveys at which it last did so */
+    int64_t kept_in_look; /* the last look by a watcher that still had it in sight */
+};
+
+struct filed {
+    struct point at;
+    uint32_t subject;
+};
+
+/* The subjects by their order, and filed in a grid over the box that holds them. */
+struct survey {
+    VEC(struct subject) subjects;
+    int64_t population, scenery; /* counts that rise as these change */
+    int64_t number, scenery_changed, looks;
+    int64_t left, top, columns, rows;
+    int cell_bits;
+    struct filed *filed;
+    uint32_t *starts; /* of each cell in `filed`, and then the end */
+    uint32_t *found;  /* room for one watcher's finds */
+};
+
+static void cone_open(struct cone *cone, const struct sight *sight) {
+    /* The least bit wider, so that rounding cannot shut out what is exactly on the edge. */
+    fixed_direction(fixed_min(sight->fov / 2 + 1, FULL_TURN / 2), &cone->sine, &cone->cosine);
+}
+
+/* With a the angle to the point and h half the field, this is the sign of sin(h - a). */
+static bool is_in_cone(const struct cone *cone, struct point from, struct point to) {
+    enum { SPARE = 1 << 20 }; /* above SIGHT_RANGE_LIMIT_MM, so the products fit */
+    int64_t x = (int64_t)to.x - from.x;
+    int64_t z = (int64_t)to.z - from.z;
+    int64_t along = (x * cone->x + z * cone->z) / SPARE;
+    int64_t across = fixed_abs(x * cone->z - z * cone->x) / SPARE;
+    return along * cone->sine >= across * cone->cosine;
+}
+
+static bool is_in_view(const struct sight *sight, const struct cone *cone, struct point from,
+                       struct point to) {
+    return point_distance_squared(from, to) <= (uint64_t)(sight->range_mm * sight->range_mm) &&
+           is_in_cone(cone, from, to);
+}
+
+static struct sight_line line_between(const struct sight *sight, struct point from,
+                                      const struct entity *target, struct point to) {
+    int64_t height_mm = target->kind->actor ? SIGHT_EYE_HEIGHT_MM : OBJECT_HEIGHT_MM;
+    return (struct sight_line){{point_make(from.x, from.y + sight->height_mm, from.z),
+                                point_make(to.x, to.y + height_mm, to.z)}};
+}
+
+static bool is_clear(const struct sim *sim, struct sight_line line) {
+    return rays_clear(sim->world, line.ends[0], line.ends[1], RAY_WALLS_AND_CLOSED_DOORS);
+}
+
+bool sight_can_see(const struct sim *sim, const struct entity *watcher,
+                   const struct entity *other) {
+    if (watcher == other || !entity_is_alive(watcher) || !entity_is_alive(other) ||
+        !watcher->kind->sight)
+        return false;
+    const struct sight *sight = watcher->kind->sight;
+    struct pose pose = pose_of(sim, watcher);
+    struct point at = pose_position(sim, other);
+    struct cone cone;
+    cone_open(&cone, sight);
+    fixed_direction(pose.facing, &cone.x, &cone.z);
+    return is_in_view(sight, &cone, pose.at, at) &&
+           is_clear(sim, line_between(sight, pose.at, other, at));
+}
+
+static size_t most_cells(const struct survey *survey) {
+    return 4 * survey->subjects.count + 4;
+}
+
+static void enrol(struct sim *sim, struct survey *survey) {
+    struct entities chosen = {SCRATCH(sim, struct entity *, sim->entities.count), 0};
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        const struct kind *kind = entity->kind;
+        if (kind && (kind->actor || kind->sight ||
+                     senses_find(&sim->content->sought, entity->name, kind->name)))
+            chosen.items[chosen.count++] = entity;
+    }
+    entities_sort(chosen);
+    survey->subjects.count = 0;
+    for (size_t i = 0; i < chosen.count; i++) {
+        struct entity *entity = chosen.items[i];
+        struct subject subject = {.entity = entity, .sight = entity->kind->sight, .facing = -1};
+        if (subject.sight) {
+            struct random stream = random_stream(0, entity->name, "look");
+            subject.phase = (int64_t)random_below(&stream, (uint64_t)subject.sight->period);
+            cone_open(&subject.cone, subject.sight);
+        }
+        entity->subject = i;
+        VEC_PUSH(&sim->pool, &survey->subjects, subject);
+    }
+    pool_free(&sim->pool, survey->filed);
+    pool_free(&sim->pool, survey->starts);
+    pool_free(&sim->pool, survey->found);
+    survey->filed = pool_alloc(&sim->pool, chosen.count + 1, sizeof *survey->filed);
+    survey->starts = pool_alloc(&sim->pool, most_cells(survey) + 2, sizeof *survey->starts);
+    survey->found = pool_alloc(&sim->pool, chosen.count + 1, sizeof *survey->found);
+}
+
+/* A heading is dear to work out, and holds for a whole leg. */
+static int64_t facing_of(const struct sim *sim, struct subject *subject) {
+    const struct route_fields *route = pose_route(subject->entity);
+    bool walks = route && route->speed;
+    size_t leg = walks ? course_ahead(&route->course, sim->now_us - route->start_us) : 0;
+    if (walks && subject->leg_op == route->op && subject->leg == leg)
+        return subject->facing;
+    subject->leg_op = walks ? route->op : 0;
+    subject->leg = leg;
+    return fixed_wrap_angle(pose_of(sim, subject->entity).facing);
+}
+
+static void observe(const struct sim *sim, const struct survey *survey, struct subject *subject) {
+    struct point at = pose_position(sim, subject->entity);
+    bool alive = entity_is_alive(subject->entity);
+    int64_t facing = subject->sight ? facing_of(sim, subject) : 0;
+    if (alive == subject->alive && facing == subject->facing && point_equal(at, subject->at))
+        return;
+    if (subject->sight && facing != subject->facing)
+        fixed_direction(facing, &subject->cone.x, &subject->cone.z);
+    subject->alive = alive;
+    subject->at = at;
+    subject->facing = facing;
+    subject->changed = survey->number;
+}
+
+static int64_t column_of(const struct survey *survey, int64_t x) {
+    return fixed_min(fixed_max(x - survey->left, 0) >> survey->cell_bits, survey->columns - 1);
+}
+
+static int64_t row_of(const struct survey *survey, int64_t z) {
+    return fixed_min(fixed_max(z - survey->top, 0) >> survey->cell_bits, survey->rows - 1);
+}
+
+static int64_t cell_of(const struct survey *survey, struct point at) {
+    return row_of(survey, at.z) * survey->columns + column_of(survey, at.x);
+}
+
+static void lay_grid(struct survey *survey) {
+    int64_t right = survey->left = survey->subjects.items[0].at.x;
+    int64_t bottom = survey->top = survey->subjects.items[0].at.z;
+    for (size_t i = 1; i < survey->subjects.count; i++) {
+        struct point at = survey->subjects.items[i].at;
+        survey->left = fixed_min(survey->left, at.x);
+        survey->top = fixed_min(survey->top, at.z);
+        right = fixed_max(right, at.x);
+        bottom = fixed_max(bottom, at.z);
+    }
+    survey->cell_bits = LEAST_CELL_BITS - 1;
+    do {
+        survey->cell_bits++;
+        survey->columns = ((right - survey->left) >> survey->cell_bits) + 1;
+        survey->rows = ((bottom - survey->top) >> survey->cell_bits) + 1;
+    } while (survey->columns * survey->rows > (int64_t)most_cells(survey));
+}
+
+/* A counting sort by cell. */
+static void file_all(struct survey *survey) {
+    const struct subject *subjects = survey->subjects.items;
+    size_t cells = (size_t)(survey->columns * survey->rows);
+    uint32_t *starts = survey->starts;
+    memset(starts, 0, (cells + 2) * sizeof *starts);
+    for (size_t i = 0; i < survey->subjects.count; i++)
+        starts[cell_of(survey, subjects[i].at) + 2] += subjects[i].alive;
+    for (size_t i = 2; i <= cells; i++)
+        starts[i + 1] += starts[i];
+    for (uint32_t i = 0; i < survey->subjects.count; i++)
+        if (subjects[i].alive)
+            survey->filed[starts[cell_of(survey, subjects[i].at) + 1]++] =
+                (struct filed){subjects[i].at, i};
+}
+
+static int64_t scenery_stirs(const struct sim *sim) {
+    return sim->journal.writes[TABLE_DOORS] + sim->journal.writes[TABLE_DEMOLITIONS];
+}
+
+static struct survey *take_survey(struct sim *sim) {
+    if (!sim->survey)
+        sim->survey = POOL_NEW(&sim->pool, struct survey);
+    struct survey *survey = sim->survey;
+    int64_t population = sim->counts->births + sim->removals;
+    if (!survey->number++ || population != survey->population)
+        enrol(sim, survey);
+    survey->population = population;
+    if (scenery_stirs(sim) != survey->scenery)
+        survey->scenery_changed = survey->number;
+    survey->scenery = scenery_stirs(sim);
+    for (size_t i = 0; i < survey->subjects.count; i++)
+        observe(sim, survey, &survey->subjects.items[i]);
+    if (survey->subjects.count) {
+        lay_grid(survey);
+        file_all(survey);
+    }
+    return survey;
+}
+
+static bool looks_for(const struct sight *sight, const struct entity *other) {
+    return (other->kind->actor && !sight->narrow) ||
+           senses_find(&sight->named, other->name, other->kind->name);
+}
+
+/* False if the answer of the watcher's last look still holds. */
+static bool may_differ(const struct survey *survey, const struct subject *watcher,
+                       const struct subject *other) {
+    return fixed_max(fixed_max(watcher->changed, other->changed), survey->scenery_changed) >
+           watcher->looked;
+}
+
+static struct sight_line line_to(const struct subject *watcher, const struct subject *other) {
+    return line_between(watcher->sight, watcher->at, other->entity, other->at);
+}
+
+/* Also marks those that it goes on seeing. */
+static void lose_sight(struct sim *sim, struct survey *survey, const struct subject *watcher) {
+    struct entity *entity = watcher->entity;
+    for (size_t i = 0; i < entity->sightings.count;) {
+        struct subject *other = &survey->subjects.items[entity->sightings.items[i].target->subject];
+        struct sight_line line = line_to(watcher, other);
+        bool in_view = is_in_view(watcher->sight, &watcher->cone, watcher->at, other->at);
+        if (in_view && (!may_differ(survey, watcher, other) || is_clear(sim, line))) {
+            other->kept_in_look = survey->looks;
+            i++;
+        } else {
+            sighting_end(sim, entity, i, in_view ? &line : NULL);
+        }
+    }
+}
+
+static int by_number(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static void gain_sight(struct sim *sim, struct survey *survey, const struct subject *watcher) {
+    const struct sight *sight = watcher->sight;
+    int64_t left = column_of(survey, watcher->at.x - sight->range_mm);
+    int64_t right = column_of(survey, watcher->at.x + sight->range_mm);
+    int64_t bottom = row_of(survey, watcher->at.z + sight->range_mm);
+    size_t count = 0;
+    for (int64_t row = row_of(survey, watcher->at.z - sight->range_mm); row <= bottom; row++) {
+        const uint32_t *starts = survey->starts + row * survey->columns;
+        for (uint32_t i = starts[left]; i < starts[right + 1]; i++) {
+            if (!is_in_view(sight, &watcher->cone, watcher->at, survey->filed[i].at))
+                continue;
+            const struct subject *other = &survey->subjects.items[survey->filed[i].subject];
+            if (other != watcher && other->kept_in_look != survey->looks &&
+                may_differ(survey, watcher, other) && looks_for(sight, other->entity) &&
+                is_clear(sim, line_to(watcher, other)))
+                survey->found[count++] = survey->filed[i].subject;
+        }
+    }
+    if (count > 1)
+        sort_items(survey->found, count, sizeof *survey->found, by_number);
+    for (size_t i = 0; i < count; i++) {
+        const struct subject *other = &survey->subjects.items[survey->found[i]];
+        struct sight_line line = line_to(watcher, other);
+        sighting_begin(sim, watcher->entity, other->entity, &line);
+    }
+}
+
+int64_t sight_stirs(const struct sim *sim) {
+    return sim->journal.writes[TABLE_ENTITIES] + sim->journal.writes[TABLE_ROUTES] +
+           scenery_stirs(sim);
+}
+
+static bool is_anything_moving(const struct sim *sim) {
+    return sim->journal.rows[TABLE_ROUTES].first != NULL;
+}
+
+void sight_look(struct sim *sim, int64_t stirs) {
+    if (!sim->content->longest_look_period ||
+        (stirs == sight_stirs(sim) && !is_anything_moving(sim) && !sight_has_looks_left(sim)))
+        return;
+    struct survey *survey = take_survey(sim);
+    for (size_t i = 0; i < survey->subjects.count; i++) {
+        struct subject *watcher = &survey->subjects.items[i];
+        const struct sight *sight = watcher->sight;
+        if (!sight || !watcher->alive ||
+            (sight->period > 1 && sim->summary.ticks % sight->period != watcher->phase))
+            continue;
+        survey->looks++;
+        lose_sight(sim, survey, watcher);
+        gain_sight(sim, survey, watcher);
+        watcher->looked = survey->number;
+        if (sim->journal.row_count > sim->row_limit)
+            pool_fail(&sim->pool, STATUS_FAILED,
+                      "too many entities have one another in sight for the state's limit of "
+                      "%" PRId64 " rows; shorten their `range`, or narrow it with `for`",
+                      sim->row_limit);
+    }
+}
+
+void sight_keep_looking(struct sim *sim, int64_t stirs) {
+    int64_t period = sim->content->longest_look_period;
+    if (period && stirs != sight_stirs(sim) && !is_anything_moving(sim))
+        journal_set_int(&sim->journal, sim->session, FIELD_SESSION_LOOKS_UNTIL,
+                        sim->summary.ticks + 1 + period);
+}
