@@ -157,6 +157,7 @@ build_libcore_la_SOURCES = \
 	src/content/events.c \
 	src/content/expect.c \
 	src/content/include.c \
+	src/content/flow.c \
 	src/content/lanes.c \
 	src/content/level_file.c src/content/level_file.h \
 	src/content/level_import.c \
@@ -394,6 +395,7 @@ build_tests_SOURCES = \
 	tests/sim/door_test.c \
 	tests/sim/footstep_test.c \
 	tests/sim/visit_test.c \
+	tests/sim/flow_test.c \
 	tests/sim/journal_test.c \
 	tests/sim/mirror.c tests/sim/mirror.h \
 	tests/sim/nearby_test.c \

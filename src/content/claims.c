@@ -87,7 +87,7 @@ static bool take_claimant(struct scope *scope, const struct step *claim, struct 
                 return true;
             }
         }
-        if (take_claimant(scope, claim, step->body))
+        if (take_claimant(scope, claim, step->body) || take_claimant(scope, claim, step->otherwise))
             return true;
     }
     return false;

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct keys keys_cancel = {.owner = "a cancel command", .words = WORDS("cancel", "only")};
+const struct keys keys_cancel = {.owner = "a cancel command", .words = WORDS("cancel", "only", "if")};
 const struct keys keys_dump = {.owner = "a dump command", .words = WORDS("dump")};
-static const struct keys keys_do = {.owner = "a do command", .words = WORDS("do", "with")};
+static const struct keys keys_do = {.owner = "a do command", .words = WORDS("do", "with", "if")};
 static const struct keys keys_resync = {.owner = "a resync", .words = WORDS("resync", "hold")};
 
 static void compile_do(struct scope *scope, struct node *map, struct command *command) {
@@ -108,6 +108,7 @@ static struct command compile_command(struct compiler *compiler, struct node *ma
         node_check_keys(in, map, form->keys);
         struct scope scope = scope_open(compiler, NULL);
         form->compile(&scope, map, &command);
+        command.condition = condition_compile(&scope, node_get(map, "if"));
         scope_close(&scope);
     } else {
         command.name = step_forms[step_kind_of(in, map, WORDS("cancel", "dump"))].keys.words[0];

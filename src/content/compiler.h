@@ -69,6 +69,7 @@ struct scope {
     struct map lane_keys; /* to an index into `lanes` */
     VEC(size_t) own;      /* the lanes that the steps being compiled have named so far */
     int64_t steps;
+    int64_t guard; /* the number of the innermost block that has a condition, or 0 */
     int loop_depth;
     bool in_handler;
 };
@@ -171,6 +172,15 @@ void condition_find_variables(struct reader *in, struct variable_names *names,
                               const struct node *tree);
 void condition_release_variables(struct pool *pool, struct variable_names *names);
 
+/* flow.c: the steps that hold others. */
+
+enum { LAPS_UNLIMITED = -1 };
+
+void flow_compile_loop(struct scope *scope, struct node *map, struct step *step);
+void flow_compile_if(struct scope *scope, struct node *map, struct step *step);
+/* Makes a loop of a `wait` with `until`, whose subject has just been read. */
+void flow_compile_poll(struct scope *scope, struct node *map, struct step *step);
+
 /* play.c and events.c */
 
 void play_compile(struct scope *scope, struct node *map, struct step *step);
@@ -207,6 +217,8 @@ struct block marks_put_before(struct scope *scope, struct block marks, struct bl
 
 /* The lane of a ref, which the step being compiled now has. */
 size_t lanes_take(struct scope *scope, struct ref ref);
+/* Takes the lane of the steps that wait for nobody. */
+void lanes_take_none(struct scope *scope);
 /* Removes the lanes taken since `own` had `first`, and returns them in order. */
 struct indexes lanes_collect(struct scope *scope, struct position at, size_t first);
 /* Forgets every lane from `first` on. */

@@ -2,18 +2,22 @@
  *
  * Steps are first compiled with only the lanes that they name; one with `now` has just the REF_NONE
  * lane. lanes_order then adds what they inherit. What a loop's body hands on to the next step is
- * the same after every lap, so only the first lap can differ from the rest. */
+ * the same after every lap, so only the first lap can differ from the rest.
+ *
+ * A block's condition becomes a test in front of it, which has all of the block's lanes. They are
+ * all at the test when it is made, so one decision moves every cursor and needs no other state. */
 #include "content/compiler.h"
 
 #include "base/decimal.h"
 #include "base/sort.h"
+#include "content/condition.h"
 
 #include <string.h>
 
 /* No name has a control character, so different refs have different keys. */
 static const char *key_of(struct reader *in, struct ref ref) {
     char number[DECIMAL_TEXT_SIZE];
-    const char *owner = ref.kind == REF_ROLE ? decimal_format((int64_t)ref.role, 0, number) : "";
+    const char *owner = decimal_format((int64_t)ref.role, 0, number);
     return reader_join(in, ref.entity ? ref.entity : owner, (char)(1 + ref.kind),
                        ref.part ? ref.part : "");
 }
@@ -30,6 +34,10 @@ size_t lanes_take(struct scope *scope, struct ref ref) {
     }
     VEC_PUSH(pool, &scope->own, *lane);
     return *lane;
+}
+
+void lanes_take_none(struct scope *scope) {
+    lanes_take(scope, (struct ref){.kind = REF_NONE, .role = (size_t)scope->guard});
 }
 
 void lanes_forget(struct scope *scope, size_t first) {
@@ -160,10 +168,138 @@ static void append_step(struct scope *scope, struct sequence *sequence, struct s
     if (step.kind == STEP_CLAIM)
         step.lanes = claim_add_lane(scope, &step);
     if (!step.lanes.count) {
-        lanes_take(scope, (struct ref){.kind = REF_NONE});
+        lanes_take_none(scope);
         step.lanes = lanes_collect(scope, step.written, 0);
     }
     append(scope, sequence, step);
+}
+
+static struct block keep(struct scope *scope, struct position at, struct sequence *sequence) {
+    size_t count = sequence->steps.count;
+    struct step *steps = reader_keep(scope->in, at, count, sizeof *steps);
+    for (size_t i = 0; i < count; i++)
+        steps[i] = sequence->steps.items[i];
+    pool_free(scope->in->pool, sequence->steps.items);
+    return (struct block){steps, count, sequence->span};
+}
+
+static struct step made_for(const struct step *written, enum step_kind kind) {
+    return (struct step){.kind = kind,
+                         .line = written->line,
+                         .number = written->number,
+                         .written = written->written};
+}
+
+static struct step guarded(struct scope *scope, const struct step *written, int64_t times,
+                           struct block body) {
+    struct step loop = loop_of(scope, made_for(written, STEP_REPEAT), times, body);
+    loop.guarded = true;
+    return loop;
+}
+
+/* A test that has all these lanes. */
+static struct step test_of(struct scope *scope, const struct step *written,
+                           const struct condition *condition, struct indexes a, struct indexes b) {
+    struct step test = made_for(written, STEP_IF);
+    take_all(scope, a, true);
+    take_all(scope, b, true);
+    test.lanes = lanes_collect(scope, written->written, 0);
+    test.condition = condition;
+    return test;
+}
+
+/* [test, steps, else]. Being a step that takes no time, a plain block follows the one before it;
+ * a loop with an `if` starts when it would have without. */
+static void append_branch(struct scope *scope, struct sequence *sequence,
+                          const struct step *written) {
+    struct position at = written->written;
+    bool plain = written->kind == STEP_IF;
+    struct step loop = *written;
+    loop.condition = NULL;
+    loop.lanes = (struct indexes){0};
+    struct indexes before = unite(scope, at, sequence->follows, written->lanes);
+    struct indexes ends[] = {before, before};
+    struct block taken = order(scope, plain ? written->body : (struct block){&loop, 1, 1}, ends);
+    struct block other = order(scope, written->otherwise, ends + 1);
+    sequence->follows = unite(scope, at, ends[0], ends[1]);
+
+    struct sequence aside = {0};
+    append(scope, &aside, made_for(written, STEP_IF));
+    if (other.count)
+        append(scope, &aside, guarded(scope, written, 1, other));
+    struct step yes = guarded(scope, written, 1, taken);
+    struct step no = guarded(scope, written, 1, keep(scope, at, &aside));
+    no.aside = true;
+    struct step test = test_of(scope, written, NULL, yes.lanes, no.lanes);
+    test = test_of(scope, written, written->condition, test.lanes, plain ? before : written->lanes);
+    test.skips = taken.span + (other.count > 0);
+    append(scope, sequence, test);
+    if (taken.count)
+        append(scope, sequence, yes);
+    if (other.count)
+        append(scope, sequence, no);
+}
+
+/* The laps after the first: [test, lap] so many times, or [test, lap, back to the test]. */
+static struct step later_laps(struct scope *scope, const struct step *written,
+                              const struct condition *goes_on, struct block body) {
+    static const struct condition never = {.kind = CONDITION_ANY};
+    bool unlimited = written->times == LAPS_UNLIMITED;
+    struct step lap = guarded(scope, written, 1, body);
+    struct step test = test_of(scope, written, goes_on, lap.lanes, lap.lanes);
+    struct step back = test;
+    test.leaves_loop = true;
+    back.condition = &never;
+    back.skips = -(body.span + 2);
+    struct sequence laps = {0};
+    append(scope, &laps, test);
+    append(scope, &laps, lap);
+    if (unlimited)
+        append(scope, &laps, back);
+    return guarded(scope, written, unlimited ? 1 : written->times - 1,
+                   keep(scope, written->written, &laps));
+}
+
+/* [test, first lap, later laps]. What follows waits for the last test. */
+static void append_until(struct scope *scope, struct sequence *sequence,
+                         const struct step *written) {
+    struct position at = written->written;
+    const struct condition *goes_on = condition_negate(scope->in, at, written->until);
+    struct indexes before = unite(scope, at, sequence->follows, written->lanes);
+    struct indexes follows = before;
+    struct block first = order(scope, written->body, &follows);
+    struct block later = same_lanes(before, follows) ? first : order(scope, written->body, &follows);
+
+    struct sequence laps = {0};
+    append(scope, &laps, guarded(scope, written, 1, first));
+    struct indexes last = laps.steps.items[0].lanes;
+    if (written->times != 1) {
+        append(scope, &laps, later_laps(scope, written, goes_on, later));
+        last = laps.steps.items[1].lanes;
+    }
+    struct step all = guarded(scope, written, 1, keep(scope, at, &laps));
+    struct step test = test_of(scope, written, goes_on, all.lanes, written->lanes);
+    test.skips = all.body.span;
+    append(scope, sequence, test);
+    append(scope, sequence, all);
+    sequence->follows = unite(scope, at, last, written->lanes);
+}
+
+static void append_any(struct scope *scope, struct sequence *sequence, const struct step *written) {
+    bool loop = written->kind == STEP_REPEAT;
+    bool branch = written->kind == STEP_IF || (loop && written->condition);
+    int64_t outer = scope->guard;
+    if (branch || written->until)
+        scope->guard = written->number;
+    if (branch)
+        append_branch(scope, sequence, written);
+    else if (written->until)
+        append_until(scope, sequence, written);
+    else if (loop)
+        append_loop(scope, sequence, written);
+    else
+        append_step(scope, sequence, *written);
+    scope->guard = outer;
 }
 
 static struct block order(struct scope *scope, struct block written, struct indexes *follows) {
@@ -175,18 +311,10 @@ static struct block order(struct scope *scope, struct block written, struct inde
         if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence.follows.count)
             step.lanes = claim_first_lanes(
                 scope, &step, (struct block){.steps = written.steps + i, .count = written.count - i});
-        if (step.kind == STEP_REPEAT)
-            append_loop(scope, &sequence, &step);
-        else
-            append_step(scope, &sequence, step);
+        append_any(scope, &sequence, &step);
     }
     *follows = sequence.follows;
-    size_t count = sequence.steps.count;
-    struct step *steps = reader_keep(scope->in, written.steps->written, count, sizeof *steps);
-    for (size_t i = 0; i < count; i++)
-        steps[i] = sequence.steps.items[i];
-    pool_free(scope->in->pool, sequence.steps.items);
-    return (struct block){steps, count, sequence.span};
+    return keep(scope, written.steps->written, &sequence);
 }
 
 static bool lasts(const struct step *step) {
@@ -195,6 +323,8 @@ static bool lasts(const struct step *step) {
         found |= step->tracks.items[i].release_us > 0;
     for (size_t i = 0; i < step->body.count && !found; i++)
         found = lasts(&step->body.steps[i]);
+    for (size_t i = 0; i < step->otherwise.count && !found; i++)
+        found = lasts(&step->otherwise.steps[i]);
     return found;
 }
 
@@ -204,6 +334,11 @@ static int64_t count_instant(struct scope *scope, struct block block, bool all) 
     int64_t total = 0;
     for (size_t i = 0; i < block.count; i++) {
         const struct step *step = &block.steps[i];
+        if (step->kind == STEP_IF || step->until) { /* the simulation counts the laps of these */
+            total += fixed_max(count_instant(scope, step->body, all),
+                               count_instant(scope, step->otherwise, all));
+            continue;
+        }
         if (step->kind != STEP_REPEAT) {
             total += all || is_unordered(scope, step);
             continue;

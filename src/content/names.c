@@ -139,6 +139,7 @@ void names_find_spawns(struct compiler *compiler, const struct node *tree) {
     if (name)
         note_spawn(compiler, name, node_get(tree, "like"));
     names_find_spawns(compiler, node_get(tree, "steps"));
+    names_find_spawns(compiler, node_get(tree, "else"));
     const struct node *events = node_get(tree, "events");
     for (size_t i = 0; events && events->form == NODE_MAP && i < events->count; i++)
         names_find_spawns(compiler, node_value(events, i));

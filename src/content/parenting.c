@@ -1,7 +1,8 @@
 /* Refuses a parenting cycle that the text makes certain, by following its steps in order.
  *
  * Whatever might detach something out of sight (a cancel, pre-emption, an interaction started by a
- * step) makes it forget what it knew, so it may miss a cycle but does not invent one. */
+ * step) makes it forget what it knew, as does a condition, so it may miss a cycle but does not
+ * invent one. */
 #include "content/compiler.h"
 
 /* After this many steps and links it stops looking, and leaves the rest to the simulation. */
@@ -58,6 +59,10 @@ static void follow(struct family *family, struct block block) {
     for (size_t i = 0; i < block.count && family->visits++ < MOST_VISITS; i++) {
         const struct step *step = &block.steps[i];
         enum step_kind kind = step->kind;
+        if (step->condition || kind == STEP_IF) {
+            map_release(family->in->pool, &family->parents);
+            continue;
+        }
         bool detaches = kind == STEP_PLACE || kind == STEP_ROUTE || kind == STEP_MOVE ||
                         kind == STEP_REMOVE || kind == STEP_SPAWN;
         const char *loose =
@@ -72,6 +77,8 @@ static void follow(struct family *family, struct block block) {
             follow(family, step->handlers[j].steps);
         for (int64_t lap = 0; lap < step->times && lap < 2; lap++)
             follow(family, step->body);
+        if (step->guarded)
+            map_release(family->in->pool, &family->parents);
     }
 }
 
@@ -95,10 +102,12 @@ void parenting_check_script(struct compiler *compiler, struct commands script) {
             may_preempt = family.command->kind == COMMAND_DO && family.program->priority > lowest;
             lowest = fixed_min(lowest, family.program->priority);
         }
-        if (family.command->kind == COMMAND_CANCEL || may_preempt)
+        if (family.command->kind == COMMAND_CANCEL || may_preempt || family.command->condition)
             map_release(family.in->pool, &family.parents);
         if (family.program)
             follow(&family, family.program->steps);
+        if (family.command->condition)
+            map_release(family.in->pool, &family.parents);
     }
     map_release(family.in->pool, &family.parents);
 }

@@ -58,6 +58,10 @@ static _Noreturn void fail_no_kind(struct reader *in, const struct node *map,
             best = nearest;
         }
     }
+    if (blamed && (node_get(map, "if") || node_get(map, "until"))) {
+        nearest_offer(&best, "steps");
+        nearest_offer(&best, "else");
+    }
     if (blamed)
         reader_fail_unknown(in, blamed, what, &best);
     reader_fail(in, map->at,
@@ -71,7 +75,8 @@ enum step_kind step_kind_of(struct reader *in, struct node *map, const char *con
     for (size_t i = 0; i < map->count; i++) {
         const struct node *key = node_key(map, i);
         for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++) {
-            if (!node_is_word(key, step_forms[kind].keys.words[0]))
+            if (kind == STEP_UNTIL || kind == STEP_IF ||
+                !node_is_word(key, step_forms[kind].keys.words[0]))
                 continue;
             if (found != STEP_KIND_COUNT)
                 reader_fail(in, key->at, "one step cannot be both %s and %s; write two",
@@ -79,9 +84,14 @@ enum step_kind step_kind_of(struct reader *in, struct node *map, const char *con
             found = kind;
         }
     }
-    if (found == STEP_KIND_COUNT)
-        fail_no_kind(in, map, others);
-    return found;
+    if (found != STEP_KIND_COUNT)
+        return found;
+    /* These two keys are options of other steps too. */
+    if (node_get(map, "until") && node_get(map, "steps"))
+        return STEP_UNTIL;
+    if (node_get(map, "if") && (node_get(map, "steps") || node_get(map, "else")))
+        return STEP_IF;
+    fail_no_kind(in, map, others);
 }
 
 /* Returns whether the step has `now`. */
@@ -108,6 +118,12 @@ static bool check_timing(struct scope *scope, const struct node *map,
     return now;
 }
 
+static bool does_nothing(const struct step *step) {
+    if (step->kind == STEP_IF)
+        return !step->body.count && !step->otherwise.count;
+    return step->kind == STEP_REPEAT && !(step->times && step->body.count);
+}
+
 static void compile_step(struct scope *scope, struct node *map, struct step *step) {
     static const char *const no_others[] = {NULL};
     step->kind = step_kind_of(scope->in, map, no_others);
@@ -120,13 +136,16 @@ static void compile_step(struct scope *scope, struct node *map, struct step *ste
 
     size_t first_own = scope->own.count;
     size_t first_lane = scope->lanes.count;
+    step->condition = condition_compile(scope, node_get(map, "if"));
     form->compile(scope, map, step);
     struct nodes after = node_one_or_list(node_get(map, "after"));
     for (size_t i = 0; i < after.count; i++)
         lanes_take(scope, names_ref(scope, &after.items[i], "after", ALLOW_PART));
 
-    bool dropped = step->kind == STEP_REPEAT && !(step->times && step->body.count);
-    if (scope->in_handler || now || dropped) {
+    /* A handler's block keeps the lanes of what its steps spawn. */
+    if (scope->in_handler && step->kind == STEP_IF)
+        return;
+    if (scope->in_handler || now || does_nothing(step)) {
         scope->own.count = first_own;
         lanes_forget(scope, first_lane);
     }
@@ -135,7 +154,7 @@ static void compile_step(struct scope *scope, struct node *map, struct step *ste
     if (scope->in_handler)
         return;
     if (now)
-        lanes_take(scope, (struct ref){.kind = REF_NONE});
+        lanes_take_none(scope);
     step->lanes = lanes_collect(scope, map->at, first_own);
 }
 
@@ -147,7 +166,7 @@ struct block block_compile(struct scope *scope, struct nodes steps) {
     for (size_t i = 0; i < steps.count; i++) {
         struct step step = {.position = (int64_t)count};
         compile_step(scope, &steps.items[i], &step);
-        if (step.kind != STEP_REPEAT || (step.times && step.body.count))
+        if (!does_nothing(&step))
             compiled[count++] = step;
     }
     return (struct block){compiled, count, (int64_t)count};

@@ -8,6 +8,8 @@
 
 #include "record/op.h"
 
+struct condition;
+
 /* From 1. A scenario's lines are numbered on through its files; see record/lines.h. */
 struct position {
     uint32_t line, column;
@@ -78,7 +80,11 @@ enum step_kind {
     STEP_CLAIM,    /* to, or like for its copies; any; subject (the role that it binds, if any) */
     STEP_RELEASE,  /* to */
     STEP_DO,       /* call */
-    STEP_REPEAT,   /* times, body */
+    STEP_REPEAT,   /* times, body, aside */
+    STEP_UNTIL,    /* only as written: it is compiled to loops and tests */
+    /* In a handler: body, otherwise. Elsewhere it is a test, which has every lane of the steps that
+     * it guards and does nothing unless it is skipped: skips, leaves_loop. */
+    STEP_IF,
     STEP_KIND_COUNT,
 };
 
@@ -122,7 +128,14 @@ struct step {
     struct refs also_blocks;
 
     int64_t times;
-    struct block body;
+    struct block body, otherwise;
+    const struct condition *until; /* only as written */
+
+    const struct condition *condition; /* it is skipped unless this holds; NULL if it never is */
+    int64_t skips;    /* and so are this many unrolled steps after it; below 0, it goes back */
+    bool leaves_loop; /* or else all that is left of the loop that it is in */
+    bool guarded;     /* a test may skip this block */
+    bool aside;       /* only a skip leads into this block, past its first step */
 };
 
 /* An interaction, or a bare step. */
@@ -156,6 +169,7 @@ struct command {
     struct call call;   /* COMMAND_DO; for COMMAND_STEP, a program with no declared roles */
     const char *entity; /* COMMAND_CANCEL, COMMAND_RESYNC */
     const char *text;   /* the `only` of a cancel, or the reason for a dump */
+    const struct condition *condition; /* of any but a step, which has its own */
     bool hold;          /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
 };
 

@@ -7,7 +7,6 @@
 enum { DEFAULT_MESH_RADIUS_MM = 1000 };
 
 static const struct range range_within = {3, 1, POINT_LIMIT_MM, " metres"};
-static const struct range range_times = {0, 0, LIMIT_SPAN, ""};
 
 static const char *key_of(const struct step *step) {
     return step_forms[step->kind].keys.words[0];
@@ -65,7 +64,13 @@ static void compile_route(struct scope *scope, struct node *map, struct step *st
 
 static void compile_wait(struct scope *scope, struct node *map, struct step *step) {
     read_subject(scope, map, step, ALLOW_PART);
-    step->for_us = node_number(scope->in, need(scope, map, step, "for"), "for", &range_time);
+    const struct node *every = node_get(map, "every");
+    if (node_get(map, "until"))
+        flow_compile_poll(scope, map, step);
+    else if (every)
+        reader_fail(scope->in, every->at, "\"every\" is how often \"until\" is tested; add that");
+    else
+        step->for_us = node_number(scope->in, need(scope, map, step, "for"), "for", &range_time);
 }
 
 static void compile_move(struct scope *scope, struct node *map, struct step *step) {
@@ -222,16 +227,7 @@ static void compile_do(struct scope *scope, struct node *map, struct step *step)
     step->call = call_compile(scope, map);
 }
 
-static void compile_repeat(struct scope *scope, struct node *map, struct step *step) {
-    step->times = node_number(scope->in, head(scope, map, step), "repeat", &range_times);
-    if (++scope->loop_depth > LIMIT_LOOP_DEPTH)
-        reader_fail(scope->in, map->at, "loops are nested more than %d deep", LIMIT_LOOP_DEPTH);
-    step->body =
-        block_compile(scope, node_list(scope->in, need(scope, map, step, "steps"), "steps"));
-    scope->loop_depth--;
-}
-
-static const struct keys keys_any_step = {.owner = "a step", .words = WORDS("after", "now")};
+static const struct keys keys_any_step = {.owner = "a step", .words = WORDS("after", "now", "if")};
 
 #define KEYS(key, ...)                                                                             \
     { "a " key " step", WORDS(key, __VA_ARGS__), &keys_any_step }
@@ -240,7 +236,7 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_ROUTE] = {KEYS("route", "to", "speed", "near", "within", "face"), true, compile_route},
     [STEP_PLAY] = {KEYS("play", "sync", "skippable", "for", "ik", "also_blocks", "events"), true,
                    play_compile},
-    [STEP_WAIT] = {KEYS("wait", "for"), true, compile_wait},
+    [STEP_WAIT] = {KEYS("wait", "for", "until", "every"), true, compile_wait},
     [STEP_MOVE] = {KEYS("move", "to", "for", "arc", "events"), true, compile_move},
     [STEP_SOUND] = {KEYS("sound", "from"), false, compile_sound},
     [STEP_PLACE] = {KEYS("place", "to", "face"), false, compile_place},
@@ -256,5 +252,11 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_CLAIM] = {KEYS("claim", "as"), false, claim_compile},
     [STEP_RELEASE] = {KEYS("release", NULL), false, release_compile},
     [STEP_DO] = {KEYS("do", "with"), false, compile_do},
-    [STEP_REPEAT] = {KEYS("repeat", "steps"), true, compile_repeat},
+    [STEP_REPEAT] = {KEYS("repeat", "steps", "until"), true, flow_compile_loop},
+    [STEP_UNTIL] = {{"an until step", WORDS("until", "steps"), &keys_any_step},
+                    true,
+                    flow_compile_loop},
+    [STEP_IF] = {{"an if step", WORDS("if", "steps", "else", "after"), NULL},
+                 false,
+                 flow_compile_if},
 };

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "content/limits.h"
 #include "sim/claim.h"
+#include "sim/condition.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
 #include "sim/marks.h"
@@ -83,6 +84,7 @@ static void foresee_spawns(struct sim *sim, const struct block *block, struct bi
         if (step->kind == STEP_SPAWN && !entity_named(sim, step->text)->row)
             roles[step->subject.role].entity = step->text;
         foresee_spawns(sim, &step->body, roles);
+        foresee_spawns(sim, &step->otherwise, roles);
         for (size_t k = 0; k < step->events.count; k++)
             foresee_spawns(sim, &step->handlers[k].steps, roles);
     }
@@ -360,6 +362,10 @@ void interaction_run(struct sim *sim, struct interaction *interaction) {
         struct maybe_int now = SOME_INT(sim->now_us);
         journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
         tell(sim, interaction, (struct interaction_news){.start_us = now});
+    }
+    if (!condition_holds(sim, step->condition, interaction->is->roles)) {
+        lanes_skip(sim, interaction, position);
+        return;
     }
     struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
     int64_t outcome = interaction->is->outcome;

@@ -18,7 +18,9 @@ static size_t step_covering(const struct block *block, int64_t offset) {
     return low;
 }
 
-const struct step *lane_step_at(const struct program *program, int64_t position) {
+/* `loop_end` becomes the last position of the innermost loop that the step is in. */
+static const struct step *find_step(const struct program *program, int64_t position,
+                                    int64_t *loop_end) {
     bool cancelled = position > program->steps.span;
     const struct block *block = cancelled ? &program->on_cancel : &program->steps;
     int64_t offset = position - 1 - (cancelled ? program->steps.span : 0);
@@ -27,8 +29,14 @@ const struct step *lane_step_at(const struct program *program, int64_t position)
         if (step->kind != STEP_REPEAT)
             return step;
         block = &step->body;
+        *loop_end = position - (offset - step->position) + step->times * block->span - 1;
         offset = (offset - step->position) % block->span;
     }
+}
+
+const struct step *lane_step_at(const struct program *program, int64_t position) {
+    int64_t loop_end = 0;
+    return find_step(program, position, &loop_end);
 }
 
 static bool has_lane(const struct step *step, size_t lane) {
@@ -47,7 +55,7 @@ static bool has_lane(const struct step *step, size_t lane) {
 static int64_t next_in_block(const struct block *block, size_t lane, int64_t from) {
     for (size_t i = step_covering(block, from); from < block->span && i < block->count; i++) {
         const struct step *step = &block->steps[i];
-        if (!has_lane(step, lane))
+        if (!has_lane(step, lane) || (step->aside && from <= step->position))
             continue;
         if (step->kind != STEP_REPEAT)
             return step->position;
@@ -275,6 +283,16 @@ void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t positi
     for (size_t i = 0; i < lanes.count; i++)
         set_next(sim, interaction->lanes[lanes.items[i]],
                  next_after(program, lanes.items[i], position > program->steps.span, position));
+}
+
+void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t position) {
+    const struct program *program = interaction->program;
+    int64_t loop_end = 0;
+    const struct step *step = find_step(program, position, &loop_end);
+    int64_t passed = step->leaves_loop ? loop_end : position + step->skips;
+    for (size_t i = 0; i < step->lanes.count; i++)
+        set_next(sim, interaction->lanes[step->lanes.items[i]],
+                 next_after(program, step->lanes.items[i], position > program->steps.span, passed));
 }
 
 bool lanes_are_finished(const struct interaction *interaction) {

@@ -36,6 +36,8 @@ void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role)
 int64_t lanes_ready(const struct interaction *interaction);
 /* Moves the step's lanes on to their next steps. */
 void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position);
+/* The same for a step whose condition fails, and past whatever it guards. */
+void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t position);
 bool lanes_are_finished(const struct interaction *interaction);
 void lanes_destroy(struct sim *sim, struct interaction *interaction);
 

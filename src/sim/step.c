@@ -2,6 +2,7 @@
 #include "sim/step.h"
 
 #include "sim/claim.h"
+#include "sim/condition.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -40,6 +41,11 @@ static bool do_prepare(struct attempt *attempt, struct timer_fields *effect) {
     return true;
 }
 
+static bool test_start(struct attempt *attempt) {
+    (void)attempt;
+    return true;
+}
+
 static const struct {
     bool (*start)(struct attempt *attempt);
     void (*stop)(struct sim *sim, struct lane *lane); /* NULL if it always finishes */
@@ -63,6 +69,7 @@ static const struct {
     [STEP_DOOR] = {.prepare = door_prepare},
     [STEP_DEMOLISH] = {.prepare = demolish_prepare},
     [STEP_DO] = {.prepare = do_prepare},
+    [STEP_IF] = {.start = test_start},
 };
 
 static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_t time_us) {
@@ -115,6 +122,21 @@ static void hold_until_born(const struct attempt *attempt, size_t role, int64_t 
     }
 }
 
+struct chosen {
+    VEC(const struct step *) steps;
+};
+
+static void choose_steps(const struct attempt *owner, struct block block, struct chosen *chosen) {
+    for (size_t i = 0; i < block.count; i++) {
+        const struct step *step = &block.steps[i];
+        bool holds = condition_holds(owner->sim, step->condition, owner->interaction->is->roles);
+        if (step->kind == STEP_IF)
+            choose_steps(owner, holds ? step->body : step->otherwise, chosen);
+        else if (holds)
+            VEC_PUSH(&owner->sim->pool, &chosen->steps, step);
+    }
+}
+
 static void run_handler(const struct attempt *owner, const struct op *source, size_t event) {
     struct sim *sim = owner->sim;
     const struct handler *handler = &owner->step->handlers[event];
@@ -122,8 +144,10 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
     struct channel channel = {
         .op = source->id, .slot = source->events.items[event].slot, .mask = MASK_WHOLE};
     bool deferring = false;
-    for (size_t i = 0; i < handler->steps.count; i++) {
-        const struct step *step = &handler->steps.steps[i];
+    struct chosen chosen = {0};
+    choose_steps(owner, handler->steps, &chosen);
+    for (size_t i = 0; i < chosen.steps.count; i++) {
+        const struct step *step = chosen.steps.items[i];
         struct attempt attempt = {
             .sim = sim, .interaction = owner->interaction, .step = step, .in_handler = true};
         struct timer_fields effect = {.source = source->id, .event = (int64_t)event};
@@ -154,6 +178,7 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
         }
         timer_add(sim, entity_named(sim, op->actor), &effect);
     }
+    pool_free(&sim->pool, chosen.steps.items);
 }
 
 void step_run_handlers(const struct attempt *attempt, const struct op *op) {

@@ -1,4 +1,5 @@
 /* One tick. It visits only the instants at which something is due, so a sleeper costs nothing. */
+#include "sim/condition.h"
 #include "sim/door.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -72,6 +73,8 @@ static void settle(struct sim *sim, enum stage last) {
 
 static void obey(struct sim *sim, const struct command *command) {
     struct entity *entity = entity_named(sim, command->entity);
+    if (!condition_holds(sim, command->condition, (struct bindings){0}))
+        return;
     if (command->kind == COMMAND_STEP) {
         interaction_ask_step(sim, command);
     } else if (command->kind == COMMAND_DO) {

@@ -25,6 +25,7 @@ static const struct {
     {"catch_up", &keys_catch_up},
     {"stall", &keys_stall},
     {"does", &keys_does},
+    {"condition", &keys_condition},
     {"cancel_command", &keys_cancel},
     {"dump_command", &keys_dump},
     {"interaction", &keys_interaction},

@@ -12,9 +12,9 @@ struct author {
     struct random random;
     struct bytes *out;
     uint64_t steps; /* a bit for each row of `writers` that it uses */
-    bool branches, also_blocks, parts;
     bool crowded, finite;
     bool seated; /* the interaction being written has the roles `seat` and `spot` by now */
+    bool branches, also_blocks, parts, conditions;
     bool interruptible[CLIPS];
     int interaction; /* the one being written; INTERACTIONS in the script */
 };
@@ -184,11 +184,38 @@ static void say_do(struct author *author) {
     say_with_roles(author, ", with: {a: @, b: @}");
 }
 
+#define CONDITION "{var: &.n, <above: 2|below: 3|is: 1|not: red>}"
+
+/* Only a counted loop may take no time, and none of those can hold a session up for long. */
+static void say_block(struct author *author) {
+    int form = below(author, 4);
+    if (form == 0) {
+        say_with_roles(author, "wait: @, until: " CONDITION "<|, for: 0.6|, every: 0.4>");
+    } else if (form == 1) {
+        say_with_roles(author, "until: " CONDITION ", steps: [{wait: @, for: 0.7}, {");
+        say_step(author, false);
+        say(author, "}]");
+    } else if (form == 2) {
+        say_with_roles(author, "repeat: <1|2|3>, until: " CONDITION ", steps: ");
+        say_steps(author, 2, false);
+    } else {
+        say_with_roles(author, "repeat: <1|2>, steps: [{if: " CONDITION ", steps: ");
+        say_steps(author, 2, false);
+        say(author, ", else: ");
+        say_steps(author, 2, false);
+        say(author, "}]");
+    }
+}
+
 static void say_repeat(struct author *author) {
     uint64_t steps = author->steps;
     author->steps &= ~UINT64_C(1);
-    say(author, "repeat: <0|2|2|3>, steps: ");
-    say_steps(author, 2, false);
+    if (author->conditions) {
+        say_block(author);
+    } else {
+        say(author, "repeat: <0|2|2|3>, steps: ");
+        say_steps(author, 2, false);
+    }
     author->steps = steps;
 }
 
@@ -238,6 +265,8 @@ static void say_step(struct author *author, bool in_handler) {
         writers[row].write(author);
     else
         say_with_roles(author, writers[row].text);
+    if (author->conditions && one_in(author, 4))
+        say_with_roles(author, ", if: " CONDITION);
     if (!in_handler && one_in(author, 5))
         say_with_roles(author,
                        row > FIRST_INSTANT && one_in(author, 2) ? ", now: true" : ", after: @");
@@ -318,6 +347,7 @@ static void say_script(struct author *author) {
             say_step(author, false);
         say(author, "}\n");
     }
+    say(author, "  - {at: 2, set: cy, vars: {n: 3}, now: true}\n");
     say(author, "stalls:\n");
     for (int i = below(author, 4); i > 0; i--)
         say(author, "  - {at: <0|1|2|3|4>.<0|0|1|25|5>, for: <0.05|0.25|0.5|1|1|2.5>"
@@ -341,6 +371,8 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
     author.branches = one_in(&author, 3);
     author.also_blocks = one_in(&author, 4);
     author.parts = one_in(&author, 2);
+    author.conditions = !finite && one_in(&author, 2);
+    author.steps |= author.conditions;
     say(&author, finite ? "duration: 900\n" : "duration: <3|5|8|12>\n");
     say(&author, "tick_rate: <4|10|10|20|7|30>\n<|||avoidance: true>\n"
                  "<||catch_up: false|catch_up: {resync_after: 0.4, route_rate: 2}>\n");
