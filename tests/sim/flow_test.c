@@ -1,4 +1,5 @@
 /* Conditions, blocks and loops that run until a condition: each rule with values worked by hand. */
+#include "support/scratch.h"
 #include "support/take.h"
 #include "support/test.h"
 
