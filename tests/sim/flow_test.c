@@ -131,7 +131,7 @@ static const struct {
     {"{ui: a, if: []}", "needs a condition"},
     {"{until: " NO ", steps: []}", "no steps"},
     {"{wait: ann, for: 1, every: 1}", "how often"},
-    {"{until: " NO ", steps: [{wait: ann, for: 0}]}", ":7: `until` ran more than 200000 steps"},
+    {"{until: " NO ", steps: [{wait: ann, for: 0}]}", ":6: `until` ran more than 200000 steps"},
 };
 
 TEST_EACH(a_mistake_is_named, COUNT_OF(mistakes)) {
