@@ -85,6 +85,8 @@ build_libcore_la_SOURCES = \
 	src/record/json.c src/record/json.h \
 	src/record/lines.c src/record/lines.h \
 	src/record/op.c src/record/op.h \
+	src/record/trend.c src/record/trend.h \
+	src/record/choice.c src/record/choice.h \
 	src/record/record.c src/record/record.h \
 	src/record/token.c src/record/token.h \
 	src/record/tracker.c src/record/tracker.h \
@@ -144,6 +146,8 @@ build_libcore_la_SOURCES = \
 	src/content/cast.c \
 	src/content/senses.c src/content/senses.h \
 	src/content/claims.c \
+	src/content/vars.c \
+	src/content/offers.c src/content/offers.h \
 	src/content/clips.c \
 	src/content/command.c \
 	src/content/compiler.h \
@@ -210,6 +214,9 @@ build_libcore_la_SOURCES = \
 	src/sim/step_play.c \
 	src/sim/step_route.c \
 	src/sim/step_set.c \
+	src/sim/variable.c src/sim/variable.h \
+	src/sim/autonomy.c src/sim/autonomy.h \
+	src/sim/choice.c src/sim/choice.h \
 	src/sim/step_sound.c \
 	src/sim/step_spawn.c \
 	src/sim/tick.c \
@@ -262,6 +269,7 @@ build_libcore_la_SOURCES = \
 	src/store/explain_chain.c \
 	src/store/explain_drift.c \
 	src/store/explain_op.c \
+	src/store/explain_choice.c \
 	src/store/explain_session.c \
 	src/store/explain_wait.c \
 	src/store/explainer.c src/store/explainer.h \
@@ -396,6 +404,9 @@ build_tests_SOURCES = \
 	tests/sim/footstep_test.c \
 	tests/sim/visit_test.c \
 	tests/sim/flow_test.c \
+	tests/record/trend_test.c \
+	tests/sim/autonomy_test.c \
+	tests/sim/variable_test.c \
 	tests/sim/journal_test.c \
 	tests/sim/mirror.c tests/sim/mirror.h \
 	tests/sim/nearby_test.c \

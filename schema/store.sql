@@ -69,6 +69,21 @@ CREATE TABLE interactions (
 ) STRICT;
 CREATE UNIQUE INDEX interactions_key ON interactions (session, interaction);
 
+CREATE TABLE choices (
+    session INTEGER NOT NULL,
+    interaction INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    actor TEXT,
+    offer TEXT,
+    entity TEXT,
+    score REAL NOT NULL,
+    distance_m REAL NOT NULL,
+    verdict TEXT,
+    terms TEXT NOT NULL
+) STRICT;
+CREATE INDEX choices_key ON choices (session, interaction);
+
 CREATE TABLE ops (
     session INTEGER NOT NULL,
     op INTEGER NOT NULL,

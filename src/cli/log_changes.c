@@ -45,7 +45,7 @@ static enum status check_field(struct listing *listing, struct error *error) {
             return error_no_memory(error);
         (void)snprintf(label, sizeof name, "%s.%s", prefix ? prefix : "", field->name);
         nearest_offer(&nearest, prefix ? prefix : field->name);
-        if (prefix && field->id != FIELD_VAR_VALUE)
+        if (prefix && !text_equal(field->table, tables[TABLE_VARS].name))
             nearest_offer(&nearest, label);
     }
     if (text_equal(nearest.best, name))

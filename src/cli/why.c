@@ -57,7 +57,7 @@ static void write_notes(struct output *out, const struct explanation *explanatio
 
 static void write_text(const struct cli *cli, const struct explanation *explanation) {
     struct output *out = cli->out;
-    bool chain = cli_has(cli, "--op") || cli_has(cli, "--entity");
+    bool chain = cli_has(cli, "--op") || cli_has(cli, "--interaction") || cli_has(cli, "--entity");
     output_line(out, "%s", explanation->summary);
     for (size_t i = 0; i < explanation->findings.count; i++) {
         const struct explain_finding *finding = explanation->findings.items[i];
@@ -132,6 +132,10 @@ static enum status ask(const struct cli *cli, const struct explain_subject *subj
         return cli_integer(cli, "--op", 1, INT64_MAX, &number, error)
                    ? error->status
                    : explain_op(subject, number, explanation, error);
+    if (cli_has(cli, "--interaction"))
+        return cli_integer(cli, "--interaction", 1, INT64_MAX, &number, error)
+                   ? error->status
+                   : explain_interaction(subject, number, explanation, error);
     if (!cli_has(cli, "--entity"))
         return cli_integer(cli, "--limit", 1, INT32_MAX, &number, error)
                    ? error->status
@@ -162,7 +166,9 @@ static enum status answer(const struct cli *cli, const struct recording *recordi
 }
 
 static enum status run(struct cli *cli, struct error *error) {
-    if (cli_exclusive(cli, "--op", "--entity", error))
+    if (cli_exclusive(cli, "--op", "--entity", error) ||
+        cli_exclusive(cli, "--op", "--interaction", error) ||
+        cli_exclusive(cli, "--entity", "--interaction", error))
         return error->status;
     if (cli_has(cli, "--entity") != (cli_has(cli, "--at") || cli_has(cli, "--tick")))
         return error_set(error, STATUS_BAD_INPUT,
@@ -189,6 +195,8 @@ const struct cli_command cli_why_command = {
     .examples = {"troupe why last", "troupe why last --op 42",
                  "troupe why bug.log --entity ann --at 12:40"},
     .options = {{"--op", "N", "follow this operation back to its root", NULL, NULL},
+                {"--interaction", "N", "say who asked for it, or by what scores it was chosen",
+                 NULL, NULL},
                 {"--entity", "NAME", "follow what it was doing at --at or --tick", NULL, NULL},
                 {"--at", "TIME", "the time: 12.5, 12:40 or 1:02:03.5", NULL, NULL},
                 CLI_OPTION_TICK,

@@ -119,6 +119,23 @@ struct call call_compile_does(struct scope *scope, struct node *node, const stru
     return call;
 }
 
+struct call call_compile_offer(struct scope *scope, const struct node *name, struct node *with,
+                               const struct kind *offerer, bool *binds_offerer) {
+    struct call call = bind_all(scope, name, with);
+    size_t actor = next_open_role(call, 0);
+    if (actor == call.with.count)
+        reader_fail(scope->in, name->at, "%s has no role left for the actor who takes the offer",
+                    call.program->name);
+    size_t own = next_open_role(call, actor + 1);
+    require_bound(scope->in, name->at, call, own + 1);
+    *binds_offerer = own < call.with.count;
+    struct ref ref = {.kind = REF_ENTITY, .entity = offerer->name};
+    if (*binds_offerer)
+        call_expect(scope->compiler,
+                    (struct binding_check){name->at, call.program, own, ref, offerer});
+    return call;
+}
+
 static void check_binding(struct compiler *compiler, const struct binding_check *check) {
     struct reader *in = &compiler->in;
     const struct role_use *use = &check->program->uses[check->role];

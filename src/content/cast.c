@@ -8,8 +8,9 @@ enum { DEFAULT_SPEED = 1400 };
 
 const struct keys keys_entity = {.owner = "an actor or object",
                                  .words = WORDS("at", "facing", "count", "speed", "hearing", "vars",
-                                                "parts", "does", "reacts", "sight", "notices", "ignores", "catch_up", "avoidance",
-                                                "character")};
+                                                "parts", "does", "needs", "offers", "reacts",
+                                                "sight", "notices", "ignores", "catch_up",
+                                                "avoidance", "character")};
 const struct keys keys_part = {.owner = "a part", .words = WORDS("at", "facing", "approach")};
 const struct keys keys_catch_up = {.owner = "catch_up",
                                    .words = WORDS("route_rate", "resync_after")};
@@ -151,7 +152,8 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
     kind->facing = node_maybe_angle(in, node_get(map, "facing"), "facing").value;
     kind->speed = node_number_or(in, map, "speed", &range_speed, DEFAULT_SPEED);
     kind->hearing = node_number_or(in, map, "hearing", &range_hearing, FIXED_ONE);
-    kind->vars = vars_compile(in, node_get(map, "vars"), "vars", false);
+    kind->vars = vars_compile(in, node_get(map, "vars"), VARS_DECLARE);
+    needs_compile(in, content, node_get(map, "needs"), kind);
     kind->catch_up = read_catch_up(in, node_get(map, "catch_up"), casting->catch_up);
     kind->avoidance = node_boolean_or(in, map, "avoidance", casting->avoidance);
     read_parts(casting, node_get(map, "parts"), kind);
@@ -224,7 +226,8 @@ static void read_reactions(struct compiler *compiler, struct node *map, struct k
     struct reaction *reactions = reader_keep(in, map->at, count, sizeof *reactions);
     for (size_t i = 0; i < count; i++) {
         reactions[i].sound = names_sound(compiler, node_key(map, i));
-        reactions[i].program = cast_reaction(compiler, node_value(map, i), kind, "the noise's source");
+        reactions[i].program =
+            cast_reaction(compiler, node_value(map, i), kind, "the noise's source");
     }
     kind->reacts.items = reactions;
     kind->reacts.count = count;
@@ -244,6 +247,7 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
                 kind->character = names_character(compiler, character);
             read_reactions(compiler, node_get(node_value(section, j), "reacts"), kind);
             senses_compile(compiler, content, node_value(section, j), kind);
+            offers_compile(&scope, node_get(node_value(section, j), "offers"), kind);
         }
     }
     scope_close(&scope);

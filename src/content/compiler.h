@@ -34,6 +34,8 @@ struct content_names {
     struct variable_names variables;
     struct name_list clips, sounds, kinds, programs, parts, doors;
     struct map any_part; /* the parts of every kind */
+    struct name_list needs;
+    struct map any_need; /* to the name itself */
     struct name_list characters, materials, matrix_keys;
     struct map matrix_key_map;
     struct spawnables spawnables;
@@ -131,6 +133,9 @@ void role_use_note(struct reader *in, struct role_use *use, const char *part);
 struct call call_compile(struct scope *scope, struct node *map);
 /* NAME, {do, with} or none. `self` is the kind that will do it, where known. */
 struct call call_compile_does(struct scope *scope, struct node *node, const struct kind *self);
+/* Leaves open the actor's role, and perhaps one for the entity that offers it. */
+struct call call_compile_offer(struct scope *scope, const struct node *name, struct node *with,
+                               const struct kind *offerer, bool *binds_offerer);
 void call_expect(struct compiler *compiler, struct binding_check check);
 /* Runs the waiting checks. */
 void calls_check(struct compiler *compiler);
@@ -155,7 +160,22 @@ const struct program *program_of_step(struct compiler *compiler, const char *key
 struct block block_compile(struct scope *scope, struct nodes steps);
 /* Which step a map is. `others` are further keys that could have named it. */
 enum step_kind step_kind_of(struct reader *in, struct node *map, const char *const *others);
-struct vars vars_compile(struct reader *in, struct node *map, const char *what, bool numbers_only);
+
+/* offers.c. Every kind's needs come before any offers. */
+
+extern const struct keys keys_need, keys_offer;
+
+void needs_compile(struct reader *in, struct content *content, struct node *node,
+                   struct kind *kind);
+void offers_compile(struct scope *scope, struct node *map, struct kind *kind);
+
+/* vars.c */
+
+enum vars_use { VARS_DECLARE, VARS_SET, VARS_ADD };
+
+extern const struct keys keys_variable;
+
+struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use);
 
 /* condition.c: what `if` and `until` take. */
 

@@ -3,6 +3,7 @@
 #define TROUPE_CONTENT_CONTENT_H
 
 #include "base/map.h"
+#include "content/offers.h"
 #include "content/senses.h"
 #include "content/step.h"
 #include "content/zone.h"
@@ -62,7 +63,9 @@ struct kind {
     struct call does; /* `with` has REF_NONE for the role that the entity itself plays */
     LIST_OF(struct reaction) reacts;
     const struct sight *sight; /* or NULL */
-    struct map ignores; /* a set of the names of sounds and entities */
+    struct map ignores;        /* a set of the names of sounds and entities */
+    LIST_OF(struct need) needs;
+    LIST_OF(struct offer_def) offers;
     struct catch_up catch_up; /* its own, or else the scenario's; likewise `avoidance` */
     bool avoidance;
 };
@@ -101,8 +104,8 @@ struct content {
     uint64_t seed;
     int64_t tick_rate, frame_rate;
     int64_t keenest_hearing;          /* of all the kinds of actor */
-    int64_t longest_look_period; /* in ticks; 0 if nothing has sight */
-    struct map sought; /* a set of all the names that any sight has */
+    int64_t longest_look_period;      /* in ticks; 0 if nothing has sight */
+    struct map sought;                /* a set of all the names that any sight has */
     LIST_OF(struct cast_member) cast; /* in the order written */
     LIST_OF(struct door_def) doors;   /* door n is item n - 1 */
     const char *listener;             /* a cast member's name, or NULL */

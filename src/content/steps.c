@@ -158,36 +158,13 @@ static void compile_remove(struct scope *scope, struct node *map, struct step *s
     read_subject(scope, map, step, 0);
 }
 
-struct value value_compile(struct reader *in, struct node *node, const char *name,
-                           bool numbers_only) {
-    if (numbers_only || node_is_number(node))
-        return (struct value){VALUE_NUMBER, node_number(in, node, name, &range_variable), NULL};
-    if (node_is_boolean(node))
-        return (struct value){VALUE_BOOL, node_boolean(in, node, name), NULL};
-    if (node->form != NODE_SCALAR || (!node->count && node->style == NODE_PLAIN))
-        reader_fail(in, node->at, "the variable %s must be a number, text, true or false", name);
-    return (struct value){VALUE_TEXT, 0, reader_keep_text(in, node->at, node_text(in, node, name))};
-}
-
-struct vars vars_compile(struct reader *in, struct node *map, const char *what, bool numbers_only) {
-    size_t count = node_pairs(in, map, what);
-    if (!count)
-        return (struct vars){0};
-    struct var *vars = reader_keep(in, map->at, count, sizeof *vars);
-    for (size_t i = 0; i < count; i++) {
-        vars[i].name = reader_keep_text(in, map->at, node_name(in, node_key(map, i), "a variable"));
-        vars[i].value = value_compile(in, node_value(map, i), vars[i].name, numbers_only);
-    }
-    return (struct vars){vars, count};
-}
-
 static void compile_set(struct scope *scope, struct node *map, struct step *step) {
     read_subject(scope, map, step, 0);
     struct node *does = node_get(map, "does");
     if (!does && !node_get(map, "vars") && !node_get(map, "add"))
         reader_fail(scope->in, map->at, "a set step needs \"vars\", \"add\" or \"does\"");
-    step->vars = vars_compile(scope->in, node_get(map, "vars"), "vars", false);
-    step->add = vars_compile(scope->in, node_get(map, "add"), "add", true);
+    step->vars = vars_compile(scope->in, node_get(map, "vars"), VARS_SET);
+    step->add = vars_compile(scope->in, node_get(map, "add"), VARS_ADD);
     step->sets_does = does;
     const char *entity = step->subject.entity;
     if (does)

@@ -2,6 +2,7 @@
 #include "log/describe.h"
 
 #include "record/json.h"
+#include "record/trend.h"
 
 #include <string.h>
 
@@ -17,6 +18,11 @@ static void put_vars(struct bytes *out, struct vars vars) {
     for (size_t i = 0; i < vars.count; i++) {
         bytes_printf(out, "%s%s = ", i ? ", " : "", vars.items[i].name ? vars.items[i].name : "");
         json_put(out, &type_value, &vars.items[i].value);
+        if (vars.items[i].trend.rate.set) {
+            bytes_append_text(out, " at ");
+            json_put_decimal(out, vars.items[i].trend.rate.value, TREND_RATE_PLACES);
+            bytes_append_text(out, " a second");
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 #include "record/field.h"
 
 #include "record/record.h"
+#include "record/trend.h"
 
 #include <string.h>
 
@@ -27,11 +28,13 @@ static const struct member entity_members[] = {
     {FIELD_ENTITY_WALKED, "walked_m", &type_milli, offsetof(struct entity_fields, walked_mm)},
     {FIELD_ENTITY_WALKED_UNTIL, "walked_until_ms", &type_time,
      offsetof(struct entity_fields, walked_until_us)},
+    {FIELD_ENTITY_SHUNS, "shuns", &type_shuns, offsetof(struct entity_fields, shuns)},
 };
 static const struct type type_entity_fields = STRUCT_TYPE(entity_fields, entity_members);
 
 static const struct member var_members[] = {
     {FIELD_VAR_VALUE, "value", &type_value, offsetof(struct var_fields, value)},
+    {FIELD_VAR_TREND, "trend", &type_trend, offsetof(struct var_fields, trend)},
 };
 static const struct type type_var_fields = STRUCT_TYPE(var_fields, var_members);
 
@@ -61,6 +64,10 @@ static const struct member interaction_members[] = {
     {FIELD_INTERACTION_OUTCOME, "outcome", &type_outcome,
      offsetof(struct interaction_fields, outcome)},
     {FIELD_INTERACTION_TURN, "turn_ms", &type_time, offsetof(struct interaction_fields, turn_us)},
+    {FIELD_INTERACTION_OFFERER, "offerer", &type_text,
+     offsetof(struct interaction_fields, offerer)},
+    {FIELD_INTERACTION_SATISFIES, "satisfies", &type_vars,
+     offsetof(struct interaction_fields, satisfies)},
 };
 static const struct type type_interaction_fields =
     STRUCT_TYPE(interaction_fields, interaction_members);

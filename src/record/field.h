@@ -4,6 +4,7 @@
 #ifndef TROUPE_RECORD_FIELD_H
 #define TROUPE_RECORD_FIELD_H
 
+#include "record/choice.h"
 #include "record/course.h"
 #include "record/op.h"
 
@@ -38,10 +39,12 @@ struct entity_fields {
     /* Kept only for one whose steps can be heard: how far its walk had come when its last route
      * ended, and when that was. */
     int64_t walked_mm, walked_until_us;
+    struct shuns shuns;
 };
 
 struct var_fields {
     struct value value;
+    struct trend trend;
 };
 
 /* Any change of place that takes time: a walk, a flight or root motion. */
@@ -64,7 +67,9 @@ struct interaction_fields {
     int64_t priority;
     bool own_accord; /* its actor `does` it */
     struct maybe_int start_us;
-    int64_t outcome; /* set early if it is only finishing what cannot be stopped */
+    int64_t outcome;     /* set early if it is only finishing what cannot be stopped */
+    const char *offerer; /* if its actor chose it from the offers */
+    struct vars satisfies;
     int64_t turn_us; /* when it last started a step that had to take turns with another's */
 };
 
@@ -188,6 +193,10 @@ enum field_id {
     FIELD_CLAIM_BY,
     FIELD_SESSION_LOOKS_UNTIL,
     FIELD_SIGHTING_OP,
+    FIELD_VAR_TREND,
+    FIELD_ENTITY_SHUNS,
+    FIELD_INTERACTION_OFFERER,
+    FIELD_INTERACTION_SATISFIES,
 };
 
 struct table_about {

@@ -1,6 +1,8 @@
 /* The descriptions of operations and their parts. */
 #include "record/op.h"
 
+#include "record/trend.h"
+
 #include <inttypes.h>
 
 static const struct member channel_members[] = {
@@ -51,6 +53,7 @@ static const struct type type_events = LIST_TYPE("events", &type_event);
 static const struct member var_members[] = {
     {0, "name", &type_text, offsetof(struct var, name)},
     {1, "value", &type_value, offsetof(struct var, value)},
+    {2, "trend", &type_trend, offsetof(struct var, trend)},
 };
 static const struct type type_var = STRUCT_TYPE(var, var_members);
 const struct type type_vars = LIST_TYPE("vars", &type_var);

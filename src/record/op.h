@@ -50,9 +50,20 @@ struct event {
     const char *matrix; /* its key in the matrix of the actor's character */
 };
 
+/* How a number changes by itself; see trend.h. In a `set` step, what is unset is kept. */
+struct trend {
+    struct maybe_int rate; /* billionths a second */
+    struct maybe_int min, max;
+    struct ints levels; /* ascending */
+    int64_t since_us;   /* when it had its value, if it has a rate; in an operation, the stamp */
+    int64_t carry;      /* what the value leaves out, in 10^-15; less than a thousandth */
+    bool drops_levels;  /* only in a `set` step */
+};
+
 struct var {
     const char *name;
     struct value value;
+    struct trend trend;
 };
 
 struct vars {

@@ -146,6 +146,7 @@ static const struct member interaction_news_members[] = {
     {6, "outcome", &type_outcome, offsetof(struct interaction_news, outcome)},
     {7, "failed_step", &type_int, offsetof(struct interaction_news, failed_step)},
     {8, "reason", &type_text, offsetof(struct interaction_news, reason)},
+    {9, "offers", &type_scored_offers, offsetof(struct interaction_news, offers)},
 };
 static const struct type type_interaction_news =
     STRUCT_TYPE(interaction_news, interaction_news_members);

@@ -8,6 +8,7 @@
 #define TROUPE_RECORD_RECORD_H
 
 #include "record/audio_cue.h"
+#include "record/choice.h"
 #include "record/codec.h"
 #include "record/cue.h"
 
@@ -153,6 +154,7 @@ struct interaction_news {
     int64_t outcome;     /* enum outcome */
     int64_t failed_step; /* from 1, in the order written */
     const char *reason;
+    struct scored_offers offers; /* that its actor weighed, if it began of its own accord */
 };
 
 /* When a tick reached the renderer, if that was after its start. */

@@ -1,6 +1,7 @@
 /* The world as it is shown, and the operations that set it. */
 #include "render/figure.h"
 
+#include "record/trend.h"
 #include "render/activity.h"
 
 #include <string.h>
@@ -152,9 +153,11 @@ static struct shown_var *var_named(struct render *render, struct figure *figure,
     return &figure->vars.items[figure->vars.count - 1];
 }
 
-static void set_value(struct render *render, struct shown_var *shown, struct value value) {
+static void set_value(struct render *render, struct shown_var *shown, struct var var) {
     type_free(&render->pool, &type_value, &shown->var.value);
-    type_copy(&render->pool, &type_value, &shown->var.value, &value);
+    type_copy(&render->pool, &type_value, &shown->var.value, &var.value);
+    type_free(&render->pool, &type_trend, &shown->var.trend);
+    type_copy(&render->pool, &type_trend, &shown->var.trend, &var.trend);
 }
 
 /* Returns those that it won, in scratch memory. */
@@ -170,8 +173,9 @@ static struct vars set_vars(struct render *render, struct figure *figure, const 
         memcpy(field + strlen(field), var->name, size);
         if (!figure_take(render, figure, &shown->force, op, field))
             continue;
-        set_value(render, shown, var->value);
-        won[count++] = *var;
+        set_value(render, shown, *var);
+        shown->var.trend.since_us = var->trend.rate.value ? op->stamp_us : 0;
+        won[count++] = trend_advance(shown->var, render->now_us);
     }
     return (struct vars){won, count};
 }
@@ -188,7 +192,7 @@ struct vars figure_vars(struct render *render, const struct figure *figure) {
     size_t count = 0;
     for (size_t i = 0; i < figure->vars.count; i++)
         if (figure->vars.items[i].var.value.kind != VALUE_NONE)
-            vars[count++] = figure->vars.items[i].var;
+            vars[count++] = trend_advance(figure->vars.items[i].var, render->now_us);
     return (struct vars){vars, count};
 }
 
@@ -232,7 +236,7 @@ static void renew(struct render *render, struct figure *figure, const struct op 
     for (size_t i = 0; i < figure->vars.count; i++) {
         struct shown_var *shown = &figure->vars.items[i];
         if (force_before(shown->force, figure->birth)) {
-            set_value(render, shown, (struct value){0});
+            set_value(render, shown, (struct var){0});
             shown->force = figure->birth;
         }
     }
@@ -301,8 +305,9 @@ void figure_restore(struct render *render, const struct op *restore, const struc
         struct shown_var *var = var_named(render, figure, restore->vars.items[0].name);
         if (!force_reclaim(&var->force, restore, to))
             return;
-        set_value(render, var, restore->vars.items[0].value);
-        cue_for(render, figure, stop->id, (struct cue){.kind = CUE_VARS, .vars = restore->vars});
+        set_value(render, var, restore->vars.items[0]);
+        struct var present = trend_advance(var->var, render->now_us);
+        cue_for(render, figure, stop->id, (struct cue){.kind = CUE_VARS, .vars = {&present, 1}});
     } else if (restore->kind == OP_REMOVE) {
         for (size_t i = 0; i < figure->vars.count; i++)
             force_reclaim(&figure->vars.items[i].force, restore, to);

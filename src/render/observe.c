@@ -2,6 +2,7 @@
 #include "render/observe.h"
 
 #include "base/text.h"
+#include "record/trend.h"
 #include "render/figure.h"
 #include "render/scenery.h"
 
@@ -109,9 +110,7 @@ void observe_scene(struct render *render) {
 static bool has_var(struct vars vars, const struct var *wanted) {
     for (const struct var *var = vars.items; vars.count--; var++)
         if (text_equal(var->name, wanted->name))
-            return var->value.kind == wanted->value.kind &&
-                   var->value.number == wanted->value.number &&
-                   text_equal(var->value.text, wanted->value.text);
+            return trend_agree(*var, *wanted);
     return false;
 }
 

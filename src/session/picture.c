@@ -4,6 +4,7 @@
 #include "base/fixed.h"
 #include "base/text.h"
 #include "log/ledger.h"
+#include "record/trend.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -52,7 +53,8 @@ void picture_set_var(struct picture *picture, struct portrait *portrait, const s
     if (!var->name || var->value.kind == VALUE_NONE)
         return;
     struct var copy = {.name = pool_copy_text(&picture->pool, var->name)};
-    type_copy(&picture->pool, &type_value, &copy.value, &var->value);
+    struct value value = trend_advance(*var, picture->at_us).value;
+    type_copy(&picture->pool, &type_value, &copy.value, &value);
     VEC_PUSH(&picture->pool, &portrait->vars, copy);
 }
 
@@ -147,7 +149,7 @@ static void draw_var(struct sitting *sitting, const struct ledger_row *row) {
     struct var_fields fields;
     decode(sitting, row, &fields);
     picture_set_var(sitting->picture, picture_portrait(sitting->picture, row->key.entity),
-                    &(struct var){row->key.name, fields.value});
+                    &(struct var){row->key.name, fields.value, fields.trend});
 }
 
 static void draw_route(struct sitting *sitting, const struct ledger_row *row) {
@@ -180,11 +182,8 @@ static void draw_claim(struct sitting *sitting, const struct ledger_row *row) {
 
 /* The other tables are not even loaded, which nearly halves the time. */
 static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_row *) = {
-    [TABLE_ENTITIES] = draw_entity,
-    [TABLE_VARS] = draw_var,
-    [TABLE_ROUTES] = draw_route,
-    [TABLE_DOORS] = draw_door,
-    [TABLE_CLAIMS] = draw_claim,
+    [TABLE_ENTITIES] = draw_entity, [TABLE_VARS] = draw_var,     [TABLE_ROUTES] = draw_route,
+    [TABLE_DOORS] = draw_door,      [TABLE_CLAIMS] = draw_claim,
 };
 
 static void draw(void *context) {

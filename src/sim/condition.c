@@ -32,7 +32,7 @@ static struct value value_of(struct sim *sim, const struct condition *condition,
     if (owner->kind == REF_ROLE && owner->role < roles.count)
         name = roles.items[owner->role].entity;
     struct entity *entity = entity_named(sim, name);
-    return entity_is_alive(entity) ? entity_var(entity, condition->var) : (struct value){0};
+    return entity_is_alive(entity) ? entity_var(sim, entity, condition->var) : (struct value){0};
 }
 
 bool condition_holds(struct sim *sim, const struct condition *condition, struct bindings roles) {

@@ -27,7 +27,9 @@ bool effect_sets_position(const struct op *op) {
     return op->kind == OP_PARENT || (op->kind == OP_PLACE && op->at.set);
 }
 
-bool effect_needs_later_state(const struct timer_fields *effect) {
+bool effect_needs_later_state(struct sim *sim, const struct timer_fields *effect) {
+    if (effect->op.kind == OP_VARS && set_needs_later_state(sim, &effect->op))
+        return true;
     /* A game cannot put a wall back, so a demolition is never emitted while it might be withdrawn.
      */
     return effect->add.count || effect->op.kind == OP_DEMOLISH ||

@@ -12,7 +12,7 @@
 bool effect_sets_state(const struct op *op);
 bool effect_sets_position(const struct op *op);
 /* Whether its values cannot be known until its time comes. */
-bool effect_needs_later_state(const struct timer_fields *effect);
+bool effect_needs_later_state(struct sim *sim, const struct timer_fields *effect);
 /* Works out those values, emits the operation and applies it. */
 void effect_emit(struct sim *sim, struct timer_fields *effect);
 void effect_apply(struct sim *sim, const struct timer_fields *effect);
@@ -32,6 +32,7 @@ void parent_apply(struct sim *sim, struct entity *entity, const struct timer_fie
 void parent_let_go(struct sim *sim, struct entity *entity, const struct op *cause);
 void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
+bool set_needs_later_state(struct sim *sim, const struct op *op);
 void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect);
 void set_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);

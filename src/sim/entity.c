@@ -1,7 +1,8 @@
-/* Entities: their names, existence and variables. */
+/* Entities: their names and existence. */
 #include "sim/entity.h"
 
 #include "base/decimal.h"
+#include "sim/autonomy.h"
 #include "sim/claim.h"
 #include "sim/nearby.h"
 
@@ -74,6 +75,7 @@ void entity_adopt(struct sim *sim, struct row *row) {
         ENSURE(member);
         entity->order = member - content->cast.items;
     }
+    autonomy_admit(sim, entity);
     entity->parent = entity_named(sim, entity->is->parent);
     if (entity->parent)
         list_append(&entity->parent->children, &entity->in_parent);
@@ -91,8 +93,8 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     ENSURE(!entity->route && !entity->parent && !entity->children.first);
     claims_drop_on(sim, entity);
     list_remove(entity_copies(sim, entity->kind), &entity->in_copies);
-    while (entity->vars.count)
-        journal_remove(&sim->journal, entity->vars.items[--entity->vars.count]);
+    entity_drop_vars(sim, entity);
+    autonomy_forget(sim, entity);
     nearby_forget(sim, entity);
     heap_remove(&sim->idle, &entity->idle);
     journal_remove(&sim->journal, entity->row);
@@ -100,43 +102,4 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     entity->is = NULL;
     entity->kind = NULL;
     sim->removals++;
-}
-
-void entity_adopt_var(struct sim *sim, struct row *row) {
-    struct entity *entity = entity_named(sim, row->key.entity);
-    VEC_PUSH(&sim->pool, &entity->vars, row);
-}
-
-static struct row *var_row(const struct entity *entity, const char *name) {
-    for (size_t i = 0; i < entity->vars.count; i++)
-        if (strcmp(entity->vars.items[i]->key.name, name) == 0)
-            return entity->vars.items[i];
-    return NULL;
-}
-
-static struct value value_in(const struct row *row) {
-    return row ? ((const struct var_fields *)row->fields)->value : (struct value){0};
-}
-
-struct value entity_var(const struct entity *entity, const char *name) {
-    return value_in(var_row(entity, name));
-}
-
-void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars) {
-    for (const struct var *var = vars.items; vars.count--; var++) {
-        struct row *row = var_row(entity, var->name);
-        if (!row) {
-            row = journal_add(&sim->journal,
-                              (struct row_key){TABLE_VARS, entity->name, var->name, 0, 0});
-            entity_adopt_var(sim, row);
-        }
-        journal_set(&sim->journal, row, FIELD_VAR_VALUE, &var->value);
-    }
-}
-
-struct vars entity_vars(struct sim *sim, const struct entity *entity) {
-    struct var *vars = SCRATCH(sim, struct var, entity->vars.count);
-    for (size_t i = 0; i < entity->vars.count; i++)
-        vars[i] = (struct var){entity->vars.items[i]->key.name, value_in(entity->vars.items[i])};
-    return (struct vars){vars, entity->vars.count};
 }

@@ -1,8 +1,9 @@
-/* Entities: their names, existence and variables. */
+/* Entities: their names and existence. */
 #ifndef TROUPE_SIM_ENTITY_H
 #define TROUPE_SIM_ENTITY_H
 
 #include "sim/state.h"
+#include "sim/variable.h"
 
 /* NULL for NULL. */
 struct entity *entity_named(struct sim *sim, const char *name);
@@ -24,11 +25,5 @@ void entity_create(struct sim *sim, struct entity *entity, const struct entity_f
 void entity_destroy(struct sim *sim, struct entity *entity);
 /* Index a row that was loaded from a snapshot. */
 void entity_adopt(struct sim *sim, struct row *row);
-void entity_adopt_var(struct sim *sim, struct row *row);
-
-struct value entity_var(const struct entity *entity, const char *name);
-void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars);
-/* In scratch memory. */
-struct vars entity_vars(struct sim *sim, const struct entity *entity);
 
 #endif

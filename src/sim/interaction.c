@@ -4,6 +4,8 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "content/limits.h"
+#include "sim/autonomy.h"
+#include "sim/choice.h"
 #include "sim/claim.h"
 #include "sim/condition.h"
 #include "sim/emit.h"
@@ -55,6 +57,8 @@ static struct interaction *index_row(struct sim *sim, struct row *row,
     interaction->actor = entity_named(sim, row->key.entity);
     if (interaction->actor)
         list_append(&interaction->actor->interactions, &interaction->in_actor);
+    if (interaction->is->offerer)
+        list_append(&entity_named(sim, interaction->is->offerer)->takers, &interaction->in_takers);
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, interaction);
     return interaction;
 }
@@ -268,16 +272,41 @@ static bool is_doing(const struct entity *entity) {
     return false;
 }
 
-void interaction_ask_idle(struct sim *sim, struct entity *entity) {
-    const struct entity_fields *is = entity->is;
-    if (!entity_is_alive(entity) || !is->does.name || is->resting || entity->queued.first ||
-        entity->busy.first || is_doing(entity))
+static bool is_idle(const struct entity *entity) {
+    return entity_is_alive(entity) && !entity->is->resting && !entity->queued.first &&
+           !entity->busy.first && !is_doing(entity);
+}
+
+/* Starts the best offer, or else the fallback if that has a name. */
+static void choose(struct sim *sim, struct entity *entity, struct request fallback) {
+    struct choice choice = choice_make(sim, entity);
+    struct request request = choice.offer ? choice.request : fallback;
+    if (!request.name) {
+        autonomy_look_later(sim, entity);
         return;
-    struct interaction_fields fields = {.name = is->does.name,
-                                        .roles = is->does.roles,
+    }
+    struct interaction_fields fields = {.name = request.name,
+                                        .roles = request.roles,
                                         .priority = OWN_ACCORD_PRIORITY,
                                         .own_accord = true};
-    pre_empt_for(sim, create(sim, program_named(sim, fields.name), fields, entity, NULL), NULL);
+    if (choice.offer) {
+        fields.offerer = choice.offerer->name;
+        fields.satisfies = choice.offer->satisfies;
+    }
+    struct interaction *chosen = create(sim, program_named(sim, fields.name), fields, entity, NULL);
+    if (choice.scores.count)
+        tell(sim, chosen, (struct interaction_news){.offers = choice.scores});
+    pre_empt_for(sim, chosen, NULL);
+}
+
+void interaction_ask_idle(struct sim *sim, struct entity *entity) {
+    if (is_idle(entity))
+        choose(sim, entity, entity->is->does);
+}
+
+void interaction_ask_offered(struct sim *sim, struct entity *entity) {
+    if (is_idle(entity))
+        choose(sim, entity, (struct request){0});
 }
 
 bool interaction_is_pending(const struct entity *entity, const char *name) {
@@ -302,6 +331,10 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
 static void stop_doing(struct sim *sim, const struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     const struct interaction_fields *is = interaction->is;
+    if (is->offerer && autonomy_conclude(sim, interaction)) {
+        lanes_wake(sim, actor);
+        return;
+    }
     if (is->outcome == OUTCOME_UNREACHABLE || is->outcome == OUTCOME_BUSY || !is->start_us.set ||
         is->start_us.value == sim->now_us) {
         journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);
@@ -323,6 +356,8 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
         stop_doing(sim, interaction);
     if (actor)
         list_remove(&actor->interactions, &interaction->in_actor);
+    if (interaction->is->offerer)
+        list_remove(&entity_named(sim, interaction->is->offerer)->takers, &interaction->in_takers);
     heap_remove(&sim->ready, &interaction->ready);
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
     journal_remove(&sim->journal, interaction->row);

@@ -9,8 +9,10 @@
 /* `gate` may be NULL. */
 void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate);
 void interaction_ask_step(struct sim *sim, const struct command *command);
-/* Starts what the entity `does`, if it is free to. */
+/* Starts the best offer or else what the entity `does`, if it is free to. */
 void interaction_ask_idle(struct sim *sim, struct entity *entity);
+/* The same, for offers alone. */
+void interaction_ask_offered(struct sim *sim, struct entity *entity);
 /* Whether the entity is the actor of an interaction of that name which is running or waiting. */
 bool interaction_is_pending(const struct entity *entity, const char *name);
 

@@ -96,7 +96,7 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
     LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
         interaction_wake(sim, lane->interaction);
     }
-    if (entity->row && entity->is->does.name)
+    if (entity->row && (entity->is->does.name || entity->kind->needs.count))
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
 

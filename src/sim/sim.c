@@ -1,4 +1,5 @@
 /* Making, saving, restoring and finishing a simulation. */
+#include "sim/autonomy.h"
 #include "sim/claim.h"
 #include "sim/door.h"
 #include "sim/entity.h"
@@ -148,6 +149,7 @@ static void restore(void *context) {
     if (sim->journal.hash != state_hash)
         pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot does not match its hash");
     sim->summary.ops = sim->counts ? sim->counts->ops : 0;
+    autonomy_resume(sim);
     resume_ways(sim);
 }
 

@@ -14,6 +14,9 @@
 /* What is due at one instant happens in this order, and before any step starts. */
 enum alarm_rank { ALARM_ARRIVAL, ALARM_APPLY, ALARM_TIMER, ALARM_RELEASE };
 
+/* A watch is an alarm that rings after all else at its instant, and keeps no session running. */
+enum watch_rank { WATCH_LEVEL, WATCH_OFFERS };
+
 struct alarm {
     struct heap_node node;
     void (*ring)(struct sim *sim, struct alarm *alarm);
@@ -44,7 +47,7 @@ struct entity {
 
     struct row *door; /* instead of `row`, if the name is a door's */
 
-    VEC(struct row *) vars;
+    VEC(struct variable *) vars;
     struct row *route;
     struct route_fields way; /* the route's fields, with a walk's times worked out, */
     int64_t *times_us;       /* into here */
@@ -56,14 +59,17 @@ struct entity {
     struct list children;
     struct link in_parent;
 
-    struct list lanes;      /* all that are its */
-    int64_t least_priority; /* none of theirs is lower, so most asks need not look at them */
-    struct list queued;     /* those with a step left, in the order asked */
-    struct list busy;       /* those that a step occupies */
+    struct list lanes;        /* all that are its */
+    int64_t least_priority;   /* none of theirs is lower, so most asks need not look at them */
+    struct list queued;       /* those with a step left, in the order asked */
+    struct list busy;         /* those that a step occupies */
     struct list interleaving; /* those of `queued` whose interaction interleaves */
     struct list claims;
     struct list interactions, timers; /* those keyed by its name */
     struct heap_node idle;
+    struct alarm look; /* at the offers, again */
+    struct link in_offerers;
+    struct list takers; /* the interactions that were chosen from its offers */
 
     VEC(struct sighting) sightings; /* its own, oldest first */
     size_t subject; /* its place in the survey, if it has one */
@@ -90,7 +96,7 @@ struct interaction {
     struct entity *actor; /* or NULL */
     const struct program *program;
     struct heap_node ready;
-    struct link in_actor, in_untold;
+    struct link in_actor, in_takers, in_untold;
     struct list claims;
     int64_t asked_us; /* needed only for its first news, in the same tick */
     int64_t busy_tick, steps_that_tick;
@@ -135,7 +141,8 @@ struct sim {
     struct map entities, interactions, timers_by_source;
     struct list entity_list, untold;
     struct map copies; /* by a kind's name, to a list of its entities */
-    struct heap alarms;
+    struct heap alarms, watches;
+    struct list offerers;
     struct heap ready; /* interactions that may be able to start a step, by id */
     struct heap idle;  /* entities that may be free for what they do, by order */
     struct heap stale;
@@ -160,6 +167,11 @@ static inline void alarm_set_on_way(struct sim *sim, struct alarm *alarm, int64_
                                     enum way_rank rank, const struct entity *actor) {
     heap_set(&sim->pool, &sim->alarms, &alarm->node, due_us,
              INT64_MIN + ((int64_t)rank << 60 | actor->order));
+}
+
+static inline void watch_set(struct sim *sim, struct alarm *alarm, int64_t due_us,
+                             enum watch_rank rank, int64_t id) {
+    heap_set(&sim->pool, &sim->watches, &alarm->node, due_us, (int64_t)rank << 60 | id);
 }
 
 static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {

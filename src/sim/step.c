@@ -168,7 +168,7 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
         op->line = step->line;
         /* Once one step has to wait for the state, those after it that set state wait too, or they
          * would take effect before it. */
-        deferring |= effect_needs_later_state(&effect);
+        deferring |= effect_needs_later_state(sim, &effect);
         effect.kind = deferring && effect_sets_state(op) ? TIMER_EMIT : TIMER_APPLY;
         effect.due_us = due_us;
         if (effect.kind == TIMER_APPLY) {

@@ -1,12 +1,10 @@
 /* The `set` step: variables, and what an entity does. */
+#include "record/trend.h"
 #include "sim/effect.h"
 #include "sim/entity.h"
 #include "sim/lane.h"
 
 #include <string.h>
-
-/* Sums stop here, so that every number stays exact in a JSON client's double. */
-#define NUMBER_LIMIT (INT64_C(1) << 52)
 
 /* In an effect, no request leaves `does` alone, and this one clears it. */
 static const char stop_doing[] = "none";
@@ -25,25 +23,64 @@ bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
     return true;
 }
 
-/* Turns each `add` into the value that it gives. What is not a number counts as 0. */
+bool set_needs_later_state(struct sim *sim, const struct op *op) {
+    for (size_t i = 0; i < op->vars.count; i++) {
+        const struct var *given = &op->vars.items[i];
+        struct var present = entity_whole_var(sim, entity_named(sim, op->actor), given->name);
+        if (trend_is_set(&given->trend) || trend_is_set(&present.trend))
+            return true;
+    }
+    return false;
+}
+
+/* What is not a number counts as 0. */
+static void add_to(struct var *var, int64_t amount) {
+    int64_t sum = amount + (var->value.kind == VALUE_NUMBER ? var->value.number : 0);
+    var->value = (struct value){VALUE_NUMBER, trend_bound(&var->trend, sum), NULL};
+    if (var->value.number != sum)
+        var->trend.carry = 0;
+}
+
+/* Text or a boolean ends a trend. A new bound that passes the other takes it along. */
+static struct var amended(struct var var, const struct var *given) {
+    struct trend *trend = &var.trend;
+    const struct trend *change = &given->trend;
+    if (given->value.kind == VALUE_TEXT || given->value.kind == VALUE_BOOL)
+        return *given;
+    if (given->value.kind == VALUE_NUMBER) {
+        var.value = given->value;
+        trend->carry = 0;
+    }
+    trend->rate = change->rate.set ? change->rate : trend->rate;
+    trend->min = change->min.set ? change->min : trend->min;
+    trend->max = change->max.set ? change->max : trend->max;
+    if (trend->min.set && trend->max.set && trend->min.value > trend->max.value)
+        trend->min = trend->max = change->min.set ? change->min : change->max;
+    if (change->levels.count || change->drops_levels)
+        trend->levels = change->levels;
+    add_to(&var, 0);
+    return var;
+}
+
+/* Turns each change, and each `add`, into the whole variable that it gives. */
 void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect) {
     struct vars given = effect->op.vars;
     struct var *vars = SCRATCH(sim, struct var, given.count + effect->add.count);
     size_t count = 0;
     for (; count < given.count; count++)
-        vars[count] = given.items[count];
+        vars[count] =
+            amended(entity_whole_var(sim, entity, given.items[count].name), &given.items[count]);
     for (size_t i = 0; i < effect->add.count; i++) {
         const struct var *add = &effect->add.items[i];
         size_t k = 0;
         while (k < count && strcmp(vars[k].name, add->name) != 0)
             k++;
         if (k == count)
-            vars[count++] = (struct var){add->name, entity_var(entity, add->name)};
-        int64_t sum = add->value.number;
-        sum += vars[k].value.kind == VALUE_NUMBER ? vars[k].value.number : 0;
-        vars[k].value =
-            (struct value){VALUE_NUMBER, fixed_clamp(sum, -NUMBER_LIMIT, NUMBER_LIMIT), NULL};
+            vars[count++] = entity_whole_var(sim, entity, add->name);
+        add_to(&vars[k], add->value.number);
     }
+    for (size_t i = 0; i < count; i++)
+        vars[i].trend.since_us = 0;
     effect->op.vars = (struct vars){vars, count};
 }
 

@@ -58,6 +58,19 @@ static bool do_one_thing(struct sim *sim, enum stage last) {
     return node != NULL;
 }
 
+static bool ring_a_watch(struct sim *sim) {
+    struct heap_node *node = heap_pop(&sim->watches, sim->now_us);
+    if (!node)
+        return false;
+    struct alarm *alarm = OWNER_OF(node, struct alarm, node);
+    alarm->ring(sim, alarm);
+    return true;
+}
+
+static int64_t next_instant_us(const struct sim *sim) {
+    return fixed_min(heap_least_key(&sim->alarms), heap_least_key(&sim->watches));
+}
+
 static void settle(struct sim *sim, enum stage last) {
     do {
         sim->journal.op = 0;
@@ -68,7 +81,7 @@ static void settle(struct sim *sim, enum stage last) {
                       " rows: interactions are being asked "
                       "for, or entities spawned, faster than they end",
                       sim->row_limit);
-    } while (do_one_thing(sim, last));
+    } while (do_one_thing(sim, last) || (last == STAGE_IDLERS && ring_a_watch(sim)));
 }
 
 static void obey(struct sim *sim, const struct command *command) {
@@ -132,8 +145,8 @@ static void run_tick(void *context) {
     settle(sim, STAGE_IDLERS);
     sight_look(sim, stirs);
     settle(sim, STAGE_IDLERS);
-    while (heap_least_key(&sim->alarms) < end_us) {
-        sim->now_us = heap_least_key(&sim->alarms);
+    while (next_instant_us(sim) < end_us) {
+        sim->now_us = next_instant_us(sim);
         settle(sim, STAGE_IDLERS);
     }
     sight_keep_looking(sim, stirs);

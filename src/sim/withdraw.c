@@ -83,7 +83,7 @@ static void restore_var(struct sim *sim, const struct entity *entity, const stru
                         const char *name, struct op *restore) {
     const struct op *pending = last_pending(entity, gone, sets_var, name);
     struct var *var = SCRATCH(sim, struct var, 1);
-    *var = pending ? *var_set_by(pending, name) : (struct var){name, entity_var(entity, name)};
+    *var = pending ? *var_set_by(pending, name) : entity_whole_var(sim, entity, name);
     restore->kind = OP_VARS;
     restore->vars = (struct vars){var, 1};
     if (pending)

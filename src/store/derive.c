@@ -49,8 +49,20 @@ static void derive_input(struct deriver *deriver, const void *record) {
         cell_text(input->kind), cell_text(input->command), cell_id(input->line));
 }
 
+static void put_choices(struct deriver *deriver, const struct interaction_news *news) {
+    for (size_t i = 0; i < news->offers.count; i++) {
+        const struct scored_offer *offer = &news->offers.items[i];
+        json_put(fresh_text(deriver), &type_score_terms, &offer->terms);
+        ADD(deriver, "choices", cell_integer(news->id), cell_integer((int64_t)i + 1),
+            cell_milli(news->asked_us), cell_text(news->actor), cell_text(offer->name),
+            cell_text(offer->entity), cell_milli(offer->score), cell_milli(offer->distance_mm),
+            cell_name(&type_verdict, offer->verdict), built_text(deriver));
+    }
+}
+
 static void derive_interaction(struct deriver *deriver, const void *record) {
     const struct interaction_news *news = record;
+    put_choices(deriver, news);
     const struct cell cells[] = {
         cell_integer(news->id),
         cell_text(news->name),

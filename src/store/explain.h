@@ -67,6 +67,9 @@ enum status explain_op(const struct explain_subject *subject, int64_t op,
                        struct explanation *result, struct error *error);
 enum status explain_entity(const struct explain_subject *subject, const char *entity, int64_t at_us,
                            struct explanation *result, struct error *error);
+/* One finding: who asked for it, or the scores by which it was chosen. */
+enum status explain_interaction(const struct explain_subject *subject, int64_t interaction,
+                                struct explanation *result, struct error *error);
 void explain_release(struct explanation *explanation);
 
 #endif

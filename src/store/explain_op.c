@@ -178,6 +178,11 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
     const char *name = explainer_name(explainer_text(explainer, row, 0));
     const char *actor = explainer_text(explainer, row, 1);
     int64_t asked_us = explainer_time(row, 2).value;
+    if (explain_note_choice(explainer, interaction)) {
+        explainer_note(explainer, label, 0, 0, "%s was idle at %s, and chose `%s` for its needs",
+                       explainer_name(actor), explainer_moment(explainer, asked_us), name);
+        return;
+    }
     if (note_input(explainer, label, name, actor, asked_us, line))
         return;
     const char *when = explainer_moment(explainer, asked_us);

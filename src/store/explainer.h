@@ -99,6 +99,12 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
 
+/* explain_choice.c */
+
+/* Notes each offer that was weighed as the interaction began. Returns whether it was one of them.
+ */
+bool explain_note_choice(struct explainer *explainer, int64_t interaction);
+
 /* explain_wait.c: where lost time came from, and what to do about it. */
 
 void explain_load_stalls(struct explainer *explainer);

@@ -188,8 +188,10 @@ TEST_EACH(any_one_field_changed_at_any_tick_is_named_exactly, TABLE_COUNT) {
                     diff.divergence->differences.count == 1,
                 "%s", field->name);
         const struct difference *difference = diff.divergence->differences.items;
-        const char *label =
-            scratch_printf("%s%s", rows[index].label, index == TABLE_VARS ? "" : field->name);
+        const char *label = field->key == FIELD_VAR_VALUE
+                                ? rows[index].label
+                                : scratch_printf("%s%s%s", rows[index].label,
+                                                 index == TABLE_VARS ? "." : "", field->name);
         json_put(&json, field->type, value);
         REQUIRE(!strcmp(difference->field, label) &&
                     !strcmp(difference->replayed, bytes_text(&json)),

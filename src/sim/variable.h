@@ -1,0 +1,20 @@
+/* Entities' variables: the one way to read them, and the one way to write. */
+#ifndef TROUPE_SIM_VARIABLE_H
+#define TROUPE_SIM_VARIABLE_H
+
+#include "sim/state.h"
+
+/* Its value at this instant; VALUE_NONE if there is no such variable. */
+struct value entity_var(const struct sim *sim, const struct entity *entity, const char *name);
+/* The same with its trend, which lasts until the variable is written. */
+struct var entity_whole_var(const struct sim *sim, const struct entity *entity, const char *name);
+/* All of them at this instant, in scratch memory. */
+struct vars entity_vars(struct sim *sim, const struct entity *entity);
+
+/* Replaces each, trend and all, and raises `cross` for the levels passed. The renderer is not told:
+ * to change a variable, give effect_emit an OP_VARS, which keeps whatever it leaves out. */
+void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars);
+void entity_drop_vars(struct sim *sim, struct entity *entity);
+void entity_adopt_var(struct sim *sim, struct row *row);
+
+#endif
