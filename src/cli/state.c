@@ -239,9 +239,10 @@ const struct cli_command cli_state_command = {
     .name = "state",
     .summary = "show the world at the end of a tick",
     .usage = "RECORDING [--tick N | --at TIME] [OPTIONS]",
-    .description = "Shows where every entity is at the end of a tick (by default the last), with "
-                   "its variables and claims, and every door. It reads from the keyframe before that tick and "
-                   "simulates nothing, so it is quick anywhere in a long session.",
+    .description =
+        "Shows where every entity is at the end of a tick (by default the last), with "
+        "its variables and claims, and every door. It reads from the keyframe before that tick and "
+        "simulates nothing, so it is quick anywhere in a long session.",
     .examples = {"troupe state last --at 12:40 --entity plate",
                  "troupe state 3 --tick 900 --rendered --json"},
     .options = {CLI_OPTION_TICK,

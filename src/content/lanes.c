@@ -268,7 +268,8 @@ static void append_until(struct scope *scope, struct sequence *sequence,
     struct indexes before = unite(scope, at, sequence->follows, written->lanes);
     struct indexes follows = before;
     struct block first = order(scope, written->body, &follows);
-    struct block later = same_lanes(before, follows) ? first : order(scope, written->body, &follows);
+    struct block later =
+        same_lanes(before, follows) ? first : order(scope, written->body, &follows);
 
     struct sequence laps = {0};
     append(scope, &laps, guarded(scope, written, 1, first));
@@ -310,7 +311,8 @@ static struct block order(struct scope *scope, struct block written, struct inde
         struct step step = written.steps[i];
         if (step.kind == STEP_CLAIM && !step.lanes.count && !sequence.follows.count)
             step.lanes = claim_first_lanes(
-                scope, &step, (struct block){.steps = written.steps + i, .count = written.count - i});
+                scope, &step,
+                (struct block){.steps = written.steps + i, .count = written.count - i});
         append_any(scope, &sequence, &step);
     }
     *follows = sequence.follows;

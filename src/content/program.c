@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-const struct keys keys_interaction = {.owner = "an interaction",
-                                      .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks")};
+const struct keys keys_interaction = {
+    .owner = "an interaction",
+    .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks")};
 
 static const struct range range_priority = {0, -LIMIT_PRIORITY, LIMIT_PRIORITY, ""};
 

@@ -141,8 +141,9 @@ struct step {
 /* An interaction, or a bare step. */
 struct program {
     const char *name; /* a bare step's is its key, such as "route" */
-    /* The declared roles, then one for each thing that it spawns or claims. After a spawn, its `as` and its
-     * name both refer to that role, and a step whose handler spawns has that role's lane. */
+    /* The declared roles, then one for each thing that it spawns or claims. After a spawn, its `as`
+     * and its name both refer to that role, and a step whose handler spawns has that role's lane.
+     */
     const char *const *roles;
     size_t declared_roles, role_count;
     struct refs lanes; /* REF_ROLE, REF_ENTITY or REF_NONE, in the order first written */

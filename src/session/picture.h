@@ -21,7 +21,7 @@ struct portrait {
     const char *parent, *socket;
     struct maybe_point bound_for;
     VEC(struct var) vars;
-    VEC(const char *) clips; /* only as shown */
+    VEC(const char *) clips;           /* only as shown */
     VEC(struct pictured_claim) claims; /* on it; only as decided */
 };
 

@@ -199,8 +199,9 @@ bool claim_start(struct attempt *attempt) {
     if (got.part) /* the kind's own text outlasts the bindings */
         got.part = kind_part(got.entity->kind, got.part)->name;
     if (!own_claim(interaction, got)) {
-        struct row *row = journal_add(&sim->journal, (struct row_key){TABLE_CLAIMS, got.entity->name,
-                                                                      got.part, interaction->id, 0});
+        struct row *row =
+            journal_add(&sim->journal, (struct row_key){TABLE_CLAIMS, got.entity->name, got.part,
+                                                        interaction->id, 0});
         const char *actor = interaction->row->key.entity;
         journal_set_text(&sim->journal, row, FIELD_CLAIM_BY,
                          actor ? actor : interaction->program->name);

@@ -35,7 +35,8 @@ bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
                                    .unborn = true};
     fields.born = emit_number(sim, FIELD_SESSION_BIRTHS, sim->counts->births);
     entity_create(sim, entity, &fields);
-    interaction_cast(sim, attempt->interaction, step->subject.role, (struct binding){.entity = entity->name});
+    interaction_cast(sim, attempt->interaction, step->subject.role,
+                     (struct binding){.entity = entity->name});
     effect->op = (struct op){.kind = OP_SPAWN,
                              .actor = entity->name,
                              .like = kind->name,

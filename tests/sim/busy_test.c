@@ -89,7 +89,8 @@ static const struct rule rules[] = {
      {"SELECT asked_ms, end_ms FROM interactions WHERE outcome = 'busy'",
       "0 500; 1500 2000; 3000 3500"}},
     {"`drop` ends at once if a role is busy, and otherwise runs",
-     EAT "  talk: {if_busy: drop, " TALK "script: [{do: eat}, {at: 1, do: talk}, {at: 4, do: talk}]",
+     EAT "  talk: {if_busy: drop, " TALK
+         "script: [{do: eat}, {at: 1, do: talk}, {at: 4, do: talk}]",
      {OUTCOMES, "eat done 3000; talk busy 1000; talk done 5000", REASONS,
       "ann is held by ann (eat)"}},
     {"what is dropped pre-empts nobody; what is not still does",

@@ -259,10 +259,10 @@ static void say_step(struct author *author, bool in_handler) {
         if (!in_handler && row >= FIRST_INSTANT && one_in(author, 2))
             row = below(author, FIRST_INSTANT);
     } while (!(author->steps >> row & 1));
-    if (author->finite && writers[row].text && strstr(writers[row].text, "does:"))
-        say(author, "ui: idle");
-    else if (writers[row].write)
+    if (writers[row].write)
         writers[row].write(author);
+    else if (author->finite && strstr(writers[row].text, "does:"))
+        say(author, "ui: idle");
     else
         say_with_roles(author, writers[row].text);
     if (author->conditions && one_in(author, 4))
@@ -299,18 +299,22 @@ static void say_cast(struct author *author) {
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         bytes_printf(author->out, "  %s: {character: walker, parts: [arm, legs], ", names[i]);
         say(author, "at: " POINT ", speed: <1|2|2.7>");
-        say(author, author->finite ? "}\n" :
-            "<||||, does: roam|, does: {do: i0, with: {b: cy}}>"
-            "<|||, sight: {range: 3}, notices: {any: startle}|, sight: {fov: 100, every: 0.3}"
-            "|, sight: {for: [cup, sprite]}, notices: {bob: startle}><||||, ignores: [tap, cy]>"
-            "<||, reacts: {bang: startle}|, reacts: {tap: startle, footstep: startle}>"
-            "<||||, catch_up: false>}\n");
+        say(author,
+            author->finite
+                ? "}\n"
+                : "<||||, does: roam|, does: {do: i0, with: {b: cy}}>"
+                  "<|||, sight: {range: 3}, notices: {any: startle}|, sight: {fov: 100, every: 0.3}"
+                  "|, sight: {for: [cup, sprite]}, notices: {bob: startle}><||||, ignores: [tap, "
+                  "cy]>"
+                  "<||, reacts: {bang: startle}|, reacts: {tap: startle, footstep: startle}>"
+                  "<||||, catch_up: false>}\n");
     }
 }
 
 static void say_manners(struct author *author) {
     if (one_in(author, 3))
-        say_with_roles(author, "<|if_busy: drop, >marks: {a: ^, <b|b.legs|cy>: {to: ^, face: 90}}, ");
+        say_with_roles(author,
+                       "<|if_busy: drop, >marks: {a: ^, <b|b.legs|cy>: {to: ^, face: 90}}, ");
     else
         say(author, "if_busy: <queue|drop|interleave|interleave|interleave>, ");
 }
@@ -366,7 +370,10 @@ static void say_ground(struct author *author) {
 }
 
 static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes *text) {
-    struct author author = {.random = random_stream(seed, NULL, "scenario"), .out = text, .crowded = crowded, .finite = finite};
+    struct author author = {.random = random_stream(seed, NULL, "scenario"),
+                            .out = text,
+                            .crowded = crowded,
+                            .finite = finite};
     author.steps = random_next(&author.random) | ALWAYS;
     author.branches = one_in(&author, 3);
     author.also_blocks = one_in(&author, 4);
@@ -383,7 +390,8 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
     say_clips(&author);
     say_cast(&author);
     say_interactions(&author);
-    say_ground(&(struct author){.random = random_stream(seed, NULL, "ground"), .out = text, .finite = finite});
+    say_ground(&(struct author){
+        .random = random_stream(seed, NULL, "ground"), .out = text, .finite = finite});
     say_script(&author);
 }
 

@@ -8,8 +8,8 @@
  * lists, and has no `frame_rate`. Rarely, it has a parenting cycle that the loader refuses. */
 void random_scenario(uint64_t seed, struct bytes *text);
 /* The same, crowded with claims, `if_busy` and marks. A claim of a chair is followed by the effect
- * `take` from it, and its release comes after `give`. If `finite`, nobody does anything unasked, and
- * the duration is ample for all that is asked. */
+ * `take` from it, and its release comes after `give`. If `finite`, nobody does anything unasked,
+ * and the duration is ample for all that is asked. */
 void random_crowded_scenario(uint64_t seed, bool finite, struct bytes *text);
 
 #endif
