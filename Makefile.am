@@ -111,6 +111,7 @@ build_libcore_la_SOURCES = \
 	src/world/rays_shells.c src/world/rays_shells.h \
 	src/world/rays_tree.c src/world/rays_tree.h \
 	src/world/rays_vector.h \
+	src/world/slide.c src/world/slide.h \
 	src/world/stance.c \
 	src/world/state.h \
 	src/world/stride.c src/world/stride.h \
@@ -209,6 +210,7 @@ build_libcore_la_SOURCES = \
 	src/sim/role.c src/sim/role.h \
 	src/sim/sim.c src/sim/sim.h \
 	src/sim/state.h \
+	src/sim/steer.c src/sim/steer.h \
 	src/sim/step.c src/sim/step.h \
 	src/sim/step_place.c \
 	src/sim/step_play.c \
@@ -377,6 +379,7 @@ build_tests_SOURCES = \
 	tests/record/codec_test.c \
 	tests/record/course_test.c \
 	tests/record/random_value.c tests/record/random_value.h \
+	tests/world/slide_test.c \
 	tests/world/built.c tests/world/built.h \
 	tests/world/drawn.c tests/world/drawn.h \
 	tests/world/level_test.c \
@@ -413,6 +416,7 @@ build_tests_SOURCES = \
 	tests/sim/sight_test.c \
 	tests/sim/property_test.c \
 	tests/sim/random_scenario.c tests/sim/random_scenario.h \
+	tests/sim/steer_test.c \
 	tests/sim/timeline_test.c \
 	tests/render/avoid_test.c \
 	tests/render/playback_test.c \

@@ -1,12 +1,15 @@
 /* Commands: from a script, a file of inputs or a recording. */
 #include "base/file.h"
 #include "content/compiler.h"
+#include "world/slide.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const struct keys keys_cancel = {.owner = "a cancel command", .words = WORDS("cancel", "only", "if")};
 const struct keys keys_dump = {.owner = "a dump command", .words = WORDS("dump")};
+const struct keys keys_steer = {.owner = "a steer command",
+                                .words = WORDS("steer", "velocity", "if")};
 static const struct keys keys_do = {.owner = "a do command", .words = WORDS("do", "with", "if")};
 static const struct keys keys_resync = {.owner = "a resync", .words = WORDS("resync", "hold")};
 
@@ -33,6 +36,22 @@ static void compile_dump(struct scope *scope, struct node *map, struct command *
     command->text = reader_keep_text(scope->in, map->at, node_text(scope->in, reason, "dump"));
 }
 
+static void compile_steer(struct scope *scope, struct node *map, struct command *command) {
+    static const struct range range = {3, -SLIDE_VELOCITY_LIMIT, SLIDE_VELOCITY_LIMIT,
+                                       " metres a second"};
+    struct reader *in = scope->in;
+    struct node *actor = node_require(in, map, "steer", "this");
+    command->entity = names_ref(scope, actor, "steer", 0).entity;
+    const struct kind *kind = names_known_kind(scope->compiler, command->entity);
+    if (kind && !kind->actor && scope->compiler->origin != FROM_RECORDING)
+        reader_fail(in, actor->at, "%s is an object; only an actor can be steered", actor->text);
+    struct node *velocity = node_require(in, map, "velocity", keys_steer.owner);
+    if (velocity->form != NODE_LIST || velocity->count != 2)
+        reader_fail(in, velocity->at, "velocity must be two numbers, [x, z], in metres a second");
+    command->velocity.x = (int32_t)node_number(in, &velocity->items[0], "velocity", &range);
+    command->velocity.z = (int32_t)node_number(in, &velocity->items[1], "velocity", &range);
+}
+
 static void compile_resync(struct scope *scope, struct node *map, struct command *command) {
     struct node *entity = node_require(scope->in, map, "resync", "this");
     if (scope->compiler->origin != FROM_RECORDING)
@@ -49,6 +68,7 @@ static const struct command_form {
     {&keys_do, COMMAND_DO, compile_do},
     {&keys_cancel, COMMAND_CANCEL, compile_cancel},
     {&keys_dump, COMMAND_DUMP, compile_dump},
+    {&keys_steer, COMMAND_STEER, compile_steer},
     {&keys_resync, COMMAND_RESYNC, compile_resync},
 };
 
@@ -111,7 +131,7 @@ static struct command compile_command(struct compiler *compiler, struct node *ma
         command.condition = condition_compile(&scope, node_get(map, "if"));
         scope_close(&scope);
     } else {
-        command.name = step_forms[step_kind_of(in, map, WORDS("cancel", "dump"))].keys.words[0];
+        command.name = step_forms[step_kind_of(in, map, WORDS("cancel", "steer", "dump"))].keys.words[0];
         command.call.program = program_of_step(compiler, command.name, map);
     }
     calls_check(compiler);

@@ -156,7 +156,7 @@ struct program {
     struct role_use *uses; /* the compiler's: what each declared role may be bound to */
 };
 
-enum command_kind { COMMAND_STEP, COMMAND_DO, COMMAND_CANCEL, COMMAND_DUMP, COMMAND_RESYNC };
+enum command_kind { COMMAND_STEP, COMMAND_DO, COMMAND_CANCEL, COMMAND_DUMP, COMMAND_STEER, COMMAND_RESYNC };
 
 struct command {
     enum command_kind kind;
@@ -168,9 +168,10 @@ struct command {
     int64_t line; /* in the scenario; 0 if it came from elsewhere */
     struct position written;
     struct call call;   /* COMMAND_DO; for COMMAND_STEP, a program with no declared roles */
-    const char *entity; /* COMMAND_CANCEL, COMMAND_RESYNC */
+    const char *entity; /* COMMAND_CANCEL, COMMAND_STEER, COMMAND_RESYNC */
     const char *text;   /* the `only` of a cancel, or the reason for a dump */
     const struct condition *condition; /* of any but a step, which has its own */
+    struct point velocity; /* COMMAND_STEER, in millimetres a second */
     bool hold;          /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
 };
 

@@ -29,6 +29,7 @@ static const struct member entity_members[] = {
     {FIELD_ENTITY_WALKED_UNTIL, "walked_until_ms", &type_time,
      offsetof(struct entity_fields, walked_until_us)},
     {FIELD_ENTITY_SHUNS, "shuns", &type_shuns, offsetof(struct entity_fields, shuns)},
+    {FIELD_ENTITY_VELOCITY, "velocity", &type_point, offsetof(struct entity_fields, velocity)},
 };
 static const struct type type_entity_fields = STRUCT_TYPE(entity_fields, entity_members);
 

@@ -40,6 +40,7 @@ struct entity_fields {
      * ended, and when that was. */
     int64_t walked_mm, walked_until_us;
     struct shuns shuns;
+    struct point velocity; /* by which it is steered, in millimetres a second */
 };
 
 struct var_fields {
@@ -197,6 +198,7 @@ enum field_id {
     FIELD_ENTITY_SHUNS,
     FIELD_INTERACTION_OFFERER,
     FIELD_INTERACTION_SATISFIES,
+    FIELD_ENTITY_VELOCITY,
 };
 
 struct table_about {

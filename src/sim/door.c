@@ -6,6 +6,7 @@
 #include "sim/emit.h"
 #include "sim/entity.h"
 #include "sim/timer.h"
+#include "sim/steer.h"
 #include "world/overlay.h"
 
 void door_adopt(struct sim *sim, struct row *row) {
@@ -58,6 +59,8 @@ void door_apply(struct sim *sim, struct entity *entity, const struct timer_field
     if (op->locked.set)
         journal_set_bool(&sim->journal, entity->door, FIELD_DOOR_LOCKED, op->locked.value != 0);
     door_adopt(sim, entity->door);
+    if (was_wall != is_wall(entity))
+        steer_rethink(sim);
     if (was_wall || !is_wall(entity))
         return;
     /* One who is caught in the doorway has it on the new way too, as the way out. */
@@ -155,4 +158,5 @@ void demolish_apply(struct sim *sim, struct entity *entity, const struct timer_f
     journal_set_all(&sim->journal, row,
                     &(struct demolition_fields){effect->op.at.value, effect->op.radius_mm});
     demolition_adopt(sim, row);
+    steer_rethink(sim);
 }

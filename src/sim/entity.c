@@ -5,6 +5,7 @@
 #include "sim/autonomy.h"
 #include "sim/claim.h"
 #include "sim/nearby.h"
+#include "sim/steer.h"
 
 #include <string.h>
 
@@ -80,6 +81,7 @@ void entity_adopt(struct sim *sim, struct row *row) {
     if (entity->parent)
         list_append(&entity->parent->children, &entity->in_parent);
     nearby_moved(sim, entity);
+    steer_adopt(sim, entity);
 }
 
 void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields) {

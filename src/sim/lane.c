@@ -5,6 +5,7 @@
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/role.h"
+#include "sim/steer.h"
 
 enum { LANE_INDEX_BITS = 22 };
 
@@ -171,6 +172,8 @@ static void bind(struct sim *sim, struct lane *lane) {
     struct entity *former = lane->entity;
     unlink_lane(lane);
     lane->entity = role.entity;
+    if (role.entity)
+        steer_yield(sim, role.entity);
     journal_set_text(&sim->journal, lane->row, FIELD_WAIT_ENTITY,
                      role.entity ? role.entity->name : NULL);
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_MASK, role.entity ? role_mask(role) : 0);

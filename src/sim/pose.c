@@ -7,6 +7,7 @@
 #include "sim/footstep.h"
 #include "sim/nearby.h"
 #include "sim/visit.h"
+#include "sim/steer.h"
 
 #include <string.h>
 
@@ -77,6 +78,7 @@ static void arrive(struct sim *sim, struct alarm *alarm) {
     if (route->speed)
         doors_forget(sim, route->op); /* a door that it ends at the very edge of stays shut */
     pose_stand(sim, entity, pose);
+    steer_yield(sim, entity);
 }
 
 void pose_adopt_route(struct sim *sim, struct row *row) {

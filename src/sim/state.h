@@ -70,6 +70,8 @@ struct entity {
     struct alarm look; /* at the offers, again */
     struct link in_offerers;
     struct list takers; /* the interactions that were chosen from its offers */
+    struct link in_steered;
+    bool steer_stale; /* it needs a new stretch before this instant ends */
 
     VEC(struct sighting) sightings; /* its own, oldest first */
     size_t subject; /* its place in the survey, if it has one */
@@ -143,6 +145,7 @@ struct sim {
     struct map copies; /* by a kind's name, to a list of its entities */
     struct heap alarms, watches;
     struct list offerers;
+    struct list steered; /* and some that have been */
     struct heap ready; /* interactions that may be able to start a step, by id */
     struct heap idle;  /* entities that may be free for what they do, by order */
     struct heap stale;

@@ -3,6 +3,7 @@
 #include "sim/emit.h"
 #include "sim/interaction.h"
 #include "sim/step.h"
+#include "sim/steer.h"
 
 #include <string.h>
 
@@ -126,29 +127,32 @@ bool route_start(struct attempt *attempt) {
     return true;
 }
 
-void route_stop(struct sim *sim, struct lane *lane) {
-    struct entity *walker = lane->entity;
+static void halt(struct sim *sim, struct entity *walker, int64_t interaction) {
     const struct route_fields *route = pose_route(walker);
-    if (route && route->op == lane->is->op) {
-        struct pose pose = pose_of(sim, walker);
-        struct op op = {.kind = OP_STOP,
-                        .actor = walker->name,
-                        .interaction = lane->interaction->id,
-                        .target = route->op,
-                        .duration_us = sim->now_us - route->start_us,
-                        .at = SOME_POINT(pose.at),
-                        .facing = SOME_INT(pose.facing)};
-        struct points walked = {route->course.points.items,
-                                course_ahead(&route->course, op.duration_us)};
-        op.distance_mm =
-            points_length(walked) + point_distance(walked.items[walked.count - 1], pose.at);
-        emit_op(sim, &op);
-        doors_forget(sim, op.target);
-        int64_t outer = sim->journal.op;
-        sim->journal.op = op.id;
-        pose_stand(sim, walker, pose);
-        sim->journal.op = outer;
-    }
+    struct pose pose = pose_of(sim, walker);
+    struct op op = {.kind = OP_STOP,
+                    .actor = walker->name,
+                    .interaction = interaction,
+                    .target = route->op,
+                    .duration_us = sim->now_us - route->start_us,
+                    .at = SOME_POINT(pose.at),
+                    .facing = SOME_INT(pose.facing)};
+    struct points walked = {route->course.points.items,
+                            course_ahead(&route->course, op.duration_us)};
+    op.distance_mm =
+        points_length(walked) + point_distance(walked.items[walked.count - 1], pose.at);
+    emit_op(sim, &op);
+    doors_forget(sim, op.target);
+    int64_t outer = sim->journal.op;
+    sim->journal.op = op.id;
+    pose_stand(sim, walker, pose);
+    sim->journal.op = outer;
+}
+
+void route_stop(struct sim *sim, struct lane *lane) {
+    const struct route_fields *route = pose_route(lane->entity);
+    if (route && route->op == lane->is->op)
+        halt(sim, lane->entity, lane->interaction->id);
     lane_cut_short(sim, lane, sim->now_us);
 }
 
@@ -166,10 +170,31 @@ void route_interrupt(struct sim *sim, struct entity *entity) {
     struct lane *lane = walking_lane(entity);
     if (lane)
         route_stop(sim, lane);
+    steer_yield(sim, entity);
+}
+
+void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed) {
+    struct op op = {.kind = OP_ROUTE, .speed = speed};
+    struct course course = lay_course(sim, way, &op);
+    struct channel *channels =
+        attempt_event_channels(&(struct attempt){.sim = sim}, &op, 1, &op.channels.count);
+    channels[0] = (struct channel){.entity = walker->name, .mask = MASK_WHOLE};
+    op.channels.items = channels;
+    set_going(sim, walker, &op, &course);
+}
+
+void route_end_stroll(struct sim *sim, struct entity *walker) {
+    const struct route_fields *route = pose_route(walker);
+    if (route && route->speed && !walking_lane(walker))
+        halt(sim, walker, 0);
 }
 
 void route_plan_again(struct sim *sim, struct entity *walker) {
     struct lane *lane = walking_lane(walker);
+    if (!lane && steer_is_on(walker)) {
+        steer_yield(sim, walker);
+        return;
+    }
     const struct route_fields *route = pose_route(walker);
     ENSURE(lane && route);
     struct interaction *interaction = lane->interaction;

@@ -7,6 +7,7 @@
 #include "sim/role.h"
 #include "sim/sight.h"
 #include "sim/visit.h"
+#include "sim/steer.h"
 
 #include <inttypes.h>
 
@@ -53,7 +54,7 @@ static bool do_one_thing(struct sim *sim, enum stage last) {
         return true;
     }
     node = last >= STAGE_IDLERS ? heap_pop(&sim->idle, INT64_MAX) : NULL;
-    if (node)
+    if (node && !steer_go_on(sim, OWNER_OF(node, struct entity, idle)))
         interaction_ask_idle(sim, OWNER_OF(node, struct entity, idle));
     return node != NULL;
 }
@@ -95,6 +96,8 @@ static void obey(struct sim *sim, const struct command *command) {
         interaction_ask(sim, &request, NULL);
     } else if (command->kind == COMMAND_CANCEL) {
         interaction_cancel_on(sim, entity, command->text, 0);
+    } else if (command->kind == COMMAND_STEER) {
+        steer_set(sim, entity, command->velocity);
     } else if (command->kind == COMMAND_RESYNC && entity_is_alive(entity)) {
         journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_HELD, command->hold);
         lanes_wake(sim, entity);

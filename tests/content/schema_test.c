@@ -30,6 +30,7 @@ static const struct {
     {"does", &keys_does},
     {"condition", &keys_condition},
     {"cancel_command", &keys_cancel},
+    {"steer_command", &keys_steer},
     {"dump_command", &keys_dump},
     {"interaction", &keys_interaction},
     {"mark", &keys_mark},

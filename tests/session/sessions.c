@@ -55,6 +55,7 @@ const char busy_scenario[] =
     "  - {at: 12, route: ann, to: [10.5, 2.5]}\n"
     "  - {at: 14, remove: shard}\n"
     "  - {at: 20, door: door_1, open: false, locked: true}\n"
+    "  - {at: 20.5, steer: ann, velocity: [-0.5, 0]}\n"
     "  - {at: 21, demolish: [5.5, 1.5], radius: 0.2}\n"
     "  - {at: 22, do: hum, with: {a: ann}}\n"
     "stalls: [{at: 13, for: 0.4}, {at: 16, for: 0.3, thread: render}]\n";

@@ -14,7 +14,7 @@ struct author {
     uint64_t steps; /* a bit for each row of `writers` that it uses */
     bool crowded, finite;
     bool seated; /* the interaction being written has the roles `seat` and `spot` by now */
-    bool branches, also_blocks, parts, conditions;
+    bool branches, also_blocks, parts, conditions, steers;
     bool interruptible[CLIPS];
     int interaction; /* the one being written; INTERACTIONS in the script */
 };
@@ -339,6 +339,12 @@ static void say_interactions(struct author *author) {
     }
 }
 
+static void say_steers(struct author *author) {
+    for (int i = author->steers ? 2 + below(author, 10) : 0; i > 0; i--)
+        say(author, "  - {at: <0|0|1|2|3|4>.<0|0|1|25|5|77>, steer: <ann|bob|cy|imp>, "
+                    "velocity: [<0|1|2|-1|0.37>, <0|0|1|-2|0.05>]}\n");
+}
+
 static void say_script(struct author *author) {
     say(author, "script:\n  - {at: <0|0|2>, spawn: imp, like: sprite}\n");
     for (int i = 3 + below(author, 10); i > 0; i--) {
@@ -352,6 +358,7 @@ static void say_script(struct author *author) {
         say(author, "}\n");
     }
     say(author, "  - {at: 2, set: cy, vars: {n: 3}, now: true}\n");
+    say_steers(author);
     say(author, "stalls:\n");
     for (int i = below(author, 4); i > 0; i--)
         say(author, "  - {at: <0|1|2|3|4>.<0|0|1|25|5>, for: <0.05|0.25|0.5|1|1|2.5>"
@@ -380,6 +387,7 @@ static void say_scenario(uint64_t seed, bool crowded, bool finite, struct bytes 
     author.parts = one_in(&author, 2);
     author.conditions = !finite && one_in(&author, 2);
     author.steps |= author.conditions;
+    author.steers = !finite && one_in(&author, 2);
     say(&author, finite ? "duration: 900\n" : "duration: <3|5|8|12>\n");
     say(&author, "tick_rate: <4|10|10|20|7|30>\n<|||avoidance: true>\n"
                  "<||catch_up: false|catch_up: {resync_after: 0.4, route_rate: 2}>\n");
