@@ -79,18 +79,18 @@ static int64_t gain_of(const struct survey *survey, const struct offer_def *offe
 
 static struct request request_of(const struct survey *survey, const struct candidate *candidate) {
     const struct call *call = &candidate->offer->call;
-    struct request request = role_request(survey->sim, NULL, call, candidate->entity->name);
     struct binding *roles = SCRATCH(survey->sim, struct binding, call->with.count);
-    bool has_actor = false;
+    const struct entity *next = survey->actor;
     for (size_t i = 0; i < call->with.count; i++) {
-        roles[i] = request.roles.items[i];
-        if (call->with.items[i].kind == REF_NONE && !has_actor) {
-            roles[i].entity = survey->actor->name;
-            has_actor = true;
+        const struct ref *ref = &call->with.items[i];
+        if (ref->kind == REF_NONE) {
+            roles[i].entity = next->name;
+            next = candidate->entity;
+        } else {
+            roles[i] = (struct binding){ref->entity, ref->part, {ref->kind == REF_POINT, ref->at}};
         }
     }
-    request.roles.items = roles;
-    return request;
+    return (struct request){call->program->name, {roles, call->with.count}};
 }
 
 static bool is_shunned(const struct survey *survey, const struct candidate *candidate) {
@@ -140,6 +140,8 @@ static int64_t room_for(struct sim *sim, const struct step *claim, struct role r
     }
     if (!claim->any || role.part || !role.entity->kind || !role.entity->kind->parts.count)
         return claim_is_free(role.entity, role.part);
+    if (!claim_any_is_free(role.entity))
+        return 0;
     for (size_t i = 0; i < role.entity->kind->parts.count; i++)
         room += claim_is_free(role.entity, role.entity->kind->parts.items[i].name);
     return room;
@@ -168,12 +170,14 @@ static bool would_be_refused(struct sim *sim, const struct candidate *candidate,
     const struct block *block = &candidate->offer->call.program->steps;
     for (size_t i = 0; i < block->count; i++) {
         const struct step *step = &block->steps[i];
-        if (step->kind != STEP_CLAIM)
+        if (step->kind != STEP_CLAIM || !condition_holds(sim, step->condition, roles))
             continue;
         struct role role = player_of(sim, &step->to, roles);
         if (!role.entity && !step->like)
             continue;
         int64_t room = room_for(sim, step, role);
+        if (!room)
+            return true;
         LIST_EACH (rival, &candidate->entity->takers, struct interaction, in_takers) {
             room -= room > 0 && is_heading_for(sim, rival, step, role);
         }
@@ -236,13 +240,14 @@ static void look_at(struct survey *survey, struct entity *entity) {
     for (size_t i = 0; i < entity->kind->offers.count; i++) {
         const struct offer_def *offer = &entity->kind->offers.items[i];
         int64_t gain = gain_of(survey, offer, NULL, NULL);
-        if (gain < score_to_match(survey) || (entity == survey->actor && offer->binds_offerer))
+        int64_t least = score_to_match(survey);
+        if (gain < least || (entity == survey->actor && offer->binds_offerer))
             continue;
         /* Most are ruled out by their longer side, which spares a square root. */
         struct point at = pose_position(survey->sim, entity);
         int64_t side_mm = fixed_max(fixed_abs((int64_t)at.x - survey->at.x),
                                     fixed_abs((int64_t)at.z - survey->at.z));
-        if (discounted(gain, side_mm) < score_to_match(survey))
+        if (discounted(gain, side_mm) < least)
             continue;
         int64_t distance_mm = point_distance(at, survey->at);
         int64_t score = discounted(gain, distance_mm);
