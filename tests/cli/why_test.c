@@ -91,12 +91,13 @@ TEST(the_advice_works) {
 }
 
 TEST(a_choice_is_explained_by_its_scores) {
-    record_session("a", "troupe: 1\nduration: 3\n"
-                        "actors: {ann: {vars: {hunger: 40}, needs: {hunger: {above: 30}}}}\n"
-                        "objects:\n"
-                        "  fridge: {at: [10, 0], offers: {eat: {satisfies: {hunger: 25}}}}\n"
-                        "  feast: {at: [10, 0], offers: {eat: {satisfies: {hunger: 99}, within: 2}}}\n"
-                        "interactions: {eat: {roles: [a, b], steps: [{route: a, to: b}]}}\n");
+    record_session("a",
+                   "troupe: 1\nduration: 3\n"
+                   "actors: {ann: {vars: {hunger: 40}, needs: {hunger: {above: 30}}}}\n"
+                   "objects:\n"
+                   "  fridge: {at: [10, 0], offers: {eat: {satisfies: {hunger: 25}}}}\n"
+                   "  feast: {at: [10, 0], offers: {eat: {satisfies: {hunger: 99}, within: 2}}}\n"
+                   "interactions: {eat: {roles: [a, b], steps: [{route: a, to: b}]}}\n");
     REQUIRE_SAYS(WHY("--interaction", "1"), "feast scored 200", "farther than its `within`",
                  "fridge scored 125 (hunger is 40: urgency 10 x relief 25; 10 m away), chosen");
     REQUIRE_SAYS(WHY("--op", "1"), "fridge scored 125", "chose `eat` for its needs");

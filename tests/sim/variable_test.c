@@ -29,7 +29,8 @@ static const struct rule rules[] = {
      {SETS, "2000 14 1"}},
     {"a withdrawn set leaves a renderer that showed it with the trend",
      "script: [{play: {ann: pull}, events: {click: [{set: ann, vars: {w: 1}}]}},\n"
-     "  {at: 0.5, set: ann, vars: {w: {value: 4, rate: 1}}, now: true}, {at: 1, cancel: ann}, {at: 4, ui: end}]\n"
+     "  {at: 0.5, set: ann, vars: {w: {value: 4, rate: 1}}, now: true}, {at: 1, cancel: ann}, {at: "
+     "4, ui: end}]\n"
      "stalls: [{at: 1, for: 2}]",
      {"SELECT detail ->> '$.restores[0].vars[0].value' FROM ops WHERE kind = 'stop'", "4.5"}},
     {"a copy starts from when it is spawned",
