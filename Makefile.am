@@ -197,6 +197,8 @@ build_libcore_la_SOURCES = \
 	src/sim/emit.c src/sim/emit.h \
 	src/sim/entity.c src/sim/entity.h \
 	src/sim/hook.c src/sim/hook.h \
+	src/sim/hook_host.c src/sim/hook_host.h \
+	src/sim/hook_timer.c src/sim/hook_timer.h \
 	src/sim/interaction.c src/sim/interaction.h \
 	src/sim/journal.c src/sim/journal.h \
 	src/sim/lane.c src/sim/lane.h \
@@ -221,7 +223,7 @@ build_libcore_la_SOURCES = \
 	src/sim/choice.c src/sim/choice.h \
 	src/sim/step_sound.c \
 	src/sim/step_spawn.c \
-	src/sim/tick.c \
+	src/sim/tick.c src/sim/tick.h \
 	src/sim/timer.c src/sim/timer.h \
 	src/sim/turns.c src/sim/turns.h \
 	src/sim/withdraw.c \
@@ -245,6 +247,15 @@ build_libcore_la_SOURCES = \
 	src/render/track.h \
 	src/render/way.c src/render/way.h \
 	src/render/walk.c src/render/walk.h \
+	src/rules/api.c \
+	src/rules/library.c \
+	src/rules/library_math.c \
+	src/rules/library_string.c \
+	src/rules/library_table.c \
+	src/rules/machine.c src/rules/machine.h \
+	src/rules/rules.c src/rules/rules.h \
+	src/rules/scan.c src/rules/scan.h \
+	src/rules/values.c \
 	src/audio/audio.c src/audio/audio.h \
 	src/audio/hedgehog.c src/audio/hedgehog.h \
 	src/audio/muffling.c src/audio/muffling.h \
@@ -421,6 +432,8 @@ build_tests_SOURCES = \
 	tests/render/avoid_test.c \
 	tests/render/playback_test.c \
 	tests/render/queue_test.c \
+	tests/rules/hooks_test.c \
+	tests/rules/sandbox_test.c \
 	tests/audio/listener_test.c \
 	tests/audio/session_test.c \
 	tests/log/commands_test.c \

@@ -13,6 +13,9 @@ LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([DEPS],
     [sqlite3 >= 3.37 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 libxxhash >= 0.8 jansson >= 2.11])
+PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])
+DEPS_CFLAGS="$DEPS_CFLAGS $LUA_CFLAGS"
+DEPS_LIBS="$DEPS_LIBS $LUA_LIBS"
 dnl libcsv has no pkg-config file.
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])

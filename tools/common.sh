@@ -5,7 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 jobs=$(nproc)
 compiler_packages=(gcc libc6-dev make autoconf automake libtool pkgconf)
-library_packages=(libcsv-dev libsqlite3-dev libzstd-dev libcbor-dev libyaml-dev libxxhash-dev libjansson-dev)
+library_packages=(libcsv-dev libsqlite3-dev libzstd-dev libcbor-dev libyaml-dev libxxhash-dev libjansson-dev
+    liblua5.4-dev)
 
 die() {
     echo "${0##*/}: $*" >&2

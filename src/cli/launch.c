@@ -8,6 +8,7 @@
 #include "content/limits.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum status launch_read_options(const struct cli *cli, struct session_def *def, struct pool *pool,
                                 struct error *error) {
@@ -82,11 +83,17 @@ static enum status prepare_hearing(const struct cli *cli, struct session_def *de
                                  &result, error);
 }
 
+static void print_rule_line(void *context, const char *line) {
+    (void)context;
+    fprintf(stderr, "%s\n", line);
+}
+
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {
     struct tick_progress progress = {.verb = "running", .tick_rate = def.content->tick_rate};
     def.label = cli_text(cli, "--label");
     def.log_path = cli_text(cli, "--log");
     def.progress = launch_progress(&progress);
+    def.printer.print = print_rule_line;
     if (def.log_path && cli_check_target(cli, def.log_path, error))
         return error->status;
     if (trial_check_queries(def.content, error))

@@ -89,6 +89,8 @@ static int64_t take_time(struct compiler *compiler, struct node *map) {
     struct node *value = node_get(map, "at");
     if (!value && compiler->origin == FROM_INPUTS)
         reader_fail(&compiler->in, map->at, "an input needs \"at\", its time in seconds");
+    if (value && compiler->origin == FROM_HOOK)
+        reader_fail(&compiler->in, map->at, "a rule's command has no \"at\"; use a timer");
     if (!value)
         return 0;
     int64_t at_us = node_number(&compiler->in, value, "at", &range_time);
@@ -250,4 +252,17 @@ enum status content_restore_command(const struct content *content, const char *j
     enum status status = run_batch(&batch, pool, compile_recorded, error);
     *command = batch.command;
     return status;
+}
+
+enum status content_compile_hook_command(const struct content *content, const char *json,
+                                         struct known_names known, struct pool *pool,
+                                         struct command *command, struct error *error) {
+    struct batch batch = {
+        .compiler = {.in.file = "command", .content = content, .origin = FROM_HOOK, .known = known},
+        .text = json,
+    };
+    enum status status = run_batch(&batch, pool, compile_recorded, error);
+    const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;
+    *command = batch.command;
+    return cause ? error_set(error, status, "%s", cause + 2) : status;
 }

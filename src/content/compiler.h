@@ -53,9 +53,10 @@ struct binding_check {
 struct compiler {
     struct reader in;
     const struct content *content;
-    enum content_origin { FROM_SCENARIO, FROM_INPUTS, FROM_RECORDING } origin;
-    struct spawnables *spawnables;    /* the scenario's, or besides those, an inputs file's */
-    struct variable_names variables;  /* an inputs file's */
+    enum content_origin { FROM_SCENARIO, FROM_INPUTS, FROM_RECORDING, FROM_HOOK } origin;
+    struct spawnables *spawnables;   /* the scenario's, or besides those, an inputs file's */
+    struct variable_names variables; /* an inputs file's */
+    struct known_names known;
     VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
     struct map lookups;               /* from a node to what kind of thing it was looked up as */
 };

@@ -10,10 +10,10 @@ enum { DEFAULT_SEED = 1, DEFAULT_TICK_RATE = 30, DEFAULT_FRAME_RATE = 60 };
 
 const struct keys keys_scenario = {
     .owner = "the scenario",
-    .words =
-        WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level", "clips",
-              "sounds", "objects", "actors", "interactions", "script", "stalls", "catch_up",
-              "avoidance", "doors", "listener", "expect", "characters", "materials", "zones")};
+    .words = WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level",
+                   "clips", "sounds", "objects", "actors", "interactions", "script", "stalls",
+                   "catch_up", "avoidance", "doors", "listener", "rules", "expect", "characters",
+                   "materials", "zones")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
@@ -87,6 +87,14 @@ static void read_listener(struct reader *in, struct content *content, const stru
     if (!member)
         reader_fail_unknown(in, node, "actor or object", &nearest);
     content->listener = member->name;
+}
+
+static void read_rules(struct reader *in, struct content *content, const struct node *name) {
+    if (node_is_nothing(name))
+        return;
+    const struct source_file *file = sources_read(in, name, "rules");
+    content->rules = (struct source){file->name, file->text};
+    content->rules_path = file->path;
 }
 
 /* Any step may name any interaction or spawned entity, so all are declared first. */
@@ -183,6 +191,7 @@ static void compile(void *context) {
     content->script = script_compile(compiler, node_get(root, "script"));
     parenting_check_script(compiler, content->script);
     read_stalls(in, content, root);
+    read_rules(in, content, node_get(root, "rules"));
     expect_compile(in, content, node_get(root, "expect"));
     unused_find(compiler, content, root);
     keep_sources(in, content);

@@ -112,6 +112,8 @@ struct content {
     struct zones zones;
     struct map characters, materials; /* by name */
     struct commands script;
+    struct source rules;    /* with no name if it has none */
+    const char *rules_path; /* for messages */
     LIST_OF(struct unused) unused;
     struct expectations expectations;
     const struct position *queries_written; /* one for each of those */
@@ -160,6 +162,17 @@ enum status content_load_inputs(const struct content *content, const char *path,
 enum status content_restore_command(const struct content *content, const char *json,
                                     struct pool *pool, struct command *command,
                                     struct error *error);
+
+/* The entities that exist besides those that the scenario can make. */
+struct known_names {
+    bool (*has)(const void *context, const char *name);
+    const void *context;
+};
+
+/* A hook's command, which has no `at`. The error has no place, since the text is not the user's. */
+enum status content_compile_hook_command(const struct content *content, const char *json,
+                                         struct known_names known, struct pool *pool,
+                                         struct command *command, struct error *error);
 
 /* Where a cast member starts; for `at: random`, from a stream keyed by the seed and its name. */
 struct point content_start(const struct content *content, const struct cast_member *member,

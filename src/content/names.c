@@ -162,7 +162,7 @@ static bool can_exist(const struct compiler *compiler, const char *name, const s
         *kind = !found || *kind == spawnable->kind ? spawnable->kind : NULL;
         found = true;
     }
-    return found;
+    return found || (compiler->known.has && compiler->known.has(compiler->known.context, name));
 }
 
 const struct kind *names_known_kind(const struct compiler *compiler, const char *entity) {

@@ -138,6 +138,9 @@ struct step {
     bool aside;       /* only a skip leads into this block, past its first step */
 };
 
+/* A loop counts as taking time. */
+bool step_takes_time(const struct step *step);
+
 /* An interaction, or a bare step. */
 struct program {
     const char *name; /* a bare step's is its key, such as "route" */

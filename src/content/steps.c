@@ -237,3 +237,7 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
                  false,
                  flow_compile_if},
 };
+
+bool step_takes_time(const struct step *step) {
+    return step->kind == STEP_REPEAT || step_forms[step->kind].takes_time;
+}

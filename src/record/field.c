@@ -7,9 +7,10 @@
 #include <string.h>
 
 static const char *const timer_kind_names[] = {
-    [TIMER_NONE] = NULL,     [TIMER_APPLY] = "apply", [TIMER_EMIT] = "emit",
-    [TIMER_START] = "start", [TIMER_REACT] = "react", [TIMER_WAKE] = "wake",
-    [TIMER_REACH] = "reach",
+    [TIMER_NONE] = NULL,     [TIMER_APPLY] = "apply",     [TIMER_EMIT] = "emit",
+    [TIMER_START] = "start", [TIMER_REACT] = "react",     [TIMER_WAKE] = "wake",
+    [TIMER_REACH] = "reach", [TIMER_COMMAND] = "command", [TIMER_HOOK] = "hook",
+    [TIMER_IDLE] = "idle",
 };
 static const struct type type_timer_kind = ENUM_TYPE("timer_kind", timer_kind_names);
 

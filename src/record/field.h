@@ -96,6 +96,10 @@ enum timer_kind {
     TIMER_REACT, /* the same, unless its actor is already at it */
     TIMER_WAKE,  /* an entity's rest ends */
     TIMER_REACH, /* a walker reaches a door, and emits the operation if that is closed */
+    /* These three are the rules'. A `request` has only a name: the text that they need. */
+    TIMER_COMMAND, /* a command, as JSON, is obeyed */
+    TIMER_HOOK,    /* on_timer is raised, with that name */
+    TIMER_IDLE,    /* until it is due (never, if at 0), on_idle is not raised again */
 };
 
 struct timer_fields {

@@ -8,9 +8,13 @@
 /* In real time a quiet tick is marked this often, so that a crash loses little of the clock. */
 enum { MARKS_A_SECOND = 4 };
 
-static struct sim_def sim_def_of(const struct session_def *def) {
-    return (struct sim_def){
-        .content = def->content, .seed = def->seed, .oracle = def->oracle, .sectors = def->sectors};
+static struct sim_def sim_def_of(const struct decider *decider) {
+    const struct session_def *def = decider->def;
+    return (struct sim_def){.content = def->content,
+                            .seed = def->seed,
+                            .oracle = def->oracle,
+                            .sectors = def->sectors,
+                            .hooks = rules_hooks(decider->rules)};
 }
 
 enum status decider_start(struct decider *decider, const struct session_def *def,
@@ -18,12 +22,16 @@ enum status decider_start(struct decider *decider, const struct session_def *def
     *decider = (struct decider){.def = def};
     for (size_t i = 0; def->parent && i < def->parent->inputs.count; i++)
         decider->feedback_in_past += def->parent->inputs.items[i].origin == ORIGIN_RENDERER;
-    struct sim_def sim_def = sim_def_of(def);
+    struct source rules = {def->content->rules_path, def->content->rules.text};
+    if (rules.name && rules_create(&rules, def->printer, &decider->rules, error))
+        return error->status;
+    struct sim_def sim_def = sim_def_of(decider);
     return sim_create(&sim_def, &decider->sim, error);
 }
 
 void decider_release(struct decider *decider) {
     sim_destroy(decider->sim);
+    rules_destroy(decider->rules);
     bytes_release(&decider->log);
     bytes_release(&decider->feed);
     pool_release(&decider->brief);
@@ -132,7 +140,7 @@ static void gather_inputs(void *context) {
 }
 
 static enum status restore(struct decider *decider, struct error *error) {
-    struct sim_def sim_def = sim_def_of(decider->def);
+    struct sim_def sim_def = sim_def_of(decider);
     struct bytes snapshot = {0};
     struct sim *restored = NULL;
     enum status status = sim_save(decider->sim, &snapshot, error);

@@ -9,6 +9,7 @@
 struct decider {
     const struct session_def *def;
     struct sim *sim;
+    struct rules *rules;    /* or NULL */
     struct bytes log, feed; /* of the last tick */
     struct sim_tick tick;
 

@@ -2,6 +2,7 @@
 #ifndef TROUPE_SESSION_SESSION_H
 #define TROUPE_SESSION_SESSION_H
 
+#include "rules/rules.h"
 #include "session/past.h"
 #include "sim/oracle.h"
 #include "store/store.h"
@@ -39,6 +40,7 @@ struct session_def {
 
     const atomic_bool *stop; /* ends the session cleanly at the next tick */
     struct session_progress progress;
+    struct rules_printer printer; /* called on the simulation's thread */
 
     /* For audits and tests. Every so many ticks the simulation is replaced with one restored from a
      * snapshot, or loses its caches. */

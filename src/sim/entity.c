@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "sim/autonomy.h"
 #include "sim/claim.h"
+#include "sim/hook_timer.h"
 #include "sim/nearby.h"
 #include "sim/steer.h"
 
@@ -98,6 +99,7 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     entity_drop_vars(sim, entity);
     autonomy_forget(sim, entity);
     nearby_forget(sim, entity);
+    hook_forget_entity(sim, entity);
     heap_remove(&sim->idle, &entity->idle);
     journal_remove(&sim->journal, entity->row);
     entity->row = NULL;

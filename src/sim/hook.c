@@ -43,15 +43,22 @@ void hook_raise(struct sim *sim, const struct hook_call *call) {
     VEC_PUSH(&sim->pool, &sim->raised, kept);
 }
 
+void hook_run(struct sim *sim, const struct hook_call *call) {
+    struct error error;
+    sim->running_hook = call;
+    enum status status = sim->hooks.call(sim->hooks.context, sim, call, &error);
+    sim->running_hook = NULL;
+    if (status)
+        pool_fail_with(&sim->pool, &error);
+}
+
 bool hook_run_next(struct sim *sim) {
     if (!sim->raised.count)
         return false;
     struct hook_call call = sim->raised.items[sim->raised_next++];
-    struct error error;
-    if (sim->hooks.call(sim->hooks.context, sim, &call, &error))
-        pool_fail_with(&sim->pool, &error);
+    hook_run(sim, &call);
     if (sim->raised_next == sim->raised.count) {
-        sim->raised_next = sim->raised.count = 0;
+        sim->raised_next = sim->raised.count = sim->hook_echoes = 0;
         arena_reset(&sim->raised_memory);
     }
     return true;

@@ -56,6 +56,8 @@ extern const char *const hook_names[HOOK_KIND_COUNT];
 bool hook_is_wanted(const struct sim *sim, enum hook_kind kind);
 /* Copies the call. It does nothing unless the hook is wanted. */
 void hook_raise(struct sim *sim, const struct hook_call *call);
+/* Runs it here and now, for a caller that needs to know what it did. */
+void hook_run(struct sim *sim, const struct hook_call *call);
 /* Runs the earliest hook that has been raised; false if there is none. */
 bool hook_run_next(struct sim *sim);
 

@@ -10,6 +10,7 @@
 #include "sim/condition.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/hook_timer.h"
 #include "sim/marks.h"
 #include "sim/role.h"
 #include "sim/step.h"
@@ -259,9 +260,10 @@ void interaction_ask(struct sim *sim, const struct request *request, const struc
     pre_empt_for(sim, create(sim, program, fields, NULL, gate), gate);
 }
 
-void interaction_ask_step(struct sim *sim, const struct command *command) {
-    create(sim, command->call.program, (struct interaction_fields){.command = command->json}, NULL,
-           NULL);
+struct interaction *interaction_ask_step(struct sim *sim, const struct command *command,
+                                         const struct gate *gate) {
+    return create(sim, command->call.program, (struct interaction_fields){.command = command->json},
+                  NULL, gate);
 }
 
 static bool is_doing(const struct entity *entity) {
@@ -272,9 +274,10 @@ static bool is_doing(const struct entity *entity) {
     return false;
 }
 
-static bool is_idle(const struct entity *entity) {
-    return entity_is_alive(entity) && !entity->is->resting && !entity->queued.first &&
-           !entity->busy.first && !is_doing(entity);
+/* The rules have the first say. */
+static bool is_left_idle(struct sim *sim, struct entity *entity) {
+    return entity_is_alive(entity) && !entity->queued.first && !entity->busy.first &&
+           !is_doing(entity) && !hook_takes_idler(sim, entity) && !entity->is->resting;
 }
 
 /* Starts the best offer, or else the fallback if that has a name. */
@@ -300,12 +303,12 @@ static void choose(struct sim *sim, struct entity *entity, struct request fallba
 }
 
 void interaction_ask_idle(struct sim *sim, struct entity *entity) {
-    if (is_idle(entity))
+    if (is_left_idle(sim, entity))
         choose(sim, entity, entity->is->does);
 }
 
 void interaction_ask_offered(struct sim *sim, struct entity *entity) {
-    if (is_idle(entity))
+    if (is_left_idle(sim, entity))
         choose(sim, entity, (struct request){0});
 }
 
@@ -344,12 +347,29 @@ static void stop_doing(struct sim *sim, const struct interaction *interaction) {
     lanes_wake(sim, actor);
 }
 
+/* Not for a bare step that simply happened, or a hook that answers with one would never rest. */
+static void raise_done(struct sim *sim, const struct interaction *interaction) {
+    const struct interaction_fields *is = interaction->is;
+    if (!is->name && !is->outcome && interaction->program->steps.count &&
+        !step_takes_time(&interaction->program->steps.steps[0]))
+        return;
+    hook_raise(sim,
+               &(struct hook_call){.kind = HOOK_DONE,
+                                   .actor = interaction->row->key.entity,
+                                   .name = interaction->program->name,
+                                   .interaction = interaction->id,
+                                   .outcome = is->outcome ? is->outcome : OUTCOME_DONE,
+                                   .roles = {is->roles.items, interaction->program->declared_roles},
+                                   .role_names = interaction->program->roles});
+}
+
 void interaction_end(struct sim *sim, struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     tell(sim, interaction,
          (struct interaction_news){.end_us = SOME_INT(sim->now_us),
                                    .outcome =
                                        interaction->is->outcome ? OUTCOME_NONE : OUTCOME_DONE});
+    raise_done(sim, interaction);
     lanes_destroy(sim, interaction);
     claims_drop_by(sim, interaction);
     if (actor && actor->row && interaction->is->own_accord)
@@ -361,6 +381,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
     heap_remove(&sim->ready, &interaction->ready);
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
     journal_remove(&sim->journal, interaction->row);
+    hook_release_step(sim, interaction->own_step);
     pool_free(&sim->pool, interaction);
 }
 

@@ -8,7 +8,8 @@
 
 /* `gate` may be NULL. */
 void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate);
-void interaction_ask_step(struct sim *sim, const struct command *command);
+struct interaction *interaction_ask_step(struct sim *sim, const struct command *command,
+                                         const struct gate *gate);
 /* Starts the best offer or else what the entity `does`, if it is free to. */
 void interaction_ask_idle(struct sim *sim, struct entity *entity);
 /* The same, for offers alone. */

@@ -3,6 +3,7 @@
 
 #include "sim/claim.h"
 #include "sim/entity.h"
+#include "sim/hook_timer.h"
 #include "sim/interaction.h"
 #include "sim/role.h"
 #include "sim/steer.h"
@@ -97,7 +98,8 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
     LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
         interaction_wake(sim, lane->interaction);
     }
-    if (entity->row && (entity->is->does.name || entity->kind->needs.count))
+    if (entity->row &&
+        (entity->is->does.name || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
 
@@ -328,6 +330,8 @@ static void set_occupant(struct sim *sim, struct lane *lane, int64_t step, int64
 }
 
 void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {
+    if (until_us > sim->now_us)
+        hook_note_busy(sim, lane->entity);
     set_occupant(sim, lane, lane->is->next, until_us, op);
 }
 

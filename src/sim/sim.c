@@ -4,6 +4,7 @@
 #include "sim/door.h"
 #include "sim/entity.h"
 #include "sim/footstep.h"
+#include "sim/hook_timer.h"
 #include "sim/interaction.h"
 #include "sim/pose.h"
 #include "sim/sight.h"
@@ -46,6 +47,7 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
 void sim_destroy(struct sim *sim) {
     if (!sim)
         return;
+    hook_release_steps(sim);
     planners_release(&sim->planners);
     world_destroy(sim->world);
     journal_release(&sim->journal);

@@ -33,6 +33,12 @@ struct sighting {
     struct entity *target;
 };
 
+/* A count that begins again at each tick, so that no snapshot needs it. */
+struct tally {
+    int64_t tick;
+    uint64_t count;
+};
+
 /* There is one for every name that has been used, so that steps can queue on what is not spawned
  * yet.
  */
@@ -72,6 +78,7 @@ struct entity {
     struct list takers; /* the interactions that were chosen from its offers */
     struct link in_steered;
     bool steer_stale; /* it needs a new stretch before this instant ends */
+    struct tally hook_streams;
 
     VEC(struct sighting) sightings; /* its own, oldest first */
     size_t subject; /* its place in the survey, if it has one */
@@ -97,6 +104,7 @@ struct interaction {
     int64_t id;
     struct entity *actor; /* or NULL */
     const struct program *program;
+    struct hook_step *own_step; /* holds `program`, if a hook gave it */
     struct heap_node ready;
     struct link in_actor, in_takers, in_untold;
     struct list claims;
@@ -126,6 +134,10 @@ struct sim {
     VEC(struct hook_call) raised; /* those from `raised_next` on are still to run */
     size_t raised_next;
     struct arena raised_memory;
+    const struct hook_call *running_hook;
+    size_t hook_echoes;        /* how many of `raised` hooks have caused */
+    struct tally hook_streams; /* of hooks that have no actor */
+    struct list hook_steps, unowned_timers;
 
     struct pool pool;
     struct arena scratch; /* reset between steps */

@@ -26,7 +26,8 @@ static const struct program *reaction_to(const struct entity *listener, const ch
 }
 
 /* The `hear` waits for the sound on one channel, and the reaction for the `hear` on another. */
-static void hear(struct sim *sim, struct entity *listener, const struct op *sound) {
+static void hear(struct sim *sim, struct entity *listener, const struct op *sound,
+                 struct point source) {
     struct channel channels[] = {sound->channels.items[sound->channels.count - 1],
                                  {.op = emit_next_op(sim), .mask = MASK_WHOLE}};
     emit_op(sim, &(struct op){.kind = OP_HEAR,
@@ -38,6 +39,13 @@ static void hear(struct sim *sim, struct entity *listener, const struct op *soun
                               .line = sound->line});
     if (react_ignores(listener, sound->sound, entity_named(sim, sound->actor)))
         return;
+    hook_raise(sim, &(struct hook_call){.kind = HOOK_HEAR,
+                                        .actor = listener->name,
+                                        .other = sound->actor,
+                                        .name = sound->sound,
+                                        .at = source,
+                                        .gate = channels[1],
+                                        .cause = sound->id});
     react_start(sim, listener, reaction_to(listener, sound->sound),
                 (struct binding){.entity = sound->actor, .at = sound->at},
                 (struct gate){channels[1], sound->id});
@@ -77,6 +85,6 @@ void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
                                              checks[i].heard, checks[i].direct_mm,
                                              checks[i].path_mm});
         if (checks[i].heard)
-            hear(sim, near.items[i], op);
+            hear(sim, near.items[i], op, source);
     }
 }

@@ -1,4 +1,6 @@
 /* One tick. It visits only the instants at which something is due, so a sleeper costs nothing. */
+#include "sim/tick.h"
+
 #include "sim/condition.h"
 #include "sim/door.h"
 #include "sim/emit.h"
@@ -33,6 +35,7 @@ static void populate(struct sim *sim) {
         arena_reset(&sim->scratch);
     }
     doors_populate(sim);
+    hook_raise(sim, &(struct hook_call){.kind = HOOK_START});
     journal_flush(&sim->journal);
 }
 
@@ -85,15 +88,16 @@ static void settle(struct sim *sim, enum stage last) {
     } while (do_one_thing(sim, last) || (last == STAGE_IDLERS && ring_a_watch(sim)));
 }
 
-static void obey(struct sim *sim, const struct command *command) {
+struct interaction *tick_obey(struct sim *sim, const struct command *command,
+                              const struct gate *gate) {
     struct entity *entity = entity_named(sim, command->entity);
     if (!condition_holds(sim, command->condition, (struct bindings){0}))
-        return;
-    if (command->kind == COMMAND_STEP) {
-        interaction_ask_step(sim, command);
-    } else if (command->kind == COMMAND_DO) {
+        return NULL;
+    if (command->kind == COMMAND_STEP)
+        return interaction_ask_step(sim, command, gate);
+    if (command->kind == COMMAND_DO) {
         struct request request = role_request(sim, NULL, &command->call, NULL);
-        interaction_ask(sim, &request, NULL);
+        interaction_ask(sim, &request, gate);
     } else if (command->kind == COMMAND_CANCEL) {
         interaction_cancel_on(sim, entity, command->text, 0);
     } else if (command->kind == COMMAND_STEER) {
@@ -102,6 +106,7 @@ static void obey(struct sim *sim, const struct command *command) {
         journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_HELD, command->hold);
         lanes_wake(sim, entity);
     }
+    return NULL;
 }
 
 /* The first command comes between what ends at this instant and what would begin, so a cancel lets
@@ -114,7 +119,7 @@ static void take_inputs(struct sim *sim) {
         emit_input(sim, input);
         if (input->command->kind == COMMAND_DUMP)
             continue; /* an observer must not even change the order of things */
-        obey(sim, input->command);
+        tick_obey(sim, input->command, NULL);
         settle(sim, STAGE_STEPS);
     }
 }

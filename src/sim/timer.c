@@ -5,6 +5,7 @@
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/hook_timer.h"
 #include "sim/interaction.h"
 
 static void start_interaction(struct sim *sim, const struct timer *timer) {
@@ -50,8 +51,7 @@ static void link_to_source(struct sim *sim, struct timer *timer) {
 void timer_disarm(struct sim *sim, struct timer *timer) {
     heap_remove(&sim->alarms, &timer->due.node);
     unlink_from_source(sim, timer);
-    if (timer->entity)
-        list_remove(&timer->entity->timers, &timer->in_entity);
+    list_remove(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
 }
 
 static void ring(struct sim *sim, struct alarm *alarm) {
@@ -67,6 +67,8 @@ static void ring(struct sim *sim, struct alarm *alarm) {
         door_reach(sim, timer->entity, &effect);
     else if (effect.kind == TIMER_EMIT)
         effect_emit(sim, &effect);
+    else if (effect.kind == TIMER_COMMAND || effect.kind == TIMER_HOOK || effect.kind == TIMER_IDLE)
+        hook_timer_ring(sim, timer);
     else
         start_interaction(sim, timer);
     timer_remove(sim, timer);
@@ -79,10 +81,11 @@ static void index_row(struct sim *sim, struct row *row, int64_t line) {
     timer->is = row->fields;
     timer->entity = entity_named(sim, row->key.entity);
     timer->due.ring = ring;
-    if (timer->entity)
-        list_append(&timer->entity->timers, &timer->in_entity);
+    list_append(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
     if (timer->is->source)
         link_to_source(sim, timer);
+    if (timer->is->kind == TIMER_IDLE && !timer->is->due_us)
+        return;
     /* Operations take effect in the order of their ids, as the renderer's ties are broken: those
      * that are already numbered come before those that are about to be. */
     alarm_set(sim, &timer->due, timer->is->due_us,

@@ -40,9 +40,12 @@ struct value entity_var(const struct sim *sim, const struct entity *entity, cons
 
 struct vars entity_vars(struct sim *sim, const struct entity *entity) {
     struct var *vars = SCRATCH(sim, struct var, entity->vars.count);
-    for (size_t i = 0; i < entity->vars.count; i++)
-        vars[i] = trend_advance(as_written(entity->vars.items[i]), sim->now_us);
-    return (struct vars){vars, entity->vars.count};
+    size_t count = 0;
+    for (size_t i = 0; i < entity->vars.count; i++) {
+        vars[count] = trend_advance(as_written(entity->vars.items[i]), sim->now_us);
+        count += vars[count].value.kind != VALUE_NONE; /* a rule has cleared it */
+    }
+    return (struct vars){vars, count};
 }
 
 static void watch(struct sim *sim, struct variable *variable) {

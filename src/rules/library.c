@@ -1,0 +1,63 @@
+/* Which of Lua's library the rules get, and its basic functions. */
+#include "rules/machine.h"
+
+#include <lualib.h>
+#include <math.h>
+
+const char *library_push_text(lua_State *lua, int index) {
+    int type = lua_type(lua, index);
+    index = lua_absindex(lua, index);
+    if (type == LUA_TNUMBER && isnan(lua_tonumber(lua, index)))
+        return lua_pushliteral(lua, "nan"); /* its sign is the processor's choice */
+    if (type <= LUA_TSTRING)
+        return luaL_tolstring(lua, index, NULL);
+    if (luaL_getmetafield(lua, index, "__tostring") == LUA_TNIL)
+        return lua_pushstring(lua, lua_typename(lua, type));
+    lua_pop(lua, 1);
+    return luaL_tolstring(lua, index, NULL);
+}
+
+static int to_string(lua_State *lua) {
+    luaL_checkany(lua, 1);
+    library_push_text(lua, 1);
+    return 1;
+}
+
+static int set_metatable(lua_State *lua) {
+    static const char *const refused[] = {"__gc", "__mode"};
+    for (size_t i = 0; lua_istable(lua, 2) && i < COUNT_OF(refused); i++) {
+        lua_pushstring(lua, refused[i]);
+        if (lua_rawget(lua, 2) != LUA_TNIL)
+            machine_fail(lua, "rules have no %s", refused[i]);
+        lua_pop(lua, 1);
+    }
+    return machine_call_replaced(lua);
+}
+
+void library_open(lua_State *lua) {
+    static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
+                                         {LUA_TABLIBNAME, luaopen_table},
+                                         {LUA_STRLIBNAME, luaopen_string},
+                                         {LUA_MATHLIBNAME, luaopen_math},
+                                         {LUA_UTF8LIBNAME, luaopen_utf8}};
+    static const luaL_Reg basics[] = {{"tostring", to_string},
+                                      {"setmetatable", set_metatable},
+                                      {"collectgarbage", NULL},
+                                      {"dofile", NULL},
+                                      {"load", NULL},
+                                      {"loadfile", NULL},
+                                      {"pcall", NULL},
+                                      {"print", NULL},
+                                      {"warn", NULL},
+                                      {"xpcall", NULL},
+                                      {NULL, NULL}};
+    int top = lua_gettop(lua);
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
+    lua_pushglobaltable(lua);
+    machine_replace(lua, basics);
+    library_open_tables(lua);
+    library_open_strings(lua);
+    library_open_math(lua);
+    lua_settop(lua, top);
+}

@@ -1,0 +1,168 @@
+/* Lua's strings, with no address in them and no call that runs for ever. */
+#include "rules/machine.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { STEPS_AN_INSTRUCTION = 16 };
+
+static void spend_steps(lua_State *lua, uint64_t steps) {
+    machine_spend(lua, steps / STEPS_AN_INSTRUCTION + 1);
+}
+
+static int repeat(lua_State *lua) {
+    lua_Integer times = luaL_checkinteger(lua, 2);
+    spend_steps(lua, times > 0 ? (uint64_t)times : 0);
+    return machine_call_replaced(lua);
+}
+
+static int format(lua_State *lua) {
+    size_t size = 0;
+    const char *text = luaL_checklstring(lua, 1, &size);
+    int argument = 1;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] != '%' || text[++i] == '%')
+            continue;
+        i += strspn(text + i, "-+ #0123456789.");
+        if (text[i] == 'p')
+            machine_fail(lua, "%%p would show an address, which differs from run to run");
+        if (++argument > lua_gettop(lua))
+            break;
+        if (text[i] == 's')
+            library_push_text(lua, argument);
+        else if (lua_type(lua, argument) == LUA_TNUMBER && isnan(lua_tonumber(lua, argument)))
+            lua_pushnumber(lua, NAN);
+        else
+            continue;
+        lua_replace(lua, argument);
+    }
+    return machine_call_replaced(lua);
+}
+
+/* Of the single-character item that begins a pattern, which ends with a NUL. */
+static size_t item_size(const char *item, size_t room) {
+    size_t size = item[0] == '%' ? 2 : 1;
+    if (item[0] == '[') {
+        size += item[1] == '^';
+        do
+            size += size < room && item[size] == '%' ? 2 : 1;
+        while (size < room && item[size] != ']');
+        size++;
+    }
+    return size < room ? size : room;
+}
+
+/* It may say yes wrongly, but never no. */
+static bool may_match(const char *item, unsigned char letter) {
+    static const char classes[] = "adlpsuw";
+    static int (*const tests[])(int) = {isalpha, isdigit, islower, ispunct,
+                                        isspace, isupper, isalnum};
+    if (item[0] != '%')
+        return item[0] == '.' || item[0] == '[' || (unsigned char)item[0] == letter;
+    unsigned char name = (unsigned char)item[1];
+    if (!isalpha(name))
+        return name == letter;
+    const char *found = strchr(classes, tolower(name));
+    return !found || !tests[found - classes](letter) == !islower(name);
+}
+
+struct search {
+    const unsigned char *subject;
+    size_t size;
+    uint64_t *ways; /* in which the pattern so far can end at each place */
+};
+
+/* Moves the search over one item. `repeats` is its quantifier, or 0. */
+static void advance(lua_State *lua, struct search *search, const char *item, size_t size,
+                    char repeats) {
+    bool optional = repeats && repeats != '+';
+    bool loops = repeats && repeats != '?';
+    uint64_t carried = 0;
+    uint64_t steps = search->size;
+    for (size_t i = 0; i <= search->size; i++) {
+        uint64_t before = search->ways[i];
+        search->ways[i] = carried + (optional ? before : 0);
+        uint64_t tries = before + (loops ? carried : 0);
+        carried = tries && i < search->size && may_match(item, search->subject[i]) ? tries : 0;
+        steps += tries * size;
+        if (steps > UINT32_MAX)
+            break;
+    }
+    spend_steps(lua, steps);
+}
+
+/* Lua's matcher backtracks and cannot be interrupted, so a match pays beforehand for every way
+ * that it might try. */
+static void spend_on_pattern(lua_State *lua, bool may_anchor) {
+    size_t room = 0;
+    struct search search = {0};
+    search.subject = (const unsigned char *)luaL_checklstring(lua, 1, &search.size);
+    const char *item = luaL_checklstring(lua, 2, &room);
+    bool anchored = may_anchor && item[0] == '^';
+    size_t bytes = (search.size + 1) * sizeof *search.ways;
+    void *memory = NULL;
+    lua_Alloc allocate = lua_getallocf(lua, &memory);
+    search.ways = allocate(memory, NULL, 0, bytes);
+    if (!search.ways)
+        machine_fail(lua, "out of memory");
+    for (size_t i = 0; i <= search.size; i++)
+        search.ways[i] = !anchored || !i;
+    for (const char *end = item + room, *at = item + anchored; at < end;) {
+        size_t size = item_size(at, (size_t)(end - at));
+        if (*at == '(' || *at == ')') {
+            spend_steps(lua, 1);
+        } else if (*at == '%' && at[1] == 'f' && at + 2 < end) {
+            size = 2 + item_size(at + 2, (size_t)(end - at - 2));
+            advance(lua, &search, ".", size, '?');
+        } else if (*at == '%' && (at[1] == 'b' || isdigit((unsigned char)at[1]))) {
+            size = at[1] == 'b' && end - at >= 4 ? 4 : 2;
+            advance(lua, &search, ".", 1, '*');
+        } else {
+            char repeats = at[size] && strchr("*+-?", at[size]) ? at[size] : '\0';
+            advance(lua, &search, at, size, repeats);
+            size += repeats != '\0';
+        }
+        at += size;
+    }
+}
+
+/* An anchor holds at `init`, wherever that is. */
+static int match(lua_State *lua) {
+    spend_on_pattern(lua, lua_isnoneornil(lua, 3));
+    return machine_call_replaced(lua);
+}
+
+static int find(lua_State *lua) {
+    size_t size = 0;
+    size_t pattern_size = 0;
+    if (!lua_toboolean(lua, 4))
+        return match(lua);
+    luaL_checklstring(lua, 1, &size);
+    luaL_checklstring(lua, 2, &pattern_size);
+    spend_steps(lua, (uint64_t)size * (pattern_size / STEPS_AN_INSTRUCTION + 1));
+    return machine_call_replaced(lua);
+}
+
+static int match_all(lua_State *lua) {
+    spend_on_pattern(lua, false);
+    return machine_call_replaced(lua);
+}
+
+static int substitute(lua_State *lua) {
+    spend_on_pattern(lua, true);
+    if (lua_type(lua, 3) == LUA_TSTRING)
+        spend_steps(lua, lua_rawlen(lua, 1) * lua_rawlen(lua, 3));
+    return machine_call_replaced(lua);
+}
+
+void library_open_strings(lua_State *lua) {
+    /* Packing follows the machine's sizes and byte order. */
+    static const luaL_Reg functions[] = {
+        {"rep", repeat},       {"format", format},   {"find", find}, {"match", match},
+        {"gmatch", match_all}, {"gsub", substitute}, {"dump", NULL}, {"pack", NULL},
+        {"packsize", NULL},    {"unpack", NULL},     {NULL, NULL}};
+    lua_getglobal(lua, "string");
+    machine_replace(lua, functions);
+    lua_pop(lua, 1);
+}

@@ -1,0 +1,207 @@
+/* Lua's memory and limits, and how a failure gets its file and line. */
+#include "rules/machine.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    MEGABYTE = 1 << 20,
+    ALIGNMENT = 16,
+    STRING_HEADER_BYTES = 64,
+    /* While Lua moves its stack, which is never this large, the line cannot be asked for. So a
+     * smaller block may still grow past the limit, and the next new one fails instead. */
+    STACK_BYTES = 17 * MEGABYTE,
+    LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE,
+    REGION_BYTES = LIMIT_BYTES + 2 * STACK_BYTES,
+    COUNT_EVERY = 1000,
+};
+
+int machine_line(lua_State *lua) {
+    lua_Debug frame;
+    for (int level = 0; lua_getstack(lua, level, &frame); level++)
+        if (lua_getinfo(lua, "l", &frame) && frame.currentline > 0)
+            return frame.currentline;
+    return 0;
+}
+
+static size_t aligned(size_t size) {
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+static void *refuse(struct rules *rules, const char *limit, bool stack_is_sound) {
+    if (!rules->exhausted && stack_is_sound && rules->lua)
+        rules->line = machine_line(rules->lua);
+    rules->exhausted = rules->exhausted ? rules->exhausted : limit;
+    return NULL;
+}
+
+/* For a new block, `old_size` is the type of what it will hold. */
+static void *allocate(void *context, void *old, size_t old_size, size_t size) {
+    struct rules *rules = context;
+    if (!size || (old && size <= old_size))
+        return size ? old : NULL;
+    if (!old && old_size == LUA_TSTRING &&
+        size > RULES_STRING_LIMIT_MB * MEGABYTE + STRING_HEADER_BYTES)
+        return refuse(rules, "made a string of more than 1 MB", true);
+    bool may_be_stack = old && old_size < STACK_BYTES;
+    bool last = old && (uint8_t *)old + aligned(old_size) == rules->region + rules->used;
+    size_t start = last ? rules->used - aligned(old_size) : rules->used;
+    size_t limit = may_be_stack ? REGION_BYTES : LIMIT_BYTES;
+    if (rules->exhausted || size > limit || start + aligned(size) > limit)
+        return refuse(rules, "used more than 64 MB of memory", !may_be_stack);
+    rules->used = start + aligned(size);
+    if (old && !last)
+        memcpy(rules->region + start, old, old_size);
+    return rules->region + start;
+}
+
+void machine_fail(lua_State *lua, const char *format, ...) {
+    struct error error;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&error, STATUS_FAILED, format, arguments);
+    va_end(arguments);
+    lua_pushstring(lua, error.message);
+    lua_error(lua);
+    abort();
+}
+
+static void look_at_clock(lua_State *lua, struct rules *rules) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    if (!rules->cpu_deadline_s)
+        rules->cpu_deadline_s = now.tv_sec + RULES_CPU_LIMIT_S;
+    if (now.tv_sec > rules->cpu_deadline_s)
+        machine_fail(lua, "ran for more than %d seconds; is this an endless loop?",
+                     RULES_CPU_LIMIT_S);
+    rules->next_look = rules->spent + COUNT_EVERY;
+}
+
+void machine_spend(lua_State *lua, uint64_t instructions) {
+    struct rules *rules = machine_of(lua);
+    if (instructions > (uint64_t)(RULES_INSTRUCTION_LIMIT - rules->spent))
+        machine_fail(lua, "needs more than %d instructions; is this an endless loop?",
+                     RULES_INSTRUCTION_LIMIT);
+    rules->spent += (int64_t)instructions;
+    if (rules->spent >= rules->next_look)
+        look_at_clock(lua, rules);
+}
+
+static void count(lua_State *lua, lua_Debug *frame) {
+    (void)frame;
+    machine_spend(lua, COUNT_EVERY);
+}
+
+enum status machine_boot(struct rules *rules, struct error *error) {
+    if (!rules->region)
+        rules->region = malloc(REGION_BYTES);
+    rules->used = 0;
+    rules->lua = NULL;
+    rules->lua = rules->region ? lua_newstate(allocate, rules) : NULL;
+    if (!rules->lua)
+        return error_no_memory(error);
+    *(struct rules **)lua_getextraspace(rules->lua) = rules;
+    lua_gc(rules->lua, LUA_GCSTOP);
+    return STATUS_OK;
+}
+
+static int note_line(lua_State *lua) {
+    struct rules *rules = machine_of(lua);
+    if (!rules->line)
+        rules->line = machine_line(lua);
+    if (lua_type(lua, 1) != LUA_TSTRING)
+        library_push_text(lua, 1);
+    return 1;
+}
+
+/* The chunk has no name, so Lua's own messages begin ":LINE: ". */
+static const char *take_line(const char *message, int *line) {
+    char *rest = NULL;
+    long number = message[0] == ':' ? strtol(message + 1, &rest, 10) : 0;
+    if (number <= 0 || number > INT32_MAX || strncmp(rest, ": ", 2) != 0)
+        return message;
+    *line = (int)number;
+    return rest + 2;
+}
+
+static enum status explain(struct rules *rules, enum status status, struct error *error) {
+    const struct hook_call *call = rules->call;
+    const char *message = rules->exhausted;
+    if (!message && lua_type(rules->lua, -1) == LUA_TSTRING)
+        message = take_line(lua_tostring(rules->lua, -1), &rules->line);
+    if (!rules->line)
+        rules->line = call ? rules->hook_lines[call->kind] : 1;
+    error_set(error, status, "%s:%d: %.600s", rules->file, rules->line,
+              message ? message : "an error with no message");
+    if (call)
+        error_set(error, status, "%s (in %s%s%s)", error->message, hook_names[call->kind],
+                  call->actor ? " for " : "", call->actor ? call->actor : "");
+    /* It is recorded, and a recording's text is UTF-8. */
+    for (char *rest = error->message; *(rest += text_valid_prefix(rest, strlen(rest)));)
+        *rest = '?';
+    for (char *at = error->message; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = ' ';
+    return status;
+}
+
+enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
+                        enum status failure, struct error *error) {
+    lua_State *lua = rules->lua;
+    locale_t outer = uselocale(rules->locale);
+    rules->spent = rules->cpu_deadline_s = rules->line = 0;
+    rules->next_look = COUNT_EVERY;
+    rules->exhausted = NULL;
+    rules->has_stream = false;
+    lua_settop(lua, 0);
+    lua_sethook(lua, count, LUA_MASKCOUNT, COUNT_EVERY);
+    lua_pushcfunction(lua, note_line);
+    lua_pushcfunction(lua, work);
+    lua_pushlightuserdata(lua, argument);
+    bool failed = lua_pcall(lua, 1, 0, 1) != LUA_OK || rules->exhausted;
+    uselocale(outer);
+    return failed ? explain(rules, failure, error) : STATUS_OK;
+}
+
+enum status machine_freeze(struct rules *rules, struct error *error) {
+    rules->image_size = rules->used;
+    rules->image = malloc(rules->image_size);
+    if (!rules->image)
+        return error_no_memory(error);
+    memcpy(rules->image, rules->region, rules->image_size);
+    return STATUS_OK;
+}
+
+void machine_thaw(struct rules *rules) {
+    memcpy(rules->region, rules->image, rules->image_size);
+    rules->used = rules->image_size;
+}
+
+struct sim *machine_sim(lua_State *lua) {
+    struct sim *sim = machine_of(lua)->sim;
+    if (!sim)
+        machine_fail(lua, "only a hook can call this; move it into on_start");
+    return sim;
+}
+
+void machine_replace(lua_State *lua, const luaL_Reg *functions) {
+    for (; functions->name; functions++) {
+        lua_getfield(lua, -1, functions->name);
+        if (functions->func) {
+            lua_pushcclosure(lua, functions->func, 1);
+        } else {
+            lua_pop(lua, 1);
+            lua_pushnil(lua);
+        }
+        lua_setfield(lua, -2, functions->name);
+    }
+}
+
+/* In this frame, so that a complaint about an argument names the function that the rule called. */
+int machine_call_replaced(lua_State *lua) {
+    return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}

@@ -1,0 +1,229 @@
+/* Loading a rules file, and calling its hooks. */
+#include "base/text.h"
+#include "rules/machine.h"
+#include "rules/scan.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct loading {
+    const char *text;
+    struct bytes rewritten, code;
+    int local_hook_lines[HOOK_KIND_COUNT];
+    void (*visit)(void *context, const char *text, int line);
+    void *context;
+};
+
+static void load_chunk(lua_State *lua, const void *chunk, size_t size, const char *mode) {
+    if (luaL_loadbufferx(lua, chunk, size, "=", mode) != LUA_OK)
+        lua_error(lua);
+}
+
+/* What `#` gives for a table with holes depends on how Lua happened to store it, and it cannot be
+ * overridden. `^` can be for booleans, binds as tightly, and is closed to rules: so `#t` is
+ * compiled as `true^t`, which the library answers. */
+static void rewrite(lua_State *lua, struct loading *loading) {
+    bool after_local = false;
+    for (struct lexeme lexeme = {.text = loading->text, .line = 1}; scan_next(&lexeme);) {
+        if (scan_is(&lexeme, "^"))
+            machine_fail(lua,
+                         ":%d: ^ differs from one machine to another; multiply, or use math.sqrt",
+                         lexeme.line);
+        if (scan_is(&lexeme, "#"))
+            bytes_append_text(&loading->rewritten, " true^");
+        else
+            bytes_append(&loading->rewritten, lexeme.text, lexeme.size);
+        for (size_t kind = 0; after_local && kind < HOOK_KIND_COUNT; kind++)
+            if (scan_is(&lexeme, hook_names[kind]))
+                loading->local_hook_lines[kind] = lexeme.line;
+        if (lexeme.kind != LEXEME_BLANK && !scan_is(&lexeme, "function"))
+            after_local = scan_is(&lexeme, "local");
+    }
+}
+
+static int keep_code(lua_State *lua, const void *data, size_t size, void *code) {
+    (void)lua;
+    bytes_append(code, data, size);
+    return 0;
+}
+
+/* The text as written is compiled first, so that a syntax error quotes it. */
+static int compile(lua_State *lua) {
+    struct loading *loading = lua_touserdata(lua, 1);
+    load_chunk(lua, loading->text, strlen(loading->text), "t");
+    rewrite(lua, loading);
+    const char *text = bytes_text(&loading->rewritten);
+    load_chunk(lua, text, strlen(text), "t");
+    lua_dump(lua, keep_code, &loading->code, false);
+    if (loading->rewritten.failed || loading->code.failed)
+        machine_fail(lua, "out of memory");
+    return 0;
+}
+
+static int line_of_function(lua_State *lua) {
+    lua_Debug about;
+    lua_pushvalue(lua, -1);
+    lua_getinfo(lua, ">S", &about);
+    return about.linedefined > 0 ? about.linedefined : 1;
+}
+
+static int line_of_word(const char *text, const char *word) {
+    for (struct lexeme lexeme = {.text = text, .line = 1}; scan_next(&lexeme);)
+        if (scan_is(&lexeme, word))
+            return lexeme.line;
+    return 1;
+}
+
+/* The global's value is on top of the stack. */
+static void consider_global(lua_State *lua, const struct loading *loading, const char *name) {
+    struct rules *rules = machine_of(lua);
+    struct nearest nearest = {.word = name};
+    for (size_t kind = 0; kind < HOOK_KIND_COUNT; kind++) {
+        nearest_offer(&nearest, hook_names[kind]);
+        if (strcmp(name, hook_names[kind]) != 0)
+            continue;
+        if (!lua_isfunction(lua, -1))
+            machine_fail(lua, ":%d: %s must be a function", line_of_word(loading->text, name),
+                         name);
+        rules->wanted |= UINT32_C(1) << kind;
+        rules->hook_lines[kind] = line_of_function(lua);
+        return;
+    }
+    if (lua_isfunction(lua, -1) &&
+        (strncasecmp(name, "on_", 3) == 0 || (nearest.best && nearest.edits <= 2)))
+        machine_fail(lua,
+                     ":%d: unknown hook \"%s\"; did you mean \"%s\"? If it is not a hook, make it "
+                     "local",
+                     line_of_function(lua), name, nearest.best ? nearest.best : hook_names[0]);
+}
+
+static int run_top_level(lua_State *lua) {
+    struct loading *loading = lua_touserdata(lua, 1);
+    library_open(lua);
+    values_open(lua);
+    api_open(lua);
+    load_chunk(lua, loading->code.data, loading->code.size, "b");
+    lua_call(lua, 0, 0);
+    return 0;
+}
+
+static int find_hooks(lua_State *lua) {
+    struct loading *loading = lua_touserdata(lua, 1);
+    lua_pushglobaltable(lua);
+    lua_Integer count = library_push_keys(lua, 2);
+    for (lua_Integer i = 1; i <= count; i++, lua_settop(lua, 3)) {
+        if (lua_rawgeti(lua, 3, i) != LUA_TSTRING)
+            continue;
+        lua_pushvalue(lua, 4);
+        lua_rawget(lua, 2);
+        consider_global(lua, loading, lua_tostring(lua, 4));
+    }
+    for (size_t kind = 0; kind < HOOK_KIND_COUNT; kind++)
+        if (loading->local_hook_lines[kind] && !(machine_of(lua)->wanted >> kind & 1))
+            machine_fail(lua, ":%d: %s is local, so it would never be called; remove \"local\"",
+                         loading->local_hook_lines[kind], hook_names[kind]);
+    return 0;
+}
+
+/* Compiling has a machine to itself, so that its litter is not copied for every hook. */
+static enum status load(struct rules *rules, const char *text, struct error *error) {
+    struct loading loading = {.text = text};
+    bool failed = machine_boot(rules, error) ||
+                  machine_run(rules, compile, &loading, STATUS_BAD_INPUT, error) ||
+                  machine_boot(rules, error) ||
+                  machine_run(rules, run_top_level, &loading, STATUS_BAD_INPUT, error) ||
+                  machine_freeze(rules, error) ||
+                  machine_run(rules, find_hooks, &loading, STATUS_BAD_INPUT, error);
+    bytes_release(&loading.rewritten);
+    bytes_release(&loading.code);
+    return failed ? error->status : STATUS_OK;
+}
+
+enum status rules_create(const struct source *source, struct rules_printer printer,
+                         struct rules **rules, struct error *error) {
+    struct rules *made = calloc(1, sizeof *made);
+    *rules = NULL;
+    if (!made)
+        return error_no_memory(error);
+    made->printer = printer;
+    made->file = strdup(source->name);
+    made->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    enum status status = made->file && made->locale
+                             ? load(made, source->text ? source->text : "", error)
+                             : error_no_memory(error);
+    if (status)
+        rules_destroy(made);
+    else
+        *rules = made;
+    return status;
+}
+
+void rules_destroy(struct rules *rules) {
+    if (!rules)
+        return;
+    if (rules->locale)
+        freelocale(rules->locale);
+    bytes_release(&rules->json);
+    free(rules->file);
+    free(rules->image);
+    free(rules->region);
+    free(rules);
+}
+
+static int run_hook(lua_State *lua) {
+    const struct hook_call *call = machine_of(lua)->call;
+    lua_getglobal(lua, hook_names[call->kind]);
+    lua_call(lua, api_push_arguments(lua, call), 0);
+    return 0;
+}
+
+static enum status call_hook(void *context, struct sim *sim, const struct hook_call *call,
+                             struct error *error) {
+    struct rules *rules = context;
+    rules->sim = sim;
+    rules->call = call;
+    machine_thaw(rules);
+    return machine_run(rules, run_hook, NULL, STATUS_FAILED, error);
+}
+
+struct hooks rules_hooks(struct rules *rules) {
+    return rules ? (struct hooks){rules->wanted, call_hook, rules} : (struct hooks){0};
+}
+
+struct constant {
+    const struct loading *loading;
+    struct lexeme lexeme;
+};
+
+/* Lua itself reads the escapes. */
+static int visit_constant(lua_State *lua) {
+    const struct constant *constant = lua_touserdata(lua, 1);
+    luaL_Buffer chunk;
+    luaL_buffinit(lua, &chunk);
+    luaL_addstring(&chunk, "return ");
+    luaL_addlstring(&chunk, constant->lexeme.text, constant->lexeme.size);
+    load_chunk(lua, luaL_buffaddr(&chunk), luaL_bufflen(&chunk), "t");
+    lua_call(lua, 0, 1);
+    constant->loading->visit(constant->loading->context, lua_tostring(lua, -1),
+                             constant->lexeme.line);
+    return 0;
+}
+
+enum status rules_check(const struct source *source,
+                        void (*visit)(void *context, const char *text, int line), void *context,
+                        struct error *error) {
+    struct rules *rules = NULL;
+    enum status status = rules_create(source, (struct rules_printer){0}, &rules, error);
+    struct loading loading = {.visit = visit, .context = context};
+    struct constant constant = {&loading, {.text = source->text ? source->text : "", .line = 1}};
+    while (rules && !status && visit && scan_next(&constant.lexeme)) {
+        if (constant.lexeme.kind != LEXEME_STRING)
+            continue;
+        status = machine_boot(rules, error);
+        if (!status)
+            status = machine_run(rules, visit_constant, &constant, STATUS_BAD_INPUT, error);
+    }
+    rules_destroy(rules);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* Splits Lua that is known to compile into as much of its tokens as the loader looks at. */
+#ifndef TROUPE_RULES_SCAN_H
+#define TROUPE_RULES_SCAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Begin with `text` at the source and `line` at 1. */
+struct lexeme {
+    enum { LEXEME_BLANK, LEXEME_WORD, LEXEME_STRING, LEXEME_SIGN } kind; /* a comment is blank */
+    const char *text;
+    size_t size;
+    int line;
+};
+
+/* Moves to the next; false at the end. */
+bool scan_next(struct lexeme *lexeme);
+bool scan_is(const struct lexeme *lexeme, const char *text);
+
+#endif
