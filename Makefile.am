@@ -92,6 +92,7 @@ build_libcore_la_SOURCES = \
 	src/record/tracker.c src/record/tracker.h \
 	src/record/type.c src/record/type.h \
 	src/world/bitmap.c src/world/bitmap.h \
+	src/world/clearing.c src/world/clearing.h \
 	src/world/crossing.c \
 	src/world/floors.c src/world/floors.h \
 	src/world/floors_now.c src/world/floors_now.h \

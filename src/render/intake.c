@@ -79,6 +79,8 @@ static bool has_what_its_kind_needs(const struct op *op) {
     case OP_PARENT:
     case OP_VARS:
     case OP_REMOVE:
+    case OP_SEE:
+    case OP_LOSE:
         return op->actor != NULL;
     default:
         return op->kind != OP_NONE;

@@ -9,9 +9,11 @@
 /* Once a forecast has failed, so that a walker who is held up just short costs little. */
 enum { LEAST_RETRY_US = 1000 };
 
-/* Where an operation that changes a view at a stroke is listed. It need not be on any channel of
- * the entity that it changes. */
+/* Where an operation that a sighting may wait for is listed. It need not be on any channel of its
+ * actor. */
 static struct list *changes_of(struct render *render, const struct op *op) {
+    if (op->kind == OP_SEE || op->kind == OP_LOSE)
+        return &figure_named(render, op->actor)->sightings;
     if (op->kind == OP_DOOR || op->kind == OP_DEMOLISH)
         return &render->scenery_changes;
     if (op->kind == OP_PLACE || op->kind == OP_PARENT || op->kind == OP_SPAWN ||
@@ -146,10 +148,22 @@ static bool waits_for_scenery(struct render *render, struct job *job) {
     return false;
 }
 
+/* A game must be told of one pair in order, or it would be left believing the wrong thing. */
+static bool waits_for_its_turn(struct job *job) {
+    for (struct link *link = job->in_changes.previous; link; link = link->previous) {
+        struct job *earlier = OWNER_OF(link, struct job, in_changes);
+        if (text_equal(earlier->op.source, job->op.source)) {
+            job->blame = earlier->blame;
+            return wait_in(job, &earlier->waiters);
+        }
+    }
+    return false;
+}
+
 bool sighting_must_wait(struct render *render, struct job *job) {
     if (job->op.kind != OP_SEE && job->op.kind != OP_LOSE)
         return false;
     stop_waiting(job);
-    return waits_for_entity(render, job, job->op.source) ||
+    return waits_for_its_turn(job) || waits_for_entity(render, job, job->op.source) ||
            waits_for_entity(render, job, job->op.actor) || waits_for_scenery(render, job);
 }

@@ -7,13 +7,17 @@
 #include "sim/nearby.h"
 #include "sim/pose.h"
 #include "sim/sighting.h"
+#include "world/clearing.h"
 #include "world/rays.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* An object is looked at a little above its base, so that what it stands on does not hide it. */
-enum { OBJECT_HEIGHT_MM = 100, LEAST_CELL_BITS = 12 };
+enum { OBJECT_HEIGHT_MM = 100 };
+
+/* A cell is at least 2 m by 8 m: each row of cells costs a look much more than each column. */
+enum { LEAST_CELL_BITS = 11, ROW_MORE_BITS = 2 };
 
 /* Vectors of UNIT_LENGTH: the way it faces, and the sine and cosine of half its field of view. */
 struct cone {
@@ -24,15 +28,17 @@ struct cone {
 struct subject {
     struct entity *entity;
     const struct sight *sight;
-    bool alive;
+    bool alive, actor;
     struct point at;
+    struct clearing_box box;
     int64_t facing;
     int64_t leg_op; /* with `leg`, the stretch of a route that `facing` is for */
     size_t leg;
     struct cone cone;
+    struct point least, most; /* the box around its view, from where it stands */
     int64_t phase;
     int64_t changed, looked; /* the surveys at which it last did so */
-    int64_t kept_in_look; /* the last look by a watcher that still had it in sight */
+    int64_t known, kept; /* the last looks before and after which it was in sight */
 };
 
 struct filed {
@@ -47,6 +53,7 @@ struct survey {
     int64_t number, scenery_changed, looks;
     int64_t left, top, columns, rows;
     int cell_bits;
+    struct clearing clearing;
     struct filed *filed;
     uint32_t *starts; /* of each cell in `filed`, and then the end */
     uint32_t *found;  /* room for one watcher's finds */
@@ -67,10 +74,36 @@ static bool is_in_cone(const struct cone *cone, struct point from, struct point 
     return along * cone->sine >= across * cone->cosine;
 }
 
+static bool is_in_range(int64_t range_mm, struct point from, struct point to) {
+    int64_t x = (int64_t)to.x - from.x;
+    int64_t y = (int64_t)to.y - from.y;
+    int64_t z = (int64_t)to.z - from.z;
+    return (uint64_t)(x * x) + (uint64_t)(y * y) + (uint64_t)(z * z) <=
+           (uint64_t)(range_mm * range_mm);
+}
+
 static bool is_in_view(const struct sight *sight, const struct cone *cone, struct point from,
                        struct point to) {
-    return point_distance_squared(from, to) <= (uint64_t)(sight->range_mm * sight->range_mm) &&
-           is_in_cone(cone, from, to);
+    return is_in_range(sight->range_mm, from, to) && is_in_cone(cone, from, to);
+}
+
+/* How far the cone reaches in a direction, given its facing's parts along and across that. */
+static int32_t reach_of(const struct sight *sight, const struct cone *cone, int64_t along,
+                        int64_t across) {
+    enum { MARGIN_MM = 10 };
+    int64_t edge = (along * cone->cosine + fixed_abs(across) * cone->sine) / UNIT_LENGTH;
+    int64_t part = along >= cone->cosine ? UNIT_LENGTH : fixed_max(edge, 0);
+    return (int32_t)(sight->range_mm * part / UNIT_LENGTH + MARGIN_MM);
+}
+
+static void turn(struct subject *watcher, int64_t facing) {
+    const struct sight *sight = watcher->sight;
+    struct cone *cone = &watcher->cone;
+    fixed_direction(facing, &cone->x, &cone->z);
+    watcher->least.x = -reach_of(sight, cone, -cone->x, cone->z);
+    watcher->least.z = -reach_of(sight, cone, -cone->z, cone->x);
+    watcher->most.x = reach_of(sight, cone, cone->x, cone->z);
+    watcher->most.z = reach_of(sight, cone, cone->z, cone->x);
 }
 
 static struct sight_line line_between(const struct sight *sight, struct point from,
@@ -115,7 +148,7 @@ static void enrol(struct sim *sim, struct survey *survey) {
     survey->subjects.count = 0;
     for (size_t i = 0; i < chosen.count; i++) {
         struct entity *entity = chosen.items[i];
-        struct subject subject = {.entity = entity, .sight = entity->kind->sight, .facing = -1};
+        struct subject subject = {.entity = entity, .sight = entity->kind->sight, .actor = entity->kind->actor, .facing = -1};
         if (subject.sight) {
             struct random stream = random_stream(0, entity->name, "look");
             subject.phase = (int64_t)random_below(&stream, (uint64_t)subject.sight->period);
@@ -123,6 +156,11 @@ static void enrol(struct sim *sim, struct survey *survey) {
         }
         entity->subject = i;
         VEC_PUSH(&sim->pool, &survey->subjects, subject);
+    }
+    for (size_t i = 0; i < chosen.count; i++) {
+        struct sighting *sightings = chosen.items[i]->sightings.items;
+        for (size_t k = 0; k < chosen.items[i]->sightings.count; k++)
+            sightings[k].subject = sightings[k].target->subject;
     }
     pool_free(&sim->pool, survey->filed);
     pool_free(&sim->pool, survey->starts);
@@ -151,9 +189,12 @@ static void observe(const struct sim *sim, const struct survey *survey, struct s
     if (alive == subject->alive && facing == subject->facing && point_equal(at, subject->at))
         return;
     if (subject->sight && facing != subject->facing)
-        fixed_direction(facing, &subject->cone.x, &subject->cone.z);
+        turn(subject, facing);
     subject->alive = alive;
     subject->at = at;
+    subject->box = clearing_around(
+        &survey->clearing, at,
+        fixed_max(SIGHT_EYE_HEIGHT_MM, subject->sight ? subject->sight->height_mm : 0));
     subject->facing = facing;
     subject->changed = survey->number;
 }
@@ -163,7 +204,7 @@ static int64_t column_of(const struct survey *survey, int64_t x) {
 }
 
 static int64_t row_of(const struct survey *survey, int64_t z) {
-    return fixed_min(fixed_max(z - survey->top, 0) >> survey->cell_bits, survey->rows - 1);
+    return fixed_min(fixed_max(z - survey->top, 0) >> (survey->cell_bits + ROW_MORE_BITS), survey->rows - 1);
 }
 
 static int64_t cell_of(const struct survey *survey, struct point at) {
@@ -184,7 +225,7 @@ static void lay_grid(struct survey *survey) {
     do {
         survey->cell_bits++;
         survey->columns = ((right - survey->left) >> survey->cell_bits) + 1;
-        survey->rows = ((bottom - survey->top) >> survey->cell_bits) + 1;
+        survey->rows = ((bottom - survey->top) >> (survey->cell_bits + ROW_MORE_BITS)) + 1;
     } while (survey->columns * survey->rows > (int64_t)most_cells(survey));
 }
 
@@ -209,8 +250,10 @@ static int64_t scenery_stirs(const struct sim *sim) {
 }
 
 static struct survey *take_survey(struct sim *sim) {
-    if (!sim->survey)
+    if (!sim->survey) {
         sim->survey = POOL_NEW(&sim->pool, struct survey);
+        clearing_prepare(&sim->pool, sim->content->level, &sim->survey->clearing);
+    }
     struct survey *survey = sim->survey;
     int64_t population = sim->counts->births + sim->removals;
     if (!survey->number++ || population != survey->population)
@@ -228,9 +271,9 @@ static struct survey *take_survey(struct sim *sim) {
     return survey;
 }
 
-static bool looks_for(const struct sight *sight, const struct entity *other) {
-    return (other->kind->actor && !sight->narrow) ||
-           senses_find(&sight->named, other->name, other->kind->name);
+static bool looks_for(const struct sight *sight, const struct subject *other) {
+    return (other->actor && !sight->narrow) ||
+           senses_find(&sight->named, other->entity->name, other->entity->kind->name);
 }
 
 /* False if the answer of the watcher's last look still holds. */
@@ -244,19 +287,18 @@ static struct sight_line line_to(const struct subject *watcher, const struct sub
     return line_between(watcher->sight, watcher->at, other->entity, other->at);
 }
 
-/* Also marks those that it goes on seeing. */
-static void lose_sight(struct sim *sim, struct survey *survey, const struct subject *watcher) {
+/* Ends the sightings that this look has not kept. */
+static void lose_sight(struct sim *sim, const struct survey *survey, const struct subject *watcher) {
     struct entity *entity = watcher->entity;
     for (size_t i = 0; i < entity->sightings.count;) {
-        struct subject *other = &survey->subjects.items[entity->sightings.items[i].target->subject];
-        struct sight_line line = line_to(watcher, other);
-        bool in_view = is_in_view(watcher->sight, &watcher->cone, watcher->at, other->at);
-        if (in_view && (!may_differ(survey, watcher, other) || is_clear(sim, line))) {
-            other->kept_in_look = survey->looks;
+        const struct subject *other = &survey->subjects.items[entity->sightings.items[i].subject];
+        if (other->kept == survey->looks) {
             i++;
-        } else {
-            sighting_end(sim, entity, i, in_view ? &line : NULL);
+            continue;
         }
+        struct sight_line line = line_to(watcher, other);
+        bool blocked = is_in_view(watcher->sight, &watcher->cone, watcher->at, other->at);
+        sighting_end(sim, entity, i, blocked ? &line : NULL);
     }
 }
 
@@ -265,30 +307,67 @@ static int by_number(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-static void gain_sight(struct sim *sim, struct survey *survey, const struct subject *watcher) {
-    const struct sight *sight = watcher->sight;
-    int64_t left = column_of(survey, watcher->at.x - sight->range_mm);
-    int64_t right = column_of(survey, watcher->at.x + sight->range_mm);
-    int64_t bottom = row_of(survey, watcher->at.z + sight->range_mm);
-    size_t count = 0;
-    for (int64_t row = row_of(survey, watcher->at.z - sight->range_mm); row <= bottom; row++) {
+/* Lists in `found` those in its range and cone, and returns how many. Each is written and then
+ * perhaps counted, since a branch on the answer would be mispredicted half the time. */
+static size_t find_in_view(const struct survey *survey, const struct subject *watcher) {
+    const struct filed *filed = survey->filed;
+    uint32_t *found = survey->found;
+    struct point at = watcher->at;
+    int64_t left = column_of(survey, (int64_t)at.x + watcher->least.x);
+    int64_t right = column_of(survey, (int64_t)at.x + watcher->most.x);
+    int64_t bottom = row_of(survey, (int64_t)at.z + watcher->most.z);
+    size_t near = 0;
+    for (int64_t row = row_of(survey, (int64_t)at.z + watcher->least.z); row <= bottom; row++) {
         const uint32_t *starts = survey->starts + row * survey->columns;
-        for (uint32_t i = starts[left]; i < starts[right + 1]; i++) {
-            if (!is_in_view(sight, &watcher->cone, watcher->at, survey->filed[i].at))
-                continue;
-            const struct subject *other = &survey->subjects.items[survey->filed[i].subject];
-            if (other != watcher && other->kept_in_look != survey->looks &&
-                may_differ(survey, watcher, other) && looks_for(sight, other->entity) &&
-                is_clear(sim, line_to(watcher, other)))
-                survey->found[count++] = survey->filed[i].subject;
+        for (uint32_t i = starts[left], end = starts[right + 1]; i < end; i++) {
+            found[near] = i;
+            near += is_in_range(watcher->sight->range_mm, at, filed[i].at);
         }
     }
-    if (count > 1)
-        sort_items(survey->found, count, sizeof *survey->found, by_number);
-    for (size_t i = 0; i < count; i++) {
-        const struct subject *other = &survey->subjects.items[survey->found[i]];
-        struct sight_line line = line_to(watcher, other);
-        sighting_begin(sim, watcher->entity, other->entity, &line);
+    uint32_t self = (uint32_t)(watcher - survey->subjects.items);
+    size_t count = 0;
+    for (size_t i = 0; i < near; i++) {
+        const struct filed *other = &filed[found[i]];
+        found[count] = other->subject;
+        count += (size_t)is_in_cone(&watcher->cone, at, other->at) * (other->subject != self);
+    }
+    return count;
+}
+
+static bool is_visible(const struct sim *sim, const struct survey *survey,
+                       const struct subject *watcher, const struct subject *other) {
+    if (!may_differ(survey, watcher, other))
+        return other->known == survey->looks;
+    return looks_for(watcher->sight, other) &&
+           (clearing_spans(&survey->clearing, &watcher->box, &other->box) ||
+            is_clear(sim, line_to(watcher, other)));
+}
+
+static void look(struct sim *sim, struct survey *survey, const struct subject *watcher) {
+    struct subject *subjects = survey->subjects.items;
+    struct entity *entity = watcher->entity;
+    survey->looks++;
+    for (size_t i = 0; i < entity->sightings.count; i++)
+        subjects[entity->sightings.items[i].subject].known = survey->looks;
+    size_t kept = 0;
+    size_t gained = 0;
+    for (size_t i = 0, count = find_in_view(survey, watcher); i < count; i++) {
+        struct subject *other = &subjects[survey->found[i]];
+        if (!is_visible(sim, survey, watcher, other))
+            continue;
+        other->kept = survey->looks;
+        if (other->known == survey->looks)
+            kept++;
+        else
+            survey->found[gained++] = survey->found[i];
+    }
+    if (kept < entity->sightings.count)
+        lose_sight(sim, survey, watcher);
+    if (gained > 1)
+        sort_items(survey->found, gained, sizeof *survey->found, by_number);
+    for (size_t i = 0; i < gained; i++) {
+        struct sight_line line = line_to(watcher, &subjects[survey->found[i]]);
+        sighting_begin(sim, entity, subjects[survey->found[i]].entity, &line);
     }
 }
 
@@ -312,9 +391,7 @@ void sight_look(struct sim *sim, int64_t stirs) {
         if (!sight || !watcher->alive ||
             (sight->period > 1 && sim->summary.ticks % sight->period != watcher->phase))
             continue;
-        survey->looks++;
-        lose_sight(sim, survey, watcher);
-        gain_sight(sim, survey, watcher);
+        look(sim, survey, watcher);
         watcher->looked = survey->number;
         if (sim->journal.row_count > sim->row_limit)
             pool_fail(&sim->pool, STATUS_FAILED,

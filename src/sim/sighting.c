@@ -9,13 +9,10 @@
 
 #include <string.h>
 
-/* An operation's fresh channels: one that reactions wait on, and one that keeps a `lose` behind its
- * `see`. */
-enum { SLOT_GATE, SLOT_ORDER };
-
 void sighting_adopt(struct sim *sim, struct row *row) {
     struct entity *watcher = entity_named(sim, row->key.entity);
-    struct sighting sighting = {row, entity_named(sim, row->key.name)};
+    struct entity *target = entity_named(sim, row->key.name);
+    struct sighting sighting = {row, target, target->subject};
     VEC_PUSH(&sim->pool, &watcher->sightings, sighting);
 }
 
@@ -27,24 +24,23 @@ static int64_t cause_of(const struct entity *watcher, const struct entity *targe
 
 /* Emits the operation, tells the rules, and returns what a reaction is to wait for. */
 static struct gate announce(struct sim *sim, struct op op, const struct entity *watcher,
-                            const struct entity *target, bool heeded) {
+                            const struct entity *target, bool heeded, const struct program *reaction) {
     enum hook_kind hook = op.kind == OP_SEE ? HOOK_SEE : HOOK_LOSE;
     int64_t id = emit_next_op(sim);
-    struct channel channels[] = {
-        {.op = op.target ? op.target : id, .slot = SLOT_ORDER, .mask = MASK_WHOLE},
-        {.op = id, .slot = SLOT_GATE, .mask = MASK_WHOLE}};
+    struct channel gate = {.op = id, .mask = MASK_WHOLE};
+    bool awaited = hook_is_wanted(sim, hook) || reaction;
     op.actor = watcher->name;
     op.source = target->name;
     op.cause = cause_of(watcher, target);
-    op.channels = (struct channels){channels, COUNT_OF(channels)};
+    op.channels = (struct channels){&gate, heeded && awaited};
     emit_op(sim, &op);
     if (heeded)
         hook_raise(sim, &(struct hook_call){.kind = hook,
                                             .actor = watcher->name,
                                             .other = target->name,
-                                            .gate = channels[1],
+                                            .gate = gate,
                                             .cause = id});
-    return (struct gate){channels[1], id};
+    return (struct gate){gate, id};
 }
 
 void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *target,
@@ -57,15 +53,16 @@ void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *targ
                     .points = {line->ends, COUNT_OF(line->ends)},
                     .distance_mm = point_distance(pose.at, at),
                     .facing = SOME_INT(FULL_TURN / 2 - fixed_wrap_angle(FULL_TURN / 2 - bearing))};
+    const struct program *reaction = senses_find(&sight->notices, target->name, target->kind->name);
+    reaction = reaction ? reaction : sight->any;
     bool heeded = !react_ignores(watcher, NULL, target);
-    struct gate gate = announce(sim, op, watcher, target, heeded);
+    struct gate gate = announce(sim, op, watcher, target, heeded, reaction);
     struct row *row = journal_add(
         &sim->journal, (struct row_key){TABLE_SIGHTINGS, watcher->name, target->name, 0, 0});
     journal_set_int(&sim->journal, row, FIELD_SIGHTING_OP, gate.cause);
     sighting_adopt(sim, row);
-    const struct program *reaction = senses_find(&sight->notices, target->name, target->kind->name);
     if (heeded)
-        react_start(sim, watcher, reaction ? reaction : sight->any,
+        react_start(sim, watcher, reaction,
                     (struct binding){.entity = target->name}, gate);
 }
 
@@ -73,7 +70,7 @@ static void end(struct sim *sim, struct entity *watcher, size_t index, struct op
     struct sighting *sighting = &watcher->sightings.items[index];
     op.target = ((const struct sighting_fields *)sighting->row->fields)->op;
     announce(sim, op, watcher, sighting->target,
-             heeded && !react_ignores(watcher, NULL, sighting->target));
+             heeded && !react_ignores(watcher, NULL, sighting->target), NULL);
     journal_remove(&sim->journal, sighting->row);
     memmove(sighting, sighting + 1, (--watcher->sightings.count - index) * sizeof *sighting);
 }

@@ -31,6 +31,7 @@ struct zone_set {
 struct sighting {
     struct row *row;
     struct entity *target;
+    size_t subject; /* the target's */
 };
 
 /* A count that begins again at each tick, so that no snapshot needs it. */

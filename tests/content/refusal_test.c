@@ -62,6 +62,9 @@ static const struct refusal scenarios[] = {
     {"troupe: 1\ninteractions: {i: {roles: [a], steps: [{wait: a.arm, for: 1}]}}\nactors: "
      "{x: {does: i}, y: {parts: [arm]}}",
      "3:20", "i uses a.arm, but x has no part \"arm\""},
+    {"troupe: 1\nactors: {x: {notices: {any: i}}}", "2:23", "without sight"},
+    {"troupe: 1\nactors: {guard: {ignores: [gaurd]}}", "2:28", "guard"},
+    {"troupe: 1\nactors: {x: {sight: {fov: 400}}}", "2:27", "360"},
     {"troupe: 1\nsounds: {s: }\ninteractions: {i: {roles: [a, b, c]}}\nactors: {x: {reacts: "
      "{s: i}}}",
      "4:26", "one or two roles"},

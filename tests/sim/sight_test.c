@@ -64,6 +64,11 @@ static const struct rule rules[] = {
      DOORWAY "script: [{play: {ann: pull}, events: {click: [{door: door_1, open: true}]}}]\n"
              "stalls: [{at: 0, for: 0.7}]",
      {SHOWN, "see 2000 2700; vfx 2100 2700"}},
+    {"a pair's news keeps its order behind a door that is shut late",
+     DOORWAY "script: [{door: door_1, open: true}, {at: 2.2, door: door_1, open: true},\n"
+             "  {play: {ann: pull}, events: {click: [{door: door_1, open: false}]}}]\n"
+             "stalls: [{at: 0, for: 0.7}]",
+     {"SELECT cue, at_ms FROM cues WHERE cue IN ('see', 'lose')", "see 700; lose 2700; see 2700"}},
     {"but not for a late clip that moves nobody",
      DOORWAY "script: [{play: {ann: pull}}, {at: 1, door: door_1, open: true}]\n"
              "stalls: [{at: 0, for: 0.7}]",
