@@ -23,19 +23,31 @@ struct entity *entity_named(struct sim *sim, const char *name) {
     return entity;
 }
 
-/* A former bearer may have been removed in the middle of what cannot be stopped. */
-static bool is_free_for(const struct entity *entity, const struct interaction *spawner) {
+static bool is_for_a_spawn(const struct lane *lane) {
+    const struct program *program = lane->interaction->program;
+    const struct ref *ref = &program->lanes.items[lane->row->key.index];
+    return ref->kind == REF_ROLE && ref->role >= program->declared_roles;
+}
+
+bool entity_name_is_free(const struct entity *entity, const struct interaction *spawner) {
+    if (entity->row)
+        return false;
+    LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
+        if (lane->interaction != spawner && is_for_a_spawn(lane))
+            return false;
+    }
+    /* A former bearer may have been removed in the middle of what cannot be stopped. */
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
         if (lane->interaction != spawner)
             return false;
     }
-    return !entity->row;
+    return true;
 }
 
 struct entity *entity_free_name(struct sim *sim, const char *name,
                                 const struct interaction *spawner) {
     struct entity *first = entity_named(sim, name);
-    if (is_free_for(first, spawner))
+    if (entity_name_is_free(first, spawner))
         return first;
     if (!first->free_copy || first->free_copy_removals != sim->removals)
         first->free_copy = 2;
@@ -47,7 +59,7 @@ struct entity *entity_free_name(struct sim *sim, const char *name,
     for (int64_t number = first->free_copy;; number++) {
         decimal_format(number, 0, numbered + length + 1);
         struct entity *copy = entity_named(sim, numbered);
-        if (is_free_for(copy, spawner))
+        if (entity_name_is_free(copy, spawner))
             return copy;
         first->free_copy += copy->row && number == first->free_copy;
     }

@@ -12,8 +12,10 @@ static inline bool entity_is_alive(const struct entity *entity) {
     return entity && entity->row && !entity->is->unborn;
 }
 
-/* `name` if nothing has it; otherwise the first of name_2, name_3, ... that nothing has. A name
- * on which another interaction's step is still running counts as had. */
+/* Nothing has the name, no other interaction is about to spawn under it, and none has a step still
+ * running on it. */
+bool entity_name_is_free(const struct entity *entity, const struct interaction *spawner);
+/* `name` if it is free; otherwise the first of name_2, name_3, ... that is. */
 struct entity *entity_free_name(struct sim *sim, const char *name,
                                 const struct interaction *spawner);
 

@@ -86,7 +86,7 @@ void interaction_adopt(struct sim *sim, struct row *row) {
 static void foresee_spawns(struct sim *sim, const struct block *block, struct binding *roles) {
     for (size_t i = 0; i < block->count; i++) {
         const struct step *step = &block->steps[i];
-        if (step->kind == STEP_SPAWN && !entity_named(sim, step->text)->row)
+        if (step->kind == STEP_SPAWN && entity_name_is_free(entity_named(sim, step->text), NULL))
             roles[step->subject.role].entity = step->text;
         foresee_spawns(sim, &step->body, roles);
         foresee_spawns(sim, &step->otherwise, roles);

@@ -114,6 +114,12 @@ static const struct rule rules[] = {
      "interactions: {pour: {steps: [{spawn: mug, like: cup}, {place: mug, to: ann}]}}\n"
      "script: [{do: pour}, {at: 1, do: pour}]",
      {OPS, "spawn mug 0; place mug 0; spawn mug_2 1000; place mug_2 1000"}},
+    {"two interactions that spawn under one name neither wait for nor cancel each other",
+     "interactions: {pour: {roles: [a], steps: [{route: a, to: [0.5, 0]},\n"
+     "  {spawn: mug, like: cup}, {wait: mug, for: 5}, {remove: mug}]}}\n"
+     "script: [{do: pour, with: {a: bob}}, {do: pour, with: {a: ann}}]",
+     {"SELECT actor, outcome, end_ms FROM interactions", "bob done 6250; ann done 5500",
+      "SELECT actor, start_ms FROM ops WHERE kind = 'spawn' ORDER BY 1", "mug 1250; mug_2 500"}},
     {"a copy does not take the name of one that was removed in mid-flight until that is over",
      "interactions: {pour: {steps: [{wait: ann, for: 2}, {spawn: mug, like: cup}]}}\n"
      "script: [{spawn: mug, like: cup}, {move: mug, to: bob, for: 3}, {do: pour},\n"
