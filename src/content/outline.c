@@ -69,6 +69,7 @@ static void add_block(struct outlining *outlining, struct outlined_step outlined
         VEC_PUSH(outlining->pool, &outlining->outline.steps, outlined);
         add_call(outlining, &outlined, step->call, outline_resolve(&outlined, step->subject));
         add_block(outlining, outlined, step->body);
+        add_block(outlining, outlined, step->otherwise);
         for (size_t j = 0; step->handlers && j < step->events.count; j++)
             add_block(outlining, outlined, step->handlers[j].steps);
     }
