@@ -31,6 +31,7 @@ check-local: build/tests$(EXEEXT)
 # "embed/PATH.inc".
 embedded = \
 	build/embed/examples/starter/game.yaml.inc \
+	build/embed/examples/starter/rules.lua.inc \
 	build/embed/schema/scenario.schema.json.inc \
 	build/embed/schema/store.sql.inc
 
@@ -307,6 +308,7 @@ build_libcore_la_SOURCES = \
 	src/session/inspect.c src/session/inspect.h \
 	src/session/inspect_channels.c \
 	src/session/inspect_reach.c \
+	src/session/inspect_rules.c \
 	src/session/inspector.h \
 	src/session/mailbox.c src/session/mailbox.h \
 	src/session/past.c src/session/past.h \

@@ -4,6 +4,7 @@
 # Lengths are metres and times are seconds. A point on the floor is [x, z].
 troupe: 1
 duration: 30
+rules: rules.lua
 
 # A character is a square metre: '#' is wall, '.' floor, '+' a closed door and '/' an open one.
 level:
@@ -18,6 +19,7 @@ level:
 clips:
   high_five: {length: 1.5, blend_out: 0.2, events: {contact: 0.6}}
   sniff: {length: 2}
+  wag: {length: 1}
 
 sounds:
   clap: {noise: 15} # heard up to 15 m away, by the way that sound can travel
@@ -25,7 +27,7 @@ sounds:
 actors:
   ada: {at: [1.5, 1.5]}
   ben: {at: random} # somewhere else with each seed
-  dog: {at: [11.5, 1.5], speed: 2.5, reacts: {clap: investigate}}
+  dog: {at: [11.5, 1.5], speed: 2.5, vars: {excited: false}, reacts: {clap: investigate}}
 
 interactions:
   greet:
@@ -46,6 +48,12 @@ interactions:
       - {route: self, to: source, near: 1}
       - play: {self: sniff}
 
+  # rules.lua starts this one.
+  celebrate:
+    roles: [self]
+    steps:
+      - play: {self: wag}
+
 script:
   - {at: 1, do: greet, with: {a: ada, b: ben}}
 
@@ -53,4 +61,5 @@ script:
 expect:
   the friends greet: SELECT outcome = 'done', outcome FROM interactions WHERE name = 'greet'
   the dog comes to look: SELECT count(*) = 1 FROM clips WHERE actor = 'dog' AND clip = 'sniff'
+  the dog wags once: SELECT count(*) = 1, count(*) AS wags FROM clips WHERE clip = 'wag'
   nobody lags for long: SELECT count(*) = 0 FROM drift_episodes WHERE persistent

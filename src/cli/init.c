@@ -10,6 +10,9 @@
 static const unsigned char game[] = {
 #include "embed/examples/starter/game.yaml.inc"
 };
+static const unsigned char rules[] = {
+#include "embed/examples/starter/rules.lua.inc"
+};
 static const unsigned char schema[] = {
 #include "embed/schema/scenario.schema.json.inc"
 };
@@ -19,6 +22,7 @@ static const struct {
     struct span content;
 } files[] = {
     {"game.yaml", "the game: start reading here", {game, sizeof game}},
+    {"rules.lua", "its rules", {rules, sizeof rules}},
     {"scenario.schema.json", "gives an editor completion", {schema, sizeof schema}},
 };
 

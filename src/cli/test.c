@@ -103,6 +103,9 @@ static enum status define(const struct testing *testing, const char *path,
     int64_t last_us = script.count ? script.items[script.count - 1].at_us : 0;
     if (!def->ticks.set)
         def->most_ticks = (last_us / SECOND_US + PATIENCE_S) * content->tick_rate;
+    struct source rules = {content->rules_path, content->rules.text};
+    if (rules.name && rules_check(&rules, NULL, NULL, error))
+        return error->status;
     return trial_check_queries(content, error);
 }
 

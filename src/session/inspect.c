@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add(struct inspector *inspector, struct finding finding) {
+void inspector_add(struct inspector *inspector, struct finding finding) {
     finding.place.file = pool_copy_text(inspector->pool, finding.place.file);
     finding.message = pool_copy_text(inspector->pool, finding.message);
     VEC_PUSH(inspector->pool, &inspector->inspection->findings, finding);
@@ -21,8 +21,8 @@ void inspector_report(struct inspector *inspector, bool error, const char *check
     va_start(arguments, format);
     error_set_list(&text, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
-    add(inspector,
-        (struct finding){error, check, content_place(inspector->content, at), text.message, false});
+    inspector_add(inspector, (struct finding){error, check, content_place(inspector->content, at),
+                                              text.message, false});
 }
 
 /* Takes ":12" off the front, if it is there. */
@@ -32,7 +32,7 @@ static uint32_t take_number(char **text) {
 }
 
 /* Its message begins FILE:LINE: or FILE:LINE:COLUMN: if it has a place. */
-static void add_refusal(struct inspector *inspector, const char *check, struct error refusal) {
+void inspector_add_refusal(struct inspector *inspector, const char *check, struct error refusal) {
     if (refusal.status != STATUS_BAD_INPUT)
         pool_fail_with(inspector->pool, &refusal);
     struct finding finding = {true, check, {inspector->path, 1, 1}, refusal.message, true};
@@ -47,7 +47,7 @@ static void add_refusal(struct inspector *inspector, const char *check, struct e
             break;
         }
     }
-    add(inspector, finding);
+    inspector_add(inspector, finding);
 }
 
 static void inspect_queries(struct inspector *inspector) {
@@ -57,12 +57,14 @@ static void inspect_queries(struct inspector *inspector) {
         pool_fail_with(inspector->pool, &error);
     for (size_t i = 0; i < count; i++)
         if (trial_check_query(inspector->checker, inspector->content, i, &error))
-            add_refusal(inspector, "expect", error);
+            inspector_add_refusal(inspector, "expect", error);
 }
 
 static void inspect_unused(struct inspector *inspector) {
     for (size_t i = 0; i < inspector->content->unused.count; i++) {
         const struct unused *unused = &inspector->content->unused.items[i];
+        if (map_get_text(&inspector->mentioned, unused->name))
+            continue;
         inspector_report(inspector, false, "unused", unused->written,
                          "nothing uses the %s \"%s\"; use it or remove it", unused->noun,
                          unused->name);
@@ -96,12 +98,13 @@ static void put_in_order(struct inspection *inspection) {
 static void inspect(void *context) {
     struct inspector *inspector = context;
     if (!inspector->content) {
-        add_refusal(inspector, "load", inspector->refusal);
+        inspector_add_refusal(inspector, "load", inspector->refusal);
         return;
     }
     inspector->outline = outline_make(inspector->content, inspector->pool);
     inspect_queries(inspector);
-    inspect_unused(inspector);
+    if (inspect_rules(inspector))
+        inspect_unused(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);
     put_in_order(inspector->inspection);
@@ -115,6 +118,7 @@ enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
     content_load(path, reader, &inspector.content, &inspector.refusal);
     enum status status = pool_run(inspector.pool, inspect, &inspector, error);
     store_close(inspector.checker);
+    bytes_release(&inspector.strings);
     if (inspector.nav)
         nav_destroy(inspector.nav);
     if (inspector.world)

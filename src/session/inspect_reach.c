@@ -117,6 +117,11 @@ static bool open_up(struct ways *ways) {
                            &error))
             pool_fail_with(inspector->pool, &error);
     }
+    for (size_t i = 0; i < ways->content->doors.count; i++) {
+        const struct door_def *door = &ways->content->doors.items[i];
+        if (map_get_text(&inspector->mentioned, door->name))
+            world_set_door(inspector->world, door->number, (struct door){.open = true});
+    }
     if (nav_create(inspector->world, &inspector->nav, &error))
         pool_fail_with(inspector->pool, &error);
     return true;
@@ -166,12 +171,12 @@ static bool check_mark(struct ways *ways, const struct kind *walker, const char 
     decimal_format(at.x, 3, x);
     decimal_format(at.z, 3, z);
     if (is_by_the_floor(inspector, goal))
-        inspector_report(inspector, !inspector->has_rules, "reach", written,
+        inspector_report(inspector, !inspector->rules_rearrange, "reach", written,
                          "%s at [%s, %s] is unreachable for %s: walls or locked doors close every "
                          "way; move it, or open a way",
                          what, x, z, walker ? walker->name : "every actor");
     else
-        inspector_report(inspector, !inspector->has_rules, "reach", written,
+        inspector_report(inspector, !inspector->rules_rearrange, "reach", written,
                          "%s at [%s, %s] is unreachable: it is in a wall or off the floor; move it "
                          "onto the floor",
                          what, x, z);

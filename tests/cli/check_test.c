@@ -91,6 +91,29 @@ TEST(a_finding_names_the_included_file_that_it_is_in) {
     REQUIRE_CONTAINS(check.out, "Checked 1 scenario:");
 }
 
+static const struct {
+    const char *lua, *said;
+} rules[] = {
+    {"function on_start() command{door = 'gate', locked = false}; start('go') end",
+     "0 errors, 0 warnings"},
+    {"function on_start() start('go') end", "error: the target at [4.5, 1.5] is unreachable"},
+    {"-- start('og')\nfunction on_start() command{door = 'gate'} end",
+     "nothing uses the interaction"},
+    {"\nfunction on_start() start('og') end",
+     "r.lua:2:27: error: unknown interaction \"og\"; did you mean \"go\"?"},
+    {"\nfunction on_start( end", "r.lua:2:"},
+};
+
+TEST_EACH(the_rules_count, COUNT_OF(rules)) {
+    scratch_write("r.lua", rules[index].lua);
+    scratch_write(
+        "s.yaml",
+        scratch_printf(
+            "%srules: r.lua\ninteractions: {go: {steps: [{route: ann, to: [4.5, 1.5]}]}}\n",
+            house));
+    REQUIRE_CONTAINS(TROUPE("check", "s.yaml").out, rules[index].said);
+}
+
 TEST(a_new_game_is_clean) {
     ck_assert_int_eq(TROUPE("init").status, 0);
     ck_assert_str_eq(TROUPE("check").out, "Checked 1 scenario: 0 errors, 0 warnings.\n");
