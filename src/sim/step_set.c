@@ -45,7 +45,9 @@ static void add_to(struct var *var, int64_t amount) {
 static struct var amended(struct var var, const struct var *given) {
     struct trend *trend = &var.trend;
     const struct trend *change = &given->trend;
-    if (given->value.kind == VALUE_TEXT || given->value.kind == VALUE_BOOL)
+    bool clears = given->value.kind == VALUE_NONE && !change->rate.set && !change->min.set &&
+                  !change->max.set && !change->levels.count && !change->drops_levels;
+    if (clears || given->value.kind == VALUE_TEXT || given->value.kind == VALUE_BOOL)
         return *given;
     if (given->value.kind == VALUE_NUMBER) {
         var.value = given->value;

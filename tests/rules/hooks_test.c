@@ -153,6 +153,14 @@ TEST_EACH(a_hook_that_fails_keeps_its_recording, COUNT_OF(failures)) {
     REQUIRE_EXIT(program, 0);
 }
 
+TEST(hooks_that_raise_each_other_for_ever_fail) {
+    struct process program = run("script: [{set: ann, vars: {n: {value: 0, levels: [1]}}},\n"
+                                 "  {set: ann, vars: {n: 2}}]",
+                                 "function on_cross(a)\n a.vars.n = 2 - a.vars.n end");
+    REQUIRE_EXIT(program, 1);
+    REQUIRE_CONTAINS(program.err, "r.lua:2: hooks have raised one another");
+}
+
 TEST(a_mistake_at_load_is_bad_input) {
     struct process program = run("", "\nfunction on_heer() end");
     REQUIRE_EXIT(program, 2);
