@@ -236,6 +236,21 @@ static int64_t score_to_match(const struct survey *survey) {
     return fixed_min(survey->best.score, survey->shown[SHOWN - 1].score);
 }
 
+/* The commonest refusal, found without binding any role: it begins by claiming what offers it. */
+static bool is_plainly_taken(struct sim *sim, const struct offer_def *offer,
+                             struct entity *entity) {
+    const struct call *call = &offer->call;
+    const struct step *first = call->program->steps.steps;
+    if (!call->program->steps.count || first->kind != STEP_CLAIM || first->condition ||
+        first->like || first->to.kind != REF_ROLE || first->to.role >= call->with.count ||
+        call->with.items[first->to.role].kind != REF_NONE)
+        return false;
+    for (size_t i = 0; i < first->to.role; i++)
+        if (call->with.items[i].kind == REF_NONE)
+            return !room_for(sim, first, (struct role){.entity = entity, .part = first->to.part});
+    return false;
+}
+
 static void look_at(struct survey *survey, struct entity *entity) {
     for (size_t i = 0; i < entity->kind->offers.count; i++) {
         const struct offer_def *offer = &entity->kind->offers.items[i];
@@ -247,7 +262,9 @@ static void look_at(struct survey *survey, struct entity *entity) {
         struct point at = pose_position(survey->sim, entity);
         int64_t side_mm = fixed_max(fixed_abs((int64_t)at.x - survey->at.x),
                                     fixed_abs((int64_t)at.z - survey->at.z));
-        if (discounted(gain, side_mm) < least)
+        int64_t most = discounted(gain, side_mm);
+        bool may_show = survey->shown_count < SHOWN || most >= survey->shown[SHOWN - 1].score;
+        if (most < least || (!may_show && is_plainly_taken(survey->sim, offer, entity)))
             continue;
         int64_t distance_mm = point_distance(at, survey->at);
         int64_t score = discounted(gain, distance_mm);
