@@ -28,7 +28,7 @@ const char busy_scenario[] =
     "          offers: {nibble: {satisfies: {hunger: 5}}, stray: {satisfies: {hunger: 9}}}}\n"
     "interactions:\n"
     "  nibble: {roles: [a], steps: [{wait: a, for: 1}]}\n"
-    "  stray: {roles: [a], steps: [{route: a, to: [40, 40]}]}\n"
+    "  stray: {roles: [a], steps: [{wait: a, for: 2}, {route: a, to: [40, 40]}]}\n"
     "  patrol: {roles: [self], steps: [{route: self, to: random}]}\n"
     "  nothing: {roles: [self], steps: []}\n"
     "  dance: {roles: [self], steps: [{play: {self: spin}, also_blocks: [radio]}]}\n"

@@ -87,8 +87,10 @@ static void spoil_field(void *context, int64_t tick, const struct record *record
 
 static const char *label_of(const struct table_about *table, const struct member *field,
                             const struct change *row) {
-    if (row->name)
+    if (field->key == FIELD_VAR_VALUE)
         return scratch_printf("%s.%s", table->prefix, row->name);
+    if (row->name)
+        return scratch_printf("%s.%s.%s", table->prefix, row->name, field->name);
     if (row->table == TABLE_WAITS)
         return scratch_printf("wait[%d.%d].%s", (int)row->id, (int)row->index, field->name);
     if (row->id)
