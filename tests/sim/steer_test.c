@@ -76,6 +76,22 @@ TEST_EACH(steering_keeps_its_rules, COUNT_OF(rules)) {
     take_check_rule(setting, &rules[index]);
 }
 
+/* It turns every 0.2 m, at 2 m/s, for 3.2 m. */
+TEST(footsteps_keep_their_stride_however_often_the_stick_moves) {
+    struct bytes script = {0};
+    bytes_append_text(&script, "script:\n");
+    for (int i = 0; i <= 16; i++)
+        bytes_printf(&script, "  - {at: %.1f, steer: ann, velocity: [%d, %d]}\n", i / 10.0,
+                     i < 16 && i % 2 ? 2 : 0, i < 16 && !(i % 2) ? 2 : 0);
+    take_check_rule("tick_rate: 10\ncharacters: {heavy: {step_noise: {walk: 20, jog: 20}}}\n"
+                    "actors: {ann: {character: heavy}, bob: {}}\n",
+                    &(struct rule){"a step falls every 0.75 m",
+                                   bytes_text(&script),
+                                   {"SELECT sim_ms FROM ops WHERE kind = 'sound'",
+                                    "375; 750; 1125; 1500"}});
+    bytes_release(&script);
+}
+
 static const struct {
     const char *command, *message;
 } mistakes[] = {
