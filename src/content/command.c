@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct keys keys_cancel = {.owner = "a cancel command", .words = WORDS("cancel", "only", "if")};
+const struct keys keys_cancel = {.owner = "a cancel command",
+                                 .words = WORDS("cancel", "only", "if")};
 const struct keys keys_dump = {.owner = "a dump command", .words = WORDS("dump")};
 const struct keys keys_steer = {.owner = "a steer command",
                                 .words = WORDS("steer", "velocity", "if")};
@@ -133,7 +134,8 @@ static struct command compile_command(struct compiler *compiler, struct node *ma
         command.condition = condition_compile(&scope, node_get(map, "if"));
         scope_close(&scope);
     } else {
-        command.name = step_forms[step_kind_of(in, map, WORDS("cancel", "steer", "dump"))].keys.words[0];
+        command.name =
+            step_forms[step_kind_of(in, map, WORDS("cancel", "steer", "dump"))].keys.words[0];
         command.call.program = program_of_step(compiler, command.name, map);
     }
     calls_check(compiler);

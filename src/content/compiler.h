@@ -274,8 +274,8 @@ void parenting_check_script(struct compiler *compiler, struct commands script);
 /* The sections of a scenario. */
 
 extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys_clip_event,
-    keys_sound, keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_steer, keys_dump,
-    keys_door;
+    keys_sound, keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_steer,
+    keys_dump, keys_door;
 
 void expect_compile(struct reader *in, struct content *content, struct node *section);
 /* The scenario as one map with known keys, its includes merged in and its tables read. */

@@ -32,8 +32,9 @@ void flow_compile_loop(struct scope *scope, struct node *map, struct step *step)
                                                 : block_compile(scope, steps);
     scope->loop_depth--;
     if (step->until && !step->body.count)
-        reader_fail(in, map->at,
-                    "this loop has no steps; to do nothing meanwhile, write {wait: ROLE, until: ...}");
+        reader_fail(
+            in, map->at,
+            "this loop has no steps; to do nothing meanwhile, write {wait: ROLE, until: ...}");
 }
 
 void flow_compile_if(struct scope *scope, struct node *map, struct step *step) {

@@ -159,7 +159,14 @@ struct program {
     struct role_use *uses; /* the compiler's: what each declared role may be bound to */
 };
 
-enum command_kind { COMMAND_STEP, COMMAND_DO, COMMAND_CANCEL, COMMAND_DUMP, COMMAND_STEER, COMMAND_RESYNC };
+enum command_kind {
+    COMMAND_STEP,
+    COMMAND_DO,
+    COMMAND_CANCEL,
+    COMMAND_DUMP,
+    COMMAND_STEER,
+    COMMAND_RESYNC
+};
 
 struct command {
     enum command_kind kind;
@@ -174,8 +181,8 @@ struct command {
     const char *entity; /* COMMAND_CANCEL, COMMAND_STEER, COMMAND_RESYNC */
     const char *text;   /* the `only` of a cancel, or the reason for a dump */
     const struct condition *condition; /* of any but a step, which has its own */
-    struct point velocity; /* COMMAND_STEER, in millimetres a second */
-    bool hold;          /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
+    struct point velocity;             /* COMMAND_STEER, in millimetres a second */
+    bool hold; /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
 };
 
 /* By `at`, then as written. */

@@ -20,7 +20,7 @@ enum table {
     TABLE_DOORS,        /* entity (the door's name) */
     TABLE_DEMOLITIONS,  /* id */
     TABLE_CLAIMS,       /* entity and name (what is claimed, and its part), id (the interaction) */
-    TABLE_SIGHTINGS, /* entity (the watcher), name (the one seen) */
+    TABLE_SIGHTINGS,    /* entity (the watcher), name (the one seen) */
     TABLE_COUNT,
 };
 

@@ -5,8 +5,8 @@
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
-#include "sim/timer.h"
 #include "sim/steer.h"
+#include "sim/timer.h"
 #include "world/overlay.h"
 
 void door_adopt(struct sim *sim, struct row *row) {

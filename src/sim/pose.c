@@ -6,8 +6,8 @@
 #include "sim/entity.h"
 #include "sim/footstep.h"
 #include "sim/nearby.h"
-#include "sim/visit.h"
 #include "sim/steer.h"
+#include "sim/visit.h"
 
 #include <string.h>
 

@@ -82,7 +82,7 @@ struct entity {
     struct tally hook_streams;
 
     VEC(struct sighting) sightings; /* its own, oldest first */
-    size_t subject; /* its place in the survey, if it has one */
+    size_t subject;                 /* its place in the survey, if it has one */
 
     struct heap_node stale; /* when `cell` may no longer be near it */
     struct nearby_cell *cell;
@@ -159,8 +159,8 @@ struct sim {
     struct heap alarms, watches;
     struct list offerers;
     struct list steered; /* and some that have been */
-    struct heap ready; /* interactions that may be able to start a step, by id */
-    struct heap idle;  /* entities that may be free for what they do, by order */
+    struct heap ready;   /* interactions that may be able to start a step, by id */
+    struct heap idle;    /* entities that may be free for what they do, by order */
     struct heap stale;
     struct map cells;
     struct list cell_list;

@@ -2,8 +2,8 @@
 #include "sim/door.h"
 #include "sim/emit.h"
 #include "sim/interaction.h"
-#include "sim/step.h"
 #include "sim/steer.h"
+#include "sim/step.h"
 
 #include <string.h>
 

@@ -8,8 +8,8 @@
 #include "sim/interaction.h"
 #include "sim/role.h"
 #include "sim/sight.h"
-#include "sim/visit.h"
 #include "sim/steer.h"
+#include "sim/visit.h"
 
 #include <inttypes.h>
 

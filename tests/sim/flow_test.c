@@ -90,24 +90,15 @@ static const struct {
     const char *condition;
     bool holds;
 } conditions[] = {
-    {"{var: ann.mood, above: 2.999}", true},
-    {"{var: ann.mood, above: 3}", false},
-    {"{var: ann.mood, below: 3}", false},
-    {"{var: ann.mood, above: 1, below: 2}", false},
-    {"{var: ann.mood, is: 3.0}", true},
-    {"{var: ann.mood, is: '3'}", false},
-    {"{var: ann.state, is: calm}", true},
-    {"{var: ann.state, not: calm}", false},
-    {"{var: ann.state, below: 1}", false},
-    {"{var: ann.awake, is: true}", true},
-    {"{var: ann.awake, is: 0.001}", false},
-    {"{var: bob.later, is: false}", true},
-    {"{var: bob.later, below: 1}", true},
-    {"[" YES ", " NO "]", false},
-    {"{all: [" YES ", " YES "]}", true},
-    {"{any: [" NO ", " YES "]}", true},
-    {"{any: [" NO ", " NO "]}", false},
-    {"{not: [" YES ", " NO "]}", true},
+    {"{var: ann.mood, above: 2.999}", true}, {"{var: ann.mood, above: 3}", false},
+    {"{var: ann.mood, below: 3}", false},    {"{var: ann.mood, above: 1, below: 2}", false},
+    {"{var: ann.mood, is: 3.0}", true},      {"{var: ann.mood, is: '3'}", false},
+    {"{var: ann.state, is: calm}", true},    {"{var: ann.state, not: calm}", false},
+    {"{var: ann.state, below: 1}", false},   {"{var: ann.awake, is: true}", true},
+    {"{var: ann.awake, is: 0.001}", false},  {"{var: bob.later, is: false}", true},
+    {"{var: bob.later, below: 1}", true},    {"[" YES ", " NO "]", false},
+    {"{all: [" YES ", " YES "]}", true},     {"{any: [" NO ", " YES "]}", true},
+    {"{any: [" NO ", " NO "]}", false},      {"{not: [" YES ", " NO "]}", true},
 };
 
 TEST_EACH(a_condition_holds_as_it_reads, COUNT_OF(conditions)) {

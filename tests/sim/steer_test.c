@@ -68,8 +68,8 @@ static const struct rule rules[] = {
     {"what it does of its own accord waits for the stick to be let go, and then holds it",
      "duration: 3\nscript: [" EAST ", {set: ann, does: nap},\n"
      "  {at: 1.5, steer: ann, velocity: [0, 0]}, {at: 2, steer: ann, velocity: [0, 1]}]",
-     {"SELECT start_ms FROM interactions WHERE name = 'nap'", "1500",
-      "SELECT count(*) FROM routes", "2"}},
+     {"SELECT start_ms FROM interactions WHERE name = 'nap'", "1500", "SELECT count(*) FROM routes",
+      "2"}},
 };
 
 TEST_EACH(steering_keeps_its_rules, COUNT_OF(rules)) {
@@ -83,12 +83,12 @@ TEST(footsteps_keep_their_stride_however_often_the_stick_moves) {
     for (int i = 0; i <= 16; i++)
         bytes_printf(&script, "  - {at: %.1f, steer: ann, velocity: [%d, %d]}\n", i / 10.0,
                      i < 16 && i % 2 ? 2 : 0, i < 16 && !(i % 2) ? 2 : 0);
-    take_check_rule("tick_rate: 10\ncharacters: {heavy: {step_noise: {walk: 20, jog: 20}}}\n"
-                    "actors: {ann: {character: heavy}, bob: {}}\n",
-                    &(struct rule){"a step falls every 0.75 m",
-                                   bytes_text(&script),
-                                   {"SELECT sim_ms FROM ops WHERE kind = 'sound'",
-                                    "375; 750; 1125; 1500"}});
+    take_check_rule(
+        "tick_rate: 10\ncharacters: {heavy: {step_noise: {walk: 20, jog: 20}}}\n"
+        "actors: {ann: {character: heavy}, bob: {}}\n",
+        &(struct rule){"a step falls every 0.75 m",
+                       bytes_text(&script),
+                       {"SELECT sim_ms FROM ops WHERE kind = 'sound'", "375; 750; 1125; 1500"}});
     bytes_release(&script);
 }
 
@@ -121,7 +121,8 @@ static const char pen[] = "tick_rate: 60\nduration: 20\n"
 
 static bool is_in_pen(struct point at) {
     for (int row = 0; row < 3; row++)
-        if (at.z >= -2 && at.z <= 1000 * (row + 1) + 2 && at.x >= -2 && at.x <= 1000 * (3 - row) + 2)
+        if (at.z >= -2 && at.z <= 1000 * (row + 1) + 2 && at.x >= -2 &&
+            at.x <= 1000 * (3 - row) + 2)
             return true;
     return false;
 }
