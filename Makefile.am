@@ -206,6 +206,7 @@ build_libcore_la_SOURCES = \
 	src/sim/lane.c src/sim/lane.h \
 	src/sim/marks.c src/sim/marks.h \
 	src/sim/nearby.c src/sim/nearby.h \
+	src/sim/cone.h \
 	src/sim/react.c src/sim/react.h \
 	src/sim/sight.c src/sim/sight.h \
 	src/sim/sighting.c src/sim/sighting.h \

@@ -78,7 +78,8 @@ const struct cli_command cli_sql_command = {
     .description =
         "Runs a query in SQLite's dialect, or with \"-\" the one on standard input. It can change "
         "nothing.\nThe tables are sessions, inputs, interactions, ops, op_channels, op_entities, "
-        "clips, routes, hearing, sightings, sounds, drift, drift_episodes, divergences, desyncs, queue_dumps, "
+        "clips, routes, hearing, sightings, sounds, drift, drift_episodes, divergences, desyncs, "
+        "queue_dumps, "
         "queue_entries, overruled, stalls, frames and changes. Each has a `session` column; "
         "\"PRAGMA table_info(ops)\" lists the rest.",
     .examples = {"troupe sql 'SELECT * FROM desyncs'",

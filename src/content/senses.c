@@ -29,7 +29,8 @@ static const char *known_name(struct compiler *compiler, const struct node *node
         names_offer(&nearest, &content->names->sounds);
         nearest_offer(&nearest, "footstep");
     }
-    reader_fail_unknown(in, node, or_sound ? "sound, actor or object" : "actor or object", &nearest);
+    reader_fail_unknown(in, node, or_sound ? "sound, actor or object" : "actor or object",
+                        &nearest);
 }
 
 /* Adds a name, or a list of them, to the set. */
@@ -37,8 +38,8 @@ static void read_names(struct compiler *compiler, struct node *node, const char 
                        struct map *set, struct map *all) {
     if (node_is_nothing(node))
         return;
-    struct nodes names = node->form == NODE_SCALAR ? (struct nodes){node, 1}
-                                                   : node_list(&compiler->in, node, key);
+    struct nodes names =
+        node->form == NODE_SCALAR ? (struct nodes){node, 1} : node_list(&compiler->in, node, key);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = known_name(compiler, &names.items[i], or_sound);
         map_put_text(compiler->in.pool, set, name, name);

@@ -25,8 +25,8 @@ enum cue_kind {
     CUE_HEAR,  /* sound, source */
     CUE_DOOR,  /* door, open, locked; the actor is a walker who opened it */
     CUE_DEMOLISH, /* at, radius_mm */
-    CUE_SEE, /* source: whom the actor now sees, */
-    CUE_LOSE, /* or no longer does */
+    CUE_SEE,      /* source: whom the actor now sees, */
+    CUE_LOSE,     /* or no longer does */
 };
 
 enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };

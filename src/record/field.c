@@ -108,7 +108,8 @@ static const struct member session_members[] = {
     {FIELD_SESSION_BIRTHS, "births", &type_int, offsetof(struct session_fields, births)},
     {FIELD_SESSION_DEMOLITIONS, "demolitions", &type_int,
      offsetof(struct session_fields, demolitions)},
-    {FIELD_SESSION_LOOKS_UNTIL, "looks_until", &type_int, offsetof(struct session_fields, looks_until)},
+    {FIELD_SESSION_LOOKS_UNTIL, "looks_until", &type_int,
+     offsetof(struct session_fields, looks_until)},
 };
 static const struct type type_session_fields = STRUCT_TYPE(session_fields, session_members);
 

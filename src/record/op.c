@@ -77,8 +77,8 @@ static const char *const op_kind_names[] = {
     [OP_REMOVE] = "remove", [OP_STOP] = "stop",
     [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
     [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
-    [OP_BEGIN] = "begin",
-    [OP_SEE] = "see", [OP_LOSE] = "lose",
+    [OP_BEGIN] = "begin",   [OP_SEE] = "see",
+    [OP_LOSE] = "lose",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 

@@ -58,7 +58,8 @@ static struct blame classify(const struct render *render, const struct job *job,
                               blocker->op.id, object};
     if (on.id != figure->id || !is_performed_by(blocker, figure)) {
         const char *partner = blocker->op.source ? blocker->op.source : blocker->op.actor;
-        if ((blocker->op.kind == OP_SEE || blocker->op.kind == OP_LOSE) && blocker->blame.blocked_on)
+        if ((blocker->op.kind == OP_SEE || blocker->op.kind == OP_LOSE) &&
+            blocker->blame.blocked_on)
             partner = blocker->blame.blocked_on;
         if (blocker->op.kind == OP_BEGIN)
             partner = blocker->blame.blocked_on;

@@ -1,5 +1,5 @@
-/* A `see` or a `lose` starts once the renderer shows what the simulation saw: both entities have got
- * to where they were, and the doors and walls between them have changed.
+/* A `see` or a `lose` starts once the renderer shows what the simulation saw: both entities have
+ * got to where they were, and the doors and walls between them have changed.
  *
  * It waits only for operations that came before it, and takes no entity's channel. So it holds up
  * nothing but its reactions, and no wait can be circular. */

@@ -52,11 +52,11 @@ struct figure {
     struct force opening, locking; /* if the name is a door's, whose state is in the world */
 
     struct list activities;
-    struct list parts;   /* in jobs that have entered the queue and not started, oldest first */
-    struct list changes; /* likewise, the jobs that put it somewhere, spawn it or remove it */
+    struct list parts;     /* in jobs that have entered the queue and not started, oldest first */
+    struct list changes;   /* likewise, the jobs that put it somewhere, spawn it or remove it */
     struct list sightings; /* and its `see` and `lose` jobs */
-    struct blame blame;  /* for the lag that it carries */
-    struct drift *drift; /* while it is or may be late */
+    struct blame blame;    /* for the lag that it carries */
+    struct drift *drift;   /* while it is or may be late */
 };
 
 /* Something that a figure is doing, and that takes time. */

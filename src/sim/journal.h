@@ -40,7 +40,7 @@ struct journal {
     int64_t op;        /* what writes are put down to; 0 for none */
     uint64_t hash;
     int64_t row_count, change_count;
-    int64_t writes[TABLE_COUNT]; /* rises with each change, from no particular start */
+    int64_t writes[TABLE_COUNT];   /* rises with each change, from no particular start */
     struct list rows[TABLE_COUNT]; /* oldest first */
     struct list dirty;
     struct bytes cells;

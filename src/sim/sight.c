@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "sim/cone.h"
 #include "sim/entity.h"
 #include "sim/nearby.h"
 #include "sim/pose.h"
@@ -19,9 +20,10 @@ enum { OBJECT_HEIGHT_MM = 100 };
 /* A cell is at least 2 m by 8 m: each row of cells costs a look much more than each column. */
 enum { LEAST_CELL_BITS = 11, ROW_MORE_BITS = 2 };
 
-/* Vectors of UNIT_LENGTH: the way it faces, and the sine and cosine of half its field of view. */
-struct cone {
-    int64_t x, z, sine, cosine;
+/* The straight stretch of a walk that someone is on; `op` is 0 if there is none. */
+struct leg {
+    int64_t op, from_us, to_us;
+    struct point from, to;
 };
 
 /* One that sees or can be seen, as it was at the last survey. Surveys are counted from 1. */
@@ -32,13 +34,12 @@ struct subject {
     struct point at;
     struct clearing_box box;
     int64_t facing;
-    int64_t leg_op; /* with `leg`, the stretch of a route that `facing` is for */
-    size_t leg;
+    struct leg leg;
     struct cone cone;
     struct point least, most; /* the box around its view, from where it stands */
     int64_t phase;
     int64_t changed, looked; /* the surveys at which it last did so */
-    int64_t known, kept; /* the last looks before and after which it was in sight */
+    int64_t known, kept;     /* the last looks before and after which it was in sight */
 };
 
 struct filed {
@@ -59,51 +60,14 @@ struct survey {
     uint32_t *found;  /* room for one watcher's finds */
 };
 
-static void cone_open(struct cone *cone, const struct sight *sight) {
-    /* The least bit wider, so that rounding cannot shut out what is exactly on the edge. */
-    fixed_direction(fixed_min(sight->fov / 2 + 1, FULL_TURN / 2), &cone->sine, &cone->cosine);
-}
-
-/* With a the angle to the point and h half the field, this is the sign of sin(h - a). */
-static bool is_in_cone(const struct cone *cone, struct point from, struct point to) {
-    enum { SPARE = 1 << 20 }; /* above SIGHT_RANGE_LIMIT_MM, so the products fit */
-    int64_t x = (int64_t)to.x - from.x;
-    int64_t z = (int64_t)to.z - from.z;
-    int64_t along = (x * cone->x + z * cone->z) / SPARE;
-    int64_t across = fixed_abs(x * cone->z - z * cone->x) / SPARE;
-    return along * cone->sine >= across * cone->cosine;
-}
-
-static bool is_in_range(int64_t range_mm, struct point from, struct point to) {
-    int64_t x = (int64_t)to.x - from.x;
-    int64_t y = (int64_t)to.y - from.y;
-    int64_t z = (int64_t)to.z - from.z;
-    return (uint64_t)(x * x) + (uint64_t)(y * y) + (uint64_t)(z * z) <=
-           (uint64_t)(range_mm * range_mm);
-}
-
-static bool is_in_view(const struct sight *sight, const struct cone *cone, struct point from,
-                       struct point to) {
-    return is_in_range(sight->range_mm, from, to) && is_in_cone(cone, from, to);
-}
-
-/* How far the cone reaches in a direction, given its facing's parts along and across that. */
-static int32_t reach_of(const struct sight *sight, const struct cone *cone, int64_t along,
-                        int64_t across) {
-    enum { MARGIN_MM = 10 };
-    int64_t edge = (along * cone->cosine + fixed_abs(across) * cone->sine) / UNIT_LENGTH;
-    int64_t part = along >= cone->cosine ? UNIT_LENGTH : fixed_max(edge, 0);
-    return (int32_t)(sight->range_mm * part / UNIT_LENGTH + MARGIN_MM);
-}
-
 static void turn(struct subject *watcher, int64_t facing) {
     const struct sight *sight = watcher->sight;
     struct cone *cone = &watcher->cone;
     fixed_direction(facing, &cone->x, &cone->z);
-    watcher->least.x = -reach_of(sight, cone, -cone->x, cone->z);
-    watcher->least.z = -reach_of(sight, cone, -cone->z, cone->x);
-    watcher->most.x = reach_of(sight, cone, cone->x, cone->z);
-    watcher->most.z = reach_of(sight, cone, cone->z, cone->x);
+    watcher->least.x = -cone_extent(sight, cone, -cone->x, cone->z);
+    watcher->least.z = -cone_extent(sight, cone, -cone->z, cone->x);
+    watcher->most.x = cone_extent(sight, cone, cone->x, cone->z);
+    watcher->most.z = cone_extent(sight, cone, cone->z, cone->x);
 }
 
 static struct sight_line line_between(const struct sight *sight, struct point from,
@@ -128,7 +92,7 @@ bool sight_can_see(const struct sim *sim, const struct entity *watcher,
     struct cone cone;
     cone_open(&cone, sight);
     fixed_direction(pose.facing, &cone.x, &cone.z);
-    return is_in_view(sight, &cone, pose.at, at) &&
+    return cone_holds(sight, &cone, pose.at, at) &&
            is_clear(sim, line_between(sight, pose.at, other, at));
 }
 
@@ -148,7 +112,10 @@ static void enrol(struct sim *sim, struct survey *survey) {
     survey->subjects.count = 0;
     for (size_t i = 0; i < chosen.count; i++) {
         struct entity *entity = chosen.items[i];
-        struct subject subject = {.entity = entity, .sight = entity->kind->sight, .actor = entity->kind->actor, .facing = -1};
+        struct subject subject = {.entity = entity,
+                                  .sight = entity->kind->sight,
+                                  .actor = entity->kind->actor,
+                                  .facing = -1};
         if (subject.sight) {
             struct random stream = random_stream(0, entity->name, "look");
             subject.phase = (int64_t)random_below(&stream, (uint64_t)subject.sight->period);
@@ -170,22 +137,32 @@ static void enrol(struct sim *sim, struct survey *survey) {
     survey->found = pool_alloc(&sim->pool, chosen.count + 1, sizeof *survey->found);
 }
 
-/* A heading is dear to work out, and holds for a whole leg. */
-static int64_t facing_of(const struct sim *sim, struct subject *subject) {
+/* As pose_of. A walker's leg is kept, which spares a search of its route and a heading. */
+static struct pose pose_along_leg(const struct sim *sim, struct subject *subject) {
     const struct route_fields *route = pose_route(subject->entity);
-    bool walks = route && route->speed;
-    size_t leg = walks ? course_ahead(&route->course, sim->now_us - route->start_us) : 0;
-    if (walks && subject->leg_op == route->op && subject->leg == leg)
-        return subject->facing;
-    subject->leg_op = walks ? route->op : 0;
-    subject->leg = leg;
-    return fixed_wrap_angle(pose_of(sim, subject->entity).facing);
+    struct leg *leg = &subject->leg;
+    if (route && leg->op && route->op == leg->op && sim->now_us < leg->to_us)
+        return (struct pose){point_between(leg->from, leg->to, sim->now_us - leg->from_us,
+                                           leg->to_us - leg->from_us),
+                             subject->facing};
+    leg->op = 0;
+    if (route && route->speed) {
+        const struct points *points = &route->course.points;
+        const int64_t *times_us = route->course.times_us.items;
+        size_t ahead = course_ahead(&route->course, sim->now_us - route->start_us);
+        if (ahead < points->count)
+            *leg = (struct leg){route->op, route->start_us + (ahead > 1 ? times_us[ahead - 2] : 0),
+                                route->start_us + times_us[ahead - 1], points->items[ahead - 1],
+                                points->items[ahead]};
+    }
+    return pose_of(sim, subject->entity);
 }
 
 static void observe(const struct sim *sim, const struct survey *survey, struct subject *subject) {
-    struct point at = pose_position(sim, subject->entity);
+    struct pose pose = pose_along_leg(sim, subject);
+    struct point at = pose.at;
     bool alive = entity_is_alive(subject->entity);
-    int64_t facing = subject->sight ? facing_of(sim, subject) : 0;
+    int64_t facing = subject->sight ? fixed_wrap_angle(pose.facing) : 0;
     if (alive == subject->alive && facing == subject->facing && point_equal(at, subject->at))
         return;
     if (subject->sight && facing != subject->facing)
@@ -204,7 +181,8 @@ static int64_t column_of(const struct survey *survey, int64_t x) {
 }
 
 static int64_t row_of(const struct survey *survey, int64_t z) {
-    return fixed_min(fixed_max(z - survey->top, 0) >> (survey->cell_bits + ROW_MORE_BITS), survey->rows - 1);
+    return fixed_min(fixed_max(z - survey->top, 0) >> (survey->cell_bits + ROW_MORE_BITS),
+                     survey->rows - 1);
 }
 
 static int64_t cell_of(const struct survey *survey, struct point at) {
@@ -288,7 +266,8 @@ static struct sight_line line_to(const struct subject *watcher, const struct sub
 }
 
 /* Ends the sightings that this look has not kept. */
-static void lose_sight(struct sim *sim, const struct survey *survey, const struct subject *watcher) {
+static void lose_sight(struct sim *sim, const struct survey *survey,
+                       const struct subject *watcher) {
     struct entity *entity = watcher->entity;
     for (size_t i = 0; i < entity->sightings.count;) {
         const struct subject *other = &survey->subjects.items[entity->sightings.items[i].subject];
@@ -297,7 +276,7 @@ static void lose_sight(struct sim *sim, const struct survey *survey, const struc
             continue;
         }
         struct sight_line line = line_to(watcher, other);
-        bool blocked = is_in_view(watcher->sight, &watcher->cone, watcher->at, other->at);
+        bool blocked = cone_holds(watcher->sight, &watcher->cone, watcher->at, other->at);
         sighting_end(sim, entity, i, blocked ? &line : NULL);
     }
 }
@@ -321,7 +300,7 @@ static size_t find_in_view(const struct survey *survey, const struct subject *wa
         const uint32_t *starts = survey->starts + row * survey->columns;
         for (uint32_t i = starts[left], end = starts[right + 1]; i < end; i++) {
             found[near] = i;
-            near += is_in_range(watcher->sight->range_mm, at, filed[i].at);
+            near += cone_reaches(watcher->sight->range_mm, at, filed[i].at);
         }
     }
     uint32_t self = (uint32_t)(watcher - survey->subjects.items);
@@ -329,7 +308,7 @@ static size_t find_in_view(const struct survey *survey, const struct subject *wa
     for (size_t i = 0; i < near; i++) {
         const struct filed *other = &filed[found[i]];
         found[count] = other->subject;
-        count += (size_t)is_in_cone(&watcher->cone, at, other->at) * (other->subject != self);
+        count += (size_t)cone_faces(&watcher->cone, at, other->at) * (other->subject != self);
     }
     return count;
 }

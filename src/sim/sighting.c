@@ -18,13 +18,15 @@ void sighting_adopt(struct sim *sim, struct row *row) {
 
 /* The motion that brought it about, if either is on the move. */
 static int64_t cause_of(const struct entity *watcher, const struct entity *target) {
-    const struct route_fields *route = pose_route(target) ? pose_route(target) : pose_route(watcher);
+    const struct route_fields *route =
+        pose_route(target) ? pose_route(target) : pose_route(watcher);
     return route ? route->op : 0;
 }
 
 /* Emits the operation, tells the rules, and returns what a reaction is to wait for. */
 static struct gate announce(struct sim *sim, struct op op, const struct entity *watcher,
-                            const struct entity *target, bool heeded, const struct program *reaction) {
+                            const struct entity *target, bool heeded,
+                            const struct program *reaction) {
     enum hook_kind hook = op.kind == OP_SEE ? HOOK_SEE : HOOK_LOSE;
     int64_t id = emit_next_op(sim);
     struct channel gate = {.op = id, .mask = MASK_WHOLE};
@@ -62,8 +64,7 @@ void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *targ
     journal_set_int(&sim->journal, row, FIELD_SIGHTING_OP, gate.cause);
     sighting_adopt(sim, row);
     if (heeded)
-        react_start(sim, watcher, reaction,
-                    (struct binding){.entity = target->name}, gate);
+        react_start(sim, watcher, reaction, (struct binding){.entity = target->name}, gate);
 }
 
 static void end(struct sim *sim, struct entity *watcher, size_t index, struct op op, bool heeded) {

@@ -56,7 +56,8 @@ void sim_destroy(struct sim *sim) {
 }
 
 bool sim_is_idle(const struct sim *sim) {
-    return sim->session && !sight_has_looks_left(sim) && !sim->interactions.count && heap_least_key(&sim->alarms) == NEVER_US;
+    return sim->session && !sight_has_looks_left(sim) && !sim->interactions.count &&
+           heap_least_key(&sim->alarms) == NEVER_US;
 }
 
 struct end sim_summary(const struct sim *sim) {

@@ -1,5 +1,6 @@
 /* Which boxes of a grid level have neither wall nor door in them, each answered in four reads. A
- * line within such a box needs no ray. Demolition only takes walls away, so a yes holds for good. */
+ * line within such a box needs no ray. Demolition only takes walls away, so a yes holds for good.
+ */
 #ifndef TROUPE_WORLD_CLEARING_H
 #define TROUPE_WORLD_CLEARING_H
 

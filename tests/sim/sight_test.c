@@ -84,7 +84,8 @@ static const struct rule rules[] = {
      "script: [{at: 1, spawn: pip, like: imp}, {at: 2, remove: eye}]",
      {SPANS, "eye pip 1000 2000", "SELECT name FROM interactions WHERE asked_ms = 1100", "nod"}},
     {"what is ignored is heard and seen, but starts nothing",
-     "actors:\n  eye: {at: [1, 1], sight: {}, notices: {imp: shout}, ignores: [imp, tap, footstep],\n"
+     "actors:\n  eye: {at: [1, 1], sight: {}, notices: {imp: shout}, ignores: [imp, tap, "
+     "footstep],\n"
      "    reacts: {call: nod, tap: nod}}\n  imp: {count: 1, at: [2, 2]}\n  ann: {at: [3, 3]}\n"
      "script: [{sound: call, from: imp_1}, {at: 1, sound: tap, from: ann},\n"
      "  {at: 2, sound: call, from: ann}]",
