@@ -75,6 +75,14 @@ static int distance(lua_State *lua) {
     return 1;
 }
 
+static int sees(lua_State *lua) {
+    const char *watcher = name_at(lua, 1);
+    const char *other = name_at(lua, 2);
+    machine_spend(lua, COMMAND_COST);
+    lua_pushboolean(lua, host_sees(machine_sim(lua), watcher, other));
+    return 1;
+}
+
 static int near(lua_State *lua) {
     struct sim *sim = machine_sim(lua);
     struct point centre = values_place(lua, 1);
@@ -165,8 +173,8 @@ static int print(lua_State *lua) {
 void api_open(lua_State *lua) {
     static const luaL_Reg functions[] = {
         {"start", start}, {"command", command},   {"entity", entity}, {"now", now},
-        {"timer", timer}, {"distance", distance}, {"near", near},     {"path", path},
-        {"print", print}, {"log", print},         {NULL, NULL}};
+        {"timer", timer}, {"distance", distance}, {"near", near},     {"sees", sees},
+        {"path", path},   {"print", print},       {"log", print},     {NULL, NULL}};
     lua_pushglobaltable(lua);
     luaL_setfuncs(lua, functions, 0);
     lua_pop(lua, 1);

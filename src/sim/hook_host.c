@@ -9,6 +9,7 @@
 #include "sim/entity.h"
 #include "sim/hook_timer.h"
 #include "sim/nearby.h"
+#include "sim/sight.h"
 
 #include <string.h>
 
@@ -44,6 +45,10 @@ bool host_entity(const struct sim *sim, const char *name, struct host_entity *en
                                    .actor = found->kind->actor,
                                    .busy = found->queued.first || found->busy.first};
     return true;
+}
+
+bool host_sees(const struct sim *sim, const char *watcher, const char *other) {
+    return sight_can_see(sim, living(sim, watcher), living(sim, other));
 }
 
 bool host_place(const struct sim *sim, const char *name, struct point *at) {

@@ -36,6 +36,8 @@ enum status host_vars(struct sim *sim, const char *entity, struct vars *vars, st
 /* The actors within a straight distance, nearest first. */
 enum status host_near(struct sim *sim, struct point centre, int64_t radius_mm,
                       struct host_names *actors, struct error *error);
+/* Whether the watcher's sight takes the other in at this instant; false if either is not there. */
+bool host_sees(const struct sim *sim, const char *watcher, const char *other);
 /* The way that a route would take; no points if there is none. */
 enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
                       struct points *way, struct error *error);

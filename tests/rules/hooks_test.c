@@ -7,7 +7,8 @@ static const char setting[] = "troupe: 1\n"
                               "rules: r.lua\n"
                               "tick_rate: 10\n"
                               "sounds: {bang: {noise: 20}}\n"
-                              "objects: {pot: {at: [3, 4]}}\n"
+                              "objects: {pot: {at: [3, 4]},\n"
+                              "  cam: {count: 0, sight: {}, ignores: bob}}\n"
                               "actors:\n"
                               "  ann: {at: [0, 0], speed: 1, vars: {n: 0}}\n"
                               "  bob: {at: [0, 2], hearing: 0}\n"
@@ -46,6 +47,11 @@ static const struct {
     {"duration: 4\nscript: [{set: ann, does: rest}]",
      "function on_idle(a) if a.vars.n == 0 then a.vars.n = 1 command{wait = a, for_ = 1} end end",
      STARTS, "set,0\nwait,100\nrest,1100\nrest,3100"},
+    /* A watcher is told of whom it sees, but for those that it ignores. */
+    {"script: [{spawn: eye, like: cam}, {at: 1, place: ann, to: [50, 0]}]",
+     SAY "function on_see(a, b) say('see', b.name, tostring(sees(a, b))) end\n"
+         "function on_lose(a, b) say('lose', b.name, tostring(sees(a, b))) end",
+     TEXTS, "1,see/ann/true\n11,lose/ann/false"},
     /* A timer is replaced or removed by its name. */
     {"",
      SAY "function on_start() timer('ann', 'a', 1) timer('ann', 'a', 2) timer('bob', 'a', 1)\n"
