@@ -75,7 +75,7 @@ struct search {
 
 /* Moves the search over one item. `repeats` is its quantifier, or 0. */
 static void advance(lua_State *lua, struct search *search, const char *item, size_t size,
-                    char repeats) {
+                    int repeats) {
     bool optional = repeats && repeats != '+';
     bool loops = repeats && repeats != '?';
     uint64_t carried = 0;
@@ -119,9 +119,9 @@ static void spend_on_pattern(lua_State *lua, bool may_anchor) {
             size = at[1] == 'b' && end - at >= 4 ? 4 : 2;
             advance(lua, &search, ".", 1, '*');
         } else {
-            char repeats = at[size] && strchr("*+-?", at[size]) ? at[size] : '\0';
+            int repeats = at[size] && strchr("*+-?", at[size]) ? at[size] : 0;
             advance(lua, &search, at, size, repeats);
-            size += repeats != '\0';
+            size += repeats != 0;
         }
         at += size;
     }

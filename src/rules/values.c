@@ -218,17 +218,20 @@ struct point values_place(lua_State *lua, int index) {
     }
     lua_Integer count = library_length(lua, index);
     int64_t mm[3] = {0};
+    bool has_height = false;
     for (int i = 0; i < 3; i++) {
         if (count == 2 && i == 1)
             continue;
         int type = count ? lua_geti(lua, index, count == 2 && i ? 2 : i + 1)
                          : lua_getfield(lua, index, axes[i]);
+        has_height |= i == 1 && type != LUA_TNIL;
         if (type == LUA_TNIL && i == 1)
             lua_pop(lua, 1);
         else
             mm[i] = take_coordinate(lua);
     }
-    return point_make(mm[0], mm[1], mm[2]);
+    at = point_make(mm[0], mm[1], mm[2]);
+    return has_height ? at : host_floor_at(machine_sim(lua), at);
 }
 
 static void put_text(lua_State *lua, struct bytes *json, const char *text, size_t size) {

@@ -59,6 +59,10 @@ bool host_place(const struct sim *sim, const char *name, struct point *at) {
     return entity || door;
 }
 
+struct point host_floor_at(const struct sim *sim, struct point at) {
+    return level_floor_at(sim->content->level, at.x, at.z);
+}
+
 struct value host_var(const struct sim *sim, const char *entity, const char *name) {
     const struct entity *found = living(sim, entity);
     return found ? entity_var(sim, found, name) : (struct value){0};

@@ -31,6 +31,8 @@ struct random host_stream(struct sim *sim);
 bool host_entity(const struct sim *sim, const char *name, struct host_entity *entity);
 /* An entity's place, or a door's. */
 bool host_place(const struct sim *sim, const char *name, struct point *at);
+/* Where a point of two numbers is. */
+struct point host_floor_at(const struct sim *sim, struct point at);
 struct value host_var(const struct sim *sim, const char *entity, const char *name);
 enum status host_vars(struct sim *sim, const char *entity, struct vars *vars, struct error *error);
 /* The actors within a straight distance, nearest first. */
