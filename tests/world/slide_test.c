@@ -98,7 +98,7 @@ TEST(a_walker_climbs_stairs_and_stops_at_the_drop) {
     struct point at =
         push(&site, (struct point){1500, 0, 18000}, (struct point){0, 0, 2000}, 20 * SECOND_US);
     ck_assert_int_eq(at.x, 1500);
-    ck_assert_int_eq(at.y, STAIRS * RISE_MM);
+    ck_assert_int_eq(at.y, (int64_t)STAIRS * RISE_MM);
     REQUIRE(at.z > 24400 && at.z < 25100, "%d", at.z);
     demolish(&site);
 }
