@@ -9,12 +9,16 @@
 /* Once a forecast has failed, so that a walker who is held up just short costs little. */
 enum { LEAST_RETRY_US = 1000 };
 
+static bool is_scenery(const struct op *op) {
+    return op->kind == OP_DOOR || op->kind == OP_DEMOLISH;
+}
+
 /* Where an operation that a sighting may wait for is listed. It need not be on any channel of its
  * actor. */
 static struct list *changes_of(struct render *render, const struct op *op) {
     if (op->kind == OP_SEE || op->kind == OP_LOSE)
         return &figure_named(render, op->actor)->sightings;
-    if (op->kind == OP_DOOR || op->kind == OP_DEMOLISH)
+    if (is_scenery(op))
         return &render->scenery_changes;
     if (op->kind == OP_PLACE || op->kind == OP_PARENT || op->kind == OP_SPAWN ||
         op->kind == OP_REMOVE)
@@ -23,9 +27,9 @@ static struct list *changes_of(struct render *render, const struct op *op) {
 }
 
 void sightings_note_entry(struct render *render, struct job *job) {
-    struct list *changes = changes_of(render, &job->op);
-    if (changes)
-        list_append(changes, &job->in_changes);
+    job->listed_in = changes_of(render, &job->op);
+    if (job->listed_in)
+        list_append(job->listed_in, &job->in_changes);
 }
 
 static void ring(struct render *render, struct wakeup *wakeup) {
@@ -56,11 +60,10 @@ void sightings_wake(struct render *render, struct job *job) {
 }
 
 void sightings_note_exit(struct render *render, struct job *job) {
-    struct list *changes = changes_of(render, &job->op);
-    if (changes)
-        list_remove(changes, &job->in_changes);
+    if (job->listed_in)
+        list_remove(job->listed_in, &job->in_changes);
     sightings_wake(render, job);
-    while (changes == &render->scenery_changes && render->scenery_waiters.first) {
+    while (is_scenery(&job->op) && render->scenery_waiters.first) {
         struct job *waiter = OWNER_OF(render->scenery_waiters.first, struct job, in_waiters);
         stop_waiting(waiter);
         waiter->blame = blame_on(job, figure_named(render, job->op.actor));

@@ -136,9 +136,10 @@ struct job {
     struct arb *arb;
 
     struct link in_changes, in_waiters;
-    struct list waiters;   /* the sightings that it holds up */
-    struct list *waits_in; /* a sighting's */
-    bool forecast;         /* a sighting has worked out before when it would start */
+    struct list *listed_in; /* by `in_changes`, if a sighting may wait for it */
+    struct list waiters;    /* the sightings that it holds up */
+    struct list *waits_in;  /* a sighting's */
+    bool forecast;          /* a sighting has worked out before when it would start */
 
     size_t users;          /* activities and events that are still going */
     int64_t stoppable_us;  /* the latest stamp that a `stop` for it can have */
