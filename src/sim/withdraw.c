@@ -28,6 +28,11 @@ static bool sets_var(const struct op *op, const char *name) {
     return var_set_by(op, name) != NULL;
 }
 
+static bool removes(const struct op *op, const char *name) {
+    (void)name;
+    return op->kind == OP_REMOVE;
+}
+
 static bool sets_open(const struct op *op, const char *name) {
     (void)name;
     return op->open.set;
@@ -90,6 +95,16 @@ static void restore_var(struct sim *sim, const struct entity *entity, const stru
         take_force_of(restore, pending);
 }
 
+static void restore_existence(const struct entity *entity, const struct op *gone,
+                              struct op *restore) {
+    const struct op *pending = last_pending(entity, gone, removes, NULL);
+    restore->kind = pending ? OP_REMOVE : OP_SPAWN;
+    if (pending)
+        take_force_of(restore, pending);
+    else
+        restore->like = entity->is->like;
+}
+
 static void restore_door(const struct entity *door, const struct op *gone, bool lock,
                          struct op *restore) {
     const struct op *pending = last_pending(door, gone, lock ? sets_locked : sets_open, NULL);
@@ -119,8 +134,7 @@ static size_t undo(struct sim *sim, const struct op *gone, struct op *restores) 
         else if (gone->kind == OP_VARS)
             restore_var(sim, entity, gone, gone->vars.items[i].name, restore);
         else if (gone->kind == OP_REMOVE)
-            *restore = (struct op){
-                .id = gone->id, .kind = OP_SPAWN, .actor = entity->name, .like = entity->is->like};
+            restore_existence(entity, gone, restore);
         else
             restore_pose(sim, entity, gone, restore);
     }

@@ -120,6 +120,11 @@ static const struct rule rules[] = {
      "script: [{do: pour, with: {a: bob}}, {do: pour, with: {a: ann}}]",
      {"SELECT actor, outcome, end_ms FROM interactions", "bob done 6250; ann done 5500",
       "SELECT actor, start_ms FROM ops WHERE kind = 'spawn' ORDER BY 1", "mug 1250; mug_2 500"}},
+    {"a removal that is withdrawn after a stall does not undo another that stands",
+     "stalls: [{at: 0.5, for: 4}]\n"
+     "script: [{play: {ann: toss}, events: {go: {remove: cup}}},\n"
+     "  {play: {bob: read}, events: {last: {remove: cup}}}, {at: 0.5, cancel: bob}]",
+     {"SELECT cue, at_ms FROM cues WHERE cue IN ('spawn', 'remove')", "remove 1500"}},
     {"a copy does not take the name of one that was removed in mid-flight until that is over",
      "interactions: {pour: {steps: [{wait: ann, for: 2}, {spawn: mug, like: cup}]}}\n"
      "script: [{spawn: mug, like: cup}, {move: mug, to: bob, for: 3}, {do: pour},\n"
