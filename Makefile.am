@@ -469,6 +469,7 @@ build_tests_SOURCES = \
 	tests/cli/printing_test.c \
 	tests/cli/probe_test.c \
 	tests/cli/recipes_test.c \
+	tests/cli/tutorial_test.c \
 	tests/cli/suite_test.c \
 	tests/cli/why_test.c
 if HAVE_ASSIMP

@@ -88,3 +88,7 @@ script:
   - {at: 30, dump: after the crash}
 
 stalls: [{at: 20, for: 0.6}]
+
+expect:
+  every walk has a way: SELECT count(*) = 0 FROM interactions WHERE outcome = 'unreachable'
+  no lag is down to a channel: SELECT count(*) = 0 FROM drift_episodes WHERE cause = 'channel'

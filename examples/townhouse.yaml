@@ -26,3 +26,6 @@ interactions:
 script:
   - {at: 1, sound: call, from: visitor}
   - {at: 12, route: visitor, to: [3, 3, 4.5]}
+expect:
+  the cook hears through the open door: SELECT heard FROM hearing WHERE listener = 'cook'
+  the visitor gets upstairs: SELECT outcome = 'done' FROM interactions WHERE actor = 'visitor'

@@ -33,3 +33,10 @@ interactions:
     roles: [self]
     steps:
       - play: {self: wipe}
+
+# These pin the bug down. Mend it, and the first two fail.
+expect:
+  both cooks fall behind for good: >
+    SELECT count(DISTINCT actor) = 2 FROM drift_episodes WHERE persistent
+  the counter is to blame: SELECT blocked_on = 'counter' FROM drift_episodes
+  the waiter is on time: SELECT count(*) = 0 FROM drift WHERE actor = 'waiter'

@@ -16,12 +16,21 @@
 
 enum { CANNOT_START = 127, MOST_ARGUMENTS = 256, PATIENCE_MS = 60000, POLL_MS = 5 };
 
-static int become_troupe(const char *const *arguments) {
+/* With its last slash. */
+static const char *program_folder(void) {
     char self[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
-        return CANNOT_START;
-    const char *line[MOST_ARGUMENTS] = {
-        scratch_printf("%.*stroupe", (int)(file_name(self) - self), self)};
+    ENSURE(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
+    return scratch_printf("%.*s", (int)(file_name(self) - self), self);
+}
+
+static int become_shell(const char *const *commands) {
+    if (!setenv("PATH", scratch_printf("%s:%s", program_folder(), getenv("PATH")), 1))
+        execlp("sh", "sh", "-ec", commands[0], (char *)NULL);
+    return CANNOT_START;
+}
+
+static int become_troupe(const char *const *arguments) {
+    const char *line[MOST_ARGUMENTS] = {scratch_printf("%stroupe", program_folder())};
     for (size_t i = 0; arguments[i]; i++) {
         ENSURE(i + 2 < MOST_ARGUMENTS);
         line[i + 1] = arguments[i];
@@ -58,6 +67,10 @@ struct process program_fork(int (*body)(const char *const *arguments),
 
 struct process program_start(const char *const *arguments) {
     return program_fork(become_troupe, arguments);
+}
+
+struct process program_shell(const char *commands) {
+    return program_wait(program_fork(become_shell, &commands));
 }
 
 struct process program_wait(struct process program) {

@@ -20,6 +20,8 @@ struct process program_start(const char *const *arguments);
 struct process program_fork(int (*body)(const char *const *arguments),
                             const char *const *arguments);
 struct process program_wait(struct process program);
+/* Runs lines of shell, with troupe on the path, up to the first that fails. */
+struct process program_shell(const char *commands);
 /* Waits until the running program has written this to its standard output. */
 void program_await_output(const struct process *program, const char *text);
 

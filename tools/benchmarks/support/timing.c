@@ -27,6 +27,11 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+struct spread timing_spread(double *values, size_t count) {
+    qsort(values, count, sizeof *values, by_value);
+    return (struct spread){values[0], values[count / 2], values[count - 1]};
+}
+
 void timing_compare(struct timed *timings, size_t count) {
     for (size_t i = 0; i < count; i++)
         timings[i].work(timings[i].context);
@@ -35,8 +40,7 @@ void timing_compare(struct timed *timings, size_t count) {
             timings[i].seconds[round] = time_round(&timings[i]);
     for (size_t i = 0; i < count; i++) {
         double *seconds = timings[i].seconds;
-        qsort(seconds, TIMING_ROUNDS, sizeof *seconds, by_value);
-        timings[i].median_seconds = seconds[TIMING_ROUNDS / 2];
+        timings[i].median_seconds = timing_spread(seconds, TIMING_ROUNDS).median;
         timings[i].spread = (seconds[TIMING_ROUNDS * 3 / 4] - seconds[TIMING_ROUNDS / 4]) /
                             timings[i].median_seconds;
     }
