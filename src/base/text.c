@@ -11,6 +11,21 @@ bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }
 
+static int ascii_lower(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool text_begins_any_case(const char *text, const char *prefix) {
+    for (; *prefix; text++, prefix++)
+        if (ascii_lower(*text) != ascii_lower(*prefix))
+            return false;
+    return true;
+}
+
+bool text_equal_any_case(const char *a, const char *b) {
+    return text_begins_any_case(a, b) && !a[strlen(b)];
+}
+
 static bool is_surrogate(uint32_t code) {
     return code >= 0xd800 && code < 0xe000;
 }

@@ -6,6 +6,9 @@
 
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
+/* These two ignore the case of ASCII letters alone, in any locale. */
+bool text_equal_any_case(const char *a, const char *b);
+bool text_begins_any_case(const char *text, const char *prefix);
 
 /* The length of the character at `text`, or 0 if it is not valid UTF-8 or is NUL. */
 size_t text_character(const char *text, size_t size, uint32_t *code_point);

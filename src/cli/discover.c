@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "content/survey.h"
 
 #include <dirent.h>
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 struct candidate {
@@ -37,7 +37,7 @@ static const char *real_path(struct search *search, const char *path) {
 
 static bool has_ending(const char *path, const char *ending) {
     const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot, ending);
+    return dot && text_equal_any_case(dot, ending);
 }
 
 static void add_file(struct search *search, const char *path, bool named) {

@@ -2,10 +2,10 @@
 #include "cli/mesh_options.h"
 
 #include "base/decimal.h"
+#include "base/text.h"
 #include "mesh/import.h"
 
 #include <string.h>
-#include <strings.h>
 
 static enum status read_number(const struct cli *cli, const char *name, int places, int64_t least,
                                int64_t most, int64_t *value, struct error *error) {
@@ -38,8 +38,8 @@ static enum status read_settings(const struct cli *cli, struct mesh_settings *se
         *sizes[i].value = (int32_t)value;
     }
     const char *up = cli_text(cli, "--up");
-    settings->z_up = up && strcasecmp(up, "z") == 0;
-    if (up && !settings->z_up && strcasecmp(up, "y") != 0)
+    settings->z_up = up && text_equal_any_case(up, "z");
+    if (up && !settings->z_up && !text_equal_any_case(up, "y"))
         return error_set(error, STATUS_BAD_INPUT, "--up takes y or z");
     return read_number(cli, "--scale", LEVEL_SCALE_PLACES, 1, LEVEL_SCALE_LIMIT, &settings->scale,
                        error);

@@ -3,6 +3,7 @@
 
 #include "base/decimal.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/json.h"
 #include "cli/mesh_options.h"
 #include "content/content.h"
@@ -11,7 +12,6 @@
 #include "world/overlay.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { METRE_MM = 1000 };
 
@@ -22,7 +22,7 @@ static bool is_scenario(const char *path, const char *text) {
     static const char *const extensions[] = {".yaml", ".yml", ".json"};
     const char *extension = strrchr(file_name(path), '.');
     for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
-        if (strcasecmp(extension, extensions[i]) == 0)
+        if (text_equal_any_case(extension, extensions[i]))
             return true;
     return strstr(text, "troupe");
 }

@@ -3,11 +3,11 @@
 #include "base/arena.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/text.h"
 #include "content/level_file.h"
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 struct importing {
     struct mesh_settings settings;
@@ -22,7 +22,7 @@ bool level_file_is_mesh(const char *path) {
     static const char *const extensions[] = {".obj", ".gltf", ".glb", ".fbx"};
     const char *extension = strrchr(file_name(path), '.');
     for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
-        if (strcasecmp(extension, extensions[i]) == 0)
+        if (text_equal_any_case(extension, extensions[i]))
             return true;
     return false;
 }

@@ -2,9 +2,9 @@
 #include "content/node.h"
 
 #include "base/decimal.h"
+#include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 const struct range range_time = {6, 0, LIMIT_TIME_US, " seconds"};
 const struct range range_duration = {6, 1, LIMIT_TIME_US, " seconds"};
@@ -157,7 +157,7 @@ static void respell_cell(struct node *cell) {
                                                {"waar", "onwaar"}};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         for (size_t j = 0; j < 2; j++) {
-            if (strcasecmp(cell->text, spellings[i][j]) != 0)
+            if (!text_equal_any_case(cell->text, spellings[i][j]))
                 continue;
             cell->text = spellings[0][j];
             cell->count = strlen(cell->text);

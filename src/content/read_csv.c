@@ -1,9 +1,9 @@
 /* CSV to rows of cells that remember where they were written, through libcsv. */
+#include "base/text.h"
 #include "content/sheet.h"
 
 #include <csv.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     TOP_ROWS = 30,         /* that are tried with each separator */
@@ -165,7 +165,7 @@ struct sheet sheet_read(struct reader *in, const struct source_file *file,
                         .end = file->text + file->size,
                         .at = source_position(file, 1, 1)};
     const char *stated = file->text + (*file->text == '"');
-    if (strncasecmp(stated, "sep=", 4) == 0 && stated[4] && strchr(separators, stated[4])) {
+    if (text_begins_any_case(stated, "sep=") && stated[4] && strchr(separators, stated[4])) {
         size_t size = strcspn(scan.next, "\n");
         scan.at = position_after(scan.at, scan.next, size);
         scan.next += size;

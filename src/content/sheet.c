@@ -1,8 +1,8 @@
 /* A CSV file's header and rows, as named records or as a matrix. */
 #include "content/sheet.h"
+#include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 static const char *const name_words[] = {"name", NULL};
 static const char *const remark_words[] = {"note",     "notes",       "comment",
@@ -40,8 +40,8 @@ static const char *spelled(const char *heading, const char *const *words) {
         const char *word = *words;
         for (; *word && lower(*rest) == *word; word = skip_spacing(word + 1))
             rest = skip_spacing(rest + 1);
-        if (!*word &&
-            (!*rest || *rest == '.' || !strcasecmp(rest, "(s)") || !strcasecmp(rest, "(m)")))
+        if (!*word && (!*rest || *rest == '.' || text_equal_any_case(rest, "(s)") ||
+                       text_equal_any_case(rest, "(m)")))
             return *words;
     }
     return NULL;
@@ -246,7 +246,7 @@ static size_t matrix_fit(const struct sheet *top, const void *context) {
 /* troupe's own keys may be in any case. */
 static struct node matrix_key(struct node key) {
     for (const char *const *word = matrix_words; *word; word++)
-        if (strcasecmp(key.text, *word) == 0)
+        if (text_equal_any_case(key.text, *word))
             key.text = *word;
     return key;
 }

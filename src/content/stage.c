@@ -1,9 +1,9 @@
 /* A scenario's `level` section: a grid written in it, a file beside it, or open ground. */
 #include "base/file.h"
+#include "base/text.h"
 #include "content/compiler.h"
 
 #include <string.h>
-#include <strings.h>
 
 const struct keys keys_level = {
     .owner = "level", .words = WORDS("cell", "height", "text", "file", "scale", "up", "walker")};
@@ -60,8 +60,8 @@ static struct mesh_settings read_mesh_settings(struct reader *in, const struct n
     settings.scale = node_number_or(in, section, "scale", &range_scale, settings.scale);
     const struct node *up = node_get(section, "up");
     const char *axis = up ? node_text(in, up, "up") : "y";
-    settings.z_up = strcasecmp(axis, "z") == 0;
-    if (up && !settings.z_up && strcasecmp(axis, "y") != 0)
+    settings.z_up = text_equal_any_case(axis, "z");
+    if (up && !settings.z_up && !text_equal_any_case(axis, "y"))
         reader_fail(in, up->at, "up is the mesh's axis that points up: y or z");
     struct node *map = node_get(section, "walker");
     struct walker_size *walker = &settings.walker;

@@ -11,7 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MESH_FILE_LIMIT = 1 << 30 };
 
@@ -147,7 +146,7 @@ enum status mesh_source_read(const char *path, struct mesh_source *source, struc
     *source = (struct mesh_source){.path = path, .format = ""};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(formats); i++)
-        if (strcasecmp(extension + 1, formats[i]) == 0)
+        if (text_equal_any_case(extension + 1, formats[i]))
             source->format = formats[i];
     bool is_obj = source->format == formats[0];
     if (file_read(path, MESH_FILE_LIMIT, &source->content, error) ||

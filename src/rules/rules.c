@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 struct loading {
     const char *text;
@@ -91,7 +90,7 @@ static void consider_global(lua_State *lua, const struct loading *loading, const
         return;
     }
     if (lua_isfunction(lua, -1) &&
-        (strncasecmp(name, "on_", 3) == 0 || (nearest.best && nearest.edits <= 2)))
+        (text_begins_any_case(name, "on_") || (nearest.best && nearest.edits <= 2)))
         machine_fail(lua,
                      ":%d: unknown hook \"%s\"; did you mean \"%s\"? If it is not a hook, make it "
                      "local",
