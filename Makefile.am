@@ -43,7 +43,7 @@ src/store/open.lo src/cli/init.$(OBJEXT): $(embedded)
 BUILT_SOURCES = $(embedded)
 CLEANFILES = $(embedded)
 
-EXTRA_DIST = .ci .clang-format .clang-tidy README.md docs examples replays schema tests/fuzz tools
+EXTRA_DIST = .ci .clang-format .clang-tidy .luacheckrc README.md docs examples replays schema tests/fuzz tools
 
 build_libmesh_la_SOURCES = \
 	src/mesh/import.h

@@ -2,15 +2,15 @@
 
 -- Called for each actor who hears a noise.
 function on_hear(actor, noise)
-    if actor.name == "dog" and noise.sound == "clap" then
-        actor.vars.excited = true
-    end
+  if actor.name == "dog" and noise.sound == "clap" then
+    actor.vars.excited = true
+  end
 end
 
 -- Called when an actor has nothing left to do.
 function on_idle(actor)
-    if actor.name == "dog" and actor.vars.excited then
-        actor.vars.excited = false
-        start("celebrate", { self = actor })
-    end
+  if actor.name == "dog" and actor.vars.excited then
+    actor.vars.excited = false
+    start("celebrate", { self = actor })
+  end
 end

@@ -1,5 +1,5 @@
--- A guard is calm, suspicious or alert. A noise makes him suspicious, and seeing the thief or hearing
--- a shout makes him alert. Left alone, he comes down a state at a time.
+-- A guard is calm, suspicious or alert. A noise makes him suspicious, and seeing the thief or
+-- hearing a shout makes him alert. Left alone, he comes down a state at a time.
 
 local COOLING_SECONDS = 15
 
