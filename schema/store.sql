@@ -51,7 +51,8 @@ CREATE TABLE inputs (
     origin TEXT,
     kind TEXT,
     command TEXT,
-    line INTEGER
+    line INTEGER,
+    file TEXT
 ) STRICT;
 CREATE INDEX inputs_key ON inputs (session, tick);
 
@@ -101,7 +102,8 @@ CREATE TABLE ops (
     blocker INTEGER,
     blocked_on TEXT,
     line INTEGER,
-    detail TEXT NOT NULL
+    detail TEXT NOT NULL,
+    file TEXT
 ) STRICT;
 CREATE UNIQUE INDEX ops_key ON ops (session, op);
 CREATE INDEX ops_interaction_key ON ops (session, interaction) WHERE interaction IS NOT NULL;

@@ -120,7 +120,12 @@ static enum status run(struct cli *cli, struct error *error) {
         recording_open(cli, cli->operands[0], &recording, error))
         return error->status;
     listing.reader = recording.reader;
-    enum status status = list(cli, &listing, error);
+    const struct log_preamble *preamble = log_reader_preamble(recording.reader);
+    enum status status =
+        line_index_build(&listing.lines, preamble->sources.items, preamble->sources.count)
+            ? list(cli, &listing, error)
+            : error_no_memory(error);
+    line_index_release(&listing.lines);
     ledger_destroy(listing.ledger);
     bytes_release(&listing.text);
     pool_release(&listing.pool);

@@ -33,8 +33,11 @@ enum status listing_walk(struct listing *listing, int64_t first, const int64_t *
 void listing_begin(struct listing *listing, const char *time_name, const char *const *columns) {
     rows_begin(&listing->rows, listing->out, listing->json ? ROWS_JSON : ROWS_TABLE);
     rows_column(&listing->rows, listing->json ? time_name : "time");
-    for (; *columns; columns++)
+    for (; *columns; columns++) {
+        if (listing->lines.count > 1 && text_equal(*columns, "line"))
+            rows_column(&listing->rows, "file");
         rows_column(&listing->rows, *columns);
+    }
 }
 
 void listing_put_time(struct listing *listing, struct maybe_int time_us) {
@@ -52,6 +55,13 @@ void listing_put_id(struct listing *listing, int64_t id) {
         rows_integer(&listing->rows, id);
     else
         rows_null(&listing->rows);
+}
+
+void listing_put_line(struct listing *listing, int64_t line) {
+    struct source_line written = line_index_find(&listing->lines, line);
+    if (listing->lines.count > 1)
+        rows_text(&listing->rows, written.file);
+    listing_put_id(listing, written.line);
 }
 
 void listing_put_built(struct listing *listing) {

@@ -4,12 +4,14 @@
 
 #include "cli/rows.h"
 #include "log/ledger.h"
+#include "record/lines.h"
 
 struct listing {
     struct log_reader *reader;
     struct output *out;
     bool json;
     int64_t tick_rate;
+    struct line_index lines;
 
     const char *entity, *kind, *field; /* each NULL for any */
     bool all_tables;
@@ -45,6 +47,8 @@ void listing_begin(struct listing *listing, const char *time_name, const char *c
 void listing_put_time(struct listing *listing, struct maybe_int time_us);
 /* A cell: null for 0. */
 void listing_put_id(struct listing *listing, int64_t id);
+/* The column "line". If the session has several sources, "file" is put before it. */
+void listing_put_line(struct listing *listing, int64_t line);
 /* A cell from `text`, which is emptied. It is JSON if the listing is. */
 void listing_put_built(struct listing *listing);
 /* Bad input, naming the nearest, unless no kind was asked for or it is one of these names. */

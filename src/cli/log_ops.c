@@ -124,7 +124,7 @@ static enum status print(struct listing *listing, const struct record *record, v
     rows_json(rows, performance->withdrawn ? "true" : "false");
     listing_put_id(listing, op.interaction);
     listing_put_id(listing, op.cause);
-    listing_put_id(listing, op.line);
+    listing_put_line(listing, op.line);
     json_put(&listing->text, &type_channels, &op.channels);
     listing_put_built(listing);
     json_put_from(&listing->text, &type_op, &op, OP_FIRST_PAYLOAD_KEY);

@@ -27,7 +27,7 @@ static enum status print_input(struct listing *listing, const struct record *rec
     rows_integer(&listing->rows, listing->tick);
     rows_text(&listing->rows, type_origin.names[input.origin]);
     rows_text(&listing->rows, input.kind);
-    listing_put_id(listing, input.line);
+    listing_put_line(listing, input.line);
     /* Nothing has yet checked that the recording's text is JSON. */
     json_t *command = input.command ? json_loads(input.command, 0, NULL) : NULL;
     (command ? rows_json : rows_text)(&listing->rows, input.command);

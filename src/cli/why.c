@@ -45,13 +45,16 @@ static void write_notes(struct output *out, const struct explanation *explanatio
                         const struct explain_finding *finding) {
     for (size_t i = 0; i < finding->notes.count; i++) {
         const struct explain_note *note = &finding->notes.items[i];
-        if (note->line && !note->source)
+        if (note->file && !note->source)
+            output_line(out, "   %-9s%s [%s:%" PRId64 "]", note->label, note->text, note->file,
+                        note->line);
+        else if (note->line && !note->source)
             output_line(out, "   %-9s%s [line %" PRId64 "]", note->label, note->text, note->line);
         else
             output_line(out, "   %-9s%s", note->label, note->text);
         if (note->source)
-            output_line(out, "%14s%s:%" PRId64 ": %s", "", explanation->scenario, note->line,
-                        note->source);
+            output_line(out, "%14s%s:%" PRId64 ": %s", "",
+                        note->file ? note->file : explanation->scenario, note->line, note->source);
     }
 }
 
@@ -105,10 +108,10 @@ static json_t *finding_json(const struct explain_finding *finding) {
     json_t *notes = json_array();
     for (size_t i = 0; i < finding->notes.count; i++) {
         const struct explain_note *note = &finding->notes.items[i];
-        notes =
-            append(notes, json_pack("{ss so so so so}", "label", note->label, "text",
-                                    cli_json_text(note->text), "op", id_json(note->op), "line",
-                                    id_json(note->line), "source", cli_json_text(note->source)));
+        notes = append(notes, json_pack("{ss so so so so so*}", "label", note->label, "text",
+                                        cli_json_text(note->text), "op", id_json(note->op), "line",
+                                        id_json(note->line), "source", cli_json_text(note->source),
+                                        "file", note->file ? cli_json_text(note->file) : NULL));
     }
     return json_pack("{ss so sI so so so}", "kind", finding->kind, "headline",
                      cli_json_text(finding->headline), "count", (json_int_t)finding->count, "op",
@@ -153,7 +156,8 @@ static enum status answer(const struct cli *cli, const struct recording *recordi
     struct cast cast = {.preamble = log_reader_preamble(recording->reader)};
     struct explain_subject subject = {recording->store,
                                       recording->session,
-                                      &cast.preamble->sources.items[0],
+                                      cast.preamble->sources.items,
+                                      cast.preamble->sources.count,
                                       {cast_traits, cast_name, &cast}};
     struct explanation explanation = {0};
     enum status status = ask(cli, &subject, cast.preamble->header.tick_rate, &explanation, error);

@@ -4,6 +4,7 @@
  * step) makes it forget what it knew, as does a condition, so it may miss a cycle but does not
  * invent one. */
 #include "content/compiler.h"
+#include "content/sources.h"
 
 /* After this many steps and links it stops looking, and leaves the rest to the simulation. */
 enum { MOST_VISITS = 4000000 };
@@ -38,6 +39,12 @@ static _Noreturn void fail_cycle(struct family *family, const struct step *step,
         error_set(&cycle, STATUS_BAD_INPUT,
                   "%s is already attached to %s; detach it first with \"to: none\"", shown(parent),
                   shown(child));
+    const struct sources *sources = family->in->sources;
+    const struct source_file *file = sources_holding(sources, step->written);
+    if (family->command && family->command->kind == COMMAND_DO && sources->files.count > 1)
+        reader_fail(family->in, family->command->written, "a parenting cycle, at %s:%u in %s: %s",
+                    file->path, step->written.line - file->lines_before, family->program->name,
+                    cycle.message);
     if (family->command && family->command->kind == COMMAND_DO)
         reader_fail(family->in, family->command->written, "a parenting cycle, at line %u of %s: %s",
                     step->written.line, family->program->name, cycle.message);

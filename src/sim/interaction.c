@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "content/limits.h"
+#include "record/lines.h"
 #include "sim/autonomy.h"
 #include "sim/choice.h"
 #include "sim/claim.h"
@@ -389,12 +390,15 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
     if (interaction->busy_tick != sim->summary.ticks)
         interaction->steps_that_tick = 0;
     interaction->busy_tick = sim->summary.ticks;
-    if (++interaction->steps_that_tick > SIM_STEPS_A_TICK_LIMIT)
-        pool_fail(&sim->pool, STATUS_FAILED,
-                  "%s:%" PRId64 ": `%s` ran more than %d steps in one tick; give its loop a step "
-                  "that takes time",
-                  sim->content->source.name, step->line, interaction->program->name,
-                  SIM_STEPS_A_TICK_LIMIT);
+    if (++interaction->steps_that_tick <= SIM_STEPS_A_TICK_LIMIT)
+        return;
+    struct source_line written =
+        lines_locate(sim->content->sources.items, sim->content->sources.count, step->line);
+    pool_fail(&sim->pool, STATUS_FAILED,
+              "%s:%" PRId64 ": `%s` ran more than %d steps in one tick; give its loop a step "
+              "that takes time",
+              written.file ? written.file : sim->content->source.name, written.line,
+              interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
 }
 
 void interaction_run(struct sim *sim, struct interaction *interaction) {

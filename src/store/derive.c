@@ -45,8 +45,10 @@ static struct cell built_text(struct deriver *deriver) {
 
 static void derive_input(struct deriver *deriver, const void *record) {
     const struct input *input = record;
+    struct source_line written = line_index_find(&deriver->lines, input->line);
     ADD(deriver, "inputs", cell_integer(deriver->tick), cell_name(&type_origin, input->origin),
-        cell_text(input->kind), cell_text(input->command), cell_id(input->line));
+        cell_text(input->kind), cell_text(input->command), cell_id(written.line),
+        cell_text(written.included ? written.file : NULL));
 }
 
 static void put_choices(struct deriver *deriver, const struct interaction_news *news) {
@@ -154,12 +156,13 @@ static void put_sighting(struct deriver *deriver, const struct op *op) {
 
 static void derive_op(struct deriver *deriver, const void *record) {
     const struct op *op = record;
+    struct source_line written = line_index_find(&deriver->lines, op->line);
     json_put_from(fresh_text(deriver), &type_op, op, OP_FIRST_PAYLOAD_KEY);
     ADD(deriver, "ops", cell_integer(op->id), cell_integer(deriver->tick),
         cell_name(&type_op_kind, op->kind), cell_text(op->actor), cell_id(op->interaction),
         cell_id(op->cause), cell_milli(op->stamp_us), cell_null(), cell_null(), cell_null(),
-        cell_integer(false), cell_null(), cell_null(), cell_null(), cell_id(op->line),
-        built_text(deriver));
+        cell_integer(false), cell_null(), cell_null(), cell_null(), cell_id(written.line),
+        built_text(deriver), cell_text(written.included ? written.file : NULL));
     put_op_parts(deriver, op);
     put_sighting(deriver, op);
     put_crossing(deriver, op);
@@ -427,6 +430,7 @@ enum status derive_batch(struct deriver *deriver, const struct log_batch *batch,
 
 void derive_release(struct deriver *deriver) {
     stage_release(&deriver->stage);
+    line_index_release(&deriver->lines);
     pool_release(&deriver->pool);
     bytes_release(&deriver->text);
 }

@@ -3,12 +3,14 @@
 #ifndef TROUPE_STORE_DERIVE_H
 #define TROUPE_STORE_DERIVE_H
 
+#include "record/lines.h"
 #include "store/stage.h"
 
 /* Set up `stage`, set `tick_rate`, and zero the rest. It must not move. */
 struct deriver {
     struct stage stage; /* the caller flushes it before a commit */
     int64_t tick_rate;
+    struct line_index lines; /* if it is built, a line is stored as its own file has it */
     /* Of the batches so far: */
     int64_t ticks, ops, last_op, dumps;
     uint64_t hash;

@@ -11,6 +11,7 @@ struct explain_note {
     const char *text;
     int64_t op, line;   /* that it speaks of, or 0 */
     const char *source; /* that line of the scenario, trimmed; NULL if it has just been quoted */
+    const char *file;   /* that the line is in, unless that is the scenario itself */
 };
 
 struct explain_episode {
@@ -55,7 +56,8 @@ struct explain_cast {
 struct explain_subject {
     struct store *store;
     int64_t session;
-    const struct source *scenario;
+    const struct source *sources; /* the scenario first */
+    size_t source_count;
     struct explain_cast cast;
 };
 

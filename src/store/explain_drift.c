@@ -261,13 +261,13 @@ static void report(struct explainer *explainer, const struct group *group) {
 
 void explain_drift(struct explainer *explainer, int64_t limit) {
     struct grouping grouping = {0};
-    sqlite3_stmt *row =
-        explainer_query(explainer,
-                        "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
-                        "(SELECT line FROM ops WHERE session = ?1 AND op = e.op), "
-                        "(SELECT line FROM ops WHERE session = ?1 AND op = e.blocker) "
-                        "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
-                        NULL, 0);
+    sqlite3_stmt *row = explainer_query(
+        explainer,
+        "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
+        "(SELECT json_array(line, file) FROM ops WHERE session = ?1 AND op = e.op), "
+        "(SELECT json_array(line, file) FROM ops WHERE session = ?1 AND op = e.blocker) "
+        "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
+        NULL, 0);
     while (explainer_step(explainer, row))
         add_episode(explainer, &grouping, row);
     if (grouping.groups.count)

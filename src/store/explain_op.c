@@ -1,4 +1,5 @@
 /* One operation in words, and who asked for it. */
+#include "record/lines.h"
 #include "store/explainer.h"
 
 enum { MOST_CLIPS = 3 };
@@ -6,8 +7,8 @@ enum { MOST_CLIPS = 3 };
 struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
-        "SELECT kind, actor, lag_cause, blocked_on, interaction, cause, blocker, line, sim_ms, "
-        "lag_ms, start_ms, end_ms, withdrawn FROM ops WHERE session = ?1 AND op = ?2",
+        "SELECT kind, actor, lag_cause, blocked_on, interaction, cause, blocker, line, file, "
+        "sim_ms, lag_ms, start_ms, end_ms, withdrawn FROM ops WHERE session = ?1 AND op = ?2",
         cell_integer(id));
     if (!explainer_step(explainer, row))
         return (struct explain_op){0};
@@ -19,12 +20,12 @@ struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
                                .interaction = sqlite3_column_int64(row, 4),
                                .cause = sqlite3_column_int64(row, 5),
                                .blocker = sqlite3_column_int64(row, 6),
-                               .line = sqlite3_column_int64(row, 7),
-                               .sim_us = explainer_time(row, 8).value,
-                               .lag_us = explainer_time(row, 9).value,
-                               .start_us = explainer_time(row, 10),
-                               .end_us = explainer_time(row, 11),
-                               .withdrawn = sqlite3_column_int(row, 12)};
+                               .line = explainer_line(explainer, row, 7),
+                               .sim_us = explainer_time(row, 9).value,
+                               .lag_us = explainer_time(row, 10).value,
+                               .start_us = explainer_time(row, 11),
+                               .end_us = explainer_time(row, 12),
+                               .withdrawn = sqlite3_column_int(row, 13)};
 }
 
 /* Ticks have no index, but they rise with the operations' numbers. */
@@ -144,24 +145,28 @@ struct explain_traits explain_traits_of(struct explainer *explainer, const char 
  * actor, or names nobody. */
 static bool note_input(struct explainer *explainer, const char *label, const char *name,
                        const char *actor, int64_t asked_us, int64_t line) {
+    const struct explain_subject *subject = explainer->subject;
+    struct source_line written = lines_locate(subject->sources, subject->source_count, line);
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
-        "SELECT origin, line, substr(command, 1, 160) FROM inputs WHERE session = ?1 AND tick = ?2 "
+        "SELECT origin, line, file, substr(command, 1, 160) FROM inputs "
+        "WHERE session = ?1 AND tick = ?2 "
         "AND CASE WHEN json_valid(command) THEN ?3 IN (kind, json_extract(command, '$.do')) AND "
-        "(?4 IS NULL OR line = ?5 OR (kind = 'do' AND json_extract(command, '$.with') IS NULL) "
+        "(?4 IS NULL OR (line = ?5 AND file IS ?6) "
+        "OR (kind = 'do' AND json_extract(command, '$.with') IS NULL) "
         "OR instr(command, json_quote(?4)) OR instr(command, '\"' || ?4 || '.')) END "
-        "ORDER BY line IS ?5 DESC LIMIT 1",
+        "ORDER BY line IS ?5 AND file IS ?6 DESC LIMIT 1",
         cell_integer(tick_containing(asked_us, explainer->tick_rate)), cell_text(name),
-        cell_text(actor), cell_id(line));
+        cell_text(actor), cell_id(written.line), cell_text(written.included ? written.file : NULL));
     if (!explainer_step(explainer, row))
         return false;
     const char *when = explainer_moment(explainer, asked_us);
     if (text_equal(store_column_text(row, 0), "script"))
-        explainer_note(explainer, label, 0, sqlite3_column_int64(row, 1),
+        explainer_note(explainer, label, 0, explainer_line(explainer, row, 1),
                        "the script asked for `%s` at %s", name, when);
     else
         explainer_note(explainer, label, 0, 0, "an input at %s: %s", when,
-                       explainer_name(store_column_text(row, 2)));
+                       explainer_name(store_column_text(row, 3)));
     return true;
 }
 

@@ -59,8 +59,10 @@ static void find_overruled(struct explainer *explainer, int64_t limit) {
         explainer,
         "SELECT count(*), min(at_ms), o.op, by_op, entity, field FROM overruled o WHERE session = "
         "?1 "
-        "GROUP BY field, (SELECT line FROM ops WHERE session = ?1 AND op = o.op), "
-        "(SELECT line FROM ops WHERE session = ?1 AND op = by_op) ORDER BY 1 DESC, 2, 3",
+        "GROUP BY field, (SELECT json_array(line, file) FROM ops WHERE session = ?1 AND op = "
+        "o.op), "
+        "(SELECT json_array(line, file) FROM ops WHERE session = ?1 AND op = by_op) ORDER BY 1 "
+        "DESC, 2, 3",
         NULL, 0);
     while (explainer_step(explainer, row)) {
         if (!within(explainer, &limit))

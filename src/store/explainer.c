@@ -2,6 +2,7 @@
 #include "store/explainer.h"
 
 #include "base/decimal.h"
+#include "record/lines.h"
 
 #include <string.h>
 
@@ -143,13 +144,26 @@ void explainer_note(struct explainer *explainer, const char *label, int64_t op, 
     va_start(arguments, format);
     bytes_printf_list(&explainer->scratch, format, arguments);
     va_end(arguments);
-    struct explain_note note = {label, keep_scratch(explainer), op, line, NULL};
+    const struct explain_subject *subject = explainer->subject;
+    struct source_line written = lines_locate(subject->sources, subject->source_count, line);
+    struct explain_note note = {label, keep_scratch(explainer),
+                                op,    written.line,
+                                NULL,  written.included ? written.file : NULL};
     note.source = quote(explainer, line);
     VEC_PUSH(explainer->pool, &explainer->finding->notes, note);
 }
 
-static void split_lines(struct explainer *explainer) {
-    char *text = pool_copy_text(explainer->pool, explainer->subject->scenario->text);
+int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column) {
+    const char *file = store_column_text(row, column + 1);
+    const int64_t *before = file ? map_get_text(&explainer->lines_before, file) : NULL;
+    return sqlite3_column_int64(row, column) + (before ? *before : 0);
+}
+
+static void split_lines(struct explainer *explainer, const struct source *source) {
+    int64_t before = (int64_t)explainer->lines.count;
+    map_put_text(explainer->pool, &explainer->lines_before, source->name,
+                 pool_copy(explainer->pool, &before, sizeof before));
+    char *text = pool_copy_text(explainer->pool, source->text);
     while (text) {
         char *end = strchr(text, '\n');
         size_t size = end ? (size_t)(end - text) : strlen(text);
@@ -174,8 +188,9 @@ static void begin(void *context) {
     explainer->length_us = explainer_time(row, 1).value;
     const char *path = store_column_text(row, 2);
     explainer->result->scenario = pool_copy_text(
-        explainer->pool, path ? path : explainer_name(explainer->subject->scenario->name));
-    split_lines(explainer);
+        explainer->pool, path ? path : explainer_name(explainer->subject->sources->name));
+    for (size_t i = 0; i < explainer->subject->source_count; i++)
+        split_lines(explainer, &explainer->subject->sources[i]);
     explain_load_stalls(explainer);
     explainer->work(explainer, explainer->question);
 }

@@ -28,6 +28,7 @@ struct explainer {
     struct map quoted;               /* the lines that it has quoted */
     int64_t tick_rate, length_us;
     VEC(const char *) lines;
+    struct map lines_before;          /* by a source's name, to an int64_t */
     VEC(struct explain_stall) stalls; /* by time, without the ticks that were only behind one */
     struct map statement_of_sql;
     VEC(sqlite3_stmt *) statements;
@@ -73,6 +74,8 @@ void explainer_note(struct explainer *explainer, const char *label, int64_t op, 
                     const char *format, ...) PRINTF_LIKE(5, 6);
 /* The line on which the step that begins at `line` has this key; or else `line`. */
 int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key);
+/* The recorded line, from the columns `line` and, next to it, `file`. */
+int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column);
 
 /* explain_op.c: operations, and where they came from. */
 

@@ -127,6 +127,10 @@ static void find_or_add_session(struct store_writer *writer) {
     struct store *store = writer->store;
     const struct log_about *about = &log_decoder_preamble(writer->decoder)->about;
     const struct header *header = &log_decoder_preamble(writer->decoder)->header;
+    const struct log_preamble *preamble = log_decoder_preamble(writer->decoder);
+    line_index_release(&writer->deriver.lines);
+    if (!line_index_build(&writer->deriver.lines, preamble->sources.items, preamble->sources.count))
+        store_fail_no_memory(store);
     writer->deriver.tick_rate = header->tick_rate;
     writer->deriver.stage.session =
         STORE_NUMBER(store, "SELECT session FROM sessions WHERE uid = ?", cell_text(about->uid));

@@ -52,10 +52,10 @@ TEST_EACH(timings_complete_an_operation_in_its_commit_or_a_later_one, 2) {
     end(&tape);
     REQUIRE_ROWS(DB, "SELECT * FROM ops",
                  "1|1|4|route|ann|5|NULL|433.333|533.433|800.5|100.1|0|channel|9|door|12|"
-                 "{\"points\":[[0,0,0],[3,0,4],[3,0,4.5]],\"speed\":1.4}; "
+                 "{\"points\":[[0,0,0],[3,0,4],[3,0,4.5]],\"speed\":1.4}|NULL; "
                  "1|2|4|ui|bob|NULL|1|433.333|433.333|433.333|0.0|0|NULL|NULL|NULL|NULL|"
-                 "{\"ui\":\"hi\"}; "
-                 "1|3|4|vfx|bob|NULL|NULL|433.333|NULL|NULL|NULL|1|NULL|NULL|NULL|NULL|{}");
+                 "{\"ui\":\"hi\"}|NULL; "
+                 "1|3|4|vfx|bob|NULL|NULL|433.333|NULL|NULL|NULL|1|NULL|NULL|NULL|NULL|{}|NULL");
     REQUIRE_ROWS(DB, "SELECT * FROM op_channels",
                  "1|1|ann|4294967295|0; 1|1|#1.2|1|0; 1|1|door|2|1");
     REQUIRE_ROWS(DB, "SELECT * FROM op_entities WHERE op = 1", "1|1|ann|1; 1|1|door|0");
@@ -113,7 +113,7 @@ TEST_EACH(the_simulations_news_gives_inputs_interactions_and_hearing, 2) {
         .outcome = OUTCOME_UNREACHABLE, .failed_step = 2, .reason = "no way");
     tape_mark(&tape, 4);
     end(&tape);
-    REQUIRE_ROWS(DB, "SELECT * FROM inputs", "1|2|script|do|{\"do\":\"hug\"}|3");
+    REQUIRE_ROWS(DB, "SELECT * FROM inputs", "1|2|script|do|{\"do\":\"hug\"}|3|NULL");
     REQUIRE_ROWS(DB, "SELECT * FROM interactions",
                  "1|1|hug|ann|200.0|300.0|400.0|unreachable|2|no way");
     REQUIRE_ROWS(DB, "SELECT * FROM hearing",
