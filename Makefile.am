@@ -6,7 +6,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Ws
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 bin_PROGRAMS = build/troupe
-build_troupe_LDADD = build/libcli.la build/libmesh.la build/libcore.la
+build_troupe_LDADD = build/libcli.la build/libmesh.la build/libview.la build/libcore.la
 
 # Only what troupe.h declares is visible.
 lib_LTLIBRARIES = build/libtroupe.la
@@ -15,13 +15,13 @@ build_libtroupe_la_LIBADD = build/libcore.la
 build_libtroupe_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 include_HEADERS = src/troupe.h
 
-# libcore is everything but the command line and mesh import; the program and the tests link it whole,
+# libcore is all but the command line, meshes and views; the program and the tests link it whole,
 # inner names included. libcli is the frame of the command line, which the tests link too.
-noinst_LTLIBRARIES = build/libcore.la build/libcli.la build/libmesh.la
+noinst_LTLIBRARIES = build/libcore.la build/libcli.la build/libmesh.la build/libview.la
 build_libcore_la_LIBADD = $(DEPS_LIBS)
 
 check_PROGRAMS = build/tests
-build_tests_LDADD = build/libcli.la build/libcore.la $(CHECK_LIBS) -lm
+build_tests_LDADD = build/libcli.la build/libview.la build/libcore.la $(CHECK_LIBS) -lm
 EXTRA_build_tests_DEPENDENCIES = build/troupe$(EXEEXT)
 
 check-local: build/tests$(EXEEXT)
@@ -58,6 +58,12 @@ else
 build_libmesh_la_SOURCES += \
 	src/mesh/absent.c
 endif
+
+# Sound and pictures, whose libraries a game that embeds troupe should not have to link.
+AM_CPPFLAGS += $(VIEW_CFLAGS)
+build_libview_la_LIBADD = $(VIEW_LIBS)
+build_libview_la_SOURCES = \
+	src/view/mix_limiter.c src/view/mix_limiter.h
 
 build_libcore_la_SOURCES = \
 	src/troupe.h \

@@ -19,6 +19,10 @@ DEPS_LIBS="$DEPS_LIBS $LUA_LIBS"
 dnl libcsv has no pkg-config file.
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])
+dnl Only the program links these. libsndfile's compiler flags are its codecs', and upset cross builds.
+PKG_CHECK_EXISTS([sndfile >= 1.0.28], [], [AC_MSG_ERROR([libsndfile is missing])])
+PKG_CHECK_MODULES([VIEW], [libpng >= 1.6 samplerate])
+VIEW_LIBS="$VIEW_LIBS $($PKG_CONFIG --libs sndfile) -lm"
 AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])
 AS_IF([test "$with_assimp" != no],
     [PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [with_assimp=yes],
