@@ -81,6 +81,7 @@ build_libcore_la_SOURCES = \
 	src/base/pool.c src/base/pool.h \
 	src/base/random.h \
 	src/base/sort.c src/base/sort.h \
+	src/base/spread.h \
 	src/base/text.c src/base/text.h \
 	src/record/audio_cue.c src/record/audio_cue.h \
 	src/record/codec.h \
@@ -97,6 +98,7 @@ build_libcore_la_SOURCES = \
 	src/record/record.c src/record/record.h \
 	src/record/token.c src/record/token.h \
 	src/record/tracker.c src/record/tracker.h \
+	src/record/tuning.c src/record/tuning.h \
 	src/record/type.c src/record/type.h \
 	src/world/bitmap.c src/world/bitmap.h \
 	src/world/clearing.c src/world/clearing.h \
@@ -143,11 +145,12 @@ build_libcore_la_SOURCES = \
 	src/acoustics/contacts.c src/acoustics/contacts.h \
 	src/acoustics/doors.c src/acoustics/doors.h \
 	src/acoustics/exact.c src/acoustics/exact.h \
+	src/acoustics/falloff.c src/acoustics/falloff.h \
 	src/acoustics/flood.c src/acoustics/flood.h \
 	src/acoustics/gridways.c src/acoustics/gridways.h \
 	src/acoustics/hearing.c src/acoustics/hearing.h \
 	src/acoustics/pull.c src/acoustics/pull.h \
-	src/acoustics/question.h \
+	src/acoustics/question.c src/acoustics/question.h \
 	src/acoustics/regions.c src/acoustics/regions.h \
 	src/acoustics/sector.c src/acoustics/sector.h \
 	src/acoustics/sweep.c src/acoustics/sweep.h \
@@ -188,6 +191,7 @@ build_libcore_la_SOURCES = \
 	src/content/reader.c \
 	src/content/sheet.c src/content/sheet.h \
 	src/content/sheet_value.c \
+	src/content/sounds.c \
 	src/content/sources.c src/content/sources.h \
 	src/content/stage.c \
 	src/content/step.h \

@@ -126,18 +126,17 @@ static int64_t pass_doors(struct airways *airways) {
     return airways->question->ignores_doors ? FULL_GAIN : gain;
 }
 
-/* Makes the way in hand the check's answer, if it is heard and is the shortest yet. */
+/* Makes the way in hand the check's answer, if it is heard and is the best yet. */
 static void judge(struct airways *airways, struct hearing_check *check) {
     const bend_list *way = &airways->pull.way;
     int64_t length_mm = 0;
     for (size_t i = 1; i < way->count; i++)
         length_mm += point_distance(way->items[i - 1].at, way->items[i].at);
     length_mm = way->count > 2 ? fixed_max(length_mm, check->direct_mm) : check->direct_mm;
-    if (length_mm > check->range_mm || (check->heard && length_mm >= check->path_mm) ||
-        length_mm > doors_allowance_mm(check->range_mm, pass_doors(airways)))
+    if (length_mm > check->range_mm ||
+        (!doors_leave_open(airways->question, check) && length_mm >= check->path_mm) ||
+        !question_offer(airways->question, check, length_mm, pass_doors(airways)))
         return;
-    check->heard = true;
-    check->path_mm = length_mm;
     struct trace *trace = airways->question->trace;
     if (!trace)
         return;
@@ -276,7 +275,8 @@ static int64_t least_length_mm(const struct trail *trail, int64_t rough_mm, stru
 static bool lay_trails(struct airways *airways, struct wave *last, const struct flood_ear *ear) {
     struct point at = ear->foothold.at;
     int64_t rough_mm = last->length_mm + point_distance(last->at, at);
-    int64_t most_mm = ear->check->heard ? ear->check->path_mm : ear->range_mm;
+    int64_t most_mm =
+        doors_leave_open(airways->question, ear->check) ? ear->range_mm : ear->check->path_mm;
     airways->chain.count = 0;
     for (struct wave *wave = last; wave; wave = wave->from)
         VEC_PUSH(airways->pool, &airways->chain, wave);
@@ -315,7 +315,8 @@ static void try_line(struct airways *airways, struct point source, struct hearin
         VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = at});
         judge(airways, check);
     }
-    if (!check->heard && flood_find_foothold(&airways->atlas, at, &ear.foothold))
+    if (doors_leave_open(airways->question, check) &&
+        flood_find_foothold(&airways->atlas, at, &ear.foothold))
         VEC_PUSH(airways->pool, &airways->ears, ear);
 }
 
@@ -323,6 +324,7 @@ void airways_answer(struct airways *airways, const struct question *question) {
     atlas_refresh(&airways->atlas);
     airways->question = question;
     airways->flood.ignores_doors = question->ignores_doors;
+    airways->flood.keeps_range = question->spread != NULL;
     airways->ears.count = 0;
     struct point source;
     if (!scenery_find_air(&airways->atlas.scenery, question->source, &source))
@@ -333,7 +335,7 @@ void airways_answer(struct airways *airways, const struct question *question) {
         flood_spread(&airways->flood, &airways->source, airways->ears.items, airways->ears.count);
         for (size_t i = 0; i < airways->ears.count; i++) {
             const struct flood_ear *ear = &airways->ears.items[i];
-            for (struct wave *wave = NULL; (wave = flood_next_wave(ear, wave));)
+            for (struct wave *wave = NULL; (wave = flood_next_wave(&airways->flood, ear, wave));)
                 follow(airways, wave, ear);
         }
     }

@@ -16,6 +16,12 @@ static inline int64_t doors_allowance_mm(int64_t range_mm, int64_t gain) {
     return gain && range_mm >= 0 ? fixed_min(range_mm, UINT32_MAX) * gain / FULL_GAIN : -1;
 }
 
+/* Whether a longer way might yet be a better answer, being louder for passing fewer doors. */
+static inline bool doors_leave_open(const struct question *question,
+                                    const struct hearing_check *check) {
+    return !check->heard || (question->spread && check->gain < FULL_GAIN);
+}
+
 /* The rest is for grids. */
 bool doors_closed_at(const struct world *world, int32_t column, int32_t row);
 /* Of a sound that starts at this point of the air. */

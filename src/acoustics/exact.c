@@ -84,11 +84,9 @@ static int64_t gain_on(const struct exact *exact, const struct arrival *from, st
 
 /* How much further a way may go and still improve this listener's answer, erring upwards; negative
  * if not even a straight line to the ear would. */
-static int64_t spare_mm(const struct listener *listener, const struct arrival *arrival) {
-    const struct hearing_check *check = listener->check;
-    int64_t limit = doors_allowance_mm(check->range_mm, arrival->gain);
-    if (check->heard)
-        limit = fixed_min(limit, check->path_mm);
+static int64_t spare_mm(const struct exact *exact, const struct listener *listener,
+                        const struct arrival *arrival) {
+    int64_t limit = question_limit_mm(exact->question, listener->check, arrival->gain);
     int64_t spare = fixed_min(limit + 1 - arrival->length / FINE_PER_MM, INT32_MAX);
     bool reaches =
         flat_squared(arrival->at, listener->ear) <= (uint64_t)(spare * (spare > 0) * spare);
@@ -100,7 +98,7 @@ static uint64_t nearest_use(const struct exact *exact, const struct arrival *arr
     uint64_t nearest = UINT64_MAX;
     for (size_t i = 0; i < exact->listener_count; i++) {
         uint64_t squared = flat_squared(arrival->at, exact->listeners[i].ear);
-        if (squared < nearest && spare_mm(&exact->listeners[i], arrival) >= 0)
+        if (squared < nearest && spare_mm(exact, &exact->listeners[i], arrival) >= 0)
             nearest = squared;
     }
     return nearest;
@@ -213,20 +211,15 @@ static void reach_ear(const struct exact *exact, const struct listener *listener
         path_mm = fixed_sqrt((uint64_t)path_mm * (uint64_t)path_mm + (uint64_t)(rise * rise));
     path_mm = fixed_max(path_mm, check->direct_mm);
     int64_t gain = gain_on(exact, from, listener->ear);
-    if (path_mm <= doors_allowance_mm(check->range_mm, gain) &&
-        (!check->heard || path_mm < check->path_mm)) {
-        check->heard = true;
-        check->path_mm = path_mm;
-        if (exact->question->trace)
-            trace_back(exact, listener->ear);
-    }
+    if (question_offer(exact->question, check, path_mm, gain) && exact->question->trace)
+        trace_back(exact, listener->ear);
 }
 
 static void expand(struct exact *exact, const struct arrival *from) {
     exact->current = from;
     int64_t reach_mm = -1;
     for (size_t i = 0; i < exact->listener_count; i++) {
-        int64_t spare = spare_mm(&exact->listeners[i], from);
+        int64_t spare = spare_mm(exact, &exact->listeners[i], from);
         if (spare >= 0)
             reach_ear(exact, &exact->listeners[i]);
         reach_mm = fixed_max(reach_mm, spare);

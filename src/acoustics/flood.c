@@ -72,8 +72,10 @@ bool flood_find_foothold(struct atlas *atlas, struct point at, struct foothold *
     return foothold->node;
 }
 
-static int64_t rough_limit_mm(int64_t range_mm, int64_t gain) {
-    return gain ? doors_allowance_mm(range_mm, gain) * 5 / 4 + ROUGH_EXTRA_MM : -1;
+static int64_t rough_limit_mm(const struct flood *flood, int64_t range_mm, int64_t gain) {
+    return gain ? doors_allowance_mm(range_mm, flood->keeps_range ? FULL_GAIN : gain) * 5 / 4 +
+                      ROUGH_EXTRA_MM
+                : -1;
 }
 
 static void claim(const struct flood *flood, struct air_node *node) {
@@ -116,7 +118,7 @@ static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm
         if (is_beaten(via->to, via->at, from->length_mm, gain))
             continue;
         int64_t length_mm = from->length_mm + point_distance(from->at, via->at);
-        if (length_mm <= rough_limit_mm(range_mm, gain) &&
+        if (length_mm <= rough_limit_mm(flood, range_mm, gain) &&
             !is_beaten(via->to, via->at, length_mm, gain))
             enqueue(flood, (struct wave){.from = from,
                                          .via = via,
@@ -165,7 +167,7 @@ void flood_spread(struct flood *flood, const struct foothold *source, struct flo
         claim(flood, node);
         ears[i].next = node->ears;
         node->ears = &ears[i];
-        ears[i].limit_mm = rough_limit_mm(ears[i].range_mm, FULL_GAIN);
+        ears[i].limit_mm = rough_limit_mm(flood, ears[i].range_mm, FULL_GAIN);
         range_mm = fixed_max(range_mm, ears[i].range_mm);
     }
     claim(flood, source->node);
@@ -184,10 +186,11 @@ void flood_spread(struct flood *flood, const struct foothold *source, struct flo
     }
 }
 
-struct wave *flood_next_wave(const struct flood_ear *ear, const struct wave *wave) {
+struct wave *flood_next_wave(const struct flood *flood, const struct flood_ear *ear,
+                             const struct wave *wave) {
     struct wave *next = wave ? wave->next : ear->foothold.node->settled;
     while (next && length_to_ear(next, ear) >
-                       fixed_min(ear->limit_mm, rough_limit_mm(ear->range_mm, next->gain)))
+                       fixed_min(ear->limit_mm, rough_limit_mm(flood, ear->range_mm, next->gain)))
         next = next->next;
     return next;
 }

@@ -46,6 +46,7 @@ struct flood {
     uint64_t number;
     int64_t wave_count;
     bool ignores_doors;
+    bool keeps_range; /* a closed door that is not sealed takes nothing from how far it goes */
 };
 
 /* False if it can see no voxel's centre, being in a crevice. */
@@ -54,6 +55,7 @@ void flood_spread(struct flood *flood, const struct foothold *source, struct flo
                   size_t count);
 /* The next wave in the ear's region that it might hear, after `wave` or else the first; or NULL.
  * Which they are does not depend on the other ears. */
-struct wave *flood_next_wave(const struct flood_ear *ear, const struct wave *wave);
+struct wave *flood_next_wave(const struct flood *flood, const struct flood_ear *ear,
+                             const struct wave *wave);
 
 #endif

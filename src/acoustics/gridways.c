@@ -36,10 +36,9 @@ static void try_line(struct gridways *gridways, const struct question *question,
         int64_t gain = question->ignores_doors
                            ? FULL_GAIN
                            : doors_gain_along(world, source, ear.at, doors_gain_at(world, source));
-        if (check->direct_mm <= doors_allowance_mm(check->range_mm, gain)) {
-            question_hear_directly(gridways->pool, question, check, source, ear.at);
+        question_offer_line(gridways->pool, question, check, source, ear.at, gain);
+        if (!doors_leave_open(question, check))
             return;
-        }
     }
     VEC_PUSH(gridways->pool, &gridways->unsettled, (struct listener){check, ear.at});
 }

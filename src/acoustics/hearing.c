@@ -58,7 +58,8 @@ static void answer_in_the_open(struct hearing *hearing) {
         struct hearing_check *check = &question->checks[i];
         if (check->direct_mm <= check->range_mm &&
             rays_clear(hearing->world, question->source, check->ear, RAY_WALLS))
-            question_hear_directly(&hearing->pool, question, check, question->source, check->ear);
+            question_offer_line(&hearing->pool, question, check, question->source, check->ear,
+                                FULL_GAIN);
     }
 }
 
@@ -81,7 +82,9 @@ static enum status ask(struct hearing *hearing, struct question question, struct
     for (size_t i = 0; i < question.count; i++) {
         struct hearing_check *check = &question.checks[i];
         check->heard = false;
-        check->path_mm = 0;
+        check->path_mm = check->level = check->gain = 0;
+        if (question.spread)
+            check->range_mm = question.spread->max_mm;
         check->direct_mm = point_distance(question.source, check->ear);
     }
     hearing->question = question;
@@ -117,27 +120,47 @@ static enum hearing_verdict verdict_on(const struct world *world, struct point s
                                                                       : HEARING_WAY_TOO_LONG;
 }
 
+static struct hearing_way traced_way(const struct hearing *hearing, int64_t length_mm) {
+    const struct trace *trace = &hearing->trace;
+    int64_t gain = FULL_GAIN;
+    for (size_t i = 0; i < trace->doors.count; i++)
+        gain = doors_through(hearing->world, trace->doors.items[i].number, gain);
+    return (struct hearing_way){.points = {trace->points.items, trace->points.count},
+                                .length_mm = length_mm,
+                                .doors = trace->doors.items,
+                                .door_count = trace->doors.count,
+                                .gain = (int32_t)fixed_scale(gain, FIXED_ONE, FULL_GAIN)};
+}
+
 enum status hearing_explain(struct hearing *hearing, struct point source,
                             struct hearing_check *check, struct hearing_way *way,
                             struct error *error) {
-    const struct trace *trace = &hearing->trace;
-    if (ask(hearing, (struct question){source, check, 1, false, &hearing->trace}, error))
+    if (ask(hearing, (struct question){source, check, 1, false, &hearing->trace, NULL}, error))
         return error->status;
     struct hearing_check found = *check;
     if (!check->heard) {
         found.range_mm = fixed_clamp(check->range_mm, 0, UINT32_MAX) + EXPLAINED_EXTRA_MM;
-        if (ask(hearing, (struct question){source, &found, 1, true, &hearing->trace}, error))
+        if (ask(hearing, (struct question){source, &found, 1, true, &hearing->trace, NULL}, error))
             return error->status;
     }
-    int64_t gain = FULL_GAIN;
-    for (size_t i = 0; i < trace->doors.count; i++)
-        gain = doors_through(hearing->world, trace->doors.items[i].number, gain);
-    *way = (struct hearing_way){.points = {trace->points.items, trace->points.count},
-                                .length_mm = found.path_mm,
-                                .doors = trace->doors.items,
-                                .door_count = trace->doors.count,
-                                .gain = (int32_t)fixed_scale(gain, FIXED_ONE, FULL_GAIN)};
+    *way = traced_way(hearing, found.path_mm);
     way->verdict = verdict_on(hearing->world, source, check, &found, way);
+    return STATUS_OK;
+}
+
+enum status hearing_levels(struct hearing *hearing, struct point source,
+                           const struct spread *spread, struct hearing_check *checks, size_t count,
+                           struct error *error) {
+    return ask(hearing, (struct question){source, checks, count, false, NULL, spread}, error);
+}
+
+enum status hearing_loudest_way(struct hearing *hearing, struct point source,
+                                const struct spread *spread, struct hearing_check *check,
+                                struct hearing_way *way, struct error *error) {
+    if (ask(hearing, (struct question){source, check, 1, false, &hearing->trace, spread}, error))
+        return error->status;
+    *way = traced_way(hearing, check->path_mm);
+    way->verdict = verdict_on(hearing->world, source, check, check, way);
     return STATUS_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef TROUPE_ACOUSTICS_HEARING_H
 #define TROUPE_ACOUSTICS_HEARING_H
 
+#include "base/spread.h"
 #include "world/world.h"
 
 /* The version is raised whenever a release changes an answer on purpose. */
@@ -28,7 +29,8 @@ struct hearing_check {
     /* The answer: */
     bool heard;
     int64_t direct_mm;
-    int64_t path_mm; /* 0 if not heard */
+    int64_t path_mm;     /* 0 if not heard */
+    int64_t level, gain; /* only from hearing_levels: of FULL_LEVEL, and of FULL_GAIN */
 };
 
 /* The world must outlive it. It serves one thread. */
@@ -76,6 +78,17 @@ struct hearing_way {
 enum status hearing_explain(struct hearing *hearing, struct point source,
                             struct hearing_check *check, struct hearing_way *way,
                             struct error *error);
+
+/* The level of an ambient source at each check's `ear`, by the loudest way there, in one search.
+ * A closed door takes from the level, not from the range. It sets `range_mm` itself, and `heard`
+ * means a level above 0. */
+enum status hearing_levels(struct hearing *hearing, struct point source,
+                           const struct spread *spread, struct hearing_check *checks, size_t count,
+                           struct error *error);
+/* The same for one check, with the way. That has no points if nothing is heard. */
+enum status hearing_loudest_way(struct hearing *hearing, struct point source,
+                                const struct spread *spread, struct hearing_check *check,
+                                struct hearing_way *way, struct error *error);
 
 /* How open to the sky the air at a point is, in thousandths: 1000 on open ground, and 0 deep inside
  * a building, inside a wall, and on a grid, which has a ceiling. */

@@ -10,7 +10,7 @@ const struct keys keys_entity = {.owner = "an actor or object",
                                  .words = WORDS("at", "facing", "count", "speed", "hearing", "vars",
                                                 "parts", "does", "needs", "offers", "reacts",
                                                 "sight", "notices", "ignores", "catch_up",
-                                                "avoidance", "character")};
+                                                "avoidance", "hum", "character")};
 const struct keys keys_part = {.owner = "a part", .words = WORDS("at", "facing", "approach")};
 const struct keys keys_catch_up = {.owner = "catch_up",
                                    .words = WORDS("route_rate", "resync_after")};
@@ -23,6 +23,7 @@ static const struct catch_up catch_up_on = {true, 1500, 2 * SECOND_US};
 static const struct catch_up catch_up_off = {false, FIXED_ONE, NEVER_US};
 
 struct casting {
+    struct compiler *compiler;
     struct reader *in;
     struct content *content;
     struct catch_up catch_up;
@@ -156,6 +157,7 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
     needs_compile(in, content, node_get(map, "needs"), kind);
     kind->catch_up = read_catch_up(in, node_get(map, "catch_up"), casting->catch_up);
     kind->avoidance = node_boolean_or(in, map, "avoidance", casting->avoidance);
+    kind->hum = sounds_ambient(casting->compiler, node_get(map, "hum"));
     read_parts(casting, node_get(map, "parts"), kind);
     if (actor)
         content->keenest_hearing = fixed_max(content->keenest_hearing, kind->hearing);
@@ -193,7 +195,7 @@ static size_t count_members(struct reader *in, const struct node *root) {
 
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root) {
     struct reader *in = &compiler->in;
-    struct casting casting = {.in = in, .content = content};
+    struct casting casting = {.compiler = compiler, .in = in, .content = content};
     casting.catch_up = read_catch_up(in, node_get(root, "catch_up"), catch_up_on);
     casting.avoidance = node_boolean_or(in, root, "avoidance", false);
     casting.members = reader_keep(in, root->at, count_members(in, root), sizeof *casting.members);

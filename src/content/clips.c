@@ -1,16 +1,14 @@
-/* A scenario's sounds and clips. */
+/* A scenario's clips. */
 #include "content/compiler.h"
 
 #include <stdlib.h>
 
-const struct keys keys_sound = {.owner = "a sound", .words = WORDS("noise")};
 const struct keys keys_clip = {.owner = "a clip",
                                .words = WORDS("length", "blend_out", "interruptible", "loop",
                                               "branch_at", "max_rate", "moves", "events")};
 const struct keys keys_clip_event = {.owner = "an event",
                                      .words = WORDS("at", "sound", "vfx", "matrix")};
 
-static const struct range range_noise = {3, 0, LIMIT_NOISE_MM, " metres"};
 static const struct range range_max_rate = {3, FIXED_ONE, LIMIT_RATIO, ""};
 
 static int compare_times(const void *a, const void *b) {
@@ -101,14 +99,6 @@ static void read_clip(struct compiler *compiler, struct node *map, struct clip *
 
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root) {
     struct reader *in = &compiler->in;
-    struct node *sounds = node_get(root, "sounds");
-    for (size_t i = 0, count = node_pairs(in, sounds, "sounds"); i < count; i++) {
-        struct sound *sound = reader_keep(in, sounds->at, 1, sizeof *sound);
-        sound->name =
-            names_enter(in, node_key(sounds, i), &content->sounds, &content->names->sounds, sound);
-        node_check_keys(in, node_value(sounds, i), &keys_sound);
-        sound->noise_mm = node_number_or(in, node_value(sounds, i), "noise", &range_noise, 0);
-    }
     struct node *clips = node_get(root, "clips");
     for (size_t i = 0, count = node_pairs(in, clips, "clips"); i < count; i++) {
         struct clip *clip = reader_keep(in, clips->at, 1, sizeof *clip);

@@ -280,6 +280,10 @@ extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys
 void expect_compile(struct reader *in, struct content *content, struct node *section);
 /* The scenario as one map with known keys, its includes merged in and its tables read. */
 struct node *include_gather(struct reader *in, const struct source_file *scenario);
+/* `sounds` and `bed`. */
+void sounds_compile(struct compiler *compiler, struct content *content, struct node *root);
+/* The sound that a `hum` or the `bed` names, or NULL for nothing. */
+const struct sound *sounds_ambient(struct compiler *compiler, const struct node *node);
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */

@@ -12,8 +12,8 @@ const struct keys keys_scenario = {
     .owner = "the scenario",
     .words = WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level",
                    "clips", "sounds", "objects", "actors", "interactions", "script", "stalls",
-                   "catch_up", "avoidance", "doors", "listener", "rules", "expect", "characters",
-                   "materials", "zones")};
+                   "catch_up", "avoidance", "doors", "listener", "bed", "rules", "expect",
+                   "characters", "materials", "zones")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
@@ -179,6 +179,7 @@ static void compile(void *context) {
     content->names->variables.open = node_get(root, "rules");
     stage_compile(in, content, node_get(root, "level"), &loading->files);
     doorways_compile(in, content, node_get(root, "doors"));
+    sounds_compile(compiler, content, root);
     clips_compile(compiler, content, root);
     characters_compile(compiler, content, root);
     cast_compile(compiler, content, root);

@@ -8,6 +8,7 @@
 #include "content/step.h"
 #include "content/zone.h"
 #include "record/record.h"
+#include "record/tuning.h"
 #include "world/world.h"
 
 struct mesh_reader;
@@ -25,6 +26,14 @@ struct clip {
 struct sound {
     const char *name;
     int64_t noise_mm;
+    struct spread spread;
+    bool has_radii;      /* `min` or `max` was written */
+    bool ambient;        /* it is the bed, or something's hum */
+    int64_t volume;      /* of FULL_LEVEL */
+    const char *caption; /* its name unless it has other words; NULL for none */
+    /* A sample, from the scenario's folder unless absolute, or NULL. Loading never opens it. */
+    const char *file;
+    struct position file_written;
 };
 
 /* Places are relative to the entity, with +Z ahead of it. */
@@ -58,6 +67,7 @@ struct kind {
     struct point at;
     int64_t facing, speed, hearing;
     const struct character *character; /* or NULL */
+    const struct sound *hum;           /* or NULL */
     LIST_OF(struct part) parts;
     struct vars vars;
     struct call does; /* `with` has REF_NONE for the role that the entity itself plays */
@@ -109,6 +119,8 @@ struct content {
     LIST_OF(struct cast_member) cast; /* in the order written */
     LIST_OF(struct door_def) doors;   /* door n is item n - 1 */
     const char *listener;             /* a cast member's name, or NULL */
+    const struct sound *bed;          /* or NULL */
+    LIST_OF(struct sound) all_sounds; /* in the order written */
     struct zones zones;
     struct map characters, materials; /* by name */
     struct commands script;

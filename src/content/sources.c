@@ -111,6 +111,10 @@ static const char *simplify(char *path) {
     return path;
 }
 
+const char *sources_name(struct reader *in, const struct node *name, const char *what) {
+    return simplify(beside(in, sources_holding(in->sources, name->at)->name, name, what));
+}
+
 const char *sources_path(struct reader *in, const struct node *name, const char *what) {
     return beside(in, sources_holding(in->sources, name->at)->path, name, what);
 }
@@ -143,7 +147,7 @@ static const char *read_disk(struct reader *in, const struct node *name, const c
 const struct source_file *sources_read(struct reader *in, const struct node *name,
                                        const char *what) {
     struct sources *sources = in->sources;
-    const char *key = simplify(beside(in, sources_holding(sources, name->at)->name, name, what));
+    const char *key = sources_name(in, name, what);
     const struct source_file *file = map_get_text(&sources->by_name, key);
     if (file)
         return file;

@@ -41,6 +41,8 @@ const struct source_file *sources_read(struct reader *in, const struct node *nam
  * empty. On disk, its `same_as` is then the first. */
 const struct source_file *sources_read_once(struct reader *in, const struct node *name,
                                             const char *what);
+/* What such a name is from the scenario's folder. */
+const char *sources_name(struct reader *in, const struct node *name, const char *what);
 /* Where on disk such a name leads, for a file that is not recorded as text. */
 const char *sources_path(struct reader *in, const struct node *name, const char *what);
 const struct source_file *sources_holding(const struct sources *sources, struct position at);

@@ -2,9 +2,8 @@
 #include "record/audio_cue.h"
 
 static const char *const audio_kind_names[] = {
-    [AUDIO_NONE] = NULL,
-    [AUDIO_MUFFLING] = "muffling",
-    [AUDIO_SPACE] = "space",
+    [AUDIO_NONE] = NULL,           [AUDIO_MUFFLING] = "muffling", [AUDIO_SPACE] = "space",
+    [AUDIO_AMBIENCE] = "ambience", [AUDIO_CAPTION] = "caption",
 };
 const struct type type_audio_kind = ENUM_TYPE("audio_kind", audio_kind_names);
 
@@ -19,6 +18,12 @@ static const char *const reverb_tail_names[] = {
     [TAIL_OPEN] = "open",
 };
 const struct type type_reverb_tail = ENUM_TYPE("reverb_tail", reverb_tail_names);
+
+static const char *const caption_news_names[] = {
+    [NEWS_NONE] = NULL,     [NEWS_PLAYS] = "plays", [NEWS_BEGINS] = "begins",
+    [NEWS_MOVES] = "moves", [NEWS_FADES] = "fades",
+};
+const struct type type_caption_news = ENUM_TYPE("caption_news", caption_news_names);
 
 static const struct member audio_cue_members[] = {
     {0, "cue", &type_audio_kind, offsetof(struct audio_cue, kind)},
@@ -41,5 +46,12 @@ static const struct member audio_cue_members[] = {
     {17, "elevated_m", &type_maybe_milli, offsetof(struct audio_cue, elevated_mm)},
     {18, "outdoorness", &type_maybe_milli, offsetof(struct audio_cue, outdoorness)},
     {19, "tail", &type_reverb_tail, offsetof(struct audio_cue, tail)},
+    {20, "level", &type_maybe_milli, offsetof(struct audio_cue, level)},
+    {21, "volume", &type_maybe_milli, offsetof(struct audio_cue, volume)},
+    {22, "fade_ms", &type_time, offsetof(struct audio_cue, fade_us)},
+    {23, "text", &type_text, offsetof(struct audio_cue, text)},
+    {24, "side", &type_text, offsetof(struct audio_cue, side)},
+    {25, "door", &type_text, offsetof(struct audio_cue, door)},
+    {26, "news", &type_caption_news, offsetof(struct audio_cue, news)},
 };
 const struct type type_audio_cue = STRUCT_TYPE(audio_cue, audio_cue_members);

@@ -4,8 +4,18 @@
 
 #include "record/type.h"
 
-/* Recordings hold the numbers of both. */
-enum audio_kind { AUDIO_NONE, AUDIO_MUFFLING, AUDIO_SPACE };
+/* Recordings hold the numbers of these. */
+enum audio_kind {
+    AUDIO_NONE,
+    AUDIO_MUFFLING,
+    AUDIO_SPACE,
+    /* A loop is to fade to this level over `fade_us`: sound, source (none for the bed), level,
+     * volume, and while a source is heard, direction, path_mm and doorways. */
+    AUDIO_AMBIENCE,
+    AUDIO_CAPTION, /* text, news, sound, source, side, door, direction, level */
+};
+
+enum caption_news { NEWS_NONE, NEWS_PLAYS, NEWS_BEGINS, NEWS_MOVES, NEWS_FADES };
 
 enum reverb_tail {
     TAIL_NONE,
@@ -34,8 +44,14 @@ struct audio_cue {
     /* Space: */
     struct maybe_int delay_us, ceiling_mm, horizontal_mm, elevated_mm, outdoorness;
     int64_t tail; /* enum reverb_tail */
+    /* Ambience. Both are of FULL_LEVEL, and a loop's gain is their product: */
+    struct maybe_int level, volume;
+    int64_t fade_us;
+    /* Caption: */
+    const char *text, *side, *door;
+    int64_t news; /* enum caption_news */
 };
 
-extern const struct type type_audio_kind, type_reverb_tail, type_audio_cue;
+extern const struct type type_audio_kind, type_reverb_tail, type_caption_news, type_audio_cue;
 
 #endif

@@ -1,0 +1,46 @@
+/* The four curves, in binary fixed point. */
+#include "acoustics/falloff.h"
+
+#include "base/fixed.h"
+
+enum { BITS = 30 };
+
+#define ONE (INT64_C(1) << BITS)
+#define LOG2_OF_TEN INT64_C(3566893132)
+
+/* For a value of 1 or more. Squaring doubles the logarithm, and so brings up its next bit. */
+static int64_t log_ten(int64_t value) {
+    int64_t log_two = 0;
+    for (; value >= 2 * ONE; value /= 2)
+        log_two += ONE;
+    for (int64_t bit = ONE / 2; bit; bit /= 2) {
+        value = value * value / ONE;
+        if (value >= 2 * ONE) {
+            value /= 2;
+            log_two += bit;
+        }
+    }
+    return fixed_scale(log_two, ONE, LOG2_OF_TEN);
+}
+
+static int64_t curve(int64_t falloff, int64_t t) {
+    switch (falloff) {
+    case FALLOFF_LINEAR:
+        return ONE - t;
+    case FALLOFF_REVERSE_LOG:
+        return log_ten(10 * ONE - 9 * t);
+    case FALLOFF_INVERSE: /* (1 / (1 + 9t) - 0.1) / 0.9, simplified */
+        return fixed_scale(ONE - t, ONE, ONE + 9 * t);
+    default:
+        return ONE - log_ten(ONE + 9 * t);
+    }
+}
+
+int64_t falloff_level(const struct spread *spread, int64_t path_mm) {
+    if (path_mm <= spread->min_mm)
+        return FULL_LEVEL;
+    if (path_mm >= spread->max_mm)
+        return 0;
+    int64_t t = fixed_scale(path_mm - spread->min_mm, ONE, spread->max_mm - spread->min_mm);
+    return fixed_scale(curve(spread->falloff, t), FULL_LEVEL, ONE);
+}

@@ -1,0 +1,26 @@
+/* How an ambient sound fades with distance. Both acoustics and records speak of it. */
+#ifndef TROUPE_BASE_SPREAD_H
+#define TROUPE_BASE_SPREAD_H
+
+#include <stdint.h>
+
+/* Levels and volumes are in thousandths of a percent. */
+enum { FULL_LEVEL = 100000, VOLUME_LIMIT = 4 * FULL_LEVEL };
+
+/* Recordings hold the numbers. */
+enum falloff {
+    FALLOFF_NONE,
+    FALLOFF_LINEAR,
+    FALLOFF_LOG,
+    FALLOFF_REVERSE_LOG,
+    FALLOFF_INVERSE,
+    FALLOFF_COUNT,
+};
+
+/* A sound is at its full level up to `min_mm` along its way, and silent beyond `max_mm`. */
+struct spread {
+    int64_t min_mm, max_mm;
+    int64_t falloff; /* enum falloff */
+};
+
+#endif
