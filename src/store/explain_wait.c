@@ -85,8 +85,8 @@ static bool note_channel(struct explainer *explainer, const char *label,
                    explain_op_title(explainer, blocker), object, late->id);
     explainer_note(explainer, "fix", guilty->id,
                    explainer_key_line(explainer, guilty->line, "also_blocks"),
-                   "take %s out of `also_blocks`; or, if they must take turns, have %s play a clip "
-                   "in that step, so that the simulation waits for it too",
+                   "take %s out of `also_blocks`; or, if they must take turns, claim %s first or "
+                   "have it play a clip in that step, so that the simulation waits for it too",
                    object, object);
     return true;
 }
