@@ -74,8 +74,7 @@ static const char *known_key(struct compiler *compiler, const struct node *node,
 
 const struct matrix *matrix_compile(struct compiler *compiler, struct node *node) {
     struct reader *in = &compiler->in;
-    node = sheet_matrix(in, node);
-    node = sheet_matrix(in, node);
+    sheet_matrix(in, node, &compiler->content->names->matrix_key_map);
     size_t count = node_pairs(in, node, "a matrix");
     if (!count)
         return NULL;

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "content/compiler.h"
+#include "content/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -144,8 +145,10 @@ static uint64_t hash_content(struct content *content) {
         pool_fail_no_memory(&content->pool);
     hash = hash_lines(hash, content->source.text);
     for (size_t i = 1; i < content->sources.count; i++) {
-        const struct source *source = &content->sources.items[i];
-        hash = hash_lines(hash_bytes(hash, source->name, strlen(source->name) + 1), source->text);
+        const struct source_file *file = content->files->files.items[i];
+        hash = hash_bytes(hash, file->name, strlen(file->name) + 1);
+        hash =
+            file->table ? hash_number(hash, sheet_hash(file->table)) : hash_lines(hash, file->text);
     }
     return hash;
 }

@@ -5,8 +5,10 @@
 #include <string.h>
 
 static const char *const name_words[] = {"name", NULL};
-static const char *const remark_words[] = {"note",     "notes",       "comment",
-                                           "comments", "description", NULL};
+static const char *const remark_words[] = {"note",   "notes",   "comment",     "comments",
+                                           "remark", "remarks", "description", NULL};
+/* Over a matrix's keys, where they are not in its first column. */
+static const char *const from_words[] = {"from", "previous", NULL};
 /* The keys that take a list of numbers, where a bare comma could part two of them. */
 static const char *const listed_words[] = {"branch_at", "moves", NULL};
 static const char *const matrix_words[] = {"any", "idle", "sneak",  "walk",
@@ -232,6 +234,7 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
         claim(in, &seen, append(records, *name, read_record(&values, &header, row)), "name");
     }
     map_release(in->pool, &seen);
+    sources_note_table(in, file, records);
     return records;
 }
 
@@ -251,20 +254,34 @@ static struct node matrix_key(struct node key) {
     return key;
 }
 
+static bool is_label(const struct node *heading, const char *const *words, const struct map *keys) {
+    return spelled(heading->text, words) && !map_get_text(keys, heading->text);
+}
+
+/* The column of the rows' keys. */
+static size_t find_corner(const struct sheet_row *header, size_t leftmost, const struct map *keys) {
+    for (size_t i = 0; i < header->count; i++)
+        if (is_label(&header->cells[i].text, from_words, keys))
+            return header->cells[i].column;
+    return leftmost;
+}
+
 /* The columns' keys. Whatever is in the corner, above the rows' keys, is a label. */
 static struct header_row read_matrix_header(struct reader *in, const struct sheet *sheet,
-                                            size_t index, size_t corner) {
+                                            size_t index, size_t leftmost, const struct map *keys) {
     struct header_row header = open_header(in, sheet, index);
     struct map seen = {0};
+    size_t corner = find_corner(&sheet->rows[index], leftmost, keys);
     header.headings[corner].kind = HEADING_NAME;
     for (size_t i = 0; i < sheet->rows[index].count; i++) {
         const struct sheet_cell *cell = &sheet->rows[index].cells[i];
         struct heading *heading = &header.headings[cell->column];
         if (cell->column == corner)
             continue;
+        bool remark = *cell->text.text == '#' || is_label(&cell->text, remark_words, keys);
         heading->key = matrix_key(cell->text);
-        heading->kind = *cell->text.text == '#' ? HEADING_REMARK : HEADING_KEY;
-        if (heading->kind == HEADING_KEY)
+        heading->kind = remark ? HEADING_REMARK : HEADING_KEY;
+        if (!remark)
             claim(in, &seen, &heading->key, "column");
     }
     map_release(in->pool, &seen);
@@ -273,8 +290,8 @@ static struct header_row read_matrix_header(struct reader *in, const struct shee
 
 static struct node read_matrix_row(struct reader *in, const struct header_row *header,
                                    const struct sheet_row *row) {
-    struct node *map = new_map(in, row->cells[0].text.at, row->count - 1);
-    for (const struct sheet_cell *cell = row->cells + 1; cell < row->cells + row->count; cell++) {
+    struct node *map = new_map(in, row->cells[0].text.at, row->count);
+    for (const struct sheet_cell *cell = row->cells; cell < row->cells + row->count; cell++) {
         const struct heading *heading = heading_of(in, header, cell);
         if (heading->kind == HEADING_KEY)
             append(map, heading->key, cell->text);
@@ -287,9 +304,9 @@ static bool is_matrix_title(const struct sheet_row *row, size_t corner) {
     return first->column == corner && (row->count == 1 || *first->text.text == '#');
 }
 
-struct node *sheet_matrix(struct reader *in, struct node *matrix) {
+void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys) {
     if (node_is_nothing(matrix) || matrix->form != NODE_SCALAR)
-        return matrix;
+        return;
     const struct source_file *file = sources_read(in, matrix, "matrix");
     struct sheet sheet = sheet_read(in, file, matrix_fit, NULL);
     size_t corner = SIZE_MAX;
@@ -302,18 +319,20 @@ struct node *sheet_matrix(struct reader *in, struct node *matrix) {
         reader_fail(in, source_position(file, 1, 1),
                     "a matrix needs a header of current keys, such as from,walk,run, and below it "
                     "a row for each previous key, such as any,step,stomp");
-    struct header_row header = read_matrix_header(in, &sheet, top, corner);
+    struct header_row header = read_matrix_header(in, &sheet, top, corner, keys);
     struct node *rows = new_map(in, header.at, sheet.count - top);
     struct map seen = {0};
     for (const struct sheet_row *row = sheet.rows + top + 1; row < sheet.rows + sheet.count;
          row++) {
         if (is_remark(&header, row))
             continue;
-        if (row->cells[0].column != corner)
-            reader_fail(in, row->cells[0].text.at, "this row has no key in its first column");
+        const struct node *key = name_in(&header, row);
+        if (!key)
+            reader_fail(in, row->cells[0].text.at, "this row has no previous key, such as any");
         struct node cells = read_matrix_row(in, &header, row);
-        claim(in, &seen, append(rows, matrix_key(row->cells[0].text), cells), "row");
+        claim(in, &seen, append(rows, matrix_key(*key), cells), "row");
     }
     map_release(in->pool, &seen);
-    return rows;
+    sources_note_table(in, file, rows);
+    *matrix = *rows;
 }

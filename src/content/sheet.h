@@ -10,9 +10,9 @@
 /* A map from each row's `name` to a map of its other cells, whose columns are among `keys`. */
 struct node *sheet_records(struct reader *in, const struct source_file *file,
                            const struct keys *keys);
-/* A matrix as a map of rows, each a map from a column to a sound's name, with blanks left out.
- * `matrix` is a CSV file's name, or else it is returned as it is. */
-struct node *sheet_matrix(struct reader *in, struct node *matrix);
+/* If `matrix` is a CSV file's name, it becomes a map of rows, each a map from a column to a sound's
+ * name, with blanks left out. A heading that is among `keys` is never a label or a remark. */
+void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys);
 
 /* read_csv.c: rows and cells. Those that are blank are left out. */
 
@@ -52,5 +52,7 @@ struct sheet_values {
 struct node sheet_value(struct sheet_values *values, const struct node *text, bool listed);
 /* Adds a value at a path such as "events.squeeze.sound" to a map that only this has added to. */
 void sheet_put(struct reader *in, struct node *map, const struct node *path, struct node value);
+/* Of what a compiled table means, whatever its spelling and the order of its rows and columns. */
+uint64_t sheet_hash(const struct node *table);
 
 #endif

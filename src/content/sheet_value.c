@@ -1,4 +1,6 @@
 /* What a cell's text means: a number as any locale writes it, a list, pairs, or YAML. */
+#include "base/decimal.h"
+#include "base/hash.h"
 #include "content/sheet.h"
 
 #include <string.h>
@@ -205,4 +207,28 @@ struct node sheet_value(struct sheet_values *values, const struct node *text, bo
     if (!read_numbers(values, text, listed, &list))
         return piece(in, text, text->text, text->count);
     return list.count == 1 ? list.items[0] : list;
+}
+
+static uint64_t hash_scalar(const struct node *node) {
+    int64_t value = 0;
+    if (node->meaning == NODE_NUMBER)
+        decimal_parse(node->text, node->count, node->places, &value);
+    else if (node->meaning == NODE_BOOLEAN)
+        value = text_equal_any_case(node->text, "true");
+    else
+        return hash_text(NODE_TEXT, node->text);
+    return hash_number(node->meaning, (uint64_t)value);
+}
+
+uint64_t sheet_hash(const struct node *table) {
+    if (table->form == NODE_SCALAR)
+        return hash_scalar(table);
+    uint64_t hash = table->form;
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->form == NODE_LIST)
+            hash = hash_number(hash, sheet_hash(&table->items[i]));
+        else
+            hash += hash_text(sheet_hash(node_value(table, i)), node_key(table, i)->text);
+    }
+    return hash;
 }

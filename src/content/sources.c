@@ -10,12 +10,11 @@ static struct source_file *add(struct reader *in, const char *name, const char *
                                const char *text) {
     struct sources *sources = in->sources;
     struct source_file *file = POOL_NEW(in->pool, struct source_file);
-    *file = (struct source_file){pool_copy_text(in->pool, name),
-                                 text,
-                                 pool_copy_text(in->pool, path),
-                                 strlen(text),
-                                 sources->lines,
-                                 NULL};
+    *file = (struct source_file){.name = pool_copy_text(in->pool, name),
+                                 .text = text,
+                                 .path = pool_copy_text(in->pool, path),
+                                 .size = strlen(text),
+                                 .lines_before = sources->lines};
     sources->lines += (uint32_t)lines_count(text);
     sources->bytes += file->size;
     VEC_PUSH(in->pool, &sources->files, file);
@@ -53,6 +52,12 @@ const struct source_file *sources_begin(struct reader *in, const struct source *
     const struct source_file *scenario = add(in, name, in->file, copy_text(in, given));
     identify(in, scenario);
     return scenario;
+}
+
+void sources_note_table(struct reader *in, const struct source_file *file,
+                        const struct node *table) {
+    struct source_file *own = map_get_text(&in->sources->by_name, file->name);
+    own->table = table;
 }
 
 const struct source_file *sources_holding(const struct sources *sources, struct position at) {
@@ -173,7 +178,7 @@ const struct source_file *sources_read_once(struct reader *in, const struct node
     const struct source_file *first = sources->files.count > known ? identify(in, file) : NULL;
     if (first) {
         *sources->files.items[known] =
-            (struct source_file){file->name, "", file->path, 0, file->lines_before, first};
+            (struct source_file){file->name, "", file->path, 0, file->lines_before, first, NULL};
         sources->lines = file->lines_before + 1;
     }
     return file;
