@@ -419,6 +419,8 @@ build_tests_SOURCES = \
 	tests/acoustics/hearing_test.c \
 	tests/acoustics/rooms.c tests/acoustics/rooms.h \
 	tests/content/command_test.c \
+	tests/content/csv_test.c \
+	tests/content/include_test.c \
 	tests/content/doors_test.c \
 	tests/content/doorways_test.c \
 	tests/content/zone_test.c \

@@ -1,0 +1,109 @@
+/* Scenarios made of several files: merging, refusals, and recordings that outlive the files. */
+#include "content/fixture.h"
+#include "support/program.h"
+
+#include <sys/stat.h>
+
+static const struct {
+    const char *scenario, *a, *b, *message, *also;
+} refusals[] = {
+    {"include: lib/a.yaml", "include: b.yaml", "\ninclude: a.yaml",
+     "lib/b.yaml:2:10: a cycle of includes: s.yaml -> lib/a.yaml -> lib/b.yaml -> lib/a.yaml", ""},
+    {"include: lib/a.yaml\nactors: {x: {}}", "\nactors: {x: {}}", "",
+     "s.yaml:3:10: \"x\" is defined twice in actors", "lib/a.yaml:2:10"},
+    {"include: [lib/a.yaml, lib/b.yaml]", "seed: 1", "seed: 2", "lib/b.yaml:1:7: seed is also set",
+     "lib/a.yaml:1:7"},
+    {"include: lib/a.yaml", "include: b.yaml", "\n\nactors: {x: {does: nap}}",
+     "lib/b.yaml:3:20: unknown interaction", ""},
+    {"include: lib/a.yaml", "\ninclude: gone.yaml", "",
+     "lib/a.yaml:2:10: include: ", "lib/gone.yaml"},
+    {"include: pipe", "", "", "s.yaml:2:10: include: ", "is a pipe or a device"},
+    {"clips: pipe", "", "", "s.yaml:2:8: clips: ", "is a pipe or a device"},
+};
+
+TEST_EACH(a_mistake_names_its_own_file_and_line, COUNT_OF(refusals)) {
+    scratch_write("s.yaml", scratch_printf("troupe: 1\n%s", refusals[index].scenario));
+    scratch_write("lib/a.yaml", refusals[index].a);
+    scratch_write("lib/b.yaml", refusals[index].b);
+    ck_assert_int_eq(mkfifo(scratch_path("pipe"), 0600), 0);
+    struct process run = TROUPE("run", "s.yaml", "--no-db");
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, refusals[index].message);
+    REQUIRE_CONTAINS(run.err, refusals[index].also);
+}
+
+/* Each file names the next twice, so reading every mention would never end. */
+TEST_EACH(includes_count_once_and_nest_64_deep, 2) {
+    int depth = 64 + index;
+    for (int i = 0; i < depth; i++)
+        scratch_write(scratch_printf("%d.yaml", i),
+                      scratch_printf("troupe: 1\ninclude: [%d.yaml, ./%d.yaml]", i + 1, i + 1));
+    scratch_write(scratch_printf("%d.yaml", depth), "actors: {x: {}}");
+    struct process run = TROUPE("run", "0.yaml", "--no-db");
+    REQUIRE_EXIT(run, index ? 2 : 0);
+    if (index)
+        REQUIRE_CONTAINS(run.err, "64.yaml:2:11: includes are nested more than 64 deep");
+}
+
+static void write_game(void) {
+    scratch_write("g/s.yaml", "troupe: 1\ninclude: [lib/a.yaml, lib/deep/b.yaml]\nduration: 10\n"
+                              "catch_up: false\nactors: {rosa: {at: [1.5, 1.5], does: prepare}}\n");
+    scratch_write("g/lib/a.yaml", "include: deep/b.yaml\nduration: 99\nlevel: {file: room.txt}\n"
+                                  "rules: r.lua\nclips: ..\\clips.csv\n"
+                                  "actors: {emil: {at: [2.5, 1.5], does: prepare}}\n"
+                                  "script: [{at: 1, route: rosa, to: [50, 50]}]\n");
+    scratch_write("g/lib/deep/b.yaml",
+                  "objects: {counter: {at: [3.5, 1.5]}}\ninteractions:\n"
+                  "  prepare:\n    roles: [cook]\n    steps:\n"
+                  "      - play: {cook: chop}\n        also_blocks: [counter]\n");
+    scratch_write("g/lib/room.txt", "#####\n#...#\n#####\n");
+    scratch_write("g/lib/r.lua", "function on_start()\nend\n");
+    scratch_write("g/clips.csv", "name,length\nchop,3\n");
+}
+
+TEST(a_recording_outlives_its_files_and_still_names_them) {
+    write_game();
+    struct process run = program_shell("troupe run g/s.yaml\nmv g moved\n"
+                                       "troupe replay 1 --scenario moved/s.yaml\n"
+                                       "troupe audit moved/s.yaml\nrm -r moved\n"
+                                       "troupe replay 1\ntroupe fork 1 --at 3\ntroupe replay 2\n"
+                                       "troupe export 1 one.trp\nrm troupe.db*\n"
+                                       "troupe import one.trp\ntroupe replay 1\n");
+    REQUIRE_EXIT(run, 0);
+    run = TROUPE(
+        "sql", "--csv",
+        "SELECT DISTINCT ticks, o.file, o.line, i.file, i.line FROM sessions, ops o, inputs i");
+    REQUIRE_CONTAINS(run.out, "300,lib/deep/b.yaml,6,lib/a.yaml,7");
+    run = TROUPE("log", "1", "--json");
+    REQUIRE_CONTAINS(run.out, "\"file\": \"lib/deep/b.yaml\", \"line\": 6");
+    run = TROUPE("why", "1");
+    REQUIRE_CONTAINS(run.out, "lib/deep/b.yaml:7: also_blocks: [counter]");
+    REQUIRE_CONTAINS(run.out, "claim counter first");
+    REQUIRE_CONTAINS(run.out, "lib/a.yaml:7: script:");
+}
+
+TEST(a_failing_rule_names_its_file) {
+    write_game();
+    scratch_write("g/lib/r.lua",
+                  "\xef\xbb\xbf\r\nfunction on_start()\r\n  error('oops')\r\nend\r\n");
+    struct process run = TROUPE("run", "g/s.yaml");
+    REQUIRE_EXIT(run, 1);
+    REQUIRE_CONTAINS(run.err, "g/lib/r.lua:3: oops");
+}
+
+TEST(the_content_hash_ignores_how_files_are_saved) {
+    write_game();
+    struct process run = program_shell(
+        "troupe run g/s.yaml\n"
+        "for file in g/s.yaml g/lib/a.yaml g/lib/deep/b.yaml g/lib/r.lua g/clips.csv; do\n"
+        "  awk 'NR == 1 { printf \"\\357\\273\\277\" } { printf \"%s  \\r\\n\\r\\n\", $0 }' $file "
+        ">new\n"
+        "  mv new $file\n"
+        "done\n"
+        "troupe run g/s.yaml\necho 'x = 1' >>g/lib/r.lua\ntroupe run g/s.yaml\n");
+    REQUIRE_EXIT(run, 0);
+    run = TROUPE("sql", "--csv",
+                 "SELECT group_concat(session, '+') FROM sessions WHERE content_hash = "
+                 "(SELECT content_hash FROM sessions WHERE session = 1) HAVING count(*) = 2");
+    REQUIRE_CONTAINS(run.out, "1+2");
+}
