@@ -11,7 +11,7 @@ enum { ITEMS = 200, STEPS = 5000, SEEDS = 3 };
 struct item {
     struct heap_node node;
     struct link link;
-    char name[16];
+    char name[24];
     int64_t key;
     bool present;
 };
