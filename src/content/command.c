@@ -122,6 +122,7 @@ static struct command compile_command(struct compiler *compiler, struct node *ma
     struct command command = {
         .at_us = take_time(compiler, map),
         .line = compiler->origin == FROM_SCENARIO ? map->at.line : 0,
+        .inputs_file = compiler->origin == FROM_INPUTS ? in->file : NULL,
         .written = map->at,
     };
     const struct command_form *form = form_of(map);
@@ -198,6 +199,7 @@ static void compile_lines(void *context) {
     struct reader *in = &batch->compiler.in;
     VEC(struct node) maps = {0};
     uint32_t line = 1;
+    in->file = reader_keep_text(in, (struct position){1, 1}, in->file); /* for the commands */
     for (const char *text = batch->text; *text; line++) {
         size_t size = strcspn(text, "\n");
         if (strspn(text, " \t") < size)

@@ -175,7 +175,8 @@ struct command {
      * not show. Compiling it gives the same command. */
     const char *json;
     int64_t at_us;
-    int64_t line; /* in the scenario; 0 if it came from elsewhere */
+    int64_t line;            /* in the scenario; 0 if it came from elsewhere */
+    const char *inputs_file; /* NULL if it came from elsewhere */
     struct position written;
     struct call call;   /* COMMAND_DO; for COMMAND_STEP, a program with no declared roles */
     const char *entity; /* COMMAND_CANCEL, COMMAND_STEER, COMMAND_RESYNC */

@@ -9,10 +9,11 @@
 
 /* In instructions. */
 enum { COMMAND_COST = 100, PATH_COST = 500, PRINT_COST = 100 };
+enum { TIMERS_AN_INSTRUCTION = 2 }; /* searched for a name */
 #define WIDEST_RADIUS_MM INT64_C(4000000000)
 
 static int give_command(lua_State *lua, int table) {
-    struct sim *sim = machine_sim(lua);
+    struct sim *sim = machine_sim_to_change(lua);
     struct error error;
     machine_spend(lua, COMMAND_COST);
     if (host_command(sim, values_json(lua, table), &error))
@@ -56,14 +57,14 @@ static int now(lua_State *lua) {
 }
 
 static int timer(lua_State *lua) {
-    struct sim *sim = machine_sim(lua);
+    struct sim *sim = machine_sim_to_change(lua);
     const char *owner = lua_isnil(lua, 1) ? NULL : name_at(lua, 1);
     const char *name = values_text(lua, 2);
     struct maybe_int delay_us = {0};
     struct error error;
     if (lua_isnone(lua, 3) || lua_toboolean(lua, 3))
         delay_us = SOME_INT(values_scaled(lua, 3, SECOND_US));
-    machine_spend(lua, COMMAND_COST);
+    machine_spend(lua, COMMAND_COST + host_timer_count(sim, owner) / TIMERS_AN_INSTRUCTION);
     if (host_timer(sim, owner, name, delay_us, &error))
         machine_fail(lua, "%s", error.message);
     return 0;

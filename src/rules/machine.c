@@ -2,6 +2,7 @@
 #include "rules/machine.h"
 
 #include "base/text.h"
+#include "sim/hook_host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,7 @@ enum {
     LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE,
     REGION_BYTES = LIMIT_BYTES + 2 * STACK_BYTES,
     COUNT_EVERY = 1000,
+    RECURSION_DEPTH = 10000, /* calls so deep are the likely reason for running out */
 };
 
 int machine_line(lua_State *lua) {
@@ -33,8 +35,12 @@ static size_t aligned(size_t size) {
 }
 
 static void *refuse(struct rules *rules, const char *limit, bool stack_is_sound) {
-    if (!rules->exhausted && stack_is_sound && rules->lua)
+    lua_Debug frame;
+    if (!rules->exhausted && stack_is_sound && rules->lua) {
         rules->line = machine_line(rules->lua);
+        if (lua_getstack(rules->lua, RECURSION_DEPTH, &frame))
+            limit = "ran out of memory in calls within calls; is this an endless recursion?";
+    }
     rules->exhausted = rules->exhausted ? rules->exhausted : limit;
     return NULL;
 }
@@ -185,6 +191,12 @@ struct sim *machine_sim(lua_State *lua) {
     struct sim *sim = machine_of(lua)->sim;
     if (!sim)
         machine_fail(lua, "only a hook can call this; move it into on_start");
+    return sim;
+}
+
+struct sim *machine_sim_to_change(lua_State *lua) {
+    struct sim *sim = machine_sim(lua);
+    host_note_line(sim, machine_of(lua)->file, machine_line(lua));
     return sim;
 }
 

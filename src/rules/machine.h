@@ -67,6 +67,8 @@ int machine_line(lua_State *lua);
 _Noreturn void machine_fail(lua_State *lua, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Fails at the top level, where there is no simulation yet. */
 struct sim *machine_sim(lua_State *lua);
+/* The same, once it has been told which line is asking. */
+struct sim *machine_sim_to_change(lua_State *lua);
 /* Sets each function in the table on top of the stack, with the one it replaces as its upvalue. */
 void machine_replace(lua_State *lua, const luaL_Reg *functions);
 /* Calls that upvalue with the whole stack, and returns the number of results. */

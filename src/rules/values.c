@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { WRITE_COST = 50, COMMAND_DEPTH_LIMIT = 32, COMMAND_BYTES_LIMIT = 1 << 20 };
+enum { VARS_AN_INSTRUCTION = 2 }; /* searched for a name */
 
 /* Keys of the registry. An entity and its `vars` are each a userdata that holds its name. */
 static const char entity_type[] = "entity", vars_type[] = "vars", point_type[] = "point",
@@ -153,7 +154,13 @@ static void push_value(lua_State *lua, struct value value) {
         lua_pushnil(lua);
 }
 
+static void pay_for_search(lua_State *lua) {
+    size_t count = host_var_count(machine_sim(lua), lua_touserdata(lua, 1));
+    machine_spend(lua, count / VARS_AN_INSTRUCTION);
+}
+
 static int vars_get(lua_State *lua) {
+    pay_for_search(lua);
     push_value(lua, host_var(machine_sim(lua), lua_touserdata(lua, 1), values_text(lua, 2)));
     return 1;
 }
@@ -174,7 +181,8 @@ static int vars_set(lua_State *lua) {
                      lua_typename(lua, type));
     struct error error;
     machine_spend(lua, WRITE_COST + (type == LUA_TSTRING ? lua_rawlen(lua, 3) : 0));
-    if (host_set_var(machine_sim(lua), lua_touserdata(lua, 1), var, &error))
+    pay_for_search(lua);
+    if (host_set_var(machine_sim_to_change(lua), lua_touserdata(lua, 1), var, &error))
         machine_fail(lua, "%s", error.message);
     return 0;
 }
@@ -289,6 +297,11 @@ static void put_table(lua_State *lua, struct bytes *json, const char *key, int d
         lua_replace(lua, table);
     }
     lua_Integer count = library_push_keys(lua, table);
+    if (depth && !count) { /* it may be meant as a list or as a map, and null is either */
+        bytes_append_text(json, "null");
+        lua_pop(lua, 1);
+        return;
+    }
     bool list = count && library_length(lua, table) == count;
     bytes_append_text(json, list ? "[" : "{");
     for (lua_Integer i = 1; i <= count; i++, lua_pop(lua, 1)) {

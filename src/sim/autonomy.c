@@ -9,6 +9,7 @@
 #include "sim/effect.h"
 #include "sim/entity.h"
 #include "sim/interaction.h"
+#include "sim/steer.h"
 
 enum { MOST_SHUNNED = 256 };
 #define SHUN_US (30 * SECOND_US)
@@ -43,6 +44,16 @@ void autonomy_resume(struct sim *sim) {
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         look_after(sim, entity, last_us);
     }
+}
+
+bool autonomy_has_taker(struct sim *sim) {
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        arena_reset(&sim->scratch);
+        if (entity_is_alive(entity) && entity->kind->needs.count && !steer_is_on(entity) &&
+            choice_make(sim, entity).offer)
+            return true;
+    }
+    return false;
 }
 
 /* The operation has no channel: the actor has done, and must not wait for what it does next. */

@@ -13,6 +13,8 @@ void autonomy_forget(struct sim *sim, struct entity *entity);
 void autonomy_look_later(struct sim *sim, struct entity *actor);
 /* After a restore, when it is not known who was waiting to look. */
 void autonomy_resume(struct sim *sim);
+/* In a world at rest: whether some actor would take an offer if it looked now. */
+bool autonomy_has_taker(struct sim *sim);
 
 /* An interaction that its living actor chose is ending. Returns whether it failed and has been
  * noted, so that the actor can turn to another offer at once. */

@@ -10,6 +10,7 @@
 #include "sim/hook_timer.h"
 #include "sim/nearby.h"
 #include "sim/sight.h"
+#include "sim/timer.h"
 
 #include <string.h>
 
@@ -151,6 +152,24 @@ enum status host_path(struct sim *sim, struct point from, struct point to, bool 
     struct path_query query = {
         sim, {.from = from, .to = to, .reach_mm = to_entity ? ARMS_REACH_MM : 0}, way};
     return pool_run(&sim->pool, find_path, &query, error);
+}
+
+size_t host_var_count(const struct sim *sim, const char *entity) {
+    const struct entity *found = living(sim, entity);
+    return found ? found->vars.count : 0;
+}
+
+size_t host_timer_count(const struct sim *sim, const char *entity) {
+    const struct entity *found = living(sim, entity);
+    size_t count = 0;
+    LIST_EACH (timer, found ? &found->timers : &sim->unowned_timers, struct timer, in_entity) {
+        count += timer->is->kind == TIMER_HOOK;
+    }
+    return count;
+}
+
+void host_note_line(struct sim *sim, const char *file, int line) {
+    sim->last_order = (struct source_line){.file = file, .line = line};
 }
 
 static enum status check_name(const char *name, const char *what, struct error *error) {

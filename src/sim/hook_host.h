@@ -44,6 +44,13 @@ bool host_sees(const struct sim *sim, const char *watcher, const char *other);
 enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
                       struct points *way, struct error *error);
 
+/* How many variables or named timers the entity has, which is what finding one costs. */
+size_t host_var_count(const struct sim *sim, const char *entity);
+size_t host_timer_count(const struct sim *sim, const char *entity);
+
+/* Says where the calls that follow were written, for a failure that they lead to after the hook has
+ * returned. `file` must last as long as the simulation runs. */
+void host_note_line(struct sim *sim, const char *file, int line);
 /* Takes effect at once, as a `vars` operation. */
 enum status host_set_var(struct sim *sim, const char *entity, struct var var, struct error *error);
 /* Checks a command, which has no `at`, and has it obeyed on the next tick. */

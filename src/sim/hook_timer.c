@@ -59,6 +59,7 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
     struct timer_fields fields = {.kind = TIMER_COMMAND,
                                   .due_us = next_tick_us(sim, sim->now_us),
                                   .request.name = command->json,
+                                  .op.line = sim->last_order.line,
                                   .gate = sim->running_hook->gate,
                                   .cause = sim->running_hook->cause};
     const char *owner = NULL;
@@ -94,7 +95,8 @@ void hook_timer_set(struct sim *sim, struct entity *entity, const char *name,
                                          .request.name = name});
 }
 
-static void obey_postponed(struct sim *sim, const struct timer_fields *is) {
+static void obey_postponed(struct sim *sim, const struct timer *timer) {
+    const struct timer_fields *is = timer->is;
     struct hook_step *step = POOL_NEW(&sim->pool, struct hook_step);
     struct command command;
     struct error error;
@@ -104,15 +106,17 @@ static void obey_postponed(struct sim *sim, const struct timer_fields *is) {
     if (command.kind == COMMAND_DUMP) /* as the script's, which a replay does not give again */
         emit_input(sim, &(struct sim_input){&command, ORIGIN_SCRIPT});
     struct interaction *user = tick_obey(sim, &command, &(struct gate){is->gate, is->cause});
-    if (user)
-        user->own_step = step;
-    else
+    if (!user) {
         hook_release_step(sim, step);
+        return;
+    }
+    user->own_step = step;
+    user->given = (struct source_line){.file = sim->last_order.file, .line = timer->line};
 }
 
 void hook_timer_ring(struct sim *sim, const struct timer *timer) {
     if (timer->is->kind == TIMER_COMMAND)
-        obey_postponed(sim, timer->is);
+        obey_postponed(sim, timer);
     else if (timer->is->kind == TIMER_IDLE)
         lanes_wake(sim, timer->entity);
     else

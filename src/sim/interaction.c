@@ -14,6 +14,7 @@
 #include "sim/hook_timer.h"
 #include "sim/marks.h"
 #include "sim/role.h"
+#include "sim/steer.h"
 #include "sim/step.h"
 #include "sim/timer.h"
 #include "sim/turns.h"
@@ -24,6 +25,7 @@
 
 enum { OWN_ACCORD_PRIORITY = -1 };
 enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words between */
+enum { WHERE_BYTES = 600 };                  /* leaves room in an error for its cause */
 #define RETRY_US SECOND_US
 
 static void tell(struct sim *sim, struct interaction *interaction, struct interaction_news news) {
@@ -180,15 +182,15 @@ static void cancel_all(struct sim *sim, struct victims *victims, enum outcome ou
     pool_free(&sim->pool, victims->list.items);
 }
 
-void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only,
-                           int64_t spared) {
+void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only, int64_t spared,
+                           const struct gate *gate) {
     struct victims victims = {0};
     LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
         struct interaction *holder = lane->interaction;
         if (holder->id != spared && (!only || text_equal(only, holder->program->name)))
             VEC_PUSH(&sim->pool, &victims.list, holder);
     }
-    cancel_all(sim, &victims, OUTCOME_CANCELLED, NULL);
+    cancel_all(sim, &victims, OUTCOME_CANCELLED, gate);
 }
 
 bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,
@@ -278,7 +280,8 @@ static bool is_doing(const struct entity *entity) {
 /* The rules have the first say. */
 static bool is_left_idle(struct sim *sim, struct entity *entity) {
     return entity_is_alive(entity) && !entity->queued.first && !entity->busy.first &&
-           !is_doing(entity) && !hook_takes_idler(sim, entity) && !entity->is->resting;
+           !steer_is_on(entity) && !is_doing(entity) && !hook_takes_idler(sim, entity) &&
+           !entity->is->resting;
 }
 
 /* Starts the best offer, or else the fallback if that has a name. */
@@ -392,13 +395,20 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
     interaction->busy_tick = sim->summary.ticks;
     if (++interaction->steps_that_tick <= SIM_STEPS_A_TICK_LIMIT)
         return;
-    struct source_line written =
-        lines_locate(sim->content->sources.items, sim->content->sources.count, step->line);
+    struct source_line written = step->line ? lines_locate(sim->content->sources.items,
+                                                           sim->content->sources.count, step->line)
+                                            : interaction->given;
+    struct error where;
+    if (written.line && (written.file || step->line))
+        error_set(&where, STATUS_FAILED, "%s:%" PRId64,
+                  written.file ? written.file : sim->content->source.name, written.line);
+    else
+        error_set(&where, STATUS_FAILED, "the command %s",
+                  interaction->is->command ? interaction->is->command : "do");
+    where.message[text_valid_prefix(where.message, strnlen(where.message, WHERE_BYTES))] = '\0';
     pool_fail(&sim->pool, STATUS_FAILED,
-              "%s:%" PRId64 ": `%s` ran more than %d steps in one tick; give its loop a step "
-              "that takes time",
-              written.file ? written.file : sim->content->source.name, written.line,
-              interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
+              "%s: `%s` ran more than %d steps in one tick; give its loop a step that takes time",
+              where.message, interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
 }
 
 void interaction_run(struct sim *sim, struct interaction *interaction) {

@@ -27,9 +27,10 @@ bool interaction_fail_busy(struct attempt *attempt, const char *name, const char
                            const char *why, const struct interaction *holder);
 void interaction_end(struct sim *sim, struct interaction *interaction);
 
-/* Cancels those that hold the entity: all, or `only` those of a name; but never `spared`. */
-void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only,
-                           int64_t spared);
+/* Cancels those that hold the entity: all, or `only` those of a name; but never `spared`.
+ * Their `on_cancel` steps wait for the gate, which may be NULL. */
+void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only, int64_t spared,
+                           const struct gate *gate);
 /* Gives a role to what the interaction spawns or claims. */
 void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
                       struct binding player);

@@ -55,9 +55,28 @@ void sim_destroy(struct sim *sim) {
     free(sim);
 }
 
-bool sim_is_idle(const struct sim *sim) {
-    return sim->session && !sight_has_looks_left(sim) && !sim->interactions.count &&
-           heap_least_key(&sim->alarms) == NEVER_US;
+struct rest {
+    struct sim *sim;
+    bool lasts;
+};
+
+static void look_for_takers(void *context) {
+    struct rest *rest = context;
+    rest->lasts = !autonomy_has_taker(rest->sim);
+}
+
+/* Offers are judged at the end of the last tick, which is where a restored simulation stands. */
+bool sim_is_idle(struct sim *sim) {
+    if (!sim->session || sight_has_looks_left(sim) || sim->interactions.count ||
+        heap_least_key(&sim->alarms) != NEVER_US)
+        return false;
+    struct rest rest = {sim, true};
+    struct error error;
+    int64_t now_us = sim->now_us;
+    sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
+    (void)pool_run(&sim->pool, look_for_takers, &rest, &error); /* with no memory, it is over */
+    sim->now_us = now_us;
+    return rest.lasts;
 }
 
 struct end sim_summary(const struct sim *sim) {

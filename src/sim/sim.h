@@ -50,7 +50,7 @@ void sim_destroy(struct sim *sim);
 enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error);
 
 /* Whether nobody has anything to do. Variables may still be changing at their rates. */
-bool sim_is_idle(const struct sim *sim);
+bool sim_is_idle(struct sim *sim);
 /* The ticks that have been completed, their operations, and the last one's hash. */
 struct end sim_summary(const struct sim *sim);
 

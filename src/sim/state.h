@@ -8,6 +8,7 @@
 
 #include "base/fixed.h"
 #include "base/heap.h"
+#include "record/lines.h"
 #include "sim/journal.h"
 #include "sim/sim.h"
 
@@ -106,6 +107,7 @@ struct interaction {
     struct entity *actor; /* or NULL */
     const struct program *program;
     struct hook_step *own_step; /* holds `program`, if a hook gave it */
+    struct source_line given;   /* of a bare step from an input or a rule; lost in a restore */
     struct heap_node ready;
     struct link in_actor, in_takers, in_untold;
     struct list claims;
@@ -136,8 +138,9 @@ struct sim {
     size_t raised_next;
     struct arena raised_memory;
     const struct hook_call *running_hook;
-    size_t hook_echoes;        /* how many of `raised` hooks have caused */
-    struct tally hook_streams; /* of hooks that have no actor */
+    size_t hook_echoes;            /* how many of `raised` hooks have caused */
+    struct tally hook_streams;     /* of hooks that have no actor */
+    struct source_line last_order; /* the line of a rule that last added to the state, if any */
     struct list hook_steps, unowned_timers;
 
     struct pool pool;

@@ -75,16 +75,24 @@ static int64_t next_instant_us(const struct sim *sim) {
     return fixed_min(heap_least_key(&sim->alarms), heap_least_key(&sim->watches));
 }
 
+static void fail_overfull(struct sim *sim) {
+    struct error error;
+    error_set(&error, STATUS_FAILED,
+              "the state has passed its limit of %" PRId64 " rows: interactions are being asked "
+              "for, or entities spawned, faster than they end",
+              sim->row_limit);
+    if (sim->last_order.file)
+        error_set(&error, STATUS_FAILED, "%s; the rules last added to it at %s:%" PRId64,
+                  error.message, sim->last_order.file, sim->last_order.line);
+    pool_fail_with(&sim->pool, &error);
+}
+
 static void settle(struct sim *sim, enum stage last) {
     do {
         sim->journal.op = 0;
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)
-            pool_fail(&sim->pool, STATUS_FAILED,
-                      "the state has passed its limit of %" PRId64
-                      " rows: interactions are being asked "
-                      "for, or entities spawned, faster than they end",
-                      sim->row_limit);
+            fail_overfull(sim);
     } while (do_one_thing(sim, last) || (last == STAGE_IDLERS && ring_a_watch(sim)));
 }
 
@@ -99,7 +107,7 @@ struct interaction *tick_obey(struct sim *sim, const struct command *command,
         struct request request = role_request(sim, NULL, &command->call, NULL);
         interaction_ask(sim, &request, gate);
     } else if (command->kind == COMMAND_CANCEL) {
-        interaction_cancel_on(sim, entity, command->text, 0);
+        interaction_cancel_on(sim, entity, command->text, 0, gate);
     } else if (command->kind == COMMAND_STEER) {
         steer_set(sim, entity, command->velocity);
     } else if (command->kind == COMMAND_RESYNC && entity_is_alive(entity)) {
@@ -119,7 +127,10 @@ static void take_inputs(struct sim *sim) {
         emit_input(sim, input);
         if (input->command->kind == COMMAND_DUMP)
             continue; /* an observer must not even change the order of things */
-        tick_obey(sim, input->command, NULL);
+        struct interaction *bare = tick_obey(sim, input->command, NULL);
+        if (bare)
+            bare->given = (struct source_line){.file = input->command->inputs_file,
+                                               .line = input->command->written.line};
         settle(sim, STAGE_STEPS);
     }
 }

@@ -3,19 +3,25 @@
 
 #include <stdio.h>
 
-static const char setting[] = "troupe: 1\n"
-                              "rules: r.lua\n"
-                              "tick_rate: 10\n"
-                              "sounds: {bang: {noise: 20}}\n"
-                              "objects: {pot: {at: [3, 4]},\n"
-                              "  cam: {count: 0, sight: {}, ignores: bob}}\n"
-                              "actors:\n"
-                              "  ann: {at: [0, 0], speed: 1, vars: {n: 0}}\n"
-                              "  bob: {at: [0, 2], hearing: 0}\n"
-                              "interactions:\n"
-                              "  go: {roles: [self, to], steps: [{route: self, to: to}]}\n"
-                              "  rest: {roles: [self], steps: [{wait: self, for: 2}]}\n"
-                              "  blink: {roles: [self], steps: [{vfx: blink, from: self}]}\n";
+static const char setting[] =
+    "troupe: 1\n"
+    "rules: r.lua\n"
+    "tick_rate: 10\n"
+    "sounds: {bang: {noise: 20}}\n"
+    "characters: {thief: {step_noise: {walk: 5}}}\n"
+    "objects: {pot: {at: [3, 4]},\n"
+    "  cam: {count: 0, sight: {}, ignores: bob}}\n"
+    "actors:\n"
+    "  ann: {at: [0, 0], speed: 1, vars: {n: 0}}\n"
+    "  bob: {at: [0, 2], hearing: 0}\n"
+    "  kit: {count: 0, speed: 1.5, character: thief, hearing: 0}\n"
+    "  dull: {count: 0, ignores: [footstep]}\n"
+    "  ally: {count: 0, ignores: [kit]}\n"
+    "interactions:\n"
+    "  go: {roles: [self, to], steps: [{route: self, to: to}]}\n"
+    "  rest: {roles: [self], steps: [{wait: self, for: 2}]}\n"
+    "  doze: {steps: [{wait: ann, for: 9}], on_cancel: [{vfx: wake, from: ann}]}\n"
+    "  blink: {roles: [self], steps: [{vfx: blink, from: self}]}\n";
 
 static struct process run(const char *more, const char *lua) {
     scratch_write("r.lua", lua);
@@ -90,6 +96,24 @@ static const struct {
      "SELECT r.start_ms >= s.start_ms, s.lag_ms > 500, s.kind, CAST(r.sim_ms AS INT) FROM ops r "
      "JOIN ops s ON s.op = r.cause WHERE r.kind = 'route'",
      "1,1,sound,2100"},
+    /* So does the `on_cancel` of what the hook cancels. */
+    {"catch_up: false\nstalls: [{at: 0, for: 1}]\n"
+     "script: [{do: doze}, {route: bob, to: [0, 4.8]}, {sound: bang, from: bob}]",
+     "function on_hear(actor) command{cancel = actor, only = 'doze'} end",
+     "SELECT kind, CAST(sim_ms AS INT), CAST(start_ms AS INT) FROM ops "
+     "WHERE kind IN ('sound', 'vfx') ORDER BY op",
+     "sound,2000,3000\nvfx,2100,3000"},
+    /* All three hear each step, but two ignore it: one the sound, and one the walker's entry. */
+    {"script: [{spawn: d, like: dull}, {spawn: a, like: ally}, {spawn: k, like: kit, to: [0, 1]},\n"
+     "  {route: k, to: [1.5, 1]}]",
+     SAY "function on_hear(a, n) say(a.name, n.sound, n.source.name, n.at.x) end",
+     "SELECT tick, detail ->> 'ui', (SELECT sum(heard) FROM hearing) FROM ops WHERE kind = 'ui'",
+     "6,ann/footstep/k/0.75,6\n11,ann/footstep/k/1.5,6"},
+    /* An empty table is an empty list, or an empty map. */
+    {"",
+     "function on_start() start('doze', {}) command{repeat_ = 2, steps = {}}\n"
+     "  command{ui = 'x', after = {}} end",
+     TEXTS, "1,x"},
     /* A command's condition is tested as it is obeyed. */
     {"",
      "function on_start() local function when(n) return {var = 'ann.n', is = n} end\n"
@@ -137,6 +161,9 @@ static const struct {
     {"local x = actor.vars.missing + 1", "arithmetic on a nil value"},
     {"while true do end", "endless loop"},
     {"local t = {} while true do t = {t, t, t, t} end", "memory"},
+    {"local function f() return 1 + f() end f()", "endless recursion"},
+    {"for i = 1, 1e9 do timer(actor, 't' .. i, 1) end", "instructions"},
+    {"for i = 1, 1e9 do actor.vars['v' .. i] = 1 end", "instructions"},
     {"start('rets', {self = actor})", "did you mean \"rest\"?"},
     {"command{route = 'anne', to = {0, 0}}", "did you mean \"ann\"?"},
     {"command{at = 3, ui = 'x'}", "use a timer"},
@@ -165,6 +192,21 @@ TEST(hooks_that_raise_each_other_for_ever_fail) {
                                  "function on_cross(a)\n a.vars.n = 2 - a.vars.n end");
     REQUIRE_EXIT(program, 1);
     REQUIRE_CONTAINS(program.err, "r.lua:2: hooks have raised one another");
+}
+
+TEST(a_loop_that_takes_no_time_is_named_where_it_was_given) {
+    struct process program =
+        run("", "function on_start()\n"
+                " command{until_ = {var = 'ann.n'}, steps = {{release = 'pot'}}}\n"
+                " command{wait = 'bob', for_ = 1} end");
+    REQUIRE_EXIT(program, 1);
+    REQUIRE_CONTAINS(program.err, "r.lua:2: `until` ran more than");
+    scratch_write("r.lua", "");
+    scratch_write("in.jsonl", "\n\n{\"at\": 1, \"until\": {\"var\": \"ann.n\"}, "
+                              "\"steps\": [{\"release\": \"pot\"}]}\n");
+    program = TROUPE("run", "s.yaml", "--no-db", "--inputs", "in.jsonl");
+    REQUIRE_EXIT(program, 1);
+    REQUIRE_CONTAINS(program.err, "in.jsonl:3: `until` ran more than");
 }
 
 TEST(a_mistake_at_load_is_bad_input) {

@@ -32,6 +32,11 @@ static const struct rule rules[] = {
      "actors: {ann: {vars: {hunger: {rate: 2}}, needs: {hunger: {above: 31}}}}\n"
      "objects: {fridge: {offers: {eat: {satisfies: {hunger: 99}}}}}\n",
      {STARTS, "eat ann 16000; eat ann 36000", HUNGER, "20000 0"}},
+    {"an actor that is being steered takes no offer until it is let go",
+     "actors: {ann: {vars: {hunger: {rate: 2}}, needs: {hunger: {above: 31}}}}\n"
+     "objects: {fridge: {offers: {eat: {satisfies: {hunger: 99}}}}}\n"
+     "script: [{at: 1, steer: ann, velocity: [1, 0]}, {at: 25.5, steer: ann, velocity: [0, 0]}]",
+     {STARTS, "eat ann 25500"}},
     {"a promise, or an interaction that is cancelled, takes nothing off",
      "actors: {ann: {" HUNGRY "}}\n"
      "objects: {fridge: {offers: {eat: {satisfies: {hunger: 1}, promises: {hunger: 9}}}}}\n"
@@ -112,4 +117,17 @@ TEST_EACH(a_mistake_is_named, COUNT_OF(mistakes)) {
                                  (struct session_def){.mode = SESSION_SINGLE});
     REQUIRE_CONTAINS(take->error.message, mistakes[index][1]);
     take_destroy(take);
+}
+
+/* The seat is free at 1.5 s, and the second actor next looks at 2 s. */
+TEST(with_no_duration_a_session_waits_for_an_open_offer_but_not_for_a_need_to_rise) {
+    take_check_rule(
+        "tick_rate: 10\n"
+        "interactions: {sit: {roles: [a, b], steps: [{claim: b}, {wait: a, for: 1.5}]}}\n",
+        &(struct rule){
+            "both get their turn",
+            "actors: {ann: {count: 2, vars: {ache: {value: 40, rate: 1}},\n"
+            "  needs: {ache: {above: 30}}}}\n"
+            "objects: {stool: {offers: {sit: {satisfies: {ache: 99}}}}}\n",
+            {STARTS, "sit ann_1 0; sit ann_2 2000", "SELECT ticks FROM sessions", "36"}});
 }

@@ -1,4 +1,5 @@
 /* Sight: each rule with values worked by hand, and a crowd against a model in floating point. */
+#include "session/sessions.h"
 #include "sim/door.h"
 #include "sim/entity.h"
 #include "sim/pose.h"
@@ -216,4 +217,23 @@ TEST_EACH(a_crowd_sees_what_the_model_does, 3) {
     content_destroy(content);
     bytes_release(&log);
     bytes_release(&feed);
+}
+
+/* From 1.6 m up: over a low wall, past a landing's edge but not through it, and round a screen,
+ * whose edge hides the walker for its first 2 m. */
+TEST(sight_on_a_mesh_is_blocked_by_walls_and_floors) {
+    scratch_write("m.obj", "v -10 0 -10\nv 10 0 -10\nv 10 0 10\nv -10 0 10\nf 1 4 3 2\n"
+                           "v -10 3 -10\nv 0 3 -10\nv 0 3 10\nv -10 3 10\nf 5 8 7 6\n"
+                           "v 5 0 -2\nv 5 0 2\nv 5 1 2\nv 5 1 -2\nf 9 10 11 12\n"
+                           "v 2 0 4\nv 4 0 4\nv 4 3 4\nv 2 3 4\nf 13 14 15 16\n");
+    scratch_write("s.yaml",
+                  "troupe: 1\ntick_rate: 10\nlevel: {file: m.obj}\n"
+                  "actors: {eye: {at: [3, 0, 0], sight: {range: 12}}, up: {at: [-8, 3, 0]},\n"
+                  "  edge: {at: [-1, 3, 3]}, under: {at: [-8, 0, 0]}, low: {at: [7, 0, 0]},\n"
+                  "  hid: {at: [3, 0, 8], speed: 1}}\n"
+                  "script: [{route: hid, to: [7, 0, 8]}]\n");
+    struct process program = TROUPE("run", "s.yaml");
+    REQUIRE_EXIT(program, 0);
+    ck_assert_str_eq(sessions_sql("SELECT target, tick FROM sightings ORDER BY tick, target"),
+                     "edge,0\nlow,0\nunder,0\nhid,21");
 }
