@@ -84,6 +84,7 @@ build_libcore_la_SOURCES = \
 	src/base/spread.h \
 	src/base/text.c src/base/text.h \
 	src/record/audio_cue.c src/record/audio_cue.h \
+	src/record/character_cue.c src/record/character_cue.h \
 	src/record/codec.h \
 	src/record/course.c src/record/course.h \
 	src/record/cue.c src/record/cue.h \
@@ -170,6 +171,7 @@ build_libcore_la_SOURCES = \
 	src/content/zone_index.c \
 	src/content/doors.c \
 	src/content/doorways.c \
+	src/content/foley.c src/content/foley.h \
 	src/content/events.c \
 	src/content/expect.c \
 	src/content/include.c \
@@ -270,6 +272,10 @@ build_libcore_la_SOURCES = \
 	src/rules/scan.c src/rules/scan.h \
 	src/rules/values.c \
 	src/audio/audio.c src/audio/audio.h \
+	src/audio/analyser.c src/audio/analyser.h \
+	src/audio/bodies.c src/audio/bodies.h \
+	src/audio/effect_history.c src/audio/effect_state.h \
+	src/audio/foley.c \
 	src/audio/hedgehog.c src/audio/hedgehog.h \
 	src/audio/muffling.c src/audio/muffling.h \
 	src/log/catalogue.c src/log/catalogue.h \

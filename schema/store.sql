@@ -199,6 +199,23 @@ CREATE TABLE sounds (
 CREATE INDEX sounds_key ON sounds (session, at_ms);
 CREATE INDEX sounds_op_key ON sounds (session, op) WHERE op IS NOT NULL;
 
+CREATE TABLE effect_states (
+    session INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    actor TEXT,
+    speed REAL,
+    gait TEXT,
+    action TEXT,
+    airborne INTEGER NOT NULL,
+    layer TEXT,
+    material TEXT,
+    zone TEXT,
+    wetness REAL,
+    impact REAL,
+    steps INTEGER NOT NULL
+) STRICT;
+CREATE INDEX effect_states_key ON effect_states (session, actor, at_ms);
+
 CREATE TABLE muffling (
     session INTEGER NOT NULL,
     at_ms REAL NOT NULL,

@@ -1,6 +1,7 @@
 /* Following cues: where the listener is, how the level has changed, and what is played. */
 #include "audio/audio.h"
 
+#include "audio/bodies.h"
 #include "audio/hedgehog.h"
 #include "audio/muffling.h"
 #include "base/fixed.h"
@@ -18,6 +19,7 @@ struct audio {
     struct hearing *hearing;
     struct tracker tracker;
     struct hedgehog hedgehog;
+    struct bodies *bodies;
     int64_t tick; /* of the next step */
     struct bytes written;
     struct error failure;
@@ -26,8 +28,22 @@ struct audio {
     int64_t shown_us;
 };
 
+static void muffle(struct audio *audio, const struct cue *played);
+
+static void play_character(void *context, const struct character_cue *cue) {
+    struct audio *audio = context;
+    record_put(&audio->written, RECORD_CHARACTER, cue);
+    muffle(audio, &(struct cue){.at_us = cue->at_us,
+                                .op = cue->op,
+                                .actor = cue->actor,
+                                .sound = cue->sound,
+                                .at = SOME_POINT(cue->at)});
+}
+
 static void populate(void *context) {
     struct audio *audio = context;
+    audio->bodies = bodies_create(&audio->pool, audio->content, audio->seed, &audio->tracker,
+                                  (struct character_sink){play_character, audio});
     const struct content *content = audio->content;
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct cast_member *member = &content->cast.items[i];
@@ -79,7 +95,8 @@ static struct point at_ear_height(struct point feet) {
 /* Begins a cue of that moment. False while there is no listener. */
 static bool find_listener(const struct audio *audio, int64_t now_us, struct audio_cue *cue) {
     struct point feet;
-    if (!tracker_locate(&audio->tracker, audio->content->listener, now_us, &feet))
+    if (!audio->content->listener ||
+        !tracker_locate(&audio->tracker, audio->content->listener, now_us, &feet))
         return false;
     *cue = (struct audio_cue){
         .at_us = now_us, .actor = audio->content->listener, .at = at_ear_height(feet)};
@@ -90,6 +107,7 @@ static bool find_listener(const struct audio *audio, int64_t now_us, struct audi
 static void step_until(struct audio *audio, int64_t time_us) {
     int64_t rate = audio->content->tick_rate;
     for (; tick_start_us(audio->tick, rate) < time_us; audio->tick++) {
+        bodies_run_until(audio->bodies, tick_start_us(audio->tick, rate));
         struct audio_cue cue;
         if (!find_listener(audio, tick_start_us(audio->tick, rate), &cue) ||
             !hedgehog_step(&audio->hedgehog, audio->world, cue.at))
@@ -100,6 +118,7 @@ static void step_until(struct audio *audio, int64_t time_us) {
         if (hedgehog_report(&audio->hedgehog, outdoorness, &cue))
             record_put(&audio->written, RECORD_AUDIO, &cue);
     }
+    bodies_run_until(audio->bodies, time_us);
 }
 
 static void muffle(struct audio *audio, const struct cue *played) {
@@ -130,6 +149,7 @@ static void demolish(struct audio *audio, const struct cue *cue) {
 
 static void obey(struct audio *audio, const struct cue *cue) {
     step_until(audio, cue->at_us);
+    bodies_obey(audio->bodies, cue);
     if (cue->kind == CUE_SOUND)
         muffle(audio, cue);
     else if (cue->kind == CUE_DOOR)

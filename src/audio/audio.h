@@ -10,7 +10,7 @@
 
 struct audio;
 
-/* The content must have a listener, and outlive it. It serves one thread at a time. */
+/* The content must outlive it. It serves one thread at a time. */
 enum status audio_create(const struct content *content, uint64_t seed, struct sector_source sectors,
                          struct audio **audio, struct error *error);
 void audio_destroy(struct audio *audio);

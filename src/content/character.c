@@ -4,12 +4,13 @@
 #include "content/compiler.h"
 #include "content/sheet.h"
 
-enum { DEFAULT_STRIDE_MM = 750, DEFAULT_GAIT_SCALE = 3000 };
+enum { DEFAULT_STRIDE_MM = 750, DEFAULT_GAIT_SCALE = 3000, DEFAULT_DRY_US = 10000000 };
 
 const char *const gait_names[GAIT_COUNT + 1] = {"idle", "sneak", "walk", "jog", "run", "sprint"};
 
-const struct keys keys_character = {.owner = "a character",
-                                    .words = WORDS("stride", "gait_scale", "matrix", "step_noise")};
+const struct keys keys_character = {
+    .owner = "a character",
+    .words = WORDS("stride", "gait_scale", "matrix", "step_noise", "wet", "dry_time", "cloth")};
 const struct keys keys_step_noise = {.owner = "step_noise", .words = gait_names};
 
 static const struct range range_stride = {3, LIMIT_LEAST_STRIDE_MM, LIMIT_CELL_MM, " metres"};
@@ -102,6 +103,11 @@ static void read_character(struct compiler *compiler, struct node *map,
     character->stride_mm = node_number_or(in, map, "stride", &range_stride, DEFAULT_STRIDE_MM);
     character->gait_scale = node_number_or(in, map, "gait_scale", &range_speed, DEFAULT_GAIT_SCALE);
     character->matrix = matrix_compile(compiler, node_get(map, "matrix"));
+    const struct node *wet = node_get(map, "wet");
+    const struct node *cloth = node_get(map, "cloth");
+    character->wet = wet ? names_sound(compiler, wet) : NULL;
+    character->cloth = cloth ? names_sound(compiler, cloth) : NULL;
+    character->dry_us = node_number_or(in, map, "dry_time", &range_duration, DEFAULT_DRY_US);
     struct node *noises = node_get(map, "step_noise");
     node_check_keys(in, noises, &keys_step_noise);
     for (size_t gait = 0; gait < GAIT_COUNT; gait++) {

@@ -24,7 +24,9 @@ struct character {
     int64_t gait_scale;          /* a speed */
     const struct matrix *matrix; /* or NULL */
     int64_t step_noise_mm[GAIT_COUNT];
-    bool noisy; /* in some gait */
+    const struct sound *wet, *cloth; /* or NULL */
+    int64_t dry_us;                  /* from soaked to dry */
+    bool noisy;                      /* in some gait */
 };
 
 enum gait character_gait(const struct character *character, int64_t speed);

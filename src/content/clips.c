@@ -5,9 +5,10 @@
 
 const struct keys keys_clip = {.owner = "a clip",
                                .words = WORDS("length", "blend_out", "interruptible", "loop",
-                                              "branch_at", "max_rate", "moves", "events")};
-const struct keys keys_clip_event = {.owner = "an event",
-                                     .words = WORDS("at", "sound", "vfx", "matrix")};
+                                              "branch_at", "max_rate", "moves", "events", "jump",
+                                              "land", "action", "elbow")};
+const struct keys keys_clip_event = {
+    .owner = "an event", .words = WORDS("at", "sound", "vfx", "matrix", "layer", "wet")};
 
 static const struct range range_max_rate = {3, FIXED_ONE, LIMIT_RATIO, ""};
 
@@ -69,6 +70,7 @@ static void read_events(struct compiler *compiler, struct node *map, struct clip
     struct event *events = reader_keep(&compiler->in, map->at, count, sizeof *events);
     for (size_t i = 0; i < count; i++) {
         events[i] = read_event(compiler, node_key(map, i), node_value(map, i), clip->length_us);
+        foley_compile_event(compiler, node_value(map, i), clip, &events[i]);
         events[i].slot = (int64_t)i; /* only to keep ties as written */
     }
     qsort(events, count, sizeof *events, compare_events);
@@ -94,6 +96,7 @@ static void read_clip(struct compiler *compiler, struct node *map, struct clip *
     clip->max_rate = max_rate > FIXED_ONE ? max_rate : 0;
     clip->branches_us = read_branches(in, map, clip->length_us);
     clip->moves = node_maybe_point(in, map, "moves");
+    foley_compile_clip(compiler, map, clip);
     read_events(compiler, node_get(map, "events"), clip);
 }
 

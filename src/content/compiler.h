@@ -125,6 +125,14 @@ const struct kind *names_known_kind(const struct compiler *compiler, const char 
 void names_check_part(struct compiler *compiler, struct position at, const char *owner,
                       const struct kind *kind, const char *part);
 
+/* foley.c: what a clip tells character audio. */
+
+void foley_compile_clip(struct compiler *compiler, struct node *map, struct clip *clip);
+/* `event` has been read from `map`. */
+void foley_compile_event(struct compiler *compiler, struct node *map, struct clip *clip,
+                         struct event *event);
+enum layer layer_compile(struct reader *in, const struct node *node);
+
 /* calls.c: binding an interaction's roles. */
 
 extern const struct keys keys_does;

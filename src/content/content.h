@@ -3,6 +3,7 @@
 #define TROUPE_CONTENT_CONTENT_H
 
 #include "base/map.h"
+#include "content/foley.h"
 #include "content/offers.h"
 #include "content/senses.h"
 #include "content/step.h"
@@ -21,6 +22,7 @@ struct clip {
     struct ints branches_us;  /* ascending, each above 0 and at most the length */
     struct maybe_point moves; /* root motion over length less blend, with +Z ahead of the actor */
     LIST_OF(struct event) events; /* name, at_us, sound and vfx; by time */
+    struct clip_foley foley;
 };
 
 struct sound {

@@ -52,7 +52,7 @@ static void gather(struct gathering *gathering, const struct event_source *sourc
             event.sound = event.vfx = NULL;
         struct occurrence occurrence = {event, source->start_us + event.at_us,
                                         gathering->found.count, handler};
-        if (handler || event.sound || event.vfx)
+        if (handler || event.sound || event.vfx || event.foley)
             VEC_PUSH(gathering->in->pool, &gathering->found, occurrence);
     }
 }

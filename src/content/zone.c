@@ -48,7 +48,7 @@ static struct zone_box read_box(struct reader *in, struct node *node) {
     return box;
 }
 
-static enum layer read_layer(struct reader *in, const struct node *node) {
+enum layer layer_compile(struct reader *in, const struct node *node) {
     struct nearest nearest = {.word = node_name(in, node, "layer")};
     for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
         if (node_is_word(node, layer_names[layer]))
@@ -106,7 +106,7 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
     if (material)
         zone->material = names_material(compiler, material);
     if (layer)
-        zone->layer = SOME_INT(read_layer(in, layer));
+        zone->layer = SOME_INT(layer_compile(in, layer));
     if (wet && node_is_number(wet))
         zone->wet = SOME_INT(node_number(in, wet, "wet", &range_wet));
     else if (wet)

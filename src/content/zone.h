@@ -44,6 +44,7 @@ struct footing {
     const struct material *material; /* or NULL */
     int64_t wet;
     enum layer layer;
+    const struct zone *zone; /* the smallest of all, or NULL */
 };
 
 /* A steady movement in a straight line. One that stays where it is may last until NEVER_US. */

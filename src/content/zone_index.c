@@ -135,7 +135,7 @@ int64_t zones_along(const struct zones *zones, const struct passage *passage, in
 
 /* The zones that decide a footing. */
 struct deciders {
-    const struct zone *material, *wet, *layer;
+    const struct zone *material, *wet, *layer, *any;
 };
 
 static int64_t area_of(const struct zone *zone) {
@@ -152,6 +152,7 @@ static const struct zone *winner(const struct zone *zone, const struct zone *riv
 
 static void contend(void *context, const struct zone *zone) {
     struct deciders *deciders = context;
+    deciders->any = winner(zone, deciders->any);
     if (zone->material)
         deciders->material = winner(zone, deciders->material);
     if (zone->wet.set)
@@ -165,5 +166,5 @@ struct footing zones_footing(const struct zones *zones, struct point at) {
     zones_along(zones, &(struct passage){at, at, 0, NEVER_US}, 0, contend, &by);
     return (struct footing){by.material ? by.material->material : NULL,
                             by.wet ? by.wet->wet.value : 0,
-                            by.layer ? (enum layer)by.layer->layer.value : LAYER_GROUND};
+                            by.layer ? (enum layer)by.layer->layer.value : LAYER_GROUND, by.any};
 }

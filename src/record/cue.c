@@ -20,6 +20,7 @@ static const char *const cue_kind_names[] = {
     [CUE_DEMOLISH] = "demolish",
     [CUE_SEE] = "see",
     [CUE_LOSE] = "lose",
+    [CUE_FOLEY] = "foley",
 };
 const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_kind_names);
 

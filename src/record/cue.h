@@ -27,6 +27,7 @@ enum cue_kind {
     CUE_DEMOLISH, /* at, radius_mm */
     CUE_SEE,      /* source: whom the actor now sees, */
     CUE_LOSE,     /* or no longer does */
+    CUE_FOLEY,    /* clip, event: a character has reached an event that character audio plays */
 };
 
 enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };

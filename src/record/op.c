@@ -46,6 +46,7 @@ static const struct member event_members[] = {
     {4, "sound", &type_text, offsetof(struct event, sound)},
     {5, "vfx", &type_text, offsetof(struct event, vfx)},
     {6, "matrix", &type_text, offsetof(struct event, matrix)},
+    {7, "foley", &type_bool, offsetof(struct event, foley)},
 };
 static const struct type type_event = STRUCT_TYPE(event, event_members);
 static const struct type type_events = LIST_TYPE("events", &type_event);

@@ -48,6 +48,7 @@ struct event {
     int64_t slot;
     const char *sound, *vfx;
     const char *matrix; /* its key in the matrix of the actor's character */
+    bool foley;         /* for an actor with a character, character audio decides what it plays */
 };
 
 /* How a number changes by itself; see trend.h. In a `set` step, what is unset is kept. */

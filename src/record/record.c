@@ -261,6 +261,7 @@ const struct record_about record_kinds[RECORD_KIND_COUNT] = {
     [RECORD_SCENE] = {"scene", &type_scene},
     [RECORD_RECAP] = {"recap", &type_cue},
     [RECORD_AUDIO] = {"audio", &type_audio_cue},
+    [RECORD_CHARACTER] = {"character", &type_character_cue},
 };
 
 struct span record_put(struct bytes *out, enum record_kind kind, const void *value) {

@@ -8,6 +8,7 @@
 #define TROUPE_RECORD_RECORD_H
 
 #include "record/audio_cue.h"
+#include "record/character_cue.h"
 #include "record/choice.h"
 #include "record/codec.h"
 #include "record/cue.h"
@@ -43,7 +44,8 @@ enum record_kind {
     RECORD_SCENE,    /* struct scene, then its RECORD_RECAPs; one follows each keyframe */
     RECORD_RECAP,    /* struct cue */
     /* Worked out from the cues before it. Nothing is hashed or compared with it. */
-    RECORD_AUDIO, /* struct audio_cue */
+    RECORD_AUDIO,     /* struct audio_cue */
+    RECORD_CHARACTER, /* struct character_cue; likewise */
     RECORD_KIND_COUNT,
 };
 
@@ -273,6 +275,7 @@ union record_value {
     struct overrule overrule;
     struct scene scene;
     struct audio_cue audio_cue;
+    struct character_cue character_cue;
 };
 
 extern const struct type type_origin, type_outcome, type_drift_cause, type_recovery;

@@ -52,6 +52,13 @@ void event_reach(struct render *render, struct job *job, size_t index, struct fi
                                .actor = figure->name,
                                .at = SOME_POINT(figure_position(render, figure)),
                                .event = event->name};
+    if (event->foley && figure->kind && figure->kind->character) {
+        struct cue foley = common;
+        foley.kind = CUE_FOLEY;
+        foley.clip = job->op.controllers.items[event->controller].clip;
+        render_cue(render, &foley);
+        return;
+    }
     struct cue sound = common;
     struct cue vfx = common;
     sound.kind = CUE_SOUND;

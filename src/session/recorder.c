@@ -30,7 +30,7 @@ struct recorder {
     struct log_writer *writer; /* NULL if nothing is to be recorded */
     struct log_file *file;
     struct store_writer *rows;
-    struct audio *audio; /* NULL without a listener */
+    struct audio *audio; /* NULL with neither a listener nor a character */
     size_t unsaved_bytes;
     bool has_news;
     int64_t saved_us;
@@ -172,7 +172,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
-        (def->content->listener &&
+        ((def->content->listener || def->content->characters.count) &&
          audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;

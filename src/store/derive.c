@@ -281,6 +281,23 @@ static void derive_audio(struct deriver *deriver, const void *record) {
             cell_maybe_milli(cue->outdoorness), cell_name(&type_reverb_tail, cue->tail));
 }
 
+static void derive_character(struct deriver *deriver, const void *record) {
+    const struct character_cue *cue = record;
+    if (cue->kind == CHARACTER_STATE)
+        ADD(deriver, "effect_states", cell_milli(cue->at_us), cell_text(cue->actor),
+            cell_maybe_milli(cue->speed), cell_text(cue->gait), cell_text(cue->action),
+            cell_integer(cue->airborne), cell_text(cue->layer), cell_text(cue->material),
+            cell_text(cue->zone), cell_maybe_milli(cue->wetness), cell_maybe_milli(cue->impact),
+            cell_integer(cue->steps));
+    if (!character_cue_is_sound(cue))
+        return;
+    struct character_cue params = *cue;
+    params.sound = NULL;
+    json_put_from(fresh_text(deriver), &type_character_cue, &params, CUE_FIRST_PAYLOAD_KEY);
+    ADD(deriver, "sounds", cell_milli(cue->at_us), cell_id(cue->op), cell_text(cue->actor),
+        cell_name(&type_character_cue_kind, cue->kind), cell_text(cue->sound), built_text(deriver));
+}
+
 static void derive_episode(struct deriver *deriver, const void *record) {
     const struct episode *episode = record;
     LATER(
@@ -349,13 +366,21 @@ static void derive_freeze(struct deriver *deriver, const void *record) {
 }
 
 static void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
-    [RECORD_INPUT] = derive_input,       [RECORD_OP] = derive_op,
-    [RECORD_HEARING] = derive_hearing,   [RECORD_INTERACTION] = derive_interaction,
-    [RECORD_ARRIVAL] = derive_arrival,   [RECORD_FREEZE] = derive_freeze,
-    [RECORD_FRAMES] = derive_frames,     [RECORD_TIMING] = derive_timing,
-    [RECORD_CUE] = derive_cue,           [RECORD_SKIP] = derive_skip,
-    [RECORD_EPISODE] = derive_episode,   [RECORD_DUMP] = derive_dump,
-    [RECORD_OVERRULE] = derive_overrule, [RECORD_AUDIO] = derive_audio,
+    [RECORD_INPUT] = derive_input,
+    [RECORD_OP] = derive_op,
+    [RECORD_HEARING] = derive_hearing,
+    [RECORD_INTERACTION] = derive_interaction,
+    [RECORD_ARRIVAL] = derive_arrival,
+    [RECORD_FREEZE] = derive_freeze,
+    [RECORD_FRAMES] = derive_frames,
+    [RECORD_TIMING] = derive_timing,
+    [RECORD_CUE] = derive_cue,
+    [RECORD_SKIP] = derive_skip,
+    [RECORD_EPISODE] = derive_episode,
+    [RECORD_DUMP] = derive_dump,
+    [RECORD_OVERRULE] = derive_overrule,
+    [RECORD_AUDIO] = derive_audio,
+    [RECORD_CHARACTER] = derive_character,
 };
 
 /* Most cues are moves, whose points are not worth decoding. A cue's kind is its first entry, and a

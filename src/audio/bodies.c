@@ -1,0 +1,121 @@
+/* Character audio: the frames of every actor that has a character, in order of time. */
+#include "audio/bodies.h"
+
+#include "audio/analyser.h"
+#include "base/fixed.h"
+#include "base/heap.h"
+
+/* In the order that their cues are sent. */
+static const struct effect_component *const components[] = {
+    &component_history,
+    &component_foley,
+    &component_cloth,
+};
+
+struct body {
+    const char *name;
+    int64_t number; /* orders the frames of one moment */
+    struct heap_node next_frame;
+    struct analyser analyser;
+    struct effect_state previous, current;
+    void *memories[COUNT_OF(components)];
+};
+
+struct bodies {
+    struct pool *pool;
+    const struct content *content;
+    uint64_t seed;
+    const struct tracker *tracker;
+    struct character_sink sink;
+    struct map by_name;
+    struct heap frames;
+    int64_t made;
+};
+
+void effect_play(const struct effect_frame *frame, struct character_cue cue) {
+    cue.at_us = frame->current->at_us;
+    cue.actor = frame->actor;
+    cue.at = frame->current->at;
+    frame->sink.play(frame->sink.context, &cue);
+}
+
+static void schedule(struct bodies *bodies, struct body *body, int64_t time_us) {
+    if (time_us != NEVER_US)
+        heap_set(bodies->pool, &bodies->frames, &body->next_frame, time_us, body->number);
+}
+
+static void add(struct bodies *bodies, const char *name, const struct kind *kind, int64_t now_us) {
+    if (!kind || !kind->character)
+        return;
+    struct body *body = POOL_NEW(bodies->pool, struct body);
+    body->name = pool_copy_text(bodies->pool, name);
+    body->number = bodies->made++;
+    body->analyser = (struct analyser){
+        .pool = bodies->pool, .content = bodies->content, .character = kind->character};
+    body->previous = body->current = (struct effect_state){.at_us = now_us, .still = true};
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        if (components[i]->memory_size)
+            body->memories[i] = pool_alloc(bodies->pool, 1, components[i]->memory_size);
+    map_put_text(bodies->pool, &bodies->by_name, body->name, body);
+    schedule(bodies, body, now_us);
+}
+
+static void drop(struct bodies *bodies, struct body *body) {
+    heap_remove(&bodies->frames, &body->next_frame);
+    map_put_text(bodies->pool, &bodies->by_name, body->name, NULL);
+    analyser_release(&body->analyser);
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        pool_free(bodies->pool, body->memories[i]);
+    pool_free(bodies->pool, body->name);
+    pool_free(bodies->pool, body);
+}
+
+struct bodies *bodies_create(struct pool *pool, const struct content *content, uint64_t seed,
+                             const struct tracker *tracker, struct character_sink sink) {
+    struct bodies *bodies = POOL_NEW(pool, struct bodies);
+    *bodies = (struct bodies){
+        .pool = pool, .content = content, .seed = seed, .tracker = tracker, .sink = sink};
+    for (size_t i = 0; i < content->cast.count; i++)
+        add(bodies, content->cast.items[i].name, content->cast.items[i].kind, 0);
+    return bodies;
+}
+
+static void run_frame(struct bodies *bodies, struct body *body, int64_t now_us) {
+    struct point at = body->current.at;
+    (void)tracker_locate(bodies->tracker, body->name, now_us, &at);
+    int64_t next_us = analyser_write(&body->analyser, now_us, at, &body->current);
+
+    const struct effect_frame frame = {.content = bodies->content,
+                                       .seed = bodies->seed,
+                                       .actor = body->name,
+                                       .character = body->analyser.character,
+                                       .previous = &body->previous,
+                                       .current = &body->current,
+                                       .sink = bodies->sink};
+    for (size_t i = 0; i < COUNT_OF(components); i++)
+        next_us = fixed_min(next_us, components[i]->render(&frame, body->memories[i]));
+
+    body->previous = body->current;
+    body->previous.events.count = 0;
+    schedule(bodies, body, fixed_max(next_us, now_us + 1));
+}
+
+void bodies_run_until(struct bodies *bodies, int64_t time_us) {
+    for (int64_t now_us = 0; (now_us = heap_least_key(&bodies->frames)) < time_us;)
+        run_frame(bodies, OWNER_OF(heap_pop(&bodies->frames, now_us), struct body, next_frame),
+                  now_us);
+}
+
+void bodies_obey(struct bodies *bodies, const struct cue *cue) {
+    struct body *body = cue->actor ? map_get_text(&bodies->by_name, cue->actor) : NULL;
+    if (body && (cue->kind == CUE_REMOVE || cue->kind == CUE_SPAWN)) {
+        /* Its last step or landing may be at this very moment. */
+        if (body->next_frame.place)
+            run_frame(bodies, body, cue->at_us);
+        drop(bodies, body);
+    } else if (body && analyser_obey(&body->analyser, cue)) {
+        schedule(bodies, body, cue->at_us);
+    }
+    if (cue->kind == CUE_SPAWN && cue->actor && cue->like)
+        add(bodies, cue->actor, map_get_text(&bodies->content->kinds, cue->like), cue->at_us);
+}

@@ -1,0 +1,36 @@
+/* The component that keeps the effect state's history. What changes all through a walk (the place,
+ * the steps, the elbow) makes no entry, and wetness makes one a tenth. */
+#include "audio/effect_state.h"
+#include "base/fixed.h"
+
+static int64_t tenths(int64_t ratio) {
+    return fixed_div_ceil(ratio, FIXED_ONE / 10);
+}
+
+static bool is_news(const struct effect_state *was, const struct effect_state *is) {
+    return was->speed != is->speed || was->action != is->action || was->airborne != is->airborne ||
+           was->layer != is->layer || was->material != is->material || was->zone != is->zone ||
+           was->impact != is->impact || tenths(was->wetness) != tenths(is->wetness);
+}
+
+static int64_t render_history(const struct effect_frame *frame, void *memory) {
+    (void)memory;
+    const struct effect_state *state = frame->current;
+    if (is_news(frame->previous, state))
+        effect_play(frame, (struct character_cue){
+                               .kind = CHARACTER_STATE,
+                               .speed = SOME_INT(state->speed),
+                               .gait = gait_names[state->gait],
+                               .action = state->action,
+                               .airborne = state->airborne,
+                               .layer = layer_names[state->layer],
+                               .material = state->material ? state->material->name : NULL,
+                               .zone = state->zone ? state->zone->name : NULL,
+                               .wetness = SOME_INT(state->wetness),
+                               .impact = SOME_INT(state->impact),
+                               .steps = state->steps,
+                           });
+    return NEVER_US;
+}
+
+const struct effect_component component_history = {0, render_history};
