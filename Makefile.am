@@ -85,6 +85,7 @@ build_libcore_la_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/record/audio_cue.c src/record/audio_cue.h \
 	src/record/character_cue.c src/record/character_cue.h \
+	src/record/direction.c src/record/direction.h \
 	src/record/codec.h \
 	src/record/course.c src/record/course.h \
 	src/record/cue.c src/record/cue.h \
@@ -167,6 +168,7 @@ build_libcore_la_SOURCES = \
 	src/content/condition.c src/content/condition.h \
 	src/content/content.c src/content/content.h \
 	src/content/character.c src/content/character.h \
+	src/content/voice.c src/content/voice.h \
 	src/content/zone.c src/content/zone.h \
 	src/content/zone_index.c \
 	src/content/doors.c \
@@ -276,6 +278,8 @@ build_libcore_la_SOURCES = \
 	src/audio/bodies.c src/audio/bodies.h \
 	src/audio/effect_history.c src/audio/effect_state.h \
 	src/audio/foley.c \
+	src/audio/breath.c src/audio/breath.h \
+	src/audio/voice_director.c src/audio/voice_director.h \
 	src/audio/hedgehog.c src/audio/hedgehog.h \
 	src/audio/muffling.c src/audio/muffling.h \
 	src/log/catalogue.c src/log/catalogue.h \
@@ -456,6 +460,7 @@ build_tests_SOURCES = \
 	tests/render/queue_test.c \
 	tests/rules/hooks_test.c \
 	tests/rules/sandbox_test.c \
+	tests/audio/breath_test.c \
 	tests/audio/listener_test.c \
 	tests/audio/session_test.c \
 	tests/log/commands_test.c \

@@ -10,7 +10,7 @@ const char *const gait_names[GAIT_COUNT + 1] = {"idle", "sneak", "walk", "jog", 
 
 const struct keys keys_character = {
     .owner = "a character",
-    .words = WORDS("stride", "gait_scale", "matrix", "step_noise", "wet", "dry_time", "cloth")};
+    .words = WORDS("stride", "gait_scale", "matrix", "step_noise", "wet", "dry_time", "cloth", "voice")};
 const struct keys keys_step_noise = {.owner = "step_noise", .words = gait_names};
 
 static const struct range range_stride = {3, LIMIT_LEAST_STRIDE_MM, LIMIT_CELL_MM, " metres"};
@@ -108,6 +108,7 @@ static void read_character(struct compiler *compiler, struct node *map,
     character->wet = wet ? names_sound(compiler, wet) : NULL;
     character->cloth = cloth ? names_sound(compiler, cloth) : NULL;
     character->dry_us = node_number_or(in, map, "dry_time", &range_duration, DEFAULT_DRY_US);
+    character->voice = voice_compile(compiler, node_get(map, "voice"));
     struct node *noises = node_get(map, "step_noise");
     node_check_keys(in, noises, &keys_step_noise);
     for (size_t gait = 0; gait < GAIT_COUNT; gait++) {

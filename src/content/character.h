@@ -8,6 +8,7 @@
 #define FOOTSTEP_SOUND "footstep"
 
 struct sound;
+struct voice;
 
 enum gait { GAIT_IDLE, GAIT_SNEAK, GAIT_WALK, GAIT_JOG, GAIT_RUN, GAIT_SPRINT, GAIT_COUNT };
 
@@ -21,6 +22,7 @@ struct matrix {
 struct character {
     const char *name;
     int64_t stride_mm;
+    const struct voice *voice;   /* or NULL */
     int64_t gait_scale;          /* a speed */
     const struct matrix *matrix; /* or NULL */
     int64_t step_noise_mm[GAIT_COUNT];

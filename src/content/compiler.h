@@ -268,6 +268,16 @@ void characters_compile(struct compiler *compiler, struct content *content, stru
 /* With the materials, once the interactions are declared. */
 void zones_compile(struct compiler *compiler, struct content *content, struct node *root);
 
+/* voice.c */
+
+extern const struct keys keys_voice, keys_voice_set, keys_exertion, keys_rhythm, keys_direction;
+
+/* NULL for NULL. */
+const struct voice *voice_compile(struct compiler *compiler, struct node *map);
+/* Of a step or a zone, whose keys have been checked. */
+const struct direction *direction_compile(struct reader *in, struct node *map);
+void voice_compile_step(struct scope *scope, struct node *map, struct step *step);
+
 /* unused.c: what nothing mentions. */
 
 void unused_note_lookup(struct compiler *compiler, const struct node *node, const char *noun);

@@ -72,6 +72,7 @@ enum step_kind {
     STEP_PARENT, /* subject, to (REF_NONE for `none`), text (the socket) */
     STEP_VFX,    /* text, subject (optional) */
     STEP_UI,     /* text, subject (optional) */
+    STEP_VOICE,  /* subject, direction */
     STEP_SPAWN,  /* text (the name), like, to (optional), face, subject (the role that it binds) */
     STEP_REMOVE, /* subject */
     STEP_SET,    /* subject, vars, add, sets_does and call (no program for `none`) */
@@ -111,6 +112,7 @@ struct step {
     const char *text;
     const struct sound *sound;
     const struct kind *like;
+    const struct direction *direction;
     bool any;     /* a claim takes the nearest part or copy that is free */
     bool gathers; /* a wait that ends the marks, and has every lane of `steps` */
     struct vars vars, add;

@@ -221,6 +221,8 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_PARENT] = {KEYS("parent", "to", "socket"), false, compile_parent},
     [STEP_VFX] = {KEYS("vfx", "from"), false, compile_vfx},
     [STEP_UI] = {KEYS("ui", "from"), false, compile_ui},
+    [STEP_VOICE] = {KEYS("voice", "action", "emotion", "engaged", "intensity", "over"), false,
+                    voice_compile_step},
     [STEP_SPAWN] = {KEYS("spawn", "like", "to", "face", "as"), false, compile_spawn},
     [STEP_REMOVE] = {KEYS("remove", NULL), false, compile_remove},
     [STEP_SET] = {KEYS("set", "vars", "add", "does"), false, compile_set},

@@ -8,7 +8,7 @@ const char *const layer_names[LAYER_COUNT + 1] = {"ground", "water", "air"};
 const struct keys keys_material = {.owner = "a material", .words = WORDS("noise", "matrix")};
 const struct keys keys_zone = {
     .owner = "a zone",
-    .words = WORDS("box", "material", "wet", "layer", "on_enter", "on_leave", "for")};
+    .words = WORDS("box", "material", "wet", "layer", "voice", "on_enter", "on_leave", "for")};
 
 static const struct range range_multiplier = {3, 0, LIMIT_RATIO, ""};
 static const struct range range_wet = {3, 0, FIXED_ONE, ""};
@@ -111,6 +111,9 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
         zone->wet = SOME_INT(node_number(in, wet, "wet", &range_wet));
     else if (wet)
         zone->wet = SOME_INT(node_boolean(in, wet, "wet") ? FIXED_ONE : 0);
+    struct node *voice = node_get(map, "voice");
+    node_check_keys(in, voice, &keys_direction);
+    zone->voice = voice ? direction_compile(in, voice) : NULL;
     zone->on_enter = read_trigger(compiler, node_get(map, "on_enter"));
     zone->on_leave = read_trigger(compiler, node_get(map, "on_leave"));
     zone->for_all = !only;

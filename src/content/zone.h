@@ -3,6 +3,7 @@
 #define TROUPE_CONTENT_ZONE_H
 
 #include "content/character.h"
+#include "record/direction.h"
 #include "record/type.h"
 
 struct program;
@@ -26,6 +27,7 @@ struct zone {
     const char *name;
     int64_t line;
     struct zone_box box;
+    const struct direction *voice;             /* or NULL */
     const struct material *material;           /* or NULL */
     struct maybe_int wet, layer;               /* in thousandths; enum layer */
     const struct program *on_enter, *on_leave; /* or NULL; the role, if any, is the actor */
@@ -45,6 +47,7 @@ struct footing {
     int64_t wet;
     enum layer layer;
     const struct zone *zone; /* the smallest of all, or NULL */
+    const struct direction *voice[VOICE_ASPECTS]; /* or NULL */
 };
 
 /* A steady movement in a straight line. One that stays where it is may last until NEVER_US. */

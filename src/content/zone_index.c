@@ -135,7 +135,7 @@ int64_t zones_along(const struct zones *zones, const struct passage *passage, in
 
 /* The zones that decide a footing. */
 struct deciders {
-    const struct zone *material, *wet, *layer, *any;
+    const struct zone *material, *wet, *layer, *any, *voice[VOICE_ASPECTS];
 };
 
 static int64_t area_of(const struct zone *zone) {
@@ -159,12 +159,19 @@ static void contend(void *context, const struct zone *zone) {
         deciders->wet = winner(zone, deciders->wet);
     if (zone->layer.set)
         deciders->layer = winner(zone, deciders->layer);
+    for (enum voice_aspect aspect = 0; zone->voice && aspect < VOICE_ASPECTS; aspect++)
+        if (direction_has(zone->voice, aspect))
+            deciders->voice[aspect] = winner(zone, deciders->voice[aspect]);
 }
 
 struct footing zones_footing(const struct zones *zones, struct point at) {
     struct deciders by = {0};
     zones_along(zones, &(struct passage){at, at, 0, NEVER_US}, 0, contend, &by);
-    return (struct footing){by.material ? by.material->material : NULL,
-                            by.wet ? by.wet->wet.value : 0,
-                            by.layer ? (enum layer)by.layer->layer.value : LAYER_GROUND, by.any};
+    struct footing footing = {.material = by.material ? by.material->material : NULL,
+                              .wet = by.wet ? by.wet->wet.value : 0,
+                              .layer = by.layer ? (enum layer)by.layer->layer.value : LAYER_GROUND,
+.zone = by.any};
+    for (size_t i = 0; i < VOICE_ASPECTS; i++)
+        footing.voice[i] = by.voice[i] ? by.voice[i]->voice : NULL;
+    return footing;
 }

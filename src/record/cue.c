@@ -21,6 +21,7 @@ static const char *const cue_kind_names[] = {
     [CUE_SEE] = "see",
     [CUE_LOSE] = "lose",
     [CUE_FOLEY] = "foley",
+    [CUE_VOICE] = "voice",
 };
 const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_kind_names);
 
@@ -66,5 +67,6 @@ static const struct member cue_members[] = {
     {30, "open", &type_maybe_bool, offsetof(struct cue, open)},
     {31, "locked", &type_maybe_bool, offsetof(struct cue, locked)},
     {32, "radius_m", &type_milli, offsetof(struct cue, radius_mm)},
+    {33, "direction", &type_direction, offsetof(struct cue, direction)},
 };
 const struct type type_cue = STRUCT_TYPE(cue, cue_members);

@@ -28,6 +28,7 @@ enum cue_kind {
     CUE_SEE,      /* source: whom the actor now sees, */
     CUE_LOSE,     /* or no longer does */
     CUE_FOLEY,    /* clip, event: a character has reached an event that character audio plays */
+    CUE_VOICE,    /* direction */
 };
 
 enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };
@@ -53,6 +54,7 @@ struct cue {
     const char *door;
     struct maybe_int open, locked;
     int64_t radius_mm;
+    struct direction direction;
 };
 
 enum { CUE_FIRST_PAYLOAD_KEY = 4 };

@@ -79,7 +79,7 @@ static const char *const op_kind_names[] = {
     [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
     [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
     [OP_BEGIN] = "begin",   [OP_SEE] = "see",
-    [OP_LOSE] = "lose",
+    [OP_LOSE] = "lose",     [OP_VOICE] = "voice",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 
@@ -119,6 +119,7 @@ static const struct member op_members[] = {
     {31, "locked", &type_maybe_bool, offsetof(struct op, locked)},
     {32, "radius_m", &type_milli, offsetof(struct op, radius_mm)},
     {33, "zone", &type_text, offsetof(struct op, zone)},
+    {34, "direction", &type_direction, offsetof(struct op, direction)},
     {100, "line", &type_int, offsetof(struct op, line)},
 };
 const struct type type_op = STRUCT_TYPE(op, op_members);

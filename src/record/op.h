@@ -3,6 +3,7 @@
 #ifndef TROUPE_RECORD_OP_H
 #define TROUPE_RECORD_OP_H
 
+#include "record/direction.h"
 #include "record/type.h"
 
 #define MASK_WHOLE INT64_C(0xffffffff)
@@ -102,8 +103,9 @@ enum op_kind {
     OP_LEAVE,    /* zone */
     OP_BEGIN,    /* nothing: a cutscene's steps wait behind it until all are on their marks */
     /* The actor is the watcher, and `source` the one seen. The points are the line of sight. */
-    OP_SEE,  /* points, distance_mm, facing (how far round from the watcher's own) */
-    OP_LOSE, /* target (the `see`); points, if something has blocked them */
+    OP_SEE,   /* points, distance_mm, facing (how far round from the watcher's own) */
+    OP_LOSE,  /* target (the `see`); points, if something has blocked them */
+    OP_VOICE, /* direction */
     OP_KIND_COUNT,
 };
 
@@ -133,6 +135,7 @@ struct op {
     struct maybe_int open, locked;
     int64_t radius_mm;
     const char *zone;
+    struct direction direction;
 
     int64_t line; /* of its step in the scenario; 0 if that came from elsewhere */
 };

@@ -35,6 +35,11 @@ static bool ui_prepare(struct attempt *attempt, struct timer_fields *effect) {
     return effect_take_source(attempt, &effect->op);
 }
 
+static bool voice_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    effect->op = (struct op){.kind = OP_VOICE, .direction = *attempt->step->direction};
+    return effect_take_source(attempt, &effect->op);
+}
+
 static bool do_prepare(struct attempt *attempt, struct timer_fields *effect) {
     effect->kind = TIMER_START;
     effect->request = role_request(attempt->sim, attempt->interaction, &attempt->step->call, NULL);
@@ -63,6 +68,7 @@ static const struct {
     [STEP_PARENT] = {.prepare = parent_prepare},
     [STEP_VFX] = {.prepare = vfx_prepare},
     [STEP_UI] = {.prepare = ui_prepare},
+    [STEP_VOICE] = {.prepare = voice_prepare},
     [STEP_SPAWN] = {.prepare = spawn_prepare},
     [STEP_REMOVE] = {.prepare = remove_prepare},
     [STEP_SET] = {.prepare = set_prepare},

@@ -81,6 +81,7 @@ static const struct phrase {
     {"lose", "loses sight of", "$.source"},
     {"vfx", "shows the effect", "$.vfx"},
     {"ui", "shows the text", "$.ui"},
+    {"voice", "has its voice directed", NULL},
     {"vars", "sets", "$.vars[0].name"},
     {"spawn", "appears", NULL},
     {"remove", "is removed", NULL},

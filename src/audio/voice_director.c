@@ -1,0 +1,83 @@
+/* What a voice is being told. */
+#include "audio/voice_director.h"
+
+#include "base/fixed.h"
+
+/* A clamp slides. A word has nothing in between, and changes when the time is up. */
+static struct voice_value value_at(const struct voice_morph *morph, int64_t now_us) {
+    int64_t done_us = fixed_max(0, now_us - morph->start_us);
+    if (done_us >= morph->over_us)
+        return morph->to;
+    struct voice_value value = morph->from;
+    value.floor += fixed_scale(morph->to.floor - value.floor, done_us, morph->over_us);
+    value.headroom += fixed_scale(morph->to.headroom - value.headroom, done_us, morph->over_us);
+    return value;
+}
+
+static struct voice_value value_of(const struct direction *direction, enum voice_aspect aspect) {
+    if (!direction || direction_clears(direction, aspect))
+        return (struct voice_value){0};
+    if (aspect != VOICE_CLAMP)
+        return (struct voice_value){.word = direction->words[aspect]};
+    return (struct voice_value){NULL, direction->min.value, FIXED_ONE - direction->max.value};
+}
+
+static void aim(struct voice_morph *morph, struct voice_value to, int64_t now_us, int64_t over_us) {
+    /* Being told the same again, as by a rule on every tick, must not put the end off for ever. */
+    if (text_equal(to.word, morph->to.word) && to.floor == morph->to.floor &&
+        to.headroom == morph->to.headroom && now_us + over_us >= morph->start_us + morph->over_us)
+        return;
+    morph->from = value_at(morph, now_us);
+    morph->to = to;
+    morph->start_us = now_us;
+    morph->over_us = over_us;
+}
+
+static const char *keep_word(struct pool *pool, struct map *words, const char *word) {
+    const char *kept = word ? map_get_text(words, word) : NULL;
+    if (word && !kept) {
+        kept = pool_copy_text(pool, word);
+        map_put_text(pool, words, kept, kept);
+    }
+    return kept;
+}
+
+void voice_director_tell(struct voice_director *director, const struct direction *direction,
+                         int64_t now_us, struct pool *pool, struct map *words) {
+    for (enum voice_aspect aspect = 0; aspect < VOICE_ASPECTS; aspect++) {
+        struct voice_morph *morph = &director->aspects[aspect];
+        if (!direction_has(direction, aspect))
+            continue;
+        morph->told = !direction_clears(direction, aspect);
+        struct voice_value to = value_of(morph->told ? direction : morph->zone, aspect);
+        to.word = keep_word(pool, words, to.word);
+        aim(morph, to, now_us, direction->over_us);
+    }
+}
+
+void voice_director_locate(struct voice_director *director,
+                           const struct direction *const zones[VOICE_ASPECTS], int64_t now_us) {
+    for (enum voice_aspect aspect = 0; aspect < VOICE_ASPECTS; aspect++) {
+        struct voice_morph *morph = &director->aspects[aspect];
+        const struct direction *zone = zones[aspect];
+        if (zone != morph->zone && !morph->told)
+            aim(morph, value_of(zone, aspect), now_us, (zone ? zone : morph->zone)->over_us);
+        morph->zone = zone;
+    }
+}
+
+struct voice_orders voice_director_orders(const struct voice_director *director, int64_t now_us) {
+    struct voice_value clamp = value_at(&director->aspects[VOICE_CLAMP], now_us);
+    struct voice_orders orders = {.min = clamp.floor,
+                                  .max = fixed_max(clamp.floor, FIXED_ONE - clamp.headroom)};
+    for (enum voice_aspect aspect = 0; aspect < VOICE_CLAMP; aspect++)
+        orders.words[aspect] = value_at(&director->aspects[aspect], now_us).word;
+    return orders;
+}
+
+int64_t voice_director_settled_us(const struct voice_director *director) {
+    int64_t end_us = 0;
+    for (size_t i = 0; i < VOICE_ASPECTS; i++)
+        end_us = fixed_max(end_us, director->aspects[i].start_us + director->aspects[i].over_us);
+    return end_us;
+}
