@@ -279,6 +279,7 @@ build_libcore_la_SOURCES = \
 	src/audio/effect_history.c src/audio/effect_state.h \
 	src/audio/foley.c \
 	src/audio/breath.c src/audio/breath.h \
+	src/audio/voice.c \
 	src/audio/voice_director.c src/audio/voice_director.h \
 	src/audio/hedgehog.c src/audio/hedgehog.h \
 	src/audio/muffling.c src/audio/muffling.h \
@@ -461,6 +462,7 @@ build_tests_SOURCES = \
 	tests/rules/hooks_test.c \
 	tests/rules/sandbox_test.c \
 	tests/audio/breath_test.c \
+	tests/audio/voice_test.c \
 	tests/audio/listener_test.c \
 	tests/audio/session_test.c \
 	tests/log/commands_test.c \

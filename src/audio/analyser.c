@@ -170,6 +170,10 @@ bool analyser_obey(struct analyser *analyser, const struct cue *cue) {
     case CUE_FOLEY:
         reach_event(analyser, cue);
         return true;
+    case CUE_VOICE:
+        voice_director_tell(&analyser->director, &cue->direction, cue->at_us, analyser->pool,
+                            analyser->words);
+        return true;
     case CUE_STOP:
     case CUE_PLACE:
     case CUE_PARENT:
@@ -305,6 +309,8 @@ static void soak(struct analyser *analyser, struct effect_state *state) {
 static void write_footing(struct analyser *analyser, struct effect_state *state) {
     struct footing footing = zones_footing(&analyser->content->zones, state->at);
     state->zone = footing.zone;
+    voice_director_locate(&analyser->director, footing.voice, state->at_us);
+    state->voice = voice_director_orders(&analyser->director, state->at_us);
     state->material = footing.material;
     state->layer = state->airborne && footing.layer != LAYER_WATER ? LAYER_AIR : footing.layer;
 
@@ -334,6 +340,7 @@ int64_t analyser_write(struct analyser *analyser, int64_t now_us, struct point a
     state->landings += analyser->landed;
     analyser->landed = false;
     write_footing(analyser, state);
+    next_us = fixed_min(next_us, voice_director_due_us(&analyser->director, now_us));
     state->events.items = analyser->events.items;
     state->events.count = analyser->events.count;
     analyser->events.count = 0;

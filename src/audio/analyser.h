@@ -27,11 +27,12 @@ struct marked_clip {
     int64_t began_us;
 };
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 struct analyser {
     struct pool *pool;
     const struct content *content;
     const struct character *character;
+    struct map *words; /* for the director; all analysers share it */
 
     int64_t op;
     enum motion { MOTION_NONE, MOTION_WALK, MOTION_FLIGHT, MOTION_ROOT, MOTION_CARRIED } motion;
@@ -39,6 +40,7 @@ struct analyser {
     struct glide glide;
     VEC(struct marked_clip) clips; /* as begun */
     VEC(struct reached_event) events;
+    struct voice_director director;
     bool airborne, landed;
     struct maybe_int flight_end_us;
     int64_t floor_wet, soaked, soaked_us; /* it has been drying from `soaked` since then */

@@ -10,6 +10,7 @@ static const struct effect_component *const components[] = {
     &component_history,
     &component_foley,
     &component_cloth,
+    &component_voice,
 };
 
 struct body {
@@ -28,6 +29,7 @@ struct bodies {
     const struct tracker *tracker;
     struct character_sink sink;
     struct map by_name;
+    struct map words; /* that steps have told voices */
     struct heap frames;
     int64_t made;
 };
@@ -50,8 +52,10 @@ static void add(struct bodies *bodies, const char *name, const struct kind *kind
     struct body *body = POOL_NEW(bodies->pool, struct body);
     body->name = pool_copy_text(bodies->pool, name);
     body->number = bodies->made++;
-    body->analyser = (struct analyser){
-        .pool = bodies->pool, .content = bodies->content, .character = kind->character};
+    body->analyser = (struct analyser){.pool = bodies->pool,
+                                       .content = bodies->content,
+                                       .character = kind->character,
+                                       .words = &bodies->words};
     body->previous = body->current = (struct effect_state){.at_us = now_us, .still = true};
     for (size_t i = 0; i < COUNT_OF(components); i++)
         if (components[i]->memory_size)

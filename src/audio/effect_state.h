@@ -7,6 +7,7 @@
 #ifndef TROUPE_AUDIO_EFFECT_STATE_H
 #define TROUPE_AUDIO_EFFECT_STATE_H
 
+#include "audio/voice_director.h"
 #include "content/content.h"
 
 enum foot { FOOT_RIGHT, FOOT_LEFT };
@@ -38,6 +39,8 @@ struct effect_state {
     const struct zone *zone;         /* the smallest that it is in, or NULL */
     int64_t wetness;                 /* in thousandths */
 
+    struct voice_orders voice; /* what zones and steps direct */
+
     int64_t steps; /* so far; the next three are of the last */
     int64_t step_us;
     enum foot foot;
@@ -67,7 +70,8 @@ struct effect_component {
     int64_t (*render)(const struct effect_frame *frame, void *memory);
 };
 
-extern const struct effect_component component_history, component_foley, component_cloth;
+extern const struct effect_component component_history, component_foley, component_cloth,
+    component_voice;
 
 /* Gives the cue this frame's time, actor and place, and sends it. */
 void effect_play(const struct effect_frame *frame, struct character_cue cue);

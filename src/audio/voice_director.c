@@ -75,9 +75,12 @@ struct voice_orders voice_director_orders(const struct voice_director *director,
     return orders;
 }
 
-int64_t voice_director_settled_us(const struct voice_director *director) {
-    int64_t end_us = 0;
-    for (size_t i = 0; i < VOICE_ASPECTS; i++)
-        end_us = fixed_max(end_us, director->aspects[i].start_us + director->aspects[i].over_us);
-    return end_us;
+int64_t voice_director_due_us(const struct voice_director *director, int64_t now_us) {
+    int64_t due_us = NEVER_US;
+    for (size_t i = 0; i < VOICE_ASPECTS; i++) {
+        int64_t end_us = director->aspects[i].start_us + director->aspects[i].over_us;
+        if (end_us > now_us)
+            due_us = fixed_min(due_us, end_us);
+    }
+    return due_us;
 }

@@ -35,7 +35,7 @@ void voice_director_locate(struct voice_director *director,
                            const struct direction *const zones[VOICE_ASPECTS], int64_t now_us);
 
 struct voice_orders voice_director_orders(const struct voice_director *director, int64_t now_us);
-/* When the last morph ends. */
-int64_t voice_director_settled_us(const struct voice_director *director);
+/* When a morph next ends, or NEVER_US. */
+int64_t voice_director_due_us(const struct voice_director *director, int64_t now_us);
 
 #endif

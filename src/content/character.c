@@ -8,9 +8,9 @@ enum { DEFAULT_STRIDE_MM = 750, DEFAULT_GAIT_SCALE = 3000, DEFAULT_DRY_US = 1000
 
 const char *const gait_names[GAIT_COUNT + 1] = {"idle", "sneak", "walk", "jog", "run", "sprint"};
 
-const struct keys keys_character = {
-    .owner = "a character",
-    .words = WORDS("stride", "gait_scale", "matrix", "step_noise", "wet", "dry_time", "cloth", "voice")};
+const struct keys keys_character = {.owner = "a character",
+                                    .words = WORDS("stride", "gait_scale", "matrix", "step_noise",
+                                                   "wet", "dry_time", "cloth", "voice")};
 const struct keys keys_step_noise = {.owner = "step_noise", .words = gait_names};
 
 static const struct range range_stride = {3, LIMIT_LEAST_STRIDE_MM, LIMIT_CELL_MM, " metres"};

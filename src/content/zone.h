@@ -46,7 +46,7 @@ struct footing {
     const struct material *material; /* or NULL */
     int64_t wet;
     enum layer layer;
-    const struct zone *zone; /* the smallest of all, or NULL */
+    const struct zone *zone;                      /* the smallest of all, or NULL */
     const struct direction *voice[VOICE_ASPECTS]; /* or NULL */
 };
 

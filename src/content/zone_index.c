@@ -170,7 +170,7 @@ struct footing zones_footing(const struct zones *zones, struct point at) {
     struct footing footing = {.material = by.material ? by.material->material : NULL,
                               .wet = by.wet ? by.wet->wet.value : 0,
                               .layer = by.layer ? (enum layer)by.layer->layer.value : LAYER_GROUND,
-.zone = by.any};
+                              .zone = by.any};
     for (size_t i = 0; i < VOICE_ASPECTS; i++)
         footing.voice[i] = by.voice[i] ? by.voice[i]->voice : NULL;
     return footing;

@@ -33,5 +33,11 @@ static const struct member character_cue_members[] = {
     {19, "zone", &type_text, offsetof(struct character_cue, zone)},
     {20, "airborne", &type_bool, offsetof(struct character_cue, airborne)},
     {21, "steps", &type_int, offsetof(struct character_cue, steps)},
+    {22, "phase", &type_text, offsetof(struct character_cue, phase)},
+    {23, "duration_ms", &type_time, offsetof(struct character_cue, duration_us)},
+    {24, "intensity", &type_maybe_milli, offsetof(struct character_cue, intensity)},
+    {25, "emotion", &type_text, offsetof(struct character_cue, emotion)},
+    {26, "engaged", &type_text, offsetof(struct character_cue, engaged)},
+    {27, "rhythmic", &type_bool, offsetof(struct character_cue, rhythmic)},
 };
 const struct type type_character_cue = STRUCT_TYPE(character_cue, character_cue_members);

@@ -28,7 +28,12 @@ struct character_cue {
     const char *sound; /* or NULL */
     const char *foot, *key, *previous_key, *material, *layer, *event, *vfx;
     struct maybe_int speed, wetness, impact, elbow_speed;
-    /* The state alone: */
+    /* A breath, which has an action too: */
+    const char *phase, *emotion, *engaged;
+    int64_t duration_us; /* as expected */
+    struct maybe_int intensity;
+    bool rhythmic;
+    /* The state: */
     const char *gait, *action, *zone;
     bool airborne;
     int64_t steps;

@@ -132,7 +132,8 @@ static double run(struct runner *runner, int64_t step_us) {
         if (breath->rhythmic) {
             follow_formula(runner, foot + since / 1e6 * runner->feet);
             REQUIRE(fabs(remainder(turns(breath->phase) - runner->phase, 1)) < 0.002,
-                    "at %f s it has %f Hz, and the formula %f Hz", (double)breath->now_us / 1e6, (double)breath->frequency / 1e6, runner->frequency);
+                    "at %f s it has %f Hz, and the formula %f Hz", (double)breath->now_us / 1e6,
+                    (double)breath->frequency / 1e6, runner->frequency);
         }
         error = fabs(remainder(foot + since / 2 / (double)step_us - turns(breath->phase), 1));
         if (error > 0.1)
