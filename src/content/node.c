@@ -72,8 +72,13 @@ size_t node_pairs(struct reader *in, struct node *map, const char *what) {
     return map->count;
 }
 
+/* Lua has one way to write both an empty list and an empty map. */
+static bool take_no_items(struct node *node) {
+    return take_nothing(node) || (node->form == NODE_MAP && !node->count);
+}
+
 struct nodes node_list(struct reader *in, struct node *list, const char *what) {
-    if (take_nothing(list))
+    if (take_no_items(list))
         return (struct nodes){0};
     if (list->form != NODE_LIST)
         fail_form(in, list, what, "a list, as [first, second]");
@@ -81,7 +86,7 @@ struct nodes node_list(struct reader *in, struct node *list, const char *what) {
 }
 
 struct nodes node_one_or_list(struct node *node) {
-    if (take_nothing(node))
+    if (take_no_items(node))
         return (struct nodes){0};
     return node->form == NODE_LIST ? (struct nodes){node->items, node->count}
                                    : (struct nodes){node, 1};

@@ -297,11 +297,6 @@ static void put_table(lua_State *lua, struct bytes *json, const char *key, int d
         lua_replace(lua, table);
     }
     lua_Integer count = library_push_keys(lua, table);
-    if (depth && !count) { /* it may be meant as a list or as a map, and null is either */
-        bytes_append_text(json, "null");
-        lua_pop(lua, 1);
-        return;
-    }
     bool list = count && library_length(lua, table) == count;
     bytes_append_text(json, list ? "[" : "{");
     for (lua_Integer i = 1; i <= count; i++, lua_pop(lua, 1)) {

@@ -166,6 +166,7 @@ static const struct {
     {"for i = 1, 1e9 do actor.vars['v' .. i] = 1 end", "instructions"},
     {"start('rets', {self = actor})", "did you mean \"rest\"?"},
     {"command{route = 'anne', to = {0, 0}}", "did you mean \"ann\"?"},
+    {"command{ui = {}}", "not a map"},
     {"command{at = 3, ui = 'x'}", "use a timer"},
     {"local t = {} t.steps = t command(t)", "contains itself"},
     {"actor.vars.n = {}", "not a table"},
