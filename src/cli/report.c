@@ -74,7 +74,9 @@ static void print_leads(struct output *out, const struct leads *leads, bool ops,
                          or_blank(lead->input.command));
         }
         int64_t number = ops ? lead->op.line : lead->input.line;
-        if (number)
+        if (lead->file)
+            bytes_printf(&line, "  (%s:%" PRId64 ")", lead->file, number);
+        else if (number)
             bytes_printf(&line, "  (line %" PRId64 ")", number);
         if (lead->replayed)
             bytes_printf(&line, "  (%s only)", second);
@@ -118,6 +120,7 @@ static json_t *lead_json(const struct lead *lead, bool is_op) {
     json_t *members = json_loads(bytes_text(&text), 0, NULL);
     bytes_release(&text);
     if (json_object_update_new(json, members) == 0 &&
+        (!lead->file || json_object_set_new(json, "file", cli_json_text(lead->file)) == 0) &&
         (is_op || json_object_set_new(json, "command", parsed(lead->input.command)) == 0))
         return json;
     json_decref(json);

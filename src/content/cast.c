@@ -236,7 +236,9 @@ static void read_reactions(struct compiler *compiler, struct node *map, struct k
 }
 
 void cast_compile_behaviour(struct compiler *compiler, struct content *content, struct node *root) {
+    static const struct range range_copies = {0, 0, LIMIT_ENTITIES, ""};
     struct scope scope = scope_open(compiler, NULL);
+    int64_t offers = 0;
     for (size_t i = 0; i < root->count; i++) {
         const struct node *section = node_value(root, i);
         for (size_t j = 0, count = entries_in(scope.in, root, i); j < count; j++) {
@@ -250,6 +252,12 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
             read_reactions(compiler, node_get(node_value(section, j), "reacts"), kind);
             senses_compile(compiler, content, node_value(section, j), kind);
             offers_compile(&scope, node_get(node_value(section, j), "offers"), kind);
+            offers += (int64_t)kind->offers.count *
+                      node_number_or(scope.in, node_value(section, j), "count", &range_copies, 1);
+            if (offers > LIMIT_OFFERS)
+                reader_fail(scope.in, node_key(section, j)->at,
+                            "the entities at the start make more than %d offers in all",
+                            LIMIT_OFFERS);
         }
     }
     scope_close(&scope);

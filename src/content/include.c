@@ -76,7 +76,8 @@ static struct document *gather(struct gathering *gathering, const struct source_
     check_version(in, document->root, !includer);
     node_check_keys(in, document->root, &keys_scenario);
     struct nodes names = node_one_or_list(node_get(document->root, "include"));
-    for (const struct node *name = names.items; name != names.items + names.count; name++) {
+    for (size_t i = 0; i < names.count; i++) {
+        const struct node *name = &names.items[i];
         const struct source_file *next = sources_read_once(in, name, "include");
         const struct document *same =
             map_get_text(&gathering->by_name, (next->same_as ? next->same_as : next)->name);

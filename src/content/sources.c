@@ -149,11 +149,25 @@ static const char *read_disk(struct reader *in, const struct node *name, const c
     return copy;
 }
 
+/* Above a linked folder, ".." leads elsewhere than the name says. */
+static void check_same(struct reader *in, const struct node *name, const char *what,
+                       const struct source_file *file) {
+    const char *path = sources_path(in, name, what);
+    char first[FILE_IDENTITY_SIZE];
+    char second[FILE_IDENTITY_SIZE];
+    if (file_identify(file->path, first) && file_identify(path, second) &&
+        strcmp(first, second) != 0)
+        reader_fail(in, name->at, "through a link, %s is another file than %s; rename one of them",
+                    reader_show(in, path), reader_show(in, file->path));
+}
+
 const struct source_file *sources_read(struct reader *in, const struct node *name,
                                        const char *what) {
     struct sources *sources = in->sources;
     const char *key = sources_name(in, name, what);
     const struct source_file *file = map_get_text(&sources->by_name, key);
+    if (file && sources->on_disk)
+        check_same(in, name, what, file);
     if (file)
         return file;
     if (sources->files.count == LIMIT_FILES)

@@ -6,6 +6,7 @@
 #include "log/compare.h"
 #include "log/describe.h"
 #include "record/json.h"
+#include "record/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,19 @@ static bool input_touches(const struct divergence *divergence, const struct inpu
     return false;
 }
 
+static void locate_leads(struct search *search, struct leads *leads, bool ops) {
+    for (struct lead *lead = leads->items; lead < leads->items + leads->count; lead++) {
+        struct log_reader *reader = search->readers[lead->replayed && search->readers[1]];
+        int64_t *line = ops ? &lead->op.line : &lead->input.line;
+        struct source_line written =
+            lines_locate(log_reader_preamble(reader)->sources.items,
+                         log_reader_preamble(reader)->sources.count, *line);
+        *line = written.line;
+        if (written.included && written.file)
+            lead->file = pool_copy_text(search->pool, written.file);
+    }
+}
+
 static void offer_lead(struct search *search, const struct record *record, struct lead lead) {
     struct divergence *divergence = search->comparison.divergence;
     bool is_op = record->kind == RECORD_OP;
@@ -187,6 +201,8 @@ static void search_runs(void *context) {
     }
     compare_sides(search);
     find_leads(search);
+    locate_leads(search, &search->comparison.divergence->inputs, false);
+    locate_leads(search, &search->comparison.divergence->ops, true);
 }
 
 static void search_records(void *context) {

@@ -15,7 +15,8 @@ struct difference {
 /* An input or an operation, at or before the tick, that touches an entity which differs. */
 struct lead {
     int64_t tick;
-    bool replayed; /* it is in the second run only */
+    bool replayed;    /* it is in the second run only */
+    const char *file; /* that its line is in, if that is an included one */
     struct input input;
     struct op op;
 };

@@ -82,6 +82,38 @@ TEST(a_recording_outlives_its_files_and_still_names_them) {
     REQUIRE_CONTAINS(run.out, "lib/a.yaml:7: script:");
 }
 
+TEST(a_divergence_names_the_included_file) {
+    write_game();
+    ck_assert_int_eq(TROUPE("run", "g/s.yaml").status, 0);
+    scratch_write("g/clips.csv", "name,length\nchop,2\n");
+    struct process run = TROUPE("replay", "1", "--scenario", "g/s.yaml");
+    REQUIRE_EXIT(run, 1);
+    REQUIRE_CONTAINS(run.out, "(lib/deep/b.yaml:6)");
+}
+
+TEST(offers_are_limited_over_all_copies) {
+    const char *offers = "";
+    const char *programs = "";
+    for (int i = 0; i < 101; i++) {
+        offers = scratch_printf("%s i%d: {satisfies: {h: 1}},", offers, i);
+        programs =
+            scratch_printf("%s i%d: {roles: [a, b], steps: [{wait: a, for: 1}]},", programs, i);
+    }
+    const char *message = fixture_refusal(
+        scratch_printf("troupe: 1\ninteractions: {%s}\nobjects: {o: {count: 100000, offers: {%s}}}",
+                       programs, offers));
+    REQUIRE_CONTAINS(message, "more than 10000000 offers");
+}
+
+TEST(two_files_with_one_name_are_refused) {
+    scratch_write("g/s.yaml", "troupe: 1\ninclude: [x.yaml, link/../x.yaml]");
+    scratch_write("g/x.yaml", "");
+    scratch_write("x.yaml", "");
+    struct process run = program_shell("mkdir sub\nln -s ../sub g/link\ntroupe run g/s.yaml\n");
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "is another file than g/x.yaml");
+}
+
 TEST(a_failing_rule_names_its_file) {
     write_game();
     scratch_write("g/lib/r.lua",
