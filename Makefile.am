@@ -463,6 +463,7 @@ build_tests_SOURCES = \
 	tests/rules/sandbox_test.c \
 	tests/audio/breath_test.c \
 	tests/audio/voice_test.c \
+	tests/audio/character_test.c \
 	tests/audio/listener_test.c \
 	tests/audio/session_test.c \
 	tests/log/commands_test.c \

@@ -84,6 +84,34 @@ struct bodies *bodies_create(struct pool *pool, const struct content *content, u
     return bodies;
 }
 
+static bool is_on_same_floor(const struct bodies *bodies, const struct body *body,
+                             struct footing floor, int64_t time_us) {
+    struct point at = body->current.at;
+    (void)tracker_locate(bodies->tracker, body->name, time_us, &at);
+    struct footing then = zones_footing(&bodies->content->zones, at);
+    return then.zone == floor.zone && then.material == floor.material && then.wet == floor.wet &&
+           then.layer == floor.layer;
+}
+
+/* Brings the next frame forward to when the floor changes, if it has by then. Otherwise wetness
+ * would depend on when the components happen to ask for frames. */
+static int64_t floor_change_us(const struct bodies *bodies, const struct body *body,
+                               int64_t next_us) {
+    if (!bodies->content->zones.count || body->analyser.motion == MOTION_NONE)
+        return next_us;
+    struct footing floor = zones_footing(&bodies->content->zones, body->current.at);
+    if (is_on_same_floor(bodies, body, floor, next_us))
+        return next_us;
+    for (int64_t same_us = body->current.at_us; next_us - same_us > 1;) {
+        int64_t middle_us = same_us + (next_us - same_us) / 2;
+        if (is_on_same_floor(bodies, body, floor, middle_us))
+            same_us = middle_us;
+        else
+            next_us = middle_us;
+    }
+    return next_us;
+}
+
 static void run_frame(struct bodies *bodies, struct body *body, int64_t now_us) {
     struct point at = body->current.at;
     (void)tracker_locate(bodies->tracker, body->name, now_us, &at);
@@ -101,7 +129,7 @@ static void run_frame(struct bodies *bodies, struct body *body, int64_t now_us) 
 
     body->previous = body->current;
     body->previous.events.count = 0;
-    schedule(bodies, body, fixed_max(next_us, now_us + 1));
+    schedule(bodies, body, floor_change_us(bodies, body, fixed_max(next_us, now_us + 1)));
 }
 
 void bodies_run_until(struct bodies *bodies, int64_t time_us) {

@@ -2,8 +2,9 @@
  *
  * A frame has three stages: the analyser writes the current state, each component reads it beside
  * the previous one, and it is copied to the previous. A character has a frame at every tick while
- * it moves or dries; at the very moment of a cue, a step, a jump, a landing or a brush of cloth;
- * and when a component asks for one. So frames are uneven, and at most one a microsecond. */
+ * it moves or dries; at the very moment of a cue, a step, a jump, a landing, a brush of cloth or a
+ * change of floor; and when a component asks for one. So frames are uneven, and at most one a
+ * microsecond. */
 #ifndef TROUPE_AUDIO_EFFECT_STATE_H
 #define TROUPE_AUDIO_EFFECT_STATE_H
 

@@ -44,7 +44,7 @@ enum status listing_inputs(struct listing *listing, struct error *error) {
     return status;
 }
 
-/* Numbers a cue of either sort, and prints it if it is wanted. `head` has what they share. */
+/* Numbers a cue of any sort, and prints it if it is wanted. `head` has what they share. */
 static void print_row(struct listing *listing, int64_t *seq, const char *kind,
                       const struct cue *head, const struct type *type, const void *value) {
     const char *entity = listing->entity;
@@ -68,12 +68,18 @@ static enum status print_cue(struct listing *listing, const struct record *recor
                              struct error *error) {
     union record_value value;
     const struct audio_cue *audio = &value.audio_cue;
-    if (record->kind != RECORD_CUE && record->kind != RECORD_AUDIO)
+    const struct character_cue *own = &value.character_cue;
+    if (record->kind != RECORD_CUE && record->kind != RECORD_AUDIO &&
+        record->kind != RECORD_CHARACTER)
         return STATUS_OK;
     if (record_get(record, &listing->arena, &value, error))
         return error->status;
     if (record->kind == RECORD_CUE)
         print_row(listing, seq, type_cue_kind.names[value.cue.kind], &value.cue, &type_cue, &value);
+    else if (record->kind == RECORD_CHARACTER)
+        print_row(listing, seq, type_character_cue_kind.names[own->kind],
+                  &(struct cue){.at_us = own->at_us, .op = own->op, .actor = own->actor},
+                  &type_character_cue, own);
     else
         print_row(listing, seq, type_audio_kind.names[audio->kind],
                   &(struct cue){.at_us = audio->at_us,
@@ -85,13 +91,16 @@ static enum status print_cue(struct listing *listing, const struct record *recor
 }
 
 static enum status check_cue_kind(struct listing *listing, struct error *error) {
-    size_t count = type_cue_kind.count + type_audio_kind.count;
+    const struct type *const sorts[] = {&type_cue_kind, &type_audio_kind, &type_character_cue_kind};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(sorts); i++)
+        count += sorts[i]->count;
     const char **names = arena_try_alloc(&listing->arena, count, sizeof *names);
     if (!names)
         return error_no_memory(error);
-    for (size_t i = 0; i < count; i++)
-        names[i] = i < type_cue_kind.count ? type_cue_kind.names[i]
-                                           : type_audio_kind.names[i - type_cue_kind.count];
+    for (size_t i = 0, filled = 0; i < COUNT_OF(sorts); i++)
+        for (size_t k = 0; k < sorts[i]->count; k++)
+            names[filled++] = sorts[i]->names[k];
     return listing_check_kind(listing, names, count, error);
 }
 
