@@ -63,6 +63,12 @@ endif
 AM_CPPFLAGS += $(VIEW_CFLAGS)
 build_libview_la_LIBADD = $(VIEW_LIBS)
 build_libview_la_SOURCES = \
+	src/view/canvas.c src/view/canvas.h \
+	src/view/font.c src/view/font.h \
+	src/view/plan.c src/view/plan.h \
+	src/view/soundmap.c src/view/soundmap.h \
+	src/view/soundmap_draw.c \
+	src/view/soundmap_margins.c src/view/soundmap_sheet.h \
 	src/view/mix_limiter.c src/view/mix_limiter.h
 
 build_libcore_la_SOURCES = \
@@ -392,6 +398,8 @@ build_troupe_SOURCES = \
 	src/cli/results.c src/cli/results.h \
 	src/cli/run.c \
 	src/cli/seeds.c src/cli/seeds.h \
+	src/cli/soundmap.c \
+	src/cli/soundmap_report.c src/cli/soundmap_report.h \
 	src/cli/sql.c \
 	src/cli/state.c \
 	src/cli/test.c \
@@ -496,6 +504,7 @@ build_tests_SOURCES = \
 	tests/cli/probe_test.c \
 	tests/cli/recipes_test.c \
 	tests/cli/tutorial_test.c \
+	tests/cli/soundmap_test.c \
 	tests/cli/suite_test.c \
 	tests/cli/why_test.c
 if HAVE_ASSIMP

@@ -25,6 +25,7 @@
     ROW(delete) \
     ROW(path) \
     ROW(hear) \
+    ROW(soundmap) \
     ROW(bake) \
     /* end */
 /* clang-format on */

@@ -1,0 +1,263 @@
+/* A level from above. */
+#include "view/plan.h"
+
+#include "base/fixed.h"
+#include "base/sort.h"
+#include "world/floors.h"
+#include "world/grid.h"
+#include "world/mesh.h"
+
+enum {
+    BAND_MM = 250,        /* floors within this of one another count as level */
+    LEAST_GAP_MM = 2000,  /* between storeys */
+    SUNKEN_MM = 1000,     /* how far a storey reaches below its main floor */
+    WAIST_MM = 1100,      /* where walls are cut */
+    LEAST_AREA_MM2 = 4000000, /* less is a landing or the top of something */
+};
+
+/* The level floor within one band of heights. */
+struct band {
+    int64_t area_mm2, largest_mm2;
+    int32_t y_mm; /* of its largest patch */
+};
+
+#define PATCH_EACH(patch, floors)                                                                  \
+    for (uint32_t tile = 0; tile < floors_tile_count(floors); tile++)                              \
+        for (uint32_t index = 0; index < (floors)->tiles[tile].patch_count &&                      \
+                                 ((patch) = &(floors)->tiles[tile].patches[index]);                \
+             index++)
+
+/* Slopes and stairs make no storey, so only the cells that are level with the next count. */
+static void measure_patch(const struct floors *floors, const struct patch *patch,
+                          struct band *bands, int64_t band_count) {
+    int64_t cell_mm2 = (int64_t)floors->cell_mm * floors->cell_mm;
+    int64_t run_mm2 = 0;
+    int32_t last_y = patch->y;
+    AREA_EACH(x, z, patch->cells) {
+        int32_t y = patch_height(patch, x, z);
+        struct band *band =
+            &bands[fixed_clamp((y - floors->mesh->least.y) / BAND_MM, 0, band_count - 1)];
+        run_mm2 = y == last_y ? run_mm2 + cell_mm2 : 0;
+        last_y = y;
+        band->area_mm2 += run_mm2 ? cell_mm2 : 0;
+        if (run_mm2 > band->largest_mm2) {
+            band->largest_mm2 = run_mm2;
+            band->y_mm = y;
+        }
+    }
+}
+
+static int larger_first(const void *a, const void *b) {
+    const struct band *first = a;
+    const struct band *second = b;
+    if (first->area_mm2 != second->area_mm2)
+        return first->area_mm2 > second->area_mm2 ? -1 : 1;
+    return (first->y_mm > second->y_mm) - (first->y_mm < second->y_mm);
+}
+
+static int lower_first(const void *a, const void *b) {
+    return ((const struct storey *)a)->y_mm - ((const struct storey *)b)->y_mm;
+}
+
+static struct storeys mesh_storeys(struct pool *pool, const struct floors *floors) {
+    size_t count = (size_t)(floors->mesh->greatest.y - floors->mesh->least.y) / BAND_MM + 1;
+    struct band *bands = pool_alloc(pool, count, sizeof *bands);
+    const struct patch *patch = NULL;
+    PATCH_EACH(patch, floors) {
+        measure_patch(floors, patch, bands, (int64_t)count);
+    }
+    sort_items(bands, count, sizeof *bands, larger_first);
+    struct storeys storeys = {pool_alloc(pool, count, sizeof *storeys.items), 1};
+    storeys.items[0].y_mm = bands[0].area_mm2 ? bands[0].y_mm : floors->mesh->least.y;
+    for (size_t i = 1; i < count && bands[i].area_mm2 >= LEAST_AREA_MM2; i++) {
+        bool apart = true;
+        for (size_t j = 0; j < storeys.count; j++)
+            apart = apart && fixed_abs(storeys.items[j].y_mm - bands[i].y_mm) >= LEAST_GAP_MM;
+        if (apart)
+            storeys.items[storeys.count++].y_mm = bands[i].y_mm;
+    }
+    pool_free(pool, bands);
+    sort_items(storeys.items, storeys.count, sizeof *storeys.items, lower_first);
+    return storeys;
+}
+
+struct storeys plan_storeys(struct pool *pool, const struct level *level) {
+    const struct floors *floors = level_floors(level);
+    struct storeys storeys =
+        floors ? mesh_storeys(pool, floors) : (struct storeys){POOL_NEW(pool, struct storey), 1};
+    for (size_t i = 0; i < storeys.count; i++) {
+        struct storey *storey = &storeys.items[i];
+        storey->low_mm = i ? storey->y_mm - SUNKEN_MM : INT32_MIN;
+        storey->high_mm = i + 1 < storeys.count ? storey[1].y_mm - SUNKEN_MM : INT32_MAX;
+    }
+    return storeys;
+}
+
+size_t plan_storey_at(struct storeys storeys, int32_t y_mm) {
+    size_t index = 0;
+    while (index + 1 < storeys.count && y_mm >= storeys.items[index].high_mm)
+        index++;
+    return index;
+}
+
+bool plan_bounds(const struct level *level, struct plan_box *box) {
+    const struct grid *grid = level_grid(level);
+    const struct mesh *mesh = level_mesh(level);
+    if (grid)
+        *box = (struct plan_box){0, 0, grid->columns * grid->cell_mm, grid->rows * grid->cell_mm};
+    if (mesh)
+        *box = (struct plan_box){mesh->least.x, mesh->least.z, mesh->greatest.x - mesh->least.x,
+                                 mesh->greatest.z - mesh->least.z};
+    return grid || mesh;
+}
+
+struct point plan_centre(const struct plan *plan, size_t square) {
+    int64_t column = (int64_t)square % plan->columns;
+    int64_t row = (int64_t)square / plan->columns;
+    return point_make(plan->box.x_mm + column * plan->step_mm + plan->step_mm / 2,
+                      plan->floor_y_mm[square],
+                      plan->box.z_mm + row * plan->step_mm + plan->step_mm / 2);
+}
+
+static int32_t square_at(int64_t offset_mm, int32_t step_mm, int32_t count) {
+    return (int32_t)fixed_clamp(fixed_div_floor(offset_mm, step_mm), 0, count);
+}
+
+struct plan_squares plan_squares_in(const struct plan *plan, int64_t low_x, int64_t low_z,
+                                    int64_t high_x, int64_t high_z) {
+    int32_t step = plan->step_mm;
+    return (struct plan_squares){{square_at(low_x - plan->box.x_mm, step, plan->columns),
+                                  square_at(low_z - plan->box.z_mm, step, plan->rows)},
+                                 {square_at(high_x - plan->box.x_mm + step, step, plan->columns),
+                                  square_at(high_z - plan->box.z_mm + step, step, plan->rows)}};
+}
+
+static enum terrain terrain_at(const struct grid *grid, int64_t column, int64_t row) {
+    bool inside = column >= 0 && column < grid->columns && row >= 0 && row < grid->rows;
+    return inside ? grid->terrain[row * grid->columns + column] : TERRAIN_WALL;
+}
+
+/* A door spans its cell between the sides that are not open floor. */
+static struct plan_door grid_door(const struct grid *grid, int32_t column, int32_t row) {
+    int across_x = (terrain_at(grid, column - 1, row) == TERRAIN_FLOOR) +
+                   (terrain_at(grid, column + 1, row) == TERRAIN_FLOOR);
+    int across_z = (terrain_at(grid, column, row - 1) == TERRAIN_FLOOR) +
+                   (terrain_at(grid, column, row + 1) == TERRAIN_FLOOR);
+    int32_t half = grid->cell_mm / 2;
+    int32_t x = column * grid->cell_mm + half;
+    int32_t z = row * grid->cell_mm + half;
+    int32_t dx = across_x > across_z ? 0 : half;
+    return (struct plan_door){grid_door_at(grid, column, row),
+                              {{x - dx, 0, z - half + dx}, {x + dx, 0, z + half - dx}},
+                              grid->cell_mm};
+}
+
+static void plan_grid(struct pool *pool, const struct grid *grid, struct plan *plan) {
+    for (size_t i = 0; i < plan_square_count(plan); i++) {
+        struct point at = plan_centre(plan, i);
+        enum terrain terrain = terrain_at(grid, fixed_div_floor(at.x, grid->cell_mm),
+                                          fixed_div_floor(at.z, grid->cell_mm));
+        if (terrain != TERRAIN_GAP)
+            plan->ground[i] = terrain == TERRAIN_WALL ? PLAN_WALL : PLAN_FLOOR;
+    }
+    for (int32_t row = 0; grid->doors && row < grid->rows; row++)
+        for (int32_t column = 0; column < grid->columns; column++)
+            if (grid_door_at(grid, column, row))
+                VEC_PUSH(pool, &plan->doors, grid_door(grid, column, row));
+}
+
+/* Patches stop short of walls, so the fringe around one is tried square by square. Of floors above
+ * one another, the nearest to the storey's own counts. */
+static void lay_patch(const struct level *level, const struct patch *patch, struct storey storey,
+                      bool fringe, struct plan *plan) {
+    const struct floors *floors = level_floors(level);
+    struct area cells = patch->cells;
+    int64_t reach = fringe ? floors->reach_mm : 0;
+    struct plan_squares squares =
+        plan_squares_in(plan, floors_edge(floors, AXIS_X, cells.low[AXIS_X]) - reach,
+                        floors_edge(floors, AXIS_Z, cells.low[AXIS_Z]) - reach,
+                        floors_edge(floors, AXIS_X, cells.high[AXIS_X]) + reach,
+                        floors_edge(floors, AXIS_Z, cells.high[AXIS_Z]) + reach);
+    for (int32_t row = squares.low[1]; row < squares.high[1]; row++) {
+        for (int32_t column = squares.low[0]; column < squares.high[0]; column++) {
+            size_t i = (size_t)row * (size_t)plan->columns + (size_t)column;
+            struct point at = plan_centre(plan, i);
+            int32_t x = floors_cell(floors, AXIS_X, at.x);
+            int32_t z = floors_cell(floors, AXIS_Z, at.z);
+            at.y = patch_height(patch,
+                                (int32_t)fixed_clamp(x, cells.low[AXIS_X], cells.high[AXIS_X] - 1),
+                                (int32_t)fixed_clamp(z, cells.low[AXIS_Z], cells.high[AXIS_Z] - 1));
+            bool nearer = plan->ground[i] != PLAN_FLOOR ||
+                          (!fringe && fixed_abs(at.y - storey.y_mm) <
+                                          fixed_abs(plan->floor_y_mm[i] - storey.y_mm));
+            if (nearer && at.y >= storey.low_mm && at.y < storey.high_mm &&
+                (fringe ? level_on_floor(level, at) : area_has(cells, x, z))) {
+                plan->ground[i] = PLAN_FLOOR;
+                plan->floor_y_mm[i] = at.y;
+            }
+        }
+    }
+}
+
+static void cut_walls(struct pool *pool, const struct mesh *mesh, int32_t y_mm, struct plan *plan) {
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        struct plan_wall wall;
+        size_t found = 0;
+        for (size_t corner = 0; corner < 3; corner++) {
+            struct point a = mesh->vertices.items[mesh->triangles[i].corners[corner]];
+            struct point b = mesh->vertices.items[mesh->triangles[i].corners[(corner + 1) % 3]];
+            if ((a.y <= y_mm) != (b.y <= y_mm) && found < 2)
+                wall.ends[found++] =
+                    point_between(a, b, fixed_abs(y_mm - a.y), fixed_abs(b.y - a.y));
+        }
+        if (found == 2 && mesh_is_wall(mesh, i))
+            VEC_PUSH(pool, &plan->walls, wall);
+    }
+}
+
+static void plan_mesh(struct pool *pool, const struct level *level, struct storey storey,
+                      struct plan *plan) {
+    const struct mesh *mesh = level_mesh(level);
+    const struct patch *patch = NULL;
+    for (int fringe = 0; fringe < 2; fringe++) {
+        PATCH_EACH(patch, level_floors(level)) {
+            lay_patch(level, patch, storey, fringe, plan);
+        }
+    }
+    for (size_t i = 0; i < plan_square_count(plan); i++) {
+        struct point at = plan_centre(plan, i);
+        at.y = storey.y_mm + WAIST_MM;
+        if (plan->ground[i] != PLAN_FLOOR && level_in_wall(level, at))
+            plan->ground[i] = PLAN_WALL;
+    }
+    cut_walls(pool, mesh, storey.y_mm + WAIST_MM, plan);
+    for (uint32_t i = 0; i < mesh->door_count; i++) {
+        const struct doorway *door = &mesh->doorways[i];
+        struct plan_door drawn = {.number = i + 1, .thickness_mm = door->thickness_mm};
+        for (int end = 0; end < 2; end++)
+            drawn.ends[end] = point_offset(door->at, door->facing,
+                                           (struct point){door->width_mm / (end ? 2 : -2), 0, 0});
+        if (door->at.y >= storey.low_mm && door->at.y < storey.high_mm)
+            VEC_PUSH(pool, &plan->doors, drawn);
+    }
+}
+
+struct plan plan_make(struct pool *pool, const struct level *level, struct storey storey,
+                      struct plan_box box, int32_t step_mm) {
+    struct plan plan = {.box = box,
+                        .step_mm = step_mm,
+                        .columns = (box.width_mm - 1) / step_mm + 1,
+                        .rows = (box.depth_mm - 1) / step_mm + 1};
+    plan.box.width_mm = plan.columns * step_mm;
+    plan.box.depth_mm = plan.rows * step_mm;
+    plan.ground = pool_alloc(pool, plan_square_count(&plan), 1);
+    plan.floor_y_mm = pool_alloc(pool, plan_square_count(&plan), sizeof *plan.floor_y_mm);
+    if (level_grid(level))
+        plan_grid(pool, level_grid(level), &plan);
+    else if (level_mesh(level))
+        plan_mesh(pool, level, storey, &plan);
+    else
+        for (size_t i = 0; i < plan_square_count(&plan); i++)
+            plan.ground[i] = PLAN_FLOOR;
+    return plan;
+}
