@@ -29,6 +29,7 @@ struct job {
     struct pool pool;
     struct content *content;
     struct world *world;
+    struct plan_subject subject;
     struct soundmap map;
     struct bake_cache cache;
     struct progress progress;
@@ -210,11 +211,19 @@ static bool read_storey(struct job *job) {
     return number;
 }
 
+static struct plan_subject subject_of(struct job *job) {
+    const struct content *content = job->content;
+    struct point *starts = pool_alloc(&job->pool, content->cast.count + 1, sizeof *starts);
+    for (size_t i = 0; i < content->cast.count; i++)
+        starts[i] = start_of(job, &content->cast.items[i]);
+    return (struct plan_subject){content->level, {starts, content->cast.count}};
+}
+
 /* By default the point's, or else the listener's, or else the first source's. */
 static void choose_storey(struct job *job) {
     struct soundmap *map = &job->map;
     const struct content *content = job->content;
-    map->storeys = plan_storeys(&job->pool, content->level);
+    map->storeys = plan_storeys(&job->pool, job->subject);
     bool chosen = read_storey(job);
     int32_t y_mm = INT32_MIN;
     if (map->mode >= SOUNDMAP_PATHS)
@@ -312,7 +321,7 @@ static void make_plan(struct job *job) {
                   "the map would have %" PRId64 " squares, and the limit is %d; give a longer "
                   "--step or a smaller --area",
                   square_count(box, step_mm), SQUARE_LIMIT);
-    map->plan = plan_make(&job->pool, job->content->level, map->storeys.items[map->storey], box,
+    map->plan = plan_make(&job->pool, job->subject, map->storeys.items[map->storey], box,
                           (int32_t)step_mm);
     if (!memchr(map->plan.ground, PLAN_FLOOR, plan_square_count(&map->plan)))
         pool_fail(&job->pool, STATUS_BAD_INPUT,
@@ -340,6 +349,7 @@ static void make_map(void *context) {
     if (map->mode == SOUNDMAP_NOISE)
         read_noise(job);
     soundmap_find_sources(map, (uint64_t)job->seed);
+    job->subject = subject_of(job);
     choose_storey(job);
     make_plan(job);
     must(job, hearing_create(job->world, &map->hearing, &error), &error);

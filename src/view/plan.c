@@ -3,15 +3,16 @@
 
 #include "base/fixed.h"
 #include "base/sort.h"
-#include "world/floors.h"
 #include "world/grid.h"
 #include "world/mesh.h"
+#include "world/stride.h"
 
 enum {
     BAND_MM = 250,        /* floors within this of one another count as level */
     LEAST_GAP_MM = 2000,  /* between storeys */
     SUNKEN_MM = 1000,     /* how far a storey reaches below its main floor */
     WAIST_MM = 1100,      /* where walls are cut */
+    SCRAP_MM2 = 16000000,
     LEAST_AREA_MM2 = 4000000, /* less is a landing or the top of something */
 };
 
@@ -21,11 +22,36 @@ struct band {
     int32_t y_mm; /* of its largest patch */
 };
 
-#define PATCH_EACH(patch, floors)                                                                  \
-    for (uint32_t tile = 0; tile < floors_tile_count(floors); tile++)                              \
-        for (uint32_t index = 0; index < (floors)->tiles[tile].patch_count &&                      \
-                                 ((patch) = &(floors)->tiles[tile].patches[index]);                \
-             index++)
+struct patches {
+    const struct floors *floors;
+    bool *counts; /* by island */
+    VEC(const struct patch *) kept;
+};
+
+static bool is_scrap(const struct floors *floors, uint32_t island) {
+    uint64_t cells = floors->shares[floors->shares_before[island + 1] - 1].cells_so_far;
+    return island != floors->main_island &&
+           (int64_t)cells * floors->cell_mm * floors->cell_mm < SCRAP_MM2;
+}
+
+static struct patches find_patches(struct pool *pool, struct plan_subject subject) {
+    const struct floors *floors = level_floors(subject.level);
+    bool *occupied = pool_alloc(pool, floors->patch_count + 1, sizeof *occupied); /* by island */
+    struct stance stance;
+    for (size_t i = 0; i < subject.occupied.count; i++)
+        if (stance_find(floors, subject.occupied.items[i], &stance))
+            occupied[floors_island(floors, stance.patch)] = true;
+    struct patches patches = {.floors = floors, .counts = occupied};
+    for (struct patch_id id = {0}; id.tile < floors_tile_count(floors); id.tile++) {
+        for (id.index = 0; id.index < floors->tiles[id.tile].patch_count; id.index++) {
+            uint32_t island = floors_island(floors, id);
+            patches.counts[island] |= !is_scrap(floors, island);
+            if (patches.counts[island])
+                VEC_PUSH(pool, &patches.kept, floors_patch(floors, id));
+        }
+    }
+    return patches;
+}
 
 /* Slopes and stairs make no storey, so only the cells that are level with the next count. */
 static void measure_patch(const struct floors *floors, const struct patch *patch,
@@ -59,13 +85,13 @@ static int lower_first(const void *a, const void *b) {
     return ((const struct storey *)a)->y_mm - ((const struct storey *)b)->y_mm;
 }
 
-static struct storeys mesh_storeys(struct pool *pool, const struct floors *floors) {
+static struct storeys mesh_storeys(struct pool *pool, struct plan_subject subject) {
+    const struct floors *floors = level_floors(subject.level);
     size_t count = (size_t)(floors->mesh->greatest.y - floors->mesh->least.y) / BAND_MM + 1;
     struct band *bands = pool_alloc(pool, count, sizeof *bands);
-    const struct patch *patch = NULL;
-    PATCH_EACH(patch, floors) {
-        measure_patch(floors, patch, bands, (int64_t)count);
-    }
+    struct patches patches = find_patches(pool, subject);
+    for (size_t i = 0; i < patches.kept.count; i++)
+        measure_patch(floors, patches.kept.items[i], bands, (int64_t)count);
     sort_items(bands, count, sizeof *bands, larger_first);
     struct storeys storeys = {pool_alloc(pool, count, sizeof *storeys.items), 1};
     storeys.items[0].y_mm = bands[0].area_mm2 ? bands[0].y_mm : floors->mesh->least.y;
@@ -81,10 +107,9 @@ static struct storeys mesh_storeys(struct pool *pool, const struct floors *floor
     return storeys;
 }
 
-struct storeys plan_storeys(struct pool *pool, const struct level *level) {
-    const struct floors *floors = level_floors(level);
+struct storeys plan_storeys(struct pool *pool, struct plan_subject subject) {
     struct storeys storeys =
-        floors ? mesh_storeys(pool, floors) : (struct storeys){POOL_NEW(pool, struct storey), 1};
+        level_mesh(subject.level) ? mesh_storeys(pool, subject) : (struct storeys){POOL_NEW(pool, struct storey), 1};
     for (size_t i = 0; i < storeys.count; i++) {
         struct storey *storey = &storeys.items[i];
         storey->low_mm = i ? storey->y_mm - SUNKEN_MM : INT32_MIN;
@@ -166,11 +191,17 @@ static void plan_grid(struct pool *pool, const struct grid *grid, struct plan *p
                 VEC_PUSH(pool, &plan->doors, grid_door(grid, column, row));
 }
 
+static bool is_on(const struct patches *patches, struct point at) {
+    struct stance stance;
+    return stance_find(patches->floors, at, &stance) &&
+           patches->counts[floors_island(patches->floors, stance.patch)];
+}
+
 /* Patches stop short of walls, so the fringe around one is tried square by square. Of floors above
  * one another, the nearest to the storey's own counts. */
-static void lay_patch(const struct level *level, const struct patch *patch, struct storey storey,
+static void lay_patch(const struct patches *patches, const struct patch *patch, struct storey storey,
                       bool fringe, struct plan *plan) {
-    const struct floors *floors = level_floors(level);
+    const struct floors *floors = patches->floors;
     struct area cells = patch->cells;
     int64_t reach = fringe ? floors->reach_mm : 0;
     struct plan_squares squares =
@@ -191,7 +222,7 @@ static void lay_patch(const struct level *level, const struct patch *patch, stru
                           (!fringe && fixed_abs(at.y - storey.y_mm) <
                                           fixed_abs(plan->floor_y_mm[i] - storey.y_mm));
             if (nearer && at.y >= storey.low_mm && at.y < storey.high_mm &&
-                (fringe ? level_on_floor(level, at) : area_has(cells, x, z))) {
+                (fringe ? is_on(patches, at) : area_has(cells, x, z))) {
                 plan->ground[i] = PLAN_FLOOR;
                 plan->floor_y_mm[i] = at.y;
             }
@@ -215,19 +246,18 @@ static void cut_walls(struct pool *pool, const struct mesh *mesh, int32_t y_mm, 
     }
 }
 
-static void plan_mesh(struct pool *pool, const struct level *level, struct storey storey,
+static void plan_mesh(struct pool *pool, struct plan_subject subject, struct storey storey,
                       struct plan *plan) {
+    const struct level *level = subject.level;
     const struct mesh *mesh = level_mesh(level);
-    const struct patch *patch = NULL;
-    for (int fringe = 0; fringe < 2; fringe++) {
-        PATCH_EACH(patch, level_floors(level)) {
-            lay_patch(level, patch, storey, fringe, plan);
-        }
-    }
+    struct patches patches = find_patches(pool, subject);
+    for (int fringe = 0; fringe < 2; fringe++)
+        for (size_t i = 0; i < patches.kept.count; i++)
+            lay_patch(&patches, patches.kept.items[i], storey, fringe, plan);
     for (size_t i = 0; i < plan_square_count(plan); i++) {
         struct point at = plan_centre(plan, i);
-        at.y = storey.y_mm + WAIST_MM;
-        if (plan->ground[i] != PLAN_FLOOR && level_in_wall(level, at))
+        at.y = plan->ground[i] == PLAN_FLOOR ? at.y + mesh->walker.height_mm / 2 : storey.y_mm + WAIST_MM;
+        if (level_in_wall(level, at))
             plan->ground[i] = PLAN_WALL;
     }
     cut_walls(pool, mesh, storey.y_mm + WAIST_MM, plan);
@@ -242,8 +272,9 @@ static void plan_mesh(struct pool *pool, const struct level *level, struct store
     }
 }
 
-struct plan plan_make(struct pool *pool, const struct level *level, struct storey storey,
+struct plan plan_make(struct pool *pool, struct plan_subject subject, struct storey storey,
                       struct plan_box box, int32_t step_mm) {
+    const struct level *level = subject.level;
     struct plan plan = {.box = box,
                         .step_mm = step_mm,
                         .columns = (box.width_mm - 1) / step_mm + 1,
@@ -255,7 +286,7 @@ struct plan plan_make(struct pool *pool, const struct level *level, struct store
     if (level_grid(level))
         plan_grid(pool, level_grid(level), &plan);
     else if (level_mesh(level))
-        plan_mesh(pool, level, storey, &plan);
+        plan_mesh(pool, subject, storey, &plan);
     else
         for (size_t i = 0; i < plan_square_count(&plan); i++)
             plan.ground[i] = PLAN_FLOOR;

@@ -49,13 +49,20 @@ struct plan {
     VEC(struct plan_door) doors;
 };
 
-struct storeys plan_storeys(struct pool *pool, const struct level *level);
+/* A level, and where on it anything stands. On a mesh, a scrap of floor that is cut off from the
+ * rest, as in or on a crate, is left out unless one of those points is on it. */
+struct plan_subject {
+    const struct level *level;
+    struct points occupied;
+};
+
+struct storeys plan_storeys(struct pool *pool, struct plan_subject subject);
 /* The index of the storey that has a height. */
 size_t plan_storey_at(struct storeys storeys, int32_t y_mm);
 /* False for open ground, which has no edge. */
 bool plan_bounds(const struct level *level, struct plan_box *box);
 /* The box grows to a whole number of squares; the caller keeps that number within reason. */
-struct plan plan_make(struct pool *pool, const struct level *level, struct storey storey,
+struct plan plan_make(struct pool *pool, struct plan_subject subject, struct storey storey,
                       struct plan_box box, int32_t step_mm);
 
 static inline size_t plan_square_count(const struct plan *plan) {

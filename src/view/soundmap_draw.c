@@ -73,8 +73,8 @@ static void draw_floor(struct sheet *sheet) {
     const struct plan *plan = &sheet->map->plan;
     struct frame_box area = sheet->area;
     bool by_source = sheet->map->mode == SOUNDMAP_DOMINANT;
-    /* Contours would drown squares of a pixel or two. */
-    double edge = by_source ? 0.7 : 0.2 * (sheet->scale * plan->step_mm > 2.5);
+    /* Contours would drown a map that is seen from afar. */
+    double edge = by_source ? 0.7 : 0.2 * (sheet->scale * FIXED_ONE > 8);
     int64_t *above = pool_alloc(sheet->map->pool, (size_t)area.width, sizeof *above);
     for (int y = 0; y < area.height; y++) {
         size_t row = (size_t)((y + 0.5) * plan->rows / area.height);
@@ -104,7 +104,7 @@ static struct dot dot_between(struct dot a, struct dot b, double part) {
 
 /* A shut door is a bar from jamb to jamb, and an open one is that bar's two ends. */
 void sheet_door(struct canvas *canvas, struct dot a, struct dot b, double width, bool open) {
-    enum { DOOR_COLOUR = 0x00a5a5 };
+    enum { DOOR_COLOUR = 0x7ff0ff };
     for (int end = 0; end < (open ? 2 : 1); end++) {
         struct dot from = end ? b : a;
         struct dot to = open ? dot_between(a, b, end ? 0.8 : 0.2) : b;
@@ -127,15 +127,24 @@ static void draw_walls_and_doors(struct sheet *sheet) {
     }
 }
 
+/* Whether an ear there would be that of someone on another storey. */
+static bool is_elsewhere(const struct soundmap *map, struct point at) {
+    return plan_storey_at(map->storeys, at.y - HEARING_EAR_HEIGHT_MM) != map->storey;
+}
+
+static void draw_leg(struct sheet *sheet, struct point a, struct point b, double width, bool halo) {
+    uint32_t colour = is_elsewhere(sheet->map, point_between(a, b, 1, 2)) ? FAR_WAY_COLOUR : WAY_COLOUR;
+    canvas_line(&sheet->canvas, dot_of(sheet, a), dot_of(sheet, b), halo ? width + 2 : width,
+                halo ? PAPER : colour);
+}
+
 static void draw_ways(struct sheet *sheet) {
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < sheet->map->sources.count; i++) {
             const struct map_source *source = &sheet->map->sources.items[i];
             double width = 1.5 + 5.0 * (double)source->level / FULL_LEVEL;
             for (size_t j = 1; j < source->way.count; j++)
-                canvas_line(&sheet->canvas, dot_of(sheet, source->way.items[j - 1]),
-                            dot_of(sheet, source->way.items[j]), pass ? width : width + 2,
-                            pass ? WAY_COLOUR : PAPER);
+                draw_leg(sheet, source->way.items[j - 1], source->way.items[j], width, !pass);
         }
     }
 }

@@ -5,7 +5,8 @@
 #include "view/font.h"
 #include "view/soundmap.h"
 
-enum { INK = 0x1c1e26, FAINT_INK = 0x5a606c, PAPER = 0xffffff, WAY_COLOUR = 0x0050a0 };
+enum { INK = 0x1c1e26, FAINT_INK = 0x5a606c, PAPER = 0xffffff };
+enum { WAY_COLOUR = 0x0050a0, FAR_WAY_COLOUR = 0x9aa6b8 /* on another storey */ };
 enum { SHEET_BANDS = 10, SHEET_HUES = 7, SHEET_TEXT = 11 };
 
 enum pattern {

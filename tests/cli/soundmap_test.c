@@ -177,29 +177,33 @@ TEST(each_band_is_darker_than_the_last) {
 }
 
 static void check_storeys(void *pool) {
-    /* A yard of 10 by 10 m, and 3 m above it a deck of 4 by 10. */
+    /* A yard of 10 by 10 m, and 3 m above it a deck of 4 by 10 and a shelf of 2 by 2. */
     static const struct point corners[] = {
         {0, 0, 0},    {0, 0, 10000},    {10000, 0, 10000},   {10000, 0, 0},
-        {0, 3000, 0}, {0, 3000, 10000}, {4000, 3000, 10000}, {4000, 3000, 0}};
-    static const struct triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}}, {{4, 5, 6}}, {{4, 6, 7}}};
+        {0, 3000, 0}, {0, 3000, 10000}, {4000, 3000, 10000}, {4000, 3000, 0},
+{7000, 3000, 0}, {7000, 3000, 2000}, {9000, 3000, 2000}, {9000, 3000, 0}};
+    static const struct triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}}, {{4, 5, 6}}, {{4, 6, 7}}, {{8, 9, 10}}, {{8, 10, 11}}};
     struct mesh mesh = {.vertices = {corners, COUNT_OF(corners)},
                         .triangles = triangles,
                         .triangle_count = COUNT_OF(triangles),
                         .walker = WALKER_DEFAULT_SIZE};
+    /* The shelf counts only once something stands on it. */
+    static const size_t squares[] = {400, 160, 176};
     struct level *level = NULL;
     struct error error;
     struct plan_box box;
     REQUIRE_OK(level_make_mesh(&mesh, &level, &error), error);
-    struct storeys storeys = plan_storeys(pool, level);
+    struct storeys storeys = plan_storeys(pool, (struct plan_subject){.level = level});
     ck_assert_uint_eq(storeys.count, 2);
     ck_assert(plan_bounds(level, &box));
-    for (size_t i = 0; i < 2; i++) {
-        ck_assert_int_eq(storeys.items[i].y_mm, i ? 3000 : 0);
-        struct plan plan = plan_make(pool, level, storeys.items[i], box, 500);
+    for (size_t i = 0; i < COUNT_OF(squares); i++) {
+        struct plan_subject subject = {level, {&(struct point){8000, 3000, 1000}, i == 2}};
+        ck_assert_int_eq(storeys.items[i > 0].y_mm, i ? 3000 : 0);
+        struct plan plan = plan_make(pool, subject, storeys.items[i > 0], box, 500);
         size_t floor = 0;
         for (size_t j = 0; j < plan_square_count(&plan); j++)
             floor += plan.ground[j] == PLAN_FLOOR;
-        ck_assert_uint_eq(floor, i ? 160 : 400);
+        ck_assert_uint_eq(floor, squares[i]);
     }
     level_destroy(level);
 }
