@@ -1,6 +1,6 @@
 /* Voices in a session: sounds, intensity, jumps and direction, with values worked out by hand. */
+#include "session/sessions.h"
 #include "support/take.h"
-#include "support/test.h"
 
 /* A breath takes 1 s whatever the intensity, so that each second has both halves. */
 static const char setting[] = "duration: 30\n"
@@ -84,6 +84,46 @@ static const struct rule rules[] = {
 
 TEST_EACH(a_voice_keeps_each_rule, COUNT_OF(rules)) {
     take_check_rule(setting, &rules[index]);
+}
+
+/* Right feet fall every half second from 5.25 s to 19.75 s, then every 0.625 s from 20.3125 s. */
+TEST_EACH(inhales_fall_on_the_right_foot_at_each_pace_whatever_the_tick_rate, 3) {
+    static const int tick_rates[] = {1, 30, 240};
+    const struct rule rule = {
+        "breath locks, and locks again",
+        scratch_printf("tick_rate: %d\nseed: %d\n"
+                       "actors: {a: {at: [0, 0], character: plain}}\n"
+                       "script:\n"
+                       "  - {at: 5, route: a, to: [45, 0], speed: 3}\n"
+                       "  - {at: 5, route: a, to: [90, 0], speed: 2.4}\n",
+                       tick_rates[index], index),
+        {BREATHS "SELECT count(*), max(abs(t - 5.25 - round((t - 5.25) / 0.5) * 0.5)) < 0.05 "
+                 "FROM b WHERE phase = 'inhale' AND t BETWEEN 10 AND 20",
+         "20 1",
+         BREATHS "SELECT count(*), max(abs(t - 20.3125 - round((t - 20.3125) / 0.625) * 0.625)) "
+                 "< 0.0625 FROM b WHERE phase = 'inhale' AND t > 25",
+         "8 1"}};
+    take_check_rule(setting, &rule);
+}
+
+TEST(a_rule_directs_a_voice_and_the_session_replays) {
+    scratch_write("r.lua",
+                  "function on_enter(actor, zone)\n"
+                  "  command{voice = actor, emotion = zone, intensity = {0.7, 1}, now = true}\n"
+                  "end\n");
+    const char *path =
+        scratch_write("s.yaml", scratch_printf("troupe: 1\nrules: r.lua\n%s" BOY
+                                               "zones: {frantic: {box: [[2.5, -1], [9, 1]]}}\n"
+                                               "script: [{route: boy, to: [8, 0]}]\n",
+                                               setting));
+    struct process run = TROUPE("run", path);
+    REQUIRE_EXIT(run, 0);
+    ck_assert_str_eq(
+        sessions_sql(BREATHS "SELECT group_concat(sound, ' ') FROM (SELECT sound FROM b "
+                             "WHERE phase = 'inhale' AND CAST(t AS INT) IN (1, 3) ORDER BY t)"),
+        "in gasp");
+    struct process replay = TROUPE("replay", "1");
+    REQUIRE_EXIT(replay, 0);
 }
 
 static const struct {
