@@ -41,7 +41,8 @@ TEST_EACH(free_breaths_are_uneven_and_quicker_with_intensity, 3) {
     static const double scale[] = {1, 0.4, 0.25};
     struct breath breath = begin(&voice, index);
     int64_t intensity = INT64_C(500) * index;
-    double least = 99, most = 0;
+    double least = 99;
+    double most = 0;
     struct half_breath in = next_half(&breath, intensity);
     for (int i = 0; i < 300; i++) {
         struct half_breath out = next_half(&breath, intensity);
@@ -120,7 +121,8 @@ static void take_step(struct runner *runner, int64_t step_us) {
 /* Seconds until breath stays within a tenth of a cycle of the feet. */
 static double run(struct runner *runner, int64_t step_us) {
     struct breath *breath = &runner->breath;
-    int64_t start_us = breath->now_us, astray_us = start_us;
+    int64_t start_us = breath->now_us;
+    int64_t astray_us = start_us;
     double error = 0;
     while (breath->now_us < start_us + 16 * SECOND_US || breath->now_us != runner->stepped_us) {
         int64_t before = breath->phase;
@@ -147,7 +149,8 @@ static double run(struct runner *runner, int64_t step_us) {
 
 TEST(breath_locks_to_the_feet_from_any_phase_and_again_at_another_pace) {
     enum { RUNS = 400 };
-    double sum[2] = {0}, worst[2] = {0};
+    double sum[2] = {0};
+    double worst[2] = {0};
     int slow[2] = {0};
     for (int seed = 0; seed < RUNS; seed++) {
         struct random random = random_stream((uint64_t)seed, "test", "pace");

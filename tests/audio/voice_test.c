@@ -101,7 +101,7 @@ TEST_EACH(inhales_fall_on_the_right_foot_at_each_pace_whatever_the_tick_rate, 3)
                  "FROM b WHERE phase = 'inhale' AND t BETWEEN 10 AND 20",
          "20 1",
          BREATHS "SELECT count(*), max(abs(t - 20.3125 - round((t - 20.3125) / 0.625) * 0.625)) "
-                 "< 0.0625 FROM b WHERE phase = 'inhale' AND t > 25",
+                 "< 0.0625 FROM b WHERE phase = 'inhale' AND t BETWEEN 25 AND 30",
          "8 1"}};
     take_check_rule(setting, &rule);
 }
