@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN };
+enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN = 12 }; /* each is followed by its file */
 
 /* In the order of enum recovery. */
 static const struct {
@@ -73,8 +73,8 @@ static int worst_first(const void *a, const void *b) {
  * point, the clip's step; of the rest, the two steps, whichever of them waited. */
 static const char *key_of(struct explainer *explainer, struct grouping *grouping,
                           const struct explain_episode *episode, sqlite3_stmt *row) {
-    int64_t first = sqlite3_column_int64(row, LINE_COLUMN);
-    int64_t second = sqlite3_column_int64(row, BLOCKER_LINE_COLUMN);
+    int64_t first = explainer_line(explainer, row, LINE_COLUMN);
+    int64_t second = explainer_line(explainer, row, BLOCKER_LINE_COLUMN);
     if (text_equal(episode->cause, "stall")) {
         const struct explain_stall *stall =
             explain_stall_before(explainer, episode->start_us, episode->peak_us);
@@ -264,8 +264,10 @@ void explain_drift(struct explainer *explainer, int64_t limit) {
     sqlite3_stmt *row = explainer_query(
         explainer,
         "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
-        "(SELECT json_array(line, file) FROM ops WHERE session = ?1 AND op = e.op), "
-        "(SELECT json_array(line, file) FROM ops WHERE session = ?1 AND op = e.blocker) "
+        "(SELECT line FROM ops WHERE session = ?1 AND op = e.op), "
+        "(SELECT file FROM ops WHERE session = ?1 AND op = e.op), "
+        "(SELECT line FROM ops WHERE session = ?1 AND op = e.blocker), "
+        "(SELECT file FROM ops WHERE session = ?1 AND op = e.blocker) "
         "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
         NULL, 0);
     while (explainer_step(explainer, row))

@@ -207,3 +207,14 @@ TEST(a_log_is_explained_as_far_as_it_is_whole) {
     REQUIRE_EXIT(why, 3);
     REQUIRE_SAYS(why.out, "the recording stops at");
 }
+
+TEST(drift_from_the_same_line_of_two_files_is_two_findings) {
+    scratch_write("more.yaml", "\n\n\nobjects: {pole: {}}\n"
+                               "actors: {cat: {does: twirl}, dan: {does: twirl}}\n"
+                               "interactions: {twirl: {roles: [self], steps: "
+                               "[{play: {self: spin}, also_blocks: [pole]}]}}\n");
+    record_session("two", DANCE("8", WRONG_CHANNEL) "include: [more.yaml]\n");
+    const char *text = WHY("--limit", "5");
+    REQUIRE_CONTAINS(text, "2 findings");
+    REQUIRE_CONTAINS(text, "more.yaml:6: interactions: {twirl");
+}
