@@ -280,6 +280,9 @@ build_libcore_la_SOURCES = \
 	src/rules/scan.c src/rules/scan.h \
 	src/rules/values.c \
 	src/audio/audio.c src/audio/audio.h \
+	src/audio/captions.c src/audio/captions.h \
+	src/audio/dials.c src/audio/dials.h \
+	src/audio/earshot.c src/audio/earshot.h \
 	src/audio/analyser.c src/audio/analyser.h \
 	src/audio/bodies.c src/audio/bodies.h \
 	src/audio/effect_history.c src/audio/effect_state.h \
@@ -289,6 +292,7 @@ build_libcore_la_SOURCES = \
 	src/audio/voice_director.c src/audio/voice_director.h \
 	src/audio/hedgehog.c src/audio/hedgehog.h \
 	src/audio/muffling.c src/audio/muffling.h \
+	src/audio/soundscape.c src/audio/soundscape.h \
 	src/log/catalogue.c src/log/catalogue.h \
 	src/log/compare.c src/log/compare.h \
 	src/log/decoder.c src/log/decoder.h \

@@ -216,6 +216,36 @@ CREATE TABLE effect_states (
 ) STRICT;
 CREATE INDEX effect_states_key ON effect_states (session, actor, at_ms);
 
+CREATE TABLE ambience (
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    source TEXT,
+    sound TEXT,
+    level REAL NOT NULL,
+    at_ms REAL NOT NULL,
+    volume REAL NOT NULL,
+    fade_ms REAL NOT NULL,
+    direction REAL,
+    path_m REAL,
+    doorways INTEGER NOT NULL
+) STRICT;
+CREATE INDEX ambience_key ON ambience (session, tick);
+
+CREATE TABLE captions (
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    text TEXT,
+    news TEXT,
+    source TEXT,
+    sound TEXT,
+    side TEXT,
+    door TEXT,
+    level REAL,
+    op INTEGER
+) STRICT;
+CREATE INDEX captions_key ON captions (session, tick);
+
 CREATE TABLE muffling (
     session INTEGER NOT NULL,
     at_ms REAL NOT NULL,

@@ -4,6 +4,7 @@
 #include "audio/bodies.h"
 #include "audio/hedgehog.h"
 #include "audio/muffling.h"
+#include "audio/soundscape.h"
 #include "base/fixed.h"
 #include "record/tracker.h"
 #include "world/overlay.h"
@@ -19,6 +20,7 @@ struct audio {
     struct hearing *hearing;
     struct tracker tracker;
     struct hedgehog hedgehog;
+    struct soundscape *soundscape; /* NULL without a listener */
     struct bodies *bodies;
     int64_t tick; /* of the next step */
     struct bytes written;
@@ -45,12 +47,19 @@ static void populate(void *context) {
     audio->bodies = bodies_create(&audio->pool, audio->content, audio->seed, &audio->tracker,
                                   (struct character_sink){play_character, audio});
     const struct content *content = audio->content;
+    if (content->listener)
+        audio->soundscape = soundscape_create(&(struct soundscape_def){
+            &audio->pool, content, &audio->tracker, audio->hearing, &audio->written});
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct cast_member *member = &content->cast.items[i];
-        tracker_obey(&audio->tracker,
-                     &(struct cue){.kind = CUE_SPAWN,
-                                   .actor = member->name,
-                                   .at = SOME_POINT(content_start(content, member, audio->seed))});
+        struct cue cue = {.kind = CUE_SPAWN,
+                          .actor = member->name,
+                          .like = member->kind->name,
+                          .at = SOME_POINT(content_start(content, member, audio->seed)),
+                          .facing = SOME_INT(member->kind->facing)};
+        tracker_obey(&audio->tracker, &cue);
+        if (audio->soundscape)
+            soundscape_obey(audio->soundscape, &cue);
     }
 }
 
@@ -76,6 +85,7 @@ enum status audio_create(const struct content *content, uint64_t seed, struct se
 void audio_destroy(struct audio *audio) {
     if (!audio)
         return;
+    soundscape_release(audio->soundscape);
     hearing_destroy(audio->hearing);
     world_destroy(audio->world);
     bytes_release(&audio->written);
@@ -108,6 +118,8 @@ static void step_until(struct audio *audio, int64_t time_us) {
     int64_t rate = audio->content->tick_rate;
     for (; tick_start_us(audio->tick, rate) < time_us; audio->tick++) {
         bodies_run_until(audio->bodies, tick_start_us(audio->tick, rate));
+        if (audio->soundscape)
+            soundscape_step(audio->soundscape, tick_start_us(audio->tick, rate));
         struct audio_cue cue;
         if (!find_listener(audio, tick_start_us(audio->tick, rate), &cue) ||
             !hedgehog_step(&audio->hedgehog, audio->world, cue.at))
@@ -158,6 +170,8 @@ static void obey(struct audio *audio, const struct cue *cue) {
         demolish(audio, cue);
     else
         tracker_obey(&audio->tracker, cue);
+    if (audio->soundscape)
+        soundscape_obey(audio->soundscape, cue);
 }
 
 static void follow(void *context) {

@@ -58,8 +58,7 @@ static int64_t occlusion_of(const struct hearing_way *way, int64_t direct_mm) {
            fixed_scale(FIXED_ONE, fixed_max(distance - deviation, 0), distance << halvings);
 }
 
-/* Towards the last point of the way that is not straight above or below the ears. */
-static struct maybe_int direction_of(struct points points) {
+struct maybe_int muffling_direction(struct points points) {
     struct point ear = points.items[points.count - 1];
     int64_t heading = -1;
     for (size_t i = points.count - 1; i > 0 && heading < 0; i--)
@@ -83,7 +82,7 @@ enum status muffling_measure(const struct world *world, struct hearing *hearing,
         occlusion = occlusion_of(&way, direct_mm);
         cue->path_mm = SOME_INT(way.length_mm);
         cue->doorways = (int64_t)way.door_count;
-        cue->direction = direction_of(way.points);
+        cue->direction = muffling_direction(way.points);
     }
     cue->kind = AUDIO_MUFFLING;
     cue->direct_mm = SOME_INT(direct_mm);

@@ -302,6 +302,8 @@ struct node *include_gather(struct reader *in, const struct source_file *scenari
 void sounds_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* The sound that a `hum` or the `bed` names, or NULL for nothing. */
 const struct sound *sounds_ambient(struct compiler *compiler, const struct node *node);
+/* All of a `tune` step but its subject, which has been read. */
+void sounds_compile_tune(struct compiler *compiler, struct node *map, struct step *step);
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */

@@ -78,6 +78,7 @@ enum step_kind {
     STEP_SET,    /* subject, vars, add, sets_does and call (no program for `none`) */
     STEP_DOOR,   /* door, open, locked, subject (REF_ENTITY, with the door's name) */
     STEP_DEMOLISH, /* to, radius_mm */
+    STEP_TUNE,     /* tuning, sound (NULL for all), subject (optional) */
     STEP_CLAIM,    /* to, or like for its copies; any; subject (the role that it binds, if any) */
     STEP_RELEASE,  /* to */
     STEP_DO,       /* call */
@@ -111,6 +112,7 @@ struct step {
     struct maybe_int open, locked;
     const char *text;
     const struct sound *sound;
+    struct tuning tuning;
     const struct kind *like;
     const struct direction *direction;
     bool any;     /* a claim takes the nearest part or copy that is free */

@@ -200,6 +200,11 @@ static void compile_demolish(struct scope *scope, struct node *map, struct step 
             : node_number_or(scope->in, map, "radius", &range_length, 0);
 }
 
+static void compile_tune(struct scope *scope, struct node *map, struct step *step) {
+    read_from(scope, node_get(map, "from"), step, 0);
+    sounds_compile_tune(scope->compiler, map, step);
+}
+
 static void compile_do(struct scope *scope, struct node *map, struct step *step) {
     step->call = call_compile(scope, map);
 }
@@ -228,6 +233,8 @@ const struct step_form step_forms[STEP_KIND_COUNT] = {
     [STEP_SET] = {KEYS("set", "vars", "add", "does"), false, compile_set},
     [STEP_DOOR] = {KEYS("door", "open", "locked"), false, compile_door},
     [STEP_DEMOLISH] = {KEYS("demolish", "radius"), false, compile_demolish},
+    [STEP_TUNE] = {KEYS("tune", "from", "on", "min", "max", "falloff", "volume"), false,
+                   compile_tune},
     [STEP_CLAIM] = {KEYS("claim", "as"), false, claim_compile},
     [STEP_RELEASE] = {KEYS("release", NULL), false, release_compile},
     [STEP_DO] = {KEYS("do", "with"), false, compile_do},

@@ -53,5 +53,6 @@ static const struct member audio_cue_members[] = {
     {24, "side", &type_text, offsetof(struct audio_cue, side)},
     {25, "door", &type_text, offsetof(struct audio_cue, door)},
     {26, "news", &type_caption_news, offsetof(struct audio_cue, news)},
+    {27, "steady", &type_bool, offsetof(struct audio_cue, steady)},
 };
 const struct type type_audio_cue = STRUCT_TYPE(audio_cue, audio_cue_members);

@@ -47,6 +47,7 @@ struct audio_cue {
     /* Ambience. Both are of FULL_LEVEL, and a loop's gain is their product: */
     struct maybe_int level, volume;
     int64_t fade_us;
+    bool steady; /* only its direction has changed */
     /* Caption: */
     const char *text, *side, *door;
     int64_t news; /* enum caption_news */

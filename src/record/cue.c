@@ -22,6 +22,7 @@ static const char *const cue_kind_names[] = {
     [CUE_LOSE] = "lose",
     [CUE_FOLEY] = "foley",
     [CUE_VOICE] = "voice",
+    [CUE_TUNE] = "tune",
 };
 const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_kind_names);
 
@@ -68,5 +69,6 @@ static const struct member cue_members[] = {
     {31, "locked", &type_maybe_bool, offsetof(struct cue, locked)},
     {32, "radius_m", &type_milli, offsetof(struct cue, radius_mm)},
     {33, "direction", &type_direction, offsetof(struct cue, direction)},
+    {34, "tuning", &type_tuning, offsetof(struct cue, tuning)},
 };
 const struct type type_cue = STRUCT_TYPE(cue, cue_members);

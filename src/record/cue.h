@@ -29,6 +29,7 @@ enum cue_kind {
     CUE_LOSE,     /* or no longer does */
     CUE_FOLEY,    /* clip, event: a character has reached an event that character audio plays */
     CUE_VOICE,    /* direction */
+    CUE_TUNE,     /* sound, tuning, as in its operation */
 };
 
 enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };
@@ -55,6 +56,7 @@ struct cue {
     struct maybe_int open, locked;
     int64_t radius_mm;
     struct direction direction;
+    struct tuning tuning;
 };
 
 enum { CUE_FIRST_PAYLOAD_KEY = 4 };

@@ -80,6 +80,7 @@ static const char *const op_kind_names[] = {
     [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
     [OP_BEGIN] = "begin",   [OP_SEE] = "see",
     [OP_LOSE] = "lose",     [OP_VOICE] = "voice",
+    [OP_TUNE] = "tune",
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 
@@ -120,6 +121,7 @@ static const struct member op_members[] = {
     {32, "radius_m", &type_milli, offsetof(struct op, radius_mm)},
     {33, "zone", &type_text, offsetof(struct op, zone)},
     {34, "direction", &type_direction, offsetof(struct op, direction)},
+    {35, "tuning", &type_tuning, offsetof(struct op, tuning)},
     {100, "line", &type_int, offsetof(struct op, line)},
 };
 const struct type type_op = STRUCT_TYPE(op, op_members);

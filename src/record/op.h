@@ -4,7 +4,7 @@
 #define TROUPE_RECORD_OP_H
 
 #include "record/direction.h"
-#include "record/type.h"
+#include "record/tuning.h"
 
 #define MASK_WHOLE INT64_C(0xffffffff)
 
@@ -106,6 +106,7 @@ enum op_kind {
     OP_SEE,   /* points, distance_mm, facing (how far round from the watcher's own) */
     OP_LOSE,  /* target (the `see`); points, if something has blocked them */
     OP_VOICE, /* direction */
+    OP_TUNE,  /* tuning; sound, or none for all; the actor, if it has one, is the one source */
     OP_KIND_COUNT,
 };
 
@@ -136,6 +137,7 @@ struct op {
     int64_t radius_mm;
     const char *zone;
     struct direction direction;
+    struct tuning tuning;
 
     int64_t line; /* of its step in the scenario; 0 if that came from elsewhere */
 };

@@ -29,5 +29,7 @@ void tracked_catch_up(struct tracked *tracked, int64_t now_us);
 /* Where it is then, or where what carries it is. False if it does not exist. */
 bool tracker_locate(const struct tracker *tracker, const char *name, int64_t now_us,
                     struct point *at);
+/* Whether it, or what carries it, will move on from there with no further cue. */
+bool tracker_is_under_way(const struct tracker *tracker, const char *name, int64_t now_us);
 
 #endif

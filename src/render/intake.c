@@ -74,6 +74,10 @@ static bool has_what_its_kind_needs(const struct op *op) {
         return op->actor && op->like;
     case OP_DEMOLISH:
         return op->at.set && within(op->radius_mm, 0, POINT_LIMIT_MM);
+    case OP_TUNE:
+        return within(op->tuning.min_mm.value, 0, POINT_LIMIT_MM) &&
+               within(op->tuning.max_mm.value, 0, POINT_LIMIT_MM) &&
+               within(op->tuning.volume.value, 0, VOLUME_LIMIT);
     case OP_DOOR:
     case OP_PLACE:
     case OP_PARENT:

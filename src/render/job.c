@@ -21,6 +21,7 @@ static void cue_from(struct render *render, const struct op *op, enum cue_kind k
                       .source = op->source,
                       .vfx = op->vfx,
                       .direction = op->direction,
+                      .tuning = op->tuning,
                       .ui = op->ui};
     if (op->actor && (kind == CUE_SOUND || kind == CUE_VFX))
         cue.at = SOME_POINT(figure_position(render, figure_named(render, op->actor)));
@@ -52,6 +53,7 @@ static const struct {
     [OP_SEE] = {.cue = CUE_SEE},
     [OP_LOSE] = {.cue = CUE_LOSE},
     [OP_VOICE] = {.cue = CUE_VOICE},
+    [OP_TUNE] = {.cue = CUE_TUNE},
     [OP_VFX] = {.cue = CUE_VFX},
     [OP_UI] = {.cue = CUE_UI},
 };

@@ -172,7 +172,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
-        ((def->content->listener || def->content->characters.count) &&
+        (!def->no_audio && (def->content->listener || def->content->characters.count) &&
          audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;

@@ -32,6 +32,7 @@ struct session_def {
     const struct past *parent; /* a fork lives that again before it goes its own way */
 
     struct sector_source sectors;
+    bool no_audio; /* leaves out the audio cues, on which no hash depends */
 
     const char *scenario, *label;
     const char *log_path;

@@ -16,6 +16,7 @@ static const struct {
     [OP_VARS] = {true, set_complete, set_apply},
     [OP_DOOR] = {true, NULL, door_apply},
     [OP_DEMOLISH] = {true, NULL, demolish_apply},
+    [OP_TUNE] = {true, NULL, NULL},
     [OP_SOUND] = {false, NULL, sound_apply},
 };
 
@@ -31,8 +32,8 @@ bool effect_needs_later_state(struct sim *sim, const struct timer_fields *effect
     if (effect->op.kind == OP_VARS && set_needs_later_state(sim, &effect->op))
         return true;
     /* A game cannot put a wall back, so a demolition is never emitted while it might be withdrawn.
-     */
-    return effect->add.count || effect->op.kind == OP_DEMOLISH ||
+     * Nor is a tuning, since the simulation does not keep what it replaces. */
+    return effect->add.count || effect->op.kind == OP_DEMOLISH || effect->op.kind == OP_TUNE ||
            (effect->op.kind == OP_PARENT && !effect->op.parent);
 }
 

@@ -40,6 +40,13 @@ static bool voice_prepare(struct attempt *attempt, struct timer_fields *effect) 
     return effect_take_source(attempt, &effect->op);
 }
 
+static bool tune_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    const struct step *step = attempt->step;
+    effect->op = (struct op){
+        .kind = OP_TUNE, .sound = step->sound ? step->sound->name : NULL, .tuning = step->tuning};
+    return effect_take_source(attempt, &effect->op);
+}
+
 static bool do_prepare(struct attempt *attempt, struct timer_fields *effect) {
     effect->kind = TIMER_START;
     effect->request = role_request(attempt->sim, attempt->interaction, &attempt->step->call, NULL);
@@ -74,6 +81,7 @@ static const struct {
     [STEP_SET] = {.prepare = set_prepare},
     [STEP_DOOR] = {.prepare = door_prepare},
     [STEP_DEMOLISH] = {.prepare = demolish_prepare},
+    [STEP_TUNE] = {.prepare = tune_prepare},
     [STEP_DO] = {.prepare = do_prepare},
     [STEP_IF] = {.start = test_start},
 };

@@ -265,6 +265,11 @@ static void derive_cue(struct deriver *deriver, const void *record) {
               cell_name(&type_clip_outcome, cue->outcome));
 }
 
+static struct cell cell_tick_of(const struct deriver *deriver, int64_t at_us) {
+    int64_t rate = deriver->tick_rate;
+    return cell_integer(tick_containing(fixed_clamp(at_us, 0, INT64_MAX / rate), rate));
+}
+
 static void derive_audio(struct deriver *deriver, const void *record) {
     const struct audio_cue *cue = record;
     if (cue->kind == AUDIO_MUFFLING)
@@ -273,6 +278,17 @@ static void derive_audio(struct deriver *deriver, const void *record) {
             cell_maybe_milli(cue->occlusion), cell_maybe_milli(cue->muffling),
             cell_maybe_milli(cue->direct_mm), cell_maybe_milli(cue->path_mm),
             cell_integer(cue->doorways), cell_maybe_milli(cue->direction));
+    else if (cue->kind == AUDIO_AMBIENCE && !cue->steady)
+        ADD(deriver, "ambience", cell_tick_of(deriver, cue->at_us), cell_text(cue->source),
+            cell_text(cue->sound), cell_milli(cue->level.value), cell_milli(cue->at_us),
+            cell_milli(cue->volume.value), cell_milli(cue->fade_us),
+            cell_maybe_milli(cue->direction), cell_maybe_milli(cue->path_mm),
+            cell_integer(cue->doorways));
+    else if (cue->kind == AUDIO_CAPTION)
+        ADD(deriver, "captions", cell_tick_of(deriver, cue->at_us), cell_milli(cue->at_us),
+            cell_text(cue->text), cell_name(&type_caption_news, cue->news), cell_text(cue->source),
+            cell_text(cue->sound), cell_text(cue->side), cell_text(cue->door),
+            cell_maybe_milli(cue->level), cell_id(cue->op));
     else if (cue->kind == AUDIO_SPACE)
         ADD(deriver, "spaces", cell_milli(cue->at_us), cell_text(cue->actor), cell_milli(cue->at.x),
             cell_milli(cue->at.y), cell_milli(cue->at.z), cell_maybe_milli(cue->direction),

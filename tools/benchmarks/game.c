@@ -94,7 +94,7 @@ static bool measure(const char *path, int64_t seconds, double least_speed) {
     for (int round = 0; round < ROUNDS; round++)
         speeds[round] = (double)seconds / seconds_to_record(content, seconds);
     content_destroy(content);
-    struct spread spread = timing_spread(speeds, ROUNDS);
+    struct extremes spread = timing_spread(speeds, ROUNDS);
     bool missed = spread.median < least_speed;
     printf("%s, %lld s: %.0fx real time (%.0f to %.0f), target %.0fx%s\n", path, (long long)seconds,
            spread.median, spread.least, spread.most, least_speed, missed ? "  MISSED" : "");

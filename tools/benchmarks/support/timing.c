@@ -27,9 +27,9 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-struct spread timing_spread(double *values, size_t count) {
+struct extremes timing_spread(double *values, size_t count) {
     qsort(values, count, sizeof *values, by_value);
-    return (struct spread){values[0], values[count / 2], values[count - 1]};
+    return (struct extremes){values[0], values[count / 2], values[count - 1]};
 }
 
 void timing_compare(struct timed *timings, size_t count) {

@@ -21,12 +21,12 @@ double timing_now(void);
 /* Warms each up, then runs them in turns, so that a busy spell on the machine slows all alike. */
 void timing_compare(struct timed *timings, size_t count);
 
-struct spread {
+struct extremes {
     double least, median, most;
 };
 
 /* Sorts the values. */
-struct spread timing_spread(double *values, size_t count);
+struct extremes timing_spread(double *values, size_t count);
 
 /* Ends the benchmark if a call has failed. */
 void bench_require(enum status status, const struct error *error);

@@ -1,0 +1,130 @@
+/* Deciding when a sound is worth a caption, and wording it. */
+#include "audio/captions.h"
+
+#include "audio/muffling.h"
+#include "base/fixed.h"
+
+enum {
+    QUARTER_TURN = FULL_TURN / 4,
+    HERE_MM = 500,
+    /* Against chatter: */
+    BEGINS_LEVEL = FULL_LEVEL / 50, /* and it fades only at nothing */
+    SIDE_MARGIN = 15 * FIXED_ONE,
+    SETTLE_US = 1000000,
+    QUIET_US = 2000000,
+};
+
+static const struct {
+    const char *name, *words;
+} sides[SIDE_COUNT] = {
+    [SIDE_AROUND] = {"around", "all around"}, [SIDE_HERE] = {"here", "right here"},
+    [SIDE_ABOVE] = {"above", "above"},        [SIDE_BELOW] = {"below", "below"},
+    [SIDE_AHEAD] = {"ahead", "ahead"},        [SIDE_LEFT] = {"left", "to the left"},
+    [SIDE_BEHIND] = {"behind", "behind"},     [SIDE_RIGHT] = {"right", "to the right"},
+};
+
+struct approach captions_approach(const struct content *content, const struct hearing_way *way) {
+    struct approach approach = {.path_mm = SOME_INT(way->length_mm),
+                                .direction = muffling_direction(way->points),
+                                .doorways = (int64_t)way->door_count};
+    struct point ear = way->points.items[way->points.count - 1];
+    struct point from = way->points.items[way->points.count - 2];
+    int64_t rise = (int64_t)from.y - ear.y;
+    from.y = ear.y;
+    if (fixed_abs(rise) > point_distance(from, ear))
+        approach.climb = rise > 0 ? 1 : -1;
+    for (size_t i = 0; i < way->door_count; i++) {
+        if (approach.closed && way->doors[i].state.open)
+            continue;
+        approach.door = &content->doors.items[way->doors[i].number - 1];
+        approach.closed = !way->doors[i].state.open;
+    }
+    return approach;
+}
+
+/* It stays on the side that it was until it is well into the next. */
+static enum side side_of(const struct approach *approach, int64_t facing, enum side was) {
+    if (!approach->path_mm.set)
+        return SIDE_AROUND;
+    if (approach->path_mm.value < HERE_MM)
+        return SIDE_HERE;
+    if (approach->climb)
+        return approach->climb > 0 ? SIDE_ABOVE : SIDE_BELOW;
+    int64_t bearing = approach->direction.value - fixed_wrap_angle(facing) + QUARTER_TURN / 2;
+    if (was >= SIDE_AHEAD && fixed_wrap_angle(bearing - (int64_t)(was - SIDE_AHEAD) * QUARTER_TURN +
+                                              SIDE_MARGIN) <= QUARTER_TURN + 2 * SIDE_MARGIN)
+        return was;
+    return (enum side)(SIDE_AHEAD + fixed_wrap_angle(bearing) / QUARTER_TURN);
+}
+
+static struct account account_of(const struct approach *approach, int64_t facing, enum side was) {
+    return (struct account){true, approach->closed, side_of(approach, facing, was), approach->door};
+}
+
+static void say(struct captions *captions, struct audio_cue cue, enum caption_news news,
+                const struct audible *audible, struct account account) {
+    struct bytes *text = &captions->text;
+    text->size = 0;
+    if (news == NEWS_FADES) {
+        bytes_printf(text, "%s fades", audible->sound->caption);
+    } else {
+        bytes_printf(text, "%s, %s%s", audible->sound->caption, news == NEWS_MOVES ? "now " : "",
+                     sides[account.side].words);
+        cue.side = sides[account.side].name;
+        cue.direction = audible->approach.direction;
+    }
+    if (account.door) {
+        cue.door = account.door->name;
+        bytes_printf(text, ", through %s%s", account.closed ? "closed " : "", cue.door);
+    }
+    cue.kind = AUDIO_CAPTION;
+    cue.news = news;
+    cue.text = bytes_text(text);
+    cue.sound = audible->sound->name;
+    cue.source = audible->source;
+    cue.level = audible->level;
+    if (text->failed)
+        pool_fail_no_memory(captions->pool);
+    record_put(captions->out, RECORD_AUDIO, &cue);
+}
+
+void captions_play(struct captions *captions, const struct audio_cue *moment, int64_t facing,
+                   const struct audible *audible) {
+    const char *name = audible->sound->name;
+    int64_t *quiet_until_us = map_get_text(&captions->quiet_until_us, name);
+    if (!quiet_until_us) {
+        quiet_until_us = pool_alloc(captions->pool, SIDE_COUNT, sizeof *quiet_until_us);
+        map_put_text(captions->pool, &captions->quiet_until_us, name, quiet_until_us);
+    }
+    struct account account = account_of(&audible->approach, facing, SIDE_AROUND);
+    if (moment->at_us < quiet_until_us[account.side])
+        return;
+    quiet_until_us[account.side] = moment->at_us + QUIET_US;
+    say(captions, *moment, NEWS_PLAYS, audible, account);
+}
+
+static bool is_same(struct account a, struct account b) {
+    return a.audible == b.audible && a.closed == b.closed && a.side == b.side && a.door == b.door;
+}
+
+int64_t captions_follow(struct captions *captions, const struct audio_cue *moment, int64_t facing,
+                        const struct audible *audible, struct story *story) {
+    struct account now = {0};
+    if (audible->sound->caption && audible->volume &&
+        audible->level.value >= (story->told.audible ? 1 : BEGINS_LEVEL))
+        now = account_of(&audible->approach, facing, story->told.side);
+    bool has_moved = now.audible && story->told.audible;
+    if (!is_same(now, story->pending))
+        story->due_us =
+            fixed_max(moment->at_us + (has_moved ? SETTLE_US : 0), story->quiet_until_us);
+    story->pending = now;
+    if (is_same(now, story->told))
+        return NEVER_US;
+    if (moment->at_us < story->due_us)
+        return story->due_us;
+    enum caption_news change = now.audible ? NEWS_BEGINS : NEWS_FADES;
+    say(captions, *moment, has_moved ? NEWS_MOVES : change, audible, now);
+    story->told = now;
+    story->quiet_until_us = moment->at_us + QUIET_US;
+    return NEVER_US;
+}

@@ -1,0 +1,402 @@
+/* Keeping the soundscape's profile up to date.
+ *
+ * A step costs only what may have changed. A source is `restless` while it or what carries it may
+ * be moving, `stale` until its level has been worked out again, and `live` while it is heard or
+ * captions have yet to say that it is not. */
+#include "audio/soundscape.h"
+
+#include "acoustics/falloff.h"
+#include "audio/captions.h"
+#include "audio/dials.h"
+#include "audio/earshot.h"
+#include "base/fixed.h"
+#include "base/sort.h"
+
+enum {
+    MOVED_MM = 500,
+    CROSSFADE_US = 250000,
+    NOTICED_TURN = 5 * FIXED_ONE, /* of a direction, when the level stays the same */
+};
+
+struct loop {
+    struct audible heard; /* as last cued; it has no sound until its entity is spawned with one */
+    struct dials dials;
+    struct story story;
+};
+
+/* An entity that hums, or that carries or is carried. */
+struct emitter {
+    const char *name;
+    size_t number;
+    struct emitter *carrier;
+    struct list load;
+    struct link in_carrier;
+    uint64_t woken; /* by which cue; it ends a walk round a cycle of carriers */
+
+    struct loop loop;
+    struct tuned tuned;
+    struct point last_at;
+    struct earshot_entry place; /* filed while it exists and is on */
+    struct link in_restless, in_live;
+    bool stale, retuned;
+};
+
+struct soundscape {
+    struct soundscape_def def;
+    struct map by_name;
+    VEC(struct emitter *) all, stale, waking;
+    struct list restless, live;
+    struct earshot earshot;
+    uint64_t cues;
+    struct dials every_sound;
+    struct dials *each_sound; /* in the order of the content's */
+    struct loop bed;
+
+    struct maybe_point ear;      /* of the profile; unset while the listener is removed */
+    struct maybe_point last_ear; /* a step ago */
+    int64_t facing;
+    bool all_stale;
+    struct captions captions;
+    int64_t captions_due_us;
+};
+
+struct soundscape *soundscape_create(const struct soundscape_def *def) {
+    struct soundscape *scape = POOL_NEW(def->pool, struct soundscape);
+    scape->def = *def;
+    scape->earshot.pool = def->pool;
+    scape->each_sound =
+        pool_alloc(def->pool, def->content->all_sounds.count + 1, sizeof *scape->each_sound);
+    scape->bed.heard.sound = def->content->bed;
+    scape->captions =
+        (struct captions){.pool = def->pool, .content = def->content, .out = def->out};
+    return scape;
+}
+
+void soundscape_release(struct soundscape *scape) {
+    if (scape)
+        bytes_release(&scape->captions.text);
+}
+
+static struct point at_ear_height(struct point feet) {
+    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+}
+
+static struct maybe_point locate(const struct soundscape *scape, const char *name, int64_t now_us) {
+    struct point feet;
+    if (!tracker_locate(scape->def.tracker, name, now_us, &feet))
+        return (struct maybe_point){0};
+    return SOME_POINT(at_ear_height(feet));
+}
+
+static int64_t listener_facing(const struct soundscape *scape) {
+    const struct tracked *listener =
+        map_get_text(&scape->def.tracker->by_name, scape->def.content->listener);
+    return listener->facing;
+}
+
+static struct emitter *source_named(struct soundscape *scape, const char *name) {
+    struct emitter *source = map_get_text(&scape->by_name, name);
+    if (source)
+        return source;
+    struct pool *pool = scape->def.pool;
+    source = POOL_NEW(pool, struct emitter);
+    source->name = source->loop.heard.source = pool_copy_text(pool, name);
+    source->number = scape->all.count;
+    VEC_PUSH(pool, &scape->all, source);
+    map_put_text(pool, &scape->by_name, source->name, source);
+    return source;
+}
+
+static void make_restless(struct soundscape *scape, struct emitter *source) {
+    if (source->loop.heard.sound && !list_has(&scape->restless, &source->in_restless))
+        list_append(&scape->restless, &source->in_restless);
+}
+
+static void make_stale(struct soundscape *scape, struct emitter *source) {
+    if (!source->stale)
+        VEC_PUSH(scape->def.pool, &scape->stale, source);
+    source->stale = true;
+}
+
+static struct dials *dials_of(const struct soundscape *scape, const struct sound *sound) {
+    return &scape->each_sound[sound - scape->def.content->all_sounds.items];
+}
+
+static struct tuned tuned_now(const struct soundscape *scape, const struct loop *loop) {
+    struct dials dials = loop->dials;
+    dials_merge(&dials, dials_of(scape, loop->heard.sound));
+    dials_merge(&dials, &scape->every_sound);
+    return dials_read(&dials, loop->heard.sound);
+}
+
+static void retune(struct soundscape *scape, struct emitter *source) {
+    if (!source->loop.heard.sound)
+        return;
+    source->tuned = tuned_now(scape, &source->loop);
+    source->retuned = true;
+    make_restless(scape, source);
+}
+
+static void tune(struct soundscape *scape, const struct cue *cue) {
+    const struct sound *sound =
+        cue->sound ? map_get_text(&scape->def.content->sounds, cue->sound) : NULL;
+    if (cue->sound && !sound)
+        return;
+    scape->all_stale = true;
+    if (cue->tuning.bed) {
+        dials_turn(&scape->bed.dials, &cue->tuning, cue->op);
+    } else if (cue->actor) {
+        struct emitter *source = source_named(scape, cue->actor);
+        if (!sound || !source->loop.heard.sound || sound == source->loop.heard.sound)
+            dials_turn(&source->loop.dials, &cue->tuning, cue->op);
+        retune(scape, source);
+    } else {
+        dials_turn(sound ? dials_of(scape, sound) : &scape->every_sound, &cue->tuning, cue->op);
+        for (size_t i = 0; i < scape->all.count; i++)
+            if (!sound || sound == scape->all.items[i]->loop.heard.sound)
+                retune(scape, scape->all.items[i]);
+    }
+}
+
+static void wake_with_load(struct soundscape *scape, struct emitter *first) {
+    scape->cues++;
+    VEC_PUSH(scape->def.pool, &scape->waking, first);
+    while (scape->waking.count) {
+        struct emitter *source = scape->waking.items[--scape->waking.count];
+        source->woken = scape->cues;
+        make_restless(scape, source);
+        LIST_EACH (carried, &source->load, struct emitter, in_carrier) {
+            if (carried->woken != scape->cues)
+                VEC_PUSH(scape->def.pool, &scape->waking, carried);
+        }
+    }
+}
+
+static void cue_level(struct soundscape *scape, struct audio_cue cue, struct loop *loop,
+                      int64_t level, int64_t volume, struct approach approach) {
+    struct audible *heard = &loop->heard;
+    int64_t turn = fixed_wrap_angle(approach.direction.value - heard->approach.direction.value);
+    cue.steady = level == heard->level.value && (volume == heard->volume || !level);
+    if (cue.steady && (!level || fixed_min(turn, FULL_TURN - turn) < NOTICED_TURN)) {
+        approach.direction = heard->approach.direction; /* so that small turns add up */
+        heard->approach = approach;
+        return;
+    }
+    *heard = (struct audible){heard->sound, heard->source, SOME_INT(level), volume, approach};
+    cue.kind = AUDIO_AMBIENCE;
+    cue.sound = heard->sound->name;
+    cue.source = heard->source;
+    cue.level = heard->level;
+    cue.volume = SOME_INT(volume);
+    cue.fade_us = CROSSFADE_US;
+    cue.direction = approach.direction;
+    cue.path_mm = approach.path_mm;
+    cue.doorways = approach.doorways;
+    record_put(scape->def.out, RECORD_AUDIO, &cue);
+}
+
+static struct audio_cue moment_at(const struct soundscape *scape, int64_t now_us,
+                                  struct point ear) {
+    return (struct audio_cue){.at_us = now_us, .actor = scape->def.content->listener, .at = ear};
+}
+
+/* A name may be spawned again as something else, and then what it was ends. */
+static void set_hum(struct soundscape *scape, struct emitter *source, const struct sound *hum,
+                    int64_t now_us) {
+    struct loop *loop = &source->loop;
+    if (loop->heard.sound && loop->heard.sound != hum) {
+        cue_level(scape, moment_at(scape, now_us, scape->ear.value), loop, 0, loop->heard.volume,
+                  (struct approach){0});
+        *loop = (struct loop){.heard.source = source->name};
+        earshot_remove(&scape->earshot, &source->place);
+        list_remove(&scape->restless, &source->in_restless);
+        list_remove(&scape->live, &source->in_live);
+        scape->all_stale = true;
+    }
+    loop->heard.sound = hum;
+    retune(scape, source);
+}
+
+static void follow_entity(struct soundscape *scape, const struct cue *cue) {
+    const struct tracked *tracked = map_get_text(&scape->def.tracker->by_name, cue->actor);
+    const struct kind *kind = cue->kind == CUE_SPAWN && cue->like
+                                  ? map_get_text(&scape->def.content->kinds, cue->like)
+                                  : NULL;
+    struct emitter *source = map_get_text(&scape->by_name, cue->actor);
+    if (!source && !tracked->parent && !(kind && kind->hum))
+        return;
+    source = source ? source : source_named(scape, cue->actor);
+    if (kind)
+        set_hum(scape, source, kind->hum, cue->at_us);
+    if (source->carrier)
+        list_remove(&source->carrier->load, &source->in_carrier);
+    source->carrier = tracked->parent ? source_named(scape, tracked->parent) : NULL;
+    if (source->carrier)
+        list_append(&source->carrier->load, &source->in_carrier);
+    wake_with_load(scape, source);
+}
+
+/* A sound with a noise and no radii is heard just when an actor in the listener's place would. */
+static void caption_sound(struct soundscape *scape, const struct cue *cue) {
+    const struct content *content = scape->def.content;
+    const struct sound *sound = map_get_text(&content->sounds, cue->sound);
+    struct maybe_point ear = locate(scape, content->listener, cue->at_us);
+    if (!sound || !sound->caption || !sound->volume || !ear.set)
+        return;
+    const struct cast_member *listener = map_get_text(&content->members, content->listener);
+    struct point at = at_ear_height(cue->at.value);
+    struct hearing_check check = {
+        .ear = ear.value,
+        .range_mm = fixed_scale(sound->noise_mm, listener->kind->hearing, FIXED_ONE)};
+    struct hearing *hearing = scape->def.hearing;
+    struct hearing_way way = {0};
+    struct error error;
+    bool by_noise = sound->noise_mm && !sound->has_radii;
+    if (by_noise ? hearing_answer(hearing, at, &check, 1, &error) ||
+                       (check.heard && hearing_explain(hearing, at, &check, &way, &error))
+                 : hearing_loudest_way(hearing, at, &sound->spread, &check, &way, &error))
+        pool_fail_with(scape->def.pool, &error);
+    if (!check.heard)
+        return;
+    struct audio_cue moment = moment_at(scape, cue->at_us, ear.value);
+    moment.op = cue->op;
+    captions_play(&scape->captions, &moment, listener_facing(scape),
+                  &(struct audible){sound,
+                                    cue->actor,
+                                    {!by_noise, check.level},
+                                    sound->volume,
+                                    captions_approach(content, &way)});
+}
+
+void soundscape_obey(struct soundscape *scape, const struct cue *cue) {
+    if (cue->kind == CUE_TUNE)
+        tune(scape, cue);
+    else if (cue->kind == CUE_DOOR || cue->kind == CUE_DEMOLISH)
+        scape->all_stale = true;
+    else if (cue->kind == CUE_SOUND && cue->sound && cue->at.set)
+        caption_sound(scape, cue);
+    else if (cue->kind < CUE_SOUND && cue->actor)
+        follow_entity(scape, cue);
+}
+
+/* Whether it is half a metre from where it was last counted as being, or at rest elsewhere. */
+static bool has_moved(struct point at, struct point last_at, struct point counted_at) {
+    return !point_equal(at, counted_at) &&
+           (point_equal(at, last_at) ||
+            point_distance_squared(at, counted_at) >= (uint64_t)MOVED_MM * MOVED_MM);
+}
+
+static void look_for(struct soundscape *scape, struct emitter *source, int64_t now_us) {
+    struct maybe_point at = locate(scape, source->name, now_us);
+    bool sounds = at.set && source->tuned.on;
+    if (!sounds) {
+        earshot_remove(&scape->earshot, &source->place);
+        make_stale(scape, source);
+    } else if (source->retuned || !source->place.cell ||
+               has_moved(at.value, source->last_at, source->place.at)) {
+        earshot_put(&scape->earshot, &source->place, at.value, source->tuned.spread.max_mm);
+        make_stale(scape, source);
+    }
+    source->retuned = false;
+    source->last_at = at.value;
+    if (!sounds || (point_equal(at.value, source->place.at) &&
+                    !tracker_is_under_way(scape->def.tracker, source->name, now_us)))
+        list_remove(&scape->restless, &source->in_restless);
+}
+
+static void measure(struct soundscape *scape, const struct audio_cue *moment,
+                    struct emitter *source) {
+    struct hearing_check check = {.ear = scape->ear.value};
+    struct hearing_way way = {0};
+    struct error error;
+    source->stale = false;
+    if (scape->ear.set && source->place.cell &&
+        hearing_loudest_way(scape->def.hearing, source->place.at, &source->tuned.spread, &check,
+                            &way, &error))
+        pool_fail_with(scape->def.pool, &error);
+    cue_level(scape, *moment, &source->loop, check.level, source->tuned.volume,
+              check.heard ? captions_approach(scape->def.content, &way) : (struct approach){0});
+    if (check.heard && !list_has(&scape->live, &source->in_live))
+        list_append(&scape->live, &source->in_live);
+}
+
+static void meet_in_range(void *context, struct earshot_entry *entry) {
+    make_stale(context, OWNER_OF(entry, struct emitter, place));
+}
+
+static int compare_numbers(const void *first, const void *second) {
+    size_t a = (*(struct emitter *const *)first)->number;
+    size_t b = (*(struct emitter *const *)second)->number;
+    return (a > b) - (a < b);
+}
+
+static void update(struct soundscape *scape, const struct audio_cue *moment) {
+    if (scape->all_stale) {
+        LIST_EACH (source, &scape->live, struct emitter, in_live)
+            make_stale(scape, source);
+        earshot_visit(&scape->earshot, scape->ear.value, meet_in_range, scape);
+    }
+    sort_items((void *)scape->stale.items, scape->stale.count, sizeof(struct emitter *),
+               compare_numbers);
+    for (size_t i = 0; i < scape->stale.count; i++)
+        measure(scape, moment, scape->stale.items[i]);
+    scape->stale.count = 0;
+    scape->all_stale = false;
+    scape->captions_due_us = 0;
+    if (!scape->bed.heard.sound)
+        return;
+    int64_t loudest = 0;
+    LIST_EACH (source, &scape->live, struct emitter, in_live)
+        loudest = fixed_max(loudest, source->loop.heard.level.value);
+    struct tuned bed = tuned_now(scape, &scape->bed);
+    cue_level(scape, *moment, &scape->bed,
+              bed.on && scape->ear.set ? falloff_bed_level(loudest) : 0, bed.volume,
+              (struct approach){0});
+}
+
+/* Returns whether captions have more to say of it, or may have. */
+static bool caption_loop(struct soundscape *scape, const struct audio_cue *moment,
+                         struct loop *loop) {
+    int64_t due_us =
+        captions_follow(&scape->captions, moment, scape->facing, &loop->heard, &loop->story);
+    scape->captions_due_us = fixed_min(scape->captions_due_us, due_us);
+    return loop->heard.level.value || due_us != NEVER_US;
+}
+
+static void caption_loops(struct soundscape *scape, const struct audio_cue *moment) {
+    scape->captions_due_us = NEVER_US;
+    for (struct link *link = scape->live.first; link;) {
+        struct emitter *source = OWNER_OF(link, struct emitter, in_live);
+        link = link->next;
+        if (!caption_loop(scape, moment, &source->loop))
+            list_remove(&scape->live, &source->in_live);
+    }
+    if (scape->bed.heard.sound)
+        caption_loop(scape, moment, &scape->bed);
+}
+
+void soundscape_step(struct soundscape *scape, int64_t now_us) {
+    if (!scape->all.count && !scape->bed.heard.sound)
+        return;
+    struct maybe_point ear = locate(scape, scape->def.content->listener, now_us);
+    scape->all_stale |= ear.set != scape->ear.set ||
+                        (ear.set && has_moved(ear.value, scape->last_ear.value, scape->ear.value));
+    scape->last_ear = ear;
+    if (scape->all_stale)
+        scape->ear = ear;
+    for (struct link *link = scape->restless.first; link;) {
+        struct emitter *source = OWNER_OF(link, struct emitter, in_restless);
+        link = link->next;
+        look_for(scape, source, now_us);
+    }
+    int64_t facing = listener_facing(scape);
+    if (facing != scape->facing)
+        scape->captions_due_us = 0;
+    scape->facing = facing;
+    if (!scape->all_stale && !scape->stale.count && now_us < scape->captions_due_us)
+        return;
+    struct audio_cue moment = moment_at(scape, now_us, scape->ear.value);
+    if (scape->all_stale || scape->stale.count)
+        update(scape, &moment);
+    caption_loops(scape, &moment);
+}

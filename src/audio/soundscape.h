@@ -1,0 +1,30 @@
+/* The ambient soundscape: how loud each hum and the bed are at the listener's ears, and captions.
+ * Everything here but soundscape_release runs inside pool_run. */
+#ifndef TROUPE_AUDIO_SOUNDSCAPE_H
+#define TROUPE_AUDIO_SOUNDSCAPE_H
+
+#include "acoustics/hearing.h"
+#include "content/content.h"
+#include "record/tracker.h"
+
+struct soundscape;
+
+/* All of it must outlive the soundscape. The content must have a listener. */
+struct soundscape_def {
+    struct pool *pool;
+    const struct content *content;
+    const struct tracker *tracker;
+    struct hearing *hearing;
+    struct bytes *out;
+};
+
+struct soundscape *soundscape_create(const struct soundscape_def *def);
+/* What is not the pool's. It takes NULL. */
+void soundscape_release(struct soundscape *scape);
+
+/* Takes every cue, once the tracker and the hearing's world have. */
+void soundscape_obey(struct soundscape *scape, const struct cue *cue);
+/* Once a tick. */
+void soundscape_step(struct soundscape *scape, int64_t now_us);
+
+#endif
