@@ -144,8 +144,8 @@ static struct point start_of(const struct job *job, const struct cast_member *me
  */
 static int32_t read_point(struct job *job, const char *option, bool storey_chosen) {
     struct soundmap *map = &job->map;
-    const char *text = cli_has(job->cli, option) ? cli_text(job->cli, option)
-                                                 : job->content->listener;
+    const char *text =
+        cli_has(job->cli, option) ? cli_text(job->cli, option) : job->content->listener;
     if (!text)
         pool_fail(&job->pool, STATUS_BAD_INPUT,
                   "the scenario has no listener, so say with --to where the paths lead");
@@ -321,8 +321,8 @@ static void make_plan(struct job *job) {
                   "the map would have %" PRId64 " squares, and the limit is %d; give a longer "
                   "--step or a smaller --area",
                   square_count(box, step_mm), SQUARE_LIMIT);
-    map->plan = plan_make(&job->pool, job->subject, map->storeys.items[map->storey], box,
-                          (int32_t)step_mm);
+    map->plan =
+        plan_make(&job->pool, job->subject, map->storeys.items[map->storey], box, (int32_t)step_mm);
     if (!memchr(map->plan.ground, PLAN_FLOOR, plan_square_count(&map->plan)))
         pool_fail(&job->pool, STATUS_BAD_INPUT,
                   "there is no floor to map; try another --area or --storey, or a shorter --step");

@@ -41,12 +41,12 @@ static json_t *appended(json_t *array, json_t *item) {
 
 static json_t *source_json(const struct soundmap *map, size_t index) {
     const struct map_source *source = &map->sources.items[index];
-    json_t *result = json_pack(
-        "{sI so so so sI so so}", "number", (json_int_t)index + 1, "name",
-        cli_json_text(source->name), "sound", cli_json_text(source->sound->name), "at",
-        probe_point(source->at), "storey", (json_int_t)plan_storey_at(map->storeys, source->at.y) + 1,
-        "heard_percent", percent(map, source->heard_count), "loudest_percent",
-        percent(map, source->loudest_count));
+    json_t *result = json_pack("{sI so so so sI so so}", "number", (json_int_t)index + 1, "name",
+                               cli_json_text(source->name), "sound",
+                               cli_json_text(source->sound->name), "at", probe_point(source->at),
+                               "storey", (json_int_t)plan_storey_at(map->storeys, source->at.y) + 1,
+                               "heard_percent", percent(map, source->heard_count),
+                               "loudest_percent", percent(map, source->loudest_count));
     if (map->mode != SOUNDMAP_PATHS)
         return result;
     json_t *points = json_array();
@@ -65,13 +65,13 @@ static json_t *report_json(const struct soundmap *map) {
                                               cli_json_decimal(map->storeys.items[i].y_mm, 3)));
     for (size_t i = 0; i < map->sources.count; i++)
         sources = appended(sources, source_json(map, i));
-    json_t *result = json_pack(
-        "{ss sI so so so so so so}", "mode", soundmap_mode_names[map->mode], "storey",
-        (json_int_t)map->storey + 1, "storeys", storeys, "step_m",
-        cli_json_decimal(map->plan.step_mm, 3), "floor_m2",
-        cli_json_decimal(area_of(map, map->floor_count), 2), "silent_m2",
-        cli_json_decimal(area_of(map, map->silent_count), 2), "silent_percent",
-        percent(map, map->silent_count), "sources", sources);
+    json_t *result =
+        json_pack("{ss sI so so so so so so}", "mode", soundmap_mode_names[map->mode], "storey",
+                  (json_int_t)map->storey + 1, "storeys", storeys, "step_m",
+                  cli_json_decimal(map->plan.step_mm, 3), "floor_m2",
+                  cli_json_decimal(area_of(map, map->floor_count), 2), "silent_m2",
+                  cli_json_decimal(area_of(map, map->silent_count), 2), "silent_percent",
+                  percent(map, map->silent_count), "sources", sources);
     if (map->mode == SOUNDMAP_NOISE)
         result = joined(result, json_pack("{so so}", "noise_m2",
                                           cli_json_decimal(area_of(map, map->noise_count), 2),
@@ -80,8 +80,8 @@ static json_t *report_json(const struct soundmap *map) {
 }
 
 static void print_sources(const struct soundmap *map, struct output *out) {
-    static const char *const columns[] = {"number",        "name",            "sound", "storey",
-                                          "heard_percent", "loudest_percent", "level", "path_m"};
+    static const char *const columns[] = {
+        "number", "name", "sound", "storey", "heard_percent", "loudest_percent", "level", "path_m"};
     bool paths = map->mode == SOUNDMAP_PATHS;
     struct rows rows;
     rows_begin(&rows, out, ROWS_TABLE);

@@ -50,7 +50,8 @@ void canvas_fill(struct canvas *canvas, struct frame_box box, uint32_t colour) {
 
 void canvas_outline(struct canvas *canvas, struct frame_box box, uint32_t colour) {
     canvas_fill(canvas, (struct frame_box){box.x - 1, box.y - 1, box.width + 2, 1}, colour);
-    canvas_fill(canvas, (struct frame_box){box.x - 1, box.y + box.height, box.width + 2, 1}, colour);
+    canvas_fill(canvas, (struct frame_box){box.x - 1, box.y + box.height, box.width + 2, 1},
+                colour);
     canvas_fill(canvas, (struct frame_box){box.x - 1, box.y, 1, box.height}, colour);
     canvas_fill(canvas, (struct frame_box){box.x + box.width, box.y, 1, box.height}, colour);
 }
@@ -63,8 +64,8 @@ static void stroke(struct canvas *canvas, struct dot a, struct dot b, double wid
                    bool round_ends) {
     struct frame_box clip = canvas->clip;
     double length = hypot(b.x - a.x, b.y - a.y);
-    struct dot unit = length > 0 ? (struct dot){(b.x - a.x) / length, (b.y - a.y) / length}
-                                 : (struct dot){1, 0};
+    struct dot unit =
+        length > 0 ? (struct dot){(b.x - a.x) / length, (b.y - a.y) / length} : (struct dot){1, 0};
     double reach = width / 2 + 2;
     int bottom = within(fmax(a.y, b.y) + reach, clip.y, clip.height);
     for (int y = within(fmin(a.y, b.y) - reach, clip.y, clip.height); y < bottom; y++) {

@@ -8,10 +8,10 @@
 #include "world/stride.h"
 
 enum {
-    BAND_MM = 250,        /* floors within this of one another count as level */
-    LEAST_GAP_MM = 2000,  /* between storeys */
-    SUNKEN_MM = 1000,     /* how far a storey reaches below its main floor */
-    WAIST_MM = 1100,      /* where walls are cut */
+    BAND_MM = 250,       /* floors within this of one another count as level */
+    LEAST_GAP_MM = 2000, /* between storeys */
+    SUNKEN_MM = 1000,    /* how far a storey reaches below its main floor */
+    WAIST_MM = 1100,     /* where walls are cut */
     SCRAP_MM2 = 16000000,
     LEAST_AREA_MM2 = 4000000, /* less is a landing or the top of something */
 };
@@ -59,7 +59,7 @@ static void measure_patch(const struct floors *floors, const struct patch *patch
     int64_t cell_mm2 = (int64_t)floors->cell_mm * floors->cell_mm;
     int64_t run_mm2 = 0;
     int32_t last_y = patch->y;
-    AREA_EACH(x, z, patch->cells) {
+    AREA_EACH (x, z, patch->cells) {
         int32_t y = patch_height(patch, x, z);
         struct band *band =
             &bands[fixed_clamp((y - floors->mesh->least.y) / BAND_MM, 0, band_count - 1)];
@@ -108,8 +108,9 @@ static struct storeys mesh_storeys(struct pool *pool, struct plan_subject subjec
 }
 
 struct storeys plan_storeys(struct pool *pool, struct plan_subject subject) {
-    struct storeys storeys =
-        level_mesh(subject.level) ? mesh_storeys(pool, subject) : (struct storeys){POOL_NEW(pool, struct storey), 1};
+    struct storeys storeys = level_mesh(subject.level)
+                                 ? mesh_storeys(pool, subject)
+                                 : (struct storeys){POOL_NEW(pool, struct storey), 1};
     for (size_t i = 0; i < storeys.count; i++) {
         struct storey *storey = &storeys.items[i];
         storey->low_mm = i ? storey->y_mm - SUNKEN_MM : INT32_MIN;
@@ -199,8 +200,8 @@ static bool is_on(const struct patches *patches, struct point at) {
 
 /* Patches stop short of walls, so the fringe around one is tried square by square. Of floors above
  * one another, the nearest to the storey's own counts. */
-static void lay_patch(const struct patches *patches, const struct patch *patch, struct storey storey,
-                      bool fringe, struct plan *plan) {
+static void lay_patch(const struct patches *patches, const struct patch *patch,
+                      struct storey storey, bool fringe, struct plan *plan) {
     const struct floors *floors = patches->floors;
     struct area cells = patch->cells;
     int64_t reach = fringe ? floors->reach_mm : 0;
@@ -256,7 +257,8 @@ static void plan_mesh(struct pool *pool, struct plan_subject subject, struct sto
             lay_patch(&patches, patches.kept.items[i], storey, fringe, plan);
     for (size_t i = 0; i < plan_square_count(plan); i++) {
         struct point at = plan_centre(plan, i);
-        at.y = plan->ground[i] == PLAN_FLOOR ? at.y + mesh->walker.height_mm / 2 : storey.y_mm + WAIST_MM;
+        at.y = plan->ground[i] == PLAN_FLOOR ? at.y + mesh->walker.height_mm / 2
+                                             : storey.y_mm + WAIST_MM;
         if (level_in_wall(level, at))
             plan->ground[i] = PLAN_WALL;
     }

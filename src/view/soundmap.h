@@ -49,8 +49,8 @@ struct soundmap {
     /* From soundmap_find_sources: */
     VEC(struct map_source) sources;
     /* From soundmap_survey, for each square of the plan: */
-    int32_t *levels;   /* of the loudest source */
-    uint32_t *loudest; /* its number, or 0; the first of equals */
+    int32_t *levels;         /* of the loudest source */
+    uint32_t *loudest;       /* its number, or 0; the first of equals */
     int32_t *noise_paths_mm; /* -1 where it is not heard; only in the noise mode */
     size_t floor_count, silent_count, noise_count;
 };

@@ -28,9 +28,10 @@ uint32_t sheet_colour_at(struct paint paint, int x, int y) {
     enum { PITCH = 8 };
     int u = x % PITCH;
     int v = y % PITCH;
-    const bool marked[] = {[PATTERN_DOTS] = u < 2 && v < 2,  [PATTERN_ROWS] = v == 0,
-                           [PATTERN_COLUMNS] = u == 0,       [PATTERN_FALLING] = u == v,
-                           [PATTERN_MESH] = u == 0 || v == 0, [PATTERN_RISING] = u + v == PITCH - 1};
+    const bool marked[] = {
+        [PATTERN_DOTS] = u < 2 && v < 2,   [PATTERN_ROWS] = v == 0,
+        [PATTERN_COLUMNS] = u == 0,        [PATTERN_FALLING] = u == v,
+        [PATTERN_MESH] = u == 0 || v == 0, [PATTERN_RISING] = u + v == PITCH - 1};
     return marked[paint.pattern] ? colour_between(paint.colour, INK, 0.25) : paint.colour;
 }
 
@@ -133,7 +134,8 @@ static bool is_elsewhere(const struct soundmap *map, struct point at) {
 }
 
 static void draw_leg(struct sheet *sheet, struct point a, struct point b, double width, bool halo) {
-    uint32_t colour = is_elsewhere(sheet->map, point_between(a, b, 1, 2)) ? FAR_WAY_COLOUR : WAY_COLOUR;
+    uint32_t colour =
+        is_elsewhere(sheet->map, point_between(a, b, 1, 2)) ? FAR_WAY_COLOUR : WAY_COLOUR;
     canvas_line(&sheet->canvas, dot_of(sheet, a), dot_of(sheet, b), halo ? width + 2 : width,
                 halo ? PAPER : colour);
 }

@@ -25,21 +25,24 @@ static void PRINTF_LIKE(4, 5) write_text(struct sheet *sheet, struct dot at, str
 }
 
 static void draw_title(struct sheet *sheet) {
-    static const char *const titles[SOUNDMAP_MODE_COUNT] = {
-        "Loudness",           "Silent gaps",      "Which source dominates",
-        "The level of the bed", "Paths to a point", "Where a noise is heard"};
+    static const char *const titles[SOUNDMAP_MODE_COUNT] = {"Loudness",
+                                                            "Silent gaps",
+                                                            "Which source dominates",
+                                                            "The level of the bed",
+                                                            "Paths to a point",
+                                                            "Where a noise is heard"};
     const struct soundmap *map = sheet->map;
     bool noise = map->mode == SOUNDMAP_NOISE;
     char digits[2][DECIMAL_TEXT_SIZE];
     write_text(sheet, (struct dot){SHEET_LEFT, 26}, (struct lettering){18, INK, 0}, "%s: %s",
                titles[map->mode], map->content->source.name);
-    write_text(
-        sheet, (struct dot){SHEET_LEFT, 54}, (struct lettering){SHEET_TEXT, FAINT_INK, 0},
-        "Storey %zu of %zu, at y = %s m.  %s%% of the floor %s.", map->storey + 1,
-        map->storeys.count, decimal_format(map->storeys.items[map->storey].y_mm, 3, digits[0]),
-        decimal_format(soundmap_share(map, noise ? map->noise_count : map->silent_count), 1,
-                       digits[1]),
-        noise ? "hears it" : "is silent");
+    write_text(sheet, (struct dot){SHEET_LEFT, 54}, (struct lettering){SHEET_TEXT, FAINT_INK, 0},
+               "Storey %zu of %zu, at y = %s m.  %s%% of the floor %s.", map->storey + 1,
+               map->storeys.count,
+               decimal_format(map->storeys.items[map->storey].y_mm, 3, digits[0]),
+               decimal_format(soundmap_share(map, noise ? map->noise_count : map->silent_count), 1,
+                              digits[1]),
+               noise ? "hears it" : "is silent");
 }
 
 /* The least of 1, 2, 5, 10, ... millimetres that takes this many pixels. */
@@ -176,9 +179,12 @@ static void explain_symbols(struct legend *legend) {
     if (map->storeys.count > 1)
         sheet_source(canvas, row(legend, "on another storey"), 2, false);
     if (map->mode == SOUNDMAP_PATHS) {
-        struct dot at = row(legend, "path: wider is louder");
-        canvas_line(canvas, (struct dot){legend->x + 2, at.y},
-                    (struct dot){legend->x + SWATCH - 2, at.y}, 3, WAY_COLOUR);
+        for (size_t far = 0; far < 2 && far < map->storeys.count; far++) {
+            struct dot at = row(legend, far ? "on another storey" : "path: wider is louder");
+            canvas_line(canvas, (struct dot){legend->x + 2, at.y},
+                        (struct dot){legend->x + SWATCH - 2, at.y}, 3,
+                        far ? FAR_WAY_COLOUR : WAY_COLOUR);
+        }
         sheet_point(canvas, row(legend, "the point"));
     }
     if (map->mode == SOUNDMAP_NOISE)

@@ -45,7 +45,8 @@ static double figure(struct process program, const char *name) {
     return number;
 }
 
-#define REQUIRE_FIGURE(program, name, value) ck_assert_double_eq_tol(figure(program, name), value, 0.002)
+#define REQUIRE_FIGURE(program, name, value)                                                       \
+    ck_assert_double_eq_tol(figure(program, name), value, 0.002)
 
 static uint32_t pixel(int x, int y) {
     png_image image = {.version = PNG_IMAGE_VERSION};
@@ -54,7 +55,8 @@ static uint32_t pixel(int x, int y) {
     image.format = PNG_FORMAT_RGB;
     ck_assert(png_image_finish_read(
         &image, NULL, bytes_reserve(&rgb, (size_t)image.width * image.height * 3), 0, NULL));
-    const uint8_t *at = rgb.data + 3 * ((size_t)(SHEET_TOP + y) * image.width + SHEET_LEFT + (size_t)x);
+    const uint8_t *at =
+        rgb.data + 3 * ((size_t)(SHEET_TOP + y) * image.width + SHEET_LEFT + (size_t)x);
     uint32_t colour = (uint32_t)at[0] << 16 | (uint32_t)at[1] << 8 | at[2];
     bytes_release(&rgb);
     return colour;
@@ -179,10 +181,11 @@ TEST(each_band_is_darker_than_the_last) {
 static void check_storeys(void *pool) {
     /* A yard of 10 by 10 m, and 3 m above it a deck of 4 by 10 and a shelf of 2 by 2. */
     static const struct point corners[] = {
-        {0, 0, 0},    {0, 0, 10000},    {10000, 0, 10000},   {10000, 0, 0},
-        {0, 3000, 0}, {0, 3000, 10000}, {4000, 3000, 10000}, {4000, 3000, 0},
-{7000, 3000, 0}, {7000, 3000, 2000}, {9000, 3000, 2000}, {9000, 3000, 0}};
-    static const struct triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}}, {{4, 5, 6}}, {{4, 6, 7}}, {{8, 9, 10}}, {{8, 10, 11}}};
+        {0, 0, 0},       {0, 0, 10000},      {10000, 0, 10000},   {10000, 0, 0},
+        {0, 3000, 0},    {0, 3000, 10000},   {4000, 3000, 10000}, {4000, 3000, 0},
+        {7000, 3000, 0}, {7000, 3000, 2000}, {9000, 3000, 2000},  {9000, 3000, 0}};
+    static const struct triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}},  {{4, 5, 6}},
+                                                {{4, 6, 7}}, {{8, 9, 10}}, {{8, 10, 11}}};
     struct mesh mesh = {.vertices = {corners, COUNT_OF(corners)},
                         .triangles = triangles,
                         .triangle_count = COUNT_OF(triangles),
