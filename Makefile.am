@@ -438,6 +438,7 @@ build_tests_SOURCES = \
 	tests/nav/mesh_rubble_test.c \
 	tests/nav/mesh_test.c \
 	tests/nav/plan_test.c \
+	tests/acoustics/falloff_test.c \
 	tests/acoustics/graph_test.c \
 	tests/acoustics/hearing_test.c \
 	tests/acoustics/rooms.c tests/acoustics/rooms.h \
@@ -478,6 +479,7 @@ build_tests_SOURCES = \
 	tests/audio/character_test.c \
 	tests/audio/listener_test.c \
 	tests/audio/session_test.c \
+	tests/audio/soundscape_test.c \
 	tests/log/commands_test.c \
 	tests/log/damage_test.c \
 	tests/log/divergence_test.c \
