@@ -69,6 +69,15 @@ build_libview_la_SOURCES = \
 	src/view/soundmap.c src/view/soundmap.h \
 	src/view/soundmap_draw.c \
 	src/view/soundmap_margins.c src/view/soundmap_sheet.h \
+	src/view/mix.c src/view/mix.h \
+	src/view/mix_bank.c src/view/mix_bank.h \
+	src/view/mix_cues.c src/view/mix_cues.h \
+	src/view/mix_desk.c src/view/mix_desk.h \
+	src/view/mix_room.c src/view/mix_room.h \
+	src/view/mix_sample.c src/view/mix_sample.h \
+	src/view/mix_synth.c src/view/mix_synth.h \
+	src/view/mix_wav.c src/view/mix_wav.h \
+	src/view/mix_wave.c src/view/mix_wave.h \
 	src/view/mix_limiter.c src/view/mix_limiter.h
 
 build_libcore_la_SOURCES = \
@@ -385,6 +394,7 @@ build_troupe_SOURCES = \
 	src/cli/junit.c src/cli/junit.h \
 	src/cli/launch.c src/cli/launch.h \
 	src/cli/list.c \
+	src/cli/mix.c \
 	src/cli/log.c \
 	src/cli/log_changes.c \
 	src/cli/log_listing.c src/cli/log_listing.h \
@@ -504,6 +514,7 @@ build_tests_SOURCES = \
 	tests/cli/check_test.c \
 	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
 	tests/cli/frame_test.c \
+	tests/view/mix_test.c \
 	tests/cli/expect_test.c \
 	tests/cli/path_explain_test.c \
 	tests/cli/printing_test.c \

@@ -22,6 +22,7 @@ struct audio {
     struct hedgehog hedgehog;
     struct soundscape *soundscape; /* NULL without a listener */
     struct bodies *bodies;
+    bool names_footfalls;
     int64_t tick; /* of the next step */
     struct bytes written;
     struct error failure;
@@ -34,6 +35,13 @@ static void muffle(struct audio *audio, const struct cue *played);
 
 static void play_character(void *context, const struct character_cue *cue) {
     struct audio *audio = context;
+    struct character_cue named;
+    if (audio->names_footfalls && !cue->sound &&
+        (cue->kind == CHARACTER_FOOTSTEP || cue->kind == CHARACTER_LANDING)) {
+        named = *cue;
+        named.sound = FOOTSTEP_SOUND;
+        cue = &named;
+    }
     record_put(&audio->written, RECORD_CHARACTER, cue);
     muffle(audio, &(struct cue){.at_us = cue->at_us,
                                 .op = cue->op,
@@ -80,6 +88,10 @@ enum status audio_create(const struct content *content, uint64_t seed, struct se
     audio_destroy(made);
     *audio = NULL;
     return error->status;
+}
+
+void audio_name_footfalls(struct audio *audio) {
+    audio->names_footfalls = true;
 }
 
 void audio_destroy(struct audio *audio) {

@@ -14,6 +14,8 @@ struct audio;
 enum status audio_create(const struct content *content, uint64_t seed, struct sector_source sectors,
                          struct audio **audio, struct error *error);
 void audio_destroy(struct audio *audio);
+/* From now on a step or a landing that no matrix has a cell for plays FOOTSTEP_SOUND. */
+void audio_name_footfalls(struct audio *audio);
 
 /* Takes the next of the renderer's records, after which no cue is earlier than `shown_us`. Then
  * appends its own records to `out`, which may be where those lie. A failure is final. */

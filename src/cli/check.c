@@ -3,6 +3,7 @@
 #include "cli/json.h"
 #include "mesh/import.h"
 #include "session/inspect.h"
+#include "view/mix.h"
 
 struct checking {
     struct output *out;
@@ -34,7 +35,8 @@ static enum status check_all(struct cli *cli, const struct discovery *found, str
     size_t count = found->scenarios.count;
     for (size_t i = 0; !status && i < count; i++) {
         struct inspection inspection;
-        status = inspect_scenario(found->scenarios.items[i], &mesh_importer, &inspection, error);
+        status = inspect_scenario(found->scenarios.items[i], &mesh_importer, mix_check_sample,
+                                  &inspection, error);
         for (size_t j = 0; j < inspection.findings.count; j++)
             report(&checking, &inspection.findings.items[j]);
         pool_release(&inspection.pool);
@@ -70,7 +72,8 @@ const struct cli_command cli_check_command = {
     .usage = "[FOLDER|SCENARIO...] [OPTIONS]",
     .description =
         "Looks for unknown names, wrong SQL, marks that cannot be walked to, content that nothing "
-        "uses, and channels that the simulation does not wait for. It finds scenarios as `troupe "
+        "uses, samples that cannot be read, and channels that the simulation does not wait for. It "
+        "finds scenarios as `troupe "
         "test` does.\n"
         "The exit status is 2 if `troupe run` would refuse a scenario, and 1 for any other error.",
     .examples = {"troupe check examples/wrong-channel.yaml", "troupe check --strict --json"},

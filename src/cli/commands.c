@@ -20,6 +20,7 @@
     ROW(audit) \
     ROW(why) \
     ROW(sql) \
+    ROW(mix) \
     ROW(export) \
     ROW(import) \
     ROW(delete) \

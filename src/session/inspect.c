@@ -71,6 +71,17 @@ static void inspect_unused(struct inspector *inspector) {
     }
 }
 
+static void inspect_samples(struct inspector *inspector) {
+    for (size_t i = 0; i < inspector->content->all_sounds.count; i++) {
+        const struct sound *sound = &inspector->content->all_sounds.items[i];
+        struct error fault;
+        if (sound->file && inspector->check_sample(inspector->path, sound->file, &fault))
+            inspector_report(inspector, false, "sample", sound->file_written,
+                             "the sample of \"%s\": %s; `troupe mix` will use a placeholder",
+                             sound->name, fault.message);
+    }
+}
+
 static int compare_findings(const void *first, const void *second) {
     const struct finding *a = first;
     const struct finding *b = second;
@@ -105,16 +116,20 @@ static void inspect(void *context) {
     inspect_queries(inspector);
     if (inspect_rules(inspector))
         inspect_unused(inspector);
+    inspect_samples(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);
     put_in_order(inspector->inspection);
 }
 
 enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
-                             struct inspection *inspection, struct error *error) {
+                             sample_checker *check_sample, struct inspection *inspection,
+                             struct error *error) {
     *inspection = (struct inspection){0};
-    struct inspector inspector = {
-        .inspection = inspection, .pool = &inspection->pool, .path = path};
+    struct inspector inspector = {.inspection = inspection,
+                                  .pool = &inspection->pool,
+                                  .path = path,
+                                  .check_sample = check_sample};
     content_load(path, reader, &inspector.content, &inspector.refusal);
     enum status status = pool_run(inspector.pool, inspect, &inspector, error);
     store_close(inspector.checker);

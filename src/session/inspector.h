@@ -10,6 +10,7 @@ struct inspector {
     struct inspection *inspection;
     struct pool *pool;
     const char *path;
+    sample_checker *check_sample;
     struct content *content; /* NULL if it did not load ... */
     struct error refusal;    /* ... for this reason */
     struct outline outline;

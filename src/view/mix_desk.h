@@ -1,0 +1,50 @@
+/* What is playing, summed a block at a time. All of it runs inside pool_run. */
+#ifndef TROUPE_VIEW_MIX_DESK_H
+#define TROUPE_VIEW_MIX_DESK_H
+
+#include "view/mix_room.h"
+#include "view/mix_wave.h"
+
+enum { DESK_MOST_SHOTS = 256 };
+
+/* A wave that is playing. */
+struct strip {
+    struct link link;
+    const struct wave *wave;
+    int64_t start; /* the mix's frame at which the wave begins */
+    int64_t stop;  /* the frame at which a one-off fades out early; or 0 */
+    bool loop;
+    struct maybe_int direction; /* in the world; without one, it stays at `pan` */
+    struct stereo pan;
+    float gain, wanted, step; /* it moves to what is wanted by a step a block */
+    float send;               /* into the room */
+    float cutoff_hz;          /* 0 for no low-pass */
+    bool leaving;             /* it goes once it is silent */
+    /* The desk's own: */
+    bool begun;
+    float low[2];
+};
+
+struct desk {
+    struct waves *waves;
+    struct list loops, shots;
+    size_t shot_count; /* that are not leaving */
+    int64_t dropped;
+    int64_t frame; /* of the next block */
+    int64_t facing;
+    struct audio_cue space; /* only its numbers */
+    bool dry;
+    struct room room;
+};
+
+/* Returns the desk's copy. A loop lasts until it is told to leave. With too many one-offs the
+ * quietest is dropped, so the copy of one is not to be kept. */
+struct strip *desk_add(struct desk *desk, struct strip strip);
+void desk_fade(const struct desk *desk, struct strip *strip, float gain, int64_t over_us);
+void desk_play(struct desk *desk, struct stereo block[LIMITER_BLOCK]);
+/* Moves on by a block without making it. */
+void desk_skip(struct desk *desk);
+/* Whether nothing but loops can be heard. */
+bool desk_is_quiet(const struct desk *desk);
+
+#endif

@@ -1,0 +1,44 @@
+/* What the space around the listener adds: a first reflection, and a tail. */
+#ifndef TROUPE_VIEW_MIX_ROOM_H
+#define TROUPE_VIEW_MIX_ROOM_H
+
+#include "base/pool.h"
+#include "record/audio_cue.h"
+#include "view/mix_limiter.h"
+
+enum { ROOM_LINES = 8 };
+
+struct delay_line {
+    float *frames;
+    size_t length, at;
+    float dull;     /* the state of its low-pass */
+    float feedback; /* now */
+};
+
+struct reflection {
+    size_t delay; /* frames */
+    struct stereo gain;
+};
+
+struct room {
+    int rate;
+    struct delay_line past, lines[ROOM_LINES];
+    struct reflection reflection;
+    float wet;
+    size_t quiet_frames; /* since anything went in */
+};
+
+struct room_shape {
+    enum reverb_tail tail;
+    struct maybe_int delay_us;
+    struct stereo pan; /* towards the reflection */
+};
+
+/* Inside pool_run. */
+void room_start(struct room *room, struct pool *pool, int rate);
+/* Adds the room's answer to `sent`, moving smoothly to the shape. */
+void room_pass(struct room *room, const struct room_shape *shape, const float sent[LIMITER_BLOCK],
+               struct stereo block[LIMITER_BLOCK]);
+bool room_is_quiet(const struct room *room, enum reverb_tail tail);
+
+#endif
