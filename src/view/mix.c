@@ -79,11 +79,12 @@ static void choose_span(struct mix *mix) {
     struct maybe_int planned = session_ticks_for(mix->content, mix->content->duration_us);
     mix->rings_out = !status && !planned.set;
     int64_t end_us = mix->session_us + (mix->rings_out ? LONGEST_RING_S * SECOND_US : 0);
+    if (def->to_us.set)
+        end_us = fixed_min(end_us, def->to_us.value);
     /* A loop begins up to a second in, and its overlap comes off its end. */
     mix->bank.most_frames = mix_frame_at(end_us + 2 * SECOND_US, def->rate);
     mix->first = mix_frame_at(def->from_us, def->rate);
-    mix->end =
-        mix_frame_at(def->to_us.set ? fixed_min(def->to_us.value, end_us) : end_us, def->rate);
+    mix->end = mix_frame_at(end_us, def->rate);
     if (mix->end - mix->first > WAV_MOST_FRAMES)
         pool_fail(&mix->pool, STATUS_BAD_INPUT,
                   "a WAV holds 4 GB, which is %" PRId64 " s at this rate, and this is %" PRId64

@@ -13,7 +13,7 @@ enum { MIX_LEAST_RATE = 8000, MIX_MOST_RATE = 192000 };
 struct mix_def {
     struct log_reader *reader;
     FILE *stream;     /* at its start; it must be able to seek */
-    const char *name; /* of that, for messages */
+    const char *name; /* its path, or else words for it */
     int rate;
     int64_t from_us;
     struct maybe_int to_us;

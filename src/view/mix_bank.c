@@ -69,6 +69,16 @@ static void warn(const struct bank *bank, const struct sound *sound, const struc
         bank->def->warn(bank->def->context, text.message);
 }
 
+static void spare(const struct bank *bank, const struct sound *sound, const char *path) {
+    char sample[FILE_IDENTITY_SIZE];
+    char target[FILE_IDENTITY_SIZE];
+    if (file_identify(path, sample) && file_identify(bank->def->name, target) &&
+        !strcmp(sample, target))
+        pool_fail(bank->waves.pool, STATUS_BAD_INPUT,
+                  "%s is the sample of \"%s\", and the mix would replace it", bank->def->name,
+                  sound->name);
+}
+
 void bank_check(struct bank *bank) {
     for (size_t i = 0; i < bank->content->all_sounds.count; i++) {
         const struct sound *sound = &bank->content->all_sounds.items[i];
@@ -84,6 +94,7 @@ void bank_check(struct bank *bank) {
         bytes_release(&path);
         if (!kept)
             pool_fail_no_memory(bank->waves.pool);
+        spare(bank, sound, kept);
         struct error fault;
         if (sample_check(kept, &fault))
             warn(bank, sound, &fault);

@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 enum { CHUNK = 4096, SEAM = 64, OVERLAPS_A_SECOND = 20, LEAST_RATE = 1000, MOST_RATE = 768000 };
+/* The quicker converter is as clean, but passes 80% of the band where the other passes 90%. */
+enum { LONG_S = 20 };
 /* A file of floating point may hold anything. */
 #define LOUDEST 16.F
 
@@ -173,8 +175,10 @@ enum status sample_load(struct waves *waves, const struct sample_def *def, struc
     if (open_sample(def->path, &loading.file, &loading.info, error))
         return error->status;
     int failure = 0;
+    bool is_long = loading.info.frames >= (sf_count_t)LONG_S * loading.info.samplerate;
     if (loading.info.samplerate != waves->rate)
-        loading.converter = src_new(SRC_SINC_MEDIUM_QUALITY, 1, &failure);
+        loading.converter =
+            src_new(is_long ? SRC_SINC_FASTEST : SRC_SINC_MEDIUM_QUALITY, 1, &failure);
     enum status status =
         failure ? error_no_memory(error) : pool_run(waves->pool, load, &loading, error);
     src_delete(loading.converter);
