@@ -40,3 +40,7 @@ expect:
     SELECT count(DISTINCT actor) = 2 FROM drift_episodes WHERE persistent
   the counter is to blame: SELECT blocked_on = 'counter' FROM drift_episodes
   the waiter is on time: SELECT count(*) = 0 FROM drift WHERE actor = 'waiter'
+
+# Something for `troupe mix` to play.
+sounds: {simmer: {}}
+bed: simmer

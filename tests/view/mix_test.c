@@ -310,6 +310,42 @@ TEST_EACH(a_bad_sample_is_named_by_its_line_and_replaced, 3) {
     REQUIRE_CONTAINS(mix("--samples moved").out, "from 1 sample and 0 placeholders");
 }
 
+TEST(a_mix_does_not_replace_a_sample) {
+    write_sine("audio/beep.wav", 440, 1, 0.5);
+    record(far_beep);
+    struct process refused = TROUPE("mix", "s.log", "-o", "audio/../audio/beep.wav");
+    REQUIRE_EXIT(refused, 2);
+    REQUIRE_CONTAINS(refused.err, "is the sample of \"beep\"");
+    REQUIRE_NEAR(level_of_pitch(mix("--dry"), 440, 1.25, 1.75), 0.5 * 0.25 * M_SQRT1_2, 0.0005);
+}
+
+/* The samples are longer than any breath, so each would sound on under the next. */
+TEST(a_breath_gives_way_to_the_next) {
+    write_sine("in.wav", 200, 9, 0.5);
+    record(
+        "troupe: 1\nduration: 20\nsounds: {in: {file: in.wav}}\n"
+        "characters: {boy: {voice: {inhale: in}}}\nactors: {hero: {at: [0, 0], character: boy}}\n");
+    struct heard heard = mix("--dry");
+    int sounding = 0;
+    for (int tenth = 0; tenth < 199; tenth++) {
+        double now = loudness(heard, tenth / 10.0, (tenth + 1) / 10.0);
+        REQUIRE_NEAR(now, 0, 0.5 * 0.4 + 0.001);
+        sounding += now > 0.19;
+    }
+    ck_assert(sounding > 40 && sounding < 120);
+}
+
+static const char *const examples[] = {"household", "plaza", "runner", "stealth", "townhouse"};
+
+TEST_EACH(an_example_makes_sound_without_assets, COUNT_OF(examples)) {
+    struct span log =
+        scratch_read_bytes(source_path(scratch_printf("replays/%s.trp", examples[index])));
+    scratch_write_bytes("s.log", log.data, log.size);
+    struct heard heard = mix("--to 30");
+    ck_assert_str_eq(heard.err, "");
+    ck_assert(loudness(heard, 0, 30) > 0.0003);
+}
+
 TEST(a_recording_that_is_cut_short_gives_what_it_has) {
     record("troupe: 1\nduration: 100\nbed: drone\nsounds: {drone: {}}\n"
            "actors: {hero: {at: [0, 0], does: wander, count: 30}}\n"
