@@ -351,6 +351,7 @@ build_libcore_la_SOURCES = \
 	src/session/inspect_reach.c \
 	src/session/inspect_rules.c \
 	src/session/inspector.h \
+	src/session/live.h \
 	src/session/mailbox.c src/session/mailbox.h \
 	src/session/past.c src/session/past.h \
 	src/session/performer.c src/session/performer.h \

@@ -4,6 +4,7 @@
 
 #include "rules/rules.h"
 #include "session/past.h"
+#include "sim/hook.h"
 #include "sim/oracle.h"
 #include "store/store.h"
 
@@ -42,6 +43,7 @@ struct session_def {
     const atomic_bool *stop; /* ends the session cleanly at the next tick */
     struct session_progress progress;
     struct rules_printer printer; /* called on the simulation's thread */
+    struct hooks hooks;           /* the host's own, called there too */
 
     /* For audits and tests. Every so many ticks the simulation is replaced with one restored from a
      * snapshot, or loses its caches. */
