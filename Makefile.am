@@ -5,15 +5,9 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -Ibuild -D_XOPEN_SOURCE=700 $(DE
 AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Wshadow \
 	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
-bin_PROGRAMS = build/troupe
+# packaging/install.am installs it.
+noinst_PROGRAMS = build/troupe
 build_troupe_LDADD = build/libcli.la build/libmesh.la build/libview.la build/libcore.la
-
-# Only what troupe.h declares is visible.
-lib_LTLIBRARIES = build/libtroupe.la
-build_libtroupe_la_SOURCES =
-build_libtroupe_la_LIBADD = build/libcore.la
-build_libtroupe_la_LDFLAGS = -version-info 0:0:0 -no-undefined
-include_HEADERS = src/troupe.h
 
 # libcore is all but the command line, meshes and views; the program and the tests link it whole,
 # inner names included. libcli is the frame of the command line, which the tests link too.
@@ -43,7 +37,7 @@ src/store/open.lo src/cli/init.$(OBJEXT): $(embedded)
 BUILT_SOURCES = $(embedded)
 CLEANFILES = $(embedded)
 
-EXTRA_DIST = .ci .clang-format .clang-tidy .luacheckrc README.md docs examples replays schema tests/fuzz tools
+include packaging/install.am
 
 build_libmesh_la_SOURCES = \
 	src/mesh/import.h
@@ -366,7 +360,9 @@ build_libcore_la_SOURCES = \
 
 build_libcli_la_SOURCES = \
 	src/cli/cli.h \
+	src/cli/complete.c \
 	src/cli/dispatch.c \
+	src/cli/manual.c \
 	src/cli/help.c src/cli/help.h \
 	src/cli/json.c src/cli/json.h \
 	src/cli/options.c \
@@ -515,6 +511,7 @@ build_tests_SOURCES = \
 	tests/cli/check_test.c \
 	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
 	tests/cli/frame_test.c \
+	tests/cli/manual_test.c \
 	tests/view/mix_test.c \
 	tests/cli/expect_test.c \
 	tests/cli/path_explain_test.c \

@@ -3,22 +3,44 @@ AC_INIT([troupe], [0.1.0])
 AC_CONFIG_SRCDIR([src/base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
-AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_SYS_LARGEFILE
 AM_PROG_AR
-LT_INIT([disable-static])
+dnl Each file is compiled once: Makefile.am makes the static library from the shared one's objects.
+LT_INIT([disable-static pic-only])
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [false])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
-PKG_CHECK_MODULES([DEPS],
-    [sqlite3 >= 3.37 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 libxxhash >= 0.8 jansson >= 2.11])
-PKG_CHECK_MODULES([LUA], [lua5.4], [], [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5])])
+dnl TROUPE_IF_LINKS(WHAT, FLAGS, ACTION)
+AC_DEFUN([TROUPE_IF_LINKS], [
+    AC_MSG_CHECKING([for $1])
+    troupe_ldflags=$LDFLAGS
+    LDFLAGS="$LDFLAGS $2"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM], [AC_MSG_RESULT([yes]); $3], [AC_MSG_RESULT([no])])
+    LDFLAGS=$troupe_ldflags])
+TROUPE_IF_LINKS([symbol versions], [-shared -Wl,--version-script=$srcdir/packaging/libtroupe.map],
+    [VERSION_SCRIPT='-Wl,--version-script=$(srcdir)/packaging/libtroupe.map'])
+AC_SUBST([VERSION_SCRIPT])
+dnl Under -flto, gcc would otherwise join objects into bytecode, whose names objcopy cannot reach.
+TROUPE_IF_LINKS([-flinker-output], [-fno-lto -flinker-output=nolto-rel],
+    [JOIN_FLAGS=-flinker-output=nolto-rel])
+AC_SUBST([JOIN_FLAGS])
+
+modules='sqlite3 >= 3.37 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 libxxhash >= 0.8 jansson >= 2.11'
+PKG_CHECK_MODULES([DEPS], [$modules])
+PKG_CHECK_EXISTS([lua5.4], [lua=lua5.4], [lua='lua >= 5.4 lua < 5.5'])
+PKG_CHECK_MODULES([LUA], [$lua])
 DEPS_CFLAGS="$DEPS_CFLAGS $LUA_CFLAGS"
 DEPS_LIBS="$DEPS_LIBS $LUA_LIBS"
 dnl libcsv has no pkg-config file.
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])
+dnl For troupe.pc. Requires.private would make users of the shared library install every -dev package.
+STATIC_LIBS=$($PKG_CONFIG --static --libs "$modules $lua" 2>/dev/null) || STATIC_LIBS=$DEPS_LIBS
+AC_SUBST([STATIC_LIBS], ["$STATIC_LIBS -lcsv -pthread"])
 dnl Only the program links these. libsndfile's compiler flags are its codecs', and upset cross builds.
 PKG_CHECK_EXISTS([sndfile >= 1.0.28], [], [AC_MSG_ERROR([libsndfile is missing])])
 PKG_CHECK_MODULES([VIEW], [libpng >= 1.6 samplerate])

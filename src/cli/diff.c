@@ -73,7 +73,7 @@ static enum status run(struct cli *cli, struct error *error) {
 const struct cli_command cli_diff_command = {
     .name = "diff",
     .summary = "find the first tick at which two recordings differ",
-    .usage = "A B [OPTIONS]",
+    .usage = "RECORDING_A RECORDING_B [OPTIONS]",
     .description =
         "Compares what two sessions decided, tick by tick, without simulating. It names the "
         "fields that differ at the first such tick, and the inputs and operations that led there. "

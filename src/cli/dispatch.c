@@ -127,6 +127,14 @@ static enum status dispatch(const struct cli_command *const *commands, int count
         output_text(out, "troupe " PACKAGE_VERSION "\n");
         return STATUS_OK;
     }
+    if (text_equal(arguments[0], "--man")) {
+        help_manual(out, commands);
+        return STATUS_OK;
+    }
+    if (text_equal(arguments[0], "--complete")) {
+        help_complete(out, commands, count - 1, arguments + 1);
+        return STATUS_OK;
+    }
     bool help = text_equal(arguments[0], "help") || asks_for_help(arguments[0]);
     if (help && (count == 1 || text_equal(arguments[1], "help") || asks_for_help(arguments[1]))) {
         help_overview(out, commands);

@@ -5,6 +5,16 @@
 
 enum { PAGE_COLUMNS = 80, COMMAND_COLUMNS = 13, OPTION_COLUMNS = 22 };
 
+const char *const help_statuses[] = {
+    "fine",
+    "a check or the session failed, or a replay diverged",
+    "wrong usage or bad input",
+    "a recording is truncated or damaged",
+    "a file was made by a newer release",
+    "I/O error",
+    NULL,
+};
+
 /* The cursor stands at `indent`, where every further line starts too. */
 static void wrap(struct output *out, const char *text, int indent) {
     int column = indent;
@@ -57,13 +67,10 @@ void help_overview(struct output *out, const struct cli_command *const *commands
         print_entry(out, (*commands)->name, COMMAND_COLUMNS, (*commands)->summary);
     print_entry(out, "help", COMMAND_COLUMNS, "explain a command: troupe help COMMAND");
     print_entry(out, "--version", COMMAND_COLUMNS, "print the version");
-    output_text(out, "\nExit status:\n"
-                     "  0  fine\n"
-                     "  1  a check or the session failed, or a replay diverged\n"
-                     "  2  wrong usage or bad input\n"
-                     "  3  a recording is truncated or damaged\n"
-                     "  4  a file was made by a newer release\n"
-                     "  5  I/O error\n");
+    print_entry(out, "--man", COMMAND_COLUMNS, "print the manual page: troupe --man | man -l -");
+    output_text(out, "\nExit status:\n");
+    for (int status = 0; help_statuses[status]; status++)
+        output_printf(out, "  %d  %s\n", status, help_statuses[status]);
 }
 
 void help_command(struct output *out, const struct cli_command *command) {
