@@ -99,6 +99,7 @@ build_libcore_la_SOURCES = \
 	src/record/course.c src/record/course.h \
 	src/record/cue.c src/record/cue.h \
 	src/record/decode.c \
+	src/record/deed.c src/record/deed.h \
 	src/record/encode.c \
 	src/record/field.c src/record/field.h \
 	src/record/json.c src/record/json.h \
@@ -347,6 +348,7 @@ build_libcore_la_SOURCES = \
 	src/session/inspector.h \
 	src/session/live.h \
 	src/session/mailbox.c src/session/mailbox.h \
+	src/session/native.c src/session/native.h \
 	src/session/past.c src/session/past.h \
 	src/session/performer.c src/session/performer.h \
 	src/session/picture.c src/session/picture.h \

@@ -222,17 +222,31 @@ static enum status build(const struct source *sources, size_t count, struct stag
     return status;
 }
 
-enum status content_load(const char *path, const struct mesh_reader *reader,
-                         struct content **content, struct error *error) {
+enum status content_load_text(const char *path, struct span raw, const struct mesh_reader *reader,
+                              struct content **content, struct error *error) {
     *content = NULL;
+    if (raw.size > LIMIT_FILE_BYTES)
+        return error_set(error, STATUS_BAD_INPUT, "%s is larger than %d bytes", path,
+                         LIMIT_FILE_BYTES);
     struct bytes text = {0};
-    enum status status = file_read_text(path, LIMIT_FILE_BYTES, &text, error);
+    enum status status = text_clean(path, raw, &text, error);
     struct source source = {path, bytes_text(&text)};
     if (status == STATUS_OK)
         status = text.failed ? error_no_memory(error)
                              : build(&source, 1, (struct stage_files){path, reader},
                                      (struct span){0}, content, error);
     bytes_release(&text);
+    return status;
+}
+
+enum status content_load(const char *path, const struct mesh_reader *reader,
+                         struct content **content, struct error *error) {
+    *content = NULL;
+    struct bytes raw = {0};
+    enum status status = file_read(path, LIMIT_FILE_BYTES, &raw, error);
+    if (status == STATUS_OK)
+        status = content_load_text(path, bytes_span(&raw), reader, content, error);
+    bytes_release(&raw);
     return status;
 }
 

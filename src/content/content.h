@@ -143,6 +143,9 @@ struct content {
  * be a mesh. */
 enum status content_load(const char *path, const struct mesh_reader *reader,
                          struct content **content, struct error *error);
+/* The same, as if the file at `path` held these bytes. */
+enum status content_load_text(const char *path, struct span raw, const struct mesh_reader *reader,
+                              struct content **content, struct error *error);
 /* Compiles a recording's sources and encoded level (empty to use the scenario's own `text`, or
  * open ground), touching no file. */
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,

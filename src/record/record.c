@@ -54,6 +54,7 @@ static const struct member header_members[] = {
     {11, "parent", &type_text, offsetof(struct header, parent)},
     {12, "fork_tick", &type_int, offsetof(struct header, fork_tick)},
     {13, "expectations", &type_expectations, offsetof(struct header, expectations)},
+    {14, "host_hooks", &type_int, offsetof(struct header, host_hooks)},
 };
 static const struct type type_header = STRUCT_TYPE(header, header_members);
 
@@ -262,6 +263,7 @@ const struct record_about record_kinds[RECORD_KIND_COUNT] = {
     [RECORD_RECAP] = {"recap", &type_cue},
     [RECORD_AUDIO] = {"audio", &type_audio_cue},
     [RECORD_CHARACTER] = {"character", &type_character_cue},
+    [RECORD_HOOK] = {"hook", &type_hook_deeds},
 };
 
 struct span record_put(struct bytes *out, enum record_kind kind, const void *value) {

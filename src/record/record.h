@@ -12,6 +12,7 @@
 #include "record/choice.h"
 #include "record/codec.h"
 #include "record/cue.h"
+#include "record/deed.h"
 
 enum { RECORD_FORMAT_VERSION = 1 };
 
@@ -46,6 +47,7 @@ enum record_kind {
     /* Worked out from the cues before it. Nothing is hashed or compared with it. */
     RECORD_AUDIO,     /* struct audio_cue */
     RECORD_CHARACTER, /* struct character_cue; likewise */
+    RECORD_HOOK, /* struct hook_deeds, among its tick's simulation records */
     RECORD_KIND_COUNT,
 };
 
@@ -70,6 +72,7 @@ struct header {
     const char *parent; /* a fork's: the uid of the session that it left, */
     int64_t fork_tick;  /* and the first tick that is its own */
     struct expectations expectations;
+    int64_t host_hooks; /* bit n if the host had a hook of kind n in C */
 };
 
 struct field_record {
@@ -276,6 +279,7 @@ union record_value {
     struct scene scene;
     struct audio_cue audio_cue;
     struct character_cue character_cue;
+    struct hook_deeds hook_deeds;
 };
 
 extern const struct type type_origin, type_outcome, type_drift_cause, type_recovery;

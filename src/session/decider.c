@@ -8,13 +8,13 @@
 /* In real time a quiet tick is marked this often, so that a crash loses little of the clock. */
 enum { MARKS_A_SECOND = 4 };
 
-static struct sim_def sim_def_of(const struct decider *decider) {
+static struct sim_def sim_def_of(struct decider *decider) {
     const struct session_def *def = decider->def;
     return (struct sim_def){.content = def->content,
                             .seed = def->seed,
                             .oracle = def->oracle,
                             .sectors = def->sectors,
-                            .hooks = rules_hooks(decider->rules)};
+                            .hooks = native_and_rules(&decider->native)};
 }
 
 enum status decider_start(struct decider *decider, const struct session_def *def,
@@ -25,6 +25,8 @@ enum status decider_start(struct decider *decider, const struct session_def *def
     struct source rules = {def->content->rules_path, def->content->rules.text};
     if (rules.name && rules_create(&rules, def->printer, &decider->rules, error))
         return error->status;
+    decider->native =
+        (struct native){.rules = rules_hooks(decider->rules), .host = session_hooks(def)};
     struct sim_def sim_def = sim_def_of(decider);
     return sim_create(&sim_def, &decider->sim, error);
 }
@@ -32,6 +34,7 @@ enum status decider_start(struct decider *decider, const struct session_def *def
 void decider_release(struct decider *decider) {
     sim_destroy(decider->sim);
     rules_destroy(decider->rules);
+    native_release(&decider->native);
     bytes_release(&decider->log);
     bytes_release(&decider->feed);
     pool_release(&decider->brief);
@@ -125,6 +128,9 @@ static void gather_inputs(void *context) {
     while (parent && decider->next_past < parent->inputs.count &&
            parent->inputs.items[decider->next_past].tick <= tick)
         add_text(decider, &parent->inputs.items[decider->next_past++]);
+    while (parent && decider->next_past_hook < parent->hooks.count &&
+           parent->hooks.items[decider->next_past_hook].tick <= tick)
+        native_load(&decider->native, parent->hooks.items[decider->next_past_hook++].record);
     add_timed(decider, def->inputs, &decider->next_input, ORIGIN_CLIENT, start_us);
     size_t kept = 0;
     for (size_t i = 0; i < decider->offered.count; i++) {
@@ -183,6 +189,7 @@ enum status decider_tick(struct decider *decider, struct error *error) {
         .always_mark = def->mode == SESSION_REALTIME &&
                        tick % fixed_div_ceil(def->content->tick_rate, MARKS_A_SECOND) == 0};
     enum status status = sim_tick(decider->sim, &decider->tick, error);
+    native_end_tick(&decider->native);
     pool_release(&decider->brief);
     return status ? status : check_against_parent(decider, error);
 }

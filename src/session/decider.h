@@ -10,10 +10,11 @@ struct decider {
     const struct session_def *def;
     struct sim *sim;
     struct rules *rules;    /* or NULL */
+    struct native native;
     struct bytes log, feed; /* of the last tick */
     struct sim_tick tick;
 
-    size_t next_script, next_input, next_past;
+    size_t next_script, next_input, next_past, next_past_hook;
     int64_t feedback_in_past;       /* resyncs that the past has already brought */
     VEC(struct past_input) offered; /* each waits for its tick */
     VEC(struct sim_input) inputs;

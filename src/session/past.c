@@ -14,6 +14,11 @@ struct loading {
 static bool take_record(struct loading *loading, const struct record *record, int64_t tick) {
     struct past *past = loading->past;
     bool beyond = tick >= past->ticks;
+    if (record->kind == RECORD_HOOK && !beyond) {
+        struct span copy = {pool_copy(&past->pool, record->whole.data, record->whole.size),
+                            record->whole.size};
+        VEC_PUSH(&past->pool, &past->hooks, (struct past_hook){tick, copy});
+    }
     if (record->kind != RECORD_INPUT && record->kind != RECORD_ARRIVAL &&
         record->kind != RECORD_FREEZE && !(beyond && record->kind == RECORD_FRAMES))
         return true;
@@ -45,6 +50,7 @@ static void load(void *context) {
     bool straggles = preamble->header.realtime;
     struct error error;
     int64_t keyframe = 0;
+    past->host_hooks = (uint32_t)preamble->header.host_hooks;
     past->uid = pool_copy_text(&past->pool, preamble->about.uid);
     if (log_reader_seek(loading->reader, -1, &keyframe, &error))
         pool_fail_with(&past->pool, &error);

@@ -11,6 +11,11 @@ struct past_input {
     const char *json;
 };
 
+struct past_hook {
+    int64_t tick;
+    struct span record;
+};
+
 struct past {
     const char *uid;
     int64_t ticks;                 /* it covers those before this one */
@@ -18,6 +23,8 @@ struct past {
     VEC(struct past_input) inputs; /* but for the script's, which the scenario gives */
     VEC(struct arrival) arrivals;  /* the late ones */
     VEC(struct freeze) freezes;
+    uint32_t host_hooks; /* as in its header */
+    VEC(struct past_hook) hooks; /* what they did */
     struct pool pool;
 };
 

@@ -122,6 +122,7 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
                                 .seed = def->seed,
                                 .content_hash = content->hash,
                                 .expectations = content->expectations,
+ .host_hooks = session_hooks(def).wanted,
                                 .tick_rate = content->tick_rate,
                                 .frame_rate = content->frame_rate,
                                 .realtime = def->mode == SESSION_REALTIME,

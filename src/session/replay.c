@@ -145,6 +145,9 @@ static enum status run_tick(struct replay *replay, const struct log_batch *batch
         if (batch->records.items[i].kind == RECORD_INPUT &&
             decider_offer(decider, batch->records.items[i].whole, result->ticks, error))
             return error->status;
+    for (size_t i = 0; batch && i < batch->records.count; i++)
+        if (batch->records.items[i].kind == RECORD_HOOK)
+            native_load(&decider->native, batch->records.items[i].whole);
     if (decider_tick(decider, error))
         return error->status;
     if (!same_tick(replay, batch))
@@ -258,6 +261,7 @@ static enum status run(struct replay *replay, struct error *error) {
     replay->session = (struct session_def){
         .content = edited ? edited : replay->recorded,
         .sectors = replay->def->sectors,
+        .hooks.wanted = (uint32_t)header->host_hooks,
         /* The run may have been given a seed of its own, which stands unless the edit is to it. */
         .seed = edited && edited->seed != replay->recorded->seed ? edited->seed : header->seed,
         .oracle = answers_oracle(&replay->answers, header->paths < NAV_VERSION,

@@ -3,8 +3,8 @@
 #define TROUPE_SESSION_SESSION_H
 
 #include "rules/rules.h"
+#include "session/native.h"
 #include "session/past.h"
-#include "sim/hook.h"
 #include "sim/oracle.h"
 #include "store/store.h"
 
@@ -43,7 +43,7 @@ struct session_def {
     const atomic_bool *stop; /* ends the session cleanly at the next tick */
     struct session_progress progress;
     struct rules_printer printer; /* called on the simulation's thread */
-    struct hooks hooks;           /* the host's own, called there too */
+    struct native_hooks hooks;    /* likewise; with a `parent`, its recorded ones stand instead */
 
     /* For audits and tests. Every so many ticks the simulation is replaced with one restored from a
      * snapshot, or loses its caches. */
@@ -61,6 +61,10 @@ struct session_result {
 /* A session that fails is still recorded, up to its last whole tick and with the reason. */
 enum status session_run(const struct session_def *def, struct session_result *result,
                         struct error *error);
+
+static inline struct native_hooks session_hooks(const struct session_def *def) {
+    return def->parent ? (struct native_hooks){.wanted = def->parent->host_hooks} : def->hooks;
+}
 
 /* The ticks that cover a duration. */
 struct maybe_int session_ticks_for(const struct content *content, struct maybe_int duration_us);

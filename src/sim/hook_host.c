@@ -285,3 +285,7 @@ enum status host_timer(struct sim *sim, const char *entity, const char *name,
         return error_set(error, STATUS_BAD_INPUT, "a timer must be from 0 seconds to a year");
     return pool_run(&sim->pool, set_timer, &setting, error);
 }
+
+void host_record_deeds(struct sim *sim, const struct hook_deeds *deeds) {
+    record_put(sim->tick->log, RECORD_HOOK, deeds);
+}

@@ -5,6 +5,7 @@
 #define TROUPE_SIM_HOOK_HOST_H
 
 #include "base/random.h"
+#include "record/deed.h"
 #include "sim/hook.h"
 
 /* Hooks that the writes of other hooks raise, at one instant. */
@@ -58,5 +59,7 @@ enum status host_command(struct sim *sim, const char *json, struct error *error)
 /* Replaces the timer of that name, or with no delay just removes it. `entity` may be NULL. */
 enum status host_timer(struct sim *sim, const char *entity, const char *name,
                        struct maybe_int delay_us, struct error *error);
+/* Adds to the tick's records, but not to its hash. */
+void host_record_deeds(struct sim *sim, const struct hook_deeds *deeds);
 
 #endif
