@@ -39,12 +39,14 @@ static _Noreturn void fail_cycle(struct family *family, const struct step *step,
         error_set(&cycle, STATUS_BAD_INPUT,
                   "%s is already attached to %s; detach it first with \"to: none\"", shown(parent),
                   shown(child));
-    const struct sources *sources = family->in->sources;
-    const struct source_file *file = sources_holding(sources, step->written);
-    if (family->command && family->command->kind == COMMAND_DO && sources->files.count > 1)
+    const struct sources *sources = family->in->sources; /* only a scenario has any */
+    if (family->command && family->command->kind == COMMAND_DO && sources &&
+        sources->files.count > 1) {
+        const struct source_file *file = sources_holding(sources, step->written);
         reader_fail(family->in, family->command->written, "a parenting cycle, at %s:%u in %s: %s",
                     file->path, step->written.line - file->lines_before, family->program->name,
                     cycle.message);
+    }
     if (family->command && family->command->kind == COMMAND_DO)
         reader_fail(family->in, family->command->written, "a parenting cycle, at line %u of %s: %s",
                     step->written.line, family->program->name, cycle.message);
