@@ -411,6 +411,12 @@ build_troupe_SOURCES = \
 	src/cli/results.c src/cli/results.h \
 	src/cli/run.c \
 	src/cli/seeds.c src/cli/seeds.h \
+	src/cli/soak.c src/cli/soak.h \
+	src/cli/soak_chaos.c src/cli/soak_chaos.h \
+	src/cli/soak_folder.c \
+	src/cli/soak_report.c \
+	src/cli/soak_seed.c \
+	src/cli/soak_workers.c \
 	src/cli/soundmap.c \
 	src/cli/soundmap_report.c src/cli/soundmap_report.h \
 	src/cli/sql.c \
@@ -521,6 +527,7 @@ build_tests_SOURCES = \
 	tests/cli/probe_test.c \
 	tests/cli/recipes_test.c \
 	tests/cli/tutorial_test.c \
+	tests/cli/soak_test.c \
 	tests/cli/soundmap_test.c \
 	tests/cli/suite_test.c \
 	tests/cli/why_test.c

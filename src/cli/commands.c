@@ -10,6 +10,7 @@
     ROW(check) \
     ROW(run) \
     ROW(test) \
+    ROW(soak) \
     ROW(replay) \
     ROW(list) \
     ROW(log) \

@@ -123,6 +123,25 @@ static bool is_part_of(const char *path, const char *database) {
     return is;
 }
 
+static bool import_if_log(void *context, const char *path) {
+    struct importer *importer = context;
+    bool is_log = !is_part_of(path, importer->database) && recording_file_is_log(path);
+    if (is_log && !importer->stopped)
+        import_file(importer, path);
+    return is_log;
+}
+
+static bool is_folder(const char *path) {
+    struct stat about;
+    return !stat(path, &about) && S_ISDIR(about.st_mode);
+}
+
+static void import_folder(struct importer *importer, const char *path) {
+    struct error error;
+    if (recording_visit_folder(path, import_if_log, importer, &error))
+        note_failure(importer, &error);
+}
+
 static enum status run(struct cli *cli, struct error *error) {
     (void)error; /* each is reported as it happens */
     static const char *const columns[] = {"file", "original", "session", "result"};
@@ -134,6 +153,8 @@ static enum status run(struct cli *cli, struct error *error) {
         const char *path = cli->operands[i];
         if (is_part_of(path, importer.database))
             terminal_report("%s belongs to the database itself, so it is passed over", path);
+        else if (is_folder(path))
+            import_folder(&importer, path);
         else if (recording_file_is_database(path))
             import_database(&importer, path);
         else
@@ -147,9 +168,10 @@ static enum status run(struct cli *cli, struct error *error) {
 const struct cli_command cli_import_command = {
     .name = "import",
     .summary = "add logs or other databases to the database",
-    .usage = "FILE... [OPTIONS]",
+    .usage = "FILE|FOLDER... [OPTIONS]",
     .description =
         "Adds each log, and each session of each database, with the same rows as running it gave. "
+        "A folder stands for the logs in it. "
         "A session that is already there is not added again, but a longer copy completes an "
         "interrupted one. Of a damaged log, all before the damage is kept. A bad file does not "
         "stop the rest; the exit status is the highest of any.",

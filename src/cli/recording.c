@@ -4,6 +4,9 @@
 #include "log/file.h"
 #include "store/import.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -105,4 +108,44 @@ enum status recording_close(struct recording *recording, enum status status, str
     }
     *recording = (struct recording){0};
     return status;
+}
+
+bool recording_file_is_log(const char *path) {
+    const char *dot = strrchr(path, '.');
+    uint8_t magic[4] = {0};
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
+        return false;
+    FILE *file = fopen(path, "rb");
+    bool read = file && fread(magic, 1, sizeof magic, file) == sizeof magic;
+    if (file)
+        (void)fclose(file);
+    return (dot && strcmp(dot, ".trp") == 0) ||
+           (read && (memcmp(magic + 1, "\x2a\x4d\x18", 3) == 0 ||
+                     memcmp(magic, "\x28\xb5\x2f\xfd", 4) == 0));
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+enum status recording_visit_folder(const char *folder,
+                                   bool (*take)(void *context, const char *path), void *context,
+                                   struct error *error) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, by_name);
+    if (count < 0)
+        return error_set(error, STATUS_IO, "%s: cannot list it: %s", folder, strerror(errno));
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+        struct bytes path = {0};
+        bytes_printf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                     entries[i]->d_name);
+        if (entries[i]->d_name[0] != '.')
+            any |= take(context, bytes_text(&path));
+        bytes_release(&path);
+        free(entries[i]);
+    }
+    free(entries);
+    return any ? STATUS_OK : error_set(error, STATUS_BAD_INPUT, "%s: it holds no log", folder);
 }

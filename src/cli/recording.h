@@ -31,5 +31,12 @@ enum status recording_close(struct recording *recording, enum status status, str
 
 /* By its first bytes. Never call it on a database that is open: that would drop SQLite's locks. */
 bool recording_file_is_database(const char *path);
+/* Likewise, or by the ending .trp. */
+bool recording_file_is_log(const char *path);
+/* Offers each entry that is not hidden, by name. `take` says whether it was a log, and a folder
+ * with none is bad input. */
+enum status recording_visit_folder(const char *folder,
+                                   bool (*take)(void *context, const char *path), void *context,
+                                   struct error *error);
 
 #endif

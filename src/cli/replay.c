@@ -8,8 +8,6 @@
 #include "mesh/import.h"
 #include "session/mailbox.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,44 +145,11 @@ static bool is_folder(const char *operand) {
 }
 
 /* By content, since a log may have any name: it begins with a zstd frame, skippable or not. */
-static bool looks_like_log(const char *path) {
-    const char *dot = strrchr(path, '.');
-    uint8_t magic[4] = {0};
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
-        return false;
-    FILE *file = fopen(path, "rb");
-    bool read = file && fread(magic, 1, sizeof magic, file) == sizeof magic;
-    if (file)
-        (void)fclose(file);
-    return (dot && strcmp(dot, ".trp") == 0) ||
-           (read && (memcmp(magic + 1, "\x2a\x4d\x18", 3) == 0 ||
-                     memcmp(magic, "\x28\xb5\x2f\xfd", 4) == 0));
-}
-
-static int by_name(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static enum status replay_folder(struct replays *replays, const char *folder, struct error *error) {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, by_name);
-    if (count < 0)
-        return error_set(error, STATUS_IO, "%s: cannot list it: %s", folder, strerror(errno));
-    bool any = false;
-    for (int i = 0; i < count; i++) {
-        struct bytes path = {0};
-        bytes_printf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                     entries[i]->d_name);
-        if (entries[i]->d_name[0] != '.' && looks_like_log(bytes_text(&path))) {
-            replay_one(replays, bytes_text(&path));
-            any = true;
-        }
-        bytes_release(&path);
-        free(entries[i]);
-    }
-    free(entries);
-    return any ? STATUS_OK : error_set(error, STATUS_BAD_INPUT, "%s: it holds no log", folder);
+static bool replay_if_log(void *context, const char *path) {
+    bool is_log = recording_file_is_log(path);
+    if (is_log)
+        replay_one(context, path);
+    return is_log;
 }
 
 static void summarise(struct replays *replays) {
@@ -215,7 +180,7 @@ static enum status run(struct cli *cli, struct error *error) {
         struct error failure;
         if (!is_folder(cli->operands[i])) {
             replay_one(&replays, cli->operands[i]);
-        } else if (replay_folder(&replays, cli->operands[i], &failure)) {
+        } else if (recording_visit_folder(cli->operands[i], replay_if_log, &replays, &failure)) {
             terminal_report("%s", failure.message);
             junit_add(&replays.junit, cli->operands[i], 0, JUNIT_ERROR, failure.message, NULL);
             replays.worst = replays.worst ? replays.worst : failure.status;

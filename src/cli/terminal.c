@@ -125,3 +125,13 @@ void progress_clear(struct progress *progress) {
         (void)fputs("\r\033[K", stderr);
     progress->shown = false;
 }
+
+void terminal_append_shell_word(struct bytes *text, const char *word) {
+    bool plain = !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                    "0123456789_-./:")];
+    bytes_append_text(text, plain ? "" : "'");
+    bytes_append_text(text, *word == '-' ? "./" : "");
+    for (; *word; word++)
+        bytes_printf(text, *word == '\'' ? "'\\'%c" : "%c", *word);
+    bytes_append_text(text, plain ? "" : "'");
+}

@@ -7,6 +7,8 @@
 /* Appends the text with control characters, direction overrides and stray bytes spelt out as \n,
  * \x1b or \u202e. */
 void terminal_escape(struct bytes *safe, const char *text, size_t size);
+/* Appends a path or a value so that a shell reads it as one word, and a command as no option. */
+void terminal_append_shell_word(struct bytes *text, const char *word);
 /* The columns that escaped text takes. */
 size_t terminal_width(const char *text, size_t size);
 

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DEFAULT_SEEDS = 3, MOST_JOBS = 256, BATCH_RUNS = 4 * MOST_JOBS, PATIENCE_S = 3600 };
+enum { DEFAULT_SEEDS = 3, MOST_JOBS = 256, BATCH_RUNS = 4 * MOST_JOBS };
 
 struct testing {
     struct cli *cli;
@@ -43,10 +43,8 @@ static void perform(const struct testing *testing, struct test_run *run) {
     if (!database)
         run->trial.result.session = 0;
     run->error.status = status;
-    if (!status && def.most_ticks && run->trial.result.ticks >= def.most_ticks)
-        error_set(&run->error, STATUS_FAILED,
-                  "it has no duration, and was still busy an hour after its last command; give it "
-                  "a \"duration\", or use --duration");
+    if (!status)
+        trial_check_ended(&def, &run->trial.result, &run->error);
     run->took_us = clock_now_us() - start_us;
 }
 
@@ -99,14 +97,7 @@ static enum status define(const struct testing *testing, const char *path,
                                 .label = "test"};
     if (launch_read_options(testing->cli, def, NULL, error))
         return error->status;
-    struct commands script = content->script;
-    int64_t last_us = script.count ? script.items[script.count - 1].at_us : 0;
-    if (!def->ticks.set)
-        def->most_ticks = (last_us / SECOND_US + PATIENCE_S) * content->tick_rate;
-    struct source rules = {content->rules_path, content->rules.text};
-    if (rules.name && rules_check(&rules, NULL, NULL, error))
-        return error->status;
-    return trial_check_queries(content, error);
+    return trial_prepare(def, error);
 }
 
 static void test_seeds(struct testing *testing, struct session_def def) {

@@ -33,24 +33,14 @@ void test_report_broken(struct test_report *report, const char *path, const stru
         output_line(report->cli->out, "BROKEN %s", path);
 }
 
-static void put_shell_word(struct bytes *text, const char *word) {
-    bool plain = !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                    "0123456789_-./:")];
-    bytes_append_text(text, plain ? "" : "'");
-    bytes_append_text(text, *word == '-' ? "./" : "");
-    for (; *word; word++)
-        bytes_printf(text, *word == '\'' ? "'\\'%c" : "%c", *word);
-    bytes_append_text(text, plain ? "" : "'");
-}
-
 static void put_command(struct bytes *text, const struct cli *cli, const struct test_run *run) {
     const struct session_def *def = &run->def;
     bytes_append_text(text, "troupe run ");
-    put_shell_word(text, run->path);
+    terminal_append_shell_word(text, run->path);
     bytes_printf(text, " --seed %" PRIu64, def->seed);
     if (cli_has(cli, "--duration")) {
         bytes_append_text(text, " --duration ");
-        put_shell_word(text, cli_text(cli, "--duration"));
+        terminal_append_shell_word(text, cli_text(cli, "--duration"));
     } else if (def->most_ticks && run->trial.result.ticks >= def->most_ticks) {
         bytes_printf(text, " --duration %" PRId64, def->most_ticks / def->content->tick_rate);
     }

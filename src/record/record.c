@@ -55,6 +55,7 @@ static const struct member header_members[] = {
     {12, "fork_tick", &type_int, offsetof(struct header, fork_tick)},
     {13, "expectations", &type_expectations, offsetof(struct header, expectations)},
     {14, "host_hooks", &type_int, offsetof(struct header, host_hooks)},
+    {15, "extra_stalls", &type_bool, offsetof(struct header, extra_stalls)},
 };
 static const struct type type_header = STRUCT_TYPE(header, header_members);
 

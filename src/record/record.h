@@ -47,7 +47,7 @@ enum record_kind {
     /* Worked out from the cues before it. Nothing is hashed or compared with it. */
     RECORD_AUDIO,     /* struct audio_cue */
     RECORD_CHARACTER, /* struct character_cue; likewise */
-    RECORD_HOOK, /* struct hook_deeds, among its tick's simulation records */
+    RECORD_HOOK,      /* struct hook_deeds, among its tick's simulation records */
     RECORD_KIND_COUNT,
 };
 
@@ -73,6 +73,7 @@ struct header {
     int64_t fork_tick;  /* and the first tick that is its own */
     struct expectations expectations;
     int64_t host_hooks; /* bit n if the host had a hook of kind n in C */
+    bool extra_stalls;  /* it had stalls that its scenario does not give */
 };
 
 struct field_record {

@@ -126,6 +126,7 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
                                 .tick_rate = content->tick_rate,
                                 .frame_rate = content->frame_rate,
                                 .realtime = def->mode == SESSION_REALTIME,
+                                .extra_stalls = def->extra_stalls,
                                 .parent = def->parent ? def->parent->uid : NULL,
                                 .fork_tick = def->parent ? def->parent->ticks : 0});
     field_put_table(out);

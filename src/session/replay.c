@@ -218,7 +218,7 @@ static enum status read_through(struct replay *replay, struct error *error) {
 static enum status start_performer(struct replay *replay, const struct header *header,
                                    struct error *error) {
     /* Any other session's clock follows from its scenario. */
-    bool clock_recorded = header->realtime || header->parent;
+    bool clock_recorded = header->realtime || header->parent || header->extra_stalls;
     if (clock_recorded && past_load(replay->def->reader, INT64_MAX, &replay->past, error) &&
         error->status != STATUS_DAMAGED)
         return error->status;

@@ -29,6 +29,7 @@ struct session_def {
     struct maybe_int ticks; /* without it: until nobody has anything to do */
     int64_t most_ticks;     /* ... or until this many have run */
     struct commands inputs;
+    bool extra_stalls; /* the content has stalls that its sources lack */
     enum session_mode mode;
     const struct past *parent; /* a fork lives that again before it goes its own way */
 

@@ -1,6 +1,10 @@
 /* Checking a scenario's queries, running it, and fetching the verdicts. */
 #include "session/trial.h"
 
+#include "base/fixed.h"
+
+enum { PATIENCE_S = 3600 };
+
 struct written_query {
     const struct content *content;
     size_t index;
@@ -42,6 +46,27 @@ enum status trial_check_queries(const struct content *content, struct error *err
         status = trial_check_query(checker, content, i, error);
     store_close(checker);
     return status;
+}
+
+enum status trial_prepare(struct session_def *def, struct error *error) {
+    const struct content *content = def->content;
+    struct commands script = content->script;
+    int64_t last_us = script.count ? script.items[script.count - 1].at_us : 0;
+    if (!def->ticks.set)
+        def->most_ticks = (last_us / SECOND_US + PATIENCE_S) * content->tick_rate;
+    struct source rules = {content->rules_path, content->rules.text};
+    if (rules.name && rules_check(&rules, NULL, NULL, error))
+        return error->status;
+    return trial_check_queries(content, error);
+}
+
+enum status trial_check_ended(const struct session_def *def, const struct session_result *result,
+                              struct error *error) {
+    if (!def->most_ticks || result->ticks < def->most_ticks)
+        return STATUS_OK;
+    return error_set(error, STATUS_FAILED,
+                     "it has no duration, and was still busy an hour after its last command; give "
+                     "it a \"duration\", or use --duration");
 }
 
 enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error) {

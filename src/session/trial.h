@@ -20,6 +20,13 @@ enum status trial_check_query(struct store *checker, const struct content *conte
 /* The same for all of them, up to the first fault. */
 enum status trial_check_queries(const struct content *content, struct error *error);
 
+/* For runs that nobody watches: checks the rules and the queries, and bounds a session that has no
+ * duration. */
+enum status trial_prepare(struct session_def *def, struct error *error);
+/* Fails if the session ran into that bound. */
+enum status trial_check_ended(const struct session_def *def, const struct session_result *result,
+                              struct error *error);
+
 /* As session_run, with a temporary store if the expectations need one. An expectation that does not
  * hold is no error. Release the trial whatever the status. */
 enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error);
