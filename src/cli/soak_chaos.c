@@ -263,7 +263,8 @@ static int compare_times(const void *first, const void *second) {
  * things happen in one tick. */
 static const int64_t *draw_times(struct drawing *drawing, size_t count) {
     int64_t *times_us = pool_alloc(&drawing->chaos->pool, count + 1, sizeof *times_us);
-    int64_t last_ms = fixed_max(drawing->def.span_us / 1000 - 1, 0);
+    int64_t tick_us = fixed_div_ceil(SECOND_US, drawing->content->tick_rate);
+    int64_t last_ms = fixed_max(drawing->def.span_us - tick_us, 0) / 1000; /* the last tick's */
     for (size_t i = 0; i < count; i++)
         times_us[i] = i && !below(drawing, 4) ? times_us[i - 1]
                                               : random_between(&drawing->random, 0, last_ms) * 1000;
