@@ -33,8 +33,12 @@ static void offer_values(struct output *out, const char *typed, const char *name
         if (strstr(names, files[i]))
             kind = "files";
     output_printf(out, "%s\n", kind);
-    if (strstr(names, "RECORDING") || strstr(names, "SESSION"))
-        offer(out, typed, "last", "the latest session");
+    if (!strstr(names, "RECORDING") && !strstr(names, "SESSION"))
+        return;
+    const char *equals = typed[0] == '-' ? strchr(typed, '=') : NULL;
+    char last[80];
+    (void)snprintf(last, sizeof last, "%.*slast", equals ? (int)(equals + 1 - typed) : 0, typed);
+    offer(out, typed, last, "the latest session");
 }
 
 /* The name of the value that this option takes, if it is one and takes one. */

@@ -55,6 +55,7 @@ static const struct {
     {{"init", ""}, "folders "},
     {{"diff", "l"}, "files last "},
     {{"delete", ""}, "words last "},
+    {{"sql", "--session=la"}, "files --session=last "},
     {{"sql", ""}, "words "},
     {{"sql", "--out"}, "words --output "},
     {{"sql", "--session", "la"}, "files last "},
