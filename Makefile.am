@@ -326,6 +326,7 @@ build_libcore_la_SOURCES = \
 	src/store/explainer.c src/store/explainer.h \
 	src/store/frames.c src/store/frames.h \
 	src/store/import.c src/store/import.h \
+	src/store/journal.c \
 	src/store/live.c src/store/live.h \
 	src/store/open.c \
 	src/store/query.c src/store/query.h \
@@ -346,14 +347,22 @@ build_libcore_la_SOURCES = \
 	src/session/inspect_reach.c \
 	src/session/inspect_rules.c \
 	src/session/inspector.h \
-	src/session/live.h \
+	src/session/archive.c src/session/archive.h \
+	src/session/desk.c src/session/desk.h \
+	src/session/ear.c src/session/ear.h \
+	src/session/live.c src/session/live.h \
+	src/session/mirror.c src/session/mirror.h \
+	src/session/note.c src/session/note.h \
+	src/session/pace.c src/session/pace.h \
+	src/session/playback.c src/session/playback.h \
+	src/session/showing.h \
 	src/session/mailbox.c src/session/mailbox.h \
 	src/session/native.c src/session/native.h \
 	src/session/past.c src/session/past.h \
 	src/session/performer.c src/session/performer.h \
 	src/session/picture.c src/session/picture.h \
 	src/session/picture_shown.c \
-	src/session/realtime.c \
+	src/session/realtime.c src/session/realtime.h \
 	src/session/recorder.c src/session/recorder.h \
 	src/session/reenact.c src/session/reenact.h \
 	src/session/replay.c src/session/replay.h \

@@ -92,6 +92,9 @@ static int64_t take_time(struct compiler *compiler, struct node *map) {
         reader_fail(&compiler->in, map->at, "an input needs \"at\", its time in seconds");
     if (value && compiler->origin == FROM_HOOK)
         reader_fail(&compiler->in, map->at, "a rule's command has no \"at\"; use a timer");
+    if (value && compiler->origin == FROM_CLIENT)
+        reader_fail(&compiler->in, map->at,
+                    "a live command has no \"at\"; it takes effect at the next tick");
     if (!value)
         return 0;
     int64_t at_us = node_number(&compiler->in, value, "at", &range_time);
@@ -258,15 +261,27 @@ enum status content_restore_command(const struct content *content, const char *j
     return status;
 }
 
-enum status content_compile_hook_command(const struct content *content, const char *json,
-                                         struct known_names known, struct pool *pool,
-                                         struct command *command, struct error *error) {
+static enum status compile_live(const struct content *content, enum content_origin origin,
+                                const char *json, struct known_names known, struct pool *pool,
+                                struct command *command, struct error *error) {
     struct batch batch = {
-        .compiler = {.in.file = "command", .content = content, .origin = FROM_HOOK, .known = known},
+        .compiler = {.in.file = "command", .content = content, .origin = origin, .known = known},
         .text = json,
     };
     enum status status = run_batch(&batch, pool, compile_recorded, error);
     const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;
     *command = batch.command;
     return cause ? error_set(error, status, "%s", cause + 2) : status;
+}
+
+enum status content_compile_hook_command(const struct content *content, const char *json,
+                                         struct known_names known, struct pool *pool,
+                                         struct command *command, struct error *error) {
+    return compile_live(content, FROM_HOOK, json, known, pool, command, error);
+}
+
+enum status content_compile_client_command(const struct content *content, const char *json,
+                                           struct known_names known, struct pool *pool,
+                                           struct command *command, struct error *error) {
+    return compile_live(content, FROM_CLIENT, json, known, pool, command, error);
 }

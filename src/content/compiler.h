@@ -53,7 +53,13 @@ struct binding_check {
 struct compiler {
     struct reader in;
     const struct content *content;
-    enum content_origin { FROM_SCENARIO, FROM_INPUTS, FROM_RECORDING, FROM_HOOK } origin;
+    enum content_origin {
+        FROM_SCENARIO,
+        FROM_INPUTS,
+        FROM_RECORDING,
+        FROM_HOOK,
+        FROM_CLIENT
+    } origin;
     struct spawnables *spawnables;   /* the scenario's, or besides those, an inputs file's */
     struct variable_names variables; /* an inputs file's */
     struct known_names known;

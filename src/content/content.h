@@ -190,6 +190,10 @@ struct known_names {
 enum status content_compile_hook_command(const struct content *content, const char *json,
                                          struct known_names known, struct pool *pool,
                                          struct command *command, struct error *error);
+/* The same for a live client's. */
+enum status content_compile_client_command(const struct content *content, const char *json,
+                                           struct known_names known, struct pool *pool,
+                                           struct command *command, struct error *error);
 
 /* Where a cast member starts; for `at: random`, from a stream keyed by the seed and its name. */
 struct point content_start(const struct content *content, const struct cast_member *member,

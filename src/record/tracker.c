@@ -80,7 +80,7 @@ struct tracked *tracker_obey(struct tracker *tracker, const struct cue *cue) {
     return tracked;
 }
 
-static struct tracked *last_carrier(const struct tracker *tracker, struct tracked *tracked) {
+struct tracked *tracker_last_carrier(const struct tracker *tracker, struct tracked *tracked) {
     for (size_t depth = 0; tracked->parent && depth < tracker->by_name.count; depth++) {
         struct tracked *carrier = map_get_text(&tracker->by_name, tracked->parent);
         if (!carrier)
@@ -95,7 +95,7 @@ bool tracker_locate(const struct tracker *tracker, const char *name, int64_t now
     struct tracked *tracked = map_get_text(&tracker->by_name, name);
     if (!tracked || !tracked->exists)
         return false;
-    tracked = last_carrier(tracker, tracked);
+    tracked = tracker_last_carrier(tracker, tracked);
     tracked_catch_up(tracked, now_us);
     *at = tracked->at;
     return true;
@@ -105,7 +105,7 @@ bool tracker_is_under_way(const struct tracker *tracker, const char *name, int64
     struct tracked *tracked = map_get_text(&tracker->by_name, name);
     if (!tracked)
         return false;
-    tracked = last_carrier(tracker, tracked);
+    tracked = tracker_last_carrier(tracker, tracked);
     return tracked->course.points.count && !tracked->paused_us.set &&
            now_us - tracked->start_us < course_duration_us(&tracked->course);
 }

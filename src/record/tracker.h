@@ -26,6 +26,8 @@ struct tracker {
 /* Inside pool_run. Returns whom the cue is about, or NULL if it says nothing of how anyone is. */
 struct tracked *tracker_obey(struct tracker *tracker, const struct cue *cue);
 void tracked_catch_up(struct tracked *tracked, int64_t now_us);
+/* What carries it in the end; itself if nothing does. */
+struct tracked *tracker_last_carrier(const struct tracker *tracker, struct tracked *tracked);
 /* Where it is then, or where what carries it is. False if it does not exist. */
 bool tracker_locate(const struct tracker *tracker, const char *name, int64_t now_us,
                     struct point *at);

@@ -78,6 +78,22 @@ enum status decider_offer(struct decider *decider, struct span records, int64_t 
     return pool_run(&decider->pool, take_offer, &(struct offer){decider, records, tick}, error);
 }
 
+struct command_offer {
+    struct decider *decider;
+    const char *json;
+};
+
+static void take_command(void *context) {
+    const struct command_offer *offer = context;
+    struct pool *pool = &offer->decider->pool;
+    VEC_PUSH(pool, &offer->decider->offered,
+             (struct past_input){0, ORIGIN_CLIENT, pool_copy_text(pool, offer->json)});
+}
+
+enum status decider_offer_command(struct decider *decider, const char *json, struct error *error) {
+    return pool_run(&decider->pool, take_command, &(struct command_offer){decider, json}, error);
+}
+
 bool decider_is_done(const struct decider *decider) {
     const struct session_def *def = decider->def;
     int64_t ticks = sim_summary(decider->sim).ticks;
@@ -96,25 +112,18 @@ static void add_timed(struct decider *decider, struct commands commands, size_t 
                       enum origin origin, int64_t start_us) {
     for (; *next < commands.count && commands.items[*next].at_us <= start_us; ++*next)
         VEC_PUSH(&decider->pool, &decider->inputs,
-                 (struct sim_input){&commands.items[*next], origin});
-}
-
-static struct command *compile(struct decider *decider, const char *json, struct pool *pool) {
-    struct command *command = pool_try_alloc(pool, sizeof *command);
-    struct error error;
-    if (!command)
-        pool_fail_no_memory(&decider->pool);
-    if (content_restore_command(decider->def->content, json, pool, command, &error))
-        pool_fail_with(&decider->pool, &error);
-    return command;
+                 (struct sim_input){&commands.items[*next], origin, false});
 }
 
 static void add_text(struct decider *decider, const struct past_input *input) {
-    struct command *command = compile(decider, input->json, &decider->brief);
-    /* Only a bare step is still needed after its tick. */
-    if (command->kind == COMMAND_STEP)
-        command = compile(decider, input->json, &decider->pool);
-    VEC_PUSH(&decider->pool, &decider->inputs, (struct sim_input){command, input->origin});
+    struct command *command = pool_try_alloc(&decider->brief, sizeof *command);
+    struct error error;
+    if (!command)
+        pool_fail_no_memory(&decider->pool);
+    if (content_restore_command(decider->def->content, input->json, &decider->brief, command,
+                                &error))
+        pool_fail_with(&decider->pool, &error);
+    VEC_PUSH(&decider->pool, &decider->inputs, (struct sim_input){command, input->origin, true});
 }
 
 static void gather_inputs(void *context) {

@@ -9,7 +9,7 @@
 struct decider {
     const struct session_def *def;
     struct sim *sim;
-    struct rules *rules;    /* or NULL */
+    struct rules *rules; /* or NULL */
     struct native native;
     struct bytes log, feed; /* of the last tick */
     struct sim_tick tick;
@@ -30,6 +30,8 @@ void decider_release(struct decider *decider);
 /* Queues the inputs among some encoded records, for that tick or the first after it. */
 enum status decider_offer(struct decider *decider, struct span records, int64_t tick,
                           struct error *error);
+/* Queues a client's command, which has been checked, for the next tick. */
+enum status decider_offer_command(struct decider *decider, const char *json, struct error *error);
 /* Whether the session has reached its end, or has been told to stop. */
 bool decider_is_done(const struct decider *decider);
 enum status decider_tick(struct decider *decider, struct error *error);

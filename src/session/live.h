@@ -31,9 +31,9 @@ struct live;
 
 /* Zero means the default, or none. It is copied; what it points to must outlive the session. */
 struct live_def {
-    /* Its `mode` is ignored. Without `ticks` the session runs until it is stopped. With `parent` it
-     * resumes that one: live_start lives it again flat out, and the first frame follows on. The
-     * session has its `store` to itself until it is finished. */
+    /* Its `mode` is ignored. Without `ticks` the session runs until it is stopped. With `parent`
+     * (see past_load_to_resume) it resumes that one: live_start lives it again flat out, and the
+     * first frame follows on. The session has its `store` to itself until it is finished. */
     struct session_def session;
     /* Plays this instead of simulating. Of `session`, only `stop` is then used, and nothing is
      * recorded. The session has the reader to itself until it is finished. */
@@ -68,6 +68,10 @@ void live_stop(struct live *live);
 /* Stops the session if it has not ended, completes the recording, and frees it. No other call may
  * be under way. It fails if the session did; see session_run. Receipts not taken are lost. */
 enum status live_finish(struct live *live, struct session_result *result, struct error *error);
+
+/* All of that on the system's clock, for a host that wants only the recording. */
+enum status live_run(const struct session_def *def, struct session_result *result,
+                     struct error *error);
 
 /* Frames. */
 

@@ -78,6 +78,17 @@ enum status past_load(struct log_reader *reader, int64_t ticks, struct past *pas
     return pool_run(&past->pool, load, &loading, error);
 }
 
+enum status past_load_to_resume(struct log_reader *reader, struct past *past, struct error *error) {
+    struct log_extent extent;
+    *past = (struct past){0};
+    enum status status = log_reader_extent(reader, &extent, error);
+    if (!status || status == STATUS_DAMAGED)
+        status = past_load(reader, extent.ticks, past, error);
+    if (status == STATUS_DAMAGED)
+        *error = (struct error){0};
+    return status == STATUS_DAMAGED ? STATUS_OK : status;
+}
+
 void past_release(struct past *past) {
     pool_release(&past->pool);
 }

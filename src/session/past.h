@@ -23,7 +23,7 @@ struct past {
     VEC(struct past_input) inputs; /* but for the script's, which the scenario gives */
     VEC(struct arrival) arrivals;  /* the late ones */
     VEC(struct freeze) freezes;
-    uint32_t host_hooks; /* as in its header */
+    uint32_t host_hooks;         /* as in its header */
     VEC(struct past_hook) hooks; /* what they did */
     struct pool pool;
 };
@@ -32,6 +32,8 @@ struct past {
  * STATUS_DAMAGED it holds what came before the damage. Release it whatever the result. */
 enum status past_load(struct log_reader *reader, int64_t ticks, struct past *past,
                       struct error *error);
+/* All up to the last whole tick, for resuming. That the recording breaks off is no error. */
+enum status past_load_to_resume(struct log_reader *reader, struct past *past, struct error *error);
 void past_release(struct past *past);
 
 /* When ticks reach the renderer, and when it freezes: as they did in the past, if there is one, and

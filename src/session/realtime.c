@@ -1,200 +1,416 @@
-/* The real-time driver. The simulation thread runs a tick ahead of the clock, and the calling
- * thread runs the renderer's frames. The renderer waits for nothing but its next frame. All that
- * the clock does to it (late ticks, late frames) is recorded, so its drift replays exactly. */
+/* The real-time driver. The host's thread runs the renderer, a frame at a time, and tells the
+ * simulation's thread how far it may decide; in lock step it runs the ticks as well. All that the
+ * clock does to the renderer (late ticks, late frames) is recorded, so its drift replays exactly.
+ */
+#include "session/realtime.h"
+
 #include "base/fixed.h"
 #include "session/driver.h"
-#include "session/mailbox.h"
+#include "session/ear.h"
 
 #include <stdlib.h>
 
 enum {
     LATE_FRAME_US = 100000, /* a frame that is later than this was a freeze */
-    NAP_US = 50000,
+    NAP_US = 1000,
     FRAMES_A_RECORD = 32,
-    UNREAD_TICKS_LIMIT = 4096,
-};
-
-/* A tick on its way to the renderer, or feedback on its way back. */
-struct note {
-    struct letter letter;
-    int64_t tick, posted_us;
-    struct bytes records;
+    UNREAD_BYTES_LIMIT = 16 << 20,
 };
 
 struct realtime {
-    struct run *run;
-    int64_t epoch_us; /* set before the first tick is posted */
-    struct mailbox ticks, feedback;
-    atomic_bool abandoned; /* by the renderer */
-    int64_t ended_us;      /* set before `ticks` is closed */
+    struct run run;
+    const struct live_def *def;
+    struct desk *desk;
+    struct ear ear;
+    struct mailbox ticks, feedback; /* closing `ticks` hands the simulation's side to the host */
+    atomic_bool abandoned;          /* by the renderer */
+    bool threaded;
+    pthread_t thread;
 
-    struct tape tape; /* the renderer's */
+    /* The simulation's side. */
+    struct tape sim_tape;
+    struct schedule stalls;
+
+    /* The renderer's side. */
+    struct showing *showing;
+    struct tape tape;
+    int64_t told_ticks, last_arrival_us;
+    bool played_out;
     int64_t frames_from_us;
     int64_t gaps_us[FRAMES_A_RECORD];
     size_t gap_count;
 };
 
-/* Takes the bytes. */
-static enum status post(struct mailbox *mailbox, int64_t tick, struct bytes *records,
-                        struct error *error) {
-    struct note *note = malloc(sizeof *note);
-    if (!note)
-        return error_no_memory(error);
-    *note = (struct note){{.weight = 1}, tick, clock_now_us(), *records};
-    *records = (struct bytes){0};
-    mailbox_post(mailbox, &note->letter);
-    return STATUS_OK;
+static int64_t start_of(const struct realtime *realtime, int64_t tick) {
+    return tick_start_us(tick, realtime->run.def->content->tick_rate);
 }
 
-static struct note *take(struct mailbox *mailbox, int64_t until_us) {
-    return OWNER_OF(mailbox_take(mailbox, until_us), struct note, letter);
+static bool is_done(struct realtime *realtime, bool stopping) {
+    struct decider *decider = &realtime->run.decider;
+    const struct session_def *def = realtime->run.def;
+    bool has_commands = realtime->desk->accepted.first != NULL;
+    if (def->ticks.set && realtime->run.end.ticks >= def->ticks.value)
+        return true;
+    return !has_commands &&
+           (stopping || (realtime->def->ends_when_idle && decider_is_done(decider)));
 }
 
-static void discard(struct note *note) {
-    bytes_release(&note->records);
-    free(note);
+static enum status take_feedback(struct realtime *realtime) {
+    struct run *run = &realtime->run;
+    for (struct note *note = NULL;
+         !run->sim_error.status && (note = note_take(&realtime->feedback, 0)); note_discard(note))
+        decider_offer(&run->decider, bytes_span(&note->records), run->end.ticks, &run->sim_error);
+    return run->sim_error.status;
 }
 
-static bool is_called_off(struct realtime *realtime) {
-    const atomic_bool *stop = realtime->run->def->stop;
-    return atomic_load(&realtime->abandoned) || (stop && atomic_load(stop));
-}
-
-static void sleep_until(struct realtime *realtime, int64_t time_us) {
-    time_us += realtime->epoch_us;
-    while (clock_now_us() < time_us && !is_called_off(realtime))
-        clock_sleep_until(fixed_min(time_us, clock_now_us() + NAP_US));
-}
-
-static bool decide(struct realtime *realtime, int64_t tick) {
-    struct run *run = realtime->run;
+/* False if there is no next tick. */
+static bool run_tick(struct realtime *realtime) {
+    struct run *run = &realtime->run;
+    struct error *error = &run->sim_error;
     recorder_await(run->recorder);
-    mailbox_await_room(&realtime->ticks, UNREAD_TICKS_LIMIT);
-    for (struct note *note = NULL; !run->sim_error.status && (note = take(&realtime->feedback, 0));
-         discard(note))
-        decider_offer(&run->decider, bytes_span(&note->records), tick, &run->sim_error);
-    return !run->sim_error.status && !atomic_load(&realtime->abandoned) && run_decide(run);
+    ear_await(&realtime->ear);
+    /* Asked first, so that the check sees every command that was sent before the stop. */
+    bool stopping = desk_is_closed(realtime->desk);
+    if (error->status || atomic_load(&realtime->abandoned) || recorder_has_failed(run->recorder) ||
+        desk_check(realtime->desk, &run->decider, error) || take_feedback(realtime))
+        return false;
+    if (is_done(realtime, stopping)) {
+        if (sim_finish(run->decider.sim, &run->expected, error))
+            run->expected.size = 0;
+        return false;
+    }
+    bool awaited = realtime->desk->accepted.first != NULL;
+    if (decider_tick(&run->decider, error) || desk_note_tick(realtime->desk, &run->decider, error))
+        return false;
+    run->end = sim_summary(run->decider.sim);
+    /* To the recorder first, so that the log has an operation before its timings. */
+    tape_add(&realtime->sim_tape, bytes_span(&run->decider.log), run_keyframe_at(run));
+    tape_send_awaited(&realtime->sim_tape, awaited ? run->end.ticks : 0);
+    /* A scripted stall is a later arrival, for which nothing need sleep. */
+    struct arrival arrival = schedule_arrival(&realtime->stalls, run->end.ticks - 1);
+    return !note_post(&realtime->ticks, arrival.tick, arrival.at_us, &run->decider.feed, error);
+}
+
+static bool decide(struct realtime *realtime) {
+    if (run_tick(realtime))
+        return true;
+    desk_turn_away(realtime->desk, &realtime->run.sim_error);
+    mailbox_close(&realtime->ticks);
+    return false;
 }
 
 static void *run_simulation(void *context) {
     struct realtime *realtime = context;
-    struct run *run = realtime->run;
-    int64_t rate = run->def->content->tick_rate;
-    struct schedule stalls = {.content = run->def->content};
-    struct tape tape = {.recorder = run->recorder};
-    sim_warm_caches(run->decider.sim, &run->sim_error);
-    for (int64_t tick = 0; decide(realtime, tick); tick++) {
-        /* The clock starts when there is something to show, with the next tick already in hand. */
-        if (!tick)
-            realtime->epoch_us = clock_now_us() + tick_start_us(1, rate);
-        int64_t stalled_us = schedule_arrival(&stalls, tick).at_us;
-        if (stalled_us > tick_start_us(tick, rate))
-            sleep_until(realtime, stalled_us);
-        run->end = sim_summary(run->decider.sim);
-        /* To the recorder first, so that the log has an operation before its timings. */
-        tape_add(&tape, bytes_span(&run->decider.log), run_keyframe_at(run));
-        tape_send(&tape);
-        post(&realtime->ticks, tick, &run->decider.feed, &run->sim_error);
-        sleep_until(realtime, tick_start_us(tick, rate));
-    }
-    realtime->ended_us = clock_now_us();
-    if (!run->end.ticks)
-        realtime->epoch_us = realtime->ended_us;
-    mailbox_close(&realtime->ticks);
+    struct run *run = &realtime->run;
+    do {
+        mailbox_await_room(&realtime->ticks, UNREAD_BYTES_LIMIT);
+        while (!desk_await(realtime->desk, start_of(realtime, run->end.ticks)) &&
+               !desk_check(realtime->desk, &run->decider, &run->sim_error))
+            continue;
+    } while (decide(realtime));
     return NULL;
 }
 
-static void send_records(struct realtime *realtime, int64_t shown_us, bool all) {
-    struct bytes *records = &realtime->run->performer.records;
-    if (realtime->gap_count == FRAMES_A_RECORD || (all && realtime->gap_count)) {
-        record_put(records, RECORD_FRAMES,
+static void note_failure(struct realtime *realtime, const struct error *error) {
+    if (!realtime->run.render_error.status)
+        realtime->run.render_error = *error;
+}
+
+/* Gives the renderer's records to the host, the ear and the tape. */
+static void pass_on(struct realtime *realtime, int64_t shown_us) {
+    struct bytes *records = &realtime->run.performer.records;
+    struct error error;
+    if (!realtime->run.render_error.status &&
+        ear_follow(&realtime->ear, bytes_span(records), shown_us, &error))
+        note_failure(realtime, &error);
+    bytes_append(&realtime->showing->shown, records->data, records->size);
+    tape_add(&realtime->tape, bytes_span(records), SIZE_MAX);
+    realtime->tape.records.failed |= records->failed;
+    records->size = 0;
+}
+
+/* True once the ear has no more to give. */
+static bool collect_audio(struct realtime *realtime) {
+    struct bytes *shown = &realtime->showing->shown;
+    size_t start = shown->size;
+    bool spent = false;
+    struct error error;
+    if (ear_collect(&realtime->ear, shown, &spent, &error))
+        note_failure(realtime, &error);
+    if (shown->size > start && !shown->failed)
+        tape_add(&realtime->tape, (struct span){shown->data + start, shown->size - start},
+                 SIZE_MAX);
+    return spent;
+}
+
+static bool is_starved(const struct realtime *realtime) {
+    return realtime->showing->at_us > start_of(realtime, realtime->told_ticks);
+}
+
+/* What is shown while a tick is overdue stays off the disk until that tick's arrival can go with
+ * it. Otherwise a crash could leave a log that says the tick was on time, and would not replay. */
+static void send_records(struct realtime *realtime) {
+    if (!is_starved(realtime))
+        tape_send_if_due(&realtime->tape);
+}
+
+static void submit(struct realtime *realtime, struct note *note) {
+    struct run *run = &realtime->run;
+    struct bytes *decided = &realtime->showing->decided;
+    bool was_starved = is_starved(realtime);
+    if (note->records.size) {
+        record_put(decided, RECORD_TICK, &(struct mark){.tick = note->tick});
+        bytes_append(decided, note->records.data, note->records.size);
+    }
+    if (!run->render_error.status)
+        render_submit(run->performer.render, (struct arrival){note->tick, note->at_us},
+                      bytes_span(&note->records), &run->render_error);
+    realtime->told_ticks = note->tick + 1;
+    realtime->last_arrival_us = note->at_us;
+    note_discard(note);
+    if (was_starved) {
+        pass_on(realtime, realtime->showing->at_us);
+        tape_send(&realtime->tape);
+    }
+}
+
+static void submit_ticks(struct realtime *realtime) {
+    for (struct note *note = NULL; (note = note_take(&realtime->ticks, 0));)
+        submit(realtime, note);
+}
+
+static void advance(struct realtime *realtime, int64_t to_us) {
+    struct performer *performer = &realtime->run.performer;
+    struct error *error = &realtime->run.render_error;
+    if (error->status || performer_freeze(performer, to_us, error) ||
+        render_advance(performer->render, to_us, error))
+        return;
+    realtime->showing->at_us = to_us;
+    if (performer->feedback.size)
+        note_post(&realtime->feedback, 0, 0, &performer->feedback, error);
+}
+
+static void freeze_if_late(struct realtime *realtime, int64_t to_us) {
+    struct run *run = &realtime->run;
+    int64_t due_us = realtime->showing->at_us + SECOND_US / run->def->content->frame_rate;
+    if (to_us - due_us > LATE_FRAME_US && !run->render_error.status &&
+        !performer_freeze(&run->performer, due_us, &run->render_error))
+        render_freeze(run->performer.render, (struct freeze){due_us, to_us - due_us},
+                      &run->render_error);
+}
+
+static void put_frames(struct realtime *realtime) {
+    if (realtime->gap_count)
+        record_put(&realtime->run.performer.records, RECORD_FRAMES,
                    &(struct frames){realtime->frames_from_us + realtime->gaps_us[0],
                                     {realtime->gaps_us + 1, realtime->gap_count - 1}});
-        for (; realtime->gap_count; realtime->gap_count--)
-            realtime->frames_from_us += realtime->gaps_us[realtime->gap_count - 1];
-    }
-    struct error unused; /* in real time, it leaves all that can fail to the recorder */
-    tape_add_shown(&realtime->tape, records, shown_us, &unused);
-    (all ? tape_send : tape_send_if_due)(&realtime->tape);
+    for (; realtime->gap_count; realtime->gap_count--)
+        realtime->frames_from_us += realtime->gaps_us[realtime->gap_count - 1];
 }
 
-/* Submits `first`, if there is one, and every other tick that has come. */
-static enum status submit_ticks(struct realtime *realtime, struct note *first, int64_t *last_tick) {
-    struct run *run = realtime->run;
-    for (struct note *note = first ? first : take(&realtime->ticks, 0); note;
-         note = take(&realtime->ticks, 0)) {
-        struct arrival arrival = {note->tick, note->posted_us - realtime->epoch_us};
-        if (!run->render_error.status)
-            render_submit(run->performer.render, arrival, bytes_span(&note->records),
-                          &run->render_error);
-        *last_tick = note->tick;
-        discard(note);
+/* A tick at a time, so that what is decided does not depend on how the host cuts up its time. */
+static void keep_in_step(struct realtime *realtime, int64_t to_us) {
+    struct run *run = &realtime->run;
+    if (mailbox_is_spent(&realtime->ticks))
+        return;
+    desk_check(realtime->desk, &run->decider, &run->sim_error);
+    for (bool more = true; more && !run->render_error.status;) {
+        int64_t start_us = start_of(realtime, realtime->told_ticks);
+        if (start_us < to_us)
+            advance(realtime, start_us);
+        more = (start_us < to_us || desk_is_closed(realtime->desk) || run->sim_error.status) &&
+               decide(realtime);
+        submit_ticks(realtime);
     }
-    return run->render_error.status;
 }
 
-static enum status show_frame(struct realtime *realtime, int64_t last_us, int64_t now_us) {
-    struct run *run = realtime->run;
-    struct performer *performer = &run->performer;
+static void play_out(struct realtime *realtime, struct arrival end) {
+    struct run *run = &realtime->run;
     struct error *error = &run->render_error;
-    int64_t due_us = last_us + SECOND_US / run->def->content->frame_rate;
-    if (now_us - due_us > LATE_FRAME_US &&
-        (performer_freeze(performer, due_us, error) ||
-         render_freeze(performer->render, (struct freeze){due_us, now_us - due_us}, error)))
+    if (!error->status && !performer_freeze(&run->performer, end.at_us, error) &&
+        !render_finish(run->performer.render, end, bytes_span(&run->expected), error))
+        realtime->showing->at_us = end.at_us;
+    put_frames(realtime);
+    pass_on(realtime, end.at_us);
+    ear_close(&realtime->ear);
+    realtime->played_out = true;
+}
+
+static void show(struct realtime *realtime, struct clock_move move) {
+    struct showing *showing = realtime->showing;
+    int64_t from_us = showing->at_us;
+    if (!realtime->threaded)
+        keep_in_step(realtime, move.to_us);
+    submit_ticks(realtime);
+    bool last = mailbox_is_spent(&realtime->ticks);
+    int64_t told_us = start_of(realtime, realtime->told_ticks);
+    struct arrival end = {realtime->told_ticks,
+                          fixed_max(fixed_max(told_us, from_us), realtime->last_arrival_us)};
+    int64_t to_us = move.to_us;
+    if (last || move.patient)
+        to_us = fixed_min(to_us, last ? end.at_us : fixed_max(told_us, from_us));
+    desk_set_horizon(realtime->desk, move.horizon_us - (move.to_us - to_us));
+    if (realtime->threaded && !move.patient)
+        freeze_if_late(realtime, to_us);
+    advance(realtime, to_us);
+    if (showing->at_us > from_us)
+        realtime->gaps_us[realtime->gap_count++] = showing->at_us - from_us;
+    if (realtime->gap_count == FRAMES_A_RECORD)
+        put_frames(realtime);
+    if (showing->at_us > from_us || realtime->run.performer.records.size)
+        pass_on(realtime, showing->at_us);
+    if (realtime->run.render_error.status) {
+        atomic_store(&realtime->abandoned, true);
+        desk_close(realtime->desk);
+    }
+    if (last && (to_us == end.at_us || move.stopping || realtime->run.render_error.status))
+        play_out(realtime, end);
+}
+
+static bool is_all_answered(struct realtime *realtime) {
+    for (;; clock_sleep_until(clock_now_us() + NAP_US)) {
+        if (recorder_has_failed(realtime->run.recorder))
+            desk_give_up_saving(realtime->desk);
+        bool answered = !desk_has_unsaved(realtime->desk);
+        if (answered || realtime->threaded)
+            return answered;
+    }
+}
+
+enum status realtime_frame(struct realtime *realtime, struct clock_move move, struct error *error) {
+    const struct run *run = &realtime->run;
+    /* Even in a pause, the simulation must learn of it. */
+    if (recorder_has_failed(run->recorder)) {
+        desk_close(realtime->desk);
+        move.stopping = true;
+    }
+    if (!realtime->played_out)
+        show(realtime, move);
+    bool heard = collect_audio(realtime);
+    if (!realtime->played_out) {
+        send_records(realtime);
+        return STATUS_OK;
+    }
+    tape_send(&realtime->tape);
+    realtime->showing->ended = heard && is_all_answered(realtime);
+    if (!realtime->showing->ended)
+        return STATUS_OK;
+    const struct error *failure = run->render_error.status ? &run->render_error : &run->sim_error;
+    if (failure->status)
+        *error = *failure;
+    return failure->status ? failure->status : recorder_check(run->recorder, error);
+}
+
+bool realtime_relive(struct realtime *realtime) {
+    struct run *run = &realtime->run;
+    const struct past *parent = run->def->parent;
+    if (!parent || realtime->told_ticks >= parent->ticks || run->render_error.status ||
+        desk_is_closed(realtime->desk) || !decide(realtime))
+        return false;
+    submit_ticks(realtime);
+    advance(realtime, start_of(realtime, realtime->told_ticks));
+    realtime->frames_from_us = realtime->showing->at_us;
+    pass_on(realtime, realtime->showing->at_us);
+    collect_audio(realtime);
+    send_records(realtime);
+    return true;
+}
+
+enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error) {
+    struct run *run = &realtime->run;
+    if (mailbox_is_spent(&realtime->ticks)) {
+        if (run->sim_error.status)
+            *error = run->sim_error;
+        return run->sim_error.status;
+    }
+    if (sim_warm_caches(run->decider.sim, error))
         return error->status;
-    if (performer_freeze(performer, now_us, error) ||
-        render_advance(performer->render, now_us, error) ||
-        (performer->feedback.size && post(&realtime->feedback, 0, &performer->feedback, error)))
+    if (realtime->def->lock_step)
+        return STATUS_OK;
+    desk_set_horizon(realtime->desk, horizon_us);
+    if (ear_start_thread(&realtime->ear, error) ||
+        thread_start(&realtime->thread, run_simulation, realtime, error))
         return error->status;
-    send_records(realtime, now_us, false);
+    realtime->threaded = true;
+    struct note *first = horizon_us >= start_of(realtime, realtime->told_ticks)
+                             ? note_take(&realtime->ticks, NEVER_US)
+                             : NULL;
+    if (first)
+        submit(realtime, first);
     return STATUS_OK;
 }
 
-static void run_frames(struct realtime *realtime) {
-    struct run *run = realtime->run;
-    const struct content *content = run->def->content;
-    struct arrival end = {-1, NEVER_US}; /* once the simulation has ended */
-    int64_t last_tick = -1;
-    submit_ticks(realtime, take(&realtime->ticks, NEVER_US), &last_tick);
-    for (int64_t last_us = 0; !run->render_error.status && last_us < end.at_us;) {
-        int64_t frame = tick_containing(last_us, content->frame_rate) + 1;
-        clock_sleep_until(realtime->epoch_us + tick_start_us(frame, content->frame_rate));
-        int64_t now_us = clock_now_us() - realtime->epoch_us;
-        if (submit_ticks(realtime, NULL, &last_tick))
-            break;
-        if (end.tick < 0 && mailbox_is_spent(&realtime->ticks))
-            end = (struct arrival){last_tick + 1,
-                                   fixed_max(tick_start_us(last_tick + 1, content->tick_rate),
-                                             realtime->ended_us - realtime->epoch_us)};
-        realtime->gaps_us[realtime->gap_count++] = now_us - last_us;
-        show_frame(realtime, last_us, fixed_min(now_us, end.at_us));
-        run_show_progress(run, tick_containing(now_us, content->tick_rate));
-        last_us = now_us;
-    }
-    if (!run->render_error.status)
-        render_finish(run->performer.render, end, bytes_span(&run->expected), &run->render_error);
-    send_records(realtime, run->render_error.status ? realtime->tape.shown_us : end.at_us, true);
+static void note_saved(void *desk, int64_t ticks) {
+    desk_note_saved(desk, ticks);
 }
 
-static void empty(struct mailbox *mailbox) {
-    for (struct note *note = NULL; (note = take(mailbox, 0));)
-        discard(note);
-    mailbox_destroy(mailbox);
+static void destroy(struct realtime *realtime) {
+    ear_release(&realtime->ear);
+    notes_destroy(&realtime->ticks);
+    notes_destroy(&realtime->feedback);
+    run_release(&realtime->run);
+    free(realtime);
 }
 
-enum status drive_realtime(struct run *run, struct error *error) {
-    struct realtime realtime = {.run = run, .tape.recorder = run->recorder};
-    pthread_t simulation;
-    mailbox_init(&realtime.ticks);
-    mailbox_init(&realtime.feedback);
-    enum status status = thread_start(&simulation, run_simulation, &realtime, error);
-    if (!status) {
-        run_frames(&realtime);
-        atomic_store(&realtime.abandoned, true);
-        mailbox_close(&realtime.ticks);
-        pthread_join(simulation, NULL);
+enum status realtime_start(const struct live_def *def, struct desk *desk, struct showing *showing,
+                           struct realtime **realtime, struct error *error) {
+    struct realtime *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->def = def;
+    made->desk = desk;
+    made->showing = showing;
+    made->stalls = (struct schedule){.content = def->session.content, .past = def->session.parent};
+    mailbox_init(&made->ticks);
+    mailbox_init(&made->feedback);
+    if (ear_start(&made->ear, &def->session, error) ||
+        run_start(&made->run, &def->session, error)) {
+        destroy(made);
+        return error->status;
     }
-    empty(&realtime.ticks);
-    empty(&realtime.feedback);
+    made->tape.recorder = made->sim_tape.recorder = made->run.recorder;
+    recorder_watch(made->run.recorder, note_saved, desk);
+    *realtime = made;
+    return STATUS_OK;
+}
+
+void realtime_describe(const struct realtime *realtime, struct live_about *about) {
+    const struct content *content = realtime->run.def->content;
+    *about = (struct live_about){.uid = recorder_uid(realtime->run.recorder),
+                                 .session = recorder_session(realtime->run.recorder),
+                                 .tick_rate = content->tick_rate,
+                                 .frame_rate = content->frame_rate};
+}
+
+enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct error *error) {
+    struct run *run = &realtime->run;
+    struct bytes *records = &run->performer.records;
+    if (!realtime->played_out) /* it may have yet to write its first scene */
+        advance(realtime, realtime->showing->at_us);
+    size_t start = records->size;
+    if (run->render_error.status || render_dump(run->performer.render, NULL, &run->render_error)) {
+        *error = run->render_error;
+        return error->status;
+    }
+    bytes_append(dump, records->data + start, records->size - start);
+    records->size = start;
+    return STATUS_OK;
+}
+
+enum status realtime_finish(struct realtime *realtime, const struct error *failure,
+                            struct session_result *result, struct error *error) {
+    struct showing *showing = realtime->showing;
+    desk_close(realtime->desk);
+    for (bool first = true; !showing->ended; first = false) {
+        if (!first)
+            clock_sleep_until(clock_now_us() + NAP_US);
+        showing->shown.size = showing->decided.size = 0;
+        realtime_frame(realtime, (struct clock_move){.to_us = showing->at_us, .stopping = true},
+                       error);
+    }
+    if (realtime->threaded)
+        pthread_join(realtime->thread, NULL);
+    enum status status = run_finish(&realtime->run, *failure, result, error);
+    destroy(realtime);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "nav/nav.h"
 #include "record/field.h"
 #include "render/render.h"
+#include "session/archive.h"
 #include "session/mailbox.h"
 #include "sim/sim.h"
 
@@ -20,6 +21,7 @@
 enum {
     SEND_US = 100000,
     SAVE_US = 400000,
+    GROUP_US = 10000, /* how long a sync that is awaited may be put off for what queues behind it */
     SEND_BYTES = 64 << 10,
     SAVE_BYTES = 1 << 20,
     BACKLOG_BYTES = 4 << 20,
@@ -30,10 +32,16 @@ struct recorder {
     struct log_writer *writer; /* NULL if nothing is to be recorded */
     struct log_file *file;
     struct store_writer *rows;
+    struct archive *archive; /* in real time, it has the rows */
+    char uid[2 * HASH_TEXT_SIZE];
+    int64_t session;
     struct audio *audio; /* NULL with neither a listener nor a character */
     size_t unsaved_bytes;
     bool has_news;
     int64_t saved_us;
+    void (*saved)(void *context, int64_t ticks);
+    void *watcher;
+    int64_t awaited_ticks, awaited_since_us;
 
     bool threaded;
     pthread_t thread;
@@ -45,7 +53,7 @@ struct recorder {
 struct reel {
     struct letter letter;
     struct bytes records;
-    int64_t shown_us; /* the tape's */
+    int64_t awaited_ticks;
 };
 
 static enum status write_frame(void *context, const struct log_frame *frame, struct error *error) {
@@ -56,6 +64,8 @@ static enum status write_frame(void *context, const struct log_frame *frame, str
         if (sinks[i].write && sinks[i].write(sinks[i].context, frame, error))
             return error->status;
     recorder->unsaved_bytes += frame->bytes.size;
+    if (recorder->archive)
+        return archive_append(recorder->archive, frame, error);
     return recorder->rows ? store_writer_append(recorder->rows, frame, error) : STATUS_OK;
 }
 
@@ -65,7 +75,27 @@ static enum status commit(struct recorder *recorder, bool sync, struct error *er
     recorder->saved_us = clock_now_us();
     if (sync && recorder->file && log_file_sync(recorder->file, error))
         return error->status;
+    if (sync && recorder->archive)
+        return archive_sync(recorder->archive, error);
     return recorder->rows ? store_writer_commit(recorder->rows, error) : STATUS_OK;
+}
+
+static bool is_save_due(const struct recorder *recorder, bool at_leisure) {
+    int64_t now_us = clock_now_us();
+    if (recorder->awaited_ticks && (at_leisure || now_us - recorder->awaited_since_us >= GROUP_US))
+        return true;
+    return recorder->has_news &&
+           (now_us - recorder->saved_us >= SAVE_US || recorder->unsaved_bytes >= SAVE_BYTES);
+}
+
+static enum status save(struct recorder *recorder, struct error *error) {
+    if (log_writer_flush(recorder->writer, error) ||
+        commit(recorder, recorder->def->mode == SESSION_REALTIME, error))
+        return error->status;
+    if (recorder->awaited_ticks)
+        recorder->saved(recorder->watcher, recorder->awaited_ticks);
+    recorder->awaited_ticks = 0;
+    return STATUS_OK;
 }
 
 /* After a failure, what still comes is dropped, so that no sender is left waiting. */
@@ -74,34 +104,27 @@ static void record(struct recorder *recorder, struct span records) {
     if (recorder_has_failed(recorder))
         return;
     recorder->has_news |= records.size > 0;
-    enum status status = records.size ? log_writer_append(recorder->writer, records, error) : 0;
-    bool due = recorder->has_news && (clock_now_us() - recorder->saved_us >= SAVE_US ||
-                                      recorder->unsaved_bytes >= SAVE_BYTES);
-    if (!status && due)
-        status = log_writer_flush(recorder->writer, error);
-    if (!status && due)
-        status = commit(recorder, recorder->def->mode == SESSION_REALTIME, error);
-    if (status)
+    if ((records.size && log_writer_append(recorder->writer, records, error)) ||
+        (is_save_due(recorder, !records.size) && save(recorder, error)))
         atomic_store(&recorder->failed, true);
 }
 
-/* In real time the listener is served here, where a bake holds up no frame. */
-static void hear_reel(struct recorder *recorder, struct reel *reel) {
-    if (reel->shown_us && !recorder_has_failed(recorder) &&
-        audio_follow(recorder->audio, bytes_span(&reel->records), reel->shown_us, &reel->records,
-                     &recorder->error))
-        atomic_store(&recorder->failed, true);
+static int64_t wait_until_us(const struct recorder *recorder) {
+    if (!recorder->has_news || recorder_has_failed(recorder))
+        return NEVER_US;
+    return recorder->awaited_ticks ? 0 : recorder->saved_us + SAVE_US;
 }
 
 static void *run_thread(void *context) {
     struct recorder *recorder = context;
     while (!mailbox_is_spent(&recorder->mailbox)) {
-        bool waiting = recorder->has_news && !recorder_has_failed(recorder);
-        struct reel *reel = OWNER_OF(
-            mailbox_take(&recorder->mailbox, waiting ? recorder->saved_us + SAVE_US : NEVER_US),
-            struct reel, letter);
-        if (reel)
-            hear_reel(recorder, reel);
+        struct reel *reel = OWNER_OF(mailbox_take(&recorder->mailbox, wait_until_us(recorder)),
+                                     struct reel, letter);
+        if (reel && reel->awaited_ticks) {
+            if (!recorder->awaited_ticks)
+                recorder->awaited_since_us = clock_now_us();
+            recorder->awaited_ticks = reel->awaited_ticks;
+        }
         record(recorder, reel ? bytes_span(&reel->records) : (struct span){0});
         if (reel)
             bytes_release(&reel->records);
@@ -122,7 +145,7 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
                                 .seed = def->seed,
                                 .content_hash = content->hash,
                                 .expectations = content->expectations,
- .host_hooks = session_hooks(def).wanted,
+                                .host_hooks = session_hooks(def).wanted,
                                 .tick_rate = content->tick_rate,
                                 .frame_rate = content->frame_rate,
                                 .realtime = def->mode == SESSION_REALTIME,
@@ -144,9 +167,12 @@ static enum status open_writer(struct recorder *recorder, struct error *error) {
     uint64_t noise[2];
     if (getentropy(noise, sizeof noise))
         return error_set(error, STATUS_IO, "cannot draw the session's uid: %s", strerror(errno));
-    char uid[2 * HASH_TEXT_SIZE];
+    char *uid = recorder->uid;
     hash_format(noise[0], uid);
     hash_format(noise[1], uid + HASH_TEXT_SIZE - 1);
+    if (def->store && def->mode == SESSION_REALTIME &&
+        archive_create(def->store, recorder->rows, uid, &recorder->archive, error))
+        return error->status;
     char date[sizeof "2000-01-01T00:00:00Z"] = "";
     struct tm utc;
     if (gmtime_r(&(time_t){time(NULL)}, &utc))
@@ -174,9 +200,13 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
-        (!def->no_audio && (def->content->listener || def->content->characters.count) &&
+        (!def->no_audio && def->mode != SESSION_REALTIME &&
+         (def->content->listener || def->content->characters.count) &&
          audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
+        return error->status;
+    recorder->session = recorder->rows ? store_writer_session(recorder->rows) : 0;
+    if (recorder->archive && archive_begin(recorder->archive, error))
         return error->status;
     if (def->mode == SESSION_SINGLE)
         return STATUS_OK;
@@ -187,6 +217,10 @@ static enum status begin(struct recorder *recorder, struct error *error) {
 /* Takes how the work went, and returns that or else a failure to close. */
 static enum status destroy(struct recorder *recorder, enum status status, struct error *error) {
     struct error late;
+    if (archive_finish(recorder->archive, &late) && !status) {
+        *error = late;
+        status = late.status;
+    }
     if (recorder->writer)
         log_writer_destroy(recorder->writer);
     if (recorder->rows)
@@ -219,18 +253,34 @@ enum status recorder_finish(struct recorder *recorder, const struct end *end, in
     mailbox_close(&recorder->mailbox);
     if (recorder->threaded)
         pthread_join(recorder->thread, NULL);
-    enum status status = STATUS_OK;
-    if (atomic_load(&recorder->failed)) {
-        *error = recorder->error;
-        status = error->status;
-    } else if (atomic_load(&recorder->out_of_memory)) {
-        status = error_no_memory(error);
-    } else if (recorder->writer) {
+    enum status status = recorder_check(recorder, error);
+    if (!status && recorder->writer) {
         status = log_writer_finish(recorder->writer, end, error);
         status = status ? status : commit(recorder, true, error);
     }
-    *session = recorder->rows ? store_writer_session(recorder->rows) : 0;
+    *session = recorder->session;
     return destroy(recorder, status, error);
+}
+
+const char *recorder_uid(const struct recorder *recorder) {
+    return recorder->uid;
+}
+
+int64_t recorder_session(const struct recorder *recorder) {
+    return recorder->session;
+}
+
+void recorder_watch(struct recorder *recorder, void (*saved)(void *context, int64_t ticks),
+                    void *context) {
+    recorder->saved = saved;
+    recorder->watcher = context;
+}
+
+enum status recorder_check(const struct recorder *recorder, struct error *error) {
+    if (!atomic_load(&recorder->failed))
+        return atomic_load(&recorder->out_of_memory) ? error_no_memory(error) : STATUS_OK;
+    *error = recorder->error;
+    return error->status;
 }
 
 bool recorder_has_failed(const struct recorder *recorder) {
@@ -257,9 +307,7 @@ enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t sho
                            struct error *error) {
     const struct recorder *recorder = tape->recorder;
     enum status status = STATUS_OK;
-    if (recorder->audio && recorder->def->mode == SESSION_REALTIME)
-        tape->shown_us = shown_us;
-    else if (recorder->audio && !records->failed)
+    if (recorder->audio && !records->failed)
         status = audio_follow(recorder->audio, bytes_span(records), shown_us, records, error);
     tape_add(tape, bytes_span(records), SIZE_MAX);
     tape->records.failed |= records->failed;
@@ -267,22 +315,27 @@ enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t sho
     return status;
 }
 
-void tape_send(struct tape *tape) {
+void tape_send_awaited(struct tape *tape, int64_t awaited_ticks) {
     struct recorder *recorder = tape->recorder;
-    bool posting =
-        recorder->threaded && (tape->records.size || tape->shown_us) && !tape->records.failed;
+    bool posting = recorder->threaded && tape->records.size && !tape->records.failed;
     struct reel *reel = posting ? malloc(sizeof *reel) : NULL;
     tape->sent_us = clock_now_us();
     if (reel) {
-        *reel = (struct reel){{.weight = tape->records.capacity}, tape->records, tape->shown_us};
+        *reel = (struct reel){{.weight = tape->records.capacity}, tape->records, awaited_ticks};
         tape->records = (struct bytes){0};
         mailbox_post(&recorder->mailbox, &reel->letter);
     } else if (posting || tape->records.failed) {
         atomic_store(&recorder->out_of_memory, true);
     } else if (recorder->writer && !recorder->threaded) {
         record(recorder, bytes_span(&tape->records));
+    } else if (awaited_ticks && !recorder->writer) {
+        recorder->saved(recorder->watcher, awaited_ticks);
     }
     bytes_release(&tape->records);
+}
+
+void tape_send(struct tape *tape) {
+    tape_send_awaited(tape, 0);
 }
 
 void tape_send_if_due(struct tape *tape) {

@@ -13,7 +13,16 @@ enum status recorder_start(const struct session_def *def, struct recorder **reco
 enum status recorder_finish(struct recorder *recorder, const struct end *end, int64_t *session,
                             struct error *error);
 
-/* Any thread may call these two. */
+/* "" if nothing is recorded. It lasts as long as the recorder. */
+const char *recorder_uid(const struct recorder *recorder);
+/* Its number in the store, or 0. */
+int64_t recorder_session(const struct recorder *recorder);
+/* Before anything is sent: says whom to tell that so many ticks are durable. */
+void recorder_watch(struct recorder *recorder, void (*saved)(void *context, int64_t ticks),
+                    void *context);
+
+/* Any thread may call these three. */
+enum status recorder_check(const struct recorder *recorder, struct error *error);
 bool recorder_has_failed(const struct recorder *recorder);
 /* Waits while the recorder is far behind. This is what keeps its queue bounded. */
 void recorder_await(struct recorder *recorder);
@@ -23,17 +32,18 @@ struct tape {
     struct recorder *recorder;
     struct bytes records;
     int64_t sent_us;
-    int64_t shown_us; /* how far the recorder's thread is to follow the cues; 0 if it is not to */
 };
 
 /* `keyframe_at` is where a keyframe begins in them, or SIZE_MAX. */
 void tape_add(struct tape *tape, struct span records, size_t keyframe_at);
 /* Takes the renderer's records, which hold every cue before `shown_us`, and has the listener's cues
- * follow them. It waits for those unless the session is in real time. */
+ * follow them. A live session has an ear for that instead. */
 enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t shown_us,
                            struct error *error);
-/* Neither of these waits, unless there is no recorder thread. */
+/* None of these waits, unless there is no recorder thread. */
 void tape_send(struct tape *tape);
+/* Unless `awaited_ticks` is 0, the records complete so many, and the watcher waits for them. */
+void tape_send_awaited(struct tape *tape, int64_t awaited_ticks);
 /* Only if enough has gathered, or has waited long enough. */
 void tape_send_if_due(struct tape *tape);
 

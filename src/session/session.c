@@ -3,6 +3,7 @@
 
 #include "base/fixed.h"
 #include "session/driver.h"
+#include "session/live.h"
 
 struct maybe_int session_ticks_for(const struct content *content, struct maybe_int duration_us) {
     return (struct maybe_int){duration_us.set,
@@ -45,12 +46,22 @@ void run_show_progress(const struct run *run, int64_t tick) {
         def->progress.show(def->progress.context, tick, def->ticks.set ? def->ticks.value : 0);
 }
 
-static enum status drive(struct run *run, struct session_result *result, struct error *error) {
-    struct error failure = {0};
-    if (run->def->mode == SESSION_REALTIME)
-        drive_realtime(run, &failure);
-    else
-        drive_headless(run, &failure);
+enum status run_start(struct run *run, const struct session_def *def, struct error *error) {
+    *run = (struct run){.def = def};
+    if (decider_start(&run->decider, def, error) ||
+        performer_start(&run->performer, def->content, def->seed, def->parent, error))
+        return error->status;
+    return recorder_start(def, &run->recorder, error);
+}
+
+void run_release(struct run *run) {
+    bytes_release(&run->expected);
+    performer_release(&run->performer);
+    decider_release(&run->decider);
+}
+
+enum status run_finish(struct run *run, struct error failure, struct session_result *result,
+                       struct error *error) {
     /* The renderer's comes first: the simulation runs ahead, and its own failure may lie beyond. */
     if (!failure.status)
         failure = run->render_error.status ? run->render_error : run->sim_error;
@@ -67,17 +78,16 @@ static enum status drive(struct run *run, struct session_result *result, struct 
 
 enum status session_run(const struct session_def *def, struct session_result *result,
                         struct error *error) {
-    struct run run = {.def = def};
     *result = (struct session_result){0};
-    enum status status = decider_start(&run.decider, def, error);
-    if (!status)
-        status = performer_start(&run.performer, def->content, def->seed, def->parent, error);
-    if (!status)
-        status = recorder_start(def, &run.recorder, error);
-    if (!status)
-        status = drive(&run, result, error);
-    bytes_release(&run.expected);
-    performer_release(&run.performer);
-    decider_release(&run.decider);
+    if (def->mode == SESSION_REALTIME)
+        return live_run(def, result, error);
+    struct run run;
+    enum status status = run_start(&run, def, error);
+    if (!status) {
+        struct error failure = {0};
+        drive_headless(&run, &failure);
+        status = run_finish(&run, failure, result, error);
+    }
+    run_release(&run);
     return status;
 }

@@ -95,23 +95,29 @@ void hook_timer_set(struct sim *sim, struct entity *entity, const char *name,
                                          .request.name = name});
 }
 
-static void obey_postponed(struct sim *sim, const struct timer *timer) {
-    const struct timer_fields *is = timer->is;
+struct interaction *hook_obey_text(struct sim *sim, const char *json, const struct gate *gate) {
     struct hook_step *step = POOL_NEW(&sim->pool, struct hook_step);
     struct command command;
     struct error error;
     list_append(&sim->hook_steps, &step->in_sim);
-    if (content_restore_command(sim->content, is->request.name, &step->pool, &command, &error))
+    if (content_restore_command(sim->content, json, &step->pool, &command, &error))
         pool_fail_with(&sim->pool, &error);
     if (command.kind == COMMAND_DUMP) /* as the script's, which a replay does not give again */
-        emit_input(sim, &(struct sim_input){&command, ORIGIN_SCRIPT});
-    struct interaction *user = tick_obey(sim, &command, &(struct gate){is->gate, is->cause});
-    if (!user) {
+        emit_input(sim, &(struct sim_input){.command = &command, .origin = ORIGIN_SCRIPT});
+    struct interaction *user = tick_obey(sim, &command, gate);
+    if (user)
+        user->own_step = step;
+    else
         hook_release_step(sim, step);
-        return;
-    }
-    user->own_step = step;
-    user->given = (struct source_line){.file = sim->last_order.file, .line = timer->line};
+    return user;
+}
+
+static void obey_postponed(struct sim *sim, const struct timer *timer) {
+    const struct timer_fields *is = timer->is;
+    struct interaction *user =
+        hook_obey_text(sim, is->request.name, &(struct gate){is->gate, is->cause});
+    if (user)
+        user->given = (struct source_line){.file = sim->last_order.file, .line = timer->line};
 }
 
 void hook_timer_ring(struct sim *sim, const struct timer *timer) {

@@ -5,6 +5,8 @@
 
 #include "sim/state.h"
 
+struct gate;
+
 /* For the running hook. */
 void hook_timer_postpone(struct sim *sim, const struct command *command);
 void hook_timer_set(struct sim *sim, struct entity *entity, const char *name,
@@ -18,6 +20,8 @@ bool hook_takes_idler(struct sim *sim, struct entity *entity);
 void hook_note_busy(struct sim *sim, struct entity *entity);
 void hook_forget_entity(struct sim *sim, struct entity *entity);
 
+/* As tick_obey, but a bare step owns its program. */
+struct interaction *hook_obey_text(struct sim *sim, const char *json, const struct gate *gate);
 /* Frees the program of a bare step that a hook gave. NULL is none. */
 void hook_release_step(struct sim *sim, struct hook_step *step);
 void hook_release_steps(struct sim *sim);

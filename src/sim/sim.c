@@ -79,6 +79,11 @@ bool sim_is_idle(struct sim *sim) {
     return rest.lasts;
 }
 
+bool sim_knows(const struct sim *sim, const char *name) {
+    const struct entity *entity = map_get_text(&sim->entities, name);
+    return entity && !entity->door && (entity->timers.first || !entity_name_is_free(entity, NULL));
+}
+
 struct end sim_summary(const struct sim *sim) {
     return sim->summary;
 }

@@ -27,8 +27,9 @@ struct sim_def {
 };
 
 struct sim_input {
-    const struct command *command; /* a bare step's must outlive the simulation */
+    const struct command *command; /* a bare step's must outlive the simulation, */
     enum origin origin;
+    bool fleeting; /* unless this has it keep its own copy, for as long as the step lasts */
 };
 
 /* One tick: the caller fills in the first part. */
@@ -51,6 +52,8 @@ enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error
 
 /* Whether nobody has anything to do. Variables may still be changing at their rates. */
 bool sim_is_idle(struct sim *sim);
+/* Whether an entity has the name, or something is waiting to give it one. */
+bool sim_knows(const struct sim *sim, const char *name);
 /* The ticks that have been completed, their operations, and the last one's hash. */
 struct end sim_summary(const struct sim *sim);
 

@@ -5,6 +5,7 @@
 #include "sim/door.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/hook_timer.h"
 #include "sim/interaction.h"
 #include "sim/role.h"
 #include "sim/sight.h"
@@ -127,7 +128,9 @@ static void take_inputs(struct sim *sim) {
         emit_input(sim, input);
         if (input->command->kind == COMMAND_DUMP)
             continue; /* an observer must not even change the order of things */
-        struct interaction *bare = tick_obey(sim, input->command, NULL);
+        struct interaction *bare = input->fleeting && input->command->kind == COMMAND_STEP
+                                       ? hook_obey_text(sim, input->command->json, NULL)
+                                       : tick_obey(sim, input->command, NULL);
         if (bare)
             bare->given = (struct source_line){.file = input->command->inputs_file,
                                                .line = input->command->written.line};

@@ -8,9 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A query should not wait long for this; the next command will try again. */
-enum { TIDYING_PATIENCE_MS = 5000 };
-
 /* SQLite's name for the file is absolute and has its links followed. */
 static char *lock_path(struct store *store, int64_t session) {
     return sqlite3_mprintf("%s-live-%lld", sqlite3_db_filename(store->db, "main"),

@@ -9,6 +9,9 @@
 
 #include "store/connection.h"
 
+/* A query should not wait long while dead sessions are tidied; the next command will try again. */
+enum { TIDYING_PATIENCE_MS = 5000 };
+
 /* All zeroes holds nothing. */
 struct live_lock {
     char *path;
@@ -22,5 +25,7 @@ void live_release(struct live_lock *lock);
 bool live_is_held(struct store *store, int64_t session);
 /* Marks the sessions of dead processes `interrupted`, if the database can be written just now. */
 void live_finish_dead(struct store *store);
+/* Imports and removes the journals that dead processes have left, on the same terms. */
+void live_import_journals(struct store *store);
 
 #endif

@@ -181,8 +181,10 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
         disconnect(store);
         connect_temporary(store);
     }
-    if (writable && !store->failure.status)
+    if (writable && !store->failure.status) {
         live_finish_dead(store);
+        live_import_journals(store);
+    }
 }
 
 enum status store_open(const char *path, enum store_mode mode, struct store **store,

@@ -74,7 +74,7 @@ static void simulate(const struct take *take, struct bytes *endings) {
         for (size_t i = 0; i < content->script.count; i++)
             if (tick_at_or_after(content->script.items[i].at_us, content->tick_rate) == number)
                 inputs[tick.input_count++] =
-                    (struct sim_input){&content->script.items[i], ORIGIN_SCRIPT};
+                    (struct sim_input){&content->script.items[i], ORIGIN_SCRIPT, false};
         REQUIRE_OK(sim_tick(sim, &tick, &error), error);
     }
     REQUIRE_OK(sim_finish(sim, endings, &error), error);

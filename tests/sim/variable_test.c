@@ -74,8 +74,8 @@ TEST(each_level_is_crossed_once_at_its_exact_time) {
     struct sim *sim = NULL;
     struct error error;
     struct sim_def def = {.content = content, .hooks = {1 << HOOK_CROSS, note_crossing, &told}};
-    const struct sim_input inputs[] = {{&content->script.items[0], ORIGIN_SCRIPT},
-                                       {&content->script.items[1], ORIGIN_SCRIPT}};
+    const struct sim_input inputs[] = {{&content->script.items[0], ORIGIN_SCRIPT, false},
+                                       {&content->script.items[1], ORIGIN_SCRIPT, false}};
     REQUIRE_OK(sim_create(&def, &sim, &error), error);
     for (int i = 0; i < 200; i++) {
         struct sim_tick tick = {
