@@ -7,7 +7,7 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Ws
 
 # packaging/install.am installs it.
 noinst_PROGRAMS = build/troupe
-build_troupe_LDADD = build/libcli.la build/libmesh.la build/libview.la build/libcore.la
+build_troupe_LDADD = build/libserver.la build/libcli.la build/libmesh.la build/libview.la build/libcore.la
 
 # libcore is all but the command line, meshes and views; the program and the tests link it whole,
 # inner names included. libcli is the frame of the command line, which the tests link too.
@@ -15,7 +15,7 @@ noinst_LTLIBRARIES = build/libcore.la build/libcli.la build/libmesh.la build/lib
 build_libcore_la_LIBADD = $(DEPS_LIBS)
 
 check_PROGRAMS = build/tests
-build_tests_LDADD = build/libcli.la build/libview.la build/libcore.la $(CHECK_LIBS) -lm
+build_tests_LDADD = build/libserver.la build/libcli.la build/libview.la build/libcore.la $(CHECK_LIBS) -lm
 EXTRA_build_tests_DEPENDENCIES = build/troupe$(EXEEXT)
 
 check-local: build/tests$(EXEEXT)
@@ -52,6 +52,25 @@ else
 build_libmesh_la_SOURCES += \
 	src/mesh/absent.c
 endif
+
+# The sockets of `troupe serve`, which keep libuv out of the library.
+noinst_LTLIBRARIES += build/libserver.la
+AM_CPPFLAGS += $(SERVER_CFLAGS)
+build_libserver_la_LIBADD = $(SERVER_LIBS)
+build_libserver_la_SOURCES = \
+	src/server/answer.c \
+	src/server/bounds.h \
+	src/server/broadcast.c \
+	src/server/cbor_reader.c src/server/cbor_reader.h \
+	src/server/client.c \
+	src/server/hub.h \
+	src/server/inbox.c src/server/inbox.h \
+	src/server/listener.c src/server/listener.h \
+	src/server/news.c src/server/news.h \
+	src/server/request.c \
+	src/server/server.c src/server/server.h \
+	src/server/steering.c src/server/steering.h \
+	src/server/wire.c src/server/wire.h
 
 # Sound and pictures, whose libraries a game that embeds troupe should not have to link.
 AM_CPPFLAGS += $(VIEW_CFLAGS)
@@ -426,6 +445,7 @@ build_troupe_SOURCES = \
 	src/cli/soak_report.c \
 	src/cli/soak_seed.c \
 	src/cli/soak_workers.c \
+	src/cli/serve.c \
 	src/cli/soundmap.c \
 	src/cli/soundmap_report.c src/cli/soundmap_report.h \
 	src/cli/sql.c \
@@ -518,6 +538,10 @@ build_tests_SOURCES = \
 	tests/store/query_test.c \
 	tests/store/tape.c tests/store/tape.h \
 	tests/store/transfer_test.c \
+	tests/server/guard_test.c \
+	tests/server/inbox_test.c \
+	tests/server/peer.c tests/server/peer.h \
+	tests/server/serve_test.c \
 	tests/session/determinism_test.c \
 	tests/session/replay_test.c \
 	tests/session/run_test.c \

@@ -45,6 +45,7 @@ dnl Only the program links these. libsndfile's compiler flags are its codecs', a
 PKG_CHECK_EXISTS([sndfile >= 1.0.28], [], [AC_MSG_ERROR([libsndfile is missing])])
 PKG_CHECK_MODULES([VIEW], [libpng >= 1.6 samplerate])
 VIEW_LIBS="$VIEW_LIBS $($PKG_CONFIG --libs sndfile) -lm"
+PKG_CHECK_MODULES([SERVER], [libuv >= 1.40])
 AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])
 AS_IF([test "$with_assimp" != no],
     [PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [with_assimp=yes],

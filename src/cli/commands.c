@@ -9,6 +9,7 @@
     ROW(init) \
     ROW(check) \
     ROW(run) \
+    ROW(serve) \
     ROW(test) \
     ROW(soak) \
     ROW(replay) \

@@ -89,6 +89,11 @@ static void print_rule_line(void *context, const char *line) {
 }
 
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {
+    return launch_session_with((struct session_runner){0}, cli, def, error);
+}
+
+enum status launch_session_with(struct session_runner runner, struct cli *cli,
+                                struct session_def def, struct error *error) {
     struct tick_progress progress = {.verb = "running", .tick_rate = def.content->tick_rate};
     def.label = cli_text(cli, "--label");
     def.log_path = cli_text(cli, "--log");
@@ -106,7 +111,7 @@ enum status launch_session(struct cli *cli, struct session_def def, struct error
         return error->status;
     def.stop = signals_catch_stop();
     struct trial trial;
-    enum status status = trial_run(&def, &trial, error);
+    enum status status = trial_run_with(runner, &def, &trial, error);
     progress_clear(&progress.line);
     if (def.store)
         store_close(def.store);

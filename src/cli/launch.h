@@ -4,7 +4,7 @@
 
 #include "cli/acoustic_options.h"
 #include "cli/terminal.h"
-#include "session/session.h"
+#include "session/trial.h"
 
 #define CLI_OPTION_SEED                                                                            \
     { "--seed", "N", "use this seed, not the scenario's", NULL, NULL }
@@ -26,6 +26,8 @@ enum status launch_read_options(const struct cli *cli, struct session_def *def, 
 /* Records as --log, --db, --no-db and --label say, until the end or Ctrl-C, and prints the result.
  */
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error);
+enum status launch_session_with(struct session_runner runner, struct cli *cli,
+                                struct session_def def, struct error *error);
 
 /* Shows a session's progress on a terminal. Set the first two, and clear `line` afterwards. */
 struct tick_progress {

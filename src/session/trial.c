@@ -70,12 +70,18 @@ enum status trial_check_ended(const struct session_def *def, const struct sessio
 }
 
 enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error) {
+    return trial_run_with((struct session_runner){0}, def, trial, error);
+}
+
+enum status trial_run_with(struct session_runner runner, const struct session_def *def,
+                           struct trial *trial, struct error *error) {
     struct session_def stored = *def;
     bool expects = def->content->expectations.count > 0;
     *trial = (struct trial){0};
     if (expects && !def->store && store_open_temporary(&stored.store, error))
         return error->status;
-    enum status status = session_run(&stored, &trial->result, error);
+    enum status status = runner.run ? runner.run(runner.context, &stored, &trial->result, error)
+                                    : session_run(&stored, &trial->result, error);
     if (expects && !status)
         status =
             expect_read(stored.store, trial->result.session, &trial->pool, &trial->verdicts, error);

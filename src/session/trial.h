@@ -30,6 +30,14 @@ enum status trial_check_ended(const struct session_def *def, const struct sessio
 /* As session_run, with a temporary store if the expectations need one. An expectation that does not
  * hold is no error. Release the trial whatever the status. */
 enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error);
+/* Stands in for session_run, for a host that drives the session itself. */
+struct session_runner {
+    enum status (*run)(void *context, const struct session_def *def, struct session_result *result,
+                       struct error *error);
+    void *context;
+};
+enum status trial_run_with(struct session_runner runner, const struct session_def *def,
+                           struct trial *trial, struct error *error);
 void trial_release(struct trial *trial);
 
 #endif

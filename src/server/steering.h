@@ -1,0 +1,29 @@
+/* Who steers which actor, so that an actor stops when its client leaves.
+ *
+ * An actor is its last accepted steerer's. It is not stopped while a steer for it is on its way,
+ * since the stop would overtake another client's taking over. */
+#ifndef TROUPE_SERVER_STEERING_H
+#define TROUPE_SERVER_STEERING_H
+
+#include "session/live.h"
+
+#include <jansson.h>
+
+/* Clients are numbered from 1. */
+enum { STEERER_NONE = 0, STEERER_GONE = -1 };
+
+struct steering {
+    json_t *actors; /* name to [steerer, steers on their way]; NULL is empty */
+    bool has_strays;
+};
+
+void steering_note_sent(struct steering *steering, const char *actor);
+/* `steerer` is the actor's from now on: STEERER_NONE after a velocity of zero. */
+void steering_note_receipt(struct steering *steering, const char *actor, bool accepted,
+                           int64_t steerer);
+void steering_note_gone(struct steering *steering, int64_t steerer);
+/* Sends a velocity of zero, with ticket 0, for each actor whose steerer is gone. */
+void steering_stop_strays(struct steering *steering, struct live *live);
+void steering_release(struct steering *steering);
+
+#endif
