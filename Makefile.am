@@ -16,6 +16,8 @@ build_libcore_la_LIBADD = $(DEPS_LIBS)
 
 check_PROGRAMS = build/tests
 build_tests_LDADD = build/libserver.la build/libcli.la build/libview.la build/libcore.la $(CHECK_LIBS) -lm
+# So that tests/session/api_memory_test.c can make any allocation fail.
+build_tests_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
 EXTRA_build_tests_DEPENDENCIES = build/troupe$(EXEEXT)
 
 check-local: build/tests$(EXEEXT)
@@ -233,6 +235,7 @@ build_libcore_la_SOURCES = \
 	src/content/unused.c \
 	src/content/write_json.c \
 	src/sim/attempt.c \
+	src/sim/census.c src/sim/census.h \
 	src/sim/claim.c src/sim/claim.h \
 	src/sim/condition.c src/sim/condition.h \
 	src/sim/door.c src/sim/door.h \
@@ -354,7 +357,11 @@ build_libcore_la_SOURCES = \
 	src/store/store.h \
 	src/store/writer.c src/store/writer.h \
 	src/session/answers.c src/session/answers.h \
-	src/session/api.c \
+	src/session/api.c src/session/api.h \
+	src/session/api_cue.c \
+	src/session/api_hook.c \
+	src/session/api_session.c \
+	src/session/api_state.c \
 	src/session/audit.c src/session/audit.h \
 	src/session/bake.c src/session/bake.h \
 	src/session/bake_cache.c src/session/bake_cache.h \
@@ -542,7 +549,11 @@ build_tests_SOURCES = \
 	tests/server/inbox_test.c \
 	tests/server/peer.c tests/server/peer.h \
 	tests/server/serve_test.c \
+	tests/session/api_cue_test.c \
+	tests/session/api_memory_test.c \
+	tests/session/api_test.c \
 	tests/session/determinism_test.c \
+	tests/session/hosts.c tests/session/hosts.h \
 	tests/session/replay_test.c \
 	tests/session/run_test.c \
 	tests/session/sessions.c tests/session/sessions.h \

@@ -2,6 +2,7 @@
 #include "base/fixed.h"
 #include "cli/launch.h"
 #include "cli/recording.h"
+#include "cli/terminal.h"
 #include "cli/times.h"
 
 #include <inttypes.h>
@@ -80,6 +81,8 @@ static enum status prepare(const struct cli *cli, struct log_reader *reader, str
         (error->status != STATUS_DAMAGED || !fork->damage.status))
         return error->status;
     *error = (struct error){0};
+    if (fork->past.host_hooks)
+        terminal_report("its host had hooks in C, which do nothing from the fork on");
     if (launch_read_options(cli, &fork->def, &fork->pool, error))
         return error->status;
     return check_options(cli, fork, error);

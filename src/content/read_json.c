@@ -3,6 +3,7 @@
  * no number passes through floating point. */
 #include "content/node.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -96,7 +97,19 @@ struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
     json_error_t why;
     size_t flags =
         JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    walk.json = json_loadb(start, text.size, flags, &why);
+    /* Jansson takes a failed allocation for a syntax error, or loses a byte of a token. A second
+     * try tells that from an allocator that left errno set on its way to success. */
+    bool starved = true;
+    for (int tries = 0; starved && tries < 2; tries++) {
+        json_decref(walk.json);
+        errno = 0;
+        walk.json = json_loadb(start, text.size, flags, &why);
+        starved = errno == ENOMEM;
+    }
+    if (starved) {
+        json_decref(walk.json);
+        pool_fail_no_memory(in->pool);
+    }
     if (!walk.json) {
         if (json_error_code(&why) == json_error_out_of_memory || why.line < 1)
             pool_fail_no_memory(in->pool);

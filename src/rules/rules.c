@@ -134,6 +134,8 @@ static enum status load(struct rules *rules, const char *text, struct error *err
                   machine_run(rules, run_top_level, &loading, STATUS_BAD_INPUT, error) ||
                   machine_freeze(rules, error) ||
                   machine_run(rules, find_hooks, &loading, STATUS_BAD_INPUT, error);
+    if (loading.rewritten.failed || loading.code.failed)
+        error_no_memory(error);
     bytes_release(&loading.rewritten);
     bytes_release(&loading.code);
     return failed ? error->status : STATUS_OK;

@@ -1,31 +1,66 @@
-/* The public header, over the session's own calls. */
-#include "troupe.h"
+/* The public header's conventions, and its calls that run a whole session. */
+#include "session/api.h"
 
 #include "content/level_file.h"
+#include "content/limits.h"
 #include "session/replay.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+
+/* Beyond it, `size` is taken to be uninitialised. */
+enum { LARGEST_DEF_BYTES = 4096 };
 
 const char *troupe_version(void) {
     return PACKAGE_VERSION;
 }
 
-static troupe_status conclude(enum status status, const struct error *error, int64_t ticks,
-                              uint64_t hash, troupe_outcome *outcome) {
-    _Static_assert(sizeof outcome->message == sizeof error->message, "a message fits");
-    *outcome = (troupe_outcome){.ticks = ticks, .hash = hash};
-    if (status)
-        memcpy(outcome->message, error->message, sizeof outcome->message);
+enum status api_read_def(const void *given, size_t least, void *def, size_t size,
+                         struct error *error) {
+    size_t given_size = 0;
+    if (given)
+        memcpy(&given_size, given, sizeof given_size);
+    if (given_size < least || given_size > LARGEST_DEF_BYTES || given_size % _Alignof(void *))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a definition is needed, with its `size` set to its sizeof");
+    for (size_t i = size; i < given_size; i++)
+        if (((const unsigned char *)given)[i])
+            return error_set(error, STATUS_NEWER,
+                             "the definition sets a member that libtroupe " PACKAGE_VERSION
+                             " does not have");
+    memset(def, 0, size);
+    memcpy(def, given, given_size < size ? given_size : size);
+    return STATUS_OK;
+}
+
+troupe_status api_conclude(enum status status, const struct error *error, int64_t ticks,
+                           uint64_t hash, troupe_outcome *outcome) {
+    if (outcome)
+        *outcome = (troupe_outcome){.ticks = ticks, .hash = hash};
+    if (outcome && status)
+        (void)snprintf(outcome->message, sizeof outcome->message, "%s", error->message);
     return (troupe_status)status;
+}
+
+troupe_status api_report(enum status status, const struct error *error, troupe_error *out) {
+    if (out && status)
+        (void)snprintf(out->message, sizeof out->message, "%s", error->message);
+    return (troupe_status)status;
+}
+
+troupe_status api_refuse(troupe_error *out, const char *why) {
+    if (out)
+        (void)snprintf(out->message, sizeof out->message, "%s", why);
+    return TROUPE_BAD_INPUT;
 }
 
 static enum status run(const troupe_run_def *def, struct session_result *result,
                        struct error *error) {
     struct content *content = NULL;
-    if (def->size < sizeof *def || !def->scenario || def->duration_us < 0)
+    if (!def->scenario || def->duration_us < 0 || def->duration_us > LIMIT_TIME_US)
         return error_set(error, STATUS_BAD_INPUT,
-                         "a run needs its size and a scenario, and no negative duration");
+                         "a run needs a scenario, and a duration from 0 to a year");
     struct mesh_reader reader = {def->read_mesh, def->mesh_user};
     if (content_load(def->scenario, &reader, &content, error))
         return error->status;
@@ -49,15 +84,19 @@ static enum status run(const troupe_run_def *def, struct session_result *result,
 troupe_status troupe_run(const troupe_run_def *def, troupe_outcome *outcome) {
     struct session_result result = {0};
     struct error error;
-    enum status status = run(def, &result, &error);
-    return conclude(status, &error, result.ticks, result.hash, outcome);
+    troupe_run_def own = {0};
+    enum status status = api_read_def(def, offsetof(troupe_run_def, log), &own, sizeof own, &error);
+    if (!status)
+        status = run(&own, &result, &error);
+    return api_conclude(status, &error, result.ticks, result.hash, outcome);
 }
 
 troupe_status troupe_replay(const char *log, troupe_outcome *outcome) {
     struct replay_def def = {0};
     struct replay_result result = {0};
     struct error error;
-    enum status status = log_reader_open_file(log, &def.reader, &error);
+    enum status status = log ? log_reader_open_file(log, &def.reader, &error)
+                             : error_set(&error, STATUS_BAD_INPUT, "a replay needs a log's path");
     if (!status) {
         status = replay_run(&def, &result, &error);
         log_reader_destroy(def.reader);
@@ -70,5 +109,5 @@ troupe_status troupe_replay(const char *log, troupe_outcome *outcome) {
                       first->field, first->recorded, first->replayed);
         divergence_destroy(result.divergence);
     }
-    return conclude(status, &error, result.ticks, result.hash, outcome);
+    return api_conclude(status, &error, result.ticks, result.hash, outcome);
 }

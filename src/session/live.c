@@ -276,6 +276,13 @@ enum status live_entity(struct live *live, const char *name, struct live_entity 
     return ask(tell_entity, (struct question){live, name, entity}, error);
 }
 
+enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
+                           struct error *error) {
+    if (!live->realtime)
+        return error_set(error, STATUS_BAD_INPUT, "a recording being played has no simulation");
+    return realtime_visit_sim(live->realtime, visit, context, error);
+}
+
 enum status live_dump(struct live *live, struct dump *dump, struct error *error) {
     struct bytes encoded = {0};
     enum status status = live->realtime

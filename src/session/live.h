@@ -169,6 +169,10 @@ enum status live_state(struct live *live, struct live_state *state, struct error
 /* One entity, at a cost that does not grow with the world. No such entity is bad input. */
 enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
                         struct error *error);
+/* Lends out the simulation between two ticks, and so waits for one that is under way. */
+typedef enum status (*live_sim_visitor)(void *context, const struct sim *sim, struct error *error);
+enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
+                           struct error *error);
 /* The operation queue as it is. This is not recorded, as the command `dump` is. */
 enum status live_dump(struct live *live, struct dump *dump, struct error *error);
 

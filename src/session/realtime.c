@@ -26,6 +26,8 @@ struct realtime {
     atomic_bool abandoned;          /* by the renderer */
     bool threaded;
     pthread_t thread;
+    pthread_mutex_t sim_lock; /* held while the simulation changes, so that the host may read it */
+    struct error sim_broken;  /* under that lock: what has left it unreadable */
 
     /* The simulation's side. */
     struct tape sim_tape;
@@ -63,6 +65,29 @@ static enum status take_feedback(struct realtime *realtime) {
     return run->sim_error.status;
 }
 
+static enum status change_sim(struct realtime *realtime, bool finishing, struct error *error) {
+    struct run *run = &realtime->run;
+    pthread_mutex_lock(&realtime->sim_lock);
+    enum status status = finishing ? sim_finish(run->decider.sim, &run->expected, error)
+                                   : decider_tick(&run->decider, error);
+    if (status)
+        realtime->sim_broken = *error;
+    pthread_mutex_unlock(&realtime->sim_lock);
+    return status;
+}
+
+enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
+                               struct error *error) {
+    pthread_mutex_lock(&realtime->sim_lock);
+    enum status status = realtime->sim_broken.status;
+    if (status)
+        *error = realtime->sim_broken;
+    else
+        status = visit(context, realtime->run.decider.sim, error);
+    pthread_mutex_unlock(&realtime->sim_lock);
+    return status;
+}
+
 /* False if there is no next tick. */
 static bool run_tick(struct realtime *realtime) {
     struct run *run = &realtime->run;
@@ -75,12 +100,12 @@ static bool run_tick(struct realtime *realtime) {
         desk_check(realtime->desk, &run->decider, error) || take_feedback(realtime))
         return false;
     if (is_done(realtime, stopping)) {
-        if (sim_finish(run->decider.sim, &run->expected, error))
+        if (change_sim(realtime, true, error))
             run->expected.size = 0;
         return false;
     }
     bool awaited = realtime->desk->accepted.first != NULL;
-    if (decider_tick(&run->decider, error) || desk_note_tick(realtime->desk, &run->decider, error))
+    if (change_sim(realtime, false, error) || desk_note_tick(realtime->desk, &run->decider, error))
         return false;
     run->end = sim_summary(run->decider.sim);
     /* To the recorder first, so that the log has an operation before its timings. */
@@ -262,6 +287,8 @@ static void show(struct realtime *realtime, struct clock_move move) {
     if (realtime->run.render_error.status) {
         atomic_store(&realtime->abandoned, true);
         desk_close(realtime->desk);
+        if (!realtime->threaded && !last) /* no thread will notice, and close the ticks */
+            decide(realtime);
     }
     if (last && (to_us == end.at_us || move.stopping || realtime->run.render_error.status))
         play_out(realtime, end);
@@ -349,6 +376,7 @@ static void destroy(struct realtime *realtime) {
     notes_destroy(&realtime->ticks);
     notes_destroy(&realtime->feedback);
     run_release(&realtime->run);
+    pthread_mutex_destroy(&realtime->sim_lock);
     free(realtime);
 }
 
@@ -361,6 +389,7 @@ enum status realtime_start(const struct live_def *def, struct desk *desk, struct
     made->desk = desk;
     made->showing = showing;
     made->stalls = (struct schedule){.content = def->session.content, .past = def->session.parent};
+    pthread_mutex_init(&made->sim_lock, NULL);
     mailbox_init(&made->ticks);
     mailbox_init(&made->feedback);
     if (ear_start(&made->ear, &def->session, error) ||

@@ -18,6 +18,8 @@ bool realtime_relive(struct realtime *realtime);
 enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error);
 /* It fails only in the frame that ends the session. */
 enum status realtime_frame(struct realtime *realtime, struct clock_move move, struct error *error);
+enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
+                               struct error *error);
 /* Appends a dump record. */
 enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct error *error);
 /* Stops it if need be, and frees it. `failure` is the caller's own, and may have no status. */

@@ -39,7 +39,10 @@ struct value entity_var(const struct sim *sim, const struct entity *entity, cons
 }
 
 struct vars entity_vars(struct sim *sim, const struct entity *entity) {
-    struct var *vars = SCRATCH(sim, struct var, entity->vars.count);
+    return entity_vars_into(sim, entity, SCRATCH(sim, struct var, entity->vars.count));
+}
+
+struct vars entity_vars_into(const struct sim *sim, const struct entity *entity, struct var *vars) {
     size_t count = 0;
     for (size_t i = 0; i < entity->vars.count; i++) {
         vars[count] = trend_advance(as_written(entity->vars.items[i]), sim->now_us);

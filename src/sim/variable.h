@@ -10,6 +10,8 @@ struct value entity_var(const struct sim *sim, const struct entity *entity, cons
 struct var entity_whole_var(const struct sim *sim, const struct entity *entity, const char *name);
 /* All of them at this instant, in scratch memory. */
 struct vars entity_vars(struct sim *sim, const struct entity *entity);
+/* The same, in the caller's room for `entity->vars.count` of them. */
+struct vars entity_vars_into(const struct sim *sim, const struct entity *entity, struct var *vars);
 
 /* Replaces each, trend and all, and raises `cross` for the levels passed. The renderer is not told:
  * to change a variable, give effect_emit an OP_VARS, which keeps whatever it leaves out. */
