@@ -554,6 +554,7 @@ build_tests_SOURCES = \
 	tests/session/api_test.c \
 	tests/session/determinism_test.c \
 	tests/session/hosts.c tests/session/hosts.h \
+	tests/session/live_test.c \
 	tests/session/replay_test.c \
 	tests/session/run_test.c \
 	tests/session/sessions.c tests/session/sessions.h \

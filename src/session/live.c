@@ -141,7 +141,8 @@ enum status live_start(const struct live_def *def, struct live **live, struct er
     }
     made->pace = pace_start(made->about.tick_rate, made->about.frame_rate);
     live_pause(made, def->paused);
-    int64_t horizon_us = pace_horizon_us(&made->pace, made->showing.at_us, 0);
+    int64_t now_us = made->showing.at_us;
+    int64_t horizon_us = clock_move_horizon_us(pace_stand(&made->pace, now_us), now_us);
     if (made->realtime && realtime_go_live(made->realtime, horizon_us, &made->broken)) {
         struct session_result result;
         return live_finish(made, &result, error);

@@ -32,12 +32,19 @@ void pace_set_speed(struct pace *pace, int64_t speed) {
 
 /* A tick ahead, or two frames if those are longer. Nothing is decided beyond a pause, so a command
  * that is sent between two steps is in the very next tick shown. */
-int64_t pace_horizon_us(const struct pace *pace, int64_t now_us, int64_t moved_us) {
+static struct clock_move move_to(const struct pace *pace, int64_t to_us, int64_t moved_us) {
     int64_t frame_us =
         fixed_max(fixed_min(moved_us, fixed_scale(LONGEST_USUAL_FRAME_US, pace->speed, FIXED_ONE)),
                   fixed_scale(SECOND_US / pace->frame_rate, pace->speed, FIXED_ONE));
-    int64_t lead_us = fixed_max(tick_start_us(1, pace->tick_rate), 2 * frame_us);
-    return fixed_min(now_us + lead_us, pace->until_us - 1);
+    return (struct clock_move){
+        .to_us = to_us,
+        .lead_us = fixed_max(tick_start_us(1, pace->tick_rate), 2 * frame_us),
+        .until_us = pace->until_us,
+        .patient = pace->until_us != NEVER_US || pace->speed > FIXED_ONE || pace->grace_us > 0};
+}
+
+struct clock_move pace_stand(const struct pace *pace, int64_t now_us) {
+    return move_to(pace, now_us, 0);
 }
 
 static int64_t take_elapsed_us(struct pace *pace, int64_t host_us) {
@@ -54,10 +61,7 @@ struct clock_move pace_move(struct pace *pace, int64_t host_us, int64_t now_us) 
     int64_t moved_us = elapsed_us / FIXED_ONE * pace->speed + rest / FIXED_ONE;
     int64_t to_us =
         fixed_max(now_us, fixed_min(now_us + moved_us, fixed_min(pace->until_us, CLOCK_LIMIT_US)));
-    struct clock_move move = {.to_us = to_us,
-                              .horizon_us = pace_horizon_us(pace, to_us, moved_us),
-                              .patient = pace->until_us != NEVER_US || pace->speed > FIXED_ONE ||
-                                         pace->grace_us > 0};
+    struct clock_move move = move_to(pace, to_us, moved_us);
     pace->carry = rest % FIXED_ONE;
     pace->grace_us = fixed_max(pace->grace_us - elapsed_us, 0);
     return move;

@@ -274,7 +274,7 @@ static void show(struct realtime *realtime, struct clock_move move) {
     int64_t to_us = move.to_us;
     if (last || move.patient)
         to_us = fixed_min(to_us, last ? end.at_us : fixed_max(told_us, from_us));
-    desk_set_horizon(realtime->desk, move.horizon_us - (move.to_us - to_us));
+    desk_set_horizon(realtime->desk, clock_move_horizon_us(move, to_us));
     if (realtime->threaded && !move.patient)
         freeze_if_late(realtime, to_us);
     advance(realtime, to_us);
