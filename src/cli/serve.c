@@ -96,13 +96,7 @@ static enum status resume(struct cli *cli, struct server_def *server, struct err
     struct past past = {0};
     enum status status = session_recorded_content(recording.reader, &content, error);
     if (!status)
-        status = past_load(recording.reader, INT64_MAX, &past, error);
-    /* A crash cuts a recording short, and that is what resuming is for. */
-    if (content && status == STATUS_DAMAGED) {
-        fprintf(stderr, "%s; resuming at tick %" PRId64 "\n", error->message, past.ticks);
-        *error = (struct error){0};
-        status = STATUS_OK;
-    }
+        status = past_load_to_resume(recording.reader, &past, error);
     if (!status)
         status = launch(cli, server,
                         (struct session_def){.content = content,

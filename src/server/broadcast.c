@@ -49,8 +49,20 @@ static void publish(struct server *server, enum topic topic, struct bytes *lines
     bytes_release(lines);
 }
 
-static void put_bare_cue(struct server *server, struct bytes *lines, const char *kind) {
-    news_begin_cue(lines, kind, ++server->seq, server->at_us);
+static void put_pace(const struct server *server, struct bytes *json) {
+    news_put_member(json, "paused", &type_bool, &server->standing);
+    news_put_member(json, "speed", &type_milli, &server->speed);
+}
+
+/* A game plays clips and moves by its own clock, so it hears of a change of pace at once. */
+static void put_heartbeat_if_due(struct server *server, struct bytes *lines) {
+    int64_t speed = server->standing ? 0 : server->speed;
+    if (server->frame_ns < server->heartbeat_ns && speed == server->told_speed)
+        return;
+    server->heartbeat_ns = server->frame_ns + HEARTBEAT_NS;
+    server->told_speed = speed;
+    news_begin_cue(lines, "clock", ++server->seq, server->at_us);
+    put_pace(server, lines);
     bytes_append_text(lines, "}\n");
 }
 
@@ -62,10 +74,7 @@ static void publish_cues(struct server *server, const struct live_frame *frame) 
     }
     for (size_t i = 0; i < frame->cues.count; i++)
         news_put_cue(&lines, &frame->cues.items[i], ++server->seq);
-    if (server->frame_ns >= server->heartbeat_ns) {
-        server->heartbeat_ns = server->frame_ns + HEARTBEAT_NS;
-        put_bare_cue(server, &lines, "clock");
-    }
+    put_heartbeat_if_due(server, &lines);
     publish(server, TOPIC_CUES, &lines);
 }
 
@@ -115,7 +124,8 @@ void broadcast_frame(struct server *server, const struct live_frame *frame) {
 
 void broadcast_end(struct server *server) {
     struct bytes lines = {0};
-    put_bare_cue(server, &lines, "end");
+    news_begin_cue(&lines, "end", ++server->seq, server->at_us);
+    bytes_append_text(&lines, "}\n");
     publish(server, TOPIC_CUES, &lines);
 }
 
@@ -168,6 +178,7 @@ static void send_hello(struct client *client) {
     news_put_session(&json, about);
     news_put_member(&json, "uid", &type_text, &about->uid);
     news_put_number(&json, "tick_rate", about->tick_rate, 0);
+    put_pace(server, &json);
     bytes_append_text(&json, "}");
     struct bytes out = {.failed = json.failed};
     if (!out.failed)

@@ -96,11 +96,12 @@ struct server {
     bool ended;
     uint64_t frame_ns, next_frame_ns;
     /* As last asked for. */
-    bool paused, stepping;
+    bool paused, stepping, stopping;
     int64_t speed;
 
     int64_t seq; /* of the last cue */
     uint64_t heartbeat_ns;
+    int64_t told_speed; /* by the last heartbeat; 0 for a pause */
     /* The present state's members, and its cue; each is made when first wanted after a frame. */
     struct bytes state;
     struct parcel *state_cues[ENCODING_COUNT];

@@ -78,6 +78,7 @@ static enum status on_stop(struct asking *asking) {
     if (!json_is_true(asking->value))
         return expect(asking, "true");
     live_stop(asking->server->live);
+    asking->server->stopping = true;
     asking->server->standing = false;
     return give_status(asking);
 }

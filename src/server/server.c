@@ -55,8 +55,8 @@ static void tend_clients(struct server *server, uint64_t elapsed_ns) {
 /* A tick is missed if it passes with no frame, when it should have had one. */
 static void count_missed_ticks(struct server *server, const struct live_frame *frame) {
     const struct live_about *about = live_about(server->live);
-    int64_t frames_a_ms = about->frame_rate * NORMAL_SPEED;
-    int64_t ticks_a_frame = (about->tick_rate * frame->speed + frames_a_ms - 1) / frames_a_ms;
+    int64_t divisor = about->frame_rate * NORMAL_SPEED;
+    int64_t ticks_a_frame = (about->tick_rate * frame->speed + divisor - 1) / divisor;
     if (server->frame_ns && !frame->ended)
         server->missed_ticks += fixed_max(frame->tick - server->tick - ticks_a_frame, 0);
 }
@@ -76,7 +76,7 @@ static void run_frame(struct serving *serving, uint64_t now_ns) {
     server->at_us = frame.at_us;
     server->tick = frame.tick;
     server->ended = frame.ended || status;
-    server->standing = frame.paused;
+    server->standing = frame.paused && !server->stopping;
     server->stepping &= !frame.paused && !server->ended;
     broadcast_frame(server, &frame);
     answers_take_receipts(server);
@@ -84,18 +84,23 @@ static void run_frame(struct serving *serving, uint64_t now_ns) {
     tend_clients(server, elapsed_ns);
 }
 
+static void on_frame_due(uv_timer_t *timer);
+
+static void await_frame(struct server *server) {
+    uv_update_time(&server->loop);
+    int64_t wait_ns = fixed_max((int64_t)(server->next_frame_ns - uv_hrtime()), 0);
+    /* With no wait at all, libuv would run the frame before it looked at any socket. */
+    uv_timer_start(&server->timer, on_frame_due, (uint64_t)wait_ns / NS_PER_MS + 1, 0);
+}
+
 static void on_frame_due(uv_timer_t *timer) {
     struct serving *serving = timer->loop->data;
     struct server *server = &serving->server;
     run_frame(serving, uv_hrtime());
-    if (server->ended) {
+    if (server->ended)
         uv_stop(&server->loop);
-        return;
-    }
-    uv_update_time(&server->loop);
-    int64_t wait_ns = (int64_t)(server->next_frame_ns - uv_hrtime());
-    /* With no wait at all, libuv would run this again before it looked at any socket. */
-    uv_timer_start(timer, on_frame_due, (uint64_t)fixed_max(wait_ns, 0) / NS_PER_MS + 1, 0);
+    else
+        await_frame(server);
 }
 
 static struct server *server_of(const uv_loop_t *loop) {
@@ -158,13 +163,10 @@ static enum status serve(struct serving *serving, struct session_result *result,
     live.context = &server->receipts;
     if (live_start(&live, &server->live, error))
         return error->status;
-    /* The first frame sets the clock going, and the second brings the cast for the first state. */
-    uint64_t now_ns = uv_hrtime();
-    run_frame(serving, now_ns - NS_PER_US);
-    run_frame(serving, now_ns);
-    server->next_frame_ns = now_ns;
+    /* The first frame brings the cast, for the first state. */
+    run_frame(serving, uv_hrtime());
     def->ready(def->context);
-    uv_timer_start(&server->timer, on_frame_due, 0, 0);
+    await_frame(server);
     uv_run(&server->loop, UV_RUN_DEFAULT);
     struct client *client = NULL;
     LIST_FOREACH(client, &server->clients, link) {

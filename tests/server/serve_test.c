@@ -8,7 +8,7 @@
 
 static const char scenario[] =
     "troupe: 1\n"
-    "clips: {sway: {length: 1, loop: true}}\n"
+    "clips: {sway: {length: 1, loop: true, interruptible: true}}\n"
     "sounds: {whirr: {}}\n"
     "objects: {pump: {at: [9, 9], hum: whirr}}\n"
     "actors: {ann: {at: [1, 1], vars: {mood: 0.5}}, bob: {at: [3, 1]}, cat: {at: [5, 5]}}\n"
@@ -78,10 +78,9 @@ TEST(json_and_cbor_subscribers_get_the_same_cues) {
     ck_assert_int_eq(integer_at(cbor.last, "tick_rate"), 30);
     peer_say(&json, "{'subscribe': 'cues'}\n{'pause': false}");
     peer_cue(&json, "state");
+    int64_t seq = integer_at(peer_cue(&json, "clip"), "seq");
+    peer_cue(&cbor, "clip");
     peer_write(&cbor, route, sizeof route - 1);
-    int64_t seq = integer_at(peer_cue(&json, "spawn"), "seq");
-    while (integer_at(peer_next(&cbor), "seq") != seq)
-        continue;
     for (; strcmp(text_at(json.last, "cue"), "stop") != 0; seq++) {
         REQUIRE(json_equal(json.last, cbor.last), "%s, %s", shown(json.last), shown(cbor.last));
         ck_assert_int_eq(integer_at(json.last, "seq"), seq);
@@ -152,6 +151,7 @@ TEST(a_pause_holds_the_clock_and_commands_but_no_other_answer) {
     ck_assert_int_eq(integer_at(peer_ask(&peer, "{'step': 3}"), "tick"), 3);
     peer_say(&peer, "{'ui': 'hello', 'from': 'ann', 'id': 1}");
     ck_assert_int_eq(integer_at(peer_cue(&peer, "clock"), "at_ms"), 100);
+    ck_assert(json_is_true(json_object_get(peer.last, "paused")));
     REQUIRE_CONTAINS(shown(peer_ask(&peer, "{'speed': 2.5}")), "'paused':true,'speed':2.5");
     REQUIRE_CONTAINS(shown(peer_ask(&peer, "{'state': true}")), "'bob':{'at':[3,0,1]");
     REQUIRE_CONTAINS(shown(peer_ask(&peer, "{'dump': 'still'}")), "'entries':[");
