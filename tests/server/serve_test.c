@@ -157,7 +157,7 @@ TEST(a_pause_holds_the_clock_and_commands_but_no_other_answer) {
     REQUIRE_CONTAINS(shown(peer_ask(&peer, "{'dump': 'still'}")), "'entries':[");
     REQUIRE_CONTAINS(text_at(peer_ask(&peer, "{'speed': 0}"), "error"), "from 0.01 to 100");
     require_ack(peer_ask(&peer, "{'stop': true}"));
-    ck_assert(json_is_true(json_object_get(peer_answer(&peer), "ok")));
+    REQUIRE_CONTAINS(shown(peer_answer(&peer)), "'ok':true");
     peer_cue(&peer, "end");
     ck_assert_str_eq(query("SELECT status FROM sessions"), "complete");
     ck_assert_ptr_null(peer_next(&peer));
