@@ -12,6 +12,7 @@
 
 enum {
     LATE_FRAME_US = 100000, /* a frame that is later than this was a freeze */
+    HEAVY_FRAME_BYTES = 64 << 10,
     NAP_US = 1000,
     FRAMES_A_RECORD = 32,
     UNREAD_BYTES_LIMIT = 16 << 20,
@@ -38,6 +39,7 @@ struct realtime {
     struct tape tape;
     int64_t told_ticks, last_arrival_us;
     bool played_out;
+    bool excused; /* the next frame, from being a freeze */
     int64_t frames_from_us;
     int64_t gaps_us[FRAMES_A_RECORD];
     size_t gap_count;
@@ -111,7 +113,7 @@ static bool run_tick(struct realtime *realtime) {
     /* To the recorder first, so that the log has an operation before its timings. */
     tape_add(&realtime->sim_tape, bytes_span(&run->decider.log), run_keyframe_at(run));
     tape_send_awaited(&realtime->sim_tape, awaited ? run->end.ticks : 0);
-    /* A scripted stall is a later arrival, for which nothing need sleep. */
+    /* A scripted stall is a later arrival, which the next tick waits for. */
     struct arrival arrival = schedule_arrival(&realtime->stalls, run->end.ticks - 1);
     return !note_post(&realtime->ticks, arrival.tick, arrival.at_us, &run->decider.feed, error);
 }
@@ -129,7 +131,9 @@ static void *run_simulation(void *context) {
     struct run *run = &realtime->run;
     do {
         mailbox_await_room(&realtime->ticks, UNREAD_BYTES_LIMIT);
-        while (!desk_await(realtime->desk, start_of(realtime, run->end.ticks)) &&
+        int64_t due_us =
+            fixed_max(start_of(realtime, run->end.ticks), realtime->stalls.busy_until_us);
+        while (!desk_await(realtime->desk, due_us) &&
                !desk_check(realtime->desk, &run->decider, &run->sim_error))
             continue;
     } while (decide(realtime));
@@ -215,13 +219,17 @@ static void advance(struct realtime *realtime, int64_t to_us) {
         note_post(&realtime->feedback, 0, 0, &performer->feedback, error);
 }
 
+/* A freeze cues everyone twice, which in a crowd makes the next frame late too. So that one does
+ * not lead to another, a frame is none if it follows a late or a heavy one. */
 static void freeze_if_late(struct realtime *realtime, int64_t to_us) {
     struct run *run = &realtime->run;
     int64_t due_us = realtime->showing->at_us + SECOND_US / run->def->content->frame_rate;
-    if (to_us - due_us > LATE_FRAME_US && !run->render_error.status &&
+    bool late = to_us - due_us > LATE_FRAME_US;
+    if (late && !realtime->excused && !run->render_error.status &&
         !performer_freeze(&run->performer, due_us, &run->render_error))
         render_freeze(run->performer.render, (struct freeze){due_us, to_us - due_us},
                       &run->render_error);
+    realtime->excused = late;
 }
 
 static void put_frames(struct realtime *realtime) {
@@ -273,7 +281,7 @@ static void show(struct realtime *realtime, struct clock_move move) {
                           fixed_max(fixed_max(told_us, from_us), realtime->last_arrival_us)};
     int64_t to_us = move.to_us;
     if (last || move.patient)
-        to_us = fixed_min(to_us, last ? end.at_us : fixed_max(told_us, from_us));
+        to_us = fixed_min(to_us, end.at_us);
     desk_set_horizon(realtime->desk, clock_move_horizon_us(move, to_us));
     if (realtime->threaded && !move.patient)
         freeze_if_late(realtime, to_us);
@@ -284,6 +292,7 @@ static void show(struct realtime *realtime, struct clock_move move) {
         put_frames(realtime);
     if (showing->at_us > from_us || realtime->run.performer.records.size)
         pass_on(realtime, showing->at_us);
+    realtime->excused |= showing->shown.size > HEAVY_FRAME_BYTES;
     if (realtime->run.render_error.status) {
         atomic_store(&realtime->abandoned, true);
         desk_close(realtime->desk);

@@ -340,6 +340,30 @@ TEST_EACH(several_senders_and_a_wild_clock_replay_exactly, 6) {
     host_release(&host);
 }
 
+TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
+    struct host host;
+    struct past past;
+    struct error error;
+    host_start(&host, scratch_printf("%sstalls: [{at: 0.1, for: 0.4}]\n", yard),
+               (struct live_def){.paused = true});
+    step(&host, 30); /* through a stall, too */
+    live_pause(host.live, false);
+    for (int i = 0; i < 14; i++)
+        host_frame(&host, i < 10 ? 16667 : 300000);
+    do /* until the simulation has caught up */
+        send_text(host.live, count_one, 0);
+    while (await_receipt(&host, 0).tick < host.frame.tick - 20);
+    host_finish(&host);
+    struct log_reader *reader = sessions_open(&host.log);
+    REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
+    ck_assert_uint_eq(past.freezes.count, 1);
+    ck_assert_int_eq(past.arrivals.items[0].at_us, 500000);
+    require_replay(&host);
+    past_release(&past);
+    log_reader_destroy(reader);
+    host_release(&host);
+}
+
 /* Prints a line for each acknowledgement, until it is killed. */
 static int serve_until_killed(const char *const *arguments) {
     struct store *store = NULL;
