@@ -352,7 +352,7 @@ TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
         host_frame(&host, i < 10 ? 16667 : 300000);
     do /* until the simulation has caught up */
         send_text(host.live, count_one, 0);
-    while (await_receipt(&host, 0).tick < host.frame.tick - 20);
+    while (await_receipt(&host, 1000).tick < host.frame.tick - 20);
     host_finish(&host);
     struct log_reader *reader = sessions_open(&host.log);
     REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
