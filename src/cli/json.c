@@ -2,6 +2,7 @@
 #include "cli/json.h"
 
 #include "base/text.h"
+#include "cli/terminal.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ void cli_append_json_text(struct bytes *json, const char *text, size_t size) {
             bytes_append_text(json, text[at] ? "\\ufffd" : "\\u0000");
         else if (code == '"' || code == '\\' || code == '\n')
             bytes_printf(json, "\\%c", code == '\n' ? 'n' : text[at]);
-        else if (code < 0x20 || (code >= 0x7f && code < 0xa0))
+        else if (terminal_obeys(code))
             bytes_printf(json, "\\u%04x", (unsigned)code);
         else
             bytes_append(json, text + at, length);

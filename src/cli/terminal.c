@@ -23,7 +23,7 @@ static const struct {
     {0x1f680, 0x1f6ff, 2}, {0x1f900, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
 };
 
-static bool controls_terminal(uint32_t code) {
+bool terminal_obeys(uint32_t code) {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
 }
@@ -33,7 +33,7 @@ void terminal_escape(struct bytes *safe, const char *text, size_t size) {
     for (size_t at = 0, length = 0; at < size; at += length) {
         uint32_t code = 0;
         length = text_character(text + at, size - at, &code);
-        if (length && !controls_terminal(code))
+        if (length && !terminal_obeys(code))
             continue;
         bytes_append(safe, text + copied, at - copied);
         if (length > 1)

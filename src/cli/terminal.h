@@ -4,6 +4,8 @@
 
 #include "base/bytes.h"
 
+/* Whether it is a control character, a line separator or a direction override. */
+bool terminal_obeys(uint32_t code);
 /* Appends the text with control characters, direction overrides and stray bytes spelt out as \n,
  * \x1b or \u202e. */
 void terminal_escape(struct bytes *safe, const char *text, size_t size);
