@@ -416,6 +416,10 @@ build_troupe_SOURCES = \
 	src/cli/bake.c \
 	src/cli/check.c \
 	src/cli/commands.c \
+	src/cli/ctl.c \
+	src/cli/ctl_print.c src/cli/ctl_print.h \
+	src/cli/ctl_request.c src/cli/ctl_request.h \
+	src/cli/ctl_wire.c src/cli/ctl_wire.h \
 	src/cli/delete.c \
 	src/cli/diff.c \
 	src/cli/discover.c src/cli/discover.h \
@@ -562,6 +566,7 @@ build_tests_SOURCES = \
 	tests/session/travel_test.c \
 	tests/cli/bake_test.c \
 	tests/cli/check_test.c \
+	tests/cli/ctl_test.c \
 	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
 	tests/cli/frame_test.c \
 	tests/cli/manual_test.c \

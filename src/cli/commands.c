@@ -12,6 +12,7 @@
     ROW(serve) \
     ROW(test) \
     ROW(soak) \
+    ROW(ctl) \
     ROW(replay) \
     ROW(list) \
     ROW(log) \
