@@ -454,7 +454,7 @@ TROUPE_API troupe_status troupe_set_speed(troupe_session *session, int64_t thous
                                           troupe_error *error);
 
 /* What these two hand back lasts until the next frame. In a threaded session, TROUPE_DECIDED waits
- * for the tick that is under way. */
+ * for the tick that is under way. The world is empty until a frame has moved the clock. */
 
 /* Every entity and door. */
 TROUPE_API troupe_status troupe_read_state(troupe_session *session, troupe_view view,

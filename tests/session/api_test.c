@@ -129,12 +129,71 @@ TEST_EACH(each_command_has_one_receipt_and_the_session_replays, 2) {
             REQUIRE_CONTAINS(receipt->message, receipt->ticket == 1 ? "" : "wove");
         }
         ended = frame->ended;
+        const troupe_entity *bob = NULL;
+        REQUIRE(!count || (!troupe_read_entity(session, TROUPE_DECIDED, "bob", &bob, NULL) &&
+                           bob->at.x == 2500),
+                "bob is not in his place");
         if (count == 300)
             ck_assert(!troupe_stop(session, NULL));
     }
     ck_assert(receipts[1] == 1 && receipts[2] == 1);
     troupe_outcome outcome = hosts_close(session);
     require_hash(TROUPE("replay", "c.trp", "--json"), outcome.hash);
+}
+
+TEST(the_clock_can_be_paused_stepped_and_sped_up) {
+    troupe_session_def def = hosts_def();
+    troupe_session *session = hosts_open(&def);
+    hosts_frame(session, 0, NULL);
+    ck_assert(!troupe_pause(session, true, NULL));
+    const troupe_frame *frame = hosts_frame(session, 10, NULL);
+    ck_assert(frame->paused && frame->at_us == 0);
+    ck_assert(!troupe_step(session, 3, NULL));
+    ck_assert_int_eq(hosts_frame(session, 50, NULL)->at_us, 100000);
+    ck_assert(!troupe_pause(session, false, NULL) && !troupe_set_speed(session, 2000, NULL));
+    ck_assert_int_eq(hosts_frame(session, 51, NULL)->at_us, 100000 + 2 * HOST_FRAME_US);
+    hosts_close(session);
+}
+
+static troupe_status note_event(void *user, troupe_hook *hook, const troupe_event *event,
+                                troupe_error *error) {
+    bool sees = false;
+    if (event->other && troupe_hook_sees(hook, event->actor, event->other, &sees, error))
+        return TROUPE_FAILED;
+    bytes_printf(user, "%s %s %s %s%s", event->hook, event->actor, event->name ? event->name : "-",
+                 event->other ? event->other : "-", sees ? " seen" : "");
+    if (event->level)
+        bytes_printf(user, " %d %d", (int)event->level, event->rising);
+    for (size_t i = 0; i < event->role_count; i++)
+        bytes_printf(user, " %s=%s", event->roles[i].role, event->roles[i].entity);
+    bytes_append_text(user, "\n");
+    return TROUPE_OK;
+}
+
+TEST(each_hook_is_told_what_happened) {
+    struct bytes told = {0};
+    troupe_session_def def = {
+        .size = sizeof def,
+        .text =
+            "troupe: 1\nduration: 12\n"
+            "zones: {rug: {box: [[-1, 1], [1, 3]]}}\n"
+            "actors:\n"
+            "  ann: {at: [0, 0], sight: {range: 4}}\n"
+            "  bob: {at: [0, 6], vars: {heat: {value: 0, rate: 1, levels: [2.5]}}}\n"
+            "interactions:\n"
+            "  pass: {roles: [who], steps: [{route: who, to: [0, 2]}, {route: who, to: [0, 6]}]}\n"
+            "script: [{at: 0, do: pass, with: {who: bob}}]\n",
+        .user = &told};
+    def.on_idle = def.on_see = def.on_lose = def.on_enter = def.on_leave = def.on_cross =
+        def.on_done = note_event;
+    hosts_play(&def, NULL);
+    static const char *const lines[] = {
+        "on_idle ann - -\n",           "on_see ann - bob seen\n",      "on_lose ann - bob\n",
+        "on_enter bob rug -\n",        "on_cross bob heat - 2500 1\n", "on_leave bob rug -\n",
+        "on_done bob pass - who=bob\n"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        REQUIRE_CONTAINS(bytes_text(&told), lines[i]);
+    bytes_release(&told);
 }
 
 struct job {
