@@ -75,14 +75,26 @@ static troupe_status play(const troupe_session_def *def, struct bytes *cues,
     return closed ? closed : status;
 }
 
-enum { SHARES = 4 };
+/* A sanitizer spends long on Lua's one large block, so there a session with Lua is only sampled. */
+#ifndef __has_feature
+#define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)  \
+                               */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
+    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+enum { LUA_STRIDE = 17 };
+#else
+enum { LUA_STRIDE = 1 };
+#endif
 
 /* Either the host is told, or the failure made no difference. */
-TEST_EACH(a_failed_allocation_is_an_error, SHARES) {
+TEST_EACH(a_failed_allocation_is_an_error, 2) {
+    long stride = index ? LUA_STRIDE : 1;
     troupe_session_def def = hosts_def();
     scratch_write("rules.lua", "function on_hear(a) command{turn = a, to = 'ann'} end\n");
     def.scenario = scratch_path("game.yaml");
-    def.text = scratch_printf("%srules: rules.lua\nlistener: bob\n", hosts_scenario);
+    def.text =
+        scratch_printf("%s%s\n", hosts_scenario, index ? "rules: rules.lua" : "listener: bob");
     def.log = "/dev/null";
     def.duration_us = 1000000;
     struct bytes expected_cues = {0};
@@ -93,7 +105,7 @@ TEST_EACH(a_failed_allocation_is_an_error, SHARES) {
     REQUIRE(!play(&def, &expected_cues, &expected), "%s", expected.message);
     bytes_reserve(&cues, 2 * expected_cues.size);
     long errors = 0;
-    for (long nth = 1 + index, left = 0; !left; nth += SHARES) {
+    for (long nth = 1, left = 0; !left; nth += stride) {
         atomic_store(&countdown, nth);
         troupe_status status = play(&def, &cues, &outcome);
         left = atomic_exchange(&countdown, 0);
@@ -106,7 +118,7 @@ TEST_EACH(a_failed_allocation_is_an_error, SHARES) {
                         span_equal(bytes_span(&cues), bytes_span(&expected_cues)),
                     "allocation %ld changed the session unnoticed", nth);
     }
-    ck_assert_int_gt(errors, 200 / SHARES);
+    ck_assert_int_gt(errors, 400 / stride);
     bytes_release(&cues);
     bytes_release(&expected_cues);
 }
