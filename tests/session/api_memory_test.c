@@ -77,8 +77,9 @@ static troupe_status play(const troupe_session_def *def, struct bytes *cues,
 
 /* A sanitizer spends long on Lua's one large block, so there a session with Lua is only sampled. */
 #ifndef __has_feature
-#define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)  \
-                               */
+#define __has_feature(name)                                                                        \
+    0 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)                          \
+       */
 #endif
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) ||                               \
     __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
