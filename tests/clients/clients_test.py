@@ -133,7 +133,7 @@ class Godot(Live):
         # Left for about 2 s at 3 m/s from (12.5, 6.5), then down as far as the wall at z = 8.
         x, _, z = early[-1]["entities"]["player"]["at"]
         self.assertLess(x, 9)
-        self.assertTrue(7.5 < z < 8, z)
+        self.assertAlmostEqual(z, 8, delta=0.01)
         self.assertTrue(self.troupe("replay", "last")["ok"])
 
 
