@@ -132,8 +132,7 @@ void answers_send(struct client *client) {
     for (struct answer *next = TAILQ_FIRST(&client->answers), *answer; (answer = next);) {
         next = TAILQ_NEXT(answer, link);
         /* A command sent in a pause waits for a tick, perhaps for long, and holds nothing up. */
-        bool may_be_passed =
-            answer->awaits == AWAITS_RECEIPT && server->standing;
+        bool may_be_passed = answer->awaits == AWAITS_RECEIPT && server->standing;
         if (out.size < MOST_UNANSWERED_BYTES && put_answer(answer, &out))
             answer_abandon(answer);
         else if (!may_be_passed)

@@ -146,8 +146,7 @@ static bool is_from_browser(struct span line) {
 /* False if there is none yet. Of one that is too long it gives the start, and skips the rest. */
 static bool take_line(struct inbox *inbox, struct span *line) {
     for (struct span rest; (rest = unread(inbox)).size;) {
-        const uint8_t *end =
-            memchr(rest.data + inbox->searched, '\n', rest.size - inbox->searched);
+        const uint8_t *end = memchr(rest.data + inbox->searched, '\n', rest.size - inbox->searched);
         bool skipped = inbox->skipping_line;
         *line = (struct span){rest.data, end ? (size_t)(end - rest.data) : rest.size};
         if (!end && !skipped && !inbox->ended && rest.size <= MOST_MESSAGE_BYTES) {

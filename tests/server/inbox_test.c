@@ -85,7 +85,8 @@ static const char *read_repeated(const char *before, char byte, size_t count, co
 TEST(size_and_depth_have_limits) {
     ck_assert_str_eq(read_repeated("{", ' ', 65534, "}\n"), "{};");
     ck_assert_str_eq(read_repeated("{", ' ', 65535, "}\n{}\n"), "!a message is at most 64 KiB;{};");
-    ck_assert_str_eq(read_repeated("{", 'x', 1000000, "\n{}\n"), "!a message is at most 64 KiB;{};");
+    ck_assert_str_eq(read_repeated("{", 'x', 1000000, "\n{}\n"),
+                     "!a message is at most 64 KiB;{};");
     ck_assert_str_eq(read_repeated("", '[', 33, "\n{}\n"), "!a message nests at most 32 deep;{};");
     REQUIRE_CONTAINS(read_repeated("\xa1\x61x", '\x81', 31, "\x01"), "[[1]]");
     REQUIRE_CONTAINS(read_repeated("\xa1\x61x", '\x81', 32, "\x01"), "!!a message nests");

@@ -115,7 +115,8 @@ static json_t *take(struct peer *peer) {
     const uint8_t *end = memchr(start, '\n', size);
     if (!end)
         return NULL;
-    json_t *json = json_loadb((const char *)start, (size_t)(end - start), JSON_REJECT_DUPLICATES, NULL);
+    json_t *json =
+        json_loadb((const char *)start, (size_t)(end - start), JSON_REJECT_DUPLICATES, NULL);
     REQUIRE(json, "not JSON: %.*s", (int)(end - start), start);
     peer->taken += (size_t)(end - start) + 1;
     return json;
