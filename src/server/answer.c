@@ -143,8 +143,6 @@ void answers_send(struct client *client) {
 }
 
 void answers_finish(struct client *client) {
-    broadcast_admit(client);
-    answers_send(client);
     struct answer *answer = NULL;
     TAILQ_FOREACH(answer, &client->answers, link) {
         if (answer->awaits != AWAITS_NOTHING)
