@@ -34,7 +34,7 @@ static bool is_blank(uint8_t byte) {
 }
 
 static bool begins_with(struct span text, const char *prefix) {
-    return text.size >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
+    return text.data && text.size >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
 }
 
 static struct span after(struct span text, size_t size) {
