@@ -50,19 +50,22 @@ void desk_destroy(struct desk *desk) {
     pthread_mutex_destroy(&desk->lock);
 }
 
-static enum status admit(struct desk *desk, struct slip *slip, struct error *error) {
+static enum status check_room(const struct desk *desk, size_t size, struct error *error) {
     if (desk->closed)
         return error_set(error, STATUS_FAILED, "the session is ending, and takes no more commands");
     if (desk->pending == LIVE_PENDING_LIMIT ||
-        desk->pending_bytes + slip->size > LIVE_PENDING_BYTES_LIMIT)
+        desk->pending_bytes + size > LIVE_PENDING_BYTES_LIMIT)
         return error_set(error, STATUS_FAILED,
                          "too many commands are waiting: the limit is %d, or %d MiB",
                          LIVE_PENDING_LIMIT, LIVE_PENDING_BYTES_LIMIT >> 20);
+    return STATUS_OK;
+}
+
+static void admit(struct desk *desk, struct slip *slip) {
     desk->pending++;
     desk->pending_bytes += slip->size;
     list_append(&desk->sent, &slip->link);
     pthread_cond_signal(&desk->stirred);
-    return STATUS_OK;
 }
 
 enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, struct error *error) {
@@ -77,7 +80,9 @@ enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, stru
             memcpy(text, json.data, json.size);
         *slip = (struct slip){.ticket = ticket, .text = text, .size = json.size};
         pthread_mutex_lock(&desk->lock);
-        status = admit(desk, slip, error);
+        status = check_room(desk, json.size, error);
+        if (!status)
+            admit(desk, slip);
         pthread_mutex_unlock(&desk->lock);
     } else {
         error_no_memory(error);
@@ -190,6 +195,7 @@ static bool is_known(const void *context, const char *name) {
 }
 
 static enum status compile(struct check *check, const struct slip *slip, struct error *error) {
+    ENSURE(slip->text);
     if (strlen(slip->text) != slip->size)
         return error_set(error, STATUS_BAD_INPUT, "a command cannot hold a zero byte");
     return content_compile_client_command(check->decider->def->content, slip->text,

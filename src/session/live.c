@@ -303,7 +303,8 @@ enum status live_dump(struct live *live, struct dump *dump, struct error *error)
 enum status live_run(const struct session_def *def, struct session_result *result,
                      struct error *error) {
     struct live *live = NULL;
-    if (live_start(&(struct live_def){.session = *def, .ends_when_idle = true}, &live, error))
+    live_start(&(struct live_def){.session = *def, .ends_when_idle = true}, &live, error);
+    if (!live)
         return error->status;
     int64_t rate = def->content->frame_rate;
     int64_t epoch_us = clock_now_us();

@@ -334,7 +334,7 @@ TEST_EACH(several_senders_and_a_wild_clock_replay_exactly, 6) {
     for (live_stop(host.live); !host.frame.ended;)
         host_frame(&host, 0);
     ck_assert_int_eq(entity_named(&host, "ann").vars.items[0].value.number,
-                     SENDERS * EACH_SENDS * FIXED_ONE);
+                     (int64_t)SENDERS * EACH_SENDS * FIXED_ONE);
     host_finish(&host);
     require_replay(&host);
     host_release(&host);
