@@ -62,27 +62,20 @@ func _receive(message: Dictionary) -> void:
 	match message["cue"]:
 		"state":
 			_notice.text = "Steer with the arrow keys"
-			_now_ms = message["at_ms"]
-			_set_clock(message["at_ms"], 1)
-		"clock":
-			_hear_beat(message["at_ms"])
+		"hello", "clock":
+			_set_clock(message)
 		"ui":
 			_notice.text = message["ui"]
 	stage.obey(message)
 
 
-# The pace is measured, so that pausing and changes of speed need no word from the server.
-func _hear_beat(at_ms: float) -> void:
-	var since_ms := OS.get_ticks_msec() - _beat_heard_ms
-	_set_clock(at_ms, (at_ms - _beat_at_ms) / since_ms if since_ms > 100 else _pace)
-	if _pace == 0:
-		_now_ms = at_ms
-
-
-func _set_clock(at_ms: float, pace: float) -> void:
-	_beat_at_ms = at_ms
+func _set_clock(cue: Dictionary) -> void:
+	_beat_at_ms = cue["at_ms"]
 	_beat_heard_ms = OS.get_ticks_msec()
-	_pace = pace
+	_pace = 0.0 if cue["paused"] else cue["speed"]
+	# Otherwise the picture waits for the session rather than jump back.
+	if cue["paused"] or cue["cue"] == "hello":
+		_now_ms = _beat_at_ms
 
 
 func _steer() -> void:

@@ -37,7 +37,7 @@ func obey(cue: Dictionary) -> void:
 		"door":
 			_set_door(cue["door"], cue)
 		"demolish":
-			_demolish(Figure.to_vector(cue["at"]), cue.get("radius_m", 0.0))
+			_demolish(cue)
 		_:
 			if figures.has(cue.get("actor")):
 				_direct(figures[cue["actor"]], cue)
@@ -79,6 +79,10 @@ func _start_over(state: Dictionary) -> void:
 			figure.move(_dated(entity["move"], state))
 	for door in state["doors"]:
 		_set_door(door, state["doors"][door])
+	for wall in walls:
+		wall.show()
+	for demolition in state.get("demolitions", []):
+		_demolish(demolition)
 
 
 static func _dated(cue: Dictionary, state: Dictionary) -> Dictionary:
@@ -109,7 +113,9 @@ func _set_door(door: String, change: Dictionary) -> void:
 		doors[door].visible = not change["open"]
 
 
-func _demolish(at: Vector3, radius_m: float) -> void:
+func _demolish(cue: Dictionary) -> void:
+	var at := Figure.to_vector(cue["at"])
+	var radius_m: float = cue.get("radius_m", 0.0)
 	for wall in walls:
 		var away := Vector2(wall.translation.x - at.x, wall.translation.z - at.z)
 		if away.length() <= radius_m or max(abs(away.x), abs(away.y)) < 0.5:

@@ -1,8 +1,8 @@
 /* `troupe ctl`: the console of `troupe serve`.
  *
- * Each request is answered before the next is read, but for one case. A paused session acknowledges
- * no command, and a connection's answers come in order. So commands have a connection of their own,
- * where they can wait while `step` or `resume` goes by the other. */
+ * Each request is answered before the next is read, but for one case: a paused session acknowledges
+ * no command. So commands have a connection of their own, where their answers can come late without
+ * being taken for that of the `step` or `resume` that frees them. */
 #include "base/file.h"
 #include "base/fixed.h"
 #include "base/text.h"

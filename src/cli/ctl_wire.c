@@ -3,6 +3,7 @@
 
 #include "base/decimal.h"
 #include "base/fixed.h"
+#include "base/text.h"
 #include "record/json.h"
 
 #include <errno.h>
@@ -47,7 +48,8 @@ static bool await_ready(int socket, short events, int64_t deadline_ms) {
 static const char *path_of(const char *address) {
     if (strncmp(address, unix_prefix, strlen(unix_prefix)) == 0)
         return address + strlen(unix_prefix);
-    return strchr(address, '/') ? address : NULL;
+    const char *ending = strrchr(address, '.');
+    return strchr(address, '/') || text_equal(ending, ".sock") ? address : NULL;
 }
 
 static const char *port_of(const char *address) {
@@ -59,9 +61,9 @@ bool ctl_wire_is_address(const char *text) {
     const char *port = port_of(text);
     if (*text == '{' || strstr(text, ": "))
         return false;
+    /* `dump a/b` is a request, and `my games/a.sock` is not. */
     if (path_of(text))
-        return path_of(text) != text || strcspn(text, "/") < strcspn(text, " ") ||
-               access(text, F_OK) == 0;
+        return path_of(text) != text || !strchr(text, ' ') || access(text, F_OK) == 0;
     return *port && !port[strspn(port, "0123456789")] && !strchr(text, ' ');
 }
 

@@ -54,10 +54,14 @@ class Live(unittest.TestCase):
             time.sleep(0.02)
         return output
 
+    def run_troupe(self, *arguments: str) -> bytes:
+        done = subprocess.run([TROUPE, *arguments], cwd=self.folder, env=self.environment,
+                              capture_output=True, timeout=PATIENCE_S, check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
     def troupe(self, *arguments: str) -> Any:
-        return json.loads(subprocess.run(
-            [TROUPE, *arguments, "--json"], cwd=self.folder, env=self.environment, check=True,
-            stdout=subprocess.PIPE, timeout=PATIENCE_S).stdout)
+        return json.loads(self.run_troupe(*arguments, "--json"))
 
     def serve(self, *options: str) -> str:
         """Serves the yard, and returns the address."""
@@ -110,10 +114,10 @@ class Godot(Live):
         self.join("early", address, [(0, "ui_left", True), (2000, "ui_left", False),
                                      (2000, "ui_down", True), (4000, "ui_down", False)])
         # By then the porter is on the way back with a parcel.
-        self.troupe("ctl", address, "step", "90")
+        self.run_troupe("ctl", address, "demolish: [2.5, 5.5]", "step", "90")
         self.join("late", address, [])
-        self.troupe("ctl", address, "resume")
-        self.troupe("ctl", address, "place: parcel, to: [2.5, 3.5], face: 45")
+        self.run_troupe("ctl", address, "resume")
+        self.run_troupe("ctl", address, "place: parcel, to: [2.5, 3.5], face: 45")
         early, late = self.samples("early"), self.samples("late")
         self.await_server()
 
@@ -122,6 +126,7 @@ class Godot(Live):
         self.assertTrue(any(entity["clips"] for s in early for entity in s["entities"].values()))
         self.assertEqual({len(sample["entities"]) for sample in early}, {4, 5})
         self.assertEqual({sample["open"]["door_1"] for sample in early}, {False, True})
+        self.assertEqual([early[-1]["gaps"], late[0]["gaps"]], [[[2.5, 5.5]]] * 2)
         corners = self.troupe(
             "sql", "SELECT actor, value ->> 0 AS x, value ->> 2 AS z FROM routes, json_each(points)"
             " WHERE key BETWEEN 1 AND json_array_length(points) - 2")
@@ -146,7 +151,7 @@ class Python(Live):
         address = self.serve()
         client = self.client(address, '{"route": "player", "to": [11.5, 6.5]}')
         self.await_output("client", '"at": [11.5, 0, 6.5]')
-        self.troupe("ctl", address, "stop")
+        self.run_troupe("ctl", address, "stop")
         self.assertEqual(client.wait(PATIENCE_S), 0)
         self.await_server()
         messages = [json.loads(line) for line in self.output("client").splitlines()]

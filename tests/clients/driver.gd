@@ -41,6 +41,7 @@ func _before_cue(cue: Dictionary) -> void:
 func _sample(at_ms: int) -> void:
 	var entities := {}
 	var doors := {}
+	var gaps := []
 	_main.stage.show_at(at_ms)
 	for actor in _main.stage.figures:
 		var figure: Spatial = _main.stage.figures[actor]
@@ -52,4 +53,7 @@ func _sample(at_ms: int) -> void:
 		}
 	for door in _main.stage.doors:
 		doors[door] = not _main.stage.doors[door].visible
-	print(to_json({"at_ms": at_ms, "entities": entities, "open": doors}))
+	for wall in _main.stage.walls:
+		if not wall.visible:
+			gaps.append([wall.translation.x, wall.translation.z])
+	print(to_json({"at_ms": at_ms, "entities": entities, "open": doors, "gaps": gaps}))
