@@ -19,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -270,6 +271,14 @@ static int64_t count_missed_ticks(const struct load *load) {
     return count_rows(load, "SELECT count(*) FROM stalls WHERE thread = 'sim'");
 }
 
+/* SQLite's cache has every page written until it reaches 8 MiB, which takes longer than a run. */
+static double cache_size_mb(const struct load *load) {
+    const off_t most_bytes = 8 << 20;
+    struct stat file;
+    require(stat(load->database, &file) == 0, "the database has gone");
+    return (double)(file.st_size < most_bytes ? file.st_size : most_bytes) / 1e6;
+}
+
 /* How many of the acknowledged commands are there, in order, at the tick that was promised. */
 static size_t count_kept(const struct load *load) {
     sqlite3_stmt *rows = query(load, "SELECT CAST(substr(command ->> 'ui', 7) AS INTEGER), tick "
@@ -352,13 +361,15 @@ static bool measure_subscribers(void) {
     (void)fclose(output);
 
     int64_t missed = count_missed_ticks(&load);
+    double cached_mb = cache_size_mb(&load);
     report_answers(&load);
     printf("  %lld ticks missed\n", (long long)missed);
-    printf("  resident memory: %.1f MB at 2 s, %.1f MB at 7 s, %.1f MB at 12 s\n", memory_mb[0],
-           memory_mb[1], memory_mb[2]);
+    printf("  resident memory: %.1f MB at 2 s, %.1f MB at 7 s, %.1f MB at 12 s; cache %.1f MB\n",
+           memory_mb[0], memory_mb[1], memory_mb[2], cached_mb);
     bool met = verdict(report_subscribers(&load), "no cue is missed or doubled");
     met &= verdict(!missed, "no tick is missed");
-    met &= verdict(memory_mb[2] <= memory_mb[1] * 1.1, "memory grows by at most 10% after 7 s");
+    met &= verdict(memory_mb[2] - memory_mb[0] <= cached_mb + 1,
+                   "memory grows by at most 1 MB besides SQLite's cache");
     release(&load);
     return met;
 }
@@ -394,8 +405,9 @@ static bool measure_crowd(void) {
     require(load.acknowledged > 1, "no command was answered");
 
     size_t last = load.acknowledged - 1;
+    /* Both ticks fall between the first sending and the last answer, so this errs low. */
     double rate = (double)(load.ticks[last] - load.ticks[0]) * 1e3 /
-                  (load.sent_ms[last] + load.waited_ms[last] - load.sent_ms[0] - load.waited_ms[0]);
+                  (load.sent_ms[last] + load.waited_ms[last] - load.sent_ms[0]);
     /* First, since it takes the program to move a dead session's journal into the database. */
     int64_t replayed = replay(&load);
     size_t kept = count_kept(&load);
