@@ -84,6 +84,8 @@ build_libview_la_SOURCES = \
 	src/view/soundmap.c src/view/soundmap.h \
 	src/view/soundmap_draw.c \
 	src/view/soundmap_margins.c src/view/soundmap_sheet.h \
+	src/view/trace.c src/view/trace.h \
+	src/view/trace_tables.c src/view/trace_tables.h \
 	src/view/mix.c src/view/mix.h \
 	src/view/mix_bank.c src/view/mix_bank.h \
 	src/view/mix_cues.c src/view/mix_cues.h \
@@ -432,6 +434,7 @@ build_troupe_SOURCES = \
 	src/cli/junit.c src/cli/junit.h \
 	src/cli/launch.c src/cli/launch.h \
 	src/cli/list.c \
+	src/cli/trace.c \
 	src/cli/mix.c \
 	src/cli/log.c \
 	src/cli/log_changes.c \
@@ -570,6 +573,7 @@ build_tests_SOURCES = \
 	tests/cli/desync_sessions.c tests/cli/desync_sessions.h \
 	tests/cli/frame_test.c \
 	tests/cli/manual_test.c \
+	tests/view/trace_test.c \
 	tests/view/mix_test.c \
 	tests/cli/expect_test.c \
 	tests/cli/path_explain_test.c \

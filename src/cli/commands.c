@@ -23,6 +23,7 @@
     ROW(audit) \
     ROW(why) \
     ROW(sql) \
+    ROW(trace) \
     ROW(mix) \
     ROW(export) \
     ROW(import) \
