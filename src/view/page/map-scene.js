@@ -1,9 +1,9 @@
 // Works out what the map has to show, and where: the level's extent, and who is in view at a moment.
 
-/** @typedef {import("troupe/map_camera.js").Box} Box */
-/** @typedef {import("troupe/map_camera.js").Camera} Camera */
-/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
-/** @typedef {import("troupe/map_marks.js").Spot} Spot */
+/** @typedef {import("troupe/map-camera.js").Box} Box */
+/** @typedef {import("troupe/map-camera.js").Camera} Camera */
+/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map-marks.js").Spot} Spot */
 /**
  * @typedef {object} Figure
  * @property {Entity} entity

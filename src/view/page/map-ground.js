@@ -1,10 +1,10 @@
 // Draws what stays put: the floor, walls and demolitions of a storey, or a grid on open ground.
 
-import { markDemolition, stroke, traceLines } from "troupe/map_marks.js";
-import { isOn } from "troupe/map_scene.js";
+import { markDemolition, stroke, traceLines } from "troupe/map-marks.js";
+import { isOn } from "troupe/map-scene.js";
 
-/** @typedef {import("troupe/map_camera.js").Camera} Camera */
-/** @typedef {import("troupe/map_marks.js").Pen} Pen */
+/** @typedef {import("troupe/map-camera.js").Camera} Camera */
+/** @typedef {import("troupe/map-marks.js").Pen} Pen */
 /** @typedef {NonNullable<Storey["ground"]>} Ground */
 /** @typedef {Session["demolitions"]} Demolitions */
 

@@ -1,11 +1,11 @@
 // Names the things on the map without letting the names pile up, and finds what is under a pointer.
 
-import { fill, stroke, traceRings } from "troupe/map_marks.js";
+import { fill, stroke, traceRings } from "troupe/map-marks.js";
 
-/** @typedef {import("troupe/map_camera.js").Box} Box */
-/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
-/** @typedef {import("troupe/map_marks.js").Pen} Pen */
-/** @typedef {import("troupe/map_scene.js").Scene} Scene */
+/** @typedef {import("troupe/map-camera.js").Box} Box */
+/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map-marks.js").Pen} Pen */
+/** @typedef {import("troupe/map-scene.js").Scene} Scene */
 /**
  * @typedef {object} Target Something drawn that has a name and can be picked.
  * @property {Pixel} pixel

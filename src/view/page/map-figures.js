@@ -1,12 +1,12 @@
 // Draws a scene's doors, routes, objects, actors and ghosts, and says what can be labelled and picked.
 
-import * as marks from "troupe/map_marks.js";
-import { isOn, pointsOf, stretchesOf } from "troupe/map_scene.js";
+import * as marks from "troupe/map-marks.js";
+import { isOn, pointsOf, stretchesOf } from "troupe/map-scene.js";
 
-/** @typedef {import("troupe/map_labels.js").Target} Target */
-/** @typedef {import("troupe/map_marks.js").Pen} Pen */
-/** @typedef {import("troupe/map_scene.js").Figure} Figure */
-/** @typedef {import("troupe/map_scene.js").Scene} Scene */
+/** @typedef {import("troupe/map-labels.js").Target} Target */
+/** @typedef {import("troupe/map-marks.js").Pen} Pen */
+/** @typedef {import("troupe/map-scene.js").Figure} Figure */
+/** @typedef {import("troupe/map-scene.js").Scene} Scene */
 
 /** @param {Pen} pen @param {Scene} scene @returns {Target[]} */
 export function drawDoors(pen, { session, camera, storey, ms, chosen }) {

@@ -1,11 +1,11 @@
 // Draws what has just happened, fading as it ages: noises, sightings and `ui` text.
 
-import * as marks from "troupe/map_marks.js";
-import { isOn, pointsOf, stretchesOf } from "troupe/map_scene.js";
+import * as marks from "troupe/map-marks.js";
+import { isOn, pointsOf, stretchesOf } from "troupe/map-scene.js";
 
-/** @typedef {import("troupe/map_labels.js").Target} Target */
-/** @typedef {import("troupe/map_marks.js").Pen} Pen */
-/** @typedef {import("troupe/map_scene.js").Scene} Scene */
+/** @typedef {import("troupe/map-labels.js").Target} Target */
+/** @typedef {import("troupe/map-marks.js").Pen} Pen */
+/** @typedef {import("troupe/map-scene.js").Scene} Scene */
 /** @typedef {{ at_ms: number, op: Op }} Shown */
 /** @typedef {{ sightings: Shown[], texts: Shown[] }} Events */
 
@@ -130,11 +130,12 @@ function drawSighting(pen, scene, { at_ms, op }) {
 /** Text from nobody is a caption at the top. @param {Scene} scene @param {Shown} text @returns {Target[]} */
 function placeText(scene, { op }) {
   const source = op.detail["source"] ?? op.actor;
+  /** @type {Target["pixel"] | null} */
   const pixel = source ? pixelOf(scene, source) : [scene.camera.width / 2, 4];
   if (!pixel) return [];
   /** @type {Target} */
   const target = {
-    pixel: [pixel[0], pixel[1]],
+    pixel,
     radius: scene.radius,
     selects: { op: op.op },
     kind: "text",
