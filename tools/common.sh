@@ -46,6 +46,18 @@ need_sanitizers() {
     need_packages "libclang-rt-${version%%.*}-dev"
 }
 
+# Installs the viewer's pinned checking tools in build/node/, beside copies of the files that
+# import them, so that nothing is added to the source folders.
+need_node_tools() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    mkdir -p build/node
+    cp tests/viewer/*.js tests/viewer/package*.json build/node/
+    cmp -s build/node/{package-lock.json,node_modules/.installed} && return
+    echo "Installing the packages of tests/viewer/package.json"
+    (cd build/node && quietly npm ci --ignore-scripts --no-audit --no-fund) &&
+        cp build/node/{package-lock.json,node_modules/.installed}
+}
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
     local output
