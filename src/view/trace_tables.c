@@ -27,8 +27,8 @@ static const char *const statements[] = {
     "WHERE session = ?1 AND (?5 IS NULL OR op IN chosen) "
     "AND min(sim_ms, coalesce(start_ms, sim_ms)) * 1000 < ?3",
 
-    /* What `stop` operations took from the simulation's plans. */
-    "CREATE TEMP TABLE stop AS SELECT json_extract(detail, '$.target') AS op, "
+    /* What `stop` operations took from the simulation's plans. The cast lets joins use the index. */
+    "CREATE TEMP TABLE stop AS SELECT CAST(json_extract(detail, '$.target') AS INTEGER) AS op, "
     US("sim_ms") " AS t, detail FROM ops WHERE session = ?1 AND kind = 'stop'",
     "CREATE INDEX temp.stop_key ON stop (op)",
     "CREATE TEMP TABLE ending AS SELECT s.op, " NUMBER("e.value", "controller") " AS controller, "

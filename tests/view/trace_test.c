@@ -209,3 +209,19 @@ TEST(a_truncated_recording_gives_what_it_has) {
         sqlite3_close(db);
     }
 }
+
+TEST(what_overlaps_goes_to_another_lane) {
+    record("troupe: 1\nduration: 9\nclips: {tap: {length: 1}, hum: {length: 4}}\n"
+           "actors: {ann: {at: [0, 0]}, bob: {at: [1, 0]}}\n"
+           "interactions:\n"
+           "  duet: {roles: [a, b], steps: [{play: {a: tap, b: hum}}]}\n"
+           "script: [{at: 0, do: duet, with: {a: ann, b: bob}},"
+           " {at: 5, do: duet, with: {a: ann, b: bob}}]\n");
+    sqlite3 *db = open_trace(TRACE("last"), 0);
+    expect(db, "UPDATE ops SET end_ms = 6000 WHERE op = 1", "");
+    sqlite3_close(db);
+    db = open_trace(TRACE("last"), 0);
+    expect(db, SLICES "pid = 2 AND track = 'ann'", "arb duet 0 6000; tap 0 1000");
+    expect(db, SLICES "pid = 2 AND track = 'ann (2)'", "arb duet 5000 9000; tap 5000 6000");
+    sqlite3_close(db);
+}
