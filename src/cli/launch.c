@@ -118,7 +118,9 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     /* After a failed write, these would be the figures of ticks that were not kept. */
     if (trial.result.began && status != STATUS_IO)
         print_result(cli, &def, &trial, status ? error->message : NULL);
-    if (!status && trial.failures)
+    /* Expectations speak of a whole session, and stopping a server is no failure. */
+    bool stopped = runner.run && (!def.ticks.set || trial.result.ticks < def.ticks.value);
+    if (!status && trial.failures && !stopped)
         status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed", trial.failures,
                            trial.verdicts.count);
     trial_release(&trial);

@@ -242,3 +242,10 @@ TEST(what_was_acknowledged_survives_a_kill_and_can_be_resumed) {
     served_stop(served);
     require_replay("2");
 }
+
+TEST(an_expectation_fails_a_served_session_only_if_it_runs_to_its_end) {
+    const char *path = scratch_write("never.yaml", "troupe: 1\nexpect: {never: SELECT 0}\n");
+    REQUIRE_CONTAINS(served_stop(SERVE(path, "--listen", "0", "--duration", "900")).out, "FAILED");
+    struct process whole = TROUPE("serve", path, "--listen", "0", "--duration", "0.1");
+    REQUIRE_EXIT(whole, 1);
+}
