@@ -28,6 +28,7 @@ check-local: build/tests$(EXEEXT)
 embedded = \
 	build/embed/examples/starter/game.yaml.inc \
 	build/embed/examples/starter/rules.lua.inc \
+	build/embed/page_files.inc \
 	build/embed/schema/scenario.schema.json.inc \
 	build/embed/schema/store.sql.inc
 
@@ -35,7 +36,16 @@ build/embed/%.inc: %
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tx1 $< >$@.hex && \
 		sed 's/[0-9a-f][0-9a-f]/0x&,/g' $@.hex >$@.new && rm $@.hex && mv $@.new $@
 
-src/store/open.lo src/cli/init.$(OBJEXT): $(embedded)
+# The viewer's source: every such file is in every page, so a new one needs no line here.
+page_files = $(sort $(wildcard $(addprefix $(srcdir)/src/view/page/*.,html css js)))
+
+build/embed/page_files.inc: $(page_files) $(srcdir)/src/view/page
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && for file in $(page_files); do \
+		echo "{\"$${file##*/}\", (const unsigned char[]){" && \
+		od -An -v -tx1 "$$file" | sed 's/[0-9a-f][0-9a-f]/0x&,/g' && echo '0}},' || exit; \
+	done >$@.new && mv $@.new $@
+
+src/view/page_html.lo src/store/open.lo src/cli/init.$(OBJEXT): $(embedded)
 BUILT_SOURCES = $(embedded)
 CLEANFILES = $(embedded)
 
@@ -80,6 +90,15 @@ build_libview_la_LIBADD = $(VIEW_LIBS)
 build_libview_la_SOURCES = \
 	src/view/canvas.c src/view/canvas.h \
 	src/view/font.c src/view/font.h \
+	src/view/page.c src/view/page.h src/view/page_work.h \
+	src/view/page_html.c \
+	src/view/page_level.c \
+	src/view/page_log.c \
+	src/view/page_noise.c \
+	src/view/page_queue.c \
+	src/view/page_sheet.c \
+	src/view/page_story.c \
+	src/view/page_tables.c \
 	src/view/plan.c src/view/plan.h \
 	src/view/soundmap.c src/view/soundmap.h \
 	src/view/soundmap_draw.c \
@@ -467,6 +486,7 @@ build_troupe_SOURCES = \
 	src/cli/test.c \
 	src/cli/test_report.c src/cli/test_report.h \
 	src/cli/verdicts.c src/cli/verdicts.h \
+	src/cli/view.c \
 	src/cli/why.c
 
 build_tests_SOURCES = \

@@ -43,7 +43,7 @@ STATIC_LIBS=$($PKG_CONFIG --static --libs "$modules $lua" 2>/dev/null) || STATIC
 AC_SUBST([STATIC_LIBS], ["$STATIC_LIBS -lcsv -pthread"])
 dnl Only the program links these. libsndfile's compiler flags are its codecs', and upset cross builds.
 PKG_CHECK_EXISTS([sndfile >= 1.0.28], [], [AC_MSG_ERROR([libsndfile is missing])])
-PKG_CHECK_MODULES([VIEW], [libpng >= 1.6 samplerate])
+PKG_CHECK_MODULES([VIEW], [libpng >= 1.6 samplerate zlib])
 VIEW_LIBS="$VIEW_LIBS $($PKG_CONFIG --libs sndfile) -lm"
 PKG_CHECK_MODULES([SERVER], [libuv >= 1.40])
 AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])

@@ -33,7 +33,7 @@ struct cli_option {
 #define CLI_OPTION_AT                                                                              \
     { "--at", "TIME", "the tick that holds this time: 12.5, 12:40 or 1:02:03.5", NULL, NULL }
 
-enum { CLI_MOST_OPTIONS = 24, CLI_MOST_EXAMPLES = 4, CLI_ANY_NUMBER = INT_MAX };
+enum { CLI_MOST_OPTIONS = 24, CLI_MOST_EXAMPLES = 4, CLI_MOST_REPEATS = 256, CLI_ANY_NUMBER = INT_MAX };
 
 struct cli;
 
@@ -56,6 +56,9 @@ struct cli {
     int operand_count;
     const char *values[CLI_MOST_OPTIONS]; /* by row; NULL where not given */
     struct output *out;                   /* standard output, or -o FILE */
+    /* Each value of the one option, at most, whose `value` ends in "...". */
+    const char *repeated[CLI_MOST_REPEATS];
+    size_t repeated_count;
 };
 
 /* Ends with NULL. */

@@ -22,6 +22,7 @@
     ROW(fork) \
     ROW(audit) \
     ROW(why) \
+    ROW(view) \
     ROW(sql) \
     ROW(trace) \
     ROW(mix) \

@@ -51,7 +51,13 @@ static enum status take_option(struct cli *cli, int count, char **arguments, int
         value = arguments[++*at];
     if (wanted && !(value && *value))
         return error_set(error, STATUS_BAD_INPUT, "%s needs a value: %s %s", name, name, wanted);
-    if (wanted && cli->values[row] && !text_equal(cli->values[row], value))
+    bool repeats = wanted && strstr(cli->command->options[row].value, "...");
+    if (repeats && cli->repeated_count == CLI_MOST_REPEATS)
+        return error_set(error, STATUS_BAD_INPUT, "%s may be given %d times at most",
+                         cli->command->options[row].name, CLI_MOST_REPEATS);
+    if (repeats)
+        cli->repeated[cli->repeated_count++] = value;
+    if (wanted && !repeats && cli->values[row] && !text_equal(cli->values[row], value))
         return error_set(error, STATUS_BAD_INPUT, "%s is given twice; keep one", name);
     cli->values[row] = wanted ? value : "";
     return STATUS_OK;

@@ -110,6 +110,18 @@ enum status recording_close(struct recording *recording, enum status status, str
     return status;
 }
 
+enum status recording_put_divergence(struct store *store, int64_t session, const struct divergence *divergence,
+                                struct error *error) {
+    struct store_divergence rows[DIVERGENCE_MOST_DIFFERENCES];
+    for (size_t i = 0; i < divergence->differences.count; i++) {
+        const struct difference *difference = &divergence->differences.items[i];
+        rows[i] = (struct store_divergence){difference->entity, difference->field,
+                                            difference->recorded, difference->replayed};
+    }
+    return store_put_divergences(store, session, divergence->tick, rows,
+                                 divergence->differences.count, error);
+}
+
 bool recording_file_is_log(const char *path) {
     const char *dot = strrchr(path, '.');
     uint8_t magic[4] = {0};

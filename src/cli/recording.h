@@ -3,6 +3,7 @@
 #define TROUPE_CLI_RECORDING_H
 
 #include "cli/cli.h"
+#include "log/divergence.h"
 #include "store/store.h"
 
 struct recording {
@@ -28,6 +29,9 @@ enum status recording_open_source(const struct cli *cli, const char *operand,
                                   struct error *error);
 /* Takes how the work went, and returns that or else the damage. */
 enum status recording_close(struct recording *recording, enum status status, struct error *error);
+/* Replaces the session's rows of `divergences`. */
+enum status recording_put_divergence(struct store *store, int64_t session,
+                                     const struct divergence *divergence, struct error *error);
 
 /* By its first bytes. Never call it on a database that is open: that would drop SQLite's locks. */
 bool recording_file_is_database(const char *path);

@@ -24,18 +24,6 @@ struct replays {
     enum status worst;
 };
 
-static enum status store_result(struct recording *recording, const struct divergence *divergence,
-                                struct error *error) {
-    struct store_divergence rows[DIVERGENCE_MOST_DIFFERENCES];
-    for (size_t i = 0; i < divergence->differences.count; i++) {
-        const struct difference *difference = &divergence->differences.items[i];
-        rows[i] = (struct store_divergence){difference->entity, difference->field,
-                                            difference->recorded, difference->replayed};
-    }
-    return store_put_divergences(recording->store, recording->session, divergence->tick, rows,
-                                 divergence->differences.count, error);
-}
-
 /* `*opened` says whether there is a result at all. */
 static enum status replay(struct replays *replays, const char *operand,
                           struct replay_result *result, bool *opened, struct error *error) {
@@ -51,7 +39,7 @@ static enum status replay(struct replays *replays, const char *operand,
     *opened = !status || status == STATUS_DAMAGED;
     struct error unstored;
     if (result->divergence && recording.store &&
-        store_result(&recording, result->divergence, &unstored))
+        recording_put_divergence(recording.store, recording.session, result->divergence, &unstored))
         terminal_report("the divergence was not stored: %s", unstored.message);
     if (result->divergence && !status)
         status = STATUS_FAILED;

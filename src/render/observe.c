@@ -35,6 +35,19 @@ static struct dump_entry describe(struct render *render, const struct queue_entr
     return described;
 }
 
+static void tell_watcher(void *context, const struct queue_entry *entry, bool enters) {
+    struct render *render = context;
+    struct dump_entry described = enters ? describe(render, entry) : (struct dump_entry){0};
+    render->watcher.tell(render->watcher.context,
+                         &(struct render_queue_news){(uintptr_t)entry, render->now_us, entry->place,
+                                                     enters ? &described : NULL});
+}
+
+void render_watch(struct render *render, struct render_watcher watcher) {
+    render->watcher = watcher;
+    render->queue.watch = watcher.tell ? tell_watcher : NULL;
+}
+
 static bool matters(const struct render *render, const struct queue_entry *entry,
                     const struct figure *subject) {
     return !entry->barrier || (subject && entry->claims[0].channel.id == subject->id) ||

@@ -90,7 +90,13 @@ static void propose_heads(struct queue *queue, void *gone, struct queue_channel 
     }
 }
 
+static void tell(const struct queue *queue, const struct queue_entry *entry, bool enters) {
+    if (queue->watch)
+        queue->watch(queue->context, entry, enters);
+}
+
 static void remove_entry(struct queue *queue, struct queue_entry *entry) {
+    tell(queue, entry, false);
     for (size_t i = 0; i < entry->count; i++) {
         struct queue_claim *claim = &entry->claims[i];
         list_remove(&claim->line->claims, &claim->in_line);
@@ -126,6 +132,7 @@ const struct queue_entry *queue_enqueue(struct queue *queue, const struct queue_
         list_append(&entry->claims[i].line->claims, &entry->claims[i].in_line);
     list_append(&queue->entries, &entry->in_queue);
     queue->operation_count++;
+    tell(queue, entry, true);
     if (is_blocked(queue, entry))
         return entry;
     propose(queue, entry);
@@ -150,6 +157,7 @@ struct queue_entry *queue_add_barrier(struct queue *queue, struct queue_channel 
     list_insert(claims, before, &barrier->claims[0].in_line);
     list_insert(&queue->entries, &operation->in_queue, &barrier->in_queue);
     queue->barrier_count++;
+    tell(queue, barrier, true);
     return barrier;
 }
 

@@ -54,6 +54,8 @@ struct queue {
     struct map lines; /* by object: the first of its lines */
     struct heap candidates;
     struct queue_entry *in_hand;
+    /* May be NULL. By the time that an entry leaves, its payload may be gone. */
+    void (*watch)(void *context, const struct queue_entry *entry, bool enters);
 };
 
 /* Returns the entry if it has to wait. The entry is freed when it has been handled. */

@@ -21,10 +21,24 @@ struct render_def {
     struct bytes *feedback; /* gains an input record for each resync */
 };
 
+/* Something has entered the queue, or left it. */
+struct render_queue_news {
+    uint64_t key; /* the same for both, and no other entry's meanwhile */
+    int64_t at_us, place;
+    const struct dump_entry *entry; /* NULL as it leaves */
+};
+
+struct render_watcher {
+    void (*tell)(void *context, const struct render_queue_news *news);
+    void *context;
+};
+
 /* After a call has failed, only render_destroy may be called. */
 enum status render_create(const struct render_def *def, struct render **render,
                           struct error *error);
 void render_destroy(struct render *render);
+/* Watching changes nothing that the renderer does. */
+void render_watch(struct render *render, struct render_watcher watcher);
 
 /* Hands over a tick's records, of which it uses the operations, dumps and keyframe. Ticks come in
  * order, though quiet ones that are on time may be left out. One that has arrived before the

@@ -164,6 +164,7 @@ struct render {
     size_t next_freeze;
 
     struct queue queue;
+    struct render_watcher watcher;
     struct list coming;
     size_t coming_count;
     int64_t observers;

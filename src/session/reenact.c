@@ -12,6 +12,7 @@ struct reenactment {
     struct past past;
     struct performer performer;
     struct bytes feed;
+    struct render_watcher watcher;
 };
 
 static enum status perform(struct reenactment *act, int64_t tick, const struct log_batch *batch,
@@ -36,6 +37,7 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
         performer_start(&act->performer, act->content, header->seed, &act->past, error) ||
         log_reader_seek(act->reader, -1, &keyframe, error))
         return error->status;
+    render_watch(act->performer.render, act->watcher);
     /* Quiet ticks change nothing, so they are passed over. */
     for (int64_t tick = -1; tick < last;) {
         struct log_batch batch;
@@ -48,6 +50,22 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
     }
     act->performer.records.size = 0;
     return render_dump(act->performer.render, NULL, error);
+}
+
+static void release(struct reenactment *act) {
+    bytes_release(&act->feed);
+    performer_release(&act->performer);
+    past_release(&act->past);
+    if (act->content)
+        content_destroy(act->content);
+}
+
+enum status reenact_watch(struct log_reader *reader, int64_t until_us,
+                          struct render_watcher watcher, struct error *error) {
+    struct reenactment act = {.reader = reader, .watcher = watcher};
+    enum status status = play(&act, until_us, error);
+    release(&act);
+    return status;
 }
 
 enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
@@ -67,11 +85,7 @@ enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes
     enum status status = play(&act, at_us, error);
     if (!status)
         bytes_append(dump, act.performer.records.data, act.performer.records.size);
-    bytes_release(&act.feed);
-    performer_release(&act.performer);
-    past_release(&act.past);
-    if (act.content)
-        content_destroy(act.content);
+    release(&act);
     if (status || !damage.status)
         return status;
     *error = damage;

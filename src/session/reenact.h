@@ -3,10 +3,14 @@
 #define TROUPE_SESSION_REENACT_H
 
 #include "log/log.h"
+#include "render/render.h"
 
 /* Appends a dump record of the queue once all that falls at that time is done. A time past the end
  * is bad input. */
 enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
                           struct error *error);
+/* Tells the watcher of all that enters and leaves the queue, up to that time. */
+enum status reenact_watch(struct log_reader *reader, int64_t until_us,
+                          struct render_watcher watcher, struct error *error);
 
 #endif

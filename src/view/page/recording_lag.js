@@ -1,0 +1,67 @@
+// An entity's lag as a curve. It is exact where an operation started, and straight in between.
+
+import { groupRows, once } from "troupe/sheets.js";
+
+/**
+ * @param {Op[]} late Those that it performed late.
+ * @param {Op[]} own All that have it as their actor.
+ * @param {Episode[]} episodes
+ * @param {number} end_ms
+ */
+function curve(late, own, episodes, end_ms) {
+  /** @type {[number, number][]} */
+  const corners = [];
+  if (!late.length && !episodes.length) return corners;
+  for (const op of new Set([...late, ...own.filter((op) => op.lag_ms === 0 && op.sim_end_ms > op.sim_ms)])) {
+    if (op.start_ms !== null) corners.push([op.start_ms, op.lag_ms ?? 0]);
+    if (op.kind === "route" && op.end_ms !== null) corners.push([op.end_ms, Math.max(op.end_ms - op.sim_end_ms, 0)]);
+  }
+  for (const { start_ms, end_ms: over_ms, peak_ms } of episodes) {
+    const until = over_ms ?? Math.max(end_ms, start_ms);
+    const within = corners.filter(([ms]) => ms >= start_ms && ms <= until);
+    // The recording has an episode's peak, but not its moment.
+    if (!within.some(([, lag]) => lag >= peak_ms - 1)) {
+      corners.push([over_ms === null ? until : Math.min(start_ms + peak_ms, until), peak_ms]);
+    }
+    if (over_ms !== null && !within.some(([ms]) => ms === over_ms)) corners.push([over_ms, 0]);
+  }
+  corners.sort((a, b) => a[0] - b[0]);
+  /** @type {[number, number][]} */
+  const joined = [];
+  corners.forEach(([ms, lag], i) => {
+    const [before_ms, before] = corners[i - 1] ?? [0, 0];
+    // Lag grows no faster than the clock.
+    if (lag && !before) joined.push([Math.max(ms - lag, before_ms), 0]);
+    if (lag || before) joined.push([ms, lag]);
+  });
+  const last = joined.at(-1);
+  if (last?.[1] && last[0] < end_ms) {
+    joined.push(episodes.some((episode) => episode.end_ms === null) ? [end_ms, last[1]] : [last[0], 0]);
+  }
+  return joined;
+}
+
+/**
+ * @param {import("troupe/sheets.js").Sheets} sheets
+ * @param {Pick<Session, "op" | "opsOn" | "episodes" | "about">} session
+ * @returns {Session["lagOf"]}
+ */
+export function readLag({ drift, episodes }, session) {
+  const lateRows = once(() => groupRows(drift.actor));
+  const episodeRows = once(() => groupRows(episodes.actor));
+  /** @type {Map<string, [number, number][]>} */
+  const curves = new Map();
+  return (entity) => {
+    let found = curves.get(entity);
+    if (!found) {
+      found = curve(
+        (lateRows().get(entity) ?? []).flatMap((row) => session.op(drift.op[row]) ?? []),
+        session.opsOn(entity).filter((op) => op.actor === entity),
+        (episodeRows().get(entity) ?? []).map((row) => session.episodes[row]),
+        session.about.to_ms,
+      );
+      curves.set(entity, found);
+    }
+    return found;
+  };
+}
