@@ -98,7 +98,12 @@ export function mountTimeline(element, session, focus) {
     const pen = new Pen(canvas, scale.width, height);
     const op = selected && "op" in selected ? selected.op : null;
     hits = [];
-    drawLanes({ pen, scale, lanes, session, scroll, selected: op, hits, synced: new Set() }, shown, height, focus.now);
+    drawLanes(
+      { pen, scale, lanes, session, scroll, selected: op, hits, synced: new Set() },
+      shown,
+      height,
+      focus.now,
+    );
     drawNames(shown, scroll);
   }
 
@@ -110,7 +115,10 @@ export function mountTimeline(element, session, focus) {
   /** @param {NonNullable<Selected>} selected */
   function reveal(selected) {
     const op = "op" in selected ? session.op(selected.op) : undefined;
-    const lane = "entity" in selected ? lanes.byEntity.get(selected.entity)?.[0] : op && laneOfOp(lanes, session, op);
+    const lane =
+      "entity" in selected
+        ? lanes.byEntity.get(selected.entity)?.[0]
+        : op && laneOfOp(lanes, session, op);
     const { scrollTop, clientHeight } = scroller;
     if (lane && (lane.top < scrollTop || lane.top + lane.height > scrollTop + clientHeight)) {
       scroller.scrollTop = lane.top - (clientHeight - lane.height) / 2;

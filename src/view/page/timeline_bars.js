@@ -63,7 +63,15 @@ function drawDecided(frame, y, { op }, clips) {
   if (op.start_ms !== null && scale.x(op.start_ms) - scale.x(op.sim_ms) >= 2) {
     const weight = op.op === frame.selected ? 2 : 1;
     const bottom = top + ROW.decidedHeight;
-    pen.line(scale.x(op.sim_ms), bottom, scale.x(op.start_ms), y + ROW.played, pen.colours.late, [], weight);
+    pen.line(
+      scale.x(op.sim_ms),
+      bottom,
+      scale.x(op.start_ms),
+      y + ROW.played,
+      pen.colours.late,
+      [],
+      weight,
+    );
   }
 }
 
@@ -109,7 +117,8 @@ function drawPlayed(frame, y, lane, entry, clips) {
   }
   if (op.start_ms === null) return;
   if (clips.length === 0) {
-    const performs = !channel || (op.clips.length === 0 && (op.actor ?? lane.entity) === lane.entity);
+    const performs =
+      !channel || (op.clips.length === 0 && (op.actor ?? lane.entity) === lane.entity);
     if (performs) drawBar(frame, y, op, op.start_ms, op.end_ms, op.summary);
     else drawHold(frame, y, entry);
   }
@@ -132,7 +141,9 @@ function drawWait(frame, y, op, free) {
   pen.wait(x, y + MIDDLE, width);
   const left = Math.max(x, 0) + 8;
   const room = x + width - left - 8;
-  const text = [note, on, "waits"].find((words) => words && pen.context.measureText(words).width <= room);
+  const text = [note, on, "waits"].find(
+    (words) => words && pen.context.measureText(words).width <= room,
+  );
   if (text) pen.label(text, left, y + MIDDLE, room, pen.colours.late, true);
   frame.hits.push({ box: [x, y + ROW.played, width, ROW.playedHeight], op, note });
 }
@@ -169,7 +180,11 @@ function drawMarks(frame, y, lane, entries) {
         const size = Math.max(width, 10);
         pen.box(x, y + ROW.decided, size - 1, ROW.decidedHeight, pen.colours.panel);
         pen.outline(x, y + ROW.decided, size, ROW.decidedHeight, pen.colours.late, [2, 2]);
-        frame.hits.push({ box: [x, y, size, ROW.played - 6], op, note: `clip ${clip.clip}: skipped` });
+        frame.hits.push({
+          box: [x, y, size, ROW.played - 6],
+          op,
+          note: `clip ${clip.clip}: skipped`,
+        });
       }
       for (const event of clip.events) {
         const x = scale.x(event.at_ms ?? event.sim_ms);
@@ -201,7 +216,8 @@ export function drawLane(frame, lane) {
     if (channel) drawWait(frame, y, op, free);
     if (!isInstant(op)) drawPlayed(frame, y, lane, entry, clips);
     if (channel && !op.withdrawn) {
-      const ends = clips.length > 0 ? clips.map((clip) => clip.end_ms ?? 0) : [op.end_ms ?? Infinity];
+      const ends =
+        clips.length > 0 ? clips.map((clip) => clip.end_ms ?? 0) : [op.end_ms ?? Infinity];
       free = Math.max(free, ...ends, op.start_ms ?? Infinity);
     }
   }

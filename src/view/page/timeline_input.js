@@ -27,7 +27,10 @@ const ZOOM_STEP = 1.6;
  * @type {(controls: Controls, event: MouseEvent) => import("./timeline_bars.js").Hit[]}
  */
 function hitsUnder({ hits }, { offsetX: x, offsetY: y }) {
-  const under = hits().filter(({ box: [left, top, width, height] }) => x >= left && x <= left + width && y >= top && y <= top + height);
+  const under = hits().filter(
+    ({ box: [left, top, width, height] }) =>
+      x >= left && x <= left + width && y >= top && y <= top + height,
+  );
   return [...new Map(under.map((hit) => [hit.op.op, hit])).values()].reverse();
 }
 
@@ -48,7 +51,16 @@ function bindRuler(controls) {
   });
   ruler.addEventListener("pointermove", (event) => {
     if (ruler.hasPointerCapture(event.pointerId)) scrubTo(controls, event.offsetX);
-    else showTip(tip, describeMoment(session, Math.max(scale.ms(event.offsetX), scale.first), (2 * scale.span) / scale.width), event);
+    else
+      showTip(
+        tip,
+        describeMoment(
+          session,
+          Math.max(scale.ms(event.offsetX), scale.first),
+          (2 * scale.span) / scale.width,
+        ),
+        event,
+      );
   });
 }
 
@@ -59,7 +71,13 @@ function bindLanes(controls) {
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
-    press = { x: event.clientX, y: event.clientY, from: scale.from, scroll: scroller.scrollTop, dragged: false };
+    press = {
+      x: event.clientX,
+      y: event.clientY,
+      from: scale.from,
+      scroll: scroller.scrollTop,
+      dragged: false,
+    };
   });
   canvas.addEventListener("pointermove", (event) => {
     if (!canvas.hasPointerCapture(event.pointerId)) {
@@ -79,7 +97,8 @@ function bindLanes(controls) {
     if (press.dragged) return;
     const { selected } = focus.now;
     const ops = hitsUnder(controls, event).map((hit) => hit.op.op);
-    const next = ops[(ops.indexOf(selected && "op" in selected ? selected.op : -1) + 1) % ops.length];
+    const next =
+      ops[(ops.indexOf(selected && "op" in selected ? selected.op : -1) + 1) % ops.length];
     if (next === undefined) scrubTo(controls, event.offsetX);
     else controls.select(next);
   });
@@ -113,11 +132,46 @@ function bindWheel({ scale, ruler, tip, redraw }, surface) {
 function bindKeys({ scale, focus, root, scroller, tools, redraw }) {
   const pivot = () => (scale.has(focus.now.ms) ? focus.now.ms : scale.from + scale.span / 2);
   const actions = [
-    { key: "a", face: "‹", name: "Earlier", act: () => { scale.show(scale.from - scale.span / 5); } },
-    { key: "d", face: "›", name: "Later", act: () => { scale.show(scale.from + scale.span / 5); } },
-    { key: "-", face: "−", name: "Show more time", act: () => { scale.zoom(1 / ZOOM_STEP, pivot()); } },
-    { key: "+", face: "+", name: "Show less time", act: () => { scale.zoom(ZOOM_STEP, pivot()); } },
-    { key: "0", face: "All", name: "Show the whole session", act: () => { scale.show(scale.first, Infinity); } },
+    {
+      key: "a",
+      face: "‹",
+      name: "Earlier",
+      act: () => {
+        scale.show(scale.from - scale.span / 5);
+      },
+    },
+    {
+      key: "d",
+      face: "›",
+      name: "Later",
+      act: () => {
+        scale.show(scale.from + scale.span / 5);
+      },
+    },
+    {
+      key: "-",
+      face: "−",
+      name: "Show more time",
+      act: () => {
+        scale.zoom(1 / ZOOM_STEP, pivot());
+      },
+    },
+    {
+      key: "+",
+      face: "+",
+      name: "Show less time",
+      act: () => {
+        scale.zoom(ZOOM_STEP, pivot());
+      },
+    },
+    {
+      key: "0",
+      face: "All",
+      name: "Show the whole session",
+      act: () => {
+        scale.show(scale.first, Infinity);
+      },
+    },
   ];
   for (const { key, face, name, act } of actions) {
     const button = tools.appendChild(document.createElement("button"));

@@ -12,7 +12,10 @@ function curveOf(session, lane) {
   let curve = curves.get(lane);
   if (!curve) {
     const corners = session.lagOf(lane.entity ?? "");
-    curve = { corners, peak: corners.reduce((most, [, lag]) => Math.max(most, lag), LEAST_PEAK_MS) };
+    curve = {
+      corners,
+      peak: corners.reduce((most, [, lag]) => Math.max(most, lag), LEAST_PEAK_MS),
+    };
     curves.set(lane, curve);
   }
   return curve;
@@ -54,5 +57,9 @@ export function drawLag({ pen, scale, session, scroll }, lane) {
     Math.max(firstWhere(corners, ([ms]) => ms >= scale.from) - 1, 0),
     firstWhere(corners, ([ms]) => ms > scale.to) + 1,
   );
-  drawCurve(pen, shown.map(([ms, lag]) => [scale.x(ms), base - (lag / peak) * ROW.lagHeight]), base);
+  drawCurve(
+    pen,
+    shown.map(([ms, lag]) => [scale.x(ms), base - (lag / peak) * ROW.lagHeight]),
+    base,
+  );
 }

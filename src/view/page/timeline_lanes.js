@@ -94,7 +94,9 @@ export function buildLanes(session) {
   const order = new Set([
     ...blamed,
     ...session.findings.flatMap((finding) => finding.entity ?? []),
-    ...session.episodes.filter((episode) => blamed.has(episode.blocked_on ?? "")).map((e) => e.actor),
+    ...session.episodes
+      .filter((episode) => blamed.has(episode.blocked_on ?? ""))
+      .map((e) => e.actor),
     ...session.entities.filter((entity) => entity.actor).map((entity) => entity.name),
   ]);
   for (const [name, group] of groups) {
@@ -104,7 +106,9 @@ export function buildLanes(session) {
   /** @type {Lanes} */
   const lanes = { all: [], height: 0, byEntity: new Map() };
   for (const name of order) {
-    const used = (groups.get(name) ?? []).filter((lane) => lane.part === null || lane.entries.length > 0);
+    const used = (groups.get(name) ?? []).filter(
+      (lane) => lane.part === null || lane.entries.length > 0,
+    );
     for (const lane of used) {
       if (name !== null && lane.part === null) {
         lane.blamed = blamed.has(name);
@@ -173,7 +177,13 @@ export function entriesBetween(lane, from, to) {
  * @type {(lanes: Lanes, session: Session, op: Op, object?: string | null) => Lane | undefined}
  */
 export function laneOfOp(lanes, session, op, object = null) {
-  return [object ?? op.actor, op.actor, ...op.channels.map((c) => c.object), hostOf(session, op), null]
+  return [
+    object ?? op.actor,
+    op.actor,
+    ...op.channels.map((c) => c.object),
+    hostOf(session, op),
+    null,
+  ]
     .flatMap((name) => lanes.byEntity.get(name) ?? [])
     .find((lane) => lane.entries.some((entry) => entry.op.op === op.op));
 }

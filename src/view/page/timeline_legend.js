@@ -21,20 +21,123 @@ const anyLate = (session) => session.ops.some((op) => (op.lag_ms ?? 0) > 0);
 
 /** @type {Key[]} */
 const KEYS = [
-  { name: "decided", meaning: "When the simulation has it", draw: (pen) => { pen.outline(0, 3, WIDTH, 6, pen.colours.clip); } },
-  { name: "played", meaning: "When the renderer showed it", draw: (pen) => { pen.bar(0, 0, WIDTH, HEIGHT, pen.colours.clip); } },
-  { name: "barrier", meaning: "It keeps later operations off the channel", draw: (pen) => { pen.barrier(1, 7, WIDTH); } },
-  { name: "instant", meaning: "An operation that takes no time", draw: (pen) => { pen.instant(12, 6, pen.colours.other); } },
-  { name: "event", meaning: "A clip's event; hollow if it was not played", draw: (pen) => { pen.event(12, 6); }, needed: anyClip((clip) => clip.events.length > 0) },
-  { name: "sync", meaning: "Clips that began together", draw: (pen) => { pen.tie(12, 3, 9, [3, 9]); }, needed: anyClip((clip) => clip.sync > 0) },
-  { name: "late", meaning: "Joins the decided start to the played one", draw: (pen) => { pen.line(1, 1, 17, 11, pen.colours.late); }, needed: anyLate },
-  { name: "waits", meaning: "In the queue, with nothing else to play", draw: (pen) => { pen.wait(0, 6, WIDTH); }, needed: anyLate },
-  { name: "also_blocks", meaning: "Held by an operation in which it has no role", draw: (pen) => { pen.hatch(0, 0, WIDTH, HEIGHT, pen.colours.late); }, needed: ({ ops }) => ops.some((op) => op.channels.some((channel) => channel.blocks_only)) },
-  { name: "cut", meaning: "A clip that gave way before its end", draw: (pen) => { pen.bar(0, 0, WIDTH, HEIGHT, pen.colours.clip); pen.tear(WIDTH, 0, HEIGHT); }, needed: anyClip((clip) => clip.outcome === "cut") },
-  { name: "skipped", meaning: "A clip that never played", draw: (pen) => { pen.outline(0, 3, WIDTH, 6, pen.colours.late, [2, 2]); }, needed: anyClip((clip) => clip.outcome === "skipped") },
-  { name: "withdrawn", meaning: "An operation that the simulation took back", draw: (pen) => { pen.cross(12, 6, pen.colours.late); }, needed: ({ ops }) => ops.some((op) => op.withdrawn) },
-  { name: "lag", meaning: "Scaled to each lane's peak. The ruler is underlined while anybody lags", draw: (pen) => { drawCurve(pen, [[0, 11], [11, 2], [17, 11]], 11); }, needed: ({ episodes }) => episodes.length > 0 },
-  { name: "stall", meaning: "On the ruler: a late tick, or a frozen renderer", draw: (pen) => { pen.hatch(0, 2, WIDTH, 8, pen.colours.text); }, needed: ({ stalls }) => stalls.length > 0 },
+  {
+    name: "decided",
+    meaning: "When the simulation has it",
+    draw: (pen) => {
+      pen.outline(0, 3, WIDTH, 6, pen.colours.clip);
+    },
+  },
+  {
+    name: "played",
+    meaning: "When the renderer showed it",
+    draw: (pen) => {
+      pen.bar(0, 0, WIDTH, HEIGHT, pen.colours.clip);
+    },
+  },
+  {
+    name: "barrier",
+    meaning: "It keeps later operations off the channel",
+    draw: (pen) => {
+      pen.barrier(1, 7, WIDTH);
+    },
+  },
+  {
+    name: "instant",
+    meaning: "An operation that takes no time",
+    draw: (pen) => {
+      pen.instant(12, 6, pen.colours.other);
+    },
+  },
+  {
+    name: "event",
+    meaning: "A clip's event; hollow if it was not played",
+    draw: (pen) => {
+      pen.event(12, 6);
+    },
+    needed: anyClip((clip) => clip.events.length > 0),
+  },
+  {
+    name: "sync",
+    meaning: "Clips that began together",
+    draw: (pen) => {
+      pen.tie(12, 3, 9, [3, 9]);
+    },
+    needed: anyClip((clip) => clip.sync > 0),
+  },
+  {
+    name: "late",
+    meaning: "Joins the decided start to the played one",
+    draw: (pen) => {
+      pen.line(1, 1, 17, 11, pen.colours.late);
+    },
+    needed: anyLate,
+  },
+  {
+    name: "waits",
+    meaning: "In the queue, with nothing else to play",
+    draw: (pen) => {
+      pen.wait(0, 6, WIDTH);
+    },
+    needed: anyLate,
+  },
+  {
+    name: "also_blocks",
+    meaning: "Held by an operation in which it has no role",
+    draw: (pen) => {
+      pen.hatch(0, 0, WIDTH, HEIGHT, pen.colours.late);
+    },
+    needed: ({ ops }) => ops.some((op) => op.channels.some((channel) => channel.blocks_only)),
+  },
+  {
+    name: "cut",
+    meaning: "A clip that gave way before its end",
+    draw: (pen) => {
+      pen.bar(0, 0, WIDTH, HEIGHT, pen.colours.clip);
+      pen.tear(WIDTH, 0, HEIGHT);
+    },
+    needed: anyClip((clip) => clip.outcome === "cut"),
+  },
+  {
+    name: "skipped",
+    meaning: "A clip that never played",
+    draw: (pen) => {
+      pen.outline(0, 3, WIDTH, 6, pen.colours.late, [2, 2]);
+    },
+    needed: anyClip((clip) => clip.outcome === "skipped"),
+  },
+  {
+    name: "withdrawn",
+    meaning: "An operation that the simulation took back",
+    draw: (pen) => {
+      pen.cross(12, 6, pen.colours.late);
+    },
+    needed: ({ ops }) => ops.some((op) => op.withdrawn),
+  },
+  {
+    name: "lag",
+    meaning: "Scaled to each lane's peak. The ruler is underlined while anybody lags",
+    draw: (pen) => {
+      drawCurve(
+        pen,
+        [
+          [0, 11],
+          [11, 2],
+          [17, 11],
+        ],
+        11,
+      );
+    },
+    needed: ({ episodes }) => episodes.length > 0,
+  },
+  {
+    name: "stall",
+    meaning: "On the ruler: a late tick, or a frozen renderer",
+    draw: (pen) => {
+      pen.hatch(0, 2, WIDTH, 8, pen.colours.text);
+    },
+    needed: ({ stalls }) => stalls.length > 0,
+  },
 ];
 
 /**
@@ -42,13 +145,15 @@ const KEYS = [
  * @type {(list: HTMLElement, session: Session) => () => void}
  */
 export function mountLegend(list, session) {
-  const samples = KEYS.filter((key) => key.needed?.(session) ?? true).map(({ name, meaning, draw }) => {
-    const item = list.appendChild(document.createElement("li"));
-    const canvas = document.createElement("canvas");
-    item.title = meaning;
-    item.append(canvas, name);
-    return { canvas, draw };
-  });
+  const samples = KEYS.filter((key) => key.needed?.(session) ?? true).map(
+    ({ name, meaning, draw }) => {
+      const item = list.appendChild(document.createElement("li"));
+      const canvas = document.createElement("canvas");
+      item.title = meaning;
+      item.append(canvas, name);
+      return { canvas, draw };
+    },
+  );
   let drawnFor = "";
   return () => {
     const look = `${devicePixelRatio} ${palette().panel}`;

@@ -32,7 +32,10 @@ function drawArrow(frame, from, to, word) {
   const start = to.start_ms ?? to.sim_ms;
   // It leaves from within its bar, so that it has a length even if one ends as the other starts.
   const x1 = scale.x(start);
-  const x0 = Math.max(scale.x(from.start_ms ?? from.sim_ms), Math.min(scale.x(from.end_ms ?? start), x1) - 28);
+  const x0 = Math.max(
+    scale.x(from.start_ms ?? from.sim_ms),
+    Math.min(scale.x(from.end_ms ?? start), x1) - 28,
+  );
   const down = source.top <= target.top ? 1 : -1;
   const edge = ROW.playedHeight / 2;
   const y1 = middleOf(frame, target) - down * (edge + 3);
@@ -43,18 +46,30 @@ function drawArrow(frame, from, to, word) {
   context.bezierCurveTo(x0, y0 + bend, x1, y1 - down * 22, x1, y1 - down * 5);
   pen.stroke(pen.colours.panel, [], 4);
   pen.stroke(pen.colours.accent, word === "blocker" ? [4, 2] : [], 1.75);
-  pen.path([[x1, y1], [x1 - 4.5, y1 - down * 8], [x1 + 4.5, y1 - down * 8]]);
+  pen.path([
+    [x1, y1],
+    [x1 - 4.5, y1 - down * 8],
+    [x1 + 4.5, y1 - down * 8],
+  ]);
   pen.mark(pen.colours.accent, false);
   const both = to.cause === to.blocker;
   const shift = word === "cause" && to.blocker !== null ? 20 : 8;
-  pen.label(both ? "cause and blocker" : word, x1 + 9, y1 - down * shift, 120, pen.colours.accent, true);
+  pen.label(
+    both ? "cause and blocker" : word,
+    x1 + 9,
+    y1 - down * shift,
+    120,
+    pen.colours.accent,
+    true,
+  );
 }
 
 /** @type {(frame: Frame) => void} */
 export function drawArrows(frame) {
   const op = frame.selected === null ? undefined : frame.session.op(frame.selected);
   if (!op) return;
-  const cause = op.cause === null || op.cause === op.blocker ? undefined : frame.session.op(op.cause);
+  const cause =
+    op.cause === null || op.cause === op.blocker ? undefined : frame.session.op(op.cause);
   const blocker = op.blocker === null ? undefined : frame.session.op(op.blocker);
   if (cause) drawArrow(frame, cause, op, "cause");
   if (blocker) drawArrow(frame, blocker, op, "blocker");

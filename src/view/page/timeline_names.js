@@ -10,7 +10,10 @@ function makeName({ entity, part, height, blamed }, focus) {
   const name = document.createElement("span");
   name.textContent = part === null ? (entity ?? "the scene") : `.${part}`;
   button.append(name, document.createElement("small"));
-  button.title = [entity ?? "Operations that have no entity", ...(part === null ? [] : [part])].join(".");
+  button.title = [
+    entity ?? "Operations that have no entity",
+    ...(part === null ? [] : [part]),
+  ].join(".");
   button.classList.toggle("part", part !== null);
   button.classList.toggle("blamed", blamed);
   button.style.height = `${height}px`;
@@ -36,13 +39,20 @@ export function mountNames(column, session, focus) {
       buttons.delete(lane);
     }
     shown.forEach((lane, index) => {
-      const button = buttons.get(lane) ?? column.insertBefore(makeName(lane, focus), column.children[index] ?? null);
+      const button =
+        buttons.get(lane) ??
+        column.insertBefore(makeName(lane, focus), column.children[index] ?? null);
       buttons.set(lane, button);
       button.style.top = `${lane.top - scroll}px`;
-      button.ariaPressed = String(selected !== null && "entity" in selected && selected.entity === lane.entity);
+      button.ariaPressed = String(
+        selected !== null && "entity" in selected && selected.entity === lane.entity,
+      );
       const lag = lane.late ? lagAt(session, lane, ms) : 0;
-      const note = [lane.blamed ? "⚠︎ at fault" : "", lag >= 1 ? `${duration(lag)} behind` : ""].filter(Boolean).join(", ");
-      if (button.lastChild && button.lastChild.textContent !== note) button.lastChild.textContent = note;
+      const note = [lane.blamed ? "⚠︎ at fault" : "", lag >= 1 ? `${duration(lag)} behind` : ""]
+        .filter(Boolean)
+        .join(", ");
+      if (button.lastChild && button.lastChild.textContent !== note)
+        button.lastChild.textContent = note;
     });
   };
 }

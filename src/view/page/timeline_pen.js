@@ -108,13 +108,22 @@ export class Pen {
   /** @type {(x: number, y: number, hollow?: boolean) => void} */
   event(x, y, hollow = false) {
     const size = hollow ? 2.5 : 4;
-    this.path([[x, y - size], [x + size, y], [x, y + size], [x - size, y]]);
+    this.path([
+      [x, y - size],
+      [x + size, y],
+      [x, y + size],
+      [x - size, y],
+    ]);
     this.mark(this.colours.text, hollow);
   }
 
   /** @type {(x: number, y: number, colour: string) => void} */
   instant(x, y, colour) {
-    this.path([[x - 4.5, y - 4], [x + 4.5, y - 4], [x, y + 4]]);
+    this.path([
+      [x - 4.5, y - 4],
+      [x + 4.5, y - 4],
+      [x, y + 4],
+    ]);
     this.mark(colour, false);
   }
 
@@ -129,7 +138,10 @@ export class Pen {
    * @type {(x: number, y: number, height: number) => void}
    */
   tear(x, y, height) {
-    this.path([[x, y], [x - 1, y]]);
+    this.path([
+      [x, y],
+      [x - 1, y],
+    ]);
     for (let tooth = 1; tooth <= 6; tooth++) {
       this.context.lineTo(x - (tooth % 2 ? 6 : 1), y + (height * tooth) / 6);
     }

@@ -37,7 +37,8 @@ export function drawRuler(pen, scale, session, drifts, cursor) {
   const { step, times } = scale.ticks();
   for (const ms of times) {
     pen.box(scale.x(ms), 4, 1, RULER_HEIGHT, colours.line);
-    if (scale.x(ms) < scale.width - 32) pen.label(tickLabel(ms, step), scale.x(ms) + 5, 10, 70, colours.faint);
+    if (scale.x(ms) < scale.width - 32)
+      pen.label(tickLabel(ms, step), scale.x(ms) + 5, 10, 70, colours.faint);
   }
   for (const [from, to] of drifts) {
     if (to < scale.from || from > scale.to) continue;
@@ -53,7 +54,13 @@ export function drawRuler(pen, scale, session, drifts, cursor) {
     pen.label("diverges", x + 8, STRIP + 1, 70, colours.late, true);
   }
   const x = scale.x(cursor);
-  pen.path([[x - 5, STRIP - 2], [x + 5, STRIP - 2], [x + 5, STRIP + 4], [x, RULER_HEIGHT], [x - 5, STRIP + 4]]);
+  pen.path([
+    [x - 5, STRIP - 2],
+    [x + 5, STRIP - 2],
+    [x + 5, STRIP + 4],
+    [x, RULER_HEIGHT],
+    [x - 5, STRIP + 4],
+  ]);
   pen.mark(colours.accent, false);
 }
 

@@ -46,7 +46,9 @@ export function describeMoment({ stalls, episodes }, ms, slack) {
 export function showTip(tip, lines, { clientX, clientY }) {
   tip.hidden = lines.length === 0;
   tip.replaceChildren(
-    ...lines.filter(Boolean).map((textContent) => Object.assign(document.createElement("div"), { textContent })),
+    ...lines
+      .filter(Boolean)
+      .map((textContent) => Object.assign(document.createElement("div"), { textContent })),
   );
   const fitsBelow = clientY + 18 + tip.offsetHeight < innerHeight;
   tip.style.left = `${Math.max(Math.min(clientX + 12, innerWidth - tip.offsetWidth - 6), 0)}px`;
