@@ -7,10 +7,13 @@ import { mountLegend } from "troupe/timeline_legend.js";
 import { drawArrows, drawTies } from "troupe/timeline_links.js";
 import { mountNames } from "troupe/timeline_names.js";
 import { Pen } from "troupe/timeline_pen.js";
-import { RULER_HEIGHT, drawGrid, drawRuler, driftSpans } from "troupe/timeline_ruler.js";
+import { RULER_HEIGHT, drawGrid, drawRuler, findTroubles } from "troupe/timeline_ruler.js";
 import { Scale, firstSpan } from "troupe/timeline_scale.js";
 
-/** @typedef {import("./timeline_bars.js").Frame} Frame */
+/**
+ * @typedef {import("./timeline_bars.js").Frame} Frame
+ * @typedef {import("./timeline_lanes.js").Lane} Lane
+ */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -47,10 +50,9 @@ function layOut(element) {
   return { root, tools, ruler, scroller, extent, stage, names, canvas, legend, tip };
 }
 
-/** @type {(frame: Frame, shown: import("./timeline_lanes.js").Lane[], height: number, focus: Readonly<Focus>) => void} */
+/** @type {(frame: Frame, shown: Lane[], height: number, focus: Readonly<Focus>) => void} */
 function drawLanes(frame, shown, height, { selected, ms }) {
-  const { pen, scale, session } = frame;
-  drawGrid(pen, scale, session, height);
+  const { pen, scale } = frame;
   for (const lane of shown) {
     const y = lane.top - frame.scroll;
     if (selected && "entity" in selected && selected.entity === lane.entity) {
@@ -73,7 +75,7 @@ export function mountTimeline(element, session, focus) {
   const parts = layOut(element);
   const { ruler, scroller, stage, canvas } = parts;
   const lanes = buildLanes(session);
-  const drifts = driftSpans(session);
+  const troubles = findTroubles(session);
   const scale = new Scale(session.about.from_ms, session.about.to_ms);
   const drawLegend = mountLegend(parts.legend, session);
   const drawNames = mountNames(parts.names, session, focus);
@@ -93,11 +95,13 @@ export function mountTimeline(element, session, focus) {
     ruler.style.width = canvas.style.width = `${scale.width}px`;
     ruler.dataset["fromMs"] = String(scale.from);
     ruler.dataset["toMs"] = String(scale.to);
-    drawRuler(new Pen(ruler, scale.width, RULER_HEIGHT), scale, session, drifts, ms);
+    drawRuler(new Pen(ruler, scale.width, RULER_HEIGHT), scale, troubles, ms);
     const shown = lanesBetween(lanes, scroll, scroll + height);
     const pen = new Pen(canvas, scale.width, height);
     const op = selected && "op" in selected ? selected.op : null;
     hits = [];
+    drawGrid(pen, scale, troubles, height);
+    if (shown.length === 0) pen.label("No operations.", 24, 24, scale.width, pen.colours.faint);
     drawLanes(
       { pen, scale, lanes, session, scroll, selected: op, hits, synced: new Set() },
       shown,
@@ -134,7 +138,7 @@ export function mountTimeline(element, session, focus) {
   }
 
   parts.extent.style.height = `${lanes.height}px`;
-  scale.show(scale.first, firstSpan(session));
+  scale.show(-Infinity, firstSpan(session));
   bindInput({ ...parts, session, focus, scale, hits: () => hits, select, redraw });
   scroller.addEventListener("scroll", draw);
   new ResizeObserver(redraw).observe(scroller);

@@ -63,6 +63,10 @@ function drawDecided(frame, y, { op }, clips) {
   if (op.start_ms !== null && scale.x(op.start_ms) - scale.x(op.sim_ms) >= 2) {
     const weight = op.op === frame.selected ? 2 : 1;
     const bottom = top + ROW.decidedHeight;
+    // Long slants lie close together, and would merge into a band at full strength.
+    const length = scale.x(op.start_ms) - scale.x(op.sim_ms);
+    pen.context.globalAlpha =
+      op.op === frame.selected ? 1 : Math.min(Math.max(120 / length, 0.25), 1);
     pen.line(
       scale.x(op.sim_ms),
       bottom,
@@ -72,6 +76,7 @@ function drawDecided(frame, y, { op }, clips) {
       [],
       weight,
     );
+    pen.context.globalAlpha = 1;
   }
 }
 
@@ -141,7 +146,7 @@ function drawWait(frame, y, op, free) {
   pen.wait(x, y + MIDDLE, width);
   const left = Math.max(x, 0) + 8;
   const room = x + width - left - 8;
-  const text = [note, on, "waits"].find(
+  const text = [note, on && `for ${on}`, on, "waits"].find(
     (words) => words && pen.context.measureText(words).width <= room,
   );
   if (text) pen.label(text, left, y + MIDDLE, room, pen.colours.late, true);
@@ -198,6 +203,25 @@ function drawMarks(frame, y, lane, entries) {
   }
 }
 
+/**
+ * Names each instant that has the played row to itself, as far as the next thing on it.
+ * @type {(frame: Frame, y: number, hits: Hit[]) => void}
+ */
+function labelInstants({ pen, scale }, y, hits) {
+  if (hits.length > scale.width / 8) return;
+  const played = hits.filter(({ box }) => box[1] > y + ROW.decided);
+  played.sort((a, b) => a.box[0] - b.box[0]);
+  let taken = -Infinity;
+  played.forEach(({ box: [x, top, width], op }, index) => {
+    if (top >= y + ROW.played) {
+      taken = Math.max(taken, x + width);
+    } else if (x + width / 2 >= taken - 1) {
+      const room = (played[index + 1]?.box[0] ?? scale.width) - x - 8;
+      if (room > 50) pen.label(op.summary, x + 4, y + MIDDLE, room, pen.colours.faint);
+    }
+  });
+}
+
 /** @type {(frame: Frame, lane: Lane) => void} */
 export function drawLane(frame, lane) {
   const { pen, scale } = frame;
@@ -222,7 +246,9 @@ export function drawLane(frame, lane) {
     }
   }
   drawMarks(frame, y, lane, entries);
-  for (const { box, op, note } of frame.hits.slice(firstHit)) {
+  const hits = frame.hits.slice(firstHit);
+  labelInstants(frame, y, hits);
+  for (const { box, op, note } of hits) {
     const [x, top, width, height] = box;
     if (op.op === frame.selected && top > y + ROW.decided && !/^(waits|event)/.test(note)) {
       pen.outline(x - 3, top - 3, width + 6, height + 6, pen.colours.accent, [], 2);

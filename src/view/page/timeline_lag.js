@@ -1,13 +1,20 @@
 // An entity's lag, as a curve along the foot of its lane.
 import { ROW, firstWhere } from "troupe/timeline_lanes.js";
 
+/**
+ * @typedef {import("./timeline_bars.js").Frame} Frame
+ * @typedef {import("./timeline_lanes.js").Lane} Lane
+ * @typedef {import("./timeline_pen.js").Pen} Pen
+ * @typedef {{ corners: [ms: number, lag_ms: number][], peak: number }} Curve
+ */
+
 /** The curve fills its strip at the entity's own peak, but never for less than this. */
 const LEAST_PEAK_MS = 250;
 
-/** @type {WeakMap<import("./timeline_lanes.js").Lane, { corners: [number, number][], peak: number }>} */
+/** @type {WeakMap<Lane, Curve>} */
 const curves = new WeakMap();
 
-/** @type {(session: Session, lane: import("./timeline_lanes.js").Lane) => { corners: [number, number][], peak: number }} */
+/** @type {(session: Session, lane: Lane) => Curve} */
 function curveOf(session, lane) {
   let curve = curves.get(lane);
   if (!curve) {
@@ -21,7 +28,7 @@ function curveOf(session, lane) {
   return curve;
 }
 
-/** @type {(session: Session, lane: import("./timeline_lanes.js").Lane, ms: number) => number} */
+/** @type {(session: Session, lane: Lane, ms: number) => number} */
 export function lagAt(session, lane, ms) {
   const { corners } = curveOf(session, lane);
   const next = firstWhere(corners, ([at]) => at > ms);
@@ -31,7 +38,7 @@ export function lagAt(session, lane, ms) {
   return before[1] + ((after[1] - before[1]) * (ms - before[0])) / (after[0] - before[0]);
 }
 
-/** @type {(pen: import("./timeline_pen.js").Pen, points: [number, number][], base: number) => void} */
+/** @type {(pen: Pen, points: [number, number][], base: number) => void} */
 export function drawCurve(pen, points, base) {
   const first = points[0];
   const last = points.at(-1);
@@ -49,7 +56,7 @@ export function drawCurve(pen, points, base) {
   pen.stroke(pen.colours.late, [], 1.25);
 }
 
-/** @type {(frame: import("./timeline_bars.js").Frame, lane: import("./timeline_lanes.js").Lane) => void} */
+/** @type {(frame: Frame, lane: Lane) => void} */
 export function drawLag({ pen, scale, session, scroll }, lane) {
   const { corners, peak } = curveOf(session, lane);
   const base = lane.top + lane.height - scroll - 2;

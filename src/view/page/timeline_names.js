@@ -50,7 +50,7 @@ export function mountNames(column, session, focus) {
       const lag = lane.late ? lagAt(session, lane, ms) : 0;
       const note = [lane.blamed ? "⚠︎ at fault" : "", lag >= 1 ? `${duration(lag)} behind` : ""]
         .filter(Boolean)
-        .join(", ");
+        .join("\n");
       if (button.lastChild && button.lastChild.textContent !== note)
         button.lastChild.textContent = note;
     });

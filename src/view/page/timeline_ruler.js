@@ -4,6 +4,8 @@ import { clock } from "troupe/format.js";
 /**
  * @typedef {import("./timeline_pen.js").Pen} Pen
  * @typedef {import("./timeline_scale.js").Scale} Scale
+ * @typedef {[from: number, to: number]} Span
+ * @typedef {{ drifts: Span[], stalls: Span[], divergence: Divergence | null }} Troubles
  */
 
 export const RULER_HEIGHT = 30;
@@ -15,24 +17,32 @@ function tickLabel(ms, step) {
   return clock(ms).slice(0, digits === 0 ? -4 : digits - 3 || undefined);
 }
 
-/**
- * The spans in which anybody is in an episode.
- * @type {(session: Session) => [from: number, to: number][]}
- */
-export function driftSpans({ episodes, about }) {
-  /** @type {[number, number][]} */
-  const spans = [];
-  for (const { start_ms, end_ms } of [...episodes].sort((a, b) => a.start_ms - b.start_ms)) {
-    const last = spans.at(-1);
-    const end = end_ms ?? about.to_ms;
-    if (last && start_ms <= last[1]) last[1] = Math.max(last[1], end);
-    else spans.push([start_ms, end]);
+/** @type {(spans: Span[]) => Span[]} */
+function merge(spans) {
+  /** @type {Span[]} */
+  const merged = [];
+  for (const [from, to] of spans.sort((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && from <= last[1]) last[1] = Math.max(last[1], to);
+    else merged.push([from, to]);
   }
-  return spans;
+  return merged;
 }
 
-/** @type {(pen: Pen, scale: Scale, session: Session, drifts: [number, number][], cursor: number) => void} */
-export function drawRuler(pen, scale, session, drifts, cursor) {
+/**
+ * Spans that overlap become one: each tick behind a stall is late too.
+ * @type {(session: Session) => Troubles}
+ */
+export function findTroubles({ episodes, stalls, divergence, about }) {
+  return {
+    drifts: merge(episodes.map(({ start_ms, end_ms }) => [start_ms, end_ms ?? about.to_ms])),
+    stalls: merge(stalls.map(({ at_ms, for_ms }) => [at_ms, at_ms + for_ms])),
+    divergence,
+  };
+}
+
+/** @type {(pen: Pen, scale: Scale, troubles: Troubles, cursor: number) => void} */
+export function drawRuler(pen, scale, { drifts, stalls, divergence }, cursor) {
   const { colours } = pen;
   const { step, times } = scale.ticks();
   for (const ms of times) {
@@ -44,12 +54,13 @@ export function drawRuler(pen, scale, session, drifts, cursor) {
     if (to < scale.from || from > scale.to) continue;
     pen.box(scale.near(from), RULER_HEIGHT - 4, scale.near(to) - scale.near(from), 3, colours.late);
   }
-  for (const { at_ms, for_ms } of session.stalls) {
-    const x = scale.near(at_ms);
-    pen.hatch(x, STRIP - 3, Math.max(scale.near(at_ms + for_ms) - x, 4), 8, colours.text);
+  for (const [from, to] of stalls) {
+    if (to < scale.from || from > scale.to) continue;
+    const x = scale.near(from);
+    pen.hatch(x, STRIP - 3, Math.max(scale.near(to) - x, 4), 8, colours.text);
   }
-  if (session.divergence) {
-    const x = scale.x(session.divergence.at_ms);
+  if (divergence) {
+    const x = scale.x(divergence.at_ms);
     pen.cross(x, STRIP + 1, colours.late);
     pen.label("diverges", x + 8, STRIP + 1, 70, colours.late, true);
   }
@@ -66,12 +77,13 @@ export function drawRuler(pen, scale, session, drifts, cursor) {
 
 /**
  * Carries the ticks and the stalls down behind the lanes.
- * @type {(pen: Pen, scale: Scale, session: Session, height: number) => void}
+ * @type {(pen: Pen, scale: Scale, troubles: Troubles, height: number) => void}
  */
-export function drawGrid(pen, scale, session, height) {
+export function drawGrid(pen, scale, { stalls }, height) {
   for (const ms of scale.ticks().times) pen.box(scale.x(ms), 0, 1, height, pen.colours.line, 0.45);
-  for (const { at_ms, for_ms } of session.stalls) {
-    const x = scale.near(at_ms);
-    pen.box(x, 0, scale.near(at_ms + for_ms) - x, height, pen.colours.text, 0.06);
+  for (const [from, to] of stalls) {
+    if (to < scale.from || from > scale.to) continue;
+    const x = scale.near(from);
+    pen.box(x, 0, scale.near(to) - x, height, pen.colours.text, 0.06);
   }
 }

@@ -82,7 +82,7 @@ export class Scale {
 }
 
 /**
- * A span in which a typical operation has room for its label; all of a session that is not much longer.
+ * A span in which a typical operation has room for its label, or all of a short session.
  * @type {(session: Session) => number}
  */
 export function firstSpan({ ops, about }) {

@@ -33,6 +33,7 @@ export function describeMoment({ stalls, episodes }, ms, slack) {
     clock(ms),
     ...stalls
       .filter((stall) => covers(stall.at_ms, stall.at_ms + stall.for_ms))
+      .slice(0, 1)
       .map((stall) => `${stall.thread} stall of ${duration(stall.for_ms)}`),
     ...late.slice(0, 4).map((e) => `${e.actor} lags by up to ${duration(e.peak_ms)} (${e.cause})`),
     late.length > 4 ? `and ${late.length - 4} more` : "",
