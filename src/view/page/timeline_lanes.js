@@ -8,7 +8,7 @@
  * @typedef {object} Lane
  * @property {string | null} entity Null for the lane of what belongs to nobody.
  * @property {string | null} part
- * @property {boolean} blamed Whether a finding names it as the channel at fault.
+ * @property {boolean} blamed Whether it is the channel at fault in a finding.
  * @property {boolean} late Whether it has a strip for the curve of its lag.
  * @property {Entry[]} entries
  * @property {number[] | null} reach The latest time of any entry up to each; made when first drawn.
@@ -89,6 +89,10 @@ function fill(session) {
 export function buildLanes(session) {
   const groups = fill(session);
   const blamed = new Set(session.findings.flatMap((finding) => finding.blocked_on ?? []));
+  // To be waited for as a partner, or until a branch point, is no fault.
+  const contended = new Set(
+    session.episodes.filter((e) => e.cause === "channel").map((e) => e.blocked_on),
+  );
   const late = new Set(session.episodes.map((episode) => episode.actor));
   /** @type {Set<string | null>} */
   const order = new Set([
@@ -111,7 +115,7 @@ export function buildLanes(session) {
     );
     for (const lane of used) {
       if (name !== null && lane.part === null) {
-        lane.blamed = blamed.has(name);
+        lane.blamed = blamed.has(name) && contended.has(name);
         lane.late = late.has(name);
       }
       if (lane.late) lane.height += ROW.lagHeight;
