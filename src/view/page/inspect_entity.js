@@ -2,19 +2,7 @@
 import { el, facts, LIST_LIMIT, table } from "troupe/dom.js";
 import { duration, point } from "troupe/format.js";
 import { opLine, timeLink } from "troupe/links.js";
-
-/**
- * Reads a lag curve between its corners.
- * @param {[number, number][]} corners
- * @param {number} ms
- */
-function lagAt(corners, ms) {
-  const next = corners.findIndex(([at]) => at > ms);
-  const before = corners[(next < 0 ? corners.length : next) - 1];
-  const after = corners[next];
-  if (!before || !after) return before?.[1] ?? 0;
-  return before[1] + ((after[1] - before[1]) * (ms - before[0])) / (after[0] - before[0]);
-}
+import { lagAt } from "troupe/recording_lag.js";
 
 /**
  * @param {Session} session

@@ -1,16 +1,16 @@
 // The level from above: joins the camera, the controls and the layers, and follows the selection.
 
-import { Camera } from "troupe/map-camera.js";
-import { add, mountControls } from "troupe/map-controls.js";
-import { drawEvents, eventsOf } from "troupe/map-events.js";
-import { drawDoors, drawFigures, drawRoutes } from "troupe/map-figures.js";
-import { listenForGestures } from "troupe/map-gestures.js";
-import { contextOf, groundPainter } from "troupe/map-ground.js";
-import { drawLabels, targetAt } from "troupe/map-labels.js";
-import { boundsOf, isOn, placeOf, sceneAt } from "troupe/map-scene.js";
+import { Camera } from "troupe/map_camera.js";
+import { add, mountControls } from "troupe/map_controls.js";
+import { drawEvents, eventsOf } from "troupe/map_events.js";
+import { drawDoors, drawFigures, drawRoutes } from "troupe/map_figures.js";
+import { listenForGestures } from "troupe/map_gestures.js";
+import { contextOf, groundPainter } from "troupe/map_ground.js";
+import { drawLabels, targetAt } from "troupe/map_labels.js";
+import { boundsOf, isOn, placeOf, sceneAt } from "troupe/map_scene.js";
 import { palette } from "troupe/theme.js";
 
-/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
 
 /** Gives a canvas a pixel for each of the screen's. @param {HTMLCanvasElement} canvas @param {Camera} camera */
 function sharpContext(canvas, camera) {
@@ -54,7 +54,7 @@ export function mountMap(element, session, focus) {
   const drawGround = groundPainter(session);
   const events = eventsOf(session);
   const { fontFamily } = getComputedStyle(element);
-  /** @type {import("troupe/map-labels.js").Target[]} */
+  /** @type {import("troupe/map_labels.js").Target[]} */
   let targets = [];
   /** @type {Pixel | null} */
   let pointer = null;
@@ -101,7 +101,7 @@ export function mountMap(element, session, focus) {
       frame ||= requestAnimationFrame(draw);
     };
 
-  /** @type {import("troupe/map-gestures.js").Gestures} */
+  /** @type {import("troupe/map_gestures.js").Gestures} */
   const gestures = {
     pan: thenDraw((right, down) => camera.pan(right, down)),
     zoom: thenDraw(camera.zoom.bind(camera)),

@@ -65,3 +65,16 @@ export function readLag({ drift, episodes }, session) {
     return found;
   };
 }
+
+/**
+ * Reads a lag curve between its corners.
+ * @param {[number, number][]} corners
+ * @param {number} ms
+ */
+export function lagAt(corners, ms) {
+  const next = corners.findIndex(([at]) => at > ms);
+  const before = corners[(next < 0 ? corners.length : next) - 1];
+  const after = corners[next];
+  if (!before || !after) return before?.[1] ?? 0;
+  return before[1] + ((after[1] - before[1]) * (ms - before[0])) / (after[0] - before[0]);
+}

@@ -1,12 +1,12 @@
 // What lies over the map: the storey switch, the zoom buttons, the legend, the scale bar and the tip.
 
-import { ZOOM_STEP } from "troupe/map-gestures.js";
-import { mountLegend } from "troupe/map-legend.js";
+import { ZOOM_STEP } from "troupe/map_gestures.js";
+import { mountLegend } from "troupe/map_legend.js";
 
-/** @typedef {import("troupe/map-camera.js").Camera} Camera */
-/** @typedef {import("troupe/map-gestures.js").Gestures} Gestures */
-/** @typedef {import("troupe/map-labels.js").Target} Target */
-/** @typedef {import("troupe/map-marks.js").Colours} Colours */
+/** @typedef {import("troupe/map_camera.js").Camera} Camera */
+/** @typedef {import("troupe/map_gestures.js").Gestures} Gestures */
+/** @typedef {import("troupe/map_labels.js").Target} Target */
+/** @typedef {import("troupe/map_marks.js").Colours} Colours */
 
 const SHORTEST_BAR_PX = 44;
 

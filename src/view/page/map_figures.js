@@ -1,12 +1,19 @@
 // Draws a scene's doors, routes, objects, actors and ghosts, and says what can be labelled and picked.
 
-import * as marks from "troupe/map-marks.js";
-import { isOn, pointsOf, stretchesOf } from "troupe/map-scene.js";
+import { duration } from "troupe/format.js";
+import * as marks from "troupe/map_marks.js";
+import { isOn, pointsOf, stretchesOf } from "troupe/map_scene.js";
+import { lagAt } from "troupe/recording_lag.js";
 
-/** @typedef {import("troupe/map-labels.js").Target} Target */
-/** @typedef {import("troupe/map-marks.js").Pen} Pen */
-/** @typedef {import("troupe/map-scene.js").Figure} Figure */
-/** @typedef {import("troupe/map-scene.js").Scene} Scene */
+/** @typedef {import("troupe/map_labels.js").Target} Target */
+/** @typedef {import("troupe/map_marks.js").Pen} Pen */
+/** @typedef {import("troupe/map_scene.js").Figure} Figure */
+/** @typedef {import("troupe/map_scene.js").Scene} Scene */
+
+/** A smaller lag is not worth a label. */
+const NOTABLE_LAG_MS = 100;
+/** With more figures in view than this, only the selection's label has room for its lag. */
+const MOST_LAGS = 16;
 
 /** @param {Pen} pen @param {Scene} scene @returns {Target[]} */
 export function drawDoors(pen, { session, camera, storey, ms, chosen }) {
@@ -76,7 +83,7 @@ function drawGhosts(pen, figures, radius) {
 }
 
 /** @param {Pen} pen @param {Scene} scene @returns {Target[]} */
-export function drawFigures(pen, { figures, radius }) {
+export function drawFigures(pen, { session, ms, figures, radius }) {
   const chosen = figures.filter((figure) => figure.chosen);
   const others = figures.filter((figure) => !figure.chosen);
   drawGhosts(pen, figures, radius);
@@ -92,7 +99,10 @@ export function drawFigures(pen, { figures, radius }) {
       const kind = entity.actor ? "actor" : "object";
       const more = pose.parent === null ? "" : `${carried ? "carried by" : "on"} ${pose.parent}`;
       const size = carried ? radius * 0.65 : radius;
-      targets.push({ pixel: shown.pixel, radius: size, selects, kind, text, more, chosen });
+      const told = entity.actor && (chosen || figures.length <= MOST_LAGS);
+      const lag = told ? lagAt(session.lagOf(entity.name), ms) : 0;
+      const fault = lag >= NOTABLE_LAG_MS ? `${duration(lag)} behind` : undefined;
+      targets.push({ pixel: shown.pixel, radius: size, selects, kind, text, more, fault, chosen });
     }
     if (ghost) {
       const more = "where the simulation has it";

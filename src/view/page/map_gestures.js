@@ -1,6 +1,6 @@
 // Turns the mouse, fingers and keys on the map into pans, zooms, hovers and picks.
 
-/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
 /**
  * @typedef {object} Gestures
  * @property {(right: number, down: number) => void} pan

@@ -1,11 +1,11 @@
 // Draws what has just happened, fading as it ages: noises, sightings and `ui` text.
 
-import * as marks from "troupe/map-marks.js";
-import { isOn, pointsOf, stretchesOf } from "troupe/map-scene.js";
+import * as marks from "troupe/map_marks.js";
+import { isOn, pointsOf, stretchesOf } from "troupe/map_scene.js";
 
-/** @typedef {import("troupe/map-labels.js").Target} Target */
-/** @typedef {import("troupe/map-marks.js").Pen} Pen */
-/** @typedef {import("troupe/map-scene.js").Scene} Scene */
+/** @typedef {import("troupe/map_labels.js").Target} Target */
+/** @typedef {import("troupe/map_marks.js").Pen} Pen */
+/** @typedef {import("troupe/map_scene.js").Scene} Scene */
 /** @typedef {{ at_ms: number, op: Op }} Shown */
 /** @typedef {{ sightings: Shown[], texts: Shown[] }} Events */
 

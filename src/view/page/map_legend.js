@@ -1,10 +1,10 @@
 // The map's legend, which lists only the marks that the session can show.
 
-import { contextOf } from "troupe/map-ground.js";
-import * as marks from "troupe/map-marks.js";
+import { contextOf } from "troupe/map_ground.js";
+import * as marks from "troupe/map_marks.js";
 
-/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
-/** @typedef {import("troupe/map-marks.js").Pen} Pen */
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map_marks.js").Pen} Pen */
 
 const WIDTH_PX = 22;
 const HEIGHT_PX = 18;

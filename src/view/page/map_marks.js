@@ -1,6 +1,6 @@
 // The shapes that the map and its legend share. Each takes many places, to be painted as one path.
 
-/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
 /** @typedef {ReturnType<typeof import("troupe/theme.js").palette>} Colours */
 /** @typedef {{ context: CanvasRenderingContext2D, colours: Colours }} Pen */
 /** @typedef {{ pixel: Pixel, facing: number }} Spot */

@@ -8,7 +8,9 @@ const CLOSEST = 400;
 const CLOSEST_FIT = 90;
 /** How far out one may zoom, as a share of the scale that fits. */
 const FARTHEST = 0.25;
-const MARGIN_PX = 22;
+const MARGIN_PX = 14;
+/** Clears the buttons at either side. */
+const SIDE_MARGIN_PX = 56;
 
 export class Camera {
   /** The middle of the canvas, in metres. */
@@ -64,7 +66,7 @@ export class Camera {
 
   #fittingScale() {
     const { left, top, right, bottom } = this.bounds;
-    const across = Math.max(this.width - 2 * MARGIN_PX, 1) / (right - left);
+    const across = Math.max(this.width - 2 * SIDE_MARGIN_PX, 1) / (right - left);
     const down = Math.max(this.height - this.covered - 2 * MARGIN_PX, 1) / (bottom - top);
     return Math.min(across, down, CLOSEST_FIT);
   }

@@ -1,9 +1,9 @@
 // Works out what the map has to show, and where: the level's extent, and who is in view at a moment.
 
-/** @typedef {import("troupe/map-camera.js").Box} Box */
-/** @typedef {import("troupe/map-camera.js").Camera} Camera */
-/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
-/** @typedef {import("troupe/map-marks.js").Spot} Spot */
+/** @typedef {import("troupe/map_camera.js").Box} Box */
+/** @typedef {import("troupe/map_camera.js").Camera} Camera */
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map_marks.js").Spot} Spot */
 /**
  * @typedef {object} Figure
  * @property {Entity} entity
@@ -117,7 +117,7 @@ function spreadCarried(figures, radius) {
     if (!carried || !shown) continue;
     const load = loads.get(pose.parent) ?? 0;
     loads.set(pose.parent, load + 1);
-    const angle = Math.PI / 4 + load;
+    const angle = Math.PI - (shown.facing * Math.PI) / 180 + load;
     shown.pixel[0] += 1.25 * radius * Math.cos(angle);
     shown.pixel[1] += 1.25 * radius * Math.sin(angle);
   }

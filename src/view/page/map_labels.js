@@ -1,11 +1,11 @@
 // Names the things on the map without letting the names pile up, and finds what is under a pointer.
 
-import { fill, stroke, traceRings } from "troupe/map-marks.js";
+import { fill, stroke, traceRings } from "troupe/map_marks.js";
 
-/** @typedef {import("troupe/map-camera.js").Box} Box */
-/** @typedef {import("troupe/map-camera.js").Pixel} Pixel */
-/** @typedef {import("troupe/map-marks.js").Pen} Pen */
-/** @typedef {import("troupe/map-scene.js").Scene} Scene */
+/** @typedef {import("troupe/map_camera.js").Box} Box */
+/** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
+/** @typedef {import("troupe/map_marks.js").Pen} Pen */
+/** @typedef {import("troupe/map_scene.js").Scene} Scene */
 /**
  * @typedef {object} Target Something drawn that has a name and can be picked.
  * @property {Pixel} pixel
@@ -14,6 +14,7 @@ import { fill, stroke, traceRings } from "troupe/map-marks.js";
  * @property {keyof typeof KINDS} kind
  * @property {string} text
  * @property {string} more what a hover adds
+ * @property {string} [fault] what its label adds
  * @property {boolean} chosen
  */
 
@@ -32,6 +33,7 @@ const KINDS = /** @type {const} */ ({
 });
 
 const HEIGHT_PX = 16;
+const PADDING_PX = 3;
 const REACH_PX = 7;
 const MOST_LABELS = 80;
 const MOST_CHARACTERS = 60;
@@ -78,20 +80,22 @@ function shorten(text) {
 /** @param {Pen} pen @param {Target} target @param {string} text @param {Box} box */
 function drawLabel(pen, target, text, box) {
   const { context, colours } = pen;
-  const [x, y] = [(box.left + box.right) / 2, box.top + HEIGHT_PX / 2 + 0.5];
-  if (target.kind === "text") {
-    context.beginPath();
-    context.roundRect(box.left, box.top - 1, box.right - box.left, HEIGHT_PX + 2, 5);
-    fill(pen, colours.panel);
-    stroke(pen, colours.faint, 1);
-  } else {
-    context.setLineDash([]);
-    context.strokeStyle = colours.floor;
-    context.lineWidth = 3;
-    context.strokeText(text, x, y);
-  }
+  const spoken = target.kind === "text";
+  context.beginPath();
+  context.roundRect(box.left, box.top, box.right - box.left, HEIGHT_PX, 4);
+  context.globalAlpha = spoken || target.chosen ? 1 : 0.8;
+  fill(pen, colours.floor);
+  context.globalAlpha = 1;
+  if (spoken) stroke(pen, colours.faint, 1);
+
+  const y = box.top + HEIGHT_PX / 2 + 0.5;
+  context.textAlign = "left";
   context.fillStyle = target.chosen ? colours.accent : colours[KINDS[target.kind].ink];
-  context.fillText(text, x, y);
+  context.fillText(text, box.left + PADDING_PX, y);
+  if (!target.fault) return;
+  context.textAlign = "right";
+  context.fillStyle = colours.late;
+  context.fillText(target.fault, box.right - PADDING_PX, y);
 }
 
 /** @param {Pen} pen @param {Scene} scene @param {Target[]} targets @param {string} family */
@@ -108,18 +112,18 @@ export function drawLabels(pen, { camera, crowded }, targets, family) {
     .filter(({ pixel }) => camera.sees(pixel))
     .sort((a, b) => Number(b.chosen) - Number(a.chosen) || KINDS[a.kind].rank - KINDS[b.kind].rank)
     .slice(0, MOST_LABELS);
-  const taken = wanted
-    .filter(({ kind }) => kind === "actor" || kind === "object")
+  const taken = (crowded ? wanted : targets)
+    .filter(({ kind }) => kind === "actor" || kind === "object" || kind === "ghost")
     .map(({ pixel: [x, y], radius }) => boxAt(x - radius, y - radius, 2 * radius, 2 * radius));
   /** @param {Box} box */
   const fits = (box) => camera.sees([box.left, box.top]) && camera.sees([box.right, box.bottom]);
 
-  context.textAlign = "center";
   context.textBaseline = "middle";
   for (const target of wanted) {
     const text = shorten(target.text);
     context.font = `${target.kind === "actor" || target.chosen ? 600 : 400} 12px ${family}`;
-    const width = context.measureText(text).width + (target.kind === "text" ? 12 : 4);
+    const whole = target.fault ? `${text}  ${target.fault}` : text;
+    const width = context.measureText(whole).width + 2 * PADDING_PX;
     const places = placesFor(target, width).filter(fits);
     const free = places.find((place) => !taken.some((other) => overlap(place, other)));
     const box = free ?? (target.chosen ? places[0] : undefined);

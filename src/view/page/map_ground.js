@@ -1,16 +1,17 @@
 // Draws what stays put: the floor, walls and demolitions of a storey, or a grid on open ground.
 
-import { markDemolition, stroke, traceLines } from "troupe/map-marks.js";
-import { isOn } from "troupe/map-scene.js";
+import { markDemolition, stroke, traceLines } from "troupe/map_marks.js";
+import { isOn } from "troupe/map_scene.js";
 
-/** @typedef {import("troupe/map-camera.js").Camera} Camera */
-/** @typedef {import("troupe/map-marks.js").Pen} Pen */
+/** @typedef {import("troupe/map_camera.js").Camera} Camera */
+/** @typedef {import("troupe/map_marks.js").Pen} Pen */
 /** @typedef {NonNullable<Storey["ground"]>} Ground */
 /** @typedef {Session["demolitions"]} Demolitions */
 
 const WALL = 1;
 const FLOOR = 2;
 const GRID_GAP_PX = 24;
+const HATCH_GAP_PX = 8;
 
 /** The squares, with each wall that a demolition touches made floor. @param {Ground} ground @param {Demolitions} demolitions */
 function demolish({ x, z, step, columns, squares }, demolitions) {
@@ -72,6 +73,22 @@ function drawGrid({ context, colours }, camera) {
   context.globalAlpha = 1;
 }
 
+/** Marks a box as having no floor, wherever none is drawn over it. @param {Pen} pen @param {Camera} camera @param {[number, number, number, number]} box */
+function hatch(pen, { width, height }, box) {
+  const { context } = pen;
+  context.save();
+  context.beginPath();
+  context.rect(...box);
+  context.clip();
+  context.beginPath();
+  for (let x = 0; x < width + height; x += HATCH_GAP_PX) {
+    context.moveTo(x, 0);
+    context.lineTo(x - height, height);
+  }
+  stroke(pen, pen.colours.line, 1);
+  context.restore();
+}
+
 /** @param {Pen} pen @param {Camera} camera @param {Storey} storey @param {Demolitions} demolitions */
 function drawWalls(pen, camera, storey, demolitions) {
   const { context } = pen;
@@ -121,8 +138,10 @@ export function groundPainter(session) {
       const side = ground.step * camera.scale;
       const { picture } = squares;
       const [x, y] = camera.toPixel([ground.x, 0, ground.z]);
+      const [across, down] = [picture.width * side, picture.height * side];
+      hatch(pen, camera, [x + 1, y + 1, across - 2, down - 2]);
       context.imageSmoothingEnabled = side * devicePixelRatio < 2;
-      context.drawImage(picture, x, y, picture.width * side, picture.height * side);
+      context.drawImage(picture, x, y, across, down);
     } else {
       drawGrid(pen, camera);
     }
