@@ -37,18 +37,14 @@ export function placeOf(session, hash) {
 }
 
 /**
- * Looks at a place: on the storey of what it selects, unless it names one.
- * @param {Session} session
  * @param {FocusStore} focus
  * @param {Partial<Focus>} place
  */
-export function lookAt(session, focus, place) {
-  focus.set(place.ms === undefined ? place : { ...place, playing: false });
-  if (!place.selected || place.storey !== undefined) return;
-  const name = "entity" in place.selected ? place.selected.entity : session.op(place.selected.op)?.actor;
-  const y = name ? session.poseAt(name, focus.now.ms, "shown")?.at[1] : undefined;
-  const storey = session.storeys.findIndex(({ low, high }) => y !== undefined && low <= y && y < high);
-  if (storey >= 0) focus.set({ storey });
+export function lookAt(focus, place) {
+  const { ms, storey } = place;
+  focus.set(ms === undefined ? place : { ...place, playing: false });
+  // In the coming frame the map goes to a new selection's storey. One that is named prevails.
+  if (storey !== undefined) requestAnimationFrame(() => focus.set({ storey }));
 }
 
 /**
@@ -65,14 +61,14 @@ export function mountAddress(session, focus) {
     if (before) timer ||= setTimeout(write, WRITE_EVERY_MS);
   });
   addEventListener("popstate", () => {
-    lookAt(session, focus, { selected: null, ...placeOf(session, location.hash) });
+    lookAt(focus, { selected: null, ...placeOf(session, location.hash) });
   });
   addEventListener("click", (event) => {
     const link = event.target instanceof Element && event.target.closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     history.replaceState(null, "", hashOf(focus.now));
-    lookAt(session, focus, placeOf(session, link.hash));
+    lookAt(focus, placeOf(session, link.hash));
     history.pushState(null, "", hashOf(focus.now));
   });
 }

@@ -82,7 +82,7 @@ export function mountFindings(session, focus) {
     const finding = findings[index];
     if (!finding) return;
     open(index);
-    lookAt(session, focus, placeOfFinding(session, finding));
+    lookAt(focus, placeOfFinding(session, finding));
   }
 
   show(find("#findings > summary", HTMLElement), "Desyncs ", el("span.faint", String(findings.length)));

@@ -37,6 +37,8 @@ export function mountKeys({ about }, focus, transport, turnFinding) {
     ["/", "find an entity or an operation", { "/": () => find("#search", HTMLElement).focus() }],
     ["Esc", "select nothing", { Escape: () => focus.set({ selected: null }) }],
     ["t", "light or dark", { t: toggleTheme }],
+    ["w a s d", "pan the map or the timeline, once clicked", {}],
+    ["+ - 0", "zoom it, or show all", {}],
     ["?", "this list", { "?": () => dialog.showModal() }],
   ];
   const actions = new Map(commands.flatMap(([, , keys]) => Object.entries(keys)));

@@ -18,7 +18,7 @@ function mount(session) {
   mountHeader(session);
   const turnFinding = mountFindings(session, focus);
   const asked = placeOf(session, location.hash);
-  if (Object.keys(asked).length > 0) lookAt(session, focus, asked);
+  if (Object.keys(asked).length > 0) lookAt(focus, asked);
   else turnFinding(0);
 
   mountAddress(session, focus);

@@ -41,7 +41,7 @@ export function mountSearch(session, focus) {
   function choose(index) {
     const match = matches[index];
     if (!match) return;
-    lookAt(session, focus, match.place);
+    lookAt(focus, match.place);
     input.value = "";
     input.blur();
   }
