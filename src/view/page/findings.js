@@ -4,13 +4,16 @@ import { el, facts, find, show, table } from "troupe/dom.js";
 import { channelLink, link, opLink, timeLink } from "troupe/links.js";
 
 /**
+ * Drift is plainest when its late operation at last starts.
  * @param {Session} session
  * @param {Finding} finding
  */
-function placeOfFinding(session, { at_ms, op, entity }) {
+function placeOfFinding(session, { kind, at_ms, op, entity }) {
+  const late = kind === "drift" && op !== null ? session.op(op) : undefined;
+  const ms = late?.lag_ms ? late.start_ms : at_ms;
   /** @type {Partial<Focus>} */
   const place = {};
-  if (at_ms !== null) place.ms = at_ms;
+  if (ms !== null) place.ms = ms;
   if (op !== null && session.op(op)) place.selected = { op };
   else if (entity !== null) place.selected = { entity };
   return place;

@@ -39,6 +39,7 @@ export function mountKeys({ about }, focus, transport, turnFinding) {
     ["t", "light or dark", { t: toggleTheme }],
     ["w a s d", "pan the map or the timeline, once clicked", {}],
     ["+ - 0", "zoom it, or show all", {}],
+    ["PgUp PgDn", "a storey up or down, in the map", {}],
     ["?", "this list", { "?": () => dialog.showModal() }],
   ];
   const actions = new Map(commands.flatMap(([, , keys]) => Object.entries(keys)));
