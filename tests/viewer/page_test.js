@@ -8,7 +8,11 @@ import { drawn, folder, json, launch, sql, troupe, view, visit } from "./browser
 
 const browser = await launch();
 const running = [];
-/** The tests share a database, so they run in turn. @type {(name: string, body: () => Promise<void>) => void} */
+
+/**
+ * Adds a test, which the browser must outlast.
+ * @type {(name: string, body: () => Promise<void>) => void}
+ */
 const check = (name, body) => void running.push(test(name, body));
 
 const WALK = `troupe: 1
@@ -118,6 +122,18 @@ check("operations agree with SQL, and their links lead to blockers and back", as
     assert.equal(await text(page, "#inspector h2"), "op 1: rosa plays chop");
     await page.goBack();
     assert.equal(await text(page, "#inspector h2"), "op 2: emil plays chop");
+  });
+});
+
+check("a finding leads back to its moment, and an entity says what it is doing", async () => {
+  const url = wrongChannel();
+  const [{ op, start_ms }] = sql("SELECT op, start_ms FROM ops WHERE op = " + json("why", "last").findings[0].op);
+  const [playing] = sql("SELECT op FROM ops WHERE actor = 'rosa' AND 20000 BETWEEN start_ms AND end_ms");
+  await visit(browser, `${url}#t=20&entity=rosa`, async (page) => {
+    assert.equal((await inspected(page)).doing, `op ${playing.op} rosa plays chop`);
+    await page.click(".finding > a");
+    assert.equal(msOf(await text(page, "#clock")), Math.round(start_ms));
+    assert.equal(await text(page, "#inspector h2"), `op ${op}: emil plays chop`);
   });
 });
 
@@ -270,12 +286,12 @@ check("a divergence shows recorded beside replayed", async () => {
 for (const file of readdirSync("replays")) {
   check(`${file} can be scrubbed from end to end, and its findings visited`, async () => {
     const recording = resolve("replays", file);
-    const { findings } = json("why", recording);
+    const { findings } = json("why", recording, "--limit", 100);
     await visit(browser, view(recording), async (page) => {
       assert.equal(await page.locator(".finding").count(), findings.length);
       for (const { headline } of findings) {
         assert.ok((await text(page, ".finding.open")).includes(headline));
-        await page.keyboard.press("n");
+        if (findings.length > 1) await page.click("#pager button:last-child");
       }
       await search(page, "");
       const end = Number(await page.getAttribute("#scrub", "max"));

@@ -1,6 +1,6 @@
 // The list of desyncs, as `troupe why` explains them, and a divergence's fields.
 import { lookAt } from "troupe/address.js";
-import { el, facts, find, show, table } from "troupe/dom.js";
+import { el, facts, find, table } from "troupe/dom.js";
 import { channelLink, link, opLink, timeLink } from "troupe/links.js";
 
 /**
@@ -76,7 +76,8 @@ export function mountFindings(session, focus) {
       item.classList.toggle("open", i === index);
       item.firstElementChild?.setAttribute("aria-expanded", String(i === index));
     });
-    items[index]?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    find("#pager span", HTMLElement).textContent = `${index + 1} of ${findings.length}`;
+    items[index]?.scrollIntoView({ block: "start" });
   }
 
   /** @param {number} by */
@@ -88,7 +89,9 @@ export function mountFindings(session, focus) {
     lookAt(focus, placeOfFinding(session, finding));
   }
 
-  show(find("#findings > summary", HTMLElement), "Desyncs ", el("span.faint", String(findings.length)));
+  find("#pager", HTMLElement).hidden = findings.length < 2;
+  find("#pager button:first-child", HTMLElement).addEventListener("click", () => turn(-1));
+  find("#pager button:last-child", HTMLElement).addEventListener("click", () => turn(1));
   find("#findings > div", HTMLElement).append(...(items.length > 0 ? items : [el("p.faint", "None found.")]));
   items.forEach((item, i) => item.firstElementChild?.addEventListener("click", () => open(i)));
   open(0);
