@@ -18,7 +18,15 @@ console.log(`page: ${(statSync(join(folder, "page.html")).size / 1e6).toFixed(2)
 
 const browser = await launch();
 await visit(browser, url, async (page) => {
-  console.log(`open: ${Math.round(await page.evaluate(() => performance.now()))} ms`);
+  const opened = await page.evaluate(() => performance.now());
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable");
+  const cpuMs = async () => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "ProcessTime").value * 1000;
+  };
+  const cpuToOpen = await cpuMs();
+  console.log(`open: ${Math.round(opened)} ms; CPU ${Math.round(cpuToOpen)} ms`);
   const frames = await page.evaluate(async (count) => {
     const scrub = document.querySelector("#scrub");
     const times = [];
@@ -31,6 +39,7 @@ await visit(browser, url, async (page) => {
     }
     return times.sort((a, b) => a - b).map(Math.round);
   }, FRAMES);
-  console.log(`a frame of scrubbing: median ${frames[FRAMES / 2]} ms, worst ${frames.at(-1)} ms`);
+  const cpu = Math.round((await cpuMs() - cpuToOpen) / FRAMES);
+  console.log(`a frame of scrubbing: median ${frames[FRAMES / 2]} ms, worst ${frames.at(-1)} ms; CPU ${cpu} ms`);
 });
 await browser.close();

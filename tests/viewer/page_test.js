@@ -274,7 +274,7 @@ check("a truncated recording shows what it has, and says so", async () => {
 check("a divergence shows recorded beside replayed", async () => {
   troupe(["run", save("walk.yaml", WALK)]);
   troupe(["replay", "last", "--scenario", save("edited.yaml", WALK.replace("1.5", "2.5"))], [1]);
-  const wanted = sql("SELECT entity, field, recorded, replayed FROM divergences");
+  const wanted = sql("SELECT entity || ' ' || field AS field, recorded, replayed FROM divergences");
   assert.ok(wanted.length > 0);
   await visit(browser, view(), async (page) => {
     assert.ok(await page.isVisible(".divergence"));

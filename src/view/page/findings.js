@@ -38,8 +38,8 @@ function marked(session, text) {
 function comparison(session, { tick, at_ms, fields }) {
   return el("section.divergence",
     el("p", `Tick ${tick}, at `, timeLink(at_ms)),
-    table(["entity", "field", "recorded", "replayed"], fields, ({ entity, field, recorded, replayed }) =>
-      [channelLink(session, entity), field, recorded ?? "absent", el("span.fault", replayed ?? "absent")]));
+    table(["field", "recorded", "replayed"], fields, ({ entity, field, recorded, replayed }) =>
+      [[channelLink(session, entity), ` ${field}`], recorded ?? "absent", el("span.fault", replayed ?? "absent")]));
 }
 
 /**
