@@ -101,7 +101,8 @@ export function mountTimeline(element, session, focus) {
     const op = selected && "op" in selected ? selected.op : null;
     hits = [];
     drawGrid(pen, scale, troubles, height);
-    if (shown.length === 0) pen.label("No operations.", 24, 24, scale.width, pen.colours.faint);
+    if (session.ops.length === 0)
+      pen.label("This session has no operations.", 24, 24, scale.width, pen.colours.faint);
     drawLanes(
       { pen, scale, lanes, session, scroll, selected: op, hits, synced: new Set() },
       shown,

@@ -105,7 +105,7 @@ function drawHold(frame, y, { op, channel }) {
   if (width < TINY) pen.box(x, top, width - 1, ROW.playedHeight, colour, 0.5);
   else if (blocks) pen.hatch(x, top, width, ROW.playedHeight, colour);
   else pen.outline(x, top, width, ROW.playedHeight, colour);
-  const text = `${blocks ? "held by" : "with"} ${op.actor ?? `#${op.op}`}`;
+  const text = `${blocks ? "held by" : "with"} ${op.actor ?? `op ${op.op}`}`;
   pen.label(text, left, y + MIDDLE, x + width - left - 4, pen.colours.text, true);
   const note = blocks ? `holds ${channel?.object ?? ""} by also_blocks` : "";
   frame.hits.push({ box: [x, top, Math.max(width, 2), ROW.playedHeight], op, note });
@@ -216,8 +216,11 @@ function labelInstants({ pen, scale }, y, hits) {
     if (top >= y + ROW.played) {
       taken = Math.max(taken, x + width);
     } else if (x + width / 2 >= taken - 1) {
-      const room = (played[index + 1]?.box[0] ?? scale.width) - x - 8;
-      if (room > 50) pen.label(op.summary, x + 4, y + MIDDLE, room, pen.colours.faint);
+      const room = (played[index + 1]?.box[0] ?? scale.width) - x - 12;
+      if (room <= 50) return;
+      const { door } = op.detail;
+      const text = typeof door === "string" ? `${op.summary} ${door}` : op.summary;
+      pen.label(text, x + 9, y + MIDDLE, room, pen.colours.faint);
     }
   });
 }

@@ -12,7 +12,7 @@ export function describeHit({ op, note }, others) {
   const unplayed = op.withdrawn ? "withdrawn" : "not played when the recording stops";
   const why = op.lag_cause ? ` (${op.lag_cause})` : "";
   return [
-    `#${op.op} ${op.actor ?? ""} ${op.summary}`,
+    `op ${op.op}: ${op.actor ?? ""} ${op.summary}`,
     note,
     `decided ${span(op.sim_ms, op.sim_end_ms)}`,
     op.start_ms === null ? unplayed : `played ${span(op.start_ms, op.end_ms)}`,
