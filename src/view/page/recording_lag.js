@@ -16,14 +16,16 @@ function curve(late, own, episodes, end_ms) {
     if (op.start_ms !== null) corners.push([op.start_ms, op.lag_ms ?? 0]);
     if (op.kind === "route" && op.end_ms !== null) corners.push([op.end_ms, Math.max(op.end_ms - op.sim_end_ms, 0)]);
   }
-  for (const { start_ms, end_ms: over_ms, peak_ms } of episodes) {
+  for (const { start_ms, end_ms: over_ms, peak_ms, recovered_by } of episodes) {
     const until = over_ms ?? Math.max(end_ms, start_ms);
     const within = corners.filter(([ms]) => ms >= start_ms && ms <= until);
     // The recording has an episode's peak, but not its moment.
     if (!within.some(([, lag]) => lag >= peak_ms - 1)) {
       corners.push([over_ms === null ? until : Math.min(start_ms + peak_ms, until), peak_ms]);
     }
-    if (over_ms !== null && !within.some(([ms]) => ms === over_ms)) corners.push([over_ms, 0]);
+    // An episode also ends with the session, however great the lag.
+    const recovered = over_ms !== null && (over_ms < end_ms || recovered_by !== null);
+    if (recovered && !within.some(([ms]) => ms === over_ms)) corners.push([over_ms, 0]);
   }
   corners.sort((a, b) => a[0] - b[0]);
   /** @type {[number, number][]} */

@@ -63,6 +63,14 @@ function drawLanes(frame, shown, height, { selected, ms }) {
     drawLane(frame, lane);
   }
   drawTies(frame);
+  pen.box(
+    scale.near(frame.session.about.to_ms),
+    0,
+    scale.width + 16,
+    height,
+    pen.colours.page,
+    0.55,
+  );
   pen.box(scale.x(ms) - 0.75, 0, 1.5, height, pen.colours.accent);
   drawArrows(frame);
 }
@@ -76,7 +84,12 @@ export function mountTimeline(element, session, focus) {
   const { ruler, scroller, stage, canvas } = parts;
   const lanes = buildLanes(session);
   const troubles = findTroubles(session);
-  const scale = new Scale(session.about.from_ms, session.about.to_ms);
+  // The renderer plays out its queue after the last tick, where the cursor cannot go.
+  const { from_ms, to_ms } = session.about;
+  const scale = new Scale(
+    from_ms,
+    session.ops.reduce((last, op) => Math.max(last, op.end_ms ?? 0), to_ms),
+  );
   const drawLegend = mountLegend(parts.legend, session);
   const drawNames = mountNames(parts.names, session, focus);
   /** @type {import("./timeline_bars.js").Hit[]} */

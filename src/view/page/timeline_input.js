@@ -166,7 +166,7 @@ function bindKeys({ scale, focus, root, scroller, tools, redraw }) {
     },
     {
       key: "0",
-      face: "All",
+      face: "Fit",
       name: "Show the whole session",
       act: () => {
         scale.show(scale.first, Infinity);

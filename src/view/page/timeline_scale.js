@@ -92,5 +92,6 @@ export function firstSpan({ ops, about }) {
     .filter((ms) => ms > 0)
     .sort((a, b) => a - b);
   const span = Math.max(15 * (lengths[lengths.length >> 1] ?? Infinity), 20000);
-  return about.to_ms - about.from_ms < 1.6 * span ? Infinity : span;
+  const whole = (about.to_ms - about.from_ms) / (1 - 2 * MARGIN);
+  return whole < 1.6 * span ? whole : span;
 }
