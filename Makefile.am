@@ -595,6 +595,7 @@ build_tests_SOURCES = \
 	tests/cli/manual_test.c \
 	tests/view/trace_test.c \
 	tests/view/mix_test.c \
+	tests/cli/view_test.c \
 	tests/cli/expect_test.c \
 	tests/cli/path_explain_test.c \
 	tests/cli/printing_test.c \

@@ -33,7 +33,12 @@ struct cli_option {
 #define CLI_OPTION_AT                                                                              \
     { "--at", "TIME", "the tick that holds this time: 12.5, 12:40 or 1:02:03.5", NULL, NULL }
 
-enum { CLI_MOST_OPTIONS = 24, CLI_MOST_EXAMPLES = 4, CLI_MOST_REPEATS = 256, CLI_ANY_NUMBER = INT_MAX };
+enum {
+    CLI_MOST_OPTIONS = 24,
+    CLI_MOST_EXAMPLES = 4,
+    CLI_MOST_REPEATS = 256,
+    CLI_ANY_NUMBER = INT_MAX
+};
 
 struct cli;
 

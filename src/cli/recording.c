@@ -110,8 +110,8 @@ enum status recording_close(struct recording *recording, enum status status, str
     return status;
 }
 
-enum status recording_put_divergence(struct store *store, int64_t session, const struct divergence *divergence,
-                                struct error *error) {
+enum status recording_put_divergence(struct store *store, int64_t session,
+                                     const struct divergence *divergence, struct error *error) {
     struct store_divergence rows[DIVERGENCE_MOST_DIFFERENCES];
     for (size_t i = 0; i < divergence->differences.count; i++) {
         const struct difference *difference = &divergence->differences.items[i];

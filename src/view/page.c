@@ -59,10 +59,11 @@ static void choose_span(struct page_work *work) {
     if (def->from_us && def->from_us >= end_us)
         pool_fail(&work->pool, STATUS_BAD_INPUT, "--from is too late: %s ends at %s s", def->name,
                   to);
+    work->known_short = work->damage.status || def->damage;
     if (work->damage.status && store_is_running(def->store, def->session)) {
         work->damage.status = STATUS_OK;
         page_notice(work, "The session is still running: this is as far as %s s.", to);
-    } else if (work->damage.status || def->damage) {
+    } else if (work->known_short) {
         page_notice(work, "The recording is truncated or damaged: this is what it has, to %s s.",
                     to);
     }

@@ -1,5 +1,5 @@
-/* One pass over the log, for what SQL lacks: the world as shown, from the cues, and as decided, from
- * the journal. Of what comes before the page's span, only the latest is kept. */
+/* One pass over the log, for what SQL lacks: the world as shown, from the cues, and as decided,
+ * from the journal. Of what comes before the page's span, only the latest is kept. */
 #include "base/fixed.h"
 #include "base/text.h"
 #include "record/tracker.h"
@@ -235,7 +235,7 @@ void page_read_log(struct page_work *work) {
     page_must(work, log_reader_seek(reader, -1, &keyframe, &work->error));
     while (!batch.end && pass.tick_us <= work->to_us + grace_us) {
         enum status status = log_reader_next(reader, &batch, &work->error);
-        if (status == STATUS_DAMAGED && !work->notices.count) {
+        if (status == STATUS_DAMAGED && !work->known_short) {
             work->damage = work->error;
             page_notice(work, "The recording is damaged: %s", work->damage.message);
         }

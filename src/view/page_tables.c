@@ -51,13 +51,12 @@ static void require_entity(struct page_work *work, const char *name) {
 
 /* Its partners share an operation with it, or have one on the chain of what held it up. */
 static void keep_with_partners(struct page_work *work, const char *name) {
-    sqlite3_bind_text(
-        ask(work, "WITH RECURSIVE chain (op) AS (SELECT op FROM op_entities JOIN ops "
-                  "USING (session, op) WHERE entity = ?5 AND " IN_SPAN " UNION "
-                  "SELECT blocker FROM chain JOIN ops USING (op) WHERE session = ?1) "
-                  "SELECT DISTINCT entity FROM chain JOIN op_entities USING (op) "
-                  "WHERE session = ?1"),
-        5, name, -1, SQLITE_STATIC);
+    sqlite3_bind_text(ask(work, "WITH RECURSIVE chain (op) AS (SELECT op FROM op_entities JOIN ops "
+                                "USING (session, op) WHERE entity = ?5 AND " IN_SPAN " UNION "
+                                "SELECT blocker FROM chain JOIN ops USING (op) WHERE session = ?1) "
+                                "SELECT DISTINCT entity FROM chain JOIN op_entities USING (op) "
+                                "WHERE session = ?1"),
+                      5, name, -1, SQLITE_STATIC);
     while (step(work))
         page_entity(work, text_at(work, 0))->kept = true;
     page_entity(work, name)->kept = true;

@@ -62,8 +62,8 @@ struct page_listener {
 
 /* An operation that the page has. */
 struct page_op {
-    bool seen;     /* in the log */
-    struct op op;  /* without its points */
+    bool seen;    /* in the log */
+    struct op op; /* without its points */
     struct page_path *path;
     int64_t end_us; /* as decided */
     VEC(struct page_listener) listeners;
@@ -86,6 +86,7 @@ struct page_work {
     struct pool pool;
     struct arena scratch, kept;
     struct error error, damage;
+    bool known_short; /* a notice says that the recording has no end */
     int64_t from_us, to_us, tick_rate;
     struct map entities_by_name, ops_by_id, paths_by_hash;
     VEC(struct page_entity *) entities;
@@ -115,7 +116,8 @@ struct page_entity *page_entity(struct page_work *work, const char *name);
 /* page_sheet.c. Cells go along a row, and then on to the next. A column whose name begins with "+"
  * holds each integer's difference from the one above, which compresses better. */
 void sheet_begin(struct page_work *work, const char *name, const char *const *columns);
-#define SHEET_BEGIN(work, name, ...) sheet_begin(work, name, (const char *const[]){__VA_ARGS__, NULL})
+#define SHEET_BEGIN(work, name, ...)                                                               \
+    sheet_begin(work, name, (const char *const[]){__VA_ARGS__, NULL})
 /* The caller appends one JSON value. */
 struct bytes *sheet_cell(struct page_work *work);
 void sheet_int(struct page_work *work, int64_t number);
