@@ -78,7 +78,10 @@ const readFindings = ({ findings, notes }, opOf, divergence) =>
       headline: findings.headline[i],
       count: findings.count[i],
       op: findings.op[i] || null,
-      at_ms: findings.at[i] === null ? (diverged?.at_ms ?? op?.start_ms ?? op?.sim_ms ?? null) : findings.at[i] / 1000,
+      at_ms:
+        findings.at[i] === null
+          ? (diverged?.at_ms ?? op?.start_ms ?? op?.sim_ms ?? null)
+          : findings.at[i] / 1000,
       entity: findings.entity[i] ?? (diverged?.fields[0].entity || op?.actor || null),
       blocked_on: findings.blocked_on[i],
       notes: rowsWith(notes.finding, i).map((row) => ({
@@ -102,7 +105,12 @@ function readNoises(sheets, opOf) {
       listeners.name.slice(first, noises.end[i]).map((name, k) => {
         const length = listeners.length[first + k];
         const way = pathPoints(sheets, listeners.path[first + k]);
-        return { name, heard: length !== null, path_m: length === null ? null : length / 1000, way };
+        return {
+          name,
+          heard: length !== null,
+          path_m: length === null ? null : length / 1000,
+          way,
+        };
       }),
     );
     return {
@@ -128,7 +136,11 @@ export async function load() {
   return {
     ...known,
     ...readWorld(sheets),
-    entities: entities.name.map((name, i) => ({ name, actor: Boolean(entities.actor[i]), parts: entities.parts[i] })),
+    entities: entities.name.map((name, i) => ({
+      name,
+      actor: Boolean(entities.actor[i]),
+      parts: entities.parts[i],
+    })),
     storeys: readStoreys(sheets),
     noises: readNoises(sheets, known.op),
     demolitions: demolitions.at.map((at, i) => ({
@@ -136,7 +148,11 @@ export async function load() {
       at: demolitions.point[i],
       radius: demolitions.radius[i] / 1000,
     })),
-    stalls: stalls.thread.map((thread, i) => ({ thread, at_ms: stalls.at[i] / 1000, for_ms: stalls.lasts[i] / 1000 })),
+    stalls: stalls.thread.map((thread, i) => ({
+      thread,
+      at_ms: stalls.at[i] / 1000,
+      for_ms: stalls.lasts[i] / 1000,
+    })),
     findings: readFindings(sheets, known.op, divergence),
     divergence,
     lagOf: readLag(sheets, known),

@@ -12,9 +12,13 @@ function curve(late, own, episodes, end_ms) {
   /** @type {[number, number][]} */
   const corners = [];
   if (!late.length && !episodes.length) return corners;
-  for (const op of new Set([...late, ...own.filter((op) => op.lag_ms === 0 && op.sim_end_ms > op.sim_ms)])) {
+  for (const op of new Set([
+    ...late,
+    ...own.filter((op) => op.lag_ms === 0 && op.sim_end_ms > op.sim_ms),
+  ])) {
     if (op.start_ms !== null) corners.push([op.start_ms, op.lag_ms ?? 0]);
-    if (op.kind === "route" && op.end_ms !== null) corners.push([op.end_ms, Math.max(op.end_ms - op.sim_end_ms, 0)]);
+    if (op.kind === "route" && op.end_ms !== null)
+      corners.push([op.end_ms, Math.max(op.end_ms - op.sim_end_ms, 0)]);
   }
   for (const { start_ms, end_ms: over_ms, peak_ms, recovered_by } of episodes) {
     const until = over_ms ?? Math.max(end_ms, start_ms);
@@ -38,7 +42,9 @@ function curve(late, own, episodes, end_ms) {
   });
   const last = joined.at(-1);
   if (last?.[1] && last[0] < end_ms) {
-    joined.push(episodes.some((episode) => episode.end_ms === null) ? [end_ms, last[1]] : [last[0], 0]);
+    joined.push(
+      episodes.some((episode) => episode.end_ms === null) ? [end_ms, last[1]] : [last[0], 0],
+    );
   }
   return joined;
 }

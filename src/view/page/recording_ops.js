@@ -27,7 +27,8 @@ function summarise(op) {
     spawn: () => "appears",
     remove: () => "is removed",
     stop: () => (detail.target ? `stops #${detail.target}` : "stops"),
-    door: () => ("open" in detail ? (detail.open ? "opens" : "closes") : detail.locked ? "locks" : "unlocks"),
+    door: () =>
+      "open" in detail ? (detail.open ? "opens" : "closes") : detail.locked ? "locks" : "unlocks",
     demolish: () => `demolishes at ${place(detail.at)}`,
     enter: () => `enters ${detail.zone}`,
     leave: () => `leaves ${detail.zone}`,
@@ -43,7 +44,8 @@ function summarise(op) {
  * @returns {Pick<Session, "ops" | "op" | "opsOn" | "queueAt">}
  */
 export function readOps(sheets) {
-  const { ops, payloads, channels, clips, controllers, events, fired, stays, lines, sources } = sheets;
+  const { ops, payloads, channels, clips, controllers, events, fired, stays, lines, sources } =
+    sheets;
   const lineRows = new Map(lines.id.map((id, row) => [id, row]));
   const staysOf = once(() => groupRows(stays.op));
   const firedOf = once(() => groupRows(fired.op));
@@ -58,7 +60,9 @@ export function readOps(sheets) {
     for (const stay of staysOf().get(op.op) ?? []) {
       if (stays.object[stay] !== object || !(stays.mask[stay] & mask)) continue;
       const from = stays.from[stay] / 1000;
-      const to = later(stays.from[stay], stays.lasts[stay]) ?? Math.max(op.end_ms ?? 0, sheets.span.to[0] / 1000);
+      const to =
+        later(stays.from[stay], stays.lasts[stay]) ??
+        Math.max(op.end_ms ?? 0, sheets.span.to[0] / 1000);
       held = held ? [Math.min(held[0], from), Math.max(held[1], to)] : [from, to];
     }
     return { object, mask, blocks_only: Boolean(channels.blocks_only[row]), held };
@@ -79,7 +83,9 @@ export function readOps(sheets) {
     const end = clips.sim[clip] + (clips.lasts[clip] ?? Infinity);
     const due = start + events.offset[event];
     const times = (firedOf().get(op) ?? [])
-      .filter((row) => fired.name[row] === events.name[event] && fired.actor[row] === clips.actor[clip])
+      .filter(
+        (row) => fired.name[row] === events.name[event] && fired.actor[row] === clips.actor[clip],
+      )
       .map((row) => fired.at[row])
       .filter((at) => at >= start && at <= end)
       .sort((a, b) => Math.abs(a - due) - Math.abs(b - due));
@@ -144,7 +150,11 @@ export function readOps(sheets) {
     get written() {
       const row = lineRows.get(payloads.line[this.#row]);
       if (row === undefined) return null;
-      return { file: sources.name[lines.source[row]], line: lines.line[row], text: lines.text[row].trim() };
+      return {
+        file: sources.name[lines.source[row]],
+        line: lines.line[row],
+        text: lines.text[row].trim(),
+      };
     }
 
     /** @returns {Record<string, unknown>} */
@@ -161,7 +171,9 @@ export function readOps(sheets) {
 
     /** @returns {Channel[]} */
     get channels() {
-      return (this.#channels ??= rowsWith(channels.op, this.op).map((row) => readChannel(this, row)));
+      return (this.#channels ??= rowsWith(channels.op, this.op).map((row) =>
+        readChannel(this, row),
+      ));
     }
 
     /** @returns {Clip[]} */
@@ -196,7 +208,8 @@ export function readOps(sheets) {
         if (stays.from[row] + (stays.lasts[row] ?? Infinity) > us) present.push(row);
       }
       present.sort((a, b) => stays.place[a] - stays.place[b] || a - b);
-      /** Each object's claims so far, in queue order. @type {Map<string, {mask: number, row: number}[]>} */
+      // Each object's claims so far, in queue order.
+      /** @type {Map<string, {mask: number, row: number}[]>} */
       const claims = new Map();
       return present.map((row) => {
         const op = nearest(stays.op[row]);
@@ -213,7 +226,9 @@ export function readOps(sheets) {
         return {
           op: op.op,
           kind: barrier ? "barrier" : op.kind,
-          channels: own.map(({ object, mask }) => object + (mask === WHOLE ? "" : `/0x${mask.toString(16)}`)).join(" "),
+          channels: own
+            .map(({ object, mask }) => object + (mask === WHOLE ? "" : `/0x${mask.toString(16)}`))
+            .join(" "),
           blocked_by: barrier || foremost === row ? null : stays.op[foremost],
         };
       });

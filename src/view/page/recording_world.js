@@ -47,7 +47,12 @@ export function readWorld(sheets) {
     const path = poses.path[row];
     let facing = poses.facing[row] / 1000;
     if (!path) {
-      return { at: [poses.x[row] / 1000, poses.y[row] / 1000, poses.z[row] / 1000], facing, parent: null, ahead: [] };
+      return {
+        at: [poses.x[row] / 1000, poses.y[row] / 1000, poses.z[row] / 1000],
+        facing,
+        parent: null,
+        ahead: [],
+      };
     }
     const first = paths.end[path - 2] ?? 0;
     const last = paths.end[path - 1] - 1;
@@ -108,7 +113,11 @@ export function readWorld(sheets) {
         const value = vars.value[row];
         if (vars.name[row] === null) found.clear();
         else if (value === null) found.delete(vars.name[row]);
-        else found.set(vars.name[row], vars.rate[row] && typeof value === "number" ? advance(vars, row, us) : value);
+        else
+          found.set(
+            vars.name[row],
+            vars.rate[row] && typeof value === "number" ? advance(vars, row, us) : value,
+          );
       }
       return Object.fromEntries([...found].sort(([a], [b]) => (a < b ? -1 : 1)));
     },

@@ -16,7 +16,9 @@ export function fromBase64(text) {
  * @returns {Promise<Sheets>}
  */
 export async function unpack(packed) {
-  const stream = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob([fromBase64(packed)])
+    .stream()
+    .pipeThrough(new DecompressionStream("deflate"));
   /** @type {Sheets} */
   const sheets = await new Response(stream).json();
   for (const sheet of Object.values(sheets)) {
