@@ -59,18 +59,32 @@ export function table(headings, rows, cells) {
 }
 
 /**
+ * Whether they are the same element but for their content.
+ * @param {Node} a
+ * @param {Node} b
+ */
+function isAlike(a, b) {
+  return a instanceof Element && b instanceof Element && a.tagName === b.tagName &&
+    a.className === b.className && a.getAttribute("href") === b.getAttribute("href");
+}
+
+/**
  * @param {Node} old
  * @param {Node} fresh
  */
 function patch(old, fresh) {
-  const wanted = [...fresh.childNodes];
-  while (old.childNodes.length > wanted.length) old.lastChild?.remove();
-  wanted.forEach((node, i) => {
-    const present = old.childNodes[i];
+  let present = old.firstChild;
+  for (const node of [...fresh.childNodes]) {
+    const next = present?.nextSibling ?? null;
     if (!present) old.appendChild(node);
-    else if (present.cloneNode().isEqualNode(node.cloneNode())) patch(present, node);
+    else if (present instanceof Text && node instanceof Text) {
+      if (present.data !== node.data) present.data = node.data;
+    } else if (isAlike(present, node)) patch(present, node);
     else present.replaceWith(node);
-  });
+    present = next;
+  }
+  while (present?.nextSibling) present.nextSibling.remove();
+  present?.remove();
 }
 
 /**
