@@ -39,7 +39,8 @@ build/embed/%.inc: %
 # The viewer's source: every such file is in every page, so a new one needs no line here.
 page_files = $(sort $(wildcard $(addprefix $(srcdir)/src/view/page/*.,html css js)))
 
-build/embed/page_files.inc: $(page_files) $(srcdir)/src/view/page
+# The folder changes when a file goes. Without the dot, make would build it from page.c.
+build/embed/page_files.inc: $(page_files) $(srcdir)/src/view/page/.
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && for file in $(page_files); do \
 		echo "{\"$${file##*/}\", (const unsigned char[]){" && \
 		od -An -v -tx1 "$$file" | sed 's/[0-9a-f][0-9a-f]/0x&,/g' && echo '0}},' || exit; \
