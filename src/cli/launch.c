@@ -85,7 +85,7 @@ static enum status prepare_hearing(const struct cli *cli, struct session_def *de
 
 static void print_rule_line(void *context, const char *line) {
     (void)context;
-    fprintf(stderr, "%s\n", line);
+    (void)fprintf(stderr, "%s\n", line);
 }
 
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {

@@ -112,7 +112,9 @@ export function drawLabels(pen, { camera, crowded }, targets, family) {
     .filter(({ pixel }) => camera.sees(pixel))
     .sort((a, b) => Number(b.chosen) - Number(a.chosen) || KINDS[a.kind].rank - KINDS[b.kind].rank)
     .slice(0, MOST_LABELS);
-  const taken = (crowded ? wanted : targets)
+  /** @type {Box[]} */
+  const labels = [];
+  const bodies = (crowded ? wanted : targets)
     .filter(({ kind }) => kind === "actor" || kind === "object" || kind === "ghost")
     .map(({ pixel: [x, y], radius }) => boxAt(x - radius, y - radius, 2 * radius, 2 * radius));
   /** @param {Box} box */
@@ -125,10 +127,11 @@ export function drawLabels(pen, { camera, crowded }, targets, family) {
     const whole = target.fault ? `${text}  ${target.fault}` : text;
     const width = context.measureText(whole).width + 2 * PADDING_PX;
     const places = placesFor(target, width).filter(fits);
-    const free = places.find((place) => !taken.some((other) => overlap(place, other)));
-    const box = free ?? (target.chosen ? places[0] : undefined);
+    const legible = places.filter((place) => !labels.some((other) => overlap(place, other)));
+    const free = legible.find((place) => !bodies.some((other) => overlap(place, other)));
+    const box = free ?? (target.chosen ? (legible[0] ?? places[0]) : undefined);
     if (!box) continue;
-    taken.push(box);
+    labels.push(box);
     drawLabel(pen, target, text, box);
   }
 }
