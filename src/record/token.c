@@ -87,6 +87,10 @@ enum codec_result token_take(struct span *in, struct token *token) {
         return CODEC_CUT_SHORT;
     if (result.status != CBOR_DECODER_FINISHED || token->kind == TOKEN_OTHER)
         return CODEC_MALFORMED;
+    /* With a 32-bit size_t, libcbor checks only the low half of a length, yet passes it on whole.
+     */
+    if ((token->kind == TOKEN_BYTES || token->kind == TOKEN_TEXT) && token->number > result.read)
+        return CODEC_CUT_SHORT;
     in->data += result.read;
     in->size -= result.read;
     return CODEC_OK;

@@ -296,7 +296,8 @@ enum cbor_progress cbor_reader_read(struct cbor_reader *reader, struct span in) 
         struct cbor_decoder_result result =
             cbor_stream_decode(in.data + reader->size, size - reader->size, &callbacks, &token);
         if (result.status == CBOR_DECODER_NEDATA) {
-            if (result.required > MOST_MESSAGE_BYTES)
+            /* libcbor's sum wraps round for a length near the largest. */
+            if (result.required > MOST_MESSAGE_BYTES || result.required <= size - reader->size)
                 give_up(reader, too_long);
             break;
         }

@@ -63,6 +63,7 @@ static const struct {
     {BYTES("\xa1\x61x\xff\xa0"), "!!bad CBOR;"},
     {BYTES("\xa1\x61x\x9b\xff\xff\xff\xff\xff\xff\xff\xff"), "!!a message is at most 64 KiB;"},
     {BYTES("\xa1\x61x\x7a\x7f\xff\xff\xff"), "!!a message is at most 64 KiB;"},
+    {BYTES("\xa1\x61x\x7b\xff\xff\xff\xff\xff\xff\xff\xff"), "!!a message is at most 64 KiB;"},
     {BYTES("\xa0\xa1\x61x"), "{};!!the last message is cut short;"},
 };
 
