@@ -3,6 +3,7 @@
 
 #include "base/fixed.h"
 #include "cli/launch.h"
+#include "cli/plural.h"
 #include "cli/report.h"
 #include "cli/seeds.h"
 #include "mesh/import.h"
@@ -37,9 +38,9 @@ static void report(void *context, const struct audit_finding *finding) {
     }
     if (auditing->brief && passed)
         return;
-    output_printf(auditing->out, "%-9s %s: %" PRId64 " ticks the same%s\n",
+    output_printf(auditing->out, "%-9s %s: %" PRId64 " tick%s the same%s\n",
                   passed ? "ok" : "DIFFERENT", finding->description, finding->diff.ticks,
-                  passed || divergence ? "" : ", but not their drift");
+                  plural(finding->diff.ticks), passed || divergence ? "" : ", but not their drift");
     if (divergence)
         report_print(auditing->out, divergence, "first", "other");
     output_flush(auditing->out);

@@ -1,6 +1,7 @@
 /* `troupe diff`: where two recordings first differ. */
 #include "log/diff.h"
 
+#include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/report.h"
 
@@ -29,8 +30,9 @@ static void print_text(const struct cli *cli, const struct diff *diff, bool whol
         output_line(out, "A is %s and B is %s.", cli->operands[0], cli->operands[1]);
         report_print(out, diff->divergence, "A", "B");
     } else {
-        output_printf(out, "The same decisions in %s %" PRId64 " ticks%s.\n", whole ? "all" : "the",
-                      diff->ticks, whole ? "" : " before the damage");
+        output_printf(out, "The same decisions in %s %" PRId64 " tick%s%s.\n",
+                      whole && diff->ticks != 1 ? "all" : "the", diff->ticks, plural(diff->ticks),
+                      whole ? "" : " before the damage");
     }
     const char *opening = diff->divergence ? "\nThey also differ in: " : "They differ only in: ";
     bool any = false;

@@ -1,6 +1,7 @@
 /* `troupe fork`: go on from a moment of a recording with other inputs. */
 #include "base/fixed.h"
 #include "cli/launch.h"
+#include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/terminal.h"
 #include "cli/times.h"
@@ -31,8 +32,8 @@ static enum status find_fork_tick(const struct cli *cli, struct log_reader *read
     }
     if (*tick > extent.ticks)
         return error_set(error, STATUS_BAD_INPUT,
-                         "%s cannot be forked at tick %" PRId64 ": it has %" PRId64 " ticks",
-                         log_reader_name(reader), *tick, extent.ticks);
+                         "%s cannot be forked at tick %" PRId64 ": it has %" PRId64 " tick%s",
+                         log_reader_name(reader), *tick, extent.ticks, plural(extent.ticks));
     /* As long as its parent, unless that was cut short or would simply have run out of things to
      * do. */
     fork->def.ticks = session_ticks_for(content, content->duration_us);

@@ -2,6 +2,7 @@
 #include "cli/launch.h"
 
 #include "cli/json.h"
+#include "cli/plural.h"
 #include "cli/signals.h"
 #include "cli/times.h"
 #include "cli/verdicts.h"
@@ -64,10 +65,10 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
         output_printf(cli->out, "Session %" PRId64, result->session);
     else
         output_text(cli->out, "The session");
-    output_printf(cli->out, " %s %" PRId64 " ticks (%s): %" PRId64 " operations, hash %s.\n",
-                  failure ? "failed after" : "ran", result->ticks,
+    output_printf(cli->out, " %s %" PRId64 " tick%s (%s): %" PRId64 " operation%s, hash %s.\n",
+                  failure ? "failed after" : "ran", result->ticks, plural(result->ticks),
                   times_format(tick_start_us(result->ticks, def->content->tick_rate), time),
-                  result->ops, hash);
+                  result->ops, plural(result->ops), hash);
     verdicts_print(cli->out, def->content, trial);
 }
 

@@ -3,6 +3,7 @@
 
 #include "cli/junit.h"
 #include "cli/launch.h"
+#include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/report.h"
 #include "mesh/import.h"
@@ -62,8 +63,8 @@ static void print_result(struct output *out, const struct replay_result *result,
         report_print(out, result->divergence, "recorded", "replayed");
         return;
     }
-    output_printf(out, "%s %" PRId64 " ticks%s%s, hash %s.\n",
-                  result->verified ? "Replayed" : "Played", result->ticks,
+    output_printf(out, "%s %" PRId64 " tick%s%s%s, hash %s.\n",
+                  result->verified ? "Replayed" : "Played", result->ticks, plural(result->ticks),
                   damaged ? " before the damage" : "",
                   result->drift_verified ? ": the same decisions and drift"
                   : result->verified     ? ": the same decisions"

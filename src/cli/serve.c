@@ -65,10 +65,10 @@ static enum status launch(struct cli *cli, struct server_def *server, struct ses
         def.inputs.count &&
         tick_at_or_after(def.inputs.items[0].at_us, def.content->tick_rate) < first_tick;
     if (!status && (has_early_input || (def.ticks.set && def.ticks.value < first_tick)))
-        status =
-            error_set(error, STATUS_BAD_INPUT,
-                      "%s counts from the session's start, and %" PRId64 " ticks have already run",
-                      has_early_input ? "an input's `at`" : "--duration", first_tick);
+        status = error_set(error, STATUS_BAD_INPUT,
+                           "%s counts from the session's start, and %" PRId64 " tick%s already run",
+                           has_early_input ? "an input's `at`" : "--duration", first_tick,
+                           first_tick == 1 ? " has" : "s have");
     if (!status)
         status = launch_session_with((struct session_runner){run_server, server}, cli, def, error);
     pool_release(&pool);

@@ -1,6 +1,7 @@
 /* The report of `troupe test`. */
 #include "cli/test_report.h"
 
+#include "cli/plural.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
@@ -8,10 +9,6 @@
 
 /* A fault that no seed escapes would otherwise fill the screen. */
 enum { MOST_SHOWN_RUNS = 5 };
-
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
 
 void test_report_begin(struct test_report *report, struct cli *cli) {
     *report = (struct test_report){.cli = cli, .junit.suite = "troupe test"};

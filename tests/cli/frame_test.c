@@ -199,6 +199,20 @@ TEST(the_program_prints_its_version) {
     ck_assert_str_eq(TROUPE("--version").out, "troupe " PACKAGE_VERSION "\n");
 }
 
+TEST(a_server_with_its_standard_streams_closed_ends_in_order) {
+    scratch_write("short.yaml", "troupe: 1\nactors: {ann: {at: [0, 0]}}\n");
+    struct process run = program_shell("troupe serve short.yaml --listen unix:s.sock --no-db "
+                                       "--duration 0.1 <&- >&- 2>&-");
+    REQUIRE_EXIT(run, STATUS_IO);
+}
+
+TEST(one_tick_is_singular) {
+    scratch_write("short.yaml", "troupe: 1\nduration: 0.01\nactors: {ann: {at: [0, 0]}}\n");
+    REQUIRE_CONTAINS(TROUPE("run", "short.yaml").out, " ran 1 tick (");
+    REQUIRE_CONTAINS(TROUPE("replay", "last").out, "Replayed 1 tick: ");
+    REQUIRE_CONTAINS(TROUPE("diff", "1", "1").out, " in the 1 tick.");
+}
+
 TEST(every_command_has_help_with_an_example) {
     const char *line = strstr(TROUPE("--help").out, "Commands:\n");
     ck_assert_ptr_nonnull(line);
