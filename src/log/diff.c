@@ -17,13 +17,21 @@ struct side {
     struct error damage;
 };
 
-#define KIND(name) (UINT64_C(1) << RECORD_##name)
+bool diff_is_decision(uint64_t kind) {
+    return kind == RECORD_CHANGE || kind == RECORD_OP || kind == RECORD_PATH ||
+           kind == RECORD_HEARING || kind == RECORD_INTERACTION;
+}
 
-static const uint64_t decisions =
-    KIND(CHANGE) | KIND(OP) | KIND(PATH) | KIND(HEARING) | KIND(INTERACTION);
+static bool is_drift(uint64_t kind) {
+    return kind == RECORD_TIMING || kind == RECORD_SKIP || kind == RECORD_EPISODE;
+}
 
-static bool is_among(const struct record *record, uint64_t kinds) {
-    return record->kind < RECORD_KIND_COUNT && (kinds >> record->kind & 1);
+static bool is_keyframe(uint64_t kind) {
+    return kind == RECORD_KEYFRAME;
+}
+
+static bool is_saved(uint64_t kind) {
+    return kind == RECORD_SAVED;
 }
 
 static enum status advance(struct side *side, struct error *error) {
@@ -41,24 +49,25 @@ static enum status advance(struct side *side, struct error *error) {
         if (record->kind == RECORD_INPUT)
             side->inputs_hash = hash_bytes(hash_number(side->inputs_hash, (uint64_t)side->tick),
                                            substance.data, substance.size);
-        else if (is_among(record, KIND(TIMING) | KIND(SKIP) | KIND(EPISODE)))
+        else if (is_drift(record->kind))
             side->drift_hash = hash_bytes(side->drift_hash, substance.data, substance.size);
     }
     return STATUS_OK;
 }
 
 static const struct record *next_among(const struct log_batch *batch, size_t *place,
-                                       uint64_t kinds) {
+                                       bool (*wanted)(uint64_t kind)) {
     while (*place < batch->records.count)
-        if (is_among(&batch->records.items[(*place)++], kinds))
+        if (wanted(batch->records.items[(*place)++].kind))
             return &batch->records.items[*place - 1];
     return NULL;
 }
 
-static bool records_differ(const struct log_batch *a, const struct log_batch *b, uint64_t kinds) {
+static bool records_differ(const struct log_batch *a, const struct log_batch *b,
+                           bool (*wanted)(uint64_t kind)) {
     for (size_t places[2] = {0};;) {
-        const struct record *from_a = next_among(a, &places[0], kinds);
-        const struct record *from_b = next_among(b, &places[1], kinds);
+        const struct record *from_a = next_among(a, &places[0], wanted);
+        const struct record *from_b = next_among(b, &places[1], wanted);
         if (!from_a || !from_b)
             return from_a != from_b;
         if (!record_equal(from_a, from_b))
@@ -70,14 +79,14 @@ static bool tick_differs(const struct side sides[2], int64_t tick, bool hashes_c
     const struct log_batch quiet = {0};
     const struct log_batch *a = sides[0].tick == tick ? &sides[0].batch : &quiet;
     const struct log_batch *b = sides[1].tick == tick ? &sides[1].batch : &quiet;
-    if (records_differ(a, b, decisions))
+    if (records_differ(a, b, diff_is_decision))
         return true;
     if (a == &quiet || b == &quiet)
         return false;
     bool both_saved =
-        next_among(a, &(size_t){0}, KIND(KEYFRAME)) && next_among(b, &(size_t){0}, KIND(KEYFRAME));
+        next_among(a, &(size_t){0}, is_keyframe) && next_among(b, &(size_t){0}, is_keyframe);
     return (hashes_count && a->mark.hash != b->mark.hash) ||
-           (both_saved && records_differ(a, b, KIND(SAVED)));
+           (both_saved && records_differ(a, b, is_saved));
 }
 
 static enum status differ_in(const char *field, int64_t a, int64_t b, int64_t tick_rate,

@@ -14,6 +14,9 @@ struct diff {
         asides[DIFF_ASIDE_COUNT]; /* inputs and drift are judged only if both logs are read whole */
 };
 
+/* The kinds of record that must match for two sessions to have decided the same. */
+bool diff_is_decision(uint64_t kind);
+
 /* Both readers are at their first tick. With STATUS_DAMAGED, `diff` tells of all before the damage.
  */
 enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *diff,

@@ -4,6 +4,7 @@
 
 #include "base/decimal.h"
 #include "base/fixed.h"
+#include "log/diff.h"
 #include "nav/nav.h"
 #include "session/answers.h"
 #include "session/decider.h"
@@ -25,11 +26,6 @@ struct replay {
     bool performing;
     struct bytes drift; /* the recorded renderer's records that have yet to be matched */
 };
-
-static bool is_decision(uint64_t kind) {
-    return kind == RECORD_CHANGE || kind == RECORD_OP || kind == RECORD_PATH ||
-           kind == RECORD_HEARING || kind == RECORD_INTERACTION;
-}
 
 static bool is_keyframes(uint64_t kind) {
     return kind == RECORD_KEYFRAME || kind == RECORD_SAVED;
@@ -83,7 +79,7 @@ static bool same_tick(const struct replay *replay, const struct log_batch *batch
     /* An edit may write the same changes in another order, and the hash is blind to that. */
     if (batch && replay->def->edited)
         return true;
-    return same_records(batch, log, is_decision) &&
+    return same_records(batch, log, diff_is_decision) &&
            (replay->def->edited || same_records(batch, keyframe, is_keyframes));
 }
 
