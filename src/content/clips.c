@@ -1,7 +1,6 @@
 /* A scenario's clips. */
+#include "base/sort.h"
 #include "content/compiler.h"
-
-#include <stdlib.h>
 
 const struct keys keys_clip = {.owner = "a clip",
                                .words = WORDS("length", "blend_out", "interruptible", "loop",
@@ -25,7 +24,7 @@ static struct ints read_branches(struct reader *in, struct node *map, int64_t le
     int64_t *times = reader_keep(in, map->at, list.count, sizeof *times);
     for (size_t i = 0; i < list.count; i++)
         times[i] = node_number(in, &list.items[i], "branch_at", &range);
-    qsort(times, list.count, sizeof *times, compare_times);
+    sort_items(times, list.count, sizeof *times, compare_times);
     size_t count = 1;
     for (size_t i = 1; i < list.count; i++)
         if (times[i] != times[count - 1])
@@ -73,7 +72,7 @@ static void read_events(struct compiler *compiler, struct node *map, struct clip
         foley_compile_event(compiler, node_value(map, i), clip, &events[i]);
         events[i].slot = (int64_t)i; /* only to keep ties as written */
     }
-    qsort(events, count, sizeof *events, compare_events);
+    sort_items(events, count, sizeof *events, compare_events);
     for (size_t i = 0; i < count; i++)
         events[i].slot = 0;
     clip->events.items = events;

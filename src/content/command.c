@@ -1,9 +1,9 @@
 /* Commands: from a script, a file of inputs or a recording. */
 #include "base/file.h"
+#include "base/sort.h"
 #include "content/compiler.h"
 #include "world/slide.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const struct keys keys_cancel = {.owner = "a cancel command",
@@ -172,7 +172,7 @@ struct commands script_compile(struct compiler *compiler, struct node *list) {
         written[i] = compile_command(compiler, &maps.items[i]);
         order[i] = (struct timed){written[i].at_us, i};
     }
-    qsort(order, maps.count, sizeof *order, compare_times);
+    sort_items(order, maps.count, sizeof *order, compare_times);
     for (size_t i = 0; i < maps.count; i++)
         sorted[i] = written[order[i].index];
     return (struct commands){sorted, maps.count};

@@ -1,5 +1,6 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/file.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "content/compiler.h"
 #include "content/sheet.h"
@@ -73,7 +74,7 @@ static void read_stalls(struct reader *in, struct content *content, const struct
         if (total_us > LIMIT_TIME_US)
             reader_fail(in, list.items[i].at, "the stalls add up to more than a year");
     }
-    qsort(stalls, list.count, sizeof *stalls, compare_stalls);
+    sort_items(stalls, list.count, sizeof *stalls, compare_stalls);
     content->stalls.items = stalls;
     content->stalls.count = list.count;
 }
