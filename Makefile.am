@@ -407,6 +407,7 @@ build_libcore_la_SOURCES = \
 	src/session/mailbox.c src/session/mailbox.h \
 	src/session/native.c src/session/native.h \
 	src/session/past.c src/session/past.h \
+	src/session/subject.c src/session/subject.h \
 	src/session/performer.c src/session/performer.h \
 	src/session/picture.c src/session/picture.h \
 	src/session/picture_shown.c \
@@ -456,6 +457,8 @@ build_troupe_SOURCES = \
 	src/cli/list.c \
 	src/cli/trace.c \
 	src/cli/mix.c \
+	src/cli/plural.h \
+	src/cli/span.c src/cli/span.h \
 	src/cli/log.c \
 	src/cli/log_changes.c \
 	src/cli/log_listing.c src/cli/log_listing.h \

@@ -2,6 +2,7 @@
 #include "view/trace.h"
 
 #include "cli/recording.h"
+#include "cli/span.h"
 
 static bool drain(void *context, struct bytes *text) {
     output_drain(context, text);
@@ -9,15 +10,12 @@ static bool drain(void *context, struct bytes *text) {
 }
 
 static enum status run(struct cli *cli, struct error *error) {
-    struct trace_def def = {.to_us.set = cli_has(cli, "--to"),
-                            .entity = cli_text(cli, "--entity"),
+    struct trace_def def = {.entities = cli->repeated,
+                            .entity_count = cli->repeated_count,
                             .drain = drain,
                             .context = cli->out};
-    if (cli_require(cli, "-o", error) || cli_time(cli, "--from", &def.from_us, error) ||
-        cli_time(cli, "--to", &def.to_us.value, error))
+    if (cli_require(cli, "-o", error) || cli_span(cli, &def.from_us, &def.to_us, error))
         return error->status;
-    if (def.to_us.set && def.to_us.value <= def.from_us)
-        return error_set(error, STATUS_BAD_INPUT, "--to must be later than --from");
     struct recording recording;
     if (recording_open_tables(cli, cli->operands[0], &recording, error))
         return error->status;
@@ -42,7 +40,8 @@ const struct cli_command cli_trace_command = {
     .options = {{"-o", "FILE", "write the trace to FILE; - is standard output", NULL, "--output"},
                 {"--from", "TIME", "leave out what ends before this: 12.5, 12:40", NULL, NULL},
                 {"--to", "TIME", "leave out what is due from this on", NULL, NULL},
-                {"--entity", "NAME", "only what touches this entity, or holds it up", NULL, NULL},
+                {"--entity", "NAME...", "only what touches it or holds it up; may be repeated",
+                 NULL, NULL},
                 CLI_OPTION_DB},
     .least_operands = 1,
     .most_operands = 1,

@@ -1,6 +1,7 @@
 /* `troupe view`: a session as a page for the browser. */
 #include "cli/acoustic_options.h"
 #include "cli/recording.h"
+#include "cli/span.h"
 #include "mesh/import.h"
 #include "session/replay.h"
 #include "view/page.h"
@@ -39,16 +40,6 @@ static enum status check_whole(const struct cli *cli, struct error *error) {
     return recording_close(&recording, status, error);
 }
 
-static enum status read_span(const struct cli *cli, struct page_def *def, struct error *error) {
-    def->to_us.set = cli_has(cli, "--to");
-    if (cli_time(cli, "--from", &def->from_us, error) ||
-        cli_time(cli, "--to", &def->to_us.value, error))
-        return error->status;
-    if (def->to_us.set && def->to_us.value <= def->from_us)
-        return error_set(error, STATUS_BAD_INPUT, "--to must be later than --from");
-    return STATUS_OK;
-}
-
 static enum status run(struct cli *cli, struct error *error) {
     struct page_def def = {
         .name = cli->operands[0], .entities = cli->repeated, .entity_count = cli->repeated_count};
@@ -56,7 +47,8 @@ static enum status run(struct cli *cli, struct error *error) {
     struct recording recording;
     if (!cli->out->path && isatty(STDOUT_FILENO))
         return error_set(error, STATUS_BAD_INPUT, "name the page, as in -o page.html");
-    if (read_span(cli, &def, error) || acoustic_options_read(cli, &cache, &def.sectors, error))
+    if (cli_span(cli, &def.from_us, &def.to_us, error) ||
+        acoustic_options_read(cli, &cache, &def.sectors, error))
         return error->status;
     bool whole = !def.from_us && !def.to_us.set && !def.entity_count;
     if ((whole && check_whole(cli, error)) ||

@@ -2,44 +2,9 @@
 #include "base/fixed.h"
 #include "cli/json.h"
 #include "cli/recording.h"
-#include "content/content.h"
-#include "store/explain.h"
+#include "session/subject.h"
 
 #include <inttypes.h>
-
-/* The scenario is compiled only if it is asked about. One that will not compile has no cast. */
-struct cast {
-    const struct log_preamble *preamble;
-    struct content *content;
-    bool tried;
-};
-
-static const struct content *content_of(struct cast *cast) {
-    struct error ignored;
-    if (!cast->tried &&
-        content_restore_sources(cast->preamble->sources.items, cast->preamble->sources.count,
-                                cast->preamble->level, &cast->content, &ignored))
-        cast->content = NULL;
-    cast->tried = true;
-    return cast->content;
-}
-
-static bool cast_traits(void *context, const char *name, struct explain_traits *traits) {
-    const struct content *content = content_of(context);
-    if (!content)
-        return false;
-    const struct cast_member *member = map_get_text(&content->members, name);
-    const struct kind *kind = member ? member->kind : map_get_text(&content->kinds, name);
-    if (kind)
-        *traits = (struct explain_traits){kind->catch_up.enabled,
-                                          kind->does.program ? kind->does.program->name : NULL};
-    return kind != NULL;
-}
-
-static const char *cast_name(void *context, size_t index) {
-    const struct content *content = content_of(context);
-    return content && index < content->cast.count ? content->cast.items[index].name : NULL;
-}
 
 static void write_notes(struct output *out, const struct explanation *explanation,
                         const struct explain_finding *finding) {
@@ -153,19 +118,16 @@ static enum status ask(const struct cli *cli, const struct explain_subject *subj
 
 static enum status answer(const struct cli *cli, const struct recording *recording,
                           struct error *error) {
-    struct cast cast = {.preamble = log_reader_preamble(recording->reader)};
-    struct explain_subject subject = {recording->store,
-                                      recording->session,
-                                      cast.preamble->sources.items,
-                                      cast.preamble->sources.count,
-                                      {cast_traits, cast_name, &cast}};
+    struct subject_scenario scenario = {.preamble = log_reader_preamble(recording->reader)};
+    struct explain_subject subject = subject_of(recording->store, recording->session, &scenario);
     struct explanation explanation = {0};
-    enum status status = ask(cli, &subject, cast.preamble->header.tick_rate, &explanation, error);
+    enum status status =
+        ask(cli, &subject, scenario.preamble->header.tick_rate, &explanation, error);
     if (!status)
         (cli_has(cli, "--json") ? write_json : write_text)(cli, &explanation);
     explain_release(&explanation);
-    if (cast.content)
-        content_destroy(cast.content);
+    if (scenario.content)
+        content_destroy(scenario.content);
     return status;
 }
 

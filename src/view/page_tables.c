@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "record/json.h"
 #include "record/lines.h"
+#include "session/subject.h"
 #include "view/page_work.h"
 
 #include <math.h>
@@ -184,22 +185,6 @@ void page_put_tables(struct page_work *work) {
     put_lines(work);
 }
 
-static bool cast_traits(void *context, const char *name, struct explain_traits *traits) {
-    const struct content *content = context;
-    const struct cast_member *member = map_get_text(&content->members, name);
-    const struct kind *kind = member ? member->kind : map_get_text(&content->kinds, name);
-    if (!kind)
-        return false;
-    traits->catch_up = kind->catch_up.enabled;
-    traits->does = kind->does.program ? kind->does.program->name : NULL;
-    return true;
-}
-
-static const char *cast_name(void *context, size_t index) {
-    const struct content *content = context;
-    return index < content->cast.count ? content->cast.items[index].name : NULL;
-}
-
 static void put_finding(struct page_work *work, const struct explain_finding *finding) {
     const struct explain_episode *worst = finding->worst;
     sheet_text(work, finding->kind);
@@ -212,13 +197,10 @@ static void put_finding(struct page_work *work, const struct explain_finding *fi
 }
 
 void page_put_findings(struct page_work *work) {
-    const struct log_preamble *preamble = log_reader_preamble(work->def->reader);
+    struct subject_scenario scenario = {log_reader_preamble(work->def->reader), work->content,
+                                        true};
+    struct explain_subject subject = subject_of(work->def->store, work->def->session, &scenario);
     struct explanation *explanation = &work->explanation;
-    struct explain_subject subject = {work->def->store,
-                                      work->def->session,
-                                      preamble->sources.items,
-                                      preamble->sources.count,
-                                      {cast_traits, cast_name, work->content}};
     page_must(work, explain_session(&subject, FINDINGS_OF_A_KIND, explanation, &work->error));
     if (explanation->omitted)
         page_notice(work, "Only the worst %d findings of each kind are listed.",

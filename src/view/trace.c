@@ -242,27 +242,27 @@ static void put_lag(struct trace *trace) {
     }
 }
 
-static void check_entity(struct trace *trace) {
+static void check_entity(struct trace *trace, const char *entity) {
     const struct trace_def *def = trace->def;
-    if (!def->entity || (trace->content && map_get_text(&trace->content->members, def->entity)))
+    if (trace->content && map_get_text(&trace->content->members, entity))
         return;
     sqlite3_stmt *row = STORE_BIND(def->store,
                                    "SELECT entity FROM op_entities WHERE session = ?1 UNION "
                                    "SELECT object FROM op_channels WHERE session = ?1 "
                                    "AND object NOT GLOB '#*'",
                                    cell_integer(def->session));
-    struct nearest nearest = {.word = def->entity};
+    struct nearest nearest = {.word = entity};
     bool found = false;
     while (next_row(trace, row)) {
-        found |= text_equal(store_column_text(row, 0), def->entity);
+        found |= text_equal(store_column_text(row, 0), entity);
         nearest_offer(&nearest, pool_copy_text(&trace->pool, store_column_text(row, 0)));
     }
     if (!found && nearest.best)
         store_fail(def->store, STATUS_BAD_INPUT,
-                   "the recording has no entity \"%s\"; did you mean \"%s\"?", def->entity,
+                   "the recording has no entity \"%s\"; did you mean \"%s\"?", entity,
                    nearest.best);
     else if (!found)
-        store_fail(def->store, STATUS_BAD_INPUT, "the recording has no entity \"%s\"", def->entity);
+        store_fail(def->store, STATUS_BAD_INPUT, "the recording has no entity \"%s\"", entity);
 }
 
 static void write_all(void *context) {
@@ -281,7 +281,8 @@ static void write_all(void *context) {
     if (def->from_us && def->from_us >= end_us)
         store_fail(store, STATUS_BAD_INPUT, "--from is past the recording's end, at %.3f s",
                    (double)end_us / SECOND_US);
-    check_entity(trace);
+    for (size_t i = 0; i < def->entity_count; i++)
+        check_entity(trace, def->entities[i]);
     trace_tables_make(def, end_us);
     read_tracks(trace);
     if (store->failure.status)

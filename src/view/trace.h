@@ -9,7 +9,8 @@ struct trace_def {
     int64_t session;
     int64_t from_us;
     struct maybe_int to_us;
-    const char *entity; /* or NULL for all */
+    const char *const *entities; /* none stands for all */
+    size_t entity_count;
     /* Writes the text and empties it. False when no more is wanted. */
     bool (*drain)(void *context, struct bytes *text);
     void *context;

@@ -1,5 +1,6 @@
 /* The statements that fill a trace's tables. In each, ?1 is the session, ?2 and ?3 are the span
- * asked for, ?4 is the end of the recording and ?5 is the entity. */
+ * asked for, ?4 is the end of the recording and ?5 is whether only the entities in the
+ * table `wanted` are shown. */
 #include "view/trace_tables.h"
 
 #include "store/connection.h"
@@ -9,22 +10,22 @@
 #define NUMBER(json, key) "coalesce(json_extract(" json ", '$." key "'), 0)"
 #define WITHOUT_NULLS(members) "json_patch('{}', json_object(" members "))"
 #define WHOLE "4294967295"
-#define WANTED(entity) "(?5 IS NULL OR " entity " = ?5)"
+#define WANTED(entity) "(NOT ?5 OR " entity " IN wanted)"
 #define IN_SPAN(t0, t1) "(" t0 " < ?3 AND (" t0 " >= ?2 OR " t1 " > ?2))"
 
 /* clang-format off */
 static const char *const statements[] = {
-    /* The entity's operations come with those that caused or blocked them. */
+    /* The entities' operations come with those that caused or blocked them. */
     "CREATE TEMP TABLE chosen (op INTEGER PRIMARY KEY)",
     "INSERT OR IGNORE INTO chosen "
-    "SELECT op FROM op_entities WHERE ?5 NOTNULL AND session = ?1 AND entity = ?5 UNION ALL "
-    "SELECT op FROM op_channels WHERE ?5 NOTNULL AND session = ?1 AND object = ?5",
+    "SELECT op FROM op_entities WHERE ?5 AND session = ?1 AND entity IN wanted UNION ALL "
+    "SELECT op FROM op_channels WHERE ?5 AND session = ?1 AND object IN wanted",
     "INSERT OR IGNORE INTO chosen "
     "SELECT cause FROM chosen CROSS JOIN ops USING (op) WHERE session = ?1 AND cause UNION ALL "
     "SELECT blocker FROM chosen CROSS JOIN ops USING (op) WHERE session = ?1 AND blocker",
     "CREATE TEMP TABLE kept (op INTEGER PRIMARY KEY, due, t0, t1)",
     "INSERT INTO kept SELECT op, " US("sim_ms") ", " US("start_ms") ", " US("end_ms") " FROM ops "
-    "WHERE session = ?1 AND (?5 IS NULL OR op IN chosen) "
+    "WHERE session = ?1 AND (NOT ?5 OR op IN chosen) "
     "AND min(sim_ms, coalesce(start_ms, sim_ms)) * 1000 < ?3",
 
     /* What `stop` operations took from the simulation's plans. The cast lets joins use the index. */
@@ -192,7 +193,11 @@ static const char *const statements[] = {
 void trace_tables_make(const struct trace_def *def, int64_t end_us) {
     const struct cell cells[] = {cell_integer(def->session), cell_integer(def->from_us),
                                  cell_integer(def->to_us.set ? def->to_us.value : INT64_MAX),
-                                 cell_integer(end_us), cell_text(def->entity)};
+                                 cell_integer(end_us), cell_integer(def->entity_count > 0)};
+    store_execute(def->store, "CREATE TEMP TABLE wanted (name TEXT PRIMARY KEY)");
+    for (size_t i = 0; i < def->entity_count; i++)
+        store_run(def->store, STORE_BIND(def->store, "INSERT OR IGNORE INTO wanted VALUES (?1)",
+                                         cell_text(def->entities[i])));
     for (size_t i = 0; i < COUNT_OF(statements); i++) {
         sqlite3_stmt *statement = store_prepare(def->store, statements[i]);
         if (!statement)

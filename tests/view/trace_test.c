@@ -153,6 +153,17 @@ TEST(a_span_or_an_entity_narrows_it) {
     REQUIRE_EXIT(wrong, 2);
 }
 
+TEST(several_entities_may_be_chosen) {
+    record(cooks);
+    sqlite3 *db =
+        open_trace(TRACE("last", "--entity", "cy", "--entity", "ann", "--entity", "cy"), 0);
+    expect(db, "SELECT track FROM ev WHERE pid = 2 AND cat = 'clip' ORDER BY 1", "ann; cy");
+    sqlite3_close(db);
+    struct process wrong = TRACE("last", "--entity", "bobb", "--entity", "ann");
+    REQUIRE_EXIT(wrong, 2);
+    REQUIRE_CONTAINS(wrong.err, "did you mean \"bob\"");
+}
+
 TEST(parts_events_stalls_and_text) {
     record("troupe: 1\nduration: 12\nstalls: [{at: 9, for: 0.5, thread: render}]\n"
            "clips: {wave: {length: 2, events: {top: 0.5}}, nod: {length: 1}}\n"
