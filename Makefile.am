@@ -484,6 +484,7 @@ build_troupe_SOURCES = \
 	src/cli/soak_workers.c \
 	src/cli/serve.c \
 	src/cli/soundmap.c \
+	src/cli/soundmap_area.c src/cli/soundmap_area.h \
 	src/cli/soundmap_report.c src/cli/soundmap_report.h \
 	src/cli/sql.c \
 	src/cli/state.c \

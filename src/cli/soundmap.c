@@ -4,24 +4,18 @@
 #include "base/text.h"
 #include "cli/acoustic_options.h"
 #include "cli/pairs.h"
+#include "cli/soundmap_area.h"
 #include "cli/soundmap_report.h"
 #include "cli/terminal.h"
 #include "mesh/import.h"
-#include "world/grid.h"
 #include "world/overlay.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
     LEAST_SIZE = 100,
     GREATEST_SIZE = 8000,
-    USUAL_SQUARES = 1 << 18,
-    SQUARE_LIMIT = 1 << 24,
-    FINEST_USUAL_STEP_MM = 100,
-    STEP_LIMIT_MM = 10000000,
-    OPEN_GROUND_MARGIN_MM = 5000,
 };
 
 struct job {
@@ -211,7 +205,7 @@ static bool read_storey(struct job *job) {
     return number;
 }
 
-static struct plan_subject subject_of(struct job *job) {
+static struct plan_subject plan_subject_of(struct job *job) {
     const struct content *content = job->content;
     struct point *starts = pool_alloc(&job->pool, content->cast.count + 1, sizeof *starts);
     for (size_t i = 0; i < content->cast.count; i++)
@@ -236,98 +230,6 @@ static void choose_storey(struct job *job) {
         map->storey = plan_storey_at(map->storeys, y_mm);
 }
 
-/* Corners are x and z, then x and z. */
-static void widen(int64_t corners[4], struct point at, int64_t reach_mm) {
-    corners[0] = fixed_min(corners[0], at.x - reach_mm);
-    corners[1] = fixed_min(corners[1], at.z - reach_mm);
-    corners[2] = fixed_max(corners[2], at.x + reach_mm);
-    corners[3] = fixed_max(corners[3], at.z + reach_mm);
-}
-
-static void read_area(struct job *job, int64_t corners[4]) {
-    const char *text = cli_text(job->cli, "--area");
-    int64_t numbers[4] = {0};
-    bool good = true;
-    for (size_t i = 0; good && i < COUNT_OF(numbers); i++) {
-        text += strspn(text, " ");
-        size_t size = strcspn(text, ",");
-        good = decimal_parse(text, size, 3, &numbers[i]) <= DECIMAL_ROUNDED &&
-               fixed_abs(numbers[i]) <= POINT_LIMIT_MM && (text[size] == ',') == (i < 3);
-        text += size + 1;
-    }
-    if (!good || numbers[0] == numbers[2] || numbers[1] == numbers[3])
-        pool_fail(&job->pool, STATUS_BAD_INPUT,
-                  "--area needs two opposite corners in metres, as X,Z,X,Z, not '%s'",
-                  cli_text(job->cli, "--area"));
-    widen(corners, point_make(numbers[0], 0, numbers[1]), 0);
-    widen(corners, point_make(numbers[2], 0, numbers[3]), 0);
-}
-
-/* Open ground has no edge, so its map holds the cast and all that can be heard. */
-static struct plan_box choose_box(struct job *job) {
-    const struct soundmap *map = &job->map;
-    int64_t corners[4] = {INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
-    struct plan_box box;
-    if (cli_has(job->cli, "--area")) {
-        read_area(job, corners);
-    } else if (plan_bounds(job->content->level, &box)) {
-        return box;
-    } else {
-        for (size_t i = 0; i < job->content->cast.count; i++) {
-            const struct cast_member *member = &job->content->cast.items[i];
-            const struct sound *hum = member->kind->hum;
-            widen(corners, start_of(job, member),
-                  hum ? fixed_max(hum->spread.max_mm, FIXED_ONE) : OPEN_GROUND_MARGIN_MM);
-        }
-        if (map->mode >= SOUNDMAP_PATHS || !job->content->cast.count)
-            widen(corners, map->point, fixed_max(map->noise_mm, OPEN_GROUND_MARGIN_MM));
-    }
-    struct point least = point_make(corners[0], 0, corners[1]);
-    struct point greatest = point_make(corners[2], 0, corners[3]);
-    return (struct plan_box){least.x, least.z, greatest.x - least.x, greatest.z - least.z};
-}
-
-static int64_t square_count(struct plan_box box, int64_t step_mm) {
-    return ((box.width_mm - 1) / step_mm + 1) * ((box.depth_mm - 1) / step_mm + 1);
-}
-
-/* On a grid, a whole part of a cell, so that no wall is missed and areas are exact. */
-static int64_t usual_step_mm(const struct grid *grid, struct plan_box box) {
-    if (!grid) {
-        int64_t step = FINEST_USUAL_STEP_MM;
-        for (int i = 0; square_count(box, step) > USUAL_SQUARES; i++)
-            step = i % 3 == 1 ? step * 5 / 2 : step * 2;
-        return step;
-    }
-    for (int64_t parts = grid->cell_mm / FINEST_USUAL_STEP_MM; parts > 1; parts--)
-        if (grid->cell_mm % parts == 0 && square_count(box, grid->cell_mm / parts) <= USUAL_SQUARES)
-            return grid->cell_mm / parts;
-    return grid->cell_mm;
-}
-
-static void make_plan(struct job *job) {
-    struct soundmap *map = &job->map;
-    struct plan_box box = choose_box(job);
-    box.width_mm = (int32_t)fixed_max(box.width_mm, 1);
-    box.depth_mm = (int32_t)fixed_max(box.depth_mm, 1);
-    int64_t step_mm = usual_step_mm(world_grid(job->world), box);
-    struct error error;
-    must(job, cli_length(job->cli, "--step", &step_mm, &error), &error);
-    if (step_mm < 1 || step_mm > STEP_LIMIT_MM)
-        pool_fail(&job->pool, STATUS_BAD_INPUT, "--step needs from 0.001 to %d metres",
-                  STEP_LIMIT_MM / FIXED_ONE);
-    if (square_count(box, step_mm) > SQUARE_LIMIT)
-        pool_fail(&job->pool, STATUS_BAD_INPUT,
-                  "the map would have %" PRId64 " squares, and the limit is %d; give a longer "
-                  "--step or a smaller --area",
-                  square_count(box, step_mm), SQUARE_LIMIT);
-    map->plan =
-        plan_make(&job->pool, job->subject, map->storeys.items[map->storey], box, (int32_t)step_mm);
-    if (!memchr(map->plan.ground, PLAN_FLOOR, plan_square_count(&map->plan)))
-        pool_fail(&job->pool, STATUS_BAD_INPUT,
-                  "there is no floor to map; try another --area or --storey, or a shorter --step");
-}
-
 static void show_progress(void *context, size_t done, size_t total) {
     progress_show(context, "listening: %zu of %zu sources", done, total);
 }
@@ -349,9 +251,9 @@ static void make_map(void *context) {
     if (map->mode == SOUNDMAP_NOISE)
         read_noise(job);
     soundmap_find_sources(map, (uint64_t)job->seed);
-    job->subject = subject_of(job);
+    job->subject = plan_subject_of(job);
     choose_storey(job);
-    make_plan(job);
+    soundmap_make_plan(job->cli, job->subject, map);
     must(job, hearing_create(job->world, &map->hearing, &error), &error);
     hearing_stream_from(map->hearing, source);
     soundmap_survey(map);
