@@ -2,12 +2,12 @@
 #include "session/picture.h"
 
 #include "base/fixed.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "log/ledger.h"
 #include "record/trend.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum status picture_begin(struct log_reader *reader, int64_t tick, struct picture *picture,
@@ -104,17 +104,14 @@ void picture_finish(struct picture *picture) {
         }
         portrait->at = carrier->at;
         portrait->facing = carrier->facing;
-        if (portrait->vars.count)
-            qsort(portrait->vars.items, portrait->vars.count, sizeof(struct var), vars_by_name);
+        sort_items(portrait->vars.items, portrait->vars.count, sizeof(struct var), vars_by_name);
         if (portrait->exists)
             picture->portraits.items[kept++] = portrait;
     }
     picture->portraits.count = kept;
-    if (picture->doors.count)
-        qsort(picture->doors.items, picture->doors.count, sizeof(struct pictured_door *),
-              doors_by_name);
-    if (kept)
-        qsort(picture->portraits.items, kept, sizeof(struct portrait *), portraits_by_name);
+    sort_items(picture->doors.items, picture->doors.count, sizeof(struct pictured_door *),
+               doors_by_name);
+    sort_items(picture->portraits.items, kept, sizeof(struct portrait *), portraits_by_name);
 }
 
 void picture_release(struct picture *picture) {

@@ -1,7 +1,6 @@
 /* Drift episodes, grouped by cause and place, as findings. */
+#include "base/sort.h"
 #include "store/explainer.h"
-
-#include <stdlib.h>
 
 enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN = 12 }; /* each is followed by its file */
 
@@ -261,20 +260,19 @@ static void report(struct explainer *explainer, const struct group *group) {
 
 void explain_drift(struct explainer *explainer, int64_t limit) {
     struct grouping grouping = {0};
-    sqlite3_stmt *row = explainer_query(
-        explainer,
-        "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
-        "(SELECT line FROM ops WHERE session = ?1 AND op = e.op), "
-        "(SELECT file FROM ops WHERE session = ?1 AND op = e.op), "
-        "(SELECT line FROM ops WHERE session = ?1 AND op = e.blocker), "
-        "(SELECT file FROM ops WHERE session = ?1 AND op = e.blocker) "
-        "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
-        NULL, 0);
+    sqlite3_stmt *row =
+        explainer_query(explainer,
+                        "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
+                        "(SELECT line FROM ops WHERE session = ?1 AND op = e.op), "
+                        "(SELECT file FROM ops WHERE session = ?1 AND op = e.op), "
+                        "(SELECT line FROM ops WHERE session = ?1 AND op = e.blocker), "
+                        "(SELECT file FROM ops WHERE session = ?1 AND op = e.blocker) "
+                        "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
+                        NULL, 0);
     while (explainer_step(explainer, row))
         add_episode(explainer, &grouping, row);
-    if (grouping.groups.count)
-        qsort((void *)grouping.groups.items, grouping.groups.count, sizeof(struct group *),
-              worst_first);
+    sort_items((void *)grouping.groups.items, grouping.groups.count, sizeof(struct group *),
+               worst_first);
     for (size_t i = 0; i < grouping.groups.count; i++)
         if ((int64_t)i < limit)
             report(explainer, grouping.groups.items[i]);

@@ -1,12 +1,11 @@
 /* Noises, and the way that each took to those who heard it. A recording has only a way's length, so
  * the way is found again, with the doors and walls of that moment. */
 #include "base/fixed.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "record/json.h"
 #include "view/page_work.h"
 #include "world/overlay.h"
-
-#include <stdlib.h>
 
 enum { MOST_SEARCHES = 20000, SLACK_MM = 2 };
 
@@ -131,8 +130,7 @@ void page_put_noises(struct page_work *work) {
     for (size_t i = 0; i < work->ops.count; i++)
         if (range_of(work, &work->ops.items[i]->op))
             VEC_PUSH(&work->pool, &noises, work->ops.items[i]);
-    if (noises.count)
-        qsort((void *)noises.items, noises.count, sizeof(const struct page_op *), by_stamp);
+    sort_items((void *)noises.items, noises.count, sizeof(const struct page_op *), by_stamp);
     SHEET_BEGIN(work, "noises", "+op", "sound", "point", "range", "+end");
     int64_t end = 0;
     for (size_t i = 0; i < noises.count; i++) {
