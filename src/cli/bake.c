@@ -97,9 +97,9 @@ const struct cli_command cli_bake_command = {
     .usage = "LEVEL [OPTIONS]",
     .description =
         "Bakes the sectors of the acoustic graph that the cache lacks, and reports their "
-        "sizes. LEVEL is a mesh or a scenario. Other commands bake what they need by "
-        "themselves; this does it all ahead of time, on every processor.",
-    .examples = {"troupe bake district.glb -o district.level",
+        "sizes. LEVEL is a mesh, a baked level or a scenario. Other commands bake what they need "
+        "by themselves; this does it all ahead of time, on every processor.",
+    .examples = {"troupe bake district.glb -o district.troupe-level",
                  "troupe bake scenario.yaml --cache build/sectors --json"},
     .options = {{"--threads", "N", "bake on this many threads", NULL, NULL},
                 CLI_OPTION_CACHE,

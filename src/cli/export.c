@@ -58,7 +58,7 @@ const struct cli_command cli_export_command = {
                    "written. It needs nothing else to replay. FILE may be \"-\", for standard "
                    "output. A session that is running or was interrupted is written as far as it "
                    "goes, and the exit status is 3.",
-    .examples = {"troupe export last bug.troupe", "troupe export 3 - --db nightly.db | zstd -dc"},
+    .examples = {"troupe export last bug.trp", "troupe export 3 - --db nightly.db | zstd -dc"},
     .options = {CLI_OPTION_DB},
     .least_operands = 2,
     .most_operands = 2,

@@ -90,8 +90,8 @@ const struct cli_command cli_hear_command = {
     .usage = "LEVEL (--pairs FILE | --from X,Z --to X,Z) --range M [OPTIONS]",
     .description =
         "Checks whether a noise at each pair's first point is heard at its second, by "
-        "the shortest way through the air. LEVEL is a mesh, a text grid, a Moving AI map or a "
-        "scenario. A pair is \"x z x z\", at ear height, or \"x y z x y z\", in metres. "
+        "the shortest way through the air. LEVEL is a mesh, a text grid, a Moving AI map, a baked "
+        "level or a scenario. A pair is \"x z x z\", at ear height, or \"x y z x y z\", in metres. "
         "With --json, each pair's result is one line.",
     .examples = {"troupe hear office.txt --pairs pairs.txt --range 20",
                  "troupe hear scenario.yaml --pairs pairs.txt --range 6 --json",

@@ -175,7 +175,7 @@ const struct cli_command cli_import_command = {
         "A session that is already there is not added again, but a longer copy completes an "
         "interrupted one. Of a damaged log, all before the damage is kept. A bad file does not "
         "stop the rest; the exit status is the highest of any.",
-    .examples = {"troupe import bug.troupe", "troupe import shards/*.troupe laptop.db --db all.db"},
+    .examples = {"troupe import bug.trp", "troupe import shards/*.trp laptop.db --db all.db"},
     .options = {CLI_OPTION_DB, CLI_OPTION_JSON, CLI_OPTION_CSV},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,

@@ -97,8 +97,8 @@ const struct cli_command cli_init_command = {
     .summary = "write a small game to start from",
     .usage = "[FOLDER]",
     .description =
-        "Writes a commented scenario that runs, and the JSON Schema from which an editor "
-        "completes its keys, into the folder or the current one. If any of the files is "
+        "Writes a commented scenario that runs, its rules, and the JSON Schema from which an "
+        "editor completes its keys, into the folder or the current one. If any of the files is "
         "there already, it writes none.",
     .examples = {"troupe init my-game"},
     .most_operands = 1,

@@ -150,7 +150,7 @@ const struct cli_command cli_mix_command = {
         "A recording that is cut short is mixed as far as it goes, and the exit status is 3.",
     .examples = {"troupe mix last -o out.wav",
                  "troupe mix last -o pump.wav --solo pump --from 0:05 --to 0:20",
-                 "troupe mix bug.troupe -o guard.wav --listener guard --samples audio/"},
+                 "troupe mix bug.trp -o guard.wav --listener guard --samples audio/"},
     .options = {{"-o", "FILE", "the WAV to write; - is standard output", NULL, "--output"},
                 {"--from", "TIME", "begin here: 12.5, 12:40 or 1:02:03.5", NULL, NULL},
                 {"--to", "TIME", "end here", NULL, NULL},

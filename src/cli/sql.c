@@ -77,11 +77,11 @@ const struct cli_command cli_sql_command = {
     .usage = "QUERY [OPTIONS]",
     .description =
         "Runs a query in SQLite's dialect, or with \"-\" the one on standard input. It can change "
-        "nothing.\nThe tables are sessions, inputs, interactions, ops, op_channels, op_entities, "
-        "clips, routes, hearing, sightings, sounds, drift, drift_episodes, divergences, desyncs, "
-        "queue_dumps, "
-        "queue_entries, overruled, stalls, frames and changes. Each has a `session` column; "
-        "\"PRAGMA table_info(ops)\" lists the rest.",
+        "nothing.\nThe tables are sessions, inputs, interactions, choices, ops, op_channels, "
+        "op_entities, clips, routes, zone_visits, hearing, sightings, sounds, effect_states, "
+        "ambience, captions, muffling, spaces, drift, drift_episodes, divergences, expectations, "
+        "desyncs, queue_dumps, queue_entries, overruled, stalls, frames, changes and log_frames, "
+        "each with a `session` column, and levels. \"PRAGMA table_info(ops)\" lists the columns.",
     .examples = {"troupe sql 'SELECT * FROM desyncs'",
                  "troupe sql 'SELECT actor, max(lag_ms) FROM drift GROUP BY 1' --session last",
                  "troupe sql - --csv -o report.csv < report.sql"},

@@ -84,7 +84,7 @@ const struct cli_command cli_view_command = {
         "number, `last` or a log file.\nA truncated recording gives a page of what it has, and the "
         "exit status 3.",
     .examples = {"troupe view last -o page.html",
-                 "troupe view bug.log --from 12:30 --to 13:00 --entity ann -o page.html",
+                 "troupe view bug.trp --from 12:30 --to 13:00 --entity ann -o page.html",
                  "troupe view last --scenario edited.yaml -o page.html"},
     .options = {{"--from", "TIME", "begin here: 12.5, 12:40 or 1:02:03.5", NULL, NULL},
                 {"--to", "TIME", "end here", NULL, NULL},

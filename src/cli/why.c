@@ -159,7 +159,7 @@ const struct cli_command cli_why_command = {
         "it follows causes and blockers back to their root. RECORDING is a session's number, "
         "`last` or a log file.",
     .examples = {"troupe why last", "troupe why last --op 42",
-                 "troupe why bug.log --entity ann --at 12:40"},
+                 "troupe why bug.trp --entity ann --at 12:40"},
     .options = {{"--op", "N", "follow this operation back to its root", NULL, NULL},
                 {"--interaction", "N", "say who asked for it, or by what scores it was chosen",
                  NULL, NULL},

@@ -159,3 +159,14 @@ TEST_EACH(a_read_only_file_or_folder_can_be_read, 2) {
     REQUIRE_EXIT(reader, 0);
     ck_assert(!scratch_exists("kept/a.db-shm"));
 }
+
+TEST(the_help_names_every_table) {
+    ck_assert_int_eq(try_open("a.db", STORE_CREATE), STATUS_OK);
+    const char *help = strstr(TROUPE("sql", "--help").out, "The tables are");
+    REQUIRE(help, "the help lists no tables");
+    const char *name = ask("a.db", "SELECT name FROM pragma_table_list "
+                                   "WHERE name NOT LIKE 'sqlite%'");
+    ck_assert_str_ne(name, "");
+    for (; *name; name += strcspn(name, ";"), name += strspn(name, "; "))
+        REQUIRE_CONTAINS(help, scratch_printf("%.*s", (int)strcspn(name, ";"), name));
+}
