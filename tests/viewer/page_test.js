@@ -283,7 +283,7 @@ check("a divergence shows recorded beside replayed", async () => {
   });
 });
 
-for (const file of readdirSync("replays")) {
+for (const file of readdirSync("replays").filter((name) => name.endsWith(".trp"))) {
   check(`${file} can be scrubbed from end to end, and its findings visited`, async () => {
     const recording = resolve("replays", file);
     const { findings } = json("why", recording, "--limit", 100);
