@@ -496,6 +496,7 @@ build_troupe_SOURCES = \
 
 build_tests_SOURCES = \
 	tests/support/main.c \
+	tests/support/mishap.c tests/support/mishap.h \
 	tests/support/program.c tests/support/program.h \
 	tests/support/scratch.c tests/support/scratch.h \
 	tests/support/take.c tests/support/take.h \
@@ -519,6 +520,7 @@ build_tests_SOURCES = \
 	tests/world/rays_test.c \
 	tests/world/world_test.c \
 	tests/nav/mesh_rubble_test.c \
+	tests/nav/island_test.c \
 	tests/nav/mesh_test.c \
 	tests/nav/plan_test.c \
 	tests/acoustics/falloff_test.c \
@@ -586,6 +588,7 @@ build_tests_SOURCES = \
 	tests/session/api_test.c \
 	tests/session/determinism_test.c \
 	tests/session/hosts.c tests/session/hosts.h \
+	tests/session/kept_test.c \
 	tests/session/live_test.c \
 	tests/session/replay_test.c \
 	tests/session/run_test.c \
@@ -600,6 +603,7 @@ build_tests_SOURCES = \
 	tests/cli/manual_test.c \
 	tests/view/trace_test.c \
 	tests/view/mix_test.c \
+	tests/cli/write_failure_test.c \
 	tests/cli/view_test.c \
 	tests/cli/expect_test.c \
 	tests/cli/path_explain_test.c \

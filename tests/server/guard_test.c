@@ -155,6 +155,27 @@ TEST(a_client_that_never_reads_is_dropped) {
     served_stop(served);
 }
 
+/* Its answers are more than a socket holds, and too few for it to be dropped. */
+TEST(a_subscriber_that_never_reads_holds_up_nobody) {
+    struct served served = SERVE(game(), "--no-db", "--listen", "unix:s");
+    struct peer deaf = peer_connect(served);
+    struct peer other = peer_connect(served);
+    const char *line = scratch_printf("{\"status\": true, \"id\": \"%060000d\"}\n", 0);
+    peer_say(&deaf, "{'subscribe': 'cues'}\n{'subscribe': 'ops'}");
+    for (int i = 0; i < 50; i++)
+        ck_assert(peer_write(&deaf, line, strlen(line)));
+    peer_say(&other, "{'subscribe': 'cues'}");
+    peer_cue(&other, "state");
+    for (int i = 0; i < 5; i++) {
+        peer_say(&other, scratch_printf("{'ui': 'line %d'}", i));
+        ck_assert_str_eq(text_at(peer_cue(&other, "ui"), "ui"), scratch_printf("line %d", i));
+    }
+    require_service(served);
+    peer_close(&deaf);
+    peer_close(&other);
+    served_stop(served);
+}
+
 static int serve_with_few_files(const char *const *program) {
     if (!setrlimit(RLIMIT_NOFILE, &(struct rlimit){FEW_FILES, FEW_FILES}))
         execl(program[0], program[0], "serve", "game.yaml", "--listen", "0", (char *)NULL);
