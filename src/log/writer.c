@@ -7,10 +7,11 @@
 /* A frame closes at a share of all that came before it, so a cut costs a short log as small a part
  * as it does a long one, and the long one still compresses well. */
 enum { LEAST_FRAME = 512, MOST_FRAME = 768 << 10, FRAME_SHARE = 8 };
+_Static_assert((int)MOST_FRAME <= (int)LOG_FRAME_CONTENT_LIMIT, "the open frame must fit in one");
 
-/* Records are mostly short repeats. The levels up to here find more of them; later ones do not pay.
- */
-enum { COMPRESSION_LEVEL = 6 };
+/* Records are mostly short repeats. Looking for shorter ones than the level would gains as much as
+ * a higher level does, in a third of the time. */
+enum { COMPRESSION_LEVEL = 3, SHORTEST_MATCH = 4 };
 
 struct log_writer {
     struct log_sink sink;
@@ -68,6 +69,7 @@ static enum status begin(struct log_writer *writer, const struct log_about *abou
     writer->zstd = ZSTD_createCCtx();
     if (!writer->zstd ||
         ZSTD_isError(ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1)) ||
+        ZSTD_isError(ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_minMatch, SHORTEST_MATCH)) ||
         ZSTD_isError(
             ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL)))
         return error_no_memory(error);
@@ -134,6 +136,18 @@ static size_t size_to_take(const struct log_writer *writer, struct span records)
     return records.size;
 }
 
+/* For records that fill the open frame. It copies no more than completes that, since one tick of a
+ * large crowd is many frames. */
+static enum status flush_with(struct log_writer *writer, struct span records, struct error *error) {
+    size_t room = LOG_FRAME_CONTENT_LIMIT - writer->open.size;
+    size_t size = records.size < room ? records.size : room;
+    bytes_append(&writer->open, records.data, size);
+    if (log_writer_flush(writer, error))
+        return error->status;
+    return write_frames(writer, (struct span){records.data + size, records.size - size}, false,
+                        error);
+}
+
 enum status log_writer_append(struct log_writer *writer, struct span records, struct error *error) {
     struct span rest = records;
     struct record first;
@@ -141,14 +155,15 @@ enum status log_writer_append(struct log_writer *writer, struct span records, st
         begin_keyframe(writer, &first, error))
         return error->status;
     while (records.size) {
-        size_t size = size_to_take(writer, records);
-        bytes_append(&writer->open, records.data, size);
-        writer->appended += size;
-        records = (struct span){records.data + size, records.size - size};
-        if ((is_full(writer, 0) || writer->open.failed) && log_writer_flush(writer, error))
+        struct span taken = {records.data, size_to_take(writer, records)};
+        records = (struct span){records.data + taken.size, records.size - taken.size};
+        if (!is_full(writer, taken.size))
+            bytes_append(&writer->open, taken.data, taken.size);
+        else if (flush_with(writer, taken, error))
             return error->status;
+        writer->appended += taken.size;
     }
-    return STATUS_OK;
+    return writer->open.failed ? error_no_memory(error) : STATUS_OK;
 }
 
 enum status log_writer_finish(struct log_writer *writer, const struct end *end,

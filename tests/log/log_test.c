@@ -53,6 +53,22 @@ TEST(a_log_reads_back_as_it_was_written) {
     sample_release(&sample);
 }
 
+TEST(a_tick_of_several_frames_reads_back) {
+    struct sample sample;
+    struct log_reader *reader = NULL;
+    struct error error;
+    sample_begin(&sample, SAMPLE_HEADER, NULL, (struct span){(const uint8_t *)"level", 5});
+    sample_mark(&sample, 0, 1);
+    for (int64_t op = 1; sample.pending.size < (size_t)LOG_FRAME_CONTENT_LIMIT * 5 / 2; op++)
+        record_put(&sample.pending, RECORD_TIMING, &(struct timing){.op = op});
+    sample_mark(&sample, 1, 2);
+    sample_end(&sample, 2);
+    REQUIRE_OK(sample_open(bytes_span(&sample.log), &reader, &error), error);
+    require_reads_as(reader, &sample);
+    log_reader_destroy(reader);
+    sample_release(&sample);
+}
+
 TEST(zstd_alone_gives_the_plain_records) {
     struct sample sample;
     sample_walk(&sample, 100);
