@@ -11,7 +11,7 @@
 #define ADD(deriver, ...) STAGE_ADD(&(deriver)->stage, __VA_ARGS__)
 #define LATER(deriver, ...) STAGE_LATER(&(deriver)->stage, __VA_ARGS__)
 
-enum { STAGE_SIZE = 8 << 20 };
+enum { STAGE_SIZE = 8 << 20, PIECE_RECORDS = 4096 };
 
 /* Places in a staged row of `ops`. */
 enum {
@@ -420,12 +420,14 @@ struct decoded {
     void *value;
 };
 
-static enum status decode(struct deriver *deriver, const struct log_batch *batch,
+/* Decodes the next piece of the batch, from `*next` on, in place of the last. */
+static enum status decode(struct deriver *deriver, const struct log_batch *batch, size_t *next,
                           struct decoded **tail, struct error *error) {
     deriver->arena.pool = &deriver->pool;
     arena_reset(&deriver->arena);
-    for (size_t i = 0; i < batch->records.count; i++) {
-        const struct record *record = &batch->records.items[i];
+    *tail = NULL;
+    for (size_t count = 0; *next < batch->records.count && count < PIECE_RECORDS;) {
+        const struct record *record = &batch->records.items[(*next)++];
         if (!gives_rows(record))
             continue;
         struct decoded *decoded = arena_try_alloc(&deriver->arena, 1, sizeof *decoded);
@@ -437,6 +439,7 @@ static enum status decode(struct deriver *deriver, const struct log_batch *batch
         *decoded = (struct decoded){.kind = (enum record_kind)record->kind, .value = value};
         *tail = decoded;
         tail = &decoded->next;
+        count++;
     }
     return STATUS_OK;
 }
@@ -449,12 +452,7 @@ static bool count_op(struct deriver *deriver, const struct op *op) {
     return true;
 }
 
-enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
-                         struct error *error) {
-    struct decoded *first = NULL;
-    if (decode(deriver, batch, &first, error))
-        return error->status;
-    deriver->tick = batch->end ? deriver->ticks : batch->mark.tick;
+static void derive_piece(struct deriver *deriver, const struct decoded *first, bool write) {
     for (const struct decoded *record = first; record; record = record->next) {
         if (record->kind == RECORD_OP && !count_op(deriver, record->value))
             continue;
@@ -464,6 +462,24 @@ enum status derive_batch(struct deriver *deriver, const struct log_batch *batch,
     }
     if (deriver->stage.size > STAGE_SIZE)
         stage_flush(&deriver->stage);
+}
+
+/* A tick with a damaged record gives no rows, so one of several pieces is decoded twice. */
+enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
+                         struct error *error) {
+    struct decoded *first = NULL;
+    size_t pieces = 0;
+    for (size_t next = 0; next < batch->records.count; pieces++)
+        if (decode(deriver, batch, &next, &first, error))
+            return error->status;
+    deriver->tick = batch->end ? deriver->ticks : batch->mark.tick;
+    if (pieces == 1)
+        derive_piece(deriver, first, write);
+    for (size_t next = 0; pieces > 1 && next < batch->records.count;) {
+        if (decode(deriver, batch, &next, &first, error))
+            return error->status;
+        derive_piece(deriver, first, write);
+    }
     deriver->ticks = batch->end ? batch->end->ticks : batch->mark.tick + 1;
     deriver->hash = batch->end ? batch->end->hash : batch->mark.hash;
     return STATUS_OK;

@@ -206,3 +206,21 @@ TEST(a_malformed_record_ends_the_session_at_the_tick_before) {
     REQUIRE_ROWS(DB, "SELECT status, ticks, hash, (SELECT count(*) FROM ops) FROM sessions",
                  "interrupted|2|0000000000001001|2");
 }
+
+TEST_EACH(a_tick_of_a_large_crowd_gives_all_its_rows_or_none, 2) {
+    enum { OPS = 20000 };
+    struct tape tape = {0};
+    struct error error;
+    tape_begin(&tape, DB, 1);
+    for (int64_t id = 1; id <= OPS; id++)
+        PUT(RECORD_OP, op, .id = id, .kind = OP_UI);
+    for (int64_t id = 1; id <= OPS; id++)
+        PUT(RECORD_TIMING, timing, .op = id, .end_us = SOME_INT(id * 1000));
+    if (index)
+        PUT(RECORD_OP, op, .id = OPS + 1, .kind = 99);
+    tape_mark(&tape, 0);
+    ck_assert_int_eq(tape_commit(&tape, &error), index ? STATUS_DAMAGED : STATUS_OK);
+    tape_close(&tape);
+    REQUIRE_ROWS(DB, "SELECT ops, (SELECT count(*) FROM ops WHERE end_ms = op) FROM sessions",
+                 index ? "0|0" : "20000|20000");
+}
