@@ -8,6 +8,7 @@
 #include "session/mailbox.h"
 
 enum { FEEDBACK_TICKS = 8, PARCEL_TICKS = 4, PARCELS = FEEDBACK_TICKS / PARCEL_TICKS };
+enum { KEPT_BYTES = 1 << 20 };
 
 struct ticket {
     struct end summary; /* with this tick done */
@@ -34,6 +35,12 @@ static void swap(struct bytes *a, struct bytes *b) {
     struct bytes held = *a;
     *a = *b;
     *b = held;
+}
+
+/* Buffers go round the tickets, so each would in time grow to the size of a keyframe. */
+static void shed_if_large(struct bytes *bytes) {
+    if (bytes->capacity > KEPT_BYTES)
+        bytes_release(bytes);
 }
 
 static void fill(struct run *run, struct parcel *parcel) {
@@ -63,6 +70,7 @@ static void tape_renderers_records(struct headless *headless) {
     if (tape_add_shown(&headless->tape, &run->performer.records, shown_us, &error) &&
         !run->render_error.status)
         run->render_error = error;
+    shed_if_large(&run->performer.records);
 }
 
 static void perform(struct headless *headless, struct parcel *parcel) {
@@ -72,8 +80,10 @@ static void perform(struct headless *headless, struct parcel *parcel) {
         struct ticket *ticket = &parcel->tickets[i];
         run->end = ticket->summary;
         tape_add(&headless->tape, bytes_span(&ticket->log), ticket->keyframe_at);
+        shed_if_large(&ticket->log);
         performer_tick(performer, run->end.ticks - 1, bytes_span(&ticket->feed), NEVER_US,
                        &run->render_error);
+        shed_if_large(&ticket->feed);
         tape_renderers_records(headless);
         ticket->feedback.size = 0;
         swap(&ticket->feedback, &performer->feedback);
