@@ -18,7 +18,8 @@ void *arena_try_alloc(struct arena *arena, size_t count, size_t size) {
         return NULL;
     total = (total + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (!arena->chunk || total > arena->chunk->size - arena->used) {
-        size_t room = total + (arena->chunk ? arena->chunk->size * 3 / 2 : FIRST_CHUNK_BYTES);
+        size_t room = arena->chunk ? arena->chunk->size * 3 / 2 : FIRST_CHUNK_BYTES;
+        room += total > room ? total : 0;
         struct arena_chunk *chunk = pool_try_alloc(arena->pool, sizeof *chunk + room);
         if (!chunk)
             return NULL;
