@@ -98,14 +98,19 @@ static enum status save(struct recorder *recorder, struct error *error) {
     return STATUS_OK;
 }
 
-/* After a failure, what still comes is dropped, so that no sender is left waiting. */
-static void record(struct recorder *recorder, struct span records) {
+/* Releases the records, before saving has the database unpack a copy of them. After a failure, what
+ * still comes is dropped, so that no sender is left waiting. */
+static void record(struct recorder *recorder, struct bytes *records) {
     struct error *error = &recorder->error;
-    if (recorder_has_failed(recorder))
+    bool any = records->size > 0;
+    bool dropped = recorder_has_failed(recorder);
+    bool failed =
+        any && !dropped && log_writer_append(recorder->writer, bytes_span(records), error);
+    bytes_release(records);
+    if (dropped)
         return;
-    recorder->has_news |= records.size > 0;
-    if ((records.size && log_writer_append(recorder->writer, records, error)) ||
-        (is_save_due(recorder, !records.size) && save(recorder, error)))
+    recorder->has_news |= any;
+    if (failed || (is_save_due(recorder, !any) && save(recorder, error)))
         atomic_store(&recorder->failed, true);
 }
 
@@ -125,9 +130,7 @@ static void *run_thread(void *context) {
                 recorder->awaited_since_us = clock_now_us();
             recorder->awaited_ticks = reel->awaited_ticks;
         }
-        record(recorder, reel ? bytes_span(&reel->records) : (struct span){0});
-        if (reel)
-            bytes_release(&reel->records);
+        record(recorder, reel ? &reel->records : &(struct bytes){0});
         free(reel);
     }
     return NULL;
@@ -327,7 +330,7 @@ void tape_send_awaited(struct tape *tape, int64_t awaited_ticks) {
     } else if (posting || tape->records.failed) {
         atomic_store(&recorder->out_of_memory, true);
     } else if (recorder->writer && !recorder->threaded) {
-        record(recorder, bytes_span(&tape->records));
+        record(recorder, &tape->records);
     } else if (awaited_ticks && !recorder->writer) {
         recorder->saved(recorder->watcher, awaited_ticks);
     }
