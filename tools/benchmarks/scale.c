@@ -189,6 +189,7 @@ static bool measure_multitude(struct span level) {
                recording_names[trial->recording], speed, most_memory_mb, bad ? "  MISSED" : "");
         missed |= bad;
     }
+    printf("These runs include start-up, and end before their first keyframe.\n");
     return missed;
 }
 
