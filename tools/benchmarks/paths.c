@@ -1,8 +1,9 @@
 /* A whole path query, taut pass included, beside Detour's findNearestPoly, findPath and
- * findStraightPath. Lengths are compared over the pairs that both solve whole.
+ * findStraightPath, and beside libtcod's A*. Lengths are compared with Detour's, over the pairs that
+ * both solve whole.
  *
- * Packages: g++ librecast-dev
- * Libraries: -lDetour -lRecast
+ * Packages: g++ librecast-dev libtcod-dev
+ * Libraries: -lDetour -lRecast -ltcod
  */
 #include "nav/nav.h"
 #include "support/maps.h"
@@ -11,9 +12,13 @@
 
 #include "paths.h"
 
+#include <libtcod/fov.h>
+#include <libtcod/path.h>
 #include <math.h>
 #include <stdio.h>
 
+enum { SAMPLE_PAIRS = 24 };
+static const double least_tcod_ratio = 75;
 static const double least_ratio = 3;
 static const double least_mean_ratio = 4;
 static const double most_length_ratio = 1.04;
@@ -22,6 +27,7 @@ struct contest {
     const struct bench_map *map;
     struct nav *nav;
     struct detour *detour;
+    TCOD_path_t tcod;
 };
 
 struct totals {
@@ -29,12 +35,6 @@ struct totals {
     int maps;
     bool missed;
 };
-
-static bool is_floor(const void *context, int column, int row) {
-    const struct grid *grid = context;
-    return column >= 0 && column < grid->columns && row >= 0 && row < grid->rows &&
-           !obstacles_at(&grid->to_walkers, column, row);
-}
 
 /* Each gives metres, or a negative number for no path. */
 static double our_length(const struct contest *contest, const struct pair *pair) {
@@ -77,6 +77,61 @@ static double compare_lengths(const struct contest *contest, size_t *whole) {
     return ours / theirs;
 }
 
+static void print_timings(const struct timed timings[2], size_t queries) {
+    for (size_t i = 0; i < 2; i++)
+        printf(" %9.2f (%2.0f%%)", timings[i].median_seconds * 1e6 / (double)queries,
+               timings[i].spread * 100);
+    printf(" %6.1fx", timings[1].median_seconds / timings[0].median_seconds);
+}
+
+static const char *verdict(const struct bench_map *map, bool missed) {
+    if (!map->typical)
+        return "  (no target)";
+    return missed ? "  MISSED" : "";
+}
+
+/* The middles of equal stretches of the pairs, which a scenario file sorts by length. */
+static const struct pair *sampled(const struct bench_map *map, size_t i) {
+    return &map->pairs[(2 * i + 1) * map->pair_count / SAMPLE_PAIRS / 2];
+}
+
+static void sample_ours(void *context) {
+    const struct contest *contest = context;
+    for (size_t i = 0; i < SAMPLE_PAIRS; i++)
+        our_length(contest, sampled(contest->map, i));
+}
+
+static void sample_tcod(void *context) {
+    const struct contest *contest = context;
+    for (size_t i = 0; i < SAMPLE_PAIRS; i++) {
+        const struct point *ends = sampled(contest->map, i)->ends;
+        ENSURE(TCOD_path_compute(contest->tcod, ends[0].x / 1000, ends[0].z / 1000,
+                                 ends[1].x / 1000, ends[1].z / 1000));
+    }
+}
+
+/* Prints its line, and returns whether the target is missed. */
+static bool measure_tcod(struct contest *contest, const struct grid *grid) {
+    TCOD_map_t cells = TCOD_map_new(grid->columns, grid->rows);
+    ENSURE(cells);
+    for (int row = 0; row < grid->rows; row++)
+        for (int column = 0; column < grid->columns; column++)
+            TCOD_map_set_properties(cells, column, row, true, maps_is_floor(grid, column, row));
+    contest->tcod = TCOD_path_new_using_map(cells, sqrtf(2));
+    ENSURE(contest->tcod);
+    struct timed timings[] = {{.work = sample_ours, .context = contest},
+                              {.work = sample_tcod, .context = contest}};
+    timing_compare(timings, COUNT_OF(timings));
+    double ratio = timings[1].median_seconds / timings[0].median_seconds;
+    bool missed = contest->map->typical && ratio < least_tcod_ratio;
+    printf("%-20s %5d/%-5zu %9s", "  against libtcod", SAMPLE_PAIRS, contest->map->pair_count, "");
+    print_timings(timings, SAMPLE_PAIRS);
+    printf(" %8s%s\n", "", verdict(contest->map, missed));
+    TCOD_path_delete(contest->tcod);
+    TCOD_map_delete(cells);
+    return missed;
+}
+
 static void measure(const struct bench_map *map, void *context) {
     struct totals *totals = context;
     const struct grid *grid = world_grid(map->world);
@@ -85,7 +140,7 @@ static void measure(const struct bench_map *map, void *context) {
     double start = timing_now();
     bench_require(nav_create(map->world, &contest.nav, &error), &error);
     double set_up = timing_now() - start;
-    contest.detour = detour_create(grid->columns, grid->rows, is_floor, grid);
+    contest.detour = detour_create(grid->columns, grid->rows, maps_is_floor, grid);
 
     size_t whole = 0;
     double length_ratio = compare_lengths(&contest, &whole);
@@ -95,12 +150,9 @@ static void measure(const struct bench_map *map, void *context) {
     double ratio = timings[1].median_seconds / timings[0].median_seconds;
     bool missed = map->typical && (ratio < least_ratio || length_ratio > most_length_ratio);
     printf("%-20s %5zu/%-5zu %9.1f", map->name, whole, map->pair_count, set_up * 1e3);
-    for (size_t i = 0; i < COUNT_OF(timings); i++)
-        printf(" %9.2f (%2.0f%%)", timings[i].median_seconds * 1e6 / (double)map->pair_count,
-               timings[i].spread * 100);
-    const char *verdict = missed ? "  MISSED" : "";
-    printf(" %6.1fx %+7.2f%%%s\n", ratio, (length_ratio - 1) * 100,
-           map->typical ? verdict : "  (no target)");
+    print_timings(timings, map->pair_count);
+    printf(" %+7.2f%%%s\n", (length_ratio - 1) * 100, verdict(map, missed));
+    missed |= measure_tcod(&contest, grid);
     totals->log_ratios += map->typical ? log(ratio) : 0;
     totals->maps += map->typical;
     totals->missed |= missed;
@@ -110,12 +162,16 @@ static void measure(const struct bench_map *map, void *context) {
 
 int main(int count, char **arguments) {
     printf("CPU time a query: the median of %d rounds (and the quartiles' spread).\n"
-           "Targets: %.0fx on each map, %.0fx on their mean, paths at most %.0f%% longer.\n",
-           TIMING_ROUNDS, least_ratio, least_mean_ratio, (most_length_ratio - 1) * 100);
+           "Against Detour: %.0fx on each map, %.0fx on their mean, paths at most %.0f%% longer.\n"
+           "Against libtcod: %.0fx on each map, over a sample of the pairs. That is not like for\n"
+           "like: it prepares nothing, may cut corners, and leaves its path on the grid.\n",
+           TIMING_ROUNDS, least_ratio, least_mean_ratio, (most_length_ratio - 1) * 100, least_tcod_ratio);
     printf("%-20s %11s %9s %15s %15s %7s %8s\n", "map", "whole/pairs", "set-up ms", "troupe us",
-           "Detour us", "speed", "length");
+           "peer us", "speed", "length");
     struct totals totals = {0};
     maps_each(count > 1 ? arguments[1] : NULL, measure, &totals);
+    if (count > 1)
+        maps_noise(measure, &totals);
     if (totals.maps) {
         double mean = exp(totals.log_ratios / totals.maps);
         totals.missed |= mean < least_mean_ratio;

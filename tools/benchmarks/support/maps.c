@@ -111,21 +111,24 @@ static void visit_map(const struct visitor *visitor, struct bench_map map) {
     level_destroy(level);
 }
 
-static void visit_generated(const struct visitor *visitor) {
-    static const struct {
-        const char *name;
-        void (*draw)(struct canvas *canvas, struct random *random);
-        bool typical;
-    } kinds[] = {
-        {"rooms", draw_rooms, true}, {"caves", draw_caves, true}, {"noise", draw_noise, false}};
+static void visit_drawn(const struct visitor *visitor, const char *name,
+                        void (*draw)(struct canvas *canvas, struct random *random)) {
     struct canvas canvas;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        struct random random = random_stream(1, kinds[i].name, "map");
-        kinds[i].draw(&canvas, &random);
-        visit_map(visitor, (struct bench_map){.name = kinds[i].name,
-                                              .text = {(const uint8_t *)&canvas, sizeof canvas},
-                                              .typical = kinds[i].typical});
-    }
+    struct random random = random_stream(1, name, "map");
+    draw(&canvas, &random);
+    visit_map(visitor, (struct bench_map){.name = name,
+                                          .text = {(const uint8_t *)&canvas, sizeof canvas},
+                                          .typical = draw != draw_noise});
+}
+
+void maps_noise(void (*visit)(const struct bench_map *map, void *context), void *context) {
+    visit_drawn(&(struct visitor){visit, context}, "noise", draw_noise);
+}
+
+bool maps_is_floor(const void *context, int column, int row) {
+    const struct grid *grid = context;
+    return column >= 0 && column < grid->columns && row >= 0 && row < grid->rows &&
+           !obstacles_at(&grid->to_walkers, column, row);
 }
 
 static int is_scenario(const struct dirent *entry) {
@@ -162,7 +165,9 @@ void maps_each(const char *folder, void (*visit)(const struct bench_map *map, vo
                void *context) {
     struct visitor visitor = {visit, context};
     if (!folder) {
-        visit_generated(&visitor);
+        visit_drawn(&visitor, "rooms", draw_rooms);
+        visit_drawn(&visitor, "caves", draw_caves);
+        maps_noise(visit, context);
         return;
     }
     struct dirent **entries = NULL;

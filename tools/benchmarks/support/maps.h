@@ -19,4 +19,9 @@ struct bench_map {
 void maps_each(const char *folder, void (*visit)(const struct bench_map *map, void *context),
                void *context);
 
+/* Visits the generated map of which a fifth of the cells are walls, at random. */
+void maps_noise(void (*visit)(const struct bench_map *map, void *context), void *context);
+/* For peers: whether a walker can stand in that cell of a `struct grid`. */
+bool maps_is_floor(const void *context, int column, int row);
+
 #endif
