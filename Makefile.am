@@ -303,11 +303,13 @@ build_libcore_la_SOURCES = \
 	src/render/avoid.c src/render/avoid.h \
 	src/render/blame.c src/render/blame.h \
 	src/render/clip.c \
+	src/render/crowd.c src/render/crowd.h \
 	src/render/drift.c src/render/drift.h \
 	src/render/event.c src/render/event.h \
 	src/render/figure.c src/render/figure.h \
 	src/render/intake.c src/render/intake.h \
 	src/render/job.c src/render/job.h \
+	src/render/meeting.c src/render/meeting.h \
 	src/render/observe.c src/render/observe.h \
 	src/render/playhead.h \
 	src/render/queue.c src/render/queue.h \
@@ -555,6 +557,7 @@ build_tests_SOURCES = \
 	tests/sim/steer_test.c \
 	tests/sim/timeline_test.c \
 	tests/render/avoid_test.c \
+	tests/render/meeting_test.c \
 	tests/render/playback_test.c \
 	tests/render/queue_test.c \
 	tests/rules/hooks_test.c \

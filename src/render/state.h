@@ -173,8 +173,9 @@ struct render {
     struct heap wakeups, done;
     struct list scenery_changes, scenery_waiters; /* as a figure's changes, and a job's waiters */
 
-    struct list drifts, avoiders;
-    size_t avoider_count;
+    struct list drifts;
+    VEC(struct avoider) avoiders;
+    size_t avoider_count; /* those that have not left */
     int64_t episodes, next_dump_us;
     struct wakeup dump_wakeup;
     const struct figure *dump_subject;

@@ -2,6 +2,7 @@
 #include "render/walk.h"
 
 #include "render/activity.h"
+#include "render/crowd.h"
 #include "render/drift.h"
 #include "render/event.h"
 #include "render/figure.h"
@@ -23,6 +24,23 @@ struct point walk_position(const struct walk *walk, int64_t played_us) {
     if (is_on_detour(walk, played_us))
         return course_position(&walk->detour, detour_time_us(walk, played_us));
     return course_position(&walk->route, fixed_min(played_us, walk->end_us));
+}
+
+struct leg walk_leg(const struct walk *walk, int64_t played_us) {
+    bool aside = is_on_detour(walk, played_us);
+    const struct course *course = aside ? &walk->detour : &walk->route;
+    int64_t time_us = aside ? detour_time_us(walk, played_us) : played_us;
+    size_t ahead = course_ahead(course, time_us);
+    struct leg none = {.until_us = INT64_MIN};
+    if (time_us < 0 || ahead == course->points.count || course->arc_mm)
+        return none;
+    int64_t left_us = ahead > 1 ? course->times_us.items[ahead - 2] : 0;
+    struct leg leg = {.from = course->points.items[ahead - 1],
+                      .to = course->points.items[ahead],
+                      .from_us = played_us - time_us + left_us,
+                      .takes_us = course->times_us.items[ahead - 1] - left_us};
+    leg.until_us = fixed_min(leg.from_us + leg.takes_us, aside ? walk->rejoin_us : walk->end_us);
+    return leg.takes_us <= INT32_MAX ? leg : none;
 }
 
 static bool locate(const struct activity *activity, int64_t now_us, struct point *at) {
@@ -120,6 +138,7 @@ static void pace(struct render *render, struct activity *activity) {
     struct walk *walk = walk_of(activity);
     playhead_set(&activity->head, render->now_us, playhead_at(&activity->head, render->now_us),
                  wanted_rate(render, walk));
+    crowd_refresh(render, walk);
     activity_show(render, activity);
     schedule(render, walk);
 }
@@ -135,8 +154,7 @@ static void arrive(struct render *render, struct walk *walk) {
     const struct op *op = &activity->job->op;
     struct figure *figure = activity->figure;
     drop_detour(render, walk);
-    render->avoider_count -= list_has(&render->avoiders, &walk->in_avoiders);
-    list_remove(&render->avoiders, &walk->in_avoiders);
+    crowd_leave(render, walk);
     if (op->kind == OP_ROUTE) {
         /* In the simulation an arrival comes before all else at its instant. */
         struct force force = {op->stamp_us + walk->end_us, walk->end_us ? 0 : op->id};
@@ -218,11 +236,8 @@ void walk_start(struct render *render, struct job *job) {
     activity->head = (struct playhead){.origin_us = job->op.stamp_us, .since_us = render->now_us};
     activity_begin(render, activity);
     figure_claim(render, activity->figure, &job->op, job->op.points.items[0]);
-    walk->marked_us = render->now_us;
-    if (job->op.kind == OP_ROUTE && kind && kind->avoidance) {
-        list_append(&render->avoiders, &walk->in_avoiders);
-        render->avoider_count++;
-    }
+    if (job->op.kind == OP_ROUTE && kind && kind->avoidance)
+        crowd_join(render, walk);
     pace(render, activity);
 }
 

@@ -64,9 +64,8 @@ static bool measure(const char *folder, bool avoidance, double least_ratio) {
     struct content *content = crowd_make(folder, WALKERS, avoidance ? "avoidance: true\n" : "");
     const struct grid *grid = level_grid(content->level);
     float speed = (float)content->cast.items[0].kind->speed / 1000;
-    struct detour_crowd *peer = detour_crowd_create(
-        &(struct detour_crowd_def){grid->columns, grid->rows, maps_is_floor, grid, WALKERS,
-                                   speed, avoidance});
+    struct detour_crowd *peer = detour_crowd_create(&(struct detour_crowd_def){
+        grid->columns, grid->rows, maps_is_floor, grid, WALKERS, speed, avoidance});
     struct costs ours;
     struct costs theirs;
     run_theirs(peer, content->tick_rate, WARM_UPDATES, &theirs, 0);

@@ -73,8 +73,8 @@ static void build_tile(dtNavMesh &mesh, int x, int z, bool (*is_floor)(const voi
     rcFreeHeightField(field);
 }
 
-static void build_mesh(dtNavMesh &mesh, int columns, int rows, bool (*is_floor)(const void *, int, int),
-                      const void *context) {
+static void build_mesh(dtNavMesh &mesh, int columns, int rows,
+                       bool (*is_floor)(const void *, int, int), const void *context) {
     int across = (columns + TILE_CELLS - 1) / TILE_CELLS;
     int down = (rows + TILE_CELLS - 1) / TILE_CELLS;
     dtNavMeshParams layout = {};

@@ -1,6 +1,6 @@
 /* A whole path query, taut pass included, beside Detour's findNearestPoly, findPath and
- * findStraightPath, and beside libtcod's A*. Lengths are compared with Detour's, over the pairs that
- * both solve whole.
+ * findStraightPath, and beside libtcod's A*. Lengths are compared with Detour's, over the pairs
+ * that both solve whole.
  *
  * Packages: g++ librecast-dev libtcod-dev
  * Libraries: -lDetour -lRecast -ltcod
@@ -17,7 +17,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SAMPLE_PAIRS = 24 };
+enum { SAMPLE_PAIRS = 24, NOISE_PAIRS = 100 };
 static const double least_tcod_ratio = 75;
 static const double least_ratio = 3;
 static const double least_mean_ratio = 4;
@@ -160,18 +160,26 @@ static void measure(const struct bench_map *map, void *context) {
     nav_destroy(contest.nav);
 }
 
+/* Detour takes milliseconds for a query on noise. */
+static void measure_briefly(const struct bench_map *map, void *context) {
+    struct bench_map brief = *map;
+    brief.pair_count = NOISE_PAIRS;
+    measure(&brief, context);
+}
+
 int main(int count, char **arguments) {
     printf("CPU time a query: the median of %d rounds (and the quartiles' spread).\n"
            "Against Detour: %.0fx on each map, %.0fx on their mean, paths at most %.0f%% longer.\n"
            "Against libtcod: %.0fx on each map, over a sample of the pairs. That is not like for\n"
            "like: it prepares nothing, may cut corners, and leaves its path on the grid.\n",
-           TIMING_ROUNDS, least_ratio, least_mean_ratio, (most_length_ratio - 1) * 100, least_tcod_ratio);
+           TIMING_ROUNDS, least_ratio, least_mean_ratio, (most_length_ratio - 1) * 100,
+           least_tcod_ratio);
     printf("%-20s %11s %9s %15s %15s %7s %8s\n", "map", "whole/pairs", "set-up ms", "troupe us",
            "peer us", "speed", "length");
     struct totals totals = {0};
     maps_each(count > 1 ? arguments[1] : NULL, measure, &totals);
     if (count > 1)
-        maps_noise(measure, &totals);
+        maps_noise(measure_briefly, &totals);
     if (totals.maps) {
         double mean = exp(totals.log_ratios / totals.maps);
         totals.missed |= mean < least_mean_ratio;
