@@ -34,6 +34,12 @@ struct arrival {
     int64_t length, gain;
 };
 
+/* A listener whose answer may yet improve. */
+struct seeker {
+    struct listener listener;
+    int64_t most_mm; /* no longer way is of use, whatever its gain */
+};
+
 struct exact {
     struct pool *pool;
     const struct world *world;
@@ -44,8 +50,7 @@ struct exact {
     /* Of one search: */
     const struct question *question;
     struct point source;
-    const struct listener *listeners;
-    size_t listener_count;
+    VEC(struct seeker) seekers;
     struct arena arena;
     struct map arrivals; /* by point */
     struct heap open;
@@ -82,23 +87,33 @@ static int64_t gain_on(const struct exact *exact, const struct arrival *from, st
                : doors_gain_along(exact->world, from->at, to, from->gain);
 }
 
+static int64_t spare_within(int64_t limit_mm, const struct arrival *arrival, uint64_t squared) {
+    int64_t spare = fixed_min(limit_mm + 1 - arrival->length / FINE_PER_MM, INT32_MAX);
+    return squared <= (uint64_t)(spare * (spare > 0) * spare) ? spare : -1;
+}
+
 /* How much further a way may go and still improve this listener's answer, erring upwards; negative
  * if not even a straight line to the ear would. */
-static int64_t spare_mm(const struct exact *exact, const struct listener *listener,
-                        const struct arrival *arrival) {
-    int64_t limit = question_limit_mm(exact->question, listener->check, arrival->gain);
-    int64_t spare = fixed_min(limit + 1 - arrival->length / FINE_PER_MM, INT32_MAX);
-    bool reaches =
-        flat_squared(arrival->at, listener->ear) <= (uint64_t)(spare * (spare > 0) * spare);
-    return reaches ? spare : -1;
+static inline int64_t spare_mm(const struct exact *exact, const struct seeker *seeker,
+                               const struct arrival *arrival) {
+    uint64_t squared = flat_squared(arrival->at, seeker->listener.ear);
+    if (spare_within(seeker->most_mm, arrival, squared) < 0)
+        return -1;
+    return spare_within(question_limit_mm(exact->question, seeker->listener.check, arrival->gain),
+                        arrival, squared);
+}
+
+static int64_t most_mm(const struct question *question, const struct hearing_check *check) {
+    return question->spread ? check->range_mm : question_limit_mm(question, check, FULL_GAIN);
 }
 
 /* To the nearest listener who could gain by the arrival, squared; UINT64_MAX if none could. */
 static uint64_t nearest_use(const struct exact *exact, const struct arrival *arrival) {
     uint64_t nearest = UINT64_MAX;
-    for (size_t i = 0; i < exact->listener_count; i++) {
-        uint64_t squared = flat_squared(arrival->at, exact->listeners[i].ear);
-        if (squared < nearest && spare_mm(exact, &exact->listeners[i], arrival) >= 0)
+    for (size_t i = 0; i < exact->seekers.count; i++) {
+        const struct seeker *seeker = &exact->seekers.items[i];
+        uint64_t squared = flat_squared(arrival->at, seeker->listener.ear);
+        if (squared < nearest && spare_mm(exact, seeker, arrival) >= 0)
             nearest = squared;
     }
     return nearest;
@@ -199,7 +214,8 @@ static void trace_back(const struct exact *exact, struct point ear) {
         *--point = arrival->at;
 }
 
-static void reach_ear(const struct exact *exact, const struct listener *listener) {
+static void reach_ear(const struct exact *exact, struct seeker *seeker) {
+    const struct listener *listener = &seeker->listener;
     const struct arrival *from = exact->current;
     struct hearing_check *check = listener->check;
     if (!obstacles_clear(exact->walls, from->at, listener->ear))
@@ -211,17 +227,21 @@ static void reach_ear(const struct exact *exact, const struct listener *listener
         path_mm = fixed_sqrt((uint64_t)path_mm * (uint64_t)path_mm + (uint64_t)(rise * rise));
     path_mm = fixed_max(path_mm, check->direct_mm);
     int64_t gain = gain_on(exact, from, listener->ear);
-    if (question_offer(exact->question, check, path_mm, gain) && exact->question->trace)
+    if (!question_offer(exact->question, check, path_mm, gain))
+        return;
+    seeker->most_mm = most_mm(exact->question, check);
+    if (exact->question->trace)
         trace_back(exact, listener->ear);
 }
 
 static void expand(struct exact *exact, const struct arrival *from) {
     exact->current = from;
     int64_t reach_mm = -1;
-    for (size_t i = 0; i < exact->listener_count; i++) {
-        int64_t spare = spare_mm(exact, &exact->listeners[i], from);
+    for (size_t i = 0; i < exact->seekers.count; i++) {
+        struct seeker *seeker = &exact->seekers.items[i];
+        int64_t spare = spare_mm(exact, seeker, from);
         if (spare >= 0)
-            reach_ear(exact, &exact->listeners[i]);
+            reach_ear(exact, seeker);
         reach_mm = fixed_max(reach_mm, spare);
     }
     for (int32_t side = -1; side <= 1 && reach_mm >= 0; side += 2)
@@ -256,8 +276,10 @@ void exact_search(struct exact *exact, const struct question *question, struct p
         mark_corners(exact);
     exact->question = question;
     exact->source = source;
-    exact->listeners = listeners;
-    exact->listener_count = count;
+    exact->seekers.count = 0;
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(exact->pool, &exact->seekers,
+                 (struct seeker){listeners[i], most_mm(question, listeners[i].check)});
     exact->open.entries.count = 0;
     exact->arrival_count = 0;
     map_release(exact->pool, &exact->arrivals);
