@@ -107,7 +107,8 @@ static int64_t through(const struct flood *flood, uint32_t door, int64_t gain) {
     return door && !flood->ignores_doors ? doors_through(flood->atlas->world, door, gain) : gain;
 }
 
-static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm) {
+static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm,
+                        int64_t limit_mm) {
     atlas_link(flood->atlas, from->node);
     for (uint32_t i = 0; i < from->node->passage_count; i++) {
         const struct passage *via = &from->node->passages[i];
@@ -118,7 +119,7 @@ static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm
         if (is_beaten(via->to, via->at, from->length_mm, gain))
             continue;
         int64_t length_mm = from->length_mm + point_distance(from->at, via->at);
-        if (length_mm <= rough_limit_mm(flood, range_mm, gain) &&
+        if (length_mm <= limit_mm && length_mm <= rough_limit_mm(flood, range_mm, gain) &&
             !is_beaten(via->to, via->at, length_mm, gain))
             enqueue(flood, (struct wave){.from = from,
                                          .via = via,
@@ -148,9 +149,10 @@ static bool settle(struct wave *wave) {
     return is_nearer;
 }
 
-static int64_t farthest_limit_mm(const struct flood_ear *ears, size_t count) {
+/* It is known to be no more than `most_mm`. */
+static int64_t farthest_limit_mm(const struct flood_ear *ears, size_t count, int64_t most_mm) {
     int64_t limit_mm = -1;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && limit_mm < most_mm; i++)
         limit_mm = fixed_max(limit_mm, ears[i].limit_mm);
     return limit_mm;
 }
@@ -175,14 +177,14 @@ void flood_spread(struct flood *flood, const struct foothold *source, struct flo
                                  .at = source->at,
                                  .door = source->door,
                                  .gain = through(flood, source->door, FULL_GAIN)});
-    int64_t limit_mm = farthest_limit_mm(ears, count);
+    int64_t limit_mm = farthest_limit_mm(ears, count, INT64_MAX);
     for (struct heap_node *next = NULL; (next = heap_pop(&flood->open, limit_mm));) {
         struct wave *wave = OWNER_OF(next, struct wave, queued);
         if (is_beaten(wave->node, wave->at, wave->length_mm, wave->gain))
             continue;
         if (settle(wave))
-            limit_mm = farthest_limit_mm(ears, count);
-        spread_from(flood, wave, range_mm);
+            limit_mm = farthest_limit_mm(ears, count, limit_mm);
+        spread_from(flood, wave, range_mm, limit_mm);
     }
 }
 

@@ -25,6 +25,7 @@ struct line {
 struct sweeping {
     struct pull *pull;
     struct facet swept;
+    struct volume volume; /* round it */
 };
 
 static bool stops_line(void *context, const struct facet *facet) {
@@ -90,8 +91,11 @@ static bool note_snags(void *context, const struct facet *facet) {
     const struct sweeping *sweeping = context;
     const struct facet *swept = &sweeping->swept;
     struct pull *pull = sweeping->pull;
-    VEC_PUSH(pull->pool, &pull->nearby, facet);
     size_t hole_count = facet->is_wall ? pull->scenery->holes.count : 0;
+    /* A rim's tangent may reach in from outside. */
+    if (!hole_count && volume_fences_off(&sweeping->volume, facet))
+        return false;
+    VEC_PUSH(pull->pool, &pull->nearby, facet);
     bool faces[3];
     for (size_t i = 0; i < 3; i++)
         faces[i] = facet_is_facing(swept, facet->corners[i]);
@@ -163,16 +167,17 @@ static void drop_snags_near(struct pull *pull, struct point at) {
 
 /* Moves the hull's bends, from `first` on, out from both of the lines that meet at each. */
 static void lift_hull(bend_list *way, size_t first, const struct facet *swept) {
-    struct point from = swept->corners[0];
+    if (first == way->count)
+        return;
+    struct vector in = outwards(swept, swept->corners[0], way->items[first].at);
     for (size_t i = first; i < way->count; i++) {
         struct point at = way->items[i].at;
-        struct vector in = outwards(swept, from, at);
         struct vector on =
             outwards(swept, at, i + 1 < way->count ? way->items[i + 1].at : swept->corners[2]);
         struct vector back = unit_along(vector_between(at, swept->corners[1]));
         struct vector out = {in.x + on.x + back.x, in.y + on.y + back.y, in.z + on.z + back.z};
         way->items[i].at = moved(at, out, CLEARANCE_MM);
-        from = at;
+        in = on;
     }
 }
 
@@ -250,9 +255,9 @@ static bool let_go(struct pull *pull, struct bend bend, struct point next) {
     size_t first = pull->spare.count;
     struct point last = pull->spare.items[first - 1].at;
     struct sweeping sweeping = {
-        pull,
-        {.normal = vector_cross(vector_between(last, bend.at), vector_between(last, next)),
-         .corners = {last, bend.at, next}}};
+        .pull = pull,
+        .swept = {.normal = vector_cross(vector_between(last, bend.at), vector_between(last, next)),
+                  .corners = {last, bend.at, next}}};
     const struct facet *swept = &sweeping.swept;
     if (vector_is_zero(swept->normal))
         return true;
@@ -261,10 +266,10 @@ static bool let_go(struct pull *pull, struct bend bend, struct point next) {
         return false;
     }
     pull->snags.count = pull->nearby.count = 0;
-    struct volume volume = volume_round(pull->scenery->tree, swept, SWEPT_MARGIN_MM);
-    facet_tree_near(pull->scenery->tree, &volume, note_snags, &sweeping);
+    sweeping.volume = volume_round(pull->scenery->tree, swept, SWEPT_MARGIN_MM);
+    facet_tree_near(pull->scenery->tree, &sweeping.volume, note_snags, &sweeping);
     add_hull(pull, swept);
-    if (is_hull_clear(pull, &volume, first, next))
+    if (is_hull_clear(pull, &sweeping.volume, first, next))
         return true;
     pull->spare.count = first;
     if (pull_is_clear(pull, last, next))

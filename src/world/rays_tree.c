@@ -215,6 +215,21 @@ bool volume_holds(const struct volume *volume, struct point at) {
     return holds;
 }
 
+bool volume_fences_off(const struct volume *volume, const struct facet *facet) {
+    int64_t beyond_any = 0;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < 3; i++) {
+        const struct fence *fence = &volume->fences[i];
+        int64_t all_beyond = -1;
+#pragma GCC unroll 3
+        for (size_t corner = 0; corner < 3; corner++)
+            all_beyond &= fence->x * facet->corners[corner].x +
+                          fence->z * facet->corners[corner].z - fence->least;
+        beyond_any |= all_beyond;
+    }
+    return beyond_any < 0;
+}
+
 bool facet_tree_near(const struct facet_tree *tree, const struct volume *volume,
                      facet_visitor *visit, void *context) {
     struct search search;

@@ -66,6 +66,8 @@ bool facet_tree_within(const struct facet_tree *tree, struct box box, facet_visi
 struct volume volume_round(const struct facet_tree *tree, const struct facet *triangle,
                            int32_t margin_mm);
 bool volume_holds(const struct volume *volume, struct point at);
+/* Whether the facet is wholly beyond one of the fences. */
+bool volume_fences_off(const struct volume *volume, const struct facet *facet);
 /* Visits each facet that meets such a volume, and some that are near it. */
 bool facet_tree_near(const struct facet_tree *tree, const struct volume *volume,
                      facet_visitor *visit, void *context);

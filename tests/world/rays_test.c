@@ -5,6 +5,7 @@
 #include "world/drawn.h"
 #include "world/overlay.h"
 #include "world/rays.h"
+#include "world/rays_tree.h"
 
 #include <math.h>
 
@@ -179,4 +180,21 @@ TEST(a_room_of_bare_surfaces_is_not_solid_whichever_way_they_face) {
     ck_assert(!world_in_wall(world, (struct point){6000, 1600, 2000}));
     ck_assert(!world_in_wall(world, (struct point){1500, 1600, 1500}));
     release(world);
+}
+
+/* The triangle's long side is on x + z = 4000, so a margin of 10 mm ends at 4020. */
+TEST_EACH(a_facet_is_fenced_off_only_if_all_of_it_is_beyond_the_margin, 2) {
+    struct facet triangle = {.corners = {{0, 0, 0}}};
+    triangle.corners[1 + index].x = triangle.corners[2 - index].z = 4000;
+    triangle.normal = vector_cross(vector_between(triangle.corners[0], triangle.corners[1]),
+                                   vector_between(triangle.corners[0], triangle.corners[2]));
+    struct facet_tree tree = {.box = {{-9000, 0, -9000}, {9000, 3000, 9000}}};
+    struct volume round = volume_round(&tree, &triangle, 10);
+    struct facet wall = {.corners = {{2000, 0, 2021}, {3000, 0, 3000}, {3000, 3000, 3000}}};
+    ck_assert(volume_fences_off(&round, &wall));
+    wall.corners[0].z--;
+    ck_assert(!volume_fences_off(&round, &wall));
+    /* Each corner is beyond some fence, but the wall goes right through. */
+    wall.corners[0] = (struct point){-1000, 0, 1000};
+    ck_assert(!volume_fences_off(&round, &wall));
 }
