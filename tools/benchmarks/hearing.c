@@ -1,6 +1,7 @@
 /* A noise with 32 listeners on the acoustic graph, beside an exact flood of the same voxels; and
  * how often the graph agrees with exact shortest ways. The levels are rooms 3 m high, and a hall 12
- * m high with the same walls in it; each square and turned.
+ * m high with the same walls in it; each square and turned. Last comes a noise in a dense crowd,
+ * which has no target.
  *
  * Packages: check
  * Libraries: -lcheck_pic -lsubunit
@@ -14,6 +15,7 @@
 #include <stdio.h>
 
 enum { NOISES = 8, LISTENERS = 32, STEPS = 27, SIDE_CELLS = 600, COMPARED_LEVELS = 12 };
+enum { CROWD = 2000, CROWD_NOISES = 4, CROWD_RANGE_MM = 20000 };
 
 static const struct {
     int64_t range_mm;
@@ -43,6 +45,14 @@ struct contest {
     struct heap open;
     uint32_t flood;
     bool has_missed;
+};
+
+struct crowd {
+    struct world *world;
+    struct hearing *hearing;
+    size_t listeners; /* how many of each noise's are asked about */
+    struct point sources[CROWD_NOISES];
+    struct hearing_check checks[CROWD_NOISES][CROWD];
 };
 
 static int step_along(int step, int axis) {
@@ -184,17 +194,78 @@ static void race(void *context) {
                                   {.work = flood_voxels, .context = contest}};
         timing_compare(timings, COUNT_OF(timings));
         double ratio = timings[1].median_seconds / timings[0].median_seconds;
-        printf("%s turned %2d degrees, %d m: graph %4.0f us, flood %6.0f us, %4.1f times (at least "
-               "%.0f)\n",
+        printf("%s turned %2d degrees, %d m: graph %4.0f us (spread %2.0f%%), flood %6.0f us "
+               "(spread %2.0f%%), %4.1f times (at least %.0f)\n",
                contest->rooms.headroom_mm ? "hall " : "rooms",
                (int)contest->rooms.built.facing / 1000, (int)contest->range_mm / 1000,
-               timings[0].median_seconds * 1e6 / NOISES, timings[1].median_seconds * 1e6 / NOISES,
-               ratio, targets[i].least_ratio);
+               timings[0].median_seconds * 1e6 / NOISES, timings[0].spread * 100,
+               timings[1].median_seconds * 1e6 / NOISES, timings[1].spread * 100, ratio,
+               targets[i].least_ratio);
         contest->has_missed |= ratio < targets[i].least_ratio;
     }
     hearing_destroy(contest->hearing);
     world_destroy(world);
     rooms_release(&contest->rooms);
+}
+
+static void ask_crowd(void *context) {
+    struct crowd *crowd = context;
+    struct error error;
+    for (int noise = 0; noise < CROWD_NOISES; noise++)
+        bench_require(hearing_answer(crowd->hearing, crowd->sources[noise], crowd->checks[noise],
+                                     crowd->listeners, &error),
+                      &error);
+}
+
+/* The same places in the rooms each time. */
+static void gather_crowd(struct crowd *crowd, const struct rooms *rooms) {
+    const struct built *frame = &rooms->built;
+    struct random random = {.key = 2};
+    struct point middle = {SIDE_CELLS * ROOMS_CELL_MM / 4, 0, SIDE_CELLS * ROOMS_CELL_MM / 4};
+    for (int noise = 0; noise < CROWD_NOISES; noise++) {
+        struct point source = rooms_point(rooms, &random, middle, CROWD_RANGE_MM / 2);
+        crowd->sources[noise] = built_point(frame, source.x, source.y, source.z);
+        for (int i = 0; i < CROWD; i++) {
+            struct point ear = rooms_point(rooms, &random, source, CROWD_RANGE_MM);
+            crowd->checks[noise][i] = (struct hearing_check){
+                .ear = built_point(frame, ear.x, ear.y, ear.z), .range_mm = CROWD_RANGE_MM};
+        }
+    }
+}
+
+static void time_crowd(const char *name, const struct rooms *rooms, const struct level *level) {
+    static struct crowd crowd;
+    struct error error;
+    bench_require(world_create(level, &crowd.world, &error), &error);
+    bench_require(hearing_create(crowd.world, &crowd.hearing, &error), &error);
+    gather_crowd(&crowd, rooms);
+    for (crowd.listeners = CROWD / 10; crowd.listeners <= CROWD; crowd.listeners *= 10) {
+        struct timed timed = {.work = ask_crowd, .context = &crowd};
+        timing_compare(&timed, 1);
+        size_t heard = 0;
+        for (size_t i = 0; i < CROWD_NOISES * crowd.listeners; i++)
+            heard += crowd.checks[i % CROWD_NOISES][i / CROWD_NOISES].heard;
+        double noise_us = timed.median_seconds * 1e6 / CROWD_NOISES;
+        printf(
+            "%s, %4zu listeners within %d m, of whom %4zu hear: %5.0f us (spread %2.0f%%), %.1f us "
+            "each\n",
+            name, crowd.listeners, CROWD_RANGE_MM / 1000, heard / CROWD_NOISES, noise_us,
+            timed.spread * 100, noise_us / (double)crowd.listeners);
+    }
+    hearing_destroy(crowd.hearing);
+    world_destroy(crowd.world);
+}
+
+static void time_crowds(void) {
+    for (int64_t facing = 0; facing <= 30000; facing += 30000) {
+        struct random random = {.key = 1};
+        struct rooms rooms = {.side = SIDE_CELLS / 2, .built.facing = facing};
+        rooms_make(&rooms, &random);
+        if (!facing)
+            time_crowd("rooms as a grid", &rooms, rooms.grid);
+        time_crowd(facing ? "the mesh turned" : "rooms as a mesh", &rooms, rooms.mesh);
+        rooms_release(&rooms);
+    }
 }
 
 static bool is_accurate(void) {
@@ -227,5 +298,6 @@ int main(void) {
         pool_release(&contest.pool);
         has_missed |= contest.has_missed;
     }
+    time_crowds();
     return has_missed;
 }
