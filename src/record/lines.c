@@ -26,7 +26,7 @@ struct source_line lines_locate(const struct source *sources, size_t count, int6
 bool line_index_build(struct line_index *index, const struct source *sources, size_t count) {
     int64_t *lines_before = calloc(count + 1, sizeof *lines_before);
     *index = (struct line_index){sources, lines_before ? count : 0, lines_before};
-    for (size_t i = 1; i < index->count; i++)
+    for (size_t i = 1; lines_before && i < count; i++)
         lines_before[i] = lines_before[i - 1] + lines_count(sources[i - 1].text);
     return lines_before;
 }
