@@ -42,6 +42,12 @@ static void lift_barrier(struct render *render, struct job_event *event) {
         queue_remove_barrier(&render->queue, barrier);
 }
 
+static const struct controller *source_of(const struct job *job, size_t index) {
+    const struct op *op = &job->op;
+    return op->controllers.count ? &op->controllers.items[op->events.items[index].controller]
+                                 : NULL;
+}
+
 void event_reach(struct render *render, struct job *job, size_t index, struct figure *figure) {
     const struct event *event = &job->op.events.items[index];
     if (event->slot) {
@@ -52,10 +58,11 @@ void event_reach(struct render *render, struct job *job, size_t index, struct fi
                                .actor = figure->name,
                                .at = SOME_POINT(figure_position(render, figure)),
                                .event = event->name};
-    if (event->foley && figure->kind && figure->kind->character) {
+    const struct controller *source = source_of(job, index);
+    if (event->foley && source && figure->kind && figure->kind->character) {
         struct cue foley = common;
         foley.kind = CUE_FOLEY;
-        foley.clip = job->op.controllers.items[event->controller].clip;
+        foley.clip = source->clip;
         render_cue(render, &foley);
         return;
     }
@@ -69,12 +76,6 @@ void event_reach(struct render *render, struct job *job, size_t index, struct fi
         render_cue(render, &sound);
     if (event->vfx)
         render_cue(render, &vfx);
-}
-
-static const struct controller *source_of(const struct job *job, size_t index) {
-    const struct op *op = &job->op;
-    return op->controllers.count ? &op->controllers.items[op->events.items[index].controller]
-                                 : NULL;
 }
 
 static void ring(struct render *render, struct wakeup *wakeup) {
