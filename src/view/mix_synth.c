@@ -96,8 +96,8 @@ unsigned synth_take(enum timbre timbre, int64_t at_us, int64_t lasts_us) {
     return take;
 }
 
-void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number, unsigned take,
-                struct wave *wave) {
+void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number,
+                unsigned take, struct wave *wave) {
     struct recipe paced = recipes[timbre];
     const struct recipe *recipe = &paced;
     float slowness = is_breath(timbre) ? (float)(1U << take) : 1;

@@ -23,7 +23,7 @@ enum { SYNTH_TAKES = 4 };
 /* Takes differ in their noise, so that steps do not repeat; a breath's differ in length too. */
 unsigned synth_take(enum timbre timbre, int64_t at_us, int64_t lasts_us);
 /* Inside pool_run. The name decides its colour, and its number among the sounds its pitch. */
-void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number, unsigned take,
-                struct wave *wave);
+void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number,
+                unsigned take, struct wave *wave);
 
 #endif
