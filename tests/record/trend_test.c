@@ -11,7 +11,7 @@ static struct var moving(int64_t number, int64_t rate) {
 TEST(a_day_in_ticks_gives_what_a_day_at_once_does) {
     struct var var = moving(0, 1157407);
     for (int64_t second = 0; second <= 86400; second++)
-        var = trend_advance(var, second * SECOND_US - (second < 86400) * 333333);
+        var = trend_advance(var, second * SECOND_US - (second < 86400 ? 333333 : 0));
     ck_assert_int_eq(var.value.number, 99999);
     ck_assert_int_eq(var.trend.carry, INT64_C(964800000000));
     ck_assert(trend_agree(var, moving(0, 1157407)));

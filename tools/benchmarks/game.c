@@ -107,7 +107,7 @@ static bool measure(const char *path, int64_t seconds, double least_speed) {
 }
 
 int main(void) {
-    bool missed = measure("examples/household/household.yaml", 24 * 3600, 5000);
+    bool missed = measure("examples/household/household.yaml", INT64_C(24) * 3600, 5000);
     long long failed = ask("SELECT count(*) FROM expectations WHERE NOT passed");
     printf("  %lld of %lld expectations fail%s\n", failed, ask("SELECT count(*) FROM expectations"),
            failed ? "  MISSED" : "");
