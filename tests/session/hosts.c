@@ -15,7 +15,10 @@ const char hosts_scenario[] = "troupe: 1\n"
                               "interactions:\n"
                               "  visit:\n"
                               "    roles: [self, spot]\n"
-                              "    steps: [{route: self, to: spot}, {play: {self: wave}}]\n";
+                              "    steps: [{route: self, to: spot}, {play: {self: wave}}]\n"
+                              /* A threaded host that runs flat out can leave the simulation seconds
+                               * behind, and a resync would then change the hash. */
+                              "catch_up: false\n";
 
 const char hosts_lua[] =
     "function on_start() timer('ann', 'go', 0.5) timer(nil, 'never', 1) timer(nil, 'never', nil) "
