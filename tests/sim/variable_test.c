@@ -44,14 +44,7 @@ TEST_EACH(variables_follow_the_rule, COUNT_OF(rules)) {
 }
 
 TEST_EACH(variables_survive_a_restore_at_every_tick, COUNT_OF(rules)) {
-    const char *scenario = scratch_printf("%s%s", setting, rules[index].scenario);
-    struct take *plain = take_run(scenario);
-    struct take *restored =
-        take_try(scenario, (struct session_def){.mode = SESSION_SINGLE, .restore_every = 1});
-    REQUIRE_OK(restored->error.status, restored->error);
-    ck_assert_uint_eq(plain->result.hash, restored->result.hash);
-    take_destroy(plain);
-    take_destroy(restored);
+    take_check_restores(setting, &rules[index]);
 }
 
 static enum status note_crossing(void *context, struct sim *sim, const struct hook_call *call,

@@ -1,6 +1,7 @@
 /* A take: one session of a scenario given as text, run in this process and kept in memory. */
 #include "support/take.h"
 
+#include "support/scratch.h"
 #include "support/test.h"
 
 #include <sqlite3.h>
@@ -150,4 +151,15 @@ void take_check_rule(const char *setting, const struct rule *rule) {
     }
     take_destroy(take);
     bytes_release(&text);
+}
+
+void take_check_restores(const char *setting, const struct rule *rule) {
+    const char *scenario = scratch_printf("%s%s", setting, rule->scenario);
+    struct take *plain = take_run(scenario);
+    struct take *restored =
+        take_try(scenario, (struct session_def){.mode = SESSION_SINGLE, .restore_every = 1});
+    REQUIRE_OK(restored->error.status, restored->error);
+    ck_assert_uint_eq(plain->result.hash, restored->result.hash);
+    take_destroy(plain);
+    take_destroy(restored);
 }

@@ -41,5 +41,7 @@ struct rule {
 
 /* `setting` is the text that comes before the rule's scenario. */
 void take_check_rule(const char *setting, const struct rule *rule);
+/* Its scenario must reach the same hash when restored from a snapshot at every tick. */
+void take_check_restores(const char *setting, const struct rule *rule);
 
 #endif
