@@ -1,9 +1,10 @@
 /* Writing a trace's tables as events.
  *
  * Perfetto drops a slice that partly overlaps another of its thread, so a track has as many
- * threads, its lanes, as keep its items apart. It binds a flow to the slice that was opened last,
- * and takes events of one time in the file's order, so a flow's ends come right behind their
- * slices. */
+ * threads, its lanes, as keep its items apart. It binds a flow to the slice that was opened last.
+ * Of events at one time it takes ends (E) first, then complete slices (X), then the rest in the
+ * file's order. So a flow's ends come right behind their slices, and a clip is a beginning and an
+ * end: as a complete slice it would be opened first, and take its operation's flows. */
 #include "view/trace.h"
 
 #include "base/fixed.h"
@@ -43,7 +44,7 @@ struct trace {
 struct slice {
     const struct trace_track *track;
     int64_t thread, from_us, to_us;
-    bool instant;
+    char phase; /* 'X', 'B' or 'i' */
 };
 
 static bool next_row(struct trace *trace, sqlite3_stmt *rows) {
@@ -70,11 +71,11 @@ static void put_text(struct trace *trace, const char *text) {
     bytes_append_text(&trace->text, "\"");
 }
 
-/* The caller adds the other members, and the closing brace. */
+/* The caller adds the other members, and the closing brace. Thread 0 stands for the process. */
 static void open_event(struct trace *trace, char phase, int side, int64_t thread,
                        const char *name) {
     bytes_printf(&trace->text, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRId64 ",\"name\":",
-                 trace->begun ? "," : "", phase, side, thread);
+                 trace->begun ? "," : "", phase, side, thread ? thread : side);
     put_text(trace, name);
     trace->begun = true;
 }
@@ -92,13 +93,17 @@ static void put_label(struct trace *trace, int side, int64_t thread, const char 
 
 static void put_slice(struct trace *trace, struct slice slice, const char *category,
                       const char *name, const char *args) {
-    open_event(trace, slice.instant ? 'i' : 'X', slice.track->side, slice.thread, name);
+    open_event(trace, slice.phase, slice.track->side, slice.thread, name);
     bytes_printf(&trace->text, ",\"cat\":\"%s\",\"ts\":%" PRId64, category, slice.from_us);
-    if (slice.instant)
+    if (slice.phase == 'i')
         bytes_append_text(&trace->text, ",\"s\":\"t\"");
-    else
+    else if (slice.phase == 'X')
         bytes_printf(&trace->text, ",\"dur\":%" PRId64, slice.to_us - slice.from_us);
     bytes_printf(&trace->text, ",\"args\":%s}", args ? args : "{}");
+    if (slice.phase != 'B')
+        return;
+    open_event(trace, 'E', slice.track->side, slice.thread, name);
+    bytes_printf(&trace->text, ",\"cat\":\"%s\",\"ts\":%" PRId64 "}", category, slice.to_us);
 }
 
 static const char *part_name(const struct trace *trace, const struct trace_track *track) {
@@ -180,7 +185,10 @@ static void put_clips(struct trace *trace, struct slice within, int64_t op) {
     for (struct slice slice = within; next_row(trace, row); slice.from_us = slice.to_us) {
         slice.from_us = fixed_clamp(sqlite3_column_int64(row, 0), slice.from_us, within.to_us);
         slice.to_us = fixed_clamp(sqlite3_column_int64(row, 1), slice.from_us, within.to_us);
-        slice.instant = slice.from_us == slice.to_us;
+        slice.phase = slice.from_us == slice.to_us ? 'i' : 'B';
+        /* At the very end it would lie in the next operation, and take that one's flows. */
+        if (slice.from_us == within.to_us && within.phase == 'X')
+            slice.from_us--;
         put_slice(trace, slice, store_column_text(row, 2), store_column_text(row, 3),
                   store_column_text(row, 4));
     }
@@ -194,19 +202,20 @@ static void put_wait(struct trace *trace, struct slice late, struct lane *lane, 
     from_us = from_us > lane->free_us ? from_us : lane->free_us;
     from_us = from_us > trace->def->from_us ? from_us : trace->def->from_us;
     if (from_us < late.from_us)
-        put_slice(trace, (struct slice){late.track, late.thread, from_us, late.from_us, false},
+        put_slice(trace, (struct slice){late.track, late.thread, from_us, late.from_us, 'X'},
                   "wait", store_column_text(row, WAIT), store_column_text(row, ARGS));
 }
 
 static void put_item(struct trace *trace, sqlite3_stmt *row) {
     struct trace_track *track = &trace->tracks.items[sqlite3_column_int64(row, TRACK) - 1];
-    struct slice slice = {
-        .track = track, .from_us = sqlite3_column_int64(row, FROM), .instant = track->instants};
+    struct slice slice = {.track = track,
+                          .from_us = sqlite3_column_int64(row, FROM),
+                          .phase = track->instants ? 'i' : 'X'};
     slice.to_us = fixed_clamp(sqlite3_column_int64(row, TO), slice.from_us, INT64_MAX);
     const char *category = store_column_text(row, CATEGORY);
     struct lane *lane = free_lane(trace, track, category ? slice.from_us : INT64_MAX);
     slice.thread = lane->thread;
-    if (sqlite3_column_type(row, WAIT) != SQLITE_NULL && !slice.instant &&
+    if (sqlite3_column_type(row, WAIT) != SQLITE_NULL && !track->instants &&
         lane == track->lanes.items)
         put_wait(trace, slice, lane, row);
     if (slice.to_us > lane->free_us)
@@ -287,8 +296,7 @@ static void write_all(void *context) {
     read_tracks(trace);
     if (store->failure.status)
         return;
-    bytes_printf(&trace->text,
-                 "{\"displayTimeUnit\":\"ms\",\"otherData\":{\"truncated\":%s},\"traceEvents\":[",
+    bytes_printf(&trace->text, "{\"otherData\":{\"truncated\":%s},\"traceEvents\":[",
                  whole ? "false" : "true");
     put_label(trace, TRACE_DESYNCS, 0, "Desyncs", TRACE_DESYNCS);
     put_label(trace, TRACE_PLAYED, 0, "As played", TRACE_PLAYED);

@@ -6,20 +6,24 @@
 #include <jansson.h>
 #include <sqlite3.h>
 
+/* `turn` is the order in which Perfetto takes the events, and a flow is bound to the slice that it
+ * opened last on that thread. */
 static const char load[] =
     "CREATE TEMP TABLE raw AS SELECT key AS n, value->>'ph' AS ph, value->>'pid' AS pid, "
     "value->>'tid' AS tid, value->>'name' AS name, value->>'cat' AS cat, value->>'ts' AS ts, "
-    "value->>'ts' + coalesce(value->>'dur', 0) AS te, value->>'id' AS id, value->'args' AS args, "
-    "value->>'$.args.op' AS op FROM json_each(%Q, '$.traceEvents');"
+    "iif(value->>'ph' = 'B', lead(value->>'ts') OVER (ORDER BY key), "
+    "value->>'ts' + coalesce(value->>'dur', 0)) AS te, value->>'id' AS id, value->'args' AS args, "
+    "value->>'$.args.op' AS op, row_number() OVER (ORDER BY value->>'ts', value->>'ph' <> 'E', "
+    "-coalesce(value->>'dur', 0), key) AS turn FROM json_each(%Q, '$.traceEvents');"
     "CREATE TEMP TABLE ev AS SELECT r.*, m.args->>'name' AS track FROM raw r LEFT JOIN raw m "
     "ON m.ph = 'M' AND m.name = 'thread_name' AND m.tid = r.tid AND m.pid = r.pid "
-    "WHERE r.ph <> 'M' ORDER BY r.n;"
+    "WHERE r.ph NOT IN ('M', 'E') ORDER BY r.n;"
     "CREATE INDEX temp.by_thread ON ev (tid, ts); CREATE INDEX temp.by_op ON ev (op);"
-    "CREATE TEMP VIEW bound AS SELECT f.ph, f.id, f.name, f.n, f.ts, f.pid, (SELECT op FROM ev s "
-    "WHERE s.tid = f.tid AND s.ts = f.ts AND s.n < f.n AND s.ph IN ('X', 'i') ORDER BY n DESC) "
-    "AS op FROM ev f WHERE ph IN ('s', 'f');"
+    "CREATE TEMP VIEW bound AS SELECT f.ph, f.id, f.name, f.turn, f.pid, (SELECT "
+    "iif(cat = 'op', op, NULL) FROM ev s WHERE s.tid = f.tid AND s.ts = f.ts AND s.turn < f.turn "
+    "AND s.ph IN ('X', 'B', 'i') ORDER BY turn DESC) AS op FROM ev f WHERE ph IN ('s', 'f');"
     "CREATE TEMP TABLE arrow AS SELECT s.name, s.pid, s.op AS source, f.op AS target, "
-    "s.n < f.n AND s.ts <= f.ts AS forwards FROM bound s JOIN bound f USING (id) "
+    "s.turn < f.turn AS forwards FROM bound s JOIN bound f USING (id) "
     "WHERE s.ph = 's' AND f.ph = 'f'";
 
 static int add_row(void *context, int count, char **values, char **names) {
@@ -53,7 +57,13 @@ static sqlite3 *open_trace(struct process traced, int status) {
            "SELECT a.n, b.n FROM ev a JOIN ev b USING (tid) "
            "WHERE b.ts > a.ts AND b.ts < a.te AND b.te > a.te",
            "");
-    expect(db, "SELECT n FROM ev WHERE te < ts OR (tid AND track IS NULL)", "");
+    expect(db, "SELECT n FROM ev WHERE te < ts OR (tid <> pid AND track IS NULL)", "");
+    expect(db, "SELECT tid FROM raw GROUP BY 1 HAVING min(pid) < max(pid)", "");
+    expect(db,
+           "SELECT n + 1, tid, name, cat FROM raw WHERE ph = 'B' AND te > ts "
+           "EXCEPT SELECT n, tid, name, cat FROM raw WHERE ph = 'E'",
+           "");
+    expect(db, "SELECT total(ph = 'B') = total(ph = 'E') FROM raw", "1");
     expect(db, "SELECT count(*) = 2 * (SELECT count(*) FROM arrow WHERE forwards) FROM bound", "1");
     expect(db,
            "SELECT * FROM arrow LEFT JOIN ops ON op = target "
@@ -75,7 +85,7 @@ static void compare_with_tables(sqlite3 *db) {
            "");
     expect(db,
            "SELECT op, controller, round(start_ms * 1000), round(end_ms * 1000) FROM clips "
-           "WHERE end_ms NOTNULL EXCEPT SELECT op, args->>'controller', ts, te FROM ev "
+           "WHERE end_ms > start_ms EXCEPT SELECT op, args->>'controller', ts, te FROM ev "
            "WHERE pid = 2 AND cat LIKE 'clip%'",
            "");
     expect(db,
@@ -94,11 +104,12 @@ static void record(const char *scenario) {
 }
 
 #define TRACE(...) TROUPE("trace", "-o", "t.json", __VA_ARGS__)
-#define SLICES "SELECT name, ts / 1000, te / 1000 FROM ev WHERE ph IN ('X', 'i') AND "
+#define SLICES "SELECT name, ts / 1000, te / 1000 FROM ev WHERE ph IN ('X', 'B', 'i') AND "
 
 static const char *const examples[] = {
-    "wrong-channel.yaml",       "townhouse.yaml",       "starter/game.yaml",
-    "household/household.yaml", "stealth/stealth.yaml", "runner/runner.yaml",
+    "plaza.yaml",         "wrong-channel.yaml",       "townhouse.yaml",
+    "starter/game.yaml",  "household/household.yaml", "stealth/stealth.yaml",
+    "runner/runner.yaml",
 };
 
 TEST_EACH(an_example_agrees_with_its_tables, COUNT_OF(examples)) {
@@ -200,7 +211,7 @@ TEST(cut_and_skipped_clips_are_marked) {
            "script: [{at: 0, do: rest, with: {a: ann}}, {at: 1, cancel: ann}]\n");
     sqlite3 *db = open_trace(TRACE("last"), 0);
     compare_with_tables(db);
-    expect(db, SLICES "pid = 2 AND cat LIKE 'clip%'", "sit (cut) 0 1000; nod (skipped) 1000 1000");
+    expect(db, SLICES "pid = 2 AND cat LIKE 'clip%'", "sit (cut) 0 1000; nod (skipped) 999 999");
     expect(db, SLICES "pid = 3 AND track = 'ann'", "arb rest 0 1000; sit (cut) 0 1000");
     sqlite3_close(db);
 }
