@@ -257,11 +257,6 @@ enum status content_restore_sources(const struct source *sources, size_t count, 
     return build(sources, count, (struct stage_files){0}, level, content, error);
 }
 
-enum status content_restore(const struct source *source, struct span level,
-                            struct content **content, struct error *error) {
-    return content_restore_sources(source, 1, level, content, error);
-}
-
 struct place content_place(const struct content *content, struct position at) {
     const struct source_file *file = sources_holding(content->files, at);
     return (struct place){file->path, at.line - file->lines_before, at.column};

@@ -150,9 +150,6 @@ enum status content_load_text(const char *path, struct span raw, const struct me
  * open ground), touching no file. */
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error);
-/* The same, for a scenario that is all in one text. */
-enum status content_restore(const struct source *source, struct span level,
-                            struct content **content, struct error *error);
 void content_destroy(struct content *content);
 
 /* A world of its level, with the doors as the scenario starts them. */

@@ -146,8 +146,8 @@ TEST_EACH(a_mistake_is_refused_with_its_line, COUNT_OF(mistakes)) {
     struct content *content = NULL;
     struct error error;
     bytes_printf(&text, "troupe: 1\nactors: {a: {at: [0, 0]}}\n%s\n", mistakes[index].text);
-    ck_assert_int_eq(content_restore(&(struct source){"s.yaml", bytes_text(&text)},
-                                     (struct span){0}, &content, &error),
+    ck_assert_int_eq(content_restore_sources(&(struct source){"s.yaml", bytes_text(&text)}, 1,
+                                             (struct span){0}, &content, &error),
                      STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(error.message, "s.yaml:3:");
     REQUIRE_CONTAINS(error.message, mistakes[index].message);

@@ -30,7 +30,7 @@ static struct bytes encoded_level(void) {
 static enum status compile(const char *door, struct content **content, struct error *error) {
     struct bytes level = encoded_level();
     struct source source = {"s.yaml", scratch_printf("troupe: 1\ndoors: {front: {%s}}", door)};
-    enum status status = content_restore(&source, bytes_span(&level), content, error);
+    enum status status = content_restore_sources(&source, 1, bytes_span(&level), content, error);
     bytes_release(&level);
     return status;
 }

@@ -7,7 +7,7 @@ struct content *fixture_content(const char *text) {
     struct content *content = NULL;
     struct error error;
     struct source source = {"s.yaml", text};
-    REQUIRE_OK(content_restore(&source, (struct span){0}, &content, &error), error);
+    REQUIRE_OK(content_restore_sources(&source, 1, (struct span){0}, &content, &error), error);
     return content;
 }
 
@@ -15,7 +15,7 @@ const char *fixture_refusal(const char *text) {
     struct content *content = NULL;
     struct error error;
     struct source source = {"s.yaml", text};
-    enum status status = content_restore(&source, (struct span){0}, &content, &error);
+    enum status status = content_restore_sources(&source, 1, (struct span){0}, &content, &error);
     REQUIRE(status == STATUS_BAD_INPUT && !content, "status %d for %.500s", status, text);
     return scratch_printf("%s", error.message);
 }

@@ -159,7 +159,8 @@ TEST(a_newer_version_is_told_before_its_unknown_keys) {
     struct content *content = NULL;
     struct error error;
     struct source source = {"s.yaml", "weather: rain\ntroupe: 2\n"};
-    ck_assert_int_eq(content_restore(&source, (struct span){0}, &content, &error), STATUS_NEWER);
+    ck_assert_int_eq(content_restore_sources(&source, 1, (struct span){0}, &content, &error),
+                     STATUS_NEWER);
     REQUIRE_CONTAINS(error.message, "s.yaml:2:9: this scenario is of version 2");
 }
 

@@ -151,7 +151,8 @@ TEST(a_level_file_is_found_beside_the_scenario_and_is_not_needed_again) {
     struct content *edited = load(path);
     struct bytes level = {0};
     level_encode(content->level, &level);
-    REQUIRE_OK(content_restore(&content->source, bytes_span(&level), &restored, &error), error);
+    REQUIRE_OK(content_restore_sources(&content->source, 1, bytes_span(&level), &restored, &error),
+               error);
     ck_assert_str_eq(content->source.name, "s.yaml");
     ck_assert(restored->hash == content->hash && edited->hash != content->hash);
     bytes_release(&level);

@@ -68,7 +68,7 @@ TEST_EACH(mistakes_are_named, COUNT_OF(refusals)) {
     struct source source = {"z.yaml", scratch_printf("troupe: 1\n%s\n", refusals[index][0])};
     struct content *content = NULL;
     struct error error;
-    ck_assert_int_eq(content_restore(&source, (struct span){0}, &content, &error),
+    ck_assert_int_eq(content_restore_sources(&source, 1, (struct span){0}, &content, &error),
                      STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(error.message, refusals[index][1]);
 }

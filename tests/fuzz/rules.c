@@ -24,8 +24,8 @@ static void run(struct rules *rules) {
     struct bytes log = {0};
     struct bytes feed = {0};
     struct error error;
-    ENSURE(!content_restore(&(struct source){"fuzz.yaml", scenario}, (struct span){0}, &content,
-                            &error));
+    ENSURE(!content_restore_sources(&(struct source){"fuzz.yaml", scenario}, 1, (struct span){0},
+                                    &content, &error));
     enum status status = sim_create(
         &(struct sim_def){.content = content, .hooks = rules_hooks(rules)}, &sim, &error);
     for (int i = 0; !status && i < TICKS; i++)

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     enum status status = text_clean("fuzz.yaml", (struct span){data, size}, &text, &error);
     struct source source = {"fuzz.yaml", bytes_text(&text)};
     if (status == STATUS_OK)
-        status = content_restore(&source, (struct span){0}, &content, &error);
+        status = content_restore_sources(&source, 1, (struct span){0}, &content, &error);
     ENSURE(status == STATUS_OK || status == STATUS_BAD_INPUT || status == STATUS_NEWER);
     for (size_t i = 0; content && i < content->script.count; i++)
         check_round_trip(content, &content->script.items[i]);

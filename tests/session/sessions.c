@@ -63,9 +63,9 @@ const char busy_scenario[] =
 struct content *sessions_compile(const char *text) {
     struct content *content = NULL;
     struct error error;
-    REQUIRE_OK(
-        content_restore(&(struct source){"test.yaml", text}, (struct span){0}, &content, &error),
-        error);
+    REQUIRE_OK(content_restore_sources(&(struct source){"test.yaml", text}, 1, (struct span){0},
+                                       &content, &error),
+               error);
     return content;
 }
 

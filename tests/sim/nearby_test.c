@@ -50,7 +50,8 @@ TEST(finds_just_whom_a_scan_finds) {
     struct bytes out = {0};
     struct bytes feed = {0};
     struct error error;
-    REQUIRE_OK(content_restore(&(struct source){"s", scenario}, (struct span){0}, &content, &error),
+    REQUIRE_OK(content_restore_sources(&(struct source){"s", scenario}, 1, (struct span){0},
+                                       &content, &error),
                error);
     REQUIRE_OK(sim_create(&(struct sim_def){.content = content}, &probe.sim, &error), error);
     for (int tick = 0; tick < 400; tick++) {

@@ -203,7 +203,8 @@ TEST_EACH(a_crowd_sees_what_the_model_does, 3) {
     struct sim_tick tick = {.log = &log, .feed = &feed};
     struct error error;
     int counts[SEEN + 1] = {0};
-    REQUIRE_OK(content_restore(&(struct source){"s", crowd}, (struct span){0}, &content, &error),
+    REQUIRE_OK(content_restore_sources(&(struct source){"s", crowd}, 1, (struct span){0}, &content,
+                                       &error),
                error);
     REQUIRE_OK(
         sim_create(&(struct sim_def){.content = content, .seed = (uint64_t)index}, &sim, &error),

@@ -51,8 +51,8 @@ struct take *take_try(const char *scenario, struct session_def def) {
     struct error error;
     ENSURE(take);
     bytes_printf(&text, "%s\ntroupe: 1\n", scenario);
-    content_restore(&(struct source){"take.yaml", bytes_text(&text)}, (struct span){0},
-                    &take->content, &take->error);
+    content_restore_sources(&(struct source){"take.yaml", bytes_text(&text)}, 1, (struct span){0},
+                            &take->content, &take->error);
     bytes_release(&text);
     if (take->error.status)
         return take;

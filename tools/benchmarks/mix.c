@@ -45,9 +45,9 @@ static void record(int64_t seconds) {
     struct error error;
     struct content *content = NULL;
     struct session_result result;
-    bench_require(
-        content_restore(&(struct source){"mix.yaml", scenario}, (struct span){0}, &content, &error),
-        &error);
+    bench_require(content_restore_sources(&(struct source){"mix.yaml", scenario}, 1,
+                                          (struct span){0}, &content, &error),
+                  &error);
     struct session_def def = {.content = content,
                               .seed = 1,
                               .ticks = SOME_INT(seconds * content->tick_rate),

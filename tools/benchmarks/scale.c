@@ -59,9 +59,9 @@ static struct content *load(const struct trial *trial, struct span level) {
                  trial->walkers);
     if (trial->idlers)
         bytes_printf(&text, "  idler: {at: random, count: %d}\n", trial->idlers);
-    bench_require(
-        content_restore(&(struct source){"scale.yaml", bytes_text(&text)}, level, &content, &error),
-        &error);
+    bench_require(content_restore_sources(&(struct source){"scale.yaml", bytes_text(&text)}, 1,
+                                          level, &content, &error),
+                  &error);
     bytes_release(&text);
     return content;
 }

@@ -36,7 +36,8 @@ static void begin(struct listening *listening, int sources) {
                      i < IN_RANGE ? 2 + i % 4 * 4 : 34 + i % 40 * ROOM,
                      i < IN_RANGE ? 2 + i / 4 * 4 : 2 + i / 40 * ROOM);
     struct source source = {"soundscape.yaml", bytes_text(&text)};
-    bench_require(content_restore(&source, (struct span){0}, &listening->content, &error), &error);
+    bench_require(
+        content_restore_sources(&source, 1, (struct span){0}, &listening->content, &error), &error);
     bench_require(
         audio_create(listening->content, 1, (struct sector_source){0}, &listening->audio, &error),
         &error);

@@ -33,8 +33,8 @@ struct content *crowd_make(const char *folder, int walkers, const char *more) {
                  "  wander: {roles: [self], steps: [{route: self, to: random, within: 40}]}\n"
                  "%s",
                  walkers, more);
-    bench_require(content_restore(&(struct source){"crowd.yaml", bytes_text(&text)},
-                                  bytes_span(&choice.level), &content, &error),
+    bench_require(content_restore_sources(&(struct source){"crowd.yaml", bytes_text(&text)}, 1,
+                                          bytes_span(&choice.level), &content, &error),
                   &error);
     printf("%d walkers on %s.\n", walkers,
            choice.name.size ? bytes_text(&choice.name) : "open ground");
