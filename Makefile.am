@@ -360,7 +360,9 @@ build_libcore_la_SOURCES = \
 	src/log/writer.c \
 	src/store/changes.c src/store/changes.h \
 	src/store/connection.c src/store/connection.h \
+	src/store/derivations.h \
 	src/store/derive.c src/store/derive.h \
+	src/store/derive_audio.c src/store/derive_render.c src/store/derive_sim.c \
 	src/store/explain.h \
 	src/store/expect.c src/store/expect.h \
 	src/store/explain_chain.c \
