@@ -24,6 +24,7 @@ enum status launch_read_options(const struct cli *cli, struct session_def *def, 
         def->seed = (uint64_t)seed;
     if (cli_has(cli, "--duration"))
         def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
+    def->no_audio = cli_has(cli, "--no-audio");
     const char *inputs = cli_text(cli, "--inputs");
     return inputs ? content_load_inputs(def->content, inputs, pool, &def->inputs, error)
                   : STATUS_OK;

@@ -16,11 +16,13 @@
     { "--log", "FILE", "also write the recording to this file", NULL, NULL }
 #define CLI_OPTION_NO_DB                                                                           \
     { "--no-db", NULL, "store nothing in the database", NULL, NULL }
+#define CLI_OPTION_NO_AUDIO \
+    { "--no-audio", NULL, "work out no audio cues; the hash is the same", NULL, NULL }
 #define CLI_OPTION_LABEL                                                                           \
     { "--label", "TEXT", "a note to keep with the session", NULL, NULL }
 
-/* Applies --seed, --duration and --inputs to a definition that has its content. The commands go
- * into the pool. */
+/* Applies --seed, --duration, --no-audio and --inputs to a definition that has its content. The
+ * commands go into the pool. */
 enum status launch_read_options(const struct cli *cli, struct session_def *def, struct pool *pool,
                                 struct error *error);
 /* Records as --log, --db, --no-db and --label say, until the end or Ctrl-C, and prints the result.

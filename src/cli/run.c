@@ -14,7 +14,7 @@ static enum status choose_mode(const struct cli *cli, enum session_mode *mode,
 }
 
 static enum status run(struct cli *cli, struct error *error) {
-    struct session_def def = {.scenario = cli->operands[0], .no_audio = cli_has(cli, "--no-audio")};
+    struct session_def def = {.scenario = cli->operands[0]};
     struct content *content = NULL;
     if (choose_mode(cli, &def.mode, error) ||
         content_load(def.scenario, &mesh_importer, &content, error))
@@ -48,7 +48,7 @@ const struct cli_command cli_run_command = {
                 CLI_OPTION_LABEL,
                 {"--realtime", NULL, "run against the real clock", NULL, NULL},
                 {"--single-thread", NULL, "write the same log from one thread", NULL, NULL},
-                {"--no-audio", NULL, "work out no audio cues; the hash is the same", NULL, NULL},
+                CLI_OPTION_NO_AUDIO,
                 CLI_OPTION_LOG,
                 CLI_OPTION_DB,
                 CLI_OPTION_NO_DB,

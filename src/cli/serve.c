@@ -54,7 +54,6 @@ static enum status launch(struct cli *cli, struct server_def *server, struct ses
                           struct error *error) {
     struct pool pool = {0};
     def.mode = SESSION_REALTIME;
-    def.no_audio = cli_has(cli, "--no-audio");
     def.ticks = session_ticks_for(def.content, def.content->duration_us);
     /* A session that has had its time is resumed with no end. */
     if (def.parent && def.ticks.value <= def.parent->ticks)
@@ -185,7 +184,7 @@ const struct cli_command cli_serve_command = {
                 CLI_OPTION_DURATION,
                 CLI_OPTION_INPUTS,
                 CLI_OPTION_LABEL,
-                {"--no-audio", NULL, "work out no audio cues; the hash is the same", NULL, NULL},
+                CLI_OPTION_NO_AUDIO,
                 CLI_OPTION_LOG,
                 CLI_OPTION_DB,
                 CLI_OPTION_NO_DB,
