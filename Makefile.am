@@ -419,6 +419,7 @@ build_libcore_la_SOURCES = \
 	src/session/recorder.c src/session/recorder.h \
 	src/session/reenact.c src/session/reenact.h \
 	src/session/replay.c src/session/replay.h \
+	src/session/ticker.c src/session/ticker.h \
 	src/session/trial.c src/session/trial.h \
 	src/session/session.c src/session/session.h
 

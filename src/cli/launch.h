@@ -16,7 +16,7 @@
     { "--log", "FILE", "also write the recording to this file", NULL, NULL }
 #define CLI_OPTION_NO_DB                                                                           \
     { "--no-db", NULL, "store nothing in the database", NULL, NULL }
-#define CLI_OPTION_NO_AUDIO \
+#define CLI_OPTION_NO_AUDIO                                                                        \
     { "--no-audio", NULL, "work out no audio cues; the hash is the same", NULL, NULL }
 #define CLI_OPTION_LABEL                                                                           \
     { "--label", "TEXT", "a note to keep with the session", NULL, NULL }

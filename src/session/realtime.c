@@ -1,12 +1,10 @@
 /* The real-time driver. The host's thread runs the renderer, a frame at a time, and tells the
- * simulation's thread how far it may decide; in lock step it runs the ticks as well. All that the
- * clock does to the renderer (late ticks, late frames) is recorded, so its drift replays exactly.
- */
+ * ticker how far it may decide. All that the clock does to the renderer (late ticks, late frames)
+ * is recorded, so its drift replays exactly. */
 #include "session/realtime.h"
 
 #include "base/fixed.h"
-#include "session/driver.h"
-#include "session/ear.h"
+#include "session/ticker.h"
 
 #include <stdlib.h>
 
@@ -15,7 +13,6 @@ enum {
     HEAVY_FRAME_BYTES = 64 << 10,
     NAP_US = 1000,
     FRAMES_A_RECORD = 32,
-    UNREAD_BYTES_LIMIT = 16 << 20,
 };
 
 struct realtime {
@@ -23,18 +20,8 @@ struct realtime {
     const struct live_def *def;
     struct desk *desk;
     struct ear ear;
-    struct mailbox ticks, feedback; /* closing `ticks` hands the simulation's side to the host */
-    atomic_bool abandoned;          /* by the renderer */
-    bool threaded;
-    pthread_t thread;
-    pthread_mutex_t sim_lock; /* held while the simulation changes, so that the host may read it */
-    struct error sim_broken;  /* under that lock: what has left it unreadable */
+    struct ticker ticker;
 
-    /* The simulation's side. */
-    struct tape sim_tape;
-    struct schedule stalls;
-
-    /* The renderer's side. */
     struct showing *showing;
     struct tape tape;
     int64_t told_ticks, last_arrival_us;
@@ -49,95 +36,9 @@ static int64_t start_of(const struct realtime *realtime, int64_t tick) {
     return tick_start_us(tick, realtime->run.def->content->tick_rate);
 }
 
-static bool is_done(struct realtime *realtime, bool stopping) {
-    struct decider *decider = &realtime->run.decider;
-    const struct session_def *def = realtime->run.def;
-    bool has_commands = realtime->desk->accepted.first != NULL;
-    if (def->ticks.set && realtime->run.end.ticks >= def->ticks.value)
-        return true;
-    return !has_commands &&
-           (stopping || (realtime->def->ends_when_idle && decider_is_done(decider)));
-}
-
-static enum status take_feedback(struct realtime *realtime) {
-    struct run *run = &realtime->run;
-    for (struct note *note = NULL;
-         !run->sim_error.status && (note = note_take(&realtime->feedback, 0)); note_discard(note))
-        decider_offer(&run->decider, bytes_span(&note->records), run->end.ticks, &run->sim_error);
-    return run->sim_error.status;
-}
-
-static enum status change_sim(struct realtime *realtime, bool finishing, struct error *error) {
-    struct run *run = &realtime->run;
-    pthread_mutex_lock(&realtime->sim_lock);
-    enum status status = finishing ? sim_finish(run->decider.sim, &run->expected, error)
-                                   : decider_tick(&run->decider, error);
-    if (status)
-        realtime->sim_broken = *error;
-    pthread_mutex_unlock(&realtime->sim_lock);
-    return status;
-}
-
 enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
                                struct error *error) {
-    pthread_mutex_lock(&realtime->sim_lock);
-    enum status status = realtime->sim_broken.status;
-    if (status)
-        *error = realtime->sim_broken;
-    else
-        status = visit(context, realtime->run.decider.sim, error);
-    pthread_mutex_unlock(&realtime->sim_lock);
-    return status;
-}
-
-/* False if there is no next tick. */
-static bool run_tick(struct realtime *realtime) {
-    struct run *run = &realtime->run;
-    struct error *error = &run->sim_error;
-    recorder_await(run->recorder);
-    ear_await(&realtime->ear);
-    /* Asked first, so that the check sees every command that was sent before the stop. */
-    bool stopping = desk_is_closed(realtime->desk);
-    if (error->status || atomic_load(&realtime->abandoned) || recorder_has_failed(run->recorder) ||
-        desk_check(realtime->desk, &run->decider, error) || take_feedback(realtime))
-        return false;
-    if (is_done(realtime, stopping)) {
-        if (change_sim(realtime, true, error))
-            run->expected.size = 0;
-        return false;
-    }
-    bool awaited = realtime->desk->accepted.first != NULL;
-    if (change_sim(realtime, false, error) || desk_note_tick(realtime->desk, &run->decider, error))
-        return false;
-    run->end = sim_summary(run->decider.sim);
-    /* To the recorder first, so that the log has an operation before its timings. */
-    tape_add(&realtime->sim_tape, bytes_span(&run->decider.log), run_keyframe_at(run));
-    tape_send_awaited(&realtime->sim_tape, awaited ? run->end.ticks : 0);
-    /* A scripted stall is a later arrival, which the next tick waits for. */
-    struct arrival arrival = schedule_arrival(&realtime->stalls, run->end.ticks - 1);
-    return !note_post(&realtime->ticks, arrival.tick, arrival.at_us, &run->decider.feed, error);
-}
-
-static bool decide(struct realtime *realtime) {
-    if (run_tick(realtime))
-        return true;
-    desk_turn_away(realtime->desk, &realtime->run.sim_error);
-    mailbox_close(&realtime->ticks);
-    return false;
-}
-
-static void *run_simulation(void *context) {
-    struct realtime *realtime = context;
-    struct run *run = &realtime->run;
-    do {
-        mailbox_await_room(&realtime->ticks, UNREAD_BYTES_LIMIT);
-        int64_t due_us =
-            fixed_max(start_of(realtime, run->end.ticks), realtime->stalls.busy_until_us);
-        while (!desk_await(realtime->desk, due_us) &&
-               !desk_check(realtime->desk, &run->decider, &run->sim_error))
-            continue;
-    } while (decide(realtime));
-    return NULL;
+    return ticker_visit_sim(&realtime->ticker, visit, context, error);
 }
 
 static void note_failure(struct realtime *realtime, const struct error *error) {
@@ -204,7 +105,7 @@ static void submit(struct realtime *realtime, struct note *note) {
 }
 
 static void submit_ticks(struct realtime *realtime) {
-    for (struct note *note = NULL; (note = note_take(&realtime->ticks, 0));)
+    for (struct note *note = NULL; (note = note_take(&realtime->ticker.ticks, 0));)
         submit(realtime, note);
 }
 
@@ -216,7 +117,7 @@ static void advance(struct realtime *realtime, int64_t to_us) {
         return;
     realtime->showing->at_us = to_us;
     if (performer->feedback.size)
-        note_post(&realtime->feedback, 0, 0, &performer->feedback, error);
+        note_post(&realtime->ticker.feedback, 0, 0, &performer->feedback, error);
 }
 
 /* A freeze cues everyone twice, which in a crowd makes the next frame late too. So that one does
@@ -244,15 +145,15 @@ static void put_frames(struct realtime *realtime) {
 /* A tick at a time, so that what is decided does not depend on how the host cuts up its time. */
 static void keep_in_step(struct realtime *realtime, int64_t to_us) {
     struct run *run = &realtime->run;
-    if (mailbox_is_spent(&realtime->ticks))
+    if (mailbox_is_spent(&realtime->ticker.ticks))
         return;
-    desk_check(realtime->desk, &run->decider, &run->sim_error);
+    ticker_check(&realtime->ticker);
     for (bool more = true; more && !run->render_error.status;) {
         int64_t start_us = start_of(realtime, realtime->told_ticks);
         if (start_us < to_us)
             advance(realtime, start_us);
         more = (start_us < to_us || desk_is_closed(realtime->desk) || run->sim_error.status) &&
-               decide(realtime);
+               ticker_decide(&realtime->ticker);
         submit_ticks(realtime);
     }
 }
@@ -272,10 +173,10 @@ static void play_out(struct realtime *realtime, struct arrival end) {
 static void show(struct realtime *realtime, struct clock_move move) {
     struct showing *showing = realtime->showing;
     int64_t from_us = showing->at_us;
-    if (!realtime->threaded)
+    if (!realtime->ticker.threaded)
         keep_in_step(realtime, move.to_us);
     submit_ticks(realtime);
-    bool last = mailbox_is_spent(&realtime->ticks);
+    bool last = mailbox_is_spent(&realtime->ticker.ticks);
     int64_t told_us = start_of(realtime, realtime->told_ticks);
     struct arrival end = {realtime->told_ticks,
                           fixed_max(fixed_max(told_us, from_us), realtime->last_arrival_us)};
@@ -283,7 +184,7 @@ static void show(struct realtime *realtime, struct clock_move move) {
     if (last || move.patient)
         to_us = fixed_min(to_us, end.at_us);
     desk_set_horizon(realtime->desk, clock_move_horizon_us(move, to_us));
-    if (realtime->threaded && !move.patient)
+    if (realtime->ticker.threaded && !move.patient)
         freeze_if_late(realtime, to_us);
     advance(realtime, to_us);
     if (showing->at_us > from_us)
@@ -293,12 +194,8 @@ static void show(struct realtime *realtime, struct clock_move move) {
     if (showing->at_us > from_us || realtime->run.performer.records.size)
         pass_on(realtime, showing->at_us);
     realtime->excused |= showing->shown.size > HEAVY_FRAME_BYTES;
-    if (realtime->run.render_error.status) {
-        atomic_store(&realtime->abandoned, true);
-        desk_close(realtime->desk);
-        if (!realtime->threaded && !last) /* no thread will notice, and close the ticks */
-            decide(realtime);
-    }
+    if (realtime->run.render_error.status)
+        ticker_abandon(&realtime->ticker);
     if (last && (to_us == end.at_us || move.stopping || realtime->run.render_error.status))
         play_out(realtime, end);
 }
@@ -308,7 +205,7 @@ static bool is_all_answered(struct realtime *realtime) {
         if (recorder_has_failed(realtime->run.recorder))
             desk_give_up_saving(realtime->desk);
         bool answered = !desk_has_unsaved(realtime->desk);
-        if (answered || realtime->threaded)
+        if (answered || realtime->ticker.threaded)
             return answered;
     }
 }
@@ -341,7 +238,7 @@ bool realtime_relive(struct realtime *realtime) {
     struct run *run = &realtime->run;
     const struct past *parent = run->def->parent;
     if (!parent || realtime->told_ticks >= parent->ticks || run->render_error.status ||
-        desk_is_closed(realtime->desk) || !decide(realtime))
+        desk_is_closed(realtime->desk) || !ticker_decide(&realtime->ticker))
         return false;
     submit_ticks(realtime);
     advance(realtime, start_of(realtime, realtime->told_ticks));
@@ -354,7 +251,7 @@ bool realtime_relive(struct realtime *realtime) {
 
 enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error) {
     struct run *run = &realtime->run;
-    if (mailbox_is_spent(&realtime->ticks)) {
+    if (mailbox_is_spent(&realtime->ticker.ticks)) {
         if (run->sim_error.status)
             *error = run->sim_error;
         return run->sim_error.status;
@@ -364,28 +261,19 @@ enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, stru
     if (realtime->def->lock_step)
         return STATUS_OK;
     desk_set_horizon(realtime->desk, horizon_us);
-    if (ear_start_thread(&realtime->ear, error) ||
-        thread_start(&realtime->thread, run_simulation, realtime, error))
+    if (ear_start_thread(&realtime->ear, error) || ticker_start_thread(&realtime->ticker, error))
         return error->status;
-    realtime->threaded = true;
     struct note *first = horizon_us >= start_of(realtime, realtime->told_ticks)
-                             ? note_take(&realtime->ticks, NEVER_US)
+                             ? note_take(&realtime->ticker.ticks, NEVER_US)
                              : NULL;
     if (first)
         submit(realtime, first);
     return STATUS_OK;
 }
 
-static void note_saved(void *desk, int64_t ticks) {
-    desk_note_saved(desk, ticks);
-}
-
 static void destroy(struct realtime *realtime) {
     ear_release(&realtime->ear);
-    notes_destroy(&realtime->ticks);
-    notes_destroy(&realtime->feedback);
     run_release(&realtime->run);
-    pthread_mutex_destroy(&realtime->sim_lock);
     free(realtime);
 }
 
@@ -397,17 +285,13 @@ enum status realtime_start(const struct live_def *def, struct desk *desk, struct
     made->def = def;
     made->desk = desk;
     made->showing = showing;
-    made->stalls = (struct schedule){.content = def->session.content, .past = def->session.parent};
-    pthread_mutex_init(&made->sim_lock, NULL);
-    mailbox_init(&made->ticks);
-    mailbox_init(&made->feedback);
     if (ear_start(&made->ear, &def->session, error) ||
         run_start(&made->run, &def->session, error)) {
         destroy(made);
         return error->status;
     }
-    made->tape.recorder = made->sim_tape.recorder = made->run.recorder;
-    recorder_watch(made->run.recorder, note_saved, desk);
+    made->tape.recorder = made->run.recorder;
+    ticker_init(&made->ticker, def, &made->run, desk, &made->ear);
     *realtime = made;
     return STATUS_OK;
 }
@@ -446,8 +330,7 @@ enum status realtime_finish(struct realtime *realtime, const struct error *failu
         realtime_frame(realtime, (struct clock_move){.to_us = showing->at_us, .stopping = true},
                        error);
     }
-    if (realtime->threaded)
-        pthread_join(realtime->thread, NULL);
+    ticker_release(&realtime->ticker);
     enum status status = run_finish(&realtime->run, *failure, result, error);
     destroy(realtime);
     return status;
