@@ -415,6 +415,7 @@ build_libcore_la_SOURCES = \
 	src/session/performer.c src/session/performer.h \
 	src/session/picture.c src/session/picture.h \
 	src/session/picture_shown.c \
+	src/session/quota.c src/session/quota.h \
 	src/session/realtime.c src/session/realtime.h \
 	src/session/recorder.c src/session/recorder.h \
 	src/session/reenact.c src/session/reenact.h \
@@ -596,6 +597,7 @@ build_tests_SOURCES = \
 	tests/session/hosts.c tests/session/hosts.h \
 	tests/session/kept_test.c \
 	tests/session/live_test.c \
+	tests/session/quota_test.c \
 	tests/session/replay_test.c \
 	tests/session/run_test.c \
 	tests/session/sessions.c tests/session/sessions.h \

@@ -157,9 +157,14 @@ static void admit(struct render *render, struct job *job) {
         wakeup_set(render, &job->wakeup, render->now_us, WAKEUP_OBSERVER, ++render->observers, 0);
         return;
     }
+    render->admitted_ops++;
     job_enqueue(render, job);
     if (render->queue.operation_count > RENDER_QUEUE_LIMIT)
         overflow(render, RENDER_QUEUE_LIMIT, "in");
+}
+
+int64_t render_shown_ops(const struct render *render) {
+    return render->admitted_ops - (int64_t)render->queue.operation_count;
 }
 
 static int64_t next_freeze_us(const struct render *render) {

@@ -49,6 +49,8 @@ enum status render_submit(struct render *render, struct arrival arrival, struct 
 enum status render_freeze(struct render *render, struct freeze freeze, struct error *error);
 /* Does everything that falls due before that time, each at its exact time. */
 enum status render_advance(struct render *render, int64_t until_us, struct error *error);
+/* How many of the operations handed over wait no longer, either in the queue or to enter it. */
+int64_t render_shown_ops(const struct render *render);
 /* Writes the whole queue as it is. */
 enum status render_dump(struct render *render, const char *reason, struct error *error);
 /* `end` is the tick after the last. Plays out the queue; then fails if a barrier is left, or if the

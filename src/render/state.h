@@ -167,6 +167,7 @@ struct render {
     struct render_watcher watcher;
     struct list coming;
     size_t coming_count;
+    int64_t admitted_ops;
     int64_t observers;
     struct map jobs, figures;
     struct list figure_list, activities;

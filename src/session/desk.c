@@ -118,6 +118,12 @@ void desk_set_horizon(struct desk *desk, int64_t horizon_us) {
     pthread_mutex_unlock(&desk->lock);
 }
 
+void desk_note_shown(struct desk *desk, int64_t ops) {
+    pthread_mutex_lock(&desk->lock);
+    desk->shown_ops = ops;
+    pthread_mutex_unlock(&desk->lock);
+}
+
 void desk_close(struct desk *desk) {
     pthread_mutex_lock(&desk->lock);
     desk->closed = true;
@@ -219,12 +225,15 @@ enum status desk_check(struct desk *desk, struct decider *decider, struct error 
     pthread_mutex_lock(&desk->lock);
     struct list sent = desk->sent;
     desk->sent = (struct list){0};
+    desk->quota =
+        (struct quota){decider->def->content, decider->sim, desk->shown_ops, desk->quota.taken};
     pthread_mutex_unlock(&desk->lock);
     enum status status = STATUS_OK;
     for (struct slip *slip = NULL; (slip = first_of(&sent));) {
         struct check check = {.desk = desk, .decider = decider};
         struct error refusal;
-        if (!status && compile(&check, slip, &refusal)) {
+        if (!status && (compile(&check, slip, &refusal) ||
+                        quota_take(&desk->quota, &check.command, &refusal))) {
             pthread_mutex_lock(&desk->lock);
             refuse(desk, &sent, &refusal);
             unlock_and_tell(desk, true);
@@ -274,6 +283,7 @@ enum status desk_note_tick(struct desk *desk, struct decider *decider, struct er
                                   &(struct check){.desk = desk, .decider = decider}, error);
     pool_release(&desk->pool);
     desk->spawning = (struct map){0};
+    desk->quota.taken = (struct quota_share){0};
     pthread_mutex_lock(&desk->lock);
     for (struct slip *slip = NULL; !status && (slip = first_of(&desk->accepted));) {
         desk->pending_bytes -= slip->size;

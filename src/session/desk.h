@@ -9,6 +9,7 @@
 
 #include "session/decider.h"
 #include "session/live.h"
+#include "session/quota.h"
 
 #include <pthread.h>
 
@@ -21,9 +22,11 @@ struct desk {
     struct list sent, unsaved, answered;
     size_t pending, pending_bytes;
     int64_t horizon_us; /* ticks that start by then are due */
+    int64_t shown_ops;  /* by the renderer, for the quota */
     bool closed;
 
     struct list accepted;
+    struct quota quota;
     struct map spawning; /* a set of the names that those will spawn */
     int64_t inputs;      /* logged so far */
     struct pool pool;    /* for one tick */
@@ -36,6 +39,7 @@ void desk_destroy(struct desk *desk);
 enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, struct error *error);
 bool desk_take_receipt(struct desk *desk, struct live_receipt *receipt);
 void desk_set_horizon(struct desk *desk, int64_t horizon_us);
+void desk_note_shown(struct desk *desk, int64_t ops);
 /* It takes no more commands. */
 void desk_close(struct desk *desk);
 bool desk_is_closed(struct desk *desk);

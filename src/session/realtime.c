@@ -116,6 +116,7 @@ static void advance(struct realtime *realtime, int64_t to_us) {
         render_advance(performer->render, to_us, error))
         return;
     realtime->showing->at_us = to_us;
+    desk_note_shown(realtime->desk, render_shown_ops(performer->render));
     if (performer->feedback.size)
         note_post(&realtime->ticker.feedback, 0, 0, &performer->feedback, error);
 }

@@ -54,6 +54,15 @@ enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error
 bool sim_is_idle(struct sim *sim);
 /* Whether an entity has the name, or something is waiting to give it one. */
 bool sim_knows(const struct sim *sim, const char *name);
+/* Whether the name has ever been used. The simulation keeps a little for each that has. */
+bool sim_remembers(const struct sim *sim, const char *name);
+
+struct sim_load {
+    int64_t free_rows; /* that the state may gain before the session fails */
+    int64_t names;     /* that it remembers */
+};
+
+struct sim_load sim_load(const struct sim *sim);
 /* The ticks that have been completed, their operations, and the last one's hash. */
 struct end sim_summary(const struct sim *sim);
 
