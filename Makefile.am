@@ -79,7 +79,6 @@ build_libserver_la_SOURCES = \
 	src/server/hub.h \
 	src/server/inbox.c src/server/inbox.h \
 	src/server/listener.c src/server/listener.h \
-	src/server/news.c src/server/news.h \
 	src/server/request.c \
 	src/server/server.c src/server/server.h \
 	src/server/steering.c src/server/steering.h \
@@ -404,6 +403,7 @@ build_libcore_la_SOURCES = \
 	src/session/ear.c src/session/ear.h \
 	src/session/live.c src/session/live.h \
 	src/session/mirror.c src/session/mirror.h \
+	src/session/news.c src/session/news.h \
 	src/session/note.c src/session/note.h \
 	src/session/pace.c src/session/pace.h \
 	src/session/playback.c src/session/playback.h \

@@ -121,7 +121,7 @@ typedef struct troupe_value {
 
 typedef struct troupe_var {
     const char *name;
-    troupe_value value;
+    troupe_value value;    /* in a cue, as of its time */
     int64_t rate;          /* at which a number changes by itself, in billionths a second, */
     troupe_maybe min, max; /* and where it stops */
 } troupe_var;
@@ -429,8 +429,8 @@ TROUPE_API const troupe_about *troupe_session_about(const troupe_session *sessio
 TROUPE_API troupe_status troupe_next_frame(troupe_session *session, int64_t clock_us,
                                            const troupe_frame **frame, troupe_error *error);
 
-/* The cue as one JSON object, in milliseconds and metres. It must be one that this session has
- * handed back since its last frame began, and the text lasts as long as the cue. */
+/* The cue as one JSON object, as the socket sends it. It must be one that this session has handed
+ * back since its last frame began, and the text lasts as long as the cue. */
 TROUPE_API troupe_status troupe_cue_json(troupe_session *session, const troupe_cue *cue,
                                          const char **json, troupe_error *error);
 

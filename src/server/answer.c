@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "record/json.h"
 #include "server/hub.h"
-#include "server/news.h"
+#include "session/news.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
  * A subscriber joins between two frames, with the state as the first left it, so the cues of the
  * second follow on exactly. */
 #include "server/hub.h"
-#include "server/news.h"
+#include "session/news.h"
 
 enum {
     PROTOCOL = 1,
@@ -72,8 +72,10 @@ static void publish_cues(struct server *server, const struct live_frame *frame) 
         server->seq += (int64_t)frame->cues.count;
         return;
     }
-    for (size_t i = 0; i < frame->cues.count; i++)
+    for (size_t i = 0; i < frame->cues.count; i++) {
         news_put_cue(&lines, &frame->cues.items[i], ++server->seq);
+        bytes_append_text(&lines, "\n");
+    }
     put_heartbeat_if_due(server, &lines);
     publish(server, TOPIC_CUES, &lines);
 }
@@ -94,6 +96,7 @@ static void put_ops(void *context) {
         if (record_get(&decided->record, &arena, &op, &error))
             pool_fail_with(&writing->pool, &error);
         news_put_op(&writing->lines, &op, decided->tick);
+        bytes_append_text(&writing->lines, "\n");
     }
 }
 

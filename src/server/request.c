@@ -3,7 +3,7 @@
 #include "base/decimal.h"
 #include "base/text.h"
 #include "server/hub.h"
-#include "server/news.h"
+#include "session/news.h"
 
 #include <string.h>
 
@@ -168,6 +168,16 @@ static const struct request_form *form_of(const json_t *map) {
     return NULL;
 }
 
+/* The session would offer only its own commands. None of those is this near to a request. */
+static const char *request_meant(json_t *map) {
+    struct nearest nearest = {.word = json_object_iter_key(json_object_iter(map))};
+    if (json_object_size(map) != 1)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(request_forms); i++)
+        nearest_offer(&nearest, request_forms[i].key);
+    return nearest.edits <= 1 ? nearest.best : NULL;
+}
+
 static void note_steer(struct asking *asking, const json_t *map) {
     json_t *actor = json_object_get(map, "steer");
     const json_t *velocity = json_object_get(map, "velocity");
@@ -233,6 +243,10 @@ static enum status obey(struct asking *asking, const struct message *message) {
     if (!asking->client->trusted && (!form || form->obey != on_token))
         return error_set(&asking->error, STATUS_BAD_INPUT,
                          "this server needs its token first: send {\"token\": TEXT}");
+    const char *meant = form ? NULL : request_meant(message->map);
+    if (meant)
+        return error_set(&asking->error, STATUS_BAD_INPUT, "unknown request; did you mean \"%s\"?",
+                         meant);
     if (!form)
         return on_command(asking, message);
     if (json_object_size(message->map) > 1)

@@ -68,7 +68,8 @@ static inline troupe_point api_point(struct point point) {
 
 const char *api_text(struct arena *arena, const char *text);
 const troupe_point *api_points(struct arena *arena, struct points points);
-troupe_var *api_vars(struct arena *arena, struct vars vars);
+/* With their values at that time. */
+troupe_var *api_vars(struct arena *arena, struct vars vars, int64_t at_us);
 /* But this points into `cue->value`, which must last as long. */
 const troupe_cue *api_cue(struct arena *arena, const struct live_cue *cue);
 /* NULL if there is no such entity. */

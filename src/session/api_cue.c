@@ -1,6 +1,7 @@
 /* Cues as the public header has them. */
-#include "record/json.h"
+#include "record/trend.h"
 #include "session/api.h"
+#include "session/news.h"
 
 #include <string.h>
 
@@ -48,16 +49,16 @@ static const char *word(const struct type *type, int64_t number) {
     return (uint64_t)number < type->count ? type->names[number] : NULL;
 }
 
-troupe_var *api_vars(struct arena *arena, struct vars vars) {
+troupe_var *api_vars(struct arena *arena, struct vars vars, int64_t at_us) {
     troupe_var *copy = vars.count ? arena_alloc(arena, vars.count, sizeof *copy) : NULL;
     for (size_t i = 0; i < vars.count; i++) {
-        const struct var *var = &vars.items[i];
-        copy[i] = (troupe_var){.name = api_text(arena, var->name),
-                               .value = {(troupe_value_kind)var->value.kind, var->value.number,
-                                         api_text(arena, var->value.text)},
-                               .rate = maybe(var->trend.rate).value,
-                               .min = maybe(var->trend.min),
-                               .max = maybe(var->trend.max)};
+        struct var var = trend_advance(vars.items[i], at_us);
+        copy[i] = (troupe_var){.name = api_text(arena, var.name),
+                               .value = {(troupe_value_kind)var.value.kind, var.value.number,
+                                         api_text(arena, var.value.text)},
+                               .rate = maybe(var.trend.rate).value,
+                               .min = maybe(var.trend.min),
+                               .max = maybe(var.trend.max)};
     }
     return copy;
 }
@@ -116,7 +117,7 @@ static troupe_cue from_cue(struct arena *arena, const struct cue *cue) {
                         .vfx = cue->vfx,
                         .ui = cue->ui,
                         .event = cue->event,
-                        .vars = api_vars(arena, cue->vars),
+                        .vars = api_vars(arena, cue->vars, cue->at_us),
                         .var_count = cue->vars.count,
                         .door = cue->door,
                         .open = maybe(cue->open),
@@ -182,7 +183,7 @@ static troupe_cue from_character(struct arena *arena, const struct character_cue
                                     .airborne = cue->airborne,
                                     .steps = cue->steps};
     return (troupe_cue){.kind = (troupe_cue_kind)(FIRST_CHARACTER + cue->kind),
-                        .name = word(&type_character_cue_kind, cue->kind),
+                        .name = news_cue_name(&type_character_cue_kind, cue->kind),
                         .at_us = cue->at_us,
                         .op = cue->op,
                         .actor = cue->actor,
@@ -219,7 +220,7 @@ troupe_status troupe_cue_json(troupe_session *session, const troupe_cue *cue, co
         return TROUPE_BAD_INPUT;
     struct bytes text = {0};
     struct error error;
-    json_put(&text, record_kinds[held->inner.kind].type, held->inner.value);
+    news_put_cue(&text, &held->inner, held->inner.seq);
     char *copy = text.failed ? NULL : arena_try_alloc(&session->brief, text.size + 1, 1);
     if (copy)
         *json = memcpy(copy, text.data, text.size);

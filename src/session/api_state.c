@@ -32,7 +32,7 @@ static int by_door_name(const void *a, const void *b) {
 static troupe_entity *add_entity(struct reading *reading, const struct census_entity *from) {
     struct arena *arena = reading->arena;
     troupe_entity *entity = arena_alloc(arena, 1, sizeof *entity);
-    troupe_var *vars = api_vars(arena, from->vars);
+    troupe_var *vars = api_vars(arena, from->vars, 0); /* they are up to date */
     sort_items(vars, from->vars.count, sizeof *vars, by_var_name);
     *entity =
         (troupe_entity){.name = api_text(arena, from->is.name),

@@ -43,6 +43,7 @@ TEST(answers_come_in_order_with_their_ids_even_after_a_half_close) {
                     "{'id': 'b', 'route': 'anne', 'to': [2, 2]}\n"
                     "{'id': null, 'tune': 'whirr', 'max': 8}\n"
                     "{'id': 5, 'dump': 'look'}\n"
+                    "{'subscibe': 'cues'}\n"
                     "{'step': 0.5}");
     shutdown(peer.socket, SHUT_WR);
     require_ack(peer_next(&peer));
@@ -54,6 +55,7 @@ TEST(answers_come_in_order_with_their_ids_even_after_a_half_close) {
     ck_assert(json_is_null(json_object_get(peer.last, "id")));
     require_ack(peer_next(&peer));
     ck_assert_str_eq(text_at(json_object_get(peer.last, "dump"), "reason"), "look");
+    REQUIRE_CONTAINS(text_at(peer_next(&peer), "error"), "did you mean \"subscribe\"");
     REQUIRE_CONTAINS(text_at(peer_next(&peer), "error"), "whole number");
     ck_assert_ptr_null(peer_next(&peer));
     peer_close(&peer);
@@ -121,13 +123,28 @@ TEST(a_state_and_the_cues_after_it_miss_nothing_and_double_nothing) {
         for (int64_t count = json_integer_value(json_object_get(vars, "count")); count < LAST;) {
             ck_assert_int_eq(integer_at(peer_next(peer), "seq"), ++seq);
             if (!strcmp(text_at(peer->last, "cue"), "vars"))
-                ck_assert_int_eq(
-                    integer_at(json_array_get(json_object_get(peer->last, "vars"), 0), "value"),
-                    ++count);
+                ck_assert_int_eq(integer_at(json_object_get(peer->last, "vars"), "count"), ++count);
         }
         peer_close(peer);
     }
     peer_close(&driver);
+    served_stop(served);
+}
+
+/* The stall makes the `set` of 1 s show at 1.5 s, by when it has gained 1. */
+TEST(a_variable_that_changes_by_itself_comes_with_its_trend) {
+    const char *path = scratch_write(
+        "heat.yaml", "troupe: 1\nactors: {ann: {vars: {age: 30}}}\nstalls: [{at: 1, for: 0.5}]\n"
+                     "script: [{at: 1, set: ann, vars: {heat: {value: 5, rate: 2, max: 90}}}]\n");
+    struct served served = SERVE(path, "--no-db", "--paused", "--listen", "0");
+    struct peer peer = peer_connect(served);
+    peer_say(&peer, "{'subscribe': 'cues'}\n{'speed': 100}\n{'step': 60}");
+    REQUIRE_CONTAINS(shown(peer_cue(&peer, "vars")),
+                     "'vars':{'heat':6},'trends':{'heat':{'rate':2,'max':90}}");
+    ck_assert_int_eq(integer_at(peer_answer(&peer), "tick"), 60);
+    REQUIRE_CONTAINS(shown(peer_ask(&peer, "{'state': true}")),
+                     "'vars':{'age':30,'heat':7},'trends':{'heat':{'rate':2,'max':90}}");
+    peer_close(&peer);
     served_stop(served);
 }
 

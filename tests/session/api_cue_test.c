@@ -67,15 +67,28 @@ static void take_character(json_t *json, const troupe_character *body) {
     MAYBE(body, intensity), WHOLE(body, rhythmic), WHOLE(body, airborne), WHOLE(body, steps);
 }
 
-static void take_lists(json_t *json, const troupe_cue *cue) {
+static void take_points(json_t *json, const troupe_cue *cue) {
     const json_t *points = json_object_get(json, "points");
-    const json_t *vars = json_object_get(json, "vars");
     REQUIRE(json_array_size(points) == cue->point_count, "the points differ in number");
     for (size_t i = 0; i < cue->point_count; i++)
         REQUIRE(is_point(json_array_get(points, i), cue->points[i]), "point %zu differs", i);
-    REQUIRE(json_array_size(vars) + json_object_size(vars) == cue->var_count, "the vars differ");
     json_object_del(json, "points");
+}
+
+static void take_vars(json_t *json, const troupe_cue *cue) {
+    json_t *vars = json_object_get(json, "vars");
+    REQUIRE(json_object_size(vars) == cue->var_count, "the vars differ in number");
+    for (size_t i = 0; i < cue->var_count; i++) {
+        const troupe_var *var = &cue->vars[i];
+        if (var->value.kind == TROUPE_TEXT)
+            take_text(vars, var->name, var->value.text);
+        else
+            take(vars, var->name, var->value.number, var->value.kind == TROUPE_NUMBER ? 1000 : 1);
+        take(json_object_get(json_object_get(json, "trends"), var->name), "rate", var->rate,
+             1000000000);
+    }
     json_object_del(json, "vars");
+    json_object_del(json, "trends");
 }
 
 static void take_nested(json_t *whole, const troupe_cue *cue) {
@@ -104,7 +117,7 @@ static void check(const troupe_cue *cue, const char *text) {
     TEXT(cue, actor), TEXT(cue, clip), TEXT(cue, part), TEXT(cue, ik), TEXT(cue, outcome);
     TEXT(cue, parent), TEXT(cue, socket), TEXT(cue, like), TEXT(cue, sound), TEXT(cue, source);
     TEXT(cue, vfx), TEXT(cue, ui), TEXT(cue, event), TEXT(cue, door), MAYBE(cue, facing);
-    WHOLE(cue, op), WHOLE(cue, controller), WHOLE(cue, loop);
+    WHOLE(cue, seq), WHOLE(cue, op), WHOLE(cue, controller), WHOLE(cue, loop);
     take_text(json, "cue", cue->name);
     take(json, "at_ms", cue->at_us, 1000);
     take(json, "speed", cue->speed, 1000);
@@ -118,7 +131,8 @@ static void check(const troupe_cue *cue, const char *text) {
     take(json, "locked", cue->locked.value, 1);
     take_point(json, "at", cue->at);
     take_point(json, "ik_at", cue->ik_at);
-    take_lists(json, cue);
+    take_points(json, cue);
+    take_vars(json, cue);
     take_nested(json, cue);
     REQUIRE(!json_object_size(json), "no member holds %s of %s",
             json_object_iter_key(json_object_iter(json)), text);

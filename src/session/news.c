@@ -1,7 +1,8 @@
 /* Cues, operations, the state and dumps as JSON. */
-#include "server/news.h"
+#include "session/news.h"
 
 #include "record/json.h"
+#include "record/trend.h"
 
 #include <string.h>
 
@@ -58,32 +59,71 @@ void news_put_session(struct bytes *out, const struct live_about *about) {
         bytes_append_text(out, ",\"session\":null");
 }
 
+/* The key of the `index`th member of an object whose keys are the user's. */
+static void put_key(struct bytes *out, size_t index, const char *key) {
+    bytes_append_text(out, index ? "," : "");
+    json_put_text(out, key);
+    bytes_append_text(out, ":");
+}
+
+static void put_trend(struct bytes *out, const struct trend *trend) {
+    json_put(out, &type_trend,
+             &(struct trend){.rate = trend->rate, .min = trend->min, .max = trend->max});
+}
+
+/* By name, as they are at that time; and how those that change by themselves go on from there. */
+static void put_vars(struct bytes *out, struct vars vars, int64_t at_us) {
+    size_t trends = 0;
+    bytes_append_text(out, ",\"vars\":{");
+    for (size_t i = 0; i < vars.count; i++) {
+        struct var now = trend_advance(vars.items[i], at_us);
+        put_key(out, i, now.name);
+        json_put(out, &type_value, &now.value);
+    }
+    for (size_t i = 0; i < vars.count; i++) {
+        if (!vars.items[i].trend.rate.value)
+            continue;
+        bytes_append_text(out, trends ? "" : "},\"trends\":{");
+        put_key(out, trends++, vars.items[i].name);
+        put_trend(out, &vars.items[i].trend);
+    }
+    bytes_append_text(out, "}");
+}
+
 /* All of a struct's members but the first, with which the caller has opened the object. */
 static void put_rest(struct bytes *out, const struct type *type, const void *value,
-                     const char *const *promised) {
+                     const char *const *promised, int64_t at_us) {
     for (const struct member *member = type->members + 1; member < type->members + type->count;
          member++) {
         const void *part = (const char *)value + member->offset;
         /* The second of a cue's is its time. */
-        if (member == type->members + 1 || !type_is_default(member->type, part) ||
-            is_among(promised, member->name))
+        if (member != type->members + 1 && type_is_default(member->type, part) &&
+            !is_among(promised, member->name))
+            continue;
+        if (member->type == &type_vars)
+            put_vars(out, *(const struct vars *)part, at_us);
+        else
             news_put_member(out, member->name, member->type, part);
     }
     bytes_append_text(out, "}");
 }
 
-/* `seq` is 0 inside a state. */
+/* To a client, `state` is the world's. */
+const char *news_cue_name(const struct type *kinds, int64_t kind) {
+    return strcmp(kinds->names[kind], "state") != 0 ? kinds->names[kind] : "character_state";
+}
+
+static int64_t number_in(const void *value, const struct member *member) {
+    return *(const int64_t *)((const char *)value + member->offset);
+}
+
 static void put_cue(struct bytes *out, const struct type *type, const void *cue, int64_t seq) {
-    const struct member *first = type->members;
-    const char *kind = first->type->names[*(const int64_t *)((const char *)cue + first->offset)];
-    /* On the socket, `state` is the world's. */
-    if (!strcmp(kind, "state"))
-        kind = "character_state";
+    const char *kind = news_cue_name(type->members[0].type, number_in(cue, &type->members[0]));
     bytes_append_text(out, "{\"cue\":");
     json_put_text(out, kind);
     if (seq)
         news_put_number(out, "seq", seq, 0);
-    put_rest(out, type, cue, promised_by(kind));
+    put_rest(out, type, cue, promised_by(kind), number_in(cue, &type->members[1]));
 }
 
 void news_begin_cue(struct bytes *out, const char *kind, int64_t seq, int64_t at_us) {
@@ -95,15 +135,13 @@ void news_begin_cue(struct bytes *out, const char *kind, int64_t seq, int64_t at
 
 void news_put_cue(struct bytes *out, const struct live_cue *cue, int64_t seq) {
     put_cue(out, record_kinds[cue->kind].type, cue->value, seq);
-    bytes_append_text(out, "\n");
 }
 
 void news_put_op(struct bytes *out, const struct op *op, int64_t tick) {
     bytes_append_text(out, "{\"op\":");
     json_put_decimal(out, op->id, 0);
     news_put_number(out, "tick", tick, 0);
-    put_rest(out, &type_op, op, (const char *const[]){"sim_ms", "actor", NULL});
-    bytes_append_text(out, "\n");
+    put_rest(out, &type_op, op, (const char *const[]){"sim_ms", "actor", NULL}, op->stamp_us);
 }
 
 static void put_cues(struct bytes *out, const char *name, const struct type *type,
@@ -118,23 +156,11 @@ static void put_cues(struct bytes *out, const char *name, const struct type *typ
     bytes_append_text(out, "]");
 }
 
-/* The key of the `index`th member of an object whose keys are the user's. */
-static void put_key(struct bytes *out, size_t index, const char *key) {
-    bytes_append_text(out, index ? "," : "");
-    json_put_text(out, key);
-    bytes_append_text(out, ":");
-}
-
-static void put_entity(struct bytes *out, const struct live_entity *entity) {
+static void put_entity(struct bytes *out, const struct live_entity *entity, int64_t at_us) {
     bytes_append_text(out, "{\"at\":");
     json_put(out, &type_point, &entity->at);
     news_put_member(out, "facing", &type_milli, &entity->facing);
-    bytes_append_text(out, ",\"vars\":{");
-    for (size_t i = 0; i < entity->vars.count; i++) {
-        put_key(out, i, entity->vars.items[i].name);
-        json_put(out, &type_value, &entity->vars.items[i].value);
-    }
-    bytes_append_text(out, "}");
+    put_vars(out, entity->vars, at_us);
     put_cues(out, "clips", &type_cue, &entity->clips);
     if (entity->move) {
         put_name(out, "move");
@@ -154,7 +180,7 @@ void news_put_state(struct bytes *out, const struct live_state *state) {
     bytes_append_text(out, ",\"entities\":{");
     for (size_t i = 0; i < state->entities.count; i++) {
         put_key(out, i, state->entities.items[i].name);
-        put_entity(out, &state->entities.items[i]);
+        put_entity(out, &state->entities.items[i], state->at_us);
     }
     bytes_append_text(out, "},\"doors\":{");
     for (size_t i = 0; i < state->doors.count; i++) {

@@ -1,6 +1,7 @@
-/* What a session has to tell its clients, as JSON. */
-#ifndef TROUPE_SERVER_NEWS_H
-#define TROUPE_SERVER_NEWS_H
+/* What a live session has to tell its clients, as JSON. A cue has this one text, whether it goes to
+ * a socket or to troupe_cue_json, and its CBOR is made from it. */
+#ifndef TROUPE_SESSION_NEWS_H
+#define TROUPE_SESSION_NEWS_H
 
 #include "session/live.h"
 
@@ -13,10 +14,12 @@ void news_put_session(struct bytes *out, const struct live_about *about);
 void news_put_state(struct bytes *out, const struct live_state *state);
 void news_put_dump(struct bytes *out, const struct dump *dump);
 
+/* What clients call one of those kinds of cue. */
+const char *news_cue_name(const struct type *kinds, int64_t kind);
 /* Opens a cue's object. */
 void news_begin_cue(struct bytes *out, const char *kind, int64_t seq, int64_t at_us);
 
-/* Each appends a whole line. */
+/* Each appends a whole object. A `seq` of 0 is left out. */
 void news_put_cue(struct bytes *out, const struct live_cue *cue, int64_t seq);
 void news_put_op(struct bytes *out, const struct op *op, int64_t tick);
 
