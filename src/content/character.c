@@ -88,7 +88,7 @@ const struct matrix *matrix_compile(struct compiler *compiler, struct node *node
         for (size_t k = 0, cells = node_pairs(in, row, "a matrix's row"); k < cells; k++) {
             const char *key = known_key(compiler, node_key(row, k), false);
             const struct node *cell = node_value(row, k);
-            if (!node_is_nothing(cell))
+            if (!node_is_nothing(cell) && !node_is_word(cell, ""))
                 map_put_text(in->pool, &rows[i], key,
                              node_is_word(cell, "none") ? &silence : names_sound(compiler, cell));
         }

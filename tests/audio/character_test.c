@@ -19,7 +19,7 @@ static const char *scenario(const char *rest) {
         "    matrix:\n"
         "      any: {walk: step, sprint: none, land: thud, jump: hup, halt: tap}\n"
         "      idle: {walk: start}\n"
-        "      walk: {halt: brake}\n"
+        "      walk: {halt: brake, walk: '', land: }\n"
         "materials: {metal: {matrix: {walk: {walk: clank}}}}\n"
         "clips:\n"
         "  skid: {length: 0.5, events: {e: {at: 0.125, matrix: halt}}}\n"
