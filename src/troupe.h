@@ -187,14 +187,14 @@ typedef struct troupe_audio {
     troupe_maybe direct_mm, path_mm; /* to the source: straight, and as sound travels */
     int64_t doorways;                /* on that way */
     /* Muffling, each from 0 to 1000: */
-    troupe_maybe obstruction, occlusion, muffling;
+    troupe_maybe obstruction, occlusion, muffling, transmission;
     /* Space: the first reflection, the distances around the listener, and 1000 for open air. */
     troupe_maybe delay_us, ceiling_mm, horizontal_mm, elevated_mm, outdoorness;
     const char *tail; /* the reverb: "small_room", "room", "hall", ... */
     /* Ambience: a loop's gain is to fade to the product of these two ratios. */
     troupe_maybe level, volume;
     int64_t fade_us;
-    bool steady; /* only its direction has changed */
+    bool steady; /* only its direction or muffling has changed */
     /* A caption: its words, where it comes from, and "plays", "begins", "moves" or "fades". */
     const char *text, *side, *news;
 } troupe_audio;

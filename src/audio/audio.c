@@ -57,7 +57,7 @@ static void populate(void *context) {
     const struct content *content = audio->content;
     if (content->listener)
         audio->soundscape = soundscape_create(&(struct soundscape_def){
-            &audio->pool, content, &audio->tracker, audio->hearing, &audio->written});
+            &audio->pool, content, &audio->tracker, audio->world, audio->hearing, &audio->written});
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct cast_member *member = &content->cast.items[i];
         struct cue cue = {.kind = CUE_SPAWN,

@@ -66,6 +66,20 @@ struct maybe_int muffling_direction(struct points points) {
     return heading < 0 ? (struct maybe_int){0} : SOME_INT(heading);
 }
 
+static void set_muffling(struct audio_cue *cue, int64_t obstruction, int64_t occlusion) {
+    cue->obstruction = SOME_INT(obstruction);
+    cue->occlusion = SOME_INT(occlusion);
+    cue->muffling = SOME_INT(fixed_min(obstruction, occlusion));
+}
+
+void muffling_along(const struct world *world, const struct hearing_way *way,
+                    struct audio_cue *cue) {
+    struct point source = way->points.items[0];
+    struct point ear = way->points.items[way->points.count - 1];
+    set_muffling(cue, obstruction_between(world, source, ear),
+                 occlusion_of(way, point_distance(source, ear)));
+}
+
 enum status muffling_measure(const struct world *world, struct hearing *hearing,
                              struct point source, int64_t noise_mm, struct audio_cue *cue,
                              struct error *error) {
@@ -82,12 +96,11 @@ enum status muffling_measure(const struct world *world, struct hearing *hearing,
         occlusion = occlusion_of(&way, direct_mm);
         cue->path_mm = SOME_INT(way.length_mm);
         cue->doorways = (int64_t)way.door_count;
+        cue->transmission = SOME_INT(way.gain);
         cue->direction = muffling_direction(way.points);
     }
     cue->kind = AUDIO_MUFFLING;
     cue->direct_mm = SOME_INT(direct_mm);
-    cue->obstruction = SOME_INT(obstruction);
-    cue->occlusion = SOME_INT(occlusion);
-    cue->muffling = SOME_INT(fixed_min(obstruction, occlusion));
+    set_muffling(cue, obstruction, occlusion);
     return STATUS_OK;
 }

@@ -9,17 +9,21 @@
 #include "audio/captions.h"
 #include "audio/dials.h"
 #include "audio/earshot.h"
+#include "audio/muffling.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 
 enum {
     MOVED_MM = 500,
     CROSSFADE_US = 250000,
-    NOTICED_TURN = 5 * FIXED_ONE, /* of a direction, when the level stays the same */
+    /* When the level stays the same: */
+    NOTICED_TURN = 5 * FIXED_ONE,
+    NOTICED_MUFFLING = FIXED_ONE / 20,
 };
 
 struct loop {
     struct audible heard; /* as last cued; it has no sound until its entity is spawned with one */
+    int64_t muffling;     /* likewise */
     struct dials dials;
     struct story story;
 };
@@ -177,12 +181,15 @@ static void cue_level(struct soundscape *scape, struct audio_cue cue, struct loo
     struct audible *heard = &loop->heard;
     int64_t turn = fixed_wrap_angle(approach.direction.value - heard->approach.direction.value);
     cue.steady = level == heard->level.value && (volume == heard->volume || !level);
-    if (cue.steady && (!level || fixed_min(turn, FULL_TURN - turn) < NOTICED_TURN)) {
+    bool sounds_alike = fixed_min(turn, FULL_TURN - turn) < NOTICED_TURN &&
+                        fixed_abs(cue.muffling.value - loop->muffling) < NOTICED_MUFFLING;
+    if (cue.steady && (!level || sounds_alike)) {
         approach.direction = heard->approach.direction; /* so that small turns add up */
         heard->approach = approach;
         return;
     }
     *heard = (struct audible){heard->sound, heard->source, SOME_INT(level), volume, approach};
+    loop->muffling = cue.muffling.value;
     cue.kind = AUDIO_AMBIENCE;
     cue.sound = heard->sound->name;
     cue.source = heard->source;
@@ -314,7 +321,10 @@ static void measure(struct soundscape *scape, const struct audio_cue *moment,
         hearing_loudest_way(scape->def.hearing, source->place.at, &source->tuned.spread, &check,
                             &way, &error))
         pool_fail_with(scape->def.pool, &error);
-    cue_level(scape, *moment, &source->loop, check.level, source->tuned.volume,
+    struct audio_cue cue = *moment;
+    if (check.heard)
+        muffling_along(scape->def.world, &way, &cue);
+    cue_level(scape, cue, &source->loop, check.level, source->tuned.volume,
               check.heard ? captions_approach(scape->def.content, &way) : (struct approach){0});
     if (check.heard && !list_has(&scape->live, &source->in_live))
         list_append(&scape->live, &source->in_live);

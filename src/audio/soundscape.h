@@ -14,6 +14,7 @@ struct soundscape_def {
     struct pool *pool;
     const struct content *content;
     const struct tracker *tracker;
+    const struct world *world;
     struct hearing *hearing;
     struct bytes *out;
 };

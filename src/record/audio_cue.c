@@ -54,5 +54,6 @@ static const struct member audio_cue_members[] = {
     {25, "door", &type_text, offsetof(struct audio_cue, door)},
     {26, "news", &type_caption_news, offsetof(struct audio_cue, news)},
     {27, "steady", &type_bool, offsetof(struct audio_cue, steady)},
+    {28, "transmission", &type_maybe_milli, offsetof(struct audio_cue, transmission)},
 };
 const struct type type_audio_cue = STRUCT_TYPE(audio_cue, audio_cue_members);

@@ -10,7 +10,8 @@ enum audio_kind {
     AUDIO_MUFFLING,
     AUDIO_SPACE,
     /* A loop is to fade to this level over `fade_us`: sound, source (none for the bed), level,
-     * volume, and while a source is heard, direction, path_mm and doorways. */
+     * volume, and while a source is heard, direction, path_mm, doorways, and the three of muffling.
+     */
     AUDIO_AMBIENCE,
     AUDIO_CAPTION, /* text, news, sound, source, side, door, direction, level */
 };
@@ -41,13 +42,14 @@ struct audio_cue {
     const char *sound, *source;
     struct maybe_int obstruction, occlusion, muffling, direct_mm, path_mm;
     int64_t doorways;
+    struct maybe_int transmission; /* of the closed ones together */
     /* Space: */
     struct maybe_int delay_us, ceiling_mm, horizontal_mm, elevated_mm, outdoorness;
     int64_t tail; /* enum reverb_tail */
     /* Ambience. Both are of FULL_LEVEL, and a loop's gain is their product: */
     struct maybe_int level, volume;
     int64_t fade_us;
-    bool steady; /* only its direction has changed */
+    bool steady; /* only its direction or muffling has changed */
     /* Caption: */
     const char *text, *side, *door;
     int64_t news; /* enum caption_news */

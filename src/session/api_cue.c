@@ -136,6 +136,7 @@ static troupe_cue from_audio(struct arena *arena, const struct audio_cue *cue) {
                             .obstruction = maybe(cue->obstruction),
                             .occlusion = maybe(cue->occlusion),
                             .muffling = maybe(cue->muffling),
+                            .transmission = maybe(cue->transmission),
                             .delay_us = maybe(cue->delay_us),
                             .ceiling_mm = maybe(cue->ceiling_mm),
                             .horizontal_mm = maybe(cue->horizontal_mm),

@@ -81,8 +81,9 @@ static void choose_span(struct mix *mix) {
     int64_t end_us = mix->session_us + (mix->rings_out ? LONGEST_RING_S * SECOND_US : 0);
     if (def->to_us.set)
         end_us = fixed_min(end_us, def->to_us.value);
-    /* A loop begins up to a second in, and its overlap comes off its end. */
-    mix->bank.most_frames = mix_frame_at(end_us + 2 * SECOND_US, def->rate);
+    /* A loop begins up to a second in, its overlap comes off its end, and its start is measured. */
+    mix->bank.most_frames =
+        mix_frame_at(fixed_max(end_us, DULL_MEASURED_S * SECOND_US) + 2 * SECOND_US, def->rate);
     mix->first = mix_frame_at(def->from_us, def->rate);
     mix->end = mix_frame_at(end_us, def->rate);
     if (mix->end - mix->first > WAV_MOST_FRAMES)

@@ -10,8 +10,7 @@
 
 #define FULL_WITHIN_MM 2000.F
 #define MUFFLED_GAIN 0.25F
-#define CLEAR_HZ 20000.F
-#define MUFFLED_HZ 600.F
+#define HUM_SEND 0.25F
 #define INAUDIBLE 1e-4F
 
 /* Millimetres a second, of feet or of a fall; and thousandths of a degree a second. */
@@ -89,8 +88,9 @@ static void play_once(struct player *player, const struct audio_cue *cue, struct
         return;
     float muffling = share_of(cue->muffling.value, FIXED_ONE);
     float near = distance_gain(sound, cue->path_mm.value);
-    float gain =
-        manner.strength * near * powf(MUFFLED_GAIN, muffling) * share_of(sound->volume, FULL_LEVEL);
+    float passed =
+        fminf(powf(MUFFLED_GAIN, muffling), share_of(cue->transmission.value, FIXED_ONE));
+    float gain = manner.strength * near * passed * share_of(sound->volume, FULL_LEVEL);
     if (gain < INAUDIBLE)
         return;
     unsigned take = synth_take(manner.timbre, cue->at_us, manner.lasts_us);
@@ -105,7 +105,7 @@ static void play_once(struct player *player, const struct audio_cue *cue, struct
                  .gain = gain,
                  /* The room's answer falls off half as fast, so what is far sounds far. */
                  .send = 1 / sqrtf(near),
-                 .cutoff_hz = muffling > 0 ? CLEAR_HZ * powf(MUFFLED_HZ / CLEAR_HZ, muffling) : 0});
+                 .muffling = muffling});
 }
 
 static void end_loop(struct player *player, struct loop *loop, int64_t over_us) {
@@ -130,10 +130,13 @@ static struct loop *begin_loop(struct player *player, const struct audio_cue *cu
     if (cue->source) {
         const struct wave *wave = bank_wave(bank, sound->name, TIMBRE_HUM, SIDE_BOTH, 0);
         int64_t lead = (int64_t)(hash_text(0, cue->source) % (uint64_t)bank->waves.rate);
-        loop->strips[0] =
-            desk_add(player->desk,
-                     (struct strip){
-                         .wave = wave, .start = -lead, .loop = true, .direction = cue->direction});
+        loop->strips[0] = desk_add(
+            player->desk, (struct strip){.wave = wave,
+                                         .start = -lead,
+                                         .loop = true,
+                                         .direction = cue->direction,
+                                         .send = HUM_SEND,
+                                         .muffling = share_of(cue->muffling.value, FIXED_ONE)});
         return loop;
     }
     for (unsigned i = 0; i < COUNT_OF(loop->strips); i++) {
@@ -161,6 +164,7 @@ static void play_loop(struct player *player, const struct audio_cue *cue) {
         loop = begin_loop(player, cue, sound);
     for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
         desk_fade(player->desk, loop->strips[i], gain, cue->fade_us);
+        loop->strips[i]->wanted_muffling = share_of(cue->muffling.value, FIXED_ONE);
         if (cue->direction.set)
             loop->strips[i]->direction = cue->direction;
     }

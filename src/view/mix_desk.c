@@ -8,10 +8,9 @@
 
 #define WIDTH 0.8F /* neither ear is ever deaf */
 #define TURN_S 0.03F
+#define MUFFLE_S 0.4F /* from clear to the dullest */
 #define SHORTEST_FADE_US 20000
 #define STOP_US 60000
-/* Keeps a filter from the tiny numbers that are slow to work with. */
-#define FLOOR 1e-18F
 
 /* Of constant power. With Y up and right-handed axes, a greater facing is to the left. */
 static struct stereo pan_towards(const struct desk *desk, struct maybe_int direction) {
@@ -45,13 +44,27 @@ static void drop_quietest(struct desk *desk) {
     }
 }
 
+static struct dull_lifts *lifts_of(struct desk *desk, const struct wave *wave) {
+    struct dull_lifts *lifts = map_get(&desk->lifts, (uintptr_t)wave);
+    if (!lifts) {
+        lifts = POOL_NEW(desk->waves->pool, struct dull_lifts);
+        map_put(desk->waves->pool, &desk->lifts, (uintptr_t)wave, lifts);
+    }
+    return lifts;
+}
+
 struct strip *desk_add(struct desk *desk, struct strip strip) {
     struct strip *copy = pool_copy(desk->waves->pool, &strip, sizeof strip);
     if (copy->pan.left == 0 && copy->pan.right == 0)
         copy->pan = pan_towards(desk, copy->direction);
     list_append(strip.loop ? &desk->loops : &desk->shots, &copy->link);
-    if (strip.loop)
+    copy->wanted_muffling = copy->muffling;
+    copy->dull = dull_begin(copy->muffling, desk->waves->rate);
+    copy->lift = 1;
+    if (strip.loop) {
+        copy->lifts = lifts_of(desk, strip.wave);
         return copy;
+    }
     copy->wanted = copy->gain;
     copy->start = fixed_max(copy->start, desk->frame);
     if (++desk->shot_count > DESK_MOST_SHOTS)
@@ -59,38 +72,18 @@ struct strip *desk_add(struct desk *desk, struct strip strip) {
     return NULL;
 }
 
-/* Silence lies on both sides of a one-off. */
-static void fetch(struct desk *desk, const struct strip *strip, float *frames) {
-    int64_t length = strip->wave->frames;
-    int64_t at = desk->frame - strip->start;
-    memset(frames, 0, LIMITER_BLOCK * sizeof *frames);
-    for (int64_t done = fixed_max(-at, 0), part = 0; done < LIMITER_BLOCK; done += part) {
-        int64_t from = strip->loop ? (at + done) % length : at + done;
-        part = fixed_min(LIMITER_BLOCK - done, length - from);
-        if (part <= 0)
-            break;
-        wave_read(desk->waves, strip->wave, from, frames + done, (size_t)part);
-    }
-}
-
-static void dull(const struct desk *desk, struct strip *strip, float *frames) {
-    float share = 1 - expf(-2 * MIX_PI * strip->cutoff_hz / (float)desk->waves->rate);
-    for (size_t i = 0; i < LIMITER_BLOCK; i++) {
-        strip->low[0] += (frames[i] + FLOOR - strip->low[0]) * share;
-        frames[i] = strip->low[1] += (strip->low[0] - strip->low[1]) * share;
-    }
-}
-
-static struct stereo gain_of(const struct strip *strip) {
-    return (struct stereo){strip->gain * strip->pan.left, strip->gain * strip->pan.right};
+static float approach(float value, float wanted, float step) {
+    return fabsf(wanted - value) <= step ? wanted : value + copysignf(step, wanted - value);
 }
 
 static void steer(const struct desk *desk, struct strip *strip) {
     if (strip->stop && desk->frame >= strip->stop && strip->wanted > 0)
         desk_fade(desk, strip, 0, STOP_US);
-    float gap = strip->wanted - strip->gain;
-    strip->gain =
-        fabsf(gap) <= strip->step ? strip->wanted : strip->gain + copysignf(strip->step, gap);
+    strip->gain = approach(strip->gain, strip->wanted, strip->step);
+    strip->muffling = approach(strip->muffling, strip->wanted_muffling,
+                               LIMITER_BLOCK / (MUFFLE_S * (float)desk->waves->rate));
+    if (strip->loop)
+        strip->lift = dull_lift(desk->waves, strip->wave, strip->lifts, strip->muffling);
     strip->begun = strip->start < desk->frame + LIMITER_BLOCK;
     if (!strip->direction.set)
         return;
@@ -102,21 +95,22 @@ static void steer(const struct desk *desk, struct strip *strip) {
 
 /* Without a block, it only moves on. */
 static void play(struct desk *desk, struct strip *strip, struct stereo *block, float *sent) {
-    float gain = strip->gain;
-    struct stereo from = gain_of(strip);
+    float was = strip->gain * strip->lift;
+    struct stereo from = {was * strip->pan.left, was * strip->pan.right};
     steer(desk, strip);
-    if (!block || !strip->begun || (gain == 0 && strip->gain == 0))
+    float gain = strip->gain * strip->lift;
+    if (!block || !strip->begun || (was == 0 && gain == 0))
         return;
-    struct stereo to = gain_of(strip);
+    struct stereo to = {gain * strip->pan.left, gain * strip->pan.right};
     float frames[LIMITER_BLOCK];
-    fetch(desk, strip, frames);
-    if (strip->cutoff_hz > 0)
-        dull(desk, strip, frames);
+    wave_fetch(desk->waves, strip->wave, desk->frame - strip->start, strip->loop, frames,
+               LIMITER_BLOCK);
+    dull_pass(&strip->dull, strip->muffling, desk->waves->rate, frames);
     for (int i = 0; i < LIMITER_BLOCK; i++) {
         float share = (float)i / LIMITER_BLOCK;
         block[i].left += frames[i] * (from.left + (to.left - from.left) * share);
         block[i].right += frames[i] * (from.right + (to.right - from.right) * share);
-        sent[i] += frames[i] * strip->send * (gain + (strip->gain - gain) * share);
+        sent[i] += frames[i] * strip->send * (was + (gain - was) * share);
     }
 }
 
@@ -135,14 +129,14 @@ static void play_all(struct desk *desk, struct list *list, struct stereo *block,
 }
 
 void desk_play(struct desk *desk, struct stereo block[LIMITER_BLOCK]) {
-    float sent[LIMITER_BLOCK] = {0};
+    struct room_sends sends = {0};
     memset(block, 0, LIMITER_BLOCK * sizeof *block);
-    play_all(desk, &desk->loops, block, sent);
-    play_all(desk, &desk->shots, block, sent);
+    play_all(desk, &desk->loops, block, sends.loops);
+    play_all(desk, &desk->shots, block, sends.shots);
     struct room_shape shape = {(enum reverb_tail)desk->space.tail, desk->space.delay_us,
                                pan_towards(desk, desk->space.direction)};
     if (!desk->dry)
-        room_pass(&desk->room, &shape, sent, block);
+        room_pass(&desk->room, &shape, &sends, block);
     desk->frame += LIMITER_BLOCK;
 }
 

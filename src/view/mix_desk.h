@@ -2,8 +2,9 @@
 #ifndef TROUPE_VIEW_MIX_DESK_H
 #define TROUPE_VIEW_MIX_DESK_H
 
+#include "base/map.h"
+#include "view/mix_dull.h"
 #include "view/mix_room.h"
-#include "view/mix_wave.h"
 
 enum { DESK_MOST_SHOTS = 256 };
 
@@ -18,16 +19,19 @@ struct strip {
     struct stereo pan;
     float gain, wanted, step; /* it moves to what is wanted by a step a block */
     float send;               /* into the room */
-    float cutoff_hz;          /* 0 for no low-pass */
-    bool leaving;             /* it goes once it is silent */
+    float muffling, wanted_muffling;
+    bool leaving; /* it goes once it is silent */
     /* The desk's own: */
     bool begun;
-    float low[2];
+    struct dull dull;
+    float lift; /* a loop's level is its cue's, so it gets back what the low-pass takes */
+    struct dull_lifts *lifts;
 };
 
 struct desk {
     struct waves *waves;
     struct list loops, shots;
+    struct map lifts;  /* by the wave's address */
     size_t shot_count; /* that are not leaving */
     int64_t dropped;
     int64_t frame; /* of the next block */

@@ -69,7 +69,7 @@ static void reflect(struct room *room, const struct room_shape *shape, const flo
     room->reflection = to;
 }
 
-static void ring(struct room *room, enum reverb_tail tail, const float *sent,
+static void ring(struct room *room, enum reverb_tail tail, const struct room_sends *sends,
                  struct stereo *block) {
     float rate = (float)room->rate;
     float settle = 1 - expf(-LIMITER_BLOCK / (SETTLE_S * rate));
@@ -90,7 +90,7 @@ static void ring(struct room *room, enum reverb_tail tail, const float *sent,
             sum += out[n];
         }
         /* A Householder reflection, and a turn, mix the lines and lose nothing. */
-        float shared = sent[i] + FLOOR - sum * 2 / ROOM_LINES;
+        float shared = sends->shots[i] + sends->loops[i] + FLOOR - sum * 2 / ROOM_LINES;
         for (size_t n = 0; n < ROOM_LINES; n++)
             push(&room->lines[n], out[(n + 1) % ROOM_LINES] + shared);
         room->wet += wet_step;
@@ -99,15 +99,15 @@ static void ring(struct room *room, enum reverb_tail tail, const float *sent,
     }
 }
 
-void room_pass(struct room *room, const struct room_shape *shape, const float sent[LIMITER_BLOCK],
+void room_pass(struct room *room, const struct room_shape *shape, const struct room_sends *sends,
                struct stereo block[LIMITER_BLOCK]) {
     bool silent = true;
     for (size_t i = 0; silent && i < LIMITER_BLOCK; i++)
-        silent = sent[i] == 0;
+        silent = sends->shots[i] == 0;
     if (!silent)
         room->quiet_frames = 0;
     else if (room->quiet_frames < SIZE_MAX / 2)
         room->quiet_frames += LIMITER_BLOCK;
-    reflect(room, shape, sent, block);
-    ring(room, shape->tail, sent, block);
+    reflect(room, shape, sends->shots, block);
+    ring(room, shape->tail, sends, block);
 }

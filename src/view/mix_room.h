@@ -25,7 +25,7 @@ struct room {
     struct delay_line past, lines[ROOM_LINES];
     struct reflection reflection;
     float wet;
-    size_t quiet_frames; /* since anything went in */
+    size_t quiet_frames; /* since a one-off went in */
 };
 
 struct room_shape {
@@ -34,10 +34,15 @@ struct room_shape {
     struct stereo pan; /* towards the reflection */
 };
 
+/* Loops get the tail alone: one echo of a steady sound would only change its level. */
+struct room_sends {
+    float shots[LIMITER_BLOCK], loops[LIMITER_BLOCK];
+};
+
 /* Inside pool_run. */
 void room_start(struct room *room, struct pool *pool, int rate);
-/* Adds the room's answer to `sent`, moving smoothly to the shape. */
-void room_pass(struct room *room, const struct room_shape *shape, const float sent[LIMITER_BLOCK],
+/* Adds the room's answer, moving smoothly to the shape. */
+void room_pass(struct room *room, const struct room_shape *shape, const struct room_sends *sends,
                struct stereo block[LIMITER_BLOCK]);
 bool room_is_quiet(const struct room *room, enum reverb_tail tail);
 

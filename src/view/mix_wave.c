@@ -83,6 +83,18 @@ static float eased(size_t step, size_t steps) {
     return (1 - cosf(MIX_PI * (float)step / (float)steps)) / 2;
 }
 
+void wave_fetch(struct waves *waves, const struct wave *wave, int64_t at, bool loop, float *frames,
+                size_t count) {
+    memset(frames, 0, count * sizeof *frames);
+    for (int64_t done = fixed_max(-at, 0), part = 0; done < (int64_t)count; done += part) {
+        int64_t from = loop ? (at + done) % wave->frames : at + done;
+        part = fixed_min((int64_t)count - done, wave->frames - from);
+        if (part <= 0)
+            break;
+        wave_read(waves, wave, from, frames + done, (size_t)part);
+    }
+}
+
 void wave_close_loop(struct waves *waves, struct wave *wave, int64_t length, size_t overlap,
                      bool alike) {
     float *start = pool_alloc(waves->pool, 2 * overlap + 1, sizeof *start);

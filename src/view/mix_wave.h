@@ -34,6 +34,9 @@ void wave_read(struct waves *waves, const struct wave *wave, int64_t at, float *
                size_t count);
 void wave_write(struct waves *waves, struct wave *wave, int64_t at, const float *frames,
                 size_t count);
+/* From anywhere: a loop goes round, and silence lies on both sides of anything else. */
+void wave_fetch(struct waves *waves, const struct wave *wave, int64_t at, bool loop, float *frames,
+                size_t count);
 /* Makes a loop of the first `length` frames, by fading the `overlap` after them into its start.
  * `alike` says that those two stretches are the same sound, and so add up in full. */
 void wave_close_loop(struct waves *waves, struct wave *wave, int64_t length, size_t overlap,

@@ -20,8 +20,8 @@ static void listen_in(struct heard *heard, const char *rows, const char *at, con
     *heard = (struct heard){.arena.pool = &heard->pool};
     const char *level = rows ? scratch_printf("level: {text: \"%s\"}", rows) : "";
     heard->content = fixture_content(
-        scratch_printf("troupe: 1\n%s\nsounds: {knock: }\nlistener: ann\n"
-                       "actors: {ann: {at: [%s]}}\nobjects: {cart: {at: [3, 3]}}\n%s",
+        scratch_printf("troupe: 1\n%s\nsounds: {knock: , whirr: {min: 9}}\nlistener: ann\n"
+                       "actors: {ann: {at: [%s]}}\nobjects: {cart: {at: [3, 3], hum: whirr}}\n%s",
                        level, at, more));
     REQUIRE_OK(audio_create(heard->content, 1, (struct sector_source){0}, &heard->audio, &error),
                error);
@@ -128,6 +128,29 @@ TEST(doors_and_demolitions_change_what_is_heard_and_felt) {
     give(&heard,
          (struct cue){.kind = CUE_DEMOLISH, .at_us = 2 * SECOND_US, .at = SOME_POINT(corner)});
     ck_assert_int_eq(knock_at(&heard, 2 * SECOND_US, corner).path_mm.value, 1414);
+    release(&heard);
+}
+
+TEST(a_hum_is_muffled_along_its_loudest_way) {
+    struct heard heard;
+    struct audio_cue cue;
+    listen_in(&heard, SCREEN, "6.5, 1.5", "");
+    give(&heard, (struct cue){.kind = CUE_SPAWN,
+                              .actor = "pump",
+                              .like = "cart",
+                              .at = SOME_POINT(point_make(2500, 0, 1500))});
+    give(&heard, (struct cue){.kind = CUE_REMOVE, .actor = "cart"});
+    play_until(&heard, SECOND_US, AUDIO_AMBIENCE, &cue);
+    ck_assert_str_eq(cue.source, "pump");
+    ck_assert_int_eq(cue.obstruction.value, 1000);
+    ck_assert_int_eq(cue.occlusion.value, 375);
+    ck_assert_int_eq(cue.muffling.value, 375);
+    /* It is within `min`, so the level stays as the wall goes. */
+    give(&heard, (struct cue){.kind = CUE_DEMOLISH,
+                              .at_us = SECOND_US,
+                              .at = SOME_POINT(point_make(4500, 0, 1500))});
+    ck_assert_int_eq(play_until(&heard, 2 * SECOND_US, AUDIO_AMBIENCE, &cue), 1);
+    ck_assert(cue.steady && cue.muffling.set && cue.muffling.value == 0);
     release(&heard);
 }
 

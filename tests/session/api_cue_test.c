@@ -49,7 +49,7 @@ static void take_audio(json_t *json, const troupe_audio *audio) {
     MAYBE(audio, direction), MAYBE(audio, obstruction), MAYBE(audio, occlusion);
     MAYBE(audio, muffling), MAYBE(audio, outdoorness), MAYBE(audio, level), MAYBE(audio, volume);
     TEXT(audio, tail), TEXT(audio, text), TEXT(audio, side), TEXT(audio, news);
-    WHOLE(audio, doorways), WHOLE(audio, steady);
+    WHOLE(audio, doorways), WHOLE(audio, steady), MAYBE(audio, transmission);
     take_maybe(json, "direct_m", audio->direct_mm);
     take_maybe(json, "path_m", audio->path_mm);
     take_maybe(json, "delay_ms", audio->delay_us);

@@ -126,11 +126,51 @@ TEST_EACH(closing_a_door_lowers_a_machine_by_its_transmission, 2) {
         "objects: {pump: {at: [6.5, 2.5], hum: whirr}}\n"
         "script: [{at: 2, door: door_1, open: false}]\n",
         index ? "doors: {door_1: {at: [4.5, 2.5], transmission: 0.2}}\n" : ""));
+    /* 4 m of 20 leaves 80%. */
+    REQUIRE_NEAR(loudness(mix("--dry"), 1, 2), 0.5 * 0.5 * 0.8, 0.001);
     struct heard heard = mix("");
     ck_assert_uint_eq(heard.frames, frame_at(4));
-    /* 4 m of 20 leaves 80%. */
-    REQUIRE_NEAR(loudness(heard, 1, 2), 0.5 * 0.5 * 0.8, 0.001);
     REQUIRE_NEAR(loudness(heard, 3, 3.9) / loudness(heard, 1, 2), transmission, 0.002);
+}
+
+TEST(a_closed_door_dulls_a_machine_and_takes_no_more_from_its_level) {
+    SF_INFO info = {.samplerate = RATE, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+    SNDFILE *file = sf_open(scratch_write("chord.wav", ""), SFM_WRITE, &info);
+    for (int i = 0; i < RATE; i++) {
+        double value = 0.2 * (sin(2 * M_PI * 100 * i / RATE) + sin(2 * M_PI * 4000 * i / RATE));
+        sf_writef_double(file, &value, 1);
+    }
+    sf_close(file);
+    record(TWO_ROOMS
+           "duration: 4\nsounds: {whirr: {min: 0, max: 20, falloff: linear, file: chord.wav}}\n"
+           "objects: {pump: {at: [6.5, 2.5], hum: whirr}}\n"
+           "script: [{at: 2, door: door_1, open: false}]\n");
+    struct heard heard = mix("--dry");
+    REQUIRE_NEAR(level_of_pitch(heard, 4000, 1, 2) / level_of_pitch(heard, 100, 1, 2), 1, 0.002);
+    /* A pole at 3464 Hz keeps h = 0.2566 of its last value. At a quarter of the rate, two of them
+     * pass (1 - h)^2 / (1 + h^2). */
+    REQUIRE_NEAR(level_of_pitch(heard, 4000, 2.9, 3.9) / level_of_pitch(heard, 100, 2.9, 3.9),
+                 0.519, 0.002);
+    REQUIRE_NEAR(loudness(heard, 2.9, 3.9) / loudness(heard, 1, 2), 0.5, 0.002);
+}
+
+TEST(a_hall_rings_after_a_machine_has_stopped) {
+    record("troupe: 1\nduration: 4\nlevel: {text: \"...\\n...\\n...\", cell: 10}\n"
+           "sounds: {whirr: {}}\nobjects: {pump: {at: [15, 16], hum: whirr}}\n"
+           "actors: {hero: {at: [15, 15]}}\nscript: [{at: 2, tune: whirr, on: false}]\n");
+    ck_assert(loudness(mix("--dry"), 2.3, 3) == 0);
+    struct heard wet = mix("");
+    /* 60 dB in 1.3 s is 18.5 dB in 0.4 s. */
+    REQUIRE_NEAR(20 * log10(loudness(wet, 2.3, 2.6) / loudness(wet, 2.7, 3)), 18.5, 3);
+}
+
+TEST(a_thick_door_takes_more_from_a_one_off_than_muffling_does) {
+    write_sine("low.wav", 100, 0.5, 0.4);
+    record(TWO_ROOMS "duration: 2\nsounds: {low: {file: low.wav}}\n"
+                     "doors: {vault: {at: [4.5, 2.5], open: false, transmission: 0.1}}\n"
+                     "objects: {horn: {at: [6.5, 2.5]}}\n"
+                     "script: [{at: 1, sound: low, from: horn}]\n");
+    REQUIRE_NEAR(loudness(mix("--dry"), 1.1, 1.4), 0.4 * 0.5 * 0.1, 0.0005);
 }
 
 TEST(the_bed_ducks_by_half_the_loudest_source) {
