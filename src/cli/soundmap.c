@@ -308,7 +308,7 @@ const struct cli_command cli_soundmap_command = {
     .usage = "SCENARIO [-o MAP.png] [OPTIONS]",
     .description = "Draws one storey as a PNG, as the scenario starts, and prints its sources, its "
                    "storeys and how much of the floor is silent. The modes are:\n"
-                   "loudness: the level of the loudest source (the default)\n"
+                   "loudness: the level of the loudest source, at its volume (the default)\n"
                    "gaps: where no source is heard\n"
                    "dominant: which source is the loudest\n"
                    "bed: the level of the bed\n"

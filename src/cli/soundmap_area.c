@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "world/grid.h"
+#include "world/mesh.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -85,6 +86,16 @@ static int64_t usual_step_mm(const struct grid *grid, struct plan_box box) {
     return grid->cell_mm;
 }
 
+/* Under a stair the floor goes on where no head fits, and that is no gap in the sound. */
+static void drop_headless_floor(const struct level *level, struct plan *plan) {
+    for (size_t i = 0; i < plan_square_count(plan); i++) {
+        struct point ear = plan_centre(plan, i);
+        ear.y += HEARING_EAR_HEIGHT_MM;
+        if (plan->ground[i] == PLAN_FLOOR && level_in_wall(level, ear))
+            plan->ground[i] = PLAN_NOTHING;
+    }
+}
+
 void soundmap_make_plan(const struct cli *cli, struct plan_subject subject, struct soundmap *map) {
     struct plan_box box = choose_box(cli, subject, map);
     box.width_mm = (int32_t)fixed_max(box.width_mm, 1);
@@ -103,6 +114,8 @@ void soundmap_make_plan(const struct cli *cli, struct plan_subject subject, stru
                   square_count(box, step_mm), SQUARE_LIMIT);
     map->plan =
         plan_make(map->pool, subject, map->storeys.items[map->storey], box, (int32_t)step_mm);
+    if (level_mesh(subject.level))
+        drop_headless_floor(subject.level, &map->plan);
     if (!memchr(map->plan.ground, PLAN_FLOOR, plan_square_count(&map->plan)))
         pool_fail(map->pool, STATUS_BAD_INPUT,
                   "there is no floor to map; try another --area or --storey, or a shorter --step");

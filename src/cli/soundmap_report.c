@@ -41,12 +41,12 @@ static json_t *appended(json_t *array, json_t *item) {
 
 static json_t *source_json(const struct soundmap *map, size_t index) {
     const struct map_source *source = &map->sources.items[index];
-    json_t *result = json_pack("{sI so so so sI so so}", "number", (json_int_t)index + 1, "name",
-                               cli_json_text(source->name), "sound",
-                               cli_json_text(source->sound->name), "at", probe_point(source->at),
-                               "storey", (json_int_t)plan_storey_at(map->storeys, source->at.y) + 1,
-                               "heard_percent", percent(map, source->heard_count),
-                               "loudest_percent", percent(map, source->loudest_count));
+    json_t *result = json_pack(
+        "{sI so so so so sI so so}", "number", (json_int_t)index + 1, "name",
+        cli_json_text(source->name), "sound", cli_json_text(source->sound->name), "volume",
+        cli_json_decimal(source->sound->volume, 3), "at", probe_point(source->at), "storey",
+        (json_int_t)plan_storey_at(map->storeys, source->at.y) + 1, "heard_percent",
+        percent(map, source->heard_count), "loudest_percent", percent(map, source->loudest_count));
     if (map->mode != SOUNDMAP_PATHS)
         return result;
     json_t *points = json_array();
@@ -80,8 +80,9 @@ static json_t *report_json(const struct soundmap *map) {
 }
 
 static void print_sources(const struct soundmap *map, struct output *out) {
-    static const char *const columns[] = {
-        "number", "name", "sound", "storey", "heard_percent", "loudest_percent", "level", "path_m"};
+    static const char *const columns[] = {"number",          "name",   "sound",
+                                          "volume",          "storey", "heard_percent",
+                                          "loudest_percent", "level",  "path_m"};
     bool paths = map->mode == SOUNDMAP_PATHS;
     struct rows rows;
     rows_begin(&rows, out, ROWS_TABLE);
@@ -92,6 +93,7 @@ static void print_sources(const struct soundmap *map, struct output *out) {
         rows_integer(&rows, (int64_t)i + 1);
         rows_text(&rows, source->name);
         rows_text(&rows, source->sound->name);
+        rows_real(&rows, (double)source->sound->volume / 1000);
         rows_integer(&rows, (int64_t)plan_storey_at(map->storeys, source->at.y) + 1);
         rows_real(&rows, (double)soundmap_share(map, source->heard_count) / 10);
         rows_real(&rows, (double)soundmap_share(map, source->loudest_count) / 10);

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "world/grid.h"
 #include "world/mesh.h"
+#include "world/rays.h"
 #include "world/stride.h"
 
 enum {
@@ -30,8 +31,48 @@ struct patches {
 
 static bool is_scrap(const struct floors *floors, uint32_t island) {
     uint64_t cells = floors->shares[floors->shares_before[island + 1] - 1].cells_so_far;
-    return island != floors->main_island &&
-           (int64_t)cells * floors->cell_mm * floors->cell_mm < SCRAP_MM2;
+    return (int64_t)cells * floors->cell_mm * floors->cell_mm < SCRAP_MM2;
+}
+
+static bool sees_sky(const struct world *world, const struct floors *floors,
+                     const struct patch *patch) {
+    int32_t x = patch->cells.low[AXIS_X] + area_side(patch->cells, AXIS_X) / 2;
+    int32_t z = patch->cells.low[AXIS_Z] + area_side(patch->cells, AXIS_Z) / 2;
+    struct point at =
+        point_make(floors_edge(floors, AXIS_X, x), patch_height(patch, x, z) + floors->knee_mm,
+                   floors_edge(floors, AXIS_Z, z));
+    struct point sky =
+        point_make(at.x, (int64_t)fixed_max(floors->mesh->greatest.y, at.y) + 1, at.z);
+    return rays_clear(world, at, sky, RAY_WALLS);
+}
+
+/* Most of it is over other floor, and most of it is under the sky. */
+static bool is_roof(const struct world *world, const struct floors *floors, uint32_t island) {
+    int64_t cells = 0;
+    int64_t lowest = 0;
+    int64_t open = 0;
+    for (uint32_t i = floors->shares_before[island]; i < floors->shares_before[island + 1]; i++) {
+        const struct patch *patch = floors_patch(floors, floors->shares[i].patch);
+        int64_t own = (int64_t)area_side(patch->cells, AXIS_X) * area_side(patch->cells, AXIS_Z);
+        cells += own;
+        lowest += patch->lowest_count;
+        open += sees_sky(world, floors, patch) ? own : 0;
+    }
+    return 2 * lowest < cells && 2 * open > cells;
+}
+
+/* Adds to the islands that count those which do for their own sake. */
+static void judge_islands(struct pool *pool, const struct level *level, bool *counts) {
+    const struct floors *floors = level_floors(level);
+    struct world *world = NULL;
+    struct error error;
+    if (world_create(level, &world, &error))
+        pool_fail_with(pool, &error);
+    for (uint32_t island = 0;
+         floors->patch_count && floors->shares_before[island] < floors->patch_count; island++)
+        counts[island] = counts[island] || island == floors->main_island ||
+                         !(is_scrap(floors, island) || is_roof(world, floors, island));
+    world_destroy(world);
 }
 
 static struct patches find_patches(struct pool *pool, struct plan_subject subject) {
@@ -41,12 +82,11 @@ static struct patches find_patches(struct pool *pool, struct plan_subject subjec
     for (size_t i = 0; i < subject.occupied.count; i++)
         if (stance_find(floors, subject.occupied.items[i], &stance))
             occupied[floors_island(floors, stance.patch)] = true;
+    judge_islands(pool, subject.level, occupied);
     struct patches patches = {.floors = floors, .counts = occupied};
     for (struct patch_id id = {0}; id.tile < floors_tile_count(floors); id.tile++) {
         for (id.index = 0; id.index < floors->tiles[id.tile].patch_count; id.index++) {
-            uint32_t island = floors_island(floors, id);
-            patches.counts[island] |= !is_scrap(floors, island);
-            if (patches.counts[island])
+            if (patches.counts[floors_island(floors, id)])
                 VEC_PUSH(pool, &patches.kept, floors_patch(floors, id));
         }
     }

@@ -49,8 +49,8 @@ struct plan {
     VEC(struct plan_door) doors;
 };
 
-/* A level, and where on it anything stands. On a mesh, a scrap of floor that is cut off from the
- * rest, as in or on a crate, is left out unless one of those points is on it. */
+/* A level, and where on it anything stands. On a mesh, a roof or a scrap of floor that is cut off
+ * from the rest, as in or on a crate, is left out unless one of those points is on it. */
 struct plan_subject {
     const struct level *level;
     struct points occupied;

@@ -1,6 +1,7 @@
 /* What is heard all over one storey. */
 #include "view/soundmap.h"
 
+#include "acoustics/falloff.h"
 #include "base/fixed.h"
 
 /* One search serves this many ears, which bounds the memory that it takes. */
@@ -14,6 +15,17 @@ struct survey {
 
 static struct point raised(struct point feet) {
     return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+}
+
+int64_t soundmap_loudness(const struct map_source *source, int64_t level) {
+    return fixed_div_ceil(level * source->sound->volume, FULL_LEVEL);
+}
+
+int64_t soundmap_full_loudness(const struct soundmap *map) {
+    int64_t full = FULL_LEVEL;
+    for (size_t i = 0; i < map->sources.count; i++)
+        full = fixed_max(full, map->sources.items[i].sound->volume);
+    return full;
 }
 
 void soundmap_find_sources(struct soundmap *map, uint64_t seed) {
@@ -36,9 +48,11 @@ static void hear_source(struct survey *survey, uint32_t number) {
         pool_fail_with(map->pool, &error);
     for (size_t i = 0; i < survey->count; i++) {
         size_t square = survey->squares[i];
-        source->heard_count += survey->checks[i].heard;
-        if (survey->checks[i].level > map->levels[square]) {
-            map->levels[square] = (int32_t)survey->checks[i].level;
+        int64_t loudness = soundmap_loudness(source, survey->checks[i].level);
+        source->heard_count += loudness > 0;
+        map->levels[square] = (int32_t)fixed_max(map->levels[square], survey->checks[i].level);
+        if (loudness > map->loudnesses[square]) {
+            map->loudnesses[square] = (int32_t)loudness;
             map->loudest[square] = number;
         }
     }
@@ -111,6 +125,7 @@ void soundmap_survey(struct soundmap *map) {
                             .checks = pool_alloc(map->pool, BATCH, sizeof *survey.checks),
                             .squares = pool_alloc(map->pool, BATCH, sizeof *survey.squares)};
     map->levels = pool_alloc(map->pool, squares, sizeof *map->levels);
+    map->loudnesses = pool_alloc(map->pool, squares, sizeof *map->loudnesses);
     map->loudest = pool_alloc(map->pool, squares, sizeof *map->loudest);
     for (uint32_t i = 0; i < map->sources.count; i++) {
         struct map_source *source = &map->sources.items[i];

@@ -49,11 +49,17 @@ struct soundmap {
     /* From soundmap_find_sources: */
     VEC(struct map_source) sources;
     /* From soundmap_survey, for each square of the plan: */
-    int32_t *levels;         /* of the loudest source */
-    uint32_t *loudest;       /* its number, or 0; the first of equals */
+    int32_t *levels;         /* the highest of any source, by which the bed ducks */
+    int32_t *loudnesses;     /* the highest at its sound's volume */
+    uint32_t *loudest;       /* the number of that source, or 0; the first of equals */
     int32_t *noise_paths_mm; /* -1 where it is not heard; only in the noise mode */
     size_t floor_count, silent_count, noise_count;
 };
+
+/* A source's level at its sound's volume, which may be more than FULL_LEVEL. */
+int64_t soundmap_loudness(const struct map_source *source, int64_t level);
+/* The top of the scale: the greatest volume of any source, and at least FULL_LEVEL. */
+int64_t soundmap_full_loudness(const struct soundmap *map);
 
 void soundmap_find_sources(struct soundmap *map, uint64_t seed);
 void soundmap_survey(struct soundmap *map);

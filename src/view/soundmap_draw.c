@@ -54,20 +54,21 @@ static struct shade shade_of(const struct sheet *sheet, size_t square) {
     if (map->plan.ground[square] != PLAN_FLOOR)
         return (struct shade){map->plan.ground[square] == PLAN_WALL ? PAINT_WALL : PAINT_NOTHING,
                               -1};
-    int64_t level = map->levels[square];
     uint32_t number = map->loudest[square];
     if (map->mode == SOUNDMAP_NOISE)
         return map->noise_paths_mm[square] < 0
                    ? (struct shade){PAINT_SILENT, 0}
                    : banded(SHEET_BANDS - 1 - band_of(map->noise_paths_mm[square], map->noise_mm));
     if (map->mode == SOUNDMAP_BED)
-        return banded(band_of(falloff_bed_level(level) - FULL_LEVEL / 2, FULL_LEVEL / 2));
+        return banded(
+            band_of(falloff_bed_level(map->levels[square]) - FULL_LEVEL / 2, FULL_LEVEL / 2));
     if (!number)
         return (struct shade){map->mode == SOUNDMAP_GAPS ? PAINT_GAP : PAINT_SILENT, 0};
     if (map->mode == SOUNDMAP_DOMINANT)
         return (struct shade){sheet_sound_paint(sheet->sound_of[number - 1]), number};
-    return map->mode == SOUNDMAP_LOUDNESS ? banded(band_of(level, FULL_LEVEL))
-                                          : (struct shade){PAINT_HEARD, 1};
+    return map->mode == SOUNDMAP_LOUDNESS
+               ? banded(band_of(map->loudnesses[square], sheet->full_loudness))
+               : (struct shade){PAINT_HEARD, 1};
 }
 
 static void draw_floor(struct sheet *sheet) {
@@ -144,7 +145,8 @@ static void draw_ways(struct sheet *sheet) {
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < sheet->map->sources.count; i++) {
             const struct map_source *source = &sheet->map->sources.items[i];
-            double width = 1.5 + 5.0 * (double)source->level / FULL_LEVEL;
+            double width = 1.5 + 5.0 * (double)soundmap_loudness(source, source->level) /
+                                     (double)sheet->full_loudness;
             for (size_t j = 1; j < source->way.count; j++)
                 draw_leg(sheet, source->way.items[j - 1], source->way.items[j], width, !pass);
         }
@@ -204,8 +206,10 @@ static void draw_name(struct sheet *sheet, bool *taken, const struct map_source 
     char text[160];
     char digits[DECIMAL_TEXT_SIZE];
     if (source->way.count)
-        (void)snprintf(text, sizeof text, "%s%% %s",
-                       decimal_format((source->level + 50) / 100, 1, digits), source->name);
+        (void)snprintf(
+            text, sizeof text, "%s%% %s",
+            decimal_format((soundmap_loudness(source, source->level) + 50) / 100, 1, digits),
+            source->name);
     else
         (void)snprintf(text, sizeof text, "%s", source->name);
     struct lettering style = {9, INK, 160};
@@ -293,6 +297,7 @@ struct canvas soundmap_draw(const struct soundmap *map, int size) {
         pixels = floor(pixels);
     struct sheet sheet = {.map = map,
                           .scale = pixels / plan->step_mm,
+                          .full_loudness = soundmap_full_loudness(map),
                           .area = {SHEET_LEFT, SHEET_TOP,
                                    (int)fmax(1, round(pixels * plan->columns)),
                                    (int)fmax(1, round(pixels * plan->rows))}};

@@ -143,7 +143,7 @@ static void explain_colours(struct legend *legend) {
     switch (map->mode) {
     case SOUNDMAP_LOUDNESS:
         heading(legend, "Level of the loudest source");
-        bands(legend, FULL_LEVEL, 0, "%");
+        bands(legend, legend->sheet->full_loudness, 0, "%");
         break;
     case SOUNDMAP_DOMINANT:
         heading(legend, "Sound of the loudest source");

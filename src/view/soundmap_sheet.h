@@ -35,6 +35,7 @@ struct sheet {
     struct canvas canvas;
     struct frame_box area; /* of the plan */
     double scale;          /* pixels to a millimetre */
+    int64_t full_loudness;
     /* The sounds that are the loudest somewhere, and each source's place among them. */
     VEC(const struct sound *) sounds;
     size_t *sound_of;

@@ -22,6 +22,8 @@ static const char corridor[] = "troupe: 1\n"
                                "  whirr: {min: 0, max: 8, falloff: linear}\n"
                                "  buzz: {min: 0, max: 5, falloff: linear}\n"
                                "  clang: {noise: 4.2}\n"
+                               "  roar: {min: 0, max: 5, falloff: linear, volume: 200}\n"
+                               "  mute: {min: 0, max: 5, falloff: linear, volume: 0}\n"
                                "objects:\n"
                                "  насос: {at: [1.5, 1.5], hum: whirr}\n";
 
@@ -112,6 +114,36 @@ TEST(opening_a_door_moves_the_border_between_two_sources) {
     ck_assert_uint_eq(floor_colour(7), sheet_sound_paint(0).colour);
 }
 
+TEST(a_source_counts_at_its_volume_but_ducks_the_bed_by_its_level) {
+    write_corridor("  fan: {at: [11.5, 1.5], hum: roar}\n");
+    /* In column 7 the fan gives twice 20, and the pump 25. */
+    REQUIRE_FIGURE(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 54.5);
+    REQUIRE_EXIT(DRAW("--mode", "loudness"), 0);
+    require_band(2, 4); /* 87.5, in bands of 20 */
+    require_band(9, 5); /* twice 60 */
+    write_corridor("  fan: {at: [11.5, 1.5], hum: mute}\n");
+    REQUIRE_FIGURE(DRAW("--mode", "bed"), "silent_m2", 3);
+    require_band(9, 3); /* 70 */
+}
+
+TEST(a_roof_is_no_storey_until_something_stands_on_it) {
+    const char *house = scratch_read(source_path("examples/townhouse.obj"));
+    scratch_write("house.obj", house);
+    scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\n");
+    REQUIRE_CONTAINS(TROUPE("soundmap", "h.yaml", "--step", "0.5").out,
+                     "storeys: 1 at y = 0 m, 2 at y = 3 m\n");
+    scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\n"
+                            "objects: {vent: {at: [5, 6.2, 3]}}\n");
+    REQUIRE_CONTAINS(TROUPE("soundmap", "h.yaml", "--step", "0.5").out, "3 at y = 6.2 m\n");
+}
+
+TEST(there_is_no_silent_gap_inside_a_stair) {
+    scratch_write("house.obj", scratch_read(source_path("examples/townhouse.obj")));
+    scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\nsounds: {a: {max: 50}}\n"
+                            "objects: {fridge: {at: [5, 4], hum: a}}\n");
+    REQUIRE_FIGURE(TROUPE("soundmap", "h.yaml", "--area", "4,0,6,2", "--json"), "silent_m2", 0);
+}
+
 TEST(a_path_is_drawn_with_the_level_that_arrives) {
     write_corridor("");
     struct process paths = DRAW("--to", "8.5,1.5");
@@ -179,13 +211,16 @@ TEST(each_band_is_darker_than_the_last) {
 }
 
 static void check_storeys(void *pool) {
-    /* A yard of 10 by 10 m, and 3 m above it a deck of 4 by 10 and a shelf of 2 by 2. */
+    /* A yard of 10 by 10 m, and 3 m above it a deck of 4 by 10 and a shelf of 2 by 2. No stair
+     * leads to the deck, but it has a roof. */
     static const struct point corners[] = {
         {0, 0, 0},       {0, 0, 10000},      {10000, 0, 10000},   {10000, 0, 0},
         {0, 3000, 0},    {0, 3000, 10000},   {4000, 3000, 10000}, {4000, 3000, 0},
-        {7000, 3000, 0}, {7000, 3000, 2000}, {9000, 3000, 2000},  {9000, 3000, 0}};
-    static const struct triangle triangles[] = {{{0, 1, 2}}, {{0, 2, 3}},  {{4, 5, 6}},
-                                                {{4, 6, 7}}, {{8, 9, 10}}, {{8, 10, 11}}};
+        {7000, 3000, 0}, {7000, 3000, 2000}, {9000, 3000, 2000},  {9000, 3000, 0},
+        {0, 6000, 0},    {0, 6000, 10000},   {4000, 6000, 10000}, {4000, 6000, 0}};
+    static const struct triangle triangles[] = {{{0, 1, 2}},    {{0, 2, 3}},   {{4, 5, 6}},
+                                                {{4, 6, 7}},    {{8, 9, 10}},  {{8, 10, 11}},
+                                                {{12, 13, 14}}, {{12, 14, 15}}};
     struct mesh mesh = {.vertices = {corners, COUNT_OF(corners)},
                         .triangles = triangles,
                         .triangle_count = COUNT_OF(triangles),
