@@ -85,7 +85,8 @@ typedef struct troupe_run_def {
 /* The release, such as "1.2.3". The text lasts for ever. */
 TROUPE_API const char *troupe_version(void);
 
-/* Runs the scenario headless, and returns when it has ended. It starts threads of its own. */
+/* Runs the scenario headless, and returns when it has ended. It starts threads of its own. An
+ * `expect` query that does not hold is TROUPE_FAILED. */
 TROUPE_API troupe_status troupe_run(const troupe_run_def *def, troupe_outcome *outcome);
 
 /* Simulates a log file again, with what its C hooks did played back. If it diverges, the message

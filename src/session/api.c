@@ -1,9 +1,11 @@
 /* The public header's conventions, and its calls that run a whole session. */
 #include "session/api.h"
 
+#include "base/file.h"
 #include "content/level_file.h"
 #include "content/limits.h"
 #include "session/replay.h"
+#include "session/trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,6 +36,23 @@ enum status api_read_def(const void *given, size_t least, void *def, size_t size
     return STATUS_OK;
 }
 
+static bool is_same_file(const char *a, const char *b) {
+    char first[FILE_IDENTITY_SIZE];
+    char second[FILE_IDENTITY_SIZE];
+    return a && b && file_identify(a, first) && file_identify(b, second) && !strcmp(first, second);
+}
+
+enum status api_open_store(const char *database, const char *log, const char *scenario,
+                           struct store **store, struct error *error) {
+    if (database && store_open(database, STORE_CREATE, store, error))
+        return error->status;
+    bool is_database = is_same_file(log, database);
+    if (is_database || is_same_file(log, scenario))
+        return error_set(error, STATUS_BAD_INPUT, "%s: this is also the %s; log to another file",
+                         log, is_database ? "database" : "scenario");
+    return STATUS_OK;
+}
+
 troupe_status api_conclude(enum status status, const struct error *error, int64_t ticks,
                            uint64_t hash, troupe_outcome *outcome) {
     if (outcome)
@@ -55,6 +74,20 @@ troupe_status api_refuse(troupe_error *out, const char *why) {
     return TROUPE_BAD_INPUT;
 }
 
+static enum status run_trial(const struct session_def *def, struct session_result *result,
+                             struct error *error) {
+    struct trial trial;
+    enum status status = trial_run(def, &trial, error);
+    for (size_t i = 0; !status && i < trial.verdicts.count; i++)
+        if (!trial.verdicts.items[i].passed)
+            status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed, first \"%s\"",
+                               trial.failures, trial.verdicts.count,
+                               def->content->expectations.items[i].name);
+    *result = trial.result;
+    trial_release(&trial);
+    return status;
+}
+
 static enum status run(const troupe_run_def *def, struct session_result *result,
                        struct error *error) {
     struct content *content = NULL;
@@ -71,10 +104,11 @@ static enum status run(const troupe_run_def *def, struct session_result *result,
                                                              : content->duration_us),
         .scenario = def->scenario,
         .log_path = def->log};
-    enum status status =
-        def->database ? store_open(def->database, STORE_CREATE, &session.store, error) : STATUS_OK;
+    enum status status = trial_check_queries(content, error);
     if (!status)
-        status = session_run(&session, result, error);
+        status = api_open_store(def->database, def->log, def->scenario, &session.store, error);
+    if (!status)
+        status = run_trial(&session, result, error);
     if (session.store)
         store_close(session.store);
     content_destroy(content);

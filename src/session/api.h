@@ -42,6 +42,10 @@ struct troupe_session {
 /* Copies a definition of any release's size. `least` is the smallest that makes sense. */
 enum status api_read_def(const void *given, size_t least, void *def, size_t size,
                          struct error *error);
+/* Opens the database, if there is one, and refuses a log that would overwrite it or the scenario.
+ * Any of the paths may be NULL. Close the store whatever the result. */
+enum status api_open_store(const char *database, const char *log, const char *scenario,
+                           struct store **store, struct error *error);
 troupe_status api_conclude(enum status status, const struct error *error, int64_t ticks,
                            uint64_t hash, troupe_outcome *outcome);
 troupe_status api_report(enum status status, const struct error *error, troupe_error *out);

@@ -66,7 +66,7 @@ static void open_session(void *context) {
     struct pool *pool = &session->pool;
     struct error error;
     if (load(def, &session->content, &error) ||
-        (def->database && store_open(def->database, STORE_CREATE, &session->store, &error)))
+        api_open_store(def->database, def->log, def->scenario, &session->store, &error))
         pool_fail_with(pool, &error);
     const struct content *content = session->content;
     struct maybe_int duration_us = content->duration_us;

@@ -280,6 +280,32 @@ TEST(a_definition_may_be_of_an_older_or_a_newer_size) {
     REQUIRE_CONTAINS(error.message, "`size`");
 }
 
+TEST(a_log_overwrites_neither_the_scenario_nor_the_database) {
+    const char *scenario = scratch_write("game.yaml", hosts_scenario);
+    const char *database = scratch_path("troupe.db");
+    const char *logs[] = {scratch_path("./game.yaml"), scratch_path("./troupe.db")};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        troupe_session *session = NULL;
+        troupe_session_def def = {sizeof def, scenario, .log = logs[i], .database = database};
+        troupe_run_def run = {sizeof run, scenario, .log = logs[i], .database = database};
+        ck_assert_int_eq(troupe_open(&def, &session, NULL), TROUPE_BAD_INPUT);
+        ck_assert_int_eq(troupe_run(&run, NULL), TROUPE_BAD_INPUT);
+    }
+    ck_assert_str_eq(scratch_read(scenario), hosts_scenario);
+    ck_assert_str_eq(sessions_sql("SELECT count(*) FROM sessions"), "0");
+}
+
+TEST(a_headless_run_is_held_to_its_expectations) {
+    troupe_outcome outcome;
+    troupe_run_def def = {sizeof def, .duration_us = 1000000};
+    def.scenario = scratch_write("e.yaml", "troupe: 1\nexpect: {a: SELECT 1, b: SELECT 0}\n");
+    ck_assert_int_eq(troupe_run(&def, &outcome), TROUPE_FAILED);
+    ck_assert_str_eq(outcome.message, "1 of 2 expectations failed, first \"b\"");
+    ck_assert_int_eq(outcome.ticks, 30);
+    scratch_write("e.yaml", "troupe: 1\nexpect: {a: SELECT 1}\n");
+    ck_assert_int_eq(troupe_run(&def, &outcome), TROUPE_OK);
+}
+
 struct meddler {
     troupe_session *session;
     troupe_hook *hook;
