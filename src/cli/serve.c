@@ -119,6 +119,7 @@ static enum status play(struct cli *cli, struct server_def *server, struct error
         return error->status;
     struct session_result result;
     server->live.recording = recording.reader;
+    server->live.recording_number = recording.session;
     server->live.session.stop = signals_catch_stop();
     return recording_close(&recording, server_run(server, &result, error), error);
 }

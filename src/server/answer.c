@@ -1,11 +1,9 @@
 /* A client's answers: what each waits for, and sending them in the order asked. */
-#include "base/text.h"
 #include "record/json.h"
 #include "server/hub.h"
 #include "session/news.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct answer *answer_add(struct client *client, struct bytes *id) {
     struct answer *answer = malloc(sizeof *answer);
@@ -43,15 +41,11 @@ void answer_abandon(struct answer *answer) {
 }
 
 void answer_error(struct answer *answer, const char *text) {
-    /* A long message may have been cut in the middle of a character. */
-    struct bytes whole = {0};
-    bytes_append(&whole, text, text_valid_prefix(text, strlen(text)));
     answer->awaits = AWAITS_NOTHING;
     answer->json.size = 0;
     bytes_append_text(&answer->json, "{\"error\":");
-    json_put_text(&answer->json, bytes_text(&whole));
+    news_put_message(&answer->json, text);
     bytes_append_text(&answer->json, "}");
-    bytes_release(&whole);
 }
 
 void answer_status(struct answer *answer) {

@@ -125,9 +125,13 @@ void broadcast_frame(struct server *server, const struct live_frame *frame) {
     publish_cues(server, frame);
 }
 
-void broadcast_end(struct server *server) {
+void broadcast_end(struct server *server, const char *failure) {
     struct bytes lines = {0};
     news_begin_cue(&lines, "end", ++server->seq, server->at_us);
+    if (failure) {
+        bytes_append_text(&lines, ",\"reason\":");
+        news_put_message(&lines, failure);
+    }
     bytes_append_text(&lines, "}\n");
     publish(server, TOPIC_CUES, &lines);
 }

@@ -148,7 +148,8 @@ void request_obey(struct client *client, struct message *message);
 /* broadcast.c: subscriptions. */
 
 void broadcast_frame(struct server *server, const struct live_frame *frame);
-void broadcast_end(struct server *server);
+/* `failure` is the session's, or NULL. */
+void broadcast_end(struct server *server, const char *failure);
 /* Sends a client that is joining its hello and state, unless that must wait. */
 void broadcast_admit(struct client *client);
 /* Appends the answer to a request for the state. False if that must wait. */

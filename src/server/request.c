@@ -178,23 +178,6 @@ static const char *request_meant(json_t *map) {
     return nearest.edits <= 1 ? nearest.best : NULL;
 }
 
-static void note_steer(struct asking *asking, const json_t *map) {
-    json_t *actor = json_object_get(map, "steer");
-    const json_t *velocity = json_object_get(map, "velocity");
-    const json_t *x = json_array_get(velocity, 0);
-    const json_t *z = json_array_get(velocity, 1);
-    /* Names are text, even one that is spelt as a number. */
-    if (json_is_number(actor))
-        asking->answer->steered = json_sprintf("%.15g", json_number_value(actor));
-    else if (json_is_string(actor))
-        asking->answer->steered = json_incref(actor);
-    if (!asking->answer->steered)
-        return;
-    asking->answer->halts =
-        json_number_value(x) == 0 && json_number_value(z) == 0 && !json_object_get(map, "if");
-    steering_note_sent(&asking->server->steering, json_string_value(asking->answer->steered));
-}
-
 static enum status put_dump(struct asking *asking, const char *reason) {
     struct dump dump;
     if (live_dump(asking->server->live, &dump, &asking->error))
@@ -233,8 +216,11 @@ static enum status on_command(struct asking *asking, const struct message *messa
     if ((reason && put_dump(asking, reason)) ||
         send_command(asking, message, (uintptr_t)asking->answer))
         return asking->error.status;
-    asking->answer->awaits = AWAITS_RECEIPT;
-    note_steer(asking, message->map);
+    struct answer *answer = asking->answer;
+    answer->awaits = AWAITS_RECEIPT;
+    answer->steered = steering_actor_of(message->map, &answer->halts);
+    if (answer->steered)
+        steering_note_sent(&asking->server->steering, json_string_value(answer->steered));
     return STATUS_OK;
 }
 

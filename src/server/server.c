@@ -163,6 +163,8 @@ static enum status serve(struct serving *serving, struct session_result *result,
     live.context = &server->receipts;
     if (live_start(&live, &server->live, error))
         return error->status;
+    if (live.session.parent)
+        steering_note_past(&server->steering, live.session.parent);
     /* The first frame brings the cast, for the first state. */
     run_frame(serving, uv_hrtime());
     def->ready(def->context);
@@ -188,13 +190,13 @@ static void on_farewell_due(uv_timer_t *timer) {
 }
 
 /* The recording is complete by now, so a client that sees the end can query it. */
-static void see_clients_off(struct server *server) {
+static void see_clients_off(struct server *server, const char *failure) {
     struct client *client = NULL;
     uv_close((uv_handle_t *)&server->receipts, NULL);
     for (size_t i = 0; i < server->listener_count; i++)
         uv_close(&server->listeners[i].handle, NULL);
     uv_update_time(&server->loop);
-    broadcast_end(server);
+    broadcast_end(server, failure);
     LIST_FOREACH(client, &server->clients, link) {
         client_dismiss(client);
     }
@@ -225,7 +227,7 @@ enum status server_run(const struct server_def *def, struct session_result *resu
     if (!status) {
         uv_timer_init(&server->loop, &server->timer);
         status = serve(serving, result, error);
-        see_clients_off(server);
+        see_clients_off(server, status ? error->message : NULL);
     }
     uv_loop_close(&server->loop);
     steering_release(&server->steering);

@@ -3,6 +3,8 @@
 
 #include "record/json.h"
 
+#include <string.h>
+
 enum { STEERER, ON_THEIR_WAY };
 
 static int64_t get(const json_t *entry, size_t field) {
@@ -11,6 +13,35 @@ static int64_t get(const json_t *entry, size_t field) {
 
 static void set(json_t *entry, size_t field, int64_t value) {
     json_integer_set(json_array_get(entry, field), value);
+}
+
+json_t *steering_actor_of(const json_t *command, bool *halts) {
+    json_t *actor = json_object_get(command, "steer");
+    const json_t *velocity = json_object_get(command, "velocity");
+    *halts = json_number_value(json_array_get(velocity, 0)) == 0 &&
+             json_number_value(json_array_get(velocity, 1)) == 0 && !json_object_get(command, "if");
+    /* Names are text, even one that is spelt as a number. */
+    if (json_is_number(actor))
+        return json_sprintf("%.15g", json_number_value(actor));
+    return json_is_string(actor) ? json_incref(actor) : NULL;
+}
+
+void steering_note_past(struct steering *steering, const struct past *past) {
+    for (size_t i = 0; i < past->inputs.count; i++) {
+        const struct past_input *input = &past->inputs.items[i];
+        if (input->origin != ORIGIN_CLIENT || !strstr(input->json, "\"steer\""))
+            continue;
+        bool halts = false;
+        json_t *command = json_loads(input->json, 0, NULL);
+        json_t *actor = steering_actor_of(command, &halts);
+        if (actor) {
+            steering_note_sent(steering, json_string_value(actor));
+            steering_note_receipt(steering, json_string_value(actor), true,
+                                  halts ? STEERER_NONE : STEERER_GONE);
+        }
+        json_decref(actor);
+        json_decref(command);
+    }
 }
 
 void steering_note_sent(struct steering *steering, const char *actor) {

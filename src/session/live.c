@@ -114,8 +114,12 @@ static void destroy(struct live *live) {
 }
 
 static enum status open_source(struct live *live, struct error *error) {
-    if (live->def.recording)
-        return playback_start(&live->playback, live->def.recording, &live->about, error);
+    if (live->def.recording) {
+        enum status status =
+            playback_start(&live->playback, live->def.recording, &live->about, error);
+        live->about.session = live->def.recording_number;
+        return status;
+    }
     if (realtime_start(&live->def, &live->desk, &live->showing, &live->realtime, error))
         return error->status;
     realtime_describe(live->realtime, &live->about);

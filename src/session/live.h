@@ -38,6 +38,7 @@ struct live_def {
     /* Plays this instead of simulating. Of `session`, only `stop` is then used, and nothing is
      * recorded. The session has the reader to itself until it is finished. */
     struct log_reader *recording;
+    int64_t recording_number; /* in its store */
 
     /* No simulation thread: live_frame itself runs the ticks that are due, and so the hooks. No
      * tick is ever late, however the host's clock moves. */

@@ -1,6 +1,7 @@
 /* Cues, operations, the state and dumps as JSON. */
 #include "session/news.h"
 
+#include "base/text.h"
 #include "record/json.h"
 #include "record/trend.h"
 
@@ -50,6 +51,14 @@ void news_put_member(struct bytes *out, const char *name, const struct type *typ
                      const void *value) {
     put_name(out, name);
     json_put(out, type, value);
+}
+
+/* A long message may have been cut in the middle of a character. */
+void news_put_message(struct bytes *out, const char *message) {
+    struct bytes whole = {0};
+    bytes_append(&whole, message, text_valid_prefix(message, strlen(message)));
+    json_put_text(out, bytes_text(&whole));
+    bytes_release(&whole);
 }
 
 void news_put_session(struct bytes *out, const struct live_about *about) {

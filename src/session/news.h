@@ -14,6 +14,9 @@ void news_put_session(struct bytes *out, const struct live_about *about);
 void news_put_state(struct bytes *out, const struct live_state *state);
 void news_put_dump(struct bytes *out, const struct dump *dump);
 
+/* Appends an error's message, as a value. */
+void news_put_message(struct bytes *out, const char *message);
+
 /* What clients call one of those kinds of cue. */
 const char *news_cue_name(const struct type *kinds, int64_t kind);
 /* Opens a cue's object. */

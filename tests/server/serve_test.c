@@ -103,6 +103,8 @@ TEST(a_state_and_the_cues_after_it_miss_nothing_and_double_nothing) {
     struct peer driver = peer_connect(served);
     struct peer late[5];
     enum { EACH = 20, LAST = EACH * COUNT_OF(late) };
+    peer_ask(&driver, "{'step': 1}"); /* so that the cat's clip has begun */
+    peer_ask(&driver, "{'pause': false}");
     for (size_t i = 0; i < COUNT_OF(late); i++) {
         for (int j = 0; j < EACH; j++)
             peer_say(&driver, "{'set': 'bob', 'add': {'count': 1}}");
@@ -183,6 +185,9 @@ TEST(a_pause_holds_the_clock_and_commands_but_no_other_answer) {
     REQUIRE_EXIT(ended, 0);
 }
 
+static const char stopped_sql[] = "SELECT group_concat(command ->> 'steer') FROM inputs WHERE "
+                                  "command ->> 'velocity' = '[0,0]'";
+
 TEST(an_actor_stops_when_its_last_steerer_leaves) {
     struct served served = serve(NULL);
     struct peer first = peer_connect(served);
@@ -191,16 +196,12 @@ TEST(an_actor_stops_when_its_last_steerer_leaves) {
     require_ack(peer_ask(&first, "{'steer': 'bob', 'velocity': [1, 0]}"));
     require_ack(peer_ask(&second, "{'steer': 'bob', 'velocity': [0, 1]}"));
     ck_assert(*text_at(peer_ask(&second, "{'steer': 'ann', 'velocity': 7}"), "error"));
-    peer_say(&second, "{'subscribe': 'cues'}");
-    peer_cue(&second, "state");
     peer_close(&first);
-    while (strcmp(text_at(peer_cue(&second, "stop"), "actor"), "ann") != 0)
-        continue;
+    while (!strstr(query(stopped_sql), "ann"))
+        require_ack(peer_ask(&second, "{'cancel': 'pump'}"));
     served_stop(served);
     peer_close(&second);
-    ck_assert_str_eq(query("SELECT group_concat(command ->> 'steer') FROM inputs WHERE "
-                           "command ->> 'velocity' = '[0,0]'"),
-                     "ann");
+    ck_assert_str_eq(query(stopped_sql), "ann");
     require_replay("1");
 }
 
@@ -227,6 +228,7 @@ TEST(a_session_of_several_clients_replays_and_plays_back) {
     struct peer viewer = peer_connect(served);
     ck_assert(*text_at(peer_ask(&viewer, "{'remove': 'ann'}"), "error"));
     peer_say(&viewer, "{'subscribe': 'cues'}\n{'speed': 10}\n{'pause': false}");
+    ck_assert_int_eq(integer_at(peer_cue(&viewer, "hello"), "session"), 1);
     int texts = 0;
     while (peer_next(&viewer))
         texts += !strcmp(text_at(viewer.last, "cue"), "ui");
@@ -242,12 +244,13 @@ TEST(what_was_acknowledged_survives_a_kill_and_can_be_resumed) {
     struct peer peer = peer_connect(served);
     for (int i = 1; i <= 10; i++)
         require_ack(peer_ask(&peer, scratch_printf("{'set': 'bob', 'vars': {'count': %d}}", i)));
+    require_ack(peer_ask(&peer, "{'steer': 'ann', 'velocity': [1, 0]}"));
     kill(served.process.pid, SIGKILL);
     program_wait(served.process);
     peer_close(&peer);
     ck_assert_str_eq(query("SELECT count(*), (SELECT status FROM sessions) FROM inputs WHERE "
                            "origin = 'client'"),
-                     "10,interrupted");
+                     "11,interrupted");
     struct process replay = TROUPE("replay", "1", "--json");
     REQUIRE_CONTAINS(replay.out, "\"divergence\": null");
 
@@ -258,6 +261,19 @@ TEST(what_was_acknowledged_survives_a_kill_and_can_be_resumed) {
     peer_close(&peer);
     served_stop(served);
     require_replay("2");
+    ck_assert_str_eq(query(stopped_sql), "ann");
+}
+
+TEST(the_end_says_why_a_session_failed) {
+    scratch_write("rules.lua", "function on_start() error('no stage') end\n");
+    const char *path = scratch_write("bad.yaml", "troupe: 1\nrules: rules.lua\n");
+    struct served served = SERVE(path, "--no-db", "--paused", "--listen", "0");
+    struct peer peer = peer_connect(served);
+    peer_say(&peer, "{'subscribe': 'cues'}\n{'pause': false}");
+    REQUIRE_CONTAINS(text_at(peer_cue(&peer, "end"), "reason"), "no stage");
+    peer_close(&peer);
+    struct process ended = program_wait(served.process);
+    REQUIRE_EXIT(ended, 1);
 }
 
 TEST(an_expectation_fails_a_served_session_only_if_it_runs_to_its_end) {
