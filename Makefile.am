@@ -583,6 +583,7 @@ build_tests_SOURCES = \
 	tests/store/changes_test.c \
 	tests/store/crash_test.c \
 	tests/store/derive_test.c \
+	tests/store/expect_test.c \
 	tests/store/open_test.c \
 	tests/store/query_test.c \
 	tests/store/tape.c tests/store/tape.h \

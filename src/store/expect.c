@@ -61,17 +61,28 @@ enum status expect_check(struct store *store, struct query query, struct error *
     return status;
 }
 
-static void keep_row(sqlite3_stmt *row, struct judgement *judgement) {
+/* False if memory ran out. The value is copied before reading it as a number can convert it. */
+static bool keep_row(sqlite3_stmt *row, struct judgement *judgement) {
+    sqlite3_value *value = sqlite3_value_dup(sqlite3_column_value(row, 0));
+    bool truth = sqlite3_column_double(row, 0) != 0;
+    if (!value || (truth && judgement->passed)) {
+        sqlite3_value_free(value);
+        return value != NULL;
+    }
     sqlite3_value_free(judgement->value);
-    judgement->value = sqlite3_value_dup(sqlite3_column_value(row, 0));
-    judgement->passed = sqlite3_column_double(row, 0) != 0;
+    judgement->value = value;
+    judgement->passed = truth;
     judgement->detail.size = 0;
     for (int i = 1; i < sqlite3_column_count(row); i++) {
         const char *name = sqlite3_column_name(row, i);
-        const char *text = store_column_text(row, i);
-        bytes_printf(&judgement->detail, "%s%s = %.*s", i > 1 ? ", " : "", name ? name : "",
-                     4 * MOST_KEPT_CHARACTERS, text ? text : "NULL");
+        const char *text =
+            sqlite3_column_type(row, i) == SQLITE_NULL ? "NULL" : store_column_text(row, i);
+        if (!name || !text)
+            return false;
+        bytes_printf(&judgement->detail, "%s%s = %.*s", i > 1 ? ", " : "", name,
+                     4 * MOST_KEPT_CHARACTERS, text);
     }
+    return true;
 }
 
 static void fail(struct judgement *judgement, const char *why) {
@@ -81,13 +92,6 @@ static void fail(struct judgement *judgement, const char *why) {
     bytes_append_text(&judgement->detail, why);
 }
 
-static bool is_true(sqlite3_stmt *row) {
-    sqlite3_value *copy = sqlite3_value_dup(sqlite3_column_value(row, 0));
-    bool truth = copy && sqlite3_value_double(copy) != 0;
-    sqlite3_value_free(copy);
-    return truth;
-}
-
 /* Keeps the first row that is not true, or else the first. */
 static enum status run_rows(struct store *store, const struct query *query, sqlite3_stmt *statement,
                             struct judgement *judgement, struct error *error) {
@@ -95,8 +99,8 @@ static enum status run_rows(struct store *store, const struct query *query, sqli
     if (result == SQLITE_DONE)
         fail(judgement, "it gave no row");
     for (; result == SQLITE_ROW; result = sqlite3_step(statement)) {
-        if (!judgement->passed || !is_true(statement))
-            keep_row(statement, judgement);
+        if (!keep_row(statement, judgement))
+            return error_no_memory(error);
         if (!judgement->passed)
             return STATUS_OK;
     }
@@ -152,7 +156,8 @@ static void put(struct store *store, int64_t session, const char *name,
         cell_integer(session), cell_text(name ? name : ""), cell_integer(judgement->passed),
         cell_text(judgement->detail.size ? bytes_text(&judgement->detail) : NULL),
         cell_integer(MOST_KEPT_CHARACTERS), cell_null());
-    if (insert && judgement->value && sqlite3_bind_value(insert, 6, judgement->value))
+    if (judgement->detail.failed ||
+        (insert && judgement->value && sqlite3_bind_value(insert, 6, judgement->value)))
         store_fail_no_memory(store);
     store_run(store, insert);
 }
