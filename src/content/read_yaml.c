@@ -277,6 +277,25 @@ static char *without_trailing_blanks(struct pool *pool, const char *text, size_t
     }
 }
 
+static bool begins_line(const char *text, const char *at) {
+    static const char *const breaks[] = {"\n", "\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"};
+    for (size_t i = 0; i < COUNT_OF(breaks); i++) {
+        size_t size = strlen(breaks[i]);
+        if ((size_t)(at - text) >= size && memcmp(at - size, breaks[i], size) == 0)
+            return true;
+    }
+    return at == text;
+}
+
+/* libyaml compares each with all the others, and copies its prefix for every use, before any event
+ * could be counted against a limit. */
+static void refuse_tag_directives(struct reader *in, const char *text, struct position origin) {
+    for (const char *at = text; (at = strstr(at, "%TAG")); at++)
+        if (begins_line(text, at))
+            reader_fail(in, position_after(origin, text, (size_t)(at - text)),
+                        "a scenario has no tags of its own; take out this %%TAG directive");
+}
+
 struct node *node_read_document(struct reader *in, const char *text) {
     return node_read_within(in, text, (struct position){1, 1});
 }
@@ -294,6 +313,7 @@ struct node *node_read_within(struct reader *in, const char *text, struct positi
         if (json)
             return json;
     }
+    refuse_tag_directives(in, text, origin);
     builder.text = without_trailing_blanks(in->pool, text, &builder.size);
     if (!yaml_parser_initialize(&builder.parser))
         pool_fail_no_memory(in->pool);

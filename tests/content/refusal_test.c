@@ -19,6 +19,7 @@ static const struct refusal scenarios[] = {
     {"{\"troupe\": 1, \"actors\": {\"\\ud83d\\ude00\": {}},\n]}", "2:1", "bad JSON"},
     {"{\"troupe\": 1,\n\t\"actors\": {\"é\": {\"sped\": 1}}}", "2:19", "did you mean \"speed\""},
     {"troupe: 1\nactors: &a {ann: *a}", "2:18", "no anchor &a"},
+    {"%YAML 1.2\n%TAG !a! b\n---\ntroupe: 1", "2:1", "take out this %TAG directive"},
     {"troupe: 1\nseed: !big 1", "2:7", "for a tag"},
     {"troupe: 1\nactors: {\"a\\0b\": }", "2:10", "NUL"},
     {"troupe: 1\nactors: {\"a\\eb\": }", "2:10", "control character"},
