@@ -30,6 +30,16 @@ static bool is_surrogate(uint32_t code) {
     return code >= 0xd800 && code < 0xe000;
 }
 
+bool text_is_formula_error(const char *text, size_t size) {
+    static const char *const errors[] = {"#N/A",  "#REF!",   "#NAME?",  "#VALUE!", "#DIV/0!",
+                                         "#NUM!", "#NULL!",  "#SPILL!", "#CALC!",  "#ERROR!",
+                                         "#NV",   "#BEZUG!", "#WERT!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (strlen(errors[i]) == size && memcmp(text, errors[i], size) == 0)
+            return true;
+    return false;
+}
+
 size_t text_character(const char *text, size_t size, uint32_t *code_point) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const uint8_t *in = (const uint8_t *)text;

@@ -10,6 +10,9 @@ bool text_equal(const char *a, const char *b);
 bool text_equal_any_case(const char *a, const char *b);
 bool text_begins_any_case(const char *text, const char *prefix);
 
+/* What a spreadsheet saves for a formula that failed, such as #N/A or #DIV/0!. */
+bool text_is_formula_error(const char *text, size_t size);
+
 /* The length of the character at `text`, or 0 if it is not valid UTF-8 or is NUL. */
 size_t text_character(const char *text, size_t size, uint32_t *code_point);
 size_t text_valid_prefix(const char *text, size_t size);

@@ -1,9 +1,11 @@
-/* Reading pairs of points. Blanks or commas part the numbers, and '#' starts a comment. */
+/* Reading pairs of points. Blanks, commas or semicolons part the numbers, and '#' starts a comment.
+ */
 #include "cli/pairs.h"
 
 #include "base/decimal.h"
 #include "base/file.h"
 #include "base/fixed.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -16,6 +18,8 @@ enum {
     SCENARIO_FIELDS = 2 + KEPT_FIELDS,
     SCENARIO_START = 2,
 };
+
+static const char digits[] = "0123456789";
 
 struct field {
     const char *text;
@@ -62,6 +66,25 @@ static enum status refuse(const struct line *line, struct field field, const cha
                      line->number, column_of(line, field.text), (int)size, field.text, cause);
 }
 
+static bool is_pair(const struct line *line) {
+    return line->field_count == 4 || line->field_count == 6;
+}
+
+/* Commas that are not needed to part the numbers are decimal, as in "1,5 2,5 3 4". Beside a
+ * semicolon they always are; elsewhere 1,250 could also be thousands, and is left to be refused. */
+static void split_pair(struct line *line, char *text) {
+    bool semicolons = strchr(text, ';');
+    split(line, " \t;\"");
+    bool decimal = semicolons || is_pair(line);
+    for (const char *comma = text; !semicolons && (comma = strchr(comma, ',')); comma++)
+        decimal &= comma > text && strchr(digits, comma[-1]) && strspn(comma + 1, digits);
+    if (!decimal)
+        split(line, " \t,\"");
+    for (char *comma = text; decimal && (comma = strchr(comma, ',')); comma++)
+        if (semicolons || strspn(comma + 1, digits) != 3)
+            *comma = '.';
+}
+
 static enum status read_coordinate(const struct line *line, struct field field, bool is_cell,
                                    int32_t *coordinate, struct error *error) {
     int64_t value = 0;
@@ -96,7 +119,7 @@ static enum status read_point(const struct line *line, const struct field *field
 static enum status read_pair(const struct line *line, bool is_scenario, struct pair *pair,
                              struct error *error) {
     size_t count = line->field_count;
-    if (is_scenario ? count < SCENARIO_FIELDS : count != 4 && count != 6)
+    if (is_scenario ? count < SCENARIO_FIELDS : !is_pair(line))
         return error_set(error, STATUS_BAD_INPUT, "%s:%u:1: this line has %zu field%s; %s",
                          line->source->path, line->number, count, count == 1 ? "" : "s",
                          is_scenario ? "a Moving AI scenario has nine"
@@ -124,11 +147,15 @@ static enum status read_lines(const struct pairs_source *source, char *text, str
         if (next)
             *next++ = '\0';
         char *comment = is_scenario ? start + strspn(start, " \t") : strchr(start, '#');
-        if (comment && *comment == '#')
+        if (comment && *comment == '#' &&
+            !text_is_formula_error(comment, strcspn(comment, " \t,;\"")))
             *comment = '\0';
         line.text = start;
         line.number++;
-        split(&line, " \t,");
+        if (is_scenario)
+            split(&line, " \t,");
+        else
+            split_pair(&line, start);
         if (!line.field_count)
             continue;
         if ((is_scenario || !pairs->size) && line.field_count == 2 &&

@@ -1,5 +1,6 @@
 /* A CSV file's header and rows, as named records or as a matrix. */
 #include "content/sheet.h"
+#include "base/decimal.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -11,8 +12,12 @@ static const char *const remark_words[] = {"note",   "notes",   "comment",     "
 static const char *const from_words[] = {"from", "previous", NULL};
 /* The keys that take a list of numbers, where a bare comma could part two of them. */
 static const char *const listed_words[] = {"branch_at", "moves", NULL};
-static const char *const matrix_words[] = {"any", "idle", "sneak",  "walk",
-                                           "jog", "run",  "sprint", NULL};
+static const char *const matrix_words[] = {"any", "idle",   "sneak", "walk", "jog",
+                                           "run", "sprint", "jump",  "land", NULL};
+/* What spreadsheets call a row of sums, in the languages whose booleans are known. */
+static const char *const total_words[] = {"total",  "totals",   "grand_total", "sum",  "summe",
+                                          "gesamt", "ergebnis", "somme",       "suma", "soma",
+                                          "totale", "totaal",   NULL};
 
 struct heading {
     enum { HEADING_NONE, HEADING_NAME, HEADING_REMARK, HEADING_KEY } kind;
@@ -85,13 +90,21 @@ static size_t records_fit(const struct sheet *top, const void *keys) {
     return header < top->count ? header_fit(&top->rows[header], keys) : 0;
 }
 
+/* A formula that failed begins with # too, and what it stands for must not pass for a remark. */
+static bool begins_remark(struct reader *in, const struct node *cell) {
+    if (text_is_formula_error(cell->text, cell->count))
+        reader_fail(in, cell->at, "%s is a spreadsheet's error; mend the formula in this cell",
+                    cell->text);
+    return *cell->text == '#';
+}
+
 static struct heading read_heading(struct reader *in, const struct node *text,
                                    const struct keys *keys) {
     const char *word = spelled_key(node_text(in, text, "a heading"), keys);
     if (spelled(text->text, name_words))
         return (struct heading){.kind = HEADING_NAME,
                                 .key = node_scalar(in, text->at, "name", 4, NODE_QUOTED)};
-    if (!word && (*text->text == '#' || spelled(text->text, remark_words)))
+    if (!word && (begins_remark(in, text) || spelled(text->text, remark_words)))
         return (struct heading){.kind = HEADING_REMARK};
     if (!word) {
         struct nearest nearest = {.word = text->text};
@@ -149,17 +162,18 @@ static const struct node *name_in(const struct header_row *header, const struct 
 }
 
 /* One that begins with #, or holds nothing but remarks. */
-static bool is_remark(const struct header_row *header, const struct sheet_row *row) {
+static bool is_remark(struct reader *in, const struct header_row *header,
+                      const struct sheet_row *row) {
     for (const struct sheet_cell *cell = row->cells; cell < row->cells + row->count; cell++)
         if (cell->column >= header->count || header->headings[cell->column].kind != HEADING_REMARK)
-            return *cell->text.text == '#';
+            return begins_remark(in, &cell->text);
     return true;
 }
 
 /* Sorting a sheet can put rows above its header, where they would pass for a title. */
 static void check_title(struct reader *in, const struct header_row *header,
                         const struct sheet_row *row) {
-    if (!name_in(header, row) || is_remark(header, row))
+    if (!name_in(header, row) || is_remark(in, header, row))
         return;
     for (const struct sheet_cell *cell = row->cells; cell < row->cells + row->count; cell++)
         if (cell->column < header->count && header->headings[cell->column].kind == HEADING_KEY &&
@@ -210,6 +224,33 @@ static struct header_row read_header(struct reader *in, const struct sheet *shee
     return header;
 }
 
+/* In thousandths; 0 unless it is a number, and small enough for any sheet's sum to fit. */
+static int64_t amount(const struct node *node) {
+    int64_t value = 0;
+    bool read = node && node->form == NODE_SCALAR &&
+                decimal_parse(node->text, node->count, 3, &value) <= DECIMAL_ROUNDED;
+    return read && value > 0 && value < INT64_MAX / LIMIT_NODES ? value : 0;
+}
+
+/* Whether the last row is called a total, and one of its numbers is that of its column. A sheet
+ * adds what it holds and saves what it shows, so they may differ by a hundredth part. */
+static bool ends_in_total(struct reader *in, const struct node *records) {
+    size_t last = records->count - 1;
+    if (records->count < 3 || !spelled(node_key(records, last)->text, total_words))
+        return false;
+    const struct node *total = node_value(records, last);
+    for (size_t i = 0; i < total->count; i++) {
+        int64_t stated = amount(node_value(total, i));
+        int64_t sum = 0;
+        reader_spend(in, total->at, last);
+        for (size_t row = 0; row < last; row++)
+            sum += amount(node_get(node_value(records, row), node_key(total, i)->text));
+        if (stated && fixed_abs(sum - stated) <= stated / 100)
+            return true;
+    }
+    return false;
+}
+
 struct node *sheet_records(struct reader *in, const struct source_file *file,
                            const struct keys *keys) {
     struct sheet sheet = sheet_read(in, file, records_fit, keys);
@@ -226,7 +267,7 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
     struct map seen = {0};
     for (const struct sheet_row *row = sheet.rows + top + 1; row < sheet.rows + sheet.count;
          row++) {
-        if (is_remark(&header, row))
+        if (is_remark(in, &header, row))
             continue;
         const struct node *name = name_in(&header, row);
         if (!name)
@@ -234,6 +275,7 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
         claim(in, &seen, append(records, *name, read_record(&values, &header, row)), "name");
     }
     map_release(in->pool, &seen);
+    records->count -= ends_in_total(in, records);
     sources_note_table(in, file, records);
     return records;
 }
@@ -246,9 +288,9 @@ static size_t matrix_fit(const struct sheet *top, const void *context) {
     return fit;
 }
 
-/* troupe's own keys may be in any case. */
-static struct node matrix_key(struct node key) {
-    for (const char *const *word = matrix_words; *word; word++)
+/* troupe's own keys may be in any case, unless a clip's event has a key that is spelled so. */
+static struct node matrix_key(struct node key, const struct map *keys) {
+    for (const char *const *word = matrix_words; *word && !map_get_text(keys, key.text); word++)
         if (text_equal_any_case(key.text, *word))
             key.text = *word;
     return key;
@@ -278,8 +320,8 @@ static struct header_row read_matrix_header(struct reader *in, const struct shee
         struct heading *heading = &header.headings[cell->column];
         if (cell->column == corner)
             continue;
-        bool remark = *cell->text.text == '#' || is_label(&cell->text, remark_words, keys);
-        heading->key = matrix_key(cell->text);
+        bool remark = begins_remark(in, &cell->text) || is_label(&cell->text, remark_words, keys);
+        heading->key = matrix_key(cell->text, keys);
         heading->kind = remark ? HEADING_REMARK : HEADING_KEY;
         if (!remark)
             claim(in, &seen, &heading->key, "column");
@@ -324,13 +366,13 @@ void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys
     struct map seen = {0};
     for (const struct sheet_row *row = sheet.rows + top + 1; row < sheet.rows + sheet.count;
          row++) {
-        if (is_remark(&header, row))
+        if (is_remark(in, &header, row))
             continue;
         const struct node *key = name_in(&header, row);
         if (!key)
             reader_fail(in, row->cells[0].text.at, "this row has no previous key, such as any");
         struct node cells = read_matrix_row(in, &header, row);
-        claim(in, &seen, append(rows, matrix_key(*key), cells), "row");
+        claim(in, &seen, append(rows, matrix_key(*key, keys), cells), "row");
     }
     map_release(in->pool, &seen);
     sources_note_table(in, file, rows);

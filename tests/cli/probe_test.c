@@ -10,6 +10,9 @@ static void write_inputs(const char *pairs) {
 static const char *const spellings[] = {
     "0.5 0.5 2.5 0.5\n0.5 0.5 4.5 0.5\n",
     "\xef\xbb\xbf# x z x z\r\n\r\n.5, 0.5,\t2.5, 5e-1 \r\n0.5 0 0.5 4.5 0 0.5 # sealed",
+    "0,5;0,5;2,500;0,5\n\"0.5\",\"0.5\",\"4.5\",\"0.5\"\n",
+    "0,5\t0,5\t2,5\t0,5\n0,5 1 4,5 1\n",
+    "0.5,0,0.5 2.5,0,0.5\n0.5,0.5 4.5,0.5\n",
     "version 1\n0\tmy maps/#1.map\t5\t2\t0\t0\t2\t0\t4\n0 a.map 5 2 0 0 4 0 0\n",
 };
 
@@ -54,6 +57,8 @@ static const char *const faults[][2] = {
     {"0.5 0.5 0.5 1\n\n1 2 3\n", "pairs.txt:3:1: this line has 3 fields"},
     {"1 2 3 4 5 6 7 8 9 10\n", "pairs.txt:1:1: this line has 10 fields"},
     {"0.5 0.5 nan 1\n", "pairs.txt:1:9: \"nan\" is not a number"},
+    {"#N/A,0.5,0.5,1\n", "pairs.txt:1:1: \"#N/A\" is not a number"},
+    {"0 0 1,250 1\n", "pairs.txt:1:5: \"1,250\" is not a number"},
     {"0.5 0.5 1 1e30\n", "pairs.txt:1:11: \"1e30\" is more than 1000 km"},
     {"version 1\n0 a 5 2 0 0.5 2 0 4\n", "pairs.txt:2:11: \"0.5\" is not the whole number"},
     {"0.5 0.5 0.5 1\n0.5 0.5 1.5 0.5\n", "pairs.txt:2:9: [1.5, 1.6, 0.5] is inside a wall"},

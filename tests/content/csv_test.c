@@ -33,6 +33,9 @@ static const char *const same_clips[] = {
     "name\tlength\tloop\tbranch_at\tevents\nno\t2.50\tTRUE\t0.5 1.5\thit=0.25\nшаг\t1.0\tFALSE\n",
     "sep=;\nname;length;loop;branch_at;events.hit\nno;2.5;yes;[0.5, 1.5];0,25\nшаг;1;no\n",
     "Clips, second shoot\n,,,,\n" HEADER "# standing\n" ROWS ",,,,\n",
+    HEADER ROWS "Total,3.5,,,\n",
+    "name;length;loop;branch_at;events\nno;2,5;WAHR;0,5 "
+    "1,5;hit=0,25\nшаг;1;FALSCH;;\n;;\nSUMME;3,51\n",
     "Events, Branch At ,LOOP,Length (s),Name,Remarks,,\n,,0,1,шаг,,,\n"
     "hit=0.25,\"0.5, 1.5\",1,\"2,5\",no,\"a \"\"long\"\"\none\",,\n",
 };
@@ -59,6 +62,19 @@ TEST(clips_are_the_same_in_utf16) {
     static const uint16_t text[] = u"\ufeff" HEADER ROWS;
     scratch_write_bytes("t.csv", text, sizeof text - sizeof *text);
     check_clips();
+}
+
+static const char *const not_totals[] = {
+    HEADER "a,1\nb,2\ntotal,4\n",
+    HEADER "a,1\ntotal,1\nb,2\n",
+    HEADER "a,1\ntotal,2\nb,3\n",
+};
+
+TEST_EACH(only_a_last_row_that_is_called_a_total_and_adds_up_is_one, COUNT_OF(not_totals)) {
+    scratch_write("t.csv", not_totals[index]);
+    struct content *content = load(clips_scenario);
+    ck_assert(map_get_text(&content->clips, "total") && map_get_text(&content->clips, "b"));
+    content_destroy(content);
 }
 
 TEST(the_hash_follows_every_value) {
@@ -93,6 +109,11 @@ TEST_EACH(a_matrix_is_the_same_however_saved_and_uses_its_sounds, COUNT_OF(same_
     ck_assert_uint_eq(content->unused.count, 0);
     ck_assert_uint_eq(content->hash, hash);
     content_destroy(content);
+}
+
+TEST(jump_and_land_may_be_in_any_case_too) {
+    ck_assert_uint_eq(hash_with(matrix_scenario, "from,JUMP\nLand,step\n"),
+                      hash_with(matrix_scenario, "from,jump\nland,step\n"));
 }
 
 TEST(a_matrix_key_is_not_taken_for_a_remark) {
@@ -131,6 +152,9 @@ static const struct {
     {clips_scenario, "name,length\n\"a,1\n", "t.csv:2:1: bad CSV: the quote"},
     {clips_scenario, "name,length\ncaf\xe9,1\n", "t.csv:2:4: this is not UTF-8 or UTF-16"},
     {clips_scenario, "name,notes,length\na,\"x\ny\",soon", "t.csv:3:4: length must be a number"},
+    {clips_scenario, "name,length\n#N/A,1", "t.csv:2:1: #N/A is a spreadsheet's error"},
+    {clips_scenario, "name,length,#REF!\na,1,2", "t.csv:1:13: #REF! is a spreadsheet's error"},
+    {"troupe: 1\nsounds: t.csv", "noise,name\n#DIV/0!,a", "t.csv:2:1: #DIV/0! is a spreadsheet's"},
     {matrix_scenario, "from,walk\nany,stpe", "t.csv:2:5: unknown sound \"stpe\""},
     {matrix_scenario, "from,walk\n,step", "t.csv:2:2: this row has no previous key"},
     {matrix_scenario, "from,walk\n", "t.csv:1:1: a matrix needs a header"},
