@@ -6,6 +6,8 @@
 -- Every index begins with `session` and goes on with a number that rises as a session runs, so
 -- recording only appends. A table's second index is partial, so that it serves joins and never sets
 -- the order of a plain scan. `troupe delete` and `--session` find tables by their `session` column.
+--
+-- Opening a database compares its tables and views with the text here, comments and all.
 
 PRAGMA application_id = 1414680400; -- "TROP"
 PRAGMA user_version = 1;

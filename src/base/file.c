@@ -73,6 +73,13 @@ bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]) {
                     (unsigned long long)about.st_ino) > 0;
 }
 
+bool file_is_same(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

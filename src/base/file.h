@@ -15,6 +15,8 @@ enum status file_check_plain(const char *path, struct error *error);
 enum { FILE_IDENTITY_SIZE = 34 };
 /* Text that is the same for every path to one file. False if there is no such file. */
 bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]);
+/* Whether both paths lead to one file that exists. */
+bool file_is_same(const char *a, const char *b);
 /* The part of `path` after its last slash. */
 const char *file_name(const char *path);
 

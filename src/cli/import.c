@@ -1,5 +1,6 @@
 /* troupe import: logs and other databases into this one. */
 #include "store/import.h"
+#include "base/file.h"
 #include "cli/recording.h"
 #include "cli/rows.h"
 #include "cli/terminal.h"
@@ -86,7 +87,7 @@ static void import_database(struct importer *importer, const char *path) {
     struct error error;
     struct store *from = NULL;
     int64_t session = 0;
-    enum status status = store_open(path, STORE_READ, &from, &error);
+    enum status status = store_open(path, STORE_SALVAGE, &from, &error);
     while (!status && open_store(importer) &&
            !(status = store_next_session(from, &session, &error)) && session) {
         struct import_result result;
@@ -100,13 +101,6 @@ static void import_database(struct importer *importer, const char *path) {
     store_close(from);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 /* `troupe import *` may name these, and closing one would drop SQLite's locks on it. */
 static bool is_part_of(const char *path, const char *database) {
     static const char *const suffixes[] = {"", "-wal", "-shm"};
@@ -116,7 +110,7 @@ static bool is_part_of(const char *path, const char *database) {
     for (size_t i = 0; real && i < COUNT_OF(suffixes); i++) {
         name.size = 0;
         bytes_printf(&name, "%s%s", real, suffixes[i]);
-        is |= is_same_file(path, bytes_text(&name));
+        is |= file_is_same(path, bytes_text(&name));
     }
     bytes_release(&name);
     free(real);
@@ -161,6 +155,7 @@ static enum status run(struct cli *cli, struct error *error) {
             import_file(&importer, path);
     }
     rows_end(&importer.rows);
+    cli->out->keep = importer.store != NULL;
     store_close(importer.store);
     return importer.worst;
 }
@@ -176,7 +171,7 @@ const struct cli_command cli_import_command = {
         "interrupted one. Of a damaged log, all before the damage is kept. A bad file does not "
         "stop the rest; the exit status is the highest of any.",
     .examples = {"troupe import bug.trp", "troupe import shards/*.trp laptop.db --db all.db"},
-    .options = {CLI_OPTION_DB, CLI_OPTION_JSON, CLI_OPTION_CSV},
+    .options = {CLI_OPTION_DB, CLI_OPTION_JSON, CLI_OPTION_CSV, CLI_OPTION_OUTPUT},
     .least_operands = 1,
     .most_operands = CLI_ANY_NUMBER,
     .run = run,

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <time.h>
 
 struct sqlite3 *store_connection(struct store *store) {
     return store->db;
@@ -176,6 +177,10 @@ void store_execute_each(struct store *store, const char *query, int64_t session)
     bytes_release(&script);
 }
 
+bool store_has_table(struct store *store, const char *name) {
+    return STORE_NUMBER(store, "SELECT 1 FROM sqlite_schema WHERE name = ?", cell_text(name));
+}
+
 void store_begin(struct store *store) {
     store_execute(store, "BEGIN IMMEDIATE");
 }
@@ -187,7 +192,12 @@ enum status store_commit(struct store *store, struct error *error) {
     return store_outcome(store, error);
 }
 
+/* In some builds of SQLite, sqlite3_sleep rounds up to a whole second. */
+void store_sleep(long duration_ms) {
+    (void)nanosleep(&(struct timespec){.tv_nsec = duration_ms * 1000000}, NULL);
+}
+
 /* A waiting process tries once a millisecond. */
 void store_give_way(void) {
-    sqlite3_sleep(3);
+    store_sleep(3);
 }

@@ -91,6 +91,8 @@ void store_execute(struct store *store, const char *sql);
 /* Runs the statements that are the rows of `query`, with `?1` in it bound to the session. */
 void store_execute_each(struct store *store, const char *query, int64_t session);
 
+bool store_has_table(struct store *store, const char *name);
+
 /* Does nothing if there has already been a failure. */
 void store_fail(struct store *store, enum status status, const char *format, ...) PRINTF_LIKE(3, 4);
 void store_fail_no_memory(struct store *store);
@@ -102,5 +104,6 @@ void store_begin(struct store *store);
 enum status store_commit(struct store *store, struct error *error);
 /* Between one long transaction and the next: lets a process that waits for the lock take it. */
 void store_give_way(void);
+void store_sleep(long duration_ms);
 
 #endif

@@ -75,6 +75,8 @@ enum status import_log(struct store *store, struct log_source source, struct imp
 
 static enum status copy_divergences(struct store *store, int64_t copy, struct store *from,
                                     int64_t session, struct error *error) {
+    if (!store_has_table(from, "divergences"))
+        return store_outcome(from, error);
     sqlite3_stmt *row = STORE_BIND(
         from, "SELECT tick, entity, field, recorded, replayed FROM divergences WHERE session = ?",
         cell_integer(session));

@@ -1,15 +1,17 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
+#include "base/text.h"
 #include "store/live.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { APPLICATION_ID = 0x54524f50, SCHEMA_VERSION = 1 };
-enum { PATIENCE_MS = 300000 };
+enum { PATIENCE_MS = 300000, NAME_SIZE = 32 };
 
 static const unsigned char schema[] = {
 #include "embed/schema/store.sql.inc"
@@ -20,7 +22,7 @@ static int wait_for_lock(void *context, int tries) {
     const struct store *store = context;
     if (tries >= store->patience_ms)
         return 0;
-    sqlite3_sleep(1);
+    store_sleep(1);
     return 1;
 }
 
@@ -80,6 +82,38 @@ static bool is_blank(struct store *store) {
                    "release reads %d)",
                    store->name, version, SCHEMA_VERSION);
     return blank;
+}
+
+static bool holds_recordings(const char *table) {
+    return text_equal(table, "sessions") || text_equal(table, "log_frames") ||
+           text_equal(table, "levels");
+}
+
+/* SQLite keeps the text of the statement that made a table, and ALTER TABLE rewrites it. */
+static void check_table(struct store *store, const char *statement, enum store_mode mode) {
+    char name[NAME_SIZE];
+    if (sscanf(statement, "CREATE TABLE %31s", name) != 1 &&
+        sscanf(statement, "CREATE VIEW %31s", name) != 1)
+        return;
+    if (mode == STORE_SALVAGE) {
+        if (holds_recordings(name) && !store_has_table(store, name))
+            store_fail(store, STATUS_BAD_INPUT,
+                       "%s has lost its table %s, and with it every recording", store->name, name);
+    } else if (!STORE_NUMBER(store, "SELECT instr(?2, sql) = 1 FROM sqlite_schema WHERE name = ?1",
+                             cell_text(name), cell_text(statement))) {
+        store_fail(store, STATUS_BAD_INPUT,
+                   "%s: its table %s is %s; `troupe import %s --db new.db` makes the tables again "
+                   "from its recordings",
+                   store->name, name,
+                   store_has_table(store, name) ? "not as this release makes it" : "missing",
+                   store->name);
+    }
+}
+
+/* Tables and indexes that a user has added do no harm. */
+static void check_tables(struct store *store, enum store_mode mode) {
+    for (const char *at = (const char *)schema; (at = strstr(at, "\nCREATE "));)
+        check_table(store, ++at, mode);
 }
 
 /* The change needs the file to itself, and may give up without asking the busy handler. */
@@ -165,7 +199,7 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
     if (store->failure.status)
         return;
     bool writable = can_write(store);
-    if (!writable && mode != STORE_READ)
+    if (!writable && mode >= STORE_WRITE)
         store_fail(store, STATUS_IO, "%s: cannot write: the file or its folder is read-only", path);
     else if (!writable)
         reconnect_read_only(store, path);
@@ -173,9 +207,11 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
         return;
     bool logged = has_companion(store, "-wal");
     bool blank = is_blank(store);
+    if (!blank)
+        check_tables(store, mode);
     if (store->failure.status) { /* Even a checkpoint would change someone else's file. */
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, logged, NULL);
-    } else if (mode != STORE_READ) {
+    } else if (mode >= STORE_WRITE) {
         prepare_to_write(store, blank);
     } else if (blank) {
         disconnect(store);

@@ -9,7 +9,8 @@ struct store;
 struct store_writer;
 struct sqlite3;
 
-enum store_mode { STORE_READ, STORE_WRITE, STORE_CREATE };
+/* STORE_SALVAGE reads the recordings of a database whose other tables may not be as they should. */
+enum store_mode { STORE_SALVAGE, STORE_READ, STORE_WRITE, STORE_CREATE };
 
 /* Only STORE_CREATE makes a file that is missing. Opening finishes the sessions of dead processes.
  */

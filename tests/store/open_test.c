@@ -104,6 +104,46 @@ TEST_EACH(what_is_no_troupe_database_is_refused_and_untouched, COUNT_OF(stranger
     ck_assert(!scratch_exists("a.db-wal"));
 }
 
+static const struct {
+    const char *change, *message;
+} alterations[] = {
+    {"DROP TABLE sightings", "a.db: its table sightings is missing; `troupe import a.db --db"},
+    {"DROP TABLE divergences", "its table divergences is missing"},
+    {"DROP VIEW desyncs", "its table desyncs is missing"},
+    {"ALTER TABLE ops ADD COLUMN mine TEXT", "its table ops is not as this release makes it"},
+    {"ALTER TABLE ops DROP COLUMN file", "its table ops is not as this release makes it"},
+};
+
+TEST_EACH(an_altered_database_is_refused_and_can_be_imported, COUNT_OF(alterations)) {
+    tape_record("a.db", 1, 5);
+    const char *rows = ask_everything("a.db");
+    ask("a.db", alterations[index].change);
+    ck_assert_int_eq(try_open("a.db", STORE_CREATE), STATUS_BAD_INPUT);
+    struct process run = TROUPE("list", "--db", "a.db");
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, alterations[index].message);
+    run = TROUPE("import", "a.db", "--db", "new.db", "-o", "added.txt");
+    REQUIRE_EXIT(run, 0);
+    REQUIRE_CONTAINS(scratch_read("added.txt"), "added");
+    ck_assert_str_eq(ask_everything("new.db"), rows);
+}
+
+TEST(a_database_without_its_recordings_says_so) {
+    tape_record("a.db", 1, 5);
+    ask("a.db", "DROP TABLE log_frames");
+    struct process run = TROUPE("import", "a.db", "--db", "new.db");
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "a.db has lost its table log_frames");
+}
+
+TEST(a_users_own_tables_and_indexes_do_no_harm) {
+    tape_record("a.db", 1, 5);
+    ask("a.db", "CREATE TABLE mine (note)");
+    ask("a.db", "CREATE INDEX by_actor ON ops (actor)");
+    ask("a.db", "VACUUM");
+    ck_assert_int_eq(try_open("a.db", STORE_CREATE), STATUS_OK);
+}
+
 TEST(a_newer_database_is_refused) {
     tape_record("a.db", 1, 1);
     ask("a.db", "PRAGMA user_version = 2");
