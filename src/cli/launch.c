@@ -85,6 +85,15 @@ static enum status prepare_hearing(const struct cli *cli, struct session_def *de
                                  &result, error);
 }
 
+static enum status check_target(const struct cli *cli, const char *option,
+                                const struct content *content, struct error *error) {
+    const char *path = cli_text(cli, option);
+    if (path && content_was_read_from(content, path))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: this is one of the scenario's files; write to another", path);
+    return STATUS_OK;
+}
+
 static void print_rule_line(void *context, const char *line) {
     (void)context;
     (void)fprintf(stderr, "%s\n", line);
@@ -103,7 +112,8 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     def.printer.print = print_rule_line;
     if (def.log_path && cli_check_target(cli, def.log_path, error))
         return error->status;
-    if (trial_check_queries(def.content, error))
+    if (check_target(cli, "--log", def.content, error) ||
+        check_target(cli, "-o", def.content, error) || trial_check_queries(def.content, error))
         return error->status;
     struct bake_cache cache;
     if (prepare_hearing(cli, &def, &cache, error))

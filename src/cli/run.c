@@ -1,5 +1,6 @@
 /* `troupe run`: run a scenario and record it. */
 #include "cli/launch.h"
+#include "cli/recording.h"
 #include "mesh/import.h"
 
 static enum status choose_mode(const struct cli *cli, enum session_mode *mode,
@@ -13,10 +14,19 @@ static enum status choose_mode(const struct cli *cli, enum session_mode *mode,
     return STATUS_OK;
 }
 
+/* Read as text, either would be blamed on its encoding. */
+static enum status refuse_recording(const char *path, struct error *error) {
+    if (recording_file_is_log(path) || recording_file_is_database(path))
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "%s is a recording or a database, not a scenario; see `troupe help replay`", path);
+    return STATUS_OK;
+}
+
 static enum status run(struct cli *cli, struct error *error) {
     struct session_def def = {.scenario = cli->operands[0]};
     struct content *content = NULL;
-    if (choose_mode(cli, &def.mode, error) ||
+    if (choose_mode(cli, &def.mode, error) || refuse_recording(def.scenario, error) ||
         content_load(def.scenario, &mesh_importer, &content, error))
         return error->status;
     def.content = content;

@@ -257,6 +257,14 @@ enum status content_restore_sources(const struct source *sources, size_t count, 
     return build(sources, count, (struct stage_files){0}, level, content, error);
 }
 
+bool content_was_read_from(const struct content *content, const char *path) {
+    const struct sources *sources = content->files;
+    bool found = sources->level_path && file_is_same(path, sources->level_path);
+    for (size_t i = 0; sources->on_disk && !found && i < sources->files.count; i++)
+        found = file_is_same(path, sources->files.items[i]->path);
+    return found;
+}
+
 struct place content_place(const struct content *content, struct position at) {
     const struct source_file *file = sources_holding(content->files, at);
     return (struct place){file->path, at.line - file->lines_before, at.column};

@@ -163,6 +163,8 @@ struct place {
 };
 
 struct place content_place(const struct content *content, struct position at);
+/* Whether `path` leads to a file that it was loaded from. */
+bool content_was_read_from(const struct content *content, const char *path);
 /* Where the byte at `offset` of an expectation's query was written. */
 struct position content_query_position(const struct content *content, size_t index, size_t offset);
 

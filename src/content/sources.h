@@ -25,7 +25,8 @@ struct sources {
     VEC(struct source_file *) files; /* the scenario first */
     struct map by_name, by_identity;
     bool on_disk;
-    struct map recorded; /* by name, to a `struct source` */
+    const char *level_path; /* if the level was read from a file */
+    struct map recorded;    /* by name, to a `struct source` */
     size_t bytes;
     uint32_t lines;
 };

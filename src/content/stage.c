@@ -92,7 +92,8 @@ static void read_file(struct reader *in, struct content *content, const struct n
     if (!files->scenario)
         reader_fail(in, file->at, "the level \"%s\" did not come with this scenario",
                     reader_show(in, name));
-    source.file = sources_path(in, file, "file");
+    source.file = pool_copy_text(in->pool, sources_path(in, file, "file"));
+    in->sources->level_path = source.file;
     const char *place = reader_place(in, file->at);
     struct bytes text = {0};
     struct error error;

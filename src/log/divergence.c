@@ -20,6 +20,7 @@ struct search {
     struct bytes buffers[2];
     struct span records[2]; /* the tick's */
     uint64_t hashes[2];
+    LIST_OF(struct source) sources[2];
     const struct record *pair[2];
     struct difference difference;
     struct map entities; /* that differ */
@@ -55,6 +56,8 @@ static void read_side(struct search *search, int side) {
     int64_t tick = search->comparison.divergence->tick;
     int64_t keyframe_tick = 0;
     struct bytes *buffer = &search->buffers[side];
+    search->sources[side].items = log_reader_preamble(reader)->sources.items;
+    search->sources[side].count = log_reader_preamble(reader)->sources.count;
     check(search,
           ledger_create(log_reader_preamble(reader), &search->ledgers[side], &search->error));
     check(search, log_reader_seek(reader, tick - 1, &keyframe_tick, &search->error));
@@ -130,11 +133,9 @@ static bool input_touches(const struct divergence *divergence, const struct inpu
 
 static void locate_leads(struct search *search, struct leads *leads, bool ops) {
     for (struct lead *lead = leads->items; lead < leads->items + leads->count; lead++) {
-        struct log_reader *reader = search->readers[lead->replayed && search->readers[1]];
         int64_t *line = ops ? &lead->op.line : &lead->input.line;
-        struct source_line written =
-            lines_locate(log_reader_preamble(reader)->sources.items,
-                         log_reader_preamble(reader)->sources.count, *line);
+        struct source_line written = lines_locate(search->sources[lead->replayed].items,
+                                                  search->sources[lead->replayed].count, *line);
         *line = written.line;
         if (written.included && written.file)
             lead->file = pool_copy_text(search->pool, written.file);
@@ -249,12 +250,13 @@ static enum status run(struct search *search, void (*work)(void *context), int64
     return status;
 }
 
-enum status divergence_of_replay(struct log_reader *recorded, int64_t tick, struct span replayed,
-                                 uint64_t replayed_hash, struct divergence **divergence,
-                                 struct error *error) {
-    struct search search = {
-        .readers[0] = recorded, .records[1] = replayed, .hashes[1] = replayed_hash};
-    return run(&search, search_runs, tick, log_reader_preamble(recorded)->header.tick_rate,
+enum status divergence_of_replay(struct log_reader *recorded, struct replayed_tick replayed,
+                                 struct divergence **divergence, struct error *error) {
+    struct search search = {.readers[0] = recorded,
+                            .records[1] = replayed.records,
+                            .hashes[1] = replayed.hash,
+                            .sources[1] = {replayed.sources.items, replayed.sources.count}};
+    return run(&search, search_runs, replayed.tick, log_reader_preamble(recorded)->header.tick_rate,
                divergence, error);
 }
 

@@ -34,13 +34,18 @@ struct divergence {
     struct pool pool;
 };
 
-/* A replay against its recording, which are the same before `tick`. `replayed` is the replay's
- * encoded records of that tick and then a snapshot: a keyframe record and its saved rows. If
- * nothing else differs the field is `hash`. This reads the recorded tick for itself, so it leaves
- * the reader anywhere and ends the life of its last batch. */
-enum status divergence_of_replay(struct log_reader *recorded, int64_t tick, struct span replayed,
-                                 uint64_t replayed_hash, struct divergence **divergence,
-                                 struct error *error);
+struct replayed_tick {
+    int64_t tick;
+    struct span records; /* the tick's, and then a snapshot: a keyframe record and its saved rows */
+    uint64_t hash;
+    LIST_OF(struct source) sources; /* that the records' lines are in */
+};
+
+/* A replay against its recording, which are the same before that tick. If nothing else differs the
+ * field is `hash`. This reads the recorded tick for itself, so it leaves the reader anywhere and
+ * ends the life of its last batch. */
+enum status divergence_of_replay(struct log_reader *recorded, struct replayed_tick replayed,
+                                 struct divergence **divergence, struct error *error);
 /* The same for two recordings; `b` takes the place of the replay. */
 enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64_t tick,
                                struct divergence **divergence, struct error *error);

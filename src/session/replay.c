@@ -89,9 +89,12 @@ static enum status report_tick(struct replay *replay, struct error *error) {
         decider->log.size = decider->tick.keyframe_at;
     if (sim_save(decider->sim, &decider->log, error))
         return error->status;
-    return divergence_of_replay(replay->def->reader, decider->tick.mark.tick,
-                                bytes_span(&decider->log), decider->tick.mark.hash,
-                                &replay->result->divergence, error);
+    const struct content *content = replay->session.content;
+    struct replayed_tick replayed = {.tick = decider->tick.mark.tick,
+                                     .records = bytes_span(&decider->log),
+                                     .hash = decider->tick.mark.hash,
+                                     .sources = {content->sources.items, content->sources.count}};
+    return divergence_of_replay(replay->def->reader, replayed, &replay->result->divergence, error);
 }
 
 static void keep_rest(struct bytes *bytes, struct span rest) {

@@ -91,6 +91,32 @@ TEST(a_divergence_names_the_included_file) {
     REQUIRE_CONTAINS(run.out, "(lib/deep/b.yaml:6)");
 }
 
+TEST(a_divergence_locates_each_side_in_its_own_files) {
+    scratch_write("s.yaml", "troupe: 1\ninclude: old.yaml\nactors: {x: {}}\n");
+    scratch_write("old.yaml", "script: [{route: x, to: [1, 0]}]\n");
+    scratch_write("edited.yaml", "troupe: 1\n\n\n\ninclude: new.yaml\nactors: {x: {}}\n");
+    scratch_write("new.yaml", "script:\n  - {route: x, to: [2, 0]}\n");
+    ck_assert_int_eq(TROUPE("run", "s.yaml").status, 0);
+    struct process run = TROUPE("replay", "1", "--scenario", "edited.yaml");
+    REQUIRE_EXIT(run, 1);
+    REQUIRE_CONTAINS(run.out, "(old.yaml:1)\n");
+    REQUIRE_CONTAINS(run.out, "(new.yaml:2)  (replayed only)\n");
+}
+
+static const char *const game_files[] = {"g/lib/a.yaml", "g/clips.csv", "g/lib/r.lua",
+                                         "g/lib/deep/../room.txt"};
+
+TEST_EACH(a_run_writes_over_none_of_its_scenarios_files, COUNT_OF(game_files)) {
+    write_game();
+    const char *before = scratch_read(game_files[index]);
+    for (int i = 0; i < 2; i++) {
+        struct process run = TROUPE("run", "g/s.yaml", i ? "-o" : "--log", game_files[index]);
+        REQUIRE_EXIT(run, 2);
+        REQUIRE_CONTAINS(run.err, "one of the scenario's files");
+        ck_assert_str_eq(scratch_read(game_files[index]), before);
+    }
+}
+
 TEST(offers_are_limited_over_all_copies) {
     const char *offers = "";
     const char *programs = "";

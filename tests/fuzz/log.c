@@ -76,7 +76,7 @@ static void read_all(struct log_reader *reader, struct ledger *ledger) {
     ENSURE(reached <= last_tick / 2);
     follow_routes(ledger, &arena);
     struct divergence *divergence = NULL;
-    divergence_of_replay(reader, last_tick, (struct span){0}, 0, &divergence, &error);
+    divergence_of_replay(reader, (struct replayed_tick){.tick = last_tick}, &divergence, &error);
     divergence_destroy(divergence);
     pool_release(&pool);
 }

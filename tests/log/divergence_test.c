@@ -36,8 +36,8 @@ static struct divergence *diverge(struct bytes *replayed) {
     struct error error;
     sample_walk(&sample, 30);
     REQUIRE_OK(sample_open(bytes_span(&sample.log), &reader, &error), error);
-    REQUIRE_OK(divergence_of_replay(reader, TICK, bytes_span(replayed), 0xabc, &divergence, &error),
-               error);
+    struct replayed_tick tick = {.tick = TICK, .records = bytes_span(replayed), .hash = 0xabc};
+    REQUIRE_OK(divergence_of_replay(reader, tick, &divergence, &error), error);
     log_reader_destroy(reader);
     sample_release(&sample);
     bytes_release(replayed);
