@@ -59,9 +59,16 @@ static void require_replay(const struct mishap *mishap, const char *recording, b
 }
 
 static const char *const outputs[] = {
-    "export 1 out",           "log 1 --records -o out", "sql 'SELECT * FROM ops' --csv -o out",
-    "view s.trp -o out",      "trace s.trp -o out",     "mix s.trp -o out",
-    "soundmap h.yaml -o out", "bake s.yaml -o out",     "replay s.trp --junit out",
+    "export 1 out",
+    "log 1 --records -o out",
+    "sql 'SELECT * FROM ops' --csv -o out",
+    "view s.trp -o out",
+    "trace s.trp -o out",
+    "mix s.trp -o out",
+    "soundmap h.yaml -o out",
+    "bake s.yaml -o out",
+    "replay s.trp --junit out",
+    "soak s.yaml --seeds 1 --junit out",
 };
 
 TEST_EACH(an_output_is_whole_or_as_it_was, COUNT_OF(outputs)) {
@@ -102,6 +109,9 @@ static const struct {
     {"run s.yaml", false, false},
     {"run s.yaml --realtime", false, true},
     {"run s.yaml --realtime", false, false},
+    {"serve s.yaml --listen 127.0.0.1:0", false, true},
+    {"serve --resume 1 --duration 0.2 --listen 127.0.0.1:0", false, false},
+    {"fork 1 --tick 1", false, false},
     {"import s.trp", false, false},
     {"import other.db", false, true},
 };
@@ -137,5 +147,50 @@ TEST_EACH(a_database_keeps_what_it_had_and_all_that_it_reported, COUNT_OF(additi
             require_replay(&mishap, "last", !cut);
         REQUIRE(!remove_all("troupe.db-live*"), "write %d, to %s, left a journal or a lock",
                 mishap.number, mishap.file);
+    }
+}
+
+TEST_EACH(a_deleted_session_is_gone_or_whole, 2) {
+    if (!can_test())
+        return;
+    struct process setup = program_shell("troupe run s.yaml --db two.db\n"
+                                         "troupe run s.yaml --db two.db");
+    REQUIRE_EXIT(setup, 0);
+    struct span two = scratch_read_bytes("two.db");
+    for (struct mishap mishap = {.lasting = index};; remove_all("troupe.db*")) {
+        scratch_write_bytes("troupe.db", two.data, two.size);
+        if (!fail_next(&mishap, "delete 1"))
+            break;
+        const char *found = sessions_sql("SELECT integrity_check, (SELECT sum(session) FROM "
+                                         "sessions), (SELECT sum(session) FROM ops) FROM "
+                                         "pragma_integrity_check");
+        bool reported = strstr(mishap.program.out, "deleted");
+        bool kept = !strcmp(found, "ok,3,3");
+        REQUIRE(kept ? mishap.program.status && !reported : !strcmp(found, "ok,2,2"),
+                "write %d, to %s, left %s", mishap.number, mishap.file, found);
+        require_replay(&mishap, kept ? "1" : "2", true);
+    }
+}
+
+TEST_EACH(init_writes_all_its_files_or_none, 2) {
+    if (!can_test())
+        return;
+    for (struct mishap mishap = {.lasting = index}; fail_next(&mishap, "init");)
+        ck_assert_str_eq(program_shell("ls").out, "s.yaml\n");
+    ck_assert(scratch_exists("game.yaml") && scratch_exists("scenario.schema.json"));
+}
+
+TEST_EACH(a_soak_blames_no_seed_for_the_disk_and_resumes, 2) {
+    static const char soak[] = "soak s.yaml --seeds 2 --jobs 1 --logs .";
+    if (!can_test())
+        return;
+    for (struct mishap mishap = {.lasting = index}; fail_next(&mishap, soak);) {
+        ck_assert_uint_eq(remove_all(".seed-*") + remove_all(".terms*"), 0);
+        struct process again = program_shell(scratch_printf("troupe %s", soak));
+        REQUIRE(!again.status && strstr(again.out, "2 passed"), "after write %d, to %s: %s%s",
+                mishap.number, mishap.file, again.out, again.err);
+        require_replay(&mishap, "seed-1.trp", true);
+        require_replay(&mishap, "seed-2.trp", true);
+        ck_assert_uint_eq(remove_all("seed-*") + remove_all("soak.json"), 5);
     }
 }
