@@ -133,9 +133,9 @@ static struct process serve_paused(void) {
 
 TEST(a_command_waits_out_a_pause_without_holding_up_the_console) {
     struct process server = serve_paused();
-    struct process console =
-        TROUPE("ctl", "game.sock", "--token-file", "token", "route: ann, to: [4, 2]", "speed", "10",
-               "step", "60", "state", "dump", "resume", "dump", "stop");
+    struct process console = TROUPE("ctl", "game.sock", "--token-file", "token", "--timeout", "60",
+                                    "route: ann, to: [4, 2]", "speed", "10", "step", "60", "state",
+                                    "dump", "resume", "dump", "stop");
     REQUIRE_EXIT(console, 0);
     REQUIRE_CONTAINS(console.out, "command 1 took effect in tick ");
     REQUIRE_CONTAINS(console.out, "paused at ");

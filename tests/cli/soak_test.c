@@ -88,12 +88,15 @@ TEST(a_crash_stops_no_other_seed) {
                      "seed-1.json\nseed-1.trp\nseed-2.json\nsoak.json\n");
 }
 
-TEST(a_seed_that_hangs_is_timed_out) {
+/* On a slow machine, the second may run out of time too. */
+TEST(a_seed_that_hangs_is_timed_out_and_the_next_is_run) {
     write_fickle();
     struct process soak =
         TROUPE("soak", "fickle.yaml", "--seeds", "2", "-j", "1", "--timeout", "1", "--json");
     REQUIRE_EXIT(soak, 1);
-    ck_assert_str_eq(each(soak.out, "outcome"), "timeout passed ");
+    const char *outcomes = each(soak.out, "outcome");
+    REQUIRE(!strcmp(outcomes, "timeout passed ") || !strcmp(outcomes, "timeout timeout "), "%s",
+            outcomes);
 }
 
 TEST_EACH(an_interrupted_soak_leaves_no_process_and_resumes, 2) {

@@ -60,6 +60,9 @@ class Live(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
 
+    def ctl(self, address: str, *requests: str) -> None:
+        self.run_troupe("ctl", address, "--timeout", str(PATIENCE_S), *requests)
+
     def troupe(self, *arguments: str) -> Any:
         return json.loads(self.run_troupe(*arguments, "--json"))
 
@@ -113,11 +116,16 @@ class Godot(Live):
         address = self.serve("--paused", "--duration", "9")
         self.join("early", address, [(0, "ui_left", True), (2000, "ui_left", False),
                                      (2000, "ui_down", True), (4000, "ui_down", False)])
+        # The session waits for each key, however slow Godot is.
+        self.await_output("early", "keyed at 0 ms")
+        self.ctl(address, "demolish: [2.5, 5.5]", "step", "60")
+        self.await_output("early", "keyed at 2000 ms")
         # By then the porter is on the way back with a parcel.
-        self.run_troupe("ctl", address, "demolish: [2.5, 5.5]", "step", "90")
+        self.ctl(address, "step", "30")
         self.join("late", address, [])
-        self.run_troupe("ctl", address, "resume")
-        self.run_troupe("ctl", address, "place: parcel, to: [2.5, 3.5], face: 45")
+        self.ctl(address, "place: parcel, to: [2.5, 3.5], face: 45", "step", "30")
+        self.await_output("early", "keyed at 4000 ms")
+        self.ctl(address, "resume")
         early, late = self.samples("early"), self.samples("late")
         self.await_server()
 
@@ -151,7 +159,7 @@ class Python(Live):
         address = self.serve()
         client = self.client(address, '{"route": "player", "to": [11.5, 6.5]}')
         self.await_output("client", '"at": [11.5, 0, 6.5]')
-        self.run_troupe("ctl", address, "stop")
+        self.ctl(address, "stop")
         self.assertEqual(client.wait(PATIENCE_S), 0)
         self.await_server()
         messages = [json.loads(line) for line in self.output("client").splitlines()]

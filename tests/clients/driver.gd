@@ -1,6 +1,6 @@
 # Plays the Godot example with no screen. It holds the keys that TROUPE_KEYS names, as JSON
 # [[AT_MS, ACTION, PRESSED], ...], and prints what is on the stage at each tenth of a second of the
-# session's time, once every cue before that moment has come.
+# session's time, once every cue before that moment has come. It says when a key has been sent.
 extends SceneTree
 
 const Main := preload("res://main.gd")
@@ -33,9 +33,17 @@ func _before_cue(cue: Dictionary) -> void:
 			Input.action_press(key[1])
 		else:
 			Input.action_release(key[1])
+		_report_key(key[0])
 	if cue["cue"] == "end":
 		print("ended")
 		quit()
+
+
+# The game reads the keys in one frame, and writes to its socket in the next.
+func _report_key(at_ms: int) -> void:
+	for _frame in 3:
+		yield(self, "idle_frame")
+	print("keyed at %d ms" % at_ms)
 
 
 func _sample(at_ms: int) -> void:

@@ -102,9 +102,9 @@ TEST(a_client_that_stays_silent_or_stops_midway_is_dropped) {
     setenv("TROUPE_TOKEN", "t", 1);
     struct served served = SERVE(game(), "--no-db", "--listen", "0");
     struct peer silent = peer_connect(served);
-    struct peer halting = peer_connect(served);
     struct peer idle = peer_connect(served);
     peer_ask(&idle, "{'token': 't'}");
+    struct peer halting = peer_connect(served);
     peer_ask(&halting, "{'token': 't'}");
     peer_write(&halting, "{", 1);
     require_dismissal(&silent, "no token came in time");

@@ -344,7 +344,10 @@ TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
     struct host host;
     struct past past;
     struct error error;
-    host_start(&host, scratch_printf("%sstalls: [{at: 0.1, for: 0.4}]\n", yard),
+    host_start(&host,
+               scratch_printf("%sstalls: [{at: 0.1, for: 0.4}]\n"
+                              "script: [{at: 0.1, route: ann, to: [9, 0]}]\n",
+                              yard),
                (struct live_def){.paused = true});
     step(&host, 30); /* through a stall, too */
     live_pause(host.live, false);
@@ -358,6 +361,8 @@ TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
     REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
     ck_assert_uint_eq(past.freezes.count, 1);
     ck_assert_int_eq(past.arrivals.items[0].at_us, 500000);
+    ck_assert_int_eq(past.inputs.items[0].origin, ORIGIN_RENDERER); /* the stall's resync */
+    ck_assert_int_lt(past.inputs.items[0].tick, 30);
     require_replay(&host);
     past_release(&past);
     log_reader_destroy(reader);
@@ -436,7 +441,7 @@ TEST(a_locked_database_holds_up_no_acknowledgement) {
     host_start(&host, yard, (struct live_def){.session.store = store});
     ck_assert_int_eq(live_about(host.live)->session, 1);
     ck_assert_int_eq(sqlite3_open(scratch_path("troupe.db"), &other), SQLITE_OK);
-    sqlite3_busy_timeout(other, 5000);
+    sqlite3_busy_timeout(other, 60000);
     ck_assert_int_eq(sqlite3_exec(other, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
     int sent = 0;
     for (int64_t until_us = clock_now_us() + 600000; clock_now_us() < until_us; sent++) {
