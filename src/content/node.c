@@ -100,6 +100,14 @@ static bool rank_key(struct node *key, const struct keys *keys) {
     return false;
 }
 
+/* What YAML makes of {ui: Hello, you} or {speed: 1,5}: a key with no value, after a bare one. */
+static bool is_cut_off(const struct node *map, size_t index) {
+    const struct node *before = index ? node_value(map, index - 1) : NULL;
+    return before && before->form == NODE_SCALAR && before->style == NODE_PLAIN &&
+           before->at.line == node_key(map, index)->at.line &&
+           node_is_word(node_value(map, index), "");
+}
+
 void node_check_keys(struct reader *in, struct node *map, const struct keys *keys) {
     for (size_t i = 0, count = node_pairs(in, map, keys->owner); i < count; i++) {
         struct node *key = node_key(map, i);
@@ -109,8 +117,11 @@ void node_check_keys(struct reader *in, struct node *map, const struct keys *key
         for (const struct keys *offered = keys; offered; offered = offered->more)
             for (const char *const *word = offered->words; *word; word++)
                 nearest_offer(&nearest, *word);
-        reader_fail(in, key->at, "unknown key \"%s\" in %s; did you mean \"%s\"?",
-                    reader_show(in, key->text), keys->owner, nearest.best);
+        reader_fail(in, key->at, "unknown key \"%s\" in %s; did you mean \"%s\"?%s",
+                    reader_show(in, key->text), keys->owner, nearest.best,
+                    is_cut_off(map, i) ? " A comma ends the value before it, so write a decimal "
+                                         "point, or put text in quotes"
+                                       : "");
     }
 }
 

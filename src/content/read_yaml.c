@@ -49,6 +49,14 @@ static void blame_blanks(const struct builder *builder, struct position at) {
                     "this is a no-break space; YAML needs a plain one");
 }
 
+static const char *advice_for(const char *problem) {
+    if (text_equal(problem, "found unexpected ':'"))
+        return "; put a space after the colon";
+    if (text_equal(problem, "mapping values are not allowed in this context"))
+        return "; check the indentation, and put text that holds a colon in quotes";
+    return "";
+}
+
 static _Noreturn void fail_syntax(struct builder *builder) {
     struct reader *in = builder->in;
     const yaml_parser_t *parser = &builder->parser;
@@ -64,9 +72,10 @@ static _Noreturn void fail_syntax(struct builder *builder) {
     if (!json.line)
         blame_blanks(builder, at);
     if (parser->context)
-        reader_fail(in, at, "bad YAML: %s, %s that begins on line %u", parser->problem,
-                    parser->context, reader_line(in, position_of(builder, parser->context_mark)));
-    reader_fail(in, at, "bad YAML: %s", parser->problem);
+        reader_fail(in, at, "bad YAML: %s, %s that begins on line %u%s", parser->problem,
+                    parser->context, reader_line(in, position_of(builder, parser->context_mark)),
+                    advice_for(parser->problem));
+    reader_fail(in, at, "bad YAML: %s%s", parser->problem, advice_for(parser->problem));
 }
 
 static yaml_event_type_t next_event(struct builder *builder) {

@@ -27,11 +27,30 @@ void reader_fail(struct reader *in, struct position at, const char *format, ...)
     pool_fail(in->pool, STATUS_BAD_INPUT, "%s: %s", reader_place(in, at), cause.message);
 }
 
+/* The first accent that joins the letter before it, or character of no width; or else 0. */
+static uint32_t find_unseen(const char *text) {
+    static const uint32_t ranges[][2] = {{0xad, 0xad},     {0x300, 0x36f},   {0x200b, 0x200f},
+                                         {0x2060, 0x2060}, {0x3099, 0x309a}, {0xfeff, 0xfeff}};
+    uint32_t code = 0;
+    for (size_t size = 0; (size = text_character(text, strnlen(text, 4), &code)); text += size)
+        for (size_t i = 0; i < COUNT_OF(ranges); i++)
+            if (code >= ranges[i][0] && code <= ranges[i][1])
+                return code;
+    return 0;
+}
+
 void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,
                          const struct nearest *nearest) {
     const char *word = reader_show(in, nearest->word);
     if (!nearest->best)
         reader_fail(in, node->at, "unknown %s \"%s\"; there is none to choose from", what, word);
+    uint32_t here = find_unseen(nearest->word);
+    uint32_t there = find_unseen(nearest->best);
+    if (!here != !there)
+        reader_fail(in, node->at,
+                    "unknown %s \"%s\"; did you mean \"%s\"? Only the %s has U+%04X, a separate "
+                    "accent or an invisible character",
+                    what, word, nearest->best, here ? "first" : "second", here | there);
     reader_fail(in, node->at, "unknown %s \"%s\"; did you mean \"%s\"?", what, word, nearest->best);
 }
 

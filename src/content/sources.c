@@ -124,6 +124,11 @@ const char *sources_path(struct reader *in, const struct node *name, const char 
     return beside(in, sources_holding(in->sources, name->at)->path, name, what);
 }
 
+/* .xlsx and .ods files are ZIP archives. */
+static bool is_workbook(struct span raw) {
+    return raw.size >= 4 && memcmp(raw.data, "PK\3\4", 4) == 0;
+}
+
 static const char *read_disk(struct reader *in, const struct node *name, const char *what,
                              const char *path) {
     struct bytes raw = {0};
@@ -132,6 +137,9 @@ static const char *read_disk(struct reader *in, const struct node *name, const c
     enum status status = file_check_plain(path, &error);
     if (!status)
         status = file_read(path, LIMIT_FILE_BYTES, &raw, &error);
+    if (!status && is_workbook(bytes_span(&raw)))
+        status = error_set(&error, STATUS_BAD_INPUT,
+                           "%s is a workbook or an archive; save the sheet as \"CSV UTF-8\"", path);
     bool opened = !status;
     if (opened)
         status = text_clean(path, bytes_span(&raw), &text, &error);

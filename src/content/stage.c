@@ -51,7 +51,10 @@ static void read_text(struct reader *in, struct content *content, const struct n
     if (level_read_grid(&source, &content->level, &error) == STATUS_OK)
         return;
     if (!block && error.status == STATUS_BAD_INPUT)
-        reader_fail(in, text->at, "in the level's %s", error.message);
+        reader_fail(in, text->at, "in the level's %s%s", error.message,
+                    strchr(text->text, ' ')
+                        ? ". YAML joins rows with spaces unless they are below \"text: |\""
+                        : "");
     pool_fail_with(in->pool, &error);
 }
 

@@ -140,6 +140,7 @@ static const struct {
     const char *scenario, *table, *message;
 } refusals[] = {
     {clips_scenario, "", "t.csv:1:1: the file is empty"},
+    {clips_scenario, "PK\3\4\24", "t.csv is a workbook or an archive; save the sheet as"},
     {clips_scenario, "name,lenght\na,1",
      "t.csv:1:6: unknown column \"lenght\"; did you mean \"length\""},
     {clips_scenario, "name,length,Length\n", "t.csv:1:13: the column \"length\" is given twice"},
