@@ -123,6 +123,17 @@ static bool clashes(const char *path, const char *other, bool is_database) {
            (is_database && (same_place(path, other, "-wal") || same_place(path, other, "-shm")));
 }
 
+/* No result is YAML or Lua, so naming such a file is a slip, as in `troupe test --junit game.yaml`.
+ */
+static bool is_handwritten(const char *path) {
+    const char *dot = strrchr(path, '.');
+    struct stat about;
+    return dot &&
+           (text_equal_any_case(dot, ".yaml") || text_equal_any_case(dot, ".yml") ||
+            text_equal_any_case(dot, ".lua")) &&
+           stat(path, &about) == 0 && about.st_size > 0;
+}
+
 enum status cli_check_target(const struct cli *cli, const char *path, struct error *error) {
     const struct cli_option *options = cli->command->options;
     for (int row = 0; row < CLI_MOST_OPTIONS && options[row].name; row++) {
@@ -140,5 +151,8 @@ enum status cli_check_target(const struct cli *cli, const char *path, struct err
         if (cli->operands[i] != path && same_inode(path, cli->operands[i], S_IFREG))
             return error_set(error, STATUS_BAD_INPUT,
                              "%s: this is also the command's input; write to another file", path);
+    if (is_handwritten(path))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: this may be one of a scenario's files; write to another", path);
     return STATUS_OK;
 }

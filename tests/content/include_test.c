@@ -103,6 +103,13 @@ TEST(a_divergence_locates_each_side_in_its_own_files) {
     REQUIRE_CONTAINS(run.out, "(new.yaml:2)  (replayed only)\n");
 }
 
+TEST(a_forgotten_name_for_the_results_costs_no_scenario) {
+    scratch_write("s.yaml", "troupe: 1\n");
+    ck_assert_int_eq(TROUPE("test", "--junit", "s.yaml").status, 2);
+    ck_assert_int_eq(TROUPE("check", "-o", "s.yaml").status, 2);
+    ck_assert_str_eq(scratch_read("s.yaml"), "troupe: 1\n");
+}
+
 TEST(a_recording_is_not_taken_for_a_scenario) {
     scratch_write("s.yaml", "troupe: 1\n");
     ck_assert_int_eq(TROUPE("run", "s.yaml", "--log", "s.log").status, 0);
@@ -119,7 +126,7 @@ TEST_EACH(a_run_writes_over_none_of_its_scenarios_files, COUNT_OF(game_files)) {
     for (int i = 0; i < 2; i++) {
         struct process run = TROUPE("run", "g/s.yaml", i ? "-o" : "--log", game_files[index]);
         REQUIRE_EXIT(run, 2);
-        REQUIRE_CONTAINS(run.err, "one of the scenario's files");
+        REQUIRE_CONTAINS(run.err, "scenario's files; write to another");
         ck_assert_str_eq(scratch_read(game_files[index]), before);
     }
 }
