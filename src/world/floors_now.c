@@ -29,13 +29,6 @@ static void mark_doors(struct floors_now *now) {
 
 static void mark_demolitions(struct floors_now *now) {
     size_t seen = now->floors.demolitions.count;
-    if (now->rebuilds != world_rebuilds(now->world)) {
-        seen = 0;
-        for (uint32_t tile = 0; tile < floors_tile_count(now->level); tile++)
-            if (now->floors.tiles[tile].patches != now->level->tiles[tile].patches)
-                now->marks[tile] |= MARK_STALE;
-    }
-    now->rebuilds = world_rebuilds(now->world);
     struct demolitions all = now->floors.demolitions = world_demolitions(now->world);
     for (size_t i = 0; i < all.count; i++)
         mark(now, floors_tiles_of_demolition(now->level, all.items[i]),

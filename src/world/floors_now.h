@@ -13,7 +13,7 @@ struct floors_now {
     bool failed;
     uint8_t *marks; /* by tile, during an update */
     /* What it has seen: */
-    uint64_t changes, rebuilds;
+    uint64_t changes;
     bool *locked; /* by door, from 0 */
 };
 

@@ -136,11 +136,8 @@ static struct cell_box box_of(const struct grid *grid, struct demolition demolit
          (int32_t)fixed_min(fixed_div_floor(demolition.at.z + after, size), grid->rows - 1)}};
 }
 
-/* Takes down the walls that a demolition touches, or puts the level's back there. */
-static void change_walls(struct world *world, struct demolition demolition, bool standing) {
+static void take_down_walls(struct world *world, struct demolition demolition) {
     struct grid *grid = &world->present;
-    const uint8_t *original = level_grid(world->level)->terrain;
-    uint8_t terrain = standing ? TERRAIN_WALL : TERRAIN_FLOOR;
     demolition.radius_mm = fixed_clamp(demolition.radius_mm, 0, INT64_C(3) * POINT_LIMIT_MM);
     uint64_t reach = (uint64_t)(demolition.radius_mm * demolition.radius_mm);
     struct cell_box box = box_of(grid, demolition);
@@ -150,15 +147,15 @@ static void change_walls(struct world *world, struct demolition demolition, bool
              cell.row <= box.high.row && cell.column <= box.high.column; cell.column++) {
             int32_t index = cell.row * grid->columns + cell.column;
             struct point near = grid_nearest_in_cell(grid, cell, demolition.at, 0);
-            if (original[index] != TERRAIN_WALL || grid->terrain[index] == terrain ||
+            if (grid->terrain[index] != TERRAIN_WALL ||
                 point_distance_squared(near, demolition.at) > reach)
                 continue;
-            grid->terrain[index] = terrain;
-            obstacles_put(&grid->to_walkers, cell, standing);
-            obstacles_put(&grid->to_sound, cell, standing);
+            grid->terrain[index] = TERRAIN_FLOOR;
+            obstacles_put(&grid->to_walkers, cell, false);
+            obstacles_put(&grid->to_sound, cell, false);
             changed++;
         }
-        grid->floor_before[cell.row + 1] += standing ? -changed : changed;
+        grid->floor_before[cell.row + 1] += changed;
     }
     world->wall_changes += changed > 0;
 }
@@ -175,7 +172,7 @@ static void demolish(void *context) {
         copy_walls(world);
     VEC_PUSH(&world->pool, &world->demolitions, demolishing->demolition);
     if (world->grid)
-        change_walls(world, demolishing->demolition, false);
+        take_down_walls(world, demolishing->demolition);
     else
         world->wall_changes++;
 }
@@ -186,16 +183,6 @@ enum status world_demolish(struct world *world, struct demolition demolition, st
 
 struct demolitions world_demolitions(const struct world *world) {
     return (struct demolitions){world->demolitions.items, world->demolitions.count};
-}
-
-enum status world_rebuild(struct world *world, struct error *error) {
-    (void)error; /* the walls go back into the copies that demolition made */
-    for (size_t i = 0; world->grid && i < world->demolitions.count; i++)
-        change_walls(world, world->demolitions.items[i], true);
-    world->wall_changes += world->demolitions.count > 0;
-    world->demolitions.count = 0;
-    world->rebuilds++;
-    return STATUS_OK;
 }
 
 uint64_t world_rebuilds(const struct world *world) {

@@ -33,10 +33,9 @@ uint64_t world_lock_changes(const struct world *world);
 enum status world_demolish(struct world *world, struct demolition demolition, struct error *error);
 /* Oldest first, until the next change. */
 struct demolitions world_demolitions(const struct world *world);
-/* Takes them all back; world_rebuilds rises. */
-enum status world_rebuild(struct world *world, struct error *error);
+/* Always 0: no demolition is ever taken back. */
 uint64_t world_rebuilds(const struct world *world);
-/* Rises whenever a demolition or a rebuilding may have changed the geometry. */
+/* Rises whenever a demolition may have changed the geometry. */
 uint64_t world_wall_changes(const struct world *world);
 
 /* Where a walker who goes straight from a to b comes into a door, open or not. */

@@ -200,8 +200,6 @@ TEST_EACH(a_demolition_counts_on_the_very_next_question, 8) {
         listen_afresh(&stage, (struct sector_source){with_source ? bake_sector : NULL, &loads, 0});
         ck_assert_int_eq(flat_path(&stage, 6000, 1000, 10000, 1000, LOUD_MM), path_mm);
     }
-    REQUIRE_OK(world_rebuild(stage.world, &error), error);
-    ck_assert_int_eq(flat_path(&stage, 6000, 1000, 10000, 1000, LOUD_MM), 0);
     close_stage(&stage);
 }
 

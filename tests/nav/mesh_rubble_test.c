@@ -124,10 +124,7 @@ TEST_EACH(answers_do_not_depend_on_how_the_world_came_to_be, 4) {
         level_random_floor(level, &random, &from);
         world_set_door(used.world, 1 + (uint32_t)random_below(&random, DOORS),
                        (struct door){.locked = change % 3 < 2});
-        REQUIRE_OK(change % 4 == 3
-                       ? world_rebuild(used.world, &error)
-                       : world_demolish(used.world, (struct demolition){from, 3000}, &error),
-                   error);
+        REQUIRE_OK(world_demolish(used.world, (struct demolition){from, 3000}, &error), error);
         struct yard fresh = open_yard(level);
         for (uint32_t door = 1; door <= DOORS; door++)
             world_set_door(fresh.world, door, *world_door(used.world, door));

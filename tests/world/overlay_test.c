@@ -100,20 +100,15 @@ static void require_same_hearing(struct drawn *drawn, struct hearing *used, stru
 TEST_EACH(the_next_answer_is_that_of_a_level_drawn_so, 40) {
     struct random random = {.key = (uint64_t)index};
     struct drawn drawn = drawn_at_random(&random, 20, index % 4 ? "####~+/" : "#");
-    const char *original = scratch_printf("%s", bytes_text(&drawn.text));
     struct nav *nav = NULL;
     struct hearing *hearing = NULL;
     REQUIRE_OK(nav_create(drawn.world, &nav, &error), error);
     REQUIRE_OK(hearing_create(drawn.world, &hearing, &error), error);
     for (int change = 0; change < 20; change++) {
-        if (change == 12) {
-            REQUIRE_OK(world_rebuild(drawn.world, &error), error);
-            memcpy(drawn.text.data, original, drawn.text.size);
-        } else if (random_below(&random, 2)) {
+        if (random_below(&random, 2))
             demolish_both(&drawn, &random);
-        } else {
+        else
             change_a_door(drawn.world, &random);
-        }
         require_same_paths(&drawn, nav, &random);
         require_same_hearing(&drawn, hearing, &random);
     }
