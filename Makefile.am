@@ -256,7 +256,9 @@ build_libcore_la_SOURCES = \
 	src/content/survey.c src/content/survey.h \
 	src/content/unused.c \
 	src/content/write_json.c \
+	src/sim/advance.c src/sim/advance.h \
 	src/sim/attempt.c \
+	src/sim/cancel.c src/sim/cancel.h \
 	src/sim/census.c src/sim/census.h \
 	src/sim/claim.c src/sim/claim.h \
 	src/sim/condition.c src/sim/condition.h \

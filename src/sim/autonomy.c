@@ -1,4 +1,4 @@
-/* When an actor looks at the offers, and what comes of one that it took.
+/* What an idle actor starts of its own accord, when it looks again, and what comes of it.
  *
  * A look that finds nothing writes nothing, and one by an actor who is not idle does nothing. So
  * who is waiting to look is not state: after a restore, everyone with needs is. */
@@ -8,14 +8,65 @@
 #include "sim/choice.h"
 #include "sim/effect.h"
 #include "sim/entity.h"
+#include "sim/hook_timer.h"
 #include "sim/interaction.h"
 #include "sim/steer.h"
+#include "sim/timer.h"
 
-enum { MOST_SHUNNED = 256 };
+enum { OWN_ACCORD_PRIORITY = -1, MOST_SHUNNED = 256 };
+#define RETRY_US SECOND_US
 #define SHUN_US (30 * SECOND_US)
 
+/* At the next whole second, if it has needs and is idle then. */
+static void look_after(struct sim *sim, struct entity *actor, int64_t time_us) {
+    if (actor->row && actor->kind->needs.count)
+        watch_set(sim, &actor->look, (time_us / SECOND_US + 1) * SECOND_US, WATCH_OFFERS,
+                  actor->order);
+}
+
+static bool is_doing(const struct entity *entity) {
+    LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
+        if (interaction->is->own_accord)
+            return true;
+    }
+    return false;
+}
+
+/* The rules have the first say. */
+static bool is_left_idle(struct sim *sim, struct entity *entity) {
+    return entity_is_alive(entity) && !entity->queued.first && !entity->busy.first &&
+           !steer_is_on(entity) && !is_doing(entity) && !hook_takes_idler(sim, entity) &&
+           !entity->is->resting;
+}
+
+/* Starts the best offer, or else the fallback if that has a name. */
+static void choose(struct sim *sim, struct entity *entity, struct request fallback) {
+    struct choice choice = choice_make(sim, entity);
+    struct request request = choice.offer ? choice.request : fallback;
+    if (!request.name) {
+        look_after(sim, entity, sim->now_us);
+        return;
+    }
+    struct interaction_fields fields = {.name = request.name,
+                                        .roles = request.roles,
+                                        .priority = OWN_ACCORD_PRIORITY,
+                                        .own_accord = true};
+    if (choice.offer) {
+        fields.offerer = choice.offerer->name;
+        fields.satisfies = choice.offer->satisfies;
+    }
+    interaction_ask_chosen(sim, entity, fields, choice.scores);
+}
+
+void autonomy_take_idler(struct sim *sim, struct entity *entity) {
+    if (is_left_idle(sim, entity))
+        choose(sim, entity, entity->is->does);
+}
+
 static void look(struct sim *sim, struct alarm *alarm) {
-    interaction_ask_offered(sim, OWNER_OF(alarm, struct entity, look));
+    struct entity *actor = OWNER_OF(alarm, struct entity, look);
+    if (is_left_idle(sim, actor))
+        choose(sim, actor, (struct request){0});
 }
 
 void autonomy_admit(struct sim *sim, struct entity *entity) {
@@ -27,16 +78,6 @@ void autonomy_admit(struct sim *sim, struct entity *entity) {
 void autonomy_forget(struct sim *sim, struct entity *entity) {
     list_remove(&sim->offerers, &entity->in_offerers);
     heap_remove(&sim->watches, &entity->look.node);
-}
-
-static void look_after(struct sim *sim, struct entity *actor, int64_t time_us) {
-    if (actor->row && actor->kind->needs.count)
-        watch_set(sim, &actor->look, (time_us / SECOND_US + 1) * SECOND_US, WATCH_OFFERS,
-                  actor->order);
-}
-
-void autonomy_look_later(struct sim *sim, struct entity *actor) {
-    look_after(sim, actor, sim->now_us);
 }
 
 void autonomy_resume(struct sim *sim) {
@@ -83,7 +124,7 @@ static void satisfy(struct sim *sim, const struct interaction *interaction) {
 }
 
 /* Each failure keeps the earlier ones in mind, so that an actor gets to the end of any run of bad
- * offers, however long each takes to fail. */
+ * offers, however long each takes to fail. False if one had to be forgotten. */
 static bool shun(struct sim *sim, const struct interaction *interaction) {
     const struct interaction_fields *is = interaction->is;
     const struct shuns *old = &interaction->actor->is->shuns;
@@ -99,11 +140,19 @@ static bool shun(struct sim *sim, const struct interaction *interaction) {
     return !dropped;
 }
 
-bool autonomy_conclude(struct sim *sim, const struct interaction *interaction) {
-    int64_t outcome = interaction->is->outcome;
-    if (outcome == OUTCOME_BUSY || outcome == OUTCOME_UNREACHABLE)
-        return shun(sim, interaction);
-    if (outcome == OUTCOME_NONE || outcome == OUTCOME_DONE)
+void autonomy_conclude(struct sim *sim, const struct interaction *interaction) {
+    struct entity *actor = interaction->actor;
+    const struct interaction_fields *is = interaction->is;
+    bool failed = is->outcome == OUTCOME_BUSY || is->outcome == OUTCOME_UNREACHABLE;
+    bool rests = failed || !is->start_us.set || is->start_us.value == sim->now_us;
+    if (is->offerer && failed)
+        rests = !shun(sim, interaction);
+    else if (is->offerer && (is->outcome == OUTCOME_NONE || is->outcome == OUTCOME_DONE))
         satisfy(sim, interaction);
-    return false;
+    if (rests) {
+        journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);
+        timer_add(sim, actor,
+                  &(struct timer_fields){.kind = TIMER_WAKE, .due_us = sim->now_us + RETRY_US});
+    }
+    lanes_wake(sim, actor);
 }

@@ -1,5 +1,4 @@
-/* What goes with choosing: when an actor looks at the offers, and what comes of one that it took.
- */
+/* What an idle actor starts of its own accord, when it looks again, and what comes of it. */
 #ifndef TROUPE_SIM_AUTONOMY_H
 #define TROUPE_SIM_AUTONOMY_H
 
@@ -9,15 +8,15 @@
 void autonomy_admit(struct sim *sim, struct entity *entity);
 void autonomy_forget(struct sim *sim, struct entity *entity);
 
-/* Has an actor with needs look again at the next whole second, if it is idle then. */
-void autonomy_look_later(struct sim *sim, struct entity *actor);
+/* Starts the best offer or else what the entity `does`, if it is free to. */
+void autonomy_take_idler(struct sim *sim, struct entity *entity);
 /* After a restore, when it is not known who was waiting to look. */
 void autonomy_resume(struct sim *sim);
 /* In a world at rest: whether some actor would take an offer if it looked now. */
 bool autonomy_has_taker(struct sim *sim);
 
-/* An interaction that its living actor chose is ending. Returns whether it failed and has been
- * noted, so that the actor can turn to another offer at once. */
-bool autonomy_conclude(struct sim *sim, const struct interaction *interaction);
+/* An interaction that its living actor chose is ending. After an offer that failed, the actor turns
+ * to another at once; after anything else that came to nothing, it rests. */
+void autonomy_conclude(struct sim *sim, const struct interaction *interaction);
 
 #endif

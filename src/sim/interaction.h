@@ -1,4 +1,4 @@
-/* The life of an interaction: asked for, run, and done, failed or cancelled. It is only ever freed
+/* An interaction's row and its news, from being asked for to its end. It is only ever freed
  * from the tick's main loop, so a step may cancel others freely. */
 #ifndef TROUPE_SIM_INTERACTION_H
 #define TROUPE_SIM_INTERACTION_H
@@ -10,16 +10,18 @@
 void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate);
 struct interaction *interaction_ask_step(struct sim *sim, const struct command *command,
                                          const struct gate *gate);
-/* Starts the best offer or else what the entity `does`, if it is free to. */
-void interaction_ask_idle(struct sim *sim, struct entity *entity);
-/* The same, for offers alone. */
-void interaction_ask_offered(struct sim *sim, struct entity *entity);
+/* What an idle actor has chosen, and the scores that it went by. */
+void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct interaction_fields fields,
+                            struct scored_offers scores);
 /* Whether the entity is the actor of an interaction of that name which is running or waiting. */
 bool interaction_is_pending(const struct entity *entity, const char *name);
 
 void interaction_wake(struct sim *sim, struct interaction *interaction);
-/* Starts its earliest step that can start, or ends it if it has none left. */
-void interaction_run(struct sim *sim, struct interaction *interaction);
+/* Only the first call counts. */
+void interaction_begin(struct sim *sim, struct interaction *interaction);
+/* It goes on until its lanes have finished. */
+void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
+                             struct interaction_news news);
 /* Drops the steps that are left, because the attempt has failed. */
 void interaction_fail(const struct attempt *attempt);
 /* As attempt_fail, with the outcome `busy` and the reason "NAME[.PART] WHY ACTOR (INTERACTION)". */
@@ -27,10 +29,6 @@ bool interaction_fail_busy(struct attempt *attempt, const char *name, const char
                            const char *why, const struct interaction *holder);
 void interaction_end(struct sim *sim, struct interaction *interaction);
 
-/* Cancels those that hold the entity: all, or `only` those of a name; but never `spared`.
- * Their `on_cancel` steps wait for the gate, which may be NULL. */
-void interaction_cancel_on(struct sim *sim, struct entity *entity, const char *only, int64_t spared,
-                           const struct gate *gate);
 /* Gives a role to what the interaction spawns or claims. */
 void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
                       struct binding player);

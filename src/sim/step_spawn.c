@@ -1,4 +1,5 @@
 /* The `spawn` and `remove` steps. */
+#include "sim/cancel.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -79,7 +80,7 @@ static void drop_children(struct sim *sim, struct entity *entity, const struct o
 void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
     drop_children(sim, entity, op);
-    interaction_cancel_on(sim, entity, NULL, op->interaction, NULL);
+    cancel_holders(sim, entity, NULL, op->interaction, NULL);
     route_interrupt(sim, entity);
     sim->journal.op = op->id;
     pose_stand(sim, entity, pose_of(sim, entity));

@@ -1,6 +1,9 @@
 /* One tick. It visits only the instants at which something is due, so a sleeper costs nothing. */
 #include "sim/tick.h"
 
+#include "sim/advance.h"
+#include "sim/autonomy.h"
+#include "sim/cancel.h"
 #include "sim/condition.h"
 #include "sim/door.h"
 #include "sim/emit.h"
@@ -54,12 +57,12 @@ static bool do_one_thing(struct sim *sim, enum stage last) {
         return true;
     node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
     if (node) {
-        interaction_run(sim, OWNER_OF(node, struct interaction, ready));
+        advance(sim, OWNER_OF(node, struct interaction, ready));
         return true;
     }
     node = last >= STAGE_IDLERS ? heap_pop(&sim->idle, INT64_MAX) : NULL;
     if (node && !steer_go_on(sim, OWNER_OF(node, struct entity, idle)))
-        interaction_ask_idle(sim, OWNER_OF(node, struct entity, idle));
+        autonomy_take_idler(sim, OWNER_OF(node, struct entity, idle));
     return node != NULL;
 }
 
@@ -108,7 +111,7 @@ struct interaction *tick_obey(struct sim *sim, const struct command *command,
         struct request request = role_request(sim, NULL, &command->call, NULL);
         interaction_ask(sim, &request, gate);
     } else if (command->kind == COMMAND_CANCEL) {
-        interaction_cancel_on(sim, entity, command->text, 0, gate);
+        cancel_holders(sim, entity, command->text, 0, gate);
     } else if (command->kind == COMMAND_STEER) {
         steer_set(sim, entity, command->velocity);
     } else if (command->kind == COMMAND_RESYNC && entity_is_alive(entity)) {

@@ -1,0 +1,66 @@
+/* Advancing an interaction by one step. */
+#include "sim/advance.h"
+
+#include "base/text.h"
+#include "sim/condition.h"
+#include "sim/interaction.h"
+#include "sim/marks.h"
+#include "sim/turns.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { WHERE_BYTES = 600 }; /* leaves room in an error for its cause */
+
+static void count_step(struct sim *sim, struct interaction *interaction, const struct step *step) {
+    if (interaction->busy_tick != sim->summary.ticks)
+        interaction->steps_that_tick = 0;
+    interaction->busy_tick = sim->summary.ticks;
+    if (++interaction->steps_that_tick <= SIM_STEPS_A_TICK_LIMIT)
+        return;
+    struct source_line written = step->line ? lines_locate(sim->content->sources.items,
+                                                           sim->content->sources.count, step->line)
+                                            : interaction->given;
+    struct error where;
+    if (written.line && (written.file || step->line))
+        error_set(&where, STATUS_FAILED, "%s:%" PRId64,
+                  written.file ? written.file : sim->content->source.name, written.line);
+    else
+        error_set(&where, STATUS_FAILED, "the command %s",
+                  interaction->is->command ? interaction->is->command : "do");
+    where.message[text_valid_prefix(where.message, strnlen(where.message, WHERE_BYTES))] = '\0';
+    pool_fail(&sim->pool, STATUS_FAILED,
+              "%s: `%s` ran more than %d steps in one tick; give its loop a step that takes time",
+              where.message, interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
+}
+
+void advance(struct sim *sim, struct interaction *interaction) {
+    if (interaction->is->outcome)
+        marks_call_off(sim, interaction);
+    int64_t position = lanes_ready(interaction);
+    if (!position) {
+        if (lanes_are_finished(interaction))
+            interaction_end(sim, interaction);
+        return;
+    }
+    const struct step *step = lane_step_at(interaction->program, position);
+    struct interaction *rival = turn_take(sim, interaction, step);
+    if (rival) {
+        interaction_wake(sim, interaction);
+        advance(sim, rival);
+        return;
+    }
+    count_step(sim, interaction, step);
+    interaction_begin(sim, interaction);
+    if (!condition_holds(sim, step->condition, interaction->is->roles)) {
+        lanes_skip(sim, interaction, position);
+        return;
+    }
+    struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
+    int64_t outcome = interaction->is->outcome;
+    if (!step_start(&attempt))
+        interaction_fail(&attempt);
+    /* Even a step that starts can fail its interaction: by locking a door in its own way. */
+    if (interaction->is->outcome == outcome)
+        lanes_pass(sim, interaction, position);
+}
