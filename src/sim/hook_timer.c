@@ -76,6 +76,9 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
         const struct step *step = &program->steps.steps[0];
         occupies = step_takes_time(step);
         owner = step->kind == STEP_SPAWN ? step->text : NULL; /* so later commands may name it */
+    } else if (command->kind == COMMAND_STEER && hook_is_wanted(sim, HOOK_IDLE) &&
+               (command->velocity.x || command->velocity.z)) {
+        promise(sim, entity_named(sim, command->entity));
     }
     timer_add(sim, entity_named(sim, owner), &fields);
     if (occupies)

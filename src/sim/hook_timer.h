@@ -5,8 +5,6 @@
 
 #include "sim/state.h"
 
-struct gate;
-
 /* For the running hook. */
 void hook_timer_postpone(struct sim *sim, const struct command *command);
 void hook_timer_set(struct sim *sim, struct entity *entity, const char *name,
@@ -16,7 +14,7 @@ void hook_timer_ring(struct sim *sim, const struct timer *timer);
 /* For an entity that nothing holds. Runs on_idle, unless that has been told already. True if the
  * rules have started something for it, so that nothing else should. */
 bool hook_takes_idler(struct sim *sim, struct entity *entity);
-/* A step that takes time has begun, so the next idleness is news. */
+/* A step that takes time, or a steered walk, has begun, so the next idleness is news. */
 void hook_note_busy(struct sim *sim, struct entity *entity);
 void hook_forget_entity(struct sim *sim, struct entity *entity);
 

@@ -13,12 +13,6 @@
 
 #include "sim/state.h"
 
-/* What the first operation on each lane of a reaction waits for, and names as its cause. */
-struct gate {
-    struct channel channel;
-    int64_t cause;
-};
-
 static inline bool interleaves(const struct interaction *interaction) {
     return interaction->program->if_busy == IF_BUSY_INTERLEAVE;
 }

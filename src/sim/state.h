@@ -23,6 +23,12 @@ struct alarm {
     void (*ring)(struct sim *sim, struct alarm *alarm);
 };
 
+/* What the first operation of a reaction, on each of its lanes, waits for, and names as its cause. */
+struct gate {
+    struct channel channel;
+    int64_t cause;
+};
+
 /* In the order written. */
 struct zone_set {
     const struct zone **items;
@@ -80,6 +86,7 @@ struct entity {
     struct list takers; /* the interactions that were chosen from its offers */
     struct link in_steered;
     bool steer_stale; /* it needs a new stretch before this instant ends */
+    struct gate steer_gate; /* for that stretch */
     struct tally hook_streams;
 
     VEC(struct sighting) sightings; /* its own, oldest first */

@@ -2,6 +2,7 @@
 #include "sim/steer.h"
 
 #include "sim/entity.h"
+#include "sim/hook_timer.h"
 #include "sim/step.h"
 #include "world/slide.h"
 
@@ -26,12 +27,14 @@ void steer_yield(struct sim *sim, struct entity *entity) {
     look_again(sim, entity);
 }
 
-void steer_set(struct sim *sim, struct entity *actor, struct point velocity) {
+void steer_set(struct sim *sim, struct entity *actor, struct point velocity, const struct gate *gate) {
     if (!entity_is_alive(actor) || !actor->kind->actor || is_taken(actor) ||
         point_equal(velocity, actor->is->velocity))
         return;
     route_end_stroll(sim, actor);
     journal_set(&sim->journal, actor->row, FIELD_ENTITY_VELOCITY, &velocity);
+    actor->steer_gate = gate ? *gate : (struct gate){0};
+    hook_note_busy(sim, actor);
     steer_adopt(sim, actor);
     look_again(sim, actor);
 }
@@ -49,7 +52,9 @@ void steer_rethink(struct sim *sim) {
 
 bool steer_go_on(struct sim *sim, struct entity *entity) {
     bool stale = entity->steer_stale;
+    struct gate gate = entity->steer_gate;
     entity->steer_stale = false;
+    entity->steer_gate = (struct gate){0};
     if (steer_is_on(entity) && is_taken(entity))
         journal_set(&sim->journal, entity->row, FIELD_ENTITY_VELOCITY, &(struct point){0});
     if (!steer_is_on(entity) || !stale)
@@ -62,6 +67,6 @@ bool steer_go_on(struct sim *sim, struct entity *entity) {
     struct point *points = SCRATCH(sim, struct point, slide_point_limit(from, slide.to));
     route_stroll(sim, entity,
                  (struct points){points, slide_drape(sim->world, from, slide.to, points)},
-                 slide.speed);
+                 slide.speed, gate);
     return true;
 }

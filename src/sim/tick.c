@@ -113,7 +113,7 @@ struct interaction *tick_obey(struct sim *sim, const struct command *command,
     } else if (command->kind == COMMAND_CANCEL) {
         cancel_holders(sim, entity, command->text, 0, gate);
     } else if (command->kind == COMMAND_STEER) {
-        steer_set(sim, entity, command->velocity);
+        steer_set(sim, entity, command->velocity, gate);
     } else if (command->kind == COMMAND_RESYNC && entity_is_alive(entity)) {
         journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_HELD, command->hold);
         lanes_wake(sim, entity);

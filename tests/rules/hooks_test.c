@@ -103,6 +103,20 @@ static const struct {
      "SELECT kind, CAST(sim_ms AS INT), CAST(start_ms AS INT) FROM ops "
      "WHERE kind IN ('sound', 'vfx') ORDER BY op",
      "sound,2000,3000\nvfx,2100,3000"},
+    /* And the first stretch of a walk that it steers. */
+    {"duration: 5\ncatch_up: false\nstalls: [{at: 0, for: 1}]\n"
+     "script: [{route: bob, to: [0, 4.8]}, {sound: bang, from: bob}]",
+     "function on_hear(actor) command{steer = actor, velocity = {1, 0}} end",
+     "SELECT CAST(r.sim_ms AS INT), CAST(r.start_ms AS INT), s.kind FROM ops r "
+     "JOIN ops s ON s.op = r.cause WHERE r.kind = 'route'",
+     "2100,3000,sound"},
+    /* Steering keeps `does` off, and when it ends the actor is idle anew. */
+    {"duration: 3\nscript: [{set: ann, does: rest}]",
+     "function on_idle(a) if a.name ~= 'ann' then return end a.vars.n = a.vars.n + 1\n"
+     "  if a.vars.n == 1 then command{steer = a, velocity = {1, 0}} timer(a, 't', 0.5)\n"
+     "  else start('blink', {self = a}) end end\n"
+     "function on_timer(a) command{steer = a, velocity = {0, 0}} end",
+     STARTS " LIMIT 2", "set,0\nblink,700"},
     /* All three hear each step, but two ignore it: one the sound, and one the walker's entry. */
     {"script: [{spawn: d, like: dull}, {spawn: a, like: ally}, {spawn: k, like: kit, to: [0, 1]},\n"
      "  {route: k, to: [1.5, 1]}]",
