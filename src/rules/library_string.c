@@ -104,8 +104,6 @@ static void spend_on_pattern(lua_State *lua, bool may_anchor) {
     void *memory = NULL;
     lua_Alloc allocate = lua_getallocf(lua, &memory);
     search.ways = allocate(memory, NULL, 0, bytes);
-    if (!search.ways)
-        machine_fail(lua, "out of memory");
     for (size_t i = 0; i <= search.size; i++)
         search.ways[i] = !anchored || !i;
     for (const char *end = item + room, *at = item + anchored; at < end;) {

@@ -34,15 +34,20 @@ static size_t aligned(size_t size) {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-static void *refuse(struct rules *rules, const char *limit, bool stack_is_sound) {
+/* Lua's own unwinding would run the rule's `__close` handlers, which can go on for ever. */
+static _Noreturn void leave(struct rules *rules) {
+    longjmp(rules->exit, 1);
+}
+
+static _Noreturn void refuse(struct rules *rules, const char *limit, bool stack_is_sound) {
     lua_Debug frame;
-    if (!rules->exhausted && stack_is_sound && rules->lua) {
+    if (stack_is_sound) {
         rules->line = machine_line(rules->lua);
         if (lua_getstack(rules->lua, RECURSION_DEPTH, &frame))
             limit = "ran out of memory in calls within calls; is this an endless recursion?";
     }
-    rules->exhausted = rules->exhausted ? rules->exhausted : limit;
-    return NULL;
+    error_set(&rules->failure, STATUS_FAILED, "%s", limit);
+    leave(rules);
 }
 
 /* For a new block, `old_size` is the type of what it will hold. */
@@ -52,13 +57,13 @@ static void *allocate(void *context, void *old, size_t old_size, size_t size) {
         return size ? old : NULL;
     if (!old && old_size == LUA_TSTRING &&
         size > RULES_STRING_LIMIT_MB * MEGABYTE + STRING_HEADER_BYTES)
-        return refuse(rules, "made a string of more than 1 MB", true);
+        refuse(rules, "made a string of more than 1 MB", true);
     bool may_be_stack = old && old_size < STACK_BYTES;
     bool last = old && (uint8_t *)old + aligned(old_size) == rules->region + rules->used;
     size_t start = last ? rules->used - aligned(old_size) : rules->used;
     size_t limit = may_be_stack ? REGION_BYTES : LIMIT_BYTES;
-    if (rules->exhausted || size > limit || start + aligned(size) > limit)
-        return refuse(rules, "used more than 64 MB of memory", !may_be_stack);
+    if (size > limit || start + aligned(size) > limit)
+        refuse(rules, "used more than 64 MB of memory", !may_be_stack);
     rules->used = start + aligned(size);
     if (old && !last)
         memcpy(rules->region + start, old, old_size);
@@ -66,14 +71,13 @@ static void *allocate(void *context, void *old, size_t old_size, size_t size) {
 }
 
 void machine_fail(lua_State *lua, const char *format, ...) {
-    struct error error;
+    struct rules *rules = machine_of(lua);
     va_list arguments;
     va_start(arguments, format);
-    error_set_list(&error, STATUS_FAILED, format, arguments);
+    error_set_list(&rules->failure, STATUS_FAILED, format, arguments);
     va_end(arguments);
-    lua_pushstring(lua, error.message);
-    lua_error(lua);
-    abort();
+    rules->line = machine_line(lua);
+    leave(rules);
 }
 
 static void look_at_clock(lua_State *lua, struct rules *rules) {
@@ -106,7 +110,6 @@ enum status machine_boot(struct rules *rules, struct error *error) {
     if (!rules->region)
         rules->region = malloc(REGION_BYTES);
     rules->used = 0;
-    rules->lua = NULL;
     rules->lua = rules->region ? lua_newstate(allocate, rules) : NULL;
     if (!rules->lua)
         return error_no_memory(error);
@@ -115,13 +118,8 @@ enum status machine_boot(struct rules *rules, struct error *error) {
     return STATUS_OK;
 }
 
-static int note_line(lua_State *lua) {
-    struct rules *rules = machine_of(lua);
-    if (!rules->line)
-        rules->line = machine_line(lua);
-    if (lua_type(lua, 1) != LUA_TSTRING)
-        library_push_text(lua, 1);
-    return 1;
+static int take_error(lua_State *lua) {
+    machine_fail(lua, "%.700s", library_push_text(lua, 1));
 }
 
 /* The chunk has no name, so Lua's own messages begin ":LINE: ". */
@@ -136,13 +134,11 @@ static const char *take_line(const char *message, int *line) {
 
 static enum status explain(struct rules *rules, enum status status, struct error *error) {
     const struct hook_call *call = rules->call;
-    const char *message = rules->exhausted;
-    if (!message && lua_type(rules->lua, -1) == LUA_TSTRING)
-        message = take_line(lua_tostring(rules->lua, -1), &rules->line);
+    const char *message = take_line(rules->failure.message, &rules->line);
     if (!rules->line)
         rules->line = call ? rules->hook_lines[call->kind] : 1;
     error_set(error, status, "%s:%d: %.600s", rules->file, rules->line,
-              message ? message : "an error with no message");
+              *message ? message : "an error with no message");
     if (call)
         error_set(error, status, "%s (in %s%s%s)", error->message, hook_names[call->kind],
                   call->actor ? " for " : "", call->actor ? call->actor : "");
@@ -155,22 +151,52 @@ static enum status explain(struct rules *rules, enum status status, struct error
     return status;
 }
 
+#if defined(__i386__) && defined(__GLIBC__)
+#include <fpu_control.h>
+
+/* The x87 rounds twice unless it is told to work in doubles. Returns the mode before. */
+static unsigned set_precision(unsigned mode) {
+    fpu_control_t old = 0;
+    fpu_control_t wanted = (fpu_control_t)mode;
+    _FPU_GETCW(old);
+    _FPU_SETCW(wanted);
+    return old;
+}
+#define DOUBLE_PRECISION ((_FPU_DEFAULT & ~_FPU_EXTENDED) | _FPU_DOUBLE)
+#else
+static unsigned set_precision(unsigned mode) {
+    return mode;
+}
+#define DOUBLE_PRECISION 0
+#endif
+
+static bool succeeds(struct rules *rules) {
+    if (setjmp(rules->exit))
+        return false;
+    if (lua_pcall(rules->lua, 1, 0, 1) == LUA_OK)
+        return true;
+    /* Only an error in the telling of an error comes back this way. */
+    error_set(&rules->failure, STATUS_FAILED, "an error that cannot be put into words");
+    return false;
+}
+
 enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
                         enum status failure, struct error *error) {
     lua_State *lua = rules->lua;
-    locale_t outer = uselocale(rules->locale);
     rules->spent = rules->cpu_deadline_s = rules->line = 0;
     rules->next_look = COUNT_EVERY;
-    rules->exhausted = NULL;
     rules->has_stream = false;
     lua_settop(lua, 0);
     lua_sethook(lua, count, LUA_MASKCOUNT, COUNT_EVERY);
-    lua_pushcfunction(lua, note_line);
+    lua_pushcfunction(lua, take_error);
     lua_pushcfunction(lua, work);
     lua_pushlightuserdata(lua, argument);
-    bool failed = lua_pcall(lua, 1, 0, 1) != LUA_OK || rules->exhausted;
-    uselocale(outer);
-    return failed ? explain(rules, failure, error) : STATUS_OK;
+    locale_t outer_locale = uselocale(rules->locale);
+    unsigned outer_precision = set_precision(DOUBLE_PRECISION);
+    bool succeeded = succeeds(rules);
+    (void)set_precision(outer_precision);
+    uselocale(outer_locale);
+    return succeeded ? STATUS_OK : explain(rules, failure, error);
 }
 
 enum status machine_freeze(struct rules *rules, struct error *error) {

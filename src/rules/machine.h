@@ -6,7 +6,8 @@
  * - The region is copied once the file's top level has run, and put back before every hook. So
  *   nothing survives a hook, wherever it was put.
  * - Lua leaves a C function by longjmp, so such a function holds no memory but Lua's.
- * - Passing a limit ends the session. No rule can catch that, so no limit decides anything. */
+ * - An error, or passing a limit, leaves Lua at once and ends the session. No rule can catch that
+ *   or run after it, so no limit decides anything. */
 #ifndef TROUPE_RULES_MACHINE_H
 #define TROUPE_RULES_MACHINE_H
 
@@ -16,6 +17,7 @@
 #include <lauxlib.h>
 #include <locale.h>
 #include <lua.h>
+#include <setjmp.h>
 
 /* Each is for one hook, or for the top level. */
 enum {
@@ -40,8 +42,9 @@ struct rules {
     struct sim *sim; /* NULL at the top level */
     const struct hook_call *call;
     int64_t spent, next_look, cpu_deadline_s;
-    const char *exhausted; /* which memory limit was passed */
-    int line;              /* of the failure, or 0 */
+    jmp_buf exit;
+    struct error failure;
+    int line; /* of the failure, or 0 */
     bool has_stream;
     struct random stream;
     struct bytes json;
@@ -55,7 +58,8 @@ static inline struct rules *machine_of(lua_State *lua) {
 
 /* Starts an empty Lua, in place of any before. */
 enum status machine_boot(struct rules *rules, struct error *error);
-/* Runs `work` under the limits and the C locale. A failure has that status and names FILE:LINE. */
+/* Runs `work` under the limits and the C locale. A failure has that status and names FILE:LINE,
+ * and leaves a Lua that is only fit to be thawed or booted. */
 enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
                         enum status failure, struct error *error);
 enum status machine_freeze(struct rules *rules, struct error *error);
