@@ -2,8 +2,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -Ibuild -D_XOPEN_SOURCE=700 $(DEPS_CFLAGS) \
 	-DTEST_SOURCE_FOLDER='"$(abs_srcdir)"'
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -Wall -Wextra -Wconversion -Wshadow \
-	-Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -Wall -Wextra -Wconversion \
+	-Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 # packaging/install.am installs it.
 noinst_PROGRAMS = build/troupe
@@ -323,6 +323,7 @@ build_libcore_la_SOURCES = \
 	src/render/way.c src/render/way.h \
 	src/render/walk.c src/render/walk.h \
 	src/rules/api.c \
+	src/rules/elementary.c src/rules/elementary.h \
 	src/rules/library.c \
 	src/rules/library_math.c \
 	src/rules/library_string.c \
@@ -567,6 +568,7 @@ build_tests_SOURCES = \
 	tests/render/meeting_test.c \
 	tests/render/playback_test.c \
 	tests/render/queue_test.c \
+	tests/rules/elementary_test.c \
 	tests/rules/hooks_test.c \
 	tests/rules/sandbox_test.c \
 	tests/audio/breath_test.c \

@@ -27,7 +27,7 @@ static void rewrite(lua_State *lua, struct loading *loading) {
     for (struct lexeme lexeme = {.text = loading->text, .line = 1}; scan_next(&lexeme);) {
         if (scan_is(&lexeme, "^"))
             machine_fail(lua,
-                         ":%d: ^ differs from one machine to another; multiply, or use math.sqrt",
+                         ":%d: ^ differs from one machine to another; multiply, or use math.pow",
                          lexeme.line);
         if (scan_is(&lexeme, "#"))
             bytes_append_text(&loading->rewritten, " true^");

@@ -23,7 +23,8 @@ struct alarm {
     void (*ring)(struct sim *sim, struct alarm *alarm);
 };
 
-/* What the first operation of a reaction, on each of its lanes, waits for, and names as its cause. */
+/* What the first operation of a reaction, on each of its lanes, waits for, and names as its cause.
+ */
 struct gate {
     struct channel channel;
     int64_t cause;
@@ -85,7 +86,7 @@ struct entity {
     struct link in_offerers;
     struct list takers; /* the interactions that were chosen from its offers */
     struct link in_steered;
-    bool steer_stale; /* it needs a new stretch before this instant ends */
+    bool steer_stale;       /* it needs a new stretch before this instant ends */
     struct gate steer_gate; /* for that stretch */
     struct tally hook_streams;
 

@@ -27,7 +27,8 @@ void steer_yield(struct sim *sim, struct entity *entity) {
     look_again(sim, entity);
 }
 
-void steer_set(struct sim *sim, struct entity *actor, struct point velocity, const struct gate *gate) {
+void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
+               const struct gate *gate) {
     if (!entity_is_alive(actor) || !actor->kind->actor || is_taken(actor) ||
         point_equal(velocity, actor->is->velocity))
         return;

@@ -10,8 +10,10 @@ static inline bool steer_is_on(const struct entity *entity) {
     return entity->row && (entity->is->velocity.x || entity->is->velocity.z);
 }
 
-/* Does nothing to an actor that an interaction holds, or that is carried. The first stretch waits for the gate, which may be NULL. */
-void steer_set(struct sim *sim, struct entity *actor, struct point velocity, const struct gate *gate);
+/* Does nothing to an actor that an interaction holds, or that is carried. The first stretch waits
+ * for the gate, which may be NULL. */
+void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
+               const struct gate *gate);
 /* Halts it, if it is steered. It goes on unless it is still held or carried when the instant ends.
  */
 void steer_yield(struct sim *sim, struct entity *entity);

@@ -47,7 +47,8 @@ void route_interrupt(struct sim *sim, struct entity *entity);
 /* Plans its walk afresh, to the same end; with no way there, its interaction fails. */
 void route_plan_again(struct sim *sim, struct entity *walker);
 /* A walk that is no interaction's step, and its early end. */
-void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed, struct gate gate);
+void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
+                  struct gate gate);
 void route_end_stroll(struct sim *sim, struct entity *walker);
 bool move_start(struct attempt *attempt);
 bool play_start(struct attempt *attempt);

@@ -173,12 +173,13 @@ void route_interrupt(struct sim *sim, struct entity *entity) {
     steer_yield(sim, entity);
 }
 
-void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed, struct gate gate) {
+void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
+                  struct gate gate) {
     struct op op = {.kind = OP_ROUTE, .cause = gate.cause, .speed = speed};
     bool waits = gate.channel.mask != 0;
     struct course course = lay_course(sim, way, &op);
-    struct channel *channels =
-        attempt_event_channels(&(struct attempt){.sim = sim}, &op, 1 + (size_t)waits, &op.channels.count);
+    struct channel *channels = attempt_event_channels(&(struct attempt){.sim = sim}, &op,
+                                                      1 + (size_t)waits, &op.channels.count);
     channels[0] = (struct channel){.entity = walker->name, .mask = MASK_WHOLE};
     if (waits)
         channels[1] = gate.channel;

@@ -140,6 +140,7 @@ static const struct {
      SAY "function on_cross(a, var, level, rising) say(var, level, tostring(rising))\n"
          "  if rising then a.vars.heat = -1 end end",
      TEXTS, "31,heat/3/true\n71,heat/3/true"},
+    {"", SAY "function on_start() say(math.type(math.random(0))) end", TEXTS, "1,integer"},
     /* Each hook draws afresh, over the whole range. */
     {"",
      "function on_start() timer('ann', 't', 0) end\n"

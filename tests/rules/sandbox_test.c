@@ -35,6 +35,9 @@ static const struct {
     {"print(('%.4f %.4f %.4f'):format(math.sin(math.pi / 6), math.cos(math.pi), math.atan(-1, "
      "-1)))",
      "0.5000 -1.0000 -2.3562"},
+    {"print(math.pow(2, 10), math.log(8, 2), ('%.6f %.6f %.6f %.6f %.6f'):format(math.exp(1),\n"
+     "  math.log(10), math.tan(math.pi / 4), math.deg(math.asin(0.5)), math.deg(math.acos(0.5))))",
+     "1024.0 3.0 2.718282 2.302585 1.000000 30.000000 60.000000"},
     {"print(io, os, debug, package, require, coroutine, pcall, xpcall, load, loadfile, dofile,\n"
      "  collectgarbage, string.dump, string.pack)",
      "nil nil nil nil nil nil nil nil nil nil nil nil nil nil"},
@@ -67,11 +70,15 @@ static const struct {
     {"error({})", "table"},
     {"error('bare', 0)", "bare"},
     {"x = math.random()", "only a hook"},
-    {"x = math.exp(1)", "differs from one machine"},
     {"x = ('%p'):format({})", "address"},
     {"setmetatable({}, {__gc = print})", "no __gc"},
     {"setmetatable({}, {__mode = 'k'})", "no __mode"},
     {"while true do end", "instructions"},
+    {"local o local function f() local a <close> = o local b <close> = o while true do end end "
+     "o = setmetatable({}, {__close = f}) f()",
+     "instructions"},
+    {"local x <close> = setmetatable({}, {__close = function() error('later') end}) error('first')",
+     "first"},
     {"local function f() return 1 + f() end f()", ""},
     {"local s = 'x' while true do s = s .. s end", "more than 1 MB"},
     {"local t = {} while true do t = {t, t, t, t} end", "memory"},
