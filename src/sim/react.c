@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "sim/interaction.h"
+#include "sim/pose.h"
 #include "sim/timer.h"
 
 bool react_ignores(const struct entity *entity, const char *sound, const struct entity *other) {
@@ -32,4 +33,16 @@ void react_start(struct sim *sim, struct entity *entity, const struct program *r
                                      .request = {reaction->name, {roles, reaction->declared_roles}},
                                      .gate = gate.channel,
                                      .cause = gate.cause});
+}
+
+void react_forget(struct sim *sim, const struct entity *other) {
+    LIST_EACH (timer, &sim->reactions, struct timer, in_reactions) {
+        struct request request = timer->is->request;
+        if (request.roles.count < 2 || !text_equal(request.roles.items[1].entity, other->name))
+            continue;
+        struct binding roles[] = {request.roles.items[0],
+                                  {.at = SOME_POINT(pose_position(sim, other))}};
+        request.roles.items = roles;
+        journal_set(&sim->journal, timer->row, FIELD_TIMER_REQUEST, &request);
+    }
 }

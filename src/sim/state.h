@@ -128,7 +128,7 @@ struct timer {
     struct row *row;
     const struct timer_fields *is;
     struct entity *entity; /* or NULL */
-    struct link in_entity;
+    struct link in_entity, in_reactions;
     struct timer *next_of_source, *previous_of_source;
     struct alarm due;
     int64_t line; /* of its operation; kept out of the state, which moving a line must not change */
@@ -166,7 +166,8 @@ struct sim {
 
     struct map entities, interactions, timers_by_source;
     struct list entity_list, untold;
-    struct map copies; /* by a kind's name, to a list of its entities */
+    struct list reactions; /* the timers of those that begin on the next tick */
+    struct map copies;     /* by a kind's name, to a list of its entities */
     struct heap alarms, watches;
     struct list offerers;
     struct list steered; /* and some that have been */

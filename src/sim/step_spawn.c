@@ -5,6 +5,7 @@
 #include "sim/entity.h"
 #include "sim/interaction.h"
 #include "sim/nearby.h"
+#include "sim/react.h"
 #include "sim/sighting.h"
 #include "sim/visit.h"
 
@@ -86,6 +87,7 @@ void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fie
     pose_stand(sim, entity, pose_of(sim, entity));
     visits_end(sim, entity);
     sightings_forget(sim, entity);
+    react_forget(sim, entity);
     entity_destroy(sim, entity);
     lanes_wake(sim, entity); /* a resync may have been holding it */
 }

@@ -51,6 +51,7 @@ static void link_to_source(struct sim *sim, struct timer *timer) {
 void timer_disarm(struct sim *sim, struct timer *timer) {
     heap_remove(&sim->alarms, &timer->due.node);
     unlink_from_source(sim, timer);
+    list_remove(&sim->reactions, &timer->in_reactions);
     list_remove(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
 }
 
@@ -84,6 +85,8 @@ static void index_row(struct sim *sim, struct row *row, int64_t line) {
     list_append(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
     if (timer->is->source)
         link_to_source(sim, timer);
+    if (timer->is->kind == TIMER_REACT)
+        list_append(&sim->reactions, &timer->in_reactions);
     if (timer->is->kind == TIMER_IDLE && !timer->is->due_us)
         return;
     /* Operations take effect in the order of their ids, as the renderer's ties are broken: those

@@ -96,6 +96,12 @@ static const struct rule rules[] = {
      {"SELECT name, outcome, end_ms FROM interactions WHERE name <> 'sound'",
       "wait done 3000; look done 2100", "SELECT sim_ms, cause FROM ops WHERE kind = 'place'",
       "100 1", "SELECT facing FROM cues WHERE cue = 'place'", "180"}},
+    {"a reaction to what is removed before it begins gets the place where that was",
+     "  cy: {at: [3, 4], reacts: {bell: look}}\n"
+     "interactions: {look: {roles: [me, it], steps: [{turn: me, to: it}]}}\n"
+     "script: [{sound: bell, from: bench}, {remove: bench}]",
+     {"SELECT outcome FROM interactions WHERE name = 'look'", "done",
+      "SELECT facing FROM cues WHERE cue = 'place'", "270"}},
     {"a handler's `add` sees the state at its event, and its `do` begins a tick later",
      "interactions: {nod: {steps: [{play: {bob: bow}}]}}\n"
      "script: [{play: {ann: toss}, events: {go: [{set: cup, add: {n: 1}}, {do: nod}]}},\n"
