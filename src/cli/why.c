@@ -118,16 +118,16 @@ static enum status ask(const struct cli *cli, const struct explain_subject *subj
 
 static enum status answer(const struct cli *cli, const struct recording *recording,
                           struct error *error) {
-    struct subject_scenario scenario = {.preamble = log_reader_preamble(recording->reader)};
+    struct subject_scenario scenario = {.reader = recording->reader};
     struct explain_subject subject = subject_of(recording->store, recording->session, &scenario);
     struct explanation explanation = {0};
     enum status status =
-        ask(cli, &subject, scenario.preamble->header.tick_rate, &explanation, error);
+        ask(cli, &subject, log_reader_preamble(recording->reader)->header.tick_rate, &explanation,
+            error);
     if (!status)
         (cli_has(cli, "--json") ? write_json : write_text)(cli, &explanation);
     explain_release(&explanation);
-    if (scenario.content)
-        content_destroy(scenario.content);
+    subject_release(&scenario);
     return status;
 }
 

@@ -38,6 +38,20 @@ struct scored_offers {
     size_t count;
 };
 
+struct need_state {
+    const char *name;
+    struct maybe_int value; /* unless it is not a number */
+    int64_t above;
+};
+
+/* What stands between an actor and the offers, at one moment. It is worked out, not recorded. */
+struct outlook {
+    const char *held_by; /* an interaction's name, or NULL */
+    bool steered, resting;
+    LIST_OF(struct need_state) needs;
+    struct scored_offers offers;
+};
+
 struct shun {
     const char *name, *entity;
 };

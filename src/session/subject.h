@@ -2,20 +2,26 @@
 #ifndef TROUPE_SESSION_SUBJECT_H
 #define TROUPE_SESSION_SUBJECT_H
 
-#include "content/content.h"
-#include "log/log.h"
+#include "session/decider.h"
 #include "store/explain.h"
 
-/* Without `content`, the scenario is compiled when first asked about, and the caller destroys it.
- * One that will not compile has no cast. */
+/* Set `reader`, and `content` if it is at hand. Otherwise the scenario is compiled when first asked
+ * about; one that will not compile has no cast. */
 struct subject_scenario {
-    const struct log_preamble *preamble;
-    struct content *content;
+    struct log_reader *reader;
+    const struct content *content;
+
     bool tried;
+    struct content *compiled;
+    /* An outlook is not recorded, so the session is lived again up to it. */
+    struct past past;
+    struct session_def def;
+    struct decider decider;
 };
 
 /* `scenario` must outlive the result. */
 struct explain_subject subject_of(struct store *store, int64_t session,
                                   struct subject_scenario *scenario);
+void subject_release(struct subject_scenario *scenario);
 
 #endif

@@ -97,6 +97,27 @@ bool autonomy_has_taker(struct sim *sim) {
     return false;
 }
 
+struct outlook autonomy_outlook(struct sim *sim, struct entity *actor) {
+    size_t count = actor->kind->needs.count;
+    struct need_state *needs = SCRATCH(sim, struct need_state, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct need *need = &actor->kind->needs.items[i];
+        struct value value = entity_var(sim, actor, need->name);
+        needs[i] = (struct need_state){
+            need->name, {value.kind == VALUE_NUMBER, value.number}, need->above};
+    }
+    const char *held_by = NULL;
+    LIST_EACH (lane, &actor->lanes, struct lane, in_lanes) {
+        if (!held_by && (lane->is->next || lane->is->step))
+            held_by = lane->interaction->program->name;
+    }
+    return (struct outlook){held_by,
+                            steer_is_on(actor),
+                            actor->is->resting,
+                            {needs, count},
+                            choice_make(sim, actor).scores};
+}
+
 /* The operation has no channel: the actor has done, and must not wait for what it does next. */
 static void satisfy(struct sim *sim, const struct interaction *interaction) {
     const struct entity *actor = interaction->actor;

@@ -14,6 +14,8 @@ void autonomy_take_idler(struct sim *sim, struct entity *entity);
 void autonomy_resume(struct sim *sim);
 /* In a world at rest: whether some actor would take an offer if it looked now. */
 bool autonomy_has_taker(struct sim *sim);
+/* In scratch memory. It changes no state. */
+struct outlook autonomy_outlook(struct sim *sim, struct entity *actor);
 
 /* An interaction that its living actor chose is ending. After an offer that failed, the actor turns
  * to another at once; after anything else that came to nothing, it rests. */

@@ -55,6 +55,16 @@ void sim_destroy(struct sim *sim) {
     free(sim);
 }
 
+/* At the end of the last tick, which is where a restored simulation stands. */
+static enum status run_between_ticks(struct sim *sim, void (*work)(void *context), void *context,
+                                     struct error *error) {
+    int64_t now_us = sim->now_us;
+    sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
+    enum status status = pool_run(&sim->pool, work, context, error);
+    sim->now_us = now_us;
+    return status;
+}
+
 struct rest {
     struct sim *sim;
     bool lasts;
@@ -65,18 +75,33 @@ static void look_for_takers(void *context) {
     rest->lasts = !autonomy_has_taker(rest->sim);
 }
 
-/* Offers are judged at the end of the last tick, which is where a restored simulation stands. */
 bool sim_is_idle(struct sim *sim) {
     if (!sim->session || sight_has_looks_left(sim) || sim->interactions.count ||
         heap_least_key(&sim->alarms) != NEVER_US)
         return false;
     struct rest rest = {sim, true};
     struct error error;
-    int64_t now_us = sim->now_us;
-    sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
-    (void)pool_run(&sim->pool, look_for_takers, &rest, &error); /* with no memory, it is over */
-    sim->now_us = now_us;
+    (void)run_between_ticks(sim, look_for_takers, &rest, &error); /* with no memory, it is over */
     return rest.lasts;
+}
+
+struct looking {
+    struct sim *sim;
+    struct entity *actor;
+    struct outlook *outlook;
+};
+
+static void look_out(void *context) {
+    struct looking *looking = context;
+    *looking->outlook = autonomy_outlook(looking->sim, looking->actor);
+}
+
+enum status sim_outlook(struct sim *sim, const char *actor, struct outlook *outlook,
+                        struct error *error) {
+    struct looking looking = {sim, map_get_text(&sim->entities, actor), outlook};
+    *outlook = (struct outlook){0};
+    return entity_is_alive(looking.actor) ? run_between_ticks(sim, look_out, &looking, error)
+                                          : STATUS_OK;
 }
 
 bool sim_knows(const struct sim *sim, const char *name) {

@@ -3,6 +3,7 @@
 #define TROUPE_SIM_SIM_H
 
 #include "content/content.h"
+#include "record/choice.h"
 #include "sim/hook.h"
 #include "sim/oracle.h"
 
@@ -52,6 +53,9 @@ enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error
 
 /* Whether nobody has anything to do. Variables may still be changing at their rates. */
 bool sim_is_idle(struct sim *sim);
+/* At the end of the last tick; empty if the actor does not exist. It lasts until the next call. */
+enum status sim_outlook(struct sim *sim, const char *actor, struct outlook *outlook,
+                        struct error *error);
 /* Whether an entity has the name, or something is waiting to give it one. */
 bool sim_knows(const struct sim *sim, const char *name);
 /* Whether the name has ever been used. The simulation keeps a little for each that has. */

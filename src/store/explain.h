@@ -3,6 +3,7 @@
 #define TROUPE_STORE_EXPLAIN_H
 
 #include "base/pool.h"
+#include "record/choice.h"
 #include "store/store.h"
 
 /* One statement: a part of a finding, or a link of a chain. */
@@ -40,7 +41,7 @@ struct explanation {
 };
 
 struct explain_traits {
-    bool catch_up;
+    bool catch_up, has_needs;
     const char *does;
 };
 
@@ -50,6 +51,9 @@ struct explain_cast {
     bool (*traits)(void *context, const char *name, struct explain_traits *traits);
     /* Those who are there from the start; NULL after the last. */
     const char *(*name)(void *context, size_t index);
+    /* At the end of that tick. It lasts until the next call. */
+    enum status (*outlook)(void *context, const char *name, int64_t tick, struct outlook *outlook,
+                           struct error *error);
     void *context;
 };
 

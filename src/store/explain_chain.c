@@ -245,6 +245,8 @@ static void answer_entity(struct explainer *explainer, const void *question) {
                        tick_containing(moment->at_us, explainer->tick_rate))
             ->headline;
     struct activities found = note_activities(explainer, moment);
+    if (!found.running_count && !found.waiting_count)
+        explain_note_idleness(explainer, moment->entity, moment->at_us);
     sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
                                         "SELECT " EXPLAIN_EPISODE_COLUMNS
                                         " FROM drift_episodes e WHERE session = ?1 AND actor = ?2 "

@@ -1,4 +1,5 @@
-/* Why an idle actor chose what it did. */
+/* Why an idle actor chose what it did, or nothing. */
+#include "base/decimal.h"
 #include "store/explainer.h"
 
 static const struct {
@@ -39,6 +40,79 @@ bool explain_note_choice(struct explainer *explainer, int64_t interaction) {
                        texts[0], texts[1], texts[2], texts[5], texts[3], reason_for(texts[4]));
     }
     return chosen;
+}
+
+static const char *thousandths(struct explainer *explainer, int64_t value) {
+    char text[DECIMAL_TEXT_SIZE];
+    return explainer_format(explainer, "%s", decimal_format(value, 3, text));
+}
+
+static bool note_unseen_interaction(struct explainer *explainer, const char *entity,
+                                    int64_t at_us) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT interaction, name, asked_ms FROM interactions WHERE session = ?1 AND actor = ?2 "
+        "AND asked_ms <= ?3 AND (end_ms > ?3 OR end_ms IS NULL) ORDER BY interaction LIMIT 1",
+        cell_text(entity), cell_milli(at_us));
+    if (!explainer_step(explainer, row))
+        return false;
+    explainer_note(explainer, "in", 0, 0,
+                   "interaction %" PRId64 " (`%s`), asked for at %s: in a `wait`, or waiting for "
+                   "another role",
+                   (int64_t)sqlite3_column_int64(row, 0),
+                   explainer_name(explainer_text(explainer, row, 1)),
+                   explainer_moment(explainer, explainer_time(row, 2).value));
+    return true;
+}
+
+/* Returns whether it is urgent. */
+static bool note_need(struct explainer *explainer, const struct need_state *need) {
+    bool urgent = need->value.set && need->value.value > need->above;
+    if (need->value.set)
+        explainer_note(explainer, "need", 0, 0, "%s is %s, which %s its `above` of %s", need->name,
+                       thousandths(explainer, need->value.value),
+                       urgent ? "is past" : "is not past", thousandths(explainer, need->above));
+    else
+        explainer_note(explainer, "need", 0, 0, "%s is not a number, so it is ignored", need->name);
+    return urgent;
+}
+
+static void note_offers(struct explainer *explainer, const struct outlook *outlook) {
+    bool urgent = false;
+    for (size_t i = 0; i < outlook->needs.count; i++)
+        urgent |= note_need(explainer, &outlook->needs.items[i]);
+    for (size_t i = 0; i < outlook->offers.count; i++) {
+        const struct scored_offer *offer = &outlook->offers.items[i];
+        explainer_note(explainer, "offer", 0, 0, "`%s` from %s scores %s (%s m away), %s",
+                       offer->name, offer->entity, thousandths(explainer, offer->score),
+                       thousandths(explainer, offer->distance_mm),
+                       offer->verdict == VERDICT_CHOSEN
+                           ? "the best that is open; an idle actor looks at each whole second"
+                           : reason_for(type_verdict.names[offer->verdict]));
+    }
+    if (urgent && !outlook->offers.count)
+        explainer_note(explainer, "offer", 0, 0, "none scores above 0 for these needs");
+}
+
+void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us) {
+    const struct explain_cast *cast = &explainer->subject->cast;
+    if (at_us >= explainer->length_us || note_unseen_interaction(explainer, entity, at_us) ||
+        !explain_traits_of(explainer, entity).has_needs)
+        return;
+    struct outlook outlook;
+    struct error error;
+    if (cast->outlook(cast->context, entity, tick_containing(at_us, explainer->tick_rate), &outlook,
+                      &error))
+        explainer_note(explainer, "offer", 0, 0, "not known: %s", error.message);
+    else if (outlook.held_by)
+        explainer_note(explainer, "in", 0, 0, "`%s`, which holds it", outlook.held_by);
+    else if (outlook.steered)
+        explainer_note(explainer, "offer", 0, 0, "it takes none while it is being steered");
+    else if (outlook.resting)
+        explainer_note(explainer, "offer", 0, 0,
+                       "it takes none for a second, since its last choice came to nothing");
+    else
+        note_offers(explainer, &outlook);
 }
 
 static void tell_interaction(struct explainer *explainer, const void *question) {

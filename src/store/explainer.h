@@ -107,6 +107,8 @@ void explain_note_stopper(struct explainer *explainer, const char *label,
 /* Notes each offer that was weighed as the interaction began. Returns whether it was one of them.
  */
 bool explain_note_choice(struct explainer *explainer, int64_t interaction);
+/* For an entity with no operation under way: notes what it waits in, or why it takes no offer. */
+void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us);
 
 /* explain_wait.c: where lost time came from, and what to do about it. */
 

@@ -197,8 +197,8 @@ static void put_finding(struct page_work *work, const struct explain_finding *fi
 }
 
 void page_put_findings(struct page_work *work) {
-    struct subject_scenario scenario = {log_reader_preamble(work->def->reader), work->content,
-                                        true};
+    struct subject_scenario scenario = {
+        .reader = work->def->reader, .content = work->content, .tried = true};
     struct explain_subject subject = subject_of(work->def->store, work->def->session, &scenario);
     struct explanation *explanation = &work->explanation;
     page_must(work, explain_session(&subject, FINDINGS_OF_A_KIND, explanation, &work->error));

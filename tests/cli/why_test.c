@@ -104,6 +104,28 @@ TEST(a_choice_is_explained_by_its_scores) {
     REQUIRE_EXIT(TROUPE("why", "last", DB, "--interaction", "2"), 2);
 }
 
+TEST(so_is_choosing_nothing) {
+    record_session("a", "troupe: 1\nduration: 30\ntick_rate: 10\n"
+                        "actors:\n"
+                        "  ann: {vars: {hunger: {rate: 1, max: 10}}, needs: {hunger: {above: 5}}}\n"
+                        "  bob: {vars: {thirst: 9}, needs: [thirst]}\n"
+                        "objects:\n"
+                        "  fridge: {at: [10, 0], vars: {food: 0},\n"
+                        "    offers: {eat: {satisfies: {hunger: 4}, if: {var: b.food}}}}\n"
+                        "  tap: {count: 0, offers: {eat: {satisfies: {thirst: 1}}}}\n"
+                        "interactions: {eat: {roles: [a, b], steps: [{wait: a, for: 5}]}}\n"
+                        "script: [{at: 20.2, set: fridge, vars: {food: 1}}]\n");
+    /* A microsecond short of 3.1 s. */
+    REQUIRE_SAYS(WHY("--entity", "ann", "--at", "3"), "hunger is 3.",
+                 "is not past its `above` of 5");
+    /* (10 - 5) * 4 * 10 / 20. */
+    REQUIRE_SAYS(WHY("--entity", "ann", "--at", "15"), "hunger is 10, which is past",
+                 "`eat` from fridge scores 10 (10 m away), passed over: its `if` did not hold");
+    REQUIRE_SAYS(WHY("--entity", "ann", "--at", "20.5"), "the best that is open");
+    REQUIRE_SAYS(WHY("--entity", "ann", "--at", "22"), "(`eat`), asked for at 21 s: in a `wait`");
+    REQUIRE_SAYS(WHY("--entity", "bob", "--at", "1"), "thirst is 9", "none scores above 0");
+}
+
 TEST(the_example_points_at_its_also_blocks) {
     struct process run = TROUPE("run", source_path("examples/wrong-channel.yaml"), DB);
     REQUIRE_EXIT(run, 0);
