@@ -6,10 +6,12 @@ import { isDark, onThemeChange, toggleTheme } from "troupe/theme.js";
 /** @param {Session} session */
 export function mountHeader({ about, entities, ops }) {
   const name = find("#name", HTMLElement);
-  name.textContent = name.title = about.label ?? about.scenario;
+  const file = about.scenario.slice(about.scenario.lastIndexOf("/") + 1);
+  name.textContent = about.label ?? file;
+  name.title = about.label ?? about.scenario;
   const facts = find("#facts", HTMLElement);
   facts.textContent = facts.title = [
-    ...(about.label === null ? [] : [about.scenario]),
+    ...(about.label === null ? [] : [file]),
     duration(about.to_ms - about.from_ms),
     count(entities.filter(({ actor }) => actor).length, "actor"),
     count(ops.length, "operation"),

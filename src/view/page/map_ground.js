@@ -73,8 +73,8 @@ function drawGrid({ context, colours }, camera) {
   context.globalAlpha = 1;
 }
 
-/** Marks a box as having no floor, wherever none is drawn over it. @param {Pen} pen @param {Camera} camera @param {[number, number, number, number]} box */
-function hatch(pen, { width, height }, box) {
+/** Marks a box as having no floor, wherever none is drawn over it. @param {Pen} pen @param {{ width: number, height: number }} canvas @param {[number, number, number, number]} box */
+export function hatch(pen, { width, height }, box) {
   const { context } = pen;
   context.save();
   context.beginPath();

@@ -1,6 +1,6 @@
 // The map's legend, which lists only the marks that the session can show.
 
-import { contextOf } from "troupe/map_ground.js";
+import { contextOf, hatch } from "troupe/map_ground.js";
 import * as marks from "troupe/map_marks.js";
 
 /** @typedef {import("troupe/map_camera.js").Pixel} Pixel */
@@ -23,6 +23,12 @@ function line(pen, colour, width, dashes) {
   marks.stroke(pen, colour, width, dashes);
 }
 
+/** @param {Pen} pen */
+function noFloor(pen) {
+  const colours = { ...pen.colours, line: pen.colours.faint };
+  hatch({ ...pen, colours }, { width: WIDTH_PX, height: HEIGHT_PX }, [2, 3, 18, 12]);
+}
+
 /** @param {Session} session @returns {[text: string, needed: boolean, draw: (pen: Pen) => void][]} */
 function entriesFor({ entities, ops, noises, storeys, demolitions }) {
   const kinds = new Set(ops.map((op) => op.kind));
@@ -40,6 +46,7 @@ function entriesFor({ entities, ops, noises, storeys, demolitions }) {
     ["object", entities.some(({ actor }) => !actor), (pen) => marks.markObjects(pen, SPOT, 5.5)],
     ["carried", kinds.has("parent"), (pen) => marks.markCarried(pen, SPOT, 8)],
     ["route", kinds.has("route") || kinds.has("move"), (pen) => marks.markRoutes(pen, [ACROSS])],
+    ["no floor", storeys.some(({ ground }) => ground?.squares.includes(0)), noFloor],
     ["open", doors, (pen) => marks.markDoor(pen, [4, 2], [19, 2], open, 3)],
     ["shut", doors, (pen) => marks.markDoor(pen, ...ACROSS, shut, 4)],
     ["locked", doors, (pen) => marks.markDoor(pen, ...ACROSS, locked, 4)],

@@ -146,7 +146,7 @@ function drawWait(frame, y, op, free) {
   pen.wait(x, y + MIDDLE, width);
   const left = Math.max(x, 0) + 8;
   const room = x + width - left - 8;
-  const text = [note, on && `for ${on}`, on, "waits"].find(
+  const text = [note, "waits"].find(
     (words) => words && pen.context.measureText(words).width <= room,
   );
   if (text) pen.label(text, left, y + MIDDLE, room, pen.colours.late, true);
@@ -218,8 +218,8 @@ function labelInstants({ pen, scale }, y, hits) {
     } else if (x + width / 2 >= taken - 1) {
       const room = (played[index + 1]?.box[0] ?? scale.width) - x - 12;
       if (room <= 50) return;
-      const { door } = op.detail;
-      const text = typeof door === "string" ? `${op.summary} ${door}` : op.summary;
+      // A door has no lane of its own to name it.
+      const text = op.kind === "door" ? `${op.actor} ${op.summary}` : op.summary;
       pen.label(text, x + 9, y + MIDDLE, room, pen.colours.faint);
     }
   });

@@ -1,4 +1,5 @@
 // What the pointer and the keys do on the timeline.
+import { followPointers } from "troupe/pointer.js";
 import { ROW } from "troupe/timeline_lanes.js";
 import { describeHit, describeMoment, showTip } from "troupe/timeline_tip.js";
 
@@ -18,15 +19,13 @@ import { describeHit, describeMoment, showTip } from "troupe/timeline_tip.js";
  * @property {() => void} redraw
  */
 
-/** A press that moves fewer pixels than this is a click. */
-const DRAG = 4;
 const ZOOM_STEP = 1.6;
 
 /**
  * One for each operation under the pointer, topmost first.
- * @type {(controls: Controls, event: MouseEvent) => import("./timeline_bars.js").Hit[]}
+ * @type {(controls: Controls, pixel: [number, number]) => import("./timeline_bars.js").Hit[]}
  */
-function hitsUnder({ hits }, { offsetX: x, offsetY: y }) {
+function hitsUnder({ hits }, [x, y]) {
   const under = hits().filter(
     ({ box: [left, top, width, height] }) =>
       x >= left && x <= left + width && y >= top && y <= top + height,
@@ -66,41 +65,27 @@ function bindRuler(controls) {
 
 /** @type {(controls: Controls) => void} */
 function bindLanes(controls) {
-  const { canvas, scale, scroller, focus, tip } = controls;
-  let press = { x: 0, y: 0, from: 0, scroll: 0, dragged: false };
-  canvas.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
-    canvas.setPointerCapture(event.pointerId);
-    press = {
-      x: event.clientX,
-      y: event.clientY,
-      from: scale.from,
-      scroll: scroller.scrollTop,
-      dragged: false,
-    };
-  });
-  canvas.addEventListener("pointermove", (event) => {
-    if (!canvas.hasPointerCapture(event.pointerId)) {
-      const [hit, ...others] = hitsUnder(controls, event);
+  const { canvas, scale, scroller, focus, tip, redraw } = controls;
+  followPointers(canvas, {
+    pan(right, down) {
+      scale.show(scale.ms(-right));
+      scroller.scrollTop -= down;
+      redraw();
+    },
+    zoom: (factor, [x]) => scale.zoom(factor, scale.ms(x)),
+    hover(pixel, event) {
+      const [hit, ...others] = pixel ? hitsUnder(controls, pixel) : [];
       canvas.style.cursor = hit ? "pointer" : "";
       showTip(tip, hit ? describeHit(hit, others.length) : [], event);
-      return;
-    }
-    press.dragged ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) >= DRAG;
-    if (!press.dragged) return;
-    tip.hidden = true;
-    scale.show(press.from - ((event.clientX - press.x) / scale.width) * scale.span);
-    scroller.scrollTop = press.scroll - (event.clientY - press.y);
-    controls.redraw();
-  });
-  canvas.addEventListener("click", (event) => {
-    if (press.dragged) return;
-    const { selected } = focus.now;
-    const ops = hitsUnder(controls, event).map((hit) => hit.op.op);
-    const next =
-      ops[(ops.indexOf(selected && "op" in selected ? selected.op : -1) + 1) % ops.length];
-    if (next === undefined) scrubTo(controls, event.offsetX);
-    else controls.select(next);
+    },
+    pick(pixel) {
+      const { selected } = focus.now;
+      const ops = hitsUnder(controls, pixel).map((hit) => hit.op.op);
+      const next =
+        ops[(ops.indexOf(selected && "op" in selected ? selected.op : -1) + 1) % ops.length];
+      if (next === undefined) scrubTo(controls, pixel[0]);
+      else controls.select(next);
+    },
   });
 }
 

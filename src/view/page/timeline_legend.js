@@ -30,9 +30,10 @@ const KEYS = [
   },
   {
     name: "played",
-    meaning: "When the renderer showed it",
+    meaning: "When the renderer showed it: clips in blue, walks and flights in green",
     draw: (pen) => {
-      pen.bar(0, 0, WIDTH, HEIGHT, pen.colours.clip);
+      pen.bar(0, 0, WIDTH / 2, HEIGHT, pen.colours.clip);
+      pen.bar(WIDTH / 2, 0, WIDTH / 2, HEIGHT, pen.colours.route);
     },
   },
   {
