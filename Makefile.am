@@ -58,6 +58,7 @@ if HAVE_ASSIMP
 AM_CPPFLAGS += $(ASSIMP_CFLAGS)
 build_libmesh_la_LIBADD = $(ASSIMP_LIBS)
 build_libmesh_la_SOURCES += \
+	src/mesh/gltf.c src/mesh/gltf.h \
 	src/mesh/import.c \
 	src/mesh/scene.c \
 	src/mesh/source.c src/mesh/source.h

@@ -1,4 +1,5 @@
-/* Running assimp in a process of its own, so that no file can make it crash or hang the program.
+/* Running assimp in a process of its own, so that no file can make it crash or hang the program, or
+ * fill the machine's memory.
  *
  * The child writes a byte and a triangle for each that it finds, and then a zero and an error,
  * whose status may be STATUS_OK. A stream that ends otherwise means that the child has died. */
@@ -9,23 +10,42 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Of processor time. A small file may name large buffers. */
-enum { LEAST_SECONDS = 20, BYTES_A_SECOND = 1 << 20, CORNER_NUMBERS = 9 };
+/* What assimp may spend, of processor time and of memory. Compressed arrays swell the most. */
+enum { LEAST_SECONDS = 20, BYTES_A_SECOND = 1 << 20, LEAST_MEMORY = 1 << 30, MEMORY_A_BYTE = 100 };
+enum { CORNER_NUMBERS = 9 };
 
 static int send_triangle(void *stream, const double corners[CORNER_NUMBERS]) {
     return putc(1, stream) == EOF ||
            fwrite(corners, sizeof *corners, CORNER_NUMBERS, stream) != CORNER_NUMBERS;
 }
 
+static void lower_limit(int resource, uint64_t most) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && most < limit.rlim_cur)
+        setrlimit(resource, &(struct rlimit){(rlim_t)most, (rlim_t)most});
+}
+
+/* Of address space, of which a sanitizer holds terabytes. 0 where there is no /proc. */
+static uint64_t memory_in_use(void) {
+    char pages[32] = "";
+    FILE *file = fopen("/proc/self/statm", "r");
+    bool known = file && fgets(pages, sizeof pages, file);
+    if (file)
+        (void)fclose(file);
+    return known ? strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
 static _Noreturn void serve(const struct mesh_source *source, int pipe_end) {
-    rlim_t seconds = LEAST_SECONDS + source->content.size / BYTES_A_SECOND;
-    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds});
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    uint64_t size = source->content.size + source->buffers_size;
+    lower_limit(RLIMIT_CPU, LEAST_SECONDS + size / BYTES_A_SECOND);
+    lower_limit(RLIMIT_AS, memory_in_use() + LEAST_MEMORY + size * MEMORY_A_BYTE);
+    lower_limit(RLIMIT_CORE, 0);
     FILE *stream = fdopen(pipe_end, "w");
     /* A failed assertion in assimp would print there. */
     if (!stream || !freopen("/dev/null", "w", stderr))

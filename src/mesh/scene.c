@@ -5,9 +5,12 @@
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { CAUSE_SIZE = 300 };
 
 struct transform {
     double rows[3][4];
@@ -23,6 +26,8 @@ struct reading {
     mesh_add_triangle add;
     void *sink;
     bool bad_index, refused;
+    char complaint[CAUSE_SIZE]; /* the log's last line, if that was an error */
+    bool part_lost;             /* for that reason */
 };
 
 static struct transform compose(const struct transform *outer, const struct aiMatrix4x4 *m) {
@@ -82,11 +87,20 @@ static bool offer_scene(struct reading *reading, const double origin[3]) {
     return whole;
 }
 
-/* The glTF importer drops such a face, and says so only in its log. */
+/* The glTF importer drops a face that it cannot read, and the FBX importer a whole mesh. They say
+ * so only in the log. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): assimp's signature */
 static void watch_log(const char *line, char *user) {
     struct reading *reading = (void *)user;
     reading->bad_index |= strstr(line, "out-of-range indices") != NULL;
+    reading->part_lost |=
+        *reading->complaint && strstr(line, "source object for") && strstr(line, "Model link");
+    if (reading->part_lost)
+        return;
+    const char *cause = strncmp(line, "Error", strlen("Error")) ? NULL : strstr(line, ": ");
+    cause = cause ? cause + strlen(": ") : "";
+    (void)snprintf(reading->complaint, sizeof reading->complaint, "%.*s", (int)strcspn(cause, "\n"),
+                   cause);
 }
 
 /* A glTF file names its buffers from its own folder. */
@@ -97,18 +111,12 @@ static bool enter_folder(const char *path) {
     return entered;
 }
 
-static enum status refuse_unread(const struct mesh_source *source, struct error *error) {
-
-    const char *cause = aiGetErrorString();
+static const char *in_plain_words(const char *cause) {
+    if (strstr(cause, "bad_alloc"))
+        return "it needs far more memory than a file of its size should, so it may be damaged";
     if (strstr(cause, "___magic___") /* its name for a file in memory */ || !*cause)
-        cause = "it is not in that format, or is truncated";
-    error_set(error, STATUS_BAD_INPUT, "%s cannot be read as %s: %.300s", source->path,
-              source->format, cause);
-    /* assimp quotes the file. */
-    for (char *c = error->message + strnlen(source->path, strlen(error->message)); *c; c++)
-        if (*c < ' ' || *c > '~')
-            *c = '?';
-    return STATUS_BAD_INPUT;
+        return "it is not in that format, or is truncated";
+    return cause;
 }
 
 enum status mesh_source_triangles(const struct mesh_source *source, mesh_add_triangle add,
@@ -128,8 +136,10 @@ enum status mesh_source_triangles(const struct mesh_source *source, mesh_add_tri
         status = error_set(error, STATUS_BAD_INPUT,
                            "%s: a face has a vertex index that is out of range; export it again",
                            source->path);
-    else if (!reading.scene)
-        status = refuse_unread(source, error);
+    else if (!reading.scene || reading.part_lost)
+        status = mesh_source_refuse(
+            source, error, "%.*s", CAUSE_SIZE,
+            in_plain_words(reading.scene ? reading.complaint : aiGetErrorString()));
     aiReleaseImport(reading.scene);
     return status;
 }

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "mesh/gltf.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,6 +84,8 @@ static enum status tidy_face(struct tidying *tidying, const char *rest, struct e
         rest += strcspn(rest, " \t\n#");
     }
     bytes_append_text(&tidying->out, "\n");
+    if (corners < 3 && !*rest)
+        return refuse(tidying, rest, "a face needs three vertices; is the file truncated?", error);
     if (corners < 3)
         tidying->out.size = start;
     tidying->face_count += corners >= 3;
@@ -141,25 +144,52 @@ static enum status clean_text(struct mesh_source *source, bool keep_names, struc
     return status == STATUS_OK && text.failed ? error_no_memory(error) : status;
 }
 
-enum status mesh_source_read(const char *path, struct mesh_source *source, struct error *error) {
-    static const char *const formats[] = {"obj", "gltf", "glb", "fbx"};
-    *source = (struct mesh_source){.path = path, .format = ""};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < COUNT_OF(formats); i++)
-        if (text_equal_any_case(extension + 1, formats[i]))
-            source->format = formats[i];
-    bool is_obj = source->format == formats[0];
-    if (file_read(path, MESH_FILE_LIMIT, &source->content, error) ||
-        ((is_obj || source->format == formats[1]) && clean_text(source, !is_obj, error)))
-        return error->status;
-    if (!source->content.size)
-        return error_set(error, STATUS_BAD_INPUT, "%s: the file is empty, so it has no triangles",
-                         path);
-    if (!is_obj)
-        return STATUS_OK;
+static enum status prepare_obj(struct mesh_source *source, struct error *error) {
     struct tidying tidying = {.source = source};
+    if (clean_text(source, false, error))
+        return error->status;
     enum status status = tidy_obj(&tidying, (char *)source->content.data, error);
     bytes_release(&source->content);
     source->content = tidying.out;
     return status == STATUS_OK && tidying.out.failed ? error_no_memory(error) : status;
+}
+
+static enum status prepare_gltf(struct mesh_source *source, struct error *error) {
+    return clean_text(source, true, error) ? error->status : gltf_prepare_text(source, error);
+}
+
+enum status mesh_source_read(const char *path, struct mesh_source *source, struct error *error) {
+    static const struct {
+        const char *name;
+        enum status (*prepare)(struct mesh_source *source, struct error *error);
+    } formats[] = {
+        {"obj", prepare_obj}, {"gltf", prepare_gltf}, {"glb", gltf_prepare_binary}, {"fbx", NULL}};
+    *source = (struct mesh_source){.path = path, .format = ""};
+    if (file_read(path, MESH_FILE_LIMIT, &source->content, error))
+        return error->status;
+    if (!source->content.size)
+        return error_set(error, STATUS_BAD_INPUT, "%s: the file is empty, so it has no triangles",
+                         path);
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(formats); i++) {
+        if (!text_equal_any_case(extension + 1, formats[i].name))
+            continue;
+        source->format = formats[i].name;
+        return formats[i].prepare ? formats[i].prepare(source, error) : STATUS_OK;
+    }
+    return STATUS_OK;
+}
+
+enum status mesh_source_refuse(const struct mesh_source *source, struct error *error,
+                               const char *cause, ...) {
+    struct error words;
+    va_list arguments;
+    va_start(arguments, cause);
+    error_set_list(&words, STATUS_BAD_INPUT, cause, arguments);
+    va_end(arguments);
+    for (char *c = words.message; *c; c++)
+        if (*c < ' ' || *c > '~')
+            *c = '?';
+    return error_set(error, STATUS_BAD_INPUT, "%s cannot be read as %s: %s", source->path,
+                     source->format, words.message);
 }

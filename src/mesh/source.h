@@ -8,11 +8,16 @@ struct mesh_source {
     const char *path;
     const char *format; /* its extension, in lower case */
     struct bytes content;
-    double origin[3]; /* which has been taken from every vertex */
+    uint64_t buffers_size; /* of the other files that it names */
+    double origin[3];      /* which has been taken from every vertex */
 };
 
 /* The caller releases the content, even after a failure. */
 enum status mesh_source_read(const char *path, struct mesh_source *source, struct error *error);
+
+/* Says that the file cannot be read, and why. The cause may quote any bytes of it. */
+enum status mesh_source_refuse(const struct mesh_source *source, struct error *error,
+                               const char *cause, ...) PRINTF_LIKE(3, 4);
 
 /* Offers its triangles, with every node's transform applied, until one is refused. It changes the
  * working folder, and a damaged file can make it crash. */

@@ -9,6 +9,7 @@
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define SQUARE "v 0 0 0\nv 8 0 0\nv 8 0 8\nv 0 0 8\n"
 #define ACROSS "--from", "1,1", "--to", "4,5", "--json"
@@ -87,6 +88,76 @@ TEST(nodes_move_turn_and_scale_what_is_under_them) {
     REQUIRE_CONTAINS(run.err, "index that is out of range");
 }
 
+static const char *replaced(const char *text, const char *old, const char *new) {
+    const char *at = strstr(text, old);
+    REQUIRE(at, "there is no %s", old);
+    return scratch_printf("%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
+}
+
+static const struct {
+    const char *old, *new, *cause;
+} damages[] = {
+    {"\"scene\": 0,", "\n\"scene\": 0", "its JSON is wrong at line 2, column 19"},
+    {"\"}]}", "\"}]", "its JSON is truncated"},
+    {"\"scene\"", "\"extensionsRequired\": [\"KHR_mesh_quantization\"], \"scene\"",
+     "needs KHR_mesh_quantization"},
+    {"\"uri\"", "\"uri\": \"gone.bin\", \"name\"", "gone.bin is missing"},
+    {"\"uri\"", "\"uri\": \"pipe.bin\", \"name\"", "pipe.bin is not a plain file"},
+    /* 2.4 GB of zeros. A sanitizer's allocator dies where another would fail. */
+    {"\"bufferView\": 0, \"componentType\": 5126, \"count\": 3",
+     "\"sparse\": {\"count\": 1, \"indices\": {\"bufferView\": 1, \"componentType\": 5121},"
+     "\"values\": {\"bufferView\": 0}}, \"componentType\": 5126, \"count\": 200000000",
+     "damaged"},
+};
+
+TEST_EACH(a_damaged_gltf_is_refused_with_its_cause, COUNT_OF(damages)) {
+    ck_assert_int_eq(mkfifo(scratch_path("pipe.bin"), 0600), 0);
+    scratch_write("a.gltf", replaced(gltf_with("AAEC"), damages[index].old, damages[index].new));
+    struct process run = TROUPE("bake", "a.gltf");
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "a.gltf");
+    REQUIRE_CONTAINS(run.err, damages[index].cause);
+}
+
+TEST(a_buffer_is_found_by_its_escaped_name) {
+    const char *path = export_tower(0);
+    ck_assert_int_eq(rename(scratch_path("in/tower.bin"), scratch_path("in/a tower.bin")), 0);
+    scratch_write(formats[0].name, replaced(scratch_read(path), "tower.bin", "a%20tower.bin"));
+    struct process run = TROUPE("path", formats[0].name, UPSTAIRS);
+    REQUIRE_EXIT(run, 0);
+    ck_assert_str_eq(run.out, TROUPE("path", "tower.obj", UPSTAIRS).out);
+}
+
+/* A floor and a wall, with room for more connections. */
+static const char *fbx_with(const char *wall_indices, const char *connections) {
+    return scratch_printf(
+        "FBXHeaderExtension: {\nFBXVersion: 7400\n}\nObjects: {\n"
+        "Geometry: 1, \"Geometry::floor\", \"Mesh\" {\n"
+        "Vertices: *9 {\na: 0,0,0,20,0,0,0,0,20\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}\n}\n"
+        "Geometry: 2, \"Geometry::wall\", \"Mesh\" {\n"
+        "Vertices: *9 {\na: 0,0,0,20,0,0,0,3,0\n}\nPolygonVertexIndex: *3 {\na: %s\n}\n}\n"
+        "Model: 3, \"Model::floor\", \"Mesh\" {\nVersion: 232\n}\n"
+        "Model: 4, \"Model::wall\", \"Mesh\" {\nVersion: 232\n}\n}\n"
+        "Connections: {\nC: \"OO\",3,0\nC: \"OO\",4,0\nC: \"OO\",1,3\nC: \"OO\",2,4\n%s}\n",
+        wall_indices, connections);
+}
+
+TEST(an_fbx_is_refused_sooner_than_lose_a_mesh) {
+    REQUIRE_EXIT(TROUPE("path", scratch_write("a.fbx", fbx_with("0,1,-3", "")), ACROSS), 0);
+    struct process run = TROUPE("path", scratch_write("a.fbx", fbx_with("0,7,-3", "")), ACROSS);
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "index out of range");
+}
+
+/* assimp follows a model that is its own child until its stack or its memory is gone. */
+TEST(a_crash_in_assimp_is_only_a_bad_file) {
+    struct process run =
+        TROUPE("bake", scratch_write("a.fbx", fbx_with("0,1,-3", "C: \"OO\",4,4\n")));
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "a.fbx");
+    REQUIRE_CONTAINS(run.err, "damaged");
+}
+
 static const struct {
     const char *text, *option;
 } squares[] = {
@@ -127,6 +198,7 @@ static const struct {
     {SQUARE "f 1 2 5\n", "", "a.obj:5:7: this vertex index is out of range"},
     {SQUARE "f 0 1 2\n", "", "index is out of range"},
     {SQUARE "f 1 2 3\nv 1 2", "", "truncated"},
+    {SQUARE "f 1 2 3\nf 1 3", "", "a.obj:6:6: a face needs three vertices"},
     {SQUARE "f 1 2 3\n", ", scale: 1000", "set scale to 0.001"},
     {SQUARE "f 1 2 3\n", ", scale: 0.00001", "check its scale"},
     {SQUARE "f 1 2 3\n", ", up: z", "no floor"},

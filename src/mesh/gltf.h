@@ -1,0 +1,11 @@
+/* Making a glTF or GLB file ready for assimp. */
+#ifndef TROUPE_MESH_GLTF_H
+#define TROUPE_MESH_GLTF_H
+
+#include "mesh/source.h"
+
+/* The content is clean text. */
+enum status gltf_prepare_text(struct mesh_source *source, struct error *error);
+enum status gltf_prepare_binary(struct mesh_source *source, struct error *error);
+
+#endif
