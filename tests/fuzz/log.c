@@ -100,7 +100,22 @@ static void try_content(struct span content) {
     bytes_release(&log);
 }
 
-/* Seals the records, less any preamble of their own. Where they stop making sense, so does it. */
+/* Passes over bytes that begin no record, so that any piece of a log is of use. */
+static bool find_record(struct span *in, struct record *record) {
+    for (; in->size; in->data++, in->size--) {
+        struct span rest = *in;
+        if (record_take(&rest, record))
+            continue;
+        struct span body = record->body;
+        if (!codec_enter_map(&body)) {
+            *in = rest;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Seals the records, less any preamble of their own. */
 static struct bytes seal(struct span ticks) {
     struct bytes preamble = {0};
     struct bytes log = {0};
@@ -113,7 +128,7 @@ static struct bytes seal(struct span ticks) {
     record_put(&preamble, RECORD_LEVEL, &(struct level_record){0});
     enum status status = log_writer_create(&(struct log_about){.uid = ""}, bytes_span(&preamble),
                                            log_memory_sink(&log), &writer, &error);
-    for (struct record record; !status && !record_take(&ticks, &record);)
+    for (struct record record; !status && find_record(&ticks, &record);)
         if (record.kind > RECORD_LEVEL && record.kind != RECORD_END)
             status = log_writer_append(writer, record.whole, &error);
     struct bytes mark = {0};
@@ -143,7 +158,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     try_log(input);
     try_content(input);
     struct record first;
-    if (record_take(&rest, &first))
+    if (!find_record(&rest, &first))
         return 0;
     struct bytes logs[2] = {seal(input), seal(rest)};
     try_log(bytes_span(&logs[0]));

@@ -1,8 +1,13 @@
-/* libFuzzer target: any bytes as an OBJ file, and as the triangles of a host. assimp is left out,
- * since it runs in a process of its own. What would be handed to it must be plain vertices and
- * faces, a refusal must name the file, and a level must survive being encoded. */
+/* libFuzzer target: any bytes as an OBJ, glTF, GLB or FBX file, through all of our code on both
+ * sides of assimp. assimp itself may crash, which is why it has a process of its own, so a stand-in
+ * takes its place. That reads an OBJ, which by then must be plain vertices and faces, and makes any
+ * other file's bytes into some scene. A refusal must name the file, and a level must survive being
+ * encoded. */
+#include "base/pool.h"
 #include "mesh/source.h"
 
+#include <assimp/cimport.h>
+#include <assimp/scene.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,60 +16,139 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { CORNER_NUMBERS = 9, QUICK_REACH_M = 20, TRIANGLE_LIMIT = 2000 };
+enum { CORNER_NUMBERS = 9, QUICK_REACH_M = 10, TRIANGLE_LIMIT = 200, MOST_ITEMS = 8 };
 
+static const char *const names[] = {"fuzz.obj", "fuzz.gltf", "fuzz.glb", "fuzz.fbx"};
 static char folder[] = "/tmp/troupe-fuzz-XXXXXX";
-static char obj_path[sizeof folder + sizeof "/fuzz.obj"];
+static char *home;
 
-static void remove_folder(void) {
-    unlink(obj_path);
-    rmdir(folder);
-}
+static struct pool pool; /* of the scene */
+static struct aiLogStream log_stream;
+static char complaint[64];
 
-static void write_obj(const uint8_t *data, size_t size) {
-    if (!*obj_path) {
-        ENSURE(mkdtemp(folder) && atexit(remove_folder) == 0);
-        (void)snprintf(obj_path, sizeof obj_path, "%s/fuzz.obj", folder);
-    }
-    FILE *file = fopen(obj_path, "wb");
-    ENSURE(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
-}
+#define MAKE(type, count) ((type *)pool_alloc(&pool, count, sizeof(type)))
 
-static void append_fan(const char *rest, const struct bytes *vertices, struct bytes *corners) {
-    const size_t vertex_size = 3 * sizeof(double);
-    const uint8_t *fan[3] = {NULL};
-    size_t count = 0;
-    for (char *end = NULL; *rest != '\n'; rest = end, count++) {
-        long long index = strtoll(rest, &end, 10);
-        ENSURE(index >= 1 && (size_t)index <= vertices->size / vertex_size);
-        fan[1] = fan[2];
-        fan[count ? 2 : 0] = vertices->data + (size_t)(index - 1) * vertex_size;
-        for (size_t i = 0; count >= 2 && i < COUNT_OF(fan); i++)
-            bytes_append(corners, fan[i], vertex_size);
-    }
-    ENSURE(count >= 3);
-}
-
-/* Stands in for assimp. */
-static void triangulate(struct mesh_source *source, struct bytes *corners) {
-    struct bytes vertices = {0};
-    const char *text = bytes_text(&source->content);
-    for (const char *line = text; *line; line = strchr(line, '\n') + 1) {
+static void read_obj(const char *text, size_t size, struct aiMesh *mesh) {
+    mesh->mVertices = MAKE(struct aiVector3D, size);
+    mesh->mFaces = MAKE(struct aiFace, size);
+    for (const char *line = text; line < text + size; line = strchr(line, '\n') + 1) {
         ENSURE(strchr("ovf", *line) && strchr(line, '\n'));
-        const char *rest = line + 1;
-        for (size_t i = 0; *line == 'v' && i < 3; i++) {
-            char *end = NULL;
-            double value = source->origin[i] + strtod(rest, &end);
-            ENSURE(end != rest && *end == (i < 2 ? ' ' : '\n'));
-            bytes_append(&vertices, &value, sizeof value);
-            rest = end;
+        char *rest = (char *)line + 1;
+        if (*line == 'v') {
+            float at[3];
+            for (size_t i = 0; i < 3; i++)
+                at[i] = strtof(rest, &rest);
+            mesh->mVertices[mesh->mNumVertices++] = (struct aiVector3D){at[0], at[1], at[2]};
         }
+        unsigned fan[3] = {0};
+        size_t corners = 0;
+        for (; *line == 'f' && *rest == ' '; corners++) {
+            fan[1] = fan[2];
+            fan[corners ? 2 : 0] = (unsigned)strtoul(rest, &rest, 10) - 1;
+            if (corners >= 2)
+                mesh->mFaces[mesh->mNumFaces++] =
+                    (struct aiFace){3, memcpy(MAKE(unsigned, 3), fan, sizeof fan)};
+        }
+        ENSURE(*line == 'o' || (*rest == '\n' && (*line == 'v' || corners >= 3)));
     }
-    for (const char *line = text; *line; line = strchr(line, '\n') + 1)
-        if (*line == 'f')
-            append_fan(line + 1, &vertices, corners);
-    bytes_release(&vertices);
+    for (size_t i = 0; i < 3 * (size_t)mesh->mNumFaces; i++)
+        ENSURE(mesh->mFaces[i / 3].mIndices[i % 3] < mesh->mNumVertices);
 }
+
+/* Zeros, once the input has run out. */
+static void draw(struct span *in, void *out, size_t size) {
+    size_t some = size < in->size ? size : in->size;
+    memcpy(memset(out, 0, size), in->data, some);
+    *in = (struct span){in->data + some, in->size - some};
+}
+
+static unsigned draw_below(struct span *in, unsigned limit) {
+    uint8_t byte = 0;
+    draw(in, &byte, 1);
+    return byte % limit;
+}
+
+/* Mostly a few metres, so that there are floors; sometimes any bits at all. */
+static float draw_number(struct span *in) {
+    float number = (float)draw_below(in, 32) / 4 - 2;
+    if (number > 5.5F)
+        draw(in, &number, sizeof number);
+    return number;
+}
+
+static void draw_mesh(struct span *in, struct aiMesh *mesh) {
+    mesh->mNumVertices = draw_below(in, MOST_ITEMS);
+    mesh->mVertices = MAKE(struct aiVector3D, mesh->mNumVertices);
+    for (size_t i = 0; i < mesh->mNumVertices; i++)
+        mesh->mVertices[i] = (struct aiVector3D){draw_number(in), draw_number(in), draw_number(in)};
+    mesh->mNumFaces = draw_below(in, MOST_ITEMS);
+    mesh->mFaces = MAKE(struct aiFace, mesh->mNumFaces);
+    for (struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
+        face->mNumIndices = 3 - draw_below(in, 3);
+        face->mIndices = MAKE(unsigned, face->mNumIndices);
+        for (size_t i = 0; i < face->mNumIndices; i++)
+            face->mIndices[i] = draw_below(in, mesh->mNumVertices + 1);
+    }
+}
+
+/* Each shows the scene's one mesh, or nothing. */
+static struct aiNode *draw_nodes(struct span *in) {
+    struct aiNode *nodes = MAKE(struct aiNode, MOST_ITEMS);
+    for (unsigned i = 0, count = 1 + draw_below(in, MOST_ITEMS); i < count; i++) {
+        nodes[i] = (struct aiNode){.mTransformation = {.a1 = 1, .b2 = 1, .c3 = 1, .d4 = 1},
+                                   .mChildren = MAKE(struct aiNode *, MOST_ITEMS),
+                                   .mNumMeshes = 1 - draw_below(in, 2),
+                                   .mMeshes = MAKE(unsigned, 1)};
+        float cells[16];
+        memcpy(cells, &nodes[i].mTransformation, sizeof cells);
+        for (unsigned edits = draw_below(in, 4); edits; edits--)
+            cells[draw_below(in, COUNT_OF(cells))] = draw_number(in);
+        memcpy(&nodes[i].mTransformation, cells, sizeof cells);
+        struct aiNode *parent = i ? &nodes[draw_below(in, i)] : NULL;
+        if (parent)
+            parent->mChildren[parent->mNumChildren++] = &nodes[i];
+    }
+    return nodes;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): assimp's names are not ours */
+const struct aiScene *aiImportFileFromMemory(const char *data, unsigned size, unsigned flags,
+                                             const char *format) {
+    (void)flags;
+    struct span in = {(const uint8_t *)data, size};
+    struct aiScene *scene = MAKE(struct aiScene, 1);
+    scene->mMeshes = MAKE(struct aiMesh *, ++scene->mNumMeshes);
+    scene->mMeshes[0] = MAKE(struct aiMesh, 1);
+    if (strcmp(format, "obj") == 0) {
+        read_obj(data, size, scene->mMeshes[0]);
+        in.size = 0;
+    } else {
+        draw_mesh(&in, scene->mMeshes[0]);
+    }
+    scene->mRootNode = draw_nodes(&in);
+    /* What is left is logged, and now and then is why the import failed. */
+    bool fails = draw_below(&in, 8) == 1;
+    for (*complaint = 0; in.size; log_stream.callback(complaint, log_stream.user))
+        draw(&in, complaint, sizeof complaint - 1);
+    return fails ? NULL : scene;
+}
+
+void aiAttachLogStream(const struct aiLogStream *stream) {
+    log_stream = *stream;
+}
+
+void aiDetachAllLogStreams(void) {
+}
+
+const char *aiGetErrorString(void) {
+    return complaint;
+}
+
+void aiReleaseImport(const struct aiScene *scene) {
+    (void)scene;
+    pool_release(&pool);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* Finding the floors of a wide mesh takes seconds, in which nothing new is tried. One that is too
  * wide is refused at once. */
@@ -77,31 +161,70 @@ static bool is_slow(const double *corners, const double *first) {
     return slow;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the reader's signature */
-static int offer(void *user, const char *path, mesh_add_triangle add, void *sink, char *message,
-                 size_t message_size) {
-    (void)path, (void)message, (void)message_size;
-    const struct span *all = user;
+struct sieve {
+    mesh_add_triangle add;
+    void *sink;
+    size_t count;
     double first[3];
-    double corners[CORNER_NUMBERS];
-    for (size_t i = 0; i < all->size / sizeof corners && i < TRIANGLE_LIMIT; i++) {
-        memcpy(first, all->data, sizeof first);
-        memcpy(corners, all->data + i * sizeof corners, sizeof corners);
-        if (!is_slow(corners, first) && add(sink, corners))
-            break;
-    }
-    return 0;
+};
+
+static int sift(void *context, const double corners[CORNER_NUMBERS]) {
+    struct sieve *sieve = context;
+    if (!sieve->count++)
+        memcpy(sieve->first, corners, sizeof sieve->first);
+    return sieve->count > TRIANGLE_LIMIT ||
+           (!is_slow(corners, sieve->first) && sieve->add(sieve->sink, corners));
 }
 
-static void import(struct span corners, bool z_up) {
+/* As mesh_importer, but in this process, which must get its working folder back. */
+static int read_mesh(void *user, const char *path, mesh_add_triangle add, void *sink, char *message,
+                     size_t message_size) {
+    (void)user;
+    struct mesh_source source;
+    struct error error = {0};
+    if (!mesh_source_read(path, &source, &error))
+        mesh_source_triangles(&source, sift, &(struct sieve){.add = add, .sink = sink}, &error);
+    ENSURE(chdir(home) == 0);
+    bytes_release(&source.content);
+    (void)snprintf(message, message_size, "%s", error.message);
+    return (int)error.status;
+}
+
+static const char *path_of(size_t format) {
+    static char path[sizeof folder + sizeof "/fuzz.gltf"];
+    (void)snprintf(path, sizeof path, "%s/%s", folder, names[format]);
+    return path;
+}
+
+static void remove_folder(void) {
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        unlink(path_of(i));
+    rmdir(folder);
+}
+
+/* The first byte chooses the format. */
+static const char *write_file(const uint8_t *data, size_t size) {
+    if (!home) {
+        home = realpath(".", NULL);
+        ENSURE(home && mkdtemp(folder) && atexit(remove_folder) == 0);
+    }
+    uint8_t first = size ? *data : 0;
+    const char *path = path_of(first == '{' ? 1 : first == 'g' ? 2 : first % 2 ? 3 : 0);
+    (void)unlink(path);
+    FILE *file = fopen(path, "wb");
+    ENSURE(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    return path;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const char *path = write_file(data, size);
     struct mesh_settings settings = MESH_DEFAULT_SETTINGS;
-    settings.z_up = z_up;
+    settings.z_up = size % 4 == 0;
     struct level *level = NULL;
     struct error error;
-    if (level_file_import(obj_path, settings, &(struct mesh_reader){offer, &corners}, &level,
-                          &error)) {
-        ENSURE(error.status == STATUS_BAD_INPUT && strstr(error.message, obj_path));
-        return;
+    if (level_file_import(path, settings, &(struct mesh_reader){read_mesh, NULL}, &level, &error)) {
+        ENSURE(error.status == STATUS_BAD_INPUT && strstr(error.message, path));
+        return 0;
     }
     struct bytes encoded = {0};
     level_encode(level, &encoded);
@@ -109,21 +232,5 @@ static void import(struct span corners, bool z_up) {
     ENSURE(level_decode(bytes_span(&encoded), &level, &error) == STATUS_OK);
     level_destroy(level);
     bytes_release(&encoded);
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    struct mesh_source source;
-    struct bytes corners = {0};
-    struct error error;
-    write_obj(data, size);
-    if (mesh_source_read(obj_path, &source, &error) == STATUS_OK) {
-        triangulate(&source, &corners);
-        import(bytes_span(&corners), size % 4 == 0);
-    } else {
-        ENSURE(error.status == STATUS_BAD_INPUT && strstr(error.message, obj_path));
-        import((struct span){data, size}, false);
-    }
-    bytes_release(&source.content);
-    bytes_release(&corners);
     return 0;
 }

@@ -2,6 +2,7 @@
 #include "rules/rules.h"
 
 #include "base/text.h"
+#include "rules/machine.h"
 #include "sim/sim.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -18,21 +19,43 @@ static const char scenario[] =
     "interactions:\n"
     "  shout: {roles: [self], steps: [{sound: bang, from: self}, {wait: self, for: 1}]}\n";
 
+/* The sanitizer takes far longer to hand out Lua's region than the rules take to run, and cannot
+ * see into it anyway. So tools/fuzz wraps these two, and one region serves every input. */
+/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the linker's names */
+void *__real_malloc(size_t size);
+void __real_free(void *block);
+void *__wrap_malloc(size_t size);
+void __wrap_free(void *block);
+
+static void *region;
+static size_t region_size;
+
+void *__wrap_malloc(size_t size) {
+    if (!region && size > (size_t)RULES_MEMORY_LIMIT_MB << 20)
+        region = __real_malloc(region_size = size);
+    return region && size == region_size ? region : __real_malloc(size);
+}
+
+void __wrap_free(void *block) {
+    if (block != region)
+        __real_free(block);
+}
+/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+
 static void run(struct rules *rules) {
-    struct content *content = NULL;
+    static struct content *content;
     struct sim *sim = NULL;
     struct bytes log = {0};
     struct bytes feed = {0};
     struct error error;
-    ENSURE(!content_restore_sources(&(struct source){"fuzz.yaml", scenario}, 1, (struct span){0},
-                                    &content, &error));
+    ENSURE(content || !content_restore_sources(&(struct source){"fuzz.yaml", scenario}, 1,
+                                               (struct span){0}, &content, &error));
     enum status status = sim_create(
         &(struct sim_def){.content = content, .hooks = rules_hooks(rules)}, &sim, &error);
     for (int i = 0; !status && i < TICKS; i++)
         status = sim_tick(sim, &(struct sim_tick){.log = &log, .feed = &feed}, &error);
     ENSURE(status == STATUS_OK || status == STATUS_FAILED);
     sim_destroy(sim);
-    content_destroy(content);
     bytes_release(&log);
     bytes_release(&feed);
 }
