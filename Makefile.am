@@ -126,6 +126,7 @@ build_libcore_la_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/fixed.c src/base/fixed.h \
+	src/base/frontier.h \
 	src/base/hash.c src/base/hash.h \
 	src/base/heap.c src/base/heap.h \
 	src/base/list.h \
@@ -173,6 +174,7 @@ build_libcore_la_SOURCES = \
 	src/world/polygon.c src/world/polygon.h \
 	src/world/rays.c src/world/rays.h \
 	src/world/rays_build.c \
+	src/world/rays_facet.c src/world/rays_facet.h \
 	src/world/rays_scenery.c src/world/rays_scenery.h \
 	src/world/rays_shells.c src/world/rays_shells.h \
 	src/world/rays_tree.c src/world/rays_tree.h \
@@ -185,7 +187,6 @@ build_libcore_la_SOURCES = \
 	src/world/world.c src/world/world.h \
 	src/nav/corridor.c src/nav/corridor.h \
 	src/nav/diagnosis.c src/nav/diagnosis.h \
-	src/nav/frontier.h \
 	src/nav/graph.c src/nav/graph.h \
 	src/nav/islands.c src/nav/islands.h \
 	src/nav/landmarks.c src/nav/landmarks.h \

@@ -18,6 +18,13 @@ enum {
     SNAP_SIDE = 4, /* in voxels */
 };
 
+/* A wave that may yet settle. */
+struct ripple {
+    struct wave *from;
+    const struct passage *via;
+    int64_t gain;
+};
+
 struct sighting {
     const struct scenery *scenery;
     struct point from, to;
@@ -97,10 +104,12 @@ static bool is_beaten(const struct air_node *node, struct point at, int64_t leng
     return false;
 }
 
-static void enqueue(struct flood *flood, struct wave wave) {
-    struct wave *kept = arena_alloc(&flood->arena, 1, sizeof *kept);
-    *kept = wave;
-    heap_set(flood->arena.pool, &flood->open, &kept->queued, wave.length_mm, flood->wave_count++);
+static void enqueue(struct flood *flood, struct ripple ripple, int64_t length_mm) {
+    struct pool *pool = flood->arena.pool;
+    if (flood->ripples.count >> FRONTIER_NODE_BITS)
+        pool_fail_no_memory(pool);
+    frontier_push(pool, &flood->open, length_mm, (uint32_t)flood->ripples.count);
+    VEC_PUSH(pool, &flood->ripples, ripple);
 }
 
 static int64_t through(const struct flood *flood, uint32_t door, int64_t gain) {
@@ -110,8 +119,8 @@ static int64_t through(const struct flood *flood, uint32_t door, int64_t gain) {
 static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm,
                         int64_t limit_mm) {
     atlas_link(flood->atlas, from->node);
-    for (uint32_t i = 0; i < from->node->passage_count; i++) {
-        const struct passage *via = &from->node->passages[i];
+    const struct passage *end = from->node->passages + from->node->passage_count;
+    for (const struct passage *via = from->node->passages; via < end; via++) {
         if (from->from && via->to == from->from->node && !via->door)
             continue;
         claim(flood, via->to);
@@ -119,16 +128,34 @@ static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm
         if (is_beaten(via->to, via->at, from->length_mm, gain))
             continue;
         int64_t length_mm = from->length_mm + point_distance(from->at, via->at);
-        if (length_mm <= limit_mm && length_mm <= rough_limit_mm(flood, range_mm, gain) &&
+        if (length_mm <= limit_mm &&
+            (gain == FULL_GAIN || length_mm <= rough_limit_mm(flood, range_mm, gain)) &&
             !is_beaten(via->to, via->at, length_mm, gain))
-            enqueue(flood, (struct wave){.from = from,
-                                         .via = via,
-                                         .node = via->to,
-                                         .at = via->at,
-                                         .door = via->door ? via->door : from->door,
-                                         .length_mm = length_mm,
-                                         .gain = gain});
+            enqueue(flood, (struct ripple){from, via, gain}, length_mm);
     }
+}
+
+/* The next that is not beaten, or NULL if there is none within the limit. */
+static struct wave *next_wave(struct flood *flood, int64_t limit_mm) {
+    while (flood->open.count) {
+        int64_t length_mm = 0;
+        struct ripple ripple = flood->ripples.items[frontier_pop(&flood->open, &length_mm)];
+        const struct passage *via = ripple.via;
+        if (length_mm > limit_mm)
+            break;
+        if (is_beaten(via->to, via->at, length_mm, ripple.gain))
+            continue;
+        struct wave *wave = arena_alloc(&flood->arena, 1, sizeof *wave);
+        *wave = (struct wave){.from = ripple.from,
+                              .via = via,
+                              .node = via->to,
+                              .at = via->at,
+                              .door = via->door ? via->door : ripple.from->door,
+                              .length_mm = length_mm,
+                              .gain = ripple.gain};
+        return wave;
+    }
+    return NULL;
 }
 
 static int64_t length_to_ear(const struct wave *wave, const struct flood_ear *ear) {
@@ -160,8 +187,7 @@ static int64_t farthest_limit_mm(const struct flood_ear *ears, size_t count, int
 void flood_spread(struct flood *flood, const struct foothold *source, struct flood_ear *ears,
                   size_t count) {
     flood->number++;
-    flood->wave_count = 0;
-    flood->open.entries.count = 0;
+    flood->open.count = flood->ripples.count = 0;
     arena_reset(&flood->arena);
     int64_t range_mm = 0;
     for (size_t i = 0; i < count; i++) {
@@ -173,15 +199,13 @@ void flood_spread(struct flood *flood, const struct foothold *source, struct flo
         range_mm = fixed_max(range_mm, ears[i].range_mm);
     }
     claim(flood, source->node);
-    enqueue(flood, (struct wave){.node = source->node,
-                                 .at = source->at,
-                                 .door = source->door,
-                                 .gain = through(flood, source->door, FULL_GAIN)});
-    int64_t limit_mm = farthest_limit_mm(ears, count, INT64_MAX);
-    for (struct heap_node *next = NULL; (next = heap_pop(&flood->open, limit_mm));) {
-        struct wave *wave = OWNER_OF(next, struct wave, queued);
-        if (is_beaten(wave->node, wave->at, wave->length_mm, wave->gain))
-            continue;
+    struct wave *wave = arena_alloc(&flood->arena, 1, sizeof *wave);
+    *wave = (struct wave){.node = source->node,
+                          .at = source->at,
+                          .door = source->door,
+                          .gain = through(flood, source->door, FULL_GAIN)};
+    for (int64_t limit_mm = farthest_limit_mm(ears, count, INT64_MAX); wave;
+         wave = next_wave(flood, limit_mm)) {
         if (settle(wave))
             limit_mm = farthest_limit_mm(ears, count, limit_mm);
         spread_from(flood, wave, range_mm, limit_mm);

@@ -5,7 +5,7 @@
 
 #include "acoustics/atlas.h"
 #include "base/arena.h"
-#include "base/heap.h"
+#include "base/frontier.h"
 
 /* Where a point joins the graph. */
 struct foothold {
@@ -18,7 +18,6 @@ struct foothold {
 
 /* A sound's arrival in a region. */
 struct wave {
-    struct heap_node queued;
     struct wave *from;         /* NULL at the source */
     struct wave *next;         /* settled in the same region */
     const struct passage *via; /* NULL at the source */
@@ -42,9 +41,9 @@ struct flood_ear {
 struct flood {
     struct atlas *atlas;
     struct arena arena; /* lasts until the next flood */
-    struct heap open;
+    struct frontier open;
+    VEC(struct ripple) ripples; /* what `open` numbers */
     uint64_t number;
-    int64_t wave_count;
     bool ignores_doors;
     bool keeps_range; /* a closed door that is not sealed takes nothing from how far it goes */
 };

@@ -19,7 +19,7 @@ enum {
 
 struct line {
     const struct pull *pull;
-    struct point a, b;
+    struct point ends[2];
 };
 
 struct sweeping {
@@ -32,11 +32,11 @@ static bool stops_line(void *context, const struct facet *facet) {
     const struct line *line = context;
     const struct pull *pull = line->pull;
     return facet->door ? pull->avoids(pull->context, facet->door)
-                       : scenery_stands(pull->scenery, facet, line->a, line->b);
+                       : scenery_stands(pull->scenery, facet, line->ends[0], line->ends[1]);
 }
 
 bool pull_is_clear(const struct pull *pull, struct point a, struct point b) {
-    return !facet_tree_along(pull->scenery->tree, a, b, stops_line, &(struct line){pull, a, b});
+    return !facet_tree_along(pull->scenery->tree, a, b, stops_line, &(struct line){pull, {a, b}});
 }
 
 static struct vector unit_along(struct vector vector) {
@@ -82,39 +82,47 @@ static void note_rim(const struct sweeping *sweeping, const struct facet *wall,
         struct bend snag = {
             moved(at, way, -side * CLEARANCE_MM),
             {moved(at, tangent, -RIM_TANGENT_MM), moved(at, tangent, RIM_TANGENT_MM)}};
-        if (facet_is_crossed(&sweeping->swept, snag.edge[0], snag.edge[1]))
+        if (facet_is_crossed(&sweeping->swept, snag.edge))
             VEC_PUSH(pull->pool, &pull->snags, snag);
     }
 }
 
+static void note_rims(const struct sweeping *sweeping, const struct facet *wall) {
+    const struct facet *swept = &sweeping->swept;
+    struct point cut[2];
+    size_t count = 0;
+    for (size_t i = 0; i < 3; i++) {
+        struct point from = wall->corners[i];
+        struct point to = wall->corners[(i + 1) % 3];
+        if (facet_is_facing(swept, from) != facet_is_facing(swept, to))
+            cut[count++] = facet_crossing(swept, from, to);
+    }
+    struct demolitions holes = sweeping->pull->scenery->holes;
+    for (size_t i = 0; i < holes.count && count; i++)
+        note_rim(sweeping, wall, cut, holes.items[i]);
+}
+
 static bool note_snags(void *context, const struct facet *facet) {
     const struct sweeping *sweeping = context;
-    const struct facet *swept = &sweeping->swept;
     struct pull *pull = sweeping->pull;
-    size_t hole_count = facet->is_wall ? pull->scenery->holes.count : 0;
+    bool has_holes = facet->is_wall && pull->scenery->holes.count;
     /* A rim's tangent may reach in from outside. */
-    if (!hole_count && volume_fences_off(&sweeping->volume, facet))
+    if (has_holes)
+        note_rims(sweeping, facet);
+    if (volume_fences_off(&sweeping->volume, facet))
         return false;
     VEC_PUSH(pull->pool, &pull->nearby, facet);
-    bool faces[3];
-    for (size_t i = 0; i < 3; i++)
-        faces[i] = facet_is_facing(swept, facet->corners[i]);
-    if ((faces[0] == faces[1] && faces[1] == faces[2]) ||
-        (facet->door && !pull->avoids(pull->context, facet->door)))
+    if (facet->door && !pull->avoids(pull->context, facet->door))
         return false;
-    struct point cut[2] = {{0}};
-    for (size_t i = 0, count = 0; i < 3; i++) {
-        struct point from = facet->corners[i];
-        struct point to = facet->corners[(i + 1) % 3];
-        bool pierces = faces[i] != faces[(i + 1) % 3] && facet_is_crossed(swept, from, to);
-        if (faces[i] == faces[(i + 1) % 3] || (!pierces && !hole_count))
+    for (unsigned left = facet->catching_edges; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        struct bend snag = {.edge = {facet->corners[i], facet->corners[(i + 1) % 3]}};
+        if (!facet_is_crossed_exactly(&sweeping->swept, snag.edge))
             continue;
-        struct point at = cut[count++] = facet_crossing(swept, from, to);
-        if (pierces && !(hole_count && scenery_in_hole(pull->scenery, at)))
-            VEC_PUSH(pull->pool, &pull->snags, (struct bend){at, {from, to}});
+        snag.at = facet_crossing(&sweeping->swept, snag.edge[0], snag.edge[1]);
+        if (!has_holes || !scenery_in_hole(pull->scenery, snag.at))
+            VEC_PUSH(pull->pool, &pull->snags, snag);
     }
-    for (size_t i = 0; i < hole_count; i++)
-        note_rim(sweeping, facet, cut, pull->scenery->holes.items[i]);
     return false;
 }
 
@@ -225,10 +233,10 @@ static bool is_hull_clear(const struct pull *pull, const struct volume *volume, 
         if (!volume_holds(volume, way->items[i].at))
             return is_clear_on(pull, first, end);
     for (size_t i = first; i <= way->count; i++) {
-        struct line line = {pull, way->items[i - 1].at, i < way->count ? way->items[i].at : end};
+        struct line line = {pull, {way->items[i - 1].at, i < way->count ? way->items[i].at : end}};
         for (size_t near = 0; near < pull->nearby.count; near++) {
             const struct facet *facet = pull->nearby.items[near];
-            if (facet_is_crossed(facet, line.a, line.b) && stops_line(&line, facet))
+            if (facet_is_crossed(facet, line.ends) && stops_line(&line, facet))
                 return false;
         }
     }
@@ -261,7 +269,7 @@ static bool let_go(struct pull *pull, struct bend bend, struct point next) {
     const struct facet *swept = &sweeping.swept;
     if (vector_is_zero(swept->normal))
         return true;
-    if (facet_is_crossed(swept, bend.edge[0], bend.edge[1])) {
+    if (facet_is_crossed_exactly(swept, bend.edge)) {
         VEC_PUSH(pull->pool, &pull->spare, bend);
         return false;
     }

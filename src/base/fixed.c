@@ -50,12 +50,15 @@ int64_t fixed_scale(int64_t value, int64_t numerator, int64_t denominator) {
 int64_t fixed_sqrt(uint64_t value) {
     if (value == 0)
         return 0;
-    /* Newton's method falls to the floor of the root from any start above it. */
-    int half_bits = (65 - __builtin_clzll(value)) / 2;
-    uint64_t root = UINT64_C(1) << half_bits;
-    for (uint64_t next = (root + (value >> half_bits)) / 2; next < root;
-         next = (root + value / root) / 2)
-        root = next;
+    /* Newton's method from a power of two. The first step is within 7% of the root, two more within
+     * 2^-19, and one more within 2^-39; none is below its floor. */
+    int half_bits = (64 - __builtin_clzll(value)) / 2;
+    uint64_t root = ((UINT64_C(1) << half_bits) + (value >> half_bits)) / 2;
+    root = (root + value / root) / 2;
+    root = (root + value / root) / 2;
+    if (value >> 36)
+        root = (uint64_t)fixed_min((int64_t)(root + value / root) / 2, UINT32_MAX);
+    root -= root * root > value;
     return (int64_t)(root + (value - root * root > root));
 }
 

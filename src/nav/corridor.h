@@ -2,7 +2,7 @@
 #ifndef TROUPE_NAV_CORRIDOR_H
 #define TROUPE_NAV_CORRIDOR_H
 
-#include "nav/frontier.h"
+#include "base/frontier.h"
 #include "nav/landmarks.h"
 #include "world/stride.h"
 

@@ -7,11 +7,12 @@
 #define TROUPE_NAV_GRAPH_H
 
 #include "base/fixed.h"
+#include "base/frontier.h"
 #include "world/obstacles.h"
 
 /* Their ratio is within 2e-9 of the root of two, so it takes millions of diagonal moves to prefer a
  * path that is a hundredth of a cell longer. A path's cost and a node's number share 64 bits. */
-enum { STRAIGHT_COST = 13860, DIAGONAL_COST = 19601, NODE_BITS = 24 };
+enum { STRAIGHT_COST = 13860, DIAGONAL_COST = 19601, NODE_BITS = FRONTIER_NODE_BITS };
 
 /* Directions go round by eighths of a turn, the straight ones even. A set has a bit for each. */
 enum { DIRECTION_COUNT = 8, ALL_DIRECTIONS = 0xff };

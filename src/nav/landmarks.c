@@ -1,7 +1,7 @@
 /* Choosing landmarks, each as far as can be from those before, and measuring the costs to them. */
 #include "nav/landmarks.h"
 
-#include "nav/frontier.h"
+#include "base/frontier.h"
 
 enum { LANDMARK_NODE_LIMIT = 1 << 20 };
 

@@ -2,7 +2,7 @@
 #ifndef TROUPE_NAV_SEARCH_H
 #define TROUPE_NAV_SEARCH_H
 
-#include "nav/frontier.h"
+#include "base/frontier.h"
 #include "nav/landmarks.h"
 
 /* A grid path that goes from each of its cells diagonally, and then straight, to the next. */

@@ -13,6 +13,7 @@ enum {
     /* A door's box is this much larger all round, so that rounding leaves no crack beside it. */
     DOOR_OVERLAP_MM = 10,
     BOX_FACETS = 12,
+    ALL_EDGES = 7,
 };
 
 struct item {
@@ -47,11 +48,43 @@ struct split {
 static const struct box no_box = {{INT32_MAX, INT32_MAX, INT32_MAX},
                                   {INT32_MIN, INT32_MIN, INT32_MIN}};
 
+static bool comes_before(struct point a, struct point b) {
+    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+}
+
+/* A closed surface goes along each edge both ways, so one of those will do. */
+static unsigned edges_to_keep(const struct facet *facet) {
+    unsigned edges = 0;
+    for (size_t i = 0; i < 3; i++)
+        if (!(facet->is_shell || facet->door) ||
+            comes_before(facet->corners[i], facet->corners[(i + 1) % 3]))
+            edges |= 1U << i;
+    return edges;
+}
+
+/* Finds the cut between two pieces of one flat polygon, which files list together. */
+static void join_if_flat(struct facet *a, struct facet *b) {
+    if (a->door != b->door || a->is_shell != b->is_shell ||
+        vector_dot(vector_shortened(a->normal), vector_shortened(b->normal)) <= 0)
+        return;
+    for (size_t i = 0; i < 3; i++)
+        for (size_t j = 0; j < 3; j++)
+            if (point_equal(a->corners[i], b->corners[(j + 1) % 3]) &&
+                point_equal(b->corners[j], a->corners[(i + 1) % 3]) &&
+                !facet_side(a, b->corners[(j + 2) % 3])) {
+                a->catching_edges &= ~(1U << i) & ALL_EDGES;
+                b->catching_edges &= ~(1U << j) & ALL_EDGES;
+            }
+}
+
 static void add_facet(struct builder *builder, struct facet facet) {
     facet.normal = vector_cross(vector_between(facet.corners[0], facet.corners[1]),
                                 vector_between(facet.corners[0], facet.corners[2]));
     if (vector_is_zero(facet.normal))
         return;
+    facet.catching_edges = edges_to_keep(&facet) & ALL_EDGES;
+    if (builder->count)
+        join_if_flat(&builder->facets[builder->count - 1], &facet);
     builder->items[builder->count] = (struct item){box_round(facet.corners, 3), builder->count};
     builder->facets[builder->count++] = facet;
 }
@@ -72,7 +105,7 @@ static void add_door(struct builder *builder, const struct doorway *doorway, uin
         const uint8_t *side = sides[i / 2];
         add_facet(builder, (struct facet){.corners = {corners[side[0]], corners[side[1 + i % 2]],
                                                       corners[side[2 + i % 2]]},
-                                          .door = number & INT32_MAX >> 1});
+                                          .door = number & ((1U << FACET_DOOR_BITS) - 1)});
     }
 }
 

@@ -1,92 +1,7 @@
-/* Searching the hierarchy of a mesh's facets. Every decision is the exact sign of a product of
- * integers, wherever the points are. */
+/* Searching the hierarchy of a mesh's facets. */
 #include "world/rays_tree.h"
 
-enum {
-    LIMB = 1 << 22,
-    SLENDER_MM = 500, /* a line whose box is narrower is not worth fencing */
-};
-
-/* Long multiplication, in three limbs of `wide`. */
-static int long_dot_sign(struct vector wide, struct vector narrow) {
-    int64_t carry = 0;
-    bool has_rest = false;
-    for (int limb = 0; limb < 2; limb++) {
-        carry += vector_dot((struct vector){wide.x % LIMB, wide.y % LIMB, wide.z % LIMB}, narrow);
-        wide = (struct vector){wide.x / LIMB, wide.y / LIMB, wide.z / LIMB};
-        has_rest |= carry % LIMB != 0;
-        carry = fixed_div_floor(carry, LIMB);
-    }
-    carry += vector_dot(wide, narrow);
-    return carry < 0 ? -1 : carry > 0 || has_rest;
-}
-
-/* Of a cross product and a difference. */
-static inline int dot_sign(struct vector wide, struct vector narrow) {
-    int64_t x = 0;
-    int64_t y = 0;
-    int64_t z = 0;
-    if (__builtin_mul_overflow(wide.x, narrow.x, &x) ||
-        __builtin_mul_overflow(wide.y, narrow.y, &y) ||
-        __builtin_mul_overflow(wide.z, narrow.z, &z) || __builtin_add_overflow(x, y, &x) ||
-        __builtin_add_overflow(x, z, &x))
-        return long_dot_sign(wide, narrow);
-    return (x > 0) - (x < 0);
-}
-
-int facet_side(const struct facet *facet, struct point at) {
-    return dot_sign(facet->normal, vector_between(facet->corners[0], at));
-}
-
-static inline bool is_facing(const struct facet *facet, struct point at) {
-    int side = dot_sign(facet->normal, vector_between(facet->corners[0], at));
-    if (side)
-        return side > 0;
-    if (facet->normal.y)
-        return facet->normal.y > 0;
-    return (facet->normal.x ? facet->normal.x : facet->normal.z) > 0;
-}
-
-bool facet_is_facing(const struct facet *facet, struct point at) {
-    return is_facing(facet, at);
-}
-
-/* Whether, seen from above, the facet is wholly to one side of the line. Most are. */
-static inline bool is_aside(const struct facet *facet, struct point a, struct point b) {
-    struct vector line = vector_between(a, b);
-    int64_t middle = line.z * a.x - line.x * a.z;
-    int64_t first = line.z * facet->corners[0].x - line.x * facet->corners[0].z;
-    int64_t second = line.z * facet->corners[1].x - line.x * facet->corners[1].z;
-    int64_t third = line.z * facet->corners[2].x - line.x * facet->corners[2].z;
-    return (((first - middle) & (second - middle) & (third - middle)) |
-            ((middle - first) & (middle - second) & (middle - third))) < 0;
-}
-
-static bool is_crossed(const struct facet *facet, struct point a, struct point b) {
-    bool faces_a = is_facing(facet, a);
-    if (faces_a == is_facing(facet, b))
-        return false;
-    struct vector line = vector_between(a, b);
-    struct vector previous = vector_between(a, facet->corners[2]);
-    for (size_t i = 0; i < 3; i++) {
-        struct vector corner = vector_between(a, facet->corners[i]);
-        if (dot_sign(vector_cross(previous, corner), line) == (faces_a ? 1 : -1))
-            return false;
-        previous = corner;
-    }
-    return true;
-}
-
-bool facet_is_crossed(const struct facet *facet, struct point a, struct point b) {
-    return !is_aside(facet, a, b) && is_crossed(facet, a, b);
-}
-
-struct point facet_crossing(const struct facet *facet, struct point a, struct point b) {
-    struct vector normal = vector_shortened(facet->normal);
-    int64_t before = fixed_abs(vector_dot(normal, vector_between(facet->corners[0], a)));
-    int64_t after = fixed_abs(vector_dot(normal, vector_between(facet->corners[0], b)));
-    return point_between(a, b, before, before + after);
-}
+enum { SLENDER_MM = 500 }; /* a line whose box is narrower is not worth fencing */
 
 /* Products wrap round in these, and only a difference that is known to fit is looked at. */
 typedef uint32_t wrapping_lanes __attribute__((vector_size(sizeof(facet_lanes))));
@@ -246,8 +161,7 @@ visit_crossed(struct search *search, size_t fence_count, const struct point ends
         while (count) {
             int32_t first = search->firsts[--count];
             for (int32_t i = first; i < first + search->counts[count]; i++)
-                if (!is_aside(&facets[i], ends[0], ends[1]) &&
-                    is_crossed(&facets[i], ends[0], ends[1]) && visit(context, &facets[i]))
+                if (facet_is_crossed(&facets[i], ends) && visit(context, &facets[i]))
                     return true;
         }
     return false;

@@ -5,19 +5,11 @@
 
 #include "base/pool.h"
 #include "world/mesh.h"
-#include "world/rays_vector.h"
+#include "world/rays_facet.h"
 
 /* Both ends included. */
 struct box {
     int32_t low[3], high[3];
-};
-
-struct facet {
-    struct vector normal; /* never zero; the corners go anticlockwise round it */
-    struct point corners[3];
-    uint32_t door : 30; /* whose box it is part of, or 0 */
-    uint32_t is_wall : 1;
-    uint32_t is_shell : 1; /* see rays_shells.h */
 };
 
 enum { FACET_LANES = 4 };
@@ -74,16 +66,6 @@ bool facet_tree_near(const struct facet_tree *tree, const struct volume *volume,
 /* Visits each facet that facet_is_crossed is true of. */
 bool facet_tree_along(const struct facet_tree *tree, struct point a, struct point b,
                       facet_visitor *visit, void *context);
-
-/* Which side of the plane a point is on: 1 in front, -1 behind, or 0. */
-int facet_side(const struct facet *facet, struct point at);
-/* The same, but a point in the plane counts as a hair above it, or else towards +X or +Z. So every
- * point is on one side, and two lines that meet on a surface do not make a way through it. */
-bool facet_is_facing(const struct facet *facet, struct point at);
-/* Whether the facet faces one end alone, and the line meets it, edges included. */
-bool facet_is_crossed(const struct facet *facet, struct point a, struct point b);
-/* Where such a line meets it. */
-struct point facet_crossing(const struct facet *facet, struct point a, struct point b);
 
 static inline void box_include(struct box *box, struct point at) {
     const int32_t place[3] = {at.x, at.y, at.z};

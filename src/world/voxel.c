@@ -20,7 +20,7 @@ struct box voxel_reach(struct site site, int32_t size_mm) {
 /* A facet crosses the line of centres from this voxel on once at most. */
 static void mark_line(struct marking *marking, const struct facet *facet, int axis, int voxel) {
     struct point start = voxel_centre(marking->block, voxel);
-    if (!facet_is_crossed(facet, start, voxel_moved(start, axis, BLOCK_MM)))
+    if (!facet_is_crossed(facet, (struct point[]){start, voxel_moved(start, axis, BLOCK_MM)}))
         return;
     bool facing = facet_is_facing(facet, start);
     for (int step = BLOCK_SIDE / 2; step; step /= 2) {

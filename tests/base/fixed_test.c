@@ -51,6 +51,19 @@ TEST(a_square_root_is_the_nearest_integer) {
 }
 #endif
 
+TEST(a_square_root_is_right_beside_each_square_and_each_halfway_point) {
+    struct random random = {.key = 7};
+    for (int i = 0; i < DRAWS; i++) {
+        int64_t root = i < 64 ? (INT64_C(2) << i % 31) - i / 32 + 1
+                              : fixed_max(2, fixed_abs(any_number(&random, 32)));
+        uint64_t square = (uint64_t)root * (uint64_t)root;
+        REQUIRE(fixed_sqrt(square - 1) == root && fixed_sqrt(square) == root &&
+                    fixed_sqrt(square + (uint64_t)root) == root &&
+                    fixed_sqrt(square + (uint64_t)root + 1) == root + 1,
+                "beside the square of %lld", (long long)root);
+    }
+}
+
 TEST(the_ends_of_the_range_do_not_overflow) {
     ck_assert_int_eq(fixed_scale(INT64_MIN, 1, 2), INT64_MIN / 2);
     ck_assert_int_eq(fixed_scale(INT64_MAX, INT64_MAX, INT64_MAX), INT64_MAX);

@@ -198,3 +198,27 @@ TEST_EACH(a_facet_is_fenced_off_only_if_all_of_it_is_beyond_the_margin, 2) {
     wall.corners[0] = (struct point){-1000, 0, 1000};
     ck_assert(!volume_fences_off(&round, &wall));
 }
+
+static bool add_catching_mm(void *sum, const struct facet *facet) {
+    for (size_t i = 0; i < 3; i++)
+        if (facet->catching_edges >> i & 1)
+            *(int64_t *)sum += point_distance(facet->corners[i], facet->corners[(i + 1) % 3]);
+    return false;
+}
+
+static int64_t catching_mm(struct built *built) {
+    struct level *level = built_level(built);
+    const struct facet_tree *tree = level_facets(level);
+    int64_t sum = 0;
+    facet_tree_within(tree, tree->box, add_catching_mm, &sum);
+    level_destroy(level);
+    return sum;
+}
+
+TEST(each_real_edge_catches_once_and_no_diagonal_does) {
+    struct built built = {0};
+    built_box(&built, (struct point){0}, (struct point){3000, 1000, 4000});
+    built_quad(&built, (struct point){5000, 0, 0}, (struct point){5000, 0, 4000},
+               (struct point){8000, 0, 4000}, (struct point){8000, 0, 0});
+    ck_assert_int_eq(catching_mm(&built), 4 * 8000 + 2 * 7000);
+}

@@ -2,10 +2,15 @@
  *
  * It is most of a search's time, so unlike base/heap.h it keeps no places. A node is pushed again
  * when its cost falls, and the search skips the stale entry. */
-#ifndef TROUPE_NAV_FRONTIER_H
-#define TROUPE_NAV_FRONTIER_H
+#ifndef TROUPE_BASE_FRONTIER_H
+#define TROUPE_BASE_FRONTIER_H
 
-#include "nav/graph.h"
+#include "base/pool.h"
+
+#include <stdint.h>
+
+/* A cost has the rest of the word. */
+enum { FRONTIER_NODE_BITS = 24 };
 
 struct frontier {
     uint64_t *items;
@@ -20,7 +25,7 @@ static inline void frontier_raise(struct frontier *frontier, size_t place, uint6
 
 static inline void frontier_push(struct pool *pool, struct frontier *frontier, int64_t cost,
                                  uint32_t node) {
-    uint64_t entry = (uint64_t)cost << NODE_BITS | node;
+    uint64_t entry = (uint64_t)cost << FRONTIER_NODE_BITS | node;
     VEC_PUSH(pool, frontier, entry);
     frontier_raise(frontier, frontier->count - 1, entry);
 }
@@ -36,8 +41,8 @@ static inline uint32_t frontier_pop(struct frontier *frontier, int64_t *cost) {
         items[place] = items[child];
     }
     frontier_raise(frontier, place, items[count]);
-    *cost = (int64_t)(least >> NODE_BITS);
-    return (uint32_t)(least & ((1U << NODE_BITS) - 1));
+    *cost = (int64_t)(least >> FRONTIER_NODE_BITS);
+    return (uint32_t)(least & ((1U << FRONTIER_NODE_BITS) - 1));
 }
 
 #endif
