@@ -206,7 +206,8 @@ build_libcore_la_SOURCES = \
 	src/acoustics/flood.c src/acoustics/flood.h \
 	src/acoustics/gridways.c src/acoustics/gridways.h \
 	src/acoustics/hearing.c src/acoustics/hearing.h \
-	src/acoustics/pull.c src/acoustics/pull.h \
+	src/acoustics/pull.c src/acoustics/pull.h src/acoustics/pull_moves.h \
+	src/acoustics/pull_slide.c \
 	src/acoustics/question.c src/acoustics/question.h \
 	src/acoustics/regions.c src/acoustics/regions.h \
 	src/acoustics/sector.c src/acoustics/sector.h \

@@ -1,20 +1,13 @@
-/* Pulling a way taut, by two moves in turn.
- *
- * A loose bend is let go: the string sweeps the triangle between it and its neighbours, and comes
- * to rest on the convex hull of the places where the mesh's edges pierce that triangle. Bends on
- * parallel edges then slide along them together, to where the way is straight when unfolded. Both
- * only propose: a move stands if rays find its lines clear. */
-#include "acoustics/pull.h"
+/* Letting a way's loose bends go: the string sweeps the triangle between a bend and its neighbours,
+ * and comes to rest on the convex hull of the places where the mesh's edges pierce that triangle.
+ */
+#include "acoustics/pull_moves.h"
 
 enum {
-    MOST_ROUNDS = 6,
+    MOST_ROUNDS = 12,
     CLEARANCE_MM = 3, /* from an edge, so that rounding does not put a bend behind it */
     SWEPT_MARGIN_MM = 4 * CLEARANCE_MM, /* enough to hold a hull that has been lifted */
-    LEAST_SAVING_MM = 4,
-    HALVINGS = 4,
     RIM_TANGENT_MM = 200,
-    UNIT = 1 << 24,
-    PARALLEL_SLACK = UNIT / 50,
 };
 
 struct line {
@@ -39,25 +32,29 @@ bool pull_is_clear(const struct pull *pull, struct point a, struct point b) {
     return !facet_tree_along(pull->scenery->tree, a, b, stops_line, &(struct line){pull, {a, b}});
 }
 
-static struct vector unit_along(struct vector vector) {
-    vector = vector_shortened(vector);
-    int64_t length = fixed_max(fixed_sqrt((uint64_t)vector_dot(vector, vector)), 1);
-    return (struct vector){vector.x * UNIT / length, vector.y * UNIT / length,
-                           vector.z * UNIT / length};
+struct approach {
+    struct line line;
+    int64_t free_mm;
+};
+
+static bool note_stop(void *context, const struct facet *facet) {
+    struct approach *approach = context;
+    const struct point *ends = approach->line.ends;
+    if (stops_line(&approach->line, facet))
+        approach->free_mm = fixed_min(
+            approach->free_mm, point_distance(ends[0], facet_crossing(facet, ends[0], ends[1])));
+    return false;
 }
 
-static struct point moved(struct point at, struct vector unit, int64_t by_mm) {
-    return point_make(at.x + fixed_div_floor(unit.x * by_mm + UNIT / 2, UNIT),
-                      at.y + fixed_div_floor(unit.y * by_mm + UNIT / 2, UNIT),
-                      at.z + fixed_div_floor(unit.z * by_mm + UNIT / 2, UNIT));
-}
-
-static int64_t along(struct vector unit, struct point from, struct point to) {
-    return vector_dot(unit, vector_between(from, to)) / UNIT;
-}
-
-static int64_t across(struct vector unit, struct point from, struct point to) {
-    return point_distance(moved(from, unit, along(unit, from, to)), to);
+struct point pull_stop_short(const struct pull *pull, struct point from, struct point to) {
+    struct approach approach = {{pull, {from, to}}, INT64_MAX};
+    facet_tree_along(pull->scenery->tree, from, to, note_stop, &approach);
+    if (approach.free_mm == INT64_MAX)
+        return to;
+    if (approach.free_mm <= CLEARANCE_MM)
+        return from;
+    to = point_between(from, to, approach.free_mm - CLEARANCE_MM, point_distance(from, to));
+    return pull_is_clear(pull, from, to) ? to : from;
 }
 
 /* Notes where a hole's rim is on the line in which a wall cuts the swept plane. */
@@ -217,7 +214,7 @@ static void add_hull(struct pull *pull, const struct facet *swept) {
     lift_hull(way, first, swept);
 }
 
-static bool is_clear_on(const struct pull *pull, size_t first, struct point end) {
+bool pull_is_clear_on(const struct pull *pull, size_t first, struct point end) {
     const bend_list *way = &pull->spare;
     for (size_t i = first; i <= way->count; i++)
         if (!pull_is_clear(pull, way->items[i - 1].at, i < way->count ? way->items[i].at : end))
@@ -231,7 +228,7 @@ static bool is_hull_clear(const struct pull *pull, const struct volume *volume, 
     const bend_list *way = &pull->spare;
     for (size_t i = first; i < way->count; i++)
         if (!volume_holds(volume, way->items[i].at))
-            return is_clear_on(pull, first, end);
+            return pull_is_clear_on(pull, first, end);
     for (size_t i = first; i <= way->count; i++) {
         struct line line = {pull, {way->items[i - 1].at, i < way->count ? way->items[i].at : end}};
         for (size_t near = 0; near < pull->nearby.count; near++) {
@@ -258,8 +255,7 @@ static struct point eased(const struct pull *pull, const struct point corners[3]
     return at;
 }
 
-/* Appends to `spare` what becomes of a bend. Returns whether that is anything else. */
-static bool let_go(struct pull *pull, struct bend bend, struct point next) {
+bool pull_let_go(struct pull *pull, struct bend bend, struct point next) {
     size_t first = pull->spare.count;
     struct point last = pull->spare.items[first - 1].at;
     struct sweeping sweeping = {
@@ -293,81 +289,10 @@ static bool let_all_go(struct pull *pull) {
     pull->spare.count = 0;
     VEC_PUSH(pull->pool, &pull->spare, way.items[0]);
     for (size_t i = 1; i + 1 < way.count; i++)
-        has_changed |= let_go(pull, way.items[i], way.items[i + 1].at);
+        has_changed |= pull_let_go(pull, way.items[i], way.items[i + 1].at);
     VEC_PUSH(pull->pool, &pull->spare, way.items[way.count - 1]);
     pull->way = pull->spare;
     pull->spare = way;
-    return has_changed;
-}
-
-/* A loose bend slides up and down, since most things that are in the way are upright. */
-static struct vector rail_of(const struct bend *bend) {
-    struct vector edge = vector_between(bend->edge[0], bend->edge[1]);
-    return edge.x || edge.z ? unit_along(edge) : (struct vector){0, UNIT, 0};
-}
-
-/* Slides the bends between the first and the last, as far as they are free to. */
-static bool slide(struct pull *pull, struct bend *bends, size_t last, struct vector rail) {
-    int64_t rise = along(rail, bends[0].at, bends[last].at);
-    int64_t run = 0;
-    int64_t length = 0;
-    for (size_t i = 0; i < last; i++) {
-        run += across(rail, bends[i].at, bends[i + 1].at);
-        length += point_distance(bends[i].at, bends[i + 1].at);
-    }
-    if (!run || run > INT32_MAX ||
-        length - fixed_sqrt((uint64_t)(run * run) + (uint64_t)rise * (uint64_t)rise) <
-            LEAST_SAVING_MM)
-        return false;
-    for (int64_t share = 1; share < 1 << HALVINGS; share *= 2) {
-        pull->spare.count = 0;
-        VEC_PUSH(pull->pool, &pull->spare, bends[0]);
-        int64_t done = 0;
-        for (size_t i = 1; i < last; i++) {
-            done += across(rail, bends[i - 1].at, bends[i].at);
-            struct bend bend = bends[i];
-            bend.at = moved(bend.at, rail,
-                            (rise * done / run - along(rail, bends[0].at, bend.at)) / share);
-            VEC_PUSH(pull->pool, &pull->spare, bend);
-        }
-        if (!is_clear_on(pull, 1, bends[last].at))
-            continue;
-        for (size_t i = 1; i < last; i++)
-            bends[i] = pull->spare.items[i];
-        return true;
-    }
-    return false;
-}
-
-static bool are_parallel(struct vector a, struct vector b) {
-    struct vector cross = vector_cross(a, b);
-    return fixed_abs(cross.x) + fixed_abs(cross.y) + fixed_abs(cross.z) <
-           (int64_t)PARALLEL_SLACK * UNIT;
-}
-
-/* Such a way has nothing to gain by sliding. */
-static bool is_level_round_uprights(const bend_list *way) {
-    for (size_t i = 1; i < way->count; i++) {
-        const struct bend *bend = &way->items[i];
-        if (bend->at.y != way->items[0].at.y || bend->edge[0].x != bend->edge[1].x ||
-            bend->edge[0].z != bend->edge[1].z)
-            return false;
-    }
-    return true;
-}
-
-static bool slide_all(struct pull *pull) {
-    if (is_level_round_uprights(&pull->way))
-        return false;
-    struct bend *bends = pull->way.items;
-    bool has_changed = false;
-    for (size_t first = 1, end = 0; first + 1 < pull->way.count; first = end) {
-        struct vector rail = rail_of(&bends[first]);
-        for (end = first + 1;
-             end + 1 < pull->way.count && are_parallel(rail, rail_of(&bends[end]));)
-            end++;
-        has_changed |= slide(pull, bends + first - 1, end - first + 1, rail);
-    }
     return has_changed;
 }
 
@@ -378,7 +303,7 @@ void pull_to_edges(struct pull *pull) {
 void pull_taut(struct pull *pull) {
     bool has_changed = true;
     for (int round = 0; round < MOST_ROUNDS && has_changed; round++) {
-        has_changed = slide_all(pull);
+        has_changed = pull_slide_all(pull);
         has_changed |= let_all_go(pull);
     }
 }

@@ -19,7 +19,7 @@ struct pull {
     bool (*avoids)(const void *context, uint32_t door);
     const void *context;
     bend_list way, spare;
-    bend_list snags;
+    bend_list snags, slid;
     VEC(const struct facet *) nearby; /* the triangle that was last swept */
 };
 

@@ -131,6 +131,38 @@ TEST_EACH(sound_goes_over_a_wall_and_up_a_stairwell, 12) {
     close_stage(&stage);
 }
 
+static double to_slab_edge(struct point from, double x, double y) {
+    return hypot(hypot(from.x - x, from.y - y), from.z - 2000);
+}
+
+/* From beyond the stairs, a way slides along the slab's lower edge until it meets the last step but
+ * one, at x = 7.375 m, and along the upper edge until it meets the last. */
+TEST(a_way_up_a_stairwell_slides_as_far_as_the_steps) {
+    enum { PAIRS = 100 };
+    struct stage stage = {0};
+    struct random random = {.key = 1};
+    built_tower(&stage.built, 2);
+    open_stage(&stage);
+    int wrong = 0;
+    for (int i = 0; i < PAIRS; i++) {
+        struct point ends[2];
+        for (int32_t storey = 0; storey < 2; storey++) {
+            ends[storey].x = (int32_t)random_between(&random, 8200, 11800);
+            ends[storey].y = storey * BUILT_STOREY_MM + EAR_MM;
+            ends[storey].z = (int32_t)random_between(&random, 2200, 5800);
+        }
+        double above_mm = INFINITY;
+        for (int x = 7375; x < 7688; x++)
+            above_mm = fmin(above_mm, hypot(x - 7375, 200) + to_slab_edge(ends[1], x, 3000));
+        double exact_mm = to_slab_edge(ends[0], 7375, 2800) + above_mm;
+        for (int way = 0; way < 2; way++)
+            wrong +=
+                fabs((double)path_between(&stage, ends[way], ends[!way], LOUD_MM) - exact_mm) > 100;
+    }
+    ck_assert_int_le(wrong, PAIRS / 20);
+    close_stage(&stage);
+}
+
 TEST(a_point_far_outside_the_mesh_is_heard_round_it) {
     struct stage stage = {0};
     built_room(&stage.built, (struct point){0}, 4000, 4000);
