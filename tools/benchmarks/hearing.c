@@ -1,7 +1,7 @@
-/* A noise with 32 listeners on the acoustic graph, beside an exact flood of the same voxels; and
- * how often the graph agrees with exact shortest ways. The levels are rooms 3 m high, and a hall 12
- * m high with the same walls in it; each square and turned. Last comes a noise in a dense crowd,
- * which has no target.
+/* A noise with 32 listeners, beside an exact flood of the level's voxels; and how often the
+ * acoustic graph agrees with exact shortest ways. The levels are rooms 3 m high, as a grid and as a
+ * mesh, and a hall 12 m high with the same walls in it; each mesh square and turned. Last comes a
+ * noise in a dense crowd, which has no target.
  *
  * Packages: check
  * Libraries: -lcheck_pic -lsubunit
@@ -22,6 +22,17 @@ static const struct {
     double least_ratio;
 } targets[] = {{20000, 15}, {40000, 20}};
 
+static const struct venue {
+    const char *name;
+    bool is_grid;
+    int32_t headroom_mm;
+    int64_t facing;
+} venues[] = {{"rooms as a grid", true, 0, 0},
+              {"rooms as a mesh", false, 0, 0},
+              {"the mesh turned", false, 0, 30000},
+              {"a hall", false, 9000, 0},
+              {"the hall turned", false, 9000, 30000}};
+
 struct voxel {
     struct heap_node queued;
     uint32_t open_steps; /* a bit for each of its 26 neighbours */
@@ -31,6 +42,7 @@ struct voxel {
 };
 
 struct contest {
+    const struct venue *venue;
     struct pool pool;
     struct rooms rooms;
     struct hearing *hearing;
@@ -151,7 +163,7 @@ static void flood_voxels(void *context) {
     }
 }
 
-static void ask_graph(void *context) {
+static void ask_troupe(void *context) {
     struct contest *contest = context;
     struct error error;
     for (int noise = 0; noise < NOISES; noise++)
@@ -178,6 +190,10 @@ static void choose_noises(struct contest *contest, struct random *random) {
     }
 }
 
+static const struct level *level_of(const struct venue *venue, const struct rooms *rooms) {
+    return venue->is_grid ? rooms->grid : rooms->mesh;
+}
+
 static void race(void *context) {
     struct contest *contest = context;
     struct random random = {.key = 1};
@@ -185,19 +201,18 @@ static void race(void *context) {
     struct world *world = NULL;
     rooms_make(&contest->rooms, &random);
     make_voxels(contest);
-    bench_require(world_create(contest->rooms.mesh, &world, &error), &error);
+    bench_require(world_create(level_of(contest->venue, &contest->rooms), &world, &error), &error);
     bench_require(hearing_create(world, &contest->hearing, &error), &error);
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         contest->range_mm = targets[i].range_mm;
         choose_noises(contest, &random);
-        struct timed timings[] = {{.work = ask_graph, .context = contest},
+        struct timed timings[] = {{.work = ask_troupe, .context = contest},
                                   {.work = flood_voxels, .context = contest}};
         timing_compare(timings, COUNT_OF(timings));
         double ratio = timings[1].median_seconds / timings[0].median_seconds;
-        printf("%s turned %2d degrees, %d m: graph %4.0f us (spread %2.0f%%), flood %6.0f us "
+        printf("%-15s at %d m: troupe %4.0f us (spread %2.0f%%), flood %6.0f us "
                "(spread %2.0f%%), %4.1f times (at least %.0f)\n",
-               contest->rooms.headroom_mm ? "hall " : "rooms",
-               (int)contest->rooms.built.facing / 1000, (int)contest->range_mm / 1000,
+               contest->venue->name, (int)contest->range_mm / 1000,
                timings[0].median_seconds * 1e6 / NOISES, timings[0].spread * 100,
                timings[1].median_seconds * 1e6 / NOISES, timings[1].spread * 100, ratio,
                targets[i].least_ratio);
@@ -257,13 +272,11 @@ static void time_crowd(const char *name, const struct rooms *rooms, const struct
 }
 
 static void time_crowds(void) {
-    for (int64_t facing = 0; facing <= 30000; facing += 30000) {
+    for (size_t i = 0; i < COUNT_OF(venues) && !venues[i].headroom_mm; i++) {
         struct random random = {.key = 1};
-        struct rooms rooms = {.side = SIDE_CELLS / 2, .built.facing = facing};
+        struct rooms rooms = {.side = SIDE_CELLS / 2, .built.facing = venues[i].facing};
         rooms_make(&rooms, &random);
-        if (!facing)
-            time_crowd("rooms as a grid", &rooms, rooms.grid);
-        time_crowd(facing ? "the mesh turned" : "rooms as a mesh", &rooms, rooms.mesh);
+        time_crowd(venues[i].name, &rooms, level_of(&venues[i], &rooms));
         rooms_release(&rooms);
     }
 }
@@ -289,10 +302,11 @@ static bool is_accurate(void) {
 
 int main(void) {
     bool has_missed = !is_accurate();
-    for (int i = 0; i < 4; i++) {
-        struct contest contest = {.rooms = {.side = SIDE_CELLS,
-                                            .headroom_mm = i / 2 * 9000,
-                                            .built.facing = i % 2 * INT64_C(30000)}};
+    for (size_t i = 0; i < COUNT_OF(venues); i++) {
+        struct contest contest = {.venue = &venues[i],
+                                  .rooms = {.side = SIDE_CELLS,
+                                            .headroom_mm = venues[i].headroom_mm,
+                                            .built.facing = venues[i].facing}};
         struct error error;
         bench_require(pool_run(&contest.pool, race, &contest, &error), &error);
         pool_release(&contest.pool);
