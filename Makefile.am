@@ -200,6 +200,7 @@ build_libcore_la_SOURCES = \
 	src/acoustics/atlas.c src/acoustics/atlas.h \
 	src/acoustics/block.c src/acoustics/block.h \
 	src/acoustics/contacts.c src/acoustics/contacts.h \
+	src/acoustics/corners.c src/acoustics/corners.h \
 	src/acoustics/doors.c src/acoustics/doors.h \
 	src/acoustics/exact.c src/acoustics/exact.h \
 	src/acoustics/falloff.c src/acoustics/falloff.h \

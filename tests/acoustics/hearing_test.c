@@ -3,6 +3,7 @@
 #include "support/test.h"
 #include "world/drawn.h"
 #include "world/grid.h"
+#include "world/overlay.h"
 
 #include <math.h>
 
@@ -178,4 +179,78 @@ TEST_EACH(the_search_agrees_with_brute_force, 120) {
         REQUIRE(alone.path_mm == checks[i].path_mm, "ear %d depends on the others", i);
     }
     drawn_release(&drawn);
+}
+
+static void change_at_random(const struct drawn *drawn, struct random *random, int round) {
+    struct error error;
+    uint32_t count = world_door_count(drawn->world);
+    if (count) {
+        uint32_t number = 1 + (uint32_t)random_below(random, count);
+        struct door door = *world_door(drawn->world, number);
+        door.open = !door.open;
+        world_set_door(drawn->world, number, door);
+    }
+    struct demolition blast = {drawn_free_point(drawn, STOPS_SOUND, random), drawn->cell_mm};
+    if (round % 8 == 7)
+        REQUIRE_OK(world_demolish(drawn->world, blast, &error), error);
+}
+
+static void require_as_if_fresh(const struct drawn *drawn, struct hearing *used,
+                                struct random *random, int64_t most_mm) {
+    struct error error;
+    struct point source = drawn_free_point(drawn, STOPS_SOUND, random);
+    struct hearing_check checks[2][EARS];
+    for (int i = 0; i < EARS; i++) {
+        checks[0][i].ear = drawn_free_point(drawn, STOPS_SOUND, random);
+        checks[0][i].range_mm = random_between(random, most_mm / 2, most_mm);
+        checks[1][i] = checks[0][i];
+    }
+    REQUIRE_OK(hearing_answer(used, source, checks[0], EARS, &error), error);
+    answer(drawn, source, checks[1], EARS);
+    for (int i = 0; i < EARS; i++)
+        ck_assert_int_eq(checks[0][i].path_mm, checks[1][i].path_mm);
+}
+
+TEST_EACH(lines_that_are_kept_show_in_no_later_answer, 20) {
+    struct random random = {.key = (uint64_t)index};
+    struct drawn drawn = drawn_at_random(&random, 3 * SIDE, "######+");
+    struct hearing *used = NULL;
+    struct error error;
+    REQUIRE_OK(hearing_create(drawn.world, &used, &error), error);
+    for (int round = 0; round < 24; round++) {
+        require_as_if_fresh(&drawn, used, &random, (round % 8 + 1) * INT64_C(6) * drawn.cell_mm);
+        change_at_random(&drawn, &random, round);
+    }
+    hearing_destroy(used);
+    drawn_release(&drawn);
+}
+
+/* Each of 1,600 pillars sees hundreds of others, and an ear that is walled in makes the search
+ * visit them all. */
+TEST(a_forest_of_pillars_is_heard_through_in_bounded_memory) {
+    enum { CELLS = 280, APART = 7 };
+    struct bytes text = {0};
+    for (int i = 0; i < CELLS * (CELLS + 1); i++) {
+        int column = i % (CELLS + 1);
+        int row = i / (CELLS + 1);
+        bool is_wall = (column % APART == 3 && row % APART == 3) || column + row == 1;
+        bytes_append_text(&text, column == CELLS ? "\n" : is_wall ? "#" : ".");
+    }
+    struct drawn drawn = drawn_from_text(bytes_text(&text), 1000);
+    struct hearing *hearing = NULL;
+    struct error error;
+    REQUIRE_OK(hearing_create(drawn.world, &hearing, &error), error);
+    for (int round = 0; round < 2; round++) {
+        struct hearing_check checks[] = {{.ear = {500, 0, 500}, .range_mm = 900000},
+                                         {.ear = {277500, 0, 3500}, .range_mm = 900000}};
+        REQUIRE_OK(hearing_answer(hearing, (struct point){2500, 0, 3500}, checks, COUNT_OF(checks),
+                                  &error),
+                   error);
+        ck_assert(!checks[0].heard);
+        ck_assert_int_eq(checks[1].path_mm, llround(274000 + 2 * hypot(500, 500)));
+        ck_assert_uint_lt(hearing_resident_bytes(hearing), 28 << 20);
+    }
+    hearing_destroy(hearing);
+    drawn_release(&drawn);
+    bytes_release(&text);
 }
