@@ -14,7 +14,7 @@ enum {
     MOST_LAYERS = 16,
 };
 
-/* The surfaces at one distance along a line: backs less fronts. */
+/* The open surfaces at one distance along a line: backs less fronts. */
 struct layer {
     int64_t distance_mm, backs;
 };
@@ -42,7 +42,7 @@ bool scenery_in_hole(const struct scenery *scenery, struct point at) {
 
 static bool add_layer(void *context, const struct facet *facet) {
     struct boring *boring = context;
-    if (facet->door)
+    if (facet->door || facet->is_shell)
         return false;
     struct vector line =
         vector_between(boring->from, facet_crossing(facet, boring->from, boring->to));

@@ -165,6 +165,19 @@ TEST_EACH(walls_slabs_and_blocks_are_solid_and_their_surfaces_are_not, 6) {
     release(world);
 }
 
+/* The wall spans the level, so it is judged as an open surface is. */
+TEST(a_wall_is_solid_where_a_thick_block_stands_against_it) {
+    struct built built = {0};
+    built_box(&built, (struct point){0}, (struct point){200, 3000, 9000});
+    built_box(&built, (struct point){200, 0, 0}, (struct point){9000, 3000, 200});
+    built_box(&built, (struct point){200, 0, 4000}, (struct point){3000, 2500, 6000});
+    struct world *world = world_of(&built);
+    ck_assert(world_in_wall(world, (struct point){100, 1600, 5000}));
+    ck_assert(world_in_wall(world, (struct point){1000, 1600, 5000}));
+    ck_assert(!world_in_wall(world, (struct point){1000, 1600, 3000}));
+    release(world);
+}
+
 TEST(a_room_of_bare_surfaces_is_not_solid_whichever_way_they_face) {
     struct built built = {0};
     built_box(&built, (struct point){0}, (struct point){9000, 3000, 4000});
