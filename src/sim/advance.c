@@ -41,9 +41,13 @@ void advance(struct sim *sim, struct interaction *interaction) {
     if (!position) {
         if (lanes_are_finished(interaction))
             interaction_end(sim, interaction);
+        else
+            turn_give_up(sim, interaction);
         return;
     }
     const struct step *step = lane_step_at(interaction->program, position);
+    if (turn_is_kept(interaction, step))
+        return;
     struct interaction *rival = turn_take(sim, interaction, step);
     if (rival) {
         interaction_wake(sim, interaction);

@@ -244,25 +244,52 @@ static bool claims_allow(const struct interaction *interaction, int64_t position
     return position == claims->is->next && claim_may_start(interaction, position);
 }
 
-static bool is_free_for(const struct lane *lane, int64_t position) {
-    const struct entity *entity = lane->entity;
-    if (lane->is->step || lane->is->next != position)
-        return false;
-    if (!entity)
-        return true;
-    if (entity->row && entity->is->held)
-        return false;
-    LIST_EACH (other, &entity->busy, struct lane, in_busy) {
+static bool is_next_on(const struct lane *lane, int64_t position) {
+    return !lane->is->step && lane->is->next == position;
+}
+
+const struct lane *lane_occupant(const struct lane *lane) {
+    LIST_EACH (other, &lane->entity->busy, struct lane, in_busy) {
         if (other->is->mask & lane->is->mask)
-            return false;
+            return other;
     }
-    LIST_EACH (other, &entity->queued, struct lane, in_queued) {
+    return NULL;
+}
+
+static bool is_first_in_line(const struct lane *lane) {
+    LIST_EACH (other, &lane->entity->queued, struct lane, in_queued) {
         if (other->interaction->id > lane->interaction->id)
             break;
         if ((other->is->mask & lane->is->mask) && is_behind(lane, other))
             return false;
     }
     return true;
+}
+
+static bool is_free_for(const struct lane *lane, int64_t position) {
+    const struct entity *entity = lane->entity;
+    return is_next_on(lane, position) &&
+           (!entity ||
+            (!(entity->row && entity->is->held) && !lane_occupant(lane) && is_first_in_line(lane)));
+}
+
+bool lane_awaits_others(const struct lane *waiting) {
+    const struct interaction *interaction = waiting->interaction;
+    int64_t position = waiting->is->next;
+    struct indexes lanes = lane_step_at(interaction->program, position)->lanes;
+    bool awaits = false;
+    for (size_t i = 0; i < lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[lanes.items[i]];
+        const struct lane *occupant = lane->entity ? lane_occupant(lane) : NULL;
+        if (!is_next_on(lane, position) || (occupant && occupant->interaction == interaction))
+            return false;
+        awaits |= occupant != NULL;
+    }
+    for (size_t i = 0; i < lanes.count && awaits; i++) {
+        const struct lane *lane = interaction->lanes[lanes.items[i]];
+        awaits = !lane->entity || is_first_in_line(lane);
+    }
+    return awaits && claims_allow(interaction, position);
 }
 
 int64_t lanes_ready(const struct interaction *interaction) {

@@ -28,6 +28,11 @@ void lanes_drop_steps(struct sim *sim, struct interaction *interaction);
 void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role);
 /* The earliest position that can start now, or 0. */
 int64_t lanes_ready(const struct interaction *interaction);
+/* Of a lane with a next step: whether that waits for steps that other interactions have in
+ * progress, and for nothing else. */
+bool lane_awaits_others(const struct lane *waiting);
+/* Of a lane with an entity: one that overlaps it and has a step in progress, or NULL. */
+const struct lane *lane_occupant(const struct lane *lane);
 /* Moves the step's lanes on to their next steps. */
 void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position);
 /* The same for a step whose condition fails, and past whatever it guards. */

@@ -1,6 +1,8 @@
 /* Taking turns: who goes next where an interaction that interleaves shares a role with others. */
 #include "sim/turns.h"
 
+#include "sim/interaction.h"
+
 static bool takes_time(const struct step *step) {
     return step->kind == STEP_ROUTE || step->kind == STEP_PLAY || step->kind == STEP_WAIT ||
            step->kind == STEP_MOVE;
@@ -11,6 +13,39 @@ static bool is_before(const struct interaction *a, const struct interaction *b) 
     if (a->is->turn_us != b->is->turn_us)
         return a->is->turn_us < b->is->turn_us;
     return interleaves(a) == interleaves(b) ? a->id < b->id : interleaves(a);
+}
+
+static bool is_kept_from(const struct lane *own) {
+    LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
+        if ((other->is->mask & own->is->mask) && is_before(other->interaction, own->interaction) &&
+            lane_awaits_others(other))
+            return true;
+    }
+    return false;
+}
+
+bool turn_is_kept(const struct interaction *interaction, const struct step *step) {
+    for (size_t i = 0; i < step->lanes.count && takes_time(step); i++) {
+        const struct lane *lane = interaction->lanes[step->lanes.items[i]];
+        if (lane->entity && is_kept_from(lane))
+            return true;
+    }
+    return false;
+}
+
+static void wake_those_ready(struct sim *sim, const struct entity *entity) {
+    LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
+        if (lanes_ready(lane->interaction))
+            interaction_wake(sim, lane->interaction);
+    }
+}
+
+void turn_give_up(struct sim *sim, const struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count && interleaves(interaction); i++) {
+        const struct lane *lane = interaction->lanes[i];
+        if (lane && lane->entity && lane->is->next && !lane->is->step && !lane_awaits_others(lane))
+            wake_those_ready(sim, lane->entity);
+    }
 }
 
 struct contest {
@@ -26,9 +61,9 @@ static void consider(struct contest *contest, const struct lane *own, const stru
         return;
     contest->contested = true;
     int64_t position = lanes_ready(rival);
-    if (position &&
-        (!takes_time(lane_step_at(rival->program, position)) || is_before(rival, contest->own)) &&
-        (!contest->winner || is_before(rival, contest->winner)))
+    const struct step *step = position ? lane_step_at(rival->program, position) : NULL;
+    if (step && (!takes_time(step) || is_before(rival, contest->own)) &&
+        (!contest->winner || is_before(rival, contest->winner)) && !turn_is_kept(rival, step))
         contest->winner = rival;
 }
 
@@ -48,11 +83,24 @@ static void consider_all(struct contest *contest, const struct lane *own) {
     }
 }
 
+/* Then a step that nobody contests, such as the walk over to that role, is not its turn. */
+static bool has_role_in_use(const struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[i];
+        const struct lane *occupant =
+            lane && lane->entity && lane->is->next ? lane_occupant(lane) : NULL;
+        if (occupant && occupant->interaction != interaction)
+            return true;
+    }
+    return false;
+}
+
 struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
                               const struct step *step) {
     if (!takes_time(step))
         return NULL;
-    struct contest contest = {.own = interaction, .contested = interleaves(interaction)};
+    struct contest contest = {
+        .own = interaction, .contested = interleaves(interaction) && !has_role_in_use(interaction)};
     for (size_t i = 0; i < step->lanes.count; i++)
         if (interaction->lanes[step->lanes.items[i]]->entity)
             consider_all(&contest, interaction->lanes[step->lanes.items[i]]);

@@ -106,6 +106,24 @@ static const struct rule rules[] = {
      EAT "  talk: {if_busy: interleave, " TALK
          "script: [{do: eat}, {at: 0.3, do: talk}, {at: 0.4, do: talk}]",
      {"SELECT interaction FROM ops WHERE kind = 'arb'", "1; 2; 3; 1; 2; 3; 1"}},
+    {"a role that comes free is kept until the other's step in progress ends",
+     "interactions:\n  eat: {roles: [a], steps: [{repeat: 3, steps: [{play: {a: bite}}]}]}\n"
+     "  talk: {if_busy: interleave, steps: [{play: {ann: word, bob: word}}]}\n"
+     "script: [{do: eat, with: {a: ann}}, {at: 0.5, do: eat, with: {a: bob}}, {at: 0.7, do: talk}]",
+     {"SELECT sim_ms FROM ops WHERE interaction = 3", "1500",
+      "SELECT sim_ms FROM ops WHERE interaction = 1", "0; 2000; 3000"}},
+    {"a kept role is let go when the other is taken by what cannot be interleaved with",
+     "interactions:\n  eat: {steps: [{repeat: 3, steps: [{play: {ann: bite}}]}]}\n"
+     "  nap: {steps: [{wait: bob, for: 9}], on_cancel: [{play: {ann: word, bob: word}}]}\n"
+     "  talk: {if_busy: interleave, steps: [{play: {ann: word, bob: word}}]}\n"
+     "script: [{do: eat}, {do: nap}, {at: 0.5, do: talk}, {at: 2, cancel: bob, only: nap}]",
+     {OUTCOMES, "eat done 4000; nap cancelled 4500; talk done 5000"}},
+    {"a step of its other role does not use up its turn",
+     "interactions:\n  eat: {steps: [{repeat: 3, steps: [{play: {ann: bite}}]}]}\n"
+     "  talk: {if_busy: interleave, steps: [{wait: bob, for: 0.2}, {play: {ann: word, bob: "
+     "word}}]}\n"
+     "script: [{do: eat}, {at: 0.3, do: talk}]",
+     {"SELECT sim_ms FROM ops WHERE interaction = 2", "1000"}},
     {"nothing interleaves with on_cancel",
      EAT "  talk: {if_busy: interleave, priority: 1, " TALK
          "script: [{do: eat}, {at: 0.3, do: talk}]",
