@@ -5,6 +5,7 @@
 #   troupe serve examples/godot/yard.yaml
 #   godot3 --path examples/godot
 troupe: 1
+duration: 3600
 level: {file: yard.txt}
 
 clips:

@@ -27,7 +27,8 @@ TEST(each_command_of_the_tutorial_prints_what_is_shown) {
     ck_assert_int_ge(count, 5);
 }
 
-static const char *const examples[] = {"examples/household", "examples/starter", "examples/runner",
+static const char *const examples[] = {"examples/household",  "examples/starter",
+                                       "examples/runner",     "examples/godot",
                                        "examples/plaza.yaml", "examples/wrong-channel.yaml"};
 
 TEST_EACH(an_example_is_clean_and_meets_its_expectations, COUNT_OF(examples)) {
