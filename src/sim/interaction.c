@@ -71,17 +71,27 @@ void interaction_adopt(struct sim *sim, struct row *row) {
     index_row(sim, row, command.call.program);
 }
 
+static bool is_foreseen(const struct program *program, const struct binding *roles,
+                        const char *name) {
+    for (size_t i = program->declared_roles; i < program->role_count; i++)
+        if (text_equal(roles[i].entity, name))
+            return true;
+    return false;
+}
+
 /* Binds what a block will spawn to the names that it will take if they stay free, so that later
  * commands on those names queue behind it. */
-static void foresee_spawns(struct sim *sim, const struct block *block, struct binding *roles) {
+static void foresee_spawns(struct sim *sim, const struct program *program,
+                           const struct block *block, struct binding *roles) {
     for (size_t i = 0; i < block->count; i++) {
         const struct step *step = &block->steps[i];
-        if (step->kind == STEP_SPAWN && entity_name_is_free(entity_named(sim, step->text), NULL))
+        if (step->kind == STEP_SPAWN && entity_name_is_free(entity_named(sim, step->text), NULL) &&
+            !is_foreseen(program, roles, step->text))
             roles[step->subject.role].entity = step->text;
-        foresee_spawns(sim, &step->body, roles);
-        foresee_spawns(sim, &step->otherwise, roles);
+        foresee_spawns(sim, program, &step->body, roles);
+        foresee_spawns(sim, program, &step->otherwise, roles);
         for (size_t k = 0; k < step->events.count; k++)
-            foresee_spawns(sim, &step->handlers[k].steps, roles);
+            foresee_spawns(sim, program, &step->handlers[k].steps, roles);
     }
 }
 
@@ -107,7 +117,7 @@ static struct interaction *create(struct sim *sim, const struct program *program
     for (size_t i = 0; i < fields.roles.count; i++)
         roles[i] = fields.roles.items[i];
     if (program->role_count > program->declared_roles)
-        foresee_spawns(sim, &program->steps, roles);
+        foresee_spawns(sim, program, &program->steps, roles);
     fields.roles = (struct bindings){roles, program->role_count};
     if (!actor)
         actor = entity_named(sim, lead_of(program, roles));

@@ -102,6 +102,10 @@ static const struct rule rules[] = {
      "script: [{sound: bell, from: bench}, {remove: bench}]",
      {"SELECT outcome FROM interactions WHERE name = 'look'", "done",
       "SELECT facing FROM cues WHERE cue = 'place'", "270"}},
+    {"a second spawn of a name does not wait for the first",
+     "interactions: {throw: {steps: [{spawn: ball, like: cup}, {move: ball, to: [5, 0], for: 3},\n"
+     "  {wait: ann, for: 1}, {spawn: ball, like: cup}]}}\nscript: [{do: throw}]",
+     {"SELECT actor, sim_ms FROM ops WHERE kind = 'spawn'", "ball 0; ball_2 1000"}},
     {"a handler's `add` sees the state at its event, and its `do` begins a tick later",
      "interactions: {nod: {steps: [{play: {bob: bow}}]}}\n"
      "script: [{play: {ann: toss}, events: {go: [{set: cup, add: {n: 1}}, {do: nod}]}},\n"
