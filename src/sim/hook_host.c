@@ -12,6 +12,7 @@
 #include "sim/sight.h"
 #include "sim/timer.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static struct entity *living(const struct sim *sim, const char *name) {
@@ -52,12 +53,27 @@ bool host_sees(const struct sim *sim, const char *watcher, const char *other) {
     return sight_can_see(sim, living(sim, watcher), living(sim, other));
 }
 
+/* For "sofa.left": where a route to it would end. */
+static bool find_part(const struct sim *sim, const char *name, struct point *at) {
+    const char *dot = strrchr(name, '.');
+    char owner[LIMIT_NAME_BYTES + 1];
+    if (!dot || dot - name > LIMIT_NAME_BYTES)
+        return false;
+    (void)snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
+    struct spot spot;
+    struct role role = {.entity = map_get_text(&sim->entities, owner), .part = dot + 1};
+    if (!entity_is_alive(role.entity) || !role_spot(sim, role, &spot))
+        return false;
+    *at = spot.approach;
+    return true;
+}
+
 bool host_place(const struct sim *sim, const char *name, struct point *at) {
     const struct entity *entity = living(sim, name);
     const struct door_def *door = entity ? NULL : map_get_text(&sim->content->door_names, name);
     if (entity || door)
         *at = entity ? pose_position(sim, entity) : door->at;
-    return entity || door;
+    return entity || door || find_part(sim, name, at);
 }
 
 struct point host_floor_at(const struct sim *sim, struct point at) {

@@ -9,7 +9,7 @@ static const char setting[] =
     "tick_rate: 10\n"
     "sounds: {bang: {noise: 20}}\n"
     "characters: {thief: {step_noise: {walk: 5}}}\n"
-    "objects: {pot: {at: [3, 4]},\n"
+    "objects: {pot: {at: [3, 4], parts: {lid: {at: [2, 8]}}},\n"
     "  cam: {count: 0, sight: {}, ignores: bob}}\n"
     "actors:\n"
     "  ann: {at: [0, 0], speed: 1, vars: {n: 0}}\n"
@@ -80,8 +80,8 @@ static const struct {
     {"",
      SAY "function on_start() local found = near({0, 3}, 5)\n"
          "  say(found[1].name, #found, #near('ann', 5), distance('ann', 'pot'),\n"
-         "      (path('ann', {x = 6, z = 8}))) end",
-     TEXTS, "1,bob/2/1/5/10"},
+         "      (path('ann', {x = 6, z = 8})), distance('ann', 'pot.lid')) end",
+     TEXTS, "1,bob/2/1/5/10/13"},
     /* A command may name what an earlier one spawns, and a bare step outlasts a restore. */
     {"",
      "function on_start() command{spawn = 'cy', like = 'ann', to = {x = 1, z = 1}}\n"
