@@ -33,7 +33,7 @@ static void find_divergence(struct explainer *explainer, int64_t limit) {
         return;
     int64_t count = sqlite3_column_int64(row, 2);
     explainer_find(explainer, "divergence", count,
-                   "the last replay diverged at tick %" PRId64 " (%s), in %s",
+                   "a replay diverged at tick %" PRId64 " (%s), in %s",
                    (int64_t)sqlite3_column_int64(row, 0),
                    explainer_moment(explainer, explainer_time(row, 1).value),
                    explainer_count(explainer, count, "field"));

@@ -144,7 +144,7 @@ TEST(a_failure_comes_before_a_divergence_and_its_text_is_harmless) {
     record_divergence();
     tamper("UPDATE sessions SET status = 'failed', error = 'full' || char(27) || '[2J%s'");
     REQUIRE_SAYS(WHY(NULL), "1. the session failed at 2 s", "full\\x1b[2J%s",
-                 "2. the last replay diverged at tick 30 (1 s)",
+                 "2. a replay diverged at tick 30 (1 s)",
                  "ann: vars.mood was recorded as 1 but replayed as 2");
 }
 
