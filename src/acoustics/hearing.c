@@ -12,6 +12,8 @@
 
 /* To say why a noise is not heard, a way is looked for this much beyond its range. */
 enum { EXPLAINED_EXTRA_MM = 100000 };
+/* From what an entity rests on, and from what is above it. */
+enum { EAR_CLEARANCE_MM = 10 };
 
 struct hearing {
     struct pool pool;
@@ -50,6 +52,16 @@ void hearing_destroy(struct hearing *hearing) {
 
 size_t hearing_resident_bytes(const struct hearing *hearing) {
     return hearing->pool.live_bytes;
+}
+
+struct point hearing_ear(const struct world *world, struct point feet) {
+    struct point ear = point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+    struct point from = point_make(feet.x, (int64_t)feet.y + EAR_CLEARANCE_MM, feet.z);
+    int64_t free_mm = 0;
+    if (!world_on_floor(world, feet) && rays_first_hit(world, from, ear, RAY_WALLS, &free_mm) &&
+        !world_in_wall(world, from))
+        ear.y = feet.y + (int32_t)free_mm;
+    return ear;
 }
 
 static void answer_in_the_open(struct hearing *hearing) {

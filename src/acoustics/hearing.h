@@ -33,6 +33,10 @@ struct hearing_check {
     int64_t level, gain; /* only from hearing_levels: of FULL_LEVEL, and of FULL_GAIN */
 };
 
+/* Where an entity hears and is heard: at ear height above its feet, or just under a ceiling that is
+ * nearer to one who is off the floor. */
+struct point hearing_ear(const struct world *world, struct point feet);
+
 /* The world must outlive it. It serves one thread. */
 enum status hearing_create(const struct world *world, struct hearing **hearing,
                            struct error *error);

@@ -37,7 +37,9 @@ static void set_motion(struct analyser *analyser, enum motion motion, int64_t no
     }
     if (motion == MOTION_FLIGHT || motion == MOTION_CARRIED) {
         analyser->airborne = motion == MOTION_FLIGHT;
-        analyser->landed = false;
+        /* A flight that begins as another ends is a bounce. */
+        analyser->landed &= analyser->airborne && analyser->flight_end_us.set &&
+                            analyser->flight_end_us.value == now_us;
     }
     analyser->motion = motion;
 }
@@ -219,7 +221,8 @@ static int64_t write_steps(struct analyser *analyser, struct effect_state *state
     state->speed = cycle->speed;
     state->elbow = state->elbow_speed = 0;
     if (!state->walking) {
-        *cycle = (struct gait_cycle){0};
+        if (analyser->motion != MOTION_WALK) /* a pause within a route keeps the stride */
+            *cycle = (struct gait_cycle){0};
         return NEVER_US;
     }
     cycle->gait = character_gait(analyser->character, cycle->speed);

@@ -23,7 +23,8 @@ struct audio {
     struct soundscape *soundscape; /* NULL without a listener */
     struct bodies *bodies;
     bool names_footfalls;
-    int64_t tick; /* of the next step */
+    int64_t tick;       /* of the next step */
+    int64_t reached_us; /* all before this has been heard */
     struct bytes written;
     struct error failure;
     /* The present call: */
@@ -110,10 +111,6 @@ static void require(struct audio *audio, enum status status) {
         pool_fail_with(&audio->pool, &audio->failure);
 }
 
-static struct point at_ear_height(struct point feet) {
-    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
-}
-
 /* Begins a cue of that moment. False while there is no listener. */
 static bool find_listener(const struct audio *audio, int64_t now_us, struct audio_cue *cue) {
     struct point feet;
@@ -121,7 +118,7 @@ static bool find_listener(const struct audio *audio, int64_t now_us, struct audi
         !tracker_locate(&audio->tracker, audio->content->listener, now_us, &feet))
         return false;
     *cue = (struct audio_cue){
-        .at_us = now_us, .actor = audio->content->listener, .at = at_ear_height(feet)};
+        .at_us = now_us, .actor = audio->content->listener, .at = hearing_ear(audio->world, feet)};
     return true;
 }
 
@@ -143,6 +140,14 @@ static void step_until(struct audio *audio, int64_t time_us) {
             record_put(&audio->written, RECORD_AUDIO, &cue);
     }
     bodies_run_until(audio->bodies, time_us);
+    audio->reached_us = fixed_max(audio->reached_us, time_us);
+}
+
+/* The cues of the last instant get their frame. It takes two steps to see that all is at rest. */
+static void finish(struct audio *audio) {
+    bodies_run_until(audio->bodies, audio->reached_us + 1);
+    for (int i = 0; i < 2 && audio->soundscape; i++)
+        soundscape_step(audio->soundscape, tick_start_us(audio->tick++, audio->content->tick_rate));
 }
 
 static void muffle(struct audio *audio, const struct cue *played) {
@@ -153,7 +158,8 @@ static void muffle(struct audio *audio, const struct cue *played) {
     cue.op = played->op;
     cue.sound = played->sound;
     cue.source = played->actor;
-    require(audio, muffling_measure(audio->world, audio->hearing, at_ear_height(played->at.value),
+    require(audio, muffling_measure(audio->world, audio->hearing,
+                                    hearing_ear(audio->world, played->at.value),
                                     sound ? sound->noise_mm : 0, &cue, &audio->failure));
     record_put(&audio->written, RECORD_AUDIO, &cue);
 }
@@ -196,7 +202,10 @@ static void follow(void *context) {
         require(audio, record_get(&record, &audio->scratch, &cue, &audio->failure));
         obey(audio, &cue);
     }
-    step_until(audio, audio->shown_us);
+    if (audio->shown_us == NEVER_US)
+        finish(audio);
+    else
+        step_until(audio, audio->shown_us);
     if (audio->written.failed)
         pool_fail_no_memory(&audio->pool);
 }

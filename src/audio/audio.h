@@ -17,8 +17,9 @@ void audio_destroy(struct audio *audio);
 /* From now on a step or a landing that no matrix has a cell for plays FOOTSTEP_SOUND. */
 void audio_name_footfalls(struct audio *audio);
 
-/* Takes the next of the renderer's records, after which no cue is earlier than `shown_us`. Then
- * appends its own records to `out`, which may be where those lie. A failure is final. */
+/* Takes the next of the renderer's records, after which no cue is earlier than `shown_us`, which is
+ * NEVER_US with the last. Then appends its own records to `out`, which may be where those lie. A
+ * failure is final. */
 enum status audio_follow(struct audio *audio, struct span records, int64_t shown_us,
                          struct bytes *out, struct error *error);
 

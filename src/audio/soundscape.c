@@ -81,15 +81,11 @@ void soundscape_release(struct soundscape *scape) {
         bytes_release(&scape->captions.text);
 }
 
-static struct point at_ear_height(struct point feet) {
-    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
-}
-
 static struct maybe_point locate(const struct soundscape *scape, const char *name, int64_t now_us) {
     struct point feet;
     if (!tracker_locate(scape->def.tracker, name, now_us, &feet))
         return (struct maybe_point){0};
-    return SOME_POINT(at_ear_height(feet));
+    return SOME_POINT(hearing_ear(scape->def.world, feet));
 }
 
 static int64_t listener_facing(const struct soundscape *scape) {
@@ -251,7 +247,7 @@ static void caption_sound(struct soundscape *scape, const struct cue *cue) {
     if (!sound || !sound->caption || !sound->volume || !ear.set)
         return;
     const struct cast_member *listener = map_get_text(&content->members, content->listener);
-    struct point at = at_ear_height(cue->at.value);
+    struct point at = hearing_ear(scape->def.world, cue->at.value);
     struct hearing_check check = {
         .ear = ear.value,
         .range_mm = fixed_scale(sound->noise_mm, listener->kind->hearing, FIXED_ONE)};

@@ -147,7 +147,7 @@ static int32_t read_point(struct job *job, const char *option, bool storey_chose
     struct point feet;
     if (member) {
         feet = start_of(job, member);
-        map->point = point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+        map->point = hearing_ear(map->world, feet);
     } else {
         struct pairs pairs;
         struct error error;

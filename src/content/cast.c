@@ -92,10 +92,13 @@ static void check_start(struct casting *casting, struct position at, const struc
     if (kind->random_at || !kind->actor || level_on_floor(level, kind->at))
         return;
     char x[DECIMAL_TEXT_SIZE];
+    char y[DECIMAL_TEXT_SIZE];
     char z[DECIMAL_TEXT_SIZE];
     reader_fail(casting->in, at,
-                "%s starts at [%s, %s], which is %s; set \"at\" to a point on the floor",
-                kind->name, decimal_format(kind->at.x, 3, x), decimal_format(kind->at.z, 3, z),
+                "%s starts at [%s, %s%s%s], which is %s; set \"at\" to a point on the floor",
+                kind->name, decimal_format(kind->at.x, 3, x),
+                kind->at.y ? decimal_format(kind->at.y, 3, y) : "", kind->at.y ? ", " : "",
+                decimal_format(kind->at.z, 3, z),
                 level_on_floor(level, level_floor_at(level, kind->at.x, kind->at.z))
                     ? "above or below the floor"
                 : !level_random_floor(level, &random, &anywhere) && level_mesh(level)
@@ -158,6 +161,8 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
     kind->catch_up = read_catch_up(in, node_get(map, "catch_up"), casting->catch_up);
     kind->avoidance = node_boolean_or(in, map, "avoidance", casting->avoidance);
     kind->hum = sounds_ambient(casting->compiler, node_get(map, "hum"));
+    if (kind->hum)
+        kind->hum_written = node_get(map, "hum")->at;
     read_parts(casting, node_get(map, "parts"), kind);
     if (actor)
         content->keenest_hearing = fixed_max(content->keenest_hearing, kind->hearing);

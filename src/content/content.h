@@ -70,6 +70,7 @@ struct kind {
     int64_t facing, speed, hearing;
     const struct character *character; /* or NULL */
     const struct sound *hum;           /* or NULL */
+    struct position hum_written;
     LIST_OF(struct part) parts;
     struct vars vars;
     struct call does; /* `with` has REF_NONE for the role that the entity itself plays */

@@ -63,9 +63,8 @@ static void fill(struct run *run, struct parcel *parcel) {
     }
 }
 
-static void tape_renderers_records(struct headless *headless) {
+static void tape_renderers_records(struct headless *headless, int64_t shown_us) {
     struct run *run = headless->run;
-    int64_t shown_us = tick_start_us(run->end.ticks, run->def->content->tick_rate);
     struct error error;
     if (tape_add_shown(&headless->tape, &run->performer.records, shown_us, &error) &&
         !run->render_error.status)
@@ -84,13 +83,14 @@ static void perform(struct headless *headless, struct parcel *parcel) {
         performer_tick(performer, run->end.ticks - 1, bytes_span(&ticket->feed), NEVER_US,
                        &run->render_error);
         shed_if_large(&ticket->feed);
-        tape_renderers_records(headless);
+        tape_renderers_records(headless,
+                               tick_start_us(run->end.ticks, run->def->content->tick_rate));
         ticket->feedback.size = 0;
         swap(&ticket->feedback, &performer->feedback);
     }
     if (parcel->last && !run->render_error.status) {
         performer_finish(performer, run->end.ticks, bytes_span(&run->expected), &run->render_error);
-        tape_renderers_records(headless);
+        tape_renderers_records(headless, NEVER_US);
     }
     parcel->refused = run->render_error.status != STATUS_OK;
     (parcel->last ? tape_send : tape_send_if_due)(&headless->tape);

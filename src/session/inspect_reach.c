@@ -5,6 +5,7 @@
  * some step puts it. */
 #include "session/inspector.h"
 
+#include "acoustics/hearing.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "sim/oracle.h"
@@ -218,6 +219,19 @@ static void check_approaches(struct ways *ways) {
     }
 }
 
+static void check_hums(struct ways *ways) {
+    const struct world *world = ways->inspector->world;
+    for (size_t i = 0; i < ways->content->cast.count; i++) {
+        const struct kind *kind = ways->content->cast.items[i].kind;
+        if (kind->hum && stays_put(ways, kind) &&
+            world_in_wall(world, hearing_ear(world, kind->at)))
+            inspector_report(ways->inspector, false, "reach", kind->hum_written,
+                             "%s is inside a wall, so nobody will hear it; move it to the side "
+                             "that it should be heard on",
+                             kind->name);
+    }
+}
+
 void inspect_reach(struct inspector *inspector) {
     struct ways ways = {.inspector = inspector, .content = inspector->content};
     note_origins(&ways);
@@ -226,4 +240,5 @@ void inspect_reach(struct inspector *inspector) {
         return;
     check_routes(&ways);
     check_approaches(&ways);
+    check_hums(&ways);
 }

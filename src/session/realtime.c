@@ -167,6 +167,7 @@ static void play_out(struct realtime *realtime, struct arrival end) {
         realtime->showing->at_us = end.at_us;
     put_frames(realtime);
     pass_on(realtime, end.at_us);
+    pass_on(realtime, NEVER_US);
     ear_close(&realtime->ear);
     realtime->played_out = true;
 }

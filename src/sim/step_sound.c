@@ -51,10 +51,6 @@ static void hear(struct sim *sim, struct entity *listener, const struct op *soun
                 (struct gate){channels[1], sound->id});
 }
 
-static struct point at_ear_height(struct point feet) {
-    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
-}
-
 void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
     const struct op *op = &effect->op;
     const struct sound *sound = map_get_text(&sim->content->sounds, op->sound);
@@ -72,12 +68,13 @@ void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
         int64_t range_mm = fixed_scale(noise_mm, listener->kind->hearing, FIXED_ONE);
         if (listener == entity || !range_mm || point_distance(source, feet) > range_mm)
             continue;
-        checks[count] = (struct hearing_check){.ear = at_ear_height(feet), .range_mm = range_mm};
+        checks[count] =
+            (struct hearing_check){.ear = hearing_ear(sim->world, feet), .range_mm = range_mm};
         near.items[count++] = listener;
     }
     struct error error;
-    if (count &&
-        sim->hearing.hear(sim->hearing.context, at_ear_height(source), checks, count, &error))
+    if (count && sim->hearing.hear(sim->hearing.context, hearing_ear(sim->world, source), checks,
+                                   count, &error))
         pool_fail_with(&sim->pool, &error);
     for (size_t i = 0; i < count; i++) {
         emit_answer(sim, RECORD_HEARING,

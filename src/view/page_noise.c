@@ -71,10 +71,6 @@ static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
     }
 }
 
-static struct point raised(struct point feet) {
-    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
-}
-
 static int64_t range_of(const struct page_work *work, const struct op *op) {
     if (op->kind != OP_SOUND || !op->sound)
         return 0;
@@ -90,14 +86,16 @@ static struct page_path *find_way(struct acoustics *acoustics, const struct op *
                                   const struct page_listener *listener) {
     struct page_work *work = acoustics->work;
     arena_reset(&work->scratch);
-    struct point ends[2] = {raised(source_of(work, op)),
-                            raised(place_of(work, listener->entity, op->stamp_us))};
+    if (!work->world)
+        page_must(work, content_make_world(work->content, &work->world, &work->error));
+    struct point ends[2] = {
+        hearing_ear(work->world, source_of(work, op)),
+        hearing_ear(work->world, place_of(work, listener->entity, op->stamp_us))};
     if (listener->path_mm <= point_distance(ends[0], ends[1]) + SLACK_MM)
         return page_path(work, (struct points){ends, 2});
     if (++acoustics->searches > MOST_SEARCHES)
         return NULL;
     if (!work->hearing) {
-        page_must(work, content_make_world(work->content, &work->world, &work->error));
         page_must(work, hearing_create(work->world, &work->hearing, &work->error));
         hearing_stream_from(work->hearing, work->def->sectors);
     }

@@ -13,10 +13,6 @@ struct survey {
     size_t *squares, count;
 };
 
-static struct point raised(struct point feet) {
-    return point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
-}
-
 int64_t soundmap_loudness(const struct map_source *source, int64_t level) {
     return fixed_div_ceil(level * source->sound->volume, FULL_LEVEL);
 }
@@ -43,8 +39,8 @@ static void hear_source(struct survey *survey, uint32_t number) {
     struct soundmap *map = survey->map;
     struct map_source *source = &map->sources.items[number - 1];
     struct error error;
-    if (hearing_levels(map->hearing, raised(source->at), &source->sound->spread, survey->checks,
-                       survey->count, &error))
+    if (hearing_levels(map->hearing, hearing_ear(map->world, source->at), &source->sound->spread,
+                       survey->checks, survey->count, &error))
         pool_fail_with(map->pool, &error);
     for (size_t i = 0; i < survey->count; i++) {
         size_t square = survey->squares[i];
@@ -89,7 +85,8 @@ static void listen_around(struct survey *survey, uint32_t number, struct point f
     for (int32_t row = near.low[1]; row < near.high[1]; row++) {
         for (int32_t column = near.low[0]; column < near.high[0]; column++) {
             size_t square = (size_t)row * (size_t)plan->columns + (size_t)column;
-            struct point ear = raised(plan_centre(plan, square));
+            struct point ear = plan_centre(plan, square);
+            ear.y += HEARING_EAR_HEIGHT_MM;
             if (plan->ground[square] != PLAN_FLOOR ||
                 point_distance_squared(from, ear) > reach * reach)
                 continue;
@@ -107,8 +104,8 @@ static void find_way(struct soundmap *map, struct map_source *source) {
     struct hearing_check check = {.ear = map->point};
     struct hearing_way way;
     struct error error;
-    if (hearing_loudest_way(map->hearing, raised(source->at), &source->sound->spread, &check, &way,
-                            &error))
+    if (hearing_loudest_way(map->hearing, hearing_ear(map->world, source->at),
+                            &source->sound->spread, &check, &way, &error))
         pool_fail_with(map->pool, &error);
     if (!check.heard)
         return;
@@ -130,7 +127,8 @@ void soundmap_survey(struct soundmap *map) {
     for (uint32_t i = 0; i < map->sources.count; i++) {
         struct map_source *source = &map->sources.items[i];
         map->show_progress(map->progress_context, i, map->sources.count);
-        listen_around(&survey, i + 1, raised(source->at), source->sound->spread.max_mm);
+        listen_around(&survey, i + 1, hearing_ear(map->world, source->at),
+                      source->sound->spread.max_mm);
         if (map->mode == SOUNDMAP_PATHS)
             find_way(map, source);
     }

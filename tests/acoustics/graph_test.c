@@ -163,6 +163,18 @@ TEST(a_way_up_a_stairwell_slides_as_far_as_the_steps) {
     close_stage(&stage);
 }
 
+TEST(an_ear_stays_on_its_own_storey) {
+    struct stage stage = {0};
+    built_tower(&stage.built, 2);
+    built_box(&stage.built, (struct point){9000, 0, 3000}, (struct point){11000, 1000, 5000});
+    open_stage(&stage);
+    /* On the floor, on a shelf, and inside a machine. */
+    ck_assert_int_eq(hearing_ear(stage.world, (struct point){1000, 0, 4000}).y, EAR_MM);
+    ck_assert_int_eq(hearing_ear(stage.world, (struct point){1000, 2000, 4000}).y, 2790);
+    ck_assert_int_eq(hearing_ear(stage.world, (struct point){10000, 0, 4000}).y, EAR_MM);
+    close_stage(&stage);
+}
+
 TEST(a_point_far_outside_the_mesh_is_heard_round_it) {
     struct stage stage = {0};
     built_room(&stage.built, (struct point){0}, 4000, 4000);

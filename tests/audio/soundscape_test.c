@@ -43,6 +43,12 @@ static const struct {
     {HERO PUMP "script: [{at: 1, route: hero, to: [0, 1.2]}]", "pump", "0:80 45:82.5 60:85 67:86"},
     {HERO PUMP "script: [{at: 1, move: pump, to: [0, 5.2], for: 1.2}]", "pump",
      "0:80 45:77.5 60:75 67:74"},
+    /* It comes to rest as the session ends. */
+    {HERO PUMP "script: [{at: 11.8, route: hero, to: [0, 0.2]}]", "pump", "0:80 361:81"},
+    /* From 2 m up, it leaves at the ceiling: 1.39 m above the ear, and 4.235 m away. */
+    {"level: {text: '.....'}\nactors: {hero: {at: [4.5, 0.5]}}\n"
+     "objects: {pump: {at: [0.5, 2, 0.5], hum: whirr}}",
+     "pump", "0:78.825"},
     /* Carried by what is carried. */
     {"actors: {hero: {at: [0, 0]}, bob: {at: [0, 10], speed: 1}}\n"
      "objects: {pump: {at: [0, 4], hum: whirr}, box: {at: [0, 6]}}\n"

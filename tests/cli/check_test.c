@@ -22,6 +22,9 @@ static const struct {
     const char *said; /* NULL for a clean one */
 } cases[] = {
     {"script: [" WALK("2.5") "]", 0, NULL},
+    {"sounds: {s: }\nobjects: {vent: {at: [5.95, 2, 1.5], hum: s}}", 0, NULL},
+    {"sounds: {s: }\nobjects: {vent: {at: [6.05, 1.5], hum: s}}", 1,
+     "10:40: warning: vent is inside a wall"},
     {"script: [" WALK("0.5") "]", 1,
      "9:10: error: the target at [0.5, 1.5] is unreachable: it is in"},
     {"script: [" WALK("4.5") "]", 1,
