@@ -178,6 +178,11 @@ void names_check_part(struct compiler *compiler, struct position at, const char 
     if (compiler->origin == FROM_RECORDING ||
         (kind ? kind_part(kind, part) != NULL : map_get_text(&names->any_part, part) != NULL))
         return;
+    if (text_equal(part, "any"))
+        reader_fail(
+            in, at,
+            "only a claim can take any part; write {claim: %s.any, as: seat}, and then use seat",
+            owner);
     struct nearest nearest = {.word = part};
     for (size_t i = 0; kind && i < kind->parts.count; i++)
         nearest_offer(&nearest, kind->parts.items[i].name);

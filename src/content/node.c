@@ -37,8 +37,11 @@ static _Noreturn void fail_form(struct reader *in, const struct node *node, cons
                     node->form == NODE_MAP ? "map" : "list");
     if (!node->count)
         reader_fail(in, node->at, "%s must be %s, but is empty", what, wanted);
-    reader_fail(in, node->at, "%s must be %s, not %s\"%s\"", what, wanted,
-                node->style == NODE_PLAIN ? "" : "the quoted text ", reader_show(in, node->text));
+    reader_fail(in, node->at, "%s must be %s, not %s\"%s\"%s", what, wanted,
+                node->style == NODE_PLAIN ? "" : "the quoted text ", reader_show(in, node->text),
+                node->meaning == NODE_CELL && strchr(node->text, ':')
+                    ? "; in a cell, write pairs as grab=0.4 drop=1.2"
+                    : "");
 }
 
 struct node *node_get(const struct node *map, const char *key) {
@@ -113,15 +116,19 @@ void node_check_keys(struct reader *in, struct node *map, const struct keys *key
         struct node *key = node_key(map, i);
         if (rank_key(key, keys))
             continue;
+        const char *hint = is_cut_off(map, i) ? " A comma ends the value before it, so write a "
+                                                "decimal point, or put text in quotes"
+                                              : "";
         struct nearest nearest = {.word = key->text};
         for (const struct keys *offered = keys; offered; offered = offered->more)
             for (const char *const *word = offered->words; *word; word++)
-                nearest_offer(&nearest, *word);
+                if (!node_get(map, *word))
+                    nearest_offer(&nearest, *word);
+        if (!nearest.best)
+            reader_fail(in, key->at, "unknown key \"%s\" in %s, which takes no more.%s",
+                        reader_show(in, key->text), keys->owner, hint);
         reader_fail(in, key->at, "unknown key \"%s\" in %s; did you mean \"%s\"?%s",
-                    reader_show(in, key->text), keys->owner, nearest.best,
-                    is_cut_off(map, i) ? " A comma ends the value before it, so write a decimal "
-                                         "point, or put text in quotes"
-                                       : "");
+                    reader_show(in, key->text), keys->owner, nearest.best, hint);
     }
 }
 

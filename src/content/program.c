@@ -43,9 +43,15 @@ static bool is_option_of_a_step(const struct node *key) {
 }
 
 /* Blames the key that is nearest to a step's name, of those that no step has. */
-static _Noreturn void fail_no_kind(struct reader *in, const struct node *map,
-                                   const char *const *others) {
+static _Noreturn void fail_no_kind(struct reader *in, struct node *map, const char *const *others) {
     const char *what = *others ? "command" : "step";
+    static const char *const commands[] = {"cancel", "steer", "dump"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (node_get(map, commands[i]))
+            reader_fail(
+                in, map->at,
+                "%s is a command and not a step; give it in the script, in --inputs or from a rule",
+                commands[i]);
     const struct node *blamed = NULL;
     struct nearest best = {0};
     for (size_t i = 0; i < map->count && i < STEP_KIND_COUNT; i++) {

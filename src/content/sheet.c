@@ -150,7 +150,9 @@ static const struct heading *heading_of(struct reader *in, const struct header_r
     if (cell->column >= header->count || header->headings[cell->column].kind == HEADING_NONE)
         reader_fail(in, cell->text.at, "\"%s\" is in a column with no heading at %s%s",
                     reader_show(in, cell->text.text), reader_place(in, header->at),
-                    header->separator == ',' ? "; a cell that holds a comma needs quotes" : "");
+                    cell->column >= header->count && header->separator == ','
+                        ? "; a cell that holds a comma needs quotes"
+                        : "; give it one, or remove the column");
     return &header->headings[cell->column];
 }
 

@@ -17,6 +17,8 @@ enum status picture_begin(struct log_reader *reader, int64_t tick, struct pictur
     enum status status = log_reader_extent(reader, &extent, error);
     if (status && status != STATUS_DAMAGED)
         return status;
+    if (!status && !extent.ticks)
+        return error_set(error, STATUS_BAD_INPUT, "%s has no ticks", log_reader_name(reader));
     if (!status && tick >= extent.ticks)
         return error_set(error, STATUS_BAD_INPUT,
                          "%s has no tick %" PRId64 ": its last is %" PRId64,
