@@ -111,7 +111,8 @@ static void replay_one(struct replays *replays, const char *operand) {
     add_case(replays, operand, clock_now_us() - began_us, &result, &error);
     if (replays->results) {
         json_array_append_new(replays->results, result_json(operand, &result, status, &error));
-    } else if (cli_has(replays->cli, "--json") && (opened || status == STATUS_DAMAGED)) {
+    } else if (cli_has(replays->cli, "--json") &&
+               (opened || result.verified || status == STATUS_DAMAGED)) {
         output_json(out, result_json(operand, &result, status, &error));
     } else if (opened) {
         output_safe(out, replays->many ? operand : "");

@@ -122,7 +122,8 @@ static void add_text(struct decider *decider, const struct past_input *input) {
         pool_fail_no_memory(&decider->pool);
     if (content_restore_command(decider->def->content, input->json, &decider->brief, command,
                                 &error))
-        pool_fail_with(&decider->pool, &error);
+        pool_fail(&decider->pool, error.status, "%.300s no longer fits: %s", input->json,
+                  error.message);
     VEC_PUSH(&decider->pool, &decider->inputs, (struct sim_input){command, input->origin, true});
 }
 

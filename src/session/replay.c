@@ -10,6 +10,7 @@
 #include "session/decider.h"
 #include "session/performer.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 struct replay {
@@ -148,7 +149,8 @@ static enum status run_tick(struct replay *replay, const struct log_batch *batch
         if (batch->records.items[i].kind == RECORD_HOOK)
             native_load(&decider->native, batch->records.items[i].whole);
     if (decider_tick(decider, error))
-        return error->status;
+        return error_set(error, error->status, "%s (at tick %" PRId64 " of the replay)",
+                         error->message, result->ticks);
     if (!same_tick(replay, batch))
         return report_tick(replay, error);
     result->ticks++;

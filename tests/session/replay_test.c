@@ -133,3 +133,15 @@ TEST(the_kept_recordings_still_verify) {
     for (size_t i = 0; i < json_array_size(recordings); i++)
         ck_assert(json_is_true(sessions_at(json_array_get(recordings, i), "verified")));
 }
+
+TEST(a_recorded_command_that_an_edit_breaks_is_named_with_its_tick) {
+    scratch_write("in.jsonl", "{\"at\": 1, \"play\": {\"bob\": \"bow\"}}\n");
+    REQUIRE_EXIT(
+        TROUPE("run", edited("clips: {", "clips: {bow: {length: 1}, "), "--inputs", "in.jsonl"), 0);
+    struct process replay =
+        TROUPE("replay", "1", "--json", "--scenario", scratch_write("kitchen.yaml", kitchen));
+    REQUIRE_EXIT(replay, 2);
+    REQUIRE_CONTAINS(replay.err, "\"bow\"}} no longer fits");
+    REQUIRE_CONTAINS(replay.err, "at tick 30");
+    ck_assert_int_eq(json_integer_value(sessions_at(sessions_json(replay), "ticks")), 30);
+}
