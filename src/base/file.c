@@ -80,6 +80,18 @@ bool file_is_same(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
+bool file_is_database(const char *path) {
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic];
+    struct stat about;
+    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    bool is = fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
+    (void)fclose(file);
+    return is;
+}
+
 const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

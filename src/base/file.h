@@ -17,6 +17,8 @@ enum { FILE_IDENTITY_SIZE = 34 };
 bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]);
 /* Whether both paths lead to one file that exists. */
 bool file_is_same(const char *a, const char *b);
+/* By its first bytes. Never call it on a database that is open: that would drop SQLite's locks. */
+bool file_is_database(const char *path);
 /* The part of `path` after its last slash. */
 const char *file_name(const char *path);
 

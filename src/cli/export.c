@@ -31,11 +31,6 @@ static enum status run(struct cli *cli, struct error *error) {
         return error_set(error, STATUS_BAD_INPUT, "a log is not text; send it to a file or a pipe");
     if (cli_check_target(cli, path, error))
         return error->status;
-    if (recording_file_is_database(path))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "%s is a database, and the log would replace it; to add the session to "
-                         "it, export to another file and `troupe import` that",
-                         path);
     struct recording recording;
     struct log_source source;
     if (recording_open_source(cli, cli->operands[0], &recording, &source, error))

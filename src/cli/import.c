@@ -149,7 +149,7 @@ static enum status run(struct cli *cli, struct error *error) {
             terminal_report("%s belongs to the database itself, so it is passed over", path);
         else if (is_folder(path))
             import_folder(&importer, path);
-        else if (recording_file_is_database(path))
+        else if (file_is_database(path))
             import_database(&importer, path);
         else
             import_file(&importer, path);

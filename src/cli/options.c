@@ -151,6 +151,10 @@ enum status cli_check_target(const struct cli *cli, const char *path, struct err
         if (cli->operands[i] != path && same_inode(path, cli->operands[i], S_IFREG))
             return error_set(error, STATUS_BAD_INPUT,
                              "%s: this is also the command's input; write to another file", path);
+    if (file_is_database(path))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s is a database, and this would replace it; write to another file",
+                         path);
     if (is_handwritten(path))
         return error_set(error, STATUS_BAD_INPUT,
                          "%s: this may be one of a scenario's files; write to another", path);

@@ -6,24 +6,13 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 bool recording_is_session(const char *operand) {
     return !strcmp(operand, "last") || (*operand && !operand[strspn(operand, "0123456789")]);
-}
-
-bool recording_file_is_database(const char *path) {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic];
-    struct stat about;
-    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    bool is = fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
-    (void)fclose(file);
-    return is;
 }
 
 static enum status open_session(const struct cli *cli, const char *operand,
@@ -101,6 +90,10 @@ enum status recording_open_tables(const struct cli *cli, const char *operand,
 enum status recording_close(struct recording *recording, enum status status, struct error *error) {
     if (recording->reader)
         log_reader_destroy(recording->reader);
+    if (status == STATUS_DAMAGED && recording->store &&
+        store_is_running(recording->store, recording->session))
+        error_set(error, status, "session %" PRId64 " is still running, so it is not whole yet",
+                  recording->session);
     store_close(recording->store);
     if (!status && recording->damage.status) {
         *error = recording->damage;

@@ -33,9 +33,7 @@ enum status recording_close(struct recording *recording, enum status status, str
 enum status recording_put_divergence(struct store *store, int64_t session,
                                      const struct divergence *divergence, struct error *error);
 
-/* By its first bytes. Never call it on a database that is open: that would drop SQLite's locks. */
-bool recording_file_is_database(const char *path);
-/* Likewise, or by the ending .trp. */
+/* By its first bytes, or by the ending .trp. */
 bool recording_file_is_log(const char *path);
 /* Offers each entry that is not hidden, by name. `take` says whether it was a log, and a folder
  * with none is bad input. */

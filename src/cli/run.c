@@ -1,4 +1,5 @@
 /* `troupe run`: run a scenario and record it. */
+#include "base/file.h"
 #include "cli/launch.h"
 #include "cli/recording.h"
 #include "mesh/import.h"
@@ -16,7 +17,7 @@ static enum status choose_mode(const struct cli *cli, enum session_mode *mode,
 
 /* Read as text, either would be blamed on its encoding. */
 static enum status refuse_recording(const char *path, struct error *error) {
-    if (recording_file_is_log(path) || recording_file_is_database(path))
+    if (recording_file_is_log(path) || file_is_database(path))
         return error_set(
             error, STATUS_BAD_INPUT,
             "%s is a recording or a database, not a scenario; see `troupe help replay`", path);

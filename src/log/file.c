@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,13 @@ static enum status cannot(const char *verb, const struct log_file *file, struct 
     return error_set(error, STATUS_IO, "cannot %s %s: %s", verb, file->path, reason);
 }
 
+/* Takes the lock if it is free. Where there are no locks, nobody is kept out. */
+static bool is_being_written(int descriptor) {
+    struct stat about;
+    return !fstat(descriptor, &about) && S_ISREG(about.st_mode) &&
+           flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+}
+
 enum status log_file_open(const char *path, struct log_file **file, struct error *error) {
     struct log_file *made = file_new(path, -1);
     *file = NULL;
@@ -48,6 +56,12 @@ enum status log_file_open(const char *path, struct log_file **file, struct error
         cannot("write", made, error);
         free(made);
         return STATUS_IO;
+    }
+    if (is_being_written(made->descriptor)) {
+        close(made->descriptor);
+        free(made);
+        return error_set(error, STATUS_IO, "cannot write %s: another session is recording to it",
+                         path);
     }
     *file = made;
     return STATUS_OK;

@@ -36,20 +36,18 @@ enum status api_read_def(const void *given, size_t least, void *def, size_t size
     return STATUS_OK;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    char first[FILE_IDENTITY_SIZE];
-    char second[FILE_IDENTITY_SIZE];
-    return a && b && file_identify(a, first) && file_identify(b, second) && !strcmp(first, second);
-}
-
 enum status api_open_store(const char *database, const char *log, const char *scenario,
                            struct store **store, struct error *error) {
     if (database && store_open(database, STORE_CREATE, store, error))
         return error->status;
-    bool is_database = is_same_file(log, database);
-    if (is_database || is_same_file(log, scenario))
+    if (!log)
+        return STATUS_OK;
+    bool is_database = database && file_is_same(log, database);
+    if (is_database || (scenario && file_is_same(log, scenario)))
         return error_set(error, STATUS_BAD_INPUT, "%s: this is also the %s; log to another file",
                          log, is_database ? "database" : "scenario");
+    if (file_is_database(log))
+        return error_set(error, STATUS_BAD_INPUT, "%s is a database; log to another file", log);
     return STATUS_OK;
 }
 

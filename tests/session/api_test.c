@@ -291,6 +291,8 @@ TEST(a_log_overwrites_neither_the_scenario_nor_the_database) {
         ck_assert_int_eq(troupe_open(&def, &session, NULL), TROUPE_BAD_INPUT);
         ck_assert_int_eq(troupe_run(&run, NULL), TROUPE_BAD_INPUT);
     }
+    troupe_run_def slip = {sizeof slip, scenario, .log = database};
+    ck_assert_int_eq(troupe_run(&slip, NULL), TROUPE_BAD_INPUT);
     ck_assert_str_eq(scratch_read(scenario), hosts_scenario);
     ck_assert_str_eq(sessions_sql("SELECT count(*) FROM sessions"), "0");
 }

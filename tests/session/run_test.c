@@ -173,3 +173,28 @@ TEST(a_renderer_that_is_really_frozen_falls_behind_and_replays) {
     struct process replay = TROUPE("replay", "1");
     REQUIRE_EXIT(replay, 0);
 }
+
+TEST(no_result_replaces_a_database) {
+    scratch_write("s.yaml", "troupe: 1\nduration: 1\n");
+    REQUIRE_EXIT(TROUPE("run", "s.yaml"), 0);
+    REQUIRE_EXIT(TROUPE("run", "s.yaml", "--db", "other.db", "--log", "troupe.db"), 2);
+    REQUIRE_EXIT(TROUPE("check", "s.yaml", "-o", "troupe.db"), 2);
+    REQUIRE_EXIT(TROUPE("test", "s.yaml", "--junit", "troupe.db"), 2);
+    ck_assert_str_eq(sessions_sql("SELECT ticks FROM sessions"), "30");
+}
+
+TEST(a_session_that_is_running_keeps_its_log_and_is_not_called_damaged) {
+    scratch_write("s.yaml", "troupe: 1\n");
+    struct process first =
+        TROUPE_START("serve", "s.yaml", "--listen", "127.0.0.1:0", "--log", "a.trp");
+    program_await_output(&first, "listening");
+    struct process second = TROUPE("run", "s.yaml", "--no-db", "--log", "a.trp");
+    REQUIRE_EXIT(second, 5);
+    REQUIRE_CONTAINS(second.err, "another session is recording");
+    struct process export = TROUPE("export", "1", "b.trp");
+    REQUIRE_EXIT(export, 3);
+    REQUIRE_CONTAINS(export.err, "still running");
+    kill(first.pid, SIGTERM);
+    REQUIRE_EXIT(program_wait(first), 0);
+    REQUIRE_EXIT(TROUPE("replay", "a.trp"), 0);
+}
