@@ -120,8 +120,7 @@ static const char *canonical_json(struct reader *in, struct node *map) {
 static struct command compile_command(struct compiler *compiler, struct node *map) {
     struct reader *in = &compiler->in;
     if (map->form != NODE_MAP)
-        reader_fail(in, map->at,
-                    "a command must be a map, such as {\"at\": 1, \"cancel\": \"ann\"}");
+        reader_fail(in, map->at, "a command must be a map, such as {\"cancel\": \"ann\"}");
     struct command command = {
         .at_us = take_time(compiler, map),
         .line = compiler->origin == FROM_SCENARIO ? map->at.line : 0,

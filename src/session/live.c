@@ -218,7 +218,9 @@ enum status live_step(struct live *live, int64_t ticks, struct error *error) {
 
 enum status live_set_speed(struct live *live, int64_t thousandths, struct error *error) {
     if (thousandths < LIVE_LEAST_SPEED || thousandths > LIVE_MOST_SPEED)
-        return error_set(error, STATUS_BAD_INPUT, "the speed must be from 0.01 to 100");
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "the speed must be from 0.01 to 100 times normal, which is 10 to 100,000 thousandths");
     pace_set_speed(&live->pace, thousandths);
     return STATUS_OK;
 }

@@ -159,7 +159,8 @@ static void require_time(struct explainer *explainer, int64_t at_us) {
         explainer_query(explainer, "SELECT max(end_ms) FROM ops WHERE session = ?1", NULL, 0);
     int64_t end_us = explainer_step(explainer, row) ? explainer_time(row, 0).value : 0;
     if (at_us > end_us)
-        pool_fail(explainer->pool, STATUS_BAD_INPUT, "%s is after the session's end, at %s",
+        pool_fail(explainer->pool, STATUS_BAD_INPUT,
+                  "%s is after all that the session showed, which ends at %s",
                   explainer_moment(explainer, at_us),
                   explainer_moment(explainer, fixed_max(end_us, explainer->length_us)));
 }

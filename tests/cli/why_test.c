@@ -189,12 +189,11 @@ TEST(an_entity_is_doing_or_waiting_or_idle) {
 }
 
 TEST_EACH(a_wrong_question_is_refused, 5) {
-    static const char *const rows[][5] = {
-        {"nearest is `bob`", "--entity", "bbo", "--at", "1"},
-        {"session's end, at 10 s", "--entity", "bob", "--at", "99"},
-        {"has 2 operations", "--op", "3"},
-        {"go together", "--entity", "bob"},
-        {"not both", "--entity", "bob", "--op", "1"}};
+    static const char *const rows[][5] = {{"nearest is `bob`", "--entity", "bbo", "--at", "1"},
+                                          {"which ends at 10 s", "--entity", "bob", "--at", "99"},
+                                          {"has 2 operations", "--op", "3"},
+                                          {"go together", "--entity", "bob"},
+                                          {"not both", "--entity", "bob", "--op", "1"}};
     const char *const *row = rows[index];
     record_session("a", WATCH("3", HUG));
     struct process why = TROUPE("why", "last", DB, row[1], row[2], row[3], row[4]);
