@@ -30,11 +30,11 @@ static bool is_unforeseen(const struct job *job, struct queue_channel on) {
     return channel && channel->blocks_only;
 }
 
-static bool is_performed_by(const struct job *job, const struct figure *figure) {
+static const struct job_part *part_of(const struct job *job, const struct figure *figure) {
     for (size_t i = 0; i < job->part_count; i++)
         if (job->parts[i].figure == figure)
-            return true;
-    return false;
+            return &job->parts[i];
+    return NULL;
 }
 
 /* A name that outlives the job. */
@@ -56,7 +56,7 @@ static struct blame classify(const struct render *render, const struct job *job,
     if (!figure)
         return (struct blame){blocker->blame.cause ? blocker->blame.cause : CAUSE_STALL,
                               blocker->op.id, object};
-    if (on.id != figure->id || !is_performed_by(blocker, figure)) {
+    if (on.id != figure->id || !part_of(blocker, figure)) {
         const char *partner = blocker->op.source ? blocker->op.source : blocker->op.actor;
         if ((blocker->op.kind == OP_SEE || blocker->op.kind == OP_LOSE) &&
             blocker->blame.blocked_on)
@@ -69,8 +69,9 @@ static struct blame classify(const struct render *render, const struct job *job,
     if (arb_needs_branch(blocker, figure))
         return (struct blame){CAUSE_BRANCH, blocker->op.id, NULL};
     /* It is behind its own earlier operation, and late for the same reason. */
-    return (struct blame){figure->blame.cause ? figure->blame.cause : CAUSE_STALL, blocker->op.id,
-                          figure->blame.blocked_on};
+    struct blame reason = figure->blame.cause ? figure->blame : blocker->blame;
+    return (struct blame){reason.cause ? reason.cause : CAUSE_STALL, blocker->op.id,
+                          reason.blocked_on};
 }
 
 /* Whether more of its lag came before it entered the queue than after. */
@@ -78,8 +79,11 @@ static bool mostly_stalled(const struct render *render, const struct job *job) {
     return job->entered_us - job->op.stamp_us >= render->now_us - job->entered_us;
 }
 
-struct blame blame_part(const struct render *render, const struct job_part *part) {
+/* `*ahead` becomes the part of the same figure that it waits for, if that is all that is known. */
+static struct blame blame_waiting(const struct render *render, const struct job_part *part,
+                                  const struct job_part **ahead) {
     const struct job *job = part->job;
+    *ahead = NULL;
     if (!job->entry)
         return part->blame;
     /* A content bug says most; then its own channel; then a partner's. */
@@ -95,9 +99,21 @@ struct blame blame_part(const struct render *render, const struct job_part *part
         if (rank > best_rank) {
             best = blame;
             best_rank = rank;
+            *ahead = blame.cause == CAUSE_STALL && !part->figure->blame.cause
+                         ? part_of(blocker->payload, part->figure)
+                         : NULL;
         }
     }
     return best;
+}
+
+/* An object's lag is first seen on a motion, which may stand behind its `spawn` or `parent`. */
+struct blame blame_part(const struct render *render, const struct job_part *part) {
+    const struct job_part *ahead = NULL;
+    struct blame blame = blame_waiting(render, part, &ahead);
+    while (ahead && ahead->job->entry)
+        blame = blame_waiting(render, ahead, &ahead);
+    return blame;
 }
 
 struct blame blame_delay(const struct render *render, const struct job_part *part) {

@@ -103,6 +103,12 @@ static const struct rule rules[] = {
      "duration: 9\nscript: [{play: {ann: saw}, for: 1}, {play: {ann: hug, bob: hug}}]",
      {CLIPS, "saw 0 1750 played; hug 1750 3750 played; hug 1750 3750 played", EPISODES,
       "ann branch 750 idle; bob partner 750 idle"}},
+    {"what is thrown by one who is late is late by its partner, and not by a stall",
+     "duration: 9\nscript: [{do: throw}]\ninteractions: {throw: {steps: [{play: {ann: saw}, for: "
+     "1},\n"
+     "  {spawn: mug, like: cup}, {move: mug, to: [5, 5], for: 1}]}}",
+     {"SELECT cause, blocked_on FROM drift_episodes WHERE actor = 'mug'", "partner ann",
+      "SELECT lag_cause FROM ops WHERE kind = 'move'", "partner"}},
     {"a channel that the simulation did not wait for is named, and the queue dumped",
      "script: [{play: {ann: hug}, also_blocks: [cup]}, {play: {bob: hug}, also_blocks: [cup]}]\n"
      "duration: 9",
