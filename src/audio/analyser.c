@@ -315,6 +315,7 @@ static void write_footing(struct analyser *analyser, struct effect_state *state)
     voice_director_locate(&analyser->director, footing.voice, state->at_us);
     state->voice = voice_director_orders(&analyser->director, state->at_us);
     state->material = footing.material;
+    state->floor_layer = footing.layer;
     state->layer = state->airborne && footing.layer != LAYER_WATER ? LAYER_AIR : footing.layer;
 
     int64_t dry_us = analyser->character->dry_us;
@@ -322,6 +323,10 @@ static void write_footing(struct analyser *analyser, struct effect_state *state)
         fixed_scale(fixed_min(state->at_us - analyser->soaked_us, dry_us), FIXED_ONE, dry_us);
     state->wetness = analyser->soaked - dried;
     soak(analyser, state); /* by the floor that it has stood on until now */
+    if (analyser->landed && footing.layer == LAYER_GROUND) { /* though it may bounce */
+        analyser->floor_wet = footing.wet;
+        soak(analyser, state);
+    }
     analyser->floor_wet = state->layer == LAYER_GROUND ? footing.wet : 0;
     if (state->layer == LAYER_WATER)
         analyser->floor_wet = FIXED_ONE;
@@ -341,8 +346,8 @@ int64_t analyser_write(struct analyser *analyser, int64_t now_us, struct point a
     state->airborne = analyser->airborne;
     state->still &= !state->airborne;
     state->landings += analyser->landed;
-    analyser->landed = false;
     write_footing(analyser, state);
+    analyser->landed = false;
     next_us = fixed_min(next_us, voice_director_due_us(&analyser->director, now_us));
     state->events.items = analyser->events.items;
     state->events.count = analyser->events.count;

@@ -35,7 +35,7 @@ struct effect_state {
     int64_t landings; /* so far; a clip may mark one with no jump before it */
     int64_t impact;   /* how fast it is falling */
 
-    enum layer layer;
+    enum layer layer, floor_layer;   /* which differ in the air */
     const struct material *material; /* or NULL */
     const struct zone *zone;         /* the smallest that it is in, or NULL */
     int64_t wetness;                 /* in thousandths */

@@ -10,9 +10,11 @@ struct foley {
 static struct character_cue cue_here(const struct effect_frame *frame, enum character_cue_kind kind,
                                      int64_t op) {
     const struct effect_state *state = frame->current;
+    bool on_floor = kind == CHARACTER_FOOTSTEP || kind == CHARACTER_LANDING;
     return (struct character_cue){.kind = kind,
                                   .op = op,
-                                  .layer = layer_names[state->layer],
+                                  .layer =
+                                      layer_names[on_floor ? state->floor_layer : state->layer],
                                   .material = state->material ? state->material->name : NULL};
 }
 

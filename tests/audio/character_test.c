@@ -111,6 +111,11 @@ static const struct {
     {"one flight straight after another is a bounce", "script: [" FLIGHT ", " FLIGHT "]",
      "SELECT at_ms, kind FROM sounds ORDER BY at_ms, kind DESC",
      "1000,jump\n2000,landing\n2000,jump\n3000,landing"},
+    {"a bounce is on the ground, and picks up its wetness",
+     "zones: {z: {box: [[3, -1], [5, 1]], wet: 0.8}}\nscript: [" FLIGHT ", " FLIGHT "]",
+     "SELECT kind, coalesce(params ->> 'wetness', params ->> 'layer') FROM sounds WHERE at_ms = "
+     "2000 ORDER BY kind",
+     "jump,air\nlanding,ground\nwet,0.8"},
     {"a frozen picture keeps the stride",
      "catch_up: false\nscript: [{route: boy, to: [2.25, 0]}]\nstalls: [{at: 0.7, for: 0.1, thread: "
      "render}]",
