@@ -14,6 +14,7 @@
 enum { EXPLAINED_EXTRA_MM = 100000 };
 /* From what an entity rests on, and from what is above it. */
 enum { EAR_CLEARANCE_MM = 10 };
+enum { STAIR_MM = 1000 }; /* more than any step rises, and less than any storey */
 
 struct hearing {
     struct pool pool;
@@ -54,11 +55,32 @@ size_t hearing_resident_bytes(const struct hearing *hearing) {
     return hearing->pool.live_bytes;
 }
 
+static bool is_uneven(const struct world *world, struct point floor) {
+    for (int64_t facing = 0; facing < FULL_TURN; facing += FULL_TURN / 4) {
+        struct point beside = point_offset(floor, facing, (struct point){0, 0, STAIR_MM / 2});
+        int64_t rise_mm = fixed_abs((int64_t)world_floor_below(world, beside).y - floor.y);
+        if (rise_mm > EAR_CLEARANCE_MM && rise_mm < STAIR_MM)
+            return true;
+    }
+    return false;
+}
+
+/* A walker's feet may be up to a step below its floor, but only on stairs or by a kerb. What is so
+ * far below an even floor, with air beneath it, hangs from the ceiling. */
+static bool is_standing(const struct world *world, struct point feet) {
+    if (!world_on_floor(world, feet))
+        return false;
+    struct point floor = world_floor_below(world, feet);
+    return floor.y - feet.y <= EAR_CLEARANCE_MM || is_uneven(world, floor) ||
+           !rays_clear(world, feet, point_make(feet.x, feet.y - STAIR_MM, feet.z), RAY_WALLS);
+}
+
 struct point hearing_ear(const struct world *world, struct point feet) {
     struct point ear = point_make(feet.x, (int64_t)feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
     struct point from = point_make(feet.x, (int64_t)feet.y + EAR_CLEARANCE_MM, feet.z);
+    struct point to = point_make(feet.x, (int64_t)ear.y + EAR_CLEARANCE_MM, feet.z);
     int64_t free_mm = 0;
-    if (!world_on_floor(world, feet) && rays_first_hit(world, from, ear, RAY_WALLS, &free_mm) &&
+    if (!is_standing(world, feet) && rays_first_hit(world, from, to, RAY_WALLS, &free_mm) &&
         !world_in_wall(world, from))
         ear.y = feet.y + (int32_t)free_mm;
     return ear;

@@ -1,6 +1,8 @@
 /* An entity's `sight`, `notices` and `ignores`. */
 #include "content/compiler.h"
 
+/* What is further under a floor hangs from the ceiling of the storey below. */
+enum { THINNEST_SLAB_MM = 100 };
 enum { DEFAULT_RANGE_MM = 10000 };
 
 const struct keys keys_sight = {.owner = "sight",
@@ -73,7 +75,8 @@ static struct sight *read_sight(struct compiler *compiler, struct content *conte
     struct sight *sight = reader_keep(in, map->at, 1, sizeof *sight);
     bool mounted = !kind->actor && !kind->random_at &&
                    kind->at.y > level_floor_at(content->level, kind->at.x, kind->at.z).y &&
-                   !level_on_floor(content->level, kind->at);
+                   (!level_on_floor(content->level, kind->at) ||
+                    level_settle(content->level, kind->at).y - kind->at.y > THINNEST_SLAB_MM);
     sight->range_mm = node_number_or(in, map, "range", &range_sight, DEFAULT_RANGE_MM);
     sight->fov = node_number_or(in, map, "fov", &range_fov, FULL_TURN);
     sight->height_mm =

@@ -146,6 +146,10 @@ static bool find_from_fringe(const struct floors *floors, struct point at, bool 
                              struct stance *stance) {
     if (!settle_on_surface(floors, &at, tolerance_mm(floors)))
         return false;
+    /* The underside of a slab is no floor. */
+    struct point above = at;
+    if (find_surface(floors, &above, at.y + 1, at.y + floors->climb_mm, true))
+        return false;
     uint64_t reach = (uint64_t)floors->reach_mm * (uint64_t)floors->reach_mm;
     uint64_t least = reach;
     struct area tiles = floors_tiles_near(floors, at, floors->reach_mm);

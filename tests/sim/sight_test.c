@@ -238,3 +238,13 @@ TEST(sight_on_a_mesh_is_blocked_by_walls_and_floors) {
     ck_assert_str_eq(sessions_sql("SELECT target, tick FROM sightings ORDER BY tick, target"),
                      "edge,0\nlow,0\nunder,0\nhid,21");
 }
+
+TEST(a_camera_just_under_the_ceiling_watches_its_own_storey) {
+    scratch_write("m.obj", "v -9 0 -9\nv 9 0 -9\nv 9 0 9\nv -9 0 9\nf 1 4 3 2\n"
+                           "v -9 3 -9\nv 9 3 -9\nv 9 3 9\nv -9 3 9\nf 5 8 7 6\n");
+    scratch_write("s.yaml", "troupe: 1\nduration: 1\nlevel: {file: m.obj}\n"
+                            "objects: {camera: {at: [0, 2.7, 0], sight: {}}}\n"
+                            "actors: {down: {at: [0, 0, 4]}, up: {at: [0, 3, 4]}}\n");
+    REQUIRE_EXIT(TROUPE("run", "s.yaml"), 0);
+    ck_assert_str_eq(sessions_sql("SELECT target FROM sightings"), "down");
+}
