@@ -18,6 +18,9 @@ enum {
     /* and on the rough way from there. */
     ROUGH_SLACK_PERCENT = 15,
     ROUGH_SLACK_MM = 2500,
+    SHAFT_DIRECTIONS = 8,
+    SHAFT_STEP_MM = 1000,
+    SHAFT_REACH_MM = 4000,
 };
 
 /* A way back to the source that is nearly taut, and so is little work for each ear to finish. */
@@ -270,13 +273,16 @@ static int64_t least_length_mm(const struct trail *trail, int64_t rough_mm, stru
                      loose_mm * (100 - ROUGH_SLACK_PERCENT) / 100 - ROUGH_SLACK_MM);
 }
 
+static int64_t useful_mm(const struct airways *airways, const struct flood_ear *ear) {
+    return doors_leave_open(airways->question, ear->check) ? ear->range_mm : ear->check->path_mm;
+}
+
 /* Lays the trails up to the last wave's, unless one shows that the ear has no use for it. Those
  * that other ears have laid are judged just the same. */
 static bool lay_trails(struct airways *airways, struct wave *last, const struct flood_ear *ear) {
     struct point at = ear->foothold.at;
     int64_t rough_mm = last->length_mm + point_distance(last->at, at);
-    int64_t most_mm =
-        doors_leave_open(airways->question, ear->check) ? ear->range_mm : ear->check->path_mm;
+    int64_t most_mm = useful_mm(airways, ear);
     airways->chain.count = 0;
     for (struct wave *wave = last; wave; wave = wave->from)
         VEC_PUSH(airways->pool, &airways->chain, wave);
@@ -299,6 +305,41 @@ static void follow(struct airways *airways, struct wave *wave, const struct floo
     take_up(airways, cross_region(airways, wave, end->centre, end->edge, end->at), SIZE_MAX);
     pull_taut(&airways->pull);
     judge(airways, ear->check);
+}
+
+/* A way that goes level to a place, straight up or down there, and level to the ear. */
+static bool try_shaft(struct airways *airways, const struct flood_ear *ear, struct point foot) {
+    const struct point points[] = {
+        airways->source.at, foot, {foot.x, ear->foothold.at.y, foot.z}, ear->foothold.at};
+    int64_t run_mm =
+        point_distance(points[0], points[1]) + point_distance(points[2], points[3]) - SHAFT_STEP_MM;
+    struct point unfolded = point_make(run_mm, (int64_t)points[2].y - foot.y, 0);
+    if (point_distance((struct point){0}, unfolded) > useful_mm(airways, ear))
+        return true;
+    if (!pull_is_clear(&airways->pull, points[1], points[2]) ||
+        !pull_is_clear(&airways->pull, points[0], points[1]) ||
+        !pull_is_clear(&airways->pull, points[2], points[3]))
+        return false;
+    airways->pull.way.count = 0;
+    for (size_t i = 0; i < COUNT_OF(points); i++)
+        VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = points[i]});
+    pull_taut(&airways->pull);
+    judge(airways, ear->check);
+    return true;
+}
+
+/* The flood takes each link by its middle, and those of open air are wide, so between storeys it
+ * may miss an edge that is close at hand. This looks for one in each direction. */
+static void try_shafts(struct airways *airways, const struct flood_ear *ear) {
+    struct point middle = point_between(airways->source.at, ear->foothold.at, 1, 2);
+    middle.y = airways->source.at.y;
+    if (fixed_abs((int64_t)ear->foothold.at.y - middle.y) <= LEVELLED_MM)
+        return;
+    airways->wave = NULL;
+    for (int64_t facing = 0; facing < FULL_TURN; facing += FULL_TURN / SHAFT_DIRECTIONS)
+        for (int32_t out_mm = SHAFT_STEP_MM; out_mm <= SHAFT_REACH_MM; out_mm += SHAFT_STEP_MM)
+            if (try_shaft(airways, ear, point_offset(middle, facing, (struct point){0, 0, out_mm})))
+                break;
 }
 
 /* Settles a check by the straight line, or leaves it for the flood. */
@@ -337,6 +378,7 @@ void airways_answer(struct airways *airways, const struct question *question) {
             const struct flood_ear *ear = &airways->ears.items[i];
             for (struct wave *wave = NULL; (wave = flood_next_wave(&airways->flood, ear, wave));)
                 follow(airways, wave, ear);
+            try_shafts(airways, ear);
         }
     }
     atlas_trim(&airways->atlas);

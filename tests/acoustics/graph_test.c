@@ -163,14 +163,34 @@ TEST(a_way_up_a_stairwell_slides_as_far_as_the_steps) {
     close_stage(&stage);
 }
 
+TEST_EACH(a_way_up_to_a_balcony_takes_the_nearer_edge, 4) {
+    struct stage stage = {.built = frame_for(index)};
+    built_box(&stage.built, (struct point){0, -200, 0}, (struct point){20000, 0, 10000});
+    built_box(&stage.built, (struct point){12000, 2800, 0}, (struct point){20000, 3000, 10000});
+    open_stage(&stage);
+    for (int32_t x = 12500; x < 15000; x += 500) {
+        for (int32_t z = 5000; z < 10000; z += 500) {
+            double in_mm = fmin(x - 12000, 10000 - z);
+            double exact_mm = hypot(in_mm, 1200) + 200 + hypot(in_mm, 1600);
+            REQUIRE_NEAR(
+                path_between(&stage, (struct point){x, 1600, z}, (struct point){x, 4600, z}, 20000),
+                exact_mm, 100);
+        }
+    }
+    close_stage(&stage);
+}
+
 TEST(an_ear_stays_on_its_own_storey) {
     struct stage stage = {0};
     built_tower(&stage.built, 2);
     built_box(&stage.built, (struct point){9000, 0, 3000}, (struct point){11000, 1000, 5000});
     open_stage(&stage);
-    /* On the floor, on a shelf, and inside a machine. */
+    /* Aloft, even within a step of the floor above; sunk into a stair. */
+    for (int32_t y = 1200; y < 2790; y += 50)
+        ck_assert_int_eq(hearing_ear(stage.world, (struct point){1000, y, 4000}).y, 2790);
+    ck_assert_int_eq(hearing_ear(stage.world, (struct point){5600, 1490, 1000}).y, 1490 + EAR_MM);
+    /* On the floor, and inside a machine. */
     ck_assert_int_eq(hearing_ear(stage.world, (struct point){1000, 0, 4000}).y, EAR_MM);
-    ck_assert_int_eq(hearing_ear(stage.world, (struct point){1000, 2000, 4000}).y, 2790);
     ck_assert_int_eq(hearing_ear(stage.world, (struct point){10000, 0, 4000}).y, EAR_MM);
     close_stage(&stage);
 }
