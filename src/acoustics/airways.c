@@ -307,7 +307,8 @@ static void follow(struct airways *airways, struct wave *wave, const struct floo
     judge(airways, ear->check);
 }
 
-/* A way that goes level to a place, straight up or down there, and level to the ear. */
+/* Tries going level to a place, straight up or down there, and level to the ear. False if that is
+ * blocked, and so one further out is worth trying. */
 static bool try_shaft(struct airways *airways, const struct flood_ear *ear, struct point foot) {
     const struct point points[] = {
         airways->source.at, foot, {foot.x, ear->foothold.at.y, foot.z}, ear->foothold.at};

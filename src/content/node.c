@@ -14,6 +14,9 @@ const struct range range_speed = {3, 1, LIMIT_SPEED, " metres a second"};
 const struct range range_angle = {3, -LIMIT_ANGLE, LIMIT_ANGLE, " degrees"};
 const struct range range_variable = {3, -LIMIT_VARIABLE, LIMIT_VARIABLE, ""};
 
+/* A word further than this from a key is no slip of the finger for it. */
+enum { SLIP_EDITS = 2 };
+
 static bool is_plain(const struct node *node, const char *const *words) {
     if (node->form != NODE_SCALAR || node->style != NODE_PLAIN)
         return false;
@@ -111,6 +114,17 @@ static bool is_cut_off(const struct node *map, size_t index) {
            node_is_word(node_value(map, index), "");
 }
 
+/* Of those that `present`, if there is one, does not have. */
+static struct nearest nearest_key(const struct node *key, const struct keys *keys,
+                                  const struct node *present) {
+    struct nearest nearest = {.word = key->text};
+    for (; keys; keys = keys->more)
+        for (const char *const *word = keys->words; *word; word++)
+            if (!present || !node_get(present, *word))
+                nearest_offer(&nearest, *word);
+    return nearest;
+}
+
 void node_check_keys(struct reader *in, struct node *map, const struct keys *keys) {
     for (size_t i = 0, count = node_pairs(in, map, keys->owner); i < count; i++) {
         struct node *key = node_key(map, i);
@@ -119,11 +133,9 @@ void node_check_keys(struct reader *in, struct node *map, const struct keys *key
         const char *hint = is_cut_off(map, i) ? " A comma ends the value before it, so write a "
                                                 "decimal point, or put text in quotes"
                                               : "";
-        struct nearest nearest = {.word = key->text};
-        for (const struct keys *offered = keys; offered; offered = offered->more)
-            for (const char *const *word = offered->words; *word; word++)
-                if (!node_get(map, *word))
-                    nearest_offer(&nearest, *word);
+        struct nearest nearest = nearest_key(key, keys, NULL);
+        if (nearest.edits > SLIP_EDITS)
+            nearest = nearest_key(key, keys, map);
         if (!nearest.best)
             reader_fail(in, key->at, "unknown key \"%s\" in %s, which takes no more.%s",
                         reader_show(in, key->text), keys->owner, hint);
