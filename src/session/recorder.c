@@ -24,7 +24,7 @@ enum {
     GROUP_US = 10000, /* how long a sync that is awaited may be put off for what queues behind it */
     SEND_BYTES = 64 << 10,
     SAVE_BYTES = 1 << 20,
-    BACKLOG_BYTES = 4 << 20,
+    BACKLOG_BYTES = 8 << 20, /* what a headless run decides while SAVE_BYTES are committed */
 };
 
 struct recorder {
