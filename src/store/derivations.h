@@ -21,6 +21,9 @@ enum {
     OPS_BLOCKED_ON
 };
 
+/* And in one of `sightings`. */
+enum { SIGHTINGS_END_MS = 5 };
+
 static inline struct cell cell_name(const struct type *type, int64_t enumerator) {
     return cell_text(type->names[enumerator]);
 }

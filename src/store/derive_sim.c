@@ -105,14 +105,22 @@ static void put_crossing(struct deriver *deriver, const struct op *op) {
               cell_text(op->actor), cell_text(op->zone), cell_milli(op->stamp_us));
 }
 
+static void end_sighting(struct deriver *deriver, const struct op *op) {
+    struct cell *row = stage_find(&deriver->stage, "sightings", op->target);
+    if (row)
+        row[SIGHTINGS_END_MS] = cell_milli(op->stamp_us);
+    else
+        LATER(deriver, "UPDATE sightings SET end_ms = ?3 WHERE session = ?1 AND op = ?2",
+              cell_integer(op->target), cell_milli(op->stamp_us));
+}
+
 static void put_sighting(struct deriver *deriver, const struct op *op) {
     if (op->kind == OP_SEE)
         ADD(deriver, "sightings", cell_integer(op->id), cell_integer(deriver->tick),
             cell_text(op->actor), cell_text(op->source), cell_milli(op->stamp_us), cell_null(),
             cell_milli(op->distance_mm), cell_milli(op->facing.value));
     else if (op->kind == OP_LOSE)
-        LATER(deriver, "UPDATE sightings SET end_ms = ?3 WHERE session = ?1 AND op = ?2",
-              cell_integer(op->target), cell_milli(op->stamp_us));
+        end_sighting(deriver, op);
 }
 
 void derive_op(struct deriver *deriver, const void *record) {

@@ -1,6 +1,7 @@
 /* Gathering rows, and writing them in bulk. */
 #include "store/stage.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { ROWS_A_STATEMENT = 32 };
@@ -60,16 +61,22 @@ void stage_later(struct stage *stage, const char *sql, const struct cell *cells,
     append(stage, &stage->later, cells, count);
 }
 
+static int by_id(const void *id, const void *row) {
+    int64_t number = ((const struct cell *)row)->number;
+    return (*(const int64_t *)id > number) - (*(const int64_t *)id < number);
+}
+
 struct cell *stage_find(struct stage *stage, const char *table, int64_t id) {
     const struct stage_table *staged = table_named(stage, table);
     if (!staged->cells.size)
         return NULL;
     struct cell *cells = cells_of(&staged->cells);
-    uint64_t row = (uint64_t)id - (uint64_t)cells->number;
-    if (row >= count_of(&staged->cells) / staged->width)
-        return NULL;
-    cells += (size_t)row * staged->width;
-    return cells->number == id ? cells : NULL;
+    size_t rows = count_of(&staged->cells) / staged->width;
+    uint64_t guess = (uint64_t)id - (uint64_t)cells->number; /* right if ids rise by one */
+    if (guess < rows && cells[guess * staged->width].number == id)
+        return &cells[guess * staged->width];
+    return id < cells->number ? NULL
+                              : bsearch(&id, cells, rows, staged->width * sizeof *cells, by_id);
 }
 
 /* With OR IGNORE it cannot stop halfway, so SQLite keeps no journal for undoing it. */

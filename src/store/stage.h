@@ -34,7 +34,7 @@ void stage_later(struct stage *stage, const char *sql, const struct cell *cells,
 #define STAGE_ADD(stage, table, ...) stage_add(stage, table, STORE_CELLS(__VA_ARGS__))
 #define STAGE_LATER(stage, sql, ...) stage_later(stage, sql, STORE_CELLS(__VA_ARGS__))
 
-/* The row whose first cell is `id`, if it is still here and ids have risen by one. */
+/* The row whose first cell is `id`, if it is still here and its table's ids have risen. */
 struct cell *stage_find(struct stage *stage, const char *table, int64_t id);
 /* The cell, with its text copied so as to last until the flush. */
 struct cell stage_keep(struct stage *stage, struct cell cell);
