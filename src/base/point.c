@@ -1,16 +1,6 @@
 /* Points in millimetres: right-handed, Y up. */
 #include "base/point.h"
 
-#include "base/fixed.h"
-
-static int32_t limited(int64_t coordinate) {
-    return (int32_t)fixed_clamp(coordinate, -POINT_LIMIT_MM, POINT_LIMIT_MM);
-}
-
-struct point point_make(int64_t x, int64_t y, int64_t z) {
-    return (struct point){limited(x), limited(y), limited(z)};
-}
-
 int64_t point_distance(struct point a, struct point b) {
     return fixed_sqrt(point_distance_squared(a, b));
 }

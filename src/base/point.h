@@ -2,6 +2,8 @@
 #ifndef TROUPE_BASE_POINT_H
 #define TROUPE_BASE_POINT_H
 
+#include "base/fixed.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,7 +32,12 @@ static inline uint64_t point_distance_squared(struct point a, struct point b) {
 }
 
 /* Clamps each coordinate to the limit. */
-struct point point_make(int64_t x, int64_t y, int64_t z);
+static inline struct point point_make(int64_t x, int64_t y, int64_t z) {
+    return (struct point){(int32_t)fixed_clamp(x, -POINT_LIMIT_MM, POINT_LIMIT_MM),
+                          (int32_t)fixed_clamp(y, -POINT_LIMIT_MM, POINT_LIMIT_MM),
+                          (int32_t)fixed_clamp(z, -POINT_LIMIT_MM, POINT_LIMIT_MM)};
+}
+
 int64_t point_distance(struct point a, struct point b);
 int64_t points_length(struct points points);
 /* `part` of `whole` of the way from a to b. */

@@ -40,17 +40,8 @@ static size_t item_size(const struct type *type) {
     return type->form == FORM_BYTES || type->form == FORM_CBOR;
 }
 
-bool type_is_default(const struct type *type, const void *value) {
+bool type_is_default_compound(const struct type *type, const void *value) {
     switch (type->form) {
-    case FORM_INT:
-    case FORM_HASH:
-        return *(const int64_t *)value == 0;
-    case FORM_BOOL:
-    case FORM_MAYBE_INT:
-    case FORM_MAYBE_POINT:
-        return !*(const bool *)value;
-    case FORM_TEXT:
-        return !*(const char *const *)value;
     case FORM_POINT:
         return point_equal(*(const struct point *)value, (struct point){0});
     case FORM_VALUE:

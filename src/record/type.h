@@ -107,7 +107,20 @@ struct any_list {
 
 struct any_list type_list(const void *value);
 
-bool type_is_default(const struct type *type, const void *value);
+/* For type_is_default alone, which is asked of every member that is encoded. */
+bool type_is_default_compound(const struct type *type, const void *value);
+
+static inline bool type_is_default(const struct type *type, const void *value) {
+    const unsigned flagged = 1U << FORM_BOOL | 1U << FORM_MAYBE_INT | 1U << FORM_MAYBE_POINT;
+    if (type->form == FORM_INT || type->form == FORM_HASH)
+        return *(const int64_t *)value == 0;
+    if (type->form == FORM_TEXT)
+        return !*(const char *const *)value;
+    if (flagged >> type->form & 1)
+        return !*(const bool *)value;
+    return type_is_default_compound(type, value);
+}
+
 /* A deep copy into the pool, over whatever `copy` held; and its undoing, which leaves the default.
  */
 void type_copy(struct pool *pool, const struct type *type, void *copy, const void *value);

@@ -20,6 +20,8 @@ enum { OBJECT_HEIGHT_MM = 100 };
 /* A cell is at least 2 m by 8 m: each row of cells costs a look much more than each column. */
 enum { LEAST_CELL_BITS = 11, ROW_MORE_BITS = 2 };
 
+enum { PREFETCH_AHEAD = 6 };
+
 /* The straight stretch of a walk that someone is on; `op` is 0 if there is none. */
 struct leg {
     int64_t op, from_us, to_us;
@@ -28,18 +30,21 @@ struct leg {
 
 /* One that sees or can be seen, as it was at the last survey. Surveys are counted from 1. */
 struct subject {
-    struct entity *entity;
-    const struct sight *sight;
+    /* What others' looks touch comes first, to share a cache line. */
+    int64_t changed, looked; /* the surveys at which it last did so */
+    int64_t known, kept;     /* the last looks before and after which it was in sight */
+    struct clearing_box box;
     bool alive, actor;
     struct point at;
-    struct clearing_box box;
+
+    struct entity *entity;
+    const struct entity_fields *is; /* the entity's, only to be prefetched */
+    const struct sight *sight;
     int64_t facing;
     struct leg leg;
     struct cone cone;
     struct point least, most; /* the box around its view, from where it stands */
     int64_t phase;
-    int64_t changed, looked; /* the surveys at which it last did so */
-    int64_t known, kept;     /* the last looks before and after which it was in sight */
 };
 
 struct filed {
@@ -70,9 +75,9 @@ static void turn(struct subject *watcher, int64_t facing) {
     watcher->most.z = cone_extent(sight, cone, cone->z, cone->x);
 }
 
-static struct sight_line line_between(const struct sight *sight, struct point from,
-                                      const struct entity *target, struct point to) {
-    int64_t height_mm = target->kind->actor ? SIGHT_EYE_HEIGHT_MM : OBJECT_HEIGHT_MM;
+static struct sight_line line_between(const struct sight *sight, struct point from, bool to_actor,
+                                      struct point to) {
+    int64_t height_mm = to_actor ? SIGHT_EYE_HEIGHT_MM : OBJECT_HEIGHT_MM;
     return (struct sight_line){{point_make(from.x, from.y + sight->height_mm, from.z),
                                 point_make(to.x, to.y + height_mm, to.z)}};
 }
@@ -93,7 +98,7 @@ bool sight_can_see(const struct sim *sim, const struct entity *watcher,
     cone_open(&cone, sight);
     fixed_direction(pose.facing, &cone.x, &cone.z);
     return cone_holds(sight, &cone, pose.at, at) &&
-           is_clear(sim, line_between(sight, pose.at, other, at));
+           is_clear(sim, line_between(sight, pose.at, other->kind->actor, at));
 }
 
 static size_t most_cells(const struct survey *survey) {
@@ -113,6 +118,7 @@ static void enrol(struct sim *sim, struct survey *survey) {
     for (size_t i = 0; i < chosen.count; i++) {
         struct entity *entity = chosen.items[i];
         struct subject subject = {.entity = entity,
+                                  .is = entity->is,
                                   .sight = entity->kind->sight,
                                   .actor = entity->kind->actor,
                                   .facing = -1};
@@ -156,6 +162,13 @@ static struct pose pose_along_leg(const struct sim *sim, struct subject *subject
                                 points->items[ahead]};
     }
     return pose_of(sim, subject->entity);
+}
+
+static void prefetch(const struct subject *subject) {
+    __builtin_prefetch(&subject->entity->row);
+    __builtin_prefetch(&subject->entity->route);
+    __builtin_prefetch(&subject->entity->sightings);
+    __builtin_prefetch(&subject->is->unborn);
 }
 
 static void observe(const struct sim *sim, const struct survey *survey, struct subject *subject) {
@@ -240,8 +253,11 @@ static struct survey *take_survey(struct sim *sim) {
     if (scenery_stirs(sim) != survey->scenery)
         survey->scenery_changed = survey->number;
     survey->scenery = scenery_stirs(sim);
-    for (size_t i = 0; i < survey->subjects.count; i++)
+    for (size_t i = 0; i < survey->subjects.count; i++) {
+        if (i + PREFETCH_AHEAD < survey->subjects.count)
+            prefetch(&survey->subjects.items[i + PREFETCH_AHEAD]);
         observe(sim, survey, &survey->subjects.items[i]);
+    }
     if (survey->subjects.count) {
         lay_grid(survey);
         file_all(survey);
@@ -262,7 +278,7 @@ static bool may_differ(const struct survey *survey, const struct subject *watche
 }
 
 static struct sight_line line_to(const struct subject *watcher, const struct subject *other) {
-    return line_between(watcher->sight, watcher->at, other->entity, other->at);
+    return line_between(watcher->sight, watcher->at, other->actor, other->at);
 }
 
 /* Ends the sightings that this look has not kept. */
