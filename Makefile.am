@@ -52,21 +52,6 @@ CLEANFILES = $(embedded)
 
 include packaging/install.am
 
-build_libmesh_la_SOURCES = \
-	src/mesh/import.h
-if HAVE_ASSIMP
-AM_CPPFLAGS += $(ASSIMP_CFLAGS)
-build_libmesh_la_LIBADD = $(ASSIMP_LIBS)
-build_libmesh_la_SOURCES += \
-	src/mesh/gltf.c src/mesh/gltf.h \
-	src/mesh/import.c \
-	src/mesh/scene.c \
-	src/mesh/source.c src/mesh/source.h
-else
-build_libmesh_la_SOURCES += \
-	src/mesh/absent.c
-endif
-
 # The sockets of `troupe serve`, which keep libuv out of the library.
 noinst_LTLIBRARIES += build/libserver.la
 AM_CPPFLAGS += $(SERVER_CFLAGS)
@@ -157,62 +142,6 @@ build_libcore_la_SOURCES = \
 	src/record/tracker.c src/record/tracker.h \
 	src/record/tuning.c src/record/tuning.h \
 	src/record/type.c src/record/type.h \
-	src/world/bitmap.c src/world/bitmap.h \
-	src/world/clearing.c src/world/clearing.h \
-	src/world/crossing.c \
-	src/world/floors.c src/world/floors.h \
-	src/world/floors_now.c src/world/floors_now.h \
-	src/world/footing.c src/world/footing.h \
-	src/world/grid.c src/world/grid.h \
-	src/world/grid_text.c \
-	src/world/level.c src/world/level.h \
-	src/world/mesh.c src/world/mesh.h \
-	src/world/mesh_codec.c \
-	src/world/obstacles.c src/world/obstacles.h \
-	src/world/overlay.c src/world/overlay.h \
-	src/world/patches.c \
-	src/world/polygon.c src/world/polygon.h \
-	src/world/rays.c src/world/rays.h \
-	src/world/rays_build.c \
-	src/world/rays_facet.c src/world/rays_facet.h \
-	src/world/rays_scenery.c src/world/rays_scenery.h \
-	src/world/rays_shells.c src/world/rays_shells.h \
-	src/world/rays_tree.c src/world/rays_tree.h \
-	src/world/rays_vector.h \
-	src/world/slide.c src/world/slide.h \
-	src/world/stance.c \
-	src/world/state.h \
-	src/world/stride.c src/world/stride.h \
-	src/world/voxel.c src/world/voxel.h \
-	src/world/world.c src/world/world.h \
-	src/nav/corridor.c src/nav/corridor.h \
-	src/nav/diagnosis.c src/nav/diagnosis.h \
-	src/nav/graph.c src/nav/graph.h \
-	src/nav/islands.c src/nav/islands.h \
-	src/nav/landmarks.c src/nav/landmarks.h \
-	src/nav/mesh_nav.c src/nav/mesh_nav.h \
-	src/nav/mesh_reachable.c \
-	src/nav/nav.c src/nav/nav.h \
-	src/nav/reachable.c src/nav/reachable.h \
-	src/nav/search.c src/nav/search.h \
-	src/nav/taut.c src/nav/taut.h \
-	src/acoustics/airways.c src/acoustics/airways.h \
-	src/acoustics/atlas.c src/acoustics/atlas.h \
-	src/acoustics/block.c src/acoustics/block.h \
-	src/acoustics/contacts.c src/acoustics/contacts.h \
-	src/acoustics/corners.c src/acoustics/corners.h \
-	src/acoustics/doors.c src/acoustics/doors.h \
-	src/acoustics/exact.c src/acoustics/exact.h \
-	src/acoustics/falloff.c src/acoustics/falloff.h \
-	src/acoustics/flood.c src/acoustics/flood.h \
-	src/acoustics/gridways.c src/acoustics/gridways.h \
-	src/acoustics/hearing.c src/acoustics/hearing.h \
-	src/acoustics/pull.c src/acoustics/pull.h src/acoustics/pull_moves.h \
-	src/acoustics/pull_slide.c \
-	src/acoustics/question.c src/acoustics/question.h \
-	src/acoustics/regions.c src/acoustics/regions.h \
-	src/acoustics/sector.c src/acoustics/sector.h \
-	src/acoustics/sweep.c src/acoustics/sweep.h \
 	src/content/calls.c \
 	src/content/cast.c \
 	src/content/senses.c src/content/senses.h \
@@ -525,22 +454,6 @@ build_tests_SOURCES = \
 	tests/record/codec_test.c \
 	tests/record/course_test.c \
 	tests/record/random_value.c tests/record/random_value.h \
-	tests/world/slide_test.c \
-	tests/world/built.c tests/world/built.h \
-	tests/world/drawn.c tests/world/drawn.h \
-	tests/world/level_test.c \
-	tests/world/mesh_test.c \
-	tests/world/overlay_test.c \
-	tests/world/rays_test.c \
-	tests/world/world_test.c \
-	tests/nav/mesh_rubble_test.c \
-	tests/nav/island_test.c \
-	tests/nav/mesh_test.c \
-	tests/nav/plan_test.c \
-	tests/acoustics/falloff_test.c \
-	tests/acoustics/graph_test.c \
-	tests/acoustics/hearing_test.c \
-	tests/acoustics/rooms.c tests/acoustics/rooms.h \
 	tests/content/command_test.c \
 	tests/content/csv_test.c \
 	tests/content/include_test.c \
@@ -633,7 +546,8 @@ build_tests_SOURCES = \
 	tests/cli/soundmap_test.c \
 	tests/cli/suite_test.c \
 	tests/cli/why_test.c
-if HAVE_ASSIMP
-build_tests_SOURCES += tests/cli/import_test.c
-build_tests_LDADD += $(ASSIMP_LIBS)
-endif
+
+include src/world/files.am
+include src/nav/files.am
+include src/acoustics/files.am
+include src/mesh/files.am
