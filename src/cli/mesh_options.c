@@ -2,7 +2,6 @@
 #include "cli/mesh_options.h"
 
 #include "base/decimal.h"
-#include "base/text.h"
 #include "mesh/import.h"
 
 #include <string.h>
@@ -38,8 +37,7 @@ static enum status read_settings(const struct cli *cli, struct mesh_settings *se
         *sizes[i].value = (int32_t)value;
     }
     const char *up = cli_text(cli, "--up");
-    settings->z_up = up && text_equal_any_case(up, "z");
-    if (up && !settings->z_up && !text_equal_any_case(up, "y"))
+    if (up && !level_file_parse_up(up, &settings->up))
         return error_set(error, STATUS_BAD_INPUT, "--up takes y or z");
     return read_number(cli, "--scale", LEVEL_SCALE_PLACES, 1, LEVEL_SCALE_LIMIT, &settings->scale,
                        error);
@@ -52,7 +50,8 @@ enum status cli_open_level(const struct cli *cli, const char *path, struct level
     if (level_file_is_mesh(path))
         return read_settings(cli, &settings, error)
                    ? error->status
-                   : level_file_import(path, settings, &mesh_importer, level, error);
+                   : level_file_import((struct mesh_file){.path = path}, settings, &mesh_importer,
+                                       level, error);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (cli_has(cli, options[i].name))
             return error_set(error, STATUS_BAD_INPUT,

@@ -7,8 +7,8 @@
 
 /* clang-format off */
 #define CLI_OPTIONS_MESH                                                                           \
-    {"--scale", "N", "metres for each of a mesh's units (1)", NULL, NULL},                         \
-    {"--up", "AXIS", "the mesh's axis that points up: y or z (y)", NULL, NULL},                    \
+    {"--scale", "N", "metres for each of a mesh's units (an FBX's own, or 1)", NULL, NULL},                         \
+    {"--up", "AXIS", "the mesh's axis that points up: y or z (an FBX's own, or y)", NULL, NULL},                    \
     {"--radius", "M", "the radius of a walker on a mesh (0.3)", NULL, NULL},                       \
     {"--height", "M", "its height (1.8)", NULL, NULL},                                             \
     {"--step", "M", "the highest step that it takes (0.4)", NULL, NULL},                           \

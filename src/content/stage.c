@@ -62,9 +62,7 @@ static struct mesh_settings read_mesh_settings(struct reader *in, const struct n
     struct mesh_settings settings = MESH_DEFAULT_SETTINGS;
     settings.scale = node_number_or(in, section, "scale", &range_scale, settings.scale);
     const struct node *up = node_get(section, "up");
-    const char *axis = up ? node_text(in, up, "up") : "y";
-    settings.z_up = text_equal_any_case(axis, "z");
-    if (up && !settings.z_up && !text_equal_any_case(axis, "y"))
+    if (up && !level_file_parse_up(node_text(in, up, "up"), &settings.up))
         reader_fail(in, up->at, "up is the mesh's axis that points up: y or z");
     struct node *map = node_get(section, "walker");
     struct walker_size *walker = &settings.walker;
@@ -103,8 +101,9 @@ static void read_file(struct reader *in, struct content *content, const struct n
     enum status status = file_check_plain(source.file, &error);
     if (status == STATUS_OK)
         status = level_file_is_mesh(name)
-                     ? level_file_import(source.file, read_mesh_settings(in, section),
-                                         files->reader, &content->level, &error)
+                     ? level_file_import((struct mesh_file){source.file, files->scenario},
+                                         read_mesh_settings(in, section), files->reader,
+                                         &content->level, &error)
                      : level_file_read(source.file, &content->level, &text, &error);
     source.text = bytes_span(&text);
     bool is_grid = status == STATUS_OK && !content->level;

@@ -1,18 +1,14 @@
 /* The importer of a build without assimp. */
 #include "mesh/import.h"
 
-#include <stdio.h>
-
-static int refuse(void *user, const char *path, mesh_add_triangle add, void *sink, char *message,
-                  size_t message_size) {
-    (void)user;
-    (void)add;
+static enum status refuse(struct mesh_file file, const struct mesh_sink *sink,
+                          struct error *error) {
     (void)sink;
-    (void)snprintf(message, message_size,
-                   "%s is a mesh, and this build cannot import one, since it has no assimp; use a "
-                   "level file that another build's \"troupe bake -o\" wrote",
-                   path);
-    return STATUS_BAD_INPUT;
+    return error_set(
+        error, STATUS_BAD_INPUT,
+        "%s is a mesh, and this build cannot import one, since it has no assimp; use a "
+        "level file that another build's \"troupe bake -o\" wrote",
+        file.path);
 }
 
-const struct mesh_reader mesh_importer = {refuse, NULL};
+const struct mesh_reader mesh_importer = {.read_faces = refuse};

@@ -1,16 +1,11 @@
-/* What assimp gets wrong of glTF. It reports broken JSON without its place, takes compressed
- * vertices for plain ones, looks for "a%20b.bin" under that very name, and waits for ever on a
- * buffer that is a pipe. */
+/* Checking a glTF file before assimp has it. assimp reports broken JSON without its place, takes
+ * compressed vertices for plain ones, drops instances, and would open any file as a buffer. */
 #include "mesh/gltf.h"
 
-#include "base/file.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* A GLB file's header, and that of its first chunk, which is the JSON. */
 enum { LENGTH_AT = 8, JSON_LENGTH_AT = 12, JSON_AT = 20 };
@@ -29,87 +24,57 @@ static enum status check_extensions(const struct mesh_source *source, const json
     return STATUS_OK;
 }
 
-static void append_unescaped(struct bytes *out, const char *uri) {
-    for (; *uri; uri++) {
-        char c = *uri;
-        if (c == '%' && isxdigit((unsigned char)uri[1]) && isxdigit((unsigned char)uri[2])) {
-            c = (char)strtol((char[]){uri[1], uri[2], 0}, NULL, 16);
-            uri += 2;
-        }
-        bytes_append(out, &c, 1);
-    }
+/* A file need not say that it requires this, though its copies are lost without it. */
+static enum status check_instancing(const struct mesh_source *source, const json_t *root,
+                                    struct error *error) {
+    static const char name[] = "EXT_mesh_gpu_instancing";
+    const json_t *nodes = json_object_get(root, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        if (json_object_get(json_object_get(json_array_get(nodes, i), "extensions"), name))
+            return error_set(error, STATUS_BAD_INPUT,
+                             "%s uses %s in node %zu, whose copies assimp cannot read; export it "
+                             "without GPU instances",
+                             source->path, name, i);
+    return STATUS_OK;
 }
 
-/* Counts the buffer's file in the source's size. Sets `renamed` if it has unescaped the name. */
-static enum status find_buffer(struct mesh_source *source, json_t *buffer, bool *renamed,
-                               struct error *error) {
-    const char *uri = json_string_value(json_object_get(buffer, "uri"));
-    if (!uri || text_begins_any_case(uri, "data:"))
-        return STATUS_OK;
-    struct bytes path = {0};
-    struct stat about;
-    size_t folder = *uri == '/' ? 0 : (size_t)(file_name(source->path) - source->path);
-    bytes_printf(&path, "%.*s%s", (int)folder, source->path, uri);
-    bool found = stat(bytes_text(&path), &about) == 0;
-    if (!found && !path.failed) {
-        path.size = folder;
-        append_unescaped(&path, uri);
-        found = stat(bytes_text(&path), &about) == 0;
-        if (found && !path.failed)
-            *renamed |=
-                !json_object_set_new(buffer, "uri", json_string(bytes_text(&path) + folder));
-    }
-    enum status status = path.failed ? error_no_memory(error) : STATUS_OK;
-    if (!status && (!found || !S_ISREG(about.st_mode)))
-        status = mesh_source_refuse(source, error, "its buffer %.300s %s", bytes_text(&path),
-                                    found ? "is not a plain file" : "is missing");
-    if (!status)
-        source->buffers_size += (uint64_t)about.st_size;
-    bytes_release(&path);
-    return status;
-}
-
-static enum status inspect(struct mesh_source *source, const json_t *root, bool *renamed,
-                           struct error *error) {
+static enum status find_buffers(struct mesh_source *source, const json_t *root,
+                                struct error *error) {
     const json_t *buffers = json_object_get(root, "buffers");
-    for (size_t i = 0; i < json_array_size(buffers); i++)
-        if (find_buffer(source, json_array_get(buffers, i), renamed, error))
+    if (json_is_object(buffers))
+        return mesh_source_refuse(source, error, "it is glTF 1; export it as glTF 2");
+    for (size_t i = 0; i < json_array_size(buffers); i++) {
+        const char *uri = json_string_value(json_object_get(json_array_get(buffers, i), "uri"));
+        if (uri && !text_begins_any_case(uri, "data:") &&
+            mesh_source_add_buffer(source, uri, error))
             return error->status;
-    return check_extensions(source, root, error);
+    }
+    return STATUS_OK;
 }
 
-/* `root` stays NULL where jansson is merely stricter than assimp, as over a very large number. */
-static enum status parse(const struct mesh_source *source, struct span text, json_t **root,
-                         struct error *error) {
+/* No number is used here, so whole ones may be of any size. */
+static enum status inspect(struct mesh_source *source, struct span text, struct error *error) {
     json_error_t fault;
-    *root = json_loadb((const char *)text.data, text.size, JSON_DISABLE_EOF_CHECK, &fault);
-    enum json_error_code code = *root ? json_error_unknown : json_error_code(&fault);
-    if (code != json_error_invalid_syntax && code != json_error_premature_end_of_input)
-        return STATUS_OK;
-    return mesh_source_refuse(source, error, "its JSON is %s at line %d, column %d: %s",
-                              code == json_error_invalid_syntax ? "wrong" : "truncated", fault.line,
-                              fault.column, fault.text);
-}
-
-static int append_json(const char *text, size_t size, void *out) {
-    bytes_append(out, text, size);
-    return 0;
+    json_t *root =
+        json_loadb((const char *)text.data, text.size,
+                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    if (!root && json_error_code(&fault) == json_error_out_of_memory)
+        return error_no_memory(error);
+    if (!root)
+        return mesh_source_refuse(
+            source, error, "its JSON is %s at line %d, column %d: %s",
+            json_error_code(&fault) == json_error_premature_end_of_input ? "truncated" : "wrong",
+            fault.line, fault.column, fault.text);
+    bool refused = check_extensions(source, root, error) || check_instancing(source, root, error) ||
+                   find_buffers(source, root, error);
+    json_decref(root);
+    return refused ? error->status : STATUS_OK;
 }
 
 enum status gltf_prepare_text(struct mesh_source *source, struct error *error) {
-    json_t *root = NULL;
-    bool renamed = false;
-    enum status status = parse(source, bytes_span(&source->content), &root, error);
-    if (!status)
-        status = inspect(source, root, &renamed, error);
-    if (!status && renamed) {
-        source->content.size = 0;
-        if (json_dump_callback(root, append_json, &source->content, JSON_COMPACT) ||
-            source->content.failed)
-            status = error_no_memory(error);
-    }
-    json_decref(root);
-    return status;
+    if (mesh_source_clean_text(source, true, error))
+        return error->status;
+    return inspect(source, bytes_span(&source->content), error);
 }
 
 static size_t word_at(const uint8_t *at) {
@@ -124,11 +89,13 @@ enum status gltf_prepare_binary(struct mesh_source *source, struct error *error)
     if (word_at(file.data + LENGTH_AT) > file.size || json_size > file.size - JSON_AT)
         return mesh_source_refuse(
             source, error, "it is truncated: its header wants more than its %zu bytes", file.size);
-    json_t *root = NULL;
-    bool renamed = false;
-    enum status status = parse(source, (struct span){file.data + JSON_AT, json_size}, &root, error);
-    if (!status)
-        status = inspect(source, root, &renamed, error);
-    json_decref(root);
-    return status;
+    if (inspect(source, (struct span){file.data + JSON_AT, json_size}, error))
+        return error->status;
+    /* assimp takes a GLB's first buffer for its second chunk, even if there is no such chunk. */
+    if (file.size == JSON_AT + json_size) {
+        memmove(source->content.data, file.data + JSON_AT, json_size);
+        source->content.size = json_size;
+        source->format = "gltf";
+    }
+    return STATUS_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "mesh/source.h"
 
-/* The content is clean text. */
+/* Each refuses what assimp would misread, and adds the file's buffers to the source. */
 enum status gltf_prepare_text(struct mesh_source *source, struct error *error);
 enum status gltf_prepare_binary(struct mesh_source *source, struct error *error);
 

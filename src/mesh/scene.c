@@ -1,14 +1,13 @@
-/* The triangles of a scene that assimp reads. Transforms are applied here, in double precision. */
-#include "base/file.h"
-#include "mesh/source.h"
+/* The faces of a scene that assimp reads. Transforms are applied here, in double precision. */
+#include "mesh/scene.h"
+
+#include "mesh/fbx.h"
+#include "mesh/opener.h"
 
 #include <assimp/cimport.h>
-#include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CAUSE_SIZE = 300 };
 
@@ -18,13 +17,13 @@ struct transform {
 
 struct visit {
     const struct aiNode *node;
-    struct transform parent;
+    struct transform transform; /* its own, under those of its ancestors */
 };
 
 struct reading {
     const struct aiScene *scene;
-    mesh_add_triangle add;
-    void *sink;
+    const struct mesh_sink *sink;
+    struct bytes corners; /* of the latest face */
     bool bad_index, refused;
     char complaint[CAUSE_SIZE]; /* the log's last line, if that was an error */
     bool part_lost;             /* for that reason */
@@ -43,46 +42,70 @@ static struct transform compose(const struct transform *outer, const struct aiMa
     return both;
 }
 
+/* Whether its determinant is negative. */
+static bool mirrors(const struct transform *transform) {
+    const double(*m)[4] = transform->rows;
+    double determinant = 0;
+    for (size_t i = 0; i < 3; i++)
+        determinant += m[0][i] * (m[1][(i + 1) % 3] * m[2][(i + 2) % 3] -
+                                  m[1][(i + 2) % 3] * m[2][(i + 1) % 3]);
+    return determinant < 0;
+}
+
+/* A mirror turns a solid inside out, so `reversed` turns the winding back. */
 static void offer_face(struct reading *reading, const struct aiMesh *mesh,
-                       const struct aiFace *face, const struct transform *transform) {
-    double corners[9];
-    for (size_t i = 0; i < COUNT_OF(corners); i++) {
-        if (face->mIndices[i / 3] >= mesh->mNumVertices) {
+                       const struct aiFace *face, const struct transform *transform,
+                       bool reversed) {
+    size_t count = face->mNumIndices;
+    double *corners = (void *)bytes_reserve(&reading->corners, count * 3 * sizeof *corners);
+    for (size_t i = 0; corners && i < count; i++) {
+        unsigned index = face->mIndices[reversed && i ? count - i : i];
+        if (index >= mesh->mNumVertices) {
             reading->bad_index = true;
             return;
         }
-        struct aiVector3D at = mesh->mVertices[face->mIndices[i / 3]];
-        const double *row = transform->rows[i % 3];
-        corners[i] = row[0] * at.x + row[1] * at.y + row[2] * at.z + row[3];
+        struct aiVector3D at = mesh->mVertices[index];
+        for (size_t axis = 0; axis < 3; axis++) {
+            const double *row = transform->rows[axis];
+            corners[3 * i + axis] = row[0] * at.x + row[1] * at.y + row[2] * at.z + row[3];
+        }
     }
-    reading->refused = reading->add(reading->sink, corners);
+    reading->refused = !corners || !reading->sink->add_face(reading->sink->context, corners, count);
 }
 
-static void offer_node(struct reading *reading, const struct aiNode *node,
-                       const struct transform *transform) {
-    for (size_t i = 0; i < node->mNumMeshes; i++) {
-        const struct aiMesh *mesh = reading->scene->mMeshes[node->mMeshes[i]];
+static void offer_node(struct reading *reading, const struct visit *visit) {
+    bool reversed = mirrors(&visit->transform);
+    for (size_t i = 0; i < visit->node->mNumMeshes; i++) {
+        const struct aiMesh *mesh = reading->scene->mMeshes[visit->node->mMeshes[i]];
         for (size_t face = 0; face < mesh->mNumFaces && !reading->refused; face++)
-            if (mesh->mFaces[face].mNumIndices == 3)
-                offer_face(reading, mesh, &mesh->mFaces[face], transform);
+            if (mesh->mFaces[face].mNumIndices >= 3)
+                offer_face(reading, mesh, &mesh->mFaces[face], &visit->transform, reversed);
     }
 }
 
 /* False if memory runs out. */
-static bool offer_scene(struct reading *reading, const double origin[3]) {
-    struct visit visit = {reading->scene->mRootNode,
-                          {{{1, 0, 0, origin[0]}, {0, 1, 0, origin[1]}, {0, 0, 1, origin[2]}}}};
+static bool offer_scene(struct reading *reading, const struct mesh_source *source) {
+    struct visit visit = {reading->scene->mRootNode, {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}};
+    /* An FBX's root has no transform of its own. From 5.4 on, assimp puts the file's frame there.
+     */
+    if (strcmp(source->format, "fbx") == 0)
+        reading->sink->declare(reading->sink->context,
+                               fbx_frame(bytes_span(&source->content), reading->scene->mMetaData));
+    else
+        visit.transform = compose(&visit.transform, &visit.node->mTransformation);
     struct bytes queue = {0};
     bytes_append(&queue, &visit, sizeof visit);
     for (size_t at = 0; at < queue.size && !queue.failed && !reading->refused; at += sizeof visit) {
         memcpy(&visit, queue.data + at, sizeof visit);
-        struct transform transform = compose(&visit.parent, &visit.node->mTransformation);
-        offer_node(reading, visit.node, &transform);
-        for (size_t i = 0; i < visit.node->mNumChildren; i++)
-            bytes_append(&queue, &(struct visit){visit.node->mChildren[i], transform},
-                         sizeof visit);
+        offer_node(reading, &visit);
+        for (size_t i = 0; i < visit.node->mNumChildren; i++) {
+            const struct aiNode *node = visit.node->mChildren[i];
+            struct visit child = {node, compose(&visit.transform, &node->mTransformation)};
+            bytes_append(&queue, &child, sizeof child);
+        }
     }
-    bool whole = !queue.failed;
+    bool whole = !queue.failed && !reading->corners.failed;
+    bytes_release(&reading->corners);
     bytes_release(&queue);
     return whole;
 }
@@ -103,34 +126,25 @@ static void watch_log(const char *line, char *user) {
                    cause);
 }
 
-/* A glTF file names its buffers from its own folder. */
-static bool enter_folder(const char *path) {
-    char *folder = strndup(path, (size_t)(file_name(path) - path));
-    bool entered = folder && (!*folder || chdir(folder) == 0);
-    free(folder);
-    return entered;
-}
-
 static const char *in_plain_words(const char *cause) {
     if (strstr(cause, "bad_alloc"))
         return "it needs far more memory than a file of its size should, so it may be damaged";
-    if (strstr(cause, "___magic___") /* its name for a file in memory */ || !*cause)
+    if (strstr(cause, OPENER_MESH_NAME) || !*cause)
         return "it is not in that format, or is truncated";
     return cause;
 }
 
-enum status mesh_source_triangles(const struct mesh_source *source, mesh_add_triangle add,
-                                  void *sink, struct error *error) {
-    struct reading reading = {.add = add, .sink = sink};
-    if (!enter_folder(source->path))
-        return error_set(error, STATUS_IO, "cannot enter the folder of %s", source->path);
+enum status scene_read(const struct mesh_source *source, const struct mesh_sink *sink,
+                       struct error *error) {
+    struct reading reading = {.sink = sink};
+    struct aiFileIO opener = opener_of(source);
+    char name[sizeof OPENER_MESH_NAME "gltf"];
+    (void)snprintf(name, sizeof name, OPENER_MESH_NAME "%s", source->format);
     aiAttachLogStream(&(struct aiLogStream){watch_log, (char *)&reading});
-    reading.scene =
-        aiImportFileFromMemory((const char *)source->content.data, (unsigned)source->content.size,
-                               aiProcess_Triangulate, source->format);
+    reading.scene = aiImportFileEx(name, 0, &opener);
     aiDetachAllLogStreams();
     enum status status = STATUS_OK;
-    if (reading.scene && reading.scene->mRootNode && !offer_scene(&reading, source->origin))
+    if (reading.scene && reading.scene->mRootNode && !offer_scene(&reading, source))
         status = error_no_memory(error);
     else if (reading.bad_index)
         status = error_set(error, STATUS_BAD_INPUT,

@@ -92,7 +92,7 @@ static enum status run(const troupe_run_def *def, struct session_result *result,
     if (!def->scenario || def->duration_us < 0 || def->duration_us > LIMIT_TIME_US)
         return error_set(error, STATUS_BAD_INPUT,
                          "a run needs a scenario, and a duration from 0 to a year");
-    struct mesh_reader reader = {def->read_mesh, def->mesh_user};
+    struct mesh_reader reader = {.read_triangles = def->read_mesh, .user = def->mesh_user};
     if (content_load(def->scenario, &reader, &content, error))
         return error->status;
     struct session_def session = {

@@ -40,7 +40,7 @@ static void print_line(void *context, const char *line) {
 
 static enum status load(const troupe_session_def *def, struct content **content,
                         struct error *error) {
-    struct mesh_reader reader = {def->read_mesh, def->user};
+    struct mesh_reader reader = {.read_triangles = def->read_mesh, .user = def->user};
     if (!def->scenario && !def->text)
         return error_set(error, STATUS_BAD_INPUT, "a session needs a scenario's path or its text");
     if (def->duration_us < TROUPE_FOREVER || def->duration_us > LIMIT_TIME_US)

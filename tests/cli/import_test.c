@@ -10,6 +10,7 @@
 #include <assimp/postprocess.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define SQUARE "v 0 0 0\nv 8 0 0\nv 8 0 8\nv 0 0 8\n"
 #define ACROSS "--from", "1,1", "--to", "4,5", "--json"
@@ -24,6 +25,30 @@ static const char *write_tower(void) {
     bytes_release(&text);
     built_release(&built);
     return path;
+}
+
+/* The level that `troupe bake` makes of a mesh, with up to two options. The caller destroys it. */
+static struct level *bake(const char *mesh, const char *option, const char *other) {
+    struct process run = TROUPE("bake", mesh, "-o", "baked", option, other);
+    REQUIRE_EXIT(run, 0);
+    struct level *level = NULL;
+    struct bytes text = {0};
+    struct error error;
+    REQUIRE_OK(level_file_read(scratch_path("baked"), &level, &text, &error), error);
+    ck_assert_int_eq(remove(scratch_path("baked")), 0);
+    return level;
+}
+
+/* The corners of its triangles, in millimetres. It destroys the level. */
+static const char *corners_of(struct level *level) {
+    const struct mesh *mesh = level_mesh(level);
+    const char *text = "";
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        struct point at = mesh->vertices.items[mesh->triangles[i / 3].corners[i % 3]];
+        text = scratch_printf("%s%s%d,%d,%d", text, i ? " " : "", at.x, at.y, at.z);
+    }
+    level_destroy(level);
+    return text;
 }
 
 /* assimp 5.2 cannot read the binary FBX that it writes. */
@@ -43,7 +68,8 @@ static const char *export_tower(int format) {
 TEST_EACH(every_format_gives_the_same_path, COUNT_OF(formats)) {
     export_tower(index);
     struct process from_obj = TROUPE("path", "tower.obj", UPSTAIRS);
-    struct process other = TROUPE("path", formats[index].name, UPSTAIRS);
+    /* assimp says that every FBX that it writes is in centimetres. */
+    struct process other = TROUPE("path", formats[index].name, "--scale=1", UPSTAIRS);
     REQUIRE_EXIT(other, 0);
     REQUIRE_CONTAINS(from_obj.out, "\"found\": true");
     ck_assert_str_eq(other.out, from_obj.out);
@@ -95,6 +121,24 @@ static const char *replaced(const char *text, const char *old, const char *new) 
 }
 
 static const struct {
+    const char *parent, *child, *corners;
+} mirrors[] = {
+    {"1, 1, 1", "20, 1, 20", "-100000,5000,0 -120000,5000,0 -100000,5000,-20000"},
+    {"1, 1, 1", "-20, 1, 20", "-100000,5000,0 -100000,5000,-20000 -80000,5000,0"},
+    {"1, 1, -1", "20, 1, 20", "-100000,5000,0 -100000,5000,20000 -120000,5000,0"},
+    {"1, 1, -1", "-20, 1, 20", "-100000,5000,0 -80000,5000,0 -100000,5000,20000"},
+};
+
+/* The triangle faces down in each. */
+TEST_EACH(a_mirrored_node_keeps_the_side_that_it_faces, COUNT_OF(mirrors)) {
+    const char *text = replaced(gltf_with("AAEC"), "20, 1, 20", mirrors[index].child);
+    text = replaced(text, "\"children\"",
+                    scratch_printf("\"scale\": [%s], \"children\"", mirrors[index].parent));
+    ck_assert_str_eq(corners_of(bake(scratch_write("a.gltf", text), NULL, NULL)),
+                     mirrors[index].corners);
+}
+
+static const struct {
     const char *old, *new, *cause;
 } damages[] = {
     {"\"scene\": 0,", "\n\"scene\": 0", "its JSON is wrong at line 2, column 19"},
@@ -103,6 +147,20 @@ static const struct {
      "needs KHR_mesh_quantization"},
     {"\"uri\"", "\"uri\": \"gone.bin\", \"name\"", "gone.bin is missing"},
     {"\"uri\"", "\"uri\": \"pipe.bin\", \"name\"", "pipe.bin is not a plain file"},
+    {"\"uri\"", "\"extras\": 123456789012345678901234567890, \"uri\": \"pipe.bin\", \"name\"",
+     "pipe.bin is not a plain file"},
+    {"\"uri\"", "\"extras\": \"\\u0000\", \"uri\": \"pipe%2Ebin\", \"name\"",
+     "pipe.bin is not a plain file"},
+    {"\"uri\"", "\"extras\": 1e999, \"uri\": \"pipe.bin\", \"name\"",
+     "its JSON is wrong at line 1"},
+    {"\"uri\"", "\"uri\": \".\", \"name\"", "is not a plain file"},
+    /* assimp takes the first of two keys, and the checks take the last. */
+    {"\"uri\"", "\"uri\": \"pipe.bin\", \"uri\"", "pipe.bin"},
+    {"\"buffers\"", "\"buffers\": {\"a\": {\"uri\": \"pipe.bin\"}}, \"extras\"", "it is glTF 1"},
+    {"\"mesh\": 0",
+     "\"mesh\": 0, \"extensions\": {\"EXT_mesh_gpu_instancing\": {\"attributes\": "
+     "{\"TRANSLATION\": 0}}}",
+     "uses EXT_mesh_gpu_instancing in node 1"},
     /* 2.4 GB of zeros. A sanitizer's allocator dies where another would fail. */
     {"\"bufferView\": 0, \"componentType\": 5126, \"count\": 3",
      "\"sparse\": {\"count\": 1, \"indices\": {\"bufferView\": 1, \"componentType\": 5121},"
@@ -126,6 +184,212 @@ TEST(a_buffer_is_found_by_its_escaped_name) {
     struct process run = TROUPE("path", formats[0].name, UPSTAIRS);
     REQUIRE_EXIT(run, 0);
     ck_assert_str_eq(run.out, TROUPE("path", "tower.obj", UPSTAIRS).out);
+}
+
+TEST(a_large_number_and_an_image_that_cannot_be_read_do_no_harm) {
+    ck_assert_int_eq(mkfifo(scratch_path("pipe.png"), 0600), 0);
+    const char *text =
+        replaced(gltf_with("AAEC"), "\"indices\": 1", "\"indices\": 1, \"material\": 0");
+    text = replaced(text, "\"scene\"",
+                    "\"extras\": {\"id\": 123456789012345678901234567890},"
+                    "\"images\": [{\"uri\": \"pipe.png\"}], \"textures\": [{\"source\": 0}],"
+                    "\"materials\": [{\"emissiveTexture\": {\"index\": 0}}], \"scene\"");
+    ck_assert_str_eq(corners_of(bake(scratch_write("a.gltf", text), NULL, NULL)),
+                     mirrors[0].corners);
+}
+
+static void append_word(struct bytes *file, size_t word) {
+    for (size_t i = 0; i < 4; i++)
+        bytes_append(file, &(uint8_t){(uint8_t)(word >> 8 * i)}, 1);
+}
+
+enum packing { PACKING_TEXT, PACKING_GLB, PACKING_GLB_WITH_DATA, PACKING_COUNT };
+
+/* Writes a mesh in art/ that needs a buffer in another file, and returns its name. */
+static const char *write_with_buffer(enum packing packing, const char *uri) {
+    const char *text = replaced(gltf_with("AAEC") + strlen("\xef\xbb\xbf"), "\"uri\"",
+                                scratch_printf("\"uri\": \"%s\", \"name\"", uri));
+    if (packing == PACKING_TEXT) {
+        scratch_write("art/a.gltf", text);
+        return "art/a.gltf";
+    }
+    /* A chunk of its own then holds the indexes. */
+    struct span data = {(const uint8_t *)"\4\0\0\0BIN\0\0\1\2", 0};
+    if (packing == PACKING_GLB_WITH_DATA) {
+        data.size = 12;
+        text = replaced(text, "\"buffers\": [", "\"buffers\": [{\"byteLength\": 4}, ");
+        text = replaced(text, "\"buffer\": 0", "\"buffer\": 1");
+        text = replaced(text, "\"byteOffset\": 36", "\"byteOffset\": 0");
+    }
+    size_t size = (strlen(text) + 3) / 4 * 4;
+    struct bytes file = {0};
+    bytes_append_text(&file, "glTF");
+    append_word(&file, 2);
+    append_word(&file, 20 + size + data.size);
+    append_word(&file, size);
+    bytes_printf(&file, "JSON%-*s", (int)size, text);
+    bytes_append(&file, data.data, data.size);
+    scratch_write_bytes("art/a.glb", file.data, file.size);
+    bytes_release(&file);
+    return "art/a.glb";
+}
+
+static void write_buffer(const char *name) {
+    static const uint8_t data[39] = {[14] = 0x80, 0x3f, [34] = 0x80, 0x3f, 0, 1, 2};
+    scratch_write_bytes(name, data, sizeof data);
+}
+
+/* The mesh is in art/, and the scenario in game/. A URI that starts with a slash is from the
+ * scratch folder. Each leads to a good buffer. */
+static const struct {
+    const char *uri;
+    bool alone, with_scenario; /* it is allowed */
+} buffer_names[] = {
+    {"a.bin", true, true},
+    {"deep/a.bin", true, true},
+    {"deep%2Fa.bin", true, true},
+    {"../art/a.bin", true, true},
+    {"/art/a.bin", true, true},
+    {"near.bin", true, true},
+    {"../game/a.bin", false, true},
+    {"../a.bin", false, false},
+    {"%2e%2e%2fa.bin", false, false},
+    {"../artist/a.bin", false, false},
+    {"/a.bin", false, false},
+    {"far.bin", false, false},
+    {"door/a.bin", false, false},
+    {"door/../a.bin", false, false},
+};
+
+TEST_EACH(a_buffer_must_be_in_the_folder_of_the_mesh_or_the_scenario,
+          PACKING_COUNT *COUNT_OF(buffer_names)) {
+    static const char *const folders[] = {".", "art", "art/deep", "artist", "game"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        write_buffer(scratch_printf("%s/a.bin", folders[i]));
+    ck_assert_int_eq(symlink("deep/a.bin", scratch_path("art/near.bin")), 0);
+    ck_assert_int_eq(symlink("../a.bin", scratch_path("art/far.bin")), 0);
+    ck_assert_int_eq(symlink("../artist", scratch_path("art/door")), 0);
+    const char *uri = buffer_names[index / PACKING_COUNT].uri;
+    const char *mesh = write_with_buffer((enum packing)(index % PACKING_COUNT),
+                                         *uri == '/' ? scratch_path(uri + 1) : uri);
+    scratch_write("game/s.yaml", scratch_printf("troupe: 1\nduration: 1\nlevel: {file: ../%s}\n"
+                                                "actors: {ann: {at: [-102, -2]}}\n",
+                                                mesh));
+    struct process runs[] = {TROUPE("bake", mesh), TROUPE("run", "game/s.yaml", "--no-db")};
+    bool allowed[] = {buffer_names[index / PACKING_COUNT].alone,
+                      buffer_names[index / PACKING_COUNT].with_scenario};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        REQUIRE_EXIT(runs[i], allowed[i] ? 0 : 2);
+        if (!allowed[i])
+            REQUIRE_CONTAINS(runs[i].err, "leads outside the folders");
+    }
+}
+
+TEST(a_mesh_that_is_a_pipe_is_refused) {
+    ck_assert_int_eq(mkfifo(scratch_path("a.glb"), 0600), 0);
+    struct process run = TROUPE("bake", "a.glb");
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "a.glb is a pipe");
+}
+
+/* One face, of `count` corners in order. */
+static const char *write_fbx(const char *settings, const char *vertices, int count) {
+    const char *indices = "";
+    for (int i = 0; i < count - 1; i++)
+        indices = scratch_printf("%s%d,", indices, i);
+    return scratch_write(
+        "a.fbx",
+        scratch_printf("FBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+                       "GlobalSettings: {\nVersion: 1000\nProperties70: {\n%s}\n}\n"
+                       "Objects: {\nGeometry: 1, \"Geometry::floor\", \"Mesh\" {\n"
+                       "Vertices: *%d {\na: %s\n}\nPolygonVertexIndex: *%d {\na: %s%d\n}\n}\n"
+                       "Model: 2, \"Model::floor\", \"Mesh\" {\nVersion: 232\n}\n}\n"
+                       "Connections: {\nC: \"OO\",2,0\nC: \"OO\",1,2\n}\n",
+                       settings, 3 * count, vertices, count, indices, -count));
+}
+
+#define UNIT(centimetres) "P: \"UnitScaleFactor\", \"double\", \"Number\", \"\"," #centimetres "\n"
+#define WHOLE(key, value) "P: \"" key "\", \"int\", \"Integer\", \"\"," #value "\n"
+#define AXIS(name, axis, sign) WHOLE(name "Axis", axis) WHOLE(name "AxisSign", sign)
+#define Z_UP AXIS("Up", 2, 1) AXIS("Front", 1, -1) AXIS("Coord", 0, 1)
+
+/* What becomes of the triangle (0, 0, 0), (100, 20, 3), (4, 50, 600); or the cause of a refusal. */
+static const struct {
+    const char *settings, *option, *other, *corners, *cause;
+} frames[] = {
+    {"", NULL, NULL, "0,0,0 100000,20000,3000 4000,50000,600000", NULL},
+    {UNIT(1), NULL, NULL, "0,0,0 1000,200,30 40,500,6000", NULL},
+    {UNIT(2.54), NULL, NULL, "0,0,0 2540,508,76 102,1270,15240", NULL},
+    {UNIT(1) Z_UP, NULL, NULL, "0,0,0 1000,30,-200 40,6000,-500", NULL},
+    {UNIT(1) WHOLE("UpAxis", 2), NULL, NULL, "0,0,0 1000,30,-200 40,6000,-500", NULL},
+    {UNIT(1) Z_UP, "--scale=0.1", NULL, "0,0,0 10000,300,-2000 400,60000,-5000", NULL},
+    {UNIT(1) Z_UP, "--up=y", NULL, "0,0,0 1000,200,30 40,500,6000", NULL},
+    {UNIT(100) Z_UP, "--up=z", "--scale=0.01", "0,0,0 1000,30,-200 40,6000,-500", NULL},
+    {UNIT(1) AXIS("Up", 0, -1) AXIS("Coord", 1, 1), NULL, NULL, "0,0,0 200,-1000,30 500,-40,6000",
+     NULL},
+    /* Left-handed, so the winding is turned back. */
+    {UNIT(1) AXIS("Front", 2, -1), NULL, NULL, "0,0,0 40,500,-6000 1000,200,-30", NULL},
+    {UNIT(1) AXIS("Up", 2, 1) AXIS("Front", 1, 1), NULL, NULL, "0,0,0 40,6000,500 1000,30,200",
+     NULL},
+    {UNIT(-1), NULL, NULL, NULL, "set scale"},
+    {UNIT(-1), "--scale=0.01", NULL, "0,0,0 1000,200,30 40,500,6000", NULL},
+    {UNIT(1) WHOLE("UpAxis", 7), NULL, NULL, NULL, "set up"},
+    {UNIT(1) WHOLE("UpAxis", 0), NULL, NULL, NULL, "set up"},
+    {UNIT(1) WHOLE("UpAxis", 0), "--up=y", NULL, "0,0,0 1000,200,30 40,500,6000", NULL},
+};
+
+TEST_EACH(an_fbx_has_the_unit_and_axes_that_it_declares_unless_they_are_given, COUNT_OF(frames)) {
+    const char *path = write_fbx(frames[index].settings, "0,0,0,100,20,3,4,50,600", 3);
+    if (frames[index].corners) {
+        ck_assert_str_eq(corners_of(bake(path, frames[index].option, frames[index].other)),
+                         frames[index].corners);
+        return;
+    }
+    struct process run = TROUPE("bake", path);
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, frames[index].cause);
+}
+
+/* A floor of 4 by 4 m with the file's own frame, 2 m up. */
+static const struct {
+    const char *keys, *at;
+    int status;
+} frame_keys[] = {{"", "3, 2, -3", 0},
+                  {"", "5, 2, -3", 2},
+                  {", scale: 0.02", "7, 4, -7", 0},
+                  {", up: z", "3, 2, -3", 0},
+                  {", up: y", "3, 2, -3", 2}};
+
+TEST_EACH(a_scenario_may_give_either_of_unit_and_axes, COUNT_OF(frame_keys)) {
+    write_fbx(UNIT(1) Z_UP, "0,0,200,400,0,200,400,400,200,0,400,200", 4);
+    scratch_write("s.yaml", scratch_printf("troupe: 1\nduration: 1\nlevel: {file: a.fbx%s}\n"
+                                           "actors: {ann: {at: [%s]}}\n",
+                                           frame_keys[index].keys, frame_keys[index].at));
+    struct process run = TROUPE("run", "s.yaml", "--no-db");
+    REQUIRE_EXIT(run, frame_keys[index].status);
+}
+
+/* An L of 48 square metres, which faces down. */
+TEST_EACH(a_concave_face_covers_only_itself, 2) {
+    const char *path =
+        index ? write_fbx("", "0,0,0,8,0,0,8,0,4,4,0,4,4,0,8,0,0,8", 6)
+              : scratch_write("a.obj", "v 0 0 0\nv 8 0 0\nv 8 0 4\nv 4 0 4\nv 4 0 8\nv 0 0 8\n"
+                                       "f 1 2 3 4 5 6\n");
+    struct level *level = bake(path, NULL, NULL);
+    const struct mesh *mesh = level_mesh(level);
+    int64_t twice_the_area = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const struct point *at = mesh->vertices.items;
+        const uint32_t *of = mesh->triangles[i].corners;
+        int64_t down = (int64_t)(at[of[1]].x - at[of[0]].x) * (at[of[2]].z - at[of[0]].z) -
+                       (int64_t)(at[of[1]].z - at[of[0]].z) * (at[of[2]].x - at[of[0]].x);
+        ck_assert_int_gt(down, 0);
+        twice_the_area += down;
+    }
+    ck_assert_int_eq(twice_the_area, 96000000);
+    ck_assert(level_on_floor(level, (struct point){7000, 0, 2000}));
+    ck_assert(!level_on_floor(level, (struct point){5000, 0, 5000}));
+    level_destroy(level);
 }
 
 /* A floor and a wall, with room for more connections. */
@@ -187,6 +451,23 @@ TEST(an_obj_keeps_its_millimetres_far_from_the_origin) {
                      "[-899999, 800000.001, 1]");
 }
 
+/* Small triangles in a row, from one edge of the widest level to the other. */
+TEST(an_obj_keeps_its_millimetres_across_the_widest_level) {
+    enum { TRIANGLES = 200, PITCH_MM = (MESH_WIDTH_LIMIT_MM - 2000) / (TRIANGLES - 1) };
+    struct bytes text = {0};
+    for (int32_t i = 0; i < TRIANGLES; i++) {
+        double x = (i * PITCH_MM + 0.4) / 1000;
+        bytes_printf(&text, "v %.4f 0 0\nv %.4f 0 2\nv %.4f 0 0\nf -3 -2 -1\n", x, x, x + 1.9992);
+    }
+    struct level *level = bake(scratch_write("a.obj", bytes_text(&text)), NULL, NULL);
+    struct points vertices = level_mesh(level)->vertices;
+    ck_assert_uint_eq(vertices.count, (size_t)3 * TRIANGLES);
+    for (int32_t i = 0; i < 3 * TRIANGLES; i++)
+        ck_assert_int_eq(vertices.items[i].x, i / 3 * PITCH_MM + (i % 3 == 2 ? 2000 : 0));
+    level_destroy(level);
+    bytes_release(&text);
+}
+
 static const struct {
     const char *text, *keys, *cause;
 } refusals[] = {
@@ -199,7 +480,7 @@ static const struct {
     {SQUARE "f 0 1 2\n", "", "index is out of range"},
     {SQUARE "f 1 2 3\nv 1 2", "", "truncated"},
     {SQUARE "f 1 2 3\nf 1 3", "", "a.obj:6:6: a face needs three vertices"},
-    {SQUARE "f 1 2 3\n", ", scale: 1000", "set scale to 0.001"},
+    {SQUARE "f 1 2 3\n", ", scale: 10000", "set scale to 0.001"},
     {SQUARE "f 1 2 3\n", ", scale: 0.00001", "check its scale"},
     {SQUARE "f 1 2 3\n", ", up: z", "no floor"},
     {SQUARE "f 1 2 3\n", ", up: x", "y or z"},

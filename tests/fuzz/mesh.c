@@ -1,11 +1,13 @@
 /* libFuzzer target: any bytes as an OBJ, glTF, GLB or FBX file, through all of our code on both
  * sides of assimp. assimp itself may crash, which is why it has a process of its own, so a stand-in
- * takes its place. That reads an OBJ, which by then must be plain vertices and faces, and makes any
- * other file's bytes into some scene. A refusal must name the file, and a level must survive being
- * encoded. */
+ * takes its place. That makes a file's bytes into some scene. A refusal must name the file, and a
+ * level must survive being encoded. */
 #include "base/pool.h"
-#include "mesh/source.h"
+#include "mesh/apart.h"
+#include "mesh/import.h"
+#include "mesh/scene.h"
 
+#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
 #include <math.h>
@@ -16,44 +18,17 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { CORNER_NUMBERS = 9, QUICK_REACH_M = 10, TRIANGLE_LIMIT = 200, MOST_ITEMS = 8 };
+enum { QUICK_REACH_M = 10, FACE_LIMIT = 200, MOST_ITEMS = 8 };
 
 static const char *const names[] = {"fuzz.obj", "fuzz.gltf", "fuzz.glb", "fuzz.fbx"};
 static char folder[] = "/tmp/troupe-fuzz-XXXXXX";
-static char *home;
+static bool folder_made;
 
 static struct pool pool; /* of the scene */
 static struct aiLogStream log_stream;
 static char complaint[64];
 
 #define MAKE(type, count) ((type *)pool_alloc(&pool, count, sizeof(type)))
-
-static void read_obj(const char *text, size_t size, struct aiMesh *mesh) {
-    mesh->mVertices = MAKE(struct aiVector3D, size);
-    mesh->mFaces = MAKE(struct aiFace, size);
-    for (const char *line = text; line < text + size; line = strchr(line, '\n') + 1) {
-        ENSURE(strchr("ovf", *line) && strchr(line, '\n'));
-        char *rest = (char *)line + 1;
-        if (*line == 'v') {
-            float at[3];
-            for (size_t i = 0; i < 3; i++)
-                at[i] = strtof(rest, &rest);
-            mesh->mVertices[mesh->mNumVertices++] = (struct aiVector3D){at[0], at[1], at[2]};
-        }
-        unsigned fan[3] = {0};
-        size_t corners = 0;
-        for (; *line == 'f' && *rest == ' '; corners++) {
-            fan[1] = fan[2];
-            fan[corners ? 2 : 0] = (unsigned)strtoul(rest, &rest, 10) - 1;
-            if (corners >= 2)
-                mesh->mFaces[mesh->mNumFaces++] =
-                    (struct aiFace){3, memcpy(MAKE(unsigned, 3), fan, sizeof fan)};
-        }
-        ENSURE(*line == 'o' || (*rest == '\n' && (*line == 'v' || corners >= 3)));
-    }
-    for (size_t i = 0; i < 3 * (size_t)mesh->mNumFaces; i++)
-        ENSURE(mesh->mFaces[i / 3].mIndices[i % 3] < mesh->mNumVertices);
-}
 
 /* Zeros, once the input has run out. */
 static void draw(struct span *in, void *out, size_t size) {
@@ -84,7 +59,7 @@ static void draw_mesh(struct span *in, struct aiMesh *mesh) {
     mesh->mNumFaces = draw_below(in, MOST_ITEMS);
     mesh->mFaces = MAKE(struct aiFace, mesh->mNumFaces);
     for (struct aiFace *face = mesh->mFaces; face < mesh->mFaces + mesh->mNumFaces; face++) {
-        face->mNumIndices = 3 - draw_below(in, 3);
+        face->mNumIndices = 1 + (2 + draw_below(in, MOST_ITEMS)) % MOST_ITEMS;
         face->mIndices = MAKE(unsigned, face->mNumIndices);
         for (size_t i = 0; i < face->mNumIndices; i++)
             face->mIndices[i] = draw_below(in, mesh->mNumVertices + 1);
@@ -111,21 +86,43 @@ static struct aiNode *draw_nodes(struct span *in) {
     return nodes;
 }
 
+/* An FBX's unit and axes. */
+static struct aiMetadata *draw_settings(struct span *in) {
+    static const char *const keys[] = {"UnitScaleFactor", "UpAxis", "UpAxisSign", "FrontAxis",
+                                       "CoordAxis"};
+    struct aiMetadata *settings = MAKE(struct aiMetadata, 1);
+    settings->mNumProperties = draw_below(in, COUNT_OF(keys) + 1);
+    settings->mKeys = MAKE(struct aiString, settings->mNumProperties);
+    settings->mValues = MAKE(struct aiMetadataEntry, settings->mNumProperties);
+    for (size_t i = 0; i < settings->mNumProperties; i++) {
+        float *value = MAKE(float, 1);
+        *value = draw_number(in);
+        memcpy(settings->mKeys[i].data, keys[i], strlen(keys[i]) + 1);
+        settings->mValues[i] = (struct aiMetadataEntry){AI_FLOAT, value};
+    }
+    return settings;
+}
+
+static struct span read_whole(struct aiFileIO *opener, const char *name) {
+    struct aiFile *file = opener->OpenProc(opener, name, "rb");
+    ENSURE(file);
+    size_t size = file->FileSizeProc(file);
+    char *data = MAKE(char, size);
+    ENSURE(file->ReadProc(file, data, 1, size) == size);
+    opener->CloseProc(opener, file);
+    return (struct span){(const uint8_t *)data, size};
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): assimp's names are not ours */
-const struct aiScene *aiImportFileFromMemory(const char *data, unsigned size, unsigned flags,
-                                             const char *format) {
+const struct aiScene *aiImportFileEx(const char *name, unsigned flags, struct aiFileIO *opener) {
     (void)flags;
-    struct span in = {(const uint8_t *)data, size};
+    struct span in = read_whole(opener, name);
     struct aiScene *scene = MAKE(struct aiScene, 1);
     scene->mMeshes = MAKE(struct aiMesh *, ++scene->mNumMeshes);
     scene->mMeshes[0] = MAKE(struct aiMesh, 1);
-    if (strcmp(format, "obj") == 0) {
-        read_obj(data, size, scene->mMeshes[0]);
-        in.size = 0;
-    } else {
-        draw_mesh(&in, scene->mMeshes[0]);
-    }
+    draw_mesh(&in, scene->mMeshes[0]);
     scene->mRootNode = draw_nodes(&in);
+    scene->mMetaData = draw_settings(&in);
     /* What is left is logged, and now and then is why the import failed. */
     bool fails = draw_below(&in, 8) == 1;
     for (*complaint = 0; in.size; log_stream.callback(complaint, log_stream.user))
@@ -150,11 +147,17 @@ void aiReleaseImport(const struct aiScene *scene) {
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
+/* The stand-in needs no process of its own. */
+enum status scene_read_apart(const struct mesh_source *source, const struct mesh_sink *sink,
+                             struct error *error) {
+    return scene_read(source, sink, error);
+}
+
 /* Finding the floors of a wide mesh takes seconds, in which nothing new is tried. One that is too
  * wide is refused at once. */
-static bool is_slow(const double *corners, const double *first) {
+static bool is_slow(const double *corners, size_t count, const double *first) {
     bool slow = false;
-    for (size_t i = 0; i < CORNER_NUMBERS; i++) {
+    for (size_t i = 0; i < 3 * count; i++) {
         double reach_m = fabs(corners[i] - first[i % 3]);
         slow |= reach_m > QUICK_REACH_M && reach_m < MESH_WIDTH_LIMIT_MM / 1000.0 + 1;
     }
@@ -162,32 +165,32 @@ static bool is_slow(const double *corners, const double *first) {
 }
 
 struct sieve {
-    mesh_add_triangle add;
-    void *sink;
+    const struct mesh_sink *sink;
     size_t count;
     double first[3];
 };
 
-static int sift(void *context, const double corners[CORNER_NUMBERS]) {
+/* The sieve measures in metres, so any unit that makes sense becomes one. */
+static void sift_frame(void *context, struct mesh_frame frame) {
+    const struct sieve *sieve = context;
+    frame.scale = frame.scale ? LEVEL_SCALE_ONE : 0;
+    sieve->sink->declare(sieve->sink->context, frame);
+}
+
+static bool sift_face(void *context, const double *corners, size_t count) {
     struct sieve *sieve = context;
     if (!sieve->count++)
         memcpy(sieve->first, corners, sizeof sieve->first);
-    return sieve->count > TRIANGLE_LIMIT ||
-           (!is_slow(corners, sieve->first) && sieve->add(sieve->sink, corners));
+    return sieve->count <= FACE_LIMIT &&
+           (is_slow(corners, count, sieve->first) ||
+            sieve->sink->add_face(sieve->sink->context, corners, count));
 }
 
-/* As mesh_importer, but in this process, which must get its working folder back. */
-static int read_mesh(void *user, const char *path, mesh_add_triangle add, void *sink, char *message,
-                     size_t message_size) {
-    (void)user;
-    struct mesh_source source;
-    struct error error = {0};
-    if (!mesh_source_read(path, &source, &error))
-        mesh_source_triangles(&source, sift, &(struct sieve){.add = add, .sink = sink}, &error);
-    ENSURE(chdir(home) == 0);
-    bytes_release(&source.content);
-    (void)snprintf(message, message_size, "%s", error.message);
-    return (int)error.status;
+static enum status read_sifted(struct mesh_file file, const struct mesh_sink *sink,
+                               struct error *error) {
+    struct sieve sieve = {.sink = sink};
+    return mesh_importer.read_faces(file, &(struct mesh_sink){sift_frame, sift_face, &sieve},
+                                    error);
 }
 
 static const char *path_of(size_t format) {
@@ -204,10 +207,9 @@ static void remove_folder(void) {
 
 /* The first byte chooses the format. */
 static const char *write_file(const uint8_t *data, size_t size) {
-    if (!home) {
-        home = realpath(".", NULL);
-        ENSURE(home && mkdtemp(folder) && atexit(remove_folder) == 0);
-    }
+    if (!folder_made)
+        ENSURE(mkdtemp(folder) && atexit(remove_folder) == 0);
+    folder_made = true;
     uint8_t first = size ? *data : 0;
     const char *path = path_of(first == '{' ? 1 : first == 'g' ? 2 : first % 2 ? 3 : 0);
     (void)unlink(path);
@@ -219,10 +221,11 @@ static const char *write_file(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = write_file(data, size);
     struct mesh_settings settings = MESH_DEFAULT_SETTINGS;
-    settings.z_up = size % 4 == 0;
+    settings.up = size % 4 ? MESH_UP_DECLARED : MESH_UP_Z;
     struct level *level = NULL;
     struct error error;
-    if (level_file_import(path, settings, &(struct mesh_reader){read_mesh, NULL}, &level, &error)) {
+    if (level_file_import((struct mesh_file){.path = path}, settings,
+                          &(struct mesh_reader){.read_faces = read_sifted}, &level, &error)) {
         ENSURE(error.status == STATUS_BAD_INPUT && strstr(error.message, path));
         return 0;
     }

@@ -143,7 +143,9 @@ static void visit_file(const struct visitor *visitor, const char *path) {
             bench_require(error_set(&error, STATUS_BAD_INPUT, "%s is not a scale", *scale), &error);
     }
     struct level *level = NULL;
-    bench_require(level_file_import(path, settings, &mesh_importer, &level, &error), &error);
+    bench_require(level_file_import((struct mesh_file){.path = path}, settings, &mesh_importer,
+                                    &level, &error),
+                  &error);
     visit_level(visitor, name, level);
 }
 
