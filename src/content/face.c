@@ -10,7 +10,7 @@
 #include "base/sort.h"
 
 /* Boxes that may be looked at, for each corner of the face. */
-enum { WORK_A_CORNER = 1000 };
+enum { WORK_A_CORNER = 500 };
 
 /* When the ring has no ear, the next of these is tried. */
 enum rule {

@@ -6,6 +6,7 @@
 
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -29,11 +30,25 @@ struct reading {
     bool part_lost;             /* for that reason */
 };
 
-static struct transform compose(const struct transform *outer, const struct aiMatrix4x4 *m) {
-    const double inner[4][4] = {{m->a1, m->a2, m->a3, m->a4},
-                                {m->b1, m->b2, m->b3, m->b4},
-                                {m->c1, m->c2, m->c3, m->c4},
-                                {0, 0, 0, 1}};
+/* Exporters leave turns of a few millionths of a degree in an FBX. assimp drops them from 5.4 on,
+ * and keeps them before that, so they are dropped here too. */
+static void drop_tiny_turns(double matrix[4][4]) {
+    for (size_t column = 0; column < 3; column++) {
+        double size = fabs(matrix[0][column]) + fabs(matrix[1][column]) + fabs(matrix[2][column]);
+        for (size_t row = 0; row < 3; row++)
+            if (fabs(matrix[row][column]) < size * 1e-6)
+                matrix[row][column] = 0;
+    }
+}
+
+static struct transform compose(const struct transform *outer, const struct aiMatrix4x4 *m,
+                                bool is_fbx) {
+    double inner[4][4] = {{m->a1, m->a2, m->a3, m->a4},
+                          {m->b1, m->b2, m->b3, m->b4},
+                          {m->c1, m->c2, m->c3, m->c4},
+                          {0, 0, 0, 1}};
+    if (is_fbx)
+        drop_tiny_turns(inner);
     struct transform both = {0};
     for (size_t row = 0; row < 3; row++)
         for (size_t column = 0; column < 4; column++)
@@ -85,14 +100,15 @@ static void offer_node(struct reading *reading, const struct visit *visit) {
 
 /* False if memory runs out. */
 static bool offer_scene(struct reading *reading, const struct mesh_source *source) {
+    bool is_fbx = strcmp(source->format, "fbx") == 0;
     struct visit visit = {reading->scene->mRootNode, {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}};
     /* An FBX's root has no transform of its own. From 5.4 on, assimp puts the file's frame there.
      */
-    if (strcmp(source->format, "fbx") == 0)
+    if (is_fbx)
         reading->sink->declare(reading->sink->context,
                                fbx_frame(bytes_span(&source->content), reading->scene->mMetaData));
     else
-        visit.transform = compose(&visit.transform, &visit.node->mTransformation);
+        visit.transform = compose(&visit.transform, &visit.node->mTransformation, is_fbx);
     struct bytes queue = {0};
     bytes_append(&queue, &visit, sizeof visit);
     for (size_t at = 0; at < queue.size && !queue.failed && !reading->refused; at += sizeof visit) {
@@ -100,7 +116,7 @@ static bool offer_scene(struct reading *reading, const struct mesh_source *sourc
         offer_node(reading, &visit);
         for (size_t i = 0; i < visit.node->mNumChildren; i++) {
             const struct aiNode *node = visit.node->mChildren[i];
-            struct visit child = {node, compose(&visit.transform, &node->mTransformation)};
+            struct visit child = {node, compose(&visit.transform, &node->mTransformation, is_fbx)};
             bytes_append(&queue, &child, sizeof child);
         }
     }

@@ -369,6 +369,15 @@ TEST_EACH(a_scenario_may_give_either_of_unit_and_axes, COUNT_OF(frame_keys)) {
     REQUIRE_EXIT(run, frame_keys[index].status);
 }
 
+/* Kept, as by assimp 5.2, the turn would lift the far corner from 0.45 to 0.58 mm. */
+TEST(a_turn_that_only_some_releases_of_assimp_keep_is_dropped) {
+    const char *text = scratch_read(write_fbx("", "0,0,0,0,0,2,1500,-0.00045,0", 3));
+    scratch_write("a.fbx", replaced(text, "Version: 232\n",
+                                    "Version: 232\nProperties70: {\nP: \"Lcl Rotation\", "
+                                    "\"Lcl Rotation\", \"\", \"A\",180,0,0.000005\n}\n"));
+    ck_assert_str_eq(corners_of(bake("a.fbx", NULL, NULL)), "0,0,0 0,0,-2000 1500000,0,0");
+}
+
 /* An L of 48 square metres, which faces down. */
 TEST_EACH(a_concave_face_covers_only_itself, 2) {
     const char *path =
@@ -390,6 +399,18 @@ TEST_EACH(a_concave_face_covers_only_itself, 2) {
     ck_assert(level_on_floor(level, (struct point){7000, 0, 2000}));
     ck_assert(!level_on_floor(level, (struct point){5000, 0, 5000}));
     level_destroy(level);
+}
+
+/* It goes round one outline 4,000 times, so that every corner is in the way of thousands. */
+TEST(a_face_that_would_take_too_long_to_cut_is_refused) {
+    struct bytes text = {0};
+    bytes_append_text(&text, SQUARE "v 4 0 2\nf 1 2 3\nf");
+    for (int i = 0; i < 4000; i++)
+        bytes_append_text(&text, " 1 2 3 5 4");
+    struct process run = TROUPE("bake", scratch_write("a.obj", bytes_text(&text)));
+    REQUIRE_EXIT(run, 2);
+    REQUIRE_CONTAINS(run.err, "a.obj: face 2, of 20000 corners, is too intricate");
+    bytes_release(&text);
 }
 
 /* A floor and a wall, with room for more connections. */
