@@ -242,6 +242,18 @@ TEST(every_edge_of_a_bent_face_is_an_edge_of_one_triangle) {
     bytes_release(&bytes);
 }
 
+/* From each corner in turn. A cut past the corner that is in line would leave a flat triangle. */
+TEST_EACH(no_cut_passes_through_a_corner, 4) {
+    static const struct point twice_round[] = {{0, 0, 0}, {2, 0, 0}, {4, 0, 0}, {1, 4, 0},
+                                               {0, 0, 0}, {2, 0, 0}, {4, 0, 0}};
+    struct bytes cut = {0};
+    ck_assert(face_cut((struct points){twice_round + index, 4}, &cut));
+    ck_assert_uint_eq(points_in(&cut).count, 6);
+    ck_assert(twice_the_area(points_in(&cut).items, 3) == 8);
+    ck_assert(twice_the_area(points_in(&cut).items + 3, 3) == 8);
+    bytes_release(&cut);
+}
+
 static struct point polar(double radius, double turns) {
     return point_make(llround(radius * cos(2 * M_PI * turns)),
                       llround(radius * sin(2 * M_PI * turns)), 0);
