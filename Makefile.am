@@ -318,7 +318,6 @@ build_libcore_la_SOURCES = \
 	src/store/stage.c src/store/stage.h \
 	src/store/store.h \
 	src/store/writer.c src/store/writer.h \
-	src/session/answers.c src/session/answers.h \
 	src/session/api.c src/session/api.h \
 	src/session/api_cue.c \
 	src/session/api_hook.c \
@@ -327,6 +326,7 @@ build_libcore_la_SOURCES = \
 	src/session/audit.c src/session/audit.h \
 	src/session/bake.c src/session/bake.h \
 	src/session/bake_cache.c src/session/bake_cache.h \
+	src/session/behaviour.c src/session/behaviour.h \
 	src/session/decider.c src/session/decider.h \
 	src/session/driver.h \
 	src/session/headless.c \
@@ -354,9 +354,11 @@ build_libcore_la_SOURCES = \
 	src/session/picture_shown.c \
 	src/session/quota.c src/session/quota.h \
 	src/session/realtime.c src/session/realtime.h \
+	src/session/recorded.c \
 	src/session/recorder.c src/session/recorder.h \
 	src/session/reenact.c src/session/reenact.h \
 	src/session/replay.c src/session/replay.h \
+	src/session/rerecord.c src/session/rerecord.h \
 	src/session/ticker.c src/session/ticker.h \
 	src/session/trial.c src/session/trial.h \
 	src/session/session.c src/session/session.h
@@ -414,8 +416,10 @@ build_troupe_SOURCES = \
 	src/cli/path_result.c src/cli/path_result.h \
 	src/cli/probe.c src/cli/probe.h \
 	src/cli/queue.c \
+	src/cli/outdated.c src/cli/outdated.h \
 	src/cli/recording.c src/cli/recording.h \
 	src/cli/replay.c \
+	src/cli/rerecord.c \
 	src/cli/results.c src/cli/results.h \
 	src/cli/run.c \
 	src/cli/seeds.c src/cli/seeds.h \
@@ -520,8 +524,11 @@ build_tests_SOURCES = \
 	tests/session/hosts.c tests/session/hosts.h \
 	tests/session/kept_test.c \
 	tests/session/live_test.c \
+	tests/session/older.c tests/session/older.h \
+	tests/session/outdated_test.c \
 	tests/session/quota_test.c \
 	tests/session/replay_test.c \
+	tests/session/rerecord_test.c \
 	tests/session/run_test.c \
 	tests/session/sessions.c tests/session/sessions.h \
 	tests/session/tamper_test.c \

@@ -46,7 +46,8 @@ typedef enum troupe_status {
     TROUPE_BAD_INPUT = 2,
     TROUPE_DAMAGED = 3, /* a recording is truncated or damaged */
     TROUPE_NEWER = 4,   /* a recording or database is from a newer release */
-    TROUPE_IO = 5
+    TROUPE_IO = 5,
+    TROUPE_OUTDATED = 6 /* a recording differs because behaviour has since changed on purpose */
 } troupe_status;
 
 /* How far a call got, and if it failed, why. */
@@ -90,7 +91,7 @@ TROUPE_API const char *troupe_version(void);
 TROUPE_API troupe_status troupe_run(const troupe_run_def *def, troupe_outcome *outcome);
 
 /* Simulates a log file again, with what its C hooks did played back. If it diverges, the message
- * names the tick, entity and field. */
+ * names the tick, entity and field. So it does with TROUPE_OUTDATED, and then says what changed. */
 TROUPE_API troupe_status troupe_replay(const char *log, troupe_outcome *outcome);
 
 /* ---- Values. These structs never grow. */

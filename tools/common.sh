@@ -91,7 +91,7 @@ configure_variant() {
                 [[ -L $folder/$file ]] || ln -sr "$file" "$folder/$file"
             done
     done
-    for entry in Makefile.am configure.ac README.md docs examples packaging replays schema; do
+    for entry in Makefile.am configure.ac README.md CHANGELOG.md docs examples packaging replays schema; do
         [[ ! -e $entry ]] || ln -sfn "../../$entry" "$folder/$entry"
     done
     (

@@ -31,8 +31,14 @@ enum status error_set(struct error *error, enum status status, const char *forma
     return status;
 }
 
+static const char no_memory[] = "out of memory";
+
 enum status error_no_memory(struct error *error) {
-    return error_set(error, STATUS_FAILED, "out of memory");
+    return error_set(error, STATUS_FAILED, "%s", no_memory);
+}
+
+bool error_is_no_memory(const struct error *error) {
+    return error->status == STATUS_FAILED && strstr(error->message, no_memory);
 }
 
 void error_broken_invariant(const char *file, int line, const char *condition) {

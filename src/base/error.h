@@ -3,6 +3,7 @@
 #define TROUPE_BASE_ERROR_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 /* The numbers are the program's exit statuses. */
 enum status {
@@ -12,6 +13,7 @@ enum status {
     STATUS_DAMAGED = 3,
     STATUS_NEWER = 4,
     STATUS_IO = 5,
+    STATUS_OUTDATED = 6,
 };
 
 struct error {
@@ -28,6 +30,8 @@ enum status error_set(struct error *error, enum status status, const char *forma
 enum status error_set_list(struct error *error, enum status status, const char *format,
                            va_list arguments) PRINTF_LIKE(3, 0);
 enum status error_no_memory(struct error *error);
+/* Whether it is that error, perhaps with more words around it. */
+bool error_is_no_memory(const struct error *error);
 
 _Noreturn void error_broken_invariant(const char *file, int line, const char *condition);
 

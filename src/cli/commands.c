@@ -14,6 +14,7 @@
     ROW(soak) \
     ROW(ctl) \
     ROW(replay) \
+    ROW(rerecord) \
     ROW(list) \
     ROW(log) \
     ROW(queue) \

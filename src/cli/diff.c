@@ -12,6 +12,7 @@ static const char *const aside_names[DIFF_ASIDE_COUNT] = {
     [DIFF_CONTENT] = "content",
     [DIFF_INPUTS] = "inputs",
     [DIFF_DRIFT] = "drift",
+    [DIFF_BEHAVIOUR] = "behaviour version",
 };
 
 static void print_json(struct output *out, const struct diff *diff, bool whole) {
@@ -81,7 +82,7 @@ const struct cli_command cli_diff_command = {
         "fields that differ at the first such tick, and the inputs and operations that led there. "
         "Each of A and B is a session's number, `last`, or a log file.\n"
         "The exit status is 1 if they differ, in length too. It is 0 if only their seed, content, "
-        "inputs or drift does.",
+        "inputs, drift or behaviour version does.",
     .examples = {"troupe diff 1 2", "troupe diff before.trp last --json"},
     .options = {CLI_OPTION_JSON, CLI_OPTION_DB, CLI_OPTION_OUTPUT},
     .least_operands = 2,

@@ -1,6 +1,7 @@
 /* `troupe fork`: go on from a moment of a recording with other inputs. */
 #include "base/fixed.h"
 #include "cli/launch.h"
+#include "cli/outdated.h"
 #include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/terminal.h"
@@ -66,11 +67,12 @@ static enum status check_options(const struct cli *cli, const struct fork *fork,
     return STATUS_OK;
 }
 
-static enum status prepare(const struct cli *cli, struct log_reader *reader, struct fork *fork,
-                           struct error *error) {
+static enum status prepare(const struct cli *cli, const struct recording *recording,
+                           struct fork *fork, struct error *error) {
+    struct log_reader *reader = recording->reader;
     const struct log_preamble *preamble = log_reader_preamble(reader);
     int64_t tick = 0;
-    if (session_recorded_content(reader, &fork->content, error))
+    if (outdated_load_content(cli, cli->operands[0], recording, &fork->content, error))
         return error->status;
     fork->def = (struct session_def){.content = fork->content,
                                      .seed = preamble->header.seed,
@@ -86,7 +88,9 @@ static enum status prepare(const struct cli *cli, struct log_reader *reader, str
         terminal_report("its host had hooks in C, which do nothing from the fork on");
     if (launch_read_options(cli, &fork->def, &fork->pool, error))
         return error->status;
-    return check_options(cli, fork, error);
+    if (check_options(cli, fork, error))
+        return error->status;
+    return outdated_check(cli, cli->operands[0], recording, tick, error);
 }
 
 static enum status run(struct cli *cli, struct error *error) {
@@ -96,7 +100,7 @@ static enum status run(struct cli *cli, struct error *error) {
         return error->status;
     if (recording_open(cli, cli->operands[0], &recording, error))
         return error->status;
-    enum status status = prepare(cli, recording.reader, &fork, error);
+    enum status status = prepare(cli, &recording, &fork, error);
     if (!status)
         status = launch_session(cli, fork.def, error);
     if (!status && fork.damage.status)

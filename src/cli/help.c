@@ -12,6 +12,7 @@ const char *const help_statuses[] = {
     "a recording is truncated or damaged",
     "a file was made by a newer release",
     "I/O error",
+    "a recording is outdated: behaviour has since changed on purpose",
     NULL,
 };
 

@@ -94,6 +94,12 @@ static enum status check_target(const struct cli *cli, const char *option,
     return STATUS_OK;
 }
 
+enum status launch_check_targets(const struct cli *cli, const struct content *content,
+                                 struct error *error) {
+    return check_target(cli, "--log", content, error) ? error->status
+                                                      : check_target(cli, "-o", content, error);
+}
+
 static void print_rule_line(void *context, const char *line) {
     (void)context;
     (void)fprintf(stderr, "%s\n", line);
@@ -112,8 +118,7 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     def.printer.print = print_rule_line;
     if (def.log_path && cli_check_target(cli, def.log_path, error))
         return error->status;
-    if (check_target(cli, "--log", def.content, error) ||
-        check_target(cli, "-o", def.content, error) || trial_check_queries(def.content, error))
+    if (launch_check_targets(cli, def.content, error) || trial_check_queries(def.content, error))
         return error->status;
     struct bake_cache cache;
     if (prepare_hearing(cli, &def, &cache, error))

@@ -25,6 +25,9 @@
  * commands go into the pool. */
 enum status launch_read_options(const struct cli *cli, struct session_def *def, struct pool *pool,
                                 struct error *error);
+/* Refuses a --log or an -o that is one of the scenario's files. */
+enum status launch_check_targets(const struct cli *cli, const struct content *content,
+                                 struct error *error);
 /* Records as --log, --db, --no-db and --label say, until the end or Ctrl-C, and prints the result.
  */
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error);

@@ -3,6 +3,7 @@
 #include "cli/json.h"
 #include "cli/recording.h"
 #include "cli/rows.h"
+#include "cli/terminal.h"
 #include "cli/times.h"
 #include "session/reenact.h"
 
@@ -120,8 +121,14 @@ static enum status show_moment(struct showing *showing, struct error *error) {
     int64_t at_us = tick_start_us(tick + 1, rate) - 1;
     struct bytes encoded = {0};
     enum status status = cli_time(cli, "--at", &at_us, error);
+    int64_t estimated_from_us = NEVER_US;
+    char time[TIMES_TEXT_SIZE];
     if (!status)
-        status = reenact_queue(showing->reader, at_us, &encoded, error);
+        status = reenact_queue(showing->reader, at_us, &encoded, &estimated_from_us, error);
+    if (estimated_from_us != NEVER_US)
+        terminal_report("this queue is an estimate: the recording is outdated, and from %s this "
+                        "release performs its operations at other times",
+                        times_format(estimated_from_us, time));
     struct span rest = bytes_span(&encoded);
     struct record record;
     if (!record_take(&rest, &record) && show_record(showing, &record, 0, false, error))

@@ -15,6 +15,11 @@ bool recording_is_session(const char *operand) {
     return !strcmp(operand, "last") || (*operand && !operand[strspn(operand, "0123456789")]);
 }
 
+bool recording_is_folder(const char *operand) {
+    struct stat about;
+    return !recording_is_session(operand) && stat(operand, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
 static enum status open_session(const struct cli *cli, const char *operand,
                                 struct recording *recording, struct error *error) {
     enum status status = store_open(cli_text(cli, "--db"), STORE_READ, &recording->store, error);

@@ -15,6 +15,7 @@ struct recording {
 
 /* Whether the operand means a session of the database. A file named so is written "./last". */
 bool recording_is_session(const char *operand);
+bool recording_is_folder(const char *operand);
 
 /* For reading records. The store can be written to (by store_put_divergences) if its file can.
  * After a failure of any of these there is nothing to close, and closing does no harm. */

@@ -3,6 +3,7 @@
 
 #include "cli/junit.h"
 #include "cli/launch.h"
+#include "cli/outdated.h"
 #include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/report.h"
@@ -12,7 +13,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct replays {
     struct cli *cli;
@@ -25,16 +25,19 @@ struct replays {
     enum status worst;
 };
 
-/* `*opened` says whether there is a result at all. */
+/* `*opened` says whether there is a result at all. An outdated one gets its `command`. */
 static enum status replay(struct replays *replays, const char *operand,
-                          struct replay_result *result, bool *opened, struct error *error) {
+                          struct replay_result *result, struct bytes *command, bool *opened,
+                          struct error *error) {
     struct recording recording;
     if (recording_open(replays->cli, operand, &recording, error))
         return error->status;
     struct tick_progress progress = {
         .verb = "replaying", .tick_rate = log_reader_preamble(recording.reader)->header.tick_rate};
-    struct replay_def def = {recording.reader, replays->edited, launch_progress(&progress),
-                             replays->sectors};
+    struct replay_def def = {.reader = recording.reader,
+                             .edited = replays->edited,
+                             .progress = launch_progress(&progress),
+                             .sectors = replays->sectors};
     enum status status = replay_run(&def, result, error);
     progress_clear(&progress.line);
     *opened = !status || status == STATUS_DAMAGED;
@@ -44,94 +47,101 @@ static enum status replay(struct replays *replays, const char *operand,
         terminal_report("the divergence was not stored: %s", unstored.message);
     if (result->divergence && !status)
         status = STATUS_FAILED;
+    if (result->outdated) {
+        outdated_put_command(command, replays->cli, operand, &recording, result);
+        status = status ? status : STATUS_OUTDATED;
+    }
     return recording_close(&recording, status, error);
 }
 
 static json_t *result_json(const char *operand, const struct replay_result *result,
-                           enum status status, const struct error *error) {
+                           const char *command, enum status status, const struct error *error) {
     char hash[HASH_TEXT_SIZE];
-    return json_pack("{sb so sI ss sb so so}", "ok", !status, "recording", cli_json_text(operand),
-                     "ticks", (json_int_t)result->ticks, "hash", hash_format(result->hash, hash),
-                     "verified", result->verified, "divergence",
-                     result->divergence ? report_json(result->divergence) : json_null(), "error",
+    return json_pack("{sb so sI ss sb so so so}", "ok", !status, "recording",
+                     cli_json_text(operand), "ticks", (json_int_t)result->ticks, "hash",
+                     hash_format(result->hash, hash), "verified",
+                     result->compared && !result->outdated, "divergence",
+                     result->divergence ? report_json(result->divergence) : json_null(), "outdated",
+                     result->outdated ? outdated_json(result, command) : json_null(), "error",
                      cli_json_text(status && *error->message ? error->message : NULL));
 }
 
-static void print_result(struct output *out, const struct replay_result *result, bool damaged) {
+static void print_result(struct output *out, const struct replay_result *result,
+                         const char *command, bool damaged) {
     char hash[HASH_TEXT_SIZE];
-    if (result->divergence) {
+    if (result->divergence)
         report_print(out, result->divergence, "recorded", "replayed");
-        return;
-    }
-    output_printf(out, "%s %" PRId64 " tick%s%s%s, hash %s.\n",
-                  result->verified ? "Replayed" : "Played", result->ticks, plural(result->ticks),
-                  damaged ? " before the damage" : "",
-                  result->drift_verified ? ": the same decisions and drift"
-                  : result->verified     ? ": the same decisions"
-                                         : "",
-                  hash_format(result->hash, hash));
-    if (!result->verified)
-        output_text(out,
-                    "It cannot be verified: the sequencer has since been changed on purpose.\n");
-    if (result->recorded_answers)
-        output_text(out, "Its own path and hearing answers were used, since those have changed.\n");
+    else if (result->outdated)
+        outdated_print(out, result, command);
+    else
+        output_printf(out, "Replayed %" PRId64 " tick%s%s: the same decisions%s, hash %s.\n",
+                      result->ticks, plural(result->ticks), damaged ? " before the damage" : "",
+                      result->drift_compared ? " and drift" : "", hash_format(result->hash, hash));
 }
 
 static void add_case(struct replays *replays, const char *operand, int64_t took_us,
-                     const struct replay_result *result, const struct error *error) {
-    const struct divergence *divergence = result->divergence;
+                     const struct replay_result *result, const char *command,
+                     const struct error *error) {
+    const struct divergence *found = result->outdated ? result->outdated : result->divergence;
+    struct bytes first = {0};
     struct bytes detail = {0};
-    for (size_t i = 0; divergence && i < divergence->differences.count; i++) {
-        const struct difference *difference = &divergence->differences.items[i];
-        bytes_printf(&detail, "tick %" PRId64 ": %s %s: recorded %s, replayed %s\n",
-                     divergence->tick, difference->entity ? difference->entity : "the session",
-                     difference->field, difference->recorded, difference->replayed);
+    bytes_append_text(&first, result->outdated ? "outdated: " : "");
+    if (found)
+        replay_describe(&first, result);
+    for (size_t i = 0; found && i < found->differences.count; i++) {
+        const struct difference *difference = &found->differences.items[i];
+        bytes_printf(&detail, "tick %" PRId64 ": %s %s: recorded %s, replayed %s\n", found->tick,
+                     difference->entity ? difference->entity : "the session", difference->field,
+                     difference->recorded, difference->replayed);
     }
-    const char *text = bytes_text(&detail);
-    struct error first;
-    error_set(&first, STATUS_FAILED, "%.*s", (int)strcspn(text, "\n"), text);
-    if (divergence)
-        junit_add(&replays->junit, operand, took_us, JUNIT_FAILED, first.message, text);
-    else if (error->status)
+    if (result->outdated)
+        bytes_printf(&detail, "To record it again: %s\n", command);
+    if (error->status && !result->divergence)
         junit_add(&replays->junit, operand, took_us, JUNIT_ERROR, error->message, NULL);
-    else
+    else if (found)
         junit_add(&replays->junit, operand, took_us,
-                  result->verified ? JUNIT_PASSED : JUNIT_SKIPPED, "played, but not verifiable",
-                  NULL);
+                  result->outdated ? JUNIT_SKIPPED : JUNIT_FAILED, bytes_text(&first),
+                  bytes_text(&detail));
+    else
+        junit_add(&replays->junit, operand, took_us, JUNIT_PASSED, NULL, NULL);
+    bytes_release(&first);
     bytes_release(&detail);
+}
+
+/* A divergence matters most, then the first other failure, and last being outdated. */
+static void note_status(struct replays *replays, enum status status, bool diverged) {
+    if (status && (diverged || !replays->worst || replays->worst == STATUS_OUTDATED))
+        replays->worst = status;
 }
 
 static void replay_one(struct replays *replays, const char *operand) {
     struct output *out = replays->cli->out;
     struct replay_result result = {0};
+    struct bytes command_text = {0};
     struct error error = {0};
     bool opened = false;
     int64_t began_us = clock_now_us();
-    enum status status = replay(replays, operand, &result, &opened, &error);
-    add_case(replays, operand, clock_now_us() - began_us, &result, &error);
+    enum status status = replay(replays, operand, &result, &command_text, &opened, &error);
+    const char *command = bytes_text(&command_text);
+    add_case(replays, operand, clock_now_us() - began_us, &result, command, &error);
     if (replays->results) {
-        json_array_append_new(replays->results, result_json(operand, &result, status, &error));
+        json_array_append_new(replays->results,
+                              result_json(operand, &result, command, status, &error));
     } else if (cli_has(replays->cli, "--json") &&
-               (opened || result.verified || status == STATUS_DAMAGED)) {
-        output_json(out, result_json(operand, &result, status, &error));
+               (opened || result.compared || status == STATUS_DAMAGED)) {
+        output_json(out, result_json(operand, &result, command, status, &error));
     } else if (opened) {
         output_safe(out, replays->many ? operand : "");
         output_text(out, replays->many ? ": " : "");
-        print_result(out, &result, status == STATUS_DAMAGED);
+        print_result(out, &result, command, status == STATUS_DAMAGED);
     }
     out->keep |= opened;
     output_flush(out);
     if (status && *error.message)
         terminal_report("%s", error.message);
-    /* A divergence matters most; of the other failures, the first. */
-    if (!replays->worst || result.divergence)
-        replays->worst = status;
-    divergence_destroy(result.divergence);
-}
-
-static bool is_folder(const char *operand) {
-    struct stat about;
-    return !recording_is_session(operand) && stat(operand, &about) == 0 && S_ISDIR(about.st_mode);
+    note_status(replays, status, result.divergence);
+    replay_release(&result);
+    bytes_release(&command_text);
 }
 
 /* By content, since a log may have any name: it begins with a zstd frame, skippable or not. */
@@ -149,14 +159,15 @@ static void summarise(struct replays *replays) {
         output_json(out,
                     json_pack("{sb so}", "ok", !replays->worst, "recordings", replays->results));
     else if (replays->many)
-        output_printf(out, "%d the same, %d diverged, %d unreadable, %d not verifiable.\n",
+        output_printf(out, "%d the same, %d diverged, %d unreadable, %d outdated.\n",
                       counts[JUNIT_PASSED], counts[JUNIT_FAILED], counts[JUNIT_ERROR],
                       counts[JUNIT_SKIPPED]);
 }
 
 static enum status run(struct cli *cli, struct error *error) {
     struct replays replays = {.cli = cli,
-                              .many = cli->operand_count > 1 || is_folder(cli->operands[0]),
+                              .many =
+                                  cli->operand_count > 1 || recording_is_folder(cli->operands[0]),
                               .junit.suite = "troupe.replay"};
     const char *junit = cli_text(cli, "--junit");
     const char *scenario = cli_text(cli, "--scenario");
@@ -168,12 +179,12 @@ static enum status run(struct cli *cli, struct error *error) {
         replays.results = json_array();
     for (int i = 0; i < cli->operand_count; i++) {
         struct error failure;
-        if (!is_folder(cli->operands[i])) {
+        if (!recording_is_folder(cli->operands[i])) {
             replay_one(&replays, cli->operands[i]);
         } else if (recording_visit_folder(cli->operands[i], replay_if_log, &replays, &failure)) {
             terminal_report("%s", failure.message);
             junit_add(&replays.junit, cli->operands[i], 0, JUNIT_ERROR, failure.message, NULL);
-            replays.worst = replays.worst ? replays.worst : failure.status;
+            note_status(&replays, failure.status, false);
         }
     }
     summarise(&replays);
@@ -191,7 +202,10 @@ const struct cli_command cli_replay_command = {
         "drift. At the first tick that differs it names each field, with the inputs and operations "
         "that led there, and stores them in `divergences` if the recording is in the database. A "
         "RECORDING is a session's number, `last`, a log file, or a folder of logs.\n"
-        "The exit status is 1 if any diverged, and 3 if one is truncated or damaged.",
+        "A recording is outdated if it differs because a later release changed behaviour on "
+        "purpose. The report says what changed, and `troupe rerecord` records it again.\n"
+        "The exit status is 1 if any diverged, or else 3 if any is truncated or damaged, or else 6 "
+        "if any is outdated.",
     .examples = {"troupe replay last", "troupe replay last --scenario edited.yaml",
                  "troupe replay replays/ --junit results.xml"},
     .options = {{"--scenario", "FILE", "use this edited scenario and its script instead", NULL,

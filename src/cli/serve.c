@@ -1,6 +1,7 @@
 /* `troupe serve`: run a session in real time, or play one, for clients on a socket. */
 #include "base/fixed.h"
 #include "cli/launch.h"
+#include "cli/outdated.h"
 #include "cli/recording.h"
 #include "cli/signals.h"
 #include "mesh/import.h"
@@ -93,9 +94,12 @@ static enum status resume(struct cli *cli, struct server_def *server, struct err
     const struct log_preamble *preamble = log_reader_preamble(recording.reader);
     struct content *content = NULL;
     struct past past = {0};
-    enum status status = session_recorded_content(recording.reader, &content, error);
+    const char *operand = cli_text(cli, "--resume");
+    enum status status = outdated_load_content(cli, operand, &recording, &content, error);
     if (!status)
         status = past_load_to_resume(recording.reader, &past, error);
+    if (!status)
+        status = outdated_check(cli, operand, &recording, past.ticks, error);
     if (!status)
         status = launch(cli, server,
                         (struct session_def){.content = content,

@@ -73,7 +73,7 @@ static const char *replay(const struct session_def *session, struct soak_news *n
                     first->entity ? "." : "", first->field, first->recorded, first->replayed);
         outcome = "diverged";
     }
-    divergence_destroy(result.divergence);
+    replay_release(&result);
     log_reader_destroy(def.reader);
     return outcome;
 }

@@ -8,8 +8,10 @@
 
 #include <unistd.h>
 
-/* Stores what it finds, as `troupe replay` does, since the findings are read from there. */
-static enum status replay(const struct cli *cli, const struct page_def *page, struct error *error) {
+/* Stores a divergence, as `troupe replay` does, since the findings are read from there. Of an
+ * outdated recording it appends a notice instead. */
+static enum status replay(const struct cli *cli, const struct page_def *page, struct bytes *notice,
+                          struct error *error) {
     const char *scenario = cli_text(cli, "--scenario");
     struct content *edited = NULL;
     struct replay_result result = {0};
@@ -21,7 +23,11 @@ static enum status replay(const struct cli *cli, const struct page_def *page, st
         status = STATUS_OK;
     if (!status && result.divergence)
         status = recording_put_divergence(page->store, page->session, result.divergence, error);
-    divergence_destroy(result.divergence);
+    if (result.outdated) {
+        bytes_append_text(notice, "The recording is outdated. Its replay first differs at ");
+        replay_describe(notice, &result);
+    }
+    replay_release(&result);
     if (edited)
         content_destroy(edited);
     return status;
@@ -60,14 +66,17 @@ static enum status run(struct cli *cli, struct error *error) {
     def.session = recording.session;
     def.reader = recording.reader;
     def.damage = recording.damage.status ? recording.damage.message : NULL;
+    struct bytes notice = {0};
     if (!status && (cli_has(cli, "--replay") || cli_has(cli, "--scenario")))
-        status = replay(cli, &def, error);
+        status = replay(cli, &def, &notice, error);
+    def.notice = notice.size ? bytes_text(&notice) : NULL;
     struct bytes html = {0};
     if (!status)
         status = page_write(&def, &html, error);
     if (html.size && (!status || status == STATUS_DAMAGED))
         output_drain(cli->out, &html);
     bytes_release(&html);
+    bytes_release(&notice);
     /* The import's account of the damage names the file. */
     if (status == STATUS_DAMAGED && def.damage)
         status = STATUS_OK;

@@ -87,6 +87,8 @@ static void check_start(struct casting *casting, struct position at, const struc
     const struct level *level = casting->content->level;
     struct random random = {0};
     struct point anywhere;
+    if (casting->compiler->any_start)
+        return;
     if (kind->random_at && !level_random_floor(level, &random, &anywhere))
         reader_fail(casting->in, at, "%s starts at random, but the level has no floor", kind->name);
     if (kind->random_at || !kind->actor || level_on_floor(level, kind->at))
@@ -270,6 +272,9 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
 
 struct point content_start(const struct content *content, const struct cast_member *member,
                            uint64_t seed) {
+    const struct point *recorded = map_get_text(&content->recorded_starts, member->name);
+    if (recorded)
+        return *recorded;
     struct point at = member->kind->at;
     if (member->kind->random_at) {
         struct random random = random_stream(seed, member->name, "start");

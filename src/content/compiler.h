@@ -63,6 +63,7 @@ struct compiler {
     struct spawnables *spawnables;   /* the scenario's, or besides those, an inputs file's */
     struct variable_names variables; /* an inputs file's */
     struct known_names known;
+    bool any_start;                   /* nobody need start on the floor */
     VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
     struct map lookups;               /* from a node to what kind of thing it was looked up as */
 };

@@ -205,14 +205,16 @@ static void compile(void *context) {
 }
 
 static enum status build(const struct source *sources, size_t count, struct stage_files files,
-                         struct span level, struct content **result, struct error *error) {
+                         struct span level, bool any_start, struct content **result,
+                         struct error *error) {
     struct content *content = calloc(1, sizeof *content);
     if (!content)
         return error_no_memory(error);
     struct pool *pool = &content->pool;
     const char *file = sources->name ? sources->name : "scenario";
     struct reader in = {.pool = pool, .file = file, .scratch.pool = pool, .kept.pool = pool};
-    struct loading loading = {{.in = in, .content = content}, content, sources, count, files};
+    struct loading loading = {
+        {.in = in, .content = content, .any_start = any_start}, content, sources, count, files};
     enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
     if (status == STATUS_OK)
         status = pool_run(pool, compile, &loading, error);
@@ -235,7 +237,7 @@ enum status content_load_text(const char *path, struct span raw, const struct me
     if (status == STATUS_OK)
         status = text.failed ? error_no_memory(error)
                              : build(&source, 1, (struct stage_files){path, reader},
-                                     (struct span){0}, content, error);
+                                     (struct span){0}, false, content, error);
     bytes_release(&text);
     return status;
 }
@@ -254,7 +256,13 @@ enum status content_load(const char *path, const struct mesh_reader *reader,
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
     *content = NULL;
-    return build(sources, count, (struct stage_files){0}, level, content, error);
+    return build(sources, count, (struct stage_files){0}, level, false, content, error);
+}
+
+enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
+                                    struct content **content, struct error *error) {
+    *content = NULL;
+    return build(sources, count, (struct stage_files){0}, level, true, content, error);
 }
 
 bool content_was_read_from(const struct content *content, const char *path) {

@@ -136,6 +136,7 @@ struct content {
 
     /* By name, to the struct. `members` gives a cast member. */
     struct map clips, sounds, kinds, members, programs, door_names;
+    struct map recorded_starts;  /* from a name to a point that content_start is to give */
     struct content_names *names; /* what the command compiler needs besides */
     struct pool pool;
 };
@@ -150,6 +151,10 @@ enum status content_load_text(const char *path, struct span raw, const struct me
 /* Compiles a recording's sources and encoded level (empty to use the scenario's own `text`, or
  * open ground), touching no file. */
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
+                                    struct content **content, struct error *error);
+/* The same, for showing a recording whose level had other floors when it was made: an actor may
+ * start off the floor. The caller fills in `recorded_starts`. */
+enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error);
 void content_destroy(struct content *content);
 

@@ -133,6 +133,9 @@ enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *d
     *diff = (struct diff){0};
     diff->asides[DIFF_SEED] = first->seed != second->seed;
     diff->asides[DIFF_CONTENT] = first->content_hash != second->content_hash;
+    diff->asides[DIFF_BEHAVIOUR] =
+        first->sequencer != second->sequencer || first->paths != second->paths ||
+        first->hearing != second->hearing || first->renderer != second->renderer;
     enum status status = first->tick_rate == second->tick_rate
                              ? walk(sides, first->tick_rate, diff, error)
                              : differ_in("tick_rate", first->tick_rate, second->tick_rate,

@@ -5,7 +5,14 @@
 #include "log/divergence.h"
 
 /* What may differ between sessions that still decide the same. */
-enum diff_aside { DIFF_SEED, DIFF_CONTENT, DIFF_INPUTS, DIFF_DRIFT, DIFF_ASIDE_COUNT };
+enum diff_aside {
+    DIFF_SEED,
+    DIFF_CONTENT,
+    DIFF_INPUTS,
+    DIFF_DRIFT,
+    DIFF_BEHAVIOUR,
+    DIFF_ASIDE_COUNT
+};
 
 struct diff {
     int64_t ticks;                 /* how many, from the first, are the same */

@@ -7,7 +7,6 @@
 #include "session/replay.h"
 #include "session/trial.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -133,13 +132,15 @@ troupe_status troupe_replay(const char *log, troupe_outcome *outcome) {
         status = replay_run(&def, &result, &error);
         log_reader_destroy(def.reader);
     }
-    if (result.divergence) {
-        const struct difference *first = &result.divergence->differences.items[0];
-        status =
-            error_set(&error, STATUS_FAILED, "tick %" PRId64 ": %s %s: recorded %s, replayed %s",
-                      result.divergence->tick, first->entity ? first->entity : "the session",
-                      first->field, first->recorded, first->replayed);
-        divergence_destroy(result.divergence);
+    if (result.divergence || (result.outdated && !status)) {
+        struct bytes text = {0};
+        replay_describe(&text, &result);
+        status = error_set(&error, result.outdated ? STATUS_OUTDATED : STATUS_FAILED, "%s",
+                           bytes_text(&text));
+        if (text.failed)
+            status = error_no_memory(&error);
+        bytes_release(&text);
     }
+    replay_release(&result);
     return api_conclude(status, &error, result.ticks, result.hash, outcome);
 }

@@ -177,7 +177,7 @@ static enum status check_against_parent(const struct decider *decider, struct er
         return STATUS_OK;
     return error_set(error, STATUS_FAILED,
                      "this release does not reach the recording's state at tick %" PRId64
-                     ", so it cannot fork there; `troupe replay` says why",
+                     "; `troupe replay` says why",
                      mark.tick);
 }
 

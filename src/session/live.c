@@ -173,7 +173,8 @@ static enum status outcome(const struct live *live, struct error *error) {
 
 enum status live_finish(struct live *live, struct session_result *result, struct error *error) {
     const struct end *end = &live->playback.end;
-    *result = (struct session_result){true, 0, end->ticks, end->ops, end->hash};
+    *result = (struct session_result){
+        .began = true, .ticks = end->ticks, .ops = end->ops, .hash = end->hash};
     enum status status = live->realtime
                              ? realtime_finish(live->realtime, &live->broken, result, error)
                              : outcome(live, error);

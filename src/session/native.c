@@ -72,6 +72,7 @@ static enum status play_back(struct native *native, const struct hook_call *call
     for (size_t i = 0; i < recorded.deeds.count; i++)
         if (native_do(native, &recorded.deeds.items[i], error) && error->status != STATUS_BAD_INPUT)
             return error->status;
+    native->calls_played += native->deeds.count == recorded.deeds.count;
     return STATUS_OK;
 }
 

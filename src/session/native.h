@@ -26,9 +26,10 @@ struct native {
     struct hooks rules; /* which run first */
     struct native_hooks host;
 
-    struct bytes tape; /* this tick's recorded deeds */
-    size_t played;     /* bytes of the tape */
-    int64_t calls;     /* in this tick */
+    struct bytes tape;   /* this tick's recorded deeds */
+    size_t played;       /* bytes of the tape */
+    int64_t calls;       /* in this tick */
+    size_t calls_played; /* in all ticks: recorded calls whose every deed was done again */
 
     /* Of the running call: */
     struct sim *sim;

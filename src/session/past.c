@@ -70,7 +70,7 @@ static void load(void *context) {
 enum status past_load(struct log_reader *reader, int64_t ticks, struct past *past,
                       struct error *error) {
     int64_t rate = log_reader_preamble(reader)->header.tick_rate;
-    *past = (struct past){.ticks = ticks, .last.tick = -1};
+    *past = (struct past){.ticks = ticks, .clock_ticks = ticks, .last.tick = -1};
     struct loading loading = {reader,
                               past,
                               {.pool = &past->pool},
@@ -106,7 +106,7 @@ static const struct stall *take_stall(const struct content *content, size_t *nex
 struct arrival schedule_arrival(struct schedule *schedule, int64_t tick) {
     const struct past *past = schedule->past;
     int64_t start_us = tick_start_us(tick, schedule->content->tick_rate);
-    bool recorded = past && tick < past->ticks;
+    bool recorded = past && tick < past->clock_ticks;
     int64_t at_us = fixed_max(start_us, schedule->busy_until_us);
     /* A stall falls on the tick that a command with the same `at` would. */
     for (const struct stall *stall = NULL;
@@ -140,7 +140,8 @@ bool schedule_freeze(struct schedule *schedule, int64_t before_us, struct freeze
     for (const struct stall *stall = NULL;
          (stall = take_stall(schedule->content, &schedule->next_render_stall, true, before_us));) {
         *freeze = (struct freeze){stall->at_us, stall->for_us};
-        if (!past || tick_containing(stall->at_us, schedule->content->tick_rate) >= past->ticks)
+        if (!past ||
+            tick_containing(stall->at_us, schedule->content->tick_rate) >= past->clock_ticks)
             return true;
     }
     return false;

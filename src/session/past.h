@@ -19,6 +19,7 @@ struct past_hook {
 struct past {
     const char *uid;
     int64_t ticks;                 /* it covers those before this one */
+    int64_t clock_ticks;           /* likewise, for `arrivals` and `freezes` */
     struct mark last;              /* of those; its tick is -1 if there is none */
     VEC(struct past_input) inputs; /* but for the script's, which the scenario gives */
     VEC(struct arrival) arrivals;  /* the late ones */
@@ -35,6 +36,11 @@ enum status past_load(struct log_reader *reader, int64_t ticks, struct past *pas
 /* All up to the last whole tick, for resuming. That the recording breaks off is no error. */
 enum status past_load_to_resume(struct log_reader *reader, struct past *past, struct error *error);
 void past_release(struct past *past);
+
+/* Whether the clock must be read from the recording. Any other follows from its scenario. */
+static inline bool past_has_own_clock(const struct header *header) {
+    return header->realtime || header->parent || header->extra_stalls;
+}
 
 /* When ticks reach the renderer, and when it freezes: as they did in the past, if there is one, and
  * from then on by the virtual clock, on which only a scripted stall takes time. Set the first two.

@@ -136,7 +136,9 @@ enum status playback_frame(struct playback *playback, int64_t to_us, struct show
 
 enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes *dump,
                           struct error *error) {
-    enum status status = reenact_queue(playback->reader, fixed_max(at_us - 1, 0), dump, error);
+    int64_t estimated_from_us = 0;
+    enum status status =
+        reenact_queue(playback->reader, fixed_max(at_us - 1, 0), dump, &estimated_from_us, error);
     int64_t keyframe = 0;
     struct log_batch batch;
     if (!playback->exhausted)

@@ -3,6 +3,7 @@
 
 #include "base/decimal.h"
 #include "base/fixed.h"
+#include "session/behaviour.h"
 #include "session/performer.h"
 #include "session/session.h"
 
@@ -13,6 +14,9 @@ struct reenactment {
     struct performer performer;
     struct bytes feed;
     struct render_watcher watcher;
+    bool may_differ;      /* from the recording, since behaviour has changed */
+    struct bytes timings; /* if so, those that have been performed */
+    int64_t estimated_from_us;
 };
 
 static enum status perform(struct reenactment *act, int64_t tick, const struct log_batch *batch,
@@ -25,14 +29,66 @@ static enum status perform(struct reenactment *act, int64_t tick, const struct l
     }
     if (act->feed.failed)
         return error_no_memory(error);
-    return performer_tick(&act->performer, tick, bytes_span(&act->feed), until_us, error);
+    enum status status =
+        performer_tick(&act->performer, tick, bytes_span(&act->feed), until_us, error);
+    struct span rest = bytes_span(&act->performer.records);
+    for (struct record record; act->may_differ && !record_take(&rest, &record);)
+        if (record.kind == RECORD_TIMING)
+            bytes_append(&act->timings, record.whole.data, record.whole.size);
+    return act->timings.failed ? error_no_memory(error) : status;
+}
+
+/* Lowers `*at_us` to when a timing was written. A withdrawal has no time of its own. */
+static enum status lower_to(const struct record *record, struct arena *arena, int64_t *at_us,
+                            struct error *error) {
+    struct timing timing;
+    if (record_get(record, arena, &timing, error))
+        return error->status;
+    struct maybe_int time = timing.start_us.set ? timing.start_us : timing.end_us;
+    *at_us = time.set ? fixed_min(*at_us, time.value) : *at_us;
+    return STATUS_OK;
+}
+
+/* Finds the first timing before `before_us` that is not as recorded. */
+static enum status compare_timings(struct reenactment *act, int64_t before_us,
+                                   struct error *error) {
+    struct arena arena = {.pool = &act->past.pool};
+    struct span performed = bytes_span(&act->timings);
+    struct log_batch batch = {0};
+    struct record own;
+    int64_t keyframe = 0;
+    int64_t first_us = before_us;
+    bool same = true;
+    if (log_reader_seek(act->reader, -1, &keyframe, error))
+        return error->status;
+    while (!batch.end && first_us == before_us && (same || performed.size)) {
+        if (log_reader_next(act->reader, &batch, error))
+            return error->status == STATUS_DAMAGED ? STATUS_OK : error->status;
+        for (size_t i = 0; i < batch.records.count; i++) {
+            const struct record *record = &batch.records.items[i];
+            if (record->kind != RECORD_TIMING)
+                continue;
+            bool has_own = !record_take(&performed, &own);
+            same = same && has_own && record_equal(record, &own);
+            if (!same && (lower_to(record, &arena, &first_us, error) ||
+                          (has_own && lower_to(&own, &arena, &first_us, error))))
+                return error->status;
+        }
+    }
+    act->estimated_from_us = first_us < before_us ? first_us : NEVER_US;
+    return STATUS_OK;
 }
 
 static enum status play(struct reenactment *act, int64_t at_us, struct error *error) {
     const struct header *header = &log_reader_preamble(act->reader)->header;
     int64_t last = tick_containing(at_us, header->tick_rate);
     int64_t keyframe = 0;
-    if (session_recorded_content(act->reader, &act->content, error) ||
+    int64_t before_us = at_us + 1;
+    act->estimated_from_us = NEVER_US;
+    act->may_differ =
+        behaviour_explain(behaviour_history, log_reader_preamble(act->reader), DIFFERS_IN_DRIFT)
+            .count;
+    if (session_shown_content(act->reader, &act->content, error) ||
         (past_load(act->reader, last + 1, &act->past, error) && error->status != STATUS_DAMAGED) ||
         performer_start(&act->performer, act->content, header->seed, &act->past, error) ||
         log_reader_seek(act->reader, -1, &keyframe, error))
@@ -44,9 +100,17 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
         if (log_reader_next(act->reader, &batch, error))
             return error->status;
         bool reached = !batch.end && batch.mark.tick <= last;
+        /* At its end, the recorded renderer cut idling short and played the queue out. */
+        if (batch.end)
+            before_us = fixed_min(before_us, tick_start_us(batch.end->ticks, header->tick_rate));
         tick = reached ? batch.mark.tick : last;
         if (perform(act, tick, reached ? &batch : NULL, at_us + 1, error))
             return error->status;
+    }
+    struct error failure;
+    if (act->may_differ && compare_timings(act, before_us, &failure)) {
+        *error = failure;
+        return error->status;
     }
     act->performer.records.size = 0;
     return render_dump(act->performer.render, NULL, error);
@@ -54,6 +118,7 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
 
 static void release(struct reenactment *act) {
     bytes_release(&act->feed);
+    bytes_release(&act->timings);
     performer_release(&act->performer);
     past_release(&act->past);
     if (act->content)
@@ -61,15 +126,18 @@ static void release(struct reenactment *act) {
 }
 
 enum status reenact_watch(struct log_reader *reader, int64_t until_us,
-                          struct render_watcher watcher, struct error *error) {
+                          struct render_watcher watcher, int64_t *estimated_from_us,
+                          struct error *error) {
     struct reenactment act = {.reader = reader, .watcher = watcher};
     enum status status = play(&act, until_us, error);
+    *estimated_from_us = act.estimated_from_us;
     release(&act);
     return status;
 }
 
 enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
-                          struct error *error) {
+                          int64_t *estimated_from_us, struct error *error) {
+    *estimated_from_us = NEVER_US;
     struct log_extent extent;
     char seconds[DECIMAL_TEXT_SIZE];
     struct error damage = {0};
@@ -83,6 +151,7 @@ enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes
                          decimal_format(end_us, 6, seconds));
     struct reenactment act = {.reader = reader};
     enum status status = play(&act, at_us, error);
+    *estimated_from_us = act.estimated_from_us;
     if (!status)
         bytes_append(dump, act.performer.records.data, act.performer.records.size);
     release(&act);

@@ -4,14 +4,16 @@
 
 #include "base/decimal.h"
 #include "base/fixed.h"
+#include "base/text.h"
 #include "log/diff.h"
-#include "nav/nav.h"
-#include "session/answers.h"
+#include "record/json.h"
 #include "session/decider.h"
 #include "session/performer.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+enum { MOST_VALUE_BYTES = 240 };
 
 struct replay {
     const struct replay_def *def;
@@ -19,12 +21,11 @@ struct replay {
     struct content *recorded;
     struct session_def session;
     struct decider decider;
-    struct answers answers;
-    struct pool pool;
+    bool parted; /* a difference has been found that ends the comparison */
 
     struct past past;
     struct performer performer;
-    bool performing;
+    bool performing, comparing_drift;
     struct bytes drift; /* the recorded renderer's records that have yet to be matched */
 };
 
@@ -84,8 +85,40 @@ static bool same_tick(const struct replay *replay, const struct log_batch *batch
            (replay->def->edited || same_records(batch, keyframe, is_keyframes));
 }
 
-static enum status report_tick(struct replay *replay, struct error *error) {
+static struct behaviour_reasons explain(const struct replay_def *def, unsigned differs) {
+    return behaviour_explain(def->changes.count ? def->changes : behaviour_history,
+                             log_reader_preamble(def->reader), differs);
+}
+
+/* Takes over a difference, which lies in the places of `differs`. Drift that is only outdated does
+ * not end the comparison, since the decisions may yet diverge. */
+static void judge(struct replay *replay, struct divergence *difference, unsigned differs) {
+    struct replay_result *result = replay->result;
+    struct behaviour_reasons reasons = explain(replay->def, replay->def->edited ? 0 : differs);
+    replay->comparing_drift = replay->performing = false;
+    replay->parted = !reasons.count || differs != DIFFERS_IN_DRIFT;
+    if (!reasons.count) {
+        replay_release(result);
+        result->divergence = difference;
+    } else if (result->outdated) {
+        divergence_destroy(difference);
+    } else {
+        result->outdated = difference;
+        result->reasons = reasons;
+    }
+}
+
+static bool is_hearing(uint64_t kind) {
+    return kind == RECORD_HEARING;
+}
+
+static enum status report_tick(struct replay *replay, const struct log_batch *batch,
+                               struct error *error) {
     struct decider *decider = &replay->decider;
+    struct span log = bytes_span(&decider->log);
+    struct record answer;
+    bool hears = take_wanted(&log, is_hearing, &answer) ||
+                 !same_records(batch, (struct span){0}, is_hearing);
     if (decider->tick.has_keyframe)
         decider->log.size = decider->tick.keyframe_at;
     if (sim_save(decider->sim, &decider->log, error))
@@ -95,7 +128,21 @@ static enum status report_tick(struct replay *replay, struct error *error) {
                                      .records = bytes_span(&decider->log),
                                      .hash = decider->tick.mark.hash,
                                      .sources = {content->sources.items, content->sources.count}};
-    return divergence_of_replay(replay->def->reader, replayed, &replay->result->divergence, error);
+    struct divergence *difference = NULL;
+    if (divergence_of_replay(replay->def->reader, replayed, &difference, error))
+        return error->status;
+    judge(replay, difference, hears ? DIFFERS_IN_DECISIONS : DIFFERS_IN_ANY_TICK);
+    return STATUS_OK;
+}
+
+static enum status report_drift(struct replay *replay, const struct record *recorded,
+                                const struct record *replayed, struct error *error) {
+    struct divergence *difference = NULL;
+    if (divergence_of_records(recorded, replayed, fixed_max(replay->result->ticks - 1, 0),
+                              replay->recorded->tick_rate, &difference, error))
+        return error->status;
+    judge(replay, difference, DIFFERS_IN_DRIFT);
+    return STATUS_OK;
 }
 
 static void keep_rest(struct bytes *bytes, struct span rest) {
@@ -116,9 +163,7 @@ static enum status compare_drift(struct replay *replay, bool whole, struct error
         bool has_a = !record_take(&recorded_rest, &a);
         bool has_b = (has_a || whole) && take_wanted(&replayed_rest, is_performance, &b);
         if (has_a && has_b ? !record_equal(&a, &b) : whole && (has_a || has_b))
-            return divergence_of_records(
-                has_a ? &a : NULL, has_b ? &b : NULL, fixed_max(replay->result->ticks - 1, 0),
-                replay->recorded->tick_rate, &replay->result->divergence, error);
+            return report_drift(replay, has_a ? &a : NULL, has_b ? &b : NULL, error);
         if (!has_a || !has_b)
             break;
         recorded = recorded_rest;
@@ -140,7 +185,6 @@ static enum status run_tick(struct replay *replay, const struct log_batch *batch
                             struct error *error) {
     struct decider *decider = &replay->decider;
     struct replay_result *result = replay->result;
-    answers_turn_to(&replay->answers, batch);
     for (size_t i = 0; batch && i < batch->records.count; i++)
         if (batch->records.items[i].kind == RECORD_INPUT &&
             decider_offer(decider, batch->records.items[i].whole, result->ticks, error))
@@ -152,7 +196,7 @@ static enum status run_tick(struct replay *replay, const struct log_batch *batch
         return error_set(error, error->status, "%s (at tick %" PRId64 " of the replay)",
                          error->message, result->ticks);
     if (!same_tick(replay, batch))
-        return report_tick(replay, error);
+        return report_tick(replay, batch, error);
     result->ticks++;
     result->hash = decider->tick.mark.hash;
     if (!replay->performing)
@@ -164,7 +208,7 @@ static enum status run_tick(struct replay *replay, const struct log_batch *batch
 static enum status finish(struct replay *replay, const struct end *end, struct error *error) {
     struct replay_result *result = replay->result;
     if (result->hash != end->hash || result->ticks != end->ticks)
-        return report_tick(replay, error);
+        return report_tick(replay, NULL, error);
     struct bytes expected = {0};
     enum status status = sim_finish(replay->decider.sim, &expected, error);
     if (!status && replay->performing)
@@ -172,120 +216,209 @@ static enum status finish(struct replay *replay, const struct end *end, struct e
             replay, performer_finish(&replay->performer, end->ticks, bytes_span(&expected), error));
     bytes_release(&expected);
     /* A failed session may have ended anywhere in the renderer's work. */
-    return status || !result->drift_verified ? status : compare_drift(replay, !end->error, error);
+    return status || !replay->comparing_drift ? status : compare_drift(replay, !end->error, error);
+}
+
+static bool is_over(const struct replay *replay) {
+    struct maybe_int limit = replay->def->ticks;
+    return replay->parted || (limit.set && replay->result->ticks >= limit.value);
 }
 
 static enum status run_batch(struct replay *replay, const struct log_batch *batch,
                              struct error *error) {
-    struct replay_result *result = replay->result;
     int64_t tick = batch->end ? batch->end->ticks : batch->mark.tick;
-    for (size_t i = 0; result->drift_verified && i < batch->records.count; i++) {
+    for (size_t i = 0; replay->comparing_drift && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
         if (is_performance(record->kind))
             bytes_append(&replay->drift, record->whole.data, record->whole.size);
     }
     enum status status = replay->drift.failed ? error_no_memory(error) : STATUS_OK;
-    while (!status && !result->divergence && result->ticks < tick)
+    while (!status && !is_over(replay) && replay->result->ticks < tick)
         status = run_tick(replay, NULL, error);
-    if (!status && !result->divergence && result->drift_verified)
+    if (!status && replay->comparing_drift)
         status = compare_drift(replay, false, error);
-    if (status || result->divergence)
+    if (status || is_over(replay))
         return status;
     return batch->end ? finish(replay, batch->end, error) : run_tick(replay, batch, error);
 }
 
-static enum status read_through(struct replay *replay, struct error *error) {
+static enum status run_batches(struct replay *replay, struct error *error) {
     const struct replay_def *def = replay->def;
-    struct replay_result *result = replay->result;
     struct log_batch batch = {0};
     int64_t keyframe = 0;
     if (log_reader_seek(def->reader, -1, &keyframe, error))
         return error->status;
-    while (!batch.end && !result->divergence) {
-        if (log_reader_next(def->reader, &batch, error))
+    while (!batch.end && !is_over(replay)) {
+        if (log_reader_next(def->reader, &batch, error) || run_batch(replay, &batch, error))
             return error->status;
-        if (!result->verified) {
-            result->ticks = batch.end ? batch.end->ticks : batch.mark.tick + 1;
-            result->hash = batch.end ? batch.end->hash : batch.mark.hash;
-        } else if (run_batch(replay, &batch, error)) {
-            return error->status;
-        }
         if (def->progress.show)
-            def->progress.show(def->progress.context, result->ticks, 0);
+            def->progress.show(def->progress.context, replay->result->ticks, 0);
     }
     return STATUS_OK;
 }
 
 static enum status start_performer(struct replay *replay, const struct header *header,
                                    struct error *error) {
-    /* Any other session's clock follows from its scenario. */
-    bool clock_recorded = header->realtime || header->parent || header->extra_stalls;
+    bool clock_recorded = past_has_own_clock(header);
     if (clock_recorded && past_load(replay->def->reader, INT64_MAX, &replay->past, error) &&
         error->status != STATUS_DAMAGED)
         return error->status;
-    replay->performing = true;
+    replay->performing = replay->comparing_drift = true;
     return performer_start(&replay->performer, replay->recorded, header->seed,
                            clock_recorded ? &replay->past : NULL, error);
 }
 
-static enum status report_tick_rate(struct replay *replay, struct error *error) {
-    char recorded[DECIMAL_TEXT_SIZE];
-    char edited[DECIMAL_TEXT_SIZE];
-    struct difference difference = {
-        .field = "tick_rate",
-        .recorded = decimal_format(replay->recorded->tick_rate, 0, recorded),
-        .replayed = decimal_format(replay->def->edited->tick_rate, 0, edited)};
-    return divergence_of_field(difference, 0, replay->recorded->tick_rate,
-                               &replay->result->divergence, error);
+uint64_t replay_seed(const struct header *header, const struct content *recorded,
+                     const struct content *edited) {
+    return edited && edited->seed != recorded->seed ? edited->seed : header->seed;
 }
 
 static enum status run(struct replay *replay, struct error *error) {
-    const struct header *header = &log_reader_preamble(replay->def->reader)->header;
-    const struct content *edited = replay->def->edited;
-    struct replay_result *result = replay->result;
-    if (header->sequencer > SIM_VERSION || header->paths > NAV_VERSION ||
-        header->hearing > HEARING_VERSION || header->renderer > RENDER_VERSION)
-        return error_set(error, STATUS_NEWER,
-                         "%s: troupe %s made it, and decides differently from this release",
-                         log_reader_name(replay->def->reader),
-                         header->version ? header->version : "of a later release");
-    result->verified = header->sequencer == SIM_VERSION;
-    if (!result->verified)
-        return read_through(replay, error);
-    result->drift_verified = !edited && header->renderer == RENDER_VERSION;
-    result->recorded_answers = header->paths < NAV_VERSION || header->hearing < HEARING_VERSION;
-
-    if (session_recorded_content(replay->def->reader, &replay->recorded, error))
+    const struct replay_def *def = replay->def;
+    const struct header *header = &log_reader_preamble(def->reader)->header;
+    replay->result->drift_compared = !def->edited && !def->ticks.set;
+    if (def->edited ? session_shown_content(def->reader, &replay->recorded, error)
+                    : session_recorded_content(def->reader, &replay->recorded, error))
         return error->status;
-    if (edited && edited->tick_rate != header->tick_rate)
-        return report_tick_rate(replay, error);
-    replay->session = (struct session_def){
-        .content = edited ? edited : replay->recorded,
-        .sectors = replay->def->sectors,
-        .hooks.wanted = (uint32_t)header->host_hooks,
-        /* The run may have been given a seed of its own, which stands unless the edit is to it. */
-        .seed = edited && edited->seed != replay->recorded->seed ? edited->seed : header->seed,
-        .oracle = answers_oracle(&replay->answers, header->paths < NAV_VERSION,
-                                 header->hearing < HEARING_VERSION)};
+    replay->session =
+        (struct session_def){.content = def->edited ? def->edited : replay->recorded,
+                             .sectors = def->sectors,
+                             .hooks.wanted = (uint32_t)header->host_hooks,
+                             .seed = replay_seed(header, replay->recorded, def->edited)};
     if (decider_start(&replay->decider, &replay->session, error) ||
-        (result->drift_verified && start_performer(replay, header, error)))
+        (replay->result->drift_compared && start_performer(replay, header, error)))
         return error->status;
-    return read_through(replay, error);
+    return run_batches(replay, error);
 }
 
-enum status replay_run(const struct replay_def *def, struct replay_result *result,
-                       struct error *error) {
-    struct replay replay = {.def = def, .result = result, .answers.arena.pool = &replay.pool};
-    *result = (struct replay_result){0};
-    enum status status = run(&replay, error);
+/* Whether the session went wrong, rather than the machine or the reading of the log. */
+static bool is_sessions_failure(enum status status, const struct error *error) {
+    return status == STATUS_OUTDATED || status == STATUS_BAD_INPUT ||
+           (status == STATUS_FAILED && !error_is_no_memory(error));
+}
+
+/* Makes a difference of the error, which the recorded session did not have at this tick. */
+static enum status report_failure(struct replay *replay, struct error *error) {
+    struct replay_result *result = replay->result;
+    struct divergence *difference = NULL;
+    struct bytes message = {0};
+    result->scenario_refused = error->status == STATUS_OUTDATED;
+    json_put_text(&message, error->message);
+    struct difference field = {NULL, "error", "null", bytes_text(&message)};
+    int64_t rate = log_reader_preamble(replay->def->reader)->header.tick_rate;
+    enum status status = message.failed
+                             ? error_no_memory(error)
+                             : divergence_of_field(field, result->ticks, rate, &difference, error);
+    bytes_release(&message);
     if (!status)
-        *error = (struct error){0};
+        judge(replay, difference, DIFFERS_IN_DECISIONS);
+    return status;
+}
+
+static enum status compare(const struct replay_def *def, struct replay_result *result,
+                           struct error *error) {
+    struct replay replay = {.def = def, .result = result};
+    *result = (struct replay_result){.compared = true};
+    enum status status = run(&replay, error);
+    if (is_sessions_failure(status, error) && !def->edited &&
+        explain(def, DIFFERS_IN_DECISIONS).count)
+        status = report_failure(&replay, error);
     performer_release(&replay.performer);
     past_release(&replay.past);
     decider_release(&replay.decider);
     bytes_release(&replay.drift);
-    pool_release(&replay.pool);
-    if (replay.recorded)
-        content_destroy(replay.recorded);
+    content_destroy(replay.recorded);
     return status;
+}
+
+/* A difference under an edit is the edit's own, unless the recording is outdated by that tick even
+ * without the edit. The result is then that of the replay without it. */
+static enum status compare_edited(const struct replay_def *def, struct replay_result *result,
+                                  struct error *error) {
+    enum status status = compare(def, result, error);
+    bool differs = result->divergence || is_sessions_failure(status, error);
+    if (!differs || !explain(def, DIFFERS_IN_DECISIONS).count)
+        return status;
+    struct replay_def unedited = *def;
+    struct replay_result own;
+    struct error failure;
+    unedited.edited = NULL;
+    unedited.ticks = SOME_INT(result->ticks + 1);
+    if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED) {
+        *error = failure;
+        status = failure.status;
+    }
+    if (!own.outdated) {
+        replay_release(&own);
+        return status;
+    }
+    replay_release(result);
+    *result = own;
+    return STATUS_OK;
+}
+
+static enum status report_tick_rate(const struct replay_def *def, int64_t recorded_rate,
+                                    struct replay_result *result, struct error *error) {
+    char recorded[DECIMAL_TEXT_SIZE];
+    char edited[DECIMAL_TEXT_SIZE];
+    struct difference difference = {.field = "tick_rate",
+                                    .recorded = decimal_format(recorded_rate, 0, recorded),
+                                    .replayed = decimal_format(def->edited->tick_rate, 0, edited)};
+    result->compared = true;
+    return divergence_of_field(difference, 0, recorded_rate, &result->divergence, error);
+}
+
+/* Being outdated must not hide damage further on. */
+static enum status seek_damage(struct log_reader *reader, struct error *error) {
+    int64_t keyframe = 0;
+    enum status status = log_reader_seek(reader, -1, &keyframe, error);
+    for (struct log_batch batch = {0}; !status && !batch.end;)
+        status = log_reader_next(reader, &batch, error);
+    return status;
+}
+
+enum status replay_run(const struct replay_def *def, struct replay_result *result,
+                       struct error *error) {
+    const struct header *header = &log_reader_preamble(def->reader)->header;
+    *result = (struct replay_result){0};
+    if (behaviour_is_newer(header))
+        return error_set(
+            error, STATUS_NEWER, "%s: troupe %s made it, and decides differently from this release",
+            log_reader_name(def->reader), header->version ? header->version : "of a later release");
+    enum status status = STATUS_OK;
+    if (def->edited && def->edited->tick_rate != header->tick_rate)
+        status = report_tick_rate(def, header->tick_rate, result, error);
+    else
+        status = (def->edited ? compare_edited : compare)(def, result, error);
+    if (!status && result->outdated && !def->ticks.set)
+        status = seek_damage(def->reader, error);
+    if (!status)
+        *error = (struct error){0};
+    return status;
+}
+
+void replay_release(struct replay_result *result) {
+    divergence_destroy(result->divergence);
+    divergence_destroy(result->outdated);
+    result->divergence = result->outdated = NULL;
+    result->reasons.count = 0;
+}
+
+static int fitting(const char *text, size_t most_bytes) {
+    return (int)text_valid_prefix(text, strnlen(text, most_bytes));
+}
+
+void replay_describe(struct bytes *text, const struct replay_result *result) {
+    const struct divergence *found = result->outdated ? result->outdated : result->divergence;
+    const struct difference *first = found->differences.items;
+    /* A path can be long, and the reasons must still fit in an error's message. */
+    size_t most = result->outdated ? MOST_VALUE_BYTES : sizeof(struct error);
+    bytes_printf(text, "tick %" PRId64 ": %s %s: recorded %.*s, replayed %.*s", found->tick,
+                 first->entity ? first->entity : "the session", first->field,
+                 fitting(first->recorded, most), first->recorded, fitting(first->replayed, most),
+                 first->replayed);
+    if (result->outdated)
+        bytes_append_text(text, ". This is expected, since behaviour has changed on purpose.");
+    for (size_t i = 0; i < result->reasons.count; i++)
+        bytes_printf(text, " %s", result->reasons.items[i]);
 }

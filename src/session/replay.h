@@ -3,6 +3,7 @@
 #define TROUPE_SESSION_REPLAY_H
 
 #include "log/divergence.h"
+#include "session/behaviour.h"
 #include "session/session.h"
 
 struct replay_def {
@@ -12,19 +13,35 @@ struct replay_def {
     const struct content *edited;
     struct session_progress progress;
     struct sector_source sectors;
+    /* If set, only the decisions of this many ticks are compared, and later damage is not sought.
+     */
+    struct maybe_int ticks;
+    struct behaviour_changes changes; /* for tests; by default behaviour_history */
 };
 
 struct replay_result {
-    int64_t ticks;                 /* that were found the same */
-    uint64_t hash;                 /* of the last of those */
-    struct divergence *divergence; /* or NULL; the caller destroys it */
-    /* What an older release's recording allowed. Without `verified`, it was only read through. */
-    bool verified, drift_verified, recorded_answers;
+    int64_t ticks; /* whose decisions were found the same */
+    uint64_t hash; /* of the last of those */
+    /* The first difference, if there is one, is in one of these two. It is `outdated` if the
+     * `reasons`, which are changes of behaviour since the recording was made, can explain it. */
+    struct divergence *divergence, *outdated;
+    struct behaviour_reasons reasons;
+    bool scenario_refused; /* it is outdated because its scenario no longer loads */
+    bool compared, drift_compared;
 };
 
-/* A divergence is a result, not a failure. With STATUS_DAMAGED the result is that of all that came
- * before the damage. */
+/* A difference is a result, not a failure. With STATUS_DAMAGED the result is that of all that came
+ * before the damage. Release the result whatever the status. */
 enum status replay_run(const struct replay_def *def, struct replay_result *result,
                        struct error *error);
+void replay_release(struct replay_result *result);
+
+/* Appends one line that names the first difference, and if it is outdated, the reasons. */
+void replay_describe(struct bytes *text, const struct replay_result *result);
+
+/* The run may have been given a seed of its own, which stands unless the edit is to the seed.
+ * `edited` may be NULL. */
+uint64_t replay_seed(const struct header *header, const struct content *recorded,
+                     const struct content *edited);
 
 #endif

@@ -10,22 +10,6 @@ struct maybe_int session_ticks_for(const struct content *content, struct maybe_i
                               tick_at_or_after(duration_us.value, content->tick_rate)};
 }
 
-enum status session_recorded_content(const struct log_reader *reader, struct content **content,
-                                     struct error *error) {
-    const struct log_preamble *preamble = log_reader_preamble(reader);
-    if (content_restore_sources(preamble->sources.items, preamble->sources.count, preamble->level,
-                                content, error))
-        return error_set(error, error->status == STATUS_BAD_INPUT ? STATUS_DAMAGED : error->status,
-                         "%s: its scenario does not load: %s", log_reader_name(reader),
-                         error->message);
-    if ((*content)->tick_rate == preamble->header.tick_rate)
-        return STATUS_OK;
-    content_destroy(*content);
-    *content = NULL;
-    return error_set(error, STATUS_DAMAGED, "%s: its header and its scenario disagree",
-                     log_reader_name(reader));
-}
-
 bool run_decide(struct run *run) {
     if (recorder_has_failed(run->recorder))
         return false;
@@ -67,8 +51,11 @@ enum status run_finish(struct run *run, struct error failure, struct session_res
         failure = run->render_error.status ? run->render_error : run->sim_error;
     struct end end = run->end;
     end.error = failure.status ? failure.message : NULL;
-    *result = (struct session_result){
-        .began = true, .ticks = run->end.ticks, .ops = run->end.ops, .hash = run->end.hash};
+    *result = (struct session_result){.began = true,
+                                      .ticks = run->end.ticks,
+                                      .ops = run->end.ops,
+                                      .hash = run->end.hash,
+                                      .hook_calls_played = run->decider.native.calls_played};
     if (recorder_finish(run->recorder, &end, &result->session, error))
         return error->status;
     if (failure.status)

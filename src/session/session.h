@@ -57,6 +57,7 @@ struct session_result {
     int64_t session; /* in the store, if there is one */
     int64_t ticks, ops;
     uint64_t hash;
+    size_t hook_calls_played; /* of the parent's `hooks`, how many were done again in full */
 };
 
 /* A session that fails is still recorded, up to its last whole tick and with the reason. */
@@ -69,8 +70,13 @@ static inline struct native_hooks session_hooks(const struct session_def *def) {
 
 /* The ticks that cover a duration. */
 struct maybe_int session_ticks_for(const struct content *content, struct maybe_int duration_us);
-/* Compiles the scenario that a recording holds. */
+/* Compiles the scenario that a recording holds, to simulate it. STATUS_OUTDATED if a change of
+ * behaviour is why it no longer loads. */
 enum status session_recorded_content(const struct log_reader *reader, struct content **content,
                                      struct error *error);
+/* The same, to show the recording. An outdated one loads too, and its cast starts where its records
+ * say. It may put the reader back to the first tick. */
+enum status session_shown_content(struct log_reader *reader, struct content **content,
+                                  struct error *error);
 
 #endif

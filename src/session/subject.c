@@ -4,7 +4,7 @@
 static const struct content *content_of(struct subject_scenario *scenario) {
     struct error ignored;
     if (!scenario->content && !scenario->tried &&
-        !session_recorded_content(scenario->reader, &scenario->compiled, &ignored))
+        !session_shown_content(scenario->reader, &scenario->compiled, &ignored))
         scenario->content = scenario->compiled;
     scenario->tried = true;
     return scenario->content;

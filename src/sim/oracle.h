@@ -1,5 +1,4 @@
-/* The one function table through which the simulation asks about paths and hearing. An older
- * recording is verified by answering from its records instead. */
+/* The one function table through which the simulation asks about paths and hearing. */
 #ifndef TROUPE_SIM_ORACLE_H
 #define TROUPE_SIM_ORACLE_H
 

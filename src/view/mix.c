@@ -204,7 +204,7 @@ static void render(void *context) {
     struct mix *mix = context;
     const struct mix_def *def = mix->def;
     struct pool *pool = mix->cue_arena.pool = mix->tracker.pool = &mix->pool;
-    require(mix, session_recorded_content(def->reader, &mix->content, &mix->failure));
+    require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
     const char *listener = mix->content->listener = choose_listener(mix);
     (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", listener);
     mix->bank = (struct bank){

@@ -94,7 +94,9 @@ static void put_preface(struct page_work *work) {
 static void gather(void *context) {
     struct page_work *work = context;
     choose_span(work);
-    page_must(work, session_recorded_content(work->def->reader, &work->content, &work->error));
+    if (work->def->notice)
+        page_notice(work, "%s", work->def->notice);
+    page_must(work, session_shown_content(work->def->reader, &work->content, &work->error));
     for (size_t i = 0; i < work->content->cast.count; i++) {
         const struct cast_member *member = &work->content->cast.items[i];
         page_entity(work, member->name)->kind = member->kind;

@@ -11,6 +11,7 @@ struct page_def {
     struct log_reader *reader; /* of that session */
     const char *name;          /* what the user called it */
     const char *damage;        /* what is known to be wrong with the recording, or NULL */
+    const char *notice;        /* to show at the top, or NULL */
     int64_t from_us;
     struct maybe_int to_us;
     const char *const *entities;

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "record/json.h"
+#include "session/behaviour.h"
 #include "view/page_work.h"
 #include "world/overlay.h"
 
@@ -13,6 +14,7 @@ struct acoustics {
     struct page_work *work;
     size_t doors, demolitions; /* that the world has taken */
     int64_t searches;
+    size_t outdated_ways; /* that this release finds with another length */
 };
 
 static const struct page_pose *pose_at(const struct page_entity *entity, int64_t at_us) {
@@ -109,9 +111,13 @@ static struct page_path *find_way(struct acoustics *acoustics, const struct op *
         bring_world_to(acoustics, tick_start_us(tick + after, work->tick_rate));
         page_must(work, hearing_explain(work->hearing, ends[0], &check, &way, &work->error));
         if (check.heard && fixed_abs(check.path_mm - listener->path_mm) <= SLACK_MM)
-            break;
+            return page_path(work, way.points);
     }
-    return page_path(work, way.points);
+    const struct log_preamble *preamble = log_reader_preamble(work->def->reader);
+    if (!behaviour_explain(behaviour_history, preamble, DIFFERS_IN_HEARING_TICK).count)
+        return page_path(work, way.points);
+    acoustics->outdated_ways++;
+    return NULL;
 }
 
 static int by_stamp(const void *a, const void *b) {
@@ -153,6 +159,11 @@ void page_put_noises(struct page_work *work) {
         }
     }
     sheet_end(work);
+    if (acoustics.outdated_ways)
+        page_notice(work,
+                    "Hearing has changed since this was recorded, so %zu of the ways that "
+                    "noises took are not drawn.",
+                    acoustics.outdated_ways);
     if (acoustics.searches > MOST_SEARCHES)
         page_notice(work, "Only the first %d ways that noises took round corners are drawn.",
                     MOST_SEARCHES);

@@ -1,4 +1,6 @@
 /* Every stay in the renderer's queue, found by performing the operations again. */
+#include "base/decimal.h"
+#include "base/fixed.h"
 #include "session/reenact.h"
 #include "view/page_work.h"
 
@@ -50,12 +52,20 @@ static void hear_of(void *context, const struct render_queue_news *news) {
 
 void page_put_queue(struct page_work *work) {
     struct stays stays = {.work = work};
-    enum status status = reenact_watch(work->def->reader, work->to_us,
-                                       (struct render_watcher){hear_of, &stays}, &work->error);
+    int64_t estimated_from_us = NEVER_US;
+    char seconds[DECIMAL_TEXT_SIZE];
+    enum status status =
+        reenact_watch(work->def->reader, work->to_us, (struct render_watcher){hear_of, &stays},
+                      &estimated_from_us, &work->error);
     if (stays.failure.status)
         pool_fail_with(&work->pool, &stays.failure);
     if (status && status != STATUS_DAMAGED)
         page_notice(work, "The queue is not known to the end: %s", work->error.message);
+    if (estimated_from_us != NEVER_US)
+        page_notice(work,
+                    "From %s s the queue is an estimate: the recording is outdated, and this "
+                    "release performs its operations at other times.",
+                    decimal_format(estimated_from_us / 1000, 3, seconds));
     SHEET_BEGIN(work, "stays", "+op", "+place", "+from", "lasts", "object", "mask");
     for (size_t i = 0; i < stays.all.count; i++) {
         const struct stay *stay = stays.all.items[i];

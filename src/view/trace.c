@@ -323,7 +323,7 @@ static struct content *try_content(const struct trace_def *def) {
     struct content *content = NULL;
     if (store_open_log(def->store, def->session, &reader, &ignored))
         return NULL;
-    enum status status = session_recorded_content(reader, &content, &ignored);
+    enum status status = session_shown_content(reader, &content, &ignored);
     log_reader_destroy(reader);
     return status ? NULL : content;
 }

@@ -65,6 +65,55 @@ TEST(the_recordings_have_every_kind_of_record_operation_and_cue) {
     REQUIRE(!missing.size, "add a recording to replays/ that has:%s", bytes_text(&missing));
 }
 
+/* NAME, of NAME.trp or NAME.v2.trp. */
+static const char *stem_of(json_t *result) {
+    const char *name = strrchr(TEXT_AT(result, "recording"), '/') + 1;
+    return scratch_printf("%.*s", (int)strcspn(name, "."), name);
+}
+
+static bool has_current_one(json_t *results, const char *stem) {
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        json_t *result = json_array_get(results, i);
+        if (json_is_true(sessions_at(result, "ok")) && !strcmp(stem_of(result), stem))
+            return true;
+    }
+    return false;
+}
+
+static void require_whole(const char *path) {
+    struct process steps = program_shell(scratch_printf("cp '%s' old.trp\n"
+                                                        "troupe import old.trp\n"
+                                                        "troupe state last\n"
+                                                        "troupe state last --rendered\n"
+                                                        "troupe log last >log.txt\n"
+                                                        "troupe why last\n"
+                                                        "troupe queue last --at 1\n"
+                                                        "troupe view last -o page.html\n"
+                                                        "troupe trace last -o trace.json\n"
+                                                        "troupe mix last --to 1 -o mix.wav\n"
+                                                        "troupe export last out.trp\n"
+                                                        "cmp old.trp out.trp",
+                                                        path));
+    REQUIRE_EXIT(steps, 0);
+    ck_assert_str_eq(sessions_sql("SELECT DISTINCT status FROM sessions"), "complete");
+}
+
+TEST(each_recording_verifies_or_is_outdated_whole_and_has_a_current_one_beside_it) {
+    json_t *results = sessions_at(sessions_json(TROUPE("replay", source_path("replays"), "--json")),
+                                  "recordings");
+    ck_assert_uint_gt(json_array_size(results), 0);
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        json_t *result = json_array_get(results, i);
+        const char *path = TEXT_AT(result, "recording");
+        if (json_is_true(sessions_at(result, "ok")))
+            continue;
+        REQUIRE(!json_is_null(sessions_at(result, "outdated")), "%s does not verify", path);
+        require_whole(path);
+        REQUIRE(has_current_one(results, stem_of(result)),
+                "%s is outdated; run `troupe rerecord replays/`, and add what it writes", path);
+    }
+}
+
 /* Opening it where it lies could change it. */
 static void copy_database(const char *name) {
     struct span database = scratch_read_bytes(source_path("replays/sessions.db"));
@@ -94,7 +143,7 @@ TEST(the_database_replays_exports_and_takes_new_sessions) {
                                          "troupe import old.db --db new.db\n"
                                          "troupe replay 1 2 --db new.db");
     REQUIRE_EXIT(steps, 0);
-    REQUIRE_CONTAINS(steps.out, "2 the same, 0 diverged, 0 unreadable, 0 not verifiable");
+    REQUIRE_CONTAINS(steps.out, "2 the same, 0 diverged, 0 unreadable, 0 outdated");
     ck_assert(span_equal(scratch_read_bytes("first.trp"),
                          scratch_read_bytes(source_path("replays/workshop.trp"))));
     ck_assert_str_eq(sessions_sql("SELECT count(*), count(DISTINCT hash) FROM sessions"), "3,2");

@@ -102,7 +102,7 @@ static struct live_entity entity_named(struct host *host, const char *name) {
 static void require_replay(const struct host *host) {
     struct replay_result replay = sessions_replay(&host->log);
     REQUIRE(!replay.divergence, "the replay diverges");
-    ck_assert(replay.drift_verified);
+    ck_assert(replay.drift_compared);
     ck_assert_int_eq(replay.ticks, host->result.ticks);
     ck_assert_uint_eq(replay.hash, host->result.hash);
 }

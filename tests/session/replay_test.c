@@ -126,14 +126,6 @@ TEST(a_cut_log_replays_further_the_more_of_it_there_is) {
     }
 }
 
-TEST(the_kept_recordings_still_verify) {
-    struct process replay = TROUPE("replay", source_path("replays"), "--json");
-    REQUIRE_EXIT(replay, 0);
-    json_t *recordings = sessions_at(sessions_json(replay), "recordings");
-    for (size_t i = 0; i < json_array_size(recordings); i++)
-        ck_assert(json_is_true(sessions_at(json_array_get(recordings, i), "verified")));
-}
-
 TEST(a_recorded_command_that_an_edit_breaks_is_named_with_its_tick) {
     scratch_write("in.jsonl", "{\"at\": 1, \"play\": {\"bob\": \"bow\"}}\n");
     REQUIRE_EXIT(

@@ -173,14 +173,13 @@ static const struct {
 } releases[] = {
     {{.missing_field = FIELD_ENTITY_SOCKET}, false, 0, "the same decisions and drift"},
     {{0}, true, 1, "route.points"},
-    {{.paths = -1}, true, 0, "own path and hearing answers"},
-    {{.sequencer = -1}, true, 0, "cannot be verified"},
+    {{.sequencer = -1, .paths = -1, .renderer = -1}, false, 0, "the same decisions and drift"},
+    {{.paths = -1}, true, 1, "route.points"},
     {{.sequencer = 1}, false, 4, ""},
     {{.late_op = 1}, false, 1, "timing[1].start_ms"},
-    {{.late_op = 1, .renderer = -1}, false, 0, "the same decisions,"},
 };
 
-TEST_EACH(a_recording_from_another_release_is_verified_as_far_as_it_can_be, COUNT_OF(releases)) {
+TEST_EACH(a_recording_from_another_release_is_compared_too, COUNT_OF(releases)) {
     struct content *content = sessions_compile(detour);
     struct point line[2];
     struct session_def def = {

@@ -185,7 +185,7 @@ static void require_replay(const struct take *take) {
     struct replay_result result;
     struct error error;
     REQUIRE_OK(replay_run(&def, &result, &error), error);
-    REQUIRE(!result.divergence && result.drift_verified && result.hash == take->result.hash,
+    REQUIRE(!result.divergence && result.drift_compared && result.hash == take->result.hash,
             "it does not replay");
     log_reader_destroy(def.reader);
 }
