@@ -3,29 +3,30 @@
 #ifndef TROUPE_NAV_MESH_NAV_H
 #define TROUPE_NAV_MESH_NAV_H
 
-#include "nav/corridor.h"
+#include "nav/drape.h"
+#include "nav/funnel.h"
 #include "nav/nav.h"
 
-/* Set `pool` and `world`, prepare the corridor, and zero the rest. */
+/* All that a question writes to, so that each thread can have its own. */
 struct mesh_nav {
     struct pool *pool;
     const struct world *world;
     struct corridor corridor;
+    struct funnel funnel;
+    struct drape drape;
     /* Of one question: */
-    const struct floors *floors;
+    const struct navmesh *navmesh;
     struct point from, to;
     struct stance start, goal;
-    VEC(struct stance) corners;
-    VEC(struct point) profile; /* of the floor under one straight leg */
-    VEC(size_t) pending;
-    VEC(struct point) points;
+    point_list points;
 };
 
+void mesh_nav_init(struct mesh_nav *nav, struct pool *pool, const struct world *world);
 enum status mesh_nav_plan(struct mesh_nav *nav, struct point from, struct point to,
                           struct nav_path *path, struct error *error);
-bool mesh_nearest_reachable(const struct floors *floors, struct point from, struct point to,
+bool mesh_nearest_reachable(const struct navmesh *navmesh, struct point from, struct point to,
                             int64_t within_mm, struct point *at);
-bool mesh_random_reachable(const struct floors *floors, struct point from, int64_t within_mm,
+bool mesh_random_reachable(const struct navmesh *navmesh, struct point from, int64_t within_mm,
                            struct random *random, struct point *at);
 
 #endif

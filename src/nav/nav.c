@@ -45,14 +45,8 @@ static void prepare(void *context) {
     nav->changes = changes_of(nav->world);
 }
 
-static void prepare_mesh(void *context) {
-    struct nav *nav = context;
-    nav->mesh = (struct mesh_nav){.pool = &nav->pool, .world = nav->world};
-    corridor_prepare(&nav->pool, level_floors(world_level(nav->world)), &nav->mesh.corridor);
-}
-
 enum status nav_refresh(struct nav *nav, struct error *error) {
-    if (nav->mesh.world && !world_floors(nav->world))
+    if (nav->mesh.world && !world_navmesh(nav->world))
         return error_no_memory(error);
     if (!nav->grid || nav->changes == changes_of(nav->world))
         return STATUS_OK;
@@ -66,9 +60,9 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
         return error_no_memory(error);
     made->world = world;
     made->grid = world_grid(world);
-    bool on_mesh = level_mesh(world_level(world));
-    if ((!made->grid && !on_mesh) ||
-        pool_run(&made->pool, on_mesh ? prepare_mesh : prepare, made, error) == STATUS_OK)
+    if (level_mesh(world_level(world)))
+        mesh_nav_init(&made->mesh, &made->pool, world);
+    if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
         return STATUS_OK;
     nav_destroy(made);
     *nav = NULL;
@@ -157,7 +151,7 @@ static bool find_area(struct nav *nav, struct point from, struct point centre, i
 bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, int64_t within_mm,
                            struct point *at) {
     if (nav->mesh.world)
-        return mesh_nearest_reachable(world_floors(nav->world), from, to, within_mm, at);
+        return mesh_nearest_reachable(world_navmesh(nav->world), from, to, within_mm, at);
     *at = world_on_floor(nav->world, to) ? to : (struct point){to.x, 0, to.z};
     if (!nav->grid)
         return world_on_floor(nav->world, from);
@@ -172,7 +166,7 @@ bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, 
 bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
                           struct random *random, struct point *at) {
     if (nav->mesh.world)
-        return mesh_random_reachable(world_floors(nav->world), from, within_mm, random, at);
+        return mesh_random_reachable(world_navmesh(nav->world), from, within_mm, random, at);
     if (!nav->grid) {
         *at = level_random_around(from, within_mm ? within_mm : LEVEL_OPEN_GROUND_REACH_MM, random);
         return world_on_floor(nav->world, from);

@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 /* Raised whenever a release changes an answer on purpose. */
-enum { NAV_VERSION = 1 };
+enum { NAV_VERSION = 2 };
 
 struct nav;
 

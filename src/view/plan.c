@@ -9,7 +9,8 @@
 #include "world/stride.h"
 
 enum {
-    BAND_MM = 250,       /* floors within this of one another count as level */
+    BAND_MM = 250, /* floors within this of one another count as level */
+    LEVEL_MM = 2,
     LEAST_GAP_MM = 2000, /* between storeys */
     SUNKEN_MM = 1000,    /* how far a storey reaches below its main floor */
     WAIST_MM = 1100,     /* where walls are cut */
@@ -20,94 +21,82 @@ enum {
 /* The level floor within one band of heights. */
 struct band {
     int64_t area_mm2, largest_mm2;
-    int32_t y_mm; /* of its largest patch */
+    int32_t y_mm; /* of its largest piece */
 };
 
-struct patches {
-    const struct floors *floors;
+/* The polygons of the islands that a plan shows. */
+struct shown {
+    const struct navmesh *navmesh;
     bool *counts; /* by island */
-    VEC(const struct patch *) kept;
+    VEC(struct navpoly_id) polygons;
 };
 
-static bool is_scrap(const struct floors *floors, uint32_t island) {
-    uint64_t cells = floors->shares[floors->shares_before[island + 1] - 1].cells_so_far;
-    return (int64_t)cells * floors->cell_mm * floors->cell_mm < SCRAP_MM2;
-}
-
-static bool sees_sky(const struct world *world, const struct floors *floors,
-                     const struct patch *patch) {
-    int32_t x = patch->cells.low[AXIS_X] + area_side(patch->cells, AXIS_X) / 2;
-    int32_t z = patch->cells.low[AXIS_Z] + area_side(patch->cells, AXIS_Z) / 2;
-    struct point at =
-        point_make(floors_edge(floors, AXIS_X, x), patch_height(patch, x, z) + floors->knee_mm,
-                   floors_edge(floors, AXIS_Z, z));
-    struct point sky =
-        point_make(at.x, (int64_t)fixed_max(floors->mesh->greatest.y, at.y) + 1, at.z);
+static bool sees_sky(const struct world *world, const struct navmesh *navmesh, struct point at) {
+    at.y += navmesh->knee_mm;
+    struct point sky = point_make(at.x, fixed_max(navmesh->mesh->greatest.y, at.y) + 1, at.z);
     return rays_clear(world, at, sky, RAY_WALLS);
 }
 
 /* Most of it is over other floor, and most of it is under the sky. */
-static bool is_roof(const struct world *world, const struct floors *floors, uint32_t island) {
-    int64_t cells = 0;
-    int64_t lowest = 0;
-    int64_t open = 0;
-    for (uint32_t i = floors->shares_before[island]; i < floors->shares_before[island + 1]; i++) {
-        const struct patch *patch = floors_patch(floors, floors->shares[i].patch);
-        int64_t own = (int64_t)area_side(patch->cells, AXIS_X) * area_side(patch->cells, AXIS_Z);
-        cells += own;
-        lowest += patch->lowest_count;
-        open += sees_sky(world, floors, patch) ? own : 0;
+static bool is_roof(const struct world *world, const struct navmesh *navmesh,
+                    const struct island *island) {
+    uint64_t open_mm2 = 0;
+    if (2 * island->lowest_area_mm2 >= island->area_mm2)
+        return false;
+    for (uint32_t i = 0; i < island->share_count; i++) {
+        const struct navpoly *polygon =
+            navpoly_of(navmesh, navmesh->shares[island->first_share + i].polygon);
+        open_mm2 += sees_sky(world, navmesh, polygon->centre) ? polygon->area_mm2 : 0;
     }
-    return 2 * lowest < cells && 2 * open > cells;
+    return 2 * open_mm2 > island->area_mm2;
 }
 
 /* Adds to the islands that count those which do for their own sake. */
 static void judge_islands(struct pool *pool, const struct level *level, bool *counts) {
-    const struct floors *floors = level_floors(level);
+    const struct navmesh *navmesh = level_navmesh(level);
     struct world *world = NULL;
     struct error error;
     if (world_create(level, &world, &error))
         pool_fail_with(pool, &error);
-    for (uint32_t island = 0;
-         floors->patch_count && floors->shares_before[island] < floors->patch_count; island++)
-        counts[island] = counts[island] || island == floors->main_island ||
-                         !(is_scrap(floors, island) || is_roof(world, floors, island));
+    for (uint32_t i = 0; i < navmesh->island_count; i++) {
+        const struct island *island = &navmesh->islands[i];
+        counts[i] =
+            counts[i] || i == navmesh->main_island ||
+            !(island->is_solid || island->area_mm2 < SCRAP_MM2 || is_roof(world, navmesh, island));
+    }
     world_destroy(world);
 }
 
-static struct patches find_patches(struct pool *pool, struct plan_subject subject) {
-    const struct floors *floors = level_floors(subject.level);
-    bool *occupied = pool_alloc(pool, floors->patch_count + 1, sizeof *occupied); /* by island */
+static struct shown find_shown(struct pool *pool, struct plan_subject subject) {
+    const struct navmesh *navmesh = level_navmesh(subject.level);
+    struct shown shown = {navmesh, .counts = pool_alloc(pool, navmesh->island_count, sizeof(bool))};
     struct stance stance;
     for (size_t i = 0; i < subject.occupied.count; i++)
-        if (stance_find(floors, subject.occupied.items[i], &stance))
-            occupied[floors_island(floors, stance.patch)] = true;
-    judge_islands(pool, subject.level, occupied);
-    struct patches patches = {.floors = floors, .counts = occupied};
-    for (struct patch_id id = {0}; id.tile < floors_tile_count(floors); id.tile++) {
-        for (id.index = 0; id.index < floors->tiles[id.tile].patch_count; id.index++) {
-            if (patches.counts[floors_island(floors, id)])
-                VEC_PUSH(pool, &patches.kept, floors_patch(floors, id));
-        }
-    }
-    return patches;
+        if (stance_find(navmesh, subject.occupied.items[i], &stance))
+            shown.counts[navpoly_island(navmesh, stance.polygon)] = true;
+    judge_islands(pool, subject.level, shown.counts);
+    for (uint32_t i = 0; i < navmesh->polygon_count; i++)
+        if (shown.counts[navpoly_island(navmesh, navmesh->shares[i].polygon)])
+            VEC_PUSH(pool, &shown.polygons, navmesh->shares[i].polygon);
+    return shown;
 }
 
-/* Slopes and stairs make no storey, so only the cells that are level with the next count. */
-static void measure_patch(const struct floors *floors, const struct patch *patch,
-                          struct band *bands, int64_t band_count) {
-    int64_t cell_mm2 = (int64_t)floors->cell_mm * floors->cell_mm;
-    int64_t run_mm2 = 0;
-    int32_t last_y = patch->y;
-    AREA_EACH (x, z, patch->cells) {
-        int32_t y = patch_height(patch, x, z);
+/* Slopes and stairs make no storey, so only floor that is level for some way counts. */
+static void measure_polygon(const struct navmesh *navmesh, struct navpoly_id id, struct band *bands,
+                            int64_t band_count) {
+    const struct navpoly *polygon = navpoly_of(navmesh, id);
+    for (size_t i = 0; i < polygon->corner_count; i++) {
+        struct navpoly_sample sample = navpoly_sample(navmesh, id, i);
+        struct point inner = point_between(sample.at, polygon->centre, 1, 3);
+        int32_t y = sample.at.y;
+        int64_t area_mm2 = sample.area_mm2;
+        if (fixed_abs(y - navpoly_height(navmesh, id, point2_of(inner))) > LEVEL_MM)
+            continue;
         struct band *band =
-            &bands[fixed_clamp((y - floors->mesh->least.y) / BAND_MM, 0, band_count - 1)];
-        run_mm2 = y == last_y ? run_mm2 + cell_mm2 : 0;
-        last_y = y;
-        band->area_mm2 += run_mm2 ? cell_mm2 : 0;
-        if (run_mm2 > band->largest_mm2) {
-            band->largest_mm2 = run_mm2;
+            &bands[fixed_clamp((y - navmesh->mesh->least.y) / BAND_MM, 0, band_count - 1)];
+        band->area_mm2 += area_mm2;
+        if (area_mm2 > band->largest_mm2) {
+            band->largest_mm2 = area_mm2;
             band->y_mm = y;
         }
     }
@@ -126,15 +115,15 @@ static int lower_first(const void *a, const void *b) {
 }
 
 static struct storeys mesh_storeys(struct pool *pool, struct plan_subject subject) {
-    const struct floors *floors = level_floors(subject.level);
-    size_t count = (size_t)(floors->mesh->greatest.y - floors->mesh->least.y) / BAND_MM + 1;
+    const struct mesh *mesh = level_mesh(subject.level);
+    size_t count = (size_t)(mesh->greatest.y - mesh->least.y) / BAND_MM + 1;
     struct band *bands = pool_alloc(pool, count, sizeof *bands);
-    struct patches patches = find_patches(pool, subject);
-    for (size_t i = 0; i < patches.kept.count; i++)
-        measure_patch(floors, patches.kept.items[i], bands, (int64_t)count);
+    struct shown shown = find_shown(pool, subject);
+    for (size_t i = 0; i < shown.polygons.count; i++)
+        measure_polygon(shown.navmesh, shown.polygons.items[i], bands, (int64_t)count);
     sort_items(bands, count, sizeof *bands, larger_first);
     struct storeys storeys = {pool_alloc(pool, count, sizeof *storeys.items), 1};
-    storeys.items[0].y_mm = bands[0].area_mm2 ? bands[0].y_mm : floors->mesh->least.y;
+    storeys.items[0].y_mm = bands[0].area_mm2 ? bands[0].y_mm : mesh->least.y;
     for (size_t i = 1; i < count && bands[i].area_mm2 >= LEAST_AREA_MM2; i++) {
         bool apart = true;
         for (size_t j = 0; j < storeys.count; j++)
@@ -232,41 +221,39 @@ static void plan_grid(struct pool *pool, const struct grid *grid, struct plan *p
                 VEC_PUSH(pool, &plan->doors, grid_door(grid, column, row));
 }
 
-static bool is_on(const struct patches *patches, struct point at) {
+static bool is_on(const struct shown *shown, struct point at) {
     struct stance stance;
-    return stance_find(patches->floors, at, &stance) &&
-           patches->counts[floors_island(patches->floors, stance.patch)];
+    return stance_find(shown->navmesh, at, &stance) &&
+           shown->counts[navpoly_island(shown->navmesh, stance.polygon)];
 }
 
-/* Patches stop short of walls, so the fringe around one is tried square by square. Of floors above
+/* Polygons stop short of walls, so the fringe around one is tried square by square. Of floors above
  * one another, the nearest to the storey's own counts. */
-static void lay_patch(const struct patches *patches, const struct patch *patch,
-                      struct storey storey, bool fringe, struct plan *plan) {
-    const struct floors *floors = patches->floors;
-    struct area cells = patch->cells;
-    int64_t reach = fringe ? floors->reach_mm : 0;
+static void lay_polygon(const struct shown *shown, struct navpoly_id id, struct storey storey,
+                        bool fringe, struct plan *plan) {
+    const struct navmesh *navmesh = shown->navmesh;
+    int32_t reach = fringe ? navmesh->reach_mm : 0;
+    struct rectangle box = rectangle_grown(
+        rectangle_round(navpoly_corners(navmesh, id), navpoly_of(navmesh, id)->corner_count),
+        reach);
     struct plan_squares squares =
-        plan_squares_in(plan, floors_edge(floors, AXIS_X, cells.low[AXIS_X]) - reach,
-                        floors_edge(floors, AXIS_Z, cells.low[AXIS_Z]) - reach,
-                        floors_edge(floors, AXIS_X, cells.high[AXIS_X]) + reach,
-                        floors_edge(floors, AXIS_Z, cells.high[AXIS_Z]) + reach);
+        plan_squares_in(plan, box.x.least, box.z.least, box.x.greatest, box.z.greatest);
     for (int32_t row = squares.low[1]; row < squares.high[1]; row++) {
         for (int32_t column = squares.low[0]; column < squares.high[0]; column++) {
             size_t i = (size_t)row * (size_t)plan->columns + (size_t)column;
             struct point at = plan_centre(plan, i);
-            int32_t x = floors_cell(floors, AXIS_X, at.x);
-            int32_t z = floors_cell(floors, AXIS_Z, at.z);
-            at.y = patch_height(patch,
-                                (int32_t)fixed_clamp(x, cells.low[AXIS_X], cells.high[AXIS_X] - 1),
-                                (int32_t)fixed_clamp(z, cells.low[AXIS_Z], cells.high[AXIS_Z] - 1));
-            bool nearer = plan->ground[i] != PLAN_FLOOR ||
-                          (!fringe && fixed_abs(at.y - storey.y_mm) <
-                                          fixed_abs(plan->floor_y_mm[i] - storey.y_mm));
-            if (nearer && at.y >= storey.low_mm && at.y < storey.high_mm &&
-                (fringe ? is_on(patches, at) : area_has(cells, x, z))) {
-                plan->ground[i] = PLAN_FLOOR;
-                plan->floor_y_mm[i] = at.y;
-            }
+            bool is_laid = plan->ground[i] == PLAN_FLOOR;
+            if (fringe ? is_laid : !navpoly_holds(navmesh, id, point2_of(at)))
+                continue;
+            struct point near = stance_nearest(navmesh, id, at).at;
+            at.y = near.y;
+            if (at.y < storey.low_mm || at.y >= storey.high_mm ||
+                (is_laid &&
+                 fixed_abs(at.y - storey.y_mm) >= fixed_abs(plan->floor_y_mm[i] - storey.y_mm)) ||
+                (fringe && (point_distance(near, at) > reach || !is_on(shown, at))))
+                continue;
+            plan->ground[i] = PLAN_FLOOR;
+            plan->floor_y_mm[i] = at.y;
         }
     }
 }
@@ -291,10 +278,10 @@ static void plan_mesh(struct pool *pool, struct plan_subject subject, struct sto
                       struct plan *plan) {
     const struct level *level = subject.level;
     const struct mesh *mesh = level_mesh(level);
-    struct patches patches = find_patches(pool, subject);
+    struct shown shown = find_shown(pool, subject);
     for (int fringe = 0; fringe < 2; fringe++)
-        for (size_t i = 0; i < patches.kept.count; i++)
-            lay_patch(&patches, patches.kept.items[i], storey, fringe, plan);
+        for (size_t i = 0; i < shown.polygons.count; i++)
+            lay_polygon(&shown, shown.polygons.items[i], storey, fringe, plan);
     for (size_t i = 0; i < plan_square_count(plan); i++) {
         struct point at = plan_centre(plan, i);
         at.y = plan->ground[i] == PLAN_FLOOR ? at.y + mesh->walker.height_mm / 2

@@ -23,7 +23,7 @@ struct level {
     struct grid grid;
     struct mesh mesh;
     struct facet_tree facets;
-    struct floors floors;
+    struct navmesh navmesh;
 };
 
 struct making {
@@ -74,13 +74,17 @@ const struct grid *level_grid(const struct level *level) {
     return level->kind == LEVEL_GRID ? &level->grid : NULL;
 }
 
+static void prepare_mesh(struct level *level) {
+    facet_tree_build(&level->pool, &level->mesh, &level->facets);
+    navmesh_build(&level->pool, &level->mesh, &level->facets, &level->navmesh);
+}
+
 static void make_mesh(void *context) {
     const struct making *making = context;
     struct level *level = making->level;
     level->kind = LEVEL_MESH;
     mesh_copy(&level->pool, making->mesh, &level->mesh);
-    floors_find(&level->pool, &level->mesh, &level->floors);
-    facet_tree_build(&level->pool, &level->mesh, &level->facets);
+    prepare_mesh(level);
 }
 
 enum status level_make_mesh(const struct mesh *mesh, struct level **level, struct error *error) {
@@ -95,8 +99,8 @@ const struct facet_tree *level_facets(const struct level *level) {
     return level->kind == LEVEL_MESH ? &level->facets : NULL;
 }
 
-const struct floors *level_floors(const struct level *level) {
-    return level->kind == LEVEL_MESH ? &level->floors : NULL;
+const struct navmesh *level_navmesh(const struct level *level) {
+    return level->kind == LEVEL_MESH ? &level->navmesh : NULL;
 }
 
 void level_encode(const struct level *level, struct bytes *out) {
@@ -144,8 +148,7 @@ static void decode(void *context) {
     if (encoded.size && encoded.data[0] == LEVEL_MESH) {
         level->kind = LEVEL_MESH;
         mesh_decode(&level->pool, (struct span){encoded.data + 1, encoded.size - 1}, &level->mesh);
-        floors_find(&level->pool, &level->mesh, &level->floors);
-        facet_tree_build(&level->pool, &level->mesh, &level->facets);
+        prepare_mesh(level);
         return;
     }
     if (!encoded.size || encoded.data[0] != LEVEL_GRID ||
@@ -159,20 +162,20 @@ enum status level_decode(struct span encoded, struct level **level, struct error
 }
 
 struct point level_floor_at(const struct level *level, int32_t x, int32_t z) {
-    return floors_lowest(level_floors(level), (struct point){x, 0, z});
+    return navmesh_lowest_floor(level_navmesh(level), (struct point){x, 0, z});
 }
 
 struct point level_settle(const struct level *level, struct point at) {
-    const struct floors *floors = level_floors(level);
-    if (!floors)
+    const struct navmesh *navmesh = level_navmesh(level);
+    if (!navmesh)
         return at;
-    struct point below = floors_below(floors, at);
+    struct point below = navmesh_floor_below(navmesh, at);
     return at.y - below.y <= level->mesh.walker.height_mm ? below : at;
 }
 
 bool level_on_floor(const struct level *level, struct point at) {
     if (level->kind == LEVEL_MESH)
-        return floors_hold(&level->floors, at);
+        return navmesh_hold(&level->navmesh, at);
     struct spot spot;
     return level->kind == LEVEL_GRID ? grid_find_floor(&level->grid, at, &spot)
                                      : fixed_abs(at.y) <= OBSTACLES_TOLERANCE_MM;
@@ -180,7 +183,8 @@ bool level_on_floor(const struct level *level, struct point at) {
 
 bool level_in_wall(const struct level *level, struct point at) {
     if (level->kind == LEVEL_MESH)
-        return !scenery_find_air(&(struct scenery){.tree = &level->facets}, at, &at);
+        return !scenery_find_air(
+            &(struct scenery){.tree = &level->facets, .navmesh = &level->navmesh}, at, &at);
     struct spot spot;
     return level->kind == LEVEL_GRID ? !grid_find_air(&level->grid, at, &spot)
                                      : at.y < -OBSTACLES_TOLERANCE_MM;
@@ -189,13 +193,8 @@ bool level_in_wall(const struct level *level, struct point at) {
 bool level_random_floor(const struct level *level, struct random *random, struct point *at) {
     if (level->kind == LEVEL_GRID)
         return grid_random_floor(&level->grid, random, at);
-    if (level->kind == LEVEL_MESH) {
-        const struct floors *floors = &level->floors;
-        if (floors->patch_count)
-            *at = floors_below(floors,
-                               stance_random_on_island(floors, floors->main_island, random).at);
-        return floors->patch_count;
-    }
+    if (level->kind == LEVEL_MESH)
+        return navmesh_random_start(&level->navmesh, random, at);
     *at = level_random_around((struct point){0}, LEVEL_OPEN_GROUND_REACH_MM, random);
     return true;
 }

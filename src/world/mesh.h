@@ -4,11 +4,10 @@
 
 #include "world/level.h"
 
-/* A mesh may lie anywhere, but spans no more than this. For any three differences between points
- * within its bounds, or up to 50 m outside them, a . (b x c) then fits in 64 bits term by term. */
+/* A mesh may lie anywhere, but spans no more than this. */
 enum {
-    MESH_WIDTH_LIMIT_MM = 2000000,
-    MESH_HEIGHT_LIMIT_MM = 500000,
+    MESH_WIDTH_LIMIT_MM = 10000000,
+    MESH_HEIGHT_LIMIT_MM = 4000000,
     MESH_ORIGIN_LIMIT_MM = POINT_LIMIT_MM - 1000000, /* no coordinate is further out */
     MESH_TRIANGLE_LIMIT = 4000000,
     MESH_VERTEX_LIMIT = 3 * MESH_TRIANGLE_LIMIT,

@@ -2,8 +2,8 @@
 #include "world/overlay.h"
 
 #include "base/fixed.h"
-#include "world/floors_now.h"
 #include "world/mesh.h"
+#include "world/navmesh_now.h"
 #include "world/state.h"
 
 static bool is_wall(struct door door) {
@@ -43,7 +43,7 @@ void overlay_prepare(void *context) {
         world->door_count = grid->door_count;
     } else if (mesh) {
         world->door_count = mesh->door_count;
-        world->floors = POOL_NEW(&world->pool, struct floors_now);
+        world->navmesh = POOL_NEW(&world->pool, struct navmesh_now);
     }
     world->doors = pool_alloc(&world->pool, (size_t)world->door_count + 1, sizeof(struct door));
     for (uint32_t i = 0; i < world->door_count; i++)

@@ -53,11 +53,10 @@ static bool comes_before(struct point a, struct point b) {
 }
 
 /* A closed surface goes along each edge both ways, so one of those will do. */
-static unsigned edges_to_keep(const struct facet *facet) {
+static unsigned edges_to_keep(const struct facet *facet, bool is_closed) {
     unsigned edges = 0;
     for (size_t i = 0; i < 3; i++)
-        if (!(facet->is_shell || facet->door) ||
-            comes_before(facet->corners[i], facet->corners[(i + 1) % 3]))
+        if (!is_closed || comes_before(facet->corners[i], facet->corners[(i + 1) % 3]))
             edges |= 1U << i;
     return edges;
 }
@@ -77,12 +76,12 @@ static void join_if_flat(struct facet *a, struct facet *b) {
             }
 }
 
-static void add_facet(struct builder *builder, struct facet facet) {
+static void add_facet(struct builder *builder, struct facet facet, bool is_closed) {
     facet.normal = vector_cross(vector_between(facet.corners[0], facet.corners[1]),
                                 vector_between(facet.corners[0], facet.corners[2]));
     if (vector_is_zero(facet.normal))
         return;
-    facet.catching_edges = edges_to_keep(&facet) & ALL_EDGES;
+    facet.catching_edges = edges_to_keep(&facet, is_closed) & ALL_EDGES;
     if (builder->count)
         join_if_flat(&builder->facets[builder->count - 1], &facet);
     builder->items[builder->count] = (struct item){box_round(facet.corners, 3), builder->count};
@@ -103,9 +102,11 @@ static void add_door(struct builder *builder, const struct doorway *doorway, uin
     }
     for (size_t i = 0; i < BOX_FACETS; i++) {
         const uint8_t *side = sides[i / 2];
-        add_facet(builder, (struct facet){.corners = {corners[side[0]], corners[side[1 + i % 2]],
-                                                      corners[side[2 + i % 2]]},
-                                          .door = number & ((1U << FACET_DOOR_BITS) - 1)});
+        add_facet(builder,
+                  (struct facet){.corners = {corners[side[0]], corners[side[1 + i % 2]],
+                                             corners[side[2 + i % 2]]},
+                                 .door = number & ((1U << FACET_DOOR_BITS) - 1)},
+                  true);
     }
 }
 
@@ -259,15 +260,18 @@ static const struct facet_node *widen(struct pool *pool, const struct branch *br
 }
 
 void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_tree *tree) {
-    bool *is_shell = shells_find(pool, mesh);
+    uint8_t *shells = shells_find(pool, mesh);
     size_t most = mesh->triangle_count + (size_t)BOX_FACETS * mesh->door_count;
     struct builder builder = {.pool = pool, .facets = pool_alloc(pool, most, sizeof(struct facet))};
     builder.items = pool_alloc(pool, most, sizeof(struct item));
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        struct facet facet = {.is_wall = mesh_is_wall(mesh, i), .is_shell = is_shell[i]};
+        struct facet facet = {.is_wall = mesh_is_wall(mesh, i),
+                              .is_shell = (shells[i] & SHELL_SOLID) != 0};
+        bool is_reversed = shells[i] & SHELL_REVERSED;
         for (size_t corner = 0; corner < 3; corner++)
-            facet.corners[corner] = mesh->vertices.items[mesh->triangles[i].corners[corner]];
-        add_facet(&builder, facet);
+            facet.corners[is_reversed ? 2 - corner : corner] =
+                mesh->vertices.items[mesh->triangles[i].corners[corner]];
+        add_facet(&builder, facet, shells[i] & SHELL_CLOSED);
     }
     for (uint32_t i = 0; i < mesh->door_count; i++)
         add_door(&builder, &mesh->doorways[i], i + 1);
@@ -282,7 +286,7 @@ void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_t
         ordered[i] = builder.facets[builder.items[i].facet];
     pool_free(pool, builder.facets);
     pool_free(pool, builder.items);
-    pool_free(pool, is_shell);
+    pool_free(pool, shells);
     pool_free(pool, builder.nodes.items);
     tree->facets = ordered;
 }

@@ -2,17 +2,19 @@
 #ifndef TROUPE_WORLD_RAYS_SCENERY_H
 #define TROUPE_WORLD_RAYS_SCENERY_H
 
-#include "world/overlay.h"
-#include "world/rays_tree.h"
+#include "world/navmesh.h"
 
 struct scenery {
     const struct facet_tree *tree;
     struct demolitions holes;
+    const struct navmesh
+        *navmesh; /* the level's own, if it is made yet; it helps to tell what is solid */
 };
 
 /* Of a world on a mesh, until its next demolition. */
 static inline struct scenery scenery_of(const struct world *world) {
-    return (struct scenery){level_facets(world_level(world)), world_demolitions(world)};
+    return (struct scenery){level_facets(world_level(world)), world_demolitions(world),
+                            level_navmesh(world_level(world))};
 }
 
 bool scenery_in_hole(const struct scenery *scenery, struct point at);
@@ -24,6 +26,7 @@ static inline bool scenery_stands(const struct scenery *scenery, const struct fa
            !scenery_in_hole(scenery, facet_crossing(facet, a, b));
 }
 
+bool scenery_is_solid(const struct scenery *scenery, struct point at);
 /* Where a sound at this point counts as being: the point, or the air within 2 mm of it. False if it
  * is inside something solid. */
 bool scenery_find_air(const struct scenery *scenery, struct point at, struct point *air);

@@ -1,17 +1,18 @@
 /* Sliding along walls. A grid's run along the axes, so the answer there is exact. A mesh's run any
- * way, and the edge of its floor is a staircase of cells, so there the walker keeps a margin and
+ * way, and the edge of its floor is not quite straight, so there the walker keeps a margin and
  * feels for the least turn that preserves it. */
 #include "world/slide.h"
 
 #include "base/fixed.h"
-#include "world/floors.h"
 #include "world/grid.h"
+#include "world/navmesh.h"
 
 enum {
     TOUCH_MM = 5, /* more than the 2 mm by which a point may be off the floor */
     PINCH_MM = 10,
-    PROBE_MM = 100, /* a narrower gap in a wall may be slid past */
-    FEELER_CELLS = 4,
+    PROBE_MM = 100,      /* a narrower gap in a wall may be slid past */
+    MESH_MARGIN_MM = 50, /* more than the edge of a floor strays from a straight wall */
+    FEELER_MARGINS = 8,
     FAN_STEP = 5000,
     QUARTER_TURN = FULL_TURN / 4,
     PROBES_A_POINT = 3, /* about a stair's tread, so that stairs become a ramp */
@@ -165,7 +166,7 @@ static struct slide slide_on_mesh(const struct world *world, int64_t margin_mm, 
     if (point_ground_distance(from, slide.to) > 0)
         return slide;
     struct feeler feeler = {
-        world, from, heading, speed, FEELER_CELLS * margin_mm, fixed_min(room_mm, margin_mm)};
+        world, from, heading, speed, FEELER_MARGINS * margin_mm, fixed_min(room_mm, margin_mm)};
     for (; feeler.length_mm >= margin_mm; feeler.length_mm /= 2)
         if (fan_out(&feeler, &slide))
             return slide;
@@ -173,11 +174,10 @@ static struct slide slide_on_mesh(const struct world *world, int64_t margin_mm, 
 }
 
 struct slide slide_from(const struct world *world, struct point from, struct point velocity) {
-    const struct floors *floors = world_floors(world);
     if (world_grid(world))
         return slide_on_grid(world, from, velocity);
-    if (floors)
-        return slide_on_mesh(world, floors->cell_mm, from, velocity);
+    if (world_navmesh(world))
+        return slide_on_mesh(world, MESH_MARGIN_MM, from, velocity);
     struct point to = world_walk_towards(world, from, moved(from, velocity));
     return (struct slide){to, point_equal(to, from) ? 0 : length_of(velocity)};
 }
@@ -188,7 +188,7 @@ size_t slide_point_limit(struct point from, struct point to) {
 
 size_t slide_drape(const struct world *world, struct point from, struct point to,
                    struct point *points) {
-    int64_t whole = world_floors(world) ? point_ground_distance(from, to) : 0;
+    int64_t whole = world_navmesh(world) ? point_ground_distance(from, to) : 0;
     size_t count = 0;
     points[count++] = from;
     int32_t y = from.y;

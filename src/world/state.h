@@ -11,7 +11,7 @@ struct world {
     const struct grid *grid; /* `present` on a grid level, and otherwise NULL */
     /* It shares the level's arrays, but for those that a change has needed to write. */
     struct grid present;
-    struct floors_now *floors; /* on a mesh level */
+    struct navmesh_now *navmesh; /* on a mesh level */
     uint32_t door_count;
     struct door *doors;          /* by number */
     struct cell_box *door_cells; /* by number, on a grid */

@@ -1,133 +1,156 @@
-/* Walking straight on a mesh's floors.
+/* Walking straight on a navigation mesh.
  *
- * A point is taken to be in the middle of its square millimetre, so that no line runs along the
- * edge of a cell. Coordinates are doubled to keep that exact. */
+ * A line that crosses a portal well inside its ends has one way on. One that passes within rounding
+ * of a corner may have several, of which some are dead ends, so each of those is tried in turn. */
 #include "world/stride.h"
 
-/* For points that have been rounded to millimetres on a route that touches a corner. */
-enum { ROUNDING_SLACK_MM = 3 };
+enum { MOST_CHOICES = 64 };
 
-static int64_t span_along(const struct stride *stride, size_t axis) {
-    return (int64_t)point_along(stride->to, axis) - point_along(stride->from, axis);
+struct stride {
+    const struct navmesh *navmesh;
+    struct point2 from, to;
+    int64_t length_mm;
+    int64_t passed_mm; /* portals that are wholly before this are behind the walker */
+    struct navpoly_id choices[MOST_CHOICES], recent[MOST_CHOICES];
+    size_t choice_count, recent_count;
+    struct stance furthest;
+    int64_t furthest_mm;
+};
+
+static void choose(struct stride *stride, struct navpoly_id id) {
+    for (size_t i = 0; i < stride->recent_count && i < MOST_CHOICES; i++)
+        if (navpoly_same(stride->recent[i], id))
+            return;
+    if (stride->choice_count == MOST_CHOICES)
+        return;
+    stride->recent[stride->recent_count++ % MOST_CHOICES] = id;
+    stride->choices[stride->choice_count++] = id;
 }
 
-/* The doubled distance along an axis from the start to where a cell begins. */
-static int64_t gap_to(const struct stride *stride, size_t axis, int32_t cell) {
-    return 2 * ((int64_t)floors_edge(stride->floors, axis, cell) -
-                point_along(stride->from, axis)) -
-           1;
-}
-
-/* The doubled distance to the side of an area that the line leaves by along an axis. */
-static int64_t gap_to_leave(const struct stride *stride, struct area cells, size_t axis) {
-    return span_along(stride, axis) > 0 ? gap_to(stride, axis, cells.high[axis])
-                                        : -gap_to(stride, axis, cells.low[axis]);
-}
-
-/* The portal that the line goes through, or else the nearest that it misses by the slack. */
-static const struct portal *find_portal(const struct stride *stride, struct area cells) {
-    const struct portal *missed = NULL;
-    int64_t least =
-        2 * stride->slack_mm *
-        fixed_max(fixed_abs(span_along(stride, AXIS_X)), fixed_abs(span_along(stride, AXIS_Z)));
-    PORTAL_EACH (portal, stride->floors, stride->here.patch) {
-        size_t axis = portal->axis;
-        int64_t span = span_along(stride, axis);
-        int64_t gap = gap_to_leave(stride, cells, axis);
-        if (!span || (span > 0) != portal->forwards || gap > 2 * fixed_abs(span))
-            continue;
-        int64_t crossing = gap * span_along(stride, !axis);
-        int64_t miss = fixed_max(gap_to(stride, !axis, portal->low) * fixed_abs(span) - crossing,
-                                 crossing - gap_to(stride, !axis, portal->high) * fixed_abs(span));
-        if (miss <= 0)
-            return portal;
-        if (miss <= least) {
-            least = miss;
-            missed = portal;
-        }
-    }
-    return missed;
-}
-
-static struct point leaving_point(const struct stride *stride, struct area cells) {
-    int64_t part = 1;
-    int64_t whole = 1;
-    for (size_t axis = 0; axis < 2; axis++) {
-        int64_t span = 2 * fixed_abs(span_along(stride, axis));
-        int64_t gap = fixed_max(gap_to_leave(stride, cells, axis), 0);
-        if (span && gap * whole < part * span) {
-            part = gap;
-            whole = span;
-        }
-    }
-    return point_between(stride->from, stride->to, part, whole);
-}
-
-bool stride_on(struct stride *stride) {
-    const struct floors *floors = stride->floors;
-    if (!stride->patches_left) {
-        stride->from = stride->here.at;
-        stride->to.y = stride->from.y;
-        /* Only slack could take it through more patches than the cells that it crosses. */
-        stride->patches_left =
-            4 + 2 * point_distance(stride->from, stride->to) / floors->cell_mm + 1;
-    }
-    struct area cells = floors_patch(floors, stride->here.patch)->cells;
-    const struct portal *portal = --stride->patches_left ? find_portal(stride, cells) : NULL;
-    stride->here = stance_nearest(floors, portal ? portal->to : stride->here.patch,
-                                  leaving_point(stride, cells));
-    return portal;
-}
-
-bool stride_reaches(const struct floors *floors, struct stance from, struct stance to,
-                    int64_t slack_mm) {
-    struct stride stride = {.floors = floors, .here = from, .to = to.at, .slack_mm = slack_mm};
-    while (stride_on(&stride))
-        continue;
-    return point_ground_distance(stride.here.at, to.at) <= slack_mm &&
-           fixed_abs(stride.here.at.y - to.at.y) <= floors->climb_mm;
-}
-
-static bool is_one_step(const struct floors *floors, struct point a, struct point b) {
-    if (point_ground_distance(a, b) > floors->reach_mm)
+/* Adds the polygon beyond a portal that the line touches. True if that is the only way on. */
+static bool try_portal(struct stride *stride, struct navpoly_id here, const struct portal *portal) {
+    int64_t slack = STRIDE_SLACK_MM * stride->length_mm;
+    int64_t left = point2_side(stride->from, stride->to, portal->left);
+    int64_t right = point2_side(stride->from, stride->to, portal->right);
+    if (fixed_min(left, right) > slack || fixed_max(left, right) < -slack ||
+        (left < -slack && right > slack))
         return false;
-    a = floors_below(floors, a);
-    b = floors_below(floors, b);
-    return fixed_abs(a.y - b.y) <= floors->knee_mm && stance_in_sight(floors, a, b);
+    int64_t left_mm = point2_dot(stride->from, stride->to, portal->left) / stride->length_mm;
+    int64_t right_mm = point2_dot(stride->from, stride->to, portal->right) / stride->length_mm;
+    struct extent touched = EXTENT_EMPTY;
+    if ((left < 0) != (right < 0))
+        extent_include(&touched,
+                       (int32_t)(left_mm + fixed_scale(right_mm - left_mm, fixed_abs(left),
+                                                       fixed_abs(left - right))));
+    if (fixed_abs(left) <= slack)
+        extent_include(&touched, (int32_t)left_mm);
+    if (fixed_abs(right) <= slack)
+        extent_include(&touched, (int32_t)right_mm);
+    if (touched.least > stride->length_mm + STRIDE_SLACK_MM)
+        return false;
+    bool is_clean = left > slack && right < -slack;
+    if (is_clean) {
+        stride->choice_count = 0;
+        stride->recent_count = 1;
+        stride->recent[0] = here;
+    } else if (touched.greatest < stride->passed_mm - STRIDE_SLACK_MM) {
+        return false;
+    }
+    stride->passed_mm = fixed_max(stride->passed_mm, touched.least - 2 * STRIDE_SLACK_MM);
+    choose(stride, portal->to);
+    return is_clean;
 }
 
-bool floors_can_walk(const struct floors *floors, struct point a, struct point b) {
+/* Notes where the line leaves a polygon, or ends in it. It may run along an edge. */
+static void note_exit(struct stride *stride, struct navpoly_id id) {
+    const struct point2 *corners = navpoly_corners(stride->navmesh, id);
+    size_t count = navpoly_of(stride->navmesh, id)->corner_count;
+    int64_t exit_mm = stride->length_mm;
+    for (size_t i = 0, before = count - 1; i < count; before = i++) {
+        int64_t last = point2_side(corners[before], corners[i], stride->to);
+        int64_t first = point2_side(corners[before], corners[i], stride->from);
+        if (last >= 0 || first <= last)
+            continue;
+        int64_t slack = STRIDE_SLACK_MM * point2_distance(corners[before], corners[i]);
+        if (last < -slack)
+            exit_mm = fixed_min(exit_mm, fixed_scale(stride->length_mm, fixed_max(first, 0),
+                                                     fixed_max(first, 0) - last));
+    }
+    if (exit_mm <= stride->furthest_mm)
+        return;
+    struct point exit = point_between(point2_at(stride->from, 0), point2_at(stride->to, 0), exit_mm,
+                                      stride->length_mm);
+    struct stance near = stance_nearest(stride->navmesh, id, exit);
+    if (point_ground_distance(near.at, exit) <= INT64_C(2) * STRIDE_SLACK_MM) {
+        stride->furthest = near;
+        stride->furthest_mm = exit_mm;
+    }
+}
+
+/* Walks from a stance towards a point, and returns where it ends or meets the floor's edge. */
+static struct stance walk(const struct navmesh *navmesh, struct stance from, struct point to) {
+    struct stride stride = {.navmesh = navmesh,
+                            .from = point2_of(from.at),
+                            .to = point2_of(to),
+                            .length_mm = point_ground_distance(from.at, to),
+                            .furthest = from};
+    choose(&stride, from.polygon);
+    for (int64_t left = INT64_C(2) * navmesh->polygon_count;
+         stride.choice_count && stride.furthest_mm < stride.length_mm && left > 0; left--) {
+        struct navpoly_id here = stride.choices[--stride.choice_count];
+        bool goes_on = false;
+        PORTAL_EACH (portal, navmesh, here) {
+            goes_on = goes_on || try_portal(&stride, here, portal);
+        }
+        if (!goes_on)
+            note_exit(&stride, here);
+    }
+    return stride.furthest;
+}
+
+static bool reaches(const struct navmesh *navmesh, struct stance from, struct stance to) {
+    struct stance end = walk(navmesh, from, to.at);
+    return point_ground_distance(end.at, to.at) <= INT64_C(2) * STRIDE_SLACK_MM &&
+           fixed_abs(end.at.y - to.at.y) <= navmesh->knee_mm;
+}
+
+static bool is_one_step(const struct navmesh *navmesh, struct point a, struct point b) {
+    if (point_ground_distance(a, b) > navmesh->reach_mm + STRIDE_SLACK_MM)
+        return false;
+    a = navmesh_floor_below(navmesh, a);
+    b = navmesh_floor_below(navmesh, b);
+    return fixed_abs(a.y - b.y) <= navmesh->knee_mm && stance_in_sight(navmesh, a, b);
+}
+
+bool navmesh_can_walk(const struct navmesh *navmesh, struct point a, struct point b) {
     struct stance from;
     struct stance to;
-    if (!floors || !stance_find(floors, a, &from) || !stance_find(floors, b, &to))
+    if (!navmesh || !stance_find(navmesh, a, &from) || !stance_find(navmesh, b, &to) ||
+        navpoly_island(navmesh, from.polygon) != navpoly_island(navmesh, to.polygon))
         return false;
-    if (stance_is_at(from, a) && stance_is_at(to, b))
-        return stride_reaches(floors, from, to, ROUNDING_SLACK_MM);
-    if (floors_island(floors, from.patch) != floors_island(floors, to.patch) ||
-        (floors_in_locked_door(floors, b) && !floors_in_locked_door(floors, a)))
+    if (stance_is_near(from, a) && stance_is_near(to, b))
+        return reaches(navmesh, from, to);
+    if (navmesh_in_locked_door(navmesh, b) && !navmesh_in_locked_door(navmesh, a))
         return false;
-    if (is_one_step(floors, a, b))
-        return true;
-    bool from_ready = point_ground_distance(from.at, a) <= ROUNDING_SLACK_MM;
-    bool to_ready = point_ground_distance(to.at, b) <= ROUNDING_SLACK_MM;
-    return (from_ready || stance_towards(floors, a, b, &from)) &&
-           (to_ready || stance_towards(floors, b, a, &to)) &&
-           stride_reaches(floors, from, to, ROUNDING_SLACK_MM);
+    return is_one_step(navmesh, a, b) ||
+           (stance_towards(navmesh, a, b, &from) && stance_towards(navmesh, b, a, &to) &&
+            reaches(navmesh, from, to));
 }
 
-struct point floors_walk_towards(const struct floors *floors, struct point a, struct point b) {
-    struct stride stride = {.floors = floors, .to = b, .slack_mm = ROUNDING_SLACK_MM};
-    if (!floors_hold(floors, a))
+struct point navmesh_walk_towards(const struct navmesh *navmesh, struct point a, struct point b) {
+    if (!navmesh_hold(navmesh, a))
         return a;
     /* No floor is further off, and the products of a stride need a bound. */
+    struct point to = b;
     int64_t whole = point_ground_distance(a, b);
     if (whole > INT64_C(2) * MESH_WIDTH_LIMIT_MM)
-        stride.to = point_between(a, b, INT64_C(2) * MESH_WIDTH_LIMIT_MM, whole);
-    if (!stance_towards(floors, a, stride.to, &stride.here)) {
+        to = point_between(a, b, INT64_C(2) * MESH_WIDTH_LIMIT_MM, whole);
+    struct stance from;
+    if (!stance_towards(navmesh, a, to, &from)) {
         b.y = a.y;
-        return floors_can_walk(floors, a, b) ? floors_below(floors, b) : a;
+        return navmesh_can_walk(navmesh, a, b) ? navmesh_floor_below(navmesh, b) : a;
     }
-    while (stride_on(&stride))
-        continue;
-    return floors_below(floors, stride.here.at);
+    struct point end = walk(navmesh, from, to).at;
+    return point_ground_distance(end, to) <= STRIDE_SLACK_MM ? (struct point){to.x, end.y, to.z}
+                                                             : end;
 }

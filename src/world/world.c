@@ -1,7 +1,7 @@
 /* A level as it is now: the shared geometry under one thread's own overlay of changes. */
 #include "world/world.h"
 
-#include "world/floors_now.h"
+#include "world/navmesh_now.h"
 #include "world/rays_scenery.h"
 #include "world/state.h"
 #include "world/stride.h"
@@ -21,8 +21,8 @@ enum status world_create(const struct level *level, struct world **world, struct
 }
 
 void world_destroy(struct world *world) {
-    if (world && world->floors)
-        pool_release(&world->floors->pool);
+    if (world && world->navmesh)
+        pool_release(&world->navmesh->pool);
     if (world)
         pool_release(&world->pool);
     free(world);
@@ -41,8 +41,8 @@ bool world_in_wall(const struct world *world, struct point at) {
 }
 
 bool world_on_floor(const struct world *world, struct point at) {
-    if (world->floors)
-        return floors_hold(world_floors(world), at);
+    if (world->navmesh)
+        return navmesh_hold(world_navmesh(world), at);
     struct spot spot;
     return world->grid ? grid_find_floor(world->grid, at, &spot) : level_on_floor(world->level, at);
 }
@@ -55,8 +55,8 @@ static bool is_clear_on(const struct grid *grid, struct point a, struct point b)
 }
 
 bool world_can_walk(const struct world *world, struct point a, struct point b) {
-    if (world->floors)
-        return floors_can_walk(world_floors(world), a, b);
+    if (world->navmesh)
+        return navmesh_can_walk(world_navmesh(world), a, b);
     if (!world->grid)
         return world_on_floor(world, a) && world_on_floor(world, b);
     struct point exit;
@@ -69,8 +69,8 @@ bool world_can_walk(const struct world *world, struct point a, struct point b) {
 }
 
 struct point world_walk_towards(const struct world *world, struct point a, struct point b) {
-    if (world->floors)
-        return floors_walk_towards(world_floors(world), a, b);
+    if (world->navmesh)
+        return navmesh_walk_towards(world_navmesh(world), a, b);
     if (world_can_walk(world, a, b))
         return b;
     b.y = a.y;
@@ -98,7 +98,7 @@ struct point world_walk_towards(const struct world *world, struct point a, struc
 }
 
 struct point world_floor_below(const struct world *world, struct point at) {
-    if (world->floors)
-        return floors_below(world_floors(world), at);
+    if (world->navmesh)
+        return navmesh_floor_below(world_navmesh(world), at);
     return (struct point){at.x, 0, at.z};
 }

@@ -52,7 +52,7 @@ static const struct {
     {{1000, 0, 0}, 2, 0, "no triangles"},
     {{1000, 0, 0}, 3, 1, "vertex index 3"},
     {{12000000, 0, 0}, 2, 1, "scale to 0.001"},
-    {{0, 600000, 0}, 2, 1, "600 m high"},
+    {{0, 6000000, 0}, 2, 1, "6000 m high"},
 };
 
 TEST_EACH(a_bad_mesh_is_refused_with_its_cause, COUNT_OF(refusals)) {

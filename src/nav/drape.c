@@ -1,0 +1,183 @@
+/* The floor's profile under a leg is found a triangle at a time. Steps in it become slopes, and
+ * then all the points that the walker would not miss are left out (Douglas and Peucker, 1973). */
+#include "nav/drape.h"
+
+enum {
+    SAG_PARTS = 18,     /* a path keeps within this part of the walker's height of the profile */
+    UNIT_BITS = 24,     /* of the leg's direction */
+    BEYOND_MM = 8,      /* past a triangle's edge, where the next is looked for */
+    PROBE_MM = 120,     /* between points on a floor that others may hide, or on tiny triangles */
+    LEAST_STEP_MM = 30, /* a smaller jump in the profile is none */
+    TREAD_MM = 600,     /* anything longer is a landing, and is walked level */
+    SHOULDER_MM = 200,  /* how far the slope of a step reaches onto a landing */
+};
+
+struct profile_point {
+    int32_t along_mm, y;
+    bool is_step; /* it is at the same place as the point before */
+    bool is_kept;
+};
+
+struct draping {
+    struct drape *drape;
+    const struct navmesh *navmesh;
+    const struct leg *leg;
+    int32_t length_mm;
+    int64_t unit_x, unit_z;
+};
+
+static inline struct point2 point_along(const struct draping *draping, int64_t along_mm) {
+    const int64_t one = INT64_C(1) << UNIT_BITS;
+    int64_t x = draping->unit_x * along_mm;
+    int64_t z = draping->unit_z * along_mm;
+    return point2_moved(draping->leg->from,
+                        (struct point2){(int32_t)((x + (x < 0 ? -one : one) / 2) / one),
+                                        (int32_t)((z + (z < 0 ? -one : one) / 2) / one)});
+}
+
+/* How far along the leg it leaves the left side of a line; its whole length if it does not. */
+static inline int32_t leaves_mm(const struct draping *draping, struct point2 a, struct point2 b) {
+    int64_t outwards =
+        (int64_t)(b.z - a.z) * draping->unit_x - (int64_t)(b.x - a.x) * draping->unit_z;
+    if (outwards <= 0 || point2_side(a, b, draping->leg->to) >= 0)
+        return draping->length_mm;
+    int64_t inside = fixed_max(point2_side(a, b, draping->leg->from), 0);
+    int64_t along_mm = inside >> (62 - UNIT_BITS)
+                           ? fixed_scale(inside, INT64_C(1) << UNIT_BITS, outwards)
+                           : (inside << UNIT_BITS) / outwards;
+    return (int32_t)fixed_min(along_mm, draping->length_mm);
+}
+
+/* Adds a straight piece, which starts where the last one ends. */
+static inline void add_piece(struct drape *drape, int32_t first_y, int32_t end_mm, int32_t last_y) {
+    profile *floor = &drape->floor;
+    struct profile_point last = floor->items[floor->count - 1];
+    if (fixed_abs(first_y - last.y) >= LEAST_STEP_MM)
+        VEC_PUSH(drape->pool, floor, (struct profile_point){last.along_mm, first_y, true, false});
+    else if (floor->count > 1 && !last.is_step && last.y == last_y &&
+             floor->items[floor->count - 2].y == last_y)
+        floor->count--;
+    VEC_PUSH(drape->pool, floor, (struct profile_point){end_mm, last_y, false, false});
+}
+
+static void cross_polygon(const struct draping *draping, struct navpoly_id id, int32_t end_mm) {
+    struct drape *drape = draping->drape;
+    const struct navtile *tile = &draping->navmesh->tiles[id.tile];
+    const struct navpoly *polygon = &tile->polygons[id.index];
+    for (int32_t at_mm = 0;
+         (at_mm = drape->floor.items[drape->floor.count - 1].along_mm) < end_mm;) {
+        if (polygon->is_flat) {
+            add_piece(drape, polygon->centre.y, end_mm, polygon->centre.y);
+            return;
+        }
+        struct point2 start = point_along(draping, fixed_min(at_mm + BEYOND_MM, end_mm));
+        const struct surface *surface = navpoly_surface(tile, polygon, start);
+        const struct point2 *corners = surface->corners;
+        int64_t next_mm = fixed_min(leaves_mm(draping, corners[0], corners[1]),
+                                    fixed_min(leaves_mm(draping, corners[1], corners[2]),
+                                              leaves_mm(draping, corners[2], corners[0])));
+        if (surface->covered)
+            next_mm = fixed_min(next_mm, at_mm + PROBE_MM);
+        next_mm = fixed_min(fixed_max(next_mm, at_mm + 3 * BEYOND_MM), end_mm);
+        add_piece(drape, surface_height(surface, start), (int32_t)next_mm,
+                  surface_height(surface, point_along(draping, next_mm)));
+    }
+}
+
+static struct profile_point between(struct profile_point a, struct profile_point b,
+                                    int32_t along_mm) {
+    int64_t rise = (int64_t)(b.y - a.y) * (along_mm - a.along_mm) / (b.along_mm - a.along_mm);
+    return (struct profile_point){along_mm, a.y + (int32_t)rise, false, true};
+}
+
+/* A flight of stairs becomes the line through the middles of its risers. */
+static void smooth_steps(struct drape *drape) {
+    const struct profile_point *floor = drape->floor.items;
+    size_t last = drape->floor.count - 1;
+    profile *smoothed = &drape->smoothed;
+    smoothed->count = 0;
+    VEC_PUSH(drape->pool, smoothed, floor[0]);
+    for (size_t i = 1; i < last; i++) {
+        struct profile_point at = floor[i];
+        if (!at.is_step && !floor[i + 1].is_step)
+            VEC_PUSH(drape->pool, smoothed, at);
+        if (!at.is_step)
+            continue;
+        if (i > 1 && at.along_mm - floor[i - 2].along_mm > TREAD_MM)
+            VEC_PUSH(drape->pool, smoothed,
+                     between(floor[i - 2], floor[i - 1], at.along_mm - SHOULDER_MM));
+        if (at.along_mm)
+            VEC_PUSH(drape->pool, smoothed,
+                     (struct profile_point){at.along_mm, at.y + (floor[i - 1].y - at.y) / 2, false,
+                                            false});
+        if (floor[i + 1].along_mm - at.along_mm > TREAD_MM)
+            VEC_PUSH(drape->pool, smoothed, between(at, floor[i + 1], at.along_mm + SHOULDER_MM));
+    }
+    VEC_PUSH(drape->pool, smoothed, floor[last]);
+    smoothed->items[smoothed->count - 1].is_kept = true;
+}
+
+/* Keeps the point between two that is furthest from their line, if too far, and returns it; or
+ * returns `last`. */
+static size_t keep_worst(struct profile_point *points, size_t first, size_t last, int64_t sag_mm) {
+    struct profile_point a = points[first];
+    int64_t run = points[last].along_mm - a.along_mm;
+    int64_t rise = points[last].y - a.y;
+    int64_t most = run * sag_mm;
+    size_t worst = last;
+    for (size_t i = first + 1; i < last; i++) {
+        int64_t off =
+            fixed_abs((points[i].y - a.y) * run - rise * (points[i].along_mm - a.along_mm));
+        worst = off > most ? i : worst;
+        most = fixed_max(most, off);
+    }
+    points[worst].is_kept = true;
+    return worst;
+}
+
+static bool is_level(const struct navmesh *navmesh, const struct leg *leg, int32_t y) {
+    for (size_t i = 0; i <= leg->portal_count; i++) {
+        const struct navpoly *polygon =
+            navpoly_of(navmesh, i ? leg->portals[i - 1]->to : leg->first);
+        if (!polygon->is_flat || polygon->centre.y != y)
+            return false;
+    }
+    return true;
+}
+
+void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct leg *leg,
+               point_list *points) {
+    int32_t y = points->items[points->count - 1].y;
+    if (point2_equal(leg->from, leg->to) || is_level(navmesh, leg, y)) {
+        VEC_PUSH(drape->pool, points, point2_at(leg->to, y));
+        return;
+    }
+    int64_t length_mm = point2_distance(leg->from, leg->to);
+    struct draping draping = {drape,
+                              navmesh,
+                              leg,
+                              (int32_t)length_mm,
+                              (leg->to.x - leg->from.x) * (INT64_C(1) << UNIT_BITS) / length_mm,
+                              (leg->to.z - leg->from.z) * (INT64_C(1) << UNIT_BITS) / length_mm};
+    drape->floor.count = 0;
+    VEC_PUSH(drape->pool, &drape->floor, (struct profile_point){0, y, false, true});
+    struct navpoly_id here = leg->first;
+    for (size_t i = 0; i < leg->portal_count; here = leg->portals[i++]->to) {
+        const struct portal *portal = leg->portals[i];
+        if (!point2_equal(portal->left, leg->from) && !point2_equal(portal->right, leg->from))
+            cross_polygon(&draping, here, leaves_mm(&draping, portal->right, portal->left));
+    }
+    cross_polygon(&draping, here, draping.length_mm);
+    smooth_steps(drape);
+    struct profile_point *smoothed = drape->smoothed.items;
+    size_t end = drape->smoothed.count - 1;
+    for (size_t first = 0, last = 1; first < end; first = last++) {
+        while (!smoothed[last].is_kept)
+            last++;
+        for (size_t before = 0; last != before;)
+            last =
+                keep_worst(smoothed, first, before = last, navmesh->walker.height_mm / SAG_PARTS);
+        struct point2 at = last < end ? point_along(&draping, smoothed[last].along_mm) : leg->to;
+        VEC_PUSH(drape->pool, points, point2_at(at, smoothed[last].y));
+    }
+}

@@ -1,0 +1,251 @@
+/* Making a tile's polygons, a layer at a time, and storing each with the surfaces under it. */
+#include "world/navtile_builder.h"
+
+#include "world/rays_scenery.h"
+
+enum {
+    /* Of the margin, the rest is for rounding and for what the outline does between rows. */
+    OUTWARDS_MM = NAVMESH_MARGIN_MM - 6,
+    INWARDS_MM = 40,
+    POLYGON_CELLS = 4, /* of the tile's grid, for each polygon */
+    SURFACE_CELLS = 2,
+};
+
+struct tile_builder *tile_builder_create(struct pool *pool) {
+    struct tile_builder *builder = POOL_NEW(pool, struct tile_builder);
+    builder->pool = builder->probe.pool = builder->triangulation.pool = pool;
+    return builder;
+}
+
+void tile_builder_destroy(struct tile_builder *builder) {
+    const void *arrays[] = {builder->probe.floors.items,
+                            builder->probe.open.items,
+                            builder->facets.items,
+                            builder->holes.items,
+                            builder->extras.items,
+                            builder->entries.items,
+                            builder->extra_numbers.items,
+                            builder->outlines.items,
+                            builder->floors.items,
+                            builder->obstacles.items,
+                            builder->disc.items,
+                            builder->spans.items,
+                            builder->sorted.items,
+                            builder->runs.items,
+                            builder->links.items,
+                            builder->strips.items,
+                            builder->strip_ends.items,
+                            builder->pending.items,
+                            builder->under.items,
+                            builder->polygons.items,
+                            builder->corners.items,
+                            builder->beyond.items,
+                            builder->surfaces.items,
+                            builder->bin_numbers.items,
+                            builder};
+    struct pool *pool = builder->pool;
+    triangulation_release(&builder->triangulation);
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        pool_free(pool, arrays[i]);
+}
+
+static void note_under(struct tile_builder *builder, uint32_t floor) {
+    if (builder->floors.items[floor].visit == builder->visit)
+        return;
+    builder->floors.items[floor].visit = builder->visit;
+    VEC_PUSH(builder->pool, &builder->under, floor);
+}
+
+static void visit_run(struct tile_builder *builder, uint32_t run) {
+    if (builder->runs.items[run].visit == builder->visit)
+        return;
+    builder->runs.items[run].visit = builder->visit;
+    VEC_PUSH(builder->pool, &builder->pending, run);
+}
+
+/* Floods from the runs in `pending` through those that the polygon covers, and notes their floors.
+ * Following links keeps it on the polygon's own storey. */
+static void find_floors_under(struct tile_builder *builder, const struct point2 *corners,
+                              size_t count) {
+    struct extent rows = tile_slice(builder, corners, count, 0);
+    while (builder->pending.count) {
+        const struct row_run *run =
+            &builder->runs.items[builder->pending.items[--builder->pending.count]];
+        struct extent slice = builder->slices[run->row];
+        for (uint32_t span = run->first_span; span; span = builder->spans.items[span].next)
+            if (extent_meets(builder->spans.items[span].x, slice))
+                note_under(builder, builder->spans.items[span].floor);
+        for (size_t way = 0; way < 2; way++) {
+            int32_t row = run->row + (way ? 1 : -1);
+            if (row < rows.least || row > rows.greatest)
+                continue;
+            struct extent near = builder->slices[row];
+            extent_include(&near, slice.least);
+            extent_include(&near, slice.greatest);
+            for (uint32_t next = run->first_link[way]; next;) {
+                const struct run_link *link = &builder->links.items[next];
+                if (extent_meets(link->x[way], extent_grown(near, NAVMESH_MARGIN_MM)))
+                    visit_run(builder, link->runs[way]);
+                next = link->next[!way];
+            }
+        }
+    }
+}
+
+static struct bins store_surfaces(struct tile_builder *builder, struct rectangle bounds) {
+    builder->entries.count = 0;
+    for (size_t i = 0; i < builder->under.count; i++) {
+        struct tile_floor *floor = &builder->floors.items[builder->under.items[i]];
+        if (!floor->stored) {
+            VEC_PUSH(builder->pool, &builder->surfaces, floor->surface);
+            floor->stored = (uint32_t)builder->surfaces.count;
+        }
+        VEC_PUSH(builder->pool, &builder->entries,
+                 (struct bin_entry){floor->bounds, floor->stored - 1});
+    }
+    return bins_make(builder->pool, &builder->bin_numbers, bounds, builder->entries.items,
+                     builder->entries.count, SURFACE_CELLS);
+}
+
+/* Adds the polygon that has the corners from `first` on, and lies on the floors in `under`. */
+static void add_polygon(struct tile_builder *builder, size_t first) {
+    const struct point2 *corners = builder->corners.items + first;
+    size_t count = builder->corners.count - first;
+    struct navpoly polygon = {.first_corner = (uint32_t)first, .corner_count = (uint16_t)count};
+    int64_t x = 0;
+    int64_t z = 0;
+    for (size_t i = 0; i < count; i++) {
+        x += corners[i].x - corners[0].x;
+        z += corners[i].z - corners[0].z;
+        polygon.area_mm2 +=
+            (uint32_t)(point2_side(corners[0], corners[i], corners[(i + 1) % count]) + 1) / 2;
+    }
+    struct extent heights = EXTENT_EMPTY;
+    for (size_t i = 0; i < builder->under.count; i++) {
+        const struct tile_floor *floor = &builder->floors.items[builder->under.items[i]];
+        extent_include(&heights, floor->heights.least);
+        extent_include(&heights, floor->heights.greatest);
+        polygon.faces_up |= floor->faces_up && !floor->is_bridge;
+    }
+    polygon.centre = point_make(corners[0].x + x / (int64_t)count, heights.least,
+                                corners[0].z + z / (int64_t)count);
+    polygon.is_flat = heights.least == heights.greatest;
+    if (!polygon.is_flat) {
+        polygon.surfaces = store_surfaces(builder, rectangle_round(corners, count));
+        struct navtile so_far = {.surfaces = builder->surfaces.items,
+                                 .bin_numbers = builder->bin_numbers.items};
+        struct point2 centre = point2_of(polygon.centre);
+        polygon.centre.y = surface_height(navpoly_surface(&so_far, &polygon, centre), centre);
+    }
+    const struct navmesh *navmesh = builder->navmesh;
+    struct point chest = polygon.centre;
+    chest.y += (navmesh->knee_mm + navmesh->walker.height_mm) / 2;
+    polygon.looks_solid = scenery_is_solid(
+        &(struct scenery){navmesh->tree, navmesh->demolitions, navmesh->level}, chest);
+    VEC_PUSH(builder->pool, &builder->polygons, polygon);
+}
+
+static void add_corner(struct tile_builder *builder, struct point2 at, uint32_t beyond) {
+    VEC_PUSH(builder->pool, &builder->corners, at);
+    VEC_PUSH(builder->pool, &builder->beyond, beyond);
+}
+
+/* On a flat layer any of its floors will do for every polygon. */
+static void add_faces(struct tile_builder *builder, bool is_flat) {
+    const struct triangulation *triangulation = &builder->triangulation;
+    const struct half_edge *edges = triangulation->edges.items;
+    uint32_t before = (uint32_t)builder->polygons.count;
+    for (size_t i = 0; i < triangulation->faces.count; i++) {
+        size_t first = builder->corners.count;
+        uint32_t edge = triangulation->faces.items[i];
+        const struct row_run *run = NULL;
+        builder->visit++;
+        builder->under.count = builder->pending.count = 0;
+        do {
+            struct tagged_point corner = triangulation->vertices.items[edges[edge].origin];
+            add_corner(builder, corner.at,
+                       edges[edge].twin ? before + edges[edges[edge].twin].face : 0);
+            visit_run(builder, corner.tag);
+            run = &builder->runs.items[corner.tag];
+            edge = edges[edge].next;
+        } while (edge != triangulation->faces.items[i]);
+        if (!is_flat)
+            find_floors_under(builder, builder->corners.items + first,
+                              builder->corners.count - first);
+        if (!builder->under.count)
+            note_under(builder, builder->spans.items[run->first_span].floor);
+        add_polygon(builder, first);
+    }
+}
+
+static void add_whole_tile(struct tile_builder *builder, size_t first, size_t end) {
+    struct rectangle bounds = builder->bounds;
+    size_t first_corner = builder->corners.count;
+    for (size_t i = 0; i < 4; i++)
+        add_corner(builder,
+                   (struct point2){i == 1 || i == 2 ? bounds.x.greatest : bounds.x.least,
+                                   i < 2 ? bounds.z.least : bounds.z.greatest},
+                   0);
+    builder->under.count = 0;
+    for (size_t i = first; i < end; i++)
+        VEC_PUSH(builder->pool, &builder->under, (uint32_t)i);
+    add_polygon(builder, first_corner);
+}
+
+/* Returns where the layer ends. Open ground needs no rows, so a terrain costs by its triangles. */
+static size_t add_layer(struct tile_builder *builder, size_t first) {
+    const struct tile_floor *floors = builder->floors.items;
+    struct extent heights = floors[first].heights;
+    int64_t area_mm2 = 0;
+    bool is_open = true;
+    size_t end = first;
+    for (; end < builder->floors.count &&
+           floors[end].heights.least - heights.greatest <= builder->navmesh->knee_mm;
+         end++) {
+        extent_include(&heights, floors[end].heights.greatest);
+        area_mm2 += floors[end].area_mm2;
+        is_open &= !floors[end].obstacle_count && !floors[end].is_bridge;
+    }
+    int64_t percent = area_mm2 * 100 / NAVMESH_TILE_MM / NAVMESH_TILE_MM;
+    if (is_open && percent >= 99 &&
+        (percent <= 101 || heights.greatest - heights.least < builder->navmesh->walker.height_mm)) {
+        add_whole_tile(builder, first, end);
+        return end;
+    }
+    tile_find_spans(builder, first, end);
+    tile_join_spans(builder);
+    triangulation_finish(&builder->triangulation,
+                         (struct outline_tolerance){OUTWARDS_MM, INWARDS_MM, builder->bounds});
+    add_faces(builder, heights.least == heights.greatest);
+    return end;
+}
+
+#define KEEP(pool, vec)                                                                            \
+    ((vec).count ? pool_copy(pool, (vec).items, (vec).count * sizeof *(vec).items) : NULL)
+
+void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *navmesh,
+                           struct navtile *tile) {
+    builder->navmesh = navmesh;
+    builder->bounds = navtile_bounds(navmesh, tile);
+    builder->visit = 0;
+    builder->polygons.count = builder->corners.count = builder->beyond.count = 0;
+    builder->surfaces.count = builder->bin_numbers.count = 0;
+    tile_gather_floors(builder);
+    for (size_t first = 0; first < builder->floors.count;)
+        first = add_layer(builder, first);
+    builder->entries.count = 0;
+    for (uint32_t i = 0; i < builder->polygons.count; i++) {
+        const struct navpoly *polygon = &builder->polygons.items[i];
+        struct rectangle bounds =
+            rectangle_round(builder->corners.items + polygon->first_corner, polygon->corner_count);
+        VEC_PUSH(builder->pool, &builder->entries, (struct bin_entry){bounds, i});
+    }
+    tile->bins = bins_make(builder->pool, &builder->bin_numbers, builder->bounds,
+                           builder->entries.items, builder->entries.count, POLYGON_CELLS);
+    tile->polygon_count = (uint32_t)builder->polygons.count;
+    tile->polygons = KEEP(builder->pool, builder->polygons);
+    tile->corners = KEEP(builder->pool, builder->corners);
+    tile->beyond = KEEP(builder->pool, builder->beyond);
+    tile->surfaces = KEEP(builder->pool, builder->surfaces);
+    tile->bin_numbers = KEEP(builder->pool, builder->bin_numbers);
+}

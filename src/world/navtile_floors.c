@@ -1,0 +1,382 @@
+/* Gathering a tile's floors, and the obstacles on each.
+ *
+ * Heights here are measured from the floor in hand. Anything between the knee and the walker's
+ * height is an obstacle. Between a step and the knee, an edge is an obstacle unless there is floor
+ * to step to on both sides of it, as on a stair. So is a drop at about the floor's own height. */
+#include "world/navtile_builder.h"
+
+#include "base/sort.h"
+#include "world/rays_scenery.h"
+
+enum {
+    COPLANAR_MM = 10,     /* a floor that is less far above another does not hide it */
+    NEARLY_FLAT_MM = 40,  /* a floor that rises less is too small to say how the ground slopes */
+    ABOVE_CLIMB_MM = 10,  /* so that probes from an obstacle do not find the floor in hand */
+    RUBBLE_MM = 40,       /* the size of the pieces that are left round a hole */
+    RIM_SEGMENT_MM = 100, /* of the wall that a hole leaves inside a solid */
+    MOST_RIM_SEGMENTS = 4096,
+};
+
+/* The floor in hand. */
+struct blocking {
+    struct tile_builder *builder;
+    struct tile_floor *floor;
+    struct surface datum;  /* from which the heights of obstacles are measured */
+    struct rectangle near; /* what is outside it is more than a radius away */
+};
+
+static int32_t clearance_mm(const struct navmesh *navmesh) {
+    return navmesh->walker.radius_mm + NAVMESH_MARGIN_MM;
+}
+
+static struct outline keep_outline(struct tile_builder *builder, const struct polygon *polygon) {
+    struct outline outline = {(uint32_t)builder->outlines.count, 0};
+    for (size_t i = 0; i < polygon->count; i++) {
+        struct point2 at = point2_of(polygon->corners[i]);
+        if (i && point2_equal(at, point2_of(polygon->corners[i - 1])))
+            continue;
+        VEC_PUSH(builder->pool, &builder->outlines, at);
+        outline.count++;
+    }
+    return outline;
+}
+
+static void add_floor(struct tile_builder *builder, const struct facet *facet) {
+    struct polygon polygon;
+    polygon_of_points(facet->corners, 3, &polygon);
+    if (!polygon_clip(&polygon, rectangle_grown(builder->bounds, FLOOR_OVERLAP_MM)))
+        return;
+    struct tile_floor floor = {.surface = surface_of_facet(facet),
+                               .outline = keep_outline(builder, &polygon),
+                               .bounds = polygon_bounds(&polygon),
+                               .heights = polygon_heights(&polygon),
+                               .area_mm2 = polygon_area(&polygon) / 2,
+                               .faces_up = facet->normal.y > 0};
+    VEC_PUSH(builder->pool, &builder->floors, floor);
+}
+
+/* Floor across a gap. It is a little longer than its ledge, to fill the place where gaps cross. */
+static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) {
+    struct point2 a = point2_of(ledge->ends[0]);
+    struct point2 b = point2_of(ledge->ends[1]);
+    int64_t length_mm = point2_distance(a, b);
+    if (!length_mm)
+        return;
+    struct point2 out = point2_leftwards(a, b, length_mm, -ledge->gap_mm);
+    struct point2 on = {-out.z / 2, out.x / 2};
+    a = point2_moved(a, (struct point2){-on.x, -on.z});
+    b = point2_moved(b, on);
+    const struct point corners[] = {point2_at(a, ledge->ends[0].y), point2_at(b, ledge->ends[1].y),
+                                    point2_at(point2_moved(b, out), ledge->ends[1].y),
+                                    point2_at(point2_moved(a, out), ledge->ends[0].y)};
+    for (size_t i = 1; i <= 2; i++) {
+        struct facet half = {.corners = {corners[0], corners[i], corners[i + 1]}};
+        half.normal = vector_cross(vector_between(corners[0], corners[i]),
+                                   vector_between(corners[0], corners[i + 1]));
+        size_t place = builder->floors.count;
+        if (half.normal.y &&
+            fixed_abs(half.normal.x) + fixed_abs(half.normal.z) < 16 * fixed_abs(half.normal.y))
+            add_floor(builder, &half);
+        if (place < builder->floors.count) {
+            builder->floors.items[place].surface.covered = true;
+            builder->floors.items[place].is_bridge = true;
+        }
+    }
+}
+
+static bool is_in_hole(struct demolition hole, struct point at) {
+    return point_distance(hole.at, at) <= hole.radius_mm;
+}
+
+static bool is_near_hole(struct demolition hole, struct box box) {
+    struct point near = point_make(fixed_clamp(hole.at.x, box.low[0], box.high[0]),
+                                   fixed_clamp(hole.at.y, box.low[1], box.high[1]),
+                                   fixed_clamp(hole.at.z, box.low[2], box.high[2]));
+    return is_in_hole(hole, near);
+}
+
+static bool is_near_any_hole(const struct tile_builder *builder, const struct point corners[3]) {
+    for (size_t i = 0; i < builder->holes.count; i++)
+        if (is_near_hole(builder->holes.items[i], box_round(corners, 3)))
+            return true;
+    return false;
+}
+
+static void add_extra(struct tile_builder *builder, const struct point *corners, size_t count,
+                      bool is_drop) {
+    struct extra_obstacle extra = {.count = (uint32_t)count, .is_drop = is_drop};
+    for (size_t i = 0; i < count; i++)
+        extra.corners[i] = corners[i];
+    VEC_PUSH(builder->pool, &builder->extras, extra);
+}
+
+/* Adds what the holes leave of a wall, by halving it until each piece is whole, gone or small. */
+static void add_rubble(struct tile_builder *builder, const struct point corners[3]) {
+    struct box box = box_round(corners, 3);
+    struct box near = box_over(rectangle_grown(builder->bounds, builder->navmesh->reach_mm),
+                               (struct extent){INT32_MIN, INT32_MAX});
+    if (!box_meets(&box, &near))
+        return;
+    for (size_t i = 0; i < builder->holes.count; i++) {
+        struct demolition hole = builder->holes.items[i];
+        if (is_in_hole(hole, corners[0]) && is_in_hole(hole, corners[1]) &&
+            is_in_hole(hole, corners[2]))
+            return;
+    }
+    size_t longest = 0;
+    uint64_t most = 0;
+    for (size_t i = 0; i < 3; i++) {
+        uint64_t squared = point_distance_squared(corners[i], corners[(i + 1) % 3]);
+        longest = squared > most ? i : longest;
+        most = squared > most ? squared : most;
+    }
+    if (most <= (uint64_t)RUBBLE_MM * RUBBLE_MM || !is_near_any_hole(builder, corners)) {
+        add_extra(builder, corners, 3, false);
+        return;
+    }
+    struct point a = corners[longest];
+    struct point b = corners[(longest + 1) % 3];
+    struct point apex = corners[(longest + 2) % 3];
+    struct point middle = point_between(a, b, 1, 2);
+    add_rubble(builder, (struct point[]){a, middle, apex});
+    add_rubble(builder, (struct point[]){middle, b, apex});
+}
+
+static bool list_facet(void *context, const struct facet *facet) {
+    struct tile_builder *builder = context;
+    VEC_PUSH(builder->pool, &builder->facets, facet);
+    return false;
+}
+
+static void take_facet(struct tile_builder *builder, const struct facet *facet) {
+    const struct navmesh *navmesh = builder->navmesh;
+    if (facet->is_wall && is_near_any_hole(builder, facet->corners))
+        add_rubble(builder, facet->corners);
+    if (!facet_is_floor(facet))
+        return;
+    add_floor(builder, facet);
+    const uint32_t *before = &navmesh->ledges_before[facet - navmesh->tree->facets];
+    for (uint32_t i = before[0]; i < before[1]; i++) {
+        if (navmesh->ledges[i].gap_mm)
+            add_bridge(builder, &navmesh->ledges[i]);
+        else
+            add_extra(builder, navmesh->ledges[i].ends, 2, true);
+    }
+}
+
+static void add_obstacle(struct blocking *blocking, const struct polygon *polygon,
+                         bool is_kept_off) {
+    struct tile_builder *builder = blocking->builder;
+    struct floor_obstacle obstacle = {keep_outline(builder, polygon), is_kept_off};
+    VEC_PUSH(builder->pool, &builder->obstacles, obstacle);
+    blocking->floor->obstacle_count++;
+}
+
+/* Measures a polygon's heights from a surface, or with a `sign` of 1, from zero again. */
+static void shift_heights(struct polygon *polygon, const struct surface *surface, int32_t sign) {
+    for (size_t i = 0; i < polygon->count; i++)
+        polygon->corners[i].y += sign * surface_height(surface, point2_of(polygon->corners[i]));
+}
+
+/* Adds the edges of something low that cannot be stepped over. The probe has its floors. */
+static void add_barriers(struct blocking *blocking, const struct polygon *low) {
+    struct floor_probe *probe = &blocking->builder->probe;
+    for (size_t i = 0; i < 2 * low->count; i++) {
+        floor_probe_side(probe, low->corners[i / 2], low->corners[(i / 2 + 1) % low->count],
+                         i % 2 ? 1 : -1);
+        for (size_t j = 0; j < probe->open.count; j++) {
+            struct polygon barrier = {.count = 2};
+            floor_probe_stretch(probe, probe->open.items[j], barrier.corners);
+            add_obstacle(blocking, &barrier, true);
+        }
+    }
+}
+
+static void block_by_triangle(struct blocking *blocking, const struct point corners[3],
+                              bool can_be_stair) {
+    const struct navmesh *navmesh = blocking->builder->navmesh;
+    int32_t height_mm = navmesh->walker.height_mm - 1;
+    struct extent body = {navmesh->climb_mm + ABOVE_CLIMB_MM, height_mm};
+    struct polygon part;
+    polygon_of_points(corners, 3, &part);
+    if (!polygon_clip(&part, blocking->near) ||
+        !polygon_clip_heights(
+            &part, (struct extent){-POINT_LIMIT_MM, blocking->floor->heights.greatest + height_mm}))
+        return;
+    shift_heights(&part, &blocking->datum, -1);
+    if (!polygon_clip_heights(&part, body))
+        return;
+    struct polygon low = part;
+    if (can_be_stair && polygon_clip_heights(&low, (struct extent){0, navmesh->knee_mm})) {
+        shift_heights(&low, &blocking->datum, 1);
+        if (floor_probe_gather(&blocking->builder->probe, &low)) {
+            add_barriers(blocking, &low);
+            if (!polygon_clip_heights(&part, (struct extent){navmesh->knee_mm + 1, height_mm}))
+                return;
+        }
+    }
+    add_obstacle(blocking, &part, true);
+}
+
+static bool block_by_facet(void *context, const struct facet *facet) {
+    struct blocking *blocking = context;
+    const bool *is_locked = blocking->builder->navmesh->is_locked;
+    if (facet->door ? is_locked && is_locked[facet->door]
+                    : !facet->is_wall || !is_near_any_hole(blocking->builder, facet->corners))
+        block_by_triangle(blocking, facet->corners, !facet->door);
+    return false;
+}
+
+static void block_by_extra(struct blocking *blocking, const struct extra_obstacle *extra) {
+    if (!extra->is_drop) {
+        block_by_triangle(blocking, extra->corners, true);
+        return;
+    }
+    int32_t climb_mm = blocking->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
+    struct polygon drop;
+    polygon_of_points(extra->corners, extra->count, &drop);
+    if (!polygon_clip(&drop, blocking->near))
+        return;
+    shift_heights(&drop, &blocking->floor->surface, -1);
+    if (polygon_clip_heights(&drop, (struct extent){-climb_mm, climb_mm}))
+        add_obstacle(blocking, &drop, true);
+}
+
+/* Whether one of the first triangle's edges has all of the second outside it. */
+static bool keeps_out(const struct point2 first[3], const struct point2 second[3]) {
+    for (size_t i = 0; i < 3; i++) {
+        struct point2 a = first[i];
+        struct point2 b = first[(i + 1) % 3];
+        if (point2_side(a, b, second[0]) <= 0 && point2_side(a, b, second[1]) <= 0 &&
+            point2_side(a, b, second[2]) <= 0)
+            return true;
+    }
+    return false;
+}
+
+/* Of two floors with no room between them, only the upper can be stood on. */
+static bool hide_by_facet(void *context, const struct facet *facet) {
+    struct blocking *blocking = context;
+    struct tile_floor *floor = blocking->floor;
+    bool up = facet->normal.y > 0;
+    const struct point2 corners[] = {point2_of(facet->corners[0]),
+                                     point2_of(facet->corners[1 + up]),
+                                     point2_of(facet->corners[2 - up])};
+    if (!facet_is_floor(facet) || keeps_out(floor->surface.corners, corners) ||
+        keeps_out(corners, floor->surface.corners))
+        return false;
+    struct polygon part;
+    polygon_of_points(facet->corners, 3, &part);
+    if (!polygon_clip(&part, rectangle_grown(floor->bounds, 2 * FLOOR_OVERLAP_MM)))
+        return false;
+    shift_heights(&part, &floor->surface, -1);
+    int32_t knee_mm = blocking->builder->navmesh->knee_mm;
+    floor->surface.covered |= extent_meets(polygon_heights(&part), (struct extent){2, knee_mm});
+    if (polygon_clip_heights(&part, (struct extent){COPLANAR_MM, knee_mm}))
+        add_obstacle(blocking, &part, false);
+    return false;
+}
+
+/* A hole in a solid does not make the rest of it hollow, so its rim there is a wall. */
+static void block_by_rim(struct blocking *blocking, struct demolition hole) {
+    const struct navmesh *navmesh = blocking->builder->navmesh;
+    struct scenery scenery = {navmesh->tree, navmesh->demolitions, navmesh->level};
+    struct point centre = hole.at;
+    centre.y = extent_middle(blocking->floor->heights) + navmesh->walker.height_mm / 2;
+    int64_t rise_mm = fixed_abs((int64_t)centre.y - hole.at.y);
+    if (hole.radius_mm <= rise_mm || hole.radius_mm > MESH_WIDTH_LIMIT_MM)
+        return;
+    int64_t radius_mm = fixed_sqrt((uint64_t)(hole.radius_mm * hole.radius_mm - rise_mm * rise_mm));
+    struct point out = {0, 0, (int32_t)(radius_mm + RUBBLE_MM)};
+    int64_t count = fixed_min(8 + 6 * radius_mm / RIM_SEGMENT_MM, MOST_RIM_SEGMENTS);
+    struct point ends[2] = {{0}, point_offset(centre, 0, out)};
+    for (int64_t i = 1; i <= count; i++) {
+        ends[0] = ends[1];
+        ends[1] = point_offset(centre, FULL_TURN * i / count, out);
+        struct polygon rim;
+        polygon_of_points(ends, 2, &rim);
+        if (polygon_clip(&rim, blocking->near) &&
+            (scenery_is_solid(&scenery, ends[0]) || scenery_is_solid(&scenery, ends[1])))
+            add_obstacle(blocking, &rim, true);
+    }
+}
+
+static void block_by_extras(struct blocking *blocking, const struct bins *bins,
+                            struct extent heights) {
+    struct tile_builder *builder = blocking->builder;
+    struct rectangle cells = bins_cells(bins, blocking->near);
+    struct box near = box_over(blocking->near, heights);
+    uint32_t visit = ++builder->visit;
+    AREA_EACH (column, row, cells) {
+        struct bin_list list = bins_list(bins, builder->extra_numbers.items, column, row);
+        for (; list.next < list.end; list.next++) {
+            struct extra_obstacle *extra = &builder->extras.items[*list.next];
+            struct box box = box_round(extra->corners, extra->count);
+            if (extra->visit != visit && box_meets(&box, &near))
+                block_by_extra(blocking, extra);
+            extra->visit = visit;
+        }
+    }
+}
+
+static void find_obstacles(struct tile_builder *builder, struct tile_floor *floor,
+                           const struct bins *extras) {
+    const struct navmesh *navmesh = builder->navmesh;
+    struct extent heights = floor->heights;
+    struct blocking blocking = {
+        builder, floor, floor->surface,
+        rectangle_grown(floor->bounds, clearance_mm(navmesh) + 2 * FLOOR_OVERLAP_MM)};
+    if (heights.greatest - heights.least < NEARLY_FLAT_MM)
+        blocking.datum = (struct surface){.y = heights.greatest};
+    floor->first_obstacle = (uint32_t)builder->obstacles.count;
+    struct extent above = {heights.least + 1, heights.greatest + navmesh->knee_mm};
+    facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &blocking);
+    struct extent body = {heights.least + navmesh->climb_mm,
+                          heights.greatest + navmesh->walker.height_mm};
+    facet_tree_within(navmesh->tree, box_over(blocking.near, body), block_by_facet, &blocking);
+    block_by_extras(&blocking, extras,
+                    (struct extent){heights.least - navmesh->knee_mm, body.greatest});
+    for (size_t i = 0; i < builder->holes.count; i++)
+        if (is_near_hole(builder->holes.items[i], box_over(blocking.near, body)))
+            block_by_rim(&blocking, builder->holes.items[i]);
+}
+
+static struct bins bin_extras(struct tile_builder *builder) {
+    builder->entries.count = builder->extra_numbers.count = 0;
+    for (uint32_t i = 0; i < builder->extras.count; i++) {
+        struct polygon polygon;
+        polygon_of_points(builder->extras.items[i].corners, builder->extras.items[i].count,
+                          &polygon);
+        VEC_PUSH(builder->pool, &builder->entries, (struct bin_entry){polygon_bounds(&polygon), i});
+    }
+    return bins_make(builder->pool, &builder->extra_numbers, builder->bounds,
+                     builder->entries.items, builder->entries.count, 1);
+}
+
+static int lower_first(const void *a, const void *b) {
+    const struct tile_floor *first = a;
+    const struct tile_floor *second = b;
+    if (first->heights.least != second->heights.least)
+        return first->heights.least < second->heights.least ? -1 : 1;
+    return first->outline.first < second->outline.first ? -1 : 1;
+}
+
+void tile_gather_floors(struct tile_builder *builder) {
+    const struct navmesh *navmesh = builder->navmesh;
+    struct box near = box_over(rectangle_grown(builder->bounds, navmesh->reach_mm),
+                               (struct extent){-POINT_LIMIT_MM, POINT_LIMIT_MM});
+    builder->probe.navmesh = navmesh;
+    builder->holes.count = builder->facets.count = builder->extras.count = 0;
+    builder->outlines.count = builder->floors.count = builder->obstacles.count = 0;
+    for (size_t i = 0; i < navmesh->demolitions.count; i++)
+        if (is_near_hole(navmesh->demolitions.items[i], near))
+            VEC_PUSH(builder->pool, &builder->holes, navmesh->demolitions.items[i]);
+    facet_tree_within(navmesh->tree, near, list_facet, builder);
+    for (size_t i = 0; i < builder->facets.count; i++)
+        take_facet(builder, builder->facets.items[i]);
+    sort_items(builder->floors.items, builder->floors.count, sizeof *builder->floors.items,
+               lower_first);
+    struct bins extras = bin_extras(builder);
+    for (size_t i = 0; i < builder->floors.count; i++)
+        find_obstacles(builder, &builder->floors.items[i], &extras);
+}

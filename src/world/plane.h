@@ -1,0 +1,114 @@
+/* Exact geometry of points seen from above. Coordinates are millimetres. */
+#ifndef TROUPE_WORLD_PLANE_H
+#define TROUPE_WORLD_PLANE_H
+
+#include "base/point.h"
+
+struct point2 {
+    int32_t x, z;
+};
+
+/* Both ends included. */
+struct extent {
+    int32_t least, greatest;
+};
+
+struct rectangle {
+    struct extent x, z;
+};
+
+#define EXTENT_EMPTY ((struct extent){INT32_MAX, INT32_MIN})
+
+static inline struct point2 point2_of(struct point at) {
+    return (struct point2){at.x, at.z};
+}
+
+static inline struct point point2_at(struct point2 at, int32_t y) {
+    return (struct point){at.x, y, at.z};
+}
+
+static inline bool point2_equal(struct point2 a, struct point2 b) {
+    return a.x == b.x && a.z == b.z;
+}
+
+/* Twice the area of the triangle: positive if b is to the left of the ray from `origin` through a.
+ * Left is the turn from +X to +Z. */
+static inline int64_t point2_side(struct point2 origin, struct point2 a, struct point2 b) {
+    return ((int64_t)a.x - origin.x) * ((int64_t)b.z - origin.z) -
+           ((int64_t)a.z - origin.z) * ((int64_t)b.x - origin.x);
+}
+
+/* The dot product of the vectors from `origin` to a and to b. */
+static inline int64_t point2_dot(struct point2 origin, struct point2 a, struct point2 b) {
+    return ((int64_t)a.x - origin.x) * ((int64_t)b.x - origin.x) +
+           ((int64_t)a.z - origin.z) * ((int64_t)b.z - origin.z);
+}
+
+static inline int64_t point2_distance(struct point2 a, struct point2 b) {
+    return fixed_sqrt((uint64_t)point2_dot(a, b, b));
+}
+
+/* The point of the line from a to b that is nearest to `to`, rounded. */
+static inline struct point2 point2_nearest(struct point2 a, struct point2 b, struct point2 to) {
+    int64_t whole = point2_dot(a, b, b);
+    int64_t part = fixed_clamp(point2_dot(a, b, to), 0, whole);
+    return part ? point2_of(point_between(point2_at(a, 0), point2_at(b, 0), part, whole)) : a;
+}
+
+/* The vector of this length that points to the left of the line from a to b, which is `whole_mm`
+ * long. */
+static inline struct point2 point2_leftwards(struct point2 a, struct point2 b, int64_t whole_mm,
+                                             int64_t length_mm) {
+    return (struct point2){(int32_t)fixed_scale((int64_t)a.z - b.z, length_mm, whole_mm),
+                           (int32_t)fixed_scale((int64_t)b.x - a.x, length_mm, whole_mm)};
+}
+
+static inline struct point2 point2_moved(struct point2 at, struct point2 by) {
+    return (struct point2){at.x + by.x, at.z + by.z};
+}
+
+static inline int64_t point_ground_distance(struct point a, struct point b) {
+    return point2_distance(point2_of(a), point2_of(b));
+}
+
+static inline void extent_include(struct extent *extent, int32_t value) {
+    extent->least = value < extent->least ? value : extent->least;
+    extent->greatest = value > extent->greatest ? value : extent->greatest;
+}
+
+static inline struct extent extent_grown(struct extent extent, int32_t margin) {
+    return (struct extent){extent.least - margin, extent.greatest + margin};
+}
+
+/* Its least is above its greatest if they have nothing in common. */
+static inline struct extent extent_common(struct extent a, struct extent b) {
+    return (struct extent){a.least > b.least ? a.least : b.least,
+                           a.greatest < b.greatest ? a.greatest : b.greatest};
+}
+
+static inline bool extent_meets(struct extent a, struct extent b) {
+    return a.least <= b.greatest && b.least <= a.greatest;
+}
+
+static inline int32_t extent_middle(struct extent extent) {
+    return extent.least + (extent.greatest - extent.least) / 2;
+}
+
+static inline struct rectangle rectangle_round(const struct point2 *points, size_t count) {
+    struct rectangle box = {EXTENT_EMPTY, EXTENT_EMPTY};
+    for (size_t i = 0; i < count; i++) {
+        extent_include(&box.x, points[i].x);
+        extent_include(&box.z, points[i].z);
+    }
+    return box;
+}
+
+static inline struct rectangle rectangle_grown(struct rectangle box, int32_t margin) {
+    return (struct rectangle){extent_grown(box.x, margin), extent_grown(box.z, margin)};
+}
+
+static inline bool rectangle_meets(struct rectangle a, struct rectangle b) {
+    return extent_meets(a.x, b.x) && extent_meets(a.z, b.z);
+}
+
+#endif
