@@ -1,76 +1,69 @@
-/* Hearing on a mesh: distance, then a ray, then one flood, whose ways are pulled taut.
+/* Hearing on a mesh: distance, then a ray, then one flood, whose routes are pulled taut.
  *
- * The flood only suggests ways. What is heard is decided by the length of the taut way and by the
- * doors whose boxes it goes through. */
+ * A way belongs to its pair of points. The flood finds the same routes from either end, and each is
+ * pulled taut and measured from the same end, whichever is the source. The range only decides
+ * whether a way is heard. */
 #include "acoustics/airways.h"
 
 #include "acoustics/doors.h"
 #include "acoustics/flood.h"
+#include "acoustics/loss.h"
 #include "acoustics/pull.h"
-
-enum {
-    /* A trail's last few bends are pulled again as it grows. */
-    LOOSE_BENDS = 3,
-    /* A trail keeps to its source's height, as most ways do, if a link is this near to that. */
-    LEVELLED_MM = 2000,
-    /* What finishing a way is taken to save at most: on a line from a trail's last firm bend, */
-    FIRM_SLACK_MM = 1000,
-    /* and on the rough way from there. */
-    ROUGH_SLACK_PERCENT = 15,
-    ROUGH_SLACK_MM = 2500,
-    SHAFT_DIRECTIONS = 8,
-    SHAFT_STEP_MM = 1000,
-    SHAFT_REACH_MM = 4000,
-};
-
-/* A way back to the source that is nearly taut, and so is little work for each ear to finish. */
-struct trail {
-    struct bend bend;
-    const struct trail *previous;
-    int64_t length_mm;
-};
+#include "acoustics/unit.h"
 
 struct door_met {
     uint32_t door;
     uint64_t distance_squared;
 };
 
+typedef VEC(uint32_t) door_list;
+
+/* A check that the straight line has not settled. */
+struct far_ear {
+    struct hearing_check *check;
+    struct point at;
+};
+
 struct airways {
     struct pool *pool;
+    const struct world *world;
     struct atlas atlas;
     struct flood flood;
     struct pull pull;
-    VEC(struct flood_ear) ears;
-    VEC(struct wave *) chain;
+    VEC(struct far_ear) ears;
     VEC(struct door_met) met;
     /* The present question, and the way in hand: */
     const struct question *question;
-    struct foothold source;
-    const struct wave *wave;
-    uint32_t ear_door;
+    struct point source;
+    bool is_reversed; /* it starts at the ear */
     struct point from, to;
-    struct trace passed; /* its doors alone */
+    door_list route_doors, doors; /* before and after it is pulled */
 };
 
-/* A way keeps out of each closed door that the flood did not take it through. */
+static bool has_door(const door_list *doors, uint32_t door) {
+    for (size_t i = 0; i < doors->count; i++)
+        if (doors->items[i] == door)
+            return true;
+    return false;
+}
+
+static bool is_closed(const struct airways *airways, uint32_t door) {
+    return !airways->question->ignores_doors && !world_door(airways->world, door)->open;
+}
+
+/* A way keeps out of each closed door that its route does not go through. */
 static bool avoids(const void *context, uint32_t door) {
     const struct airways *airways = context;
-    if (!airways->wave || airways->question->ignores_doors || door == airways->ear_door ||
-        world_door(airways->atlas.world, door)->open)
-        return false;
-    const struct wave *wave = airways->wave;
-    while (wave && wave->door != door)
-        wave = wave->from;
-    return !wave;
+    return is_closed(airways, door) && !has_door(&airways->route_doors, door);
 }
 
 struct airways *airways_create(struct pool *pool, const struct world *world,
                                struct sector_source source) {
     struct airways *airways = POOL_NEW(pool, struct airways);
-    airways->pool = airways->atlas.pool = airways->flood.arena.pool = pool;
-    airways->atlas.world = world;
-    airways->atlas.source = source;
-    airways->flood.atlas = &airways->atlas;
+    airways->pool = pool;
+    airways->world = world;
+    atlas_init(&airways->atlas, pool, world_level(world), source);
+    airways->flood = (struct flood){.atlas = &airways->atlas, .world = world};
     airways->pull = (struct pull){
         .pool = pool, .scenery = &airways->atlas.scenery, .avoids = avoids, .context = airways};
     return airways;
@@ -98,289 +91,152 @@ static bool meet_door(void *context, const struct facet *facet) {
     return false;
 }
 
-static bool has_passed(const struct trace *passed, uint32_t door) {
-    for (size_t i = 0; i < passed->doors.count; i++)
-        if (passed->doors.items[i].number == door)
-            return true;
-    return false;
-}
-
-/* Fills in `passed` for the way in hand, and returns its gain. */
-static int64_t pass_doors(struct airways *airways) {
-    const struct world *world = airways->atlas.world;
+/* Lists the doors that the way in hand goes through, in order. */
+static void find_doors(struct airways *airways, door_list *doors) {
     const bend_list *way = &airways->pull.way;
-    int64_t gain = FULL_GAIN;
-    airways->passed.doors.count = 0;
-    for (size_t i = 1; i < way->count && world_door_count(world); i++) {
+    doors->count = 0;
+    for (size_t i = 1; i < way->count && world_door_count(airways->world); i++) {
         airways->from = way->items[i - 1].at;
         airways->to = way->items[i].at;
         airways->met.count = 0;
         facet_tree_along(airways->atlas.scenery.tree, airways->from, airways->to, meet_door,
                          airways);
-        for (size_t j = 0; j < airways->met.count; j++) {
-            uint32_t door = airways->met.items[j].door;
-            if (has_passed(&airways->passed, door))
-                continue;
-            VEC_PUSH(airways->pool, &airways->passed.doors,
-                     (struct hearing_door){door, *world_door(world, door)});
-            gain = doors_through(world, door, gain);
-        }
+        for (size_t j = 0; j < airways->met.count; j++)
+            if (!has_door(doors, airways->met.items[j].door))
+                VEC_PUSH(airways->pool, doors, airways->met.items[j].door);
     }
-    return airways->question->ignores_doors ? FULL_GAIN : gain;
+}
+
+/* Fills in `doors` for the way in hand, and returns its gain. A closed door on its route counts
+ * even if the taut way has slipped past, since the flood has charged for it. */
+static int64_t pass_doors(struct airways *airways) {
+    find_doors(airways, &airways->doors);
+    for (size_t i = 0; i < airways->route_doors.count; i++) {
+        uint32_t door = airways->route_doors.items[i];
+        if (is_closed(airways, door) && !has_door(&airways->doors, door))
+            VEC_PUSH(airways->pool, &airways->doors, door);
+    }
+    int64_t gain = FULL_GAIN;
+    for (size_t i = 0; i < airways->doors.count && !airways->question->ignores_doors; i++)
+        gain = doors_through(airways->world, airways->doors.items[i], gain);
+    return gain;
+}
+
+static void trace_way(const struct airways *airways, struct trace *trace) {
+    const bend_list *way = &airways->pull.way;
+    const door_list *doors = &airways->doors;
+    trace->points.count = trace->doors.count = 0;
+    for (size_t i = 0; i < way->count; i++)
+        VEC_PUSH(airways->pool, &trace->points,
+                 way->items[airways->is_reversed ? way->count - 1 - i : i].at);
+    for (size_t i = 0; i < doors->count; i++) {
+        uint32_t door = doors->items[airways->is_reversed ? doors->count - 1 - i : i];
+        VEC_PUSH(airways->pool, &trace->doors,
+                 (struct hearing_door){door, *world_door(airways->world, door)});
+    }
 }
 
 /* Makes the way in hand the check's answer, if it is heard and is the best yet. */
-static void judge(struct airways *airways, struct hearing_check *check) {
-    const bend_list *way = &airways->pull.way;
-    int64_t length_mm = 0;
-    for (size_t i = 1; i < way->count; i++)
-        length_mm += point_distance(way->items[i - 1].at, way->items[i].at);
-    length_mm = way->count > 2 ? fixed_max(length_mm, check->direct_mm) : check->direct_mm;
-    if (length_mm > check->range_mm ||
-        (!doors_leave_open(airways->question, check) && length_mm >= check->path_mm) ||
-        !question_offer(airways->question, check, length_mm, pass_doors(airways)))
-        return;
-    struct trace *trace = airways->question->trace;
-    if (!trace)
-        return;
-    trace->points.count = trace->doors.count = 0;
-    for (size_t i = 0; i < way->count; i++)
-        VEC_PUSH(airways->pool, &trace->points, way->items[i].at);
-    for (size_t i = 0; i < airways->passed.doors.count; i++)
-        VEC_PUSH(airways->pool, &trace->doors, airways->passed.doors.items[i]);
+static void judge(struct airways *airways, struct hearing_check *check, int64_t length_mm,
+                  int64_t most_gain) {
+    const struct question *question = airways->question;
+    if (length_mm <= check->range_mm &&
+        question_offer(question, check, length_mm, fixed_min(pass_doors(airways), most_gain)) &&
+        question->trace)
+        trace_way(airways, question->trace);
 }
 
-static const struct trail *add_bend(struct airways *airways, const struct trail *previous,
-                                    struct bend bend) {
-    struct trail *trail = arena_alloc(&airways->flood.arena, 1, sizeof *trail);
-    *trail = (struct trail){bend, previous, 0};
-    if (previous)
-        trail->length_mm = previous->length_mm + point_distance(previous->bend.at, bend.at);
-    return trail;
-}
-
-/* Makes the way in hand of a trail's last points, and returns the first of those. */
-static const struct trail *take_up(struct airways *airways, const struct trail *trail,
-                                   size_t most) {
+static void add_point(struct airways *airways, struct point at) {
     bend_list *way = &airways->pull.way;
-    way->count = 0;
-    VEC_PUSH(airways->pool, way, trail->bend);
-    while (trail->previous && way->count < most) {
-        trail = trail->previous;
-        VEC_PUSH(airways->pool, way, trail->bend);
+    if (!way->count || !point_equal(way->items[way->count - 1].at, at))
+        VEC_PUSH(airways->pool, way, (struct bend){.at = at});
+}
+
+static void add_waypoint(struct airways *airways, const struct wave *wave) {
+    const struct waypoint *waypoint = &wave->block->waypoints[wave->waypoint];
+    struct vector edge = waypoint_edge(waypoint);
+    struct point at = waypoint->at;
+    VEC_PUSH(airways->pool, &airways->pull.way,
+             (struct bend){at, {at, point_make(at.x + edge.x, at.y + edge.y, at.z + edge.z)}});
+}
+
+/* Takes up the route that ends in a wave, or with 0 the straight line. */
+static void take_up(struct airways *airways, struct point ear, uint32_t last_wave) {
+    const struct flood *flood = &airways->flood;
+    bend_list *way = &airways->pull.way;
+    way->count = airways->route_doors.count = 0;
+    add_point(airways, ear);
+    if (last_wave) {
+        add_point(airways, flood_entry(flood, ear));
+        for (uint32_t i = last_wave; i; i = flood_wave(flood, i)->from)
+            add_waypoint(airways, flood_wave(flood, i));
+        add_point(airways, flood_entry(flood, airways->source));
+        add_point(airways, airways->source);
+    } else {
+        VEC_PUSH(airways->pool, way, (struct bend){.at = airways->source});
     }
-    for (size_t i = 0; i < way->count / 2; i++) {
+    airways->is_reversed = point_order(ear, airways->source) < 0;
+    for (size_t i = 0; i < way->count / 2 && !airways->is_reversed; i++) {
         struct bend bend = way->items[i];
         way->items[i] = way->items[way->count - 1 - i];
         way->items[way->count - 1 - i] = bend;
     }
-    return trail;
 }
 
-/* The point is in sight of the tip. */
-static const struct trail *lengthen(struct airways *airways, const struct trail *tip,
-                                    struct point to) {
-    const struct trail *trail = take_up(airways, tip, LOOSE_BENDS);
-    VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = to});
-    pull_to_edges(&airways->pull);
-    for (size_t i = 1; i < airways->pull.way.count; i++)
-        trail = add_bend(airways, trail, airways->pull.way.items[i]);
-    return trail;
-}
-
-static bool can_cut(const struct airways *airways, const struct trail *tip, struct point to) {
-    return tip->previous && pull_is_clear(&airways->pull, tip->previous->bend.at, to);
-}
-
-/* Lengthens a trail, and leaves its tip out if it can. */
-static const struct trail *cut_to(struct airways *airways, const struct trail *tip,
-                                  struct point to) {
-    return lengthen(airways, can_cut(airways, tip, to) ? tip->previous : tip, to);
-}
-
-/* Goes on to the last of the points, by as few of the others as will do. Each sees the next. Before
- * those it tries the middle of the region at the end's height, since a level way is soon taut. */
-static const struct trail *extend(struct airways *airways, const struct trail *tip,
-                                  struct point middle, const struct point *points, size_t count) {
-    struct point end = points[count - 1];
-    if (can_cut(airways, tip, end))
-        return lengthen(airways, tip->previous, end);
-    if (pull_is_clear(&airways->pull, tip->bend.at, end))
-        return lengthen(airways, tip, end);
-    middle.y = end.y;
-    if (pull_is_clear(&airways->pull, tip->bend.at, middle) &&
-        pull_is_clear(&airways->pull, middle, end))
-        return lengthen(airways, cut_to(airways, tip, middle), end);
-    for (size_t i = 0; i < count; i++) {
-        struct point at = points[i];
-        if (point_equal(tip->bend.at, at) ||
-            (i + 1 < count && pull_is_clear(&airways->pull, tip->bend.at, points[i + 1])))
-            continue;
-        tip = cut_to(airways, tip, at);
-    }
-    return tip;
-}
-
-/* The centre of the voxel before (-1) or beyond (1) a passage. */
-static struct point beside_passage(const struct passage *via, int32_t way) {
-    return voxel_moved(via->at, via->side / 2, way * (via->side % 2 ? VOXEL_MM : -VOXEL_MM) / 2);
-}
-
-/* Goes across the region that a wave has reached, to a centre in it, and on by two more points. */
-static const struct trail *cross_region(struct airways *airways, const struct wave *wave,
-                                        struct point centre, struct point near, struct point end) {
-    const struct foothold *source = &airways->source;
-    const struct point points[] = {source->edge,
-                                   wave->via ? beside_passage(wave->via, 1) : source->centre,
-                                   wave->node->seed,
-                                   centre,
-                                   near,
-                                   end};
-    size_t skipped = wave->via != NULL;
-    return extend(airways, wave->trail, wave->node->seed, points + skipped,
-                  COUNT_OF(points) - skipped);
-}
-
-static struct point levelled(const struct airways *airways, struct point at) {
-    struct point level = {at.x, airways->source.at.y, at.z};
-    return fixed_abs((int64_t)level.y - at.y) <= LEVELLED_MM &&
-                   pull_is_clear(&airways->pull, at, level)
-               ? level
-               : at;
-}
-
-/* A wave's trail depends on the waves before it alone, so ears can share it. */
-static void lay_trail(struct airways *airways, struct wave *wave) {
-    airways->ear_door = 0;
-    airways->wave = wave;
-    if (!wave->from) {
-        wave->trail = add_bend(airways, NULL, (struct bend){.at = wave->at});
+static void follow(struct airways *airways, const struct far_ear *ear,
+                   const struct arrival *arrival) {
+    int64_t least_mm = fixed_max(flood_least_mm(arrival), ear->check->direct_mm);
+    int64_t most_gain = loss_most_gain(arrival->loss);
+    if (least_mm > question_limit_mm(airways->question, ear->check, most_gain))
         return;
-    }
-    struct point beyond = beside_passage(wave->via, 1);
-    wave->trail = cross_region(airways, wave->from, beside_passage(wave->via, -1), beyond,
-                               levelled(airways, beyond));
-}
-
-/* About the least that a way can come to, if it goes on from a trail by so much of a rough way. */
-static int64_t least_length_mm(const struct trail *trail, int64_t rough_mm, struct point ear) {
-    const struct trail *firm = trail->previous;
-    if (!firm)
-        return 0;
-    int64_t loose_mm = trail->length_mm - firm->length_mm + rough_mm;
-    return firm->length_mm +
-           fixed_max(point_distance(firm->bend.at, ear) - FIRM_SLACK_MM,
-                     loose_mm * (100 - ROUGH_SLACK_PERCENT) / 100 - ROUGH_SLACK_MM);
-}
-
-static int64_t useful_mm(const struct airways *airways, const struct flood_ear *ear) {
-    return doors_leave_open(airways->question, ear->check) ? ear->range_mm : ear->check->path_mm;
-}
-
-/* Lays the trails up to the last wave's, unless one shows that the ear has no use for it. Those
- * that other ears have laid are judged just the same. */
-static bool lay_trails(struct airways *airways, struct wave *last, const struct flood_ear *ear) {
-    struct point at = ear->foothold.at;
-    int64_t rough_mm = last->length_mm + point_distance(last->at, at);
-    int64_t most_mm = useful_mm(airways, ear);
-    airways->chain.count = 0;
-    for (struct wave *wave = last; wave; wave = wave->from)
-        VEC_PUSH(airways->pool, &airways->chain, wave);
-    while (airways->chain.count) {
-        struct wave *wave = airways->chain.items[--airways->chain.count];
-        if (!wave->trail)
-            lay_trail(airways, wave);
-        if (least_length_mm(wave->trail, rough_mm - wave->length_mm, at) > most_mm)
-            return false;
-    }
-    return true;
-}
-
-static void follow(struct airways *airways, struct wave *wave, const struct flood_ear *ear) {
-    if (!lay_trails(airways, wave, ear))
-        return;
-    const struct foothold *end = &ear->foothold;
-    airways->wave = wave;
-    airways->ear_door = end->door;
-    take_up(airways, cross_region(airways, wave, end->centre, end->edge, end->at), SIZE_MAX);
+    take_up(airways, ear->at, arrival->wave);
+    if (arrival->loss)
+        find_doors(airways, &airways->route_doors);
     pull_taut(&airways->pull);
-    judge(airways, ear->check);
-}
-
-/* Tries going level to a place, straight up or down there, and level to the ear. False if that is
- * blocked, and so one further out is worth trying. */
-static bool try_shaft(struct airways *airways, const struct flood_ear *ear, struct point foot) {
-    const struct point points[] = {
-        airways->source.at, foot, {foot.x, ear->foothold.at.y, foot.z}, ear->foothold.at};
-    int64_t run_mm =
-        point_distance(points[0], points[1]) + point_distance(points[2], points[3]) - SHAFT_STEP_MM;
-    struct point unfolded = point_make(run_mm, (int64_t)points[2].y - foot.y, 0);
-    if (point_distance((struct point){0}, unfolded) > useful_mm(airways, ear))
-        return true;
-    if (!pull_is_clear(&airways->pull, points[1], points[2]) ||
-        !pull_is_clear(&airways->pull, points[0], points[1]) ||
-        !pull_is_clear(&airways->pull, points[2], points[3]))
-        return false;
-    airways->pull.way.count = 0;
-    for (size_t i = 0; i < COUNT_OF(points); i++)
-        VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = points[i]});
-    pull_taut(&airways->pull);
-    judge(airways, ear->check);
-    return true;
-}
-
-/* The flood takes each link by its middle, and those of open air are wide, so between storeys it
- * may miss an edge that is close at hand. This looks for one in each direction. */
-static void try_shafts(struct airways *airways, const struct flood_ear *ear) {
-    struct point middle = point_between(airways->source.at, ear->foothold.at, 1, 2);
-    middle.y = airways->source.at.y;
-    if (fixed_abs((int64_t)ear->foothold.at.y - middle.y) <= LEVELLED_MM)
-        return;
-    airways->wave = NULL;
-    for (int64_t facing = 0; facing < FULL_TURN; facing += FULL_TURN / SHAFT_DIRECTIONS)
-        for (int32_t out_mm = SHAFT_STEP_MM; out_mm <= SHAFT_REACH_MM; out_mm += SHAFT_STEP_MM)
-            if (try_shaft(airways, ear, point_offset(middle, facing, (struct point){0, 0, out_mm})))
-                break;
+    judge(airways, ear->check, fixed_max(pull_length_mm(&airways->pull), least_mm), most_gain);
 }
 
 /* Settles a check by the straight line, or leaves it for the flood. */
-static void try_line(struct airways *airways, struct point source, struct hearing_check *check) {
-    struct flood_ear ear = {.range_mm = check->range_mm, .check = check};
-    struct point at;
+static void try_line(struct airways *airways, struct hearing_check *check) {
+    struct far_ear ear = {.check = check};
     if (check->direct_mm > check->range_mm ||
-        !scenery_find_air(&airways->atlas.scenery, check->ear, &at))
+        !scenery_find_air(&airways->atlas.scenery, check->ear, &ear.at))
         return;
-    airways->wave = NULL;
-    if (pull_is_clear(&airways->pull, source, at)) {
-        airways->pull.way.count = 0;
-        VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = source});
-        VEC_PUSH(airways->pool, &airways->pull.way, (struct bend){.at = at});
-        judge(airways, check);
+    if (sightline_between(&airways->atlas.lines, airways->source, ear.at) != SIGHTLINE_BLOCKED) {
+        take_up(airways, ear.at, 0);
+        judge(airways, check, check->direct_mm, FULL_GAIN);
     }
-    if (doors_leave_open(airways->question, check) &&
-        flood_find_foothold(&airways->atlas, at, &ear.foothold))
+    if (doors_leave_open(airways->question, check))
         VEC_PUSH(airways->pool, &airways->ears, ear);
 }
 
+static void search(struct airways *airways) {
+    struct flood *flood = &airways->flood;
+    const struct far_ear *ears = airways->ears.items;
+    struct point first = flood_entry(flood, ears->at);
+    struct box box = box_round(&first, 1);
+    int64_t range_mm = 0;
+    for (size_t i = 0; i < airways->ears.count; i++) {
+        box_include(&box, flood_entry(flood, ears[i].at));
+        range_mm = fixed_max(range_mm, ears[i].check->range_mm);
+    }
+    flood_start(flood, airways->question, airways->source, box, range_mm);
+    for (size_t i = 0; i < airways->ears.count; i++) {
+        flood_reach(flood, ears[i].at, ears[i].check->range_mm);
+        for (size_t j = 0; j < flood->arrivals.count; j++)
+            follow(airways, &ears[i], &flood->arrivals.items[j]);
+    }
+}
+
 void airways_answer(struct airways *airways, const struct question *question) {
-    atlas_refresh(&airways->atlas);
+    atlas_refresh(&airways->atlas, airways->world);
     airways->question = question;
-    airways->flood.ignores_doors = question->ignores_doors;
-    airways->flood.keeps_range = question->spread != NULL;
     airways->ears.count = 0;
-    struct point source;
-    if (!scenery_find_air(&airways->atlas.scenery, question->source, &source))
+    if (!scenery_find_air(&airways->atlas.scenery, question->source, &airways->source))
         return;
     for (size_t i = 0; i < question->count; i++)
-        try_line(airways, source, &question->checks[i]);
-    if (airways->ears.count && flood_find_foothold(&airways->atlas, source, &airways->source)) {
-        flood_spread(&airways->flood, &airways->source, airways->ears.items, airways->ears.count);
-        for (size_t i = 0; i < airways->ears.count; i++) {
-            const struct flood_ear *ear = &airways->ears.items[i];
-            for (struct wave *wave = NULL; (wave = flood_next_wave(&airways->flood, ear, wave));)
-                follow(airways, wave, ear);
-            try_shafts(airways, ear);
-        }
-    }
+        try_line(airways, &question->checks[i]);
+    if (airways->ears.count)
+        search(airways);
     atlas_trim(&airways->atlas);
 }

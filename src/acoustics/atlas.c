@@ -1,28 +1,26 @@
 /* Loading, linking and unloading the acoustic graph.
  *
- * A resident block is always what a bake of the present geometry would give. A place's passages
- * point into its six neighbours, so whatever drops a place unlinks those. */
+ * A resident block is always what a bake of the present geometry would give. A hop names its far
+ * end by number, so it stays right while that block is unloaded and loaded again. */
 #include "acoustics/atlas.h"
 
-#include "acoustics/sector.h"
-
-enum { MARGIN_MM = 2 * VOXEL_MM, SITE_BITS = 21 };
-
-/* The nodes of a block. */
-struct place {
-    struct site site;
-    struct sector *sector;
-    const struct block *block;
-    struct passage *passages; /* NULL until it is linked */
-    struct air_node nodes[];
-};
+enum { SITE_BITS = 21 };
 
 struct sector {
     struct link use;
     struct site site;
-    const struct block *blocks[SECTOR_BLOCKS];
-    struct place *places[SECTOR_BLOCKS]; /* each made when it is first needed */
+    struct block *blocks[SITE_PARTS]; /* what was not loaded is made when it is first needed */
 };
+
+void atlas_init(struct atlas *atlas, struct pool *pool, const struct level *level,
+                struct sector_source source) {
+    *atlas = (struct atlas){.pool = pool,
+                            .level = level,
+                            .source = source,
+                            .scenery = {.tree = level_facets(level)},
+                            .lines = {.scenery = &atlas->scenery},
+                            .placing = {.pool = pool, .lines = &atlas->lines}};
+}
 
 static uint64_t key_of(struct site site) {
     uint64_t key = 0;
@@ -31,92 +29,72 @@ static uint64_t key_of(struct site site) {
     return key;
 }
 
-/* Returns the block's index there. */
+/* Returns which part of the sector the block is. */
 static int find_sector(struct site block, struct site *sector) {
-    int within[3];
-    for (int axis = 0; axis < 3; axis++) {
-        sector->at[axis] = (int32_t)fixed_div_floor(block.at[axis], SECTOR_SIDE);
-        within[axis] = block.at[axis] - sector->at[axis] * SECTOR_SIDE;
+    int part = 0;
+    for (int axis = 3; axis--;) {
+        sector->at[axis] = (int32_t)fixed_div_floor(block.at[axis], SITE_SIDE);
+        part = part * SITE_SIDE + block.at[axis] - sector->at[axis] * SITE_SIDE;
     }
-    return (within[1] * SECTOR_SIDE + within[2]) * SECTOR_SIDE + within[0];
+    return part;
 }
 
-static struct site beside(struct site site, int side) {
-    site.at[side / 2] += side % 2 ? 1 : -1;
-    return site;
-}
-
-static void unlink_place(struct atlas *atlas, struct site site) {
-    struct site at;
-    int index = find_sector(site, &at);
-    const struct sector *sector = map_get(&atlas->sectors, key_of(at));
-    if (sector && sector->places[index]) {
-        pool_free(atlas->pool, sector->places[index]->passages);
-        sector->places[index]->passages = NULL;
-    }
-}
-
-static void drop_block(struct atlas *atlas, struct sector *sector, int index) {
-    struct place *place = sector->places[index];
-    if (place) {
-        for (int side = 0; side < BLOCK_NEIGHBOURS; side++)
-            unlink_place(atlas, beside(place->site, side));
-        pool_free(atlas->pool, place->passages);
-        pool_free(atlas->pool, place);
-    }
-    block_free(atlas->pool, sector->blocks[index]);
-    sector->places[index] = NULL;
-    sector->blocks[index] = NULL;
+static void drop_block(struct atlas *atlas, struct sector *sector, int part) {
+    block_free(atlas->pool, sector->blocks[part]);
+    sector->blocks[part] = NULL;
 }
 
 static void unload_oldest(struct atlas *atlas) {
     struct sector *sector = OWNER_OF(atlas->by_use.first, struct sector, use);
-    for (int i = 0; i < SECTOR_BLOCKS; i++)
-        drop_block(atlas, sector, i);
+    for (int part = 0; part < SITE_PARTS; part++)
+        drop_block(atlas, sector, part);
     list_remove(&atlas->by_use, &sector->use);
     map_put(atlas->pool, &atlas->sectors, key_of(sector->site), NULL);
     pool_free(atlas->pool, sector);
+    atlas->unloads++;
 }
 
 static bool is_touched(struct demolitions holes, struct box box) {
     for (size_t i = 0; i < holes.count; i++) {
-        struct point at = holes.items[i].at;
-        int64_t reach = fixed_min(holes.items[i].radius_mm, INT32_MAX);
-        struct box hole =
-            box_round((struct point[]){point_make(at.x - reach, at.y - reach, at.z - reach),
-                                       point_make(at.x + reach, at.y + reach, at.z + reach)},
-                      2);
-        if (box_meets(&hole, &box))
+        uint64_t radius = (uint64_t)fixed_min(holes.items[i].radius_mm, UINT32_MAX);
+        if (box_distance_squared(&box, holes.items[i].at) <= radius * radius)
             return true;
     }
     return false;
 }
 
-/* They are baked again when they are next needed. */
+/* A hole changes the waypoints of the blocks that it touches, and so the hops of the next ones. */
 static void drop_demolished(struct atlas *atlas, struct sector *sector, struct demolitions holes) {
-    if (!is_touched(holes, voxel_reach(sector->site, SECTOR_MM)))
+    if (!is_touched(holes, site_box(sector->site, SECTOR_MM, BLOCK_MM + PLACING_MARGIN_MM)))
         return;
-    for (int i = 0; i < SECTOR_BLOCKS; i++)
-        if (is_touched(holes, voxel_reach(sector_block(sector->site, i), BLOCK_MM)))
-            drop_block(atlas, sector, i);
+    for (int part = 0; part < SITE_PARTS; part++) {
+        struct site site = site_part(sector->site, part);
+        if (is_touched(holes, site_box(site, BLOCK_MM, PLACING_MARGIN_MM)))
+            drop_block(atlas, sector, part);
+        else if (sector->blocks[part] &&
+                 is_touched(holes, site_box(site, BLOCK_MM, BLOCK_MM + PLACING_MARGIN_MM)))
+            block_drop_hops(atlas->pool, sector->blocks[part]);
+    }
 }
 
-/* What the source cannot give, or gives damaged, is left to be baked. */
+/* What the source cannot give, or gives damaged, is left to be made as it is needed. */
 static void fetch(struct atlas *atlas, struct sector *sector) {
-    const struct level *level = world_level(atlas->world);
     atlas->packed.size = 0;
-    if (!atlas->source.load || sector_is_empty(level, sector->site) ||
-        !atlas->source.load(atlas->source.context, level, &sector->site, &atlas->packed) ||
+    if (!atlas->source.load ||
+        box_is_empty(atlas->scenery.tree, site_box(sector->site, SECTOR_MM, 0)) ||
+        !atlas->source.load(atlas->source.context, atlas->level, &sector->site, &atlas->packed) ||
         atlas->packed.failed)
         return;
     struct span packed = bytes_span(&atlas->packed);
     bool is_whole = true;
-    for (int i = 0; i < SECTOR_BLOCKS && is_whole; i++) {
-        sector->blocks[i] = block_unpack(atlas->pool, &packed, world_door_count(atlas->world));
-        is_whole = sector->blocks[i];
+    int64_t hop_count = 0;
+    for (int part = 0; part < SITE_PARTS && is_whole; part++) {
+        sector->blocks[part] =
+            block_unpack(atlas->pool, site_part(sector->site, part), &packed, &hop_count);
+        is_whole = sector->blocks[part];
     }
-    for (int i = 0; i < SECTOR_BLOCKS && (!is_whole || packed.size); i++)
-        drop_block(atlas, sector, i);
+    for (int part = 0; part < SITE_PARTS && (!is_whole || packed.size); part++)
+        drop_block(atlas, sector, part);
     drop_demolished(atlas, sector, atlas->scenery.holes);
 }
 
@@ -127,112 +105,124 @@ static void mark_used(struct atlas *atlas, struct sector *sector) {
     list_append(&atlas->by_use, &sector->use);
 }
 
-static struct sector *sector_at(struct atlas *atlas, struct site site) {
-    struct sector *sector = map_get(&atlas->sectors, key_of(site));
+struct block *atlas_block(struct atlas *atlas, struct site site) {
+    struct site at;
+    int part = find_sector(site, &at);
+    struct sector *sector = map_get(&atlas->sectors, key_of(at));
     if (!sector) {
         sector = POOL_NEW(atlas->pool, struct sector);
-        sector->site = site;
-        map_put(atlas->pool, &atlas->sectors, key_of(site), sector);
+        sector->site = at;
+        map_put(atlas->pool, &atlas->sectors, key_of(at), sector);
         fetch(atlas, sector);
     }
     mark_used(atlas, sector);
-    return sector;
+    if (!sector->blocks[part]) {
+        struct placing *placing = &atlas->placing;
+        placing_run(placing, site);
+        sector->blocks[part] =
+            block_create(atlas->pool, site, placing->found.items, placing->found.count);
+    }
+    sector->blocks[part]->sector = sector;
+    return sector->blocks[part];
 }
 
-static const struct block *bake(struct atlas *atlas, struct site site) {
-    atlas->packed.size = 0;
-    block_bake(&atlas->scenery, site, &atlas->packed);
-    if (atlas->packed.failed)
-        pool_fail_no_memory(atlas->pool);
-    struct span packed = bytes_span(&atlas->packed);
-    const struct block *block = block_unpack(atlas->pool, &packed, world_door_count(atlas->world));
-    ENSURE(block);
-    return block;
-}
-
-static struct place *place_at(struct atlas *atlas, struct site site) {
+struct block *atlas_resident_block(const struct atlas *atlas, struct site site) {
     struct site at;
-    int index = find_sector(site, &at);
-    struct sector *sector = sector_at(atlas, at);
-    if (sector->places[index])
-        return sector->places[index];
-    if (!sector->blocks[index])
-        sector->blocks[index] = bake(atlas, site);
-    const struct block *block = sector->blocks[index];
-    struct place *place =
-        pool_alloc(atlas->pool, 1, sizeof *place + block->region_count * sizeof *place->nodes);
-    place->site = site;
-    place->sector = sector;
-    place->block = block;
-    for (size_t i = 0; i < block->region_count; i++)
-        place->nodes[i] =
-            (struct air_node){.seed = voxel_centre(site, block->seeds[i]), .place = place};
-    sector->places[index] = place;
-    return place;
+    int part = find_sector(site, &at);
+    const struct sector *sector = map_get(&atlas->sectors, key_of(at));
+    return sector ? sector->blocks[part] : NULL;
 }
 
-struct air_node *atlas_node(struct atlas *atlas, struct point centre) {
-    struct site voxel = site_of(centre, VOXEL_MM);
-    struct place *place = place_at(atlas, site_of(centre, BLOCK_MM));
-    int index = 0;
-    for (int axis = 0; axis < 3; axis++)
-        index += (voxel.at[axis] - place->site.at[axis] * BLOCK_SIDE) * voxel_stride(axis);
-    return &place->nodes[block_region(place->block, index)];
-}
-
-static void link_place(struct atlas *atlas, struct place *place) {
-    struct place *places[BLOCK_NEIGHBOURS + 1] = {[BLOCK_NEIGHBOURS] = place};
-    const struct block *blocks[BLOCK_NEIGHBOURS] = {0};
-    for (int side = 0; side < BLOCK_NEIGHBOURS; side++) {
-        struct box reach = voxel_reach(beside(place->site, side), BLOCK_MM);
-        if (box_meets(&reach, &atlas->air)) {
-            places[side] = place_at(atlas, beside(place->site, side));
-            blocks[side] = places[side]->block;
-        }
+struct block *atlas_beside(struct atlas *atlas, struct block *block, int side) {
+    if (block->unloads != atlas->unloads) {
+        block->unloads = atlas->unloads;
+        for (int i = 0; i < SITE_PARTS; i++)
+            block->beside[i] = NULL;
     }
-    struct contacts *contacts = &atlas->contacts;
-    contacts_find(contacts, place->block, blocks);
-    struct passage *next = pool_alloc(atlas->pool, contacts->found.count + 1, sizeof *next);
-    place->passages = next;
-    for (size_t region = 0; region < place->block->region_count; region++) {
-        struct air_node *node = &place->nodes[region];
-        node->passages = next;
-        for (uint32_t i = contacts->firsts[region]; i; i = contacts->found.items[i - 1].next) {
-            const struct contact *contact = &contacts->found.items[i - 1];
-            struct point at =
-                voxel_moved(voxel_centre(place->site, contact->voxel), contact->side / 2,
-                            contact->side % 2 ? VOXEL_MM / 2 : -VOXEL_MM / 2);
-            *next++ = (struct passage){&places[contact->neighbour]->nodes[contact->other], at,
-                                       contact->door, contact->side};
-        }
-        node->passage_count = (uint32_t)(next - node->passages);
+    if (!block->beside[side])
+        block->beside[side] = atlas_block(atlas, site_beside(block->site, side));
+    return block->beside[side];
+}
+
+/* What a waypoint's known hops say of the line to another. */
+static enum sightline look_up(const struct hops *hops, struct hop wanted) {
+    size_t low = 0;
+    for (size_t high = hops->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (hop_key(hops->items[middle]) < hop_key(wanted))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == hops->count || hop_key(hops->items[low]) / 2 != hop_key(wanted) / 2)
+        return SIGHTLINE_BLOCKED;
+    return hops->items[low].meets_door ? SIGHTLINE_THROUGH_DOOR : SIGHTLINE_CLEAR;
+}
+
+static void find_hops(struct atlas *atlas, struct block *block, uint32_t waypoint, uint32_t side) {
+    const struct waypoint *from = &block->waypoints[waypoint];
+    const struct block *other = atlas_beside(atlas, block, (int)side);
+    struct hop back = {0, waypoint % PLACING_MOST, (SITE_PARTS - 1 - side) % 32, 0};
+    for (uint32_t i = 0; i < other->count; i++) {
+        const struct waypoint *to = &other->waypoints[i];
+        if (to == from || !waypoint_reaches(from, to->at) ||
+            !waypoint_is_grazed(to, vector_between(to->at, from->at)))
+            continue;
+        enum sightline line = other->hops[i].items
+                                  ? look_up(&other->hops[i], back)
+                                  : sightline_between(&atlas->lines, from->at, to->at);
+        if (line != SIGHTLINE_BLOCKED)
+            VEC_PUSH(atlas->pool, &atlas->hops,
+                     (struct hop){line == SIGHTLINE_THROUGH_DOOR, i % PLACING_MOST, side % 32, 0});
     }
 }
 
-void atlas_link(struct atlas *atlas, const struct air_node *node) {
-    mark_used(atlas, node->place->sector);
-    if (!node->place->passages)
-        link_place(atlas, node->place);
+/* Gives the hops their lengths, and leaves out any that a damaged sector has made up. */
+static void measure_hops(struct atlas *atlas, struct block *block, struct point from) {
+    size_t kept = 0;
+    for (size_t i = 0; i < atlas->hops.count; i++) {
+        struct hop hop = atlas->hops.items[i];
+        const struct block *other = atlas_beside(atlas, block, hop.side);
+        if (hop.waypoint >= other->count)
+            continue;
+        hop.length_mm =
+            (uint16_t)(point_distance(from, other->waypoints[hop.waypoint].at) + HOP_EXTRA_MM);
+        atlas->hops.items[kept++] = hop;
+    }
+    atlas->hops.count = kept;
 }
 
-void atlas_refresh(struct atlas *atlas) {
+const struct hops *atlas_hops(struct atlas *atlas, struct block *block, size_t waypoint) {
+    struct hops *hops = &block->hops[waypoint];
+    mark_used(atlas, block->sector);
+    if (hops->items)
+        return hops;
+    struct point at = block->waypoints[waypoint].at;
+    atlas->hops.count = 0;
+    if (block->packed.data)
+        block_unpack_hops(atlas->pool, block, waypoint, &atlas->hops);
+    for (uint32_t side = 0; side < SITE_PARTS && !block->packed.data; side++)
+        if (atlas_is_near(site_beside(block->site, (int)side), at))
+            find_hops(atlas, block, (uint32_t)waypoint, side);
+    measure_hops(atlas, block, at);
+    hops->count = (uint32_t)atlas->hops.count;
+    hops->items = pool_copy(atlas->pool, atlas->hops.items, hops->count * sizeof *hops->items);
+    return hops;
+}
+
+void atlas_refresh(struct atlas *atlas, const struct world *world) {
     size_t known = atlas->scenery.holes.count;
-    atlas->scenery = scenery_of(atlas->world);
-    atlas->contacts.pool = atlas->pool;
-    atlas->air = atlas->scenery.tree->box;
-    for (int axis = 0; axis < 3; axis++) {
-        atlas->air.low[axis] -= MARGIN_MM;
-        atlas->air.high[axis] += MARGIN_MM;
-    }
-    while (atlas->rebuilds != world_rebuilds(atlas->world) && atlas->by_use.first)
+    atlas->scenery = scenery_of(world);
+    while (atlas->rebuilds != world_rebuilds(world) && atlas->by_use.first)
         unload_oldest(atlas);
-    atlas->rebuilds = world_rebuilds(atlas->world);
+    atlas->rebuilds = world_rebuilds(world);
     struct demolitions holes = atlas->scenery.holes;
     if (holes.count <= known)
         return;
     LIST_EACH (sector, &atlas->by_use, struct sector, use)
         drop_demolished(atlas, sector,
                         (struct demolitions){holes.items + known, holes.count - known});
+    atlas->unloads++;
 }
 
 void atlas_trim(struct atlas *atlas) {

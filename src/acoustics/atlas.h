@@ -3,51 +3,47 @@
 #ifndef TROUPE_ACOUSTICS_ATLAS_H
 #define TROUPE_ACOUSTICS_ATLAS_H
 
-#include "acoustics/contacts.h"
+#include "acoustics/block.h"
 #include "acoustics/hearing.h"
 #include "base/map.h"
 
-/* A link, one way. */
-struct passage {
-    struct air_node *to;
-    struct point at; /* the middle of a face */
-    uint32_t door;   /* or 0 */
-    uint8_t side;    /* of the voxel that it leaves */
-};
+/* A hop counts as this much longer than it is. So after rounding, a way by more hops is never
+ * shorter than the straight line. */
+enum { HOP_EXTRA_MM = 4 };
 
-/* A region of the air. */
-struct air_node {
-    struct point seed;
-    uint32_t passage_count;
-    const struct passage *passages; /* atlas_link fills them in */
-    struct place *place;
-    /* The flood's own, which mean nothing once it has another number: */
-    uint64_t flood;
-    struct wave *settled;
-    struct flood_ear *ears;
-};
-
-/* Set the first three, and zero the rest. */
 struct atlas {
     struct pool *pool;
-    const struct world *world;
+    const struct level *level;
     struct sector_source source;
     struct scenery scenery;
-    struct box air; /* a margin round the mesh; beyond it no way need go */
+    struct sightlines lines;
     struct map sectors;
     struct list by_use; /* the least recent first */
-    uint64_t rebuilds;
-    struct contacts contacts;
+    uint64_t rebuilds, unloads;
+    struct placing placing;
+    hop_list hops;
     struct bytes packed; /* not the pool's: its owner releases it */
 };
 
-/* Before each question: catches up with demolitions. Nodes last until atlas_trim. */
-void atlas_refresh(struct atlas *atlas);
+/* The level is a mesh, and has no demolitions until atlas_refresh finds some. */
+void atlas_init(struct atlas *atlas, struct pool *pool, const struct level *level,
+                struct sector_source source);
+/* Before each question: catches up with demolitions. Blocks last until atlas_trim. */
+void atlas_refresh(struct atlas *atlas, const struct world *world);
 /* After each question: unloads sectors until the pool is within the budget. */
 void atlas_trim(struct atlas *atlas);
 
-/* The node of the voxel that has this centre. */
-struct air_node *atlas_node(struct atlas *atlas, struct point centre);
-void atlas_link(struct atlas *atlas, const struct air_node *node);
+struct block *atlas_block(struct atlas *atlas, struct site site);
+/* NULL if it is not in memory. */
+struct block *atlas_resident_block(const struct atlas *atlas, struct site site);
+/* The block on one side, as for site_beside. */
+struct block *atlas_beside(struct atlas *atlas, struct block *block, int side);
+const struct hops *atlas_hops(struct atlas *atlas, struct block *block, size_t waypoint);
+
+/* Whether any of a block is within a waypoint's reach of a point. */
+static inline bool atlas_is_near(struct site block, struct point at) {
+    struct box box = site_box(block, BLOCK_MM, 0);
+    return box_distance_squared(&box, at) <= (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
+}
 
 #endif

@@ -1,169 +1,144 @@
-/* Baking a block, and its packed form.
+/* A block's memory, and its packed form.
  *
- * That is words of two bytes, the least first. Open air is one word, 0. Any other block has its
- * counts of regions, patterns and gates; its blocked faces; each row's pattern, a byte each; the
- * patterns; the seeds; and for each gate its voxel, its axis and two words of door. */
+ * That is a list of numbers, each in groups of 7 bits, the least first. It has the count of
+ * waypoints; each one's place within the block and its normals; and for each, a count of hops and
+ * the rise from each hop's key to the next. */
 #include "acoustics/block.h"
-
-#include "acoustics/regions.h"
 
 #include <string.h>
 
-enum { WORD_SIZE = 2, WORD_BITS = 16, COUNTS = 3, GATE_WORDS = 4 };
+enum { GROUP = 128, KEY_LIMIT = SITE_PARTS * PLACING_MOST * 2 };
 
-const struct block block_empty = {
-    .patterns = (const uint16_t[BLOCK_SIDE]){0},
-    .seeds = (const uint16_t[]){(BLOCK_ROWS + BLOCK_SIDE + 1) * (BLOCK_SIDE / 2)},
-    .region_count = 1,
+struct reading {
+    struct span rest;
+    bool is_damaged;
 };
 
-static void put_words(struct bytes *packed, const uint16_t *words, size_t count) {
-    uint8_t *out = bytes_reserve(packed, count * WORD_SIZE);
+struct block *block_create(struct pool *pool, struct site site, const struct waypoint *waypoints,
+                           size_t count) {
+    struct block *block = POOL_NEW(pool, struct block);
+    *block = (struct block){.site = site,
+                            .count = count,
+                            .waypoints = pool_alloc(pool, count, sizeof *block->waypoints),
+                            .hops = pool_alloc(pool, count, sizeof *block->hops),
+                            .costs = pool_alloc(pool, count, sizeof *block->costs),
+                            .waves = pool_alloc(pool, count, sizeof *block->waves),
+                            .settled = pool_alloc(pool, count, sizeof *block->settled)};
+    if (waypoints)
+        memcpy(block->waypoints, waypoints, count * sizeof *waypoints);
+    return block;
+}
+
+void block_drop_hops(struct pool *pool, struct block *block) {
+    for (size_t i = 0; i < block->count; i++) {
+        pool_free(pool, block->hops[i].items);
+        block->hops[i] = (struct hops){0};
+    }
+    pool_free(pool, block->packed.data);
+    block->packed = (struct span){0};
+}
+
+void block_free(struct pool *pool, struct block *block) {
+    if (!block)
+        return;
+    block_drop_hops(pool, block);
+    pool_free(pool, block->waypoints);
+    pool_free(pool, block->hops);
+    pool_free(pool, block->costs);
+    pool_free(pool, block->waves);
+    pool_free(pool, block->settled);
+    pool_free(pool, block);
+}
+
+static void put_number(struct bytes *packed, int64_t number) {
+    uint8_t *out = bytes_reserve(packed, 3);
     if (!out)
         return;
-    for (size_t i = 0; i < count; i++) {
-        out[i * WORD_SIZE] = (uint8_t)words[i];
-        out[i * WORD_SIZE + 1] = (uint8_t)(words[i] >> 8);
-    }
-    packed->size += count * WORD_SIZE;
+    for (; number >= GROUP; number /= GROUP, packed->size++)
+        *out++ = (uint8_t)(number % GROUP + GROUP);
+    *out = (uint8_t)number;
+    packed->size++;
 }
 
-static bool keep_least_door(void *context, const struct facet *facet) {
-    uint32_t *door = context;
-    if (facet->door && facet->door < *door)
-        *door = facet->door;
-    return false;
+/* One that is missing, or not below the limit, is taken as 0. */
+static int32_t take_number(struct reading *reading, int32_t limit) {
+    int32_t number = 0;
+    for (int shift = 0; shift <= 14 && reading->rest.size; shift += 7) {
+        uint8_t byte = *reading->rest.data++;
+        reading->rest.size--;
+        number += byte % GROUP << shift;
+        if (byte < GROUP && number < limit)
+            return number;
+        if (byte < GROUP)
+            break;
+    }
+    reading->is_damaged = true;
+    return 0;
 }
 
-static void put_gates(const struct scenery *scenery, struct site site, const struct faces *gates,
-                      struct bytes *packed) {
-    for (int face = 0; face < 3 * BLOCK_VOXELS; face++) {
-        int axis = face / BLOCK_VOXELS;
-        int voxel = face % BLOCK_VOXELS;
-        if (!faces_get(gates, axis, voxel))
-            continue;
-        struct point centre = voxel_centre(site, voxel);
-        uint32_t door = UINT32_MAX;
-        facet_tree_along(scenery->tree, centre, voxel_moved(centre, axis, VOXEL_MM),
-                         keep_least_door, &door);
-        const uint16_t words[GATE_WORDS] = {(uint16_t)voxel, (uint16_t)axis, (uint16_t)door,
-                                            (uint16_t)(door >> WORD_BITS)};
-        put_words(packed, words, GATE_WORDS);
+void block_pack(const struct block *block, struct bytes *packed) {
+    struct box box = site_box(block->site, BLOCK_MM, 0);
+    put_number(packed, (int64_t)block->count);
+    for (size_t i = 0; i < block->count; i++) {
+        const struct waypoint *waypoint = &block->waypoints[i];
+        put_number(packed, waypoint->at.x - box.low[0]);
+        put_number(packed, waypoint->at.y - box.low[1]);
+        put_number(packed, waypoint->at.z - box.low[2]);
+        for (int part = 0; part < 6; part++)
+            put_number(packed, waypoint->normals[part / 3][part % 3] + WAYPOINT_NORMAL);
+    }
+    for (size_t i = 0; i < block->count; i++) {
+        const struct hops *hops = &block->hops[i];
+        put_number(packed, hops->count);
+        for (size_t j = 0; j < hops->count; j++)
+            put_number(packed, hop_key(hops->items[j]) - (j ? hop_key(hops->items[j - 1]) : 0));
     }
 }
 
-/* Moves the rows that differ to the front, and returns how many they are. */
-static uint16_t find_patterns(uint16_t *rows, uint8_t pattern_of[BLOCK_ROWS]) {
-    size_t size = BLOCK_SIDE * sizeof *rows;
-    size_t count = 0;
-    for (size_t row = 0; row < BLOCK_ROWS; row++) {
-        size_t match = 0;
-        while (match < count &&
-               memcmp(rows + match * BLOCK_SIDE, rows + row * BLOCK_SIDE, size) != 0)
-            match++;
-        if (match == count)
-            memmove(rows + count++ * BLOCK_SIDE, rows + row * BLOCK_SIDE, size);
-        pattern_of[row] = (uint8_t)match;
-    }
-    return (uint16_t)count;
+static void take_waypoint(struct reading *reading, const struct box *box,
+                          struct waypoint *waypoint) {
+    waypoint->at.x = box->low[0] + take_number(reading, BLOCK_MM);
+    waypoint->at.y = box->low[1] + take_number(reading, BLOCK_MM);
+    waypoint->at.z = box->low[2] + take_number(reading, BLOCK_MM);
+    for (int part = 0; part < 6; part++)
+        waypoint->normals[part / 3][part % 3] =
+            (int8_t)(take_number(reading, 2 * WAYPOINT_NORMAL + 1) - WAYPOINT_NORMAL);
 }
 
-void block_bake(const struct scenery *scenery, struct site site, struct bytes *packed) {
-    struct faces blocked;
-    struct faces gates;
-    if (!voxel_mark(scenery, site, &blocked, &gates)) {
-        put_words(packed, &(uint16_t){0}, 1);
-        return;
+struct block *block_unpack(struct pool *pool, struct site site, struct span *packed,
+                           int64_t *hop_count) {
+    struct reading reading = {*packed, false};
+    struct box box = site_box(site, BLOCK_MM, 0);
+    struct block *block =
+        block_create(pool, site, NULL, (size_t)take_number(&reading, PLACING_MOST + 1));
+    for (size_t i = 0; i < block->count; i++)
+        take_waypoint(&reading, &box, &block->waypoints[i]);
+    struct span hops = reading.rest;
+    for (size_t i = 0; i < block->count; i++) {
+        block->hops[i].packed_at = (uint32_t)(hops.size - reading.rest.size);
+        int32_t count = take_number(&reading, KEY_LIMIT);
+        *hop_count += count;
+        for (int32_t key = 0; count-- && !reading.is_damaged;)
+            key += take_number(&reading, KEY_LIMIT - key);
     }
-    int gate_count = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        for (int row = 0; row < BLOCK_ROWS; row++) {
-            gates.rows[axis][row] &= (uint16_t)~blocked.rows[axis][row];
-            blocked.rows[axis][row] |= gates.rows[axis][row];
-            gate_count += __builtin_popcount(gates.rows[axis][row]);
-        }
-    }
-    struct regions regions;
-    regions_grow(&blocked, &regions);
-    uint8_t pattern_of[BLOCK_ROWS];
-    uint16_t pattern_count = find_patterns(regions.of_voxel, pattern_of);
-    put_words(packed, (uint16_t[]){regions.count, pattern_count, (uint16_t)gate_count}, COUNTS);
-    for (int axis = 0; axis < 3; axis++)
-        put_words(packed, blocked.rows[axis], BLOCK_ROWS);
-    bytes_append(packed, pattern_of, sizeof pattern_of);
-    put_words(packed, regions.of_voxel, (size_t)pattern_count * BLOCK_SIDE);
-    put_words(packed, regions.seeds, regions.count);
-    if (gate_count)
-        put_gates(scenery, site, &gates, packed);
-}
-
-/* False if there are too few, or one is not below the limit. */
-static bool take_words(struct span *packed, uint16_t *words, size_t count, uint32_t limit) {
-    if (packed->size < count * WORD_SIZE)
-        return false;
-    bool fit = true;
-    for (size_t i = 0; i < count; i++) {
-        words[i] = (uint16_t)(packed->data[i * WORD_SIZE] | packed->data[i * WORD_SIZE + 1] << 8);
-        fit &= words[i] < limit;
-    }
-    *packed = (struct span){packed->data + count * WORD_SIZE, packed->size - count * WORD_SIZE};
-    return fit;
-}
-
-static bool take_rows(struct span *packed, struct block *block, uint16_t pattern_count) {
-    for (int axis = 0; axis < 3; axis++)
-        if (!take_words(packed, block->blocked.rows[axis], BLOCK_ROWS, UINT32_MAX))
-            return false;
-    for (size_t row = 0; row < BLOCK_ROWS; row++, packed->data++, packed->size--) {
-        if (!packed->size || *packed->data >= pattern_count)
-            return false;
-        block->pattern_of[row] = *packed->data;
-    }
-    return true;
-}
-
-static bool take_gates(struct span *packed, struct gate *gates, size_t count, uint32_t door_count) {
-    for (size_t i = 0; i < count; i++) {
-        uint16_t words[GATE_WORDS];
-        if (!take_words(packed, words, GATE_WORDS, UINT32_MAX))
-            return false;
-        gates[i] = (struct gate){words[0], words[1], words[2] | (uint32_t)words[3] << WORD_BITS};
-        if (words[0] >= BLOCK_VOXELS || words[1] >= 3 || !gates[i].door ||
-            gates[i].door > door_count)
-            return false;
-    }
-    return true;
-}
-
-const struct block *block_unpack(struct pool *pool, struct span *packed, uint32_t door_count) {
-    uint16_t counts[COUNTS] = {0};
-    if (!take_words(packed, counts, 1, BLOCK_VOXELS + 1))
+    *packed = reading.rest;
+    if (reading.is_damaged || !block->count) {
+        block_free(pool, block);
         return NULL;
-    if (!counts[0])
-        return &block_empty;
-    if (!take_words(packed, counts + 1, COUNTS - 1, 3 * BLOCK_VOXELS + 1))
-        return NULL;
-    size_t pattern_words = (size_t)counts[1] * BLOCK_SIDE;
-    struct block *block = pool_alloc(pool, 1,
-                                     sizeof *block + counts[2] * sizeof(struct gate) +
-                                         (pattern_words + counts[0]) * sizeof(uint16_t));
-    struct gate *gates = (struct gate *)(block + 1);
-    uint16_t *words = (uint16_t *)(gates + counts[2]);
-    *block = (struct block){.patterns = words,
-                            .seeds = words + pattern_words,
-                            .gates = gates,
-                            .region_count = counts[0],
-                            .gate_count = counts[2]};
-    if (take_rows(packed, block, counts[1]) &&
-        take_words(packed, words, pattern_words, counts[0]) &&
-        take_words(packed, words + pattern_words, counts[0], BLOCK_VOXELS) &&
-        take_gates(packed, gates, counts[2], door_count))
-        return block;
-    pool_free(pool, block);
-    return NULL;
+    }
+    hops.size -= reading.rest.size;
+    block->packed = (struct span){pool_copy(pool, hops.data, hops.size), hops.size};
+    return block;
 }
 
-void block_free(struct pool *pool, const struct block *block) {
-    if (block != &block_empty)
-        pool_free(pool, block);
+void block_unpack_hops(struct pool *pool, const struct block *block, size_t waypoint,
+                       hop_list *hops) {
+    size_t start = block->hops[waypoint].packed_at;
+    struct reading reading = {{block->packed.data + start, block->packed.size - start}, false};
+    uint32_t key = 0;
+    for (int32_t count = take_number(&reading, KEY_LIMIT); count--;) {
+        key += (uint32_t)take_number(&reading, KEY_LIMIT);
+        VEC_PUSH(pool, hops,
+                 (struct hop){key % 2, key / 2 % PLACING_MOST, key / 2 / PLACING_MOST % 32, 0});
+    }
 }

@@ -1,222 +1,252 @@
-/* Flooding the acoustic graph: Dijkstra's search, over arrivals in regions.
- *
- * A region keeps each arrival that no earlier one beats, in gain and in length to the place where
- * it came in. Waves settle in order of length and then of age, and only a settled wave that is no
- * longer and no weaker can beat another. So the waves that one ear cares about are the same, and
- * settle in the same order, however far a keener ear makes the flood go. */
+/* Flooding the acoustic graph: an A* search towards the box round the ears, which each ear in turn
+ * carries on. A waypoint keeps each wave that no other beats in both cost and loss. */
 #include "acoustics/flood.h"
 
 #include "acoustics/doors.h"
+#include "acoustics/loss.h"
 
 enum {
-    /* A rough way is rarely more than a quarter, and this, longer than when it is taut. */
-    ROUGH_EXTRA_MM = 4000,
-    /* An arrival must be this much shorter than an earlier one to be worth keeping. */
-    WORTHWHILE_MM = 500,
-    /* A way that is roughly this much longer than another may yet be the shorter when taut. */
-    RIVAL_MM = 1000,
-    SNAP_SIDE = 4, /* in voxels */
+    LENGTH_SHIFT = 32,
+    HASH_BITS = 22,
+    LONGEST_MM = 1 << 30,
+    ENTRY_MARGIN_MM = 1000,
+    AIR_MARGIN_MM = ENTRY_MARGIN_MM + AIR_CELL_MM,
+    /* Pulling a route taut takes off at most this much, and then one part in SAVED_PARTS. */
+    SAVED_MM = 1000,
+    SAVED_PARTS = 10,
 };
 
-/* A wave that may yet settle. */
-struct ripple {
-    struct wave *from;
-    const struct passage *via;
-    int64_t gain;
-};
-
-struct sighting {
-    const struct scenery *scenery;
-    struct point from, to;
-    uint32_t door;
-};
-
-static bool hides(void *context, const struct facet *facet) {
-    struct sighting *sighting = context;
-    if (facet->door > sighting->door)
-        sighting->door = facet->door;
-    return !facet->door && scenery_stands(sighting->scenery, facet, sighting->from, sighting->to);
+static int64_t length_of(int64_t cost) {
+    return cost >> LENGTH_SHIFT;
 }
 
-/* Takes the centre if it is in sight and is an improvement: one that needs no door, or a nearer. */
-static void try_centre(const struct scenery *scenery, struct point centre,
-                       struct foothold *foothold, uint64_t *least) {
-    uint64_t cost = point_distance_squared(foothold->edge, centre);
-    struct sighting sighting = {scenery, foothold->edge, centre, 0};
-    if (cost >= *least || facet_tree_along(scenery->tree, foothold->edge, centre, hides, &sighting))
+static int64_t cost_of(struct point a, struct point b) {
+    return (point_distance(a, b) + HOP_EXTRA_MM) << LENGTH_SHIFT;
+}
+
+int64_t flood_least_mm(const struct arrival *arrival) {
+    return fixed_div_ceil((length_of(arrival->cost) - SAVED_MM) * (SAVED_PARTS - 1), SAVED_PARTS);
+}
+
+/* The longest route with this loss whose way could be heard. */
+static int64_t limit_mm(const struct flood *flood, int64_t range_mm, int32_t loss) {
+    int64_t gain = loss_most_gain(loss);
+    if (!gain)
+        return -1;
+    int64_t allowed_mm = doors_allowance_mm(range_mm, flood->question->spread ? FULL_GAIN : gain);
+    return fixed_min(allowed_mm * SAVED_PARTS / (SAVED_PARTS - 1) + SAVED_MM, LONGEST_MM);
+}
+
+/* The cost of a wave as it leaves its waypoint. */
+static int64_t leaving_cost(const struct wave *wave) {
+    struct point at = flood_place(wave);
+    uint64_t hash = ((uint64_t)(uint32_t)at.x << 32 | (uint32_t)at.z) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ hash >> 32 ^ (uint32_t)at.y) * 0xd6e8feb86659fd93U;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
+    return wave->cost + (int64_t)(hash >> (64 - HASH_BITS));
+}
+
+static int32_t loss_between(const struct flood *flood, struct point a, struct point b) {
+    return flood->question->ignores_doors ? 0 : loss_along(flood->world, a, b);
+}
+
+/* `costs` holds the least that has reached each waypoint with no loss. */
+static void claim(const struct flood *flood, struct block *block) {
+    if (block->flood == flood->number)
         return;
-    cost += sighting.door ? UINT32_MAX : 0;
-    if (cost < *least) {
-        *least = cost;
-        foothold->centre = centre;
-        foothold->door = sighting.door;
+    block->flood = flood->number;
+    block->settled_count = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        block->costs[i] = box_distance_squared(&flood->air, block->waypoints[i].at) ? 0 : INT64_MAX;
+        block->waves[i] = 0;
     }
 }
 
-/* The centre so many voxels along from the one that is `back_mm` behind the point. */
-static int32_t centre_near(int32_t place, int32_t back_mm, int step) {
-    return (int32_t)(fixed_div_floor(place - back_mm, VOXEL_MM) + step) * VOXEL_MM + VOXEL_MM / 2;
+/* Takes a wave, unless it is beaten or too long. It replaces an open one with the same loss. */
+static void offer(struct flood *flood, struct wave new) {
+    struct pool *pool = flood->atlas->pool;
+    struct block *block = new.block;
+    uint32_t number = 0;
+    for (uint32_t i = block->waves[new.waypoint]; i; i = flood->waves.items[i - 1].next) {
+        struct wave *old = &flood->waves.items[i - 1];
+        if (old->cost <= new.cost && old->loss <= new.loss)
+            return;
+        old->is_beaten |= old->cost >= new.cost && old->loss >= new.loss;
+        number = old->loss == new.loss ? i : number;
+    }
+    if (!new.loss)
+        block->costs[new.waypoint] = new.cost;
+    int64_t least_mm =
+        length_of(new.cost) + fixed_sqrt(box_distance_squared(&flood->ears, flood_place(&new)));
+    if (least_mm > limit_mm(flood, flood->range_mm, new.loss))
+        return;
+    if (number) {
+        new.next = flood->waves.items[number - 1].next;
+        flood->waves.items[number - 1] = new;
+    } else {
+        new.next = block->waves[new.waypoint];
+        VEC_PUSH(pool, &flood->waves, new);
+        number = block->waves[new.waypoint] = (uint32_t)flood->waves.count;
+        if (number >> FRONTIER_NODE_BITS)
+            pool_fail_no_memory(pool);
+    }
+    frontier_push(pool, &flood->open, least_mm, number);
 }
 
-bool flood_find_foothold(struct atlas *atlas, struct point at, struct foothold *foothold) {
-    const struct box *air = &atlas->air;
-    struct point edge = {(int32_t)fixed_clamp(at.x, air->low[0], air->high[0]),
-                         (int32_t)fixed_clamp(at.y, air->low[1], air->high[1]),
-                         (int32_t)fixed_clamp(at.z, air->low[2], air->high[2])};
-    *foothold = (struct foothold){.at = at, .edge = edge};
-    uint64_t least = UINT64_MAX;
-    for (int side = 1; side <= SNAP_SIDE && least >= UINT32_MAX; side *= 2) {
-        int32_t back_mm = (side - 1) * VOXEL_MM / 2;
-        for (int i = 0; i < side * side * side; i++) {
-            struct point centre = {centre_near(edge.x, back_mm, i % side),
-                                   centre_near(edge.y, back_mm, i / side / side),
-                                   centre_near(edge.z, back_mm, i / side % side)};
-            try_centre(&atlas->scenery, centre, foothold, &least);
+static void spread(struct flood *flood, uint32_t number) {
+    const struct wave from = *flood_wave(flood, number);
+    const struct hops *hops = atlas_hops(flood->atlas, from.block, from.waypoint);
+    int64_t leaving = leaving_cost(&from);
+    for (const struct hop *hop = hops->items, *end = hop + hops->count; hop < end;) {
+        int side = hop->side;
+        struct block *block = atlas_beside(flood->atlas, from.block, side);
+        claim(flood, block);
+        for (const int64_t *costs = block->costs; hop < end && hop->side == side; hop++) {
+            int64_t cost = leaving + ((int64_t)hop->length_mm << LENGTH_SHIFT);
+            if (cost >= costs[hop->waypoint])
+                continue;
+            struct wave new = {block, cost, from.loss, number, .waypoint = hop->waypoint};
+            if (hop->meets_door)
+                new.loss += loss_between(flood, flood_place(&from), flood_place(&new));
+            offer(flood, new);
         }
     }
-    if (least != UINT64_MAX)
-        foothold->node = atlas_node(atlas, foothold->centre);
-    return foothold->node;
 }
 
-static int64_t rough_limit_mm(const struct flood *flood, int64_t range_mm, int64_t gain) {
-    return gain ? doors_allowance_mm(range_mm, flood->keeps_range ? FULL_GAIN : gain) * 5 / 4 +
-                      ROUGH_EXTRA_MM
-                : -1;
+struct point flood_entry(const struct flood *flood, struct point at) {
+    const struct box *box = &flood->atlas->scenery.tree->box;
+    return point_make(
+        fixed_clamp(at.x, box->low[0] - ENTRY_MARGIN_MM, box->high[0] + ENTRY_MARGIN_MM),
+        fixed_clamp(at.y, box->low[1] - ENTRY_MARGIN_MM, box->high[1] + ENTRY_MARGIN_MM),
+        fixed_clamp(at.z, box->low[2] - ENTRY_MARGIN_MM, box->high[2] + ENTRY_MARGIN_MM));
 }
 
-static void claim(const struct flood *flood, struct air_node *node) {
-    if (node->flood == flood->number)
-        return;
-    node->flood = flood->number;
-    node->settled = NULL;
-    node->ears = NULL;
-}
-
-static bool is_beaten(const struct air_node *node, struct point at, int64_t length_mm,
-                      int64_t gain) {
-    for (const struct wave *rival = node->settled; rival; rival = rival->next) {
-        uint64_t lead =
-            (uint64_t)fixed_min(length_mm + WORTHWHILE_MM - rival->length_mm, INT32_MAX);
-        if (rival->gain >= gain && point_distance_squared(rival->at, at) <= lead * lead)
-            return true;
+static void leave_source(struct flood *flood, struct point source, struct block *block) {
+    claim(flood, block);
+    for (size_t i = 0; i < block->count; i++) {
+        struct point at = block->waypoints[i].at;
+        if (!block->costs[i] || !waypoint_reaches(&block->waypoints[i], source))
+            continue;
+        enum sightline line = sightline_between(&flood->atlas->lines, source, at);
+        if (line != SIGHTLINE_BLOCKED)
+            offer(flood,
+                  (struct wave){block, cost_of(source, at),
+                                line == SIGHTLINE_CLEAR ? 0 : loss_between(flood, source, at),
+                                .waypoint = (uint16_t)i});
     }
+}
+
+void flood_start(struct flood *flood, const struct question *question, struct point source,
+                 struct box ears, int64_t range_mm) {
+    flood->number++;
+    flood->question = question;
+    flood->ears = ears;
+    flood->range_mm = range_mm;
+    flood->open.count = flood->waves.count = 0;
+    flood->air = flood->atlas->scenery.tree->box;
+    for (int axis = 0; axis < 3; axis++) {
+        flood->air.low[axis] -= AIR_MARGIN_MM;
+        flood->air.high[axis] += AIR_MARGIN_MM;
+    }
+    source = flood_entry(flood, source);
+    for (int side = 0; side < SITE_PARTS; side++) {
+        struct site site = site_beside(site_of(source, BLOCK_MM), side);
+        if (atlas_is_near(site, source))
+            leave_source(flood, source, atlas_block(flood->atlas, site));
+    }
+}
+
+static int64_t arrival_cost(const struct flood *flood, const struct wave *wave) {
+    return leaving_cost(wave) + cost_of(flood_place(wave), flood->ear);
+}
+
+static void note_untried(struct flood *flood, uint32_t number, int64_t most_mm) {
+    int64_t length_mm = length_of(arrival_cost(flood, flood_wave(flood, number)));
+    if (length_mm <= most_mm)
+        frontier_push(flood->atlas->pool, &flood->untried, length_mm, number);
+}
+
+/* Notes the waves in a block that earlier ears have settled. */
+static void note_settled(struct flood *flood, const struct block *block, int64_t most_mm) {
+    uint16_t near[PLACING_MOST];
+    size_t count = 0;
+    for (size_t i = 0; i < block->settled_count; i++) {
+        near[count] = block->settled[i];
+        count += waypoint_reaches(&block->waypoints[block->settled[i]], flood->ear);
+    }
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t wave = block->waves[near[i]]; wave; wave = flood_wave(flood, wave)->next)
+            if (flood_wave(flood, wave)->is_settled)
+                note_untried(flood, wave, most_mm);
+}
+
+static bool is_beaten(const struct flood *flood, struct arrival new) {
+    for (size_t i = 0; i < flood->arrivals.count; i++)
+        if (flood->arrivals.items[i].cost <= new.cost && flood->arrivals.items[i].loss <= new.loss)
+            return true;
     return false;
 }
 
-static void enqueue(struct flood *flood, struct ripple ripple, int64_t length_mm) {
-    struct pool *pool = flood->arena.pool;
-    if (flood->ripples.count >> FRONTIER_NODE_BITS)
-        pool_fail_no_memory(pool);
-    frontier_push(pool, &flood->open, length_mm, (uint32_t)flood->ripples.count);
-    VEC_PUSH(pool, &flood->ripples, ripple);
+/* Returns whether the wave reaches the ear with no loss, so that no longer one matters. */
+static bool try_arriving(struct flood *flood, uint32_t number, int64_t range_mm) {
+    const struct wave *wave = flood_wave(flood, number);
+    enum sightline line = sightline_between(&flood->atlas->lines, flood->ear, flood_place(wave));
+    if (line == SIGHTLINE_BLOCKED)
+        return false;
+    struct arrival new = {number, wave->loss, arrival_cost(flood, wave)};
+    if (line == SIGHTLINE_THROUGH_DOOR)
+        new.loss += loss_between(flood, flood_place(wave), flood->ear);
+    if (length_of(new.cost) > limit_mm(flood, range_mm, new.loss) || is_beaten(flood, new))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < flood->arrivals.count; i++)
+        if (flood->arrivals.items[i].cost < new.cost || flood->arrivals.items[i].loss < new.loss)
+            flood->arrivals.items[kept++] = flood->arrivals.items[i];
+    flood->arrivals.count = kept;
+    VEC_PUSH(flood->atlas->pool, &flood->arrivals, new);
+    return !new.loss;
 }
 
-static int64_t through(const struct flood *flood, uint32_t door, int64_t gain) {
-    return door && !flood->ignores_doors ? doors_through(flood->atlas->world, door, gain) : gain;
+static void settle_next(struct flood *flood, int64_t most_mm) {
+    int64_t least_mm = 0;
+    uint32_t number = frontier_pop(&flood->open, &least_mm);
+    struct wave *wave = &flood->waves.items[number - 1];
+    if (wave->is_settled || wave->is_beaten)
+        return;
+    struct block *block = wave->block;
+    uint32_t other = block->waves[wave->waypoint];
+    while (other && !flood_wave(flood, other)->is_settled)
+        other = flood_wave(flood, other)->next;
+    if (!other)
+        block->settled[block->settled_count++] = wave->waypoint;
+    wave->is_settled = true;
+    if (point_distance_squared(flood_place(wave), flood->ear) <=
+            (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM &&
+        waypoint_reaches(&block->waypoints[wave->waypoint], flood->ear))
+        note_untried(flood, number, most_mm);
+    spread(flood, number);
 }
 
-static void spread_from(struct flood *flood, struct wave *from, int64_t range_mm,
-                        int64_t limit_mm) {
-    atlas_link(flood->atlas, from->node);
-    const struct passage *end = from->node->passages + from->node->passage_count;
-    for (const struct passage *via = from->node->passages; via < end; via++) {
-        if (from->from && via->to == from->from->node && !via->door)
-            continue;
-        claim(flood, via->to);
-        int64_t gain = via->door == from->door ? from->gain : through(flood, via->door, from->gain);
-        if (is_beaten(via->to, via->at, from->length_mm, gain))
-            continue;
-        int64_t length_mm = from->length_mm + point_distance(from->at, via->at);
-        if (length_mm <= limit_mm &&
-            (gain == FULL_GAIN || length_mm <= rough_limit_mm(flood, range_mm, gain)) &&
-            !is_beaten(via->to, via->at, length_mm, gain))
-            enqueue(flood, (struct ripple){from, via, gain}, length_mm);
+static int64_t next_mm(const struct frontier *frontier) {
+    return frontier->count ? (int64_t)(frontier->items[0] >> FRONTIER_NODE_BITS) : INT64_MAX;
+}
+
+void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
+    int64_t most_mm = limit_mm(flood, range_mm, 0);
+    flood->ear = flood_entry(flood, ear);
+    flood->untried.count = flood->arrivals.count = 0;
+    for (int side = 0; side < SITE_PARTS; side++) {
+        struct site site = site_beside(site_of(flood->ear, BLOCK_MM), side);
+        const struct block *block =
+            atlas_is_near(site, flood->ear) ? atlas_resident_block(flood->atlas, site) : NULL;
+        if (block && block->flood == flood->number)
+            note_settled(flood, block, most_mm);
     }
-}
-
-/* The next that is not beaten, or NULL if there is none within the limit. */
-static struct wave *next_wave(struct flood *flood, int64_t limit_mm) {
-    while (flood->open.count) {
+    while (fixed_min(next_mm(&flood->open), next_mm(&flood->untried)) <= most_mm) {
         int64_t length_mm = 0;
-        struct ripple ripple = flood->ripples.items[frontier_pop(&flood->open, &length_mm)];
-        const struct passage *via = ripple.via;
-        if (length_mm > limit_mm)
-            break;
-        if (is_beaten(via->to, via->at, length_mm, ripple.gain))
-            continue;
-        struct wave *wave = arena_alloc(&flood->arena, 1, sizeof *wave);
-        *wave = (struct wave){.from = ripple.from,
-                              .via = via,
-                              .node = via->to,
-                              .at = via->at,
-                              .door = via->door ? via->door : ripple.from->door,
-                              .length_mm = length_mm,
-                              .gain = ripple.gain};
-        return wave;
+        if (next_mm(&flood->open) <= next_mm(&flood->untried))
+            settle_next(flood, most_mm);
+        else if (try_arriving(flood, frontier_pop(&flood->untried, &length_mm), range_mm))
+            most_mm = length_mm;
     }
-    return NULL;
-}
-
-static int64_t length_to_ear(const struct wave *wave, const struct flood_ear *ear) {
-    return wave->length_mm + point_distance(wave->at, ear->foothold.at);
-}
-
-/* Returns whether any ear's limit has come nearer. */
-static bool settle(struct wave *wave) {
-    wave->next = wave->node->settled;
-    wave->node->settled = wave;
-    bool is_nearer = false;
-    for (struct flood_ear *ear = wave->node->ears; ear && wave->gain == FULL_GAIN;
-         ear = ear->next) {
-        int64_t limit_mm = length_to_ear(wave, ear) + RIVAL_MM;
-        is_nearer |= limit_mm < ear->limit_mm;
-        ear->limit_mm = fixed_min(ear->limit_mm, limit_mm);
-    }
-    return is_nearer;
-}
-
-/* It is known to be no more than `most_mm`. */
-static int64_t farthest_limit_mm(const struct flood_ear *ears, size_t count, int64_t most_mm) {
-    int64_t limit_mm = -1;
-    for (size_t i = 0; i < count && limit_mm < most_mm; i++)
-        limit_mm = fixed_max(limit_mm, ears[i].limit_mm);
-    return limit_mm;
-}
-
-void flood_spread(struct flood *flood, const struct foothold *source, struct flood_ear *ears,
-                  size_t count) {
-    flood->number++;
-    flood->open.count = flood->ripples.count = 0;
-    arena_reset(&flood->arena);
-    int64_t range_mm = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct air_node *node = ears[i].foothold.node;
-        claim(flood, node);
-        ears[i].next = node->ears;
-        node->ears = &ears[i];
-        ears[i].limit_mm = rough_limit_mm(flood, ears[i].range_mm, FULL_GAIN);
-        range_mm = fixed_max(range_mm, ears[i].range_mm);
-    }
-    claim(flood, source->node);
-    struct wave *wave = arena_alloc(&flood->arena, 1, sizeof *wave);
-    *wave = (struct wave){.node = source->node,
-                          .at = source->at,
-                          .door = source->door,
-                          .gain = through(flood, source->door, FULL_GAIN)};
-    for (int64_t limit_mm = farthest_limit_mm(ears, count, INT64_MAX); wave;
-         wave = next_wave(flood, limit_mm)) {
-        if (settle(wave))
-            limit_mm = farthest_limit_mm(ears, count, limit_mm);
-        spread_from(flood, wave, range_mm, limit_mm);
-    }
-}
-
-struct wave *flood_next_wave(const struct flood *flood, const struct flood_ear *ear,
-                             const struct wave *wave) {
-    struct wave *next = wave ? wave->next : ear->foothold.node->settled;
-    while (next && length_to_ear(next, ear) >
-                       fixed_min(ear->limit_mm, rough_limit_mm(flood, ear->range_mm, next->gain)))
-        next = next->next;
-    return next;
 }

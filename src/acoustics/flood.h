@@ -1,60 +1,71 @@
-/* One search of the acoustic graph from a source, for all its listeners. Its lengths are rough:
- * they go through the middle of each link. Everything here runs inside pool_run. */
+/* One search of the acoustic graph from a source, for all its listeners.
+ *
+ * It finds each ear's best routes exactly: the shortest, and each longer one that loses less to
+ * closed doors. Every hop is the same in both directions and ties are broken by a hash of the
+ * waypoints, so those routes belong to the pair of points. They do not depend on which is the
+ * source, on the other ears, or on how far the search goes. Everything here runs inside pool_run.
+ */
 #ifndef TROUPE_ACOUSTICS_FLOOD_H
 #define TROUPE_ACOUSTICS_FLOOD_H
 
 #include "acoustics/atlas.h"
-#include "base/arena.h"
+#include "acoustics/question.h"
 #include "base/frontier.h"
 
-/* Where a point joins the graph. */
-struct foothold {
-    struct point at;
-    struct point edge;   /* the point itself, or the nearest to it that the graph covers */
-    struct point centre; /* of a voxel that can be seen from there, */
-    uint32_t door;       /* if need be through this */
-    struct air_node *node;
-};
-
-/* A sound's arrival in a region. */
+/* A route from the source to a waypoint. Waves are numbered from 1. */
 struct wave {
-    struct wave *from;         /* NULL at the source */
-    struct wave *next;         /* settled in the same region */
-    const struct passage *via; /* NULL at the source */
-    struct air_node *node;
-    struct point at;
-    uint32_t door; /* the last that it came through */
-    int64_t length_mm, gain;
-    const struct trail *trail; /* for whoever follows it back */
+    struct block *block;
+    int64_t cost; /* its length in the high half, and the sum of its waypoints' hashes below */
+    int32_t loss;
+    uint32_t from; /* 0 for the source */
+    uint32_t next; /* at the same waypoint */
+    uint16_t waypoint;
+    bool is_settled, is_beaten;
 };
 
-struct flood_ear {
-    struct foothold foothold;
-    int64_t range_mm;
-    struct hearing_check *check;
-    /* The flood's own: */
-    int64_t limit_mm;       /* no wave that gets here by a longer way matters */
-    struct flood_ear *next; /* in the same region */
+/* A route from the source to the ear. */
+struct arrival {
+    uint32_t wave; /* its last */
+    int32_t loss;
+    int64_t cost;
 };
 
-/* Set `atlas` and `arena.pool`, and zero the rest. */
+/* Set the first two, and zero the rest. */
 struct flood {
     struct atlas *atlas;
-    struct arena arena; /* lasts until the next flood */
-    struct frontier open;
-    VEC(struct ripple) ripples; /* what `open` numbers */
+    const struct world *world;
+    const struct question *question;
     uint64_t number;
-    bool ignores_doors;
-    bool keeps_range; /* a closed door that is not sealed takes nothing from how far it goes */
+    struct box air;  /* a margin round the mesh; beyond it no way need go */
+    struct box ears; /* round them all */
+    int64_t range_mm;
+    VEC(struct wave) waves;
+    struct frontier open;
+    /* Of the ear in hand: */
+    struct point ear;
+    struct frontier untried; /* settled waves within its reach */
+    VEC(struct arrival) arrivals;
 };
 
-/* False if it can see no voxel's centre, being in a crevice. */
-bool flood_find_foothold(struct atlas *atlas, struct point at, struct foothold *foothold);
-void flood_spread(struct flood *flood, const struct foothold *source, struct flood_ear *ears,
-                  size_t count);
-/* The next wave in the ear's region that it might hear, after `wave` or else the first; or NULL.
- * Which they are does not depend on the other ears. */
-struct wave *flood_next_wave(const struct flood *flood, const struct flood_ear *ear,
-                             const struct wave *wave);
+/* Where a point joins the graph: the point itself, unless it is far outside the mesh. */
+struct point flood_entry(const struct flood *flood, struct point at);
+/* Starts a search for ears whose entries are in a box, and whose ranges are at most this. */
+void flood_start(struct flood *flood, const struct question *question, struct point source,
+                 struct box ears, int64_t range_mm);
+/* Searches on as far as one ear needs, and fills in `arrivals` with those of its best routes that
+ * could be heard within the range. */
+void flood_reach(struct flood *flood, struct point ear, int64_t range_mm);
+
+/* The least that the way by this route may be said to be, however taut it is pulled. This is what
+ * lets the range end a search without changing an answer. */
+int64_t flood_least_mm(const struct arrival *arrival);
+
+static inline const struct wave *flood_wave(const struct flood *flood, uint32_t number) {
+    return &flood->waves.items[number - 1];
+}
+
+static inline struct point flood_place(const struct wave *wave) {
+    return wave->block->waypoints[wave->waypoint].at;
+}
 
 #endif

@@ -178,6 +178,13 @@ enum status hearing_explain(struct hearing *hearing, struct point source,
             return error->status;
     }
     *way = traced_way(hearing, found.path_mm);
+    /* On a mesh, a closed door may be in the way of a route that is clear of it once taut. */
+    if (!check->heard && found.heard && found.path_mm <= check->range_mm &&
+        way->gain == FIXED_ONE) {
+        if (ask(hearing, (struct question){source, &found, 1, false, &hearing->trace, NULL}, error))
+            return error->status;
+        *way = traced_way(hearing, found.path_mm);
+    }
     way->verdict = verdict_on(hearing->world, source, check, &found, way);
     return STATUS_OK;
 }

@@ -6,7 +6,7 @@
 #include "world/world.h"
 
 /* The version is raised whenever a release changes an answer on purpose. */
-enum { HEARING_VERSION = 1, HEARING_EAR_HEIGHT_MM = 1600 };
+enum { HEARING_VERSION = 2, HEARING_EAR_HEIGHT_MM = 1600 };
 
 enum { HEARING_DEFAULT_BUDGET = 16000000 };
 

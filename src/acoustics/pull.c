@@ -296,12 +296,29 @@ static bool let_all_go(struct pull *pull) {
     return has_changed;
 }
 
-void pull_to_edges(struct pull *pull) {
-    let_all_go(pull);
+/* Leaves out each bend whose neighbours see each other, whatever is between them and it. */
+static void cut_corners(struct pull *pull) {
+    struct bend *bends = pull->way.items;
+    size_t kept = 1;
+    for (size_t i = 1; i < pull->way.count; i++)
+        if (i + 1 == pull->way.count || !pull_is_clear(pull, bends[kept - 1].at, bends[i + 1].at))
+            bends[kept++] = bends[i];
+    pull->way.count = kept;
+}
+
+int64_t pull_length_mm(const struct pull *pull) {
+    int64_t length_mm = 0;
+    for (size_t i = 1; i < pull->way.count; i++)
+        length_mm += point_distance(pull->way.items[i - 1].at, pull->way.items[i].at);
+    return length_mm;
 }
 
 void pull_taut(struct pull *pull) {
-    bool has_changed = true;
+    cut_corners(pull);
+    pull_slide_all(pull);
+    for (size_t i = 0; i < pull->way.count; i++)
+        pull->way.items[i] = (struct bend){.at = pull->way.items[i].at};
+    bool has_changed = let_all_go(pull);
     for (int round = 0; round < MOST_ROUNDS && has_changed; round++) {
         has_changed = pull_slide_all(pull);
         has_changed |= let_all_go(pull);

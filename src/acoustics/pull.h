@@ -26,7 +26,6 @@ struct pull {
 bool pull_is_clear(const struct pull *pull, struct point a, struct point b);
 /* Shortens `way`, whose ends stay. Each line that it adds is one that it has seen to be clear. */
 void pull_taut(struct pull *pull);
-/* One cheap round of that: its bends come to rest on edges, but do not slide along them. */
-void pull_to_edges(struct pull *pull);
+int64_t pull_length_mm(const struct pull *pull);
 
 #endif

@@ -13,12 +13,13 @@
 static json_t *as_json(const struct bake_result *result, const char *folder) {
     char hash[HASH_TEXT_SIZE];
     return json_pack(
-        "{sI sI sI sI sI sI sI sI ss so}", "sectors", (json_int_t)result->baked + result->reused,
+        "{sI sI sI sI sI sI sI sI ss so sb}", "sectors", (json_int_t)result->baked + result->reused,
         "baked", (json_int_t)result->baked, "reused", (json_int_t)result->reused, "nodes",
         (json_int_t)result->nodes, "links", (json_int_t)result->links, "packed_bytes",
         (json_int_t)result->packed_bytes, "compressed_bytes", (json_int_t)result->compressed_bytes,
         "largest_sector_bytes", (json_int_t)result->largest_packed_bytes, "hash",
-        hash_format(result->hash, hash), "cache", cli_json_text(folder));
+        hash_format(result->hash, hash), "cache", cli_json_text(folder), "too_large",
+        result->is_too_large);
 }
 
 static int64_t kilobytes(int64_t bytes) {
@@ -45,6 +46,11 @@ static void report(const struct cli *cli, struct output *out, const struct bake_
         def->cache->folder[0] && !result->cache_failure ? def->cache->folder : NULL;
     if (cli_has(cli, "--json"))
         output_json(out, as_json(result, folder));
+    else if (result->is_too_large)
+        output_line(out,
+                    "The level has over %d sectors, so each is left to be baked when a noise first "
+                    "reaches it. Add --all to bake them now.",
+                    BAKE_MOST_SECTORS);
     else if (level_mesh(def->level))
         print_text(out, result, folder);
     else
@@ -76,8 +82,10 @@ static enum status bake(struct probe *probe, struct error *error) {
     if (cli_integer(cli, "--threads", 1, BAKE_MOST_THREADS, &threads, error) ||
         acoustic_options_read(cli, &cache, &source, error))
         return error->status;
-    struct bake_def def = {
-        .level = world_level(probe->world), .cache = &cache, .threads = (int)threads};
+    struct bake_def def = {.level = world_level(probe->world),
+                           .cache = &cache,
+                           .threads = (int)threads,
+                           .is_unlimited = cli_has(cli, "--all")};
     struct bake_result result;
     if (acoustic_options_bake(def, &result, error))
         return error->status;
@@ -102,6 +110,7 @@ const struct cli_command cli_bake_command = {
     .examples = {"troupe bake district.glb -o district.troupe-level",
                  "troupe bake scenario.yaml --cache build/sectors --json"},
     .options = {{"--threads", "N", "bake on this many threads", NULL, NULL},
+                {"--all", NULL, "bake even a level of over 1,024 sectors, about 1 km2", NULL, NULL},
                 CLI_OPTION_CACHE,
                 CLI_OPTIONS_MESH,
                 CLI_OPTION_JSON,

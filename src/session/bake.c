@@ -17,22 +17,47 @@ struct bakery {
     struct error error;
 };
 
+/* Halves a range of sectors until it is one or empty, so empty space costs next to nothing. It
+ * stops once there are too many. */
 static void list_sites(void *context) {
     struct bakery *bakery = context;
     const struct facet_tree *tree = level_facets(bakery->def->level);
     if (!tree || !tree->nodes)
         return;
-    const struct box *box = &tree->box;
-    struct site first = site_of(
-        (struct point){box->low[0] - VOXEL_MM, box->low[1] - VOXEL_MM, box->low[2] - VOXEL_MM},
-        SECTOR_MM);
-    struct site last = site_of((struct point){box->high[0], box->high[1], box->high[2]}, SECTOR_MM);
-    struct site site;
-    for (site.at[1] = first.at[1]; site.at[1] <= last.at[1]; site.at[1]++)
-        for (site.at[2] = first.at[2]; site.at[2] <= last.at[2]; site.at[2]++)
-            for (site.at[0] = first.at[0]; site.at[0] <= last.at[0]; site.at[0]++)
-                if (!sector_is_empty(bakery->def->level, site))
-                    VEC_PUSH(&bakery->pool, &bakery->sites, site);
+    VEC(struct box) waiting = {0};
+    struct box all;
+    for (int axis = 0; axis < 3; axis++) {
+        all.low[axis] = (int32_t)fixed_div_floor(tree->box.low[axis], SECTOR_MM);
+        all.high[axis] = (int32_t)fixed_div_floor(tree->box.high[axis], SECTOR_MM);
+    }
+    VEC_PUSH(&bakery->pool, &waiting, all);
+    while (waiting.count && !bakery->result.is_too_large) {
+        struct box range = waiting.items[--waiting.count];
+        struct box box;
+        int longest = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = range.low[axis] * SECTOR_MM;
+            box.high[axis] = (range.high[axis] + 1) * SECTOR_MM - 1;
+            if (range.high[axis] - range.low[axis] > range.high[longest] - range.low[longest])
+                longest = axis;
+        }
+        if (box_is_empty(tree, box))
+            continue;
+        if (range.low[longest] == range.high[longest]) {
+            VEC_PUSH(&bakery->pool, &bakery->sites,
+                     (struct site){{range.low[0], range.low[1], range.low[2]}});
+            bakery->result.is_too_large =
+                !bakery->def->is_unlimited && bakery->sites.count > BAKE_MOST_SECTORS;
+            continue;
+        }
+        struct box upper = range;
+        range.high[longest] = range.low[longest] + (range.high[longest] - range.low[longest]) / 2;
+        upper.low[longest] = range.high[longest] + 1;
+        VEC_PUSH(&bakery->pool, &waiting, upper);
+        VEC_PUSH(&bakery->pool, &waiting, range);
+    }
+    if (bakery->result.is_too_large)
+        bakery->sites.count = 0;
 }
 
 static const struct site *take_site(struct bakery *bakery) {
@@ -50,9 +75,8 @@ static int64_t bake_site(struct bakery *bakery, const struct site *site) {
     struct cached_sector sector = bake_cache_fetch(def->cache, def->level, site, &packed);
     struct sector_census census = {0};
     struct error error;
-    enum status status = packed.failed
-                             ? error_no_memory(&error)
-                             : sector_count(def->level, bytes_span(&packed), &census, &error);
+    enum status status = packed.failed ? error_no_memory(&error)
+                                       : sector_count(bytes_span(&packed), &census, &error);
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++)
         hash = hash_number(hash, (uint32_t)site->at[axis]);

@@ -4,12 +4,17 @@
 
 #include "session/bake_cache.h"
 
-enum { BAKE_MOST_THREADS = 256 };
+enum {
+    BAKE_MOST_THREADS = 256,
+    /* About 1 km2 of ground. A larger level is left to be baked as noises reach each sector. */
+    BAKE_MOST_SECTORS = 1024,
+};
 
 struct bake_def {
     const struct level *level;
     const struct bake_cache *cache;
-    int threads; /* 0 for one a processor */
+    int threads;       /* 0 for one a processor */
+    bool is_unlimited; /* bake it even if it has more than BAKE_MOST_SECTORS */
     /* NULL, or called after a sector, on the thread that called in. */
     void (*show)(void *context, int64_t done, int64_t total);
     void *context;
@@ -17,6 +22,7 @@ struct bake_def {
 
 /* Sectors of open air are not counted, and a level that is not a mesh has no others. */
 struct bake_result {
+    bool is_too_large;     /* and so nothing was done */
     int64_t baked, reused; /* sectors */
     int64_t nodes, links;
     int64_t packed_bytes, compressed_bytes, largest_packed_bytes;

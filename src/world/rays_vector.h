@@ -13,6 +13,10 @@ static inline struct vector vector_between(struct point from, struct point to) {
     return (struct vector){(int64_t)to.x - from.x, (int64_t)to.y - from.y, (int64_t)to.z - from.z};
 }
 
+static inline struct vector vector_sum(struct vector a, struct vector b) {
+    return (struct vector){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
 static inline struct vector vector_cross(struct vector a, struct vector b) {
     return (struct vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }

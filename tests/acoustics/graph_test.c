@@ -2,6 +2,7 @@
 #include "acoustics/rooms.h"
 #include "acoustics/sector.h"
 #include "support/test.h"
+#include "world/overlay.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ struct stage {
     struct hearing *hearing;
 };
 
-/* The first is square to the voxels; the others are at any angle, and ever further out. */
+/* The first is square to the axes; the others are at any angle, and ever further out. */
 static struct built frame_for(int index) {
     struct random random = {.key = (uint64_t)index};
     int64_t reach_mm = index % 3 == 2 ? 990000000 : index ? 50000 : 0;
@@ -104,8 +105,8 @@ TEST_EACH(every_doorway_passes_sound_and_no_wall_does, 48) {
     close_stage(&stage);
 }
 
-TEST_EACH(a_surface_through_the_voxels_centres_lets_nothing_by, 3) {
-    struct stage stage = {.built = {.origin = {250, 250, 250}, .facing = index * INT64_C(45000)}};
+TEST_EACH(a_surface_through_the_waypoints_of_open_air_lets_nothing_by, 3) {
+    struct stage stage = {.built = {.origin = {537, 537, 537}, .facing = index * INT64_C(45000)}};
     built_box(&stage.built, (struct point){0}, (struct point){8000, 3000, 4000});
     built_quad(&stage.built, (struct point){4000, 0, 0}, (struct point){4000, 3000, 0},
                (struct point){4000, 3000, 4000}, (struct point){4000, 0, 4000});

@@ -10,7 +10,7 @@
 static void write_level(int32_t hut_width_mm) {
     struct built built = {.origin = {2000, 1000, 2000}};
     built_rooms(&built, 2, 1, 4000, true);
-    built_room(&built, (struct point){40000, 0, 0}, hut_width_mm, 4000);
+    built_room(&built, (struct point){76000, 0, 0}, hut_width_mm, 4000);
     struct bytes text = {0};
     built_obj(&built, &text);
     scratch_write("house.obj", bytes_text(&text));
@@ -74,6 +74,43 @@ TEST(a_baked_level_file_stands_in_for_its_mesh) {
     ck_assert_str_eq(field_of(again, "baked"), "0");
 }
 
+/* Squares of ground, in a row along the diagonal. */
+static void write_ground(int32_t squares, int32_t side_mm, int32_t apart_mm) {
+    struct built built = {0};
+    for (int32_t i = 0; i < squares; i++) {
+        built.origin =
+            (struct point){2000 + i * apart_mm, 1000 + i * apart_mm / 4, 2000 + i * apart_mm};
+        built_box(&built, (struct point){0, -200, 0}, (struct point){side_mm, 0, side_mm});
+        built_wall(&built, (struct point){4000, 0, 0}, (struct point){4000, 0, 8000}, 2000);
+    }
+    struct bytes text = {0};
+    built_obj(&built, &text);
+    scratch_write("house.obj", bytes_text(&text));
+    bytes_release(&text);
+    built_release(&built);
+}
+
+TEST(islands_far_apart_bake_only_their_own_sectors) {
+    write_ground(2, 10000, 7920000);
+    ck_assert_str_eq(field_of(bake("cache", "1"), "sectors"), "2");
+    ck_assert_str_eq(field_of(TROUPE("hear", "house.obj", "--from", "7924,1982.6,7923", "--to",
+                                     "7928,1982.6,7923", "--range", "9", "--json"),
+                              "path_m"),
+                     "4.13");
+}
+
+TEST(a_huge_level_is_baked_only_where_noises_reach) {
+    write_ground(1, 8000000, 0);
+    struct process baked = bake("cache", "1");
+    ck_assert_str_eq(field_of(baked, "too_large"), "true");
+    ck_assert(!scratch_exists("cache"));
+    ck_assert_str_eq(field_of(explain("8,2.6,3", "9", "cache"), "path_m"), "4.13");
+    glob_t found;
+    ck_assert_int_eq(glob(scratch_printf("%s/*", scratch_path("cache")), 0, NULL, &found), 0);
+    ck_assert_uint_le(found.gl_pathc, 4);
+    globfree(&found);
+}
+
 TEST(a_damaged_cache_is_rebuilt) {
     write_level(4000);
     const char *hash = field_of(bake("cache", "1"), "hash");
@@ -114,7 +151,7 @@ TEST(hear_explains_a_way_and_each_failure_on_a_mesh) {
     ck_assert_str_eq(field_of(far, "reason"), "\"way_too_long\"");
     ck_assert_str_eq(field_of(far, "points"), field_of(heard, "points"));
     ck_assert_str_eq(field_of(explain("8,2.6,3", "3", "cache"), "reason"), "\"out_of_range\"");
-    ck_assert_str_eq(field_of(explain("44,2.6,3", "99", "cache"), "reason"), "\"no_way\"");
+    ck_assert_str_eq(field_of(explain("80,2.6,3", "99", "cache"), "reason"), "\"no_way\"");
     struct process buried = explain("6,2.6,3", "9", "cache");
     REQUIRE_EXIT(buried, STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(buried.err, "--to: [6, 2.6, 3] is inside a wall");

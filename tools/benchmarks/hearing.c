@@ -8,13 +8,15 @@
  * Sources: tests/acoustics/rooms.c tests/world/built.c
  */
 #include "acoustics/rooms.h"
+#include "acoustics/sightline.h"
+#include "acoustics/site.h"
 #include "base/heap.h"
 #include "support/timing.h"
-#include "world/voxel.h"
 
 #include <stdio.h>
 
 enum { NOISES = 8, LISTENERS = 32, STEPS = 27, SIDE_CELLS = 600, COMPARED_LEVELS = 12 };
+enum { VOXEL_MM = 500, MARGIN_VOXELS = 16 };
 enum { CROWD = 2000, CROWD_NOISES = 4, CROWD_RANGE_MM = 20000 };
 
 static const struct {
@@ -49,7 +51,7 @@ struct contest {
     int64_t range_mm;
     struct point sources[NOISES];
     struct hearing_check checks[NOISES][LISTENERS];
-    /* The voxels, with a margin of one block: */
+    /* The voxels, with a margin: */
     struct site first;
     ptrdiff_t strides[4], offsets[STEPS];
     int32_t step_mm[STEPS];
@@ -75,7 +77,7 @@ static struct voxel *voxel_at(const struct contest *contest, struct point at) {
     struct site site = site_of(at, VOXEL_MM);
     ptrdiff_t index = 0;
     for (int axis = 0; axis < 3; axis++)
-        index += (site.at[axis] - contest->first.at[axis] * BLOCK_SIDE) * contest->strides[axis];
+        index += (site.at[axis] - contest->first.at[axis]) * contest->strides[axis];
     return &contest->voxels[index];
 }
 
@@ -96,30 +98,39 @@ static bool is_open(const struct contest *contest, const struct voxel *from, int
     return true;
 }
 
-static void mark_block(struct contest *contest, struct site block) {
-    struct faces walls;
-    struct faces doors;
-    voxel_mark(&(struct scenery){.tree = level_facets(contest->rooms.mesh)}, block, &walls, &doors);
-    for (int i = 0; i < 3 * BLOCK_VOXELS; i++)
-        voxel_at(contest, voxel_centre(block, i / 3))->blocked |=
-            (uint8_t)(faces_get(&walls, i % 3, i / 3) << i % 3);
+/* The face between two voxels is blocked if their centres cannot see each other. */
+static void mark_faces(struct contest *contest) {
+    struct scenery scenery = {.tree = level_facets(contest->rooms.mesh)};
+    struct sightlines lines = {.scenery = &scenery};
+    for (ptrdiff_t i = 0; i < contest->strides[3]; i++) {
+        int64_t centre[3];
+        for (int axis = 0; axis < 3; axis++)
+            centre[axis] = (contest->first.at[axis] +
+                            i % contest->strides[axis + 1] / contest->strides[axis]) *
+                               VOXEL_MM +
+                           VOXEL_MM / 2;
+        struct point from = point_make(centre[0], centre[1], centre[2]);
+        for (int axis = 0; axis < 3; axis++) {
+            struct point to = {from.x + (axis == 0) * VOXEL_MM, from.y + (axis == 1) * VOXEL_MM,
+                               from.z + (axis == 2) * VOXEL_MM};
+            if (sightline_between(&lines, from, to) == SIGHTLINE_BLOCKED)
+                contest->voxels[i].blocked |= (uint8_t)(1 << axis);
+        }
+    }
 }
 
 static void make_voxels(struct contest *contest) {
     const struct mesh *mesh = level_mesh(contest->rooms.mesh);
-    struct site last = site_of(mesh->greatest, BLOCK_MM);
-    contest->first = site_of(mesh->least, BLOCK_MM);
+    struct site last = site_of(mesh->greatest, VOXEL_MM);
+    contest->first = site_of(mesh->least, VOXEL_MM);
     contest->strides[0] = 1;
     for (int axis = 0; axis < 3; axis++) {
-        int blocks = last.at[axis] + 2 - --contest->first.at[axis];
-        contest->strides[axis + 1] = contest->strides[axis] * blocks * BLOCK_SIDE;
+        contest->first.at[axis] -= MARGIN_VOXELS;
+        contest->strides[axis + 1] =
+            contest->strides[axis] * (last.at[axis] + MARGIN_VOXELS - contest->first.at[axis]);
     }
     contest->voxels = pool_alloc(&contest->pool, (size_t)contest->strides[3], sizeof(struct voxel));
-    struct site block;
-    for (block.at[0] = contest->first.at[0]; block.at[0] <= last.at[0]; block.at[0]++)
-        for (block.at[1] = contest->first.at[1]; block.at[1] <= last.at[1]; block.at[1]++)
-            for (block.at[2] = contest->first.at[2]; block.at[2] <= last.at[2]; block.at[2]++)
-                mark_block(contest, block);
+    mark_faces(contest);
     for (int step = 0; step < STEPS; step++) {
         uint64_t axes = 0;
         for (int axis = 0; axis < 3; axis++) {

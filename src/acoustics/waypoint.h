@@ -1,0 +1,53 @@
+/* A node of the acoustic graph: a point just off an edge that sound bends round, or in open air. */
+#ifndef TROUPE_ACOUSTICS_WAYPOINT_H
+#define TROUPE_ACOUSTICS_WAYPOINT_H
+
+#include "acoustics/site.h"
+
+enum {
+    WAYPOINT_NORMAL = 127,
+    /* No hop is longer, nor is the line from a source or an ear to its first waypoint. */
+    WAYPOINT_REACH_MM = BLOCK_MM,
+    /* A waypoint is off its edge, so a short line to it may seem to point into the solid. */
+    WAYPOINT_LEEWAY_MM = 150,
+};
+
+struct waypoint {
+    struct point at;
+    /* Of the two faces that meet at its edge, with a length of WAYPOINT_NORMAL. Zero in open air.
+     */
+    int8_t normals[2][3];
+};
+
+static inline int32_t waypoint_lean(const int8_t normal[3], struct vector line) {
+    return (int32_t)(normal[0] * line.x + normal[1] * line.y + normal[2] * line.z);
+}
+
+/* Along its edge, or zero if the normals do not tell. */
+static inline struct vector waypoint_edge(const struct waypoint *waypoint) {
+    const int8_t *a = waypoint->normals[0];
+    const int8_t *b = waypoint->normals[1];
+    return vector_cross((struct vector){a[0], a[1], a[2]}, (struct vector){b[0], b[1], b[2]});
+}
+
+/* Whether a taut way could pass the waypoint along a line within reach. Such a line grazes the
+ * edge: carried on in either direction, it does not go into the solid. A slope of 1 in 4 is
+ * forgiven. */
+static inline bool waypoint_is_grazed(const struct waypoint *waypoint, struct vector line) {
+    int64_t a = waypoint_lean(waypoint->normals[0], line);
+    int64_t b = waypoint_lean(waypoint->normals[1], line);
+    int64_t depth = fixed_max(fixed_min(a, b), -fixed_max(a, b)) -
+                    (int64_t)WAYPOINT_NORMAL * WAYPOINT_LEEWAY_MM;
+    depth = fixed_max(depth, 0);
+    return 16 * depth * depth <= vector_dot(line, line) * WAYPOINT_NORMAL * WAYPOINT_NORMAL;
+}
+
+/* Whether the graph joins the waypoint to a point in its own block or the next, if nothing is in
+ * the way. It has no branch, since the answers follow no pattern. */
+static inline bool waypoint_reaches(const struct waypoint *waypoint, struct point to) {
+    struct vector line = vector_between(waypoint->at, to);
+    int is_near = vector_dot(line, line) <= (int64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
+    return is_near & waypoint_is_grazed(waypoint, line);
+}
+
+#endif
