@@ -96,6 +96,7 @@ build_libview_la_SOURCES = \
 	src/view/mix_cues.c src/view/mix_cues.h \
 	src/view/mix_desk.c src/view/mix_desk.h \
 	src/view/mix_dull.c src/view/mix_dull.h \
+	src/view/mix_recorded.c src/view/mix_recorded.h \
 	src/view/mix_room.c src/view/mix_room.h \
 	src/view/mix_sample.c src/view/mix_sample.h \
 	src/view/mix_synth.c src/view/mix_synth.h \

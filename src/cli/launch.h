@@ -22,7 +22,7 @@
     { "--label", "TEXT", "a note to keep with the session", NULL, NULL }
 
 /* Applies --seed, --duration, --no-audio and --inputs to a definition that has its content. The
- * commands go into the pool. */
+ * commands go into the pool, which may be NULL for a command that has no --inputs. */
 enum status launch_read_options(const struct cli *cli, struct session_def *def, struct pool *pool,
                                 struct error *error);
 /* Refuses a --log or an -o that is one of the scenario's files. */

@@ -170,7 +170,8 @@ static enum status record(struct job *job, struct error *error) {
     const struct cli *cli = batch->cli;
     struct session_def def = job->rerecording.def;
     def.sectors = batch->sectors;
-    def.no_audio = cli_has(cli, "--no-audio");
+    if (launch_read_options(cli, &def, NULL, error))
+        return error->status;
     if (batch->edited)
         def.scenario = cli_text(cli, "--scenario");
     def.log_path = cli_text(cli, "--log");
@@ -348,6 +349,7 @@ const struct cli_command cli_rerecord_command = {
                 {"--log", "FILE", "write the new log to this file", NULL, NULL},
                 {"--scenario", "FILE", "use this edited scenario and its script instead", NULL,
                  NULL},
+                CLI_OPTION_DURATION,
                 CLI_OPTION_NO_AUDIO,
                 CLI_OPTION_DB,
                 CLI_OPTION_NO_DB,

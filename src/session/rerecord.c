@@ -48,6 +48,10 @@ static enum status load_past(struct log_reader *reader, struct rerecording *rere
         *error = rerecording->damage;
         return error->status;
     }
+    if (rerecording->damage.status && past->last.tick < 0) {
+        *error = rerecording->damage;
+        return error->status;
+    }
     if (!rerecording->damage.status && log_reader_extent(reader, &extent, error))
         return error->status;
     rerecording->original_failed = extent.end && extent.end->error;

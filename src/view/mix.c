@@ -1,12 +1,15 @@
 /* A mix follows the renderer's cues through `audio`, as the session did. That gives the cues that
- * were recorded, and serves as well for other ears, or for a recording that had none. */
+ * were recorded, and serves as well for other ears, or for a recording that had none. Only
+ * where the acoustics have changed since does it play the recorded ones. */
 #include "view/mix.h"
 
 #include "audio/audio.h"
 #include "base/text.h"
 #include "record/tracker.h"
+#include "session/behaviour.h"
 #include "session/session.h"
 #include "view/mix_cues.h"
+#include "view/mix_recorded.h"
 #include "view/mix_wav.h"
 
 #include <inttypes.h>
@@ -19,9 +22,10 @@ struct mix {
     const struct mix_def *def;
     struct mix_result *result;
     struct pool pool;
-    struct arena cue_arena;
+    struct arena cue_arena, recorded_arena;
     struct content *content;
-    struct audio *audio;
+    struct audio *audio; /* or NULL, if `recorded` is played instead */
+    struct recorded_audio recorded;
     struct bytes heard;
     struct tracker tracker;
     struct bank bank;
@@ -95,6 +99,13 @@ static void choose_span(struct mix *mix) {
 
 static void follow(struct mix *mix, struct span records, int64_t shown_us) {
     mix->followed_us = fixed_max(mix->followed_us, shown_us);
+    if (!mix->audio) {
+        struct span due;
+        require(mix, recorded_audio_take(&mix->recorded, mix->followed_us, &mix->recorded_arena,
+                                         &due, &mix->failure));
+        player_obey(&mix->player, due);
+        return;
+    }
     mix->heard.size = 0;
     require(mix, audio_follow(mix->audio, records, mix->followed_us, &mix->heard, &mix->failure));
     player_obey(&mix->player, bytes_span(&mix->heard));
@@ -200,12 +211,27 @@ static void finish(struct mix *mix) {
     }
 }
 
+static void start_audio(struct mix *mix, bool own_ears) {
+    const struct mix_def *def = mix->def;
+    const struct log_preamble *preamble = log_reader_preamble(def->reader);
+    if (own_ears && behaviour_explain(behaviour_history, preamble, DIFFERS_IN_HEARING_TICK).count)
+        require(mix, recorded_audio_load(&mix->recorded, def->reader, &mix->failure));
+    if (mix->recorded.has_listener)
+        return;
+    require(mix, audio_create(mix->content, preamble->header.seed, def->sectors, &mix->audio,
+                              &mix->failure));
+    audio_name_footfalls(mix->audio);
+}
+
 static void render(void *context) {
     struct mix *mix = context;
     const struct mix_def *def = mix->def;
     struct pool *pool = mix->cue_arena.pool = mix->tracker.pool = &mix->pool;
+    mix->recorded_arena.pool = pool;
     require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
-    const char *listener = mix->content->listener = choose_listener(mix);
+    const char *listener = choose_listener(mix);
+    bool own_ears = text_equal(listener, mix->content->listener);
+    mix->content->listener = listener;
     (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", listener);
     mix->bank = (struct bank){
         .def = def, .content = mix->content, .waves = {.pool = pool, .rate = def->rate}};
@@ -224,8 +250,7 @@ static void render(void *context) {
                                .actor = listener,
                                .at = SOME_POINT(content_start(mix->content, member, seed)),
                                .facing = SOME_INT(member->kind->facing)});
-    require(mix, audio_create(mix->content, seed, def->sectors, &mix->audio, &mix->failure));
-    audio_name_footfalls(mix->audio);
+    start_audio(mix, own_ears);
     require(mix, wav_open(&mix->wav, def->rate, &mix->failure));
     read_cues(mix);
     finish(mix);
@@ -251,6 +276,7 @@ enum status mix_render(const struct mix_def *def, struct mix_result *result, str
     waves_close(&mix.bank.waves);
     audio_destroy(mix.audio);
     bytes_release(&mix.heard);
+    bytes_release(&mix.recorded.records);
     pool_release(&mix.pool);
     content_destroy(mix.content);
     return status;

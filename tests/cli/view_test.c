@@ -1,5 +1,6 @@
 /* troupe view, through the program: the page's data against SQL and against sums done by hand. */
 #include "cli/desync_sessions.h"
+#include "session/older.h"
 #include "view/page.h"
 
 #include <jansson.h>
@@ -176,4 +177,14 @@ TEST(an_edited_scenario_gives_a_log_its_divergence) {
     REQUIRE_CONTAINS(column("divergences", "tick"), "[30");
     REQUIRE_CONTAINS(column("divergences", "field"), "vars.lit");
     REQUIRE_CONTAINS(column("findings", "kind"), "divergence");
+}
+
+TEST(a_page_says_that_a_recording_is_outdated) {
+    older_record(
+        "old.trp", older_scenario(older_mesh()),
+        (struct older){OLDER_PATHS, .before = "to: [2, 5]", .after = "to: [2, 6]", .late_op = 2});
+    REQUIRE_EXIT(VIEW("old.trp", "--replay"), 0);
+    REQUIRE_CONTAINS(column("notices", "text"), "outdated. Its replay first differs at tick 30");
+    REQUIRE_CONTAINS(column("notices", "text"), "From 1 s the queue is an estimate");
+    ck_assert_str_eq(column("divergences", "tick"), "[]");
 }

@@ -197,14 +197,9 @@ TEST(diff_says_when_the_behaviour_versions_differ) {
 }
 
 static const char *const showings[] = {
-    "state $log --at 3",
-    "state $log --at 3 --rendered",
-    "log $log",
-    "queue $log --at 2",
-    "why $log --entity ann --at 2",
-    "trace $log -o -",
-    "mix $log -o -",
-    "view $log",
+    "state $log --at 3", "state $log --at 3 --rendered", "log $log",
+    "queue $log --at 2", "why $log --entity ann --at 2", "trace $log -o -",
+    "mix $log -o -",     "mix $log --listener bob -o -", "view $log",
 };
 
 /* The two logs differ only in where their scenarios say that ann starts. */
@@ -231,4 +226,13 @@ TEST(the_queue_is_called_an_estimate_once_it_is_not_performed_as_recorded) {
     struct process queue = TROUPE("queue", "old.trp", "--at", "2");
     REQUIRE_EXIT(queue, 0);
     REQUIRE_CONTAINS(queue.err, "an estimate: the recording is outdated, and from 0:01.000");
+}
+
+/* This release would find ann out of the shout's range. */
+TEST(a_mix_plays_what_was_heard_then) {
+    record_on_mesh("now.trp", (struct older){0});
+    record_on_mesh("old.trp", (struct older){OLDER_HEARING, NOISE_AT_150});
+    REQUIRE_CONTAINS(TROUPE("mix", "now.trp", "-o", "now.wav").out, "The peak is");
+    REQUIRE_EXIT(TROUPE("mix", "old.trp", "-o", "old.wav"), 0);
+    ck_assert(span_equal(scratch_read_bytes("old.wav"), scratch_read_bytes("now.wav")));
 }

@@ -68,6 +68,7 @@ TEST(a_session_gets_a_new_session_with_its_label) {
                                   "GROUP BY label, seed, ticks, parent, hash, scenario"),
                      "2,nightly,4,240,");
     ck_assert_int_eq(TROUPE("rerecord", "1", "--replace").status, 2);
+    REQUIRE_CONTAINS(TROUPE("rerecord", "1", "--duration", "10").out, "session 3, 300 ticks");
 }
 
 TEST(a_folder_stands_for_its_outdated_logs) {
@@ -122,6 +123,21 @@ TEST(a_truncated_log_is_recorded_as_far_as_it_goes_and_never_replaced) {
     ck_assert(NUMBER_AT(before, "ticks") > 0 && json_is_true(sessions_at(after, "ok")));
     ck_assert(NUMBER_AT(after, "ticks") == NUMBER_AT(before, "ticks"));
     ck_assert_str_eq(TEXT_AT(after, "hash"), TEXT_AT(before, "hash"));
+}
+
+TEST(a_log_with_no_whole_tick_gives_no_empty_recording) {
+    older_record("cut.trp", older_scenario(older_grid()), (struct older){0});
+    struct span whole = scratch_read_bytes("cut.trp");
+    struct process again = {0};
+    for (size_t size = whole.size;
+         size > 64 && (!again.err || !strstr(again.err, "no tick is good"));) {
+        size -= 64;
+        scratch_write_bytes("cut.trp", whole.data, size);
+        again = TROUPE("rerecord", "cut.trp", "--log", scratch_printf("%zu.trp", size));
+        REQUIRE_EXIT(again, 3);
+    }
+    REQUIRE_CONTAINS(again.err, "no tick is good");
+    ck_assert_str_eq(again.out, "");
 }
 
 TEST(a_failure_is_not_recorded_away_nor_is_a_new_one_passed_off) {
