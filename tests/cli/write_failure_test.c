@@ -90,6 +90,20 @@ TEST_EACH(an_output_is_whole_or_as_it_was, COUNT_OF(outputs)) {
     ck_assert_str_ne(scratch_read("out"), "old");
 }
 
+TEST(a_log_is_replaced_whole_or_not_at_all) {
+    if (!can_test())
+        return;
+    REQUIRE_EXIT(TROUPE("run", "s.yaml", "--no-db", "--log", "s.trp"), 0);
+    struct span original = scratch_read_bytes("s.trp");
+    for (struct mishap mishap = {0}; fail_next(&mishap, "rerecord s.trp --replace");) {
+        REQUIRE(span_equal(scratch_read_bytes("s.trp"), original), "write %d, to %s", mishap.number,
+                mishap.file);
+        ck_assert_uint_eq(remove_all(".troupe-*"), 0);
+    }
+    ck_assert(!span_equal(scratch_read_bytes("s.trp"), original));
+    ck_assert_int_eq(TROUPE("replay", "s.trp").status, 0);
+}
+
 TEST_EACH(a_log_replays_as_far_as_it_was_written, 2) {
     if (!can_test())
         return;

@@ -128,9 +128,8 @@ TEST(a_truncated_log_is_recorded_as_far_as_it_goes_and_never_replaced) {
 TEST(a_log_with_no_whole_tick_gives_no_empty_recording) {
     older_record("cut.trp", older_scenario(older_grid()), (struct older){0});
     struct span whole = scratch_read_bytes("cut.trp");
-    struct process again = {0};
-    for (size_t size = whole.size;
-         size > 64 && (!again.err || !strstr(again.err, "no tick is good"));) {
+    struct process again = {.out = "", .err = ""};
+    for (size_t size = whole.size; size > 64 && !strstr(again.err, "no tick is good");) {
         size -= 64;
         scratch_write_bytes("cut.trp", whole.data, size);
         again = TROUPE("rerecord", "cut.trp", "--log", scratch_printf("%zu.trp", size));
