@@ -6,9 +6,7 @@
  * each portal. That is much quicker, and now and then misses the very shortest way. */
 #include "nav/corridor.h"
 
-#include <string.h>
-
-enum { ROOT_BITS = 10, FRACTION_BITS = 14 };
+enum { ROOT_BITS = 10, FRACTION_BITS = 14, LAST_NODE = (1 << FRONTIER_NODE_BITS) - 1 };
 
 /* A way as far as its last bend, and the two corners between which it can go on straight. */
 struct cone {
@@ -19,16 +17,18 @@ struct cone {
 /* A way through a portal. */
 struct corridor_node {
     struct cone cone;
-    const struct portal *portal;
-    struct navpoly_id from;
-    uint32_t parent; /* from 1 */
-    uint32_t number; /* of the portal */
+    const struct portal *first, *last; /* of the portals passed since its parent, with no choice */
+    struct navpoly_id from;            /* the polygon before the last */
+    uint32_t parent;
+    uint32_t number; /* of the last portal */
 };
 
+/* Of a portal. A search's number in a member means that it holds in that search. */
 struct corridor_mark {
-    uint32_t search;
-    uint32_t node; /* the best so far; 0 once it has been expanded */
-    int64_t cost_mm;
+    uint32_t reached, leads_to_goal;
+    uint32_t node; /* the best that has reached it */
+
+    int64_t cost_mm; /* of that; 0 once it has been expanded */
 };
 
 /* Within a few parts in a million, and several times as quick as the exact root. */
@@ -58,31 +58,42 @@ static void prepare(struct corridor *corridor, const struct navmesh *navmesh) {
     corridor->open.count = corridor->nodes.count = corridor->portals.count = 0;
 }
 
+/* Moves a cone's apex to the corner that hides the next portal, on its left or its right. */
+static void bend(const struct corridor *corridor, struct cone *cone, const struct portal *entry,
+                 const struct portal *exit, bool is_left) {
+    struct point2 corner = is_left ? cone->left : cone->right;
+    struct point2 post = is_left ? entry->left : entry->right;
+    *cone = (struct cone){corner, entry->left, entry->right,
+                          cone->length_mm + distance_mm(corridor, cone->apex, corner)};
+    if (point2_equal(corner, post))
+        *cone = (struct cone){corner, exit->left, exit->right, cone->length_mm};
+    else if (is_left ? point2_side(corner, post, exit->right) > 0
+                     : point2_side(corner, post, exit->left) < 0)
+        *cone = (struct cone){post, exit->left, exit->right,
+                              cone->length_mm + distance_mm(corridor, corner, post)};
+}
+
+/* Without a jump, since which it is cannot be predicted. */
+static inline struct point2 choose(bool first, struct point2 a, struct point2 b) {
+    int32_t mask = -(int32_t)first;
+    return (struct point2){b.x ^ ((a.x ^ b.x) & mask), b.z ^ ((a.z ^ b.z) & mask)};
+}
+
 /* Narrows a cone that has come through one portal to the next, bending if that is out of sight. */
-static inline struct cone narrow(const struct corridor *corridor, struct cone cone,
-                                 const struct portal *entry, const struct portal *exit) {
-    bool is_left = point2_side(cone.apex, cone.left, exit->right) > 0;
-    bool is_right = point2_side(cone.apex, cone.right, exit->left) < 0;
-    if (is_left && is_right)
-        is_left = point2_dot(exit->right, entry->left, entry->left) <
-                  point2_dot(exit->left, entry->right, entry->right);
-    if (is_left || is_right) {
-        struct point2 bend = is_left ? cone.left : cone.right;
-        struct point2 post = is_left ? entry->left : entry->right;
-        cone = (struct cone){bend, entry->left, entry->right,
-                             cone.length_mm + distance_mm(corridor, cone.apex, bend)};
-        if (point2_equal(bend, post))
-            return (struct cone){bend, exit->left, exit->right, cone.length_mm};
-        if (is_left ? point2_side(bend, post, exit->right) > 0
-                    : point2_side(bend, post, exit->left) < 0)
-            return (struct cone){post, exit->left, exit->right,
-                                 cone.length_mm + distance_mm(corridor, bend, post)};
+static inline void narrow(const struct corridor *corridor, struct cone *cone,
+                          const struct portal *entry, const struct portal *exit) {
+    bool is_left = point2_side(cone->apex, cone->left, exit->right) > 0;
+    bool is_right = point2_side(cone->apex, cone->right, exit->left) < 0;
+    if (is_left | is_right) {
+        if (is_left && is_right)
+            is_left = point2_dot(exit->right, entry->left, entry->left) <
+                      point2_dot(exit->left, entry->right, entry->right);
+        bend(corridor, cone, entry, exit, is_left);
     }
-    if (point2_side(cone.apex, cone.left, exit->left) <= 0)
-        cone.left = exit->left;
-    if (point2_side(cone.apex, cone.right, exit->right) >= 0)
-        cone.right = exit->right;
-    return cone;
+    cone->left =
+        choose(point2_side(cone->apex, cone->left, exit->left) <= 0, exit->left, cone->left);
+    cone->right =
+        choose(point2_side(cone->apex, cone->right, exit->right) >= 0, exit->right, cone->right);
 }
 
 /* From a cone's apex round one of its sides, through the portal, and straight to the goal. */
@@ -115,62 +126,112 @@ static inline int64_t estimate_mm(const struct corridor *corridor, const struct 
     return cone->length_mm + rest_mm;
 }
 
+/* Marks the portals that lead into the dead end that the goal is in, if it is in one. Returns the
+ * polygon that it opens off, or else the goal's own. */
+static struct navpoly_id open_dead_end(struct corridor *corridor, const struct navmesh *navmesh,
+                                       struct navpoly_id inner) {
+    const struct navtile *tile = &navmesh->tiles[inner.tile];
+    for (uint32_t outer = 0; (outer = tile->polygons[inner.index].way_out); inner.index = outer - 1)
+        for (uint32_t i = tile->portals_before[outer - 1]; i < tile->portals_before[outer]; i++)
+            if (navpoly_same(tile->portals[i].to, inner))
+                corridor->marks[tile->first_portal + i].leads_to_goal = corridor->search;
+    return inner;
+}
+
+/* Goes through a portal, and on for as long as there is no choice, which needs no estimate. */
+static inline void advance(struct corridor *corridor, const struct navtile *tile, uint32_t parent,
+                           struct navpoly_id from, const struct portal *first) {
+    const struct corridor_node *before = &corridor->nodes.items[parent];
+    struct cone cone = before->cone;
+    const struct portal *last = first;
+    if (parent)
+        narrow(corridor, &cone, before->last, first);
+    else
+        cone = (struct cone){cone.apex, first->left, first->right, 0};
+    while (last->onward && !navpoly_same(last->to, corridor->turn_off)) {
+        const struct portal *next = &tile->portals[last->onward - 1];
+        narrow(corridor, &cone, last, next);
+        from = last->to;
+        last = next;
+    }
+    uint32_t number = tile->first_portal + (uint32_t)(last - tile->portals);
+    struct corridor_mark *mark = &corridor->marks[number];
+    int64_t cost_mm = estimate_mm(corridor, &cone, last, corridor->goal);
+    if (mark->reached == corridor->search && mark->cost_mm <= cost_mm)
+        return;
+    uint32_t added = (uint32_t)corridor->nodes.count;
+    if (added >> FRONTIER_NODE_BITS)
+        pool_fail_no_memory(corridor->pool);
+    mark->reached = corridor->search;
+    mark->node = added;
+    mark->cost_mm = cost_mm;
+    VEC_PUSH(corridor->pool, &corridor->nodes,
+             (struct corridor_node){cone, first, last, from, parent, number});
+    /* Of equal costs the newest comes first, which goes straight on along a clear line. */
+    frontier_push(corridor->pool, &corridor->open, cost_mm, LAST_NODE - added);
+}
+
 static void expand(struct corridor *corridor, const struct navmesh *navmesh, uint32_t parent,
-                   struct navpoly_id here, struct stance goal) {
-    const struct corridor_node node = corridor->nodes.items[parent];
+                   struct navpoly_id here) {
     const struct navtile *tile = &navmesh->tiles[here.tile];
-    for (uint32_t i = tile->portals_before[here.index]; i < tile->portals_before[here.index + 1];
-         i++) {
+    struct navpoly_id from = corridor->nodes.items[parent].from;
+    for (uint32_t i = tile->portals_before[here.index], end = tile->portals_before[here.index + 1];
+         i < end; i++) {
         const struct portal *portal = &tile->portals[i];
-        struct corridor_mark *mark = &corridor->marks[tile->first_portal + i];
-        bool is_known = mark->search == corridor->search;
-        if (navpoly_same(portal->to, node.from) || (is_known && !mark->node))
-            continue;
-        const uint32_t *exits = &navmesh->tiles[portal->to.tile].portals_before[portal->to.index];
-        if (exits[1] - exits[0] == 1 && !navpoly_same(portal->to, goal.polygon))
-            continue;
-        struct cone cone = node.portal
-                               ? narrow(corridor, node.cone, node.portal, portal)
-                               : (struct cone){node.cone.apex, portal->left, portal->right, 0};
-        int64_t cost_mm = estimate_mm(corridor, &cone, portal, point2_of(goal.at));
-        if (is_known && mark->cost_mm <= cost_mm)
-            continue;
-        uint32_t added = (uint32_t)corridor->nodes.count;
-        if (added >> FRONTIER_NODE_BITS)
-            pool_fail_no_memory(corridor->pool);
-        *mark = (struct corridor_mark){corridor->search, added, cost_mm};
-        VEC_PUSH(corridor->pool, &corridor->nodes,
-                 (struct corridor_node){cone, portal, here, parent, tile->first_portal + i});
-        /* Of equal costs the newest comes first, which goes straight on along a clear line. */
-        frontier_push(corridor->pool, &corridor->open, cost_mm,
-                      (1U << FRONTIER_NODE_BITS) - 1 - added);
+        const struct corridor_mark *mark = &corridor->marks[tile->first_portal + i];
+        bool is_back = ((portal->to.tile ^ from.tile) | (portal->to.index ^ from.index)) == 0;
+        bool is_shut = portal->to_dead_end & (mark->leads_to_goal != corridor->search);
+        if (!(is_back | is_shut))
+            advance(corridor, tile, parent, here, portal);
+    }
+}
+
+/* The open node with the least cost. There is one until the goal is reached. */
+static uint32_t take_best(struct corridor *corridor) {
+    for (;;) {
+        int64_t cost_mm = 0;
+        ENSURE(corridor->open.count);
+        uint32_t best = LAST_NODE - frontier_pop(&corridor->open, &cost_mm);
+        const struct corridor_node *node = &corridor->nodes.items[best];
+        struct corridor_mark *mark = &corridor->marks[node->number];
+        if (mark->node == best) {
+            mark->cost_mm = 0;
+            return best;
+        }
+    }
+}
+
+static void reverse(const struct portal **portals, size_t first, size_t end) {
+    for (; first + 1 < end; first++, end--) {
+        const struct portal *portal = portals[first];
+        portals[first] = portals[end - 1];
+        portals[end - 1] = portal;
     }
 }
 
 void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, struct stance start,
                    struct stance goal) {
     prepare(corridor, navmesh);
+    corridor->goal = point2_of(goal.at);
+    corridor->turn_off = open_dead_end(corridor, navmesh, goal.polygon);
     VEC_PUSH(corridor->pool, &corridor->nodes,
              (struct corridor_node){.cone.apex = point2_of(start.at), .from = start.polygon});
-    uint32_t last = 0;
+    uint32_t best = 0;
     for (struct navpoly_id here = start.polygon; !navpoly_same(here, goal.polygon);) {
-        expand(corridor, navmesh, last, here, goal);
-        struct corridor_mark *mark = NULL;
-        do {
-            int64_t cost_mm = 0;
-            ENSURE(corridor->open.count);
-            last = (1U << FRONTIER_NODE_BITS) - 1 - frontier_pop(&corridor->open, &cost_mm);
-            mark = &corridor->marks[corridor->nodes.items[last].number];
-        } while (mark->node != last);
-        mark->node = 0;
-        here = corridor->nodes.items[last].portal->to;
+        expand(corridor, navmesh, best, here);
+        best = take_best(corridor);
+        here = corridor->nodes.items[best].last->to;
     }
-    for (; last; last = corridor->nodes.items[last].parent)
-        VEC_PUSH(corridor->pool, &corridor->portals, corridor->nodes.items[last].portal);
-    const struct portal **portals = corridor->portals.items;
-    for (size_t i = 0, count = corridor->portals.count; i < count / 2; i++) {
-        const struct portal *portal = portals[i];
-        portals[i] = portals[count - 1 - i];
-        portals[count - 1 - i] = portal;
+    portal_list *portals = &corridor->portals;
+    for (; best; best = corridor->nodes.items[best].parent) {
+        const struct corridor_node *node = &corridor->nodes.items[best];
+        size_t first = portals->count;
+        VEC_PUSH(corridor->pool, portals, node->first);
+        for (const struct portal *portal = node->first; portal != node->last;) {
+            portal = &navmesh->tiles[portal->to.tile].portals[portal->onward - 1];
+            VEC_PUSH(corridor->pool, portals, portal);
+        }
+        reverse(portals->items, first, portals->count);
     }
+    reverse(portals->items, 0, portals->count);
 }

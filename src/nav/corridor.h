@@ -15,6 +15,8 @@ struct corridor {
     struct pool *pool;
     portal_list portals; /* the answer */
     VEC(struct corridor_node) nodes;
+    struct point2 goal;
+    struct navpoly_id turn_off; /* where the way to the goal leaves the through routes */
     struct frontier open;
     struct corridor_mark *marks; /* by portal number */
     size_t mark_count;

@@ -3,10 +3,11 @@
 #include "nav/drape.h"
 
 enum {
-    SAG_PARTS = 18,     /* a path keeps within this part of the walker's height of the profile */
-    UNIT_BITS = 24,     /* of the leg's direction */
-    BEYOND_MM = 8,      /* past a triangle's edge, where the next is looked for */
-    PROBE_MM = 120,     /* between points on a floor that others may hide, or on tiny triangles */
+    SAG_PARTS = 18, /* a path keeps within this part of the walker's height of the profile */
+    UNIT_BITS = 24, /* of the leg's direction */
+    BEYOND_MM = 8,  /* past a triangle's edge, where the next is looked for */
+    LEAST_PIECE_MM = 24,
+    PROBE_MM = 200,     /* between points on a floor that others may hide */
     LEAST_STEP_MM = 30, /* a smaller jump in the profile is none */
     TREAD_MM = 600,     /* anything longer is a landing, and is walked level */
     SHOULDER_MM = 200,  /* how far the slope of a step reaches onto a landing */
@@ -35,17 +36,17 @@ static inline struct point2 point_along(const struct draping *draping, int64_t a
                                         (int32_t)((z + (z < 0 ? -one : one) / 2) / one)});
 }
 
-/* How far along the leg it leaves the left side of a line; its whole length if it does not. */
-static inline int32_t leaves_mm(const struct draping *draping, struct point2 a, struct point2 b) {
-    int64_t outwards =
-        (int64_t)(b.z - a.z) * draping->unit_x - (int64_t)(b.x - a.x) * draping->unit_z;
-    if (outwards <= 0 || point2_side(a, b, draping->leg->to) >= 0)
+/* How far along the leg it crosses a line; its whole length if they are parallel. */
+static inline int32_t crossing_mm(const struct draping *draping, struct point2 a, struct point2 b) {
+    int64_t rate = (int64_t)(b.z - a.z) * draping->unit_x - (int64_t)(b.x - a.x) * draping->unit_z;
+    int64_t start = point2_side(a, b, draping->leg->from);
+    if (!rate)
         return draping->length_mm;
-    int64_t inside = fixed_max(point2_side(a, b, draping->leg->from), 0);
-    int64_t along_mm = inside >> (62 - UNIT_BITS)
-                           ? fixed_scale(inside, INT64_C(1) << UNIT_BITS, outwards)
-                           : (inside << UNIT_BITS) / outwards;
-    return (int32_t)fixed_min(along_mm, draping->length_mm);
+    int64_t along_mm =
+        fixed_abs(start) >> (62 - UNIT_BITS)
+            ? start / fixed_max(fixed_abs(rate) >> UNIT_BITS, 1) * (rate < 0 ? -1 : 1)
+            : start * (INT64_C(1) << UNIT_BITS) / rate;
+    return (int32_t)fixed_clamp(along_mm, 0, draping->length_mm);
 }
 
 /* Adds a straight piece, which starts where the last one ends. */
@@ -60,28 +61,107 @@ static inline void add_piece(struct drape *drape, int32_t first_y, int32_t end_m
     VEC_PUSH(drape->pool, floor, (struct profile_point){end_mm, last_y, false, false});
 }
 
-static void cross_polygon(const struct draping *draping, struct navpoly_id id, int32_t end_mm) {
+/* The stretch of the leg that is over a surface. */
+static inline struct extent stretch_over(const struct draping *draping,
+                                         const struct surface *surface) {
+    const struct point2 *corners = surface->corners;
+    int64_t sides[3];
+    for (size_t i = 0; i < 3; i++)
+        sides[i] = point2_side(draping->leg->from, draping->leg->to, corners[i]);
+    struct extent over = EXTENT_EMPTY;
+    if ((sides[0] & sides[1] & sides[2]) < 0 || (sides[0] | sides[1] | sides[2]) >= 0)
+        return over;
+    for (size_t i = 0, before = 2; i < 3; before = i++)
+        if ((sides[before] ^ sides[i]) < 0)
+            extent_include(&over, crossing_mm(draping, corners[before], corners[i]));
+    return over;
+}
+
+/* The edge by which the leg leaves a surface: it goes from the leg's right to its left. */
+static inline size_t exit_edge(const struct draping *draping, const struct surface *surface) {
+    const struct leg *leg = draping->leg;
+    bool first = point2_side(leg->from, leg->to, surface->corners[0]) >= 0;
+    bool second = point2_side(leg->from, leg->to, surface->corners[1]) >= 0;
+    bool third = point2_side(leg->from, leg->to, surface->corners[2]) >= 0;
+    return (size_t)(!second & third) + (size_t)(!third & first) * 2 +
+           (size_t)(first == second && second == third) * 3;
+}
+
+static inline int32_t reached_mm(const struct drape *drape) {
+    return drape->floor.items[drape->floor.count - 1].along_mm;
+}
+
+/* Follows a polygon's floor up to `end_mm`, from one surface to the next. */
+static void cross_surfaces(const struct draping *draping, const struct navtile *tile,
+                           const struct navpoly *polygon, int32_t end_mm) {
     struct drape *drape = draping->drape;
+    const struct surface *surface = NULL;
+    int32_t y = 0;
+    for (int32_t at_mm = reached_mm(drape), next_mm = 0; at_mm < end_mm; at_mm = next_mm) {
+        if (!surface || surface->hidden) {
+            struct point2 start = point_along(draping, fixed_min(at_mm + BEYOND_MM, end_mm));
+            surface = navpoly_surface(tile, polygon, start);
+            y = surface_height(surface, start);
+        }
+        const struct surface *here = surface;
+        size_t edge = exit_edge(draping, here);
+        next_mm = edge < 3
+                      ? crossing_mm(draping, here->corners[edge], here->corners[(edge + 1) % 3])
+                      : at_mm;
+        surface = NULL;
+        if (next_mm <= at_mm)
+            next_mm = at_mm + LEAST_PIECE_MM;
+        else if (here->hidden)
+            next_mm = (int32_t)fixed_min(next_mm, at_mm + PROBE_MM);
+        else if (here->beyond[edge])
+            surface = &tile->surfaces[here->beyond[edge] - 1];
+        next_mm = (int32_t)fixed_min(next_mm, end_mm);
+        int32_t last_y = surface_height(here, point_along(draping, next_mm));
+        add_piece(drape, y, next_mm, last_y);
+        y = last_y;
+    }
+}
+
+/* The same, but between the features that the leg passes over, the floor is one plane. */
+static void cross_plain(const struct draping *draping, const struct navtile *tile,
+                        const struct navpoly *polygon, int32_t end_mm) {
+    struct extent features[NAVMESH_FEATURE_LIMIT + 1];
+    size_t count = 0;
+    for (uint32_t i = 0; i < polygon->feature_count; i++) {
+        struct extent over =
+            stretch_over(draping, &tile->surfaces[tile->bin_numbers[polygon->first_feature + i]]);
+        if (over.least >= end_mm || over.greatest <= reached_mm(draping->drape))
+            continue;
+        size_t place = count++;
+        for (; place && features[place - 1].least > over.least; place--)
+            features[place] = features[place - 1];
+        features[place] = over;
+    }
+    features[count] = (struct extent){end_mm, end_mm};
+    const struct surface *plain = &tile->surfaces[polygon->plain - 1];
+    for (size_t i = 0; i <= count; i++) {
+        int32_t at_mm = reached_mm(draping->drape);
+        /* A shorter stretch is rounding between two features. */
+        if (features[i].least > at_mm + LEAST_PIECE_MM)
+            add_piece(draping->drape, surface_height(plain, point_along(draping, at_mm)),
+                      features[i].least,
+                      surface_height(plain, point_along(draping, features[i].least)));
+        cross_surfaces(draping, tile, polygon, (int32_t)fixed_min(features[i].greatest, end_mm));
+    }
+}
+
+/* `end_mm` is where the leg leaves it. */
+static void cross_polygon(const struct draping *draping, struct navpoly_id id, int32_t end_mm) {
     const struct navtile *tile = &draping->navmesh->tiles[id.tile];
     const struct navpoly *polygon = &tile->polygons[id.index];
-    for (int32_t at_mm = 0;
-         (at_mm = drape->floor.items[drape->floor.count - 1].along_mm) < end_mm;) {
-        if (polygon->is_flat) {
-            add_piece(drape, polygon->centre.y, end_mm, polygon->centre.y);
-            return;
-        }
-        struct point2 start = point_along(draping, fixed_min(at_mm + BEYOND_MM, end_mm));
-        const struct surface *surface = navpoly_surface(tile, polygon, start);
-        const struct point2 *corners = surface->corners;
-        int64_t next_mm = fixed_min(leaves_mm(draping, corners[0], corners[1]),
-                                    fixed_min(leaves_mm(draping, corners[1], corners[2]),
-                                              leaves_mm(draping, corners[2], corners[0])));
-        if (surface->covered)
-            next_mm = fixed_min(next_mm, at_mm + PROBE_MM);
-        next_mm = fixed_min(fixed_max(next_mm, at_mm + 3 * BEYOND_MM), end_mm);
-        add_piece(drape, surface_height(surface, start), (int32_t)next_mm,
-                  surface_height(surface, point_along(draping, next_mm)));
-    }
+    if (end_mm <= reached_mm(draping->drape))
+        return;
+    if (polygon->is_flat)
+        add_piece(draping->drape, polygon->centre.y, end_mm, polygon->centre.y);
+    else if (polygon->plain)
+        cross_plain(draping, tile, polygon, end_mm);
+    else
+        cross_surfaces(draping, tile, polygon, end_mm);
 }
 
 static struct profile_point between(struct profile_point a, struct profile_point b,
@@ -165,7 +245,7 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
     for (size_t i = 0; i < leg->portal_count; here = leg->portals[i++]->to) {
         const struct portal *portal = leg->portals[i];
         if (!point2_equal(portal->left, leg->from) && !point2_equal(portal->right, leg->from))
-            cross_polygon(&draping, here, leaves_mm(&draping, portal->right, portal->left));
+            cross_polygon(&draping, here, crossing_mm(&draping, portal->right, portal->left));
     }
     cross_polygon(&draping, here, draping.length_mm);
     smooth_steps(drape);

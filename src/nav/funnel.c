@@ -11,25 +11,22 @@ static void add_corner(struct funnel *funnel, struct funnel_corner corner) {
         VEC_PUSH(funnel->pool, &funnel->corners, corner);
 }
 
-/* Whether a point is on a portal, so that there is nothing to aim for. */
-static bool is_on(const struct portal *portal, struct point2 at) {
-    return point2_side(portal->right, portal->left, at) <= 0 &&
+/* Whether a point of the corridor is on a portal, so that there is nothing to aim for. */
+static bool is_on(const struct portal *portal, struct point2 at, int64_t inner_side) {
+    return point2_side(portal->right, portal->left, at) * inner_side <= 0 &&
            point2_dot(at, portal->left, portal->right) <= 0;
 }
 
 static void pull(struct funnel *funnel, const portal_list *portals, struct point2 apex,
                  struct point2 goal) {
-    const struct portal end = {goal, goal, {0, 0}};
+    const struct portal end = {.left = goal, .right = goal};
     size_t count = portals->count;
-    while (count && is_on(&(struct portal){portals->items[count - 1]->right,
-                                           portals->items[count - 1]->left,
-                                           {0, 0}},
-                          goal))
+    while (count && is_on(portals->items[count - 1], goal, -1))
         count--;
     funnel->corners.count = 0;
     VEC_PUSH(funnel->pool, &funnel->corners, (struct funnel_corner){.at = apex});
     for (size_t first = 0;;) {
-        while (first < count && is_on(portals->items[first], apex))
+        while (first < count && is_on(portals->items[first], apex, 1))
             first++;
         if (first == count)
             break;

@@ -24,6 +24,7 @@ enum {
     /* Kept from walls besides the radius. Straightening a rounded corner uses up most of it. Two
      * margins and two rows must fit in the 10 cm by which an opening is wider than a walker. */
     NAVMESH_MARGIN_MM = 28,
+    NAVMESH_FEATURE_LIMIT = 32,
     NAVMESH_PORTAL_LIMIT = (1 << 24) - 1,
 };
 
@@ -33,9 +34,14 @@ struct navpoly {
     bool is_flat;
     bool looks_solid; /* the space above it seems to be the inside of something */
     bool faces_up;
+    uint32_t way_out; /* in a dead end of its tile, the next polygon outwards plus 1; or 0 */
     struct point centre;
     uint32_t area_mm2;
-    struct bins surfaces; /* of its tile, unless it is flat */
+    /* Unless it is flat, these list surfaces of its tile, in `bin_numbers`: */
+    struct bins surfaces;
+    /* If nearly all of it is close to the plane of one surface, that plus 1, and the few that are
+     * not. A path needs to look at only those. */
+    uint32_t plain, first_feature, feature_count;
 };
 
 struct navpoly_id {
@@ -46,6 +52,9 @@ struct navpoly_id {
 struct portal {
     struct point2 left, right;
     struct navpoly_id to;
+    bool to_dead_end; /* within the tile */
+    /* If it stays in the tile, and only one portal leads on but to dead ends: that, plus 1. */
+    uint32_t onward;
 };
 
 struct navtile {

@@ -1,7 +1,7 @@
 /* Joining a navigation mesh's polygons: portals within a tile, and to the tiles beside it. */
 #include "world/navmesh.h"
 
-enum { LEAST_PORTAL_MM = 10, SIDES = 4 };
+enum { LEAST_PORTAL_MM = 10 };
 
 /* An edge of a polygon in the next tile, on the border with this one. */
 struct border_edge {
@@ -13,18 +13,9 @@ struct linking {
     struct pool *pool;
     const struct navmesh *navmesh;
     struct rectangle bounds;
-    VEC(struct border_edge) borders[SIDES];
+    VEC(struct border_edge) borders[RECTANGLE_SIDES];
     VEC(struct portal) portals;
 };
-
-/* The side of the tile that a line is along: least x, greatest x, least z, greatest z; or SIDES. */
-static int side_of(struct rectangle bounds, struct point2 a, struct point2 b) {
-    if (a.x == b.x && (a.x == bounds.x.least || a.x == bounds.x.greatest))
-        return a.x == bounds.x.greatest;
-    if (a.z == b.z && (a.z == bounds.z.least || a.z == bounds.z.greatest))
-        return 2 + (a.z == bounds.z.greatest);
-    return SIDES;
-}
 
 static void find_border_edges(struct linking *linking, const struct navtile *own, int side) {
     const struct navmesh *navmesh = linking->navmesh;
@@ -37,7 +28,7 @@ static void find_border_edges(struct linking *linking, const struct navtile *own
         const struct point2 *corners = navpoly_corners(navmesh, id);
         size_t count = navpoly_of(navmesh, id)->corner_count;
         for (size_t i = 0, before = count - 1; i < count; before = i++)
-            if (side_of(linking->bounds, corners[before], corners[i]) == side)
+            if (rectangle_side(linking->bounds, corners[before], corners[i]) == side)
                 VEC_PUSH(linking->pool, &linking->borders[side],
                          (struct border_edge){corners[before], corners[i], id});
     }
@@ -47,12 +38,12 @@ static void find_border_edges(struct linking *linking, const struct navtile *own
 static void link_border(struct linking *linking, struct navpoly_id id, struct point2 right,
                         struct point2 left) {
     const struct navmesh *navmesh = linking->navmesh;
-    int side = side_of(linking->bounds, right, left);
-    for (size_t i = 0; side < SIDES && i < linking->borders[side].count; i++) {
+    int side = rectangle_side(linking->bounds, right, left);
+    for (size_t i = 0; side < RECTANGLE_SIDES && i < linking->borders[side].count; i++) {
         struct border_edge other = linking->borders[side].items[i];
         struct portal portal = {point2_dot(left, right, other.start) > 0 ? other.start : left,
                                 point2_dot(right, left, other.end) > 0 ? other.end : right,
-                                other.polygon};
+                                other.polygon, false, 0};
         int64_t along = (portal.left.x - portal.right.x) + (portal.left.z - portal.right.z);
         if ((left.x + left.z > right.x + right.z ? along : -along) < LEAST_PORTAL_MM)
             continue;
@@ -64,6 +55,22 @@ static void link_border(struct linking *linking, struct navpoly_id id, struct po
     }
 }
 
+static uint32_t find_onward(const struct linking *linking, const uint32_t *before,
+                            struct navpoly_id from, struct navpoly_id to) {
+    uint32_t onward = 0;
+    if (to.tile != from.tile || navpoly_of(linking->navmesh, to)->way_out)
+        return 0;
+    for (uint32_t i = before[to.index]; i < before[to.index + 1]; i++) {
+        const struct portal *portal = &linking->portals.items[i];
+        if (portal->to_dead_end || navpoly_same(portal->to, from))
+            continue;
+        if (onward)
+            return 0;
+        onward = i + 1;
+    }
+    return onward;
+}
+
 void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t tile) {
     struct navtile *own = &navmesh->tiles[tile];
     own->portals = NULL;
@@ -71,7 +78,7 @@ void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t t
     if (!own->polygon_count)
         return;
     struct linking linking = {.pool = pool, .navmesh = navmesh, navtile_bounds(navmesh, own)};
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < RECTANGLE_SIDES; side++)
         find_border_edges(&linking, own, side);
     uint32_t *before = pool_alloc(pool, (size_t)own->polygon_count + 1, sizeof *before);
     for (struct navpoly_id id = {tile, 0}; id.index < own->polygon_count; id.index++) {
@@ -82,17 +89,25 @@ void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t t
             uint32_t beyond = own->beyond[polygon->first_corner + i];
             if (beyond)
                 VEC_PUSH(pool, &linking.portals,
-                         (struct portal){left, corners[i], {tile, beyond - 1}});
+                         (struct portal){left,
+                                         corners[i],
+                                         {tile, beyond - 1},
+                                         own->polygons[beyond - 1].way_out == id.index + 1,
+                                         0});
             else
                 link_border(&linking, id, corners[i], left);
         }
         before[id.index + 1] = (uint32_t)linking.portals.count;
     }
+    for (struct navpoly_id id = {tile, 0}; id.index < own->polygon_count; id.index++)
+        for (uint32_t i = before[id.index]; i < before[id.index + 1]; i++)
+            linking.portals.items[i].onward =
+                find_onward(&linking, before, id, linking.portals.items[i].to);
     size_t count = linking.portals.count;
     own->portals = count ? pool_copy(pool, linking.portals.items, count * sizeof(struct portal))
                          : pool_alloc(pool, 0, sizeof(struct portal));
     own->portals_before = before;
     pool_free(pool, linking.portals.items);
-    for (int side = 0; side < SIDES; side++)
+    for (int side = 0; side < RECTANGLE_SIDES; side++)
         pool_free(pool, linking.borders[side].items);
 }

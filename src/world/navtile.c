@@ -1,6 +1,7 @@
 /* Making a tile's polygons, a layer at a time, and storing each with the surfaces under it. */
 #include "world/navtile_builder.h"
 
+#include "base/map.h"
 #include "world/rays_scenery.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     INWARDS_MM = 40,
     POLYGON_CELLS = 4, /* of the tile's grid, for each polygon */
     SURFACE_CELLS = 2,
+    PLAIN_MM = 12, /* a surface that is nearer to a plane is part of it, for a path */
 };
 
 struct tile_builder *tile_builder_create(struct pool *pool) {
@@ -107,6 +109,39 @@ static struct bins store_surfaces(struct tile_builder *builder, struct rectangle
                      builder->entries.count, SURFACE_CELLS);
 }
 
+static bool is_in_plane(const struct tile_builder *builder, const struct tile_floor *floor,
+                        const struct surface *plane) {
+    for (uint32_t i = 0; i < floor->outline.count; i++) {
+        struct point2 at = builder->outlines.items[floor->outline.first + i];
+        if (fixed_abs(surface_height(&floor->surface, at) - surface_height(plane, at)) > PLAIN_MM)
+            return false;
+    }
+    return true;
+}
+
+/* Lists the surfaces that are off the plane of the largest, if they are few. */
+static void store_features(struct tile_builder *builder, struct navpoly *polygon) {
+    const struct tile_floor *floors = builder->floors.items;
+    const struct tile_floor *largest = &floors[builder->under.items[0]];
+    for (size_t i = 1; i < builder->under.count; i++)
+        if (floors[builder->under.items[i]].area_mm2 > largest->area_mm2)
+            largest = &floors[builder->under.items[i]];
+    size_t first = builder->bin_numbers.count;
+    for (size_t i = 0; i < builder->under.count; i++)
+        if (!is_in_plane(builder, &floors[builder->under.items[i]], &largest->surface))
+            VEC_PUSH(builder->pool, &builder->bin_numbers,
+                     floors[builder->under.items[i]].stored - 1);
+    size_t count = builder->bin_numbers.count - first;
+    if (count > NAVMESH_FEATURE_LIMIT ||
+        (count > 2 && count + 2 >= builder->under.count && !largest->surface.covered)) {
+        builder->bin_numbers.count = first;
+        return;
+    }
+    polygon->plain = largest->stored;
+    polygon->first_feature = (uint32_t)first;
+    polygon->feature_count = (uint32_t)count;
+}
+
 /* Adds the polygon that has the corners from `first` on, and lies on the floors in `under`. */
 static void add_polygon(struct tile_builder *builder, size_t first) {
     const struct point2 *corners = builder->corners.items + first;
@@ -132,6 +167,7 @@ static void add_polygon(struct tile_builder *builder, size_t first) {
     polygon.is_flat = heights.least == heights.greatest;
     if (!polygon.is_flat) {
         polygon.surfaces = store_surfaces(builder, rectangle_round(corners, count));
+        store_features(builder, &polygon);
         struct navtile so_far = {.surfaces = builder->surfaces.items,
                                  .bin_numbers = builder->bin_numbers.items};
         struct point2 centre = point2_of(polygon.centre);
@@ -220,6 +256,59 @@ static size_t add_layer(struct tile_builder *builder, size_t first) {
     return end;
 }
 
+static uint64_t edge_key(const struct surface *surface, size_t from, size_t to) {
+    struct point2 a = surface->corners[from];
+    struct point2 b = surface->corners[to];
+    /* A surface gives its corners' heights to within rounding, so a few edges go unmatched. */
+    uint64_t key = hash_number((uint64_t)surface_height(surface, a),
+                               (uint64_t)(uint32_t)a.x << 32 | (uint32_t)a.z);
+    return hash_number(key + (uint64_t)surface_height(surface, b),
+                       (uint64_t)(uint32_t)b.x << 32 | (uint32_t)b.z);
+}
+
+static void link_surfaces(struct tile_builder *builder) {
+    struct surface *surfaces = builder->surfaces.items;
+    struct map edges = {0};
+    for (size_t i = 0; i < 3 * builder->surfaces.count; i++)
+        map_put(builder->pool, &edges, edge_key(&surfaces[i / 3], i % 3, (i + 1) % 3),
+                &surfaces[i / 3]);
+    for (size_t i = 0; i < 3 * builder->surfaces.count; i++) {
+        const struct surface *other =
+            map_get(&edges, edge_key(&surfaces[i / 3], (i + 1) % 3, i % 3));
+        surfaces[i / 3].beyond[i % 3] = other ? (uint32_t)(other - surfaces) + 1 : 0;
+    }
+    map_release(builder->pool, &edges);
+}
+
+/* Returns the one polygon by which this can be left, plus 1, not counting those in dead ends; or 0.
+ */
+static uint32_t only_way_out(const struct tile_builder *builder, const struct navpoly *polygon) {
+    const struct point2 *corners = builder->corners.items + polygon->first_corner;
+    uint32_t only = 0;
+    for (size_t i = 0; i < polygon->corner_count; i++) {
+        uint32_t beyond = builder->beyond.items[polygon->first_corner + i];
+        if (beyond && builder->polygons.items[beyond - 1].way_out)
+            continue;
+        if (beyond ? only
+                   : rectangle_side(builder->bounds, corners[i],
+                                    corners[(i + 1) % polygon->corner_count]) < RECTANGLE_SIDES)
+            return 0;
+        only = beyond ? beyond : only;
+    }
+    return only;
+}
+
+/* Prunes the tile's polygons from the leaves inwards. A search enters those only for a goal there.
+ */
+static void find_dead_ends(struct tile_builder *builder) {
+    struct navpoly *polygons = builder->polygons.items;
+    for (uint32_t i = 1; i <= builder->polygons.count; i++)
+        for (uint32_t next = i; next && !polygons[next - 1].way_out;) {
+            struct navpoly *polygon = &polygons[next - 1];
+            next = polygon->way_out = only_way_out(builder, polygon);
+        }
+}
+
 #define KEEP(pool, vec)                                                                            \
     ((vec).count ? pool_copy(pool, (vec).items, (vec).count * sizeof *(vec).items) : NULL)
 
@@ -233,6 +322,8 @@ void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *n
     tile_gather_floors(builder);
     for (size_t first = 0; first < builder->floors.count;)
         first = add_layer(builder, first);
+    link_surfaces(builder);
+    find_dead_ends(builder);
     builder->entries.count = 0;
     for (uint32_t i = 0; i < builder->polygons.count; i++) {
         const struct navpoly *polygon = &builder->polygons.items[i];

@@ -35,11 +35,17 @@ struct tile_floor {
     uint32_t visit;
 };
 
-/* What is in the way but is no facet: a drop, or a piece that a demolition has left of a wall. */
+enum extra_kind {
+    EXTRA_DROP,   /* with two corners */
+    EXTRA_RUBBLE, /* a piece that a demolition has left of a wall */
+    EXTRA_BRIDGE, /* across a gap, which hides what is in the gap */
+};
+
+/* What may be in the way but is no facet. */
 struct extra_obstacle {
     struct point corners[3];
     uint32_t count, visit;
-    bool is_drop;
+    enum extra_kind kind;
 };
 
 /* What takes a convex piece out of a floor. */

@@ -55,6 +55,14 @@ static void add_floor(struct tile_builder *builder, const struct facet *facet) {
     VEC_PUSH(builder->pool, &builder->floors, floor);
 }
 
+static void add_extra(struct tile_builder *builder, const struct point *corners, size_t count,
+                      enum extra_kind kind) {
+    struct extra_obstacle extra = {.count = (uint32_t)count, .kind = kind};
+    for (size_t i = 0; i < count; i++)
+        extra.corners[i] = corners[i];
+    VEC_PUSH(builder->pool, &builder->extras, extra);
+}
+
 /* Floor across a gap. It is a little longer than its ledge, to fill the place where gaps cross. */
 static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) {
     struct point2 a = point2_of(ledge->ends[0]);
@@ -80,6 +88,7 @@ static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) 
         if (place < builder->floors.count) {
             builder->floors.items[place].surface.covered = true;
             builder->floors.items[place].is_bridge = true;
+            add_extra(builder, half.corners, 3, EXTRA_BRIDGE);
         }
     }
 }
@@ -100,14 +109,6 @@ static bool is_near_any_hole(const struct tile_builder *builder, const struct po
         if (is_near_hole(builder->holes.items[i], box_round(corners, 3)))
             return true;
     return false;
-}
-
-static void add_extra(struct tile_builder *builder, const struct point *corners, size_t count,
-                      bool is_drop) {
-    struct extra_obstacle extra = {.count = (uint32_t)count, .is_drop = is_drop};
-    for (size_t i = 0; i < count; i++)
-        extra.corners[i] = corners[i];
-    VEC_PUSH(builder->pool, &builder->extras, extra);
 }
 
 /* Adds what the holes leave of a wall, by halving it until each piece is whole, gone or small. */
@@ -131,7 +132,7 @@ static void add_rubble(struct tile_builder *builder, const struct point corners[
         most = squared > most ? squared : most;
     }
     if (most <= (uint64_t)RUBBLE_MM * RUBBLE_MM || !is_near_any_hole(builder, corners)) {
-        add_extra(builder, corners, 3, false);
+        add_extra(builder, corners, 3, EXTRA_RUBBLE);
         return;
     }
     struct point a = corners[longest];
@@ -160,7 +161,7 @@ static void take_facet(struct tile_builder *builder, const struct facet *facet) 
         if (navmesh->ledges[i].gap_mm)
             add_bridge(builder, &navmesh->ledges[i]);
         else
-            add_extra(builder, navmesh->ledges[i].ends, 2, true);
+            add_extra(builder, navmesh->ledges[i].ends, 2, EXTRA_DROP);
     }
 }
 
@@ -227,21 +228,6 @@ static bool block_by_facet(void *context, const struct facet *facet) {
     return false;
 }
 
-static void block_by_extra(struct blocking *blocking, const struct extra_obstacle *extra) {
-    if (!extra->is_drop) {
-        block_by_triangle(blocking, extra->corners, true);
-        return;
-    }
-    int32_t climb_mm = blocking->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
-    struct polygon drop;
-    polygon_of_points(extra->corners, extra->count, &drop);
-    if (!polygon_clip(&drop, blocking->near))
-        return;
-    shift_heights(&drop, &blocking->floor->surface, -1);
-    if (polygon_clip_heights(&drop, (struct extent){-climb_mm, climb_mm}))
-        add_obstacle(blocking, &drop, true);
-}
-
 /* Whether one of the first triangle's edges has all of the second outside it. */
 static bool keeps_out(const struct point2 first[3], const struct point2 second[3]) {
     for (size_t i = 0; i < 3; i++) {
@@ -255,26 +241,47 @@ static bool keeps_out(const struct point2 first[3], const struct point2 second[3
 }
 
 /* Of two floors with no room between them, only the upper can be stood on. */
-static bool hide_by_facet(void *context, const struct facet *facet) {
-    struct blocking *blocking = context;
+static void hide_by_triangle(struct blocking *blocking, const struct point above[3]) {
     struct tile_floor *floor = blocking->floor;
-    bool up = facet->normal.y > 0;
-    const struct point2 corners[] = {point2_of(facet->corners[0]),
-                                     point2_of(facet->corners[1 + up]),
-                                     point2_of(facet->corners[2 - up])};
-    if (!facet_is_floor(facet) || keeps_out(floor->surface.corners, corners) ||
-        keeps_out(corners, floor->surface.corners))
-        return false;
+    bool up = point2_side(point2_of(above[0]), point2_of(above[1]), point2_of(above[2])) < 0;
+    const struct point2 corners[] = {point2_of(above[0]), point2_of(above[1 + up]),
+                                     point2_of(above[2 - up])};
+    if (keeps_out(floor->surface.corners, corners) || keeps_out(corners, floor->surface.corners))
+        return;
     struct polygon part;
-    polygon_of_points(facet->corners, 3, &part);
+    polygon_of_points(above, 3, &part);
     if (!polygon_clip(&part, rectangle_grown(floor->bounds, 2 * FLOOR_OVERLAP_MM)))
-        return false;
+        return;
     shift_heights(&part, &floor->surface, -1);
     int32_t knee_mm = blocking->builder->navmesh->knee_mm;
     floor->surface.covered |= extent_meets(polygon_heights(&part), (struct extent){2, knee_mm});
-    if (polygon_clip_heights(&part, (struct extent){COPLANAR_MM, knee_mm}))
+    if (polygon_clip_heights(&part, (struct extent){COPLANAR_MM, knee_mm})) {
+        floor->surface.hidden = true;
         add_obstacle(blocking, &part, false);
+    }
+}
+
+static bool hide_by_facet(void *context, const struct facet *facet) {
+    if (facet_is_floor(facet))
+        hide_by_triangle(context, facet->corners);
     return false;
+}
+
+static void block_by_extra(struct blocking *blocking, const struct extra_obstacle *extra) {
+    if (extra->kind == EXTRA_RUBBLE)
+        block_by_triangle(blocking, extra->corners, true);
+    if (extra->kind == EXTRA_BRIDGE)
+        hide_by_triangle(blocking, extra->corners);
+    if (extra->kind != EXTRA_DROP)
+        return;
+    int32_t climb_mm = blocking->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
+    struct polygon drop;
+    polygon_of_points(extra->corners, extra->count, &drop);
+    if (!polygon_clip(&drop, blocking->near))
+        return;
+    shift_heights(&drop, &blocking->floor->surface, -1);
+    if (polygon_clip_heights(&drop, (struct extent){-climb_mm, climb_mm}))
+        add_obstacle(blocking, &drop, true);
 }
 
 /* A hole in a solid does not make the rest of it hollow, so its rim there is a wall. */

@@ -97,9 +97,13 @@ static void take_out(struct tile_builder *builder, int32_t row, struct extent ta
 
 static void take_out_obstacle(struct tile_builder *builder, struct floor_obstacle obstacle,
                               struct extent floor_rows) {
-    int32_t margin_mm = obstacle.is_kept_off ? (int32_t)builder->disc.count - 1 : 0;
-    struct extent rows = slice(builder, builder->outlines.items + obstacle.outline.first,
-                               obstacle.outline.count, margin_mm, builder->disc.items, floor_rows);
+    /* A floor above is grown a little, so that no sliver of this one shows between it and the next.
+     */
+    int32_t margin_mm =
+        obstacle.is_kept_off ? (int32_t)builder->disc.count - 1 : FLOOR_OVERLAP_MM / 2;
+    struct extent rows =
+        slice(builder, builder->outlines.items + obstacle.outline.first, obstacle.outline.count,
+              margin_mm, obstacle.is_kept_off ? builder->disc.items : NULL, floor_rows);
     for (int32_t row = rows.least; row <= rows.greatest; row++)
         if (builder->slices[row].least < builder->slices[row].greatest)
             take_out(builder, row, builder->slices[row]);

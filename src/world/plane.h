@@ -107,6 +107,17 @@ static inline struct rectangle rectangle_grown(struct rectangle box, int32_t mar
     return (struct rectangle){extent_grown(box.x, margin), extent_grown(box.z, margin)};
 }
 
+enum { RECTANGLE_SIDES = 4 };
+
+/* The side that a line is along: least x, greatest x, least z, greatest z; or RECTANGLE_SIDES. */
+static inline int rectangle_side(struct rectangle box, struct point2 a, struct point2 b) {
+    if (a.x == b.x && (a.x == box.x.least || a.x == box.x.greatest))
+        return a.x == box.x.greatest;
+    if (a.z == b.z && (a.z == box.z.least || a.z == box.z.greatest))
+        return 2 + (a.z == box.z.greatest);
+    return RECTANGLE_SIDES;
+}
+
 static inline bool rectangle_meets(struct rectangle a, struct rectangle b) {
     return extent_meets(a.x, b.x) && extent_meets(a.z, b.z);
 }

@@ -11,7 +11,9 @@ struct surface {
     struct point2 corners[3]; /* each is to the left of the line between the other two */
     int32_t y;                /* at the first corner */
     int32_t slope_x, slope_z; /* in units of SURFACE_SLOPE_ONE */
-    bool covered;             /* some other floor lies just above a part of it */
+    bool covered;             /* some other floor lies just above a part of it, */
+    bool hidden;              /* and by enough for a walker to notice */
+    uint32_t beyond[3];       /* in a tile, the surface that shares each edge, plus 1; or 0 */
 };
 
 /* Whether a walker might stand on it. Either winding will do, but for the underside of a solid. */
@@ -29,7 +31,7 @@ static inline struct surface surface_of_facet(const struct facet *facet) {
                             facet->corners[0].y,
                             (int32_t)fixed_scale(normal.x, one, fixed_abs(normal.y)),
                             (int32_t)fixed_scale(normal.z, one, fixed_abs(normal.y)),
-                            false};
+                            .covered = false};
 }
 
 /* Of its plane, which goes on beyond the triangle. */

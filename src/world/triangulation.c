@@ -132,8 +132,7 @@ static uint32_t outline_after(const struct half_edge *edges, uint32_t edge) {
 }
 
 static bool is_along_border(struct rectangle border, struct point2 a, struct point2 b) {
-    return (a.x == b.x && (a.x == border.x.least || a.x == border.x.greatest)) ||
-           (a.z == b.z && (a.z == border.z.least || a.z == border.z.greatest));
+    return rectangle_side(border, a, b) < RECTANGLE_SIDES;
 }
 
 /* Whether the line from a to b can stand for a vertex. */
