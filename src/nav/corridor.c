@@ -2,11 +2,18 @@
  *
  * Measuring between the middles of portals picks the wrong side of things when polygons are large.
  * So a node carries the last corner that its way bends at, and the cone of what can be seen from
- * there, as in Polyanya (Cui, Harabor and Grastien, 2017). Unlike Polyanya it keeps one node for
- * each portal. That is much quicker, and now and then misses the very shortest way. */
+ * there, as in Polyanya (Cui, Harabor and Grastien, 2017). Unlike Polyanya it never splits a
+ * portal. Of the ways through one, it keeps the one that looks best, and any that is clearly the
+ * shortest to either end. That is much quicker, and now and then misses the very shortest way by a
+ * little. */
 #include "nav/corridor.h"
 
-enum { ROOT_BITS = 10, FRACTION_BITS = 14, LAST_NODE = (1 << FRONTIER_NODE_BITS) - 1 };
+enum {
+    ROOT_BITS = 10,
+    FRACTION_BITS = 14,
+    LAST_NODE = (1 << FRONTIER_NODE_BITS) - 1,
+    CLEAR_LEAD_MM = 1000, /* by which a second way through a portal must be shorter */
+};
 
 /* A way as far as its last bend, and the two corners between which it can go on straight. */
 struct cone {
@@ -20,15 +27,15 @@ struct corridor_node {
     const struct portal *first, *last; /* of the portals passed since its parent, with no choice */
     struct navpoly_id from;            /* the polygon before the last */
     uint32_t parent;
-    uint32_t number; /* of the last portal */
+    bool is_beaten, is_expanded;
 };
 
 /* Of a portal. A search's number in a member means that it holds in that search. */
 struct corridor_mark {
     uint32_t reached, leads_to_goal;
-    uint32_t node; /* the best that has reached it */
-
-    int64_t cost_mm; /* of that; 0 once it has been expanded */
+    uint32_t node;      /* the one through it that looks best */
+    int64_t cost_mm;    /* of that */
+    int64_t ends_mm[2]; /* the shortest ways to its two ends; -1 until a second way comes */
 };
 
 /* Within a few parts in a million, and several times as quick as the exact root. */
@@ -126,6 +133,39 @@ static inline int64_t estimate_mm(const struct corridor *corridor, const struct 
     return cone->length_mm + rest_mm;
 }
 
+static void measure_ends(const struct corridor *corridor, const struct cone *cone,
+                         const struct portal *portal, int64_t ends_mm[2]) {
+    ends_mm[0] = cone->length_mm + distance_mm(corridor, cone->apex, cone->left) +
+                 distance_mm(corridor, cone->left, portal->left);
+    ends_mm[1] = cone->length_mm + distance_mm(corridor, cone->apex, cone->right) +
+                 distance_mm(corridor, cone->right, portal->right);
+}
+
+/* Settles which of a new way and those already through a portal are kept. Returns whether the new
+ * one is. The goal's direction misleads where the way to it turns back, as to a stair. */
+static bool contest(struct corridor *corridor, struct corridor_mark *mark, const struct cone *cone,
+                    int64_t cost_mm) {
+    struct corridor_node *rival = &corridor->nodes.items[mark->node];
+    const struct portal *portal = rival->last;
+    bool looks_better = cost_mm < mark->cost_mm - rival->is_expanded * CLEAR_LEAD_MM;
+    if (point2_dot(portal->left, portal->right, portal->right) <
+        (int64_t)CLEAR_LEAD_MM * CLEAR_LEAD_MM) {
+        rival->is_beaten |= looks_better;
+        return looks_better;
+    }
+    if (mark->ends_mm[0] < 0)
+        measure_ends(corridor, &rival->cone, portal, mark->ends_mm);
+    int64_t ends_mm[2];
+    measure_ends(corridor, cone, portal, ends_mm);
+    int64_t leads_mm[] = {mark->ends_mm[0] - ends_mm[0], mark->ends_mm[1] - ends_mm[1]};
+    rival->is_beaten |= looks_better && fixed_min(leads_mm[0], leads_mm[1]) > -CLEAR_LEAD_MM;
+    if (!looks_better && fixed_max(leads_mm[0], leads_mm[1]) < CLEAR_LEAD_MM)
+        return false;
+    for (size_t i = 0; i < 2; i++)
+        mark->ends_mm[i] = fixed_min(mark->ends_mm[i], ends_mm[i]);
+    return true;
+}
+
 /* Marks the portals that lead into the dead end that the goal is in, if it is in one. Returns the
  * polygon that it opens off, or else the goal's own. */
 static struct navpoly_id open_dead_end(struct corridor *corridor, const struct navmesh *navmesh,
@@ -154,19 +194,23 @@ static inline void advance(struct corridor *corridor, const struct navtile *tile
         from = last->to;
         last = next;
     }
-    uint32_t number = tile->first_portal + (uint32_t)(last - tile->portals);
-    struct corridor_mark *mark = &corridor->marks[number];
+    struct corridor_mark *mark =
+        &corridor->marks[tile->first_portal + (size_t)(last - tile->portals)];
     int64_t cost_mm = estimate_mm(corridor, &cone, last, corridor->goal);
-    if (mark->reached == corridor->search && mark->cost_mm <= cost_mm)
+    if (mark->reached != corridor->search)
+        *mark =
+            (struct corridor_mark){corridor->search, mark->leads_to_goal, 0, INT64_MAX, {-1, -1}};
+    else if (!contest(corridor, mark, &cone, cost_mm))
         return;
     uint32_t added = (uint32_t)corridor->nodes.count;
-    if (added >> FRONTIER_NODE_BITS)
+    if (added > LAST_NODE)
         pool_fail_no_memory(corridor->pool);
-    mark->reached = corridor->search;
-    mark->node = added;
-    mark->cost_mm = cost_mm;
+    if (cost_mm < mark->cost_mm) {
+        mark->node = added;
+        mark->cost_mm = cost_mm;
+    }
     VEC_PUSH(corridor->pool, &corridor->nodes,
-             (struct corridor_node){cone, first, last, from, parent, number});
+             (struct corridor_node){cone, first, last, from, parent, false, false});
     /* Of equal costs the newest comes first, which goes straight on along a clear line. */
     frontier_push(corridor->pool, &corridor->open, cost_mm, LAST_NODE - added);
 }
@@ -192,12 +236,9 @@ static uint32_t take_best(struct corridor *corridor) {
         int64_t cost_mm = 0;
         ENSURE(corridor->open.count);
         uint32_t best = LAST_NODE - frontier_pop(&corridor->open, &cost_mm);
-        const struct corridor_node *node = &corridor->nodes.items[best];
-        struct corridor_mark *mark = &corridor->marks[node->number];
-        if (mark->node == best) {
-            mark->cost_mm = 0;
+        corridor->nodes.items[best].is_expanded = true;
+        if (!corridor->nodes.items[best].is_beaten)
             return best;
-        }
     }
 }
 

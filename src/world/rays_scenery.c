@@ -38,11 +38,18 @@ bool scenery_find_air(const struct scenery *scenery, struct point at, struct poi
     static const struct point nudges[] = {{0, 0, 0},  {0, 1, 0}, {0, -1, 0}, {1, 0, 0},
                                           {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}, {-1, 0, -1},
                                           {1, 0, -1}, {-1, 0, 1}};
+    struct box near = box_round(
+        (struct point[]){point_make(at.x - TOLERANCE_MM, at.y - TOLERANCE_MM, at.z - TOLERANCE_MM),
+                         point_make(at.x + TOLERANCE_MM, at.y + TOLERANCE_MM, at.z + TOLERANCE_MM)},
+        2);
     for (size_t i = 0; i < COUNT_OF(nudges); i++) {
         *air = point_make(at.x + nudges[i].x * TOLERANCE_MM, at.y + nudges[i].y * TOLERANCE_MM,
                           at.z + nudges[i].z * TOLERANCE_MM);
         if (!scenery_is_solid(scenery, *air))
             return true;
+        if (!i && !scenery->holes.count &&
+            !facet_tree_within(scenery->tree, near, is_geometry, NULL))
+            break;
     }
     return false;
 }

@@ -10,6 +10,7 @@ enum {
     LEAST_ROOM_MM = 1500, /* anything narrower is a wall or a post, even with no top or bottom */
     SAME_LAYER_MM = 3,
     MOST_LAYERS = 32,
+    FIRST_RAY_MM = 8000,
     DIRECTION_ONE = 10000,
 };
 
@@ -74,9 +75,22 @@ static int64_t way_out_mm(const struct facet_tree *tree, struct point from,
     return -1;
 }
 
+/* Ever longer rays, since a way out is mostly near and a long ray meets many triangles. */
 static bool comes_out(const struct facet_tree *tree, struct point from, enum direction direction) {
-    int64_t length_mm = direction <= DOWN ? 2 * MESH_HEIGHT_LIMIT_MM : 2 * MESH_WIDTH_LIMIT_MM;
-    return way_out_mm(tree, from, direction, length_mm) >= 0;
+    int axis = direction <= DOWN ? 1 : direction <= WEST ? 0 : 2;
+    int64_t place = axis == 0 ? from.x : axis == 1 ? from.y : from.z;
+    int64_t most_mm =
+        1 + (direction % 2 ? place - tree->box.low[axis] : tree->box.high[axis] - place);
+    most_mm = fixed_min(most_mm, INT64_C(2) * MESH_WIDTH_LIMIT_MM);
+    for (int64_t length_mm = direction <= DOWN ? 2 * most_mm : FIRST_RAY_MM; most_mm > 0;
+         length_mm *= 8) {
+        length_mm = fixed_min(length_mm, most_mm + SAME_LAYER_MM);
+        int64_t out_mm = way_out_mm(tree, from, direction, length_mm);
+        /* At the ray's very end, half of a double-sided surface may be missing. */
+        if (length_mm > most_mm || (out_mm >= 0 && out_mm + SAME_LAYER_MM < length_mm))
+            return out_mm >= 0;
+    }
+    return false;
 }
 
 static bool is_between_backs(const struct facet_tree *tree, struct point at, enum direction ahead) {
