@@ -6,6 +6,7 @@
 #include "world/grid.h"
 #include "world/mesh.h"
 #include "world/rays.h"
+#include "world/rays_scenery.h"
 #include "world/stride.h"
 
 enum {
@@ -274,6 +275,25 @@ static void cut_walls(struct pool *pool, const struct mesh *mesh, int32_t y_mm, 
     }
 }
 
+/* Telling a solid takes several long rays. A short one mostly shows that a square is as the last.
+ */
+static void fill_solids(const struct level *level, int32_t y_mm, struct plan *plan) {
+    enum { MOST_ALIKE = 32 };
+    struct point last = {0};
+    for (size_t i = 0; i < plan_square_count(plan); i++) {
+        if (plan->ground[i] == PLAN_FLOOR)
+            continue;
+        struct point at = plan_centre(plan, i);
+        at.y = y_mm;
+        if (i % (size_t)plan->columns % MOST_ALIKE && plan->ground[i - 1] != PLAN_FLOOR &&
+            !facet_tree_along(level_facets(level), last, at, facet_is_geometry, NULL))
+            plan->ground[i] = plan->ground[i - 1];
+        else if (level_in_wall(level, at))
+            plan->ground[i] = PLAN_WALL;
+        last = at;
+    }
+}
+
 static void plan_mesh(struct pool *pool, struct plan_subject subject, struct storey storey,
                       struct plan *plan) {
     const struct level *level = subject.level;
@@ -282,13 +302,7 @@ static void plan_mesh(struct pool *pool, struct plan_subject subject, struct sto
     for (int fringe = 0; fringe < 2; fringe++)
         for (size_t i = 0; i < shown.polygons.count; i++)
             lay_polygon(&shown, shown.polygons.items[i], storey, fringe, plan);
-    for (size_t i = 0; i < plan_square_count(plan); i++) {
-        struct point at = plan_centre(plan, i);
-        at.y = plan->ground[i] == PLAN_FLOOR ? at.y + mesh->walker.height_mm / 2
-                                             : storey.y_mm + WAIST_MM;
-        if (level_in_wall(level, at))
-            plan->ground[i] = PLAN_WALL;
-    }
+    fill_solids(level, storey.y_mm + WAIST_MM, plan);
     cut_walls(pool, mesh, storey.y_mm + WAIST_MM, plan);
     for (uint32_t i = 0; i < mesh->door_count; i++) {
         const struct doorway *door = &mesh->doorways[i];

@@ -79,8 +79,7 @@ static int64_t probe_at(struct floor_probe *probe, int32_t left_mm, int32_t abov
     int32_t length_mm = probe->length_mm;
     /* On a slope, the floor beside a line is not quite at its height. */
     int32_t below_mm = probe->navmesh->climb_mm + 2 * CRACK_MM;
-    struct point2 offset =
-        point2_leftwards(point2_of(ends[0]), point2_of(ends[1]), length_mm, left_mm);
+    struct point2 offset = point2_leftwards(point2_of(ends[0]), point2_of(ends[1]), left_mm);
     struct point2 a = point2_moved(point2_of(ends[0]), offset);
     struct point2 b = point2_moved(point2_of(ends[1]), offset);
     int64_t taken_mm = 0;

@@ -24,6 +24,8 @@ static void measure(struct navmesh *navmesh) {
     fixed_direction(walker.slope, &sine, &cosine);
     int64_t rise_mm = (walker.radius_mm + 2 * NAVMESH_MARGIN_MM) * sine / cosine;
     navmesh->climb_mm = walker.step_mm + ROUNDING_MM;
+    navmesh->join_mm =
+        (int32_t)(navmesh->climb_mm + NAVMESH_ROW_MM + NAVMESH_ROW_MM * sine / cosine);
     navmesh->knee_mm = (int32_t)fixed_min(2 * navmesh->climb_mm + rise_mm + NAVMESH_ROW_MM,
                                           walker.height_mm * 2 / 3);
     navmesh->gap_mm = (int32_t)fixed_min(walker.radius_mm, WIDEST_GAP_MM);

@@ -18,11 +18,12 @@
 
 enum {
     /* Floors are sampled in rows along x, this far apart. Along a row they are exact. */
-    NAVMESH_ROW_MM = 20,
-    NAVMESH_TILE_ROWS = 1280,
+    NAVMESH_ROW_MM = 16,
+    NAVMESH_TILE_ROWS = 1600,
     NAVMESH_TILE_MM = NAVMESH_TILE_ROWS * NAVMESH_ROW_MM,
     /* Kept from walls besides the radius. Straightening a rounded corner uses up most of it. Two
-     * margins and two rows must fit in the 10 cm by which an opening is wider than a walker. */
+     * margins, two rows and rounding must fit in the 10 cm by which an opening is wider than a
+     * walker. */
     NAVMESH_MARGIN_MM = 28,
     NAVMESH_FEATURE_LIMIT = 32,
     NAVMESH_PORTAL_LIMIT = (1 << 24) - 1,
@@ -96,6 +97,8 @@ struct navmesh {
     const struct facet_tree *tree;
     struct walker_size walker;
     int32_t climb_mm; /* a step, and an allowance for rounding */
+    int32_t
+        join_mm; /* floors that touch are joined if no further apart; a little more than a step */
     int32_t knee_mm;  /* what is lower may be a stair or a slope that rises within the radius */
     int32_t gap_mm;   /* the widest gap that is stepped across */
     int32_t reach_mm; /* how far the floor's very edge can be from a polygon */

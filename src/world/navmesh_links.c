@@ -50,7 +50,7 @@ static void link_border(struct linking *linking, struct navpoly_id id, struct po
         struct rectangle span = rectangle_round((struct point2[]){portal.left, portal.right}, 2);
         struct point2 middle = {extent_middle(span.x), extent_middle(span.z)};
         if (fixed_abs(navpoly_height(navmesh, id, middle) -
-                      navpoly_height(navmesh, portal.to, middle)) <= navmesh->knee_mm)
+                      navpoly_height(navmesh, portal.to, middle)) <= navmesh->join_mm)
             VEC_PUSH(linking->pool, &linking->portals, portal);
     }
 }

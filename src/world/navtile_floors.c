@@ -63,20 +63,21 @@ static void add_extra(struct tile_builder *builder, const struct point *corners,
     VEC_PUSH(builder->pool, &builder->extras, extra);
 }
 
-/* Floor across a gap. It is a little longer than its ledge, to fill the place where gaps cross. */
+/* Floor across a gap. It is longer than its ledge, to fill the place where gaps cross. None of it
+ * is a radius from the ledge, so where that is really a drop, none of it can be stood on. */
 static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) {
     struct point2 a = point2_of(ledge->ends[0]);
     struct point2 b = point2_of(ledge->ends[1]);
-    int64_t length_mm = point2_distance(a, b);
-    if (!length_mm)
+    if (point2_equal(a, b))
         return;
-    struct point2 out = point2_leftwards(a, b, length_mm, -ledge->gap_mm);
-    struct point2 on = {-out.z / 2, out.x / 2};
-    a = point2_moved(a, (struct point2){-on.x, -on.z});
-    b = point2_moved(b, on);
-    const struct point corners[] = {point2_at(a, ledge->ends[0].y), point2_at(b, ledge->ends[1].y),
-                                    point2_at(point2_moved(b, out), ledge->ends[1].y),
-                                    point2_at(point2_moved(a, out), ledge->ends[0].y)};
+    struct point2 out = point2_leftwards(a, b, -ledge->gap_mm);
+    struct point2 on = {-out.z, out.x};
+    struct point2 across[] = {point2_moved(a, out), point2_moved(b, out)};
+    const struct point corners[] = {
+        {a.x - on.x * 4 / 5, ledge->ends[0].y, a.z - on.z * 4 / 5},
+        {b.x + on.x * 4 / 5, ledge->ends[1].y, b.z + on.z * 4 / 5},
+        {across[1].x + on.x / 4, ledge->ends[1].y, across[1].z + on.z / 4},
+        {across[0].x - on.x / 4, ledge->ends[0].y, across[0].z - on.z / 4}};
     for (size_t i = 1; i <= 2; i++) {
         struct facet half = {.corners = {corners[0], corners[i], corners[i + 1]}};
         half.normal = vector_cross(vector_between(corners[0], corners[i]),

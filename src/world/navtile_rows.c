@@ -51,7 +51,7 @@ static struct extent slice(struct tile_builder *builder, const struct point2 *co
         }
         if (a.z == b.z || (count == 2 && i))
             continue;
-        struct point2 out = point2_leftwards(a, b, point2_distance(a, b), margin_mm);
+        struct point2 out = point2_leftwards(a, b, margin_mm);
         struct point2 in = {-out.x, -out.z};
         slice_line(builder, within, point2_moved(a, out), point2_moved(b, out));
         if (margin_mm)

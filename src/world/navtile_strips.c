@@ -63,7 +63,7 @@ static int32_t span_height(const struct tile_builder *builder, uint32_t span, in
 }
 
 static bool is_one_floor(const struct tile_builder *builder, int32_t y, int32_t other_y) {
-    return fixed_abs((int64_t)y - other_y) <= builder->navmesh->knee_mm;
+    return fixed_abs((int64_t)y - other_y) <= builder->navmesh->join_mm;
 }
 
 /* Adds a span to the run that it touches, if any. `pending` has the runs that reach this far. */
@@ -99,13 +99,14 @@ static void find_runs(struct tile_builder *builder, int32_t row) {
     }
 }
 
-static int32_t run_height(const struct tile_builder *builder, const struct row_run *run,
-                          int32_t x) {
+/* Of the surface that a run has at x, on its own row or the next. */
+static int32_t run_height(const struct tile_builder *builder, const struct row_run *run, int32_t x,
+                          int32_t row) {
     uint32_t span = run->first_span;
     while (builder->spans.items[span].next &&
            !extent_meets(extent_grown(builder->spans.items[span].x, 1), (struct extent){x, x}))
         span = builder->spans.items[span].next;
-    return span_height(builder, span, x, run->row);
+    return span_height(builder, span, x, row);
 }
 
 static void link_runs(struct tile_builder *builder, uint32_t before, uint32_t after) {
@@ -115,8 +116,8 @@ static void link_runs(struct tile_builder *builder, uint32_t before, uint32_t af
     common.least =
         (int32_t)fixed_max(common.least, fixed_max(a->linked_to_x[1], b->linked_to_x[0]));
     if (common.greatest - common.least < LEAST_LINK_MM ||
-        !is_one_floor(builder, run_height(builder, a, extent_middle(common)),
-                      run_height(builder, b, extent_middle(common))))
+        !is_one_floor(builder, run_height(builder, a, extent_middle(common), b->row),
+                      run_height(builder, b, extent_middle(common), b->row)))
         return;
     int64_t longest_mm = fixed_min(LONGEST_SIDE_MM, (int64_t)builder->disc.count / 4);
     struct run_link link = {

@@ -55,12 +55,14 @@ static inline struct point2 point2_nearest(struct point2 a, struct point2 b, str
     return part ? point2_of(point_between(point2_at(a, 0), point2_at(b, 0), part, whole)) : a;
 }
 
-/* The vector of this length that points to the left of the line from a to b, which is `whole_mm`
- * long. */
-static inline struct point2 point2_leftwards(struct point2 a, struct point2 b, int64_t whole_mm,
-                                             int64_t length_mm) {
-    return (struct point2){(int32_t)fixed_scale((int64_t)a.z - b.z, length_mm, whole_mm),
-                           (int32_t)fixed_scale((int64_t)b.x - a.x, length_mm, whole_mm)};
+/* The vector of this length that points to the left of the line from a to b, which differ. */
+static inline struct point2 point2_leftwards(struct point2 a, struct point2 b, int64_t length_mm) {
+    /* A short line is measured in smaller units, since its length in millimetres is too rough. */
+    uint64_t squared = (uint64_t)point2_dot(a, b, b);
+    int64_t units = squared >> 32 ? 1 : 1 << 15;
+    int64_t whole = fixed_sqrt(squared * (uint64_t)(units * units));
+    return (struct point2){(int32_t)fixed_scale(((int64_t)a.z - b.z) * units, length_mm, whole),
+                           (int32_t)fixed_scale(((int64_t)b.x - a.x) * units, length_mm, whole)};
 }
 
 static inline struct point2 point2_moved(struct point2 at, struct point2 by) {

@@ -16,7 +16,7 @@ bool scenery_in_hole(const struct scenery *scenery, struct point at) {
     return false;
 }
 
-static bool is_geometry(void *context, const struct facet *facet) {
+bool facet_is_geometry(void *context, const struct facet *facet) {
     (void)context;
     return !facet->door;
 }
@@ -27,7 +27,7 @@ static bool is_over_floor(const struct scenery *scenery, struct point at) {
     if (!scenery->navmesh || !stance_beneath(scenery->navmesh, at, &stance))
         return false;
     stance.at.y += ABOVE_FLOOR_MM;
-    return !facet_tree_along(scenery->tree, at, stance.at, is_geometry, NULL);
+    return !facet_tree_along(scenery->tree, at, stance.at, facet_is_geometry, NULL);
 }
 
 bool scenery_is_solid(const struct scenery *scenery, struct point at) {
@@ -48,7 +48,7 @@ bool scenery_find_air(const struct scenery *scenery, struct point at, struct poi
         if (!scenery_is_solid(scenery, *air))
             return true;
         if (!i && !scenery->holes.count &&
-            !facet_tree_within(scenery->tree, near, is_geometry, NULL))
+            !facet_tree_within(scenery->tree, near, facet_is_geometry, NULL))
             break;
     }
     return false;

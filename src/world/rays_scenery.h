@@ -17,6 +17,9 @@ static inline struct scenery scenery_of(const struct world *world) {
                             level_navmesh(world_level(world))};
 }
 
+/* A facet_visitor that stops at anything but a door. */
+bool facet_is_geometry(void *context, const struct facet *facet);
+
 bool scenery_in_hole(const struct scenery *scenery, struct point at);
 
 /* Whether a facet that the line crosses is still there at that place. */

@@ -10,7 +10,9 @@ enum {
     LEAST_ROOM_MM = 1500, /* anything narrower is a wall or a post, even with no top or bottom */
     SAME_LAYER_MM = 3,
     MOST_LAYERS = 32,
-    FIRST_RAY_MM = 8000,
+    FIRST_RAY_MM = 10000,
+    LONGEST_RAY_MM = 2 * MESH_WIDTH_LIMIT_MM,
+    WIDEST_PILLAR_MM = 10000,
     DIRECTION_ONE = 10000,
 };
 
@@ -51,9 +53,14 @@ static bool add_layer(void *context, const struct facet *facet) {
     return false;
 }
 
-/* How far a ray goes before it comes out; -1 if it does not. */
-static int64_t way_out_mm(const struct facet_tree *tree, struct point from,
-                          enum direction direction, int64_t length_mm) {
+/* What a ray finds. */
+struct finding {
+    int64_t out_mm; /* how far it goes before it comes out; -1 if it does not */
+    bool is_flush;  /* it first meets a back with a front against it, as of a crate by a wall */
+};
+
+static struct finding bore(const struct facet_tree *tree, struct point from,
+                           enum direction direction, int64_t length_mm) {
     struct point way = directions[direction];
     struct boring boring;
     boring.from = from;
@@ -62,52 +69,69 @@ static int64_t way_out_mm(const struct facet_tree *tree, struct point from,
                            from.z + way.z * length_mm / DIRECTION_ONE);
     boring.count = 0;
     facet_tree_along(tree, from, boring.to, add_layer, &boring);
+    struct finding finding = {-1, false};
     int64_t depth = 0;
-    for (size_t i = 0; i < boring.count; i++) {
+    for (size_t i = 0, layers = 0; i < boring.count && finding.out_mm < 0; i++) {
         depth += boring.layers[i].backs;
-        bool ends_layer =
-            i + 1 == boring.count
-                ? boring.count < MOST_LAYERS
-                : boring.layers[i + 1].distance_mm - boring.layers[i].distance_mm > SAME_LAYER_MM;
-        if (depth > 0 && ends_layer)
-            return boring.layers[i].distance_mm;
+        if (i + 1 == boring.count
+                ? boring.count == MOST_LAYERS
+                : boring.layers[i + 1].distance_mm - boring.layers[i].distance_mm <= SAME_LAYER_MM)
+            continue;
+        finding.is_flush |= !layers++ && !depth;
+        finding.out_mm = depth > 0 ? boring.layers[i].distance_mm : -1;
     }
-    return -1;
+    return finding;
 }
 
 /* Ever longer rays, since a way out is mostly near and a long ray meets many triangles. */
-static bool comes_out(const struct facet_tree *tree, struct point from, enum direction direction) {
+static struct finding look(const struct facet_tree *tree, struct point from,
+                           enum direction direction, int64_t most_mm) {
     int axis = direction <= DOWN ? 1 : direction <= WEST ? 0 : 2;
-    int64_t place = axis == 0 ? from.x : axis == 1 ? from.y : from.z;
-    int64_t most_mm =
-        1 + (direction % 2 ? place - tree->box.low[axis] : tree->box.high[axis] - place);
-    most_mm = fixed_min(most_mm, INT64_C(2) * MESH_WIDTH_LIMIT_MM);
-    for (int64_t length_mm = direction <= DOWN ? 2 * most_mm : FIRST_RAY_MM; most_mm > 0;
-         length_mm *= 8) {
-        length_mm = fixed_min(length_mm, most_mm + SAME_LAYER_MM);
-        int64_t out_mm = way_out_mm(tree, from, direction, length_mm);
+    const int64_t place[] = {from.x, from.y, from.z};
+    int64_t edge_mm =
+        direction % 2 ? place[axis] - tree->box.low[axis] : tree->box.high[axis] - place[axis];
+    most_mm = fixed_clamp(edge_mm + 2 * (int64_t)SAME_LAYER_MM, 1, most_mm);
+    for (int64_t length_mm = FIRST_RAY_MM;; length_mm *= 8) {
+        struct finding finding = bore(tree, from, direction, fixed_min(length_mm, most_mm));
         /* At the ray's very end, half of a double-sided surface may be missing. */
-        if (length_mm > most_mm || (out_mm >= 0 && out_mm + SAME_LAYER_MM < length_mm))
-            return out_mm >= 0;
+        if (length_mm >= most_mm ||
+            (finding.out_mm >= 0 && finding.out_mm + SAME_LAYER_MM < length_mm))
+            return finding;
     }
-    return false;
+}
+
+static bool comes_out(const struct facet_tree *tree, struct point from, enum direction direction) {
+    return look(tree, from, direction, LONGEST_RAY_MM).out_mm >= 0;
 }
 
 static bool is_between_backs(const struct facet_tree *tree, struct point at, enum direction ahead) {
-    int64_t ahead_mm = way_out_mm(tree, at, ahead, LEAST_ROOM_MM);
-    return ahead_mm >= 0 && way_out_mm(tree, at, ahead + 1, LEAST_ROOM_MM - ahead_mm) >= 0;
+    int64_t ahead_mm = bore(tree, at, ahead, LEAST_ROOM_MM).out_mm;
+    return ahead_mm >= 0 && bore(tree, at, ahead + 1, LEAST_ROOM_MM - ahead_mm).out_mm >= 0;
+}
+
+/* Of the four level rays, all but `most_open` must come out or be flush. Flush ones alone are the
+ * walls of a double-sided room, so one must come out plainly, or two after being flush. */
+static bool is_walled_in(const struct facet_tree *tree, struct point at, int64_t within_mm,
+                         int most_open) {
+    int outs = 0;
+    for (enum direction side = EAST; side < DIRECTIONS && most_open >= 0; side++) {
+        struct finding finding = look(tree, at, side, within_mm);
+        outs += finding.out_mm < 0 ? 0 : finding.is_flush ? 1 : 2;
+        most_open -= finding.out_mm < 0 && !finding.is_flush;
+    }
+    return most_open >= 0 && outs >= 2;
 }
 
 bool solid_holds(const struct scenery *scenery, struct point at) {
     const struct facet_tree *tree = scenery->tree;
-    bool has_top = comes_out(tree, at, UP);
-    if ((!has_top && !is_between_backs(tree, at, EAST) && !is_between_backs(tree, at, SOUTH)) ||
-        scenery_in_hole(scenery, at))
+    if (scenery_in_hole(scenery, at))
         return false;
-    if (has_top && comes_out(tree, at, DOWN))
-        return true;
-    int open_sides = 0;
-    for (enum direction side = EAST; side < DIRECTIONS && open_sides <= has_top; side++)
-        open_sides += !comes_out(tree, at, side);
-    return open_sides <= has_top;
+    struct point sky = point_make(at.x, fixed_max(tree->box.high[1], at.y) + 1, at.z);
+    bool is_covered = facet_tree_along(tree, at, sky, facet_is_geometry, NULL);
+    if (is_covered && comes_out(tree, at, UP))
+        return comes_out(tree, at, DOWN) || is_walled_in(tree, at, LONGEST_RAY_MM, 1);
+    /* A thin wall needs no top, and nor does a pillar that reaches the ceiling. */
+    if (is_between_backs(tree, at, EAST) || is_between_backs(tree, at, SOUTH))
+        return is_walled_in(tree, at, LONGEST_RAY_MM, 0);
+    return is_covered && is_walled_in(tree, at, WIDEST_PILLAR_MM, 0);
 }

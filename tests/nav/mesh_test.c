@@ -1,6 +1,6 @@
 /* Walking on meshes, against the plans that they were built from. */
 #include "base/fixed.h"
-#include "nav/nav.h"
+#include "site.h"
 #include "support/test.h"
 #include "world/built.h"
 #include "world/overlay.h"
@@ -8,56 +8,6 @@
 #include <math.h>
 
 enum { SIDE_MM = 4000, TURNS = 24 };
-
-struct site {
-    struct built built;
-    struct level *level;
-    struct world *world;
-    struct nav *nav;
-};
-
-/* Square to the axes at first, and then at odd angles, far from the origin in every direction. */
-static struct site site_at(int index) {
-    struct random random = {(uint64_t)index, 0};
-    struct site site = {.built.facing = index < 3 ? index * 45000 : index * 15731};
-    site.built.origin.x = (int32_t)random_between(&random, -900000000, 900000000);
-    site.built.origin.y = (int32_t)random_between(&random, -900000000, 900000000);
-    site.built.origin.z = (int32_t)random_between(&random, -900000000, 900000000);
-    return site;
-}
-
-static void open_site(struct site *site) {
-    struct error error;
-    site->level = built_level(&site->built);
-    REQUIRE_OK(world_create(site->level, &site->world, &error), error);
-    REQUIRE_OK(nav_create(site->world, &site->nav, &error), error);
-}
-
-static void close_site(struct site *site) {
-    nav_destroy(site->nav);
-    world_destroy(site->world);
-    level_destroy(site->level);
-}
-
-static struct point at(const struct site *site, int64_t x, int64_t y, int64_t z) {
-    return built_point(&site->built, x, y, z);
-}
-
-static struct point in_plan(const struct site *site, struct point point) {
-    struct point origin = site->built.origin;
-    return point_offset((struct point){0}, FULL_TURN - site->built.facing,
-                        (struct point){point.x - origin.x, point.y - origin.y, point.z - origin.z});
-}
-
-static struct nav_path plan(struct site *site, struct point from, struct point to) {
-    struct nav_path path;
-    struct error error;
-    REQUIRE_OK(nav_plan(site->nav, from, to, &path, &error), error);
-    for (size_t i = 1; i < path.points.count; i++)
-        REQUIRE(world_can_walk(site->world, path.points.items[i - 1], path.points.items[i]),
-                "leg %zu of %zu cannot be walked", i, path.points.count - 1);
-    return path;
-}
 
 /* Calls `check` for a point of the plan every 5 cm. */
 static void follow(const struct site *site, struct nav_path path, void (*check)(struct point)) {
@@ -79,7 +29,7 @@ static void check_clear_of_walls(struct point point) {
         int32_t along = (i ? point.z : point.x) % SIDE_MM;
         int64_t from_wall = fixed_min(across, SIDE_MM - across) - BUILT_WALL_MM / 2;
         int64_t from_jamb = BUILT_DOOR_WIDTH_MM / 2 - fixed_abs(along - SIDE_MM / 2);
-        REQUIRE(hypot(fmax(0, (double)from_wall), fmax(0, (double)from_jamb)) > 190,
+        REQUIRE(hypot(fmax(0, (double)from_wall), fmax(0, (double)from_jamb)) > 298,
                 "%d, %d is in or at a wall", point.x, point.z);
     }
 }
