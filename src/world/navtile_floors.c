@@ -166,10 +166,40 @@ static void take_facet(struct tile_builder *builder, const struct facet *facet) 
     }
 }
 
+/* Whether all of one outline is well beyond some edge of another, on the side away from that. */
+static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
+                           const struct point2 *others, size_t other_count, int64_t margin_mm) {
+    for (size_t i = 0, before = edge_count - 1; i < edge_count; before = i++) {
+        struct point2 a = edges[before];
+        struct point2 b = edges[i];
+        int64_t sides[2][2] = {{INT64_MAX, INT64_MIN}, {INT64_MAX, INT64_MIN}};
+        for (size_t j = 0; j < edge_count + other_count; j++) {
+            int64_t *range = sides[j >= edge_count];
+            int64_t side = point2_side(a, b, j < edge_count ? edges[j] : others[j - edge_count]);
+            range[0] = fixed_min(range[0], side);
+            range[1] = fixed_max(range[1], side);
+        }
+        if (fixed_max(sides[0][0] - sides[1][1], sides[1][0] - sides[0][1]) >
+            margin_mm * (fixed_abs(b.x - a.x) + fixed_abs(b.z - a.z)))
+            return true;
+    }
+    return false;
+}
+
+/* One that is plainly out of reach is left out, so that open ground is known to be open. */
 static void add_obstacle(struct blocking *blocking, const struct polygon *polygon,
                          bool is_kept_off) {
     struct tile_builder *builder = blocking->builder;
     struct floor_obstacle obstacle = {keep_outline(builder, polygon), is_kept_off};
+    const struct point2 *own = builder->outlines.items + obstacle.outline.first;
+    const struct point2 *floor = builder->outlines.items + blocking->floor->outline.first;
+    size_t floor_count = blocking->floor->outline.count;
+    int64_t margin_mm = clearance_mm(builder->navmesh) + 2 * FLOOR_OVERLAP_MM;
+    if (is_beyond_edge(floor, floor_count, own, obstacle.outline.count, margin_mm) ||
+        is_beyond_edge(own, obstacle.outline.count, floor, floor_count, margin_mm)) {
+        builder->outlines.count = obstacle.outline.first;
+        return;
+    }
     VEC_PUSH(builder->pool, &builder->obstacles, obstacle);
     blocking->floor->obstacle_count++;
 }
@@ -200,6 +230,10 @@ static void block_by_triangle(struct blocking *blocking, const struct point corn
     int32_t height_mm = navmesh->walker.height_mm - 1;
     struct extent body = {navmesh->climb_mm + ABOVE_CLIMB_MM, height_mm};
     struct polygon part;
+    polygon_of_points(corners, 3, &part);
+    shift_heights(&part, &blocking->datum, -1);
+    if (!extent_meets(polygon_heights(&part), body))
+        return;
     polygon_of_points(corners, 3, &part);
     if (!polygon_clip(&part, blocking->near) ||
         !polygon_clip_heights(
