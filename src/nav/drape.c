@@ -3,7 +3,6 @@
 #include "nav/drape.h"
 
 enum {
-    SAG_PARTS = 18, /* a path keeps within this part of the walker's height of the profile */
     UNIT_BITS = 24, /* of the leg's direction */
     BEYOND_MM = 8,  /* past a triangle's edge, where the next is looked for */
     LEAST_PIECE_MM = 24,
@@ -255,8 +254,7 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
         while (!smoothed[last].is_kept)
             last++;
         for (size_t before = 0; last != before;)
-            last =
-                keep_worst(smoothed, first, before = last, navmesh->walker.height_mm / SAG_PARTS);
+            last = keep_worst(smoothed, first, before = last, drape_sag_mm(navmesh));
         struct point2 at = last < end ? point_along(&draping, smoothed[last].along_mm) : leg->to;
         VEC_PUSH(drape->pool, points, point2_at(at, smoothed[last].y));
     }

@@ -13,6 +13,11 @@ struct drape {
     profile floor, smoothed;
 };
 
+/* How far a path may be above or below the floor, once steps are taken as slopes. */
+static inline int32_t drape_sag_mm(const struct navmesh *navmesh) {
+    return navmesh->walker.height_mm / 18;
+}
+
 /* A line, the polygon that it starts in, and the portals that it passes. */
 struct leg {
     struct point2 from, to;

@@ -23,16 +23,37 @@ static void lay_corners(struct mesh_nav *nav) {
     }
 }
 
-/* An end on the fringe is joined to the way by a step to the nearest polygon. That step is left out
- * where the point beyond it can be walked to straight. */
+/* Whether the middle one of three points can be left out. */
+static bool is_needless(const struct navmesh *navmesh, const struct point points[3]) {
+    int64_t before_mm = point_ground_distance(points[0], points[1]);
+    int64_t whole_mm = before_mm + point_ground_distance(points[1], points[2]);
+    return fixed_abs(point_between(points[0], points[2], before_mm, whole_mm).y - points[1].y) <=
+               drape_sag_mm(navmesh) &&
+           navmesh_can_walk(navmesh, points[0], points[2]);
+}
+
+/* An end on the fringe is joined to the way by a step to a polygon, which is often not needed. */
 static void cut_across_fringes(struct mesh_nav *nav, bool at_start, bool at_goal) {
     struct point *points = nav->points.items;
-    if (at_start && navmesh_can_walk(nav->navmesh, points[0], points[2]))
+    if (at_start && is_needless(nav->navmesh, points))
         memmove(points + 1, points + 2, (--nav->points.count - 1) * sizeof *points);
     size_t last = nav->points.count - 1;
-    if (at_goal && last > 1 && navmesh_can_walk(nav->navmesh, points[last - 2], points[last])) {
+    if (at_goal && last > 1 && is_needless(nav->navmesh, &points[last - 2])) {
         points[last - 1] = points[last];
         nav->points.count--;
+    }
+}
+
+/* If the ends can be walked between, moves the stances to where that line meets the polygons. */
+static void aim_across_fringes(struct mesh_nav *nav) {
+    struct stance start;
+    struct stance goal;
+    if (navmesh_can_walk(nav->navmesh, nav->from, nav->to) &&
+        stance_towards(nav->navmesh, nav->from, nav->to, &start) &&
+        stance_towards(nav->navmesh, nav->to, nav->from, &goal) &&
+        navpoly_island(nav->navmesh, start.polygon) == navpoly_island(nav->navmesh, goal.polygon)) {
+        nav->start = start;
+        nav->goal = goal;
     }
 }
 
@@ -44,6 +65,8 @@ static void plan(void *context) {
                                         : point2_at(point2_of(nav->from), nav->start.at.y);
     struct point to = goal_on_fringe ? navmesh_floor_below(nav->navmesh, nav->to)
                                      : point2_at(point2_of(nav->to), nav->goal.at.y);
+    if (start_on_fringe || goal_on_fringe)
+        aim_across_fringes(nav);
     nav->points.count = 0;
     VEC_PUSH(nav->pool, &nav->points, from);
     if (start_on_fringe)
@@ -53,7 +76,8 @@ static void plan(void *context) {
     lay_corners(nav);
     nav->points.count -= !goal_on_fringe;
     VEC_PUSH(nav->pool, &nav->points, to);
-    if (start_on_fringe && goal_on_fringe && nav->points.count == 4 &&
+    if (start_on_fringe && goal_on_fringe &&
+        point_ground_distance(from, to) <= nav->navmesh->reach_mm &&
         navmesh_can_walk(nav->navmesh, from, to)) {
         nav->points.items[1] = to;
         nav->points.count = 2;

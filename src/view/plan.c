@@ -9,6 +9,8 @@
 #include "world/rays_scenery.h"
 #include "world/stride.h"
 
+#include <string.h>
+
 enum {
     BAND_MM = 250, /* floors within this of one another count as level */
     LEVEL_MM = 2,
@@ -275,22 +277,46 @@ static void cut_walls(struct pool *pool, const struct mesh *mesh, int32_t y_mm, 
     }
 }
 
-/* Telling a solid takes several long rays. A short one mostly shows that a square is as the last.
- */
+static struct point waist_at(const struct plan *plan, size_t square, int32_t y_mm) {
+    struct point at = plan_centre(plan, square);
+    return (struct point){at.x, y_mm, at.z};
+}
+
+static void tell_square(const struct level *level, int32_t y_mm, size_t square, struct plan *plan) {
+    plan->ground[square] =
+        level_in_wall(level, waist_at(plan, square, y_mm)) ? PLAN_WALL : PLAN_NOTHING;
+}
+
+/* Telling a solid takes several long rays. So the squares between two of a row that are alike, with
+ * no triangle between them, are taken to be alike too. */
+static void fill_between(const struct level *level, int32_t y_mm, size_t first, size_t last,
+                         struct plan *plan) {
+    if (last - first < 2)
+        return;
+    if (plan->ground[first] == plan->ground[last] &&
+        !facet_tree_along(level_facets(level), waist_at(plan, first, y_mm),
+                          waist_at(plan, last, y_mm), facet_is_geometry, NULL)) {
+        memset(plan->ground + first, plan->ground[first], last - first);
+        return;
+    }
+    size_t middle = first + (last - first) / 2;
+    tell_square(level, y_mm, middle, plan);
+    fill_between(level, y_mm, first, middle, plan);
+    fill_between(level, y_mm, middle, last, plan);
+}
+
 static void fill_solids(const struct level *level, int32_t y_mm, struct plan *plan) {
     enum { MOST_ALIKE = 32 };
-    struct point last = {0};
-    for (size_t i = 0; i < plan_square_count(plan); i++) {
-        if (plan->ground[i] == PLAN_FLOOR)
+    size_t columns = (size_t)plan->columns;
+    for (size_t first = 0, last = 0; first < plan_square_count(plan); first = ++last) {
+        if (plan->ground[first] == PLAN_FLOOR)
             continue;
-        struct point at = plan_centre(plan, i);
-        at.y = y_mm;
-        if (i % (size_t)plan->columns % MOST_ALIKE && plan->ground[i - 1] != PLAN_FLOOR &&
-            !facet_tree_along(level_facets(level), last, at, facet_is_geometry, NULL))
-            plan->ground[i] = plan->ground[i - 1];
-        else if (level_in_wall(level, at))
-            plan->ground[i] = PLAN_WALL;
-        last = at;
+        while ((last + 1) % columns && last - first < MOST_ALIKE &&
+               plan->ground[last + 1] != PLAN_FLOOR)
+            last++;
+        tell_square(level, y_mm, first, plan);
+        tell_square(level, y_mm, last, plan);
+        fill_between(level, y_mm, first, last, plan);
     }
 }
 

@@ -320,11 +320,11 @@ static void block_by_extra(struct blocking *blocking, const struct extra_obstacl
 }
 
 /* A hole in a solid does not make the rest of it hollow, so its rim there is a wall. */
-static void block_by_rim(struct blocking *blocking, struct demolition hole) {
+static void block_by_rim(struct blocking *blocking, struct demolition hole, int32_t y) {
     const struct navmesh *navmesh = blocking->builder->navmesh;
     struct scenery scenery = {navmesh->tree, navmesh->demolitions, navmesh->level};
     struct point centre = hole.at;
-    centre.y = extent_middle(blocking->floor->heights) + navmesh->walker.height_mm / 2;
+    centre.y = y;
     int64_t rise_mm = fixed_abs((int64_t)centre.y - hole.at.y);
     if (hole.radius_mm <= rise_mm || hole.radius_mm > MESH_WIDTH_LIMIT_MM)
         return;
@@ -378,9 +378,14 @@ static void find_obstacles(struct tile_builder *builder, struct tile_floor *floo
     facet_tree_within(navmesh->tree, box_over(blocking.near, body), block_by_facet, &blocking);
     block_by_extras(&blocking, extras,
                     (struct extent){heights.least - navmesh->knee_mm, body.greatest});
-    for (size_t i = 0; i < builder->holes.count; i++)
-        if (is_near_hole(builder->holes.items[i], box_over(blocking.near, body)))
-            block_by_rim(&blocking, builder->holes.items[i]);
+    for (size_t i = 0; i < builder->holes.count; i++) {
+        if (!is_near_hole(builder->holes.items[i], box_over(blocking.near, body)))
+            continue;
+        int32_t y = extent_middle(heights);
+        block_by_rim(&blocking, builder->holes.items[i], y + navmesh->climb_mm + ABOVE_CLIMB_MM);
+        block_by_rim(&blocking, builder->holes.items[i],
+                     y + navmesh->walker.height_mm - ABOVE_CLIMB_MM);
+    }
 }
 
 static struct bins bin_extras(struct tile_builder *builder) {

@@ -238,8 +238,16 @@ bool stance_find_goal(const struct navmesh *navmesh, struct point at, struct sta
 }
 
 bool stance_beneath(const struct navmesh *navmesh, struct point at, struct stance *stance) {
-    return find_surface(navmesh, &at, (struct extent){-POINT_LIMIT_MM, at.y}, true) &&
-           stance_find(navmesh, at, stance);
+    struct point surface = at;
+    if (find_surface(navmesh, &surface, (struct extent){-POINT_LIMIT_MM, at.y}, true) &&
+        stance_find(navmesh, surface, stance))
+        return true;
+    /* Across a gap, a polygon has no triangle. */
+    int32_t step_mm = tolerance_mm(navmesh);
+    for (int32_t down_mm = step_mm; down_mm <= navmesh->walker.height_mm; down_mm += step_mm)
+        if (find_in_polygon(navmesh, (struct point){at.x, at.y - down_mm, at.z}, stance))
+            return true;
+    return false;
 }
 
 bool stance_towards(const struct navmesh *navmesh, struct point from, struct point to,
