@@ -3,6 +3,7 @@
 #include "nav/drape.h"
 
 enum {
+    PACE_ONE = 1 << 14,
     UNIT_BITS = 24, /* of the leg's direction */
     BEYOND_MM = 8,  /* past a triangle's edge, where the next is looked for */
     LEAST_PIECE_MM = 24,
@@ -24,6 +25,7 @@ struct draping {
     const struct leg *leg;
     int32_t length_mm;
     int64_t unit_x, unit_z;
+    int64_t pace_x, pace_z; /* its length for each millimetre along an axis, in units of PACE_ONE */
 };
 
 static inline struct point2 point_along(const struct draping *draping, int64_t along_mm) {
@@ -60,20 +62,17 @@ static inline void add_piece(struct drape *drape, int32_t first_y, int32_t end_m
     VEC_PUSH(drape->pool, floor, (struct profile_point){end_mm, last_y, false, false});
 }
 
-/* The stretch of the leg that is over a surface. */
-static inline struct extent stretch_over(const struct draping *draping,
-                                         const struct surface *surface) {
-    const struct point2 *corners = surface->corners;
-    int64_t sides[3];
-    for (size_t i = 0; i < 3; i++)
-        sides[i] = point2_side(draping->leg->from, draping->leg->to, corners[i]);
-    struct extent over = EXTENT_EMPTY;
-    if ((sides[0] & sides[1] & sides[2]) < 0 || (sides[0] | sides[1] | sides[2]) >= 0)
-        return over;
-    for (size_t i = 0, before = 2; i < 3; before = i++)
-        if ((sides[before] ^ sides[i]) < 0)
-            extent_include(&over, crossing_mm(draping, corners[before], corners[i]));
-    return over;
+/* The stretch of the leg whose coordinate along one axis is in a range. */
+static inline struct extent stretch_within(const struct draping *draping, struct extent range,
+                                           int32_t from, int64_t pace) {
+    int64_t a = fixed_clamp((range.least - from) * pace / PACE_ONE, -1, draping->length_mm + 1);
+    int64_t b = fixed_clamp((range.greatest - from) * pace / PACE_ONE, -1, draping->length_mm + 1);
+    return (struct extent){(int32_t)fixed_min(a, b), (int32_t)fixed_max(a, b)};
+}
+
+static inline struct extent stretch_over(const struct draping *draping, struct rectangle box) {
+    return extent_common(stretch_within(draping, box.x, draping->leg->from.x, draping->pace_x),
+                         stretch_within(draping, box.z, draping->leg->from.z, draping->pace_z));
 }
 
 /* The edge by which the leg leaves a surface: it goes from the leg's right to its left. */
@@ -127,9 +126,9 @@ static void cross_plain(const struct draping *draping, const struct navtile *til
     struct extent features[NAVMESH_FEATURE_LIMIT + 1];
     size_t count = 0;
     for (uint32_t i = 0; i < polygon->feature_count; i++) {
-        struct extent over =
-            stretch_over(draping, &tile->surfaces[tile->bin_numbers[polygon->first_feature + i]]);
-        if (over.least >= end_mm || over.greatest <= reached_mm(draping->drape))
+        struct extent over = stretch_over(draping, tile->features[polygon->first_feature + i]);
+        if (over.least > over.greatest || over.least >= end_mm ||
+            over.greatest <= reached_mm(draping->drape))
             continue;
         size_t place = count++;
         for (; place && features[place - 1].least > over.least; place--)
@@ -232,12 +231,16 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
         return;
     }
     int64_t length_mm = point2_distance(leg->from, leg->to);
+    int64_t x = leg->to.x - leg->from.x;
+    int64_t z = leg->to.z - leg->from.z;
     struct draping draping = {drape,
                               navmesh,
                               leg,
                               (int32_t)length_mm,
-                              (leg->to.x - leg->from.x) * (INT64_C(1) << UNIT_BITS) / length_mm,
-                              (leg->to.z - leg->from.z) * (INT64_C(1) << UNIT_BITS) / length_mm};
+                              x * (INT64_C(1) << UNIT_BITS) / length_mm,
+                              z * (INT64_C(1) << UNIT_BITS) / length_mm,
+                              length_mm * PACE_ONE / (x ? x : 1),
+                              length_mm * PACE_ONE / (z ? z : 1)};
     drape->floor.count = 0;
     VEC_PUSH(drape->pool, &drape->floor, (struct profile_point){0, y, false, true});
     struct navpoly_id here = leg->first;

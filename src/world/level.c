@@ -76,7 +76,7 @@ const struct grid *level_grid(const struct level *level) {
 
 static void prepare_mesh(struct level *level) {
     facet_tree_build(&level->pool, &level->mesh, &level->facets);
-    navmesh_build(&level->pool, &level->mesh, &level->facets, &level->navmesh);
+    navmesh_build(&level->pool, &level->mesh, &level->facets, level->mesh.walker, &level->navmesh);
 }
 
 static void make_mesh(void *context) {

@@ -18,7 +18,7 @@ _Noreturn void navmesh_fail_as_too_large(struct pool *pool) {
 
 static void measure(struct navmesh *navmesh) {
     const struct mesh *mesh = navmesh->mesh;
-    struct walker_size walker = navmesh->walker = mesh->walker;
+    struct walker_size walker = navmesh->walker;
     int64_t sine = 0;
     int64_t cosine = 0;
     fixed_direction(walker.slope, &sine, &cosine);
@@ -103,8 +103,8 @@ static void lay_out_tiles(struct pool *pool, struct navmesh *navmesh) {
 }
 
 void navmesh_build(struct pool *pool, const struct mesh *mesh, const struct facet_tree *tree,
-                   struct navmesh *navmesh) {
-    *navmesh = (struct navmesh){.mesh = mesh, .tree = tree};
+                   struct walker_size walker, struct navmesh *navmesh) {
+    *navmesh = (struct navmesh){.mesh = mesh, .tree = tree, .walker = walker};
     measure(navmesh);
     lay_out_tiles(pool, navmesh);
     ledges_find(pool, navmesh);

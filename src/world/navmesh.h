@@ -25,7 +25,7 @@ enum {
      * margins, two rows and rounding must fit in the 10 cm by which an opening is wider than a
      * walker. */
     NAVMESH_MARGIN_MM = 28,
-    NAVMESH_FEATURE_LIMIT = 32,
+    NAVMESH_FEATURE_LIMIT = 8,
     NAVMESH_PORTAL_LIMIT = (1 << 24) - 1,
 };
 
@@ -40,8 +40,8 @@ struct navpoly {
     uint32_t area_mm2;
     /* Unless it is flat, these list surfaces of its tile, in `bin_numbers`: */
     struct bins surfaces;
-    /* If nearly all of it is close to the plane of one surface, that plus 1, and the few that are
-     * not. A path needs to look at only those. */
+    /* If most of it is close to the plane of one surface, that plus 1, and the tile's features that
+     * hold the rest. A path needs to look at the surfaces only there. */
     uint32_t plain, first_feature, feature_count;
 };
 
@@ -65,6 +65,7 @@ struct navtile {
     const struct point2 *corners;
     const uint32_t *beyond; /* each corner's edge: the tile's polygon there plus 1, or 0 */
     const struct surface *surfaces;
+    const struct rectangle *features;
     const uint32_t *bin_numbers;
     struct bins bins; /* of its polygons */
     /* These depend on the tiles beside it too: */
@@ -126,8 +127,9 @@ const struct navmesh *level_navmesh(const struct level *level);
 /* As it is now. NULL on any other kind of level, and for ever once memory has run out. */
 const struct navmesh *world_navmesh(const struct world *world);
 
+/* For walkers of one size. Those of other sizes can have their own, over the same tree. */
 void navmesh_build(struct pool *pool, const struct mesh *mesh, const struct facet_tree *tree,
-                   struct navmesh *navmesh);
+                   struct walker_size walker, struct navmesh *navmesh);
 
 /* The steps of that, which a world repeats. None frees what it replaces. */
 struct tile_builder *tile_builder_create(struct pool *pool);

@@ -43,8 +43,8 @@ static void renew_polygons(struct navmesh_now *now, struct tile_builder *builder
     struct navtile *tile = &now->navmesh.tiles[number];
     struct navtile shared = now->level->tiles[number];
     if (tile->bin_numbers != shared.bin_numbers) {
-        const void *arrays[] = {tile->polygons, tile->corners, tile->beyond, tile->surfaces,
-                                tile->bin_numbers};
+        const void *arrays[] = {tile->polygons, tile->corners,  tile->beyond,
+                                tile->surfaces, tile->features, tile->bin_numbers};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             pool_free(&now->pool, arrays[i]);
     }

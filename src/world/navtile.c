@@ -10,6 +10,7 @@ enum {
     INWARDS_MM = 40,
     POLYGON_CELLS = 4, /* of the tile's grid, for each polygon */
     SURFACE_CELLS = 2,
+    WASTE_MM2 = 250000,
     PLAIN_MM = 12, /* a surface that is nearer to a plane is part of it, for a path */
 };
 
@@ -20,42 +21,35 @@ struct tile_builder *tile_builder_create(struct pool *pool) {
 }
 
 void tile_builder_destroy(struct tile_builder *builder) {
-    const void *arrays[] = {builder->probe.floors.items,
-                            builder->probe.open.items,
-                            builder->facets.items,
-                            builder->holes.items,
-                            builder->extras.items,
-                            builder->entries.items,
-                            builder->extra_numbers.items,
-                            builder->outlines.items,
-                            builder->floors.items,
-                            builder->obstacles.items,
-                            builder->disc.items,
-                            builder->spans.items,
-                            builder->sorted.items,
-                            builder->runs.items,
-                            builder->links.items,
-                            builder->strips.items,
-                            builder->strip_ends.items,
-                            builder->pending.items,
-                            builder->under.items,
-                            builder->polygons.items,
-                            builder->corners.items,
-                            builder->beyond.items,
-                            builder->surfaces.items,
-                            builder->bin_numbers.items,
-                            builder};
+    const void *arrays[] = {builder->probe.floors.items,  builder->probe.open.items,
+                            builder->facets.items,        builder->holes.items,
+                            builder->extras.items,        builder->entries.items,
+                            builder->extra_numbers.items, builder->outlines.items,
+                            builder->floors.items,        builder->obstacles.items,
+                            builder->disc.items,          builder->spans.items,
+                            builder->sorted.items,        builder->runs.items,
+                            builder->links.items,         builder->strips.items,
+                            builder->strip_ends.items,    builder->pending.items,
+                            builder->under.items,         builder->polygons.items,
+                            builder->corners.items,       builder->beyond.items,
+                            builder->surfaces.items,      builder->features.items,
+                            builder->bin_numbers.items,   builder};
     struct pool *pool = builder->pool;
     triangulation_release(&builder->triangulation);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         pool_free(pool, arrays[i]);
 }
 
-static void note_under(struct tile_builder *builder, uint32_t floor) {
-    if (builder->floors.items[floor].visit == builder->visit)
-        return;
-    builder->floors.items[floor].visit = builder->visit;
-    VEC_PUSH(builder->pool, &builder->under, floor);
+static void note_under(struct tile_builder *builder, uint32_t number, struct rectangle clear) {
+    struct tile_floor *floor = &builder->floors.items[number];
+    if (floor->visit != builder->visit) {
+        floor->visit = builder->visit;
+        floor->clear_bounds = clear;
+        floor->clear_mm2 = 0;
+        VEC_PUSH(builder->pool, &builder->under, number);
+    }
+    floor->clear_bounds = rectangle_union(floor->clear_bounds, clear);
+    floor->clear_mm2 += rectangle_area(clear);
 }
 
 static void visit_run(struct tile_builder *builder, uint32_t run) {
@@ -74,9 +68,13 @@ static void find_floors_under(struct tile_builder *builder, const struct point2 
         const struct row_run *run =
             &builder->runs.items[builder->pending.items[--builder->pending.count]];
         struct extent slice = builder->slices[run->row];
+        int32_t z = tile_row_z(builder, run->row);
+        struct extent band = extent_grown((struct extent){z, z}, NAVMESH_ROW_MM / 2);
         for (uint32_t span = run->first_span; span; span = builder->spans.items[span].next)
             if (extent_meets(builder->spans.items[span].x, slice))
-                note_under(builder, builder->spans.items[span].floor);
+                note_under(
+                    builder, builder->spans.items[span].floor,
+                    (struct rectangle){extent_common(builder->spans.items[span].x, slice), band});
         for (size_t way = 0; way < 2; way++) {
             int32_t row = run->row + (way ? 1 : -1);
             if (row < rows.least || row > rows.greatest)
@@ -103,7 +101,8 @@ static struct bins store_surfaces(struct tile_builder *builder, struct rectangle
             floor->stored = (uint32_t)builder->surfaces.count;
         }
         VEC_PUSH(builder->pool, &builder->entries,
-                 (struct bin_entry){floor->bounds, floor->stored - 1});
+                 (struct bin_entry){rectangle_grown(floor->clear_bounds, NAVMESH_ROW_MM),
+                                    floor->stored - 1});
     }
     return bins_make(builder->pool, &builder->bin_numbers, bounds, builder->entries.items,
                      builder->entries.count, SURFACE_CELLS);
@@ -119,27 +118,51 @@ static bool is_in_plane(const struct tile_builder *builder, const struct tile_fl
     return true;
 }
 
-/* Lists the surfaces that are off the plane of the largest, if they are few. */
+/* Adds a rectangle to the features from `first` on. It joins the one that it makes the least
+ * larger, if that wastes little or there are too many. */
+static void add_feature(struct tile_builder *builder, size_t first, struct rectangle added) {
+    struct rectangle *best = NULL;
+    int64_t least_mm2 =
+        builder->features.count - first < NAVMESH_FEATURE_LIMIT ? WASTE_MM2 : INT64_MAX;
+    for (size_t i = first; i < builder->features.count; i++) {
+        struct rectangle *feature = &builder->features.items[i];
+        int64_t waste_mm2 = rectangle_area(rectangle_union(*feature, added)) -
+                            rectangle_area(*feature) - rectangle_area(added);
+        if (waste_mm2 < least_mm2) {
+            least_mm2 = waste_mm2;
+            best = feature;
+        }
+    }
+    if (best)
+        *best = rectangle_union(*best, added);
+    else
+        VEC_PUSH(builder->pool, &builder->features, added);
+}
+
+/* Notes where the floor is off the plane of its largest surface, unless that is nearly everywhere.
+ */
 static void store_features(struct tile_builder *builder, struct navpoly *polygon) {
     const struct tile_floor *floors = builder->floors.items;
     const struct tile_floor *largest = &floors[builder->under.items[0]];
     for (size_t i = 1; i < builder->under.count; i++)
-        if (floors[builder->under.items[i]].area_mm2 > largest->area_mm2)
+        if (floors[builder->under.items[i]].clear_mm2 > largest->clear_mm2)
             largest = &floors[builder->under.items[i]];
-    size_t first = builder->bin_numbers.count;
-    for (size_t i = 0; i < builder->under.count; i++)
-        if (!is_in_plane(builder, &floors[builder->under.items[i]], &largest->surface))
-            VEC_PUSH(builder->pool, &builder->bin_numbers,
-                     floors[builder->under.items[i]].stored - 1);
-    size_t count = builder->bin_numbers.count - first;
-    if (count > NAVMESH_FEATURE_LIMIT ||
-        (count > 2 && count + 2 >= builder->under.count && !largest->surface.covered)) {
-        builder->bin_numbers.count = first;
+    size_t first = builder->features.count;
+    int64_t lead_mm2 = 0;
+    for (size_t i = 0; i < builder->under.count; i++) {
+        const struct tile_floor *floor = &floors[builder->under.items[i]];
+        bool is_plain = is_in_plane(builder, floor, &largest->surface);
+        lead_mm2 += is_plain ? 3 * floor->clear_mm2 : -floor->clear_mm2;
+        if (!is_plain)
+            add_feature(builder, first, rectangle_grown(floor->clear_bounds, NAVMESH_MARGIN_MM));
+    }
+    if (lead_mm2 < 0) {
+        builder->features.count = first;
         return;
     }
     polygon->plain = largest->stored;
     polygon->first_feature = (uint32_t)first;
-    polygon->feature_count = (uint32_t)count;
+    polygon->feature_count = (uint32_t)(builder->features.count - first);
 }
 
 /* Adds the polygon that has the corners from `first` on, and lies on the floors in `under`. */
@@ -209,7 +232,7 @@ static void add_faces(struct tile_builder *builder, bool is_flat) {
             find_floors_under(builder, builder->corners.items + first,
                               builder->corners.count - first);
         if (!builder->under.count)
-            note_under(builder, builder->spans.items[run->first_span].floor);
+            note_under(builder, builder->spans.items[run->first_span].floor, builder->bounds);
         add_polygon(builder, first);
     }
 }
@@ -222,9 +245,10 @@ static void add_whole_tile(struct tile_builder *builder, size_t first, size_t en
                    (struct point2){i == 1 || i == 2 ? bounds.x.greatest : bounds.x.least,
                                    i < 2 ? bounds.z.least : bounds.z.greatest},
                    0);
+    builder->visit++;
     builder->under.count = 0;
     for (size_t i = first; i < end; i++)
-        VEC_PUSH(builder->pool, &builder->under, (uint32_t)i);
+        note_under(builder, (uint32_t)i, builder->floors.items[i].bounds);
     add_polygon(builder, first_corner);
 }
 
@@ -318,7 +342,7 @@ void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *n
     builder->bounds = navtile_bounds(navmesh, tile);
     builder->visit = 0;
     builder->polygons.count = builder->corners.count = builder->beyond.count = 0;
-    builder->surfaces.count = builder->bin_numbers.count = 0;
+    builder->surfaces.count = builder->features.count = builder->bin_numbers.count = 0;
     tile_gather_floors(builder);
     for (size_t first = 0; first < builder->floors.count;)
         first = add_layer(builder, first);
@@ -338,5 +362,6 @@ void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *n
     tile->corners = KEEP(builder->pool, builder->corners);
     tile->beyond = KEEP(builder->pool, builder->beyond);
     tile->surfaces = KEEP(builder->pool, builder->surfaces);
+    tile->features = KEEP(builder->pool, builder->features);
     tile->bin_numbers = KEEP(builder->pool, builder->bin_numbers);
 }

@@ -33,6 +33,9 @@ struct tile_floor {
     uint32_t first_obstacle, obstacle_count;
     uint32_t stored; /* its place among the tile's surfaces, plus 1 */
     uint32_t visit;
+    /* Of the part that is clear in the polygon in hand: */
+    struct rectangle clear_bounds;
+    int64_t clear_mm2;
 };
 
 enum extra_kind {
@@ -114,6 +117,7 @@ struct tile_builder {
     VEC(struct point2) corners;
     VEC(uint32_t) beyond;
     VEC(struct surface) surfaces;
+    VEC(struct rectangle) features;
     bin_numbers bin_numbers;
 };
 

@@ -109,6 +109,18 @@ static inline struct rectangle rectangle_grown(struct rectangle box, int32_t mar
     return (struct rectangle){extent_grown(box.x, margin), extent_grown(box.z, margin)};
 }
 
+static inline struct rectangle rectangle_union(struct rectangle a, struct rectangle b) {
+    extent_include(&a.x, b.x.least);
+    extent_include(&a.x, b.x.greatest);
+    extent_include(&a.z, b.z.least);
+    extent_include(&a.z, b.z.greatest);
+    return a;
+}
+
+static inline int64_t rectangle_area(struct rectangle box) {
+    return (int64_t)(box.x.greatest - box.x.least) * (box.z.greatest - box.z.least);
+}
+
 enum { RECTANGLE_SIDES = 4 };
 
 /* The side that a line is along: least x, greatest x, least z, greatest z; or RECTANGLE_SIDES. */
