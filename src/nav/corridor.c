@@ -13,6 +13,7 @@ enum {
     FRACTION_BITS = 14,
     LAST_NODE = (1 << FRONTIER_NODE_BITS) - 1,
     CLEAR_LEAD_MM = 1000, /* by which a second way through a portal must be shorter */
+    TIE_MM = 50,          /* ways that differ by less are as good as each other */
 };
 
 /* A way as far as its last bend, and the two corners between which it can go on straight. */
@@ -33,6 +34,8 @@ struct corridor_node {
 /* Of a portal. A search's number in a member means that it holds in that search. */
 struct corridor_mark {
     uint32_t reached, leads_to_goal;
+    uint32_t entered,
+        entry;          /* of the polygon with the same number: the first node expanded in it */
     uint32_t node;      /* the one through it that looks best */
     int64_t cost_mm;    /* of that */
     int64_t ends_mm[2]; /* the shortest ways to its two ends; -1 until a second way comes */
@@ -53,11 +56,12 @@ static inline int64_t distance_mm(const struct corridor *corridor, struct point2
 static void prepare(struct corridor *corridor, const struct navmesh *navmesh) {
     for (uint64_t i = 0; !corridor->roots[CORRIDOR_ROOTS]; i++)
         corridor->roots[i] = (uint32_t)fixed_sqrt(i << (62 - ROOT_BITS));
-    if (corridor->mark_count < navmesh->portal_count || !++corridor->search) {
+    size_t count = (size_t)fixed_max(navmesh->portal_count, navmesh->polygon_count);
+    if (corridor->mark_count < count || !++corridor->search) {
         pool_free(corridor->pool, corridor->marks);
         corridor->marks = NULL;
         corridor->mark_count = 0;
-        size_t count = navmesh->portal_count + navmesh->portal_count / 8;
+        count += count / 8;
         corridor->marks = pool_alloc(corridor->pool, count, sizeof *corridor->marks);
         corridor->mark_count = count;
         corridor->search = 1;
@@ -197,11 +201,13 @@ static inline void advance(struct corridor *corridor, const struct navtile *tile
     struct corridor_mark *mark =
         &corridor->marks[tile->first_portal + (size_t)(last - tile->portals)];
     int64_t cost_mm = estimate_mm(corridor, &cone, last, corridor->goal);
-    if (mark->reached != corridor->search)
-        *mark =
-            (struct corridor_mark){corridor->search, mark->leads_to_goal, 0, INT64_MAX, {-1, -1}};
-    else if (!contest(corridor, mark, &cone, cost_mm))
+    if (mark->reached != corridor->search) {
+        mark->reached = corridor->search;
+        mark->cost_mm = INT64_MAX;
+        mark->ends_mm[0] = -1;
+    } else if (!contest(corridor, mark, &cone, cost_mm)) {
         return;
+    }
     uint32_t added = (uint32_t)corridor->nodes.count;
     if (added > LAST_NODE)
         pool_fail_no_memory(corridor->pool);
@@ -230,14 +236,37 @@ static void expand(struct corridor *corridor, const struct navmesh *navmesh, uin
     }
 }
 
+/* Whether an earlier way into a node's polygon gets sooner to both ends of the node's portal. */
+static bool is_overtaken(struct corridor *corridor, const struct navmesh *navmesh,
+                         uint32_t number) {
+    const struct corridor_node *node = &corridor->nodes.items[number];
+    struct corridor_mark *mark = &corridor->marks[navpoly_number(navmesh, node->last->to)];
+    if (mark->entered != corridor->search) {
+        mark->entered = corridor->search;
+        mark->entry = number;
+        return false;
+    }
+    const struct corridor_node *first = &corridor->nodes.items[mark->entry];
+    if (first->last == node->last)
+        return false;
+    struct portal back = {.left = node->last->right, .right = node->last->left};
+    struct cone cone = first->cone;
+    narrow(corridor, &cone, first->last, &back);
+    int64_t theirs_mm[2];
+    int64_t own_mm[2];
+    measure_ends(corridor, &cone, &back, theirs_mm);
+    measure_ends(corridor, &node->cone, node->last, own_mm);
+    return theirs_mm[0] <= own_mm[1] + TIE_MM && theirs_mm[1] <= own_mm[0] + TIE_MM;
+}
+
 /* The open node with the least cost. There is one until the goal is reached. */
-static uint32_t take_best(struct corridor *corridor) {
+static uint32_t take_best(struct corridor *corridor, const struct navmesh *navmesh) {
     for (;;) {
         int64_t cost_mm = 0;
         ENSURE(corridor->open.count);
         uint32_t best = LAST_NODE - frontier_pop(&corridor->open, &cost_mm);
         corridor->nodes.items[best].is_expanded = true;
-        if (!corridor->nodes.items[best].is_beaten)
+        if (!corridor->nodes.items[best].is_beaten && !is_overtaken(corridor, navmesh, best))
             return best;
     }
 }
@@ -260,7 +289,7 @@ void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, str
     uint32_t best = 0;
     for (struct navpoly_id here = start.polygon; !navpoly_same(here, goal.polygon);) {
         expand(corridor, navmesh, best, here);
-        best = take_best(corridor);
+        best = take_best(corridor, navmesh);
         here = corridor->nodes.items[best].last->to;
     }
     portal_list *portals = &corridor->portals;

@@ -5,6 +5,7 @@
 #include "world/rays.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 enum { TURNS = 24, BOXES = 40, YARD_MM = 30000 };
@@ -310,6 +311,77 @@ TEST_EACH(walkers_keep_their_radius_and_reach_all_that_has_room, 8) {
         ck_assert_int_le(fixed_abs(back_mm - path.length_mm), 1500);
         from = to;
         tried++;
+    }
+    close_site(&site);
+}
+
+/* A deck covers the yard, and its ramp is in a far corner, so the goal's direction is no guide. */
+static void build_decked_yard(struct site *site, struct random *random) {
+    struct block blocks[BOXES];
+    build_yard(site, random, blocks);
+    box(site, 0, 4500, 0, YARD_MM, 5000, YARD_MM);
+    box(site, 0, -500, -3000, 3000, 0, 100);
+    built_ramp(&site->built, (struct point){3000, 0, -3000}, (struct point){13000, 5000, 0});
+    box(site, 13000, 4500, -3000, 16000, 5000, 100);
+    open_site(site);
+}
+
+/* From the ramp's foot the goal's direction is a good guide, so that gives a way to measure by. */
+TEST_EACH(a_way_upstairs_takes_no_detour_towards_the_goal, 6) {
+    struct random random = {(uint64_t)index, 0};
+    struct site site = {0};
+    build_decked_yard(&site, &random);
+    struct point foot = {1500, 0, -1500};
+    for (int i = 0; i < 300; i++) {
+        struct point from;
+        struct point to = {(int32_t)random_between(&random, 1000, 29000), 5000,
+                           (int32_t)random_between(&random, 1000, 29000)};
+        level_random_floor(site.level, &random, &from);
+        int64_t by_foot_mm = plan(&site, foot, from).length_mm + plan(&site, foot, to).length_mm;
+        ck_assert_int_le(plan(&site, from, to).length_mm, by_foot_mm + 300);
+    }
+    close_site(&site);
+}
+
+struct asker {
+    const struct site *site;
+    uint64_t first;
+    int64_t lengths_mm[200];
+};
+
+static void *ask(void *context) {
+    struct asker *asker = context;
+    struct nav *nav = NULL;
+    struct error error;
+    if (nav_create(asker->site->world, &nav, &error))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(asker->lengths_mm); i++) {
+        size_t pair = (asker->first + i) % COUNT_OF(asker->lengths_mm);
+        struct random random = {pair, 0};
+        struct point ends[2];
+        struct nav_path path;
+        level_random_floor(asker->site->level, &random, &ends[0]);
+        level_random_floor(asker->site->level, &random, &ends[1]);
+        asker->lengths_mm[pair] =
+            nav_plan(nav, ends[0], ends[1], &path, &error) ? -1 : path.length_mm;
+    }
+    nav_destroy(nav);
+    return NULL;
+}
+
+TEST(planners_on_several_threads_share_a_world_and_agree_in_any_order) {
+    struct site site = {0};
+    build_decked_yard(&site, &(struct random){1, 0});
+    struct asker askers[3];
+    pthread_t threads[COUNT_OF(askers)];
+    for (size_t i = 0; i < COUNT_OF(askers); i++) {
+        askers[i] = (struct asker){&site, 70 * i, {0}};
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, ask, &askers[i]), 0);
+    }
+    for (size_t i = 0; i < COUNT_OF(askers); i++) {
+        ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
+        ck_assert_int_gt(askers[i].lengths_mm[0], 0);
+        ck_assert_mem_eq(askers[i].lengths_mm, askers[0].lengths_mm, sizeof askers[i].lengths_mm);
     }
     close_site(&site);
 }
