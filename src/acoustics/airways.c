@@ -9,7 +9,14 @@
 #include "acoustics/flood.h"
 #include "acoustics/loss.h"
 #include "acoustics/pull.h"
+#include "acoustics/rivals.h"
 #include "acoustics/unit.h"
+
+enum {
+    MOST_RIVALS = 8,       /* that are looked at, */
+    MOST_PULLED = 2,       /* and that are pulled taut */
+    WORTH_RIVALS_MM = 100, /* a smaller saving is not looked for */
+};
 
 struct door_met {
     uint32_t door;
@@ -29,6 +36,7 @@ struct airways {
     const struct world *world;
     struct atlas atlas;
     struct flood flood;
+    struct rivals rivals;
     struct pull pull;
     VEC(struct far_ear) ears;
     VEC(struct door_met) met;
@@ -47,8 +55,10 @@ static bool has_door(const door_list *doors, uint32_t door) {
     return false;
 }
 
+/* A door that takes nothing counts as open. */
 static bool is_closed(const struct airways *airways, uint32_t door) {
-    return !airways->question->ignores_doors && !world_door(airways->world, door)->open;
+    return !airways->question->ignores_doors &&
+           doors_through(airways->world, door, FULL_GAIN) < FULL_GAIN;
 }
 
 /* A way keeps out of each closed door that its route does not go through. */
@@ -64,6 +74,7 @@ struct airways *airways_create(struct pool *pool, const struct world *world,
     airways->world = world;
     atlas_init(&airways->atlas, pool, world_level(world), source);
     airways->flood = (struct flood){.atlas = &airways->atlas, .world = world};
+    airways->rivals.flood = &airways->flood;
     airways->pull = (struct pull){
         .pool = pool, .scenery = &airways->atlas.scenery, .avoids = avoids, .context = airways};
     return airways;
@@ -160,40 +171,75 @@ static void add_waypoint(struct airways *airways, const struct wave *wave) {
              (struct bend){at, {at, point_make(at.x + edge.x, at.y + edge.y, at.z + edge.z)}});
 }
 
-/* Takes up the route that ends in a wave, or with 0 the straight line. */
-static void take_up(struct airways *airways, struct point ear, uint32_t last_wave) {
-    const struct flood *flood = &airways->flood;
-    bend_list *way = &airways->pull.way;
-    way->count = airways->route_doors.count = 0;
-    add_point(airways, ear);
-    if (last_wave) {
-        add_point(airways, flood_entry(flood, ear));
-        for (uint32_t i = last_wave; i; i = flood_wave(flood, i)->from)
-            add_waypoint(airways, flood_wave(flood, i));
-        add_point(airways, flood_entry(flood, airways->source));
-        add_point(airways, airways->source);
-    } else {
-        VEC_PUSH(airways->pool, way, (struct bend){.at = airways->source});
-    }
-    airways->is_reversed = point_order(ear, airways->source) < 0;
-    for (size_t i = 0; i < way->count / 2 && !airways->is_reversed; i++) {
-        struct bend bend = way->items[i];
-        way->items[i] = way->items[way->count - 1 - i];
-        way->items[way->count - 1 - i] = bend;
+static void turn_round(bend_list *way, size_t first) {
+    for (size_t end = way->count; first + 1 < end; first++) {
+        struct bend bend = way->items[first];
+        way->items[first] = way->items[--end];
+        way->items[end] = bend;
     }
 }
 
-static void follow(struct airways *airways, const struct far_ear *ear,
-                   const struct arrival *arrival) {
-    int64_t least_mm = fixed_max(flood_least_mm(arrival), ear->check->direct_mm);
-    int64_t most_gain = loss_most_gain(arrival->loss);
+/* Takes up the route that comes to a wave and goes on by rivals, or with no wave the straight line.
+ */
+static void take_up(struct airways *airways, struct point ear, uint32_t wave, uint32_t onward) {
+    const struct flood *flood = &airways->flood;
+    const struct rivals *rivals = &airways->rivals;
+    bend_list *way = &airways->pull.way;
+    way->count = airways->route_doors.count = 0;
+    add_point(airways, ear);
+    if (wave) {
+        add_point(airways, flood->ear);
+        size_t first = way->count;
+        for (; onward; onward = rivals_get(rivals, onward)->next)
+            add_waypoint(airways, flood_wave(flood, rivals_get(rivals, onward)->wave));
+        turn_round(way, first);
+        for (; wave; wave = flood_wave(flood, wave)->from)
+            add_waypoint(airways, flood_wave(flood, wave));
+        if (!point_equal(flood->source, airways->source))
+            add_point(airways, flood->source);
+    }
+    VEC_PUSH(airways->pool, way, (struct bend){.at = airways->source});
+    airways->is_reversed = point_order(ear, airways->source) < 0;
+    if (!airways->is_reversed)
+        turn_round(way, 0);
+}
+
+static void try_rivals(struct airways *airways, const struct far_ear *ear,
+                       const struct arrival *best, int64_t least_mm) {
+    struct rivals *rivals = &airways->rivals;
+    const bend_list *way = &airways->pull.way;
+    int64_t best_mm = pull_length_mm(&airways->pull);
+    rivals_find(rivals, best);
+    rivals_spend_near(rivals, way);
+    for (int looked = 0, pulled = 0; looked < MOST_RIVALS && pulled < MOST_PULLED; looked++) {
+        const struct rival *rival = rivals_take(rivals);
+        if (!rival)
+            return;
+        take_up(airways, ear->at, rival->wave, rival->next);
+        if (pull_estimate_mm(&airways->pull) > best_mm - WORTH_RIVALS_MM)
+            continue;
+        pull_taut(&airways->pull);
+        pulled++;
+        rivals_spend_near(rivals, way);
+        int64_t length_mm = pull_length_mm(&airways->pull);
+        best_mm = fixed_min(best_mm, length_mm);
+        judge(airways, ear->check, fixed_max(length_mm, least_mm), FULL_GAIN);
+    }
+}
+
+static void follow(struct airways *airways, const struct far_ear *ear, struct arrival arrival) {
+    int64_t least_mm = fixed_max(flood_least_mm(&arrival), ear->check->direct_mm);
+    int64_t most_gain = loss_most_gain(arrival.loss);
     if (least_mm > question_limit_mm(airways->question, ear->check, most_gain))
         return;
-    take_up(airways, ear->at, arrival->wave);
-    if (arrival->loss)
+    take_up(airways, ear->at, arrival.wave, 0);
+    if (arrival.loss)
         find_doors(airways, &airways->route_doors);
     pull_taut(&airways->pull);
-    judge(airways, ear->check, fixed_max(pull_length_mm(&airways->pull), least_mm), most_gain);
+    int64_t length_mm = fixed_max(pull_length_mm(&airways->pull), least_mm);
+    judge(airways, ear->check, length_mm, most_gain);
+    if (!arrival.loss && length_mm > least_mm + WORTH_RIVALS_MM)
+        try_rivals(airways, ear, &arrival, least_mm);
 }
 
 /* Settles a check by the straight line, or leaves it for the flood. */
@@ -203,7 +249,7 @@ static void try_line(struct airways *airways, struct hearing_check *check) {
         !scenery_find_air(&airways->atlas.scenery, check->ear, &ear.at))
         return;
     if (sightline_between(&airways->atlas.lines, airways->source, ear.at) != SIGHTLINE_BLOCKED) {
-        take_up(airways, ear.at, 0);
+        take_up(airways, ear.at, 0, 0);
         judge(airways, check, check->direct_mm, FULL_GAIN);
     }
     if (doors_leave_open(airways->question, check))
@@ -224,7 +270,7 @@ static void search(struct airways *airways) {
     for (size_t i = 0; i < airways->ears.count; i++) {
         flood_reach(flood, ears[i].at, ears[i].check->range_mm);
         for (size_t j = 0; j < flood->arrivals.count; j++)
-            follow(airways, &ears[i], &flood->arrivals.items[j]);
+            follow(airways, &ears[i], flood->arrivals.items[j]);
     }
 }
 

@@ -165,8 +165,7 @@ static void find_hops(struct atlas *atlas, struct block *block, uint32_t waypoin
     struct hop back = {0, waypoint % PLACING_MOST, (SITE_PARTS - 1 - side) % 32, 0};
     for (uint32_t i = 0; i < other->count; i++) {
         const struct waypoint *to = &other->waypoints[i];
-        if (to == from || !waypoint_reaches(from, to->at) ||
-            !waypoint_is_grazed(to, vector_between(to->at, from->at)))
+        if (to == from || !waypoint_is_near(from, to->at) || !waypoint_joins(from, to))
             continue;
         enum sightline line = other->hops[i].items
                                   ? look_up(&other->hops[i], back)

@@ -4,28 +4,26 @@
 
 #include "acoustics/doors.h"
 #include "acoustics/loss.h"
+#include "acoustics/sealed.h"
 
 enum {
-    LENGTH_SHIFT = 32,
     HASH_BITS = 22,
     LONGEST_MM = 1 << 30,
     ENTRY_MARGIN_MM = 1000,
     AIR_MARGIN_MM = ENTRY_MARGIN_MM + AIR_CELL_MM,
     /* Pulling a route taut takes off at most this much, and then one part in SAVED_PARTS. */
-    SAVED_MM = 1000,
-    SAVED_PARTS = 10,
+    SAVED_MM = 800,
+    SAVED_PARTS = 16,
+    MANY_WAVES = 10000, /* from here on, it is worth asking whether an ear can be reached at all */
 };
 
-static int64_t length_of(int64_t cost) {
-    return cost >> LENGTH_SHIFT;
-}
-
 static int64_t cost_of(struct point a, struct point b) {
-    return (point_distance(a, b) + HOP_EXTRA_MM) << LENGTH_SHIFT;
+    return flood_cost(point_distance(a, b) + HOP_EXTRA_MM);
 }
 
 int64_t flood_least_mm(const struct arrival *arrival) {
-    return fixed_div_ceil((length_of(arrival->cost) - SAVED_MM) * (SAVED_PARTS - 1), SAVED_PARTS);
+    return fixed_div_ceil((flood_length_mm(arrival->cost) - SAVED_MM) * (SAVED_PARTS - 1),
+                          SAVED_PARTS);
 }
 
 /* The longest route with this loss whose way could be heard. */
@@ -37,16 +35,18 @@ static int64_t limit_mm(const struct flood *flood, int64_t range_mm, int32_t los
     return fixed_min(allowed_mm * SAVED_PARTS / (SAVED_PARTS - 1) + SAVED_MM, LONGEST_MM);
 }
 
-/* The cost of a wave as it leaves its waypoint. */
-static int64_t leaving_cost(const struct wave *wave) {
-    struct point at = flood_place(wave);
+int64_t flood_tie_cost(struct point at) {
     uint64_t hash = ((uint64_t)(uint32_t)at.x << 32 | (uint32_t)at.z) * 0x9e3779b97f4a7c15U;
     hash = (hash ^ hash >> 32 ^ (uint32_t)at.y) * 0xd6e8feb86659fd93U;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-    return wave->cost + (int64_t)(hash >> (64 - HASH_BITS));
+    return (int64_t)(hash >> (64 - HASH_BITS));
 }
 
-static int32_t loss_between(const struct flood *flood, struct point a, struct point b) {
+static int64_t leaving_cost(const struct wave *wave) {
+    return wave->cost + flood_tie_cost(flood_place(wave));
+}
+
+int32_t flood_loss(const struct flood *flood, struct point a, struct point b) {
     return flood->question->ignores_doors ? 0 : loss_along(flood->world, a, b);
 }
 
@@ -76,9 +76,9 @@ static void offer(struct flood *flood, struct wave new) {
     }
     if (!new.loss)
         block->costs[new.waypoint] = new.cost;
-    int64_t least_mm =
-        length_of(new.cost) + fixed_sqrt(box_distance_squared(&flood->ears, flood_place(&new)));
-    if (least_mm > limit_mm(flood, flood->range_mm, new.loss))
+    int64_t least_mm = flood_length_mm(new.cost) +
+                       fixed_sqrt(box_distance_squared(&flood->ears, flood_place(&new)));
+    if (least_mm > limit_mm(flood, flood->range_mm, new.loss) + (new.loss ? 0 : FLOOD_RIVAL_MM))
         return;
     if (number) {
         new.next = flood->waves.items[number - 1].next;
@@ -102,12 +102,12 @@ static void spread(struct flood *flood, uint32_t number) {
         struct block *block = atlas_beside(flood->atlas, from.block, side);
         claim(flood, block);
         for (const int64_t *costs = block->costs; hop < end && hop->side == side; hop++) {
-            int64_t cost = leaving + ((int64_t)hop->length_mm << LENGTH_SHIFT);
+            int64_t cost = leaving + flood_cost(hop->length_mm);
             if (cost >= costs[hop->waypoint])
                 continue;
             struct wave new = {block, cost, from.loss, number, .waypoint = hop->waypoint};
             if (hop->meets_door)
-                new.loss += loss_between(flood, flood_place(&from), flood_place(&new));
+                new.loss += flood_loss(flood, flood_place(&from), flood_place(&new));
             offer(flood, new);
         }
     }
@@ -129,10 +129,9 @@ static void leave_source(struct flood *flood, struct point source, struct block 
             continue;
         enum sightline line = sightline_between(&flood->atlas->lines, source, at);
         if (line != SIGHTLINE_BLOCKED)
-            offer(flood,
-                  (struct wave){block, cost_of(source, at),
-                                line == SIGHTLINE_CLEAR ? 0 : loss_between(flood, source, at),
-                                .waypoint = (uint16_t)i});
+            offer(flood, (struct wave){block, cost_of(source, at),
+                                       line == SIGHTLINE_CLEAR ? 0 : flood_loss(flood, source, at),
+                                       .waypoint = (uint16_t)i});
     }
 }
 
@@ -148,7 +147,7 @@ void flood_start(struct flood *flood, const struct question *question, struct po
         flood->air.low[axis] -= AIR_MARGIN_MM;
         flood->air.high[axis] += AIR_MARGIN_MM;
     }
-    source = flood_entry(flood, source);
+    source = flood->source = flood_entry(flood, source);
     for (int side = 0; side < SITE_PARTS; side++) {
         struct site site = site_beside(site_of(source, BLOCK_MM), side);
         if (atlas_is_near(site, source))
@@ -161,7 +160,7 @@ static int64_t arrival_cost(const struct flood *flood, const struct wave *wave) 
 }
 
 static void note_untried(struct flood *flood, uint32_t number, int64_t most_mm) {
-    int64_t length_mm = length_of(arrival_cost(flood, flood_wave(flood, number)));
+    int64_t length_mm = flood_length_mm(arrival_cost(flood, flood_wave(flood, number)));
     if (length_mm <= most_mm)
         frontier_push(flood->atlas->pool, &flood->untried, length_mm, number);
 }
@@ -188,15 +187,18 @@ static bool is_beaten(const struct flood *flood, struct arrival new) {
 }
 
 /* Returns whether the wave reaches the ear with no loss, so that no longer one matters. */
-static bool try_arriving(struct flood *flood, uint32_t number, int64_t range_mm) {
+static bool try_arriving(struct flood *flood, uint32_t number) {
     const struct wave *wave = flood_wave(flood, number);
     enum sightline line = sightline_between(&flood->atlas->lines, flood->ear, flood_place(wave));
     if (line == SIGHTLINE_BLOCKED)
         return false;
     struct arrival new = {number, wave->loss, arrival_cost(flood, wave)};
     if (line == SIGHTLINE_THROUGH_DOOR)
-        new.loss += loss_between(flood, flood_place(wave), flood->ear);
-    if (length_of(new.cost) > limit_mm(flood, range_mm, new.loss) || is_beaten(flood, new))
+        new.loss += flood_loss(flood, flood_place(wave), flood->ear);
+    if (!new.loss)
+        VEC_PUSH(flood->atlas->pool, &flood->lossless, new);
+    if (flood_length_mm(new.cost) > limit_mm(flood, flood->ear_range_mm, new.loss) ||
+        is_beaten(flood, new))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < flood->arrivals.count; i++)
@@ -220,8 +222,7 @@ static void settle_next(struct flood *flood, int64_t most_mm) {
     if (!other)
         block->settled[block->settled_count++] = wave->waypoint;
     wave->is_settled = true;
-    if (point_distance_squared(flood_place(wave), flood->ear) <=
-            (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM &&
+    if (waypoint_is_near(&block->waypoints[wave->waypoint], flood->ear) &&
         waypoint_reaches(&block->waypoints[wave->waypoint], flood->ear))
         note_untried(flood, number, most_mm);
     spread(flood, number);
@@ -231,22 +232,43 @@ static int64_t next_mm(const struct frontier *frontier) {
     return frontier->count ? (int64_t)(frontier->items[0] >> FRONTIER_NODE_BITS) : INT64_MAX;
 }
 
+/* Settles waves and tries arrivals, the shortest first. Returns the length of an arrival that has
+ * no loss and is the best yet, or -1 once there is nothing more up to the limit. */
+static int64_t go_on(struct flood *flood, int64_t most_mm) {
+    while (fixed_min(next_mm(&flood->open), next_mm(&flood->untried)) <= most_mm) {
+        int64_t length_mm = 0;
+        if (next_mm(&flood->open) > next_mm(&flood->untried)) {
+            if (try_arriving(flood, frontier_pop(&flood->untried, &length_mm)))
+                return length_mm;
+            continue;
+        }
+        if (flood->may_be_sealed && flood->waves.count > MANY_WAVES) {
+            flood->may_be_sealed = false;
+            if (!flood->arrivals.count && sealed_off(flood))
+                break;
+        }
+        settle_next(flood, most_mm + FLOOD_RIVAL_MM);
+    }
+    return -1;
+}
+
 void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
     int64_t most_mm = limit_mm(flood, range_mm, 0);
     flood->ear = flood_entry(flood, ear);
-    flood->untried.count = flood->arrivals.count = 0;
+    flood->ear_range_mm = range_mm;
+    flood->may_be_sealed = true;
+    flood->untried.count = flood->arrivals.count = flood->lossless.count = 0;
     for (int side = 0; side < SITE_PARTS; side++) {
         struct site site = site_beside(site_of(flood->ear, BLOCK_MM), side);
         const struct block *block =
             atlas_is_near(site, flood->ear) ? atlas_resident_block(flood->atlas, site) : NULL;
         if (block && block->flood == flood->number)
-            note_settled(flood, block, most_mm);
+            note_settled(flood, block, most_mm + FLOOD_RIVAL_MM);
     }
-    while (fixed_min(next_mm(&flood->open), next_mm(&flood->untried)) <= most_mm) {
-        int64_t length_mm = 0;
-        if (next_mm(&flood->open) <= next_mm(&flood->untried))
-            settle_next(flood, most_mm);
-        else if (try_arriving(flood, frontier_pop(&flood->untried, &length_mm), range_mm))
-            most_mm = length_mm;
-    }
+    while (most_mm >= 0)
+        most_mm = go_on(flood, most_mm);
+}
+
+void flood_reach_rivals(struct flood *flood, int64_t most_mm) {
+    go_on(flood, most_mm);
 }

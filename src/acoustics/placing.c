@@ -237,8 +237,21 @@ static bool add_rims(void *context, const struct facet *wall) {
     return false;
 }
 
-static int compare_places(const void *a, const void *b) {
-    return point_order(((const struct waypoint *)a)->at, ((const struct waypoint *)b)->at);
+/* Along a Z-order curve, so that waypoints that are close in the list are close in space. */
+static int compare_places(const void *first, const void *second) {
+    struct point a = ((const struct waypoint *)first)->at;
+    struct point b = ((const struct waypoint *)second)->at;
+    const int32_t pairs[3][2] = {{a.y, b.y}, {a.x, b.x}, {a.z, b.z}};
+    int widest = 0;
+    uint32_t most = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t differing = (uint32_t)pairs[axis][0] ^ (uint32_t)pairs[axis][1];
+        if (most < differing && most < (most ^ differing)) {
+            most = differing;
+            widest = axis;
+        }
+    }
+    return (pairs[widest][0] > pairs[widest][1]) - (pairs[widest][0] < pairs[widest][1]);
 }
 
 /* Facets come in no order, so the points are sorted. If they are too many, they are thinned evenly.
@@ -268,4 +281,6 @@ void placing_run(struct placing *placing, struct site block) {
         follow_rims(placing, near);
     wedges_find(&placing->wedges, scenery->tree, near);
     follow_wedges(placing);
+    sort_items(placing->found.items, placing->found.count, sizeof *placing->found.items,
+               compare_places);
 }

@@ -26,6 +26,8 @@ struct pull {
 bool pull_is_clear(const struct pull *pull, struct point a, struct point b);
 /* Shortens `way`, whose ends stay. Each line that it adds is one that it has seen to be clear. */
 void pull_taut(struct pull *pull);
+/* About how long `way` will be once it is taut. It casts no rays, and leaves `way` alone. */
+int64_t pull_estimate_mm(struct pull *pull);
 int64_t pull_length_mm(const struct pull *pull);
 
 #endif

@@ -5,6 +5,7 @@
 enum {
     LEAST_SAVING_MM = 4,
     WORTH_WRAPPING_MM = 20,
+    BEND_SAVING_MM = 40, /* about what a bend saves by coming to rest on its edge */
     PARALLEL_SLACK = UNIT / 50,
 };
 
@@ -34,6 +35,11 @@ static void measure(struct run *run) {
     }
 }
 
+/* How far a bend is from where the run is straight, if it comes after so much of the way across. */
+static int64_t slide_mm(const struct run *run, int64_t done_mm, struct point at) {
+    return run->rise_mm * done_mm / run->across_mm - along(run->rail, run->start, at);
+}
+
 /* Fills `slid` with the bends, each moved by a share of the way to where the run is straight, or
  * until it meets something. */
 static void propose(struct pull *pull, const struct run *run, int64_t share) {
@@ -42,8 +48,7 @@ static void propose(struct pull *pull, const struct run *run, int64_t share) {
     for (size_t i = 0; i < run->count; i++) {
         struct bend bend = run->bends[i];
         done_mm += across(run->rail, i ? run->bends[i - 1].at : run->start, bend.at);
-        int64_t by_mm =
-            run->rise_mm * done_mm / run->across_mm - along(run->rail, run->start, bend.at);
+        int64_t by_mm = slide_mm(run, done_mm, bend.at);
         bend.at = pull_stop_short(pull, bend.at, moved(bend.at, run->rail, by_mm / share));
         VEC_PUSH(pull->pool, &pull->slid, bend);
     }
@@ -105,6 +110,18 @@ static bool are_parallel(struct vector a, struct vector b) {
            (int64_t)PARALLEL_SLACK * UNIT;
 }
 
+static struct run run_from(const bend_list *way, size_t first, struct point start) {
+    struct vector rail = rail_of(&way->items[first]);
+    size_t end = first + 1;
+    while (end + 1 < way->count && are_parallel(rail, rail_of(&way->items[end])))
+        end++;
+    return (struct run){.bends = way->items + first,
+                        .count = end - first,
+                        .start = start,
+                        .end = way->items[end].at,
+                        .rail = rail};
+}
+
 /* Such a way has nothing to gain by sliding. */
 static bool is_level_round_uprights(const bend_list *way) {
     for (size_t i = 1; i < way->count; i++) {
@@ -124,14 +141,8 @@ bool pull_slide_all(struct pull *pull) {
     pull->spare.count = 0;
     VEC_PUSH(pull->pool, &pull->spare, way.items[0]);
     for (size_t first = 1, end = 0; first + 1 < way.count; first = end) {
-        struct vector rail = rail_of(&way.items[first]);
-        for (end = first + 1; end + 1 < way.count && are_parallel(rail, rail_of(&way.items[end]));)
-            end++;
-        struct run run = {.bends = way.items + first,
-                          .count = end - first,
-                          .start = pull->spare.items[pull->spare.count - 1].at,
-                          .end = way.items[end].at,
-                          .rail = rail};
+        struct run run = run_from(&way, first, pull->spare.items[pull->spare.count - 1].at);
+        end = first + run.count;
         bool has_slid = slide(pull, &run);
         for (size_t i = first; i < end && !has_slid; i++)
             VEC_PUSH(pull->pool, &pull->spare, way.items[i]);
@@ -141,4 +152,31 @@ bool pull_slide_all(struct pull *pull) {
     pull->way = pull->spare;
     pull->spare = way;
     return has_changed;
+}
+
+int64_t pull_estimate_mm(struct pull *pull) {
+    bend_list *way = &pull->slid;
+    way->count = 0;
+    for (size_t i = 0; i < pull->way.count; i++) {
+        const struct bend *bend = &pull->way.items[i];
+        if (!i || i + 1 == pull->way.count || !point_equal(bend->edge[0], bend->edge[1]))
+            VEC_PUSH(pull->pool, way, *bend);
+    }
+    for (size_t first = 1, end = 0; first + 1 < way->count; first = end) {
+        struct run run = run_from(way, first, way->items[first - 1].at);
+        end = first + run.count;
+        measure(&run);
+        if (!run.across_mm || run.across_mm > INT32_MAX)
+            continue;
+        int64_t done_mm = 0;
+        for (size_t i = first; i < end; i++) {
+            struct point *at = &way->items[i].at;
+            done_mm += across(run.rail, way->items[i - 1].at, *at);
+            *at = moved(*at, run.rail, slide_mm(&run, done_mm, *at));
+        }
+    }
+    int64_t length_mm = 0;
+    for (size_t i = 1; i < way->count; i++)
+        length_mm += point_distance(way->items[i - 1].at, way->items[i].at);
+    return length_mm - (int64_t)(way->count - 2) * BEND_SAVING_MM;
 }

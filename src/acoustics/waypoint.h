@@ -42,12 +42,23 @@ static inline bool waypoint_is_grazed(const struct waypoint *waypoint, struct ve
     return 16 * depth * depth <= vector_dot(line, line) * WAYPOINT_NORMAL * WAYPOINT_NORMAL;
 }
 
+static inline bool waypoint_is_near(const struct waypoint *waypoint, struct point to) {
+    return point_distance_squared(waypoint->at, to) <=
+           (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
+}
+
 /* Whether the graph joins the waypoint to a point in its own block or the next, if nothing is in
  * the way. It has no branch, since the answers follow no pattern. */
 static inline bool waypoint_reaches(const struct waypoint *waypoint, struct point to) {
-    struct vector line = vector_between(waypoint->at, to);
-    int is_near = vector_dot(line, line) <= (int64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
-    return is_near & waypoint_is_grazed(waypoint, line);
+    int is_near = waypoint_is_near(waypoint, to);
+    return is_near & waypoint_is_grazed(waypoint, vector_between(waypoint->at, to));
+}
+
+/* The same, for two waypoints that are near each other. */
+static inline bool waypoint_joins(const struct waypoint *a, const struct waypoint *b) {
+    struct vector line = vector_between(a->at, b->at);
+    int grazes_first = waypoint_is_grazed(a, line);
+    return grazes_first & waypoint_is_grazed(b, line);
 }
 
 #endif

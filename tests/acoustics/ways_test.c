@@ -9,6 +9,7 @@
 #include "world/overlay.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { EAR_MM = HEARING_EAR_HEIGHT_MM, YARD_MM = 30000 };
 
@@ -94,8 +95,8 @@ TEST_EACH(a_way_seldom_jumps_and_never_far, 4) {
         walks++;
     }
     ck_assert_int_gt(survey->steps, 3000);
-    ck_assert_int_le(survey->jumps[1], 3);
-    ck_assert_int_lt(survey->largest_jump_mm, 600);
+    ck_assert_int_le(survey->jumps[0], 2);
+    ck_assert_int_lt(survey->largest_jump_mm, 250);
     close_stage(&stage);
 }
 
@@ -238,5 +239,42 @@ TEST_EACH(a_corner_whose_faces_are_cut_differently_is_still_a_corner, 6) {
     require_way(&stage, (struct point){5000, EAR_MM, -100}, (struct point){-100, EAR_MM, 6000},
                 hypot(5000, 100) + hypot(6000, 100));
     require_way(&stage, (struct point){5000, EAR_MM, -100}, (struct point){5000, EAR_MM, 100}, 0);
+    close_stage(&stage);
+}
+
+/* Each way goes round one end of a long wall. Half way along, the shorter changes ends. */
+TEST_EACH(of_two_ways_that_are_almost_as_long_the_shorter_is_found, 4) {
+    struct stage stage = {.built.facing = index * INT64_C(11000)};
+    built_room(&stage.built, (struct point){-25000, 0, -25000}, 50000, 50000);
+    built_box(&stage.built, (struct point){0, -100, -6000}, (struct point){300, 3100, 6000});
+    open_stage(&stage, index);
+    for (int32_t z = -600; z <= 600; z += 200)
+        if (z)
+            require_way(&stage, (struct point){-19000, EAR_MM, 0}, (struct point){17000, EAR_MM, z},
+                        hypot(19000, 6000) + 300 + hypot(16700, 6000 - abs(z)));
+    close_stage(&stage);
+}
+
+static bool count_sector(void *context, const struct level *level, const struct site *site,
+                         struct bytes *packed) {
+    (void)level;
+    (void)site;
+    (void)packed;
+    REQUIRE(++*(int *)context < 400, "the search has left the neighbourhood");
+    return false;
+}
+
+TEST(a_noise_of_any_range_soon_gives_up_on_a_sealed_hut_in_a_huge_level) {
+    struct stage stage = {0};
+    built_box(&stage.built, (struct point){-4000000, -1000, -4000000},
+              (struct point){4000000, -100, 4000000});
+    built_room(&stage.built, (struct point){0}, 4000, 4000);
+    open_stage(&stage, 0);
+    int sectors = 0;
+    hearing_stream_from(stage.survey.hearing, (struct sector_source){count_sector, &sectors, 0});
+    struct point outside = {-3000, EAR_MM, 2000};
+    ck_assert(
+        !heard(stage.survey.hearing, outside, (struct point){2000, EAR_MM, 2000}, 5000000).heard);
+    require_way(&stage, outside, (struct point){7000, EAR_MM, 2000}, 2 * hypot(3000, 1600) + 4000);
     close_stage(&stage);
 }
