@@ -84,24 +84,26 @@ static bool are_alike(struct vector a, struct vector b) {
                               vector_dot(a, a) * vector_dot(b, b) * ALIKE_PERCENT * ALIKE_PERCENT;
 }
 
-/* Whether they are on much the same edge: their faces are parallel and nearly flush. */
-static bool are_similar(const struct waypoint *old, const struct waypoint *new) {
+/* Whether they are on much the same edge: their faces are parallel and nearly flush. The new edge
+ * must not stick out past the old waypoint, or it would block the lines from there. */
+static bool are_similar(const struct waypoint *old, const struct waypoint *new, int64_t lift_mm) {
     const struct vector olds[2] = {normal_of(old, 0), normal_of(old, 1)};
     const struct vector news[2] = {normal_of(new, 0), normal_of(new, 1)};
-    for (int face = 0; face < 2; face++)
-        if (fixed_abs(vector_dot(olds[face], vector_between(old->at, new->at))) >
-            (int64_t)FLUSH_MM * WAYPOINT_NORMAL)
+    for (int face = 0; face < 2; face++) {
+        int64_t out_mm = vector_dot(news[face], vector_between(old->at, new->at)) / WAYPOINT_NORMAL;
+        if (out_mm > lift_mm || out_mm < -FLUSH_MM)
             return false;
+    }
     return are_alike(vector_sum(olds[0], olds[1]), vector_sum(news[0], news[1])) &&
            ((are_alike(olds[0], news[0]) && are_alike(olds[1], news[1])) ||
             (are_alike(olds[0], news[1]) && are_alike(olds[1], news[0])));
 }
 
-static bool is_covered(struct placing *placing, const struct waypoint *new) {
+static bool is_covered(struct placing *placing, const struct waypoint *new, int64_t lift_mm) {
     for (size_t i = placing->found.count; i--;) {
         const struct waypoint *old = &placing->found.items[i];
         if (point_distance_squared(old->at, new->at) <= (uint64_t)SPACING_MM * SPACING_MM &&
-            are_similar(old, new) && stands_in(placing, old->at, new->at))
+            are_similar(old, new, lift_mm) && stands_in(placing, old->at, new->at))
             return true;
     }
     return false;
@@ -146,7 +148,7 @@ static bool try_wedge(struct placing *placing, const struct wedge *wedge, struct
         struct waypoint new = lifted(wedge, on_edge, lift_mm);
         if (!holds(placing, new.at))
             return false;
-        if (is_covered(placing, &new))
+        if (is_covered(placing, &new, lift_mm))
             return true;
         if (is_exposed(placing, wedge, on_edge, new.at)) {
             VEC_PUSH(placing->pool, &placing->found, new);

@@ -212,16 +212,16 @@ static void require_way(struct stage *stage, struct point from, struct point to,
             (int)check.path_mm, way_mm);
 }
 
-/* The ear walks out of sight of the source, through a slit of 15 cm in a wall 0.5 m thick. */
+/* The ear walks out of sight of the source, through a slit of 10 cm in a wall 0.5 m thick. */
 TEST_EACH(a_way_bends_through_a_slit_as_the_straight_line_is_lost, 6) {
     struct stage stage = {.built.facing = index * INT64_C(13000)};
     built_room(&stage.built, (struct point){0}, 8000, 8000);
-    built_box(&stage.built, (struct point){4000, -100, -20}, (struct point){4500, 3100, 3925});
-    built_box(&stage.built, (struct point){4000, -100, 4075}, (struct point){4500, 3100, 8020});
+    built_box(&stage.built, (struct point){4000, -100, -20}, (struct point){4500, 3100, 3950});
+    built_box(&stage.built, (struct point){4000, -100, 4050}, (struct point){4500, 3100, 8020});
     open_stage(&stage, index);
     for (int32_t z = 4200; z < 7500; z += 300)
         require_way(&stage, (struct point){1000, EAR_MM, 4000}, (struct point){7000, EAR_MM, z},
-                    hypot(3500, 75) + hypot(2500, z - 4075));
+                    hypot(3500, 50) + hypot(2500, z - 4050));
     close_stage(&stage);
 }
 
