@@ -97,8 +97,7 @@ static inline void narrow(const struct corridor *corridor, struct cone *cone,
     bool is_right = point2_side(cone->apex, cone->right, exit->left) < 0;
     if (is_left | is_right) {
         if (is_left && is_right)
-            is_left = point2_dot(exit->right, entry->left, entry->left) <
-                      point2_dot(exit->left, entry->right, entry->right);
+            is_left = portal_is_left_nearer(entry, exit);
         bend(corridor, cone, entry, exit, is_left);
     }
     cone->left =
@@ -151,7 +150,7 @@ static bool contest(struct corridor *corridor, struct corridor_mark *mark, const
                     int64_t cost_mm) {
     struct corridor_node *rival = &corridor->nodes.items[mark->node];
     const struct portal *portal = rival->last;
-    bool looks_better = cost_mm < mark->cost_mm - rival->is_expanded * CLEAR_LEAD_MM;
+    bool looks_better = cost_mm < mark->cost_mm - (rival->is_expanded ? CLEAR_LEAD_MM : 0);
     if (point2_dot(portal->left, portal->right, portal->right) <
         (int64_t)CLEAR_LEAD_MM * CLEAR_LEAD_MM) {
         rival->is_beaten |= looks_better;

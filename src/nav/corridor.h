@@ -24,6 +24,13 @@ struct corridor {
     uint32_t roots[CORRIDOR_ROOTS + 1]; /* a table of square roots */
 };
 
+/* For a portal that is behind both sides of a way, which can so go round either: whether the left
+ * end of the one before is the nearer way round. */
+static inline bool portal_is_left_nearer(const struct portal *entry, const struct portal *exit) {
+    return point2_dot(exit->right, entry->left, entry->left) <
+           point2_dot(exit->left, entry->right, entry->right);
+}
+
 /* The two must be on one island. */
 void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, struct stance start,
                    struct stance goal);

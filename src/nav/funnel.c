@@ -17,45 +17,47 @@ static bool is_on(const struct portal *portal, struct point2 at, int64_t inner_s
            point2_dot(at, portal->left, portal->right) <= 0;
 }
 
-static void pull(struct funnel *funnel, const portal_list *portals, struct point2 apex,
-                 struct point2 goal) {
+/* Finds the corner at which a way from `apex` through the portals from `first` to `count` first
+ * bends. False if it goes straight to the goal. */
+static bool find_bend(const struct portal *const *portals, size_t first, size_t count,
+                      struct point2 apex, struct point2 goal, struct funnel_corner *bend) {
     const struct portal end = {.left = goal, .right = goal};
+    struct funnel_corner left = {portals[first]->left, first + 1, true};
+    struct funnel_corner right = {portals[first]->right, first + 1, false};
+    for (size_t i = first + 1; i <= count; i++) {
+        const struct portal *portal = i < count ? portals[i] : &end;
+        bool past_left = point2_side(apex, left.at, portal->right) > 0;
+        bool past_right = point2_side(apex, right.at, portal->left) < 0;
+        if (past_left || past_right) {
+            *bend = (past_left && past_right ? portal_is_left_nearer(portals[i - 1], portal)
+                                             : past_left)
+                        ? left
+                        : right;
+            return true;
+        }
+        if (point2_side(apex, left.at, portal->left) <= 0)
+            left = (struct funnel_corner){portal->left, i + 1, true};
+        if (point2_side(apex, right.at, portal->right) >= 0)
+            right = (struct funnel_corner){portal->right, i + 1, false};
+    }
+    return false;
+}
+
+static void pull(struct funnel *funnel, const portal_list *portals, struct point2 start,
+                 struct point2 goal) {
     size_t count = portals->count;
     while (count && is_on(portals->items[count - 1], goal, -1))
         count--;
+    struct funnel_corner corner = {.at = start};
     funnel->corners.count = 0;
-    VEC_PUSH(funnel->pool, &funnel->corners, (struct funnel_corner){.at = apex});
-    for (size_t first = 0;;) {
-        while (first < count && is_on(portals->items[first], apex, 1))
+    VEC_PUSH(funnel->pool, &funnel->corners, corner);
+    for (;;) {
+        size_t first = corner.passed;
+        while (first < count && is_on(portals->items[first], corner.at, 1))
             first++;
-        if (first == count)
+        if (first == count || !find_bend(portals->items, first, count, corner.at, goal, &corner))
             break;
-        struct funnel_corner left = {portals->items[first]->left, first + 1, true};
-        struct funnel_corner right = {portals->items[first]->right, first + 1, false};
-        bool past_left = false;
-        bool past_right = false;
-        for (size_t i = first + 1; i <= count; i++) {
-            const struct portal *portal = i < count ? portals->items[i] : &end;
-            past_left = point2_side(apex, left.at, portal->right) > 0;
-            past_right = point2_side(apex, right.at, portal->left) < 0;
-            if (past_left || past_right) {
-                const struct portal *entry = portals->items[i - 1];
-                past_left &=
-                    !past_right || point2_dot(portal->right, entry->left, entry->left) <
-                                       point2_dot(portal->left, entry->right, entry->right);
-                past_right = !past_left;
-                break;
-            }
-            if (point2_side(apex, left.at, portal->left) <= 0)
-                left = (struct funnel_corner){portal->left, i + 1, true};
-            if (point2_side(apex, right.at, portal->right) >= 0)
-                right = (struct funnel_corner){portal->right, i + 1, false};
-        }
-        if (!past_left && !past_right)
-            break;
-        add_corner(funnel, past_left ? left : right);
-        apex = past_left ? left.at : right.at;
-        first = past_left ? left.passed : right.passed;
+        add_corner(funnel, corner);
     }
     VEC_PUSH(funnel->pool, &funnel->corners, (struct funnel_corner){goal, portals->count, false});
 }

@@ -13,12 +13,15 @@ void mesh_nav_init(struct mesh_nav *nav, struct pool *pool, const struct world *
 
 static void lay_corners(struct mesh_nav *nav) {
     const struct funnel_corner *corners = nav->funnel.corners.items;
-    const struct portal *const *portals = nav->corridor.portals.items;
+    struct leg leg = {.first = nav->start.polygon};
     for (size_t i = 1; i < nav->funnel.corners.count; i++) {
         size_t passed = corners[i - 1].passed;
-        struct leg leg = {corners[i - 1].at, corners[i].at,
-                          passed ? portals[passed - 1]->to : nav->start.polygon,
-                          portals ? portals + passed : NULL, corners[i].passed - passed};
+        if (leg.portal_count)
+            leg.first = leg.portals[leg.portal_count - 1]->to;
+        leg.from = corners[i - 1].at;
+        leg.to = corners[i].at;
+        leg.portal_count = corners[i].passed - passed;
+        leg.portals = leg.portal_count ? &nav->corridor.portals.items[passed] : NULL;
         drape_leg(&nav->drape, nav->navmesh, &leg, &nav->points);
     }
 }

@@ -26,7 +26,7 @@ static void measure(struct navmesh *navmesh) {
     navmesh->climb_mm = walker.step_mm + ROUNDING_MM;
     navmesh->join_mm =
         (int32_t)(navmesh->climb_mm + NAVMESH_ROW_MM + NAVMESH_ROW_MM * sine / cosine);
-    navmesh->knee_mm = (int32_t)fixed_min(2 * navmesh->climb_mm + rise_mm + NAVMESH_ROW_MM,
+    navmesh->knee_mm = (int32_t)fixed_min(INT64_C(2) * navmesh->climb_mm + rise_mm + NAVMESH_ROW_MM,
                                           walker.height_mm * 2 / 3);
     navmesh->gap_mm = (int32_t)fixed_min(walker.radius_mm, WIDEST_GAP_MM);
     navmesh->reach_mm = walker.radius_mm * 9 / 4 + 3 * NAVMESH_MARGIN_MM;

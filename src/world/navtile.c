@@ -169,6 +169,7 @@ static void store_features(struct tile_builder *builder, struct navpoly *polygon
 static void add_polygon(struct tile_builder *builder, size_t first) {
     const struct point2 *corners = builder->corners.items + first;
     size_t count = builder->corners.count - first;
+    ENSURE(count >= 3);
     struct navpoly polygon = {.first_corner = (uint32_t)first, .corner_count = (uint16_t)count};
     int64_t x = 0;
     int64_t z = 0;
