@@ -9,6 +9,7 @@
 enum {
     CRACK_MM = 3, /* a floor that starts within this is the same floor */
     GAP_PROBES = 4,
+    MOST_WALLS = 64,
     LEAST_STRETCH_MM = 8,
 };
 
@@ -20,26 +21,24 @@ struct finding {
     uint32_t facet_count;
 };
 
-static bool gather_floor(void *context, const struct facet *facet) {
-    struct floor_probe *probe = context;
-    if (facet_is_floor(facet))
-        VEC_PUSH(probe->pool, &probe->floors, surface_of_facet(facet));
-    return false;
+/* A line that is moved sideways, and the heights beside it at which a floor counts. */
+struct sounding {
+    struct floor_probe *probe;
+    struct point2 a, b;
+    struct extent rises;
+    int64_t taken_mm;
+};
+
+/* Among many walls it gives up, since probing is then quicker than looking at them all. */
+static bool stop_at_floor(void *walls_left, const struct facet *facet) {
+    return facet_is_floor(facet) || !--*(int *)walls_left;
 }
 
-static void gather(struct floor_probe *probe, const struct polygon *polygon, int32_t above_mm) {
-    const struct navmesh *navmesh = probe->navmesh;
-    struct extent heights = polygon_heights(polygon);
-    heights = (struct extent){heights.least - navmesh->climb_mm, heights.greatest + above_mm};
-    probe->floors.count = 0;
-    facet_tree_within(navmesh->tree,
-                      box_over(rectangle_grown(polygon_bounds(polygon), navmesh->gap_mm), heights),
-                      gather_floor, probe);
-}
-
-bool floor_probe_gather(struct floor_probe *probe, const struct polygon *polygon) {
-    gather(probe, polygon, probe->navmesh->climb_mm);
-    return probe->floors.count;
+bool floor_is_near(const struct navmesh *navmesh, const struct polygon *polygon) {
+    return facet_tree_within(navmesh->tree,
+                             box_over(rectangle_grown(polygon_bounds(polygon), navmesh->gap_mm),
+                                      extent_grown(polygon_heights(polygon), navmesh->climb_mm)),
+                             stop_at_floor, &(int){MOST_WALLS});
 }
 
 /* Narrows a stretch to where a linear function, given at the line's two ends, is not negative. */
@@ -72,35 +71,51 @@ static int64_t close_stretch(struct floor_probe *probe, struct extent closed) {
     return taken_mm;
 }
 
+static bool close_by_facet(void *context, const struct facet *facet) {
+    struct sounding *sounding = context;
+    struct floor_probe *probe = sounding->probe;
+    int32_t length_mm = probe->length_mm;
+    struct extent over = {0, length_mm};
+    if (!facet_is_floor(facet))
+        return false;
+    bool up = facet->normal.y > 0;
+    for (size_t corner = 0; corner < 3 && over.least < over.greatest; corner++) {
+        struct point2 from = point2_of(facet->corners[(corner + up) % 3]);
+        struct point2 to = point2_of(facet->corners[(corner + !up) % 3]);
+        keep_positive(&over, length_mm, point2_side(from, to, sounding->a),
+                      point2_side(from, to, sounding->b));
+    }
+    if (over.least >= over.greatest)
+        return false;
+    struct surface floor = surface_of_facet(facet);
+    int64_t first = (int64_t)surface_height(&floor, sounding->a) - probe->ends[0].y;
+    int64_t last = (int64_t)surface_height(&floor, sounding->b) - probe->ends[1].y;
+    keep_positive(&over, length_mm, first - sounding->rises.least, last - sounding->rises.least);
+    keep_positive(&over, length_mm, sounding->rises.greatest - first,
+                  sounding->rises.greatest - last);
+    if (over.least < over.greatest)
+        sounding->taken_mm += close_stretch(probe, extent_grown(over, CRACK_MM));
+    return !probe->open.count;
+}
+
 /* Closes the stretches that have a floor so far to their left, at most a step below them and at
  * most `above_mm` above. Returns their length. */
 static int64_t probe_at(struct floor_probe *probe, int32_t left_mm, int32_t above_mm) {
     const struct point *ends = probe->ends;
-    int32_t length_mm = probe->length_mm;
-    /* On a slope, the floor beside a line is not quite at its height. */
-    int32_t below_mm = probe->navmesh->climb_mm + 2 * CRACK_MM;
     struct point2 offset = point2_leftwards(point2_of(ends[0]), point2_of(ends[1]), left_mm);
-    struct point2 a = point2_moved(point2_of(ends[0]), offset);
-    struct point2 b = point2_moved(point2_of(ends[1]), offset);
-    int64_t taken_mm = 0;
-    for (size_t i = 0; i < probe->floors.count && probe->open.count; i++) {
-        const struct surface *floor = &probe->floors.items[i];
-        struct extent over = {0, length_mm};
-        for (size_t corner = 0; corner < 3 && over.least <= over.greatest; corner++) {
-            struct point2 from = floor->corners[corner];
-            struct point2 to = floor->corners[(corner + 1) % 3];
-            keep_positive(&over, length_mm, point2_side(from, to, a), point2_side(from, to, b));
-        }
-        if (over.least > over.greatest)
-            continue;
-        int64_t first = (int64_t)surface_height(floor, a) - ends[0].y;
-        int64_t last = (int64_t)surface_height(floor, b) - ends[1].y;
-        keep_positive(&over, length_mm, first + below_mm, last + below_mm);
-        keep_positive(&over, length_mm, above_mm - first, above_mm - last);
-        if (over.least < over.greatest)
-            taken_mm += close_stretch(probe, extent_grown(over, CRACK_MM));
-    }
-    return taken_mm;
+    /* On a slope, the floor beside a line is not quite at its height. */
+    struct sounding sounding = {probe,
+                                point2_moved(point2_of(ends[0]), offset),
+                                point2_moved(point2_of(ends[1]), offset),
+                                {-probe->navmesh->climb_mm - 2 * CRACK_MM, above_mm},
+                                0};
+    struct extent heights = {(int32_t)fixed_min(ends[0].y, ends[1].y) + sounding.rises.least,
+                             (int32_t)fixed_max(ends[0].y, ends[1].y) + above_mm};
+    facet_tree_within(
+        probe->navmesh->tree,
+        box_over(rectangle_round((struct point2[]){sounding.a, sounding.b}, 2), heights),
+        close_by_facet, &sounding);
+    return sounding.taken_mm;
 }
 
 /* Returns the widest gap that it has found a floor across, or 0. What stays open is dropped if it
@@ -173,9 +188,6 @@ static void find_on_edge(struct finding *finding) {
         return;
     /* An edge that is buried under a ramp or a stair must not keep walkers off that. */
     int32_t buried_mm = navmesh->knee_mm + navmesh->climb_mm;
-    struct polygon edge;
-    polygon_of_points(finding->ends, 2, &edge);
-    gather(probe, &edge, buried_mm);
     probe_at(probe, -CRACK_MM, buried_mm);
     finding->exposed.count = 0;
     for (size_t i = 0; i < probe->open.count; i++)
@@ -213,7 +225,7 @@ void ledges_find(struct pool *pool, struct navmesh *navmesh) {
     }
     navmesh->ledges = finding.ledges.items;
     navmesh->ledges_before = before;
-    pool_free(pool, finding.probe.floors.items);
+
     pool_free(pool, finding.probe.open.items);
     pool_free(pool, finding.exposed.items);
 }

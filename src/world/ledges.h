@@ -9,7 +9,7 @@
 struct floor_probe {
     struct pool *pool;
     const struct navmesh *navmesh;
-    VEC(struct surface) floors;
+
     struct point ends[2]; /* of the line in hand, */
     int32_t length_mm;    /* seen from above */
     /* The stretches of that line, in millimetres from its start, with no floor found beside them.
@@ -21,9 +21,9 @@ struct floor_probe {
  */
 void ledges_find(struct pool *pool, struct navmesh *navmesh);
 
-/* Gathers the floors that are within a step of a polygon. False if there are none. */
-bool floor_probe_gather(struct floor_probe *probe, const struct polygon *polygon);
-/* Of an edge of that polygon, leaves in `open` the stretches from which no floor can be stepped to
+/* Whether any floor may be within a step of a polygon. */
+bool floor_is_near(const struct navmesh *navmesh, const struct polygon *polygon);
+/* Of a line, leaves in `open` the stretches from which no floor can be stepped to
  * on one side: 1 for the left, -1 for the right. */
 void floor_probe_side(struct floor_probe *probe, struct point a, struct point b, int side);
 /* The two ends of such a stretch. */

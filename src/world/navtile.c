@@ -21,19 +21,31 @@ struct tile_builder *tile_builder_create(struct pool *pool) {
 }
 
 void tile_builder_destroy(struct tile_builder *builder) {
-    const void *arrays[] = {builder->probe.floors.items,  builder->probe.open.items,
-                            builder->facets.items,        builder->holes.items,
-                            builder->extras.items,        builder->entries.items,
-                            builder->extra_numbers.items, builder->outlines.items,
-                            builder->floors.items,        builder->obstacles.items,
-                            builder->disc.items,          builder->spans.items,
-                            builder->sorted.items,        builder->runs.items,
-                            builder->links.items,         builder->strips.items,
-                            builder->strip_ends.items,    builder->pending.items,
-                            builder->under.items,         builder->polygons.items,
-                            builder->corners.items,       builder->beyond.items,
-                            builder->surfaces.items,      builder->features.items,
-                            builder->bin_numbers.items,   builder};
+    const void *arrays[] = {builder->probe.open.items,
+                            builder->facets.items,
+                            builder->holes.items,
+                            builder->extras.items,
+                            builder->entries.items,
+                            builder->extra_numbers.items,
+                            builder->outlines.items,
+                            builder->floors.items,
+                            builder->obstacles.items,
+                            builder->disc.items,
+                            builder->spans.items,
+                            builder->sorted.items,
+                            builder->runs.items,
+                            builder->links.items,
+                            builder->strips.items,
+                            builder->strip_ends.items,
+                            builder->pending.items,
+                            builder->under.items,
+                            builder->polygons.items,
+                            builder->corners.items,
+                            builder->beyond.items,
+                            builder->surfaces.items,
+                            builder->features.items,
+                            builder->bin_numbers.items,
+                            builder};
     struct pool *pool = builder->pool;
     triangulation_release(&builder->triangulation);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

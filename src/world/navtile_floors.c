@@ -1,8 +1,9 @@
 /* Gathering a tile's floors, and the obstacles on each.
  *
  * Heights here are measured from the floor in hand. Anything between the knee and the walker's
- * height is an obstacle. Between a step and the knee, an edge is an obstacle unless there is floor
- * to step to on both sides of it, as on a stair. So is a drop at about the floor's own height. */
+ * height is an obstacle. So is a drop, from a step below up to the knee. Between a step and the
+ * knee, a wall is one unless there is floor to step to on both sides of it, as at the riser of a
+ * stair. */
 #include "world/navtile_builder.h"
 
 #include "base/sort.h"
@@ -23,6 +24,7 @@ struct blocking {
     struct tile_floor *floor;
     struct surface datum;  /* from which the heights of obstacles are measured */
     struct rectangle near; /* what is outside it is more than a radius away */
+    bool is_lost;          /* all of it is blocked, so that no more obstacles are looked for */
 };
 
 static int32_t clearance_mm(const struct navmesh *navmesh) {
@@ -202,6 +204,13 @@ static void add_obstacle(struct blocking *blocking, const struct polygon *polygo
     }
     VEC_PUSH(builder->pool, &builder->obstacles, obstacle);
     blocking->floor->obstacle_count++;
+    /* Without this, each of a statue's small triangles would collect thousands of the others. */
+    int64_t reach_mm = builder->navmesh->walker.radius_mm;
+    size_t near = 0;
+    while (is_kept_off && near < floor_count &&
+           point2_dot(own[0], floor[near], floor[near]) <= reach_mm * reach_mm)
+        near++;
+    blocking->is_lost |= near == floor_count;
 }
 
 /* Measures a polygon's heights from a surface, or with a `sign` of 1, from zero again. */
@@ -210,9 +219,10 @@ static void shift_heights(struct polygon *polygon, const struct surface *surface
         polygon->corners[i].y += sign * surface_height(surface, point2_of(polygon->corners[i]));
 }
 
-/* Adds the edges of something low that cannot be stepped over. The probe has its floors. */
+/* Adds the edges of something low that cannot be stepped over. */
 static void add_barriers(struct blocking *blocking, const struct polygon *low) {
     struct floor_probe *probe = &blocking->builder->probe;
+    struct rectangle bounds = polygon_bounds(low);
     for (size_t i = 0; i < 2 * low->count; i++) {
         floor_probe_side(probe, low->corners[i / 2], low->corners[(i / 2 + 1) % low->count],
                          i % 2 ? 1 : -1);
@@ -221,14 +231,24 @@ static void add_barriers(struct blocking *blocking, const struct polygon *low) {
             floor_probe_stretch(probe, probe->open.items[j], barrier.corners);
             add_obstacle(blocking, &barrier, true);
         }
+        /* A small piece of a finely modelled wall is all in the way if any of it is. */
+        if (probe->open.count && fixed_max(bounds.x.greatest - bounds.x.least,
+                                           bounds.z.greatest - bounds.z.least) <= RUBBLE_MM) {
+            add_obstacle(blocking, low, true);
+            return;
+        }
     }
 }
 
+enum blocker { BLOCKER_FLOOR, BLOCKER_WALL, BLOCKER_DOOR };
+
 static void block_by_triangle(struct blocking *blocking, const struct point corners[3],
-                              bool can_be_stair) {
+                              enum blocker blocker) {
     const struct navmesh *navmesh = blocking->builder->navmesh;
     int32_t height_mm = navmesh->walker.height_mm - 1;
-    struct extent body = {navmesh->climb_mm + ABOVE_CLIMB_MM, height_mm};
+    struct extent body = {blocker == BLOCKER_FLOOR ? navmesh->knee_mm + 1
+                                                   : navmesh->climb_mm + ABOVE_CLIMB_MM,
+                          height_mm};
     struct polygon part;
     polygon_of_points(corners, 3, &part);
     shift_heights(&part, &blocking->datum, -1);
@@ -243,9 +263,10 @@ static void block_by_triangle(struct blocking *blocking, const struct point corn
     if (!polygon_clip_heights(&part, body))
         return;
     struct polygon low = part;
-    if (can_be_stair && polygon_clip_heights(&low, (struct extent){0, navmesh->knee_mm})) {
+    if (blocker == BLOCKER_WALL &&
+        polygon_clip_heights(&low, (struct extent){0, navmesh->knee_mm})) {
         shift_heights(&low, &blocking->datum, 1);
-        if (floor_probe_gather(&blocking->builder->probe, &low)) {
+        if (floor_is_near(navmesh, &low)) {
             add_barriers(blocking, &low);
             if (!polygon_clip_heights(&part, (struct extent){navmesh->knee_mm + 1, height_mm}))
                 return;
@@ -259,8 +280,11 @@ static bool block_by_facet(void *context, const struct facet *facet) {
     const bool *is_locked = blocking->builder->navmesh->is_locked;
     if (facet->door ? is_locked && is_locked[facet->door]
                     : !facet->is_wall || !is_near_any_hole(blocking->builder, facet->corners))
-        block_by_triangle(blocking, facet->corners, !facet->door);
-    return false;
+        block_by_triangle(blocking, facet->corners,
+                          facet->door             ? BLOCKER_DOOR
+                          : facet_is_floor(facet) ? BLOCKER_FLOOR
+                                                  : BLOCKER_WALL);
+    return blocking->is_lost;
 }
 
 /* Whether one of the first triangle's edges has all of the second outside it. */
@@ -304,7 +328,7 @@ static bool hide_by_facet(void *context, const struct facet *facet) {
 
 static void block_by_extra(struct blocking *blocking, const struct extra_obstacle *extra) {
     if (extra->kind == EXTRA_RUBBLE)
-        block_by_triangle(blocking, extra->corners, true);
+        block_by_triangle(blocking, extra->corners, BLOCKER_WALL);
     if (extra->kind == EXTRA_BRIDGE)
         hide_by_triangle(blocking, extra->corners);
     if (extra->kind != EXTRA_DROP)
@@ -315,7 +339,8 @@ static void block_by_extra(struct blocking *blocking, const struct extra_obstacl
     if (!polygon_clip(&drop, blocking->near))
         return;
     shift_heights(&drop, &blocking->floor->surface, -1);
-    if (polygon_clip_heights(&drop, (struct extent){-climb_mm, climb_mm}))
+    if (polygon_clip_heights(&drop,
+                             (struct extent){-climb_mm, blocking->builder->navmesh->knee_mm}))
         add_obstacle(blocking, &drop, true);
 }
 
@@ -351,7 +376,7 @@ static void block_by_extras(struct blocking *blocking, const struct bins *bins,
     uint32_t visit = ++builder->visit;
     AREA_EACH (column, row, cells) {
         struct bin_list list = bins_list(bins, builder->extra_numbers.items, column, row);
-        for (; list.next < list.end; list.next++) {
+        for (; list.next < list.end && !blocking->is_lost; list.next++) {
             struct extra_obstacle *extra = &builder->extras.items[*list.next];
             struct box box = box_round(extra->corners, extra->count);
             if (extra->visit != visit && box_meets(&box, &near))
@@ -367,17 +392,20 @@ static void find_obstacles(struct tile_builder *builder, struct tile_floor *floo
     struct extent heights = floor->heights;
     struct blocking blocking = {
         builder, floor, floor->surface,
-        rectangle_grown(floor->bounds, clearance_mm(navmesh) + 2 * FLOOR_OVERLAP_MM)};
+        rectangle_grown(floor->bounds, clearance_mm(navmesh) + 2 * FLOOR_OVERLAP_MM), false};
     if (heights.greatest - heights.least < NEARLY_FLAT_MM)
         blocking.datum = (struct surface){.y = heights.greatest};
     floor->first_obstacle = (uint32_t)builder->obstacles.count;
     struct extent above = {heights.least + 1, heights.greatest + navmesh->knee_mm};
-    facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &blocking);
     struct extent body = {heights.least + navmesh->climb_mm,
                           heights.greatest + navmesh->walker.height_mm};
-    facet_tree_within(navmesh->tree, box_over(blocking.near, body), block_by_facet, &blocking);
+    if (facet_tree_within(navmesh->tree, box_over(blocking.near, body), block_by_facet, &blocking))
+        return;
     block_by_extras(&blocking, extras,
                     (struct extent){heights.least - navmesh->knee_mm, body.greatest});
+    if (blocking.is_lost)
+        return;
+    facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &blocking);
     for (size_t i = 0; i < builder->holes.count; i++) {
         if (!is_near_hole(builder->holes.items[i], box_over(blocking.near, body)))
             continue;

@@ -7,7 +7,7 @@
 #include "world/solid.h"
 
 enum {
-    LEAST_ROOM_MM = 1500, /* anything narrower is a wall or a post, even with no top or bottom */
+    THICKEST_WALL_MM = 3000, /* of those that need no top */
     SAME_LAYER_MM = 3,
     MOST_LAYERS = 32,
     FIRST_RAY_MM = 10000,
@@ -16,12 +16,24 @@ enum {
     DIRECTION_ONE = 10000,
 };
 
-enum direction { UP, DOWN, EAST, WEST, SOUTH, NORTH, DIRECTIONS };
+/* In opposite pairs. The diagonals find how thick two walls are where they meet. */
+enum direction {
+    UP,
+    DOWN,
+    EAST,
+    WEST,
+    SOUTH,
+    NORTH,
+    FIRST_DIAGONAL,
+    DIRECTIONS = FIRST_DIAGONAL + 4
+};
 
 /* Each leans a little, so that it seldom meets an edge, which would count twice. */
 static const struct point directions[DIRECTIONS] = {
     {37, DIRECTION_ONE, 91},  {-37, -DIRECTION_ONE, -91}, {DIRECTION_ONE, 0, 73},
-    {-DIRECTION_ONE, 0, -73}, {-73, 0, DIRECTION_ONE},    {73, 0, -DIRECTION_ONE}};
+    {-DIRECTION_ONE, 0, -73}, {-73, 0, DIRECTION_ONE},    {73, 0, -DIRECTION_ONE},
+    {7019, 0, 7123},          {-7019, 0, -7123},          {7123, 0, -7019},
+    {-7123, 0, 7019}};
 
 /* The triangles at one distance along a ray: backs less fronts. */
 struct layer {
@@ -104,9 +116,13 @@ static bool comes_out(const struct facet_tree *tree, struct point from, enum dir
     return look(tree, from, direction, LONGEST_RAY_MM).out_mm >= 0;
 }
 
-static bool is_between_backs(const struct facet_tree *tree, struct point at, enum direction ahead) {
-    int64_t ahead_mm = bore(tree, at, ahead, LEAST_ROOM_MM).out_mm;
-    return ahead_mm >= 0 && bore(tree, at, ahead + 1, LEAST_ROOM_MM - ahead_mm).out_mm >= 0;
+static bool is_between_backs(const struct facet_tree *tree, struct point at) {
+    for (enum direction ahead = EAST; ahead < DIRECTIONS; ahead += 2) {
+        int64_t ahead_mm = bore(tree, at, ahead, THICKEST_WALL_MM).out_mm;
+        if (ahead_mm >= 0 && bore(tree, at, ahead + 1, THICKEST_WALL_MM - ahead_mm).out_mm >= 0)
+            return true;
+    }
+    return false;
 }
 
 /* Of the four level rays, all but `most_open` must come out or be flush. Flush ones alone are the
@@ -114,7 +130,7 @@ static bool is_between_backs(const struct facet_tree *tree, struct point at, enu
 static bool is_walled_in(const struct facet_tree *tree, struct point at, int64_t within_mm,
                          int most_open) {
     int outs = 0;
-    for (enum direction side = EAST; side < DIRECTIONS && most_open >= 0; side++) {
+    for (enum direction side = EAST; side <= NORTH && most_open >= 0; side++) {
         struct finding finding = look(tree, at, side, within_mm);
         outs += finding.out_mm < 0 ? 0 : finding.is_flush ? 1 : 2;
         most_open -= finding.out_mm < 0 && !finding.is_flush;
@@ -131,7 +147,7 @@ bool solid_holds(const struct scenery *scenery, struct point at) {
     if (is_covered && comes_out(tree, at, UP))
         return comes_out(tree, at, DOWN) || is_walled_in(tree, at, LONGEST_RAY_MM, 1);
     /* A thin wall needs no top, and nor does a pillar that reaches the ceiling. */
-    if (is_between_backs(tree, at, EAST) || is_between_backs(tree, at, SOUTH))
+    if (is_between_backs(tree, at))
         return is_walled_in(tree, at, LONGEST_RAY_MM, 0);
     return is_covered && is_walled_in(tree, at, WIDEST_PILLAR_MM, 0);
 }

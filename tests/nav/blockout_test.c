@@ -152,6 +152,29 @@ TEST_EACH(posts_and_walls_are_solid_in_one_welded_mesh, 6) {
     close_site(&site);
 }
 
+/* The outline of two walls 1 m thick that cross, with a third from the end of one, and no tops. */
+TEST_EACH(walls_with_no_tops_are_solid_where_they_meet, 6) {
+    static const int32_t outline[][2] = {{0, 5},  {5, 5},  {5, 0},  {11, 0}, {11, 1},
+                                         {6, 1},  {6, 5},  {11, 5}, {11, 6}, {6, 6},
+                                         {6, 11}, {5, 11}, {5, 6},  {0, 6}};
+    struct site site = site_at(index);
+    shell(&site, (struct point){-3000, -1, -3000}, (struct point){14000, 0, 14000}, 63 - TOP);
+    for (size_t i = 0; i < COUNT_OF(outline); i++) {
+        const int32_t *next = outline[(i + 1) % COUNT_OF(outline)];
+        struct point a = {outline[i][0] * 1000, 0, outline[i][1] * 1000};
+        struct point b = {next[0] * 1000, 0, next[1] * 1000};
+        built_quad(&site.built, a, (struct point){a.x, 3000, a.z}, (struct point){b.x, 3000, b.z},
+                   b);
+    }
+    open_site(&site);
+    for (int64_t z = 100; z < 11000; z += 200) {
+        REQUIRE(world_in_wall(site.world, at(&site, 5300, 1600, z)), "%d is air", (int)z);
+        ck_assert(!level_on_floor(site.level, at(&site, 5500, 0, z)));
+        ck_assert(world_in_wall(site.world, at(&site, 4900, 1600, z)) == (z / 1000 == 5));
+    }
+    close_site(&site);
+}
+
 TEST_EACH(a_hole_in_a_block_does_not_hollow_out_the_rest, 6) {
     struct site site = site_at(index);
     struct error error;
@@ -383,6 +406,31 @@ TEST(planners_on_several_threads_share_a_world_and_agree_in_any_order) {
         ck_assert_int_gt(askers[i].lengths_mm[0], 0);
         ck_assert_mem_eq(askers[i].lengths_mm, askers[0].lengths_mm, sizeof askers[i].lengths_mm);
     }
+    close_site(&site);
+}
+
+/* Each triangle has thousands of others within a radius. Comparing them all would take minutes. */
+TEST(a_finely_modelled_statue_is_walked_round) {
+    enum { PARTS = 240 };
+    struct site site = {0};
+    box(&site, -5000, -200, -5000, 5000, 0, 5000);
+    for (int i = 0; i < PARTS * PARTS; i++) {
+        struct point corners[4];
+        for (int j = 0; j < 4; j++) {
+            int ring = i / PARTS + j / 2;
+            double down = M_PI * (ring + 1) / (PARTS + 2);
+            double round = 2 * M_PI * (i % PARTS + (j == 1 || j == 2)) / PARTS;
+            corners[j] =
+                point_make(lround(1000 * sin(down) * cos(round)), lround(900 + 1000 * cos(down)),
+                           lround(1000 * sin(down) * sin(round)));
+        }
+        built_quad(&site.built, corners[0], corners[1], corners[2], corners[3]);
+    }
+    open_site(&site);
+    /* Two tangents to a circle of 1.3 m, and the arc between them. */
+    double least_mm = 2 * (sqrt(4000.0 * 4000 - 1300 * 1300) + 1300 * asin(1300.0 / 4000));
+    struct nav_path path = plan(&site, (struct point){-4000, 0, 0}, (struct point){4000, 0, 0});
+    ck_assert_double_eq_tol((double)path.length_mm, least_mm + 20, 20);
     close_site(&site);
 }
 
