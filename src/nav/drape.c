@@ -7,7 +7,7 @@ enum {
     UNIT_BITS = 24, /* of the leg's direction */
     BEYOND_MM = 8,  /* past a triangle's edge, where the next is looked for */
     LEAST_PIECE_MM = 24,
-    PROBE_MM = 200,     /* between points on a floor that others may hide */
+    PROBE_MM = 120,     /* between points on a floor that others may hide */
     LEAST_STEP_MM = 30, /* a smaller jump in the profile is none */
     TREAD_MM = 600,     /* anything longer is a landing, and is walked level */
     SHOULDER_MM = 200,  /* how far the slope of a step reaches onto a landing */

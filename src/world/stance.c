@@ -6,7 +6,8 @@
 enum { TOWARDS_STEP_MM = 25 };
 
 static int32_t tolerance_mm(const struct navmesh *navmesh) {
-    return (int32_t)fixed_max(navmesh->climb_mm, navmesh->walker.height_mm / 4);
+    return (int32_t)fixed_clamp(navmesh->join_mm, navmesh->walker.height_mm / 4,
+                                navmesh->walker.height_mm * 2 / 3);
 }
 
 struct sounding {
