@@ -167,7 +167,7 @@ static void note_untried(struct flood *flood, uint32_t number, int64_t most_mm) 
 
 /* Notes the waves in a block that earlier ears have settled. */
 static void note_settled(struct flood *flood, const struct block *block, int64_t most_mm) {
-    uint16_t near[PLACING_MOST];
+    uint16_t *near = flood->near;
     size_t count = 0;
     for (size_t i = 0; i < block->settled_count; i++) {
         near[count] = block->settled[i];

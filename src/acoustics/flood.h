@@ -51,6 +51,7 @@ struct flood {
     /* Of the ear in hand: */
     struct point ear;
     struct frontier untried; /* settled waves within its reach */
+    uint16_t near[PLACING_MOST]; /* room for those of one block */
     VEC(struct arrival) arrivals;
     VEC(struct arrival) lossless; /* every one so far that has no loss, even if it is beaten */
     int64_t ear_range_mm;

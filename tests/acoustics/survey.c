@@ -7,38 +7,46 @@
 #include "world/rays.h"
 #include "world/rays_vector.h"
 
-enum { MOST_EARS = 20000, MOST_TRIES = 50 * MOST_EARS, WALK_STEPS = 50, TOLERANCE_MM = 250 };
+enum { MOST_EARS = 20000, EARS_A_TRIANGLE = 10, WALK_STEPS = 50, TOLERANCE_MM = 250 };
 
-/* Larger triangles are chosen more often, but only up to 50 m2: the top of a sky box is huge. */
-static bool try_ear(struct survey *survey, struct point *ear) {
-    const int64_t most_area = 2 * INT64_C(50000000);
-    const struct mesh *mesh = level_mesh(world_level(survey->world));
-    struct triangle triangle = mesh->triangles[random_below(&survey->random, mesh->triangle_count)];
-    struct point a = mesh->vertices.items[triangle.corners[0]];
-    struct point b = mesh->vertices.items[triangle.corners[1]];
-    struct point c = mesh->vertices.items[triangle.corners[2]];
-    struct vector normal = vector_cross(vector_between(a, b), vector_between(a, c));
-    if (normal.y <= fixed_abs(normal.x) + fixed_abs(normal.z) ||
-        normal.y < random_between(&survey->random, 0, most_area))
-        return false;
-    struct point side = point_between(b, c, random_between(&survey->random, 0, 1000), 1000);
+static void corners_of(const struct mesh *mesh, size_t triangle, struct point corners[3]) {
+    for (size_t i = 0; i < 3; i++)
+        corners[i] = mesh->vertices.items[mesh->triangles[triangle].corners[i]];
+}
+
+/* Twice its area if it faces up, but no more than 50 m2 counts: the top of a sky box is huge. */
+static int64_t weight_of(const struct mesh *mesh, size_t triangle) {
+    struct point at[3];
+    corners_of(mesh, triangle, at);
+    struct vector normal = vector_cross(vector_between(at[0], at[1]), vector_between(at[0], at[2]));
+    return normal.y > fixed_abs(normal.x) + fixed_abs(normal.z) ? fixed_min(normal.y, 100000000) : 0;
+}
+
+static void try_ear(struct survey *survey, const struct mesh *mesh, size_t triangle) {
+    struct point at[3];
+    corners_of(mesh, triangle, at);
+    struct point side = point_between(at[1], at[2], random_between(&survey->random, 0, 1000), 1000);
     struct point feet =
-        point_between(a, side, fixed_sqrt(random_below(&survey->random, 1000000)), 1000);
-    *ear = point_make(feet.x, feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
+        point_between(at[0], side, fixed_sqrt(random_below(&survey->random, 1000000)), 1000);
+    struct point ear = point_make(feet.x, feet.y + HEARING_EAR_HEIGHT_MM, feet.z);
     feet.y += 50;
-    return rays_clear(survey->world, feet, *ear, RAY_WALLS) && !world_in_wall(survey->world, *ear);
+    if (rays_clear(survey->world, feet, ear, RAY_WALLS) && !world_in_wall(survey->world, ear))
+        bytes_append(&survey->ears, &ear, sizeof ear);
 }
 
 void survey_open(struct survey *survey, const struct world *world, uint64_t seed) {
+    const struct mesh *mesh = level_mesh(world_level(world));
     struct error error;
     *survey = (struct survey){.world = world, .random = {.key = seed}};
     REQUIRE_OK(hearing_create(world, &survey->hearing, &error), error);
-    struct point ear;
-    size_t tries = (size_t)fixed_min(MOST_TRIES,
-                                     200 * (int64_t)level_mesh(world_level(world))->triangle_count);
-    for (; tries && survey->ears.size < MOST_EARS * sizeof ear; tries--)
-        if (try_ear(survey, &ear))
-            bytes_append(&survey->ears, &ear, sizeof ear);
+    int64_t total = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        total += weight_of(mesh, i);
+    int64_t share = total / fixed_min(MOST_EARS, EARS_A_TRIANGLE * (int64_t)mesh->triangle_count) + 1;
+    int64_t owed = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        for (owed += weight_of(mesh, i); owed >= share; owed -= share)
+            try_ear(survey, mesh, i);
     REQUIRE(survey->ears.size && !survey->ears.failed, "no surface of the level faces up");
 }
 
