@@ -272,6 +272,7 @@ static void search(struct airways *airways) {
         for (size_t j = 0; j < flood->arrivals.count; j++)
             follow(airways, &ears[i], flood->arrivals.items[j]);
     }
+    flood_end(flood);
 }
 
 void airways_answer(struct airways *airways, const struct question *question) {

@@ -165,7 +165,7 @@ static void find_hops(struct atlas *atlas, struct block *block, uint32_t waypoin
     struct hop back = {0, waypoint % PLACING_MOST, (SITE_PARTS - 1 - side) % 32, 0};
     for (uint32_t i = 0; i < other->count; i++) {
         const struct waypoint *to = &other->waypoints[i];
-        if (to == from || !waypoint_is_near(from, to->at) || !waypoint_joins(from, to))
+        if (to == from || !waypoint_joins(from, to))
             continue;
         enum sightline line = other->hops[i].items
                                   ? look_up(&other->hops[i], back)
@@ -200,9 +200,11 @@ const struct hops *atlas_hops(struct atlas *atlas, struct block *block, size_t w
     atlas->hops.count = 0;
     if (block->packed.data)
         block_unpack_hops(atlas->pool, block, waypoint, &atlas->hops);
-    for (uint32_t side = 0; side < SITE_PARTS && !block->packed.data; side++)
-        if (atlas_is_near(site_beside(block->site, (int)side), at))
+    for (uint32_t side = 0; side < SITE_PARTS && !block->packed.data; side++) {
+        struct box box = site_box(site_beside(block->site, (int)side), BLOCK_MM, 0);
+        if (box_distance_squared(&box, at) <= waypoint_reach_squared(&block->waypoints[waypoint]))
             find_hops(atlas, block, (uint32_t)waypoint, side);
+    }
     measure_hops(atlas, block, at);
     hops->count = (uint32_t)atlas->hops.count;
     hops->items = pool_copy(atlas->pool, atlas->hops.items, hops->count * sizeof *hops->items);

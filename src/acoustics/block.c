@@ -1,8 +1,8 @@
 /* A block's memory, and its packed form.
  *
  * That is a list of numbers, each in groups of 7 bits, the least first. It has the count of
- * waypoints; each one's place within the block and its normals; and for each, a count of hops and
- * the rise from each hop's key to the next. */
+ * waypoints; each one's place within the block, its normals and whether it is minor; and for each,
+ * a count of hops and the rise from each hop's key to the next. */
 #include "acoustics/block.h"
 
 #include <string.h>
@@ -86,6 +86,7 @@ void block_pack(const struct block *block, struct bytes *packed) {
         put_number(packed, waypoint->at.z - box.low[2]);
         for (int part = 0; part < 6; part++)
             put_number(packed, waypoint->normals[part / 3][part % 3] + WAYPOINT_NORMAL);
+        put_number(packed, waypoint->is_minor);
     }
     for (size_t i = 0; i < block->count; i++) {
         const struct hops *hops = &block->hops[i];
@@ -103,6 +104,7 @@ static void take_waypoint(struct reading *reading, const struct box *box,
     for (int part = 0; part < 6; part++)
         waypoint->normals[part / 3][part % 3] =
             (int8_t)(take_number(reading, 2 * WAYPOINT_NORMAL + 1) - WAYPOINT_NORMAL);
+    waypoint->is_minor = take_number(reading, 2);
 }
 
 struct block *block_unpack(struct pool *pool, struct site site, struct span *packed,

@@ -272,3 +272,12 @@ void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
 void flood_reach_rivals(struct flood *flood, int64_t most_mm) {
     go_on(flood, most_mm);
 }
+
+void flood_end(struct flood *flood) {
+    if (flood->waves.count <= MANY_WAVES)
+        return;
+    pool_free(flood->atlas->pool, flood->waves.items);
+    pool_free(flood->atlas->pool, flood->open.items);
+    flood->waves = (wave_list){0};
+    flood->open = (struct frontier){0};
+}

@@ -29,6 +29,8 @@ struct wave {
     bool is_settled, is_beaten;
 };
 
+typedef VEC(struct wave) wave_list;
+
 /* A route from the source to the ear. */
 struct arrival {
     uint32_t wave; /* its last */
@@ -46,11 +48,11 @@ struct flood {
     struct point source;
     struct box ears; /* round them all */
     int64_t range_mm;
-    VEC(struct wave) waves;
+    wave_list waves;
     struct frontier open;
     /* Of the ear in hand: */
     struct point ear;
-    struct frontier untried; /* settled waves within its reach */
+    struct frontier untried;     /* settled waves within its reach */
     uint16_t near[PLACING_MOST]; /* room for those of one block */
     VEC(struct arrival) arrivals;
     VEC(struct arrival) lossless; /* every one so far that has no loss, even if it is beaten */
@@ -70,6 +72,8 @@ void flood_reach(struct flood *flood, struct point ear, int64_t range_mm);
 /* Goes on until `lossless` has every route up to this length, which is no more than FLOOD_RIVAL_MM
  * beyond the first. */
 void flood_reach_rivals(struct flood *flood, int64_t most_mm);
+/* Gives back the memory of a large search, which would otherwise count against the budget. */
+void flood_end(struct flood *flood);
 /* What closed doors take from a line, as far as the question is concerned. */
 int32_t flood_loss(const struct flood *flood, struct point a, struct point b);
 /* The hash that a waypoint adds to a cost. */

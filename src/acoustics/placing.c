@@ -1,11 +1,12 @@
 /* Where a block's waypoints go: in the open air, round the rims of holes, and along wedges.
  *
  * One rule thins them out: a waypoint is left out if a similar one nearby can see it. So the far
- * side of a wall always gets its own, and fine detail costs no more than plain boxes do. Which way
+ * side of a wall always gets its own, and fine detail gets few. Which way
  * a triangle faces matters only in a block that is full. */
 #include "acoustics/placing.h"
 
 #include "acoustics/unit.h"
+#include "acoustics/wedges.h"
 #include "base/sort.h"
 
 enum {
@@ -23,11 +24,13 @@ enum {
      * at its other steps, in case only a part of it is in the open. */
     STRETCH_MM = 1900,
     STRETCH_STEPS = 5,
-    SHORT_MM = 400, /* an edge that is tried only at its middle */
+    DETAIL_MM = 300, /* a shorter edge is fine detail, and is tried only at its middle */
     /* A waypoint stands in for a similar one this near, */
     SPACING_MM = 1400,
     FLUSH_MM = 250,     /* whose faces are no further than this from its own, */
     ALIKE_PERCENT = 85, /* and within 32° of them: this is the cosine. */
+
+    MOST_MAJOR = 300, /* on a block's wedges; any more are minor */
 
     LIFT_MM = 40,
     BLUNT_LIFT_MM = 150,      /* so that waypoints see one another over a curved surface */
@@ -84,9 +87,13 @@ static bool are_alike(struct vector a, struct vector b) {
                               vector_dot(a, a) * vector_dot(b, b) * ALIKE_PERCENT * ALIKE_PERCENT;
 }
 
+static struct vector outwards_of(const struct waypoint *waypoint) {
+    return vector_sum(normal_of(waypoint, 0), normal_of(waypoint, 1));
+}
+
 /* Whether they are on much the same edge: their faces are parallel and nearly flush. The new edge
  * must not stick out past the old waypoint, or it would block the lines from there. */
-static bool are_similar(const struct waypoint *old, const struct waypoint *new, int64_t lift_mm) {
+static bool are_flush(const struct waypoint *old, const struct waypoint *new, int64_t lift_mm) {
     const struct vector olds[2] = {normal_of(old, 0), normal_of(old, 1)};
     const struct vector news[2] = {normal_of(new, 0), normal_of(new, 1)};
     for (int face = 0; face < 2; face++) {
@@ -94,16 +101,19 @@ static bool are_similar(const struct waypoint *old, const struct waypoint *new, 
         if (out_mm > lift_mm || out_mm < -FLUSH_MM)
             return false;
     }
-    return are_alike(vector_sum(olds[0], olds[1]), vector_sum(news[0], news[1])) &&
-           ((are_alike(olds[0], news[0]) && are_alike(olds[1], news[1])) ||
-            (are_alike(olds[0], news[1]) && are_alike(olds[1], news[0])));
+    return (are_alike(olds[0], news[0]) && are_alike(olds[1], news[1])) ||
+           (are_alike(olds[0], news[1]) && are_alike(olds[1], news[0]));
 }
 
-static bool is_covered(struct placing *placing, const struct waypoint *new, int64_t lift_mm) {
+/* For the fine detail of a prop, any waypoint nearby that faces the same way will do. */
+static bool is_covered(struct placing *placing, const struct wedge *wedge,
+                       const struct waypoint *new, int64_t lift_mm) {
     for (size_t i = placing->found.count; i--;) {
         const struct waypoint *old = &placing->found.items[i];
         if (point_distance_squared(old->at, new->at) <= (uint64_t)SPACING_MM * SPACING_MM &&
-            are_similar(old, new, lift_mm) && stands_in(placing, old->at, new->at))
+            are_alike(outwards_of(old), outwards_of(new)) &&
+            (wedge->length_mm < DETAIL_MM || are_flush(old, new, lift_mm)) &&
+            stands_in(placing, old->at, new->at))
             return true;
     }
     return false;
@@ -148,7 +158,7 @@ static bool try_wedge(struct placing *placing, const struct wedge *wedge, struct
         struct waypoint new = lifted(wedge, on_edge, lift_mm);
         if (!holds(placing, new.at))
             return false;
-        if (is_covered(placing, &new, lift_mm))
+        if (is_covered(placing, wedge, &new, lift_mm))
             return true;
         if (is_exposed(placing, wedge, on_edge, new.at)) {
             VEC_PUSH(placing->pool, &placing->found, new);
@@ -191,7 +201,7 @@ static void clip_steps(const struct box *box, const struct wedge *wedge, int64_t
 }
 
 static void follow_wedge(struct placing *placing, const struct wedge *wedge, bool at_middles) {
-    if (!at_middles && wedge->length_mm < SHORT_MM)
+    if (!at_middles && wedge->length_mm < DETAIL_MM)
         return;
     int64_t steps = STRETCH_STEPS * fixed_max(wedge->length_mm / STRETCH_MM, 1);
     int64_t kept[2] = {0, steps - 1};
@@ -203,13 +213,14 @@ static void follow_wedge(struct placing *placing, const struct wedge *wedge, boo
 }
 
 /* What matters least comes last, since a block may fill up. */
-static void follow_wedges(struct placing *placing) {
-    const struct wedges *wedges = &placing->wedges;
+static void follow_wedges(struct placing *placing, struct box near) {
+    wedge_list wedges = wedges_find(placing->pool, placing->lines->scenery->tree, near);
     for (int behind = 0; behind < 2; behind++)
         for (int pass = 0; pass < 2; pass++)
-            for (size_t i = 0; i < wedges->found.count; i++)
-                if (wedges->found.items[i].is_behind == behind)
-                    follow_wedge(placing, &wedges->found.items[i], !pass);
+            for (size_t i = 0; i < wedges.count; i++)
+                if (wedges.items[i].is_behind == behind)
+                    follow_wedge(placing, &wedges.items[i], !pass);
+    pool_free(placing->pool, wedges.items);
 }
 
 /* Points on the circle in which each hole cuts a wall. */
@@ -276,13 +287,14 @@ void placing_run(struct placing *placing, struct site block) {
     struct box near = site_box(block, BLOCK_MM, BLUNT_LIFT_MM);
     placing->box = site_box(block, BLOCK_MM, 0);
     placing->found.count = 0;
-    placing->wedges.pool = placing->pool;
     for (int cell = 0; cell < SITE_PARTS; cell++)
         fill_cell(placing, site_part(block, cell));
     if (scenery->holes.count)
         follow_rims(placing, near);
-    wedges_find(&placing->wedges, scenery->tree, near);
-    follow_wedges(placing);
+    size_t first_minor = placing->found.count + MOST_MAJOR;
+    follow_wedges(placing, near);
+    for (size_t i = first_minor; i < placing->found.count; i++)
+        placing->found.items[i].is_minor = true;
     sort_items(placing->found.items, placing->found.count, sizeof *placing->found.items,
                compare_places);
 }

@@ -5,7 +5,6 @@
 #include "acoustics/sightline.h"
 #include "acoustics/site.h"
 #include "acoustics/waypoint.h"
-#include "acoustics/wedges.h"
 
 enum {
     PLACING_MOST = 1024,     /* in a block, however detailed the mesh is there */
@@ -16,7 +15,6 @@ enum {
 struct placing {
     struct pool *pool;
     struct sightlines *lines;
-    struct wedges wedges;
     struct box box;
     VEC(struct waypoint) found;
 };

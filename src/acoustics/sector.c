@@ -4,7 +4,7 @@
 #include "acoustics/atlas.h"
 
 /* Raised whenever the same geometry would be baked to other bytes. */
-enum { BAKE_VERSION = 2 };
+enum { BAKE_VERSION = 3 };
 
 struct baking {
     struct pool pool;

@@ -8,6 +8,8 @@ enum {
     WAYPOINT_NORMAL = 127,
     /* No hop is longer, nor is the line from a source or an ear to its first waypoint. */
     WAYPOINT_REACH_MM = BLOCK_MM,
+    /* The same, for a minor waypoint. */
+    WAYPOINT_MINOR_REACH_MM = 4000,
     /* A waypoint is off its edge, so a short line to it may seem to point into the solid. */
     WAYPOINT_LEEWAY_MM = 150,
 };
@@ -17,6 +19,7 @@ struct waypoint {
     /* Of the two faces that meet at its edge, with a length of WAYPOINT_NORMAL. Zero in open air.
      */
     int8_t normals[2][3];
+    bool is_minor; /* one of the lesser ones of a crowded block, where hops would be too many */
 };
 
 static inline int32_t waypoint_lean(const int8_t normal[3], struct vector line) {
@@ -42,9 +45,13 @@ static inline bool waypoint_is_grazed(const struct waypoint *waypoint, struct ve
     return 16 * depth * depth <= vector_dot(line, line) * WAYPOINT_NORMAL * WAYPOINT_NORMAL;
 }
 
+static inline uint64_t waypoint_reach_squared(const struct waypoint *waypoint) {
+    uint64_t reach_mm = waypoint->is_minor ? WAYPOINT_MINOR_REACH_MM : WAYPOINT_REACH_MM;
+    return reach_mm * reach_mm;
+}
+
 static inline bool waypoint_is_near(const struct waypoint *waypoint, struct point to) {
-    return point_distance_squared(waypoint->at, to) <=
-           (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
+    return point_distance_squared(waypoint->at, to) <= waypoint_reach_squared(waypoint);
 }
 
 /* Whether the graph joins the waypoint to a point in its own block or the next, if nothing is in
@@ -54,8 +61,10 @@ static inline bool waypoint_reaches(const struct waypoint *waypoint, struct poin
     return is_near & waypoint_is_grazed(waypoint, vector_between(waypoint->at, to));
 }
 
-/* The same, for two waypoints that are near each other. */
+/* The same, for two waypoints. */
 static inline bool waypoint_joins(const struct waypoint *a, const struct waypoint *b) {
+    if (!waypoint_is_near(a->is_minor ? a : b, a->is_minor ? b->at : a->at))
+        return false;
     struct vector line = vector_between(a->at, b->at);
     int grazes_first = waypoint_is_grazed(a, line);
     return grazes_first & waypoint_is_grazed(b, line);

@@ -18,8 +18,10 @@ struct half_edge {
 };
 
 struct finding {
-    struct wedges *wedges;
+    struct pool *pool;
     struct box box;
+    VEC(struct half_edge) halves;
+    wedge_list found;
 };
 
 static bool add_halves(void *context, const struct facet *facet) {
@@ -29,7 +31,7 @@ static bool add_halves(void *context, const struct facet *facet) {
         struct box bounds = box_round(ends, 2);
         bool is_reversed = point_order(ends[0], ends[1]) > 0;
         if (box_meets(&bounds, &finding->box))
-            VEC_PUSH(finding->wedges->pool, &finding->wedges->halves,
+            VEC_PUSH(finding->pool, &finding->halves,
                      (struct half_edge){point_distance_squared(ends[0], ends[1]),
                                         {ends[is_reversed], ends[!is_reversed]},
                                         facet->corners[(i + 2) % 3],
@@ -80,7 +82,8 @@ static bool is_seen_from_behind(const struct half_edge *half, struct vector norm
     return (vector_dot(normal_of(half), normal) < 0) != half->is_reversed;
 }
 
-static void add_wedge(struct wedges *wedges, const struct half_edge *a, const struct half_edge *b) {
+static void add_wedge(struct finding *finding, const struct half_edge *a,
+                      const struct half_edge *b) {
     struct wedge wedge = {.ends = {a->ends[0], a->ends[1]},
                           .length_mm = fixed_sqrt(a->length_squared),
                           .inwards = {inwards_of(a), inwards_of(b)},
@@ -90,23 +93,25 @@ static void add_wedge(struct wedges *wedges, const struct half_edge *a, const st
     wedge_set_second_face(&wedge, wedge.inwards[1]);
     wedge.is_behind =
         is_seen_from_behind(a, wedge.normals[0]) && is_seen_from_behind(b, wedge.normals[1]);
-    VEC_PUSH(wedges->pool, &wedges->found, wedge);
+    VEC_PUSH(finding->pool, &finding->found, wedge);
 }
 
-void wedges_find(struct wedges *wedges, const struct facet_tree *tree, struct box box) {
-    wedges->found.count = wedges->halves.count = 0;
-    facet_tree_within(tree, box, add_halves, &(struct finding){wedges, box});
-    const struct half_edge *halves = wedges->halves.items;
-    size_t count = wedges->halves.count;
-    sort_items(wedges->halves.items, count, sizeof *halves, compare_halves);
+wedge_list wedges_find(struct pool *pool, const struct facet_tree *tree, struct box box) {
+    struct finding finding = {.pool = pool, .box = box};
+    facet_tree_within(tree, box, add_halves, &finding);
+    struct half_edge *halves = finding.halves.items;
+    size_t count = finding.halves.count;
+    sort_items(halves, count, sizeof *halves, compare_halves);
     for (size_t first = 0, end = 0; first < count; first = end) {
         bool is_lone = true; /* a double-sided facet is one face */
         for (end = first + 1; end < count && !compare_edges(&halves[first], &halves[end]); end++)
             is_lone &= point_equal(halves[first].apex, halves[end].apex);
         if (is_lone)
-            add_wedge(wedges, &halves[first], &halves[first]);
+            add_wedge(&finding, &halves[first], &halves[first]);
         for (size_t a = first; a < end && !is_lone; a++)
             for (size_t b = a + 1; b < end && b < first + MOST_FACES; b++)
-                add_wedge(wedges, &halves[a], &halves[b]);
+                add_wedge(&finding, &halves[a], &halves[b]);
     }
+    pool_free(pool, halves);
+    return finding.found;
 }

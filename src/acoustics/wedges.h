@@ -15,16 +15,11 @@ struct wedge {
     bool is_behind; /* both faces are seen from the back, so it is probably inside something */
 };
 
-/* Set `pool`, and zero the rest. */
-struct wedges {
-    struct pool *pool;
-    VEC(struct wedge) found;
-    VEC(struct half_edge) halves;
-};
+typedef VEC(struct wedge) wedge_list;
 
-/* Finds those of the facets that meet a box. The longest come first, and the order depends on those
- * facets alone. */
-void wedges_find(struct wedges *wedges, const struct facet_tree *tree, struct box box);
+/* Those of the facets that meet a box, for the caller to free. The longest come first, and the
+ * order depends on those facets alone. */
+wedge_list wedges_find(struct pool *pool, const struct facet_tree *tree, struct box box);
 
 /* Gives a wedge another second face, which goes `inwards` from the edge. */
 void wedge_set_second_face(struct wedge *wedge, struct vector inwards);

@@ -19,7 +19,8 @@ static int64_t weight_of(const struct mesh *mesh, size_t triangle) {
     struct point at[3];
     corners_of(mesh, triangle, at);
     struct vector normal = vector_cross(vector_between(at[0], at[1]), vector_between(at[0], at[2]));
-    return normal.y > fixed_abs(normal.x) + fixed_abs(normal.z) ? fixed_min(normal.y, 100000000) : 0;
+    return normal.y > fixed_abs(normal.x) + fixed_abs(normal.z) ? fixed_min(normal.y, 100000000)
+                                                                : 0;
 }
 
 static void try_ear(struct survey *survey, const struct mesh *mesh, size_t triangle) {
@@ -42,7 +43,8 @@ void survey_open(struct survey *survey, const struct world *world, uint64_t seed
     int64_t total = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++)
         total += weight_of(mesh, i);
-    int64_t share = total / fixed_min(MOST_EARS, EARS_A_TRIANGLE * (int64_t)mesh->triangle_count) + 1;
+    int64_t share =
+        total / fixed_min(MOST_EARS, EARS_A_TRIANGLE * (int64_t)mesh->triangle_count) + 1;
     int64_t owed = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++)
         for (owed += weight_of(mesh, i); owed >= share; owed -= share)

@@ -82,6 +82,31 @@ TEST_EACH(a_way_depends_on_neither_the_range_nor_the_direction, 4) {
     close_stage(&stage);
 }
 
+/* There are more edges here than a block has room for. */
+TEST(a_way_through_dense_clutter_depends_on_neither_too) {
+    struct stage stage = {0};
+    struct survey *survey = &stage.survey;
+    struct random random = {.key = 1};
+    built_box(&stage.built, (struct point){-3000, -500, -3000}, (struct point){15000, 100, 15000});
+    for (int i = 0; i < 150; i++) {
+        stage.built.origin.x = between(&random, 1000, 11000);
+        stage.built.origin.y = between(&random, 200, 3000);
+        stage.built.origin.z = between(&random, 1000, 11000);
+        stage.built.facing = between(&random, 0, FULL_TURN);
+        built_box(&stage.built, (struct point){0}, (struct point){600, 600, 600});
+    }
+    open_stage(&stage, 0);
+    for (int i = 0; i < 100; i++) {
+        struct point source = survey_point(survey);
+        survey_pair(survey, source, survey_point_near(survey, source, 20000));
+    }
+    ck_assert_int_gt(survey->bent, 20);
+    ck_assert_int_eq(survey->heard, 100);
+    ck_assert_int_eq(survey->by_range, 0);
+    ck_assert_int_eq(survey->by_direction, 0);
+    close_stage(&stage);
+}
+
 /* Each walk starts within 0.3 m of a border between blocks, so most cross it. */
 TEST_EACH(a_way_seldom_jumps_and_never_far, 4) {
     struct stage stage = {0};
