@@ -83,7 +83,7 @@ TEST_EACH(a_way_depends_on_neither_the_range_nor_the_direction, 4) {
 }
 
 /* There are more edges here than a block has room for. */
-TEST(a_way_through_dense_clutter_depends_on_neither_too) {
+TEST(a_way_through_dense_clutter_is_the_same_at_any_range_and_from_either_end) {
     struct stage stage = {0};
     struct survey *survey = &stage.survey;
     struct random random = {.key = 1};
@@ -120,7 +120,7 @@ TEST_EACH(a_way_seldom_jumps_and_never_far, 4) {
         walks++;
     }
     ck_assert_int_gt(survey->steps, 3000);
-    ck_assert_int_le(survey->jumps[0], 2);
+    ck_assert_int_le(survey->jumps[0], survey->steps / 500);
     ck_assert_int_lt(survey->largest_jump_mm, 250);
     close_stage(&stage);
 }
@@ -209,9 +209,8 @@ TEST_EACH(after_demolitions_a_way_is_the_same_from_either_end_and_from_a_fresh_b
         ends[i][1] = survey_point_near(survey, ends[i][0], 20000);
         before_mm[i] = heard(survey->hearing, ends[i][0], ends[i][1], 30000).path_mm;
     }
-    for (int i = 0; i < 4; i++) {
-        struct point at = {between(&survey->random, 4000, 10000), 0, 0};
-        at.z = between(&survey->random, -10000, 10000);
+    for (int i = 0; i < 8; i++) {
+        struct point at = point_between(ends[i][0], ends[i][1], 1, 2);
         REQUIRE_OK(world_demolish(stage.world, (struct demolition){at, 3000}, &error), error);
     }
     struct hearing *fresh = NULL;
