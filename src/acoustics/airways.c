@@ -1,8 +1,8 @@
 /* Hearing on a mesh: distance, then a ray, then one flood, whose routes are pulled taut.
  *
- * A way belongs to its pair of points. The flood finds the same routes from either end, and each is
- * pulled taut and measured from the same end, whichever is the source. The range only decides
- * whether a way is heard. */
+ * A way belongs to its pair of points. The flood finds the same routes and rivals from either end,
+ * and each is pulled taut and measured from the same end, whichever is the source. The range only
+ * decides whether a way is heard. */
 #include "acoustics/airways.h"
 
 #include "acoustics/doors.h"

@@ -43,8 +43,8 @@ void survey_open(struct survey *survey, const struct world *world, uint64_t seed
     int64_t total = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++)
         total += weight_of(mesh, i);
-    int64_t share =
-        total / fixed_min(MOST_EARS, EARS_A_TRIANGLE * (int64_t)mesh->triangle_count) + 1;
+    int64_t count = fixed_clamp(EARS_A_TRIANGLE * (int64_t)mesh->triangle_count, 1, MOST_EARS);
+    int64_t share = total / count + 1;
     int64_t owed = 0;
     for (size_t i = 0; i < mesh->triangle_count; i++)
         for (owed += weight_of(mesh, i); owed >= share; owed -= share)
