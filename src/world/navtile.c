@@ -357,6 +357,7 @@ void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *n
     builder->polygons.count = builder->corners.count = builder->beyond.count = 0;
     builder->surfaces.count = builder->features.count = builder->bin_numbers.count = 0;
     tile_gather_floors(builder);
+    tile_find_obstacles(builder);
     for (size_t first = 0; first < builder->floors.count;)
         first = add_layer(builder, first);
     link_surfaces(builder);

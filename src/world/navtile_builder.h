@@ -1,6 +1,7 @@
 /* The stages that make a tile's polygons, and their working memory. All run inside pool_run.
  *
- * 1. navtile_floors.c gathers the tile's floors, and what blocks each: walls, low ceilings, drops.
+ * 1. navtile_floors.c gathers the tile's floors, and navtile_obstacles.c what blocks each: walls,
+ *    low ceilings and drops.
  * 2. navtile_rows.c finds, on each row, the spans of floor that are clear of all those.
  * 3. navtile_strips.c joins spans into runs along a row, and runs into trapezoids across rows.
  * 4. triangulation.c cuts those into triangles, straightens their outline, and merges them.
@@ -15,6 +16,8 @@
 
 /* Neighbouring floors overlap by this much, so that rounding leaves no crack between them. */
 enum { FLOOR_OVERLAP_MM = 4 };
+/* The size of the pieces that are left of a wall round a hole. */
+enum { RUBBLE_MM = 40 };
 
 /* A list of corners in the builder. */
 struct outline {
@@ -122,6 +125,11 @@ struct tile_builder {
 };
 
 void tile_gather_floors(struct tile_builder *builder);
+void tile_find_obstacles(struct tile_builder *builder);
+/* For those two: */
+struct outline tile_keep_outline(struct tile_builder *builder, const struct polygon *polygon);
+bool hole_meets_box(struct demolition hole, struct box box);
+bool tile_has_hole_near(const struct tile_builder *builder, const struct point corners[3]);
 /* Of the floors from `first` up to but not including `end`. */
 void tile_find_spans(struct tile_builder *builder, size_t first, size_t end);
 /* Fills `slices` with what a convex outline covers on each row, once grown by a square of
