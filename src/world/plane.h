@@ -88,6 +88,10 @@ static inline struct extent extent_common(struct extent a, struct extent b) {
                            a.greatest < b.greatest ? a.greatest : b.greatest};
 }
 
+static inline bool extent_holds(struct extent extent, int32_t value) {
+    return extent.least <= value && value <= extent.greatest;
+}
+
 static inline bool extent_meets(struct extent a, struct extent b) {
     return a.least <= b.greatest && b.least <= a.greatest;
 }

@@ -31,6 +31,9 @@ static bool is_over_floor(const struct scenery *scenery, struct point at) {
 }
 
 bool scenery_is_solid(const struct scenery *scenery, struct point at) {
+    /* Most questions are about an ear, which this settles with no ray. */
+    if (scenery->navmesh && navmesh_has_headroom_at(scenery->navmesh, at))
+        return false;
     return solid_holds(scenery, at) && !is_over_floor(scenery, at);
 }
 

@@ -25,7 +25,7 @@ static bool sound_facet(void *context, const struct facet *facet) {
     if (!surface_covers(&surface, at))
         return false;
     int32_t y = surface_height(&surface, at);
-    if (extent_meets(sounding->heights, (struct extent){y, y})) {
+    if (extent_holds(sounding->heights, y)) {
         *(sounding->wants_highest ? &sounding->heights.least : &sounding->heights.greatest) = y;
         sounding->at.y = y;
         sounding->found = true;
@@ -72,7 +72,9 @@ struct stance stance_nearest(const struct navmesh *navmesh, struct navpoly_id id
     return (struct stance){point2_at(at, navpoly_height(navmesh, id, at)), id};
 }
 
-static bool find_in_polygon(const struct navmesh *navmesh, struct point at, struct stance *stance) {
+/* The polygon straight above or below a point whose floor there is in a range of heights. */
+static bool find_at_heights(const struct navmesh *navmesh, struct point at, struct extent heights,
+                            struct stance *stance) {
     uint32_t column = (uint32_t)(at.x - navmesh->origin.x) / NAVMESH_TILE_MM;
     uint32_t row = (uint32_t)(at.z - navmesh->origin.z) / NAVMESH_TILE_MM;
     if (column >= (uint32_t)navmesh->columns || row >= (uint32_t)navmesh->rows)
@@ -81,20 +83,24 @@ static bool find_in_polygon(const struct navmesh *navmesh, struct point at, stru
     const struct navtile *tile = &navmesh->tiles[id.tile];
     if (!tile->polygon_count)
         return false;
-    int64_t most_mm = tolerance_mm(navmesh);
     struct bin_list list = bins_at(&tile->bins, tile->bin_numbers, point2_of(at));
     for (; list.next < list.end; list.next++) {
         const struct navpoly *polygon = &tile->polygons[id.index = *list.next];
-        if ((polygon->is_flat && fixed_abs((int64_t)polygon->centre.y - at.y) > most_mm) ||
+        if ((polygon->is_flat && !extent_holds(heights, polygon->centre.y)) ||
             !navpoly_holds(navmesh, id, point2_of(at)) || navpoly_is_solid(navmesh, id))
             continue;
         int32_t y = navpoly_height(navmesh, id, point2_of(at));
-        if (fixed_abs((int64_t)y - at.y) <= most_mm) {
+        if (extent_holds(heights, y)) {
             *stance = (struct stance){{at.x, y, at.z}, id};
             return true;
         }
     }
     return false;
+}
+
+static bool find_in_polygon(const struct navmesh *navmesh, struct point at, struct stance *stance) {
+    return find_at_heights(
+        navmesh, at, extent_grown((struct extent){at.y, at.y}, tolerance_mm(navmesh)), stance);
 }
 
 /* The upright quadrilateral that a body sweeps. */
@@ -239,16 +245,14 @@ bool stance_find_goal(const struct navmesh *navmesh, struct point at, struct sta
 }
 
 bool stance_beneath(const struct navmesh *navmesh, struct point at, struct stance *stance) {
-    struct point surface = at;
-    if (find_surface(navmesh, &surface, (struct extent){-POINT_LIMIT_MM, at.y}, true) &&
-        stance_find(navmesh, surface, stance))
-        return true;
-    /* Across a gap, a polygon has no triangle. */
-    int32_t step_mm = tolerance_mm(navmesh);
-    for (int32_t down_mm = step_mm; down_mm <= navmesh->walker.height_mm; down_mm += step_mm)
-        if (find_in_polygon(navmesh, (struct point){at.x, at.y - down_mm, at.z}, stance))
-            return true;
-    return false;
+    return find_surface(navmesh, &at, (struct extent){-POINT_LIMIT_MM, at.y}, true) &&
+           stance_find(navmesh, at, stance);
+}
+
+bool navmesh_has_headroom_at(const struct navmesh *navmesh, struct point at) {
+    struct stance stance;
+    struct extent floor = {at.y - navmesh->walker.height_mm + 1, at.y - navmesh->join_mm};
+    return find_at_heights(navmesh, at, floor, &stance);
 }
 
 bool stance_towards(const struct navmesh *navmesh, struct point from, struct point to,

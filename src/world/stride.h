@@ -30,6 +30,8 @@ bool stance_find(const struct navmesh *navmesh, struct point at, struct stance *
 bool stance_find_goal(const struct navmesh *navmesh, struct point at, struct stance *stance);
 /* The same for the first floor beneath a point. */
 bool stance_beneath(const struct navmesh *navmesh, struct point at, struct stance *stance);
+/* Whether a point is where the body of a walker on some polygon would be. */
+bool navmesh_has_headroom_at(const struct navmesh *navmesh, struct point at);
 /* Whether nothing is between two points of floor, from the height of a step up to the shoulders. */
 bool stance_in_sight(const struct navmesh *navmesh, struct point a, struct point b);
 /* The first point of a polygon on the line from one point of floor to another, if it is within
