@@ -11,6 +11,7 @@
 #ifndef TROUPE_WORLD_NAVTILE_BUILDER_H
 #define TROUPE_WORLD_NAVTILE_BUILDER_H
 
+#include "base/map.h"
 #include "world/ledges.h"
 #include "world/triangulation.h"
 
@@ -96,6 +97,7 @@ struct tile_builder {
     VEC(struct extra_obstacle) extras;
     VEC(struct bin_entry) entries;
     bin_numbers extra_numbers;
+    struct map risers; /* by facet: whether a small wall can be stepped over */
     VEC(struct point2) outlines;
     VEC(struct tile_floor) floors;
     VEC(struct floor_obstacle) obstacles;

@@ -9,9 +9,10 @@
 #include "world/rays_scenery.h"
 
 enum {
-    COPLANAR_MM = 10,     /* a floor that is less far above another does not hide it */
-    NEARLY_FLAT_MM = 40,  /* a floor that rises less is too small to say how the ground slopes */
-    ABOVE_CLIMB_MM = 10,  /* so that probes from an obstacle do not find the floor in hand */
+    COPLANAR_MM = 10,    /* a floor that is less far above another does not hide it */
+    NEARLY_FLAT_MM = 40, /* a floor that rises less is too small to say how the ground slopes */
+    ABOVE_CLIMB_MM = 10, /* so that probes from an obstacle do not find the floor in hand */
+    SMALL_WALL_MM = 120,
     RIM_SEGMENT_MM = 100, /* of the wall that a hole leaves inside a solid */
     MOST_RIM_SEGMENTS = 4096,
 };
@@ -80,35 +81,79 @@ static void shift_heights(struct polygon *polygon, const struct surface *surface
         polygon->corners[i].y += sign * surface_height(surface, point2_of(polygon->corners[i]));
 }
 
-/* Adds the edges of something low that cannot be stepped over. */
-static void add_barriers(struct blocking *blocking, const struct polygon *low) {
+/* Adds the stretches of an edge that cannot be stepped over. Returns whether that is all of it. */
+static bool add_barrier(struct blocking *blocking, struct point a, struct point b) {
     struct floor_probe *probe = &blocking->builder->probe;
-    struct rectangle bounds = polygon_bounds(low);
-    for (size_t i = 0; i < 2 * low->count; i++) {
-        floor_probe_side(probe, low->corners[i / 2], low->corners[(i / 2 + 1) % low->count],
-                         i % 2 ? 1 : -1);
-        for (size_t j = 0; j < probe->open.count; j++) {
+    for (int side = -1; side <= 1; side += 2) {
+        floor_probe_side(probe, a, b, side);
+        for (size_t i = 0; i < probe->open.count; i++) {
+            struct extent open = probe->open.items[i];
             struct polygon barrier = {.count = 2};
-            floor_probe_stretch(probe, probe->open.items[j], barrier.corners);
+            floor_probe_stretch(probe, open, barrier.corners);
             add_obstacle(blocking, &barrier, true);
+            if (open.greatest - open.least == probe->length_mm)
+                return true;
         }
-        /* A small piece of a finely modelled wall is all in the way if any of it is. */
-        if (probe->open.count && fixed_max(bounds.x.greatest - bounds.x.least,
-                                           bounds.z.greatest - bounds.z.least) <= RUBBLE_MM) {
+    }
+    return false;
+}
+
+/* The same for all the edges of something low. Seen from above, an upright or a small piece is
+ * hardly more than its longest edge, so if that is in the way the others need no probes. */
+static void add_barriers(struct blocking *blocking, const struct polygon *low) {
+    const struct point *corners = low->corners;
+    size_t longest = 0;
+    int64_t most_mm = 0;
+    for (size_t i = 0; i < low->count; i++) {
+        int64_t length_mm = point_ground_distance(corners[i], corners[(i + 1) % low->count]);
+        longest = length_mm > most_mm ? i : longest;
+        most_mm = fixed_max(most_mm, length_mm);
+    }
+    struct rectangle bounds = polygon_bounds(low);
+    int64_t across_mm = point2_distance((struct point2){bounds.x.least, bounds.z.least},
+                                        (struct point2){bounds.x.greatest, bounds.z.greatest});
+    bool is_slight = across_mm <= most_mm + RUBBLE_MM && polygon_area(low) <= most_mm * RUBBLE_MM;
+    for (size_t i = 0; i < low->count; i++) {
+        size_t edge = (longest + i) % low->count;
+        if (add_barrier(blocking, corners[edge], corners[(edge + 1) % low->count]) && !i &&
+            is_slight) {
             add_obstacle(blocking, low, true);
             return;
         }
     }
 }
 
-enum blocker { BLOCKER_FLOOR, BLOCKER_WALL, BLOCKER_DOOR };
+/* Whether all of a small wall can be stepped over. It is judged
+ * once, since the floors round it are likely to be as small, and so to be hundreds. */
+static bool is_riser(struct tile_builder *builder, const struct facet *wall) {
+    static const bool verdicts[] = {false, true};
+    uint64_t key = (uint64_t)(wall - builder->navmesh->tree->facets);
+    const bool *known = map_get(&builder->risers, key);
+    if (known)
+        return *known;
+    bool passes = true;
+    for (size_t i = 0; i < 6 && passes; i++) {
+        floor_probe_side(&builder->probe, wall->corners[i / 2], wall->corners[(i / 2 + 1) % 3],
+                         i % 2 ? 1 : -1);
+        passes = !builder->probe.open.count;
+    }
+    map_put(builder->pool, &builder->risers, key, &verdicts[passes]);
+    return passes;
+}
+
+/* What a triangle is between a step and the knee. */
+enum blocker {
+    BLOCKER_STEP,  /* not in the way, but for its drops */
+    BLOCKER_WALL,  /* in the way where it cannot be stepped over */
+    BLOCKER_WHOLE, /* in the way */
+};
 
 static void block_by_triangle(struct blocking *blocking, const struct point corners[3],
                               enum blocker blocker) {
     const struct navmesh *navmesh = blocking->builder->navmesh;
     int32_t height_mm = navmesh->walker.height_mm - 1;
-    struct extent body = {blocker == BLOCKER_FLOOR ? navmesh->knee_mm + 1
-                                                   : navmesh->climb_mm + ABOVE_CLIMB_MM,
+    struct extent body = {blocker == BLOCKER_STEP ? navmesh->knee_mm + 1
+                                                  : navmesh->climb_mm + ABOVE_CLIMB_MM,
                           height_mm};
     struct polygon part;
     polygon_of_points(corners, 3, &part);
@@ -136,15 +181,25 @@ static void block_by_triangle(struct blocking *blocking, const struct point corn
     add_obstacle(blocking, &part, true);
 }
 
+static enum blocker blocker_of(struct tile_builder *builder, const struct facet *facet) {
+    if (facet->door)
+        return BLOCKER_WHOLE;
+    if (facet_is_floor(facet))
+        return BLOCKER_STEP;
+    struct box box = box_round(facet->corners, 3);
+    for (int axis = 0; axis < 3; axis++)
+        if (box.high[axis] - box.low[axis] > SMALL_WALL_MM)
+            return BLOCKER_WALL;
+    return is_riser(builder, facet) ? BLOCKER_STEP : BLOCKER_WHOLE;
+}
+
 static bool block_by_facet(void *context, const struct facet *facet) {
     struct blocking *blocking = context;
-    const bool *is_locked = blocking->builder->navmesh->is_locked;
+    struct tile_builder *builder = blocking->builder;
+    const bool *is_locked = builder->navmesh->is_locked;
     if (facet->door ? is_locked && is_locked[facet->door]
-                    : !facet->is_wall || !tile_has_hole_near(blocking->builder, facet->corners))
-        block_by_triangle(blocking, facet->corners,
-                          facet->door             ? BLOCKER_DOOR
-                          : facet_is_floor(facet) ? BLOCKER_FLOOR
-                                                  : BLOCKER_WALL);
+                    : !facet->is_wall || !tile_has_hole_near(builder, facet->corners))
+        block_by_triangle(blocking, facet->corners, blocker_of(builder, facet));
     return blocking->is_lost;
 }
 
@@ -293,4 +348,5 @@ void tile_find_obstacles(struct tile_builder *builder) {
     struct bins extras = bin_extras(builder);
     for (size_t i = 0; i < builder->floors.count; i++)
         find_obstacles(builder, &builder->floors.items[i], &extras);
+    map_release(builder->pool, &builder->risers);
 }
