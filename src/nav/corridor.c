@@ -34,8 +34,8 @@ struct corridor_node {
 /* Of a portal. A search's number in a member means that it holds in that search. */
 struct corridor_mark {
     uint32_t reached, leads_to_goal;
-    uint32_t entered,
-        entry;          /* of the polygon with the same number: the first node expanded in it */
+    /* Of the polygon with the same number: the first node that was expanded in it. */
+    uint32_t entered, entry;
     uint32_t node;      /* the one through it that looks best */
     int64_t cost_mm;    /* of that */
     int64_t ends_mm[2]; /* the shortest ways to its two ends; -1 until a second way comes */

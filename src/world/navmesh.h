@@ -38,8 +38,7 @@ struct navpoly {
     uint32_t way_out; /* in a dead end of its tile, the next polygon outwards plus 1; or 0 */
     struct point centre;
     uint32_t area_mm2;
-    /* Unless it is flat, these list surfaces of its tile, in `bin_numbers`: */
-    struct bins surfaces;
+    struct bins surfaces; /* of its tile, unless it is flat */
     /* If most of it is close to the plane of one surface, that plus 1, and the tile's features that
      * hold the rest. A path needs to look at the surfaces only there. */
     uint32_t plain, first_feature, feature_count;
@@ -98,8 +97,7 @@ struct navmesh {
     const struct facet_tree *tree;
     struct walker_size walker;
     int32_t climb_mm; /* a step, and an allowance for rounding */
-    int32_t
-        join_mm; /* floors that touch are joined if no further apart; a little more than a step */
+    int32_t join_mm;  /* floors that touch and differ by no more are joined */
     int32_t knee_mm;  /* what is lower may be a stair or a slope that rises within the radius */
     int32_t gap_mm;   /* the widest gap that is stepped across */
     int32_t reach_mm; /* how far the floor's very edge can be from a polygon */
