@@ -49,13 +49,6 @@ static inline struct site site_beside(struct site site, int side) {
     return site;
 }
 
-static inline uint64_t box_distance_squared(const struct box *box, struct point at) {
-    struct point nearest = {(int32_t)fixed_clamp(at.x, box->low[0], box->high[0]),
-                            (int32_t)fixed_clamp(at.y, box->low[1], box->high[1]),
-                            (int32_t)fixed_clamp(at.z, box->low[2], box->high[2])};
-    return point_distance_squared(at, nearest);
-}
-
 static inline bool site_stop_at_once(void *context, const struct facet *facet) {
     (void)context;
     (void)facet;

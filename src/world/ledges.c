@@ -18,7 +18,6 @@ struct finding {
     struct point ends[2]; /* of the edge in hand; its floor is on the left */
     VEC(struct extent) exposed;
     VEC(struct ledge) ledges;
-    uint32_t facet_count;
 };
 
 /* A line that is moved sideways, and the heights beside it at which a floor counts. */
@@ -203,17 +202,11 @@ static void find_on_edge(struct finding *finding) {
     }
 }
 
-static bool count_facet(void *context, const struct facet *facet) {
-    (void)facet;
-    ((struct finding *)context)->facet_count++;
-    return false;
-}
-
 void ledges_find(struct pool *pool, struct navmesh *navmesh) {
     struct finding finding = {.probe = {.pool = pool, .navmesh = navmesh}};
-    facet_tree_within(navmesh->tree, navmesh->tree->box, count_facet, &finding);
-    uint32_t *before = pool_alloc(pool, (size_t)finding.facet_count + 1, sizeof *before);
-    for (uint32_t i = 0; i < finding.facet_count; i++) {
+    uint32_t facet_count = navmesh->tree->facet_count;
+    uint32_t *before = pool_alloc(pool, (size_t)facet_count + 1, sizeof *before);
+    for (uint32_t i = 0; i < facet_count; i++) {
         const struct facet *facet = &navmesh->tree->facets[i];
         bool up = facet->normal.y > 0;
         for (size_t corner = 0; corner < 3 && facet_is_floor(facet); corner++) {

@@ -57,11 +57,8 @@ struct layout {
 };
 
 /* Marks the tiles that a floor is in, or that a step from its edge can be in. */
-static bool mark_tiles(void *context, const struct facet *facet) {
-    struct layout *layout = context;
+static void mark_tiles(struct layout *layout, const struct facet *facet) {
     const struct navmesh *navmesh = layout->navmesh;
-    if (!facet_is_floor(facet))
-        return false;
     struct polygon polygon;
     polygon_of_points(facet->corners, 3, &polygon);
     struct rectangle bounds = polygon_bounds(&polygon);
@@ -83,13 +80,14 @@ static bool mark_tiles(void *context, const struct facet *facet) {
     }
     if (layout->visits > TILE_TRIANGLE_LIMIT)
         navmesh_fail_as_too_large(layout->pool);
-    return false;
 }
 
 static void lay_out_tiles(struct pool *pool, struct navmesh *navmesh) {
     int32_t count = navmesh->columns * navmesh->rows;
     struct layout layout = {pool, navmesh, pool_alloc(pool, (size_t)count, sizeof(uint32_t)), 0};
-    facet_tree_within(navmesh->tree, navmesh->tree->box, mark_tiles, &layout);
+    for (uint32_t i = 0; i < navmesh->tree->facet_count; i++)
+        if (facet_is_floor(&navmesh->tree->facets[i]))
+            mark_tiles(&layout, &navmesh->tree->facets[i]);
     navmesh->tile_numbers = layout.tile_numbers;
     navmesh->tile_count = 1;
     for (int32_t i = 0; i < count; i++)

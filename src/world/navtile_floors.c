@@ -74,10 +74,7 @@ static bool is_in_hole(struct demolition hole, struct point at) {
 }
 
 bool hole_meets_box(struct demolition hole, struct box box) {
-    struct point near = point_make(fixed_clamp(hole.at.x, box.low[0], box.high[0]),
-                                   fixed_clamp(hole.at.y, box.low[1], box.high[1]),
-                                   fixed_clamp(hole.at.z, box.low[2], box.high[2]));
-    return is_in_hole(hole, near);
+    return fixed_sqrt(box_distance_squared(&box, hole.at)) <= hole.radius_mm;
 }
 
 bool tile_has_hole_near(const struct tile_builder *builder, const struct point corners[3]) {

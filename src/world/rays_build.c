@@ -289,4 +289,5 @@ void facet_tree_build(struct pool *pool, const struct mesh *mesh, struct facet_t
     pool_free(pool, shells);
     pool_free(pool, builder.nodes.items);
     tree->facets = ordered;
+    tree->facet_count = builder.count;
 }

@@ -29,6 +29,7 @@ enum { FACET_TREE_DEPTH = 80 };
 
 struct facet_tree {
     const struct facet *facets;
+    uint32_t facet_count;
     const struct facet_node *nodes; /* the root first; NULL if there are no facets */
     struct box box;                 /* round them all */
 };
@@ -80,6 +81,14 @@ static inline struct box box_round(const struct point *points, size_t count) {
     for (size_t i = 1; i < count; i++)
         box_include(&box, points[i]);
     return box;
+}
+
+/* 0 for a point in it. */
+static inline uint64_t box_distance_squared(const struct box *box, struct point at) {
+    struct point nearest = {(int32_t)fixed_clamp(at.x, box->low[0], box->high[0]),
+                            (int32_t)fixed_clamp(at.y, box->low[1], box->high[1]),
+                            (int32_t)fixed_clamp(at.z, box->low[2], box->high[2])};
+    return point_distance_squared(at, nearest);
 }
 
 static inline bool box_meets(const struct box *a, const struct box *b) {
