@@ -2,6 +2,8 @@
 // builds one, with that program's filters and settings, in cells of 0.15 m and layers of 0.05 m.
 #include "levels.h"
 
+#include "detour_tile.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -41,13 +43,6 @@ struct building {
     std::vector<std::pair<unsigned char *, int>> tiles;
     int most_polygons; // in one tile
 };
-
-static void require(bool done, const char *what) {
-    if (done)
-        return;
-    std::fprintf(stderr, "Recast could not %s\n", what);
-    std::exit(1);
-}
 
 template <typename T>
 static std::unique_ptr<T, void (*)(T *)> owned(T *made, void (*free)(T *)) {
@@ -108,14 +103,7 @@ static void find_floor(const building &work, tile_place place, const std::vector
 static void keep_tile(building &work, tile_place place, const rcPolyMesh &polygons,
                       const rcPolyMeshDetail &detail) {
     std::vector<unsigned short> flags(polygons.npolys, 1);
-    dtNavMeshCreateParams tile = {};
-    tile.verts = polygons.verts;
-    tile.vertCount = polygons.nverts;
-    tile.polys = polygons.polys;
-    tile.polyAreas = polygons.areas;
-    tile.polyFlags = flags.data();
-    tile.polyCount = polygons.npolys;
-    tile.nvp = polygons.nvp;
+    dtNavMeshCreateParams tile = describe_tile(polygons, flags, place.first, place.second);
     tile.detailMeshes = detail.meshes;
     tile.detailVerts = detail.verts;
     tile.detailVertsCount = detail.nverts;
@@ -126,11 +114,6 @@ static void keep_tile(building &work, tile_place place, const rcPolyMesh &polygo
     tile.walkableClimb = work.input.step;
     tile.cs = cell;
     tile.ch = layer;
-    tile.tileX = place.first;
-    tile.tileY = place.second;
-    tile.buildBvTree = true;
-    dtVcopy(tile.bmin, polygons.bmin);
-    dtVcopy(tile.bmax, polygons.bmax);
     unsigned char *data = nullptr;
     int size = 0;
     require(dtCreateNavMeshData(&tile, &data, &size), "pack a tile");

@@ -3,8 +3,8 @@
 #ifndef TROUPE_BENCHMARKS_NAVMESH_H
 #define TROUPE_BENCHMARKS_NAVMESH_H
 
-#include <cstdio>
-#include <cstdlib>
+#include "detour_tile.h"
+
 #include <recastnavigation/DetourCommon.h>
 #include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
@@ -14,30 +14,11 @@
 enum { TILE_CELLS = 32, TILE_VOXELS = 64, BORDER = 4, MOST_NODES = 65535, POLYGON_CORNERS = 6 };
 static const float voxel = 0.5F;
 
-static void require(bool done, const char *what) {
-    if (done)
-        return;
-    std::fprintf(stderr, "Detour could not %s\n", what);
-    std::exit(1);
-}
-
 static void add_tile(dtNavMesh &mesh, rcPolyMesh &polygons, int x, int z) {
     std::vector<unsigned short> flags(polygons.npolys, 1);
-    dtNavMeshCreateParams tile = {};
-    tile.verts = polygons.verts;
-    tile.vertCount = polygons.nverts;
-    tile.polys = polygons.polys;
-    tile.polyAreas = polygons.areas;
-    tile.polyFlags = flags.data();
-    tile.polyCount = polygons.npolys;
-    tile.nvp = polygons.nvp;
+    dtNavMeshCreateParams tile = describe_tile(polygons, flags, x, z);
     tile.walkableHeight = 2;
     tile.walkableClimb = tile.cs = tile.ch = voxel;
-    tile.tileX = x;
-    tile.tileY = z;
-    tile.buildBvTree = true;
-    dtVcopy(tile.bmin, polygons.bmin);
-    dtVcopy(tile.bmax, polygons.bmax);
     unsigned char *data = nullptr;
     int size = 0;
     require(dtCreateNavMeshData(&tile, &data, &size) &&
