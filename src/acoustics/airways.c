@@ -10,7 +10,6 @@
 #include "acoustics/loss.h"
 #include "acoustics/pull.h"
 #include "acoustics/rivals.h"
-#include "acoustics/unit.h"
 
 enum {
     MOST_RIVALS = 8,       /* that are looked at, */
@@ -208,7 +207,7 @@ static void try_rivals(struct airways *airways, const struct far_ear *ear,
                        const struct arrival *best, int64_t least_mm) {
     struct rivals *rivals = &airways->rivals;
     const bend_list *way = &airways->pull.way;
-    int64_t best_mm = pull_length_mm(&airways->pull);
+    int64_t best_mm = bends_length_mm(way);
     rivals_find(rivals, best);
     rivals_spend_near(rivals, way);
     for (int looked = 0, pulled = 0; looked < MOST_RIVALS && pulled < MOST_PULLED; looked++) {
@@ -221,7 +220,7 @@ static void try_rivals(struct airways *airways, const struct far_ear *ear,
         pull_taut(&airways->pull);
         pulled++;
         rivals_spend_near(rivals, way);
-        int64_t length_mm = pull_length_mm(&airways->pull);
+        int64_t length_mm = bends_length_mm(way);
         best_mm = fixed_min(best_mm, length_mm);
         judge(airways, ear->check, fixed_max(length_mm, least_mm), FULL_GAIN);
     }
@@ -236,7 +235,7 @@ static void follow(struct airways *airways, const struct far_ear *ear, struct ar
     if (arrival.loss)
         find_doors(airways, &airways->route_doors);
     pull_taut(&airways->pull);
-    int64_t length_mm = fixed_max(pull_length_mm(&airways->pull), least_mm);
+    int64_t length_mm = fixed_max(bends_length_mm(&airways->pull.way), least_mm);
     judge(airways, ear->check, length_mm, most_gain);
     if (!arrival.loss && length_mm > least_mm + WORTH_RIVALS_MM)
         try_rivals(airways, ear, &arrival, least_mm);

@@ -258,10 +258,9 @@ static struct point eased(const struct pull *pull, const struct point corners[3]
 bool pull_let_go(struct pull *pull, struct bend bend, struct point next) {
     size_t first = pull->spare.count;
     struct point last = pull->spare.items[first - 1].at;
-    struct sweeping sweeping = {
-        .pull = pull,
-        .swept = {.normal = vector_cross(vector_between(last, bend.at), vector_between(last, next)),
-                  .corners = {last, bend.at, next}}};
+    struct sweeping sweeping = {.pull = pull,
+                                .swept = {.normal = triangle_normal(last, bend.at, next),
+                                          .corners = {last, bend.at, next}}};
     const struct facet *swept = &sweeping.swept;
     if (vector_is_zero(swept->normal))
         return true;
@@ -306,10 +305,10 @@ static void cut_corners(struct pull *pull) {
     pull->way.count = kept;
 }
 
-int64_t pull_length_mm(const struct pull *pull) {
+int64_t bends_length_mm(const bend_list *way) {
     int64_t length_mm = 0;
-    for (size_t i = 1; i < pull->way.count; i++)
-        length_mm += point_distance(pull->way.items[i - 1].at, pull->way.items[i].at);
+    for (size_t i = 1; i < way->count; i++)
+        length_mm += point_distance(way->items[i - 1].at, way->items[i].at);
     return length_mm;
 }
 

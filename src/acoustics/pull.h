@@ -28,6 +28,6 @@ bool pull_is_clear(const struct pull *pull, struct point a, struct point b);
 void pull_taut(struct pull *pull);
 /* About how long `way` will be once it is taut. It casts no rays, and leaves `way` alone. */
 int64_t pull_estimate_mm(struct pull *pull);
-int64_t pull_length_mm(const struct pull *pull);
+int64_t bends_length_mm(const bend_list *way);
 
 #endif

@@ -175,8 +175,5 @@ int64_t pull_estimate_mm(struct pull *pull) {
             *at = moved(*at, run.rail, slide_mm(&run, done_mm, *at));
         }
     }
-    int64_t length_mm = 0;
-    for (size_t i = 1; i < way->count; i++)
-        length_mm += point_distance(way->items[i - 1].at, way->items[i].at);
-    return length_mm - (int64_t)(way->count - 2) * BEND_SAVING_MM;
+    return bends_length_mm(way) - (int64_t)(way->count - 2) * BEND_SAVING_MM;
 }

@@ -2,8 +2,6 @@
  * waypoint, so the search visits only those that are on a rival. */
 #include "acoustics/rivals.h"
 
-#include "acoustics/unit.h"
-
 enum { SAME_EDGE_MM = 400, SAME_EDGE_LENGTH_MM = 6000 };
 
 static struct wave *wave_of(const struct rivals *rivals, const struct rival *rival) {

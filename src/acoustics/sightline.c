@@ -1,8 +1,6 @@
 /* Rays for the acoustic graph, which remember what blocked them. */
 #include "acoustics/sightline.h"
 
-#include "acoustics/unit.h"
-
 struct cast {
     const struct scenery *scenery;
     struct point ends[2]; /* in a fixed order, since where a line meets a facet is rounded */

@@ -1,17 +1,10 @@
-/* Geometry for ways on a mesh: an order of points, and directions whose length is UNIT. */
+/* Geometry for ways on a mesh: directions whose length is UNIT. */
 #ifndef TROUPE_ACOUSTICS_UNIT_H
 #define TROUPE_ACOUSTICS_UNIT_H
 
 #include "world/rays_vector.h"
 
 enum { UNIT = 1 << 24 };
-
-/* A fixed order of points, as a comparison for sorting gives it. */
-static inline int point_order(struct point a, struct point b) {
-    if (a.x != b.x)
-        return a.x < b.x ? -1 : 1;
-    return a.y != b.y ? (a.y > b.y) - (a.y < b.y) : (a.z > b.z) - (a.z < b.z);
-}
 
 static inline struct vector unit_along(struct vector vector) {
     vector = vector_shortened(vector);

@@ -60,8 +60,7 @@ static struct vector direction_of(const struct point ends[2]) {
 }
 
 static struct vector normal_of(const struct half_edge *half) {
-    return unit_along(vector_cross(vector_between(half->ends[0], half->ends[1]),
-                                   vector_between(half->ends[0], half->apex)));
+    return unit_along(triangle_normal(half->ends[0], half->ends[1], half->apex));
 }
 
 static struct vector inwards_of(const struct half_edge *half) {

@@ -24,6 +24,13 @@ static inline bool point_equal(struct point a, struct point b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
+/* A fixed order of points, as a comparison for sorting gives it. */
+static inline int point_order(struct point a, struct point b) {
+    if (a.x != b.x)
+        return a.x < b.x ? -1 : 1;
+    return a.y != b.y ? (a.y > b.y) - (a.y < b.y) : (a.z > b.z) - (a.z < b.z);
+}
+
 static inline uint64_t point_distance_squared(struct point a, struct point b) {
     int64_t x = (int64_t)a.x - b.x;
     int64_t y = (int64_t)a.y - b.y;

@@ -103,9 +103,8 @@ void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t t
         for (uint32_t i = before[id.index]; i < before[id.index + 1]; i++)
             linking.portals.items[i].onward =
                 find_onward(&linking, before, id, linking.portals.items[i].to);
-    size_t count = linking.portals.count;
-    own->portals = count ? pool_copy(pool, linking.portals.items, count * sizeof(struct portal))
-                         : pool_alloc(pool, 0, sizeof(struct portal));
+    own->portals =
+        pool_copy(pool, linking.portals.items, linking.portals.count * sizeof(struct portal));
     own->portals_before = before;
     pool_free(pool, linking.portals.items);
     for (int side = 0; side < RECTANGLE_SIDES; side++)

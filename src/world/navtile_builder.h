@@ -141,6 +141,11 @@ struct extent tile_slice(struct tile_builder *builder, const struct point2 *corn
 /* Leaves the triangles in `triangulation`. Each corner's tag is the run that it is on. */
 void tile_join_spans(struct tile_builder *builder);
 
+/* How far a walker's centre is kept from an obstacle. */
+static inline int32_t tile_clearance_mm(const struct tile_builder *builder) {
+    return builder->navmesh->walker.radius_mm + NAVMESH_MARGIN_MM;
+}
+
 static inline int32_t tile_row_z(const struct tile_builder *builder, int32_t row) {
     return builder->bounds.z.least + row * NAVMESH_ROW_MM;
 }

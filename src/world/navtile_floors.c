@@ -55,8 +55,7 @@ static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) 
         {across[0].x - on.x / 4, ledge->ends[0].y, across[0].z - on.z / 4}};
     for (size_t i = 1; i <= 2; i++) {
         struct facet half = {.corners = {corners[0], corners[i], corners[i + 1]}};
-        half.normal = vector_cross(vector_between(corners[0], corners[i]),
-                                   vector_between(corners[0], corners[i + 1]));
+        half.normal = triangle_normal(corners[0], corners[i], corners[i + 1]);
         size_t place = builder->floors.count;
         if (half.normal.y &&
             fixed_abs(half.normal.x) + fixed_abs(half.normal.z) < 16 * fixed_abs(half.normal.y))

@@ -26,10 +26,6 @@ struct blocking {
     bool is_lost;          /* all of it is blocked, so that no more obstacles are looked for */
 };
 
-static int32_t clearance_mm(const struct navmesh *navmesh) {
-    return navmesh->walker.radius_mm + NAVMESH_MARGIN_MM;
-}
-
 /* Whether all of one outline is well beyond some edge of another, on the side away from that. */
 static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
                            const struct point2 *others, size_t other_count, int64_t margin_mm) {
@@ -58,7 +54,7 @@ static void add_obstacle(struct blocking *blocking, const struct polygon *polygo
     const struct point2 *own = builder->outlines.items + obstacle.outline.first;
     const struct point2 *floor = builder->outlines.items + blocking->floor->outline.first;
     size_t floor_count = blocking->floor->outline.count;
-    int64_t margin_mm = clearance_mm(builder->navmesh) + 2 * FLOOR_OVERLAP_MM;
+    int64_t margin_mm = tile_clearance_mm(builder) + 2 * FLOOR_OVERLAP_MM;
     if (is_beyond_edge(floor, floor_count, own, obstacle.outline.count, margin_mm) ||
         is_beyond_edge(own, obstacle.outline.count, floor, floor_count, margin_mm)) {
         builder->outlines.count = obstacle.outline.first;
@@ -308,7 +304,7 @@ static void find_obstacles(struct tile_builder *builder, struct tile_floor *floo
     struct extent heights = floor->heights;
     struct blocking blocking = {
         builder, floor, floor->surface,
-        rectangle_grown(floor->bounds, clearance_mm(navmesh) + 2 * FLOOR_OVERLAP_MM), false};
+        rectangle_grown(floor->bounds, tile_clearance_mm(builder) + 2 * FLOOR_OVERLAP_MM), false};
     if (heights.greatest - heights.least < NEARLY_FLAT_MM)
         blocking.datum = (struct surface){.y = heights.greatest};
     floor->first_obstacle = (uint32_t)builder->obstacles.count;

@@ -135,7 +135,7 @@ static void find_floor_spans(struct tile_builder *builder, uint32_t number) {
 }
 
 void tile_find_spans(struct tile_builder *builder, size_t first, size_t end) {
-    int64_t radius_mm = builder->navmesh->walker.radius_mm + NAVMESH_MARGIN_MM;
+    int64_t radius_mm = tile_clearance_mm(builder);
     for (int64_t off = (int64_t)builder->disc.count; off <= radius_mm; off++)
         VEC_PUSH(builder->pool, &builder->disc,
                  (int32_t)fixed_sqrt((uint64_t)(radius_mm * radius_mm - off * off)));

@@ -48,15 +48,11 @@ struct split {
 static const struct box no_box = {{INT32_MAX, INT32_MAX, INT32_MAX},
                                   {INT32_MIN, INT32_MIN, INT32_MIN}};
 
-static bool comes_before(struct point a, struct point b) {
-    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
-}
-
 /* A closed surface goes along each edge both ways, so one of those will do. */
 static unsigned edges_to_keep(const struct facet *facet, bool is_closed) {
     unsigned edges = 0;
     for (size_t i = 0; i < 3; i++)
-        if (!is_closed || comes_before(facet->corners[i], facet->corners[(i + 1) % 3]))
+        if (!is_closed || point_order(facet->corners[i], facet->corners[(i + 1) % 3]) < 0)
             edges |= 1U << i;
     return edges;
 }
@@ -77,8 +73,7 @@ static void join_if_flat(struct facet *a, struct facet *b) {
 }
 
 static void add_facet(struct builder *builder, struct facet facet, bool is_closed) {
-    facet.normal = vector_cross(vector_between(facet.corners[0], facet.corners[1]),
-                                vector_between(facet.corners[0], facet.corners[2]));
+    facet.normal = triangle_normal(facet.corners[0], facet.corners[1], facet.corners[2]);
     if (vector_is_zero(facet.normal))
         return;
     facet.catching_edges = edges_to_keep(&facet, is_closed) & ALL_EDGES;

@@ -119,8 +119,7 @@ static void measure_pieces(const struct shells *shells) {
         }
         if (piece->imbalance)
             continue;
-        struct vector normal =
-            vector_cross(vector_between(at[0], at[1]), vector_between(at[0], at[2]));
+        struct vector normal = triangle_normal(at[0], at[1], at[2]);
         piece->volume += (uint64_t)vector_dot(normal, vector_between((struct point){0}, at[0]));
         /* Exact for a face along the axes, and otherwise somewhat more. */
         piece->area += fixed_abs(normal.x) + fixed_abs(normal.y) + fixed_abs(normal.z);
@@ -144,8 +143,7 @@ static bool is_inside(const struct shells *shells, const struct piece *piece, st
                                      {at.x + LEAN_X_MM, piece->box.high[1] + 1, at.z + LEAN_Z_MM}};
         if (facet_is_aside(&facet, ends[0], ends[1]) || piece_of(shells, i) != piece)
             continue;
-        facet.normal = vector_cross(vector_between(facet.corners[0], facet.corners[1]),
-                                    vector_between(facet.corners[0], facet.corners[2]));
+        facet.normal = triangle_normal(facet.corners[0], facet.corners[1], facet.corners[2]);
         inside ^= !vector_is_zero(facet.normal) && facet_is_crossed_exactly(&facet, ends);
     }
     return inside;

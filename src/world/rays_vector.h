@@ -21,6 +21,11 @@ static inline struct vector vector_cross(struct vector a, struct vector b) {
     return (struct vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/* It points to the side from which the corners go anticlockwise, and is twice the area long. */
+static inline struct vector triangle_normal(struct point a, struct point b, struct point c) {
+    return vector_cross(vector_between(a, b), vector_between(a, c));
+}
+
 /* The caller sees to it that this fits. */
 static inline int64_t vector_dot(struct vector a, struct vector b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;

@@ -160,8 +160,7 @@ bool stance_in_sight(const struct navmesh *navmesh, struct point a, struct point
     const struct point *corners = sweep.corners;
     for (size_t i = 0; i < 2; i++)
         sweep.halves[i] =
-            (struct facet){.normal = vector_cross(vector_between(corners[0], corners[i + 1]),
-                                                  vector_between(corners[0], corners[i + 2])),
+            (struct facet){.normal = triangle_normal(corners[0], corners[i + 1], corners[i + 2]),
                            .corners = {corners[0], corners[i + 1], corners[i + 2]}};
     return !facet_tree_within(navmesh->tree, box_round(corners, 4), meets_sweep, &sweep);
 }
