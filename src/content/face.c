@@ -8,6 +8,7 @@
 
 #include "base/pool.h"
 #include "base/sort.h"
+#include "world/plane.h"
 
 /* Boxes that may be looked at, for each corner of the face. */
 enum { WORK_A_CORNER = 500 };
@@ -20,17 +21,8 @@ enum rule {
     RULE_ANY,
 };
 
-struct flat {
-    int32_t u, v;
-};
-
-/* Empty if `least` is beyond `greatest`. */
-struct box {
-    struct flat least, greatest;
-};
-
 struct corner {
-    struct flat at;
+    struct point2 at;
     uint32_t before, after;
     uint32_t leaf;   /* its place in the tree */
     uint32_t ticket; /* its latest place in the queue */
@@ -54,7 +46,7 @@ struct cutting {
     struct corner *ring;
     uint32_t left; /* corners that are not clipped */
     /* Box n holds boxes 2n and 2n + 1. Box `first_leaf` + n holds the corner of leaf n. */
-    struct box *boxes;
+    struct rectangle *boxes;
     struct leaf *leaves;
     uint32_t first_leaf;
     VEC(uint32_t) queue;
@@ -63,21 +55,11 @@ struct cutting {
     int64_t work; /* that may still be done */
 };
 
-static const struct box empty_box = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
+static const struct rectangle empty_box = {{INT32_MAX, INT32_MIN}, {INT32_MAX, INT32_MIN}};
 
-static struct flat project(struct point at, struct view view) {
+static struct point2 project(struct point at, struct view view) {
     const int32_t axes[] = {at.x, at.y, at.z};
-    return (struct flat){axes[view.u], axes[view.v]};
-}
-
-/* Twice the triangle's area: positive if c is to the left of the line from a to b. */
-static int64_t turn(struct flat a, struct flat b, struct flat c) {
-    return ((int64_t)b.u - a.u) * ((int64_t)c.v - a.v) -
-           ((int64_t)b.v - a.v) * ((int64_t)c.u - a.u);
-}
-
-static bool flat_equal(struct flat a, struct flat b) {
-    return a.u == b.u && a.v == b.v;
+    return (struct point2){axes[view.u], axes[view.v]};
 }
 
 /* The view in which the face has the greatest area. The sums may wrap round on the way. */
@@ -88,9 +70,9 @@ static struct view choose_view(struct points points) {
         struct view view = {(axis + 2) % 3, axis};
         uint64_t area = 0;
         for (size_t i = 2; i < points.count; i++)
-            area +=
-                (uint64_t)turn(project(points.items[0], view), project(points.items[i - 1], view),
-                               project(points.items[i], view));
+            area += (uint64_t)point2_side(project(points.items[0], view),
+                                          project(points.items[i - 1], view),
+                                          project(points.items[i], view));
         bool clockwise = area > INT64_MAX;
         area = clockwise ? 0 - area : area;
         if (area > greatest) {
@@ -104,9 +86,9 @@ static struct view choose_view(struct points points) {
 /* Also true of a star that goes round twice, which crosses itself. */
 static bool always_turns_left(struct points points, struct view view) {
     for (size_t i = 0; i < points.count; i++)
-        if (turn(project(points.items[i], view),
-                 project(points.items[(i + 1) % points.count], view),
-                 project(points.items[(i + 2) % points.count], view)) <= 0)
+        if (point2_side(project(points.items[i], view),
+                        project(points.items[(i + 1) % points.count], view),
+                        project(points.items[(i + 2) % points.count], view)) <= 0)
             return false;
     return true;
 }
@@ -119,9 +101,9 @@ static void add_triangle(struct bytes *triangles, struct point a, struct point b
 /* ---- The tree */
 
 /* Its place along a Z-order curve, on which near points tend to be near. */
-static uint64_t z_order(struct flat at) {
-    uint64_t u = (uint64_t)((int64_t)at.u - INT32_MIN);
-    uint64_t v = (uint64_t)((int64_t)at.v - INT32_MIN);
+static uint64_t z_order(struct point2 at) {
+    uint64_t u = (uint64_t)((int64_t)at.x - INT32_MIN);
+    uint64_t v = (uint64_t)((int64_t)at.z - INT32_MIN);
     uint64_t order = 0;
     for (size_t bit = 0; bit < 32; bit++)
         order |= (u >> bit & 1) << 2 * bit | (v >> bit & 1) << (2 * bit + 1);
@@ -134,15 +116,8 @@ static int by_order(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static struct box join(struct box a, struct box b) {
-    return (struct box){
-        {(int32_t)fixed_min(a.least.u, b.least.u), (int32_t)fixed_min(a.least.v, b.least.v)},
-        {(int32_t)fixed_max(a.greatest.u, b.greatest.u),
-         (int32_t)fixed_max(a.greatest.v, b.greatest.v)}};
-}
-
-static void fit_box(struct box *boxes, size_t box) {
-    boxes[box] = join(boxes[2 * box], boxes[2 * box + 1]);
+static void fit_box(struct rectangle *boxes, size_t box) {
+    boxes[box] = rectangle_union(boxes[2 * box], boxes[2 * box + 1]);
 }
 
 static void build_tree(struct cutting *cutting) {
@@ -157,7 +132,7 @@ static void build_tree(struct cutting *cutting) {
     for (uint32_t i = 0; i < count; i++) {
         struct corner *corner = &cutting->ring[cutting->leaves[i].corner];
         corner->leaf = cutting->first_leaf + i;
-        cutting->boxes[corner->leaf] = (struct box){corner->at, corner->at};
+        cutting->boxes[corner->leaf] = rectangle_round(&corner->at, 1);
     }
     for (uint32_t i = count; i < cutting->first_leaf; i++)
         cutting->boxes[cutting->first_leaf + i] = empty_box;
@@ -169,32 +144,31 @@ static void build_tree(struct cutting *cutting) {
 
 /* Its sides run from each corner to the next. The last side is the cut. */
 struct ear {
-    struct flat corners[3];
-    struct box bounds;
+    struct point2 corners[3];
+    struct rectangle bounds;
     uint32_t tip;
 };
 
-static bool touches(const struct ear *ear, struct box box) {
-    if (box.least.u > ear->bounds.greatest.u || box.greatest.u < ear->bounds.least.u ||
-        box.least.v > ear->bounds.greatest.v || box.greatest.v < ear->bounds.least.v)
+static bool touches(const struct ear *ear, struct rectangle box) {
+    if (!rectangle_meets(box, ear->bounds))
         return false;
     for (size_t side = 0; side < 3; side++) {
-        struct flat from = ear->corners[side];
-        struct flat to = ear->corners[(side + 1) % 3];
-        struct flat leftmost = {to.v > from.v ? box.least.u : box.greatest.u,
-                                to.u > from.u ? box.greatest.v : box.least.v};
-        if (turn(from, to, leftmost) < 0)
+        struct point2 from = ear->corners[side];
+        struct point2 to = ear->corners[(side + 1) % 3];
+        struct point2 leftmost = {to.z > from.z ? box.x.least : box.x.greatest,
+                                  to.x > from.x ? box.z.greatest : box.z.least};
+        if (point2_side(from, to, leftmost) < 0)
             return false;
     }
     return true;
 }
 
 /* Whether an edge from a point of the triangle, or of its outline, leads inside it. */
-static bool leads_inside(const struct ear *ear, struct flat start, struct flat end) {
+static bool leads_inside(const struct ear *ear, struct point2 start, struct point2 end) {
     for (size_t side = 0; side < 3; side++) {
-        struct flat from = ear->corners[side];
-        struct flat to = ear->corners[(side + 1) % 3];
-        if (turn(from, to, start) == 0 && turn(from, to, end) <= 0)
+        struct point2 from = ear->corners[side];
+        struct point2 to = ear->corners[(side + 1) % 3];
+        if (point2_side(from, to, start) == 0 && point2_side(from, to, end) <= 0)
             return false;
     }
     return true;
@@ -203,20 +177,21 @@ static bool leads_inside(const struct ear *ear, struct flat start, struct flat e
 /* For a corner that is in the triangle, or on its outline. */
 static bool corner_spoils(const struct cutting *cutting, const struct ear *ear, uint32_t index) {
     const struct corner *corner = &cutting->ring[index];
-    const struct flat *own = ear->corners;
-    struct flat before = cutting->ring[corner->before].at;
-    struct flat after = cutting->ring[corner->after].at;
+    const struct point2 *own = ear->corners;
+    struct point2 before = cutting->ring[corner->before].at;
+    struct point2 after = cutting->ring[corner->after].at;
     if (index == ear->tip)
         return false;
     if (leads_inside(ear, corner->at, before) || leads_inside(ear, corner->at, after))
         return true;
     /* Where the ring runs back along both edges, the triangle may be outside the face. */
-    if (flat_equal(corner->at, own[1]))
-        return cutting->rule == RULE_EAR && turn(own[1], own[2], before) == 0 &&
-               turn(own[0], own[1], after) == 0 && turn(before, corner->at, after) < 0;
+    if (point2_equal(corner->at, own[1]))
+        return cutting->rule == RULE_EAR && point2_side(own[1], own[2], before) == 0 &&
+               point2_side(own[0], own[1], after) == 0 &&
+               point2_side(before, corner->at, after) < 0;
     /* A corner on the cut would leave a crack between the triangles. */
-    return turn(own[2], own[0], corner->at) == 0 && !flat_equal(corner->at, own[0]) &&
-           !flat_equal(corner->at, own[2]);
+    return point2_side(own[2], own[0], corner->at) == 0 && !point2_equal(corner->at, own[0]) &&
+           !point2_equal(corner->at, own[2]);
 }
 
 static bool box_spoils(struct cutting *cutting, const struct ear *ear, uint32_t box) {
@@ -232,10 +207,9 @@ static bool may_clip(struct cutting *cutting, uint32_t tip) {
     const struct corner *ring = cutting->ring;
     struct ear ear = {
         {ring[ring[tip].before].at, ring[tip].at, ring[ring[tip].after].at}, empty_box, tip};
-    if (turn(ear.corners[0], ear.corners[1], ear.corners[2]) <= 0)
+    if (point2_side(ear.corners[0], ear.corners[1], ear.corners[2]) <= 0)
         return cutting->rule == RULE_ANY;
-    for (size_t i = 0; i < 3; i++)
-        ear.bounds = join(ear.bounds, (struct box){ear.corners[i], ear.corners[i]});
+    ear.bounds = rectangle_round(ear.corners, 3);
     return cutting->rule >= RULE_LEFT_TURN || !box_spoils(cutting, &ear, 1);
 }
 
@@ -263,10 +237,8 @@ static void clip(struct cutting *cutting, uint32_t tip) {
 }
 
 /* Whether the ring stands still at b, or turns straight back. */
-static bool is_spike(struct flat a, struct flat b, struct flat c) {
-    int64_t along =
-        ((int64_t)b.u - a.u) * ((int64_t)c.u - b.u) + ((int64_t)b.v - a.v) * ((int64_t)c.v - b.v);
-    return turn(a, b, c) == 0 && along <= 0;
+static bool is_spike(struct point2 a, struct point2 b, struct point2 c) {
+    return point2_side(a, b, c) == 0 && point2_dot(b, a, c) >= 0;
 }
 
 /* Spikes have no area, and would mislead the test for an ear, so they go at once. */

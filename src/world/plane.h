@@ -113,12 +113,14 @@ static inline struct rectangle rectangle_grown(struct rectangle box, int32_t mar
     return (struct rectangle){extent_grown(box.x, margin), extent_grown(box.z, margin)};
 }
 
+static inline struct extent extent_union(struct extent a, struct extent b) {
+    return (struct extent){a.least < b.least ? a.least : b.least,
+                           a.greatest > b.greatest ? a.greatest : b.greatest};
+}
+
+/* Either may be made of EXTENT_EMPTY. */
 static inline struct rectangle rectangle_union(struct rectangle a, struct rectangle b) {
-    extent_include(&a.x, b.x.least);
-    extent_include(&a.x, b.x.greatest);
-    extent_include(&a.z, b.z.least);
-    extent_include(&a.z, b.z.greatest);
-    return a;
+    return (struct rectangle){extent_union(a.x, b.x), extent_union(a.z, b.z)};
 }
 
 static inline int64_t rectangle_area(struct rectangle box) {
