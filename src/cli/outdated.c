@@ -14,7 +14,7 @@ static void put_option(struct bytes *command, const char *name, const char *valu
 }
 
 void outdated_put_command(struct bytes *command, const struct cli *cli, const char *operand,
-                          const struct recording *recording, const struct replay_result *result) {
+                          const struct recording *recording, bool scenario_refused) {
     const char *edited = cli_text(cli, "--scenario");
     const char *recorded = log_reader_preamble(recording->reader)->about.scenario;
     bytes_append_text(command, "troupe rerecord ");
@@ -25,15 +25,15 @@ void outdated_put_command(struct bytes *command, const struct cli *cli, const ch
         terminal_append_shell_word(command, operand);
     if (recording_is_session(operand) && cli_has(cli, "--db"))
         put_option(command, "--db", cli_text(cli, "--db"));
-    if (result->scenario_refused && edited)
+    if (scenario_refused && edited)
         put_option(command, "--scenario", edited);
-    else if (result->scenario_refused)
+    else if (scenario_refused)
         put_option(command, "--scenario", recorded ? recorded : "FILE");
 }
 
-static const char *advice(const struct replay_result *result) {
-    return result->scenario_refused ? "Mend the scenario, and record it again with"
-                                    : "Record it again with";
+static const char *advice(bool scenario_refused) {
+    return scenario_refused ? "Mend the scenario, and record it again with"
+                            : "Record it again with";
 }
 
 void outdated_print(struct output *out, const struct replay_result *result, const char *command) {
@@ -53,7 +53,7 @@ void outdated_print(struct output *out, const struct replay_result *result, cons
     output_text(out, "\nThis is expected, since behaviour has changed on purpose:\n");
     for (size_t i = 0; i < result->reasons.count; i++)
         output_line(out, "  %s", result->reasons.items[i]);
-    output_line(out, "%s: %s", advice(result), command);
+    output_line(out, "%s: %s", advice(result->scenario_refused), command);
 }
 
 json_t *outdated_json(const struct replay_result *result, const char *command) {
@@ -74,11 +74,10 @@ enum status outdated_load_content(const struct cli *cli, const char *operand,
     enum status status = session_recorded_content(recording->reader, content, error);
     if (status != STATUS_OUTDATED)
         return status;
-    struct replay_result result = {.scenario_refused = true};
     struct bytes command = {0};
-    outdated_put_command(&command, cli, operand, recording, &result);
-    error_set(error, status, "%s. The recording is outdated. %s: %s", error->message,
-              advice(&result), bytes_text(&command));
+    outdated_put_command(&command, cli, operand, recording, true);
+    error_set(error, status, "%s. The recording is outdated. %s: %s", error->message, advice(true),
+              bytes_text(&command));
     bytes_release(&command);
     return status;
 }
@@ -96,13 +95,13 @@ enum status outdated_check(const struct cli *cli, const char *operand,
     enum status status = replay_run(&def, &result, error);
     if (result.outdated) {
         struct bytes command = {0};
-        outdated_put_command(&command, cli, operand, recording, &result);
+        outdated_put_command(&command, cli, operand, recording, result.scenario_refused);
         status = error_set(error, STATUS_OUTDATED,
                            "%s is outdated from tick %" PRId64
                            ", so this release cannot go on from it; `troupe replay` says why. "
                            "%s: %s",
-                           log_reader_name(def.reader), result.outdated->tick, advice(&result),
-                           bytes_text(&command));
+                           log_reader_name(def.reader), result.outdated->tick,
+                           advice(result.scenario_refused), bytes_text(&command));
         bytes_release(&command);
     } else if (status == STATUS_DAMAGED) {
         /* The caller has met the damage too, and knows whether it matters. */

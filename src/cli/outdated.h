@@ -8,7 +8,7 @@
 
 /* Appends the command line that records it again, quoted for a shell. */
 void outdated_put_command(struct bytes *command, const struct cli *cli, const char *operand,
-                          const struct recording *recording, const struct replay_result *result);
+                          const struct recording *recording, bool scenario_refused);
 /* The first difference, the reasons and the command. */
 void outdated_print(struct output *out, const struct replay_result *result, const char *command);
 /* As report_json, with `reasons` and `command`. */

@@ -48,7 +48,7 @@ static enum status replay(struct replays *replays, const char *operand,
     if (result->divergence && !status)
         status = STATUS_FAILED;
     if (result->outdated) {
-        outdated_put_command(command, replays->cli, operand, &recording, result);
+        outdated_put_command(command, replays->cli, operand, &recording, result->scenario_refused);
         status = status ? status : STATUS_OUTDATED;
     }
     return recording_close(&recording, status, error);
@@ -82,7 +82,7 @@ static void print_result(struct output *out, const struct replay_result *result,
 static void add_case(struct replays *replays, const char *operand, int64_t took_us,
                      const struct replay_result *result, const char *command,
                      const struct error *error) {
-    const struct divergence *found = result->outdated ? result->outdated : result->divergence;
+    const struct divergence *found = replay_difference(result);
     struct bytes first = {0};
     struct bytes detail = {0};
     bytes_append_text(&first, result->outdated ? "outdated: " : "");

@@ -94,7 +94,7 @@ static enum status examine(struct job *job, int64_t *same_ticks, struct error *e
     struct replay_result result;
     enum status status = replay_run(&def, &result, error);
     progress_clear(&progress.line);
-    const struct divergence *found = result.outdated ? result.outdated : result.divergence;
+    const struct divergence *found = replay_difference(&result);
     *same_ticks = found ? found->tick : result.ticks;
     if (batch->edited)
         *same_ticks = 0;

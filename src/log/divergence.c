@@ -182,8 +182,7 @@ static void find_leads(struct search *search) {
         if (entity)
             map_put_text(search->pool, &search->entities, entity, entity);
     }
-    int64_t keyframe_tick = 0;
-    check(search, log_reader_seek(search->readers[0], -1, &keyframe_tick, &search->error));
+    check(search, log_reader_rewind(search->readers[0], &search->error));
     for (struct log_batch batch; next_up_to(search, search->readers[0], divergence->tick, &batch);)
         for (size_t i = 0; i < batch.records.count; i++)
             offer_lead(search, &batch.records.items[i], (struct lead){.tick = batch.mark.tick});

@@ -86,6 +86,8 @@ enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
  * tick's mark, and gives its tick. If there is none, goes back to the first tick and gives -1. */
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error);
+/* Goes back to the first tick. */
+enum status log_reader_rewind(struct log_reader *reader, struct error *error);
 
 struct log_extent {
     int64_t ticks;         /* one more than the last tick; with damage, than the last good one */

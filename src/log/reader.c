@@ -246,3 +246,8 @@ enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *ke
     *keyframe_tick = place.tick;
     return STATUS_OK;
 }
+
+enum status log_reader_rewind(struct log_reader *reader, struct error *error) {
+    int64_t keyframe_tick = 0;
+    return log_reader_seek(reader, -1, &keyframe_tick, error);
+}

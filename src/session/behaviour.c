@@ -7,6 +7,7 @@
 #include "nav/nav.h"
 #include "render/render.h"
 #include "sim/sim.h"
+#include "world/level.h"
 
 static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .meshes_only = true,
@@ -19,9 +20,6 @@ static const struct behaviour_change history[] = {
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");
 
 const struct behaviour_changes behaviour_history = {history, COUNT_OF(history)};
-
-/* The first byte of a recorded level is its kind. Reading it here spares building the level. */
-enum { RECORDED_MESH = 2 };
 
 int64_t behaviour_version(enum behaviour_part part) {
     const int64_t versions[BEHAVIOUR_PART_COUNT] = {SIM_VERSION, NAV_VERSION, HEARING_VERSION,
@@ -45,7 +43,7 @@ bool behaviour_is_newer(const struct header *header) {
 struct behaviour_reasons behaviour_explain(struct behaviour_changes changes,
                                            const struct log_preamble *recording, unsigned differs) {
     struct behaviour_reasons reasons = {0};
-    bool on_mesh = recording->level.size && recording->level.data[0] == RECORDED_MESH;
+    bool on_mesh = level_encodes_mesh(recording->level);
     ENSURE(changes.count <= BEHAVIOUR_MOST_CHANGES);
     for (size_t i = 0; i < changes.count; i++) {
         const struct behaviour_change *change = &changes.items[i];

@@ -49,10 +49,9 @@ static void load(void *context) {
     /* Only in real time can the renderer's news of a tick come later than the next tick. */
     bool straggles = preamble->header.realtime;
     struct error error;
-    int64_t keyframe = 0;
     past->host_hooks = (uint32_t)preamble->header.host_hooks;
     past->uid = pool_copy_text(&past->pool, preamble->about.uid);
-    if (log_reader_seek(loading->reader, -1, &keyframe, &error))
+    if (log_reader_rewind(loading->reader, &error))
         pool_fail_with(&past->pool, &error);
     for (bool more = true; more;) {
         struct log_batch batch;

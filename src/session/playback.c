@@ -12,13 +12,12 @@
 enum status playback_start(struct playback *playback, struct log_reader *reader,
                            struct live_about *about, struct error *error) {
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    int64_t keyframe = 0;
     *playback = (struct playback){.reader = reader};
     *about = (struct live_about){.uid = preamble->about.uid,
                                  .tick_rate = preamble->header.tick_rate,
                                  .frame_rate = fixed_clamp(preamble->header.frame_rate, 1, 1000),
                                  .is_playback = true};
-    return log_reader_seek(reader, -1, &keyframe, error);
+    return log_reader_rewind(reader, error);
 }
 
 void playback_release(struct playback *playback) {
@@ -139,10 +138,9 @@ enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes
     int64_t estimated_from_us = 0;
     enum status status =
         reenact_queue(playback->reader, fixed_max(at_us - 1, 0), dump, &estimated_from_us, error);
-    int64_t keyframe = 0;
     struct log_batch batch;
     if (!playback->exhausted)
-        playback->exhausted = log_reader_seek(playback->reader, -1, &keyframe, &playback->error);
+        playback->exhausted = log_reader_rewind(playback->reader, &playback->error);
     for (int64_t i = 0; i < playback->batches && !playback->exhausted; i++)
         playback->exhausted = log_reader_next(playback->reader, &batch, &playback->error);
     return status == STATUS_DAMAGED && dump->size ? STATUS_OK : status;

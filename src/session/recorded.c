@@ -84,13 +84,11 @@ static enum status read_starts(struct log_reader *reader, struct content *conten
                                struct error *error) {
     struct log_batch batch;
     struct error failure = {0};
-    int64_t keyframe = 0;
-    if (!log_reader_seek(reader, -1, &keyframe, &failure) &&
-        !log_reader_next(reader, &batch, &failure))
+    if (!log_reader_rewind(reader, &failure) && !log_reader_next(reader, &batch, &failure))
         pool_run(&content->pool, take_starts, &(struct starts){content, &batch}, &failure);
     /* Whoever reads the ticks meets the damage again, and reports it. */
     if (!failure.status || failure.status == STATUS_DAMAGED)
-        return log_reader_seek(reader, -1, &keyframe, error);
+        return log_reader_rewind(reader, error);
     *error = failure;
     return error->status;
 }

@@ -56,10 +56,9 @@ static enum status compare_timings(struct reenactment *act, int64_t before_us,
     struct span performed = bytes_span(&act->timings);
     struct log_batch batch = {0};
     struct record own;
-    int64_t keyframe = 0;
     int64_t first_us = before_us;
     bool same = true;
-    if (log_reader_seek(act->reader, -1, &keyframe, error))
+    if (log_reader_rewind(act->reader, error))
         return error->status;
     while (!batch.end && first_us == before_us && (same || performed.size)) {
         if (log_reader_next(act->reader, &batch, error))
@@ -82,7 +81,6 @@ static enum status compare_timings(struct reenactment *act, int64_t before_us,
 static enum status play(struct reenactment *act, int64_t at_us, struct error *error) {
     const struct header *header = &log_reader_preamble(act->reader)->header;
     int64_t last = tick_containing(at_us, header->tick_rate);
-    int64_t keyframe = 0;
     int64_t before_us = at_us + 1;
     act->estimated_from_us = NEVER_US;
     act->may_differ =
@@ -91,7 +89,7 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
     if (session_shown_content(act->reader, &act->content, error) ||
         (past_load(act->reader, last + 1, &act->past, error) && error->status != STATUS_DAMAGED) ||
         performer_start(&act->performer, act->content, header->seed, &act->past, error) ||
-        log_reader_seek(act->reader, -1, &keyframe, error))
+        log_reader_rewind(act->reader, error))
         return error->status;
     render_watch(act->performer.render, act->watcher);
     /* Quiet ticks change nothing, so they are passed over. */

@@ -245,8 +245,7 @@ static enum status run_batch(struct replay *replay, const struct log_batch *batc
 static enum status run_batches(struct replay *replay, struct error *error) {
     const struct replay_def *def = replay->def;
     struct log_batch batch = {0};
-    int64_t keyframe = 0;
-    if (log_reader_seek(def->reader, -1, &keyframe, error))
+    if (log_reader_rewind(def->reader, error))
         return error->status;
     while (!batch.end && !is_over(replay)) {
         if (log_reader_next(def->reader, &batch, error) || run_batch(replay, &batch, error))
@@ -370,8 +369,7 @@ static enum status report_tick_rate(const struct replay_def *def, int64_t record
 
 /* Being outdated must not hide damage further on. */
 static enum status seek_damage(struct log_reader *reader, struct error *error) {
-    int64_t keyframe = 0;
-    enum status status = log_reader_seek(reader, -1, &keyframe, error);
+    enum status status = log_reader_rewind(reader, error);
     for (struct log_batch batch = {0}; !status && !batch.end;)
         status = log_reader_next(reader, &batch, error);
     return status;
@@ -409,7 +407,7 @@ static int fitting(const char *text, size_t most_bytes) {
 }
 
 void replay_describe(struct bytes *text, const struct replay_result *result) {
-    const struct divergence *found = result->outdated ? result->outdated : result->divergence;
+    const struct divergence *found = replay_difference(result);
     const struct difference *first = found->differences.items;
     /* A path can be long, and the reasons must still fit in an error's message. */
     size_t most = result->outdated ? MOST_VALUE_BYTES : sizeof(struct error);

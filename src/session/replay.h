@@ -36,6 +36,11 @@ enum status replay_run(const struct replay_def *def, struct replay_result *resul
                        struct error *error);
 void replay_release(struct replay_result *result);
 
+/* The first difference, of either kind; or NULL. */
+static inline const struct divergence *replay_difference(const struct replay_result *result) {
+    return result->outdated ? result->outdated : result->divergence;
+}
+
 /* Appends one line that names the first difference, and if it is outdated, the reasons. */
 void replay_describe(struct bytes *text, const struct replay_result *result);
 

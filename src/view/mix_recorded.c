@@ -3,8 +3,7 @@
 
 enum status recorded_audio_load(struct recorded_audio *audio, struct log_reader *reader,
                                 struct error *error) {
-    int64_t keyframe = 0;
-    enum status status = log_reader_seek(reader, -1, &keyframe, error);
+    enum status status = log_reader_rewind(reader, error);
     for (struct log_batch batch = {0}; !status && !batch.end;) {
         status = log_reader_next(reader, &batch, error);
         for (size_t i = 0; !status && i < batch.records.count; i++) {
@@ -16,8 +15,7 @@ enum status recorded_audio_load(struct recorded_audio *audio, struct log_reader 
     }
     if (status && status != STATUS_DAMAGED)
         return status;
-    return audio->records.failed ? error_no_memory(error)
-                                 : log_reader_seek(reader, -1, &keyframe, error);
+    return audio->records.failed ? error_no_memory(error) : log_reader_rewind(reader, error);
 }
 
 enum status recorded_audio_take(struct recorded_audio *audio, int64_t before_us,

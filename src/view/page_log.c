@@ -230,9 +230,8 @@ void page_read_log(struct page_work *work) {
     struct log_reader *reader = work->def->reader;
     struct pass pass = {.work = work, .tracker.pool = &work->pool};
     struct log_batch batch = {0};
-    int64_t keyframe = 0;
     page_must(work, ledger_create(log_reader_preamble(reader), &work->ledger, &work->error));
-    page_must(work, log_reader_seek(reader, -1, &keyframe, &work->error));
+    page_must(work, log_reader_rewind(reader, &work->error));
     while (!batch.end && pass.tick_us <= work->to_us + grace_us) {
         enum status status = log_reader_next(reader, &batch, &work->error);
         if (status == STATUS_DAMAGED && !work->known_short) {

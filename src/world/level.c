@@ -139,13 +139,17 @@ static bool decode_grid(struct pool *pool, struct span encoded, struct grid *gri
     return true;
 }
 
+bool level_encodes_mesh(struct span encoded) {
+    return encoded.size && encoded.data[0] == LEVEL_MESH;
+}
+
 static void decode(void *context) {
     const struct making *making = context;
     struct level *level = making->level;
     struct span encoded = making->encoded;
     if (encoded.size == 1 && encoded.data[0] == LEVEL_OPEN_GROUND)
         return;
-    if (encoded.size && encoded.data[0] == LEVEL_MESH) {
+    if (level_encodes_mesh(encoded)) {
         level->kind = LEVEL_MESH;
         mesh_decode(&level->pool, (struct span){encoded.data + 1, encoded.size - 1}, &level->mesh);
         prepare_mesh(level);

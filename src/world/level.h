@@ -27,6 +27,8 @@ void level_destroy(struct level *level);
 /* The level as integers, the same bytes on every machine. Decoding trusts nothing in them. */
 void level_encode(const struct level *level, struct bytes *out);
 enum status level_decode(struct span encoded, struct level **level, struct error *error);
+/* Whether those bytes say that they are a mesh, which spares building the level. */
+bool level_encodes_mesh(struct span encoded);
 
 /* What a point of two numbers means: on a mesh the lowest floor there, and otherwise y = 0. */
 struct point level_floor_at(const struct level *level, int32_t x, int32_t z);
