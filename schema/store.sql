@@ -1,4 +1,4 @@
--- The database of sessions, version 1. docs/sql.md describes every column.
+-- The database of sessions, version 2. docs/sql.md describes every column.
 --
 -- `log_frames` and `levels` hold the recordings. Every other row is derived from them, except
 -- those of `divergences`, which a replay adds. Times are milliseconds and lengths metres.
@@ -7,10 +7,14 @@
 -- recording only appends. A table's second index is partial, so that it serves joins and never sets
 -- the order of a plain scan. `troupe delete` and `--session` find tables by their `session` column.
 --
--- Opening a database compares its tables and views with the text here, comments and all.
+-- This file is also the migration (src/store/schema.c). To add a column, put it last in its table,
+-- on one line, nullable, with the comment that `sessions.traceback` has. To add a table, view or
+-- index, put that comment on the statement's first line. Upgrading a database runs what is marked
+-- with a later version than its own, and opening one compares its tables and views with the rest.
+-- So never change a line that a release has, except for its comma. A statement ends its line.
 
 PRAGMA application_id = 1414680400; -- "TROP"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 CREATE TABLE sessions (
     session INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -30,7 +34,11 @@ CREATE TABLE sessions (
     realtime INTEGER NOT NULL,
     ops INTEGER NOT NULL DEFAULT 0,
     parent TEXT,
-    fork_tick INTEGER
+    fork_tick INTEGER,
+    error_tick INTEGER, -- since version 2
+    error_file TEXT, -- since version 2
+    error_line INTEGER, -- since version 2
+    traceback TEXT -- since version 2
 ) STRICT;
 
 CREATE TABLE levels (
@@ -68,7 +76,15 @@ CREATE TABLE interactions (
     end_ms REAL,
     outcome TEXT,
     failed_step INTEGER,
-    reason TEXT
+    reason TEXT,
+    asked_by TEXT, -- since version 2
+    asked_file TEXT, -- since version 2
+    asked_line INTEGER, -- since version 2
+    asked_hook TEXT, -- since version 2
+    asked_in INTEGER, -- since version 2
+    asked_op INTEGER, -- since version 2
+    failed_file TEXT, -- since version 2
+    failed_line INTEGER -- since version 2
 ) STRICT;
 CREATE UNIQUE INDEX interactions_key ON interactions (session, interaction);
 

@@ -81,6 +81,8 @@ void store_fail_no_memory(struct store *store) {
 
 enum status store_outcome(struct store *store, struct error *error) {
     enum status status = store->failure.status;
+    if (error == &store->failure)
+        return status;
     if (status)
         *error = store->failure;
     store->failure.status = STATUS_OK;

@@ -96,6 +96,7 @@ bool store_has_table(struct store *store, const char *name);
 /* Does nothing if there has already been a failure. */
 void store_fail(struct store *store, enum status status, const char *format, ...) PRINTF_LIKE(3, 4);
 void store_fail_no_memory(struct store *store);
+/* With `&store->failure` for `error`, the failure stays. */
 enum status store_outcome(struct store *store, struct error *error);
 
 /* Takes the write lock. */

@@ -65,14 +65,22 @@ bool live_is_held(struct store *store, int64_t session) {
     return held;
 }
 
-/* 0 if there is none. */
-static int64_t next_dead(struct store *store, int64_t session) {
+/* Of those marked `running`. 0 if there is none. */
+static int64_t next_session(struct store *store, int64_t session, bool held) {
     do
         session = STORE_NUMBER(
             store, "SELECT min(session) FROM sessions WHERE status = 'running' AND session > ?",
             cell_integer(session));
-    while (session && live_is_held(store, session));
+    while (session && live_is_held(store, session) != held);
     return session;
+}
+
+static int64_t next_dead(struct store *store, int64_t session) {
+    return next_session(store, session, false);
+}
+
+int64_t live_first_running(struct store *store) {
+    return next_session(store, 0, true);
 }
 
 void live_finish_dead(struct store *store) {

@@ -23,6 +23,8 @@ void live_take(struct store *store, int64_t session, struct live_lock *lock);
 void live_release(struct live_lock *lock);
 /* True also when there is no telling. */
 bool live_is_held(struct store *store, int64_t session);
+/* A session that a live process is recording, or 0. */
+int64_t live_first_running(struct store *store);
 /* Marks the sessions of dead processes `interrupted`, if the database can be written just now. */
 void live_finish_dead(struct store *store);
 /* Imports and removes the journals that dead processes have left, on the same terms. */

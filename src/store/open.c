@@ -1,21 +1,16 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
-#include "base/text.h"
 #include "store/live.h"
+#include "store/schema.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { APPLICATION_ID = 0x54524f50, SCHEMA_VERSION = 1 };
-enum { PATIENCE_MS = 300000, NAME_SIZE = 32 };
-
-static const unsigned char schema[] = {
-#include "embed/schema/store.sql.inc"
-    0};
+enum { PATIENCE_MS = 300000 };
 
 /* SQLite's own handler backs off to 100 ms, and so loses every race with a busy writer. */
 static int wait_for_lock(void *context, int tries) {
@@ -60,60 +55,25 @@ static void connect_to(struct store *store, const char *path, const char *parame
     bytes_release(&uri);
 }
 
-/* Fails unless the database is ours or holds nothing at all. */
-static bool is_blank(struct store *store) {
-    sqlite3_stmt *row = store_bind(store,
-                                   "SELECT application_id, user_version, "
-                                   "(SELECT count(*) FROM sqlite_schema) "
-                                   "FROM pragma_application_id, pragma_user_version",
-                                   NULL, 0);
-    if (!store_step(store, row))
-        return false;
-    int id = sqlite3_column_int(row, 0);
-    int version = sqlite3_column_int(row, 1);
-    bool blank = !id && !version && !sqlite3_column_int(row, 2);
-    sqlite3_reset(row);
-    if (!blank && (id != APPLICATION_ID || version < 1))
-        store_fail(store, STATUS_BAD_INPUT, "%s is an SQLite database, but not one of troupe's",
-                   store->name);
-    if (version > SCHEMA_VERSION)
-        store_fail(store, STATUS_NEWER,
-                   "%s was made by a newer release of troupe (its schema is version %d, and this "
-                   "release reads %d)",
-                   store->name, version, SCHEMA_VERSION);
-    return blank;
-}
-
-static bool holds_recordings(const char *table) {
-    return text_equal(table, "sessions") || text_equal(table, "log_frames") ||
-           text_equal(table, "levels");
-}
-
-/* SQLite keeps the text of the statement that made a table, and ALTER TABLE rewrites it. */
-static void check_table(struct store *store, const char *statement, enum store_mode mode) {
-    char name[NAME_SIZE];
-    if (sscanf(statement, "CREATE TABLE %31s", name) != 1 &&
-        sscanf(statement, "CREATE VIEW %31s", name) != 1)
-        return;
-    if (mode == STORE_SALVAGE) {
-        if (holds_recordings(name) && !store_has_table(store, name))
+static void check_recordings(struct store *store) {
+    static const char *const tables[] = {"sessions", "levels", "log_frames"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (!store_has_table(store, tables[i]))
             store_fail(store, STATUS_BAD_INPUT,
-                       "%s has lost its table %s, and with it every recording", store->name, name);
-    } else if (!STORE_NUMBER(store, "SELECT instr(?2, sql) = 1 FROM sqlite_schema WHERE name = ?1",
-                             cell_text(name), cell_text(statement))) {
-        store_fail(store, STATUS_BAD_INPUT,
-                   "%s: its table %s is %s; `troupe import %s --db new.db` makes the tables again "
-                   "from its recordings",
-                   store->name, name,
-                   store_has_table(store, name) ? "not as this release makes it" : "missing",
-                   store->name);
-    }
+                       "%s has lost its table %s, and with it every recording", store->name,
+                       tables[i]);
 }
 
-/* Tables and indexes that a user has added do no harm. */
-static void check_tables(struct store *store, enum store_mode mode) {
-    for (const char *at = (const char *)schema; (at = strstr(at, "\nCREATE "));)
-        check_table(store, ++at, mode);
+/* Gives the version. It is one transaction, since another process may be upgrading the tables. */
+static int check_tables(struct store *store, enum store_mode mode) {
+    store_execute(store, "BEGIN");
+    int version = schema_version(store);
+    if (version && mode == STORE_SALVAGE)
+        check_recordings(store);
+    else if (version)
+        schema_check(store, version);
+    store_commit(store, &store->failure);
+    return version;
 }
 
 /* The change needs the file to itself, and may give up without asking the busy handler. */
@@ -134,19 +94,47 @@ static void prepare_to_write(struct store *store, bool blank) {
     use_write_ahead_log(store);
     store_execute(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192;"
                          "PRAGMA journal_size_limit = 33554432");
-    if (!blank)
-        return;
+}
+
+/* An older release's INSERTs would fail on tables with more columns, and end its session. */
+static void make_current(struct store *store) {
     store_begin(store);
-    if (is_blank(store))
-        store_execute(store, (const char *)schema);
-    struct error error;
-    if (store_commit(store, &error))
-        store->failure = error;
+    int version = schema_version(store);
+    int64_t running = version && version < SCHEMA_VERSION ? live_first_running(store) : 0;
+    if (running)
+        store_fail(store, STATUS_IO,
+                   "%s cannot be upgraded while an older release of troupe is recording session "
+                   "%" PRId64 " into it; let that end, or name another database with --db",
+                   store->name, running);
+    else if (!version)
+        schema_create(store);
+    else if (version < SCHEMA_VERSION)
+        schema_upgrade(store, version);
+    store_commit(store, &store->failure);
+}
+
+/* A reader can do without, so it neither waits long nor fails. */
+static void try_to_upgrade(struct store *store) {
+    struct error ignored;
+    store->patience_ms = TIDYING_PATIENCE_MS;
+    make_current(store);
+    store->patience_ms = PATIENCE_MS;
+    store_outcome(store, &ignored);
+}
+
+/* Gives whether the tables are older than this release's. */
+static bool emulate_if_old(struct store *store) {
+    store_execute(store, "BEGIN");
+    int version = schema_version(store);
+    if (version < SCHEMA_VERSION)
+        schema_emulate(store, version);
+    store_commit(store, &store->failure);
+    return version < SCHEMA_VERSION;
 }
 
 static void connect_temporary(struct store *store) {
     connect_to(store, NULL, NULL);
-    store_execute(store, (const char *)schema);
+    schema_create(store);
 }
 
 static bool has_companion(const struct store *store, const char *suffix) {
@@ -206,21 +194,26 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
     if (store->failure.status)
         return;
     bool logged = has_companion(store, "-wal");
-    bool blank = is_blank(store);
-    if (!blank)
-        check_tables(store, mode);
+    int version = check_tables(store, mode);
     if (store->failure.status) { /* Even a checkpoint would change someone else's file. */
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, logged, NULL);
-    } else if (mode >= STORE_WRITE) {
-        prepare_to_write(store, blank);
-    } else if (blank) {
+        return;
+    }
+    if (mode >= STORE_WRITE) {
+        prepare_to_write(store, !version);
+        if (version < SCHEMA_VERSION)
+            make_current(store);
+    } else if (!version) {
         disconnect(store);
         connect_temporary(store);
+    } else if (version < SCHEMA_VERSION && writable && mode == STORE_READ) {
+        try_to_upgrade(store);
     }
-    if (writable && !store->failure.status) {
+    if (writable && !store->failure.status)
         live_finish_dead(store);
+    bool old = version < SCHEMA_VERSION && !store->failure.status && emulate_if_old(store);
+    if (writable && !old && !store->failure.status)
         live_import_journals(store);
-    }
 }
 
 enum status store_open(const char *path, enum store_mode mode, struct store **store,

@@ -55,9 +55,12 @@ static int authorize(void *context, int action, const char *first, const char *s
 static void show_alone(struct store *store, int64_t session) {
     store_execute_each(
         store,
-        "SELECT printf('CREATE TEMP VIEW \"%w\" AS SELECT %s FROM main.\"%w\" "
-        "WHERE session IN (%d, %d)', t.name, group_concat(iif(c.name = 'session', "
-        "'CAST(session AS INTEGER) AS session', printf('\"%w\"', c.name))), t.name, ?1, ?1) "
+        "SELECT iif(t.name IN (SELECT name FROM temp.sqlite_schema), "
+        "printf('DROP VIEW temp.\"%w\";', t.name), '') || printf('CREATE TEMP VIEW \"%w\" AS "
+        "SELECT %s FROM main.\"%w\" WHERE session IN (%d, %d)', t.name, "
+        "group_concat(CASE WHEN c.name = 'session' THEN 'CAST(session AS INTEGER) AS session' "
+        "WHEN c.name IN (SELECT name FROM pragma_table_info(t.name, 'main')) "
+        "THEN printf('\"%w\"', c.name) ELSE 'NULL AS ' || c.name END), t.name, ?1, ?1) "
         "FROM (" TABLES ") t, pragma_table_info(t.name) c "
         "GROUP BY t.name HAVING max(c.name = 'session')",
         session);

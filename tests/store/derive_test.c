@@ -19,7 +19,7 @@ TEST(a_session_row_comes_from_the_preamble_and_the_end) {
     REQUIRE_ROWS(DB, "SELECT * FROM sessions",
                  "1|00000000000000000000000000000007|it's \"mine\"); --|tape.yaml|0000000000c0ffee|"
                  "18446744073709551615|1.2.3|2025-03-31T12:00:00Z|3|0000000000000e0d|failed|"
-                 "the queue overflowed|10|0|3|NULL|NULL");
+                 "the queue overflowed|10|0|3|NULL|NULL|NULL|NULL|NULL|NULL");
     tape_record(DB, 8, 0);
     REQUIRE_ROWS(DB, "SELECT typeof(seed), status, ticks FROM sessions",
                  "text|failed|3; integer|complete|0");
@@ -115,7 +115,8 @@ TEST_EACH(the_simulations_news_gives_inputs_interactions_and_hearing, 2) {
     end(&tape);
     REQUIRE_ROWS(DB, "SELECT * FROM inputs", "1|2|script|do|{\"do\":\"hug\"}|3|NULL");
     REQUIRE_ROWS(DB, "SELECT * FROM interactions",
-                 "1|1|hug|ann|200.0|300.0|400.0|unreachable|2|no way");
+                 "1|1|hug|ann|200.0|300.0|400.0|unreachable|2|no "
+                 "way|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL");
     REQUIRE_ROWS(DB, "SELECT * FROM hearing",
                  "1|2|4|oof|ann|bob|1|1.0|1.414; 1|2|4|oof|ann|cat|0|2.5|NULL");
 }

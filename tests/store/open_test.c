@@ -44,7 +44,7 @@ TEST(the_schema_has_every_promised_column) {
             scratch_printf("SELECT session, %s FROM %s", contract[i].columns, contract[i].table);
         REQUIRE_ROWS("a.db", sql, "");
     }
-    REQUIRE_ROWS("a.db", "SELECT * FROM pragma_journal_mode, pragma_user_version", "wal|1");
+    REQUIRE_ROWS("a.db", "SELECT * FROM pragma_journal_mode, pragma_user_version", "wal|2");
     REQUIRE_ROWS("a.db",
                  "SELECT name FROM pragma_table_list WHERE type = 'table' AND NOT strict "
                  "AND name NOT LIKE 'sqlite%'",
@@ -146,7 +146,7 @@ TEST(a_users_own_tables_and_indexes_do_no_harm) {
 
 TEST(a_newer_database_is_refused) {
     tape_record("a.db", 1, 1);
-    ask("a.db", "PRAGMA user_version = 2");
+    ask("a.db", "PRAGMA user_version = 3");
     ck_assert_int_eq(try_open("a.db", STORE_READ), STATUS_NEWER);
     ck_assert_int_eq(try_open("a.db", STORE_CREATE), STATUS_NEWER);
 }
