@@ -93,8 +93,9 @@ enum status recording_open_tables(const struct cli *cli, const char *operand,
 }
 
 enum status recording_close(struct recording *recording, enum status status, struct error *error) {
-    if (recording->reader)
-        log_reader_destroy(recording->reader);
+    if (recording->reader && !status)
+        status = log_reader_late_damage(recording->reader, error);
+    log_reader_destroy(recording->reader);
     if (status == STATUS_DAMAGED && recording->store &&
         store_is_running(recording->store, recording->session))
         error_set(error, status, "session %" PRId64 " is still running, so it is not whole yet",

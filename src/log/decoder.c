@@ -74,7 +74,9 @@ static enum status fail(struct log_decoder *decoder, struct error *error) {
                   error->message);
     } else if (error->status == STATUS_DAMAGED) {
         char good[64] = "no tick is good";
-        if (decoder->last_tick >= 0)
+        if (decoder->stage == ENDED)
+            (void)snprintf(good, sizeof good, "every tick is good");
+        else if (decoder->last_tick >= 0)
             (void)snprintf(good, sizeof good, "the last good tick is %" PRId64, decoder->last_tick);
         error_set(error, STATUS_DAMAGED, "%s is truncated or damaged at byte %" PRIu64 ": %s; %s",
                   name, decoder->unpack.frame_offset, error->message, good);
@@ -176,11 +178,15 @@ static void finish_preamble(struct log_decoder *decoder) {
     decoder->has_place = true;
 }
 
-static enum status read_preamble(struct log_decoder *decoder, struct error *error) {
-    if (decoder->failure.status) {
+enum status log_decoder_check(const struct log_decoder *decoder, struct error *error) {
+    if (decoder->failure.status)
         *error = decoder->failure;
+    return decoder->failure.status;
+}
+
+static enum status read_preamble(struct log_decoder *decoder, struct error *error) {
+    if (log_decoder_check(decoder, error))
         return error->status;
-    }
     while (!decoder->preamble.whole) {
         struct record record;
         if (take(decoder, LOG_PREAMBLE_LIMIT - decoder->preamble.size, &record, error))
@@ -260,10 +266,16 @@ static enum status gather(struct log_decoder *decoder, struct error *error) {
     return decoder->records.failed ? error_no_memory(error) : STATUS_OK;
 }
 
-/* After the end record come the index, in a sealed log, and then nothing. */
+/* After the end record come the index, in a sealed log, and then nothing. `content` must not move,
+ * since the last batch may have been given. */
 static enum status check_end(struct log_decoder *decoder, struct error *error) {
-    const struct unpack *unpack = &decoder->unpack;
-    if (unparsed(decoder).size || pull(decoder))
+    struct unpack *unpack = &decoder->unpack;
+    struct bytes more = {0};
+    if (!decoder->frame_failure.status)
+        unpack_pull(unpack, &more, &decoder->frame_failure);
+    bool followed = unparsed(decoder).size || more.size;
+    bytes_release(&more);
+    if (followed)
         return error_set(error, STATUS_DAMAGED, "something follows its end");
     bool whole = (unpack->indexed || unpack->packing == UNPACK_PLAIN) &&
                  unpack->used == unpack->fed.size && !decoder->frame_failure.status;
@@ -304,8 +316,17 @@ enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batc
     bool ended = decoder->stage == ENDED;
     if (!decoder->records.size)
         decoder->has_place = false;
-    if (gather(decoder, error) || (decoder->stage >= ENDING && check_end(decoder, error)))
+    if (gather(decoder, error))
         return fail(decoder, error);
+    struct error late;
+    if (decoder->stage >= ENDING && check_end(decoder, &late)) {
+        decoder->stage = ENDED;
+        fail(decoder, &late);
+        if (ended || late.status != STATUS_DAMAGED) {
+            *error = late;
+            return error->status;
+        }
+    }
     *ready = decoder->stage == MARKED || (decoder->stage == ENDED && !ended);
     if (*ready)
         give(decoder, batch);

@@ -20,9 +20,12 @@ enum status log_decoder_finish(struct log_decoder *decoder, struct error *error)
 /* NULL until it has all been fed. It lasts as long as the decoder. */
 const struct log_preamble *log_decoder_preamble(const struct log_decoder *decoder);
 /* `*ready` is false if it needs more bytes, or has given the last batch. That one is held back
- * until the index has been fed too. A batch lasts until the next call of this function. */
+ * until the index has been fed too, or is found damaged; the call after it reports such damage. A
+ * batch lasts until the next call of this function. */
 enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batch, bool *ready,
                              struct error *error);
+/* Gives the failure that every call would now give, if there is one. */
+enum status log_decoder_check(const struct log_decoder *decoder, struct error *error);
 void log_decoder_destroy(struct log_decoder *decoder);
 
 /* The rest is for seeking. */

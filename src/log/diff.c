@@ -115,7 +115,8 @@ static enum status walk(struct side sides[2], int64_t tick_rate, struct diff *di
     }
     struct log_extent extents[2];
     for (int i = 0; i < 2; i++)
-        if (sides[i].damage.status || log_reader_extent(sides[i].reader, &extents[i], error))
+        if (sides[i].damage.status ||
+            (log_reader_extent(sides[i].reader, &extents[i], error) && !extents[i].end))
             return sides[i].damage.status ? STATUS_OK : error->status;
     if (extents[0].ticks != extents[1].ticks)
         return differ_in("ticks", extents[0].ticks, extents[1].ticks, tick_rate, diff, error);

@@ -82,6 +82,9 @@ const struct log_preamble *log_reader_preamble(const struct log_reader *reader);
  * record. */
 enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
                             struct error *error);
+/* STATUS_DAMAGED if damage has been met after the end record, such as a cut index or stray bytes.
+ * That loses nothing, so log_reader_next does not report it. */
+enum status log_reader_late_damage(const struct log_reader *reader, struct error *error);
 /* Goes to the last keyframe at or before `tick`, so that the next batch is that keyframe and its
  * tick's mark, and gives its tick. If there is none, goes back to the first tick and gives -1. */
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
@@ -91,7 +94,7 @@ enum status log_reader_rewind(struct log_reader *reader, struct error *error);
 
 struct log_extent {
     int64_t ticks;         /* one more than the last tick; with damage, than the last good one */
-    const struct end *end; /* NULL with damage; it lasts as long as the reader */
+    const struct end *end; /* NULL if it is lost; it lasts as long as the reader */
 };
 
 /* How far the session went, without losing the reader's place. It reads only the index if that is

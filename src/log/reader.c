@@ -11,8 +11,9 @@ struct cursor {
     const struct log_source *source;
     struct log_decoder *decoder;
     uint64_t offset;
-    bool finished, ended;
-    struct log_batch last; /* once it has ended */
+    bool finished;
+    const struct end *end;    /* once it has been given */
+    struct error late_damage; /* after the end record */
     uint8_t buffer[READ_SIZE];
 };
 
@@ -55,27 +56,36 @@ static enum status cursor_open(struct cursor *cursor, const struct log_source *s
     return status;
 }
 
-/* The last batch is given only once the source is known to end where the log does. */
+/* Reads on from the end record to the end of the source. */
+static enum status cursor_drain(struct cursor *cursor, struct error *error) {
+    struct log_batch none;
+    struct error failure;
+    bool ready = false;
+    enum status status = STATUS_OK;
+    while (!(status = log_decoder_next(cursor->decoder, &none, &ready, &failure)) &&
+           !cursor->finished && !(status = feed(cursor, &failure)))
+        continue;
+    if (status)
+        *(status == STATUS_DAMAGED ? &cursor->late_damage : error) = failure;
+    return status == STATUS_DAMAGED ? STATUS_OK : status;
+}
+
 static enum status cursor_next(struct cursor *cursor, struct log_batch *batch,
                                struct error *error) {
-    for (;;) {
-        bool ready = false;
+    if (cursor->end) {
+        *batch = (struct log_batch){.end = cursor->end};
+        return STATUS_OK;
+    }
+    for (bool ready = false;;) {
         if (log_decoder_next(cursor->decoder, batch, &ready, error))
             return error->status;
-        if (ready && !batch->end)
-            return STATUS_OK;
-        if (ready) {
-            cursor->last = *batch;
-            cursor->ended = true;
-        }
-        if (cursor->ended && cursor->finished) {
-            *batch = cursor->last;
-            cursor->last.records.count = 0;
-            return STATUS_OK;
-        }
+        if (ready)
+            break;
         if (feed(cursor, error))
             return error->status;
     }
+    cursor->end = batch->end;
+    return batch->end ? cursor_drain(cursor, error) : STATUS_OK;
 }
 
 enum status log_reader_create(struct log_source source, struct log_reader **reader,
@@ -125,6 +135,12 @@ enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
         reader->surveyed = false;
     }
     return status;
+}
+
+enum status log_reader_late_damage(const struct log_reader *reader, struct error *error) {
+    if (reader->cursor.late_damage.status)
+        *error = reader->cursor.late_damage;
+    return reader->cursor.late_damage.status;
 }
 
 static bool keep_end(struct log_reader *reader, const struct record *record) {
@@ -203,6 +219,10 @@ static enum status scan(struct log_reader *reader, struct error *error) {
     }
     if (!status && !keep_end(reader, &batch.records.items[batch.records.count - 1]))
         status = error_no_memory(error);
+    if (!status && cursor->late_damage.status) {
+        *error = reader->cursor.late_damage = cursor->late_damage;
+        status = error->status;
+    }
     log_decoder_destroy(cursor->decoder);
     free(cursor);
     reader->scanned = !status || status == STATUS_DAMAGED;
@@ -242,7 +262,8 @@ enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *ke
         place = keyframes[i];
     log_decoder_resume(reader->cursor.decoder, place);
     reader->cursor.offset = place.offset;
-    reader->cursor.finished = reader->cursor.ended = false;
+    reader->cursor.finished = false;
+    reader->cursor.end = NULL;
     *keyframe_tick = place.tick;
     return STATUS_OK;
 }

@@ -390,8 +390,10 @@ enum status replay_run(const struct replay_def *def, struct replay_result *resul
         status = (def->edited ? compare_edited : compare)(def, result, error);
     if (!status && result->outdated && !def->ticks.set)
         status = seek_damage(def->reader, error);
-    if (!status)
+    if (!status) {
         *error = (struct error){0};
+        status = log_reader_late_damage(def->reader, error);
+    }
     return status;
 }
 

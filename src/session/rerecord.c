@@ -43,19 +43,16 @@ static enum status load_past(struct log_reader *reader, struct rerecording *rere
                              struct error *error) {
     struct past *past = &rerecording->past;
     struct log_extent extent = {0};
-    if (past_load(reader, INT64_MAX, past, &rerecording->damage) &&
-        rerecording->damage.status != STATUS_DAMAGED) {
-        *error = rerecording->damage;
+    struct error *damage = &rerecording->damage;
+    if (!past_load(reader, INT64_MAX, past, damage))
+        log_reader_extent(reader, &extent, damage);
+    if (damage->status &&
+        (damage->status != STATUS_DAMAGED || (!extent.end && past->last.tick < 0))) {
+        *error = *damage;
         return error->status;
     }
-    if (rerecording->damage.status && past->last.tick < 0) {
-        *error = rerecording->damage;
-        return error->status;
-    }
-    if (!rerecording->damage.status && log_reader_extent(reader, &extent, error))
-        return error->status;
     rerecording->original_failed = extent.end && extent.end->error;
-    /* The tick that failed was not recorded. Without it, the failure would seem to be gone. */
+    /* The tick that failed is not counted in `ticks`. */
     rerecording->def.ticks =
         SOME_INT(extent.end ? extent.ticks + rerecording->original_failed : past->last.tick + 1);
 

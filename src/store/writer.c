@@ -155,13 +155,24 @@ static void find_or_add_session(struct store_writer *writer) {
     own(writer);
 }
 
+/* A log that has lost only its index stays `interrupted`, so that a whole copy can extend it. Its
+ * end record still counts the quiet ticks after the last mark. */
+static bool next_batch(struct store_writer *writer, struct log_batch *batch) {
+    bool ready = false;
+    if (log_decoder_next(writer->decoder, batch, &ready, &writer->failure) || !ready)
+        return false;
+    if (!batch->end || !log_decoder_check(writer->decoder, &writer->failure))
+        return true;
+    writer->deriver.ticks = batch->end->ticks;
+    writer->deriver.hash = batch->end->hash;
+    return false;
+}
+
 /* Derives what the frames so far complete. Gives whether there was any such batch. */
 static bool drain(struct store_writer *writer, bool write) {
     struct log_batch batch;
-    bool ready = false;
     bool any = false;
-    while (!writer->store->failure.status &&
-           !log_decoder_next(writer->decoder, &batch, &ready, &writer->failure) && ready &&
+    while (!writer->store->failure.status && next_batch(writer, &batch) &&
            !derive_batch(&writer->deriver, &batch, write, &writer->failure)) {
         any = true;
         if (batch.end && write)
@@ -251,13 +262,17 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
 
 enum status store_writer_finish(struct store_writer *writer, struct span rest,
                                 struct error *error) {
-    struct log_batch batch;
-    bool ready = false;
+    int64_t ticks = writer->deriver.ticks;
     if (!writer->failure.status && !writer->yielded &&
         !log_decoder_feed(writer->decoder, rest, &writer->failure) &&
         !log_decoder_finish(writer->decoder, &writer->failure))
-        while (!log_decoder_next(writer->decoder, &batch, &ready, &writer->failure) && ready)
+        for (struct log_batch batch; next_batch(writer, &batch);)
             continue;
+    if (writer->owns && writer->deriver.ticks != ticks) {
+        store_begin(writer->store);
+        put_progress(writer);
+        store_commit(writer->store, &writer->failure);
+    }
     return outcome(writer, error);
 }
 

@@ -9,7 +9,8 @@
 
 struct reading {
     enum status status;
-    int64_t ticks;
+    int64_t ticks;  /* that have marks */
+    int64_t length; /* by its end record */
     struct error error;
 };
 
@@ -30,6 +31,10 @@ static struct reading read_log(struct span log, const struct sample *sample) {
                     "a wrong record was given at %zu", at);
             at += record.size;
         }
+    }
+    if (batch.end) {
+        reading.length = batch.end->ticks;
+        reading.status = log_reader_late_damage(reader, &reading.error);
     }
     log_reader_destroy(reader);
     return reading;
@@ -62,7 +67,7 @@ TEST(a_cut_at_any_byte_is_damage) {
     }
     struct reading reading = read_log((struct span){sample.log.data, sample.log.size - 1}, &sample);
     REQUIRE_CONTAINS(reading.error.message, "sample.trp is truncated or damaged at byte ");
-    REQUIRE_CONTAINS(reading.error.message, "the last good tick is 24");
+    REQUIRE_CONTAINS(reading.error.message, "every tick is good");
     sample_release(&sample);
 }
 
@@ -125,6 +130,7 @@ TEST_EACH(anything_after_the_end_is_damage, 4) {
     struct reading reading = read_log(bytes_span(log), &sample);
     ck_assert_int_eq(reading.status, STATUS_DAMAGED);
     ck_assert_int_eq(reading.ticks, 12);
+    ck_assert_int_eq(reading.length, 12);
     bytes_release(&more);
     bytes_release(&plain);
     sample_release(&sample);
