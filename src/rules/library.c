@@ -1,8 +1,14 @@
 /* Which of Lua's library the rules get, and its basic functions. */
+#include "rules/library_operators.h"
 #include "rules/machine.h"
 
 #include <lualib.h>
 #include <math.h>
+
+#if LUA_FLOAT_TYPE != LUA_FLOAT_DOUBLE || LUA_MAXINTEGER != INT64_MAX || defined(LUA_NOCVTN2S) ||  \
+    defined(LUA_NOCVTS2N) || defined(LUA_FLOORN2I)
+#error "Rules need a Lua with the standard numbers and conversions: see luaconf.h."
+#endif
 
 const char *library_push_text(lua_State *lua, int index) {
     int type = lua_type(lua, index);
@@ -56,6 +62,7 @@ void library_open(lua_State *lua) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
     lua_pushglobaltable(lua);
     machine_replace(lua, basics);
+    library_open_operators(lua);
     library_open_tables(lua);
     library_open_strings(lua);
     library_open_math(lua);

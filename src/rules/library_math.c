@@ -5,6 +5,18 @@
 
 enum { FUNCTION_COST = 10 }; /* in instructions */
 
+/* Whether Lua's own takes text depends on its patch release. */
+static int to_integer(lua_State *lua) {
+    int is_integer = 0;
+    lua_Integer value = lua_tointegerx(lua, 1, &is_integer);
+    luaL_checkany(lua, 1);
+    if (is_integer)
+        lua_pushinteger(lua, value);
+    else
+        lua_pushnil(lua);
+    return 1;
+}
+
 static uint64_t draw(lua_State *lua) {
     struct rules *rules = machine_of(lua);
     if (!rules->has_stream)
@@ -89,12 +101,14 @@ void library_open_math(lua_State *lua) {
                                          {"sin", sine},
                                          {"cos", cosine},
                                          {"atan", arc_tangent},
+                                         {"atan2", arc_tangent},
                                          {"tan", tangent},
                                          {"asin", arc_sine},
                                          {"acos", arc_cosine},
                                          {"exp", exponential},
                                          {"log", logarithm},
                                          {"pow", power},
+                                         {"tointeger", to_integer},
                                          {"cosh", NULL},
                                          {"sinh", NULL},
                                          {"tanh", NULL},

@@ -1,8 +1,8 @@
 /* Lua's strings, with no address in them and no call that runs for ever. */
+#include "rules/library_operators.h"
 #include "rules/machine.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <string.h>
 
 enum { STEPS_AN_INSTRUCTION = 16 };
@@ -29,12 +29,9 @@ static int format(lua_State *lua) {
             machine_fail(lua, "%%p would show an address, which differs from run to run");
         if (++argument > lua_gettop(lua))
             break;
-        if (text[i] == 's')
-            library_push_text(lua, argument);
-        else if (lua_type(lua, argument) == LUA_TNUMBER && isnan(lua_tonumber(lua, argument)))
-            lua_pushnumber(lua, NAN);
-        else
+        if (text[i] != 's')
             continue;
+        library_push_text(lua, argument);
         lua_replace(lua, argument);
     }
     return machine_call_replaced(lua);
@@ -147,20 +144,80 @@ static int match_all(lua_State *lua) {
     return machine_call_replaced(lua);
 }
 
+/* Asks its upvalue, the table or function given to `gsub`, what to put in place of a match. */
+static int replacement(lua_State *lua) {
+    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_insert(lua, 1);
+    if (lua_istable(lua, 1)) {
+        lua_settop(lua, 2);
+        lua_gettable(lua, 1);
+    } else {
+        lua_call(lua, lua_gettop(lua) - 1, 1);
+    }
+    library_drop_nan_sign(lua, -1);
+    return 1;
+}
+
 static int substitute(lua_State *lua) {
     spend_on_pattern(lua, true);
+    if (lua_istable(lua, 3) || lua_isfunction(lua, 3)) {
+        lua_pushvalue(lua, 3);
+        lua_pushcclosure(lua, replacement, 1);
+        lua_replace(lua, 3);
+    }
     if (lua_type(lua, 3) == LUA_TSTRING)
         spend_steps(lua, lua_rawlen(lua, 1) * lua_rawlen(lua, 3));
     return machine_call_replaced(lua);
 }
 
+static void drop_nan_signs(lua_State *lua) {
+    for (int i = lua_gettop(lua); i > 0; i--)
+        library_drop_nan_sign(lua, i);
+}
+
+/* Any function that takes text also takes a number, and writes it out. Its upvalues are Lua's own
+ * function, as for machine_call_replaced, and the one to call. */
+static int take_text(lua_State *lua) {
+    drop_nan_signs(lua);
+    return lua_tocfunction(lua, lua_upvalueindex(2))(lua);
+}
+
+static void open_text_functions(lua_State *lua, const char *library, const luaL_Reg *functions) {
+    lua_getglobal(lua, library);
+    for (; functions->name; functions++) {
+        lua_getfield(lua, -1, functions->name);
+        lua_pushcfunction(lua, functions->func);
+        lua_pushcclosure(lua, take_text, 2);
+        lua_setfield(lua, -2, functions->name);
+    }
+    lua_pop(lua, 1);
+}
+
 void library_open_strings(lua_State *lua) {
+    static const luaL_Reg strings[] = {{"byte", machine_call_replaced},
+                                       {"find", find},
+                                       {"format", format},
+                                       {"gmatch", match_all},
+                                       {"gsub", substitute},
+                                       {"len", machine_call_replaced},
+                                       {"lower", machine_call_replaced},
+                                       {"match", match},
+                                       {"rep", repeat},
+                                       {"reverse", machine_call_replaced},
+                                       {"sub", machine_call_replaced},
+                                       {"upper", machine_call_replaced},
+                                       {NULL, NULL}};
+    static const luaL_Reg utf8[] = {{"codepoint", machine_call_replaced},
+                                    {"codes", machine_call_replaced},
+                                    {"len", machine_call_replaced},
+                                    {"offset", machine_call_replaced},
+                                    {NULL, NULL}};
     /* Packing follows the machine's sizes and byte order. */
-    static const luaL_Reg functions[] = {
-        {"rep", repeat},       {"format", format},   {"find", find}, {"match", match},
-        {"gmatch", match_all}, {"gsub", substitute}, {"dump", NULL}, {"pack", NULL},
-        {"packsize", NULL},    {"unpack", NULL},     {NULL, NULL}};
+    static const luaL_Reg removed[] = {
+        {"dump", NULL}, {"pack", NULL}, {"packsize", NULL}, {"unpack", NULL}, {NULL, NULL}};
+    open_text_functions(lua, "string", strings);
+    open_text_functions(lua, "utf8", utf8);
     lua_getglobal(lua, "string");
-    machine_replace(lua, functions);
+    machine_replace(lua, removed);
     lua_pop(lua, 1);
 }

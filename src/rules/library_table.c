@@ -1,4 +1,5 @@
 /* Lua's tables, with an order and a length that follow from their contents alone. */
+#include "rules/library_operators.h"
 #include "rules/machine.h"
 
 static bool has_item(lua_State *lua, int table, lua_Integer index) {
@@ -30,11 +31,6 @@ lua_Integer library_length(lua_State *lua, int index) {
         return border(lua, index);
     lua_pop(lua, 1);
     return luaL_len(lua, index);
-}
-
-static int length_operator(lua_State *lua) {
-    lua_pushinteger(lua, library_length(lua, 2));
-    return 1;
 }
 
 static int raw_length(lua_State *lua) {
@@ -238,22 +234,43 @@ static int remove_item(lua_State *lua) {
 }
 
 /* For a function whose last two arguments are a range, which by default is the whole list. */
-static int call_with_range(lua_State *lua, int last) {
+static void complete_range(lua_State *lua, int last) {
     lua_settop(lua, last);
     if (lua_isnil(lua, last)) {
         lua_pushinteger(lua, list_length(lua));
         lua_replace(lua, last);
     }
     spend_on_range(lua, luaL_optinteger(lua, last - 1, 1), luaL_checkinteger(lua, last));
-    return machine_call_replaced(lua);
 }
 
 static int concat(lua_State *lua) {
-    return call_with_range(lua, 4);
+    enum { LIST = 1, SEPARATOR, FIRST, LAST };
+    complete_range(lua, LAST);
+    luaL_checktype(lua, LIST, LUA_TTABLE);
+    library_drop_nan_sign(lua, SEPARATOR);
+    size_t size = 0;
+    const char *separator = luaL_optlstring(lua, SEPARATOR, "", &size);
+    lua_Integer last = lua_tointeger(lua, LAST);
+    luaL_Buffer text;
+    luaL_buffinit(lua, &text);
+    for (lua_Integer i = luaL_optinteger(lua, FIRST, 1); i <= last; i++) {
+        lua_geti(lua, LIST, i);
+        if (!lua_isstring(lua, -1))
+            machine_fail(lua, "invalid value (%s) at index %lld in table for 'concat'",
+                         luaL_typename(lua, -1), (long long)i);
+        library_drop_nan_sign(lua, -1);
+        luaL_addvalue(&text);
+        if (i == last)
+            break;
+        luaL_addlstring(&text, separator, size);
+    }
+    luaL_pushresult(&text);
+    return 1;
 }
 
 static int unpack(lua_State *lua) {
-    return call_with_range(lua, 3);
+    complete_range(lua, 3);
+    return machine_call_replaced(lua);
 }
 
 static int move(lua_State *lua) {
@@ -272,13 +289,5 @@ void library_open_tables(lua_State *lua) {
     machine_replace(lua, globals);
     lua_getglobal(lua, "table");
     machine_replace(lua, functions);
-    /* The loader compiles `#t` as `true^t`. */
-    lua_pushboolean(lua, true);
-    lua_createtable(lua, 0, 2);
-    lua_pushcfunction(lua, length_operator);
-    lua_setfield(lua, -2, "__pow");
-    lua_pushboolean(lua, false);
-    lua_setfield(lua, -2, "__metatable");
-    lua_setmetatable(lua, -2);
-    lua_pop(lua, 3);
+    lua_pop(lua, 2);
 }

@@ -1,6 +1,8 @@
 /* Splitting Lua into tokens. */
 #include "rules/scan.h"
 
+#include "base/error.h"
+
 #include <string.h>
 
 static const char word_letters[] =
@@ -24,25 +26,61 @@ static size_t quoted_size(const char *text) {
     return size + (text[size] != '\0');
 }
 
+static size_t number_size(const char *text) {
+    size_t size = text[0] == '.';
+    if (text[size] < '0' || text[size] > '9')
+        return 0;
+    const char *exponents = text[size + 1] == 'x' || text[size + 1] == 'X' ? "pP" : "eE";
+    for (; text[size] && strchr("0123456789abcdefABCDEFxXpP.", text[size]); size++)
+        if (strchr(exponents, text[size]) && (text[size + 1] == '-' || text[size + 1] == '+'))
+            size++;
+    return size;
+}
+
+static size_t sign_size(const char *text) {
+    static const char *const signs[] = {
+        "...", "..", "<=", ">=", "==", "~=", "//", "<<", ">>", "::"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strncmp(text, signs[i], strlen(signs[i])) == 0)
+            return strlen(signs[i]);
+    return *text != '\0';
+}
+
+/* As in Lua, a line ends with LF, CR, or one of each in either order. */
+static int count_lines(const char *text, size_t size) {
+    int lines = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] != '\n' && text[i] != '\r')
+            continue;
+        lines++;
+        i += text[i + 1] == (text[i] == '\n' ? '\r' : '\n');
+    }
+    return lines;
+}
+
 bool scan_next(struct lexeme *lexeme) {
-    for (; lexeme->size; lexeme->size--)
-        lexeme->line += *lexeme->text++ == '\n';
+    lexeme->line += count_lines(lexeme->text, lexeme->size);
+    lexeme->text += lexeme->size;
     const char *text = lexeme->text;
     size_t size = strspn(text, " \t\n\r\f\v");
     lexeme->kind = LEXEME_BLANK;
     if (text[0] == '-' && text[1] == '-') {
         size = long_bracket_size(text + 2);
-        size = size ? size + 2 : strcspn(text, "\n");
+        size = size ? size + 2 : strcspn(text, "\n\r");
     }
     if (!size) {
         lexeme->kind = LEXEME_STRING;
         size = *text == '"' || *text == '\'' ? quoted_size(text) : long_bracket_size(text);
     }
     if (!size) {
+        lexeme->kind = LEXEME_NUMBER;
+        size = number_size(text);
+    }
+    if (!size) {
         size = strspn(text, word_letters);
         lexeme->kind = size ? LEXEME_WORD : LEXEME_SIGN;
     }
-    lexeme->size = size ? size : *text != '\0';
+    lexeme->size = size ? size : sign_size(text);
     return lexeme->size;
 }
 

@@ -1,4 +1,4 @@
-/* Splits Lua that is known to compile into as much of its tokens as the loader looks at. */
+/* Splits Lua that is known to compile into its tokens. */
 #ifndef TROUPE_RULES_SCAN_H
 #define TROUPE_RULES_SCAN_H
 
@@ -7,7 +7,8 @@
 
 /* Begin with `text` at the source and `line` at 1. */
 struct lexeme {
-    enum { LEXEME_BLANK, LEXEME_WORD, LEXEME_STRING, LEXEME_SIGN } kind; /* a comment is blank */
+    /* A comment is blank. */
+    enum { LEXEME_BLANK, LEXEME_WORD, LEXEME_NUMBER, LEXEME_STRING, LEXEME_SIGN } kind;
     const char *text;
     size_t size;
     int line;

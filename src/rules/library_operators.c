@@ -1,0 +1,95 @@
+/* `#`, `<=`, `>=` and `..`, with one answer on every processor and in every build of Lua. */
+#include "rules/library_operators.h"
+
+#include "rules/machine.h"
+
+#include <math.h>
+#include <string.h>
+
+void library_drop_nan_sign(lua_State *lua, int index) {
+    if (lua_type(lua, index) != LUA_TNUMBER || !isnan(lua_tonumber(lua, index)))
+        return;
+    index = lua_absindex(lua, index);
+    lua_pushnumber(lua, copysign(NAN, 1));
+    lua_replace(lua, index);
+}
+
+static bool has_metamethod(lua_State *lua, int index, const char *name) {
+    if (luaL_getmetafield(lua, index, name) == LUA_TNIL)
+        return false;
+    lua_pop(lua, 1);
+    return true;
+}
+
+static bool either_has(lua_State *lua, int first, const char *name) {
+    return has_metamethod(lua, first, name) || has_metamethod(lua, first + 1, name);
+}
+
+/* A Lua built with LUA_COMPAT_5_3 would answer from `__lt`, and any other would fail. */
+static int compare(lua_State *lua, const char *sign) {
+    bool plain = lua_isstring(lua, 1) && lua_type(lua, 1) == lua_type(lua, 2);
+    if (!plain && !either_has(lua, 1, "__le") && either_has(lua, 1, "__lt"))
+        machine_fail(lua, "%s needs __le in the metatable; __lt is only for < and >", sign);
+    lua_pushboolean(lua, sign[0] == '<' ? lua_compare(lua, 1, 2, LUA_OPLE)
+                                        : lua_compare(lua, 2, 1, LUA_OPLE));
+    return 1;
+}
+
+/* `names` has a line for each operand. */
+static _Noreturn void refuse_operand(lua_State *lua, int operand, const char *names) {
+    for (int i = 1; i < operand; i++)
+        names = strchr(names, '\n') + 1;
+    int size = (int)strcspn(names, "\n");
+    machine_fail(lua, "attempt to concatenate a %s value%s%.*s%s", luaL_typename(lua, operand),
+                 size ? " (" : "", size, names, size ? ")" : "");
+}
+
+/* From the right, as Lua does: a run of text and numbers at once, and anything else by pairs. */
+static int concatenate(lua_State *lua, const char *names) {
+    for (int last = lua_gettop(lua); last > 1; last = lua_gettop(lua)) {
+        int first = last - 1;
+        if (lua_isstring(lua, first) && lua_isstring(lua, last)) {
+            while (first > 1 && lua_isstring(lua, first - 1))
+                first--;
+        } else if (!either_has(lua, first, "__concat")) {
+            refuse_operand(lua, lua_isstring(lua, first) ? last : first, names);
+        }
+        for (int i = first; i <= last; i++)
+            library_drop_nan_sign(lua, i);
+        lua_concat(lua, last - first + 1);
+    }
+    return 1;
+}
+
+/* Its last argument is a constant of the calling function, so the text outlasts the pop. */
+static int operate(lua_State *lua) {
+    const char *what = lua_tostring(lua, -1);
+    lua_pop(lua, 1);
+    bool compares = strcmp(what, "<=") == 0 || strcmp(what, ">=") == 0;
+    return compares ? compare(lua, what) : concatenate(lua, what);
+}
+
+static int boolean_power(lua_State *lua) {
+    if (lua_toboolean(lua, 1))
+        lua_pushinteger(lua, library_length(lua, 2));
+    else
+        lua_pushcfunction(lua, operate);
+    return 1;
+}
+
+void library_open_operators(lua_State *lua) {
+    lua_pushboolean(lua, true);
+    lua_createtable(lua, 0, 2);
+    lua_pushcfunction(lua, boolean_power);
+    lua_setfield(lua, -2, "__pow");
+    lua_pushboolean(lua, false);
+    lua_setfield(lua, -2, "__metatable");
+    lua_setmetatable(lua, -2);
+
+    /* Rules could call this one by name, and it uses the C library's pow. */
+    lua_pushliteral(lua, "");
+    lua_getmetatable(lua, -1);
+    lua_pushnil(lua);
+    lua_setfield(lua, -2, "__pow");
+    lua_pop(lua, 3);
+}
