@@ -9,9 +9,10 @@
 --
 -- This file is also the migration (src/store/schema.c). To add a column, put it last in its table,
 -- on one line, nullable, with the comment that `sessions.traceback` has. To add a table, view or
--- index, put that comment on the statement's first line. Upgrading a database runs what is marked
--- with a later version than its own, and opening one compares its tables and views with the rest.
--- So never change a line that a release has, except for its comma. A statement ends its line.
+-- index, put that comment on the statement's first line. An upgrade runs what is marked with a
+-- later version than the database's, and every statement that is no CREATE. Opening a database
+-- compares its tables and views with the lines of its version, so never change a line that a
+-- release has, except for its comma. A statement ends its line.
 
 PRAGMA application_id = 1414680400; -- "TROP"
 PRAGMA user_version = 2;
@@ -83,10 +84,36 @@ CREATE TABLE interactions (
     asked_hook TEXT, -- since version 2
     asked_in INTEGER, -- since version 2
     asked_op INTEGER, -- since version 2
-    failed_file TEXT, -- since version 2
-    failed_line INTEGER -- since version 2
+    asked_input INTEGER -- since version 2
 ) STRICT;
 CREATE UNIQUE INDEX interactions_key ON interactions (session, interaction);
+
+CREATE TABLE cancellations ( -- since version 2
+    session INTEGER NOT NULL,
+    interaction INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    asked_by TEXT,
+    asked_file TEXT,
+    asked_line INTEGER,
+    asked_hook TEXT,
+    asked_in INTEGER,
+    asked_op INTEGER,
+    asked_input INTEGER
+) STRICT;
+CREATE INDEX cancellations_key ON cancellations (session, interaction); -- since version 2
+
+CREATE TABLE failed_steps ( -- since version 2
+    session INTEGER NOT NULL,
+    interaction INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    step INTEGER,
+    line INTEGER,
+    file TEXT,
+    outcome TEXT,
+    reason TEXT,
+    passed_over INTEGER NOT NULL
+) STRICT;
+CREATE INDEX failed_steps_key ON failed_steps (session, interaction); -- since version 2
 
 CREATE TABLE choices (
     session INTEGER NOT NULL,
@@ -420,6 +447,9 @@ ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 (tbl, idx, stat)
 SELECT tbl_name, name,
     '400000 50000' || iif(name LIKE 'queue_entries%', ' 50 1', ' 1 1')
-FROM sqlite_schema WHERE type = 'index' AND name LIKE '%_key';
-INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES ('sessions', NULL, '2'), ('divergences', NULL, '10');
+FROM sqlite_schema WHERE type = 'index' AND name LIKE '%_key' AND sql LIKE '%(session, %'
+    AND name NOT IN (SELECT idx FROM sqlite_stat1 WHERE idx IS NOT NULL);
+INSERT INTO sqlite_stat1 (tbl, idx, stat)
+SELECT * FROM (VALUES ('sessions', NULL, '2'), ('divergences', NULL, '10'))
+WHERE column1 NOT IN (SELECT tbl FROM sqlite_stat1);
 ANALYZE sqlite_schema;

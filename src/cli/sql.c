@@ -77,7 +77,8 @@ const struct cli_command cli_sql_command = {
     .usage = "QUERY [OPTIONS]",
     .description =
         "Runs a query in SQLite's dialect, or with \"-\" the one on standard input. It can change "
-        "nothing.\nThe tables are sessions, inputs, interactions, choices, ops, op_channels, "
+        "nothing.\nThe tables are sessions, inputs, interactions, cancellations, failed_steps, "
+        "choices, ops, op_channels, "
         "op_entities, clips, routes, zone_visits, hearing, sightings, sounds, effect_states, "
         "ambience, captions, muffling, spaces, drift, drift_episodes, divergences, expectations, "
         "desyncs, queue_dumps, queue_entries, overruled, stalls, frames, changes and log_frames, "

@@ -62,6 +62,7 @@ static void show_alone(struct store *store, int64_t session) {
         "WHEN c.name IN (SELECT name FROM pragma_table_info(t.name, 'main')) "
         "THEN printf('\"%w\"', c.name) ELSE 'NULL AS ' || c.name END), t.name, ?1, ?1) "
         "FROM (" TABLES ") t, pragma_table_info(t.name) c "
+        "WHERE lower(t.name) NOT IN (SELECT name FROM temp.sqlite_schema WHERE type = 'table') "
         "GROUP BY t.name HAVING max(c.name = 'session')",
         session);
     store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "

@@ -50,7 +50,8 @@ static bool next_statement(struct statement *statement) {
         if (line.size && line.code[line.size - 1] == ';')
             statement->end = at;
     }
-    if (statement->end)
+    if (statement->end &&
+        sscanf(statement->start, "CREATE UNIQUE %31s %31s", statement->kind, statement->name) < 1)
         (void)sscanf(statement->start, "CREATE %31s %31s", statement->kind, statement->name);
     return statement->end;
 }
@@ -134,10 +135,24 @@ void schema_check(struct store *store, int version) {
             check_table(store, &statement, version);
 }
 
+/* Renaming the user's would make their queries read troupe's table without a word. */
+static void check_name_is_free(struct store *store, const char *name) {
+    if (STORE_NUMBER(store,
+                     "SELECT 1 FROM main.sqlite_schema "
+                     "WHERE name = ? COLLATE NOCASE AND type <> 'trigger'",
+                     cell_text(name)))
+        store_fail(store, STATUS_BAD_INPUT,
+                   "%s cannot be upgraded: this release needs the name %s, which a table, view or "
+                   "index of your own has; give yours another name",
+                   store->name, name);
+}
+
 void schema_upgrade(struct store *store, int version) {
     struct bytes sql = {0};
     for (struct statement statement = {0}; next_statement(&statement);) {
-        if (statement.since > version) {
+        if (statement.since > version)
+            check_name_is_free(store, statement.name);
+        if (statement.since > version || !*statement.kind) {
             bytes_append(&sql, statement.start, (size_t)(statement.end - statement.start));
             continue;
         }
@@ -148,7 +163,6 @@ void schema_upgrade(struct store *store, int version) {
                              line.size - (line.code[line.size - 1] == ','), line.code);
         }
     }
-    bytes_printf(&sql, "PRAGMA user_version = %d", SCHEMA_VERSION);
     execute_and_release(store, &sql);
 }
 
