@@ -106,6 +106,7 @@ build_libcore_la_SOURCES = \
 	src/base/list.h \
 	src/base/map.c src/base/map.h \
 	src/base/point.c src/base/point.h \
+	src/base/normal.c src/base/normal.h \
 	src/base/pool.c src/base/pool.h \
 	src/base/random.h \
 	src/base/sort.c src/base/sort.h \
@@ -148,6 +149,7 @@ build_tests_SOURCES = \
 	tests/base/fixed_test.c \
 	tests/base/hash_test.c \
 	tests/base/memory_test.c \
+	tests/base/normal_test.c \
 	tests/base/sort_test.c \
 	tests/base/text_test.c \
 	tests/record/codec_test.c \

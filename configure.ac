@@ -32,7 +32,7 @@ AC_SUBST([JOIN_FLAGS])
 dnl These releases brought ->> and sqlite3_error_offset, ZSTD_compress2, and json_object_update_new.
 dnl An older libyaml refuses {ui: Ready?}, and so could not replay a recording that holds it.
 modules='sqlite3 >= 3.38 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 >= 0.2.5'
-modules="$modules libxxhash >= 0.8 jansson >= 2.13"
+modules="$modules libxxhash >= 0.8 jansson >= 2.13 libutf8proc >= 2.2"
 PKG_CHECK_MODULES([DEPS], [$modules])
 PKG_CHECK_EXISTS([lua5.4], [lua=lua5.4], [lua='lua >= 5.4 lua < 5.5'])
 PKG_CHECK_MODULES([LUA], [$lua])

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 jobs=$(nproc)
 compiler_packages=(gcc libc6-dev make autoconf automake libtool pkgconf)
 library_packages=(libcsv-dev libsqlite3-dev libzstd-dev libcbor-dev libyaml-dev libxxhash-dev libjansson-dev
-    liblua5.4-dev libsndfile1-dev libsamplerate0-dev libpng-dev libuv1-dev zlib1g-dev)
+    liblua5.4-dev libutf8proc-dev libsndfile1-dev libsamplerate0-dev libpng-dev libuv1-dev zlib1g-dev)
 
 die() {
     echo "${0##*/}: $*" >&2
