@@ -49,6 +49,10 @@ TEST(a_square_root_is_the_nearest_integer) {
                 "draw %d", (int)i);
     }
 }
+#else
+TEST(scaling_and_square_roots_agree_with_wide_integers) {
+    SKIP("this compiler has no 128-bit integers");
+}
 #endif
 
 TEST(a_square_root_is_right_beside_each_square_and_each_halfway_point) {

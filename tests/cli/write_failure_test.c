@@ -3,7 +3,6 @@
 #include "support/mishap.h"
 
 #include <glob.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static const char scenario[] = "troupe: 1\n"
@@ -24,10 +23,10 @@ static size_t remove_all(const char *pattern) {
     return count;
 }
 
-static bool can_test(void) {
+static void begin(void) {
+    if (!mishap_is_possible())
+        SKIP("seccomp takes no listener here");
     scratch_write("s.yaml", scenario);
-    return mishap_is_possible() ||
-           fputs("write failures are not tested: seccomp takes no listener here\n", stderr) == EOF;
 }
 
 /* False once every write has had its turn. Only a database can ride out a failure: what it could
@@ -72,8 +71,7 @@ static const char *const outputs[] = {
 };
 
 TEST_EACH(an_output_is_whole_or_as_it_was, COUNT_OF(outputs)) {
-    if (!can_test())
-        return;
+    begin();
     scratch_write("h.yaml", scratch_printf("%sobjects: {fan: {at: [1, 1], hum: hey}}", scenario));
     struct process run = TROUPE("run", "s.yaml", "--log", "s.trp");
     REQUIRE_EXIT(run, 0);
@@ -91,8 +89,7 @@ TEST_EACH(an_output_is_whole_or_as_it_was, COUNT_OF(outputs)) {
 }
 
 TEST(a_log_is_replaced_whole_or_not_at_all) {
-    if (!can_test())
-        return;
+    begin();
     REQUIRE_EXIT(TROUPE("run", "s.yaml", "--no-db", "--log", "s.trp"), 0);
     struct span original = scratch_read_bytes("s.trp");
     for (struct mishap mishap = {0}; fail_next(&mishap, "rerecord s.trp --replace");) {
@@ -105,8 +102,7 @@ TEST(a_log_is_replaced_whole_or_not_at_all) {
 }
 
 TEST_EACH(a_log_replays_as_far_as_it_was_written, 2) {
-    if (!can_test())
-        return;
+    begin();
     for (struct mishap mishap = {.lasting = index};
          fail_next(&mishap, "run s.yaml --no-db --log s.trp");) {
         if (scratch_exists("s.trp") && scratch_read_bytes("s.trp").size)
@@ -131,8 +127,7 @@ static const struct {
 };
 
 TEST_EACH(a_database_keeps_what_it_had_and_all_that_it_reported, COUNT_OF(additions)) {
-    if (!can_test())
-        return;
+    begin();
     struct process setup = program_shell("troupe run s.yaml --db first.db\n"
                                          "troupe run s.yaml --db other.db --log s.trp");
     REQUIRE_EXIT(setup, 0);
@@ -165,8 +160,7 @@ TEST_EACH(a_database_keeps_what_it_had_and_all_that_it_reported, COUNT_OF(additi
 }
 
 TEST_EACH(a_deleted_session_is_gone_or_whole, 2) {
-    if (!can_test())
-        return;
+    begin();
     struct process setup = program_shell("troupe run s.yaml --db two.db\n"
                                          "troupe run s.yaml --db two.db");
     REQUIRE_EXIT(setup, 0);
@@ -187,8 +181,7 @@ TEST_EACH(a_deleted_session_is_gone_or_whole, 2) {
 }
 
 TEST_EACH(init_writes_all_its_files_or_none, 2) {
-    if (!can_test())
-        return;
+    begin();
     for (struct mishap mishap = {.lasting = index}; fail_next(&mishap, "init");)
         ck_assert_str_eq(program_shell("ls").out, "s.yaml\n");
     ck_assert(scratch_exists("game.yaml") && scratch_exists("scenario.schema.json"));
@@ -196,8 +189,7 @@ TEST_EACH(init_writes_all_its_files_or_none, 2) {
 
 TEST_EACH(a_soak_blames_no_seed_for_the_disk_and_resumes, 2) {
     static const char soak[] = "soak s.yaml --seeds 2 --jobs 1 --logs .";
-    if (!can_test())
-        return;
+    begin();
     for (struct mishap mishap = {.lasting = index}; fail_next(&mishap, soak);) {
         ck_assert_uint_eq(remove_all(".seed-*") + remove_all(".terms*"), 0);
         struct process again = program_shell(scratch_printf("troupe %s", soak));

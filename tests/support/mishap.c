@@ -121,13 +121,21 @@ static int run_watched(const char *const *command) {
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int try_listening(const char *const *unused) {
-    (void)unused;
-    return listen_to_writes() < 0;
+/* Linux 5.0 to 5.4 take a listener, but cannot let a call go on. They refuse the flag for that,
+ * where later ones only fail to find the call. */
+static bool can_listen(void) {
+    int listener = listen_to_writes();
+    struct seccomp_notif_resp reply = {.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    return listener >= 0 && ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &reply) && errno == ENOENT;
 }
 
 bool mishap_is_possible(void) {
-    return !program_wait(program_fork(try_listening, NULL)).status;
+    int status = 0;
+    pid_t child = fork();
+    if (!child)
+        _exit(!can_listen());
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child, "cannot fork");
+    return !status;
 }
 
 void mishap_run(struct mishap *mishap, const char *arguments) {

@@ -21,6 +21,11 @@ void test_register(const TTest *test, int cases);
 
 #define TEST(name) TEST_EACH(name, 1)
 
+/* Ends a test that cannot run on this machine. It is listed with the reason, and counts as neither
+ * passed nor failed. A test never returns early instead. */
+#define SKIP(reason) ck_abort_msg(TEST_SKIP_MARK "%s", reason)
+#define TEST_SKIP_MARK "skipped: "
+
 /* For property tests: Check's own assertions make a system call each time that they pass. */
 #define REQUIRE(condition, ...)                                                                    \
     do {                                                                                           \
