@@ -132,15 +132,41 @@ static enum status parse(struct span json, struct message *message, struct error
     return message->id.failed || message->text.failed ? error_no_memory(error) : STATUS_OK;
 }
 
-/* A web page can make a browser send a request, or a TLS greeting, with lines of its choice. */
-static bool is_from_browser(struct span line) {
-    size_t method = 0;
-    while (method < line.size && line.data[method] >= 'A' && line.data[method] <= 'Z')
-        method++;
-    struct span target = after(line, method);
-    return begins_with(line, "\x16\x03") ||
-           (method && (begins_with(target, " /") || begins_with(target, " *") ||
-                       begins_with(target, " http")));
+static struct span without_mark(struct span line) {
+    return after(line, begins_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0);
+}
+
+/* Whether a connection's first line is meant as JSON. One that opens a map or an array is, even if
+ * it is malformed. Any other must be a whole value: many protocols begin with a digit or a word. */
+static bool opens_as_json(struct span line) {
+    bool is_cut = line.size > MOST_MESSAGE_BYTES;
+    line.size = is_cut ? MOST_MESSAGE_BYTES : line.size;
+    line = trim(without_mark(line));
+    if (line.size && (line.data[0] == '{' || line.data[0] == '['))
+        return true;
+    if (is_cut || memchr(line.data, '\0', line.size))
+        return false;
+    json_t *value = json_loadb((const char *)line.data, line.size,
+                               JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+    bool is_value = value;
+    json_decref(value);
+    return is_value;
+}
+
+/* Whether more bytes could still make it such a line. */
+static bool may_open_as_json(struct span start) {
+    if (start.size < strlen(byte_order_mark) &&
+        (!start.size || !memcmp(start.data, byte_order_mark, start.size)))
+        return true;
+    start = trim(without_mark(start));
+    return !start.size || (start.data[0] && strchr("{[\"-0123456789tfn", start.data[0]));
+}
+
+/* Another protocol can carry lines of a stranger's choice, as a web page's request does. */
+static enum inbox_result refuse_protocol(struct error *error) {
+    error_set(error, STATUS_BAD_INPUT,
+              "this is neither JSON nor CBOR; send a map, such as {\"subscribe\": \"cues\"}");
+    return INBOX_BROKEN;
 }
 
 /* False if there is none yet. Of one that is too long it gives the start, and skips the rest. */
@@ -165,20 +191,20 @@ static bool take_line(struct inbox *inbox, struct span *line) {
 static enum inbox_result take_json(struct inbox *inbox, struct message *message,
                                    struct error *error) {
     for (struct span line; take_line(inbox, &line);) {
-        if (!inbox->has_had_line && is_from_browser(line)) {
-            error_set(error, STATUS_BAD_INPUT, "this is no web server; send JSON Lines or CBOR");
-            return INBOX_BROKEN;
-        }
-        inbox->has_had_line = true;
+        struct span json = trim(without_mark(line));
+        if (!json.size && line.size <= MOST_MESSAGE_BYTES)
+            continue;
+        if (!inbox->speaks_json && !opens_as_json(line))
+            return refuse_protocol(error);
+        inbox->speaks_json = true;
         if (line.size > MOST_MESSAGE_BYTES) {
             error_set(error, STATUS_BAD_INPUT, "a message is at most 64 KiB");
             return INBOX_NONSENSE;
         }
-        line = trim(after(line, begins_with(line, byte_order_mark) ? strlen(byte_order_mark) : 0));
-        if (line.size)
-            return parse(line, message, error) ? INBOX_NONSENSE : INBOX_MESSAGE;
+        return parse(json, message, error) ? INBOX_NONSENSE : INBOX_MESSAGE;
     }
-    return INBOX_NOTHING;
+    return inbox->speaks_json || may_open_as_json(unread(inbox)) ? INBOX_NOTHING
+                                                                 : refuse_protocol(error);
 }
 
 static enum inbox_result take_cbor(struct inbox *inbox, struct message *message,
@@ -221,9 +247,7 @@ bool inbox_is_midway(const struct inbox *inbox) {
     struct span rest = unread(inbox);
     if (inbox->encoding == ENCODING_CBOR)
         return rest.size;
-    if (begins_with(rest, byte_order_mark))
-        rest = after(rest, strlen(byte_order_mark));
-    return inbox->skipping_line || trim(rest).size;
+    return inbox->skipping_line || trim(without_mark(rest)).size;
 }
 
 void inbox_release(struct inbox *inbox) {

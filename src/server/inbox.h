@@ -15,7 +15,8 @@ struct inbox {
     struct bytes bytes;
     size_t taken;
     size_t searched; /* for a line's end, from `taken` */
-    bool begun, has_had_line, skipping_line;
+    bool begun, skipping_line;
+    bool speaks_json; /* its first line that is not blank has shown so */
     struct cbor_reader cbor;
 };
 

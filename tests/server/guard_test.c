@@ -36,13 +36,14 @@ static bool has_ipv6(void) {
     return bound;
 }
 
-TEST(loopback_has_several_spellings) {
-    static const char *const addresses[] = {"localhost:0", ":0", "[::1]:0"};
-    for (size_t i = 0; i < COUNT_OF(addresses) - !has_ipv6(); i++) {
-        struct served served = SERVE(game(), "--no-db", "--listen", addresses[i]);
-        require_service(served);
-        served_stop(served);
-    }
+static const char *const loopbacks[] = {"localhost:0", ":0", "[::1]:0"};
+
+TEST_EACH(loopback_has_several_spellings, COUNT_OF(loopbacks)) {
+    if (loopbacks[index][0] == '[' && !has_ipv6())
+        SKIP("this machine has no IPv6 loopback");
+    struct served served = SERVE(game(), "--no-db", "--listen", loopbacks[index]);
+    require_service(served);
+    served_stop(served);
 }
 
 TEST(a_wrong_address_records_nothing) {
@@ -114,14 +115,20 @@ TEST(a_client_that_stays_silent_or_stops_midway_is_dropped) {
     served_stop(served);
 }
 
-TEST(a_web_request_and_endless_nonsense_are_dropped) {
+TEST(other_protocols_and_endless_nonsense_are_dropped) {
     struct served served = SERVE(game(), "--no-db", "--listen", "0");
     struct peer peer = peer_connect(served);
     peer_say(&peer, "POST / HTTP/1.1\r\nHost: localhost\r\n\r\n{'stop': true}");
-    require_dismissal(&peer, "no web server");
+    require_dismissal(&peer, "neither JSON nor CBOR");
+    peer = peer_connect(served);
+    peer_say(&peer, "EHLO localhost\r\n{'stop': true}");
+    require_dismissal(&peer, "neither JSON nor CBOR");
+    peer = peer_connect(served);
+    peer_write(&peer, "\x05\x01", 2); /* it waits for an answer, and ends no line */
+    require_dismissal(&peer, "neither JSON nor CBOR");
     peer = peer_connect(served);
     for (int i = 0; i < 1000; i++)
-        peer_say(&peer, "?");
+        peer_say(&peer, "{?");
     for (int i = 1; i < 1000; i++)
         ck_assert(*text_at(peer_next(&peer), "error"));
     require_dismissal(&peer, "bad JSON");

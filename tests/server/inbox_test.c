@@ -6,6 +6,8 @@
 #define BYTES(text)                                                                                \
     { (const uint8_t *)(text), sizeof(text) - 1 }
 
+#define FOREIGN "!!this is neither JSON nor CBOR; send a map, such as {\"subscribe\": \"cues\"};"
+
 static bool transcribe(struct inbox *inbox, struct bytes *out) {
     enum inbox_result result;
     do {
@@ -51,8 +53,19 @@ static const struct {
      "{\"a\":[1,2],\"b\":0}#{\"x\":[null]};"},
     {BYTES("[1]\n{}\n"), "!a message must be a map, such as {\"subscribe\": \"cues\"};{};"},
     {BYTES("{\"token\":secret}\n{}\n"), "!bad JSON at column 15: invalid token;{};"},
-    {BYTES("POST / HTTP/1.1\r\n\r\n{\"stop\":true}\n"),
-     "!!this is no web server; send JSON Lines or CBOR;"},
+    {BYTES("POST / HTTP/1.1\r\n\r\n{\"stop\":true}\n"), FOREIGN},
+    {BYTES("\xef\xbb\xbf\r\n\n  post / HTTP/1.1\n{}\n"), FOREIGN},
+    {BYTES("\x16\x03\x01\n{}\n"), FOREIGN},
+    {BYTES("\0\x01\n{}\n"), FOREIGN},
+    {BYTES("\xef\xbb{}\n{}\n"), FOREIGN},
+    {BYTES("\xff\xfe{\0}\0\n{}\n"), FOREIGN},
+    {BYTES("*1\r\n$2\r\n{}\r\n"), FOREIGN},
+    {BYTES("220 ready\r\n{}\r\n"), FOREIGN},
+    {BYTES("1\0\n{}\n"), FOREIGN},
+    {BYTES("trace /\n{}\n"), FOREIGN},
+    {BYTES("\"a\" b\n{}\n"), FOREIGN},
+    {BYTES("\r\n42\r\n{}\n"), "!a message must be a map, such as {\"subscribe\": \"cues\"};{};"},
+    {BYTES("{}\nGET\n{}\n"), "{};!bad JSON at column 3: invalid token;{};"},
     {BYTES("\xa2\x62id\x61x\x61z\x85\xf9\x3e\x00\x21\xfa\x3d\xcc\xcc\xcd\xf5\xf6\xa0"),
      "{\"z\":[1.5,-2,0.1,true,null]}#ax;{};"},
     {BYTES("\xd9\xd9\xf7\xbf\x7f\x61x\x61\"\xff\x9f\x80\xff\x62id\x41q\xff"),
@@ -92,7 +105,9 @@ TEST(size_and_depth_have_limits) {
     REQUIRE_CONTAINS(read_repeated("\xa1\x61x", '\x81', 31, "\x01"), "[[1]]");
     REQUIRE_CONTAINS(read_repeated("\xa1\x61x", '\x81', 32, "\x01"), "!!a message nests");
     REQUIRE_CONTAINS(read_repeated("\xa1\x61x\x9f", '\x01', 70000, ""), "!!a message is at most");
-    REQUIRE_CONTAINS(read_repeated("GET /", 'x', 70000, "\n{}\n"), "!!this is no web server");
+    ck_assert_str_eq(read_repeated("GET /", 'x', 70000, "\n{}\n"), FOREIGN);
+    ck_assert_str_eq(read_repeated("", ' ', 70000, "GET /\n{}\n"), FOREIGN);
+    ck_assert_str_eq(read_repeated("1", ' ', 70000, "GET /\n{}\n"), FOREIGN);
 }
 
 TEST(json_is_rewritten_as_cbor) {
