@@ -6,7 +6,9 @@
 #include "base/file.h"
 #include "base/fixed.h"
 #include "base/text.h"
+#include "world/grid.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -17,6 +19,9 @@ enum {
     KEPT_FIELDS = 7,
     SCENARIO_FIELDS = 2 + KEPT_FIELDS,
     SCENARIO_START = 2,
+    METRE_MM = 1000,
+    CELL_PLACES = 6,
+    WHOLE_CELL = 1000000, /* at that many places */
 };
 
 static const char digits[] = "0123456789";
@@ -85,35 +90,81 @@ static void split_pair(struct line *line, char *text) {
             *comma = '.';
 }
 
-static enum status read_coordinate(const struct line *line, struct field field, bool is_cell,
+/* If blanks or semicolons alone give enough fields, commas are decimal. */
+static void split_scenario(struct line *line, char *text) {
+    split(line, " \t;\"");
+    if (line->field_count < SCENARIO_FIELDS || strstr(text, ", "))
+        split(line, " \t;,\"");
+    else
+        for (char *comma = text; (comma = strchr(comma, ',')); comma++)
+            *comma = '.';
+}
+
+static bool is_whole(struct field field, int64_t *value) {
+    return decimal_parse(field.text, field.size, 0, value) == DECIMAL_EXACT;
+}
+
+enum unit { UNIT_METRES, UNIT_CELLS, UNIT_CELL_CENTRES };
+
+static enum status read_coordinate(const struct line *line, struct field field, enum unit unit,
                                    int32_t *coordinate, struct error *error) {
+    const struct grid *grid = level_grid(line->source->level);
+    int64_t cell_mm = grid ? grid->cell_mm : METRE_MM;
     int64_t value = 0;
-    enum decimal_result result = decimal_parse(field.text, field.size, is_cell ? 0 : 3, &value);
-    if (result == DECIMAL_INVALID || (is_cell && result == DECIMAL_ROUNDED))
+    enum decimal_result result =
+        decimal_parse(field.text, field.size, unit == UNIT_METRES ? 3 : CELL_PLACES, &value);
+    if (result == DECIMAL_INVALID)
         return refuse(line, field,
-                      is_cell ? "is not the whole number of a column or a row"
-                              : "is not a number; write metres, as in 2.5",
+                      unit == UNIT_METRES ? "is not a number; write metres, as in 2.5"
+                                          : "is not the number of a column or a row",
                       error);
-    bool fits = result != DECIMAL_TOO_LARGE && value >= -POINT_LIMIT_MM && value <= POINT_LIMIT_MM;
-    if (fits && is_cell)
-        value = value * line->source->cell_mm + line->source->cell_mm / 2;
+    int64_t limit =
+        unit == UNIT_METRES ? POINT_LIMIT_MM : (int64_t)POINT_LIMIT_MM * WHOLE_CELL / cell_mm;
+    bool fits = result != DECIMAL_TOO_LARGE && value >= -limit && value <= limit;
+    /* Rounding down keeps the point in its cell. */
+    if (fits && unit != UNIT_METRES)
+        value = fixed_div_floor(value * cell_mm, WHOLE_CELL) +
+                (unit == UNIT_CELL_CENTRES ? cell_mm / 2 : 0);
     if (!fits || fixed_abs(value) > POINT_LIMIT_MM)
         return refuse(line, field, "is more than 1000 km from the origin", error);
     *coordinate = (int32_t)value;
     return STATUS_OK;
 }
 
+/* In a scenario, two whole numbers name a cell. With a fraction, they are a position in cells. */
 static enum status read_point(const struct line *line, const struct field *field, size_t count,
-                              bool is_cell, struct point *at, struct error *error) {
+                              bool is_scenario, struct point *at, struct error *error) {
     int32_t *coordinates[] = {&at->x, count == 3 ? &at->y : NULL, &at->z};
+    enum unit unit = UNIT_METRES;
+    int64_t unused = 0;
+    if (is_scenario)
+        unit = is_whole(field[0], &unused) && is_whole(field[1], &unused) ? UNIT_CELL_CENTRES
+                                                                          : UNIT_CELLS;
     for (size_t i = 0; i < COUNT_OF(coordinates); i++)
         if (coordinates[i] &&
-            read_coordinate(line, *field++, is_cell, coordinates[i], error) != STATUS_OK)
+            read_coordinate(line, *field++, unit, coordinates[i], error) != STATUS_OK)
             return error->status;
     if (count != 3)
         at->y =
             level_floor_at(line->source->level, at->x, at->z).y + (int32_t)line->source->height_mm;
     return STATUS_OK;
+}
+
+/* Only a grid has a size in cells. */
+static enum status check_map_size(const struct line *line, struct error *error) {
+    const struct grid *grid = level_grid(line->source->level);
+    int64_t size[2] = {0};
+    for (size_t i = 0; grid && i < COUNT_OF(size); i++)
+        if (!is_whole(line->fields[i], &size[i]))
+            return refuse(line, line->fields[i], "is not the map's width or height in cells",
+                          error);
+    if (!grid || (size[0] == grid->columns && size[1] == grid->rows))
+        return STATUS_OK;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s:%u:%u: this line is for a map of %" PRId64 " by %" PRId64
+                     " cells, but the level's size is %d by %d; use the map that it was made for",
+                     line->source->path, line->number, column_of(line, line->fields[0].text),
+                     size[0], size[1], grid->columns, grid->rows);
 }
 
 static enum status read_pair(const struct line *line, bool is_scenario, struct pair *pair,
@@ -124,6 +175,8 @@ static enum status read_pair(const struct line *line, bool is_scenario, struct p
                          line->source->path, line->number, count, count == 1 ? "" : "s",
                          is_scenario ? "a Moving AI scenario has nine"
                                      : "write two points, as \"x z x z\" or \"x y z x y z\"");
+    if (is_scenario && check_map_size(line, error))
+        return error->status;
     const struct field *field = line->fields + (is_scenario ? SCENARIO_START : 0);
     *pair = (struct pair){.line = line->number};
     for (size_t end = 0; end < COUNT_OF(pair->ends); end++) {
@@ -153,7 +206,7 @@ static enum status read_lines(const struct pairs_source *source, char *text, str
         line.text = start;
         line.number++;
         if (is_scenario)
-            split(&line, " \t,");
+            split_scenario(&line, start);
         else
             split_pair(&line, start);
         if (!line.field_count)

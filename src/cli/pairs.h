@@ -11,7 +11,6 @@ struct pair {
 
 struct pairs_source {
     const char *path;
-    int64_t cell_mm;   /* a Moving AI scenario means the centres of cells of this size */
     int64_t height_mm; /* above the floor, of the points that give none */
     const struct level *level;
 };

@@ -8,12 +8,9 @@
 #include "cli/mesh_options.h"
 #include "content/content.h"
 #include "mesh/import.h"
-#include "world/grid.h"
 #include "world/overlay.h"
 
 #include <string.h>
-
-enum { METRE_MM = 1000 };
 
 static const char *const end_options[] = {"--from", "--to"};
 
@@ -69,9 +66,7 @@ static enum status load(struct probe *probe, int64_t height_mm, struct error *er
     if (ends[0])
         return pairs_of_ends(end_options, ends, world_level(probe->world), height_mm, &probe->pairs,
                              error);
-    const struct grid *grid = world_grid(probe->world);
-    struct pairs_source source = {cli_text(cli, "--pairs"), grid ? grid->cell_mm : METRE_MM,
-                                  height_mm, world_level(probe->world)};
+    struct pairs_source source = {cli_text(cli, "--pairs"), height_mm, world_level(probe->world)};
     return pairs_read(&source, &probe->pairs, error);
 }
 

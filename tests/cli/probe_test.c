@@ -14,6 +14,8 @@ static const char *const spellings[] = {
     "0,5\t0,5\t2,5\t0,5\n0,5 1 4,5 1\n",
     "0.5,0,0.5 2.5,0,0.5\n0.5,0.5 4.5,0.5\n",
     "version 1\n0\tmy maps/#1.map\t5\t2\t0\t0\t2\t0\t4\n0 a.map 5 2 0 0 4 0 0\n",
+    "version 1.0\n0 a.map 5.0 2.0 0.0 0.0 2.5 0.5 4\n0,a.map,5,2,0.5,0.5,4.999,0.25,0\n",
+    "version 1\n0\ta.map\t5\t2\t0,5\t0,5\t2\t0\t3,41\n0;a.map;5;2;0;0;4,5;0,5;0,0\n",
 };
 
 TEST_EACH(every_spelling_of_pairs_gives_the_same_totals, COUNT_OF(spellings)) {
@@ -53,6 +55,14 @@ TEST(a_scenario_serves_as_a_level) {
     REQUIRE_CONTAINS(run.out, "\"grid_length\": 8,");
 }
 
+TEST(a_point_with_a_fraction_is_a_position_in_cells) {
+    write_inputs("version 1\n0 a.map 5 2 0.25 1.75 2 1 4\n");
+    scratch_write("wide.yaml", "troupe: 1\nlevel: {file: level.txt, cell: 2}\n");
+    struct process run = TROUPE("path", "wide.yaml", "--pairs", "pairs.txt", "--json");
+    REQUIRE_EXIT(run, 0);
+    REQUIRE_CONTAINS(run.out, "[[0.5, 0, 3.5], [5, 0, 3]]");
+}
+
 static const char *const faults[][2] = {
     {"0.5 0.5 0.5 1\n\n1 2 3\n", "pairs.txt:3:1: this line has 3 fields"},
     {"1 2 3 4 5 6 7 8 9 10\n", "pairs.txt:1:1: this line has 10 fields"},
@@ -60,7 +70,12 @@ static const char *const faults[][2] = {
     {"#N/A,0.5,0.5,1\n", "pairs.txt:1:1: \"#N/A\" is not a number"},
     {"0 0 1,250 1\n", "pairs.txt:1:5: \"1,250\" is not a number"},
     {"0.5 0.5 1 1e30\n", "pairs.txt:1:11: \"1e30\" is more than 1000 km"},
-    {"version 1\n0 a 5 2 0 0.5 2 0 4\n", "pairs.txt:2:11: \"0.5\" is not the whole number"},
+    {"version 1\n0 a 5 2 0 x 2 0 4\n", "pairs.txt:2:11: \"x\" is not the number of a column"},
+    {"version 1\n0 a 5 2 0 1e12 2 0 4\n", "pairs.txt:2:11: \"1e12\" is more than 1000 km"},
+    {"version 1\n0 a 5 2 0 0 2 0 4\n0 a 2 5 0 0 2 0 4\n",
+     "pairs.txt:3:5: this line is for a map of 2 by 5 cells, but the level's size is 5 by 2"},
+    {"version 1\n0 a 5 3 0 0 2 0 4\n", "pairs.txt:2:5: this line is for a map of 5 by 3 cells"},
+    {"version 1\n0 a 5 2.5 0 0 2 0 4\n", "pairs.txt:2:7: \"2.5\" is not the map's width or"},
     {"0.5 0.5 0.5 1\n0.5 0.5 1.5 0.5\n", "pairs.txt:2:9: [1.5, 1.6, 0.5] is inside a wall"},
     {"0.5 4 0.5 0.5 1 1\n", "pairs.txt:1:1: [0.5, 4, 0.5] is inside a wall"},
 };
