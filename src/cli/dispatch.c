@@ -33,18 +33,29 @@ static enum status unknown_option(const struct cli_command *command, const char 
                      command->name, name, nearest.best, command->name);
 }
 
+/* A name ends at "=", or after a short option that takes a value, as in -j4. A long option that
+ * lacks a dash, such as -json or -output, stays whole, so that it is reported. */
+static size_t name_length(const struct cli_command *command, const char *word) {
+    size_t length = strcspn(word, "=");
+    char as_long[64];
+    (void)snprintf(as_long, sizeof as_long, "-%.*s", (int)length, word);
+    int row = cli_option_row(command, (char[]){word[0], word[1], '\0'});
+    bool is_short = row >= 0 && command->options[row].value && cli_option_row(command, as_long) < 0;
+    return is_short ? 2 : length;
+}
+
 /* Reads the option at `*at`, and moves on to its value if that is the next argument. */
 static enum status take_option(struct cli *cli, int count, char **arguments, int *at,
                                struct error *error) {
     const char *word = arguments[*at];
-    size_t length = strcspn(word, "=");
+    size_t length = name_length(cli->command, word);
     char name[64];
     (void)snprintf(name, sizeof name, "%.*s", (int)length, word);
     int row = cli_option_row(cli->command, name);
     if (row < 0)
         return unknown_option(cli->command, name, error);
     const char *wanted = cli->command->options[row].value;
-    const char *value = word[length] ? word + length + 1 : NULL;
+    const char *value = word[length] ? word + length + (word[length] == '=') : NULL;
     if (!wanted && value)
         return error_set(error, STATUS_BAD_INPUT, "%s takes no value", name);
     if (wanted && !value && *at + 1 < count && !looks_like_option(arguments[*at + 1]))
