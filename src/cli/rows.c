@@ -2,6 +2,7 @@
 #include "cli/rows.h"
 
 #include "base/decimal.h"
+#include "base/text.h"
 #include "cli/json.h"
 #include "cli/terminal.h"
 
@@ -75,30 +76,59 @@ static void hold_cell(struct rows *rows, struct rows_column *column, const char 
         column->width = width < WIDEST_COLUMN ? width : WIDEST_COLUMN;
 }
 
-/* Empty text is quoted, which tells it from null. */
-static void append_csv(struct bytes *line, const char *text, size_t size) {
-    bool quoted = size == 0;
-    for (size_t i = 0; i < size && !quoted; i++)
-        quoted = text[i] == ',' || text[i] == '"' || (uint8_t)text[i] < ' ';
+/* Controls, and the blanks and invisible characters that a spreadsheet may trim from a cell. */
+static bool is_padding(uint32_t code) {
+    return code <= ' ' || code == 0xa0 || (code >= 0x2000 && code <= 0x200b) || code == 0x3000 ||
+           code == 0xfeff;
+}
+
+/* Whether a spreadsheet could take it for a formula. East Asian ones accept full-width signs. */
+static bool is_like_formula(const char *text, size_t size) {
+    static const uint32_t signs[] = {'=', '+', '-', '@', 0xff1d, 0xff0b, 0xff0d, 0xff20};
+    uint32_t code = 0;
+    for (size_t at = 0, length = 0; at < size && is_padding(code); at += length + !length) {
+        length = text_character(text + at, size - at, &code);
+        code = length ? code : (uint8_t)text[at];
+    }
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (code == signs[i])
+            return true;
+    return size && (*text == '\t' || *text == '\r');
+}
+
+/* Empty text is quoted, which tells it from null. Some spreadsheets also split at semicolons. */
+static bool needs_quotes(const char *text, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (text[i] == ',' || text[i] == '"' || (uint8_t)text[i] < ' ' ||
+            (text[i] == ';' && is_like_formula(text + i + 1, size - i - 1)))
+            return true;
+    return !size;
+}
+
+/* An apostrophe in front keeps text from being run as a formula; quotes do not. */
+static void append_csv(struct bytes *line, enum cell_kind kind, const char *text, size_t size) {
+    bool quoted = needs_quotes(text, size);
+    bytes_append_text(line, quoted ? "\"" : "");
+    bytes_append_text(line, kind == CELL_TEXT && is_like_formula(text, size) ? "'" : "");
     if (!quoted) {
         bytes_append(line, text, size);
         return;
     }
-    bytes_append_text(line, "\"");
     for (size_t i = 0; i < size; i++)
         bytes_append(line, text[i] == '"' ? "\"\"" : text + i, text[i] == '"' ? 2 : 1);
     bytes_append_text(line, "\"");
 }
 
-/* A file gets the text exactly; a terminal must not get its control characters. */
-static void append_csv_field(struct rows *rows, const char *text, size_t size) {
+/* A file gets control characters as they are; a terminal must not. */
+static void append_csv_field(struct rows *rows, enum cell_kind kind, const char *text,
+                             size_t size) {
     if (!rows->on_terminal) {
-        append_csv(&rows->line, text, size);
+        append_csv(&rows->line, kind, text, size);
         return;
     }
     struct bytes safe = {0};
     terminal_escape(&safe, text, size);
-    append_csv(&rows->line, (const char *)safe.data, safe.size);
+    append_csv(&rows->line, kind, (const char *)safe.data, safe.size);
     rows->line.failed |= safe.failed;
     bytes_release(&safe);
 }
@@ -119,7 +149,7 @@ static void add_csv_cell(struct rows *rows, enum cell_kind kind, const char *tex
         bytes_append_text(&rows->line, rows->count ? "" : "\r\n");
     /* Readers skip a blank line, so a lone null is written as empty text. */
     if (kind != CELL_NULL || rows->column_count == 1)
-        append_csv_field(rows, text, size);
+        append_csv_field(rows, kind, text, size);
     if (rows->next_column + 1 == rows->column_count)
         bytes_append_text(&rows->line, "\r\n");
 }
@@ -201,7 +231,7 @@ void rows_column(struct rows *rows, const char *name) {
         hold_cell(rows, column_at(rows, rows->column_count), name, strlen(name));
     } else if (rows->format == ROWS_CSV) {
         bytes_append_text(&rows->line, rows->column_count ? "," : "");
-        append_csv_field(rows, name, strlen(name));
+        append_csv_field(rows, CELL_TEXT, name, strlen(name));
     } else {
         choose_key(rows, &column_at(rows, rows->column_count)->key, name);
     }

@@ -104,6 +104,38 @@ static int open_terminal(void) {
     return terminal;
 }
 
+static const char *const formulas[][2] = {
+    {"=1+1", "'=1+1"},
+    {"+1", "'+1"},
+    {"-5", "'-5"},
+    {"@SUM(A1,B1)", "\"'@SUM(A1,B1)\""},
+    {"  =1", "'  =1"},
+    {"\tx", "\"'\tx\""},
+    {"\r=1", "\"'\r=1\""},
+    {"\n \xc2\xa0-1", "\"'\n \xc2\xa0-1\""},
+    {"\xef\xbc\x9d"
+     "1",
+     "'\xef\xbc\x9d"
+     "1"},
+    {"a; =1", "\"a; =1\""},
+    {"a=1;b-2", "a=1;b-2"},
+    {" a", " a"},
+    {" ", " "},
+};
+
+TEST_EACH(csv_text_is_never_a_formula_and_numbers_stay_numbers, COUNT_OF(formulas)) {
+    struct output out = open_result();
+    struct rows rows;
+    rows_begin(&rows, &out, ROWS_CSV);
+    rows_column(&rows, formulas[index][0]);
+    rows_text(&rows, formulas[index][0]);
+    rows_integer(&rows, -5);
+    rows_real(&rows, -0.5);
+    rows_end(&rows);
+    ck_assert_str_eq(close_result(&out), scratch_printf("%s\r\n%s\r\n-5\r\n-0.5\r\n",
+                                                        formulas[index][1], formulas[index][1]));
+}
+
 static int print_csv(const char *const *terminal) {
     struct output out = {.stream = fdopen(open(*terminal, O_WRONLY | O_NOCTTY), "w")};
     struct rows rows;
