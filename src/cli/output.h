@@ -18,6 +18,7 @@ struct output {
     /* A command that returns STATUS_FAILED sets this if its result is whole even so, as the report
      * of a failed check is. Otherwise a file is left as it was. */
     bool keep;
+    bool discards_old; /* set it if the user asked for a recording at `path` to be replaced */
 };
 
 /* For a command's further files; the frame opens and closes `cli->out`. "-" is standard output. */

@@ -93,6 +93,10 @@ void terminal_report(const char *format, ...) {
     bytes_release(&safe);
 }
 
+void terminal_notify(const char *message) {
+    terminal_report("%s", message);
+}
+
 static bool is_due(struct progress *progress) {
     struct timespec now;
     if (progress->due_ms == INT64_MAX || clock_gettime(CLOCK_MONOTONIC, &now) != 0)

@@ -18,6 +18,9 @@ size_t terminal_width(const char *text, size_t size);
  * the message begins FILE:LINE:COLUMN:. */
 void terminal_report(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* The same, as a callback for the library. */
+void terminal_notify(const char *message);
+
 /* A line on standard error that rewrites itself, if that is a terminal and the work takes long
  * enough. All zeroes is a fresh one. It reads the clock and little else, so call it freely. */
 struct progress {
