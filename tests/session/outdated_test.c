@@ -135,8 +135,8 @@ TEST_EACH(an_edits_own_difference_is_a_divergence, COUNT_OF(edits)) {
 }
 
 TEST_EACH(outdated_drift_does_not_hide_a_later_divergence, 2) {
-    static const struct behaviour_change renderers = {BEHAVIOUR_RENDERER, RENDER_VERSION,
-                                                      DIFFERS_IN_DRIFT, false, "Other timing."};
+    static const struct behaviour_change renderers = {
+        BEHAVIOUR_RENDERER, RENDER_VERSION, DIFFERS_IN_DRIFT, .sentence = "Other timing."};
     struct older drift = {OLDER_RENDERER, .late_op = ROUTE_OP};
     struct older both = {OLDER_RENDERER, NOISE_AT_150, .late_op = ROUTE_OP};
     older_record("old.trp", older_scenario(older_grid()), index ? both : drift);
@@ -150,6 +150,56 @@ TEST_EACH(outdated_drift_does_not_hide_a_later_divergence, 2) {
     ck_assert_int_eq(result.outdated != NULL, !index);
     replay_release(&result);
     log_reader_destroy(def.reader);
+}
+
+static bool mentions_shout(const char *text) {
+    return strstr(text, "shout") != NULL;
+}
+
+static bool mentions_dump(const char *text) {
+    return strstr(text, "\"dump\"") != NULL;
+}
+
+static bool is_route(const struct op *op) {
+    return op->kind == OP_ROUTE;
+}
+
+static bool is_spawn(const struct op *op) {
+    return op->kind == OP_SPAWN;
+}
+
+TEST(a_change_applies_from_the_tick_that_passes_its_test) {
+    static const struct behaviour_change rows[] = {
+        {BEHAVIOUR_PATHS, 2, DIFFERS_IN_ANY_TICK, .in_text = mentions_shout, .sentence = "source"},
+        {BEHAVIOUR_PATHS, 2, DIFFERS_IN_ANY_TICK, .in_op = is_route, .sentence = "route"},
+        {BEHAVIOUR_PATHS, 2, DIFFERS_IN_ANY_TICK, .in_op = is_spawn, .sentence = "spawn"},
+        {BEHAVIOUR_PATHS, 2, DIFFERS_IN_ANY_TICK, .in_text = mentions_dump, .sentence = "input"},
+        {BEHAVIOUR_HEARING, 2, DIFFERS_IN_ANY_TICK, .in_op = is_route, .sentence = "not older"},
+    };
+    scratch_write("in.jsonl", "{\"at\": 2, \"dump\": \"look\"}\n");
+    scratch_write("test.yaml", older_scenario(older_grid()));
+    REQUIRE_EXIT(TROUPE("run", "test.yaml", "--inputs", "in.jsonl", "--log", "old.trp"), 0);
+    older_rewrite("old.trp", (struct older){.parts = OLDER_PATHS});
+    struct log_reader *reader = NULL;
+    struct error error;
+    REQUIRE_OK(log_reader_open_file(scratch_path("old.trp"), &reader, &error), error);
+    struct behaviour_evidence evidence = behaviour_evidence_of(
+        (struct behaviour_changes){rows, COUNT_OF(rows)}, log_reader_preamble(reader));
+    struct bytes story = {0};
+    size_t known = 0;
+    for (struct log_batch batch = {0}; !batch.end;) {
+        REQUIRE_OK(log_reader_next(reader, &batch, &error), error);
+        for (size_t i = 0; i < batch.records.count; i++)
+            behaviour_evidence_add(&evidence, batch.records.items[i].whole);
+        struct behaviour_reasons now = behaviour_evidence_explain(&evidence, DIFFERS_IN_ANY_TICK);
+        for (; known < now.count; known++)
+            bytes_printf(&story, "%s at %d; ", now.items[known], (int)batch.mark.tick);
+    }
+    ck_assert_str_eq(bytes_text(&story), "source at 0; route at 30; input at 60; ");
+    ck_assert_uint_eq(behaviour_evidence_explain(&evidence, DIFFERS_IN_DRIFT).count, 0);
+    bytes_release(&story);
+    behaviour_evidence_release(&evidence);
+    log_reader_destroy(reader);
 }
 
 TEST(a_failure_that_the_recording_did_not_have_is_a_difference) {
