@@ -18,12 +18,14 @@ enum cue_kind {
     CUE_PARENT, /* parent, socket; or with no parent, at and facing */
     CUE_SPAWN,  /* like, at, facing, vars */
     CUE_REMOVE,
-    CUE_VARS,  /* vars */
-    CUE_SOUND, /* sound, at; `event` names the clip's event if the renderer played it by itself */
-    CUE_VFX,   /* vfx, at, event */
-    CUE_UI,    /* ui */
-    CUE_HEAR,  /* sound, source */
-    CUE_DOOR,  /* door, open, locked; the actor is a walker who opened it */
+    CUE_VARS, /* vars */
+    /* sound, at; `event` names the clip's event if the renderer played it by itself, and `part` the
+     * actor's part if `at` is that part's own place */
+    CUE_SOUND,
+    CUE_VFX,      /* vfx, at, event, part */
+    CUE_UI,       /* ui */
+    CUE_HEAR,     /* sound, source */
+    CUE_DOOR,     /* door, open, locked; the actor is a walker who opened it */
     CUE_DEMOLISH, /* at, radius_mm */
     CUE_SEE,      /* source: whom the actor now sees, */
     CUE_LOSE,     /* or no longer does */

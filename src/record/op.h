@@ -119,7 +119,9 @@ struct op {
     struct channels channels;
     bool early; /* a handler's: it enters the queue right behind the operation before it */
 
-    int64_t mask; /* of the actor's part that a motion occupies, if not the whole */
+    /* Of the actor's part that a motion occupies, if not the whole. For a sound or an effect, of
+     * the part that it leaves from, if that has a place of its own. */
+    int64_t mask;
     struct points points;
     int64_t speed, duration_us, arc_mm;
     struct maybe_point at;

@@ -54,11 +54,9 @@ void event_reach(struct render *render, struct job *job, size_t index, struct fi
         lift_barrier(render, &job->events[index]);
         return;
     }
-    const struct cue common = {.op = job->op.id,
-                               .actor = figure->name,
-                               .at = SOME_POINT(figure_position(render, figure)),
-                               .event = event->name};
+    struct cue common = {.op = job->op.id, .actor = figure->name, .event = event->name};
     const struct controller *source = source_of(job, index);
+    figure_emit_from(render, figure, source ? source->mask : 0, &common);
     if (event->foley && source && figure->kind && figure->kind->character) {
         struct cue foley = common;
         foley.kind = CUE_FOLEY;

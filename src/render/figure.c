@@ -1,8 +1,10 @@
 /* The world as it is shown, and the operations that set it. */
 #include "render/figure.h"
 
+#include "content/part.h"
 #include "record/trend.h"
 #include "render/activity.h"
+#include "render/walk.h"
 
 #include <string.h>
 
@@ -41,6 +43,25 @@ struct point figure_position(const struct render *render, const struct figure *f
     struct point at = figure->at;
     locate(render, figure, &at);
     return at;
+}
+
+/* A walker faces the way that it is shown going. */
+static int64_t facing_shown(const struct render *render, const struct figure *figure) {
+    figure = carrier_of(render, figure);
+    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+        const struct job *job = activity->job;
+        if (job->op.kind == OP_ROUTE && figure_is_moved_by(figure, &job->op))
+            return walk_facing(job->walk, playhead_at(&activity->head, render->now_us));
+    }
+    return figure->facing;
+}
+
+void figure_emit_from(const struct render *render, const struct figure *figure, int64_t mask,
+                      struct cue *cue) {
+    const struct part *part = part_with_place(figure->kind, mask);
+    struct point at = figure_position(render, figure);
+    cue->at = SOME_POINT(part ? point_offset(at, facing_shown(render, figure), part->at) : at);
+    cue->part = part ? part->name : NULL;
 }
 
 bool figure_take(struct render *render, struct figure *figure, struct force *held,

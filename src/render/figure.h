@@ -9,6 +9,10 @@
 struct figure *figure_named(struct render *render, const char *name);
 void figures_populate(struct render *render);
 struct point figure_position(const struct render *render, const struct figure *figure);
+/* Sets the `at` of a sound's or an effect's cue, and its `part` if the mask is of a part that has a
+ * place of its own. */
+void figure_emit_from(const struct render *render, const struct figure *figure, int64_t mask,
+                      struct cue *cue);
 
 /* Takes the field for the operation, or records that a later one has it. */
 bool figure_take(struct render *render, struct figure *figure, struct force *held,

@@ -24,7 +24,7 @@ static void cue_from(struct render *render, const struct op *op, enum cue_kind k
                       .tuning = op->tuning,
                       .ui = op->ui};
     if (op->actor && (kind == CUE_SOUND || kind == CUE_VFX))
-        cue.at = SOME_POINT(figure_position(render, figure_named(render, op->actor)));
+        figure_emit_from(render, figure_named(render, op->actor), op->mask, &cue);
     render_cue(render, &cue);
 }
 

@@ -26,6 +26,13 @@ struct point walk_position(const struct walk *walk, int64_t played_us) {
     return course_position(&walk->route, fixed_min(played_us, walk->end_us));
 }
 
+int64_t walk_facing(const struct walk *walk, int64_t played_us) {
+    int64_t before = walk->activity.figure->facing;
+    if (is_on_detour(walk, played_us))
+        return course_facing(&walk->detour, detour_time_us(walk, played_us), before);
+    return course_facing(&walk->route, fixed_min(played_us, walk->end_us), before);
+}
+
 struct leg walk_leg(const struct walk *walk, int64_t played_us) {
     bool aside = is_on_detour(walk, played_us);
     const struct course *course = aside ? &walk->detour : &walk->route;

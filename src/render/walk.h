@@ -58,8 +58,9 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop);
 /* Unless the walker has got as far as `job` falls, has that wait, and returns true. */
 bool walk_detain(struct render *render, struct job *motion, struct job *job);
 
-/* Where it is when the playhead is there. */
+/* Where it is when the playhead is there, and which way it faces. */
 struct point walk_position(const struct walk *walk, int64_t played_us);
+int64_t walk_facing(const struct walk *walk, int64_t played_us);
 /* The leg that holds from there on. Where there is none, its `until_us` has passed. */
 struct leg walk_leg(const struct walk *walk, int64_t played_us);
 

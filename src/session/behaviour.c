@@ -10,8 +10,47 @@
 #include "sim/sim.h"
 #include "world/level.h"
 
+#include <string.h>
+
 static bool is_on_mesh(const struct log_preamble *preamble) {
     return level_encodes_mesh(preamble->level);
+}
+
+static bool leaves_from_part(const struct op *op) {
+    return (op->kind == OP_SOUND || op->kind == OP_VFX) && op->mask;
+}
+
+static bool plays_event_on_part(const struct op *op) {
+    for (size_t i = 0; i < op->events.count; i++) {
+        const struct event *event = &op->events.items[i];
+        if (!event->slot && (uint64_t)event->controller < op->controllers.count &&
+            op->controllers.items[event->controller].part)
+            return true;
+    }
+    return false;
+}
+
+static bool orders_by_lt_alone(const char *text) {
+    return strstr(text, "__lt") && (strstr(text, "<=") || strstr(text, ">="));
+}
+
+/* A Lua comment that ends with a lone carriage return could hide a `^` after it. */
+static bool reaches_c_maths(const char *text) {
+    const char *at = strchr(text, '\r');
+    while (at && at[1] == '\n')
+        at = strchr(at + 1, '\r');
+    return (at && strchr(at, '^')) || strstr(text, "atan2") || strstr(text, "__pow");
+}
+
+static bool has_signed_nan(const char *text) {
+    return text && (strstr(text, "-nan") || strstr(text, "-NAN"));
+}
+
+static bool shows_signed_nan(const struct op *op) {
+    for (size_t i = 0; i < op->vars.count; i++)
+        if (has_signed_nan(op->vars.items[i].value.text))
+            return true;
+    return has_signed_nan(op->ui);
 }
 
 static const struct behaviour_change history[] = {
@@ -21,6 +60,16 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_HEARING, 2, DIFFERS_IN_HEARING_TICK, .in_preamble = is_on_mesh,
      .sentence = "On meshes, a sound's way no longer depends on its range or direction, and the "
                  "inside of posts and walls is solid."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = leaves_from_part,
+     .sentence = "A sound or an effect from a part leaves from that part, not from its entity."},
+    {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = plays_event_on_part,
+     .sentence = "The events of a clip that is played on a part leave from that part."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = orders_by_lt_alone,
+     .sentence = "In rules, <= and >= no longer fall back on __lt; the metatable needs __le."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = reaches_c_maths,
+     .sentence = "In rules, math.atan2 is troupe's own, and no way to Lua's ^ is left."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = shows_signed_nan,
+     .sentence = "In rules, not-a-number is \"nan\" in any text, and never \"-nan\"."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

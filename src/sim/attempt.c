@@ -1,6 +1,7 @@
 /* What every kind of step needs in order to start: its roles, targets and channels. */
 #include "sim/emit.h"
 #include "sim/entity.h"
+#include "sim/lane.h"
 #include "sim/step.h"
 
 #include <string.h>
@@ -57,6 +58,20 @@ bool attempt_facing(struct attempt *attempt, struct point from, struct maybe_int
     if (heading >= 0)
         *facing = SOME_INT(heading);
     return true;
+}
+
+struct lane *attempt_lane(const struct attempt *attempt, size_t index) {
+    return attempt->interaction->lanes[index];
+}
+
+void attempt_hold_until_born(const struct attempt *attempt, size_t role, int64_t born_us) {
+    const struct indexes lanes = attempt->step->lanes;
+    for (size_t i = 0; i < lanes.count; i++) {
+        const struct ref *ref = &attempt->interaction->program->lanes.items[lanes.items[i]];
+        struct lane *lane = attempt_lane(attempt, lanes.items[i]);
+        if (ref->kind == REF_ROLE && ref->role == role && lane->is->until_us < born_us)
+            lane_occupy(attempt->sim, lane, born_us, lane->is->op);
+    }
 }
 
 /* Lanes and `also_blocks` may name one entity twice. A channel stands once for each entity and each

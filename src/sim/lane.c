@@ -7,6 +7,7 @@
 #include "sim/interaction.h"
 #include "sim/role.h"
 #include "sim/steer.h"
+#include "sim/step.h"
 
 enum { LANE_INDEX_BITS = 22 };
 
@@ -307,6 +308,19 @@ int64_t lanes_ready(const struct interaction *interaction) {
             earliest = position;
     }
     return earliest;
+}
+
+void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position) {
+    (void)sim;
+    ENSURE(position == lanes_ready(interaction));
+}
+
+void lanes_stop_steps(struct sim *sim, struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        struct lane *lane = interaction->lanes[i];
+        if (lane && lane->is->step && lane->is->step <= interaction->program->steps.span)
+            step_stop(sim, lane);
+    }
 }
 
 void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position) {

@@ -33,6 +33,10 @@ int64_t lanes_ready(const struct interaction *interaction);
 bool lane_awaits_others(const struct lane *waiting);
 /* Of a lane with an entity: one that overlaps it and has a step in progress, or NULL. */
 const struct lane *lane_occupant(const struct lane *lane);
+/* Makes the step at that position, which is ready, the one that is being started. */
+void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position);
+/* Stops every step in progress but those of `on_cancel`, as far as each can be stopped. */
+void lanes_stop_steps(struct sim *sim, struct interaction *interaction);
 /* Moves the step's lanes on to their next steps. */
 void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position);
 /* The same for a step whose condition fails, and past whatever it guards. */

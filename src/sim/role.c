@@ -1,6 +1,7 @@
 /* From what a step names to who or where that is. */
 #include "sim/role.h"
 
+#include "content/part.h"
 #include "sim/entity.h"
 #include "sim/pose.h"
 
@@ -17,6 +18,11 @@ static struct binding binding_of(const struct interaction *interaction, const st
     return binding;
 }
 
+struct bindings role_bindings(struct sim *sim, const struct interaction *interaction) {
+    (void)sim;
+    return interaction->is->roles;
+}
+
 struct role role_of(struct sim *sim, const struct interaction *interaction, const struct ref *ref) {
     struct binding binding = binding_of(interaction, ref);
     return (struct role){entity_named(sim, binding.entity), binding.part, binding.at};
@@ -29,6 +35,11 @@ static const struct part *part_of(struct role role) {
 int64_t role_mask(struct role role) {
     const struct part *part = part_of(role);
     return part ? part->mask : MASK_WHOLE;
+}
+
+int64_t role_source_mask(struct role role) {
+    const struct part *part = part_with_place(role.entity->kind, role_mask(role));
+    return part ? part->mask : 0;
 }
 
 bool role_spot(const struct sim *sim, struct role role, struct spot *spot) {

@@ -17,10 +17,14 @@ struct spot {
     struct maybe_int facing;
 };
 
+/* Who plays each role for the step that is being started. It may be in scratch memory. */
+struct bindings role_bindings(struct sim *sim, const struct interaction *interaction);
 /* `interaction` may be NULL if the ref is not to a role. */
 struct role role_of(struct sim *sim, const struct interaction *interaction, const struct ref *ref);
 /* The whole, unless it is a part that exists. */
 int64_t role_mask(struct role role);
+/* What a sound or an effect from it has as its `mask`. */
+int64_t role_source_mask(struct role role);
 /* False if the entity or the part does not exist. */
 bool role_spot(const struct sim *sim, struct role role, struct spot *spot);
 

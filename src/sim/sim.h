@@ -9,7 +9,7 @@
 
 /* The version is raised whenever a release changes a decision on purpose. */
 enum {
-    SIM_VERSION = 1,
+    SIM_VERSION = 2,
     SIM_STEPS_A_TICK_LIMIT = 200000, /* of one interaction */
     /* How far the rows of state may grow beyond those at the start: this many, and so many more for
      * each cast member. */

@@ -31,6 +31,10 @@ bool attempt_subject(struct attempt *attempt, const struct ref *ref, struct role
 bool attempt_target(struct attempt *attempt, const struct ref *ref, struct spot *spot);
 /* The step's `face` as seen from `from`; `facing` is left alone if it has none. */
 bool attempt_facing(struct attempt *attempt, struct point from, struct maybe_int *facing);
+/* One of the step's lanes, by the program's index. */
+struct lane *attempt_lane(const struct attempt *attempt, size_t index);
+/* Keeps the later steps of a role that a handler has spawned waiting until it exists. */
+void attempt_hold_until_born(const struct attempt *attempt, size_t role, int64_t born_us);
 /* Fills in the operation's interaction, line, cause and channels: those of the step's lanes, their
  * gate, and then `more`. */
 void attempt_address(struct attempt *attempt, struct op *op, struct channels more);

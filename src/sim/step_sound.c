@@ -1,5 +1,7 @@
 /* The `sound` step: its noise, who hears it, and what they do about it. */
+#include "acoustics/source.h"
 #include "base/text.h"
+#include "content/part.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
@@ -25,9 +27,29 @@ static const struct program *reaction_to(const struct entity *listener, const ch
     return NULL;
 }
 
+/* Where a noise comes from. */
+struct emitter {
+    const char *part;
+    struct point at;    /* the entity, its part, or the point that the step gave */
+    struct point air;   /* where a part's noise leaves */
+    struct point floor; /* the feet of a listener whose ear would be at `air` */
+};
+
+static struct emitter origin_of(const struct sim *sim, const struct entity *entity,
+                                const struct op *op) {
+    const struct part *part = entity ? part_with_place(entity->kind, op->mask) : NULL;
+    struct point feet = entity ? pose_position(sim, entity) : op->at.value;
+    if (!part)
+        return (struct emitter){.at = feet, .floor = feet};
+    struct point at = point_offset(feet, pose_of(sim, entity).facing, part->at);
+    struct point air = source_of_part(sim->world, feet, at);
+    return (struct emitter){part->name, at, air,
+                            point_make(air.x, (int64_t)air.y - HEARING_EAR_HEIGHT_MM, air.z)};
+}
+
 /* The `hear` waits for the sound on one channel, and the reaction for the `hear` on another. */
 static void hear(struct sim *sim, struct entity *listener, const struct op *sound,
-                 struct point source) {
+                 const struct emitter *origin) {
     struct channel channels[] = {sound->channels.items[sound->channels.count - 1],
                                  {.op = emit_next_op(sim), .mask = MASK_WHOLE}};
     emit_op(sim, &(struct op){.kind = OP_HEAR,
@@ -43,11 +65,11 @@ static void hear(struct sim *sim, struct entity *listener, const struct op *soun
                                         .actor = listener->name,
                                         .other = sound->actor,
                                         .name = sound->sound,
-                                        .at = source,
+                                        .at = origin->at,
                                         .gate = channels[1],
                                         .cause = sound->id});
     react_start(sim, listener, reaction_to(listener, sound->sound),
-                (struct binding){.entity = sound->actor, .at = sound->at},
+                (struct binding){sound->actor, origin->part, sound->at},
                 (struct gate){channels[1], sound->id});
 }
 
@@ -57,24 +79,26 @@ void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
     int64_t noise_mm = op->radius_mm ? op->radius_mm : sound->noise_mm; /* a footstep has its own */
     if (!noise_mm || (!entity && !op->at.set))
         return;
-    struct point source = entity ? pose_position(sim, entity) : op->at.value;
+    struct emitter origin = origin_of(sim, entity, op);
     struct entities near = nearby_actors(
-        sim, source, fixed_scale(noise_mm, sim->content->keenest_hearing, FIXED_ONE) + 1);
+        sim, origin.floor, fixed_scale(noise_mm, sim->content->keenest_hearing, FIXED_ONE) + 1);
     struct hearing_check *checks = SCRATCH(sim, struct hearing_check, near.count);
     size_t count = 0;
     for (size_t i = 0; i < near.count; i++) {
         struct entity *listener = near.items[i];
         struct point feet = pose_position(sim, listener);
         int64_t range_mm = fixed_scale(noise_mm, listener->kind->hearing, FIXED_ONE);
-        if (listener == entity || !range_mm || point_distance(source, feet) > range_mm)
+        if (listener == entity || !range_mm || point_distance(origin.floor, feet) > range_mm)
             continue;
         checks[count] =
             (struct hearing_check){.ear = hearing_ear(sim->world, feet), .range_mm = range_mm};
         near.items[count++] = listener;
     }
+    if (!count)
+        return;
+    struct point air = origin.part ? origin.air : hearing_ear(sim->world, origin.at);
     struct error error;
-    if (count && sim->hearing.hear(sim->hearing.context, hearing_ear(sim->world, source), checks,
-                                   count, &error))
+    if (sim->hearing.hear(sim->hearing.context, air, checks, count, &error))
         pool_fail_with(&sim->pool, &error);
     for (size_t i = 0; i < count; i++) {
         emit_answer(sim, RECORD_HEARING,
@@ -82,6 +106,6 @@ void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
                                              checks[i].heard, checks[i].direct_mm,
                                              checks[i].path_mm});
         if (checks[i].heard)
-            hear(sim, near.items[i], op, source);
+            hear(sim, near.items[i], op, &origin);
     }
 }

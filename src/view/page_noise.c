@@ -1,8 +1,10 @@
 /* Noises, and the way that each took to those who heard it. A recording has only a way's length, so
  * the way is found again, with the doors and walls of that moment. */
+#include "acoustics/source.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "content/part.h"
 #include "record/json.h"
 #include "session/behaviour.h"
 #include "view/page_work.h"
@@ -27,13 +29,14 @@ static const struct page_pose *pose_at(const struct page_entity *entity, int64_t
     return entity->poses[PAGE_DECIDED].count ? &poses[low] : &entity->now[PAGE_DECIDED];
 }
 
-static struct point place_of(struct page_work *work, const struct page_entity *entity,
-                             int64_t at_us) {
+/* Where `offset` lies for the entity, with +Z ahead of it. */
+static struct point place_beside(struct page_work *work, const struct page_entity *entity,
+                                 int64_t at_us, struct point offset) {
     const struct page_pose *pose = pose_at(entity, at_us);
     for (size_t depth = 0; pose->parent && depth < work->entities.count; depth++)
         pose = pose_at(pose->parent, at_us);
     if (!pose->path)
-        return pose->at;
+        return point_offset(pose->at, pose->facing, offset);
     struct points points = pose->path->points;
     int64_t *times_us = arena_alloc(&work->scratch, points.count, sizeof *times_us);
     int64_t whole_mm = fixed_max(points_length(points), 1);
@@ -42,8 +45,14 @@ static struct point place_of(struct page_work *work, const struct page_entity *e
         gone_mm += point_distance(points.items[i - 1], points.items[i]);
         times_us[i - 1] = fixed_scale(pose->duration_us, gone_mm, whole_mm);
     }
-    struct course course = {points, {times_us, points.count - 1}, pose->arc_mm, false};
-    return course_position(&course, at_us - pose->start_us);
+    struct course course = {points, {times_us, points.count - 1}, pose->arc_mm, pose->steady};
+    return point_offset(course_position(&course, at_us - pose->start_us),
+                        course_facing(&course, at_us - pose->start_us, pose->facing), offset);
+}
+
+static struct point place_of(struct page_work *work, const struct page_entity *entity,
+                             int64_t at_us) {
+    return place_beside(work, entity, at_us, (struct point){0});
 }
 
 static void set_door(struct page_work *work, const struct page_door *change) {
@@ -81,7 +90,19 @@ static int64_t range_of(const struct page_work *work, const struct op *op) {
 }
 
 static struct point source_of(struct page_work *work, const struct op *op) {
-    return op->actor ? place_of(work, page_entity(work, op->actor), op->stamp_us) : op->at.value;
+    if (!op->actor)
+        return op->at.value;
+    const struct page_entity *entity = page_entity(work, op->actor);
+    const struct part *part = part_with_place(entity->kind, op->mask);
+    return place_beside(work, entity, op->stamp_us, part ? part->at : (struct point){0});
+}
+
+static struct point source_in_air(struct page_work *work, const struct op *op) {
+    struct point at = source_of(work, op);
+    if (!op->actor || !op->mask)
+        return hearing_ear(work->world, at);
+    return source_of_part(work->world, place_of(work, page_entity(work, op->actor), op->stamp_us),
+                          at);
 }
 
 static struct page_path *find_way(struct acoustics *acoustics, const struct op *op,
@@ -91,7 +112,7 @@ static struct page_path *find_way(struct acoustics *acoustics, const struct op *
     if (!work->world)
         page_must(work, content_make_world(work->content, &work->world, &work->error));
     struct point ends[2] = {
-        hearing_ear(work->world, source_of(work, op)),
+        source_in_air(work, op),
         hearing_ear(work->world, place_of(work, listener->entity, op->stamp_us))};
     if (listener->path_mm <= point_distance(ends[0], ends[1]) + SLACK_MM)
         return page_path(work, (struct points){ends, 2});
