@@ -2,6 +2,7 @@
 #include "store/connection.h"
 
 #include "base/fixed.h"
+#include "store/read_only.h"
 
 #include <errno.h>
 #include <string.h>
@@ -24,6 +25,10 @@ static int last_errno(sqlite3 *db) {
 }
 
 static enum status explain_io(struct store *store, int code, struct error *error) {
+    if (sqlite3_extended_errcode(store->db) == READ_ONLY_OVERTAKEN)
+        return error_set(error, STATUS_IO,
+                         "%s: another program rewrote it while it was being read; try again",
+                         store->name);
     char cause[128] = "input or output failed";
     int number = code == SQLITE_FULL ? ENOSPC : last_errno(store->db);
     if (number)
@@ -41,7 +46,10 @@ enum status store_explain(struct store *store, struct error *error) {
     case SQLITE_NOTADB:
         return error_set(error, STATUS_BAD_INPUT, "%s is not a troupe database", name);
     case SQLITE_CORRUPT:
-        return error_set(error, STATUS_DAMAGED, "%s: the database is damaged or cut short", name);
+        return error_set(error, STATUS_DAMAGED,
+                         "%s: the database is damaged or cut short; `troupe import %s --db new.db` "
+                         "saves all that can be read",
+                         name, name);
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
         return error_set(error, STATUS_IO,

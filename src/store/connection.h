@@ -13,8 +13,9 @@ enum { STORE_MOST_STATEMENTS = 96 };
 
 struct store {
     sqlite3 *db;
-    char *name;      /* for messages */
-    int patience_ms; /* how long to wait for another process's lock */
+    struct shim *shim; /* the connection's own file layer, or NULL */
+    char *name;        /* for messages */
+    int patience_ms;   /* how long to wait for another process's lock */
     struct error failure;
     struct store_statement {
         const char *sql;

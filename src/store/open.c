@@ -1,6 +1,8 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
+#include "store/checkpoint.h"
 #include "store/live.h"
+#include "store/read_only.h"
 #include "store/schema.h"
 
 #include <errno.h>
@@ -25,7 +27,9 @@ static void disconnect(struct store *store) {
     while (store->statement_count)
         sqlite3_finalize(store->statements[--store->statement_count].prepared);
     sqlite3_close_v2(store->db);
+    shim_destroy(store->shim);
     store->db = NULL;
+    store->shim = NULL;
 }
 
 /* As a URI, so that no file's name (":memory:", "file:x") means anything else. With no path, the
@@ -42,13 +46,14 @@ static void connect_to(struct store *store, const char *path, const char *parame
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     if (uri.failed) {
         store_fail_no_memory(store);
-    } else if (sqlite3_open_v2(name, &store->db, flags, NULL)) {
+    } else if (sqlite3_open_v2(name, &store->db, flags, store->shim ? store->shim->name : NULL)) {
         char cause[128] = "";
         int number = store->db ? sqlite3_system_errno(store->db) : ENOMEM;
         (void)strerror_r(number, cause, sizeof cause);
         store_fail(store, STATUS_IO, "cannot open %s: %s", store->name, cause);
     } else {
         sqlite3_busy_handler(store->db, wait_for_lock, store);
+        checkpoint_when_due(store->db);
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
     }
@@ -152,15 +157,13 @@ static bool can_write(const struct store *store) {
     return can;
 }
 
-/* With no shared memory beside it, nobody is writing the database. SQLite would want to make that
- * file, which here would fail, or leave one that shuts the owner out. */
 static void reconnect_read_only(struct store *store, const char *path) {
-    bool logged = has_companion(store, "-wal");
-    if ((logged && has_companion(store, "-shm")) || has_companion(store, "-journal"))
-        return;
     disconnect(store);
-    connect_to(store, path, logged ? "mode=ro&vfs=unix-none" : "mode=ro&immutable=1");
-    store_execute(store, "PRAGMA locking_mode = EXCLUSIVE");
+    store->shim = read_only_create_shim();
+    if (store->shim)
+        connect_to(store, path, "mode=ro&readonly_shm=1");
+    else
+        store_fail_no_memory(store);
 }
 
 static void check_file(struct store *store, const char *path, enum store_mode mode) {

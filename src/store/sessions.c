@@ -1,4 +1,5 @@
 /* Whole sessions: finding one, giving it divergences, deleting it. */
+#include "store/checkpoint.h"
 #include "store/live.h"
 
 #include <inttypes.h>
@@ -77,7 +78,8 @@ enum status store_shrink(struct store *store, struct error *error) {
         store_execute(store, "PRAGMA incremental_vacuum(4096)");
         store_give_way();
     }
-    store_execute(store, "PRAGMA wal_checkpoint(PASSIVE)");
+    if (!store->failure.status && checkpoint_now(store->db))
+        return store_explain(store, error);
     return store_outcome(store, error);
 }
 
