@@ -6,14 +6,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MEGABYTE = 1000000, MOST_MEGABYTES = 4000 };
+enum { MEGABYTE = 1000000, MOST_MEGABYTES = 4000, MOST_CACHE_MEGABYTES = 10000000 };
 
 enum status acoustic_options_read(const struct cli *cli, struct bake_cache *cache,
                                   struct sector_source *source, struct error *error) {
     int64_t megabytes = 0;
-    if (cli_integer(cli, "--acoustic-budget", 1, MOST_MEGABYTES, &megabytes, error))
+    int64_t limit_mb = 0;
+    if (cli_integer(cli, "--acoustic-budget", 1, MOST_MEGABYTES, &megabytes, error) ||
+        cli_integer(cli, "--cache-limit", 1, MOST_CACHE_MEGABYTES, &limit_mb, error))
         return error->status;
-    if (!bake_cache_choose(cache, cli_text(cli, "--cache")))
+    if (!bake_cache_choose(cache, cli_text(cli, "--cache"), limit_mb * MEGABYTE))
         return error_set(error, STATUS_BAD_INPUT,
                          "--cache needs the name of a folder, of fewer than %d bytes", PATH_MAX);
     *source = bake_cache_source(cache, (size_t)megabytes * MEGABYTE);

@@ -5,8 +5,11 @@
 #include "cli/cli.h"
 #include "session/bake.h"
 
+/* Two rows. */
 #define CLI_OPTION_CACHE                                                                           \
-    { "--cache", "DIR", "keep baked sectors here, not in ~/.cache/troupe", NULL, NULL }
+    {"--cache", "DIR", "keep baked sectors here, not in ~/.cache/troupe", NULL, NULL}, {           \
+        "--cache-limit", "MB", "the most that the baked sectors may take on disk", "1000", NULL    \
+    }
 #define CLI_OPTION_ACOUSTIC_BUDGET                                                                 \
     { "--acoustic-budget", "MB", "the most acoustic graph to keep in memory", "16", NULL }
 

@@ -2,7 +2,7 @@
  * so neither depends on which thread took which. */
 #include "session/bake.h"
 
-#include "acoustics/sector.h"
+#include "session/bake_sites.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -10,60 +10,27 @@
 struct bakery {
     const struct bake_def *def;
     struct pool pool;
-    VEC(struct site) sites;
+    struct bake_sites sites;
     pthread_mutex_t lock; /* over the rest */
     size_t next;
     struct bake_result result;
     struct error error;
 };
 
-/* Halves a range of sectors until it is one or empty, so empty space costs next to nothing. It
- * stops once there are too many. */
 static void list_sites(void *context) {
     struct bakery *bakery = context;
-    const struct facet_tree *tree = level_facets(bakery->def->level);
-    if (!tree || !tree->nodes)
-        return;
-    VEC(struct box) waiting = {0};
-    struct box all;
-    for (int axis = 0; axis < 3; axis++) {
-        all.low[axis] = (int32_t)fixed_div_floor(tree->box.low[axis], SECTOR_MM);
-        all.high[axis] = (int32_t)fixed_div_floor(tree->box.high[axis], SECTOR_MM);
-    }
-    VEC_PUSH(&bakery->pool, &waiting, all);
-    while (waiting.count && !bakery->result.is_too_large) {
-        struct box range = waiting.items[--waiting.count];
-        struct box box;
-        int longest = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            box.low[axis] = range.low[axis] * SECTOR_MM;
-            box.high[axis] = (range.high[axis] + 1) * SECTOR_MM - 1;
-            if (range.high[axis] - range.low[axis] > range.high[longest] - range.low[longest])
-                longest = axis;
-        }
-        if (box_is_empty(tree, box))
-            continue;
-        if (range.low[longest] == range.high[longest]) {
-            VEC_PUSH(&bakery->pool, &bakery->sites,
-                     (struct site){{range.low[0], range.low[1], range.low[2]}});
-            bakery->result.is_too_large =
-                !bakery->def->is_unlimited && bakery->sites.count > BAKE_MOST_SECTORS;
-            continue;
-        }
-        struct box upper = range;
-        range.high[longest] = range.low[longest] + (range.high[longest] - range.low[longest]) / 2;
-        upper.low[longest] = range.high[longest] + 1;
-        VEC_PUSH(&bakery->pool, &waiting, upper);
-        VEC_PUSH(&bakery->pool, &waiting, range);
-    }
+    const struct bake_def *def = bakery->def;
+    bakery->result.is_too_large =
+        !bake_sites_list(&bakery->pool, def->level,
+                         def->is_unlimited ? SIZE_MAX : BAKE_MOST_SECTORS, &bakery->sites);
     if (bakery->result.is_too_large)
-        bakery->sites.count = 0;
+        bakery->sites.list.count = 0;
 }
 
 static const struct site *take_site(struct bakery *bakery) {
     pthread_mutex_lock(&bakery->lock);
-    bool is_over = bakery->next == bakery->sites.count || bakery->error.status;
-    const struct site *site = is_over ? NULL : &bakery->sites.items[bakery->next++];
+    bool is_over = bakery->next == bakery->sites.list.count || bakery->error.status;
+    const struct site *site = is_over ? NULL : &bakery->sites.list.items[bakery->next++];
     pthread_mutex_unlock(&bakery->lock);
     return site;
 }
@@ -111,7 +78,7 @@ static void *help(void *context) {
 static void bake_sites(struct bakery *bakery) {
     const struct bake_def *def = bakery->def;
     int64_t wanted = def->threads ? def->threads : sysconf(_SC_NPROCESSORS_ONLN);
-    wanted = fixed_min(wanted, fixed_min(BAKE_MOST_THREADS, (int64_t)bakery->sites.count));
+    wanted = fixed_min(wanted, fixed_min(BAKE_MOST_THREADS, (int64_t)bakery->sites.list.count));
     pthread_t threads[BAKE_MOST_THREADS];
     int started = 0;
     while (started + 1 < wanted && pthread_create(&threads[started], NULL, help, bakery) == 0)
@@ -119,7 +86,7 @@ static void bake_sites(struct bakery *bakery) {
     for (const struct site *site = NULL; (site = take_site(bakery));) {
         int64_t done = bake_site(bakery, site);
         if (def->show)
-            def->show(def->context, done, (int64_t)bakery->sites.count);
+            def->show(def->context, done, (int64_t)bakery->sites.list.count);
     }
     while (started)
         pthread_join(threads[--started], NULL);

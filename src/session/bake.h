@@ -12,7 +12,7 @@ enum {
 
 struct bake_def {
     const struct level *level;
-    const struct bake_cache *cache;
+    struct bake_cache *cache;
     int threads;       /* 0 for one a processor */
     bool is_unlimited; /* bake it even if it has more than BAKE_MOST_SECTORS */
     /* NULL, or called after a sector, on the thread that called in. */

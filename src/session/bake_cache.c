@@ -6,8 +6,10 @@
 
 #include "acoustics/sector.h"
 #include "base/file.h"
+#include "session/bake_trim.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +19,14 @@
 
 enum { COMPRESSION_LEVEL = 5, KEY_SIZE = HASH_TEXT_SIZE - 1, PATH_SIZE = PATH_MAX + 64 };
 
-bool bake_cache_choose(struct bake_cache *cache, const char *folder) {
+int64_t bake_cache_now_us(void) {
+    struct timespec now = {0};
+    (void)timespec_get(&now, TIME_UTC);
+    return bake_cache_time_us(now);
+}
+
+bool bake_cache_choose(struct bake_cache *cache, const char *folder, int64_t limit_bytes) {
+    *cache = (struct bake_cache){.limit_bytes = limit_bytes, .chosen_us = bake_cache_now_us()};
     if (folder) {
         int length = snprintf(cache->folder, sizeof cache->folder, "%s", folder);
         return length > 0 && (size_t)length < sizeof cache->folder;
@@ -96,23 +105,37 @@ static int write_frame(const char *path, struct span frame) {
     return failure;
 }
 
-struct cached_sector bake_cache_fetch(const struct bake_cache *cache, const struct level *level,
+/* Only writing makes the cache grow, so a run that bakes nothing never reads the folder. */
+static void trim_if_due(struct bake_cache *cache, const struct level *level, size_t written_bytes) {
+    size_t every =
+        (size_t)fixed_max(cache->limit_bytes / BAKE_CACHE_TRIM_SHARE / BAKE_CACHE_BLOCK_BYTES, 1);
+    size_t blocks = (size_t)fixed_div_ceil((int64_t)written_bytes, BAKE_CACHE_BLOCK_BYTES);
+    size_t before = atomic_fetch_add(&cache->written_blocks, blocks);
+    if (!before || (before + blocks) / every != before / every)
+        bake_trim(cache, level);
+}
+
+struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct level *level,
                                       const struct site *site, struct bytes *packed) {
     char key[HASH_TEXT_SIZE];
     char path[PATH_SIZE];
     hash_format(sector_key(level, *site), key);
-    (void)snprintf(path, sizeof path, "%s/%s.sector", cache->folder, key);
+    (void)snprintf(path, sizeof path, "%s/%s" BAKE_CACHE_ENDING, cache->folder, key);
     struct bytes frame = {0};
     struct bytes content = {0};
     struct cached_sector sector = {.was_reused = cache->folder[0] && read_frame(path, &frame) &&
                                                  expand(bytes_span(&frame), key, &content)};
-    if (!sector.was_reused) {
+    if (sector.was_reused) {
+        (void)utimensat(AT_FDCWD, path, NULL, 0); /* it marks the use, if the file is this user's */
+    } else {
         frame.size = 0;
         bytes_append(&content, key, KEY_SIZE);
         sector_bake(level, *site, &content);
         bool is_compressed = compress(&content, &frame);
-        if (cache->folder[0])
+        if (cache->folder[0]) {
+            trim_if_due(cache, level, frame.size);
             sector.failure = is_compressed ? write_frame(path, bytes_span(&frame)) : ENOMEM;
+        }
     }
     sector.compressed_bytes = frame.size;
     if (content.failed)
