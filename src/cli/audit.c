@@ -99,6 +99,10 @@ static enum status run(struct cli *cli, struct error *error) {
     struct seeds seeds = {def.seed, 1};
     if (!status)
         status = seeds_read(cli, &seeds, error);
+    if (!status && !def.ticks.value)
+        status = error_set(error, STATUS_BAD_INPUT,
+                           "a session of no ticks leaves nothing to compare; give a longer "
+                           "--duration");
     if (!status)
         status = audit(cli, def, seeds, error);
     pool_release(&pool);

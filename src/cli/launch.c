@@ -45,8 +45,15 @@ struct session_progress launch_progress(struct tick_progress *progress) {
     return (struct session_progress){show_progress, progress};
 }
 
+struct conclusion {
+    const char *failure; /* of the session itself */
+    bool stopped;        /* before its end */
+    struct error verdict;
+};
+
 static void print_result(struct cli *cli, const struct session_def *def, const struct trial *trial,
-                         const char *failure) {
+                         const struct conclusion *conclusion) {
+    const char *failure = conclusion->failure;
     const struct session_result *result = &trial->result;
     char hash[HASH_TEXT_SIZE];
     char time[TIMES_TEXT_SIZE];
@@ -54,11 +61,12 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
     cli->out->keep = true;
     if (cli_has(cli, "--json")) {
         output_json(cli->out,
-                    json_pack("{so sI sI ss ss so so}", "session",
+                    json_pack("{sb so sI sI ss ss sb so so}", "ok",
+                              !failure && !conclusion->verdict.status, "session",
                               result->session ? json_integer(result->session) : json_null(),
                               "ticks", (json_int_t)result->ticks, "ops", (json_int_t)result->ops,
-                              "hash", hash, "status", failure ? "failed" : "complete", "error",
-                              cli_json_text(failure), "expectations",
+                              "hash", hash, "status", failure ? "failed" : "complete", "stopped",
+                              conclusion->stopped, "error", cli_json_text(failure), "expectations",
                               verdicts_json(def->content, trial)));
         return;
     }
@@ -105,6 +113,36 @@ static void print_rule_line(void *context, const char *line) {
     (void)fprintf(stderr, "%s\n", line);
 }
 
+static bool is_endless(const struct content *content) {
+    for (size_t i = 0; i < content->cast.count; i++)
+        if (content->cast.items[i].kind->does.program)
+            return true;
+    return false;
+}
+
+/* A session that has no end of its own cannot be stopped before it. */
+static bool was_stopped_early(const struct session_def *def, bool is_served, int64_t ticks) {
+    if (def->ticks.set)
+        return ticks < def->ticks.value;
+    return *def->stop && !is_served && !is_endless(def->content);
+}
+
+/* Stopping is how a server is meant to end, so its expectations are judged on what it did run. */
+static struct conclusion judge(const struct session_def *def, bool is_served,
+                               const struct trial *trial) {
+    struct conclusion conclusion = {.stopped =
+                                        was_stopped_early(def, is_served, trial->result.ticks)};
+    if (trial->failures)
+        error_set(&conclusion.verdict, STATUS_FAILED, "%zu of %zu expectations failed%s",
+                  trial->failures, trial->verdicts.count,
+                  conclusion.stopped ? ", in a session that was stopped before its end" : "");
+    else if (trial->verdicts.count && conclusion.stopped && !is_served)
+        error_set(&conclusion.verdict, STATUS_FAILED,
+                  "the session was stopped before its end, so its expectations were checked on "
+                  "only a part of it");
+    return conclusion;
+}
+
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {
     return launch_session_with((struct session_runner){0}, cli, def, error);
 }
@@ -132,14 +170,17 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     progress_clear(&progress.line);
     if (def.store)
         store_close(def.store);
+    if (cli_has(cli, "--no-expect"))
+        trial.failures = trial.verdicts.count = 0;
+    struct conclusion conclusion =
+        status ? (struct conclusion){.failure = error->message} : judge(&def, runner.run, &trial);
     /* After a failed write, these would be the figures of ticks that were not kept. */
     if (trial.result.began && status != STATUS_IO)
-        print_result(cli, &def, &trial, status ? error->message : NULL);
-    /* Expectations speak of a whole session, and stopping a server is no failure. */
-    bool stopped = runner.run && (!def.ticks.set || trial.result.ticks < def.ticks.value);
-    if (!status && trial.failures && !stopped)
-        status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed", trial.failures,
-                           trial.verdicts.count);
+        print_result(cli, &def, &trial, &conclusion);
+    if (conclusion.verdict.status) {
+        *error = conclusion.verdict;
+        status = error->status;
+    }
     trial_release(&trial);
     return status;
 }

@@ -50,7 +50,8 @@ const struct cli_command cli_run_command = {
         "Runs the scenario headless, as fast as it will go, and stores the session in the "
         "database. Without a duration it runs until nobody has anything to do. Ctrl-C ends the "
         "session cleanly and keeps it.\n"
-        "The exit status is 1 if one of the scenario's `expect` queries does not hold.",
+        "The exit status is 1 if one of the scenario's `expect` queries does not hold, or if there "
+        "are any and the session is stopped before its end.",
     .examples = {"troupe run examples/plaza.yaml",
                  "troupe run level.yaml --seed 7 --duration 10:00 --log seed7.trp --no-db"},
     .options = {CLI_OPTION_SEED,

@@ -174,7 +174,9 @@ const struct cli_command cli_serve_command = {
         "and records the session. Clients speak JSON Lines or CBOR. The first line of output is "
         "`listening on HOST:PORT`. Without a duration it runs until a client stops it, or Ctrl-C.\n"
         "An address that other machines can reach needs a token, from --token-file or the "
-        "variable TROUPE_TOKEN.",
+        "variable TROUPE_TOKEN.\n"
+        "The exit status is 1 if one of the scenario's `expect` queries does not hold, however the "
+        "session ends.",
     .examples = {"troupe serve examples/plaza.yaml --listen 127.0.0.1:7878",
                  "troupe serve --replay last --paused",
                  "troupe serve --resume last --listen unix:troupe.sock"},
@@ -189,6 +191,8 @@ const struct cli_command cli_serve_command = {
                 CLI_OPTION_DURATION,
                 CLI_OPTION_INPUTS,
                 CLI_OPTION_LABEL,
+                {"--no-expect", NULL, "do not hold the session to the `expect` queries", NULL,
+                 NULL},
                 CLI_OPTION_NO_AUDIO,
                 CLI_OPTION_LOG,
                 CLI_OPTION_DB,

@@ -30,7 +30,13 @@ static enum status read_shard(struct soak *soak, struct error *error) {
                          "--shard takes I/N, as 3/8, with I from 1 to N and N at most %d, not "
                          "\"%s\"",
                          MOST_SHARDS, text);
-    return STATUS_OK;
+    for (uint64_t i = 0; i < soak->seeds.count; i++)
+        if (soak_owns(soak, soak->seeds.first + i))
+            return STATUS_OK;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "--shard %s has none of the seeds, so it would check nothing; use fewer "
+                     "shards, or more seeds",
+                     text);
 }
 
 /* Turns a number a minute into a number in all. */

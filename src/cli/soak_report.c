@@ -48,7 +48,7 @@ static void add_junit(struct tally *tally, uint64_t seed, const json_t *result,
     enum junit_verdict verdict =
         json_is_true(json_object_get(result, "ok")) ? JUNIT_PASSED : JUNIT_FAILED;
     int64_t took_ms = (int32_t)json_integer_value(json_object_get(result, "took_ms"));
-    junit_add(&tally->junit, bytes_text(&name), took_ms * 1000, result ? verdict : JUNIT_SKIPPED,
+    junit_add(&tally->junit, bytes_text(&name), took_ms * 1000, result ? verdict : JUNIT_ERROR,
               result ? problem_of(result, 0) : "the soak was interrupted", bytes_text(&detail));
     bytes_release(&name);
     bytes_release(&detail);

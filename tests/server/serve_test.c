@@ -276,9 +276,8 @@ TEST(the_end_says_why_a_session_failed) {
     REQUIRE_EXIT(ended, 1);
 }
 
-TEST(an_expectation_fails_a_served_session_only_if_it_runs_to_its_end) {
+TEST(an_expectation_fails_a_served_session) {
     const char *path = scratch_write("never.yaml", "troupe: 1\nexpect: {never: SELECT 0}\n");
-    REQUIRE_CONTAINS(served_stop(SERVE(path, "--listen", "0", "--duration", "900")).out, "FAILED");
     struct process whole = TROUPE("serve", path, "--listen", "0", "--duration", "0.1");
     REQUIRE_EXIT(whole, 1);
 }
