@@ -1,6 +1,7 @@
 /* Loading a rules file, and calling its hooks. */
 #include "base/text.h"
 #include "rules/machine.h"
+#include "rules/rewrite.h"
 #include "rules/scan.h"
 
 #include <stdlib.h>
@@ -19,20 +20,9 @@ static void load_chunk(lua_State *lua, const void *chunk, size_t size, const cha
         lua_error(lua);
 }
 
-/* What `#` gives for a table with holes depends on how Lua happened to store it, and it cannot be
- * overridden. `^` can be for booleans, binds as tightly, and is closed to rules: so `#t` is
- * compiled as `true^t`, which the library answers. */
-static void rewrite(lua_State *lua, struct loading *loading) {
+static void find_local_hooks(struct loading *loading) {
     bool after_local = false;
     for (struct lexeme lexeme = {.text = loading->text, .line = 1}; scan_next(&lexeme);) {
-        if (scan_is(&lexeme, "^"))
-            machine_fail(lua,
-                         ":%d: ^ differs from one machine to another; multiply, or use math.pow",
-                         lexeme.line);
-        if (scan_is(&lexeme, "#"))
-            bytes_append_text(&loading->rewritten, " true^");
-        else
-            bytes_append(&loading->rewritten, lexeme.text, lexeme.size);
         for (size_t kind = 0; after_local && kind < HOOK_KIND_COUNT; kind++)
             if (scan_is(&lexeme, hook_names[kind]))
                 loading->local_hook_lines[kind] = lexeme.line;
@@ -51,7 +41,11 @@ static int keep_code(lua_State *lua, const void *data, size_t size, void *code) 
 static int compile(lua_State *lua) {
     struct loading *loading = lua_touserdata(lua, 1);
     load_chunk(lua, loading->text, strlen(loading->text), "t");
-    rewrite(lua, loading);
+    find_local_hooks(loading);
+    int power_line = rewrite_rules(loading->text, &loading->rewritten);
+    if (power_line)
+        machine_fail(lua, ":%d: ^ differs from one machine to another; multiply, or use math.pow",
+                     power_line);
     const char *text = bytes_text(&loading->rewritten);
     load_chunk(lua, text, strlen(text), "t");
     lua_dump(lua, keep_code, &loading->code, false);
