@@ -38,7 +38,9 @@ enum status error_no_memory(struct error *error) {
 }
 
 bool error_is_no_memory(const struct error *error) {
-    return error->status == STATUS_FAILED && strstr(error->message, no_memory);
+    size_t size = error->status == STATUS_FAILED ? strlen(error->message) : 0;
+    return size >= strlen(no_memory) &&
+           text_equal(error->message + size - strlen(no_memory), no_memory);
 }
 
 void error_broken_invariant(const char *file, int line, const char *condition) {

@@ -30,7 +30,7 @@ enum status error_set(struct error *error, enum status status, const char *forma
 enum status error_set_list(struct error *error, enum status status, const char *format,
                            va_list arguments) PRINTF_LIKE(3, 0);
 enum status error_no_memory(struct error *error);
-/* Whether it is that error, perhaps with more words around it. */
+/* Whether it is that error, perhaps after more words. A rule's own error never ends in its text. */
 bool error_is_no_memory(const struct error *error);
 
 _Noreturn void error_broken_invariant(const char *file, int line, const char *condition);

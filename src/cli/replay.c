@@ -6,6 +6,7 @@
 #include "cli/outdated.h"
 #include "cli/plural.h"
 #include "cli/recording.h"
+#include "cli/replay_failure.h"
 #include "cli/report.h"
 #include "mesh/import.h"
 #include "session/mailbox.h"
@@ -23,6 +24,7 @@ struct replays {
     struct junit junit;
     json_t *results; /* for --json, if there are many */
     enum status worst;
+    int failing; /* of those that JUnit has as failed, how many fail and do not diverge */
 };
 
 /* `*opened` says whether there is a result at all. An outdated one gets its `command`. */
@@ -45,24 +47,22 @@ static enum status replay(struct replays *replays, const char *operand,
     if (result->divergence && recording.store &&
         recording_put_divergence(recording.store, recording.session, result->divergence, &unstored))
         terminal_report("the divergence was not stored: %s", unstored.message);
-    if (result->divergence && !status)
-        status = STATUS_FAILED;
-    if (result->outdated) {
+    if (result->outdated)
         outdated_put_command(command, replays->cli, operand, &recording, result->scenario_refused);
-        status = status ? status : STATUS_OUTDATED;
-    }
+    status = status ? status : replay_status(result);
     return recording_close(&recording, status, error);
 }
 
 static json_t *result_json(const char *operand, const struct replay_result *result,
                            const char *command, enum status status, const struct error *error) {
     char hash[HASH_TEXT_SIZE];
-    return json_pack("{sb so sI ss sb so so so}", "ok", !status, "recording",
+    return json_pack("{sb so sI ss sb so so so so}", "ok", !status, "recording",
                      cli_json_text(operand), "ticks", (json_int_t)result->ticks, "hash",
                      hash_format(result->hash, hash), "verified",
                      result->compared && !result->outdated, "divergence",
                      result->divergence ? report_json(result->divergence) : json_null(), "outdated",
-                     result->outdated ? outdated_json(result, command) : json_null(), "error",
+                     result->outdated ? outdated_json(result, command) : json_null(), "failure",
+                     replay_failure_json(&result->failure), "error",
                      cli_json_text(status && *error->message ? error->message : NULL));
 }
 
@@ -77,6 +77,7 @@ static void print_result(struct output *out, const struct replay_result *result,
         output_printf(out, "Replayed %" PRId64 " tick%s%s: the same decisions%s, hash %s.\n",
                       result->ticks, plural(result->ticks), damaged ? " before the damage" : "",
                       result->drift_compared ? " and drift" : "", hash_format(result->hash, hash));
+    replay_failure_print(out, result);
 }
 
 static void add_case(struct replays *replays, const char *operand, int64_t took_us,
@@ -86,8 +87,12 @@ static void add_case(struct replays *replays, const char *operand, int64_t took_
     struct bytes first = {0};
     struct bytes detail = {0};
     bytes_append_text(&first, result->outdated ? "outdated: " : "");
-    if (found)
+    bool passed = !replay_status(result);
+    if (!passed)
         replay_describe(&first, result);
+    if (replay_fails(result))
+        bytes_printf(&detail, "%s\n", result->failure.replayed.traceback);
+    replays->failing += replay_fails(result) && !result->divergence && !error->status;
     for (size_t i = 0; found && i < found->differences.count; i++) {
         const struct difference *difference = &found->differences.items[i];
         bytes_printf(&detail, "tick %" PRId64 ": %s %s: recorded %s, replayed %s\n", found->tick,
@@ -98,7 +103,7 @@ static void add_case(struct replays *replays, const char *operand, int64_t took_
         bytes_printf(&detail, "To record it again: %s\n", command);
     if (error->status && !result->divergence)
         junit_add(&replays->junit, operand, took_us, JUNIT_ERROR, error->message, NULL);
-    else if (found)
+    else if (!passed)
         junit_add(&replays->junit, operand, took_us,
                   result->outdated ? JUNIT_SKIPPED : JUNIT_FAILED, bytes_text(&first),
                   bytes_text(&detail));
@@ -108,9 +113,10 @@ static void add_case(struct replays *replays, const char *operand, int64_t took_
     bytes_release(&detail);
 }
 
-/* A divergence matters most, then the first other failure, and last being outdated. */
-static void note_status(struct replays *replays, enum status status, bool diverged) {
-    if (status && (diverged || !replays->worst || replays->worst == STATUS_OUTDATED))
+/* A divergence or a session that fails matters most, then the first other error, and last being
+ * outdated. */
+static void note_status(struct replays *replays, enum status status, bool failed) {
+    if (status && (failed || !replays->worst || replays->worst == STATUS_OUTDATED))
         replays->worst = status;
 }
 
@@ -139,7 +145,7 @@ static void replay_one(struct replays *replays, const char *operand) {
     output_flush(out);
     if (status && *error.message)
         terminal_report("%s", error.message);
-    note_status(replays, status, result.divergence);
+    note_status(replays, status, replay_status(&result) == STATUS_FAILED);
     replay_release(&result);
     bytes_release(&command_text);
 }
@@ -155,13 +161,17 @@ static bool replay_if_log(void *context, const char *path) {
 static void summarise(struct replays *replays) {
     const int *counts = replays->junit.counts;
     struct output *out = replays->cli->out;
-    if (replays->results)
+    if (replays->results) {
         output_json(out,
                     json_pack("{sb so}", "ok", !replays->worst, "recordings", replays->results));
-    else if (replays->many)
-        output_printf(out, "%d the same, %d diverged, %d unreadable, %d outdated.\n",
-                      counts[JUNIT_PASSED], counts[JUNIT_FAILED], counts[JUNIT_ERROR],
-                      counts[JUNIT_SKIPPED]);
+    } else if (replays->many) {
+        output_printf(out, "%d the same, %d diverged, %d unreadable, %d outdated",
+                      counts[JUNIT_PASSED], counts[JUNIT_FAILED] - replays->failing,
+                      counts[JUNIT_ERROR], counts[JUNIT_SKIPPED]);
+        if (replays->failing)
+            output_printf(out, ", %d still failing", replays->failing);
+        output_text(out, ".\n");
+    }
 }
 
 static enum status run(struct cli *cli, struct error *error) {
@@ -202,9 +212,12 @@ const struct cli_command cli_replay_command = {
         "drift. At the first tick that differs it names each field, with the inputs and operations "
         "that led there, and stores them in `divergences` if the recording is in the database. A "
         "RECORDING is a session's number, `last`, a log file, or a folder of logs.\n"
+        "The tick at which a session failed is run too. If it fails again, the exit status is 1; "
+        "if --scenario has mended it, 0.\n"
         "A recording is outdated if it differs because a later release changed behaviour on "
         "purpose. The report says what changed, and `troupe rerecord` records it again.\n"
-        "The exit status is 1 if any diverged, or else 3 if any is truncated or damaged, or else 6 "
+        "The exit status is 1 if any diverged or fails, or else 3 if any is truncated or damaged, "
+        "or else 6 "
         "if any is outdated.",
     .examples = {"troupe replay last", "troupe replay last --scenario edited.yaml",
                  "troupe replay replays/ --junit results.xml"},

@@ -150,6 +150,7 @@ static enum status record_beside(struct job *job, struct session_def def, struct
     struct output file;
     if (output_open(&file, bytes_text(&job->path), error))
         return error->status;
+    file.discards_old = cli_has(job->batch->cli, "--replace");
     def.sink = (struct log_sink){write_frame, &file};
     enum status status = run_session(job, def, error);
     if (status && job->kept)
@@ -175,6 +176,7 @@ static enum status record(struct job *job, struct error *error) {
     if (batch->edited)
         def.scenario = cli_text(cli, "--scenario");
     def.log_path = cli_text(cli, "--log");
+    def.notify = terminal_notify;
     if (!job->original.store && !def.log_path)
         return record_beside(job, def, error);
     if (job->original.store && !cli_has(cli, "--no-db") &&

@@ -23,6 +23,7 @@ struct search {
     LIST_OF(struct source) sources[2];
     const struct record *pair[2];
     struct difference difference;
+    const char *errors[2];
     struct map entities; /* that differ */
     bool touched;
     struct error error;
@@ -226,6 +227,20 @@ static void search_nothing(void *context) {
     compare_add(&search->comparison);
 }
 
+static void search_errors(void *context) {
+    struct search *search = context;
+    struct comparison *comparison = &search->comparison;
+    comparison->entity = NULL;
+    comparison->label.size = 0;
+    bytes_append_text(&comparison->label, "error");
+    for (int side = 0; side < 2; side++)
+        if (search->errors[side])
+            json_put_text(&comparison->values[side], search->errors[side]);
+        else
+            bytes_append_text(&comparison->values[side], "null");
+    compare_add(comparison);
+}
+
 static enum status run(struct search *search, void (*work)(void *context), int64_t tick,
                        int64_t tick_rate, struct divergence **result, struct error *error) {
     struct divergence *divergence = calloc(1, sizeof *divergence);
@@ -278,6 +293,13 @@ enum status divergence_of_field(struct difference difference, int64_t tick, int6
                                 struct divergence **divergence, struct error *error) {
     struct search search = {.difference = difference};
     return run(&search, search_nothing, tick, tick_rate, divergence, error);
+}
+
+enum status divergence_of_errors(const char *recorded, const char *replayed, int64_t tick,
+                                 int64_t tick_rate, struct divergence **divergence,
+                                 struct error *error) {
+    struct search search = {.errors = {recorded, replayed}};
+    return run(&search, search_errors, tick, tick_rate, divergence, error);
 }
 
 void divergence_destroy(struct divergence *divergence) {

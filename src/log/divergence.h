@@ -57,6 +57,10 @@ enum status divergence_of_records(const struct record *recorded, const struct re
 /* One difference that the caller has found, such as in the number of `ticks`. It is copied. */
 enum status divergence_of_field(struct difference difference, int64_t tick, int64_t tick_rate,
                                 struct divergence **divergence, struct error *error);
+/* The same, in the field `error`. A message is NULL for a session that did not fail. */
+enum status divergence_of_errors(const char *recorded, const char *replayed, int64_t tick,
+                                 int64_t tick_rate, struct divergence **divergence,
+                                 struct error *error);
 void divergence_destroy(struct divergence *divergence);
 
 #endif

@@ -26,5 +26,6 @@ static const struct member hook_deeds_members[] = {
     {1, "hook", &type_text, offsetof(struct hook_deeds, hook)},
     {2, "actor", &type_text, offsetof(struct hook_deeds, actor)},
     {3, "deeds", &type_deeds, offsetof(struct hook_deeds, deeds)},
+    {4, "error", &type_text, offsetof(struct hook_deeds, error)},
 };
 const struct type type_hook_deeds = STRUCT_TYPE(hook_deeds, hook_deeds_members);

@@ -24,12 +24,13 @@ struct deed {
     bool to_entity;
 };
 
-/* One call that did anything. Like an input it is not hashed; what it leads to is. */
+/* One call that did anything, or failed. Like an input it is not hashed; what it leads to is. */
 struct hook_deeds {
     int64_t call;     /* how many calls to the host came before it in the tick */
     const char *hook; /* "on_idle" */
     const char *actor;
     LIST_OF(struct deed) deeds;
+    const char *error; /* that it then returned, which ended the session */
 };
 
 extern const struct type type_hook_deeds;

@@ -9,6 +9,22 @@ static const char *const origin_names[] = {
 };
 const struct type type_origin = ENUM_TYPE("origin", origin_names);
 
+static const char *const asker_kind_names[] = {
+    [ASKER_UNKNOWN] = NULL,        [ASKER_SCRIPT] = "script", [ASKER_CLIENT] = "client",
+    [ASKER_RULE] = "rule",         [ASKER_HOST] = "host",     [ASKER_STEP] = "step",
+    [ASKER_REACTION] = "reaction", [ASKER_CHOICE] = "choice", [ASKER_DOES] = "does",
+    [ASKER_PRIORITY] = "priority",
+};
+const struct type type_asker_kind = ENUM_TYPE("asker_kind", asker_kind_names);
+
+static const char *const failure_place_names[] = {
+    [FAILED_UNKNOWN] = NULL,
+    [FAILED_IN_TICK] = "tick",
+    [FAILED_IN_RENDERER] = "renderer",
+    [FAILED_OUTSIDE] = "outside",
+};
+const struct type type_failure_place = ENUM_TYPE("failure_place", failure_place_names);
+
 static const char *const outcome_names[] = {
     [OUTCOME_NONE] = NULL,
     [OUTCOME_DONE] = "done",
@@ -89,6 +105,10 @@ static const struct member end_members[] = {
     {1, "ops", &type_int, offsetof(struct end, ops)},
     {2, "hash", &type_hash, offsetof(struct end, hash)},
     {3, "error", &type_text, offsetof(struct end, error)},
+    {4, "failed_in", &type_failure_place, offsetof(struct end, failed_in)},
+    {5, "file", &type_text, offsetof(struct end, file)},
+    {6, "line", &type_int, offsetof(struct end, line)},
+    {7, "traceback", &type_text, offsetof(struct end, traceback)},
 };
 static const struct type type_end = STRUCT_TYPE(end, end_members);
 
@@ -138,6 +158,16 @@ static const struct member hearing_answer_members[] = {
 };
 static const struct type type_hearing_answer = STRUCT_TYPE(hearing_answer, hearing_answer_members);
 
+static const struct member asker_members[] = {
+    {0, "kind", &type_asker_kind, offsetof(struct asker, kind)},
+    {1, "line", &type_int, offsetof(struct asker, line)},
+    {2, "hook", &type_text, offsetof(struct asker, hook)},
+    {3, "interaction", &type_int, offsetof(struct asker, interaction)},
+    {4, "op", &type_int, offsetof(struct asker, op)},
+    {5, "input", &type_int, offsetof(struct asker, input)},
+};
+static const struct type type_asker = STRUCT_TYPE(asker, asker_members);
+
 static const struct member interaction_news_members[] = {
     {0, "id", &type_int, offsetof(struct interaction_news, id)},
     {1, "name", &type_text, offsetof(struct interaction_news, name)},
@@ -149,9 +179,23 @@ static const struct member interaction_news_members[] = {
     {7, "failed_step", &type_int, offsetof(struct interaction_news, failed_step)},
     {8, "reason", &type_text, offsetof(struct interaction_news, reason)},
     {9, "offers", &type_scored_offers, offsetof(struct interaction_news, offers)},
+    {100, "asked_by", &type_asker, offsetof(struct interaction_news, asked_by)},
+    {101, "cancelled_by", &type_asker, offsetof(struct interaction_news, cancelled_by)},
+    {102, "cancelled_ms", &type_time, offsetof(struct interaction_news, cancelled_us)},
 };
 static const struct type type_interaction_news =
     STRUCT_TYPE(interaction_news, interaction_news_members);
+
+static const struct member failed_step_members[] = {
+    {0, "interaction", &type_int, offsetof(struct failed_step, interaction)},
+    {1, "at_ms", &type_time, offsetof(struct failed_step, at_us)},
+    {2, "step", &type_int, offsetof(struct failed_step, step)},
+    {3, "outcome", &type_outcome, offsetof(struct failed_step, outcome)},
+    {4, "reason", &type_text, offsetof(struct failed_step, reason)},
+    {5, "passed_over", &type_bool, offsetof(struct failed_step, passed_over)},
+    {100, "line", &type_int, offsetof(struct failed_step, line)},
+};
+static const struct type type_failed_step = STRUCT_TYPE(failed_step, failed_step_members);
 
 static const struct member arrival_members[] = {
     {0, "tick", &type_int, offsetof(struct arrival, tick)},
@@ -265,6 +309,7 @@ const struct record_about record_kinds[RECORD_KIND_COUNT] = {
     [RECORD_AUDIO] = {"audio", &type_audio_cue},
     [RECORD_CHARACTER] = {"character", &type_character_cue},
     [RECORD_HOOK] = {"hook", &type_hook_deeds},
+    [RECORD_FAILED_STEP] = {"failed_step", &type_failed_step},
 };
 
 struct span record_put(struct bytes *out, enum record_kind kind, const void *value) {

@@ -3,7 +3,8 @@
  * The preamble is a header, the fields, the sources and the level. Then come the ticks: a tick's
  * simulation records, perhaps a keyframe, and its mark. A tick with no records may have no mark.
  * The renderer's records lie between ticks, after the operations that they speak of, and carry
- * their own times. The last record is the end. */
+ * their own times. The last record is the end. The inputs and hook records of a tick that failed
+ * come just before it, with no mark. */
 #ifndef TROUPE_RECORD_RECORD_H
 #define TROUPE_RECORD_RECORD_H
 
@@ -45,9 +46,10 @@ enum record_kind {
     RECORD_SCENE,    /* struct scene, then its RECORD_RECAPs; one follows each keyframe */
     RECORD_RECAP,    /* struct cue */
     /* Worked out from the cues before it. Nothing is hashed or compared with it. */
-    RECORD_AUDIO,     /* struct audio_cue */
-    RECORD_CHARACTER, /* struct character_cue; likewise */
-    RECORD_HOOK,      /* struct hook_deeds, among its tick's simulation records */
+    RECORD_AUDIO,       /* struct audio_cue */
+    RECORD_CHARACTER,   /* struct character_cue; likewise */
+    RECORD_HOOK,        /* struct hook_deeds, among its tick's simulation records */
+    RECORD_FAILED_STEP, /* struct failed_step; likewise, and not compared */
     RECORD_KIND_COUNT,
 };
 
@@ -95,10 +97,22 @@ struct mark {
     uint64_t hash;
 };
 
+/* Where a session failed. A recording of the first release does not say. */
+enum failure_place {
+    FAILED_UNKNOWN,
+    FAILED_IN_TICK, /* the one after the last, whose number is `ticks` */
+    FAILED_IN_RENDERER,
+    FAILED_OUTSIDE, /* memory, a disk or the host; a replay would not meet it */
+};
+
 struct end {
     int64_t ticks, ops;
     uint64_t hash;
-    const char *error; /* why the session failed, if it did */
+    const char *error; /* why the session failed, if it did; the rest tell more of that */
+    int64_t failed_in; /* enum failure_place */
+    const char *file;
+    int64_t line;          /* of that file */
+    const char *traceback; /* Lua's calls, innermost first, a line each */
 };
 
 /* The state at the end of its tick. */
@@ -151,6 +165,28 @@ enum outcome {
     OUTCOME_UNREACHABLE,
 };
 
+enum asker_kind {
+    ASKER_UNKNOWN,
+    ASKER_SCRIPT,   /* line, input */
+    ASKER_CLIENT,   /* input */
+    ASKER_RULE,     /* line, hook; perhaps the op that it was told of, or on_done's interaction */
+    ASKER_HOST,     /* the same for a hook in C, without the line */
+    ASKER_STEP,     /* line, interaction; in a handler, the op that has the event */
+    ASKER_REACTION, /* op: the sound, sighting or crossing */
+    ASKER_CHOICE,
+    ASKER_DOES,
+    ASKER_PRIORITY, /* interaction: the one that pre-empted */
+};
+
+/* What asked for an interaction, or for its cancellation. */
+struct asker {
+    int64_t kind; /* enum asker_kind */
+    int64_t line;
+    const char *hook; /* "on_timer" */
+    int64_t interaction, op;
+    int64_t input; /* its place among the tick's input records, from 1 */
+};
+
 /* The first news of an interaction has its name; later news has only what is new. */
 struct interaction_news {
     int64_t id;
@@ -161,6 +197,18 @@ struct interaction_news {
     int64_t failed_step; /* from 1, in the order written */
     const char *reason;
     struct scored_offers offers; /* that its actor weighed, if it began of its own accord */
+    struct asker asked_by;       /* in the first news */
+    struct asker cancelled_by;   /* with the outcome of a cancel or a pre-emption, */
+    int64_t cancelled_us;        /* and its time */
+};
+
+struct failed_step {
+    int64_t interaction, at_us;
+    int64_t step;    /* from 1, in the order written; 0 before the first */
+    int64_t outcome; /* enum outcome */
+    const char *reason;
+    bool passed_over; /* in a handler or `on_cancel`, so the interaction went on */
+    int64_t line;
 };
 
 /* When a tick reached the renderer, if that was after its start. */
@@ -281,9 +329,11 @@ union record_value {
     struct audio_cue audio_cue;
     struct character_cue character_cue;
     struct hook_deeds hook_deeds;
+    struct failed_step failed_step;
 };
 
-extern const struct type type_origin, type_outcome, type_drift_cause, type_recovery;
+extern const struct type type_origin, type_asker_kind, type_failure_place, type_outcome,
+    type_drift_cause, type_recovery;
 
 struct record_about {
     const char *name;

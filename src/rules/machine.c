@@ -2,6 +2,7 @@
 #include "rules/machine.h"
 
 #include "base/text.h"
+#include "sim/failure_site.h"
 #include "sim/hook_host.h"
 
 #include <stdio.h>
@@ -43,6 +44,7 @@ static _Noreturn void refuse(struct rules *rules, const char *limit, bool stack_
     lua_Debug frame;
     if (stack_is_sound) {
         rules->line = machine_line(rules->lua);
+        traceback_take(rules);
         if (lua_getstack(rules->lua, RECURSION_DEPTH, &frame))
             limit = "ran out of memory in calls within calls; is this an endless recursion?";
     }
@@ -77,6 +79,7 @@ void machine_fail(lua_State *lua, const char *format, ...) {
     error_set_list(&rules->failure, STATUS_FAILED, format, arguments);
     va_end(arguments);
     rules->line = machine_line(lua);
+    traceback_take(rules);
     leave(rules);
 }
 
@@ -119,6 +122,7 @@ enum status machine_boot(struct rules *rules, struct error *error) {
 }
 
 static int take_error(lua_State *lua) {
+    machine_of(lua)->raised = true;
     machine_fail(lua, "%.700s", library_push_text(lua, 1));
 }
 
@@ -132,22 +136,34 @@ static const char *take_line(const char *message, int *line) {
     return rest + 2;
 }
 
+/* It is recorded, and a recording's text is UTF-8. */
+static void make_printable(char *text, bool has_lines) {
+    for (char *rest = text; *(rest += text_valid_prefix(rest, strlen(rest)));)
+        *rest = '?';
+    for (char *at = text; *at; at++)
+        if ((unsigned char)*at < ' ' && !(has_lines && *at == '\n'))
+            *at = ' ';
+}
+
 static enum status explain(struct rules *rules, enum status status, struct error *error) {
     const struct hook_call *call = rules->call;
+    if (!rules->raised && error_is_no_memory(&rules->failure))
+        return error_no_memory(error);
     const char *message = take_line(rules->failure.message, &rules->line);
     if (!rules->line)
         rules->line = call ? rules->hook_lines[call->kind] : 1;
-    error_set(error, status, "%s:%d: %.600s", rules->file, rules->line,
+    error_set(error, status, "%s:%d: ", rules->file, rules->line);
+    size_t cause_at = strlen(error->message);
+    error_set(error, status, "%s%.600s", error->message,
               *message ? message : "an error with no message");
-    if (call)
+    if (call) {
         error_set(error, status, "%s (in %s%s%s)", error->message, hook_names[call->kind],
                   call->actor ? " for " : "", call->actor ? call->actor : "");
-    /* It is recorded, and a recording's text is UTF-8. */
-    for (char *rest = error->message; *(rest += text_valid_prefix(rest, strlen(rest)));)
-        *rest = '?';
-    for (char *at = error->message; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = ' ';
+        make_printable(rules->traceback, true);
+        sim_set_failure_site(rules->sim, (struct failure_site){rules->file, rules->line,
+                                                               rules->traceback, cause_at});
+    }
+    make_printable(error->message, false);
     return status;
 }
 
@@ -185,7 +201,8 @@ enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
     lua_State *lua = rules->lua;
     rules->spent = rules->cpu_deadline_s = rules->line = 0;
     rules->next_look = COUNT_EVERY;
-    rules->has_stream = false;
+    rules->has_stream = rules->raised = false;
+    rules->traceback[0] = '\0';
     lua_settop(lua, 0);
     lua_sethook(lua, count, LUA_MASKCOUNT, COUNT_EVERY);
     lua_pushcfunction(lua, take_error);

@@ -25,6 +25,7 @@ enum {
     RULES_MEMORY_LIMIT_MB = 64,
     RULES_STRING_LIMIT_MB = 1,
     RULES_CPU_LIMIT_S = 10, /* for few instructions that are each slow */
+    RULES_TRACEBACK_SIZE = 4096,
 };
 
 struct rules {
@@ -44,7 +45,9 @@ struct rules {
     int64_t spent, next_look, cpu_deadline_s;
     jmp_buf exit;
     struct error failure;
-    int line; /* of the failure, or 0 */
+    int line;    /* of the failure, or 0 */
+    bool raised; /* by Lua, so the words are the rule's own */
+    char traceback[RULES_TRACEBACK_SIZE];
     bool has_stream;
     struct random stream;
     struct bytes json;
@@ -77,6 +80,11 @@ struct sim *machine_sim_to_change(lua_State *lua);
 void machine_replace(lua_State *lua, const luaL_Reg *functions);
 /* Calls that upvalue with the whole stack, and returns the number of results. */
 int machine_call_replaced(lua_State *lua);
+
+/* traceback.c */
+
+/* Fills in `traceback` from the calls in progress, if they are a hook's. */
+void traceback_take(struct rules *rules);
 
 /* library.c and library_*.c: Lua's own library, without what could vary or run for ever. */
 

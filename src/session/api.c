@@ -132,11 +132,10 @@ troupe_status troupe_replay(const char *log, troupe_outcome *outcome) {
         status = replay_run(&def, &result, &error);
         log_reader_destroy(def.reader);
     }
-    if (result.divergence || (result.outdated && !status)) {
+    if (result.divergence || (replay_status(&result) && !status)) {
         struct bytes text = {0};
         replay_describe(&text, &result);
-        status = error_set(&error, result.outdated ? STATUS_OUTDATED : STATUS_FAILED, "%s",
-                           bytes_text(&text));
+        status = error_set(&error, replay_status(&result), "%s", bytes_text(&text));
         if (text.failed)
             status = error_no_memory(&error);
         bytes_release(&text);

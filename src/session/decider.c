@@ -37,6 +37,7 @@ void decider_release(struct decider *decider) {
     native_release(&decider->native);
     bytes_release(&decider->log);
     bytes_release(&decider->feed);
+    bytes_release(&decider->fatal_inputs);
     pool_release(&decider->brief);
     pool_release(&decider->pool);
 }
@@ -181,6 +182,22 @@ static enum status check_against_parent(const struct decider *decider, struct er
                      mark.tick);
 }
 
+/* All of its inputs, even those that it did not come to, so that the same tick can be run again. */
+static void keep_failed_tick(struct decider *decider, int64_t tick, const struct error *error) {
+    struct bytes *kept = &decider->fatal_inputs;
+    const struct bytes *hooks = &decider->native.done;
+    failure_set(&decider->failure, error, FAILED_IN_TICK, tick, sim_failure_site(decider->sim));
+    for (size_t i = 0; i < decider->inputs.count; i++) {
+        struct input record = sim_input_record(&decider->inputs.items[i]);
+        record_put(kept, RECORD_INPUT, &record);
+    }
+    bytes_append(kept, hooks->data, hooks->size);
+    if (kept->failed || hooks->failed) {
+        bytes_release(kept);
+        decider->failure.place = FAILED_OUTSIDE;
+    }
+}
+
 enum status decider_tick(struct decider *decider, struct error *error) {
     const struct session_def *def = decider->def;
     int64_t tick = sim_summary(decider->sim).ticks;
@@ -199,6 +216,10 @@ enum status decider_tick(struct decider *decider, struct error *error) {
         .always_mark = def->mode == SESSION_REALTIME &&
                        tick % fixed_div_ceil(def->content->tick_rate, MARKS_A_SECOND) == 0};
     enum status status = sim_tick(decider->sim, &decider->tick, error);
+    if (status)
+        keep_failed_tick(decider, tick, error);
+    if (sim_mistake(decider->sim)->status && !decider->mistake.status)
+        decider->mistake = *sim_mistake(decider->sim);
     native_end_tick(&decider->native);
     pool_release(&decider->brief);
     return status ? status : check_against_parent(decider, error);

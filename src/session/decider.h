@@ -13,6 +13,10 @@ struct decider {
     struct native native;
     struct bytes log, feed; /* of the last tick */
     struct sim_tick tick;
+    /* If the last tick failed: how, and its input and hook records. */
+    struct failure failure;
+    struct bytes fatal_inputs;
+    struct error mistake; /* the session's first, as sim_mistake gives it */
 
     size_t next_script, next_input, next_past, next_past_hook;
     int64_t feedback_in_past;       /* resyncs that the past has already brought */

@@ -73,7 +73,7 @@ static enum status play_back(struct native *native, const struct hook_call *call
         if (native_do(native, &recorded.deeds.items[i], error) && error->status != STATUS_BAD_INPUT)
             return error->status;
     native->calls_played += native->deeds.count == recorded.deeds.count;
-    return STATUS_OK;
+    return recorded.error ? error_set(error, STATUS_FAILED, "%s", recorded.error) : STATUS_OK;
 }
 
 static enum status call_both(void *context, struct sim *sim, const struct hook_call *call,
@@ -89,11 +89,15 @@ static enum status call_both(void *context, struct sim *sim, const struct hook_c
     enum status status = native->host.call
                              ? native->host.call(native->host.context, native, call, error)
                              : play_back(native, call, error);
-    if (!status && native->deeds.count)
-        host_record_deeds(sim, &(struct hook_deeds){native->calls,
-                                                    hook_names[call->kind],
-                                                    call->actor,
-                                                    {native->deeds.items, native->deeds.count}});
+    if (status || native->deeds.count) {
+        struct hook_deeds deeds = {native->calls,
+                                   hook_names[call->kind],
+                                   call->actor,
+                                   {native->deeds.items, native->deeds.count},
+                                   status && !error_is_no_memory(error) ? error->message : NULL};
+        host_record_deeds(sim, &deeds);
+        record_put(&native->done, RECORD_HOOK, &deeds);
+    }
     native->calls++;
     native->deeds.items = NULL;
     native->deeds.count = native->deeds.capacity = 0;
@@ -113,11 +117,12 @@ void native_load(struct native *native, struct span record) {
 }
 
 void native_end_tick(struct native *native) {
-    native->tape.size = native->played = 0;
+    native->tape.size = native->played = native->done.size = 0;
     native->calls = 0;
 }
 
 void native_release(struct native *native) {
     bytes_release(&native->tape);
+    bytes_release(&native->done);
     pool_release(&native->pool);
 }

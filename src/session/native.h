@@ -29,6 +29,7 @@ struct native {
     struct bytes tape;   /* this tick's recorded deeds */
     size_t played;       /* bytes of the tape */
     int64_t calls;       /* in this tick */
+    struct bytes done;   /* this tick's hook records, which a tick that fails would lose */
     size_t calls_played; /* in all ticks: recorded calls whose every deed was done again */
 
     /* Of the running call: */

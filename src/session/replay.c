@@ -4,16 +4,13 @@
 
 #include "base/decimal.h"
 #include "base/fixed.h"
-#include "base/text.h"
 #include "log/diff.h"
-#include "record/json.h"
 #include "session/decider.h"
 #include "session/performer.h"
+#include "session/replay_failure.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { MOST_VALUE_BYTES = 240 };
 
 struct replay {
     const struct replay_def *def;
@@ -21,6 +18,7 @@ struct replay {
     struct content *recorded;
     struct session_def session;
     struct decider decider;
+    struct behaviour_evidence evidence;
     bool parted; /* a difference has been found that ends the comparison */
 
     struct past past;
@@ -85,16 +83,16 @@ static bool same_tick(const struct replay *replay, const struct log_batch *batch
            (replay->def->edited || same_records(batch, keyframe, is_keyframes));
 }
 
-static struct behaviour_reasons explain(const struct replay_def *def, unsigned differs) {
-    return behaviour_explain(def->changes.count ? def->changes : behaviour_history,
-                             log_reader_preamble(def->reader), differs);
+static struct behaviour_changes changes_of(const struct replay_def *def) {
+    return def->changes.count ? def->changes : behaviour_history;
 }
 
 /* Takes over a difference, which lies in the places of `differs`. Drift that is only outdated does
  * not end the comparison, since the decisions may yet diverge. */
 static void judge(struct replay *replay, struct divergence *difference, unsigned differs) {
     struct replay_result *result = replay->result;
-    struct behaviour_reasons reasons = explain(replay->def, replay->def->edited ? 0 : differs);
+    struct behaviour_reasons reasons =
+        behaviour_evidence_explain(&replay->evidence, replay->def->edited ? 0 : differs);
     replay->comparing_drift = replay->performing = false;
     replay->parted = !reasons.count || differs != DIFFERS_IN_DRIFT;
     if (!reasons.count) {
@@ -117,6 +115,7 @@ static enum status report_tick(struct replay *replay, const struct log_batch *ba
     struct decider *decider = &replay->decider;
     struct span log = bytes_span(&decider->log);
     struct record answer;
+    behaviour_evidence_add(&replay->evidence, log);
     bool hears = take_wanted(&log, is_hearing, &answer) ||
                  !same_records(batch, (struct span){0}, is_hearing);
     if (decider->tick.has_keyframe)
@@ -175,48 +174,141 @@ static enum status compare_drift(struct replay *replay, bool whole, struct error
 }
 
 /* A renderer that fails has written its last records, and the comparison judges those. */
-static enum status after_performing(struct replay *replay, enum status status) {
+static enum status after_performing(struct replay *replay, enum status status,
+                                    const struct error *error) {
     replay->performer.feedback.size = 0;
     replay->performing = !status;
-    return status == STATUS_FAILED && !replay->performer.records.failed ? STATUS_OK : status;
+    if (status != STATUS_FAILED || error_is_no_memory(error) || replay->performer.records.failed)
+        return status;
+    failure_set(&replay->result->failure.replayed, error, FAILED_IN_RENDERER, replay->result->ticks,
+                (struct failure_site){0});
+    return STATUS_OK;
+}
+
+static enum status decide(struct replay *replay, const struct log_batch *batch,
+                          struct error *error) {
+    struct decider *decider = &replay->decider;
+    int64_t tick = replay->result->ticks;
+    for (size_t i = 0; batch && i < batch->records.count; i++) {
+        const struct record *record = &batch->records.items[i];
+        behaviour_evidence_add(&replay->evidence, record->whole);
+        if (record->kind == RECORD_INPUT && decider_offer(decider, record->whole, tick, error))
+            return error->status;
+        if (record->kind == RECORD_HOOK)
+            native_load(&decider->native, record->whole);
+    }
+    enum status status = decider_tick(decider, error);
+    if (status && !error_is_no_memory(error))
+        error_set(error, status, "%s (at tick %" PRId64 " of the replay)", error->message, tick);
+    return status;
 }
 
 static enum status run_tick(struct replay *replay, const struct log_batch *batch,
                             struct error *error) {
     struct decider *decider = &replay->decider;
     struct replay_result *result = replay->result;
-    for (size_t i = 0; batch && i < batch->records.count; i++)
-        if (batch->records.items[i].kind == RECORD_INPUT &&
-            decider_offer(decider, batch->records.items[i].whole, result->ticks, error))
-            return error->status;
-    for (size_t i = 0; batch && i < batch->records.count; i++)
-        if (batch->records.items[i].kind == RECORD_HOOK)
-            native_load(&decider->native, batch->records.items[i].whole);
-    if (decider_tick(decider, error))
-        return error_set(error, error->status, "%s (at tick %" PRId64 " of the replay)",
-                         error->message, result->ticks);
+    if (decide(replay, batch, error))
+        return error->status;
     if (!same_tick(replay, batch))
         return report_tick(replay, batch, error);
     result->ticks++;
     result->hash = decider->tick.mark.hash;
     if (!replay->performing)
         return STATUS_OK;
-    return after_performing(replay, performer_tick(&replay->performer, result->ticks - 1,
-                                                   bytes_span(&decider->feed), NEVER_US, error));
+    enum status status = performer_tick(&replay->performer, result->ticks - 1,
+                                        bytes_span(&decider->feed), NEVER_US, error);
+    return after_performing(replay, status, error);
 }
 
-static enum status finish(struct replay *replay, const struct end *end, struct error *error) {
+/* Either message may be NULL, for a session that did not fail. */
+static enum status differ_in_error(struct replay *replay, const char *recorded,
+                                   const char *replayed, struct divergence **difference,
+                                   struct error *error) {
+    int64_t rate = log_reader_preamble(replay->def->reader)->header.tick_rate;
+    return divergence_of_errors(recorded, replayed, replay->result->ticks, rate, difference, error);
+}
+
+static enum status report_error(struct replay *replay, const char *recorded, const char *replayed,
+                                struct error *error) {
+    struct divergence *difference = NULL;
+    if (differ_in_error(replay, recorded, replayed, &difference, error))
+        return error->status;
+    bool in_renderer = replay->result->failure.recorded.place == FAILED_IN_RENDERER;
+    judge(replay, difference, in_renderer ? DIFFERS_IN_DRIFT : DIFFERS_IN_DECISIONS);
+    return STATUS_OK;
+}
+
+/* Nothing shows whether the failure is mended, or only lacks its command. */
+static enum status report_lost_inputs(struct replay *replay, struct error *error) {
+    struct replay_result *result = replay->result;
+    replay_release(result);
+    result->reasons = (struct behaviour_reasons){
+        {"A failed session keeps the inputs of the tick that failed. This recording is older, so "
+         "it lacks what is needed to fail again."},
+        1};
+    return differ_in_error(replay, result->failure.recorded.error.message, NULL, &result->outdated,
+                           error);
+}
+
+static enum status run_failed_tick(struct replay *replay, const struct log_batch *batch,
+                                   struct error *error) {
+    const struct failure *met = &replay->decider.failure;
+    enum status status = decide(replay, batch, error);
+    if (!met->error.status || met->place != FAILED_IN_TICK)
+        return status;
+    replay->result->failure.replayed = *met;
+    return STATUS_OK;
+}
+
+/* An edit's replay has no renderer, so replay_run tries a renderer's failure in another way. */
+static enum status judge_failure(struct replay *replay, const struct log_batch *batch,
+                                 struct error *error) {
+    struct replay_failure *failure = &replay->result->failure;
+    const struct failure *recorded = &failure->recorded;
+    const struct failure *replayed = &failure->replayed;
+    bool edited = replay->def->edited != NULL;
+    failure_from_end(&failure->recorded, batch->end);
+    if (recorded->place == FAILED_OUTSIDE) {
+        failure->verdict = REPLAY_FAILED_OUTSIDE;
+        return STATUS_OK;
+    }
+    if (recorded->place == FAILED_IN_RENDERER && edited)
+        return STATUS_OK;
+    if (recorded->place != FAILED_IN_RENDERER && !failure_is_same(recorded, replayed) &&
+        run_failed_tick(replay, batch, error))
+        return error->status;
+    if (failure_is_same(recorded, replayed)) {
+        replay_release(replay->result); /* drift that is outdated matters less */
+        failure->verdict = REPLAY_FAILS_AGAIN;
+    } else if (edited) {
+        failure->verdict = replayed->error.status ? REPLAY_FAILS_OTHERWISE : REPLAY_MENDED;
+        failure->ticks_tried = recorded->ticks + 1;
+    } else if (recorded->place == FAILED_UNKNOWN) {
+        return report_lost_inputs(replay, error);
+    } else {
+        return report_error(replay, recorded->error.message,
+                            replayed->error.status ? replayed->error.message : NULL, error);
+    }
+    return STATUS_OK;
+}
+
+static enum status finish(struct replay *replay, const struct log_batch *batch,
+                          struct error *error) {
+    const struct end *end = batch->end;
     struct replay_result *result = replay->result;
     if (result->hash != end->hash || result->ticks != end->ticks)
         return report_tick(replay, NULL, error);
     struct bytes expected = {0};
     enum status status = sim_finish(replay->decider.sim, &expected, error);
-    if (!status && replay->performing)
-        status = after_performing(
-            replay, performer_finish(&replay->performer, end->ticks, bytes_span(&expected), error));
+    if (!status && replay->performing) {
+        status = performer_finish(&replay->performer, end->ticks, bytes_span(&expected), error);
+        status = after_performing(replay, status, error);
+    }
     bytes_release(&expected);
     /* A failed session may have ended anywhere in the renderer's work. */
-    return status || !replay->comparing_drift ? status : compare_drift(replay, !end->error, error);
+    if (!status && replay->comparing_drift)
+        status = compare_drift(replay, !end->error, error);
+    return status || !end->error || replay->parted ? status : judge_failure(replay, batch, error);
 }
 
 static bool is_over(const struct replay *replay) {
@@ -239,7 +331,7 @@ static enum status run_batch(struct replay *replay, const struct log_batch *batc
         status = compare_drift(replay, false, error);
     if (status || is_over(replay))
         return status;
-    return batch->end ? finish(replay, batch->end, error) : run_tick(replay, batch, error);
+    return batch->end ? finish(replay, batch, error) : run_tick(replay, batch, error);
 }
 
 static enum status run_batches(struct replay *replay, struct error *error) {
@@ -296,32 +388,21 @@ static bool is_sessions_failure(enum status status, const struct error *error) {
            (status == STATUS_FAILED && !error_is_no_memory(error));
 }
 
-/* Makes a difference of the error, which the recorded session did not have at this tick. */
-static enum status report_failure(struct replay *replay, struct error *error) {
-    struct replay_result *result = replay->result;
-    struct divergence *difference = NULL;
-    struct bytes message = {0};
-    result->scenario_refused = error->status == STATUS_OUTDATED;
-    json_put_text(&message, error->message);
-    struct difference field = {NULL, "error", "null", bytes_text(&message)};
-    int64_t rate = log_reader_preamble(replay->def->reader)->header.tick_rate;
-    enum status status = message.failed
-                             ? error_no_memory(error)
-                             : divergence_of_field(field, result->ticks, rate, &difference, error);
-    bytes_release(&message);
-    if (!status)
-        judge(replay, difference, DIFFERS_IN_DECISIONS);
-    return status;
-}
-
 static enum status compare(const struct replay_def *def, struct replay_result *result,
                            struct error *error) {
-    struct replay replay = {.def = def, .result = result};
+    struct replay replay = {
+        .def = def,
+        .result = result,
+        .evidence = behaviour_evidence_of(changes_of(def), log_reader_preamble(def->reader))};
     *result = (struct replay_result){.compared = true};
     enum status status = run(&replay, error);
+    /* The recorded session did not have this error, so it is a difference. */
     if (is_sessions_failure(status, error) && !def->edited &&
-        explain(def, DIFFERS_IN_DECISIONS).count)
-        status = report_failure(&replay, error);
+        behaviour_evidence_explain(&replay.evidence, DIFFERS_IN_DECISIONS).count) {
+        result->scenario_refused = status == STATUS_OUTDATED;
+        status = report_error(&replay, NULL, error->message, error);
+    }
+    behaviour_evidence_release(&replay.evidence);
     performer_release(&replay.performer);
     past_release(&replay.past);
     decider_release(&replay.decider);
@@ -330,19 +411,27 @@ static enum status compare(const struct replay_def *def, struct replay_result *r
     return status;
 }
 
-/* A difference under an edit is the edit's own, unless the recording is outdated by that tick even
- * without the edit. The result is then that of the replay without it. */
+/* A difference under an edit is the edit's own, and so is a failure's absence, unless the recording
+ * is outdated by then even without the edit. The result is then that of the replay without it. */
 static enum status compare_edited(const struct replay_def *def, struct replay_result *result,
                                   struct error *error) {
     enum status status = compare(def, result, error);
     bool differs = result->divergence || is_sessions_failure(status, error);
-    if (!differs || !explain(def, DIFFERS_IN_DECISIONS).count)
+    int64_t ticks = result->ticks + 1;
+    if (!status && !def->ticks.set && (status = replay_retry_failure(def, result, error)))
+        return status;
+    bool mended = result->failure.verdict == REPLAY_MENDED;
+    bool may_lack_inputs = mended && result->failure.recorded.place == FAILED_UNKNOWN;
+    bool may_be_outdated =
+        behaviour_explain(changes_of(def), log_reader_preamble(def->reader), DIFFERS_IN_DECISIONS)
+            .count;
+    if (!may_lack_inputs && !((differs || mended) && may_be_outdated))
         return status;
     struct replay_def unedited = *def;
     struct replay_result own;
     struct error failure;
     unedited.edited = NULL;
-    unedited.ticks = SOME_INT(result->ticks + 1);
+    unedited.ticks = SOME_INT(mended ? result->failure.recorded.ticks + 1 : ticks);
     if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED) {
         *error = failure;
         status = failure.status;
@@ -392,7 +481,8 @@ enum status replay_run(const struct replay_def *def, struct replay_result *resul
         status = seek_damage(def->reader, error);
     if (!status) {
         *error = (struct error){0};
-        status = log_reader_late_damage(def->reader, error);
+        if (replay_status(result) != STATUS_FAILED)
+            status = log_reader_late_damage(def->reader, error);
     }
     return status;
 }
@@ -402,23 +492,4 @@ void replay_release(struct replay_result *result) {
     divergence_destroy(result->outdated);
     result->divergence = result->outdated = NULL;
     result->reasons.count = 0;
-}
-
-static int fitting(const char *text, size_t most_bytes) {
-    return (int)text_valid_prefix(text, strnlen(text, most_bytes));
-}
-
-void replay_describe(struct bytes *text, const struct replay_result *result) {
-    const struct divergence *found = replay_difference(result);
-    const struct difference *first = found->differences.items;
-    /* A path can be long, and the reasons must still fit in an error's message. */
-    size_t most = result->outdated ? MOST_VALUE_BYTES : sizeof(struct error);
-    bytes_printf(text, "tick %" PRId64 ": %s %s: recorded %.*s, replayed %.*s", found->tick,
-                 first->entity ? first->entity : "the session", first->field,
-                 fitting(first->recorded, most), first->recorded, fitting(first->replayed, most),
-                 first->replayed);
-    if (result->outdated)
-        bytes_append_text(text, ". This is expected, since behaviour has changed on purpose.");
-    for (size_t i = 0; i < result->reasons.count; i++)
-        bytes_printf(text, " %s", result->reasons.items[i]);
 }

@@ -19,6 +19,21 @@ struct replay_def {
     struct behaviour_changes changes; /* for tests; by default behaviour_history */
 };
 
+/* What came of the failure with which the recorded session ended. */
+enum replay_verdict {
+    REPLAY_NO_FAILURE,      /* it had none, or the replay stopped before it */
+    REPLAY_FAILS_AGAIN,     /* the replay fails in the same way */
+    REPLAY_FAILS_OTHERWISE, /* under an edit, it fails in another way */
+    REPLAY_MENDED,          /* under an edit, it does not fail */
+    REPLAY_FAILED_OUTSIDE,  /* the machine or the host failed, which a replay cannot repeat */
+};
+
+struct replay_failure {
+    enum replay_verdict verdict;
+    struct failure recorded, replayed;
+    int64_t ticks_tried; /* for REPLAY_MENDED */
+};
+
 struct replay_result {
     int64_t ticks; /* whose decisions were found the same */
     uint64_t hash; /* of the last of those */
@@ -28,6 +43,7 @@ struct replay_result {
     struct behaviour_reasons reasons;
     bool scenario_refused; /* it is outdated because its scenario no longer loads */
     bool compared, drift_compared;
+    struct replay_failure failure;
 };
 
 /* A difference is a result, not a failure. With STATUS_DAMAGED the result is that of all that came
@@ -41,7 +57,16 @@ static inline const struct divergence *replay_difference(const struct replay_res
     return result->outdated ? result->outdated : result->divergence;
 }
 
-/* Appends one line that names the first difference, and if it is outdated, the reasons. */
+static inline bool replay_fails(const struct replay_result *result) {
+    return result->failure.verdict == REPLAY_FAILS_AGAIN ||
+           result->failure.verdict == REPLAY_FAILS_OTHERWISE;
+}
+
+/* STATUS_FAILED if it fails or diverges, unless the edit that diverges has mended the failure; or
+ * else STATUS_OUTDATED, or STATUS_OK. */
+enum status replay_status(const struct replay_result *result);
+/* Appends one line: how it fails, or else the first difference, and if that is outdated, the
+ * reasons. */
 void replay_describe(struct bytes *text, const struct replay_result *result);
 
 /* The run may have been given a seed of its own, which stands unless the edit is to the seed.

@@ -44,23 +44,45 @@ void run_release(struct run *run) {
     decider_release(&run->decider);
 }
 
+/* The renderer's comes before the simulation's, which runs ahead and may have failed beyond it.
+ * Returns whether it is the failure of the tick after the last that is recorded. */
+static bool find_failure(const struct run *run, const struct error *outside,
+                         struct failure *failure) {
+    const struct error *error = run->render_error.status ? &run->render_error : &run->sim_error;
+    enum failure_place place = FAILED_OUTSIDE;
+    if (outside->status) {
+        error = outside;
+    } else if (run->render_error.status == STATUS_FAILED) {
+        place = FAILED_IN_RENDERER;
+    } else if (error == &run->sim_error && run->decider.failure.error.status) {
+        *failure = run->decider.failure;
+        return true;
+    }
+    if (error->status)
+        failure_set(failure, error, place, run->end.ticks, (struct failure_site){0});
+    return false;
+}
+
 enum status run_finish(struct run *run, struct error failure, struct session_result *result,
                        struct error *error) {
-    /* The renderer's comes first: the simulation runs ahead, and its own failure may lie beyond. */
-    if (!failure.status)
-        failure = run->render_error.status ? run->render_error : run->sim_error;
     struct end end = run->end;
-    end.error = failure.status ? failure.message : NULL;
     *result = (struct session_result){.began = true,
-                                      .ticks = run->end.ticks,
-                                      .ops = run->end.ops,
-                                      .hash = run->end.hash,
-                                      .hook_calls_played = run->decider.native.calls_played};
+                                      .ticks = end.ticks,
+                                      .ops = end.ops,
+                                      .hash = end.hash,
+                                      .hook_calls_played = run->decider.native.calls_played,
+                                      .mistake = run->decider.mistake};
+    if (find_failure(run, &failure, &result->failure)) {
+        struct tape tape = {.recorder = run->recorder};
+        tape_add(&tape, bytes_span(&run->decider.fatal_inputs), SIZE_MAX);
+        tape_send(&tape);
+    }
+    failure_put_in_end(&result->failure, &end);
     if (recorder_finish(run->recorder, &end, &result->session, error))
         return error->status;
-    if (failure.status)
-        *error = failure;
-    return failure.status;
+    if (end.error)
+        *error = result->failure.error;
+    return result->failure.error.status;
 }
 
 enum status session_run(const struct session_def *def, struct session_result *result,

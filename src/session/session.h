@@ -3,6 +3,7 @@
 #define TROUPE_SESSION_SESSION_H
 
 #include "rules/rules.h"
+#include "session/failure.h"
 #include "session/native.h"
 #include "session/past.h"
 #include "sim/oracle.h"
@@ -38,6 +39,7 @@ struct session_def {
 
     const char *scenario, *label;
     const char *log_path;
+    void (*notify)(const char *message); /* told if a recording at `log_path` is moved aside */
     struct store *store;
     struct log_sink sink; /* besides those */
 
@@ -58,9 +60,12 @@ struct session_result {
     int64_t ticks, ops;
     uint64_t hash;
     size_t hook_calls_played; /* of the parent's `hooks`, how many were done again in full */
+    struct failure failure;   /* as it was recorded */
+    struct error mistake;     /* the first step that failed through a mistake in the content */
 };
 
-/* A session that fails is still recorded, up to its last whole tick and with the reason. */
+/* A session that fails is still recorded: its whole ticks, the inputs of one that failed, and the
+ * reason. */
 enum status session_run(const struct session_def *def, struct session_result *result,
                         struct error *error);
 

@@ -22,13 +22,16 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
                                                            sim->content->sources.count, step->line)
                                             : interaction->given;
     struct error where;
-    if (written.line && (written.file || step->line))
-        error_set(&where, STATUS_FAILED, "%s:%" PRId64,
-                  written.file ? written.file : sim->content->source.name, written.line);
-    else
+    if (written.line && (written.file || step->line)) {
+        sim->failure_site = (struct failure_site){
+            .file = written.file ? written.file : sim->content->source.name, .line = written.line};
+        error_set(&where, STATUS_FAILED, "%s:%" PRId64, sim->failure_site.file, written.line);
+    } else {
         error_set(&where, STATUS_FAILED, "the command %s",
                   interaction->is->command ? interaction->is->command : "do");
+    }
     where.message[text_valid_prefix(where.message, strnlen(where.message, WHERE_BYTES))] = '\0';
+    sim->failure_site.cause_at = strlen(where.message) + strlen(": ");
     pool_fail(&sim->pool, STATUS_FAILED,
               "%s: `%s` ran more than %d steps in one tick; give its loop a step that takes time",
               where.message, interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
@@ -56,12 +59,15 @@ void advance(struct sim *sim, struct interaction *interaction) {
     }
     count_step(sim, interaction, step);
     interaction_begin(sim, interaction);
-    if (!condition_holds(sim, step->condition, interaction->is->roles)) {
+    lanes_take_up(sim, interaction, position);
+    if (!condition_holds(sim, step->condition, role_bindings(sim, interaction))) {
         lanes_skip(sim, interaction, position);
         return;
     }
     struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
     int64_t outcome = interaction->is->outcome;
+    sim->asker =
+        (struct asker){.kind = ASKER_STEP, .line = step->line, .interaction = interaction->id};
     if (!step_start(&attempt))
         interaction_fail(&attempt);
     /* Even a step that starts can fail its interaction: by locking a door in its own way. */

@@ -55,6 +55,7 @@ static void choose(struct sim *sim, struct entity *entity, struct request fallba
         fields.offerer = choice.offerer->name;
         fields.satisfies = choice.offer->satisfies;
     }
+    sim->asker = (struct asker){.kind = choice.offer ? ASKER_CHOICE : ASKER_DOES};
     interaction_ask_chosen(sim, entity, fields, choice.scores);
 }
 

@@ -6,16 +6,16 @@
 #include "sim/interaction.h"
 
 /* `on_cancel` runs once, to its end, and only for what has begun. */
-static void cancel(struct sim *sim, struct interaction *interaction, enum outcome outcome,
+static void cancel(struct sim *sim, struct interaction *interaction, struct asker asker,
                    const struct gate *gate) {
-    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
-        struct lane *lane = interaction->lanes[i];
-        if (lane && lane->is->step && lane->is->step <= interaction->program->steps.span)
-            step_stop(sim, lane);
-    }
+    lanes_stop_steps(sim, interaction);
     if (interaction->is->outcome)
         return;
-    interaction_set_outcome(sim, interaction, (struct interaction_news){.outcome = outcome});
+    enum outcome outcome = asker.kind == ASKER_PRIORITY ? OUTCOME_PREEMPTED : OUTCOME_CANCELLED;
+    interaction_set_outcome(sim, interaction,
+                            (struct interaction_news){.outcome = outcome,
+                                                      .cancelled_by = asker,
+                                                      .cancelled_us = sim->now_us});
     if (interaction->is->start_us.set)
         lanes_rewind(sim, interaction, true, gate);
     else
@@ -33,13 +33,13 @@ static int by_id(const void *a, const void *b) {
 }
 
 /* In the order asked. One may be listed twice, since cancelling it again does nothing. */
-static void cancel_all(struct sim *sim, struct victims *victims, enum outcome outcome,
+static void cancel_all(struct sim *sim, struct victims *victims, struct asker asker,
                        const struct gate *gate) {
     if (!victims->list.count)
         return;
     sort_items(victims->list.items, victims->list.count, sizeof(struct interaction *), by_id);
     for (size_t i = 0; i < victims->list.count; i++)
-        cancel(sim, victims->list.items[i], outcome, gate);
+        cancel(sim, victims->list.items[i], asker, gate);
     pool_free(&sim->pool, victims->list.items);
 }
 
@@ -51,7 +51,7 @@ void cancel_holders(struct sim *sim, struct entity *entity, const char *only, in
         if (holder->id != spared && (!only || text_equal(only, holder->program->name)))
             VEC_PUSH(&sim->pool, &victims.list, holder);
     }
-    cancel_all(sim, &victims, OUTCOME_CANCELLED, gate);
+    cancel_all(sim, &victims, sim->asker, gate);
 }
 
 /* The first asked for of those that the lane would wait for and cannot pre-empt, or NULL. */
@@ -100,5 +100,6 @@ void cancel_for(struct sim *sim, struct interaction *interaction, const struct g
                 VEC_PUSH(&sim->pool, &victims.list, lane->interaction);
         }
     }
-    cancel_all(sim, &victims, OUTCOME_PREEMPTED, gate);
+    cancel_all(sim, &victims,
+               (struct asker){.kind = ASKER_PRIORITY, .interaction = interaction->id}, gate);
 }

@@ -26,15 +26,20 @@ void emit_op(struct sim *sim, struct op *op) {
     feed_from(sim, start);
 }
 
-void emit_input(struct sim *sim, const struct sim_input *input) {
+struct input sim_input_record(const struct sim_input *input) {
     const struct command *command = input->command;
-    struct input record = {.origin = input->origin,
-                           .kind = command->name,
-                           .command = command->json,
-                           .dump = command->kind == COMMAND_DUMP ? command->text : NULL,
-                           .line = command->line};
+    return (struct input){.origin = input->origin,
+                          .kind = command->name,
+                          .command = command->json,
+                          .dump = command->kind == COMMAND_DUMP ? command->text : NULL,
+                          .line = command->line};
+}
+
+void emit_input(struct sim *sim, const struct sim_input *input) {
+    struct input record = sim_input_record(input);
     size_t start = sim->tick->log->size;
     record_put(sim->tick->log, RECORD_INPUT, &record);
+    sim->inputs_emitted++;
     if (record.dump)
         feed_from(sim, start);
 }

@@ -45,9 +45,11 @@ void hook_raise(struct sim *sim, const struct hook_call *call) {
 
 void hook_run(struct sim *sim, const struct hook_call *call) {
     struct error error;
+    struct asker outer = sim->asker;
     sim->running_hook = call;
     enum status status = sim->hooks.call(sim->hooks.context, sim, call, &error);
     sim->running_hook = NULL;
+    sim->asker = outer;
     if (status)
         pool_fail_with(&sim->pool, &error);
 }

@@ -185,7 +185,13 @@ size_t host_timer_count(const struct sim *sim, const char *entity) {
 }
 
 void host_note_line(struct sim *sim, const char *file, int line) {
+    const struct hook_call *call = sim->running_hook;
     sim->last_order = (struct source_line){.file = file, .line = line};
+    sim->asker = (struct asker){.kind = file ? ASKER_RULE : ASKER_HOST,
+                                .line = line ? sim->lines_before_rules + line : 0,
+                                .hook = hook_names[call->kind],
+                                .interaction = call->interaction,
+                                .op = call->cause};
 }
 
 static enum status check_name(const char *name, const char *what, struct error *error) {

@@ -49,8 +49,9 @@ enum status host_path(struct sim *sim, struct point from, struct point to, bool 
 size_t host_var_count(const struct sim *sim, const char *entity);
 size_t host_timer_count(const struct sim *sim, const char *entity);
 
-/* Says where the calls that follow were written, for a failure that they lead to after the hook has
- * returned. `file` must last as long as the simulation runs. */
+/* Says where the calls that follow were written, for the record of who asked, and for a failure
+ * that they lead to later. `file` is NULL for a hook in C, and must last as long as the simulation
+ * runs. */
 void host_note_line(struct sim *sim, const char *file, int line);
 /* Takes effect at once, as a `vars` operation. */
 enum status host_set_var(struct sim *sim, const char *entity, struct var var, struct error *error);

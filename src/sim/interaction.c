@@ -22,6 +22,7 @@ static void tell(struct sim *sim, struct interaction *interaction, struct intera
         news.name = interaction->program->name;
         news.actor = interaction->row->key.entity;
         news.asked_us = interaction->asked_us;
+        news.asked_by = interaction->asker;
     }
     record_put(sim->tick->log, RECORD_INTERACTION, &news);
 }
@@ -129,6 +130,7 @@ static struct interaction *create(struct sim *sim, const struct program *program
     journal_set_all(&sim->journal, row, &fields);
     struct interaction *interaction = index_row(sim, row, program);
     interaction->asked_us = sim->now_us;
+    interaction->asker = sim->asker;
     list_append(&sim->untold, &interaction->in_untold);
     lanes_rewind(sim, interaction, false, gate);
     interaction_wake(sim, interaction);
@@ -240,8 +242,17 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
 }
 
 void interaction_fail(const struct attempt *attempt) {
-    /* A step of `on_cancel` that fails is passed over: the others still have to tidy up. */
-    if (attempt->interaction->is->outcome)
+    /* The other steps of `on_cancel` still have to tidy up. */
+    bool passed_over = attempt->in_handler || attempt->interaction->is->outcome;
+    record_put(attempt->sim->tick->log, RECORD_FAILED_STEP,
+               &(struct failed_step){.interaction = attempt->interaction->id,
+                                     .at_us = attempt->sim->now_us,
+                                     .step = attempt->step->number,
+                                     .outcome = attempt->outcome,
+                                     .reason = attempt->reason,
+                                     .passed_over = passed_over,
+                                     .line = attempt->step->line});
+    if (passed_over)
         return;
     interaction_set_outcome(attempt->sim, attempt->interaction,
                             (struct interaction_news){.outcome = attempt->outcome,

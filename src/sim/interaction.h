@@ -22,7 +22,8 @@ void interaction_begin(struct sim *sim, struct interaction *interaction);
 /* It goes on until its lanes have finished. */
 void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
                              struct interaction_news news);
-/* Drops the steps that are left, because the attempt has failed. */
+/* Records that the attempt has failed, and drops the steps that are left. In a handler or in
+ * `on_cancel` the step is only passed over. */
 void interaction_fail(const struct attempt *attempt);
 /* As attempt_fail, with the outcome `busy` and the reason "NAME[.PART] WHY ACTOR (INTERACTION)". */
 bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,

@@ -2,8 +2,9 @@
 #include "sim/react.h"
 
 #include "base/text.h"
+#include "sim/entity.h"
 #include "sim/interaction.h"
-#include "sim/pose.h"
+#include "sim/role.h"
 #include "sim/timer.h"
 
 bool react_ignores(const struct entity *entity, const char *sound, const struct entity *other) {
@@ -40,8 +41,11 @@ void react_forget(struct sim *sim, const struct entity *other) {
         struct request request = timer->is->request;
         if (request.roles.count < 2 || !text_equal(request.roles.items[1].entity, other->name))
             continue;
-        struct binding roles[] = {request.roles.items[0],
-                                  {.at = SOME_POINT(pose_position(sim, other))}};
+        struct spot spot;
+        role_spot(sim,
+                  (struct role){entity_named(sim, other->name), request.roles.items[1].part, {0}},
+                  &spot);
+        struct binding roles[] = {request.roles.items[0], {.at = SOME_POINT(spot.at)}};
         request.roles.items = roles;
         journal_set(&sim->journal, timer->row, FIELD_TIMER_REQUEST, &request);
     }

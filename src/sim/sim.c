@@ -21,6 +21,16 @@ static int64_t row_limit_of(const struct content *content) {
     return limit;
 }
 
+static int64_t lines_before_rules(const struct content *content) {
+    int64_t lines = 0;
+    for (size_t i = 0; content->rules.name && i < content->sources.count; i++) {
+        if (content->sources.items[i].text == content->rules.text)
+            break;
+        lines += lines_count(content->sources.items[i].text);
+    }
+    return lines;
+}
+
 enum status sim_create(const struct sim_def *def, struct sim **sim, struct error *error) {
     struct sim *made = *sim = calloc(1, sizeof *made);
     if (!made)
@@ -29,6 +39,7 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
     made->seed = def->seed;
     made->hooks = def->hooks;
     made->raised_memory.pool = &made->pool;
+    made->lines_before_rules = lines_before_rules(def->content);
     made->row_limit = row_limit_of(def->content);
     made->scratch.pool = made->journal.pool = &made->pool;
     if (content_make_world(def->content, &made->world, error)) {
@@ -119,6 +130,18 @@ struct sim_load sim_load(const struct sim *sim) {
 
 struct end sim_summary(const struct sim *sim) {
     return sim->summary;
+}
+
+void sim_set_failure_site(struct sim *sim, struct failure_site site) {
+    sim->failure_site = site;
+}
+
+struct failure_site sim_failure_site(const struct sim *sim) {
+    return sim->failure_site;
+}
+
+const struct error *sim_mistake(const struct sim *sim) {
+    return &sim->mistake;
 }
 
 enum status sim_warm_caches(struct sim *sim, struct error *error) {

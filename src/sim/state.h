@@ -9,6 +9,7 @@
 #include "base/fixed.h"
 #include "base/heap.h"
 #include "record/lines.h"
+#include "sim/failure_site.h"
 #include "sim/journal.h"
 #include "sim/sim.h"
 
@@ -97,6 +98,10 @@ struct entity {
     struct nearby_cell *cell;
     struct link in_cell;
     int64_t free_copy, free_copy_removals; /* no NAME_n below it was free after so many removals */
+    struct entity *stem; /* NAME, if this is NAME_n and has been tried as its copy, */
+    int64_t number;      /* and n */
+    struct heap_node in_spares;
+    struct heap spares; /* by n, each NAME_n below `free_copy` that has no row */
 };
 
 struct lane {
@@ -106,6 +111,7 @@ struct lane {
     struct entity *entity; /* NULL if it orders nothing but its own steps */
     struct link in_lanes, in_queued, in_busy, in_interleaving;
     struct alarm release;
+    struct copy *copy; /* the earlier copy that it serves, if a loop has spawned another since */
 };
 
 struct interaction {
@@ -119,9 +125,12 @@ struct interaction {
     struct heap_node ready;
     struct link in_actor, in_takers, in_untold;
     struct list claims;
-    int64_t asked_us; /* needed only for its first news, in the same tick */
+    int64_t asked_us;   /* needed only for its first news, in the same tick, */
+    struct asker asker; /* as is this */
     int64_t busy_tick, steps_that_tick;
-    struct lane *lanes[]; /* by the program's index; NULL for one that has not been needed */
+    struct copies *copies; /* those of its loops' earlier copies that still have steps; or NULL */
+    int64_t starting;      /* the position of the step that is being started */
+    struct lane *lanes[];  /* by the program's index; NULL for one that has not been needed */
 };
 
 struct timer {
@@ -132,6 +141,7 @@ struct timer {
     struct timer *next_of_source, *previous_of_source;
     struct alarm due;
     int64_t line; /* of its operation; kept out of the state, which moving a line must not change */
+    struct asker asker; /* who was acting as it was set; likewise, so a restore loses both */
 };
 
 struct sim {
@@ -150,6 +160,12 @@ struct sim {
     struct tally hook_streams;     /* of hooks that have no actor */
     struct source_line last_order; /* the line of a rule that last added to the state, if any */
     struct list hook_steps, unowned_timers;
+    int64_t lines_before_rules; /* in the content's sources */
+
+    struct asker asker;     /* who is acting now; no decision may read it */
+    int64_t inputs_emitted; /* in this tick */
+    struct failure_site failure_site;
+    struct error mistake; /* see sim_mistake */
 
     struct pool pool;
     struct arena scratch; /* reset between steps */

@@ -6,7 +6,7 @@
 #include "sim/effect.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
-#include "sim/lane.h"
+#include "sim/interaction.h"
 #include "sim/marks.h"
 #include "sim/timer.h"
 
@@ -16,7 +16,7 @@ static bool wait_start(struct attempt *attempt) {
     struct role role;
     if (!attempt_subject(attempt, &attempt->step->subject, &role))
         return false;
-    lane_occupy(attempt->sim, attempt->interaction->lanes[attempt->step->subject_lane],
+    lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane),
                 attempt->sim->now_us + attempt->step->for_us, 0);
     return true;
 }
@@ -96,7 +96,7 @@ static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_
 static void pass_on_gate(const struct attempt *attempt, struct timer_fields *effect) {
     const struct indexes lanes = attempt->step->lanes;
     for (size_t i = 0; i < lanes.count && !effect->gate.mask; i++) {
-        const struct wait_fields *lane = attempt->interaction->lanes[lanes.items[i]]->is;
+        const struct wait_fields *lane = attempt_lane(attempt, lanes.items[i])->is;
         effect->gate = lane->gate;
         effect->cause = lane->cause;
     }
@@ -125,17 +125,6 @@ void step_stop(struct sim *sim, struct lane *lane) {
         steps[kind].stop(sim, lane);
 }
 
-/* A spawned role's later steps must wait until it exists. */
-static void hold_until_born(const struct attempt *attempt, size_t role, int64_t born_us) {
-    const struct indexes lanes = attempt->step->lanes;
-    for (size_t i = 0; i < lanes.count; i++) {
-        const struct ref *ref = &attempt->interaction->program->lanes.items[lanes.items[i]];
-        struct lane *lane = attempt->interaction->lanes[lanes.items[i]];
-        if (ref->kind == REF_ROLE && ref->role == role && lane->is->until_us < born_us)
-            lane_occupy(attempt->sim, lane, born_us, lane->is->op);
-    }
-}
-
 struct chosen {
     VEC(const struct step *) steps;
 };
@@ -143,7 +132,8 @@ struct chosen {
 static void choose_steps(const struct attempt *owner, struct block block, struct chosen *chosen) {
     for (size_t i = 0; i < block.count; i++) {
         const struct step *step = &block.steps[i];
-        bool holds = condition_holds(owner->sim, step->condition, owner->interaction->is->roles);
+        bool holds = condition_holds(owner->sim, step->condition,
+                                     role_bindings(owner->sim, owner->interaction));
         if (step->kind == STEP_IF)
             choose_steps(owner, holds ? step->body : step->otherwise, chosen);
         else if (holds)
@@ -165,8 +155,14 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
         struct attempt attempt = {
             .sim = sim, .interaction = owner->interaction, .step = step, .in_handler = true};
         struct timer_fields effect = {.source = source->id, .event = (int64_t)event};
-        if (!steps[step->kind].prepare(&attempt, &effect))
+        sim->asker = (struct asker){.kind = ASKER_STEP,
+                                    .line = step->line,
+                                    .interaction = owner->interaction->id,
+                                    .op = source->id};
+        if (!steps[step->kind].prepare(&attempt, &effect)) {
+            interaction_fail(&attempt);
             continue;
+        }
         if (effect.kind == TIMER_START) {
             effect.gate = channel;
             effect.cause = source->id;
@@ -174,7 +170,7 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
             continue;
         }
         if (step->kind == STEP_SPAWN)
-            hold_until_born(owner, step->subject.role, due_us);
+            attempt_hold_until_born(owner, step->subject.role, due_us);
         struct op *op = &effect.op;
         op->interaction = source->interaction;
         op->cause = source->id;
@@ -196,6 +192,8 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
 }
 
 void step_run_handlers(const struct attempt *attempt, const struct op *op) {
+    struct asker outer = attempt->sim->asker;
     for (size_t i = 0; i < op->events.count; i++)
         run_handler(attempt, op, i);
+    attempt->sim->asker = outer;
 }

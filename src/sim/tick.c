@@ -88,12 +88,15 @@ static void fail_overfull(struct sim *sim) {
     if (sim->last_order.file)
         error_set(&error, STATUS_FAILED, "%s; the rules last added to it at %s:%" PRId64,
                   error.message, sim->last_order.file, sim->last_order.line);
+    sim->failure_site =
+        (struct failure_site){.file = sim->last_order.file, .line = sim->last_order.line};
     pool_fail_with(&sim->pool, &error);
 }
 
 static void settle(struct sim *sim, enum stage last) {
     do {
         sim->journal.op = 0;
+        sim->asker = (struct asker){0};
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)
             fail_overfull(sim);
@@ -131,6 +134,10 @@ static void take_inputs(struct sim *sim) {
         emit_input(sim, input);
         if (input->command->kind == COMMAND_DUMP)
             continue; /* an observer must not even change the order of things */
+        sim->asker =
+            (struct asker){.kind = input->origin == ORIGIN_SCRIPT ? ASKER_SCRIPT : ASKER_CLIENT,
+                           .line = input->command->line,
+                           .input = sim->inputs_emitted};
         struct interaction *bare = input->fleeting && input->command->kind == COMMAND_STEP
                                        ? hook_obey_text(sim, input->command->json, NULL)
                                        : tick_obey(sim, input->command, NULL);
@@ -162,6 +169,7 @@ static void run_tick(void *context) {
     sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate);
     int64_t end_us = next_tick_us(sim, sim->now_us);
     sim->digest = 0;
+    sim->inputs_emitted = 0;
     sim->journal.out = tick->log;
     int64_t stirs = sight_stirs(sim);
     if (!sim->session)

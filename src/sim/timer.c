@@ -59,6 +59,7 @@ static void ring(struct sim *sim, struct alarm *alarm) {
     struct timer *timer = OWNER_OF(alarm, struct timer, due);
     struct timer_fields effect = *timer->is;
     effect.op.line = timer->line;
+    sim->asker = timer->asker;
     timer_disarm(sim, timer); /* so that nothing which follows from it can withdraw it */
     if (effect.kind == TIMER_WAKE)
         wake(sim, timer->entity);
@@ -80,6 +81,9 @@ static void index_row(struct sim *sim, struct row *row, int64_t line) {
     timer->row = row;
     timer->line = line;
     timer->is = row->fields;
+    timer->asker = timer->is->kind == TIMER_REACT
+                       ? (struct asker){.kind = ASKER_REACTION, .op = timer->is->cause}
+                       : sim->asker;
     timer->entity = entity_named(sim, row->key.entity);
     timer->due.ring = ring;
     list_append(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);

@@ -48,6 +48,7 @@ static inline int64_t tick_of(const struct deriver *deriver, int64_t at_us) {
 /* derive_sim.c */
 void derive_input(struct deriver *deriver, const void *record);
 void derive_interaction(struct deriver *deriver, const void *record);
+void derive_failed_step(struct deriver *deriver, const void *record);
 void derive_op(struct deriver *deriver, const void *record);
 void derive_hearing(struct deriver *deriver, const void *record);
 

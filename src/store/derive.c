@@ -11,6 +11,7 @@ static void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void
     [RECORD_OP] = derive_op,
     [RECORD_HEARING] = derive_hearing,
     [RECORD_INTERACTION] = derive_interaction,
+    [RECORD_FAILED_STEP] = derive_failed_step,
     [RECORD_ARRIVAL] = derive_arrival,
     [RECORD_FREEZE] = derive_freeze,
     [RECORD_FRAMES] = derive_frames,
@@ -97,7 +98,7 @@ enum status derive_batch(struct deriver *deriver, const struct log_batch *batch,
     for (size_t next = 0; next < batch->records.count; pieces++)
         if (decode(deriver, batch, &next, &first, error))
             return error->status;
-    deriver->tick = batch->end ? deriver->ticks : batch->mark.tick;
+    deriver->tick = batch->end ? batch->end->ticks : batch->mark.tick;
     if (pieces == 1)
         derive_piece(deriver, first, write);
     for (size_t next = 0; pieces > 1 && next < batch->records.count;) {

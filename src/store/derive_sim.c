@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "record/json.h"
 
+#include <string.h>
+
 void derive_input(struct deriver *deriver, const void *record) {
     const struct input *input = record;
     struct source_line written = line_index_find(&deriver->lines, input->line);
@@ -23,10 +25,35 @@ static void put_choices(struct deriver *deriver, const struct interaction_news *
     }
 }
 
+enum { NEWS_CELLS = 9, CANCELLATION_CELLS = 2, ASKER_CELLS = 7 };
+
+static void fill_asker(struct deriver *deriver, const struct asker *asker, struct cell *cells) {
+    struct source_line written = line_index_find(&deriver->lines, asker->line);
+    const struct cell filled[ASKER_CELLS] = {
+        cell_name(&type_asker_kind, asker->kind),
+        cell_text(written.included ? written.file : NULL),
+        cell_id(written.line),
+        cell_text(asker->hook),
+        cell_id(asker->interaction),
+        cell_id(asker->op),
+        cell_id(asker->input),
+    };
+    memcpy(cells, filled, sizeof filled);
+}
+
+static void put_cancellation(struct deriver *deriver, const struct interaction_news *news) {
+    struct cell cells[CANCELLATION_CELLS + ASKER_CELLS] = {cell_integer(news->id),
+                                                           cell_milli(news->cancelled_us)};
+    fill_asker(deriver, &news->cancelled_by, cells + CANCELLATION_CELLS);
+    stage_add(&deriver->stage, "cancellations", cells, COUNT_OF(cells));
+}
+
 void derive_interaction(struct deriver *deriver, const void *record) {
     const struct interaction_news *news = record;
     put_choices(deriver, news);
-    const struct cell cells[] = {
+    if (news->cancelled_by.kind)
+        put_cancellation(deriver, news);
+    struct cell cells[NEWS_CELLS + ASKER_CELLS] = {
         cell_integer(news->id),
         cell_text(news->name),
         cell_text(news->actor),
@@ -40,9 +67,10 @@ void derive_interaction(struct deriver *deriver, const void *record) {
     struct stage *stage = &deriver->stage;
     struct cell *row = news->name ? NULL : stage_find(stage, "interactions", news->id);
     if (news->name) {
+        fill_asker(deriver, &news->asked_by, cells + NEWS_CELLS);
         stage_add(stage, "interactions", cells, COUNT_OF(cells));
     } else if (row) {
-        for (size_t i = 0; i < COUNT_OF(cells); i++)
+        for (size_t i = 0; i < NEWS_CELLS; i++)
             row[i] = cells[i].kind ? stage_keep(stage, cells[i]) : row[i];
     } else {
         stage_later(stage,
@@ -50,8 +78,17 @@ void derive_interaction(struct deriver *deriver, const void *record) {
                     "start_ms = coalesce(?6, start_ms), end_ms = coalesce(?7, end_ms), "
                     "outcome = coalesce(?8, outcome), failed_step = coalesce(?9, failed_step), "
                     "reason = coalesce(?10, reason) WHERE session = ?1 AND interaction = ?2",
-                    cells, COUNT_OF(cells));
+                    cells, NEWS_CELLS);
     }
+}
+
+void derive_failed_step(struct deriver *deriver, const void *record) {
+    const struct failed_step *step = record;
+    struct source_line written = line_index_find(&deriver->lines, step->line);
+    ADD(deriver, "failed_steps", cell_integer(step->interaction), cell_milli(step->at_us),
+        cell_id(step->step), cell_id(written.line),
+        cell_text(written.included ? written.file : NULL), cell_name(&type_outcome, step->outcome),
+        cell_text(step->reason), cell_integer(step->passed_over));
 }
 
 struct entity_visit {

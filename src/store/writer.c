@@ -155,6 +155,16 @@ static void find_or_add_session(struct store_writer *writer) {
     own(writer);
 }
 
+static void put_end(struct store_writer *writer, const struct end *end) {
+    STORE_RUN(
+        writer->store,
+        "UPDATE sessions SET status = iif(?2 IS NULL, 'complete', 'failed'), error = ?2, "
+        "error_tick = ?3, error_file = ?4, error_line = ?5, traceback = ?6 WHERE session = ?1",
+        cell_integer(writer->deriver.stage.session), cell_text(end->error),
+        end->failed_in == FAILED_IN_TICK ? cell_integer(end->ticks) : cell_null(),
+        cell_text(end->file), cell_id(end->line), cell_text(end->traceback));
+}
+
 /* A log that has lost only its index stays `interrupted`, so that a whole copy can extend it. Its
  * end record still counts the quiet ticks after the last mark. */
 static bool next_batch(struct store_writer *writer, struct log_batch *batch) {
@@ -176,10 +186,7 @@ static bool drain(struct store_writer *writer, bool write) {
            !derive_batch(&writer->deriver, &batch, write, &writer->failure)) {
         any = true;
         if (batch.end && write)
-            STORE_RUN(writer->store,
-                      "UPDATE sessions SET status = iif(?2 IS NULL, 'complete', 'failed'), "
-                      "error = ?2 WHERE session = ?1",
-                      cell_integer(writer->deriver.stage.session), cell_text(batch.end->error));
+            put_end(writer, batch.end);
         writer->ended |= batch.end != NULL;
     }
     return any;

@@ -199,7 +199,8 @@ TEST_EACH(a_hook_that_fails_keeps_its_recording, COUNT_OF(failures)) {
     ck_assert_str_eq(sessions_sql("SELECT status, ticks, error LIKE '%r.lua:2:%' FROM sessions"),
                      "failed,20,1");
     program = TROUPE("replay", "1");
-    REQUIRE_EXIT(program, 0);
+    REQUIRE_EXIT(program, 1);
+    REQUIRE_CONTAINS(program.out, "It fails in the same way, at tick 20");
 }
 
 TEST(hooks_that_raise_each_other_for_ever_fail) {

@@ -369,4 +369,7 @@ TEST_EACH(misuse_is_refused_and_a_hook_that_fails_ends_the_session, 2) {
     ck_assert_int_eq(troupe_close(session, &outcome), TROUPE_FAILED);
     ck_assert_str_eq(outcome.message, error.message);
     ck_assert_int_eq(outcome.ticks, 15);
+    ck_assert_int_eq(troupe_replay(def.log, &outcome), TROUPE_FAILED);
+    ck_assert_str_eq(outcome.message,
+                     scratch_printf("tick 15: it fails in the same way: %s", error.message));
 }

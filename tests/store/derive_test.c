@@ -116,7 +116,7 @@ TEST_EACH(the_simulations_news_gives_inputs_interactions_and_hearing, 2) {
     REQUIRE_ROWS(DB, "SELECT * FROM inputs", "1|2|script|do|{\"do\":\"hug\"}|3|NULL");
     REQUIRE_ROWS(DB, "SELECT * FROM interactions",
                  "1|1|hug|ann|200.0|300.0|400.0|unreachable|2|no "
-                 "way|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL");
+                 "way|NULL|NULL|NULL|NULL|NULL|NULL|NULL");
     REQUIRE_ROWS(DB, "SELECT * FROM hearing",
                  "1|2|4|oof|ann|bob|1|1.0|1.414; 1|2|4|oof|ann|cat|0|2.5|NULL");
 }

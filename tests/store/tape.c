@@ -79,7 +79,7 @@ enum status tape_commit(struct tape *tape, struct error *error) {
 void tape_finish(struct tape *tape, const char *failure) {
     struct error error;
     tape_append(tape);
-    struct end end = {tape->ticks, tape->ops, 0xe0d, failure};
+    struct end end = {.ticks = tape->ticks, .ops = tape->ops, .hash = 0xe0d, .error = failure};
     REQUIRE_OK(log_writer_finish(tape->log_writer, &end, &error), error);
     REQUIRE_OK(tape_commit(tape, &error), error);
 }
