@@ -73,6 +73,13 @@ TEST_EACH(each_step_has_the_keys_that_the_loader_takes, STEP_KIND_COUNT) {
     require_same_keys(scratch_printf("%s_step", keys->words[0]), keys, true);
 }
 
+TEST(the_schema_asks_nothing_of_an_included_file) {
+    json_t *schema = json_load_file(source_path("schema/scenario.schema.json"), 0, NULL);
+    ck_assert(json_object_get(json_object_get(schema, "properties"), "troupe"));
+    ck_assert_ptr_null(json_object_get(schema, "required"));
+    json_decref(schema);
+}
+
 static const char *example_in_manual(const char *fence) {
     const char *start = strstr(scratch_read(source_path("docs/scenario.md")), fence);
     REQUIRE(start, "the manual has no %s", fence);
