@@ -67,6 +67,7 @@ struct drawing {
     struct nav *nav;
     struct random random;
     VEC(const struct cast_member *) actors;
+    struct name_list clips, sounds; /* sorted, since their order is no part of the content's hash */
     bool spawned;
 
     struct bytes json; /* the command being drawn, and what its parts must agree on */
@@ -174,10 +175,10 @@ static void put_blank(struct drawing *drawing, char letter) {
         put_point(drawing);
         break;
     case 'C':
-        put_name(drawing, any_name(drawing, names->clips));
+        put_name(drawing, any_name(drawing, drawing->clips));
         break;
     case 'S':
-        put_name(drawing, any_name(drawing, names->sounds));
+        put_name(drawing, any_name(drawing, drawing->sounds));
         break;
     case 'D':
         put_name(drawing, any_name(drawing, names->doors));
@@ -246,7 +247,7 @@ static bool try_command(struct drawing *drawing, struct command *command) {
     if (drawing->lacking)
         return false;
     struct error error;
-    enum status status = content_compile_hook_command(
+    enum status status = content_compile_random_command(
         content, json, (struct known_names){is_extra, drawing}, pool, command, &error);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(pool, &error);
@@ -272,12 +273,26 @@ static const int64_t *draw_times(struct drawing *drawing, size_t count) {
     return times_us;
 }
 
+static int compare_names(const void *first, const void *second) {
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+static struct name_list sorted(struct pool *pool, struct name_list names) {
+    struct name_list copy = {0};
+    for (size_t i = 0; i < names.count; i++)
+        VEC_PUSH(pool, &copy, names.items[i]);
+    sort_items(copy.items, copy.count, sizeof *copy.items, compare_names);
+    return copy;
+}
+
 static void draw_commands(struct drawing *drawing) {
     const struct content *content = drawing->content;
     struct pool *pool = &drawing->chaos->pool;
     for (size_t i = 0; i < content->cast.count; i++)
         if (content->cast.items[i].kind->actor)
             VEC_PUSH(pool, &drawing->actors, &content->cast.items[i]);
+    drawing->clips = sorted(pool, content->names->clips);
+    drawing->sounds = sorted(pool, content->names->sounds);
     drawing->random = random_stream(drawing->seed, "soak", "commands");
     size_t wanted = (size_t)drawing->def.commands;
     const int64_t *times_us = draw_times(drawing, wanted);

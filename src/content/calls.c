@@ -60,6 +60,8 @@ static void bind(struct scope *scope, struct node *value, const struct program *
     struct binding_check check = {value->at, program, role, *ref, NULL};
     if (ref->kind == REF_ENTITY)
         check.kind = names_known_kind(scope->compiler, ref->entity);
+    if (ref->kind == REF_ROLE && ref->role < scope->program->declared_roles)
+        add_note_callee(scope, &scope->program->uses[ref->role], program, role);
     if (ref->kind == REF_ROLE && !ref->part) {
         if (ref->role < scope->program->declared_roles)
             pass_on(scope->in, &scope->program->uses[ref->role], &program->uses[role]);
@@ -101,7 +103,7 @@ struct call call_compile(struct scope *scope, struct node *map) {
 }
 
 struct call call_compile_does(struct scope *scope, struct node *node, const struct kind *self) {
-    if (node_is_word(node, "none"))
+    if (node_take_null(scope->in, node) || node_is_word(node, "none"))
         return (struct call){0};
     const struct node *name = node;
     if (node->form == NODE_MAP) {
@@ -155,6 +157,7 @@ static void check_binding(struct compiler *compiler, const struct binding_check 
                   use->parts.items[i], check->ref.entity ? check->ref.entity : check->kind->name);
         names_check_part(compiler, check->at, owner.message, check->kind, use->parts.items[i]);
     }
+    add_check_binding(compiler, check);
 }
 
 void calls_check(struct compiler *compiler) {

@@ -158,7 +158,7 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
     kind->facing = node_maybe_angle(in, node_get(map, "facing"), "facing").value;
     kind->speed = node_number_or(in, map, "speed", &range_speed, DEFAULT_SPEED);
     kind->hearing = node_number_or(in, map, "hearing", &range_hearing, FIXED_ONE);
-    kind->vars = vars_compile(in, node_get(map, "vars"), VARS_DECLARE);
+    vars_declare(in, node_get(map, "vars"), kind);
     needs_compile(in, content, node_get(map, "needs"), kind);
     kind->catch_up = read_catch_up(in, node_get(map, "catch_up"), casting->catch_up);
     kind->avoidance = node_boolean_or(in, map, "avoidance", casting->avoidance);

@@ -181,6 +181,7 @@ struct commands script_compile(struct compiler *compiler, struct node *list) {
 struct batch {
     struct compiler compiler;
     struct spawnables spawnables;
+    struct misreadings misreadings;
     const char *text;
     struct commands commands;
     struct command command;
@@ -210,15 +211,32 @@ static void compile_lines(void *context) {
     }
     struct node list = {.form = NODE_LIST, .at = {1, 1}, .count = maps.count, .items = maps.items};
     names_find_spawns(&batch->compiler, &list);
-    condition_find_variables(in, &batch->compiler.variables, &list);
+    variables_find(in, &batch->compiler.variables, &list);
     batch->commands = script_compile(&batch->compiler, &list);
     pool_free(in->pool, maps.items);
+    add_report(&batch->compiler);
 }
 
-static void compile_recorded(void *context) {
+static void list_numbers(struct compiler *compiler, struct command *command) {
+    const struct variables *set = &compiler->variables.set;
+    const char **names =
+        reader_keep(&compiler->in, command->written, set->names.count, sizeof *names);
+    command->numbers.items = names;
+    for (size_t i = 0; i < set->names.count; i++)
+        if (variables_givings(set, set->names.items[i]).number)
+            names[command->numbers.count++] = set->names.items[i];
+}
+
+static void compile_one(void *context) {
     struct batch *batch = context;
-    struct node *map = read_line(&batch->compiler.in, batch->text, strlen(batch->text), 1);
-    batch->command = compile_command(&batch->compiler, map);
+    struct compiler *compiler = &batch->compiler;
+    struct node *map = read_line(&compiler->in, batch->text, strlen(batch->text), 1);
+    if (compiler->origin == FROM_CLIENT)
+        variables_find(&compiler->in, &compiler->variables, map);
+    batch->command = compile_command(compiler, map);
+    add_report(compiler);
+    if (compiler->origin == FROM_CLIENT)
+        list_numbers(compiler, &batch->command);
 }
 
 static enum status run_batch(struct batch *batch, struct pool *pool, void (*work)(void *context),
@@ -226,9 +244,10 @@ static enum status run_batch(struct batch *batch, struct pool *pool, void (*work
     struct reader *in = &batch->compiler.in;
     in->pool = in->scratch.pool = in->kept.pool = pool;
     batch->compiler.spawnables = &batch->spawnables;
+    in->misreadings = batch->compiler.content->as_recorded ? &batch->misreadings : NULL;
     enum status status = pool_run(pool, work, batch, error);
     arena_release(&in->scratch);
-    condition_release_variables(pool, &batch->compiler.variables);
+    variables_release(pool, &batch->compiler.variables);
     map_release(pool, &batch->spawnables.map);
     pool_free(pool, batch->spawnables.names.items);
     return status;
@@ -255,19 +274,16 @@ enum status content_restore_command(const struct content *content, const char *j
         .compiler = {.in.file = "recorded command", .content = content, .origin = FROM_RECORDING},
         .text = json,
     };
-    enum status status = run_batch(&batch, pool, compile_recorded, error);
+    enum status status = run_batch(&batch, pool, compile_one, error);
     *command = batch.command;
     return status;
 }
 
-static enum status compile_live(const struct content *content, enum content_origin origin,
-                                const char *json, struct known_names known, struct pool *pool,
+static enum status compile_live(struct compiler compiler, const char *json, struct pool *pool,
                                 struct command *command, struct error *error) {
-    struct batch batch = {
-        .compiler = {.in.file = "command", .content = content, .origin = origin, .known = known},
-        .text = json,
-    };
-    enum status status = run_batch(&batch, pool, compile_recorded, error);
+    struct batch batch = {.compiler = compiler, .text = json};
+    batch.compiler.in.file = "command";
+    enum status status = run_batch(&batch, pool, compile_one, error);
     const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;
     *command = batch.command;
     return cause ? error_set(error, status, "%s", cause + 2) : status;
@@ -276,11 +292,30 @@ static enum status compile_live(const struct content *content, enum content_orig
 enum status content_compile_hook_command(const struct content *content, const char *json,
                                          struct known_names known, struct pool *pool,
                                          struct command *command, struct error *error) {
-    return compile_live(content, FROM_HOOK, json, known, pool, command, error);
+    return compile_live((struct compiler){.content = content, .origin = FROM_HOOK, .known = known},
+                        json, pool, command, error);
 }
 
 enum status content_compile_client_command(const struct content *content, const char *json,
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error) {
-    return compile_live(content, FROM_CLIENT, json, known, pool, command, error);
+    return content_compile_live_command(content, json, known, NULL, pool, command, error);
+}
+
+enum status content_compile_live_command(const struct content *content, const char *json,
+                                         struct known_names known, addend_finder *find_addend,
+                                         struct pool *pool, struct command *command,
+                                         struct error *error) {
+    return compile_live(
+        (struct compiler){
+            .content = content, .origin = FROM_CLIENT, .known = known, .find_addend = find_addend},
+        json, pool, command, error);
+}
+
+enum status content_compile_random_command(const struct content *content, const char *json,
+                                           struct known_names known, struct pool *pool,
+                                           struct command *command, struct error *error) {
+    return compile_live(
+        (struct compiler){.content = content, .origin = FROM_HOOK, .known = known, .wary = true},
+        json, pool, command, error);
 }

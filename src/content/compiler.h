@@ -6,28 +6,12 @@
 #include "content/level_file.h"
 #include "content/node.h"
 #include "content/sources.h"
-
-/* A map cannot be iterated, so its names are listed too, to offer the nearest. */
-struct name_list {
-    const char **items;
-    size_t count, capacity;
-};
+#include "content/variables.h"
 
 /* The names that spawn steps give, each to a `struct spawnable`. */
 struct spawnables {
     struct map map;
     struct name_list names;
-};
-
-struct variables {
-    struct map map;
-    struct name_list names;
-};
-
-/* The variables that a file names anywhere, and those that its `set` steps do. */
-struct variable_names {
-    struct variables all, set;
-    bool open; /* rules may make others */
 };
 
 struct content_names {
@@ -61,11 +45,15 @@ struct compiler {
         FROM_CLIENT
     } origin;
     struct spawnables *spawnables;   /* the scenario's, or besides those, an inputs file's */
-    struct variable_names variables; /* an inputs file's */
+    struct variable_names variables; /* an inputs file's, or one command's */
     struct known_names known;
-    bool any_start;                   /* nobody need start on the floor */
+    addend_finder *find_addend; /* without it, a live command's `add` is checked when it runs */
+    bool wary;                  /* refuses every `add` that could fail, not only those that must */
+    bool any_start;             /* nobody need start on the floor */
     VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
-    struct map lookups;               /* from a node to what kind of thing it was looked up as */
+    struct error wrong_adds;          /* all so far */
+    bool wrong_adds_full;
+    struct map lookups; /* from a node to what kind of thing it was looked up as */
 };
 
 /* One program being compiled. With no program, it serves to look up names outside of any. */
@@ -82,6 +70,7 @@ struct scope {
     int64_t guard; /* the number of the innermost block that has a condition, or 0 */
     int loop_depth;
     bool in_handler;
+    bool conditional; /* a condition may skip the step that is being compiled */
 };
 
 struct role {
@@ -95,6 +84,14 @@ struct role_use {
     bool entity;
     struct name_list parts;
     VEC(struct role_use *) callers; /* the roles that `do` steps pass on as this one */
+    VEC(struct role_add) adds;
+};
+
+/* A variable of a role that a step adds to, or a role that a `do` step passes it on as. */
+struct role_add {
+    const char *var;
+    const struct role_use *callee;
+    bool conditional;
 };
 
 /* names.c: what names refer to. */
@@ -192,6 +189,17 @@ enum vars_use { VARS_DECLARE, VARS_SET, VARS_ADD };
 extern const struct keys keys_variable;
 
 struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use);
+void vars_declare(struct reader *in, struct node *map, struct kind *kind);
+
+/* add.c: each `add` that can never be right. They are gathered, to be reported together. */
+
+/* Once the step's subject, `vars` and `add` have been read from `map`. */
+void add_check_step(struct scope *scope, const struct node *map, const struct step *step);
+void add_note_callee(struct scope *scope, struct role_use *caller, const struct program *program,
+                     size_t role);
+void add_check_binding(struct compiler *compiler, const struct binding_check *check);
+/* Fails if any has been found. */
+void add_report(struct compiler *compiler);
 
 /* condition.c: what `if` and `until` take. */
 
@@ -203,10 +211,6 @@ struct value value_compile(struct reader *in, struct node *node, const char *nam
 const struct condition *condition_compile(struct scope *scope, struct node *node);
 const struct condition *condition_negate(struct reader *in, struct position at,
                                          const struct condition *condition);
-/* Notes the variables that a document declares or sets, at any depth. */
-void condition_find_variables(struct reader *in, struct variable_names *names,
-                              const struct node *tree);
-void condition_release_variables(struct pool *pool, struct variable_names *names);
 
 /* flow.c: the steps that hold others. */
 
@@ -340,6 +344,8 @@ struct point stage_point(struct reader *in, const struct content *content, struc
 void doorways_compile(struct reader *in, struct content *content, struct node *section);
 /* Once the level and the cast are there. */
 void doors_compile(struct reader *in, struct content *content, const struct node *root);
+/* Once all of `root` is compiled. */
+uint64_t hash_content(struct content *content, const struct node *root);
 struct commands script_compile(struct compiler *compiler, struct node *list);
 
 #endif

@@ -8,38 +8,8 @@
 const struct keys keys_condition = {
     .owner = "a condition", .words = WORDS("var", "above", "below", "is", "not", "any", "all")};
 
-static void note_variables(struct reader *in, struct variables *variables, const struct node *map) {
-    for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++) {
-        const struct node *key = node_key(map, i);
-        if (map_get_text(&variables->map, key->text))
-            continue;
-        const char *name = reader_keep_text(in, key->at, key->text);
-        map_put_text(in->pool, &variables->map, name, name);
-        VEC_PUSH(in->pool, &variables->names, name);
-    }
-}
-
-void condition_find_variables(struct reader *in, struct variable_names *names,
-                              const struct node *tree) {
-    if (tree->form == NODE_SCALAR)
-        return;
-    note_variables(in, &names->all, node_get(tree, "vars"));
-    note_variables(in, &names->all, node_get(tree, "add"));
-    if (node_get(tree, "set")) {
-        note_variables(in, &names->set, node_get(tree, "vars"));
-        note_variables(in, &names->set, node_get(tree, "add"));
-    }
-    for (size_t i = 0; i < tree->count; i++)
-        condition_find_variables(in, names,
-                                 tree->form == NODE_MAP ? node_value(tree, i) : &tree->items[i]);
-}
-
-void condition_release_variables(struct pool *pool, struct variable_names *names) {
-    map_release(pool, &names->all.map);
-    map_release(pool, &names->set.map);
-    pool_free(pool, names->all.names.items);
-    pool_free(pool, names->set.names.items);
-}
+/* How near a name must be to another, and how long, to pass for a misspelling of it. */
+enum { SLIP_EDITS = 1, SLIP_LEAST_BYTES = 4 };
 
 /* A step may set a variable on anyone, so only what is declared tells one kind from another. */
 static void check_variable(struct compiler *compiler, struct position at, const char *owner,
@@ -47,19 +17,25 @@ static void check_variable(struct compiler *compiler, struct position at, const 
     const struct variable_names *scenario = &compiler->content->names->variables;
     const struct variables *known[] = {kind ? &scenario->set : &scenario->all,
                                        &compiler->variables.set};
-    if (compiler->origin == FROM_RECORDING || scenario->open ||
-        map_get_text(&known[0]->map, name) || map_get_text(&known[1]->map, name))
+    if (compiler->origin == FROM_RECORDING || map_get_text(&known[0]->map, name) ||
+        map_get_text(&known[1]->map, name))
         return;
-    reader_spend(&compiler->in, at, kind ? kind->vars.count : 0);
-    for (size_t i = 0; kind && i < kind->vars.count; i++)
-        if (text_equal(kind->vars.items[i].name, name))
-            return;
+    reader_spend(&compiler->in, at, kind ? kind->declared.count : 0);
+    if (kind && kind_var(kind, name))
+        return;
+    if (variables_rules_may_set(&compiler->in, at, scenario, name) ||
+        (scenario->rules && compiler->origin != FROM_SCENARIO))
+        return;
     struct nearest nearest = {.word = name};
-    for (size_t i = 0; kind && i < kind->vars.count; i++)
-        nearest_offer(&nearest, kind->vars.items[i].name);
+    for (size_t i = 0; kind && i < kind->declared.count; i++)
+        nearest_offer(&nearest, kind->declared.items[i].name);
     for (size_t i = 0; i < COUNT_OF(known); i++)
         names_offer(&nearest, &known[i]->names);
     struct reader *in = &compiler->in;
+    /* A scenario with rules need not declare what its hosts set, so only a near miss is refused. */
+    bool slip = nearest.best && nearest.edits <= SLIP_EDITS && strlen(name) >= SLIP_LEAST_BYTES;
+    if (scenario->rules && (!slip || reader_overlooks_slip(in)))
+        return;
     if (!nearest.best)
         reader_fail(in, at, "%s has no variable \"%s\"; declare it under \"vars\"", owner,
                     reader_show(in, name));
@@ -88,10 +64,47 @@ static struct maybe_int read_bound(struct reader *in, const struct node *map, co
     return node ? SOME_INT(node_number(in, node, key, &range_variable)) : (struct maybe_int){0};
 }
 
-static struct value read_wanted(struct reader *in, const struct node *map, const char *key,
-                                const char *var) {
+static struct wanted read_wanted(struct reader *in, const struct node *map, const char *key,
+                                 const char *var) {
     struct node *node = node_get(map, key);
-    return node ? value_compile(in, node, var, false) : (struct value){0};
+    return node ? (struct wanted){true, value_compile(in, node, var, false)} : (struct wanted){0};
+}
+
+static void refuse_word(struct compiler *compiler, const struct condition *condition,
+                        struct position at, struct yes_or_no word) {
+    struct reader *in = &compiler->in;
+    const char *entity = condition->owner.entity;
+    const struct kind *kind = entity ? names_known_kind(compiler, entity) : NULL;
+    if (!word.word || (kind && word.entry && !text_equal(kind->name, word.entry)) ||
+        reader_overlooks_slip(in))
+        return;
+    struct place given = content_place(compiler->content, word.at);
+    reader_fail(in, at,
+                "this tests %s as a boolean, but %s:%u gives it %s, which is text; write true or "
+                "false there, or \"%s\" in quotes",
+                condition->var, given.file, given.line, word.word, word.word);
+}
+
+/* Older YAML reads yes, no, on and off as booleans. Here they are text, which is refused only where
+ * a condition shows that a boolean was meant. */
+static void check_yes_or_no(struct compiler *compiler, const struct node *map,
+                            const struct condition *condition) {
+    struct reader *in = &compiler->in;
+    const struct variable_names *scenario = &compiler->content->names->variables;
+    struct givings givings = variables_givings(&scenario->all, condition->var);
+    bool with_boolean =
+        condition->is.value.kind == VALUE_BOOL || condition->is_not.value.kind == VALUE_BOOL;
+    if (compiler->origin == FROM_RECORDING || compiler->origin == FROM_HOOK)
+        return;
+    if (with_boolean || map->count == 1)
+        refuse_word(compiler, condition, map->at, givings.no);
+    if (with_boolean)
+        refuse_word(compiler, condition, map->at, givings.yes);
+    for (size_t i = 0; givings.boolean && !givings.text && i < map->count; i++)
+        if (variables_is_yes_or_no(node_value(map, i)) && !reader_overlooks_slip(in))
+            reader_fail(in, node_value(map, i)->at,
+                        "%s is text, but %s is only ever a boolean; write true or false",
+                        node_value(map, i)->text, condition->var);
 }
 
 static struct condition read_comparison(struct scope *scope, struct node *map) {
@@ -104,6 +117,7 @@ static struct condition read_comparison(struct scope *scope, struct node *map) {
     condition.below = read_bound(in, map, "below");
     condition.is = read_wanted(in, map, "is", condition.var);
     condition.is_not = read_wanted(in, map, "not", condition.var);
+    check_yes_or_no(scope->compiler, map, &condition);
     if (condition.above.set && condition.below.set &&
         condition.above.value >= condition.below.value)
         reader_fail(in, map->at,

@@ -16,7 +16,10 @@ struct condition {
     struct ref owner; /* a role or an entity */
     const char *var;
     struct maybe_int above, below; /* thousandths; neither end is included */
-    struct value is, is_not;       /* VALUE_NONE if left out */
+    struct wanted {
+        bool given;
+        struct value value; /* VALUE_NONE for null */
+    } is, is_not;
 };
 
 #endif

@@ -1,9 +1,9 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/file.h"
+#include "base/normal.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "content/compiler.h"
-#include "content/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,12 +91,41 @@ static void read_listener(struct reader *in, struct content *content, const stru
     content->listener = member->name;
 }
 
+/* Only Lua's strings and comments can hold what composing changes. The letter of an escape such as
+ * \n must not take on an accent that follows it. */
+static const char *compose_rules(struct reader *in, const char *text) {
+    if (!normal_may_change(text, strlen(text)))
+        return text;
+    struct bytes composed = {0};
+    for (const char *rest = text; *rest;) {
+        size_t size = strcspn(rest, "\\");
+        size += rest[size] != '\0';
+        size += rest[size] && (uint8_t)rest[size] < 0x80;
+        normal_append(&composed, rest, size);
+        rest += size;
+    }
+    char *copy = composed.failed ? NULL : pool_try_alloc(in->pool, composed.size + 1);
+    if (copy)
+        memcpy(copy, composed.data, composed.size);
+    bytes_release(&composed);
+    if (!copy)
+        pool_fail_no_memory(in->pool);
+    if (!in->misreadings)
+        return copy;
+    in->misreadings->normal_form |= strcmp(copy, text) != 0;
+    return text;
+}
+
 static void read_rules(struct reader *in, struct content *content, const struct node *name) {
+    struct variable_names *variables = &content->names->variables;
+    if (name && node_is_nothing(name) && in->misreadings) /* any variable could then be tested */
+        variables->computed = in->misreadings->null = true;
     if (node_is_nothing(name))
         return;
     const struct source_file *file = sources_read(in, name, "rules");
-    content->rules = (struct source){file->name, file->text};
+    content->rules = (struct source){file->name, compose_rules(in, file->text)};
     content->rules_path = file->path;
+    variables_note_rules(variables, content->rules.text);
 }
 
 /* Any step may name any interaction or spawned entity, so all are declared first. */
@@ -122,38 +151,6 @@ static void read_interactions(struct compiler *compiler, struct content *content
         program_compile(compiler, &programs[i], node_value(section, i));
 }
 
-/* Blank lines and blanks that end a line do not count. */
-static uint64_t hash_lines(uint64_t hash, const char *text) {
-    for (const char *line = text; *line;) {
-        size_t size = strcspn(line, "\n");
-        size_t seen = size;
-        while (seen && (line[seen - 1] == ' ' || line[seen - 1] == '\t'))
-            seen--;
-        if (seen)
-            hash = hash_bytes(hash, line, seen);
-        line += size + (line[size] == '\n');
-    }
-    return hash;
-}
-
-static uint64_t hash_content(struct content *content) {
-    struct bytes level = {0};
-    level_encode(content->level, &level);
-    bool failed = level.failed;
-    uint64_t hash = failed ? 0 : hash_bytes(0, level.data, level.size);
-    bytes_release(&level);
-    if (failed)
-        pool_fail_no_memory(&content->pool);
-    hash = hash_lines(hash, content->source.text);
-    for (size_t i = 1; i < content->sources.count; i++) {
-        const struct source_file *file = content->files->files.items[i];
-        hash = hash_bytes(hash, file->name, strlen(file->name) + 1);
-        hash =
-            file->table ? hash_number(hash, sheet_hash(file->table)) : hash_lines(hash, file->text);
-    }
-    return hash;
-}
-
 static void keep_sources(struct reader *in, struct content *content) {
     size_t count = in->sources->files.count;
     struct source *kept = pool_alloc(in->pool, count, sizeof *kept);
@@ -163,7 +160,6 @@ static void keep_sources(struct reader *in, struct content *content) {
     }
     content->sources.items = kept;
     content->sources.count = count;
-    content->files = in->sources;
 }
 
 static void compile(void *context) {
@@ -174,13 +170,14 @@ static void compile(void *context) {
     const struct source_file *scenario =
         sources_begin(in, loading->sources, loading->count, loading->files.scenario != NULL);
     content->source = (struct source){scenario->name, scenario->text};
+    content->files = in->sources;
     content->names = POOL_NEW(in->pool, struct content_names);
     compiler->spawnables = &content->names->spawnables;
 
     struct node *root = include_gather(in, scenario);
     read_settings(in, content, root);
-    condition_find_variables(in, &content->names->variables, root);
-    content->names->variables.open = node_get(root, "rules");
+    variables_find(in, &content->names->variables, root);
+    read_rules(in, content, node_get(root, "rules"));
     stage_compile(in, content, node_get(root, "level"), &loading->files);
     doorways_compile(in, content, node_get(root, "doors"));
     sounds_compile(compiler, content, root);
@@ -194,18 +191,23 @@ static void compile(void *context) {
     zones_compile(compiler, content, root);
     calls_check(compiler);
     content->script = script_compile(compiler, node_get(root, "script"));
+    add_report(compiler);
     parenting_check_script(compiler, content->script);
     read_stalls(in, content, root);
-    read_rules(in, content, node_get(root, "rules"));
     expect_compile(in, content, node_get(root, "expect"));
     unused_find(compiler, content, root);
     keep_sources(in, content);
-    content->hash = hash_content(content);
+    content->hash = hash_content(content, root);
+    for (const char *at = content->rules.text; at && *at; at++)
+        if (!strchr(" \t\n", *at))
+            content->hash = hash_number(content->hash, (uint8_t)*at);
     arena_release(&in->scratch);
 }
 
+enum leniency { STRICT, ANY_START, AS_RECORDED };
+
 static enum status build(const struct source *sources, size_t count, struct stage_files files,
-                         struct span level, bool any_start, struct content **result,
+                         struct span level, enum leniency leniency, struct content **result,
                          struct error *error) {
     struct content *content = calloc(1, sizeof *content);
     if (!content)
@@ -213,8 +215,13 @@ static enum status build(const struct source *sources, size_t count, struct stag
     struct pool *pool = &content->pool;
     const char *file = sources->name ? sources->name : "scenario";
     struct reader in = {.pool = pool, .file = file, .scratch.pool = pool, .kept.pool = pool};
-    struct loading loading = {
-        {.in = in, .content = content, .any_start = any_start}, content, sources, count, files};
+    content->as_recorded = leniency == AS_RECORDED;
+    in.misreadings = content->as_recorded ? &content->misreadings : NULL;
+    struct loading loading = {{.in = in, .content = content, .any_start = leniency != STRICT},
+                              content,
+                              sources,
+                              count,
+                              files};
     enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
     if (status == STATUS_OK)
         status = pool_run(pool, compile, &loading, error);
@@ -237,7 +244,7 @@ enum status content_load_text(const char *path, struct span raw, const struct me
     if (status == STATUS_OK)
         status = text.failed ? error_no_memory(error)
                              : build(&source, 1, (struct stage_files){path, reader},
-                                     (struct span){0}, false, content, error);
+                                     (struct span){0}, STRICT, content, error);
     bytes_release(&text);
     return status;
 }
@@ -256,13 +263,20 @@ enum status content_load(const char *path, const struct mesh_reader *reader,
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
     *content = NULL;
-    return build(sources, count, (struct stage_files){0}, level, false, content, error);
+    return build(sources, count, (struct stage_files){0}, level, STRICT, content, error);
 }
 
 enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
     *content = NULL;
-    return build(sources, count, (struct stage_files){0}, level, true, content, error);
+    return build(sources, count, (struct stage_files){0}, level, ANY_START, content, error);
+}
+
+enum status content_restore_as_recorded(const struct source *sources, size_t count,
+                                        struct span level, struct content **content,
+                                        struct error *error) {
+    *content = NULL;
+    return build(sources, count, (struct stage_files){0}, level, AS_RECORDED, content, error);
 }
 
 bool content_was_read_from(const struct content *content, const char *path) {

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "content/foley.h"
+#include "content/misreadings.h"
 #include "content/offers.h"
 #include "content/senses.h"
 #include "content/step.h"
@@ -72,8 +73,9 @@ struct kind {
     const struct sound *hum;           /* or NULL */
     struct position hum_written;
     LIST_OF(struct part) parts;
-    struct vars vars;
-    struct call does; /* `with` has REF_NONE for the role that the entity itself plays */
+    struct vars vars;     /* those that start with a value */
+    struct vars declared; /* the same, and those that start as null */
+    struct call does;     /* `with` has REF_NONE for the role that the entity itself plays */
     LIST_OF(struct reaction) reacts;
     const struct sight *sight; /* or NULL */
     struct map ignores;        /* a set of the names of sounds and entities */
@@ -109,7 +111,7 @@ struct unused {
 
 struct content {
     struct source source;           /* its name has no folder */
-    uint64_t hash;                  /* of the sources' text and the level */
+    uint64_t hash;                  /* of all but its rules: see session/fingerprint.h */
     struct level *level;            /* open ground if the scenario has none */
     LIST_OF(struct source) sources; /* `source`, then every text file that it draws on */
     struct maybe_int duration_us;
@@ -138,8 +140,13 @@ struct content {
     struct map clips, sounds, kinds, members, programs, door_names;
     struct map recorded_starts;  /* from a name to a point that content_start is to give */
     struct content_names *names; /* what the command compiler needs besides */
+    bool as_recorded;            /* see content_restore_as_recorded */
+    struct misreadings misreadings;
     struct pool pool;
 };
+
+/* Stands between mistakes that are reported together, each with its own place. */
+#define CONTENT_NEXT_MISTAKE " -- and "
 
 /* Reads a scenario and the files that it names. Without a reader, its level cannot
  * be a mesh. */
@@ -156,6 +163,11 @@ enum status content_restore_sources(const struct source *sources, size_t count, 
  * start off the floor. The caller fills in `recorded_starts`. */
 enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error);
+/* As content_restore_to_show, but reads it as sequencer 1 did, so that its names and values are
+ * those in the records. `misreadings` says where that is not how it is read today. */
+enum status content_restore_as_recorded(const struct source *sources, size_t count,
+                                        struct span level, struct content **content,
+                                        struct error *error);
 void content_destroy(struct content *content);
 
 /* A world of its level, with the doors as the scenario starts them. */
@@ -185,6 +197,9 @@ enum status content_restore_command(const struct content *content, const char *j
                                     struct pool *pool, struct command *command,
                                     struct error *error);
 
+/* What an `add` would find. A variable that is null counts as a number. */
+enum addend { ADDEND_UNKNOWN, ADDEND_NUMBER, ADDEND_MISSING, ADDEND_NOT_NUMBER };
+
 /* The entities that exist besides those that the scenario can make. */
 struct known_names {
     bool (*has)(const void *context, const char *name);
@@ -200,10 +215,25 @@ enum status content_compile_client_command(const struct content *content, const 
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error);
 
+/* Asked with the context of `known_names`. `entity` is NULL for one that the command will spawn or
+ * claim. */
+typedef enum addend addend_finder(const void *context, const char *entity, const char *var);
+/* A client's command, whose `add` is checked against the session as it is. */
+enum status content_compile_live_command(const struct content *content, const char *json,
+                                         struct known_names known, addend_finder *find_addend,
+                                         struct pool *pool, struct command *command,
+                                         struct error *error);
+/* A made-up command, which is refused if any `add` that it leads to could fail. */
+enum status content_compile_random_command(const struct content *content, const char *json,
+                                           struct known_names known, struct pool *pool,
+                                           struct command *command, struct error *error);
+
 /* Where a cast member starts; for `at: random`, from a stream keyed by the seed and its name. */
 struct point content_start(const struct content *content, const struct cast_member *member,
                            uint64_t seed);
-/* NULL if it has none of that name. */
+/* NULL if it has no part of that name. */
 const struct part *kind_part(const struct kind *kind, const char *name);
+/* The same for a variable that it declares. */
+const struct var *kind_var(const struct kind *kind, const char *name);
 
 #endif

@@ -102,8 +102,13 @@ static struct node *given(const struct document *document, const char *key) {
     return node_is_nothing(value) ? NULL : value;
 }
 
-static bool is_same_scalar(const struct node *a, const struct node *b) {
-    return a->form == NODE_SCALAR && node_is_word(b, a->text);
+/* In two folders, one name for the rules means two files. */
+static bool is_same_setting(struct reader *in, const char *key, const struct node *a,
+                            const struct node *b) {
+    return a->form == NODE_SCALAR && node_is_word(b, a->text) &&
+           (!text_equal(key, "rules") ||
+            text_equal(sources_name(in, a, key), sources_name(in, b, key)) ||
+            reader_overlooks_slip(in));
 }
 
 /* A file's setting overrides those of all that it includes. Any others must agree. */
@@ -116,7 +121,7 @@ static struct node *choose_setting(struct gathering *gathering, const char *key)
         for (size_t j = 0; (value || document->overridden) && j < document->included.count; j++)
             document->included.items[j]->overridden = true;
         if (value && !document->overridden) {
-            if (chosen && !is_same_scalar(chosen, value))
+            if (chosen && !is_same_setting(in, key, chosen, value))
                 reader_fail(in, chosen->at,
                             "%s is also set at %s, and neither file includes the other; set it "
                             "once, or in the file that includes both",

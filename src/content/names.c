@@ -274,6 +274,8 @@ struct ref names_ref(struct scope *scope, struct node *node, const char *what, u
     if (node->form == NODE_LIST && (allows & ALLOW_POINT))
         return (struct ref){.kind = REF_POINT,
                             .at = stage_point(in, scope->compiler->content, node, what)};
+    if ((allows & ALLOW_NONE) && node_take_null(in, node))
+        return (struct ref){.kind = REF_NONE};
     if (node->form != NODE_SCALAR || !node->count)
         reader_fail(in, node->at, "%s must be the name of a role or an entity%s", what,
                     allows & ALLOW_POINT ? ", or a point such as [1, 2]" : "");

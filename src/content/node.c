@@ -17,7 +17,7 @@ const struct range range_variable = {3, -LIMIT_VARIABLE, LIMIT_VARIABLE, ""};
 /* A word further than this from a key is no slip of the finger for it. */
 enum { SLIP_EDITS = 2 };
 
-static bool is_plain(const struct node *node, const char *const *words) {
+bool node_is_plain(const struct node *node, const char *const *words) {
     if (node->form != NODE_SCALAR || node->style != NODE_PLAIN)
         return false;
     while (*words && strcmp(*words, node->text) != 0)
@@ -26,7 +26,22 @@ static bool is_plain(const struct node *node, const char *const *words) {
 }
 
 bool node_is_nothing(const struct node *node) {
-    return !node || is_plain(node, WORDS("", "~", "null", "Null", "NULL"));
+    return !node || node_is_plain(node, WORDS("", "~", "null", "Null", "NULL"));
+}
+
+/* Whether null counts as text here, as it did in the recording that is being restored. */
+static bool misread_null(struct reader *in, const struct node *node) {
+    if (!in->misreadings || !node->count)
+        return false;
+    in->misreadings->null = true;
+    return true;
+}
+
+bool node_take_null(struct reader *in, struct node *node) {
+    if (!node || !node_is_nothing(node) || node->meaning == NODE_NO_COLON || misread_null(in, node))
+        return false;
+    node->meaning = NODE_NOTHING;
+    return true;
 }
 
 bool node_is_word(const struct node *node, const char *word) {
@@ -60,6 +75,20 @@ struct node *node_require(struct reader *in, const struct node *map, const char 
     if (!value)
         reader_fail(in, map->at, "%s needs \"%s\"", owner, key);
     return value;
+}
+
+void node_check_distinct(struct reader *in, const struct node *map, struct map *seen) {
+    for (size_t i = 0; i < map->count; i++) {
+        const struct node *key = node_key(map, i);
+        const struct node *first = map_get_text(seen, key->text);
+        if (first)
+            reader_fail(in, key->at, "duplicate key \"%s\"; it is first given on line %u%s",
+                        reader_show(in, key->text), reader_line(in, first->at),
+                        strcmp(node_as_written(key), node_as_written(first)) != 0
+                            ? ", in another Unicode normal form"
+                            : "");
+        map_put_text(in->pool, seen, key->text, key);
+    }
 }
 
 static bool take_nothing(struct node *node) {
@@ -170,12 +199,12 @@ int64_t node_number(struct reader *in, struct node *node, const char *what,
                     reader_show(in, node->text));
     }
     node->meaning = NODE_NUMBER;
-    node->places = (uint8_t)range->places;
+    node->places = (unsigned)range->places & 0x7fU;
     return value;
 }
 
 bool node_is_boolean(const struct node *node) {
-    return is_plain(node, WORDS("true", "True", "TRUE", "false", "False", "FALSE"));
+    return node_is_plain(node, WORDS("true", "True", "TRUE", "false", "False", "FALSE"));
 }
 
 /* A spreadsheet writes TRUE and FALSE in its own language, and people write yes and no. */
@@ -222,9 +251,16 @@ struct point node_point(struct reader *in, struct node *node, const char *what) 
     return point_make(values[0], values[1], values[2]);
 }
 
+static void refuse_null(struct reader *in, const struct node *node, const char *what) {
+    if (node_is_nothing(node) && !misread_null(in, node))
+        reader_fail(in, node->at, "%s cannot be null; for the text, write \"%s\" in quotes", what,
+                    node->text);
+}
+
 const char *node_text(struct reader *in, const struct node *node, const char *what) {
     if (node->form != NODE_SCALAR || (!node->count && node->style == NODE_PLAIN))
         fail_form(in, node, what, "a name or text");
+    refuse_null(in, node, what);
     if (node->count > LIMIT_TEXT_BYTES)
         reader_fail(in, node->at, "%s is longer than %d bytes", what, LIMIT_TEXT_BYTES);
     return node->text;
@@ -233,6 +269,7 @@ const char *node_text(struct reader *in, const struct node *node, const char *wh
 const char *node_name(struct reader *in, const struct node *node, const char *what) {
     if (node->form != NODE_SCALAR || !node->count)
         fail_form(in, node, what, "a name");
+    refuse_null(in, node, what);
     if (node->count > LIMIT_NAME_BYTES)
         reader_fail(in, node->at, "a name cannot be longer than %d bytes", LIMIT_NAME_BYTES);
     if (node->text[0] == '#')

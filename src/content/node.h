@@ -7,9 +7,17 @@
 #define TROUPE_CONTENT_NODE_H
 
 #include "base/arena.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "content/limits.h"
+#include "content/misreadings.h"
 #include "content/step.h"
+
+/* A map cannot be iterated, so its names are listed too, to offer the nearest. */
+struct name_list {
+    const char **items;
+    size_t count, capacity;
+};
 
 struct reader {
     struct pool *pool;
@@ -18,17 +26,21 @@ struct reader {
     struct arena scratch;    /* the tree, and whatever else does not outlast compiling */
     struct arena kept;
     size_t nodes, effort;
+    struct misreadings *misreadings; /* NULL, unless it reads as content_restore_as_recorded does */
 };
 
 enum node_form { NODE_SCALAR, NODE_LIST, NODE_MAP };
 enum node_style { NODE_PLAIN, NODE_QUOTED, NODE_BLOCK };
-/* NODE_CELL is what a spreadsheet gave, and has not been read yet. */
-enum node_meaning { NODE_TEXT, NODE_NUMBER, NODE_BOOLEAN, NODE_NOTHING, NODE_CELL };
+/* NODE_CELL is what a spreadsheet gave, and has not been read yet; the order of such a
+ * map means nothing. NODE_NO_COLON is the empty value
+ * of `b` in {a: 1, b}. */
+enum node_meaning { NODE_TEXT, NODE_NUMBER, NODE_BOOLEAN, NODE_NOTHING, NODE_CELL, NODE_NO_COLON };
 
 struct node {
     uint8_t form, style, meaning;
-    uint8_t places; /* of a number */
-    uint32_t rank;  /* of a key, in canonical order */
+    unsigned places : 7; /* of a number */
+    bool composed : 1;   /* composing changed the text; what was written follows its NUL */
+    uint32_t rank;       /* of a key, in canonical order */
     struct position at;
     size_t count; /* bytes, items, or pairs of key and value */
     union {
@@ -46,11 +58,17 @@ struct node *node_read_within(struct reader *in, const char *text, struct positi
 /* NULL, with the problem and its place, if it is not JSON. The text begins on `line`. */
 struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
                            struct position *failed_at, struct error *problem);
+/* Its text is composed: see base/normal.h. */
 struct node node_scalar(struct reader *in, struct position at, const char *text, size_t size,
                         enum node_style style);
+/* A scalar's text before it was composed, which is what a file's name needs. */
+const char *node_as_written(const struct node *node);
 /* Counts nodes against the limits. */
 void node_admit(struct reader *in, struct position at, size_t nodes, size_t depth);
 struct position position_after(struct position at, const char *text, size_t size);
+
+/* Refuses a map that has a key twice. `seen` is left with the keys. */
+void node_check_distinct(struct reader *in, const struct node *map, struct map *seen);
 
 /* Canonical JSON for a tree that has been read, which is left in canonical order. */
 void node_put_json(struct bytes *out, struct node *node);
@@ -59,6 +77,8 @@ void node_put_json(struct bytes *out, struct node *node);
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
     PRINTF_LIKE(3, 4);
+/* True, after noting it, if this restores a recording that was made in spite of such a mistake. */
+bool reader_overlooks_slip(struct reader *in);
 /* The line within its own file. */
 uint32_t reader_line(const struct reader *in, struct position at);
 /* As "FILE:LINE:COLUMN". */
@@ -89,8 +109,12 @@ static inline struct node *node_value(const struct node *map, size_t index) {
     return &map->items[2 * index + 1];
 }
 
+/* Whether it is one of the words, which end with NULL, without quotes. */
+bool node_is_plain(const struct node *node, const char *const *words);
 /* Left out, blank, `~` or `null`. */
 bool node_is_nothing(const struct node *node);
+/* Whether a value is blank, `~` or `null`, where text could stand too. */
+bool node_take_null(struct reader *in, struct node *node);
 bool node_is_word(const struct node *node, const char *word);
 /* NULL unless `map` is a map with that key. */
 struct node *node_get(const struct node *map, const char *key);
@@ -129,7 +153,7 @@ int64_t node_number(struct reader *in, struct node *node, const char *what,
                     const struct range *range);
 bool node_boolean(struct reader *in, struct node *node, const char *what);
 struct point node_point(struct reader *in, struct node *node, const char *what);
-/* These two give the tree's own text. A name is one that is being defined. */
+/* These two give the tree's own text. A name is one that is being defined. Null is neither. */
 const char *node_text(struct reader *in, const struct node *node, const char *what);
 const char *node_name(struct reader *in, const struct node *node, const char *what);
 

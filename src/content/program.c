@@ -144,7 +144,10 @@ static void compile_step(struct scope *scope, struct node *map, struct step *ste
     size_t first_own = scope->own.count;
     size_t first_lane = scope->lanes.count;
     step->condition = condition_compile(scope, node_get(map, "if"));
+    bool outer = scope->conditional;
+    scope->conditional |= step->condition || node_get(map, "until");
     form->compile(scope, map, step);
+    scope->conditional = outer;
     struct nodes after = node_one_or_list(node_get(map, "after"));
     for (size_t i = 0; i < after.count; i++)
         lanes_take(scope, names_ref(scope, &after.items[i], "after", ALLOW_PART));

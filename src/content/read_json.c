@@ -61,15 +61,22 @@ static struct node convert(struct walk *walk, json_t *json, size_t depth) {
         return node_scalar(in, node.at, (const char *)token.data, token.size, NODE_PLAIN);
     node.form = NODE_MAP;
     node.items = arena_alloc(&in->scratch, 2 * json_object_size(json), sizeof node);
+    bool composed = false;
     for (void *pair = json_object_iter(json); pair; pair = json_object_iter_next(json, pair)) {
         const char *name = json_object_iter_key(pair);
         struct node *key = node_key(&node, node.count);
         take_token(walk, &key->at);
         node_admit(in, key->at, 1, depth);
         *key = node_scalar(in, key->at, name, strlen(name), NODE_QUOTED);
+        composed |= key->composed;
         key->rank = (uint32_t)node.count;
         *node_value(&node, node.count) = convert(walk, json_object_iter_value(pair), depth + 1);
         node.count++;
+    }
+    if (composed) { /* Jansson compared the keys as they were written */
+        struct map seen = {0};
+        node_check_distinct(in, &node, &seen);
+        map_release(in->pool, &seen);
     }
     return node;
 }

@@ -116,33 +116,27 @@ static bool is_merge(const struct node *key) {
     return key->style == NODE_PLAIN && node_is_word(key, "<<");
 }
 
-static _Noreturn void fail_twice(struct reader *in, const struct node *key,
-                                 const struct node *first) {
-    reader_fail(in, key->at, "duplicate key \"%s\"; it is first given on line %u",
-                reader_show(in, key->text), reader_line(in, first->at));
+static bool has_key_twice(const struct node *map) {
+    for (size_t i = 0; i < map->count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(node_key(map, j)->text, node_key(map, i)->text) == 0)
+                return true;
+    return false;
 }
 
-/* Returns whether one of the keys is `<<`. Large maps leave their keys in `seen`. */
+/* Returns whether one of the keys is `<<`, and then leaves the keys in `seen`. */
 static bool check_keys(struct reader *in, const struct node *map, struct map *seen) {
     bool merges = false;
     for (size_t i = 0; i < map->count; i++) {
-        if (node_key(map, i)->form != NODE_SCALAR)
-            reader_fail(in, node_key(map, i)->at, "a key must be a name, not a list or a map");
-        merges |= is_merge(node_key(map, i));
+        struct node *key = node_key(map, i);
+        if (key->form != NODE_SCALAR)
+            reader_fail(in, key->at, "a key must be a name, not a list or a map");
+        if (node_is_nothing(key))
+            key->style = NODE_QUOTED; /* a key is always text, as in JSON */
+        merges |= is_merge(key);
     }
-    for (size_t i = 0; i < map->count; i++) {
-        const struct node *key = node_key(map, i);
-        if (merges || map->count > FEW_KEYS) {
-            const struct node *first = map_get_text(seen, key->text);
-            if (first)
-                fail_twice(in, key, first);
-            map_put_text(in->pool, seen, key->text, key);
-            continue;
-        }
-        for (size_t j = 0; j < i; j++)
-            if (strcmp(node_key(map, j)->text, key->text) == 0)
-                fail_twice(in, key, node_key(map, j));
-    }
+    if (merges || map->count > FEW_KEYS || has_key_twice(map))
+        node_check_distinct(in, map, seen);
     return merges;
 }
 
@@ -200,6 +194,8 @@ static struct node read_scalar(struct builder *builder, struct position at) {
     if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
         !text_equal((const char *)event->data.scalar.tag, YAML_STR_TAG))
         style = NODE_PLAIN;
+    if (text_equal((const char *)event->data.scalar.tag, YAML_NULL_TAG))
+        style = NODE_PLAIN;
     return node_scalar(builder->in, at, (const char *)event->data.scalar.value,
                        event->data.scalar.length, style);
 }
@@ -240,8 +236,14 @@ static struct node read_node(struct builder *builder, size_t depth) {
         yaml_event_type_t end =
             node.form == NODE_MAP ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
         size_t first = builder->open.count;
-        while (next_event(builder) != end) {
+        for (;;) {
+            /* The events of {b} and {b: } are the same, but the parser's states are not. */
+            bool no_colon = builder->parser.state == YAML_PARSE_FLOW_MAPPING_EMPTY_VALUE_STATE;
+            if (next_event(builder) == end)
+                break;
             struct node item = read_node(builder, depth + 1);
+            if (no_colon)
+                item.meaning = NODE_NO_COLON;
             VEC_PUSH(in->pool, &builder->open, item);
         }
         close_items(builder, &node, first);

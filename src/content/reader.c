@@ -1,4 +1,5 @@
 /* What reading a document shares: its messages, its memory and its limits. */
+#include "base/normal.h"
 #include "content/sources.h"
 
 #include <stdio.h>
@@ -25,6 +26,12 @@ void reader_fail(struct reader *in, struct position at, const char *format, ...)
     error_set_list(&cause, STATUS_BAD_INPUT, format, arguments);
     va_end(arguments);
     pool_fail(in->pool, STATUS_BAD_INPUT, "%s: %s", reader_place(in, at), cause.message);
+}
+
+bool reader_overlooks_slip(struct reader *in) {
+    if (in->misreadings)
+        in->misreadings->slip = true;
+    return in->misreadings;
 }
 
 /* The first accent that joins the letter before it, or character of no width; or else 0. */
@@ -103,12 +110,44 @@ void node_admit(struct reader *in, struct position at, size_t nodes, size_t dept
                     LIMIT_NODES);
 }
 
+/* Puts the composed text in front of the written one, if they differ. */
+static void compose(struct reader *in, struct node *node) {
+    struct bytes both = {0};
+    normal_append(&both, node->text, node->count);
+    size_t size = both.size;
+    bool differs =
+        !span_equal(bytes_span(&both), (struct span){(const uint8_t *)node->text, node->count});
+    bytes_append(&both, "", 1);
+    bytes_append(&both, node->text, node->count + 1);
+    bool failed = both.failed;
+    char *copy = differs && !failed ? arena_try_alloc(&in->scratch, both.size, 1) : NULL;
+    if (copy)
+        memcpy(copy, both.data, both.size);
+    bytes_release(&both);
+    if (failed || (differs && !copy))
+        pool_fail_no_memory(in->pool);
+    if (differs && in->misreadings) {
+        in->misreadings->normal_form = true;
+    } else if (differs) {
+        node->text = copy;
+        node->count = size;
+        node->composed = true;
+    }
+}
+
+const char *node_as_written(const struct node *node) {
+    return node->composed ? node->text + node->count + 1 : node->text;
+}
+
 struct node node_scalar(struct reader *in, struct position at, const char *text, size_t size,
                         enum node_style style) {
     if (text_valid_prefix(text, size) != size)
         reader_fail(in, at, "text cannot hold a NUL character");
     char *copy = memcpy(arena_alloc(&in->scratch, size + 1, 1), text, size);
-    return (struct node){.style = (uint8_t)style, .at = at, .count = size, .text = copy};
+    struct node node = {.style = (uint8_t)style, .at = at, .count = size, .text = copy};
+    if (normal_may_change(text, size))
+        compose(in, &node);
+    return node;
 }
 
 struct position position_after(struct position at, const char *text, size_t size) {

@@ -278,7 +278,6 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
     }
     map_release(in->pool, &seen);
     records->count -= ends_in_total(in, records);
-    sources_note_table(in, file, records);
     return records;
 }
 
@@ -340,6 +339,7 @@ static struct node read_matrix_row(struct reader *in, const struct header_row *h
         if (heading->kind == HEADING_KEY)
             append(map, heading->key, cell->text);
     }
+    map->meaning = NODE_CELL;
     return *map;
 }
 
@@ -377,6 +377,6 @@ void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys
         claim(in, &seen, append(rows, matrix_key(*key, keys), cells), "row");
     }
     map_release(in->pool, &seen);
-    sources_note_table(in, file, rows);
+    rows->meaning = NODE_CELL;
     *matrix = *rows;
 }

@@ -52,7 +52,5 @@ struct sheet_values {
 struct node sheet_value(struct sheet_values *values, const struct node *text, bool listed);
 /* Adds a value at a path such as "events.squeeze.sound" to a map that only this has added to. */
 void sheet_put(struct reader *in, struct node *map, const struct node *path, struct node value);
-/* Of what a compiled table means, whatever its spelling and the order of its rows and columns. */
-uint64_t sheet_hash(const struct node *table);
 
 #endif

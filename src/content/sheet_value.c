@@ -1,6 +1,5 @@
 /* What a cell's text means: a number as any locale writes it, a list, pairs, or YAML. */
 #include "base/decimal.h"
-#include "base/hash.h"
 #include "content/sheet.h"
 
 #include <string.h>
@@ -12,7 +11,7 @@ static const char gaps[] = " \t\n;|";
 
 static struct node piece(struct reader *in, const struct node *cell, const char *text,
                          size_t size) {
-    node_admit(in, cell->at, text != cell->text, 0);
+    node_admit(in, cell->at, text != cell->text && text != node_as_written(cell), 0);
     struct node node = node_scalar(in, cell->at, text, size, NODE_PLAIN);
     node.meaning = NODE_CELL;
     if (node_is_nothing(&node))
@@ -199,36 +198,13 @@ static bool read_numbers(struct sheet_values *values, const struct node *cell, b
 struct node sheet_value(struct sheet_values *values, const struct node *text, bool listed) {
     struct reader *in = values->in;
     node_text(in, text, "a cell");
-    if (*text->text == '[' || *text->text == '{')
-        return *node_read_within(in, text->text, text->at);
+    const char *written = node_as_written(text); /* it may be a file's name */
+    if (*written == '[' || *written == '{')
+        return *node_read_within(in, written, text->at);
     if (strchr(text->text + 1, '='))
         return read_pairs(values, text);
     struct node list;
     if (!read_numbers(values, text, listed, &list))
-        return piece(in, text, text->text, text->count);
+        return piece(in, text, written, strlen(written));
     return list.count == 1 ? list.items[0] : list;
-}
-
-static uint64_t hash_scalar(const struct node *node) {
-    int64_t value = 0;
-    if (node->meaning == NODE_NUMBER)
-        decimal_parse(node->text, node->count, node->places, &value);
-    else if (node->meaning == NODE_BOOLEAN)
-        value = text_equal_any_case(node->text, "true");
-    else
-        return hash_text(NODE_TEXT, node->text);
-    return hash_number(node->meaning, (uint64_t)value);
-}
-
-uint64_t sheet_hash(const struct node *table) {
-    if (table->form == NODE_SCALAR)
-        return hash_scalar(table);
-    uint64_t hash = table->form;
-    for (size_t i = 0; i < table->count; i++) {
-        if (table->form == NODE_LIST)
-            hash = hash_number(hash, sheet_hash(&table->items[i]));
-        else
-            hash += hash_text(sheet_hash(node_value(table, i)), node_key(table, i)->text);
-    }
-    return hash;
 }

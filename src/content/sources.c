@@ -54,12 +54,6 @@ const struct source_file *sources_begin(struct reader *in, const struct source *
     return scenario;
 }
 
-void sources_note_table(struct reader *in, const struct source_file *file,
-                        const struct node *table) {
-    struct source_file *own = map_get_text(&in->sources->by_name, file->name);
-    own->table = table;
-}
-
 const struct source_file *sources_holding(const struct sources *sources, struct position at) {
     size_t low = 0;
     for (size_t high = sources->files.count; high - low > 1;) {
@@ -75,8 +69,10 @@ const struct source_file *sources_holding(const struct sources *sources, struct 
 /* A scenario written on Windows parts its folders with backslashes. */
 static char *beside(struct reader *in, const char *neighbour, const struct node *name,
                     const char *what) {
-    const char *text = node_text(in, name, what);
-    if (!*text || name->count > LIMIT_PATH_BYTES)
+    node_text(in, name, what);
+    const char *text = node_as_written(name);
+    size_t size = strlen(text);
+    if (!size || size > LIMIT_PATH_BYTES)
         reader_fail(in, name->at, "%s must be a file's name, of 1 to %d bytes", what,
                     LIMIT_PATH_BYTES);
     for (const char *at = text; *at; at++)
@@ -84,9 +80,9 @@ static char *beside(struct reader *in, const char *neighbour, const struct node 
             reader_fail(in, name->at,
                         "a file's name cannot hold a control character; part folders with /");
     size_t folder = *text == '/' ? 0 : (size_t)(file_name(neighbour) - neighbour);
-    reader_spend(in, name->at, folder + name->count);
-    char *path = memcpy(arena_alloc(&in->scratch, folder + name->count + 1, 1), neighbour, folder);
-    for (size_t i = 0; i < name->count; i++)
+    reader_spend(in, name->at, folder + size);
+    char *path = memcpy(arena_alloc(&in->scratch, folder + size + 1, 1), neighbour, folder);
+    for (size_t i = 0; i < size; i++)
         path[folder + i] = (char)(text[i] == '\\' ? '/' : text[i]);
     return path;
 }
@@ -200,7 +196,7 @@ const struct source_file *sources_read_once(struct reader *in, const struct node
     const struct source_file *first = sources->files.count > known ? identify(in, file) : NULL;
     if (first) {
         *sources->files.items[known] =
-            (struct source_file){file->name, "", file->path, 0, file->lines_before, first, NULL};
+            (struct source_file){file->name, "", file->path, 0, file->lines_before, first};
         sources->lines = file->lines_before + 1;
     }
     return file;

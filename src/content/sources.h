@@ -18,7 +18,6 @@ struct source_file {
     size_t size;
     uint32_t lines_before;
     const struct source_file *same_as; /* see sources_read_once */
-    const struct node *table;          /* what a CSV file gave; only while compiling */
 };
 
 struct sources {
@@ -47,8 +46,6 @@ const struct source_file *sources_read_once(struct reader *in, const struct node
 const char *sources_name(struct reader *in, const struct node *name, const char *what);
 /* Where on disk such a name leads, for a file that is not recorded as text. */
 const char *sources_path(struct reader *in, const struct node *name, const char *what);
-void sources_note_table(struct reader *in, const struct source_file *file,
-                        const struct node *table);
 const struct source_file *sources_holding(const struct sources *sources, struct position at);
 
 /* For reader_fail: a file's own line and column, both from 1. */

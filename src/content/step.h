@@ -104,6 +104,10 @@ struct step {
      * than the later laps do, so that this holds for every lap. */
     struct indexes lanes;
     size_t subject_lane; /* of a route, wait or move */
+    /* Those of its lanes on which it does not wait, since they pass to a new copy; see respawn.h.
+     */
+    struct indexes renews;
+    bool after_copy; /* a spawn's `after` names its own role, so it waits for the last copy */
 
     struct ref subject, to, face;
     struct maybe_int facing; /* `face` as a number */
@@ -160,7 +164,8 @@ struct program {
     size_t marks; /* `steps` begins with a route to each, whose number is 0 */
     /* A REF_NONE lane that every claim has. No step starts before a claim that is above it. */
     struct maybe_int claims_lane;
-    struct role_use *uses; /* the compiler's: what each declared role may be bound to */
+    const struct respawns *respawns; /* the roles that its loops spawn; NULL if there are none */
+    struct role_use *uses;           /* the compiler's: what each declared role may be bound to */
 };
 
 enum command_kind {
@@ -187,6 +192,7 @@ struct command {
     const char *text;   /* the `only` of a cancel, or the reason for a dump */
     const struct condition *condition; /* of any but a step, which has its own */
     struct point velocity;             /* COMMAND_STEER, in millimetres a second */
+    LIST_OF(const char *) numbers;     /* of a client's: the variables that it may make numbers */
     bool hold; /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
 };
 

@@ -152,6 +152,10 @@ static void compile_spawn(struct scope *scope, struct node *map, struct step *st
     map_put_text(scope->in->pool, &scope->role_names, step->text,
                  map_get_text(&scope->role_names, role));
     lanes_take(scope, step->subject);
+    struct nodes after = node_one_or_list(node_get(map, "after"));
+    for (size_t i = 0; i < after.count; i++)
+        step->after_copy |=
+            node_is_word(&after.items[i], role) || node_is_word(&after.items[i], step->text);
 }
 
 static void compile_remove(struct scope *scope, struct node *map, struct step *step) {
@@ -165,6 +169,7 @@ static void compile_set(struct scope *scope, struct node *map, struct step *step
         reader_fail(scope->in, map->at, "a set step needs \"vars\", \"add\" or \"does\"");
     step->vars = vars_compile(scope->in, node_get(map, "vars"), VARS_SET);
     step->add = vars_compile(scope->in, node_get(map, "add"), VARS_ADD);
+    add_check_step(scope, map, step);
     step->sets_does = does;
     const char *entity = step->subject.entity;
     if (does)

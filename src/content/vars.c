@@ -15,8 +15,16 @@ struct value value_compile(struct reader *in, struct node *node, const char *nam
         return (struct value){VALUE_NUMBER, node_number(in, node, name, &range_variable), NULL};
     if (node_is_boolean(node))
         return (struct value){VALUE_BOOL, node_boolean(in, node, name), NULL};
-    if (node->form != NODE_SCALAR || (!node->count && node->style == NODE_PLAIN))
-        reader_fail(in, node->at, "the variable %s must be a number, text, true or false", name);
+    if (node_take_null(in, node))
+        return (struct value){0};
+    if (node->meaning == NODE_NO_COLON)
+        reader_fail(in, node->at,
+                    "the variable %s has no value. A comma ends the value before it, so write a "
+                    "decimal point, or put text in quotes",
+                    name);
+    if (node->form != NODE_SCALAR)
+        reader_fail(in, node->at, "the variable %s must be a number, text, true, false or null",
+                    name);
     return (struct value){VALUE_TEXT, 0, reader_keep_text(in, node->at, node_text(in, node, name))};
 }
 
@@ -82,4 +90,26 @@ struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use)
             vars[i].value = value_compile(in, node, vars[i].name, use == VARS_ADD);
     }
     return (struct vars){vars, count};
+}
+
+void vars_declare(struct reader *in, struct node *map, struct kind *kind) {
+    struct vars all = vars_compile(in, map, VARS_DECLARE);
+    size_t unset = 0;
+    for (size_t i = 0; i < all.count; i++)
+        unset += all.items[i].value.kind == VALUE_NONE;
+    kind->vars = kind->declared = all;
+    if (!unset)
+        return;
+    struct var *vars = reader_keep(in, map->at, all.count - unset, sizeof *vars);
+    kind->vars = (struct vars){vars, 0};
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].value.kind != VALUE_NONE)
+            vars[kind->vars.count++] = all.items[i];
+}
+
+const struct var *kind_var(const struct kind *kind, const char *name) {
+    for (size_t i = 0; i < kind->declared.count; i++)
+        if (text_equal(kind->declared.items[i].name, name))
+            return &kind->declared.items[i];
+    return NULL;
 }

@@ -97,6 +97,8 @@ static const char *read_word(struct reader *in, const struct node *map, enum voi
     struct node *node = node_get(map, aspect_keys[aspect]);
     if (!node)
         return NULL;
+    if (node_take_null(in, node))
+        return DIRECTION_CLEAR;
     if (aspect != VOICE_ENGAGED)
         return reader_keep_text(in, node->at, node_name(in, node, aspect_keys[aspect]));
     if (node_is_boolean(node) && !node_boolean(in, node, "engaged"))
@@ -145,7 +147,7 @@ const struct direction *direction_compile(struct reader *in, struct node *map) {
         reader_fail(
             in, map->at,
             "to direct a voice, give \"action\", \"emotion\", \"intensity\" or \"engaged\"");
-    direction->unclamps = clamp && node_is_word(clamp, DIRECTION_CLEAR);
+    direction->unclamps = node_take_null(in, clamp) || node_is_word(clamp, DIRECTION_CLEAR);
     if (clamp && !direction->unclamps) {
         direction->min = SOME_INT(0);
         direction->max = SOME_INT(FIXED_ONE);

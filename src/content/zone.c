@@ -116,8 +116,12 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
     zone->voice = voice ? direction_compile(in, voice) : NULL;
     zone->on_enter = read_trigger(compiler, node_get(map, "on_enter"));
     zone->on_leave = read_trigger(compiler, node_get(map, "on_leave"));
-    zone->for_all = !only;
-    if (only)
+    zone->for_all = node_is_nothing(only);
+    if (only && zone->for_all && in->misreadings) { /* it was read as a list of nobody */
+        in->misreadings->null = true;
+        zone->for_all = false;
+    }
+    if (!zone->for_all)
         read_for(compiler, only, zone);
 }
 

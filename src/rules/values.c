@@ -1,6 +1,8 @@
 /* Entities, their variables, points and commands, between Lua and the simulation. */
 #include "base/fixed.h"
+#include "base/normal.h"
 #include "base/text.h"
+#include "rules/library_operators.h"
 #include "rules/machine.h"
 #include "sim/hook_host.h"
 
@@ -29,11 +31,30 @@ int64_t values_scaled(lua_State *lua, int index, int64_t scale) {
     return (int64_t)(scaled + (scaled < 0 ? -0.5 : 0.5));
 }
 
-const char *values_text(lua_State *lua, int index) {
+static const char *written_text(lua_State *lua, int index) {
     size_t size = 0;
+    library_drop_nan_sign(lua, index);
     const char *text = luaL_checklstring(lua, index, &size);
     if (strlen(text) != size)
         machine_fail(lua, "text for the simulation cannot have \\0 in it");
+    return text;
+}
+
+/* The composed text takes the place of the written one on the stack. */
+const char *values_text(lua_State *lua, int index) {
+    const char *text = written_text(lua, index);
+    size_t size = strlen(text);
+    if (!normal_may_change(text, size))
+        return text;
+    struct bytes *composed = &machine_of(lua)->json;
+    machine_spend(lua, size);
+    composed->size = 0;
+    normal_append(composed, text, size);
+    if (composed->failed)
+        machine_fail(lua, "out of memory");
+    index = lua_absindex(lua, index);
+    text = lua_pushlstring(lua, (const char *)composed->data, composed->size);
+    lua_replace(lua, index);
     return text;
 }
 
@@ -261,7 +282,7 @@ static void put_key(lua_State *lua, struct bytes *json) {
     const char *key = values_entity(lua, -1);
     if (!key && lua_type(lua, -1) != LUA_TSTRING)
         machine_fail(lua, "a table in a command must be a list, or have only names as keys");
-    key = key ? key : values_text(lua, -1);
+    key = key ? key : written_text(lua, -1);
     size_t size = strlen(key);
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
         size -= strcmp(key, reserved[i]) == 0;
@@ -318,7 +339,7 @@ static void put_value(lua_State *lua, struct bytes *json, const char *key, int d
     if (depth > COMMAND_DEPTH_LIMIT || json->size > COMMAND_BYTES_LIMIT)
         machine_fail(lua, "the command is too large, or contains itself");
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
-    const char *text = type == LUA_TSTRING ? values_text(lua, -1) : values_entity(lua, -1);
+    const char *text = type == LUA_TSTRING ? written_text(lua, -1) : values_entity(lua, -1);
     if (text)
         put_text(lua, json, text, strlen(text));
     else if (type == LUA_TBOOLEAN)

@@ -1,6 +1,7 @@
 /* The public header's hooks: calling the host's, and what they may do. */
 #include "base/decimal.h"
 #include "base/fixed.h"
+#include "base/normal.h"
 #include "record/json.h"
 #include "session/api.h"
 
@@ -169,11 +170,26 @@ troupe_status troupe_hook_command(troupe_hook *hook, const char *json, troupe_er
     return status ? status : act(hook, &(struct deed){.kind = DEED_COMMAND, .command = json}, out);
 }
 
+static troupe_status set_text(troupe_hook *hook, struct deed deed, const char *text,
+                              troupe_error *out) {
+    struct bytes composed = {0};
+    struct error error;
+    normal_append(&composed, text, strlen(text));
+    deed.value = (struct value){.kind = VALUE_TEXT, .text = bytes_text(&composed)};
+    troupe_status status =
+        composed.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &deed, out);
+    bytes_release(&composed);
+    return status;
+}
+
 troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const char *name,
                                   troupe_value value, troupe_error *out) {
     troupe_status status =
         begin(hook, entity && name && (value.kind != TROUPE_TEXT || value.text), out);
-    struct deed deed = {.kind = DEED_SET, .entity = entity, .name = name};
+    struct normal_room rooms[2];
+    struct deed deed = {.kind = DEED_SET,
+                        .entity = normal_name(entity, &rooms[0]),
+                        .name = normal_name(name, &rooms[1])};
     if (status)
         return status;
     if (value.kind == TROUPE_NUMBER)
@@ -181,7 +197,7 @@ troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const c
     else if (value.kind == TROUPE_BOOL)
         deed.value = (struct value){.kind = VALUE_BOOL, .number = value.number != 0};
     else if (value.kind == TROUPE_TEXT)
-        deed.value = (struct value){.kind = VALUE_TEXT, .text = value.text};
+        return set_text(hook, deed, value.text, out);
     else if (value.kind != TROUPE_NONE)
         return api_refuse(out, "the value is of no known kind");
     return act(hook, &deed, out);
@@ -190,9 +206,10 @@ troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const c
 troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const char *name,
                                 int64_t delay_us, troupe_error *out) {
     troupe_status status = begin(hook, name != NULL, out);
+    struct normal_room rooms[2];
     struct deed deed = {.kind = DEED_TIMER,
-                        .entity = entity,
-                        .name = name,
+                        .entity = normal_name(entity, &rooms[0]),
+                        .name = normal_name(name, &rooms[1]),
                         .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
     return status ? status : act(hook, &deed, out);
 }
@@ -223,7 +240,8 @@ static void find_entity(void *context) {
 
 troupe_status troupe_hook_entity(troupe_hook *hook, const char *name, const troupe_entity **entity,
                                  troupe_error *out) {
-    struct question question = {.hook = hook, .name = name};
+    struct normal_room room;
+    struct question question = {.hook = hook, .name = normal_name(name, &room)};
     troupe_status status = begin(hook, name && entity, out);
     if (!status)
         status = ask(&question, find_entity, out);
@@ -282,19 +300,22 @@ troupe_status troupe_hook_near(troupe_hook *hook, troupe_point centre, int64_t r
 troupe_status troupe_hook_sees(troupe_hook *hook, const char *watcher, const char *other,
                                bool *sees, troupe_error *out) {
     troupe_status status = begin(hook, watcher && other && sees, out);
+    struct normal_room rooms[2];
     if (sees)
-        *sees = !status && host_sees(hook->native->sim, watcher, other);
+        *sees = !status && host_sees(hook->native->sim, normal_name(watcher, &rooms[0]),
+                                     normal_name(other, &rooms[1]));
     return status;
 }
 
 troupe_status troupe_hook_place(troupe_hook *hook, const char *name, troupe_point *at,
                                 troupe_error *out) {
     troupe_status status = begin(hook, name && at, out);
+    struct normal_room room;
     struct point place;
     struct error error;
     if (status || !at)
         return status;
-    if (!host_place(hook->native->sim, name, &place))
+    if (!host_place(hook->native->sim, normal_name(name, &room), &place))
         return api_report(error_set(&error, STATUS_BAD_INPUT, "%s does not exist", name), &error,
                           out);
     *at = api_point(place);

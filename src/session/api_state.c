@@ -1,4 +1,5 @@
 /* Entities and doors as the public header has them: as shown, and as decided. */
+#include "base/normal.h"
 #include "base/sort.h"
 #include "session/api.h"
 #include "sim/census.h"
@@ -164,13 +165,16 @@ troupe_status troupe_read_entity(troupe_session *session, troupe_view view, cons
         *entity = NULL;
     if (!name || !entity)
         return api_refuse(error, "it needs a name, and a place for the entity");
-    troupe_status status = read_view(session, view, name, &state, error);
+    struct normal_room room;
+    troupe_status status = read_view(session, view, normal_name(name, &room), &state, error);
     if (state)
         *entity = state->entities[0];
     return status;
 }
 
 troupe_value troupe_entity_var(const troupe_entity *entity, const char *name) {
+    struct normal_room room;
+    name = normal_name(name, &room);
     for (size_t i = 0; entity && name && i < entity->var_count; i++)
         if (!strcmp(entity->vars[i].name, name))
             return entity->vars[i].value;

@@ -106,10 +106,24 @@ static void put_in_order(struct inspection *inspection) {
     inspection->findings.count = count;
 }
 
+static void add_load_refusals(struct inspector *inspector) {
+    if (inspector->refusal.status != STATUS_BAD_INPUT)
+        pool_fail_with(inspector->pool, &inspector->refusal);
+    for (char *mistake = inspector->refusal.message; mistake;) {
+        char *end = strstr(mistake, CONTENT_NEXT_MISTAKE);
+        struct error one;
+        if (end)
+            *end = '\0';
+        error_set(&one, STATUS_BAD_INPUT, "%s", mistake);
+        inspector_add_refusal(inspector, "load", one);
+        mistake = end ? end + strlen(CONTENT_NEXT_MISTAKE) : NULL;
+    }
+}
+
 static void inspect(void *context) {
     struct inspector *inspector = context;
     if (!inspector->content) {
-        inspector_add_refusal(inspector, "load", inspector->refusal);
+        add_load_refusals(inspector);
         return;
     }
     inspector->outline = outline_make(inspector->content, inspector->pool);

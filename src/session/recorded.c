@@ -1,13 +1,18 @@
 /* Compiling the scenario that a recording holds: to simulate it again, or only to show it. */
 #include "record/field.h"
 #include "session/behaviour.h"
+#include "session/misread.h"
 #include "session/session.h"
 
-static enum status compile(const struct log_reader *reader, bool any_start,
-                           struct content **content, struct error *error) {
+static enum status compile(const struct log_reader *reader, bool to_show, struct content **content,
+                           struct error *error) {
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    if ((any_start ? content_restore_to_show : content_restore_sources)(
-            preamble->sources.items, preamble->sources.count, preamble->level, content, error))
+    bool misread = preamble->header.sequencer <= MISREADING_SEQUENCER &&
+                   preamble->header.sequencer < behaviour_version(BEHAVIOUR_SEQUENCER);
+    if ((!to_show  ? content_restore_sources
+         : misread ? content_restore_as_recorded
+                   : content_restore_to_show)(preamble->sources.items, preamble->sources.count,
+                                              preamble->level, content, error))
         return error_set(error, error->status == STATUS_BAD_INPUT ? STATUS_DAMAGED : error->status,
                          "%s: its scenario does not load: %s", log_reader_name(reader),
                          error->message);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "sim/entity.h"
 
-/* A variable that was never set is 0, false and empty text, as it is 0 to `add`. */
+/* A variable that is not set is null, and also 0, false and empty text. */
 static bool equals(struct value value, struct value wanted) {
     if (value.kind != wanted.kind && value.kind != VALUE_NONE)
         return false;
@@ -15,14 +15,14 @@ static bool equals(struct value value, struct value wanted) {
 
 static bool compares(const struct condition *condition, struct value value) {
     bool bounded = condition->above.set || condition->below.set;
-    if (!bounded && !condition->is.kind && !condition->is_not.kind)
+    if (!bounded && !condition->is.given && !condition->is_not.given)
         return value.kind == VALUE_TEXT ? value.text && *value.text : value.number != 0;
     if (bounded && value.kind != VALUE_NUMBER && value.kind != VALUE_NONE)
         return false;
     return (!condition->above.set || value.number > condition->above.value) &&
            (!condition->below.set || value.number < condition->below.value) &&
-           (!condition->is.kind || equals(value, condition->is)) &&
-           (!condition->is_not.kind || !equals(value, condition->is_not));
+           (!condition->is.given || equals(value, condition->is.value)) &&
+           (!condition->is_not.given || !equals(value, condition->is_not.value));
 }
 
 static struct value value_of(struct sim *sim, const struct condition *condition,

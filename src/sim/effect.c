@@ -44,7 +44,7 @@ static bool has_actor(const struct op *op, const struct entity *entity) {
 
 void effect_emit(struct sim *sim, struct timer_fields *effect) {
     struct entity *entity = entity_named(sim, effect->op.actor);
-    if (!has_actor(&effect->op, entity))
+    if (!has_actor(&effect->op, entity) || (effect->add.count && !set_admit(sim, effect)))
         return;
     if (effects[effect->op.kind].complete)
         effects[effect->op.kind].complete(sim, entity, effect);
@@ -70,5 +70,7 @@ bool effect_take_source(struct attempt *attempt, struct op *op) {
     if (!attempt_subject(attempt, from, &role))
         return false;
     op->actor = role.entity->name;
+    if (op->kind == OP_SOUND || op->kind == OP_VFX)
+        op->mask = role_source_mask(role);
     return true;
 }

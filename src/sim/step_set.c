@@ -1,13 +1,66 @@
 /* The `set` step: variables, and what an entity does. */
+#include "content/limits.h"
 #include "record/trend.h"
 #include "sim/effect.h"
 #include "sim/entity.h"
+#include "sim/interaction.h"
 #include "sim/lane.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* In an effect, no request leaves `does` alone, and this one clears it. */
 static const char stop_doing[] = "none";
+
+/* The step's own `vars` come first. */
+static enum addend addend_of(const struct sim *sim, const struct op *op, const char *name) {
+    for (size_t i = 0; i < op->vars.count; i++) {
+        struct value value = op->vars.items[i].value;
+        if (strcmp(op->vars.items[i].name, name) == 0)
+            return value.kind == VALUE_TEXT || value.kind == VALUE_BOOL ? ADDEND_NOT_NUMBER
+                                                                        : ADDEND_NUMBER;
+    }
+    return variable_addend(sim, op->actor, name);
+}
+
+/* Fails the attempt unless every variable that the effect adds to is a number, or null. */
+static bool check_adds(struct attempt *attempt, const struct timer_fields *effect) {
+    for (size_t i = 0; i < effect->add.count; i++) {
+        const char *name = effect->add.items[i].name;
+        enum addend addend = addend_of(attempt->sim, &effect->op, name);
+        if (addend == ADDEND_NUMBER)
+            continue;
+        char why[2 * LIMIT_NAME_BYTES + 64];
+        (void)snprintf(why, sizeof why, "%s.%s, which %s", effect->op.actor, name,
+                       addend == ADDEND_MISSING ? "was never declared or set" : "is not a number");
+        return attempt_fail(attempt, OUTCOME_CANCELLED, SET_CANNOT_ADD, why);
+    }
+    return true;
+}
+
+/* The step whose operation has the handler, if it is still running. */
+static const struct step *step_of_source(const struct interaction *interaction, int64_t source) {
+    for (size_t i = 0; interaction && i < interaction->program->lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[i];
+        if (lane && lane->is->step && lane->is->op == source)
+            return lane_step_at(interaction->program, lane->is->step);
+    }
+    return NULL;
+}
+
+bool set_admit(struct sim *sim, const struct timer_fields *effect) {
+    if (!effect->source)
+        return true;
+    struct interaction *interaction = map_get(&sim->interactions, (uint64_t)effect->op.interaction);
+    const struct step *step = step_of_source(interaction, effect->source);
+    struct attempt attempt = {
+        .sim = sim, .interaction = interaction, .step = step ? step : &(struct step){0}};
+    if (check_adds(&attempt, effect))
+        return true;
+    if (interaction)
+        interaction_fail(&attempt);
+    return false;
+}
 
 bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct step *step = attempt->step;
@@ -20,7 +73,7 @@ bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
         effect->request = step->call.program ? role_request(attempt->sim, attempt->interaction,
                                                             &step->call, role.entity->name)
                                              : (struct request){.name = stop_doing};
-    return true;
+    return attempt->in_handler || check_adds(attempt, effect);
 }
 
 bool set_needs_later_state(struct sim *sim, const struct op *op) {
@@ -33,7 +86,7 @@ bool set_needs_later_state(struct sim *sim, const struct op *op) {
     return false;
 }
 
-/* What is not a number counts as 0. */
+/* Null counts as 0, and so does text that is given a rate or a bound. */
 static void add_to(struct var *var, int64_t amount) {
     int64_t sum = amount + (var->value.kind == VALUE_NUMBER ? var->value.number : 0);
     var->value = (struct value){VALUE_NUMBER, trend_bound(&var->trend, sum), NULL};

@@ -38,6 +38,17 @@ struct value entity_var(const struct sim *sim, const struct entity *entity, cons
     return entity_whole_var(sim, entity, name).value;
 }
 
+enum addend variable_addend(const struct sim *sim, const char *entity, const char *name) {
+    const struct entity *owner = entity ? map_get_text(&sim->entities, entity) : NULL;
+    if (!entity_is_alive(owner))
+        return ADDEND_UNKNOWN;
+    const struct variable *variable = find(owner, name);
+    if (!variable)
+        return kind_var(owner->kind, name) ? ADDEND_NUMBER : ADDEND_MISSING;
+    struct value value = as_written(variable).value;
+    return value.kind == VALUE_NUMBER || !value.kind ? ADDEND_NUMBER : ADDEND_NOT_NUMBER;
+}
+
 struct vars entity_vars(struct sim *sim, const struct entity *entity) {
     return entity_vars_into(sim, entity, SCRATCH(sim, struct var, entity->vars.count));
 }
@@ -46,7 +57,7 @@ struct vars entity_vars_into(const struct sim *sim, const struct entity *entity,
     size_t count = 0;
     for (size_t i = 0; i < entity->vars.count; i++) {
         vars[count] = trend_advance(as_written(entity->vars.items[i]), sim->now_us);
-        count += vars[count].value.kind != VALUE_NONE; /* a rule has cleared it */
+        count += vars[count].value.kind != VALUE_NONE; /* it has been cleared */
     }
     return (struct vars){vars, count};
 }

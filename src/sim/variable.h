@@ -4,10 +4,15 @@
 
 #include "sim/state.h"
 
+/* How the reason begins when a step fails because of its `add`. */
+#define SET_CANNOT_ADD "cannot add to"
+
 /* Its value at this instant; VALUE_NONE if there is no such variable. */
 struct value entity_var(const struct sim *sim, const struct entity *entity, const char *name);
 /* The same with its trend, which lasts until the variable is written. */
 struct var entity_whole_var(const struct sim *sim, const struct entity *entity, const char *name);
+/* What an `add` would find now; ADDEND_UNKNOWN if there is no such entity. */
+enum addend variable_addend(const struct sim *sim, const char *entity, const char *name);
 /* All of them at this instant, in scratch memory. */
 struct vars entity_vars(struct sim *sim, const struct entity *entity);
 /* The same, in the caller's room for `entity->vars.count` of them. */

@@ -179,3 +179,12 @@ TEST(the_content_hash_ignores_how_files_are_saved) {
                  "(SELECT content_hash FROM sessions WHERE session = 1) HAVING count(*) = 2");
     REQUIRE_CONTAINS(run.out, "1+2");
 }
+
+TEST(one_name_for_the_rules_in_two_folders_is_a_clash) {
+    scratch_write("a/part.yaml", "rules: r.lua");
+    scratch_write("b/part.yaml", "rules: r.lua");
+    scratch_write("a/r.lua", "function on_start() end");
+    scratch_write("b/r.lua", "function on_idle() end");
+    scratch_write("s.yaml", "troupe: 1\ninclude: [a/part.yaml, b/part.yaml]");
+    REQUIRE_CONTAINS(TROUPE("run", "s.yaml").err, "rules is also set at");
+}

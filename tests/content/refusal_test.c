@@ -25,7 +25,7 @@ static const struct refusal scenarios[] = {
     {"troupe: 1\nactors: {a: {speed: 1,5}}", "2:23", "A comma ends the value before it"},
     {"troupe: 1\nscript: [{ui: Hello, you}]", "2:22", "A comma ends the value before it"},
     {"troupe: 1\nlevel:\n  text: >\n    ..\n    ..", "3:9", "YAML joins rows with spaces"},
-    {"troupe: 1\nsounds: {caf\u00e9: }\nbed: cafe\u0301", "3:6", "Only the first has U+0301"},
+    {"troupe: 1\nsounds: {cafe: }\nbed: cafe\u00ad", "3:6", "Only the first has U+00AD"},
     {"troupe: 1\nsounds: {hum\u200b: }\nbed: hum", "3:6", "Only the second has U+200B"},
     {"troupe: 1\nseed: !big 1", "2:7", "for a tag"},
     {"troupe: 1\nactors: {\"a\\0b\": }", "2:10", "NUL"},
