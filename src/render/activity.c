@@ -4,7 +4,6 @@
 #include "render/arb.h"
 #include "render/drift.h"
 #include "render/job.h"
-#include "render/sighting.h"
 
 void activity_prepare(struct render *render, struct activity *activity,
                       const struct activity_kind *kind, const struct job_part *part) {
@@ -38,7 +37,7 @@ void activity_end(struct render *render, struct activity *activity) {
     heap_remove(&render->wakeups, &activity->wakeup.node);
     list_remove(&activity->figure->activities, &activity->in_figure);
     list_remove(&render->activities, &activity->in_render);
-    sightings_wake(render, activity->job);
+    jobs_wake(render, &activity->job->waiters);
     job_let_go(render, activity->job);
     activity_release(render, activity);
     jobs_retry(render, activity->figure);

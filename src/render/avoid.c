@@ -1,14 +1,16 @@
 /* Local avoidance. Walkers decide in the order in which they set off, each against the present
  * plan of the nearest one whom it is about to meet, so two never make the same dodge.
  *
- * A sidestep is taken only along lines that are on the floor, so nobody enters a wall. Whoever
- * makes no headway for two seconds passes through the others for a stretch, so everybody arrives.
+ * A sidestep is taken only along lines that are on the floor, so nobody enters a wall or a closed
+ * door. Whoever makes no headway for two seconds passes through the others for a stretch, so
+ * everybody arrives.
  */
 #include "render/avoid.h"
 
 #include "render/activity.h"
 #include "render/crowd.h"
 #include "render/drift.h"
+#include "render/transit.h"
 #include "render/walk.h"
 
 enum {
@@ -96,7 +98,8 @@ static void consider_sidestep(const struct render *render, const struct encounte
     aside.rejoin_us = rejoin_us;
     uint64_t apart = clearance(render, encounter, &aside, rejoin_us - times_us[1],
                                figure_catch_up(walk->activity.figure).route_rate);
-    if (apart > best->clearance)
+    if (apart > best->clearance && !transit_is_shut(render, self->at, via) &&
+        !transit_is_shut(render, via, points[2]))
         *best = (struct choice){STEP_ASIDE, apart, via, rejoin_us};
 }
 
@@ -111,7 +114,8 @@ static struct choice choose(const struct render *render, const struct encounter 
     consider_sidestep(render, encounter, -ASIDE_MM, &best);
     consider_sidestep(render, encounter, ASIDE_MM, &best);
     /* It closes up on one who is waiting before it waits too. */
-    if (is_clear(&best) || (encounter->other->yielding && !encounter->is_close))
+    bool waiting = encounter->other->yielding || encounter->other->halted_at;
+    if (is_clear(&best) || (waiting && !encounter->is_close))
         return best;
     struct choice wait = {.kind = WAIT,
                           .clearance = clearance(render, encounter, walk, encounter->played_us, 0)};
@@ -121,6 +125,8 @@ static struct choice choose(const struct render *render, const struct encounter 
 
 static void decide(struct render *render, const struct crowd *crowd, size_t self, size_t other) {
     struct walk *walk = crowd->walkers[self].walk;
+    if (walk->halted_at)
+        return;
     struct encounter encounter = {.walk = walk,
                                   .other = crowd->walkers[other].walk,
                                   .played_us = crowd->walkers[self].played_us,

@@ -43,6 +43,10 @@ static const char *lasting(const struct render *render, const char *name) {
     return figure ? figure->name : NULL;
 }
 
+static bool awaited_a_walker(const struct job *job) {
+    return job->op.kind == OP_DOOR && !job->op.source && job->blame.cause == CAUSE_PARTNER;
+}
+
 /* `figure` is NULL for a job with no performer, which just passes its blocker's lateness on. */
 static struct blame classify(const struct render *render, const struct job *job,
                              const struct figure *figure, const struct job *blocker,
@@ -58,7 +62,8 @@ static struct blame classify(const struct render *render, const struct job *job,
                               blocker->op.id, object};
     if (on.id != figure->id || !part_of(blocker, figure)) {
         const char *partner = blocker->op.source ? blocker->op.source : blocker->op.actor;
-        if ((blocker->op.kind == OP_SEE || blocker->op.kind == OP_LOSE) &&
+        if ((blocker->op.kind == OP_SEE || blocker->op.kind == OP_LOSE ||
+             awaited_a_walker(blocker)) &&
             blocker->blame.blocked_on)
             partner = blocker->blame.blocked_on;
         if (blocker->op.kind == OP_BEGIN)

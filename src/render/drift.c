@@ -5,6 +5,7 @@
 #include "render/activity.h"
 #include "render/blame.h"
 #include "render/observe.h"
+#include "render/walk.h"
 
 enum { EPISODE_LAG_US = 100000, PERSISTENT_LAG_US = 250000, PERSISTENT_FOR_US = 5000000 };
 
@@ -166,6 +167,15 @@ static void ask_resync(struct render *render, struct drift *drift, bool hold) {
     bytes_release(&json);
 }
 
+/* A walker who halts as a tick begins has no lag yet. */
+static bool may_fall_behind(const struct figure *figure) {
+    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+        if (activity->job->walk && activity->job->walk->halted_at)
+            return true;
+    }
+    return figure->parts.first != NULL;
+}
+
 void drift_step(struct render *render) {
     for (struct link *link = render->drifts.first; link;) {
         struct drift *drift = OWNER_OF(link, struct drift, in_render);
@@ -174,7 +184,7 @@ void drift_step(struct render *render) {
         if (drift->resyncing ? !drift->lag_us
                              : drift->lag_us > figure_catch_up(drift->figure).resync_after_us)
             ask_resync(render, drift, !drift->resyncing);
-        if (!drift->lag_us && !drift->figure->parts.first)
+        if (!drift->lag_us && !may_fall_behind(drift->figure))
             unwatch(render, drift);
     }
 }

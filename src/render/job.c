@@ -3,6 +3,7 @@
 
 #include "render/arb.h"
 #include "render/blame.h"
+#include "render/door.h"
 #include "render/drift.h"
 #include "render/event.h"
 #include "render/figure.h"
@@ -45,7 +46,7 @@ static const struct {
     [OP_VARS] = {.start = figure_set_vars},
     [OP_SPAWN] = {.start = figure_spawn},
     [OP_REMOVE] = {.start = figure_remove},
-    [OP_DOOR] = {.start = scenery_set_door},
+    [OP_DOOR] = {.start = door_start},
     [OP_DEMOLISH] = {.start = scenery_demolish},
     [OP_STOP] = {.start = start_stop},
     [OP_SOUND] = {.cue = CUE_SOUND},
@@ -66,7 +67,7 @@ static void start_stop(struct render *render, struct job *job) {
             gone->withdrawn = true;
     }
     for (size_t i = 0; i < stop->restores.count; i++)
-        (stop->restores.items[i].kind == OP_DOOR ? scenery_restore : figure_restore)(
+        (stop->restores.items[i].kind == OP_DOOR ? door_restore : figure_restore)(
             render, &stop->restores.items[i], stop);
     struct job *target = map_get(&render->jobs, (uint64_t)stop->target);
     if (target && target->stage != JOB_COMING && kinds[target->op.kind].stop)
@@ -122,6 +123,7 @@ void job_enqueue(struct render *render, struct job *job) {
     for (size_t i = 0; i < job->part_count; i++)
         list_append(&job->parts[i].figure->parts, &job->parts[i].in_figure);
     sightings_note_entry(render, job);
+    doors_note_entry(render, job);
     job->entry = queue_enqueue(&render->queue, job->channels, job->op.channels.count, job);
     for (size_t i = 0; job->stage != JOB_STARTED && i < job->part_count; i++)
         drift_watch(render, job->parts[i].figure);
@@ -166,6 +168,7 @@ static void leave_the_wings(struct render *render, struct job *job) {
     job->stage = JOB_STARTED;
     way_begin(render, job);
     sightings_note_exit(render, job);
+    doors_note_exit(render, job);
     for (size_t i = 0; i < job->part_count; i++)
         list_remove(&job->parts[i].figure->parts, &job->parts[i].in_figure);
 }
@@ -197,7 +200,7 @@ void job_start(struct render *render, struct job *job) {
 
 /* While it clears the way it is not poised, so nothing that this sets off can start it again. */
 static bool try_to_start(struct render *render, struct job *job) {
-    if (sighting_must_wait(render, job)) {
+    if (sighting_must_wait(render, job) || door_must_wait(render, job)) {
         job->stage = JOB_POISED;
         return false;
     }
@@ -241,6 +244,35 @@ void job_handle(void *context, const struct queue_entry *entry) {
 
 void job_retry(struct render *render, struct job *job) {
     try_to_start(render, job);
+}
+
+bool job_wait_in(struct job *job, struct list *waiters) {
+    job->waits_in = waiters;
+    list_append(waiters, &job->in_waiters);
+    return true;
+}
+
+void job_stop_waiting(struct job *job) {
+    if (job->waits_in)
+        list_remove(job->waits_in, &job->in_waiters);
+    job->waits_in = NULL;
+}
+
+static void ring(struct render *render, struct wakeup *wakeup) {
+    job_retry(render, OWNER_OF(wakeup, struct job, wakeup));
+}
+
+void job_retry_at(struct render *render, struct job *job, int64_t due_us) {
+    job->wakeup.ring = ring;
+    wakeup_set(render, &job->wakeup, due_us, WAKEUP_RETRY, job->op.id, 0);
+}
+
+void jobs_wake(struct render *render, struct list *waiters) {
+    while (waiters->first) {
+        struct job *waiter = OWNER_OF(waiters->first, struct job, in_waiters);
+        job_stop_waiting(waiter);
+        job_retry_at(render, waiter, render->now_us);
+    }
 }
 
 void jobs_retry(struct render *render, struct figure *figure) {

@@ -32,4 +32,11 @@ void job_free(struct render *render, struct job *job);
 /* Starts a poised job, if it now can. */
 void job_retry(struct render *render, struct job *job);
 
+/* For a poised job that waits outside the queue. job_wait_in returns true. */
+bool job_wait_in(struct job *job, struct list *waiters);
+void job_stop_waiting(struct job *job);
+void job_retry_at(struct render *render, struct job *job, int64_t due_us);
+/* Has all that wait in the list try again, at this instant. */
+void jobs_wake(struct render *render, struct list *waiters);
+
 #endif

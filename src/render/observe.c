@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "record/trend.h"
+#include "render/door.h"
 #include "render/figure.h"
 #include "render/scenery.h"
 
@@ -159,7 +160,7 @@ void observe_ending(struct render *render, struct span expected) {
         struct error error;
         if (record_get(&record, &render->scratch, &cue, &error))
             pool_fail_with(&render->pool, &error);
-        if (cue.kind == CUE_DOOR && !scenery_has_door(render, &cue))
+        if (cue.kind == CUE_DOOR && !door_matches(render, &cue))
             pool_fail(&render->pool, STATUS_FAILED,
                       "the renderer and the simulation ended apart on the door %s", cue.door);
         if (cue.kind == CUE_DOOR)

@@ -2,10 +2,12 @@
 #include "render/activity.h"
 #include "render/arb.h"
 #include "render/avoid.h"
+#include "render/door.h"
 #include "render/drift.h"
 #include "render/figure.h"
 #include "render/job.h"
 #include "render/observe.h"
+#include "render/transit.h"
 
 #include <stdlib.h>
 
@@ -53,6 +55,7 @@ static void enter(void *context) {
     struct render *render = call->render;
     if (!render->begun) {
         render->begun = true;
+        doors_lay_out(render);
         figures_populate(render);
         observe_scene(render);
     }
@@ -121,6 +124,7 @@ static void submit(struct render *render, const struct call_in *call) {
             overflow(render, RENDER_BACKLOG_LIMIT, "to enter");
     }
     render->told_until_us = tick_start_us(call->arrival.tick + 1, rate);
+    transits_note_tick(render, call->arrival.tick, due_us);
 }
 
 enum status render_submit(struct render *render, struct arrival arrival, struct span records,
@@ -244,6 +248,7 @@ enum status render_dump(struct render *render, const char *reason, struct error 
 static void finish(struct render *render, const struct call_in *call) {
     int64_t end_us = note_arrival(render, call->arrival);
     render->told_until_us = NEVER_US;
+    transits_note_tick(render, call->arrival.tick, end_us);
     /* A last tick that came late has its operations enter at this very instant, and be seen. */
     run_until(render,
               end_us + (end_us > tick_start_us(call->arrival.tick, render->content->tick_rate)));

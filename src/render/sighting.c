@@ -32,42 +32,19 @@ void sightings_note_entry(struct render *render, struct job *job) {
         list_append(job->listed_in, &job->in_changes);
 }
 
-static void ring(struct render *render, struct wakeup *wakeup) {
-    job_retry(render, OWNER_OF(wakeup, struct job, wakeup));
-}
-
-static void stop_waiting(struct job *job) {
-    if (job->waits_in)
-        list_remove(job->waits_in, &job->in_waiters);
-    job->waits_in = NULL;
-}
-
-static void wake_at(struct render *render, struct job *job, int64_t due_us) {
-    job->wakeup.ring = ring;
-    wakeup_set(render, &job->wakeup, due_us, WAKEUP_SIGHTING, job->op.id, 0);
-}
-
 static struct blame blame_on(const struct job *blocker, const struct figure *figure) {
     return (struct blame){CAUSE_PARTNER, blocker->op.id, figure ? figure->name : NULL};
-}
-
-void sightings_wake(struct render *render, struct job *job) {
-    while (job->waiters.first) {
-        struct job *waiter = OWNER_OF(job->waiters.first, struct job, in_waiters);
-        stop_waiting(waiter);
-        wake_at(render, waiter, render->now_us);
-    }
 }
 
 void sightings_note_exit(struct render *render, struct job *job) {
     if (job->listed_in)
         list_remove(job->listed_in, &job->in_changes);
-    sightings_wake(render, job);
+    jobs_wake(render, &job->waiters);
     while (is_scenery(&job->op) && render->scenery_waiters.first) {
         struct job *waiter = OWNER_OF(render->scenery_waiters.first, struct job, in_waiters);
-        stop_waiting(waiter);
+        job_stop_waiting(waiter);
         waiter->blame = blame_on(job, figure_named(render, job->op.actor));
-        wake_at(render, waiter, render->now_us);
+        job_retry_at(render, waiter, render->now_us);
     }
 }
 
@@ -83,15 +60,9 @@ static bool takes_somewhere(const struct op *op, const struct figure *figure) {
     return op->kind == OP_ROUTE || op->kind == OP_MOVE;
 }
 
-static bool wait_in(struct job *job, struct list *waiters) {
-    job->waits_in = waiters;
-    list_append(waiters, &job->in_waiters);
-    return true;
-}
-
 static bool wait_for(struct job *job, struct job *blocker, const struct figure *figure) {
     job->blame = blame_on(blocker, figure);
-    return wait_in(job, &blocker->waiters);
+    return job_wait_in(job, &blocker->waiters);
 }
 
 static bool waits_for_activity(struct render *render, struct job *job, struct activity *activity) {
@@ -104,7 +75,7 @@ static bool waits_for_activity(struct render *render, struct job *job, struct ac
     int64_t due_us = head->rate > FIXED_ONE
                          ? playhead_reaches_us(head, playhead_at(head, now_us) + behind_us)
                          : now_us + behind_us;
-    wake_at(render, job, fixed_max(due_us, now_us + (job->forecast ? LEAST_RETRY_US : 1)));
+    job_retry_at(render, job, fixed_max(due_us, now_us + (job->forecast ? LEAST_RETRY_US : 1)));
     job->forecast = true;
     return wait_for(job, activity->job, activity->figure);
 }
@@ -146,7 +117,7 @@ static bool waits_for_scenery(struct render *render, struct job *job) {
             continue;
         bool clear =
             rays_clear(render->world, line.items[0], line.items[1], RAY_WALLS_AND_CLOSED_DOORS);
-        return clear != (job->op.kind == OP_SEE) && wait_in(job, &render->scenery_waiters);
+        return clear != (job->op.kind == OP_SEE) && job_wait_in(job, &render->scenery_waiters);
     }
     return false;
 }
@@ -157,7 +128,7 @@ static bool waits_for_its_turn(struct job *job) {
         struct job *earlier = OWNER_OF(link, struct job, in_changes);
         if (text_equal(earlier->op.source, job->op.source)) {
             job->blame = earlier->blame;
-            return wait_in(job, &earlier->waiters);
+            return job_wait_in(job, &earlier->waiters);
         }
     }
     return false;
@@ -166,7 +137,7 @@ static bool waits_for_its_turn(struct job *job) {
 bool sighting_must_wait(struct render *render, struct job *job) {
     if (job->op.kind != OP_SEE && job->op.kind != OP_LOSE)
         return false;
-    stop_waiting(job);
+    job_stop_waiting(job);
     return waits_for_its_turn(job) || waits_for_entity(render, job, job->op.source) ||
            waits_for_entity(render, job, job->op.actor) || waits_for_scenery(render, job);
 }

@@ -14,7 +14,5 @@ bool sighting_must_wait(struct render *render, struct job *job);
 /* Every job is noted as it enters the queue, and as it starts or is withdrawn. */
 void sightings_note_entry(struct render *render, struct job *job);
 void sightings_note_exit(struct render *render, struct job *job);
-/* Has those that are waiting for the job look again. */
-void sightings_wake(struct render *render, struct job *job);
 
 #endif

@@ -9,7 +9,7 @@
 #include "world/world.h"
 
 /* At one instant: operations enter the queue, then these happen in order, then lag is sampled. */
-enum wakeup_rank { WAKEUP_EVENT, WAKEUP_ACTIVITY, WAKEUP_SIGHTING, WAKEUP_OBSERVER };
+enum wakeup_rank { WAKEUP_EVENT, WAKEUP_ACTIVITY, WAKEUP_RETRY, WAKEUP_OBSERVER };
 enum { WAKEUP_INDEX_BITS = 20 };
 
 struct wakeup {
@@ -49,7 +49,6 @@ struct figure {
     const char *socket;
     VEC(struct shown_var) vars;
     struct force existence, birth, position, heading;
-    struct force opening, locking; /* if the name is a door's, whose state is in the world */
 
     struct list activities;
     struct list parts;     /* in jobs that have entered the queue and not started, oldest first */
@@ -138,8 +137,10 @@ struct job {
     struct link in_changes, in_waiters;
     struct list *listed_in; /* by `in_changes`, if a sighting may wait for it */
     struct list waiters;    /* the sightings that it holds up */
-    struct list *waits_in;  /* a sighting's */
-    bool forecast;          /* a sighting has worked out before when it would start */
+    struct list *waits_in;  /* by `in_waiters`, while it is held up outside the queue */
+    bool forecast;          /* it has set itself a time to try again before */
+    bool shown_early;       /* a door's opening, which another walker has done */
+    struct link in_door;
 
     size_t users;          /* activities and events that are still going */
     int64_t stoppable_us;  /* the latest stamp that a `stop` for it can have */
@@ -173,6 +174,11 @@ struct render {
     struct list figure_list, activities;
     struct heap wakeups, done;
     struct list scenery_changes, scenery_waiters; /* as a figure's changes, and a job's waiters */
+    struct shown_door *doors;                     /* door n is item n - 1; NULL if there are none */
+    struct list halted; /* the transits that wait for a tick to be handed over */
+    /* Kept only if there are doors. Those from `next_late_tick` on may not have arrived yet. */
+    VEC(struct arrival) late_ticks;
+    size_t next_late_tick;
 
     struct list drifts;
     VEC(struct avoider) avoiders;

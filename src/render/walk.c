@@ -7,6 +7,7 @@
 #include "render/event.h"
 #include "render/figure.h"
 #include "render/job.h"
+#include "render/transit.h"
 
 static struct walk *walk_of(const struct activity *activity) {
     return OWNER_OF(activity, struct walk, activity);
@@ -117,7 +118,7 @@ static bool describe(struct render *render, const struct activity *activity, str
 
 static int64_t wanted_rate(const struct render *render, const struct walk *walk) {
     const struct activity *activity = &walk->activity;
-    if (render->frozen || walk->yielding)
+    if (render->frozen || walk->yielding || walk->halted_at)
         return 0;
     bool hurries =
         activity->job->op.kind == OP_ROUTE && playhead_lag_us(&activity->head, render->now_us) > 0;
@@ -131,11 +132,17 @@ static struct job *first_waiting(const struct walk *walk) {
 static void schedule(struct render *render, struct walk *walk) {
     struct activity *activity = &walk->activity;
     const struct op *op = &activity->job->op;
-    int64_t goal_us = walk->end_us;
+    int64_t waiting_us =
+        activity->job->waiting.first ? first_waiting(walk)->op.duration_us : NEVER_US;
+    if (walk->halted_at) {
+        activity_wake_at(
+            render, activity,
+            fixed_min(playhead_reaches_us(&activity->head, waiting_us), walk->halted_at->retry_us));
+        return;
+    }
+    int64_t goal_us = fixed_min(fixed_min(walk->end_us, waiting_us), transits_next_us(walk));
     if (walk->next_event < op->events.count)
         goal_us = fixed_min(goal_us, op->events.items[walk->next_event].at_us);
-    if (walk->activity.job->waiting.first)
-        goal_us = fixed_min(goal_us, first_waiting(walk)->op.duration_us);
     activity_wake_at(render, activity,
                      fixed_min(playhead_reaches_us(&activity->head, goal_us),
                                playhead_catches_up_us(&activity->head)));
@@ -154,6 +161,7 @@ static void drop_detour(struct render *render, struct walk *walk) {
     pool_free(&render->pool, walk->detour.points.items);
     pool_free(&render->pool, walk->detour.times_us.items);
     walk->detour = (struct course){0};
+    transits_follow_detour(render, walk);
 }
 
 static void arrive(struct render *render, struct walk *walk) {
@@ -182,17 +190,40 @@ static void release_waiting(struct render *render, struct walk *walk, int64_t pl
     }
 }
 
+static void reach_events(struct render *render, struct walk *walk, int64_t played_us) {
+    struct job *job = walk->activity.job;
+    while (walk->next_event < job->op.events.count &&
+           job->op.events.items[walk->next_event].at_us <= played_us)
+        event_reach(render, job, walk->next_event++, walk->activity.figure);
+}
+
+/* Goes through the doors that it has come to, as far as the first that halts it. Returns how far it
+ * has then played. */
+static int64_t pass_doors(struct render *render, struct walk *walk) {
+    struct playhead *head = &walk->activity.head;
+    int64_t played_us = playhead_at(head, render->now_us);
+    for (struct transit *next = NULL; (next = transits_reached(walk, played_us));) {
+        if (transit_must_wait(render, next)) {
+            played_us = next->enter_us;
+            playhead_set(head, render->now_us, played_us, head->rate);
+            break;
+        }
+        reach_events(render, walk, next->enter_us);
+        transit_enter(render, next);
+    }
+    transits_pass(render, walk, played_us);
+    return played_us;
+}
+
 static void wake(struct render *render, struct wakeup *wakeup) {
     struct walk *walk = OWNER_OF(wakeup, struct walk, activity.wakeup);
     struct activity *activity = &walk->activity;
-    struct job *job = activity->job;
-    int64_t played_us = playhead_at(&activity->head, render->now_us);
+    int64_t played_us = pass_doors(render, walk);
     bool arrived = played_us >= walk->end_us;
     if (arrived)
         arrive(render, walk);
-    while (walk->next_event < job->op.events.count &&
-           (arrived || job->op.events.items[walk->next_event].at_us <= played_us))
-        event_reach(render, job, walk->next_event++, activity->figure);
+    if (!walk->halted_at)
+        reach_events(render, walk, arrived ? NEVER_US : played_us);
     release_waiting(render, walk, arrived ? NEVER_US : played_us);
     if (arrived)
         activity_end(render, activity);
@@ -228,6 +259,7 @@ void walk_lay_out(struct job *job) {
     walk->route = (struct course){op->points, {times, op->points.count - 1}, op->arc_mm, false};
     walk->end_us = course_duration_us(&walk->route);
     walk->facing = op->facing;
+    walk->activity.job = job;
     job->stoppable_us = op->stamp_us + walk->end_us;
 }
 
@@ -274,6 +306,7 @@ static void take_detour(struct render *render, struct walk *walk, struct points 
     playhead_set(head, render->now_us, fixed_min(played_us, playhead_at(head, render->now_us)),
                  head->rate);
     walk->yielding = false;
+    transits_follow_detour(render, walk);
 }
 
 void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us) {
@@ -310,6 +343,7 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
     bool shown = started && figure_is_moved_by(activity->figure, &job->op);
     walk->facing = stop->facing;
     walk->end_us = end_us;
+    transits_cut(render, walk);
     if (!going && !shown)
         return;
     int64_t played_us = going ? playhead_at(&activity->head, render->now_us) : former_end_us;
@@ -322,7 +356,8 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
         (played_us > end_us || (is_on_detour(walk, played_us) && walk->rejoin_us > end_us))) {
         struct line way = way_to(render, walk, played_us, end_us);
         if (way.count > 2 && is_level(way) &&
-            world_can_walk(render->world, way.points[0], way.points[way.count - 1])) {
+            world_can_walk(render->world, way.points[0], way.points[way.count - 1]) &&
+            !transit_is_shut(render, way.points[0], way.points[way.count - 1])) {
             way.points[1] = way.points[way.count - 1];
             way.count = 2;
         }

@@ -17,6 +17,8 @@ struct walk {
     struct course detour;    /* it owns these points and times */
     int64_t rejoin_us;
     size_t next_event;
+    struct transits *transits; /* NULL if it meets no door */
+    struct transit *halted_at; /* the one whose door it waits at, or NULL */
 
     /* For avoidance. */
     size_t avoider; /* its index among the renderer's, + 1; 0 if it is not one */

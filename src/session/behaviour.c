@@ -30,6 +30,10 @@ static bool plays_event_on_part(const struct op *op) {
     return false;
 }
 
+static bool passes_door(const struct op *op) {
+    return op->kind == OP_ROUTE && op->events.count;
+}
+
 static bool orders_by_lt_alone(const char *text) {
     return strstr(text, "__lt") && (strstr(text, "<=") || strstr(text, ">="));
 }
@@ -64,6 +68,9 @@ static const struct behaviour_change history[] = {
      .sentence = "A sound or an effect from a part leaves from that part, not from its entity."},
     {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = plays_event_on_part,
      .sentence = "The events of a clip that is played on a part leave from that part."},
+    {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = passes_door,
+     .sentence = "Nobody is shown passing a closed door: a walker waits for it to open, and it "
+                 "closes only behind a walker who is late."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = orders_by_lt_alone,
      .sentence = "In rules, <= and >= no longer fall back on __lt; the metatable needs __le."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = reaches_c_maths,

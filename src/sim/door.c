@@ -69,39 +69,18 @@ void door_apply(struct sim *sim, struct entity *entity, const struct timer_field
         route_plan_again(sim, walker);
 }
 
-/* Writes the events if there is room for them, and returns how many there are. */
-static size_t list_doors(struct sim *sim, const struct course *course, struct event *events) {
-    const struct point *points = course->points.items;
-    size_t count = 0;
-    uint32_t last = 0;
-    for (size_t i = 1; i < course->points.count; i++) {
-        int64_t from_us = i > 1 ? course->times_us.items[i - 2] : 0;
-        int64_t leg_us = course->times_us.items[i - 1] - from_us;
-        struct door_crossing crossing = {.leave_mm = -1};
-        while (leg_us && world_next_door(sim->world, points[i - 1], points[i], crossing.leave_mm,
-                                         &crossing)) {
-            if (crossing.door == last && crossing.enter_mm <= 0)
-                continue; /* it turns a corner in the doorway */
-            last = crossing.door;
-            int64_t leg_mm = fixed_max(point_distance(points[i - 1], points[i]), 1);
-            int64_t into_us =
-                fixed_scale(leg_us, fixed_clamp(crossing.enter_mm, 0, leg_mm), leg_mm);
-            if (events)
-                events[count] = (struct event){.name = sim->content->doors.items[last - 1].name,
-                                               .at_us = from_us + into_us,
-                                               .slot = (int64_t)count + 1};
-            count++;
-        }
-    }
-    return count;
-}
-
 void doors_find(struct sim *sim, const struct course *course, struct op *route) {
-    size_t count = sim->content->doors.count ? list_doors(sim, course, NULL) : 0;
+    size_t count = world_door_spans(sim->world, course->points, course->times_us.items, NULL);
     if (!count)
         return;
+    struct door_span *spans = SCRATCH(sim, struct door_span, count);
     struct event *events = SCRATCH(sim, struct event, count);
-    route->events.count = list_doors(sim, course, events);
+    world_door_spans(sim->world, course->points, course->times_us.items, spans);
+    for (size_t i = 0; i < count; i++)
+        events[i] = (struct event){.name = sim->content->doors.items[spans[i].door - 1].name,
+                                   .at_us = spans[i].enter_us,
+                                   .slot = (int64_t)i + 1};
+    route->events.count = count;
     route->events.items = events;
 }
 

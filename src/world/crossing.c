@@ -135,6 +135,34 @@ bool world_next_door(const struct world *world, struct point a, struct point b, 
     return crossing->door && crossing->leave_mm > after_mm;
 }
 
+size_t world_door_spans(const struct world *world, struct points way, const int64_t *times_us,
+                        struct door_span *spans) {
+    size_t count = 0;
+    uint32_t last = 0;
+    for (size_t i = 1; i < way.count && world->door_count; i++) {
+        struct point from = way.items[i - 1];
+        int64_t from_us = i > 1 ? times_us[i - 2] : 0;
+        int64_t leg_us = times_us[i - 1] - from_us;
+        struct door_crossing in = {.leave_mm = -1};
+        while (leg_us && world_next_door(world, from, way.items[i], in.leave_mm, &in)) {
+            bool same = in.door == last && in.enter_mm <= 0; /* it turns a corner in the doorway */
+            last = in.door;
+            count += !same;
+            if (!spans)
+                continue;
+            int64_t leg_mm = fixed_max(point_distance(from, way.items[i]), 1);
+            struct door_span *span = &spans[count - 1];
+            span->door = last;
+            span->leave_us =
+                from_us + fixed_scale(leg_us, fixed_clamp(in.leave_mm, 0, leg_mm), leg_mm);
+            if (!same)
+                span->enter_us =
+                    from_us + fixed_scale(leg_us, fixed_clamp(in.enter_mm, 0, leg_mm), leg_mm);
+        }
+    }
+    return count;
+}
+
 /* Offers each floor cell beside one cell of a door as the way out of it. */
 static void offer_exits(const struct world *world, struct point at, struct cell cell,
                         uint64_t *least, struct point *exit) {

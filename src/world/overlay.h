@@ -49,6 +49,22 @@ struct door_crossing {
 bool world_next_door(const struct world *world, struct point a, struct point b, int64_t after_mm,
                      struct door_crossing *crossing);
 
+/* When a walker is in a door, open or not. */
+struct door_span {
+    uint32_t door;
+    int64_t enter_us, leave_us;
+};
+
+struct door_spans {
+    const struct door_span *items;
+    size_t count;
+};
+
+/* Counts those of a walk, and writes them in order unless `spans` is NULL. `times_us` has when each
+ * point after the first is reached. */
+size_t world_door_spans(const struct world *world, struct points way, const int64_t *times_us,
+                        struct door_span *spans);
+
 /* For someone on a grid who stands in a door that is a wall: the nearest floor, which is the only
  * way out. False for anyone else. */
 bool world_way_out(const struct world *world, struct point at, struct point *exit);

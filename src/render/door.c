@@ -1,0 +1,161 @@
+/* Doors as they are shown. */
+#include "render/door.h"
+
+#include "render/figure.h"
+#include "render/job.h"
+#include "render/transit.h"
+#include "render/walk.h"
+
+static struct shown_door *door_named(struct render *render, const char *name) {
+    const struct door_def *def = map_get_text(&render->content->door_names, name);
+    if (!def)
+        pool_fail(&render->pool, STATUS_DAMAGED, "an operation is on `%s`, which is no door", name);
+    return door_numbered(render, def->number);
+}
+
+struct cue door_cue(const struct render *render, const struct shown_door *door) {
+    return (struct cue){.kind = CUE_DOOR,
+                        .at_us = render->now_us,
+                        .door = door->def->name,
+                        .open = SOME_INT(door_shown(render, door)->open),
+                        .locked = SOME_INT(door_shown(render, door)->locked)};
+}
+
+bool door_matches(struct render *render, const struct cue *cue) {
+    const struct door *shown = door_shown(render, door_named(render, cue->door));
+    return shown->open == cue->open.value && shown->locked == cue->locked.value;
+}
+
+static void show(struct render *render, struct shown_door *door, bool locked, int64_t op,
+                 const char *walker) {
+    struct door state = *door_shown(render, door);
+    state.open = door->open || door->holders;
+    state.locked = locked;
+    world_set_door(render->world, door->def->number, state);
+    struct cue cue = door_cue(render, door);
+    cue.op = op;
+    cue.actor = walker;
+    render_cue(render, &cue);
+    transits_wake(render, &door->halted);
+}
+
+static void close_behind(struct render *render, struct wakeup *wakeup) {
+    struct shown_door *door = OWNER_OF(wakeup, struct shown_door, closer);
+    const struct door *shown = door_shown(render, door);
+    if (shown->open && !door->open && !door->holders)
+        show(render, door, shown->locked, door->opening.op, NULL);
+}
+
+void doors_lay_out(struct render *render) {
+    size_t count = render->content->doors.count;
+    render->doors = count ? pool_alloc(&render->pool, count, sizeof *render->doors) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct door_def *def = &render->content->doors.items[i];
+        render->doors[i] = (struct shown_door){.def = def,
+                                               .open = def->start.open,
+                                               .last_reached_us = -1,
+                                               .closer.ring = close_behind};
+    }
+}
+
+void door_hold(struct render *render, struct shown_door *door, const struct op *route) {
+    const struct door *shown = door_shown(render, door);
+    door->holders++;
+    if (!shown->open)
+        show(render, door, shown->locked, route->id, route->actor);
+}
+
+/* It closes after all walkers have moved at this instant, since the next may take it over. */
+void door_let_go(struct render *render, struct shown_door *door) {
+    if (!--door->holders && !door->open)
+        wakeup_set(render, &door->closer, render->now_us, WAKEUP_RETRY, door->def->number, 1);
+}
+
+/* Shows those of the operation's values that have won their field. */
+static void apply(struct render *render, const struct op *op, bool opening, bool locking,
+                  struct cue credit) {
+    struct shown_door *door = door_named(render, op->actor);
+    door->open = opening ? op->open.value != 0 : door->open;
+    if (locking || (opening && (door->open || !door->holders)))
+        show(render, door, locking ? op->locked.value != 0 : door_shown(render, door)->locked,
+             credit.op, credit.actor);
+}
+
+static void perform(struct render *render, const struct op *op, const char *walker) {
+    struct shown_door *door = door_named(render, op->actor);
+    struct figure *figure = figure_named(render, op->actor);
+    bool opening = op->open.set && figure_take(render, figure, &door->opening, op, "door.open");
+    bool locking = op->locked.set && figure_take(render, figure, &door->locking, op, "door.locked");
+    apply(render, op, opening, locking, (struct cue){.op = op->id, .actor = walker});
+}
+
+void door_start(struct render *render, struct job *job) {
+    if (!job->shown_early)
+        perform(render, &job->op, job->op.source);
+}
+
+void door_open_early(struct render *render, struct job *job, const char *walker) {
+    job->shown_early = true;
+    perform(render, &job->op, walker);
+}
+
+void door_restore(struct render *render, const struct op *restore, const struct op *stop) {
+    struct shown_door *door = door_named(render, restore->actor);
+    struct force to = force_restored(restore, stop);
+    bool opening = restore->open.set && force_reclaim(&door->opening, restore, to);
+    bool locking = restore->locked.set && force_reclaim(&door->locking, restore, to);
+    apply(render, restore, opening, locking, (struct cue){.op = stop->id});
+}
+
+void doors_note_entry(struct render *render, struct job *job) {
+    if (job->op.kind == OP_DOOR)
+        list_append(&door_named(render, job->op.actor)->jobs, &job->in_door);
+    else if (job->op.kind == OP_ROUTE && job->op.events.count)
+        transits_lay_out(render, job->walk);
+}
+
+void doors_note_exit(struct render *render, struct job *job) {
+    if (job->op.kind != OP_DOOR)
+        return;
+    struct shown_door *door = door_named(render, job->op.actor);
+    list_remove(&door->jobs, &job->in_door);
+    job_stop_waiting(job);
+    heap_remove(&render->wakeups, &job->wakeup.node);
+    transits_wake(render, &door->halted);
+}
+
+/* A detour has no stamp, so it counts if it was under way when the operation came. */
+static bool comes_first(const struct transit *transit, const struct job *job) {
+    return transit->on_detour ? transit->reached_us <= job->entered_us
+                              : transit->reached_us < job->op.stamp_us;
+}
+
+bool door_must_wait(struct render *render, struct job *job) {
+    const struct op *op = &job->op;
+    /* A handler's keeps time with its clip, and so must the handlers after it. */
+    if (op->kind != OP_DOOR || op->early)
+        return false;
+    struct shown_door *door = door_named(render, op->actor);
+    bool closes = op->open.set && !op->open.value && force_before(door->opening, force_of(op));
+    bool locks = op->locked.value && force_before(door->locking, force_of(op));
+    if (!closes && !locks)
+        return false;
+    job_stop_waiting(job);
+    /* A walker has run ahead through it, and the `stop` that turns it back may be next to enter. */
+    if (!job->forecast && job->entered_us == render->now_us &&
+        door->last_reached_us >= op->stamp_us) {
+        job->forecast = true;
+        job_retry_at(render, job, render->now_us);
+        return true;
+    }
+    /* From the back, where the last to pass usually is. */
+    for (struct link *link = door->transits.last; link; link = link->previous) {
+        struct transit *transit = OWNER_OF(link, struct transit, in_door);
+        if (!comes_first(transit, job) || transit->entered)
+            continue;
+        const struct job *route = transit->walk->activity.job;
+        job->blame = (struct blame){CAUSE_PARTNER, route->op.id, route->parts[0].figure->name};
+        return job_wait_in(job, &transit->waiters);
+    }
+    return false;
+}

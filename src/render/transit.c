@@ -1,0 +1,297 @@
+/* Walkers in doors. */
+#include "render/transit.h"
+
+#include "render/activity.h"
+#include "render/door.h"
+#include "render/drift.h"
+#include "render/figure.h"
+#include "render/job.h"
+#include "render/walk.h"
+
+enum {
+    /* `also_blocks` can put the step that opens a door behind the walker who waits for it. */
+    PATIENCE_US = 5000000,
+    BRUSH_MM = 5, /* a walker who halts at a door may be this far in, by rounding */
+};
+
+/* Those of one course, in order. */
+struct transit_list {
+    struct transit *items;
+    size_t count;
+    size_t entered, left; /* how many have been */
+};
+
+struct transits {
+    struct transit_list route, detour;
+};
+
+static struct door_spans spans_of(struct render *render, const struct course *course) {
+    size_t count = world_door_spans(render->world, course->points, course->times_us.items, NULL);
+    struct door_span *items = SCRATCH(render, struct door_span, count);
+    if (count)
+        world_door_spans(render->world, course->points, course->times_us.items, items);
+    return (struct door_spans){items, count};
+}
+
+static void add(struct render *render, struct transit_list *list, struct door_span span,
+                struct transit transit) {
+    transit.door = door_numbered(render, span.door);
+    transit.enter_us += span.enter_us;
+    transit.leave_us += span.leave_us;
+    list->items[list->count] = transit;
+    list_append(&transit.door->transits, &list->items[list->count++].in_door);
+}
+
+void transits_lay_out(struct render *render, struct walk *walk) {
+    struct job *job = walk->activity.job;
+    struct door_spans spans = spans_of(render, &walk->route);
+    walk->transits = JOB_NEW(job, struct transits, 1);
+    walk->transits->route.items = JOB_NEW(job, struct transit, spans.count);
+    for (size_t i = 0; i < spans.count && spans.items[i].enter_us < walk->end_us; i++)
+        add(render, &walk->transits->route, spans.items[i],
+            (struct transit){.walk = walk,
+                             .reached_us = job->op.stamp_us + spans.items[i].enter_us});
+}
+
+static void stop_halting(struct transit *transit) {
+    if (transit->halted_in)
+        list_remove(transit->halted_in, &transit->in_halted);
+    transit->halted_in = NULL;
+    if (transit->walk->halted_at == transit)
+        transit->walk->halted_at = NULL;
+}
+
+static void finish(struct render *render, struct transit *transit) {
+    stop_halting(transit);
+    list_remove(&transit->door->transits, &transit->in_door);
+    jobs_wake(render, &transit->waiters);
+    if (transit->holds)
+        door_let_go(render, transit->door);
+}
+
+/* Keeps only the first `count`. */
+static void shorten(struct render *render, struct transit_list *list, size_t count) {
+    for (; list->count > count; list->count--)
+        if (list->count > list->left)
+            finish(render, &list->items[list->count - 1]);
+    list->entered = list->entered < count ? list->entered : count;
+    list->left = list->left < count ? list->left : count;
+}
+
+void transits_cut(struct render *render, struct walk *walk) {
+    if (!walk->transits)
+        return;
+    struct transit_list *route = &walk->transits->route;
+    size_t kept = route->count;
+    while (kept && route->items[kept - 1].enter_us >= walk->end_us)
+        kept--;
+    shorten(render, route, kept);
+}
+
+void transits_follow_detour(struct render *render, struct walk *walk) {
+    if (walk->transits) {
+        shorten(render, &walk->transits->detour, 0);
+        pool_free(&render->pool, walk->transits->detour.items);
+        walk->transits->detour.items = NULL;
+    }
+    if (!walk->detour.points.count || !render->doors)
+        return;
+    struct door_spans spans = spans_of(render, &walk->detour);
+    if (!spans.count)
+        return;
+    if (!walk->transits)
+        walk->transits = JOB_NEW(walk->activity.job, struct transits, 1);
+    struct transit_list *list = &walk->transits->detour;
+    int64_t start_us = walk->rejoin_us - course_duration_us(&walk->detour);
+    list->items = pool_alloc(&render->pool, spans.count, sizeof *list->items);
+    for (size_t i = 0; i < spans.count; i++)
+        if (spans.items[i].leave_us > walk_time_for_us(walk, BRUSH_MM))
+            add(render, list, spans.items[i],
+                (struct transit){.walk = walk,
+                                 .enter_us = start_us,
+                                 .leave_us = start_us,
+                                 .reached_us = render->now_us,
+                                 .on_detour = true});
+}
+
+static struct transit *next_reached(const struct transit_list *list, int64_t played_us) {
+    struct transit *next = list->entered < list->count ? &list->items[list->entered] : NULL;
+    return next && next->enter_us <= played_us ? next : NULL;
+}
+
+struct transit *transits_reached(const struct walk *walk, int64_t played_us) {
+    return walk->transits ? next_reached(&walk->transits->route, played_us) : NULL;
+}
+
+/* When the operations of that moment enter the queue, if that is still to come; NEVER_US if its
+ * tick has not been handed over. */
+static int64_t told_at_us(const struct render *render, int64_t stamp_us) {
+    if (stamp_us >= render->told_until_us)
+        return NEVER_US;
+    int64_t tick = tick_containing(stamp_us, render->content->tick_rate);
+    size_t low = render->next_late_tick;
+    for (size_t high = render->late_ticks.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (render->late_ticks.items[middle].tick > tick)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low > render->next_late_tick ? render->late_ticks.items[low - 1].at_us : 0;
+}
+
+static void retry_at(struct render *render, struct transit *transit, int64_t due_us) {
+    list_remove(transit->halted_in, &transit->in_halted);
+    transit->halted_in = NULL;
+    transit->retry_us = due_us;
+    activity_wake_at(render, &transit->walk->activity, due_us);
+}
+
+void transits_wake(struct render *render, struct list *halted) {
+    while (halted->first)
+        retry_at(render, OWNER_OF(halted->first, struct transit, in_halted), render->now_us);
+}
+
+void transits_note_tick(struct render *render, int64_t tick, int64_t due_us) {
+    if (!render->doors)
+        return;
+    while (render->next_late_tick < render->late_ticks.count &&
+           render->late_ticks.items[render->next_late_tick].at_us <= render->now_us)
+        render->next_late_tick++;
+    if (render->next_late_tick == render->late_ticks.count)
+        render->next_late_tick = render->late_ticks.count = 0;
+    if (due_us > tick_start_us(tick, render->content->tick_rate))
+        VEC_PUSH(&render->pool, &render->late_ticks, (struct arrival){tick, due_us});
+    for (struct link *link = render->halted.first; link;) {
+        struct transit *transit = OWNER_OF(link, struct transit, in_halted);
+        link = link->next;
+        if (transit->reached_us < render->told_until_us)
+            retry_at(render, transit, due_us);
+    }
+}
+
+static bool halt(struct render *render, struct transit *transit, struct list *list,
+                 int64_t retry_us, struct blame blame) {
+    transit->walk->halted_at = transit;
+    transit->retry_us = retry_us;
+    transit->halted_in = list;
+    if (list)
+        list_append(list, &transit->in_halted);
+    drift_blame(render, transit->walk->activity.figure, blame);
+    return true;
+}
+
+/* The operations on a closed door that the simulation had done when the walker reached it, and that
+ * have yet to be shown. */
+struct openers {
+    struct job *own, *other_walkers, *step, *unlocking;
+};
+
+static struct openers openers_for(const struct transit *transit) {
+    const struct shown_door *door = transit->door;
+    struct openers found = {0};
+    LIST_EACH (job, &door->jobs, struct job, in_door) {
+        const struct op *op = &job->op;
+        if (job->withdrawn || job->shown_early || op->stamp_us > transit->reached_us)
+            continue;
+        if (op->locked.set && !op->locked.value && force_before(door->locking, force_of(op)))
+            found.unlocking = job;
+        if (!op->open.value || !force_before(door->opening, force_of(op)))
+            continue;
+        if (!op->source)
+            found.step = job;
+        else if (op->cause == transit->walk->activity.job->op.id)
+            found.own = job;
+        else
+            found.other_walkers = job;
+    }
+    return found;
+}
+
+static bool is_shown(const struct transit *transit) {
+    const struct activity *walker = &transit->walk->activity;
+    return walker->figure->exists && figure_is_moved_by(walker->figure, &walker->job->op);
+}
+
+bool transit_must_wait(struct render *render, struct transit *transit) {
+    const struct door *shown = door_shown(render, transit->door);
+    stop_halting(transit);
+    if (shown->open || !is_shown(transit))
+        return false;
+    int64_t told_us = told_at_us(render, transit->reached_us);
+    if (told_us > render->now_us)
+        return halt(render, transit, told_us == NEVER_US ? &render->halted : NULL, told_us,
+                    (struct blame){.cause = CAUSE_STALL});
+    struct openers openers = openers_for(transit);
+    const struct job *awaited = shown->locked ? openers.unlocking : NULL;
+    if (!awaited && !openers.own && !openers.other_walkers)
+        awaited = openers.step;
+    if (awaited && !transit->patient_until_us.set)
+        transit->patient_until_us = SOME_INT(render->now_us + PATIENCE_US);
+    if (awaited && render->now_us < transit->patient_until_us.value)
+        return halt(render, transit, &transit->door->halted, transit->patient_until_us.value,
+                    (struct blame){CAUSE_PARTNER, awaited->op.id, transit->door->def->name});
+    if (!openers.own && openers.other_walkers)
+        door_open_early(render, openers.other_walkers, transit->walk->activity.figure->name);
+    return false;
+}
+
+/* A route that was planned with the door already locked only leaves it, by the side that the walker
+ * is on, or brushes it. */
+static bool stays_shut(const struct render *render, const struct transit *transit) {
+    const struct shown_door *door = transit->door;
+    const struct door *shown = door_shown(render, door);
+    struct force planned = force_of(&transit->walk->activity.job->op);
+    return !shown->open && shown->locked && !transit->on_detour && !transit->patient_until_us.set &&
+           force_before(door->opening, planned) && force_before(door->locking, planned);
+}
+
+void transit_enter(struct render *render, struct transit *transit) {
+    struct transits *all = transit->walk->transits;
+    struct shown_door *door = transit->door;
+    (transit->on_detour ? &all->detour : &all->route)->entered++;
+    transit->entered = true;
+    transit->holds = is_shown(transit) && !stays_shut(render, transit);
+    jobs_wake(render, &transit->waiters);
+    if (!transit->on_detour)
+        door->last_reached_us = fixed_max(door->last_reached_us, transit->reached_us);
+    if (transit->holds)
+        door_hold(render, door, &transit->walk->activity.job->op);
+}
+
+static void leave(struct render *render, struct transit_list *list, int64_t played_us) {
+    while (list->left < list->entered && list->items[list->left].leave_us <= played_us)
+        finish(render, &list->items[list->left++]);
+}
+
+void transits_pass(struct render *render, struct walk *walk, int64_t played_us) {
+    struct transits *all = walk->transits;
+    if (!all)
+        return;
+    for (struct transit *next = NULL; (next = next_reached(&all->detour, played_us));)
+        transit_enter(render, next);
+    if (played_us >= walk->end_us) {
+        shorten(render, &all->route, 0);
+        shorten(render, &all->detour, 0);
+    }
+    leave(render, &all->route, played_us);
+    leave(render, &all->detour, played_us);
+}
+
+static int64_t next_of(const struct transit_list *list) {
+    return fixed_min(list->left < list->entered ? list->items[list->left].leave_us : NEVER_US,
+                     list->entered < list->count ? list->items[list->entered].enter_us : NEVER_US);
+}
+
+int64_t transits_next_us(const struct walk *walk) {
+    const struct transits *all = walk->transits;
+    return all ? fixed_min(next_of(&all->route), next_of(&all->detour)) : NEVER_US;
+}
+
+bool transit_is_shut(const struct render *render, struct point from, struct point to) {
+    struct door_crossing crossing = {.leave_mm = -1};
+    while (world_next_door(render->world, from, to, crossing.leave_mm, &crossing))
+        if (!world_door(render->world, crossing.door)->open)
+            return true;
+    return false;
+}
