@@ -27,7 +27,7 @@ static int lock_memory(sqlite3_file *file, int offset, int count, int flags) {
 static int unfetch(sqlite3_file *file, sqlite3_int64 offset, void *page) {
     if (moment == LOG_COPIED) {
         moment = LOG_RESET;
-        let_rival("INSERT INTO theirs VALUES ('kept')");
+        let_rival("UPDATE mine SET note = 'reset' WHERE rowid = 1");
     }
     return real->xUnfetch(file, offset, page);
 }
@@ -43,7 +43,7 @@ static void meddle_with(struct store *store) {
     moment = WAITING;
 }
 
-TEST_EACH(a_commit_made_as_a_checkpoint_begins_is_kept, 2) {
+TEST_EACH(no_commit_is_lost_after_a_write_meets_the_start_of_a_checkpoint, 2) {
     struct store *store = NULL;
     struct error error;
     REQUIRE_OK(store_open(scratch_path("a.db"), STORE_CREATE, &store, &error), error);
@@ -58,6 +58,7 @@ TEST_EACH(a_commit_made_as_a_checkpoint_begins_is_kept, 2) {
         store_execute(store, REWRITE("a"));
     REQUIRE_OK(store_outcome(store, &error), error);
     ck_assert_int_eq(moment, LOG_RESET);
+    let_rival("INSERT INTO theirs VALUES ('kept')");
     let_rival(REWRITE("c") ";" REWRITE("d") ";" REWRITE("e") ";" REWRITE("f"));
     let_rival("PRAGMA wal_checkpoint");
     sqlite3_close(rival);
