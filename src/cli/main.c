@@ -1,5 +1,6 @@
 /* The program's entry point. */
 #include "cli/cli.h"
+#include "store/meter.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,5 +16,6 @@ static void hold_closed_streams(void) {
 
 int main(int argc, char **argv) {
     hold_closed_streams();
+    meter_install_allocator();
     return (int)cli_main(cli_commands, argc - 1, argv + 1);
 }

@@ -7,9 +7,14 @@
 #include "base/fixed.h"
 #include "base/text.h"
 #include "log/ledger.h"
+#include "store/meter.h"
 
 #include <jansson.h>
 #include <string.h>
+
+/* What a scan holds besides the log's preamble: frames, a batch and the ledger. It is an estimate.
+ */
+enum { SCAN_BYTES = 4 << 20 };
 
 enum column { SESSION, TICK, ENTITY, FIELD, OLD, NEW, OP, PLACE };
 
@@ -51,6 +56,7 @@ struct cursor {
     int64_t session, tick, place;
     struct log_reader *reader; /* NULL between sessions */
     struct ledger *ledger;
+    int64_t metered_bytes;
     struct bytes rows, texts; /* of the tick; an array of struct change_row */
     size_t row;
 };
@@ -108,6 +114,8 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result) {
 static void leave_session(struct cursor *cursor) {
     log_reader_destroy(cursor->reader);
     ledger_destroy(cursor->ledger);
+    meter_count_memory(-cursor->metered_bytes);
+    cursor->metered_bytes = 0;
     cursor->reader = NULL;
     cursor->ledger = NULL;
 }
@@ -145,12 +153,22 @@ static void keep(void *context, const struct ledger_news *news) {
     bytes_append(&cursor->rows, &row, sizeof row);
 }
 
+/* A query may have any number of scans open, and SQLite does not allocate their memory. */
+static void count_memory(struct cursor *cursor, size_t bytes) {
+    cursor->metered_bytes += (int64_t)bytes;
+    meter_count_memory((int64_t)bytes);
+}
+
 /* A keyframe follows its tick's changes, so the one to start from is of an earlier tick. */
 static enum status enter_session(struct cursor *cursor, struct error *error) {
     int64_t keyframe = 0;
     if (store_open_log(cursor->store, cursor->session, &cursor->reader, error) ||
         ledger_create(log_reader_preamble(cursor->reader), &cursor->ledger, error))
         return error->status;
+    const struct log_preamble *preamble = log_reader_preamble(cursor->reader);
+    count_memory(cursor, SCAN_BYTES + preamble->level.size);
+    for (size_t i = 0; i < preamble->sources.count; i++)
+        count_memory(cursor, strlen(preamble->sources.items[i].text));
     return cursor->first_tick > 0
                ? log_reader_seek(cursor->reader, cursor->first_tick - 1, &keyframe, error)
                : STATUS_OK;
@@ -165,12 +183,14 @@ static enum status read_tick(struct cursor *cursor, struct error *error) {
         leave_session(cursor);
         return STATUS_OK;
     }
+    size_t held = cursor->rows.capacity + cursor->texts.capacity;
     struct ledger_watcher watcher = {wants, keep, cursor};
     for (size_t i = 0; i < batch.records.count; i++) {
         cursor->place = (int64_t)i << 32;
         if (ledger_apply(cursor->ledger, &batch.records.items[i], &watcher, error))
             return error->status;
     }
+    count_memory(cursor, cursor->rows.capacity + cursor->texts.capacity - held);
     return cursor->rows.failed || cursor->texts.failed ? error_no_memory(error) : STATUS_OK;
 }
 
@@ -186,6 +206,8 @@ static int fill(struct cursor *cursor) {
     struct store *store = cursor->store;
     cursor->rows.size = cursor->texts.size = cursor->row = 0;
     while (!cursor->rows.size && !store->failure.status) {
+        if (meter_is_spent())
+            return SQLITE_INTERRUPT;
         if (!cursor->reader) {
             cursor->session = STORE_NUMBER(
                 store, "SELECT min(session) FROM main.sessions WHERE session > ? AND session <= ?",

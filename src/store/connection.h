@@ -24,6 +24,9 @@ struct store {
     size_t statement_count;
 };
 
+/* As store_open_temporary, with that file layer, which it takes over. */
+enum status store_open_shimmed(struct shim *shim, struct store **store, struct error *error);
+
 /* A value for a statement. */
 struct cell {
     enum { CELL_NULL, CELL_INTEGER, CELL_THOUSANDTHS, CELL_TEXT, CELL_BLOB } kind;

@@ -19,8 +19,9 @@ struct verdicts {
 
 /* Bad input unless the text is one read-only query that this store, once restricted, can run. */
 enum status expect_check(struct store *store, struct query query, struct error *error);
-/* Gives a session that has ended its rows, unless it has them. A query that is wrong or runs past
- * its budget only fails its expectation. No lock is held while the queries run. */
+/* Gives a session that has ended its rows, unless it has them. The queries see a copy of that
+ * session alone. One that is wrong or passes a limit only fails its expectation. No lock is held
+ * while the queries run. */
 enum status expect_judge(struct store *store, int64_t session, struct expectations expectations,
                          struct error *error);
 /* In the order written, and in the pool. */

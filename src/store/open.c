@@ -219,12 +219,15 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
         live_import_journals(store);
 }
 
-enum status store_open(const char *path, enum store_mode mode, struct store **store,
-                       struct error *error) {
+static enum status open_with(const char *path, enum store_mode mode, struct shim *shim,
+                             struct store **store, struct error *error) {
     *store = NULL;
     struct store *made = calloc(1, sizeof *made);
-    if (!made)
+    if (!made) {
+        shim_destroy(shim);
         return error_no_memory(error);
+    }
+    made->shim = shim;
     made->patience_ms = PATIENCE_MS;
     made->name = strdup(path ? path : "the temporary database");
     if (!made->name)
@@ -239,6 +242,15 @@ enum status store_open(const char *path, enum store_mode mode, struct store **st
     else
         *store = made;
     return status;
+}
+
+enum status store_open(const char *path, enum store_mode mode, struct store **store,
+                       struct error *error) {
+    return open_with(path, mode, NULL, store, error);
+}
+
+enum status store_open_shimmed(struct shim *shim, struct store **store, struct error *error) {
+    return open_with(NULL, STORE_CREATE, shim, store, error);
 }
 
 enum status store_open_temporary(struct store **store, struct error *error) {

@@ -74,17 +74,10 @@ enum status query_restrict(struct store *store, int64_t session, struct error *e
     if (session)
         show_alone(store, session);
     store_execute(store, "PRAGMA query_only = ON");
+    /* Otherwise a misspelt "name" is taken for text. */
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_set_authorizer(store->db, authorize, NULL);
     return store_outcome(store, error);
-}
-
-void query_release(struct store *store) {
-    sqlite3_set_authorizer(store->db, NULL, NULL);
-    store_execute(store, "PRAGMA query_only = OFF");
-    store_execute_each(store,
-                       "SELECT printf('DROP VIEW temp.\"%w\"', name) FROM temp.sqlite_schema "
-                       "WHERE type = 'view' AND ?1 NOTNULL",
-                       0);
 }
 
 enum status query_fail_at(const struct query *query, size_t offset, const char *cause,
@@ -170,6 +163,28 @@ static enum status refuse_writing(const struct query *query, struct error *error
                          error);
 }
 
+/* Later releases of SQLite put such a name in quotes, and add advice of their own. */
+static void unquote_name(char *message) {
+    static const char start[] = "no such column: \"";
+    if (strncmp(message, start, sizeof start - 1) != 0)
+        return;
+    char *name = message + sizeof start - 1;
+    size_t size = strcspn(name, "\"");
+    memmove(name - 1, name, size);
+    name[size - 1] = 0;
+}
+
+static void advise_on_quotes(const char *text, const char *word, struct bytes *message) {
+    size_t size = strlen(word);
+    for (const char *at = text; (at = strchr(at, '"')); at++) {
+        if (!strncmp(at + 1, word, size) && at[size + 1] == '"') {
+            bytes_printf(message, " (if you meant text, write '%s': double quotes are for names)",
+                         word);
+            return;
+        }
+    }
+}
+
 static enum status explain_wrong(struct store *store, const struct query *query,
                                  struct error *error) {
     struct error cause;
@@ -177,9 +192,10 @@ static enum status explain_wrong(struct store *store, const struct query *query,
     if (sqlite3_errcode(store->db) == SQLITE_AUTH || strstr(cause.message, "may not be modified") ||
         strstr(cause.message, "cannot modify") == cause.message)
         return refuse_writing(query, error);
+    unquote_name(cause.message);
     int known = sqlite3_error_offset(store->db);
     size_t offset = query->offset + (size_t)(known < 0 ? 0 : known);
-    if (!strcmp(cause.message, "incomplete input"))
+    if (offset > strlen(query->text) || !strcmp(cause.message, "incomplete input"))
         offset = strlen(query->text);
     struct bytes message = {0};
     bytes_append_text(&message, cause.message);
@@ -196,6 +212,8 @@ static enum status explain_wrong(struct store *store, const struct query *query,
         if (!names.failed)
             suggest(bytes_span(&names), dot ? dot + 1 : word, &message);
         bytes_release(&names);
+        if (strstr(unknown_names[i].message, "column"))
+            advise_on_quotes(query->text + query->offset, word, &message);
     }
     if (strstr(query->text + query->offset, "\xc2\xa0"))
         bytes_append_text(&message,

@@ -9,8 +9,6 @@ struct sqlite3_stmt;
 /* Makes the connection read-only, and adds the table `changes`. With a session other than
  * 0, every table and view shows that session alone. */
 enum status query_restrict(struct store *store, int64_t session, struct error *error);
-/* Undoes that. Failure goes to the store. */
-void query_release(struct store *store);
 
 struct query {
     const char *name; /* in messages */

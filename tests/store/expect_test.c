@@ -12,25 +12,23 @@ static void *allocate(int size) {
     return countdown && !--countdown ? NULL : real.xMalloc(size);
 }
 
-/* Counting begins within the query, since the views before it take thousands of allocations. */
-static void begin_counting(sqlite3_context *context, int count, sqlite3_value **values) {
-    (void)count, (void)values;
-    countdown = *(int *)sqlite3_user_data(context);
-    sqlite3_result_int(context, 7);
-}
-
-static void judge_failing(struct store *store, int place) {
+/* Gives how many allocations were still to come before the one that fails. */
+static int judge_failing(int place) {
     static const struct expectation all_true = {
         .name = "it",
-        .query = "SELECT column1, column1 * 2 AS twice FROM (VALUES (begin_counting()), (8), (9))"};
+        .query = "SELECT op + 6, op * 14 AS twice, replace(kind, 'ou', '') AS k FROM ops"};
+    struct store *store = NULL;
     struct error error;
-    sqlite3_create_function(store_connection(store), "begin_counting", 0, SQLITE_UTF8, &place,
-                            begin_counting, NULL, NULL);
+    REQUIRE_OK(store_open(scratch_path("a.db"), STORE_WRITE, &store, &error), error);
+    countdown = place;
     enum status status = expect_judge(store, 1, (struct expectations){&all_true, 1}, &error);
+    int left = countdown;
     countdown = 0;
-    REQUIRE(place || !status, "%s", error.message);
+    store_close(store);
+    REQUIRE(!status || (!left && error_is_no_memory(&error)), "%d: %s", place, error.message);
     REQUIRE_ROWS("a.db", "DELETE FROM expectations RETURNING passed, value, detail",
-                 status ? "" : "1|7|twice = 14");
+                 status ? "" : "1|7|twice = 14, k = rte");
+    return left;
 }
 
 TEST(a_failed_allocation_gives_an_error_and_no_verdict) {
@@ -39,12 +37,9 @@ TEST(a_failed_allocation_gives_an_error_and_no_verdict) {
     sqlite3_mem_methods failing = real;
     failing.xMalloc = allocate;
     ck_assert_int_eq(sqlite3_config(SQLITE_CONFIG_MALLOC, &failing), SQLITE_OK);
-    tape_record("a.db", 1, 1);
-    for (int place = 0; place < 20; place++) {
-        struct store *store = NULL;
-        struct error error;
-        REQUIRE_OK(store_open(scratch_path("a.db"), STORE_WRITE, &store, &error), error);
-        judge_failing(store, place);
-        store_close(store);
-    }
+    tape_record("a.db", 1, 3);
+    int all = INT32_MAX - judge_failing(INT32_MAX);
+    /* Most go to making the sandbox; the query's own are near the end. */
+    for (int place = 1; place < all; place += place < all - 500 ? 499 : 5)
+        judge_failing(place);
 }

@@ -79,6 +79,8 @@ static const struct {
      "query:1:18: no such function: cont; did you mean count?"},
     {"SELECT lag FROM ops", "did you mean lag_ms?"},
     {"SELECT distance FROM routes", "there are session, op, actor, length_m, points"},
+    {"SELECT \"lagms\" FROM ops", "query:1:8: no such column: lagms; did you mean lag_ms?"},
+    {"SELECT 1 FROM ops WHERE kind = \"route\"", "if you meant text, write 'route'"},
     {"SELECT op FROM\u00a0ops", "no-break space"},
     {"SELECT * FORM ops", "query:1:10: near \"FORM\": syntax error"},
     {"SELECT (1", "query:1:10: incomplete input"},
