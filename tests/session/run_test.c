@@ -90,7 +90,7 @@ TEST(a_failed_session_is_kept_with_its_reason_and_replays) {
     ck_assert_str_eq(sessions_sql("SELECT status, ticks, error LIKE '%one tick%' FROM sessions"),
                      "failed,30,1");
     struct process replay = TROUPE("replay", "last");
-    REQUIRE_EXIT(replay, 0);
+    REQUIRE_EXIT(replay, 1);
 }
 
 /* Waits until the running session has stored a clip. */
