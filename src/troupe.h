@@ -75,8 +75,10 @@ typedef int (*troupe_mesh_reader)(void *user, const char *path, troupe_add_trian
 typedef struct troupe_run_def {
     size_t size;          /* sizeof(troupe_run_def) */
     const char *scenario; /* its path */
-    const char *log;      /* a file to record to, or NULL */
-    const char *database; /* likewise */
+    /* A file to record to, or NULL. A recording there that no run can make again is first moved to
+     * FILE.1, or the next number that is free. */
+    const char *log;
+    const char *database; /* one to record to, or NULL */
     int64_t duration_us;  /* 0 for the scenario's own */
     /* For a level whose file is a mesh. A baked level file needs none. */
     troupe_mesh_reader read_mesh;
@@ -353,8 +355,10 @@ typedef struct troupe_session_def {
     /* The scenario itself, or NULL to read the path. The files that it names are found from beside
      * the path, or without one, from the working folder. */
     const char *text;
-    const char *log;      /* a file to record to, or NULL */
-    const char *database; /* likewise */
+    /* A file to record to, or NULL. A recording there that no run can make again is first moved to
+     * FILE.1, or the next number that is free. */
+    const char *log;
+    const char *database; /* one to record to, or NULL */
     const char *label;    /* for the recording, or NULL */
     uint64_t seed;        /* instead of the scenario's, if it is not 0 or `has_seed` is set */
     bool has_seed;

@@ -152,6 +152,7 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     struct tick_progress progress = {.verb = "running", .tick_rate = def.content->tick_rate};
     def.label = cli_text(cli, "--label");
     def.log_path = cli_text(cli, "--log");
+    def.notify = terminal_notify;
     def.progress = launch_progress(&progress);
     def.printer.print = print_rule_line;
     if (def.log_path && cli_check_target(cli, def.log_path, error))

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "session/overwrite.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -94,7 +95,14 @@ enum status output_close(struct output *out, enum status status, struct error *e
     if (out->path)
         check(out, fclose(out->stream) == 0);
     out->stream = NULL;
-    settle(out, whole);
+    struct error refusal = {0};
+    if (out->temporary && whole && !out->failure && !out->discards_old)
+        overwrite_prepare_rename(out->temporary, out->target, terminal_notify, &refusal);
+    settle(out, whole && !refusal.status);
+    if (refusal.status) {
+        *error = refusal;
+        return error->status;
+    }
     if (!out->failure || out->failure == EPIPE || !whole)
         return status;
     return out->failure == ENOMEM ? error_no_memory(error) : write_error(out, error);

@@ -24,7 +24,8 @@ struct output {
 /* For a command's further files; the frame opens and closes `cli->out`. "-" is standard output. */
 enum status output_open(struct output *out, const char *path, struct error *error);
 /* Takes how the work went, and returns that or else the failure to write. The file is put in place
- * after success, after STATUS_DAMAGED if anything was written, or if `keep` is set. */
+ * after success, after STATUS_DAMAGED if anything was written, or if `keep` is set. A recording
+ * there is first moved aside, if no run can make it again. */
 enum status output_close(struct output *out, enum status status, struct error *error);
 
 /* Nothing more will arrive (a closed pipe, a full disk): a long loop should end, as if done. */

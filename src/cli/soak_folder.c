@@ -1,8 +1,10 @@
 /* A soak's folder. It needs only that rename and link are atomic, so many hosts can share it. */
 #include "cli/soak.h"
 
+#include "cli/terminal.h"
 #include "nav/nav.h"
 #include "render/render.h"
+#include "session/overwrite.h"
 #include "sim/sim.h"
 
 #include <dirent.h>
@@ -78,6 +80,8 @@ static enum status commit(const struct soak *soak, uint64_t seed, const json_t *
     struct stat log;
     bool wanted =
         !soak->temporary && (soak->keeps_passing || !json_is_true(json_object_get(result, "ok")));
+    if (overwrite_prepare_rename(from.text, to.text, terminal_notify, error))
+        return error->status;
     if (!wanted || stat(from.text, &log) || !log.st_size)
         unlink(to.text); /* an earlier try's */
     else if (rename(from.text, to.text))

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -36,11 +37,16 @@ static enum status cannot(const char *verb, const struct log_file *file, struct 
     return error_set(error, STATUS_IO, "cannot %s %s: %s", verb, file->path, reason);
 }
 
-/* Takes the lock if it is free. Where there are no locks, nobody is kept out. */
-static bool is_being_written(int descriptor) {
+/* Takes the lock if it is free. Where there are no locks, nobody is kept out. The lock is also free
+ * if its holder has just moved the file aside, to record in its place. */
+static bool is_being_written(const struct log_file *file) {
     struct stat about;
-    return !fstat(descriptor, &about) && S_ISREG(about.st_mode) &&
-           flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+    struct stat named;
+    if (fstat(file->descriptor, &about) || !S_ISREG(about.st_mode))
+        return false;
+    if (flock(file->descriptor, LOCK_EX | LOCK_NB))
+        return errno == EWOULDBLOCK;
+    return stat(file->path, &named) || named.st_dev != about.st_dev || named.st_ino != about.st_ino;
 }
 
 enum status log_file_open(const char *path, struct log_file **file, struct error *error) {
@@ -57,7 +63,7 @@ enum status log_file_open(const char *path, struct log_file **file, struct error
         free(made);
         return STATUS_IO;
     }
-    if (is_being_written(made->descriptor)) {
+    if (is_being_written(made)) {
         close(made->descriptor);
         free(made);
         return error_set(error, STATUS_IO, "cannot write %s: another session is recording to it",
@@ -116,6 +122,45 @@ enum status log_file_close(struct log_file *file, struct error *error) {
     bytes_release(&file->memory);
     free(file);
     return status;
+}
+
+/* Making an empty file claims a name, so that no other process's file is renamed over. */
+static bool rename_to_free_name(const char *path, struct bytes *name) {
+    int claim = -1;
+    for (unsigned long number = 1; claim < 0; number++) {
+        name->size = 0;
+        bytes_printf(name, "%s.%lu", path, number);
+        claim = open(bytes_text(name), O_RDONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
+        if (claim < 0 && errno != EEXIST)
+            return false;
+    }
+    (void)close(claim);
+    if (rename(path, bytes_text(name)) == 0)
+        return true;
+    int failure = errno;
+    (void)unlink(bytes_text(name));
+    errno = failure;
+    return false;
+}
+
+enum status log_file_move_aside(struct log_file **file, struct bytes *moved, struct error *error) {
+    struct log_file *old = *file;
+    struct stat about;
+    bool is_link = lstat(old->path, &about) == 0 && S_ISLNK(about.st_mode);
+    char *path = is_link ? realpath(old->path, NULL) : strdup(old->path);
+    if (!path || !rename_to_free_name(path, moved)) {
+        bool lacks_memory = moved->failed || errno == ENOMEM;
+        moved->size = 0;
+        enum status status = lacks_memory ? error_no_memory(error)
+                                          : cannot("move aside the recording in", old, error);
+        free(path);
+        return status;
+    }
+    enum status status = log_file_open(path, file, error);
+    free(path);
+    struct error ignored;
+    enum status closed = log_file_close(old, status ? &ignored : error);
+    return status ? status : closed;
 }
 
 static enum status keep_frame(void *log, const struct log_frame *frame, struct error *error) {

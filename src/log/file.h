@@ -13,6 +13,10 @@ enum status log_file_open(const char *path, struct log_file **file, struct error
 struct log_sink log_file_sink(struct log_file *file);
 /* Makes the frames so far outlive the machine too. */
 enum status log_file_sync(struct log_file *file, struct error *error);
+/* Before the first frame: renames the file to PATH.1, or the first such name that is free, puts
+ * that name in `moved`, and opens a new file in its place. A symbolic link is followed. If the
+ * rename fails, nothing has changed. Close `*file` whatever the result. */
+enum status log_file_move_aside(struct log_file **file, struct bytes *moved, struct error *error);
 /* Frees it, whatever the result. NULL is allowed. */
 enum status log_file_close(struct log_file *file, struct error *error);
 

@@ -9,6 +9,7 @@
 #include "render/render.h"
 #include "session/archive.h"
 #include "session/mailbox.h"
+#include "session/overwrite.h"
 #include "sim/sim.h"
 
 #include <errno.h>
@@ -206,6 +207,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         (!def->no_audio && def->mode != SESSION_REALTIME &&
          (def->content->listener || def->content->characters.count) &&
          audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
+        (def->log_path && overwrite_prepare_log(def, &recorder->file, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;
     recorder->session = recorder->rows ? store_writer_session(recorder->rows) : 0;
