@@ -2,6 +2,7 @@
 #include "cli/report.h"
 
 #include "base/text.h"
+#include "cli/plural.h"
 #include "cli/rows.h"
 #include "cli/times.h"
 #include "log/describe.h"
@@ -58,8 +59,19 @@ static const char *or_blank(const char *text) {
     return text ? text : "";
 }
 
+/* `names` are the two runs'. */
+static void put_side(struct bytes *line, const struct lead *lead, const char *const names[2]) {
+    int64_t later = lead->other_tick.value - lead->tick;
+    int64_t ticks = later < 0 ? -later : later;
+    bytes_printf(line, "  (%s only", names[lead->side == LEAD_REPLAYED_ONLY]);
+    if (lead->other_tick.set)
+        bytes_printf(line, "; the other has it %" PRId64 " tick%s %s, at tick %" PRId64, ticks,
+                     plural(ticks), later > 0 ? "later" : "earlier", lead->other_tick.value);
+    bytes_append_text(line, ")");
+}
+
 static void print_leads(struct output *out, const struct leads *leads, bool ops,
-                        const char *second) {
+                        const char *const names[2]) {
     if (leads->count)
         output_printf(out, "\n%s that led there:\n", ops ? "Operations" : "Inputs");
     struct bytes line = {0};
@@ -78,8 +90,8 @@ static void print_leads(struct output *out, const struct leads *leads, bool ops,
             bytes_printf(&line, "  (%s:%" PRId64 ")", lead->file, number);
         else if (number)
             bytes_printf(&line, "  (line %" PRId64 ")", number);
-        if (lead->replayed)
-            bytes_printf(&line, "  (%s only)", second);
+        if (lead->side)
+            put_side(&line, lead, names);
         output_line(out, "  tick %" PRId64 "  %s", lead->tick, bytes_text(&line));
     }
     bytes_release(&line);
@@ -91,8 +103,9 @@ void report_print(struct output *out, const struct divergence *divergence, const
     output_printf(out, "First difference at tick %" PRId64 " (%s):\n\n", divergence->tick,
                   times_format(divergence->at_us, time));
     print_differences(out, divergence, first, second);
-    print_leads(out, &divergence->inputs, false, second);
-    print_leads(out, &divergence->ops, true, second);
+    const char *const names[] = {first, second};
+    print_leads(out, &divergence->inputs, false, names);
+    print_leads(out, &divergence->ops, true, names);
 }
 
 /* What is not JSON after all, as a recorded command may not be, stays text. */
@@ -115,8 +128,10 @@ static json_t *lead_json(const struct lead *lead, bool is_op) {
         json_put(&text, &type_op, &lead->op);
     else
         json_put(&text, record_kinds[RECORD_INPUT].type, &input);
-    json_t *json =
-        json_pack("{sI sb}", "tick", (json_int_t)lead->tick, "replayed_only", (int)lead->replayed);
+    json_t *json = json_pack(
+        "{sI sb sb so}", "tick", (json_int_t)lead->tick, "recorded_only",
+        lead->side == LEAD_RECORDED_ONLY, "replayed_only", lead->side == LEAD_REPLAYED_ONLY,
+        "other_tick", lead->other_tick.set ? json_integer(lead->other_tick.value) : json_null());
     json_t *members = json_loads(bytes_text(&text), 0, NULL);
     bytes_release(&text);
     if (json_object_update_new(json, members) == 0 &&

@@ -1,4 +1,5 @@
-/* Finding the differences between two states, or two ticks' records. Only divergence.c uses this.
+/* Finding the differences between two states, or two ticks' records. Only divergence.c and leads.c
+ * use this.
  *
  * Every function but compare_release is for use inside pool_run on the divergence's pool. */
 #ifndef TROUPE_LOG_COMPARE_H

@@ -7,6 +7,9 @@
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "base/hash.h"
+#include "base/text.h"
+
+#include <string.h>
 
 struct side {
     struct log_reader *reader;
@@ -97,8 +100,17 @@ static enum status differ_in(const char *field, int64_t a, int64_t b, int64_t ti
     return divergence_of_field(difference, diff->ticks, tick_rate, &diff->divergence, error);
 }
 
-static enum status walk(struct side sides[2], int64_t tick_rate, struct diff *diff,
-                        struct error *error) {
+/* A message begins with its file and line, which an edit may move. */
+static const char *cause_of(const struct end *end) {
+    const char *after_file = end->error && end->file && end->line ? strstr(end->error, ": ") : NULL;
+    return after_file ? after_file : end->error;
+}
+
+static bool fail_alike(const struct end *a, const struct end *b) {
+    return text_equal(a->error, b->error) || text_equal(cause_of(a), cause_of(b));
+}
+
+static enum status walk(struct side sides[2], struct diff *diff, struct error *error) {
     bool hashes_count = !diff->asides[DIFF_SEED] && !diff->asides[DIFF_CONTENT];
     for (int64_t tick = -1;;) {
         for (int i = 0; i < 2; i++)
@@ -118,8 +130,9 @@ static enum status walk(struct side sides[2], int64_t tick_rate, struct diff *di
         if (sides[i].damage.status ||
             (log_reader_extent(sides[i].reader, &extents[i], error) && !extents[i].end))
             return sides[i].damage.status ? STATUS_OK : error->status;
-    if (extents[0].ticks != extents[1].ticks)
-        return differ_in("ticks", extents[0].ticks, extents[1].ticks, tick_rate, diff, error);
+    const struct end *const ends[2] = {extents[0].end, extents[1].end};
+    if (ends[0]->ticks != ends[1]->ticks || !fail_alike(ends[0], ends[1]))
+        return divergence_of_ends(sides[0].reader, sides[1].reader, ends, &diff->divergence, error);
     diff->asides[DIFF_INPUTS] = sides[0].inputs_hash != sides[1].inputs_hash;
     diff->asides[DIFF_DRIFT] = sides[0].drift_hash != sides[1].drift_hash;
     return STATUS_OK;
@@ -138,7 +151,7 @@ enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *d
         first->sequencer != second->sequencer || first->paths != second->paths ||
         first->hearing != second->hearing || first->renderer != second->renderer;
     enum status status = first->tick_rate == second->tick_rate
-                             ? walk(sides, first->tick_rate, diff, error)
+                             ? walk(sides, diff, error)
                              : differ_in("tick_rate", first->tick_rate, second->tick_rate,
                                          first->tick_rate, diff, error);
     for (int i = 0; i < 2 && !status; i++) {

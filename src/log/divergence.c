@@ -2,14 +2,12 @@
 #include "log/divergence.h"
 
 #include "base/fixed.h"
-#include "base/map.h"
+#include "base/text.h"
 #include "log/compare.h"
-#include "log/describe.h"
+#include "log/leads.h"
 #include "record/json.h"
-#include "record/lines.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The pairs are recorded, then replayed. */
 struct search {
@@ -24,8 +22,8 @@ struct search {
     const struct record *pair[2];
     struct difference difference;
     const char *errors[2];
-    struct map entities; /* that differ */
-    bool touched;
+    const struct end *const *ends;
+    struct span script;
     struct error error;
 };
 
@@ -51,14 +49,19 @@ static void apply(struct search *search, int side, enum record_kind first, enum 
             check(search, ledger_apply(search->ledgers[side], &record, NULL, &search->error));
 }
 
+static void take_sources(struct search *search, int side) {
+    const struct log_preamble *preamble = log_reader_preamble(search->readers[side]);
+    search->sources[side].items = preamble->sources.items;
+    search->sources[side].count = preamble->sources.count;
+}
+
 /* The state comes from the tick's own changes, even if it has a keyframe. */
 static void read_side(struct search *search, int side) {
     struct log_reader *reader = search->readers[side];
     int64_t tick = search->comparison.divergence->tick;
     int64_t keyframe_tick = 0;
     struct bytes *buffer = &search->buffers[side];
-    search->sources[side].items = log_reader_preamble(reader)->sources.items;
-    search->sources[side].count = log_reader_preamble(reader)->sources.count;
+    take_sources(search, side);
     check(search,
           ledger_create(log_reader_preamble(reader), &search->ledgers[side], &search->error));
     check(search, log_reader_seek(reader, tick - 1, &keyframe_tick, &search->error));
@@ -117,78 +120,14 @@ static void compare_sides(struct search *search) {
     compare_add(comparison);
 }
 
-static void note_entity(void *context, const char *entity, bool performs) {
-    struct search *search = context;
-    (void)performs;
-    search->touched |= map_get_text(&search->entities, entity) != NULL;
-}
-
-static bool input_touches(const struct divergence *divergence, const struct input *input) {
-    for (size_t i = 0; i < divergence->differences.count; i++) {
-        const char *entity = divergence->differences.items[i].entity;
-        if (entity && describe_input_names(input, entity))
-            return true;
-    }
-    return false;
-}
-
-static void locate_leads(struct search *search, struct leads *leads, bool ops) {
-    for (struct lead *lead = leads->items; lead < leads->items + leads->count; lead++) {
-        int64_t *line = ops ? &lead->op.line : &lead->input.line;
-        struct source_line written = lines_locate(search->sources[lead->replayed].items,
-                                                  search->sources[lead->replayed].count, *line);
-        *line = written.line;
-        if (written.included && written.file)
-            lead->file = pool_copy_text(search->pool, written.file);
-    }
-}
-
-static void offer_lead(struct search *search, const struct record *record, struct lead lead) {
-    struct divergence *divergence = search->comparison.divergence;
-    bool is_op = record->kind == RECORD_OP;
-    if (!is_op && record->kind != RECORD_INPUT)
-        return;
-    arena_reset(&search->comparison.arena);
-    void *value = is_op ? (void *)&lead.op : (void *)&lead.input;
-    check(search, record_get(record, &search->comparison.arena, value, &search->error));
-    search->touched = !search->entities.count || input_touches(divergence, &lead.input);
-    op_visit_entities(&lead.op, note_entity, search);
-    if (!search->touched)
-        return;
-    struct leads *leads = is_op ? &divergence->ops : &divergence->inputs;
-    const struct type *type = record_kinds[record->kind].type;
-    if (leads->count == DIVERGENCE_MOST_LEADS) {
-        type_free(search->pool, type, is_op ? (void *)&leads->items->op : &leads->items->input);
-        memmove(leads->items, leads->items + 1, --leads->count * sizeof lead);
-    }
-    type_copy(search->pool, type, value, value);
-    leads->items[leads->count++] = lead;
-}
-
-/* Offers what the second run has at the tick and the first has not, pairing them off in order. */
-static void offer_replayed(struct search *search, enum record_kind kind) {
-    struct span rest[2] = {search->records[0], search->records[1]};
-    struct record records[2];
-    while (compare_take(&rest[1], kind, &records[1]))
-        if (!compare_take(&rest[0], kind, &records[0]) || !record_equal(&records[0], &records[1]))
-            offer_lead(
-                search, &records[1],
-                (struct lead){.tick = search->comparison.divergence->tick, .replayed = true});
-}
-
 static void find_leads(struct search *search) {
-    const struct divergence *divergence = search->comparison.divergence;
-    for (size_t i = 0; i < divergence->differences.count; i++) {
-        const char *entity = divergence->differences.items[i].entity;
-        if (entity)
-            map_put_text(search->pool, &search->entities, entity, entity);
-    }
-    check(search, log_reader_rewind(search->readers[0], &search->error));
-    for (struct log_batch batch; next_up_to(search, search->readers[0], divergence->tick, &batch);)
-        for (size_t i = 0; i < batch.records.count; i++)
-            offer_lead(search, &batch.records.items[i], (struct lead){.tick = batch.mark.tick});
-    offer_replayed(search, RECORD_INPUT);
-    offer_replayed(search, RECORD_OP);
+    struct lead_run runs[2];
+    for (int side = 0; side < 2; side++)
+        runs[side] = (struct lead_run){search->readers[side],
+                                       search->script,
+                                       search->records[side],
+                                       {search->sources[side].items, search->sources[side].count}};
+    leads_find(search->comparison.divergence, runs);
 }
 
 static void search_runs(void *context) {
@@ -202,8 +141,6 @@ static void search_runs(void *context) {
     }
     compare_sides(search);
     find_leads(search);
-    locate_leads(search, &search->comparison.divergence->inputs, false);
-    locate_leads(search, &search->comparison.divergence->ops, true);
 }
 
 static void search_records(void *context) {
@@ -236,9 +173,27 @@ static void search_errors(void *context) {
     for (int side = 0; side < 2; side++)
         if (search->errors[side])
             json_put_text(&comparison->values[side], search->errors[side]);
-        else
-            bytes_append_text(&comparison->values[side], "null");
     compare_add(comparison);
+}
+
+static void search_ends(void *context) {
+    struct search *search = context;
+    struct comparison *comparison = &search->comparison;
+    const struct end *const *ends = search->ends;
+    for (int side = 0; side < 2; side++) {
+        take_sources(search, side);
+        search->errors[side] = ends[side]->error;
+    }
+    if (ends[0]->ticks != ends[1]->ticks) {
+        bytes_append_text(&comparison->label, "ticks");
+        for (int side = 0; side < 2; side++)
+            json_put(&comparison->values[side], &type_int, &ends[side]->ticks);
+        compare_add(comparison);
+    }
+    if (!text_equal(ends[0]->error, ends[1]->error)) {
+        search_errors(search);
+        find_leads(search);
+    }
 }
 
 static enum status run(struct search *search, void (*work)(void *context), int64_t tick,
@@ -269,6 +224,7 @@ enum status divergence_of_replay(struct log_reader *recorded, struct replayed_ti
     struct search search = {.readers[0] = recorded,
                             .records[1] = replayed.records,
                             .hashes[1] = replayed.hash,
+                            .script = replayed.script,
                             .sources[1] = {replayed.sources.items, replayed.sources.count}};
     return run(&search, search_runs, replayed.tick, log_reader_preamble(recorded)->header.tick_rate,
                divergence, error);
@@ -279,6 +235,14 @@ enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64
     struct search search = {.readers = {a, b}};
     return run(&search, search_runs, tick, log_reader_preamble(a)->header.tick_rate, divergence,
                error);
+}
+
+enum status divergence_of_ends(struct log_reader *a, struct log_reader *b,
+                               const struct end *const ends[2], struct divergence **divergence,
+                               struct error *error) {
+    struct search search = {.readers = {a, b}, .ends = ends};
+    return run(&search, search_ends, fixed_min(ends[0]->ticks, ends[1]->ticks),
+               log_reader_preamble(a)->header.tick_rate, divergence, error);
 }
 
 enum status divergence_of_records(const struct record *recorded, const struct record *replayed,

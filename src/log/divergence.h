@@ -12,11 +12,13 @@ struct difference {
     const char *recorded, *replayed; /* JSON; null for what is missing on one side */
 };
 
-/* An input or an operation, at or before the tick, that touches an entity which differs. */
+/* An input or an operation, at or before the tick, that touches an entity which differs; or an
+ * input that only one run has in its tick. */
 struct lead {
     int64_t tick;
-    bool replayed;    /* it is in the second run only */
-    const char *file; /* that its line is in, if that is an included one */
+    enum lead_side { LEAD_IN_BOTH, LEAD_RECORDED_ONLY, LEAD_REPLAYED_ONLY } side;
+    struct maybe_int other_tick; /* at which only the other run has the same command */
+    const char *file;            /* that its line is in, if that is an included one */
     struct input input;
     struct op op;
 };
@@ -39,6 +41,7 @@ struct replayed_tick {
     struct span records; /* the tick's, and then a snapshot: a keyframe record and its saved rows */
     uint64_t hash;
     LIST_OF(struct source) sources; /* that the records' lines are in */
+    struct span script; /* its script's commands after the tick, as input records and marks */
 };
 
 /* A replay against its recording, which are the same before that tick. If nothing else differs the
@@ -49,6 +52,11 @@ enum status divergence_of_replay(struct log_reader *recorded, struct replayed_ti
 /* The same for two recordings; `b` takes the place of the replay. */
 enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64_t tick,
                                struct divergence **divergence, struct error *error);
+/* Two recordings that decide the same for as long as both last, and then end differently: in
+ * `ticks`, in `error`, or in both. */
+enum status divergence_of_ends(struct log_reader *a, struct log_reader *b,
+                               const struct end *const ends[2], struct divergence **divergence,
+                               struct error *error);
 /* Two records that are not equal, such as the renderer's, member by member: `timing[12].start_ms`.
  * Either may be NULL, for a record that one side lacks. There is no lead-up. */
 enum status divergence_of_records(const struct record *recorded, const struct record *replayed,

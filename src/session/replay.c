@@ -110,6 +110,21 @@ static bool is_hearing(uint64_t kind) {
     return kind == RECORD_HEARING;
 }
 
+/* As a log would have them, so that a report can say that an edit has put a command off. */
+static void put_script_to_come(const struct decider *decider, struct bytes *out) {
+    const struct content *content = decider->def->content;
+    const struct commands script = content->script;
+    for (size_t i = decider->next_script; i < script.count; i++) {
+        struct input input =
+            sim_input_record(&(struct sim_input){&script.items[i], ORIGIN_SCRIPT, false});
+        int64_t tick = tick_at_or_after(script.items[i].at_us, content->tick_rate);
+        record_put(out, RECORD_INPUT, &input);
+        if (i + 1 == script.count ||
+            tick != tick_at_or_after(script.items[i + 1].at_us, content->tick_rate))
+            record_put(out, RECORD_TICK, &(struct mark){.tick = tick});
+    }
+}
+
 static enum status report_tick(struct replay *replay, const struct log_batch *batch,
                                struct error *error) {
     struct decider *decider = &replay->decider;
@@ -123,13 +138,20 @@ static enum status report_tick(struct replay *replay, const struct log_batch *ba
     if (sim_save(decider->sim, &decider->log, error))
         return error->status;
     const struct content *content = replay->session.content;
+    struct bytes script = {0};
+    put_script_to_come(decider, &script);
     struct replayed_tick replayed = {.tick = decider->tick.mark.tick,
                                      .records = bytes_span(&decider->log),
                                      .hash = decider->tick.mark.hash,
-                                     .sources = {content->sources.items, content->sources.count}};
+                                     .sources = {content->sources.items, content->sources.count},
+                                     .script = bytes_span(&script)};
     struct divergence *difference = NULL;
-    if (divergence_of_replay(replay->def->reader, replayed, &difference, error))
-        return error->status;
+    enum status status =
+        script.failed ? error_no_memory(error)
+                      : divergence_of_replay(replay->def->reader, replayed, &difference, error);
+    bytes_release(&script);
+    if (status)
+        return status;
     judge(replay, difference, hears ? DIFFERS_IN_DECISIONS : DIFFERS_IN_ANY_TICK);
     return STATUS_OK;
 }

@@ -66,7 +66,8 @@ TEST(state_comes_before_operations_and_the_lead_up_follows) {
     struct divergence *divergence = diverge(&replayed);
     ck_assert_uint_eq(divergence->ops.count, DIVERGENCE_MOST_LEADS);
     ck_assert_int_eq(divergence->ops.items[0].op.id, 12);
-    ck_assert(divergence->ops.items[4].replayed && divergence->ops.items[4].op.line == 9);
+    ck_assert(divergence->ops.items[4].side == LEAD_REPLAYED_ONLY &&
+              divergence->ops.items[4].op.line == 9);
 
     json_t *json = report_json(divergence);
     ck_assert_int_eq(json_integer_value(json_object_get(json, "tick")), TICK);
