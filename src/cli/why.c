@@ -154,8 +154,9 @@ const struct cli_command cli_why_command = {
     .summary = "explain what went wrong in a session",
     .usage = "RECORDING [OPTIONS]",
     .description =
-        "Says what went wrong, worst first, and what to change: a failure, a divergence, drift, "
-        "state set out of order, and interactions that failed.\nWith --op, or --entity and a time, "
+        "Says what went wrong, worst first, and what to change: a failure, a divergence, "
+        "expectations and steps that failed, drift, state set out of order, and stalls.\nWith "
+        "--op, or --entity and a time, "
         "it follows causes and blockers back to their root. RECORDING is a session's number, "
         "`last` or a log file.",
     .examples = {"troupe why last", "troupe why last --op 42",

@@ -23,7 +23,7 @@ struct explain_episode {
 };
 
 struct explain_finding {
-    const char *kind; /* failed, unfinished, divergence, drift, overruled, interaction or chain */
+    const char *kind; /* as docs/desyncs.md lists them */
     const char *headline;
     int64_t count; /* of the episodes, fields or failures that it stands for */
     int64_t op;    /* whose chain tells more, or 0 */

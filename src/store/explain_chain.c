@@ -100,7 +100,7 @@ static void note_chain(struct explainer *explainer, struct explain_op first) {
     else if (text_equal(last->kind, "stop"))
         explain_note_stopper(explainer, "root", last);
     else
-        explain_note_asker(explainer, "root", last->interaction, last->line);
+        explain_note_asker(explainer, "root", last->interaction);
     if (first.lag_us && (!stalled || !text_equal(first.lag_cause, last->lag_cause)))
         explain_note_loss(explainer, "cause", first);
 }

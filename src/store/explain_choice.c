@@ -131,7 +131,8 @@ static void tell_interaction(struct explainer *explainer, const void *question) 
         explainer_name(explainer_text(explainer, row, 1)), outcome ? outcome : "still running",
         reason ? ", since " : "", reason ? reason : "");
     explainer_find(explainer, "chain", 1, "%s", explainer->result->summary);
-    explain_note_asker(explainer, "root", id, 0);
+    explain_note_asker(explainer, "root", id);
+    explain_note_canceller(explainer, "stopped", id, (struct maybe_int){0});
 }
 
 enum status explain_interaction(const struct explain_subject *subject, int64_t interaction,

@@ -16,7 +16,7 @@ static const struct {
     {"resync", "by a resync (the simulation was made to wait)"},
 };
 
-struct group {
+struct drift_group {
     size_t number;
     struct explain_episode worst;
     int64_t episodes, start_us, end_us, peak_us, recovered[RECOVERY_COUNT];
@@ -24,7 +24,7 @@ struct group {
 };
 
 struct grouping {
-    VEC(struct group *) groups;
+    VEC(struct drift_group *) groups;
     struct map by_key;
     int64_t crowd, crowd_end_us;
 };
@@ -62,8 +62,8 @@ static int compare_episodes(const struct explain_episode *a, const struct explai
 }
 
 static int worst_first(const void *a, const void *b) {
-    const struct group *first = *(struct group *const *)a;
-    const struct group *second = *(struct group *const *)b;
+    const struct drift_group *first = *(struct drift_group *const *)a;
+    const struct drift_group *second = *(struct drift_group *const *)b;
     int order = compare_episodes(&first->worst, &second->worst);
     return order ? order : (first->number > second->number) - (first->number < second->number);
 }
@@ -78,6 +78,8 @@ static const char *key_of(struct explainer *explainer, struct grouping *grouping
         const struct explain_stall *stall =
             explain_stall_before(explainer, episode->start_us, episode->peak_us);
         first = second = stall ? stall - explainer->stalls.items : -1;
+        if (stall)
+            explain_blame_stall(explainer, stall, BLAMED_FOR_DRIFT);
     } else if (text_equal(episode->cause, "avoidance")) {
         grouping->crowd += episode->start_us > grouping->crowd_end_us + SECOND_US;
         grouping->crowd_end_us = fixed_max(grouping->crowd_end_us, end_of(explainer, episode));
@@ -89,16 +91,60 @@ static const char *key_of(struct explainer *explainer, struct grouping *grouping
                             fixed_min(first, second), fixed_max(first, second));
 }
 
+/* Stepping aside is what avoidance is for, as long as it costs little and is soon made good. */
+static bool is_routine(const struct explain_episode *episode) {
+    return text_equal(episode->cause, "avoidance") && !episode->persistent &&
+           episode->peak_us <= SECOND_US && recovery_of(episode) != RECOVERY_RESYNC;
+}
+
+struct span_of_time {
+    int64_t start_us, end_us;
+};
+
+/* An actor's episodes, in order. */
+struct spans {
+    VEC(struct span_of_time) list;
+};
+
+static void keep_span(struct explainer *explainer, const struct explain_episode *episode) {
+    struct spans *spans = map_get_text(&explainer->episodes_of_actor, episode->actor);
+    if (!spans) {
+        spans = POOL_NEW(explainer->pool, struct spans);
+        map_put_text(explainer->pool, &explainer->episodes_of_actor, episode->actor, spans);
+    }
+    VEC_PUSH(explainer->pool, &spans->list,
+             (struct span_of_time){episode->start_us,
+                                   episode->end_us.set ? episode->end_us.value : NEVER_US});
+}
+
+/* One that the last tick cut short goes on while the renderer plays out. */
+bool explain_is_drifting(const struct explainer *explainer, const char *actor, int64_t at_us) {
+    const struct spans *spans = actor ? map_get_text(&explainer->episodes_of_actor, actor) : NULL;
+    size_t begun = 0;
+    for (size_t high = spans ? spans->list.count : 0; begun < high;) {
+        size_t middle = begun + (high - begun) / 2;
+        if (spans->list.items[middle].start_us <= at_us)
+            begun = middle + 1;
+        else
+            high = middle;
+    }
+    return begun && spans->list.items[begun - 1].end_us >= fixed_min(at_us, explainer->length_us);
+}
+
 static void add_episode(struct explainer *explainer, struct grouping *grouping, sqlite3_stmt *row) {
     struct explain_episode episode = explain_read_episode(explainer, row);
-    const char *key = key_of(explainer, grouping, &episode, row);
-    struct group *group = map_get_text(&grouping->by_key, key);
+    const char *key = is_routine(&episode) ? "routine" : key_of(explainer, grouping, &episode, row);
+    keep_span(explainer, &episode);
+    struct drift_group *group = map_get_text(&grouping->by_key, key);
     if (!group) {
-        group = POOL_NEW(explainer->pool, struct group);
-        *group = (struct group){
+        group = POOL_NEW(explainer->pool, struct drift_group);
+        *group = (struct drift_group){
             .number = grouping->groups.count, .worst = episode, .start_us = episode.start_us};
         map_put_text(explainer->pool, &grouping->by_key, key, group);
-        VEC_PUSH(explainer->pool, &grouping->groups, group);
+        if (is_routine(&episode))
+            explainer->routine_avoidance = group;
+        else
+            VEC_PUSH(explainer->pool, &grouping->groups, group);
     }
     if (compare_episodes(&episode, &group->worst) < 0)
         group->worst = episode;
@@ -179,7 +225,7 @@ static void note_growth(struct explainer *explainer, const struct explain_episod
         explain_note_loss(explainer, "cause", latest);
 }
 
-static void note_recovery(struct explainer *explainer, const struct group *group) {
+static void note_recovery(struct explainer *explainer, const struct drift_group *group) {
     const char *list = NULL;
     for (size_t i = 0; i < RECOVERY_COUNT; i++)
         if (group->recovered[i] == group->episodes)
@@ -227,7 +273,7 @@ static void note_hindrances(struct explainer *explainer, const struct explain_ep
                        clips);
 }
 
-static void report(struct explainer *explainer, const struct group *group) {
+static void report(struct explainer *explainer, const struct drift_group *group) {
     const struct explain_episode *worst = &group->worst;
     int64_t others = (int64_t)group->actors.count - 1;
     struct explain_finding *finding = explainer_find(
@@ -271,11 +317,24 @@ void explain_drift(struct explainer *explainer, int64_t limit) {
                         NULL, 0);
     while (explainer_step(explainer, row))
         add_episode(explainer, &grouping, row);
-    sort_items((void *)grouping.groups.items, grouping.groups.count, sizeof(struct group *),
+    sort_items((void *)grouping.groups.items, grouping.groups.count, sizeof(struct drift_group *),
                worst_first);
     for (size_t i = 0; i < grouping.groups.count; i++)
-        if ((int64_t)i < limit)
+        if (explainer_has_room(explainer, &limit))
             report(explainer, grouping.groups.items[i]);
-        else
-            explainer->result->omitted++;
+}
+
+void explain_routine_avoidance(struct explainer *explainer) {
+    const struct drift_group *group = explainer->routine_avoidance;
+    if (!group)
+        return;
+    explainer_find(
+        explainer, "drift", group->episodes,
+        "routine avoidance: %s stepped aside or waited in %s; the worst put %s %s behind "
+        "at %s",
+        explainer_count(explainer, (int64_t)group->actors.count, "walker"),
+        explainer_count(explainer, group->episodes, "episode"), group->worst.actor,
+        explainer_span(explainer, group->peak_us),
+        explainer_moment(explainer, group->worst.start_us))
+        ->worst = &group->worst;
 }

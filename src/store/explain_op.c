@@ -1,5 +1,4 @@
-/* One operation in words, and who asked for it. */
-#include "record/lines.h"
+/* One operation in words. */
 #include "store/explainer.h"
 
 enum { MOST_CLIPS = 3 };
@@ -140,81 +139,4 @@ struct explain_traits explain_traits_of(struct explainer *explainer, const char 
     if (explainer_step(explainer, row) && store_column_text(row, 0))
         cast->traits(cast->context, store_column_text(row, 0), &traits);
     return traits;
-}
-
-/* No record ties an interaction to its input: that is the one of its tick and name which names its
- * actor, or names nobody. */
-static bool note_input(struct explainer *explainer, const char *label, const char *name,
-                       const char *actor, int64_t asked_us, int64_t line) {
-    const struct explain_subject *subject = explainer->subject;
-    struct source_line written = lines_locate(subject->sources, subject->source_count, line);
-    sqlite3_stmt *row = EXPLAINER_QUERY(
-        explainer,
-        "SELECT origin, line, file, substr(command, 1, 160) FROM inputs "
-        "WHERE session = ?1 AND tick = ?2 "
-        "AND CASE WHEN json_valid(command) THEN ?3 IN (kind, json_extract(command, '$.do')) AND "
-        "(?4 IS NULL OR (line = ?5 AND file IS ?6) "
-        "OR (kind = 'do' AND json_extract(command, '$.with') IS NULL) "
-        "OR instr(command, json_quote(?4)) OR instr(command, '\"' || ?4 || '.')) END "
-        "ORDER BY line IS ?5 AND file IS ?6 DESC LIMIT 1",
-        cell_integer(tick_containing(asked_us, explainer->tick_rate)), cell_text(name),
-        cell_text(actor), cell_id(written.line), cell_text(written.included ? written.file : NULL));
-    if (!explainer_step(explainer, row))
-        return false;
-    const char *when = explainer_moment(explainer, asked_us);
-    if (text_equal(store_column_text(row, 0), "script"))
-        explainer_note(explainer, label, 0, explainer_line(explainer, row, 1),
-                       "the script asked for `%s` at %s", name, when);
-    else
-        explainer_note(explainer, label, 0, 0, "an input at %s: %s", when,
-                       explainer_name(store_column_text(row, 3)));
-    return true;
-}
-
-void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction,
-                        int64_t line) {
-    sqlite3_stmt *row = EXPLAINER_QUERY(
-        explainer,
-        "SELECT name, actor, asked_ms FROM interactions WHERE session = ?1 AND interaction = ?2",
-        cell_integer(interaction));
-    if (!explainer_step(explainer, row)) {
-        explainer_note(explainer, label, 0, 0, "the simulation emitted it outside any interaction");
-        return;
-    }
-    const char *name = explainer_name(explainer_text(explainer, row, 0));
-    const char *actor = explainer_text(explainer, row, 1);
-    int64_t asked_us = explainer_time(row, 2).value;
-    if (explain_note_choice(explainer, interaction)) {
-        explainer_note(explainer, label, 0, 0, "%s was idle at %s, and chose `%s` for its needs",
-                       explainer_name(actor), explainer_moment(explainer, asked_us), name);
-        return;
-    }
-    if (note_input(explainer, label, name, actor, asked_us, line))
-        return;
-    const char *when = explainer_moment(explainer, asked_us);
-    if (text_equal(explain_traits_of(explainer, actor).does, name))
-        explainer_note(explainer, label, 0, 0, "%s was idle at %s, and `does: %s`", actor, when,
-                       name);
-    else
-        explainer_note(explainer, label, 0, 0,
-                       "`%s` was asked for at %s by no input: by a `do` step, a reaction, or a "
-                       "`does` that a step had set",
-                       name, when);
-}
-
-void explain_note_stopper(struct explainer *explainer, const char *label,
-                          const struct explain_op *stop) {
-    sqlite3_stmt *row = EXPLAINER_QUERY(
-        explainer, "SELECT outcome FROM interactions WHERE session = ?1 AND interaction = ?2",
-        cell_integer(stop->interaction));
-    const char *outcome = explainer_step(explainer, row) ? store_column_text(row, 0) : NULL;
-    if (note_input(explainer, label, "cancel", stop->actor, stop->sim_us, 0) ||
-        (text_equal(outcome, "cancelled") &&
-         note_input(explainer, label, "cancel", NULL, stop->sim_us, 0)))
-        return;
-    explainer_note(explainer, label, 0, 0, "%s at %s",
-                   text_equal(outcome, "preempted")
-                       ? "an interaction of higher priority pre-empted it"
-                       : "it was planned again, or one of its roles was removed,",
-                   explainer_moment(explainer, stop->sim_us));
 }

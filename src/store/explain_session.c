@@ -1,24 +1,6 @@
 /* All that went wrong in a session, worst first. */
 #include "store/explainer.h"
 
-static void find_failure(struct explainer *explainer) {
-    sqlite3_stmt *row = explainer_query(
-        explainer, "SELECT status, error FROM sessions WHERE session = ?1", NULL, 0);
-    if (!explainer_step(explainer, row) || text_equal(store_column_text(row, 0), "complete"))
-        return;
-    const char *status = store_column_text(row, 0);
-    const char *when = explainer_moment(explainer, explainer->length_us);
-    if (text_equal(status, "failed")) {
-        const char *reason = store_column_text(row, 1);
-        explainer_find(explainer, "failed", 1, "the session failed at %s", when);
-        explainer_note(explainer, "cause", 0, 0, "%s", reason ? reason : "none was recorded");
-    } else {
-        explainer_find(explainer, "unfinished", 1, "the recording stops at %s: %s", when,
-                       text_equal(status, "running") ? "the session is still running"
-                                                     : "the session was interrupted");
-    }
-}
-
 static void find_divergence(struct explainer *explainer, int64_t limit) {
     sqlite3_stmt *row =
         explainer_query(explainer,
@@ -48,12 +30,6 @@ static void find_divergence(struct explainer *explainer, int64_t limit) {
                    "run did not: an edited scenario or level, or another release");
 }
 
-/* Whether the finding is one to show; if not, it is counted. */
-static bool within(struct explainer *explainer, int64_t *room) {
-    explainer->result->omitted += *room <= 0;
-    return (*room)-- > 0;
-}
-
 static void find_overruled(struct explainer *explainer, int64_t limit) {
     sqlite3_stmt *row = explainer_query(
         explainer,
@@ -65,7 +41,7 @@ static void find_overruled(struct explainer *explainer, int64_t limit) {
         "DESC, 2, 3",
         NULL, 0);
     while (explainer_step(explainer, row)) {
-        if (!within(explainer, &limit))
+        if (!explainer_has_room(explainer, &limit))
             continue;
         int64_t count = sqlite3_column_int64(row, 0);
         struct explain_op late = explain_load_op(explainer, sqlite3_column_int64(row, 2));
@@ -91,38 +67,6 @@ static void find_overruled(struct explainer *explainer, int64_t limit) {
     }
 }
 
-static void find_failed_interactions(struct explainer *explainer, int64_t limit) {
-    sqlite3_stmt *row = explainer_query(
-        explainer,
-        "SELECT count(*), min(interaction), name, actor, outcome, failed_step, reason, "
-        "coalesce(end_ms, asked_ms), count(DISTINCT actor) FROM interactions WHERE session = ?1 "
-        "AND outcome NOT IN ('done', 'cancelled', 'preempted') "
-        "GROUP BY name, outcome, failed_step, replace(reason, coalesce(actor, ''), '') "
-        "ORDER BY 1 DESC, 2",
-        NULL, 0);
-    while (explainer_step(explainer, row)) {
-        if (!within(explainer, &limit))
-            continue;
-        int64_t count = sqlite3_column_int64(row, 0);
-        int64_t others = sqlite3_column_int64(row, 8) - 1;
-        const char *outcome = explainer_name(store_column_text(row, 4));
-        explainer_find(explainer, "interaction", count, "`%s` failed %sfor %s%s%s: %s",
-                       explainer_name(store_column_text(row, 2)),
-                       count > 1 ? explainer_format(explainer, "%" PRId64 " times ", count) : "",
-                       explainer_name(store_column_text(row, 3)), others > 0 ? " and " : "",
-                       others > 0 ? explainer_count(explainer, others, "other") : "", outcome);
-        explainer_note(explainer, "when", 0, 0, "%sat %s", count > 1 ? "first " : "",
-                       explainer_moment(explainer, explainer_time(row, 7).value));
-        const char *reason = store_column_text(row, 6);
-        if (reason && !sqlite3_column_int(row, 5))
-            explainer_note(explainer, "cause", 0, 0, "before its steps, %s", reason);
-        else if (reason)
-            explainer_note(explainer, "cause", 0, 0, "at its step %d, %s",
-                           sqlite3_column_int(row, 5), reason);
-        explain_note_asker(explainer, "asked", sqlite3_column_int64(row, 1), 0);
-    }
-}
-
 static const char *largest_lag(struct explainer *explainer) {
     sqlite3_stmt *row = explainer_query(
         explainer, "SELECT max(lag_ms), op FROM ops WHERE session = ?1 AND lag_ms > 0", NULL, 0);
@@ -135,11 +79,15 @@ static const char *largest_lag(struct explainer *explainer) {
 
 static void find_all(struct explainer *explainer, const void *question) {
     int64_t limit = *(const int64_t *)question;
-    find_failure(explainer);
+    explain_failure(explainer, limit);
     find_divergence(explainer, limit);
+    explain_expectations(explainer, limit);
+    explain_failed_steps(explainer, limit);
     explain_drift(explainer, limit);
+    explain_late_ops(explainer, limit);
     find_overruled(explainer, limit);
-    find_failed_interactions(explainer, limit);
+    explain_stalls(explainer);
+    explain_routine_avoidance(explainer);
     struct explanation *result = explainer->result;
     int64_t count = (int64_t)result->findings.count + result->omitted;
     const char *length = explainer_moment(explainer, explainer->length_us);

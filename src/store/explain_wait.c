@@ -14,7 +14,8 @@ void explain_load_stalls(struct explainer *explainer) {
     struct explain_stall previous = {0};
     while (explainer_step(explainer, row)) {
         struct explain_stall stall = {sqlite3_column_int64(row, 0), explainer_time(row, 1).value,
-                                      explainer_time(row, 2).value, sqlite3_column_int(row, 3)};
+                                      explainer_time(row, 2).value, sqlite3_column_int(row, 3),
+                                      BLAMED_FOR_NOTHING};
         if (stall.render || stall.tick - 1 != previous.tick || stall.for_us > previous.for_us)
             VEC_PUSH(explainer->pool, &explainer->stalls, stall);
         if (!stall.render)
@@ -40,8 +41,13 @@ const struct explain_stall *explain_stall_before(const struct explainer *explain
     return count ? &stalls[count - 1] : NULL;
 }
 
-static void note_stall(struct explainer *explainer, const char *label,
-                       const struct explain_stall *stall) {
+void explain_blame_stall(struct explainer *explainer, const struct explain_stall *stall,
+                         enum stall_blame blame) {
+    explainer->stalls.items[stall - explainer->stalls.items].blamed = blame;
+}
+
+void explain_note_stall(struct explainer *explainer, const char *label,
+                        const struct explain_stall *stall) {
     if (!stall) {
         explainer_note(explainer, label, 0, 0, "a tick or a frame came late");
         return;
@@ -185,7 +191,7 @@ static void note_overrun(struct explainer *explainer, const char *label,
         text_equal(late->lag_cause, "stall") || (stall && stall->for_us * 2 >= late->lag_us &&
                                                  stall->at_us + stall->for_us >= blocker->sim_us);
     if (stalled && !crowded)
-        note_stall(explainer, label, stall);
+        explain_note_stall(explainer, label, stall);
     else if (text_equal(blocker->kind, "route"))
         explain_note_crowd(explainer, label, blocker, 0);
     else if (!note_branch(explainer, label, late, blocker))
@@ -200,7 +206,7 @@ void explain_note_loss(struct explainer *explainer, const char *label, struct ex
         const struct explain_stall *stall =
             explain_stall_before(explainer, late.sim_us + late.lag_us, late.lag_us);
         if (!blocker.id) {
-            note_stall(explainer, label, stall);
+            explain_note_stall(explainer, label, stall);
             return;
         }
         if (text_equal(late.lag_cause, "channel") &&

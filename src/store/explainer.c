@@ -110,6 +110,11 @@ struct explain_finding *explainer_find(struct explainer *explainer, const char *
     return finding;
 }
 
+bool explainer_has_room(struct explainer *explainer, int64_t *room) {
+    explainer->result->omitted += *room <= 0;
+    return (*room)-- > 0;
+}
+
 static const char *line_text(const struct explainer *explainer, int64_t line) {
     return line > 0 && (uint64_t)line <= explainer->lines.count ? explainer->lines.items[line - 1]
                                                                 : NULL;

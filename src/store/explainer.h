@@ -15,9 +15,12 @@
 /* The lag above which the renderer records an episode. */
 enum { EXPLAIN_EPISODE_LAG_US = 100000 };
 
+enum stall_blame { BLAMED_FOR_NOTHING, BLAMED_FOR_DRIFT, BLAMED_FOR_LATENESS };
+
 struct explain_stall {
     int64_t tick, at_us, for_us;
     bool render;
+    enum stall_blame blamed; /* by the findings so far */
 };
 
 struct explainer {
@@ -30,6 +33,8 @@ struct explainer {
     VEC(const char *) lines;
     struct map lines_before;          /* by a source's name, to an int64_t */
     VEC(struct explain_stall) stalls; /* by time, without the ticks that were only behind one */
+    struct map episodes_of_actor;     /* explain_drift fills in these two */
+    struct drift_group *routine_avoidance;
     struct map statement_of_sql;
     VEC(sqlite3_stmt *) statements;
     struct bytes scratch;
@@ -72,12 +77,14 @@ struct explain_finding *explainer_find(struct explainer *explainer, const char *
                                        const char *format, ...) PRINTF_LIKE(4, 5);
 void explainer_note(struct explainer *explainer, const char *label, int64_t op, int64_t line,
                     const char *format, ...) PRINTF_LIKE(5, 6);
+/* Takes one from `room`, which began as the limit. Without room, counts a finding as omitted. */
+bool explainer_has_room(struct explainer *explainer, int64_t *room);
 /* The line on which the step that begins at `line` has this key; or else `line`. */
 int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key);
 /* The recorded line, from the columns `line` and, next to it, `file`. */
 int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column);
 
-/* explain_op.c: operations, and where they came from. */
+/* explain_op.c: operations in words. */
 
 struct explain_op {
     int64_t id; /* 0 if there is none */
@@ -95,12 +102,23 @@ const char *explain_op_title(struct explainer *explainer, const struct explain_o
 /* "was due at 2 s and started 500 ms late" */
 const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op);
 struct explain_traits explain_traits_of(struct explainer *explainer, const char *entity);
-/* Notes the input or the `does` that asked for it. `line` is its step's, if known. */
-void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction,
-                        int64_t line);
+
+/* explain_asker.c */
+
+/* Notes what asked for it, and what asked for that. The last note has the label. */
+void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction);
+/* The same for what cancelled or pre-empted it. False if nothing did, or not at that time. */
+bool explain_note_canceller(struct explainer *explainer, const char *label, int64_t interaction,
+                            struct maybe_int at_us);
 /* The same for a `stop`, whose interaction is the one that it stops. */
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
+
+/* explain_failure.c: each adds its findings. */
+
+void explain_failure(struct explainer *explainer, int64_t limit);
+void explain_expectations(struct explainer *explainer, int64_t limit);
+void explain_failed_steps(struct explainer *explainer, int64_t limit);
 
 /* explain_choice.c */
 
@@ -116,6 +134,11 @@ void explain_load_stalls(struct explainer *explainer);
 /* The stall that best accounts for this lag at this time, or NULL. */
 const struct explain_stall *explain_stall_before(const struct explainer *explainer, int64_t at_us,
                                                  int64_t lag_us);
+void explain_blame_stall(struct explainer *explainer, const struct explain_stall *stall,
+                         enum stall_blame blame);
+/* `stall` may be NULL. */
+void explain_note_stall(struct explainer *explainer, const char *label,
+                        const struct explain_stall *stall);
 /* Follows a late operation to where its time was lost, and notes that and the fix. */
 void explain_note_loss(struct explainer *explainer, const char *label, struct explain_op late);
 /* The same, for time that a route lost on its way. */
@@ -130,6 +153,16 @@ void explain_note_crowd(struct explainer *explainer, const char *label,
 
 struct explain_episode explain_read_episode(struct explainer *explainer, sqlite3_stmt *row);
 void explain_note_episode_cause(struct explainer *explainer, const struct explain_episode *episode);
+/* Adds a finding for each group of episodes but routine avoidance. The rest need it to have run. */
 void explain_drift(struct explainer *explainer, int64_t limit);
+void explain_routine_avoidance(struct explainer *explainer);
+/* Whether the actor, who may be NULL, is in an episode at that time. */
+bool explain_is_drifting(const struct explainer *explainer, const char *actor, int64_t at_us);
+
+/* explain_late.c */
+
+void explain_late_ops(struct explainer *explainer, int64_t limit);
+/* One finding for the stalls that no other is about. */
+void explain_stalls(struct explainer *explainer);
 
 #endif

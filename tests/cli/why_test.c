@@ -175,7 +175,8 @@ TEST(a_chain_ends_in_a_stall_or_an_input) {
 
 TEST(a_stop_leads_to_its_cancel) {
     record_session("a", WATCH("8", "  - {at: 1, cancel: ann}\n"));
-    REQUIRE_SAYS(WHY("--op", "2"), "stops op 1", "asked for `cancel` at 1 s", "s.yaml:10:");
+    REQUIRE_SAYS(WHY("--op", "2"), "stops op 1", "the script cancelled `play` at 1 s",
+                 "s.yaml:10:");
 }
 
 TEST(an_entity_is_doing_or_waiting_or_idle) {
