@@ -33,7 +33,7 @@ void parent_let_go(struct sim *sim, struct entity *entity, const struct op *caus
 void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 bool set_needs_later_state(struct sim *sim, const struct op *op);
-/* Checks a handler's `add` when its time comes. If it is wrong, its interaction fails. */
+/* Checks a handler's `add` when its time comes. If it is wrong, a failed step is recorded. */
 bool set_admit(struct sim *sim, const struct timer_fields *effect);
 void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect);
 void set_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);

@@ -1,11 +1,12 @@
 /* The `set` step: variables, and what an entity does. */
+#include "base/decimal.h"
 #include "content/limits.h"
 #include "record/trend.h"
 #include "sim/effect.h"
 #include "sim/entity.h"
-#include "sim/interaction.h"
 #include "sim/lane.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,6 +24,25 @@ static enum addend addend_of(const struct sim *sim, const struct op *op, const c
     return variable_addend(sim, op->actor, name);
 }
 
+/* A live client's step has no place. */
+static void note_mistake(const struct attempt *attempt, int64_t line) {
+    struct sim *sim = attempt->sim;
+    struct source_line at =
+        attempt->interaction ? attempt->interaction->given : (struct source_line){0};
+    char time[DECIMAL_TEXT_SIZE];
+    if (sim->mistake.status)
+        return;
+    if (line) {
+        struct place place = content_place(sim->content, (struct position){(uint32_t)line, 1});
+        at = (struct source_line){.file = place.file, .line = place.line};
+    }
+    error_set(&sim->mistake, STATUS_FAILED, "at %s s: %s",
+              decimal_format(sim->now_us / FIXED_ONE, 3, time), attempt->reason);
+    if (at.file)
+        error_set(&sim->mistake, STATUS_FAILED, "%s:%" PRId64 ": %s", at.file, at.line,
+                  sim->mistake.message);
+}
+
 /* Fails the attempt unless every variable that the effect adds to is a number, or null. */
 static bool check_adds(struct attempt *attempt, const struct timer_fields *effect) {
     for (size_t i = 0; i < effect->add.count; i++) {
@@ -33,7 +53,9 @@ static bool check_adds(struct attempt *attempt, const struct timer_fields *effec
         char why[2 * LIMIT_NAME_BYTES + 64];
         (void)snprintf(why, sizeof why, "%s.%s, which %s", effect->op.actor, name,
                        addend == ADDEND_MISSING ? "was never declared or set" : "is not a number");
-        return attempt_fail(attempt, OUTCOME_CANCELLED, SET_CANNOT_ADD, why);
+        attempt_fail(attempt, OUTCOME_CANCELLED, SET_CANNOT_ADD, why);
+        note_mistake(attempt, attempt->step ? attempt->step->line : effect->op.line);
+        return false;
     }
     return true;
 }
@@ -52,13 +74,19 @@ bool set_admit(struct sim *sim, const struct timer_fields *effect) {
     if (!effect->source)
         return true;
     struct interaction *interaction = map_get(&sim->interactions, (uint64_t)effect->op.interaction);
-    const struct step *step = step_of_source(interaction, effect->source);
-    struct attempt attempt = {
-        .sim = sim, .interaction = interaction, .step = step ? step : &(struct step){0}};
+    struct attempt attempt = {.sim = sim, .interaction = interaction};
     if (check_adds(&attempt, effect))
         return true;
-    if (interaction)
-        interaction_fail(&attempt);
+    /* The event may come during a blend, after its interaction has ended. */
+    const struct step *step = step_of_source(interaction, effect->source);
+    record_put(sim->tick->log, RECORD_FAILED_STEP,
+               &(struct failed_step){.interaction = effect->op.interaction,
+                                     .at_us = sim->now_us,
+                                     .step = step ? step->number : 0,
+                                     .outcome = attempt.outcome,
+                                     .reason = attempt.reason,
+                                     .passed_over = true,
+                                     .line = effect->op.line});
     return false;
 }
 

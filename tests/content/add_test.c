@@ -4,7 +4,8 @@
 #include "support/take.h"
 
 static const char setting[] =
-    "clips: {pull: {length: 3, events: {click: 2}}}\n"
+    "clips: {pull: {length: 3, events: {click: 2}},"
+    " fade: {length: 3, blend_out: 2, events: {click: 2}}}\n"
     "actors: {ann: {vars: {hunger: 50, mood: calm, awake: true}}, bob: {}}\n";
 
 #define EAT "interactions: {eat: {roles: [a], steps: [{set: a, add: {hunger: -1}}]}"
@@ -62,20 +63,25 @@ TEST(inputs_are_checked_with_the_variables_that_they_set) {
         NUMBER_AT(sessions_json(TROUPE("state", "last", "--json")), "entities/bob/vars/gold") == 3);
 }
 
-#define FAILED "SELECT name, outcome, failed_step, reason FROM interactions WHERE outcome != 'done'"
+#define FAILED "SELECT step, passed_over, reason FROM failed_steps"
 #define VALUES "SELECT detail ->> '$.vars[0].value' FROM ops WHERE kind = 'vars'"
 
 static const struct rule rules[] = {
     {"text stays text",
      "script: [{set: ann, vars: {hunger: full}}, {at: 1, set: ann, add: {hunger: 1}}]",
-     {FAILED, "set cancelled 1 cannot add to ann.hunger, which is not a number", VALUES, "full"}},
+     {FAILED, "1 0 cannot add to ann.hunger, which is not a number", VALUES, "full"}},
     {"a set on someone else makes no variable",
      "script: [{set: ann, vars: {x: 1}}, {set: bob, add: {x: 1}}]",
-     {FAILED, "set cancelled 1 cannot add to bob.x, which was never declared or set", VALUES, "1"}},
+     {FAILED, "1 0 cannot add to bob.x, which was never declared or set", VALUES, "1"}},
     {"a handler's add is judged at its event",
      "script: [{play: {ann: pull}, events: {click: {set: ann, add: {hunger: 1}}}},\n"
      "  {at: 1, set: ann, vars: {hunger: full}, now: true}]",
-     {FAILED, "play cancelled 1 cannot add to ann.hunger, which is not a number", VALUES, "full"}},
+     {FAILED, "1 1 cannot add to ann.hunger, which is not a number", VALUES, "full"}},
+    {"even after its interaction has ended",
+     "script: [{play: {ann: fade}, events: {click: {set: ann, add: {hunger: 1}}}},\n"
+     "  {at: 0.5, set: ann, vars: {hunger: full}, now: true}]",
+     {"SELECT reason FROM failed_steps", "cannot add to ann.hunger, which is not a number", VALUES,
+      "full"}},
     {"so it may add to what is set meanwhile",
      "script: [{play: {ann: pull}, events: {click: {set: ann, add: {mood: 1}}}},\n"
      "  {at: 1, set: ann, vars: {mood: 4}, now: true}]",
