@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/help.h"
 #include "cli/signals.h"
+#include "cli/spelling.h"
 #include "cli/terminal.h"
 
 #include <string.h>
@@ -110,7 +111,7 @@ static enum status run_command(const struct cli_command *command, int count, cha
     const char *path = cli_text(&cli, "-o");
     if (path && (cli_check_target(&cli, path, error) || output_open(out, path, error)))
         return error->status;
-    return command->run(&cli, error);
+    return spelling_run(&cli, error);
 }
 
 static const struct cli_command *find_command(const struct cli_command *const *commands,

@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "nav/nav.h"
 #include "render/render.h"
+#include "session/fingerprint.h"
 #include "session/overwrite.h"
 #include "sim/sim.h"
 
@@ -111,7 +112,7 @@ static json_t *terms_of(const struct soak *soak) {
     const struct session_def *def = &soak->def;
     char hash[HASH_TEXT_SIZE];
     return json_pack(
-        "{ss s[siiii] so sI sI sb sb so sI sI}", "scenario", hash_format(def->content->hash, hash),
+        "{ss s[siiii] so sI sI sb sb so sI sI}", "scenario", hash_format(fingerprint_of(def->content), hash),
         "release", PACKAGE_VERSION, SIM_VERSION, NAV_VERSION, HEARING_VERSION, RENDER_VERSION,
         "--duration", def->ticks.set ? json_integer(def->ticks.value) : json_null(),
         "--random-commands", (json_int_t)soak->chaos.commands, "--random-stalls",

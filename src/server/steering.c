@@ -1,6 +1,7 @@
 /* Who steers which actor. Jansson's functions take NULL, so a lack of memory only forgets one. */
 #include "server/steering.h"
 
+#include "base/normal.h"
 #include "record/json.h"
 
 #include <string.h>
@@ -23,7 +24,8 @@ json_t *steering_actor_of(const json_t *command, bool *halts) {
     /* Names are text, even one that is spelt as a number. */
     if (json_is_number(actor))
         return json_sprintf("%.15g", json_number_value(actor));
-    return json_is_string(actor) ? json_incref(actor) : NULL;
+    struct normal_room room;
+    return json_string(normal_name(json_string_value(actor), &room));
 }
 
 void steering_note_past(struct steering *steering, const struct past *past) {

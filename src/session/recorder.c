@@ -8,6 +8,7 @@
 #include "record/field.h"
 #include "render/render.h"
 #include "session/archive.h"
+#include "session/fingerprint.h"
 #include "session/mailbox.h"
 #include "session/overwrite.h"
 #include "sim/sim.h"
@@ -147,7 +148,7 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
                                 .hearing = HEARING_VERSION,
                                 .renderer = RENDER_VERSION,
                                 .seed = def->seed,
-                                .content_hash = content->hash,
+                                .content_hash = fingerprint_of(content),
                                 .expectations = content->expectations,
                                 .host_hooks = session_hooks(def).wanted,
                                 .tick_rate = content->tick_rate,
