@@ -25,6 +25,7 @@ struct makings {
     const struct past *past;
     struct commands commands; /* besides those of `past` */
     int64_t tick_rate;
+    struct log_reader *finished; /* the new recording itself, if it has been made already */
 };
 
 static int compare_inputs(const void *a, const void *b) {
@@ -162,22 +163,6 @@ static const char *why_by_past(const struct makings *makings, const struct log_p
     return has_scenario(makings, preamble) ? NULL : "its scenario has changed or is gone";
 }
 
-static const char *why_keep(const struct makings *makings, struct log_reader *reader) {
-    const struct log_preamble *preamble = log_reader_preamble(reader);
-    const char *why = why_by_header(&preamble->header);
-    if (why)
-        return why;
-    struct past old;
-    struct error error;
-    struct log_extent extent;
-    if (past_load(reader, INT64_MAX, &old, &error) || log_reader_extent(reader, &extent, &error))
-        why = why_unreadable(error.status);
-    else
-        why = why_by_past(makings, preamble, &old);
-    past_release(&old);
-    return why;
-}
-
 /* Whether two sessions of one scenario, seed and length ended differently. */
 static bool diverges_from(struct log_reader *a, struct log_reader *b) {
     const struct header *first = &log_reader_preamble(a)->header;
@@ -190,6 +175,30 @@ static bool diverges_from(struct log_reader *a, struct log_reader *b) {
            extents[0].end->hash != extents[1].end->hash;
 }
 
+static bool has_as_many_inputs(const struct past *a, const struct past *b) {
+    return a->inputs.count == b->inputs.count && a->hooks.count == b->hooks.count &&
+           a->arrivals.count == b->arrivals.count && a->freezes.count == b->freezes.count;
+}
+
+static const char *why_keep(const struct makings *makings, struct log_reader *reader) {
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    const char *why = why_by_header(&preamble->header);
+    if (why)
+        return why;
+    struct past old;
+    struct error error;
+    struct log_extent extent;
+    if (past_load(reader, INT64_MAX, &old, &error) || log_reader_extent(reader, &extent, &error))
+        why = why_unreadable(error.status);
+    else
+        why = why_by_past(makings, preamble, &old);
+    if (!why && makings->finished && has_as_many_inputs(makings->past, &old) &&
+        diverges_from(makings->finished, reader))
+        why = "the same session has now ended with another hash";
+    past_release(&old);
+    return why;
+}
+
 static const char *why_keep_from_file(const char *successor, struct log_reader *old) {
     struct log_reader *reader = NULL;
     struct error ignored;
@@ -200,10 +209,9 @@ static const char *why_keep_from_file(const char *successor, struct log_reader *
     past_load(reader, INT64_MAX, &past, &ignored); /* what it lacks only keeps more */
     const char *why = why_keep(&(struct makings){.scenario = preamble->about.scenario,
                                                  .parent_uid = preamble->header.parent,
-                                                 .past = &past},
+                                                 .past = &past,
+                                                 .finished = reader},
                                old);
-    if (!why && diverges_from(reader, old))
-        why = "it ended otherwise than the new run of its scenario and seed";
     past_release(&past);
     log_reader_destroy(reader);
     return why;

@@ -46,6 +46,8 @@ static const struct {
     {"troupe run s.yaml --realtime; troupe export 1 - | head -c 300 >f", "troupe export 1 f", NULL},
     {"troupe run s.yaml; troupe export 1 f",
      "echo 'seed: 5' >>s.yaml; troupe run s.yaml; troupe export 2 f", NULL},
+    {"troupe run s.yaml; troupe export 1 f",
+     "troupe run s.yaml --inputs a.jsonl; troupe export 2 f", NULL},
     {LIVE, "troupe rerecord f --replace", NULL},
 
     {LIVE, LIVE, "real time"},
@@ -142,6 +144,19 @@ TEST(a_recording_that_cannot_be_moved_is_left_as_it_is) {
     require_kept(longest, old);
 }
 
+static struct span rewrite(const char *name,
+                           void (*edit)(void *context, int64_t tick, const struct record *record,
+                                        struct bytes *out)) {
+    struct span own = scratch_read_bytes(name);
+    struct bytes log = {0};
+    bytes_append(&log, own.data, own.size);
+    struct bytes edited = sessions_rewrite(&log, edit, NULL);
+    scratch_write_bytes(name, edited.data, edited.size);
+    bytes_release(&edited);
+    bytes_release(&log);
+    return scratch_read_bytes(name);
+}
+
 static void raise_format(void *context, int64_t tick, const struct record *record,
                          struct bytes *out) {
     (void)context, (void)tick;
@@ -154,17 +169,10 @@ static void raise_format(void *context, int64_t tick, const struct record *recor
 TEST_EACH(a_recording_of_another_release_is_kept, 2) {
     write_game();
     shell(RUN);
-    if (index) {
-        struct span own = scratch_read_bytes("f");
-        struct bytes log = {0};
-        bytes_append(&log, own.data, own.size);
-        struct bytes newer = sessions_rewrite(&log, raise_format, NULL);
-        scratch_write_bytes("f", newer.data, newer.size);
-        bytes_release(&newer);
-        bytes_release(&log);
-    } else {
+    if (index)
+        rewrite("f", raise_format);
+    else
         older_rewrite("f", (struct older){.parts = OLDER_PATHS});
-    }
     struct span old = scratch_read_bytes("f");
     const char *said = shell(RUN).err;
     REQUIRE_CONTAINS(said, index ? "a newer release" : "another release");
@@ -179,6 +187,32 @@ TEST(a_seed_that_is_tried_again_keeps_only_a_log_that_it_cannot_make) {
     scratch_write_bytes("night/seed-1.trp", whole.data, whole.size - 40);
     shell(SOAK);
     require_kept("night/seed-1.trp.1", (struct span){whole.data, whole.size - 40});
+}
+
+static void take_header_of_seed(void *context, int64_t tick, const struct record *record,
+                                struct bytes *out) {
+    (void)context, (void)tick;
+    if (record->kind != RECORD_HEADER) {
+        bytes_append(out, record->whole.data, record->whole.size);
+        return;
+    }
+    struct log_reader *seed = NULL;
+    struct error error;
+    REQUIRE_OK(log_reader_open_file(scratch_path("night/seed-1.trp"), &seed, &error), error);
+    record_put(out, RECORD_HEADER, &log_reader_preamble(seed)->header);
+    log_reader_destroy(seed);
+}
+
+/* Another scenario's ticks under the seed's header stand for a run that diverged. */
+TEST(a_seed_that_ended_differently_keeps_its_log) {
+    static const char soak[] = "troupe soak test.yaml --seeds 1 --logs night";
+    write_game();
+    shell(scratch_printf(RUN "; cp t.yaml test.yaml; %s; rm night/seed-1.json", soak));
+    struct span old = rewrite("f", take_header_of_seed);
+    shell("mv f night/seed-1.trp");
+    const char *said = shell(soak).err;
+    REQUIRE_CONTAINS(said, "another hash");
+    require_kept("night/seed-1.trp.1", old);
 }
 
 TEST(the_library_moves_a_hosts_recording_aside_too) {
