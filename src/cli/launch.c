@@ -55,19 +55,21 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
                          const struct conclusion *conclusion) {
     const char *failure = conclusion->failure;
     const struct session_result *result = &trial->result;
+    const char *mistake = result->mistake.status ? result->mistake.message : NULL;
     char hash[HASH_TEXT_SIZE];
     char time[TIMES_TEXT_SIZE];
     hash_format(result->hash, hash);
     cli->out->keep = true;
     if (cli_has(cli, "--json")) {
-        output_json(cli->out,
-                    json_pack("{sb so sI sI ss ss sb so so}", "ok",
-                              !failure && !conclusion->verdict.status, "session",
-                              result->session ? json_integer(result->session) : json_null(),
-                              "ticks", (json_int_t)result->ticks, "ops", (json_int_t)result->ops,
-                              "hash", hash, "status", failure ? "failed" : "complete", "stopped",
-                              conclusion->stopped, "error", cli_json_text(failure), "expectations",
-                              verdicts_json(def->content, trial)));
+        output_json(
+            cli->out,
+            json_pack(
+                "{sb so sI sI ss ss sb so so so}", "ok", !failure && !conclusion->verdict.status,
+                "session", result->session ? json_integer(result->session) : json_null(), "ticks",
+                (json_int_t)result->ticks, "ops", (json_int_t)result->ops, "hash", hash, "status",
+                failure ? "failed" : "complete", "stopped", conclusion->stopped, "error",
+                cli_json_text(failure ? failure : mistake), "traceback",
+                verdicts_trace_json(result), "expectations", verdicts_json(def->content, trial)));
         return;
     }
     if (result->session)
@@ -132,7 +134,9 @@ static struct conclusion judge(const struct session_def *def, bool is_served,
                                const struct trial *trial) {
     struct conclusion conclusion = {.stopped =
                                         was_stopped_early(def, is_served, trial->result.ticks)};
-    if (trial->failures)
+    if (trial->result.mistake.status && !is_served)
+        conclusion.verdict = trial->result.mistake;
+    else if (trial->failures)
         error_set(&conclusion.verdict, STATUS_FAILED, "%zu of %zu expectations failed%s",
                   trial->failures, trial->verdicts.count,
                   conclusion.stopped ? ", in a session that was stopped before its end" : "");
@@ -141,6 +145,19 @@ static struct conclusion judge(const struct session_def *def, bool is_served,
                   "the session was stopped before its end, so its expectations were checked on "
                   "only a part of it");
     return conclusion;
+}
+
+static void print_call(void *context, const char *call) {
+    struct output errors = {.stream = stderr};
+    (void)context;
+    output_line(&errors, "  %s", call);
+}
+
+/* The traceback follows the error, so the error cannot be left for the frame to print. */
+static void print_traceback(const struct session_result *result, struct error *error) {
+    terminal_report("%s", error->message);
+    verdicts_trace(result, print_call, NULL);
+    error->message[0] = '\0';
 }
 
 enum status launch_session(struct cli *cli, struct session_def def, struct error *error) {
@@ -173,8 +190,9 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
         store_close(def.store);
     if (cli_has(cli, "--no-expect"))
         trial.failures = trial.verdicts.count = 0;
-    struct conclusion conclusion =
-        status ? (struct conclusion){.failure = error->message} : judge(&def, runner.run, &trial);
+    struct conclusion conclusion = trial.is_complete
+                                       ? judge(&def, runner.run, &trial)
+                                       : (struct conclusion){.failure = error->message};
     /* After a failed write, these would be the figures of ticks that were not kept. */
     if (trial.result.began && status != STATUS_IO)
         print_result(cli, &def, &trial, &conclusion);
@@ -182,6 +200,10 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
         *error = conclusion.verdict;
         status = error->status;
     }
+    if (runner.run && trial.result.mistake.status)
+        terminal_report("%s", trial.result.mistake.message);
+    if (status && *trial.result.failure.traceback)
+        print_traceback(&trial.result, error);
     trial_release(&trial);
     return status;
 }

@@ -111,14 +111,15 @@ enum status soak_result_write(const struct soak *soak, uint64_t seed, json_t *re
 static json_t *terms_of(const struct soak *soak) {
     const struct session_def *def = &soak->def;
     char hash[HASH_TEXT_SIZE];
-    return json_pack(
-        "{ss s[siiii] so sI sI sb sb so sI sI}", "scenario", hash_format(fingerprint_of(def->content), hash),
-        "release", PACKAGE_VERSION, SIM_VERSION, NAV_VERSION, HEARING_VERSION, RENDER_VERSION,
-        "--duration", def->ticks.set ? json_integer(def->ticks.value) : json_null(),
-        "--random-commands", (json_int_t)soak->chaos.commands, "--random-stalls",
-        (json_int_t)soak->chaos.stalls, "--no-expect", !soak->expects, "--only-failures",
-        !soak->keeps_passing, "--label", cli_json_text(def->label), "--timeout",
-        (json_int_t)soak->timeout_us, "--memory", (json_int_t)soak->memory_mb);
+    return json_pack("{ss s[siiii] so sI sI sb sb so sI sI}", "scenario",
+                     hash_format(fingerprint_of(def->content), hash), "release", PACKAGE_VERSION,
+                     SIM_VERSION, NAV_VERSION, HEARING_VERSION, RENDER_VERSION, "--duration",
+                     def->ticks.set ? json_integer(def->ticks.value) : json_null(),
+                     "--random-commands", (json_int_t)soak->chaos.commands, "--random-stalls",
+                     (json_int_t)soak->chaos.stalls, "--no-expect", !soak->expects,
+                     "--only-failures", !soak->keeps_passing, "--label", cli_json_text(def->label),
+                     "--timeout", (json_int_t)soak->timeout_us, "--memory",
+                     (json_int_t)soak->memory_mb);
 }
 
 static enum status compare_terms(const struct soak *soak, json_t *terms, struct error *error) {

@@ -31,6 +31,10 @@ static const char *blame(struct soak_news *news, const struct error *error) {
     return "failed";
 }
 
+static void add_call(void *news, const char *call) {
+    add_problem(news, "  %s\n", call);
+}
+
 /* Each of these two gives an outcome, or NULL if it finds nothing wrong. */
 
 static const char *record(const struct soak *soak, const struct session_def *def,
@@ -41,8 +45,10 @@ static const char *record(const struct soak *soak, const struct session_def *def
         soak->expects ? trial_run(def, &trial, &error) : session_run(def, &trial.result, &error);
     news->result = trial.result;
     if (status || trial_check_ended(def, &trial.result, &error)) {
+        const char *outcome = blame(news, &error);
+        verdicts_trace(&trial.result, add_call, news);
         trial_release(&trial);
-        return blame(news, &error);
+        return outcome;
     }
     for (size_t i = 0; i < trial.verdicts.count; i++) {
         if (trial.verdicts.items[i].passed)

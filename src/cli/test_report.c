@@ -43,12 +43,23 @@ static void put_command(struct bytes *text, const struct cli *cli, const struct 
     }
 }
 
+static void put_call(void *text, const char *call) {
+    bytes_printf(text, "  %s\n", call);
+}
+
+static void print_call(void *out, const char *call) {
+    output_line(out, "           %s", call);
+}
+
 /* Appends a line for each, and prints them too if `out` is not NULL. */
 static void put_failures(struct bytes *text, const struct test_run *run, struct output *out) {
     if (run->error.status) {
         bytes_printf(text, "%s\n", run->error.message);
-        if (out)
-            output_line(out, "         %s", run->error.message);
+        verdicts_trace(&run->trial.result, put_call, text);
+    }
+    if (run->error.status && out) {
+        output_line(out, "         %s", run->error.message);
+        verdicts_trace(&run->trial.result, print_call, out);
     }
     for (size_t i = 0; i < run->trial.verdicts.count; i++) {
         if (run->trial.verdicts.items[i].passed)
@@ -65,11 +76,12 @@ static void put_failures(struct bytes *text, const struct test_run *run, struct 
 static json_t *run_json(const struct test_run *run, bool failed, const char *command) {
     const struct session_result *result = &run->trial.result;
     char hash[HASH_TEXT_SIZE];
-    return json_pack("{so sI sb so sI ss so so so}", "scenario", cli_json_text(run->path), "seed",
-                     (json_int_t)run->def.seed, "ok", !failed, "session",
+    return json_pack("{so sI sb so sI ss so so so so}", "scenario", cli_json_text(run->path),
+                     "seed", (json_int_t)run->def.seed, "ok", !failed, "session",
                      result->session ? json_integer(result->session) : json_null(), "ticks",
                      (json_int_t)result->ticks, "hash", hash_format(result->hash, hash), "error",
-                     cli_json_text(run->error.status ? run->error.message : NULL), "expectations",
+                     cli_json_text(run->error.status ? run->error.message : NULL), "traceback",
+                     verdicts_trace_json(result), "expectations",
                      verdicts_json(run->def.content, &run->trial), "command",
                      cli_json_text(command));
 }

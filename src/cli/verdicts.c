@@ -1,6 +1,8 @@
 /* Verdicts as text and as JSON. */
 #include "cli/verdicts.h"
 
+#include <string.h>
+
 void verdicts_describe(struct bytes *text, const struct content *content, const struct trial *trial,
                        size_t index) {
     const struct verdict *verdict = &trial->verdicts.items[index];
@@ -12,6 +14,19 @@ void verdicts_describe(struct bytes *text, const struct content *content, const 
         bytes_printf(text, "it gave %s", verdict->value ? verdict->value : "NULL");
     if (verdict->value && verdict->detail)
         bytes_printf(text, " (%s)", verdict->detail);
+}
+
+void verdicts_trace(const struct session_result *result,
+                    void (*take)(void *context, const char *line), void *context) {
+    char lines[sizeof result->failure.traceback];
+    char *rest = NULL;
+    memcpy(lines, result->failure.traceback, sizeof lines);
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        take(context, line);
+}
+
+json_t *verdicts_trace_json(const struct session_result *result) {
+    return cli_json_text(*result->failure.traceback ? result->failure.traceback : NULL);
 }
 
 void verdicts_print(struct output *out, const struct content *content, const struct trial *trial) {

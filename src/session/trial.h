@@ -9,6 +9,7 @@ struct trial {
     struct session_result result;
     struct verdicts verdicts; /* one for each of the content's expectations, or none */
     size_t failures;          /* among those */
+    bool is_complete;         /* it did not fail, though a mistake may have failed a step */
     struct pool pool;
 };
 

@@ -198,3 +198,18 @@ TEST(a_session_that_is_running_keeps_its_log_and_is_not_called_damaged) {
     REQUIRE_EXIT(program_wait(first), 0);
     REQUIRE_EXIT(TROUPE("replay", "a.trp"), 0);
 }
+
+static const char *const failing_commands[] = {
+    "run s.yaml",          "run s.yaml --json",  "serve s.yaml --listen 0",
+    "test s.yaml",         "test s.yaml --json", "test s.yaml --junit - -o /dev/null",
+    "soak s.yaml --seed 1"};
+
+TEST_EACH(a_rules_error_comes_with_its_traceback, COUNT_OF(failing_commands)) {
+    scratch_write("s.yaml", "troupe: 1\nduration: 1\nrules: r.lua\n");
+    scratch_write("r.lua", "local function check()\n  error('boom')\nend\n"
+                           "function on_start()\n  check()\nend\n");
+    struct process run = program_shell(scratch_printf("troupe %s 2>&1", failing_commands[index]));
+    REQUIRE_EXIT(run, 1);
+    REQUIRE_CONTAINS(run.out, "boom");
+    REQUIRE_CONTAINS(strstr(run.out, "boom"), "r.lua:5");
+}
