@@ -4,6 +4,7 @@
 #include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/report.h"
+#include "session/fingerprint.h"
 
 #include <inttypes.h>
 
@@ -50,6 +51,9 @@ static enum status compare(struct cli *cli, struct log_reader *a, struct log_rea
     struct diff diff;
     enum status status = diff_logs(a, b, &diff, error);
     if (!status || status == STATUS_DAMAGED) {
+        /* An older header's content_hash was worked out in another way. */
+        diff.asides[DIFF_CONTENT] =
+            !fingerprint_is_same(log_reader_preamble(a), log_reader_preamble(b));
         if (cli_has(cli, "--json"))
             print_json(cli->out, &diff, !status);
         else

@@ -1,6 +1,9 @@
 /* Where a live session's commands wait. */
 #include "session/desk.h"
 
+#include "base/hash.h"
+#include "sim/variable.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -200,13 +203,34 @@ static bool is_known(const void *context, const char *name) {
     return sim_knows(check->decider->sim, name) || map_get_text(&check->desk->spawning, name);
 }
 
+static uint64_t *find_number_sent(struct desk *desk, const char *var, uint64_t *bit) {
+    uint64_t hash = hash_text(0, var);
+    *bit = UINT64_C(1) << hash % 64;
+    return &desk->numbers_sent[hash / 64 % COUNT_OF(desk->numbers_sent)];
+}
+
+static enum addend find_addend(const void *context, const char *entity, const char *var) {
+    const struct check *check = context;
+    uint64_t bit = 0;
+    const uint64_t *word = find_number_sent(check->desk, var, &bit);
+    return *word & bit ? ADDEND_NUMBER : variable_addend(check->decider->sim, entity, var);
+}
+
+static void foresee_numbers(struct check *check) {
+    for (size_t i = 0; i < check->command.numbers.count; i++) {
+        uint64_t bit = 0;
+        uint64_t *word = find_number_sent(check->desk, check->command.numbers.items[i], &bit);
+        *word |= bit;
+    }
+}
+
 static enum status compile(struct check *check, const struct slip *slip, struct error *error) {
     ENSURE(slip->text);
     if (strlen(slip->text) != slip->size)
         return error_set(error, STATUS_BAD_INPUT, "a command cannot hold a zero byte");
-    return content_compile_client_command(check->decider->def->content, slip->text,
-                                          (struct known_names){is_known, check}, &check->pool,
-                                          &check->command, error);
+    return content_compile_live_command(check->decider->def->content, slip->text,
+                                        (struct known_names){is_known, check}, find_addend,
+                                        &check->pool, &check->command, error);
 }
 
 /* So that the commands after a spawn may name what it makes, even within one tick. */
@@ -238,6 +262,7 @@ enum status desk_check(struct desk *desk, struct decider *decider, struct error 
             refuse(desk, &sent, &refusal);
             unlock_and_tell(desk, true);
         } else {
+            foresee_numbers(&check);
             if (!status)
                 status = pool_run(&desk->pool, foresee_spawn, &check, error);
             if (!status)

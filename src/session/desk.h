@@ -30,6 +30,9 @@ struct desk {
     struct map spawning; /* a set of the names that those will spawn */
     int64_t inputs;      /* logged so far */
     struct pool pool;    /* for one tick */
+    /* A bit for the hash of each variable that a client has ever set to a number. Such a `set` may
+     * still be waiting, so an `add` to that variable is left to be checked when it runs. */
+    uint64_t numbers_sent[256];
 };
 
 void desk_init(struct desk *desk, void (*wake)(void *context), void *context);
