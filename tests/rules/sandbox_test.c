@@ -44,6 +44,36 @@ static const struct {
     {"print((' key = value '):match('^%s*(%w+)%s*=%s*(.-)%s*$'))", "key value"},
     {"local n = 0 for _ in ('word '):rep(2000):gmatch('%a+') do n = n + 1 end print(n)", "2000"},
     {"print('a\\27[1m\\n\\255')", "a [1m ?"},
+    /* On any processor, one of these two has its sign set. */
+    {"for _, n in ipairs{0/0, -(0/0)} do s = (s or '') .. n .. table.concat({n, 1}, n) end "
+     "print(s)",
+     "nannannan1nannannan1"},
+    {"local function all(n) return string.len(n), string.upper(n), ('x'):rep(2, n), utf8.len(n),\n"
+     "  ('%f'):format(n), ('abc'):gsub('a', n):gsub('b', {b = n}):gsub('c', function() return n "
+     "end) end\n"
+     "print(table.concat({all(0/0)}, ' '), table.concat({all(-(0/0))}, ' '))",
+     "3 NAN xnanx 3 nan nannannan 1 3 NAN xnanx 3 nan nannannan 1"},
+    {"local function o(n) return setmetatable({}, {__concat = function() return n end}) end\n"
+     "print('' .. o(0/0) .. 1, '' .. o(-(0/0)) .. 1)",
+     "nan nan"},
+    {"local o = setmetatable({}, {__lt = error, __le = function(a) return a == 1 end})\n"
+     "print(1 <= o, o <= 1, 1 >= o, o >= 1, 'a' <= 'b', 2 >= 2.5, 0/0 <= 0/0)",
+     "true false false true true false false"},
+    {"print(getmetatable('').__pow, getmetatable(true), '2' + 1, math.tointeger('3'))",
+     "nil false 3 3"},
+    {"local n = 0 for y = 1, 2000 do n = n + (math.atan2(y, 77) == math.atan(y, 77) and 0 or 1) "
+     "end print(n)",
+     "0"},
+    /* Nothing is ever collected, so these do nothing even if they are added late. */
+    {"local m = {} local t = setmetatable({{}}, m) m.__mode, m.__gc = 'v', error\n"
+     "for i = 1, 1e5 do local _ = {i} end print(t[1])",
+     "table"},
+    /* All that there is, so that a Lua with more or less in it is noticed. */
+    {"local function keys(t) local all = {} for k in pairs(t) do all[#all + 1] = k end\n"
+     "  return table.concat(all, ' ') end print(keys(math), keys(getmetatable''))",
+     "abs acos asin atan atan2 ceil cos deg exp floor fmod huge log max maxinteger min mininteger "
+     "modf pi pow rad random randomseed sin sqrt tan tointeger type ult "
+     "__add __div __idiv __index __mod __mul __sub __unm"},
 };
 
 TEST_EACH(the_library_gives_one_answer, COUNT_OF(results)) {
@@ -63,6 +93,12 @@ static const struct {
 } faults[] = {
     {"x = = 1", "unexpected symbol near '='"},
     {"x = 2 ^ 3", "^ differs"},
+    {"x = setmetatable({}, {__lt = rawequal}) x = x <= x", "<= needs __le"},
+    {"m = {} x = setmetatable({}, m) m.__lt = rawequal x = 1 >= x", ">= needs __le"},
+    {"getmetatable('').__lt = rawequal x = 'a' <= 1", "<= needs __le"},
+    {"x = {} <= 1", "attempt to compare table with number"},
+    {"t = {} x = 'a' .. t.name .. 'b'", "attempt to concatenate a nil value (t.name)"},
+    {"x = table.concat{1, {}}", "invalid value (table) at index 2"},
     {"function on_heer() end", "unknown hook \"on_heer\"; did you mean \"on_hear\"?"},
     {"function onIdle() end", "did you mean \"on_idle\"?"},
     {"local function on_idle() end", "on_idle is local"},
@@ -99,6 +135,14 @@ TEST_EACH(a_fault_names_its_line, COUNT_OF(faults)) {
     ck_assert_int_eq(rules_check(&source, NULL, NULL, &error), STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(error.message, "r.lua:2: ");
     REQUIRE_CONTAINS(error.message, faults[index].message);
+}
+
+TEST(a_carriage_return_ends_a_comment) {
+    struct error error;
+    ck_assert_int_eq(
+        rules_check(&(struct source){"r.lua", "-- one\rx = 2 ^ 3"}, NULL, NULL, &error),
+        STATUS_BAD_INPUT);
+    REQUIRE_CONTAINS(error.message, "r.lua:2: ^ differs");
 }
 
 static void list_constant(void *context, const char *text, int line) {
