@@ -41,6 +41,8 @@ int64_t falloff_level(const struct spread *spread, int64_t path_mm) {
         return FULL_LEVEL;
     if (path_mm >= spread->max_mm)
         return 0;
+    if (spread->falloff == FALLOFF_NONE)
+        return fixed_scale(FULL_LEVEL, spread->min_mm, path_mm);
     int64_t t = fixed_scale(path_mm - spread->min_mm, ONE, spread->max_mm - spread->min_mm);
     return fixed_scale(curve(spread->falloff, t), FULL_LEVEL, ONE);
 }

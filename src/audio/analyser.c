@@ -154,8 +154,9 @@ static void end_clip(struct analyser *analyser, const struct cue *cue) {
 static void reach_event(struct analyser *analyser, const struct cue *cue) {
     const struct clip *clip = map_get_text(&analyser->content->clips, cue->clip);
     const struct foley_event *event = clip ? map_get_text(&clip->foley.events, cue->event) : NULL;
+    struct maybe_point part = cue->part ? cue->at : (struct maybe_point){0};
     if (event)
-        VEC_PUSH(analyser->pool, &analyser->events, (struct reached_event){event, cue->op});
+        VEC_PUSH(analyser->pool, &analyser->events, (struct reached_event){event, cue->op, part});
 }
 
 bool analyser_obey(struct analyser *analyser, const struct cue *cue) {

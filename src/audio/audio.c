@@ -1,9 +1,12 @@
 /* Following cues: where the listener is, how the level has changed, and what is played. */
 #include "audio/audio.h"
 
+#include "acoustics/source.h"
 #include "audio/bodies.h"
+#include "audio/captions.h"
 #include "audio/hedgehog.h"
 #include "audio/muffling.h"
+#include "audio/rooms.h"
 #include "audio/soundscape.h"
 #include "base/fixed.h"
 #include "record/tracker.h"
@@ -21,6 +24,7 @@ struct audio {
     struct tracker tracker;
     struct hedgehog hedgehog;
     struct soundscape *soundscape; /* NULL without a listener */
+    struct rooms *rooms;           /* likewise */
     struct bodies *bodies;
     bool names_footfalls;
     int64_t tick;       /* of the next step */
@@ -32,9 +36,10 @@ struct audio {
     int64_t shown_us;
 };
 
-static void muffle(struct audio *audio, const struct cue *played);
+static void hear(struct audio *audio, const struct cue *played, bool from_part,
+                 const struct character_cue *body);
 
-static void play_character(void *context, const struct character_cue *cue) {
+static void play_character(void *context, const struct character_cue *cue, bool from_part) {
     struct audio *audio = context;
     struct character_cue named;
     if (audio->names_footfalls && !cue->sound &&
@@ -44,11 +49,13 @@ static void play_character(void *context, const struct character_cue *cue) {
         cue = &named;
     }
     record_put(&audio->written, RECORD_CHARACTER, cue);
-    muffle(audio, &(struct cue){.at_us = cue->at_us,
-                                .op = cue->op,
-                                .actor = cue->actor,
-                                .sound = cue->sound,
-                                .at = SOME_POINT(cue->at)});
+    hear(audio,
+         &(struct cue){.at_us = cue->at_us,
+                       .op = cue->op,
+                       .actor = cue->actor,
+                       .sound = cue->sound,
+                       .at = SOME_POINT(cue->at)},
+         from_part, cue);
 }
 
 static void populate(void *context) {
@@ -82,6 +89,7 @@ enum status audio_create(const struct content *content, uint64_t seed, struct se
     made->scratch.pool = made->tracker.pool = &made->pool;
     if (!content_make_world(content, &made->world, error) &&
         !hearing_create(made->world, &made->hearing, error) &&
+        !(content->listener && rooms_create(content, made->world, &made->rooms, error)) &&
         !pool_run(&made->pool, populate, made, error)) {
         hearing_stream_from(made->hearing, sectors);
         return STATUS_OK;
@@ -99,6 +107,7 @@ void audio_destroy(struct audio *audio) {
     if (!audio)
         return;
     soundscape_release(audio->soundscape);
+    rooms_destroy(audio->rooms);
     hearing_destroy(audio->hearing);
     world_destroy(audio->world);
     bytes_release(&audio->written);
@@ -122,6 +131,18 @@ static bool find_listener(const struct audio *audio, int64_t now_us, struct audi
     return true;
 }
 
+static void report_space(struct audio *audio, struct audio_cue cue) {
+    struct point ear = audio->hedgehog.ear;
+    int32_t outdoorness = 0;
+    require(audio, hearing_outdoorness(audio->hearing, ear, &outdoorness, &audio->failure));
+    struct space space = hedgehog_space(&audio->hedgehog);
+    space.outdoorness = outdoorness;
+    enum reverb_tail tail = TAIL_NONE;
+    require(audio, rooms_tail_at(audio->rooms, ear, &tail, &audio->failure));
+    if (hedgehog_report(&audio->hedgehog, space, tail ? tail : hedgehog_tail(space), &cue))
+        record_put(&audio->written, RECORD_AUDIO, &cue);
+}
+
 /* A step comes after the cues of its own moment. */
 static void step_until(struct audio *audio, int64_t time_us) {
     int64_t rate = audio->content->tick_rate;
@@ -130,14 +151,9 @@ static void step_until(struct audio *audio, int64_t time_us) {
         if (audio->soundscape)
             soundscape_step(audio->soundscape, tick_start_us(audio->tick, rate));
         struct audio_cue cue;
-        if (!find_listener(audio, tick_start_us(audio->tick, rate), &cue) ||
-            !hedgehog_step(&audio->hedgehog, audio->world, cue.at))
-            continue;
-        int32_t outdoorness = 0;
-        require(audio, hearing_outdoorness(audio->hearing, audio->hedgehog.ear, &outdoorness,
-                                           &audio->failure));
-        if (hedgehog_report(&audio->hedgehog, outdoorness, &cue))
-            record_put(&audio->written, RECORD_AUDIO, &cue);
+        if (find_listener(audio, tick_start_us(audio->tick, rate), &cue) &&
+            hedgehog_step(&audio->hedgehog, audio->world, cue.at))
+            report_space(audio, cue);
     }
     bodies_run_until(audio->bodies, time_us);
     audio->reached_us = fixed_max(audio->reached_us, time_us);
@@ -150,18 +166,35 @@ static void finish(struct audio *audio) {
         soundscape_step(audio->soundscape, tick_start_us(audio->tick++, audio->content->tick_rate));
 }
 
-static void muffle(struct audio *audio, const struct cue *played) {
-    struct audio_cue cue;
-    if (!played->at.set || !played->sound || !find_listener(audio, played->at_us, &cue))
+static struct point source_of(const struct audio *audio, const struct cue *played, bool from_part) {
+    struct point feet;
+    if (from_part && played->actor &&
+        tracker_locate(&audio->tracker, played->actor, played->at_us, &feet))
+        return source_of_part(audio->world, feet, played->at.value);
+    return hearing_ear(audio->world, played->at.value);
+}
+
+/* `body` is the character's cue that it comes from, or NULL. */
+static void hear(struct audio *audio, const struct cue *played, bool from_part,
+                 const struct character_cue *body) {
+    static const struct sound undeclared = {0};
+    struct audio_cue moment;
+    if (!played->at.set || !played->sound || !find_listener(audio, played->at_us, &moment))
         return;
     const struct sound *sound = map_get_text(&audio->content->sounds, played->sound);
-    cue.op = played->op;
-    cue.sound = played->sound;
-    cue.source = played->actor;
-    require(audio, muffling_measure(audio->world, audio->hearing,
-                                    hearing_ear(audio->world, played->at.value),
-                                    sound ? sound->noise_mm : 0, &cue, &audio->failure));
-    record_put(&audio->written, RECORD_AUDIO, &cue);
+    struct one_off one_off = gain_one_off(sound ? sound : &undeclared, body);
+    moment.op = played->op;
+    moment.sound = played->sound;
+    moment.source = played->actor;
+    struct audio_cue muffling = moment;
+    struct hearing_way way;
+    require(audio,
+            muffling_measure(audio->world, audio->hearing, source_of(audio, played, from_part),
+                             one_off, &muffling, &way, &audio->failure));
+    record_put(&audio->written, RECORD_AUDIO, &muffling);
+    int64_t gain = gain_of_one_off(one_off, &muffling);
+    if (gain && captions_cover(audio->content, one_off, body))
+        soundscape_caption(audio->soundscape, &moment, one_off, gain, &way);
 }
 
 static void change_door(struct audio *audio, const struct cue *cue) {
@@ -174,6 +207,8 @@ static void change_door(struct audio *audio, const struct cue *cue) {
 static void demolish(struct audio *audio, const struct cue *cue) {
     struct demolition demolition = {cue->at.value, cue->radius_mm};
     require(audio, world_demolish(audio->world, demolition, &audio->failure));
+    if (audio->rooms)
+        require(audio, rooms_demolish(audio->rooms, demolition, &audio->failure));
     audio->hedgehog.current = false;
 }
 
@@ -181,7 +216,7 @@ static void obey(struct audio *audio, const struct cue *cue) {
     step_until(audio, cue->at_us);
     bodies_obey(audio->bodies, cue);
     if (cue->kind == CUE_SOUND)
-        muffle(audio, cue);
+        hear(audio, cue, cue->part, NULL);
     else if (cue->kind == CUE_DOOR)
         change_door(audio, cue);
     else if (cue->kind == CUE_DEMOLISH)

@@ -34,11 +34,16 @@ struct bodies {
     int64_t made;
 };
 
-void effect_play(const struct effect_frame *frame, struct character_cue cue) {
+void effect_play_from(const struct effect_frame *frame, struct character_cue cue,
+                      struct maybe_point part) {
     cue.at_us = frame->current->at_us;
     cue.actor = frame->actor;
-    cue.at = frame->current->at;
-    frame->sink.play(frame->sink.context, &cue);
+    cue.at = part.set ? part.value : frame->current->at;
+    frame->sink.play(frame->sink.context, &cue, part.set);
+}
+
+void effect_play(const struct effect_frame *frame, struct character_cue cue) {
+    effect_play_from(frame, cue, (struct maybe_point){0});
 }
 
 static void schedule(struct bodies *bodies, struct body *body, int64_t time_us) {

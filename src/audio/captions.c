@@ -3,15 +3,21 @@
 
 #include "audio/muffling.h"
 #include "base/fixed.h"
+#include "base/text.h"
 
 enum {
     QUARTER_TURN = FULL_TURN / 4,
     HERE_MM = 500,
     /* Against chatter: */
-    BEGINS_LEVEL = FULL_LEVEL / 50, /* and it fades only at nothing */
     SIDE_MARGIN = 15 * FIXED_ONE,
     SETTLE_US = 1000000,
     QUIET_US = 2000000,
+    LOUDER_TIMES = 2, /* a repeat that has grown by this is news */
+};
+
+struct last_played {
+    struct account account;
+    int64_t gain, quiet_until_us;
 };
 
 static const struct {
@@ -22,6 +28,17 @@ static const struct {
     [SIDE_AHEAD] = {"ahead", "ahead"},        [SIDE_LEFT] = {"left", "to the left"},
     [SIDE_BEHIND] = {"behind", "behind"},     [SIDE_RIGHT] = {"right", "to the right"},
 };
+
+/* What a body does all the time would crowd out all else, so it needs words of its own. So do the
+ * listener's own jumps and landings, which are no news to it. */
+bool captions_cover(const struct content *content, struct one_off played,
+                    const struct character_cue *body) {
+    const struct sound *sound = played.sound;
+    bool is_own_leap =
+        body && body->kind != CHARACTER_EVENT && text_equal(body->actor, content->listener);
+    bool has_own_words = sound->caption != sound->name;
+    return sound->caption && (has_own_words || !(played.routine || is_own_leap));
+}
 
 struct approach captions_approach(const struct content *content, const struct hearing_way *way) {
     struct approach approach = {.path_mm = SOME_INT(way->length_mm),
@@ -88,30 +105,31 @@ static void say(struct captions *captions, struct audio_cue cue, enum caption_ne
     record_put(captions->out, RECORD_AUDIO, &cue);
 }
 
-void captions_play(struct captions *captions, const struct audio_cue *moment, int64_t facing,
-                   const struct audible *audible) {
-    const char *name = audible->sound->name;
-    int64_t *quiet_until_us = map_get_text(&captions->quiet_until_us, name);
-    if (!quiet_until_us) {
-        quiet_until_us = pool_alloc(captions->pool, SIDE_COUNT, sizeof *quiet_until_us);
-        map_put_text(captions->pool, &captions->quiet_until_us, name, quiet_until_us);
-    }
-    struct account account = account_of(&audible->approach, facing, SIDE_AROUND);
-    if (moment->at_us < quiet_until_us[account.side])
-        return;
-    quiet_until_us[account.side] = moment->at_us + QUIET_US;
-    say(captions, *moment, NEWS_PLAYS, audible, account);
-}
-
 static bool is_same(struct account a, struct account b) {
     return a.audible == b.audible && a.closed == b.closed && a.side == b.side && a.door == b.door;
+}
+
+void captions_play(struct captions *captions, const struct audio_cue *moment, int64_t facing,
+                   const struct audible *audible, int64_t gain) {
+    const char *name = audible->sound->name;
+    struct last_played *each_side = map_get_text(&captions->last_played, name);
+    if (!each_side) {
+        each_side = pool_alloc(captions->pool, SIDE_COUNT, sizeof *each_side);
+        map_put_text(captions->pool, &captions->last_played, name, each_side);
+    }
+    struct account account = account_of(&audible->approach, facing, SIDE_AROUND);
+    struct last_played *last = &each_side[account.side];
+    if (moment->at_us < last->quiet_until_us && is_same(account, last->account) &&
+        gain < LOUDER_TIMES * last->gain)
+        return;
+    *last = (struct last_played){account, gain, moment->at_us + QUIET_US};
+    say(captions, *moment, NEWS_PLAYS, audible, account);
 }
 
 int64_t captions_follow(struct captions *captions, const struct audio_cue *moment, int64_t facing,
                         const struct audible *audible, struct story *story) {
     struct account now = {0};
-    if (audible->sound->caption && audible->volume &&
-        audible->level.value >= (story->told.audible ? 1 : BEGINS_LEVEL))
+    if (audible->sound->caption && gain_of_loop(audible->level.value, audible->volume))
         now = account_of(&audible->approach, facing, story->told.side);
     bool has_moved = now.audible && story->told.audible;
     if (!is_same(now, story->pending))
@@ -120,11 +138,18 @@ int64_t captions_follow(struct captions *captions, const struct audio_cue *momen
     story->pending = now;
     if (is_same(now, story->told))
         return NEVER_US;
-    if (moment->at_us < story->due_us)
+    /* A beginning never waits, or a short burst would go untold. */
+    if (story->told.audible && moment->at_us < story->due_us)
         return story->due_us;
     enum caption_news change = now.audible ? NEWS_BEGINS : NEWS_FADES;
     say(captions, *moment, has_moved ? NEWS_MOVES : change, audible, now);
     story->told = now;
     story->quiet_until_us = moment->at_us + QUIET_US;
     return NEVER_US;
+}
+
+void captions_end(struct captions *captions, const struct audio_cue *moment,
+                  const struct audible *audible, const struct story *story) {
+    if (story->told.audible)
+        say(captions, *moment, NEWS_FADES, audible, (struct account){0});
 }

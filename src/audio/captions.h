@@ -3,7 +3,7 @@
 #define TROUPE_AUDIO_CAPTIONS_H
 
 #include "acoustics/hearing.h"
-#include "content/content.h"
+#include "audio/gain.h"
 
 enum side {
     SIDE_AROUND, /* the bed */
@@ -45,8 +45,8 @@ struct captions {
     struct pool *pool;
     const struct content *content;
     struct bytes *out;
-    struct map quiet_until_us; /* by a sound's name, to a time for each side */
-    struct bytes text;         /* not the pool's: its owner releases it */
+    struct map last_played; /* by a sound's name, to its last caption from each side */
+    struct bytes text;      /* not the pool's: its owner releases it */
 };
 
 /* A sound as it is heard. */
@@ -58,15 +58,22 @@ struct audible {
     struct approach approach;
 };
 
+/* Whether a one-off gets captions when it is audible. `body` is its character's cue, or NULL. */
+bool captions_cover(const struct content *content, struct one_off played,
+                    const struct character_cue *body);
+
 /* The way must have points. */
 struct approach captions_approach(const struct content *content, const struct hearing_way *way);
 
 /* `moment` is a cue that has the time, the listener and its ears. */
 void captions_play(struct captions *captions, const struct audio_cue *moment, int64_t facing,
-                   const struct audible *audible);
+                   const struct audible *audible, int64_t gain);
 /* Says what has changed about a loop, once that has lasted. Returns when to call again even if
  * nothing else changes, or NEVER_US. */
 int64_t captions_follow(struct captions *captions, const struct audio_cue *moment, int64_t facing,
                         const struct audible *audible, struct story *story);
+/* Says at once that a loop is over, if it was last said to be audible. */
+void captions_end(struct captions *captions, const struct audio_cue *moment,
+                  const struct audible *audible, const struct story *story);
 
 #endif

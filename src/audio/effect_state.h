@@ -19,6 +19,7 @@ enum { BRUSH_ANGLE = 10000 };
 struct reached_event {
     const struct foley_event *event;
     int64_t op;
+    struct maybe_point part; /* its place, if the clip plays on a part */
 };
 
 struct effect_state {
@@ -52,7 +53,7 @@ struct effect_state {
 };
 
 struct character_sink {
-    void (*play)(void *context, const struct character_cue *cue);
+    void (*play)(void *context, const struct character_cue *cue, bool from_part);
     void *context;
 };
 
@@ -76,5 +77,8 @@ extern const struct effect_component component_history, component_foley, compone
 
 /* Gives the cue this frame's time, actor and place, and sends it. */
 void effect_play(const struct effect_frame *frame, struct character_cue cue);
+/* The same, from a part if that is set. */
+void effect_play_from(const struct effect_frame *frame, struct character_cue cue,
+                      struct maybe_point part);
 
 #endif

@@ -32,7 +32,7 @@ static bool choose(const struct effect_frame *frame, struct foley *foley, const 
 }
 
 static void add_wet(const struct effect_frame *frame, const struct sound *sound,
-                    const struct character_cue *dry) {
+                    struct maybe_point part, const struct character_cue *dry) {
     if (!sound || !frame->current->wetness)
         return;
     struct character_cue cue = cue_here(frame, CHARACTER_WET, dry->op);
@@ -40,7 +40,7 @@ static void add_wet(const struct effect_frame *frame, const struct sound *sound,
     cue.foot = dry->foot;
     cue.event = dry->event;
     cue.wetness = SOME_INT(frame->current->wetness);
-    effect_play(frame, cue);
+    effect_play_from(frame, cue, part);
 }
 
 /* A stride that ends with its route belongs to that route, and not to what follows. */
@@ -51,7 +51,7 @@ static void play_step(const struct effect_frame *frame, struct foley *foley) {
     if (!choose(frame, foley, gait_names[frame->current->step_gait], &cue))
         return;
     effect_play(frame, cue);
-    add_wet(frame, frame->character->wet, &cue);
+    add_wet(frame, frame->character->wet, (struct maybe_point){0}, &cue);
 }
 
 /* By the frame of a landing the fall is over, so the impact is the previous frame's. */
@@ -63,7 +63,7 @@ static void play_landing(const struct effect_frame *frame, struct foley *foley) 
     if (!choose(frame, foley, "land", &cue))
         return;
     effect_play(frame, cue);
-    add_wet(frame, frame->character->wet, &cue);
+    add_wet(frame, frame->character->wet, (struct maybe_point){0}, &cue);
 }
 
 static void play_jump(const struct effect_frame *frame, struct foley *foley) {
@@ -82,15 +82,16 @@ static void play_event(const struct effect_frame *frame, struct foley *foley,
     struct character_cue cue = common;
     cue.sound = event->sound;
     if (cue.sound)
-        effect_play(frame, cue);
+        effect_play_from(frame, cue, reached.part);
     if (event->key && choose(frame, foley, event->key, &cue) && cue.sound)
-        effect_play(frame, cue);
+        effect_play_from(frame, cue, reached.part);
     if (event->wet)
-        add_wet(frame, event->wet_sound ? event->wet_sound : frame->character->wet, &common);
+        add_wet(frame, event->wet_sound ? event->wet_sound : frame->character->wet, reached.part,
+                &common);
     common.kind = CHARACTER_EFFECT;
     common.vfx = event->vfx;
     if (common.vfx)
-        effect_play(frame, common);
+        effect_play_from(frame, common, reached.part);
 }
 
 static int64_t render_foley(const struct effect_frame *frame, void *memory) {

@@ -63,11 +63,28 @@ bool hedgehog_step(struct hedgehog *hedgehog, const struct world *world, struct 
     return !hedgehog->pitch;
 }
 
-static enum reverb_tail tail_of(const struct audio_cue *cue, int64_t ceiling_mm) {
+struct space hedgehog_space(const struct hedgehog *hedgehog) {
+    int64_t elevated_mm = 0;
+    for (size_t pitch = 1; pitch < TOP_PITCH; pitch++)
+        elevated_mm += hedgehog->rings[pitch].total_mm;
+    return (struct space){
+        .horizontal_mm = fixed_scale(hedgehog->rings[0].total_mm, 1, HEDGEHOG_DIRECTIONS),
+        .elevated_mm = fixed_scale(elevated_mm, 1, (int64_t)HEDGEHOG_DIRECTIONS * (TOP_PITCH - 1)),
+        .ceiling_mm = hedgehog->rings[TOP_PITCH].nearest_mm};
+}
+
+struct space hedgehog_feel(const struct world *world, struct point ear) {
+    struct hedgehog hedgehog = {0};
+    for (size_t pitch = 0; pitch < HEDGEHOG_PITCHES; pitch++)
+        hedgehog.rings[pitch] = feel(world, ear, pitch);
+    return hedgehog_space(&hedgehog);
+}
+
+enum reverb_tail hedgehog_tail(struct space space) {
     size_t row = 0;
-    while (tails[row].outdoors != (cue->outdoorness.value >= OUTDOORS_FROM) ||
-           tails[row].horizontal_mm <= cue->horizontal_mm.value ||
-           tails[row].elevated_mm <= cue->elevated_mm.value || tails[row].ceiling_mm <= ceiling_mm)
+    while (tails[row].outdoors != (space.outdoorness >= OUTDOORS_FROM) ||
+           tails[row].horizontal_mm <= space.horizontal_mm ||
+           tails[row].elevated_mm <= space.elevated_mm || tails[row].ceiling_mm <= space.ceiling_mm)
         row++;
     return tails[row].tail;
 }
@@ -92,25 +109,21 @@ static bool is_news(const struct audio_cue *was, const struct audio_cue *is) {
            differs(was->elevated_mm, is->elevated_mm, NOTICED_MM);
 }
 
-bool hedgehog_report(struct hedgehog *hedgehog, int64_t outdoorness, struct audio_cue *cue) {
+bool hedgehog_report(struct hedgehog *hedgehog, struct space space, enum reverb_tail tail,
+                     struct audio_cue *cue) {
     const struct ring *level = &hedgehog->rings[0];
-    int64_t ceiling_mm = hedgehog->rings[TOP_PITCH].nearest_mm;
-    int64_t elevated_mm = 0;
-    for (size_t pitch = 1; pitch < TOP_PITCH; pitch++)
-        elevated_mm += hedgehog->rings[pitch].total_mm;
     cue->kind = AUDIO_SPACE;
     cue->at = hedgehog->ear;
     if (level->nearest_mm < HEDGEHOG_REACH_MM) {
         cue->direction = SOME_INT(level->nearest_direction);
         cue->delay_us = SOME_INT(echo_us(level->nearest_mm));
     }
-    if (ceiling_mm < HEDGEHOG_REACH_MM)
-        cue->ceiling_mm = SOME_INT(ceiling_mm);
-    cue->horizontal_mm = SOME_INT(fixed_scale(level->total_mm, 1, HEDGEHOG_DIRECTIONS));
-    cue->elevated_mm =
-        SOME_INT(fixed_scale(elevated_mm, 1, (int64_t)HEDGEHOG_DIRECTIONS * (TOP_PITCH - 1)));
-    cue->outdoorness = SOME_INT(outdoorness);
-    cue->tail = tail_of(cue, ceiling_mm);
+    if (space.ceiling_mm < HEDGEHOG_REACH_MM)
+        cue->ceiling_mm = SOME_INT(space.ceiling_mm);
+    cue->horizontal_mm = SOME_INT(space.horizontal_mm);
+    cue->elevated_mm = SOME_INT(space.elevated_mm);
+    cue->outdoorness = SOME_INT(space.outdoorness);
+    cue->tail = tail;
     if (!is_news(&hedgehog->reported, cue))
         return false;
     hedgehog->reported = *cue;

@@ -21,9 +21,21 @@ struct hedgehog {
     struct audio_cue reported;
 };
 
+/* What decides a tail. A ray that meets nothing counts as the reach. */
+struct space {
+    int64_t horizontal_mm, elevated_mm, ceiling_mm, outdoorness;
+};
+
+/* A whole sweep at once. It leaves `outdoorness` at 0. */
+struct space hedgehog_feel(const struct world *world, struct point ear);
+/* Likewise, from the sweep just ended. */
+struct space hedgehog_space(const struct hedgehog *hedgehog);
+enum reverb_tail hedgehog_tail(struct space space);
+
 /* True if this step ends a sweep. None begins while nothing has changed, or inside a wall. */
 bool hedgehog_step(struct hedgehog *hedgehog, const struct world *world, struct point ear);
 /* Makes a space cue of the sweep just ended. False if it is much like the last one reported. */
-bool hedgehog_report(struct hedgehog *hedgehog, int64_t outdoorness, struct audio_cue *cue);
+bool hedgehog_report(struct hedgehog *hedgehog, struct space space, enum reverb_tail tail,
+                     struct audio_cue *cue);
 
 #endif

@@ -80,27 +80,43 @@ void muffling_along(const struct world *world, const struct hearing_way *way,
                  occlusion_of(way, point_distance(source, ear)));
 }
 
+static void take_way(struct audio_cue *cue, const struct hearing_way *way) {
+    set_muffling(cue, cue->obstruction.value, occlusion_of(way, cue->direct_mm.value));
+    cue->path_mm = SOME_INT(way->length_mm);
+    cue->doorways = (int64_t)way->door_count;
+    cue->transmission = SOME_INT(way->gain);
+    cue->direction = muffling_direction(way->points);
+}
+
+/* The ear takes its direction from what arrives first, so the shortest way that carries well is
+ * preferred. Only if that is missing or too faint does the loudest way count, however long. */
 enum status muffling_measure(const struct world *world, struct hearing *hearing,
-                             struct point source, int64_t noise_mm, struct audio_cue *cue,
-                             struct error *error) {
+                             struct point source, struct one_off played, struct audio_cue *cue,
+                             struct hearing_way *way, struct error *error) {
     int64_t obstruction = obstruction_between(world, source, cue->at);
     int64_t direct_mm = point_distance(source, cue->at);
-    struct hearing_check check = {.ear = cue->at,
-                                  .range_mm = obstruction ? fixed_max(noise_mm, MUFFLING_REACH_MM)
-                                                          : direct_mm};
-    struct hearing_way way = {0};
-    if (direct_mm <= check.range_mm && hearing_explain(hearing, source, &check, &way, error))
-        return error->status;
-    int64_t occlusion = FIXED_ONE;
-    if (way.points.count && way.gain && way.length_mm <= check.range_mm) {
-        occlusion = occlusion_of(&way, direct_mm);
-        cue->path_mm = SOME_INT(way.length_mm);
-        cue->doorways = (int64_t)way.door_count;
-        cue->transmission = SOME_INT(way.gain);
-        cue->direction = muffling_direction(way.points);
-    }
     cue->kind = AUDIO_MUFFLING;
     cue->direct_mm = SOME_INT(direct_mm);
-    set_muffling(cue, obstruction, occlusion);
+    set_muffling(cue, obstruction, FIXED_ONE);
+
+    int64_t nearby_mm = obstruction ? gain_nearby_mm(played) : direct_mm;
+    struct hearing_check check = {.ear = cue->at, .range_mm = nearby_mm};
+    *way = (struct hearing_way){0};
+    if (direct_mm <= nearby_mm && hearing_explain(hearing, source, &check, way, error))
+        return error->status;
+    if (way->points.count && way->gain && way->length_mm <= nearby_mm)
+        take_way(cue, way);
+    struct spread spread = gain_spread(played);
+    if (!obstruction || direct_mm >= spread.max_mm || gain_stays_nearby(played) ||
+        (check.heard && gain_of_one_off(played, cue)))
+        return STATUS_OK;
+    if (hearing_loudest_way(hearing, source, &spread, &check, way, error))
+        return error->status;
+    if (check.heard && way->gain) {
+        take_way(cue, way);
+    } else if (gain_of_one_off(played, cue)) { /* by rounding alone; `way` must be the cue's */
+        check.range_mm = nearby_mm;
+        return hearing_explain(hearing, source, &check, way, error);
+    }
     return STATUS_OK;
 }

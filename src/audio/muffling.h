@@ -3,10 +3,7 @@
 #define TROUPE_AUDIO_MUFFLING_H
 
 #include "acoustics/hearing.h"
-#include "record/audio_cue.h"
-
-/* A way round is looked for this far, or as far as the sound's noise if that is further. */
-enum { MUFFLING_REACH_MM = 50000 };
+#include "audio/gain.h"
 
 /* Towards the last point of a way that is not straight above or below the ears at its end. */
 struct maybe_int muffling_direction(struct points points);
@@ -15,9 +12,10 @@ struct maybe_int muffling_direction(struct points points);
 void muffling_along(const struct world *world, const struct hearing_way *way,
                     struct audio_cue *cue);
 
-/* Makes a muffling cue of one that has the ears in `at`. `hearing` is of that world. */
+/* Makes a muffling cue of one that has the ears in `at`. `hearing` is of that world. If the sound
+ * is audible, `way` is how it comes, until `hearing` is next asked. */
 enum status muffling_measure(const struct world *world, struct hearing *hearing,
-                             struct point source, int64_t noise_mm, struct audio_cue *cue,
-                             struct error *error);
+                             struct point source, struct one_off played, struct audio_cue *cue,
+                             struct hearing_way *way, struct error *error);
 
 #endif

@@ -208,8 +208,9 @@ static void set_hum(struct soundscape *scape, struct emitter *source, const stru
                     int64_t now_us) {
     struct loop *loop = &source->loop;
     if (loop->heard.sound && loop->heard.sound != hum) {
-        cue_level(scape, moment_at(scape, now_us, scape->ear.value), loop, 0, loop->heard.volume,
-                  (struct approach){0});
+        struct audio_cue moment = moment_at(scape, now_us, scape->ear.value);
+        cue_level(scape, moment, loop, 0, loop->heard.volume, (struct approach){0});
+        captions_end(&scape->captions, &moment, &loop->heard, &loop->story);
         *loop = (struct loop){.heard.source = source->name};
         earshot_remove(&scape->earshot, &source->place);
         list_remove(&scape->restless, &source->in_restless);
@@ -239,36 +240,15 @@ static void follow_entity(struct soundscape *scape, const struct cue *cue) {
     wake_with_load(scape, source);
 }
 
-/* A sound with a noise and no radii is heard just when an actor in the listener's place would. */
-static void caption_sound(struct soundscape *scape, const struct cue *cue) {
-    const struct content *content = scape->def.content;
-    const struct sound *sound = map_get_text(&content->sounds, cue->sound);
-    struct maybe_point ear = locate(scape, content->listener, cue->at_us);
-    if (!sound || !sound->caption || !sound->volume || !ear.set)
-        return;
-    const struct cast_member *listener = map_get_text(&content->members, content->listener);
-    struct point at = hearing_ear(scape->def.world, cue->at.value);
-    struct hearing_check check = {
-        .ear = ear.value,
-        .range_mm = fixed_scale(sound->noise_mm, listener->kind->hearing, FIXED_ONE)};
-    struct hearing *hearing = scape->def.hearing;
-    struct hearing_way way = {0};
-    struct error error;
-    bool by_noise = sound->noise_mm && !sound->has_radii;
-    if (by_noise ? hearing_answer(hearing, at, &check, 1, &error) ||
-                       (check.heard && hearing_explain(hearing, at, &check, &way, &error))
-                 : hearing_loudest_way(hearing, at, &sound->spread, &check, &way, &error))
-        pool_fail_with(scape->def.pool, &error);
-    if (!check.heard)
-        return;
-    struct audio_cue moment = moment_at(scape, cue->at_us, ear.value);
-    moment.op = cue->op;
-    captions_play(&scape->captions, &moment, listener_facing(scape),
-                  &(struct audible){sound,
-                                    cue->actor,
-                                    {!by_noise, check.level},
-                                    sound->volume,
-                                    captions_approach(content, &way)});
+void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,
+                        struct one_off played, int64_t gain, const struct hearing_way *way) {
+    struct spread spread = gain_spread(played);
+    int64_t level = fixed_scale(falloff_level(&spread, way->length_mm), way->gain, FIXED_ONE);
+    captions_play(&scape->captions, moment, listener_facing(scape),
+                  &(struct audible){played.sound, moment->source, SOME_INT(level),
+                                    played.sound->volume,
+                                    captions_approach(scape->def.content, way)},
+                  gain);
 }
 
 void soundscape_obey(struct soundscape *scape, const struct cue *cue) {
@@ -276,8 +256,6 @@ void soundscape_obey(struct soundscape *scape, const struct cue *cue) {
         tune(scape, cue);
     else if (cue->kind == CUE_DOOR || cue->kind == CUE_DEMOLISH)
         scape->all_stale = true;
-    else if (cue->kind == CUE_SOUND && cue->sound && cue->at.set)
-        caption_sound(scape, cue);
     else if (cue->kind < CUE_SOUND && cue->actor)
         follow_entity(scape, cue);
 }

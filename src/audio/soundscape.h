@@ -4,7 +4,7 @@
 #define TROUPE_AUDIO_SOUNDSCAPE_H
 
 #include "acoustics/hearing.h"
-#include "content/content.h"
+#include "audio/gain.h"
 #include "record/tracker.h"
 
 struct soundscape;
@@ -25,6 +25,10 @@ void soundscape_release(struct soundscape *scape);
 
 /* Takes every cue, once the tracker and the hearing's world have. */
 void soundscape_obey(struct soundscape *scape, const struct cue *cue);
+/* Tells of a one-off that is audible. `moment` has the time, the listener, its ears, the operation
+ * and the source. */
+void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,
+                        struct one_off played, int64_t gain, const struct hearing_way *way);
 /* Once a tick. */
 void soundscape_step(struct soundscape *scape, int64_t now_us);
 

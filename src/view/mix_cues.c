@@ -1,27 +1,15 @@
-/* How loud each cue is, and how dull. docs/mix.md gives these numbers. */
+/* What each cue plays, and for how long. Its gain comes from audio/gain.h. */
 #include "view/mix_cues.h"
 
 #include "acoustics/falloff.h"
+#include "audio/gain.h"
 #include "base/hash.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <string.h>
 
-#define FULL_WITHIN_MM 2000.F
-#define MUFFLED_GAIN 0.25F
 #define HUM_SEND 0.25F
-#define INAUDIBLE 1e-4F
-
-/* Millimetres a second, of feet or of a fall; and thousandths of a degree a second. */
-enum { FULL_SPEED = 4000, FULL_ELBOW_SPEED = 400000 };
-
-/* How a one-off sound is played. */
-struct manner {
-    enum timbre timbre;
-    float strength;
-    int64_t lasts_us; /* 0 for as long as its wave */
-};
 
 /* A bed has a strip for each ear. */
 struct loop {
@@ -76,36 +64,49 @@ static float share_of(int64_t value, int64_t whole) {
     return (float)value / (float)whole;
 }
 
-static float distance_gain(const struct sound *sound, int64_t path_mm) {
-    if (sound->has_radii)
-        return share_of(falloff_level(&sound->spread, path_mm), FULL_LEVEL);
-    return FULL_WITHIN_MM / fmaxf((float)path_mm, FULL_WITHIN_MM);
+static enum timbre timbre_of(const struct character_cue *body) {
+    switch (body ? body->kind : CHARACTER_NONE) {
+    case CHARACTER_FOOTSTEP:
+    case CHARACTER_JUMP:
+        return TIMBRE_STEP;
+    case CHARACTER_LANDING:
+        return TIMBRE_LANDING;
+    case CHARACTER_WET:
+        return TIMBRE_SPLASH;
+    case CHARACTER_CLOTH:
+        return TIMBRE_CLOTH;
+    case CHARACTER_BREATH:
+        return text_equal(body->phase, "inhale") ? TIMBRE_INHALE : TIMBRE_EXHALE;
+    default:
+        return TIMBRE_CHIME;
+    }
 }
 
-static void play_once(struct player *player, const struct audio_cue *cue, struct manner manner) {
+/* `body` is the character's cue that it comes from, or NULL. */
+static void play_once(struct player *player, const struct audio_cue *cue,
+                      const struct character_cue *body) {
     const struct sound *sound = sound_of(player, cue);
-    if (!sound || !cue->path_mm.set || !is_wanted(player, cue))
+    struct one_off played = gain_one_off(sound, body);
+    int64_t gain = sound && is_wanted(player, cue) ? gain_of_one_off(played, cue) : 0;
+    if (!gain)
         return;
-    float muffling = share_of(cue->muffling.value, FIXED_ONE);
-    float near = distance_gain(sound, cue->path_mm.value);
-    float passed =
-        fminf(powf(MUFFLED_GAIN, muffling), share_of(cue->transmission.value, FIXED_ONE));
-    float gain = manner.strength * near * passed * share_of(sound->volume, FULL_LEVEL);
-    if (gain < INAUDIBLE)
-        return;
-    unsigned take = synth_take(manner.timbre, cue->at_us, manner.lasts_us);
+    struct spread spread = gain_spread(played);
+    float near = share_of(falloff_level(&spread, cue->path_mm.value), FULL_LEVEL);
+    enum timbre timbre = timbre_of(body);
+    int64_t lasts_us = body ? body->duration_us : 0; /* 0 for as long as its wave */
+    unsigned take = synth_take(timbre, cue->at_us, lasts_us);
     int rate = player->bank->waves.rate;
     player->played++;
-    desk_add(player->desk,
-             (struct strip){
-                 .wave = bank_wave(player->bank, sound->name, manner.timbre, SIDE_BOTH, take),
-                 .start = mix_frame_at(cue->at_us, rate),
-                 .stop = manner.lasts_us ? mix_frame_at(cue->at_us + manner.lasts_us, rate) : 0,
-                 .direction = cue->direction,
-                 .gain = gain,
-                 /* The room's answer falls off half as fast, so what is far sounds far. */
-                 .send = 1 / sqrtf(near),
-                 .muffling = muffling});
+    desk_add(
+        player->desk,
+        (struct strip){.wave = bank_wave(player->bank, sound->name, timbre, SIDE_BOTH, take),
+                       .start = mix_frame_at(cue->at_us, rate),
+                       .stop = lasts_us ? mix_frame_at(cue->at_us + lasts_us, rate) : 0,
+                       .direction = cue->direction,
+                       .gain = share_of(gain, GAIN_ONE),
+                       /* The room's answer falls off half as fast, so what is far sounds far. */
+                       .send = 1 / sqrtf(near),
+                       .muffling = share_of(cue->muffling.value, FIXED_ONE)});
 }
 
 static void end_loop(struct player *player, struct loop *loop, int64_t over_us) {
@@ -152,7 +153,7 @@ static struct loop *begin_loop(struct player *player, const struct audio_cue *cu
 
 static void play_loop(struct player *player, const struct audio_cue *cue) {
     const struct sound *sound = sound_of(player, cue);
-    float gain = share_of(cue->level.value, FULL_LEVEL) * share_of(cue->volume.value, FULL_LEVEL);
+    float gain = share_of(gain_of_loop(cue->level.value, cue->volume.value), GAIN_ONE);
     struct loop *loop = map_get_text(&player->loops, cue->source ? cue->source : "");
     if (loop && (gain == 0 || loop->sound != sound)) {
         end_loop(player, loop, cue->fade_us);
@@ -170,55 +171,30 @@ static void play_loop(struct player *player, const struct audio_cue *cue) {
     }
 }
 
-/* From `least` at nothing to 1 at `full`. */
-static float scaled(struct maybe_int value, int64_t full, float least) {
-    return least + (1 - least) * fminf(share_of(fixed_abs(value.value), full), 1);
-}
-
-static struct manner manner_of(const struct character_cue *cue) {
-    switch (cue->kind) {
-    case CHARACTER_FOOTSTEP:
-        return (struct manner){TIMBRE_STEP, scaled(cue->speed, FULL_SPEED, 0.25F), 0};
-    case CHARACTER_JUMP:
-        return (struct manner){TIMBRE_STEP, 1, 0};
-    case CHARACTER_LANDING:
-        return (struct manner){TIMBRE_LANDING, scaled(cue->impact, FULL_SPEED, 0.25F), 0};
-    case CHARACTER_WET:
-        return (struct manner){TIMBRE_SPLASH, scaled(cue->wetness, FIXED_ONE, 0), 0};
-    case CHARACTER_CLOTH:
-        return (struct manner){TIMBRE_CLOTH, scaled(cue->elbow_speed, FULL_ELBOW_SPEED, 0.25F), 0};
-    case CHARACTER_BREATH:
-        return (struct manner){text_equal(cue->phase, "inhale") ? TIMBRE_INHALE : TIMBRE_EXHALE,
-                               scaled(cue->intensity, FIXED_ONE, 0.4F), cue->duration_us};
-    default:
-        return (struct manner){TIMBRE_CHIME, 1, 0};
-    }
-}
-
-static void obey(struct player *player, const struct audio_cue *cue, struct manner manner) {
+static void obey(struct player *player, const struct audio_cue *cue,
+                 const struct character_cue *body) {
     if (cue->kind == AUDIO_SPACE)
         player->desk->space = (struct audio_cue){
             .tail = cue->tail, .delay_us = cue->delay_us, .direction = cue->direction};
     else if (cue->kind == AUDIO_AMBIENCE)
         play_loop(player, cue);
     else if (cue->kind == AUDIO_MUFFLING)
-        play_once(player, cue, manner);
+        play_once(player, cue, body);
 }
 
 /* The muffling of a character's sound comes straight after its cue. */
 void player_obey(struct player *player, struct span records) {
-    const struct manner plain = {TIMBRE_CHIME, 1, 0};
-    struct manner manner = plain;
+    struct character_cue body = {0};
     player->scratch.pool = pool_of(player);
     for (struct record record; !record_take(&records, &record);) {
         union record_value value;
         struct error error;
-        arena_reset(&player->scratch);
+        if (!body.sound || record.kind != RECORD_AUDIO) /* or its texts are still needed */
+            arena_reset(&player->scratch);
         if (record_get(&record, &player->scratch, &value, &error))
             pool_fail_with(pool_of(player), &error);
         if (record.kind == RECORD_AUDIO)
-            obey(player, &value.audio_cue, manner);
-        bool announced = record.kind == RECORD_CHARACTER && value.character_cue.sound;
-        manner = announced ? manner_of(&value.character_cue) : plain;
+            obey(player, &value.audio_cue, body.sound ? &body : NULL);
+        body = record.kind == RECORD_CHARACTER ? value.character_cue : (struct character_cue){0};
     }
 }

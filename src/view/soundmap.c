@@ -2,6 +2,7 @@
 #include "view/soundmap.h"
 
 #include "acoustics/falloff.h"
+#include "audio/gain.h"
 #include "base/fixed.h"
 
 /* One search serves this many ears, which bounds the memory that it takes. */
@@ -14,7 +15,7 @@ struct survey {
 };
 
 int64_t soundmap_loudness(const struct map_source *source, int64_t level) {
-    return fixed_div_ceil(level * source->sound->volume, FULL_LEVEL);
+    return fixed_div_ceil(gain_of_loop(level, source->sound->volume), GAIN_ONE / FULL_LEVEL);
 }
 
 int64_t soundmap_full_loudness(const struct soundmap *map) {

@@ -154,6 +154,20 @@ TEST(a_hum_is_muffled_along_its_loudest_way) {
     release(&heard);
 }
 
+TEST(a_sound_leaves_from_its_part) {
+    struct heard heard;
+    listen_in(&heard, NULL, "3, 4", "");
+    give(&heard, (struct cue){.kind = CUE_SOUND,
+                              .sound = "knock",
+                              .actor = "cart",
+                              .part = "whistle",
+                              .at = SOME_POINT(point_make(3000, 2500, 3000))});
+    struct audio_cue cue;
+    ck_assert_int_eq(play_until(&heard, 0, AUDIO_MUFFLING, &cue), 1);
+    ck_assert_int_eq(cue.direct_mm.value, lround(hypot(1000, 2500 - 1600)));
+    release(&heard);
+}
+
 TEST(the_ears_go_where_the_cues_take_them) {
     struct heard heard;
     listen_in(&heard, NULL, "0, 0", "");

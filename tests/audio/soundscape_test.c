@@ -131,9 +131,34 @@ static const struct {
     {HERO PUMP "script: [{at: 0.5, tune: all, on: false}, {at: 1, tune: all, on: true},\n"
                "  {at: 1.5, tune: all, on: false}]",
      "0 whirr ahead; 60 whirr fades"},
+    /* A burst just after a fade. */
+    {HERO PUMP "script: [{at: 3, tune: all, on: false}, {at: 3.5, tune: all, on: true},\n"
+               "  {at: 4, tune: all, on: false}]",
+     "0 whirr ahead; 90 whirr fades; 105 whirr ahead; 165 whirr fades"},
+    {HERO "objects: {pump: {at: [0, 4], hum: whirr}, box: {at: [9, 9]}}\n"
+          "script: [{at: 1, remove: pump}, {at: 1.5, spawn: pump, like: box, to: [0, 4]}]",
+     "0 whirr ahead; 45 whirr fades"},
+    /* A repeat is news if it is much louder, or comes another way. */
+    {HERO "script: [{at: 1, sound: knock, from: [0, 30]}, {at: 1.5, sound: knock, from: [0, 20]},\n"
+          "  {at: 2, sound: knock, from: [0, 10]}, {at: 2.5, sound: knock, from: [0, 30]}]",
+     "30 knock ahead; 60 knock ahead"},
+    {"level: {text: \"...+..\"}\nactors: {hero: {at: [0.5, 0.5]}}\n"
+     "script: [{at: 1, sound: knock, from: [2.5, 0.5]}, {at: 2, sound: knock, from: [5, 0.5]}]",
+     "30 knock to the left; 60 knock to the left through closed door_1"},
+    /* A character's clip and another's leap are told. Steps are only if they have words. */
+    {"characters: {c: {matrix: {any: {sneak: whirr, walk: whirr, land: knock}}}}\n"
+     "clips: {fire: {length: 1, events: {bang: {at: 0.5, sound: knock}}}}\n"
+     "actors: {hero: {at: [0, 0], character: c}, bob: {at: [0, 5], speed: 1, character: c}}\n"
+     "script: [{at: 0, play: {bob: fire}}, {at: 2, route: bob, to: [0, 7]},\n"
+     "  {at: 5, move: bob, to: [0, 8], for: 1, arc: 1}, {at: 9, move: hero, to: [1, 0], for: 1}]",
+     "15 knock ahead; 180 knock ahead"},
+    {"characters: {c: {stride: 1, matrix: {any: {sneak: buzz, walk: buzz}}}}\n"
+     "actors: {hero: {at: [0, 0]}, bob: {at: [0, -5], speed: 1, character: c}}\n"
+     "script: [{at: 0, route: bob, to: [0, -7.5]}]",
+     "30 a lamp buzzes behind"},
     {HERO "script: [{at: 1, sound: knock, from: [0, -5]}, {at: 2, sound: knock, from: [0, -4]},\n"
           "  {at: 4, sound: knock, from: [7, 0]}, {at: 5, sound: knock, from: hero}]",
-     "30 knock behind; 150 knock right here"},
+     "30 knock behind; 120 knock to the left; 150 knock right here"},
 };
 
 TEST_EACH(captions_tell_what_has_changed_and_do_not_chatter, COUNT_OF(stories)) {
