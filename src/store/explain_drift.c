@@ -26,7 +26,6 @@ struct drift_group {
 struct grouping {
     VEC(struct drift_group *) groups;
     struct map by_key;
-    int64_t crowd, crowd_end_us;
 };
 
 struct explain_episode explain_read_episode(struct explainer *explainer, sqlite3_stmt *row) {
@@ -68,10 +67,11 @@ static int worst_first(const void *a, const void *b) {
     return order ? order : (first->number > second->number) - (first->number < second->number);
 }
 
-/* The place of a stall is the stall; of crowding, a spell of it with no second's gap; of a branch
- * point, the clip's step; of the rest, the two steps, whichever of them waited. */
-static const char *key_of(struct explainer *explainer, struct grouping *grouping,
-                          const struct explain_episode *episode, sqlite3_stmt *row) {
+/* The place of a stall is the stall; of a branch point, the clip's step; of the rest, the two
+ * steps, whichever of them waited. Crowding has one remedy, so it is one finding wherever it was.
+ */
+static const char *key_of(struct explainer *explainer, const struct explain_episode *episode,
+                          sqlite3_stmt *row) {
     int64_t first = explainer_line(explainer, row, LINE_COLUMN);
     int64_t second = explainer_line(explainer, row, BLOCKER_LINE_COLUMN);
     if (text_equal(episode->cause, "stall")) {
@@ -81,9 +81,7 @@ static const char *key_of(struct explainer *explainer, struct grouping *grouping
         if (stall)
             explain_blame_stall(explainer, stall, BLAMED_FOR_DRIFT);
     } else if (text_equal(episode->cause, "avoidance")) {
-        grouping->crowd += episode->start_us > grouping->crowd_end_us + SECOND_US;
-        grouping->crowd_end_us = fixed_max(grouping->crowd_end_us, end_of(explainer, episode));
-        first = second = grouping->crowd;
+        first = second = 0;
     } else if (text_equal(episode->cause, "branch")) {
         first = second;
     }
@@ -133,7 +131,7 @@ bool explain_is_drifting(const struct explainer *explainer, const char *actor, i
 
 static void add_episode(struct explainer *explainer, struct grouping *grouping, sqlite3_stmt *row) {
     struct explain_episode episode = explain_read_episode(explainer, row);
-    const char *key = is_routine(&episode) ? "routine" : key_of(explainer, grouping, &episode, row);
+    const char *key = is_routine(&episode) ? "routine" : key_of(explainer, &episode, row);
     keep_span(explainer, &episode);
     struct drift_group *group = map_get_text(&grouping->by_key, key);
     if (!group) {
