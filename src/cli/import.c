@@ -1,11 +1,14 @@
 /* troupe import: logs and other databases into this one. */
 #include "store/import.h"
 #include "base/file.h"
+#include "cli/plural.h"
 #include "cli/recording.h"
 #include "cli/rows.h"
 #include "cli/terminal.h"
 #include "log/file.h"
+#include "store/salvage.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -83,22 +86,61 @@ static void import_file(struct importer *importer, const char *path) {
     put_row(importer, path, 0, result, status);
 }
 
-static void import_database(struct importer *importer, const char *path) {
+/* How many of a database's sessions came through. */
+struct tally {
+    int64_t whole, partial;
+};
+
+static void import_one_session(struct importer *importer, const char *path, struct store *from,
+                               int64_t session, struct tally *tally) {
     struct error error;
-    struct store *from = NULL;
-    int64_t session = 0;
-    enum status status = store_open(path, STORE_SALVAGE, &from, &error);
-    while (!status && open_store(importer) &&
-           !(status = store_next_session(from, &session, &error)) && session) {
-        struct import_result result;
-        enum status imported = import_session(importer->store, from, session, &result, &error);
-        if (imported)
-            note_failure(importer, &error);
-        put_row(importer, path, session, result, imported);
-    }
+    struct import_copy copy;
+    enum status status = import_session(importer->store, from, session, &copy, &error);
     if (status)
         note_failure(importer, &error);
-    store_close(from);
+    else if (copy.running)
+        terminal_report("session %" PRId64 " of %s is still running: the copy has %" PRId64
+                        " tick%s of it, and importing again extends that",
+                        session, path, copy.ticks, plural(copy.ticks));
+    tally->whole += !status;
+    tally->partial += status == STATUS_DAMAGED && copy.result.session;
+    put_row(importer, path, session, copy.result, status);
+}
+
+/* Closes its store. */
+static void import_sessions(struct importer *importer, const char *path, struct salvage from) {
+    struct error error;
+    struct tally tally = {0};
+    int64_t session = 0;
+    enum status status = STATUS_OK;
+    while (open_store(importer) && !(status = store_next_session(from.store, &session, &error)) &&
+           session)
+        import_one_session(importer, path, from.store, session, &tally);
+    store_close(from.store);
+    if (!status && from.damaged && !importer->stopped)
+        status = error_set(
+            &error, STATUS_DAMAGED,
+            "%s is damaged or cut short; %" PRId64 " session%s came through whole, and %" PRId64
+            " in part%s",
+            path, tally.whole, plural(tally.whole), tally.partial,
+            from.list_damaged ? "; its list of sessions is damaged, so it may have had more" : "");
+    if (status)
+        note_failure(importer, &error);
+}
+
+/* A database may have lost the first bytes by which it is known. A pipe can be read only once. */
+static void import_any_file(struct importer *importer, const char *path) {
+    struct error error;
+    struct salvage from = {0};
+    struct stat about;
+    bool known = file_is_database(path);
+    bool possible = !stat(path, &about) && S_ISREG(about.st_mode) && !recording_file_is_log(path);
+    if ((known || (possible && about.st_size)) && !salvage_open(path, &from, &error))
+        import_sessions(importer, path, from);
+    else if (known)
+        note_failure(importer, &error);
+    else
+        import_file(importer, path);
 }
 
 /* `troupe import *` may name these, and closing one would drop SQLite's locks on it. */
@@ -149,10 +191,8 @@ static enum status run(struct cli *cli, struct error *error) {
             terminal_report("%s belongs to the database itself, so it is passed over", path);
         else if (is_folder(path))
             import_folder(&importer, path);
-        else if (file_is_database(path))
-            import_database(&importer, path);
         else
-            import_file(&importer, path);
+            import_any_file(&importer, path);
     }
     rows_end(&importer.rows);
     cli->out->keep = importer.store != NULL;
@@ -168,7 +208,8 @@ const struct cli_command cli_import_command = {
         "Adds each log, and each session of each database, with the same rows as running it gave. "
         "A folder stands for the logs in it. "
         "A session that is already there is not added again, but a longer copy completes an "
-        "interrupted one. Of a damaged log, all before the damage is kept. A bad file does not "
+        "interrupted one. So a running session can be copied. Of a damaged log or database, all "
+        "that can be read is kept. A bad file does not "
         "stop the rest; the exit status is the highest of any.",
     .examples = {"troupe import bug.trp", "troupe import shards/*.trp laptop.db --db all.db"},
     .options = {CLI_OPTION_DB, CLI_OPTION_JSON, CLI_OPTION_CSV, CLI_OPTION_OUTPUT},

@@ -172,6 +172,14 @@ void store_execute(struct store *store, const char *sql) {
         check(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
 }
 
+void store_execute_built(struct store *store, struct bytes *sql) {
+    const char *text = bytes_text(sql);
+    if (sql->failed)
+        store_fail_no_memory(store);
+    store_execute(store, text);
+    bytes_release(sql);
+}
+
 void store_execute_each(struct store *store, const char *query, int64_t session) {
     struct bytes script = {0};
     sqlite3_stmt *rows = STORE_BIND(store, query, cell_integer(session));
@@ -180,11 +188,7 @@ void store_execute_each(struct store *store, const char *query, int64_t session)
         script.failed |= !statement;
         bytes_printf(&script, "%s;", statement ? statement : "");
     }
-    const char *sql = bytes_text(&script);
-    if (script.failed)
-        store_fail_no_memory(store);
-    store_execute(store, sql);
-    bytes_release(&script);
+    store_execute_built(store, &script);
 }
 
 bool store_has_table(struct store *store, const char *name) {

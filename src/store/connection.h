@@ -15,6 +15,7 @@ struct store {
     sqlite3 *db;
     struct shim *shim; /* the connection's own file layer, or NULL */
     char *name;        /* for messages */
+    char *origin;      /* of a temporary store: the damaged file that it was filled from, or NULL */
     int patience_ms;   /* how long to wait for another process's lock */
     struct error failure;
     struct store_statement {
@@ -92,6 +93,8 @@ static inline const char *store_column_text(sqlite3_stmt *statement, int column)
 
 /* Any number of statements, with no values. */
 void store_execute(struct store *store, const char *sql);
+/* The same, and releases the text. */
+void store_execute_built(struct store *store, struct bytes *sql);
 /* Runs the statements that are the rows of `query`, with `?1` in it bound to the session. */
 void store_execute_each(struct store *store, const char *query, int64_t session);
 

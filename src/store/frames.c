@@ -143,7 +143,7 @@ enum status store_open_source(struct store *store, int64_t session, struct log_s
     if (!log->name)
         store_fail_no_memory(store);
     else if (!log->size)
-        store_fail(store, STATUS_BAD_INPUT, "there is no recording of %s", log->name);
+        store_fail(store, STATUS_DAMAGED, "%s: its recording is lost", log->name);
     if (store_outcome(store, error)) {
         close_log(log);
         return error->status;

@@ -1,9 +1,11 @@
 /* Importing: a log is cut into the frames that its writer made, and recorded again. */
 #include "store/import.h"
 
+#include "log/file.h"
 #include "store/frames.h"
 #include "store/writer.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -98,14 +100,67 @@ static enum status copy_divergences(struct store *store, int64_t copy, struct st
     return store_commit(store, error);
 }
 
-enum status import_session(struct store *store, struct store *from, int64_t session,
-                           struct import_result *result, struct error *error) {
+/* Takes how the import has gone so far, and gives that or how the journal's went. */
+static enum status add_journal(struct store *store, struct store *from, enum status status,
+                               struct import_result *result, struct error *error) {
+    struct bytes path = {0};
     struct log_source source;
-    *result = (struct import_result){0};
+    struct error ignored;
+    sqlite3_stmt *row = STORE_BIND(store, "SELECT uid FROM sessions WHERE session = ?",
+                                   cell_integer(result->session));
+    bool named =
+        store_step(store, row) && store_journal_path(from, store_column_text(row, 0), &path);
+    sqlite3_reset(row);
+    if (named && !log_file_source(bytes_text(&path), &source, &ignored)) {
+        struct import_result more;
+        struct error why;
+        enum status added = import_log(store, source, &more, &why);
+        if (more.session == result->session && more.change) {
+            result->change = result->change ? result->change : more.change;
+            status = added;
+            if (added)
+                *error = why;
+        }
+    }
+    bytes_release(&path);
+    return status;
+}
+
+/* A salvaged database does not say. */
+static bool is_unfinished(struct store *from, int64_t session) {
+    return !from->origin &&
+           STORE_NUMBER(
+               from, "SELECT status IN ('running', 'interrupted') FROM sessions WHERE session = ?",
+               cell_integer(session));
+}
+
+enum status import_session(struct store *store, struct store *from, int64_t session,
+                           struct import_copy *copy, struct error *error) {
+    struct log_source source;
+    struct import_result *result = &copy->result;
+    *copy = (struct import_copy){0};
+    /* Asked first, since it may end while it is being copied. */
+    bool unfinished = is_unfinished(from, session);
+    bool running = store_is_running(from, session);
     if (store_open_source(from, session, &source, error))
         return error->status;
     enum status status = import_log(store, source, result, error);
     if (!result->session || (status && status != STATUS_DAMAGED))
         return status;
-    return copy_divergences(store, result->session, from, session, error) ? error->status : status;
+    bool lacks_only_end =
+        status && unfinished && frames_stored_size(store, result->session) >= source.size;
+    copy->running = lacks_only_end && running;
+    if (status)
+        status = copy->running ? STATUS_OK : add_journal(store, from, status, result, error);
+    copy->ticks = STORE_NUMBER(store, "SELECT ticks FROM sessions WHERE session = ?",
+                               cell_integer(result->session));
+    if (status == STATUS_DAMAGED && lacks_only_end)
+        error_set(error, status,
+                  "session %" PRId64 " of %s was interrupted, so it has no end; %" PRId64
+                  " ticks are kept",
+                  session, from->name, copy->ticks);
+    if (store_outcome(store, error) ||
+        copy_divergences(store, result->session, from, session, error))
+        return error->status;
+    return status;
 }

@@ -19,8 +19,16 @@ struct import_result {
  * The result is set whatever the status. */
 enum status import_log(struct store *store, struct log_source source, struct import_result *result,
                        struct error *error);
-/* The same for a session of another database, with its divergences unless the copy has its own. */
+
+struct import_copy {
+    struct import_result result;
+    bool running; /* it is being recorded, so the copy has no end; that is no failure */
+    int64_t ticks;
+};
+
+/* The same for a session of another database, with what a crash left in its journal, and with its
+ * divergences unless the copy has its own. */
 enum status import_session(struct store *store, struct store *from, int64_t session,
-                           struct import_result *result, struct error *error);
+                           struct import_copy *copy, struct error *error);
 
 #endif

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 bool store_journal_path(struct store *store, const char *uid, struct bytes *path) {
-    const char *file = sqlite3_db_filename(store->db, "main");
+    const char *file = store->origin ? store->origin : sqlite3_db_filename(store->db, "main");
     /* An imported session's uid is not to be trusted with a path. */
     if (!file || !*file || !uid || uid[strspn(uid, "0123456789abcdef")])
         return false;

@@ -67,6 +67,10 @@ static void check_recordings(struct store *store) {
             store_fail(store, STATUS_BAD_INPUT,
                        "%s has lost its table %s, and with it every recording", store->name,
                        tables[i]);
+    store_execute(
+        store,
+        "SELECT session, status FROM sessions LIMIT 0; SELECT level, bytes FROM levels LIMIT 0;"
+        "SELECT session, position, size, level, bytes FROM log_frames LIMIT 0");
 }
 
 /* Gives the version. It is one transaction, since another process may be upgrading the tables. */
@@ -94,8 +98,11 @@ static void use_write_ahead_log(struct store *store) {
 }
 
 static void prepare_to_write(struct store *store, bool blank) {
+    char layout[64];
+    sqlite3_snprintf(sizeof layout, layout,
+                     "PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL", SCHEMA_PAGE_SIZE);
     if (blank)
-        store_execute(store, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL");
+        store_execute(store, layout);
     use_write_ahead_log(store);
     store_execute(store, "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192;"
                          "PRAGMA journal_size_limit = 33554432");
@@ -183,6 +190,21 @@ static void check_file(struct store *store, const char *path, enum store_mode mo
     }
 }
 
+/* Makes the tables what this release expects, or else look so, and finishes dead sessions. */
+static void prepare_tables(struct store *store, enum store_mode mode, int version, bool writable) {
+    if (mode >= STORE_WRITE)
+        prepare_to_write(store, !version);
+    if (version < SCHEMA_VERSION && mode >= STORE_WRITE)
+        make_current(store);
+    else if (version < SCHEMA_VERSION && writable)
+        try_to_upgrade(store);
+    if (writable && !store->failure.status)
+        live_finish_dead(store);
+    bool old = version < SCHEMA_VERSION && !store->failure.status && emulate_if_old(store);
+    if (writable && !old && !store->failure.status)
+        live_import_journals(store);
+}
+
 static void connect_file(struct store *store, const char *path, enum store_mode mode) {
     check_file(store, path, mode);
     if (!store->failure.status)
@@ -196,27 +218,21 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
         reconnect_read_only(store, path);
     if (store->failure.status)
         return;
+    /* With this, SQLite opens a file that is shorter than its header says. */
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, mode == STORE_SALVAGE, NULL);
     bool logged = has_companion(store, "-wal");
     int version = check_tables(store, mode);
-    if (store->failure.status) { /* Even a checkpoint would change someone else's file. */
+    /* Even a checkpoint would change a file that is someone else's, or may be damaged. */
+    if (store->failure.status || mode == STORE_SALVAGE)
         sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, logged, NULL);
+    if (store->failure.status)
         return;
-    }
-    if (mode >= STORE_WRITE) {
-        prepare_to_write(store, !version);
-        if (version < SCHEMA_VERSION)
-            make_current(store);
-    } else if (!version) {
+    if (!version && mode < STORE_WRITE) {
         disconnect(store);
         connect_temporary(store);
-    } else if (version < SCHEMA_VERSION && writable && mode == STORE_READ) {
-        try_to_upgrade(store);
+    } else if (mode != STORE_SALVAGE) {
+        prepare_tables(store, mode, version, writable);
     }
-    if (writable && !store->failure.status)
-        live_finish_dead(store);
-    bool old = version < SCHEMA_VERSION && !store->failure.status && emulate_if_old(store);
-    if (writable && !old && !store->failure.status)
-        live_import_journals(store);
 }
 
 static enum status open_with(const char *path, enum store_mode mode, struct shim *shim,
@@ -262,5 +278,6 @@ void store_close(struct store *store) {
         return;
     disconnect(store);
     free(store->name);
+    free(store->origin);
     free(store);
 }

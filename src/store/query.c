@@ -52,19 +52,41 @@ static int authorize(void *context, int action, const char *first, const char *s
 /* A name is looked up among the temporary views first. SQLite prefers any index with an equality,
  * even on `session` alone, to building the one that a join needs; the IN and the CAST keep every
  * such equality from it. */
-static void show_alone(struct store *store, int64_t session) {
-    store_execute_each(
+static void append_view(struct store *store, const char *table, int64_t session,
+                        struct bytes *script) {
+    sqlite3_stmt *row = STORE_BIND(
         store,
-        "SELECT iif(t.name IN (SELECT name FROM temp.sqlite_schema), "
-        "printf('DROP VIEW temp.\"%w\";', t.name), '') || printf('CREATE TEMP VIEW \"%w\" AS "
-        "SELECT %s FROM main.\"%w\" WHERE session IN (%d, %d)', t.name, "
-        "group_concat(CASE WHEN c.name = 'session' THEN 'CAST(session AS INTEGER) AS session' "
-        "WHEN c.name IN (SELECT name FROM pragma_table_info(t.name, 'main')) "
-        "THEN printf('\"%w\"', c.name) ELSE 'NULL AS ' || c.name END), t.name, ?1, ?1) "
-        "FROM (" TABLES ") t, pragma_table_info(t.name) c "
-        "WHERE lower(t.name) NOT IN (SELECT name FROM temp.sqlite_schema WHERE type = 'table') "
-        "GROUP BY t.name HAVING max(c.name = 'session')",
-        session);
+        "SELECT iif(?1 IN (SELECT name FROM temp.sqlite_schema), "
+        "printf('DROP VIEW temp.\"%w\";', ?1), '') || printf('CREATE TEMP VIEW \"%w\" AS "
+        "SELECT %s FROM main.\"%w\" WHERE session IN (%d, %d);', ?1, "
+        "group_concat(CASE WHEN name = 'session' THEN 'CAST(session AS INTEGER) AS session' "
+        "WHEN name IN (SELECT name FROM pragma_table_info(?1, 'main')) "
+        "THEN printf('\"%w\"', name) ELSE 'NULL AS ' || name END), ?1, ?2, ?2) "
+        "FROM pragma_table_info(?1) GROUP BY NULL HAVING max(name = 'session')",
+        cell_text(table), cell_integer(session));
+    while (store_step(store, row)) {
+        const char *statement = store_column_text(row, 0);
+        script->failed |= !statement;
+        bytes_append_text(script, statement ? statement : "");
+    }
+    /* A user's view that does not compile is an error only for a query that uses it. */
+    if (store->failure.status == STATUS_BAD_INPUT)
+        store->failure.status = STATUS_OK;
+}
+
+/* What schema_emulate has made is replaced if it is a view, and left if it is an empty table. */
+static void show_alone(struct store *store, int64_t session) {
+    struct bytes script = {0};
+    sqlite3_stmt *tables = store_bind(store,
+                                      "SELECT name FROM (" TABLES ") WHERE lower(name) NOT IN "
+                                      "(SELECT name FROM temp.sqlite_schema WHERE type = 'table')",
+                                      NULL, 0);
+    while (store_step(store, tables)) {
+        const char *table = store_column_text(tables, 0);
+        script.failed |= !table;
+        append_view(store, table, session, &script);
+    }
+    store_execute_built(store, &script);
     store_execute(store, "CREATE TEMP VIEW levels AS SELECT * FROM main.levels "
                          "WHERE level IN (SELECT level FROM log_frames)");
 }

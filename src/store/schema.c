@@ -60,14 +60,6 @@ static bool makes_table_or_view(const struct statement *statement) {
     return !strcmp(statement->kind, "TABLE") || !strcmp(statement->kind, "VIEW");
 }
 
-static void execute_and_release(struct store *store, struct bytes *sql) {
-    const char *text = bytes_text(sql);
-    if (sql->failed)
-        store_fail_no_memory(store);
-    store_execute(store, text);
-    bytes_release(sql);
-}
-
 int schema_version(struct store *store) {
     sqlite3_stmt *row = store_bind(store,
                                    "SELECT application_id, user_version, "
@@ -163,7 +155,7 @@ void schema_upgrade(struct store *store, int version) {
                              line.size - (line.code[line.size - 1] == ','), line.code);
         }
     }
-    execute_and_release(store, &sql);
+    store_execute_built(store, &sql);
 }
 
 /* It names each column, so that it stays the same if the database is upgraded meanwhile. */
@@ -199,5 +191,5 @@ void schema_emulate(struct store *store, int version) {
         else
             append_padded_view(store, &statement, version, &sql);
     }
-    execute_and_release(store, &sql);
+    store_execute_built(store, &sql);
 }

@@ -5,7 +5,7 @@
 
 #include "store/connection.h"
 
-enum { SCHEMA_VERSION = 2 };
+enum { SCHEMA_VERSION = 2, SCHEMA_PAGE_SIZE = 8192 };
 
 /* 0 for a database that holds nothing at all. Fails for another program's, or a newer release's. */
 int schema_version(struct store *store);

@@ -9,11 +9,12 @@ struct store;
 struct store_writer;
 struct sqlite3;
 
-/* STORE_SALVAGE reads the recordings of a database whose other tables may not be as they should. */
+/* STORE_SALVAGE reads the recordings of a database whose other tables may not be as they should,
+ * and changes nothing. */
 enum store_mode { STORE_SALVAGE, STORE_READ, STORE_WRITE, STORE_CREATE };
 
-/* Only STORE_CREATE makes a file that is missing. Opening finishes the sessions of dead processes.
- */
+/* Only STORE_CREATE makes a file that is missing. Opening finishes the sessions of dead processes,
+ * and upgrades an older release's tables. */
 enum status store_open(const char *path, enum store_mode mode, struct store **store,
                        struct error *error);
 /* An empty database that no other process sees, and that goes when it is closed. */

@@ -131,6 +131,7 @@ TEST_EACH(an_altered_database_is_refused_and_can_be_imported, COUNT_OF(alteratio
 TEST(a_database_without_its_recordings_says_so) {
     tape_record("a.db", 1, 5);
     ask("a.db", "DROP TABLE log_frames");
+    ask("a.db", "VACUUM");
     struct process run = TROUPE("import", "a.db", "--db", "new.db");
     REQUIRE_EXIT(run, 2);
     REQUIRE_CONTAINS(run.err, "a.db has lost its table log_frames");
