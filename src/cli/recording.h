@@ -10,6 +10,7 @@ struct recording {
     struct log_reader *reader; /* only from recording_open */
     struct store *store;       /* NULL for a log file, unless from recording_open_tables */
     int64_t session;
+    bool running;        /* when it was opened */
     struct error damage; /* met while a log file was imported */
 };
 

@@ -1,6 +1,8 @@
 /* From SQLite's values to rows. */
 #include "cli/results.h"
 
+#include "store/read_only.h"
+
 static void put_value(struct rows *rows, sqlite3_stmt *statement, int column) {
     int type = sqlite3_column_type(statement, column);
     if (type == SQLITE_INTEGER) {
@@ -20,8 +22,17 @@ static void put_value(struct rows *rows, sqlite3_stmt *statement, int column) {
     }
 }
 
-bool results_write(const struct cli *cli, sqlite3_stmt *statement) {
+/* A reader that was overtaken shares the owner's locks from its next transaction on. */
+static int first_step(sqlite3_stmt *statement) {
     int result = sqlite3_step(statement);
+    if (sqlite3_extended_errcode(sqlite3_db_handle(statement)) != READ_ONLY_OVERTAKEN)
+        return result;
+    sqlite3_reset(statement);
+    return sqlite3_step(statement);
+}
+
+bool results_write(const struct cli *cli, sqlite3_stmt *statement) {
+    int result = first_step(statement);
     if (result != SQLITE_ROW && result != SQLITE_DONE)
         return false;
     struct rows rows;
