@@ -296,12 +296,6 @@ enum status content_compile_hook_command(const struct content *content, const ch
                         json, pool, command, error);
 }
 
-enum status content_compile_client_command(const struct content *content, const char *json,
-                                           struct known_names known, struct pool *pool,
-                                           struct command *command, struct error *error) {
-    return content_compile_live_command(content, json, known, NULL, pool, command, error);
-}
-
 enum status content_compile_live_command(const struct content *content, const char *json,
                                          struct known_names known, addend_finder *find_addend,
                                          struct pool *pool, struct command *command,

@@ -105,7 +105,7 @@ static const char *compose_rules(struct reader *in, const char *text) {
         rest += size;
     }
     char *copy = composed.failed ? NULL : pool_try_alloc(in->pool, composed.size + 1);
-    if (copy)
+    if (copy && composed.data)
         memcpy(copy, composed.data, composed.size);
     bytes_release(&composed);
     if (!copy)
@@ -198,9 +198,6 @@ static void compile(void *context) {
     unused_find(compiler, content, root);
     keep_sources(in, content);
     content->hash = hash_content(content, root);
-    for (const char *at = content->rules.text; at && *at; at++)
-        if (!strchr(" \t\n", *at))
-            content->hash = hash_number(content->hash, (uint8_t)*at);
     arena_release(&in->scratch);
 }
 

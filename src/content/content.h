@@ -210,15 +210,11 @@ struct known_names {
 enum status content_compile_hook_command(const struct content *content, const char *json,
                                          struct known_names known, struct pool *pool,
                                          struct command *command, struct error *error);
-/* The same for a live client's. */
-enum status content_compile_client_command(const struct content *content, const char *json,
-                                           struct known_names known, struct pool *pool,
-                                           struct command *command, struct error *error);
 
 /* Asked with the context of `known_names`. `entity` is NULL for one that the command will spawn or
  * claim. */
 typedef enum addend addend_finder(const void *context, const char *entity, const char *var);
-/* A client's command, whose `add` is checked against the session as it is. */
+/* The same for a client's command, whose `add` is checked against the session as it is. */
 enum status content_compile_live_command(const struct content *content, const char *json,
                                          struct known_names known, addend_finder *find_addend,
                                          struct pool *pool, struct command *command,

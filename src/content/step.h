@@ -192,7 +192,10 @@ struct command {
     const char *text;   /* the `only` of a cancel, or the reason for a dump */
     const struct condition *condition; /* of any but a step, which has its own */
     struct point velocity;             /* COMMAND_STEER, in millimetres a second */
-    LIST_OF(const char *) numbers;     /* of a client's: the variables that it may make numbers */
+    struct {
+        const char *const *items;
+        size_t count;
+    } numbers; /* of a client's: the variables that it may make numbers */
     bool hold; /* {"resync": ENTITY, "hold": BOOL}, which only the renderer sends */
 };
 

@@ -121,7 +121,7 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
         in->misreadings->null = true;
         zone->for_all = false;
     }
-    if (!zone->for_all)
+    if (only && !zone->for_all)
         read_for(compiler, only, zone);
 }
 

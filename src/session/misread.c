@@ -45,7 +45,7 @@ bool misread_normal_form(const struct log_preamble *preamble) {
 
 bool misread_normal_form_in_text(const char *text) {
     size_t size = text ? strlen(text) : 0;
-    if (!normal_may_change(text, size))
+    if (!text || !normal_may_change(text, size))
         return false;
     struct bytes composed = {0};
     normal_append(&composed, text, size);

@@ -132,3 +132,18 @@ TEST(rules_that_never_name_a_variable_excuse_no_misspelling) {
         REQUIRE_EXIT(TROUPE("run", "s.yaml"), 0);
     }
 }
+
+TEST(a_run_with_a_wrong_add_goes_on_but_does_not_pass) {
+    scratch_write("s.yaml",
+                  scratch_printf("troupe: 1\n%sscript:\n- {set: ann, vars: {hunger: full}}\n"
+                                 "- {at: 1, set: ann, add: {hunger: 1}}\n"
+                                 "- {at: 2, ui: later}\nexpect: {ran: SELECT 1}\n",
+                                 setting));
+    struct process run = TROUPE("run", "s.yaml");
+    REQUIRE_EXIT(run, 1);
+    REQUIRE_CONTAINS(run.err, "s.yaml:6: at 1 s: cannot add to ann.hunger, which is not a number");
+    ck_assert_str_eq(sessions_sql("SELECT count(*) FROM ops WHERE kind = 'ui'"), "1");
+    REQUIRE_CONTAINS(TROUPE("why", "last").out, "cannot add to ann.hunger");
+    REQUIRE_EXIT(TROUPE("test", "s.yaml"), 1);
+    REQUIRE_EXIT(TROUPE("soak", "s.yaml", "--seeds", "1"), 1);
+}

@@ -40,6 +40,8 @@ static const struct {
     {false, "{ran: SELECT 1}", "\n  ran: |\n    SELECT 1"},
     {false, "{at: 1, do: hi, with: {a: ann}}, {ui: hello}",
      "{ui: hello}, {do: hi, with: {a: ann}, at: 1}"},
+    {false, "function on_start() print(", "-- Greets.\nfunction on_start( )\n  print( --[[ so ]]"},
+    {false, "'a b'", "\"a b\""},
     {true, "at: 1,", "at: 2,"},
     {true, "ui: 1}", "ui: 1.0}"},
     {true, "n: 1,", "n: '1',"},

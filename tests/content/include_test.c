@@ -99,7 +99,7 @@ TEST(a_divergence_locates_each_side_in_its_own_files) {
     ck_assert_int_eq(TROUPE("run", "s.yaml").status, 0);
     struct process run = TROUPE("replay", "1", "--scenario", "edited.yaml");
     REQUIRE_EXIT(run, 1);
-    REQUIRE_CONTAINS(run.out, "(old.yaml:1)\n");
+    REQUIRE_CONTAINS(run.out, "(old.yaml:1)  (recorded only)\n");
     REQUIRE_CONTAINS(run.out, "(new.yaml:2)  (replayed only)\n");
 }
 
