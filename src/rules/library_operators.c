@@ -6,6 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+/* How many more instructions the call takes than the operator. They are not the rule's to pay. */
+enum { COMPARING_OVERHEAD = 6, CONCATENATING_OVERHEAD = 4 };
+
 void library_drop_nan_sign(lua_State *lua, int index) {
     if (lua_type(lua, index) != LUA_TNUMBER || !isnan(lua_tonumber(lua, index)))
         return;
@@ -66,6 +69,7 @@ static int operate(lua_State *lua) {
     const char *what = lua_tostring(lua, -1);
     lua_pop(lua, 1);
     bool compares = strcmp(what, "<=") == 0 || strcmp(what, ">=") == 0;
+    machine_of(lua)->spent -= compares ? COMPARING_OVERHEAD : CONCATENATING_OVERHEAD;
     return compares ? compare(lua, what) : concatenate(lua, what);
 }
 

@@ -14,6 +14,7 @@ struct rewriter {
     struct bytes *out;
     size_t calls; /* made so far */
     int power_line;
+    bool may_have_lt; /* or else Lua's own <= is sound, and faster */
 };
 
 /* `list` has a space before and after each of its items. */
@@ -165,7 +166,7 @@ static void copy_comparison(struct rewriter *rewriter) {
     size_t calls = rewriter->calls;
     copy_bitwise(rewriter);
     while (next_is(rewriter, " < > <= >= ~= == ")) {
-        if (!next_is(rewriter, " <= >= ")) {
+        if (!rewriter->may_have_lt || !next_is(rewriter, " <= >= ")) {
             take(rewriter);
             copy_bitwise(rewriter);
             continue;
@@ -195,6 +196,8 @@ static void copy_block(struct rewriter *rewriter) {
 
 int rewrite_rules(const char *text, struct bytes *out) {
     struct rewriter rewriter = {.next = {.text = text, .line = 1}, .out = out};
+    /* There is no other way to a metatable. */
+    rewriter.may_have_lt = strstr(text, "metatable") || strstr(text, "_G") || strstr(text, "_ENV");
     copy_blanks(&rewriter);
     copy_block(&rewriter);
     return rewriter.power_line;

@@ -68,6 +68,8 @@ static const struct {
     {"local m = {} local t = setmetatable({{}}, m) m.__mode, m.__gc = 'v', error\n"
      "for i = 1, 1e5 do local _ = {i} end print(t[1])",
      "table"},
+    /* 8 million instructions as it is written, and more than the limit as it is run. */
+    {"local a = 'a' for i = 1, 2e6 do local _ = a .. a end print('done')", "done"},
     /* All that there is, so that a Lua with more or less in it is noticed. */
     {"local function keys(t) local all = {} for k in pairs(t) do all[#all + 1] = k end\n"
      "  return table.concat(all, ' ') end print(keys(math), keys(getmetatable''))",
@@ -96,6 +98,8 @@ static const struct {
     {"x = setmetatable({}, {__lt = rawequal}) x = x <= x", "<= needs __le"},
     {"m = {} x = setmetatable({}, m) m.__lt = rawequal x = 1 >= x", ">= needs __le"},
     {"getmetatable('').__lt = rawequal x = 'a' <= 1", "<= needs __le"},
+    {"x = _ENV['setmeta' .. 'table']({}, {__lt = rawequal}) x = x <= x", "<= needs __le"},
+    {"local m = setmetatable while 1 <= 2 do local _ = 1 <= 2, 'a' .. 'b' end", "instructions"},
     {"x = {} <= 1", "attempt to compare table with number"},
     {"t = {} x = 'a' .. t.name .. 'b'", "attempt to concatenate a nil value (t.name)"},
     {"x = table.concat{1, {}}", "invalid value (table) at index 2"},
