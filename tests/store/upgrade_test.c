@@ -37,8 +37,8 @@ TEST(a_users_own_things_and_every_row_survive) {
         "CREATE INDEX by_label ON sessions (label)",
         "CREATE VIEW long AS SELECT session FROM sessions WHERE ticks > 0",
         "CREATE VIEW broken AS SELECT * FROM gone",
-        "CREATE TRIGGER noted AFTER INSERT ON sessions "
-        "BEGIN INSERT INTO notes VALUES (new.session, 'new'); END",
+        ("CREATE TRIGGER noted AFTER INSERT ON sessions "
+         "BEGIN INSERT INTO notes VALUES (new.session, 'new'); END"),
     };
     const char *own = "SELECT sql FROM sqlite_schema "
                       "WHERE name IN ('notes', 'by_label', 'long', 'broken', 'noted')";
@@ -75,14 +75,12 @@ TEST(a_users_table_keeps_a_name_that_the_release_wants) {
 
 TEST(several_processes_may_meet_it_at_once) {
     copy_released("a.db");
-    struct process all[6];
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        all[i] = i % 2 ? TROUPE_START("sql", "SELECT traceback FROM sessions", "--db", "a.db")
-                       : TROUPE_START("delete", "--keep", "9", "--db", "a.db");
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        all[i] = program_wait(all[i]);
-        REQUIRE_EXIT(all[i], 0);
-    }
+    struct process all =
+        program_shell("for i in 1 2 3; do\n"
+                      "troupe sql 'SELECT traceback FROM sessions' --db a.db & jobs=\"$jobs $!\"\n"
+                      "troupe delete --keep 9 --db a.db & jobs=\"$jobs $!\"\n"
+                      "done; for job in $jobs; do wait $job; done");
+    REQUIRE_EXIT(all, 0);
     REQUIRE_ROWS("a.db", "PRAGMA user_version", "2");
 }
 
