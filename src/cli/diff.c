@@ -34,7 +34,7 @@ static void print_text(const struct cli *cli, const struct diff *diff, bool whol
     } else {
         output_printf(out, "The same decisions in %s %" PRId64 " tick%s%s.\n",
                       whole && diff->ticks != 1 ? "all" : "the", diff->ticks, plural(diff->ticks),
-                      whole ? "" : " before the damage");
+                      whole ? "" : " that both have");
     }
     const char *opening = diff->divergence ? "\nThey also differ in: " : "They differ only in: ";
     bool any = false;

@@ -23,8 +23,10 @@ bool recording_is_folder(const char *operand) {
 static enum status open_session(const struct cli *cli, const char *operand,
                                 struct recording *recording, struct error *error) {
     enum status status = store_open(cli_text(cli, "--db"), STORE_READ, &recording->store, error);
-    return status ? status
-                  : store_find_session(recording->store, operand, &recording->session, error);
+    if (status || store_find_session(recording->store, operand, &recording->session, error))
+        return error->status;
+    recording->running = store_is_running(recording->store, recording->session);
+    return STATUS_OK;
 }
 
 static enum status open_file(const char *path, struct log_source *source, struct error *error) {
@@ -96,9 +98,8 @@ enum status recording_close(struct recording *recording, enum status status, str
     if (recording->reader && !status)
         status = log_reader_late_damage(recording->reader, error);
     log_reader_destroy(recording->reader);
-    if (status == STATUS_DAMAGED && recording->store &&
-        store_is_running(recording->store, recording->session))
-        error_set(error, status, "session %" PRId64 " is still running, so it is not whole yet",
+    if (status == STATUS_DAMAGED && recording->running)
+        error_set(error, status, "session %" PRId64 " was still running, so it is not whole yet",
                   recording->session);
     store_close(recording->store);
     if (!status && recording->damage.status) {

@@ -75,7 +75,7 @@ static void print_result(struct output *out, const struct replay_result *result,
         outdated_print(out, result, command);
     else
         output_printf(out, "Replayed %" PRId64 " tick%s%s: the same decisions%s, hash %s.\n",
-                      result->ticks, plural(result->ticks), damaged ? " before the damage" : "",
+                      result->ticks, plural(result->ticks), damaged ? ", as far as it goes" : "",
                       result->drift_compared ? " and drift" : "", hash_format(result->hash, hash));
     replay_failure_print(out, result);
 }

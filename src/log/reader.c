@@ -217,7 +217,8 @@ static enum status scan(struct log_reader *reader, struct error *error) {
             bytes_append(&reader->keyframes, place, sizeof *place);
         reader->extent.ticks = batch.mark.tick + 1;
     }
-    if (!status && !keep_end(reader, &batch.records.items[batch.records.count - 1]))
+    size_t count = batch.records.count;
+    if (!status && !(count && keep_end(reader, &batch.records.items[count - 1])))
         status = error_no_memory(error);
     if (!status && cursor->late_damage.status) {
         *error = reader->cursor.late_damage = cursor->late_damage;

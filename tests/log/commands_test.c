@@ -176,7 +176,7 @@ TEST(diff_tells_a_shorter_session_from_a_cut_log) {
     REQUIRE_CONTAINS(run.out, "tick 25 ");
     run = TROUPE("diff", "long.trp", "cut.trp");
     REQUIRE_EXIT(run, 3);
-    REQUIRE_CONTAINS(run.out, "before the damage");
+    REQUIRE_CONTAINS(run.out, "that both have");
     run = TROUPE("diff", "long.trp", "long.trp");
     REQUIRE_EXIT(run, 0);
 }
