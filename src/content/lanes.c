@@ -11,6 +11,7 @@
 #include "base/decimal.h"
 #include "base/sort.h"
 #include "content/condition.h"
+#include "content/respawn.h"
 
 #include <string.h>
 
@@ -91,6 +92,7 @@ static bool same_order(struct block a, struct block b) {
     for (size_t i = 0; i < a.count; i++)
         if (a.steps[i].times != b.steps[i].times ||
             !same_lanes(a.steps[i].lanes, b.steps[i].lanes) ||
+            !same_lanes(a.steps[i].renews, b.steps[i].renews) ||
             !same_order(a.steps[i].body, b.steps[i].body))
             return false;
     return true;
@@ -98,6 +100,33 @@ static bool same_order(struct block a, struct block b) {
 
 static bool is_unordered(const struct scope *scope, const struct step *step) {
     return step->lanes.count == 1 && scope->lanes.items[step->lanes.items[0]].kind == REF_NONE;
+}
+
+/* Gives the step `more` lanes, and with each spawn lane all of that role's. It renews those of them
+ * that are not `awaited`. */
+static void renew(struct scope *scope, struct step *step, struct indexes more,
+                  struct indexes awaited) {
+    if (!scope->program->respawns)
+        return;
+    take_all(scope, step->lanes, true);
+    take_all(scope, more, true);
+    struct indexes lanes = lanes_collect(scope, step->written, 0);
+    for (size_t i = 0; i < lanes.count; i++) {
+        const struct respawn *respawn = respawn_spawned_on(scope->program, lanes.items[i]);
+        for (size_t k = 0; respawn && k < respawn->lanes.count; k++)
+            if (!indexes_have(awaited, respawn->lanes.items[k]))
+                VEC_PUSH(scope->in->pool, &scope->own, respawn->lanes.items[k]);
+    }
+    step->renews = lanes_collect(scope, step->written, 0);
+    take_all(scope, lanes, true);
+    take_all(scope, step->renews, true);
+    step->lanes = lanes_collect(scope, step->written, 0);
+}
+
+/* Whether the lane is of a role that is spawned on one of `lanes`. */
+static bool is_respawned_on(const struct scope *scope, size_t lane, struct indexes lanes) {
+    const struct respawn *respawn = respawn_of_lane(scope->program, lane);
+    return respawn && indexes_have(lanes, respawn->spawn_lane);
 }
 
 /* A block being put in order. */
@@ -124,13 +153,19 @@ static struct step loop_of(struct scope *scope, struct step loop, int64_t times,
     for (size_t i = 0; i < body.count; i++)
         take_all(scope, body.steps[i].lanes, true);
     loop.lanes = lanes_collect(scope, loop.written, 0);
+    loop.renews = (struct indexes){0};
     loop.times = times;
     loop.body = body;
     return loop;
 }
 
-/* A loop's `after` holds back all of its body, as a wait of no length for all concerned. */
+/* A loop's `after` holds back all of its body, as a wait of no length for all concerned. What the
+ * body spawns is held back by its spawn. */
 static struct step gate_of(struct scope *scope, const struct step *written, struct indexes body) {
+    for (size_t i = 0; i < body.count; i++)
+        if (!is_respawned_on(scope, body.items[i], body))
+            VEC_PUSH(scope->in->pool, &scope->own, body.items[i]);
+    body = lanes_collect(scope, written->written, 0);
     return (struct step){
         .kind = STEP_WAIT,
         .line = written->line,
@@ -160,9 +195,12 @@ static void append_loop(struct scope *scope, struct sequence *sequence,
 }
 
 static void append_step(struct scope *scope, struct sequence *sequence, struct step step) {
+    struct indexes awaited = {0};
     if (!is_unordered(scope, &step)) {
-        if (!step_forms[step.kind].takes_time && sequence->follows.count)
+        if (!step_forms[step.kind].takes_time && sequence->follows.count) {
             step.lanes = unite(scope, step.written, step.lanes, sequence->follows);
+            awaited = sequence->follows;
+        }
         sequence->follows = step.lanes;
     }
     if (step.kind == STEP_CLAIM)
@@ -171,6 +209,7 @@ static void append_step(struct scope *scope, struct sequence *sequence, struct s
         lanes_take_none(scope);
         step.lanes = lanes_collect(scope, step.written, 0);
     }
+    renew(scope, &step, step.renews, step.after_copy ? step.lanes : awaited);
     append(scope, sequence, step);
 }
 
@@ -232,6 +271,7 @@ static void append_branch(struct scope *scope, struct sequence *sequence,
     no.aside = true;
     struct step test = test_of(scope, written, NULL, yes.lanes, no.lanes);
     test = test_of(scope, written, written->condition, test.lanes, plain ? before : written->lanes);
+    renew(scope, &test, written->renews, plain ? before : written->lanes);
     test.skips = taken.span + (other.count > 0);
     append(scope, sequence, test);
     if (taken.count)
@@ -240,20 +280,77 @@ static void append_branch(struct scope *scope, struct sequence *sequence,
         append(scope, sequence, no);
 }
 
-/* The laps after the first: [test, lap] so many times, or [test, lap, back to the test]. */
+/* Whether a step of the lap takes time on a role that is not spawned on one of `lanes`. */
+static bool is_paced(const struct scope *scope, struct block lap, struct indexes lanes) {
+    for (const struct step *step = lap.steps; lap.count--; step++) {
+        bool timed = step->kind == STEP_ROUTE || (step->for_us && step->kind != STEP_PLAY);
+        bool paced = (timed && !is_respawned_on(scope, step->subject_lane, lanes)) ||
+                     is_paced(scope, step->body, lanes);
+        for (const struct track *track = step->tracks.items;
+             !paced && step->tracks.count && track < step->tracks.items + step->tracks.count;
+             track++)
+            paced = track->release_us > 0 && !is_respawned_on(scope, track->lane, lanes);
+        if (paced)
+            return true;
+    }
+    return false;
+}
+
+/* Takes the lanes on which the lap waits for the last lap's copies. `met` is by role. */
+static void take_awaited(struct scope *scope, struct block lap, bool *met) {
+    for (const struct step *step = lap.steps; lap.count--; step++) {
+        take_awaited(scope, step->body, met);
+        for (size_t i = 0; step->kind != STEP_REPEAT && i < step->lanes.count; i++) {
+            size_t lane = step->lanes.items[i];
+            const struct respawn *respawn = respawn_of_lane(scope->program, lane);
+            if (respawn && !met[respawn->role] && !indexes_have(step->renews, lane))
+                VEC_PUSH(scope->in->pool, &scope->own, lane);
+        }
+        for (size_t i = 0; step->kind != STEP_REPEAT && i < step->lanes.count; i++) {
+            const struct respawn *respawn =
+                respawn_spawned_on(scope->program, step->lanes.items[i]);
+            if (respawn && step->kind != STEP_IF)
+                met[respawn->role] = true;
+        }
+    }
+}
+
+/* A lap's test waits for the last lap's copies if the lap would, so that it is not made early; and
+ * if nothing else in the lap takes time, so that the loop does not go round in an instant. */
+static struct indexes awaited_by(struct scope *scope, const struct step *lap) {
+    if (!scope->program->respawns || !is_paced(scope, lap->body, lap->lanes))
+        return lap->lanes;
+    take_awaited(scope, lap->body, arena_alloc(&scope->in->scratch, scope->roles.count, 1));
+    return lanes_collect(scope, lap->written, 0);
+}
+
+/* The laps after the first: [test, lap] so many times, and with no limit, then back to the first
+ * test. Laps that overlap need positions of their own, so those have many before they go back. */
 static struct step later_laps(struct scope *scope, const struct step *written,
                               const struct condition *goes_on, struct block body) {
     static const struct condition never = {.kind = CONDITION_ANY};
     bool unlimited = written->times == LAPS_UNLIMITED;
     struct step lap = guarded(scope, written, 1, body);
     struct step test = test_of(scope, written, goes_on, lap.lanes, lap.lanes);
+    renew(scope, &test, written->renews, awaited_by(scope, &lap));
     struct step back = test;
+    bool overlaps = false;
+    for (size_t i = 0; i < lap.lanes.count; i++)
+        overlaps |= respawn_spawned_on(scope->program, lap.lanes.items[i]) != NULL;
     test.leaves_loop = true;
-    back.condition = &never;
-    back.skips = -(body.span + 2);
+    test.skips = unlimited && overlaps;
     struct sequence laps = {0};
     append(scope, &laps, test);
     append(scope, &laps, lap);
+    if (unlimited && overlaps) {
+        struct block pair = keep(scope, written->written, &laps);
+        laps = (struct sequence){0};
+        append(scope, &laps,
+               guarded(scope, written, scope->program->respawns->distinct_laps, pair));
+    }
+    back.condition = &never;
+    back.renews = (struct indexes){0};
+    back.skips = -(laps.span + 1);
     if (unlimited)
         append(scope, &laps, back);
     return guarded(scope, written, unlimited ? 1 : written->times - 1,
@@ -280,6 +377,7 @@ static void append_until(struct scope *scope, struct sequence *sequence,
     }
     struct step all = guarded(scope, written, 1, keep(scope, at, &laps));
     struct step test = test_of(scope, written, goes_on, all.lanes, written->lanes);
+    renew(scope, &test, written->renews, written->lanes);
     test.skips = all.body.span;
     append(scope, sequence, test);
     append(scope, sequence, all);
@@ -359,5 +457,5 @@ static int64_t count_instant(struct scope *scope, struct block block, bool all) 
 struct block lanes_order(struct scope *scope, struct block written) {
     count_instant(scope, written, false);
     struct indexes follows = {0};
-    return order(scope, written, &follows);
+    return order(scope, respawns_find(scope, written), &follows);
 }

@@ -84,6 +84,7 @@ static const struct member wait_members[] = {
     {FIELD_WAIT_OP, "op", &type_int, offsetof(struct wait_fields, op)},
     {FIELD_WAIT_GATE, "gate", &type_channel, offsetof(struct wait_fields, gate)},
     {FIELD_WAIT_CAUSE, "cause", &type_int, offsetof(struct wait_fields, cause)},
+    {FIELD_WAIT_COPY_ENDS, "copy_ends", &type_int, offsetof(struct wait_fields, copy_ends)},
 };
 static const struct type type_wait_fields = STRUCT_TYPE(wait_fields, wait_members);
 

@@ -86,6 +86,9 @@ struct wait_fields {
     int64_t op;
     struct channel gate; /* its first operation waits here too, */
     int64_t cause;       /* and names this cause */
+    /* If it serves a copy that a loop has since replaced: the first step that is not that copy's.
+     */
+    int64_t copy_ends;
 };
 
 enum timer_kind {
@@ -203,6 +206,7 @@ enum field_id {
     FIELD_INTERACTION_OFFERER,
     FIELD_INTERACTION_SATISFIES,
     FIELD_ENTITY_VELOCITY,
+    FIELD_WAIT_COPY_ENDS,
 };
 
 struct table_about {

@@ -5,8 +5,10 @@
 
 #include "acoustics/hearing.h"
 #include "base/arena.h"
+#include "content/outline.h"
 #include "nav/nav.h"
 #include "render/render.h"
+#include "session/misread.h"
 #include "sim/sim.h"
 #include "world/level.h"
 
@@ -32,6 +34,41 @@ static bool plays_event_on_part(const struct op *op) {
 
 static bool passes_door(const struct op *op) {
     return op->kind == OP_ROUTE && op->events.count;
+}
+
+static bool may_spawn_in_loop(const char *text) {
+    return text && strstr(text, "spawn") && (strstr(text, "repeat") || strstr(text, "until"));
+}
+
+static bool command_may_spawn_in_loop(const char *text) {
+    return text[0] == '{' && may_spawn_in_loop(text);
+}
+
+struct loop_search {
+    struct content *content;
+    bool found;
+};
+
+static void find_spawning_loop(void *context) {
+    struct loop_search *search = context;
+    struct outline outline = outline_make(search->content, &search->content->pool);
+    search->found = may_spawn_in_loop(search->content->rules.text);
+    for (size_t i = 0; i < outline.steps.count; i++)
+        search->found |= outline.steps.items[i].program->respawns != NULL;
+}
+
+static bool spawns_in_loop(const struct log_preamble *preamble) {
+    struct loop_search search = {0};
+    struct error error;
+    bool spawns = false;
+    for (size_t i = 0; i < preamble->sources.count; i++)
+        spawns |=
+            preamble->sources.items[i].text && strstr(preamble->sources.items[i].text, "spawn");
+    if (spawns && !content_restore_as_recorded(preamble->sources.items, preamble->sources.count,
+                                               preamble->level, &search.content, &error))
+        pool_run(&search.content->pool, find_spawning_loop, &search, &error);
+    content_destroy(search.content);
+    return search.found;
 }
 
 static bool orders_by_lt_alone(const char *text) {
@@ -68,6 +105,9 @@ static const struct behaviour_change history[] = {
      .sentence = "A sound or an effect from a part leaves from that part, not from its entity."},
     {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = plays_event_on_part,
      .sentence = "The events of a clip that is played on a part leave from that part."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = spawns_in_loop,
+     .in_text = command_may_spawn_in_loop,
+     .sentence = "A spawn in a loop does not wait for the previous copy."},
     {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = passes_door,
      .sentence = "Nobody is shown passing a closed door: a walker waits for it to open, and it "
                  "closes only behind a walker who is late."},
@@ -77,6 +117,17 @@ static const struct behaviour_change history[] = {
      .sentence = "In rules, math.atan2 is troupe's own, and no way to Lua's ^ is left."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = shows_signed_nan,
      .sentence = "In rules, not-a-number is \"nan\" in any text, and never \"-nan\"."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_null,
+     .sentence = "Null in a scenario clears a variable, and is never the text \"null\"."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_slip,
+     .sentence = "A scenario is refused if a condition takes a word such as no for a boolean or "
+                 "misspells a variable, or if its includes name two files of rules."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_add,
+     .in_reason = misread_add_in_reason,
+     .sentence = "Adding to text, to a boolean or to a variable that does not exist is an error."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_normal_form,
+     .in_text = misread_normal_form_in_text, .in_op = misread_normal_form_in_op,
+     .sentence = "Names and text that differ only in Unicode normal form are the same."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");
@@ -102,13 +153,16 @@ bool behaviour_is_newer(const struct header *header) {
     return false;
 }
 
+static bool tests_records(const struct behaviour_change *change) {
+    return change->in_text || change->in_op || change->in_reason;
+}
+
 static bool shows_in_preamble(const struct behaviour_change *change,
                               const struct log_preamble *recording) {
     for (size_t i = 0; change->in_text && i < recording->sources.count; i++)
         if (recording->sources.items[i].text && change->in_text(recording->sources.items[i].text))
             return true;
-    return change->in_preamble ? change->in_preamble(recording)
-                               : !change->in_text && !change->in_op;
+    return change->in_preamble ? change->in_preamble(recording) : !tests_records(change);
 }
 
 struct behaviour_evidence behaviour_evidence_of(struct behaviour_changes changes,
@@ -122,7 +176,7 @@ struct behaviour_evidence behaviour_evidence_of(struct behaviour_changes changes
             continue;
         if (shows_in_preamble(change, recording))
             evidence.applying |= UINT32_C(1) << i;
-        else if (change->in_text || change->in_op)
+        else if (tests_records(change))
             evidence.undecided |= UINT32_C(1) << i;
     }
     return evidence;
@@ -136,6 +190,9 @@ static bool shows_in_record(const struct behaviour_change *change, uint64_t kind
                             const union record_value *value) {
     if (kind == RECORD_OP)
         return change->in_op && change->in_op(&value->op);
+    if (kind == RECORD_FAILED_STEP)
+        return change->in_reason && value->failed_step.reason &&
+               change->in_reason(value->failed_step.reason);
     if (kind == RECORD_INPUT)
         return shows_in_command(change, value->input.command);
     for (size_t i = 0; i < value->hook_deeds.deeds.count; i++)
@@ -150,7 +207,7 @@ void behaviour_evidence_add(struct behaviour_evidence *evidence, struct span rec
         union record_value value;
         struct error error;
         if ((record.kind != RECORD_OP && record.kind != RECORD_INPUT &&
-             record.kind != RECORD_HOOK) ||
+             record.kind != RECORD_HOOK && record.kind != RECORD_FAILED_STEP) ||
             record_get(&record, &arena, &value, &error))
             continue;
         for (size_t i = 0; i < evidence->changes.count; i++)

@@ -28,11 +28,12 @@ struct behaviour_change {
     int version;      /* the first that has the change */
     unsigned differs; /* where it can show */
     /* A change applies to a recording that passes any one of its tests. With none, it applies to
-     * every recording. The last two see only what came no later than the difference. */
+     * every recording. The last three see only what came no later than the difference. */
     bool (*in_preamble)(const struct log_preamble *preamble);
     /* Given each source file, and the JSON of each command from an input or from a hook in C. */
     bool (*in_text)(const char *text);
-    bool (*in_op)(const struct op *op); /* given each operation, recorded or replayed */
+    bool (*in_op)(const struct op *op);    /* given each operation, recorded or replayed */
+    bool (*in_reason)(const char *reason); /* given why each step failed, likewise */
     const char *sentence;
 };
 

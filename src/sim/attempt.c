@@ -1,4 +1,5 @@
 /* What every kind of step needs in order to start: its roles, targets and channels. */
+#include "content/respawn.h"
 #include "sim/emit.h"
 #include "sim/entity.h"
 #include "sim/lane.h"
@@ -61,16 +62,43 @@ bool attempt_facing(struct attempt *attempt, struct point from, struct maybe_int
 }
 
 struct lane *attempt_lane(const struct attempt *attempt, size_t index) {
-    return attempt->interaction->lanes[index];
+    return lane_at(attempt->interaction, index, attempt->interaction->starting);
+}
+
+static bool spawns(struct block block, size_t role) {
+    for (const struct step *step = block.steps; block.count--; step++)
+        if ((step->kind == STEP_SPAWN && step->subject.role == role) || spawns(step->body, role) ||
+            spawns(step->otherwise, role))
+            return true;
+    return false;
+}
+
+/* The channel of the event whose handler spawns the role. */
+static struct gate birth_gate(const struct attempt *attempt, size_t role) {
+    const struct step *step = attempt->step;
+    size_t lane = step->tracks.count ? step->tracks.items[0].lane : step->subject_lane;
+    int64_t op = attempt_lane(attempt, lane)->is->op;
+    size_t event = 0;
+    while (!spawns(step->handlers[event].steps, role))
+        event++;
+    return (struct gate){{.op = op, .slot = step->events.items[event].slot, .mask = MASK_WHOLE},
+                         op};
 }
 
 void attempt_hold_until_born(const struct attempt *attempt, size_t role, int64_t born_us) {
     const struct indexes lanes = attempt->step->lanes;
+    const struct respawn *respawn = respawn_of_role(attempt->interaction->program, role);
     for (size_t i = 0; i < lanes.count; i++) {
         const struct ref *ref = &attempt->interaction->program->lanes.items[lanes.items[i]];
         struct lane *lane = attempt_lane(attempt, lanes.items[i]);
-        if (ref->kind == REF_ROLE && ref->role == role && lane->is->until_us < born_us)
+        if (respawn ? !indexes_have(respawn->lanes, lanes.items[i])
+                    : ref->kind != REF_ROLE || ref->role != role)
+            continue;
+        if (lane->is->until_us < born_us)
             lane_occupy(attempt->sim, lane, born_us, lane->is->op);
+        /* The operation was emitted before this copy had a name, so it is not on its channel. */
+        if (respawn)
+            lane_set_gate(attempt->sim, lane, birth_gate(attempt, role));
     }
 }
 
@@ -91,14 +119,16 @@ static void add_channel(struct channel *channels, size_t *count, struct channel 
 }
 
 void attempt_address(struct attempt *attempt, struct op *op, struct channels more) {
-    struct journal *journal = &attempt->sim->journal;
     struct indexes lanes = attempt->step->lanes;
     struct channel *channels = SCRATCH(attempt->sim, struct channel, lanes.count + 1 + more.count);
     struct channel gate = {0};
     size_t count = 0;
     for (size_t i = 0; i < lanes.count; i++) {
-        struct lane *lane = attempt->interaction->lanes[lanes.items[i]];
-        if (lane->entity)
+        struct lane *lane = attempt_lane(attempt, lanes.items[i]);
+        /* A lane that a handler is to renew still has the last copy. */
+        bool former = attempt->step->kind != STEP_SPAWN &&
+                      indexes_have(attempt->step->renews, lanes.items[i]);
+        if (lane->entity && !former)
             add_channel(channels, &count,
                         (struct channel){.entity = lane->entity->name, .mask = lane->is->mask});
         if (!lane->is->gate.mask)
@@ -107,8 +137,7 @@ void attempt_address(struct attempt *attempt, struct op *op, struct channels mor
         op->cause = lane->is->cause;
         if (!lane->entity && attempt->interaction->program->marks)
             continue; /* nothing else keeps its later steps behind the cutscene's beginning */
-        journal_set(journal, lane->row, FIELD_WAIT_GATE, &(struct channel){0});
-        journal_set_int(journal, lane->row, FIELD_WAIT_CAUSE, 0);
+        lane_set_gate(attempt->sim, lane, (struct gate){0});
     }
     add_channel(channels, &count, gate);
     for (size_t i = 0; i < more.count; i++)

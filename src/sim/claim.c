@@ -2,6 +2,7 @@
 #include "sim/claim.h"
 
 #include "base/text.h"
+#include "sim/copy.h"
 #include "sim/entity.h"
 #include "sim/interaction.h"
 
@@ -88,6 +89,8 @@ bool claim_may_start(const struct interaction *interaction, int64_t position) {
     /* What was claimed before cannot change under a step that was meant for it. */
     bool again = interaction->claims.first ||
                  (as->kind == REF_ROLE && interaction->is->roles.items[as->role].entity);
+    if (again && interaction->copies && interaction->copies->pending.first)
+        return false;
     for (size_t i = 0; i < program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
         if (!lane)
@@ -153,7 +156,7 @@ static void offer(struct choice *choice, struct role role) {
 static const struct entity *claimant_of(const struct attempt *attempt) {
     const struct interaction *interaction = attempt->interaction;
     for (size_t i = 0; i < attempt->step->lanes.count; i++) {
-        const struct entity *entity = interaction->lanes[attempt->step->lanes.items[i]]->entity;
+        const struct entity *entity = attempt_lane(attempt, attempt->step->lanes.items[i])->entity;
         if (entity_is_alive(entity))
             return entity;
     }

@@ -2,9 +2,11 @@
 #include "sim/entity.h"
 
 #include "base/decimal.h"
+#include "content/respawn.h"
 #include "sim/autonomy.h"
 #include "sim/claim.h"
 #include "sim/hook_timer.h"
+#include "sim/lane.h"
 #include "sim/nearby.h"
 #include "sim/steer.h"
 
@@ -25,12 +27,21 @@ struct entity *entity_named(struct sim *sim, const char *name) {
 
 static bool is_for_a_spawn(const struct lane *lane) {
     const struct program *program = lane->interaction->program;
-    const struct ref *ref = &program->lanes.items[lane->row->key.index];
+    const struct ref *ref = &program->lanes.items[lane_index(lane)];
     return ref->kind == REF_ROLE && ref->role >= program->declared_roles;
 }
 
+/* The steps that a loop's earlier copy has left must not come to mean a new one. */
+static bool is_an_earlier_copy(const struct entity *entity) {
+    LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
+        if (lane->copy)
+            return true;
+    }
+    return false;
+}
+
 bool entity_name_is_free(const struct entity *entity, const struct interaction *spawner) {
-    if (entity->row)
+    if (entity->row || is_an_earlier_copy(entity))
         return false;
     LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
         if (lane->interaction != spawner && is_for_a_spawn(lane))
@@ -38,31 +49,48 @@ bool entity_name_is_free(const struct entity *entity, const struct interaction *
     }
     /* A former bearer may have been removed in the middle of what cannot be stopped. */
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
-        if (lane->interaction != spawner)
+        if (lane->interaction != spawner || respawn_of_lane(spawner->program, lane_index(lane)))
             return false;
     }
     return true;
 }
 
+void entity_offer_name(struct sim *sim, struct entity *entity) {
+    if (entity->stem && !entity->row)
+        heap_set(&sim->pool, &entity->stem->spares, &entity->in_spares, entity->number, 0);
+}
+
+/* Takes the next number that has not been tried. */
+static struct entity *number_copy(struct sim *sim, struct entity *stem) {
+    size_t length = strlen(stem->name);
+    char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
+    int64_t number = fixed_max(stem->free_copy, 2);
+    memcpy(numbered, stem->name, length + 1);
+    numbered[length] = '_';
+    decimal_format(number, 0, numbered + length + 1);
+    struct entity *copy = entity_named(sim, numbered);
+    copy->stem = stem;
+    copy->number = number;
+    stem->free_copy = number + 1;
+    return copy;
+}
+
 struct entity *entity_free_name(struct sim *sim, const char *name,
                                 const struct interaction *spawner) {
-    struct entity *first = entity_named(sim, name);
-    if (entity_name_is_free(first, spawner))
-        return first;
-    if (!first->free_copy || first->free_copy_removals != sim->removals)
-        first->free_copy = 2;
-    first->free_copy_removals = sim->removals;
-    size_t length = strlen(name);
-    char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
-    memcpy(numbered, name, length + 1);
-    numbered[length] = '_';
-    for (int64_t number = first->free_copy;; number++) {
-        decimal_format(number, 0, numbered + length + 1);
-        struct entity *copy = entity_named(sim, numbered);
-        if (entity_name_is_free(copy, spawner))
-            return copy;
-        first->free_copy += copy->row && number == first->free_copy;
+    struct entity *stem = entity_named(sim, name);
+    struct entity *copy = stem;
+    VEC(struct entity *) tried = {0};
+    while (!entity_name_is_free(copy, spawner)) {
+        struct heap_node *spare = heap_pop(&stem->spares, INT64_MAX);
+        copy = spare ? OWNER_OF(spare, struct entity, in_spares) : number_copy(sim, stem);
+        /* The others are offered again as they are removed, or forgotten. */
+        if (!copy->row && !is_an_earlier_copy(copy))
+            VEC_PUSH(&sim->pool, &tried, copy);
     }
+    for (size_t i = 0; i < tried.count; i++)
+        entity_offer_name(sim, tried.items[i]);
+    pool_free(&sim->pool, (void *)tried.items);
+    return copy;
 }
 
 struct list *entity_copies(struct sim *sim, const struct kind *kind) {
@@ -117,5 +145,6 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     entity->row = NULL;
     entity->is = NULL;
     entity->kind = NULL;
+    entity_offer_name(sim, entity);
     sim->removals++;
 }

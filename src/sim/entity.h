@@ -27,5 +27,7 @@ void entity_create(struct sim *sim, struct entity *entity, const struct entity_f
 void entity_destroy(struct sim *sim, struct entity *entity);
 /* Index a row that was loaded from a snapshot. */
 void entity_adopt(struct sim *sim, struct row *row);
+/* Has entity_free_name try the name again, since what kept it has gone. */
+void entity_offer_name(struct sim *sim, struct entity *entity);
 
 #endif

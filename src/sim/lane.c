@@ -2,6 +2,8 @@
 #include "sim/lane.h"
 
 #include "sim/claim.h"
+#include "sim/copy.h"
+#include "sim/emit.h"
 #include "sim/entity.h"
 #include "sim/hook_timer.h"
 #include "sim/interaction.h"
@@ -9,7 +11,8 @@
 #include "sim/steer.h"
 #include "sim/step.h"
 
-enum { LANE_INDEX_BITS = 22 };
+/* Above the id of any other lane's alarm. */
+#define COPY_ALARMS (INT64_C(1) << 59)
 
 /* The index of the step whose laps cover that offset; the last step if none does. */
 static size_t step_covering(const struct block *block, int64_t offset) {
@@ -42,23 +45,11 @@ const struct step *lane_step_at(const struct program *program, int64_t position)
     return find_step(program, position, &loop_end);
 }
 
-static bool has_lane(const struct step *step, size_t lane) {
-    size_t low = 0;
-    for (size_t high = step->lanes.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (step->lanes.items[middle] < lane)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < step->lanes.count && step->lanes.items[low] == lane;
-}
-
 /* The first unrolled offset from `from` on whose step has the lane, or -1. */
 static int64_t next_in_block(const struct block *block, size_t lane, int64_t from) {
     for (size_t i = step_covering(block, from); from < block->span && i < block->count; i++) {
         const struct step *step = &block->steps[i];
-        if (!has_lane(step, lane) || (step->aside && from <= step->position))
+        if (!indexes_have(step->lanes, lane) || (step->aside && from <= step->position))
             continue;
         if (step->kind != STEP_REPEAT)
             return step->position;
@@ -82,6 +73,25 @@ static int64_t next_after(const struct program *program, size_t lane, bool cance
     return found < 0 ? 0 : before + found + 1;
 }
 
+int64_t lane_next_after(const struct program *program, size_t index, int64_t position) {
+    return next_after(program, index, position > program->steps.span, position);
+}
+
+struct lane *lane_at(const struct interaction *interaction, size_t index, int64_t position) {
+    const struct copy *copy =
+        interaction->copies
+            ? copy_at(interaction, respawn_of_lane(interaction->program, index), position)
+            : NULL;
+    struct lane *lane = copy ? copy_lane(copy, index) : NULL;
+    return lane ? lane : interaction->lanes[index];
+}
+
+static void wake(struct sim *sim, struct lane *lane) {
+    if (lane->copy)
+        copy_wake(sim, lane);
+    interaction_wake(sim, lane->interaction);
+}
+
 void lanes_wake(struct sim *sim, struct entity *entity) {
     int64_t taken = 0; /* by the interactions ahead of the one in hand */
     int64_t wanted = 0;
@@ -92,12 +102,12 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
         if (taken == MASK_WHOLE)
             break;
         if (!(lane->is->mask & taken))
-            interaction_wake(sim, lane->interaction);
+            wake(sim, lane);
         wanted |= lane->is->mask;
         last = lane->interaction;
     }
     LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
-        interaction_wake(sim, lane->interaction);
+        wake(sim, lane);
     }
     if (entity->row &&
         (entity->is->does.name || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
@@ -124,6 +134,7 @@ static void enqueue(struct lane *lane) {
 }
 
 static void release(struct sim *sim, struct alarm *alarm);
+static void vacate(struct sim *sim, struct lane *lane);
 
 /* Brings the lists and the alarm into line with the lane's fields. */
 static void index_lane(struct sim *sim, struct lane *lane) {
@@ -131,7 +142,10 @@ static void index_lane(struct sim *sim, struct lane *lane) {
     lane->release.ring = release;
     if (lane->is->step)
         alarm_set(sim, &lane->release, lane->is->until_us, ALARM_RELEASE,
-                  lane->interaction->id << LANE_INDEX_BITS | lane->row->key.index);
+                  (lane->copy ? COPY_ALARMS : lane->interaction->id << LANE_INDEX_BITS) |
+                      lane->row->key.index);
+    if (lane->copy)
+        copy_wake(sim, lane);
     if (!entity)
         return;
     entity->least_priority = fixed_min(entity->least_priority, lane->interaction->is->priority);
@@ -164,9 +178,16 @@ static struct lane *make_lane(struct sim *sim, struct interaction *interaction, 
 }
 
 void lane_adopt(struct sim *sim, struct row *row) {
-    struct lane *lane = make_lane(sim, map_get(&sim->interactions, (uint64_t)row->key.id), row);
+    struct interaction *interaction = map_get(&sim->interactions, (uint64_t)row->key.id);
+    const struct wait_fields *fields = row->fields;
+    struct lane *lane = (fields->copy_ends ? copy_add_lane : make_lane)(sim, interaction, row);
     lane->entity = entity_named(sim, lane->is->entity);
     index_lane(sim, lane);
+}
+
+void lane_remove(struct sim *sim, struct lane *lane) {
+    unlink_lane(lane);
+    journal_remove(&sim->journal, lane->row);
 }
 
 static void bind(struct sim *sim, struct lane *lane) {
@@ -186,13 +207,27 @@ static void bind(struct sim *sim, struct lane *lane) {
 }
 
 static void set_next(struct sim *sim, struct lane *lane, int64_t next) {
-    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_NEXT, next);
+    bool beyond = lane->copy && next >= lane->copy->ends;
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_NEXT, beyond ? 0 : next);
     changed(sim, lane);
+}
+
+static void drop_copies_steps(struct sim *sim, struct interaction *interaction) {
+    for (struct copies *copies = interaction->copies; copies && copies->pending.first;)
+        set_next(sim, &OWNER_OF(copies->pending.first, struct copy_lane, in_pending)->lane, 0);
+    copies_sweep(sim, interaction);
+}
+
+void lane_set_gate(struct sim *sim, struct lane *lane, struct gate gate) {
+    journal_set(&sim->journal, lane->row, FIELD_WAIT_GATE, &gate.channel);
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_CAUSE, gate.cause);
 }
 
 void lanes_rewind(struct sim *sim, struct interaction *interaction, bool to_on_cancel,
                   const struct gate *gate) {
     size_t count = interaction->program->lanes.count;
+    interaction->starting = 0;
+    drop_copies_steps(sim, interaction);
     for (size_t i = 0; i < count; i++) {
         int64_t next = next_after(interaction->program, i, to_on_cancel, 0);
         if (next && !interaction->lanes[i]) {
@@ -207,14 +242,14 @@ void lanes_rewind(struct sim *sim, struct interaction *interaction, bool to_on_c
             /* A bit each, so that the lanes wait for the gate but not for one another. */
             struct channel channel = gate->channel;
             channel.mask = count == 1 ? MASK_WHOLE : INT64_C(1) << i % 32;
-            journal_set(&sim->journal, lane->row, FIELD_WAIT_GATE, &channel);
-            journal_set_int(&sim->journal, lane->row, FIELD_WAIT_CAUSE, gate->cause);
+            lane_set_gate(sim, lane, (struct gate){channel, gate->cause});
         }
         set_next(sim, lane, next);
     }
 }
 
 void lanes_drop_steps(struct sim *sim, struct interaction *interaction) {
+    drop_copies_steps(sim, interaction);
     for (size_t i = 0; i < interaction->program->lanes.count; i++)
         if (interaction->lanes[i])
             set_next(sim, interaction->lanes[i], 0);
@@ -277,68 +312,143 @@ static bool is_free_for(const struct lane *lane, int64_t position) {
 bool lane_awaits_others(const struct lane *waiting) {
     const struct interaction *interaction = waiting->interaction;
     int64_t position = waiting->is->next;
-    struct indexes lanes = lane_step_at(interaction->program, position)->lanes;
+    const struct step *step = lane_step_at(interaction->program, position);
     bool awaits = false;
-    for (size_t i = 0; i < lanes.count; i++) {
-        const struct lane *lane = interaction->lanes[lanes.items[i]];
+    bool first = true;
+    for (size_t i = 0; i < step->lanes.count; i++) {
+        if (indexes_have(step->renews, step->lanes.items[i]))
+            continue;
+        const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
         const struct lane *occupant = lane->entity ? lane_occupant(lane) : NULL;
         if (!is_next_on(lane, position) || (occupant && occupant->interaction == interaction))
             return false;
         awaits |= occupant != NULL;
     }
-    for (size_t i = 0; i < lanes.count && awaits; i++) {
-        const struct lane *lane = interaction->lanes[lanes.items[i]];
-        awaits = !lane->entity || is_first_in_line(lane);
+    for (size_t i = 0; i < step->lanes.count && awaits && first; i++) {
+        const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
+        first = !lane->entity || indexes_have(step->renews, step->lanes.items[i]) ||
+                is_first_in_line(lane);
     }
-    return awaits && claims_allow(interaction, position);
+    return awaits && first && claims_allow(interaction, position);
+}
+
+static bool can_start(const struct interaction *interaction, const struct step *step,
+                      int64_t position) {
+    for (size_t i = 0; i < step->lanes.count; i++)
+        if (!indexes_have(step->renews, step->lanes.items[i]) &&
+            !is_free_for(lane_at(interaction, step->lanes.items[i], position), position))
+            return false;
+    /* Going back uses positions again, which earlier copies must have done with. */
+    return !(step->skips < 0 && copies_remain(interaction, step)) &&
+           claims_allow(interaction, position);
+}
+
+/* Those that cannot start are not tried again until they are woken, so a step costs no more for
+ * the copies that are waiting. */
+static int64_t copies_ready(const struct interaction *interaction) {
+    for (struct copies *copies = interaction->copies; copies && copies->candidates.entries.count;) {
+        int64_t position = heap_least_key(&copies->candidates);
+        if (can_start(interaction, lane_step_at(interaction->program, position), position))
+            return position;
+        heap_pop(&copies->candidates, position);
+    }
+    return 0;
 }
 
 int64_t lanes_ready(const struct interaction *interaction) {
-    int64_t earliest = 0;
-    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+    const struct program *program = interaction->program;
+    int64_t earliest = copies_ready(interaction);
+    for (size_t i = 0; i < program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
         int64_t position = lane && !lane->is->step ? lane->is->next : 0;
         if (!position || (earliest && position >= earliest))
             continue;
-        struct indexes lanes = lane_step_at(interaction->program, position)->lanes;
-        bool ready = lanes.items[0] == i; /* each step is tried once, from its first lane */
-        for (size_t k = 0; ready && k < lanes.count; k++)
-            ready = is_free_for(interaction->lanes[lanes.items[k]], position);
-        if (ready && claims_allow(interaction, position))
+        /* Each step is tried once, from its first lane, unless that may be a copy's. */
+        const struct step *step = lane_step_at(program, position);
+        if ((step->lanes.items[0] == i || respawn_of_lane(program, step->lanes.items[0])) &&
+            can_start(interaction, step, position))
             earliest = position;
     }
     return earliest;
 }
 
-void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position) {
-    (void)sim;
-    ENSURE(position == lanes_ready(interaction));
+static bool is_short_of(const struct lane *lane, int64_t position) {
+    return lane->is->step || lane->is->next != position;
 }
 
-void lanes_stop_steps(struct sim *sim, struct interaction *interaction) {
-    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
-        struct lane *lane = interaction->lanes[i];
-        if (lane && lane->is->step && lane->is->step <= interaction->program->steps.span)
-            step_stop(sim, lane);
+/* Moves what the lane has left before that position to a lane of an earlier copy. */
+static void split(struct sim *sim, struct lane *lane, int64_t position) {
+    struct wait_fields fields = *lane->is;
+    struct row_key key = lane->row->key;
+    fields.next = fields.next < position ? fields.next : 0;
+    fields.copy_ends = position;
+    key.index |= emit_number(sim, FIELD_SESSION_TIMERS, sim->counts->timers) << LANE_INDEX_BITS;
+    struct row *row = journal_add(&sim->journal, key);
+    journal_set_all(&sim->journal, row, &fields);
+    lane_adopt(sim, row);
+    heap_remove(&sim->alarms, &lane->release.node);
+    journal_set_int(&sim->journal, lane->row, FIELD_WAIT_NEXT, position);
+    lane_set_gate(sim, lane, (struct gate){0});
+    vacate(sim, lane);
+}
+
+void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position) {
+    const struct program *program = interaction->program;
+    interaction->starting = position;
+    if (!program->respawns)
+        return;
+    struct indexes lanes = lane_step_at(program, position)->lanes;
+    for (size_t i = 0; i < lanes.count; i++) {
+        const struct respawn *respawn = respawn_spawned_on(program, lanes.items[i]);
+        bool unfinished = false;
+        for (size_t k = 0; respawn && k < respawn->lanes.count; k++)
+            unfinished |= is_short_of(interaction->lanes[respawn->lanes.items[k]], position);
+        /* The whole's lane says which entity the copy is. */
+        for (size_t k = 0; unfinished && k < respawn->lanes.count; k++) {
+            struct lane *lane = interaction->lanes[respawn->lanes.items[k]];
+            if (respawn->lanes.items[k] == respawn->whole_lane || is_short_of(lane, position))
+                split(sim, lane, position);
+        }
     }
 }
 
-void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position) {
+static void stop_step(struct sim *sim, struct lane *lane) {
+    if (lane && lane->is->step && lane->is->step <= lane->interaction->program->steps.span)
+        step_stop(sim, lane);
+}
+
+void lanes_stop_steps(struct sim *sim, struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++)
+        stop_step(sim, interaction->lanes[i]);
+    if (!interaction->copies)
+        return;
+    LIST_EACH (copy, &interaction->copies->all, struct copy, in_all) {
+        LIST_EACH (own, &copy->lanes, struct copy_lane, in_copy) {
+            stop_step(sim, &own->lane);
+        }
+    }
+}
+
+/* Moves the lanes of the step at `position` on to their first steps after `passed`. */
+static void move_on(struct sim *sim, struct interaction *interaction, struct indexes lanes,
+                    int64_t position, int64_t passed) {
     const struct program *program = interaction->program;
-    struct indexes lanes = lane_step_at(program, position)->lanes;
     for (size_t i = 0; i < lanes.count; i++)
-        set_next(sim, interaction->lanes[lanes.items[i]],
-                 next_after(program, lanes.items[i], position > program->steps.span, position));
+        set_next(sim, lane_at(interaction, lanes.items[i], position),
+                 next_after(program, lanes.items[i], position > program->steps.span, passed));
+    copies_sweep(sim, interaction);
+}
+
+void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position) {
+    move_on(sim, interaction, lane_step_at(interaction->program, position)->lanes, position,
+            position);
 }
 
 void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t position) {
-    const struct program *program = interaction->program;
     int64_t loop_end = 0;
-    const struct step *step = find_step(program, position, &loop_end);
-    int64_t passed = step->leaves_loop ? loop_end : position + step->skips;
-    for (size_t i = 0; i < step->lanes.count; i++)
-        set_next(sim, interaction->lanes[step->lanes.items[i]],
-                 next_after(program, step->lanes.items[i], position > program->steps.span, passed));
+    const struct step *step = find_step(interaction->program, position, &loop_end);
+    move_on(sim, interaction, step->lanes, position,
+            (step->leaves_loop ? loop_end : position) + step->skips);
 }
 
 bool lanes_are_finished(const struct interaction *interaction) {
@@ -348,7 +458,7 @@ bool lanes_are_finished(const struct interaction *interaction) {
         if (lane && (lane->is->next || lane->is->step))
             return false;
     }
-    return true;
+    return !interaction->copies || !interaction->copies->all.first;
 }
 
 void lanes_destroy(struct sim *sim, struct interaction *interaction) {
@@ -356,10 +466,10 @@ void lanes_destroy(struct sim *sim, struct interaction *interaction) {
         struct lane *lane = interaction->lanes[i];
         if (!lane)
             continue;
-        unlink_lane(lane);
-        journal_remove(&sim->journal, lane->row);
+        lane_remove(sim, lane);
         pool_free(&sim->pool, lane);
     }
+    copies_destroy(sim, interaction);
 }
 
 static void set_occupant(struct sim *sim, struct lane *lane, int64_t step, int64_t until_us,
@@ -384,11 +494,17 @@ void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us) {
     set_occupant(sim, lane, lane->is->step, fixed_min(until_us, lane->is->until_us), 0);
 }
 
-static void release(struct sim *sim, struct alarm *alarm) {
-    struct lane *lane = OWNER_OF(alarm, struct lane, release);
+static void vacate(struct sim *sim, struct lane *lane) {
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, 0);
     set_occupant(sim, lane, 0, 0, 0);
+}
+
+static void release(struct sim *sim, struct alarm *alarm) {
+    struct lane *lane = OWNER_OF(alarm, struct lane, release);
+    struct interaction *interaction = lane->interaction;
+    vacate(sim, lane);
+    copies_sweep(sim, interaction);
     /* At once, so that a cancel at this very instant finds it done. */
-    if (lanes_are_finished(lane->interaction))
-        interaction_end(sim, lane->interaction);
+    if (lanes_are_finished(interaction))
+        interaction_end(sim, interaction);
 }

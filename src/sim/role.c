@@ -2,13 +2,23 @@
 #include "sim/role.h"
 
 #include "content/part.h"
+#include "sim/copy.h"
 #include "sim/entity.h"
 #include "sim/pose.h"
+
+static struct binding player_of(const struct interaction *interaction, size_t role) {
+    const struct copy *copy =
+        copy_at(interaction, respawn_of_role(interaction->program, role), interaction->starting);
+    if (!copy)
+        return interaction->is->roles.items[role];
+    const struct entity *entity = copy_lane(copy, copy->respawn->whole_lane)->entity;
+    return (struct binding){.entity = entity ? entity->name : NULL};
+}
 
 static struct binding binding_of(const struct interaction *interaction, const struct ref *ref) {
     struct binding binding = {0};
     if (ref->kind == REF_ROLE)
-        binding = interaction->is->roles.items[ref->role];
+        binding = player_of(interaction, ref->role);
     else if (ref->kind == REF_ENTITY)
         binding.entity = ref->entity;
     else if (ref->kind == REF_POINT)
@@ -19,8 +29,13 @@ static struct binding binding_of(const struct interaction *interaction, const st
 }
 
 struct bindings role_bindings(struct sim *sim, const struct interaction *interaction) {
-    (void)sim;
-    return interaction->is->roles;
+    size_t count = interaction->is->roles.count;
+    if (!interaction->copies)
+        return interaction->is->roles;
+    struct binding *roles = SCRATCH(sim, struct binding, count);
+    for (size_t i = 0; i < count; i++)
+        roles[i] = player_of(interaction, i);
+    return (struct bindings){roles, count};
 }
 
 struct role role_of(struct sim *sim, const struct interaction *interaction, const struct ref *ref) {

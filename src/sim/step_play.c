@@ -73,17 +73,18 @@ static bool has_root_motion(const struct step *step, const struct track *track) 
     return false;
 }
 
-static struct entity *player_of(const struct interaction *interaction, const struct track *track) {
-    return interaction->lanes[track->lane]->entity;
+static struct entity *player_of(const struct interaction *interaction, int64_t position,
+                                const struct track *track) {
+    return lane_at(interaction, track->lane, position)->entity;
 }
 
 /* Where several parts of one entity have root motion, only the first moves it. */
-static bool moves_its_player(const struct interaction *interaction, const struct step *step,
-                             const struct track *track) {
+static bool moves_its_player(const struct interaction *interaction, int64_t position,
+                             const struct step *step, const struct track *track) {
     if (!has_root_motion(step, track))
         return false;
     for (const struct track *other = step->tracks.items; other < track; other++)
-        if (player_of(interaction, other) == player_of(interaction, track) &&
+        if (player_of(interaction, position, other) == player_of(interaction, position, track) &&
             has_root_motion(step, other))
             return false;
     return true;
@@ -93,14 +94,15 @@ static void start_root_motion(struct attempt *attempt, struct controller *contro
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     const struct track *tracks = step->tracks.items;
+    int64_t position = attempt->interaction->starting;
     for (size_t i = 0; i < step->tracks.count; i++)
         if (has_root_motion(step, &tracks[i]))
-            route_interrupt(sim, player_of(attempt->interaction, &tracks[i]));
+            route_interrupt(sim, player_of(attempt->interaction, position, &tracks[i]));
     sim->journal.op = emit_next_op(sim);
     for (size_t i = 0; i < step->tracks.count; i++) {
-        if (!moves_its_player(attempt->interaction, step, &tracks[i]))
+        if (!moves_its_player(attempt->interaction, position, step, &tracks[i]))
             continue;
-        struct entity *entity = player_of(attempt->interaction, &tracks[i]);
+        struct entity *entity = player_of(attempt->interaction, position, &tracks[i]);
         struct course course = plan_root_motion(sim, step, &tracks[i], entity, controllers);
         pose_follow(sim, entity,
                     &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}});
@@ -132,7 +134,7 @@ bool play_start(struct attempt *attempt) {
     attempt_address(attempt, &op, (struct channels){more, count});
     emit_op(sim, &op);
     for (size_t i = 0; i < step->tracks.count; i++) {
-        struct lane *lane = attempt->interaction->lanes[step->tracks.items[i].lane];
+        struct lane *lane = attempt_lane(attempt, step->tracks.items[i].lane);
         lane_occupy(sim, lane, sim->now_us + step->tracks.items[i].release_us, op.id);
         journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, sim->now_us);
     }
@@ -190,7 +192,8 @@ static void emit_stop(struct sim *sim, const struct step *step, struct op *stop,
 
 void play_stop(struct sim *sim, struct lane *lane) {
     struct interaction *interaction = lane->interaction;
-    const struct step *step = lane_step_at(interaction->program, lane->is->step);
+    int64_t position = lane->is->step;
+    const struct step *step = lane_step_at(interaction->program, position);
     struct ending *endings = SCRATCH(sim, struct ending, step->tracks.count);
     struct op stop = {.kind = OP_STOP,
                       .interaction = interaction->id,
@@ -199,7 +202,7 @@ void play_stop(struct sim *sim, struct lane *lane) {
     int64_t began_us = lane->is->began_us;
     for (size_t i = 0; stop.target && i < step->tracks.count; i++) {
         const struct track *track = &step->tracks.items[i];
-        struct lane *playing = interaction->lanes[track->lane];
+        struct lane *playing = lane_at(interaction, track->lane, position);
         if (playing->is->op != stop.target)
             continue;
         int64_t release_us = 0;
@@ -209,7 +212,8 @@ void play_stop(struct sim *sim, struct lane *lane) {
             (size_t)ending.controller + 1 == track->first + track->count)
             continue;
         const struct route_fields *route = pose_route(playing->entity);
-        if (route && route->op == stop.target && moves_its_player(interaction, step, track)) {
+        if (route && route->op == stop.target &&
+            moves_its_player(interaction, position, step, track)) {
             sim->journal.op = emit_next_op(sim);
             pose_shorten(sim, playing->entity, release_us);
             ending.moves_to = SOME_POINT(course_position(&route->course, release_us));

@@ -72,8 +72,7 @@ static void launch(struct attempt *attempt, struct role role, struct op *op,
     events.items = attempt_event_channels(attempt, op, 0, &events.count);
     attempt_address(attempt, op, events);
     int64_t until_us = set_going(attempt->sim, role.entity, op, course);
-    lane_occupy(attempt->sim, attempt->interaction->lanes[attempt->step->subject_lane], until_us,
-                op->id);
+    lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane), until_us, op->id);
 }
 
 /* Leaves it to the caller to emit an answer that has a way. */

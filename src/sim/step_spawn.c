@@ -1,4 +1,5 @@
 /* The `spawn` and `remove` steps. */
+#include "content/respawn.h"
 #include "sim/cancel.h"
 #include "sim/effect.h"
 #include "sim/emit.h"
@@ -12,6 +13,25 @@
 /* Without `to`, a copy starts where its kind does. */
 static struct point default_start(struct sim *sim, const struct kind *kind, const char *name) {
     return content_start(sim->content, &(struct cast_member){name, kind}, sim->seed);
+}
+
+/* A spawn that follows a step of the last copy does so on screen too, though its lanes are about to
+ * pass to the new one. */
+static struct channels last_copys_channels(const struct attempt *attempt) {
+    const struct step *step = attempt->step;
+    const struct respawn *respawn =
+        attempt->in_handler ? NULL
+                            : respawn_of_role(attempt->interaction->program, step->subject.role);
+    size_t most = respawn ? respawn->lanes.count : 0;
+    struct channel *channels = SCRATCH(attempt->sim, struct channel, most);
+    size_t count = 0;
+    for (size_t i = 0; i < most; i++) {
+        const struct lane *lane = attempt_lane(attempt, respawn->lanes.items[i]);
+        if (lane->entity && !indexes_have(step->renews, respawn->lanes.items[i]))
+            channels[count++] =
+                (struct channel){.entity = lane->entity->name, .mask = lane->is->mask};
+    }
+    return (struct channels){channels, count};
 }
 
 /* The entity is made at once, unborn, so that its name is kept and later steps can refer to it. */
@@ -36,11 +56,13 @@ bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
                                    .does = role_request(sim, NULL, &kind->does, entity->name),
                                    .unborn = true};
     fields.born = emit_number(sim, FIELD_SESSION_BIRTHS, sim->counts->births);
+    struct channels follows = last_copys_channels(attempt);
     entity_create(sim, entity, &fields);
     interaction_cast(sim, attempt->interaction, step->subject.role,
                      (struct binding){.entity = entity->name});
     effect->op = (struct op){.kind = OP_SPAWN,
                              .actor = entity->name,
+                             .channels = follows,
                              .like = kind->name,
                              .at = SOME_POINT(spot.at),
                              .facing = facing,

@@ -1,6 +1,7 @@
 /* Taking turns: who goes next where an interaction that interleaves shares a role with others. */
 #include "sim/turns.h"
 
+#include "sim/copy.h"
 #include "sim/interaction.h"
 
 static bool takes_time(const struct step *step) {
@@ -24,9 +25,15 @@ static bool is_kept_from(const struct lane *own) {
     return false;
 }
 
+/* The position of the step that is ready, as far as lane_at needs it. */
+static int64_t position_ready(const struct interaction *interaction) {
+    return interaction->copies ? lanes_ready(interaction) : 0;
+}
+
 bool turn_is_kept(const struct interaction *interaction, const struct step *step) {
+    int64_t position = position_ready(interaction);
     for (size_t i = 0; i < step->lanes.count && takes_time(step); i++) {
-        const struct lane *lane = interaction->lanes[step->lanes.items[i]];
+        const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
         if (lane->entity && is_kept_from(lane))
             return true;
     }
@@ -40,11 +47,20 @@ static void wake_those_ready(struct sim *sim, const struct entity *entity) {
     }
 }
 
+static void give_up_lane(struct sim *sim, const struct lane *lane) {
+    if (lane && lane->entity && lane->is->next && !lane->is->step && !lane_awaits_others(lane))
+        wake_those_ready(sim, lane->entity);
+}
+
 void turn_give_up(struct sim *sim, const struct interaction *interaction) {
-    for (size_t i = 0; i < interaction->program->lanes.count && interleaves(interaction); i++) {
-        const struct lane *lane = interaction->lanes[i];
-        if (lane && lane->entity && lane->is->next && !lane->is->step && !lane_awaits_others(lane))
-            wake_those_ready(sim, lane->entity);
+    if (!interleaves(interaction))
+        return;
+    for (size_t i = 0; i < interaction->program->lanes.count; i++)
+        give_up_lane(sim, interaction->lanes[i]);
+    if (!interaction->copies)
+        return;
+    LIST_EACH (own, &interaction->copies->waiting, struct copy_lane, in_waiting) {
+        give_up_lane(sim, &own->lane);
     }
 }
 
@@ -101,9 +117,12 @@ struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
         return NULL;
     struct contest contest = {
         .own = interaction, .contested = interleaves(interaction) && !has_role_in_use(interaction)};
-    for (size_t i = 0; i < step->lanes.count; i++)
-        if (interaction->lanes[step->lanes.items[i]]->entity)
-            consider_all(&contest, interaction->lanes[step->lanes.items[i]]);
+    int64_t position = position_ready(interaction);
+    for (size_t i = 0; i < step->lanes.count; i++) {
+        const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
+        if (lane->entity)
+            consider_all(&contest, lane);
+    }
     if (contest.contested && !contest.winner)
         journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_TURN, sim->now_us);
     return contest.winner;

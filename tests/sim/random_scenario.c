@@ -207,10 +207,27 @@ static void say_block(struct author *author) {
     }
 }
 
+/* The steps after the spawn that name `imp` mean their own lap's copy. */
+static void say_spawning_loop(struct author *author) {
+    say_with_roles(author,
+                   author->finite || one_in(author, 2) ? "repeat: <2|3|4>" : "until: " CONDITION);
+    say_with_roles(author,
+                   ", steps: [{wait: @, for: <0.25|0.5|1>}, {spawn: imp, like: sprite, to: ^},"
+                   " {<wait: imp|move: imp, to: [1.5, 2.5]>, for: <0.4|1.5>}");
+    for (int more = below(author, 4); more; more--) {
+        say(author, ", {");
+        say_step(author, false);
+        say(author, "}");
+    }
+    say(author, "]");
+}
+
 static void say_repeat(struct author *author) {
     uint64_t steps = author->steps;
     author->steps &= ~UINT64_C(1);
-    if (author->conditions) {
+    if (one_in(author, 2)) {
+        say_spawning_loop(author);
+    } else if (author->conditions) {
         say_block(author);
     } else {
         say(author, "repeat: <0|2|2|3>, steps: ");
