@@ -109,6 +109,8 @@ void meter_install_allocator(void) {
     metered.xRealloc = reallocate;
     metered.xFree = release;
     sqlite3_config(SQLITE_CONFIG_MALLOC, &metered);
+    /* SQLite's own total is then not needed, and it costs a lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
 /* A sort merges its files within a single step. */

@@ -42,12 +42,21 @@ static void gather_indirect(struct store *sandbox, struct expectations queries,
             bytes_printf(text, "%s ", store_column_text(view, 1));
 }
 
+/* Text is not copied: the row outlasts the insertion. */
+static int bind_column(sqlite3_stmt *insert, sqlite3_stmt *row, int column) {
+    sqlite3_value *value = sqlite3_column_value(row, column);
+    if (sqlite3_value_type(value) != SQLITE_TEXT || !sqlite3_value_bytes(value))
+        return sqlite3_bind_value(insert, column + 1, value);
+    return sqlite3_bind_text(insert, column + 1, sqlite3_value_blob(value),
+                             sqlite3_value_bytes(value), SQLITE_STATIC);
+}
+
 static void copy_rows(struct store *from, sqlite3_stmt *rows, struct store *sandbox,
                       sqlite3_stmt *insert) {
     int columns = sqlite3_column_count(rows);
     while (insert && !sandbox->failure.status && store_step(from, rows)) {
         for (int i = 0; i < columns; i++)
-            if (sqlite3_bind_value(insert, i + 1, sqlite3_column_value(rows, i)))
+            if (bind_column(insert, rows, i))
                 store_fail_no_memory(sandbox);
         store_step(sandbox, insert);
     }
