@@ -83,13 +83,11 @@ struct cell *stage_find(struct stage *stage, const char *table, int64_t id) {
 static sqlite3_stmt *prepare_insert(struct stage *stage, const struct stage_table *table,
                                     size_t rows) {
     struct bytes sql = {0};
-    size_t columns = (size_t)STORE_NUMBER(stage->store, "SELECT count(*) FROM pragma_table_info(?)",
-                                          cell_text(table->name));
     bytes_printf(&sql, "INSERT OR IGNORE INTO %s VALUES", table->name);
     for (size_t row = 0; row < rows; row++) {
         bytes_append_text(&sql, row ? ", (?1" : " (?1");
-        for (size_t i = 0; i + 1 < columns || i < table->width; i++)
-            bytes_append_text(&sql, i < table->width ? ", ?" : ", NULL");
+        for (size_t i = 0; i < table->width; i++)
+            bytes_append_text(&sql, ", ?");
         bytes_append_text(&sql, ")");
     }
     const char *text = bytes_text(&sql);

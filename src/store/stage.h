@@ -26,9 +26,8 @@ struct stage {
     size_t size; /* roughly, in bytes */
 };
 
-/* Each copies the cells and their text. `table` and `sql` are literals. A row has the columns
- * after `session`, with NULL for any that it leaves off the end, and is dropped if its key is
- * taken; a statement has the session as ?1. */
+/* Each copies the cells and their text. `table` and `sql` are literals. A row has every column
+ * after `session`, and is dropped if its key is taken; a statement has the session as ?1. */
 void stage_add(struct stage *stage, const char *table, const struct cell *cells, size_t count);
 void stage_later(struct stage *stage, const char *sql, const struct cell *cells, size_t count);
 
