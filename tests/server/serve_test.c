@@ -6,14 +6,14 @@
 #include <signal.h>
 #include <sys/socket.h>
 
-static const char scenario[] =
-    "troupe: 1\n"
-    "clips: {sway: {length: 1, loop: true, interruptible: true}}\n"
-    "sounds: {whirr: {}}\n"
-    "objects: {pump: {at: [9, 9], hum: whirr}}\n"
-    "actors: {ann: {at: [1, 1], vars: {mood: 0.5}}, bob: {at: [3, 1]}, cat: {at: [5, 5]}}\n"
-    "listener: ann\n"
-    "script: [{at: 0, play: {cat: sway}, for: 600}]\n";
+static const char scenario[] = "troupe: 1\n"
+                               "clips: {sway: {length: 1, loop: true, interruptible: true}}\n"
+                               "sounds: {whirr: {}}\n"
+                               "objects: {pump: {at: [9, 9], hum: whirr}}\n"
+                               "actors: {ann: {at: [1, 1], vars: {mood: 0.5}}, cat: {at: [5, 5]},\n"
+                               "         bob: {at: [3, 1], vars: {count: 0}}}\n"
+                               "listener: ann\n"
+                               "script: [{at: 0, play: {cat: sway}, for: 600}]\n";
 
 static struct served serve(const char *option) {
     return SERVE(scratch_write("game.yaml", scenario), "--listen", "127.0.0.1:0", option);
