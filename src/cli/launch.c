@@ -174,7 +174,9 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     def.printer.print = print_rule_line;
     if (def.log_path && cli_check_target(cli, def.log_path, error))
         return error->status;
-    if (launch_check_targets(cli, def.content, error) || trial_check_queries(def.content, error))
+    /* Nobody can edit a recording's queries, so a wrong one there only fails as a verdict. */
+    if (launch_check_targets(cli, def.content, error) ||
+        (!def.parent && trial_check_queries(def.content, error)))
         return error->status;
     struct bake_cache cache;
     if (prepare_hearing(cli, &def, &cache, error))
