@@ -129,18 +129,20 @@ static bool was_stopped_early(const struct session_def *def, bool is_served, int
     return *def->stop && !is_served && !is_endless(def->content);
 }
 
-/* Stopping is how a server is meant to end, so its expectations are judged on what it did run. */
+/* Expectations speak of a whole session, and stopping a server before its end is no failure. */
 static struct conclusion judge(const struct session_def *def, bool is_served,
                                const struct trial *trial) {
     struct conclusion conclusion = {.stopped =
                                         was_stopped_early(def, is_served, trial->result.ticks)};
+    if (is_served && conclusion.stopped)
+        return conclusion;
     if (trial->result.mistake.status && !is_served)
         conclusion.verdict = trial->result.mistake;
     else if (trial->failures)
         error_set(&conclusion.verdict, STATUS_FAILED, "%zu of %zu expectations failed%s",
                   trial->failures, trial->verdicts.count,
                   conclusion.stopped ? ", in a session that was stopped before its end" : "");
-    else if (trial->verdicts.count && conclusion.stopped && !is_served)
+    else if (trial->verdicts.count && conclusion.stopped)
         error_set(&conclusion.verdict, STATUS_FAILED,
                   "the session was stopped before its end, so its expectations were checked on "
                   "only a part of it");

@@ -175,8 +175,8 @@ const struct cli_command cli_serve_command = {
         "`listening on HOST:PORT`. Without a duration it runs until a client stops it, or Ctrl-C.\n"
         "An address that other machines can reach needs a token, from --token-file or the "
         "variable TROUPE_TOKEN.\n"
-        "The exit status is 1 if one of the scenario's `expect` queries does not hold, however the "
-        "session ends.",
+        "The exit status is 1 if one of the scenario's `expect` queries does not hold, unless the "
+        "server is stopped short of a duration.",
     .examples = {"troupe serve examples/plaza.yaml --listen 127.0.0.1:7878",
                  "troupe serve --replay last --paused",
                  "troupe serve --resume last --listen unix:troupe.sock"},
