@@ -141,7 +141,7 @@ struct step {
 
     const struct condition *condition; /* it is skipped unless this holds; NULL if it never is */
     int64_t skips;    /* and so are this many unrolled steps after it; below 0, it goes back */
-    bool leaves_loop; /* or else all that is left of the loop that it is in */
+    bool leaves_loop; /* or else all that is left of its loop, and `skips` steps after that */
     bool guarded;     /* a test may skip this block */
     bool aside;       /* only a skip leads into this block, past its first step */
 };

@@ -110,11 +110,13 @@ TEST(a_host_may_use_either_form) {
 }
 
 TEST(the_command_line_may_use_either_form) {
+    const char *name = "zo" TWO;
+    const char *field = "vars." TWO;
     scratch_write("s.yaml", "troupe: 1\nactors: {zo" ONE ": {vars: {" ONE ": 5}}}\n"
                             "script: [{set: zo" ONE ", add: {" ONE ": 37}}]");
     REQUIRE_EXIT(TROUPE("run", "s.yaml"), 0);
-    REQUIRE_CONTAINS(TROUPE("state", "last", "--entity", "zo" TWO).out, "42");
-    REQUIRE_CONTAINS(TROUPE("log", "last", "--entity", "zo" TWO, "--field", "vars." TWO).out, "42");
-    REQUIRE_EXIT(TROUPE("why", "last", "--entity", "zo" TWO, "--at", "0"), 0);
-    REQUIRE_EXIT(TROUPE("trace", "last", "--entity", "zo" TWO, "-o", "t.json"), 0);
+    REQUIRE_CONTAINS(TROUPE("state", "last", "--entity", name).out, "42");
+    REQUIRE_CONTAINS(TROUPE("log", "last", "--entity", name, "--field", field).out, "42");
+    REQUIRE_EXIT(TROUPE("why", "last", "--entity", name, "--at", "0"), 0);
+    REQUIRE_EXIT(TROUPE("trace", "last", "--entity", name, "-o", "t.json"), 0);
 }
