@@ -152,7 +152,7 @@ static int64_t least_span(struct block block, int64_t *depth) {
 
 static int64_t distinct_laps(struct block written) {
     int64_t depth = 0;
-    int64_t room = LIMIT_SPAN / least_span(written, &depth);
+    int64_t room = LIMIT_SPAN / (1 + least_span(written, &depth));
     int64_t bits = 0;
     while (bits < MOST_LAP_BITS && depth && room >> depth) {
         room >>= depth;

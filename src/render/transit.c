@@ -26,11 +26,8 @@ struct transits {
 };
 
 static struct door_spans spans_of(struct render *render, const struct course *course) {
-    size_t count = world_door_spans(render->world, course->points, course->times_us.items, NULL);
-    struct door_span *items = SCRATCH(render, struct door_span, count);
-    if (count)
-        world_door_spans(render->world, course->points, course->times_us.items, items);
-    return (struct door_spans){items, count};
+    return world_door_spans(render->world, course->points, course->times_us.items,
+                            &render->scratch);
 }
 
 static void add(struct render *render, struct transit_list *list, struct door_span span,
@@ -140,8 +137,9 @@ static int64_t told_at_us(const struct render *render, int64_t stamp_us) {
     return low > render->next_late_tick ? render->late_ticks.items[low - 1].at_us : 0;
 }
 
-static void retry_at(struct render *render, struct transit *transit, int64_t due_us) {
-    list_remove(transit->halted_in, &transit->in_halted);
+static void retry_at(struct render *render, struct list *halted, struct transit *transit,
+                     int64_t due_us) {
+    list_remove(halted, &transit->in_halted);
     transit->halted_in = NULL;
     transit->retry_us = due_us;
     activity_wake_at(render, &transit->walk->activity, due_us);
@@ -149,7 +147,8 @@ static void retry_at(struct render *render, struct transit *transit, int64_t due
 
 void transits_wake(struct render *render, struct list *halted) {
     while (halted->first)
-        retry_at(render, OWNER_OF(halted->first, struct transit, in_halted), render->now_us);
+        retry_at(render, halted, OWNER_OF(halted->first, struct transit, in_halted),
+                 render->now_us);
 }
 
 void transits_note_tick(struct render *render, int64_t tick, int64_t due_us) {
@@ -166,7 +165,7 @@ void transits_note_tick(struct render *render, int64_t tick, int64_t due_us) {
         struct transit *transit = OWNER_OF(link, struct transit, in_halted);
         link = link->next;
         if (transit->reached_us < render->told_until_us)
-            retry_at(render, transit, due_us);
+            retry_at(render, &render->halted, transit, due_us);
     }
 }
 

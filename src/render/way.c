@@ -1,12 +1,31 @@
 /* Operations that fall on an actor's way. A walk or a flight releases them as it gets there; behind
- * any other target they are as late as that was to start. */
+ * any other target they are as late as that was to start, or as its clips have since become. */
 #include "render/way.h"
 
 #include "render/job.h"
 #include "render/walk.h"
 
+/* How much further the target's clips are behind than the job already is, as after a freeze. */
+static int64_t shortfall_us(struct render *render, const struct job *job) {
+    const struct figure *figure =
+        job->op.actor ? map_get_text(&render->figures, job->op.actor) : NULL;
+    int64_t lag_us = 0;
+    if (!figure)
+        return 0;
+    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+        if (activity->job->op.id == job->op.target)
+            lag_us = fixed_max(lag_us, activity->kind->lag_us(activity, render->now_us));
+    }
+    return lag_us - (render->now_us - job->op.stamp_us);
+}
+
 static void ring(struct render *render, struct wakeup *wakeup) {
-    job_start(render, OWNER_OF(wakeup, struct job, wakeup));
+    struct job *job = OWNER_OF(wakeup, struct job, wakeup);
+    int64_t left_us = shortfall_us(render, job);
+    if (left_us > 0)
+        wakeup_set(render, wakeup, render->now_us + left_us, WAKEUP_EVENT, job->op.id, 0);
+    else
+        job_start(render, job);
 }
 
 static void follow(struct render *render, struct job *job, const struct job *target) {
@@ -27,7 +46,8 @@ bool way_detain(struct render *render, struct job *job) {
         return walk_detain(render, target, job);
     if (target->stage != JOB_STARTED)
         list_append(&target->waiting, &job->in_way);
-    else if (target->started_us + job->op.duration_us > render->now_us)
+    else if (target->started_us + job->op.duration_us > render->now_us ||
+             shortfall_us(render, job) > 0)
         follow(render, job, target);
     else
         return false;

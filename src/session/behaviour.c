@@ -36,6 +36,13 @@ static bool passes_door(const struct op *op) {
     return op->kind == OP_ROUTE && op->events.count;
 }
 
+static bool moves_by_clip(const struct op *op) {
+    for (size_t i = 0; i < op->controllers.count; i++)
+        if (op->controllers.items[i].moves.count)
+            return true;
+    return false;
+}
+
 static bool may_spawn_in_loop(const char *text) {
     return text && strstr(text, "spawn") && (strstr(text, "repeat") || strstr(text, "until"));
 }
@@ -111,6 +118,8 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = passes_door,
      .sentence = "Nobody is shown passing a closed door: a walker waits for it to open, and it "
                  "closes only behind a walker who is late."},
+    {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = moves_by_clip,
+     .sentence = "A zone that root motion crosses waits for a clip that has fallen behind."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = orders_by_lt_alone,
      .sentence = "In rules, <= and >= no longer fall back on __lt; the metatable needs __le."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = reaches_c_maths,

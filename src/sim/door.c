@@ -70,17 +70,16 @@ void door_apply(struct sim *sim, struct entity *entity, const struct timer_field
 }
 
 void doors_find(struct sim *sim, const struct course *course, struct op *route) {
-    size_t count = world_door_spans(sim->world, course->points, course->times_us.items, NULL);
-    if (!count)
+    struct door_spans spans =
+        world_door_spans(sim->world, course->points, course->times_us.items, &sim->scratch);
+    if (!spans.count)
         return;
-    struct door_span *spans = SCRATCH(sim, struct door_span, count);
-    struct event *events = SCRATCH(sim, struct event, count);
-    world_door_spans(sim->world, course->points, course->times_us.items, spans);
-    for (size_t i = 0; i < count; i++)
-        events[i] = (struct event){.name = sim->content->doors.items[spans[i].door - 1].name,
-                                   .at_us = spans[i].enter_us,
+    struct event *events = SCRATCH(sim, struct event, spans.count);
+    for (size_t i = 0; i < spans.count; i++)
+        events[i] = (struct event){.name = sim->content->doors.items[spans.items[i].door - 1].name,
+                                   .at_us = spans.items[i].enter_us,
                                    .slot = (int64_t)i + 1};
-    route->events.count = count;
+    route->events.count = spans.count;
     route->events.items = events;
 }
 

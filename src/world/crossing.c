@@ -3,6 +3,10 @@
 #include "world/mesh.h"
 #include "world/state.h"
 
+#include <string.h>
+
+enum { FEW_CELLS = 16 };
+
 /* One axis of a walk across a grid. */
 struct axis {
     int64_t whole;   /* how far the walk goes along it */
@@ -40,8 +44,24 @@ static bool add_stretch(struct door_crossing *crossing, struct door_crossing str
     return false;
 }
 
+/* A quick answer for a short walk, such as a sidestep. */
+static bool is_clear_of_doors(const struct grid *grid, struct point a, struct point b) {
+    int32_t size = (int32_t)grid->cell_mm;
+    struct cell low = {((a.x < b.x ? a.x : b.x) - 1) / size, ((a.z < b.z ? a.z : b.z) - 1) / size};
+    struct cell high = {(a.x < b.x ? b.x : a.x) / size, (a.z < b.z ? b.z : a.z) / size};
+    if ((int64_t)(high.column - low.column + 1) * (high.row - low.row + 1) > FEW_CELLS)
+        return false;
+    for (int32_t row = low.row; row <= high.row; row++)
+        for (int32_t column = low.column; column <= high.column; column++)
+            if (grid_door_at(grid, column, row))
+                return false;
+    return true;
+}
+
 static void next_on_grid(const struct grid *grid, struct point a, struct point b, int64_t after_mm,
                          struct door_crossing *crossing) {
+    if (is_clear_of_doors(grid, a, b))
+        return;
     int64_t length = point_distance(a, b);
     struct axis x = axis_of(a.x, b.x, grid->cell_mm);
     struct axis z = axis_of(a.z, b.z, grid->cell_mm);
@@ -135,32 +155,36 @@ bool world_next_door(const struct world *world, struct point a, struct point b, 
     return crossing->door && crossing->leave_mm > after_mm;
 }
 
-size_t world_door_spans(const struct world *world, struct points way, const int64_t *times_us,
-                        struct door_span *spans) {
+/* Makes room for one more span whenever the count is a power of two. */
+static struct door_span *with_room(struct door_span *spans, size_t count, struct arena *arena) {
+    if (count & (count - 1))
+        return spans;
+    struct door_span *larger = arena_alloc(arena, count ? 2 * count : 1, sizeof *larger);
+    return count ? memcpy(larger, spans, count * sizeof *larger) : larger;
+}
+
+struct door_spans world_door_spans(const struct world *world, struct points way,
+                                   const int64_t *times_us, struct arena *arena) {
+    struct door_span *spans = NULL;
     size_t count = 0;
-    uint32_t last = 0;
     for (size_t i = 1; i < way.count && world->door_count; i++) {
         struct point from = way.items[i - 1];
         int64_t from_us = i > 1 ? times_us[i - 2] : 0;
         int64_t leg_us = times_us[i - 1] - from_us;
         struct door_crossing in = {.leave_mm = -1};
         while (leg_us && world_next_door(world, from, way.items[i], in.leave_mm, &in)) {
-            bool same = in.door == last && in.enter_mm <= 0; /* it turns a corner in the doorway */
-            last = in.door;
-            count += !same;
-            if (!spans)
-                continue;
             int64_t leg_mm = fixed_max(point_distance(from, way.items[i]), 1);
-            struct door_span *span = &spans[count - 1];
-            span->door = last;
-            span->leave_us =
+            /* Unless it only turns a corner in the doorway. */
+            if (!count || in.door != spans[count - 1].door || in.enter_mm > 0) {
+                int64_t into_us = fixed_scale(leg_us, fixed_clamp(in.enter_mm, 0, leg_mm), leg_mm);
+                spans = with_room(spans, count, arena);
+                spans[count++] = (struct door_span){in.door, from_us + into_us, 0};
+            }
+            spans[count - 1].leave_us =
                 from_us + fixed_scale(leg_us, fixed_clamp(in.leave_mm, 0, leg_mm), leg_mm);
-            if (!same)
-                span->enter_us =
-                    from_us + fixed_scale(leg_us, fixed_clamp(in.enter_mm, 0, leg_mm), leg_mm);
         }
     }
-    return count;
+    return (struct door_spans){spans, count};
 }
 
 /* Offers each floor cell beside one cell of a door as the way out of it. */

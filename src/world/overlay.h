@@ -3,6 +3,7 @@
 #ifndef TROUPE_WORLD_OVERLAY_H
 #define TROUPE_WORLD_OVERLAY_H
 
+#include "base/arena.h"
 #include "world/world.h"
 
 enum { DOOR_USUAL_TRANSMISSION = 500 };
@@ -60,10 +61,10 @@ struct door_spans {
     size_t count;
 };
 
-/* Counts those of a walk, and writes them in order unless `spans` is NULL. `times_us` has when each
- * point after the first is reached. */
-size_t world_door_spans(const struct world *world, struct points way, const int64_t *times_us,
-                        struct door_span *spans);
+/* Those of a walk, in order. `times_us` has when each point after the first is reached. Call it
+ * inside the arena's pool_run. */
+struct door_spans world_door_spans(const struct world *world, struct points way,
+                                   const int64_t *times_us, struct arena *arena);
 
 /* For someone on a grid who stands in a door that is a wall: the nearest floor, which is the only
  * way out. False for anyone else. */

@@ -24,7 +24,7 @@ static const char setting[] = "tick_rate: 10\n"
 #define DOOR_CUES "SELECT at_ms, actor FROM cues WHERE cue = 'door'"
 #define ANN "SELECT at_ms, cue, speed FROM cues WHERE actor = 'ann' AND cue IN ('move', 'stop')"
 #define DRIFT(actor)                                                                               \
-    "SELECT cause, peak_ms, blocked_on FROM drift_episodes WHERE actor = '" actor "'"
+    ("SELECT cause, peak_ms, blocked_on FROM drift_episodes WHERE actor = '" actor "'")
 
 static const struct rule rules[] = {
     {"a walker waits at a closed door until the stall ends, and its lag is blamed on that",

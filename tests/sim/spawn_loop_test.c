@@ -108,8 +108,7 @@ static const char *const later_steps[] = {
     "{route: dog, to: B, speed: 9, after: B}",
     "{set: board, add: {n: 1}}",
     "{vfx: dust, from: B}",
-    "{if: {var: B.hits, above: 0}, after: B, steps: [{wait: B, for: 1.3}], else: [{wait: dog, for: "
-    "0.9}]}",
+    "{if: {var: B.hits, is: 1}, after: B, steps: {wait: B, for: 1}, else: {wait: dog, for: 2}}",
     "{repeat: 2, steps: [{wait: B, for: 0.7}, {vfx: spark, from: B}]}",
     "{until: {var: B.hits, above: 1}, steps: [{wait: B, for: 0.3}, {set: B, add: {hits: 1}}]}",
     "{wait: ann, for: 0.2}",
