@@ -97,11 +97,11 @@ struct entity {
     struct heap_node stale; /* when `cell` may no longer be near it */
     struct nearby_cell *cell;
     struct link in_cell;
-    int64_t free_copy, free_copy_removals; /* no NAME_n below it was free after so many removals */
+    int64_t free_copy;   /* the first n for which NAME_n has not been tried */
     struct entity *stem; /* NAME, if this is NAME_n and has been tried as its copy, */
     int64_t number;      /* and n */
     struct heap_node in_spares;
-    struct heap spares; /* by n, each NAME_n below `free_copy` that has no row */
+    struct heap spares; /* by n, the NAME_n that were tried and may be free */
 };
 
 struct lane {

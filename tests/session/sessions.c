@@ -54,6 +54,8 @@ const char busy_scenario[] =
     "  - {at: 9, cancel: ann}\n"
     "  - {at: 12, route: ann, to: [10.5, 2.5]}\n"
     "  - {at: 14, remove: shard}\n"
+    "  - {at: 15, repeat: 2, steps: [{wait: idler, for: 0.2}, {spawn: chip, like: cup},\n"
+    "      {wait: chip, for: 1}, {remove: chip}]}\n"
     "  - {at: 20, door: door_1, open: false, locked: true}\n"
     "  - {at: 20.5, steer: ann, velocity: [-0.5, 0]}\n"
     "  - {at: 21, demolish: [5.5, 1.5], radius: 0.2}\n"
