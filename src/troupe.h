@@ -154,8 +154,8 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_SPAWN = 7,     /* like, at, facing, vars; the cast arrives this way too */
     TROUPE_CUE_REMOVE = 8,    /* the actor is gone */
     TROUPE_CUE_VARS = 9,      /* vars: those that changed */
-    TROUPE_CUE_SOUND = 10,    /* sound, at, event */
-    TROUPE_CUE_VFX = 11,      /* vfx, at, event */
+    TROUPE_CUE_SOUND = 10,    /* sound, at, event; part, if `at` is its place */
+    TROUPE_CUE_VFX = 11,      /* vfx, at, event; likewise */
     TROUPE_CUE_UI = 12,       /* ui */
     TROUPE_CUE_HEAR = 13,     /* sound, source: the actor heard it */
     TROUPE_CUE_DOOR = 14,     /* door, open, locked; the actor is a walker who opened it */
