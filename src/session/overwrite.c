@@ -190,6 +190,9 @@ static const char *why_keep(const struct makings *makings, struct log_reader *re
     struct log_extent extent;
     if (past_load(reader, INT64_MAX, &old, &error) || log_reader_extent(reader, &extent, &error))
         why = why_unreadable(error.status);
+    else if (extent.end->error &&
+             (extent.end->failed_in == FAILED_OUTSIDE || !has_sources_on_disk(preamble)))
+        why = "it holds a failure that may not come again"; /* and is what proves the fix */
     else
         why = why_by_past(makings, preamble, &old);
     if (!why && makings->finished && has_as_many_inputs(makings->past, &old) &&

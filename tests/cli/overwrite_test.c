@@ -23,6 +23,7 @@ static struct process shell(const char *commands) {
 #define LIVE RUN " --realtime"
 #define CUT(bytes) RUN "; head -c " bytes " f >cut; mv cut f"
 #define FORK "troupe fork live --tick 1 --no-db --log f"
+#define FAIL "echo 'function on_start() error() end' >r.lua; echo 'rules: r.lua' >>s.yaml; ! " RUN
 #define SOAK "troupe soak s.yaml --seeds 1 --random-stalls 6000 --logs night"
 
 /* The first makes the file f, and the second writes over it. */
@@ -68,6 +69,7 @@ static const struct {
     {RUN "; echo >>f", RUN, "truncated or damaged"},
     {RUN "; printf zero | dd of=f conv=notrunc", RUN, "truncated or damaged"},
     {RUN "; head -c 999 /dev/zero | dd of=f conv=notrunc", RUN, "cannot be read"},
+    {FAIL, ": >r.lua; " RUN, "a failure"},
     {RUN "; rm s.yaml", "troupe run t.yaml --no-db --log f", "changed or is gone"},
     {RUN "; echo 'seed: 5' >>cast.yaml", "troupe check t.yaml -o f", "changed or is gone"},
 };
