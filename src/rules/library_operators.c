@@ -43,23 +43,32 @@ static _Noreturn void refuse_operand(lua_State *lua, int operand, const char *na
     for (int i = 1; i < operand; i++)
         names = strchr(names, '\n') + 1;
     int size = (int)strcspn(names, "\n");
-    machine_fail(lua, "attempt to concatenate a %s value%s%.*s%s", luaL_typename(lua, operand),
-                 size ? " (" : "", size, names, size ? ")" : "");
+    const char *type = luaL_getmetafield(lua, operand, "__name") == LUA_TSTRING
+                           ? lua_tostring(lua, -1)
+                           : luaL_typename(lua, operand);
+    machine_fail(lua, "attempt to concatenate a %s value%s%.*s%s", type, size ? " (" : "", size,
+                 names, size ? ")" : "");
 }
 
-/* From the right, as Lua does: a run of text and numbers at once, and anything else by pairs. */
+/* From the right, as Lua does: a run of text and numbers at once, and anything else by pairs.
+ * lua_concat could call the metamethod, but in Lua 5.4.4 it may then lose the result. */
 static int concatenate(lua_State *lua, const char *names) {
     for (int last = lua_gettop(lua); last > 1; last = lua_gettop(lua)) {
         int first = last - 1;
-        if (lua_isstring(lua, first) && lua_isstring(lua, last)) {
-            while (first > 1 && lua_isstring(lua, first - 1))
-                first--;
-        } else if (!either_has(lua, first, "__concat")) {
-            refuse_operand(lua, lua_isstring(lua, first) ? last : first, names);
-        }
+        bool plain = lua_isstring(lua, first) && lua_isstring(lua, last);
+        while (plain && first > 1 && lua_isstring(lua, first - 1))
+            first--;
         for (int i = first; i <= last; i++)
             library_drop_nan_sign(lua, i);
-        lua_concat(lua, last - first + 1);
+        if (plain) {
+            lua_concat(lua, last - first + 1);
+        } else if (luaL_getmetafield(lua, first, "__concat") != LUA_TNIL ||
+                   luaL_getmetafield(lua, last, "__concat") != LUA_TNIL) {
+            lua_insert(lua, first);
+            lua_call(lua, 2, 1);
+        } else {
+            refuse_operand(lua, lua_isstring(lua, first) ? last : first, names);
+        }
     }
     return 1;
 }

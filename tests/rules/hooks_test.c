@@ -238,3 +238,18 @@ TEST(printing_says_where_and_when) {
     REQUIRE_EXIT(program, 0);
     REQUIRE_CONTAINS(program.err, "r.lua:2: at 1.5 s: ann [3,0,4]\n");
 }
+
+TEST(a_concat_metamethod_gives_its_whole_result) {
+    struct process program =
+        run("duration: 0.1", "local V = {}\n"
+                             "V.__tostring = function(v) return '(' .. v.x .. ')' end\n"
+                             "V.__concat = function(a, b) return tostring(a) .. tostring(b) end\n"
+                             "function on_start()\n"
+                             "  local v = setmetatable({x = 1}, V)\n"
+                             "  print('at ' .. v, v .. '!', 'a' .. 'b' .. v .. v .. 2)\n"
+                             "end");
+    REQUIRE_EXIT(program, 0);
+    REQUIRE_CONTAINS(program.err, "at (1)");
+    REQUIRE_CONTAINS(program.err, "(1)!");
+    REQUIRE_CONTAINS(program.err, "ab(1)(1)2");
+}
