@@ -120,6 +120,8 @@ static const struct behaviour_change history[] = {
                  "closes only behind a walker who is late."},
     {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = moves_by_clip,
      .sentence = "A zone that root motion crosses waits for a clip that has fallen behind."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = moves_by_clip,
+     .sentence = "Root motion stops at a closed door."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = orders_by_lt_alone,
      .sentence = "In rules, <= and >= no longer fall back on __lt; the metatable needs __le."},
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = reaches_c_maths,

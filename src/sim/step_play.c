@@ -5,6 +5,7 @@
 #include "sim/lane.h"
 #include "sim/step.h"
 #include "sim/timer.h"
+#include "world/overlay.h"
 
 #include <string.h>
 
@@ -29,6 +30,22 @@ static bool cast_track(struct attempt *attempt, const struct track *track,
 }
 
 /* Where a clip's root motion takes someone. It never takes them off the floor. */
+/* A clip opens no door. It stops a little short, so that the next one does not begin in the door.
+ */
+static struct point short_of_closed_door(const struct world *world, struct point from,
+                                         struct point to) {
+    enum { GAP_MM = 50 };
+    struct door_crossing crossing = {.leave_mm = -1};
+    while (world_next_door(world, from, to, crossing.leave_mm, &crossing)) {
+        if (crossing.enter_mm <= 0 || world_door(world, crossing.door)->open)
+            continue;
+        struct point stop = point_between(from, to, fixed_max(crossing.enter_mm - GAP_MM, 0),
+                                          point_distance(from, to));
+        return world_walk_towards(world, from, stop);
+    }
+    return to;
+}
+
 static struct point moved(struct sim *sim, struct pose pose, const struct clip *clip,
                           const struct controller *controller) {
     int64_t lap_us = clip->length_us - clip->blend_out_us;
@@ -41,6 +58,7 @@ static struct point moved(struct sim *sim, struct pose pose, const struct clip *
         return to;
     struct point floor =
         world_walk_towards(sim->world, pose.at, (struct point){to.x, pose.at.y, to.z});
+    floor = short_of_closed_door(sim->world, pose.at, floor);
     return point_make(floor.x, (int64_t)floor.y + offset.y, floor.z);
 }
 

@@ -15,7 +15,8 @@ static const char setting[] =
     "    ....#....\n"
     "    ..../....\n"
     "doors: {near: {at: [4.5, 0.5]}, far: {at: [4.5, 4.5]}}\n"
-    "clips: {pull: {length: 3, interruptible: true, events: {click: 2}}}\n"
+    "clips: {pull: {length: 3, interruptible: true, events: {click: 2}},\n"
+    "  dash: {length: 1, moves: [0, 0, 6]}}\n"
     "sounds: {call: {noise: 9}}\n"
     "actors:\n"
     "  ann: {at: [1, 0.5], speed: 1}\n"
@@ -37,6 +38,13 @@ static const struct rule rules[] = {
     {"a door that is shut ahead of a walker is opened again",
      "script: [{door: near, open: true}, " CROSS ", {at: 1, door: near, open: false}]",
      {DOORS, "near 0 0; near 1000 1000; near 3000 3000"}},
+    {"root motion stops short of a closed door, however often it is tried",
+     "script: [{turn: ann, to: 90}, {play: {ann: [dash, dash]}}, {route: ann, to: [0, 0.5]}]",
+     {"SELECT length_m FROM routes", "3.95"}},
+    {"and goes through an open one",
+     "script: [{door: near, open: true}, {turn: ann, to: 90}, {play: {ann: dash}},\n"
+     "  {route: ann, to: [0, 0.5]}]",
+     {"SELECT length_m FROM routes", "7"}},
     {"a cancelled walker opens nothing",
      "script: [" CROSS ", {at: 2, cancel: ann}, {at: 5, ui: end}]",
      {"SELECT count(*) FROM ops WHERE kind = 'door'", "0"}},
