@@ -24,12 +24,18 @@ static uint64_t hash_scalar(const struct node *node) {
 
 static uint64_t hash_node(const struct node *node);
 
+/* An entry such as an actor means the same whether it is null or `{}`. */
+static uint64_t hash_entry(const struct node *entry) {
+    return entry->form == NODE_MAP && !entry->count ? NODE_NOTHING : hash_node(entry);
+}
+
 /* A key's rank is its place among the keys that the map may have, or else the order written. */
-static uint64_t hash_map(const struct node *map, bool ordered) {
+static uint64_t hash_map(const struct node *map, bool ordered,
+                         uint64_t (*hash_value)(const struct node *value)) {
     uint64_t sum = 0;
     for (size_t i = 0; i < map->count; i++) {
         const struct node *key = node_key(map, i);
-        uint64_t pair = hash_text(hash_node(node_value(map, i)), key->text);
+        uint64_t pair = hash_text(hash_value(node_value(map, i)), key->text);
         sum += ordered ? hash_number(pair, key->rank) : pair;
     }
     return hash_number(SEED_OF_MAPS, sum);
@@ -39,7 +45,7 @@ static uint64_t hash_node(const struct node *node) {
     if (node->form == NODE_SCALAR)
         return hash_scalar(node);
     if (node->form == NODE_MAP)
-        return hash_map(node, node->meaning != NODE_CELL);
+        return hash_map(node, node->meaning != NODE_CELL, hash_node);
     uint64_t hash = SEED_OF_LISTS;
     for (size_t i = 0; i < node->count; i++)
         hash = hash_number(hash, hash_node(&node->items[i]));
@@ -62,7 +68,9 @@ static uint64_t hash_sections(uint64_t hash, const struct node *root) {
         const struct node *section = node_value(root, i);
         bool table = node_is_word(key, "clips") || node_is_word(key, "sounds");
         if (is_hashed_as_written(key) && section->count && !node_is_nothing(section))
-            sum += hash_text(table ? hash_map(section, false) : hash_node(section), key->text);
+            sum += hash_text(section->form == NODE_MAP ? hash_map(section, !table, hash_entry)
+                                                       : hash_node(section),
+                             key->text);
     }
     return hash_number(hash, sum);
 }
@@ -103,12 +111,23 @@ static uint64_t hash_level(struct content *content) {
     return hash;
 }
 
-/* YAML's styles of text differ in the line breaks that they leave at the end. */
+/* A query may be wrapped and indented in any way, so only its words count. In quotes, and wherever
+ * a `--` comment makes line breaks matter, blanks count too. */
 static uint64_t hash_query(uint64_t hash, const char *query) {
-    size_t size = strlen(query);
-    while (size && strchr(" \t\n", query[size - 1]))
-        size--;
-    return hash_bytes(hash, query, size);
+    const char *blanks = strstr(query, "--") ? " \t" : " \t\n";
+    while (query[strspn(query, " \t\n")]) {
+        query += strspn(query, blanks);
+        size_t size = 0;
+        for (char quote = 0; query[size] && (quote || !strchr(blanks, query[size])); size++) {
+            if (query[size] == quote)
+                quote = 0;
+            else if (!quote && strchr("'\"`", query[size]))
+                quote = query[size];
+        }
+        hash = hash_bytes(hash, query, size);
+        query += size;
+    }
+    return hash;
 }
 
 uint64_t hash_content(struct content *content, const struct node *root) {

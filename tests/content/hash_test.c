@@ -37,6 +37,8 @@ static const struct {
     {false, "{speed: 2, facing: 0,", "{facing: 0, speed: &fast 2e0,"},
     {false, "bob: {speed: 2}", "bob: {<<: {speed: 2}}"},
     {false, "on: true", "on: True"},
+    {false, "objects: {cup: {}}", "objects:\n  cup:"},
+    {false, "{ran: SELECT 1}", "\n  ran: |\n    SELECT\n      1"},
     {false, "{ran: SELECT 1}", "\n  ran: |\n    SELECT 1"},
     {false, "{at: 1, do: hi, with: {a: ann}}, {ui: hello}",
      "{ui: hello}, {do: hi, with: {a: ann}, at: 1}"},
@@ -86,4 +88,11 @@ TEST(a_soak_resumes_after_a_comment_but_not_after_a_change) {
     REQUIRE_EXIT(TROUPE("soak", "s.yaml", "--seeds", "1-2", "--logs", "o"), 0);
     scratch_write("r.lua", older_replace(lua, "a b", "c"));
     REQUIRE_EXIT(TROUPE("soak", "s.yaml", "--seeds", "1-3", "--logs", "o"), 2);
+}
+
+TEST(blanks_count_in_a_querys_text_and_after_its_comment) {
+    ck_assert(hash_of("troupe: 1\nexpect: {a: SELECT 'x y'}", "") !=
+              hash_of("troupe: 1\nexpect: {a: SELECT 'x  y'}", ""));
+    ck_assert(hash_of("troupe: 1\nexpect: {a: \"SELECT 1 -- x\\n - 1\"}", "") !=
+              hash_of("troupe: 1\nexpect: {a: \"SELECT 1 -- x - 1\"}", ""));
 }
