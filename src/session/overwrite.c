@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "nav/nav.h"
 #include "render/render.h"
+#include "session/fingerprint.h"
 #include "sim/sim.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ enum { COMPARED_BYTES = 1 << 14 };
 /* What the new recording is made from. All zeroes is a file that is no recording. */
 struct makings {
     const char *scenario, *parent_uid;
+    uint64_t content_hash;
     const struct past *past;
     struct commands commands; /* besides those of `past` */
     int64_t tick_rate;
@@ -98,36 +100,27 @@ static bool gives_stalls(const struct past *past, const struct past *old) {
                        old->freezes.count, sizeof(struct freeze));
 }
 
-/* Whether the scenario's text files are on disk as they were recorded. */
-static bool has_sources_on_disk(const struct log_preamble *old) {
-    const char *scenario = old->about.scenario;
-    bool same = scenario;
-    for (size_t i = 0; same && i < old->sources.count; i++) {
-        const struct source *source = &old->sources.items[i];
-        struct bytes name = {0};
-        struct bytes text = {0};
-        struct error ignored;
-        bytes_printf(&name, "%.*s%s",
-                     *source->name == '/' ? 0 : (int)(file_name(scenario) - scenario), scenario,
-                     source->name);
-        /* A file may have been four times the size of its text, as UTF-16 with CRLF. */
-        same =
-            !file_check_plain(bytes_text(&name), &ignored) &&
-            !file_read_text(bytes_text(&name), 4 * (strlen(source->text) + 1), &text, &ignored) &&
-            text_equal(bytes_text(&text), source->text);
-        bytes_release(&name);
-        bytes_release(&text);
-    }
+/* Whether its scenario is at hand as it was recorded, with its level. A mesh cannot be read here.
+ */
+static bool has_same_content(const struct makings *makings, const struct log_preamble *old) {
+    struct content *content = NULL;
+    struct error ignored;
+    if (makings->scenario && makings->content_hash == old->header.content_hash)
+        return true;
+    bool same = !file_check_plain(old->about.scenario, &ignored) &&
+                !content_load(old->about.scenario, NULL, &content, &ignored) &&
+                fingerprint_of(content) == old->header.content_hash;
+    content_destroy(content);
     return same;
 }
 
 /* The scenario that is being run counts even if it has been edited: that is how a game is made. */
 static bool has_scenario(const struct makings *makings, const struct log_preamble *old) {
     const char *scenario = old->about.scenario;
-    if (scenario && makings->scenario &&
+    if (makings->scenario &&
         (text_equal(scenario, makings->scenario) || file_is_same(scenario, makings->scenario)))
         return true;
-    return has_sources_on_disk(old);
+    return has_same_content(makings, old);
 }
 
 /* Each function named why_ gives the reason to keep a recording, or NULL if it may go. */
@@ -191,7 +184,7 @@ static const char *why_keep(const struct makings *makings, struct log_reader *re
     if (past_load(reader, INT64_MAX, &old, &error) || log_reader_extent(reader, &extent, &error))
         why = why_unreadable(error.status);
     else if (extent.end->error &&
-             (extent.end->failed_in == FAILED_OUTSIDE || !has_sources_on_disk(preamble)))
+             (extent.end->failed_in == FAILED_OUTSIDE || !has_same_content(makings, preamble)))
         why = "it holds a failure that may not come again"; /* and is what proves the fix */
     else
         why = why_by_past(makings, preamble, &old);
@@ -212,6 +205,7 @@ static const char *why_keep_from_file(const char *successor, struct log_reader *
     past_load(reader, INT64_MAX, &past, &ignored); /* what it lacks only keeps more */
     const char *why = why_keep(&(struct makings){.scenario = preamble->about.scenario,
                                                  .parent_uid = preamble->header.parent,
+                                                 .content_hash = preamble->header.content_hash,
                                                  .past = &past,
                                                  .finished = reader},
                                old);
@@ -274,6 +268,7 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
         return STATUS_OK;
     struct makings makings = {.scenario = def->scenario ? def->scenario : def->content->source.name,
                               .parent_uid = def->parent ? def->parent->uid : NULL,
+                              .content_hash = fingerprint_of(def->content),
                               .past = def->parent,
                               .commands = def->inputs,
                               .tick_rate = def->content->tick_rate};

@@ -69,6 +69,8 @@ static const struct {
     {RUN "; echo >>f", RUN, "truncated or damaged"},
     {RUN "; printf zero | dd of=f conv=notrunc", RUN, "truncated or damaged"},
     {RUN "; head -c 999 /dev/zero | dd of=f conv=notrunc", RUN, "cannot be read"},
+    {"echo .. >l.txt; echo 'level: {file: l.txt}' >>s.yaml; " RUN,
+     "rm l.txt; troupe run t.yaml --no-db --log f", "changed or is gone"},
     {FAIL, ": >r.lua; " RUN, "a failure"},
     {RUN "; rm s.yaml", "troupe run t.yaml --no-db --log f", "changed or is gone"},
     {RUN "; echo 'seed: 5' >>cast.yaml", "troupe check t.yaml -o f", "changed or is gone"},
