@@ -76,12 +76,15 @@ static void import_file(struct importer *importer, const char *path) {
         return;
     }
     struct import_result result = {0};
+    bool running = log_file_is_running(path);
     enum status status = importer->store ? STATUS_OK : check_preamble(source, &error);
     if (!status && open_store(importer))
         status = import_log(importer->store, source, &result, &error);
     else
         source.close(source.context);
-    if (status)
+    if (status == STATUS_DAMAGED && running && result.session)
+        terminal_report("%s is still being recorded: importing again extends the copy", path);
+    else if (status)
         note_failure(importer, &error);
     put_row(importer, path, 0, result, status);
 }

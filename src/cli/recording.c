@@ -55,8 +55,10 @@ enum status recording_open_source(const struct cli *cli, const char *operand,
                                   struct recording *recording, struct log_source *source,
                                   struct error *error) {
     *recording = (struct recording){0};
-    if (!recording_is_session(operand))
+    if (!recording_is_session(operand)) {
+        recording->running = log_file_is_running(operand);
         return open_file(operand, source, error);
+    }
     enum status status = open_session(cli, operand, recording, error);
     if (!status)
         status = store_open_source(recording->store, recording->session, source, error);
@@ -75,6 +77,7 @@ enum status recording_open(const struct cli *cli, const char *operand, struct re
 static enum status import_file(const char *path, struct recording *recording, struct error *error) {
     struct log_source source = {0};
     struct import_result result;
+    recording->running = log_file_is_running(path);
     if (store_open_temporary(&recording->store, error) || open_file(path, &source, error))
         return error->status;
     enum status status = import_log(recording->store, source, &result, &recording->damage);
@@ -98,14 +101,14 @@ enum status recording_close(struct recording *recording, enum status status, str
     if (recording->reader && !status)
         status = log_reader_late_damage(recording->reader, error);
     log_reader_destroy(recording->reader);
-    if (status == STATUS_DAMAGED && recording->running)
-        error_set(error, status, "session %" PRId64 " was still running, so it is not whole yet",
-                  recording->session);
     store_close(recording->store);
     if (!status && recording->damage.status) {
         *error = recording->damage;
         status = error->status;
     }
+    if (status == STATUS_DAMAGED && recording->running)
+        error_set(error, status,
+                  "the session was still running, so its recording is not whole yet");
     *recording = (struct recording){0};
     return status;
 }

@@ -49,6 +49,17 @@ static bool is_being_written(const struct log_file *file) {
     return stat(file->path, &named) || named.st_dev != about.st_dev || named.st_ino != about.st_ino;
 }
 
+bool log_file_is_running(const char *path) {
+    struct stat about;
+    int descriptor =
+        stat(path, &about) || !S_ISREG(about.st_mode) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool running = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    close(descriptor);
+    return running;
+}
+
 enum status log_file_open(const char *path, struct log_file **file, struct error *error) {
     struct log_file *made = file_new(path, -1);
     *file = NULL;

@@ -17,6 +17,8 @@ enum status log_file_sync(struct log_file *file, struct error *error);
  * that name in `moved`, and opens a new file in its place. A symbolic link is followed. If the
  * rename fails, nothing has changed. Close `*file` whatever the result. */
 enum status log_file_move_aside(struct log_file **file, struct bytes *moved, struct error *error);
+/* Whether a process is recording to the file at `path`. */
+bool log_file_is_running(const char *path);
 /* Frees it, whatever the result. NULL is allowed. */
 enum status log_file_close(struct log_file *file, struct error *error);
 

@@ -236,3 +236,15 @@ TEST(the_library_moves_a_hosts_recording_aside_too) {
     require_kept("f.2", second);
     ck_assert(!scratch_exists("f.3"));
 }
+
+TEST(a_log_that_is_being_recorded_is_not_called_damaged) {
+    struct served served =
+        SERVE(scratch_write("s.yaml", "troupe: 1\n"), "--no-db", "--listen=0", "--log=f");
+    struct process import = TROUPE("import", "f");
+    struct process replay = TROUPE("replay", "f");
+    served_stop(served);
+    REQUIRE_EXIT(import, 0);
+    REQUIRE_EXIT(replay, 3);
+    REQUIRE_CONTAINS(replay.err, "still running");
+    REQUIRE_CONTAINS(TROUPE("import", "f").out, "extended");
+}
