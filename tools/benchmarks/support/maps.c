@@ -146,7 +146,7 @@ static void visit_file(const struct visitor *visitor, const char *folder, const 
     ENSURE(!path.failed);
     struct level *flat = NULL; /* as every map's floor is */
     bench_require(level_open_ground(&flat, &error), &error);
-    struct pairs_source source = {.path = bytes_text(&path), .cell_mm = 1000, .level = flat};
+    struct pairs_source source = {.path = bytes_text(&path), .level = flat};
     bench_require(pairs_read(&source, &pairs, &error), &error);
     level_destroy(flat);
     path.size -= strlen(".scen");
