@@ -41,7 +41,7 @@ static enum status find_fork_tick(const struct cli *cli, struct log_reader *read
     bool endless = false;
     for (size_t i = 0; i < content->cast.count; i++)
         endless |= content->cast.items[i].kind->does.program != NULL;
-    if (extent.end && !extent.end->error && (fork->def.ticks.set || endless))
+    if (extent.end && !end_is_early(extent.end) && (fork->def.ticks.set || endless))
         fork->def.ticks = SOME_INT(extent.ticks);
     return STATUS_OK;
 }

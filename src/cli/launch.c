@@ -55,21 +55,20 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
                          const struct conclusion *conclusion) {
     const char *failure = conclusion->failure;
     const struct session_result *result = &trial->result;
-    const char *mistake = result->mistake.status ? result->mistake.message : NULL;
     char hash[HASH_TEXT_SIZE];
     char time[TIMES_TEXT_SIZE];
     hash_format(result->hash, hash);
     cli->out->keep = true;
     if (cli_has(cli, "--json")) {
-        output_json(
-            cli->out,
-            json_pack(
-                "{sb so sI sI ss ss sb so so so}", "ok", !failure && !conclusion->verdict.status,
-                "session", result->session ? json_integer(result->session) : json_null(), "ticks",
-                (json_int_t)result->ticks, "ops", (json_int_t)result->ops, "hash", hash, "status",
-                failure ? "failed" : "complete", "stopped", conclusion->stopped, "error",
-                cli_json_text(failure ? failure : mistake), "traceback",
-                verdicts_trace_json(result), "expectations", verdicts_json(def->content, trial)));
+        output_json(cli->out,
+                    json_pack("{sb so sI sI ss ss sb so so so}", "ok",
+                              !failure && !conclusion->verdict.status, "session",
+                              result->session ? json_integer(result->session) : json_null(),
+                              "ticks", (json_int_t)result->ticks, "ops", (json_int_t)result->ops,
+                              "hash", hash, "status", failure ? "failed" : "complete", "stopped",
+                              conclusion->stopped, "error", cli_json_text(failure), "traceback",
+                              verdicts_trace_json(result), "expectations",
+                              verdicts_json(def->content, trial)));
         return;
     }
     if (result->session)
@@ -136,9 +135,7 @@ static struct conclusion judge(const struct session_def *def, bool is_served,
                                         was_stopped_early(def, is_served, trial->result.ticks)};
     if (is_served && conclusion.stopped)
         return conclusion;
-    if (trial->result.mistake.status && !is_served)
-        conclusion.verdict = trial->result.mistake;
-    else if (trial->failures)
+    if (trial->failures)
         error_set(&conclusion.verdict, STATUS_FAILED, "%zu of %zu expectations failed%s",
                   trial->failures, trial->verdicts.count,
                   conclusion.stopped ? ", in a session that was stopped before its end" : "");
@@ -194,9 +191,8 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
         store_close(def.store);
     if (cli_has(cli, "--no-expect"))
         trial.failures = trial.verdicts.count = 0;
-    struct conclusion conclusion = trial.is_complete
-                                       ? judge(&def, runner.run, &trial)
-                                       : (struct conclusion){.failure = error->message};
+    struct conclusion conclusion =
+        !status ? judge(&def, runner.run, &trial) : (struct conclusion){.failure = error->message};
     /* After a failed write, these would be the figures of ticks that were not kept. */
     if (trial.result.began && status != STATUS_IO)
         print_result(cli, &def, &trial, &conclusion);
@@ -204,8 +200,6 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
         *error = conclusion.verdict;
         status = error->status;
     }
-    if (runner.run && trial.result.mistake.status)
-        terminal_report("%s", trial.result.mistake.message);
     if (status && *trial.result.failure.traceback)
         print_traceback(&trial.result, error);
     trial_release(&trial);

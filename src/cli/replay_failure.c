@@ -22,14 +22,14 @@ static void print_failure(struct output *out, const struct failure *failure) {
 
 void replay_failure_print(struct output *out, const struct replay_result *result) {
     const struct replay_failure *failure = &result->failure;
-    int64_t tick = failure->recorded.ticks;
+    int64_t tick = failure->recorded.tick;
     if (failure->verdict && result->divergence)
         output_text(out, "\n");
     if (failure->verdict == REPLAY_FAILS_AGAIN) {
-        output_line(out, "It fails in the same way, at tick %" PRId64 ":", failure->replayed.ticks);
+        output_line(out, "It fails in the same way, at tick %" PRId64 ":", failure->replayed.tick);
         print_failure(out, &failure->replayed);
     } else if (failure->verdict == REPLAY_FAILS_OTHERWISE) {
-        output_line(out, "It fails in another way, at tick %" PRId64 ":", failure->replayed.ticks);
+        output_line(out, "It fails in another way, at tick %" PRId64 ":", failure->replayed.tick);
         print_failure(out, &failure->replayed);
         output_line(out, "The recorded failure, at tick %" PRId64 ", was:", tick);
         output_line(out, "  %s", failure->recorded.error.message);
@@ -49,7 +49,7 @@ void replay_failure_print(struct output *out, const struct replay_result *result
 static json_t *failure_json(const struct failure *failure) {
     if (!failure->error.status)
         return json_null();
-    return json_pack("{sI so so so so}", "tick", (json_int_t)failure->ticks, "error",
+    return json_pack("{sI so so so so}", "tick", (json_int_t)failure->tick, "error",
                      cli_json_text(failure->error.message), "file",
                      cli_json_text(*failure->file ? failure->file : NULL), "line",
                      failure->line ? json_integer(failure->line) : json_null(), "traceback",

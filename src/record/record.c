@@ -18,10 +18,8 @@ static const char *const asker_kind_names[] = {
 const struct type type_asker_kind = ENUM_TYPE("asker_kind", asker_kind_names);
 
 static const char *const failure_place_names[] = {
-    [FAILED_UNKNOWN] = NULL,
-    [FAILED_IN_TICK] = "tick",
-    [FAILED_IN_RENDERER] = "renderer",
-    [FAILED_OUTSIDE] = "outside",
+    [FAILED_UNKNOWN] = NULL,      [FAILED_IN_TICK] = "tick", [FAILED_IN_RENDERER] = "renderer",
+    [FAILED_OUTSIDE] = "outside", [FAILED_IN_STEP] = "step",
 };
 const struct type type_failure_place = ENUM_TYPE("failure_place", failure_place_names);
 
@@ -109,6 +107,7 @@ static const struct member end_members[] = {
     {5, "file", &type_text, offsetof(struct end, file)},
     {6, "line", &type_int, offsetof(struct end, line)},
     {7, "traceback", &type_text, offsetof(struct end, traceback)},
+    {8, "failed_tick", &type_int, offsetof(struct end, failed_tick)},
 };
 static const struct type type_end = STRUCT_TYPE(end, end_members);
 

@@ -103,6 +103,7 @@ enum failure_place {
     FAILED_IN_TICK, /* the one after the last, whose number is `ticks` */
     FAILED_IN_RENDERER,
     FAILED_OUTSIDE, /* memory, a disk or the host; a replay would not meet it */
+    FAILED_IN_STEP, /* a mistake in the content failed a step, and the session ran on to its end */
 };
 
 struct end {
@@ -113,7 +114,13 @@ struct end {
     const char *file;
     int64_t line;          /* of that file */
     const char *traceback; /* Lua's calls, innermost first, a line each */
+    int64_t failed_tick;   /* of a step; any other failure came at `ticks` */
 };
+
+/* Whether a failure ended the session before its time. */
+static inline bool end_is_early(const struct end *end) {
+    return end->error && end->failed_in != FAILED_IN_STEP;
+}
 
 /* The state at the end of its tick. */
 struct keyframe {

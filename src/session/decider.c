@@ -198,6 +198,14 @@ static void keep_failed_tick(struct decider *decider, int64_t tick, const struct
     }
 }
 
+static void keep_mistake(struct decider *decider, int64_t tick) {
+    const struct past *parent = decider->def->parent;
+    struct failure_site site;
+    const struct error *mistake = sim_mistake(decider->sim, &site);
+    if (mistake->status && !decider->mistake.error.status && !(parent && tick < parent->ticks))
+        failure_set(&decider->mistake, mistake, FAILED_IN_STEP, tick, site);
+}
+
 enum status decider_tick(struct decider *decider, struct error *error) {
     const struct session_def *def = decider->def;
     int64_t tick = sim_summary(decider->sim).ticks;
@@ -218,8 +226,8 @@ enum status decider_tick(struct decider *decider, struct error *error) {
     enum status status = sim_tick(decider->sim, &decider->tick, error);
     if (status)
         keep_failed_tick(decider, tick, error);
-    if (sim_mistake(decider->sim)->status && !decider->mistake.status)
-        decider->mistake = *sim_mistake(decider->sim);
+    else
+        keep_mistake(decider, tick);
     native_end_tick(&decider->native);
     pool_release(&decider->brief);
     return status ? status : check_against_parent(decider, error);

@@ -16,7 +16,7 @@ struct decider {
     /* If the last tick failed: how, and its input and hook records. */
     struct failure failure;
     struct bytes fatal_inputs;
-    struct error mistake; /* the session's first, as sim_mistake gives it */
+    struct failure mistake; /* the first that sim_mistake has given, after any parent's ticks */
 
     size_t next_script, next_input, next_past, next_past_hook;
     int64_t feedback_in_past;       /* resyncs that the past has already brought */

@@ -16,10 +16,10 @@ static void keep_text(char *kept, size_t room, const char *text) {
 }
 
 void failure_set(struct failure *failure, const struct error *error, enum failure_place place,
-                 int64_t ticks, struct failure_site site) {
+                 int64_t tick, struct failure_site site) {
     *failure = (struct failure){.error.status = error->status,
                                 .place = error_is_no_memory(error) ? FAILED_OUTSIDE : place,
-                                .ticks = ticks,
+                                .tick = tick,
                                 .line = site.line,
                                 .cause_at = strnlen(error->message, site.cause_at)};
     keep_text(failure->error.message, sizeof failure->error.message, error->message);
@@ -30,7 +30,8 @@ void failure_set(struct failure *failure, const struct error *error, enum failur
 void failure_from_end(struct failure *failure, const struct end *end) {
     struct error error;
     error_set(&error, STATUS_FAILED, "%s", end->error);
-    failure_set(failure, &error, (enum failure_place)end->failed_in, end->ticks,
+    failure_set(failure, &error, (enum failure_place)end->failed_in,
+                end->failed_in == FAILED_IN_STEP ? end->failed_tick : end->ticks,
                 (struct failure_site){end->file, end->line, end->traceback, 0});
 }
 
@@ -40,6 +41,7 @@ void failure_put_in_end(const struct failure *failure, struct end *end) {
     end->error = failure->error.message;
     end->failed_in = failure->place;
     end->file = *failure->file ? failure->file : NULL;
+    end->failed_tick = failure->place == FAILED_IN_STEP ? failure->tick : 0;
     end->line = failure->line;
     end->traceback = *failure->traceback ? failure->traceback : NULL;
 }

@@ -8,7 +8,7 @@
 struct failure {
     struct error error;
     enum failure_place place;
-    int64_t ticks; /* that were whole; a tick that failed has this number */
+    int64_t tick; /* in which it came; or else the number of whole ticks */
     char file[1024];
     int64_t line;
     char traceback[4096];
@@ -17,7 +17,7 @@ struct failure {
 
 /* Running out of memory is FAILED_OUTSIDE, wherever it was met. */
 void failure_set(struct failure *failure, const struct error *error, enum failure_place place,
-                 int64_t ticks, struct failure_site site);
+                 int64_t tick, struct failure_site site);
 void failure_from_end(struct failure *failure, const struct end *end);
 /* The end borrows its texts. */
 void failure_put_in_end(const struct failure *failure, struct end *end);

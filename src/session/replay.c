@@ -282,29 +282,27 @@ static enum status run_failed_tick(struct replay *replay, const struct log_batch
     return STATUS_OK;
 }
 
-/* An edit's replay has no renderer, so replay_run tries a renderer's failure in another way. */
+/* That an edit gets past the failure proves nothing yet: replay_retry_failure goes further. */
 static enum status judge_failure(struct replay *replay, const struct log_batch *batch,
                                  struct error *error) {
     struct replay_failure *failure = &replay->result->failure;
     const struct failure *recorded = &failure->recorded;
     const struct failure *replayed = &failure->replayed;
-    bool edited = replay->def->edited != NULL;
     failure_from_end(&failure->recorded, batch->end);
     if (recorded->place == FAILED_OUTSIDE) {
         failure->verdict = REPLAY_FAILED_OUTSIDE;
         return STATUS_OK;
     }
-    if (recorded->place == FAILED_IN_RENDERER && edited)
-        return STATUS_OK;
-    if (recorded->place != FAILED_IN_RENDERER && !failure_is_same(recorded, replayed) &&
-        run_failed_tick(replay, batch, error))
+    if (recorded->place == FAILED_IN_STEP)
+        failure->replayed = replay->decider.mistake;
+    else if (recorded->place != FAILED_IN_RENDERER && !failure_is_same(recorded, replayed) &&
+             run_failed_tick(replay, batch, error))
         return error->status;
     if (failure_is_same(recorded, replayed)) {
         replay_release(replay->result); /* drift that is outdated matters less */
         failure->verdict = REPLAY_FAILS_AGAIN;
-    } else if (edited) {
-        failure->verdict = replayed->error.status ? REPLAY_FAILS_OTHERWISE : REPLAY_MENDED;
-        failure->ticks_tried = recorded->ticks + 1;
+    } else if (replay->def->edited) {
+        failure->verdict = replayed->error.status ? REPLAY_FAILS_OTHERWISE : REPLAY_NO_FAILURE;
     } else if (recorded->place == FAILED_UNKNOWN) {
         return report_lost_inputs(replay, error);
     } else {
@@ -453,7 +451,7 @@ static enum status compare_edited(const struct replay_def *def, struct replay_re
     struct replay_result own;
     struct error failure;
     unedited.edited = NULL;
-    unedited.ticks = SOME_INT(mended ? result->failure.recorded.ticks + 1 : ticks);
+    unedited.ticks = SOME_INT(mended ? result->failure.recorded.tick + 1 : ticks);
     if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED) {
         *error = failure;
         status = failure.status;

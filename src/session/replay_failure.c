@@ -1,5 +1,5 @@
-/* Running an edited scenario with a failed session's inputs. A comparison cannot judge the edit if
- * it has changed an earlier decision, or if it was the renderer that failed. */
+/* Running an edited scenario with a failed session's inputs, and on past the tick that failed. A
+ * comparison alone would take a failure that has only moved for one that is mended. */
 #include "session/replay_failure.h"
 
 #include "base/fixed.h"
@@ -18,7 +18,7 @@ static enum status retry(const struct replay_def *def, struct rerecording *rerec
                          struct replay_failure *failure, struct error *error) {
     struct session_def session = rerecording->def;
     struct session_result result;
-    session.ticks = SOME_INT(ticks_to_try(def->edited, failure->recorded.ticks));
+    session.ticks = SOME_INT(ticks_to_try(def->edited, failure->recorded.tick));
     session.sectors = def->sectors;
     session.progress = def->progress;
     enum status status = session_run(&session, &result, error);
@@ -33,6 +33,32 @@ static enum status retry(const struct replay_def *def, struct rerecording *rerec
     return STATUS_OK;
 }
 
+static bool is_not_in_cast(const void *content, const char *name) {
+    return !map_get_text(&((const struct content *)content)->members, name);
+}
+
+/* Without one of its commands, a session that passes would prove nothing. A command that names
+ * someone whom the edit has removed is as good as left out. */
+static enum status check_inputs(const struct rerecording *rerecording, struct error *error) {
+    const struct past *past = &rerecording->past;
+    const struct left_out *lost = rerecording->left_out.items;
+    if (rerecording->left_out.count)
+        return error_set(error, STATUS_BAD_INPUT, "%.300s no longer fits: %s", lost->command,
+                         lost->reason);
+    for (size_t i = 0; i < past->inputs.count; i++) {
+        const char *json = past->inputs.items[i].json;
+        struct pool pool = {0};
+        struct command command;
+        enum status status = content_compile_hook_command(
+            rerecording->def.content, json,
+            (struct known_names){is_not_in_cast, rerecording->recorded}, &pool, &command, error);
+        pool_release(&pool);
+        if (status)
+            return error_set(error, status, "%.300s no longer fits: %s", json, error->message);
+    }
+    return STATUS_OK;
+}
+
 enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
                                  struct error *error) {
     struct log_extent extent = {0};
@@ -44,8 +70,9 @@ enum status replay_retry_failure(const struct replay_def *def, struct replay_res
     failure_from_end(&result->failure.recorded, extent.end);
     struct rerecording rerecording;
     enum status status = rerecord_prepare(def->reader, def->edited, 0, &rerecording, error);
-    /* Without one of its commands, a session that passes would prove nothing. */
-    if (!status && !rerecording.left_out.count)
+    if (!status)
+        status = check_inputs(&rerecording, error);
+    if (!status)
         status = retry(def, &rerecording, &result->failure, error);
     rerecord_release(&rerecording);
     return status;

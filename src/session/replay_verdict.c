@@ -20,7 +20,7 @@ static int fitting(const char *text, size_t most_bytes) {
 void replay_describe(struct bytes *text, const struct replay_result *result) {
     if (replay_fails(result)) {
         const struct failure *replayed = &result->failure.replayed;
-        bytes_printf(text, "tick %" PRId64 ": it fails %s: %s", replayed->ticks,
+        bytes_printf(text, "tick %" PRId64 ": it fails %s: %s", replayed->tick,
                      result->failure.verdict == REPLAY_FAILS_AGAIN ? "in the same way"
                                                                    : "in another way",
                      replayed->error.message);

@@ -54,7 +54,7 @@ static enum status load_past(struct log_reader *reader, struct rerecording *rere
     rerecording->original_failed = extent.end && extent.end->error;
     /* The tick that failed is not counted in `ticks`. */
     rerecording->def.ticks =
-        SOME_INT(extent.end ? extent.ticks + rerecording->original_failed : past->last.tick + 1);
+        SOME_INT(extent.end ? extent.ticks + end_is_early(extent.end) : past->last.tick + 1);
 
     /* Every input is still to come, and there is no state to reach. */
     past->uid = NULL;

@@ -60,6 +60,8 @@ static bool find_failure(const struct run *run, const struct error *outside,
     }
     if (error->status)
         failure_set(failure, error, place, run->end.ticks, (struct failure_site){0});
+    else
+        *failure = run->decider.mistake;
     return false;
 }
 
@@ -70,8 +72,7 @@ enum status run_finish(struct run *run, struct error failure, struct session_res
                                       .ticks = end.ticks,
                                       .ops = end.ops,
                                       .hash = end.hash,
-                                      .hook_calls_played = run->decider.native.calls_played,
-                                      .mistake = run->decider.mistake};
+                                      .hook_calls_played = run->decider.native.calls_played};
     if (find_failure(run, &failure, &result->failure)) {
         struct tape tape = {.recorder = run->recorder};
         tape_add(&tape, bytes_span(&run->decider.fatal_inputs), SIZE_MAX);

@@ -61,7 +61,6 @@ struct session_result {
     uint64_t hash;
     size_t hook_calls_played; /* of the parent's `hooks`, how many were done again in full */
     struct failure failure;   /* as it was recorded */
-    struct error mistake;     /* the first step that failed through a mistake in the content */
 };
 
 /* A session that fails is still recorded: its whole ticks, the inputs of one that failed, and the

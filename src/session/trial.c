@@ -91,12 +91,6 @@ enum status trial_run_with(struct session_runner runner, const struct session_de
         store_close(stored.store);
         trial->result.session = 0;
     }
-    trial->is_complete = !status;
-    /* A server's clients can cause one, and must not decide how it exits. */
-    if (!status && !runner.run && trial->result.mistake.status) {
-        *error = trial->result.mistake;
-        status = error->status;
-    }
     return status;
 }
 

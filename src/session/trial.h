@@ -9,7 +9,6 @@ struct trial {
     struct session_result result;
     struct verdicts verdicts; /* one for each of the content's expectations, or none */
     size_t failures;          /* among those */
-    bool is_complete;         /* it did not fail, though a mistake may have failed a step */
     struct pool pool;
 };
 
@@ -29,7 +28,7 @@ enum status trial_check_ended(const struct session_def *def, const struct sessio
                               struct error *error);
 
 /* As session_run, with a temporary store if the expectations need one. An expectation that does not
- * hold is no error, but the result's `mistake` is. Release the trial whatever the status. */
+ * hold is no error. Release the trial whatever the status. */
 enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error);
 /* Stands in for session_run, for a host that drives the session itself. */
 struct session_runner {

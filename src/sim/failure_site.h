@@ -20,9 +20,9 @@ struct failure_site {
 void sim_set_failure_site(struct sim *sim, struct failure_site site);
 /* After sim_tick has failed. */
 struct failure_site sim_failure_site(const struct sim *sim);
-/* The first step that failed through a mistake in the content, which does not end the session. Its
- * status is 0 if there has been none since the simulation was made or restored. */
-const struct error *sim_mistake(const struct sim *sim);
+/* Why the last tick's first step failed through a mistake in the content, which does not end the
+ * session. Its status is 0 if none did. */
+const struct error *sim_mistake(const struct sim *sim, struct failure_site *site);
 /* The input as a tick records it. */
 struct input sim_input_record(const struct sim_input *input);
 

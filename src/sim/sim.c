@@ -140,7 +140,8 @@ struct failure_site sim_failure_site(const struct sim *sim) {
     return sim->failure_site;
 }
 
-const struct error *sim_mistake(const struct sim *sim) {
+const struct error *sim_mistake(const struct sim *sim, struct failure_site *site) {
+    *site = sim->mistake_site;
     return &sim->mistake;
 }
 

@@ -166,6 +166,7 @@ struct sim {
     int64_t inputs_emitted; /* in this tick */
     struct failure_site failure_site;
     struct error mistake; /* see sim_mistake */
+    struct failure_site mistake_site;
 
     struct pool pool;
     struct arena scratch; /* reset between steps */

@@ -41,6 +41,11 @@ static void note_mistake(const struct attempt *attempt, int64_t line) {
     if (at.file)
         error_set(&sim->mistake, STATUS_FAILED, "%s:%" PRId64 ": %s", at.file, at.line,
                   sim->mistake.message);
+    const char *cause = strstr(sim->mistake.message, SET_CANNOT_ADD);
+    sim->mistake_site =
+        (struct failure_site){.file = at.file,
+                              .line = at.file ? at.line : 0,
+                              .cause_at = cause ? (size_t)(cause - sim->mistake.message) : 0};
 }
 
 /* Fails the attempt unless every variable that the effect adds to is a number, or null. */

@@ -170,6 +170,7 @@ static void run_tick(void *context) {
     int64_t end_us = next_tick_us(sim, sim->now_us);
     sim->digest = 0;
     sim->inputs_emitted = 0;
+    sim->mistake.status = STATUS_OK;
     sim->journal.out = tick->log;
     int64_t stirs = sight_stirs(sim);
     if (!sim->session)

@@ -24,12 +24,13 @@ static void note_traceback(struct explainer *explainer, const char *traceback) {
 
 /* Those of the tick that failed; or if it had none, of the last tick that had any. */
 static void note_last_inputs(struct explainer *explainer, int64_t failed_tick, int64_t limit) {
-    sqlite3_stmt *row = explainer_query(
+    sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
         "SELECT tick, origin, line, file, substr(command, 1, 160), count(*) OVER () FROM inputs "
         "WHERE session = ?1 AND origin <> 'renderer' AND tick = (SELECT tick FROM inputs "
-        "WHERE session = ?1 AND origin <> 'renderer' ORDER BY tick DESC LIMIT 1) ORDER BY rowid",
-        NULL, 0);
+        "WHERE session = ?1 AND origin <> 'renderer' AND tick <= ?2 ORDER BY tick DESC LIMIT 1) "
+        "ORDER BY rowid",
+        cell_integer(failed_tick));
     for (int64_t shown = 0; explainer_step(explainer, row); shown++) {
         int64_t tick = sqlite3_column_int64(row, 0);
         if (shown == limit) {
@@ -41,7 +42,7 @@ static void note_last_inputs(struct explainer *explainer, int64_t failed_tick, i
         if (tick != failed_tick)
             when = explainer_format(
                 explainer, "the last before it, at %s",
-                explainer_moment(explainer, tick_start_us(fixed_clamp(tick, 0, failed_tick),
+                explainer_moment(explainer, tick_start_us(fixed_clamp(tick, 0, INT32_MAX),
                                                           explainer->tick_rate)));
         explainer_note(explainer, "input", 0, explainer_line(explainer, row, 2),
                        "%s, from the %s: %s", when, explainer_name(store_column_text(row, 1)),
@@ -52,7 +53,8 @@ static void note_last_inputs(struct explainer *explainer, int64_t failed_tick, i
 void explain_failure(struct explainer *explainer, int64_t limit) {
     sqlite3_stmt *row = explainer_query(explainer,
                                         "SELECT status, error, error_file, error_line, traceback, "
-                                        "error_tick IS NOT NULL FROM sessions WHERE session = ?1",
+                                        "error_tick, error_tick < ticks, error_tick * 1000.0 / "
+                                        "tick_rate FROM sessions WHERE session = ?1",
                                         NULL, 0);
     if (!explainer_step(explainer, row) || text_equal(store_column_text(row, 0), "complete"))
         return;
@@ -65,15 +67,17 @@ void explain_failure(struct explainer *explainer, int64_t limit) {
         return;
     }
     const char *reason = store_column_text(row, 1);
+    if (sqlite3_column_int(row, 6))
+        when = explainer_format(explainer, "%s, and ran on to its end",
+                                explainer_moment(explainer, explainer_time(row, 7).value));
     explainer_find(explainer, "failed", 1, "the session failed at %s", when);
     explainer_note(explainer, "cause", 0,
                    recorded_line(explainer, store_column_text(row, 2), sqlite3_column_int(row, 3)),
                    "%s", reason ? reason : "none was recorded");
     note_traceback(explainer, store_column_text(row, 4));
-    if (!sqlite3_column_int(row, 5))
+    if (sqlite3_column_type(row, 5) == SQLITE_NULL)
         return;
-    note_last_inputs(explainer, tick_at_or_after(explainer->length_us - 1, explainer->tick_rate),
-                     limit);
+    note_last_inputs(explainer, sqlite3_column_int64(row, 5), limit);
     explainer_note(explainer, "fix", 0, 0,
                    "`troupe replay` fails in the same way, and passes with `--scenario` once that "
                    "is mended");

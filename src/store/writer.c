@@ -156,12 +156,14 @@ static void find_or_add_session(struct store_writer *writer) {
 }
 
 static void put_end(struct store_writer *writer, const struct end *end) {
+    struct cell tick = cell_null();
+    if (end->failed_in == FAILED_IN_TICK || end->failed_in == FAILED_IN_STEP)
+        tick = cell_integer(end_is_early(end) ? end->ticks : end->failed_tick);
     STORE_RUN(
         writer->store,
         "UPDATE sessions SET status = iif(?2 IS NULL, 'complete', 'failed'), error = ?2, "
         "error_tick = ?3, error_file = ?4, error_line = ?5, traceback = ?6 WHERE session = ?1",
-        cell_integer(writer->deriver.stage.session), cell_text(end->error),
-        end->failed_in == FAILED_IN_TICK ? cell_integer(end->ticks) : cell_null(),
+        cell_integer(writer->deriver.stage.session), cell_text(end->error), tick,
         cell_text(end->file), cell_id(end->line), cell_text(end->traceback));
 }
 

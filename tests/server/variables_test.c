@@ -45,10 +45,13 @@ TEST(a_wrong_add_never_ends_the_session) {
     require_ack(peer_ask(&peer, "{'repeat': 1, 'steps': [{'set': 'ann', 'vars': {'a': 'x'}}, "
                                 "{'set': 'ann', 'add': {'a': 1}}]}"));
     require_ack(peer_ask(&peer, "{'set': 'ann', 'add': {'hunger': 1}}"));
+    peer_ask(&peer, "{'stop': true}");
     peer_close(&peer);
-    served_stop(served);
+    struct process ended = program_wait(served.process);
+    REQUIRE_EXIT(ended, 1);
+    REQUIRE_CONTAINS(ended.err, "cannot add to ann.a");
     json_t *vars = last_vars();
     ck_assert(NUMBER_AT(vars, "gold") == 3 && NUMBER_AT(vars, "hunger") == 6);
     ck_assert_str_eq(TEXT_AT(vars, "a"), "x");
-    REQUIRE_EXIT(TROUPE("replay", "last"), 0);
+    REQUIRE_CONTAINS(TROUPE("replay", "last").out, "It fails in the same way");
 }

@@ -1,6 +1,6 @@
 /* A failure is in its recording: the fatal command, the error's place, and a replay that meets it
  * again or proves it mended. */
-#include "session/sessions.h"
+#include "session/older.h"
 
 static const char scenario[] = "troupe: 1\n"
                                "duration: 20\n"
@@ -65,6 +65,9 @@ static const struct {
     {"", "\n\nfunction on_enter(actor) actor.vars.gold = actor.vars.gold + 1 end", 1, "same"},
     {"", "function on_enter(actor) error('other') end", 1, "other"},
     {"", "function on_enter(actor) actor.vars.gold = (actor.vars.gold or 0) + 1 end", 0, "mended"},
+    /* It only comes later. */
+    {"", "function on_enter() timer(nil, 't', 1) end function on_timer() error('late') end", 1,
+     "other"},
     /* These two change a decision long before the tick that failed. */
     {", vars: {gold: 0}", broken, 0, "mended"},
     {", speed: 1", broken, 1, "same"},
@@ -77,6 +80,39 @@ TEST_EACH(only_an_edit_that_mends_the_failure_passes, COUNT_OF(edits)) {
     struct process replay = TROUPE("replay", "f.trp", "--scenario", "s.yaml", "--json");
     REQUIRE_EXIT(replay, edits[index].status);
     ck_assert_str_eq(TEXT_AT(sessions_json(replay), "failure/verdict"), edits[index].verdict);
+}
+
+TEST(an_edit_that_renames_whom_the_fatal_command_names_proves_nothing) {
+    write_game("", broken);
+    record_failure(place, NULL);
+    scratch_write("s.yaml", older_replace(scratch_read("s.yaml"), "{a: {", "{b: {"));
+    struct process replay = TROUPE("replay", "f.trp", "--scenario", "s.yaml");
+    REQUIRE_EXIT(replay, 2);
+    REQUIRE_CONTAINS(replay.err, "no longer fits");
+}
+
+static const char wrong_add[] = "troupe: 1\nduration: 0.4\nactors: {a: {vars: {n: 5}}}\n"
+                                "script:\n"
+                                "  - {set: a, vars: {n: hi}}\n"
+                                "  - {at: 0.2, set: a, add: {n: 1}}\n";
+
+TEST_EACH(a_wrong_add_fails_the_session_at_its_end, 2) {
+    scratch_write("s.yaml", wrong_add);
+    struct process run = index ? TROUPE("serve", "s.yaml", "--listen=0") : TROUPE("run", "s.yaml");
+    REQUIRE_EXIT(run, 1);
+    ck_assert_str_eq(
+        sessions_sql("SELECT status, ticks, error_tick, error_file, error_line FROM sessions"),
+        "failed,12,6,s.yaml,6");
+    REQUIRE_CONTAINS(TROUPE("why", "1").out, "1. the session failed at 0.2 s, and ran on");
+    struct process replay = TROUPE("replay", "1");
+    REQUIRE_EXIT(replay, 1);
+    REQUIRE_CONTAINS(replay.out, "It fails in the same way, at tick 6");
+    scratch_write("s.yaml", older_replace(wrong_add, "n: hi", "n: 2"));
+    replay = TROUPE("replay", "1", "--scenario", "s.yaml");
+    REQUIRE_EXIT(replay, 0);
+    struct process fork = TROUPE("fork", "1", "--tick", "7");
+    REQUIRE_EXIT(fork, 0);
+    REQUIRE_CONTAINS(fork.out, "12 ticks");
 }
 
 TEST(a_rule_that_speaks_of_memory_is_not_taken_for_the_machine) {

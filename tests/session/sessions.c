@@ -79,7 +79,8 @@ struct bytes sessions_record(const struct content *content, struct session_def d
     def.seed = content->seed;
     def.ticks = def.ticks.set ? def.ticks : session_ticks_for(content, content->duration_us);
     def.sink = log_memory_sink(&log);
-    REQUIRE_OK(session_run(&def, &result, &error), error);
+    REQUIRE(!session_run(&def, &result, &error) || result.failure.place == FAILED_IN_STEP, "%s",
+            error.message);
     return log;
 }
 

@@ -63,6 +63,8 @@ struct take *take_try(const char *scenario, struct session_def def) {
     def.sink = (struct log_sink){keep_frame, take};
     take->store = def.store;
     take->error.status = session_run(&def, &take->result, &take->error);
+    if (take->result.failure.place == FAILED_IN_STEP)
+        take->error.status = STATUS_OK;
     if (take->result.began)
         REQUIRE_OK(pool_run(&take->pool, decode, take, &error), error);
     return take;

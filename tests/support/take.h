@@ -21,7 +21,8 @@ struct take {
     struct pool pool;
 };
 
-/* The scenario needs no `troupe: 1`. It gives the def's content, seed and ticks. */
+/* The scenario needs no `troupe: 1`. It gives the def's content, seed and ticks. A session that
+ * ran on after a failed step has that in its result, and no `error`. */
 struct take *take_try(const char *scenario, struct session_def def);
 /* On one thread. The test fails unless the session completes. */
 struct take *take_run(const char *scenario);
