@@ -78,6 +78,10 @@ static bool spawns_in_loop(const struct log_preamble *preamble) {
     return search.found;
 }
 
+static bool lacks_player(const char *reason) {
+    return strstr(reason, "is not played by an entity");
+}
+
 static bool orders_by_lt_alone(const char *text) {
     return strstr(text, "__lt") && (strstr(text, "<=") || strstr(text, ">="));
 }
@@ -115,6 +119,9 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = spawns_in_loop,
      .in_text = command_may_spawn_in_loop,
      .sentence = "A spawn in a loop does not wait for the previous copy."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_reason = lacks_player,
+     .sentence =
+         "A step on a part of what is spawned waits for the spawn, even if the name is taken."},
     {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = passes_door,
      .sentence = "Nobody is shown passing a closed door: a walker waits for it to open, and it "
                  "closes only behind a walker who is late."},
@@ -201,9 +208,11 @@ static bool shows_in_record(const struct behaviour_change *change, uint64_t kind
                             const union record_value *value) {
     if (kind == RECORD_OP)
         return change->in_op && change->in_op(&value->op);
-    if (kind == RECORD_FAILED_STEP)
-        return change->in_reason && value->failed_step.reason &&
-               change->in_reason(value->failed_step.reason);
+    if (kind == RECORD_FAILED_STEP || kind == RECORD_INTERACTION) {
+        const char *reason =
+            kind == RECORD_INTERACTION ? value->interaction_news.reason : value->failed_step.reason;
+        return change->in_reason && reason && change->in_reason(reason);
+    }
     if (kind == RECORD_INPUT)
         return shows_in_command(change, value->input.command);
     for (size_t i = 0; i < value->hook_deeds.deeds.count; i++)
@@ -218,7 +227,8 @@ void behaviour_evidence_add(struct behaviour_evidence *evidence, struct span rec
         union record_value value;
         struct error error;
         if ((record.kind != RECORD_OP && record.kind != RECORD_INPUT &&
-             record.kind != RECORD_HOOK && record.kind != RECORD_FAILED_STEP) ||
+             record.kind != RECORD_HOOK && record.kind != RECORD_FAILED_STEP &&
+             record.kind != RECORD_INTERACTION) ||
             record_get(&record, &arena, &value, &error))
             continue;
         for (size_t i = 0; i < evidence->changes.count; i++)

@@ -302,11 +302,29 @@ static bool is_first_in_line(const struct lane *lane) {
     return true;
 }
 
+/* A role that is still to be spawned may have no entity yet, and so no queue to order its lanes. */
+static bool is_before_its_spawn(const struct lane *lane) {
+    const struct interaction *interaction = lane->interaction;
+    const struct refs refs = interaction->program->lanes;
+    const struct ref *own = &refs.items[lane_index(lane)];
+    if (own->kind != REF_ROLE || own->role < interaction->program->declared_roles)
+        return false;
+    for (size_t i = 0; i < refs.count; i++) {
+        const struct lane *other = interaction->lanes[i];
+        if (other && refs.items[i].kind == REF_ROLE && refs.items[i].role == own->role &&
+            other->is->next && other->is->next < lane->is->next)
+            return true;
+    }
+    return false;
+}
+
 static bool is_free_for(const struct lane *lane, int64_t position) {
     const struct entity *entity = lane->entity;
-    return is_next_on(lane, position) &&
-           (!entity ||
-            (!(entity->row && entity->is->held) && !lane_occupant(lane) && is_first_in_line(lane)));
+    if (!is_next_on(lane, position))
+        return false;
+    if (!entity)
+        return !is_before_its_spawn(lane);
+    return !(entity->row && entity->is->held) && !lane_occupant(lane) && is_first_in_line(lane);
 }
 
 bool lane_awaits_others(const struct lane *waiting) {

@@ -27,6 +27,10 @@ static const struct rule rules[] = {
      JUGGLE("{repeat: 3, steps: [" THROW ", {remove: b}]}", "") "]",
      {OPS("move"), "b 500; b_2 1000; b_3 1500", OPS("remove"), "b 10500; b_2 11000; b_3 11500",
       ENDING, "done 11500"}},
+    {"with no loop too, a part of the copy waits for its spawn when the name is taken",
+     JUGGLE("{wait: ann, for: 1}, {spawn: b, like: ball}, {play: {b.skin: toss}}",
+            "") ", {at: 5, do: juggle}]",
+     {OPS("arb"), "b 1000; b_2 6000", ENDING, "done 2000; done 7000"}},
     {"the laps of an until loop overlap, until the first ball has landed",
      JUGGLE(
          "{until: {var: board.n, above: 0}, steps: [{wait: ann, for: 3}, {spawn: b, like: ball},\n"
