@@ -67,6 +67,11 @@ size_t text_valid_prefix(const char *text, size_t size) {
     return at;
 }
 
+void text_make_valid(char *text) {
+    while (*(text += text_valid_prefix(text, strlen(text))))
+        *text = '?';
+}
+
 enum encoding { UTF_8, UTF_16_LITTLE, UTF_16_BIG };
 
 /* Without a mark, UTF-16 shows by the zero half of its first character. */

@@ -16,6 +16,8 @@ bool text_is_formula_error(const char *text, size_t size);
 /* The length of the character at `text`, or 0 if it is not valid UTF-8 or is NUL. */
 size_t text_character(const char *text, size_t size, uint32_t *code_point);
 size_t text_valid_prefix(const char *text, size_t size);
+/* Puts a question mark in place of each byte that is not part of a valid character. */
+void text_make_valid(char *text);
 
 /* Appends a text file's content as UTF-8 with "\n" line ends, whether it has a byte order mark, is
  * UTF-16, or ends its lines in CRLF or CR. Anything else is bad input at FILE:LINE:COLUMN. */

@@ -47,8 +47,7 @@ const struct source_file *sources_begin(struct reader *in, const struct source *
             map_put_text(in->pool, &in->sources->recorded, given[i].name, &given[i]);
     /* A file's name may be any bytes, but a recording's text is UTF-8. */
     char *name = pool_copy_text(in->pool, file_name(in->file));
-    for (char *rest = name; *(rest += text_valid_prefix(rest, strlen(rest)));)
-        *rest = '?';
+    text_make_valid(name);
     const struct source_file *scenario = add(in, name, in->file, copy_text(in, given));
     identify(in, scenario);
     return scenario;

@@ -138,8 +138,7 @@ static const char *take_line(const char *message, int *line) {
 
 /* It is recorded, and a recording's text is UTF-8. */
 static void make_printable(char *text, bool has_lines) {
-    for (char *rest = text; *(rest += text_valid_prefix(rest, strlen(rest)));)
-        *rest = '?';
+    text_make_valid(text);
     for (char *at = text; *at; at++)
         if ((unsigned char)*at < ' ' && !(has_lines && *at == '\n'))
             *at = ' ';

@@ -56,8 +56,7 @@ static enum status blame(const troupe_event *event, troupe_error *why, struct er
               event->actor ? " for " : "", event->actor ? event->actor : "",
               decimal_format(event->now_us / FIXED_ONE, 3, time), *why->message ? ": " : "",
               why->message);
-    for (char *rest = error->message; *(rest += text_valid_prefix(rest, strlen(rest)));)
-        *rest = '?';
+    text_make_valid(error->message);
     return STATUS_FAILED;
 }
 

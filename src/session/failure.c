@@ -11,8 +11,7 @@ static void keep_text(char *kept, size_t room, const char *text) {
     if (size)
         memmove(kept, text, size);
     kept[size] = '\0';
-    for (char *rest = kept; *(rest += text_valid_prefix(rest, strlen(rest)));)
-        *rest = '?';
+    text_make_valid(kept);
 }
 
 void failure_set(struct failure *failure, const struct error *error, enum failure_place place,
