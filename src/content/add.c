@@ -27,7 +27,7 @@ static enum addend as_declared(struct compiler *compiler, struct position at,
         return addend_from(all.number, all.text || all.boolean);
     }
     reader_spend(&compiler->in, at, kind->declared.count);
-    const struct var *var = kind_var(kind, name);
+    const struct var *var = vars_find(kind->declared, name);
     return addend_from(var && (var->value.kind == VALUE_NUMBER || !var->value.kind), var);
 }
 
@@ -105,13 +105,6 @@ static void note_wrong(struct compiler *compiler, struct position at, const char
         !fits || compiler->origin == FROM_CLIENT || compiler->origin == FROM_HOOK;
 }
 
-static const struct var *var_named(struct vars vars, const char *name) {
-    for (size_t i = 0; i < vars.count; i++)
-        if (text_equal(vars.items[i].name, name))
-            return &vars.items[i];
-    return NULL;
-}
-
 void add_check_step(struct scope *scope, const struct node *map, const struct step *step) {
     struct compiler *compiler = scope->compiler;
     struct ref subject = step->subject;
@@ -122,7 +115,7 @@ void add_check_step(struct scope *scope, const struct node *map, const struct st
         const char *name = step->add.items[i].name;
         struct position at = node_key(node_get(map, "add"), i)->at;
         reader_spend(scope->in, at, step->vars.count);
-        const struct var *given = var_named(step->vars, name);
+        const struct var *given = vars_find(step->vars, name);
         enum addend addend =
             given ? addend_from(given->value.kind != VALUE_TEXT && given->value.kind != VALUE_BOOL,
                                 true)

@@ -21,7 +21,7 @@ static void check_variable(struct compiler *compiler, struct position at, const 
         map_get_text(&known[1]->map, name))
         return;
     reader_spend(&compiler->in, at, kind ? kind->declared.count : 0);
-    if (kind && kind_var(kind, name))
+    if (kind && vars_find(kind->declared, name))
         return;
     if (variables_rules_may_set(&compiler->in, at, scenario, name) ||
         (scenario->rules && compiler->origin != FROM_SCENARIO))

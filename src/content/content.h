@@ -229,7 +229,7 @@ struct point content_start(const struct content *content, const struct cast_memb
                            uint64_t seed);
 /* NULL if it has no part of that name. */
 const struct part *kind_part(const struct kind *kind, const char *name);
-/* The same for a variable that it declares. */
-const struct var *kind_var(const struct kind *kind, const char *name);
+/* The first of that name, or NULL. */
+const struct var *vars_find(struct vars vars, const char *name);
 
 #endif

@@ -107,9 +107,9 @@ void vars_declare(struct reader *in, struct node *map, struct kind *kind) {
             vars[kind->vars.count++] = all.items[i];
 }
 
-const struct var *kind_var(const struct kind *kind, const char *name) {
-    for (size_t i = 0; i < kind->declared.count; i++)
-        if (text_equal(kind->declared.items[i].name, name))
-            return &kind->declared.items[i];
+const struct var *vars_find(struct vars vars, const char *name) {
+    for (size_t i = 0; i < vars.count; i++)
+        if (text_equal(vars.items[i].name, name))
+            return &vars.items[i];
     return NULL;
 }

@@ -15,13 +15,11 @@ static const char stop_doing[] = "none";
 
 /* The step's own `vars` come first. */
 static enum addend addend_of(const struct sim *sim, const struct op *op, const char *name) {
-    for (size_t i = 0; i < op->vars.count; i++) {
-        struct value value = op->vars.items[i].value;
-        if (strcmp(op->vars.items[i].name, name) == 0)
-            return value.kind == VALUE_TEXT || value.kind == VALUE_BOOL ? ADDEND_NOT_NUMBER
-                                                                        : ADDEND_NUMBER;
-    }
-    return variable_addend(sim, op->actor, name);
+    const struct var *given = vars_find(op->vars, name);
+    if (!given)
+        return variable_addend(sim, op->actor, name);
+    struct value value = given->value;
+    return value.kind == VALUE_TEXT || value.kind == VALUE_BOOL ? ADDEND_NOT_NUMBER : ADDEND_NUMBER;
 }
 
 /* A live client's step has no place. */

@@ -44,7 +44,7 @@ enum addend variable_addend(const struct sim *sim, const char *entity, const cha
         return ADDEND_UNKNOWN;
     const struct variable *variable = find(owner, name);
     if (!variable)
-        return kind_var(owner->kind, name) ? ADDEND_NUMBER : ADDEND_MISSING;
+        return vars_find(owner->kind->declared, name) ? ADDEND_NUMBER : ADDEND_MISSING;
     struct value value = as_written(variable).value;
     return value.kind == VALUE_NUMBER || !value.kind ? ADDEND_NUMBER : ADDEND_NOT_NUMBER;
 }
