@@ -67,7 +67,7 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
                               "ticks", (json_int_t)result->ticks, "ops", (json_int_t)result->ops,
                               "hash", hash, "status", failure ? "failed" : "complete", "stopped",
                               conclusion->stopped, "error", cli_json_text(failure), "traceback",
-                              verdicts_trace_json(result), "expectations",
+                              verdicts_trace_json(&result->failure), "expectations",
                               verdicts_json(def->content, trial)));
         return;
     }
@@ -155,7 +155,7 @@ static void print_call(void *context, const char *call) {
 /* The traceback follows the error, so the error cannot be left for the frame to print. */
 static void print_traceback(const struct session_result *result, struct error *error) {
     terminal_report("%s", error->message);
-    verdicts_trace(result, print_call, NULL);
+    verdicts_trace(&result->failure, print_call, NULL);
     error->message[0] = '\0';
 }
 

@@ -1,8 +1,9 @@
 /* What a replay made of the recorded session's failure. */
 #include "cli/replay_failure.h"
 
+#include "cli/verdicts.h"
+
 #include <inttypes.h>
-#include <string.h>
 
 static const char *const verdict_names[] = {
     [REPLAY_FAILS_AGAIN] = "same",
@@ -11,13 +12,13 @@ static const char *const verdict_names[] = {
     [REPLAY_FAILED_OUTSIDE] = "outside",
 };
 
+static void print_call(void *out, const char *call) {
+    output_line(out, "    %s", call);
+}
+
 static void print_failure(struct output *out, const struct failure *failure) {
     output_line(out, "  %s", failure->error.message);
-    for (const char *line = failure->traceback; *line; line += *line == '\n') {
-        size_t size = strcspn(line, "\n");
-        output_line(out, "    %.*s", (int)size, line);
-        line += size;
-    }
+    verdicts_trace(failure, print_call, out);
 }
 
 void replay_failure_print(struct output *out, const struct replay_result *result) {
@@ -53,7 +54,7 @@ static json_t *failure_json(const struct failure *failure) {
                      cli_json_text(failure->error.message), "file",
                      cli_json_text(*failure->file ? failure->file : NULL), "line",
                      failure->line ? json_integer(failure->line) : json_null(), "traceback",
-                     cli_json_text(*failure->traceback ? failure->traceback : NULL));
+                     verdicts_trace_json(failure));
 }
 
 json_t *replay_failure_json(const struct replay_failure *failure) {

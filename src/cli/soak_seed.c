@@ -46,7 +46,7 @@ static const char *record(const struct soak *soak, const struct session_def *def
     news->result = trial.result;
     if (status || trial_check_ended(def, &trial.result, &error)) {
         const char *outcome = blame(news, &error);
-        verdicts_trace(&trial.result, add_call, news);
+        verdicts_trace(&trial.result.failure, add_call, news);
         trial_release(&trial);
         return outcome;
     }

@@ -55,11 +55,11 @@ static void print_call(void *out, const char *call) {
 static void put_failures(struct bytes *text, const struct test_run *run, struct output *out) {
     if (run->error.status) {
         bytes_printf(text, "%s\n", run->error.message);
-        verdicts_trace(&run->trial.result, put_call, text);
+        verdicts_trace(&run->trial.result.failure, put_call, text);
     }
     if (run->error.status && out) {
         output_line(out, "         %s", run->error.message);
-        verdicts_trace(&run->trial.result, print_call, out);
+        verdicts_trace(&run->trial.result.failure, print_call, out);
     }
     for (size_t i = 0; i < run->trial.verdicts.count; i++) {
         if (run->trial.verdicts.items[i].passed)
@@ -81,7 +81,7 @@ static json_t *run_json(const struct test_run *run, bool failed, const char *com
                      result->session ? json_integer(result->session) : json_null(), "ticks",
                      (json_int_t)result->ticks, "hash", hash_format(result->hash, hash), "error",
                      cli_json_text(run->error.status ? run->error.message : NULL), "traceback",
-                     verdicts_trace_json(result), "expectations",
+                     verdicts_trace_json(&result->failure), "expectations",
                      verdicts_json(run->def.content, &run->trial), "command",
                      cli_json_text(command));
 }

@@ -16,17 +16,17 @@ void verdicts_describe(struct bytes *text, const struct content *content, const 
         bytes_printf(text, " (%s)", verdict->detail);
 }
 
-void verdicts_trace(const struct session_result *result,
-                    void (*take)(void *context, const char *line), void *context) {
-    char lines[sizeof result->failure.traceback];
+void verdicts_trace(const struct failure *failure, void (*take)(void *context, const char *line),
+                    void *context) {
+    char lines[sizeof failure->traceback];
     char *rest = NULL;
-    memcpy(lines, result->failure.traceback, sizeof lines);
+    memcpy(lines, failure->traceback, sizeof lines);
     for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
         take(context, line);
 }
 
-json_t *verdicts_trace_json(const struct session_result *result) {
-    return cli_json_text(*result->failure.traceback ? result->failure.traceback : NULL);
+json_t *verdicts_trace_json(const struct failure *failure) {
+    return cli_json_text(*failure->traceback ? failure->traceback : NULL);
 }
 
 void verdicts_print(struct output *out, const struct content *content, const struct trial *trial) {

@@ -8,13 +8,12 @@
 /* Appends FILE:LINE:COLUMN, the name and what the query gave. */
 void verdicts_describe(struct bytes *text, const struct content *content, const struct trial *trial,
                        size_t index);
-/* A line for each. */
-/* Calls `take` with each line of the Lua traceback of a session that failed, innermost call first.
- */
-void verdicts_trace(const struct session_result *result,
-                    void (*take)(void *context, const char *line), void *context);
+/* Calls `take` with each line of the failure's Lua traceback, innermost call first. */
+void verdicts_trace(const struct failure *failure, void (*take)(void *context, const char *line),
+                    void *context);
 /* The same as one text, or null. */
-json_t *verdicts_trace_json(const struct session_result *result);
+json_t *verdicts_trace_json(const struct failure *failure);
+/* A line for each expectation. */
 void verdicts_print(struct output *out, const struct content *content, const struct trial *trial);
 /* An array of {name, passed, value, detail, file, line}. */
 json_t *verdicts_json(const struct content *content, const struct trial *trial);
