@@ -38,10 +38,8 @@ static enum status find_fork_tick(const struct cli *cli, struct log_reader *read
     /* As long as its parent, unless that was cut short or would simply have run out of things to
      * do. */
     fork->def.ticks = session_ticks_for(content, content->duration_us);
-    bool endless = false;
-    for (size_t i = 0; i < content->cast.count; i++)
-        endless |= content->cast.items[i].kind->does.program != NULL;
-    if (extent.end && !end_is_early(extent.end) && (fork->def.ticks.set || endless))
+    if (extent.end && !end_is_early(extent.end) &&
+        (fork->def.ticks.set || content_has_routine(content)))
         fork->def.ticks = SOME_INT(extent.ticks);
     return STATUS_OK;
 }

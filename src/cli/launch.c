@@ -114,18 +114,11 @@ static void print_rule_line(void *context, const char *line) {
     (void)fprintf(stderr, "%s\n", line);
 }
 
-static bool is_endless(const struct content *content) {
-    for (size_t i = 0; i < content->cast.count; i++)
-        if (content->cast.items[i].kind->does.program)
-            return true;
-    return false;
-}
-
 /* A session that has no end of its own cannot be stopped before it. */
 static bool was_stopped_early(const struct session_def *def, bool is_served, int64_t ticks) {
     if (def->ticks.set)
         return ticks < def->ticks.value;
-    return *def->stop && !is_served && !is_endless(def->content);
+    return *def->stop && !is_served && !content_has_routine(def->content);
 }
 
 /* Expectations speak of a whole session, and stopping a server before its end is no failure. */

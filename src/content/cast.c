@@ -282,3 +282,10 @@ struct point content_start(const struct content *content, const struct cast_memb
     }
     return at;
 }
+
+bool content_has_routine(const struct content *content) {
+    for (size_t i = 0; i < content->cast.count; i++)
+        if (content->cast.items[i].kind->does.program)
+            return true;
+    return false;
+}

@@ -224,6 +224,8 @@ enum status content_compile_random_command(const struct content *content, const 
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error);
 
+/* Whether any of the cast has a `does`, so that a session never runs out of things to do. */
+bool content_has_routine(const struct content *content);
 /* Where a cast member starts; for `at: random`, from a stream keyed by the seed and its name. */
 struct point content_start(const struct content *content, const struct cast_member *member,
                            uint64_t seed);
