@@ -29,7 +29,6 @@ static bool cast_track(struct attempt *attempt, const struct track *track,
     return true;
 }
 
-/* Where a clip's root motion takes someone. It never takes them off the floor. */
 /* A clip opens no door. It stops a little short, so that the next one does not begin in the door.
  */
 static struct point short_of_closed_door(const struct world *world, struct point from,
@@ -46,6 +45,7 @@ static struct point short_of_closed_door(const struct world *world, struct point
     return to;
 }
 
+/* Where a clip's root motion takes someone. It never takes them off the floor. */
 static struct point moved(struct sim *sim, struct pose pose, const struct clip *clip,
                           const struct controller *controller) {
     int64_t lap_us = clip->length_us - clip->blend_out_us;
