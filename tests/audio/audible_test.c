@@ -45,9 +45,6 @@ static double measured_db(double from_s) {
     return 20 * log10(sqrt(4 * energy / RATE) / TONE_PEAK) - GAIN_DB;
 }
 
-#define PICK(random, ...)                                                                          \
-    ((const char *[]){__VA_ARGS__})[random_below(random, COUNT_OF(((const char *[]){__VA_ARGS__})))]
-
 /* Two rooms with a door between them, a pillar, and a sealed cell, at any scale. */
 static const char plan[] = "....#....\\n.#..+....\\n....#..##\\n....#..#.";
 static const int floors[][2] = {{0, 0}, {2, 1}, {3, 3}, {0, 2}, {5, 1}, {8, 0}, {6, 3}, {8, 3}};

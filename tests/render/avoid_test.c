@@ -1,4 +1,5 @@
 /* Avoidance, judged as a game would see it: from the cues alone, in floating point. */
+#include "render/onlooker.h"
 #include "support/take.h"
 #include "support/test.h"
 
@@ -7,10 +8,6 @@
 
 enum { MOST_WALKERS = 100, SAMPLE_US = 20000, ROOM = 25, WALL = 12 };
 
-struct spot {
-    double x, z; /* metres */
-};
-
 struct crowd {
     const struct cue *cues[MOST_WALKERS]; /* the latest move or stop of each */
     bool met[MOST_WALKERS][MOST_WALKERS];
@@ -18,27 +15,6 @@ struct crowd {
     double nearest_m, last_arrival_s;
     bool has_wall;
 };
-
-static struct spot spot_of(struct point point) {
-    return (struct spot){point.x / 1e3, point.z / 1e3};
-}
-
-static struct spot follow(const struct cue *cue, int64_t now_us) {
-    if (cue->kind == CUE_STOP)
-        return spot_of(cue->at.value);
-    double left = (double)(now_us - cue->at_us) * (double)cue->speed / 1e9;
-    struct spot at = spot_of(cue->points.items[0]);
-    for (size_t i = 1; i < cue->points.count; i++) {
-        struct spot to = spot_of(cue->points.items[i]);
-        double leg = hypot(to.x - at.x, to.z - at.z);
-        if (leg > left)
-            return (struct spot){at.x + (to.x - at.x) * left / leg,
-                                 at.z + (to.z - at.z) * left / leg};
-        left -= leg;
-        at = to;
-    }
-    return at;
-}
 
 /* The wall fills column WALL, but for a doorway in row WALL. Within 3 mm of floor is floor. */
 static bool is_in_wall(struct spot at) {
@@ -52,7 +28,7 @@ static void sample(struct crowd *crowd, int64_t now_us) {
     for (int i = 0; i < crowd->count; i++) {
         if (!crowd->cues[i] || crowd->cues[i]->kind != CUE_MOVE)
             continue;
-        spots[i] = follow(crowd->cues[i], now_us);
+        spots[i] = onlooker_follow(crowd->cues[i], now_us);
         REQUIRE(!crowd->has_wall || !is_in_wall(spots[i]), "w%d is in a wall", i);
         for (int k = 0; k < i; k++) {
             if (!crowd->cues[k] || crowd->cues[k]->kind != CUE_MOVE)
@@ -68,8 +44,8 @@ static void sample(struct crowd *crowd, int64_t now_us) {
 static void obey(struct crowd *crowd, const struct cue *cue) {
     const struct cue **last = &crowd->cues[strtol(cue->actor + 1, NULL, 10)];
     if (*last) {
-        struct spot was = follow(*last, cue->at_us);
-        struct spot is = follow(cue, cue->at_us);
+        struct spot was = onlooker_follow(*last, cue->at_us);
+        struct spot is = onlooker_follow(cue, cue->at_us);
         REQUIRE(hypot(was.x - is.x, was.z - is.z) < 0.01, "%s jumps", cue->actor);
     }
     *last = cue;

@@ -1,6 +1,7 @@
 /* Nobody is shown passing a closed door: rules worked by hand, and random sessions judged as a game
  * would see them, from the cues alone and in floating point. */
 #include "base/random.h"
+#include "render/onlooker.h"
 #include "support/program.h"
 #include "support/take.h"
 #include "support/test.h"
@@ -193,10 +194,6 @@ static const char *random_session(uint64_t seed, const char *level) {
     return scenario;
 }
 
-struct spot {
-    double x, z; /* metres */
-};
-
 struct picture {
     const char *name;
     bool on_mesh;
@@ -205,25 +202,6 @@ struct picture {
     int64_t now_us;
     int crossings, halts;
 };
-
-static struct spot spot_of(struct point point) {
-    return (struct spot){point.x / 1e3, point.z / 1e3};
-}
-
-static struct spot follow(const struct cue *move, int64_t now_us) {
-    double left = (double)(now_us - move->at_us) * (double)move->speed / 1e9;
-    struct spot at = spot_of(move->points.items[0]);
-    for (size_t i = 1; i < move->points.count; i++) {
-        struct spot to = spot_of(move->points.items[i]);
-        double leg = hypot(to.x - at.x, to.z - at.z);
-        if (leg > left)
-            return (struct spot){at.x + (to.x - at.x) * left / leg,
-                                 at.z + (to.z - at.z) * left / leg};
-        left -= leg;
-        at = to;
-    }
-    return at;
-}
 
 /* Someone on whom a door was locked may step out of it, on the side that it is on. On a mesh a
  * locked door is only its leaf, which a walker may come up to. */
@@ -251,8 +229,8 @@ static void watch_until(struct picture *picture, int64_t until_us) {
         int64_t next_us = fixed_min(picture->now_us + SAMPLE_US, until_us);
         for (int i = 0; i < WALKERS; i++)
             if (picture->moves[i].kind == CUE_MOVE)
-                judge(picture, i, follow(&picture->moves[i], picture->now_us),
-                      follow(&picture->moves[i], next_us));
+                judge(picture, i, onlooker_follow(&picture->moves[i], picture->now_us),
+                      onlooker_follow(&picture->moves[i], next_us));
         picture->now_us = next_us;
     }
 }

@@ -21,9 +21,6 @@ static const char prelude[] =
     "function t:m(...) return O'm', ... end\n"
     "local function f(v) table.insert(trace, 'f') return O(show(v)), O'extra' end\n";
 
-#define PICK(random, ...)                                                                          \
-    ((const char *[]){__VA_ARGS__})[random_below(random, COUNT_OF(((const char *[]){__VA_ARGS__})))]
-
 static const char *blank(struct random *random) {
     return PICK(random, " ", " ", " ", "\n", " -- a <= b .. ^\r", " --[[ end ) ]] ", "\r\n");
 }

@@ -26,6 +26,10 @@ void test_register(const TTest *test, int cases);
 #define SKIP(reason) ck_abort_msg(TEST_SKIP_MARK "%s", reason)
 #define TEST_SKIP_MARK "skipped: "
 
+/* One of the texts, drawn with base/random.h. */
+#define PICK(random, ...)                                                                          \
+    ((const char *[]){__VA_ARGS__})[random_below(random, COUNT_OF(((const char *[]){__VA_ARGS__})))]
+
 /* For property tests: Check's own assertions make a system call each time that they pass. */
 #define REQUIRE(condition, ...)                                                                    \
     do {                                                                                           \
