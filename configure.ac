@@ -33,27 +33,28 @@ dnl These releases brought ->> and sqlite3_error_offset, ZSTD_compress2, and jso
 dnl An older libyaml refuses {ui: Ready?}, and so could not replay a recording that holds it.
 modules='sqlite3 >= 3.38 libzstd >= 1.4 libcbor >= 0.8 yaml-0.1 >= 0.2.5'
 modules="$modules libxxhash >= 0.8 jansson >= 2.13 libutf8proc >= 2.2"
-PKG_CHECK_MODULES([DEPS], [$modules])
+PKG_CHECK_MODULES([CORE], [$modules])
 PKG_CHECK_EXISTS([lua5.4], [lua=lua5.4], [lua='lua >= 5.4 lua < 5.5'])
 PKG_CHECK_MODULES([LUA], [$lua])
-DEPS_CFLAGS="$DEPS_CFLAGS $LUA_CFLAGS"
-DEPS_LIBS="$DEPS_LIBS $LUA_LIBS"
+CORE_CFLAGS="$CORE_CFLAGS $LUA_CFLAGS"
+CORE_LIBS="$CORE_LIBS $LUA_LIBS"
 dnl libcsv has no pkg-config file.
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
-AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])
+AC_CHECK_LIB([csv], [csv_parse], [CORE_LIBS="$CORE_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])
 dnl For troupe.pc. Requires.private would make users of the shared library install every -dev package.
-STATIC_LIBS=$($PKG_CONFIG --static --libs "$modules $lua" 2>/dev/null) || STATIC_LIBS=$DEPS_LIBS
+STATIC_LIBS=$($PKG_CONFIG --static --libs "$modules $lua" 2>/dev/null) || STATIC_LIBS=$CORE_LIBS
 AC_SUBST([STATIC_LIBS], ["$STATIC_LIBS -lcsv -pthread"])
 dnl Only the program links these. libsndfile's compiler flags are its codecs', and upset cross builds.
 PKG_CHECK_EXISTS([sndfile >= 1.0.28], [], [AC_MSG_ERROR([libsndfile is missing])])
-PKG_CHECK_MODULES([VIEW], [libpng >= 1.6 samplerate zlib])
-VIEW_LIBS="$VIEW_LIBS $($PKG_CONFIG --libs sndfile) -lm"
-PKG_CHECK_MODULES([SERVER], [libuv >= 1.40])
+PKG_CHECK_MODULES([APPS], [pangocairo cairo libedit libuv >= 1.40 libpng samplerate zlib])
+APPS_LIBS="$APPS_LIBS $($PKG_CONFIG --libs sndfile) -lm"
 AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])
 AS_IF([test "$with_assimp" != no],
     [PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [with_assimp=yes],
         [AS_IF([test "$with_assimp" = yes], [AC_MSG_ERROR([assimp is missing])],
             [AC_MSG_WARN([assimp is missing, so troupe will not import mesh files])])])])
+APPS_CFLAGS="$APPS_CFLAGS $ASSIMP_CFLAGS"
+APPS_LIBS="$APPS_LIBS $ASSIMP_LIBS"
 AM_CONDITIONAL([HAVE_ASSIMP], [test "$with_assimp" = yes])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [],
     [AC_MSG_WARN([Check is missing, so "make check" will not build])])

@@ -2,7 +2,7 @@
 #include "acoustics/doors.h"
 
 #include "base/fixed.h"
-#include "world/grid.h"
+#include "world/grid/grid.h"
 
 struct passing {
     const struct world *world;

@@ -1,10 +1,10 @@
 /* Who hears a noise, and why: each kind of level has its own search behind this. */
 #include "acoustics/hearing.h"
 
-#include "acoustics/airways.h"
 #include "acoustics/doors.h"
-#include "acoustics/gridways.h"
-#include "world/mesh.h"
+#include "acoustics/grid/gridways.h"
+#include "acoustics/mesh/airways.h"
+#include "world/mesh/mesh.h"
 #include "world/overlay.h"
 #include "world/rays.h"
 

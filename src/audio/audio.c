@@ -9,7 +9,7 @@
 #include "audio/rooms.h"
 #include "audio/soundscape.h"
 #include "base/fixed.h"
-#include "record/tracker.h"
+#include "state/tracker.h"
 #include "world/overlay.h"
 
 #include <stdlib.h>

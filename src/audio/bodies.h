@@ -3,7 +3,7 @@
 #define TROUPE_AUDIO_BODIES_H
 
 #include "audio/effect_state.h"
-#include "record/tracker.h"
+#include "state/tracker.h"
 
 struct bodies;
 

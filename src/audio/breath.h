@@ -6,7 +6,7 @@
 #define TROUPE_AUDIO_BREATH_H
 
 #include "base/random.h"
-#include "content/voice.h"
+#include "content/compile/voice.h"
 
 /* Frequencies are in microhertz, so a phase gains its frequency each microsecond. */
 #define BREATH_TURN INT64_C(1000000000000)

@@ -2,7 +2,7 @@
 #include "audio/floor_plan.h"
 
 #include "acoustics/hearing.h"
-#include "world/grid.h"
+#include "world/grid/grid.h"
 #include "world/rays.h"
 
 enum {

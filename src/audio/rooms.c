@@ -7,8 +7,8 @@
 #include "audio/hedgehog.h"
 #include "audio/partition.h"
 #include "base/sort.h"
-#include "world/grid.h"
-#include "world/mesh.h"
+#include "world/grid/grid.h"
+#include "world/mesh/mesh.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 
 #include "acoustics/hearing.h"
 #include "audio/gain.h"
-#include "record/tracker.h"
+#include "state/tracker.h"
 
 struct soundscape;
 

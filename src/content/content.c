@@ -1,9 +1,9 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
-#include "base/file.h"
 #include "base/normal.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "content/compiler.h"
+#include "content/compile/compiler.h"
+#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>

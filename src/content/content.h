@@ -3,12 +3,12 @@
 #define TROUPE_CONTENT_CONTENT_H
 
 #include "base/map.h"
-#include "content/foley.h"
+#include "content/compile/foley.h"
+#include "content/compile/offers.h"
+#include "content/compile/senses.h"
+#include "content/compile/zone.h"
 #include "content/misreadings.h"
-#include "content/offers.h"
-#include "content/senses.h"
 #include "content/step.h"
-#include "content/zone.h"
 #include "record/record.h"
 #include "record/tuning.h"
 #include "world/world.h"
@@ -111,7 +111,7 @@ struct unused {
 
 struct content {
     struct source source;           /* its name has no folder */
-    uint64_t hash;                  /* of all but its rules: see session/fingerprint.h */
+    uint64_t hash;                  /* of all but its rules: see runtime/fingerprint.h */
     struct level *level;            /* open ground if the scenario has none */
     LIST_OF(struct source) sources; /* `source`, then every text file that it draws on */
     struct maybe_int duration_us;

@@ -3,7 +3,7 @@
 #ifndef TROUPE_LOG_CATALOGUE_H
 #define TROUPE_LOG_CATALOGUE_H
 
-#include "log/ledger.h"
+#include "log/state_replica.h"
 
 struct catalogue_field {
     int64_t table;

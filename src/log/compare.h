@@ -6,7 +6,7 @@
 #define TROUPE_LOG_COMPARE_H
 
 #include "log/divergence.h"
-#include "log/ledger.h"
+#include "log/state_replica.h"
 
 /* Set `divergence` and the arena's pool, and zero the rest. The pairs are recorded, then replayed.
  */

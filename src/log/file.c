@@ -1,7 +1,7 @@
 /* Logs in files and in memory. */
 #include "log/file.h"
 
-#include "base/file.h"
+#include "platform/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

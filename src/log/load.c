@@ -1,5 +1,5 @@
 /* A ledger at any tick of a recording: the keyframe before it, then the journal. */
-#include "log/ledger.h"
+#include "log/state_replica.h"
 
 #include <inttypes.h>
 

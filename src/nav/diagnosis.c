@@ -1,7 +1,7 @@
 /* Why there is a path or none, found by asking the planner again with other doors locked. */
 #include "nav/diagnosis.h"
 
-#include "world/grid.h"
+#include "world/grid/grid.h"
 
 enum { NEAREST_REACH_MM = 100000 };
 

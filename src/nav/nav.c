@@ -1,9 +1,9 @@
 /* Path planning: islands say whether, the search says which way, and the funnel pulls it taut. */
 #include "nav/nav.h"
 
-#include "nav/mesh_nav.h"
-#include "nav/reachable.h"
-#include "nav/taut.h"
+#include "nav/grid/reachable.h"
+#include "nav/grid/taut.h"
+#include "nav/mesh/mesh_nav.h"
 #include "world/overlay.h"
 
 #include <stdlib.h>

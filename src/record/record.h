@@ -13,7 +13,7 @@
 #include "record/choice.h"
 #include "record/codec.h"
 #include "record/cue.h"
-#include "record/deed.h"
+#include "record/hook_action.h"
 
 enum { RECORD_FORMAT_VERSION = 1 };
 

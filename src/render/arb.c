@@ -3,8 +3,8 @@
 
 #include "render/activity.h"
 #include "render/event.h"
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 #include "render/track.h"
 
 static const struct controller *clip_at(const struct job *job, size_t index) {

@@ -3,8 +3,8 @@
 #include "render/activity.h"
 #include "render/drift.h"
 #include "render/event.h"
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 #include "render/track.h"
 
 static int64_t natural_end_us(const struct controller *clip) {

@@ -1,8 +1,8 @@
 /* Doors as they are shown. */
 #include "render/door.h"
 
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 #include "render/transit.h"
 #include "render/walk.h"
 

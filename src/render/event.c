@@ -1,8 +1,8 @@
 /* The events of clips and moves. */
 #include "render/event.h"
 
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 
 void events_lay_out(struct job *job) {
     const struct op *op = &job->op;

@@ -3,8 +3,8 @@
 #include "render/intake.h"
 
 #include "base/text.h"
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 
 #include <inttypes.h>
 

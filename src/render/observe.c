@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "record/trend.h"
 #include "render/door.h"
-#include "render/figure.h"
 #include "render/scenery.h"
+#include "render/shown_entity.h"
 
 #include <inttypes.h>
 #include <string.h>

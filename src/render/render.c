@@ -4,9 +4,9 @@
 #include "render/avoid.h"
 #include "render/door.h"
 #include "render/drift.h"
-#include "render/figure.h"
 #include "render/job.h"
 #include "render/observe.h"
+#include "render/shown_entity.h"
 #include "render/transit.h"
 
 #include <stdlib.h>

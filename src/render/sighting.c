@@ -2,8 +2,8 @@
 #include "render/sighting.h"
 
 #include "base/text.h"
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 #include "world/rays.h"
 
 /* Once a forecast has failed, so that a walker who is held up just short costs little. */

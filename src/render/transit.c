@@ -4,8 +4,8 @@
 #include "render/activity.h"
 #include "render/door.h"
 #include "render/drift.h"
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 #include "render/walk.h"
 
 enum {

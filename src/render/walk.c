@@ -5,8 +5,8 @@
 #include "render/crowd.h"
 #include "render/drift.h"
 #include "render/event.h"
-#include "render/figure.h"
 #include "render/job.h"
+#include "render/shown_entity.h"
 #include "render/transit.h"
 
 static struct walk *walk_of(const struct activity *activity) {

@@ -3,7 +3,7 @@
 #include "base/fixed.h"
 #include "base/text.h"
 #include "rules/machine.h"
-#include "sim/hook_host.h"
+#include "sim/hooks/hook_host.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Lua's math, with nothing that the C library may round in its own way. */
 #include "rules/elementary.h"
 #include "rules/machine.h"
-#include "sim/hook_host.h"
+#include "sim/hooks/hook_host.h"
 
 enum { FUNCTION_COST = 10 }; /* in instructions */
 

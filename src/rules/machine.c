@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "sim/failure_site.h"
-#include "sim/hook_host.h"
+#include "sim/hooks/hook_host.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define TROUPE_RULES_RULES_H
 
 #include "record/record.h"
-#include "sim/hook.h"
+#include "sim/hooks/hook.h"
 
 struct rules;
 

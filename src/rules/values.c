@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "rules/library_operators.h"
 #include "rules/machine.h"
-#include "sim/hook_host.h"
+#include "sim/hooks/hook_host.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TROUPE_SIM_EMIT_H
 #define TROUPE_SIM_EMIT_H
 
-#include "sim/state.h"
+#include "sim/state/state.h"
 
 /* Counts one more in a field of the session, and returns the new count. */
 int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count);

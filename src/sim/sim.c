@@ -1,16 +1,16 @@
 /* Making, saving, restoring and finishing a simulation. */
-#include "sim/autonomy.h"
-#include "sim/claim.h"
-#include "sim/door.h"
-#include "sim/entity.h"
-#include "sim/footstep.h"
-#include "sim/hook_timer.h"
-#include "sim/interaction.h"
-#include "sim/pose.h"
-#include "sim/sight.h"
-#include "sim/sighting.h"
-#include "sim/timer.h"
-#include "sim/visit.h"
+#include "sim/autonomy/autonomy.h"
+#include "sim/hooks/hook_timer.h"
+#include "sim/schedule/interaction.h"
+#include "sim/schedule/timer.h"
+#include "sim/senses/footstep.h"
+#include "sim/senses/sight.h"
+#include "sim/senses/sighting.h"
+#include "sim/senses/visit.h"
+#include "sim/state/door.h"
+#include "sim/state/entity.h"
+#include "sim/state/pose.h"
+#include "sim/steps/claim.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 
 #include "content/content.h"
 #include "record/choice.h"
-#include "sim/hook.h"
-#include "sim/oracle.h"
+#include "sim/hooks/hook.h"
+#include "sim/query_provider.h"
 
 /* The version is raised whenever a release changes a decision on purpose. */
 enum {

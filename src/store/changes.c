@@ -6,7 +6,7 @@
 
 #include "base/fixed.h"
 #include "base/text.h"
-#include "log/ledger.h"
+#include "log/state_replica.h"
 #include "store/meter.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* Walkers in doors: where a straight walk passes through them, and the way out of a locked one. */
 #include "base/fixed.h"
-#include "world/mesh.h"
+#include "world/mesh/mesh.h"
 #include "world/state.h"
 
 #include <string.h>

@@ -6,9 +6,9 @@
 #include "world/level.h"
 
 #include "base/fixed.h"
-#include "world/grid.h"
-#include "world/rays_scenery.h"
-#include "world/stride.h"
+#include "world/grid/grid.h"
+#include "world/mesh/rays_scenery.h"
+#include "world/mesh/stride.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #include "world/overlay.h"
 
 #include "base/fixed.h"
-#include "world/mesh.h"
-#include "world/navmesh_now.h"
+#include "world/mesh/mesh.h"
+#include "world/mesh/navmesh_now.h"
 #include "world/state.h"
 
 static bool is_wall(struct door door) {

@@ -1,9 +1,9 @@
 /* Straight lines through a world of any kind. */
 #include "world/rays.h"
 
-#include "world/grid.h"
+#include "world/grid/grid.h"
+#include "world/mesh/rays_scenery.h"
 #include "world/overlay.h"
-#include "world/rays_scenery.h"
 
 struct cast {
     const struct world *world;

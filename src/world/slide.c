@@ -4,8 +4,8 @@
 #include "world/slide.h"
 
 #include "base/fixed.h"
-#include "world/grid.h"
-#include "world/navmesh.h"
+#include "world/grid/grid.h"
+#include "world/mesh/navmesh.h"
 
 enum {
     TOUCH_MM = 5, /* more than the 2 mm by which a point may be off the floor */

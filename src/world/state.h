@@ -2,7 +2,7 @@
 #ifndef TROUPE_WORLD_STATE_H
 #define TROUPE_WORLD_STATE_H
 
-#include "world/grid.h"
+#include "world/grid/grid.h"
 #include "world/overlay.h"
 
 struct world {

@@ -1,10 +1,10 @@
 /* A level as it is now: the shared geometry under one thread's own overlay of changes. */
 #include "world/world.h"
 
-#include "world/navmesh_now.h"
-#include "world/rays_scenery.h"
+#include "world/mesh/navmesh_now.h"
+#include "world/mesh/rays_scenery.h"
+#include "world/mesh/stride.h"
 #include "world/state.h"
-#include "world/stride.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Hearing on meshes, against the exact search of the same rooms and ways worked out by hand. */
+#include "acoustics/mesh/sector.h"
 #include "acoustics/rooms.h"
-#include "acoustics/sector.h"
 #include "support/test.h"
 #include "world/overlay.h"
 

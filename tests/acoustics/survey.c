@@ -2,10 +2,10 @@
 #include "acoustics/survey.h"
 
 #include "support/test.h"
-#include "world/mesh.h"
+#include "world/mesh/mesh.h"
+#include "world/mesh/rays_vector.h"
 #include "world/overlay.h"
 #include "world/rays.h"
-#include "world/rays_vector.h"
 
 enum { MOST_EARS = 20000, EARS_A_TRIANGLE = 10, WALK_STEPS = 50, TOLERANCE_MM = 250 };
 

@@ -2,7 +2,7 @@
  * boxes.
  */
 #include "acoustics/falloff.h"
-#include "acoustics/sector.h"
+#include "acoustics/mesh/sector.h"
 #include "acoustics/survey.h"
 #include "support/test.h"
 #include "world/built.h"

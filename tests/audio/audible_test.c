@@ -1,6 +1,6 @@
 /* Captions against the level measured in the WAV that `troupe mix` writes. */
 #include "base/random.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 #include <math.h>
 #include <sndfile.h>

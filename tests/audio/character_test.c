@@ -1,7 +1,7 @@
 /* Character audio: each mechanism, with values worked out by hand. */
 #include "base/text.h"
 #include "content/fixture.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 /* At 1.5 m/s the boy walks, and makes a step every 500 ms. */
 static const char *scenario(const char *rest) {

@@ -1,6 +1,6 @@
 /* The tails in `spaces`, for a listener who stands all over drawn levels. */
 #include "base/random.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 #include <math.h>
 

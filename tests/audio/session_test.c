@@ -1,5 +1,5 @@
 /* The listener in a session: the same cues under every driver, in the log and in SQL. */
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 static const char *scenario(const char *settings) {
     return scratch_printf("troupe: 1\n%s\n"

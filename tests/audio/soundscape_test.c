@@ -3,7 +3,7 @@
 #include "audio/earshot.h"
 #include "base/fixed.h"
 #include "content/fixture.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 #define HERO "actors: {hero: {at: [0, 0], speed: 1}}\n"
 #define PUMP "objects: {pump: {at: [0, 4], hum: whirr}}\n"

@@ -1,5 +1,5 @@
 /* Voices in a session: sounds, intensity, jumps and direction, with values worked out by hand. */
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 #include "support/take.h"
 
 /* A breath takes 1 s whatever the intensity, so that each second has both halves. */

@@ -1,6 +1,6 @@
 /* Text, text files and error messages, against iconv and cases worked out by hand. */
-#include "base/file.h"
 #include "base/text.h"
+#include "platform/file.h"
 #include "support/scratch.h"
 #include "support/test.h"
 

@@ -1,6 +1,6 @@
 /* An `add` to a variable that does not exist, or is not a number. */
 #include "content/fixture.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 #include "support/take.h"
 
 static const char setting[] =

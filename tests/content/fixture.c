@@ -1,7 +1,7 @@
 /* Scenarios for tests, and compiled steps as short text to compare. */
 #include "content/fixture.h"
 
-#include "content/compiler.h"
+#include "content/compile/compiler.h"
 
 struct content *fixture_content(const char *text) {
     struct content *content = NULL;

@@ -1,7 +1,7 @@
 /* What changes a session's content_hash, and what does not. */
 #include "content/fixture.h"
-#include "session/fingerprint.h"
-#include "session/older.h"
+#include "runtime/fingerprint.h"
+#include "runtime/older.h"
 
 static const char scenario[] =
     "troupe: 1\n"

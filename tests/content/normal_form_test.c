@@ -1,7 +1,7 @@
 /* Names that differ only in Unicode normal form, by each way in. */
+#include "api/hosts.h"
 #include "content/fixture.h"
-#include "session/hosts.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 /* An e with an acute accent, as one character and as two. */
 #define ONE "\u00e9"

@@ -1,6 +1,6 @@
 /* Null, and the words that older YAML reads as booleans. */
 #include "content/fixture.h"
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 #include "support/take.h"
 
 #define UI "SELECT detail ->> '$.ui' FROM ops WHERE kind = 'ui'"

@@ -1,5 +1,5 @@
 /* The schema for editors and the manual know the same keys as the loader. */
-#include "content/compiler.h"
+#include "content/compile/compiler.h"
 #include "content/fixture.h"
 
 #include <jansson.h>

@@ -3,7 +3,7 @@
 #include "log/describe.h"
 #include "log/diff.h"
 #include "log/file.h"
-#include "log/ledger.h"
+#include "log/state_replica.h"
 #include "record/json.h"
 
 #include <zstd.h>

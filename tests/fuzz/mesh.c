@@ -2,10 +2,10 @@
  * sides of assimp. assimp itself may crash, which is why it has a process of its own, so a stand-in
  * takes its place. That makes a file's bytes into some scene. A refusal must name the file, and a
  * level must survive being encoded. */
+#include "apps/import/apart.h"
+#include "apps/import/import.h"
+#include "apps/import/scene.h"
 #include "base/pool.h"
-#include "mesh/apart.h"
-#include "mesh/import.h"
-#include "mesh/scene.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>

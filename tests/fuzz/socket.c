@@ -1,6 +1,6 @@
 /* libFuzzer target: any bytes from a client. Whole or in pieces, they must give the same messages,
  * each of which is JSON, with an id that its answer can carry. */
-#include "server/inbox.h"
+#include "apps/server/inbox.h"
 
 #include <string.h>
 

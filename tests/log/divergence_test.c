@@ -1,5 +1,5 @@
 /* Naming what differs between a recording and its replay. */
-#include "cli/report.h"
+#include "apps/cli/report.h"
 #include "log/diff.h"
 #include "log/sample.h"
 #include "record/json.h"

@@ -1,5 +1,5 @@
 /* Which inputs a report blames: those that one run lacks, or has at another tick. */
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 static const char scenario[] =
     "troupe: 1\n"

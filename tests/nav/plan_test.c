@@ -2,7 +2,7 @@
 #include "nav/nav.h"
 #include "support/test.h"
 #include "world/drawn.h"
-#include "world/grid.h"
+#include "world/grid/grid.h"
 
 #include <math.h>
 #include <stdlib.h>

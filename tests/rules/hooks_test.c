@@ -1,5 +1,5 @@
 /* Rules in a session, through the program. */
-#include "session/sessions.h"
+#include "runtime/sessions.h"
 
 #include <stdio.h>
 

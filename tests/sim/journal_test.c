@@ -1,5 +1,5 @@
 /* The journal's hash, and its guard against writes that go round it. */
-#include "sim/journal.h"
+#include "sim/state/journal.h"
 #include "support/test.h"
 
 static struct row *add(struct journal *journal, const char *name) {

@@ -1,6 +1,6 @@
 /* What must hold of every session, checked on random scenarios. TROUPE_TEST_SEED=N moves on to
  * other seeds. */
-#include "session/replay.h"
+#include "runtime/replay/replay.h"
 #include "sim/mirror.h"
 #include "sim/random_scenario.h"
 #include "support/take.h"

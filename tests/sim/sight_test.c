@@ -1,9 +1,9 @@
 /* Sight: each rule with values worked by hand, and a crowd against a model in floating point. */
-#include "session/sessions.h"
-#include "sim/door.h"
-#include "sim/entity.h"
-#include "sim/pose.h"
-#include "sim/sight.h"
+#include "runtime/sessions.h"
+#include "sim/senses/sight.h"
+#include "sim/state/door.h"
+#include "sim/state/entity.h"
+#include "sim/state/pose.h"
 #include "support/take.h"
 #include "support/test.h"
 

@@ -1,7 +1,7 @@
 /* Variables that change by themselves, in a session: each rule with values worked by hand. */
-#include "session/picture.h"
-#include "session/sessions.h"
-#include "sim/state.h"
+#include "runtime/sessions.h"
+#include "sim/state/state.h"
+#include "state/picture.h"
 #include "support/scratch.h"
 #include "support/take.h"
 #include "support/test.h"

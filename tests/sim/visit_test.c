@@ -1,6 +1,6 @@
 /* Entering and leaving zones: each rule with values worked by hand. */
 #include "content/fixture.h"
-#include "sim/state.h"
+#include "sim/state/state.h"
 #include "support/take.h"
 #include "support/test.h"
 

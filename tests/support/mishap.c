@@ -4,7 +4,7 @@
 #define _DEFAULT_SOURCE 1
 #include "support/mishap.h"
 
-#include "base/file.h"
+#include "platform/file.h"
 #include "support/test.h"
 
 #include <errno.h>

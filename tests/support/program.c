@@ -1,7 +1,7 @@
 /* Runs build/troupe in the scratch folder, with nothing on its standard input. */
 #include "support/program.h"
 
-#include "base/file.h"
+#include "platform/file.h"
 #include "support/test.h"
 
 #include <fcntl.h>

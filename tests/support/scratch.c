@@ -1,8 +1,8 @@
 /* Files for tests: a folder of each test's own, and the source folder. */
 #include "support/scratch.h"
 
-#include "base/file.h"
 #include "base/pool.h"
+#include "platform/file.h"
 #include "support/test.h"
 
 #include <ftw.h>

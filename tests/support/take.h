@@ -2,7 +2,7 @@
 #ifndef TROUPE_TESTS_SUPPORT_TAKE_H
 #define TROUPE_TESTS_SUPPORT_TAKE_H
 
-#include "session/session.h"
+#include "runtime/session.h"
 
 struct taken {
     uint64_t kind;

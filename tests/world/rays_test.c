@@ -3,9 +3,9 @@
 #include "support/test.h"
 #include "world/built.h"
 #include "world/drawn.h"
+#include "world/mesh/rays_tree.h"
 #include "world/overlay.h"
 #include "world/rays.h"
-#include "world/rays_tree.h"
 
 #include <math.h>
 

@@ -5,11 +5,11 @@
  * Libraries: -lDetourCrowd -lDetour -lRecast
  */
 #include "support/crowd.h"
-#include "session/mailbox.h"
-#include "session/session.h"
+#include "runtime/mailbox.h"
+#include "runtime/session.h"
 #include "support/maps.h"
 #include "support/timing.h"
-#include "world/grid.h"
+#include "world/grid/grid.h"
 
 #include "detour_crowd.h"
 

@@ -1,7 +1,7 @@
 /* The renderer's frame times in real time, with and without the simulation thread really sleeping
  * for half a second. A frame is missed if the gap before it is half as long again as it should be.
  * Only those during the sleep can be its fault; any other is the machine's. */
-#include "session/session.h"
+#include "runtime/session.h"
 #include "support/crowd.h"
 #include "support/timing.h"
 

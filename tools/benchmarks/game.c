@@ -1,8 +1,8 @@
 /* Sessions that use what a game does, recorded to a log and a database: a day of the household
  * example, and a town of 1,000 actors with needs, sight and a Lua hook. By the wall clock. */
 #include "base/fixed.h"
-#include "session/mailbox.h"
-#include "session/session.h"
+#include "runtime/mailbox.h"
+#include "runtime/session.h"
 #include "support/timing.h"
 
 #include <sqlite3.h>

@@ -7,9 +7,9 @@
  * Libraries: -lcheck_pic -lsubunit
  * Sources: tests/acoustics/rooms.c tests/world/built.c
  */
+#include "acoustics/mesh/sightline.h"
+#include "acoustics/mesh/site.h"
 #include "acoustics/rooms.h"
-#include "acoustics/sightline.h"
-#include "acoustics/site.h"
 #include "base/heap.h"
 #include "support/timing.h"
 

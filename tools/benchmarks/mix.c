@@ -4,10 +4,10 @@
  * Libraries: build/.libs/libview.a build/.libs/libcore.a -lsndfile -lsamplerate
  */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-*): for wait4 */
-#include "view/mix.h"
+#include "apps/mixer/mix.h"
 
 #include "base/fixed.h"
-#include "session/session.h"
+#include "runtime/session.h"
 #include "support/timing.h"
 
 #include <stdlib.h>

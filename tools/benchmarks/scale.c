@@ -1,8 +1,8 @@
 /* How a whole headless session's cost grows: with the walkers, with the duration, with actors that
  * do nothing, and with recording. Each run is a process of its own, for its peak memory, and loads
  * its scenario. CPU time is that of all its threads. */
-#include "session/mailbox.h"
-#include "session/session.h"
+#include "runtime/mailbox.h"
+#include "runtime/session.h"
 #include "support/crowd.h"
 #include "support/timing.h"
 

@@ -1,9 +1,9 @@
 /* Whole sessions of 1,000 walkers, recorded to a log and a database: ten minutes, and an hour. Each
  * is run and replayed in a process of its own, for its peak memory. Times are by the wall clock. */
 #include "base/fixed.h"
-#include "session/mailbox.h"
-#include "session/picture.h"
-#include "session/replay.h"
+#include "runtime/mailbox.h"
+#include "runtime/replay/replay.h"
+#include "state/picture.h"
 #include "support/crowd.h"
 #include "support/timing.h"
 

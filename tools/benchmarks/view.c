@@ -2,10 +2,10 @@
  *
  * Libraries: build/.libs/libview.a build/.libs/libcore.a -lz
  */
-#include "session/session.h"
+#include "apps/viewer/page.h"
+#include "runtime/session.h"
 #include "support/crowd.h"
 #include "support/timing.h"
-#include "view/page.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* The mesh levels that benchmarks run on: imported from a folder, or generated. */
 #include "levels.h"
 
+#include "apps/import/import.h"
 #include "base/decimal.h"
-#include "base/file.h"
-#include "mesh/import.h"
+#include "platform/file.h"
 #include "timing.h"
 #include "world/built.h"
 

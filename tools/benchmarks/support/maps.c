@@ -1,10 +1,10 @@
 /* The maps that benchmarks run on: read from a folder, or generated. */
 #include "maps.h"
 
-#include "base/file.h"
 #include "nav/nav.h"
+#include "platform/file.h"
 #include "timing.h"
-#include "world/grid.h"
+#include "world/grid/grid.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TROUPE_BENCHMARKS_MAPS_H
 #define TROUPE_BENCHMARKS_MAPS_H
 
-#include "cli/pairs.h"
+#include "apps/cli/pairs.h"
 #include "world/world.h"
 
 struct bench_map {

@@ -1,0 +1,283 @@
+/* Flooding the acoustic graph: an A* search towards the box round the ears, which each ear in turn
+ * carries on. A waypoint keeps each wave that no other beats in both cost and loss. */
+#include "acoustics/mesh/flood.h"
+
+#include "acoustics/doors.h"
+#include "acoustics/mesh/loss.h"
+#include "acoustics/mesh/sealed.h"
+
+enum {
+    HASH_BITS = 22,
+    LONGEST_MM = 1 << 30,
+    ENTRY_MARGIN_MM = 1000,
+    AIR_MARGIN_MM = ENTRY_MARGIN_MM + AIR_CELL_MM,
+    /* Pulling a route taut takes off at most this much, and then one part in SAVED_PARTS. */
+    SAVED_MM = 800,
+    SAVED_PARTS = 16,
+    MANY_WAVES = 10000, /* from here on, it is worth asking whether an ear can be reached at all */
+};
+
+static int64_t cost_of(struct point a, struct point b) {
+    return flood_cost(point_distance(a, b) + HOP_EXTRA_MM);
+}
+
+int64_t flood_least_mm(const struct arrival *arrival) {
+    return fixed_div_ceil((flood_length_mm(arrival->cost) - SAVED_MM) * (SAVED_PARTS - 1),
+                          SAVED_PARTS);
+}
+
+/* The longest route with this loss whose way could be heard. */
+static int64_t limit_mm(const struct flood *flood, int64_t range_mm, int32_t loss) {
+    int64_t gain = loss_most_gain(loss);
+    if (!gain)
+        return -1;
+    int64_t allowed_mm = doors_allowance_mm(range_mm, flood->question->spread ? FULL_GAIN : gain);
+    return fixed_min(allowed_mm * SAVED_PARTS / (SAVED_PARTS - 1) + SAVED_MM, LONGEST_MM);
+}
+
+int64_t flood_tie_cost(struct point at) {
+    uint64_t hash = ((uint64_t)(uint32_t)at.x << 32 | (uint32_t)at.z) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ hash >> 32 ^ (uint32_t)at.y) * 0xd6e8feb86659fd93U;
+    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
+    return (int64_t)(hash >> (64 - HASH_BITS));
+}
+
+static int64_t leaving_cost(const struct wave *wave) {
+    return wave->cost + flood_tie_cost(flood_place(wave));
+}
+
+int32_t flood_loss(const struct flood *flood, struct point a, struct point b) {
+    return flood->question->ignores_doors ? 0 : loss_along(flood->world, a, b);
+}
+
+/* `costs` holds the least that has reached each waypoint with no loss. */
+static void claim(const struct flood *flood, struct block *block) {
+    if (block->flood == flood->number)
+        return;
+    block->flood = flood->number;
+    block->settled_count = 0;
+    for (size_t i = 0; i < block->count; i++) {
+        block->costs[i] = box_distance_squared(&flood->air, block->waypoints[i].at) ? 0 : INT64_MAX;
+        block->waves[i] = 0;
+    }
+}
+
+/* Takes a wave, unless it is beaten or too long. It replaces an open one with the same loss. */
+static void offer(struct flood *flood, struct wave new) {
+    struct pool *pool = flood->atlas->pool;
+    struct block *block = new.block;
+    uint32_t number = 0;
+    for (uint32_t i = block->waves[new.waypoint]; i; i = flood->waves.items[i - 1].next) {
+        struct wave *old = &flood->waves.items[i - 1];
+        if (old->cost <= new.cost && old->loss <= new.loss)
+            return;
+        old->is_beaten |= old->cost >= new.cost && old->loss >= new.loss;
+        number = old->loss == new.loss ? i : number;
+    }
+    if (!new.loss)
+        block->costs[new.waypoint] = new.cost;
+    int64_t least_mm = flood_length_mm(new.cost) +
+                       fixed_sqrt(box_distance_squared(&flood->ears, flood_place(&new)));
+    if (least_mm > limit_mm(flood, flood->range_mm, new.loss) + (new.loss ? 0 : FLOOD_RIVAL_MM))
+        return;
+    if (number) {
+        new.next = flood->waves.items[number - 1].next;
+        flood->waves.items[number - 1] = new;
+    } else {
+        new.next = block->waves[new.waypoint];
+        VEC_PUSH(pool, &flood->waves, new);
+        number = block->waves[new.waypoint] = (uint32_t)flood->waves.count;
+        if (number >> FRONTIER_NODE_BITS)
+            pool_fail_no_memory(pool);
+    }
+    frontier_push(pool, &flood->open, least_mm, number);
+}
+
+static void spread(struct flood *flood, uint32_t number) {
+    const struct wave from = *flood_wave(flood, number);
+    const struct hops *hops = atlas_hops(flood->atlas, from.block, from.waypoint);
+    int64_t leaving = leaving_cost(&from);
+    for (const struct hop *hop = hops->items, *end = hop + hops->count; hop < end;) {
+        int side = hop->side;
+        struct block *block = atlas_beside(flood->atlas, from.block, side);
+        claim(flood, block);
+        for (const int64_t *costs = block->costs; hop < end && hop->side == side; hop++) {
+            int64_t cost = leaving + flood_cost(hop->length_mm);
+            if (cost >= costs[hop->waypoint])
+                continue;
+            struct wave new = {block, cost, from.loss, number, .waypoint = hop->waypoint};
+            if (hop->meets_door)
+                new.loss += flood_loss(flood, flood_place(&from), flood_place(&new));
+            offer(flood, new);
+        }
+    }
+}
+
+struct point flood_entry(const struct flood *flood, struct point at) {
+    const struct box *box = &flood->atlas->scenery.tree->box;
+    return point_make(
+        fixed_clamp(at.x, box->low[0] - ENTRY_MARGIN_MM, box->high[0] + ENTRY_MARGIN_MM),
+        fixed_clamp(at.y, box->low[1] - ENTRY_MARGIN_MM, box->high[1] + ENTRY_MARGIN_MM),
+        fixed_clamp(at.z, box->low[2] - ENTRY_MARGIN_MM, box->high[2] + ENTRY_MARGIN_MM));
+}
+
+static void leave_source(struct flood *flood, struct point source, struct block *block) {
+    claim(flood, block);
+    for (size_t i = 0; i < block->count; i++) {
+        struct point at = block->waypoints[i].at;
+        if (!block->costs[i] || !waypoint_reaches(&block->waypoints[i], source))
+            continue;
+        enum sightline line = sightline_between(&flood->atlas->lines, source, at);
+        if (line != SIGHTLINE_BLOCKED)
+            offer(flood, (struct wave){block, cost_of(source, at),
+                                       line == SIGHTLINE_CLEAR ? 0 : flood_loss(flood, source, at),
+                                       .waypoint = (uint16_t)i});
+    }
+}
+
+void flood_start(struct flood *flood, const struct question *question, struct point source,
+                 struct box ears, int64_t range_mm) {
+    flood->number++;
+    flood->question = question;
+    flood->ears = ears;
+    flood->range_mm = range_mm;
+    flood->open.count = flood->waves.count = 0;
+    flood->air = flood->atlas->scenery.tree->box;
+    for (int axis = 0; axis < 3; axis++) {
+        flood->air.low[axis] -= AIR_MARGIN_MM;
+        flood->air.high[axis] += AIR_MARGIN_MM;
+    }
+    source = flood->source = flood_entry(flood, source);
+    for (int side = 0; side < SITE_PARTS; side++) {
+        struct site site = site_beside(site_of(source, BLOCK_MM), side);
+        if (atlas_is_near(site, source))
+            leave_source(flood, source, atlas_block(flood->atlas, site));
+    }
+}
+
+static int64_t arrival_cost(const struct flood *flood, const struct wave *wave) {
+    return leaving_cost(wave) + cost_of(flood_place(wave), flood->ear);
+}
+
+static void note_untried(struct flood *flood, uint32_t number, int64_t most_mm) {
+    int64_t length_mm = flood_length_mm(arrival_cost(flood, flood_wave(flood, number)));
+    if (length_mm <= most_mm)
+        frontier_push(flood->atlas->pool, &flood->untried, length_mm, number);
+}
+
+/* Notes the waves in a block that earlier ears have settled. */
+static void note_settled(struct flood *flood, const struct block *block, int64_t most_mm) {
+    uint16_t *near = flood->near;
+    size_t count = 0;
+    for (size_t i = 0; i < block->settled_count; i++) {
+        near[count] = block->settled[i];
+        count += waypoint_reaches(&block->waypoints[block->settled[i]], flood->ear);
+    }
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t wave = block->waves[near[i]]; wave; wave = flood_wave(flood, wave)->next)
+            if (flood_wave(flood, wave)->is_settled)
+                note_untried(flood, wave, most_mm);
+}
+
+static bool is_beaten(const struct flood *flood, struct arrival new) {
+    for (size_t i = 0; i < flood->arrivals.count; i++)
+        if (flood->arrivals.items[i].cost <= new.cost && flood->arrivals.items[i].loss <= new.loss)
+            return true;
+    return false;
+}
+
+/* Returns whether the wave reaches the ear with no loss, so that no longer one matters. */
+static bool try_arriving(struct flood *flood, uint32_t number) {
+    const struct wave *wave = flood_wave(flood, number);
+    enum sightline line = sightline_between(&flood->atlas->lines, flood->ear, flood_place(wave));
+    if (line == SIGHTLINE_BLOCKED)
+        return false;
+    struct arrival new = {number, wave->loss, arrival_cost(flood, wave)};
+    if (line == SIGHTLINE_THROUGH_DOOR)
+        new.loss += flood_loss(flood, flood_place(wave), flood->ear);
+    if (!new.loss)
+        VEC_PUSH(flood->atlas->pool, &flood->lossless, new);
+    if (flood_length_mm(new.cost) > limit_mm(flood, flood->ear_range_mm, new.loss) ||
+        is_beaten(flood, new))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < flood->arrivals.count; i++)
+        if (flood->arrivals.items[i].cost < new.cost || flood->arrivals.items[i].loss < new.loss)
+            flood->arrivals.items[kept++] = flood->arrivals.items[i];
+    flood->arrivals.count = kept;
+    VEC_PUSH(flood->atlas->pool, &flood->arrivals, new);
+    return !new.loss;
+}
+
+static void settle_next(struct flood *flood, int64_t most_mm) {
+    int64_t least_mm = 0;
+    uint32_t number = frontier_pop(&flood->open, &least_mm);
+    struct wave *wave = &flood->waves.items[number - 1];
+    if (wave->is_settled || wave->is_beaten)
+        return;
+    struct block *block = wave->block;
+    uint32_t other = block->waves[wave->waypoint];
+    while (other && !flood_wave(flood, other)->is_settled)
+        other = flood_wave(flood, other)->next;
+    if (!other)
+        block->settled[block->settled_count++] = wave->waypoint;
+    wave->is_settled = true;
+    if (waypoint_is_near(&block->waypoints[wave->waypoint], flood->ear) &&
+        waypoint_reaches(&block->waypoints[wave->waypoint], flood->ear))
+        note_untried(flood, number, most_mm);
+    spread(flood, number);
+}
+
+static int64_t next_mm(const struct frontier *frontier) {
+    return frontier->count ? (int64_t)(frontier->items[0] >> FRONTIER_NODE_BITS) : INT64_MAX;
+}
+
+/* Settles waves and tries arrivals, the shortest first. Returns the length of an arrival that has
+ * no loss and is the best yet, or -1 once there is nothing more up to the limit. */
+static int64_t go_on(struct flood *flood, int64_t most_mm) {
+    while (fixed_min(next_mm(&flood->open), next_mm(&flood->untried)) <= most_mm) {
+        int64_t length_mm = 0;
+        if (next_mm(&flood->open) > next_mm(&flood->untried)) {
+            if (try_arriving(flood, frontier_pop(&flood->untried, &length_mm)))
+                return length_mm;
+            continue;
+        }
+        if (flood->may_be_sealed && flood->waves.count > MANY_WAVES) {
+            flood->may_be_sealed = false;
+            if (!flood->arrivals.count && sealed_off(flood))
+                break;
+        }
+        settle_next(flood, most_mm + FLOOD_RIVAL_MM);
+    }
+    return -1;
+}
+
+void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
+    int64_t most_mm = limit_mm(flood, range_mm, 0);
+    flood->ear = flood_entry(flood, ear);
+    flood->ear_range_mm = range_mm;
+    flood->may_be_sealed = true;
+    flood->untried.count = flood->arrivals.count = flood->lossless.count = 0;
+    for (int side = 0; side < SITE_PARTS; side++) {
+        struct site site = site_beside(site_of(flood->ear, BLOCK_MM), side);
+        const struct block *block =
+            atlas_is_near(site, flood->ear) ? atlas_resident_block(flood->atlas, site) : NULL;
+        if (block && block->flood == flood->number)
+            note_settled(flood, block, most_mm + FLOOD_RIVAL_MM);
+    }
+    while (most_mm >= 0)
+        most_mm = go_on(flood, most_mm);
+}
+
+void flood_reach_rivals(struct flood *flood, int64_t most_mm) {
+    go_on(flood, most_mm);
+}
+
+void flood_end(struct flood *flood) {
+    if (flood->waves.count <= MANY_WAVES)
+        return;
+    pool_free(flood->atlas->pool, flood->waves.items);
+    pool_free(flood->atlas->pool, flood->open.items);
+    flood->waves = (wave_list){0};
+    flood->open = (struct frontier){0};
+}

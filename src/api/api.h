@@ -1,0 +1,83 @@
+/* What the files behind troupe.h share. */
+#ifndef TROUPE_API_API_H
+#define TROUPE_API_API_H
+
+#include "base/arena.h"
+#include "runtime/live/live.h"
+#include "troupe.h"
+
+#include <pthread.h>
+
+struct troupe_hook {
+    troupe_hook_fn functions[HOOK_KIND_COUNT];
+    void *user;
+    /* While a callback runs, so that a call from inside it is refused rather than deadlocked. */
+    atomic_bool running;
+    _Atomic(pthread_t) thread;
+
+    /* Of the running hook: */
+    struct native *native;
+    struct arena arena;
+    bool has_stream;
+    struct error fatal; /* a failure that the hook may not ignore */
+};
+
+struct troupe_session {
+    struct content *content;
+    struct store *store;
+    struct live *live;
+    troupe_about about;
+    troupe_hook hook;
+    void (*print)(void *user, const char *line);
+
+    atomic_bool busy;       /* in a call that is for one thread at a time */
+    struct error failure;   /* of a frame */
+    struct pool pool;       /* as long as the session */
+    struct pool brief_pool; /* until the next frame, */
+    struct arena brief;     /* as is this, which draws on it */
+};
+
+/* api.c */
+
+/* Copies a definition of any release's size. `least` is the smallest that makes sense. */
+enum status api_read_def(const void *given, size_t least, void *def, size_t size,
+                         struct error *error);
+/* Opens the database, if there is one, and refuses a log that would overwrite it or the scenario.
+ * Any of the paths may be NULL. Close the store whatever the result. */
+enum status api_open_store(const char *database, const char *log, const char *scenario,
+                           struct store **store, struct error *error);
+troupe_status api_conclude(enum status status, const struct error *error, int64_t ticks,
+                           uint64_t hash, troupe_outcome *outcome);
+troupe_status api_report(enum status status, const struct error *error, troupe_error *out);
+troupe_status api_refuse(troupe_error *out, const char *why);
+
+/* api_session.c. After api_enter has succeeded, api_leave must follow. */
+
+troupe_status api_enter(troupe_session *session, troupe_error *out);
+troupe_status api_leave(troupe_session *session, enum status status, const struct error *error,
+                        troupe_error *out);
+
+/* api_hook.c */
+
+struct native_hooks api_hooks(troupe_hook *hook, const troupe_session_def *def);
+void api_begin_callback(troupe_hook *hook);
+void api_end_callback(troupe_hook *hook);
+bool api_is_in_callback(troupe_hook *hook);
+
+/* api_cue.c and api_state.c. Each copies into the arena, inside its pool_run. */
+
+static inline troupe_point api_point(struct point point) {
+    return (troupe_point){point.x, point.y, point.z};
+}
+
+const char *api_text(struct arena *arena, const char *text);
+const troupe_point *api_points(struct arena *arena, struct points points);
+/* With their values at that time. */
+troupe_var *api_vars(struct arena *arena, struct vars vars, int64_t at_us);
+/* But this points into `cue->value`, which must last as long. */
+const troupe_cue *api_cue(struct arena *arena, const struct live_cue *cue);
+/* NULL if there is no such entity. */
+const troupe_entity *api_decided_entity(struct arena *arena, const struct sim *sim,
+                                        const char *name);
+
+#endif

@@ -1,0 +1,358 @@
+/* The public header's hooks: calling the host's, and what they may do. */
+#include "api/api.h"
+#include "base/decimal.h"
+#include "base/fixed.h"
+#include "base/normal.h"
+#include "record/json.h"
+
+#include <string.h>
+
+/* Nothing is further from anything else. */
+#define WIDEST_RADIUS_MM (INT64_C(4) * POINT_LIMIT_MM)
+
+enum { METRE_PLACES = 3 };
+
+void api_begin_callback(troupe_hook *hook) {
+    atomic_store(&hook->thread, pthread_self());
+    atomic_store(&hook->running, true);
+}
+
+void api_end_callback(troupe_hook *hook) {
+    atomic_store(&hook->running, false);
+}
+
+bool api_is_in_callback(troupe_hook *hook) {
+    return atomic_load(&hook->running) && pthread_equal(atomic_load(&hook->thread), pthread_self());
+}
+
+static enum status describe(troupe_hook *hook, const struct hook_call *call, troupe_event *event,
+                            struct error *error) {
+    size_t count = call->roles.count;
+    troupe_role *roles = count ? arena_try_alloc(&hook->arena, count, sizeof *roles) : NULL;
+    if (count && !roles)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++)
+        roles[i] = (troupe_role){call->role_names[i], call->roles.items[i].entity,
+                                 api_point(call->roles.items[i].at.value)};
+    *event = (troupe_event){.hook = hook_names[call->kind],
+                            .now_us = host_now_us(hook->native->sim),
+                            .actor = call->actor,
+                            .name = call->name,
+                            .other = call->other,
+                            .at = api_point(call->at),
+                            .level = call->level,
+                            .rising = call->rising,
+                            .outcome = type_outcome.names[call->outcome],
+                            .roles = roles,
+                            .role_count = count};
+    return STATUS_OK;
+}
+
+/* The recording holds the message, and so needs it to be UTF-8. */
+static enum status blame(const troupe_event *event, troupe_error *why, struct error *error) {
+    char time[DECIMAL_TEXT_SIZE];
+    why->message[sizeof why->message - 1] = 0;
+    error_set(error, STATUS_FAILED, "the host's %s%s%s failed at %s s%s%s", event->hook,
+              event->actor ? " for " : "", event->actor ? event->actor : "",
+              decimal_format(event->now_us / FIXED_ONE, 3, time), *why->message ? ": " : "",
+              why->message);
+    text_make_valid(error->message);
+    return STATUS_FAILED;
+}
+
+static enum status call_host(void *context, struct native *native, const struct hook_call *call,
+                             struct error *error) {
+    troupe_hook *hook = context;
+    troupe_event event = {0};
+    troupe_error why;
+    why.message[0] = 0;
+    hook->native = native;
+    hook->arena = (struct arena){.pool = &native->pool};
+    hook->has_stream = false;
+    enum status status = describe(hook, call, &event, error);
+    if (!status) {
+        api_begin_callback(hook);
+        if (hook->functions[call->kind](hook->user, hook, &event, &why))
+            status = blame(&event, &why, error);
+        api_end_callback(hook);
+    }
+    hook->native = NULL;
+    if (!hook->fatal.status)
+        return status;
+    *error = hook->fatal;
+    return error->status;
+}
+
+struct native_hooks api_hooks(troupe_hook *hook, const troupe_session_def *def) {
+    const troupe_hook_fn functions[HOOK_KIND_COUNT] = {
+        [HOOK_START] = def->on_start, [HOOK_IDLE] = def->on_idle,   [HOOK_HEAR] = def->on_hear,
+        [HOOK_SEE] = def->on_see,     [HOOK_LOSE] = def->on_lose,   [HOOK_ENTER] = def->on_enter,
+        [HOOK_LEAVE] = def->on_leave, [HOOK_CROSS] = def->on_cross, [HOOK_DONE] = def->on_done,
+        [HOOK_TIMER] = def->on_timer};
+    struct native_hooks hooks = {.call = call_host, .context = hook};
+    hook->user = def->user;
+    for (size_t kind = 0; kind < HOOK_KIND_COUNT; kind++) {
+        hook->functions[kind] = functions[kind];
+        hooks.wanted |= functions[kind] ? UINT32_C(1) << kind : 0;
+    }
+    return hooks;
+}
+
+/* `whole` says that no argument is missing. */
+static troupe_status begin(troupe_hook *hook, bool whole, troupe_error *out) {
+    if (!hook || !api_is_in_callback(hook) || !hook->native)
+        return api_refuse(out, "a hook's handle is good only inside that hook");
+    if (hook->fatal.status)
+        return api_report(hook->fatal.status, &hook->fatal, out);
+    return whole ? TROUPE_OK : api_refuse(out, "an argument is NULL");
+}
+
+static troupe_status end(troupe_hook *hook, enum status status, const struct error *error,
+                         troupe_error *out) {
+    if (status && status != STATUS_BAD_INPUT)
+        hook->fatal = *error;
+    return api_report(status, error, out);
+}
+
+static troupe_status act(troupe_hook *hook, const struct deed *deed, troupe_error *out) {
+    struct error error;
+    return end(hook, native_do(hook->native, deed, &error), &error, out);
+}
+
+static troupe_status take_point(troupe_point from, struct point *point, troupe_error *out) {
+    *point = point_make(from.x, from.y, from.z);
+    if (point->x != from.x || point->y != from.y || point->z != from.z)
+        return api_refuse(out, "a point must be within 1,000 km of the origin");
+    return TROUPE_OK;
+}
+
+static void put_role(struct bytes *json, const troupe_role *role) {
+    const int32_t axes[] = {role->at.x, role->at.y, role->at.z};
+    json_put_text(json, role->role);
+    bytes_append_text(json, ":");
+    if (role->entity) {
+        json_put_text(json, role->entity);
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(axes); i++) {
+        bytes_append_text(json, i ? "," : "[");
+        json_put_decimal(json, axes[i], METRE_PLACES);
+    }
+    bytes_append_text(json, "]");
+}
+
+troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
+                                const troupe_role *roles, size_t role_count, troupe_error *out) {
+    bool whole = interaction && (roles || !role_count);
+    for (size_t i = 0; whole && i < role_count; i++)
+        whole = roles[i].role != NULL;
+    troupe_status status = begin(hook, whole, out);
+    if (status || !whole)
+        return status;
+    struct bytes json = {0};
+    struct error error;
+    bytes_append_text(&json, "{\"do\":");
+    json_put_text(&json, interaction);
+    for (size_t i = 0; i < role_count; i++) {
+        bytes_append_text(&json, i ? "," : ",\"with\":{");
+        put_role(&json, &roles[i]);
+    }
+    bytes_append_text(&json, role_count ? "}}" : "}");
+    struct deed deed = {.kind = DEED_COMMAND, .command = bytes_text(&json)};
+    status = json.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &deed, out);
+    bytes_release(&json);
+    return status;
+}
+
+troupe_status troupe_hook_command(troupe_hook *hook, const char *json, troupe_error *out) {
+    troupe_status status = begin(hook, json != NULL, out);
+    return status ? status : act(hook, &(struct deed){.kind = DEED_COMMAND, .command = json}, out);
+}
+
+static troupe_status set_text(troupe_hook *hook, struct deed deed, const char *text,
+                              troupe_error *out) {
+    struct bytes composed = {0};
+    struct error error;
+    normal_append(&composed, text, strlen(text));
+    deed.value = (struct value){.kind = VALUE_TEXT, .text = bytes_text(&composed)};
+    troupe_status status =
+        composed.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &deed, out);
+    bytes_release(&composed);
+    return status;
+}
+
+troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const char *name,
+                                  troupe_value value, troupe_error *out) {
+    troupe_status status =
+        begin(hook, entity && name && (value.kind != TROUPE_TEXT || value.text), out);
+    struct normal_room rooms[2];
+    struct deed deed = {.kind = DEED_SET,
+                        .entity = normal_name(entity, &rooms[0]),
+                        .name = normal_name(name, &rooms[1])};
+    if (status)
+        return status;
+    if (value.kind == TROUPE_NUMBER)
+        deed.value = (struct value){.kind = VALUE_NUMBER, .number = value.number};
+    else if (value.kind == TROUPE_BOOL)
+        deed.value = (struct value){.kind = VALUE_BOOL, .number = value.number != 0};
+    else if (value.kind == TROUPE_TEXT)
+        return set_text(hook, deed, value.text, out);
+    else if (value.kind != TROUPE_NONE)
+        return api_refuse(out, "the value is of no known kind");
+    return act(hook, &deed, out);
+}
+
+troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const char *name,
+                                int64_t delay_us, troupe_error *out) {
+    troupe_status status = begin(hook, name != NULL, out);
+    struct normal_room rooms[2];
+    struct deed deed = {.kind = DEED_TIMER,
+                        .entity = normal_name(entity, &rooms[0]),
+                        .name = normal_name(name, &rooms[1]),
+                        .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
+    return status ? status : act(hook, &deed, out);
+}
+
+/* The answer to a question is copied, since the simulation's own may not outlast the next deed. */
+struct question {
+    troupe_hook *hook;
+    const char *name;
+    struct point centre;
+    int64_t radius_mm;
+    const void *answer;
+    size_t count;
+};
+
+static troupe_status ask(struct question *question, void (*work)(void *), troupe_error *out) {
+    struct error error;
+    troupe_hook *hook = question->hook;
+    return end(hook, pool_run(hook->arena.pool, work, question, &error), &error, out);
+}
+
+static void find_entity(void *context) {
+    struct question *question = context;
+    troupe_hook *hook = question->hook;
+    question->answer = api_decided_entity(&hook->arena, hook->native->sim, question->name);
+    if (!question->answer)
+        pool_fail(hook->arena.pool, STATUS_BAD_INPUT, "%s does not exist", question->name);
+}
+
+troupe_status troupe_hook_entity(troupe_hook *hook, const char *name, const troupe_entity **entity,
+                                 troupe_error *out) {
+    struct normal_room room;
+    struct question question = {.hook = hook, .name = normal_name(name, &room)};
+    troupe_status status = begin(hook, name && entity, out);
+    if (!status)
+        status = ask(&question, find_entity, out);
+    if (entity)
+        *entity = question.answer;
+    return status;
+}
+
+troupe_status troupe_hook_random(troupe_hook *hook, int64_t low, int64_t high, int64_t *number,
+                                 troupe_error *out) {
+    troupe_status status = begin(hook, number != NULL, out);
+    if (!status && low > high)
+        status = api_refuse(out, "the range is empty");
+    if (!status && !hook->has_stream)
+        status = act(hook, &(struct deed){.kind = DEED_DRAW}, out);
+    if (status || !number)
+        return status;
+    hook->has_stream = true;
+    uint64_t span = (uint64_t)high - (uint64_t)low;
+    uint64_t draw = random_next(&hook->native->stream);
+    *number = (int64_t)((uint64_t)low + (span == UINT64_MAX ? draw : draw % (span + 1)));
+    return TROUPE_OK;
+}
+
+static void find_near(void *context) {
+    struct question *question = context;
+    struct arena *arena = &question->hook->arena;
+    struct host_names actors;
+    struct error error;
+    if (host_near(question->hook->native->sim, question->centre, question->radius_mm, &actors,
+                  &error))
+        pool_fail_with(arena->pool, &error);
+    const char **names = arena_alloc(arena, actors.count, sizeof *names);
+    for (size_t i = 0; i < actors.count; i++)
+        names[i] = api_text(arena, actors.items[i]);
+    question->answer = names;
+    question->count = actors.count;
+}
+
+troupe_status troupe_hook_near(troupe_hook *hook, troupe_point centre, int64_t radius_mm,
+                               const char *const **actors, size_t *count, troupe_error *out) {
+    struct question question = {.hook = hook, .radius_mm = fixed_min(radius_mm, WIDEST_RADIUS_MM)};
+    troupe_status status = begin(hook, actors && count, out);
+    if (!status)
+        status = radius_mm < 0 ? api_refuse(out, "the radius is negative")
+                               : take_point(centre, &question.centre, out);
+    if (!status)
+        status = ask(&question, find_near, out);
+    if (actors && count) {
+        *actors = question.answer;
+        *count = question.count;
+    }
+    return status;
+}
+
+troupe_status troupe_hook_sees(troupe_hook *hook, const char *watcher, const char *other,
+                               bool *sees, troupe_error *out) {
+    troupe_status status = begin(hook, watcher && other && sees, out);
+    struct normal_room rooms[2];
+    if (sees)
+        *sees = !status && host_sees(hook->native->sim, normal_name(watcher, &rooms[0]),
+                                     normal_name(other, &rooms[1]));
+    return status;
+}
+
+troupe_status troupe_hook_place(troupe_hook *hook, const char *name, troupe_point *at,
+                                troupe_error *out) {
+    troupe_status status = begin(hook, name && at, out);
+    struct normal_room room;
+    struct point place;
+    struct error error;
+    if (status || !at)
+        return status;
+    if (!host_place(hook->native->sim, normal_name(name, &room), &place))
+        return api_report(error_set(&error, STATUS_BAD_INPUT, "%s does not exist", name), &error,
+                          out);
+    *at = api_point(place);
+    return TROUPE_OK;
+}
+
+troupe_status troupe_hook_floor(troupe_hook *hook, troupe_point *at, troupe_error *out) {
+    troupe_status status = begin(hook, at != NULL, out);
+    struct point point;
+    if (status || !at)
+        return status;
+    if (take_point((troupe_point){at->x, 0, at->z}, &point, out))
+        return TROUPE_BAD_INPUT;
+    *at = api_point(host_floor_at(hook->native->sim, point));
+    return TROUPE_OK;
+}
+
+static void copy_way(void *context) {
+    struct question *question = context;
+    struct arena *arena = &question->hook->arena;
+    struct points way = question->hook->native->way;
+    troupe_path *path = arena_alloc(arena, 1, sizeof *path);
+    *path = (troupe_path){api_points(arena, way), way.count, points_length(way)};
+    question->answer = path;
+}
+
+troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_point to,
+                               bool within_reach, const troupe_path **path, troupe_error *out) {
+    struct question question = {.hook = hook};
+    struct deed deed = {.kind = DEED_PATH, .to_entity = within_reach};
+    troupe_status status = begin(hook, path != NULL, out);
+    if (!status && (take_point(from, &deed.from, out) || take_point(to, &deed.to, out)))
+        status = TROUPE_BAD_INPUT;
+    if (!status)
+        status = act(hook, &deed, out);
+    if (!status)
+        status = ask(&question, copy_way, out);
+    if (path)
+        *path = question.answer;
+    return status;
+}

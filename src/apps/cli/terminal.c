@@ -1,0 +1,141 @@
+/* Text for a person at a terminal: made harmless, measured, and sent to standard error. */
+#include "apps/cli/terminal.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PROGRESS_EVERY_MS = 250, PROGRESS_COLUMNS = 79 };
+
+/* The main blocks whose characters are not one column wide. wcwidth would make the output depend on
+ * the locale. */
+static const struct {
+    uint32_t first, last;
+    size_t columns;
+} widths[] = {
+    {0x0300, 0x036f, 0},   {0x1100, 0x115f, 2},   {0x1ab0, 0x1aff, 0},   {0x1dc0, 0x1dff, 0},
+    {0x200b, 0x200f, 0},   {0x20d0, 0x20ff, 0},   {0x3099, 0x309a, 0},   {0x2e80, 0xa4cf, 2},
+    {0xac00, 0xd7a3, 2},   {0xf900, 0xfaff, 2},   {0xfe00, 0xfe0f, 0},   {0xfe30, 0xfe6f, 2},
+    {0xfeff, 0xfeff, 0},   {0xff01, 0xff60, 2},   {0xffe0, 0xffe6, 2},   {0x1f300, 0x1f64f, 2},
+    {0x1f680, 0x1f6ff, 2}, {0x1f900, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
+};
+
+bool terminal_obeys(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+void terminal_escape(struct bytes *safe, const char *text, size_t size) {
+    size_t copied = 0;
+    for (size_t at = 0, length = 0; at < size; at += length) {
+        uint32_t code = 0;
+        length = text_character(text + at, size - at, &code);
+        if (length && !terminal_obeys(code))
+            continue;
+        bytes_append(safe, text + copied, at - copied);
+        if (length > 1)
+            bytes_printf(safe, "\\u%04x", (unsigned)code);
+        else if (length && code >= '\t' && code <= '\r')
+            bytes_printf(safe, "\\%c", "tnvfr"[code - '\t']);
+        else
+            bytes_printf(safe, "\\x%02x", (unsigned)(uint8_t)text[at]);
+        length += !length;
+        copied = at + length;
+    }
+    if (copied < size)
+        bytes_append(safe, text + copied, size - copied);
+}
+
+static size_t character_width(uint32_t code) {
+    for (size_t i = 0; code >= widths[0].first && i < COUNT_OF(widths); i++)
+        if (code >= widths[i].first && code <= widths[i].last)
+            return widths[i].columns;
+    return 1;
+}
+
+size_t terminal_width(const char *text, size_t size) {
+    size_t columns = 0;
+    uint32_t code = 0;
+    for (size_t at = 0, length = 0; (length = text_character(text + at, size - at, &code));
+         at += length)
+        columns += character_width(code);
+    return columns;
+}
+
+/* Past a colon and a number, or NULL. */
+static const char *skip_field(const char *text) {
+    size_t digits = text && *text == ':' ? strspn(text + 1, "0123456789") : 0;
+    return digits ? text + 1 + digits : NULL;
+}
+
+static bool begins_with_place(const char *message) {
+    const char *prose = strstr(message, ": ");
+    for (const char *at = message; prose && at < prose; at++)
+        if (skip_field(skip_field(at)) == prose)
+            return true;
+    return false;
+}
+
+void terminal_report(const char *format, ...) {
+    struct error report;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&report, STATUS_FAILED, format, arguments);
+    va_end(arguments);
+    struct bytes safe = {0};
+    terminal_escape(&safe, report.message, strlen(report.message));
+    const char *text = bytes_text(&safe);
+    (void)fprintf(stderr, "%s%s\n",
+                  begins_with_place(text) ? "" : "troupe: ", safe.failed ? "out of memory" : text);
+    bytes_release(&safe);
+}
+
+void terminal_notify(const char *message) {
+    terminal_report("%s", message);
+}
+
+static bool is_due(struct progress *progress) {
+    struct timespec now;
+    if (progress->due_ms == INT64_MAX || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+        return false;
+    int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    if (now_ms < progress->due_ms)
+        return false;
+    bool first_call = progress->due_ms == 0;
+    progress->due_ms = isatty(STDERR_FILENO) ? now_ms + PROGRESS_EVERY_MS : INT64_MAX;
+    return !first_call;
+}
+
+void progress_show(struct progress *progress, const char *format, ...) {
+    if (!is_due(progress))
+        return;
+    char line[PROGRESS_COLUMNS + 1] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    struct bytes safe = {0};
+    terminal_escape(&safe, line, strlen(line));
+    (void)fprintf(stderr, "\r%s\033[K", bytes_text(&safe));
+    bytes_release(&safe);
+    progress->shown = true;
+}
+
+void progress_clear(struct progress *progress) {
+    if (progress->shown)
+        (void)fputs("\r\033[K", stderr);
+    progress->shown = false;
+}
+
+void terminal_append_shell_word(struct bytes *text, const char *word) {
+    bool plain = !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                    "0123456789_-./:")];
+    bytes_append_text(text, plain ? "" : "'");
+    bytes_append_text(text, *word == '-' ? "./" : "");
+    for (; *word; word++)
+        bytes_printf(text, *word == '\'' ? "'\\'%c" : "%c", *word);
+    bytes_append_text(text, plain ? "" : "'");
+}

@@ -1,0 +1,188 @@
+/* The server's messages, for a person to read. */
+#include "apps/client/print.h"
+
+#include "apps/cli/rows.h"
+#include "apps/cli/times.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+struct printer {
+    struct output *out;
+    struct bytes text;
+};
+
+/* Text is bare, null is nothing, and the rest is JSON. */
+static void put_value(struct printer *printer, const json_t *value) {
+    if (json_is_string(value)) {
+        bytes_append_text(&printer->text, json_string_value(value));
+    } else if (value && !json_is_null(value)) {
+        char *json = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+        bytes_append_text(&printer->text, json ? json : "");
+        printer->text.failed |= !json;
+        free(json);
+    }
+}
+
+/* Writes nothing, not even `before`, for a field that is missing or null. */
+static void put_field(struct printer *printer, const char *before, const json_t *map,
+                      const char *key) {
+    const json_t *value = json_object_get(map, key);
+    bytes_append_text(&printer->text, value && !json_is_null(value) ? before : "");
+    put_value(printer, value);
+}
+
+static void put_time(struct printer *printer, const json_t *map, const char *key) {
+    char time[TIMES_TEXT_SIZE];
+    double at_ms = json_number_value(json_object_get(map, key));
+    int64_t at_us = at_ms > 0 && at_ms < 1e15 ? (int64_t)(at_ms * 1000) : 0;
+    bytes_append_text(&printer->text, times_format(at_us, time));
+}
+
+static void end_line(struct printer *printer) {
+    output_line(printer->out, "%s", bytes_text(&printer->text));
+    printer->text.size = 0;
+}
+
+static void end_cell(struct printer *printer, struct rows *rows) {
+    rows_text(rows, bytes_text(&printer->text));
+    printer->text.size = 0;
+}
+
+static void begin_table(struct printer *printer, struct rows *rows, const char *const *columns,
+                        size_t count) {
+    rows_begin(rows, printer->out, ROWS_TABLE);
+    for (size_t i = 0; i < count; i++)
+        rows_column(rows, columns[i]);
+}
+
+static void add_fields(struct printer *printer, struct rows *rows, const json_t *map,
+                       const char *const *keys, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const json_t *value = json_object_get(map, keys[i]);
+        if (!json_is_object(value) || json_object_size(value))
+            put_value(printer, value);
+        end_cell(printer, rows);
+    }
+}
+
+static void add_activity(struct printer *printer, struct rows *rows, const json_t *entity) {
+    const json_t *points = json_object_get(json_object_get(entity, "move"), "points");
+    const json_t *clips = json_object_get(entity, "clips");
+    put_value(printer, json_array_get(points, json_array_size(points) - 1));
+    end_cell(printer, rows);
+    for (size_t i = 0; i < json_array_size(clips); i++)
+        put_field(printer, i ? ", " : "", json_array_get(clips, i), "clip");
+    end_cell(printer, rows);
+}
+
+static void print_state(struct printer *printer, const json_t *state) {
+    static const char *const columns[] = {"entity", "at", "facing", "parent",
+                                          "vars",   "to", "clips"};
+    static const char *const door_columns[] = {"door", "open", "locked"};
+    json_t *doors = json_object_get(state, "doors");
+    const char *name = NULL;
+    json_t *item = NULL;
+    struct rows rows;
+    bytes_append_text(&printer->text, "At ");
+    put_time(printer, state, "at_ms");
+    bytes_append_text(&printer->text, ":");
+    end_line(printer);
+    begin_table(printer, &rows, columns, COUNT_OF(columns));
+    json_object_foreach(json_object_get(state, "entities"), name, item) {
+        rows_text(&rows, name);
+        add_fields(printer, &rows, item, columns + 1, COUNT_OF(columns) - 3);
+        add_activity(printer, &rows, item);
+    }
+    rows_end(&rows);
+    if (!json_object_size(doors))
+        return;
+    end_line(printer);
+    begin_table(printer, &rows, door_columns, COUNT_OF(door_columns));
+    json_object_foreach(doors, name, item) {
+        rows_text(&rows, name);
+        add_fields(printer, &rows, item, door_columns + 1, COUNT_OF(door_columns) - 1);
+    }
+    rows_end(&rows);
+}
+
+static void print_dump(struct printer *printer, const json_t *dump) {
+    static const char *const columns[] = {"op", "kind", "barrier", "channels", "blocked_by"};
+    const json_t *entries = json_object_get(dump, "entries");
+    json_int_t total = json_integer_value(json_object_get(dump, "total"));
+    struct rows rows;
+    bytes_append_text(&printer->text, "At ");
+    put_time(printer, dump, "at_ms");
+    bytes_printf(&printer->text, ": %" JSON_INTEGER_FORMAT " in the queue", total);
+    if (total > (json_int_t)json_array_size(entries))
+        bytes_printf(&printer->text, ", of which %zu are listed", json_array_size(entries));
+    end_line(printer);
+    if (!json_array_size(entries))
+        return;
+    begin_table(printer, &rows, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        add_fields(printer, &rows, json_array_get(entries, i), columns, COUNT_OF(columns));
+    rows_end(&rows);
+}
+
+static void print_status(struct printer *printer, const json_t *status) {
+    bool paused = json_is_true(json_object_get(status, "paused"));
+    bytes_append_text(&printer->text, paused ? "paused at " : "running at ");
+    put_time(printer, status, "at_ms");
+    put_field(printer, ", tick ", status, "tick");
+    put_field(printer, ", speed ", status, "speed");
+    put_field(printer, "; session ", status, "session");
+    put_field(printer, "; clients ", status, "clients");
+    put_field(printer, "; missed ticks ", status, "missed_ticks");
+    end_line(printer);
+}
+
+/* As key=value, less the keys in `shown`, which ends with NULL. */
+static void print_rest(struct printer *printer, json_t *message, const char *const *shown) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(message, key, value) {
+        const char *const *each = shown;
+        while (*each && !text_equal(*each, key))
+            each++;
+        if (*each || json_is_null(value))
+            continue;
+        bytes_printf(&printer->text, "%s%s=", printer->text.size ? " " : "", key);
+        put_value(printer, value);
+    }
+    end_line(printer);
+}
+
+static void print_event(struct printer *printer, json_t *message, const char *time_key,
+                        const char *kind_key) {
+    put_time(printer, message, time_key);
+    put_field(printer, " ", message, kind_key);
+    put_field(printer, " ", message, "actor");
+    print_rest(printer, message, (const char *const[]){time_key, kind_key, "actor", "seq", NULL});
+}
+
+void ctl_print(struct output *out, json_t *message) {
+    struct printer printer = {.out = out};
+    const char *cue = json_string_value(json_object_get(message, "cue"));
+    if (json_is_object(json_object_get(message, "dump"))) {
+        print_dump(&printer, json_object_get(message, "dump"));
+    } else if (json_object_get(message, "ack")) {
+        put_field(&printer, "command ", message, "ack");
+        put_field(&printer, " took effect in tick ", message, "tick");
+        end_line(&printer);
+    } else if (json_is_object(json_object_get(message, "entities"))) {
+        print_state(&printer, message);
+    } else if (cue) {
+        if (!text_equal(cue, "clock"))
+            print_event(&printer, message, "at_ms", "cue");
+    } else if (json_object_get(message, "op")) {
+        print_event(&printer, message, "sim_ms", "kind");
+    } else if (json_object_get(message, "paused")) {
+        print_status(&printer, message);
+    } else {
+        print_rest(&printer, message, (const char *const[]){NULL});
+    }
+    /* Empty by now; this passes on a failure to allocate. */
+    output_drain(out, &printer.text);
+    bytes_release(&printer.text);
+}

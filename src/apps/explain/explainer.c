@@ -1,0 +1,220 @@
+/* The frame of an explanation: its queries, its words and its quotations. */
+#include "apps/explain/explainer.h"
+
+#include "base/decimal.h"
+#include "record/lines.h"
+
+#include <string.h>
+
+enum { QUOTE_SIZE = 160, STEP_LINES = 40 };
+
+/* Beyond any session, and small enough to multiply by a tick rate. */
+#define TIME_LIMIT_US 1e15
+
+static void check(struct explainer *explainer) {
+    struct error error;
+    if (store_outcome(explainer->subject->store, &error))
+        pool_fail_with(explainer->pool, &error);
+}
+
+sqlite3_stmt *explainer_query(struct explainer *explainer, const char *sql,
+                              const struct cell *cells, size_t count) {
+    struct store *store = explainer->subject->store;
+    sqlite3_stmt *statement = map_get(&explainer->statement_of_sql, (uintptr_t)sql);
+    if (!statement) {
+        /* Its place comes first, so that running out of memory cannot lose it. */
+        VEC_PUSH(explainer->pool, &explainer->statements, NULL);
+        statement = store_prepare(store, sql);
+        explainer->statements.items[explainer->statements.count - 1] = statement;
+        check(explainer);
+        map_put(explainer->pool, &explainer->statement_of_sql, (uintptr_t)sql, statement);
+    }
+    sqlite3_reset(statement);
+    store_bind_from(store, statement, 1, STORE_CELLS(cell_integer(explainer->subject->session)));
+    store_bind_from(store, statement, 2, cells, count);
+    return statement;
+}
+
+bool explainer_step(struct explainer *explainer, sqlite3_stmt *row) {
+    bool more = store_step(explainer->subject->store, row);
+    check(explainer);
+    return more;
+}
+
+const char *explainer_text(struct explainer *explainer, sqlite3_stmt *row, int column) {
+    return pool_copy_text(explainer->pool, store_column_text(row, column));
+}
+
+struct maybe_int explainer_time(sqlite3_stmt *row, int column) {
+    if (sqlite3_column_type(row, column) == SQLITE_NULL)
+        return (struct maybe_int){0};
+    double time_us = sqlite3_column_double(row, column) * 1000 + 0.5;
+    return SOME_INT(time_us < 0 ? 0 : (int64_t)(time_us < TIME_LIMIT_US ? time_us : TIME_LIMIT_US));
+}
+
+static const char *keep_scratch(struct explainer *explainer) {
+    const char *text = bytes_text(&explainer->scratch);
+    if (explainer->scratch.failed)
+        pool_fail_no_memory(explainer->pool);
+    explainer->scratch.size = 0;
+    return pool_copy_text(explainer->pool, text);
+}
+
+const char *explainer_format(struct explainer *explainer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_printf_list(&explainer->scratch, format, arguments);
+    va_end(arguments);
+    return keep_scratch(explainer);
+}
+
+const char *explainer_seconds(struct explainer *explainer, int64_t time_us) {
+    char text[DECIMAL_TEXT_SIZE];
+    return pool_copy_text(explainer->pool, decimal_format(time_us, 6, text));
+}
+
+const char *explainer_moment(struct explainer *explainer, int64_t time_us) {
+    char text[DECIMAL_TEXT_SIZE];
+    return explainer_format(explainer, "%s s", decimal_format((time_us + 500) / 1000, 3, text));
+}
+
+const char *explainer_span(struct explainer *explainer, int64_t span_us) {
+    char text[DECIMAL_TEXT_SIZE];
+    if (span_us >= SECOND_US)
+        return explainer_moment(explainer, span_us);
+    int64_t shown_us = span_us < 1000 ? span_us : (span_us + 500) / 1000 * 1000;
+    return explainer_format(explainer, "%s ms", decimal_format(shown_us, 3, text));
+}
+
+const char *explainer_count(struct explainer *explainer, int64_t count, const char *noun) {
+    return explainer_format(explainer, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *explainer_join(struct explainer *explainer, const char *list, const char *item) {
+    return list ? explainer_format(explainer, "%s, %s", list, item) : item;
+}
+
+struct explain_finding *explainer_find(struct explainer *explainer, const char *kind, int64_t count,
+                                       const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_printf_list(&explainer->scratch, format, arguments);
+    va_end(arguments);
+    struct explain_finding *finding = POOL_NEW(explainer->pool, struct explain_finding);
+    *finding =
+        (struct explain_finding){.kind = kind, .headline = keep_scratch(explainer), .count = count};
+    VEC_PUSH(explainer->pool, &explainer->result->findings, finding);
+    map_release(explainer->pool, &explainer->quoted);
+    explainer->quoted = (struct map){0};
+    explainer->finding = finding;
+    return finding;
+}
+
+bool explainer_has_room(struct explainer *explainer, int64_t *room) {
+    explainer->result->omitted += *room <= 0;
+    return (*room)-- > 0;
+}
+
+static const char *line_text(const struct explainer *explainer, int64_t line) {
+    return line > 0 && (uint64_t)line <= explainer->lines.count ? explainer->lines.items[line - 1]
+                                                                : NULL;
+}
+
+int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key) {
+    for (int64_t i = 0; line_text(explainer, line) && i < STEP_LINES; i++) {
+        const char *text = line_text(explainer, line + i);
+        if (text && *text != '#' && strstr(text, key))
+            return line + i;
+    }
+    return line;
+}
+
+static const char *quote(struct explainer *explainer, int64_t line) {
+    const char *text = line_text(explainer, line);
+    if (!text || map_get(&explainer->quoted, (uint64_t)line))
+        return NULL;
+    map_put(explainer->pool, &explainer->quoted, (uint64_t)line, text);
+    /* A command in block style has only its time on its first line. */
+    const char *next = line_text(explainer, line + 1);
+    if (next && !strncmp(text, "- at:", strlen("- at:")))
+        text = explainer_format(explainer, "%s  %s", text, next);
+    if (strnlen(text, QUOTE_SIZE + 1) <= QUOTE_SIZE)
+        return text;
+    return explainer_format(explainer, "%.*s ...", (int)text_valid_prefix(text, QUOTE_SIZE), text);
+}
+
+void explainer_note(struct explainer *explainer, const char *label, int64_t op, int64_t line,
+                    const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_printf_list(&explainer->scratch, format, arguments);
+    va_end(arguments);
+    const struct explain_subject *subject = explainer->subject;
+    struct source_line written = lines_locate(subject->sources, subject->source_count, line);
+    struct explain_note note = {label, keep_scratch(explainer),
+                                op,    written.line,
+                                NULL,  written.included ? written.file : NULL};
+    note.source = quote(explainer, line);
+    VEC_PUSH(explainer->pool, &explainer->finding->notes, note);
+}
+
+int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column) {
+    const char *file = store_column_text(row, column + 1);
+    const int64_t *before = file ? map_get_text(&explainer->lines_before, file) : NULL;
+    return sqlite3_column_int64(row, column) + (before ? *before : 0);
+}
+
+static void split_lines(struct explainer *explainer, const struct source *source) {
+    int64_t before = (int64_t)explainer->lines.count;
+    map_put_text(explainer->pool, &explainer->lines_before, source->name,
+                 pool_copy(explainer->pool, &before, sizeof before));
+    char *text = pool_copy_text(explainer->pool, source->text);
+    while (text) {
+        char *end = strchr(text, '\n');
+        size_t size = end ? (size_t)(end - text) : strlen(text);
+        while (size && strchr(" \t\r", text[size - 1]))
+            size--;
+        text[size] = '\0';
+        VEC_PUSH(explainer->pool, &explainer->lines, text + strspn(text, " \t"));
+        text = end ? end + 1 : NULL;
+    }
+}
+
+static void begin(void *context) {
+    struct explainer *explainer = context;
+    /* Left on its row, it keeps one snapshot of a session that is still being recorded. */
+    sqlite3_stmt *row = explainer_query(
+        explainer,
+        "SELECT tick_rate, ticks * 1000.0 / tick_rate, scenario FROM sessions WHERE session = ?1",
+        NULL, 0);
+    if (!explainer_step(explainer, row))
+        pool_fail(explainer->pool, STATUS_BAD_INPUT, "the session has just been deleted");
+    explainer->tick_rate = fixed_clamp(sqlite3_column_int64(row, 0), 1, 1000);
+    explainer->length_us = explainer_time(row, 1).value;
+    const char *path = store_column_text(row, 2);
+    explainer->result->scenario = pool_copy_text(
+        explainer->pool, path ? path : explainer_name(explainer->subject->sources->name));
+    for (size_t i = 0; i < explainer->subject->source_count; i++)
+        split_lines(explainer, &explainer->subject->sources[i]);
+    explain_load_stalls(explainer);
+    explainer->work(explainer, explainer->question);
+}
+
+enum status explainer_run(const struct explain_subject *subject,
+                          void (*work)(struct explainer *explainer, const void *question),
+                          const void *question, struct explanation *result, struct error *error) {
+    struct explainer explainer = {.subject = subject,
+                                  .result = result,
+                                  .pool = &result->pool,
+                                  .work = work,
+                                  .question = question};
+    enum status status = pool_run(&result->pool, begin, &explainer, error);
+    for (size_t i = 0; i < explainer.statements.count; i++)
+        sqlite3_finalize(explainer.statements.items[i]);
+    bytes_release(&explainer.scratch);
+    return status;
+}
+
+void explain_release(struct explanation *explanation) {
+    pool_release(&explanation->pool);
+}

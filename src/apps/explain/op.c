@@ -1,0 +1,142 @@
+/* One operation in words. */
+#include "apps/explain/explainer.h"
+
+enum { MOST_CLIPS = 3 };
+
+struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT kind, actor, lag_cause, blocked_on, interaction, cause, blocker, line, file, "
+        "sim_ms, lag_ms, start_ms, end_ms, withdrawn FROM ops WHERE session = ?1 AND op = ?2",
+        cell_integer(id));
+    if (!explainer_step(explainer, row))
+        return (struct explain_op){0};
+    return (struct explain_op){.id = id,
+                               .kind = explainer_text(explainer, row, 0),
+                               .actor = explainer_text(explainer, row, 1),
+                               .lag_cause = explainer_text(explainer, row, 2),
+                               .blocked_on = explainer_text(explainer, row, 3),
+                               .interaction = sqlite3_column_int64(row, 4),
+                               .cause = sqlite3_column_int64(row, 5),
+                               .blocker = sqlite3_column_int64(row, 6),
+                               .line = explainer_line(explainer, row, 7),
+                               .sim_us = explainer_time(row, 9).value,
+                               .lag_us = explainer_time(row, 10).value,
+                               .start_us = explainer_time(row, 11),
+                               .end_us = explainer_time(row, 12),
+                               .withdrawn = sqlite3_column_int(row, 13)};
+}
+
+/* Ticks have no index, but they rise with the operations' numbers. */
+int64_t explain_last_op(struct explainer *explainer, int64_t at_us) {
+    int64_t tick = tick_containing(at_us, explainer->tick_rate);
+    int64_t last = 0;
+    for (int64_t stride = INT64_C(1) << 40; stride; stride /= 2) {
+        sqlite3_stmt *row = EXPLAINER_QUERY(
+            explainer, "SELECT tick FROM ops WHERE session = ?1 AND op >= ?2 ORDER BY op LIMIT 1",
+            cell_integer(last + stride));
+        if (explainer_step(explainer, row) && sqlite3_column_int64(row, 0) <= tick)
+            last += stride;
+    }
+    return last;
+}
+
+static const char *clips_of(struct explainer *explainer, int64_t op) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT actor, clip FROM clips WHERE session = ?1 AND op = ?2 ORDER BY controller",
+        cell_integer(op));
+    const char *list = NULL;
+    const char *last = NULL;
+    for (int count = 0; explainer_step(explainer, row); count++) {
+        if (count == MOST_CLIPS)
+            return explainer_join(explainer, list, "...");
+        const char *actor = explainer_name(explainer_text(explainer, row, 0));
+        const char *clip = explainer_name(store_column_text(row, 1));
+        list = explainer_join(explainer, list,
+                              text_equal(actor, last)
+                                  ? explainer_format(explainer, "then %s", clip)
+                                  : explainer_format(explainer, "%s plays %s", actor, clip));
+        last = actor;
+    }
+    return explainer_name(list);
+}
+
+/* The verb stands between the actor and the member of the payload, if the operation has that. */
+static const struct phrase {
+    const char *kind, *verb, *path;
+} phrases[] = {
+    {"route", "walks to", "$.points[#-1]"},
+    {"move", "flies to", "$.points[#-1]"},
+    {"place", "is put at", "$.at"},
+    {"place", "turns to face", "$.facing"},
+    {"parent", "is attached to", "$.parent"},
+    {"parent", "is let go", NULL},
+    {"sound", "makes the sound", "$.sound"},
+    {"hear", "hears", "$.sound"},
+    {"enter", "enters", "$.zone"},
+    {"leave", "leaves", "$.zone"},
+    {"see", "sees", "$.source"},
+    {"lose", "loses sight of", "$.source"},
+    {"vfx", "shows the effect", "$.vfx"},
+    {"ui", "shows the text", "$.ui"},
+    {"voice", "has its voice directed", NULL},
+    {"vars", "sets", "$.vars[0].name"},
+    {"spawn", "appears", NULL},
+    {"remove", "is removed", NULL},
+    {"stop", "stops op", "$.target"},
+    {"door", "is opened, shut or locked", NULL},
+    {"demolish", "demolishes the wall at", "$.at"},
+    {"begin", "begins, with all on their marks", NULL},
+};
+
+static const char *deed_of(struct explainer *explainer, const struct explain_op *op) {
+    if (text_equal(op->kind, "arb"))
+        return clips_of(explainer, op->id);
+    const char *actor = op->actor ? op->actor : "the scene";
+    for (const struct phrase *phrase = phrases; phrase < phrases + COUNT_OF(phrases); phrase++) {
+        if (!text_equal(op->kind, phrase->kind))
+            continue;
+        if (!phrase->path)
+            return explainer_format(explainer, "%s %s", actor, phrase->verb);
+        sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
+                                            "SELECT substr(json_extract(detail, ?3), 1, 60) FROM "
+                                            "ops WHERE session = ?1 AND op = ?2",
+                                            cell_integer(op->id), cell_text(phrase->path));
+        const char *object = explainer_step(explainer, row) ? store_column_text(row, 0) : NULL;
+        if (object)
+            return explainer_format(explainer, "%s %s %s", actor, phrase->verb, object);
+    }
+    return explainer_format(explainer, "%s: %s", actor, explainer_name(op->kind));
+}
+
+const char *explain_op_title(struct explainer *explainer, const struct explain_op *op) {
+    if (!op->id)
+        return "an operation that is not recorded";
+    return explainer_format(explainer, "op %" PRId64 " (%s)", op->id, deed_of(explainer, op));
+}
+
+const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op) {
+    const char *due = explainer_moment(explainer, op->sim_us);
+    if (!op->start_us.set)
+        return explainer_format(explainer, "was due at %s but %s", due,
+                                op->withdrawn ? "was withdrawn by a cancel" : "never started");
+    if (!op->lag_us)
+        return explainer_format(explainer, "started on time at %s", due);
+    return explainer_format(explainer, "was due at %s and started %s late", due,
+                            explainer_span(explainer, op->lag_us));
+}
+
+struct explain_traits explain_traits_of(struct explainer *explainer, const char *entity) {
+    const struct explain_cast *cast = &explainer->subject->cast;
+    struct explain_traits traits = {.catch_up = true};
+    if (!entity || cast->traits(cast->context, entity, &traits))
+        return traits;
+    sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
+                                        "SELECT json_extract(detail, '$.like') FROM ops "
+                                        "WHERE session = ?1 AND kind = 'spawn' AND actor = ?2",
+                                        cell_text(entity));
+    if (explainer_step(explainer, row) && store_column_text(row, 0))
+        cast->traits(cast->context, store_column_text(row, 0), &traits);
+    return traits;
+}

@@ -1,0 +1,68 @@
+/* Answers the explainer's questions about the cast. */
+#include "apps/explain/subject.h"
+
+static const struct content *content_of(struct subject_scenario *scenario) {
+    struct error ignored;
+    if (!scenario->content && !scenario->tried &&
+        !session_shown_content(scenario->reader, &scenario->compiled, &ignored))
+        scenario->content = scenario->compiled;
+    scenario->tried = true;
+    return scenario->content;
+}
+
+static bool cast_traits(void *context, const char *name, struct explain_traits *traits) {
+    const struct content *content = content_of(context);
+    if (!content)
+        return false;
+    const struct cast_member *member = map_get_text(&content->members, name);
+    const struct kind *kind = member ? member->kind : map_get_text(&content->kinds, name);
+    if (kind)
+        *traits = (struct explain_traits){kind->catch_up.enabled, kind->needs.count > 0,
+                                          kind->does.program ? kind->does.program->name : NULL};
+    return kind != NULL;
+}
+
+static const char *cast_name(void *context, size_t index) {
+    const struct content *content = content_of(context);
+    return content && index < content->cast.count ? content->cast.items[index].name : NULL;
+}
+
+static void forget_past(struct subject_scenario *scenario) {
+    decider_release(&scenario->decider);
+    past_release(&scenario->past);
+    scenario->decider = (struct decider){0};
+    scenario->past = (struct past){0};
+}
+
+static enum status cast_outlook(void *context, const char *name, int64_t tick,
+                                struct outlook *outlook, struct error *error) {
+    struct subject_scenario *scenario = context;
+    struct decider *decider = &scenario->decider;
+    forget_past(scenario);
+    scenario->def = (struct session_def){.content = content_of(scenario),
+                                         .seed = log_reader_preamble(scenario->reader)->header.seed,
+                                         .parent = &scenario->past};
+    ENSURE(scenario->def.content); /* or nobody would be known to have needs */
+    if (past_load(scenario->reader, tick + 1, &scenario->past, error) ||
+        decider_start(decider, &scenario->def, error))
+        return error->status;
+    while (sim_summary(decider->sim).ticks <= tick)
+        if (decider_tick(decider, error))
+            return error->status;
+    return sim_outlook(decider->sim, name, outlook, error);
+}
+
+struct explain_subject subject_of(struct store *store, int64_t session,
+                                  struct subject_scenario *scenario) {
+    const struct log_preamble *preamble = log_reader_preamble(scenario->reader);
+    return (struct explain_subject){store,
+                                    session,
+                                    preamble->sources.items,
+                                    preamble->sources.count,
+                                    {cast_traits, cast_name, cast_outlook, scenario}};
+}
+
+void subject_release(struct subject_scenario *scenario) {
+    forget_past(scenario);
+    content_destroy(scenario->compiled);
+}

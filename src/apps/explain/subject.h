@@ -1,0 +1,27 @@
+/* A stored session as `apps/explain/explain.h` asks for it, with what only its scenario knows. */
+#ifndef TROUPE_APPS_EXPLAIN_SUBJECT_H
+#define TROUPE_APPS_EXPLAIN_SUBJECT_H
+
+#include "apps/explain/explain.h"
+#include "runtime/sim_driver.h"
+
+/* Set `reader`, and `content` if it is at hand. Otherwise the scenario is compiled when first asked
+ * about; one that will not compile has no cast. */
+struct subject_scenario {
+    struct log_reader *reader;
+    const struct content *content;
+
+    bool tried;
+    struct content *compiled;
+    /* An outlook is not recorded, so the session is lived again up to it. */
+    struct past past;
+    struct session_def def;
+    struct decider decider;
+};
+
+/* `scenario` must outlive the result. */
+struct explain_subject subject_of(struct store *store, int64_t session,
+                                  struct subject_scenario *scenario);
+void subject_release(struct subject_scenario *scenario);
+
+#endif

@@ -1,0 +1,135 @@
+/* Finding samples, and falling back on placeholders. */
+#include "apps/mixer/bank.h"
+
+#include "platform/file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct entry {
+    const char *path; /* NULL if it has no sample to use */
+    size_t number;    /* in the order written, from 1 */
+    bool counted;
+    const struct wave *sampled[2][SIDE_RIGHT + 1]; /* one-off or loop */
+    const struct wave *made[TIMBRE_COUNT][SYNTH_TAKES];
+};
+
+/* `folder`, if there is one, stands for the scenario's. */
+static void bank_path(const char *scenario, const char *folder, const char *file,
+                      struct bytes *path) {
+    if (!folder) {
+        int length = *file == '/' ? 0 : (int)(file_name(scenario) - scenario);
+        bytes_printf(path, "%.*s%s", length, scenario, file);
+        return;
+    }
+    /* A folder of samples may have been moved, or flattened. */
+    bytes_printf(path, "%s/%s", folder, file);
+    if (path->failed || !access(bytes_text(path), F_OK))
+        return;
+    path->size = 0;
+    bytes_printf(path, "%s/%s", folder, file_name(file));
+    if (path->failed || !access(bytes_text(path), F_OK))
+        return;
+    path->size = 0;
+    bytes_printf(path, "%s/%s", *file == '/' ? "" : folder, file + (*file == '/'));
+}
+
+enum status mix_check_sample(const char *scenario, const char *file, struct error *error) {
+    struct bytes path = {0};
+    bank_path(scenario, NULL, file, &path);
+    enum status status =
+        path.failed ? error_no_memory(error) : sample_check(bytes_text(&path), error);
+    bytes_release(&path);
+    return status;
+}
+
+static struct entry *entry_of(struct bank *bank, const char *name) {
+    struct entry *entry = map_get_text(&bank->by_name, name);
+    if (!entry) {
+        entry = POOL_NEW(bank->waves.pool, struct entry);
+        map_put_text(bank->waves.pool, &bank->by_name, name, entry);
+    }
+    return entry;
+}
+
+static const char *scenario_path(const struct bank *bank) {
+    const char *path = log_reader_preamble(bank->def->reader)->about.scenario;
+    return path ? path : "";
+}
+
+static void warn(const struct bank *bank, const struct sound *sound, const struct error *fault) {
+    struct place at = content_place(bank->content, sound->file_written);
+    const char *scenario = scenario_path(bank);
+    struct error text;
+    error_set(&text, STATUS_BAD_INPUT,
+              "%.*s%s:%u:%u: warning: the sample of \"%s\": %s; a synthesised %s stands in",
+              *at.file == '/' ? 0 : (int)(file_name(scenario) - scenario), scenario, at.file,
+              at.line, at.column, sound->name, fault->message, sound->ambient ? "loop" : "sound");
+    if (bank->def->warn)
+        bank->def->warn(bank->def->context, text.message);
+}
+
+static void spare(const struct bank *bank, const struct sound *sound, const char *path) {
+    char sample[FILE_IDENTITY_SIZE];
+    char target[FILE_IDENTITY_SIZE];
+    if (file_identify(path, sample) && file_identify(bank->def->name, target) &&
+        !strcmp(sample, target))
+        pool_fail(bank->waves.pool, STATUS_BAD_INPUT,
+                  "%s is the sample of \"%s\", and the mix would replace it", bank->def->name,
+                  sound->name);
+}
+
+void bank_check(struct bank *bank) {
+    for (size_t i = 0; i < bank->content->all_sounds.count; i++) {
+        const struct sound *sound = &bank->content->all_sounds.items[i];
+        struct entry *entry = entry_of(bank, sound->name);
+        entry->number = i + 1;
+        if (!sound->file)
+            continue;
+        struct bytes path = {0};
+        bank_path(scenario_path(bank), bank->def->samples, sound->file, &path);
+        char *kept = path.failed ? NULL : pool_try_alloc(bank->waves.pool, path.size + 1);
+        if (kept)
+            memcpy(kept, path.data, path.size);
+        bytes_release(&path);
+        if (!kept)
+            pool_fail_no_memory(bank->waves.pool);
+        spare(bank, sound, kept);
+        struct error fault;
+        if (sample_check(kept, &fault))
+            warn(bank, sound, &fault);
+        else
+            entry->path = kept;
+    }
+}
+
+static const struct wave *sampled(struct bank *bank, const char *name, struct entry *entry,
+                                  bool loop, enum side side) {
+    if (entry->sampled[loop][side] || !entry->path)
+        return entry->sampled[loop][side];
+    struct wave *wave = POOL_NEW(bank->waves.pool, struct wave);
+    struct sample_def def = {entry->path, side, loop, bank->most_frames};
+    struct error fault;
+    if (!sample_load(&bank->waves, &def, wave, &fault))
+        return entry->sampled[loop][side] = wave;
+    warn(bank, map_get_text(&bank->content->sounds, name), &fault);
+    entry->path = NULL;
+    return NULL;
+}
+
+const struct wave *bank_wave(struct bank *bank, const char *name, enum timbre timbre,
+                             enum side side, unsigned take) {
+    struct entry *entry = entry_of(bank, name);
+    const struct wave *wave = sampled(bank, name, entry, timbre <= TIMBRE_BED, side);
+    if (!entry->counted)
+        ++*(wave ? &bank->samples : &bank->stand_ins);
+    entry->counted = true;
+    if (wave)
+        return wave;
+    if (!entry->made[timbre][take]) {
+        struct wave *made = POOL_NEW(bank->waves.pool, struct wave);
+        synth_make(&bank->waves, timbre, name, entry->number, take, made);
+        entry->made[timbre][take] = made;
+    }
+    return entry->made[timbre][take];
+}

@@ -1,0 +1,200 @@
+/* What each cue plays, and for how long. Its gain comes from audio/gain.h. */
+#include "apps/mixer/cues.h"
+
+#include "acoustics/falloff.h"
+#include "audio/gain.h"
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define HUM_SEND 0.25F
+
+/* A bed has a strip for each ear. */
+struct loop {
+    const char *source;
+    const struct sound *sound;
+    struct strip *strips[2];
+};
+
+static struct pool *pool_of(const struct player *player) {
+    return player->bank->waves.pool;
+}
+
+static void read_names(struct player *player, const char *names, struct map *set) {
+    const struct content *content = player->bank->content;
+    char *rest = NULL;
+    for (char *name = names ? strtok_r(pool_copy_text(pool_of(player), names), ",", &rest) : NULL;
+         name; name = strtok_r(NULL, ",", &rest)) {
+        name += strspn(name, " ");
+        map_put_text(pool_of(player), set, name, name);
+        if (map_get_text(&content->sounds, name) || map_get_text(&content->members, name))
+            continue;
+        struct nearest nearest = {.word = name};
+        for (size_t i = 0; i < content->all_sounds.count; i++)
+            nearest_offer(&nearest, content->all_sounds.items[i].name);
+        for (size_t i = 0; i < content->cast.count; i++)
+            nearest_offer(&nearest, content->cast.items[i].name);
+        pool_fail(pool_of(player), STATUS_BAD_INPUT,
+                  "the scenario has no sound or entity \"%s\"; did you mean \"%s\"?", name,
+                  nearest.best);
+    }
+}
+
+void player_start(struct player *player) {
+    read_names(player, player->bank->def->solo, &player->solo);
+    read_names(player, player->bank->def->mute, &player->mute);
+}
+
+static bool is_named(const struct map *set, const struct audio_cue *cue) {
+    return (cue->sound && map_get_text(set, cue->sound)) ||
+           (cue->source && map_get_text(set, cue->source));
+}
+
+static bool is_wanted(const struct player *player, const struct audio_cue *cue) {
+    return (!player->solo.count || is_named(&player->solo, cue)) && !is_named(&player->mute, cue);
+}
+
+static const struct sound *sound_of(const struct player *player, const struct audio_cue *cue) {
+    return cue->sound ? map_get_text(&player->bank->content->sounds, cue->sound) : NULL;
+}
+
+static float share_of(int64_t value, int64_t whole) {
+    return (float)value / (float)whole;
+}
+
+static enum timbre timbre_of(const struct character_cue *body) {
+    switch (body ? body->kind : CHARACTER_NONE) {
+    case CHARACTER_FOOTSTEP:
+    case CHARACTER_JUMP:
+        return TIMBRE_STEP;
+    case CHARACTER_LANDING:
+        return TIMBRE_LANDING;
+    case CHARACTER_WET:
+        return TIMBRE_SPLASH;
+    case CHARACTER_CLOTH:
+        return TIMBRE_CLOTH;
+    case CHARACTER_BREATH:
+        return text_equal(body->phase, "inhale") ? TIMBRE_INHALE : TIMBRE_EXHALE;
+    default:
+        return TIMBRE_CHIME;
+    }
+}
+
+/* `body` is the character's cue that it comes from, or NULL. */
+static void play_once(struct player *player, const struct audio_cue *cue,
+                      const struct character_cue *body) {
+    const struct sound *sound = sound_of(player, cue);
+    struct one_off played = gain_one_off(sound, body);
+    int64_t gain = sound && is_wanted(player, cue) ? gain_of_one_off(played, cue) : 0;
+    if (!gain)
+        return;
+    struct spread spread = gain_spread(played);
+    float near = share_of(falloff_level(&spread, cue->path_mm.value), FULL_LEVEL);
+    enum timbre timbre = timbre_of(body);
+    int64_t lasts_us = body ? body->duration_us : 0; /* 0 for as long as its wave */
+    unsigned take = synth_take(timbre, cue->at_us, lasts_us);
+    int rate = player->bank->waves.rate;
+    player->played++;
+    desk_add(
+        player->desk,
+        (struct strip){.wave = bank_wave(player->bank, sound->name, timbre, SIDE_BOTH, take),
+                       .start = mix_frame_at(cue->at_us, rate),
+                       .stop = lasts_us ? mix_frame_at(cue->at_us + lasts_us, rate) : 0,
+                       .direction = cue->direction,
+                       .gain = share_of(gain, GAIN_ONE),
+                       /* The room's answer falls off half as fast, so what is far sounds far. */
+                       .send = 1 / sqrtf(near),
+                       .muffling = share_of(cue->muffling.value, FIXED_ONE)});
+}
+
+static void end_loop(struct player *player, struct loop *loop, int64_t over_us) {
+    for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
+        desk_fade(player->desk, loop->strips[i], 0, over_us);
+        loop->strips[i]->leaving = true;
+    }
+    map_put_text(pool_of(player), &player->loops, loop->source, NULL);
+    pool_free(pool_of(player), loop->source);
+    pool_free(pool_of(player), loop);
+}
+
+/* A loop runs by the mix's clock whether or not it is heard. Each source has its own place in it,
+ * so that two of a kind do not ring together. */
+static struct loop *begin_loop(struct player *player, const struct audio_cue *cue,
+                               const struct sound *sound) {
+    struct loop *loop = POOL_NEW(pool_of(player), struct loop);
+    *loop =
+        (struct loop){pool_copy_text(pool_of(player), cue->source ? cue->source : ""), sound, {0}};
+    map_put_text(pool_of(player), &player->loops, loop->source, loop);
+    struct bank *bank = player->bank;
+    if (cue->source) {
+        const struct wave *wave = bank_wave(bank, sound->name, TIMBRE_HUM, SIDE_BOTH, 0);
+        int64_t lead = (int64_t)(hash_text(0, cue->source) % (uint64_t)bank->waves.rate);
+        loop->strips[0] = desk_add(
+            player->desk, (struct strip){.wave = wave,
+                                         .start = -lead,
+                                         .loop = true,
+                                         .direction = cue->direction,
+                                         .send = HUM_SEND,
+                                         .muffling = share_of(cue->muffling.value, FIXED_ONE)});
+        return loop;
+    }
+    for (unsigned i = 0; i < COUNT_OF(loop->strips); i++) {
+        const struct wave *wave =
+            bank_wave(bank, sound->name, TIMBRE_BED, i ? SIDE_RIGHT : SIDE_LEFT, i);
+        struct stereo pan =
+            i ? (struct stereo){0, (float)M_SQRT1_2} : (struct stereo){(float)M_SQRT1_2, 0};
+        loop->strips[i] =
+            desk_add(player->desk, (struct strip){.wave = wave, .loop = true, .pan = pan});
+    }
+    return loop;
+}
+
+static void play_loop(struct player *player, const struct audio_cue *cue) {
+    const struct sound *sound = sound_of(player, cue);
+    float gain = share_of(gain_of_loop(cue->level.value, cue->volume.value), GAIN_ONE);
+    struct loop *loop = map_get_text(&player->loops, cue->source ? cue->source : "");
+    if (loop && (gain == 0 || loop->sound != sound)) {
+        end_loop(player, loop, cue->fade_us);
+        loop = NULL;
+    }
+    if (gain == 0 || !sound || !is_wanted(player, cue))
+        return;
+    if (!loop)
+        loop = begin_loop(player, cue, sound);
+    for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
+        desk_fade(player->desk, loop->strips[i], gain, cue->fade_us);
+        loop->strips[i]->wanted_muffling = share_of(cue->muffling.value, FIXED_ONE);
+        if (cue->direction.set)
+            loop->strips[i]->direction = cue->direction;
+    }
+}
+
+static void obey(struct player *player, const struct audio_cue *cue,
+                 const struct character_cue *body) {
+    if (cue->kind == AUDIO_SPACE)
+        player->desk->space = (struct audio_cue){
+            .tail = cue->tail, .delay_us = cue->delay_us, .direction = cue->direction};
+    else if (cue->kind == AUDIO_AMBIENCE)
+        play_loop(player, cue);
+    else if (cue->kind == AUDIO_MUFFLING)
+        play_once(player, cue, body);
+}
+
+/* The muffling of a character's sound comes straight after its cue. */
+void player_obey(struct player *player, struct span records) {
+    struct character_cue body = {0};
+    player->scratch.pool = pool_of(player);
+    for (struct record record; !record_take(&records, &record);) {
+        union record_value value;
+        struct error error;
+        if (!body.sound || record.kind != RECORD_AUDIO) /* or its texts are still needed */
+            arena_reset(&player->scratch);
+        if (record_get(&record, &player->scratch, &value, &error))
+            pool_fail_with(pool_of(player), &error);
+        if (record.kind == RECORD_AUDIO)
+            obey(player, &value.audio_cue, body.sound ? &body : NULL);
+        body = record.kind == RECORD_CHARACTER ? value.character_cue : (struct character_cue){0};
+    }
+}

@@ -1,0 +1,283 @@
+/* A mix follows the renderer's cues through `audio`, as the session did. That gives the cues that
+ * were recorded, and serves as well for other ears, or for a recording that had none. Only
+ * where the acoustics have changed since does it play the recorded ones. */
+#include "apps/mixer/mix.h"
+
+#include "apps/mixer/cues.h"
+#include "apps/mixer/recorded.h"
+#include "apps/mixer/wav.h"
+#include "audio/audio.h"
+#include "base/text.h"
+#include "runtime/replay/behaviour.h"
+#include "runtime/session.h"
+#include "state/tracker.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The run-up fills the room before the first frame. */
+enum { RUN_UP_S = 3, LONGEST_RING_S = 10, EDGES_A_SECOND = 200 };
+
+struct mix {
+    const struct mix_def *def;
+    struct mix_result *result;
+    struct pool pool;
+    struct arena cue_arena, recorded_arena;
+    struct content *content;
+    struct audio *audio; /* or NULL, if `recorded` is played instead */
+    struct recorded_audio recorded;
+    struct bytes heard;
+    struct tracker tracker;
+    struct bank bank;
+    struct desk desk;
+    struct player player;
+    struct limiter limiter;
+    struct wav wav;
+    int64_t first, end;                       /* frames */
+    int64_t session_us, followed_us, good_us; /* its length, and how far heard and read */
+    bool rings_out;                           /* the end waits for the last sounds */
+    float gain, peak;
+    struct error failure, damage;
+};
+
+static void require(struct mix *mix, enum status status) {
+    if (status != STATUS_OK)
+        pool_fail_with(&mix->pool, &mix->failure);
+}
+
+static const char *choose_listener(struct mix *mix) {
+    const struct content *content = mix->content;
+    const char *wanted = mix->def->listener ? mix->def->listener : content->listener;
+    struct nearest nearest = {.word = wanted};
+    for (size_t i = 0; i < content->cast.count; i++) {
+        const struct cast_member *member = &content->cast.items[i];
+        if (wanted ? text_equal(member->name, wanted) : member->kind->actor)
+            return member->name;
+        if (wanted)
+            nearest_offer(&nearest, member->name);
+    }
+    if (nearest.best)
+        pool_fail(&mix->pool, STATUS_BAD_INPUT,
+                  "the scenario starts with no \"%s\" to listen; did you mean \"%s\"?", wanted,
+                  nearest.best);
+    if (!content->cast.count)
+        pool_fail(&mix->pool, STATUS_BAD_INPUT, "the scenario has nobody to listen");
+    return content->cast.items[0].name;
+}
+
+static void choose_span(struct mix *mix) {
+    const struct mix_def *def = mix->def;
+    struct log_extent extent = {0};
+    enum status status = log_reader_extent(def->reader, &extent, &mix->failure);
+    if (status == STATUS_DAMAGED && extent.ticks)
+        mix->damage = mix->failure;
+    else
+        require(mix, status);
+    int64_t rate = mix->content->tick_rate;
+    mix->session_us = tick_start_us(fixed_clamp(extent.ticks, 0, INT32_MAX * rate), rate);
+    if (def->from_us && def->from_us >= mix->session_us)
+        pool_fail(&mix->pool, status ? status : STATUS_BAD_INPUT,
+                  "%s %s at %.3f s, so there is nothing to mix from %.3f s",
+                  log_reader_name(def->reader), status ? "is damaged" : "ends",
+                  (double)mix->session_us / SECOND_US, (double)def->from_us / SECOND_US);
+    struct maybe_int planned = session_ticks_for(mix->content, mix->content->duration_us);
+    mix->rings_out = !status && !planned.set;
+    int64_t end_us = mix->session_us + (mix->rings_out ? LONGEST_RING_S * SECOND_US : 0);
+    if (def->to_us.set)
+        end_us = fixed_min(end_us, def->to_us.value);
+    /* A loop begins up to a second in, its overlap comes off its end, and its start is measured. */
+    mix->bank.most_frames =
+        mix_frame_at(fixed_max(end_us, DULL_MEASURED_S * SECOND_US) + 2 * SECOND_US, def->rate);
+    mix->first = mix_frame_at(def->from_us, def->rate);
+    mix->end = mix_frame_at(end_us, def->rate);
+    if (mix->end - mix->first > WAV_MOST_FRAMES)
+        pool_fail(&mix->pool, STATUS_BAD_INPUT,
+                  "a WAV holds 4 GB, which is %" PRId64 " s at this rate, and this is %" PRId64
+                  " s; mix it in parts with --from and --to, or lower --rate",
+                  WAV_MOST_FRAMES / def->rate, (mix->end - mix->first) / def->rate);
+}
+
+static void follow(struct mix *mix, struct span records, int64_t shown_us) {
+    mix->followed_us = fixed_max(mix->followed_us, shown_us);
+    if (!mix->audio) {
+        struct span due;
+        require(mix, recorded_audio_take(&mix->recorded, mix->followed_us, &mix->recorded_arena,
+                                         &due, &mix->failure));
+        player_obey(&mix->player, due);
+        return;
+    }
+    mix->heard.size = 0;
+    require(mix, audio_follow(mix->audio, records, mix->followed_us, &mix->heard, &mix->failure));
+    player_obey(&mix->player, bytes_span(&mix->heard));
+}
+
+/* Both ends of the file fade, since either may cut into a sound. */
+static void write_block(struct mix *mix, struct stereo *block, int64_t at) {
+    int64_t from = fixed_max(mix->first - at, 0);
+    int64_t to = fixed_min(mix->end - at, LIMITER_BLOCK);
+    int64_t edge = mix->def->rate / EDGES_A_SECOND;
+    for (int64_t i = from; i < to; i++) {
+        int64_t inside = fixed_min(at + i - mix->first, mix->end - 1 - at - i);
+        float gain = inside < edge ? (float)inside / (float)edge : 1;
+        block[i] = (struct stereo){block[i].left * gain, block[i].right * gain};
+        float left = fabsf(block[i].left);
+        float right = fabsf(block[i].right);
+        mix->peak = left > mix->peak ? left : mix->peak;
+        mix->peak = right > mix->peak ? right : mix->peak;
+    }
+    if (from >= to)
+        return;
+    require(mix, wav_write(&mix->wav, block + from, (size_t)(to - from), &mix->failure));
+    mix->result->frames += to - from;
+}
+
+static bool is_done(const struct mix *mix) {
+    return mix->desk.frame - LIMITER_DELAY >= mix->end;
+}
+
+static int64_t block_end_us(const struct mix *mix) {
+    return fixed_scale(mix->desk.frame + LIMITER_BLOCK, SECOND_US, mix->def->rate);
+}
+
+static void make_block(struct mix *mix) {
+    const struct mix_def *def = mix->def;
+    struct tracked *listener = map_get_text(&mix->tracker.by_name, mix->content->listener);
+    tracked_catch_up(listener, block_end_us(mix));
+    mix->desk.facing = listener->facing;
+    if (def->progress)
+        def->progress(def->context, mix->followed_us, mix->session_us);
+    if (mix->desk.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
+        desk_skip(&mix->desk);
+        return;
+    }
+    struct stereo block[LIMITER_BLOCK];
+    int64_t at = mix->desk.frame - LIMITER_DELAY;
+    desk_play(&mix->desk, block);
+    for (size_t i = 0; i < LIMITER_BLOCK; i++)
+        block[i] = (struct stereo){block[i].left * mix->gain, block[i].right * mix->gain};
+    limiter_pass(&mix->limiter, block);
+    write_block(mix, block, at);
+}
+
+static void play_until(struct mix *mix, int64_t time_us) {
+    while (!is_done(mix) && block_end_us(mix) <= time_us) {
+        follow(mix, (struct span){0}, block_end_us(mix));
+        make_block(mix);
+    }
+}
+
+static void take_cue(struct mix *mix, const struct record *record) {
+    struct cue cue;
+    arena_reset(&mix->cue_arena);
+    require(mix, record_get(record, &mix->cue_arena, &cue, &mix->failure));
+    play_until(mix, cue.at_us);
+    if (is_done(mix))
+        return;
+    follow(mix, record->whole, cue.at_us);
+    if (text_equal(cue.actor, mix->content->listener))
+        tracker_obey(&mix->tracker, &cue);
+}
+
+static void read_cues(struct mix *mix) {
+    for (struct log_batch batch = {0}; !batch.end && !is_done(mix);) {
+        enum status status = log_reader_next(mix->def->reader, &batch, &mix->failure);
+        if (status == STATUS_DAMAGED) {
+            mix->damage = mix->failure;
+            return;
+        }
+        require(mix, status);
+        for (size_t i = 0; i < batch.records.count; i++)
+            if (batch.records.items[i].kind == RECORD_CUE)
+                take_cue(mix, &batch.records.items[i]);
+        if (!batch.end)
+            mix->good_us = tick_start_us(batch.mark.tick + 1, mix->content->tick_rate);
+    }
+}
+
+/* Leaves room for the fade. */
+static void end_soon(struct mix *mix, int64_t time_us) {
+    int64_t soonest = mix->desk.frame + mix->def->rate / EDGES_A_SECOND;
+    mix->end = fixed_min(mix->end, fixed_max(soonest, mix_frame_at(time_us, mix->def->rate)));
+}
+
+static void finish(struct mix *mix) {
+    if (mix->damage.status)
+        end_soon(mix, mix->good_us);
+    play_until(mix, mix->session_us);
+    while (!is_done(mix)) {
+        if (desk_is_quiet(&mix->desk))
+            end_soon(mix, mix->session_us);
+        make_block(mix);
+    }
+}
+
+static void start_audio(struct mix *mix, bool own_ears) {
+    const struct mix_def *def = mix->def;
+    const struct log_preamble *preamble = log_reader_preamble(def->reader);
+    if (own_ears && behaviour_explain(behaviour_history, preamble, DIFFERS_IN_HEARING_TICK).count)
+        require(mix, recorded_audio_load(&mix->recorded, def->reader, &mix->failure));
+    if (mix->recorded.has_listener)
+        return;
+    require(mix, audio_create(mix->content, preamble->header.seed, def->sectors, &mix->audio,
+                              &mix->failure));
+    audio_name_footfalls(mix->audio);
+}
+
+static void render(void *context) {
+    struct mix *mix = context;
+    const struct mix_def *def = mix->def;
+    struct pool *pool = mix->cue_arena.pool = mix->tracker.pool = &mix->pool;
+    mix->recorded_arena.pool = pool;
+    require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
+    const char *listener = choose_listener(mix);
+    bool own_ears = text_equal(listener, mix->content->listener);
+    mix->content->listener = listener;
+    (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", listener);
+    mix->bank = (struct bank){
+        .def = def, .content = mix->content, .waves = {.pool = pool, .rate = def->rate}};
+    mix->desk = (struct desk){.waves = &mix->bank.waves, .dry = def->dry};
+    mix->player = (struct player){.bank = &mix->bank, .desk = &mix->desk};
+    choose_span(mix);
+    player_start(&mix->player);
+    bank_check(&mix->bank);
+    room_start(&mix->desk.room, pool, def->rate);
+
+    uint64_t seed = log_reader_preamble(def->reader)->header.seed;
+    const struct cast_member *member = map_get_text(&mix->content->members, listener);
+    mix->desk.facing = member->kind->facing;
+    tracker_obey(&mix->tracker,
+                 &(struct cue){.kind = CUE_SPAWN,
+                               .actor = listener,
+                               .at = SOME_POINT(content_start(mix->content, member, seed)),
+                               .facing = SOME_INT(member->kind->facing)});
+    start_audio(mix, own_ears);
+    require(mix, wav_open(&mix->wav, def->rate, &mix->failure));
+    read_cues(mix);
+    finish(mix);
+    if (mix->damage.status)
+        pool_fail_with(pool, &mix->damage);
+}
+
+enum status mix_render(const struct mix_def *def, struct mix_result *result, struct error *error) {
+    *result = (struct mix_result){0};
+    struct mix mix = {.def = def,
+                      .result = result,
+                      .wav = {.stream = def->stream, .name = def->name},
+                      .gain = powf(10, (float)def->gain_mdb / (20 * FIXED_ONE))};
+    limiter_start(&mix.limiter, def->rate);
+    enum status status = wav_close(&mix.wav, pool_run(&mix.pool, render, &mix, error), error);
+    result->peak_db =
+        mix.peak * INT16_MAX > 0.5F ? 20 * log10((double)mix.peak) : -(double)INFINITY;
+    result->limited_db = 20 * log10(1 / (double)mix.limiter.least_gain);
+    result->played = mix.player.played;
+    result->dropped = mix.desk.dropped;
+    result->samples = mix.bank.samples;
+    result->stand_ins = mix.bank.stand_ins;
+    waves_close(&mix.bank.waves);
+    audio_destroy(mix.audio);
+    bytes_release(&mix.heard);
+    bytes_release(&mix.recorded.records);
+    pool_release(&mix.pool);
+    content_destroy(mix.content);
+    return status;
+}

@@ -1,0 +1,112 @@
+/* Who steers which actor. Jansson's functions take NULL, so a lack of memory only forgets one. */
+#include "apps/server/steering.h"
+
+#include "base/normal.h"
+#include "record/json.h"
+
+#include <string.h>
+
+enum { STEERER, ON_THEIR_WAY };
+
+static int64_t get(const json_t *entry, size_t field) {
+    return json_integer_value(json_array_get(entry, field));
+}
+
+static void set(json_t *entry, size_t field, int64_t value) {
+    json_integer_set(json_array_get(entry, field), value);
+}
+
+json_t *steering_actor_of(const json_t *command, bool *halts) {
+    json_t *actor = json_object_get(command, "steer");
+    const json_t *velocity = json_object_get(command, "velocity");
+    *halts = json_number_value(json_array_get(velocity, 0)) == 0 &&
+             json_number_value(json_array_get(velocity, 1)) == 0 && !json_object_get(command, "if");
+    /* Names are text, even one that is spelt as a number. */
+    if (json_is_number(actor))
+        return json_sprintf("%.15g", json_number_value(actor));
+    struct normal_room room;
+    return json_string(normal_name(json_string_value(actor), &room));
+}
+
+void steering_note_past(struct steering *steering, const struct past *past) {
+    for (size_t i = 0; i < past->inputs.count; i++) {
+        const struct past_input *input = &past->inputs.items[i];
+        if (input->origin != ORIGIN_CLIENT || !strstr(input->json, "\"steer\""))
+            continue;
+        bool halts = false;
+        json_t *command = json_loads(input->json, 0, NULL);
+        json_t *actor = steering_actor_of(command, &halts);
+        if (actor) {
+            steering_note_sent(steering, json_string_value(actor));
+            steering_note_receipt(steering, json_string_value(actor), true,
+                                  halts ? STEERER_NONE : STEERER_GONE);
+        }
+        json_decref(actor);
+        json_decref(command);
+    }
+}
+
+void steering_note_sent(struct steering *steering, const char *actor) {
+    if (!steering->actors)
+        steering->actors = json_object();
+    json_t *entry = json_object_get(steering->actors, actor);
+    if (entry)
+        set(entry, ON_THEIR_WAY, get(entry, ON_THEIR_WAY) + 1);
+    else
+        json_object_set_new(steering->actors, actor, json_pack("[ii]", STEERER_NONE, 1));
+}
+
+void steering_note_receipt(struct steering *steering, const char *actor, bool accepted,
+                           int64_t steerer) {
+    json_t *entry = json_object_get(steering->actors, actor);
+    set(entry, ON_THEIR_WAY, get(entry, ON_THEIR_WAY) - 1);
+    if (accepted)
+        set(entry, STEERER, steerer);
+    steering->has_strays |= get(entry, STEERER) == STEERER_GONE;
+    if (get(entry, STEERER) == STEERER_NONE && !get(entry, ON_THEIR_WAY))
+        json_object_del(steering->actors, actor);
+}
+
+void steering_note_gone(struct steering *steering, int64_t steerer) {
+    const char *actor = NULL;
+    json_t *entry = NULL;
+    json_object_foreach(steering->actors, actor, entry) {
+        if (get(entry, STEERER) != steerer)
+            continue;
+        set(entry, STEERER, STEERER_GONE);
+        steering->has_strays = true;
+    }
+}
+
+static bool send_stop(struct live *live, const char *actor) {
+    struct bytes command = {0};
+    struct error error;
+    bytes_append_text(&command, "{\"steer\":");
+    json_put_text(&command, actor);
+    bytes_append_text(&command, ",\"velocity\":[0,0]}");
+    bool sent =
+        !command.failed && !live_send(live, (const char *)command.data, command.size, 0, &error);
+    bytes_release(&command);
+    return sent;
+}
+
+void steering_stop_strays(struct steering *steering, struct live *live) {
+    if (!steering->has_strays)
+        return;
+    steering->has_strays = false;
+    const char *actor = NULL;
+    json_t *entry = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(steering->actors, next, actor, entry) {
+        if (get(entry, STEERER) != STEERER_GONE || get(entry, ON_THEIR_WAY))
+            continue;
+        if (send_stop(live, actor))
+            json_object_del(steering->actors, actor);
+        else
+            steering->has_strays = true;
+    }
+}
+
+void steering_release(struct steering *steering) {
+    json_decref(steering->actors);
+}

@@ -1,0 +1,344 @@
+/* Writing a trace's tables as events.
+ *
+ * Perfetto drops a slice that partly overlaps another of its thread, so a track has as many
+ * threads, its lanes, as keep its items apart. It binds a flow to the slice that was opened last.
+ * Of events at one time it takes ends (E) first, then complete slices (X), then the rest in the
+ * file's order. So a flow's ends come right behind their slices, and a clip is a beginning and an
+ * end: as a complete slice it would be opened first, and take its operation's flows. */
+#include "apps/trace/trace.h"
+
+#include "apps/trace/trace_tables.h"
+#include "base/fixed.h"
+#include "base/text.h"
+#include "runtime/session.h"
+#include "store/connection.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Threads are numbered above the processes, since one with its process's number is its main one. */
+enum { FIRST_THREAD = 10, DRAIN_SIZE = 1 << 16 };
+
+struct lane {
+    int64_t thread, free_us;
+};
+
+struct trace_track {
+    int side;
+    const char *object;
+    int64_t mask;
+    bool instants;
+    VEC(struct lane) lanes;
+};
+
+struct trace {
+    const struct trace_def *def;
+    struct pool pool;
+    struct content *content; /* NULL if the scenario no longer compiles */
+    VEC(struct trace_track) tracks;
+    int64_t extra_lanes;
+    struct bytes text, name;
+    bool begun, stopped;
+};
+
+struct slice {
+    const struct trace_track *track;
+    int64_t thread, from_us, to_us;
+    char phase; /* 'X', 'B' or 'i' */
+};
+
+static bool next_row(struct trace *trace, sqlite3_stmt *rows) {
+    if (trace->text.size >= DRAIN_SIZE || trace->text.failed)
+        trace->stopped |= !trace->def->drain(trace->def->context, &trace->text);
+    if (!trace->stopped)
+        return store_step(trace->def->store, rows);
+    sqlite3_reset(rows);
+    return false;
+}
+
+static void put_text(struct trace *trace, const char *text) {
+    bytes_append_text(&trace->text, "\"");
+    for (size_t left = text ? strlen(text) : 0; left;) {
+        uint32_t code = 0;
+        size_t size = text_character(text, left, &code);
+        if (!size || code < ' ' || code == '"' || code == '\\' || (code >= 0x7f && code < 0xa0))
+            bytes_printf(&trace->text, "\\u%04" PRIx32, size ? code : 0xfffd);
+        else
+            bytes_append(&trace->text, text, size);
+        text += size ? size : 1;
+        left -= size ? size : 1;
+    }
+    bytes_append_text(&trace->text, "\"");
+}
+
+/* The caller adds the other members, and the closing brace. Thread 0 stands for the process. */
+static void open_event(struct trace *trace, char phase, int side, int64_t thread,
+                       const char *name) {
+    bytes_printf(&trace->text, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRId64 ",\"name\":",
+                 trace->begun ? "," : "", phase, side, thread ? thread : side);
+    put_text(trace, name);
+    trace->begun = true;
+}
+
+/* Names and sorts a thread, or with thread 0 a process. */
+static void put_label(struct trace *trace, int side, int64_t thread, const char *name,
+                      int64_t rank) {
+    open_event(trace, 'M', side, thread, thread ? "thread_name" : "process_name");
+    bytes_append_text(&trace->text, ",\"args\":{\"name\":");
+    put_text(trace, name);
+    bytes_append_text(&trace->text, "}}");
+    open_event(trace, 'M', side, thread, thread ? "thread_sort_index" : "process_sort_index");
+    bytes_printf(&trace->text, ",\"args\":{\"sort_index\":%" PRId64 "}}", rank);
+}
+
+static void put_slice(struct trace *trace, struct slice slice, const char *category,
+                      const char *name, const char *args) {
+    open_event(trace, slice.phase, slice.track->side, slice.thread, name);
+    bytes_printf(&trace->text, ",\"cat\":\"%s\",\"ts\":%" PRId64, category, slice.from_us);
+    if (slice.phase == 'i')
+        bytes_append_text(&trace->text, ",\"s\":\"t\"");
+    else if (slice.phase == 'X')
+        bytes_printf(&trace->text, ",\"dur\":%" PRId64, slice.to_us - slice.from_us);
+    bytes_printf(&trace->text, ",\"args\":%s}", args ? args : "{}");
+    if (slice.phase != 'B')
+        return;
+    open_event(trace, 'E', slice.track->side, slice.thread, name);
+    bytes_printf(&trace->text, ",\"cat\":\"%s\",\"ts\":%" PRId64 "}", category, slice.to_us);
+}
+
+static const char *part_name(const struct trace *trace, const struct trace_track *track) {
+    const struct cast_member *member =
+        trace->content ? map_get_text(&trace->content->members, track->object) : NULL;
+    for (size_t i = 0; member && i < member->kind->parts.count; i++)
+        if (member->kind->parts.items[i].mask == track->mask)
+            return member->kind->parts.items[i].name;
+    return NULL;
+}
+
+static void add_lane(struct trace *trace, struct trace_track *track) {
+    struct bytes *name = &trace->name;
+    name->size = 0;
+    bytes_append_text(name, track->object);
+    const char *part = part_name(trace, track);
+    if (track->mask != UINT32_MAX && part)
+        bytes_printf(name, ".%s", part);
+    else if (track->mask != UINT32_MAX)
+        bytes_printf(name, "/0x%" PRIx64, (uint64_t)track->mask);
+    if (track->instants && track->side != TRACE_DESYNCS)
+        bytes_append_text(name, " events");
+    int64_t rank = track - trace->tracks.items;
+    int64_t thread = FIRST_THREAD + rank;
+    if (track->lanes.count) {
+        bytes_printf(name, " (%zu)", track->lanes.count + 1);
+        thread = FIRST_THREAD + (int64_t)trace->tracks.count + trace->extra_lanes++;
+    }
+    trace->text.failed |= name->failed;
+    put_label(trace, track->side, thread, bytes_text(name), rank);
+    VEC_PUSH(&trace->pool, &track->lanes, (struct lane){thread, INT64_MIN});
+}
+
+static struct lane *free_lane(struct trace *trace, struct trace_track *track, int64_t at_us) {
+    for (size_t i = 0;; i++) {
+        if (i == track->lanes.count)
+            add_lane(trace, track);
+        if (track->lanes.items[i].free_us <= at_us)
+            return &track->lanes.items[i];
+    }
+}
+
+static void read_tracks(struct trace *trace) {
+    sqlite3_stmt *row = store_bind(
+        trace->def->store, "SELECT side, object, mask, instants FROM track ORDER BY id", NULL, 0);
+    while (next_row(trace, row))
+        VEC_PUSH(
+            &trace->pool, &trace->tracks,
+            (struct trace_track){.side = sqlite3_column_int(row, 0),
+                                 .object = pool_copy_text(&trace->pool, store_column_text(row, 1)),
+                                 .mask = sqlite3_column_int64(row, 2),
+                                 .instants = sqlite3_column_int(row, 3)});
+}
+
+static void put_flows(struct trace *trace, struct slice slice, int64_t item) {
+    sqlite3_stmt *row = STORE_BIND(trace->def->store,
+                                   "SELECT id, name, 1 FROM flow WHERE target = ?1 UNION ALL "
+                                   "SELECT id, name, 0 FROM flow WHERE source = ?1",
+                                   cell_integer(item));
+    while (next_row(trace, row)) {
+        bool ends = sqlite3_column_int(row, 2);
+        open_event(trace, ends ? 'f' : 's', slice.track->side, slice.thread,
+                   store_column_text(row, 1));
+        bytes_printf(&trace->text, ",\"cat\":\"flow\",\"ts\":%" PRId64 ",\"id\":%" PRId64 "%s}",
+                     slice.from_us, (int64_t)sqlite3_column_int64(row, 0),
+                     ends ? ",\"bp\":\"e\"" : "");
+    }
+}
+
+/* Each is kept within the operation, and behind the one before; its args have its own times. */
+static void put_clips(struct trace *trace, struct slice within, int64_t op) {
+    const struct trace_track *track = within.track;
+    sqlite3_stmt *row =
+        STORE_BIND(trace->def->store,
+                   "SELECT t0, t1, cat, name, args FROM clip "
+                   "WHERE op = ? AND side = ? AND actor = ? AND mask = ? ORDER BY controller",
+                   cell_integer(op), cell_integer(track->side), cell_text(track->object),
+                   cell_integer(track->mask));
+    for (struct slice slice = within; next_row(trace, row); slice.from_us = slice.to_us) {
+        slice.from_us = fixed_clamp(sqlite3_column_int64(row, 0), slice.from_us, within.to_us);
+        slice.to_us = fixed_clamp(sqlite3_column_int64(row, 1), slice.from_us, within.to_us);
+        slice.phase = slice.from_us == slice.to_us ? 'i' : 'B';
+        /* At the very end it would lie in the next operation, and take that one's flows. */
+        if (slice.from_us == within.to_us && within.phase == 'X')
+            slice.from_us--;
+        put_slice(trace, slice, store_column_text(row, 2), store_column_text(row, 3),
+                  store_column_text(row, 4));
+    }
+}
+
+enum { ITEM, TRACK, FROM, TO, DUE, OP, HOME, CATEGORY, NAME, ARGS, WAIT };
+
+/* The time for which the channel stood idle although the item was due. */
+static void put_wait(struct trace *trace, struct slice late, struct lane *lane, sqlite3_stmt *row) {
+    int64_t from_us = sqlite3_column_int64(row, DUE);
+    from_us = from_us > lane->free_us ? from_us : lane->free_us;
+    from_us = from_us > trace->def->from_us ? from_us : trace->def->from_us;
+    if (from_us < late.from_us)
+        put_slice(trace, (struct slice){late.track, late.thread, from_us, late.from_us, 'X'},
+                  "wait", store_column_text(row, WAIT), store_column_text(row, ARGS));
+}
+
+static void put_item(struct trace *trace, sqlite3_stmt *row) {
+    struct trace_track *track = &trace->tracks.items[sqlite3_column_int64(row, TRACK) - 1];
+    struct slice slice = {.track = track,
+                          .from_us = sqlite3_column_int64(row, FROM),
+                          .phase = track->instants ? 'i' : 'X'};
+    slice.to_us = fixed_clamp(sqlite3_column_int64(row, TO), slice.from_us, INT64_MAX);
+    const char *category = store_column_text(row, CATEGORY);
+    struct lane *lane = free_lane(trace, track, category ? slice.from_us : INT64_MAX);
+    slice.thread = lane->thread;
+    if (sqlite3_column_type(row, WAIT) != SQLITE_NULL && !track->instants &&
+        lane == track->lanes.items)
+        put_wait(trace, slice, lane, row);
+    if (slice.to_us > lane->free_us)
+        lane->free_us = slice.to_us;
+    if (!category)
+        return;
+    put_slice(trace, slice, category, store_column_text(row, NAME), store_column_text(row, ARGS));
+    if (sqlite3_column_int(row, HOME))
+        put_flows(trace, slice, sqlite3_column_int64(row, ITEM));
+    if (text_equal(category, "op"))
+        put_clips(trace, slice, sqlite3_column_int64(row, OP));
+}
+
+static void put_items(struct trace *trace) {
+    sqlite3_stmt *row = store_bind(
+        trace->def->store,
+        "SELECT item, track, i.t0, i.t1, i.due, i.op, i.home, cat, name, args, "
+        "iif(i.due < i.t0 AND cat IS NOT 'blocks', 'wait' || coalesce("
+        "' for ' || json_extract(args, '$.blocked_on'), ': ' || json_extract(args, '$.lag_cause'), "
+        "''), NULL) FROM item i CROSS JOIN piece p ON p.rowid = piece ORDER BY item",
+        NULL, 0);
+    while (next_row(trace, row))
+        put_item(trace, row);
+}
+
+static void put_lag(struct trace *trace) {
+    sqlite3_stmt *row =
+        store_bind(trace->def->store, "SELECT actor || ' lag', t, ms FROM lag", NULL, 0);
+    while (next_row(trace, row)) {
+        open_event(trace, 'C', TRACE_DESYNCS, 0, store_column_text(row, 0));
+        bytes_printf(&trace->text, ",\"ts\":%" PRId64 ",\"args\":{\"ms\":%s}}",
+                     (int64_t)sqlite3_column_int64(row, 1), store_column_text(row, 2));
+    }
+}
+
+static void check_entity(struct trace *trace, const char *entity) {
+    const struct trace_def *def = trace->def;
+    if (trace->content && map_get_text(&trace->content->members, entity))
+        return;
+    sqlite3_stmt *row = STORE_BIND(def->store,
+                                   "SELECT entity FROM op_entities WHERE session = ?1 UNION "
+                                   "SELECT object FROM op_channels WHERE session = ?1 "
+                                   "AND object NOT GLOB '#*'",
+                                   cell_integer(def->session));
+    struct nearest nearest = {.word = entity};
+    bool found = false;
+    while (next_row(trace, row)) {
+        found |= text_equal(store_column_text(row, 0), entity);
+        nearest_offer(&nearest, pool_copy_text(&trace->pool, store_column_text(row, 0)));
+    }
+    if (!found && nearest.best)
+        store_fail(def->store, STATUS_BAD_INPUT,
+                   "the recording has no entity \"%s\"; did you mean \"%s\"?", entity,
+                   nearest.best);
+    else if (!found)
+        store_fail(def->store, STATUS_BAD_INPUT, "the recording has no entity \"%s\"", entity);
+}
+
+static void write_all(void *context) {
+    struct trace *trace = context;
+    const struct trace_def *def = trace->def;
+    struct store *store = def->store;
+    int64_t end_us = STORE_NUMBER(
+        store,
+        "SELECT round(1000 * max(ticks * 1000.0 / tick_rate, coalesce((SELECT "
+        "max(coalesce(end_ms, start_ms)) FROM ops WHERE session = ?1), 0))) FROM sessions "
+        "WHERE session = ?1",
+        cell_integer(def->session));
+    bool whole = STORE_NUMBER(
+        store, "SELECT status IN ('complete', 'failed') FROM sessions WHERE session = ?",
+        cell_integer(def->session));
+    if (def->from_us && def->from_us >= end_us)
+        store_fail(store, STATUS_BAD_INPUT, "--from is past the recording's end, at %.3f s",
+                   (double)end_us / SECOND_US);
+    for (size_t i = 0; i < def->entity_count; i++)
+        check_entity(trace, def->entities[i]);
+    trace_tables_make(def, end_us);
+    read_tracks(trace);
+    if (store->failure.status)
+        return;
+    bytes_printf(&trace->text, "{\"otherData\":{\"truncated\":%s},\"traceEvents\":[",
+                 whole ? "false" : "true");
+    put_label(trace, TRACE_DESYNCS, 0, "Desyncs", TRACE_DESYNCS);
+    put_label(trace, TRACE_PLAYED, 0, "As played", TRACE_PLAYED);
+    put_label(trace, TRACE_DECIDED, 0, "As decided", TRACE_DECIDED);
+    if (!whole) {
+        open_event(trace, 'i', TRACE_DESYNCS, 0, "the recording is cut short here");
+        bytes_printf(&trace->text, ",\"cat\":\"truncated\",\"s\":\"p\",\"ts\":%" PRId64 "}",
+                     end_us);
+    }
+    put_items(trace);
+    put_lag(trace);
+    bytes_append_text(&trace->text, "\n]}\n");
+    def->drain(def->context, &trace->text);
+    if (!whole)
+        store_fail(store, STATUS_DAMAGED,
+                   "the recording has no end; the trace goes as far as %.3f s",
+                   (double)end_us / SECOND_US);
+}
+
+/* It only gives names to parts, so a trace can do without. */
+static struct content *try_content(const struct trace_def *def) {
+    struct error ignored = {0};
+    struct log_reader *reader = NULL;
+    struct content *content = NULL;
+    if (store_open_log(def->store, def->session, &reader, &ignored))
+        return NULL;
+    enum status status = session_shown_content(reader, &content, &ignored);
+    log_reader_destroy(reader);
+    return status ? NULL : content;
+}
+
+enum status trace_write(const struct trace_def *def, struct error *error) {
+    struct trace trace = {.def = def, .content = try_content(def)};
+    /* One transaction, so that a session that is still running is seen at one moment. */
+    store_execute(def->store, "BEGIN");
+    enum status status = pool_run(&trace.pool, write_all, &trace, error);
+    if (!status)
+        status = store_outcome(def->store, error);
+    (void)sqlite3_exec(store_connection(def->store), "COMMIT", NULL, NULL, NULL);
+    bytes_release(&trace.text);
+    bytes_release(&trace.name);
+    pool_release(&trace.pool);
+    content_destroy(trace.content);
+    return status;
+}

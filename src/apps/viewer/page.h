@@ -1,0 +1,28 @@
+/* A session as one HTML page that needs nothing else. */
+#ifndef TROUPE_APPS_VIEWER_PAGE_H
+#define TROUPE_APPS_VIEWER_PAGE_H
+
+#include "acoustics/hearing.h"
+#include "store/store.h"
+
+struct page_def {
+    struct store *store;
+    int64_t session;
+    struct log_reader *reader; /* of that session */
+    const char *name;          /* what the user called it */
+    const char *damage;        /* what is known to be wrong with the recording, or NULL */
+    const char *notice;        /* to show at the top, or NULL */
+    int64_t from_us;
+    struct maybe_int to_us;
+    const char *const *entities;
+    size_t entity_count; /* none for all */
+    struct sector_source sectors;
+};
+
+/* Bad input, if a page would be too large for so many operations. */
+enum status page_check_size(const char *name, int64_t ops, struct error *error);
+/* With STATUS_DAMAGED the page is whole, and shows what came before the damage. After any other
+ * failure nothing has been appended. */
+enum status page_write(const struct page_def *def, struct bytes *html, struct error *error);
+
+#endif

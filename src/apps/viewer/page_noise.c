@@ -1,0 +1,191 @@
+/* Noises, and the way that each took to those who heard it. A recording has only a way's length, so
+ * the way is found again, with the doors and walls of that moment. */
+#include "acoustics/source.h"
+#include "apps/viewer/page_work.h"
+#include "base/fixed.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "content/compile/part.h"
+#include "record/json.h"
+#include "runtime/replay/behaviour.h"
+#include "world/overlay.h"
+
+enum { MOST_SEARCHES = 20000, SLACK_MM = 2 };
+
+struct acoustics {
+    struct page_work *work;
+    size_t doors, demolitions; /* that the world has taken */
+    int64_t searches;
+    size_t outdated_ways; /* that this release finds with another length */
+};
+
+static const struct page_pose *pose_at(const struct page_entity *entity, int64_t at_us) {
+    const struct page_pose *poses = entity->poses[PAGE_DECIDED].items;
+    size_t low = 0;
+    for (size_t high = entity->poses[PAGE_DECIDED].count; low + 1 < high;) {
+        size_t middle = (low + high) / 2;
+        *(poses[middle].at_us <= at_us ? &low : &high) = middle;
+    }
+    return entity->poses[PAGE_DECIDED].count ? &poses[low] : &entity->now[PAGE_DECIDED];
+}
+
+/* Where `offset` lies for the entity, with +Z ahead of it. */
+static struct point place_beside(struct page_work *work, const struct page_entity *entity,
+                                 int64_t at_us, struct point offset) {
+    const struct page_pose *pose = pose_at(entity, at_us);
+    for (size_t depth = 0; pose->parent && depth < work->entities.count; depth++)
+        pose = pose_at(pose->parent, at_us);
+    if (!pose->path)
+        return point_offset(pose->at, pose->facing, offset);
+    struct points points = pose->path->points;
+    int64_t *times_us = arena_alloc(&work->scratch, points.count, sizeof *times_us);
+    int64_t whole_mm = fixed_max(points_length(points), 1);
+    int64_t gone_mm = 0;
+    for (size_t i = 1; i < points.count; i++) {
+        gone_mm += point_distance(points.items[i - 1], points.items[i]);
+        times_us[i - 1] = fixed_scale(pose->duration_us, gone_mm, whole_mm);
+    }
+    struct course course = {points, {times_us, points.count - 1}, pose->arc_mm, pose->steady};
+    return point_offset(course_position(&course, at_us - pose->start_us),
+                        course_facing(&course, at_us - pose->start_us, pose->facing), offset);
+}
+
+static struct point place_of(struct page_work *work, const struct page_entity *entity,
+                             int64_t at_us) {
+    return place_beside(work, entity, at_us, (struct point){0});
+}
+
+static void set_door(struct page_work *work, const struct page_door *change) {
+    for (size_t i = 0; i < work->content->doors.count; i++) {
+        const struct door_def *door = &work->content->doors.items[i];
+        if (text_equal(door->name, change->name))
+            world_set_door(work->world, door->number,
+                           (struct door){change->open, change->locked, door->start.transmission});
+    }
+}
+
+static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
+    struct page_work *work = acoustics->work;
+    for (; acoustics->doors < work->doors[PAGE_DECIDED].count; acoustics->doors++) {
+        const struct page_door *change = &work->doors[PAGE_DECIDED].items[acoustics->doors];
+        if (change->at_us >= before_us)
+            break;
+        set_door(work, change);
+    }
+    for (; acoustics->demolitions < work->demolitions.count; acoustics->demolitions++) {
+        const struct op *op = work->demolitions.items[acoustics->demolitions];
+        if (op->stamp_us >= before_us)
+            break;
+        page_must(work, world_demolish(work->world,
+                                       (struct demolition){op->at.value, (int32_t)op->radius_mm},
+                                       &work->error));
+    }
+}
+
+static int64_t range_of(const struct page_work *work, const struct op *op) {
+    if (op->kind != OP_SOUND || !op->sound)
+        return 0;
+    const struct sound *sound = map_get_text(&work->content->sounds, op->sound);
+    return op->radius_mm || !sound ? op->radius_mm : sound->noise_mm;
+}
+
+static struct point source_of(struct page_work *work, const struct op *op) {
+    if (!op->actor)
+        return op->at.value;
+    const struct page_entity *entity = page_entity(work, op->actor);
+    const struct part *part = part_with_place(entity->kind, op->mask);
+    return place_beside(work, entity, op->stamp_us, part ? part->at : (struct point){0});
+}
+
+static struct point source_in_air(struct page_work *work, const struct op *op) {
+    struct point at = source_of(work, op);
+    if (!op->actor || !op->mask)
+        return hearing_ear(work->world, at);
+    return source_of_part(work->world, place_of(work, page_entity(work, op->actor), op->stamp_us),
+                          at);
+}
+
+static struct page_path *find_way(struct acoustics *acoustics, const struct op *op,
+                                  const struct page_listener *listener) {
+    struct page_work *work = acoustics->work;
+    arena_reset(&work->scratch);
+    if (!work->world)
+        page_must(work, content_make_world(work->content, &work->world, &work->error));
+    struct point ends[2] = {
+        source_in_air(work, op),
+        hearing_ear(work->world, place_of(work, listener->entity, op->stamp_us))};
+    if (listener->path_mm <= point_distance(ends[0], ends[1]) + SLACK_MM)
+        return page_path(work, (struct points){ends, 2});
+    if (++acoustics->searches > MOST_SEARCHES)
+        return NULL;
+    if (!work->hearing) {
+        page_must(work, hearing_create(work->world, &work->hearing, &work->error));
+        hearing_stream_from(work->hearing, work->def->sectors);
+    }
+    int64_t keenness = listener->entity->kind ? listener->entity->kind->hearing : FIXED_ONE;
+    int64_t tick = tick_containing(op->stamp_us, work->tick_rate);
+    struct hearing_way way = {0};
+    /* A door that moved in the noise's own tick may have done so before it or after. */
+    for (int64_t after = 0; after < 2; after++) {
+        struct hearing_check check = {
+            .range_mm = fixed_scale(range_of(work, op), keenness, FIXED_ONE), .ear = ends[1]};
+        bring_world_to(acoustics, tick_start_us(tick + after, work->tick_rate));
+        page_must(work, hearing_explain(work->hearing, ends[0], &check, &way, &work->error));
+        if (check.heard && fixed_abs(check.path_mm - listener->path_mm) <= SLACK_MM)
+            return page_path(work, way.points);
+    }
+    const struct log_preamble *preamble = log_reader_preamble(work->def->reader);
+    if (!behaviour_explain(behaviour_history, preamble, DIFFERS_IN_HEARING_TICK).count)
+        return page_path(work, way.points);
+    acoustics->outdated_ways++;
+    return NULL;
+}
+
+static int by_stamp(const void *a, const void *b) {
+    const struct op *first = &(*(const struct page_op *const *)a)->op;
+    const struct op *second = &(*(const struct page_op *const *)b)->op;
+    if (first->stamp_us != second->stamp_us)
+        return first->stamp_us < second->stamp_us ? -1 : 1;
+    return (first->id > second->id) - (first->id < second->id);
+}
+
+void page_put_noises(struct page_work *work) {
+    struct acoustics acoustics = {.work = work};
+    VEC(const struct page_op *) noises = {0};
+    for (size_t i = 0; i < work->ops.count; i++)
+        if (range_of(work, &work->ops.items[i]->op))
+            VEC_PUSH(&work->pool, &noises, work->ops.items[i]);
+    sort_items((void *)noises.items, noises.count, sizeof(const struct page_op *), by_stamp);
+    SHEET_BEGIN(work, "noises", "+op", "sound", "point", "range", "+end");
+    int64_t end = 0;
+    for (size_t i = 0; i < noises.count; i++) {
+        const struct op *op = &noises.items[i]->op;
+        arena_reset(&work->scratch);
+        struct point at = source_of(work, op);
+        sheet_int(work, op->id);
+        sheet_text(work, op->sound);
+        json_put(sheet_cell(work), &type_point, &at);
+        sheet_int(work, range_of(work, op));
+        sheet_int(work, end += (int64_t)noises.items[i]->listeners.count);
+    }
+    sheet_end(work);
+    SHEET_BEGIN(work, "listeners", "name", "length", "+path");
+    for (size_t i = 0; i < noises.count; i++) {
+        const struct page_op *noise = noises.items[i];
+        for (size_t k = 0; k < noise->listeners.count; k++) {
+            const struct page_listener *listener = &noise->listeners.items[k];
+            sheet_text(work, listener->entity->name);
+            sheet_maybe(work, (struct maybe_int){listener->heard, listener->path_mm});
+            sheet_path(work, listener->heard ? find_way(&acoustics, &noise->op, listener) : NULL);
+        }
+    }
+    sheet_end(work);
+    if (acoustics.outdated_ways)
+        page_notice(work,
+                    "Hearing has changed since this was recorded, so %zu of the ways that "
+                    "noises took are not drawn.",
+                    acoustics.outdated_ways);
+    if (acoustics.searches > MOST_SEARCHES)
+        page_notice(work, "Only the first %d ways that noises took round corners are drawn.",
+                    MOST_SEARCHES);
+}

@@ -1,0 +1,83 @@
+/* Every stay in the renderer's queue, found by performing the operations again. */
+#include "apps/viewer/page_work.h"
+#include "base/decimal.h"
+#include "base/fixed.h"
+#include "runtime/replay/queue_replay.h"
+
+struct stay {
+    int64_t op, place, from_us;
+    struct maybe_int to_us;
+    const char *object; /* of a barrier; NULL for an operation that waits */
+    int64_t mask;
+};
+
+struct stays {
+    struct page_work *work;
+    const struct render_queue_news *news;
+    VEC(struct stay *) all;
+    struct map open; /* by key */
+    struct error failure;
+};
+
+static void note(void *context) {
+    struct stays *stays = context;
+    struct page_work *work = stays->work;
+    const struct render_queue_news *news = stays->news;
+    struct stay *stay = map_get(&stays->open, news->key);
+    if (stay) {
+        stay->to_us = SOME_INT(news->at_us);
+        map_put(&work->pool, &stays->open, news->key, NULL);
+    }
+    if (!news->entry || !map_get(&work->ops_by_id, (uint64_t)news->entry->op))
+        return;
+    stay = arena_alloc(&work->kept, 1, sizeof *stay);
+    *stay = (struct stay){.op = news->entry->op, .place = news->place, .from_us = news->at_us};
+    if (news->entry->barrier) {
+        work->text.size = 0;
+        channel_put_object(&work->text, news->entry->channels.items);
+        stay->object = pool_copy_text(&work->pool, bytes_text(&work->text));
+        stay->mask = news->entry->channels.items->mask;
+    }
+    map_put(&work->pool, &stays->open, news->key, stay);
+    VEC_PUSH(&work->pool, &stays->all, stay);
+}
+
+/* A failure must not leave through the renderer. */
+static void hear_of(void *context, const struct render_queue_news *news) {
+    struct stays *stays = context;
+    stays->news = news;
+    if (!stays->failure.status)
+        (void)pool_run(&stays->work->pool, note, stays, &stays->failure);
+}
+
+void page_put_queue(struct page_work *work) {
+    struct stays stays = {.work = work};
+    int64_t estimated_from_us = NEVER_US;
+    char seconds[DECIMAL_TEXT_SIZE];
+    enum status status =
+        reenact_watch(work->def->reader, work->to_us, (struct render_watcher){hear_of, &stays},
+                      &estimated_from_us, &work->error);
+    if (stays.failure.status)
+        pool_fail_with(&work->pool, &stays.failure);
+    if (status && status != STATUS_DAMAGED)
+        page_notice(work, "The queue is not known to the end: %s", work->error.message);
+    if (estimated_from_us != NEVER_US)
+        page_notice(work,
+                    "From %s s the queue is an estimate: the recording is outdated, and this "
+                    "release performs its operations at other times.",
+                    decimal_format(estimated_from_us / 1000, 3, seconds));
+    SHEET_BEGIN(work, "stays", "+op", "+place", "+from", "lasts", "object", "mask");
+    for (size_t i = 0; i < stays.all.count; i++) {
+        const struct stay *stay = stays.all.items[i];
+        int64_t lasts_us = stay->to_us.value - stay->from_us;
+        if (!stay->object && !lasts_us && stay->to_us.set)
+            continue;
+        sheet_int(work, stay->op);
+        sheet_int(work, stay->place);
+        sheet_int(work, stay->from_us);
+        sheet_maybe(work, (struct maybe_int){stay->to_us.set, lasts_us});
+        sheet_text(work, stay->object);
+        sheet_int(work, stay->mask);
+    }
+    sheet_end(work);
+}

@@ -1,0 +1,157 @@
+/* An inspection: loading the scenario, making each check, and putting the findings in order. */
+#include "content/check/checker.h"
+
+#include "base/sort.h"
+#include "base/text.h"
+#include "runtime/test_run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void inspector_add(struct inspector *inspector, struct finding finding) {
+    finding.place.file = pool_copy_text(inspector->pool, finding.place.file);
+    finding.message = pool_copy_text(inspector->pool, finding.message);
+    VEC_PUSH(inspector->pool, &inspector->inspection->findings, finding);
+}
+
+void inspector_report(struct inspector *inspector, bool error, const char *check,
+                      struct position at, const char *format, ...) {
+    struct error text;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&text, STATUS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    inspector_add(inspector, (struct finding){error, check, content_place(inspector->content, at),
+                                              text.message, false});
+}
+
+/* Takes ":12" off the front, if it is there. */
+static uint32_t take_number(char **text) {
+    bool there = (*text)[0] == ':' && (*text)[1] >= '0' && (*text)[1] <= '9';
+    return there ? (uint32_t)strtoul(*text + 1, text, 10) : 0;
+}
+
+/* Its message begins FILE:LINE: or FILE:LINE:COLUMN: if it has a place. */
+void inspector_add_refusal(struct inspector *inspector, const char *check, struct error refusal) {
+    if (refusal.status != STATUS_BAD_INPUT)
+        pool_fail_with(inspector->pool, &refusal);
+    struct finding finding = {true, check, {inspector->path, 1, 1}, refusal.message, true};
+    for (char *colon = refusal.message; (colon = strchr(colon, ':')); colon++) {
+        char *rest = colon;
+        uint32_t line = take_number(&rest);
+        uint32_t column = take_number(&rest);
+        if (line && rest[0] == ':' && rest[1] == ' ') {
+            *colon = '\0';
+            finding.place = (struct place){refusal.message, line, column ? column : 1};
+            finding.message = rest + 2;
+            break;
+        }
+    }
+    inspector_add(inspector, finding);
+}
+
+static void inspect_queries(struct inspector *inspector) {
+    size_t count = inspector->content->expectations.count;
+    struct error error;
+    if (count && trial_open_checker(&inspector->checker, &error))
+        pool_fail_with(inspector->pool, &error);
+    for (size_t i = 0; i < count; i++)
+        if (trial_check_query(inspector->checker, inspector->content, i, &error))
+            inspector_add_refusal(inspector, "expect", error);
+}
+
+static void inspect_unused(struct inspector *inspector) {
+    for (size_t i = 0; i < inspector->content->unused.count; i++) {
+        const struct unused *unused = &inspector->content->unused.items[i];
+        if (map_get_text(&inspector->mentioned, unused->name))
+            continue;
+        inspector_report(inspector, false, "unused", unused->written,
+                         "nothing uses the %s \"%s\"; use it or remove it", unused->noun,
+                         unused->name);
+    }
+}
+
+static void inspect_samples(struct inspector *inspector) {
+    for (size_t i = 0; i < inspector->content->all_sounds.count; i++) {
+        const struct sound *sound = &inspector->content->all_sounds.items[i];
+        struct error fault;
+        if (sound->file && inspector->check_sample(inspector->path, sound->file, &fault))
+            inspector_report(inspector, false, "sample", sound->file_written,
+                             "the sample of \"%s\": %s; `troupe mix` will use a placeholder",
+                             sound->name, fault.message);
+    }
+}
+
+static int compare_findings(const void *first, const void *second) {
+    const struct finding *a = first;
+    const struct finding *b = second;
+    int order = strcmp(a->place.file, b->place.file);
+    if (order)
+        return order;
+    if (a->place.line != b->place.line)
+        return a->place.line < b->place.line ? -1 : 1;
+    if (a->place.column != b->place.column)
+        return a->place.column < b->place.column ? -1 : 1;
+    return strcmp(a->message, b->message);
+}
+
+/* A step may be met through several calls, or be compiled twice. */
+static void put_in_order(struct inspection *inspection) {
+    struct finding *findings = inspection->findings.items;
+    size_t count = 0;
+    sort_items(findings, inspection->findings.count, sizeof *findings, compare_findings);
+    for (size_t i = 0; i < inspection->findings.count; i++)
+        if (!count || compare_findings(&findings[count - 1], &findings[i]))
+            findings[count++] = findings[i];
+    inspection->findings.count = count;
+}
+
+static void add_load_refusals(struct inspector *inspector) {
+    if (inspector->refusal.status != STATUS_BAD_INPUT)
+        pool_fail_with(inspector->pool, &inspector->refusal);
+    for (char *mistake = inspector->refusal.message; mistake;) {
+        char *end = strstr(mistake, CONTENT_NEXT_MISTAKE);
+        struct error one;
+        if (end)
+            *end = '\0';
+        error_set(&one, STATUS_BAD_INPUT, "%s", mistake);
+        inspector_add_refusal(inspector, "load", one);
+        mistake = end ? end + strlen(CONTENT_NEXT_MISTAKE) : NULL;
+    }
+}
+
+static void inspect(void *context) {
+    struct inspector *inspector = context;
+    if (!inspector->content) {
+        add_load_refusals(inspector);
+        return;
+    }
+    inspector->outline = outline_make(inspector->content, inspector->pool);
+    inspect_queries(inspector);
+    if (inspect_rules(inspector))
+        inspect_unused(inspector);
+    inspect_samples(inspector);
+    inspect_reach(inspector);
+    inspect_channels(inspector);
+    put_in_order(inspector->inspection);
+}
+
+enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
+                             sample_checker *check_sample, struct inspection *inspection,
+                             struct error *error) {
+    *inspection = (struct inspection){0};
+    struct inspector inspector = {.inspection = inspection,
+                                  .pool = &inspection->pool,
+                                  .path = path,
+                                  .check_sample = check_sample};
+    content_load(path, reader, &inspector.content, &inspector.refusal);
+    enum status status = pool_run(inspector.pool, inspect, &inspector, error);
+    store_close(inspector.checker);
+    bytes_release(&inspector.strings);
+    if (inspector.nav)
+        nav_destroy(inspector.nav);
+    if (inspector.world)
+        world_destroy(inspector.world);
+    content_destroy(inspector.content);
+    return status;
+}

@@ -1,0 +1,80 @@
+/* The steps that hold others: `repeat`, `until` and `if`, as written. lanes.c turns their
+ * conditions into jumps. */
+#include "content/compile/compiler.h"
+
+enum { DEFAULT_POLL_US = 250000 };
+
+static const struct range range_times = {0, 0, LIMIT_SPAN, ""};
+
+/* Its `now` steps get a lane of their own, so that those outside never wait for its test. */
+static struct block compile_guarded(struct scope *scope, const struct step *step,
+                                    struct nodes steps) {
+    int64_t outer = scope->guard;
+    scope->guard = step->number;
+    struct block block = block_compile(scope, steps);
+    scope->guard = outer;
+    return block;
+}
+
+void flow_compile_loop(struct scope *scope, struct node *map, struct step *step) {
+    struct reader *in = scope->in;
+    const char *owner = step_forms[step->kind].keys.owner;
+    step->times = LAPS_UNLIMITED;
+    if (step->kind == STEP_REPEAT)
+        step->times =
+            node_number(in, node_require(in, map, "repeat", owner), "repeat", &range_times);
+    step->kind = STEP_REPEAT;
+    step->until = condition_compile(scope, node_get(map, "until"));
+    if (++scope->loop_depth > LIMIT_LOOP_DEPTH)
+        reader_fail(in, map->at, "loops are nested more than %d deep", LIMIT_LOOP_DEPTH);
+    struct nodes steps = node_list(in, node_require(in, map, "steps", owner), "steps");
+    step->body = step->until || step->condition ? compile_guarded(scope, step, steps)
+                                                : block_compile(scope, steps);
+    scope->loop_depth--;
+    if (step->until && !step->body.count)
+        reader_fail(
+            in, map->at,
+            "this loop has no steps; to do nothing meanwhile, write {wait: ROLE, until: ...}");
+}
+
+void flow_compile_if(struct scope *scope, struct node *map, struct step *step) {
+    struct reader *in = scope->in;
+    step->body = compile_guarded(scope, step, node_one_or_list(node_get(map, "steps")));
+    step->otherwise = compile_guarded(scope, step, node_one_or_list(node_get(map, "else")));
+    if (!node_get(map, "steps"))
+        node_require(in, map, "else", "an if step without \"steps\"");
+}
+
+void flow_compile_poll(struct scope *scope, struct node *map, struct step *step) {
+    struct reader *in = scope->in;
+    const struct condition *until = condition_compile(scope, node_get(map, "until"));
+    int64_t every_us = node_number_or(in, map, "every", &range_duration, DEFAULT_POLL_US);
+    int64_t most_us = node_number_or(in, map, "for", &range_time, -1);
+    struct step wait = *step;
+    wait.lanes = lanes_collect(scope, map->at, scope->own.count - 1);
+    wait.condition = NULL;
+    wait.position = 0;
+    wait.for_us = every_us;
+
+    /* Whole intervals, and then what is left of `for`. */
+    struct step *steps = reader_keep(in, map->at, 3, sizeof *steps);
+    size_t count = 0;
+    steps[2] = wait;
+    struct step loop = {.kind = STEP_REPEAT,
+                        .line = step->line,
+                        .number = step->number,
+                        .written = step->written,
+                        .until = until,
+                        .times = most_us < 0 ? LAPS_UNLIMITED : most_us / every_us,
+                        .body = {&steps[2], 1, 1}};
+    if (loop.times)
+        steps[count++] = loop;
+    if (!loop.times || (most_us > 0 && most_us % every_us)) {
+        wait.for_us = most_us % every_us;
+        wait.condition = condition_negate(in, map->at, until);
+        steps[count++] = wait;
+    }
+    step->kind = STEP_REPEAT;
+    step->times = 1;
+    step->body = (struct block){steps, count, (int64_t)count};
+}

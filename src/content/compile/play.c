@@ -1,0 +1,281 @@
+/* A `play` step: its tracks, its controllers, and when each is expected to start. */
+#include "content/compile/compiler.h"
+
+/* One role's clips, as written and while they are planned. */
+struct cue_sheet {
+    struct node *role;
+    struct nodes clips, skippable;
+    size_t next; /* its first controller that has no time yet */
+    int64_t ready_us;
+    int64_t last_group;
+    struct cue_sheet *waiting; /* the one that reached the same group before it */
+};
+
+struct group {
+    size_t absent;
+    int64_t start_us;
+    struct cue_sheet *waiting;
+};
+
+struct play {
+    struct scope *scope;
+    struct reader *in;
+    struct cue_sheet *sheets;
+    struct track *tracks;
+    size_t track_count;
+    struct map by_lane; /* to a cue sheet */
+    struct controller *controllers;
+    const struct clip **clips;
+    size_t count;
+    struct group *groups;
+};
+
+static struct track *track_of(const struct play *play, const struct cue_sheet *sheet) {
+    return &play->tracks[sheet - play->sheets];
+}
+
+static struct cue_sheet *sheet_of(struct play *play, struct node *role, const char *what) {
+    size_t lane = lanes_take(play->scope, names_ref(play->scope, role, what, ALLOW_PART));
+    struct cue_sheet *sheet = map_get(&play->by_lane, lane);
+    if (!sheet) {
+        sheet = &play->sheets[play->track_count++];
+        sheet->role = role;
+        track_of(play, sheet)->lane = lane;
+        map_put(play->in->pool, &play->by_lane, lane, sheet);
+    }
+    return sheet;
+}
+
+static void read_roles(struct play *play, struct node *map, size_t count, bool skippable) {
+    for (size_t i = 0; i < count; i++) {
+        struct node *role = node_key(map, i);
+        struct cue_sheet *sheet = sheet_of(play, role, "a key of play");
+        struct nodes *clips = skippable ? &sheet->skippable : &sheet->clips;
+        if (clips->count)
+            reader_fail(play->in, role->at, "%s and %s are the same role", sheet->role->text,
+                        role->text);
+        struct node *value = node_value(map, i);
+        *clips = value->form == NODE_LIST ? node_one_or_list(value) : (struct nodes){value, 1};
+        if (!clips->count)
+            reader_fail(play->in, value->at, "%s needs a clip to play", role->text);
+        play->count += clips->count;
+        if (play->count > LIMIT_PLAYED_CLIPS)
+            reader_fail(play->in, role->at, "one step plays at most %d clips", LIMIT_PLAYED_CLIPS);
+    }
+}
+
+static void add_controllers(struct play *play, struct cue_sheet *sheet, size_t first) {
+    struct track *track = track_of(play, sheet);
+    track->first = sheet->next = first;
+    track->count = sheet->clips.count + sheet->skippable.count;
+    for (size_t i = 0; i < track->count; i++) {
+        bool skippable = i >= sheet->clips.count;
+        const struct node *name =
+            skippable ? &sheet->skippable.items[i - sheet->clips.count] : &sheet->clips.items[i];
+        const struct clip *clip = names_clip(play->scope->compiler, name);
+        if (skippable && clip->moves.set)
+            reader_fail(play->in, name->at,
+                        "%s has root motion, so it cannot be skippable: where the actor ends up "
+                        "would depend on whether it was skipped",
+                        clip->name);
+        play->clips[first + i] = clip;
+        play->controllers[first + i] = (struct controller){
+            .track = sheet - play->sheets,
+            .clip = clip->name,
+            .length_us = clip->length_us,
+            .blend_out_us = clip->blend_out_us,
+            .interruptible = clip->interruptible,
+            .loop = clip->loop && (i + 1 == sheet->clips.count || i + 1 == track->count),
+            .skippable = skippable,
+            .max_rate = skippable ? 0 : clip->max_rate,
+            .branches_us = skippable ? (struct ints){0} : clip->branches_us,
+        };
+    }
+}
+
+static void read_for(struct play *play, struct node *node) {
+    int64_t for_us = node_number(play->in, node, "for", &range_duration);
+    bool used = false;
+    for (size_t i = 0; i < play->track_count; i++) {
+        if (!play->sheets[i].clips.count)
+            continue;
+        struct controller *last =
+            &play->controllers[play->tracks[i].first + play->sheets[i].clips.count - 1];
+        if (!last->interruptible)
+            reader_fail(play->in, node->at,
+                        "\"for\" sets the time of %s, which is not interruptible; give the clip "
+                        "\"interruptible: true\", or remove \"for\"",
+                        last->clip);
+        last->for_us = for_us;
+        used = true;
+    }
+    if (!used)
+        reader_fail(play->in, node->at, "\"for\" needs a clip that is not skippable");
+}
+
+static void read_ik(struct play *play, struct node *map) {
+    size_t played = play->track_count;
+    for (size_t i = 0, count = node_pairs(play->in, map, "ik"); i < count; i++) {
+        struct node *role = node_key(map, i);
+        struct track *track = track_of(play, sheet_of(play, role, "a key of ik"));
+        if (play->track_count > played)
+            reader_fail(play->in, role->at,
+                        "%s plays no clip in this step, so it cannot have an ik target",
+                        role->text);
+        track->ik = names_ref(play->scope, node_value(map, i), "an ik target", ALLOW_PLACE);
+    }
+}
+
+static _Noreturn void fail_member(struct play *play, const struct node *name) {
+    struct nearest nearest = {.word = name->text};
+    bool skippable = false;
+    for (size_t i = 0; i < play->count; i++) {
+        const struct controller *controller = &play->controllers[i];
+        if (node_is_word(name, controller->clip) && !controller->skippable)
+            reader_fail(play->in, name->at, "%s is already in an earlier sync group", name->text);
+        skippable |= node_is_word(name, controller->clip);
+        nearest_offer(&nearest, controller->clip);
+    }
+    if (skippable)
+        reader_fail(play->in, name->at, "%s is skippable, so a sync group cannot wait for it",
+                    name->text);
+    reader_fail(play->in, name->at,
+                "the sync group names \"%s\", which this step does not play; did you mean \"%s\"?",
+                name->text, nearest.best);
+}
+
+/* Returns whether the role has the clip in this group, perhaps from an earlier mention. */
+static bool join_group(struct play *play, struct cue_sheet *sheet, const struct node *name,
+                       const struct clip *clip, int64_t group) {
+    size_t first = track_of(play, sheet)->first;
+    for (size_t i = first; i < first + sheet->clips.count; i++) {
+        struct controller *controller = &play->controllers[i];
+        if (play->clips[i] != clip || (controller->sync && controller->sync != group))
+            continue;
+        if (controller->sync)
+            return true;
+        if (sheet->last_group == group)
+            reader_fail(play->in, name->at,
+                        "this sync group has two clips of %s, which cannot start together",
+                        sheet->role->text);
+        controller->sync = sheet->last_group = group;
+        play->groups[group - 1].absent++;
+        return true;
+    }
+    return false;
+}
+
+static void read_group(struct play *play, struct node *list, int64_t group) {
+    if (list->form != NODE_LIST || !list->count)
+        reader_fail(play->in, list->at, "sync is a list of groups of clips, as [[hug_a, hug_b]]");
+    for (size_t i = 0; i < list->count; i++) {
+        const struct node *name = &list->items[i];
+        const struct clip *clip = map_get_text(&play->scope->compiler->content->clips,
+                                               node_name(play->in, name, "a clip"));
+        reader_spend(play->in, name->at, play->count);
+        bool found = false;
+        for (size_t j = 0; j < play->track_count; j++)
+            found |= join_group(play, &play->sheets[j], name, clip, group);
+        if (!found)
+            fail_member(play, name);
+    }
+}
+
+/* Times a track's clips, up to a group that others have yet to reach. Returns the tracks that it
+ * has set going again, itself among them, by being the last to reach theirs. */
+static struct cue_sheet *advance(struct play *play, struct cue_sheet *sheet) {
+    struct track *track = track_of(play, sheet);
+    for (; sheet->next < track->first + track->count; sheet->next++) {
+        struct controller *controller = &play->controllers[sheet->next];
+        struct group *group = controller->sync ? &play->groups[controller->sync - 1] : NULL;
+        if (group && group->absent) {
+            group->start_us = fixed_max(group->start_us, sheet->ready_us);
+            sheet->waiting = group->waiting;
+            group->waiting = sheet;
+            return --group->absent ? NULL : sheet;
+        }
+        controller->start_us = group ? group->start_us : sheet->ready_us;
+        sheet->ready_us = controller->start_us + controller_span_us(controller);
+        if (!controller->skippable)
+            track->release_us = sheet->ready_us;
+        if (sheet->ready_us > LIMIT_TIME_US)
+            reader_fail(play->in, sheet->role->at, "these clips last more than a year");
+    }
+    return NULL;
+}
+
+static void plan(struct play *play, struct position sync_at) {
+    struct cue_sheet **ready = arena_alloc(&play->in->scratch, play->track_count, sizeof(void *));
+    size_t count = 0;
+    for (; count < play->track_count; count++)
+        ready[count] = &play->sheets[count];
+    while (count)
+        for (struct cue_sheet *freed = advance(play, ready[--count]); freed; freed = freed->waiting)
+            ready[count++] = freed;
+    for (size_t i = 0; i < play->track_count; i++)
+        if (play->sheets[i].next < play->tracks[i].first + play->tracks[i].count)
+            reader_fail(play->in, sync_at,
+                        "these sync groups wait for each other, so %s would never start %s; have "
+                        "every role reach them in the same order",
+                        play->sheets[i].role->text, play->controllers[play->sheets[i].next].clip);
+}
+
+static void read_sync(struct play *play, struct node *map) {
+    struct nodes groups = node_list(play->in, node_get(map, "sync"), "sync");
+    play->groups = arena_alloc(&play->in->scratch, groups.count, sizeof *play->groups);
+    for (size_t i = 0; i < groups.count; i++)
+        read_group(play, &groups.items[i], (int64_t)i + 1);
+    plan(play, groups.count ? groups.items->at : map->at);
+}
+
+static void read_events(struct play *play, struct node *handlers, struct step *step) {
+    struct event_source *sources = arena_alloc(&play->in->scratch, play->count, sizeof *sources);
+    for (size_t i = 0; i < play->count; i++)
+        sources[i] = (struct event_source){
+            play->sheets[play->controllers[i].track].role->text, play->controllers[i].start_us,
+            play->clips[i]->events.items, play->clips[i]->events.count};
+    events_compile(play->scope, handlers, sources, play->count, step);
+}
+
+static struct refs read_also_blocks(struct scope *scope, struct node *map) {
+    struct nodes names = node_one_or_list(node_get(map, "also_blocks"));
+    struct ref *refs = reader_keep(scope->in, map->at, names.count, sizeof *refs);
+    for (size_t i = 0; i < names.count; i++)
+        refs[i] = names_ref(scope, &names.items[i], "also_blocks", ALLOW_PART);
+    return (struct refs){refs, names.count};
+}
+
+static void read_tracks(struct play *play, struct node *map) {
+    struct reader *in = play->in;
+    size_t played = node_pairs(in, node_get(map, "play"), "play");
+    size_t skippable = node_pairs(in, node_get(map, "skippable"), "skippable");
+    if (!played && !skippable)
+        reader_fail(in, map->at, "play needs a role and a clip, as {play: {ann: wave}}");
+    /* With room for a role that only `ik` names, which is then refused. */
+    play->sheets = arena_alloc(&in->scratch, played + skippable + 1, sizeof *play->sheets);
+    play->tracks = reader_keep(in, map->at, played + skippable + 1, sizeof *play->tracks);
+    read_roles(play, node_get(map, "play"), played, false);
+    read_roles(play, node_get(map, "skippable"), skippable, true);
+    read_ik(play, node_get(map, "ik"));
+    map_release(in->pool, &play->by_lane);
+
+    play->controllers = reader_keep(in, map->at, play->count, sizeof *play->controllers);
+    play->clips = reader_keep(in, map->at, play->count, sizeof(void *));
+    for (size_t i = 0, first = 0; i < play->track_count; first += play->tracks[i++].count)
+        add_controllers(play, &play->sheets[i], first);
+}
+
+void play_compile(struct scope *scope, struct node *map, struct step *step) {
+    struct play play = {.scope = scope, .in = scope->in};
+    read_tracks(&play, map);
+    if (node_get(map, "for"))
+        read_for(&play, node_get(map, "for"));
+    read_sync(&play, map);
+    step->tracks.items = play.tracks;
+    step->tracks.count = play.track_count;
+    step->controllers.items = play.controllers;
+    step->controllers.count = play.count;
+    step->clips = play.clips;
+    step->also_blocks = read_also_blocks(scope, map);
+    read_events(&play, node_get(map, "events"), step);
+}

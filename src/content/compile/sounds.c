@@ -1,0 +1,162 @@
+/* A scenario's sounds, which of them are ambient, and how a step tunes those. */
+#include "content/compile/compiler.h"
+
+#include <string.h>
+
+enum { DEFAULT_MIN_MM = 2000, DEFAULT_MAX_MM = 15000, CAPTION_LIMIT_BYTES = 1000 };
+
+const struct keys keys_sound = {
+    .owner = "a sound",
+    .words = WORDS("noise", "min", "max", "falloff", "volume", "file", "caption")};
+
+static const struct range range_noise = {3, 0, LIMIT_NOISE_MM, " metres"};
+static const struct range range_volume = {3, 0, VOLUME_LIMIT, " percent"};
+
+static struct maybe_int read_maybe(struct reader *in, const struct node *map, const char *key,
+                                   const struct range *range) {
+    int64_t value = node_number_or(in, map, key, range, -1);
+    return value < 0 ? (struct maybe_int){0} : SOME_INT(value);
+}
+
+static int64_t read_falloff(struct reader *in, const struct node *node) {
+    if (!node)
+        return FALLOFF_NONE;
+    struct nearest nearest = {.word = node_text(in, node, "falloff")};
+    for (int64_t falloff = FALLOFF_LINEAR; falloff < FALLOFF_COUNT; falloff++) {
+        if (text_equal(nearest.word, type_falloff.names[falloff]))
+            return falloff;
+        nearest_offer(&nearest, type_falloff.names[falloff]);
+    }
+    reader_fail_unknown(in, node, "falloff", &nearest);
+}
+
+static struct tuning read_tuning(struct reader *in, const struct node *map) {
+    struct tuning tuning = {0};
+    tuning.min_mm = read_maybe(in, map, "min", &range_noise);
+    tuning.max_mm = read_maybe(in, map, "max", &range_noise);
+    tuning.falloff = read_falloff(in, node_get(map, "falloff"));
+    tuning.volume = read_maybe(in, map, "volume", &range_volume);
+    if (tuning.max_mm.set && tuning.min_mm.value > tuning.max_mm.value)
+        reader_fail(in, node_get(map, "min")->at,
+                    "min, %s, is above max, %s; a sound fades from min out to max",
+                    reader_show(in, node_get(map, "min")->text),
+                    reader_show(in, node_get(map, "max")->text));
+    return tuning;
+}
+
+/* A radius that is left out makes room for the one that is given. */
+static struct spread spread_of(const struct tuning *given) {
+    struct spread spread = {given->min_mm.value, given->max_mm.value,
+                            given->falloff ? given->falloff : FALLOFF_LOG};
+    if (!given->max_mm.set)
+        spread.max_mm = spread.min_mm < DEFAULT_MAX_MM
+                            ? DEFAULT_MAX_MM
+                            : spread.min_mm + DEFAULT_MAX_MM - DEFAULT_MIN_MM;
+    if (!given->min_mm.set && spread.max_mm > DEFAULT_MIN_MM)
+        spread.min_mm = DEFAULT_MIN_MM;
+    return spread;
+}
+
+static void read_caption(struct reader *in, const struct node *node, struct sound *sound) {
+    if (node_is_nothing(node))
+        return;
+    const char *words = node_text(in, node, "caption");
+    if (strlen(words) > CAPTION_LIMIT_BYTES)
+        reader_fail(in, node->at, "a caption has at most %d bytes", CAPTION_LIMIT_BYTES);
+    if (*words && !node_is_word(node, "none"))
+        sound->caption = reader_keep_text(in, node->at, words);
+    else
+        sound->caption = NULL;
+}
+
+static void read_sound(struct reader *in, struct node *map, struct sound *sound) {
+    node_check_keys(in, map, &keys_sound);
+    sound->noise_mm = node_number_or(in, map, "noise", &range_noise, 0);
+    struct tuning given = read_tuning(in, map);
+    sound->spread = spread_of(&given);
+    sound->has_radii = given.min_mm.set || given.max_mm.set;
+    sound->volume = given.volume.set ? given.volume.value : FULL_LEVEL;
+    sound->caption = sound->name;
+    read_caption(in, node_get(map, "caption"), sound);
+    const struct node *file = node_get(map, "file");
+    if (node_is_nothing(file))
+        return;
+    sound->file = reader_keep_text(in, file->at, sources_name(in, file, "file"));
+    sound->file_written = file->at;
+}
+
+void sounds_compile(struct compiler *compiler, struct content *content, struct node *root) {
+    struct reader *in = &compiler->in;
+    struct node *section = node_get(root, "sounds");
+    size_t count = node_pairs(in, section, "sounds");
+    struct sound *sounds = reader_keep(in, root->at, count, sizeof *sounds);
+    for (size_t i = 0; i < count; i++) {
+        sounds[i].name = names_enter(in, node_key(section, i), &content->sounds,
+                                     &content->names->sounds, &sounds[i]);
+        read_sound(in, node_value(section, i), &sounds[i]);
+    }
+    content->all_sounds.items = sounds;
+    content->all_sounds.count = count;
+    content->bed = sounds_ambient(compiler, node_get(root, "bed"));
+}
+
+const struct sound *sounds_ambient(struct compiler *compiler, const struct node *node) {
+    if (node_is_nothing(node))
+        return NULL;
+    struct sound *sound =
+        map_get_text(&compiler->content->sounds, names_sound(compiler, node)->name);
+    sound->ambient = true;
+    return sound;
+}
+
+/* A sound that is called `all` or `bed` keeps its name. */
+static void read_tuned(struct compiler *compiler, const struct node *name, struct step *step) {
+    struct reader *in = &compiler->in;
+    const struct content *content = compiler->content;
+    struct nearest nearest = {.word = node_name(in, name, "tune")};
+    if (map_get_text(&content->sounds, nearest.word)) {
+        step->sound = names_sound(compiler, name);
+        if (!step->sound->ambient)
+            reader_fail(in, name->at,
+                        "%s is neither the bed nor anything's hum, so it cannot be tuned",
+                        step->sound->name);
+    } else if (node_is_word(name, "bed")) {
+        if (!content->bed)
+            reader_fail(in, name->at, "the scenario has no bed to tune; add \"bed: SOUND\"");
+        step->tuning.bed = true;
+    } else if (!node_is_word(name, "all")) {
+        names_offer(&nearest, &content->names->sounds);
+        nearest_offer(&nearest, "all");
+        nearest_offer(&nearest, "bed");
+        reader_fail_unknown(in, name, "sound", &nearest);
+    }
+}
+
+static void check_source(struct compiler *compiler, const struct node *from,
+                         const struct step *step) {
+    const char *entity = step->subject.entity;
+    const struct kind *kind = entity ? names_known_kind(compiler, entity) : NULL;
+    if (step->tuning.bed)
+        reader_fail(&compiler->in, from->at, "the bed comes from nowhere; leave out \"from\"");
+    if (!kind || compiler->origin == FROM_RECORDING)
+        return;
+    if (!kind->hum)
+        reader_fail(&compiler->in, from->at, "%s has no hum to tune", entity);
+    if (step->sound && step->sound != kind->hum)
+        reader_fail(&compiler->in, from->at, "%s hums %s, not %s", entity, kind->hum->name,
+                    step->sound->name);
+}
+
+void sounds_compile_tune(struct compiler *compiler, struct node *map, struct step *step) {
+    struct reader *in = &compiler->in;
+    step->tuning = read_tuning(in, map);
+    if (node_get(map, "on"))
+        step->tuning.on = SOME_INT(node_boolean_or(in, map, "on", false));
+    bool is_idle = type_is_default(&type_tuning, &step->tuning);
+    read_tuned(compiler, node_get(map, "tune"), step);
+    if (is_idle)
+        reader_fail(in, map->at,
+                    "a tune step needs \"on\", \"min\", \"max\", \"falloff\" or \"volume\"");
+    if (node_get(map, "from"))
+        check_source(compiler, node_get(map, "from"), step);
+}

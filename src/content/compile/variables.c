@@ -1,0 +1,114 @@
+/* Finding what a document gives each variable. */
+#include "content/compile/variables.h"
+
+#include <string.h>
+
+enum { BYTES_AN_EFFORT = 64 }; /* searched for a name */
+
+static bool is_yes(const struct node *node) {
+    return node_is_plain(node, WORDS("yes", "Yes", "YES", "on", "On", "ON"));
+}
+
+static bool is_no(const struct node *node) {
+    return node_is_plain(node, WORDS("no", "No", "NO", "off", "Off", "OFF"));
+}
+
+bool variables_is_yes_or_no(const struct node *node) {
+    return is_yes(node) || is_no(node);
+}
+
+static struct givings *enter(struct reader *in, struct variables *variables,
+                             const struct node *key) {
+    struct givings *givings = map_get_text(&variables->map, key->text);
+    if (givings)
+        return givings;
+    const char *name = reader_keep_text(in, key->at, key->text);
+    givings = reader_keep(in, key->at, 1, sizeof *givings);
+    map_put_text(in->pool, &variables->map, name, givings);
+    VEC_PUSH(in->pool, &variables->names, name);
+    return givings;
+}
+
+static void note_word(struct reader *in, struct yes_or_no *word, const struct node *value,
+                      const char *entry) {
+    if (word->word)
+        word->entry = NULL;
+    else
+        *word = (struct yes_or_no){reader_keep_text(in, value->at, value->text), value->at,
+                                   entry ? reader_keep_text(in, value->at, entry) : NULL};
+}
+
+static void note_values(struct reader *in, struct variables *variables, const struct node *map,
+                        const char *entry) {
+    for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++) {
+        struct givings *givings = enter(in, variables, node_key(map, i));
+        const struct node *value = node_value(map, i);
+        if (value->form != NODE_SCALAR || node_is_number(value) || node_is_nothing(value))
+            givings->number = true;
+        else if (node_is_boolean(value))
+            givings->boolean = true;
+        else
+            givings->text = true;
+        if (variables_is_yes_or_no(value))
+            note_word(in, is_yes(value) ? &givings->yes : &givings->no, value, entry);
+    }
+}
+
+/* An `add` gives no value, but a condition on its variable is not a second mistake. */
+static void note_added(struct reader *in, struct variables *variables, const struct node *map) {
+    for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++)
+        enter(in, variables, node_key(map, i));
+}
+
+/* `key` is the one that `tree` is under, if it is in a map. */
+static void find(struct reader *in, struct variable_names *names, const struct node *tree,
+                 const char *key) {
+    if (tree->form == NODE_SCALAR)
+        return;
+    const struct node *subject = node_get(tree, "set");
+    bool sets = subject && subject->form == NODE_SCALAR;
+    note_values(in, &names->all, node_get(tree, "vars"), sets ? NULL : key);
+    if (sets) {
+        note_values(in, &names->set, node_get(tree, "vars"), NULL);
+        note_added(in, &names->all, node_get(tree, "add"));
+        note_added(in, &names->set, node_get(tree, "add"));
+    }
+    for (size_t i = 0; i < tree->count; i++) {
+        if (tree->form == NODE_MAP)
+            find(in, names, node_value(tree, i), node_key(tree, i)->text);
+        else
+            find(in, names, &tree->items[i], NULL);
+    }
+}
+
+void variables_find(struct reader *in, struct variable_names *names, const struct node *tree) {
+    find(in, names, tree, NULL);
+}
+
+/* Lua that only ever writes `vars.NAME` has each name in its text. */
+void variables_note_rules(struct variable_names *names, const char *rules) {
+    names->rules = rules;
+    names->rules_size = strlen(rules);
+    for (const char *at = rules; (at = strstr(at, "vars")); at++)
+        names->computed |= at[strlen("vars")] != '.';
+}
+
+bool variables_rules_may_set(struct reader *in, struct position at,
+                             const struct variable_names *names, const char *name) {
+    if (!names->rules || names->computed)
+        return names->computed;
+    reader_spend(in, at, names->rules_size / BYTES_AN_EFFORT);
+    return strstr(names->rules, name);
+}
+
+void variables_release(struct pool *pool, struct variable_names *names) {
+    map_release(pool, &names->all.map);
+    map_release(pool, &names->set.map);
+    pool_free(pool, names->all.names.items);
+    pool_free(pool, names->set.names.items);
+}
+
+struct givings variables_givings(const struct variables *variables, const char *name) {
+    const struct givings *givings = map_get_text(&variables->map, name);
+    return givings ? *givings : (struct givings){0};
+}

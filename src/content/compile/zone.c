@@ -1,0 +1,143 @@
+/* A scenario's materials and zones. */
+#include "content/compile/zone.h"
+
+#include "content/compile/compiler.h"
+
+const char *const layer_names[LAYER_COUNT + 1] = {"ground", "water", "air"};
+
+const struct keys keys_material = {.owner = "a material", .words = WORDS("noise", "matrix")};
+const struct keys keys_zone = {
+    .owner = "a zone",
+    .words = WORDS("box", "material", "wet", "layer", "voice", "on_enter", "on_leave", "for")};
+
+static const struct range range_multiplier = {3, 0, LIMIT_RATIO, ""};
+static const struct range range_wet = {3, 0, FIXED_ONE, ""};
+
+static void read_materials(struct compiler *compiler, struct content *content,
+                           struct node *section) {
+    struct reader *in = &compiler->in;
+    for (size_t i = 0, count = node_pairs(in, section, "materials"); i < count; i++) {
+        struct node *map = node_value(section, i);
+        struct material *material = reader_keep(in, section->at, 1, sizeof *material);
+        material->name = names_enter(in, node_key(section, i), &content->materials,
+                                     &content->names->materials, material);
+        node_check_keys(in, map, &keys_material);
+        material->noise = node_number_or(in, map, "noise", &range_multiplier, FIXED_ONE);
+        material->matrix = matrix_compile(compiler, node_get(map, "matrix"));
+    }
+}
+
+static struct zone_box read_box(struct reader *in, struct node *node) {
+    if (node->form != NODE_LIST || node->count != 2 || node->items[0].form != NODE_LIST)
+        reader_fail(in, node->at, "box must be two opposite corners, such as [[0, 0], [4, 3]]");
+    struct point a = node_point(in, &node->items[0], "a corner");
+    struct point b = node_point(in, &node->items[1], "a corner");
+    if (node->items[0].count != node->items[1].count)
+        reader_fail(in, node->at, "write both corners as [x, z], or both as [x, y, z]");
+    if (a.x == b.x || a.z == b.z)
+        reader_fail(in, node->at, "this box covers no floor: its corners have the same %s",
+                    a.x == b.x ? "x" : "z");
+    struct zone_box box = {{fixed_min(a.x, b.x), fixed_min(a.y, b.y), fixed_min(a.z, b.z)},
+                           {fixed_max(a.x, b.x), fixed_max(a.y, b.y), fixed_max(a.z, b.z)}};
+    if (node->items[0].count == 2) {
+        box.low[1] = -POINT_LIMIT_MM - 1;
+        box.high[1] = POINT_LIMIT_MM + 1;
+    } else if (a.y == b.y) {
+        box.high[1]++; /* a flat box holds whoever stands on it */
+    }
+    return box;
+}
+
+enum layer layer_compile(struct reader *in, const struct node *node) {
+    struct nearest nearest = {.word = node_name(in, node, "layer")};
+    for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
+        if (node_is_word(node, layer_names[layer]))
+            return layer;
+        nearest_offer(&nearest, layer_names[layer]);
+    }
+    reader_fail_unknown(in, node, "layer", &nearest);
+}
+
+static const struct program *read_trigger(struct compiler *compiler, const struct node *name) {
+    const struct program *program = name ? names_program(compiler, name) : NULL;
+    if (program && program->declared_roles > 1)
+        reader_fail(&compiler->in, name->at,
+                    "what a zone starts has at most one role, the actor, but %s has %zu",
+                    program->name, program->declared_roles);
+    return program;
+}
+
+static void expect_role(struct compiler *compiler, const struct node *name,
+                        const struct program *program, const struct kind *kind) {
+    if (program && program->declared_roles)
+        call_expect(compiler,
+                    (struct binding_check){
+                        name->at, program, 0, {.kind = REF_ENTITY, .entity = kind->name}, kind});
+}
+
+static void read_for(struct compiler *compiler, struct node *list, struct zone *zone) {
+    struct reader *in = &compiler->in;
+    if (!zone->on_enter && !zone->on_leave)
+        reader_fail(in, list->at, "\"for\" needs an \"on_enter\" or an \"on_leave\" to limit");
+    struct nodes names = node_one_or_list(list);
+    for (const struct node *name = names.items; names.count--; name++) {
+        const struct kind *kind = names_known_kind(compiler, node_name(in, name, "for"));
+        if (!kind)
+            kind = names_kind(compiler, name);
+        if (!kind->actor)
+            reader_fail(in, name->at, "%s is an object, and only actors enter zones", name->text);
+        expect_role(compiler, name, zone->on_enter, kind);
+        expect_role(compiler, name, zone->on_leave, kind);
+        map_put_text(in->pool, &zone->only, reader_keep_text(in, name->at, name->text), kind);
+    }
+}
+
+static void read_zone(struct compiler *compiler, const struct node *key, struct node *map,
+                      struct zone *zone) {
+    struct reader *in = &compiler->in;
+    zone->name = reader_keep_text(in, key->at, node_name(in, key, "this key"));
+    zone->line = key->at.line;
+    node_check_keys(in, map, &keys_zone);
+    zone->box = read_box(in, node_require(in, map, "box", "a zone"));
+    const struct node *material = node_get(map, "material");
+    const struct node *layer = node_get(map, "layer");
+    struct node *wet = node_get(map, "wet");
+    struct node *only = node_get(map, "for");
+    if (material)
+        zone->material = names_material(compiler, material);
+    if (layer)
+        zone->layer = SOME_INT(layer_compile(in, layer));
+    if (wet && node_is_number(wet))
+        zone->wet = SOME_INT(node_number(in, wet, "wet", &range_wet));
+    else if (wet)
+        zone->wet = SOME_INT(node_boolean(in, wet, "wet") ? FIXED_ONE : 0);
+    struct node *voice = node_get(map, "voice");
+    node_check_keys(in, voice, &keys_direction);
+    zone->voice = voice ? direction_compile(in, voice) : NULL;
+    zone->on_enter = read_trigger(compiler, node_get(map, "on_enter"));
+    zone->on_leave = read_trigger(compiler, node_get(map, "on_leave"));
+    zone->for_all = node_is_nothing(only);
+    if (only && zone->for_all && in->misreadings) { /* it was read as a list of nobody */
+        in->misreadings->null = true;
+        zone->for_all = false;
+    }
+    if (only && !zone->for_all)
+        read_for(compiler, only, zone);
+}
+
+void zones_compile(struct compiler *compiler, struct content *content, struct node *root) {
+    struct reader *in = &compiler->in;
+    read_materials(compiler, content, node_get(root, "materials"));
+    struct node *section = node_get(root, "zones");
+    size_t count = node_pairs(in, section, "zones");
+    if (!count)
+        return;
+    if (count > LIMIT_ZONES)
+        reader_fail(in, node_key(section, LIMIT_ZONES)->at, "a scenario has at most %d zones",
+                    LIMIT_ZONES);
+    struct zone *zones = reader_keep(in, section->at, count, sizeof *zones);
+    for (size_t i = 0; i < count; i++)
+        read_zone(compiler, node_key(section, i), node_value(section, i), &zones[i]);
+    content->zones = (struct zones){.items = zones, .count = count};
+    zones_index(&content->zones, in->pool);
+}

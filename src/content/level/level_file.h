@@ -1,0 +1,78 @@
+/* Level files that are not text grids: meshes, whose faces a caller supplies, and baked levels.
+ */
+#ifndef TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
+#define TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
+
+#include "world/mesh/mesh.h"
+
+#define LEVEL_SCALE_ONE INT64_C(1000000000)
+#define LEVEL_SCALE_LIMIT (1000000 * LEVEL_SCALE_ONE)
+enum { LEVEL_SCALE_PLACES = 9 };
+
+/* The unit and axes of a mesh file. */
+struct mesh_frame {
+    int64_t scale; /* metres for each of the file's units, in billionths; 0 if it makes no sense */
+    /* The file's axes that become the level's x, y and z: 1 for x, 2 for y and 3 for z, negative if
+     * reversed. All are 0 if they make no sense. */
+    int axes[3];
+};
+
+#define MESH_PLAIN_FRAME ((struct mesh_frame){LEVEL_SCALE_ONE, {1, 2, 3}})
+
+/* Takes what is in a mesh file. */
+struct mesh_sink {
+    /* Comes before any face, if the file declares its frame. */
+    void (*declare)(void *context, struct mesh_frame frame);
+    /* Takes x, y and z of each of three or more corners, in the file's own units and axes, with any
+     * transforms applied. False means that it wants no more. */
+    bool (*add_face)(void *context, const double *corners, size_t count);
+    void *context;
+};
+
+struct mesh_file {
+    const char *path;
+    const char *scenario; /* the path of the scenario that names it, or NULL */
+};
+
+/* As troupe_add_triangle in troupe.h. */
+typedef int (*mesh_add_triangle)(void *sink, const double corners[9]);
+
+/* At most one of the two functions is set. */
+struct mesh_reader {
+    /* The program's importer. A failure's message names the file. */
+    enum status (*read_faces)(struct mesh_file file, const struct mesh_sink *sink,
+                              struct error *error);
+    /* A host's, as troupe_mesh_reader in troupe.h. */
+    int (*read_triangles)(void *user, const char *path, mesh_add_triangle add, void *sink,
+                          char *message, size_t message_size);
+    void *user;
+};
+
+enum mesh_up { MESH_UP_DECLARED, MESH_UP_Y, MESH_UP_Z };
+
+/* How a mesh becomes a level. What is given here replaces what the file declares. */
+struct mesh_settings {
+    int64_t scale; /* as in a frame; 0 for the file's own */
+    enum mesh_up up;
+    struct walker_size walker;
+};
+
+#define MESH_DEFAULT_SETTINGS ((struct mesh_settings){0, MESH_UP_DECLARED, WALKER_DEFAULT_SIZE})
+
+/* Reads "y" or "z", in either case. False for anything else. */
+bool level_file_parse_up(const char *text, enum mesh_up *up);
+/* By its extension. */
+bool level_file_is_mesh(const char *path);
+/* With no reader, the error says that meshes cannot be imported. */
+enum status level_file_import(struct mesh_file file, struct mesh_settings settings,
+                              const struct mesh_reader *reader, struct level **level,
+                              struct error *error);
+
+/* Any other file. A baked level is decoded; with anything else `level` stays NULL, and `text` gets
+ * the file's clean text. */
+enum status level_file_read(const char *path, struct level **level, struct bytes *text,
+                            struct error *error);
+/* Appends the content of a baked level file, for a level of any kind. */
+void level_file_bake(const struct level *level, struct bytes *out);
+
+#endif

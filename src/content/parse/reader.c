@@ -1,0 +1,161 @@
+/* What reading a document shares: its messages, its memory and its limits. */
+#include "base/normal.h"
+#include "content/parse/sources.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SHOWN_BYTES = 80 };
+
+uint32_t reader_line(const struct reader *in, struct position at) {
+    return at.line - (in->sources ? sources_holding(in->sources, at)->lines_before : 0);
+}
+
+const char *reader_place(struct reader *in, struct position at) {
+    const char *path = in->sources ? sources_holding(in->sources, at)->path : in->file;
+    size_t size = strlen(path) + sizeof ":4294967295:4294967295";
+    char *place = arena_alloc(&in->scratch, size, 1);
+    (void)snprintf(place, size, "%s:%u:%u", path, reader_line(in, at), at.column);
+    return place;
+}
+
+void reader_fail(struct reader *in, struct position at, const char *format, ...) {
+    struct error cause;
+    va_list arguments;
+    va_start(arguments, format);
+    error_set_list(&cause, STATUS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    pool_fail(in->pool, STATUS_BAD_INPUT, "%s: %s", reader_place(in, at), cause.message);
+}
+
+bool reader_overlooks_slip(struct reader *in) {
+    if (in->misreadings)
+        in->misreadings->slip = true;
+    return in->misreadings;
+}
+
+/* The first accent that joins the letter before it, or character of no width; or else 0. */
+static uint32_t find_unseen(const char *text) {
+    static const uint32_t ranges[][2] = {{0xad, 0xad},     {0x300, 0x36f},   {0x200b, 0x200f},
+                                         {0x2060, 0x2060}, {0x3099, 0x309a}, {0xfeff, 0xfeff}};
+    uint32_t code = 0;
+    for (size_t size = 0; (size = text_character(text, strnlen(text, 4), &code)); text += size)
+        for (size_t i = 0; i < COUNT_OF(ranges); i++)
+            if (code >= ranges[i][0] && code <= ranges[i][1])
+                return code;
+    return 0;
+}
+
+void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,
+                         const struct nearest *nearest) {
+    const char *word = reader_show(in, nearest->word);
+    if (!nearest->best)
+        reader_fail(in, node->at, "unknown %s \"%s\"; there is none to choose from", what, word);
+    uint32_t here = find_unseen(nearest->word);
+    uint32_t there = find_unseen(nearest->best);
+    if (!here != !there)
+        reader_fail(in, node->at,
+                    "unknown %s \"%s\"; did you mean \"%s\"? Only the %s has U+%04X, a separate "
+                    "accent or an invisible character",
+                    what, word, nearest->best, here ? "first" : "second", here | there);
+    reader_fail(in, node->at, "unknown %s \"%s\"; did you mean \"%s\"?", what, word, nearest->best);
+}
+
+const char *reader_show(struct reader *in, const char *text) {
+    size_t size = text_valid_prefix(text, strnlen(text, SHOWN_BYTES));
+    char *shown = arena_alloc(&in->scratch, size + sizeof "...", 1);
+    for (size_t i = 0; i < size; i++)
+        shown[i] = (char)((uint8_t)text[i] < ' ' || text[i] == '\x7f' ? '?' : text[i]);
+    if (text[size])
+        memcpy(shown + size, "...", sizeof "...");
+    return shown;
+}
+
+const char *reader_join(struct reader *in, const char *first, char between, const char *second) {
+    size_t first_size = strlen(first);
+    size_t second_size = strlen(second);
+    char *joined = arena_alloc(&in->scratch, first_size + second_size + 2, 1);
+    memcpy(joined, first, first_size + 1);
+    joined[first_size] = between;
+    memcpy(joined + first_size + 1, second, second_size + 1);
+    in->effort += first_size + second_size;
+    return joined;
+}
+
+void reader_spend(struct reader *in, struct position at, size_t effort) {
+    if (effort > LIMIT_EFFORT || in->effort + effort > LIMIT_EFFORT)
+        reader_fail(in, at, "by here the file compiles to more than %d MiB; make it smaller",
+                    LIMIT_EFFORT >> 20);
+    in->effort += effort;
+}
+
+void *reader_keep(struct reader *in, struct position at, size_t count, size_t size) {
+    reader_spend(in, at, count > LIMIT_EFFORT / size ? SIZE_MAX : count * size);
+    return arena_alloc(&in->kept, count, size);
+}
+
+const char *reader_keep_text(struct reader *in, struct position at, const char *text) {
+    size_t size = strlen(text) + 1;
+    return memcpy(reader_keep(in, at, size, 1), text, size);
+}
+
+void node_admit(struct reader *in, struct position at, size_t nodes, size_t depth) {
+    if (depth > LIMIT_DEPTH)
+        reader_fail(in, at, "lists and maps are nested more than %d deep", LIMIT_DEPTH);
+    in->nodes += nodes;
+    if (in->nodes > LIMIT_NODES)
+        reader_fail(in, at,
+                    "the file has more than %d keys and values, counting what aliases repeat and "
+                    "the files read before it",
+                    LIMIT_NODES);
+}
+
+/* Puts the composed text in front of the written one, if they differ. */
+static void compose(struct reader *in, struct node *node) {
+    struct bytes both = {0};
+    normal_append(&both, node->text, node->count);
+    size_t size = both.size;
+    bool differs =
+        !span_equal(bytes_span(&both), (struct span){(const uint8_t *)node->text, node->count});
+    bytes_append(&both, "", 1);
+    bytes_append(&both, node->text, node->count + 1);
+    bool failed = both.failed;
+    char *copy = differs && !failed ? arena_try_alloc(&in->scratch, both.size, 1) : NULL;
+    if (copy)
+        memcpy(copy, both.data, both.size);
+    bytes_release(&both);
+    if (failed || (differs && !copy))
+        pool_fail_no_memory(in->pool);
+    if (differs && in->misreadings) {
+        in->misreadings->normal_form = true;
+    } else if (differs) {
+        node->text = copy;
+        node->count = size;
+        node->composed = true;
+    }
+}
+
+const char *node_as_written(const struct node *node) {
+    return node->composed ? node->text + node->count + 1 : node->text;
+}
+
+struct node node_scalar(struct reader *in, struct position at, const char *text, size_t size,
+                        enum node_style style) {
+    if (text_valid_prefix(text, size) != size)
+        reader_fail(in, at, "text cannot hold a NUL character");
+    char *copy = memcpy(arena_alloc(&in->scratch, size + 1, 1), text, size);
+    struct node node = {.style = (uint8_t)style, .at = at, .count = size, .text = copy};
+    if (normal_may_change(text, size))
+        compose(in, &node);
+    return node;
+}
+
+struct position position_after(struct position at, const char *text, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\n')
+            at = (struct position){at.line + 1, 1};
+        else
+            at.column += ((uint8_t)text[i] & 0xc0) != 0x80;
+    }
+    return at;
+}

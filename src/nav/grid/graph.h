@@ -1,0 +1,65 @@
+/* The subgoal graph of a grid (Uras, Koenig and Hernandez, 2013).
+ *
+ * A node is a free cell that lies diagonally off a convex corner. Two cells are linked when every
+ * way between them that would be shortest on an empty grid is free and meets no other node. Any two
+ * connected cells then have an optimal path that is either such a way or a chain of links. */
+#ifndef TROUPE_NAV_GRID_GRAPH_H
+#define TROUPE_NAV_GRID_GRAPH_H
+
+#include "base/fixed.h"
+#include "base/frontier.h"
+#include "world/grid/obstacles.h"
+
+/* Their ratio is within 2e-9 of the root of two, so it takes millions of diagonal moves to prefer a
+ * path that is a hundredth of a cell longer. A path's cost and a node's number share 64 bits. */
+enum { STRAIGHT_COST = 13860, DIAGONAL_COST = 19601, NODE_BITS = FRONTIER_NODE_BITS };
+
+/* Directions go round by eighths of a turn, the straight ones even. A set has a bit for each. */
+enum { DIRECTION_COUNT = 8, ALL_DIRECTIONS = 0xff };
+
+struct graph_link {
+    uint32_t node : NODE_BITS;
+    uint32_t moves : DIRECTION_COUNT; /* the one or two directions that it is made of */
+    uint32_t cost;
+};
+
+struct graph_node {
+    uint16_t column, row;
+    uint32_t first_link;
+    uint8_t corners; /* the diagonal directions in which the next cell is blocked */
+};
+
+struct graph_links {
+    struct graph_link *items;
+    size_t count, capacity;
+};
+
+struct graph {
+    const struct obstacles *obstacles;
+    struct obstacles stops;   /* obstacles and nodes */
+    uint32_t *nodes_before;   /* each word of the rows of `stops` */
+    struct graph_node *nodes; /* in reading order, and one more to end the last one's links */
+    uint32_t node_count;
+    struct graph_links links;
+};
+
+void graph_build(struct pool *pool, const struct obstacles *obstacles, struct graph *graph);
+/* Replaces `links` with the ways from a free cell into the graph. A node has one, of no moves. */
+void graph_enter(struct pool *pool, const struct graph *graph, struct cell cell,
+                 struct graph_links *links);
+/* Whether b can be reached by going diagonally from a, and then straight. */
+bool graph_direct(const struct graph *graph, struct cell a, struct cell b);
+
+static inline struct cell graph_cell(const struct graph *graph, uint32_t node) {
+    return (struct cell){graph->nodes[node].column, graph->nodes[node].row};
+}
+
+/* The cost of the way between two cells on an empty grid. */
+static inline int64_t graph_open_cost(struct cell a, struct cell b) {
+    int64_t columns = fixed_abs(a.column - b.column);
+    int64_t rows = fixed_abs(a.row - b.row);
+    return fixed_max(columns, rows) * STRAIGHT_COST +
+           fixed_min(columns, rows) * (DIAGONAL_COST - STRAIGHT_COST);
+}
+
+#endif

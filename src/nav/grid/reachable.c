@@ -1,0 +1,119 @@
+/* Choosing a point on a walker's own island. */
+#include "nav/grid/reachable.h"
+
+#include "base/fixed.h"
+
+enum { QUICK_TRIES = 24, THOROUGH_TRIES = 24 };
+
+static uint64_t radius_squared(const struct reachable *area) {
+    return (uint64_t)(area->radius_mm * area->radius_mm);
+}
+
+static bool is_inside(const struct reachable *area, struct point at) {
+    struct spot spot;
+    return point_distance_squared(area->centre, at) <= radius_squared(area) &&
+           grid_find_floor(area->grid, at, &spot) && point_equal(spot.at, at) &&
+           islands_at(area->islands, spot.cell) == area->island;
+}
+
+/* The cells that the area may touch. */
+static struct cell_box box_of(const struct reachable *area) {
+    struct cell_box box = area->islands->bounds.items[area->island];
+    int64_t size = area->grid->cell_mm;
+    int64_t radius = area->radius_mm + 1;
+    box.low.column = (int32_t)fixed_max(box.low.column, (area->centre.x - radius) / size);
+    box.low.row = (int32_t)fixed_max(box.low.row, (area->centre.z - radius) / size);
+    box.high.column = (int32_t)fixed_min(box.high.column, (area->centre.x + radius) / size);
+    box.high.row = (int32_t)fixed_min(box.high.row, (area->centre.z + radius) / size);
+    return box;
+}
+
+/* Goes through the island's runs in a box, cut to that box. */
+struct scan {
+    const struct reachable *area;
+    struct cell_box box;
+    struct cell first; /* of the present run */
+    int32_t length;
+};
+
+static struct scan scan_start(const struct reachable *area) {
+    struct cell_box box = box_of(area);
+    return (struct scan){area, box, box.low, 0};
+}
+
+static bool scan_next(struct scan *scan) {
+    const struct islands *islands = scan->area->islands;
+    struct cell at = {scan->first.column + scan->length, scan->first.row};
+    for (; at.row <= scan->box.high.row; at = (struct cell){scan->box.low.column, at.row + 1}) {
+        for (uint32_t i = islands_run_from(islands, at); i < islands->runs_before[at.row + 1];
+             i++) {
+            struct run run = islands->runs.items[i];
+            scan->first = (struct cell){(int32_t)fixed_max(at.column, run.first), at.row};
+            scan->length =
+                (int32_t)fixed_min(run.last, scan->box.high.column) - scan->first.column + 1;
+            if (scan->length <= 0)
+                break;
+            if (run.island == scan->area->island)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool reachable_nearest(const struct reachable *area, struct point *at) {
+    int64_t size = area->grid->cell_mm;
+    uint64_t least = UINT64_MAX;
+    for (struct scan scan = scan_start(area); scan_next(&scan);) {
+        int64_t x = scan.first.column * size;
+        int64_t z = scan.first.row * size;
+        struct point near = point_make(fixed_clamp(area->centre.x, x, x + scan.length * size), 0,
+                                       fixed_clamp(area->centre.z, z, z + size));
+        if (point_distance_squared(area->centre, near) >= least)
+            continue;
+        /* A pinch may belong to another island. */
+        if (!is_inside(area, near))
+            near.z--;
+        if (is_inside(area, near)) {
+            least = point_distance_squared(area->centre, near);
+            *at = near;
+        }
+    }
+    return least < UINT64_MAX;
+}
+
+static struct point anywhere_in_box(const struct reachable *area, struct random *random) {
+    struct cell_box box = box_of(area);
+    int64_t size = area->grid->cell_mm;
+    int64_t radius = area->radius_mm + OBSTACLES_TOLERANCE_MM;
+    int64_t x = random_between(random, fixed_max(box.low.column * size, area->centre.x - radius),
+                               fixed_min((box.high.column + 1) * size, area->centre.x + radius));
+    int64_t z = random_between(random, fixed_max(box.low.row * size, area->centre.z - radius),
+                               fixed_min((box.high.row + 1) * size, area->centre.z + radius));
+    return point_make(x, 0, z);
+}
+
+static struct point in_nth_cell(const struct reachable *area, int64_t nth, struct random *random) {
+    struct scan scan = scan_start(area);
+    while (scan_next(&scan) && nth >= scan.length)
+        nth -= scan.length;
+    scan.first.column += (int32_t)nth;
+    return grid_random_in_cell(area->grid, scan.first, random);
+}
+
+struct point reachable_random(const struct reachable *area, struct random *random) {
+    for (int i = 0; i < QUICK_TRIES; i++) {
+        struct point at = anywhere_in_box(area, random);
+        if (is_inside(area, at))
+            return at;
+    }
+    /* The island fills little of the box, so choose among its own cells. */
+    int64_t cells = 0;
+    for (struct scan scan = scan_start(area); scan_next(&scan);)
+        cells += scan.length;
+    for (int i = 0; i < THOROUGH_TRIES && cells; i++) {
+        struct point at = in_nth_cell(area, random_between(random, 0, cells - 1), random);
+        if (is_inside(area, at))
+            return at;
+    }
+    return area->centre;
+}

@@ -1,0 +1,55 @@
+/* The world as it is shown, and the operations that set it. Each field goes to the latest stamp, so
+ * the order in which operations start cannot change how the world ends up. */
+#ifndef TROUPE_RENDER_SHOWN_ENTITY_H
+#define TROUPE_RENDER_SHOWN_ENTITY_H
+
+#include "render/state.h"
+
+/* NULL for NULL. */
+struct figure *figure_named(struct render *render, const char *name);
+void figures_populate(struct render *render);
+struct point figure_position(const struct render *render, const struct figure *figure);
+/* Sets the `at` of a sound's or an effect's cue, and its `part` if the mask is of a part that has a
+ * place of its own. */
+void figure_emit_from(const struct render *render, const struct figure *figure, int64_t mask,
+                      struct cue *cue);
+
+/* Takes the field for the operation, or records that a later one has it. */
+bool figure_take(struct render *render, struct figure *figure, struct force *held,
+                 const struct op *op, const char *field);
+/* Hands the field to `to` if the withdrawn operation holds it. */
+bool force_reclaim(struct force *held, const struct op *restore, struct force to);
+/* The force that a restore gives back. */
+struct force force_restored(const struct op *restore, const struct op *stop);
+
+/* A motion takes over the figure's position, from `at`, unless a later operation has set it. */
+void figure_claim(struct render *render, struct figure *figure, const struct op *op,
+                  struct point at);
+/* The same for one that may not move it yet, so the game is told to stop it there. */
+void figure_claim_standing(struct render *render, struct figure *figure, const struct op *op,
+                           struct point at);
+
+static inline bool figure_is_moved_by(const struct figure *figure, const struct op *op) {
+    return figure->position.op == op->id;
+}
+
+/* The motion leaves it there, if it still has it. */
+void figure_halt(struct render *render, struct figure *figure, const struct op *op,
+                 struct point at);
+void figure_turn(struct figure *figure, struct force force, int64_t facing);
+
+/* For `place` and `parent`; `vars`; `spawn`; `remove`. */
+void figure_place(struct render *render, struct job *job);
+void figure_set_vars(struct render *render, struct job *job);
+void figure_spawn(struct render *render, struct job *job);
+void figure_remove(struct render *render, struct job *job);
+/* Undoes what a withdrawn operation has set, if it still stands. */
+void figure_restore(struct render *render, const struct op *restore, const struct op *stop);
+
+/* Its variables that have a value, in scratch memory. */
+struct vars figure_vars(struct render *render, const struct figure *figure);
+/* Writes the cues that bring a figure into being as it now stands; returns how many. */
+int64_t figure_introduce(struct render *render, const struct figure *figure, int64_t op,
+                         enum record_kind kind, struct bytes *out);
+
+#endif

@@ -1,0 +1,53 @@
+/* A host's own hooks, beside the scenario's Lua rules.
+ *
+ * Whatever such a hook does is a deed, done through native_do and recorded. A session that lacks
+ * the host's code does the recorded deeds at the same calls, and so reaches the same hashes. */
+#ifndef TROUPE_RUNTIME_HOST_HOOKS_H
+#define TROUPE_RUNTIME_HOST_HOOKS_H
+
+#include "record/record.h"
+#include "sim/hooks/hook_host.h"
+
+/* Of one call, so that a hook that never stops cannot take all the memory. */
+enum { NATIVE_DEED_LIMIT = 1000000 };
+
+struct native;
+
+/* All zeroes is none. Without `call`, what is wanted is played back or else does nothing. */
+struct native_hooks {
+    uint32_t wanted; /* bit n for kind n */
+    enum status (*call)(void *context, struct native *native, const struct hook_call *call,
+                        struct error *error);
+    void *context;
+};
+
+/* Set the first two, and zero the rest. */
+struct native {
+    struct hooks rules; /* which run first */
+    struct native_hooks host;
+
+    struct bytes tape;   /* this tick's recorded deeds */
+    size_t played;       /* bytes of the tape */
+    int64_t calls;       /* in this tick */
+    struct bytes done;   /* this tick's hook records, which a tick that fails would lose */
+    size_t calls_played; /* in all ticks: recorded calls whose every deed was done again */
+
+    /* Of the running call: */
+    struct sim *sim;
+    VEC(struct deed) deeds;
+    struct points way;    /* the answer to the last DEED_PATH */
+    struct random stream; /* and to the last DEED_DRAW */
+    struct pool pool;
+};
+
+struct hooks native_and_rules(struct native *native);
+/* Adds a RECORD_HOOK to those that the coming tick plays back. */
+void native_load(struct native *native, struct span record);
+void native_end_tick(struct native *native);
+void native_release(struct native *native);
+
+/* For the running hook. STATUS_BAD_INPUT has changed nothing; after any other failure the hook must
+ * fail too. */
+enum status native_do(struct native *native, const struct deed *deed, struct error *error);
+
+#endif

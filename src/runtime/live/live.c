@@ -1,0 +1,327 @@
+/* A live session: its calls, and the making of frames from what its source shows. */
+#include "runtime/live/live.h"
+
+#include "base/fixed.h"
+#include "runtime/live/playback.h"
+#include "runtime/live/realtime.h"
+#include "runtime/mailbox.h"
+#include "state/mirror.h"
+
+#include <stdlib.h>
+
+struct live {
+    struct live_def def;
+    const atomic_bool *stop_flag; /* the definition's */
+    atomic_bool stopping;
+    struct live_about about;
+    struct desk desk;
+    struct pace pace;
+
+    struct realtime *realtime; /* or, if NULL, the playback */
+    struct playback playback;
+    struct showing showing;
+    struct error failure; /* of the source */
+
+    struct pool pool;
+    struct error broken; /* what has made the pool's content unusable */
+    struct mirror mirror;
+    int64_t seq;
+    int64_t latest_us; /* of the cues, which in the play-out go past the clock */
+    bool has_scene;
+    int64_t recaps_left; /* of the first scene; later ones say nothing that the cues have not */
+    VEC(struct live_cue) cues;
+    VEC(struct live_op) ops;
+    struct bytes decided; /* that `ops` point into */
+    struct arena frame_memory, answer_memory;
+};
+
+static void *decode(struct live *live, const struct record *record, size_t size) {
+    void *value = arena_alloc(&live->frame_memory, 1, size);
+    struct error error;
+    if (record_get(record, &live->frame_memory, value, &error))
+        pool_fail_with(&live->pool, &error);
+    return value;
+}
+
+static void add_cue(struct live *live, const struct record *record, enum record_kind kind,
+                    size_t size) {
+    struct live_cue cue = {++live->seq, kind, .value = decode(live, record, size)};
+    VEC_PUSH(&live->pool, &live->cues, cue);
+    mirror_obey(&live->mirror, &cue);
+    if (kind == RECORD_CUE)
+        live->latest_us = fixed_max(live->latest_us, cue.cue->at_us);
+}
+
+static void take_shown(struct live *live, const struct record *record) {
+    if (record->kind == RECORD_SCENE && !live->has_scene) {
+        live->has_scene = true;
+        live->recaps_left = ((struct scene *)decode(live, record, sizeof(struct scene)))->cues;
+    } else if (record->kind == RECORD_CUE ||
+               (record->kind == RECORD_RECAP && live->recaps_left > 0)) {
+        live->recaps_left -= record->kind == RECORD_RECAP;
+        add_cue(live, record, RECORD_CUE, sizeof(struct cue));
+    } else if (record->kind == RECORD_AUDIO) {
+        add_cue(live, record, RECORD_AUDIO, sizeof(struct audio_cue));
+    } else if (record->kind == RECORD_CHARACTER) {
+        add_cue(live, record, RECORD_CHARACTER, sizeof(struct character_cue));
+    }
+}
+
+static void gather(void *context) {
+    struct live *live = context;
+    struct span shown = bytes_span(&live->showing.shown);
+    struct span decided = bytes_span(&live->decided);
+    int64_t tick = 0;
+    if (live->showing.shown.failed || live->decided.failed)
+        pool_fail_no_memory(&live->pool);
+    for (struct record record; !record_take(&shown, &record);)
+        take_shown(live, &record);
+    for (struct record record; !record_take(&decided, &record);) {
+        if (record.kind == RECORD_TICK)
+            tick = ((struct mark *)decode(live, &record, sizeof(struct mark)))->tick;
+        else if (record.kind == RECORD_OP)
+            VEC_PUSH(&live->pool, &live->ops, (struct live_op){tick, record});
+    }
+}
+
+/* Turns what the source has shown into this frame's cues and operations. */
+static void take_showing(struct live *live) {
+    struct bytes spare = live->decided;
+    live->decided = live->showing.decided;
+    live->showing.decided = spare;
+    live->cues.count = live->ops.count = 0;
+    arena_reset(&live->frame_memory);
+    if (!live->broken.status && pool_run(&live->pool, gather, live, &live->broken)) {
+        live->cues.count = live->ops.count = 0;
+        live_stop(live);
+    }
+    live->showing.shown.size = live->showing.decided.size = 0;
+}
+
+static void heed_stop_flag(struct live *live) {
+    if (live->stop_flag && atomic_load(live->stop_flag))
+        live_stop(live);
+}
+
+static void destroy(struct live *live) {
+    playback_release(&live->playback);
+    desk_destroy(&live->desk);
+    bytes_release(&live->showing.shown);
+    bytes_release(&live->showing.decided);
+    bytes_release(&live->decided);
+    pool_release(&live->pool);
+    free(live);
+}
+
+static enum status open_source(struct live *live, struct error *error) {
+    if (live->def.recording) {
+        enum status status =
+            playback_start(&live->playback, live->def.recording, &live->about, error);
+        live->about.session = live->def.recording_number;
+        return status;
+    }
+    if (realtime_start(&live->def, &live->desk, &live->showing, &live->realtime, error))
+        return error->status;
+    realtime_describe(live->realtime, &live->about);
+    for (heed_stop_flag(live); realtime_relive(live->realtime); heed_stop_flag(live))
+        take_showing(live);
+    return STATUS_OK;
+}
+
+enum status live_start(const struct live_def *def, struct live **live, struct error *error) {
+    struct live *made = calloc(1, sizeof *made);
+    *live = NULL;
+    if (!made)
+        return error_no_memory(error);
+    made->def = *def;
+    made->def.session.mode = SESSION_REALTIME;
+    made->def.session.stop = NULL;
+    made->stop_flag = def->session.stop;
+    made->mirror.tracker.pool = made->frame_memory.pool = made->answer_memory.pool = &made->pool;
+    desk_init(&made->desk, def->wake, def->context);
+    if (open_source(made, error)) {
+        destroy(made);
+        return error->status;
+    }
+    made->pace = pace_start(made->about.tick_rate, made->about.frame_rate);
+    live_pause(made, def->paused);
+    int64_t now_us = made->showing.at_us;
+    int64_t horizon_us = clock_move_horizon_us(pace_stand(&made->pace, now_us), now_us);
+    if (made->realtime && realtime_go_live(made->realtime, horizon_us, &made->broken)) {
+        struct session_result result;
+        return live_finish(made, &result, error);
+    }
+    *live = made;
+    return STATUS_OK;
+}
+
+const struct live_about *live_about(const struct live *live) {
+    return &live->about;
+}
+
+void live_stop(struct live *live) {
+    desk_close(&live->desk);
+    atomic_store(&live->stopping, true);
+}
+
+static enum status outcome(const struct live *live, struct error *error) {
+    const struct error *failure = live->broken.status ? &live->broken : &live->failure;
+    if (failure->status)
+        *error = *failure;
+    return failure->status;
+}
+
+enum status live_finish(struct live *live, struct session_result *result, struct error *error) {
+    const struct end *end = &live->playback.end;
+    *result = (struct session_result){
+        .began = true, .ticks = end->ticks, .ops = end->ops, .hash = end->hash};
+    enum status status = live->realtime
+                             ? realtime_finish(live->realtime, &live->broken, result, error)
+                             : outcome(live, error);
+    destroy(live);
+    return status;
+}
+
+enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *frame,
+                       struct error *error) {
+    struct showing *showing = &live->showing;
+    heed_stop_flag(live);
+    struct clock_move move = pace_move(&live->pace, clock_us, showing->at_us);
+    move.stopping = atomic_load(&live->stopping);
+    if (!showing->ended && live->realtime)
+        realtime_frame(live->realtime, move, &live->failure);
+    else if (!showing->ended && !move.stopping)
+        playback_frame(&live->playback, move.to_us, showing, &live->failure);
+    else
+        showing->ended = true;
+    take_showing(live);
+    *frame = (struct live_frame){.at_us = showing->at_us,
+                                 .tick = tick_containing(showing->at_us, live->about.tick_rate),
+                                 .cues = {live->cues.items, live->cues.count},
+                                 .ops = {live->ops.items, live->ops.count},
+                                 .paused = showing->at_us >= live->pace.until_us,
+                                 .speed = live->pace.speed,
+                                 .ended = showing->ended};
+    return showing->ended ? outcome(live, error) : STATUS_OK;
+}
+
+void live_pause(struct live *live, bool paused) {
+    pace_pause(&live->pace, paused, live->showing.at_us);
+}
+
+enum status live_step(struct live *live, int64_t ticks, struct error *error) {
+    if (ticks < 1 || ticks > LIVE_STEP_LIMIT)
+        return error_set(error, STATUS_BAD_INPUT, "a step must be from 1 to %d ticks",
+                         LIVE_STEP_LIMIT);
+    pace_step(&live->pace, ticks, live->showing.at_us);
+    return STATUS_OK;
+}
+
+enum status live_set_speed(struct live *live, int64_t thousandths, struct error *error) {
+    if (thousandths < LIVE_LEAST_SPEED || thousandths > LIVE_MOST_SPEED)
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "the speed must be from 0.01 to 100 times normal, which is 10 to 100,000 thousandths");
+    pace_set_speed(&live->pace, thousandths);
+    return STATUS_OK;
+}
+
+enum status live_send(struct live *live, const char *json, size_t size, uint64_t ticket,
+                      struct error *error) {
+    if (live->about.is_playback)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "this is a recording being played, which takes no commands");
+    return desk_send(&live->desk, (struct span){(const uint8_t *)json, size}, ticket, error);
+}
+
+bool live_take_receipt(struct live *live, struct live_receipt *receipt) {
+    return desk_take_receipt(&live->desk, receipt);
+}
+
+/* The arguments of whichever question is being asked. */
+struct question {
+    struct live *live;
+    const char *name;
+    void *answer;
+};
+
+static int64_t present_us(const struct live *live) {
+    return fixed_max(live->showing.at_us, live->latest_us);
+}
+
+/* A failure here spoils only the answer. */
+static enum status ask(void (*work)(void *context), struct question question, struct error *error) {
+    if (question.live->broken.status)
+        return outcome(question.live, error);
+    arena_reset(&question.live->answer_memory);
+    return pool_run(&question.live->pool, work, &question, error);
+}
+
+static void tell_state(void *context) {
+    const struct question *question = context;
+    struct live *live = question->live;
+    struct live_state *state = question->answer;
+    *state = (struct live_state){.seq = live->seq,
+                                 .at_us = present_us(live),
+                                 .tick = tick_containing(present_us(live), live->about.tick_rate)};
+    mirror_describe(&live->mirror, &live->answer_memory, state);
+}
+
+enum status live_state(struct live *live, struct live_state *state, struct error *error) {
+    return ask(tell_state, (struct question){live, NULL, state}, error);
+}
+
+static void tell_entity(void *context) {
+    const struct question *question = context;
+    struct live *live = question->live;
+    if (!mirror_describe_entity(&live->mirror, question->name, present_us(live),
+                                &live->answer_memory, question->answer))
+        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", question->name);
+}
+
+enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
+                        struct error *error) {
+    return ask(tell_entity, (struct question){live, name, entity}, error);
+}
+
+enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
+                           struct error *error) {
+    if (!live->realtime)
+        return error_set(error, STATUS_BAD_INPUT, "a recording being played has no simulation");
+    return realtime_visit_sim(live->realtime, visit, context, error);
+}
+
+enum status live_dump(struct live *live, struct dump *dump, struct error *error) {
+    struct bytes encoded = {0};
+    enum status status = live->realtime
+                             ? realtime_dump(live->realtime, &encoded, error)
+                             : playback_dump(&live->playback, live->showing.at_us, &encoded, error);
+    struct span rest = bytes_span(&encoded);
+    struct record record;
+    arena_reset(&live->answer_memory);
+    if (!status)
+        status = encoded.failed || record_take(&rest, &record)
+                     ? error_no_memory(error)
+                     : record_get(&record, &live->answer_memory, dump, error);
+    bytes_release(&encoded);
+    return status;
+}
+
+enum status live_run(const struct session_def *def, struct session_result *result,
+                     struct error *error) {
+    struct live *live = NULL;
+    live_start(&(struct live_def){.session = *def, .ends_when_idle = true}, &live, error);
+    if (!live)
+        return error->status;
+    int64_t rate = def->content->frame_rate;
+    int64_t epoch_us = clock_now_us();
+    struct live_frame frame;
+    while (!live_frame(live, clock_now_us(), &frame, error) && !frame.ended) {
+        if (def->progress.show)
+            def->progress.show(def->progress.context, frame.tick,
+                               def->ticks.set ? def->ticks.value : 0);
+        int64_t next = tick_containing(clock_now_us() - epoch_us, rate) + 1;
+        clock_sleep_until(epoch_us + tick_start_us(next, rate));
+    }
+    return live_finish(live, result, error);
+}

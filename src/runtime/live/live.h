@@ -1,0 +1,180 @@
+/* A live session: one that follows its host's clock, gives cues a frame at a time, and takes
+ * commands while it runs. `run --realtime`, `serve` and troupe.h are all hosts.
+ *
+ * One thread at a time, the host's, makes the calls here, except for those marked "any thread".
+ * Unless the session is in lock step, none of them but the first and the last waits for the
+ * simulation, a disk or a client.
+ *
+ *     live_start(&def, &live, &error);
+ *     while (!live_frame(live, clock_now_us(), &frame, &error) && !frame.ended)
+ *         obey frame.cues, and wait for the next frame;
+ *     live_finish(live, &result, &error);
+ */
+#ifndef TROUPE_RUNTIME_LIVE_LIVE_H
+#define TROUPE_RUNTIME_LIVE_LIVE_H
+
+#include "runtime/session.h"
+
+enum {
+    LIVE_COMMAND_BYTES_LIMIT = 1 << 20,
+    /* Commands that have been sent and whose receipts have not been taken, and the text of those
+     * that still wait for their tick. */
+    LIVE_PENDING_LIMIT = 65536,
+    LIVE_PENDING_BYTES_LIMIT = 64 << 20,
+    LIVE_STEP_LIMIT = 1000000,
+    /* In thousandths. */
+    LIVE_LEAST_SPEED = 10,
+    LIVE_MOST_SPEED = 100000,
+};
+
+struct live;
+
+/* Zero means the default, or none. It is copied; what it points to must outlive the session. */
+struct live_def {
+    /* Its `mode` is ignored. Without `ticks` the session runs until it is stopped. With `parent`
+     * (see past_load_to_resume) it resumes that one: live_start lives it again flat out, and the
+     * first frame follows on. The session has its `store` to itself until it is finished. */
+    struct session_def session;
+    /* Plays this instead of simulating. Of `session`, only `stop` is then used, and nothing is
+     * recorded. The session has the reader to itself until it is finished. */
+    struct log_reader *recording;
+    int64_t recording_number; /* in its store */
+
+    /* No simulation thread: live_frame itself runs the ticks that are due, and so the hooks. No
+     * tick is ever late, however the host's clock moves. */
+    bool lock_step;
+    bool ends_when_idle; /* without `ticks`: as a headless session does */
+    bool paused;         /* from the start */
+
+    /* Says that there are receipts to take. It is called on any thread, with no lock held, and must
+     * not wait. It is not called after live_finish has returned. */
+    void (*wake)(void *context);
+    void *context;
+};
+
+struct live_about {
+    const char *uid; /* 32 hex digits; "" if nothing is recorded or played */
+    int64_t session; /* its number in the store, or 0 */
+    int64_t tick_rate, frame_rate;
+    bool is_playback;
+};
+
+/* Returns once the recording has begun and the first tick is ready to be shown. */
+enum status live_start(const struct live_def *def, struct live **live, struct error *error);
+/* It lasts as long as the session. Any thread. */
+const struct live_about *live_about(const struct live *live);
+/* Asks for a clean end at the next tick, even while paused. Frames go on until one has `ended`.
+ * Commands already sent still take effect. Any thread. */
+void live_stop(struct live *live);
+/* Stops the session if it has not ended, completes the recording, and frees it. No other call may
+ * be under way. It fails if the session did; see session_run. Receipts not taken are lost. */
+enum status live_finish(struct live *live, struct session_result *result, struct error *error);
+
+/* All of that on the system's clock, for a host that wants only the recording. */
+enum status live_run(const struct session_def *def, struct session_result *result,
+                     struct error *error);
+
+/* Frames. */
+
+struct live_cue {
+    int64_t seq;           /* from 1, with no gaps, over all three kinds */
+    enum record_kind kind; /* RECORD_CUE, RECORD_AUDIO or RECORD_CHARACTER */
+    /* The one that `kind` says, of the type `record_kinds[kind].type`. */
+    union {
+        const void *value;
+        const struct cue *cue;
+        const struct audio_cue *audio;
+        const struct character_cue *character;
+    };
+};
+
+struct live_op {
+    int64_t tick;
+    struct record record; /* left encoded, since few hosts want it; see record_get */
+};
+
+/* What it points to lasts until the next live_frame. */
+struct live_frame {
+    int64_t at_us; /* the session's clock: every one of the renderer's cues before it is given */
+    int64_t tick;  /* that holds that time */
+    /* In order. Audio and character cues may come some frames after their `at_us`, so that a bake
+     * holds up no frame; in lock step they do not. */
+    LIST_OF(struct live_cue) cues;
+    LIST_OF(struct live_op) ops; /* decided since the last frame */
+    bool paused;                 /* and no step is under way */
+    int64_t speed;               /* in thousandths */
+    /* The last frame, with whatever was left to play out. Every command has its receipt by now.
+     * Later frames are empty. */
+    bool ended;
+};
+
+/* `clock_us` is the host's clock, from any origin. The first call sets the session's clock going,
+ * and later ones move it by the time between them, times the speed; a step back counts as none.
+ * If the session has failed, so does this, with a frame that has `ended`. */
+enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *frame,
+                       struct error *error);
+
+/* The pace. It changes no decision and is not recorded. Each holds from the next frame. */
+
+/* Commands sent during a pause are checked at once, and wait for the next tick. */
+void live_pause(struct live *live, bool paused);
+/* Runs on for that many more ticks, at the present speed, to the start of a tick; then pauses. */
+enum status live_step(struct live *live, int64_t ticks, struct error *error);
+enum status live_set_speed(struct live *live, int64_t thousandths, struct error *error);
+
+/* Commands. */
+
+struct live_receipt {
+    uint64_t ticket;
+    int64_t input;      /* its number among all the session's inputs, from 1 */
+    int64_t tick;       /* in which it took effect */
+    struct error error; /* with a status, it was refused instead, and changed nothing */
+};
+
+/* Copies one command, a JSON object with no `at`, for the next tick. It is checked against the
+ * names that exist by then. The ticket is the caller's own. If this succeeds there will be exactly
+ * one receipt: a refusal, or word that the command's tick is on disk (or has run, if nothing is
+ * recorded). It fails past a limit, in a playback, and once the session is stopping. Any thread. */
+enum status live_send(struct live *live, const char *json, size_t size, uint64_t ticket,
+                      struct error *error);
+/* False if there is none yet. They come in the order sent, except that a refusal may overtake.
+ * Any thread. */
+bool live_take_receipt(struct live *live, struct live_receipt *receipt);
+
+/* The present. */
+
+struct live_entity {
+    const char *name, *like;
+    struct point at; /* these two are its carrier's, if it is carried */
+    int64_t facing;
+    const char *parent, *socket;
+    struct vars vars; /* by name, with their values now */
+    /* What is in progress, as cues that begin now, part of the way through. */
+    LIST_OF(struct cue) clips;
+    const struct cue *move; /* or NULL */
+};
+
+/* The world as the cues up to `seq` leave it, at the last frame's time. The next frame's cues carry
+ * on from it, with none missed or doubled. */
+struct live_state {
+    int64_t seq, at_us, tick;
+    LIST_OF(struct live_entity) entities; /* by name */
+    LIST_OF(struct cue) doors;            /* a CUE_DOOR for each, by name */
+    LIST_OF(struct cue) demolitions;      /* each CUE_DEMOLISH so far */
+    LIST_OF(struct audio_cue) ambience;   /* the last AUDIO_AMBIENCE of each loop that is heard */
+};
+
+/* What these three give lasts until the next call of any of them, or of live_frame. Before the
+ * first frame of a new session the world is empty: the cast comes as `spawn` cues. */
+enum status live_state(struct live *live, struct live_state *state, struct error *error);
+/* One entity, at a cost that does not grow with the world. No such entity is bad input. */
+enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
+                        struct error *error);
+/* Lends out the simulation between two ticks, and so waits for one that is under way. */
+typedef enum status (*live_sim_visitor)(void *context, const struct sim *sim, struct error *error);
+enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
+                           struct error *error);
+/* The operation queue as it is. This is not recorded, as the command `dump` is. */
+enum status live_dump(struct live *live, struct dump *dump, struct error *error);
+
+#endif

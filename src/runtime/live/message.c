@@ -1,0 +1,32 @@
+/* Encoded records on their way from one thread of a live session to another. */
+#include "runtime/live/message.h"
+
+#include <stdlib.h>
+
+enum status note_post(struct mailbox *mailbox, int64_t tick, int64_t at_us, struct bytes *records,
+                      struct error *error) {
+    struct note *note = records->failed ? NULL : malloc(sizeof *note);
+    if (!note) {
+        bytes_release(records);
+        return error_no_memory(error);
+    }
+    *note = (struct note){{.weight = sizeof *note + records->capacity}, tick, at_us, *records};
+    *records = (struct bytes){0};
+    mailbox_post(mailbox, &note->letter);
+    return STATUS_OK;
+}
+
+struct note *note_take(struct mailbox *mailbox, int64_t until_us) {
+    return OWNER_OF(mailbox_take(mailbox, until_us), struct note, letter);
+}
+
+void note_discard(struct note *note) {
+    bytes_release(&note->records);
+    free(note);
+}
+
+void notes_destroy(struct mailbox *mailbox) {
+    for (struct note *note = NULL; (note = note_take(mailbox, 0));)
+        note_discard(note);
+    mailbox_destroy(mailbox);
+}

@@ -1,0 +1,339 @@
+/* The real-time driver. The host's thread runs the renderer, a frame at a time, and tells the
+ * ticker how far it may decide. All that the clock does to the renderer (late ticks, late frames)
+ * is recorded, so its drift replays exactly. */
+#include "runtime/live/realtime.h"
+
+#include "base/fixed.h"
+#include "runtime/live/sim_thread.h"
+
+#include <stdlib.h>
+
+enum {
+    LATE_FRAME_US = 100000, /* a frame that is later than this was a freeze */
+    HEAVY_FRAME_BYTES = 64 << 10,
+    NAP_US = 1000,
+    FRAMES_A_RECORD = 32,
+};
+
+struct realtime {
+    struct run run;
+    const struct live_def *def;
+    struct desk *desk;
+    struct ear ear;
+    struct ticker ticker;
+
+    struct showing *showing;
+    struct tape tape;
+    int64_t told_ticks, last_arrival_us;
+    bool played_out;
+    bool excused; /* the next frame, from being a freeze */
+    int64_t frames_from_us;
+    int64_t gaps_us[FRAMES_A_RECORD];
+    size_t gap_count;
+};
+
+static int64_t start_of(const struct realtime *realtime, int64_t tick) {
+    return tick_start_us(tick, realtime->run.def->content->tick_rate);
+}
+
+enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
+                               struct error *error) {
+    return ticker_visit_sim(&realtime->ticker, visit, context, error);
+}
+
+static void note_failure(struct realtime *realtime, const struct error *error) {
+    if (!realtime->run.render_error.status)
+        realtime->run.render_error = *error;
+}
+
+/* Gives the renderer's records to the host, the ear and the tape. */
+static void pass_on(struct realtime *realtime, int64_t shown_us) {
+    struct bytes *records = &realtime->run.performer.records;
+    struct error error;
+    if (!realtime->run.render_error.status &&
+        ear_follow(&realtime->ear, bytes_span(records), shown_us, &error))
+        note_failure(realtime, &error);
+    bytes_append(&realtime->showing->shown, records->data, records->size);
+    tape_add(&realtime->tape, bytes_span(records), SIZE_MAX);
+    realtime->tape.records.failed |= records->failed;
+    records->size = 0;
+}
+
+/* True once the ear has no more to give. */
+static bool collect_audio(struct realtime *realtime) {
+    struct bytes *shown = &realtime->showing->shown;
+    size_t start = shown->size;
+    bool spent = false;
+    struct error error;
+    if (ear_collect(&realtime->ear, shown, &spent, &error))
+        note_failure(realtime, &error);
+    if (shown->size > start && !shown->failed)
+        tape_add(&realtime->tape, (struct span){shown->data + start, shown->size - start},
+                 SIZE_MAX);
+    return spent;
+}
+
+static bool is_starved(const struct realtime *realtime) {
+    return realtime->showing->at_us > start_of(realtime, realtime->told_ticks);
+}
+
+/* What is shown while a tick is overdue stays off the disk until that tick's arrival can go with
+ * it. Otherwise a crash could leave a log that says the tick was on time, and would not replay. */
+static void send_records(struct realtime *realtime) {
+    if (!is_starved(realtime))
+        tape_send_if_due(&realtime->tape);
+}
+
+static void submit(struct realtime *realtime, struct note *note) {
+    struct run *run = &realtime->run;
+    struct bytes *decided = &realtime->showing->decided;
+    bool was_starved = is_starved(realtime);
+    if (note->records.size) {
+        record_put(decided, RECORD_TICK, &(struct mark){.tick = note->tick});
+        bytes_append(decided, note->records.data, note->records.size);
+    }
+    if (!run->render_error.status)
+        render_submit(run->performer.render, (struct arrival){note->tick, note->at_us},
+                      bytes_span(&note->records), &run->render_error);
+    realtime->told_ticks = note->tick + 1;
+    realtime->last_arrival_us = note->at_us;
+    note_discard(note);
+    if (was_starved) {
+        pass_on(realtime, realtime->showing->at_us);
+        tape_send(&realtime->tape);
+    }
+}
+
+static void submit_ticks(struct realtime *realtime) {
+    for (struct note *note = NULL; (note = note_take(&realtime->ticker.ticks, 0));)
+        submit(realtime, note);
+}
+
+static void advance(struct realtime *realtime, int64_t to_us) {
+    struct performer *performer = &realtime->run.performer;
+    struct error *error = &realtime->run.render_error;
+    if (error->status || performer_freeze(performer, to_us, error) ||
+        render_advance(performer->render, to_us, error))
+        return;
+    realtime->showing->at_us = to_us;
+    desk_note_shown(realtime->desk, render_shown_ops(performer->render));
+    if (performer->feedback.size)
+        note_post(&realtime->ticker.feedback, 0, 0, &performer->feedback, error);
+}
+
+/* A freeze cues everyone twice, which in a crowd makes the next frame late too. So that one does
+ * not lead to another, a frame is none if it follows a late or a heavy one. */
+static void freeze_if_late(struct realtime *realtime, int64_t to_us) {
+    struct run *run = &realtime->run;
+    int64_t due_us = realtime->showing->at_us + SECOND_US / run->def->content->frame_rate;
+    bool late = to_us - due_us > LATE_FRAME_US;
+    if (late && !realtime->excused && !run->render_error.status &&
+        !performer_freeze(&run->performer, due_us, &run->render_error))
+        render_freeze(run->performer.render, (struct freeze){due_us, to_us - due_us},
+                      &run->render_error);
+    realtime->excused = late;
+}
+
+static void put_frames(struct realtime *realtime) {
+    if (realtime->gap_count)
+        record_put(&realtime->run.performer.records, RECORD_FRAMES,
+                   &(struct frames){realtime->frames_from_us + realtime->gaps_us[0],
+                                    {realtime->gaps_us + 1, realtime->gap_count - 1}});
+    for (; realtime->gap_count; realtime->gap_count--)
+        realtime->frames_from_us += realtime->gaps_us[realtime->gap_count - 1];
+}
+
+/* A tick at a time, so that what is decided does not depend on how the host cuts up its time. */
+static void keep_in_step(struct realtime *realtime, int64_t to_us) {
+    struct run *run = &realtime->run;
+    if (mailbox_is_spent(&realtime->ticker.ticks))
+        return;
+    ticker_check(&realtime->ticker);
+    for (bool more = true; more && !run->render_error.status;) {
+        int64_t start_us = start_of(realtime, realtime->told_ticks);
+        if (start_us < to_us)
+            advance(realtime, start_us);
+        more = (start_us < to_us || desk_is_closed(realtime->desk) || run->sim_error.status) &&
+               ticker_decide(&realtime->ticker);
+        submit_ticks(realtime);
+    }
+}
+
+static void play_out(struct realtime *realtime, struct arrival end) {
+    struct run *run = &realtime->run;
+    struct error *error = &run->render_error;
+    if (!error->status && !performer_freeze(&run->performer, end.at_us, error) &&
+        !render_finish(run->performer.render, end, bytes_span(&run->expected), error))
+        realtime->showing->at_us = end.at_us;
+    put_frames(realtime);
+    pass_on(realtime, end.at_us);
+    pass_on(realtime, NEVER_US);
+    ear_close(&realtime->ear);
+    realtime->played_out = true;
+}
+
+static void show(struct realtime *realtime, struct clock_move move) {
+    struct showing *showing = realtime->showing;
+    int64_t from_us = showing->at_us;
+    if (!realtime->ticker.threaded)
+        keep_in_step(realtime, move.to_us);
+    submit_ticks(realtime);
+    bool last = mailbox_is_spent(&realtime->ticker.ticks);
+    int64_t told_us = start_of(realtime, realtime->told_ticks);
+    struct arrival end = {realtime->told_ticks,
+                          fixed_max(fixed_max(told_us, from_us), realtime->last_arrival_us)};
+    int64_t to_us = move.to_us;
+    if (last || move.patient)
+        to_us = fixed_min(to_us, end.at_us);
+    desk_set_horizon(realtime->desk, clock_move_horizon_us(move, to_us));
+    if (realtime->ticker.threaded && !move.patient)
+        freeze_if_late(realtime, to_us);
+    advance(realtime, to_us);
+    if (showing->at_us > from_us)
+        realtime->gaps_us[realtime->gap_count++] = showing->at_us - from_us;
+    if (realtime->gap_count == FRAMES_A_RECORD)
+        put_frames(realtime);
+    if (showing->at_us > from_us || realtime->run.performer.records.size)
+        pass_on(realtime, showing->at_us);
+    realtime->excused |= showing->shown.size > HEAVY_FRAME_BYTES;
+    if (realtime->run.render_error.status)
+        ticker_abandon(&realtime->ticker);
+    if (last && (to_us == end.at_us || move.stopping || realtime->run.render_error.status))
+        play_out(realtime, end);
+}
+
+static bool is_all_answered(struct realtime *realtime) {
+    for (;; clock_sleep_until(clock_now_us() + NAP_US)) {
+        if (recorder_has_failed(realtime->run.recorder))
+            desk_give_up_saving(realtime->desk);
+        bool answered = !desk_has_unsaved(realtime->desk);
+        if (answered || realtime->ticker.threaded)
+            return answered;
+    }
+}
+
+enum status realtime_frame(struct realtime *realtime, struct clock_move move, struct error *error) {
+    const struct run *run = &realtime->run;
+    /* Even in a pause, the simulation must learn of it. */
+    if (recorder_has_failed(run->recorder)) {
+        desk_close(realtime->desk);
+        move.stopping = true;
+    }
+    if (!realtime->played_out)
+        show(realtime, move);
+    bool heard = collect_audio(realtime);
+    if (!realtime->played_out) {
+        send_records(realtime);
+        return STATUS_OK;
+    }
+    tape_send(&realtime->tape);
+    realtime->showing->ended = heard && is_all_answered(realtime);
+    if (!realtime->showing->ended)
+        return STATUS_OK;
+    const struct error *failure = run->render_error.status ? &run->render_error : &run->sim_error;
+    if (failure->status)
+        *error = *failure;
+    return failure->status ? failure->status : recorder_check(run->recorder, error);
+}
+
+bool realtime_relive(struct realtime *realtime) {
+    struct run *run = &realtime->run;
+    const struct past *parent = run->def->parent;
+    if (!parent || realtime->told_ticks >= parent->ticks || run->render_error.status ||
+        desk_is_closed(realtime->desk) || !ticker_decide(&realtime->ticker))
+        return false;
+    submit_ticks(realtime);
+    advance(realtime, start_of(realtime, realtime->told_ticks));
+    realtime->frames_from_us = realtime->showing->at_us;
+    pass_on(realtime, realtime->showing->at_us);
+    collect_audio(realtime);
+    send_records(realtime);
+    return true;
+}
+
+enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error) {
+    struct run *run = &realtime->run;
+    if (mailbox_is_spent(&realtime->ticker.ticks)) {
+        if (run->sim_error.status)
+            *error = run->sim_error;
+        return run->sim_error.status;
+    }
+    if (sim_warm_caches(run->decider.sim, error))
+        return error->status;
+    if (realtime->def->lock_step)
+        return STATUS_OK;
+    desk_set_horizon(realtime->desk, horizon_us);
+    if (ear_start_thread(&realtime->ear, error) || ticker_start_thread(&realtime->ticker, error))
+        return error->status;
+    struct note *first = horizon_us >= start_of(realtime, realtime->told_ticks)
+                             ? note_take(&realtime->ticker.ticks, NEVER_US)
+                             : NULL;
+    if (first)
+        submit(realtime, first);
+    return STATUS_OK;
+}
+
+static void destroy(struct realtime *realtime) {
+    ear_release(&realtime->ear);
+    run_release(&realtime->run);
+    free(realtime);
+}
+
+enum status realtime_start(const struct live_def *def, struct desk *desk, struct showing *showing,
+                           struct realtime **realtime, struct error *error) {
+    struct realtime *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->def = def;
+    made->desk = desk;
+    made->showing = showing;
+    if (ear_start(&made->ear, &def->session, error) ||
+        run_start(&made->run, &def->session, error)) {
+        destroy(made);
+        return error->status;
+    }
+    made->tape.recorder = made->run.recorder;
+    ticker_init(&made->ticker, def, &made->run, desk, &made->ear);
+    *realtime = made;
+    return STATUS_OK;
+}
+
+void realtime_describe(const struct realtime *realtime, struct live_about *about) {
+    const struct content *content = realtime->run.def->content;
+    *about = (struct live_about){.uid = recorder_uid(realtime->run.recorder),
+                                 .session = recorder_session(realtime->run.recorder),
+                                 .tick_rate = content->tick_rate,
+                                 .frame_rate = content->frame_rate};
+}
+
+enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct error *error) {
+    struct run *run = &realtime->run;
+    struct bytes *records = &run->performer.records;
+    if (!realtime->played_out) /* it may have yet to write its first scene */
+        advance(realtime, realtime->showing->at_us);
+    size_t start = records->size;
+    if (run->render_error.status || render_dump(run->performer.render, NULL, &run->render_error)) {
+        *error = run->render_error;
+        return error->status;
+    }
+    bytes_append(dump, records->data + start, records->size - start);
+    records->size = start;
+    return STATUS_OK;
+}
+
+enum status realtime_finish(struct realtime *realtime, const struct error *failure,
+                            struct session_result *result, struct error *error) {
+    struct showing *showing = realtime->showing;
+    desk_close(realtime->desk);
+    for (bool first = true; !showing->ended; first = false) {
+        if (!first)
+            clock_sleep_until(clock_now_us() + NAP_US);
+        showing->shown.size = showing->decided.size = 0;
+        realtime_frame(realtime, (struct clock_move){.to_us = showing->at_us, .stopping = true},
+                       error);
+    }
+    ticker_release(&realtime->ticker);
+    enum status status = run_finish(&realtime->run, *failure, result, error);
+    destroy(realtime);
+    return status;
+}

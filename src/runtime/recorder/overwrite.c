@@ -1,0 +1,308 @@
+/* Deciding whether a recording may be written over.
+ *
+ * A headless session follows from its scenario and from what reached it from outside: commands,
+ * hooks and stalls. So its log may go if the new recording gets all of those too, and the scenario
+ * is at hand. Whenever that cannot be shown, the log is kept. */
+#include "runtime/recorder/overwrite.h"
+
+#include "base/fixed.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "nav/nav.h"
+#include "platform/file.h"
+#include "render/render.h"
+#include "runtime/fingerprint.h"
+#include "sim/sim.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { COMPARED_BYTES = 1 << 14 };
+
+/* What the new recording is made from. All zeroes is a file that is no recording. */
+struct makings {
+    const char *scenario, *parent_uid;
+    uint64_t content_hash;
+    const struct past *past;
+    struct commands commands; /* besides those of `past` */
+    int64_t tick_rate;
+    struct log_reader *finished; /* the new recording itself, if it has been made already */
+};
+
+static int compare_inputs(const void *a, const void *b) {
+    const struct past_input *first = a;
+    const struct past_input *second = b;
+    if (first->tick != second->tick)
+        return first->tick < second->tick ? -1 : 1;
+    return strcmp(first->json, second->json);
+}
+
+struct command_search {
+    struct past *old;
+    const struct makings *makings;
+    int64_t first_tick;
+    bool has_all;
+};
+
+static void search_commands(void *context) {
+    struct command_search *search = context;
+    const struct makings *makings = search->makings;
+    struct pool *pool = &search->old->pool;
+    VEC(struct past_input) given = {0};
+    for (size_t i = 0; makings->past && i < makings->past->inputs.count; i++)
+        VEC_PUSH(pool, &given, makings->past->inputs.items[i]);
+    for (size_t i = 0; i < makings->commands.count; i++) {
+        const struct command *command = &makings->commands.items[i];
+        VEC_PUSH(pool, &given,
+                 (struct past_input){.tick = tick_at_or_after(command->at_us, makings->tick_rate),
+                                     .json = command->json});
+    }
+    sort_items(given.items, given.count, sizeof *given.items, compare_inputs);
+    for (size_t i = 0; i < search->old->inputs.count; i++) {
+        const struct past_input *input = &search->old->inputs.items[i];
+        if (input->origin != ORIGIN_RENDERER && input->tick >= search->first_tick &&
+            !(given.count &&
+              bsearch(input, given.items, given.count, sizeof *given.items, compare_inputs)))
+            return;
+    }
+    search->has_all = true;
+}
+
+/* From that tick on. The renderer's resyncs do not count, since it asks for them again. */
+static bool gives_commands(const struct makings *makings, struct past *old, int64_t first_tick) {
+    struct command_search search = {old, makings, first_tick, false};
+    struct error ignored;
+    pool_run(&old->pool, search_commands, &search, &ignored);
+    return search.has_all;
+}
+
+static bool gives_hooks(const struct past *past, const struct past *old) {
+    for (size_t i = 0; i < old->hooks.count; i++)
+        if (!past || i >= past->hooks.count ||
+            past->hooks.items[i].tick != old->hooks.items[i].tick ||
+            !span_equal(past->hooks.items[i].record, old->hooks.items[i].record))
+            return false;
+    return true;
+}
+
+static bool begins_with(const void *items, size_t count, const void *start, size_t start_count,
+                        size_t item_size) {
+    return !start_count || (start_count <= count && !memcmp(items, start, start_count * item_size));
+}
+
+static bool gives_stalls(const struct past *past, const struct past *old) {
+    if (!past)
+        return !old->arrivals.count && !old->freezes.count;
+    return begins_with(past->arrivals.items, past->arrivals.count, old->arrivals.items,
+                       old->arrivals.count, sizeof(struct arrival)) &&
+           begins_with(past->freezes.items, past->freezes.count, old->freezes.items,
+                       old->freezes.count, sizeof(struct freeze));
+}
+
+/* Whether its scenario is at hand as it was recorded, with its level. A mesh cannot be read here.
+ */
+static bool has_same_content(const struct makings *makings, const struct log_preamble *old) {
+    struct content *content = NULL;
+    struct error ignored;
+    if (makings->scenario && makings->content_hash == old->header.content_hash)
+        return true;
+    bool same = !file_check_plain(old->about.scenario, &ignored) &&
+                !content_load(old->about.scenario, NULL, &content, &ignored) &&
+                fingerprint_of(content) == old->header.content_hash;
+    content_destroy(content);
+    return same;
+}
+
+/* The scenario that is being run counts even if it has been edited: that is how a game is made. */
+static bool has_scenario(const struct makings *makings, const struct log_preamble *old) {
+    const char *scenario = old->about.scenario;
+    if (makings->scenario &&
+        (text_equal(scenario, makings->scenario) || file_is_same(scenario, makings->scenario)))
+        return true;
+    return has_same_content(makings, old);
+}
+
+/* Each function named why_ gives the reason to keep a recording, or NULL if it may go. */
+
+static const char *why_unreadable(enum status status) {
+    if (status == STATUS_NEWER)
+        return "it is from a newer release";
+    return status == STATUS_DAMAGED ? "it is truncated or damaged"
+                                    : "it cannot be read as a recording";
+}
+
+static const char *why_by_header(const struct header *header) {
+    if (header->realtime)
+        return "it was recorded in real time";
+    if (header->sequencer != SIM_VERSION || header->paths != NAV_VERSION ||
+        header->hearing != HEARING_VERSION || header->renderer != RENDER_VERSION ||
+        !text_equal(header->version, PACKAGE_VERSION))
+        return "it is from another release";
+    return NULL;
+}
+
+static const char *why_by_past(const struct makings *makings, const struct log_preamble *preamble,
+                               struct past *old) {
+    const struct header *header = &preamble->header;
+    /* A fork's parent is at hand if it is being forked again, and has all that came before. */
+    bool has_parent = header->parent && text_equal(header->parent, makings->parent_uid);
+    if (!gives_commands(makings, old, has_parent ? header->fork_tick : 0))
+        return "it holds commands that its scenario does not give";
+    if (!has_parent && !gives_hooks(makings->past, old))
+        return "it holds what a host's hooks did";
+    if (!has_parent && past_has_own_clock(header) && !gives_stalls(makings->past, old))
+        return "it holds stalls that its scenario may not give";
+    return has_scenario(makings, preamble) ? NULL : "its scenario has changed or is gone";
+}
+
+/* Whether two sessions of one scenario, seed and length ended differently. */
+static bool diverges_from(struct log_reader *a, struct log_reader *b) {
+    const struct header *first = &log_reader_preamble(a)->header;
+    const struct header *second = &log_reader_preamble(b)->header;
+    struct log_extent extents[2];
+    struct error ignored;
+    return first->content_hash == second->content_hash && first->seed == second->seed &&
+           !log_reader_extent(a, &extents[0], &ignored) &&
+           !log_reader_extent(b, &extents[1], &ignored) && extents[0].ticks == extents[1].ticks &&
+           extents[0].end->hash != extents[1].end->hash;
+}
+
+static bool has_as_many_inputs(const struct past *a, const struct past *b) {
+    return a->inputs.count == b->inputs.count && a->hooks.count == b->hooks.count &&
+           a->arrivals.count == b->arrivals.count && a->freezes.count == b->freezes.count;
+}
+
+static const char *why_keep(const struct makings *makings, struct log_reader *reader) {
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    const char *why = why_by_header(&preamble->header);
+    if (why)
+        return why;
+    struct past old;
+    struct error error;
+    struct log_extent extent;
+    if (past_load(reader, INT64_MAX, &old, &error) || log_reader_extent(reader, &extent, &error))
+        why = why_unreadable(error.status);
+    else if (extent.end->error &&
+             (extent.end->failed_in == FAILED_OUTSIDE || !has_same_content(makings, preamble)))
+        why = "it holds a failure that may not come again"; /* and is what proves the fix */
+    else
+        why = why_by_past(makings, preamble, &old);
+    if (!why && makings->finished && has_as_many_inputs(makings->past, &old) &&
+        diverges_from(makings->finished, reader))
+        why = "the same session has now ended with another hash";
+    past_release(&old);
+    return why;
+}
+
+static const char *why_keep_from_file(const char *successor, struct log_reader *old) {
+    struct log_reader *reader = NULL;
+    struct error ignored;
+    if (log_reader_open_file(successor, &reader, &ignored))
+        return why_keep(&(struct makings){0}, old);
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    struct past past;
+    past_load(reader, INT64_MAX, &past, &ignored); /* what it lacks only keeps more */
+    const char *why = why_keep(&(struct makings){.scenario = preamble->about.scenario,
+                                                 .parent_uid = preamble->header.parent,
+                                                 .content_hash = preamble->header.content_hash,
+                                                 .past = &past,
+                                                 .finished = reader},
+                               old);
+    past_release(&past);
+    log_reader_destroy(reader);
+    return why;
+}
+
+static bool source_begins_with(const struct log_source *whole, const struct log_source *start) {
+    uint8_t buffers[2][COMPARED_BYTES];
+    size_t got[2] = {0};
+    struct error ignored;
+    for (uint64_t at = 0; at < start->size; at += got[0])
+        if (start->read(start->context, at, buffers[0], COMPARED_BYTES, &got[0], &ignored) ||
+            whole->read(whole->context, at, buffers[1], got[0], &got[1], &ignored) || !got[0] ||
+            got[0] != got[1] || memcmp(buffers[0], buffers[1], got[0]) != 0)
+            return false;
+    return true;
+}
+
+/* As when a session is exported again, perhaps after it has run further. */
+static bool file_begins_with(const char *path, const char *start_path) {
+    struct log_source whole;
+    struct log_source start;
+    struct error ignored;
+    bool begins = false;
+    if (log_file_source(path, &whole, &ignored))
+        return false;
+    if (!log_file_source(start_path, &start, &ignored)) {
+        begins = source_begins_with(&whole, &start);
+        start.close(start.context);
+    }
+    whole.close(whole.context);
+    return begins;
+}
+
+static bool has_content(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
+}
+
+static enum status move_aside(struct log_file **file, const char *why,
+                              void (*notify)(const char *message), struct error *error) {
+    struct bytes moved = {0};
+    enum status status = log_file_move_aside(file, &moved, error);
+    struct error note;
+    if (moved.size && notify) {
+        const char *name = bytes_text(&moved);
+        error_set(&note, STATUS_OK, "moved %.*s to %s, since %s", (int)(strrchr(name, '.') - name),
+                  name, name, why);
+        notify(note.message);
+    }
+    bytes_release(&moved);
+    return status;
+}
+
+enum status overwrite_prepare_log(const struct session_def *def, struct log_file **file,
+                                  struct error *error) {
+    if (!has_content(def->log_path))
+        return STATUS_OK;
+    struct makings makings = {.scenario = def->scenario ? def->scenario : def->content->source.name,
+                              .parent_uid = def->parent ? def->parent->uid : NULL,
+                              .content_hash = fingerprint_of(def->content),
+                              .past = def->parent,
+                              .commands = def->inputs,
+                              .tick_rate = def->content->tick_rate};
+    struct log_reader *old = NULL;
+    struct error unread;
+    /* What is no recording at all is kept too: it may be one that has lost its first bytes. */
+    const char *why = log_reader_open_file(def->log_path, &old, &unread)
+                          ? why_unreadable(unread.status)
+                          : why_keep(&makings, old);
+    log_reader_destroy(old);
+    return why ? move_aside(file, why, def->notify, error) : STATUS_OK;
+}
+
+static bool is_named_as_log(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && text_equal_any_case(dot, ".trp");
+}
+
+enum status overwrite_prepare_rename(const char *successor, const char *path,
+                                     void (*notify)(const char *message), struct error *error) {
+    if (!has_content(path))
+        return STATUS_OK;
+    struct log_reader *old = NULL;
+    struct error unread;
+    if (log_reader_open_file(path, &old, &unread) == STATUS_BAD_INPUT && !is_named_as_log(path))
+        return STATUS_OK; /* an earlier result */
+    struct log_file *file = NULL;
+    enum status status = log_file_open(path, &file, error);
+    if (!status && !file_begins_with(successor, path)) {
+        const char *why = old ? why_keep_from_file(successor, old) : why_unreadable(unread.status);
+        status = why ? move_aside(&file, why, notify, error) : STATUS_OK;
+    }
+    log_reader_destroy(old);
+    struct error ignored;
+    enum status closed = log_file_close(file, status ? &ignored : error);
+    return status ? status : closed;
+}

@@ -1,0 +1,350 @@
+/* The recorder: from records to frames, and from frames to the log file and the database. */
+#include "runtime/recorder/recorder.h"
+
+#include "audio/audio.h"
+#include "base/fixed.h"
+#include "log/file.h"
+#include "nav/nav.h"
+#include "record/field.h"
+#include "render/render.h"
+#include "runtime/fingerprint.h"
+#include "runtime/mailbox.h"
+#include "runtime/recorder/database_thread.h"
+#include "runtime/recorder/overwrite.h"
+#include "sim/sim.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+
+/* A record waits at most for the two times together before it is on disk: well under a second. */
+enum {
+    SEND_US = 100000,
+    SAVE_US = 400000,
+    GROUP_US = 10000, /* how long a sync that is awaited may be put off for what queues behind it */
+    SEND_BYTES = 64 << 10,
+    SAVE_BYTES = 1 << 20,
+    BACKLOG_BYTES = 8 << 20, /* what a headless run decides while SAVE_BYTES are committed */
+};
+
+struct recorder {
+    const struct session_def *def;
+    struct log_writer *writer; /* NULL if nothing is to be recorded */
+    struct log_file *file;
+    struct store_writer *rows;
+    struct archive *archive; /* in real time, it has the rows */
+    char uid[2 * HASH_TEXT_SIZE];
+    int64_t session;
+    struct audio *audio; /* NULL with neither a listener nor a character */
+    size_t unsaved_bytes;
+    bool has_news;
+    int64_t saved_us;
+    void (*saved)(void *context, int64_t ticks);
+    void *watcher;
+    int64_t awaited_ticks, awaited_since_us;
+
+    bool threaded;
+    pthread_t thread;
+    struct mailbox mailbox;
+    atomic_bool failed, out_of_memory;
+    struct error error; /* the recorder's own thread sets it, and then `failed` */
+};
+
+struct reel {
+    struct letter letter;
+    struct bytes records;
+    int64_t awaited_ticks;
+};
+
+static enum status write_frame(void *context, const struct log_frame *frame, struct error *error) {
+    struct recorder *recorder = context;
+    struct log_sink sinks[] = {
+        recorder->file ? log_file_sink(recorder->file) : (struct log_sink){0}, recorder->def->sink};
+    for (size_t i = 0; i < COUNT_OF(sinks); i++)
+        if (sinks[i].write && sinks[i].write(sinks[i].context, frame, error))
+            return error->status;
+    recorder->unsaved_bytes += frame->bytes.size;
+    if (recorder->archive)
+        return archive_append(recorder->archive, frame, error);
+    return recorder->rows ? store_writer_append(recorder->rows, frame, error) : STATUS_OK;
+}
+
+static enum status commit(struct recorder *recorder, bool sync, struct error *error) {
+    recorder->unsaved_bytes = 0;
+    recorder->has_news = false;
+    recorder->saved_us = clock_now_us();
+    if (sync && recorder->file && log_file_sync(recorder->file, error))
+        return error->status;
+    if (sync && recorder->archive)
+        return archive_sync(recorder->archive, error);
+    return recorder->rows ? store_writer_commit(recorder->rows, error) : STATUS_OK;
+}
+
+static bool is_save_due(const struct recorder *recorder, bool at_leisure) {
+    int64_t now_us = clock_now_us();
+    if (recorder->awaited_ticks && (at_leisure || now_us - recorder->awaited_since_us >= GROUP_US))
+        return true;
+    return recorder->has_news &&
+           (now_us - recorder->saved_us >= SAVE_US || recorder->unsaved_bytes >= SAVE_BYTES);
+}
+
+static enum status save(struct recorder *recorder, struct error *error) {
+    if (log_writer_flush(recorder->writer, error) ||
+        commit(recorder, recorder->def->mode == SESSION_REALTIME, error))
+        return error->status;
+    if (recorder->awaited_ticks)
+        recorder->saved(recorder->watcher, recorder->awaited_ticks);
+    recorder->awaited_ticks = 0;
+    return STATUS_OK;
+}
+
+/* Releases the records, before saving has the database unpack a copy of them. After a failure, what
+ * still comes is dropped, so that no sender is left waiting. */
+static void record(struct recorder *recorder, struct bytes *records) {
+    struct error *error = &recorder->error;
+    bool any = records->size > 0;
+    bool dropped = recorder_has_failed(recorder);
+    bool failed =
+        any && !dropped && log_writer_append(recorder->writer, bytes_span(records), error);
+    bytes_release(records);
+    if (dropped)
+        return;
+    recorder->has_news |= any;
+    if (failed || (is_save_due(recorder, !any) && save(recorder, error)))
+        atomic_store(&recorder->failed, true);
+}
+
+static int64_t wait_until_us(const struct recorder *recorder) {
+    if (!recorder->has_news || recorder_has_failed(recorder))
+        return NEVER_US;
+    return recorder->awaited_ticks ? 0 : recorder->saved_us + SAVE_US;
+}
+
+static void *run_thread(void *context) {
+    struct recorder *recorder = context;
+    while (!mailbox_is_spent(&recorder->mailbox)) {
+        struct reel *reel = OWNER_OF(mailbox_take(&recorder->mailbox, wait_until_us(recorder)),
+                                     struct reel, letter);
+        if (reel && reel->awaited_ticks) {
+            if (!recorder->awaited_ticks)
+                recorder->awaited_since_us = clock_now_us();
+            recorder->awaited_ticks = reel->awaited_ticks;
+        }
+        record(recorder, reel ? &reel->records : &(struct bytes){0});
+        free(reel);
+    }
+    return NULL;
+}
+
+static void put_preamble(const struct session_def *def, struct bytes *out) {
+    const struct content *content = def->content;
+    record_put(out, RECORD_HEADER,
+               &(struct header){.format = RECORD_FORMAT_VERSION,
+                                .version = PACKAGE_VERSION,
+                                .sequencer = SIM_VERSION,
+                                .paths = NAV_VERSION,
+                                .hearing = HEARING_VERSION,
+                                .renderer = RENDER_VERSION,
+                                .seed = def->seed,
+                                .content_hash = fingerprint_of(content),
+                                .expectations = content->expectations,
+                                .host_hooks = session_hooks(def).wanted,
+                                .tick_rate = content->tick_rate,
+                                .frame_rate = content->frame_rate,
+                                .realtime = def->mode == SESSION_REALTIME,
+                                .extra_stalls = def->extra_stalls,
+                                .parent = def->parent ? def->parent->uid : NULL,
+                                .fork_tick = def->parent ? def->parent->ticks : 0});
+    field_put_table(out);
+    for (size_t i = 0; i < content->sources.count; i++)
+        record_put(out, RECORD_SOURCE, &content->sources.items[i]);
+    struct bytes level = {0};
+    level_encode(content->level, &level);
+    record_put(out, RECORD_LEVEL, &(struct level_record){bytes_span(&level)});
+    out->failed |= level.failed;
+    bytes_release(&level);
+}
+
+static enum status open_writer(struct recorder *recorder, struct error *error) {
+    const struct session_def *def = recorder->def;
+    uint64_t noise[2];
+    if (getentropy(noise, sizeof noise))
+        return error_set(error, STATUS_IO, "cannot draw the session's uid: %s", strerror(errno));
+    char *uid = recorder->uid;
+    hash_format(noise[0], uid);
+    hash_format(noise[1], uid + HASH_TEXT_SIZE - 1);
+    if (def->store && def->mode == SESSION_REALTIME &&
+        archive_create(def->store, recorder->rows, uid, &recorder->archive, error))
+        return error->status;
+    char date[sizeof "2000-01-01T00:00:00Z"] = "";
+    struct tm utc;
+    if (gmtime_r(&(time_t){time(NULL)}, &utc))
+        (void)strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &utc);
+
+    struct bytes preamble = {0};
+    put_preamble(def, &preamble);
+    struct log_about about = {.uid = uid,
+                              .started_at = date,
+                              .label = def->label,
+                              .scenario =
+                                  def->scenario ? def->scenario : def->content->source.name};
+    enum status status =
+        preamble.failed
+            ? error_no_memory(error)
+            : log_writer_create(&about, bytes_span(&preamble),
+                                (struct log_sink){write_frame, recorder}, &recorder->writer, error);
+    bytes_release(&preamble);
+    return status;
+}
+
+static enum status begin(struct recorder *recorder, struct error *error) {
+    const struct session_def *def = recorder->def;
+    if (!def->log_path && !def->store && !def->sink.write)
+        return STATUS_OK;
+    if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
+        (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
+        (!def->no_audio && def->mode != SESSION_REALTIME &&
+         (def->content->listener || def->content->characters.count) &&
+         audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
+        (def->log_path && overwrite_prepare_log(def, &recorder->file, error)) ||
+        open_writer(recorder, error) || commit(recorder, false, error))
+        return error->status;
+    recorder->session = recorder->rows ? store_writer_session(recorder->rows) : 0;
+    if (recorder->archive && archive_begin(recorder->archive, error))
+        return error->status;
+    if (def->mode == SESSION_SINGLE)
+        return STATUS_OK;
+    recorder->threaded = !thread_start(&recorder->thread, run_thread, recorder, error);
+    return recorder->threaded ? STATUS_OK : error->status;
+}
+
+/* Takes how the work went, and returns that or else a failure to close. */
+static enum status destroy(struct recorder *recorder, enum status status, struct error *error) {
+    struct error late;
+    if (archive_finish(recorder->archive, &late) && !status) {
+        *error = late;
+        status = late.status;
+    }
+    if (recorder->writer)
+        log_writer_destroy(recorder->writer);
+    if (recorder->rows)
+        store_writer_destroy(recorder->rows);
+    if (log_file_close(recorder->file, &late) && !status) {
+        *error = late;
+        status = late.status;
+    }
+    audio_destroy(recorder->audio);
+    mailbox_destroy(&recorder->mailbox);
+    free(recorder);
+    return status;
+}
+
+enum status recorder_start(const struct session_def *def, struct recorder **recorder,
+                           struct error *error) {
+    struct recorder *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(error);
+    made->def = def;
+    mailbox_init(&made->mailbox);
+    if (begin(made, error))
+        return destroy(made, error->status, error);
+    *recorder = made;
+    return STATUS_OK;
+}
+
+enum status recorder_finish(struct recorder *recorder, const struct end *end, int64_t *session,
+                            struct error *error) {
+    mailbox_close(&recorder->mailbox);
+    if (recorder->threaded)
+        pthread_join(recorder->thread, NULL);
+    enum status status = recorder_check(recorder, error);
+    if (!status && recorder->writer) {
+        status = log_writer_finish(recorder->writer, end, error);
+        status = status ? status : commit(recorder, true, error);
+    }
+    *session = recorder->session;
+    return destroy(recorder, status, error);
+}
+
+const char *recorder_uid(const struct recorder *recorder) {
+    return recorder->uid;
+}
+
+int64_t recorder_session(const struct recorder *recorder) {
+    return recorder->session;
+}
+
+void recorder_watch(struct recorder *recorder, void (*saved)(void *context, int64_t ticks),
+                    void *context) {
+    recorder->saved = saved;
+    recorder->watcher = context;
+}
+
+enum status recorder_check(const struct recorder *recorder, struct error *error) {
+    if (!atomic_load(&recorder->failed))
+        return atomic_load(&recorder->out_of_memory) ? error_no_memory(error) : STATUS_OK;
+    *error = recorder->error;
+    return error->status;
+}
+
+bool recorder_has_failed(const struct recorder *recorder) {
+    return atomic_load(&recorder->failed) || atomic_load(&recorder->out_of_memory);
+}
+
+void recorder_await(struct recorder *recorder) {
+    if (recorder->threaded)
+        mailbox_await_room(&recorder->mailbox, BACKLOG_BYTES);
+}
+
+void tape_add(struct tape *tape, struct span records, size_t keyframe_at) {
+    if (!tape->recorder->writer)
+        return;
+    size_t before = keyframe_at < records.size ? keyframe_at : records.size;
+    bytes_append(&tape->records, records.data, before);
+    if (before == records.size)
+        return;
+    tape_send(tape); /* the writer looks for a keyframe only at the start of what it is given */
+    bytes_append(&tape->records, records.data + before, records.size - before);
+}
+
+enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t shown_us,
+                           struct error *error) {
+    const struct recorder *recorder = tape->recorder;
+    enum status status = STATUS_OK;
+    if (recorder->audio && !records->failed)
+        status = audio_follow(recorder->audio, bytes_span(records), shown_us, records, error);
+    tape_add(tape, bytes_span(records), SIZE_MAX);
+    tape->records.failed |= records->failed;
+    records->size = 0;
+    return status;
+}
+
+void tape_send_awaited(struct tape *tape, int64_t awaited_ticks) {
+    struct recorder *recorder = tape->recorder;
+    bool posting = recorder->threaded && tape->records.size && !tape->records.failed;
+    struct reel *reel = posting ? malloc(sizeof *reel) : NULL;
+    tape->sent_us = clock_now_us();
+    if (reel) {
+        *reel = (struct reel){{.weight = tape->records.capacity}, tape->records, awaited_ticks};
+        tape->records = (struct bytes){0};
+        mailbox_post(&recorder->mailbox, &reel->letter);
+    } else if (posting || tape->records.failed) {
+        atomic_store(&recorder->out_of_memory, true);
+    } else if (recorder->writer && !recorder->threaded) {
+        record(recorder, &tape->records);
+    } else if (awaited_ticks && !recorder->writer) {
+        recorder->saved(recorder->watcher, awaited_ticks);
+    }
+    bytes_release(&tape->records);
+}
+
+void tape_send(struct tape *tape) {
+    tape_send_awaited(tape, 0);
+}
+
+void tape_send_if_due(struct tape *tape) {
+    if (tape->records.size >= SEND_BYTES || clock_now_us() - tape->sent_us >= SEND_US)
+        tape_send(tape);
+}

@@ -1,0 +1,85 @@
+/* Hunting nondeterminism: one session run in several ways. */
+#include "runtime/replay/audit.h"
+
+#include "base/fixed.h"
+#include "log/file.h"
+
+/* How often in a session it is restored, or loses its caches; a short one, at every tick. */
+enum { DISTURBANCES = 200 };
+
+static const struct way {
+    const char *name, *description;
+    enum session_mode mode;
+    bool restores, chills;
+    int64_t frame_rate;
+} first_way = {.mode = SESSION_SINGLE},
+  ways[] = {
+      {"again", "a second run in the same process", SESSION_SINGLE, false, false, 0},
+      {"threads", "three threads instead of one", SESSION_THREADED, false, false, 0},
+      {"snapshots", "restored from snapshots along the way", SESSION_SINGLE, true, false, 0},
+      {"caches", "with cold caches along the way", SESSION_SINGLE, false, true, 0},
+      {"slow frames", "at 7 frames a second", SESSION_THREADED, false, false, 7},
+      {"fast frames", "at 144 frames a second", SESSION_THREADED, false, false, 144},
+};
+
+static enum status record(const struct session_def *plain, const struct way *way, struct bytes *log,
+                          struct error *error) {
+    struct content content = *plain->content;
+    struct session_def def = *plain;
+    int64_t every = fixed_max(def.ticks.value / DISTURBANCES, 1);
+    content.frame_rate = way->frame_rate ? way->frame_rate : content.frame_rate;
+    def.content = &content;
+    def.mode = way->mode;
+    def.restore_every = way->restores ? every : 0;
+    def.chill_every = way->chills ? every : 0;
+    def.sink = log_memory_sink(log);
+    struct session_result result;
+    log->size = 0;
+    return session_run(&def, &result, error);
+}
+
+/* The reader takes a copy, since the first run is read again for every way. */
+static enum status open_copy(const char *name, const struct bytes *log, struct log_reader **reader,
+                             struct error *error) {
+    struct bytes copy = {0};
+    bytes_append(&copy, log->data, log->size);
+    return copy.failed ? error_no_memory(error)
+                       : log_reader_open_memory(name, &copy, reader, error);
+}
+
+static enum status compare(const struct bytes *first, const struct bytes *other, struct diff *diff,
+                           struct error *error) {
+    struct log_reader *a = NULL;
+    struct log_reader *b = NULL;
+    if (open_copy("the first run", first, &a, error))
+        return error->status;
+    enum status status = open_copy("the other run", other, &b, error);
+    if (!status) {
+        status = diff_logs(a, b, diff, error);
+        log_reader_destroy(b);
+    }
+    log_reader_destroy(a);
+    return status;
+}
+
+enum status audit_run(const struct session_def *def,
+                      void (*report)(void *context, const struct audit_finding *finding),
+                      void *context, struct error *error) {
+    struct bytes first = {0};
+    struct bytes other = {0};
+    enum status status = record(def, &first_way, &first, error);
+    for (size_t i = 0; !status && i < COUNT_OF(ways); i++) {
+        struct audit_finding finding = {.name = ways[i].name, .description = ways[i].description};
+        status = record(def, &ways[i], &other, error);
+        if (status)
+            error_set(error, status, "%s: %s", ways[i].description, error->message);
+        else
+            status = compare(&first, &other, &finding.diff, error);
+        if (!status)
+            report(context, &finding);
+        divergence_destroy(finding.diff.divergence);
+    }
+    bytes_release(&first);
+    bytes_release(&other);
+    return status;
+}

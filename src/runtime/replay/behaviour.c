@@ -1,0 +1,262 @@
+/* The table of behaviour changes. A change that raises a version adds a row here, and an entry to
+ * CHANGELOG.md. Keep a row as narrow as is true: a difference that it covers is never reported as a
+ * divergence. */
+#include "runtime/replay/behaviour.h"
+
+#include "acoustics/hearing.h"
+#include "base/arena.h"
+#include "content/compile/outline.h"
+#include "nav/nav.h"
+#include "render/render.h"
+#include "runtime/replay/misread.h"
+#include "sim/sim.h"
+#include "world/level.h"
+
+#include <string.h>
+
+static bool is_on_mesh(const struct log_preamble *preamble) {
+    return level_encodes_mesh(preamble->level);
+}
+
+static bool leaves_from_part(const struct op *op) {
+    return (op->kind == OP_SOUND || op->kind == OP_VFX) && op->mask;
+}
+
+static bool plays_event_on_part(const struct op *op) {
+    for (size_t i = 0; i < op->events.count; i++) {
+        const struct event *event = &op->events.items[i];
+        if (!event->slot && (uint64_t)event->controller < op->controllers.count &&
+            op->controllers.items[event->controller].part)
+            return true;
+    }
+    return false;
+}
+
+static bool passes_door(const struct op *op) {
+    return op->kind == OP_ROUTE && op->events.count;
+}
+
+static bool moves_by_clip(const struct op *op) {
+    for (size_t i = 0; i < op->controllers.count; i++)
+        if (op->controllers.items[i].moves.count)
+            return true;
+    return false;
+}
+
+static bool may_spawn_in_loop(const char *text) {
+    return text && strstr(text, "spawn") && (strstr(text, "repeat") || strstr(text, "until"));
+}
+
+static bool command_may_spawn_in_loop(const char *text) {
+    return text[0] == '{' && may_spawn_in_loop(text);
+}
+
+struct loop_search {
+    struct content *content;
+    bool found;
+};
+
+static void find_spawning_loop(void *context) {
+    struct loop_search *search = context;
+    struct outline outline = outline_make(search->content, &search->content->pool);
+    search->found = may_spawn_in_loop(search->content->rules.text);
+    for (size_t i = 0; i < outline.steps.count; i++)
+        search->found |= outline.steps.items[i].program->respawns != NULL;
+}
+
+static bool spawns_in_loop(const struct log_preamble *preamble) {
+    struct loop_search search = {0};
+    struct error error;
+    bool spawns = false;
+    for (size_t i = 0; i < preamble->sources.count; i++)
+        spawns |=
+            preamble->sources.items[i].text && strstr(preamble->sources.items[i].text, "spawn");
+    if (spawns && !content_restore_as_recorded(preamble->sources.items, preamble->sources.count,
+                                               preamble->level, &search.content, &error))
+        pool_run(&search.content->pool, find_spawning_loop, &search, &error);
+    content_destroy(search.content);
+    return search.found;
+}
+
+static bool lacks_player(const char *reason) {
+    return strstr(reason, "is not played by an entity");
+}
+
+static bool orders_by_lt_alone(const char *text) {
+    return strstr(text, "__lt") && (strstr(text, "<=") || strstr(text, ">="));
+}
+
+/* A Lua comment that ends with a lone carriage return could hide a `^` after it. */
+static bool reaches_c_maths(const char *text) {
+    const char *at = strchr(text, '\r');
+    while (at && at[1] == '\n')
+        at = strchr(at + 1, '\r');
+    return (at && strchr(at, '^')) || strstr(text, "atan2") || strstr(text, "__pow");
+}
+
+static bool has_signed_nan(const char *text) {
+    return text && (strstr(text, "-nan") || strstr(text, "-NAN"));
+}
+
+static bool shows_signed_nan(const struct op *op) {
+    for (size_t i = 0; i < op->vars.count; i++)
+        if (has_signed_nan(op->vars.items[i].value.text))
+            return true;
+    return has_signed_nan(op->ui);
+}
+
+static const struct behaviour_change history[] = {
+    {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = is_on_mesh,
+     .sentence = "On meshes, floors are no longer found inside solids and paths come from a mesh "
+                 "of polygons, so start points, paths and sliding differ."},
+    {BEHAVIOUR_HEARING, 2, DIFFERS_IN_HEARING_TICK, .in_preamble = is_on_mesh,
+     .sentence = "On meshes, a sound's way no longer depends on its range or direction, and the "
+                 "inside of posts and walls is solid."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = leaves_from_part,
+     .sentence = "A sound or an effect from a part leaves from that part, not from its entity."},
+    {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = plays_event_on_part,
+     .sentence = "The events of a clip that is played on a part leave from that part."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = spawns_in_loop,
+     .in_text = command_may_spawn_in_loop,
+     .sentence = "A spawn in a loop does not wait for the previous copy."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_reason = lacks_player,
+     .sentence =
+         "A step on a part of what is spawned waits for the spawn, even if the name is taken."},
+    {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = passes_door,
+     .sentence = "Nobody is shown passing a closed door: a walker waits for it to open, and it "
+                 "closes only behind a walker who is late."},
+    {BEHAVIOUR_RENDERER, 2, DIFFERS_IN_DRIFT, .in_op = moves_by_clip,
+     .sentence = "A zone that root motion crosses waits for a clip that has fallen behind."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = moves_by_clip,
+     .sentence = "Root motion stops at a closed door."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = orders_by_lt_alone,
+     .sentence = "In rules, <= and >= no longer fall back on __lt; the metatable needs __le."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_text = reaches_c_maths,
+     .sentence = "In rules, math.atan2 is troupe's own, and no way to Lua's ^ is left."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = shows_signed_nan,
+     .sentence = "In rules, not-a-number is \"nan\" in any text, and never \"-nan\"."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_null,
+     .sentence = "Null in a scenario clears a variable, and is never the text \"null\"."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_slip,
+     .sentence = "A scenario is refused if a condition takes a word such as no for a boolean or "
+                 "misspells a variable, or if its includes name two files of rules."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_add,
+     .in_reason = misread_add_in_reason,
+     .sentence = "Adding to text, to a boolean or to a variable that does not exist is an error."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_normal_form,
+     .in_text = misread_normal_form_in_text, .in_op = misread_normal_form_in_op,
+     .sentence = "Names and text that differ only in Unicode normal form are the same."},
+};
+_Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
+_Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");
+
+const struct behaviour_changes behaviour_history = {history, COUNT_OF(history)};
+
+int64_t behaviour_version(enum behaviour_part part) {
+    const int64_t versions[BEHAVIOUR_PART_COUNT] = {SIM_VERSION, NAV_VERSION, HEARING_VERSION,
+                                                    RENDER_VERSION};
+    return versions[part];
+}
+
+static int64_t recorded_version(const struct header *header, enum behaviour_part part) {
+    const int64_t versions[BEHAVIOUR_PART_COUNT] = {header->sequencer, header->paths,
+                                                    header->hearing, header->renderer};
+    return versions[part];
+}
+
+bool behaviour_is_newer(const struct header *header) {
+    for (enum behaviour_part part = 0; part < BEHAVIOUR_PART_COUNT; part++)
+        if (recorded_version(header, part) > behaviour_version(part))
+            return true;
+    return false;
+}
+
+static bool tests_records(const struct behaviour_change *change) {
+    return change->in_text || change->in_op || change->in_reason;
+}
+
+static bool shows_in_preamble(const struct behaviour_change *change,
+                              const struct log_preamble *recording) {
+    for (size_t i = 0; change->in_text && i < recording->sources.count; i++)
+        if (recording->sources.items[i].text && change->in_text(recording->sources.items[i].text))
+            return true;
+    return change->in_preamble ? change->in_preamble(recording) : !tests_records(change);
+}
+
+struct behaviour_evidence behaviour_evidence_of(struct behaviour_changes changes,
+                                                const struct log_preamble *recording) {
+    struct behaviour_evidence evidence = {.changes = changes};
+    ENSURE(changes.count <= BEHAVIOUR_MOST_CHANGES);
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct behaviour_change *change = &changes.items[i];
+        int64_t recorded = recorded_version(&recording->header, change->part);
+        if (recorded >= change->version || recorded >= behaviour_version(change->part))
+            continue;
+        if (shows_in_preamble(change, recording))
+            evidence.applying |= UINT32_C(1) << i;
+        else if (tests_records(change))
+            evidence.undecided |= UINT32_C(1) << i;
+    }
+    return evidence;
+}
+
+static bool shows_in_command(const struct behaviour_change *change, const char *json) {
+    return json && change->in_text && change->in_text(json);
+}
+
+static bool shows_in_record(const struct behaviour_change *change, uint64_t kind,
+                            const union record_value *value) {
+    if (kind == RECORD_OP)
+        return change->in_op && change->in_op(&value->op);
+    if (kind == RECORD_FAILED_STEP || kind == RECORD_INTERACTION) {
+        const char *reason =
+            kind == RECORD_INTERACTION ? value->interaction_news.reason : value->failed_step.reason;
+        return change->in_reason && reason && change->in_reason(reason);
+    }
+    if (kind == RECORD_INPUT)
+        return shows_in_command(change, value->input.command);
+    for (size_t i = 0; i < value->hook_deeds.deeds.count; i++)
+        if (shows_in_command(change, value->hook_deeds.deeds.items[i].command))
+            return true;
+    return false;
+}
+
+void behaviour_evidence_add(struct behaviour_evidence *evidence, struct span records) {
+    struct arena arena = {.pool = &evidence->pool};
+    for (struct record record; evidence->undecided && !record_take(&records, &record);) {
+        union record_value value;
+        struct error error;
+        if ((record.kind != RECORD_OP && record.kind != RECORD_INPUT &&
+             record.kind != RECORD_HOOK && record.kind != RECORD_FAILED_STEP &&
+             record.kind != RECORD_INTERACTION) ||
+            record_get(&record, &arena, &value, &error))
+            continue;
+        for (size_t i = 0; i < evidence->changes.count; i++)
+            if (evidence->undecided >> i & 1 &&
+                shows_in_record(&evidence->changes.items[i], record.kind, &value))
+                evidence->applying |= UINT32_C(1) << i;
+        evidence->undecided &= ~evidence->applying;
+        arena_reset(&arena);
+    }
+    arena_release(&arena);
+}
+
+struct behaviour_reasons behaviour_evidence_explain(const struct behaviour_evidence *evidence,
+                                                    unsigned differs) {
+    struct behaviour_reasons reasons = {0};
+    for (size_t i = 0; i < evidence->changes.count; i++)
+        if (evidence->applying >> i & 1 && evidence->changes.items[i].differs & differs)
+            reasons.items[reasons.count++] = evidence->changes.items[i].sentence;
+    return reasons;
+}
+
+void behaviour_evidence_release(struct behaviour_evidence *evidence) {
+    pool_release(&evidence->pool);
+}
+
+struct behaviour_reasons behaviour_explain(struct behaviour_changes changes,
+                                           const struct log_preamble *recording, unsigned differs) {
+    struct behaviour_evidence evidence = behaviour_evidence_of(changes, recording);
+    evidence.applying |= evidence.undecided;
+    return behaviour_evidence_explain(&evidence, differs);
+}

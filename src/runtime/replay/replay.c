@@ -1,0 +1,515 @@
+/* Simulating a recording again, and comparing every tick: its hash, and each record that the hash
+ * stands for, so that a recording which has been changed under a good hash is caught too. */
+#include "runtime/replay/replay.h"
+
+#include "base/decimal.h"
+#include "base/fixed.h"
+#include "log/diff.h"
+#include "runtime/render_driver.h"
+#include "runtime/replay/replay_failure.h"
+#include "runtime/sim_driver.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct replay {
+    const struct replay_def *def;
+    struct replay_result *result;
+    struct content *recorded;
+    struct session_def session;
+    struct decider decider;
+    struct behaviour_evidence evidence;
+    bool parted; /* a difference has been found that ends the comparison */
+
+    struct past past;
+    struct performer performer;
+    bool performing, comparing_drift;
+    struct bytes drift; /* the recorded renderer's records that have yet to be matched */
+};
+
+static bool is_keyframes(uint64_t kind) {
+    return kind == RECORD_KEYFRAME || kind == RECORD_SAVED;
+}
+
+/* What the renderer was told is not compared: in real time its place among the rest is chance. */
+static bool is_performance(uint64_t kind) {
+    return record_is_renderers(kind) && kind >= RECORD_TIMING;
+}
+
+static bool take_wanted(struct span *in, bool (*wanted)(uint64_t kind), struct record *record) {
+    while (!record_take(in, record))
+        if (wanted(record->kind))
+            return true;
+    return false;
+}
+
+/* Takes the next wanted record from `replayed`, which nearly always begins with the very bytes. */
+static bool take_same(struct span *replayed, bool (*wanted)(uint64_t kind),
+                      const struct record *recorded) {
+    size_t size = recorded->whole.size;
+    struct record record;
+    if (!replayed->data || replayed->size < size ||
+        memcmp(replayed->data, recorded->whole.data, size) != 0)
+        return take_wanted(replayed, wanted, &record) && record_equal(recorded, &record);
+    *replayed = (struct span){replayed->data + size, replayed->size - size};
+    return true;
+}
+
+static bool same_records(const struct log_batch *batch, struct span replayed,
+                         bool (*wanted)(uint64_t kind)) {
+    struct record extra;
+    for (size_t i = 0; batch && i < batch->records.count; i++)
+        if (wanted(batch->records.items[i].kind) &&
+            !take_same(&replayed, wanted, &batch->records.items[i]))
+            return false;
+    return !take_wanted(&replayed, wanted, &extra);
+}
+
+/* `batch` is NULL for a tick that the recording has as quiet. */
+static bool same_tick(const struct replay *replay, const struct log_batch *batch) {
+    const struct sim_tick *tick = &replay->decider.tick;
+    struct span log = bytes_span(&replay->decider.log);
+    struct span keyframe = {0};
+    if (tick->has_keyframe) {
+        keyframe = (struct span){log.data + tick->keyframe_at, log.size - tick->keyframe_at};
+        log.size = tick->keyframe_at;
+    }
+    if (batch && batch->mark.hash != tick->mark.hash)
+        return false;
+    /* An edit may write the same changes in another order, and the hash is blind to that. */
+    if (batch && replay->def->edited)
+        return true;
+    return same_records(batch, log, diff_is_decision) &&
+           (replay->def->edited || same_records(batch, keyframe, is_keyframes));
+}
+
+static struct behaviour_changes changes_of(const struct replay_def *def) {
+    return def->changes.count ? def->changes : behaviour_history;
+}
+
+/* Takes over a difference, which lies in the places of `differs`. Drift that is only outdated does
+ * not end the comparison, since the decisions may yet diverge. */
+static void judge(struct replay *replay, struct divergence *difference, unsigned differs) {
+    struct replay_result *result = replay->result;
+    struct behaviour_reasons reasons =
+        behaviour_evidence_explain(&replay->evidence, replay->def->edited ? 0 : differs);
+    replay->comparing_drift = replay->performing = false;
+    replay->parted = !reasons.count || differs != DIFFERS_IN_DRIFT;
+    if (!reasons.count) {
+        replay_release(result);
+        result->divergence = difference;
+    } else if (result->outdated) {
+        divergence_destroy(difference);
+    } else {
+        result->outdated = difference;
+        result->reasons = reasons;
+    }
+}
+
+static bool is_hearing(uint64_t kind) {
+    return kind == RECORD_HEARING;
+}
+
+/* As a log would have them, so that a report can say that an edit has put a command off. */
+static void put_script_to_come(const struct decider *decider, struct bytes *out) {
+    const struct content *content = decider->def->content;
+    const struct commands script = content->script;
+    for (size_t i = decider->next_script; i < script.count; i++) {
+        struct input input =
+            sim_input_record(&(struct sim_input){&script.items[i], ORIGIN_SCRIPT, false});
+        int64_t tick = tick_at_or_after(script.items[i].at_us, content->tick_rate);
+        record_put(out, RECORD_INPUT, &input);
+        if (i + 1 == script.count ||
+            tick != tick_at_or_after(script.items[i + 1].at_us, content->tick_rate))
+            record_put(out, RECORD_TICK, &(struct mark){.tick = tick});
+    }
+}
+
+static enum status report_tick(struct replay *replay, const struct log_batch *batch,
+                               struct error *error) {
+    struct decider *decider = &replay->decider;
+    struct span log = bytes_span(&decider->log);
+    struct record answer;
+    behaviour_evidence_add(&replay->evidence, log);
+    bool hears = take_wanted(&log, is_hearing, &answer) ||
+                 !same_records(batch, (struct span){0}, is_hearing);
+    if (decider->tick.has_keyframe)
+        decider->log.size = decider->tick.keyframe_at;
+    if (sim_save(decider->sim, &decider->log, error))
+        return error->status;
+    const struct content *content = replay->session.content;
+    struct bytes script = {0};
+    put_script_to_come(decider, &script);
+    struct replayed_tick replayed = {.tick = decider->tick.mark.tick,
+                                     .records = bytes_span(&decider->log),
+                                     .hash = decider->tick.mark.hash,
+                                     .sources = {content->sources.items, content->sources.count},
+                                     .script = bytes_span(&script)};
+    struct divergence *difference = NULL;
+    enum status status =
+        script.failed ? error_no_memory(error)
+                      : divergence_of_replay(replay->def->reader, replayed, &difference, error);
+    bytes_release(&script);
+    if (status)
+        return status;
+    judge(replay, difference, hears ? DIFFERS_IN_DECISIONS : DIFFERS_IN_ANY_TICK);
+    return STATUS_OK;
+}
+
+static enum status report_drift(struct replay *replay, const struct record *recorded,
+                                const struct record *replayed, struct error *error) {
+    struct divergence *difference = NULL;
+    if (divergence_of_records(recorded, replayed, fixed_max(replay->result->ticks - 1, 0),
+                              replay->recorded->tick_rate, &difference, error))
+        return error->status;
+    judge(replay, difference, DIFFERS_IN_DRIFT);
+    return STATUS_OK;
+}
+
+static void keep_rest(struct bytes *bytes, struct span rest) {
+    if (rest.size)
+        memmove(bytes->data, rest.data, rest.size);
+    bytes->size = rest.size;
+}
+
+/* Compares as much as both have written; with `whole`, neither may have more. */
+static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
+    struct span recorded = bytes_span(&replay->drift);
+    struct span replayed = bytes_span(&replay->performer.records);
+    for (;;) {
+        struct span recorded_rest = recorded;
+        struct span replayed_rest = replayed;
+        struct record a;
+        struct record b;
+        bool has_a = !record_take(&recorded_rest, &a);
+        bool has_b = (has_a || whole) && take_wanted(&replayed_rest, is_performance, &b);
+        if (has_a && has_b ? !record_equal(&a, &b) : whole && (has_a || has_b))
+            return report_drift(replay, has_a ? &a : NULL, has_b ? &b : NULL, error);
+        if (!has_a || !has_b)
+            break;
+        recorded = recorded_rest;
+        replayed = replayed_rest;
+    }
+    keep_rest(&replay->drift, recorded);
+    keep_rest(&replay->performer.records, replayed);
+    return STATUS_OK;
+}
+
+/* A renderer that fails has written its last records, and the comparison judges those. */
+static enum status after_performing(struct replay *replay, enum status status,
+                                    const struct error *error) {
+    replay->performer.feedback.size = 0;
+    replay->performing = !status;
+    if (status != STATUS_FAILED || error_is_no_memory(error) || replay->performer.records.failed)
+        return status;
+    failure_set(&replay->result->failure.replayed, error, FAILED_IN_RENDERER, replay->result->ticks,
+                (struct failure_site){0});
+    return STATUS_OK;
+}
+
+static enum status decide(struct replay *replay, const struct log_batch *batch,
+                          struct error *error) {
+    struct decider *decider = &replay->decider;
+    int64_t tick = replay->result->ticks;
+    for (size_t i = 0; batch && i < batch->records.count; i++) {
+        const struct record *record = &batch->records.items[i];
+        behaviour_evidence_add(&replay->evidence, record->whole);
+        if (record->kind == RECORD_INPUT && decider_offer(decider, record->whole, tick, error))
+            return error->status;
+        if (record->kind == RECORD_HOOK)
+            native_load(&decider->native, record->whole);
+    }
+    enum status status = decider_tick(decider, error);
+    if (status && !error_is_no_memory(error))
+        error_set(error, status, "%s (at tick %" PRId64 " of the replay)", error->message, tick);
+    return status;
+}
+
+static enum status run_tick(struct replay *replay, const struct log_batch *batch,
+                            struct error *error) {
+    struct decider *decider = &replay->decider;
+    struct replay_result *result = replay->result;
+    if (decide(replay, batch, error))
+        return error->status;
+    if (!same_tick(replay, batch))
+        return report_tick(replay, batch, error);
+    result->ticks++;
+    result->hash = decider->tick.mark.hash;
+    if (!replay->performing)
+        return STATUS_OK;
+    enum status status = performer_tick(&replay->performer, result->ticks - 1,
+                                        bytes_span(&decider->feed), NEVER_US, error);
+    return after_performing(replay, status, error);
+}
+
+/* Either message may be NULL, for a session that did not fail. */
+static enum status differ_in_error(struct replay *replay, const char *recorded,
+                                   const char *replayed, struct divergence **difference,
+                                   struct error *error) {
+    int64_t rate = log_reader_preamble(replay->def->reader)->header.tick_rate;
+    return divergence_of_errors(recorded, replayed, replay->result->ticks, rate, difference, error);
+}
+
+static enum status report_error(struct replay *replay, const char *recorded, const char *replayed,
+                                struct error *error) {
+    struct divergence *difference = NULL;
+    if (differ_in_error(replay, recorded, replayed, &difference, error))
+        return error->status;
+    bool in_renderer = replay->result->failure.recorded.place == FAILED_IN_RENDERER;
+    judge(replay, difference, in_renderer ? DIFFERS_IN_DRIFT : DIFFERS_IN_DECISIONS);
+    return STATUS_OK;
+}
+
+/* Nothing shows whether the failure is mended, or only lacks its command. */
+static enum status report_lost_inputs(struct replay *replay, struct error *error) {
+    struct replay_result *result = replay->result;
+    replay_release(result);
+    result->reasons = (struct behaviour_reasons){
+        {"A failed session keeps the inputs of the tick that failed. This recording is older, so "
+         "it lacks what is needed to fail again."},
+        1};
+    return differ_in_error(replay, result->failure.recorded.error.message, NULL, &result->outdated,
+                           error);
+}
+
+static enum status run_failed_tick(struct replay *replay, const struct log_batch *batch,
+                                   struct error *error) {
+    const struct failure *met = &replay->decider.failure;
+    enum status status = decide(replay, batch, error);
+    if (!met->error.status || met->place != FAILED_IN_TICK)
+        return status;
+    replay->result->failure.replayed = *met;
+    return STATUS_OK;
+}
+
+/* That an edit gets past the failure proves nothing yet: replay_retry_failure goes further. */
+static enum status judge_failure(struct replay *replay, const struct log_batch *batch,
+                                 struct error *error) {
+    struct replay_failure *failure = &replay->result->failure;
+    const struct failure *recorded = &failure->recorded;
+    const struct failure *replayed = &failure->replayed;
+    failure_from_end(&failure->recorded, batch->end);
+    if (recorded->place == FAILED_OUTSIDE) {
+        failure->verdict = REPLAY_FAILED_OUTSIDE;
+        return STATUS_OK;
+    }
+    if (recorded->place == FAILED_IN_STEP)
+        failure->replayed = replay->decider.mistake;
+    else if (recorded->place != FAILED_IN_RENDERER && !failure_is_same(recorded, replayed) &&
+             run_failed_tick(replay, batch, error))
+        return error->status;
+    if (failure_is_same(recorded, replayed)) {
+        replay_release(replay->result); /* drift that is outdated matters less */
+        failure->verdict = REPLAY_FAILS_AGAIN;
+    } else if (replay->def->edited) {
+        failure->verdict = replayed->error.status ? REPLAY_FAILS_OTHERWISE : REPLAY_NO_FAILURE;
+    } else if (recorded->place == FAILED_UNKNOWN) {
+        return report_lost_inputs(replay, error);
+    } else {
+        return report_error(replay, recorded->error.message,
+                            replayed->error.status ? replayed->error.message : NULL, error);
+    }
+    return STATUS_OK;
+}
+
+static enum status finish(struct replay *replay, const struct log_batch *batch,
+                          struct error *error) {
+    const struct end *end = batch->end;
+    struct replay_result *result = replay->result;
+    if (result->hash != end->hash || result->ticks != end->ticks)
+        return report_tick(replay, NULL, error);
+    struct bytes expected = {0};
+    enum status status = sim_finish(replay->decider.sim, &expected, error);
+    if (!status && replay->performing) {
+        status = performer_finish(&replay->performer, end->ticks, bytes_span(&expected), error);
+        status = after_performing(replay, status, error);
+    }
+    bytes_release(&expected);
+    /* A failed session may have ended anywhere in the renderer's work. */
+    if (!status && replay->comparing_drift)
+        status = compare_drift(replay, !end->error, error);
+    return status || !end->error || replay->parted ? status : judge_failure(replay, batch, error);
+}
+
+static bool is_over(const struct replay *replay) {
+    struct maybe_int limit = replay->def->ticks;
+    return replay->parted || (limit.set && replay->result->ticks >= limit.value);
+}
+
+static enum status run_batch(struct replay *replay, const struct log_batch *batch,
+                             struct error *error) {
+    int64_t tick = batch->end ? batch->end->ticks : batch->mark.tick;
+    for (size_t i = 0; replay->comparing_drift && i < batch->records.count; i++) {
+        const struct record *record = &batch->records.items[i];
+        if (is_performance(record->kind))
+            bytes_append(&replay->drift, record->whole.data, record->whole.size);
+    }
+    enum status status = replay->drift.failed ? error_no_memory(error) : STATUS_OK;
+    while (!status && !is_over(replay) && replay->result->ticks < tick)
+        status = run_tick(replay, NULL, error);
+    if (!status && replay->comparing_drift)
+        status = compare_drift(replay, false, error);
+    if (status || is_over(replay))
+        return status;
+    return batch->end ? finish(replay, batch, error) : run_tick(replay, batch, error);
+}
+
+static enum status run_batches(struct replay *replay, struct error *error) {
+    const struct replay_def *def = replay->def;
+    struct log_batch batch = {0};
+    if (log_reader_rewind(def->reader, error))
+        return error->status;
+    while (!batch.end && !is_over(replay)) {
+        if (log_reader_next(def->reader, &batch, error) || run_batch(replay, &batch, error))
+            return error->status;
+        if (def->progress.show)
+            def->progress.show(def->progress.context, replay->result->ticks, 0);
+    }
+    return STATUS_OK;
+}
+
+static enum status start_performer(struct replay *replay, const struct header *header,
+                                   struct error *error) {
+    bool clock_recorded = past_has_own_clock(header);
+    if (clock_recorded && past_load(replay->def->reader, INT64_MAX, &replay->past, error) &&
+        error->status != STATUS_DAMAGED)
+        return error->status;
+    replay->performing = replay->comparing_drift = true;
+    return performer_start(&replay->performer, replay->recorded, header->seed,
+                           clock_recorded ? &replay->past : NULL, error);
+}
+
+uint64_t replay_seed(const struct header *header, const struct content *recorded,
+                     const struct content *edited) {
+    return edited && edited->seed != recorded->seed ? edited->seed : header->seed;
+}
+
+static enum status run(struct replay *replay, struct error *error) {
+    const struct replay_def *def = replay->def;
+    const struct header *header = &log_reader_preamble(def->reader)->header;
+    replay->result->drift_compared = !def->edited && !def->ticks.set;
+    if (def->edited ? session_shown_content(def->reader, &replay->recorded, error)
+                    : session_recorded_content(def->reader, &replay->recorded, error))
+        return error->status;
+    replay->session =
+        (struct session_def){.content = def->edited ? def->edited : replay->recorded,
+                             .sectors = def->sectors,
+                             .hooks.wanted = (uint32_t)header->host_hooks,
+                             .seed = replay_seed(header, replay->recorded, def->edited)};
+    if (decider_start(&replay->decider, &replay->session, error) ||
+        (replay->result->drift_compared && start_performer(replay, header, error)))
+        return error->status;
+    return run_batches(replay, error);
+}
+
+/* Whether the session went wrong, rather than the machine or the reading of the log. */
+static bool is_sessions_failure(enum status status, const struct error *error) {
+    return status == STATUS_OUTDATED || status == STATUS_BAD_INPUT ||
+           (status == STATUS_FAILED && !error_is_no_memory(error));
+}
+
+static enum status compare(const struct replay_def *def, struct replay_result *result,
+                           struct error *error) {
+    struct replay replay = {
+        .def = def,
+        .result = result,
+        .evidence = behaviour_evidence_of(changes_of(def), log_reader_preamble(def->reader))};
+    *result = (struct replay_result){.compared = true};
+    enum status status = run(&replay, error);
+    /* The recorded session did not have this error, so it is a difference. */
+    if (is_sessions_failure(status, error) && !def->edited &&
+        behaviour_evidence_explain(&replay.evidence, DIFFERS_IN_DECISIONS).count) {
+        result->scenario_refused = status == STATUS_OUTDATED;
+        status = report_error(&replay, NULL, error->message, error);
+    }
+    behaviour_evidence_release(&replay.evidence);
+    performer_release(&replay.performer);
+    past_release(&replay.past);
+    decider_release(&replay.decider);
+    bytes_release(&replay.drift);
+    content_destroy(replay.recorded);
+    return status;
+}
+
+/* A difference under an edit is the edit's own, and so is a failure's absence, unless the recording
+ * is outdated by then even without the edit. The result is then that of the replay without it. */
+static enum status compare_edited(const struct replay_def *def, struct replay_result *result,
+                                  struct error *error) {
+    enum status status = compare(def, result, error);
+    bool differs = result->divergence || is_sessions_failure(status, error);
+    int64_t ticks = result->ticks + 1;
+    if (!status && !def->ticks.set && (status = replay_retry_failure(def, result, error)))
+        return status;
+    bool mended = result->failure.verdict == REPLAY_MENDED;
+    bool may_lack_inputs = mended && result->failure.recorded.place == FAILED_UNKNOWN;
+    bool may_be_outdated =
+        behaviour_explain(changes_of(def), log_reader_preamble(def->reader), DIFFERS_IN_DECISIONS)
+            .count;
+    if (!may_lack_inputs && !((differs || mended) && may_be_outdated))
+        return status;
+    struct replay_def unedited = *def;
+    struct replay_result own;
+    struct error failure;
+    unedited.edited = NULL;
+    unedited.ticks = SOME_INT(mended ? result->failure.recorded.tick + 1 : ticks);
+    if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED) {
+        *error = failure;
+        status = failure.status;
+    }
+    if (!own.outdated) {
+        replay_release(&own);
+        return status;
+    }
+    replay_release(result);
+    *result = own;
+    return STATUS_OK;
+}
+
+static enum status report_tick_rate(const struct replay_def *def, int64_t recorded_rate,
+                                    struct replay_result *result, struct error *error) {
+    char recorded[DECIMAL_TEXT_SIZE];
+    char edited[DECIMAL_TEXT_SIZE];
+    struct difference difference = {.field = "tick_rate",
+                                    .recorded = decimal_format(recorded_rate, 0, recorded),
+                                    .replayed = decimal_format(def->edited->tick_rate, 0, edited)};
+    result->compared = true;
+    return divergence_of_field(difference, 0, recorded_rate, &result->divergence, error);
+}
+
+/* Being outdated must not hide damage further on. */
+static enum status seek_damage(struct log_reader *reader, struct error *error) {
+    enum status status = log_reader_rewind(reader, error);
+    for (struct log_batch batch = {0}; !status && !batch.end;)
+        status = log_reader_next(reader, &batch, error);
+    return status;
+}
+
+enum status replay_run(const struct replay_def *def, struct replay_result *result,
+                       struct error *error) {
+    const struct header *header = &log_reader_preamble(def->reader)->header;
+    *result = (struct replay_result){0};
+    if (behaviour_is_newer(header))
+        return error_set(
+            error, STATUS_NEWER, "%s: troupe %s made it, and decides differently from this release",
+            log_reader_name(def->reader), header->version ? header->version : "of a later release");
+    enum status status = STATUS_OK;
+    if (def->edited && def->edited->tick_rate != header->tick_rate)
+        status = report_tick_rate(def, header->tick_rate, result, error);
+    else
+        status = (def->edited ? compare_edited : compare)(def, result, error);
+    if (!status && result->outdated && !def->ticks.set)
+        status = seek_damage(def->reader, error);
+    if (!status) {
+        *error = (struct error){0};
+        if (replay_status(result) != STATUS_FAILED)
+            status = log_reader_late_damage(def->reader, error);
+    }
+    return status;
+}
+
+void replay_release(struct replay_result *result) {
+    divergence_destroy(result->divergence);
+    divergence_destroy(result->outdated);
+    result->divergence = result->outdated = NULL;
+    result->reasons.count = 0;
+}

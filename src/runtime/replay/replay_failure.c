@@ -1,0 +1,79 @@
+/* Running an edited scenario with a failed session's inputs, and on past the tick that failed. A
+ * comparison alone would take a failure that has only moved for one that is mended. */
+#include "runtime/replay/replay_failure.h"
+
+#include "base/fixed.h"
+#include "runtime/replay/rerecord.h"
+
+enum { LEAST_SECONDS_BEYOND = 60 };
+
+/* The failure may only have moved, so the session goes on for as long again. */
+static int64_t ticks_to_try(const struct content *edited, int64_t failed_tick) {
+    struct maybe_int duration = session_ticks_for(edited, edited->duration_us);
+    int64_t ticks = failed_tick + fixed_max(failed_tick, LEAST_SECONDS_BEYOND * edited->tick_rate);
+    return duration.set ? fixed_clamp(duration.value, failed_tick + 1, ticks) : ticks;
+}
+
+static enum status retry(const struct replay_def *def, struct rerecording *rerecording,
+                         struct replay_failure *failure, struct error *error) {
+    struct session_def session = rerecording->def;
+    struct session_result result;
+    session.ticks = SOME_INT(ticks_to_try(def->edited, failure->recorded.tick));
+    session.sectors = def->sectors;
+    session.progress = def->progress;
+    enum status status = session_run(&session, &result, error);
+    if (status && (!result.failure.error.status || result.failure.place == FAILED_OUTSIDE))
+        return status;
+    failure->replayed = result.failure;
+    failure->ticks_tried = result.ticks;
+    if (failure_is_same(&failure->recorded, &result.failure))
+        failure->verdict = REPLAY_FAILS_AGAIN;
+    else
+        failure->verdict = status ? REPLAY_FAILS_OTHERWISE : REPLAY_MENDED;
+    return STATUS_OK;
+}
+
+static bool is_not_in_cast(const void *content, const char *name) {
+    return !map_get_text(&((const struct content *)content)->members, name);
+}
+
+/* Without one of its commands, a session that passes would prove nothing. A command that names
+ * someone whom the edit has removed is as good as left out. */
+static enum status check_inputs(const struct rerecording *rerecording, struct error *error) {
+    const struct past *past = &rerecording->past;
+    const struct left_out *lost = rerecording->left_out.items;
+    if (rerecording->left_out.count)
+        return error_set(error, STATUS_BAD_INPUT, "%.300s no longer fits: %s", lost->command,
+                         lost->reason);
+    for (size_t i = 0; i < past->inputs.count; i++) {
+        const char *json = past->inputs.items[i].json;
+        struct pool pool = {0};
+        struct command command;
+        enum status status = content_compile_hook_command(
+            rerecording->def.content, json,
+            (struct known_names){is_not_in_cast, rerecording->recorded}, &pool, &command, error);
+        pool_release(&pool);
+        if (status)
+            return error_set(error, status, "%.300s no longer fits: %s", json, error->message);
+    }
+    return STATUS_OK;
+}
+
+enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
+                                 struct error *error) {
+    struct log_extent extent = {0};
+    struct error damage;
+    log_reader_extent(def->reader, &extent, &damage);
+    if (result->failure.verdict || !extent.end || !extent.end->error ||
+        extent.end->failed_in == FAILED_OUTSIDE)
+        return STATUS_OK;
+    failure_from_end(&result->failure.recorded, extent.end);
+    struct rerecording rerecording;
+    enum status status = rerecord_prepare(def->reader, def->edited, 0, &rerecording, error);
+    if (!status)
+        status = check_inputs(&rerecording, error);
+    if (!status)
+        status = retry(def, &rerecording, &result->failure, error);
+    rerecord_release(&rerecording);
+    return status;
+}

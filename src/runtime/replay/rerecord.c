@@ -1,0 +1,106 @@
+/* Making a session's definition from a recording's inputs. */
+#include "runtime/replay/rerecord.h"
+
+#include "runtime/replay/replay.h"
+
+#include <inttypes.h>
+
+struct sifting {
+    struct rerecording *rerecording;
+    int64_t same_ticks;
+};
+
+static bool still_fits(struct rerecording *rerecording, const struct past_input *input) {
+    struct pool *pool = &rerecording->past.pool;
+    struct pool brief = {0};
+    struct command command;
+    struct error error;
+    enum status status =
+        content_restore_command(rerecording->def.content, input->json, &brief, &command, &error);
+    pool_release(&brief);
+    if (status && status != STATUS_BAD_INPUT)
+        pool_fail_with(pool, &error);
+    if (status)
+        VEC_PUSH(pool, &rerecording->left_out,
+                 (struct left_out){input->tick, input->json, pool_copy_text(pool, error.message)});
+    return !status;
+}
+
+static void sift_inputs(void *context) {
+    const struct sifting *sifting = context;
+    struct past *past = &sifting->rerecording->past;
+    size_t kept = 0;
+    for (size_t i = 0; i < past->inputs.count; i++) {
+        struct past_input input = past->inputs.items[i];
+        if (input.origin == ORIGIN_RENDERER ? input.tick < sifting->same_ticks
+                                            : still_fits(sifting->rerecording, &input))
+            past->inputs.items[kept++] = input;
+    }
+    past->inputs.count = kept;
+}
+
+static enum status load_past(struct log_reader *reader, struct rerecording *rerecording,
+                             struct error *error) {
+    struct past *past = &rerecording->past;
+    struct log_extent extent = {0};
+    struct error *damage = &rerecording->damage;
+    if (!past_load(reader, INT64_MAX, past, damage))
+        log_reader_extent(reader, &extent, damage);
+    if (damage->status &&
+        (damage->status != STATUS_DAMAGED || (!extent.end && past->last.tick < 0))) {
+        *error = *damage;
+        return error->status;
+    }
+    rerecording->original_failed = extent.end && extent.end->error;
+    /* The tick that failed is not counted in `ticks`. */
+    rerecording->def.ticks =
+        SOME_INT(extent.end ? extent.ticks + end_is_early(extent.end) : past->last.tick + 1);
+
+    /* Every input is still to come, and there is no state to reach. */
+    past->uid = NULL;
+    past->ticks = 0;
+    past->last.tick = -1;
+    if (!rerecording->def.extra_stalls) {
+        past->clock_ticks = 0;
+        past->freezes.count = 0;
+    }
+    return STATUS_OK;
+}
+
+enum status rerecord_prepare(struct log_reader *reader, const struct content *edited,
+                             int64_t same_ticks, struct rerecording *rerecording,
+                             struct error *error) {
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    const struct header *header = &preamble->header;
+    *rerecording = (struct rerecording){0};
+    if (edited && edited->tick_rate != header->tick_rate)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: its inputs are timed at %" PRId64
+                         " ticks a second, so the scenario must keep that tick_rate",
+                         log_reader_name(reader), header->tick_rate);
+    if (edited ? session_shown_content(reader, &rerecording->recorded, error)
+               : session_recorded_content(reader, &rerecording->recorded, error))
+        return error->status;
+    rerecording->def =
+        (struct session_def){.content = edited ? edited : rerecording->recorded,
+                             .seed = replay_seed(header, rerecording->recorded, edited),
+                             .extra_stalls = past_has_own_clock(header),
+                             .parent = &rerecording->past,
+                             .scenario = preamble->about.scenario,
+                             .label = preamble->about.label};
+    if (load_past(reader, rerecording, error))
+        return error->status;
+    /* On a virtual clock the renderer asks again for each resync at the same tick. */
+    struct sifting sifting = {rerecording, past_has_own_clock(header) ? same_ticks : 0};
+    return pool_run(&rerecording->past.pool, sift_inputs, &sifting, error);
+}
+
+size_t rerecord_lost_hook_calls(const struct rerecording *rerecording,
+                                const struct session_result *result) {
+    return rerecording->past.hooks.count - result->hook_calls_played;
+}
+
+void rerecord_release(struct rerecording *rerecording) {
+    past_release(&rerecording->past);
+    content_destroy(rerecording->recorded);
+}

@@ -1,0 +1,103 @@
+/* Setting a session up, and ending it. */
+#include "runtime/session.h"
+
+#include "base/fixed.h"
+#include "runtime/driver.h"
+#include "runtime/live/live.h"
+
+struct maybe_int session_ticks_for(const struct content *content, struct maybe_int duration_us) {
+    return (struct maybe_int){duration_us.set,
+                              tick_at_or_after(duration_us.value, content->tick_rate)};
+}
+
+bool run_decide(struct run *run) {
+    if (recorder_has_failed(run->recorder))
+        return false;
+    if (!decider_is_done(&run->decider))
+        return !decider_tick(&run->decider, &run->sim_error);
+    if (sim_finish(run->decider.sim, &run->expected, &run->sim_error))
+        run->expected.size = 0;
+    return false;
+}
+
+size_t run_keyframe_at(const struct run *run) {
+    return run->decider.tick.has_keyframe ? run->decider.tick.keyframe_at : SIZE_MAX;
+}
+
+void run_show_progress(const struct run *run, int64_t tick) {
+    const struct session_def *def = run->def;
+    if (def->progress.show)
+        def->progress.show(def->progress.context, tick, def->ticks.set ? def->ticks.value : 0);
+}
+
+enum status run_start(struct run *run, const struct session_def *def, struct error *error) {
+    *run = (struct run){.def = def};
+    if (decider_start(&run->decider, def, error) ||
+        performer_start(&run->performer, def->content, def->seed, def->parent, error))
+        return error->status;
+    return recorder_start(def, &run->recorder, error);
+}
+
+void run_release(struct run *run) {
+    bytes_release(&run->expected);
+    performer_release(&run->performer);
+    decider_release(&run->decider);
+}
+
+/* The renderer's comes before the simulation's, which runs ahead and may have failed beyond it.
+ * Returns whether it is the failure of the tick after the last that is recorded. */
+static bool find_failure(const struct run *run, const struct error *outside,
+                         struct failure *failure) {
+    const struct error *error = run->render_error.status ? &run->render_error : &run->sim_error;
+    enum failure_place place = FAILED_OUTSIDE;
+    if (outside->status) {
+        error = outside;
+    } else if (run->render_error.status == STATUS_FAILED) {
+        place = FAILED_IN_RENDERER;
+    } else if (error == &run->sim_error && run->decider.failure.error.status) {
+        *failure = run->decider.failure;
+        return true;
+    }
+    if (error->status)
+        failure_set(failure, error, place, run->end.ticks, (struct failure_site){0});
+    else
+        *failure = run->decider.mistake;
+    return false;
+}
+
+enum status run_finish(struct run *run, struct error failure, struct session_result *result,
+                       struct error *error) {
+    struct end end = run->end;
+    *result = (struct session_result){.began = true,
+                                      .ticks = end.ticks,
+                                      .ops = end.ops,
+                                      .hash = end.hash,
+                                      .hook_calls_played = run->decider.native.calls_played};
+    if (find_failure(run, &failure, &result->failure)) {
+        struct tape tape = {.recorder = run->recorder};
+        tape_add(&tape, bytes_span(&run->decider.fatal_inputs), SIZE_MAX);
+        tape_send(&tape);
+    }
+    failure_put_in_end(&result->failure, &end);
+    if (recorder_finish(run->recorder, &end, &result->session, error))
+        return error->status;
+    if (end.error)
+        *error = result->failure.error;
+    return result->failure.error.status;
+}
+
+enum status session_run(const struct session_def *def, struct session_result *result,
+                        struct error *error) {
+    *result = (struct session_result){0};
+    if (def->mode == SESSION_REALTIME)
+        return live_run(def, result, error);
+    struct run run;
+    enum status status = run_start(&run, def, error);
+    if (!status) {
+        struct error failure = {0};
+        drive_headless(&run, &failure);
+        status = run_finish(&run, failure, result, error);
+    }
+    run_release(&run);
+    return status;
+}

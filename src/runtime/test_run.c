@@ -1,0 +1,100 @@
+/* Checking a scenario's queries, running it, and fetching the verdicts. */
+#include "runtime/test_run.h"
+
+#include "base/fixed.h"
+
+enum { PATIENCE_S = 3600 };
+
+struct written_query {
+    const struct content *content;
+    size_t index;
+};
+
+static void locate(const void *context, size_t offset, size_t *line, size_t *column) {
+    const struct written_query *query = context;
+    struct place at =
+        content_place(query->content, content_query_position(query->content, query->index, offset));
+    *line = at.line;
+    *column = at.column;
+}
+
+enum status trial_open_checker(struct store **checker, struct error *error) {
+    if (store_open_temporary(checker, error))
+        return error->status;
+    enum status status = query_restrict(*checker, 1, error);
+    if (status) {
+        store_close(*checker);
+        *checker = NULL;
+    }
+    return status;
+}
+
+enum status trial_check_query(struct store *checker, const struct content *content, size_t index,
+                              struct error *error) {
+    struct query query = {.name = content_place(content, content->queries_written[index]).file,
+                          .text = content->expectations.items[index].query,
+                          .locate = locate,
+                          .context = &(struct written_query){content, index}};
+    return expect_check(checker, query, error);
+}
+
+enum status trial_check_queries(const struct content *content, struct error *error) {
+    struct store *checker = NULL;
+    size_t count = content->expectations.count;
+    enum status status = count ? trial_open_checker(&checker, error) : STATUS_OK;
+    for (size_t i = 0; !status && i < count; i++)
+        status = trial_check_query(checker, content, i, error);
+    store_close(checker);
+    return status;
+}
+
+enum status trial_prepare(struct session_def *def, struct error *error) {
+    const struct content *content = def->content;
+    struct commands script = content->script;
+    int64_t last_us = script.count ? script.items[script.count - 1].at_us : 0;
+    if (!def->ticks.set)
+        def->most_ticks = (last_us / SECOND_US + PATIENCE_S) * content->tick_rate;
+    struct source rules = {content->rules_path, content->rules.text};
+    if (rules.name && rules_check(&rules, NULL, NULL, error))
+        return error->status;
+    return trial_check_queries(content, error);
+}
+
+enum status trial_check_ended(const struct session_def *def, const struct session_result *result,
+                              struct error *error) {
+    if (!def->most_ticks || result->ticks < def->most_ticks)
+        return STATUS_OK;
+    return error_set(error, STATUS_FAILED,
+                     "it has no duration, and was still busy an hour after its last command; give "
+                     "it a \"duration\", or use --duration");
+}
+
+enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error) {
+    return trial_run_with((struct session_runner){0}, def, trial, error);
+}
+
+enum status trial_run_with(struct session_runner runner, const struct session_def *def,
+                           struct trial *trial, struct error *error) {
+    struct session_def stored = *def;
+    bool expects = def->content->expectations.count > 0;
+    *trial = (struct trial){0};
+    if (expects && !def->store && store_open_temporary(&stored.store, error))
+        return error->status;
+    enum status status = runner.run ? runner.run(runner.context, &stored, &trial->result, error)
+                                    : session_run(&stored, &trial->result, error);
+    if (expects && !status)
+        status =
+            expect_read(stored.store, trial->result.session, &trial->pool, &trial->verdicts, error);
+    for (size_t i = 0; i < trial->verdicts.count; i++)
+        trial->failures += !trial->verdicts.items[i].passed;
+    if (!def->store) {
+        store_close(stored.store);
+        trial->result.session = 0;
+    }
+    return status;
+}
+
+void trial_release(struct trial *trial) {
+    pool_release(&trial->pool);
+    trial->verdicts = (struct verdicts){0};
+}

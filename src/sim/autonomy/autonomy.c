@@ -1,0 +1,180 @@
+/* What an idle actor starts of its own accord, when it looks again, and what comes of it.
+ *
+ * A look that finds nothing writes nothing, and one by an actor who is not idle does nothing. So
+ * who is waiting to look is not state: after a restore, everyone with needs is. */
+#include "sim/autonomy/autonomy.h"
+
+#include "base/text.h"
+#include "sim/autonomy/choice.h"
+#include "sim/hooks/hook_timer.h"
+#include "sim/schedule/interaction.h"
+#include "sim/schedule/timer.h"
+#include "sim/state/entity.h"
+#include "sim/steps/effect.h"
+#include "sim/steps/steer.h"
+
+enum { OWN_ACCORD_PRIORITY = -1, MOST_SHUNNED = 256 };
+#define RETRY_US SECOND_US
+#define SHUN_US (30 * SECOND_US)
+
+/* At the next whole second, if it has needs and is idle then. */
+static void look_after(struct sim *sim, struct entity *actor, int64_t time_us) {
+    if (actor->row && actor->kind->needs.count)
+        watch_set(sim, &actor->look, (time_us / SECOND_US + 1) * SECOND_US, WATCH_OFFERS,
+                  actor->order);
+}
+
+static bool is_doing(const struct entity *entity) {
+    LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
+        if (interaction->is->own_accord)
+            return true;
+    }
+    return false;
+}
+
+/* The rules have the first say. */
+static bool is_left_idle(struct sim *sim, struct entity *entity) {
+    return entity_is_alive(entity) && !entity->queued.first && !entity->busy.first &&
+           !steer_is_on(entity) && !is_doing(entity) && !hook_takes_idler(sim, entity) &&
+           !entity->is->resting;
+}
+
+/* Starts the best offer, or else the fallback if that has a name. */
+static void choose(struct sim *sim, struct entity *entity, struct request fallback) {
+    struct choice choice = choice_make(sim, entity);
+    struct request request = choice.offer ? choice.request : fallback;
+    if (!request.name) {
+        look_after(sim, entity, sim->now_us);
+        return;
+    }
+    struct interaction_fields fields = {.name = request.name,
+                                        .roles = request.roles,
+                                        .priority = OWN_ACCORD_PRIORITY,
+                                        .own_accord = true};
+    if (choice.offer) {
+        fields.offerer = choice.offerer->name;
+        fields.satisfies = choice.offer->satisfies;
+    }
+    sim->asker = (struct asker){.kind = choice.offer ? ASKER_CHOICE : ASKER_DOES};
+    interaction_ask_chosen(sim, entity, fields, choice.scores);
+}
+
+void autonomy_take_idler(struct sim *sim, struct entity *entity) {
+    if (is_left_idle(sim, entity))
+        choose(sim, entity, entity->is->does);
+}
+
+static void look(struct sim *sim, struct alarm *alarm) {
+    struct entity *actor = OWNER_OF(alarm, struct entity, look);
+    if (is_left_idle(sim, actor))
+        choose(sim, actor, (struct request){0});
+}
+
+void autonomy_admit(struct sim *sim, struct entity *entity) {
+    entity->look.ring = look;
+    if (entity->kind->offers.count)
+        list_append(&sim->offerers, &entity->in_offerers);
+}
+
+void autonomy_forget(struct sim *sim, struct entity *entity) {
+    list_remove(&sim->offerers, &entity->in_offerers);
+    heap_remove(&sim->watches, &entity->look.node);
+}
+
+void autonomy_resume(struct sim *sim) {
+    int64_t last_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        look_after(sim, entity, last_us);
+    }
+}
+
+bool autonomy_has_taker(struct sim *sim) {
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        arena_reset(&sim->scratch);
+        if (entity_is_alive(entity) && entity->kind->needs.count && !steer_is_on(entity) &&
+            choice_make(sim, entity).offer)
+            return true;
+    }
+    return false;
+}
+
+struct outlook autonomy_outlook(struct sim *sim, struct entity *actor) {
+    size_t count = actor->kind->needs.count;
+    struct need_state *needs = SCRATCH(sim, struct need_state, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct need *need = &actor->kind->needs.items[i];
+        struct value value = entity_var(sim, actor, need->name);
+        needs[i] = (struct need_state){
+            need->name, {value.kind == VALUE_NUMBER, value.number}, need->above};
+    }
+    const char *held_by = NULL;
+    LIST_EACH (lane, &actor->lanes, struct lane, in_lanes) {
+        if (!held_by && (lane->is->next || lane->is->step))
+            held_by = lane->interaction->program->name;
+    }
+    return (struct outlook){held_by,
+                            steer_is_on(actor),
+                            actor->is->resting,
+                            {needs, count},
+                            choice_make(sim, actor).scores};
+}
+
+/* The operation has no channel: the actor has done, and must not wait for what it does next. */
+static void satisfy(struct sim *sim, const struct interaction *interaction) {
+    const struct entity *actor = interaction->actor;
+    const struct vars amounts = interaction->is->satisfies;
+    struct var *adds = SCRATCH(sim, struct var, amounts.count);
+    size_t count = 0;
+    for (size_t i = 0; i < amounts.count; i++) {
+        for (size_t k = 0; k < actor->kind->needs.count; k++) {
+            const struct need *need = &actor->kind->needs.items[k];
+            if (!text_equal(need->name, amounts.items[i].name))
+                continue;
+            struct var var = entity_whole_var(sim, actor, need->name);
+            if (var.value.kind != VALUE_NUMBER)
+                continue;
+            int64_t relief = choice_relief(need, &var, amounts.items[i].value.number);
+            adds[count++] =
+                (struct var){.name = need->name, .value = {VALUE_NUMBER, -relief, NULL}};
+        }
+    }
+    struct timer_fields effect = {
+        .op = {.kind = OP_VARS, .actor = actor->name, .interaction = interaction->id},
+        .add = {adds, count}};
+    if (count)
+        effect_emit(sim, &effect);
+}
+
+/* Each failure keeps the earlier ones in mind, so that an actor gets to the end of any run of bad
+ * offers, however long each takes to fail. False if one had to be forgotten. */
+static bool shun(struct sim *sim, const struct interaction *interaction) {
+    const struct interaction_fields *is = interaction->is;
+    const struct shuns *old = &interaction->actor->is->shuns;
+    int64_t began_us = is->start_us.set ? is->start_us.value : sim->now_us;
+    size_t kept = old->until_us > began_us ? old->offers.count : 0;
+    size_t dropped = kept == MOST_SHUNNED;
+    struct shun *offers = SCRATCH(sim, struct shun, kept + 1);
+    for (size_t i = 0; i < kept; i++)
+        offers[i] = old->offers.items[i];
+    offers[kept] = (struct shun){is->name, is->offerer};
+    struct shuns shuns = {{offers + dropped, kept + 1 - dropped}, sim->now_us + SHUN_US};
+    journal_set(&sim->journal, interaction->actor->row, FIELD_ENTITY_SHUNS, &shuns);
+    return !dropped;
+}
+
+void autonomy_conclude(struct sim *sim, const struct interaction *interaction) {
+    struct entity *actor = interaction->actor;
+    const struct interaction_fields *is = interaction->is;
+    bool failed = is->outcome == OUTCOME_BUSY || is->outcome == OUTCOME_UNREACHABLE;
+    bool rests = failed || !is->start_us.set || is->start_us.value == sim->now_us;
+    if (is->offerer && failed)
+        rests = !shun(sim, interaction);
+    else if (is->offerer && (is->outcome == OUTCOME_NONE || is->outcome == OUTCOME_DONE))
+        satisfy(sim, interaction);
+    if (rests) {
+        journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);
+        timer_add(sim, actor,
+                  &(struct timer_fields){.kind = TIMER_WAKE, .due_us = sim->now_us + RETRY_US});
+    }
+    lanes_wake(sim, actor);
+}

@@ -1,0 +1,178 @@
+/* The timers that hooks leave behind. */
+#include "sim/hooks/hook_timer.h"
+
+#include "base/text.h"
+#include "sim/emit.h"
+#include "sim/schedule/interaction.h"
+#include "sim/schedule/tick.h"
+#include "sim/schedule/timer.h"
+#include "sim/state/entity.h"
+#include "sim/steps/role.h"
+
+#define IDLE_RETRY_US SECOND_US
+
+/* A compiled command, for as long as its interaction lasts. */
+struct hook_step {
+    struct pool pool;
+    struct link in_sim;
+};
+
+static struct timer *find(struct sim *sim, struct entity *entity, enum timer_kind kind,
+                          const char *name) {
+    struct list *timers = entity ? &entity->timers : &sim->unowned_timers;
+    LIST_EACH (timer, timers, struct timer, in_entity) {
+        if (timer->is->kind == kind && text_equal(timer->is->request.name, name))
+            return timer;
+    }
+    return NULL;
+}
+
+/* An `until_us` of 0 is until it has been busy. */
+static void mark_idler(struct sim *sim, struct entity *entity, int64_t until_us) {
+    timer_add(sim, entity, &(struct timer_fields){.kind = TIMER_IDLE, .due_us = until_us});
+}
+
+/* Keeps on_idle from an actor that has just been given something to do. If on_idle itself gave it,
+ * and it comes to nothing, the actor rests as after a `does` that fails. */
+static void promise(struct sim *sim, struct entity *entity) {
+    const struct hook_call *call = sim->running_hook;
+    if (!entity_is_alive(entity) || !entity->kind->actor || entity->queued.first ||
+        entity->busy.first || find(sim, entity, TIMER_IDLE, NULL))
+        return;
+    int64_t next_us = next_tick_us(sim, sim->now_us);
+    mark_idler(sim, entity,
+               call->kind == HOOK_IDLE ? fixed_max(sim->now_us + IDLE_RETRY_US, next_us) : next_us);
+}
+
+static void promise_roles(struct sim *sim, const struct program *program, struct bindings roles) {
+    for (size_t i = 0; hook_is_wanted(sim, HOOK_IDLE) && i < program->lanes.count; i++) {
+        const struct ref *ref = &program->lanes.items[i];
+        if (ref->kind == REF_ENTITY)
+            promise(sim, entity_named(sim, ref->entity));
+        else if (ref->kind == REF_ROLE && ref->role < roles.count)
+            promise(sim, entity_named(sim, roles.items[ref->role].entity));
+    }
+}
+
+void hook_timer_postpone(struct sim *sim, const struct command *command) {
+    const struct program *program = command->call.program;
+    struct timer_fields fields = {.kind = TIMER_COMMAND,
+                                  .due_us = next_tick_us(sim, sim->now_us),
+                                  .request.name = command->json,
+                                  .op.line = sim->last_order.line,
+                                  .gate = sim->running_hook->gate,
+                                  .cause = sim->running_hook->cause};
+    const char *owner = NULL;
+    bool occupies = command->kind == COMMAND_DO;
+    struct request request = {0};
+    if (command->kind == COMMAND_DO) {
+        request = role_request(sim, NULL, &command->call, NULL);
+        owner = request.roles.count ? request.roles.items[0].entity : NULL;
+        if (!command->condition) { /* so it need not be compiled again */
+            fields.kind = TIMER_START;
+            fields.request = request;
+        }
+    } else if (command->kind == COMMAND_STEP && program->steps.count) {
+        const struct step *step = &program->steps.steps[0];
+        occupies = step_takes_time(step);
+        owner = step->kind == STEP_SPAWN ? step->text : NULL; /* so later commands may name it */
+    } else if (command->kind == COMMAND_STEER && hook_is_wanted(sim, HOOK_IDLE) &&
+               (command->velocity.x || command->velocity.z)) {
+        promise(sim, entity_named(sim, command->entity));
+    }
+    timer_add(sim, entity_named(sim, owner), &fields);
+    if (occupies)
+        promise_roles(sim, program, request.roles);
+}
+
+void hook_timer_set(struct sim *sim, struct entity *entity, const char *name,
+                    struct maybe_int delay_us) {
+    struct timer *old = find(sim, entity, TIMER_HOOK, name);
+    if (old)
+        timer_remove(sim, old);
+    if (delay_us.set)
+        timer_add(sim, entity,
+                  &(struct timer_fields){.kind = TIMER_HOOK,
+                                         .due_us = fixed_max(sim->now_us + delay_us.value,
+                                                             next_tick_us(sim, sim->now_us)),
+                                         .request.name = name});
+}
+
+struct interaction *hook_obey_text(struct sim *sim, const char *json, const struct gate *gate) {
+    struct hook_step *step = POOL_NEW(&sim->pool, struct hook_step);
+    struct command command;
+    struct error error;
+    list_append(&sim->hook_steps, &step->in_sim);
+    if (content_restore_command(sim->content, json, &step->pool, &command, &error))
+        pool_fail_with(&sim->pool, &error);
+    if (command.kind == COMMAND_DUMP) /* as the script's, which a replay does not give again */
+        emit_input(sim, &(struct sim_input){.command = &command, .origin = ORIGIN_SCRIPT});
+    struct interaction *user = tick_obey(sim, &command, gate);
+    if (user)
+        user->own_step = step;
+    else
+        hook_release_step(sim, step);
+    return user;
+}
+
+static void obey_postponed(struct sim *sim, const struct timer *timer) {
+    const struct timer_fields *is = timer->is;
+    struct interaction *user =
+        hook_obey_text(sim, is->request.name, &(struct gate){is->gate, is->cause});
+    if (user)
+        user->given = (struct source_line){.file = sim->last_order.file, .line = timer->line};
+}
+
+void hook_timer_ring(struct sim *sim, const struct timer *timer) {
+    if (timer->is->kind == TIMER_COMMAND)
+        obey_postponed(sim, timer);
+    else if (timer->is->kind == TIMER_IDLE)
+        lanes_wake(sim, timer->entity);
+    else
+        hook_raise(sim, &(struct hook_call){.kind = HOOK_TIMER,
+                                            .actor = timer->row->key.entity,
+                                            .name = timer->is->request.name});
+}
+
+bool hook_takes_idler(struct sim *sim, struct entity *entity) {
+    if (!hook_is_wanted(sim, HOOK_IDLE) || !entity->kind->actor)
+        return false;
+    struct timer *mark = find(sim, entity, TIMER_IDLE, NULL);
+    if (!mark) {
+        hook_run(sim, &(struct hook_call){.kind = HOOK_IDLE, .actor = entity->name});
+        mark = find(sim, entity, TIMER_IDLE, NULL);
+    }
+    if (!mark)
+        mark_idler(sim, entity, 0);
+    return mark && mark->is->due_us;
+}
+
+void hook_note_busy(struct sim *sim, struct entity *entity) {
+    struct timer *mark =
+        entity && hook_is_wanted(sim, HOOK_IDLE) ? find(sim, entity, TIMER_IDLE, NULL) : NULL;
+    if (mark)
+        timer_remove(sim, mark);
+}
+
+void hook_forget_entity(struct sim *sim, struct entity *entity) {
+    for (struct link *link = entity->timers.first; link;) {
+        struct timer *timer = OWNER_OF(link, struct timer, in_entity);
+        link = link->next;
+        if (timer->is->kind == TIMER_IDLE || timer->is->kind == TIMER_HOOK)
+            timer_remove(sim, timer);
+    }
+}
+
+void hook_release_step(struct sim *sim, struct hook_step *step) {
+    if (!step)
+        return;
+    list_remove(&sim->hook_steps, &step->in_sim);
+    pool_release(&step->pool);
+    pool_free(&sim->pool, step);
+}
+
+void hook_release_steps(struct sim *sim) {
+    LIST_EACH (step, &sim->hook_steps, struct hook_step, in_sim) {
+        pool_release(&step->pool);
+    }
+}

@@ -1,0 +1,76 @@
+/* Advancing an interaction by one step. */
+#include "sim/schedule/advance.h"
+
+#include "base/text.h"
+#include "sim/schedule/interaction.h"
+#include "sim/schedule/marks.h"
+#include "sim/schedule/turns.h"
+#include "sim/steps/condition.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { WHERE_BYTES = 600 }; /* leaves room in an error for its cause */
+
+static void count_step(struct sim *sim, struct interaction *interaction, const struct step *step) {
+    if (interaction->busy_tick != sim->summary.ticks)
+        interaction->steps_that_tick = 0;
+    interaction->busy_tick = sim->summary.ticks;
+    if (++interaction->steps_that_tick <= SIM_STEPS_A_TICK_LIMIT)
+        return;
+    struct source_line written = step->line ? lines_locate(sim->content->sources.items,
+                                                           sim->content->sources.count, step->line)
+                                            : interaction->given;
+    struct error where;
+    if (written.line && (written.file || step->line)) {
+        sim->failure_site = (struct failure_site){
+            .file = written.file ? written.file : sim->content->source.name, .line = written.line};
+        error_set(&where, STATUS_FAILED, "%s:%" PRId64, sim->failure_site.file, written.line);
+    } else {
+        error_set(&where, STATUS_FAILED, "the command %s",
+                  interaction->is->command ? interaction->is->command : "do");
+    }
+    where.message[text_valid_prefix(where.message, strnlen(where.message, WHERE_BYTES))] = '\0';
+    sim->failure_site.cause_at = strlen(where.message) + strlen(": ");
+    pool_fail(&sim->pool, STATUS_FAILED,
+              "%s: `%s` ran more than %d steps in one tick; give its loop a step that takes time",
+              where.message, interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
+}
+
+void advance(struct sim *sim, struct interaction *interaction) {
+    if (interaction->is->outcome)
+        marks_call_off(sim, interaction);
+    int64_t position = lanes_ready(interaction);
+    if (!position) {
+        if (lanes_are_finished(interaction))
+            interaction_end(sim, interaction);
+        else
+            turn_give_up(sim, interaction);
+        return;
+    }
+    const struct step *step = lane_step_at(interaction->program, position);
+    if (turn_is_kept(interaction, step))
+        return;
+    struct interaction *rival = turn_take(sim, interaction, step);
+    if (rival) {
+        interaction_wake(sim, interaction);
+        advance(sim, rival);
+        return;
+    }
+    count_step(sim, interaction, step);
+    interaction_begin(sim, interaction);
+    lanes_take_up(sim, interaction, position);
+    if (!condition_holds(sim, step->condition, role_bindings(sim, interaction))) {
+        lanes_skip(sim, interaction, position);
+        return;
+    }
+    struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
+    int64_t outcome = interaction->is->outcome;
+    sim->asker =
+        (struct asker){.kind = ASKER_STEP, .line = step->line, .interaction = interaction->id};
+    if (!step_start(&attempt))
+        interaction_fail(&attempt);
+    /* Even a step that starts can fail its interaction: by locking a door in its own way. */
+    if (interaction->is->outcome == outcome)
+        lanes_pass(sim, interaction, position);
+}

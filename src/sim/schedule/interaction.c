@@ -1,0 +1,262 @@
+/* An interaction's row and its news, from being asked for to its end. */
+#include "sim/schedule/interaction.h"
+
+#include "base/text.h"
+#include "content/limits.h"
+#include "sim/autonomy/autonomy.h"
+#include "sim/emit.h"
+#include "sim/hooks/hook_timer.h"
+#include "sim/schedule/cancel.h"
+#include "sim/state/entity.h"
+#include "sim/steps/claim.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words between */
+
+static void tell(struct sim *sim, struct interaction *interaction, struct interaction_news news) {
+    news.id = interaction->id;
+    if (list_has(&sim->untold, &interaction->in_untold)) {
+        list_remove(&sim->untold, &interaction->in_untold);
+        news.name = interaction->program->name;
+        news.actor = interaction->row->key.entity;
+        news.asked_us = interaction->asked_us;
+        news.asked_by = interaction->asker;
+    }
+    record_put(sim->tick->log, RECORD_INTERACTION, &news);
+}
+
+void interaction_tell_rest(struct sim *sim) {
+    while (sim->untold.first)
+        tell(sim, OWNER_OF(sim->untold.first, struct interaction, in_untold),
+             (struct interaction_news){0});
+}
+
+void interaction_wake(struct sim *sim, struct interaction *interaction) {
+    if (!interaction->ready.place)
+        heap_set(&sim->pool, &sim->ready, &interaction->ready, interaction->id, 0);
+}
+
+static struct interaction *index_row(struct sim *sim, struct row *row,
+                                     const struct program *program) {
+    struct interaction *interaction = pool_alloc(
+        &sim->pool, 1, sizeof *interaction + program->lanes.count * sizeof(struct lane *));
+    interaction->row = row;
+    interaction->is = row->fields;
+    interaction->id = row->key.id;
+    interaction->program = program;
+    interaction->actor = entity_named(sim, row->key.entity);
+    if (interaction->actor)
+        list_append(&interaction->actor->interactions, &interaction->in_actor);
+    if (interaction->is->offerer)
+        list_append(&entity_named(sim, interaction->is->offerer)->takers, &interaction->in_takers);
+    map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, interaction);
+    return interaction;
+}
+
+static const struct program *program_named(const struct sim *sim, const char *name) {
+    const struct program *program = map_get_text(&sim->content->programs, name);
+    ENSURE(program);
+    return program;
+}
+
+void interaction_adopt(struct sim *sim, struct row *row) {
+    const struct interaction_fields *fields = row->fields;
+    struct command command;
+    struct error error;
+    if (fields->name)
+        command.call.program = program_named(sim, fields->name);
+    else if (content_restore_command(sim->content, fields->command, &sim->pool, &command, &error))
+        pool_fail_with(&sim->pool, &error);
+    index_row(sim, row, command.call.program);
+}
+
+static bool is_foreseen(const struct program *program, const struct binding *roles,
+                        const char *name) {
+    for (size_t i = program->declared_roles; i < program->role_count; i++)
+        if (text_equal(roles[i].entity, name))
+            return true;
+    return false;
+}
+
+/* Binds what a block will spawn to the names that it will take if they stay free, so that later
+ * commands on those names queue behind it. */
+static void foresee_spawns(struct sim *sim, const struct program *program,
+                           const struct block *block, struct binding *roles) {
+    for (size_t i = 0; i < block->count; i++) {
+        const struct step *step = &block->steps[i];
+        if (step->kind == STEP_SPAWN && entity_name_is_free(entity_named(sim, step->text), NULL) &&
+            !is_foreseen(program, roles, step->text))
+            roles[step->subject.role].entity = step->text;
+        foresee_spawns(sim, program, &step->body, roles);
+        foresee_spawns(sim, program, &step->otherwise, roles);
+        for (size_t k = 0; k < step->events.count; k++)
+            foresee_spawns(sim, program, &step->handlers[k].steps, roles);
+    }
+}
+
+/* Its first role that is an entity; failing that, the first entity that its steps have as one. */
+static const char *lead_of(const struct program *program, const struct binding *roles) {
+    for (size_t i = 0; i < program->role_count; i++)
+        if (roles[i].entity)
+            return roles[i].entity;
+    const struct step *first = program->steps.count ? &program->steps.steps[0] : NULL;
+    if (first && first->subject.kind == REF_ENTITY)
+        return first->subject.entity;
+    for (size_t i = 0; i < program->lanes.count; i++)
+        if (program->lanes.items[i].kind == REF_ENTITY)
+            return program->lanes.items[i].entity;
+    return NULL;
+}
+
+static struct interaction *create(struct sim *sim, const struct program *program,
+                                  struct interaction_fields fields, struct entity *actor,
+                                  const struct gate *gate) {
+    struct binding *roles = SCRATCH(sim, struct binding, program->role_count);
+    ENSURE(fields.roles.count == program->declared_roles);
+    for (size_t i = 0; i < fields.roles.count; i++)
+        roles[i] = fields.roles.items[i];
+    if (program->role_count > program->declared_roles)
+        foresee_spawns(sim, program, &program->steps, roles);
+    fields.roles = (struct bindings){roles, program->role_count};
+    if (!actor)
+        actor = entity_named(sim, lead_of(program, roles));
+
+    int64_t id = emit_number(sim, FIELD_SESSION_INTERACTIONS, sim->counts->interactions);
+    struct row *row =
+        journal_add(&sim->journal,
+                    (struct row_key){TABLE_INTERACTIONS, actor ? actor->name : NULL, NULL, id, 0});
+    journal_set_all(&sim->journal, row, &fields);
+    struct interaction *interaction = index_row(sim, row, program);
+    interaction->asked_us = sim->now_us;
+    interaction->asker = sim->asker;
+    list_append(&sim->untold, &interaction->in_untold);
+    lanes_rewind(sim, interaction, false, gate);
+    interaction_wake(sim, interaction);
+    return interaction;
+}
+
+void interaction_begin(struct sim *sim, struct interaction *interaction) {
+    if (interaction->is->start_us.set)
+        return;
+    struct maybe_int now = SOME_INT(sim->now_us);
+    journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
+    tell(sim, interaction, (struct interaction_news){.start_us = now});
+}
+
+void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
+                             struct interaction_news news) {
+    journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, news.outcome);
+    tell(sim, interaction, news);
+}
+
+bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,
+                           const char *why, const struct interaction *holder) {
+    const char *actor = holder->row->key.entity;
+    char *reason = SCRATCH(attempt->sim, char, REASON_SIZE);
+    (void)snprintf(reason, REASON_SIZE, "%s%s%s %s %s%s%s%s", name, part ? "." : "",
+                   part ? part : "", why, actor ? actor : "", actor ? " (" : "",
+                   holder->program->name, actor ? ")" : "");
+    attempt->outcome = OUTCOME_BUSY;
+    attempt->reason = reason;
+    return false;
+}
+
+void interaction_ask(struct sim *sim, const struct request *request, const struct gate *gate) {
+    const struct program *program = program_named(sim, request->name);
+    struct interaction_fields fields = {
+        .name = request->name, .roles = request->roles, .priority = program->priority};
+    cancel_for(sim, create(sim, program, fields, NULL, gate), gate);
+}
+
+void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct interaction_fields fields,
+                            struct scored_offers scores) {
+    struct interaction *chosen = create(sim, program_named(sim, fields.name), fields, actor, NULL);
+    if (scores.count)
+        tell(sim, chosen, (struct interaction_news){.offers = scores});
+    cancel_for(sim, chosen, NULL);
+}
+
+struct interaction *interaction_ask_step(struct sim *sim, const struct command *command,
+                                         const struct gate *gate) {
+    return create(sim, command->call.program, (struct interaction_fields){.command = command->json},
+                  NULL, gate);
+}
+
+bool interaction_is_pending(const struct entity *entity, const char *name) {
+    LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
+        if (!interaction->is->outcome && text_equal(interaction->is->name, name))
+            return true;
+    }
+    return false;
+}
+
+void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
+                      struct binding player) {
+    struct bindings old = interaction->is->roles;
+    struct binding *roles = SCRATCH(sim, struct binding, old.count);
+    memcpy(roles, old.items, old.count * sizeof *roles);
+    roles[role] = player;
+    journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_ROLES,
+                &(struct bindings){roles, old.count});
+    lanes_rebind(sim, interaction, role);
+}
+
+/* Not for a bare step that simply happened, or a hook that answers with one would never rest. */
+static void raise_done(struct sim *sim, const struct interaction *interaction) {
+    const struct interaction_fields *is = interaction->is;
+    if (!is->name && !is->outcome && interaction->program->steps.count &&
+        !step_takes_time(&interaction->program->steps.steps[0]))
+        return;
+    hook_raise(sim,
+               &(struct hook_call){.kind = HOOK_DONE,
+                                   .actor = interaction->row->key.entity,
+                                   .name = interaction->program->name,
+                                   .interaction = interaction->id,
+                                   .outcome = is->outcome ? is->outcome : OUTCOME_DONE,
+                                   .roles = {is->roles.items, interaction->program->declared_roles},
+                                   .role_names = interaction->program->roles});
+}
+
+void interaction_end(struct sim *sim, struct interaction *interaction) {
+    struct entity *actor = interaction->actor;
+    tell(sim, interaction,
+         (struct interaction_news){.end_us = SOME_INT(sim->now_us),
+                                   .outcome =
+                                       interaction->is->outcome ? OUTCOME_NONE : OUTCOME_DONE});
+    raise_done(sim, interaction);
+    lanes_destroy(sim, interaction);
+    claims_drop_by(sim, interaction);
+    if (actor && actor->row && interaction->is->own_accord)
+        autonomy_conclude(sim, interaction);
+    if (actor)
+        list_remove(&actor->interactions, &interaction->in_actor);
+    if (interaction->is->offerer)
+        list_remove(&entity_named(sim, interaction->is->offerer)->takers, &interaction->in_takers);
+    heap_remove(&sim->ready, &interaction->ready);
+    map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
+    journal_remove(&sim->journal, interaction->row);
+    hook_release_step(sim, interaction->own_step);
+    pool_free(&sim->pool, interaction);
+}
+
+void interaction_fail(const struct attempt *attempt) {
+    /* The other steps of `on_cancel` still have to tidy up. */
+    bool passed_over = attempt->in_handler || attempt->interaction->is->outcome;
+    record_put(attempt->sim->tick->log, RECORD_FAILED_STEP,
+               &(struct failed_step){.interaction = attempt->interaction->id,
+                                     .at_us = attempt->sim->now_us,
+                                     .step = attempt->step->number,
+                                     .outcome = attempt->outcome,
+                                     .reason = attempt->reason,
+                                     .passed_over = passed_over,
+                                     .line = attempt->step->line});
+    if (passed_over)
+        return;
+    interaction_set_outcome(attempt->sim, attempt->interaction,
+                            (struct interaction_news){.outcome = attempt->outcome,
+                                                      .failed_step = attempt->step->number,
+                                                      .reason = attempt->reason});
+    lanes_drop_steps(attempt->sim, attempt->interaction);
+}

@@ -1,0 +1,37 @@
+/* The start of a cutscene, once the routes to its marks have been walked. */
+#include "sim/schedule/marks.h"
+
+#include "sim/emit.h"
+
+bool marks_gather(struct attempt *attempt) {
+    struct sim *sim = attempt->sim;
+    const struct interaction *interaction = attempt->interaction;
+    const struct indexes lanes = attempt->step->lanes;
+    struct role role;
+    for (size_t i = 0; i < interaction->program->marks; i++)
+        if (!attempt_subject(attempt, &interaction->program->steps.steps[i].subject, &role))
+            return false;
+    struct channel gate = {.op = emit_next_op(sim), .slot = 1, .mask = MASK_WHOLE};
+    struct op op = {.kind = OP_BEGIN};
+    attempt_address(attempt, &op, (struct channels){&gate, 1});
+    emit_op(sim, &op);
+    /* A lane with no entity yet has no channel to wait on. Each gets a bit of a fresh one. */
+    for (size_t i = 0, gated = 0; i < lanes.count; i++) {
+        struct lane *lane = interaction->lanes[lanes.items[i]];
+        if (lane->entity && (lane->entity->row || lane->entity->door))
+            continue;
+        gate.mask = INT64_C(1) << gated++ % 32;
+        journal_set(&sim->journal, lane->row, FIELD_WAIT_GATE, &gate);
+        journal_set_int(&sim->journal, lane->row, FIELD_WAIT_CAUSE, op.id);
+    }
+    return true;
+}
+
+void marks_call_off(struct sim *sim, struct interaction *interaction) {
+    const struct program *program = interaction->program;
+    for (size_t i = 0; i < program->marks; i++) {
+        struct lane *lane = interaction->lanes[program->steps.steps[i].subject_lane];
+        if (lane->is->op && lane->is->step == (int64_t)i + 1)
+            step_stop(sim, lane);
+    }
+}

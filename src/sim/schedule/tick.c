@@ -1,0 +1,214 @@
+/* One tick. It visits only the instants at which something is due, so a sleeper costs nothing. */
+#include "sim/schedule/tick.h"
+
+#include "sim/autonomy/autonomy.h"
+#include "sim/emit.h"
+#include "sim/hooks/hook_timer.h"
+#include "sim/schedule/advance.h"
+#include "sim/schedule/cancel.h"
+#include "sim/schedule/interaction.h"
+#include "sim/senses/sight.h"
+#include "sim/senses/visit.h"
+#include "sim/state/door.h"
+#include "sim/state/entity.h"
+#include "sim/steps/condition.h"
+#include "sim/steps/role.h"
+#include "sim/steps/steer.h"
+
+#include <inttypes.h>
+
+/* A keyframe comes when the journal since the last has grown to this many times the state, which
+ * keeps keyframes a small and fixed share of both the log and the work. */
+enum { KEYFRAME_CHANGES_A_ROW = 14, KEYFRAME_LEAST_CHANGES = 4096 };
+
+static void populate(struct sim *sim) {
+    sim->session = journal_add(&sim->journal, (struct row_key){.table = TABLE_SESSION});
+    sim->counts = sim->session->fields;
+    for (size_t i = 0; i < sim->content->cast.count; i++) {
+        const struct cast_member *member = &sim->content->cast.items[i];
+        const struct kind *kind = member->kind;
+        struct entity *entity = entity_named(sim, member->name);
+        struct entity_fields fields = {.like = kind->name,
+                                       .at = content_start(sim->content, member, sim->seed),
+                                       .facing = kind->facing,
+                                       .does = role_request(sim, NULL, &kind->does, entity->name)};
+        entity_create(sim, entity, &fields);
+        entity_set_vars(sim, entity, kind->vars);
+        visits_moved(sim, entity);
+        lanes_wake(sim, entity);
+        arena_reset(&sim->scratch);
+    }
+    doors_populate(sim);
+    hook_raise(sim, &(struct hook_call){.kind = HOOK_START});
+    journal_flush(&sim->journal);
+}
+
+/* How much of the present instant's work to do, each stage only when those before it have none. */
+enum stage { STAGE_ALARMS, STAGE_STEPS, STAGE_IDLERS };
+
+static bool do_one_thing(struct sim *sim, enum stage last) {
+    struct heap_node *node = heap_pop(&sim->alarms, sim->now_us);
+    if (node) {
+        struct alarm *alarm = OWNER_OF(node, struct alarm, node);
+        alarm->ring(sim, alarm);
+        return true;
+    }
+    if (hook_run_next(sim))
+        return true;
+    node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
+    if (node) {
+        advance(sim, OWNER_OF(node, struct interaction, ready));
+        return true;
+    }
+    node = last >= STAGE_IDLERS ? heap_pop(&sim->idle, INT64_MAX) : NULL;
+    if (node && !steer_go_on(sim, OWNER_OF(node, struct entity, idle)))
+        autonomy_take_idler(sim, OWNER_OF(node, struct entity, idle));
+    return node != NULL;
+}
+
+static bool ring_a_watch(struct sim *sim) {
+    struct heap_node *node = heap_pop(&sim->watches, sim->now_us);
+    if (!node)
+        return false;
+    struct alarm *alarm = OWNER_OF(node, struct alarm, node);
+    alarm->ring(sim, alarm);
+    return true;
+}
+
+static int64_t next_instant_us(const struct sim *sim) {
+    return fixed_min(heap_least_key(&sim->alarms), heap_least_key(&sim->watches));
+}
+
+static void fail_overfull(struct sim *sim) {
+    struct error error;
+    error_set(&error, STATUS_FAILED,
+              "the state has passed its limit of %" PRId64 " rows: interactions are being asked "
+              "for, or entities spawned, faster than they end",
+              sim->row_limit);
+    if (sim->last_order.file)
+        error_set(&error, STATUS_FAILED, "%s; the rules last added to it at %s:%" PRId64,
+                  error.message, sim->last_order.file, sim->last_order.line);
+    sim->failure_site =
+        (struct failure_site){.file = sim->last_order.file, .line = sim->last_order.line};
+    pool_fail_with(&sim->pool, &error);
+}
+
+static void settle(struct sim *sim, enum stage last) {
+    do {
+        sim->journal.op = 0;
+        sim->asker = (struct asker){0};
+        arena_reset(&sim->scratch);
+        if (sim->journal.row_count > sim->row_limit)
+            fail_overfull(sim);
+    } while (do_one_thing(sim, last) || (last == STAGE_IDLERS && ring_a_watch(sim)));
+}
+
+struct interaction *tick_obey(struct sim *sim, const struct command *command,
+                              const struct gate *gate) {
+    struct entity *entity = entity_named(sim, command->entity);
+    if (!condition_holds(sim, command->condition, (struct bindings){0}))
+        return NULL;
+    if (command->kind == COMMAND_STEP)
+        return interaction_ask_step(sim, command, gate);
+    if (command->kind == COMMAND_DO) {
+        struct request request = role_request(sim, NULL, &command->call, NULL);
+        interaction_ask(sim, &request, gate);
+    } else if (command->kind == COMMAND_CANCEL) {
+        cancel_holders(sim, entity, command->text, 0, gate);
+    } else if (command->kind == COMMAND_STEER) {
+        steer_set(sim, entity, command->velocity, gate);
+    } else if (command->kind == COMMAND_RESYNC && entity_is_alive(entity)) {
+        journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_HELD, command->hold);
+        lanes_wake(sim, entity);
+    }
+    return NULL;
+}
+
+/* The first command comes between what ends at this instant and what would begin, so a cancel lets
+ * no further step start; and idlers come last, so a command gets its actors before `does` takes
+ * them. */
+static void take_inputs(struct sim *sim) {
+    settle(sim, STAGE_ALARMS);
+    for (size_t i = 0; i < sim->tick->input_count; i++) {
+        const struct sim_input *input = &sim->tick->inputs[i];
+        emit_input(sim, input);
+        if (input->command->kind == COMMAND_DUMP)
+            continue; /* an observer must not even change the order of things */
+        sim->asker =
+            (struct asker){.kind = input->origin == ORIGIN_SCRIPT ? ASKER_SCRIPT : ASKER_CLIENT,
+                           .line = input->command->line,
+                           .input = sim->inputs_emitted};
+        struct interaction *bare = input->fleeting && input->command->kind == COMMAND_STEP
+                                       ? hook_obey_text(sim, input->command->json, NULL)
+                                       : tick_obey(sim, input->command, NULL);
+        if (bare)
+            bare->given = (struct source_line){.file = input->command->inputs_file,
+                                               .line = input->command->written.line};
+        settle(sim, STAGE_STEPS);
+    }
+}
+
+static void save_keyframe_if_due(struct sim *sim) {
+    struct journal *journal = &sim->journal;
+    struct sim_tick *tick = sim->tick;
+    tick->has_keyframe =
+        journal->change_count - sim->changes_at_keyframe >=
+        fixed_max(KEYFRAME_CHANGES_A_ROW * journal->row_count, KEYFRAME_LEAST_CHANGES);
+    if (!tick->has_keyframe)
+        return;
+    sim->changes_at_keyframe = journal->change_count;
+    tick->keyframe_at = tick->log->size;
+    journal_save(journal, tick->mark.tick, tick->log);
+    record_put(tick->feed, RECORD_KEYFRAME, &(struct keyframe){.tick = tick->mark.tick});
+}
+
+static void run_tick(void *context) {
+    struct sim *sim = context;
+    struct sim_tick *tick = sim->tick;
+    size_t start = tick->log->size;
+    sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate);
+    int64_t end_us = next_tick_us(sim, sim->now_us);
+    sim->digest = 0;
+    sim->inputs_emitted = 0;
+    sim->mistake.status = STATUS_OK;
+    sim->journal.out = tick->log;
+    int64_t stirs = sight_stirs(sim);
+    if (!sim->session)
+        populate(sim);
+    take_inputs(sim);
+    settle(sim, STAGE_IDLERS);
+    sight_look(sim, stirs);
+    settle(sim, STAGE_IDLERS);
+    while (next_instant_us(sim) < end_us) {
+        sim->now_us = next_instant_us(sim);
+        settle(sim, STAGE_IDLERS);
+    }
+    sight_keep_looking(sim, stirs);
+    interaction_tell_rest(sim);
+    journal_flush(&sim->journal);
+
+    uint64_t hash = hash_number(hash_number(sim->summary.hash, sim->journal.hash), sim->digest);
+    tick->mark = (struct mark){sim->summary.ticks, hash};
+    save_keyframe_if_due(sim);
+    if (tick->always_mark || tick->log->size > start)
+        record_put(tick->log, RECORD_TICK, &tick->mark);
+    if (tick->log->failed || tick->feed->failed)
+        pool_fail_no_memory(&sim->pool);
+    sim->summary =
+        (struct end){.ticks = tick->mark.tick + 1, .ops = sim->counts->ops, .hash = hash};
+}
+
+enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error) {
+    size_t log_size = tick->log->size;
+    size_t feed_size = tick->feed->size;
+    sim->tick = tick;
+    enum status status = pool_run(&sim->pool, run_tick, sim, error);
+    sim->tick = NULL;
+    if (status) {
+        /* Half a tick would not replay. */
+        tick->log->size = log_size;
+        tick->feed->size = feed_size;
+        tick->has_keyframe = false;
+    }
+    return status;
+}

@@ -1,0 +1,124 @@
+/* Timers: what has been decided but is still to happen. */
+#include "sim/schedule/timer.h"
+
+#include "sim/emit.h"
+#include "sim/hooks/hook_timer.h"
+#include "sim/schedule/interaction.h"
+#include "sim/state/door.h"
+#include "sim/state/entity.h"
+#include "sim/steps/effect.h"
+
+static void start_interaction(struct sim *sim, const struct timer *timer) {
+    const struct timer_fields *is = timer->is;
+    if (is->kind == TIMER_REACT && (!entity_is_alive(timer->entity) ||
+                                    interaction_is_pending(timer->entity, is->request.name)))
+        return;
+    interaction_ask(sim, &is->request, &(struct gate){is->gate, is->cause});
+}
+
+static void wake(struct sim *sim, struct entity *entity) {
+    if (!entity->row)
+        return;
+    journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_RESTING, false);
+    lanes_wake(sim, entity);
+}
+
+/* An operation's timers are a list whose first has the last as its `previous`. */
+static void unlink_from_source(struct sim *sim, struct timer *timer) {
+    struct timer *first = timer_first_of(sim, timer->is->source);
+    struct timer *next = timer->next_of_source;
+    if (!timer->previous_of_source)
+        return;
+    if (timer == first)
+        map_put(&sim->pool, &sim->timers_by_source, (uint64_t)timer->is->source, next);
+    else
+        timer->previous_of_source->next_of_source = next;
+    (next ? next : first)->previous_of_source = timer->previous_of_source;
+    timer->previous_of_source = NULL;
+}
+
+static void link_to_source(struct sim *sim, struct timer *timer) {
+    struct timer *first = timer_first_of(sim, timer->is->source);
+    timer->previous_of_source = first ? first->previous_of_source : timer;
+    if (first) {
+        first->previous_of_source->next_of_source = timer;
+        first->previous_of_source = timer;
+    } else {
+        map_put(&sim->pool, &sim->timers_by_source, (uint64_t)timer->is->source, timer);
+    }
+}
+
+void timer_disarm(struct sim *sim, struct timer *timer) {
+    heap_remove(&sim->alarms, &timer->due.node);
+    unlink_from_source(sim, timer);
+    list_remove(&sim->reactions, &timer->in_reactions);
+    list_remove(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
+}
+
+static void ring(struct sim *sim, struct alarm *alarm) {
+    struct timer *timer = OWNER_OF(alarm, struct timer, due);
+    struct timer_fields effect = *timer->is;
+    effect.op.line = timer->line;
+    sim->asker = timer->asker;
+    timer_disarm(sim, timer); /* so that nothing which follows from it can withdraw it */
+    if (effect.kind == TIMER_WAKE)
+        wake(sim, timer->entity);
+    else if (effect.kind == TIMER_APPLY)
+        effect_apply(sim, &effect);
+    else if (effect.kind == TIMER_REACH)
+        door_reach(sim, timer->entity, &effect);
+    else if (effect.kind == TIMER_EMIT)
+        effect_emit(sim, &effect);
+    else if (effect.kind == TIMER_COMMAND || effect.kind == TIMER_HOOK || effect.kind == TIMER_IDLE)
+        hook_timer_ring(sim, timer);
+    else
+        start_interaction(sim, timer);
+    timer_remove(sim, timer);
+}
+
+static void index_row(struct sim *sim, struct row *row, int64_t line) {
+    struct timer *timer = POOL_NEW(&sim->pool, struct timer);
+    timer->row = row;
+    timer->line = line;
+    timer->is = row->fields;
+    timer->asker = timer->is->kind == TIMER_REACT
+                       ? (struct asker){.kind = ASKER_REACTION, .op = timer->is->cause}
+                       : sim->asker;
+    timer->entity = entity_named(sim, row->key.entity);
+    timer->due.ring = ring;
+    list_append(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
+    if (timer->is->source)
+        link_to_source(sim, timer);
+    if (timer->is->kind == TIMER_REACT)
+        list_append(&sim->reactions, &timer->in_reactions);
+    if (timer->is->kind == TIMER_IDLE && !timer->is->due_us)
+        return;
+    /* Operations take effect in the order of their ids, as the renderer's ties are broken: those
+     * that are already numbered come before those that are about to be. */
+    alarm_set(sim, &timer->due, timer->is->due_us,
+              timer->is->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
+}
+
+void timer_adopt(struct sim *sim, struct row *row) {
+    index_row(sim, row, 0);
+}
+
+void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields) {
+    int64_t id = emit_number(sim, FIELD_SESSION_TIMERS, sim->counts->timers);
+    struct row *row = journal_add(
+        &sim->journal, (struct row_key){TABLE_TIMERS, entity ? entity->name : NULL, NULL, id, 0});
+    struct timer_fields stateless = *fields;
+    stateless.op.line = 0;
+    journal_set_all(&sim->journal, row, &stateless);
+    index_row(sim, row, fields->op.line);
+}
+
+void timer_remove(struct sim *sim, struct timer *timer) {
+    timer_disarm(sim, timer);
+    journal_remove(&sim->journal, timer->row);
+    pool_free(&sim->pool, timer);
+}
+
+struct timer *timer_first_of(const struct sim *sim, int64_t source) {
+    return map_get(&sim->timers_by_source, (uint64_t)source);
+}

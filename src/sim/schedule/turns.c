@@ -1,0 +1,129 @@
+/* Taking turns: who goes next where an interaction that interleaves shares a role with others. */
+#include "sim/schedule/turns.h"
+
+#include "sim/schedule/copy.h"
+#include "sim/schedule/interaction.h"
+
+static bool takes_time(const struct step *step) {
+    return step->kind == STEP_ROUTE || step->kind == STEP_PLAY || step->kind == STEP_WAIT ||
+           step->kind == STEP_MOVE;
+}
+
+/* The one whose last turn was longest ago; then one that interleaves; then in the order asked. */
+static bool is_before(const struct interaction *a, const struct interaction *b) {
+    if (a->is->turn_us != b->is->turn_us)
+        return a->is->turn_us < b->is->turn_us;
+    return interleaves(a) == interleaves(b) ? a->id < b->id : interleaves(a);
+}
+
+static bool is_kept_from(const struct lane *own) {
+    LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
+        if ((other->is->mask & own->is->mask) && is_before(other->interaction, own->interaction) &&
+            lane_awaits_others(other))
+            return true;
+    }
+    return false;
+}
+
+/* The position of the step that is ready, as far as lane_at needs it. */
+static int64_t position_ready(const struct interaction *interaction) {
+    return interaction->copies ? lanes_ready(interaction) : 0;
+}
+
+bool turn_is_kept(const struct interaction *interaction, const struct step *step) {
+    int64_t position = position_ready(interaction);
+    for (size_t i = 0; i < step->lanes.count && takes_time(step); i++) {
+        const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
+        if (lane->entity && is_kept_from(lane))
+            return true;
+    }
+    return false;
+}
+
+static void wake_those_ready(struct sim *sim, const struct entity *entity) {
+    LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
+        if (lanes_ready(lane->interaction))
+            interaction_wake(sim, lane->interaction);
+    }
+}
+
+static void give_up_lane(struct sim *sim, const struct lane *lane) {
+    if (lane && lane->entity && lane->is->next && !lane->is->step && !lane_awaits_others(lane))
+        wake_those_ready(sim, lane->entity);
+}
+
+void turn_give_up(struct sim *sim, const struct interaction *interaction) {
+    if (!interleaves(interaction))
+        return;
+    for (size_t i = 0; i < interaction->program->lanes.count; i++)
+        give_up_lane(sim, interaction->lanes[i]);
+    if (!interaction->copies)
+        return;
+    LIST_EACH (own, &interaction->copies->waiting, struct copy_lane, in_waiting) {
+        give_up_lane(sim, &own->lane);
+    }
+}
+
+struct contest {
+    const struct interaction *own;
+    struct interaction *winner; /* if another */
+    bool contested;
+};
+
+/* A step that takes no time belongs with the one before it, so nothing comes between them. */
+static void consider(struct contest *contest, const struct lane *own, const struct lane *other) {
+    struct interaction *rival = other->interaction;
+    if (rival == contest->own || !(other->is->mask & own->is->mask))
+        return;
+    contest->contested = true;
+    int64_t position = lanes_ready(rival);
+    const struct step *step = position ? lane_step_at(rival->program, position) : NULL;
+    if (step && (!takes_time(step) || is_before(rival, contest->own)) &&
+        (!contest->winner || is_before(rival, contest->winner)) && !turn_is_kept(rival, step))
+        contest->winner = rival;
+}
+
+static void consider_all(struct contest *contest, const struct lane *own) {
+    LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
+        consider(contest, own, other);
+    }
+    if (!interleaves(contest->own))
+        return;
+    const struct interaction *whole = NULL; /* nothing else behind it can be ready */
+    LIST_EACH (other, &own->entity->queued, struct lane, in_queued) {
+        if (whole && other->interaction != whole)
+            break;
+        consider(contest, own, other);
+        if (other->is->mask == MASK_WHOLE)
+            whole = other->interaction;
+    }
+}
+
+/* Then a step that nobody contests, such as the walk over to that role, is not its turn. */
+static bool has_role_in_use(const struct interaction *interaction) {
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[i];
+        const struct lane *occupant =
+            lane && lane->entity && lane->is->next ? lane_occupant(lane) : NULL;
+        if (occupant && occupant->interaction != interaction)
+            return true;
+    }
+    return false;
+}
+
+struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
+                              const struct step *step) {
+    if (!takes_time(step))
+        return NULL;
+    struct contest contest = {
+        .own = interaction, .contested = interleaves(interaction) && !has_role_in_use(interaction)};
+    int64_t position = position_ready(interaction);
+    for (size_t i = 0; i < step->lanes.count; i++) {
+        const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
+        if (lane->entity)
+            consider_all(&contest, lane);
+    }
+    if (contest.contested && !contest.winner)
+        journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_TURN, sim->now_us);
+    return contest.winner;
+}

@@ -1,0 +1,150 @@
+/* Entities: their names and existence. */
+#include "sim/state/entity.h"
+
+#include "base/decimal.h"
+#include "content/compile/respawn.h"
+#include "sim/autonomy/autonomy.h"
+#include "sim/hooks/hook_timer.h"
+#include "sim/schedule/lane.h"
+#include "sim/senses/nearby.h"
+#include "sim/steps/claim.h"
+#include "sim/steps/steer.h"
+
+#include <string.h>
+
+struct entity *entity_named(struct sim *sim, const char *name) {
+    if (!name)
+        return NULL;
+    struct entity *entity = map_get_text(&sim->entities, name);
+    if (entity)
+        return entity;
+    entity = POOL_NEW(&sim->pool, struct entity);
+    entity->name = pool_copy_text(&sim->pool, name);
+    map_put_text(&sim->pool, &sim->entities, entity->name, entity);
+    list_append(&sim->entity_list, &entity->in_sim);
+    return entity;
+}
+
+static bool is_for_a_spawn(const struct lane *lane) {
+    const struct program *program = lane->interaction->program;
+    const struct ref *ref = &program->lanes.items[lane_index(lane)];
+    return ref->kind == REF_ROLE && ref->role >= program->declared_roles;
+}
+
+/* The steps that a loop's earlier copy has left must not come to mean a new one. */
+static bool is_an_earlier_copy(const struct entity *entity) {
+    LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
+        if (lane->copy)
+            return true;
+    }
+    return false;
+}
+
+bool entity_name_is_free(const struct entity *entity, const struct interaction *spawner) {
+    if (entity->row || is_an_earlier_copy(entity))
+        return false;
+    LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
+        if (lane->interaction != spawner && is_for_a_spawn(lane))
+            return false;
+    }
+    /* A former bearer may have been removed in the middle of what cannot be stopped. */
+    LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
+        if (lane->interaction != spawner || respawn_of_lane(spawner->program, lane_index(lane)))
+            return false;
+    }
+    return true;
+}
+
+void entity_offer_name(struct sim *sim, struct entity *entity) {
+    if (entity->stem && !entity->row)
+        heap_set(&sim->pool, &entity->stem->spares, &entity->in_spares, entity->number, 0);
+}
+
+/* Takes the next number that has not been tried. */
+static struct entity *number_copy(struct sim *sim, struct entity *stem) {
+    size_t length = strlen(stem->name);
+    char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
+    int64_t number = fixed_max(stem->free_copy, 2);
+    memcpy(numbered, stem->name, length + 1);
+    numbered[length] = '_';
+    decimal_format(number, 0, numbered + length + 1);
+    struct entity *copy = entity_named(sim, numbered);
+    copy->stem = stem;
+    copy->number = number;
+    stem->free_copy = number + 1;
+    return copy;
+}
+
+struct entity *entity_free_name(struct sim *sim, const char *name,
+                                const struct interaction *spawner) {
+    struct entity *stem = entity_named(sim, name);
+    struct entity *copy = stem;
+    VEC(struct entity *) tried = {0};
+    while (!entity_name_is_free(copy, spawner)) {
+        struct heap_node *spare = heap_pop(&stem->spares, INT64_MAX);
+        copy = spare ? OWNER_OF(spare, struct entity, in_spares) : number_copy(sim, stem);
+        /* The others are offered again as they are removed, or forgotten. */
+        if (!copy->row && !is_an_earlier_copy(copy))
+            VEC_PUSH(&sim->pool, &tried, copy);
+    }
+    for (size_t i = 0; i < tried.count; i++)
+        entity_offer_name(sim, tried.items[i]);
+    pool_free(&sim->pool, (void *)tried.items);
+    return copy;
+}
+
+struct list *entity_copies(struct sim *sim, const struct kind *kind) {
+    struct list *copies = map_get_text(&sim->copies, kind->name);
+    if (!copies) {
+        copies = POOL_NEW(&sim->pool, struct list);
+        map_put_text(&sim->pool, &sim->copies, kind->name, copies);
+    }
+    return copies;
+}
+
+void entity_adopt(struct sim *sim, struct row *row) {
+    const struct content *content = sim->content;
+    struct entity *entity = entity_named(sim, row->key.entity);
+    entity->row = row;
+    entity->is = row->fields;
+    entity->kind = map_get_text(&content->kinds, entity->is->like);
+    ENSURE(entity->kind);
+    list_append(entity_copies(sim, entity->kind), &entity->in_copies);
+    if (entity->is->born) {
+        entity->order = (int64_t)content->cast.count + entity->is->born;
+    } else {
+        const struct cast_member *member = map_get_text(&content->members, entity->name);
+        ENSURE(member);
+        entity->order = member - content->cast.items;
+    }
+    autonomy_admit(sim, entity);
+    entity->parent = entity_named(sim, entity->is->parent);
+    if (entity->parent)
+        list_append(&entity->parent->children, &entity->in_parent);
+    nearby_moved(sim, entity);
+    steer_adopt(sim, entity);
+}
+
+void entity_create(struct sim *sim, struct entity *entity, const struct entity_fields *fields) {
+    struct row *row =
+        journal_add(&sim->journal, (struct row_key){TABLE_ENTITIES, entity->name, NULL, 0, 0});
+    journal_set_all(&sim->journal, row, fields);
+    entity_adopt(sim, row);
+}
+
+void entity_destroy(struct sim *sim, struct entity *entity) {
+    ENSURE(!entity->route && !entity->parent && !entity->children.first);
+    claims_drop_on(sim, entity);
+    list_remove(entity_copies(sim, entity->kind), &entity->in_copies);
+    entity_drop_vars(sim, entity);
+    autonomy_forget(sim, entity);
+    nearby_forget(sim, entity);
+    hook_forget_entity(sim, entity);
+    heap_remove(&sim->idle, &entity->idle);
+    journal_remove(&sim->journal, entity->row);
+    entity->row = NULL;
+    entity->is = NULL;
+    entity->kind = NULL;
+    entity_offer_name(sim, entity);
+    sim->removals++;
+}

@@ -1,0 +1,258 @@
+/* The journal: the only way to change the simulation's state. */
+#include "sim/state/journal.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+static const struct type *fields_of(const struct row *row) {
+    return tables[row->key.table].fields;
+}
+
+static void *field_in(const struct row *row, size_t index) {
+    return (char *)row->fields + fields_of(row)->members[index].offset;
+}
+
+/* The count of fields if the row's table has none with that id. */
+static size_t index_of(const struct row *row, uint64_t field) {
+    const struct type *fields = fields_of(row);
+    size_t index = 0;
+    while (index < fields->count && fields->members[index].key != field)
+        index++;
+    return index;
+}
+
+static struct row *make_row(struct journal *journal, struct row_key key) {
+    const struct type *fields = tables[key.table].fields;
+    size_t head = sizeof(struct row) + fields->count * sizeof(uint64_t);
+    struct row *row = pool_alloc(journal->pool, 1, head + fields->size);
+    ENSURE(fields->count <= 32);
+    row->fields = (char *)row + head;
+    row->key = key;
+    row->key.name = pool_copy_text(journal->pool, key.name);
+    uint64_t names = hash_text(hash_text(key.table, key.entity), key.name);
+    row->key_hash = hash_number(hash_number(names, (uint64_t)key.id), (uint64_t)key.index);
+    list_append(&journal->rows[key.table], &row->in_table);
+    journal->row_count++;
+    return row;
+}
+
+struct row *journal_add(struct journal *journal, struct row_key key) {
+    struct row *row = make_row(journal, key);
+    row->op = journal->op;
+    journal->writes[key.table]++;
+    list_append(&journal->dirty, &row->in_dirty);
+    return row;
+}
+
+/* Appends the field's id and value to the cells, and returns its term. */
+static uint64_t put_cell(struct journal *journal, const struct row *row, size_t index) {
+    const struct member *field = &fields_of(row)->members[index];
+    const void *value = field_in(row, index);
+    struct bytes *cells = &journal->cells;
+    size_t start = cells->size;
+    codec_put_number(cells, field->key);
+    bool is_default = type_is_default(field->type, value);
+    if (is_default)
+        codec_put(cells, &type_value, &(struct value){VALUE_NONE, 0, NULL});
+    else
+        codec_put(cells, field->type, value);
+    if (cells->failed)
+        pool_fail_no_memory(journal->pool);
+    return is_default ? 0 : hash_bytes(row->key_hash, cells->data + start, cells->size - start);
+}
+
+static void open_cells(struct journal *journal) {
+    journal->cells.size = 0;
+    codec_open_map(&journal->cells);
+}
+
+static struct change change_of(const struct row *row) {
+    const struct row_key *key = &row->key;
+    return (struct change){.table = key->table,
+                           .entity = key->entity,
+                           .name = key->name,
+                           .id = key->id,
+                           .index = key->index};
+}
+
+static void put_cells(struct journal *journal, struct bytes *out, enum record_kind kind,
+                      struct change change) {
+    codec_close_map(&journal->cells);
+    if (journal->cells.failed)
+        pool_fail_no_memory(journal->pool);
+    change.cells = bytes_span(&journal->cells);
+    record_put(out, kind, &change);
+}
+
+static void flush_row(struct journal *journal, struct row *row) {
+    bool changed = !row->published;
+    open_cells(journal);
+    for (; row->dirty; row->dirty &= row->dirty - 1) {
+        size_t index = (size_t)__builtin_ctz(row->dirty);
+        size_t start = journal->cells.size;
+        uint64_t term = put_cell(journal, row, index);
+        if (term == row->terms[index]) {
+            journal->cells.size = start;
+            continue;
+        }
+        journal->hash += term - row->terms[index];
+        row->terms[index] = term;
+        changed = true;
+    }
+    list_remove(&journal->dirty, &row->in_dirty);
+    if (!changed)
+        return;
+    struct change change = change_of(row);
+    change.op = tables[row->key.table].traced ? row->op : 0;
+    put_cells(journal, journal->out, RECORD_CHANGE, change);
+    row->published = true;
+    journal->change_count++;
+}
+
+/* A traced row keeps the changes of one operation apart from the next one's. Bookkeeping, which is
+ * no operation's, rides along with them. */
+static void flush_earlier_op(struct journal *journal, struct row *row) {
+    if (tables[row->key.table].traced && journal->op && row->op != journal->op &&
+        list_has(&journal->dirty, &row->in_dirty))
+        flush_row(journal, row);
+}
+
+void journal_remove(struct journal *journal, struct row *row) {
+    journal->writes[row->key.table]++;
+    flush_earlier_op(journal, row);
+    if (row->published) {
+        struct change change = change_of(row);
+        change.op = tables[row->key.table].traced ? journal->op : 0;
+        change.gone = true;
+        record_put(journal->out, RECORD_CHANGE, &change);
+        journal->change_count++;
+    }
+    for (size_t i = 0; i < fields_of(row)->count; i++)
+        journal->hash -= row->terms[i];
+    list_remove(&journal->dirty, &row->in_dirty);
+    list_remove(&journal->rows[row->key.table], &row->in_table);
+    journal->row_count--;
+    type_free(journal->pool, fields_of(row), (void *)row->fields);
+    pool_free(journal->pool, row->key.name);
+    pool_free(journal->pool, row);
+}
+
+/* Room for a value of any field's type. */
+union any_field {
+    struct op op;
+    struct channel channel;
+};
+
+static void write_field(struct journal *journal, struct row *row, size_t index, const void *value) {
+    const struct type *type = fields_of(row)->members[index].type;
+    void *field = field_in(row, index);
+    if (type_is_default(type, value) && type_is_default(type, field))
+        return;
+    journal->writes[row->key.table]++;
+    flush_earlier_op(journal, row);
+    union any_field copy;
+    ENSURE(type->size <= sizeof copy);
+    type_copy(journal->pool, type, &copy, value);
+    type_free(journal->pool, type, field);
+    memcpy(field, &copy, type->size);
+    row->dirty |= UINT32_C(1) << index;
+    if (list_has(&journal->dirty, &row->in_dirty))
+        return;
+    row->op = journal->op;
+    list_append(&journal->dirty, &row->in_dirty);
+}
+
+void journal_set(struct journal *journal, struct row *row, enum field_id field, const void *value) {
+    size_t index = index_of(row, field);
+    ENSURE(index < fields_of(row)->count);
+    write_field(journal, row, index, value);
+}
+
+void journal_set_int(struct journal *journal, struct row *row, enum field_id field, int64_t value) {
+    journal_set(journal, row, field, &value);
+}
+
+void journal_set_bool(struct journal *journal, struct row *row, enum field_id field, bool value) {
+    journal_set(journal, row, field, &value);
+}
+
+void journal_set_text(struct journal *journal, struct row *row, enum field_id field,
+                      const char *value) {
+    journal_set(journal, row, field, &value);
+}
+
+void journal_set_all(struct journal *journal, struct row *row, const void *fields) {
+    for (size_t i = 0; i < fields_of(row)->count; i++)
+        write_field(journal, row, i, (const char *)fields + fields_of(row)->members[i].offset);
+}
+
+void journal_flush(struct journal *journal) {
+    while (journal->dirty.first)
+        flush_row(journal, OWNER_OF(journal->dirty.first, struct row, in_dirty));
+}
+
+/* Leaves the row's fields in the cells, and returns the sum of their terms. */
+static uint64_t rehash_row(struct journal *journal, const struct row *row) {
+    uint64_t sum = 0;
+    open_cells(journal);
+    for (size_t i = 0; i < fields_of(row)->count; i++) {
+        const struct member *field = &fields_of(row)->members[i];
+        uint64_t term =
+            type_is_default(field->type, field_in(row, i)) ? 0 : put_cell(journal, row, i);
+        if (term != row->terms[i])
+            pool_fail(journal->pool, STATUS_FAILED, "a write went round the journal: %s.%s of %s",
+                      tables[row->key.table].name, field->name,
+                      row->key.entity ? row->key.entity : "the session");
+        sum += term;
+    }
+    return sum;
+}
+
+static void rehash(struct journal *journal, struct bytes *saved) {
+    uint64_t sum = 0;
+    ENSURE(!journal->dirty.first);
+    for (size_t table = 0; table < TABLE_COUNT; table++) {
+        LIST_EACH (row, &journal->rows[table], struct row, in_table) {
+            sum += rehash_row(journal, row);
+            if (saved)
+                put_cells(journal, saved, RECORD_SAVED, change_of(row));
+        }
+    }
+    ENSURE(sum == journal->hash);
+}
+
+void journal_verify(struct journal *journal) {
+    rehash(journal, NULL);
+}
+
+void journal_save(struct journal *journal, int64_t tick, struct bytes *out) {
+    record_put(out, RECORD_KEYFRAME, &(struct keyframe){tick, journal->hash, journal->row_count});
+    rehash(journal, out);
+}
+
+struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
+                         struct arena *scratch) {
+    struct row *row = make_row(journal, key);
+    uint64_t field = 0;
+    struct span cell;
+    row->published = true;
+    for (bool more = !codec_enter_map(&cells); more && !codec_take_entry(&cells, &field, &cell);) {
+        size_t index = index_of(row, field);
+        ENSURE(index < fields_of(row)->count);
+        const struct type *type = fields_of(row)->members[index].type;
+        union any_field value;
+        struct error error;
+        if (codec_get(cell, type, scratch, &value, &error))
+            pool_fail_with(journal->pool, &error);
+        type_copy(journal->pool, type, field_in(row, index), &value);
+        open_cells(journal);
+        row->terms[index] = put_cell(journal, row, index);
+        journal->hash += row->terms[index];
+    }
+    return row;
+}
+
+void journal_release(struct journal *journal) {
+    bytes_release(&journal->cells);
+}

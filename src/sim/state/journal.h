@@ -1,0 +1,75 @@
+/* The journal: the only way to change the simulation's state.
+ *
+ * Invariants:
+ * - All state is rows of the field table, which the journal owns. Others see them as const.
+ * - The state hash is a sum with a term for each field that is not at its default. A term depends
+ * on the row's key, the field's id and its canonical bytes, and so on no order and no address.
+ * - After a flush, the change records written so far rebuild the state exactly.
+ * - A row remembers each field's term, so journal_verify can name a field that was written
+ * directly.
+ */
+#ifndef TROUPE_SIM_STATE_JOURNAL_H
+#define TROUPE_SIM_STATE_JOURNAL_H
+
+#include "record/field.h"
+#include "record/record.h"
+
+struct row_key {
+    enum table table;
+    const char *entity; /* must outlive the row */
+    const char *name;
+    int64_t id, index;
+};
+
+struct row {
+    struct row_key key;
+    const void *fields; /* the table's *_fields struct */
+
+    struct link in_table, in_dirty;
+    uint64_t key_hash;
+    uint32_t dirty; /* a bit for each member */
+    bool published;
+    int64_t op;
+    uint64_t terms[];
+};
+
+/* Set `pool`, and zero the rest. */
+struct journal {
+    struct pool *pool;
+    struct bytes *out; /* where change records go */
+    int64_t op;        /* what writes are put down to; 0 for none */
+    uint64_t hash;
+    int64_t row_count, change_count;
+    int64_t writes[TABLE_COUNT];   /* rises with each change, from no particular start */
+    struct list rows[TABLE_COUNT]; /* oldest first */
+    struct list dirty;
+    struct bytes cells;
+};
+
+struct row *journal_add(struct journal *journal, struct row_key key);
+void journal_remove(struct journal *journal, struct row *row);
+
+/* Copies `value`, which has the field's type and may point into the old one. */
+void journal_set(struct journal *journal, struct row *row, enum field_id field, const void *value);
+void journal_set_int(struct journal *journal, struct row *row, enum field_id field, int64_t value);
+void journal_set_bool(struct journal *journal, struct row *row, enum field_id field, bool value);
+void journal_set_text(struct journal *journal, struct row *row, enum field_id field,
+                      const char *value);
+/* Sets every field from the table's *_fields struct. */
+void journal_set_all(struct journal *journal, struct row *row, const void *fields);
+
+/* Writes each row's net change since the last flush, and brings the hash up to date. */
+void journal_flush(struct journal *journal);
+
+/* These need a flushed journal. Each hashes all the state afresh, and fails the pool if a write
+ * went round the journal. Saving also writes a keyframe record and every row. */
+void journal_verify(struct journal *journal);
+void journal_save(struct journal *journal, int64_t tick, struct bytes *out);
+
+/* Adds a saved row, as if it had been flushed. */
+struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
+                         struct arena *scratch);
+
+void journal_release(struct journal *journal);
+
+#endif

@@ -1,0 +1,228 @@
+/* Claims, and the `claim` and `release` steps. */
+#include "sim/steps/claim.h"
+
+#include "base/text.h"
+#include "sim/schedule/copy.h"
+#include "sim/schedule/interaction.h"
+#include "sim/state/entity.h"
+
+struct claim {
+    struct row *row;
+    struct entity *entity;
+    int64_t mask;
+    struct interaction *holder;
+    struct link in_entity, in_holder;
+};
+
+void claim_adopt(struct sim *sim, struct row *row) {
+    struct claim *claim = POOL_NEW(&sim->pool, struct claim);
+    claim->row = row;
+    claim->entity = entity_named(sim, row->key.entity);
+    claim->mask = role_mask((struct role){.entity = claim->entity, .part = row->key.name});
+    claim->holder = map_get(&sim->interactions, (uint64_t)row->key.id);
+    list_append(&claim->entity->claims, &claim->in_entity);
+    list_append(&claim->holder->claims, &claim->in_holder);
+}
+
+static void drop(struct sim *sim, struct claim *claim) {
+    if (claim->holder->is->outcome == OUTCOME_PREEMPTED) {
+        LIST_EACH (lane, &claim->entity->lanes, struct lane, in_lanes) {
+            interaction_wake(sim, lane->interaction);
+        }
+    }
+    list_remove(&claim->entity->claims, &claim->in_entity);
+    list_remove(&claim->holder->claims, &claim->in_holder);
+    journal_remove(&sim->journal, claim->row);
+    pool_free(&sim->pool, claim);
+}
+
+void claims_drop_by(struct sim *sim, struct interaction *holder) {
+    while (holder->claims.first)
+        drop(sim, OWNER_OF(holder->claims.first, struct claim, in_holder));
+}
+
+void claims_drop_on(struct sim *sim, struct entity *entity) {
+    while (entity->claims.first)
+        drop(sim, OWNER_OF(entity->claims.first, struct claim, in_entity));
+}
+
+/* Of those but `except` that claim any of the mask, the first asked for; or NULL. */
+static const struct interaction *holder_of(const struct entity *entity, int64_t mask,
+                                           const struct interaction *except) {
+    const struct interaction *first = NULL;
+    LIST_EACH (claim, &entity->claims, struct claim, in_entity) {
+        if ((claim->mask & mask) && claim->holder != except &&
+            (!first || claim->holder->id < first->id))
+            first = claim->holder;
+    }
+    return first;
+}
+
+bool claim_is_free(const struct entity *entity, const char *part) {
+    if (!entity_is_alive(entity))
+        return false;
+    const struct part *found = part ? kind_part(entity->kind, part) : NULL;
+    return (found || !part) && !holder_of(entity, found ? found->mask : MASK_WHOLE, NULL);
+}
+
+bool claim_any_is_free(const struct entity *entity) {
+    for (size_t i = 0; entity_is_alive(entity) && i < entity->kind->parts.count; i++)
+        if (!holder_of(entity, entity->kind->parts.items[i].mask, NULL))
+            return true;
+    return claim_is_free(entity, NULL);
+}
+
+/* What has been pre-empted for the sake of a role will soon let go of it. */
+static bool is_being_vacated(const struct lane *lane) {
+    LIST_EACH (claim, &lane->entity->claims, struct claim, in_entity) {
+        if ((claim->mask & lane->is->mask) && claim->holder->id < lane->interaction->id &&
+            claim->holder->is->outcome == OUTCOME_PREEMPTED &&
+            claim->holder->is->priority < lane->interaction->is->priority)
+            return true;
+    }
+    return false;
+}
+
+bool claim_may_start(const struct interaction *interaction, int64_t position) {
+    const struct program *program = interaction->program;
+    const struct ref *as = &lane_step_at(program, position)->subject;
+    /* What was claimed before cannot change under a step that was meant for it. */
+    bool again = interaction->claims.first ||
+                 (as->kind == REF_ROLE && interaction->is->roles.items[as->role].entity);
+    if (again && interaction->copies && interaction->copies->pending.first)
+        return false;
+    for (size_t i = 0; i < program->lanes.count; i++) {
+        const struct lane *lane = interaction->lanes[i];
+        if (!lane)
+            continue;
+        if (again && lane->is->next && lane->is->next < position)
+            return false;
+        const struct ref *ref = &program->lanes.items[i];
+        bool recast = as->kind == REF_ROLE && ref->kind == REF_ROLE && ref->role == as->role;
+        if (recast && lane->is->step)
+            return false;
+        if (lane->entity && is_being_vacated(lane))
+            return false;
+    }
+    return true;
+}
+
+static struct claim *own_claim(const struct interaction *holder, struct role role) {
+    LIST_EACH (claim, &role.entity->claims, struct claim, in_entity) {
+        if (claim->holder == holder && text_equal(claim->row->key.name, role.part))
+            return claim;
+    }
+    return NULL;
+}
+
+/* The search for the nearest of several things that is free. */
+struct choice {
+    const struct attempt *attempt;
+    const struct entity *claimant; /* with none, all are equally near */
+    struct role former;            /* what the step's `as` means so far */
+    struct role best;
+    int64_t best_mm;
+    /* Of what is taken, the first in order, and who has it. */
+    const struct entity *taken;
+    const struct interaction *holder;
+};
+
+static void offer(struct choice *choice, struct role role) {
+    const struct interaction *own = choice->attempt->interaction;
+    const struct sim *sim = choice->attempt->sim;
+    /* A loop that comes round to its claim again keeps what it has. */
+    bool kept = role.entity == choice->former.entity &&
+                text_equal(role.part, choice->former.part) && own_claim(own, role);
+    const struct interaction *holder =
+        holder_of(role.entity, role_mask(role), choice->attempt->step->any ? NULL : own);
+    if (holder && !kept) {
+        if (!choice->taken || role.entity->order < choice->taken->order) {
+            choice->taken = role.entity;
+            choice->holder = holder;
+        }
+        return;
+    }
+    struct spot spot;
+    int64_t mm = kept ? -1 : 0;
+    if (!kept && choice->claimant && role_spot(sim, role, &spot))
+        mm = point_distance(pose_position(sim, choice->claimant), spot.at);
+    if (!choice->best.entity || mm < choice->best_mm ||
+        (mm == choice->best_mm && role.entity->order < choice->best.entity->order)) {
+        choice->best = role;
+        choice->best_mm = mm;
+    }
+}
+
+static const struct entity *claimant_of(const struct attempt *attempt) {
+    const struct interaction *interaction = attempt->interaction;
+    for (size_t i = 0; i < attempt->step->lanes.count; i++) {
+        const struct entity *entity = attempt_lane(attempt, attempt->step->lanes.items[i])->entity;
+        if (entity_is_alive(entity))
+            return entity;
+    }
+    return entity_is_alive(interaction->actor) ? interaction->actor : NULL;
+}
+
+static bool fail_taken(struct attempt *attempt, struct role wanted, const struct choice *choice) {
+    const struct step *step = attempt->step;
+    if (!choice->holder)
+        return attempt_fail(attempt, OUTCOME_UNREACHABLE, step->like->name, "has no copies");
+    const char *name = step->like ? step->like->name : wanted.entity->name;
+    const char *part = step->any && !wanted.part ? "any" : wanted.part;
+    return interaction_fail_busy(attempt, name, part, "is claimed by", choice->holder);
+}
+
+bool claim_start(struct attempt *attempt) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    struct interaction *interaction = attempt->interaction;
+    struct choice choice = {.attempt = attempt,
+                            .claimant = claimant_of(attempt),
+                            .former = role_of(sim, interaction, &step->subject)};
+    struct role wanted = {0};
+    if (step->like) {
+        LIST_EACH (copy, entity_copies(sim, step->like), struct entity, in_copies) {
+            if (entity_is_alive(copy))
+                offer(&choice, (struct role){.entity = copy});
+        }
+    } else if (!attempt_subject(attempt, &step->to, &wanted)) {
+        attempt->outcome = OUTCOME_UNREACHABLE; /* it is a target, not a role */
+        return false;
+    } else if (step->any && !wanted.part && wanted.entity->kind->parts.count) {
+        const struct kind *kind = wanted.entity->kind;
+        for (size_t i = 0; i < kind->parts.count; i++)
+            offer(&choice,
+                  (struct role){.entity = wanted.entity, .part = kind->parts.items[i].name});
+    } else {
+        offer(&choice, wanted);
+    }
+    struct role got = choice.best;
+    if (!got.entity)
+        return fail_taken(attempt, wanted, &choice);
+    if (got.part) /* the kind's own text outlasts the bindings */
+        got.part = kind_part(got.entity->kind, got.part)->name;
+    if (!own_claim(interaction, got)) {
+        struct row *row =
+            journal_add(&sim->journal, (struct row_key){TABLE_CLAIMS, got.entity->name, got.part,
+                                                        interaction->id, 0});
+        const char *actor = interaction->row->key.entity;
+        journal_set_text(&sim->journal, row, FIELD_CLAIM_BY,
+                         actor ? actor : interaction->program->name);
+        claim_adopt(sim, row);
+    }
+    if (step->subject.kind == REF_ROLE)
+        interaction_cast(sim, interaction, step->subject.role,
+                         (struct binding){.entity = got.entity->name, .part = got.part});
+    return true;
+}
+
+bool release_start(struct attempt *attempt) {
+    struct role role = role_of(attempt->sim, attempt->interaction, &attempt->step->to);
+    for (struct link *link = role.entity ? role.entity->claims.first : NULL; link;) {
+        struct claim *claim = OWNER_OF(link, struct claim, in_entity);
+        link = link->next;
+        if (claim->holder == attempt->interaction && !(claim->mask & ~role_mask(role)))
+            drop(attempt->sim, claim);
+    }
+    return true;
+}

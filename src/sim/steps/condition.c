@@ -1,0 +1,48 @@
+/* Testing a condition against the variables as they are now. */
+#include "sim/steps/condition.h"
+
+#include "base/text.h"
+#include "sim/state/entity.h"
+
+/* A variable that is not set is null, and also 0, false and empty text. */
+static bool equals(struct value value, struct value wanted) {
+    if (value.kind != wanted.kind && value.kind != VALUE_NONE)
+        return false;
+    if (wanted.kind == VALUE_TEXT)
+        return text_equal(value.text ? value.text : "", wanted.text ? wanted.text : "");
+    return value.number == wanted.number;
+}
+
+static bool compares(const struct condition *condition, struct value value) {
+    bool bounded = condition->above.set || condition->below.set;
+    if (!bounded && !condition->is.given && !condition->is_not.given)
+        return value.kind == VALUE_TEXT ? value.text && *value.text : value.number != 0;
+    if (bounded && value.kind != VALUE_NUMBER && value.kind != VALUE_NONE)
+        return false;
+    return (!condition->above.set || value.number > condition->above.value) &&
+           (!condition->below.set || value.number < condition->below.value) &&
+           (!condition->is.given || equals(value, condition->is.value)) &&
+           (!condition->is_not.given || !equals(value, condition->is_not.value));
+}
+
+static struct value value_of(struct sim *sim, const struct condition *condition,
+                             struct bindings roles) {
+    const struct ref *owner = &condition->owner;
+    const char *name = owner->entity;
+    if (owner->kind == REF_ROLE && owner->role < roles.count)
+        name = roles.items[owner->role].entity;
+    struct entity *entity = entity_named(sim, name);
+    return entity_is_alive(entity) ? entity_var(sim, entity, condition->var) : (struct value){0};
+}
+
+bool condition_holds(struct sim *sim, const struct condition *condition, struct bindings roles) {
+    if (!condition)
+        return true;
+    if (condition->kind == CONDITION_VAR)
+        return compares(condition, value_of(sim, condition, roles));
+    bool decisive = condition->kind != CONDITION_ALL;
+    for (size_t i = 0; i < condition->terms.count; i++)
+        if (condition_holds(sim, &condition->terms.items[i], roles) == decisive)
+            return condition->kind == CONDITION_ANY;
+    return condition->kind != CONDITION_ANY;
+}

@@ -1,0 +1,244 @@
+/* The `play` step: one ARB. The simulation plays no animation; it only keeps each role for as long
+ * as the scenario's plan says. */
+#include "sim/emit.h"
+#include "sim/schedule/lane.h"
+#include "sim/schedule/timer.h"
+#include "sim/steps/effect.h"
+#include "sim/steps/step.h"
+#include "world/overlay.h"
+
+#include <string.h>
+
+static bool cast_track(struct attempt *attempt, const struct track *track,
+                       struct controller *controllers) {
+    const struct ref *ref = &attempt->interaction->program->lanes.items[track->lane];
+    struct role role;
+    struct spot reach = {0};
+    bool reaches = track->ik.kind != REF_NONE;
+    if (!attempt_subject(attempt, ref, &role) ||
+        (reaches && !attempt_target(attempt, &track->ik, &reach)))
+        return false;
+    const struct entity *reached = role_of(attempt->sim, attempt->interaction, &track->ik).entity;
+    for (size_t i = track->first; i < track->first + track->count; i++) {
+        controllers[i].actor = role.entity->name;
+        controllers[i].part = role.part;
+        controllers[i].mask = role.part ? role_mask(role) : 0;
+        controllers[i].ik = reached ? reached->name : NULL;
+        controllers[i].ik_at = (struct maybe_point){reaches, reach.at};
+    }
+    return true;
+}
+
+/* A clip opens no door. It stops a little short, so that the next one does not begin in the door.
+ */
+static struct point short_of_closed_door(const struct world *world, struct point from,
+                                         struct point to) {
+    enum { GAP_MM = 50 };
+    struct door_crossing crossing = {.leave_mm = -1};
+    while (world_next_door(world, from, to, crossing.leave_mm, &crossing)) {
+        if (crossing.enter_mm <= 0 || world_door(world, crossing.door)->open)
+            continue;
+        struct point stop = point_between(from, to, fixed_max(crossing.enter_mm - GAP_MM, 0),
+                                          point_distance(from, to));
+        return world_walk_towards(world, from, stop);
+    }
+    return to;
+}
+
+/* Where a clip's root motion takes someone. It never takes them off the floor. */
+static struct point moved(struct sim *sim, struct pose pose, const struct clip *clip,
+                          const struct controller *controller) {
+    int64_t lap_us = clip->length_us - clip->blend_out_us;
+    int64_t span_us = controller_span_us(controller);
+    struct point offset =
+        point_between((struct point){0}, clip->moves.value,
+                      controller->loop ? span_us : fixed_min(span_us, lap_us), lap_us);
+    struct point to = point_offset(pose.at, pose.facing, offset);
+    if (!world_on_floor(sim->world, pose.at))
+        return to;
+    struct point floor =
+        world_walk_towards(sim->world, pose.at, (struct point){to.x, pose.at.y, to.z});
+    floor = short_of_closed_door(sim->world, pose.at, floor);
+    return point_make(floor.x, (int64_t)floor.y + offset.y, floor.z);
+}
+
+/* Gives the track's controllers their root motion, and returns all of it as one course. */
+static struct course plan_root_motion(struct sim *sim, const struct step *step,
+                                      const struct track *track, struct entity *entity,
+                                      struct controller *controllers) {
+    struct pose pose = pose_of(sim, entity);
+    struct point *points = SCRATCH(sim, struct point, 2 * track->count + 1);
+    int64_t *times = SCRATCH(sim, int64_t, 2 * track->count);
+    size_t legs = 0;
+    points[0] = pose.at;
+    for (size_t i = track->first; i < track->first + track->count; i++) {
+        if (!step->clips[i]->moves.set)
+            continue;
+        times[legs++] = controllers[i].start_us;
+        points[legs] = pose.at;
+        pose.at = moved(sim, pose, step->clips[i], &controllers[i]);
+        times[legs++] = controllers[i].start_us + controller_span_us(&controllers[i]);
+        points[legs] = pose.at;
+        controllers[i].moves = (struct points){&points[legs - 1], 2};
+    }
+    return (struct course){.points = {points, legs + 1}, .times_us = {times, legs}, .steady = true};
+}
+
+static bool has_root_motion(const struct step *step, const struct track *track) {
+    for (size_t i = track->first; i < track->first + track->count; i++)
+        if (step->clips[i]->moves.set)
+            return true;
+    return false;
+}
+
+static struct entity *player_of(const struct interaction *interaction, int64_t position,
+                                const struct track *track) {
+    return lane_at(interaction, track->lane, position)->entity;
+}
+
+/* Where several parts of one entity have root motion, only the first moves it. */
+static bool moves_its_player(const struct interaction *interaction, int64_t position,
+                             const struct step *step, const struct track *track) {
+    if (!has_root_motion(step, track))
+        return false;
+    for (const struct track *other = step->tracks.items; other < track; other++)
+        if (player_of(interaction, position, other) == player_of(interaction, position, track) &&
+            has_root_motion(step, other))
+            return false;
+    return true;
+}
+
+static void start_root_motion(struct attempt *attempt, struct controller *controllers) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    const struct track *tracks = step->tracks.items;
+    int64_t position = attempt->interaction->starting;
+    for (size_t i = 0; i < step->tracks.count; i++)
+        if (has_root_motion(step, &tracks[i]))
+            route_interrupt(sim, player_of(attempt->interaction, position, &tracks[i]));
+    sim->journal.op = emit_next_op(sim);
+    for (size_t i = 0; i < step->tracks.count; i++) {
+        if (!moves_its_player(attempt->interaction, position, step, &tracks[i]))
+            continue;
+        struct entity *entity = player_of(attempt->interaction, position, &tracks[i]);
+        struct course course = plan_root_motion(sim, step, &tracks[i], entity, controllers);
+        pose_follow(sim, entity,
+                    &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}});
+    }
+}
+
+bool play_start(struct attempt *attempt) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    struct controller *controllers = SCRATCH(sim, struct controller, step->controllers.count);
+    memcpy(controllers, step->controllers.items, step->controllers.count * sizeof *controllers);
+    for (size_t i = 0; i < step->tracks.count; i++)
+        if (!cast_track(attempt, &step->tracks.items[i], controllers))
+            return false;
+    start_root_motion(attempt, controllers);
+
+    struct op op = {.kind = OP_ARB,
+                    .actor = controllers[0].actor,
+                    .controllers = {controllers, step->controllers.count},
+                    .events = {step->events.items, step->events.count}};
+    size_t count = 0;
+    struct channel *more = attempt_event_channels(attempt, &op, step->also_blocks.count, &count);
+    for (size_t i = 0; i < step->also_blocks.count; i++) {
+        struct role role = role_of(sim, attempt->interaction, &step->also_blocks.items[i]);
+        if (role.entity)
+            more[i] = (struct channel){
+                .entity = role.entity->name, .mask = role_mask(role), .blocks_only = true};
+    }
+    attempt_address(attempt, &op, (struct channels){more, count});
+    emit_op(sim, &op);
+    for (size_t i = 0; i < step->tracks.count; i++) {
+        struct lane *lane = attempt_lane(attempt, step->tracks.items[i].lane);
+        lane_occupy(sim, lane, sim->now_us + step->tracks.items[i].release_us, op.id);
+        journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, sim->now_us);
+    }
+    step_run_handlers(attempt, &op);
+    return true;
+}
+
+/* How a track ends if it is cancelled `elapsed_us` into the step; also when it lets its role go. */
+static struct ending end_track(const struct step *step, const struct track *track,
+                               int64_t elapsed_us, int64_t *release_us) {
+    size_t i = track->first;
+    const struct controller *clips = step->controllers.items;
+    while (i + 1 < track->first + track->count &&
+           clips[i].start_us + controller_span_us(&clips[i]) <= elapsed_us)
+        i++;
+    struct ending ending = {.controller = (int64_t)i};
+    *release_us = elapsed_us;
+    /* A clip that was due at this very instant has not begun, unless the ARB begins with it. */
+    if (clips[i].skippable || (clips[i].start_us && clips[i].start_us >= elapsed_us))
+        ending.dropped = true;
+    else if (clips[i].interruptible)
+        ending.clip_us = SOME_INT(elapsed_us - clips[i].start_us);
+    else
+        *release_us = clips[i].start_us + controller_span_us(&clips[i]);
+    return ending;
+}
+
+static bool is_withdrawn(const struct step *step, const struct op *stop, size_t event,
+                         int64_t elapsed_us) {
+    int64_t source = step->events.items[event].controller;
+    for (size_t i = 0; i < stop->endings.count; i++) {
+        const struct ending *ending = &stop->endings.items[i];
+        if (step->controllers.items[ending->controller].track ==
+            step->controllers.items[source].track)
+            return step->handlers[event].expected_us > elapsed_us &&
+                   source > ending->controller - (ending->dropped || ending->clip_us.set);
+    }
+    return false;
+}
+
+static void emit_stop(struct sim *sim, const struct step *step, struct op *stop,
+                      int64_t elapsed_us) {
+    size_t count = 0;
+    for (struct timer *timer = timer_first_of(sim, stop->target); timer;
+         timer = timer->next_of_source)
+        count++;
+    struct timer **timers = SCRATCH(sim, struct timer *, count);
+    count = 0;
+    for (struct timer *timer = timer_first_of(sim, stop->target); timer;
+         timer = timer->next_of_source)
+        if (is_withdrawn(step, stop, (size_t)timer->is->event, elapsed_us))
+            timers[count++] = timer;
+    effect_emit_stop(sim, timers, count, stop);
+}
+
+void play_stop(struct sim *sim, struct lane *lane) {
+    struct interaction *interaction = lane->interaction;
+    int64_t position = lane->is->step;
+    const struct step *step = lane_step_at(interaction->program, position);
+    struct ending *endings = SCRATCH(sim, struct ending, step->tracks.count);
+    struct op stop = {.kind = OP_STOP,
+                      .interaction = interaction->id,
+                      .target = lane->is->op,
+                      .endings = {endings, 0}};
+    int64_t began_us = lane->is->began_us;
+    for (size_t i = 0; stop.target && i < step->tracks.count; i++) {
+        const struct track *track = &step->tracks.items[i];
+        struct lane *playing = lane_at(interaction, track->lane, position);
+        if (playing->is->op != stop.target)
+            continue;
+        int64_t release_us = 0;
+        struct ending ending = end_track(step, track, sim->now_us - began_us, &release_us);
+        lane_cut_short(sim, playing, began_us + release_us);
+        if (!ending.dropped && !ending.clip_us.set &&
+            (size_t)ending.controller + 1 == track->first + track->count)
+            continue;
+        const struct route_fields *route = pose_route(playing->entity);
+        if (route && route->op == stop.target &&
+            moves_its_player(interaction, position, step, track)) {
+            sim->journal.op = emit_next_op(sim);
+            pose_shorten(sim, playing->entity, release_us);
+            ending.moves_to = SOME_POINT(course_position(&route->course, release_us));
+        }
+        stop.actor = stop.actor ? stop.actor : playing->entity->name;
+        endings[stop.endings.count++] = ending;
+    }
+    if (stop.endings.count)
+        emit_stop(sim, step, &stop, sim->now_us - began_us);
+}

@@ -1,0 +1,89 @@
+/* From what a step names to who or where that is. */
+#include "sim/steps/role.h"
+
+#include "content/compile/part.h"
+#include "sim/schedule/copy.h"
+#include "sim/state/entity.h"
+#include "sim/state/pose.h"
+
+static struct binding player_of(const struct interaction *interaction, size_t role) {
+    const struct copy *copy =
+        copy_at(interaction, respawn_of_role(interaction->program, role), interaction->starting);
+    if (!copy)
+        return interaction->is->roles.items[role];
+    const struct entity *entity = copy_lane(copy, copy->respawn->whole_lane)->entity;
+    return (struct binding){.entity = entity ? entity->name : NULL};
+}
+
+static struct binding binding_of(const struct interaction *interaction, const struct ref *ref) {
+    struct binding binding = {0};
+    if (ref->kind == REF_ROLE)
+        binding = player_of(interaction, ref->role);
+    else if (ref->kind == REF_ENTITY)
+        binding.entity = ref->entity;
+    else if (ref->kind == REF_POINT)
+        binding.at = SOME_POINT(ref->at);
+    if (binding.entity && ref->part)
+        binding.part = ref->part;
+    return binding;
+}
+
+struct bindings role_bindings(struct sim *sim, const struct interaction *interaction) {
+    size_t count = interaction->is->roles.count;
+    if (!interaction->copies)
+        return interaction->is->roles;
+    struct binding *roles = SCRATCH(sim, struct binding, count);
+    for (size_t i = 0; i < count; i++)
+        roles[i] = player_of(interaction, i);
+    return (struct bindings){roles, count};
+}
+
+struct role role_of(struct sim *sim, const struct interaction *interaction, const struct ref *ref) {
+    struct binding binding = binding_of(interaction, ref);
+    return (struct role){entity_named(sim, binding.entity), binding.part, binding.at};
+}
+
+static const struct part *part_of(struct role role) {
+    return role.part && role.entity->kind ? kind_part(role.entity->kind, role.part) : NULL;
+}
+
+int64_t role_mask(struct role role) {
+    const struct part *part = part_of(role);
+    return part ? part->mask : MASK_WHOLE;
+}
+
+int64_t role_source_mask(struct role role) {
+    const struct part *part = part_with_place(role.entity->kind, role_mask(role));
+    return part ? part->mask : 0;
+}
+
+bool role_spot(const struct sim *sim, struct role role, struct spot *spot) {
+    *spot = (struct spot){.at = role.at.value, .approach = role.at.value};
+    if (!role.entity || !role.entity->row)
+        return role.at.set;
+    const struct part *part = part_of(role);
+    if (!part) {
+        spot->at = spot->approach = pose_position(sim, role.entity);
+        return !role.part;
+    }
+    struct pose pose = pose_of(sim, role.entity);
+    spot->at = point_offset(pose.at, pose.facing, part->at);
+    spot->approach =
+        part->approach.set ? point_offset(pose.at, pose.facing, part->approach.value) : spot->at;
+    if (part->facing.set)
+        spot->facing = SOME_INT(fixed_wrap_angle(pose.facing + part->facing.value));
+    return true;
+}
+
+struct request role_request(struct sim *sim, const struct interaction *interaction,
+                            const struct call *call, const char *self) {
+    if (!call->program)
+        return (struct request){0};
+    struct binding *roles = SCRATCH(sim, struct binding, call->with.count);
+    for (size_t i = 0; i < call->with.count; i++) {
+        roles[i] = binding_of(interaction, &call->with.items[i]);
+        if (call->with.items[i].kind == REF_NONE)
+            roles[i].entity = self;
+    }
+    return (struct request){call->program->name, {roles, call->with.count}};
+}

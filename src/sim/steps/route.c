@@ -1,0 +1,247 @@
+/* The `route` and `move` steps: walking a planned way, and flying straight. */
+#include "sim/emit.h"
+#include "sim/schedule/interaction.h"
+#include "sim/state/door.h"
+#include "sim/steps/steer.h"
+#include "sim/steps/step.h"
+
+#include <string.h>
+
+static bool make_question(struct attempt *attempt, struct entity *walker,
+                          struct path_question *question, struct maybe_int *facing) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    *question = (struct path_question){.from = pose_position(sim, walker)};
+    if (step->to.kind == REF_RANDOM) {
+        /* One draw seeds the question, so the state does not depend on how it is answered. */
+        struct random stream = random_stream(sim->seed, walker->name, "route");
+        stream.draws = (uint64_t)walker->is->draws;
+        question->anywhere = true;
+        question->stream.key = random_next(&stream);
+        question->reach_mm = step->within_mm;
+        journal_set_int(&sim->journal, walker->row, FIELD_ENTITY_DRAWS, (int64_t)stream.draws);
+        return true;
+    }
+    struct spot spot;
+    if (!attempt_target(attempt, &step->to, &spot))
+        return false;
+    bool to_entity = role_of(sim, attempt->interaction, &step->to).entity != NULL;
+    question->to = spot.approach;
+    question->reach_mm = fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0);
+    *facing = spot.facing;
+    return true;
+}
+
+/* A copy of the way that ends `short_mm` early, or where it begins. */
+static struct points stop_short(struct sim *sim, struct points way, int64_t short_mm) {
+    struct point *points = SCRATCH(sim, struct point, way.count);
+    memcpy(points, way.items, way.count * sizeof *points);
+    size_t last = way.count - 1;
+    while (short_mm > 0) {
+        int64_t leg_mm = point_distance(points[last - 1], points[last]);
+        if (leg_mm > short_mm)
+            points[last] = point_between(points[last], points[last - 1], short_mm, leg_mm);
+        else if (last > 1)
+            last--;
+        else
+            points[last] = points[0];
+        short_mm = point_equal(points[last], points[0]) ? 0 : short_mm - leg_mm;
+    }
+    return (struct points){points, last + 1};
+}
+
+/* Emits the motion and sets its actor going. Returns when it will end. */
+static int64_t set_going(struct sim *sim, struct entity *entity, struct op *op,
+                         const struct course *course) {
+    op->actor = entity->name;
+    op->points = course->points;
+    emit_op(sim, op);
+    sim->journal.op = op->id;
+    pose_follow(sim, entity,
+                &(struct route_fields){*course, op->speed, sim->now_us, op->id, op->facing});
+    if (op->kind == OP_ROUTE)
+        doors_expect(sim, op);
+    return sim->now_us + course_duration_us(course);
+}
+
+static void launch(struct attempt *attempt, struct role role, struct op *op,
+                   const struct course *course) {
+    route_interrupt(attempt->sim, role.entity);
+    op->mask = role.part ? role_mask(role) : 0;
+    struct channels events;
+    events.items = attempt_event_channels(attempt, op, 0, &events.count);
+    attempt_address(attempt, op, events);
+    int64_t until_us = set_going(attempt->sim, role.entity, op, course);
+    lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane), until_us, op->id);
+}
+
+/* Leaves it to the caller to emit an answer that has a way. */
+static bool find_way(struct attempt *attempt, const struct path_question *question,
+                     struct path_answer *answer) {
+    struct sim *sim = attempt->sim;
+    struct error error;
+    if (sim->paths.path(sim->paths.context, question, &answer->points, &error))
+        pool_fail_with(&sim->pool, &error);
+    if (answer->points.count >= 2)
+        return true;
+    emit_answer(sim, RECORD_PATH, answer);
+    return attempt_fail(attempt, OUTCOME_UNREACHABLE, answer->actor, "has no way there");
+}
+
+/* The course at the operation's speed. It also gives the operation an event for each door. */
+static struct course lay_course(struct sim *sim, struct points way, struct op *op) {
+    int64_t *times = SCRATCH(sim, int64_t, way.count - 1);
+    course_time(way, op->speed, times);
+    struct course course = {.points = way, .times_us = {times, way.count - 1}};
+    doors_find(sim, &course, op);
+    return course;
+}
+
+bool route_start(struct attempt *attempt) {
+    struct sim *sim = attempt->sim;
+    const struct step *step = attempt->step;
+    struct op op = {.kind = OP_ROUTE};
+    struct role role;
+    struct path_question question;
+    if (!attempt_subject(attempt, &step->subject, &role) ||
+        !make_question(attempt, role.entity, &question, &op.facing))
+        return false;
+    struct path_answer answer = {.actor = role.entity->name};
+    if (!find_way(attempt, &question, &answer))
+        return false;
+
+    /* A way to something off the floor already ends short of it. */
+    struct point end = answer.points.items[answer.points.count - 1];
+    struct point target = {question.to.x, end.y, question.to.z};
+    int64_t short_mm = step->near_mm - (question.anywhere ? 0 : point_distance(end, target));
+    struct points way = stop_short(sim, answer.points, short_mm);
+    bool faces = attempt_facing(attempt, way.items[way.count - 1], &op.facing);
+    emit_answer(sim, RECORD_PATH,
+                faces && short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
+    if (!faces)
+        return false;
+    op.speed = step->speed ? step->speed : role.entity->kind->speed;
+    struct course course = lay_course(sim, way, &op);
+    launch(attempt, role, &op, &course);
+    return true;
+}
+
+static void halt(struct sim *sim, struct entity *walker, int64_t interaction) {
+    const struct route_fields *route = pose_route(walker);
+    struct pose pose = pose_of(sim, walker);
+    struct op op = {.kind = OP_STOP,
+                    .actor = walker->name,
+                    .interaction = interaction,
+                    .target = route->op,
+                    .duration_us = sim->now_us - route->start_us,
+                    .at = SOME_POINT(pose.at),
+                    .facing = SOME_INT(pose.facing)};
+    struct points walked = {route->course.points.items,
+                            course_ahead(&route->course, op.duration_us)};
+    op.distance_mm =
+        points_length(walked) + point_distance(walked.items[walked.count - 1], pose.at);
+    emit_op(sim, &op);
+    doors_forget(sim, op.target);
+    int64_t outer = sim->journal.op;
+    sim->journal.op = op.id;
+    pose_stand(sim, walker, pose);
+    sim->journal.op = outer;
+}
+
+void route_stop(struct sim *sim, struct lane *lane) {
+    const struct route_fields *route = pose_route(lane->entity);
+    if (route && route->op == lane->is->op)
+        halt(sim, lane->entity, lane->interaction->id);
+    lane_cut_short(sim, lane, sim->now_us);
+}
+
+/* The lane whose step is the entity's walk, or NULL. */
+static struct lane *walking_lane(const struct entity *entity) {
+    const struct route_fields *route = pose_route(entity);
+    LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
+        if (route && route->speed && lane->is->op == route->op)
+            return lane;
+    }
+    return NULL;
+}
+
+void route_interrupt(struct sim *sim, struct entity *entity) {
+    struct lane *lane = walking_lane(entity);
+    if (lane)
+        route_stop(sim, lane);
+    steer_yield(sim, entity);
+}
+
+void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
+                  struct gate gate) {
+    struct op op = {.kind = OP_ROUTE, .cause = gate.cause, .speed = speed};
+    bool waits = gate.channel.mask != 0;
+    struct course course = lay_course(sim, way, &op);
+    struct channel *channels = attempt_event_channels(&(struct attempt){.sim = sim}, &op,
+                                                      1 + (size_t)waits, &op.channels.count);
+    channels[0] = (struct channel){.entity = walker->name, .mask = MASK_WHOLE};
+    if (waits)
+        channels[1] = gate.channel;
+    op.channels.items = channels;
+    set_going(sim, walker, &op, &course);
+}
+
+void route_end_stroll(struct sim *sim, struct entity *walker) {
+    const struct route_fields *route = pose_route(walker);
+    if (route && route->speed && !walking_lane(walker))
+        halt(sim, walker, 0);
+}
+
+void route_plan_again(struct sim *sim, struct entity *walker) {
+    struct lane *lane = walking_lane(walker);
+    if (!lane && steer_is_on(walker)) {
+        steer_yield(sim, walker);
+        return;
+    }
+    const struct route_fields *route = pose_route(walker);
+    ENSURE(lane && route);
+    struct interaction *interaction = lane->interaction;
+    struct attempt attempt = {.sim = sim,
+                              .interaction = interaction,
+                              .step = lane_step_at(interaction->program, lane->is->step)};
+    struct path_question question = {.from = pose_position(sim, walker),
+                                     .to = course_position(&route->course, NEVER_US)};
+    struct op op = {.kind = OP_ROUTE,
+                    .interaction = interaction->id,
+                    .mask = lane->is->mask == MASK_WHOLE ? 0 : lane->is->mask,
+                    .speed = route->speed,
+                    .facing = route->facing,
+                    .line = attempt.step->line};
+    struct path_answer answer = {.actor = walker->name};
+    int64_t outer = sim->journal.op;
+    route_stop(sim, lane);
+    if (!find_way(&attempt, &question, &answer)) {
+        interaction_fail(&attempt);
+        return;
+    }
+    emit_answer(sim, RECORD_PATH, &(struct path_answer){.walked = true});
+    struct course course = lay_course(sim, answer.points, &op);
+    struct channel *channels = attempt_event_channels(&attempt, &op, 1, &op.channels.count);
+    channels[0] = (struct channel){.entity = walker->name, .mask = lane->is->mask};
+    op.channels.items = channels;
+    int64_t until_us = set_going(sim, walker, &op, &course);
+    lane_resume(sim, lane, until_us, op.id);
+    sim->journal.op = outer;
+}
+
+bool move_start(struct attempt *attempt) {
+    const struct step *step = attempt->step;
+    struct role role;
+    struct spot spot;
+    if (!attempt_subject(attempt, &step->subject, &role) ||
+        !attempt_target(attempt, &step->to, &spot))
+        return false;
+    struct point ends[] = {pose_position(attempt->sim, role.entity), spot.at};
+    struct op op = {.kind = OP_MOVE,
+                    .duration_us = step->for_us,
+                    .arc_mm = step->arc_mm,
+                    .events = {step->events.items, step->events.count}};
+    launch(attempt, role, &op, &(struct course){{ends, 2}, {&step->for_us, 1}, step->arc_mm, true});
+    step_run_handlers(attempt, &op);
+    return true;
+}

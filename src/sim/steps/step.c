@@ -1,0 +1,199 @@
+/* The table of steps, and how one that takes no time runs: by itself, or in an event's handler. */
+#include "sim/steps/step.h"
+
+#include "sim/emit.h"
+#include "sim/schedule/interaction.h"
+#include "sim/schedule/marks.h"
+#include "sim/schedule/timer.h"
+#include "sim/state/entity.h"
+#include "sim/steps/claim.h"
+#include "sim/steps/condition.h"
+#include "sim/steps/effect.h"
+
+static bool wait_start(struct attempt *attempt) {
+    if (attempt->step->gathers)
+        return marks_gather(attempt);
+    struct role role;
+    if (!attempt_subject(attempt, &attempt->step->subject, &role))
+        return false;
+    lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane),
+                attempt->sim->now_us + attempt->step->for_us, 0);
+    return true;
+}
+
+static void wait_stop(struct sim *sim, struct lane *lane) {
+    lane_cut_short(sim, lane, sim->now_us);
+}
+
+static bool vfx_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    effect->op = (struct op){.kind = OP_VFX, .vfx = attempt->step->text};
+    return effect_take_source(attempt, &effect->op);
+}
+
+static bool ui_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    effect->op = (struct op){.kind = OP_UI, .ui = attempt->step->text};
+    return effect_take_source(attempt, &effect->op);
+}
+
+static bool voice_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    effect->op = (struct op){.kind = OP_VOICE, .direction = *attempt->step->direction};
+    return effect_take_source(attempt, &effect->op);
+}
+
+static bool tune_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    const struct step *step = attempt->step;
+    effect->op = (struct op){
+        .kind = OP_TUNE, .sound = step->sound ? step->sound->name : NULL, .tuning = step->tuning};
+    return effect_take_source(attempt, &effect->op);
+}
+
+static bool do_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    effect->kind = TIMER_START;
+    effect->request = role_request(attempt->sim, attempt->interaction, &attempt->step->call, NULL);
+    return true;
+}
+
+static bool test_start(struct attempt *attempt) {
+    (void)attempt;
+    return true;
+}
+
+static const struct {
+    bool (*start)(struct attempt *attempt);
+    void (*stop)(struct sim *sim, struct lane *lane); /* NULL if it always finishes */
+    bool (*prepare)(struct attempt *attempt, struct timer_fields *effect);
+} steps[STEP_KIND_COUNT] = {
+    [STEP_ROUTE] = {.start = route_start, .stop = route_stop},
+    [STEP_PLAY] = {.start = play_start, .stop = play_stop},
+    [STEP_WAIT] = {.start = wait_start, .stop = wait_stop},
+    [STEP_MOVE] = {.start = move_start},
+    [STEP_CLAIM] = {.start = claim_start},
+    [STEP_RELEASE] = {.start = release_start},
+    [STEP_SOUND] = {.prepare = sound_prepare},
+    [STEP_PLACE] = {.prepare = place_prepare},
+    [STEP_TURN] = {.prepare = turn_prepare},
+    [STEP_PARENT] = {.prepare = parent_prepare},
+    [STEP_VFX] = {.prepare = vfx_prepare},
+    [STEP_UI] = {.prepare = ui_prepare},
+    [STEP_VOICE] = {.prepare = voice_prepare},
+    [STEP_SPAWN] = {.prepare = spawn_prepare},
+    [STEP_REMOVE] = {.prepare = remove_prepare},
+    [STEP_SET] = {.prepare = set_prepare},
+    [STEP_DOOR] = {.prepare = door_prepare},
+    [STEP_DEMOLISH] = {.prepare = demolish_prepare},
+    [STEP_TUNE] = {.prepare = tune_prepare},
+    [STEP_DO] = {.prepare = do_prepare},
+    [STEP_IF] = {.start = test_start},
+};
+
+static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_t time_us) {
+    const struct bindings roles = effect->request.roles;
+    effect->due_us = next_tick_us(sim, time_us);
+    timer_add(sim, roles.count ? entity_named(sim, roles.items[0].entity) : NULL, effect);
+}
+
+/* What a reaction starts before it has emitted anything must wait for the sound too. */
+static void pass_on_gate(const struct attempt *attempt, struct timer_fields *effect) {
+    const struct indexes lanes = attempt->step->lanes;
+    for (size_t i = 0; i < lanes.count && !effect->gate.mask; i++) {
+        const struct wait_fields *lane = attempt_lane(attempt, lanes.items[i])->is;
+        effect->gate = lane->gate;
+        effect->cause = lane->cause;
+    }
+}
+
+bool step_start(struct attempt *attempt) {
+    struct sim *sim = attempt->sim;
+    if (steps[attempt->step->kind].start)
+        return steps[attempt->step->kind].start(attempt);
+    struct timer_fields effect = {0};
+    if (!steps[attempt->step->kind].prepare(attempt, &effect))
+        return false;
+    if (effect.kind == TIMER_START) {
+        pass_on_gate(attempt, &effect);
+        start_next_tick(sim, &effect, sim->now_us);
+        return true;
+    }
+    attempt_address(attempt, &effect.op, effect.op.channels);
+    effect_emit(sim, &effect);
+    return true;
+}
+
+void step_stop(struct sim *sim, struct lane *lane) {
+    enum step_kind kind = lane_step_at(lane->interaction->program, lane->is->step)->kind;
+    if (steps[kind].stop)
+        steps[kind].stop(sim, lane);
+}
+
+struct chosen {
+    VEC(const struct step *) steps;
+};
+
+static void choose_steps(const struct attempt *owner, struct block block, struct chosen *chosen) {
+    for (size_t i = 0; i < block.count; i++) {
+        const struct step *step = &block.steps[i];
+        bool holds = condition_holds(owner->sim, step->condition,
+                                     role_bindings(owner->sim, owner->interaction));
+        if (step->kind == STEP_IF)
+            choose_steps(owner, holds ? step->body : step->otherwise, chosen);
+        else if (holds)
+            VEC_PUSH(&owner->sim->pool, &chosen->steps, step);
+    }
+}
+
+static void run_handler(const struct attempt *owner, const struct op *source, size_t event) {
+    struct sim *sim = owner->sim;
+    const struct handler *handler = &owner->step->handlers[event];
+    int64_t due_us = sim->now_us + handler->expected_us;
+    struct channel channel = {
+        .op = source->id, .slot = source->events.items[event].slot, .mask = MASK_WHOLE};
+    bool deferring = false;
+    struct chosen chosen = {0};
+    choose_steps(owner, handler->steps, &chosen);
+    for (size_t i = 0; i < chosen.steps.count; i++) {
+        const struct step *step = chosen.steps.items[i];
+        struct attempt attempt = {
+            .sim = sim, .interaction = owner->interaction, .step = step, .in_handler = true};
+        struct timer_fields effect = {.source = source->id, .event = (int64_t)event};
+        sim->asker = (struct asker){.kind = ASKER_STEP,
+                                    .line = step->line,
+                                    .interaction = owner->interaction->id,
+                                    .op = source->id};
+        if (!steps[step->kind].prepare(&attempt, &effect)) {
+            interaction_fail(&attempt);
+            continue;
+        }
+        if (effect.kind == TIMER_START) {
+            effect.gate = channel;
+            effect.cause = source->id;
+            start_next_tick(sim, &effect, due_us);
+            continue;
+        }
+        if (step->kind == STEP_SPAWN)
+            attempt_hold_until_born(owner, step->subject.role, due_us);
+        struct op *op = &effect.op;
+        op->interaction = source->interaction;
+        op->cause = source->id;
+        op->channels = (struct channels){&channel, 1};
+        op->line = step->line;
+        /* Once one step has to wait for the state, those after it that set state wait too, or they
+         * would take effect before it. */
+        deferring |= effect_needs_later_state(sim, &effect);
+        effect.kind = deferring && effect_sets_state(op) ? TIMER_EMIT : TIMER_APPLY;
+        effect.due_us = due_us;
+        if (effect.kind == TIMER_APPLY) {
+            op->early = true;
+            op->stamp_us = due_us;
+            emit_op(sim, op);
+        }
+        timer_add(sim, entity_named(sim, op->actor), &effect);
+    }
+    pool_free(&sim->pool, chosen.steps.items);
+}
+
+void step_run_handlers(const struct attempt *attempt, const struct op *op) {
+    struct asker outer = attempt->sim->asker;
+    for (size_t i = 0; i < op->events.count; i++)
+        run_handler(attempt, op, i);
+    attempt->sim->asker = outer;
+}

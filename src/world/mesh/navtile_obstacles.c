@@ -1,0 +1,348 @@
+/* Finding the obstacles on each of a tile's floors.
+ *
+ * Heights here are measured from the floor in hand. Anything between the knee and the walker's
+ * height is an obstacle. So is a drop, from a step below up to the knee. Between a step and the
+ * knee, a wall is one unless there is floor to step to on both sides of it, as at the riser of a
+ * stair. */
+#include "world/mesh/navtile_builder.h"
+
+#include "world/mesh/rays_scenery.h"
+
+enum {
+    COPLANAR_MM = 10,    /* a floor that is less far above another does not hide it */
+    NEARLY_FLAT_MM = 40, /* a floor that rises less is too small to say how the ground slopes */
+    ABOVE_CLIMB_MM = 10, /* so that probes from an obstacle do not find the floor in hand */
+    SMALL_WALL_MM = 120,
+    RIM_SEGMENT_MM = 100, /* of the wall that a hole leaves inside a solid */
+    MOST_RIM_SEGMENTS = 4096,
+};
+
+/* The floor in hand. */
+struct blocking {
+    struct tile_builder *builder;
+    struct tile_floor *floor;
+    struct surface datum;  /* from which the heights of obstacles are measured */
+    struct rectangle near; /* what is outside it is more than a radius away */
+    bool is_lost;          /* all of it is blocked, so that no more obstacles are looked for */
+};
+
+/* Whether all of one outline is well beyond some edge of another, on the side away from that. */
+static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
+                           const struct point2 *others, size_t other_count, int64_t margin_mm) {
+    for (size_t i = 0, before = edge_count - 1; i < edge_count; before = i++) {
+        struct point2 a = edges[before];
+        struct point2 b = edges[i];
+        int64_t sides[2][2] = {{INT64_MAX, INT64_MIN}, {INT64_MAX, INT64_MIN}};
+        for (size_t j = 0; j < edge_count + other_count; j++) {
+            int64_t *range = sides[j >= edge_count];
+            int64_t side = point2_side(a, b, j < edge_count ? edges[j] : others[j - edge_count]);
+            range[0] = fixed_min(range[0], side);
+            range[1] = fixed_max(range[1], side);
+        }
+        if (fixed_max(sides[0][0] - sides[1][1], sides[1][0] - sides[0][1]) >
+            margin_mm * (fixed_abs(b.x - a.x) + fixed_abs(b.z - a.z)))
+            return true;
+    }
+    return false;
+}
+
+/* One that is plainly out of reach is left out, so that open ground is known to be open. */
+static void add_obstacle(struct blocking *blocking, const struct polygon *polygon,
+                         bool is_kept_off) {
+    struct tile_builder *builder = blocking->builder;
+    struct floor_obstacle obstacle = {tile_keep_outline(builder, polygon), is_kept_off};
+    const struct point2 *own = builder->outlines.items + obstacle.outline.first;
+    const struct point2 *floor = builder->outlines.items + blocking->floor->outline.first;
+    size_t floor_count = blocking->floor->outline.count;
+    int64_t margin_mm = tile_clearance_mm(builder) + 2 * FLOOR_OVERLAP_MM;
+    if (is_beyond_edge(floor, floor_count, own, obstacle.outline.count, margin_mm) ||
+        is_beyond_edge(own, obstacle.outline.count, floor, floor_count, margin_mm)) {
+        builder->outlines.count = obstacle.outline.first;
+        return;
+    }
+    VEC_PUSH(builder->pool, &builder->obstacles, obstacle);
+    blocking->floor->obstacle_count++;
+    /* Without this, each of a statue's small triangles would collect thousands of the others. */
+    int64_t reach_mm = builder->navmesh->walker.radius_mm;
+    size_t near = 0;
+    while (is_kept_off && near < floor_count &&
+           point2_dot(own[0], floor[near], floor[near]) <= reach_mm * reach_mm)
+        near++;
+    blocking->is_lost |= near == floor_count;
+}
+
+/* Measures a polygon's heights from a surface, or with a `sign` of 1, from zero again. */
+static void shift_heights(struct polygon *polygon, const struct surface *surface, int32_t sign) {
+    for (size_t i = 0; i < polygon->count; i++)
+        polygon->corners[i].y += sign * surface_height(surface, point2_of(polygon->corners[i]));
+}
+
+/* Adds the stretches of an edge that cannot be stepped over. Returns whether that is all of it. */
+static bool add_barrier(struct blocking *blocking, struct point a, struct point b) {
+    struct floor_probe *probe = &blocking->builder->probe;
+    for (int side = -1; side <= 1; side += 2) {
+        floor_probe_side(probe, a, b, side);
+        for (size_t i = 0; i < probe->open.count; i++) {
+            struct extent open = probe->open.items[i];
+            struct polygon barrier = {.count = 2};
+            floor_probe_stretch(probe, open, barrier.corners);
+            add_obstacle(blocking, &barrier, true);
+            if (open.greatest - open.least == probe->length_mm)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The same for all the edges of something low. Seen from above, an upright or a small piece is
+ * hardly more than its longest edge, so if that is in the way the others need no probes. */
+static void add_barriers(struct blocking *blocking, const struct polygon *low) {
+    const struct point *corners = low->corners;
+    size_t longest = 0;
+    int64_t most_mm = 0;
+    for (size_t i = 0; i < low->count; i++) {
+        int64_t length_mm = point_ground_distance(corners[i], corners[(i + 1) % low->count]);
+        longest = length_mm > most_mm ? i : longest;
+        most_mm = fixed_max(most_mm, length_mm);
+    }
+    struct rectangle bounds = polygon_bounds(low);
+    int64_t across_mm = point2_distance((struct point2){bounds.x.least, bounds.z.least},
+                                        (struct point2){bounds.x.greatest, bounds.z.greatest});
+    bool is_slight = across_mm <= most_mm + RUBBLE_MM && polygon_area(low) <= most_mm * RUBBLE_MM;
+    for (size_t i = 0; i < low->count; i++) {
+        size_t edge = (longest + i) % low->count;
+        if (add_barrier(blocking, corners[edge], corners[(edge + 1) % low->count]) && !i &&
+            is_slight) {
+            add_obstacle(blocking, low, true);
+            return;
+        }
+    }
+}
+
+/* Whether all of a small wall can be stepped over. It is judged
+ * once, since the floors round it are likely to be as small, and so to be hundreds. */
+static bool is_riser(struct tile_builder *builder, const struct facet *wall) {
+    static const bool verdicts[] = {false, true};
+    uint64_t key = (uint64_t)(wall - builder->navmesh->tree->facets);
+    const bool *known = map_get(&builder->risers, key);
+    if (known)
+        return *known;
+    bool passes = true;
+    for (size_t i = 0; i < 6 && passes; i++) {
+        floor_probe_side(&builder->probe, wall->corners[i / 2], wall->corners[(i / 2 + 1) % 3],
+                         i % 2 ? 1 : -1);
+        passes = !builder->probe.open.count;
+    }
+    map_put(builder->pool, &builder->risers, key, &verdicts[passes]);
+    return passes;
+}
+
+/* What a triangle is between a step and the knee. */
+enum blocker {
+    BLOCKER_STEP,  /* not in the way, but for its drops */
+    BLOCKER_WALL,  /* in the way where it cannot be stepped over */
+    BLOCKER_WHOLE, /* in the way */
+};
+
+static void block_by_triangle(struct blocking *blocking, const struct point corners[3],
+                              enum blocker blocker) {
+    const struct navmesh *navmesh = blocking->builder->navmesh;
+    int32_t height_mm = navmesh->walker.height_mm - 1;
+    struct extent body = {blocker == BLOCKER_STEP ? navmesh->knee_mm + 1
+                                                  : navmesh->climb_mm + ABOVE_CLIMB_MM,
+                          height_mm};
+    struct polygon part;
+    polygon_of_points(corners, 3, &part);
+    shift_heights(&part, &blocking->datum, -1);
+    if (!extent_meets(polygon_heights(&part), body))
+        return;
+    polygon_of_points(corners, 3, &part);
+    if (!polygon_clip(&part, blocking->near) ||
+        !polygon_clip_heights(
+            &part, (struct extent){-POINT_LIMIT_MM, blocking->floor->heights.greatest + height_mm}))
+        return;
+    shift_heights(&part, &blocking->datum, -1);
+    if (!polygon_clip_heights(&part, body))
+        return;
+    struct polygon low = part;
+    if (blocker == BLOCKER_WALL &&
+        polygon_clip_heights(&low, (struct extent){0, navmesh->knee_mm})) {
+        shift_heights(&low, &blocking->datum, 1);
+        if (floor_is_near(navmesh, &low)) {
+            add_barriers(blocking, &low);
+            if (!polygon_clip_heights(&part, (struct extent){navmesh->knee_mm + 1, height_mm}))
+                return;
+        }
+    }
+    add_obstacle(blocking, &part, true);
+}
+
+static enum blocker blocker_of(struct tile_builder *builder, const struct facet *facet) {
+    if (facet->door)
+        return BLOCKER_WHOLE;
+    if (facet_is_floor(facet))
+        return BLOCKER_STEP;
+    struct box box = box_round(facet->corners, 3);
+    for (int axis = 0; axis < 3; axis++)
+        if (box.high[axis] - box.low[axis] > SMALL_WALL_MM)
+            return BLOCKER_WALL;
+    return is_riser(builder, facet) ? BLOCKER_STEP : BLOCKER_WHOLE;
+}
+
+static bool block_by_facet(void *context, const struct facet *facet) {
+    struct blocking *blocking = context;
+    struct tile_builder *builder = blocking->builder;
+    const bool *is_locked = builder->navmesh->is_locked;
+    if (facet->door ? is_locked && is_locked[facet->door]
+                    : !facet->is_wall || !tile_has_hole_near(builder, facet->corners))
+        block_by_triangle(blocking, facet->corners, blocker_of(builder, facet));
+    return blocking->is_lost;
+}
+
+/* Whether one of the first triangle's edges has all of the second outside it. */
+static bool keeps_out(const struct point2 first[3], const struct point2 second[3]) {
+    for (size_t i = 0; i < 3; i++) {
+        struct point2 a = first[i];
+        struct point2 b = first[(i + 1) % 3];
+        if (point2_side(a, b, second[0]) <= 0 && point2_side(a, b, second[1]) <= 0 &&
+            point2_side(a, b, second[2]) <= 0)
+            return true;
+    }
+    return false;
+}
+
+/* Of two floors with no room between them, only the upper can be stood on. */
+static void hide_by_triangle(struct blocking *blocking, const struct point above[3]) {
+    struct tile_floor *floor = blocking->floor;
+    bool up = point2_side(point2_of(above[0]), point2_of(above[1]), point2_of(above[2])) < 0;
+    const struct point2 corners[] = {point2_of(above[0]), point2_of(above[1 + up]),
+                                     point2_of(above[2 - up])};
+    if (keeps_out(floor->surface.corners, corners) || keeps_out(corners, floor->surface.corners))
+        return;
+    struct polygon part;
+    polygon_of_points(above, 3, &part);
+    if (!polygon_clip(&part, rectangle_grown(floor->bounds, 2 * FLOOR_OVERLAP_MM)))
+        return;
+    shift_heights(&part, &floor->surface, -1);
+    int32_t knee_mm = blocking->builder->navmesh->knee_mm;
+    floor->surface.covered |= extent_meets(polygon_heights(&part), (struct extent){2, knee_mm});
+    if (polygon_clip_heights(&part, (struct extent){COPLANAR_MM, knee_mm})) {
+        floor->surface.hidden = true;
+        add_obstacle(blocking, &part, false);
+    }
+}
+
+static bool hide_by_facet(void *context, const struct facet *facet) {
+    if (facet_is_floor(facet))
+        hide_by_triangle(context, facet->corners);
+    return false;
+}
+
+static void block_by_extra(struct blocking *blocking, const struct extra_obstacle *extra) {
+    if (extra->kind == EXTRA_RUBBLE)
+        block_by_triangle(blocking, extra->corners, BLOCKER_WALL);
+    if (extra->kind == EXTRA_BRIDGE)
+        hide_by_triangle(blocking, extra->corners);
+    if (extra->kind != EXTRA_DROP)
+        return;
+    int32_t climb_mm = blocking->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
+    struct polygon drop;
+    polygon_of_points(extra->corners, extra->count, &drop);
+    if (!polygon_clip(&drop, blocking->near))
+        return;
+    shift_heights(&drop, &blocking->floor->surface, -1);
+    if (polygon_clip_heights(&drop,
+                             (struct extent){-climb_mm, blocking->builder->navmesh->knee_mm}))
+        add_obstacle(blocking, &drop, true);
+}
+
+/* A hole in a solid does not make the rest of it hollow, so its rim there is a wall. */
+static void block_by_rim(struct blocking *blocking, struct demolition hole, int32_t y) {
+    const struct navmesh *navmesh = blocking->builder->navmesh;
+    struct scenery scenery = {navmesh->tree, navmesh->demolitions, navmesh->level};
+    struct point centre = hole.at;
+    centre.y = y;
+    int64_t rise_mm = fixed_abs((int64_t)centre.y - hole.at.y);
+    if (hole.radius_mm <= rise_mm || hole.radius_mm > MESH_WIDTH_LIMIT_MM)
+        return;
+    int64_t radius_mm = fixed_sqrt((uint64_t)(hole.radius_mm * hole.radius_mm - rise_mm * rise_mm));
+    struct point out = {0, 0, (int32_t)(radius_mm + RUBBLE_MM)};
+    int64_t count = fixed_min(8 + 6 * radius_mm / RIM_SEGMENT_MM, MOST_RIM_SEGMENTS);
+    struct point ends[2] = {{0}, point_offset(centre, 0, out)};
+    for (int64_t i = 1; i <= count; i++) {
+        ends[0] = ends[1];
+        ends[1] = point_offset(centre, FULL_TURN * i / count, out);
+        struct polygon rim;
+        polygon_of_points(ends, 2, &rim);
+        if (polygon_clip(&rim, blocking->near) &&
+            (scenery_is_solid(&scenery, ends[0]) || scenery_is_solid(&scenery, ends[1])))
+            add_obstacle(blocking, &rim, true);
+    }
+}
+
+static void block_by_extras(struct blocking *blocking, const struct bins *bins,
+                            struct extent heights) {
+    struct tile_builder *builder = blocking->builder;
+    struct rectangle cells = bins_cells(bins, blocking->near);
+    struct box near = box_over(blocking->near, heights);
+    uint32_t visit = ++builder->visit;
+    AREA_EACH (column, row, cells) {
+        struct bin_list list = bins_list(bins, builder->extra_numbers.items, column, row);
+        for (; list.next < list.end && !blocking->is_lost; list.next++) {
+            struct extra_obstacle *extra = &builder->extras.items[*list.next];
+            struct box box = box_round(extra->corners, extra->count);
+            if (extra->visit != visit && box_meets(&box, &near))
+                block_by_extra(blocking, extra);
+            extra->visit = visit;
+        }
+    }
+}
+
+static void find_obstacles(struct tile_builder *builder, struct tile_floor *floor,
+                           const struct bins *extras) {
+    const struct navmesh *navmesh = builder->navmesh;
+    struct extent heights = floor->heights;
+    struct blocking blocking = {
+        builder, floor, floor->surface,
+        rectangle_grown(floor->bounds, tile_clearance_mm(builder) + 2 * FLOOR_OVERLAP_MM), false};
+    if (heights.greatest - heights.least < NEARLY_FLAT_MM)
+        blocking.datum = (struct surface){.y = heights.greatest};
+    floor->first_obstacle = (uint32_t)builder->obstacles.count;
+    struct extent above = {heights.least + 1, heights.greatest + navmesh->knee_mm};
+    struct extent body = {heights.least + navmesh->climb_mm,
+                          heights.greatest + navmesh->walker.height_mm};
+    if (facet_tree_within(navmesh->tree, box_over(blocking.near, body), block_by_facet, &blocking))
+        return;
+    block_by_extras(&blocking, extras,
+                    (struct extent){heights.least - navmesh->knee_mm, body.greatest});
+    if (blocking.is_lost)
+        return;
+    facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &blocking);
+    for (size_t i = 0; i < builder->holes.count; i++) {
+        if (!hole_meets_box(builder->holes.items[i], box_over(blocking.near, body)))
+            continue;
+        int32_t y = extent_middle(heights);
+        block_by_rim(&blocking, builder->holes.items[i], y + navmesh->climb_mm + ABOVE_CLIMB_MM);
+        block_by_rim(&blocking, builder->holes.items[i],
+                     y + navmesh->walker.height_mm - ABOVE_CLIMB_MM);
+    }
+}
+
+static struct bins bin_extras(struct tile_builder *builder) {
+    builder->entries.count = builder->extra_numbers.count = 0;
+    for (uint32_t i = 0; i < builder->extras.count; i++) {
+        struct polygon polygon;
+        polygon_of_points(builder->extras.items[i].corners, builder->extras.items[i].count,
+                          &polygon);
+        VEC_PUSH(builder->pool, &builder->entries, (struct bin_entry){polygon_bounds(&polygon), i});
+    }
+    return bins_make(builder->pool, &builder->extra_numbers, builder->bounds,
+                     builder->entries.items, builder->entries.count, 1);
+}
+
+void tile_find_obstacles(struct tile_builder *builder) {
+    struct bins extras = bin_extras(builder);
+    for (size_t i = 0; i < builder->floors.count; i++)
+        find_obstacles(builder, &builder->floors.items[i], &extras);
+    map_release(builder->pool, &builder->risers);
+}

@@ -1,0 +1,80 @@
+/* Convex polygons in space, cut from a mesh's triangles. */
+#include "world/mesh/polygon.h"
+
+#include <string.h>
+
+enum axis { AXIS_X, AXIS_Y, AXIS_Z };
+
+void polygon_of_points(const struct point *points, size_t count, struct polygon *polygon) {
+    memcpy(polygon->corners, points, count * sizeof *points);
+    polygon->count = count;
+}
+
+static inline int64_t along(struct point at, enum axis axis) {
+    return axis == AXIS_X ? at.x : axis == AXIS_Y ? at.y : at.z;
+}
+
+/* Keeps what is at `limit` or beyond it in the direction of `sign`. A cut is worked out from the
+ * inner corner, so that it is the same in both of the polygons that share an edge. */
+static inline void cut(struct polygon *polygon, enum axis axis, int64_t limit, int64_t sign) {
+    size_t inside = 0;
+    for (size_t i = 0; i < polygon->count; i++)
+        inside += (along(polygon->corners[i], axis) - limit) * sign >= 0;
+    if (!inside)
+        polygon->count = 0;
+    if (inside == polygon->count)
+        return;
+    struct point kept[POLYGON_CORNER_LIMIT];
+    size_t count = 0;
+    for (size_t i = 0; i < polygon->count && count + 2 <= POLYGON_CORNER_LIMIT; i++) {
+        struct point a = polygon->corners[i];
+        struct point b = polygon->corners[i + 1 < polygon->count ? i + 1 : 0];
+        int64_t a_depth = (along(a, axis) - limit) * sign;
+        int64_t b_depth = (along(b, axis) - limit) * sign;
+        if (a_depth >= 0)
+            kept[count++] = a;
+        if (a_depth > 0 && b_depth < 0)
+            kept[count++] = point_between(a, b, a_depth, a_depth - b_depth);
+        else if (a_depth < 0 && b_depth > 0)
+            kept[count++] = point_between(b, a, b_depth, b_depth - a_depth);
+    }
+    polygon_of_points(kept, count, polygon);
+}
+
+bool polygon_clip(struct polygon *polygon, struct rectangle within) {
+    cut(polygon, AXIS_X, within.x.least, 1);
+    cut(polygon, AXIS_X, within.x.greatest, -1);
+    cut(polygon, AXIS_Z, within.z.least, 1);
+    cut(polygon, AXIS_Z, within.z.greatest, -1);
+    return polygon->count;
+}
+
+bool polygon_clip_heights(struct polygon *polygon, struct extent within) {
+    cut(polygon, AXIS_Y, within.least, 1);
+    cut(polygon, AXIS_Y, within.greatest, -1);
+    return polygon->count;
+}
+
+struct extent polygon_heights(const struct polygon *polygon) {
+    struct extent heights = EXTENT_EMPTY;
+    for (size_t i = 0; i < polygon->count; i++)
+        extent_include(&heights, polygon->corners[i].y);
+    return heights;
+}
+
+struct rectangle polygon_bounds(const struct polygon *polygon) {
+    struct rectangle bounds = {EXTENT_EMPTY, EXTENT_EMPTY};
+    for (size_t i = 0; i < polygon->count; i++) {
+        extent_include(&bounds.x, polygon->corners[i].x);
+        extent_include(&bounds.z, polygon->corners[i].z);
+    }
+    return bounds;
+}
+
+int64_t polygon_area(const struct polygon *polygon) {
+    int64_t area = 0;
+    for (size_t i = 2; i < polygon->count; i++)
+        area += point2_side(point2_of(polygon->corners[0]), point2_of(polygon->corners[i - 1]),
+                            point2_of(polygon->corners[i]));
+    return fixed_abs(area);
+}

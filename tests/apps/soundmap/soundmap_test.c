@@ -1,0 +1,254 @@
+/* troupe soundmap: its pixels and figures, against values worked out by hand. */
+#include "apps/soundmap/sheet.h"
+#include "apps/viewer/floor_plan.h"
+#include "support/program.h"
+#include "support/test.h"
+#include "world/mesh/mesh.h"
+
+#include <jansson.h>
+#include <png.h>
+
+enum { CELL_PIXELS = 40, SILENT = -1 };
+
+/* Along the corridor, column c is c - 1 metres from the pump, whose level is 100 - 12.5 (c - 1). */
+static const char corridor[] = "troupe: 1\n"
+                               "level:\n"
+                               "  text: |\n"
+                               "    #############\n"
+                               "    #.....+.....#\n"
+                               "    #############\n"
+                               "doors: {hatch: {at: [6.5, 1.5]}}\n"
+                               "sounds:\n"
+                               "  whirr: {min: 0, max: 8, falloff: linear}\n"
+                               "  buzz: {min: 0, max: 5, falloff: linear}\n"
+                               "  clang: {noise: 4.2}\n"
+                               "  roar: {min: 0, max: 5, falloff: linear, volume: 200}\n"
+                               "  mute: {min: 0, max: 5, falloff: linear, volume: 0}\n"
+                               "objects:\n"
+                               "  насос: {at: [1.5, 1.5], hum: whirr}\n";
+
+static const char *write_corridor(const char *more) {
+    return scratch_write("c.yaml", scratch_printf("%s%s", corridor, more));
+}
+
+#define DRAW(...)                                                                                  \
+    TROUPE("soundmap", "c.yaml", "-o", "map.png", "--step", "1", "--size", "520", "--json",        \
+           __VA_ARGS__)
+
+static double figure(struct process program, const char *name) {
+    REQUIRE_EXIT(program, 0);
+    json_t *result = json_loads(program.out, 0, NULL);
+    json_t *value = json_object_get(result, name);
+    if (!value)
+        value = json_object_get(json_array_get(json_object_get(result, "sources"), 0), name);
+    REQUIRE(json_is_number(value), "no %s in %s", name, program.out);
+    double number = json_number_value(value);
+    json_decref(result);
+    return number;
+}
+
+#define REQUIRE_FIGURE(program, name, value)                                                       \
+    ck_assert_double_eq_tol(figure(program, name), value, 0.002)
+
+static uint32_t pixel(int x, int y) {
+    png_image image = {.version = PNG_IMAGE_VERSION};
+    struct bytes rgb = {0};
+    ck_assert(png_image_begin_read_from_file(&image, scratch_path("map.png")));
+    image.format = PNG_FORMAT_RGB;
+    ck_assert(png_image_finish_read(
+        &image, NULL, bytes_reserve(&rgb, (size_t)image.width * image.height * 3), 0, NULL));
+    const uint8_t *at =
+        rgb.data + 3 * ((size_t)(SHEET_TOP + y) * image.width + SHEET_LEFT + (size_t)x);
+    uint32_t colour = (uint32_t)at[0] << 16 | (uint32_t)at[1] << 8 | at[2];
+    bytes_release(&rgb);
+    return colour;
+}
+
+/* Clear of labels, contours and every pattern. */
+static uint32_t floor_colour(int column) {
+    return pixel(column * CELL_PIXELS + 4, CELL_PIXELS + 37);
+}
+
+static void require_band(int column, int band) {
+    REQUIRE(floor_colour(column) == (band == SILENT ? PAINT_SILENT : sheet_band_paint(band)).colour,
+            "column %d is not in band %d", column, band);
+}
+
+TEST(loudness_falls_along_the_corridor_and_halves_at_the_shut_door) {
+    write_corridor("");
+    struct process shut = DRAW("--mode", "loudness");
+    REQUIRE_FIGURE(shut, "floor_m2", 11);
+    REQUIRE_FIGURE(shut, "silent_percent", 27.3); /* 3 of 11 */
+    ck_assert_uint_eq(floor_colour(0), PAINT_WALL.colour);
+    require_band(2, 8); /* 87.5 */
+    require_band(4, 6); /* 62.5 */
+    require_band(7, 1); /* 25 / 2 */
+    require_band(8, 0); /* 12.5 / 2 */
+    require_band(9, SILENT);
+    uint32_t shut_door = pixel(6 * CELL_PIXELS + 20, CELL_PIXELS + 20);
+    REQUIRE_FIGURE(DRAW("--open", "hatch"), "silent_percent", 27.3);
+    require_band(7, 2);
+    require_band(8, 1);
+    ck_assert_uint_eq(pixel(6 * CELL_PIXELS + 20, CELL_PIXELS + 20), sheet_band_paint(3).colour);
+    ck_assert_uint_ne(shut_door, sheet_band_paint(1).colour);
+    ck_assert_uint_ne(shut_door, sheet_band_paint(3).colour);
+}
+
+TEST(gaps_and_the_bed_follow_the_loudest_source) {
+    write_corridor("");
+    REQUIRE_FIGURE(DRAW("--mode", "gaps"), "silent_m2", 3);
+    ck_assert_uint_eq(floor_colour(8), PAINT_HEARD.colour);
+    ck_assert_uint_eq(floor_colour(9), PAINT_GAP.colour);
+    REQUIRE_EXIT(DRAW("--mode", "bed"), 0);
+    require_band(2, 1);  /* 56.25, in bands of 5 from 50 */
+    require_band(7, 8);  /* 93.75 */
+    require_band(10, 9); /* 100 */
+}
+
+TEST(opening_a_door_moves_the_border_between_two_sources) {
+    write_corridor("  fan: {at: [11.5, 1.5], hum: buzz}\n");
+    /* In column 7 the fan gives 20, and the pump 12.5 or 25. */
+    REQUIRE_FIGURE(DRAW("--mode", "dominant"), "loudest_percent", 54.5);
+    ck_assert_uint_eq(floor_colour(7), sheet_sound_paint(1).colour);
+    REQUIRE_FIGURE(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 63.6);
+    ck_assert_uint_eq(floor_colour(7), sheet_sound_paint(0).colour);
+}
+
+TEST(a_source_counts_at_its_volume_but_ducks_the_bed_by_its_level) {
+    write_corridor("  fan: {at: [11.5, 1.5], hum: roar}\n");
+    /* In column 7 the fan gives twice 20, and the pump 25. */
+    REQUIRE_FIGURE(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 54.5);
+    REQUIRE_EXIT(DRAW("--mode", "loudness"), 0);
+    require_band(2, 4); /* 87.5, in bands of 20 */
+    require_band(9, 5); /* twice 60 */
+    write_corridor("  fan: {at: [11.5, 1.5], hum: mute}\n");
+    REQUIRE_FIGURE(DRAW("--mode", "bed"), "silent_m2", 3);
+    require_band(9, 3); /* 70 */
+}
+
+TEST(a_roof_is_no_storey_until_something_stands_on_it) {
+    const char *house = scratch_read(source_path("examples/townhouse.obj"));
+    scratch_write("house.obj", house);
+    scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\n");
+    REQUIRE_CONTAINS(TROUPE("soundmap", "h.yaml", "--step", "0.5").out,
+                     "storeys: 1 at y = 0 m, 2 at y = 3 m\n");
+    scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\n"
+                            "objects: {vent: {at: [5, 6.2, 3]}}\n");
+    REQUIRE_CONTAINS(TROUPE("soundmap", "h.yaml", "--step", "0.5").out, "3 at y = 6.2 m\n");
+}
+
+TEST(there_is_no_silent_gap_inside_a_stair) {
+    scratch_write("house.obj", scratch_read(source_path("examples/townhouse.obj")));
+    scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\nsounds: {a: {max: 50}}\n"
+                            "objects: {fridge: {at: [5, 4], hum: a}}\n");
+    REQUIRE_FIGURE(TROUPE("soundmap", "h.yaml", "--area", "4,0,6,2", "--json"), "silent_m2", 0);
+}
+
+TEST(a_path_is_drawn_with_the_level_that_arrives) {
+    write_corridor("");
+    struct process paths = DRAW("--to", "8.5,1.5");
+    REQUIRE_FIGURE(paths, "level", 6.25);
+    REQUIRE_FIGURE(paths, "path_m", 7);
+    ck_assert_uint_ne(pixel(5 * CELL_PIXELS + 20, CELL_PIXELS + 20), PAINT_HEARD.colour);
+    ck_assert_uint_eq(pixel(5 * CELL_PIXELS + 20, CELL_PIXELS + 26), PAINT_HEARD.colour);
+}
+
+TEST(a_shut_door_halves_how_far_a_noise_carries) {
+    write_corridor("");
+    REQUIRE_FIGURE(DRAW("--noise", "clang", "--from", "4.5,1.5"), "noise_m2", 6);
+    require_band(3, 7); /* 1 m of 4.2 */
+    require_band(7, SILENT);
+    REQUIRE_FIGURE(DRAW("--noise", "4.2", "--from", "4.5,1.5", "--open", "all"), "noise_m2", 8);
+}
+
+TEST(open_ground_is_silent_outside_the_circle) {
+    scratch_write("o.yaml", "troupe: 1\nsounds: {a: {max: 10, falloff: linear}}\n"
+                            "objects: {b: {at: [-50, 7], hum: a}}\n");
+    /* 1 - pi / 4 */
+    ck_assert_double_eq_tol(figure(TROUPE("soundmap", "o.yaml", "--json"), "silent_percent"), 21.46,
+                            0.2);
+}
+
+TEST(the_printed_table_names_each_number) {
+    struct process program = TROUPE("soundmap", write_corridor(""), "--step", "1");
+    REQUIRE_CONTAINS(program.out, "насос");
+    REQUIRE_CONTAINS(program.out, "27.3% of the floor of storey 1 is silent: 3 of 11 square");
+}
+
+static const struct {
+    const char *option, *value, *message;
+} refusals[] = {
+    {"--mode", "gap", "did you mean 'gaps'"},
+    {"--mode", "paths", "no listener"},
+    {"--noise", "5", "needs both"},
+    {"--to", "0.5,0.5", "inside a wall"},
+    {"--to", "nobody", "an entity's name"},
+    {"--storey", "2", "has 1 at y = 0 m"},
+    {"--open", "hatch,hutch", "did you mean 'hatch'"},
+    {"--size", "100000", "from 100 to 8000"},
+    {"--step", "0", "--step needs"},
+    {"--step", "0.001", "the limit is"},
+    {"--area", "1,2,3", "two opposite corners"},
+    {"--area", "50,50,60,60", "no floor"},
+};
+
+TEST_EACH(bad_options_are_refused_and_leave_no_picture, COUNT_OF(refusals)) {
+    struct process program = TROUPE("soundmap", write_corridor(""), "-o", "map.png",
+                                    refusals[index].option, refusals[index].value);
+    REQUIRE_EXIT(program, 2);
+    REQUIRE_CONTAINS(program.err, refusals[index].message);
+    ck_assert(!scratch_exists("map.png"));
+}
+
+TEST(each_band_is_darker_than_the_last) {
+    uint32_t last = UINT32_MAX;
+    for (int band = 0; band < SHEET_BANDS; band++) {
+        uint32_t rgb = sheet_band_paint(band).colour;
+        uint32_t luma = 2126 * (rgb >> 16) + 7152 * (rgb >> 8 & 0xff) + 722 * (rgb & 0xff);
+        ck_assert_uint_lt(luma, last);
+        last = luma;
+    }
+}
+
+static void check_storeys(void *pool) {
+    /* A yard of 10 by 10 m, and 3 m above it a deck of 4 by 10 and a shelf of 2 by 2. No stair
+     * leads to the deck, but it has a roof. */
+    static const struct point corners[] = {
+        {0, 0, 0},       {0, 0, 10000},      {10000, 0, 10000},   {10000, 0, 0},
+        {0, 3000, 0},    {0, 3000, 10000},   {4000, 3000, 10000}, {4000, 3000, 0},
+        {7000, 3000, 0}, {7000, 3000, 2000}, {9000, 3000, 2000},  {9000, 3000, 0},
+        {0, 6000, 0},    {0, 6000, 10000},   {4000, 6000, 10000}, {4000, 6000, 0}};
+    static const struct triangle triangles[] = {{{0, 1, 2}},    {{0, 2, 3}},   {{4, 5, 6}},
+                                                {{4, 6, 7}},    {{8, 9, 10}},  {{8, 10, 11}},
+                                                {{12, 13, 14}}, {{12, 14, 15}}};
+    struct mesh mesh = {.vertices = {corners, COUNT_OF(corners)},
+                        .triangles = triangles,
+                        .triangle_count = COUNT_OF(triangles),
+                        .walker = WALKER_DEFAULT_SIZE};
+    /* The shelf counts only once something stands on it. */
+    static const size_t squares[] = {400, 160, 176};
+    struct level *level = NULL;
+    struct error error;
+    struct plan_box box;
+    REQUIRE_OK(level_make_mesh(&mesh, &level, &error), error);
+    struct storeys storeys = plan_storeys(pool, (struct plan_subject){.level = level});
+    ck_assert_uint_eq(storeys.count, 2);
+    ck_assert(plan_bounds(level, &box));
+    for (size_t i = 0; i < COUNT_OF(squares); i++) {
+        struct plan_subject subject = {level, {&(struct point){8000, 3000, 1000}, i == 2}};
+        ck_assert_int_eq(storeys.items[i > 0].y_mm, i ? 3000 : 0);
+        struct plan plan = plan_make(pool, subject, storeys.items[i > 0], box, 500);
+        size_t floor = 0;
+        for (size_t j = 0; j < plan_square_count(&plan); j++)
+            floor += plan.ground[j] == PLAN_FLOOR;
+        ck_assert_uint_eq(floor, squares[i]);
+    }
+    level_destroy(level);
+}
+
+TEST(a_mesh_has_a_plan_for_each_storey) {
+    struct pool pool = {0};
+    struct error error;
+    REQUIRE_OK(pool_run(&pool, check_storeys, &pool, &error), error);
+    pool_release(&pool);
+}

@@ -1,0 +1,219 @@
+/* The state rebuilt from records. */
+#include "base/random.h"
+#include "log/sample.h"
+#include "log/state_replica.h"
+#include "support/test.h"
+
+static void apply(struct ledger *ledger, struct bytes *records,
+                  const struct ledger_watcher *watcher) {
+    struct error error;
+    struct span rest = bytes_span(records);
+    for (struct record record; !record_take(&rest, &record);)
+        REQUIRE_OK(ledger_apply(ledger, &record, watcher, &error), error);
+    records->size = 0;
+}
+
+enum { NAMES = 3, IDS = 4, VALUES = 3 };
+static const char *const names[NAMES] = {"ann", "bob", "cat"};
+
+struct model_row {
+    bool exists;
+    int64_t next, step;
+};
+
+static void require_matches(struct ledger *ledger, struct model_row model[NAMES][IDS]) {
+    struct error error;
+    struct ledger_rows rows;
+    size_t seen = 0;
+    REQUIRE_OK(ledger_list(ledger, TABLE_WAITS, &rows, &error), error);
+    for (int i = 0; i < NAMES * IDS; i++) {
+        const struct model_row *expected = &model[i / IDS][i % IDS];
+        struct ledger_key key = {.table = TABLE_WAITS, .entity = names[i / IDS], .id = i % IDS};
+        const struct ledger_row *row = ledger_find(ledger, key);
+        REQUIRE((row != NULL) == expected->exists, "row %d", i);
+        if (!row)
+            continue;
+        struct wait_fields fields;
+        REQUIRE(seen < rows.count && rows.items[seen] == row, "row %d is out of order", i);
+        REQUIRE_OK(ledger_decode(row, NULL, &fields, &error), error);
+        REQUIRE(fields.next == expected->next && fields.step == expected->step, "row %d", i);
+        REQUIRE(row->cells.count == (size_t)(!!fields.next + !!fields.step), "a default is kept");
+        seen++;
+    }
+    REQUIRE(seen == rows.count, "too many rows");
+}
+
+TEST_EACH(random_changes_match_a_plain_array, 4) {
+    struct random random = {.key = (uint64_t)index};
+    struct model_row model[NAMES][IDS] = {0};
+    struct ledger *ledger = NULL;
+    struct error error;
+    struct bytes records = {0};
+    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
+    for (int i = 0; i < 2000; i++) {
+        uint64_t name = random_below(&random, NAMES);
+        int64_t id = random_between(&random, 0, IDS - 1);
+        int64_t value = random_between(&random, 0, VALUES - 1);
+        uint64_t action = random_below(&random, 100);
+        struct model_row *row = &model[name][id];
+        struct change change = {
+            .table = TABLE_WAITS, .entity = names[name], .id = id, .gone = action >= 80};
+        if (action == 0) {
+            record_put(&records, RECORD_KEYFRAME, &(struct keyframe){0});
+            memset(model, 0, sizeof model);
+        }
+        sample_put_cell(&records, action ? RECORD_CHANGE : RECORD_SAVED, change,
+                        action % 2 ? FIELD_WAIT_NEXT : FIELD_WAIT_STEP,
+                        action < 70 ? &type_int : NULL, &value);
+        row->exists = true;
+        if (action < 70)
+            *(action % 2 ? &row->next : &row->step) = value;
+        if (change.gone)
+            *row = (struct model_row){0};
+        apply(ledger, &records, NULL);
+        require_matches(ledger, model);
+    }
+    ledger_destroy(ledger);
+    bytes_release(&records);
+}
+
+static void note(void *history, const struct ledger_news *news) {
+    bytes_printf(history, "%s %s %s>%s by %d\n", news->entity, news->field, news->before,
+                 news->after, (int)news->op);
+}
+
+TEST(a_watcher_hears_each_field_that_changes) {
+    struct ledger *ledger = NULL;
+    struct error error;
+    struct bytes records = {0};
+    struct bytes history = {0};
+    struct change ann = {.entity = "ann", .op = 4};
+    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
+    sample_put_cell(&records, RECORD_CHANGE, ann, 0, NULL, NULL);
+    for (int i = 0; i < 2; i++)
+        sample_put_cell(&records, RECORD_CHANGE, ann, FIELD_ENTITY_AT, &type_point,
+                        &(struct point){1500, 0, -2});
+    sample_put_cell(&records, RECORD_CHANGE,
+                    (struct change){.table = TABLE_VARS, .entity = "ann", .name = "mood"},
+                    FIELD_VAR_VALUE, &type_value, &(struct value){.kind = VALUE_NUMBER});
+    sample_put_cell(&records, RECORD_CHANGE,
+                    (struct change){.table = TABLE_WAITS, .entity = "ann", .id = 7},
+                    FIELD_WAIT_NEXT, &type_int, &(int64_t){2});
+    ann.gone = true;
+    sample_put_cell(&records, RECORD_CHANGE, ann, 0, NULL, NULL);
+    apply(ledger, &records, &(struct ledger_watcher){.tell = note, .context = &history});
+    ck_assert_str_eq(bytes_text(&history), "ann exists false>true by 4\n"
+                                           "ann at [0,0,0]>[1.5,0,-0.002] by 4\n"
+                                           "ann vars.mood null>0 by 0\n"
+                                           "ann wait[7.0].next null>2 by 0\n"
+                                           "ann exists true>false by 4\n"
+                                           "ann at [1.5,0,-0.002]>null by 4\n");
+    ledger_destroy(ledger);
+    bytes_release(&records);
+    bytes_release(&history);
+}
+
+TEST(an_ignored_table_stays_empty) {
+    struct ledger *ledger = NULL;
+    struct error error;
+    struct bytes records = {0};
+    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
+    ledger_ignore(ledger, TABLE_ENTITIES);
+    ledger_ignore(ledger, TABLE_WAITS);
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        sample_put_cell(&records, RECORD_CHANGE, (struct change){.table = table, .entity = "ann"},
+                        0, NULL, NULL);
+        apply(ledger, &records, NULL);
+        bool kept = ledger_find(ledger, (struct ledger_key){.table = table, .entity = "ann"});
+        ck_assert(kept == (table != TABLE_ENTITIES && table != TABLE_WAITS));
+    }
+    ledger_destroy(ledger);
+    bytes_release(&records);
+}
+
+TEST(fields_and_tables_of_a_later_release_still_show) {
+    static const struct field_record fields[] = {
+        {FIELD_ENTITY_FACING, "entities", "facing", "milli"},
+        {900, "entities", "height_m", "milli"},
+        {901, "moons", "phase", "lunar"},
+    };
+    struct ledger *ledger = NULL;
+    struct error error;
+    struct bytes records = {0};
+    struct bytes history = {0};
+    struct change ann = {.entity = "ann"};
+    REQUIRE_OK(ledger_create(&(struct log_preamble){.fields = {fields, 3}}, &ledger, &error),
+               error);
+    sample_put_cell(&records, RECORD_SAVED, ann, FIELD_ENTITY_FACING, &type_int, &(int64_t){90000});
+    sample_put_cell(&records, RECORD_CHANGE, ann, 900, &type_int, &(int64_t){1750});
+    sample_put_cell(&records, RECORD_CHANGE,
+                    (struct change){.table = TABLE_COUNT, .entity = "io", .id = 3}, 901, &type_int,
+                    &(int64_t){5});
+    apply(ledger, &records, &(struct ledger_watcher){.tell = note, .context = &history});
+    ck_assert_str_eq(bytes_text(&history),
+                     "ann height_m 0>1.75 by 0\nio moons[3].phase null>\"05\" by 0\n");
+    struct entity_fields entity;
+    const struct ledger_row *row = ledger_find(ledger, (struct ledger_key){.entity = "ann"});
+    REQUIRE_OK(ledger_decode(row, NULL, &entity, &error), error);
+    ck_assert(entity.facing == 90000 && !entity.parent && !entity.at.x);
+
+    /* This release's field, which that table lacks. */
+    sample_put_cell(&records, RECORD_CHANGE, ann, FIELD_ENTITY_DRAWS, &type_int, &(int64_t){1});
+    ck_assert_int_eq(ledger_apply_all(ledger, bytes_span(&records), &error), STATUS_DAMAGED);
+    ledger_destroy(ledger);
+    bytes_release(&records);
+    bytes_release(&history);
+}
+
+/* Loads a tick of sample_walk, and checks that ann is where the tick reached put her. */
+static enum status load(struct span log, int64_t tick, int64_t *reached, struct error *error) {
+    struct log_reader *reader = NULL;
+    struct ledger *ledger = NULL;
+    struct entity_fields ann;
+    REQUIRE_OK(sample_open(log, &reader, error), *error);
+    REQUIRE_OK(ledger_create(log_reader_preamble(reader), &ledger, error), *error);
+    enum status status = ledger_load(ledger, reader, tick, reached, error);
+    const struct ledger_row *row = ledger_find(ledger, (struct ledger_key){.entity = "ann"});
+    REQUIRE((row != NULL) == (*reached >= 0), "tick %d", (int)tick);
+    if (row) {
+        REQUIRE_OK(ledger_decode(row, NULL, &ann, error), *error);
+        REQUIRE(ann.at.x == *reached * 1000, "tick %d has x = %d", (int)tick, ann.at.x);
+    }
+    ledger_destroy(ledger);
+    log_reader_destroy(reader);
+    return status;
+}
+
+TEST(every_tick_loads_and_none_past_the_end) {
+    struct sample sample;
+    struct error error;
+    int64_t reached = 0;
+    sample_walk(&sample, 45);
+    for (int64_t tick = 0; tick < 45; tick++) {
+        REQUIRE_OK(load(bytes_span(&sample.log), tick, &reached, &error), error);
+        ck_assert_int_eq(reached, tick);
+    }
+    ck_assert_int_eq(load(bytes_span(&sample.log), 45, &reached, &error), STATUS_BAD_INPUT);
+    REQUIRE_CONTAINS(error.message, "last tick is 44");
+    sample_release(&sample);
+}
+
+TEST(with_damage_all_before_it_is_used) {
+    struct sample sample;
+    struct error error;
+    int64_t reached = 0;
+    sample_walk(&sample, 200);
+    struct span cut = {sample.log.data, sample.log.size * 3 / 4};
+    ck_assert_int_eq(load(cut, 15, &reached, &error), STATUS_DAMAGED);
+    ck_assert_int_eq(reached, 15);
+    ck_assert_int_eq(load(cut, 199, &reached, &error), STATUS_DAMAGED);
+    int64_t last_good = reached;
+    ck_assert(last_good > 100 && last_good < 199);
+
+    /* The index is whole, and leads into the damage. */
+    sample.log.data[cut.size] ^= 1;
+    ck_assert_int_eq(load(bytes_span(&sample.log), last_good + 1, &reached, &error),
+                     STATUS_DAMAGED);
+    ck_assert_int_eq(reached, last_good);
+    sample_release(&sample);
+}

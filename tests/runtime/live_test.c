@@ -1,0 +1,504 @@
+/* Live sessions: frames, commands, the pace, the present, crashes, resuming and playing back. */
+#include "base/fixed.h"
+#include "base/random.h"
+#include "log/file.h"
+#include "record/json.h"
+#include "runtime/live/live.h"
+#include "runtime/mailbox.h"
+#include "runtime/sessions.h"
+#include "runtime/sim_driver.h"
+#include "state/picture.h"
+#include "state/tracker.h"
+
+#include <signal.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char yard[] = "troupe: 1\n"
+                           "clips: {wave: {length: 2}}\n"
+                           "sounds: {whirr: {min: 2, max: 15}}\n"
+                           "objects: {cup: {at: [1, 1]}, pump: {at: [3, 0], hum: whirr}}\n"
+                           "listener: ann\n"
+                           "actors:\n"
+                           "  ann: {at: [0, 0], speed: 1, vars: {count: 0}}\n"
+                           "  walker: {at: [5, 5], count: 3, does: wander}\n"
+                           "interactions:\n"
+                           "  wander: {roles: [a], steps: [{route: a, to: random, within: 1}]}\n"
+                           "catch_up: {route_rate: 1.1, resync_after: 0.3}\n";
+static const char count_one[] = "{\"set\": \"ann\", \"add\": {\"count\": 1}, \"now\": true}";
+
+struct host {
+    struct content *content;
+    struct live *live;
+    struct live_frame frame;
+    struct session_result result;
+    struct bytes log;
+    struct bytes cues[2]; /* as JSON: the renderer's, and the others */
+    int64_t clock_us, seq, ops;
+};
+
+static void host_start(struct host *host, const char *scenario, struct live_def def) {
+    struct error error;
+    *host = (struct host){.content = sessions_compile(scenario), .clock_us = -12345};
+    def.session.content = host->content;
+    def.session.seed = host->content->seed;
+    def.session.ticks = session_ticks_for(host->content, host->content->duration_us);
+    def.session.sink = log_memory_sink(&host->log);
+    REQUIRE_OK(live_start(&def, &host->live, &error), error);
+}
+
+static void host_frame(struct host *host, int64_t gap_us) {
+    struct error error;
+    host->clock_us += gap_us;
+    REQUIRE_OK(live_frame(host->live, host->clock_us, &host->frame, &error), error);
+    host->ops += (int64_t)host->frame.ops.count;
+    for (size_t i = 0; i < host->frame.cues.count; i++) {
+        const struct live_cue *cue = &host->frame.cues.items[i];
+        REQUIRE(!host->seq || cue->seq == host->seq + 1, "a gap in seq");
+        host->seq = cue->seq;
+        json_put(&host->cues[cue->kind != RECORD_CUE], record_kinds[cue->kind].type, cue->value);
+    }
+}
+
+static void nap(int64_t for_us) {
+    clock_sleep_until(clock_now_us() + for_us);
+}
+
+static void host_finish(struct host *host) {
+    struct error error;
+    for (live_stop(host->live); !host->frame.ended; nap(200))
+        host_frame(host, 0);
+    REQUIRE_OK(live_finish(host->live, &host->result, &error), error);
+}
+
+static void host_release(struct host *host) {
+    bytes_release(&host->log);
+    bytes_release(&host->cues[0]);
+    bytes_release(&host->cues[1]);
+    content_destroy(host->content);
+}
+
+static void send_text(struct live *live, const char *json, uint64_t ticket) {
+    struct error error;
+    REQUIRE_OK(live_send(live, json, strlen(json), ticket, &error), error);
+}
+
+static struct live_receipt await_receipt(struct host *host, int64_t gap_us) {
+    struct live_receipt receipt;
+    for (; !live_take_receipt(host->live, &receipt); nap(500))
+        host_frame(host, gap_us);
+    return receipt;
+}
+
+static struct live_entity entity_named(struct host *host, const char *name) {
+    struct live_entity entity;
+    struct error error;
+    REQUIRE_OK(live_entity(host->live, name, &entity, &error), error);
+    return entity;
+}
+
+static void require_replay(const struct host *host) {
+    struct replay_result replay = sessions_replay(&host->log);
+    REQUIRE(!replay.divergence, "the replay diverges");
+    ck_assert(replay.drift_compared);
+    ck_assert_int_eq(replay.ticks, host->result.ticks);
+    ck_assert_uint_eq(replay.hash, host->result.hash);
+}
+
+static void require_same_cues(struct host *a, struct host *b) {
+    for (size_t i = 0; i < COUNT_OF(a->cues); i++) {
+        ck_assert_uint_gt(a->cues[i].size, 0);
+        ck_assert(span_equal(bytes_span(&a->cues[i]), bytes_span(&b->cues[i])));
+    }
+}
+
+TEST(lock_step_does_not_depend_on_the_frames_and_plays_back_the_same) {
+    static const int64_t gaps_us[] = {7001, 900000, 16667};
+    struct host hosts[3];
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        struct log_reader *reader = i == 2 ? sessions_open(&hosts[0].log) : NULL;
+        host_start(&hosts[i], busy_scenario,
+                   (struct live_def){.lock_step = true, .recording = reader});
+        while (!hosts[i].frame.ended)
+            host_frame(&hosts[i], gaps_us[i]);
+        ck_assert_int_eq(hosts[i].frame.at_us, 24 * SECOND_US);
+        host_finish(&hosts[i]);
+        ck_assert_int_eq(hosts[i].ops, hosts[0].result.ops);
+        ck_assert_uint_eq(hosts[i].result.hash, hosts[0].result.hash);
+        require_same_cues(&hosts[0], &hosts[i]);
+        if (reader)
+            log_reader_destroy(reader);
+    }
+    require_replay(&hosts[1]);
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        host_release(&hosts[i]);
+}
+
+TEST_EACH(a_bad_command_is_refused_even_in_a_pause_and_never_logged, 2) {
+    static const char *const refusals[][2] = {
+        {"{\"route\": \"anne\", \"to\": [1, 1]}", "anne"},
+        {"{\"resync\": \"ann\"}", "only the renderer"},
+        {"{\"at\": 1, \"cancel\": \"ann\"}", "next tick"},
+        {"{\"remove\": \"mug\"}", "mug"},
+        {"{\"cancel\": ", "JSON"},
+        {"{\"repeat\": 300000, \"steps\": [{\"ui\": \"hi\"}]}", "at one moment"},
+        {"[]", "must be a map"},
+        {"", "JSON"},
+    };
+    struct host host;
+    host_start(&host, yard, (struct live_def){.lock_step = index, .paused = true});
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        send_text(host.live, refusals[i][0], i);
+        struct live_receipt receipt = await_receipt(&host, 10000);
+        ck_assert_uint_eq(receipt.ticket, i);
+        ck_assert_int_eq(receipt.error.status, STATUS_BAD_INPUT);
+        REQUIRE_CONTAINS(receipt.error.message, refusals[i][1]);
+    }
+    send_text(host.live, "{\"spawn\": \"mug\", \"like\": \"cup\", \"to\": [2, 2]}", 1);
+    send_text(host.live, "{\"place\": \"mug\", \"to\": [4, 4]}", 2);
+    live_stop(host.live);
+    struct error error;
+    ck_assert_int_eq(live_send(host.live, "{}", 2, 0, &error), STATUS_FAILED);
+    for (int64_t input = 1; input <= 2; input++) {
+        struct live_receipt receipt = await_receipt(&host, 0);
+        REQUIRE_OK(receipt.error.status, receipt.error);
+        ck_assert_int_eq(receipt.input, input);
+        ck_assert_int_eq(receipt.tick, 0);
+    }
+    host_finish(&host);
+    ck_assert_int_eq(host.result.ticks, 1);
+    require_replay(&host);
+    host_release(&host);
+}
+
+static void step(struct host *host, int64_t ticks) {
+    struct error error;
+    REQUIRE_OK(live_step(host->live, ticks, &error), error);
+    do
+        host_frame(host, 50000);
+    while (!host->frame.paused);
+}
+
+TEST_EACH(a_command_between_steps_is_in_the_next_tick_shown, 2) {
+    struct host host;
+    struct error error;
+    host_start(&host, yard, (struct live_def){.lock_step = index, .paused = true});
+    step(&host, 30);
+    ck_assert_int_eq(host.frame.at_us, SECOND_US);
+    send_text(host.live, "{\"route\": \"ann\", \"to\": [10, 0]}", 7);
+    host_frame(&host, 5 * SECOND_US);
+    ck_assert_int_eq(host.frame.at_us, SECOND_US);
+    step(&host, 60);
+    ck_assert_int_eq(await_receipt(&host, 0).tick, 30);
+    struct live_entity ann = entity_named(&host, "ann");
+    ck_assert_int_eq(ann.at.x, 2000);
+    ck_assert_int_eq(ann.move->points.items[0].x, 2000);
+    ck_assert_int_eq(ann.move->points.items[1].x, 10000);
+    REQUIRE_OK(live_set_speed(host.live, 250, &error), error);
+    live_pause(host.live, false);
+    for (host_frame(&host, 0); host.frame.at_us == 3 * SECOND_US; nap(500))
+        host_frame(&host, 4000);
+    ck_assert_int_eq(host.frame.at_us, 3 * SECOND_US + 1000);
+    struct live_state state;
+    for (state.ambience.count = 0; !state.ambience.count; host_frame(&host, 0))
+        REQUIRE_OK(live_state(host.live, &state, &error), error);
+    struct dump dump;
+    REQUIRE_OK(live_dump(host.live, &dump, &error), error);
+    ck_assert_int_gt(dump.total, 0);
+    host_finish(&host);
+    require_replay(&host);
+    host_release(&host);
+}
+
+/* A client that joins late. */
+struct joiner {
+    struct pool pool;
+    struct tracker tracker;
+    const struct live_state *state;
+    const struct live_frame *frame;
+};
+
+static void obey_state(void *context) {
+    struct joiner *joiner = context;
+    joiner->tracker = (struct tracker){.pool = &joiner->pool};
+    for (size_t i = 0; i < joiner->state->entities.count; i++) {
+        const struct live_entity *entity = &joiner->state->entities.items[i];
+        tracker_obey(&joiner->tracker, &(struct cue){.kind = CUE_SPAWN,
+                                                     .actor = entity->name,
+                                                     .at = SOME_POINT(entity->at),
+                                                     .parent = entity->parent});
+        for (size_t k = 0; k < entity->clips.count; k++)
+            tracker_obey(&joiner->tracker, &entity->clips.items[k]);
+        if (entity->move)
+            tracker_obey(&joiner->tracker, entity->move);
+    }
+}
+
+static void obey_frame(void *context) {
+    struct joiner *joiner = context;
+    for (size_t i = 0; i < joiner->frame->cues.count; i++)
+        if (joiner->frame->cues.items[i].kind == RECORD_CUE)
+            tracker_obey(&joiner->tracker, joiner->frame->cues.items[i].cue);
+}
+
+static void require_picture(struct joiner *joiner, struct log_reader *reader, int64_t tick) {
+    struct picture picture;
+    struct error error;
+    REQUIRE_OK(picture_shown(reader, tick - 1, &picture, &error), error);
+    ck_assert_uint_eq(joiner->state->entities.count, picture.portraits.count);
+    ck_assert_uint_eq(joiner->state->doors.count, picture.doors.count);
+    for (size_t i = 0; i < picture.portraits.count; i++) {
+        const struct portrait *portrait = picture.portraits.items[i];
+        const struct live_entity *entity = &joiner->state->entities.items[i];
+        struct point at;
+        ck_assert_str_eq(entity->name, portrait->name);
+        ck_assert_uint_eq(entity->clips.count, portrait->clips.count);
+        ck_assert_uint_eq(entity->vars.count, portrait->vars.count);
+        ck_assert_int_eq(entity->facing, portrait->facing);
+        ck_assert(tracker_locate(&joiner->tracker, entity->name, picture.at_us, &at));
+        REQUIRE(abs(at.x - portrait->at.x) + abs(at.z - portrait->at.z) <= 4,
+                "%s is astray at tick %d", entity->name, (int)tick);
+    }
+    picture_release(&picture);
+}
+
+TEST(the_state_and_then_the_cues_give_the_world_as_shown) {
+    struct host first;
+    struct host host;
+    struct live_state state;
+    struct error error;
+    host_start(&first, busy_scenario, (struct live_def){.lock_step = true});
+    while (!first.frame.ended)
+        host_frame(&first, SECOND_US);
+    host_finish(&first);
+    struct log_reader *reader = sessions_open(&first.log);
+    struct joiner joiner = {.state = &state, .frame = &host.frame};
+    host_start(&host, busy_scenario, (struct live_def){.lock_step = true});
+    host_frame(&host, 0);
+    REQUIRE_OK(live_state(host.live, &state, &error), error);
+    for (int64_t tick = 21; tick < 700; tick += 21) {
+        REQUIRE_OK(pool_run(&joiner.pool, obey_state, &joiner, &error), error);
+        ck_assert_int_eq(state.seq, host.seq);
+        host_frame(&host, 700000);
+        REQUIRE_OK(pool_run(&joiner.pool, obey_frame, &joiner, &error), error);
+        REQUIRE_OK(live_state(host.live, &state, &error), error);
+        require_picture(&joiner, reader, tick);
+        pool_release(&joiner.pool);
+    }
+    host_finish(&host);
+    log_reader_destroy(reader);
+    host_release(&host);
+    host_release(&first);
+}
+
+enum { SENDERS = 3, EACH_SENDS = 100 };
+
+static void *send_counts(void *live) {
+    for (int i = 0; i < EACH_SENDS; i++, nap(1000))
+        send_text(live, count_one, 0);
+    return NULL;
+}
+
+/* Mostly frames, at times a hitch, and now and then another pace. */
+static void run_wild_frame(struct host *host, struct random *random) {
+    struct error error;
+    int64_t roll = random_between(random, 0, 39);
+    if (roll < 4)
+        live_pause(host->live, roll == 0);
+    else if (roll == 4)
+        live_step(host->live, 3, &error);
+    else if (roll < 8)
+        live_set_speed(host->live, roll == 5 ? 4000 : 1000, &error);
+    host_frame(host, roll > 36 ? 150000 + random_between(random, 0, 400000) : 16667);
+    nap(random_between(random, 0, 2) * 500);
+}
+
+TEST_EACH(several_senders_and_a_wild_clock_replay_exactly, 6) {
+    struct host host;
+    struct random random = {.key = (uint64_t)index};
+    pthread_t senders[SENDERS];
+    host_start(&host, yard, (struct live_def){0});
+    for (size_t i = 0; i < SENDERS; i++)
+        ck_assert_int_eq(pthread_create(&senders[i], NULL, send_counts, host.live), 0);
+    struct live_receipt receipt = {0};
+    for (int answered = 0; answered < SENDERS * EACH_SENDS; run_wild_frame(&host, &random)) {
+        for (int64_t last = receipt.input; live_take_receipt(host.live, &receipt); answered++) {
+            REQUIRE(!receipt.error.status && receipt.input > last, "a wrong receipt");
+            last = receipt.input;
+        }
+    }
+    for (size_t i = 0; i < SENDERS; i++)
+        pthread_join(senders[i], NULL);
+    for (live_stop(host.live); !host.frame.ended;)
+        host_frame(&host, 0);
+    ck_assert_int_eq(entity_named(&host, "ann").vars.items[0].value.number,
+                     (int64_t)SENDERS * EACH_SENDS * FIXED_ONE);
+    host_finish(&host);
+    require_replay(&host);
+    host_release(&host);
+}
+
+TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
+    struct host host;
+    struct past past;
+    struct error error;
+    host_start(&host,
+               scratch_printf("%sstalls: [{at: 0.1, for: 0.4}]\n"
+                              "script: [{at: 0.1, route: ann, to: [9, 0]}]\n",
+                              yard),
+               (struct live_def){.paused = true});
+    step(&host, 30); /* through a stall, too */
+    live_pause(host.live, false);
+    for (int i = 0; i < 14; i++)
+        host_frame(&host, i < 10 ? 16667 : 300000);
+    do /* until the simulation has caught up */
+        send_text(host.live, count_one, 0);
+    while (await_receipt(&host, 1000).tick < host.frame.tick - 20);
+    host_finish(&host);
+    struct log_reader *reader = sessions_open(&host.log);
+    REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
+    ck_assert_uint_eq(past.freezes.count, 1);
+    ck_assert_int_eq(past.arrivals.items[0].at_us, 500000);
+    ck_assert_int_eq(past.inputs.items[0].origin, ORIGIN_RENDERER); /* the stall's resync */
+    ck_assert_int_lt(past.inputs.items[0].tick, 30);
+    require_replay(&host);
+    past_release(&past);
+    log_reader_destroy(reader);
+    host_release(&host);
+}
+
+/* Prints a line for each acknowledgement, until it is killed. */
+static int serve_until_killed(const char *const *arguments) {
+    struct store *store = NULL;
+    struct host host;
+    struct error error;
+    struct random random = {.key = strtoull(arguments[0], NULL, 10)};
+    REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_CREATE, &store, &error), error);
+    host_start(&host, yard, (struct live_def){.session.store = store});
+    for (struct live_receipt receipt; !host.frame.ended; run_wild_frame(&host, &random)) {
+        send_text(host.live, count_one, 0);
+        while (live_take_receipt(host.live, &receipt))
+            dprintf(STDOUT_FILENO, "%d,%d\n", (int)receipt.input, (int)receipt.tick);
+    }
+    return 1;
+}
+
+static void resume(int64_t inputs) {
+    struct store *store = NULL;
+    struct log_reader *reader = NULL;
+    struct past past;
+    struct host host;
+    struct error error;
+    REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_READ, &store, &error), error);
+    REQUIRE_OK(store_open_log(store, 1, &reader, &error), error);
+    REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
+    host_start(&host, yard, (struct live_def){.session.parent = &past, .paused = true});
+    host_frame(&host, 0);
+    ck_assert_int_eq(host.frame.tick, past.ticks);
+    send_text(host.live, count_one, 0);
+    step(&host, 20);
+    struct live_receipt receipt = await_receipt(&host, 0);
+    ck_assert_int_eq(receipt.tick, past.ticks);
+    ck_assert_int_gt(receipt.input, inputs); /* resyncs that the crash cut off may come first */
+    host_finish(&host);
+    require_replay(&host);
+    host_release(&host);
+    past_release(&past);
+    log_reader_destroy(reader);
+    store_close(store);
+}
+
+TEST_EACH(what_was_acknowledged_survives_a_kill_and_can_be_resumed, 6) {
+    struct random random = {.key = (uint64_t)index};
+    struct process child =
+        program_fork(serve_until_killed, (const char *const[]){scratch_printf("%d", index), NULL});
+    program_await_output(&child, "\n");
+    nap(random_between(&random, 0, 400000));
+    kill(child.pid, SIGKILL);
+    child = program_wait(child);
+    REQUIRE_EXIT(child, 128 + SIGKILL);
+    const char *stored = sessions_sql("SELECT number, tick FROM (SELECT row_number() OVER (ORDER "
+                                      "BY tick, origin) AS number, * FROM inputs) "
+                                      "WHERE origin = 'client' ORDER BY 1");
+    REQUIRE(!strncmp(scratch_printf("%s\n", stored), child.out, strlen(child.out)),
+            "an acknowledged command is missing");
+    ck_assert_str_eq(sessions_sql("SELECT status FROM sessions"), "interrupted");
+    ck_assert_str_eq(program_shell("ls | grep -c live- || true").out, "0\n");
+    struct process replay = TROUPE("replay", "1", "--json");
+    REQUIRE_EXIT(replay, STATUS_DAMAGED);
+    ck_assert(!json_is_object(json_object_get(sessions_json(replay), "divergence")));
+    resume(strtoll(sessions_sql("SELECT count(*) FROM inputs"), NULL, 10));
+}
+
+TEST(a_locked_database_holds_up_no_acknowledgement) {
+    struct store *store = NULL;
+    sqlite3 *other = NULL;
+    struct host host;
+    struct error error;
+    REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_CREATE, &store, &error), error);
+    host_start(&host, yard, (struct live_def){.session.store = store});
+    ck_assert_int_eq(live_about(host.live)->session, 1);
+    ck_assert_int_eq(sqlite3_open(scratch_path("troupe.db"), &other), SQLITE_OK);
+    sqlite3_busy_timeout(other, 60000);
+    ck_assert_int_eq(sqlite3_exec(other, "BEGIN IMMEDIATE", NULL, NULL, NULL), SQLITE_OK);
+    int sent = 0;
+    for (int64_t until_us = clock_now_us() + 600000; clock_now_us() < until_us; sent++) {
+        send_text(host.live, count_one, 0);
+        ck_assert_int_eq(await_receipt(&host, 5000).error.status, STATUS_OK);
+    }
+    ck_assert_str_eq(sessions_sql("SELECT status, (SELECT count(*) FROM inputs) FROM sessions"),
+                     "running,0");
+    sqlite3_close(other);
+    host_finish(&host);
+    store_close(store);
+    ck_assert_str_eq(sessions_sql("SELECT count(*) FROM inputs WHERE origin = 'client'"),
+                     scratch_printf("%d", sent));
+    host_release(&host);
+}
+
+TEST(a_playback_takes_no_commands_and_a_dump_does_not_disturb_it) {
+    struct host first;
+    struct host host;
+    struct dump dump;
+    struct error error;
+    int64_t totals[2];
+    struct log_reader *reader = NULL;
+    for (int i = 0; i < 2; i++) {
+        struct host *it = i ? &host : &first;
+        reader = i ? sessions_open(&first.log) : NULL;
+        host_start(it, busy_scenario,
+                   (struct live_def){.lock_step = true, .paused = true, .recording = reader});
+        step(it, 100);
+        REQUIRE_OK(live_dump(it->live, &dump, &error), error);
+        totals[i] = dump.total;
+        ck_assert_int_eq(live_send(it->live, "0", 1, 0, &error), i ? STATUS_BAD_INPUT : STATUS_OK);
+        for (live_pause(it->live, false); !it->frame.ended;)
+            host_frame(it, SECOND_US);
+        host_finish(it);
+    }
+    ck_assert_int_gt(totals[0], 0);
+    ck_assert_int_eq(totals[0], totals[1]);
+    require_same_cues(&first, &host);
+    log_reader_destroy(reader);
+    host_release(&first);
+    host_release(&host);
+}
+
+TEST(the_decider_keeps_nothing_of_a_step_that_is_done) {
+    struct content *content = sessions_compile(yard);
+    struct session_def def = {.content = content};
+    struct decider decider;
+    struct error error;
+    size_t early_bytes = 0;
+    REQUIRE_OK(decider_start(&decider, &def, &error), error);
+    for (int tick = 0; tick < 300; tick++) {
+        REQUIRE_OK(decider_offer_command(&decider, count_one, &error), error);
+        REQUIRE_OK(decider_tick(&decider, &error), error);
+        early_bytes = tick == 10 ? decider.pool.live_bytes : early_bytes;
+    }
+    ck_assert_uint_eq(decider.pool.live_bytes, early_bytes);
+    decider_release(&decider);
+    content_destroy(content);
+}
