@@ -73,15 +73,15 @@ troupe_status api_refuse(troupe_error *out, const char *why) {
 
 static enum status run_trial(const struct session_def *def, struct session_result *result,
                              struct error *error) {
-    struct trial trial;
-    enum status status = trial_run(def, &trial, error);
+    struct test_run trial;
+    enum status status = test_run_execute(def, &trial, error);
     for (size_t i = 0; !status && i < trial.verdicts.count; i++)
         if (!trial.verdicts.items[i].passed)
             status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed, first \"%s\"",
                                trial.failures, trial.verdicts.count,
                                def->content->expectations.items[i].name);
     *result = trial.result;
-    trial_release(&trial);
+    test_run_release(&trial);
     return status;
 }
 
@@ -101,7 +101,7 @@ static enum status run(const troupe_run_def *def, struct session_result *result,
                                                              : content->duration_us),
         .scenario = def->scenario,
         .log_path = def->log};
-    enum status status = trial_check_queries(content, error);
+    enum status status = test_run_check_queries(content, error);
     if (!status)
         status = api_open_store(def->database, def->log, def->scenario, &session.store, error);
     if (!status)

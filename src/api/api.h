@@ -16,7 +16,7 @@ struct troupe_hook {
     _Atomic(pthread_t) thread;
 
     /* Of the running hook: */
-    struct native *native;
+    struct host_hooks *native;
     struct arena arena;
     bool has_stream;
     struct error fatal; /* a failure that the hook may not ignore */
@@ -59,7 +59,7 @@ troupe_status api_leave(troupe_session *session, enum status status, const struc
 
 /* api_hook.c */
 
-struct native_hooks api_hooks(troupe_hook *hook, const troupe_session_def *def);
+struct host_hooks_table api_hooks(troupe_hook *hook, const troupe_session_def *def);
 void api_begin_callback(troupe_hook *hook);
 void api_end_callback(troupe_hook *hook);
 bool api_is_in_callback(troupe_hook *hook);

@@ -184,7 +184,7 @@ static troupe_cue from_character(struct arena *arena, const struct character_cue
                                     .airborne = cue->airborne,
                                     .steps = cue->steps};
     return (troupe_cue){.kind = (troupe_cue_kind)(FIRST_CHARACTER + cue->kind),
-                        .name = news_cue_name(&type_character_cue_kind, cue->kind),
+                        .name = cue_json_cue_name(&type_character_cue_kind, cue->kind),
                         .at_us = cue->at_us,
                         .op = cue->op,
                         .actor = cue->actor,
@@ -221,7 +221,7 @@ troupe_status troupe_cue_json(troupe_session *session, const troupe_cue *cue, co
         return TROUPE_BAD_INPUT;
     struct bytes text = {0};
     struct error error;
-    news_put_cue(&text, &held->inner, held->inner.seq);
+    cue_json_put_cue(&text, &held->inner, held->inner.seq);
     char *copy = text.failed ? NULL : arena_try_alloc(&session->brief, text.size + 1, 1);
     if (copy)
         *json = memcpy(copy, text.data, text.size);

@@ -60,7 +60,7 @@ static enum status blame(const troupe_event *event, troupe_error *why, struct er
     return STATUS_FAILED;
 }
 
-static enum status call_host(void *context, struct native *native, const struct hook_call *call,
+static enum status call_host(void *context, struct host_hooks *native, const struct hook_call *call,
                              struct error *error) {
     troupe_hook *hook = context;
     troupe_event event = {0};
@@ -83,13 +83,13 @@ static enum status call_host(void *context, struct native *native, const struct 
     return error->status;
 }
 
-struct native_hooks api_hooks(troupe_hook *hook, const troupe_session_def *def) {
+struct host_hooks_table api_hooks(troupe_hook *hook, const troupe_session_def *def) {
     const troupe_hook_fn functions[HOOK_KIND_COUNT] = {
         [HOOK_START] = def->on_start, [HOOK_IDLE] = def->on_idle,   [HOOK_HEAR] = def->on_hear,
         [HOOK_SEE] = def->on_see,     [HOOK_LOSE] = def->on_lose,   [HOOK_ENTER] = def->on_enter,
         [HOOK_LEAVE] = def->on_leave, [HOOK_CROSS] = def->on_cross, [HOOK_DONE] = def->on_done,
         [HOOK_TIMER] = def->on_timer};
-    struct native_hooks hooks = {.call = call_host, .context = hook};
+    struct host_hooks_table hooks = {.call = call_host, .context = hook};
     hook->user = def->user;
     for (size_t kind = 0; kind < HOOK_KIND_COUNT; kind++) {
         hook->functions[kind] = functions[kind];
@@ -114,9 +114,9 @@ static troupe_status end(troupe_hook *hook, enum status status, const struct err
     return api_report(status, error, out);
 }
 
-static troupe_status act(troupe_hook *hook, const struct deed *deed, troupe_error *out) {
+static troupe_status act(troupe_hook *hook, const struct hook_action *deed, troupe_error *out) {
     struct error error;
-    return end(hook, native_do(hook->native, deed, &error), &error, out);
+    return end(hook, host_hooks_do(hook->native, deed, &error), &error, out);
 }
 
 static troupe_status take_point(troupe_point from, struct point *point, troupe_error *out) {
@@ -158,7 +158,7 @@ troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
         put_role(&json, &roles[i]);
     }
     bytes_append_text(&json, role_count ? "}}" : "}");
-    struct deed deed = {.kind = DEED_COMMAND, .command = bytes_text(&json)};
+    struct hook_action deed = {.kind = HOOK_ACTION_COMMAND, .command = bytes_text(&json)};
     status = json.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &deed, out);
     bytes_release(&json);
     return status;
@@ -166,10 +166,12 @@ troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
 
 troupe_status troupe_hook_command(troupe_hook *hook, const char *json, troupe_error *out) {
     troupe_status status = begin(hook, json != NULL, out);
-    return status ? status : act(hook, &(struct deed){.kind = DEED_COMMAND, .command = json}, out);
+    return status ? status
+                  : act(hook, &(struct hook_action){.kind = HOOK_ACTION_COMMAND, .command = json},
+                        out);
 }
 
-static troupe_status set_text(troupe_hook *hook, struct deed deed, const char *text,
+static troupe_status set_text(troupe_hook *hook, struct hook_action deed, const char *text,
                               troupe_error *out) {
     struct bytes composed = {0};
     struct error error;
@@ -186,9 +188,9 @@ troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const c
     troupe_status status =
         begin(hook, entity && name && (value.kind != TROUPE_TEXT || value.text), out);
     struct normal_room rooms[2];
-    struct deed deed = {.kind = DEED_SET,
-                        .entity = normal_name(entity, &rooms[0]),
-                        .name = normal_name(name, &rooms[1])};
+    struct hook_action deed = {.kind = HOOK_ACTION_SET,
+                               .entity = normal_name(entity, &rooms[0]),
+                               .name = normal_name(name, &rooms[1])};
     if (status)
         return status;
     if (value.kind == TROUPE_NUMBER)
@@ -206,10 +208,10 @@ troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const cha
                                 int64_t delay_us, troupe_error *out) {
     troupe_status status = begin(hook, name != NULL, out);
     struct normal_room rooms[2];
-    struct deed deed = {.kind = DEED_TIMER,
-                        .entity = normal_name(entity, &rooms[0]),
-                        .name = normal_name(name, &rooms[1]),
-                        .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
+    struct hook_action deed = {.kind = HOOK_ACTION_TIMER,
+                               .entity = normal_name(entity, &rooms[0]),
+                               .name = normal_name(name, &rooms[1]),
+                               .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
     return status ? status : act(hook, &deed, out);
 }
 
@@ -255,7 +257,7 @@ troupe_status troupe_hook_random(troupe_hook *hook, int64_t low, int64_t high, i
     if (!status && low > high)
         status = api_refuse(out, "the range is empty");
     if (!status && !hook->has_stream)
-        status = act(hook, &(struct deed){.kind = DEED_DRAW}, out);
+        status = act(hook, &(struct hook_action){.kind = HOOK_ACTION_DRAW}, out);
     if (status || !number)
         return status;
     hook->has_stream = true;
@@ -344,7 +346,7 @@ static void copy_way(void *context) {
 troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_point to,
                                bool within_reach, const troupe_path **path, troupe_error *out) {
     struct question question = {.hook = hook};
-    struct deed deed = {.kind = DEED_PATH, .to_entity = within_reach};
+    struct hook_action deed = {.kind = HOOK_ACTION_PATH, .to_entity = within_reach};
     troupe_status status = begin(hook, path != NULL, out);
     if (!status && (take_point(from, &deed.from, out) || take_point(to, &deed.to, out)))
         status = TROUPE_BAD_INPUT;

@@ -30,7 +30,7 @@ static int by_door_name(const void *a, const void *b) {
     return strcmp((*(const troupe_door *const *)a)->name, (*(const troupe_door *const *)b)->name);
 }
 
-static troupe_entity *add_entity(struct reading *reading, const struct census_entity *from) {
+static troupe_entity *add_entity(struct reading *reading, const struct state_query_entity *from) {
     struct arena *arena = reading->arena;
     troupe_entity *entity = arena_alloc(arena, 1, sizeof *entity);
     troupe_var *vars = api_vars(arena, from->vars, 0); /* they are up to date */
@@ -50,11 +50,11 @@ static troupe_entity *add_entity(struct reading *reading, const struct census_en
     return entity;
 }
 
-static void add_decided(void *context, const struct census_entity *entity) {
+static void add_decided(void *context, const struct state_query_entity *entity) {
     add_entity(context, entity);
 }
 
-static void add_door(void *context, const struct census_door *from) {
+static void add_door(void *context, const struct state_query_door *from) {
     struct reading *reading = context;
     troupe_door *door = arena_alloc(reading->arena, 1, sizeof *door);
     *door = (troupe_door){api_text(reading->arena, from->name), from->open, from->locked};
@@ -69,7 +69,7 @@ static const troupe_cue *keep_cue(struct arena *arena, const struct cue *cue) {
 }
 
 static void add_shown(struct reading *reading, const struct live_entity *from) {
-    struct census_entity common = {
+    struct state_query_entity common = {
         {.name = from->name, .like = from->like, .at = from->at, .facing = from->facing},
         from->parent,
         from->socket,
@@ -104,8 +104,8 @@ static void read_shown(void *context) {
         add_shown(reading, &state.entities.items[i]);
     for (size_t i = 0; i < state.doors.count; i++) {
         const struct cue *door = &state.doors.items[i];
-        add_door(reading,
-                 &(struct census_door){door->door, door->open.value != 0, door->locked.value != 0});
+        add_door(reading, &(struct state_query_door){door->door, door->open.value != 0,
+                                                     door->locked.value != 0});
     }
     reading->at_us = state.at_us;
     conclude(reading);
@@ -113,8 +113,8 @@ static void read_shown(void *context) {
 
 static void read_decided(void *context) {
     struct reading *reading = context;
-    census_take(reading->sim, reading->name, reading->arena,
-                (struct census_visitor){add_decided, add_door, reading});
+    state_query_visit(reading->sim, reading->name, reading->arena,
+                      (struct state_query_visitor){add_decided, add_door, reading});
     reading->at_us = host_now_us(reading->sim);
     conclude(reading);
 }

@@ -12,8 +12,9 @@ static int64_t table_named(struct catalogue *catalogue, struct pool *pool, const
     for (int64_t table = 0; table < catalogue->table_count; table++)
         if (text_equal(name, table < TABLE_COUNT ? tables[table].name : catalogue->prefixes[table]))
             return table;
-    if (catalogue->table_count == LEDGER_TABLE_LIMIT)
-        pool_fail(pool, STATUS_DAMAGED, "the recording has over %d tables", LEDGER_TABLE_LIMIT);
+    if (catalogue->table_count == STATE_REPLICA_TABLE_LIMIT)
+        pool_fail(pool, STATUS_DAMAGED, "the recording has over %d tables",
+                  STATE_REPLICA_TABLE_LIMIT);
     catalogue->prefixes[catalogue->table_count] = pool_copy_text(pool, name);
     return catalogue->table_count++;
 }
@@ -52,7 +53,7 @@ const struct catalogue_field *catalogue_find(const struct catalogue *catalogue, 
 }
 
 void catalogue_put_label(const struct catalogue *catalogue, struct bytes *out,
-                         const struct ledger_key *key, int64_t field) {
+                         const struct state_replica_key *key, int64_t field) {
     const char *prefix = catalogue->prefixes[key->table];
     bytes_append_text(out, prefix ? prefix : "");
     if (key->name)

@@ -13,7 +13,7 @@ struct catalogue_field {
 
 struct catalogue {
     VEC(struct catalogue_field) fields; /* by id */
-    const char *prefixes[LEDGER_TABLE_LIMIT];
+    const char *prefixes[STATE_REPLICA_TABLE_LIMIT];
     int64_t table_count;
 };
 
@@ -23,6 +23,6 @@ void catalogue_fill(struct catalogue *catalogue, struct pool *pool,
 /* NULL if there is none. */
 const struct catalogue_field *catalogue_find(const struct catalogue *catalogue, uint64_t id);
 void catalogue_put_label(const struct catalogue *catalogue, struct bytes *out,
-                         const struct ledger_key *key, int64_t field);
+                         const struct state_replica_key *key, int64_t field);
 
 #endif

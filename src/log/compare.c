@@ -35,40 +35,40 @@ void compare_release(struct comparison *comparison) {
     bytes_release(&comparison->values[1]);
 }
 
-static void label_field(struct comparison *comparison, const struct ledger *ledger,
-                        const struct ledger_key *key, int64_t field) {
+static void label_field(struct comparison *comparison, const struct state_replica *replica,
+                        const struct state_replica_key *key, int64_t field) {
     comparison->entity = key->entity;
     comparison->label.size = 0;
-    ledger_put_label(ledger, &comparison->label, key, field);
+    state_replica_put_label(replica, &comparison->label, key, field);
 }
 
 /* A row that only `side` has is one difference, not one for each of its fields. */
-static void add_lone_row(struct comparison *comparison, struct ledger *ledger,
-                         const struct ledger_row *row, int side) {
+static void add_lone_row(struct comparison *comparison, struct state_replica *replica,
+                         const struct state_replica_row *row, int side) {
     int64_t table = row->key.table;
     int64_t main_field = table == TABLE_VARS     ? FIELD_VAR_VALUE
                          : table == TABLE_ROUTES ? FIELD_ROUTE_POINTS
                                                  : 0;
-    struct span main_cell = ledger_cell(row, main_field);
-    label_field(comparison, ledger, &row->key, main_cell.size ? main_field : 0);
+    struct span main_cell = state_replica_cell(row, main_field);
+    label_field(comparison, replica, &row->key, main_cell.size ? main_field : 0);
     if (table == TABLE_ENTITIES) {
         bytes_append_text(&comparison->label, "exists");
         bytes_append_text(&comparison->values[side], "true");
         bytes_append_text(&comparison->values[!side], "false");
     } else if (main_cell.size) {
-        ledger_put_value(ledger, &comparison->values[side], main_field, main_cell);
+        state_replica_put_value(replica, &comparison->values[side], main_field, main_cell);
     } else {
-        ledger_put_row(ledger, &comparison->values[side], row);
+        state_replica_put_row(replica, &comparison->values[side], row);
     }
     compare_add(comparison);
 }
 
-static int64_t field_at(const struct ledger_row *row, size_t place) {
+static int64_t field_at(const struct state_replica_row *row, size_t place) {
     return place < row->cells.count ? row->cells.items[place].field : INT64_MAX;
 }
 
-static void compare_rows(struct comparison *comparison, struct ledger *const ledgers[2],
-                         const struct ledger_row *const rows[2]) {
+static void compare_rows(struct comparison *comparison, struct state_replica *const replicas[2],
+                         const struct state_replica_row *const rows[2]) {
     size_t next[2] = {0};
     for (;;) {
         int lesser = field_at(rows[1], next[1]) < field_at(rows[0], next[0]);
@@ -77,42 +77,43 @@ static void compare_rows(struct comparison *comparison, struct ledger *const led
             return;
         struct span cells[2];
         for (int side = 0; side < 2; side++) {
-            cells[side] = ledger_cell(rows[side], field);
+            cells[side] = state_replica_cell(rows[side], field);
             next[side] += cells[side].size != 0;
         }
         if (span_equal(cells[0], cells[1]))
             continue;
         /* A side whose release lacks the field has it at the other's default. */
-        label_field(comparison, ledgers[lesser], &rows[lesser]->key, field);
+        label_field(comparison, replicas[lesser], &rows[lesser]->key, field);
         for (int side = 0; side < 2; side++)
-            ledger_put_value(ledgers[cells[side].size ? side : lesser], &comparison->values[side],
-                             field, cells[side]);
+            state_replica_put_value(replicas[cells[side].size ? side : lesser],
+                                    &comparison->values[side], field, cells[side]);
         compare_add(comparison);
     }
 }
 
-void compare_table(struct comparison *comparison, struct ledger *const ledgers[2], int64_t table) {
-    struct ledger_rows lists[2];
+void compare_table(struct comparison *comparison, struct state_replica *const replicas[2],
+                   int64_t table) {
+    struct state_replica_rows lists[2];
     struct error error;
     for (int side = 0; side < 2; side++)
-        if (ledger_list(ledgers[side], table, &lists[side], &error))
+        if (state_replica_list(replicas[side], table, &lists[side], &error))
             pool_fail_with(&comparison->divergence->pool, &error);
-    const struct ledger_row beyond = {.key.table =
-                                          LEDGER_TABLE_LIMIT}; /* empty, and last in order */
+    const struct state_replica_row beyond = {
+        .key.table = STATE_REPLICA_TABLE_LIMIT}; /* empty, and last in order */
     for (size_t next[2] = {0}; next[0] < lists[0].count || next[1] < lists[1].count;) {
-        const struct ledger_row *rows[2];
+        const struct state_replica_row *rows[2];
         for (int side = 0; side < 2; side++)
             rows[side] = next[side] < lists[side].count ? lists[side].items[next[side]] : &beyond;
-        int order = ledger_compare_keys(&rows[0]->key, &rows[1]->key);
+        int order = state_replica_compare_keys(&rows[0]->key, &rows[1]->key);
         next[0] += order <= 0;
         next[1] += order >= 0;
         if (order)
             rows[order < 0] = &beyond;
         /* The session's row is there from the start, whether or not a record has said so. */
         if (order && table != TABLE_SESSION)
-            add_lone_row(comparison, ledgers[order > 0], rows[order > 0], order > 0);
+            add_lone_row(comparison, replicas[order > 0], rows[order > 0], order > 0);
         else
-            compare_rows(comparison, ledgers, rows);
+            compare_rows(comparison, replicas, rows);
     }
 }
 

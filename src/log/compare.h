@@ -20,7 +20,8 @@ struct comparison {
 /* Adds the difference that `entity`, `label` and `values` hold, and empties `values`. An empty
  * value is null. */
 void compare_add(struct comparison *comparison);
-void compare_table(struct comparison *comparison, struct ledger *const ledgers[2], int64_t table);
+void compare_table(struct comparison *comparison, struct state_replica *const replicas[2],
+                   int64_t table);
 /* Either may be NULL. `place` labels a record that has no number of its own, unless it is -1. */
 void compare_records(struct comparison *comparison, const struct record *const records[2],
                      int64_t place);

@@ -14,7 +14,7 @@ struct search {
     struct comparison comparison;
     struct pool *pool;
     struct log_reader *readers[2];
-    struct ledger *ledgers[2];
+    struct state_replica *replicas[2];
     struct bytes buffers[2];
     struct span records[2]; /* the tick's */
     uint64_t hashes[2];
@@ -46,7 +46,8 @@ static void apply(struct search *search, int side, enum record_kind first, enum 
     struct span rest = search->records[side];
     for (struct record record; !record_take(&rest, &record);)
         if (record.kind >= first && record.kind <= last)
-            check(search, ledger_apply(search->ledgers[side], &record, NULL, &search->error));
+            check(search,
+                  state_replica_apply(search->replicas[side], &record, NULL, &search->error));
 }
 
 static void take_sources(struct search *search, int side) {
@@ -62,8 +63,8 @@ static void read_side(struct search *search, int side) {
     int64_t keyframe_tick = 0;
     struct bytes *buffer = &search->buffers[side];
     take_sources(search, side);
-    check(search,
-          ledger_create(log_reader_preamble(reader), &search->ledgers[side], &search->error));
+    check(search, state_replica_create(log_reader_preamble(reader), &search->replicas[side],
+                                       &search->error));
     check(search, log_reader_seek(reader, tick - 1, &keyframe_tick, &search->error));
     for (struct log_batch batch; next_up_to(search, reader, tick, &batch);) {
         search->hashes[side] = batch.mark.hash;
@@ -72,7 +73,8 @@ static void read_side(struct search *search, int side) {
             if (batch.mark.tick == tick)
                 bytes_append(buffer, record->whole.data, record->whole.size);
             else
-                check(search, ledger_apply(search->ledgers[side], record, NULL, &search->error));
+                check(search,
+                      state_replica_apply(search->replicas[side], record, NULL, &search->error));
         }
     }
     if (buffer->failed)
@@ -86,9 +88,9 @@ static bool found(const struct search *search) {
 }
 
 static void compare_state(struct search *search) {
-    for (int64_t table = 0; table < LEDGER_TABLE_LIMIT; table++)
+    for (int64_t table = 0; table < STATE_REPLICA_TABLE_LIMIT; table++)
         if (table != TABLE_SESSION)
-            compare_table(&search->comparison, search->ledgers, table);
+            compare_table(&search->comparison, search->replicas, table);
 }
 
 static void compare_sides(struct search *search) {
@@ -99,14 +101,14 @@ static void compare_sides(struct search *search) {
     compare_kind(comparison, search->records, RECORD_HEARING);
     /* Each of the rest only repeats what is found before it, if anything is. */
     if (!found(search))
-        compare_table(comparison, search->ledgers, TABLE_SESSION);
+        compare_table(comparison, search->replicas, TABLE_SESSION);
     if (!found(search))
         compare_kind(comparison, search->records, RECORD_INTERACTION);
     if (!found(search)) {
         apply(search, 0, RECORD_KEYFRAME, RECORD_SAVED);
         apply(search, 1, RECORD_KEYFRAME, RECORD_SAVED);
         compare_state(search);
-        compare_table(comparison, search->ledgers, TABLE_SESSION);
+        compare_table(comparison, search->replicas, TABLE_SESSION);
     }
     if (!found(search))
         compare_kind(comparison, search->records, RECORD_INPUT);
@@ -136,8 +138,9 @@ static void search_runs(void *context) {
     if (search->readers[1]) {
         read_side(search, 1);
     } else {
-        check(search, ledger_create(NULL, &search->ledgers[1], &search->error));
-        check(search, ledger_apply_all(search->ledgers[1], search->records[1], &search->error));
+        check(search, state_replica_create(NULL, &search->replicas[1], &search->error));
+        check(search,
+              state_replica_apply_all(search->replicas[1], search->records[1], &search->error));
     }
     compare_sides(search);
     find_leads(search);
@@ -209,7 +212,7 @@ static enum status run(struct search *search, void (*work)(void *context), int64
     enum status status = pool_run(search->pool, work, search, error);
     compare_release(&search->comparison);
     for (int side = 0; side < 2; side++) {
-        ledger_destroy(search->ledgers[side]);
+        state_replica_destroy(search->replicas[side]);
         bytes_release(&search->buffers[side]);
     }
     if (status)

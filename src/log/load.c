@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
-static enum status play(struct ledger *ledger, struct log_reader *reader, int64_t tick,
+static enum status play(struct state_replica *replica, struct log_reader *reader, int64_t tick,
                         struct error *error) {
     int64_t keyframe_tick = 0;
-    ledger_clear(ledger);
+    state_replica_clear(replica);
     if (log_reader_seek(reader, tick, &keyframe_tick, error))
         return error->status;
     for (int64_t done = -1; done < tick;) {
@@ -21,7 +21,7 @@ static enum status play(struct ledger *ledger, struct log_reader *reader, int64_
                              log_reader_name(reader));
         done = batch.mark.tick;
         for (size_t i = 0; i < batch.records.count; i++)
-            if (ledger_apply(ledger, &batch.records.items[i], NULL, error))
+            if (state_replica_apply(replica, &batch.records.items[i], NULL, error))
                 return error->status == STATUS_DAMAGED
                            ? error_set(error, STATUS_DAMAGED,
                                        "%s is damaged at tick %" PRId64 ": %s",
@@ -40,8 +40,8 @@ static enum status past_the_end(const struct log_reader *reader, int64_t tick, i
                      log_reader_name(reader), ticks - 1);
 }
 
-enum status ledger_load(struct ledger *ledger, struct log_reader *reader, int64_t tick,
-                        int64_t *reached, struct error *error) {
+enum status state_replica_load(struct state_replica *replica, struct log_reader *reader,
+                               int64_t tick, int64_t *reached, struct error *error) {
     *reached = -1;
     /* The index may lead into damage. The reader then scans, and the second try stops short of it.
      */
@@ -54,7 +54,7 @@ enum status ledger_load(struct ledger *ledger, struct log_reader *reader, int64_
             return past_the_end(reader, tick, extent.ticks, error);
         int64_t target = tick < extent.ticks ? tick : extent.ticks - 1;
         struct error failure;
-        if (!play(ledger, reader, target, &failure)) {
+        if (!play(replica, reader, target, &failure)) {
             *reached = target;
             return whole;
         }
@@ -62,6 +62,6 @@ enum status ledger_load(struct ledger *ledger, struct log_reader *reader, int64_
         if (failure.status != STATUS_DAMAGED)
             break;
     }
-    ledger_clear(ledger);
+    state_replica_clear(replica);
     return error->status;
 }

@@ -14,7 +14,7 @@
 #include <string.h>
 
 struct entry {
-    struct ledger_row row;
+    struct state_replica_row row;
     struct link link;   /* in its table */
     struct entry *next; /* with the same hash */
 };
@@ -25,63 +25,63 @@ struct state {
     struct map entries;
     struct {
         struct list entries;
-        VEC(const struct ledger_row *) sorted; /* empty until it is asked for */
-    } tables[LEDGER_TABLE_LIMIT];
+        VEC(const struct state_replica_row *) sorted; /* empty until it is asked for */
+    } tables[STATE_REPLICA_TABLE_LIMIT];
 };
 
-struct ledger {
+struct state_replica {
     struct pool pool;
     struct catalogue catalogue;
     bool ignored[TABLE_COUNT];
     struct arena record_arena, value_arena;
-    struct bytes cells; /* of the change in hand: an array of struct ledger_cell */
+    struct bytes cells; /* of the change in hand: an array of struct state_replica_cell */
     struct bytes label, before, after;
     struct state state;
 };
 
 struct job {
-    struct ledger *ledger;
+    struct state_replica *replica;
     const struct log_preamble *preamble;
     struct change change;
-    struct ledger_key key;
-    const struct ledger_watcher *watcher;
+    struct state_replica_key key;
+    const struct state_replica_watcher *watcher;
 };
 
 static void fill_catalogue(void *context) {
     const struct job *job = context;
-    catalogue_fill(&job->ledger->catalogue, &job->ledger->pool, job->preamble);
+    catalogue_fill(&job->replica->catalogue, &job->replica->pool, job->preamble);
 }
 
-enum status ledger_create(const struct log_preamble *preamble, struct ledger **ledger,
-                          struct error *error) {
-    struct job job = {.ledger = calloc(1, sizeof *job.ledger), .preamble = preamble};
-    *ledger = NULL;
-    if (!job.ledger)
+enum status state_replica_create(const struct log_preamble *preamble,
+                                 struct state_replica **replica, struct error *error) {
+    struct job job = {.replica = calloc(1, sizeof *job.replica), .preamble = preamble};
+    *replica = NULL;
+    if (!job.replica)
         return error_no_memory(error);
-    job.ledger->record_arena.pool = job.ledger->value_arena.pool = &job.ledger->pool;
-    enum status status = pool_run(&job.ledger->pool, fill_catalogue, &job, error);
+    job.replica->record_arena.pool = job.replica->value_arena.pool = &job.replica->pool;
+    enum status status = pool_run(&job.replica->pool, fill_catalogue, &job, error);
     if (status)
-        ledger_destroy(job.ledger);
+        state_replica_destroy(job.replica);
     else
-        *ledger = job.ledger;
+        *replica = job.replica;
     return status;
 }
 
-void ledger_clear(struct ledger *ledger) {
-    pool_release(&ledger->state.pool);
-    ledger->state = (struct state){0};
+void state_replica_clear(struct state_replica *replica) {
+    pool_release(&replica->state.pool);
+    replica->state = (struct state){0};
 }
 
-void ledger_destroy(struct ledger *ledger) {
-    if (!ledger)
+void state_replica_destroy(struct state_replica *replica) {
+    if (!replica)
         return;
-    ledger_clear(ledger);
-    pool_release(&ledger->pool);
-    bytes_release(&ledger->cells);
-    bytes_release(&ledger->label);
-    bytes_release(&ledger->before);
-    bytes_release(&ledger->after);
-    free(ledger);
+    state_replica_clear(replica);
+    pool_release(&replica->pool);
+    bytes_release(&replica->cells);
+    bytes_release(&replica->label);
+    bytes_release(&replica->before);
+    bytes_release(&replica->after);
+    free(replica);
 }
 
 static int compare_text(const char *a, const char *b) {
@@ -92,7 +92,8 @@ static int compare_numbers(int64_t a, int64_t b) {
     return (a > b) - (a < b);
 }
 
-int ledger_compare_keys(const struct ledger_key *a, const struct ledger_key *b) {
+int state_replica_compare_keys(const struct state_replica_key *a,
+                               const struct state_replica_key *b) {
     int order = compare_numbers(a->table, b->table);
     order = order ? order : compare_text(a->entity, b->entity);
     order = order ? order : compare_text(a->name, b->name);
@@ -100,24 +101,25 @@ int ledger_compare_keys(const struct ledger_key *a, const struct ledger_key *b) 
     return order ? order : compare_numbers(a->index, b->index);
 }
 
-static uint64_t hash_key(const struct ledger_key *key) {
+static uint64_t hash_key(const struct state_replica_key *key) {
     uint64_t hash = hash_text(hash_text((uint64_t)key->table, key->entity), key->name);
     return hash_number(hash_number(hash, (uint64_t)key->id), (uint64_t)key->index);
 }
 
-static struct entry *find_entry(const struct state *state, const struct ledger_key *key) {
+static struct entry *find_entry(const struct state *state, const struct state_replica_key *key) {
     struct entry *entry = map_get(&state->entries, hash_key(key));
-    while (entry && ledger_compare_keys(&entry->row.key, key) != 0)
+    while (entry && state_replica_compare_keys(&entry->row.key, key) != 0)
         entry = entry->next;
     return entry;
 }
 
-const struct ledger_row *ledger_find(const struct ledger *ledger, struct ledger_key key) {
-    const struct entry *entry = find_entry(&ledger->state, &key);
+const struct state_replica_row *state_replica_find(const struct state_replica *replica,
+                                                   struct state_replica_key key) {
+    const struct entry *entry = find_entry(&replica->state, &key);
     return entry ? &entry->row : NULL;
 }
 
-static struct entry *add_entry(struct state *state, const struct ledger_key *key) {
+static struct entry *add_entry(struct state *state, const struct state_replica_key *key) {
     struct entry *entry = POOL_NEW(&state->pool, struct entry);
     uint64_t hash = hash_key(key);
     entry->row.key = *key;
@@ -131,7 +133,7 @@ static struct entry *add_entry(struct state *state, const struct ledger_key *key
 }
 
 static void remove_entry(struct state *state, struct entry *entry) {
-    struct ledger_row *row = &entry->row;
+    struct state_replica_row *row = &entry->row;
     uint64_t hash = hash_key(&row->key);
     struct entry *first = map_get(&state->entries, hash);
     struct entry **place = &first;
@@ -149,22 +151,23 @@ static void remove_entry(struct state *state, struct entry *entry) {
     pool_free(&state->pool, entry);
 }
 
-static size_t cell_place(const struct ledger_row *row, int64_t field) {
+static size_t cell_place(const struct state_replica_row *row, int64_t field) {
     size_t place = 0;
     while (place < row->cells.count && row->cells.items[place].field < field)
         place++;
     return place;
 }
 
-struct span ledger_cell(const struct ledger_row *row, int64_t field) {
+struct span state_replica_cell(const struct state_replica_row *row, int64_t field) {
     size_t place = cell_place(row, field);
     bool found = place < row->cells.count && row->cells.items[place].field == field;
     return found ? row->cells.items[place].value : (struct span){0};
 }
 
-static void set_cell(struct pool *pool, struct ledger_row *row, struct ledger_cell cell) {
+static void set_cell(struct pool *pool, struct state_replica_row *row,
+                     struct state_replica_cell cell) {
     size_t place = cell_place(row, cell.field);
-    if (ledger_cell(row, cell.field).size) {
+    if (state_replica_cell(row, cell.field).size) {
         pool_free(pool, row->cells.items[place].value.data);
         memmove(&row->cells.items[place], &row->cells.items[place + 1],
                 (--row->cells.count - place) * sizeof cell);
@@ -181,30 +184,31 @@ static void set_cell(struct pool *pool, struct ledger_row *row, struct ledger_ce
 /* `field` 0 is the row's existence; otherwise a NULL value is in a row that does not exist. */
 static void tell(const struct job *job, int64_t field, const struct span *before,
                  const struct span *after) {
-    struct ledger *ledger = job->ledger;
+    struct state_replica *replica = job->replica;
     if (!job->watcher || (!field && job->key.table != TABLE_ENTITIES))
         return;
-    ledger->label.size = ledger->before.size = ledger->after.size = 0;
-    struct ledger_news news = {job->key.entity, "exists", job->change.gone ? "true" : "false",
-                               job->change.gone ? "false" : "true", job->change.op};
+    replica->label.size = replica->before.size = replica->after.size = 0;
+    struct state_replica_change news = {job->key.entity, "exists",
+                                        job->change.gone ? "true" : "false",
+                                        job->change.gone ? "false" : "true", job->change.op};
     if (field) {
-        ledger_put_label(ledger, &ledger->label, &job->key, field);
+        state_replica_put_label(replica, &replica->label, &job->key, field);
         if (before)
-            ledger_put_value(ledger, &ledger->before, field, *before);
+            state_replica_put_value(replica, &replica->before, field, *before);
         if (after)
-            ledger_put_value(ledger, &ledger->after, field, *after);
-        news.field = bytes_text(&ledger->label);
-        news.before = before ? bytes_text(&ledger->before) : "null";
-        news.after = after ? bytes_text(&ledger->after) : "null";
+            state_replica_put_value(replica, &replica->after, field, *after);
+        news.field = bytes_text(&replica->label);
+        news.before = before ? bytes_text(&replica->before) : "null";
+        news.after = after ? bytes_text(&replica->after) : "null";
     }
-    if (ledger->label.failed || ledger->before.failed || ledger->after.failed)
-        pool_fail_no_memory(&ledger->state.pool);
+    if (replica->label.failed || replica->before.failed || replica->after.failed)
+        pool_fail_no_memory(&replica->state.pool);
     job->watcher->tell(job->watcher->context, &news);
 }
 
 static void apply_change(void *context) {
     const struct job *job = context;
-    struct state *state = &job->ledger->state;
+    struct state *state = &job->replica->state;
     struct entry *entry = find_entry(state, &job->key);
     bool existed = entry != NULL;
     if (existed == job->change.gone)
@@ -217,9 +221,9 @@ static void apply_change(void *context) {
         return;
     }
     entry = entry ? entry : add_entry(state, &job->key);
-    const struct ledger_cell *cells = (const void *)job->ledger->cells.data;
-    for (size_t i = 0; i < job->ledger->cells.size / sizeof *cells; i++) {
-        struct span before = ledger_cell(&entry->row, cells[i].field);
+    const struct state_replica_cell *cells = (const void *)job->replica->cells.data;
+    for (size_t i = 0; i < job->replica->cells.size / sizeof *cells; i++) {
+        struct span before = state_replica_cell(&entry->row, cells[i].field);
         if (span_equal(before, cells[i].value))
             continue;
         tell(job, cells[i].field, existed ? &before : NULL, &cells[i].value);
@@ -232,158 +236,161 @@ static enum status malformed(struct error *error) {
 }
 
 /* Fills `ledger->cells`, with defaults as empty values. */
-static enum status read_cells(struct ledger *ledger, const struct change *change,
+static enum status read_cells(struct state_replica *replica, const struct change *change,
                               struct error *error) {
     static const uint8_t null[] = {0xf6};
     struct span rest = change->cells;
     struct span item;
     uint64_t id = 0;
-    ledger->cells.size = 0;
-    if (change->table < 0 || change->table >= ledger->catalogue.table_count ||
+    replica->cells.size = 0;
+    if (change->table < 0 || change->table >= replica->catalogue.table_count ||
         (rest.size && codec_enter_map(&rest)))
         return malformed(error);
     enum codec_result result = CODEC_END;
     while (rest.size && !(result = codec_take_entry(&rest, &id, &item))) {
-        const struct catalogue_field *field = catalogue_find(&ledger->catalogue, id);
+        const struct catalogue_field *field = catalogue_find(&replica->catalogue, id);
         void *value = NULL;
         if (!field || field->table != change->table)
             return malformed(error);
-        if (field->type && codec_get_new(item, field->type, &ledger->record_arena, &value, error))
+        if (field->type && codec_get_new(item, field->type, &replica->record_arena, &value, error))
             return error->status;
         if (value ? type_is_default(field->type, value)
                   : span_equal(item, (struct span){null, sizeof null}))
             item = (struct span){0};
-        bytes_append(&ledger->cells, &(struct ledger_cell){(int64_t)id, item},
-                     sizeof(struct ledger_cell));
+        bytes_append(&replica->cells, &(struct state_replica_cell){(int64_t)id, item},
+                     sizeof(struct state_replica_cell));
     }
     if (result != CODEC_END)
         return malformed(error);
-    return ledger->cells.failed ? error_no_memory(error) : STATUS_OK;
+    return replica->cells.failed ? error_no_memory(error) : STATUS_OK;
 }
 
-void ledger_ignore(struct ledger *ledger, enum table table) {
-    ledger->ignored[table] = true;
+void state_replica_ignore(struct state_replica *replica, enum table table) {
+    replica->ignored[table] = true;
 }
 
 /* Without decoding it: a change's table is its first member, unless that is 0. */
-static bool is_ignored(const struct ledger *ledger, struct span change) {
+static bool is_ignored(const struct state_replica *replica, struct span change) {
     uint64_t key = 0;
     struct span table;
     if (codec_enter_map(&change) || codec_take_entry(&change, &key, &table))
         return false;
     if (key != 0)
-        return ledger->ignored[TABLE_ENTITIES];
-    return table.data[0] < TABLE_COUNT && ledger->ignored[table.data[0]];
+        return replica->ignored[TABLE_ENTITIES];
+    return table.data[0] < TABLE_COUNT && replica->ignored[table.data[0]];
 }
 
-enum status ledger_apply(struct ledger *ledger, const struct record *record,
-                         const struct ledger_watcher *watcher, struct error *error) {
+enum status state_replica_apply(struct state_replica *replica, const struct record *record,
+                                const struct state_replica_watcher *watcher, struct error *error) {
     if (record->kind == RECORD_KEYFRAME)
-        ledger_clear(ledger);
+        state_replica_clear(replica);
     if ((record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED) ||
-        is_ignored(ledger, record->body))
+        is_ignored(replica, record->body))
         return STATUS_OK;
-    struct job job = {.ledger = ledger};
+    struct job job = {.replica = replica};
     const struct change *change = &job.change;
-    arena_reset(&ledger->record_arena);
-    if (record_get(record, &ledger->record_arena, &job.change, error) ||
-        read_cells(ledger, change, error))
+    arena_reset(&replica->record_arena);
+    if (record_get(record, &replica->record_arena, &job.change, error) ||
+        read_cells(replica, change, error))
         return error->status;
-    job.key =
-        (struct ledger_key){change->table, change->entity, change->name, change->id, change->index};
+    job.key = (struct state_replica_key){change->table, change->entity, change->name, change->id,
+                                         change->index};
     if (watcher && record->kind == RECORD_CHANGE &&
         (!watcher->wants || watcher->wants(watcher->context, &job.key)))
         job.watcher = watcher;
-    return pool_run(&ledger->state.pool, apply_change, &job, error);
+    return pool_run(&replica->state.pool, apply_change, &job, error);
 }
 
-enum status ledger_apply_all(struct ledger *ledger, struct span records, struct error *error) {
+enum status state_replica_apply_all(struct state_replica *replica, struct span records,
+                                    struct error *error) {
     while (records.size) {
         struct record record;
         if (record_take(&records, &record))
             return error_set(error, STATUS_DAMAGED, "a record is malformed");
-        if (ledger_apply(ledger, &record, NULL, error))
+        if (state_replica_apply(replica, &record, NULL, error))
             return error->status;
     }
     return STATUS_OK;
 }
 
 static int compare_rows(const void *a, const void *b) {
-    return ledger_compare_keys(&(*(const struct ledger_row *const *)a)->key,
-                               &(*(const struct ledger_row *const *)b)->key);
+    return state_replica_compare_keys(&(*(const struct state_replica_row *const *)a)->key,
+                                      &(*(const struct state_replica_row *const *)b)->key);
 }
 
 static void sort_table(void *context) {
     const struct job *job = context;
-    struct state *state = &job->ledger->state;
+    struct state *state = &job->replica->state;
     int64_t table = job->key.table;
     LIST_EACH (entry, &state->tables[table].entries, struct entry, link)
         VEC_PUSH(&state->pool, &state->tables[table].sorted, &entry->row);
     if (state->tables[table].sorted.count)
         qsort((void *)state->tables[table].sorted.items, state->tables[table].sorted.count,
-              sizeof(const struct ledger_row *), compare_rows);
+              sizeof(const struct state_replica_row *), compare_rows);
 }
 
-enum status ledger_list(struct ledger *ledger, int64_t table, struct ledger_rows *rows,
-                        struct error *error) {
-    ENSURE(table >= 0 && table < LEDGER_TABLE_LIMIT);
-    struct state *state = &ledger->state;
-    struct job job = {.ledger = ledger, .key.table = table};
-    *rows = (struct ledger_rows){0};
+enum status state_replica_list(struct state_replica *replica, int64_t table,
+                               struct state_replica_rows *rows, struct error *error) {
+    ENSURE(table >= 0 && table < STATE_REPLICA_TABLE_LIMIT);
+    struct state *state = &replica->state;
+    struct job job = {.replica = replica, .key.table = table};
+    *rows = (struct state_replica_rows){0};
     if (!state->tables[table].sorted.count && pool_run(&state->pool, sort_table, &job, error))
         return error->status;
-    *rows =
-        (struct ledger_rows){state->tables[table].sorted.items, state->tables[table].sorted.count};
+    *rows = (struct state_replica_rows){state->tables[table].sorted.items,
+                                        state->tables[table].sorted.count};
     return STATUS_OK;
 }
 
-enum status ledger_decode(const struct ledger_row *row, struct arena *arena, void *fields,
-                          struct error *error) {
+enum status state_replica_decode(const struct state_replica_row *row, struct arena *arena,
+                                 void *fields, struct error *error) {
     ENSURE(row->key.table < TABLE_COUNT);
     const struct type *type = tables[row->key.table].fields;
     memset(fields, 0, type->size);
     for (const struct member *field = type->members; field < type->members + type->count; field++) {
-        struct span cell = ledger_cell(row, field->key);
+        struct span cell = state_replica_cell(row, field->key);
         if (cell.size && codec_get(cell, field->type, arena, (char *)fields + field->offset, error))
             return error->status;
     }
     return STATUS_OK;
 }
 
-const char *ledger_field_name(const struct ledger *ledger, int64_t field) {
-    const struct catalogue_field *entry = catalogue_find(&ledger->catalogue, (uint64_t)field);
+const char *state_replica_field_name(const struct state_replica *replica, int64_t field) {
+    const struct catalogue_field *entry = catalogue_find(&replica->catalogue, (uint64_t)field);
     return entry ? entry->name : NULL;
 }
 
-void ledger_put_label(const struct ledger *ledger, struct bytes *out, const struct ledger_key *key,
-                      int64_t field) {
-    catalogue_put_label(&ledger->catalogue, out, key, field);
+void state_replica_put_label(const struct state_replica *replica, struct bytes *out,
+                             const struct state_replica_key *key, int64_t field) {
+    catalogue_put_label(&replica->catalogue, out, key, field);
 }
 
-void ledger_put_value(struct ledger *ledger, struct bytes *out, int64_t field, struct span value) {
-    const struct catalogue_field *entry = catalogue_find(&ledger->catalogue, (uint64_t)field);
+void state_replica_put_value(struct state_replica *replica, struct bytes *out, int64_t field,
+                             struct span value) {
+    const struct catalogue_field *entry = catalogue_find(&replica->catalogue, (uint64_t)field);
     struct error error;
     void *decoded = NULL;
-    arena_reset(&ledger->value_arena);
+    arena_reset(&replica->value_arena);
     bool known = entry && entry->type;
     if (!known && !value.size)
         json_put_text(out, NULL);
     else if (!known)
         json_put(out, &type_cbor, &value);
-    else if (codec_get_new(value, entry->type, &ledger->value_arena, &decoded, &error))
+    else if (codec_get_new(value, entry->type, &replica->value_arena, &decoded, &error))
         out->failed = true; /* it decoded when it was applied, so memory has run out */
     else
         json_put(out, entry->type, decoded);
 }
 
-void ledger_put_row(struct ledger *ledger, struct bytes *out, const struct ledger_row *row) {
+void state_replica_put_row(struct state_replica *replica, struct bytes *out,
+                           const struct state_replica_row *row) {
     bytes_append_text(out, "{");
     for (size_t i = 0; i < row->cells.count; i++) {
-        const struct ledger_cell *cell = &row->cells.items[i];
+        const struct state_replica_cell *cell = &row->cells.items[i];
         bytes_append_text(out, i ? "," : "");
-        json_put_text(out, ledger_field_name(ledger, cell->field));
+        json_put_text(out, state_replica_field_name(replica, cell->field));
         bytes_append_text(out, ":");
-        ledger_put_value(ledger, out, cell->field, cell->value);
+        state_replica_put_value(replica, out, cell->field, cell->value);
     }
     bytes_append_text(out, "}");
 }

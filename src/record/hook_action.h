@@ -5,17 +5,17 @@
 #include "record/type.h"
 
 /* Whatever leaves a trace in the simulation. Recordings hold the numbers. */
-enum deed_kind {
-    DEED_NONE,
-    DEED_COMMAND, /* command */
-    DEED_SET,     /* entity, name, value */
-    DEED_TIMER,   /* entity, name, delay_us */
-    DEED_PATH,    /* from, to, to_entity */
-    DEED_DRAW,    /* it took a random stream, which the next hook therefore does not get */
+enum hook_action_kind {
+    HOOK_ACTION_NONE,
+    HOOK_ACTION_COMMAND, /* command */
+    HOOK_ACTION_SET,     /* entity, name, value */
+    HOOK_ACTION_TIMER,   /* entity, name, delay_us */
+    HOOK_ACTION_PATH,    /* from, to, to_entity */
+    HOOK_ACTION_DRAW,    /* it took a random stream, which the next hook therefore does not get */
 };
 
-struct deed {
-    int64_t kind;        /* enum deed_kind */
+struct hook_action {
+    int64_t kind;        /* enum hook_action_kind */
     const char *command; /* JSON */
     const char *entity, *name;
     struct value value;
@@ -25,14 +25,14 @@ struct deed {
 };
 
 /* One call that did anything, or failed. Like an input it is not hashed; what it leads to is. */
-struct hook_deeds {
+struct hook_actions {
     int64_t call;     /* how many calls to the host came before it in the tick */
     const char *hook; /* "on_idle" */
     const char *actor;
-    LIST_OF(struct deed) deeds;
+    LIST_OF(struct hook_action) deeds;
     const char *error; /* that it then returned, which ended the session */
 };
 
-extern const struct type type_hook_deeds;
+extern const struct type type_hook_actions;
 
 #endif

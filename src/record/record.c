@@ -307,7 +307,7 @@ const struct record_about record_kinds[RECORD_KIND_COUNT] = {
     [RECORD_RECAP] = {"recap", &type_cue},
     [RECORD_AUDIO] = {"audio", &type_audio_cue},
     [RECORD_CHARACTER] = {"character", &type_character_cue},
-    [RECORD_HOOK] = {"hook", &type_hook_deeds},
+    [RECORD_HOOK] = {"hook", &type_hook_actions},
     [RECORD_FAILED_STEP] = {"failed_step", &type_failed_step},
 };
 

@@ -48,7 +48,7 @@ enum record_kind {
     /* Worked out from the cues before it. Nothing is hashed or compared with it. */
     RECORD_AUDIO,       /* struct audio_cue */
     RECORD_CHARACTER,   /* struct character_cue; likewise */
-    RECORD_HOOK,        /* struct hook_deeds, among its tick's simulation records */
+    RECORD_HOOK,        /* struct hook_actions, among its tick's simulation records */
     RECORD_FAILED_STEP, /* struct failed_step; likewise, and not compared */
     RECORD_KIND_COUNT,
 };
@@ -335,7 +335,7 @@ union record_value {
     struct scene scene;
     struct audio_cue audio_cue;
     struct character_cue character_cue;
-    struct hook_deeds hook_deeds;
+    struct hook_actions hook_actions;
     struct failed_step failed_step;
 };
 

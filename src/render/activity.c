@@ -54,7 +54,7 @@ void activity_show(struct render *render, struct activity *activity) {
         render_cue(render, &cue);
 }
 
-void activities_show(struct render *render, struct figure *figure) {
+void activities_show(struct render *render, struct shown_entity *figure) {
     LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
         activity_show(render, activity);
     }
@@ -69,7 +69,7 @@ void activities_pace(struct render *render) {
     }
 }
 
-void activities_end_idling(struct render *render, struct figure *figure) {
+void activities_end_idling(struct render *render, struct shown_entity *figure) {
     /* Ending one may start others, so the search begins again each time. */
     for (struct link *link = figure->activities.first; link;) {
         struct activity *activity = OWNER_OF(link, struct activity, in_figure);

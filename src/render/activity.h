@@ -17,13 +17,13 @@ void activity_end(struct render *render, struct activity *activity);
 void activity_wake_at(struct render *render, struct activity *activity, int64_t due_us);
 /* Sends the cue that describes it. */
 void activity_show(struct render *render, struct activity *activity);
-void activities_show(struct render *render, struct figure *figure);
+void activities_show(struct render *render, struct shown_entity *figure);
 /* Has every activity choose its rate, as a freeze begins or ends. */
 void activities_pace(struct render *render);
 /* Ends the figure's loops and skippable clips. */
-void activities_end_idling(struct render *render, struct figure *figure);
+void activities_end_idling(struct render *render, struct shown_entity *figure);
 
-static inline struct catch_up figure_catch_up(const struct figure *figure) {
+static inline struct catch_up shown_entity_catch_up(const struct shown_entity *figure) {
     return figure->kind ? figure->kind->catch_up : (struct catch_up){false, FIXED_ONE, NEVER_US};
 }
 

@@ -56,9 +56,9 @@ static void finish(struct render *render, struct player *player) {
     if (player->finished)
         return;
     player->finished = true;
-    struct figure *figure = player->activity.figure;
+    struct shown_entity *figure = player->activity.figure;
     if (player->destination.set && !point_equal(figure->at, player->destination.value))
-        figure_halt(render, figure, &job->op, player->destination.value);
+        shown_entity_halt(render, figure, &job->op, player->destination.value);
     if (!--job->arb->unfinished)
         job_end(render, job);
 }
@@ -95,7 +95,8 @@ static void end_track(struct render *render, struct player *player) {
 
 static int64_t hurry_rate_of(const struct player *player) {
     const struct controller *clip = player_clip(player);
-    bool may = figure_catch_up(player->activity.figure).enabled && !clip->loop && !clip->skippable;
+    bool may =
+        shown_entity_catch_up(player->activity.figure).enabled && !clip->loop && !clip->skippable;
     return may ? fixed_max(clip->max_rate, FIXED_ONE) : FIXED_ONE;
 }
 
@@ -148,8 +149,8 @@ void arb_start(struct render *render, struct job *job) {
         while (moving < players[i].end && !clip_at(job, moving)->moves.count)
             moving++;
         if (moving < players[i].end)
-            figure_claim_standing(render, players[i].activity.figure, &job->op,
-                                  clip_at(job, moving)->moves.items[0]);
+            shown_entity_claim_standing(render, players[i].activity.figure, &job->op,
+                                        clip_at(job, moving)->moves.items[0]);
     }
     for (size_t i = 0; i < job->part_count; i++)
         begin_current(render, &players[i]);
@@ -170,7 +171,7 @@ static void withdraw_events(struct render *render, struct job *job, const struct
 static void stop_player(struct render *render, struct player *player) {
     struct activity *activity = &player->activity;
     if (player->finished && player->destination.set)
-        figure_halt(render, activity->figure, &activity->job->op, player->destination.value);
+        shown_entity_halt(render, activity->figure, &activity->job->op, player->destination.value);
     if (!activity_is_going(activity))
         return;
     const struct controller *clip = player_clip(player);
@@ -223,7 +224,7 @@ bool arb_is_at_branch(const struct activity *activity, int64_t now_us) {
            player_of(activity)->at_branch_us == now_us;
 }
 
-bool arb_needs_branch(const struct job *job, const struct figure *figure) {
+bool arb_needs_branch(const struct job *job, const struct shown_entity *figure) {
     for (size_t i = 0; job->arb && job->stage == JOB_STARTED && i < job->part_count; i++) {
         const struct player *player = &job->arb->players[i];
         if (job->parts[i].figure == figure && player->branches)

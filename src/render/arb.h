@@ -14,6 +14,6 @@ bool arb_is_idling(const struct activity *activity); /* on a loop or a skippable
 bool arb_is_at_branch(const struct activity *activity, int64_t now_us);
 
 /* Whether the job has a clip for the figure that gives way only at branch points. */
-bool arb_needs_branch(const struct job *job, const struct figure *figure);
+bool arb_needs_branch(const struct job *job, const struct shown_entity *figure);
 
 #endif

@@ -97,7 +97,7 @@ static void consider_sidestep(const struct render *render, const struct encounte
     aside.detour = detour;
     aside.rejoin_us = rejoin_us;
     uint64_t apart = clearance(render, encounter, &aside, rejoin_us - times_us[1],
-                               figure_catch_up(walk->activity.figure).route_rate);
+                               shown_entity_catch_up(walk->activity.figure).route_rate);
     if (apart > best->clearance && !transit_is_shut(render, self->at, via) &&
         !transit_is_shut(render, via, points[2]))
         *best = (struct choice){STEP_ASIDE, apart, via, rejoin_us};
@@ -107,7 +107,7 @@ static void consider_sidestep(const struct render *render, const struct encounte
  * that, whichever comes nearest to it, but never walking on into one who is close. */
 static struct choice choose(const struct render *render, const struct encounter *encounter) {
     const struct walk *walk = encounter->walk;
-    int64_t rate = figure_catch_up(walk->activity.figure).route_rate;
+    int64_t rate = shown_entity_catch_up(walk->activity.figure).route_rate;
     struct choice best = {.kind = WALK_ON,
                           .clearance =
                               clearance(render, encounter, walk, encounter->played_us, rate)};

@@ -30,7 +30,7 @@ static bool is_unforeseen(const struct job *job, struct queue_channel on) {
     return channel && channel->blocks_only;
 }
 
-static const struct job_part *part_of(const struct job *job, const struct figure *figure) {
+static const struct job_part *part_of(const struct job *job, const struct shown_entity *figure) {
     for (size_t i = 0; i < job->part_count; i++)
         if (job->parts[i].figure == figure)
             return &job->parts[i];
@@ -39,7 +39,7 @@ static const struct job_part *part_of(const struct job *job, const struct figure
 
 /* A name that outlives the job. */
 static const char *lasting(const struct render *render, const char *name) {
-    const struct figure *figure = name ? map_get_text(&render->figures, name) : NULL;
+    const struct shown_entity *figure = name ? map_get_text(&render->figures, name) : NULL;
     return figure ? figure->name : NULL;
 }
 
@@ -49,7 +49,7 @@ static bool awaited_a_walker(const struct job *job) {
 
 /* `figure` is NULL for a job with no performer, which just passes its blocker's lateness on. */
 static struct blame classify(const struct render *render, const struct job *job,
-                             const struct figure *figure, const struct job *blocker,
+                             const struct shown_entity *figure, const struct job *blocker,
                              struct queue_channel on) {
     bool unforeseen =
         (is_unforeseen(job, on) || is_unforeseen(blocker, on)) && !shared_role(job, blocker, &on);

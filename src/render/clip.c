@@ -91,7 +91,7 @@ static bool locate(const struct activity *activity, int64_t now_us, struct point
     const struct player *player = player_of(activity);
     const struct controller *clip = player_clip(player);
     if (!player->playing || !clip->moves.count ||
-        !figure_is_moved_by(activity->figure, &activity->job->op))
+        !shown_entity_is_moved_by(activity->figure, &activity->job->op))
         return false;
     int64_t span_us = controller_span_us(clip);
     int64_t played_us = fixed_min(playhead_at(&activity->head, now_us), span_us);
@@ -199,8 +199,8 @@ static void end_clip(struct render *render, struct player *player, bool giving_w
     leave_events(render, player, played_us, whole && !clip->loop);
     if (clip->moves.count) {
         bool last = giving_way || player->current + 1 >= player->kept_end;
-        figure_halt(render, activity->figure, &activity->job->op,
-                    last ? player->destination.value : clip->moves.items[1]);
+        shown_entity_halt(render, activity->figure, &activity->job->op,
+                          last ? player->destination.value : clip->moves.items[1]);
     }
     player_advance(render, player, giving_way || clip->loop);
 }

@@ -11,7 +11,7 @@ enum {
 
 struct avoider {
     struct walk *walk; /* NULL once it has left */
-    const struct figure *figure;
+    const struct shown_entity *figure;
     int64_t op;
     struct playhead head;
     struct leg leg;

@@ -83,9 +83,11 @@ static void apply(struct render *render, const struct op *op, bool opening, bool
 
 static void perform(struct render *render, const struct op *op, const char *walker) {
     struct shown_door *door = door_named(render, op->actor);
-    struct figure *figure = figure_named(render, op->actor);
-    bool opening = op->open.set && figure_take(render, figure, &door->opening, op, "door.open");
-    bool locking = op->locked.set && figure_take(render, figure, &door->locking, op, "door.locked");
+    struct shown_entity *figure = shown_entity_named(render, op->actor);
+    bool opening =
+        op->open.set && shown_entity_take(render, figure, &door->opening, op, "door.open");
+    bool locking =
+        op->locked.set && shown_entity_take(render, figure, &door->locking, op, "door.locked");
     apply(render, op, opening, locking, (struct cue){.op = op->id, .actor = walker});
 }
 

@@ -10,7 +10,7 @@
 enum { EPISODE_LAG_US = 100000, PERSISTENT_LAG_US = 250000, PERSISTENT_FOR_US = 5000000 };
 
 struct drift {
-    struct figure *figure;
+    struct shown_entity *figure;
     struct link in_render;
     /* The last sample. */
     int64_t lag_us, sampled_us, rate;
@@ -30,7 +30,7 @@ struct reading {
     const struct job_part *part;
 };
 
-void drift_watch(struct render *render, struct figure *figure) {
+void drift_watch(struct render *render, struct shown_entity *figure) {
     if (figure->drift || render->playing_out)
         return;
     figure->drift = POOL_NEW(&render->pool, struct drift);
@@ -45,12 +45,12 @@ static void unwatch(struct render *render, struct drift *drift) {
     pool_free(&render->pool, drift);
 }
 
-void drift_blame(struct render *render, struct figure *figure, struct blame blame) {
+void drift_blame(struct render *render, struct shown_entity *figure, struct blame blame) {
     figure->blame = blame;
     drift_watch(render, figure);
 }
 
-void drift_note_cut(struct figure *figure) {
+void drift_note_cut(struct shown_entity *figure) {
     if (figure->drift)
         figure->drift->cut = true;
 }
@@ -61,7 +61,7 @@ static bool counts(const struct job_part *part) {
     return part->job->walk || part->job->arb || (kind && kind->actor);
 }
 
-static struct reading read_lag(const struct render *render, const struct figure *figure) {
+static struct reading read_lag(const struct render *render, const struct shown_entity *figure) {
     struct reading reading = {0};
     LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
         int64_t lag_us = activity->kind->lag_us(activity, render->now_us);
@@ -78,7 +78,7 @@ static struct reading read_lag(const struct render *render, const struct figure 
 }
 
 static void begin_episode(struct render *render, struct drift *drift, struct reading reading) {
-    struct figure *figure = drift->figure;
+    struct shown_entity *figure = drift->figure;
     if (reading.part)
         figure->blame = blame_part(render, reading.part);
     drift->episode =
@@ -168,7 +168,7 @@ static void ask_resync(struct render *render, struct drift *drift, bool hold) {
 }
 
 /* A walker who halts as a tick begins has no lag yet. */
-static bool may_fall_behind(const struct figure *figure) {
+static bool may_fall_behind(const struct shown_entity *figure) {
     LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
         if (activity->job->walk && activity->job->walk->halted_at)
             return true;
@@ -182,7 +182,7 @@ void drift_step(struct render *render) {
         link = link->next;
         sample(render, drift);
         if (drift->resyncing ? !drift->lag_us
-                             : drift->lag_us > figure_catch_up(drift->figure).resync_after_us)
+                             : drift->lag_us > shown_entity_catch_up(drift->figure).resync_after_us)
             ask_resync(render, drift, !drift->resyncing);
         if (!drift->lag_us && !may_fall_behind(drift->figure))
             unwatch(render, drift);

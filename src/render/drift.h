@@ -6,13 +6,13 @@
 #include "render/state.h"
 
 /* It may be about to fall behind. */
-void drift_watch(struct render *render, struct figure *figure);
+void drift_watch(struct render *render, struct shown_entity *figure);
 /* It is falling behind, for this reason. */
-void drift_blame(struct render *render, struct figure *figure, struct blame blame);
+void drift_blame(struct render *render, struct shown_entity *figure, struct blame blame);
 /* Its job is starting late. The lag is seen even if the job takes no time. */
 void drift_note_start(struct render *render, const struct job_part *part);
 /* What it wins back next is owed to a clip that was cut, loops, or can be skipped. */
-void drift_note_cut(struct figure *figure);
+void drift_note_cut(struct shown_entity *figure);
 
 void drift_step(struct render *render);
 /* The last tick has come: ends the episodes that are open, as not recovered. */

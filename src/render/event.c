@@ -48,7 +48,8 @@ static const struct controller *source_of(const struct job *job, size_t index) {
                                  : NULL;
 }
 
-void event_reach(struct render *render, struct job *job, size_t index, struct figure *figure) {
+void event_reach(struct render *render, struct job *job, size_t index,
+                 struct shown_entity *figure) {
     const struct event *event = &job->op.events.items[index];
     if (event->slot) {
         lift_barrier(render, &job->events[index]);
@@ -56,7 +57,7 @@ void event_reach(struct render *render, struct job *job, size_t index, struct fi
     }
     struct cue common = {.op = job->op.id, .actor = figure->name, .event = event->name};
     const struct controller *source = source_of(job, index);
-    figure_emit_from(render, figure, source ? source->mask : 0, &common);
+    shown_entity_emit_from(render, figure, source ? source->mask : 0, &common);
     if (event->foley && source && figure->kind && figure->kind->character) {
         struct cue foley = common;
         foley.kind = CUE_FOLEY;

@@ -13,7 +13,7 @@ void events_prepare(struct render *render, struct job *job);
 size_t event_first(const struct job *job, size_t controller);
 
 /* The playhead has reached it. A handled one fires only the first time. */
-void event_reach(struct render *render, struct job *job, size_t index, struct figure *figure);
+void event_reach(struct render *render, struct job *job, size_t index, struct shown_entity *figure);
 /* When the simulation expects it. */
 int64_t event_stamp_us(const struct job *job, size_t index);
 /* Its clip has ended, so it is to fire at that time or at its stamp, whichever is later. */

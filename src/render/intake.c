@@ -101,7 +101,7 @@ void intake_check(struct render *render, const struct op *op) {
 
 static void add_part(struct render *render, struct job *job, const char *actor, int64_t mask) {
     job->parts[job->part_count++] = (struct job_part){
-        .job = job, .figure = figure_named(render, actor), .mask = mask ? mask : MASK_WHOLE};
+        .job = job, .figure = shown_entity_named(render, actor), .mask = mask ? mask : MASK_WHOLE};
 }
 
 /* The part of its actor that the operation queues on; 0 if it does not. */
@@ -119,7 +119,7 @@ void intake_lay_out(struct render *render, struct job *job) {
     for (size_t i = 0; i < op->channels.count; i++) {
         const struct channel *channel = &op->channels.items[i];
         job->channels[i].mask = (uint32_t)channel->mask;
-        job->channels[i].id = channel->entity ? figure_named(render, channel->entity)->id
+        job->channels[i].id = channel->entity ? shown_entity_named(render, channel->entity)->id
                                               : fresh_channel_id(channel->op, channel->slot);
     }
     const struct controller *clips = op->controllers.items;

@@ -25,7 +25,7 @@ static void cue_from(struct render *render, const struct op *op, enum cue_kind k
                       .tuning = op->tuning,
                       .ui = op->ui};
     if (op->actor && (kind == CUE_SOUND || kind == CUE_VFX))
-        figure_emit_from(render, figure_named(render, op->actor), op->mask, &cue);
+        shown_entity_emit_from(render, shown_entity_named(render, op->actor), op->mask, &cue);
     render_cue(render, &cue);
 }
 
@@ -41,11 +41,11 @@ static const struct {
     [OP_ROUTE] = {walk_prepare, walk_start, walk_stop, CUE_NONE},
     [OP_MOVE] = {walk_prepare, walk_start, NULL, CUE_NONE},
     [OP_ARB] = {arb_prepare, arb_start, arb_stop, CUE_NONE},
-    [OP_PLACE] = {.start = figure_place},
-    [OP_PARENT] = {.start = figure_place},
-    [OP_VARS] = {.start = figure_set_vars},
-    [OP_SPAWN] = {.start = figure_spawn},
-    [OP_REMOVE] = {.start = figure_remove},
+    [OP_PLACE] = {.start = shown_entity_place},
+    [OP_PARENT] = {.start = shown_entity_place},
+    [OP_VARS] = {.start = shown_entity_set_vars},
+    [OP_SPAWN] = {.start = shown_entity_spawn},
+    [OP_REMOVE] = {.start = shown_entity_remove},
     [OP_DOOR] = {.start = door_start},
     [OP_DEMOLISH] = {.start = scenery_demolish},
     [OP_STOP] = {.start = start_stop},
@@ -67,7 +67,7 @@ static void start_stop(struct render *render, struct job *job) {
             gone->withdrawn = true;
     }
     for (size_t i = 0; i < stop->restores.count; i++)
-        (stop->restores.items[i].kind == OP_DOOR ? door_restore : figure_restore)(
+        (stop->restores.items[i].kind == OP_DOOR ? door_restore : shown_entity_restore)(
             render, &stop->restores.items[i], stop);
     struct job *target = map_get(&render->jobs, (uint64_t)stop->target);
     if (target && target->stage != JOB_COMING && kinds[target->op.kind].stop)
@@ -275,7 +275,7 @@ void jobs_wake(struct render *render, struct list *waiters) {
     }
 }
 
-void jobs_retry(struct render *render, struct figure *figure) {
+void jobs_retry(struct render *render, struct shown_entity *figure) {
     for (struct link *link = figure->parts.first; link;) {
         struct job_part *part = OWNER_OF(link, struct job_part, in_figure);
         link = link->next;
@@ -286,7 +286,7 @@ void jobs_retry(struct render *render, struct figure *figure) {
     }
 }
 
-bool jobs_want(const struct figure *figure, int64_t mask, bool poised) {
+bool jobs_want(const struct shown_entity *figure, int64_t mask, bool poised) {
     LIST_EACH (part, &figure->parts, struct job_part, in_figure) {
         if ((part->mask & mask) && op_is_motion(&part->job->op))
             return !poised || part->job->stage == JOB_POISED;

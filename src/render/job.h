@@ -14,9 +14,9 @@ void job_handle(void *context, const struct queue_entry *entry);
 /* For one that has been handled, and then kept waiting. */
 void job_start(struct render *render, struct job *job);
 /* Starts the jobs that were waiting for what the figure did to give way. */
-void jobs_retry(struct render *render, struct figure *figure);
+void jobs_retry(struct render *render, struct shown_entity *figure);
 /* Whether a motion for that part of the figure is in the queue, or with `poised`, is past it. */
-bool jobs_want(const struct figure *figure, int64_t mask, bool poised);
+bool jobs_want(const struct shown_entity *figure, int64_t mask, bool poised);
 
 void job_release_holds(struct render *render, struct job *job, bool blocks_only);
 /* Records that the operation has finished or given way. */

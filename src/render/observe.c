@@ -50,13 +50,13 @@ void render_watch(struct render *render, struct render_watcher watcher) {
 }
 
 static bool matters(const struct render *render, const struct queue_entry *entry,
-                    const struct figure *subject) {
+                    const struct shown_entity *subject) {
     return !entry->barrier || (subject && entry->claims[0].channel.id == subject->id) ||
            queue_is_awaited(&render->queue, entry);
 }
 
 void observe_dump(struct render *render, const char *reason, bool brief,
-                  const struct figure *subject) {
+                  const struct shown_entity *subject) {
     size_t total = render->queue.operation_count + render->queue.barrier_count;
     brief &= total > OBSERVE_BRIEF_ENTRIES;
     size_t room = brief ? OBSERVE_BRIEF_ENTRIES : total;
@@ -74,7 +74,7 @@ void observe_dump(struct render *render, const char *reason, bool brief,
 
 static void dump_for_episode(struct render *render, struct wakeup *wakeup) {
     static const char prefix[] = "drift: ";
-    const struct figure *figure = render->dump_subject;
+    const struct shown_entity *figure = render->dump_subject;
     size_t size = strlen(figure->name) + 1;
     char *reason = SCRATCH(render, char, sizeof prefix + size);
     (void)wakeup;
@@ -84,7 +84,7 @@ static void dump_for_episode(struct render *render, struct wakeup *wakeup) {
 }
 
 /* Not at once, since a handler may be running: when all else at this instant is done. */
-void observe_episode(struct render *render, const struct figure *figure) {
+void observe_episode(struct render *render, const struct shown_entity *figure) {
     if (render->now_us < render->next_dump_us)
         return;
     render->next_dump_us = render->now_us + SECOND_US;
@@ -95,10 +95,10 @@ void observe_episode(struct render *render, const struct figure *figure) {
 
 static int64_t recap(struct render *render, struct bytes *out) {
     int64_t count = scenery_recap(render, out);
-    LIST_EACH (figure, &render->figure_list, struct figure, in_render) {
+    LIST_EACH (figure, &render->shown_entity_list, struct shown_entity, in_render) {
         if (!figure->exists)
             continue;
-        count += figure_introduce(render, figure, 0, RECORD_RECAP, out);
+        count += shown_entity_introduce(render, figure, 0, RECORD_RECAP, out);
         LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
             struct cue cue;
             if (!activity->kind->describe(render, activity, &cue))
@@ -129,7 +129,7 @@ static bool has_var(struct vars vars, const struct var *wanted) {
 }
 
 /* The field in which the figure is not as expected, or NULL. */
-static const char *difference(struct render *render, const struct figure *figure,
+static const char *difference(struct render *render, const struct shown_entity *figure,
                               const struct cue *expected) {
     if (figure->exists != (expected->kind == CUE_SPAWN))
         return "existence";
@@ -139,7 +139,7 @@ static const char *difference(struct render *render, const struct figure *figure
         return "parent";
     if (expected->at.set && !point_equal(figure->at, expected->at.value))
         return "position";
-    struct vars vars = figure_vars(render, figure);
+    struct vars vars = shown_entity_vars(render, figure);
     bool same = vars.count == expected->vars.count;
     for (size_t i = 0; same && i < vars.count; i++)
         same = has_var(vars, &expected->vars.items[i]);
@@ -165,7 +165,7 @@ void observe_ending(struct render *render, struct span expected) {
                       "the renderer and the simulation ended apart on the door %s", cue.door);
         if (cue.kind == CUE_DOOR)
             continue;
-        const char *field = difference(render, figure_named(render, cue.actor), &cue);
+        const char *field = difference(render, shown_entity_named(render, cue.actor), &cue);
         if (field)
             pool_fail(&render->pool, STATUS_FAILED,
                       "the renderer and the simulation ended apart on the %s of %s", field,

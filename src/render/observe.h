@@ -8,9 +8,9 @@
 enum { OBSERVE_BRIEF_ENTRIES = 1000 };
 
 void observe_dump(struct render *render, const char *reason, bool brief,
-                  const struct figure *subject);
+                  const struct shown_entity *subject);
 /* Has the queue dumped for an episode that is beginning, at most once a second. */
-void observe_episode(struct render *render, const struct figure *figure);
+void observe_episode(struct render *render, const struct shown_entity *figure);
 void observe_scene(struct render *render);
 /* Fails the pool unless the queue is empty and the figures are as the simulation expects. */
 void observe_ending(struct render *render, struct span expected);

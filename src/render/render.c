@@ -56,7 +56,7 @@ static void enter(void *context) {
     if (!render->begun) {
         render->begun = true;
         doors_lay_out(render);
-        figures_populate(render);
+        shown_entities_populate(render);
         observe_scene(render);
     }
     call->work(render, call);

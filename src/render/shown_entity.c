@@ -8,29 +8,31 @@
 
 #include <string.h>
 
-struct figure *figure_named(struct render *render, const char *name) {
+struct shown_entity *shown_entity_named(struct render *render, const char *name) {
     if (!name)
         return NULL;
-    struct figure *figure = map_get_text(&render->figures, name);
+    struct shown_entity *figure = map_get_text(&render->figures, name);
     if (figure)
         return figure;
-    figure = POOL_NEW(&render->pool, struct figure);
+    figure = POOL_NEW(&render->pool, struct shown_entity);
     figure->name = pool_copy_text(&render->pool, name);
     figure->id = render->figures.count;
     map_put_text(&render->pool, &render->figures, figure->name, figure);
-    list_append(&render->figure_list, &figure->in_render);
+    list_append(&render->shown_entity_list, &figure->in_render);
     return figure;
 }
 
 /* Operations that start out of order can make a loop of parents for a while. */
-static const struct figure *carrier_of(const struct render *render, const struct figure *figure) {
+static const struct shown_entity *carrier_of(const struct render *render,
+                                             const struct shown_entity *figure) {
     for (size_t depth = 0; figure->parent && depth < render->figures.count; depth++)
         figure = figure->parent;
     return figure;
 }
 
 /* False, leaving `at` alone, unless an activity is moving it. */
-static bool locate(const struct render *render, const struct figure *figure, struct point *at) {
+static bool locate(const struct render *render, const struct shown_entity *figure,
+                   struct point *at) {
     LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
         if (activity->kind->locate(activity, render->now_us, at))
             return true;
@@ -38,7 +40,7 @@ static bool locate(const struct render *render, const struct figure *figure, str
     return false;
 }
 
-struct point figure_position(const struct render *render, const struct figure *figure) {
+struct point shown_entity_position(const struct render *render, const struct shown_entity *figure) {
     figure = carrier_of(render, figure);
     struct point at = figure->at;
     locate(render, figure, &at);
@@ -46,26 +48,26 @@ struct point figure_position(const struct render *render, const struct figure *f
 }
 
 /* A walker faces the way that it is shown going. */
-static int64_t facing_shown(const struct render *render, const struct figure *figure) {
+static int64_t facing_shown(const struct render *render, const struct shown_entity *figure) {
     figure = carrier_of(render, figure);
     LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
         const struct job *job = activity->job;
-        if (job->op.kind == OP_ROUTE && figure_is_moved_by(figure, &job->op))
+        if (job->op.kind == OP_ROUTE && shown_entity_is_moved_by(figure, &job->op))
             return walk_facing(job->walk, playhead_at(&activity->head, render->now_us));
     }
     return figure->facing;
 }
 
-void figure_emit_from(const struct render *render, const struct figure *figure, int64_t mask,
-                      struct cue *cue) {
+void shown_entity_emit_from(const struct render *render, const struct shown_entity *figure,
+                            int64_t mask, struct cue *cue) {
     const struct part *part = part_with_place(figure->kind, mask);
-    struct point at = figure_position(render, figure);
+    struct point at = shown_entity_position(render, figure);
     cue->at = SOME_POINT(part ? point_offset(at, facing_shown(render, figure), part->at) : at);
     cue->part = part ? part->name : NULL;
 }
 
-bool figure_take(struct render *render, struct figure *figure, struct force *held,
-                 const struct op *op, const char *field) {
+bool shown_entity_take(struct render *render, struct shown_entity *figure, struct force *held,
+                       const struct op *op, const char *field) {
     if (!force_before(force_of(op), *held)) {
         *held = force_of(op);
         return true;
@@ -76,7 +78,7 @@ bool figure_take(struct render *render, struct figure *figure, struct force *hel
     return false;
 }
 
-static void cue_for(struct render *render, const struct figure *figure, int64_t op,
+static void cue_for(struct render *render, const struct shown_entity *figure, int64_t op,
                     struct cue cue) {
     cue.op = op;
     cue.actor = figure->name;
@@ -84,33 +86,34 @@ static void cue_for(struct render *render, const struct figure *figure, int64_t 
         render_cue(render, &cue);
 }
 
-static void set_parent(struct render *render, struct figure *figure, const char *parent,
+static void set_parent(struct render *render, struct shown_entity *figure, const char *parent,
                        const char *socket) {
-    figure->parent = figure_named(render, parent);
+    figure->parent = shown_entity_named(render, parent);
     pool_free(&render->pool, figure->socket);
     figure->socket = NULL;
     figure->socket = pool_copy_text(&render->pool, socket);
 }
 
-static void let_go(struct render *render, struct figure *figure, int64_t op, struct point at) {
+static void let_go(struct render *render, struct shown_entity *figure, int64_t op,
+                   struct point at) {
     if (figure->parent)
         cue_for(render, figure, op, (struct cue){.kind = CUE_PARENT, .at = SOME_POINT(at)});
     set_parent(render, figure, NULL, NULL);
     figure->at = at;
 }
 
-void figure_claim(struct render *render, struct figure *figure, const struct op *op,
-                  struct point at) {
-    if (!figure_take(render, figure, &figure->position, op, "at"))
+void shown_entity_claim(struct render *render, struct shown_entity *figure, const struct op *op,
+                        struct point at) {
+    if (!shown_entity_take(render, figure, &figure->position, op, "at"))
         return;
     if (figure->parent)
-        figure_turn(figure, force_of(op), carrier_of(render, figure)->facing);
+        shown_entity_turn(figure, force_of(op), carrier_of(render, figure)->facing);
     let_go(render, figure, op->id, at);
 }
 
-void figure_halt(struct render *render, struct figure *figure, const struct op *op,
-                 struct point at) {
-    if (!figure_is_moved_by(figure, op))
+void shown_entity_halt(struct render *render, struct shown_entity *figure, const struct op *op,
+                       struct point at) {
+    if (!shown_entity_is_moved_by(figure, op))
         return;
     figure->at = at;
     cue_for(
@@ -118,16 +121,16 @@ void figure_halt(struct render *render, struct figure *figure, const struct op *
         (struct cue){.kind = CUE_STOP, .at = SOME_POINT(at), .facing = SOME_INT(figure->facing)});
 }
 
-void figure_claim_standing(struct render *render, struct figure *figure, const struct op *op,
-                           struct point at) {
+void shown_entity_claim_standing(struct render *render, struct shown_entity *figure,
+                                 const struct op *op, struct point at) {
     struct point was = figure->at;
     bool in_place = !locate(render, figure, &was) && point_equal(was, at);
-    figure_claim(render, figure, op, at);
+    shown_entity_claim(render, figure, op, at);
     if (!in_place)
-        figure_halt(render, figure, op, at);
+        shown_entity_halt(render, figure, op, at);
 }
 
-void figure_turn(struct figure *figure, struct force force, int64_t facing) {
+void shown_entity_turn(struct shown_entity *figure, struct force force, int64_t facing) {
     if (force_before(force, figure->heading))
         return;
     figure->heading = force;
@@ -135,7 +138,7 @@ void figure_turn(struct figure *figure, struct force force, int64_t facing) {
 }
 
 /* Shows those parts of a `place` or `parent` that have won their field. */
-static void show_pose(struct render *render, struct figure *figure, const struct op *op,
+static void show_pose(struct render *render, struct shown_entity *figure, const struct op *op,
                       bool position, bool heading) {
     struct cue cue = {.kind = position && op->kind == OP_PARENT ? CUE_PARENT : CUE_PLACE};
     if (heading) {
@@ -145,7 +148,7 @@ static void show_pose(struct render *render, struct figure *figure, const struct
     if (position && op->kind == OP_PLACE) {
         let_go(render, figure, op->id, op->at.value);
     } else if (position) {
-        figure->at = op->parent ? figure_position(render, figure) : op->at.value;
+        figure->at = op->parent ? shown_entity_position(render, figure) : op->at.value;
         set_parent(render, figure, op->parent, op->socket);
         cue.parent = op->parent;
         cue.socket = op->socket;
@@ -155,16 +158,19 @@ static void show_pose(struct render *render, struct figure *figure, const struct
         cue_for(render, figure, op->id, cue);
 }
 
-void figure_place(struct render *render, struct job *job) {
+void shown_entity_place(struct render *render, struct job *job) {
     const struct op *op = &job->op;
-    struct figure *figure = figure_named(render, op->actor);
-    bool position = (op->at.set || op->parent) && figure_take(render, figure, &figure->position, op,
-                                                              op->parent ? "parent" : "at");
-    bool heading = op->facing.set && figure_take(render, figure, &figure->heading, op, "facing");
+    struct shown_entity *figure = shown_entity_named(render, op->actor);
+    bool position =
+        (op->at.set || op->parent) &&
+        shown_entity_take(render, figure, &figure->position, op, op->parent ? "parent" : "at");
+    bool heading =
+        op->facing.set && shown_entity_take(render, figure, &figure->heading, op, "facing");
     show_pose(render, figure, op, position, heading);
 }
 
-static struct shown_var *var_named(struct render *render, struct figure *figure, const char *name) {
+static struct shown_var *var_named(struct render *render, struct shown_entity *figure,
+                                   const char *name) {
     for (size_t i = 0; i < figure->vars.count; i++)
         if (strcmp(figure->vars.items[i].var.name, name) == 0)
             return &figure->vars.items[i];
@@ -182,7 +188,8 @@ static void set_value(struct render *render, struct shown_var *shown, struct var
 }
 
 /* Returns those that it won, in scratch memory. */
-static struct vars set_vars(struct render *render, struct figure *figure, const struct op *op) {
+static struct vars set_vars(struct render *render, struct shown_entity *figure,
+                            const struct op *op) {
     struct var *won = SCRATCH(render, struct var, op->vars.count);
     size_t count = 0;
     for (size_t i = 0; i < op->vars.count; i++) {
@@ -192,7 +199,7 @@ static struct vars set_vars(struct render *render, struct figure *figure, const 
         char *field = SCRATCH(render, char, sizeof "vars." + size);
         memcpy(field, "vars.", sizeof "vars.");
         memcpy(field + strlen(field), var->name, size);
-        if (!figure_take(render, figure, &shown->force, op, field))
+        if (!shown_entity_take(render, figure, &shown->force, op, field))
             continue;
         set_value(render, shown, *var);
         shown->var.trend.since_us = var->trend.rate.value ? op->stamp_us : 0;
@@ -201,14 +208,14 @@ static struct vars set_vars(struct render *render, struct figure *figure, const 
     return (struct vars){won, count};
 }
 
-void figure_set_vars(struct render *render, struct job *job) {
-    struct figure *figure = figure_named(render, job->op.actor);
+void shown_entity_set_vars(struct render *render, struct job *job) {
+    struct shown_entity *figure = shown_entity_named(render, job->op.actor);
     struct vars won = set_vars(render, figure, &job->op);
     if (won.count)
         cue_for(render, figure, job->op.id, (struct cue){.kind = CUE_VARS, .vars = won});
 }
 
-struct vars figure_vars(struct render *render, const struct figure *figure) {
+struct vars shown_entity_vars(struct render *render, const struct shown_entity *figure) {
     struct var *vars = SCRATCH(render, struct var, figure->vars.count);
     size_t count = 0;
     for (size_t i = 0; i < figure->vars.count; i++)
@@ -217,15 +224,15 @@ struct vars figure_vars(struct render *render, const struct figure *figure) {
     return (struct vars){vars, count};
 }
 
-int64_t figure_introduce(struct render *render, const struct figure *figure, int64_t op,
-                         enum record_kind kind, struct bytes *out) {
+int64_t shown_entity_introduce(struct render *render, const struct shown_entity *figure, int64_t op,
+                               enum record_kind kind, struct bytes *out) {
     const struct cue common = {.at_us = render->now_us, .op = op, .actor = figure->name};
     struct cue cue = common;
     cue.kind = CUE_SPAWN;
     cue.like = figure->kind ? figure->kind->name : NULL;
-    cue.at = SOME_POINT(figure_position(render, figure));
+    cue.at = SOME_POINT(shown_entity_position(render, figure));
     cue.facing = SOME_INT(figure->facing);
-    cue.vars = figure_vars(render, figure);
+    cue.vars = shown_entity_vars(render, figure);
     record_put(out, kind, &cue);
     if (!figure->parent)
         return 1;
@@ -237,19 +244,19 @@ int64_t figure_introduce(struct render *render, const struct figure *figure, int
     return 2;
 }
 
-static void appear(struct render *render, struct figure *figure, int64_t op) {
+static void appear(struct render *render, struct shown_entity *figure, int64_t op) {
     figure->exists = true;
-    figure_introduce(render, figure, op, RECORD_CUE, render->records);
+    shown_entity_introduce(render, figure, op, RECORD_CUE, render->records);
     activities_show(render, figure);
 }
 
-static void vanish(struct render *render, struct figure *figure, int64_t op) {
+static void vanish(struct render *render, struct shown_entity *figure, int64_t op) {
     cue_for(render, figure, op, (struct cue){.kind = CUE_REMOVE});
     figure->exists = false;
 }
 
 /* Gives the figure all that a new entity has, but for what later operations have set. */
-static void renew(struct render *render, struct figure *figure, const struct op *op) {
+static void renew(struct render *render, struct shown_entity *figure, const struct op *op) {
     if (force_before(force_of(op), figure->birth))
         return;
     figure->birth = force_of(op);
@@ -262,14 +269,14 @@ static void renew(struct render *render, struct figure *figure, const struct op 
         }
     }
     set_vars(render, figure, op);
-    figure_claim(render, figure, op, op->at.value);
-    figure_turn(figure, figure->birth, op->facing.value);
+    shown_entity_claim(render, figure, op, op->at.value);
+    shown_entity_turn(figure, figure->birth, op->facing.value);
 }
 
-void figures_populate(struct render *render) {
+void shown_entities_populate(struct render *render) {
     for (size_t i = 0; i < render->content->cast.count; i++) {
         const struct cast_member *member = &render->content->cast.items[i];
-        struct figure *figure = figure_named(render, member->name);
+        struct shown_entity *figure = shown_entity_named(render, member->name);
         renew(render, figure,
               &(struct op){.like = member->kind->name,
                            .at = SOME_POINT(content_start(render->content, member, render->seed)),
@@ -280,9 +287,9 @@ void figures_populate(struct render *render) {
     }
 }
 
-void figure_spawn(struct render *render, struct job *job) {
-    struct figure *figure = figure_named(render, job->op.actor);
-    bool won = figure_take(render, figure, &figure->existence, &job->op, "exists");
+void shown_entity_spawn(struct render *render, struct job *job) {
+    struct shown_entity *figure = shown_entity_named(render, job->op.actor);
+    bool won = shown_entity_take(render, figure, &figure->existence, &job->op, "exists");
     if (won)
         vanish(render, figure, job->op.id); /* a former bearer of the name, whose remove is late */
     renew(render, figure, &job->op);
@@ -290,9 +297,9 @@ void figure_spawn(struct render *render, struct job *job) {
         appear(render, figure, job->op.id);
 }
 
-void figure_remove(struct render *render, struct job *job) {
-    struct figure *figure = figure_named(render, job->op.actor);
-    if (!figure_take(render, figure, &figure->existence, &job->op, "exists"))
+void shown_entity_remove(struct render *render, struct job *job) {
+    struct shown_entity *figure = shown_entity_named(render, job->op.actor);
+    if (!shown_entity_take(render, figure, &figure->existence, &job->op, "exists"))
         return;
     activities_end_idling(render, figure);
     vanish(render, figure, job->op.id);
@@ -309,8 +316,8 @@ struct force force_restored(const struct op *restore, const struct op *stop) {
     return restore->target ? (struct force){restore->stamp_us, restore->target} : force_of(stop);
 }
 
-void figure_restore(struct render *render, const struct op *restore, const struct op *stop) {
-    struct figure *figure = figure_named(render, restore->actor);
+void shown_entity_restore(struct render *render, const struct op *restore, const struct op *stop) {
+    struct shown_entity *figure = shown_entity_named(render, restore->actor);
     struct force to = force_restored(restore, stop);
     struct op shown = *restore;
     shown.id = stop->id;

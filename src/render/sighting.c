@@ -17,12 +17,12 @@ static bool is_scenery(const struct op *op) {
  * actor. */
 static struct list *changes_of(struct render *render, const struct op *op) {
     if (op->kind == OP_SEE || op->kind == OP_LOSE)
-        return &figure_named(render, op->actor)->sightings;
+        return &shown_entity_named(render, op->actor)->sightings;
     if (is_scenery(op))
         return &render->scenery_changes;
     if (op->kind == OP_PLACE || op->kind == OP_PARENT || op->kind == OP_SPAWN ||
         op->kind == OP_REMOVE)
-        return &figure_named(render, op->actor)->changes;
+        return &shown_entity_named(render, op->actor)->changes;
     return NULL;
 }
 
@@ -32,7 +32,7 @@ void sightings_note_entry(struct render *render, struct job *job) {
         list_append(job->listed_in, &job->in_changes);
 }
 
-static struct blame blame_on(const struct job *blocker, const struct figure *figure) {
+static struct blame blame_on(const struct job *blocker, const struct shown_entity *figure) {
     return (struct blame){CAUSE_PARTNER, blocker->op.id, figure ? figure->name : NULL};
 }
 
@@ -43,7 +43,7 @@ void sightings_note_exit(struct render *render, struct job *job) {
     while (is_scenery(&job->op) && render->scenery_waiters.first) {
         struct job *waiter = OWNER_OF(render->scenery_waiters.first, struct job, in_waiters);
         job_stop_waiting(waiter);
-        waiter->blame = blame_on(job, figure_named(render, job->op.actor));
+        waiter->blame = blame_on(job, shown_entity_named(render, job->op.actor));
         job_retry_at(render, waiter, render->now_us);
     }
 }
@@ -52,7 +52,7 @@ static bool came_before(const struct job *other, const struct job *job) {
     return other->op.id < job->op.id && other->op.stamp_us <= job->op.stamp_us;
 }
 
-static bool takes_somewhere(const struct op *op, const struct figure *figure) {
+static bool takes_somewhere(const struct op *op, const struct shown_entity *figure) {
     for (size_t i = 0; i < op->controllers.count; i++)
         if (op->controllers.items[i].moves.count &&
             text_equal(op->controllers.items[i].actor, figure->name))
@@ -60,7 +60,7 @@ static bool takes_somewhere(const struct op *op, const struct figure *figure) {
     return op->kind == OP_ROUTE || op->kind == OP_MOVE;
 }
 
-static bool wait_for(struct job *job, struct job *blocker, const struct figure *figure) {
+static bool wait_for(struct job *job, struct job *blocker, const struct shown_entity *figure) {
     job->blame = blame_on(blocker, figure);
     return job_wait_in(job, &blocker->waiters);
 }
@@ -80,7 +80,8 @@ static bool waits_for_activity(struct render *render, struct job *job, struct ac
     return wait_for(job, activity->job, activity->figure);
 }
 
-static bool waits_for_figure(struct render *render, struct job *job, const struct figure *figure) {
+static bool waits_for_figure(struct render *render, struct job *job,
+                             const struct shown_entity *figure) {
     LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
         if (waits_for_activity(render, job, activity))
             return true;
@@ -98,7 +99,7 @@ static bool waits_for_figure(struct render *render, struct job *job, const struc
 
 /* Operations that start out of order can make a loop of parents for a while. */
 static bool waits_for_entity(struct render *render, struct job *job, const char *name) {
-    const struct figure *figure = figure_named(render, name);
+    const struct shown_entity *figure = shown_entity_named(render, name);
     for (size_t depth = 0; figure && depth < render->figures.count; depth++) {
         if (waits_for_figure(render, job, figure))
             return true;

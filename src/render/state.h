@@ -36,7 +36,7 @@ struct shown_var {
 
 /* An entity as it is shown. There is one for every name that has been used, and it keeps its fields
  * while it does not exist, since operations on it may come in any order. */
-struct figure {
+struct shown_entity {
     const char *name;
     uint64_t id;
     const struct kind *kind; /* NULL if it has never been spawned */
@@ -45,7 +45,7 @@ struct figure {
     bool exists;
     struct point at; /* unless it has a parent, or an activity is moving it */
     int64_t facing;
-    struct figure *parent;
+    struct shown_entity *parent;
     const char *socket;
     VEC(struct shown_var) vars;
     struct force existence, birth, position, heading;
@@ -62,7 +62,7 @@ struct figure {
 struct activity {
     const struct activity_kind *kind;
     struct job *job;
-    struct figure *figure;
+    struct shown_entity *figure;
     int64_t mask;
     size_t index; /* in its job */
     struct playhead head;
@@ -88,7 +88,7 @@ struct activity_kind {
 /* A figure's part in a job: it performs the operation, which is on its channel. */
 struct job_part {
     struct job *job;
-    struct figure *figure;
+    struct shown_entity *figure;
     int64_t mask;
     struct blame blame; /* once the job has been handled */
     struct link in_figure;
@@ -171,7 +171,7 @@ struct render {
     int64_t admitted_ops;
     int64_t observers;
     struct map jobs, figures;
-    struct list figure_list, activities;
+    struct list shown_entity_list, activities;
     struct heap wakeups, done;
     struct list scenery_changes, scenery_waiters; /* as a figure's changes, and a job's waiters */
     struct shown_door *doors;                     /* door n is item n - 1; NULL if there are none */
@@ -185,7 +185,7 @@ struct render {
     size_t avoider_count; /* those that have not left */
     int64_t episodes, next_dump_us;
     struct wakeup dump_wakeup;
-    const struct figure *dump_subject;
+    const struct shown_entity *dump_subject;
     struct bytes recaps; /* while a scene is being written */
 };
 

@@ -209,7 +209,7 @@ static struct openers openers_for(const struct transit *transit) {
 
 static bool is_shown(const struct transit *transit) {
     const struct activity *walker = &transit->walk->activity;
-    return walker->figure->exists && figure_is_moved_by(walker->figure, &walker->job->op);
+    return walker->figure->exists && shown_entity_is_moved_by(walker->figure, &walker->job->op);
 }
 
 bool transit_must_wait(struct render *render, struct transit *transit) {

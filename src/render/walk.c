@@ -52,7 +52,7 @@ struct leg walk_leg(const struct walk *walk, int64_t played_us) {
 }
 
 static bool locate(const struct activity *activity, int64_t now_us, struct point *at) {
-    if (!figure_is_moved_by(activity->figure, &activity->job->op))
+    if (!shown_entity_is_moved_by(activity->figure, &activity->job->op))
         return false;
     *at = walk_position(walk_of(activity), playhead_at(&activity->head, now_us));
     return true;
@@ -97,7 +97,7 @@ static bool describe(struct render *render, const struct activity *activity, str
     const struct walk *walk = walk_of(activity);
     const struct op *op = &activity->job->op;
     int64_t played_us = playhead_at(&activity->head, render->now_us);
-    if (!figure_is_moved_by(activity->figure, op) || !activity->figure->exists ||
+    if (!shown_entity_is_moved_by(activity->figure, op) || !activity->figure->exists ||
         played_us >= walk->end_us)
         return false;
     *cue = (struct cue){.kind = CUE_MOVE, .op = op->id, .actor = op->actor};
@@ -122,7 +122,7 @@ static int64_t wanted_rate(const struct render *render, const struct walk *walk)
         return 0;
     bool hurries =
         activity->job->op.kind == OP_ROUTE && playhead_lag_us(&activity->head, render->now_us) > 0;
-    return hurries ? figure_catch_up(activity->figure).route_rate : FIXED_ONE;
+    return hurries ? shown_entity_catch_up(activity->figure).route_rate : FIXED_ONE;
 }
 
 static struct job *first_waiting(const struct walk *walk) {
@@ -167,17 +167,18 @@ static void drop_detour(struct render *render, struct walk *walk) {
 static void arrive(struct render *render, struct walk *walk) {
     struct activity *activity = &walk->activity;
     const struct op *op = &activity->job->op;
-    struct figure *figure = activity->figure;
+    struct shown_entity *figure = activity->figure;
     drop_detour(render, walk);
     crowd_leave(render, walk);
     if (op->kind == OP_ROUTE) {
         /* In the simulation an arrival comes before all else at its instant. */
         struct force force = {op->stamp_us + walk->end_us, walk->end_us ? 0 : op->id};
-        figure_turn(figure, force,
-                    walk->facing.set ? walk->facing.value
-                                     : course_facing(&walk->route, walk->end_us, figure->facing));
+        shown_entity_turn(figure, force,
+                          walk->facing.set
+                              ? walk->facing.value
+                              : course_facing(&walk->route, walk->end_us, figure->facing));
     }
-    figure_halt(render, figure, op, course_position(&walk->route, walk->end_us));
+    shown_entity_halt(render, figure, op, course_position(&walk->route, walk->end_us));
     job_end(render, activity->job);
 }
 
@@ -274,7 +275,7 @@ void walk_start(struct render *render, struct job *job) {
     const struct kind *kind = activity->figure->kind;
     activity->head = (struct playhead){.origin_us = job->op.stamp_us, .since_us = render->now_us};
     activity_begin(render, activity);
-    figure_claim(render, activity->figure, &job->op, job->op.points.items[0]);
+    shown_entity_claim(render, activity->figure, &job->op, job->op.points.items[0]);
     if (job->op.kind == OP_ROUTE && kind && kind->avoidance)
         crowd_join(render, walk);
     pace(render, activity);
@@ -340,7 +341,7 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
     int64_t end_us = fixed_min(stop->duration_us, former_end_us);
     bool started = job->stage == JOB_STARTED;
     bool going = started && activity_is_going(activity);
-    bool shown = started && figure_is_moved_by(activity->figure, &job->op);
+    bool shown = started && shown_entity_is_moved_by(activity->figure, &job->op);
     walk->facing = stop->facing;
     walk->end_us = end_us;
     transits_cut(render, walk);

@@ -7,7 +7,7 @@
 
 /* How much further the target's clips are behind than the job already is, as after a freeze. */
 static int64_t shortfall_us(struct render *render, const struct job *job) {
-    const struct figure *figure =
+    const struct shown_entity *figure =
         job->op.actor ? map_get_text(&render->figures, job->op.actor) : NULL;
     int64_t lag_us = 0;
     if (!figure)

@@ -9,8 +9,8 @@
 
 struct run {
     const struct session_def *def;
-    struct decider decider;
-    struct performer performer;
+    struct sim_driver sim_driver;
+    struct render_driver render_driver;
     struct recorder *recorder;
     struct bytes expected; /* the simulation's last word, for the renderer's closing check */
     struct end end;        /* as far as has been recorded */

@@ -44,52 +44,54 @@ static void shed_if_large(struct bytes *bytes) {
 }
 
 static void fill(struct run *run, struct parcel *parcel) {
-    struct decider *decider = &run->decider;
+    struct sim_driver *sim_driver = &run->sim_driver;
     parcel->last = parcel->refused;
     for (size_t i = 0; i < parcel->count && !parcel->last; i++) {
         struct ticket *ticket = &parcel->tickets[i];
-        parcel->last = decider_offer(decider, bytes_span(&ticket->feedback),
-                                     ticket->summary.ticks - 1 + FEEDBACK_TICKS, &run->sim_error);
+        parcel->last =
+            sim_driver_offer(sim_driver, bytes_span(&ticket->feedback),
+                             ticket->summary.ticks - 1 + FEEDBACK_TICKS, &run->sim_error);
     }
     for (parcel->count = 0; parcel->count < PARCEL_TICKS && !parcel->last; parcel->count++) {
         struct ticket *ticket = &parcel->tickets[parcel->count];
         parcel->last = !run_decide(run);
         if (parcel->last)
             return;
-        ticket->summary = sim_summary(decider->sim);
+        ticket->summary = sim_summary(sim_driver->sim);
         ticket->keyframe_at = run_keyframe_at(run);
-        swap(&ticket->log, &decider->log);
-        swap(&ticket->feed, &decider->feed);
+        swap(&ticket->log, &sim_driver->log);
+        swap(&ticket->feed, &sim_driver->feed);
     }
 }
 
 static void tape_renderers_records(struct headless *headless, int64_t shown_us) {
     struct run *run = headless->run;
     struct error error;
-    if (tape_add_shown(&headless->tape, &run->performer.records, shown_us, &error) &&
+    if (tape_add_shown(&headless->tape, &run->render_driver.records, shown_us, &error) &&
         !run->render_error.status)
         run->render_error = error;
-    shed_if_large(&run->performer.records);
+    shed_if_large(&run->render_driver.records);
 }
 
 static void perform(struct headless *headless, struct parcel *parcel) {
     struct run *run = headless->run;
-    struct performer *performer = &run->performer;
+    struct render_driver *render_driver = &run->render_driver;
     for (size_t i = 0; i < parcel->count && !run->render_error.status; i++) {
         struct ticket *ticket = &parcel->tickets[i];
         run->end = ticket->summary;
         tape_add(&headless->tape, bytes_span(&ticket->log), ticket->keyframe_at);
         shed_if_large(&ticket->log);
-        performer_tick(performer, run->end.ticks - 1, bytes_span(&ticket->feed), NEVER_US,
-                       &run->render_error);
+        render_driver_tick(render_driver, run->end.ticks - 1, bytes_span(&ticket->feed), NEVER_US,
+                           &run->render_error);
         shed_if_large(&ticket->feed);
         tape_renderers_records(headless,
                                tick_start_us(run->end.ticks, run->def->content->tick_rate));
         ticket->feedback.size = 0;
-        swap(&ticket->feedback, &performer->feedback);
+        swap(&ticket->feedback, &render_driver->feedback);
     }
     if (parcel->last && !run->render_error.status) {
-        performer_finish(performer, run->end.ticks, bytes_span(&run->expected), &run->render_error);
+        render_driver_finish(render_driver, run->end.ticks, bytes_span(&run->expected),
+                             &run->render_error);
         tape_renderers_records(headless, NEVER_US);
     }
     parcel->refused = run->render_error.status != STATUS_OK;
@@ -126,7 +128,7 @@ static void run_simulation(struct headless *headless, bool threaded) {
             mailbox_take(&headless->homeward, NEVER_US);
         fill(run, parcel);
         last = parcel->last;
-        run_show_progress(run, sim_summary(run->decider.sim).ticks);
+        run_show_progress(run, sim_summary(run->sim_driver.sim).ticks);
         /* Waking a thread costs more than a quiet stretch does. */
         if (threaded && !is_quiet(parcel)) {
             mailbox_post(&headless->outward, &parcel->letter);

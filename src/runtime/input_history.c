@@ -5,19 +5,19 @@
 
 struct loading {
     struct log_reader *reader;
-    struct past *past;
+    struct input_history *past;
     struct arena scratch;
     int64_t end_us;
 };
 
 /* False once the renderer is seen to be past the end, so that nothing more can concern it. */
 static bool take_record(struct loading *loading, const struct record *record, int64_t tick) {
-    struct past *past = loading->past;
+    struct input_history *past = loading->past;
     bool beyond = tick >= past->ticks;
     if (record->kind == RECORD_HOOK && !beyond) {
         struct span copy = {pool_copy(&past->pool, record->whole.data, record->whole.size),
                             record->whole.size};
-        VEC_PUSH(&past->pool, &past->hooks, (struct past_hook){tick, copy});
+        VEC_PUSH(&past->pool, &past->hooks, (struct recorded_hook){tick, copy});
     }
     if (record->kind != RECORD_INPUT && record->kind != RECORD_ARRIVAL &&
         record->kind != RECORD_FREEZE && !(beyond && record->kind == RECORD_FRAMES))
@@ -37,14 +37,14 @@ static bool take_record(struct loading *loading, const struct record *record, in
     if (record->kind == RECORD_INPUT && !beyond && value.input.origin != ORIGIN_SCRIPT &&
         value.input.command)
         VEC_PUSH(&past->pool, &past->inputs,
-                 (struct past_input){tick, (enum origin)value.input.origin,
-                                     pool_copy_text(&past->pool, value.input.command)});
+                 (struct recorded_input){tick, (enum origin)value.input.origin,
+                                         pool_copy_text(&past->pool, value.input.command)});
     return true;
 }
 
 static void load(void *context) {
     struct loading *loading = context;
-    struct past *past = loading->past;
+    struct input_history *past = loading->past;
     const struct log_preamble *preamble = log_reader_preamble(loading->reader);
     /* Only in real time can the renderer's news of a tick come later than the next tick. */
     bool straggles = preamble->header.realtime;
@@ -66,10 +66,10 @@ static void load(void *context) {
     }
 }
 
-enum status past_load(struct log_reader *reader, int64_t ticks, struct past *past,
-                      struct error *error) {
+enum status input_history_load(struct log_reader *reader, int64_t ticks, struct input_history *past,
+                               struct error *error) {
     int64_t rate = log_reader_preamble(reader)->header.tick_rate;
-    *past = (struct past){.ticks = ticks, .clock_ticks = ticks, .last.tick = -1};
+    *past = (struct input_history){.ticks = ticks, .clock_ticks = ticks, .last.tick = -1};
     struct loading loading = {reader,
                               past,
                               {.pool = &past->pool},
@@ -77,18 +77,19 @@ enum status past_load(struct log_reader *reader, int64_t ticks, struct past *pas
     return pool_run(&past->pool, load, &loading, error);
 }
 
-enum status past_load_to_resume(struct log_reader *reader, struct past *past, struct error *error) {
+enum status input_history_load_to_resume(struct log_reader *reader, struct input_history *past,
+                                         struct error *error) {
     struct log_extent extent;
-    *past = (struct past){0};
+    *past = (struct input_history){0};
     enum status status = log_reader_extent(reader, &extent, error);
     if (!status || status == STATUS_DAMAGED)
-        status = past_load(reader, extent.ticks, past, error);
+        status = input_history_load(reader, extent.ticks, past, error);
     if (status == STATUS_DAMAGED)
         *error = (struct error){0};
     return status == STATUS_DAMAGED ? STATUS_OK : status;
 }
 
-void past_release(struct past *past) {
+void input_history_release(struct input_history *past) {
     pool_release(&past->pool);
 }
 
@@ -103,7 +104,7 @@ static const struct stall *take_stall(const struct content *content, size_t *nex
 }
 
 struct arrival schedule_arrival(struct schedule *schedule, int64_t tick) {
-    const struct past *past = schedule->past;
+    const struct input_history *past = schedule->past;
     int64_t start_us = tick_start_us(tick, schedule->content->tick_rate);
     bool recorded = past && tick < past->clock_ticks;
     int64_t at_us = fixed_max(start_us, schedule->busy_until_us);
@@ -130,7 +131,7 @@ struct arrival schedule_end(struct schedule *schedule, int64_t ticks) {
 }
 
 bool schedule_freeze(struct schedule *schedule, int64_t before_us, struct freeze *freeze) {
-    const struct past *past = schedule->past;
+    const struct input_history *past = schedule->past;
     if (past && schedule->next_freeze < past->freezes.count) {
         *freeze = past->freezes.items[schedule->next_freeze];
         schedule->next_freeze += freeze->at_us < before_us;

@@ -5,40 +5,41 @@
 #include "content/content.h"
 #include "log/log.h"
 
-struct past_input {
+struct recorded_input {
     int64_t tick;
     enum origin origin;
     const char *json;
 };
 
-struct past_hook {
+struct recorded_hook {
     int64_t tick;
     struct span record;
 };
 
-struct past {
+struct input_history {
     const char *uid;
-    int64_t ticks;                 /* it covers those before this one */
-    int64_t clock_ticks;           /* likewise, for `arrivals` and `freezes` */
-    struct mark last;              /* of those; its tick is -1 if there is none */
-    VEC(struct past_input) inputs; /* but for the script's, which the scenario gives */
-    VEC(struct arrival) arrivals;  /* the late ones */
+    int64_t ticks;                     /* it covers those before this one */
+    int64_t clock_ticks;               /* likewise, for `arrivals` and `freezes` */
+    struct mark last;                  /* of those; its tick is -1 if there is none */
+    VEC(struct recorded_input) inputs; /* but for the script's, which the scenario gives */
+    VEC(struct arrival) arrivals;      /* the late ones */
     VEC(struct freeze) freezes;
-    uint32_t host_hooks;         /* as in its header */
-    VEC(struct past_hook) hooks; /* what they did */
+    uint32_t host_hooks;             /* as in its header */
+    VEC(struct recorded_hook) hooks; /* what they did */
     struct pool pool;
 };
 
 /* Reads the ticks before `ticks`, or all with INT64_MAX, and leaves the reader anywhere. After
  * STATUS_DAMAGED it holds what came before the damage. Release it whatever the result. */
-enum status past_load(struct log_reader *reader, int64_t ticks, struct past *past,
-                      struct error *error);
+enum status input_history_load(struct log_reader *reader, int64_t ticks, struct input_history *past,
+                               struct error *error);
 /* All up to the last whole tick, for resuming. That the recording breaks off is no error. */
-enum status past_load_to_resume(struct log_reader *reader, struct past *past, struct error *error);
-void past_release(struct past *past);
+enum status input_history_load_to_resume(struct log_reader *reader, struct input_history *past,
+                                         struct error *error);
+void input_history_release(struct input_history *past);
 
 /* Whether the clock must be read from the recording. Any other follows from its scenario. */
-static inline bool past_has_own_clock(const struct header *header) {
+static inline bool input_history_has_own_clock(const struct header *header) {
     return header->realtime || header->parent || header->extra_stalls;
 }
 
@@ -47,7 +48,7 @@ static inline bool past_has_own_clock(const struct header *header) {
  */
 struct schedule {
     const struct content *content;
-    const struct past *past;
+    const struct input_history *past;
     size_t next_arrival, next_freeze, next_sim_stall, next_render_stall;
     int64_t busy_until_us;
 };

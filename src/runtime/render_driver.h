@@ -7,23 +7,25 @@
 
 /* It must not move once started. The caller takes from `records` and `feedback`, and empties them.
  */
-struct performer {
+struct render_driver {
     struct render *render;
     struct schedule schedule;
     struct bytes records, feedback;
 };
 
 /* `past` may be NULL. Release it whatever the result. */
-enum status performer_start(struct performer *performer, const struct content *content,
-                            uint64_t seed, const struct past *past, struct error *error);
-void performer_release(struct performer *performer);
+enum status render_driver_start(struct render_driver *render_driver, const struct content *content,
+                                uint64_t seed, const struct input_history *past,
+                                struct error *error);
+void render_driver_release(struct render_driver *render_driver);
 
 /* Submits the tick when the schedule has it arrive, and plays up to that time at most. */
-enum status performer_tick(struct performer *performer, int64_t tick, struct span feed,
-                           int64_t until_us, struct error *error);
+enum status render_driver_tick(struct render_driver *render_driver, int64_t tick, struct span feed,
+                               int64_t until_us, struct error *error);
 /* Has the renderer freeze as the schedule says, up to that time. */
-enum status performer_freeze(struct performer *performer, int64_t before_us, struct error *error);
-enum status performer_finish(struct performer *performer, int64_t ticks, struct span expected,
-                             struct error *error);
+enum status render_driver_freeze(struct render_driver *render_driver, int64_t before_us,
+                                 struct error *error);
+enum status render_driver_finish(struct render_driver *render_driver, int64_t ticks,
+                                 struct span expected, struct error *error);
 
 #endif

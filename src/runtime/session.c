@@ -13,15 +13,15 @@ struct maybe_int session_ticks_for(const struct content *content, struct maybe_i
 bool run_decide(struct run *run) {
     if (recorder_has_failed(run->recorder))
         return false;
-    if (!decider_is_done(&run->decider))
-        return !decider_tick(&run->decider, &run->sim_error);
-    if (sim_finish(run->decider.sim, &run->expected, &run->sim_error))
+    if (!sim_driver_is_done(&run->sim_driver))
+        return !sim_driver_tick(&run->sim_driver, &run->sim_error);
+    if (sim_finish(run->sim_driver.sim, &run->expected, &run->sim_error))
         run->expected.size = 0;
     return false;
 }
 
 size_t run_keyframe_at(const struct run *run) {
-    return run->decider.tick.has_keyframe ? run->decider.tick.keyframe_at : SIZE_MAX;
+    return run->sim_driver.tick.has_keyframe ? run->sim_driver.tick.keyframe_at : SIZE_MAX;
 }
 
 void run_show_progress(const struct run *run, int64_t tick) {
@@ -32,16 +32,16 @@ void run_show_progress(const struct run *run, int64_t tick) {
 
 enum status run_start(struct run *run, const struct session_def *def, struct error *error) {
     *run = (struct run){.def = def};
-    if (decider_start(&run->decider, def, error) ||
-        performer_start(&run->performer, def->content, def->seed, def->parent, error))
+    if (sim_driver_start(&run->sim_driver, def, error) ||
+        render_driver_start(&run->render_driver, def->content, def->seed, def->parent, error))
         return error->status;
     return recorder_start(def, &run->recorder, error);
 }
 
 void run_release(struct run *run) {
     bytes_release(&run->expected);
-    performer_release(&run->performer);
-    decider_release(&run->decider);
+    render_driver_release(&run->render_driver);
+    sim_driver_release(&run->sim_driver);
 }
 
 /* The renderer's comes before the simulation's, which runs ahead and may have failed beyond it.
@@ -54,14 +54,14 @@ static bool find_failure(const struct run *run, const struct error *outside,
         error = outside;
     } else if (run->render_error.status == STATUS_FAILED) {
         place = FAILED_IN_RENDERER;
-    } else if (error == &run->sim_error && run->decider.failure.error.status) {
-        *failure = run->decider.failure;
+    } else if (error == &run->sim_error && run->sim_driver.failure.error.status) {
+        *failure = run->sim_driver.failure;
         return true;
     }
     if (error->status)
         failure_set(failure, error, place, run->end.ticks, (struct failure_site){0});
     else
-        *failure = run->decider.mistake;
+        *failure = run->sim_driver.mistake;
     return false;
 }
 
@@ -72,10 +72,10 @@ enum status run_finish(struct run *run, struct error failure, struct session_res
                                       .ticks = end.ticks,
                                       .ops = end.ops,
                                       .hash = end.hash,
-                                      .hook_calls_played = run->decider.native.calls_played};
+                                      .hook_calls_played = run->sim_driver.native.calls_played};
     if (find_failure(run, &failure, &result->failure)) {
         struct tape tape = {.recorder = run->recorder};
-        tape_add(&tape, bytes_span(&run->decider.fatal_inputs), SIZE_MAX);
+        tape_add(&tape, bytes_span(&run->sim_driver.fatal_inputs), SIZE_MAX);
         tape_send(&tape);
     }
     failure_put_in_end(&result->failure, &end);

@@ -32,7 +32,7 @@ struct session_def {
     struct commands inputs;
     bool extra_stalls; /* the content has stalls that its sources lack */
     enum session_mode mode;
-    const struct past *parent; /* a fork lives that again before it goes its own way */
+    const struct input_history *parent; /* a fork lives that again before it goes its own way */
 
     struct sector_source sectors;
     bool no_audio; /* leaves out the audio cues, on which no hash depends */
@@ -45,13 +45,13 @@ struct session_def {
 
     const atomic_bool *stop; /* ends the session cleanly at the next tick */
     struct session_progress progress;
-    struct rules_printer printer; /* called on the simulation's thread */
-    struct native_hooks hooks;    /* likewise; with a `parent`, its recorded ones stand instead */
+    struct rules_printer printer;  /* called on the simulation's thread */
+    struct host_hooks_table hooks; /* likewise; with a `parent`, its recorded ones stand instead */
 
     /* For audits and tests. Every so many ticks the simulation is replaced with one restored from a
      * snapshot, or loses its caches. */
     int64_t restore_every, chill_every;
-    struct oracle oracle;
+    struct query_provider provider;
 };
 
 struct session_result {
@@ -68,8 +68,8 @@ struct session_result {
 enum status session_run(const struct session_def *def, struct session_result *result,
                         struct error *error);
 
-static inline struct native_hooks session_hooks(const struct session_def *def) {
-    return def->parent ? (struct native_hooks){.wanted = def->parent->host_hooks} : def->hooks;
+static inline struct host_hooks_table session_hooks(const struct session_def *def) {
+    return def->parent ? (struct host_hooks_table){.wanted = def->parent->host_hooks} : def->hooks;
 }
 
 /* The ticks that cover a duration. */

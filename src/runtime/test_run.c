@@ -18,7 +18,7 @@ static void locate(const void *context, size_t offset, size_t *line, size_t *col
     *column = at.column;
 }
 
-enum status trial_open_checker(struct store **checker, struct error *error) {
+enum status test_run_open_checker(struct store **checker, struct error *error) {
     if (store_open_temporary(checker, error))
         return error->status;
     enum status status = query_restrict(*checker, 1, error);
@@ -29,8 +29,8 @@ enum status trial_open_checker(struct store **checker, struct error *error) {
     return status;
 }
 
-enum status trial_check_query(struct store *checker, const struct content *content, size_t index,
-                              struct error *error) {
+enum status test_run_check_query(struct store *checker, const struct content *content, size_t index,
+                                 struct error *error) {
     struct query query = {.name = content_place(content, content->queries_written[index]).file,
                           .text = content->expectations.items[index].query,
                           .locate = locate,
@@ -38,17 +38,17 @@ enum status trial_check_query(struct store *checker, const struct content *conte
     return expect_check(checker, query, error);
 }
 
-enum status trial_check_queries(const struct content *content, struct error *error) {
+enum status test_run_check_queries(const struct content *content, struct error *error) {
     struct store *checker = NULL;
     size_t count = content->expectations.count;
-    enum status status = count ? trial_open_checker(&checker, error) : STATUS_OK;
+    enum status status = count ? test_run_open_checker(&checker, error) : STATUS_OK;
     for (size_t i = 0; !status && i < count; i++)
-        status = trial_check_query(checker, content, i, error);
+        status = test_run_check_query(checker, content, i, error);
     store_close(checker);
     return status;
 }
 
-enum status trial_prepare(struct session_def *def, struct error *error) {
+enum status test_run_prepare(struct session_def *def, struct error *error) {
     const struct content *content = def->content;
     struct commands script = content->script;
     int64_t last_us = script.count ? script.items[script.count - 1].at_us : 0;
@@ -57,11 +57,11 @@ enum status trial_prepare(struct session_def *def, struct error *error) {
     struct source rules = {content->rules_path, content->rules.text};
     if (rules.name && rules_check(&rules, NULL, NULL, error))
         return error->status;
-    return trial_check_queries(content, error);
+    return test_run_check_queries(content, error);
 }
 
-enum status trial_check_ended(const struct session_def *def, const struct session_result *result,
-                              struct error *error) {
+enum status test_run_check_ended(const struct session_def *def, const struct session_result *result,
+                                 struct error *error) {
     if (!def->most_ticks || result->ticks < def->most_ticks)
         return STATUS_OK;
     return error_set(error, STATUS_FAILED,
@@ -69,15 +69,16 @@ enum status trial_check_ended(const struct session_def *def, const struct sessio
                      "it a \"duration\", or use --duration");
 }
 
-enum status trial_run(const struct session_def *def, struct trial *trial, struct error *error) {
-    return trial_run_with((struct session_runner){0}, def, trial, error);
+enum status test_run_execute(const struct session_def *def, struct test_run *trial,
+                             struct error *error) {
+    return test_run_execute_with((struct session_runner){0}, def, trial, error);
 }
 
-enum status trial_run_with(struct session_runner runner, const struct session_def *def,
-                           struct trial *trial, struct error *error) {
+enum status test_run_execute_with(struct session_runner runner, const struct session_def *def,
+                                  struct test_run *trial, struct error *error) {
     struct session_def stored = *def;
     bool expects = def->content->expectations.count > 0;
-    *trial = (struct trial){0};
+    *trial = (struct test_run){0};
     if (expects && !def->store && store_open_temporary(&stored.store, error))
         return error->status;
     enum status status = runner.run ? runner.run(runner.context, &stored, &trial->result, error)
@@ -94,7 +95,7 @@ enum status trial_run_with(struct session_runner runner, const struct session_de
     return status;
 }
 
-void trial_release(struct trial *trial) {
+void test_run_release(struct test_run *trial) {
     pool_release(&trial->pool);
     trial->verdicts = (struct verdicts){0};
 }

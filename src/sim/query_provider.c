@@ -45,8 +45,8 @@ static enum status hear(void *context, struct point source, struct hearing_check
     return hearing_answer(planners->hearing, source, checks, count, error);
 }
 
-struct oracle oracle_from_planners(struct planners *planners) {
-    return (struct oracle){plan, hear, planners};
+struct query_provider query_provider_from_planners(struct planners *planners) {
+    return (struct query_provider){plan, hear, planners};
 }
 
 void planners_release(struct planners *planners) {

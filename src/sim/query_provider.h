@@ -16,7 +16,7 @@ struct path_question {
     int64_t reach_mm;
 };
 
-struct oracle {
+struct query_provider {
     /* No points means no way. They last until the next question. */
     enum status (*path)(void *context, const struct path_question *question, struct points *points,
                         struct error *error);
@@ -33,7 +33,7 @@ struct planners {
     struct hearing *hearing;
 };
 
-struct oracle oracle_from_planners(struct planners *planners);
+struct query_provider query_provider_from_planners(struct planners *planners);
 /* Builds now what is slow to build. */
 enum status planners_warm(struct planners *planners, struct error *error);
 /* They can be used again afterwards, and start cold. */

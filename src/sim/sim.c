@@ -49,9 +49,9 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
     }
     made->planners.world = made->world;
     made->planners.sectors = def->sectors;
-    struct oracle real = oracle_from_planners(&made->planners);
-    made->paths = def->oracle.path ? def->oracle : real;
-    made->hearing = def->oracle.hear ? def->oracle : real;
+    struct query_provider real = query_provider_from_planners(&made->planners);
+    made->paths = def->provider.path ? def->provider : real;
+    made->hearing = def->provider.hear ? def->provider : real;
     return STATUS_OK;
 }
 

@@ -22,7 +22,7 @@ struct sim;
 struct sim_def {
     const struct content *content; /* must outlive the simulation */
     uint64_t seed;
-    struct oracle oracle; /* a function left NULL gives the real answers */
+    struct query_provider provider; /* a function left NULL gives the real answers */
     struct sector_source sectors;
     struct hooks hooks;
 };

@@ -122,17 +122,17 @@ void picture_release(struct picture *picture) {
 
 struct sitting {
     struct picture *picture;
-    struct ledger *ledger;
+    struct state_replica *replica;
     struct arena arena; /* the picture keeps what is decoded into it */
 };
 
-static void decode(struct sitting *sitting, const struct ledger_row *row, void *fields) {
+static void decode(struct sitting *sitting, const struct state_replica_row *row, void *fields) {
     struct error error;
-    if (ledger_decode(row, &sitting->arena, fields, &error))
+    if (state_replica_decode(row, &sitting->arena, fields, &error))
         pool_fail_with(&sitting->picture->pool, &error);
 }
 
-static void draw_entity(struct sitting *sitting, const struct ledger_row *row) {
+static void draw_entity(struct sitting *sitting, const struct state_replica_row *row) {
     struct portrait *portrait = picture_portrait(sitting->picture, row->key.entity);
     struct entity_fields fields;
     decode(sitting, row, &fields);
@@ -144,14 +144,14 @@ static void draw_entity(struct sitting *sitting, const struct ledger_row *row) {
     portrait->socket = fields.socket;
 }
 
-static void draw_var(struct sitting *sitting, const struct ledger_row *row) {
+static void draw_var(struct sitting *sitting, const struct state_replica_row *row) {
     struct var_fields fields;
     decode(sitting, row, &fields);
     picture_set_var(sitting->picture, picture_portrait(sitting->picture, row->key.entity),
                     &(struct var){row->key.name, fields.value, fields.trend});
 }
 
-static void draw_route(struct sitting *sitting, const struct ledger_row *row) {
+static void draw_route(struct sitting *sitting, const struct state_replica_row *row) {
     struct picture *picture = sitting->picture;
     struct route_fields fields;
     decode(sitting, row, &fields);
@@ -162,14 +162,14 @@ static void draw_route(struct sitting *sitting, const struct ledger_row *row) {
     follow(picture_portrait(picture, row->key.entity), &course, picture->at_us - fields.start_us);
 }
 
-static void draw_door(struct sitting *sitting, const struct ledger_row *row) {
+static void draw_door(struct sitting *sitting, const struct state_replica_row *row) {
     struct door_fields fields;
     decode(sitting, row, &fields);
     picture_set_door(sitting->picture,
                      (struct pictured_door){row->key.entity, fields.open, fields.locked});
 }
 
-static void draw_claim(struct sitting *sitting, const struct ledger_row *row) {
+static void draw_claim(struct sitting *sitting, const struct state_replica_row *row) {
     struct pool *pool = &sitting->picture->pool;
     struct claim_fields fields;
     decode(sitting, row, &fields);
@@ -180,7 +180,7 @@ static void draw_claim(struct sitting *sitting, const struct ledger_row *row) {
 }
 
 /* The other tables are not even loaded, which nearly halves the time. */
-static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_row *) = {
+static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct state_replica_row *) = {
     [TABLE_ENTITIES] = draw_entity, [TABLE_VARS] = draw_var,     [TABLE_ROUTES] = draw_route,
     [TABLE_DOORS] = draw_door,      [TABLE_CLAIMS] = draw_claim,
 };
@@ -188,9 +188,9 @@ static void (*const drawers[TABLE_COUNT])(struct sitting *, const struct ledger_
 static void draw(void *context) {
     struct sitting *sitting = context;
     for (int64_t table = 0; table < TABLE_COUNT; table++) {
-        struct ledger_rows rows = {0};
+        struct state_replica_rows rows = {0};
         struct error error;
-        if (drawers[table] && ledger_list(sitting->ledger, table, &rows, &error))
+        if (drawers[table] && state_replica_list(sitting->replica, table, &rows, &error))
             pool_fail_with(&sitting->picture->pool, &error);
         for (size_t i = 0; i < rows.count; i++)
             drawers[table](sitting, rows.items[i]);
@@ -206,17 +206,17 @@ enum status picture_decided(struct log_reader *reader, int64_t tick, struct pict
         return status;
     struct error failure = {0};
     int64_t reached = -1;
-    if (!ledger_create(log_reader_preamble(reader), &sitting.ledger, &failure)) {
+    if (!state_replica_create(log_reader_preamble(reader), &sitting.replica, &failure)) {
         for (enum table table = 0; table < TABLE_COUNT; table++)
             if (!drawers[table])
-                ledger_ignore(sitting.ledger, table);
+                state_replica_ignore(sitting.replica, table);
         enum status loading =
-            ledger_load(sitting.ledger, reader, picture->tick, &reached, &failure);
+            state_replica_load(sitting.replica, reader, picture->tick, &reached, &failure);
         picture->at_us = tick_start_us(reached + 1, log_reader_preamble(reader)->header.tick_rate);
         if ((loading && loading != STATUS_DAMAGED) ||
             pool_run(&picture->pool, draw, &sitting, &failure))
             reached = -1;
-        ledger_destroy(sitting.ledger);
+        state_replica_destroy(sitting.replica);
     }
     picture->tick = reached;
     if (failure.status)

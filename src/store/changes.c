@@ -55,7 +55,7 @@ struct cursor {
 
     int64_t session, tick, place;
     struct log_reader *reader; /* NULL between sessions */
-    struct ledger *ledger;
+    struct state_replica *replica;
     int64_t metered_bytes;
     struct bytes rows, texts; /* of the tick; an array of struct change_row */
     size_t row;
@@ -113,11 +113,11 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result) {
 
 static void leave_session(struct cursor *cursor) {
     log_reader_destroy(cursor->reader);
-    ledger_destroy(cursor->ledger);
+    state_replica_destroy(cursor->replica);
     meter_count_memory(-cursor->metered_bytes);
     cursor->metered_bytes = 0;
     cursor->reader = NULL;
-    cursor->ledger = NULL;
+    cursor->replica = NULL;
 }
 
 static void clear(struct cursor *cursor) {
@@ -134,13 +134,13 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     return SQLITE_OK;
 }
 
-static bool wants(void *context, const struct ledger_key *key) {
+static bool wants(void *context, const struct state_replica_key *key) {
     const struct cursor *cursor = context;
     return cursor->tick >= cursor->first_tick &&
            (!cursor->entity || text_equal(key->entity, cursor->entity));
 }
 
-static void keep(void *context, const struct ledger_news *news) {
+static void keep(void *context, const struct state_replica_change *news) {
     struct cursor *cursor = context;
     const char *const texts[] = {news->entity, news->field, news->before, news->after};
     struct change_row row = {.op = news->op, .place = cursor->place++};
@@ -163,7 +163,7 @@ static void count_memory(struct cursor *cursor, size_t bytes) {
 static enum status enter_session(struct cursor *cursor, struct error *error) {
     int64_t keyframe = 0;
     if (store_open_log(cursor->store, cursor->session, &cursor->reader, error) ||
-        ledger_create(log_reader_preamble(cursor->reader), &cursor->ledger, error))
+        state_replica_create(log_reader_preamble(cursor->reader), &cursor->replica, error))
         return error->status;
     const struct log_preamble *preamble = log_reader_preamble(cursor->reader);
     count_memory(cursor, SCAN_BYTES + preamble->level.size);
@@ -184,10 +184,10 @@ static enum status read_tick(struct cursor *cursor, struct error *error) {
         return STATUS_OK;
     }
     size_t held = cursor->rows.capacity + cursor->texts.capacity;
-    struct ledger_watcher watcher = {wants, keep, cursor};
+    struct state_replica_watcher watcher = {wants, keep, cursor};
     for (size_t i = 0; i < batch.records.count; i++) {
         cursor->place = (int64_t)i << 32;
-        if (ledger_apply(cursor->ledger, &batch.records.items[i], &watcher, error))
+        if (state_replica_apply(cursor->replica, &batch.records.items[i], &watcher, error))
             return error->status;
     }
     count_memory(cursor, cursor->rows.capacity + cursor->texts.capacity - held);

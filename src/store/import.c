@@ -109,7 +109,7 @@ static enum status add_journal(struct store *store, struct store *from, enum sta
     sqlite3_stmt *row = STORE_BIND(store, "SELECT uid FROM sessions WHERE session = ?",
                                    cell_integer(result->session));
     bool named =
-        store_step(store, row) && store_journal_path(from, store_column_text(row, 0), &path);
+        store_step(store, row) && store_recovery_log_path(from, store_column_text(row, 0), &path);
     sqlite3_reset(row);
     if (named && !log_file_source(bytes_text(&path), &source, &ignored)) {
         struct import_result more;

@@ -28,6 +28,6 @@ int64_t live_first_running(struct store *store);
 /* Marks the sessions of dead processes `interrupted`, if the database can be written just now. */
 void live_finish_dead(struct store *store);
 /* Imports and removes the journals that dead processes have left, on the same terms. */
-void live_import_journals(struct store *store);
+void live_import_recovery_logs(struct store *store);
 
 #endif

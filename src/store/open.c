@@ -202,7 +202,7 @@ static void prepare_tables(struct store *store, enum store_mode mode, int versio
         live_finish_dead(store);
     bool old = version < SCHEMA_VERSION && !store->failure.status && emulate_if_old(store);
     if (writable && !old && !store->failure.status)
-        live_import_journals(store);
+        live_import_recovery_logs(store);
 }
 
 static void connect_file(struct store *store, const char *path, enum store_mode mode) {

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-bool store_journal_path(struct store *store, const char *uid, struct bytes *path) {
+bool store_recovery_log_path(struct store *store, const char *uid, struct bytes *path) {
     const char *file = store->origin ? store->origin : sqlite3_db_filename(store->db, "main");
     /* An imported session's uid is not to be trusted with a path. */
     if (!file || !*file || !uid || uid[strspn(uid, "0123456789abcdef")])
@@ -18,7 +18,7 @@ bool store_journal_path(struct store *store, const char *uid, struct bytes *path
 }
 
 /* A commit is not synced. SQLite keeps no lock on its write-ahead log, so opening that is safe. */
-void store_drop_journal(struct store *store, const char *path) {
+void store_drop_recovery_log(struct store *store, const char *path) {
     const char *wal = sqlite3_filename_wal(sqlite3_db_filename(store->db, "main"));
     int descriptor = open(wal, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0 ? errno == ENOENT : !fdatasync(descriptor))
@@ -40,10 +40,10 @@ static void recover(struct store *store, int64_t session, const char *path) {
     store->patience_ms = patience_ms;
     /* Whoever holds it now is importing it too, and is ahead. */
     if ((!status || status == STATUS_DAMAGED) && result.session && !live_is_held(store, session))
-        store_drop_journal(store, path);
+        store_drop_recovery_log(store, path);
 }
 
-void live_import_journals(struct store *store) {
+void live_import_recovery_logs(struct store *store) {
     struct error ignored;
     for (int64_t session = 0;;) {
         struct bytes path = {0};
@@ -54,7 +54,7 @@ void live_import_journals(struct store *store) {
         if (!store_step(store, row))
             break;
         session = sqlite3_column_int64(row, 0);
-        bool named = store_journal_path(store, store_column_text(row, 1), &path);
+        bool named = store_recovery_log_path(store, store_column_text(row, 1), &path);
         sqlite3_reset(row);
         if (named)
             recover(store, session, bytes_text(&path));

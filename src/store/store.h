@@ -43,9 +43,9 @@ void store_writer_destroy(struct store_writer *writer);
 
 /* Appends the name of the log in which a live session keeps what the database may not have yet.
  * False for a temporary database. */
-bool store_journal_path(struct store *store, const char *uid, struct bytes *path);
+bool store_recovery_log_path(struct store *store, const char *uid, struct bytes *path);
 /* Removes one whose frames are all committed, once they are on disk. */
-void store_drop_journal(struct store *store, const char *path);
+void store_drop_recovery_log(struct store *store, const char *path);
 
 /* `last` is the highest number. One that is not there is bad input. */
 enum status store_find_session(struct store *store, const char *number_or_last, int64_t *session,

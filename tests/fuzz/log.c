@@ -19,7 +19,7 @@ static struct log_reader *open_copy(struct span log) {
     return reader;
 }
 
-static void ignore_news(void *context, const struct ledger_news *news) {
+static void ignore_news(void *context, const struct state_replica_change *news) {
     (void)context;
     ENSURE(news->field && news->before && news->after);
 }
@@ -38,13 +38,13 @@ static void show(const struct record *record, struct arena *arena) {
     bytes_release(&text);
 }
 
-static void follow_routes(struct ledger *ledger, struct arena *arena) {
+static void follow_routes(struct state_replica *replica, struct arena *arena) {
     struct error error;
-    struct ledger_rows rows;
-    ENSURE(!ledger_list(ledger, TABLE_ROUTES, &rows, &error));
+    struct state_replica_rows rows;
+    ENSURE(!state_replica_list(replica, TABLE_ROUTES, &rows, &error));
     for (size_t i = 0; i < rows.count; i++) {
         struct route_fields route;
-        if (ledger_decode(rows.items[i], arena, &route, &error))
+        if (state_replica_decode(rows.items[i], arena, &route, &error))
             continue;
         struct course course = route_course(
             &route, arena_try_alloc(arena, route.course.points.count, sizeof(int64_t)));
@@ -55,7 +55,7 @@ static void follow_routes(struct ledger *ledger, struct arena *arena) {
     }
 }
 
-static void read_all(struct log_reader *reader, struct ledger *ledger) {
+static void read_all(struct log_reader *reader, struct state_replica *replica) {
     struct error error;
     struct pool pool = {0};
     struct arena arena = {.pool = &pool};
@@ -66,15 +66,16 @@ static void read_all(struct log_reader *reader, struct ledger *ledger) {
         for (size_t i = 0; i < batch.records.count; i++) {
             const struct record *record = &batch.records.items[i];
             arena_reset(&arena);
-            ledger_apply(ledger, record, &(struct ledger_watcher){.tell = ignore_news}, &error);
+            state_replica_apply(replica, record,
+                                &(struct state_replica_watcher){.tell = ignore_news}, &error);
             if (record->kind < RECORD_KIND_COUNT)
                 show(record, &arena);
         }
     }
     int64_t reached = 0;
-    ledger_load(ledger, reader, last_tick / 2, &reached, &error);
+    state_replica_load(replica, reader, last_tick / 2, &reached, &error);
     ENSURE(reached <= last_tick / 2);
-    follow_routes(ledger, &arena);
+    follow_routes(replica, &arena);
     struct divergence *divergence = NULL;
     divergence_of_replay(reader, (struct replayed_tick){.tick = last_tick}, &divergence, &error);
     divergence_destroy(divergence);
@@ -83,11 +84,11 @@ static void read_all(struct log_reader *reader, struct ledger *ledger) {
 
 static void try_log(struct span log) {
     struct log_reader *reader = open_copy(log);
-    struct ledger *ledger = NULL;
+    struct state_replica *replica = NULL;
     struct error error;
-    if (reader && !ledger_create(log_reader_preamble(reader), &ledger, &error))
-        read_all(reader, ledger);
-    ledger_destroy(ledger);
+    if (reader && !state_replica_create(log_reader_preamble(reader), &replica, &error))
+        read_all(reader, replica);
+    state_replica_destroy(replica);
     log_reader_destroy(reader);
 }
 

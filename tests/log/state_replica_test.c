@@ -4,12 +4,12 @@
 #include "log/state_replica.h"
 #include "support/test.h"
 
-static void apply(struct ledger *ledger, struct bytes *records,
-                  const struct ledger_watcher *watcher) {
+static void apply(struct state_replica *replica, struct bytes *records,
+                  const struct state_replica_watcher *watcher) {
     struct error error;
     struct span rest = bytes_span(records);
     for (struct record record; !record_take(&rest, &record);)
-        REQUIRE_OK(ledger_apply(ledger, &record, watcher, &error), error);
+        REQUIRE_OK(state_replica_apply(replica, &record, watcher, &error), error);
     records->size = 0;
 }
 
@@ -21,21 +21,22 @@ struct model_row {
     int64_t next, step;
 };
 
-static void require_matches(struct ledger *ledger, struct model_row model[NAMES][IDS]) {
+static void require_matches(struct state_replica *replica, struct model_row model[NAMES][IDS]) {
     struct error error;
-    struct ledger_rows rows;
+    struct state_replica_rows rows;
     size_t seen = 0;
-    REQUIRE_OK(ledger_list(ledger, TABLE_WAITS, &rows, &error), error);
+    REQUIRE_OK(state_replica_list(replica, TABLE_WAITS, &rows, &error), error);
     for (int i = 0; i < NAMES * IDS; i++) {
         const struct model_row *expected = &model[i / IDS][i % IDS];
-        struct ledger_key key = {.table = TABLE_WAITS, .entity = names[i / IDS], .id = i % IDS};
-        const struct ledger_row *row = ledger_find(ledger, key);
+        struct state_replica_key key = {
+            .table = TABLE_WAITS, .entity = names[i / IDS], .id = i % IDS};
+        const struct state_replica_row *row = state_replica_find(replica, key);
         REQUIRE((row != NULL) == expected->exists, "row %d", i);
         if (!row)
             continue;
         struct wait_fields fields;
         REQUIRE(seen < rows.count && rows.items[seen] == row, "row %d is out of order", i);
-        REQUIRE_OK(ledger_decode(row, NULL, &fields, &error), error);
+        REQUIRE_OK(state_replica_decode(row, NULL, &fields, &error), error);
         REQUIRE(fields.next == expected->next && fields.step == expected->step, "row %d", i);
         REQUIRE(row->cells.count == (size_t)(!!fields.next + !!fields.step), "a default is kept");
         seen++;
@@ -46,10 +47,10 @@ static void require_matches(struct ledger *ledger, struct model_row model[NAMES]
 TEST_EACH(random_changes_match_a_plain_array, 4) {
     struct random random = {.key = (uint64_t)index};
     struct model_row model[NAMES][IDS] = {0};
-    struct ledger *ledger = NULL;
+    struct state_replica *replica = NULL;
     struct error error;
     struct bytes records = {0};
-    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
+    REQUIRE_OK(state_replica_create(NULL, &replica, &error), error);
     for (int i = 0; i < 2000; i++) {
         uint64_t name = random_below(&random, NAMES);
         int64_t id = random_between(&random, 0, IDS - 1);
@@ -70,25 +71,25 @@ TEST_EACH(random_changes_match_a_plain_array, 4) {
             *(action % 2 ? &row->next : &row->step) = value;
         if (change.gone)
             *row = (struct model_row){0};
-        apply(ledger, &records, NULL);
-        require_matches(ledger, model);
+        apply(replica, &records, NULL);
+        require_matches(replica, model);
     }
-    ledger_destroy(ledger);
+    state_replica_destroy(replica);
     bytes_release(&records);
 }
 
-static void note(void *history, const struct ledger_news *news) {
+static void note(void *history, const struct state_replica_change *news) {
     bytes_printf(history, "%s %s %s>%s by %d\n", news->entity, news->field, news->before,
                  news->after, (int)news->op);
 }
 
 TEST(a_watcher_hears_each_field_that_changes) {
-    struct ledger *ledger = NULL;
+    struct state_replica *replica = NULL;
     struct error error;
     struct bytes records = {0};
     struct bytes history = {0};
     struct change ann = {.entity = "ann", .op = 4};
-    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
+    REQUIRE_OK(state_replica_create(NULL, &replica, &error), error);
     sample_put_cell(&records, RECORD_CHANGE, ann, 0, NULL, NULL);
     for (int i = 0; i < 2; i++)
         sample_put_cell(&records, RECORD_CHANGE, ann, FIELD_ENTITY_AT, &type_point,
@@ -101,33 +102,34 @@ TEST(a_watcher_hears_each_field_that_changes) {
                     FIELD_WAIT_NEXT, &type_int, &(int64_t){2});
     ann.gone = true;
     sample_put_cell(&records, RECORD_CHANGE, ann, 0, NULL, NULL);
-    apply(ledger, &records, &(struct ledger_watcher){.tell = note, .context = &history});
+    apply(replica, &records, &(struct state_replica_watcher){.tell = note, .context = &history});
     ck_assert_str_eq(bytes_text(&history), "ann exists false>true by 4\n"
                                            "ann at [0,0,0]>[1.5,0,-0.002] by 4\n"
                                            "ann vars.mood null>0 by 0\n"
                                            "ann wait[7.0].next null>2 by 0\n"
                                            "ann exists true>false by 4\n"
                                            "ann at [1.5,0,-0.002]>null by 4\n");
-    ledger_destroy(ledger);
+    state_replica_destroy(replica);
     bytes_release(&records);
     bytes_release(&history);
 }
 
 TEST(an_ignored_table_stays_empty) {
-    struct ledger *ledger = NULL;
+    struct state_replica *replica = NULL;
     struct error error;
     struct bytes records = {0};
-    REQUIRE_OK(ledger_create(NULL, &ledger, &error), error);
-    ledger_ignore(ledger, TABLE_ENTITIES);
-    ledger_ignore(ledger, TABLE_WAITS);
+    REQUIRE_OK(state_replica_create(NULL, &replica, &error), error);
+    state_replica_ignore(replica, TABLE_ENTITIES);
+    state_replica_ignore(replica, TABLE_WAITS);
     for (int table = 0; table < TABLE_COUNT; table++) {
         sample_put_cell(&records, RECORD_CHANGE, (struct change){.table = table, .entity = "ann"},
                         0, NULL, NULL);
-        apply(ledger, &records, NULL);
-        bool kept = ledger_find(ledger, (struct ledger_key){.table = table, .entity = "ann"});
+        apply(replica, &records, NULL);
+        bool kept = state_replica_find(replica,
+                                       (struct state_replica_key){.table = table, .entity = "ann"});
         ck_assert(kept == (table != TABLE_ENTITIES && table != TABLE_WAITS));
     }
-    ledger_destroy(ledger);
+    state_replica_destroy(replica);
     bytes_release(&records);
 }
 
@@ -137,30 +139,33 @@ TEST(fields_and_tables_of_a_later_release_still_show) {
         {900, "entities", "height_m", "milli"},
         {901, "moons", "phase", "lunar"},
     };
-    struct ledger *ledger = NULL;
+    struct state_replica *replica = NULL;
     struct error error;
     struct bytes records = {0};
     struct bytes history = {0};
     struct change ann = {.entity = "ann"};
-    REQUIRE_OK(ledger_create(&(struct log_preamble){.fields = {fields, 3}}, &ledger, &error),
-               error);
+    REQUIRE_OK(
+        state_replica_create(&(struct log_preamble){.fields = {fields, 3}}, &replica, &error),
+        error);
     sample_put_cell(&records, RECORD_SAVED, ann, FIELD_ENTITY_FACING, &type_int, &(int64_t){90000});
     sample_put_cell(&records, RECORD_CHANGE, ann, 900, &type_int, &(int64_t){1750});
     sample_put_cell(&records, RECORD_CHANGE,
                     (struct change){.table = TABLE_COUNT, .entity = "io", .id = 3}, 901, &type_int,
                     &(int64_t){5});
-    apply(ledger, &records, &(struct ledger_watcher){.tell = note, .context = &history});
+    apply(replica, &records, &(struct state_replica_watcher){.tell = note, .context = &history});
     ck_assert_str_eq(bytes_text(&history),
                      "ann height_m 0>1.75 by 0\nio moons[3].phase null>\"05\" by 0\n");
     struct entity_fields entity;
-    const struct ledger_row *row = ledger_find(ledger, (struct ledger_key){.entity = "ann"});
-    REQUIRE_OK(ledger_decode(row, NULL, &entity, &error), error);
+    const struct state_replica_row *row =
+        state_replica_find(replica, (struct state_replica_key){.entity = "ann"});
+    REQUIRE_OK(state_replica_decode(row, NULL, &entity, &error), error);
     ck_assert(entity.facing == 90000 && !entity.parent && !entity.at.x);
 
     /* This release's field, which that table lacks. */
     sample_put_cell(&records, RECORD_CHANGE, ann, FIELD_ENTITY_DRAWS, &type_int, &(int64_t){1});
-    ck_assert_int_eq(ledger_apply_all(ledger, bytes_span(&records), &error), STATUS_DAMAGED);
-    ledger_destroy(ledger);
+    ck_assert_int_eq(state_replica_apply_all(replica, bytes_span(&records), &error),
+                     STATUS_DAMAGED);
+    state_replica_destroy(replica);
     bytes_release(&records);
     bytes_release(&history);
 }
@@ -168,18 +173,19 @@ TEST(fields_and_tables_of_a_later_release_still_show) {
 /* Loads a tick of sample_walk, and checks that ann is where the tick reached put her. */
 static enum status load(struct span log, int64_t tick, int64_t *reached, struct error *error) {
     struct log_reader *reader = NULL;
-    struct ledger *ledger = NULL;
+    struct state_replica *replica = NULL;
     struct entity_fields ann;
     REQUIRE_OK(sample_open(log, &reader, error), *error);
-    REQUIRE_OK(ledger_create(log_reader_preamble(reader), &ledger, error), *error);
-    enum status status = ledger_load(ledger, reader, tick, reached, error);
-    const struct ledger_row *row = ledger_find(ledger, (struct ledger_key){.entity = "ann"});
+    REQUIRE_OK(state_replica_create(log_reader_preamble(reader), &replica, error), *error);
+    enum status status = state_replica_load(replica, reader, tick, reached, error);
+    const struct state_replica_row *row =
+        state_replica_find(replica, (struct state_replica_key){.entity = "ann"});
     REQUIRE((row != NULL) == (*reached >= 0), "tick %d", (int)tick);
     if (row) {
-        REQUIRE_OK(ledger_decode(row, NULL, &ann, error), *error);
+        REQUIRE_OK(state_replica_decode(row, NULL, &ann, error), *error);
         REQUIRE(ann.at.x == *reached * 1000, "tick %d has x = %d", (int)tick, ann.at.x);
     }
-    ledger_destroy(ledger);
+    state_replica_destroy(replica);
     log_reader_destroy(reader);
     return status;
 }

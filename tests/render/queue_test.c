@@ -13,7 +13,7 @@ struct operation {
 };
 
 /* The model is `operations` itself: an index is a place in the queue. */
-struct trial {
+struct test_run {
     struct random random;
     struct queue queue;
     struct operation operations[OPERATIONS];
@@ -21,7 +21,7 @@ struct trial {
     bool in_handler;
 };
 
-static size_t below(struct trial *trial, size_t bound) {
+static size_t below(struct test_run *trial, size_t bound) {
     return (size_t)random_below(&trial->random, bound);
 }
 
@@ -33,7 +33,7 @@ static bool holds(const struct operation *operation, struct queue_channel wanted
     return false;
 }
 
-static bool is_free(const struct trial *trial, const struct operation *operation) {
+static bool is_free(const struct test_run *trial, const struct operation *operation) {
     for (const struct operation *ahead = trial->operations; ahead < operation; ahead++)
         for (size_t i = 0; i < operation->count; i++)
             if (holds(ahead, operation->channels[i]))
@@ -41,14 +41,14 @@ static bool is_free(const struct trial *trial, const struct operation *operation
     return true;
 }
 
-static const struct operation *first_free(const struct trial *trial) {
+static const struct operation *first_free(const struct test_run *trial) {
     for (size_t i = 0; i < trial->count; i++)
         if (trial->operations[i].waiting && is_free(trial, &trial->operations[i]))
             return &trial->operations[i];
     return NULL;
 }
 
-static void enqueue(struct trial *trial) {
+static void enqueue(struct test_run *trial) {
     static const uint32_t masks[] = {UINT32_MAX, 1, 2, 3, 6, UINT32_C(1) << 31};
     if (trial->count == OPERATIONS)
         return;
@@ -62,7 +62,7 @@ static void enqueue(struct trial *trial) {
     REQUIRE(waits == operation->waiting, "enqueue misreports whether it waits");
 }
 
-static void remove_some_barrier(struct trial *trial) {
+static void remove_some_barrier(struct test_run *trial) {
     size_t start = below(trial, BARRIERS);
     for (size_t i = 0; i < BARRIERS; i++) {
         size_t at = (start + i) % BARRIERS;
@@ -78,7 +78,7 @@ static void remove_some_barrier(struct trial *trial) {
 }
 
 static void handle(void *context, const struct queue_entry *entry) {
-    struct trial *trial = context;
+    struct test_run *trial = context;
     struct operation *operation = entry->payload;
     REQUIRE(!trial->in_handler, "handlers nest");
     REQUIRE(operation == first_free(trial), "it is not the foremost that is free");
@@ -93,7 +93,7 @@ static void handle(void *context, const struct queue_entry *entry) {
 }
 
 static void run_trial(void *context) {
-    struct trial *trial = context;
+    struct test_run *trial = context;
     while (trial->count < OPERATIONS || trial->queue.barrier_count) {
         (below(trial, 2) ? enqueue : remove_some_barrier)(trial);
         REQUIRE(!first_free(trial), "an operation that is free was left waiting");
@@ -102,11 +102,11 @@ static void run_trial(void *context) {
 }
 
 TEST_EACH(handles_what_a_plain_list_would_in_the_same_order, 12) {
-    static struct trial trial;
+    static struct test_run trial;
     struct pool pool = {0};
     struct error error;
-    trial = (struct trial){.random = random_stream((uint64_t)index, NULL, "queue"),
-                           .queue = {.pool = &pool, .handle = handle, .context = &trial}};
+    trial = (struct test_run){.random = random_stream((uint64_t)index, NULL, "queue"),
+                              .queue = {.pool = &pool, .handle = handle, .context = &trial}};
     REQUIRE_OK(pool_run(&pool, run_trial, &trial, &error), error);
     ck_assert_uint_eq(trial.handled, OPERATIONS);
     ck_assert(!trial.queue.entries.first && !trial.queue.lines.count);

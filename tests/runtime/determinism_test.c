@@ -98,11 +98,11 @@ TEST(the_library_reports_bad_input_in_its_outcome) {
 }
 
 /* Runs on from the snapshot, if there is one, to that tick, and appends each tick's hash. */
-static void decide_until(struct decider *decider, int64_t ticks, struct bytes *hashes) {
+static void decide_until(struct sim_driver *sim_driver, int64_t ticks, struct bytes *hashes) {
     struct error error;
-    while (sim_summary(decider->sim).ticks < ticks) {
-        REQUIRE_OK(decider_tick(decider, &error), error);
-        bytes_append(hashes, &decider->tick.mark.hash, sizeof(uint64_t));
+    while (sim_summary(sim_driver->sim).ticks < ticks) {
+        REQUIRE_OK(sim_driver_tick(sim_driver, &error), error);
+        bytes_append(hashes, &sim_driver->tick.mark.hash, sizeof(uint64_t));
     }
 }
 
@@ -111,20 +111,21 @@ enum { BUSY_TICKS = 720 };
 static int go_on_from_snapshot(const char *const *arguments) {
     struct content *content = sessions_compile(busy_scenario);
     struct session_def def = {.content = content, .seed = content->seed};
-    struct decider decider = {.def = &def};
+    struct sim_driver sim_driver = {.def = &def};
     struct bytes hashes = {0};
     struct error error;
     if (sim_restore(&(struct sim_def){.content = content, .seed = def.seed},
-                    scratch_read_bytes(arguments[0]), &decider.sim, &error))
+                    scratch_read_bytes(arguments[0]), &sim_driver.sim, &error))
         return 1;
-    int64_t done = sim_summary(decider.sim).ticks;
-    while (decider.next_script < content->script.count &&
-           content->script.items[decider.next_script].at_us * content->tick_rate < done * 1000000)
-        decider.next_script++;
-    decide_until(&decider, BUSY_TICKS, &hashes);
+    int64_t done = sim_summary(sim_driver.sim).ticks;
+    while (sim_driver.next_script < content->script.count &&
+           content->script.items[sim_driver.next_script].at_us * content->tick_rate <
+               done * 1000000)
+        sim_driver.next_script++;
+    decide_until(&sim_driver, BUSY_TICKS, &hashes);
     scratch_write_bytes("hashes", hashes.data, hashes.size);
     bytes_release(&hashes);
-    decider_release(&decider);
+    sim_driver_release(&sim_driver);
     content_destroy(content);
     return 0;
 }
@@ -132,20 +133,20 @@ static int go_on_from_snapshot(const char *const *arguments) {
 static int save_snapshot(const char *const *arguments) {
     struct content *content = sessions_compile(busy_scenario);
     struct session_def def = {.content = content, .seed = content->seed};
-    struct decider decider;
+    struct sim_driver sim_driver;
     struct bytes hashes = {0};
     struct bytes snapshot = {0};
     struct error error;
-    REQUIRE_OK(decider_start(&decider, &def, &error), error);
-    decide_until(&decider, strtol(arguments[0], NULL, 10), &hashes);
-    REQUIRE_OK(sim_save(decider.sim, &snapshot, &error), error);
+    REQUIRE_OK(sim_driver_start(&sim_driver, &def, &error), error);
+    decide_until(&sim_driver, strtol(arguments[0], NULL, 10), &hashes);
+    REQUIRE_OK(sim_save(sim_driver.sim, &snapshot, &error), error);
     hashes.size = 0;
-    decide_until(&decider, BUSY_TICKS, &hashes);
+    decide_until(&sim_driver, BUSY_TICKS, &hashes);
     scratch_write_bytes("snapshot", snapshot.data, snapshot.size);
     scratch_write_bytes("unbroken", hashes.data, hashes.size);
     bytes_release(&hashes);
     bytes_release(&snapshot);
-    decider_release(&decider);
+    sim_driver_release(&sim_driver);
     content_destroy(content);
     return 0;
 }
@@ -193,7 +194,7 @@ TEST(an_audit_finds_answers_that_depend_on_history) {
     struct content *content = sessions_compile(busy_scenario);
     struct point line[2] = {{0}, {1500, 0, 1500}};
     struct session_def def = {
-        .content = content, .ticks = SOME_INT(30), .oracle = {wayward_path, NULL, line}};
+        .content = content, .ticks = SOME_INT(30), .provider = {wayward_path, NULL, line}};
     struct error error;
     int failures = 0;
     REQUIRE_OK(audit_run(&def, count_failure, &failures, &error), error);

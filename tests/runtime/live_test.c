@@ -342,7 +342,7 @@ TEST_EACH(several_senders_and_a_wild_clock_replay_exactly, 6) {
 
 TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
     struct host host;
-    struct past past;
+    struct input_history past;
     struct error error;
     host_start(&host,
                scratch_printf("%sstalls: [{at: 0.1, for: 0.4}]\n"
@@ -358,13 +358,13 @@ TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
     while (await_receipt(&host, 1000).tick < host.frame.tick - 20);
     host_finish(&host);
     struct log_reader *reader = sessions_open(&host.log);
-    REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
+    REQUIRE_OK(input_history_load_to_resume(reader, &past, &error), error);
     ck_assert_uint_eq(past.freezes.count, 1);
     ck_assert_int_eq(past.arrivals.items[0].at_us, 500000);
     ck_assert_int_eq(past.inputs.items[0].origin, ORIGIN_RENDERER); /* the stall's resync */
     ck_assert_int_lt(past.inputs.items[0].tick, 30);
     require_replay(&host);
-    past_release(&past);
+    input_history_release(&past);
     log_reader_destroy(reader);
     host_release(&host);
 }
@@ -388,12 +388,12 @@ static int serve_until_killed(const char *const *arguments) {
 static void resume(int64_t inputs) {
     struct store *store = NULL;
     struct log_reader *reader = NULL;
-    struct past past;
+    struct input_history past;
     struct host host;
     struct error error;
     REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_READ, &store, &error), error);
     REQUIRE_OK(store_open_log(store, 1, &reader, &error), error);
-    REQUIRE_OK(past_load_to_resume(reader, &past, &error), error);
+    REQUIRE_OK(input_history_load_to_resume(reader, &past, &error), error);
     host_start(&host, yard, (struct live_def){.session.parent = &past, .paused = true});
     host_frame(&host, 0);
     ck_assert_int_eq(host.frame.tick, past.ticks);
@@ -405,7 +405,7 @@ static void resume(int64_t inputs) {
     host_finish(&host);
     require_replay(&host);
     host_release(&host);
-    past_release(&past);
+    input_history_release(&past);
     log_reader_destroy(reader);
     store_close(store);
 }
@@ -489,16 +489,16 @@ TEST(a_playback_takes_no_commands_and_a_dump_does_not_disturb_it) {
 TEST(the_decider_keeps_nothing_of_a_step_that_is_done) {
     struct content *content = sessions_compile(yard);
     struct session_def def = {.content = content};
-    struct decider decider;
+    struct sim_driver sim_driver;
     struct error error;
     size_t early_bytes = 0;
-    REQUIRE_OK(decider_start(&decider, &def, &error), error);
+    REQUIRE_OK(sim_driver_start(&sim_driver, &def, &error), error);
     for (int tick = 0; tick < 300; tick++) {
-        REQUIRE_OK(decider_offer_command(&decider, count_one, &error), error);
-        REQUIRE_OK(decider_tick(&decider, &error), error);
-        early_bytes = tick == 10 ? decider.pool.live_bytes : early_bytes;
+        REQUIRE_OK(sim_driver_offer_command(&sim_driver, count_one, &error), error);
+        REQUIRE_OK(sim_driver_tick(&sim_driver, &error), error);
+        early_bytes = tick == 10 ? sim_driver.pool.live_bytes : early_bytes;
     }
-    ck_assert_uint_eq(decider.pool.live_bytes, early_bytes);
-    decider_release(&decider);
+    ck_assert_uint_eq(sim_driver.pool.live_bytes, early_bytes);
+    sim_driver_release(&sim_driver);
     content_destroy(content);
 }

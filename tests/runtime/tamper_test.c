@@ -183,7 +183,7 @@ TEST_EACH(a_recording_from_another_release_is_compared_too, COUNT_OF(releases)) 
     struct content *content = sessions_compile(detour);
     struct point line[2];
     struct session_def def = {
-        .oracle = {releases[index].straight ? go_straight : NULL, NULL, line}};
+        .provider = {releases[index].straight ? go_straight : NULL, NULL, line}};
     struct release release = releases[index].release;
     struct bytes log = sessions_record(content, def);
     struct bytes other = sessions_rewrite(&log, edit_release, &release);

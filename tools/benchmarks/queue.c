@@ -20,7 +20,7 @@ static const struct shape {
     {"ten on each of many objects", 0, 0},
 };
 
-struct trial {
+struct test_run {
     struct pool pool;
     struct queue queue;
     const struct shape *shape;
@@ -29,12 +29,12 @@ struct trial {
 };
 
 static void handle(void *context, const struct queue_entry *entry) {
-    struct trial *trial = context;
+    struct test_run *trial = context;
     *(struct queue_entry **)entry->payload =
         queue_add_barrier(&trial->queue, entry->claims[0].channel);
 }
 
-static size_t enqueue(struct trial *trial) {
+static size_t enqueue(struct test_run *trial) {
     size_t line = trial->next++ % trial->lines;
     struct queue_channel channel = {line, UINT32_MAX};
     if (trial->shape->parts)
@@ -44,7 +44,7 @@ static size_t enqueue(struct trial *trial) {
 }
 
 static void fill(void *context) {
-    struct trial *trial = context;
+    struct test_run *trial = context;
     const struct shape *shape = trial->shape;
     trial->lines = shape->parts ? shape->parts : shape->objects;
     trial->lines = trial->lines ? trial->lines : trial->pending / 10;
@@ -55,14 +55,14 @@ static void fill(void *context) {
 }
 
 static void go_round(void *context) {
-    struct trial *trial = context;
+    struct test_run *trial = context;
     for (int i = 0; i < ROUNDS; i++)
         queue_remove_barrier(&trial->queue, trial->barriers[enqueue(trial)]);
     ENSURE(trial->queue.operation_count == trial->pending);
 }
 
 static void work(void *context) {
-    struct trial *trial = context;
+    struct test_run *trial = context;
     struct error error;
     bench_require(pool_run(&trial->pool, trial->barriers ? go_round : fill, trial, &error), &error);
 }
@@ -73,8 +73,8 @@ int main(void) {
            TIMING_ROUNDS, most_ratio);
     printf("%-28s %16s %16s %7s\n", "operations", "100, ns", "100,000, ns", "ratio");
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        struct trial trials[] = {{.shape = &shapes[i], .pending = FEW},
-                                 {.shape = &shapes[i], .pending = MANY}};
+        struct test_run trials[] = {{.shape = &shapes[i], .pending = FEW},
+                                    {.shape = &shapes[i], .pending = MANY}};
         struct timed timings[] = {{.work = work, .context = &trials[0]},
                                   {.work = work, .context = &trials[1]}};
         work(&trials[0]);

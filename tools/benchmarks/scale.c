@@ -23,7 +23,7 @@ static const char *const recording_names[] = {"nothing", "log", "database", "bot
 /* TICK_US is the CPU time of a tick after start-up, or 0 if the run is no longer than that. */
 enum measure { WALL_SECONDS, CPU_SECONDS, TICK_US, MEMORY_MB, MEASURE_COUNT };
 
-struct trial {
+struct test_run {
     int walkers, idlers, seconds;
     enum recording recording;
     double values[MEASURE_COUNT][MOST_ROUNDS];
@@ -46,7 +46,7 @@ static void note_progress(void *context, int64_t tick, int64_t total) {
     }
 }
 
-static struct content *load(const struct trial *trial, struct span level) {
+static struct content *load(const struct test_run *trial, struct span level) {
     struct bytes text = {0};
     struct content *content = NULL;
     struct error error;
@@ -66,7 +66,7 @@ static struct content *load(const struct trial *trial, struct span level) {
     return content;
 }
 
-static void run(const struct trial *trial, struct span level, double values[MEASURE_COUNT]) {
+static void run(const struct test_run *trial, struct span level, double values[MEASURE_COUNT]) {
     int64_t began_us = clock_now_us();
     struct content *content = load(trial, level);
     struct lap lap = {.from_tick = content->tick_rate * START_UP_SECONDS};
@@ -92,7 +92,7 @@ static void run(const struct trial *trial, struct span level, double values[MEAS
             (lap.last_seconds - lap.first_seconds) * 1e6 / (double)(lap.last_tick - lap.first_tick);
 }
 
-static void run_in_own_process(struct trial *trial, struct span level, size_t round) {
+static void run_in_own_process(struct test_run *trial, struct span level, size_t round) {
     double values[MEASURE_COUNT] = {0};
     int ends[2];
     ENSURE(fflush(stdout) == 0 && pipe(ends) == 0);
@@ -111,18 +111,18 @@ static void run_in_own_process(struct trial *trial, struct span level, size_t ro
         trial->values[measure][round] = values[measure];
 }
 
-static struct extremes spread_of(struct trial trial, enum measure measure, size_t rounds) {
+static struct extremes spread_of(struct test_run trial, enum measure measure, size_t rounds) {
     return timing_spread(trial.values[measure], rounds);
 }
 
 /* In turns, so that a busy spell on the machine slows all alike. */
-static void run_all(struct trial *trials, size_t count, size_t rounds, struct span level) {
+static void run_all(struct test_run *trials, size_t count, size_t rounds, struct span level) {
     for (size_t round = 0; round < rounds; round++)
         for (size_t i = 0; i < count; i++)
             run_in_own_process(&trials[i], level, round);
     printf("\n%7s %7s %7s %-8s %22s %7s %8s %9s\n", "walkers", "idle", "seconds", "recorded",
            "wall s (least, most)", "CPU s", "tick us", "memory MB");
-    for (const struct trial *trial = trials; trial < trials + count; trial++) {
+    for (const struct test_run *trial = trials; trial < trials + count; trial++) {
         struct extremes wall = spread_of(*trial, WALL_SECONDS, rounds);
         printf("%7d %7d %7d %-8s %7.2f (%5.2f, %5.2f) %7.2f ", trial->walkers, trial->idlers,
                trial->seconds, recording_names[trial->recording], wall.median, wall.least,
@@ -136,7 +136,7 @@ static void run_all(struct trial *trials, size_t count, size_t rounds, struct sp
 }
 
 /* Of the ratios within each round. Returns whether their median is over the target. */
-static bool compare(const char *what, const struct trial *trial, const struct trial *base,
+static bool compare(const char *what, const struct test_run *trial, const struct test_run *base,
                     enum measure measure, double most) {
     double ratios[MOST_ROUNDS];
     for (size_t round = 0; round < MOST_ROUNDS; round++)
@@ -148,7 +148,7 @@ static bool compare(const char *what, const struct trial *trial, const struct tr
 }
 
 static bool measure_growth(struct span level) {
-    struct trial trials[] = {
+    struct test_run trials[] = {
         {.walkers = 1000, .seconds = 120, .recording = TO_LOG},
         {.walkers = 1000, .seconds = 1200, .recording = TO_LOG},
         {.walkers = 10000, .seconds = 120, .recording = TO_LOG},
@@ -163,7 +163,7 @@ static bool measure_growth(struct span level) {
 }
 
 static bool measure_idlers(struct span level) {
-    struct trial trials[] = {
+    struct test_run trials[] = {
         {.walkers = 2000, .seconds = 240, .recording = TO_LOG},
         {.walkers = 2000, .idlers = 100000, .seconds = 240, .recording = TO_LOG},
     };
@@ -176,13 +176,13 @@ static bool measure_idlers(struct span level) {
 
 static bool measure_multitude(struct span level) {
     static const double most_memory_mb = 1000;
-    struct trial trials[] = {
+    struct test_run trials[] = {
         {.walkers = 100000, .seconds = 30, .recording = TO_LOG},
         {.walkers = 100000, .seconds = 30, .recording = TO_BOTH},
     };
     bool missed = false;
     run_all(trials, COUNT_OF(trials), 1, level);
-    for (const struct trial *trial = trials; trial < trials + COUNT_OF(trials); trial++) {
+    for (const struct test_run *trial = trials; trial < trials + COUNT_OF(trials); trial++) {
         double speed = trial->seconds / trial->values[WALL_SECONDS][0];
         bool bad = speed < 1 || trial->values[MEMORY_MB][0] > most_memory_mb;
         printf("100,000 walkers, %-4s: %.1fx real time, at least 1x and in %.0f MB; one run%s\n",

@@ -11,7 +11,7 @@
 
 struct fork {
     struct content *content;
-    struct past past;
+    struct input_history past;
     struct pool pool;
     struct session_def def;
     struct error damage; /* beyond the fork */
@@ -78,7 +78,7 @@ static enum status prepare(const struct cli *cli, const struct recording *record
                                      .scenario = preamble->about.scenario};
     if (find_fork_tick(cli, reader, fork, &tick, error))
         return error->status;
-    if (past_load(reader, tick, &fork->past, error) &&
+    if (input_history_load(reader, tick, &fork->past, error) &&
         (error->status != STATUS_DAMAGED || !fork->damage.status))
         return error->status;
     *error = (struct error){0};
@@ -104,7 +104,7 @@ static enum status run(struct cli *cli, struct error *error) {
     if (!status && fork.damage.status)
         status = error_set(error, STATUS_DAMAGED, "the fork is whole, but %s", fork.damage.message);
     pool_release(&fork.pool);
-    past_release(&fork.past);
+    input_history_release(&fork.past);
     if (fork.content)
         content_destroy(fork.content);
     return recording_close(&recording, status, error);

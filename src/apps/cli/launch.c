@@ -51,8 +51,8 @@ struct conclusion {
     struct error verdict;
 };
 
-static void print_result(struct cli *cli, const struct session_def *def, const struct trial *trial,
-                         const struct conclusion *conclusion) {
+static void print_result(struct cli *cli, const struct session_def *def,
+                         const struct test_run *trial, const struct conclusion *conclusion) {
     const char *failure = conclusion->failure;
     const struct session_result *result = &trial->result;
     char hash[HASH_TEXT_SIZE];
@@ -123,7 +123,7 @@ static bool was_stopped_early(const struct session_def *def, bool is_served, int
 
 /* Expectations speak of a whole session, and stopping a server before its end is no failure. */
 static struct conclusion judge(const struct session_def *def, bool is_served,
-                               const struct trial *trial) {
+                               const struct test_run *trial) {
     struct conclusion conclusion = {.stopped =
                                         was_stopped_early(def, is_served, trial->result.ticks)};
     if (is_served && conclusion.stopped)
@@ -168,7 +168,7 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
         return error->status;
     /* Nobody can edit a recording's queries, so a wrong one there only fails as a verdict. */
     if (launch_check_targets(cli, def.content, error) ||
-        (!def.parent && trial_check_queries(def.content, error)))
+        (!def.parent && test_run_check_queries(def.content, error)))
         return error->status;
     struct bake_cache cache;
     if (prepare_hearing(cli, &def, &cache, error))
@@ -177,8 +177,8 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
         store_open(cli_text(cli, "--db"), STORE_CREATE, &def.store, error))
         return error->status;
     def.stop = signals_catch_stop();
-    struct trial trial;
-    enum status status = trial_run_with(runner, &def, &trial, error);
+    struct test_run trial;
+    enum status status = test_run_execute_with(runner, &def, &trial, error);
     progress_clear(&progress.line);
     if (def.store)
         store_close(def.store);
@@ -195,6 +195,6 @@ enum status launch_session_with(struct session_runner runner, struct cli *cli,
     }
     if (status && *trial.result.failure.traceback)
         print_traceback(&trial.result, error);
-    trial_release(&trial);
+    test_run_release(&trial);
     return status;
 }

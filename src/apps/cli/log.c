@@ -100,7 +100,7 @@ static enum status list(const struct cli *cli, struct listing *listing, struct e
     listing->to_tick = listing->to_us == NEVER_US
                            ? INT64_MAX
                            : tick_containing(listing->to_us, listing->tick_rate);
-    if (ledger_create(preamble, &listing->ledger, error) || check_names(listing, error))
+    if (state_replica_create(preamble, &listing->replica, error) || check_names(listing, error))
         return error->status;
     enum status status = cli_has(cli, "--changes") || listing->field
                              ? listing_changes(listing, error)
@@ -126,7 +126,7 @@ static enum status run(struct cli *cli, struct error *error) {
             ? list(cli, &listing, error)
             : error_no_memory(error);
     line_index_release(&listing.lines);
-    ledger_destroy(listing.ledger);
+    state_replica_destroy(listing.replica);
     bytes_release(&listing.text);
     pool_release(&listing.pool);
     return recording_close(&recording, status, error);

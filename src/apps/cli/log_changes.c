@@ -61,13 +61,13 @@ static bool has_wanted_fields(const struct listing *listing, const struct table_
     return !table->prefix || names_label(table->prefix, listing->field);
 }
 
-static bool wants(void *context, const struct ledger_key *key) {
+static bool wants(void *context, const struct state_replica_key *key) {
     const struct listing *listing = context;
     return listing->tick >= listing->from_tick &&
            (!listing->entity || text_equal(listing->entity, key->entity));
 }
 
-static void print(void *context, const struct ledger_news *news) {
+static void print(void *context, const struct state_replica_change *news) {
     struct listing *listing = context;
     if (listing->field && !names_label(listing->field, news->field))
         return;
@@ -82,7 +82,7 @@ static void print(void *context, const struct ledger_news *news) {
 
 static enum status apply(struct listing *listing, const struct record *record, void *watcher,
                          struct error *error) {
-    return ledger_apply(listing->ledger, record, watcher, error);
+    return state_replica_apply(listing->replica, record, watcher, error);
 }
 
 enum status listing_changes(struct listing *listing, struct error *error) {
@@ -91,8 +91,8 @@ enum status listing_changes(struct listing *listing, struct error *error) {
         return error->status;
     for (enum table table = 0; table < TABLE_COUNT; table++)
         if (!has_wanted_fields(listing, &tables[table]))
-            ledger_ignore(listing->ledger, table);
-    struct ledger_watcher watcher = {wants, print, listing};
+            state_replica_ignore(listing->replica, table);
+    struct state_replica_watcher watcher = {wants, print, listing};
     listing_begin(listing, "at_ms", columns);
     enum status status =
         listing_walk(listing, listing->from_tick, &listing->to_tick, apply, &watcher, error);

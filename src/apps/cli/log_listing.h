@@ -23,7 +23,7 @@ struct listing {
     struct arena arena; /* emptied for each record */
     struct bytes text;
     struct rows rows;
-    struct ledger *ledger;
+    struct state_replica *replica;
 };
 
 /* Each is one listing. What precedes any damage is listed before it is returned. */

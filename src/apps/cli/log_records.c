@@ -153,9 +153,9 @@ static void put_change(struct listing *listing, const struct type *type, struct 
     struct span value;
     for (bool first = true; !codec_take_entry(&cells, &field, &value); first = false) {
         bytes_append_text(text, first ? "" : ",");
-        json_put_text(text, ledger_field_name(listing->ledger, (int64_t)field));
+        json_put_text(text, state_replica_field_name(listing->replica, (int64_t)field));
         bytes_append_text(text, ":");
-        ledger_put_value(listing->ledger, text, (int64_t)field, value);
+        state_replica_put_value(listing->replica, text, (int64_t)field, value);
     }
     bytes_append_text(text, "}}");
 }
@@ -169,7 +169,7 @@ static enum status print_record(struct listing *listing, const struct record *re
         return STATUS_OK;
     const struct type *type = known ? record_kinds[record->kind].type : &type_cbor;
     void *value = NULL;
-    if (ledger_apply(listing->ledger, record, NULL, error) ||
+    if (state_replica_apply(listing->replica, record, NULL, error) ||
         codec_get_new(known ? record->body : record->whole, type, &listing->arena, &value, error))
         return error->status;
     open_line(listing, kind, listing->tick);

@@ -93,11 +93,11 @@ static enum status resume(struct cli *cli, struct server_def *server, struct err
         return error->status;
     const struct log_preamble *preamble = log_reader_preamble(recording.reader);
     struct content *content = NULL;
-    struct past past = {0};
+    struct input_history past = {0};
     const char *operand = cli_text(cli, "--resume");
     enum status status = outdated_load_content(cli, operand, &recording, &content, error);
     if (!status)
-        status = past_load_to_resume(recording.reader, &past, error);
+        status = input_history_load_to_resume(recording.reader, &past, error);
     if (!status)
         status = outdated_check(cli, operand, &recording, past.ticks, error);
     if (!status)
@@ -107,7 +107,7 @@ static enum status resume(struct cli *cli, struct server_def *server, struct err
                                              .parent = &past,
                                              .scenario = preamble->about.scenario},
                         error);
-    past_release(&past);
+    input_history_release(&past);
     content_destroy(content);
     return recording_close(&recording, status, error);
 }

@@ -79,7 +79,7 @@ static enum status define(struct soak *soak, const struct content *content, stru
     def->ticks = session_ticks_for(content, content->duration_us);
     def->mode = SESSION_SINGLE;
     def->label = cli_text(soak->cli, "--label");
-    if (launch_read_options(soak->cli, def, NULL, error) || trial_prepare(def, error))
+    if (launch_read_options(soak->cli, def, NULL, error) || test_run_prepare(def, error))
         return error->status;
     soak->chaos.span_us = def->ticks.set ? tick_start_us(def->ticks.value, content->tick_rate) : 0;
     if (read_rate(soak, "--random-commands", &soak->chaos.commands, error))

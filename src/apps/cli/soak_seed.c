@@ -39,15 +39,15 @@ static void add_call(void *news, const char *call) {
 
 static const char *record(const struct soak *soak, const struct session_def *def,
                           struct soak_news *news) {
-    struct trial trial = {0};
+    struct test_run trial = {0};
     struct error error;
-    enum status status =
-        soak->expects ? trial_run(def, &trial, &error) : session_run(def, &trial.result, &error);
+    enum status status = soak->expects ? test_run_execute(def, &trial, &error)
+                                       : session_run(def, &trial.result, &error);
     news->result = trial.result;
-    if (status || trial_check_ended(def, &trial.result, &error)) {
+    if (status || test_run_check_ended(def, &trial.result, &error)) {
         const char *outcome = blame(news, &error);
         verdicts_trace(&trial.result.failure, add_call, news);
-        trial_release(&trial);
+        test_run_release(&trial);
         return outcome;
     }
     for (size_t i = 0; i < trial.verdicts.count; i++) {
@@ -58,7 +58,7 @@ static const char *record(const struct soak *soak, const struct session_def *def
         add_problem(news, "%s\n", bytes_text(&text));
         bytes_release(&text);
     }
-    trial_release(&trial);
+    test_run_release(&trial);
     return NULL;
 }
 

@@ -23,12 +23,12 @@ struct testing {
     struct progress progress;
     enum status worst; /* of what could not be tested */
 
-    struct test_run *runs; /* the batch, which the threads share out */
+    struct test_result *runs; /* the batch, which the threads share out */
     size_t count;
     atomic_size_t next;
 };
 
-static void perform(const struct testing *testing, struct test_run *run) {
+static void perform(const struct testing *testing, struct test_result *run) {
     struct session_def def = run->def;
     const char *database = cli_text(testing->cli, "--db");
     int64_t start_us = clock_now_us();
@@ -38,13 +38,13 @@ static void perform(const struct testing *testing, struct test_run *run) {
     if (!status && !def.store)
         status = store_open_temporary(&def.store, &run->error);
     if (!status)
-        status = trial_run(&def, &run->trial, &run->error);
+        status = test_run_execute(&def, &run->trial, &run->error);
     store_close(def.store);
     if (!database)
         run->trial.result.session = 0;
     run->error.status = status;
     if (!status)
-        trial_check_ended(&def, &run->trial.result, &run->error);
+        test_run_check_ended(&def, &run->trial.result, &run->error);
     run->took_us = clock_now_us() - start_us;
 }
 
@@ -77,11 +77,11 @@ static void run_batch(struct testing *testing) {
         pthread_join(threads[--helpers], NULL);
     progress_clear(&testing->progress);
     for (size_t i = 0; i < testing->count; i++) {
-        struct test_run *run = &testing->runs[i];
+        struct test_result *run = &testing->runs[i];
         test_report_run(&testing->report, run);
         if (run->error.status == STATUS_IO)
             testing->worst = STATUS_IO;
-        trial_release(&run->trial);
+        test_run_release(&run->trial);
     }
     testing->count = 0;
 }
@@ -97,7 +97,7 @@ static enum status define(const struct testing *testing, const char *path,
                                 .label = "test"};
     if (launch_read_options(testing->cli, def, NULL, error))
         return error->status;
-    return trial_prepare(def, error);
+    return test_run_prepare(def, error);
 }
 
 static void test_seeds(struct testing *testing, struct session_def def) {
@@ -106,7 +106,7 @@ static void test_seeds(struct testing *testing, struct session_def def) {
         seeds = (struct seeds){def.content->seed, DEFAULT_SEEDS};
     for (uint64_t i = 0; i < seeds.count; i++) {
         def.seed = (seeds.first + i) & INT64_MAX;
-        testing->runs[testing->count++] = (struct test_run){.path = def.scenario, .def = def};
+        testing->runs[testing->count++] = (struct test_result){.path = def.scenario, .def = def};
         if (testing->count == BATCH_RUNS || i + 1 == seeds.count)
             run_batch(testing);
     }

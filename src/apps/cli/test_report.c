@@ -30,7 +30,7 @@ void test_report_broken(struct test_report *report, const char *path, const stru
         output_line(report->cli->out, "BROKEN %s", path);
 }
 
-static void put_command(struct bytes *text, const struct cli *cli, const struct test_run *run) {
+static void put_command(struct bytes *text, const struct cli *cli, const struct test_result *run) {
     const struct session_def *def = &run->def;
     bytes_append_text(text, "troupe run ");
     terminal_append_shell_word(text, run->path);
@@ -52,7 +52,7 @@ static void print_call(void *out, const char *call) {
 }
 
 /* Appends a line for each, and prints them too if `out` is not NULL. */
-static void put_failures(struct bytes *text, const struct test_run *run, struct output *out) {
+static void put_failures(struct bytes *text, const struct test_result *run, struct output *out) {
     if (run->error.status) {
         bytes_printf(text, "%s\n", run->error.message);
         verdicts_trace(&run->trial.result.failure, put_call, text);
@@ -73,7 +73,7 @@ static void put_failures(struct bytes *text, const struct test_run *run, struct 
     }
 }
 
-static json_t *run_json(const struct test_run *run, bool failed, const char *command) {
+static json_t *run_json(const struct test_result *run, bool failed, const char *command) {
     const struct session_result *result = &run->trial.result;
     char hash[HASH_TEXT_SIZE];
     return json_pack("{so sI sb so sI ss so so so so}", "scenario", cli_json_text(run->path),
@@ -86,7 +86,7 @@ static json_t *run_json(const struct test_run *run, bool failed, const char *com
                      cli_json_text(command));
 }
 
-void test_report_run(struct test_report *report, const struct test_run *run) {
+void test_report_run(struct test_report *report, const struct test_result *run) {
     struct output *out = report->cli->out;
     bool failed = run->error.status || run->trial.failures;
     report->runs++;

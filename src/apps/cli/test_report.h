@@ -7,10 +7,10 @@
 #include "apps/cli/verdicts.h"
 
 /* One scenario with one seed. */
-struct test_run {
+struct test_result {
     const char *path;
     struct session_def def;
-    struct trial trial;
+    struct test_run trial;
     struct error error; /* of the session */
     int64_t took_us;
 };
@@ -26,7 +26,7 @@ struct test_report {
 void test_report_begin(struct test_report *report, struct cli *cli);
 /* A scenario that does not load. */
 void test_report_broken(struct test_report *report, const char *path, const struct error *why);
-void test_report_run(struct test_report *report, const struct test_run *run);
+void test_report_run(struct test_report *report, const struct test_result *run);
 /* After the scenario's last run. */
 void test_report_scenario(struct test_report *report, const char *path, size_t expectations);
 /* Fails only if the JUnit file cannot be written. */

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-void verdicts_describe(struct bytes *text, const struct content *content, const struct trial *trial,
-                       size_t index) {
+void verdicts_describe(struct bytes *text, const struct content *content,
+                       const struct test_run *trial, size_t index) {
     const struct verdict *verdict = &trial->verdicts.items[index];
     struct place at = content_place(content, content->queries_written[index]);
     bytes_printf(text, "%s:%u:%u: %s: ", at.file, at.line, at.column, verdict->name);
@@ -29,7 +29,8 @@ json_t *verdicts_trace_json(const struct failure *failure) {
     return cli_json_text(*failure->traceback ? failure->traceback : NULL);
 }
 
-void verdicts_print(struct output *out, const struct content *content, const struct trial *trial) {
+void verdicts_print(struct output *out, const struct content *content,
+                    const struct test_run *trial) {
     for (size_t i = 0; i < trial->verdicts.count; i++) {
         if (trial->verdicts.items[i].passed) {
             output_line(out, "ok     %s", trial->verdicts.items[i].name);
@@ -50,7 +51,7 @@ static json_t *value_json(const char *text) {
     return cli_json_text(text);
 }
 
-json_t *verdicts_json(const struct content *content, const struct trial *trial) {
+json_t *verdicts_json(const struct content *content, const struct test_run *trial) {
     json_t *all = json_array();
     for (size_t i = 0; i < trial->verdicts.count; i++) {
         const struct verdict *verdict = &trial->verdicts.items[i];

@@ -28,28 +28,28 @@ static const char *cast_name(void *context, size_t index) {
 }
 
 static void forget_past(struct subject_scenario *scenario) {
-    decider_release(&scenario->decider);
-    past_release(&scenario->past);
-    scenario->decider = (struct decider){0};
-    scenario->past = (struct past){0};
+    sim_driver_release(&scenario->sim_driver);
+    input_history_release(&scenario->past);
+    scenario->sim_driver = (struct sim_driver){0};
+    scenario->past = (struct input_history){0};
 }
 
 static enum status cast_outlook(void *context, const char *name, int64_t tick,
                                 struct outlook *outlook, struct error *error) {
     struct subject_scenario *scenario = context;
-    struct decider *decider = &scenario->decider;
+    struct sim_driver *sim_driver = &scenario->sim_driver;
     forget_past(scenario);
     scenario->def = (struct session_def){.content = content_of(scenario),
                                          .seed = log_reader_preamble(scenario->reader)->header.seed,
                                          .parent = &scenario->past};
     ENSURE(scenario->def.content); /* or nobody would be known to have needs */
-    if (past_load(scenario->reader, tick + 1, &scenario->past, error) ||
-        decider_start(decider, &scenario->def, error))
+    if (input_history_load(scenario->reader, tick + 1, &scenario->past, error) ||
+        sim_driver_start(sim_driver, &scenario->def, error))
         return error->status;
-    while (sim_summary(decider->sim).ticks <= tick)
-        if (decider_tick(decider, error))
+    while (sim_summary(sim_driver->sim).ticks <= tick)
+        if (sim_driver_tick(sim_driver, error))
             return error->status;
-    return sim_outlook(decider->sim, name, outlook, error);
+    return sim_outlook(sim_driver->sim, name, outlook, error);
 }
 
 struct explain_subject subject_of(struct store *store, int64_t session,

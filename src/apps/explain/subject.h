@@ -14,9 +14,9 @@ struct subject_scenario {
     bool tried;
     struct content *compiled;
     /* An outlook is not recorded, so the session is lived again up to it. */
-    struct past past;
+    struct input_history past;
     struct session_def def;
-    struct decider decider;
+    struct sim_driver sim_driver;
 };
 
 /* `scenario` must outlive the result. */

@@ -6,7 +6,7 @@
 #include "apps/mixer/reverb.h"
 #include "base/map.h"
 
-enum { DESK_MOST_SHOTS = 256 };
+enum { BUS_MOST_SHOTS = 256 };
 
 /* A wave that is playing. */
 struct strip {
@@ -28,7 +28,7 @@ struct strip {
     struct dull_lifts *lifts;
 };
 
-struct desk {
+struct bus {
     struct waves *waves;
     struct list loops, shots;
     struct map lifts;  /* by the wave's address */
@@ -43,12 +43,12 @@ struct desk {
 
 /* Returns the desk's copy. A loop lasts until it is told to leave. With too many one-offs the
  * quietest is dropped, so the copy of one is not to be kept. */
-struct strip *desk_add(struct desk *desk, struct strip strip);
-void desk_fade(const struct desk *desk, struct strip *strip, float gain, int64_t over_us);
-void desk_play(struct desk *desk, struct stereo block[LIMITER_BLOCK]);
+struct strip *bus_add(struct bus *bus, struct strip strip);
+void bus_fade(const struct bus *bus, struct strip *strip, float gain, int64_t over_us);
+void bus_play(struct bus *bus, struct stereo block[LIMITER_BLOCK]);
 /* Moves on by a block without making it. */
-void desk_skip(struct desk *desk);
+void bus_skip(struct bus *bus);
 /* Whether nothing but loops can be heard. */
-bool desk_is_quiet(const struct desk *desk);
+bool bus_is_quiet(const struct bus *bus);
 
 #endif

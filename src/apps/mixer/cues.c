@@ -97,8 +97,8 @@ static void play_once(struct player *player, const struct audio_cue *cue,
     unsigned take = synth_take(timbre, cue->at_us, lasts_us);
     int rate = player->bank->waves.rate;
     player->played++;
-    desk_add(
-        player->desk,
+    bus_add(
+        player->bus,
         (struct strip){.wave = bank_wave(player->bank, sound->name, timbre, SIDE_BOTH, take),
                        .start = mix_frame_at(cue->at_us, rate),
                        .stop = lasts_us ? mix_frame_at(cue->at_us + lasts_us, rate) : 0,
@@ -111,7 +111,7 @@ static void play_once(struct player *player, const struct audio_cue *cue,
 
 static void end_loop(struct player *player, struct loop *loop, int64_t over_us) {
     for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
-        desk_fade(player->desk, loop->strips[i], 0, over_us);
+        bus_fade(player->bus, loop->strips[i], 0, over_us);
         loop->strips[i]->leaving = true;
     }
     map_put_text(pool_of(player), &player->loops, loop->source, NULL);
@@ -131,13 +131,13 @@ static struct loop *begin_loop(struct player *player, const struct audio_cue *cu
     if (cue->source) {
         const struct wave *wave = bank_wave(bank, sound->name, TIMBRE_HUM, SIDE_BOTH, 0);
         int64_t lead = (int64_t)(hash_text(0, cue->source) % (uint64_t)bank->waves.rate);
-        loop->strips[0] = desk_add(
-            player->desk, (struct strip){.wave = wave,
-                                         .start = -lead,
-                                         .loop = true,
-                                         .direction = cue->direction,
-                                         .send = HUM_SEND,
-                                         .muffling = share_of(cue->muffling.value, FIXED_ONE)});
+        loop->strips[0] = bus_add(
+            player->bus, (struct strip){.wave = wave,
+                                        .start = -lead,
+                                        .loop = true,
+                                        .direction = cue->direction,
+                                        .send = HUM_SEND,
+                                        .muffling = share_of(cue->muffling.value, FIXED_ONE)});
         return loop;
     }
     for (unsigned i = 0; i < COUNT_OF(loop->strips); i++) {
@@ -146,7 +146,7 @@ static struct loop *begin_loop(struct player *player, const struct audio_cue *cu
         struct stereo pan =
             i ? (struct stereo){0, (float)M_SQRT1_2} : (struct stereo){(float)M_SQRT1_2, 0};
         loop->strips[i] =
-            desk_add(player->desk, (struct strip){.wave = wave, .loop = true, .pan = pan});
+            bus_add(player->bus, (struct strip){.wave = wave, .loop = true, .pan = pan});
     }
     return loop;
 }
@@ -164,7 +164,7 @@ static void play_loop(struct player *player, const struct audio_cue *cue) {
     if (!loop)
         loop = begin_loop(player, cue, sound);
     for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
-        desk_fade(player->desk, loop->strips[i], gain, cue->fade_us);
+        bus_fade(player->bus, loop->strips[i], gain, cue->fade_us);
         loop->strips[i]->wanted_muffling = share_of(cue->muffling.value, FIXED_ONE);
         if (cue->direction.set)
             loop->strips[i]->direction = cue->direction;
@@ -174,7 +174,7 @@ static void play_loop(struct player *player, const struct audio_cue *cue) {
 static void obey(struct player *player, const struct audio_cue *cue,
                  const struct character_cue *body) {
     if (cue->kind == AUDIO_SPACE)
-        player->desk->space = (struct audio_cue){
+        player->bus->space = (struct audio_cue){
             .tail = cue->tail, .delay_us = cue->delay_us, .direction = cue->direction};
     else if (cue->kind == AUDIO_AMBIENCE)
         play_loop(player, cue);

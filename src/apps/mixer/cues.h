@@ -9,7 +9,7 @@
 /* Set the first two, and zero the rest. */
 struct player {
     struct bank *bank;
-    struct desk *desk;
+    struct bus *bus;
     struct map solo, mute; /* sets of names */
     struct map loops;      /* by source, with the bed as "" */
     int64_t played;

@@ -29,7 +29,7 @@ struct mix {
     struct bytes heard;
     struct tracker tracker;
     struct bank bank;
-    struct desk desk;
+    struct bus bus;
     struct player player;
     struct limiter limiter;
     struct wav wav;
@@ -132,27 +132,27 @@ static void write_block(struct mix *mix, struct stereo *block, int64_t at) {
 }
 
 static bool is_done(const struct mix *mix) {
-    return mix->desk.frame - LIMITER_DELAY >= mix->end;
+    return mix->bus.frame - LIMITER_DELAY >= mix->end;
 }
 
 static int64_t block_end_us(const struct mix *mix) {
-    return fixed_scale(mix->desk.frame + LIMITER_BLOCK, SECOND_US, mix->def->rate);
+    return fixed_scale(mix->bus.frame + LIMITER_BLOCK, SECOND_US, mix->def->rate);
 }
 
 static void make_block(struct mix *mix) {
     const struct mix_def *def = mix->def;
     struct tracked *listener = map_get_text(&mix->tracker.by_name, mix->content->listener);
     tracked_catch_up(listener, block_end_us(mix));
-    mix->desk.facing = listener->facing;
+    mix->bus.facing = listener->facing;
     if (def->progress)
         def->progress(def->context, mix->followed_us, mix->session_us);
-    if (mix->desk.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
-        desk_skip(&mix->desk);
+    if (mix->bus.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
+        bus_skip(&mix->bus);
         return;
     }
     struct stereo block[LIMITER_BLOCK];
-    int64_t at = mix->desk.frame - LIMITER_DELAY;
-    desk_play(&mix->desk, block);
+    int64_t at = mix->bus.frame - LIMITER_DELAY;
+    bus_play(&mix->bus, block);
     for (size_t i = 0; i < LIMITER_BLOCK; i++)
         block[i] = (struct stereo){block[i].left * mix->gain, block[i].right * mix->gain};
     limiter_pass(&mix->limiter, block);
@@ -196,7 +196,7 @@ static void read_cues(struct mix *mix) {
 
 /* Leaves room for the fade. */
 static void end_soon(struct mix *mix, int64_t time_us) {
-    int64_t soonest = mix->desk.frame + mix->def->rate / EDGES_A_SECOND;
+    int64_t soonest = mix->bus.frame + mix->def->rate / EDGES_A_SECOND;
     mix->end = fixed_min(mix->end, fixed_max(soonest, mix_frame_at(time_us, mix->def->rate)));
 }
 
@@ -205,7 +205,7 @@ static void finish(struct mix *mix) {
         end_soon(mix, mix->good_us);
     play_until(mix, mix->session_us);
     while (!is_done(mix)) {
-        if (desk_is_quiet(&mix->desk))
+        if (bus_is_quiet(&mix->bus))
             end_soon(mix, mix->session_us);
         make_block(mix);
     }
@@ -235,16 +235,16 @@ static void render(void *context) {
     (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", listener);
     mix->bank = (struct bank){
         .def = def, .content = mix->content, .waves = {.pool = pool, .rate = def->rate}};
-    mix->desk = (struct desk){.waves = &mix->bank.waves, .dry = def->dry};
-    mix->player = (struct player){.bank = &mix->bank, .desk = &mix->desk};
+    mix->bus = (struct bus){.waves = &mix->bank.waves, .dry = def->dry};
+    mix->player = (struct player){.bank = &mix->bank, .bus = &mix->bus};
     choose_span(mix);
     player_start(&mix->player);
     bank_check(&mix->bank);
-    room_start(&mix->desk.room, pool, def->rate);
+    room_start(&mix->bus.room, pool, def->rate);
 
     uint64_t seed = log_reader_preamble(def->reader)->header.seed;
     const struct cast_member *member = map_get_text(&mix->content->members, listener);
-    mix->desk.facing = member->kind->facing;
+    mix->bus.facing = member->kind->facing;
     tracker_obey(&mix->tracker,
                  &(struct cue){.kind = CUE_SPAWN,
                                .actor = listener,
@@ -270,7 +270,7 @@ enum status mix_render(const struct mix_def *def, struct mix_result *result, str
         mix.peak * INT16_MAX > 0.5F ? 20 * log10((double)mix.peak) : -(double)INFINITY;
     result->limited_db = 20 * log10(1 / (double)mix.limiter.least_gain);
     result->played = mix.player.played;
-    result->dropped = mix.desk.dropped;
+    result->dropped = mix.bus.dropped;
     result->samples = mix.bank.samples;
     result->stand_ins = mix.bank.stand_ins;
     waves_close(&mix.bank.waves);

@@ -44,7 +44,7 @@ void answer_error(struct answer *answer, const char *text) {
     answer->awaits = AWAITS_NOTHING;
     answer->json.size = 0;
     bytes_append_text(&answer->json, "{\"error\":");
-    news_put_message(&answer->json, text);
+    cue_json_put_message(&answer->json, text);
     bytes_append_text(&answer->json, "}");
 }
 
@@ -53,13 +53,13 @@ void answer_status(struct answer *answer) {
     struct bytes *json = &answer->json;
     answer->awaits = AWAITS_NOTHING;
     bytes_append_text(json, "{\"ok\":true");
-    news_put_session(json, live_about(server->live));
-    news_put_number(json, "tick", server->tick, 0);
-    news_put_member(json, "at_ms", &type_time, &server->at_us);
-    news_put_member(json, "paused", &type_bool, &server->paused);
-    news_put_member(json, "speed", &type_milli, &server->speed);
-    news_put_number(json, "clients", (int64_t)server->client_count, 0);
-    news_put_number(json, "missed_ticks", server->missed_ticks, 0);
+    cue_json_put_session(json, live_about(server->live));
+    cue_json_put_number(json, "tick", server->tick, 0);
+    cue_json_put_member(json, "at_ms", &type_time, &server->at_us);
+    cue_json_put_member(json, "paused", &type_bool, &server->paused);
+    cue_json_put_member(json, "speed", &type_milli, &server->speed);
+    cue_json_put_number(json, "clients", (int64_t)server->client_count, 0);
+    cue_json_put_number(json, "missed_ticks", server->missed_ticks, 0);
     bytes_append_text(json, "}");
 }
 
@@ -67,7 +67,7 @@ static void acknowledge(struct answer *answer, const struct live_receipt *receip
     struct bytes json = {.failed = answer->json.failed};
     bytes_append_text(&json, "{\"ack\":");
     json_put_decimal(&json, receipt->input, 0);
-    news_put_number(&json, "tick", receipt->tick, 0);
+    cue_json_put_number(&json, "tick", receipt->tick, 0);
     if (answer->json.size)
         bytes_append(&json, answer->json.data, answer->json.size);
     bytes_append_text(&json, "}");

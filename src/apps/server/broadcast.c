@@ -50,8 +50,8 @@ static void publish(struct server *server, enum topic topic, struct bytes *lines
 }
 
 static void put_pace(const struct server *server, struct bytes *json) {
-    news_put_member(json, "paused", &type_bool, &server->standing);
-    news_put_member(json, "speed", &type_milli, &server->speed);
+    cue_json_put_member(json, "paused", &type_bool, &server->standing);
+    cue_json_put_member(json, "speed", &type_milli, &server->speed);
 }
 
 /* A game plays clips and moves by its own clock, so it hears of a change of pace at once. */
@@ -61,7 +61,7 @@ static void put_heartbeat_if_due(struct server *server, struct bytes *lines) {
         return;
     server->heartbeat_ns = server->frame_ns + HEARTBEAT_NS;
     server->told_speed = speed;
-    news_begin_cue(lines, "clock", ++server->seq, server->at_us);
+    cue_json_begin_cue(lines, "clock", ++server->seq, server->at_us);
     put_pace(server, lines);
     bytes_append_text(lines, "}\n");
 }
@@ -73,7 +73,7 @@ static void publish_cues(struct server *server, const struct live_frame *frame) 
         return;
     }
     for (size_t i = 0; i < frame->cues.count; i++) {
-        news_put_cue(&lines, &frame->cues.items[i], ++server->seq);
+        cue_json_put_cue(&lines, &frame->cues.items[i], ++server->seq);
         bytes_append_text(&lines, "\n");
     }
     put_heartbeat_if_due(server, &lines);
@@ -95,7 +95,7 @@ static void put_ops(void *context) {
         struct error error;
         if (record_get(&decided->record, &arena, &op, &error))
             pool_fail_with(&writing->pool, &error);
-        news_put_op(&writing->lines, &op, decided->tick);
+        cue_json_put_op(&writing->lines, &op, decided->tick);
         bytes_append_text(&writing->lines, "\n");
     }
 }
@@ -127,10 +127,10 @@ void broadcast_frame(struct server *server, const struct live_frame *frame) {
 
 void broadcast_end(struct server *server, const char *failure) {
     struct bytes lines = {0};
-    news_begin_cue(&lines, "end", ++server->seq, server->at_us);
+    cue_json_begin_cue(&lines, "end", ++server->seq, server->at_us);
     if (failure) {
         bytes_append_text(&lines, ",\"reason\":");
-        news_put_message(&lines, failure);
+        cue_json_put_message(&lines, failure);
     }
     bytes_append_text(&lines, "}\n");
     publish(server, TOPIC_CUES, &lines);
@@ -151,7 +151,7 @@ static void finish_with_state(struct server *server, struct bytes *json) {
     struct live_state state;
     struct error error;
     if (!server->state.size && !live_state(server->live, &state, &error))
-        news_put_state(&server->state, &state);
+        cue_json_put_state(&server->state, &state);
     json->failed |= server->state.failed || !server->state.size;
     if (!json->failed)
         bytes_append(json, server->state.data, server->state.size);
@@ -165,7 +165,7 @@ bool broadcast_put_state(struct client *client, struct bytes *out, struct span i
         return false;
     struct bytes json = {0};
     bytes_append_text(&json, "{\"ok\":true");
-    news_put_member(&json, "at_ms", &type_time, &server->at_us);
+    cue_json_put_member(&json, "at_ms", &type_time, &server->at_us);
     finish_with_state(server, &json);
     out->failed |= json.failed;
     if (!out->failed)
@@ -180,11 +180,11 @@ static void send_hello(struct client *client) {
     const struct server *server = client->server;
     const struct live_about *about = live_about(server->live);
     struct bytes json = {0};
-    news_begin_cue(&json, "hello", server->seq - 1, server->at_us);
-    news_put_number(&json, "protocol", PROTOCOL, 0);
-    news_put_session(&json, about);
-    news_put_member(&json, "uid", &type_text, &about->uid);
-    news_put_number(&json, "tick_rate", about->tick_rate, 0);
+    cue_json_begin_cue(&json, "hello", server->seq - 1, server->at_us);
+    cue_json_put_number(&json, "protocol", PROTOCOL, 0);
+    cue_json_put_session(&json, about);
+    cue_json_put_member(&json, "uid", &type_text, &about->uid);
+    cue_json_put_number(&json, "tick_rate", about->tick_rate, 0);
     put_pace(server, &json);
     bytes_append_text(&json, "}");
     struct bytes out = {.failed = json.failed};
@@ -205,7 +205,7 @@ void broadcast_admit(struct client *client) {
         if (!can_afford_state(server, now_ns))
             return;
         struct bytes line = {0};
-        news_begin_cue(&line, "state", server->seq, server->at_us);
+        cue_json_begin_cue(&line, "state", server->seq, server->at_us);
         finish_with_state(server, &line);
         bytes_append_text(&line, "\n");
         *state = encode(server, client->inbox.encoding, &line);

@@ -183,7 +183,7 @@ static enum status put_dump(struct asking *asking, const char *reason) {
     if (live_dump(asking->server->live, &dump, &asking->error))
         return asking->error.status;
     dump.reason = reason;
-    news_put_dump(&asking->answer->json, &dump);
+    cue_json_put_dump(&asking->answer->json, &dump);
     return STATUS_OK;
 }
 

@@ -28,9 +28,9 @@ json_t *steering_actor_of(const json_t *command, bool *halts) {
     return json_string(normal_name(json_string_value(actor), &room));
 }
 
-void steering_note_past(struct steering *steering, const struct past *past) {
+void steering_note_past(struct steering *steering, const struct input_history *past) {
     for (size_t i = 0; i < past->inputs.count; i++) {
-        const struct past_input *input = &past->inputs.items[i];
+        const struct recorded_input *input = &past->inputs.items[i];
         if (input->origin != ORIGIN_CLIENT || !strstr(input->json, "\"steer\""))
             continue;
         bool halts = false;

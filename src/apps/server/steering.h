@@ -20,7 +20,7 @@ struct steering {
 /* The actor that a command steers, as a new reference; or NULL. */
 json_t *steering_actor_of(const json_t *command, bool *halts);
 /* Those whom clients were steering in a resumed session have lost them. */
-void steering_note_past(struct steering *steering, const struct past *past);
+void steering_note_past(struct steering *steering, const struct input_history *past);
 void steering_note_sent(struct steering *steering, const char *actor);
 /* `steerer` is the actor's from now on: STEERER_NONE after a velocity of zero. */
 void steering_note_receipt(struct steering *steering, const char *actor, bool accepted,

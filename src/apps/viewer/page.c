@@ -123,8 +123,8 @@ static void release(struct page_work *work) {
         hearing_destroy(work->hearing);
     if (work->world)
         world_destroy(work->world);
-    if (work->ledger)
-        ledger_destroy(work->ledger);
+    if (work->replica)
+        state_replica_destroy(work->replica);
     if (work->content)
         content_destroy(work->content);
     for (size_t i = 0; i < SHEET_MOST_COLUMNS; i++)

@@ -90,11 +90,11 @@ static void take_cue(struct pass *pass, const struct cue *cue) {
 
 /* Leaves the fields alone, and returns false, if the row has gone. */
 static bool read_row(struct page_work *work, const struct change *change, void *fields) {
-    const struct ledger_row *row =
-        ledger_find(work->ledger, (struct ledger_key){change->table, change->entity, change->name,
-                                                      change->id, change->index});
+    const struct state_replica_row *row = state_replica_find(
+        work->replica, (struct state_replica_key){change->table, change->entity, change->name,
+                                                  change->id, change->index});
     if (row)
-        page_must(work, ledger_decode(row, &work->scratch, fields, &work->error));
+        page_must(work, state_replica_decode(row, &work->scratch, fields, &work->error));
     return row != NULL;
 }
 
@@ -158,7 +158,7 @@ static void take_change(struct pass *pass, const struct record *record,
     if (change->table < 0 || change->table >= TABLE_COUNT || !followers[change->table] ||
         !change->entity)
         return;
-    page_must(work, ledger_apply(work->ledger, record, NULL, &work->error));
+    page_must(work, state_replica_apply(work->replica, record, NULL, &work->error));
     followers[change->table](pass, change);
 }
 
@@ -230,7 +230,8 @@ void page_read_log(struct page_work *work) {
     struct log_reader *reader = work->def->reader;
     struct pass pass = {.work = work, .tracker.pool = &work->pool};
     struct log_batch batch = {0};
-    page_must(work, ledger_create(log_reader_preamble(reader), &work->ledger, &work->error));
+    page_must(work,
+              state_replica_create(log_reader_preamble(reader), &work->replica, &work->error));
     page_must(work, log_reader_rewind(reader, &work->error));
     while (!batch.end && pass.tick_us <= work->to_us + grace_us) {
         enum status status = log_reader_next(reader, &batch, &work->error);

@@ -100,7 +100,7 @@ struct page_work {
     struct bytes json, text;
     struct sheet sheet;
     struct content *content;
-    struct ledger *ledger;
+    struct state_replica *replica;
     struct world *world;
     struct hearing *hearing;
     struct sqlite3_stmt *statement;

@@ -53,10 +53,10 @@ void inspector_add_refusal(struct inspector *inspector, const char *check, struc
 static void inspect_queries(struct inspector *inspector) {
     size_t count = inspector->content->expectations.count;
     struct error error;
-    if (count && trial_open_checker(&inspector->checker, &error))
+    if (count && test_run_open_checker(&inspector->checker, &error))
         pool_fail_with(inspector->pool, &error);
     for (size_t i = 0; i < count; i++)
-        if (trial_check_query(inspector->checker, inspector->content, i, &error))
+        if (test_run_check_query(inspector->checker, inspector->content, i, &error))
             inspector_add_refusal(inspector, "expect", error);
 }
 

@@ -134,7 +134,7 @@ int64_t zones_along(const struct zones *zones, const struct passage *passage, in
 }
 
 /* The zones that decide a footing. */
-struct deciders {
+struct sim_drivers {
     const struct zone *material, *wet, *layer, *any, *voice[VOICE_ASPECTS];
 };
 
@@ -151,21 +151,21 @@ static const struct zone *winner(const struct zone *zone, const struct zone *riv
 }
 
 static void contend(void *context, const struct zone *zone) {
-    struct deciders *deciders = context;
-    deciders->any = winner(zone, deciders->any);
+    struct sim_drivers *sim_drivers = context;
+    sim_drivers->any = winner(zone, sim_drivers->any);
     if (zone->material)
-        deciders->material = winner(zone, deciders->material);
+        sim_drivers->material = winner(zone, sim_drivers->material);
     if (zone->wet.set)
-        deciders->wet = winner(zone, deciders->wet);
+        sim_drivers->wet = winner(zone, sim_drivers->wet);
     if (zone->layer.set)
-        deciders->layer = winner(zone, deciders->layer);
+        sim_drivers->layer = winner(zone, sim_drivers->layer);
     for (enum voice_aspect aspect = 0; zone->voice && aspect < VOICE_ASPECTS; aspect++)
         if (direction_has(zone->voice, aspect))
-            deciders->voice[aspect] = winner(zone, deciders->voice[aspect]);
+            sim_drivers->voice[aspect] = winner(zone, sim_drivers->voice[aspect]);
 }
 
 struct footing zones_footing(const struct zones *zones, struct point at) {
-    struct deciders by = {0};
+    struct sim_drivers by = {0};
     zones_along(zones, &(struct passage){at, at, 0, NEVER_US}, 0, contend, &by);
     struct footing footing = {.material = by.material ? by.material->material : NULL,
                               .wet = by.wet ? by.wet->wet.value : 0,

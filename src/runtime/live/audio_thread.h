@@ -6,7 +6,7 @@
 #include "runtime/live/message.h"
 #include "runtime/session.h"
 
-struct ear {
+struct audio_thread {
     struct audio *audio; /* NULL with neither a listener nor a character */
     bool threaded;
     pthread_t thread;
@@ -15,17 +15,20 @@ struct ear {
 };
 
 /* Release it whatever the result. */
-enum status ear_start(struct ear *ear, const struct session_def *def, struct error *error);
-enum status ear_start_thread(struct ear *ear, struct error *error);
-void ear_release(struct ear *ear);
+enum status audio_thread_init(struct audio_thread *ear, const struct session_def *def,
+                              struct error *error);
+enum status audio_thread_start(struct audio_thread *ear, struct error *error);
+void audio_thread_release(struct audio_thread *ear);
 
 /* Takes the renderer's records, as audio_follow does. */
-enum status ear_follow(struct ear *ear, struct span records, int64_t shown_us, struct error *error);
+enum status audio_thread_follow(struct audio_thread *ear, struct span records, int64_t shown_us,
+                                struct error *error);
 /* No more will follow. */
-void ear_close(struct ear *ear);
+void audio_thread_close(struct audio_thread *ear);
 /* Appends the audio and character cues that are ready, and says whether they are the last. */
-enum status ear_collect(struct ear *ear, struct bytes *out, bool *spent, struct error *error);
+enum status audio_thread_collect(struct audio_thread *ear, struct bytes *out, bool *spent,
+                                 struct error *error);
 /* Waits while it is far behind. Any thread. */
-void ear_await(struct ear *ear);
+void audio_thread_await(struct audio_thread *ear);
 
 #endif

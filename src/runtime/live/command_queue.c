@@ -31,16 +31,18 @@ static void discard(struct list *list, struct slip *slip) {
     free(slip);
 }
 
-void desk_init(struct desk *desk, void (*wake)(void *context), void *context) {
-    *desk = (struct desk){.wake = wake,
-                          .context = context,
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .stirred = PTHREAD_COND_INITIALIZER,
-                          .horizon_us = -1};
+void command_queue_init(struct command_queue *command_queue, void (*wake)(void *context),
+                        void *context) {
+    *command_queue = (struct command_queue){.wake = wake,
+                                            .context = context,
+                                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                                            .stirred = PTHREAD_COND_INITIALIZER,
+                                            .horizon_us = -1};
 }
 
-void desk_destroy(struct desk *desk) {
-    struct list *lists[] = {&desk->sent, &desk->accepted, &desk->unsaved, &desk->answered};
+void command_queue_destroy(struct command_queue *command_queue) {
+    struct list *lists[] = {&command_queue->sent, &command_queue->accepted, &command_queue->unsaved,
+                            &command_queue->answered};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (struct slip *slip = first_of(lists[i]), *next = NULL; slip; slip = next) {
             next = OWNER_OF(slip->link.next, struct slip, link);
@@ -48,30 +50,32 @@ void desk_destroy(struct desk *desk) {
             free(slip);
         }
     }
-    pool_release(&desk->pool);
-    pthread_cond_destroy(&desk->stirred);
-    pthread_mutex_destroy(&desk->lock);
+    pool_release(&command_queue->pool);
+    pthread_cond_destroy(&command_queue->stirred);
+    pthread_mutex_destroy(&command_queue->lock);
 }
 
-static enum status check_room(const struct desk *desk, size_t size, struct error *error) {
-    if (desk->closed)
+static enum status check_room(const struct command_queue *command_queue, size_t size,
+                              struct error *error) {
+    if (command_queue->closed)
         return error_set(error, STATUS_FAILED, "the session is ending, and takes no more commands");
-    if (desk->pending == LIVE_PENDING_LIMIT ||
-        desk->pending_bytes + size > LIVE_PENDING_BYTES_LIMIT)
+    if (command_queue->pending == LIVE_PENDING_LIMIT ||
+        command_queue->pending_bytes + size > LIVE_PENDING_BYTES_LIMIT)
         return error_set(error, STATUS_FAILED,
                          "too many commands are waiting: the limit is %d, or %d MiB",
                          LIVE_PENDING_LIMIT, LIVE_PENDING_BYTES_LIMIT >> 20);
     return STATUS_OK;
 }
 
-static void admit(struct desk *desk, struct slip *slip) {
-    desk->pending++;
-    desk->pending_bytes += slip->size;
-    list_append(&desk->sent, &slip->link);
-    pthread_cond_signal(&desk->stirred);
+static void admit(struct command_queue *command_queue, struct slip *slip) {
+    command_queue->pending++;
+    command_queue->pending_bytes += slip->size;
+    list_append(&command_queue->sent, &slip->link);
+    pthread_cond_signal(&command_queue->stirred);
 }
 
-enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, struct error *error) {
+enum status command_queue_send(struct command_queue *command_queue, struct span json,
+                               uint64_t ticket, struct error *error) {
     if (json.size > LIVE_COMMAND_BYTES_LIMIT)
         return error_set(error, STATUS_BAD_INPUT, "a command may take at most %d MiB",
                          LIVE_COMMAND_BYTES_LIMIT >> 20);
@@ -82,11 +86,11 @@ enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, stru
         if (json.size)
             memcpy(text, json.data, json.size);
         *slip = (struct slip){.ticket = ticket, .text = text, .size = json.size};
-        pthread_mutex_lock(&desk->lock);
-        status = check_room(desk, json.size, error);
+        pthread_mutex_lock(&command_queue->lock);
+        status = check_room(command_queue, json.size, error);
         if (!status)
-            admit(desk, slip);
-        pthread_mutex_unlock(&desk->lock);
+            admit(command_queue, slip);
+        pthread_mutex_unlock(&command_queue->lock);
     } else {
         error_no_memory(error);
     }
@@ -97,129 +101,135 @@ enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, stru
     return status;
 }
 
-bool desk_take_receipt(struct desk *desk, struct live_receipt *receipt) {
-    pthread_mutex_lock(&desk->lock);
-    struct slip *slip = first_of(&desk->answered);
+bool command_queue_take_receipt(struct command_queue *command_queue, struct live_receipt *receipt) {
+    pthread_mutex_lock(&command_queue->lock);
+    struct slip *slip = first_of(&command_queue->answered);
     bool found = slip != NULL;
     if (slip) {
         *receipt = (struct live_receipt){slip->ticket, slip->input, slip->tick, {0}};
         if (slip->status)
             error_set(&receipt->error, slip->status, "%s",
                       slip->text ? slip->text : "out of memory");
-        desk->pending--;
-        discard(&desk->answered, slip);
+        command_queue->pending--;
+        discard(&command_queue->answered, slip);
     }
-    pthread_mutex_unlock(&desk->lock);
+    pthread_mutex_unlock(&command_queue->lock);
     return found;
 }
 
-void desk_set_horizon(struct desk *desk, int64_t horizon_us) {
-    pthread_mutex_lock(&desk->lock);
-    if (horizon_us > desk->horizon_us)
-        pthread_cond_signal(&desk->stirred);
-    desk->horizon_us = horizon_us;
-    pthread_mutex_unlock(&desk->lock);
+void command_queue_set_horizon(struct command_queue *command_queue, int64_t horizon_us) {
+    pthread_mutex_lock(&command_queue->lock);
+    if (horizon_us > command_queue->horizon_us)
+        pthread_cond_signal(&command_queue->stirred);
+    command_queue->horizon_us = horizon_us;
+    pthread_mutex_unlock(&command_queue->lock);
 }
 
-void desk_note_shown(struct desk *desk, int64_t ops) {
-    pthread_mutex_lock(&desk->lock);
-    desk->shown_ops = ops;
-    pthread_mutex_unlock(&desk->lock);
+void command_queue_mark_shown(struct command_queue *command_queue, int64_t ops) {
+    pthread_mutex_lock(&command_queue->lock);
+    command_queue->shown_ops = ops;
+    pthread_mutex_unlock(&command_queue->lock);
 }
 
-void desk_close(struct desk *desk) {
-    pthread_mutex_lock(&desk->lock);
-    desk->closed = true;
-    pthread_cond_signal(&desk->stirred);
-    pthread_mutex_unlock(&desk->lock);
+void command_queue_close(struct command_queue *command_queue) {
+    pthread_mutex_lock(&command_queue->lock);
+    command_queue->closed = true;
+    pthread_cond_signal(&command_queue->stirred);
+    pthread_mutex_unlock(&command_queue->lock);
 }
 
-bool desk_is_closed(struct desk *desk) {
-    pthread_mutex_lock(&desk->lock);
-    bool closed = desk->closed;
-    pthread_mutex_unlock(&desk->lock);
+bool command_queue_is_closed(struct command_queue *command_queue) {
+    pthread_mutex_lock(&command_queue->lock);
+    bool closed = command_queue->closed;
+    pthread_mutex_unlock(&command_queue->lock);
     return closed;
 }
 
-static void unlock_and_tell(struct desk *desk, bool news) {
-    pthread_mutex_unlock(&desk->lock);
-    if (news && desk->wake)
-        desk->wake(desk->context);
+static void unlock_and_tell(struct command_queue *command_queue, bool news) {
+    pthread_mutex_unlock(&command_queue->lock);
+    if (news && command_queue->wake)
+        command_queue->wake(command_queue->context);
 }
 
 /* With the lock held. */
-static void refuse(struct desk *desk, struct list *from, const struct error *why) {
+static void refuse(struct command_queue *command_queue, struct list *from,
+                   const struct error *why) {
     struct slip *slip = first_of(from);
     free(slip->text);
-    desk->pending_bytes -= slip->size;
-    move(slip, from, &desk->answered);
+    command_queue->pending_bytes -= slip->size;
+    move(slip, from, &command_queue->answered);
     *slip = (struct slip){slip->link, slip->ticket, .status = why->status,
                           .text = strdup(why->message)};
 }
 
-void desk_note_saved(struct desk *desk, int64_t ticks) {
+void command_queue_mark_saved(struct command_queue *command_queue, int64_t ticks) {
     bool news = false;
-    pthread_mutex_lock(&desk->lock);
-    for (; desk->unsaved.first && first_of(&desk->unsaved)->tick < ticks; news = true)
-        move(first_of(&desk->unsaved), &desk->unsaved, &desk->answered);
-    unlock_and_tell(desk, news);
+    pthread_mutex_lock(&command_queue->lock);
+    for (; command_queue->unsaved.first && first_of(&command_queue->unsaved)->tick < ticks;
+         news = true)
+        move(first_of(&command_queue->unsaved), &command_queue->unsaved, &command_queue->answered);
+    unlock_and_tell(command_queue, news);
 }
 
-void desk_give_up_saving(struct desk *desk) {
+void command_queue_give_up_saving(struct command_queue *command_queue) {
     struct error why;
     error_set(&why, STATUS_IO, "the session could not be recorded");
-    pthread_mutex_lock(&desk->lock);
-    bool news = desk->unsaved.first != NULL;
-    while (desk->unsaved.first)
-        refuse(desk, &desk->unsaved, &why);
-    unlock_and_tell(desk, news);
+    pthread_mutex_lock(&command_queue->lock);
+    bool news = command_queue->unsaved.first != NULL;
+    while (command_queue->unsaved.first)
+        refuse(command_queue, &command_queue->unsaved, &why);
+    unlock_and_tell(command_queue, news);
 }
 
-bool desk_has_unsaved(struct desk *desk) {
-    pthread_mutex_lock(&desk->lock);
-    bool has = desk->unsaved.first != NULL;
-    pthread_mutex_unlock(&desk->lock);
+bool command_queue_has_unsaved(struct command_queue *command_queue) {
+    pthread_mutex_lock(&command_queue->lock);
+    bool has = command_queue->unsaved.first != NULL;
+    pthread_mutex_unlock(&command_queue->lock);
     return has;
 }
 
-bool desk_await(struct desk *desk, int64_t start_us) {
-    pthread_mutex_lock(&desk->lock);
-    while (start_us > desk->horizon_us && !desk->closed && !desk->sent.first)
-        pthread_cond_wait(&desk->stirred, &desk->lock);
-    bool due = start_us <= desk->horizon_us || desk->closed;
-    pthread_mutex_unlock(&desk->lock);
+bool command_queue_await(struct command_queue *command_queue, int64_t start_us) {
+    pthread_mutex_lock(&command_queue->lock);
+    while (start_us > command_queue->horizon_us && !command_queue->closed &&
+           !command_queue->sent.first)
+        pthread_cond_wait(&command_queue->stirred, &command_queue->lock);
+    bool due = start_us <= command_queue->horizon_us || command_queue->closed;
+    pthread_mutex_unlock(&command_queue->lock);
     return due;
 }
 
 struct check {
-    struct desk *desk;
-    struct decider *decider;
+    struct command_queue *command_queue;
+    struct sim_driver *sim_driver;
     struct command command;
     struct pool pool;
 };
 
 static bool is_known(const void *context, const char *name) {
     const struct check *check = context;
-    return sim_knows(check->decider->sim, name) || map_get_text(&check->desk->spawning, name);
+    return sim_knows(check->sim_driver->sim, name) ||
+           map_get_text(&check->command_queue->spawning, name);
 }
 
-static uint64_t *find_number_sent(struct desk *desk, const char *var, uint64_t *bit) {
+static uint64_t *find_number_sent(struct command_queue *command_queue, const char *var,
+                                  uint64_t *bit) {
     uint64_t hash = hash_text(0, var);
     *bit = UINT64_C(1) << hash % 64;
-    return &desk->numbers_sent[hash / 64 % COUNT_OF(desk->numbers_sent)];
+    return &command_queue->numbers_sent[hash / 64 % COUNT_OF(command_queue->numbers_sent)];
 }
 
 static enum addend find_addend(const void *context, const char *entity, const char *var) {
     const struct check *check = context;
     uint64_t bit = 0;
-    const uint64_t *word = find_number_sent(check->desk, var, &bit);
-    return *word & bit ? ADDEND_NUMBER : variable_addend(check->decider->sim, entity, var);
+    const uint64_t *word = find_number_sent(check->command_queue, var, &bit);
+    return *word & bit ? ADDEND_NUMBER : variable_addend(check->sim_driver->sim, entity, var);
 }
 
 static void foresee_numbers(struct check *check) {
     for (size_t i = 0; i < check->command.numbers.count; i++) {
         uint64_t bit = 0;
-        uint64_t *word = find_number_sent(check->desk, check->command.numbers.items[i], &bit);
+        uint64_t *word =
+            find_number_sent(check->command_queue, check->command.numbers.items[i], &bit);
         *word |= bit;
     }
 }
@@ -228,7 +238,7 @@ static enum status compile(struct check *check, const struct slip *slip, struct 
     ENSURE(slip->text);
     if (strlen(slip->text) != slip->size)
         return error_set(error, STATUS_BAD_INPUT, "a command cannot hold a zero byte");
-    return content_compile_live_command(check->decider->def->content, slip->text,
+    return content_compile_live_command(check->sim_driver->def->content, slip->text,
                                         (struct known_names){is_known, check}, find_addend,
                                         &check->pool, &check->command, error);
 }
@@ -236,40 +246,41 @@ static enum status compile(struct check *check, const struct slip *slip, struct 
 /* So that the commands after a spawn may name what it makes, even within one tick. */
 static void foresee_spawn(void *context) {
     struct check *check = context;
-    struct desk *desk = check->desk;
+    struct command_queue *command_queue = check->command_queue;
     const struct program *program = check->command.call.program;
     if (check->command.kind != COMMAND_STEP || !program->steps.count ||
         program->steps.steps[0].kind != STEP_SPAWN)
         return;
-    const char *name = pool_copy_text(&desk->pool, program->steps.steps[0].text);
-    map_put_text(&desk->pool, &desk->spawning, name, name);
+    const char *name = pool_copy_text(&command_queue->pool, program->steps.steps[0].text);
+    map_put_text(&command_queue->pool, &command_queue->spawning, name, name);
 }
 
-enum status desk_check(struct desk *desk, struct decider *decider, struct error *error) {
-    pthread_mutex_lock(&desk->lock);
-    struct list sent = desk->sent;
-    desk->sent = (struct list){0};
-    desk->quota =
-        (struct quota){decider->def->content, decider->sim, desk->shown_ops, desk->quota.taken};
-    pthread_mutex_unlock(&desk->lock);
+enum status command_queue_check(struct command_queue *command_queue, struct sim_driver *sim_driver,
+                                struct error *error) {
+    pthread_mutex_lock(&command_queue->lock);
+    struct list sent = command_queue->sent;
+    command_queue->sent = (struct list){0};
+    command_queue->quota = (struct quota){sim_driver->def->content, sim_driver->sim,
+                                          command_queue->shown_ops, command_queue->quota.taken};
+    pthread_mutex_unlock(&command_queue->lock);
     enum status status = STATUS_OK;
     for (struct slip *slip = NULL; (slip = first_of(&sent));) {
-        struct check check = {.desk = desk, .decider = decider};
+        struct check check = {.command_queue = command_queue, .sim_driver = sim_driver};
         struct error refusal;
         if (!status && (compile(&check, slip, &refusal) ||
-                        quota_take(&desk->quota, &check.command, &refusal))) {
-            pthread_mutex_lock(&desk->lock);
-            refuse(desk, &sent, &refusal);
-            unlock_and_tell(desk, true);
+                        quota_take(&command_queue->quota, &check.command, &refusal))) {
+            pthread_mutex_lock(&command_queue->lock);
+            refuse(command_queue, &sent, &refusal);
+            unlock_and_tell(command_queue, true);
         } else {
             foresee_numbers(&check);
             if (!status)
-                status = pool_run(&desk->pool, foresee_spawn, &check, error);
+                status = pool_run(&command_queue->pool, foresee_spawn, &check, error);
             if (!status)
-                status = decider_offer_command(decider, check.command.json, error);
+                status = sim_driver_offer_command(sim_driver, check.command.json, error);
             free(slip->text);
             slip->text = NULL;
-            move(slip, &sent, &desk->accepted);
+            move(slip, &sent, &command_queue->accepted);
         }
         pool_release(&check.pool);
     }
@@ -279,9 +290,9 @@ enum status desk_check(struct desk *desk, struct decider *decider, struct error 
 /* The accepted commands are the tick's last from clients. */
 static void number_inputs(void *context) {
     struct check *check = context;
-    struct desk *desk = check->desk;
-    const struct sim_tick *tick = &check->decider->tick;
-    struct arena scratch = {.pool = &desk->pool};
+    struct command_queue *command_queue = check->command_queue;
+    const struct sim_tick *tick = &check->sim_driver->tick;
+    struct arena scratch = {.pool = &command_queue->pool};
     VEC(int64_t) numbers = {0};
     struct span log = {tick->log->data, tick->has_keyframe ? tick->keyframe_at : tick->log->size};
     for (struct record record; !record_take(&log, &record);) {
@@ -290,12 +301,12 @@ static void number_inputs(void *context) {
         if (record.kind != RECORD_INPUT)
             continue;
         if (record_get(&record, &scratch, &input, &error))
-            pool_fail_with(&desk->pool, &error);
-        desk->inputs++;
+            pool_fail_with(&command_queue->pool, &error);
+        command_queue->inputs++;
         if (input.origin == ORIGIN_CLIENT)
-            VEC_PUSH(&desk->pool, &numbers, desk->inputs);
+            VEC_PUSH(&command_queue->pool, &numbers, command_queue->inputs);
     }
-    for (struct link *link = desk->accepted.last; link; link = link->previous) {
+    for (struct link *link = command_queue->accepted.last; link; link = link->previous) {
         struct slip *slip = OWNER_OF(link, struct slip, link);
         ENSURE(numbers.count);
         slip->input = numbers.items[--numbers.count];
@@ -303,32 +314,36 @@ static void number_inputs(void *context) {
     }
 }
 
-enum status desk_note_tick(struct desk *desk, struct decider *decider, struct error *error) {
-    enum status status = pool_run(&desk->pool, number_inputs,
-                                  &(struct check){.desk = desk, .decider = decider}, error);
-    pool_release(&desk->pool);
-    desk->spawning = (struct map){0};
-    desk->quota.taken = (struct quota_share){0};
-    pthread_mutex_lock(&desk->lock);
-    for (struct slip *slip = NULL; !status && (slip = first_of(&desk->accepted));) {
-        desk->pending_bytes -= slip->size;
+enum status command_queue_mark_tick(struct command_queue *command_queue,
+                                    struct sim_driver *sim_driver, struct error *error) {
+    enum status status =
+        pool_run(&command_queue->pool, number_inputs,
+                 &(struct check){.command_queue = command_queue, .sim_driver = sim_driver}, error);
+    pool_release(&command_queue->pool);
+    command_queue->spawning = (struct map){0};
+    command_queue->quota.taken = (struct quota_share){0};
+    pthread_mutex_lock(&command_queue->lock);
+    for (struct slip *slip = NULL; !status && (slip = first_of(&command_queue->accepted));) {
+        command_queue->pending_bytes -= slip->size;
         slip->size = 0;
-        move(slip, &desk->accepted, &desk->unsaved);
+        move(slip, &command_queue->accepted, &command_queue->unsaved);
     }
-    pthread_mutex_unlock(&desk->lock);
+    pthread_mutex_unlock(&command_queue->lock);
     return status;
 }
 
-void desk_turn_away(struct desk *desk, const struct error *failure) {
+void command_queue_turn_away(struct command_queue *command_queue, const struct error *failure) {
     struct error why;
     if (failure->status)
         error_set(&why, failure->status, "the session failed: %s", failure->message);
     else
         error_set(&why, STATUS_FAILED, "the session ended before the command's tick");
-    pthread_mutex_lock(&desk->lock);
-    desk->closed = true;
-    bool news = desk->accepted.first || desk->sent.first;
-    while (desk->accepted.first || desk->sent.first)
-        refuse(desk, desk->accepted.first ? &desk->accepted : &desk->sent, &why);
-    unlock_and_tell(desk, news);
+    pthread_mutex_lock(&command_queue->lock);
+    command_queue->closed = true;
+    bool news = command_queue->accepted.first || command_queue->sent.first;
+    while (command_queue->accepted.first || command_queue->sent.first)
+        refuse(command_queue,
+               command_queue->accepted.first ? &command_queue->accepted : &command_queue->sent,
+               &why);
+    unlock_and_tell(command_queue, news);
 }

@@ -13,7 +13,7 @@
 
 #include <pthread.h>
 
-struct desk {
+struct command_queue {
     void (*wake)(void *context);
     void *context;
 
@@ -35,33 +35,37 @@ struct desk {
     uint64_t numbers_sent[256];
 };
 
-void desk_init(struct desk *desk, void (*wake)(void *context), void *context);
-void desk_destroy(struct desk *desk);
+void command_queue_init(struct command_queue *command_queue, void (*wake)(void *context),
+                        void *context);
+void command_queue_destroy(struct command_queue *command_queue);
 
 /* Any thread may call these. */
-enum status desk_send(struct desk *desk, struct span json, uint64_t ticket, struct error *error);
-bool desk_take_receipt(struct desk *desk, struct live_receipt *receipt);
-void desk_set_horizon(struct desk *desk, int64_t horizon_us);
-void desk_note_shown(struct desk *desk, int64_t ops);
+enum status command_queue_send(struct command_queue *command_queue, struct span json,
+                               uint64_t ticket, struct error *error);
+bool command_queue_take_receipt(struct command_queue *command_queue, struct live_receipt *receipt);
+void command_queue_set_horizon(struct command_queue *command_queue, int64_t horizon_us);
+void command_queue_mark_shown(struct command_queue *command_queue, int64_t ops);
 /* It takes no more commands. */
-void desk_close(struct desk *desk);
-bool desk_is_closed(struct desk *desk);
+void command_queue_close(struct command_queue *command_queue);
+bool command_queue_is_closed(struct command_queue *command_queue);
 /* Acknowledges the commands of the ticks before that one. */
-void desk_note_saved(struct desk *desk, int64_t ticks);
+void command_queue_mark_saved(struct command_queue *command_queue, int64_t ticks);
 /* Refuses those that wait for the disk, which has failed. */
-void desk_give_up_saving(struct desk *desk);
-bool desk_has_unsaved(struct desk *desk);
+void command_queue_give_up_saving(struct command_queue *command_queue);
+bool command_queue_has_unsaved(struct command_queue *command_queue);
 
 /* The simulation's side. */
 
 /* Waits until there is something to check, or else gives true: a tick that starts then is due, or
  * the desk is closed. */
-bool desk_await(struct desk *desk, int64_t start_us);
+bool command_queue_await(struct command_queue *command_queue, int64_t start_us);
 /* Checks what has been sent, and offers the good commands for the next tick. */
-enum status desk_check(struct desk *desk, struct decider *decider, struct error *error);
+enum status command_queue_check(struct command_queue *command_queue, struct sim_driver *sim_driver,
+                                struct error *error);
 /* After each tick: its commands now wait for the disk. */
-enum status desk_note_tick(struct desk *desk, struct decider *decider, struct error *error);
+enum status command_queue_mark_tick(struct command_queue *command_queue,
+                                    struct sim_driver *sim_driver, struct error *error);
 /* Closes it, and refuses all that has not had its tick. `failure` may have no status. */
-void desk_turn_away(struct desk *desk, const struct error *failure);
+void command_queue_turn_away(struct command_queue *command_queue, const struct error *failure);
 
 #endif

@@ -42,28 +42,28 @@ static void put_name(struct bytes *out, const char *name) {
     bytes_append_text(out, "\":");
 }
 
-void news_put_number(struct bytes *out, const char *name, int64_t number, int places) {
+void cue_json_put_number(struct bytes *out, const char *name, int64_t number, int places) {
     put_name(out, name);
     json_put_decimal(out, number, places);
 }
 
-void news_put_member(struct bytes *out, const char *name, const struct type *type,
-                     const void *value) {
+void cue_json_put_member(struct bytes *out, const char *name, const struct type *type,
+                         const void *value) {
     put_name(out, name);
     json_put(out, type, value);
 }
 
 /* A long message may have been cut in the middle of a character. */
-void news_put_message(struct bytes *out, const char *message) {
+void cue_json_put_message(struct bytes *out, const char *message) {
     struct bytes whole = {0};
     bytes_append(&whole, message, text_valid_prefix(message, strlen(message)));
     json_put_text(out, bytes_text(&whole));
     bytes_release(&whole);
 }
 
-void news_put_session(struct bytes *out, const struct live_about *about) {
+void cue_json_put_session(struct bytes *out, const struct live_about *about) {
     if (about->session)
-        news_put_number(out, "session", about->session, 0);
+        cue_json_put_number(out, "session", about->session, 0);
     else
         bytes_append_text(out, ",\"session\":null");
 }
@@ -112,13 +112,13 @@ static void put_rest(struct bytes *out, const struct type *type, const void *val
         if (member->type == &type_vars)
             put_vars(out, *(const struct vars *)part, at_us);
         else
-            news_put_member(out, member->name, member->type, part);
+            cue_json_put_member(out, member->name, member->type, part);
     }
     bytes_append_text(out, "}");
 }
 
 /* To a client, `state` is the world's. */
-const char *news_cue_name(const struct type *kinds, int64_t kind) {
+const char *cue_json_cue_name(const struct type *kinds, int64_t kind) {
     return strcmp(kinds->names[kind], "state") != 0 ? kinds->names[kind] : "character_state";
 }
 
@@ -127,29 +127,29 @@ static int64_t number_in(const void *value, const struct member *member) {
 }
 
 static void put_cue(struct bytes *out, const struct type *type, const void *cue, int64_t seq) {
-    const char *kind = news_cue_name(type->members[0].type, number_in(cue, &type->members[0]));
+    const char *kind = cue_json_cue_name(type->members[0].type, number_in(cue, &type->members[0]));
     bytes_append_text(out, "{\"cue\":");
     json_put_text(out, kind);
     if (seq)
-        news_put_number(out, "seq", seq, 0);
+        cue_json_put_number(out, "seq", seq, 0);
     put_rest(out, type, cue, promised_by(kind), number_in(cue, &type->members[1]));
 }
 
-void news_begin_cue(struct bytes *out, const char *kind, int64_t seq, int64_t at_us) {
+void cue_json_begin_cue(struct bytes *out, const char *kind, int64_t seq, int64_t at_us) {
     bytes_append_text(out, "{\"cue\":");
     json_put_text(out, kind);
-    news_put_number(out, "seq", seq, 0);
-    news_put_member(out, "at_ms", &type_time, &at_us);
+    cue_json_put_number(out, "seq", seq, 0);
+    cue_json_put_member(out, "at_ms", &type_time, &at_us);
 }
 
-void news_put_cue(struct bytes *out, const struct live_cue *cue, int64_t seq) {
+void cue_json_put_cue(struct bytes *out, const struct live_cue *cue, int64_t seq) {
     put_cue(out, record_kinds[cue->kind].type, cue->value, seq);
 }
 
-void news_put_op(struct bytes *out, const struct op *op, int64_t tick) {
+void cue_json_put_op(struct bytes *out, const struct op *op, int64_t tick) {
     bytes_append_text(out, "{\"op\":");
     json_put_decimal(out, op->id, 0);
-    news_put_number(out, "tick", tick, 0);
+    cue_json_put_number(out, "tick", tick, 0);
     put_rest(out, &type_op, op, (const char *const[]){"sim_ms", "actor", NULL}, op->stamp_us);
 }
 
@@ -168,7 +168,7 @@ static void put_cues(struct bytes *out, const char *name, const struct type *typ
 static void put_entity(struct bytes *out, const struct live_entity *entity, int64_t at_us) {
     bytes_append_text(out, "{\"at\":");
     json_put(out, &type_point, &entity->at);
-    news_put_member(out, "facing", &type_milli, &entity->facing);
+    cue_json_put_member(out, "facing", &type_milli, &entity->facing);
     put_vars(out, entity->vars, at_us);
     put_cues(out, "clips", &type_cue, &entity->clips);
     if (entity->move) {
@@ -176,16 +176,16 @@ static void put_entity(struct bytes *out, const struct live_entity *entity, int6
         put_cue(out, &type_cue, entity->move, 0);
     }
     if (entity->like)
-        news_put_member(out, "like", &type_text, &entity->like);
+        cue_json_put_member(out, "like", &type_text, &entity->like);
     if (entity->parent)
-        news_put_member(out, "parent", &type_text, &entity->parent);
+        cue_json_put_member(out, "parent", &type_text, &entity->parent);
     if (entity->socket)
-        news_put_member(out, "socket", &type_text, &entity->socket);
+        cue_json_put_member(out, "socket", &type_text, &entity->socket);
     bytes_append_text(out, "}");
 }
 
-void news_put_state(struct bytes *out, const struct live_state *state) {
-    news_put_number(out, "tick", state->tick, 0);
+void cue_json_put_state(struct bytes *out, const struct live_state *state) {
+    cue_json_put_number(out, "tick", state->tick, 0);
     bytes_append_text(out, ",\"entities\":{");
     for (size_t i = 0; i < state->entities.count; i++) {
         put_key(out, i, state->entities.items[i].name);
@@ -208,12 +208,12 @@ static void put_dump_entry(struct bytes *out, const struct dump_entry *entry) {
     channels_put_text(&channels, entry->channels);
     bytes_append_text(out, "{\"op\":");
     json_put_decimal(out, entry->op, 0);
-    news_put_member(out, "kind", &type_op_kind, &entry->kind);
-    news_put_member(out, "barrier", &type_bool, &entry->barrier);
+    cue_json_put_member(out, "kind", &type_op_kind, &entry->kind);
+    cue_json_put_member(out, "barrier", &type_bool, &entry->barrier);
     put_name(out, "channels");
     json_put_text(out, bytes_text(&channels));
     if (entry->blocked_by)
-        news_put_number(out, "blocked_by", entry->blocked_by, 0);
+        cue_json_put_number(out, "blocked_by", entry->blocked_by, 0);
     else
         bytes_append_text(out, ",\"blocked_by\":null");
     bytes_append_text(out, "}");
@@ -221,11 +221,11 @@ static void put_dump_entry(struct bytes *out, const struct dump_entry *entry) {
     bytes_release(&channels);
 }
 
-void news_put_dump(struct bytes *out, const struct dump *dump) {
+void cue_json_put_dump(struct bytes *out, const struct dump *dump) {
     bytes_append_text(out, ",\"dump\":{\"reason\":");
     json_put_text(out, dump->reason);
-    news_put_member(out, "at_ms", &type_time, &dump->at_us);
-    news_put_number(out, "total", dump->total, 0);
+    cue_json_put_member(out, "at_ms", &type_time, &dump->at_us);
+    cue_json_put_number(out, "total", dump->total, 0);
     bytes_append_text(out, ",\"entries\":[");
     for (size_t i = 0; i < dump->entries.count; i++) {
         bytes_append_text(out, i ? "," : "");

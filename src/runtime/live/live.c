@@ -14,7 +14,7 @@ struct live {
     const atomic_bool *stop_flag; /* the definition's */
     atomic_bool stopping;
     struct live_about about;
-    struct desk desk;
+    struct command_queue command_queue;
     struct pace pace;
 
     struct realtime *realtime; /* or, if NULL, the playback */
@@ -105,7 +105,7 @@ static void heed_stop_flag(struct live *live) {
 
 static void destroy(struct live *live) {
     playback_release(&live->playback);
-    desk_destroy(&live->desk);
+    command_queue_destroy(&live->command_queue);
     bytes_release(&live->showing.shown);
     bytes_release(&live->showing.decided);
     bytes_release(&live->decided);
@@ -120,7 +120,7 @@ static enum status open_source(struct live *live, struct error *error) {
         live->about.session = live->def.recording_number;
         return status;
     }
-    if (realtime_start(&live->def, &live->desk, &live->showing, &live->realtime, error))
+    if (realtime_start(&live->def, &live->command_queue, &live->showing, &live->realtime, error))
         return error->status;
     realtime_describe(live->realtime, &live->about);
     for (heed_stop_flag(live); realtime_relive(live->realtime); heed_stop_flag(live))
@@ -138,7 +138,7 @@ enum status live_start(const struct live_def *def, struct live **live, struct er
     made->def.session.stop = NULL;
     made->stop_flag = def->session.stop;
     made->mirror.tracker.pool = made->frame_memory.pool = made->answer_memory.pool = &made->pool;
-    desk_init(&made->desk, def->wake, def->context);
+    command_queue_init(&made->command_queue, def->wake, def->context);
     if (open_source(made, error)) {
         destroy(made);
         return error->status;
@@ -160,7 +160,7 @@ const struct live_about *live_about(const struct live *live) {
 }
 
 void live_stop(struct live *live) {
-    desk_close(&live->desk);
+    command_queue_close(&live->command_queue);
     atomic_store(&live->stopping, true);
 }
 
@@ -231,11 +231,12 @@ enum status live_send(struct live *live, const char *json, size_t size, uint64_t
     if (live->about.is_playback)
         return error_set(error, STATUS_BAD_INPUT,
                          "this is a recording being played, which takes no commands");
-    return desk_send(&live->desk, (struct span){(const uint8_t *)json, size}, ticket, error);
+    return command_queue_send(&live->command_queue, (struct span){(const uint8_t *)json, size},
+                              ticket, error);
 }
 
 bool live_take_receipt(struct live *live, struct live_receipt *receipt) {
-    return desk_take_receipt(&live->desk, receipt);
+    return command_queue_take_receipt(&live->command_queue, receipt);
 }
 
 /* The arguments of whichever question is being asked. */

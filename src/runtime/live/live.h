@@ -32,8 +32,9 @@ struct live;
 /* Zero means the default, or none. It is copied; what it points to must outlive the session. */
 struct live_def {
     /* Its `mode` is ignored. Without `ticks` the session runs until it is stopped. With `parent`
-     * (see past_load_to_resume) it resumes that one: live_start lives it again flat out, and the
-     * first frame follows on. The session has its `store` to itself until it is finished. */
+     * (see input_history_load_to_resume) it resumes that one: live_start lives it again flat out,
+     * and the first frame follows on. The session has its `store` to itself until it is finished.
+     */
     struct session_def session;
     /* Plays this instead of simulating. Of `session`, only `stop` is then used, and nothing is
      * recorded. The session has the reader to itself until it is finished. */

@@ -3,30 +3,30 @@
 
 #include <stdlib.h>
 
-enum status note_post(struct mailbox *mailbox, int64_t tick, int64_t at_us, struct bytes *records,
-                      struct error *error) {
-    struct note *note = records->failed ? NULL : malloc(sizeof *note);
+enum status message_post(struct mailbox *mailbox, int64_t tick, int64_t at_us,
+                         struct bytes *records, struct error *error) {
+    struct message *note = records->failed ? NULL : malloc(sizeof *note);
     if (!note) {
         bytes_release(records);
         return error_no_memory(error);
     }
-    *note = (struct note){{.weight = sizeof *note + records->capacity}, tick, at_us, *records};
+    *note = (struct message){{.weight = sizeof *note + records->capacity}, tick, at_us, *records};
     *records = (struct bytes){0};
     mailbox_post(mailbox, &note->letter);
     return STATUS_OK;
 }
 
-struct note *note_take(struct mailbox *mailbox, int64_t until_us) {
-    return OWNER_OF(mailbox_take(mailbox, until_us), struct note, letter);
+struct message *message_take(struct mailbox *mailbox, int64_t until_us) {
+    return OWNER_OF(mailbox_take(mailbox, until_us), struct message, letter);
 }
 
-void note_discard(struct note *note) {
+void message_discard(struct message *note) {
     bytes_release(&note->records);
     free(note);
 }
 
-void notes_destroy(struct mailbox *mailbox) {
-    for (struct note *note = NULL; (note = note_take(mailbox, 0));)
-        note_discard(note);
+void messages_destroy(struct mailbox *mailbox) {
+    for (struct message *note = NULL; (note = message_take(mailbox, 0));)
+        message_discard(note);
     mailbox_destroy(mailbox);
 }

@@ -18,9 +18,9 @@ enum {
 struct realtime {
     struct run run;
     const struct live_def *def;
-    struct desk *desk;
-    struct ear ear;
-    struct ticker ticker;
+    struct command_queue *command_queue;
+    struct audio_thread ear;
+    struct sim_thread sim_thread;
 
     struct showing *showing;
     struct tape tape;
@@ -38,7 +38,7 @@ static int64_t start_of(const struct realtime *realtime, int64_t tick) {
 
 enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
                                struct error *error) {
-    return ticker_visit_sim(&realtime->ticker, visit, context, error);
+    return sim_thread_visit_sim(&realtime->sim_thread, visit, context, error);
 }
 
 static void note_failure(struct realtime *realtime, const struct error *error) {
@@ -48,10 +48,10 @@ static void note_failure(struct realtime *realtime, const struct error *error) {
 
 /* Gives the renderer's records to the host, the ear and the tape. */
 static void pass_on(struct realtime *realtime, int64_t shown_us) {
-    struct bytes *records = &realtime->run.performer.records;
+    struct bytes *records = &realtime->run.render_driver.records;
     struct error error;
     if (!realtime->run.render_error.status &&
-        ear_follow(&realtime->ear, bytes_span(records), shown_us, &error))
+        audio_thread_follow(&realtime->ear, bytes_span(records), shown_us, &error))
         note_failure(realtime, &error);
     bytes_append(&realtime->showing->shown, records->data, records->size);
     tape_add(&realtime->tape, bytes_span(records), SIZE_MAX);
@@ -65,7 +65,7 @@ static bool collect_audio(struct realtime *realtime) {
     size_t start = shown->size;
     bool spent = false;
     struct error error;
-    if (ear_collect(&realtime->ear, shown, &spent, &error))
+    if (audio_thread_collect(&realtime->ear, shown, &spent, &error))
         note_failure(realtime, &error);
     if (shown->size > start && !shown->failed)
         tape_add(&realtime->tape, (struct span){shown->data + start, shown->size - start},
@@ -84,7 +84,7 @@ static void send_records(struct realtime *realtime) {
         tape_send_if_due(&realtime->tape);
 }
 
-static void submit(struct realtime *realtime, struct note *note) {
+static void submit(struct realtime *realtime, struct message *note) {
     struct run *run = &realtime->run;
     struct bytes *decided = &realtime->showing->decided;
     bool was_starved = is_starved(realtime);
@@ -93,11 +93,11 @@ static void submit(struct realtime *realtime, struct note *note) {
         bytes_append(decided, note->records.data, note->records.size);
     }
     if (!run->render_error.status)
-        render_submit(run->performer.render, (struct arrival){note->tick, note->at_us},
+        render_submit(run->render_driver.render, (struct arrival){note->tick, note->at_us},
                       bytes_span(&note->records), &run->render_error);
     realtime->told_ticks = note->tick + 1;
     realtime->last_arrival_us = note->at_us;
-    note_discard(note);
+    message_discard(note);
     if (was_starved) {
         pass_on(realtime, realtime->showing->at_us);
         tape_send(&realtime->tape);
@@ -105,20 +105,20 @@ static void submit(struct realtime *realtime, struct note *note) {
 }
 
 static void submit_ticks(struct realtime *realtime) {
-    for (struct note *note = NULL; (note = note_take(&realtime->ticker.ticks, 0));)
+    for (struct message *note = NULL; (note = message_take(&realtime->sim_thread.ticks, 0));)
         submit(realtime, note);
 }
 
 static void advance(struct realtime *realtime, int64_t to_us) {
-    struct performer *performer = &realtime->run.performer;
+    struct render_driver *render_driver = &realtime->run.render_driver;
     struct error *error = &realtime->run.render_error;
-    if (error->status || performer_freeze(performer, to_us, error) ||
-        render_advance(performer->render, to_us, error))
+    if (error->status || render_driver_freeze(render_driver, to_us, error) ||
+        render_advance(render_driver->render, to_us, error))
         return;
     realtime->showing->at_us = to_us;
-    desk_note_shown(realtime->desk, render_shown_ops(performer->render));
-    if (performer->feedback.size)
-        note_post(&realtime->ticker.feedback, 0, 0, &performer->feedback, error);
+    command_queue_mark_shown(realtime->command_queue, render_shown_ops(render_driver->render));
+    if (render_driver->feedback.size)
+        message_post(&realtime->sim_thread.feedback, 0, 0, &render_driver->feedback, error);
 }
 
 /* A freeze cues everyone twice, which in a crowd makes the next frame late too. So that one does
@@ -128,15 +128,15 @@ static void freeze_if_late(struct realtime *realtime, int64_t to_us) {
     int64_t due_us = realtime->showing->at_us + SECOND_US / run->def->content->frame_rate;
     bool late = to_us - due_us > LATE_FRAME_US;
     if (late && !realtime->excused && !run->render_error.status &&
-        !performer_freeze(&run->performer, due_us, &run->render_error))
-        render_freeze(run->performer.render, (struct freeze){due_us, to_us - due_us},
+        !render_driver_freeze(&run->render_driver, due_us, &run->render_error))
+        render_freeze(run->render_driver.render, (struct freeze){due_us, to_us - due_us},
                       &run->render_error);
     realtime->excused = late;
 }
 
 static void put_frames(struct realtime *realtime) {
     if (realtime->gap_count)
-        record_put(&realtime->run.performer.records, RECORD_FRAMES,
+        record_put(&realtime->run.render_driver.records, RECORD_FRAMES,
                    &(struct frames){realtime->frames_from_us + realtime->gaps_us[0],
                                     {realtime->gaps_us + 1, realtime->gap_count - 1}});
     for (; realtime->gap_count; realtime->gap_count--)
@@ -146,15 +146,16 @@ static void put_frames(struct realtime *realtime) {
 /* A tick at a time, so that what is decided does not depend on how the host cuts up its time. */
 static void keep_in_step(struct realtime *realtime, int64_t to_us) {
     struct run *run = &realtime->run;
-    if (mailbox_is_spent(&realtime->ticker.ticks))
+    if (mailbox_is_spent(&realtime->sim_thread.ticks))
         return;
-    ticker_check(&realtime->ticker);
+    sim_thread_check(&realtime->sim_thread);
     for (bool more = true; more && !run->render_error.status;) {
         int64_t start_us = start_of(realtime, realtime->told_ticks);
         if (start_us < to_us)
             advance(realtime, start_us);
-        more = (start_us < to_us || desk_is_closed(realtime->desk) || run->sim_error.status) &&
-               ticker_decide(&realtime->ticker);
+        more = (start_us < to_us || command_queue_is_closed(realtime->command_queue) ||
+                run->sim_error.status) &&
+               sim_thread_decide(&realtime->sim_thread);
         submit_ticks(realtime);
     }
 }
@@ -162,42 +163,42 @@ static void keep_in_step(struct realtime *realtime, int64_t to_us) {
 static void play_out(struct realtime *realtime, struct arrival end) {
     struct run *run = &realtime->run;
     struct error *error = &run->render_error;
-    if (!error->status && !performer_freeze(&run->performer, end.at_us, error) &&
-        !render_finish(run->performer.render, end, bytes_span(&run->expected), error))
+    if (!error->status && !render_driver_freeze(&run->render_driver, end.at_us, error) &&
+        !render_finish(run->render_driver.render, end, bytes_span(&run->expected), error))
         realtime->showing->at_us = end.at_us;
     put_frames(realtime);
     pass_on(realtime, end.at_us);
     pass_on(realtime, NEVER_US);
-    ear_close(&realtime->ear);
+    audio_thread_close(&realtime->ear);
     realtime->played_out = true;
 }
 
 static void show(struct realtime *realtime, struct clock_move move) {
     struct showing *showing = realtime->showing;
     int64_t from_us = showing->at_us;
-    if (!realtime->ticker.threaded)
+    if (!realtime->sim_thread.threaded)
         keep_in_step(realtime, move.to_us);
     submit_ticks(realtime);
-    bool last = mailbox_is_spent(&realtime->ticker.ticks);
+    bool last = mailbox_is_spent(&realtime->sim_thread.ticks);
     int64_t told_us = start_of(realtime, realtime->told_ticks);
     struct arrival end = {realtime->told_ticks,
                           fixed_max(fixed_max(told_us, from_us), realtime->last_arrival_us)};
     int64_t to_us = move.to_us;
     if (last || move.patient)
         to_us = fixed_min(to_us, end.at_us);
-    desk_set_horizon(realtime->desk, clock_move_horizon_us(move, to_us));
-    if (realtime->ticker.threaded && !move.patient)
+    command_queue_set_horizon(realtime->command_queue, clock_move_horizon_us(move, to_us));
+    if (realtime->sim_thread.threaded && !move.patient)
         freeze_if_late(realtime, to_us);
     advance(realtime, to_us);
     if (showing->at_us > from_us)
         realtime->gaps_us[realtime->gap_count++] = showing->at_us - from_us;
     if (realtime->gap_count == FRAMES_A_RECORD)
         put_frames(realtime);
-    if (showing->at_us > from_us || realtime->run.performer.records.size)
+    if (showing->at_us > from_us || realtime->run.render_driver.records.size)
         pass_on(realtime, showing->at_us);
     realtime->excused |= showing->shown.size > HEAVY_FRAME_BYTES;
     if (realtime->run.render_error.status)
-        ticker_abandon(&realtime->ticker);
+        sim_thread_abandon(&realtime->sim_thread);
     if (last && (to_us == end.at_us || move.stopping || realtime->run.render_error.status))
         play_out(realtime, end);
 }
@@ -205,9 +206,9 @@ static void show(struct realtime *realtime, struct clock_move move) {
 static bool is_all_answered(struct realtime *realtime) {
     for (;; clock_sleep_until(clock_now_us() + NAP_US)) {
         if (recorder_has_failed(realtime->run.recorder))
-            desk_give_up_saving(realtime->desk);
-        bool answered = !desk_has_unsaved(realtime->desk);
-        if (answered || realtime->ticker.threaded)
+            command_queue_give_up_saving(realtime->command_queue);
+        bool answered = !command_queue_has_unsaved(realtime->command_queue);
+        if (answered || realtime->sim_thread.threaded)
             return answered;
     }
 }
@@ -216,7 +217,7 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move, st
     const struct run *run = &realtime->run;
     /* Even in a pause, the simulation must learn of it. */
     if (recorder_has_failed(run->recorder)) {
-        desk_close(realtime->desk);
+        command_queue_close(realtime->command_queue);
         move.stopping = true;
     }
     if (!realtime->played_out)
@@ -238,9 +239,10 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move, st
 
 bool realtime_relive(struct realtime *realtime) {
     struct run *run = &realtime->run;
-    const struct past *parent = run->def->parent;
+    const struct input_history *parent = run->def->parent;
     if (!parent || realtime->told_ticks >= parent->ticks || run->render_error.status ||
-        desk_is_closed(realtime->desk) || !ticker_decide(&realtime->ticker))
+        command_queue_is_closed(realtime->command_queue) ||
+        !sim_thread_decide(&realtime->sim_thread))
         return false;
     submit_ticks(realtime);
     advance(realtime, start_of(realtime, realtime->told_ticks));
@@ -253,47 +255,48 @@ bool realtime_relive(struct realtime *realtime) {
 
 enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error) {
     struct run *run = &realtime->run;
-    if (mailbox_is_spent(&realtime->ticker.ticks)) {
+    if (mailbox_is_spent(&realtime->sim_thread.ticks)) {
         if (run->sim_error.status)
             *error = run->sim_error;
         return run->sim_error.status;
     }
-    if (sim_warm_caches(run->decider.sim, error))
+    if (sim_warm_caches(run->sim_driver.sim, error))
         return error->status;
     if (realtime->def->lock_step)
         return STATUS_OK;
-    desk_set_horizon(realtime->desk, horizon_us);
-    if (ear_start_thread(&realtime->ear, error) || ticker_start_thread(&realtime->ticker, error))
+    command_queue_set_horizon(realtime->command_queue, horizon_us);
+    if (audio_thread_start(&realtime->ear, error) || sim_thread_start(&realtime->sim_thread, error))
         return error->status;
-    struct note *first = horizon_us >= start_of(realtime, realtime->told_ticks)
-                             ? note_take(&realtime->ticker.ticks, NEVER_US)
-                             : NULL;
+    struct message *first = horizon_us >= start_of(realtime, realtime->told_ticks)
+                                ? message_take(&realtime->sim_thread.ticks, NEVER_US)
+                                : NULL;
     if (first)
         submit(realtime, first);
     return STATUS_OK;
 }
 
 static void destroy(struct realtime *realtime) {
-    ear_release(&realtime->ear);
+    audio_thread_release(&realtime->ear);
     run_release(&realtime->run);
     free(realtime);
 }
 
-enum status realtime_start(const struct live_def *def, struct desk *desk, struct showing *showing,
-                           struct realtime **realtime, struct error *error) {
+enum status realtime_start(const struct live_def *def, struct command_queue *command_queue,
+                           struct showing *showing, struct realtime **realtime,
+                           struct error *error) {
     struct realtime *made = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory(error);
     made->def = def;
-    made->desk = desk;
+    made->command_queue = command_queue;
     made->showing = showing;
-    if (ear_start(&made->ear, &def->session, error) ||
+    if (audio_thread_init(&made->ear, &def->session, error) ||
         run_start(&made->run, &def->session, error)) {
         destroy(made);
         return error->status;
     }
     made->tape.recorder = made->run.recorder;
-    ticker_init(&made->ticker, def, &made->run, desk, &made->ear);
+    sim_thread_init(&made->sim_thread, def, &made->run, command_queue, &made->ear);
     *realtime = made;
     return STATUS_OK;
 }
@@ -308,11 +311,12 @@ void realtime_describe(const struct realtime *realtime, struct live_about *about
 
 enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct error *error) {
     struct run *run = &realtime->run;
-    struct bytes *records = &run->performer.records;
+    struct bytes *records = &run->render_driver.records;
     if (!realtime->played_out) /* it may have yet to write its first scene */
         advance(realtime, realtime->showing->at_us);
     size_t start = records->size;
-    if (run->render_error.status || render_dump(run->performer.render, NULL, &run->render_error)) {
+    if (run->render_error.status ||
+        render_dump(run->render_driver.render, NULL, &run->render_error)) {
         *error = run->render_error;
         return error->status;
     }
@@ -324,7 +328,7 @@ enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct 
 enum status realtime_finish(struct realtime *realtime, const struct error *failure,
                             struct session_result *result, struct error *error) {
     struct showing *showing = realtime->showing;
-    desk_close(realtime->desk);
+    command_queue_close(realtime->command_queue);
     for (bool first = true; !showing->ended; first = false) {
         if (!first)
             clock_sleep_until(clock_now_us() + NAP_US);
@@ -332,7 +336,7 @@ enum status realtime_finish(struct realtime *realtime, const struct error *failu
         realtime_frame(realtime, (struct clock_move){.to_us = showing->at_us, .stopping = true},
                        error);
     }
-    ticker_release(&realtime->ticker);
+    sim_thread_release(&realtime->sim_thread);
     enum status status = run_finish(&realtime->run, *failure, result, error);
     destroy(realtime);
     return status;

@@ -9,8 +9,9 @@
 struct realtime;
 
 /* All three must outlive it. */
-enum status realtime_start(const struct live_def *def, struct desk *desk, struct showing *showing,
-                           struct realtime **realtime, struct error *error);
+enum status realtime_start(const struct live_def *def, struct command_queue *command_queue,
+                           struct showing *showing, struct realtime **realtime,
+                           struct error *error);
 void realtime_describe(const struct realtime *realtime, struct live_about *about);
 /* Lives one tick of the parent's past again. False if none is left. */
 bool realtime_relive(struct realtime *realtime);

@@ -8,15 +8,15 @@
 #include "runtime/live/audio_thread.h"
 #include "runtime/live/command_queue.h"
 
-struct ticker {
+struct sim_thread {
     /* The renderer's side shares these. */
     struct mailbox ticks;    /* closing it hands the run's simulation and its error to the host */
     struct mailbox feedback; /* resyncs */
     bool threaded;
 
     struct run *run;
-    struct desk *desk;
-    struct ear *ear;
+    struct command_queue *command_queue;
+    struct audio_thread *ear;
     bool ends_when_idle;
     atomic_bool abandoned;
     pthread_t thread;
@@ -27,22 +27,22 @@ struct ticker {
 };
 
 /* The run has started. It, the desk and the ear must outlive the ticker. */
-void ticker_init(struct ticker *ticker, const struct live_def *def, struct run *run,
-                 struct desk *desk, struct ear *ear);
+void sim_thread_init(struct sim_thread *sim_thread, const struct live_def *def, struct run *run,
+                     struct command_queue *command_queue, struct audio_thread *ear);
 /* From now on it decides each tick when the desk's horizon reaches it. */
-enum status ticker_start_thread(struct ticker *ticker, struct error *error);
+enum status sim_thread_start(struct sim_thread *sim_thread, struct error *error);
 /* Only once `ticks` is closed. */
-void ticker_release(struct ticker *ticker);
+void sim_thread_release(struct sim_thread *sim_thread);
 
 /* For a ticker with no thread: checks the commands that have been sent. */
-void ticker_check(struct ticker *ticker);
+void sim_thread_check(struct sim_thread *sim_thread);
 /* Likewise: decides the next tick. False if there is none, and `ticks` is closed. */
-bool ticker_decide(struct ticker *ticker);
+bool sim_thread_decide(struct sim_thread *sim_thread);
 
 /* The renderer has failed, and wants no more ticks. */
-void ticker_abandon(struct ticker *ticker);
+void sim_thread_abandon(struct sim_thread *sim_thread);
 /* See live_visit_sim. */
-enum status ticker_visit_sim(struct ticker *ticker, live_sim_visitor visit, void *context,
-                             struct error *error);
+enum status sim_thread_visit_sim(struct sim_thread *sim_thread, live_sim_visitor visit,
+                                 void *context, struct error *error);
 
 #endif

@@ -6,20 +6,20 @@
 
 #include "store/store.h"
 
-struct archive;
+struct database_thread;
 
 /* It has the store and the writer to itself, and appends on the caller's thread until it is begun.
  */
-enum status archive_create(struct store *store, struct store_writer *rows, const char *uid,
-                           struct archive **archive, struct error *error);
+enum status database_thread_create(struct store *store, struct store_writer *rows, const char *uid,
+                                   struct database_thread **archive, struct error *error);
 /* After the first commit. */
-enum status archive_begin(struct archive *archive, struct error *error);
+enum status database_thread_begin(struct database_thread *archive, struct error *error);
 /* It waits only if the database is hundreds of megabytes behind. */
-enum status archive_append(struct archive *archive, const struct log_frame *frame,
-                           struct error *error);
+enum status database_thread_append(struct database_thread *archive, const struct log_frame *frame,
+                                   struct error *error);
 /* Makes the frames so far durable. */
-enum status archive_sync(struct archive *archive, struct error *error);
+enum status database_thread_sync(struct database_thread *archive, struct error *error);
 /* Waits for the database, and frees it. The journal stays if the database lacks any of it. */
-enum status archive_finish(struct archive *archive, struct error *error);
+enum status database_thread_finish(struct database_thread *archive, struct error *error);
 
 #endif

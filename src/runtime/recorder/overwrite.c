@@ -24,22 +24,22 @@ enum { COMPARED_BYTES = 1 << 14 };
 struct makings {
     const char *scenario, *parent_uid;
     uint64_t content_hash;
-    const struct past *past;
+    const struct input_history *past;
     struct commands commands; /* besides those of `past` */
     int64_t tick_rate;
     struct log_reader *finished; /* the new recording itself, if it has been made already */
 };
 
 static int compare_inputs(const void *a, const void *b) {
-    const struct past_input *first = a;
-    const struct past_input *second = b;
+    const struct recorded_input *first = a;
+    const struct recorded_input *second = b;
     if (first->tick != second->tick)
         return first->tick < second->tick ? -1 : 1;
     return strcmp(first->json, second->json);
 }
 
 struct command_search {
-    struct past *old;
+    struct input_history *old;
     const struct makings *makings;
     int64_t first_tick;
     bool has_all;
@@ -49,18 +49,19 @@ static void search_commands(void *context) {
     struct command_search *search = context;
     const struct makings *makings = search->makings;
     struct pool *pool = &search->old->pool;
-    VEC(struct past_input) given = {0};
+    VEC(struct recorded_input) given = {0};
     for (size_t i = 0; makings->past && i < makings->past->inputs.count; i++)
         VEC_PUSH(pool, &given, makings->past->inputs.items[i]);
     for (size_t i = 0; i < makings->commands.count; i++) {
         const struct command *command = &makings->commands.items[i];
-        VEC_PUSH(pool, &given,
-                 (struct past_input){.tick = tick_at_or_after(command->at_us, makings->tick_rate),
-                                     .json = command->json});
+        VEC_PUSH(
+            pool, &given,
+            (struct recorded_input){.tick = tick_at_or_after(command->at_us, makings->tick_rate),
+                                    .json = command->json});
     }
     sort_items(given.items, given.count, sizeof *given.items, compare_inputs);
     for (size_t i = 0; i < search->old->inputs.count; i++) {
-        const struct past_input *input = &search->old->inputs.items[i];
+        const struct recorded_input *input = &search->old->inputs.items[i];
         if (input->origin != ORIGIN_RENDERER && input->tick >= search->first_tick &&
             !(given.count &&
               bsearch(input, given.items, given.count, sizeof *given.items, compare_inputs)))
@@ -70,14 +71,15 @@ static void search_commands(void *context) {
 }
 
 /* From that tick on. The renderer's resyncs do not count, since it asks for them again. */
-static bool gives_commands(const struct makings *makings, struct past *old, int64_t first_tick) {
+static bool gives_commands(const struct makings *makings, struct input_history *old,
+                           int64_t first_tick) {
     struct command_search search = {old, makings, first_tick, false};
     struct error ignored;
     pool_run(&old->pool, search_commands, &search, &ignored);
     return search.has_all;
 }
 
-static bool gives_hooks(const struct past *past, const struct past *old) {
+static bool gives_hooks(const struct input_history *past, const struct input_history *old) {
     for (size_t i = 0; i < old->hooks.count; i++)
         if (!past || i >= past->hooks.count ||
             past->hooks.items[i].tick != old->hooks.items[i].tick ||
@@ -91,7 +93,7 @@ static bool begins_with(const void *items, size_t count, const void *start, size
     return !start_count || (start_count <= count && !memcmp(items, start, start_count * item_size));
 }
 
-static bool gives_stalls(const struct past *past, const struct past *old) {
+static bool gives_stalls(const struct input_history *past, const struct input_history *old) {
     if (!past)
         return !old->arrivals.count && !old->freezes.count;
     return begins_with(past->arrivals.items, past->arrivals.count, old->arrivals.items,
@@ -143,7 +145,7 @@ static const char *why_by_header(const struct header *header) {
 }
 
 static const char *why_by_past(const struct makings *makings, const struct log_preamble *preamble,
-                               struct past *old) {
+                               struct input_history *old) {
     const struct header *header = &preamble->header;
     /* A fork's parent is at hand if it is being forked again, and has all that came before. */
     bool has_parent = header->parent && text_equal(header->parent, makings->parent_uid);
@@ -151,7 +153,7 @@ static const char *why_by_past(const struct makings *makings, const struct log_p
         return "it holds commands that its scenario does not give";
     if (!has_parent && !gives_hooks(makings->past, old))
         return "it holds what a host's hooks did";
-    if (!has_parent && past_has_own_clock(header) && !gives_stalls(makings->past, old))
+    if (!has_parent && input_history_has_own_clock(header) && !gives_stalls(makings->past, old))
         return "it holds stalls that its scenario may not give";
     return has_scenario(makings, preamble) ? NULL : "its scenario has changed or is gone";
 }
@@ -168,7 +170,7 @@ static bool diverges_from(struct log_reader *a, struct log_reader *b) {
            extents[0].end->hash != extents[1].end->hash;
 }
 
-static bool has_as_many_inputs(const struct past *a, const struct past *b) {
+static bool has_as_many_inputs(const struct input_history *a, const struct input_history *b) {
     return a->inputs.count == b->inputs.count && a->hooks.count == b->hooks.count &&
            a->arrivals.count == b->arrivals.count && a->freezes.count == b->freezes.count;
 }
@@ -178,10 +180,11 @@ static const char *why_keep(const struct makings *makings, struct log_reader *re
     const char *why = why_by_header(&preamble->header);
     if (why)
         return why;
-    struct past old;
+    struct input_history old;
     struct error error;
     struct log_extent extent;
-    if (past_load(reader, INT64_MAX, &old, &error) || log_reader_extent(reader, &extent, &error))
+    if (input_history_load(reader, INT64_MAX, &old, &error) ||
+        log_reader_extent(reader, &extent, &error))
         why = why_unreadable(error.status);
     else if (extent.end->error &&
              (extent.end->failed_in == FAILED_OUTSIDE || !has_same_content(makings, preamble)))
@@ -191,7 +194,7 @@ static const char *why_keep(const struct makings *makings, struct log_reader *re
     if (!why && makings->finished && has_as_many_inputs(makings->past, &old) &&
         diverges_from(makings->finished, reader))
         why = "the same session has now ended with another hash";
-    past_release(&old);
+    input_history_release(&old);
     return why;
 }
 
@@ -201,15 +204,15 @@ static const char *why_keep_from_file(const char *successor, struct log_reader *
     if (log_reader_open_file(successor, &reader, &ignored))
         return why_keep(&(struct makings){0}, old);
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    struct past past;
-    past_load(reader, INT64_MAX, &past, &ignored); /* what it lacks only keeps more */
+    struct input_history past;
+    input_history_load(reader, INT64_MAX, &past, &ignored); /* what it lacks only keeps more */
     const char *why = why_keep(&(struct makings){.scenario = preamble->about.scenario,
                                                  .parent_uid = preamble->header.parent,
                                                  .content_hash = preamble->header.content_hash,
                                                  .past = &past,
                                                  .finished = reader},
                                old);
-    past_release(&past);
+    input_history_release(&past);
     log_reader_destroy(reader);
     return why;
 }

@@ -34,7 +34,7 @@ struct recorder {
     struct log_writer *writer; /* NULL if nothing is to be recorded */
     struct log_file *file;
     struct store_writer *rows;
-    struct archive *archive; /* in real time, it has the rows */
+    struct database_thread *archive; /* in real time, it has the rows */
     char uid[2 * HASH_TEXT_SIZE];
     int64_t session;
     struct audio *audio; /* NULL with neither a listener nor a character */
@@ -67,7 +67,7 @@ static enum status write_frame(void *context, const struct log_frame *frame, str
             return error->status;
     recorder->unsaved_bytes += frame->bytes.size;
     if (recorder->archive)
-        return archive_append(recorder->archive, frame, error);
+        return database_thread_append(recorder->archive, frame, error);
     return recorder->rows ? store_writer_append(recorder->rows, frame, error) : STATUS_OK;
 }
 
@@ -78,7 +78,7 @@ static enum status commit(struct recorder *recorder, bool sync, struct error *er
     if (sync && recorder->file && log_file_sync(recorder->file, error))
         return error->status;
     if (sync && recorder->archive)
-        return archive_sync(recorder->archive, error);
+        return database_thread_sync(recorder->archive, error);
     return recorder->rows ? store_writer_commit(recorder->rows, error) : STATUS_OK;
 }
 
@@ -176,7 +176,7 @@ static enum status open_writer(struct recorder *recorder, struct error *error) {
     hash_format(noise[0], uid);
     hash_format(noise[1], uid + HASH_TEXT_SIZE - 1);
     if (def->store && def->mode == SESSION_REALTIME &&
-        archive_create(def->store, recorder->rows, uid, &recorder->archive, error))
+        database_thread_create(def->store, recorder->rows, uid, &recorder->archive, error))
         return error->status;
     char date[sizeof "2000-01-01T00:00:00Z"] = "";
     struct tm utc;
@@ -212,7 +212,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;
     recorder->session = recorder->rows ? store_writer_session(recorder->rows) : 0;
-    if (recorder->archive && archive_begin(recorder->archive, error))
+    if (recorder->archive && database_thread_begin(recorder->archive, error))
         return error->status;
     if (def->mode == SESSION_SINGLE)
         return STATUS_OK;
@@ -223,7 +223,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
 /* Takes how the work went, and returns that or else a failure to close. */
 static enum status destroy(struct recorder *recorder, enum status status, struct error *error) {
     struct error late;
-    if (archive_finish(recorder->archive, &late) && !status) {
+    if (database_thread_finish(recorder->archive, &late) && !status) {
         *error = late;
         status = late.status;
     }

@@ -215,8 +215,8 @@ static bool shows_in_record(const struct behaviour_change *change, uint64_t kind
     }
     if (kind == RECORD_INPUT)
         return shows_in_command(change, value->input.command);
-    for (size_t i = 0; i < value->hook_deeds.deeds.count; i++)
-        if (shows_in_command(change, value->hook_deeds.deeds.items[i].command))
+    for (size_t i = 0; i < value->hook_actions.deeds.count; i++)
+        if (shows_in_command(change, value->hook_actions.deeds.items[i].command))
             return true;
     return false;
 }

@@ -10,8 +10,8 @@
 struct reenactment {
     struct log_reader *reader;
     struct content *content;
-    struct past past;
-    struct performer performer;
+    struct input_history past;
+    struct render_driver render_driver;
     struct bytes feed;
     struct render_watcher watcher;
     bool may_differ;      /* from the recording, since behaviour has changed */
@@ -21,7 +21,7 @@ struct reenactment {
 
 static enum status perform(struct reenactment *act, int64_t tick, const struct log_batch *batch,
                            int64_t until_us, struct error *error) {
-    act->feed.size = act->performer.records.size = act->performer.feedback.size = 0;
+    act->feed.size = act->render_driver.records.size = act->render_driver.feedback.size = 0;
     for (size_t i = 0; batch && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
         if (record->kind == RECORD_OP)
@@ -30,8 +30,8 @@ static enum status perform(struct reenactment *act, int64_t tick, const struct l
     if (act->feed.failed)
         return error_no_memory(error);
     enum status status =
-        performer_tick(&act->performer, tick, bytes_span(&act->feed), until_us, error);
-    struct span rest = bytes_span(&act->performer.records);
+        render_driver_tick(&act->render_driver, tick, bytes_span(&act->feed), until_us, error);
+    struct span rest = bytes_span(&act->render_driver.records);
     for (struct record record; act->may_differ && !record_take(&rest, &record);)
         if (record.kind == RECORD_TIMING)
             bytes_append(&act->timings, record.whole.data, record.whole.size);
@@ -87,11 +87,12 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
         behaviour_explain(behaviour_history, log_reader_preamble(act->reader), DIFFERS_IN_DRIFT)
             .count;
     if (session_shown_content(act->reader, &act->content, error) ||
-        (past_load(act->reader, last + 1, &act->past, error) && error->status != STATUS_DAMAGED) ||
-        performer_start(&act->performer, act->content, header->seed, &act->past, error) ||
+        (input_history_load(act->reader, last + 1, &act->past, error) &&
+         error->status != STATUS_DAMAGED) ||
+        render_driver_start(&act->render_driver, act->content, header->seed, &act->past, error) ||
         log_reader_rewind(act->reader, error))
         return error->status;
-    render_watch(act->performer.render, act->watcher);
+    render_watch(act->render_driver.render, act->watcher);
     /* Quiet ticks change nothing, so they are passed over. */
     for (int64_t tick = -1; tick < last;) {
         struct log_batch batch;
@@ -110,15 +111,15 @@ static enum status play(struct reenactment *act, int64_t at_us, struct error *er
         *error = failure;
         return error->status;
     }
-    act->performer.records.size = 0;
-    return render_dump(act->performer.render, NULL, error);
+    act->render_driver.records.size = 0;
+    return render_dump(act->render_driver.render, NULL, error);
 }
 
 static void release(struct reenactment *act) {
     bytes_release(&act->feed);
     bytes_release(&act->timings);
-    performer_release(&act->performer);
-    past_release(&act->past);
+    render_driver_release(&act->render_driver);
+    input_history_release(&act->past);
     if (act->content)
         content_destroy(act->content);
 }
@@ -151,7 +152,7 @@ enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes
     enum status status = play(&act, at_us, error);
     *estimated_from_us = act.estimated_from_us;
     if (!status)
-        bytes_append(dump, act.performer.records.data, act.performer.records.size);
+        bytes_append(dump, act.render_driver.records.data, act.render_driver.records.size);
     release(&act);
     if (status || !damage.status)
         return status;

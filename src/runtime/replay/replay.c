@@ -17,12 +17,12 @@ struct replay {
     struct replay_result *result;
     struct content *recorded;
     struct session_def session;
-    struct decider decider;
+    struct sim_driver sim_driver;
     struct behaviour_evidence evidence;
     bool parted; /* a difference has been found that ends the comparison */
 
-    struct past past;
-    struct performer performer;
+    struct input_history past;
+    struct render_driver render_driver;
     bool performing, comparing_drift;
     struct bytes drift; /* the recorded renderer's records that have yet to be matched */
 };
@@ -67,8 +67,8 @@ static bool same_records(const struct log_batch *batch, struct span replayed,
 
 /* `batch` is NULL for a tick that the recording has as quiet. */
 static bool same_tick(const struct replay *replay, const struct log_batch *batch) {
-    const struct sim_tick *tick = &replay->decider.tick;
-    struct span log = bytes_span(&replay->decider.log);
+    const struct sim_tick *tick = &replay->sim_driver.tick;
+    struct span log = bytes_span(&replay->sim_driver.log);
     struct span keyframe = {0};
     if (tick->has_keyframe) {
         keyframe = (struct span){log.data + tick->keyframe_at, log.size - tick->keyframe_at};
@@ -111,10 +111,10 @@ static bool is_hearing(uint64_t kind) {
 }
 
 /* As a log would have them, so that a report can say that an edit has put a command off. */
-static void put_script_to_come(const struct decider *decider, struct bytes *out) {
-    const struct content *content = decider->def->content;
+static void put_script_to_come(const struct sim_driver *sim_driver, struct bytes *out) {
+    const struct content *content = sim_driver->def->content;
     const struct commands script = content->script;
-    for (size_t i = decider->next_script; i < script.count; i++) {
+    for (size_t i = sim_driver->next_script; i < script.count; i++) {
         struct input input =
             sim_input_record(&(struct sim_input){&script.items[i], ORIGIN_SCRIPT, false});
         int64_t tick = tick_at_or_after(script.items[i].at_us, content->tick_rate);
@@ -127,22 +127,22 @@ static void put_script_to_come(const struct decider *decider, struct bytes *out)
 
 static enum status report_tick(struct replay *replay, const struct log_batch *batch,
                                struct error *error) {
-    struct decider *decider = &replay->decider;
-    struct span log = bytes_span(&decider->log);
+    struct sim_driver *sim_driver = &replay->sim_driver;
+    struct span log = bytes_span(&sim_driver->log);
     struct record answer;
     behaviour_evidence_add(&replay->evidence, log);
     bool hears = take_wanted(&log, is_hearing, &answer) ||
                  !same_records(batch, (struct span){0}, is_hearing);
-    if (decider->tick.has_keyframe)
-        decider->log.size = decider->tick.keyframe_at;
-    if (sim_save(decider->sim, &decider->log, error))
+    if (sim_driver->tick.has_keyframe)
+        sim_driver->log.size = sim_driver->tick.keyframe_at;
+    if (sim_save(sim_driver->sim, &sim_driver->log, error))
         return error->status;
     const struct content *content = replay->session.content;
     struct bytes script = {0};
-    put_script_to_come(decider, &script);
-    struct replayed_tick replayed = {.tick = decider->tick.mark.tick,
-                                     .records = bytes_span(&decider->log),
-                                     .hash = decider->tick.mark.hash,
+    put_script_to_come(sim_driver, &script);
+    struct replayed_tick replayed = {.tick = sim_driver->tick.mark.tick,
+                                     .records = bytes_span(&sim_driver->log),
+                                     .hash = sim_driver->tick.mark.hash,
                                      .sources = {content->sources.items, content->sources.count},
                                      .script = bytes_span(&script)};
     struct divergence *difference = NULL;
@@ -175,7 +175,7 @@ static void keep_rest(struct bytes *bytes, struct span rest) {
 /* Compares as much as both have written; with `whole`, neither may have more. */
 static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
     struct span recorded = bytes_span(&replay->drift);
-    struct span replayed = bytes_span(&replay->performer.records);
+    struct span replayed = bytes_span(&replay->render_driver.records);
     for (;;) {
         struct span recorded_rest = recorded;
         struct span replayed_rest = replayed;
@@ -191,16 +191,17 @@ static enum status compare_drift(struct replay *replay, bool whole, struct error
         replayed = replayed_rest;
     }
     keep_rest(&replay->drift, recorded);
-    keep_rest(&replay->performer.records, replayed);
+    keep_rest(&replay->render_driver.records, replayed);
     return STATUS_OK;
 }
 
 /* A renderer that fails has written its last records, and the comparison judges those. */
 static enum status after_performing(struct replay *replay, enum status status,
                                     const struct error *error) {
-    replay->performer.feedback.size = 0;
+    replay->render_driver.feedback.size = 0;
     replay->performing = !status;
-    if (status != STATUS_FAILED || error_is_no_memory(error) || replay->performer.records.failed)
+    if (status != STATUS_FAILED || error_is_no_memory(error) ||
+        replay->render_driver.records.failed)
         return status;
     failure_set(&replay->result->failure.replayed, error, FAILED_IN_RENDERER, replay->result->ticks,
                 (struct failure_site){0});
@@ -209,17 +210,18 @@ static enum status after_performing(struct replay *replay, enum status status,
 
 static enum status decide(struct replay *replay, const struct log_batch *batch,
                           struct error *error) {
-    struct decider *decider = &replay->decider;
+    struct sim_driver *sim_driver = &replay->sim_driver;
     int64_t tick = replay->result->ticks;
     for (size_t i = 0; batch && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
         behaviour_evidence_add(&replay->evidence, record->whole);
-        if (record->kind == RECORD_INPUT && decider_offer(decider, record->whole, tick, error))
+        if (record->kind == RECORD_INPUT &&
+            sim_driver_offer(sim_driver, record->whole, tick, error))
             return error->status;
         if (record->kind == RECORD_HOOK)
-            native_load(&decider->native, record->whole);
+            host_hooks_load(&sim_driver->native, record->whole);
     }
-    enum status status = decider_tick(decider, error);
+    enum status status = sim_driver_tick(sim_driver, error);
     if (status && !error_is_no_memory(error))
         error_set(error, status, "%s (at tick %" PRId64 " of the replay)", error->message, tick);
     return status;
@@ -227,18 +229,18 @@ static enum status decide(struct replay *replay, const struct log_batch *batch,
 
 static enum status run_tick(struct replay *replay, const struct log_batch *batch,
                             struct error *error) {
-    struct decider *decider = &replay->decider;
+    struct sim_driver *sim_driver = &replay->sim_driver;
     struct replay_result *result = replay->result;
     if (decide(replay, batch, error))
         return error->status;
     if (!same_tick(replay, batch))
         return report_tick(replay, batch, error);
     result->ticks++;
-    result->hash = decider->tick.mark.hash;
+    result->hash = sim_driver->tick.mark.hash;
     if (!replay->performing)
         return STATUS_OK;
-    enum status status = performer_tick(&replay->performer, result->ticks - 1,
-                                        bytes_span(&decider->feed), NEVER_US, error);
+    enum status status = render_driver_tick(&replay->render_driver, result->ticks - 1,
+                                            bytes_span(&sim_driver->feed), NEVER_US, error);
     return after_performing(replay, status, error);
 }
 
@@ -274,7 +276,7 @@ static enum status report_lost_inputs(struct replay *replay, struct error *error
 
 static enum status run_failed_tick(struct replay *replay, const struct log_batch *batch,
                                    struct error *error) {
-    const struct failure *met = &replay->decider.failure;
+    const struct failure *met = &replay->sim_driver.failure;
     enum status status = decide(replay, batch, error);
     if (!met->error.status || met->place != FAILED_IN_TICK)
         return status;
@@ -294,7 +296,7 @@ static enum status judge_failure(struct replay *replay, const struct log_batch *
         return STATUS_OK;
     }
     if (recorded->place == FAILED_IN_STEP)
-        failure->replayed = replay->decider.mistake;
+        failure->replayed = replay->sim_driver.mistake;
     else if (recorded->place != FAILED_IN_RENDERER && !failure_is_same(recorded, replayed) &&
              run_failed_tick(replay, batch, error))
         return error->status;
@@ -319,9 +321,10 @@ static enum status finish(struct replay *replay, const struct log_batch *batch,
     if (result->hash != end->hash || result->ticks != end->ticks)
         return report_tick(replay, NULL, error);
     struct bytes expected = {0};
-    enum status status = sim_finish(replay->decider.sim, &expected, error);
+    enum status status = sim_finish(replay->sim_driver.sim, &expected, error);
     if (!status && replay->performing) {
-        status = performer_finish(&replay->performer, end->ticks, bytes_span(&expected), error);
+        status =
+            render_driver_finish(&replay->render_driver, end->ticks, bytes_span(&expected), error);
         status = after_performing(replay, status, error);
     }
     bytes_release(&expected);
@@ -370,13 +373,14 @@ static enum status run_batches(struct replay *replay, struct error *error) {
 
 static enum status start_performer(struct replay *replay, const struct header *header,
                                    struct error *error) {
-    bool clock_recorded = past_has_own_clock(header);
-    if (clock_recorded && past_load(replay->def->reader, INT64_MAX, &replay->past, error) &&
+    bool clock_recorded = input_history_has_own_clock(header);
+    if (clock_recorded &&
+        input_history_load(replay->def->reader, INT64_MAX, &replay->past, error) &&
         error->status != STATUS_DAMAGED)
         return error->status;
     replay->performing = replay->comparing_drift = true;
-    return performer_start(&replay->performer, replay->recorded, header->seed,
-                           clock_recorded ? &replay->past : NULL, error);
+    return render_driver_start(&replay->render_driver, replay->recorded, header->seed,
+                               clock_recorded ? &replay->past : NULL, error);
 }
 
 uint64_t replay_seed(const struct header *header, const struct content *recorded,
@@ -396,7 +400,7 @@ static enum status run(struct replay *replay, struct error *error) {
                              .sectors = def->sectors,
                              .hooks.wanted = (uint32_t)header->host_hooks,
                              .seed = replay_seed(header, replay->recorded, def->edited)};
-    if (decider_start(&replay->decider, &replay->session, error) ||
+    if (sim_driver_start(&replay->sim_driver, &replay->session, error) ||
         (replay->result->drift_compared && start_performer(replay, header, error)))
         return error->status;
     return run_batches(replay, error);
@@ -423,9 +427,9 @@ static enum status compare(const struct replay_def *def, struct replay_result *r
         status = report_error(&replay, NULL, error->message, error);
     }
     behaviour_evidence_release(&replay.evidence);
-    performer_release(&replay.performer);
-    past_release(&replay.past);
-    decider_release(&replay.decider);
+    render_driver_release(&replay.render_driver);
+    input_history_release(&replay.past);
+    sim_driver_release(&replay.sim_driver);
     bytes_release(&replay.drift);
     content_destroy(replay.recorded);
     return status;

@@ -40,7 +40,7 @@ static bool is_not_in_cast(const void *content, const char *name) {
 /* Without one of its commands, a session that passes would prove nothing. A command that names
  * someone whom the edit has removed is as good as left out. */
 static enum status check_inputs(const struct rerecording *rerecording, struct error *error) {
-    const struct past *past = &rerecording->past;
+    const struct input_history *past = &rerecording->past;
     const struct left_out *lost = rerecording->left_out.items;
     if (rerecording->left_out.count)
         return error_set(error, STATUS_BAD_INPUT, "%.300s no longer fits: %s", lost->command,

@@ -10,7 +10,7 @@ struct sifting {
     int64_t same_ticks;
 };
 
-static bool still_fits(struct rerecording *rerecording, const struct past_input *input) {
+static bool still_fits(struct rerecording *rerecording, const struct recorded_input *input) {
     struct pool *pool = &rerecording->past.pool;
     struct pool brief = {0};
     struct command command;
@@ -28,10 +28,10 @@ static bool still_fits(struct rerecording *rerecording, const struct past_input 
 
 static void sift_inputs(void *context) {
     const struct sifting *sifting = context;
-    struct past *past = &sifting->rerecording->past;
+    struct input_history *past = &sifting->rerecording->past;
     size_t kept = 0;
     for (size_t i = 0; i < past->inputs.count; i++) {
-        struct past_input input = past->inputs.items[i];
+        struct recorded_input input = past->inputs.items[i];
         if (input.origin == ORIGIN_RENDERER ? input.tick < sifting->same_ticks
                                             : still_fits(sifting->rerecording, &input))
             past->inputs.items[kept++] = input;
@@ -41,10 +41,10 @@ static void sift_inputs(void *context) {
 
 static enum status load_past(struct log_reader *reader, struct rerecording *rerecording,
                              struct error *error) {
-    struct past *past = &rerecording->past;
+    struct input_history *past = &rerecording->past;
     struct log_extent extent = {0};
     struct error *damage = &rerecording->damage;
-    if (!past_load(reader, INT64_MAX, past, damage))
+    if (!input_history_load(reader, INT64_MAX, past, damage))
         log_reader_extent(reader, &extent, damage);
     if (damage->status &&
         (damage->status != STATUS_DAMAGED || (!extent.end && past->last.tick < 0))) {
@@ -84,14 +84,14 @@ enum status rerecord_prepare(struct log_reader *reader, const struct content *ed
     rerecording->def =
         (struct session_def){.content = edited ? edited : rerecording->recorded,
                              .seed = replay_seed(header, rerecording->recorded, edited),
-                             .extra_stalls = past_has_own_clock(header),
+                             .extra_stalls = input_history_has_own_clock(header),
                              .parent = &rerecording->past,
                              .scenario = preamble->about.scenario,
                              .label = preamble->about.label};
     if (load_past(reader, rerecording, error))
         return error->status;
     /* On a virtual clock the renderer asks again for each resync at the same tick. */
-    struct sifting sifting = {rerecording, past_has_own_clock(header) ? same_ticks : 0};
+    struct sifting sifting = {rerecording, input_history_has_own_clock(header) ? same_ticks : 0};
     return pool_run(&rerecording->past.pool, sift_inputs, &sifting, error);
 }
 
@@ -101,6 +101,6 @@ size_t rerecord_lost_hook_calls(const struct rerecording *rerecording,
 }
 
 void rerecord_release(struct rerecording *rerecording) {
-    past_release(&rerecording->past);
+    input_history_release(&rerecording->past);
     content_destroy(rerecording->recorded);
 }

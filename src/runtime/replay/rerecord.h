@@ -21,7 +21,7 @@ struct rerecording {
     struct error damage; /* of the original; the new session ends where that begins */
 
     struct content *recorded;
-    struct past past;
+    struct input_history past;
 };
 
 /* `edited`, if not NULL, takes the place of the recorded scenario. The original's resyncs are kept

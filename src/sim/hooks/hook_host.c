@@ -308,6 +308,6 @@ enum status host_timer(struct sim *sim, const char *entity, const char *name,
     return pool_run(&sim->pool, set_timer, &setting, error);
 }
 
-void host_record_deeds(struct sim *sim, const struct hook_deeds *deeds) {
+void host_record_actions(struct sim *sim, const struct hook_actions *deeds) {
     record_put(sim->tick->log, RECORD_HOOK, deeds);
 }

@@ -61,6 +61,6 @@ enum status host_command(struct sim *sim, const char *json, struct error *error)
 enum status host_timer(struct sim *sim, const char *entity, const char *name,
                        struct maybe_int delay_us, struct error *error);
 /* Adds to the tick's records, but not to its hash. */
-void host_record_deeds(struct sim *sim, const struct hook_deeds *deeds);
+void host_record_actions(struct sim *sim, const struct hook_actions *deeds);
 
 #endif

@@ -149,7 +149,7 @@ struct sim {
     uint64_t seed;
     struct world *world;
     struct planners planners;
-    struct oracle paths, hearing;
+    struct query_provider paths, hearing;
 
     struct hooks hooks;
     VEC(struct hook_call) raised; /* those from `raised_next` on are still to run */

@@ -6,8 +6,8 @@
 #include "sim/state/variable.h"
 
 static void visit_entity(const struct sim *sim, const struct entity *entity, struct arena *arena,
-                         struct census_visitor visitor) {
-    struct census_entity counted = {0};
+                         struct state_query_visitor visitor) {
+    struct state_query_entity counted = {0};
     if (!entity || !host_entity(sim, entity->name, &counted.is))
         return;
     counted.parent = entity->is->parent;
@@ -17,8 +17,8 @@ static void visit_entity(const struct sim *sim, const struct entity *entity, str
     visitor.entity(visitor.context, &counted);
 }
 
-void census_take(const struct sim *sim, const char *name, struct arena *arena,
-                 struct census_visitor visitor) {
+void state_query_visit(const struct sim *sim, const char *name, struct arena *arena,
+                       struct state_query_visitor visitor) {
     if (name) {
         visit_entity(sim, map_get_text(&sim->entities, name), arena, visitor);
         return;
@@ -26,8 +26,8 @@ void census_take(const struct sim *sim, const char *name, struct arena *arena,
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         if (entity->door)
             visitor.door(visitor.context,
-                         &(struct census_door){entity->name, door_state(entity)->open,
-                                               door_state(entity)->locked});
+                         &(struct state_query_door){entity->name, door_state(entity)->open,
+                                                    door_state(entity)->locked});
         else
             visit_entity(sim, entity, arena, visitor);
     }

@@ -5,27 +5,27 @@
 #include "base/arena.h"
 #include "sim/hooks/hook_host.h"
 
-struct census_entity {
+struct state_query_entity {
     struct host_entity is;
     const char *parent, *socket;
     struct vars vars;
 };
 
-struct census_door {
+struct state_query_door {
     const char *name;
     bool open, locked;
 };
 
 /* What they are given lasts for the call. They may leave through a pool of the caller's own. */
-struct census_visitor {
-    void (*entity)(void *context, const struct census_entity *entity);
-    void (*door)(void *context, const struct census_door *door);
+struct state_query_visitor {
+    void (*entity)(void *context, const struct state_query_entity *entity);
+    void (*door)(void *context, const struct state_query_door *door);
     void *context;
 };
 
 /* Visits the entity of that name, if it exists, or with NULL, every entity and door. It runs inside
  * the pool_run of the arena's pool, between ticks or in a hook, and changes nothing. */
-void census_take(const struct sim *sim, const char *name, struct arena *arena,
-                 struct census_visitor visitor);
+void state_query_visit(const struct sim *sim, const char *name, struct arena *arena,
+                       struct state_query_visitor visitor);
 
 #endif
