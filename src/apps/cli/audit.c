@@ -2,10 +2,10 @@
 #include "runtime/replay/audit.h"
 
 #include "apps/cli/launch.h"
-#include "apps/cli/plural.h"
 #include "apps/cli/report.h"
 #include "apps/cli/seeds.h"
 #include "apps/import/import.h"
+#include "apps/text/plural.h"
 #include "base/fixed.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 #ifndef TROUPE_APPS_CLI_CLI_H
 #define TROUPE_APPS_CLI_CLI_H
 
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
 #include "base/error.h"
 
 #include <limits.h>

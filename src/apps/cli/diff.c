@@ -1,9 +1,9 @@
 /* `troupe diff`: where two recordings first differ. */
 #include "log/diff.h"
 
-#include "apps/cli/plural.h"
 #include "apps/cli/recording.h"
 #include "apps/cli/report.h"
+#include "apps/text/plural.h"
 #include "runtime/fingerprint.h"
 
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 /* `troupe fork`: go on from a moment of a recording with other inputs. */
 #include "apps/cli/launch.h"
 #include "apps/cli/outdated.h"
-#include "apps/cli/plural.h"
 #include "apps/cli/recording.h"
 #include "apps/cli/terminal.h"
-#include "apps/cli/times.h"
+#include "apps/text/plural.h"
+#include "apps/text/times.h"
 #include "base/fixed.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 /* troupe import: logs and other databases into this one. */
 #include "store/import.h"
-#include "apps/cli/plural.h"
 #include "apps/cli/recording.h"
 #include "apps/cli/rows.h"
 #include "apps/cli/terminal.h"
+#include "apps/text/plural.h"
 #include "log/file.h"
 #include "platform/file.h"
 #include "store/salvage.h"

@@ -1,7 +1,7 @@
 /* Results as JUnit XML. */
 #include "apps/cli/junit.h"
 
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
 #include "base/decimal.h"
 #include "base/text.h"
 

@@ -2,10 +2,10 @@
 #include "apps/cli/launch.h"
 
 #include "apps/cli/json.h"
-#include "apps/cli/plural.h"
 #include "apps/cli/signals.h"
-#include "apps/cli/times.h"
 #include "apps/cli/verdicts.h"
+#include "apps/text/plural.h"
+#include "apps/text/times.h"
 #include "content/limits.h"
 
 #include <inttypes.h>

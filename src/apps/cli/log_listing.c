@@ -1,7 +1,7 @@
 /* What the listings of `troupe log` share. */
 #include "apps/cli/log_listing.h"
 
-#include "apps/cli/times.h"
+#include "apps/text/times.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "apps/cli/json.h"
 #include "apps/cli/recording.h"
 #include "apps/cli/terminal.h"
-#include "apps/cli/times.h"
+#include "apps/text/times.h"
 #include "base/fixed.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Reading the values of a command's options. */
 #include "apps/cli/cli.h"
-#include "apps/cli/times.h"
+#include "apps/text/times.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "base/point.h"

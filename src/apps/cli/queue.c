@@ -3,7 +3,7 @@
 #include "apps/cli/recording.h"
 #include "apps/cli/rows.h"
 #include "apps/cli/terminal.h"
-#include "apps/cli/times.h"
+#include "apps/text/times.h"
 #include "base/fixed.h"
 #include "runtime/replay/queue_replay.h"
 

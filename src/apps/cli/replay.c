@@ -4,11 +4,11 @@
 #include "apps/cli/junit.h"
 #include "apps/cli/launch.h"
 #include "apps/cli/outdated.h"
-#include "apps/cli/plural.h"
 #include "apps/cli/recording.h"
 #include "apps/cli/replay_failure.h"
 #include "apps/cli/report.h"
 #include "apps/import/import.h"
+#include "apps/text/plural.h"
 #include "runtime/mailbox.h"
 
 #include <inttypes.h>

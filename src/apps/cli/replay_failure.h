@@ -3,7 +3,7 @@
 #define TROUPE_APPS_CLI_REPLAY_FAILURE_H
 
 #include "apps/cli/json.h"
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
 #include "runtime/replay/replay.h"
 
 /* Nothing, or null, if it has no verdict. */

@@ -1,9 +1,9 @@
 /* A divergence, printed for people or as JSON. */
 #include "apps/cli/report.h"
 
-#include "apps/cli/plural.h"
 #include "apps/cli/rows.h"
-#include "apps/cli/times.h"
+#include "apps/text/plural.h"
+#include "apps/text/times.h"
 #include "base/text.h"
 #include "log/describe.h"
 #include "record/json.h"

@@ -3,8 +3,8 @@
 
 #include "apps/cli/launch.h"
 #include "apps/cli/outdated.h"
-#include "apps/cli/plural.h"
 #include "apps/import/import.h"
+#include "apps/text/plural.h"
 #include "base/text.h"
 #include "platform/file.h"
 

@@ -1,8 +1,8 @@
 /* The report of `troupe test`. */
 #include "apps/cli/test_report.h"
 
-#include "apps/cli/plural.h"
 #include "apps/cli/terminal.h"
+#include "apps/text/plural.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "apps/cli/json.h"
 #include "apps/cli/rows.h"
 #include "apps/cli/terminal.h"
-#include "apps/cli/times.h"
+#include "apps/text/times.h"
 #include "support/program.h"
 #include "support/test.h"
 

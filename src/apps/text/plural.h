@@ -1,6 +1,6 @@
 /* The ending of a noun that follows a count. */
-#ifndef TROUPE_APPS_CLI_PLURAL_H
-#define TROUPE_APPS_CLI_PLURAL_H
+#ifndef TROUPE_APPS_TEXT_PLURAL_H
+#define TROUPE_APPS_TEXT_PLURAL_H
 
 #include <stdint.h>
 

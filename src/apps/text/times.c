@@ -1,5 +1,5 @@
 /* Times as people type and read them. */
-#include "apps/cli/times.h"
+#include "apps/text/times.h"
 
 #include "base/decimal.h"
 #include "base/fixed.h"

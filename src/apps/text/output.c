@@ -1,6 +1,6 @@
 /* Where a result goes: standard output, or a file that is replaced only once the result is whole.
  */
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
 
 #include "apps/cli/signals.h"
 #include "apps/cli/terminal.h"
