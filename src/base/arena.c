@@ -1,4 +1,4 @@
-/* Many small allocations that die together, carved from a pool's blocks. */
+/* An arena is a chain of chunks, each at least 1.5 times as large as the one before. */
 #include "base/arena.h"
 
 #include <stdint.h>

@@ -1,21 +1,22 @@
-/* Many small allocations that die together, carved from a pool's blocks. */
+/* An arena allocator, for many small allocations that are freed together, such as the decoded
+ * records of one tick. Its memory comes from a pool. */
 #ifndef TROUPE_BASE_ARENA_H
 #define TROUPE_BASE_ARENA_H
 
 #include "base/pool.h"
 
-/* Set `pool`, and zero the rest. */
+/* Initialise as (struct arena){.pool = pool}. */
 struct arena {
     struct pool *pool;
     struct arena_chunk *chunk;
     size_t used;
 };
 
-/* Zeroed memory, or NULL: an arena needs no pool_run. */
+/* Returns zeroed memory, or NULL when there is none. May be called outside pool_run. */
 void *arena_try_alloc(struct arena *arena, size_t count, size_t size);
-/* For use inside pool_run. */
+/* Returns zeroed memory. Call inside pool_run, which fails when there is none. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
-/* Forgets every allocation and keeps the largest chunk for the next ones. */
+/* Frees every allocation, but keeps the largest chunk for reuse. */
 void arena_reset(struct arena *arena);
 void arena_release(struct arena *arena);
 

@@ -1,4 +1,4 @@
-/* A growing byte buffer that can pass between threads, and a view of bytes. */
+/* Growth and formatting of byte buffers. */
 #include "base/bytes.h"
 
 #include <stdio.h>

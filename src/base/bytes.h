@@ -1,4 +1,5 @@
-/* A growing byte buffer that can pass between threads, and a view of bytes. */
+/* A growable byte buffer, and a read-only view of bytes. A buffer uses malloc rather than a pool,
+ * so it can be handed to another thread. */
 #ifndef TROUPE_BASE_BYTES_H
 #define TROUPE_BASE_BYTES_H
 
@@ -13,17 +14,19 @@ struct span {
     size_t size;
 };
 
-/* All zeroes is empty. When memory runs out, `failed` is set and stays set, so that a writer checks
- * once, at the end; the content is then meaningless. */
+/* A zeroed struct is an empty buffer. When memory runs out, `failed` is set and stays set, so a
+ * writer need check only once, at the end. The content is then meaningless. */
 struct bytes {
     uint8_t *data;
     size_t size, capacity;
     bool failed;
 };
 
+/* The slow path of bytes_reserve. */
 uint8_t *bytes_grow(struct bytes *bytes, size_t room);
 
-/* Room for `room` more bytes at the end, or NULL. The caller adds what it wrote to `size`. */
+/* Returns space for `room` more bytes at the end, or NULL. The caller adds what it wrote to
+ * `size`. */
 static inline uint8_t *bytes_reserve(struct bytes *bytes, size_t room) {
     return bytes->capacity - bytes->size > room ? bytes->data + bytes->size
                                                 : bytes_grow(bytes, room);
@@ -38,7 +41,7 @@ void bytes_append_text(struct bytes *bytes, const char *text);
 void bytes_printf(struct bytes *bytes, const char *format, ...) PRINTF_LIKE(2, 3);
 void bytes_printf_list(struct bytes *bytes, const char *format, va_list arguments)
     PRINTF_LIKE(2, 0);
-/* The content as a C string that lasts until the next change; "" after a failure. */
+/* Returns the content as a C string, valid until the next change. Returns "" after a failure. */
 const char *bytes_text(struct bytes *bytes);
 void bytes_release(struct bytes *bytes);
 

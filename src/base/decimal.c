@@ -39,7 +39,8 @@ static bool push_digit(int64_t *value, int digit) {
            !__builtin_add_overflow(*value, digit, value);
 }
 
-/* The whole number that the first `kept` digits make, padded with zeroes or rounded by the rest. */
+/* Sets `value` to the integer made of the first `kept` digits, padded with zeroes if there are
+ * fewer, and rounded if there are more. */
 static enum decimal_result gather(const char *at, const char *end, int64_t kept, int64_t *value) {
     enum decimal_result result = DECIMAL_EXACT;
     *value = 0;

@@ -1,4 +1,5 @@
-/* Decimal text to scaled integers and back, with no floating point and no locale. */
+/* Converts decimal text to scaled integers and back, with no floating point and no locale. With 3
+ * places, "1.5" is 1500. */
 #ifndef TROUPE_BASE_DECIMAL_H
 #define TROUPE_BASE_DECIMAL_H
 
@@ -10,12 +11,13 @@ enum { DECIMAL_TEXT_SIZE = 24 };
 
 enum decimal_result {
     DECIMAL_EXACT,
-    DECIMAL_ROUNDED, /* it had more places than asked for; halves go away from zero */
+    DECIMAL_ROUNDED, /* digits beyond `places` were rounded, halves away from zero */
     DECIMAL_TOO_LARGE,
     DECIMAL_INVALID,
 };
 
-/* Reads all of `text` as [+-]digits[.digits][e[+-]digits], times 10^places. */
+/* Parses all of `text` as [+-]digits[.digits][e[+-]digits], and sets `value` to that number times
+ * 10^places. */
 enum decimal_result decimal_parse(const char *text, size_t size, int places, int64_t *value);
 /* Writes value / 10^places with no trailing zeroes. Returns `text`. */
 const char *decimal_format(int64_t value, int places, char text[DECIMAL_TEXT_SIZE]);

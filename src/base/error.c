@@ -1,4 +1,4 @@
-/* Errors as values, and the assertion that stays on. */
+/* Formats error messages, and reports broken invariants. */
 #include "base/error.h"
 
 #include "base/text.h"

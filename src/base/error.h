@@ -1,4 +1,5 @@
-/* Errors as values, and the assertion that stays on. */
+/* Error reporting for every layer: a status with a message, and ENSURE, an assertion that stays on
+ * in release builds. */
 #ifndef TROUPE_BASE_ERROR_H
 #define TROUPE_BASE_ERROR_H
 
@@ -24,13 +25,15 @@ struct error {
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Each fills in `error` and returns its status. The arguments may point into the old message. */
+/* These three fill in `error` and return its status. The arguments may point into the old
+ * message. */
 enum status error_set(struct error *error, enum status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 enum status error_set_list(struct error *error, enum status status, const char *format,
                            va_list arguments) PRINTF_LIKE(3, 0);
 enum status error_no_memory(struct error *error);
-/* Whether it is that error, perhaps after more words. A rule's own error never ends in its text. */
+/* Returns whether `error` came from error_no_memory, even if a caller has put context in front of
+ * the message. An error raised by a Lua rule is never mistaken for it. */
 bool error_is_no_memory(const struct error *error);
 
 _Noreturn void error_broken_invariant(const char *file, int line, const char *condition);

@@ -1,4 +1,4 @@
-/* Integer arithmetic for times, lengths and angles. */
+/* Wide multiplication, square roots, and trigonometry by CORDIC, all in 64-bit integers. */
 #include "base/fixed.h"
 
 #include "base/error.h"
@@ -66,8 +66,8 @@ int64_t fixed_wrap_angle(int64_t angle) {
     return (angle % FULL_TURN + FULL_TURN) % FULL_TURN;
 }
 
-/* CORDIC: atan(2^-i) in 65536ths of an angle unit, and the length that its turns stretch to 2^40.
- */
+/* turns[i] is atan(2^-i), in 65536ths of an angle unit. The CORDIC rotations stretch a vector of
+ * `shrunk_length` to 2^40. */
 static const int64_t turns[] = {2949120000, 1740967194, 919879252, 466945071, 234378650, 117303582,
                                 58666104,   29334842,   14667645,  7333850,   3666929,   1833465,
                                 916732,     458366,     229183,    114592,    57296,     28648,

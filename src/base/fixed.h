@@ -28,7 +28,7 @@ static inline int64_t fixed_abs(int64_t value) {
     return value < 0 ? -value : value;
 }
 
-/* The divisor is positive in each of these. */
+/* These two divide, rounding down and up. `divisor` must be positive. */
 static inline int64_t fixed_div_floor(int64_t value, int64_t divisor) {
     return value / divisor - (value % divisor < 0);
 }
@@ -37,16 +37,18 @@ static inline int64_t fixed_div_ceil(int64_t value, int64_t divisor) {
     return value / divisor + (value % divisor > 0);
 }
 
-/* value * numerator / denominator, halves away from zero. Only the result must fit in 64 bits. */
+/* Returns value * numerator / denominator, rounding halves away from zero. The product may exceed
+ * 64 bits; the result must not. */
 int64_t fixed_scale(int64_t value, int64_t numerator, int64_t denominator);
 
-/* Rounded to the nearest. */
+/* Returns the square root, rounded to the nearest integer. */
 int64_t fixed_sqrt(uint64_t value);
 
-/* Angles are facings: 0 along +Z, a quarter turn along +X. Results are in [0, FULL_TURN). */
+/* An angle is a facing: 0 is along +Z, and a quarter turn is along +X. These two return angles in
+ * [0, FULL_TURN). */
 int64_t fixed_wrap_angle(int64_t angle);
-int64_t fixed_heading(int64_t x, int64_t z); /* 0 for no direction; both below 2^40 */
-/* The vector of UNIT_LENGTH along a facing; exact on the axes. */
+int64_t fixed_heading(int64_t x, int64_t z); /* 0 for (0, 0); |x|, |z| < 2^40 */
+/* Sets (x, z) to the vector of length UNIT_LENGTH that points along `angle`. Exact on the axes. */
 void fixed_direction(int64_t angle, int64_t *x, int64_t *z);
 
 /* Tick n covers the microseconds from tick_start_us(n) up to tick_start_us(n + 1). */

@@ -1,7 +1,7 @@
-/* The open nodes of a search: a heap of single words, ordered by (cost, node).
+/* The open set of an A* or Dijkstra search: a binary heap of 64-bit words, ordered by (cost, node).
  *
- * It is most of a search's time, so unlike base/heap.h it keeps no places. A node is pushed again
- * when its cost falls, and the search skips the stale entry. */
+ * The heap takes most of a search's time, so unlike base/heap.h it does not track where each node
+ * is. A node is pushed again when its cost falls, and the search skips the stale entry. */
 #ifndef TROUPE_BASE_FRONTIER_H
 #define TROUPE_BASE_FRONTIER_H
 
@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-/* A cost has the rest of the word. */
+/* An entry is cost << FRONTIER_NODE_BITS | node. */
 enum { FRONTIER_NODE_BITS = 24 };
 
 struct frontier {
@@ -30,7 +30,8 @@ static inline void frontier_push(struct pool *pool, struct frontier *frontier, i
     frontier_raise(frontier, frontier->count - 1, entry);
 }
 
-/* It must not be empty. The hole goes all the way down first, which needs no unpredictable jump. */
+/* Removes and returns the cheapest node. The frontier must not be empty. The hole is moved to the
+ * bottom before the last entry is sifted up, which avoids an unpredictable branch. */
 static inline uint32_t frontier_pop(struct frontier *frontier, int64_t *cost) {
     uint64_t *items = frontier->items;
     uint64_t least = items[0];

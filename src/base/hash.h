@@ -1,4 +1,5 @@
-/* XXH3 over canonical bytes: the same value on every machine. */
+/* 64-bit hashes (XXH3) that are the same on every machine, for state hashes, maps and random
+ * streams. Hash canonical bytes, never a struct. */
 #ifndef TROUPE_BASE_HASH_H
 #define TROUPE_BASE_HASH_H
 
@@ -10,9 +11,9 @@ enum { HASH_TEXT_SIZE = 17 };
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 /* NULL hashes as "". */
 uint64_t hash_text(uint64_t seed, const char *text);
-/* Of the number's eight bytes, least significant first. */
+/* Hashes the number's eight bytes, least significant first. */
 uint64_t hash_number(uint64_t seed, uint64_t number);
-/* Sixteen lower-case hex digits. Returns `text`. */
+/* Writes sixteen lower-case hex digits. Returns `text`. */
 const char *hash_format(uint64_t hash, char text[HASH_TEXT_SIZE]);
 
 #endif

@@ -1,5 +1,6 @@
-/* An intrusive priority queue, ordered by (key, tie). Callers keep that pair unique, which makes
- * the order total. All zeroes is an empty heap, or a node that is in none. */
+/* An intrusive priority queue, ordered by (key, tie), in which any node can be moved or removed.
+ * Callers keep that pair unique, so the order is deterministic. A zeroed heap is empty, and a
+ * zeroed node is in no heap. */
 #ifndef TROUPE_BASE_HEAP_H
 #define TROUPE_BASE_HEAP_H
 
@@ -8,7 +9,7 @@
 #include <stdint.h>
 
 struct heap_node {
-    size_t place; /* index + 1 */
+    size_t place; /* index in `entries` + 1, or 0 when in no heap */
 };
 
 struct heap_entry {
@@ -25,10 +26,10 @@ void heap_set(struct pool *pool, struct heap *heap, struct heap_node *node, int6
               int64_t tie);
 /* Does nothing to a node that is in no heap. */
 void heap_remove(struct heap *heap, struct heap_node *node);
-/* Removes and returns the least node, unless its key is above `limit`. */
+/* Removes and returns the least node. Returns NULL if there is none with a key up to `limit`. */
 struct heap_node *heap_pop(struct heap *heap, int64_t limit);
 
-/* INT64_MAX when empty. */
+/* Returns INT64_MAX for an empty heap. */
 static inline int64_t heap_least_key(const struct heap *heap) {
     return heap->entries.count ? heap->entries.items[0].key : INT64_MAX;
 }

@@ -1,4 +1,4 @@
-/* An intrusive doubly linked list. All zeroes is an empty list, or a link that is in none. */
+/* An intrusive doubly linked list. A zeroed list is empty, and a zeroed link is in no list. */
 #ifndef TROUPE_BASE_LIST_H
 #define TROUPE_BASE_LIST_H
 
@@ -17,7 +17,7 @@ static inline void *list_owner(const void *member, size_t offset) {
     return member ? (char *)member - offset : NULL;
 }
 
-/* The struct that has `pointer` as its `member`; NULL for NULL. */
+/* Gives the `type` whose `member` is at `pointer` (container_of). Gives NULL for NULL. */
 #define OWNER_OF(pointer, type, member) ((type *)list_owner(pointer, offsetof(type, member)))
 
 /* The body must not unlink `item`. */
@@ -26,7 +26,7 @@ static inline void *list_owner(const void *member, size_t offset) {
     for (type *item = OWNER_OF((list)->first, type, member); (item);                               \
          (item) = OWNER_OF((item)->member.next, type, member))
 
-/* With `before` NULL, the link goes to the back. */
+/* Inserts `link` in front of `before`, or at the end if `before` is NULL. */
 static inline void list_insert(struct list *list, struct link *before, struct link *link) {
     link->next = before;
     link->previous = before ? before->previous : list->last;
@@ -38,7 +38,7 @@ static inline void list_append(struct list *list, struct link *link) {
     list_insert(list, NULL, link);
 }
 
-/* `link` must be in this list or in none. */
+/* Returns whether `link` is in the list. It must not be in any other list. */
 static inline bool list_has(const struct list *list, const struct link *link) {
     return link->previous || list->first == link;
 }

@@ -1,5 +1,5 @@
-/* Hash maps from a number or a text to a pointer. They cannot be iterated, so that nothing can come
- * to depend on their order. All zeroes is empty; one map has keys of one sort. */
+/* Hash maps from a number or a string to a pointer. A map cannot be iterated, so no result can
+ * depend on its order. A zeroed map is empty. Do not mix numbers and strings as keys of one map. */
 #ifndef TROUPE_BASE_MAP_H
 #define TROUPE_BASE_MAP_H
 

@@ -1,4 +1,4 @@
-/* Points in millimetres: right-handed, Y up. */
+/* 3D points and polylines, in millimetres. The axes are right-handed, with Y up. */
 #ifndef TROUPE_BASE_POINT_H
 #define TROUPE_BASE_POINT_H
 
@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* No coordinate is further from the origin, so a squared distance fits in 64 unsigned bits. */
+/* The largest magnitude of a coordinate. It lets a squared distance fit in 64 unsigned bits. */
 enum { POINT_LIMIT_MM = 1000000000 };
 
 struct point {
@@ -24,7 +24,7 @@ static inline bool point_equal(struct point a, struct point b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-/* A fixed order of points, as a comparison for sorting gives it. */
+/* Compares by x, then y, then z, for sorting. Returns -1, 0 or 1. */
 static inline int point_order(struct point a, struct point b) {
     if (a.x != b.x)
         return a.x < b.x ? -1 : 1;
@@ -47,11 +47,12 @@ static inline struct point point_make(int64_t x, int64_t y, int64_t z) {
 
 int64_t point_distance(struct point a, struct point b);
 int64_t points_length(struct points points);
-/* `part` of `whole` of the way from a to b. */
+/* Interpolates: returns a + (b - a) * part / whole. */
 struct point point_between(struct point a, struct point b, int64_t part, int64_t whole);
-/* The facing from a to b, or `otherwise` where one is straight above the other. */
+/* Returns the facing from a to b, or `otherwise` if they have the same x and z. */
 int64_t point_heading(struct point a, struct point b, int64_t otherwise);
-/* Where `offset` lies for someone at `origin` whose +Z is `facing`. */
+/* Converts `offset` from the local frame of an entity at `origin`, whose +Z points along `facing`,
+ * to world coordinates. */
 struct point point_offset(struct point origin, int64_t facing, struct point offset);
 
 #endif

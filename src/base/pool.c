@@ -1,4 +1,4 @@
-/* A pool owns a module's memory and gives it one way out when it cannot go on. */
+/* A pool is a list of malloc blocks, and a stack of setjmp guards, one for each active pool_run. */
 #include "base/pool.h"
 
 #include <setjmp.h>
@@ -11,7 +11,7 @@ struct pool_guard {
     struct error *error;
 };
 
-struct block {
+struct pool_block {
     struct link link;
     size_t size;
     _Alignas(sizeof(int64_t)) unsigned char memory[];
@@ -55,7 +55,7 @@ void pool_fail_no_memory(struct pool *pool) {
 
 void *pool_try_alloc(struct pool *pool, size_t size) {
     /* Not calloc, which glibc does not serve from its fast per-thread cache. */
-    struct block *block = size < SIZE_MAX / 2 ? malloc(sizeof *block + size) : NULL;
+    struct pool_block *block = size < SIZE_MAX / 2 ? malloc(sizeof *block + size) : NULL;
     if (!block)
         return NULL;
     block->size = size;
@@ -93,7 +93,7 @@ void *pool_grow(struct pool *pool, void *items, size_t *capacity, size_t size) {
 }
 
 void pool_free(struct pool *pool, const void *memory) {
-    struct block *block = OWNER_OF(memory, struct block, memory);
+    struct pool_block *block = OWNER_OF(memory, struct pool_block, memory);
     if (!block)
         return;
     list_remove(&pool->blocks, &block->link);
@@ -106,7 +106,7 @@ void pool_release(struct pool *pool) {
     *pool = (struct pool){.guard = pool->guard};
     while (link) {
         struct link *next = link->next;
-        free(OWNER_OF(link, struct block, link));
+        free(OWNER_OF(link, struct pool_block, link));
         link = next;
     }
 }

@@ -1,10 +1,11 @@
-/* A pool owns a module's memory and gives it one way out when it cannot go on.
+/* A pool owns all of a module's memory, and gives the module a single error exit.
  *
- * A module's entry point calls pool_run. Inside it, allocation never returns NULL: running out of
- * memory, like pool_fail, leaves straight through pool_run with an error. What the module had built
- * is then unusable, but nothing leaks, since pool_release frees it all. So code inside pool_run
- * must hold nothing but pool memory across a call that may leave. A pool belongs to one thread at a
- * time. All zeroes is an empty pool. */
+ * The module's entry point calls pool_run. Inside it, allocation never returns NULL: running out of
+ * memory, or calling pool_fail, jumps back (longjmp) and makes pool_run return the error. The
+ * module's data is then unusable, but nothing leaks, because pool_release frees all of it. So code
+ * inside pool_run must hold no resource except pool memory across a call that may fail.
+ *
+ * Only one thread may use a pool at a time. A zeroed pool is empty. */
 #ifndef TROUPE_BASE_POOL_H
 #define TROUPE_BASE_POOL_H
 
@@ -19,12 +20,13 @@ struct pool {
     struct pool_guard *guard;
 };
 
-/* Calls may nest; a failure leaves through the innermost. */
+/* Calls work(context), and returns STATUS_OK or the status of its failure. Calls may nest: a
+ * failure returns from the innermost. */
 enum status pool_run(struct pool *pool, void (*work)(void *context), void *context,
                      struct error *error);
 _Noreturn void pool_fail(struct pool *pool, enum status status, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Leaves with the error that a call outside the pool has returned. */
+/* Fails with an error that another call has returned. */
 _Noreturn void pool_fail_with(struct pool *pool, const struct error *error);
 _Noreturn void pool_fail_no_memory(struct pool *pool);
 
@@ -38,7 +40,7 @@ void pool_release(struct pool *pool);
 
 #define POOL_NEW(pool, type) ((type *)pool_alloc(pool, 1, sizeof(type)))
 
-/* A growing array in a pool. All zeroes is empty. */
+/* A growable array in a pool. A zeroed array is empty. */
 #define VEC(type)                                                                                  \
     struct {                                                                                       \
         type *items; /* NOLINT(bugprone-macro-parentheses): a type */                              \

@@ -1,5 +1,5 @@
-/* Keyed random streams. A draw is a hash of the key and a counter, so no stream can disturb another
- * and a stream's whole state is one number. */
+/* Keyed random streams, one for each entity and purpose. A draw is a hash of the key and a counter,
+ * so drawing from one stream never affects another, and the counter is a stream's only state. */
 #ifndef TROUPE_BASE_RANDOM_H
 #define TROUPE_BASE_RANDOM_H
 
@@ -17,12 +17,12 @@ static inline uint64_t random_next(struct random *random) {
     return hash_number(random->key, random->draws++);
 }
 
-/* From 0 to `bound` - 1. The bias, at most `bound` in 2^64, is far below notice. */
+/* Returns a number in [0, bound). The modulo bias, at most bound / 2^64, is negligible. */
 static inline uint64_t random_below(struct random *random, uint64_t bound) {
     return random_next(random) % bound;
 }
 
-/* Both ends included. */
+/* Returns a number in [low, high]. */
 static inline int64_t random_between(struct random *random, int64_t low, int64_t high) {
     return low + (int64_t)random_below(random, (uint64_t)(high - low) + 1);
 }

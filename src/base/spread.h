@@ -1,4 +1,5 @@
-/* How an ambient sound fades with distance. Both acoustics and records speak of it. */
+/* How an ambient sound fades with distance. It is in base/ because both acoustics/ and record/ use
+ * it. */
 #ifndef TROUPE_BASE_SPREAD_H
 #define TROUPE_BASE_SPREAD_H
 
@@ -7,7 +8,7 @@
 /* Levels and volumes are in thousandths of a percent. */
 enum { FULL_LEVEL = 100000, VOLUME_LIMIT = 4 * FULL_LEVEL };
 
-/* Recordings hold the numbers. */
+/* Logs store these numbers: never renumber them. */
 enum falloff {
     FALLOFF_NONE,
     FALLOFF_LINEAR,
@@ -17,7 +18,7 @@ enum falloff {
     FALLOFF_COUNT,
 };
 
-/* A sound is at its full level up to `min_mm` along its way, and silent beyond `max_mm`. */
+/* A sound has its full level up to a path length of `min_mm`, and is silent beyond `max_mm`. */
 struct spread {
     int64_t min_mm, max_mm;
     int64_t falloff; /* enum falloff */
