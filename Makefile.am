@@ -1,27 +1,24 @@
-ACLOCAL_AMFLAGS = -I m4
-
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/tests -D_XOPEN_SOURCE=700 $(CORE_CFLAGS) $(APPS_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -ffp-contract=off -Wall -Wextra -Wconversion \
-	-Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+# Each file is compiled once, as position-independent code, for both libraries and the program.
+AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden -ffp-contract=off \
+	-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 
 # libcore is the code of libtroupe, with its inner names still visible. libapps is the rest of the
 # program, whose libraries a game that embeds troupe should not have to link.
-noinst_LTLIBRARIES = libcore.la
-libcore_la_SOURCES =
-libcore_la_LIBADD = $(CORE_LIBS)
-noinst_LIBRARIES = libapps.a
+noinst_LIBRARIES = libcore.a libapps.a
+libcore_a_SOURCES =
 libapps_a_SOURCES =
 include src/files.am
 
 # packaging/install.am installs it.
 noinst_PROGRAMS = troupe
 troupe_SOURCES = src/apps/cli/main.c
-troupe_LDADD = libapps.a libcore.la $(APPS_LIBS)
+troupe_LDADD = libapps.a libcore.a $(APPS_LIBS) $(CORE_LIBS)
 
 check_PROGRAMS = troupe-tests
 troupe_tests_SOURCES =
 include tests/files.am
-troupe_tests_LDADD = libapps.a libcore.la $(APPS_LIBS) $(CHECK_LIBS)
+troupe_tests_LDADD = libapps.a libcore.a $(APPS_LIBS) $(CORE_LIBS) $(CHECK_LIBS)
 # So that tests/api/memory_test.c can make any allocation fail.
 troupe_tests_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup
 EXTRA_troupe_tests_DEPENDENCIES = troupe$(EXEEXT)
@@ -29,6 +26,12 @@ tests/support/scratch.$(OBJEXT): AM_CPPFLAGS += -DTEST_SOURCE_FOLDER='"$(abs_src
 
 check-local: troupe-tests$(EXEEXT)
 	./troupe-tests$(EXEEXT)
+
+# tools/fuzz makes fuzz/NAME from tests/fuzz/NAME.c, in a build that is configured for libFuzzer.
+fuzz/%: tests/fuzz/%.c libapps.a libcore.a
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && \
+		$(COMPILE) -fsanitize=fuzzer $(fuzz_flags) $(LDFLAGS) $< $(troupe_LDADD) -o $@
+fuzz/rules: fuzz_flags = -Wl,--wrap=malloc,--wrap=free
 
 # A file's bytes, as the numbers of a C initialiser. To embed PATH, list it here and include
 # "embed/PATH.inc".
@@ -53,7 +56,7 @@ embed/page_files.inc: $(page_files) $(srcdir)/src/apps/viewer/page/.
 		od -An -v -tx1 "$$file" | sed 's/[0-9a-f][0-9a-f]/0x&,/g' && echo '0}},' || exit; \
 	done >$@.new && mv $@.new $@
 
-$(libcore_la_OBJECTS) $(libapps_a_OBJECTS): | $(embedded)
+$(libcore_a_OBJECTS) $(libapps_a_OBJECTS): | $(embedded)
 CLEANFILES = $(embedded)
 
 include packaging/install.am

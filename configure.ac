@@ -2,15 +2,20 @@ AC_PREREQ([2.69])
 AC_INIT([troupe], [0.1.0])
 AC_CONFIG_SRCDIR([src/base/error.h])
 AC_CONFIG_AUX_DIR([build-aux])
-AC_CONFIG_MACRO_DIRS([m4])
+
+dnl Nothing is built among the sources: run from there, configure starts again in build/.
+AS_IF([test "$srcdir" = .], [
+    rm -f config.log confdefs.h
+    AS_MKDIR_P([build])
+    cd build && eval "exec \$SHELL ../configure $ac_configure_args ${silent:+--quiet}"])
+
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_SYS_LARGEFILE
 AM_PROG_AR
-dnl Each file is compiled once: Makefile.am makes the static library from the shared one's objects.
-LT_INIT([disable-static pic-only])
+AC_PROG_RANLIB
 AC_CHECK_TOOL([OBJCOPY], [objcopy], [false])
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
