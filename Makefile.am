@@ -57,6 +57,8 @@ embed/page_files.inc: $(page_files) $(srcdir)/src/apps/viewer/page/.
 	done >$@.new && mv $@.new $@
 
 $(libcore_a_OBJECTS) $(libapps_a_OBJECTS): | $(embedded)
+embedded: $(embedded)
+.PHONY: embedded
 CLEANFILES = $(embedded)
 
 include packaging/install.am

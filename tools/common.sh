@@ -4,9 +4,10 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 jobs=$(nproc)
-compiler_packages=(gcc libc6-dev make autoconf automake libtool pkgconf)
-library_packages=(libcsv-dev libsqlite3-dev libzstd-dev libcbor-dev libyaml-dev libxxhash-dev libjansson-dev
-    liblua5.4-dev libutf8proc-dev libsndfile1-dev libsamplerate0-dev libpng-dev libuv1-dev zlib1g-dev)
+compiler_packages=(gcc libc6-dev make autoconf automake pkgconf)
+library_packages=(libcsv-dev libsqlite3-dev libzstd-dev libcbor-dev libyaml-dev libxxhash-dev
+    libjansson-dev liblua5.4-dev libutf8proc-dev libsndfile1-dev libsamplerate0-dev libuv1-dev
+    zlib1g-dev libedit-dev libcairo2-dev libpango1.0-dev)
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -67,92 +68,70 @@ quietly() {
     }
 }
 
-# Makes the named targets in the tree itself, configuring it first if nobody has.
-make_in_tree() {
-    if [[ ! -f Makefile || ! -f configure ]]; then
+# Writes ./configure and Makefile.in if they are missing or stale. Several builds share them, and
+# would otherwise each try to write them at once.
+run_autotools() {
+    local inputs
+    mapfile -t inputs < <(find configure.ac Makefile.am packaging src tests -name '*.a[cm]')
+    if [[ ! -f configure || ! -f Makefile.in || $(find "${inputs[@]}" -newer Makefile.in) ]]; then
         quietly autoreconf -i
-        quietly ./configure
+        touch Makefile.in
     fi
-    make -s -j"$jobs" V=0 "$@"
 }
 
-# configure_variant NAME [CONFIGURE_ARGUMENT...]
-# Sets up build/NAME/ as a configured tree of links to the sources. Automake refuses to build in
-# another folder once the tree itself is configured, or when the sources' path has a space.
-configure_variant() {
-    local folder=build/$1 entry
+# Makes the named targets in build/, the developer's own build. If nobody has configured it, it
+# gets the defaults.
+make_default_build() {
+    run_autotools
+    [[ -f build/Makefile ]] || quietly ./configure
+    quietly make -C build -j"$jobs" "$@"
+}
+
+# configure_build NAME [CONFIGURE_ARGUMENT...]
+# Sets up build/NAME/. It starts afresh if the arguments have changed, or the checkout has moved.
+configure_build() {
+    local folder=build/$1 wanted="$PWD $*"
     shift
+    run_autotools
+    [[ -f $folder/arguments && $(<"$folder/arguments") == "$wanted" ]] && return
+    rm -rf "$folder"
     mkdir -p "$folder"
-    for entry in src tests tools; do
-        [[ ! -d $folder/$entry ]] || find "$folder/$entry" -xtype l -delete
-        find "$entry" -type d -printf "$folder/%p\0" | xargs -0 mkdir -p
-        find "$entry" -type f ! -name '*.l[oa]' ! -name '*.o' ! -path '*/.*' |
-            while IFS= read -r file; do
-                [[ -L $folder/$file ]] || ln -sr "$file" "$folder/$file"
-            done
-    done
-    for entry in Makefile.am configure.ac README.md CHANGELOG.md docs examples packaging replays schema; do
-        [[ ! -e $entry ]] || ln -sfn "../../$entry" "$folder/$entry"
-    done
-    (
-        wanted="$PWD $*"
-        cd "$folder"
-        [[ -f .configured && $(<.configured) == "$wanted" ]] && make Makefile &>/dev/null && exit
-        [[ ! -f Makefile ]] || quietly make clean || true
-        quietly autoreconf -i && quietly ./configure "$@" && echo "$wanted" >.configured
-    )
+    (cd "$folder" && quietly ../../configure "$@") && echo "$wanted" >"$folder/arguments"
 }
 
-# Prints the value of one of the Makefile's variables in a configured folder, a word a line.
+# make_build NAME TARGET...
+make_build() {
+    quietly make -C "build/$1" -j"$jobs" "${@:2}"
+}
+
+# The build that most checks share. tests/tools/install-test compiles the same files again in other
+# folders, and gets their objects from this cache.
+export CCACHE_DIR=$PWD/build/ccache CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 CCACHE_MAXSIZE=500M
+gcc_build_arguments=(CC='ccache gcc' --enable-werror)
+configure_gcc_build() {
+    need_packages ccache
+    configure_build gcc "${gcc_build_arguments[@]}"
+}
+
+# The build in which each function has its own section, and no call has been optimised away, as
+# tools/check-layers needs. tools/portability runs it too.
+configure_unoptimised_build() {
+    configure_build gcc-O0 CC=gcc --enable-werror \
+        CFLAGS='-O0 -ffunction-sections -fdata-sections -fno-stack-protector'
+}
+
+# make_variable FOLDER NAME...
+# Prints the values of a build's Makefile variables, a word a line.
 make_variable() {
-    make -s --no-print-directory -C "$1" --eval "print-variable: ; @printf '%s\n' \$($2)" \
-        print-variable
+    local folder=$1 name values=
+    shift
+    for name; do values+=" \$($name)"; done
+    quietly make -C "$folder" Makefile
+    make -s --no-print-directory -C "$folder" --eval "print: ; @printf '%s\n' $values" print
 }
 
-# For the scripts that compile without libtool: asks the Makefile for the sources in the named
-# variables, has it generate what it generates, and sets `sources`, `flags` and `libraries`. Their
-# paths hold inside build/gcc/.
-list_sources() {
-    local variable generated
-    configure_variant gcc CC=gcc --enable-werror
-    mapfile -t generated < <(make_variable build/gcc BUILT_SOURCES | grep .)
-    ((${#generated[@]} == 0)) || quietly make -C build/gcc "${generated[@]}"
-    mapfile -t sources < <(for variable; do
-        make_variable build/gcc "$variable"
-        make_variable build/gcc "nodist_$variable"
-    done | grep '\.c$')
-    ((${#sources[@]} == 0)) || quietly make -C build/gcc "${sources[@]}"
-    mapfile -t flags < <(for variable in DEFS AM_CPPFLAGS AM_CFLAGS; do
-        make_variable build/gcc "$variable"
-    done)
-    # shellcheck disable=SC2034 # For the caller.
-    mapfile -t libraries < <(make_variable build/gcc DEPS_LIBS)
-}
-
-# compile_program NAME COMPILER [FLAG...] -- [LINK_FLAG...]
-# Builds build/NAME/program from `sources`, compiling again only what has changed.
-compile_program() {
-    local folder=../$1 command=()
-    mkdir -p "build/$1"
-    shift
-    while [[ $1 != -- ]]; do
-        command+=("$1")
-        shift
-    done
-    shift
-    cat >"build/gcc/$folder/rules.new" <<END
-objects := ${sources[*]/#/$folder/}
-objects := \$(objects:.c=.o)
-$folder/program: \$(objects)
-	${command[*]@Q} -pthread \$^ ${*@Q} -o \$@
-$folder/%.o: %.c $folder/rules.mk
-	mkdir -p \$(@D)
-	${command[*]@Q} ${flags[*]@Q} -Wno-error -MMD -MP -c \$< -o \$@
--include \$(objects:.o=.d)
-END
-    (
-        cd build/gcc
-        cmp -s "$folder"/rules.{new,mk} || mv "$folder"/rules.{new,mk}
-        make -rs -j"$jobs" -f "$folder/rules.mk"
-    )
+# Prints the flags with which a build compiles, a word a line, for use from the top folder.
+compiler_flags() {
+    printf '%s\n' -Isrc -Itests "-I$1"
+    make_variable "$1" DEFS AM_CPPFLAGS AM_CFLAGS | grep -v '^-I\.\./'
 }

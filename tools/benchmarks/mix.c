@@ -1,8 +1,5 @@
 /* Mixing a listener who keeps running among 12 machines and 8 walkers, for a minute and for an
- * hour. Each mix is a process of its own, so that its peak memory is too.
- *
- * Libraries: build/.libs/libview.a build/.libs/libcore.a -lsndfile -lsamplerate
- */
+ * hour. Each mix is a process of its own, so that its peak memory is too. */
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-*): for wait4 */
 #include "apps/mixer/mix.h"
 

@@ -1,8 +1,5 @@
 /* A real `troupe serve` on loopback, under many subscribers and under a crowd with deaf ones.
- * Times are by the wall clock, so it wants a quiet machine.
- *
- * Makes: build/troupe
- */
+ * Times are by the wall clock, so it wants a quiet machine. */
 #include "support/timing.h"
 
 #include "base/bytes.h"

@@ -1,7 +1,4 @@
-/* The page for ten minutes of 1,000 walkers: its size, and the time to write it.
- *
- * Libraries: build/.libs/libview.a build/.libs/libcore.a -lz
- */
+/* The page for ten minutes of 1,000 walkers: its size, and the time to write it. */
 #include "apps/viewer/page.h"
 #include "runtime/session.h"
 #include "support/crowd.h"
