@@ -1,15 +1,16 @@
-/* Described values as JSON text. Numbers are written from their integers, digit for digit. */
+/* Shorthands that append one value to a buffer as compact JSON: for a column of the store, or a
+ * value inside a message. To build an object or an array, use writer.h. */
 #ifndef TROUPE_RECORD_JSON_H
 #define TROUPE_RECORD_JSON_H
 
-#include "record/type.h"
+#include "record/writer.h"
 
-/* A struct shows the members that are not at their default. */
+/* See writer_value, writer_text and writer_decimal. */
 void json_put(struct bytes *out, const struct type *type, const void *value);
-/* The same for a struct, less the members whose key is below `first_key`, and less its notes. */
-void json_put_from(struct bytes *out, const struct type *type, const void *value,
-                   unsigned first_key);
 void json_put_text(struct bytes *out, const char *text);
 void json_put_decimal(struct bytes *out, int64_t number, int places);
+/* Appends an object of the members that writer_members writes. */
+void json_put_from(struct bytes *out, const struct type *type, const void *value,
+                   unsigned first_key);
 
 #endif
