@@ -7,7 +7,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-/* The first byte of U+0300. No character below that one changes, or joins the one before it. */
+/* The first byte of U+0300 in UTF-8. Text whose characters are all below U+0300 is in NFC. */
 enum { FIRST_ACCENT_BYTE = 0xcc };
 
 static const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;

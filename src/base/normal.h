@@ -1,26 +1,28 @@
-/* Unicode's composed normal form, NFC. An accented letter can be one character, or a letter and a
- * separate accent. troupe keeps all names and text composed, so that they compare by their bytes.
- */
+/* Unicode normalisation to the composed form (NFC), through utf8proc.
+ *
+ * "é" can be one character, or "e" followed by a combining accent. Every reader of names and text
+ * composes them with this module, so that the rest of troupe can compare them byte by byte. */
 #ifndef TROUPE_BASE_NORMAL_H
 #define TROUPE_BASE_NORMAL_H
 
 #include "base/bytes.h"
 
-/* Putting accents in order takes quadratic time, so text with more than this many on one letter is
- * left as it is. No name is long enough to have so many. */
+/* Text with more accents than this on one letter is left unchanged, because utf8proc sorts them in
+ * quadratic time. A name is too short to reach this limit. */
 enum { NORMAL_MOST_ACCENTS = 128 };
 
-/* A quick test. If it is false, the text is composed already. */
+/* Tests quickly whether composing could change the text. False means that it cannot. */
 bool normal_may_change(const char *text, size_t size);
-/* Appends the text composed, or as it is if it is not UTF-8. */
+/* Appends the composed text. Text that is not valid UTF-8 is appended unchanged. */
 void normal_append(struct bytes *out, const char *text, size_t size);
 
-/* Enough for the longest name, however it is written. */
+/* Scratch memory for normal_name, large enough for the longest name in any form. */
 struct normal_room {
     int32_t characters[1024];
 };
 
-/* The name composed, with no allocation: in `room`, or else `name` itself. NULL gives NULL. */
+/* Composes a name without allocating. Returns a pointer into `room`, or `name` itself (which may
+ * be NULL) if there is nothing to do. */
 const char *normal_name(const char *name, struct normal_room *room);
 
 #endif

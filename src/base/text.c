@@ -1,11 +1,14 @@
-/* UTF-8 text: checking it, cleaning a file as an editor saved it, and finding the word meant. */
+/* Comparing, validating and converting text. */
 #include "base/text.h"
 
 #include "base/fixed.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
+#include <utf8proc.h>
 
-enum { BYTE_ORDER_MARK = 0xfeff, COMPARED_BYTES = 64 };
+enum { ASCII_LAST = 0x7f, BYTE_ORDER_MARK = 0xfeff, COMPARED_BYTES = 64 };
 
 bool text_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
@@ -26,10 +29,6 @@ bool text_equal_any_case(const char *a, const char *b) {
     return text_begins_any_case(a, b) && !a[strlen(b)];
 }
 
-static bool is_surrogate(uint32_t code) {
-    return code >= 0xd800 && code < 0xe000;
-}
-
 bool text_is_formula_error(const char *text, size_t size) {
     static const char *const errors[] = {"#N/A",  "#REF!",   "#NAME?",  "#VALUE!", "#DIV/0!",
                                          "#NUM!", "#NULL!",  "#SPILL!", "#CALC!",  "#ERROR!",
@@ -41,22 +40,17 @@ bool text_is_formula_error(const char *text, size_t size) {
 }
 
 size_t text_character(const char *text, size_t size, uint32_t *code_point) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t *in = (const uint8_t *)text;
-    *code_point = size ? in[0] : 0;
-    if (*code_point < 0x80)
+    /* Nearly all text is ASCII, and every string in a log passes through here. */
+    *code_point = size ? (uint8_t)*text : 0;
+    if (*code_point <= ASCII_LAST)
         return *code_point != 0;
-    size_t length = (size_t)2 + (in[0] >= 0xe0) + (in[0] >= 0xf0);
-    if (in[0] < 0xc0 || in[0] >= 0xf8 || length > size)
+    utf8proc_int32_t code = 0;
+    utf8proc_ssize_t length =
+        utf8proc_iterate((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)size, &code);
+    if (length < 0)
         return 0;
-    uint32_t code = in[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((in[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (in[i] & 0x3fU);
-    }
-    *code_point = code;
-    return code >= least[length] && code <= 0x10ffff && !is_surrogate(code) ? length : 0;
+    *code_point = (uint32_t)code;
+    return (size_t)length;
 }
 
 size_t text_valid_prefix(const char *text, size_t size) {
@@ -72,57 +66,72 @@ void text_make_valid(char *text) {
         *text = '?';
 }
 
-enum encoding { UTF_8, UTF_16_LITTLE, UTF_16_BIG };
+static size_t character_or_byte(const char *text, size_t size) {
+    uint32_t code = 0;
+    size_t length = text_character(text, size, &code);
+    return length ? length : 1;
+}
 
-/* Without a mark, UTF-16 shows by the zero half of its first character. */
-static enum encoding encoding_of(struct span raw) {
+size_t text_count_characters(const char *text, size_t size) {
+    size_t count = 0;
+    for (size_t at = 0; at < size; at += character_or_byte(text + at, size - at))
+        count++;
+    return count;
+}
+
+size_t text_fit(const char *text, size_t size, size_t most) {
+    size_t fits = 0;
+    for (size_t end = 0; end < size && (end += character_or_byte(text + end, size - end)) <= most;)
+        fits = end;
+    return fits;
+}
+
+/* Returns iconv's name for a UTF-16 file's encoding, or NULL for any other file. UTF-16 begins with
+ * a byte order mark, or with a character whose high byte is zero. UTF-8 text has neither. */
+static const char *utf16_name(struct span raw) {
     if (raw.size < 2)
-        return UTF_8;
+        return NULL;
     if ((raw.data[0] == 0xff && raw.data[1] == 0xfe) || (raw.data[0] && !raw.data[1]))
-        return UTF_16_LITTLE;
+        return "UTF-16LE";
     if ((raw.data[0] == 0xfe && raw.data[1] == 0xff) || (!raw.data[0] && raw.data[1]))
-        return UTF_16_BIG;
-    return UTF_8;
+        return "UTF-16BE";
+    return NULL;
 }
 
-static uint32_t unit_at(const uint8_t *in, enum encoding encoding) {
-    return (uint32_t)(encoding == UTF_16_BIG ? in[0] << 8 | in[1] : in[1] << 8 | in[0]);
+/* Converts to UTF-8. At an invalid character it stops and appends a NUL, so that tidy_lines reports
+ * the line and column. */
+static enum status convert(const char *file, const char *encoding, struct span raw,
+                           struct bytes *utf8, struct error *error) {
+    size_t room = 2 * raw.size;
+    char *out = (char *)bytes_reserve(utf8, room);
+    if (!out)
+        return error_no_memory(error);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return errno == ENOMEM ? error_no_memory(error)
+                               : error_set(error, STATUS_IO,
+                                           "%s: this system's iconv cannot read %s; save the file "
+                                           "as UTF-8",
+                                           file, encoding);
+    char *in = (char *)raw.data;
+    if (iconv(converter, &in, &raw.size, &out, &room) == (size_t)-1)
+        *out++ = '\0';
+    iconv_close(converter);
+    utf8->size = (size_t)(out - (char *)utf8->data);
+    return STATUS_OK;
 }
 
-static size_t character_at(const uint8_t *in, size_t size, enum encoding encoding, uint32_t *code) {
-    if (encoding == UTF_8)
-        return text_character((const char *)in, size, code);
-    *code = size >= 2 ? unit_at(in, encoding) : 0;
-    if (!is_surrogate(*code))
-        return *code ? 2 : 0;
-    uint32_t low = size >= 4 ? unit_at(in + 2, encoding) : 0;
-    if (*code >= 0xdc00 || low < 0xdc00 || !is_surrogate(low))
-        return 0;
-    *code = 0x10000 + ((*code - 0xd800) << 10) + (low - 0xdc00);
-    return 4;
-}
-
-static void append_character(struct bytes *out, uint32_t code) {
-    static const uint8_t lead[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = (size_t)1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    uint8_t *end = bytes_reserve(out, length);
-    if (!end)
-        return;
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        end[i] = (uint8_t)(0x80 | (code & 0x3f));
-    end[0] = (uint8_t)(lead[length] | code);
-    out->size += length;
-}
-
-enum status text_clean(const char *file, struct span raw, struct bytes *clean,
-                       struct error *error) {
-    enum encoding encoding = encoding_of(raw);
+/* Validates UTF-8 and appends it with "\n" line ends. A byte order mark is dropped at the start of
+ * any line, because joining files leaves one there. */
+static enum status tidy_lines(const char *file, struct span utf8, struct bytes *clean,
+                              struct error *error) {
+    const char *text = (const char *)utf8.data;
     size_t line = 1;
     size_t column = 1;
     uint32_t code = 0;
-    for (size_t at = 0, length = 0; at < raw.size; at += length) {
+    for (size_t at = 0, length = 0; at < utf8.size; at += length) {
         uint32_t previous = code;
-        length = character_at(raw.data + at, raw.size - at, encoding, &code);
+        length = text_character(text + at, utf8.size - at, &code);
         if (!length)
             return error_set(error, STATUS_BAD_INPUT,
                              "%s:%zu:%zu: this is not UTF-8 or UTF-16 text; save the file as UTF-8",
@@ -130,18 +139,32 @@ enum status text_clean(const char *file, struct span raw, struct bytes *clean,
         if ((code == BYTE_ORDER_MARK && column == 1) || (code == '\n' && previous == '\r'))
             continue;
         bool ends_line = code == '\r' || code == '\n';
-        append_character(clean, ends_line ? '\n' : code);
+        uint8_t *end = bytes_reserve(clean, length);
+        if (!end)
+            break;
+        for (size_t i = 0; i < length; i++)
+            end[i] = ends_line ? '\n' : utf8.data[at + i];
+        clean->size += length;
         line += ends_line;
         column = ends_line ? 1 : column + 1;
     }
     return clean->failed ? error_no_memory(error) : STATUS_OK;
 }
 
-static bool same_letter(char a, char b) {
-    return a == b || ((a ^ b) == 0x20 && (a | 0x20) >= 'a' && (a | 0x20) <= 'z');
+enum status text_clean(const char *file, struct span raw, struct bytes *clean,
+                       struct error *error) {
+    const char *encoding = utf16_name(raw);
+    if (!encoding)
+        return tidy_lines(file, raw, clean, error);
+    struct bytes utf8 = {0};
+    enum status status = convert(file, encoding, raw, &utf8, error);
+    if (status == STATUS_OK)
+        status = tidy_lines(file, bytes_span(&utf8), clean, error);
+    bytes_release(&utf8);
+    return status;
 }
 
-/* Insertions, deletions, substitutions and swaps of neighbours; ASCII case is free. */
+/* Counts insertions, deletions, substitutions and swaps of neighbours, ignoring ASCII case. */
 static size_t edits_between(const char *a, const char *b) {
     size_t a_size = strnlen(a, COMPARED_BYTES);
     size_t b_size = strnlen(b, COMPARED_BYTES);
@@ -151,7 +174,8 @@ static size_t edits_between(const char *a, const char *b) {
             int64_t least = (int64_t)(i + j);
             if (i && j)
                 least = fixed_min(fixed_min(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                  cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+                                  cost[i - 1][j - 1] +
+                                      (ascii_lower(a[i - 1]) != ascii_lower(b[j - 1])));
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 least = fixed_min(least, cost[i - 2][j - 2] + 1);
             cost[i][j] = (uint8_t)least;

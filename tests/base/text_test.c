@@ -1,28 +1,41 @@
-/* Text, text files and error messages, against iconv and cases worked out by hand. */
+/* Text, text files and error messages, against the compiler's UTF-16 and cases worked out by hand.
+ */
 #include "base/text.h"
 #include "platform/file.h"
 #include "support/scratch.h"
 #include "support/test.h"
 
-#include <iconv.h>
+#include <uchar.h>
 
-static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
-static const char *const savings[] = {"aé\n\n日😀\nz", "\ufeffaé\r\n\r\n日😀\r\nz", "aé\r\r日😀\rz"};
+enum saved_as { UTF_8, UTF_16LE, UTF_16BE, SAVED_AS_COUNT };
 
-TEST_EACH(a_file_reads_the_same_however_it_was_saved, COUNT_OF(encodings) * COUNT_OF(savings)) {
-    char raw[64];
-    char *in = (char *)savings[index % 3];
-    char *out = raw;
-    size_t in_left = strlen(in);
-    size_t out_left = sizeof raw;
-    iconv_t converter = iconv_open(encodings[index / 3], "UTF-8");
-    ck_assert_uint_eq(iconv(converter, &in, &in_left, &out, &out_left), 0);
-    iconv_close(converter);
-    const char *path = scratch_write_bytes("saved", raw, sizeof raw - out_left);
+static struct span save_utf16(const char16_t *text, enum saved_as encoding, uint8_t *raw) {
+    size_t size = 0;
+    for (; *text; text++, size += 2) {
+        raw[size + (encoding == UTF_16BE)] = (uint8_t)*text;
+        raw[size + (encoding == UTF_16LE)] = (uint8_t)(*text >> 8);
+    }
+    return (struct span){raw, size};
+}
+
+#define BOTH(text)                                                                                 \
+    { text, u"" text }
+static const struct {
+    const char *utf8;
+    const char16_t *utf16;
+} savings[] = {BOTH("aé\n\n日😀\nz"), BOTH("\ufeffaé\r\n\r\n日😀\r\n\ufeffz"), BOTH("aé\r\r日😀\rz")};
+
+TEST_EACH(a_file_reads_the_same_however_it_was_saved, SAVED_AS_COUNT *COUNT_OF(savings)) {
+    uint8_t room[64];
+    enum saved_as encoding = (enum saved_as)(index / 3);
+    const char *utf8 = savings[index % 3].utf8;
+    struct span raw = encoding == UTF_8 ? (struct span){(const uint8_t *)utf8, strlen(utf8)}
+                                        : save_utf16(savings[index % 3].utf16, encoding, room);
+    const char *path = scratch_write_bytes("saved", raw.data, raw.size);
     struct bytes text = {0};
     struct error error;
     REQUIRE_OK(file_read_text(path, 100, &text, &error), error);
-    ck_assert_str_eq(bytes_text(&text), savings[0]);
+    ck_assert_str_eq(bytes_text(&text), savings[0].utf8);
     bytes_release(&text);
 }
 
@@ -39,6 +52,30 @@ TEST_EACH(bad_text_is_named_by_line_and_column, COUNT_OF(not_utf8)) {
         STATUS_BAD_INPUT);
     REQUIRE_CONTAINS(error.message, "f:2:2: ");
     bytes_release(&text);
+}
+
+/* A lone high surrogate, a lone low one, half a pair at the end, and half a code unit at the end.
+ */
+static const char16_t *const not_utf16[] = {u"one\r\né\xd83dz", u"one\r\né\xde00z",
+                                            u"one\r\né\xd83d", u"one\r\néz"};
+
+TEST_EACH(bad_utf16_is_named_by_line_and_column, 2 * COUNT_OF(not_utf16)) {
+    uint8_t room[64];
+    struct span raw = save_utf16(not_utf16[index / 2], index % 2 ? UTF_16BE : UTF_16LE, room);
+    raw.size -= index / 2 == 3;
+    struct bytes text = {0};
+    struct error error;
+    ck_assert_int_eq(text_clean("f", raw, &text, &error), STATUS_BAD_INPUT);
+    REQUIRE_CONTAINS(error.message, "f:2:2: this is not UTF-8 or UTF-16");
+    bytes_release(&text);
+}
+
+TEST(counting_and_cutting_respect_characters_and_pass_stray_bytes) {
+    static const char text[] = "a日\xe9😀"; /* 1, 3, 1 and 4 bytes */
+    static const size_t fits[] = {0, 1, 1, 1, 4, 5, 5, 5, 5, 9, 9};
+    ck_assert_uint_eq(text_count_characters(text, strlen(text)), 4);
+    for (size_t most = 0; most < COUNT_OF(fits); most++)
+        ck_assert_uint_eq(text_fit(text, strlen(text), most), fits[most]);
 }
 
 TEST(a_file_that_cannot_be_used_is_bad_input) {

@@ -28,8 +28,13 @@ void expect_compile(struct reader *in, struct content *content, struct node *sec
 static const char *text_at(const struct source_file *file, struct position place) {
     const char *text = file->text;
     struct position at = source_position(file, 1, 1);
-    while (*text && (at.line < place.line || (at.line == place.line && at.column < place.column)))
-        at = position_after(at, text++, 1);
+    const char *end = text + file->size;
+    uint32_t code = 0;
+    for (size_t size = 0;
+         (at.line < place.line || (at.line == place.line && at.column < place.column)) &&
+         (size = text_character(text, (size_t)(end - text), &code));
+         text += size)
+        at = position_after(at, text, size);
     return text;
 }
 
@@ -48,5 +53,5 @@ struct position content_query_position(const struct content *content, size_t ind
             return written;
         next = found + 1;
     }
-    return position_after(written, start, (size_t)(found - start));
+    return position_after(written, start, text_valid_prefix(start, (size_t)(found - start)));
 }

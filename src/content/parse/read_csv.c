@@ -49,8 +49,7 @@ static int is_space(unsigned char byte) {
 /* The size of the blank that `text` begins or ends with. The last three are the no-break, the
  * zero-width and the ideographic space. */
 static size_t blank_size(const char *text, size_t size, bool at_end) {
-    static const char *const blanks[] = {" ",        "\t",           "\n",
-                                         "\xc2\xa0", "\xe2\x80\x8b", "\xe3\x80\x80"};
+    static const char *const blanks[] = {" ", "\t", "\n", "\u00a0", "\u200b", "\u3000"};
     for (size_t i = 0; size && i < COUNT_OF(blanks); i++) {
         size_t blank = strlen(blanks[i]);
         if (blank <= size && memcmp(at_end ? text + size - blank : text, blanks[i], blank) == 0)

@@ -12,6 +12,9 @@ struct walk {
     const char *next, *end;
     struct position at;
     json_t *json;
+    /* An allocation may have failed. Jansson reports that as a syntax error, or silently drops a
+     * byte of a string. errno alone is no proof, since malloc can set it and still succeed. */
+    bool low_memory;
     struct node *root;
 };
 
@@ -41,14 +44,21 @@ static struct span take_token(struct walk *walk, struct position *at) {
     return (struct span){(const uint8_t *)start, (size_t)(end - start)};
 }
 
+static struct node convert_string(struct walk *walk, struct position at, struct span token,
+                                  const char *text, size_t size) {
+    if (walk->low_memory && size + strlen("\"\"") != token.size)
+        pool_fail_no_memory(walk->in->pool);
+    return node_scalar(walk->in, at, text, size, NODE_QUOTED);
+}
+
 static struct node convert(struct walk *walk, json_t *json, size_t depth) {
     struct reader *in = walk->in;
     struct node node = {0};
     struct span token = take_token(walk, &node.at);
     node_admit(in, node.at, 1, depth);
     if (json_is_string(json))
-        return node_scalar(in, node.at, json_string_value(json), json_string_length(json),
-                           NODE_QUOTED);
+        return convert_string(walk, node.at, token, json_string_value(json),
+                              json_string_length(json));
     if (json_is_array(json)) {
         node.form = NODE_LIST;
         node.count = json_array_size(json);
@@ -65,9 +75,9 @@ static struct node convert(struct walk *walk, json_t *json, size_t depth) {
     for (void *pair = json_object_iter(json); pair; pair = json_object_iter_next(json, pair)) {
         const char *name = json_object_iter_key(pair);
         struct node *key = node_key(&node, node.count);
-        take_token(walk, &key->at);
+        token = take_token(walk, &key->at);
         node_admit(in, key->at, 1, depth);
-        *key = node_scalar(in, key->at, name, strlen(name), NODE_QUOTED);
+        *key = convert_string(walk, key->at, token, name, strlen(name));
         composed |= key->composed;
         key->rank = (uint32_t)node.count;
         *node_value(&node, node.count) = convert(walk, json_object_iter_value(pair), depth + 1);
@@ -104,21 +114,11 @@ struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
     json_error_t why;
     size_t flags =
         JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    /* Jansson takes a failed allocation for a syntax error, or loses a byte of a token. A second
-     * try tells that from an allocator that left errno set on its way to success. */
-    bool starved = true;
-    for (int tries = 0; starved && tries < 2; tries++) {
-        json_decref(walk.json);
-        errno = 0;
-        walk.json = json_loadb(start, text.size, flags, &why);
-        starved = errno == ENOMEM;
-    }
-    if (starved) {
-        json_decref(walk.json);
-        pool_fail_no_memory(in->pool);
-    }
+    errno = 0;
+    walk.json = json_loadb(start, text.size, flags, &why);
+    walk.low_memory = errno == ENOMEM;
     if (!walk.json) {
-        if (json_error_code(&why) == json_error_out_of_memory || why.line < 1)
+        if (walk.low_memory || json_error_code(&why) == json_error_out_of_memory || why.line < 1)
             pool_fail_no_memory(in->pool);
         *failed_at =
             (struct position){line + (uint32_t)why.line - 1, (uint32_t)fixed_max(why.column, 1)};

@@ -43,7 +43,7 @@ static void blame_blanks(const struct builder *builder, struct position at) {
     }
     if (line[strspn(line, " ")] == '\t')
         reader_fail(in, at, "this line is indented with a tab; YAML needs spaces");
-    const char *unbreakable = strstr(previous, "\xc2\xa0");
+    const char *unbreakable = strstr(previous, "\u00a0");
     if (unbreakable && unbreakable < line + strcspn(line, "\n"))
         reader_fail(in, position_after(builder->origin, text, (size_t)(unbreakable - text)),
                     "this is a no-break space; YAML needs a plain one");
@@ -289,7 +289,7 @@ static char *without_trailing_blanks(struct pool *pool, const char *text, size_t
 }
 
 static bool begins_line(const char *text, const char *at) {
-    static const char *const breaks[] = {"\n", "\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"};
+    static const char *const breaks[] = {"\n", "\xc2\x85", "\u2028", "\u2029"};
     for (size_t i = 0; i < COUNT_OF(breaks); i++) {
         size_t size = strlen(breaks[i]);
         if ((size_t)(at - text) >= size && memcmp(at - size, breaks[i], size) == 0)

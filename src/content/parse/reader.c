@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum { SHOWN_BYTES = 80 };
 
@@ -34,15 +35,14 @@ bool reader_overlooks_slip(struct reader *in) {
     return in->misreadings;
 }
 
-/* The first accent that joins the letter before it, or character of no width; or else 0. */
+/* Returns the first combining accent or invisible character, or 0 if there is none. */
 static uint32_t find_unseen(const char *text) {
-    static const uint32_t ranges[][2] = {{0xad, 0xad},     {0x300, 0x36f},   {0x200b, 0x200f},
-                                         {0x2060, 0x2060}, {0x3099, 0x309a}, {0xfeff, 0xfeff}};
     uint32_t code = 0;
-    for (size_t size = 0; (size = text_character(text, strnlen(text, 4), &code)); text += size)
-        for (size_t i = 0; i < COUNT_OF(ranges); i++)
-            if (code >= ranges[i][0] && code <= ranges[i][1])
-                return code;
+    for (size_t size = 0; (size = text_character(text, strnlen(text, 4), &code)); text += size) {
+        const utf8proc_property_t *property = utf8proc_get_property((utf8proc_int32_t)code);
+        if (property->combining_class || property->ignorable)
+            return code;
+    }
     return 0;
 }
 
@@ -151,11 +151,10 @@ struct node node_scalar(struct reader *in, struct position at, const char *text,
 }
 
 struct position position_after(struct position at, const char *text, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '\n')
-            at = (struct position){at.line + 1, 1};
-        else
-            at.column += ((uint8_t)text[i] & 0xc0) != 0x80;
-    }
+    const char *end = text + size;
+    for (const char *line_end = NULL; (line_end = memchr(text, '\n', (size_t)(end - text)));
+         text = line_end + 1)
+        at = (struct position){at.line + 1, 1};
+    at.column += (uint32_t)text_count_characters(text, (size_t)(end - text));
     return at;
 }

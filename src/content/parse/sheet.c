@@ -32,7 +32,7 @@ static char lower(char letter) {
 static const char *skip_spacing(const char *text) {
     for (;;) {
         text += strspn(text, " \t\n_-");
-        if (strncmp(text, "\xc2\xa0", 2) != 0)
+        if (strncmp(text, "\u00a0", 2) != 0)
             return text;
         text += 2;
     }

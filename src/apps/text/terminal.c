@@ -1,5 +1,5 @@
-/* Text for a person at a terminal: made harmless, measured, and sent to standard error. */
-#include "apps/cli/terminal.h"
+/* Escaping and measuring text for a terminal, and the error and progress lines. */
+#include "apps/text/terminal.h"
 
 #include "base/text.h"
 
@@ -7,21 +7,9 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 enum { PROGRESS_EVERY_MS = 250, PROGRESS_COLUMNS = 79 };
-
-/* The main blocks whose characters are not one column wide. wcwidth would make the output depend on
- * the locale. */
-static const struct {
-    uint32_t first, last;
-    size_t columns;
-} widths[] = {
-    {0x0300, 0x036f, 0},   {0x1100, 0x115f, 2},   {0x1ab0, 0x1aff, 0},   {0x1dc0, 0x1dff, 0},
-    {0x200b, 0x200f, 0},   {0x20d0, 0x20ff, 0},   {0x3099, 0x309a, 0},   {0x2e80, 0xa4cf, 2},
-    {0xac00, 0xd7a3, 2},   {0xf900, 0xfaff, 2},   {0xfe00, 0xfe0f, 0},   {0xfe30, 0xfe6f, 2},
-    {0xfeff, 0xfeff, 0},   {0xff01, 0xff60, 2},   {0xffe0, 0xffe6, 2},   {0x1f300, 0x1f64f, 2},
-    {0x1f680, 0x1f6ff, 2}, {0x1f900, 0x1faff, 2}, {0x20000, 0x3fffd, 2},
-};
 
 bool terminal_obeys(uint32_t code) {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
@@ -49,23 +37,16 @@ void terminal_escape(struct bytes *safe, const char *text, size_t size) {
         bytes_append(safe, text + copied, size - copied);
 }
 
-static size_t character_width(uint32_t code) {
-    for (size_t i = 0; code >= widths[0].first && i < COUNT_OF(widths); i++)
-        if (code >= widths[i].first && code <= widths[i].last)
-            return widths[i].columns;
-    return 1;
-}
-
 size_t terminal_width(const char *text, size_t size) {
     size_t columns = 0;
     uint32_t code = 0;
     for (size_t at = 0, length = 0; (length = text_character(text + at, size - at, &code));
          at += length)
-        columns += character_width(code);
+        columns += (size_t)utf8proc_charwidth((utf8proc_int32_t)code);
     return columns;
 }
 
-/* Past a colon and a number, or NULL. */
+/* Returns the text after a leading ":123", or NULL if there is none. */
 static const char *skip_field(const char *text) {
     size_t digits = text && *text == ':' ? strspn(text + 1, "0123456789") : 0;
     return digits ? text + 1 + digits : NULL;
