@@ -1,98 +1,199 @@
-/* Reading a whole file. */
-#include "platform/file.h"
-
-#include "base/text.h"
+/* Files and their locks on POSIX. */
+#include "platform/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <string.h>
+#include <inttypes.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 16, MEBIBYTE = 1 << 20 };
-
-static enum status too_large(const char *path, size_t limit, struct error *error) {
-    bool round = limit % MEBIBYTE == 0;
-    return error_set(error, STATUS_BAD_INPUT, "%s: the file is larger than the limit of %zu %s",
-                     path, round ? limit / MEBIBYTE : limit, round ? "MiB" : "bytes");
+static enum file_kind kind_of(mode_t mode) {
+    return S_ISREG(mode)    ? FILE_PLAIN
+           : S_ISDIR(mode)  ? FILE_FOLDER
+           : S_ISLNK(mode)  ? FILE_LINK
+           : S_ISSOCK(mode) ? FILE_SOCKET
+                            : FILE_SPECIAL;
 }
 
-static enum status read_all(int file, const char *path, size_t limit, struct bytes *content,
-                            struct error *error) {
+static struct file_info info_of(int failed, const struct stat *about) {
+    if (failed)
+        return (struct file_info){.kind = FILE_MISSING};
+    return (struct file_info){kind_of(about->st_mode), about->st_size, about->st_mtim,
+                              about->st_dev, about->st_ino};
+}
+
+struct file_info file_inspect(const char *path) {
     struct stat about;
-    if (fstat(file, &about) == 0 && (uint64_t)about.st_size > limit)
-        return too_large(path, limit, error);
-    for (size_t start = content->size; content->size - start <= limit;) {
-        uint8_t *end = bytes_reserve(content, READ_BYTES);
-        if (!end)
-            return error_no_memory(error);
-        ssize_t got = read(file, end, READ_BYTES);
-        if (got == 0)
-            return STATUS_OK;
-        if (got > 0)
-            content->size += (size_t)got;
-        else if (errno != EINTR)
-            return error_set(error, errno == EISDIR ? STATUS_BAD_INPUT : STATUS_IO,
-                             "%s: cannot read it: %s", path, strerror(errno));
-    }
-    return too_large(path, limit, error);
+    return info_of(stat(path, &about), &about);
 }
 
-enum status file_read(const char *path, size_t limit, struct bytes *content, struct error *error) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return error_set(error, errno == EIO ? STATUS_IO : STATUS_BAD_INPUT,
-                         "%s: cannot open it: %s", path, strerror(errno));
-    enum status status = read_all(file, path, limit, content, error);
-    close(file);
-    return status;
+struct file_info file_inspect_link(const char *path) {
+    struct stat about;
+    return info_of(lstat(path, &about), &about);
 }
 
-enum status file_read_text(const char *path, size_t limit, struct bytes *text,
-                           struct error *error) {
-    struct bytes raw = {0};
-    enum status status = file_read(path, limit, &raw, error);
-    if (!status)
-        status = text_clean(path, bytes_span(&raw), text, error);
-    bytes_release(&raw);
-    return status;
+struct file_info file_inspect_open(struct file file) {
+    struct stat about;
+    return info_of(fstat(descriptor_of(file), &about), &about);
+}
+
+bool file_exists(const char *path) {
+    return !access(path, F_OK);
+}
+
+bool file_is_readable(const char *path) {
+    return !access(path, R_OK);
+}
+
+bool file_is_writable(const char *path) {
+    return !access(path, W_OK);
+}
+
+bool file_info_is_same(struct file_info a, struct file_info b) {
+    return a.kind && b.kind && a.device == b.device && a.number == b.number;
+}
+
+bool file_is_same(const char *a, const char *b) {
+    return file_info_is_same(file_inspect(a), file_inspect(b));
+}
+
+bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]) {
+    struct file_info info = file_inspect(path);
+    return info.kind && snprintf(identity, FILE_IDENTITY_SIZE, "%" PRIx64 ":%" PRIx64, info.device,
+                                 info.number) > 0;
 }
 
 enum status file_check_plain(const char *path, struct error *error) {
-    struct stat about;
-    if (stat(path, &about) || S_ISREG(about.st_mode) || S_ISDIR(about.st_mode))
+    enum file_kind kind = file_inspect(path).kind;
+    if (kind != FILE_SOCKET && kind != FILE_SPECIAL)
         return STATUS_OK;
     return error_set(error, STATUS_BAD_INPUT, "%s is a pipe or a device, not a file", path);
 }
 
-bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]) {
-    struct stat about;
-    return stat(path, &about) == 0 &&
-           snprintf(identity, FILE_IDENTITY_SIZE, "%llx:%llx", (unsigned long long)about.st_dev,
-                    (unsigned long long)about.st_ino) > 0;
+bool file_remove(const char *path) {
+    return !unlink(path);
 }
 
-bool file_is_same(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+bool file_rename(const char *from, const char *to) {
+    return !rename(from, to);
 }
 
-bool file_is_database(const char *path) {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic];
-    struct stat about;
-    FILE *file = !stat(path, &about) && S_ISREG(about.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    bool is = fread(start, sizeof start, 1, file) == 1 && !memcmp(start, magic, sizeof magic);
-    (void)fclose(file);
-    return is;
+bool file_open(struct file *file, const char *path, enum file_mode mode) {
+    static const int flags[] = {[FILE_READ] = O_RDONLY,
+                                [FILE_PEEK] = O_RDONLY | O_NONBLOCK,
+                                [FILE_CREATE] = O_WRONLY | O_CREAT | O_EXCL,
+                                [FILE_UPDATE] = O_WRONLY | O_CREAT};
+    *file = file_of_descriptor(open(path, flags[mode] | O_CLOEXEC, 0666));
+    return file->handle;
 }
 
-const char *file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+bool file_close(struct file *file) {
+    bool is_closed = !file->handle || !close(descriptor_of(*file)) || errno == EINTR;
+    *file = (struct file){0};
+    return is_closed;
+}
+
+/* Adds the result of a read or write to `*done`. Returns false if the call failed for good. */
+static bool advance(ssize_t result, size_t *done) {
+    *done += result > 0 ? (size_t)result : 0;
+    return result >= 0 || errno == EINTR;
+}
+
+bool file_read_at(struct file file, uint64_t offset, void *data, size_t size, size_t *got) {
+    *got = 0;
+    for (ssize_t part = 1; part && *got < size;) {
+        part = pread(descriptor_of(file), (char *)data + *got, size - *got, (off_t)(offset + *got));
+        if (!advance(part, got))
+            return false;
+    }
+    return true;
+}
+
+bool file_write_at(struct file file, uint64_t offset, const void *data, size_t size) {
+    for (size_t done = 0; done < size;)
+        if (!advance(pwrite(descriptor_of(file), (const char *)data + done, size - done,
+                            (off_t)(offset + done)),
+                     &done))
+            return false;
+    return true;
+}
+
+bool file_append(struct file file, const void *data, size_t size) {
+    for (size_t done = 0; done < size;)
+        if (!advance(write(descriptor_of(file), (const char *)data + done, size - done), &done))
+            return false;
+    return true;
+}
+
+bool file_truncate(struct file file) {
+    return !ftruncate(descriptor_of(file), 0) || errno == EINVAL;
+}
+
+bool file_sync(struct file file) {
+    return !fdatasync(descriptor_of(file)) || errno == EINVAL;
+}
+
+static bool open_folder_of(const char *path, struct file *file) {
+    char folder[FILE_PATH_SIZE];
+    path_folder(path, folder);
+    return file_open(file, folder, FILE_READ);
+}
+
+void file_sync_name(const char *path) {
+    struct file folder;
+    if (open_folder_of(path, &folder))
+        (void)fsync(descriptor_of(folder));
+    file_close(&folder);
+}
+
+void file_touch(const char *path) {
+    (void)utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+static enum file_lock take_lock(struct file file, int operation) {
+    while (flock(descriptor_of(file), operation))
+        if (errno != EINTR)
+            return errno == EWOULDBLOCK ? FILE_LOCK_HELD : FILE_LOCK_UNKNOWN;
+    return FILE_LOCK_FREE;
+}
+
+enum file_lock file_lock(struct file file, bool waits) {
+    return take_lock(file, waits ? LOCK_EX : LOCK_EX | LOCK_NB);
+}
+
+/* The lock is shared, so that two probes at once do not take each other for a holder. */
+enum file_lock file_probe_lock(const char *path) {
+    struct file file;
+    if (!file_open(&file, path, FILE_PEEK))
+        return errno == ENOENT ? FILE_LOCK_FREE : FILE_LOCK_UNKNOWN;
+    enum file_lock lock = take_lock(file, LOCK_SH | LOCK_NB);
+    file_close(&file);
+    return lock;
+}
+
+/* A mark is a read lock on one byte of the file's folder, chosen by the file's inode number. Other
+ * releases of troupe look for the same byte. */
+static bool open_mark(const char *path, struct file *folder, struct flock *range) {
+    struct file_info info = file_inspect(path);
+    *folder = (struct file){0};
+    range->l_whence = SEEK_SET;
+    range->l_start = (off_t)(info.number % INT32_MAX);
+    range->l_len = 1;
+    return info.kind && open_folder_of(path, folder);
+}
+
+void file_mark_reading(const char *path, struct file *mark) {
+    struct flock range = {.l_type = F_RDLCK};
+    if (open_mark(path, mark, &range))
+        (void)fcntl(descriptor_of(*mark), F_SETLK, &range);
+}
+
+bool file_is_being_read(const char *path) {
+    struct flock range = {.l_type = F_WRLCK};
+    struct file folder;
+    bool is_marked = open_mark(path, &folder, &range) &&
+                     !fcntl(descriptor_of(folder), F_GETLK, &range) && range.l_type != F_UNLCK;
+    file_close(&folder);
+    return is_marked;
 }

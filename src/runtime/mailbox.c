@@ -12,18 +12,6 @@ static struct timespec timespec_of(int64_t time_us) {
     return (struct timespec){(time_t)(time_us / SECOND_US), (long)(time_us % SECOND_US * 1000)};
 }
 
-int64_t clock_now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND_US + now.tv_nsec / 1000;
-}
-
-void clock_sleep_until(int64_t time_us) {
-    struct timespec until = timespec_of(time_us);
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
-        continue;
-}
-
 void mailbox_init(struct mailbox *mailbox) {
     pthread_condattr_t monotonic;
     *mailbox =

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
+#include "platform/clock.h"
 
 #include <pthread.h>
 #include <stdint.h>
@@ -34,10 +35,6 @@ struct letter *mailbox_take(struct mailbox *mailbox, int64_t until_us);
 void mailbox_await_room(struct mailbox *mailbox, size_t weight);
 void mailbox_close(struct mailbox *mailbox);
 bool mailbox_is_spent(struct mailbox *mailbox);
-
-/* Monotonic. */
-int64_t clock_now_us(void);
-void clock_sleep_until(int64_t time_us);
 
 enum status thread_start(pthread_t *thread, void *(*run)(void *context), void *context,
                          struct error *error);

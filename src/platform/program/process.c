@@ -1,0 +1,91 @@
+/* Signals, standard streams and limits on POSIX. */
+#include "platform/program/process.h"
+
+#include "base/error.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* A signal handler can reach only globals. */
+static atomic_bool catching;
+static atomic_bool signalled;
+static atomic_bool stop;
+static _Atomic(const char *) unfinished_files[8];
+
+static void on_signal(int number) {
+    if (catching && !atomic_exchange(&signalled, true)) {
+        stop = true;
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(unfinished_files); i++) {
+        const char *path = unfinished_files[i];
+        if (path)
+            unlink(path);
+    }
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+/* A shell starts its background jobs with SIGINT ignored, and nohup ignores SIGHUP. */
+static void handle(int number, bool even_if_ignored) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    struct sigaction before;
+    sigfillset(&action.sa_mask);
+    if (even_if_ignored || (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN))
+        sigaction(number, &action, NULL);
+}
+
+void signals_start(void) {
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    handle(SIGINT, false);
+    handle(SIGTERM, false);
+    handle(SIGHUP, false);
+}
+
+atomic_bool *signals_catch_stop(void) {
+    catching = true;
+    handle(SIGINT, true);
+    handle(SIGTERM, true);
+    return &stop;
+}
+
+static void replace_file(const char *old_path, const char *new_path) {
+    for (size_t i = 0; i < COUNT_OF(unfinished_files); i++) {
+        const char *expected = old_path;
+        if (atomic_compare_exchange_strong(&unfinished_files[i], &expected, new_path))
+            return;
+    }
+}
+
+void signals_remember_file(const char *path) {
+    replace_file(NULL, path);
+}
+
+void signals_forget_file(const char *path) {
+    replace_file(path, NULL);
+}
+
+/* A standard stream that is closed would give its number to the next file, which would then get the
+ * stream's text; and libuv aborts on closing such a number. Each stand-in is opened the wrong way
+ * round, so that using it still fails. */
+void process_hold_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+bool process_has_input(void) {
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+}
+
+size_t process_allow_open_files(size_t wanted) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) || files.rlim_cur >= wanted)
+        return wanted;
+    struct rlimit raised = {files.rlim_max < wanted ? files.rlim_max : wanted, files.rlim_max};
+    return (size_t)(setrlimit(RLIMIT_NOFILE, &raised) ? files.rlim_cur : raised.rlim_cur);
+}
