@@ -2,9 +2,9 @@
 #include "runtime/live/live.h"
 
 #include "base/fixed.h"
+#include "platform/clock.h"
 #include "runtime/live/playback.h"
 #include "runtime/live/realtime.h"
-#include "runtime/mailbox.h"
 #include "state/mirror.h"
 
 #include <stdlib.h>
@@ -19,7 +19,7 @@ struct live {
 
     struct realtime *realtime; /* or, if NULL, the playback */
     struct playback playback;
-    struct showing showing;
+    struct frame_records output;
     struct error failure; /* of the source */
 
     struct pool pool;
@@ -69,10 +69,10 @@ static void take_shown(struct live *live, const struct record *record) {
 
 static void gather(void *context) {
     struct live *live = context;
-    struct span shown = bytes_span(&live->showing.shown);
+    struct span shown = bytes_span(&live->output.shown);
     struct span decided = bytes_span(&live->decided);
     int64_t tick = 0;
-    if (live->showing.shown.failed || live->decided.failed)
+    if (live->output.shown.failed || live->decided.failed)
         pool_fail_no_memory(&live->pool);
     for (struct record record; !record_take(&shown, &record);)
         take_shown(live, &record);
@@ -85,17 +85,17 @@ static void gather(void *context) {
 }
 
 /* Turns what the source has shown into this frame's cues and operations. */
-static void take_showing(struct live *live) {
+static void take_output(struct live *live) {
     struct bytes spare = live->decided;
-    live->decided = live->showing.decided;
-    live->showing.decided = spare;
+    live->decided = live->output.decided;
+    live->output.decided = spare;
     live->cues.count = live->ops.count = 0;
     arena_reset(&live->frame_memory);
     if (!live->broken.status && pool_run(&live->pool, gather, live, &live->broken)) {
         live->cues.count = live->ops.count = 0;
         live_stop(live);
     }
-    live->showing.shown.size = live->showing.decided.size = 0;
+    live->output.shown.size = live->output.decided.size = 0;
 }
 
 static void heed_stop_flag(struct live *live) {
@@ -106,8 +106,8 @@ static void heed_stop_flag(struct live *live) {
 static void destroy(struct live *live) {
     playback_release(&live->playback);
     command_queue_destroy(&live->command_queue);
-    bytes_release(&live->showing.shown);
-    bytes_release(&live->showing.decided);
+    bytes_release(&live->output.shown);
+    bytes_release(&live->output.decided);
     bytes_release(&live->decided);
     pool_release(&live->pool);
     free(live);
@@ -120,11 +120,11 @@ static enum status open_source(struct live *live, struct error *error) {
         live->about.session = live->def.recording_number;
         return status;
     }
-    if (realtime_start(&live->def, &live->command_queue, &live->showing, &live->realtime, error))
+    if (realtime_start(&live->def, &live->command_queue, &live->output, &live->realtime, error))
         return error->status;
     realtime_describe(live->realtime, &live->about);
     for (heed_stop_flag(live); realtime_relive(live->realtime); heed_stop_flag(live))
-        take_showing(live);
+        take_output(live);
     return STATUS_OK;
 }
 
@@ -145,7 +145,7 @@ enum status live_start(const struct live_def *def, struct live **live, struct er
     }
     made->pace = pace_start(made->about.tick_rate, made->about.frame_rate);
     live_pause(made, def->paused);
-    int64_t now_us = made->showing.at_us;
+    int64_t now_us = made->output.at_us;
     int64_t horizon_us = clock_move_horizon_us(pace_stand(&made->pace, now_us), now_us);
     if (made->realtime && realtime_go_live(made->realtime, horizon_us, &made->broken)) {
         struct session_result result;
@@ -184,36 +184,36 @@ enum status live_finish(struct live *live, struct session_result *result, struct
 
 enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *frame,
                        struct error *error) {
-    struct showing *showing = &live->showing;
+    struct frame_records *output = &live->output;
     heed_stop_flag(live);
-    struct clock_move move = pace_move(&live->pace, clock_us, showing->at_us);
+    struct clock_move move = pace_move(&live->pace, clock_us, output->at_us);
     move.stopping = atomic_load(&live->stopping);
-    if (!showing->ended && live->realtime)
+    if (!output->ended && live->realtime)
         realtime_frame(live->realtime, move, &live->failure);
-    else if (!showing->ended && !move.stopping)
-        playback_frame(&live->playback, move.to_us, showing, &live->failure);
+    else if (!output->ended && !move.stopping)
+        playback_frame(&live->playback, move.to_us, output, &live->failure);
     else
-        showing->ended = true;
-    take_showing(live);
-    *frame = (struct live_frame){.at_us = showing->at_us,
-                                 .tick = tick_containing(showing->at_us, live->about.tick_rate),
+        output->ended = true;
+    take_output(live);
+    *frame = (struct live_frame){.at_us = output->at_us,
+                                 .tick = tick_containing(output->at_us, live->about.tick_rate),
                                  .cues = {live->cues.items, live->cues.count},
                                  .ops = {live->ops.items, live->ops.count},
-                                 .paused = showing->at_us >= live->pace.until_us,
+                                 .paused = output->at_us >= live->pace.until_us,
                                  .speed = live->pace.speed,
-                                 .ended = showing->ended};
-    return showing->ended ? outcome(live, error) : STATUS_OK;
+                                 .ended = output->ended};
+    return output->ended ? outcome(live, error) : STATUS_OK;
 }
 
 void live_pause(struct live *live, bool paused) {
-    pace_pause(&live->pace, paused, live->showing.at_us);
+    pace_pause(&live->pace, paused, live->output.at_us);
 }
 
 enum status live_step(struct live *live, int64_t ticks, struct error *error) {
     if (ticks < 1 || ticks > LIVE_STEP_LIMIT)
         return error_set(error, STATUS_BAD_INPUT, "a step must be from 1 to %d ticks",
                          LIVE_STEP_LIMIT);
-    pace_step(&live->pace, ticks, live->showing.at_us);
+    pace_step(&live->pace, ticks, live->output.at_us);
     return STATUS_OK;
 }
 
@@ -247,7 +247,7 @@ struct question {
 };
 
 static int64_t present_us(const struct live *live) {
-    return fixed_max(live->showing.at_us, live->latest_us);
+    return fixed_max(live->output.at_us, live->latest_us);
 }
 
 /* A failure here spoils only the answer. */
@@ -296,7 +296,7 @@ enum status live_dump(struct live *live, struct dump *dump, struct error *error)
     struct bytes encoded = {0};
     enum status status = live->realtime
                              ? realtime_dump(live->realtime, &encoded, error)
-                             : playback_dump(&live->playback, live->showing.at_us, &encoded, error);
+                             : playback_dump(&live->playback, live->output.at_us, &encoded, error);
     struct span rest = bytes_span(&encoded);
     struct record record;
     arena_reset(&live->answer_memory);

@@ -112,22 +112,22 @@ static void read_batch(struct playback *playback) {
     playback->exhausted = batch.end || playback->error.status;
 }
 
-enum status playback_frame(struct playback *playback, int64_t to_us, struct showing *showing,
+enum status playback_frame(struct playback *playback, int64_t to_us, struct frame_records *output,
                            struct error *error) {
     while (!playback->exhausted && (playback->read_us < to_us + READ_AHEAD_US ||
                                     start_of(playback, playback->end.ticks) <= to_us))
         read_batch(playback);
-    int64_t end_us = fixed_max(start_of(playback, playback->end.ticks), showing->at_us);
-    showing->ended = playback->exhausted && to_us >= end_us;
-    showing->at_us = showing->ended ? end_us : to_us;
-    int64_t until_us = showing->ended ? NEVER_US : to_us;
+    int64_t end_us = fixed_max(start_of(playback, playback->end.ticks), output->at_us);
+    output->ended = playback->exhausted && to_us >= end_us;
+    output->at_us = output->ended ? end_us : to_us;
+    int64_t until_us = output->ended ? NEVER_US : to_us;
     while (next_us(&playback->ops) < until_us)
-        pop(&playback->ops, &showing->decided);
+        pop(&playback->ops, &output->decided);
     while (fixed_min(next_us(&playback->cues), next_us(&playback->audio)) < until_us)
         pop(next_us(&playback->cues) <= next_us(&playback->audio) ? &playback->cues
                                                                   : &playback->audio,
-            &showing->shown);
-    if (!showing->ended || !playback->error.status)
+            &output->shown);
+    if (!output->ended || !playback->error.status)
         return STATUS_OK;
     *error = playback->error;
     return error->status;

@@ -2,8 +2,8 @@
 #ifndef TROUPE_RUNTIME_LIVE_PLAYBACK_H
 #define TROUPE_RUNTIME_LIVE_PLAYBACK_H
 
+#include "runtime/live/frame_records.h"
 #include "runtime/live/live.h"
-#include "runtime/live/showing.h"
 
 /* Records that have been read and are not yet due, each after an int64_t that is its time. */
 struct playback_queue {
@@ -27,7 +27,7 @@ enum status playback_start(struct playback *playback, struct log_reader *reader,
                            struct live_about *about, struct error *error);
 void playback_release(struct playback *playback);
 /* With damage, it fails in the frame that ends it. */
-enum status playback_frame(struct playback *playback, int64_t to_us, struct showing *showing,
+enum status playback_frame(struct playback *playback, int64_t to_us, struct frame_records *output,
                            struct error *error);
 /* Appends a dump record. It reads the recording again from its start. */
 enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes *dump,

@@ -22,7 +22,7 @@ struct realtime {
     struct audio_thread ear;
     struct sim_thread sim_thread;
 
-    struct showing *showing;
+    struct frame_records *output;
     struct tape tape;
     int64_t told_ticks, last_arrival_us;
     bool played_out;
@@ -53,7 +53,7 @@ static void pass_on(struct realtime *realtime, int64_t shown_us) {
     if (!realtime->run.render_error.status &&
         audio_thread_follow(&realtime->ear, bytes_span(records), shown_us, &error))
         note_failure(realtime, &error);
-    bytes_append(&realtime->showing->shown, records->data, records->size);
+    bytes_append(&realtime->output->shown, records->data, records->size);
     tape_add(&realtime->tape, bytes_span(records), SIZE_MAX);
     realtime->tape.records.failed |= records->failed;
     records->size = 0;
@@ -61,7 +61,7 @@ static void pass_on(struct realtime *realtime, int64_t shown_us) {
 
 /* True once the ear has no more to give. */
 static bool collect_audio(struct realtime *realtime) {
-    struct bytes *shown = &realtime->showing->shown;
+    struct bytes *shown = &realtime->output->shown;
     size_t start = shown->size;
     bool spent = false;
     struct error error;
@@ -74,7 +74,7 @@ static bool collect_audio(struct realtime *realtime) {
 }
 
 static bool is_starved(const struct realtime *realtime) {
-    return realtime->showing->at_us > start_of(realtime, realtime->told_ticks);
+    return realtime->output->at_us > start_of(realtime, realtime->told_ticks);
 }
 
 /* What is shown while a tick is overdue stays off the disk until that tick's arrival can go with
@@ -86,7 +86,7 @@ static void send_records(struct realtime *realtime) {
 
 static void submit(struct realtime *realtime, struct message *note) {
     struct run *run = &realtime->run;
-    struct bytes *decided = &realtime->showing->decided;
+    struct bytes *decided = &realtime->output->decided;
     bool was_starved = is_starved(realtime);
     if (note->records.size) {
         record_put(decided, RECORD_TICK, &(struct mark){.tick = note->tick});
@@ -99,7 +99,7 @@ static void submit(struct realtime *realtime, struct message *note) {
     realtime->last_arrival_us = note->at_us;
     message_discard(note);
     if (was_starved) {
-        pass_on(realtime, realtime->showing->at_us);
+        pass_on(realtime, realtime->output->at_us);
         tape_send(&realtime->tape);
     }
 }
@@ -115,7 +115,7 @@ static void advance(struct realtime *realtime, int64_t to_us) {
     if (error->status || render_driver_freeze(render_driver, to_us, error) ||
         render_advance(render_driver->render, to_us, error))
         return;
-    realtime->showing->at_us = to_us;
+    realtime->output->at_us = to_us;
     command_queue_mark_shown(realtime->command_queue, render_shown_ops(render_driver->render));
     if (render_driver->feedback.size)
         message_post(&realtime->sim_thread.feedback, 0, 0, &render_driver->feedback, error);
@@ -125,7 +125,7 @@ static void advance(struct realtime *realtime, int64_t to_us) {
  * not lead to another, a frame is none if it follows a late or a heavy one. */
 static void freeze_if_late(struct realtime *realtime, int64_t to_us) {
     struct run *run = &realtime->run;
-    int64_t due_us = realtime->showing->at_us + SECOND_US / run->def->content->frame_rate;
+    int64_t due_us = realtime->output->at_us + SECOND_US / run->def->content->frame_rate;
     bool late = to_us - due_us > LATE_FRAME_US;
     if (late && !realtime->excused && !run->render_error.status &&
         !render_driver_freeze(&run->render_driver, due_us, &run->render_error))
@@ -165,7 +165,7 @@ static void play_out(struct realtime *realtime, struct arrival end) {
     struct error *error = &run->render_error;
     if (!error->status && !render_driver_freeze(&run->render_driver, end.at_us, error) &&
         !render_finish(run->render_driver.render, end, bytes_span(&run->expected), error))
-        realtime->showing->at_us = end.at_us;
+        realtime->output->at_us = end.at_us;
     put_frames(realtime);
     pass_on(realtime, end.at_us);
     pass_on(realtime, NEVER_US);
@@ -174,8 +174,8 @@ static void play_out(struct realtime *realtime, struct arrival end) {
 }
 
 static void show(struct realtime *realtime, struct clock_move move) {
-    struct showing *showing = realtime->showing;
-    int64_t from_us = showing->at_us;
+    struct frame_records *output = realtime->output;
+    int64_t from_us = output->at_us;
     if (!realtime->sim_thread.threaded)
         keep_in_step(realtime, move.to_us);
     submit_ticks(realtime);
@@ -190,13 +190,13 @@ static void show(struct realtime *realtime, struct clock_move move) {
     if (realtime->sim_thread.threaded && !move.patient)
         freeze_if_late(realtime, to_us);
     advance(realtime, to_us);
-    if (showing->at_us > from_us)
-        realtime->gaps_us[realtime->gap_count++] = showing->at_us - from_us;
+    if (output->at_us > from_us)
+        realtime->gaps_us[realtime->gap_count++] = output->at_us - from_us;
     if (realtime->gap_count == FRAMES_A_RECORD)
         put_frames(realtime);
-    if (showing->at_us > from_us || realtime->run.render_driver.records.size)
-        pass_on(realtime, showing->at_us);
-    realtime->excused |= showing->shown.size > HEAVY_FRAME_BYTES;
+    if (output->at_us > from_us || realtime->run.render_driver.records.size)
+        pass_on(realtime, output->at_us);
+    realtime->excused |= output->shown.size > HEAVY_FRAME_BYTES;
     if (realtime->run.render_error.status)
         sim_thread_abandon(&realtime->sim_thread);
     if (last && (to_us == end.at_us || move.stopping || realtime->run.render_error.status))
@@ -228,8 +228,8 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move, st
         return STATUS_OK;
     }
     tape_send(&realtime->tape);
-    realtime->showing->ended = heard && is_all_answered(realtime);
-    if (!realtime->showing->ended)
+    realtime->output->ended = heard && is_all_answered(realtime);
+    if (!realtime->output->ended)
         return STATUS_OK;
     const struct error *failure = run->render_error.status ? &run->render_error : &run->sim_error;
     if (failure->status)
@@ -246,8 +246,8 @@ bool realtime_relive(struct realtime *realtime) {
         return false;
     submit_ticks(realtime);
     advance(realtime, start_of(realtime, realtime->told_ticks));
-    realtime->frames_from_us = realtime->showing->at_us;
-    pass_on(realtime, realtime->showing->at_us);
+    realtime->frames_from_us = realtime->output->at_us;
+    pass_on(realtime, realtime->output->at_us);
     collect_audio(realtime);
     send_records(realtime);
     return true;
@@ -282,14 +282,14 @@ static void destroy(struct realtime *realtime) {
 }
 
 enum status realtime_start(const struct live_def *def, struct command_queue *command_queue,
-                           struct showing *showing, struct realtime **realtime,
+                           struct frame_records *output, struct realtime **realtime,
                            struct error *error) {
     struct realtime *made = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory(error);
     made->def = def;
     made->command_queue = command_queue;
-    made->showing = showing;
+    made->output = output;
     if (audio_thread_init(&made->ear, &def->session, error) ||
         run_start(&made->run, &def->session, error)) {
         destroy(made);
@@ -313,7 +313,7 @@ enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct 
     struct run *run = &realtime->run;
     struct bytes *records = &run->render_driver.records;
     if (!realtime->played_out) /* it may have yet to write its first scene */
-        advance(realtime, realtime->showing->at_us);
+        advance(realtime, realtime->output->at_us);
     size_t start = records->size;
     if (run->render_error.status ||
         render_dump(run->render_driver.render, NULL, &run->render_error)) {
@@ -327,13 +327,13 @@ enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct 
 
 enum status realtime_finish(struct realtime *realtime, const struct error *failure,
                             struct session_result *result, struct error *error) {
-    struct showing *showing = realtime->showing;
+    struct frame_records *output = realtime->output;
     command_queue_close(realtime->command_queue);
-    for (bool first = true; !showing->ended; first = false) {
+    for (bool first = true; !output->ended; first = false) {
         if (!first)
             clock_sleep_until(clock_now_us() + NAP_US);
-        showing->shown.size = showing->decided.size = 0;
-        realtime_frame(realtime, (struct clock_move){.to_us = showing->at_us, .stopping = true},
+        output->shown.size = output->decided.size = 0;
+        realtime_frame(realtime, (struct clock_move){.to_us = output->at_us, .stopping = true},
                        error);
     }
     sim_thread_release(&realtime->sim_thread);

@@ -3,14 +3,14 @@
 #define TROUPE_RUNTIME_LIVE_REALTIME_H
 
 #include "runtime/live/command_queue.h"
+#include "runtime/live/frame_records.h"
 #include "runtime/live/pace.h"
-#include "runtime/live/showing.h"
 
 struct realtime;
 
 /* All three must outlive it. */
 enum status realtime_start(const struct live_def *def, struct command_queue *command_queue,
-                           struct showing *showing, struct realtime **realtime,
+                           struct frame_records *output, struct realtime **realtime,
                            struct error *error);
 void realtime_describe(const struct realtime *realtime, struct live_about *about);
 /* Lives one tick of the parent's past again. False if none is left. */
