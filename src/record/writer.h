@@ -16,6 +16,8 @@
 
 #include "record/type.h"
 
+struct json_t;
+
 /* JSON may nest to any depth. */
 enum { WRITER_MAX_CBOR_DEPTH = 12 };
 
@@ -76,6 +78,12 @@ void writer_value(struct writer *writer, const char *key, const struct type *typ
  * below `first_key`, and those from FIRST_NOTE_KEY up. */
 void writer_members(struct writer *writer, const struct type *type, const void *value,
                     unsigned first_key);
+
+/* Writes a value that Jansson has read, or null for NULL. */
+void writer_parsed(struct writer *writer, const char *key, struct json_t *value);
+/* Parses an object or an array in JSON from anywhere, and writes it in the writer's own style.
+ * Returns false, having written nothing, if the text is not that. */
+bool writer_reformat(struct writer *writer, const char *key, const char *json);
 
 /* Copies one value that is already valid in the writer's format, such as a client's id. */
 void writer_encoded(struct writer *writer, const char *key, struct span value);

@@ -1,7 +1,6 @@
-/* Streams rows as an aligned table, CSV (RFC 4180) or a JSON array of objects, in flat memory. */
+/* The three formats of rows. */
 #include "apps/cli/rows.h"
 
-#include "apps/cli/json.h"
 #include "apps/cli/terminal.h"
 #include "base/decimal.h"
 #include "base/text.h"
@@ -10,7 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A table's widths come from its first rows. A longer cell is never cut: it pushes its own row. */
+/* A table's widths come from its first rows. A longer cell is never cut: it shifts the rest of its
+ * row. */
 enum { MEASURED_ROWS = 500, MEASURED_BYTES = 1 << 20, WIDEST_COLUMN = 72, COLUMN_GAP = 2 };
 
 enum cell_kind { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_JSON };
@@ -18,7 +18,7 @@ enum cell_kind { CELL_NULL, CELL_NUMBER, CELL_TEXT, CELL_JSON };
 struct rows_column {
     struct bytes key; /* in JSON */
     size_t width;
-    bool has_text; /* then it is aligned left */
+    bool has_text; /* a column with text is aligned left, one of numbers right */
 };
 
 static struct rows_column *column_at(const struct rows *rows, size_t index) {
@@ -33,7 +33,8 @@ static void append_spaces(struct bytes *line, size_t count) {
     line->size += count;
 }
 
-/* Spaces are owed, not written, until text follows them: no line ends in any. */
+/* Prints the held row that starts at `cell`, and returns the start of the next. Padding is written
+ * only when text follows it, so that no line ends in spaces. */
 static const char *print_table_row(struct rows *rows, const char *cell) {
     size_t owed = 0;
     for (size_t i = 0; i < rows->column_count; i++) {
@@ -82,7 +83,8 @@ static bool is_padding(uint32_t code) {
            code == 0xfeff;
 }
 
-/* Whether a spreadsheet could take it for a formula. East Asian ones accept full-width signs. */
+/* Whether a spreadsheet could take the text for a formula. East Asian versions accept full-width
+ * signs. */
 static bool is_like_formula(const char *text, size_t size) {
     static const uint32_t signs[] = {'=', '+', '-', '@', 0xff1d, 0xff0b, 0xff0d, 0xff20};
     uint32_t code = 0;
@@ -155,21 +157,17 @@ static void add_csv_cell(struct rows *rows, enum cell_kind kind, const char *tex
 }
 
 static void add_json_cell(struct rows *rows, enum cell_kind kind, const char *text, size_t size) {
-    const struct bytes *key = &column_at(rows, rows->next_column)->key;
-    if (rows->next_column)
-        bytes_append_text(&rows->line, ", ");
-    else
-        bytes_append_text(&rows->line, rows->count ? ",\n {" : "[{");
-    bytes_append(&rows->line, key->data, key->size);
-    bytes_append_text(&rows->line, ": ");
+    const char *key = bytes_text(&column_at(rows, rows->next_column)->key);
+    if (!rows->next_column) {
+        writer_break(&rows->json, rows->count ? "\n " : "");
+        writer_begin_object(&rows->json, NULL);
+    }
     if (kind == CELL_TEXT)
-        cli_append_json_text(&rows->line, text, size);
-    else if (kind == CELL_NULL)
-        bytes_append_text(&rows->line, "null");
+        writer_sized_text(&rows->json, key, text, size);
     else
-        bytes_append(&rows->line, text, size);
+        writer_encoded_json(&rows->json, key, kind == CELL_NULL ? NULL : text);
     if (rows->next_column + 1 == rows->column_count)
-        bytes_append_text(&rows->line, "}");
+        writer_end_object(&rows->json);
 }
 
 static void add_cell(struct rows *rows, enum cell_kind kind, const char *text, size_t size) {
@@ -189,7 +187,7 @@ static void add_cell(struct rows *rows, enum cell_kind kind, const char *text, s
     output_drain(rows->out, &rows->line);
 }
 
-/* The cell is what was gathered in `value`. */
+/* Adds the text in `rows->value` as a cell, and empties that buffer. */
 static void add_value(struct rows *rows, enum cell_kind kind) {
     add_cell(rows, kind, bytes_text(&rows->value), rows->value.size);
     rows->value.size = 0;
@@ -203,6 +201,9 @@ enum rows_format rows_format_asked(const struct cli *cli) {
 
 void rows_begin(struct rows *rows, struct output *out, enum rows_format format) {
     *rows = (struct rows){.out = out, .format = format, .on_terminal = isatty(fileno(out->stream))};
+    rows->json = writer_spaced_json(&rows->line);
+    if (format == ROWS_JSON)
+        writer_begin_array(&rows->json, NULL);
 }
 
 static bool key_is_taken(const struct rows *rows, const struct bytes *key) {
@@ -213,11 +214,10 @@ static bool key_is_taken(const struct rows *rows, const struct bytes *key) {
 }
 
 static void choose_key(struct rows *rows, struct bytes *key, const char *name) {
-    cli_append_json_text(key, name, strlen(name));
-    size_t before_quote = key->size - 1;
+    bytes_append_text(key, name);
     for (size_t number = 1; !key->failed && key_is_taken(rows, key); number++) {
-        key->size = before_quote;
-        bytes_printf(key, ":%zu\"", number);
+        key->size = strlen(name);
+        bytes_printf(key, ":%zu", number);
     }
     rows->line.failed |= key->failed;
 }
@@ -242,12 +242,14 @@ void rows_end(struct rows *rows) {
     while (rows->next_column && !rows->line.failed)
         rows_null(rows);
     rows->line.failed |= rows->columns.failed || rows->held.failed;
-    if (rows->format == ROWS_TABLE && !rows->line.failed)
+    if (rows->format == ROWS_TABLE && !rows->line.failed) {
         print_held_rows(rows);
-    else if (rows->format == ROWS_JSON)
-        bytes_append_text(&rows->line, rows->count ? "]\n" : "[]\n");
-    else if (rows->column_count && !rows->count)
+    } else if (rows->format == ROWS_JSON && !rows->line.failed) {
+        writer_end_array(&rows->json);
+        writer_end_line(&rows->json);
+    } else if (rows->column_count && !rows->count) {
         bytes_append_text(&rows->line, "\r\n");
+    }
     output_drain(rows->out, &rows->line);
     for (size_t i = 0; i < rows->column_count; i++)
         bytes_release(&column_at(rows, i)->key);
@@ -265,16 +267,14 @@ void rows_integer(struct rows *rows, int64_t value) {
     rows_decimal(rows, value, 0);
 }
 
-/* JSON has no infinity, but its readers take a number too large for one. */
 void rows_real(struct rows *rows, double value) {
     if (isnan(value)) {
         rows_null(rows);
-    } else if (isinf(value)) {
-        rows_number(rows, value < 0 ? "-9e999" : "9e999");
-    } else {
-        cli_append_real(&rows->value, value);
-        add_value(rows, CELL_NUMBER);
+        return;
     }
+    struct writer digits = writer_json(&rows->value);
+    writer_real(&digits, NULL, value);
+    add_value(rows, CELL_NUMBER);
 }
 
 void rows_decimal(struct rows *rows, int64_t value, int places) {
