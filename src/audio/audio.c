@@ -9,7 +9,7 @@
 #include "audio/rooms.h"
 #include "audio/soundscape.h"
 #include "base/fixed.h"
-#include "state/tracker.h"
+#include "state/world_state.h"
 #include "world/overlay.h"
 
 #include <stdlib.h>
@@ -21,7 +21,7 @@ struct audio {
     uint64_t seed;
     struct world *world;
     struct hearing *hearing;
-    struct tracker tracker;
+    struct world_state shown;
     struct hedgehog hedgehog;
     struct soundscape *soundscape; /* NULL without a listener */
     struct rooms *rooms;           /* likewise */
@@ -60,12 +60,12 @@ static void play_character(void *context, const struct character_cue *cue, bool 
 
 static void populate(void *context) {
     struct audio *audio = context;
-    audio->bodies = bodies_create(&audio->pool, audio->content, audio->seed, &audio->tracker,
+    audio->bodies = bodies_create(&audio->pool, audio->content, audio->seed, &audio->shown,
                                   (struct character_sink){play_character, audio});
     const struct content *content = audio->content;
     if (content->listener)
         audio->soundscape = soundscape_create(&(struct soundscape_def){
-            &audio->pool, content, &audio->tracker, audio->world, audio->hearing, &audio->written});
+            &audio->pool, content, &audio->shown, audio->world, audio->hearing, &audio->written});
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct cast_member *member = &content->cast.items[i];
         struct cue cue = {.kind = CUE_SPAWN,
@@ -73,9 +73,9 @@ static void populate(void *context) {
                           .like = member->kind->name,
                           .at = SOME_POINT(content_start(content, member, audio->seed)),
                           .facing = SOME_INT(member->kind->facing)};
-        tracker_obey(&audio->tracker, &cue);
+        const struct entity_state *entity = world_state_apply_cue(&audio->shown, &cue);
         if (audio->soundscape)
-            soundscape_obey(audio->soundscape, &cue);
+            soundscape_obey(audio->soundscape, &cue, entity);
     }
 }
 
@@ -86,7 +86,8 @@ enum status audio_create(const struct content *content, uint64_t seed, struct se
         return error_no_memory(error);
     made->content = content;
     made->seed = seed;
-    made->scratch.pool = made->tracker.pool = &made->pool;
+    made->scratch.pool = &made->pool;
+    made->shown = (struct world_state){.pool = &made->pool, .poses_only = true};
     if (!content_make_world(content, &made->world, error) &&
         !hearing_create(made->world, &made->hearing, error) &&
         !(content->listener && rooms_create(content, made->world, &made->rooms, error)) &&
@@ -124,7 +125,7 @@ static void require(struct audio *audio, enum status status) {
 static bool find_listener(const struct audio *audio, int64_t now_us, struct audio_cue *cue) {
     struct point feet;
     if (!audio->content->listener ||
-        !tracker_locate(&audio->tracker, audio->content->listener, now_us, &feet))
+        !world_state_locate(&audio->shown, audio->content->listener, now_us, &feet))
         return false;
     *cue = (struct audio_cue){
         .at_us = now_us, .actor = audio->content->listener, .at = hearing_ear(audio->world, feet)};
@@ -169,7 +170,7 @@ static void finish(struct audio *audio) {
 static struct point source_of(const struct audio *audio, const struct cue *played, bool from_part) {
     struct point feet;
     if (from_part && played->actor &&
-        tracker_locate(&audio->tracker, played->actor, played->at_us, &feet))
+        world_state_locate(&audio->shown, played->actor, played->at_us, &feet))
         return source_of_part(audio->world, feet, played->at.value);
     return hearing_ear(audio->world, played->at.value);
 }
@@ -215,16 +216,15 @@ static void demolish(struct audio *audio, const struct cue *cue) {
 static void obey(struct audio *audio, const struct cue *cue) {
     step_until(audio, cue->at_us);
     bodies_obey(audio->bodies, cue);
+    const struct entity_state *changed = world_state_apply_cue(&audio->shown, cue);
     if (cue->kind == CUE_SOUND)
         hear(audio, cue, cue->part, NULL);
     else if (cue->kind == CUE_DOOR)
         change_door(audio, cue);
     else if (cue->kind == CUE_DEMOLISH)
         demolish(audio, cue);
-    else
-        tracker_obey(&audio->tracker, cue);
     if (audio->soundscape)
-        soundscape_obey(audio->soundscape, cue);
+        soundscape_obey(audio->soundscape, cue, changed);
 }
 
 static void follow(void *context) {

@@ -26,7 +26,7 @@ struct bodies {
     struct pool *pool;
     const struct content *content;
     uint64_t seed;
-    const struct tracker *tracker;
+    const struct world_state *shown;
     struct character_sink sink;
     struct map by_name;
     struct map words; /* that steps have told voices */
@@ -80,10 +80,10 @@ static void drop(struct bodies *bodies, struct body *body) {
 }
 
 struct bodies *bodies_create(struct pool *pool, const struct content *content, uint64_t seed,
-                             const struct tracker *tracker, struct character_sink sink) {
+                             const struct world_state *shown, struct character_sink sink) {
     struct bodies *bodies = POOL_NEW(pool, struct bodies);
     *bodies = (struct bodies){
-        .pool = pool, .content = content, .seed = seed, .tracker = tracker, .sink = sink};
+        .pool = pool, .content = content, .seed = seed, .shown = shown, .sink = sink};
     for (size_t i = 0; i < content->cast.count; i++)
         add(bodies, content->cast.items[i].name, content->cast.items[i].kind, 0);
     return bodies;
@@ -92,7 +92,7 @@ struct bodies *bodies_create(struct pool *pool, const struct content *content, u
 static bool is_on_same_floor(const struct bodies *bodies, const struct body *body,
                              struct footing floor, int64_t time_us) {
     struct point at = body->current.at;
-    (void)tracker_locate(bodies->tracker, body->name, time_us, &at);
+    (void)world_state_locate(bodies->shown, body->name, time_us, &at);
     struct footing then = zones_footing(&bodies->content->zones, at);
     return then.zone == floor.zone && then.material == floor.material && then.wet == floor.wet &&
            then.layer == floor.layer;
@@ -119,7 +119,7 @@ static int64_t floor_change_us(const struct bodies *bodies, const struct body *b
 
 static void run_frame(struct bodies *bodies, struct body *body, int64_t now_us) {
     struct point at = body->current.at;
-    (void)tracker_locate(bodies->tracker, body->name, now_us, &at);
+    (void)world_state_locate(bodies->shown, body->name, now_us, &at);
     int64_t next_us = analyser_write(&body->analyser, now_us, at, &body->current);
 
     const struct effect_frame frame = {.content = bodies->content,

@@ -3,13 +3,13 @@
 #define TROUPE_AUDIO_BODIES_H
 
 #include "audio/effect_state.h"
-#include "state/tracker.h"
+#include "state/world_state.h"
 
 struct bodies;
 
-/* All three are for use inside pool_run. The caller keeps the tracker up to date. */
+/* All three are for use inside pool_run. The caller keeps the shown up to date. */
 struct bodies *bodies_create(struct pool *pool, const struct content *content, uint64_t seed,
-                             const struct tracker *tracker, struct character_sink sink);
+                             const struct world_state *shown, struct character_sink sink);
 /* Runs the frames before that time. */
 void bodies_run_until(struct bodies *bodies, int64_t time_us);
 /* The frames before the cue's time must have been run. */

@@ -83,15 +83,13 @@ void soundscape_release(struct soundscape *scape) {
 
 static struct maybe_point locate(const struct soundscape *scape, const char *name, int64_t now_us) {
     struct point feet;
-    if (!tracker_locate(scape->def.tracker, name, now_us, &feet))
+    if (!world_state_locate(scape->def.shown, name, now_us, &feet))
         return (struct maybe_point){0};
     return SOME_POINT(hearing_ear(scape->def.world, feet));
 }
 
-static int64_t listener_facing(const struct soundscape *scape) {
-    const struct tracked *listener =
-        map_get_text(&scape->def.tracker->by_name, scape->def.content->listener);
-    return listener->facing;
+static int64_t listener_facing(const struct soundscape *scape, int64_t now_us) {
+    return world_state_own_facing(scape->def.shown, scape->def.content->listener, now_us);
 }
 
 static struct emitter *source_named(struct soundscape *scape, const char *name) {
@@ -221,20 +219,19 @@ static void set_hum(struct soundscape *scape, struct emitter *source, const stru
     retune(scape, source);
 }
 
-static void follow_entity(struct soundscape *scape, const struct cue *cue) {
-    const struct tracked *tracked = map_get_text(&scape->def.tracker->by_name, cue->actor);
+static void follow_entity(struct soundscape *scape, const struct cue *cue, const char *parent) {
     const struct kind *kind = cue->kind == CUE_SPAWN && cue->like
                                   ? map_get_text(&scape->def.content->kinds, cue->like)
                                   : NULL;
     struct emitter *source = map_get_text(&scape->by_name, cue->actor);
-    if (!source && !tracked->parent && !(kind && kind->hum))
+    if (!source && !parent && !(kind && kind->hum))
         return;
     source = source ? source : source_named(scape, cue->actor);
     if (kind)
         set_hum(scape, source, kind->hum, cue->at_us);
     if (source->carrier)
         list_remove(&source->carrier->load, &source->in_carrier);
-    source->carrier = tracked->parent ? source_named(scape, tracked->parent) : NULL;
+    source->carrier = parent ? source_named(scape, parent) : NULL;
     if (source->carrier)
         list_append(&source->carrier->load, &source->in_carrier);
     wake_with_load(scape, source);
@@ -244,20 +241,20 @@ void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment
                         struct one_off played, int64_t gain, const struct hearing_way *way) {
     struct spread spread = gain_spread(played);
     int64_t level = fixed_scale(falloff_level(&spread, way->length_mm), way->gain, FIXED_ONE);
-    captions_play(&scape->captions, moment, listener_facing(scape),
+    captions_play(&scape->captions, moment, listener_facing(scape, moment->at_us),
                   &(struct audible){played.sound, moment->source, SOME_INT(level),
                                     played.sound->volume,
                                     captions_approach(scape->def.content, way)},
                   gain);
 }
 
-void soundscape_obey(struct soundscape *scape, const struct cue *cue) {
+void soundscape_obey(struct soundscape *scape, const struct cue *cue, const struct entity_state *changed) {
     if (cue->kind == CUE_TUNE)
         tune(scape, cue);
     else if (cue->kind == CUE_DOOR || cue->kind == CUE_DEMOLISH)
         scape->all_stale = true;
-    else if (cue->kind < CUE_SOUND && cue->actor)
-        follow_entity(scape, cue);
+    else if (changed)
+        follow_entity(scape, cue, changed->fields.parent);
 }
 
 /* Whether it is half a metre from where it was last counted as being, or at rest elsewhere. */
@@ -281,7 +278,7 @@ static void look_for(struct soundscape *scape, struct emitter *source, int64_t n
     source->retuned = false;
     source->last_at = at.value;
     if (!sounds || (point_equal(at.value, source->place.at) &&
-                    !tracker_is_under_way(scape->def.tracker, source->name, now_us)))
+                    !world_state_is_moving(scape->def.shown, source->name, now_us)))
         list_remove(&scape->restless, &source->in_restless);
 }
 
@@ -373,7 +370,7 @@ void soundscape_step(struct soundscape *scape, int64_t now_us) {
         link = link->next;
         look_for(scape, source, now_us);
     }
-    int64_t facing = listener_facing(scape);
+    int64_t facing = listener_facing(scape, now_us);
     if (facing != scape->facing)
         scape->captions_due_us = 0;
     scape->facing = facing;

@@ -5,7 +5,7 @@
 
 #include "acoustics/hearing.h"
 #include "audio/gain.h"
-#include "state/tracker.h"
+#include "state/world_state.h"
 
 struct soundscape;
 
@@ -13,7 +13,7 @@ struct soundscape;
 struct soundscape_def {
     struct pool *pool;
     const struct content *content;
-    const struct tracker *tracker;
+    const struct world_state *shown;
     const struct world *world;
     struct hearing *hearing;
     struct bytes *out;
@@ -23,8 +23,8 @@ struct soundscape *soundscape_create(const struct soundscape_def *def);
 /* What is not the pool's. It takes NULL. */
 void soundscape_release(struct soundscape *scape);
 
-/* Takes every cue, once the tracker and the hearing's world have. */
-void soundscape_obey(struct soundscape *scape, const struct cue *cue);
+/* Takes every cue, once the shown and the hearing's world have. */
+void soundscape_obey(struct soundscape *scape, const struct cue *cue, const struct entity_state *changed);
 /* Tells of a one-off that is audible. `moment` has the time, the listener, its ears, the operation
  * and the source. */
 void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,

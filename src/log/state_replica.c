@@ -32,7 +32,7 @@ struct state {
 struct state_replica {
     struct pool pool;
     struct catalogue catalogue;
-    bool ignored[TABLE_COUNT];
+    bool ignored[TABLE_COUNT + 1]; /* the last is for later releases' tables, and stays false */
     struct arena record_arena, value_arena;
     struct bytes cells; /* of the change in hand: an array of struct state_replica_cell */
     struct bytes label, before, after;
@@ -269,15 +269,14 @@ void state_replica_ignore(struct state_replica *replica, enum table table) {
     replica->ignored[table] = true;
 }
 
-/* Without decoding it: a change's table is its first member, unless that is 0. */
-static bool is_ignored(const struct state_replica *replica, struct span change) {
+/* The table is a change's first member, and is left out when it is 0. */
+int64_t state_replica_peek_table(const struct record *record) {
+    struct span body = record->body;
     uint64_t key = 0;
     struct span table;
-    if (codec_enter_map(&change) || codec_take_entry(&change, &key, &table))
-        return false;
-    if (key != 0)
-        return replica->ignored[TABLE_ENTITIES];
-    return table.data[0] < TABLE_COUNT && replica->ignored[table.data[0]];
+    if (codec_enter_map(&body) || codec_take_entry(&body, &key, &table) || key != 0)
+        return TABLE_ENTITIES;
+    return table.data[0] < TABLE_COUNT ? table.data[0] : TABLE_COUNT;
 }
 
 enum status state_replica_apply(struct state_replica *replica, const struct record *record,
@@ -285,7 +284,7 @@ enum status state_replica_apply(struct state_replica *replica, const struct reco
     if (record->kind == RECORD_KEYFRAME)
         state_replica_clear(replica);
     if ((record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED) ||
-        is_ignored(replica, record->body))
+        replica->ignored[state_replica_peek_table(record)])
         return STATUS_OK;
     struct job job = {.replica = replica};
     const struct change *change = &job.change;

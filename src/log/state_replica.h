@@ -56,6 +56,9 @@ enum status state_replica_create(const struct log_preamble *preamble,
 void state_replica_destroy(struct state_replica *replica);
 /* From now on it passes over the records of a table of this release, which saves their time. */
 void state_replica_ignore(struct state_replica *replica, enum table table);
+/* Returns the table of a change or saved row without decoding the record, or TABLE_COUNT for a
+ * table of a later release. */
+int64_t state_replica_peek_table(const struct record *record);
 /* Removes every row. */
 void state_replica_clear(struct state_replica *replica);
 

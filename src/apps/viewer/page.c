@@ -93,6 +93,8 @@ static void put_preface(struct page_work *work) {
 
 static void gather(void *context) {
     struct page_work *work = context;
+    work->writer = writer_json(&work->json);
+    writer_begin_object(&work->writer, NULL);
     choose_span(work);
     if (work->def->notice)
         page_notice(work, "%s", work->def->notice);
@@ -111,7 +113,7 @@ static void gather(void *context) {
     page_put_noises(work);
     page_put_paths(work);
     put_preface(work);
-    bytes_append_text(&work->json, "}");
+    writer_end_object(&work->writer);
     if (work->json.failed || work->text.failed)
         pool_fail_no_memory(&work->pool);
 }
@@ -123,8 +125,6 @@ static void release(struct page_work *work) {
         hearing_destroy(work->hearing);
     if (work->world)
         world_destroy(work->world);
-    if (work->replica)
-        state_replica_destroy(work->replica);
     if (work->content)
         content_destroy(work->content);
     for (size_t i = 0; i < SHEET_MOST_COLUMNS; i++)

@@ -53,22 +53,36 @@ static void put_style(struct bytes *html) {
     bytes_append_text(html, "</style>");
 }
 
-static void put_scripts(struct bytes *html, struct span packed) {
-    const char *comma = "";
-    bytes_append_text(html, "<script type=\"application/octet-stream\" id=\"recording\">");
-    page_put_base64(html, packed);
-    bytes_append_text(html, "</script>\n<script type=\"importmap\">{\"imports\":{");
+/* Each module of the viewer is a data URL, so that the page fetches nothing. */
+static void put_import_map(struct bytes *html) {
+    struct writer writer = writer_json(html);
+    struct bytes name = {0};
+    struct bytes url = {0};
+    writer_begin_object(&writer, NULL);
+    writer_begin_object(&writer, "imports");
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (!has_ending(&files[i], ".js"))
             continue;
-        bytes_printf(html, "%s\n\"troupe/%s\":\"data:text/javascript;base64,", comma,
-                     files[i].name);
-        page_put_base64(html, (struct span){files[i].text, strlen((const char *)files[i].text)});
-        bytes_append_text(html, "\"");
-        comma = ",";
+        name.size = url.size = 0;
+        bytes_printf(&name, "troupe/%s", files[i].name);
+        bytes_append_text(&url, "data:text/javascript;base64,");
+        page_put_base64(&url, (struct span){files[i].text, strlen((const char *)files[i].text)});
+        writer_break(&writer, "\n");
+        writer_text(&writer, bytes_text(&name), bytes_text(&url));
     }
-    bytes_append_text(html,
-                      "}}</script>\n<script type=\"module\">import \"troupe/main.js\";</script>");
+    writer_end_object(&writer);
+    writer_end_object(&writer);
+    html->failed |= name.failed || url.failed;
+    bytes_release(&name);
+    bytes_release(&url);
+}
+
+static void put_scripts(struct bytes *html, struct span packed) {
+    bytes_append_text(html, "<script type=\"application/octet-stream\" id=\"recording\">");
+    page_put_base64(html, packed);
+    bytes_append_text(html, "</script>\n<script type=\"importmap\">");
+    put_import_map(html);
+    bytes_append_text(html, "</script>\n<script type=\"module\">import \"troupe/main.js\";</script>");
 }
 
 static bool take(const char **text, const char *mark) {

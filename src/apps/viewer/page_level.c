@@ -2,7 +2,6 @@
 #include "apps/viewer/floor_plan.h"
 #include "apps/viewer/page_work.h"
 #include "base/fixed.h"
-#include "record/json.h"
 #include "world/grid/grid.h"
 
 enum { FINEST_STEP_MM = 100, MOST_GRID_SQUARES = 16 << 20, MOST_MESH_SQUARES = 1 << 19 };
@@ -16,8 +15,14 @@ static int32_t choose_step(const struct level *level, struct plan_box box) {
     return (int32_t)step_mm;
 }
 
-static void put_ends(struct bytes *out, const struct point ends[2]) {
-    json_put(out, &type_points, &(struct points){ends, 2});
+static void write_door(struct writer *writer, const struct content *content,
+                       const struct plan_door *door) {
+    size_t index = door->number - 1;
+    writer_begin_object(writer, NULL);
+    writer_text(writer, "name", index < content->doors.count ? content->doors.items[index].name : "door");
+    writer_value(writer, "ends", &type_points, &(struct points){door->ends, 2});
+    writer_decimal(writer, "thickness", door->thickness_mm, 3);
+    writer_end_object(writer);
 }
 
 static void put_plan(struct page_work *work, const struct plan *plan) {
@@ -25,33 +30,19 @@ static void put_plan(struct page_work *work, const struct plan *plan) {
     sheet_int(work, plan->box.z_mm);
     sheet_int(work, plan->step_mm);
     sheet_int(work, plan->columns);
-    struct bytes *out = sheet_cell(work);
-    bytes_append_text(out, "\"");
-    page_put_base64(out, (struct span){plan->ground, plan_square_count(plan)});
-    bytes_append_text(out, "\"");
-    out = sheet_cell(work);
-    bytes_append_text(out, "[");
-    for (size_t i = 0; i < plan->walls.count; i++) {
-        bytes_append_text(out, i ? "," : "");
-        put_ends(out, plan->walls.items[i].ends);
-    }
-    bytes_append_text(out, "]");
-    out = sheet_cell(work);
-    bytes_append_text(out, "[");
-    for (size_t i = 0; i < plan->doors.count; i++) {
-        const struct plan_door *door = &plan->doors.items[i];
-        size_t index = door->number - 1;
-        bytes_append_text(out, i ? ",{\"name\":" : "{\"name\":");
-        json_put_text(out, index < work->content->doors.count
-                               ? work->content->doors.items[index].name
-                               : "door");
-        bytes_append_text(out, ",\"ends\":");
-        put_ends(out, door->ends);
-        bytes_append_text(out, ",\"thickness\":");
-        json_put_decimal(out, door->thickness_mm, 3);
-        bytes_append_text(out, "}");
-    }
-    bytes_append_text(out, "]");
+    work->text.size = 0;
+    page_put_base64(&work->text, (struct span){plan->ground, plan_square_count(plan)});
+    sheet_text(work, bytes_text(&work->text));
+    struct writer *walls = sheet_cell(work);
+    writer_begin_array(walls, NULL);
+    for (size_t i = 0; i < plan->walls.count; i++)
+        writer_value(walls, NULL, &type_points, &(struct points){plan->walls.items[i].ends, 2});
+    writer_end_array(walls);
+    struct writer *doors = sheet_cell(work);
+    writer_begin_array(doors, NULL);
+    for (size_t i = 0; i < plan->doors.count; i++)
+        write_door(doors, work->content, &plan->doors.items[i]);
+    writer_end_array(doors);
 }
 
 void page_put_storeys(struct page_work *work) {

@@ -1,165 +1,109 @@
-/* One pass over the log, for what SQL lacks: the world as shown, from the cues, and as decided,
- * from the journal. Of what comes before the page's span, only the latest is kept. */
+/* One pass over the log, for what SQL lacks. Cues go into one world state and the journal's changes
+ * into another, and the page keeps the history of each. Of all that comes before the page's span,
+ * only the latest value is kept. */
 #include "apps/viewer/page_work.h"
 #include "base/fixed.h"
 #include "base/text.h"
-#include "state/tracker.h"
 
-struct pass {
+/* A world state, and the observer that adds its changes to one side of the page. */
+struct side_history {
     struct page_work *work;
-    struct tracker tracker;
-    int64_t tick_us; /* the start of the tick that is being read */
-    int64_t keyframes, scenes;
+    enum page_side side;
+    int64_t at_us; /* of the cue that is being applied, or the start of the change's tick */
+    struct world_state state;
+    struct world_state_observer observer;
 };
 
-static void add_pose(struct page_work *work, struct page_entity *entity, enum page_side side,
-                     int64_t at_us) {
+static bool same_pose(const struct page_pose *a, const struct page_pose *b) {
+    return a->exists == b->exists && point_equal(a->at, b->at) && a->facing == b->facing &&
+           a->parent == b->parent && a->path == b->path && a->start_us == b->start_us &&
+           a->duration_us == b->duration_us && a->arc_mm == b->arc_mm && a->steady == b->steady;
+}
+
+static void add_pose(void *context, const struct entity_state *state) {
+    const struct side_history *history = context;
+    struct page_work *work = history->work;
+    enum page_side side = history->side;
+    struct page_entity *entity = page_entity(work, state->name);
+    if (!entity->kind && state->fields.like) {
+        const struct cast_member *member = map_get_text(&work->content->members, state->fields.like);
+        entity->kind =
+            member ? member->kind : map_get_text(&work->content->kinds, state->fields.like);
+    }
+    const struct entity_motion *motion = &state->motion;
+    struct page_pose pose = {
+        .at_us = history->at_us,
+        .exists = state->exists,
+        .steady = motion->course.steady,
+        .paused = motion->paused_us.set,
+        .at = state->exists ? state->fields.at : entity->now[side].at,
+        .facing = state->fields.facing,
+        .parent = page_entity(work, state->fields.parent),
+        .path = page_path(work, motion->course.points),
+        .start_us = motion->paused_us.set ? motion->paused_us.value : motion->start_us,
+        .duration_us = course_duration_us(&motion->course),
+        .arc_mm = motion->course.arc_mm};
+    /* Most changes to an entity's row are to fields that the page does not show. */
+    if (side == PAGE_DECIDED && same_pose(&pose, &entity->now[side]))
+        return;
+    entity->now[side] = pose;
+    if (pose.at_us > work->to_us)
+        return;
     struct page_pose *poses = entity->poses[side].items;
     size_t *count = &entity->poses[side].count;
-    if (at_us > work->to_us)
-        return;
-    if (*count && (at_us <= work->from_us || at_us <= poses[*count - 1].at_us))
-        at_us = fixed_max(at_us, poses[--*count].at_us);
-    entity->now[side].at_us = at_us;
-    VEC_PUSH(&work->pool, &entity->poses[side], entity->now[side]);
+    if (*count && (pose.at_us <= work->from_us || pose.at_us <= poses[*count - 1].at_us))
+        pose.at_us = fixed_max(pose.at_us, poses[--*count].at_us);
+    VEC_PUSH(&work->pool, &entity->poses[side], pose);
 }
 
-static void set_course(struct page_work *work, struct page_pose *pose, const struct course *course,
-                       int64_t start_us) {
-    pose->path = page_path(work, course->points);
-    pose->start_us = start_us;
-    pose->duration_us = pose->path ? course_duration_us(course) : 0;
-    pose->arc_mm = course->arc_mm;
-    pose->steady = course->steady;
-}
-
-static void add_var(struct page_work *work, struct page_entity *entity, enum page_side side,
-                    struct page_var change) {
+static void add_var(void *context, const struct entity_state *state, const struct var *var) {
+    const struct side_history *history = context;
+    struct page_work *work = history->work;
+    struct page_entity *entity = page_entity(work, state->name);
+    struct page_var change = {history->at_us, *var};
     if (change.at_us > work->to_us || !entity->kept)
         return;
-    struct page_var *vars = entity->vars[side].items;
-    size_t *count = &entity->vars[side].count;
+    struct page_var *vars = entity->vars[history->side].items;
+    size_t *count = &entity->vars[history->side].count;
     for (size_t i = *count; change.at_us <= work->from_us && i-- > 0;)
-        if (!change.var.name || text_equal(vars[i].var.name, change.var.name))
+        if (!var->name || text_equal(vars[i].var.name, var->name))
             vars[i] = vars[--*count];
-    if (!change.var.name && !*count)
+    if (!var->name && !*count)
         return;
-    change.var.name = pool_copy_text(&work->pool, change.var.name);
-    change.var.value.text = pool_copy_text(&work->pool, change.var.value.text);
+    change.var.name = pool_copy_text(&work->pool, var->name);
+    change.var.value.text = pool_copy_text(&work->pool, var->value.text);
     change.var.trend.levels = (struct ints){0};
-    VEC_PUSH(&work->pool, &entity->vars[side], change);
+    VEC_PUSH(&work->pool, &entity->vars[history->side], change);
 }
 
-static void add_door(struct page_work *work, enum page_side side, struct page_door door) {
-    door.name = pool_copy_text(&work->pool, door.name);
-    if (door.name && door.at_us <= work->to_us)
-        VEC_PUSH(&work->pool, &work->doors[side], door);
+static void add_door(void *context, const struct door_sample *door) {
+    const struct side_history *history = context;
+    struct page_work *work = history->work;
+    if (history->at_us <= work->to_us)
+        VEC_PUSH(&work->pool, &work->doors[history->side],
+                 (struct page_door){history->at_us, *door});
 }
 
-static void take_cue(struct pass *pass, const struct cue *cue) {
-    struct page_work *work = pass->work;
-    if (cue->kind == CUE_DOOR)
-        add_door(work, PAGE_SHOWN,
-                 (struct page_door){cue->at_us, cue->door, cue->open.value != 0,
-                                    cue->locked.value != 0});
+static void add_demolition(struct page_work *work, enum page_side side,
+                           struct page_demolition demolition) {
+    if (demolition.at_us <= work->to_us)
+        VEC_PUSH(&work->pool, &work->demolitions[side], demolition);
+}
+
+static void add_shown_demolition(void *context, const struct cue *cue) {
+    const struct side_history *history = context;
+    add_demolition(history->work, PAGE_SHOWN,
+                   (struct page_demolition){cue->at_us, cue->at.value, cue->radius_mm});
+}
+
+static void take_cue(struct side_history *shown, const struct cue *cue) {
+    struct page_work *work = shown->work;
     if (cue->event && map_get(&work->ops_by_id, (uint64_t)cue->op))
         VEC_PUSH(&work->pool, &work->events,
                  (struct page_event){cue->op, cue->at_us, pool_copy_text(&work->pool, cue->actor),
                                      pool_copy_text(&work->pool, cue->event)});
-    const struct tracked *tracked = tracker_obey(&pass->tracker, cue);
-    if (!tracked)
-        return;
-    struct page_entity *entity = page_entity(work, tracked->name);
-    bool comes_or_goes = cue->kind == CUE_SPAWN || cue->kind == CUE_REMOVE;
-    if (comes_or_goes)
-        add_var(work, entity, PAGE_SHOWN, (struct page_var){.at_us = cue->at_us});
-    for (size_t i = 0; i < cue->vars.count; i++)
-        add_var(work, entity, PAGE_SHOWN, (struct page_var){cue->at_us, cue->vars.items[i]});
-    if (!comes_or_goes && !cue->points.count && !cue->at.set && !cue->facing.set && !cue->parent)
-        return;
-    struct page_pose *pose = &entity->now[PAGE_SHOWN];
-    *pose = (struct page_pose){.exists = tracked->exists,
-                               .paused = tracked->paused_us.set,
-                               .at = tracked->at,
-                               .facing = tracked->facing,
-                               .parent = page_entity(work, tracked->parent)};
-    set_course(work, pose, &tracked->course,
-               pose->paused ? tracked->paused_us.value : tracked->start_us);
-    add_pose(work, entity, PAGE_SHOWN, cue->at_us);
-}
-
-/* Leaves the fields alone, and returns false, if the row has gone. */
-static bool read_row(struct page_work *work, const struct change *change, void *fields) {
-    const struct state_replica_row *row = state_replica_find(
-        work->replica, (struct state_replica_key){change->table, change->entity, change->name,
-                                                  change->id, change->index});
-    if (row)
-        page_must(work, state_replica_decode(row, &work->scratch, fields, &work->error));
-    return row != NULL;
-}
-
-static void follow_entity(struct pass *pass, const struct change *change) {
-    struct page_work *work = pass->work;
-    struct page_entity *entity = page_entity(work, change->entity);
-    struct page_pose *pose = &entity->now[PAGE_DECIDED];
-    struct entity_fields fields = {.at = pose->at, .unborn = true};
-    read_row(work, change, &fields);
-    struct page_entity *parent = page_entity(work, fields.parent);
-    if (!entity->kind && fields.like) {
-        const struct cast_member *member = map_get_text(&work->content->members, fields.like);
-        entity->kind = member ? member->kind : map_get_text(&work->content->kinds, fields.like);
-    }
-    if (pose->exists != fields.unborn && !point_distance_squared(pose->at, fields.at) &&
-        pose->facing == fields.facing && pose->parent == parent)
-        return;
-    pose->exists = !fields.unborn;
-    pose->at = fields.at;
-    pose->facing = fields.facing;
-    pose->parent = parent;
-    add_pose(work, entity, PAGE_DECIDED, pass->tick_us);
-}
-
-static void follow_route(struct pass *pass, const struct change *change) {
-    struct page_work *work = pass->work;
-    struct page_entity *entity = page_entity(work, change->entity);
-    struct route_fields fields = {0};
-    struct course course = {0};
-    if (read_row(work, change, &fields))
-        course = route_course(
-            &fields, arena_alloc(&work->scratch, fields.course.points.count, sizeof(int64_t)));
-    set_course(work, &entity->now[PAGE_DECIDED], &course, fields.start_us);
-    add_pose(work, entity, PAGE_DECIDED, pass->tick_us);
-}
-
-static void follow_var(struct pass *pass, const struct change *change) {
-    struct var_fields fields = {0};
-    read_row(pass->work, change, &fields);
-    add_var(pass->work, page_entity(pass->work, change->entity), PAGE_DECIDED,
-            (struct page_var){pass->tick_us, {change->name, fields.value, fields.trend}});
-}
-
-static void follow_door(struct pass *pass, const struct change *change) {
-    struct door_fields fields = {0};
-    read_row(pass->work, change, &fields);
-    add_door(pass->work, PAGE_DECIDED,
-             (struct page_door){pass->tick_us, change->entity, fields.open, fields.locked});
-}
-
-static void (*const followers[TABLE_COUNT])(struct pass *, const struct change *) = {
-    [TABLE_ENTITIES] = follow_entity,
-    [TABLE_ROUTES] = follow_route,
-    [TABLE_VARS] = follow_var,
-    [TABLE_DOORS] = follow_door,
-};
-
-static void take_change(struct pass *pass, const struct record *record,
-                        const struct change *change) {
-    struct page_work *work = pass->work;
-    if (change->table < 0 || change->table >= TABLE_COUNT || !followers[change->table] ||
-        !change->entity)
-        return;
-    page_must(work, state_replica_apply(work->replica, record, NULL, &work->error));
-    followers[change->table](pass, change);
+    shown->at_us = cue->at_us;
+    world_state_apply_cue(&shown->state, cue);
 }
 
 static int64_t decided_span_us(const struct op *op) {
@@ -178,11 +122,10 @@ static void take_op(struct page_work *work, const struct record *record, const s
     struct page_op *target = map_get(&work->ops_by_id, (uint64_t)op->target);
     if (op->kind == OP_STOP && target && target->seen)
         target->end_us = fixed_clamp(op->stamp_us, target->op.stamp_us, target->end_us);
-    if (op->kind == OP_DEMOLISH && op->stamp_us <= work->to_us) {
-        struct op *copy = arena_alloc(&work->kept, 1, sizeof *copy);
-        *copy = (struct op){.stamp_us = op->stamp_us, .at = op->at, .radius_mm = op->radius_mm};
-        VEC_PUSH(&work->pool, &work->demolitions, copy);
-    }
+    /* The operation has the exact time, which the journal's row lacks. */
+    if (op->kind == OP_DEMOLISH)
+        add_demolition(work, PAGE_DECIDED,
+                       (struct page_demolition){op->stamp_us, op->at.value, op->radius_mm});
     struct page_op *kept = map_get(&work->ops_by_id, (uint64_t)op->id);
     if (!kept || kept->seen)
         return;
@@ -201,24 +144,18 @@ static void take_hearing(struct page_work *work, const struct hearing_answer *an
                                         answer->path_mm});
 }
 
-/* Later keyframes and scenes say nothing that the changes and cues have not. */
-static void take_record(struct pass *pass, const struct record *record) {
-    struct page_work *work = pass->work;
-    pass->keyframes += record->kind == RECORD_KEYFRAME;
-    pass->scenes += record->kind == RECORD_SCENE;
-    bool cue = record->kind == RECORD_CUE || (record->kind == RECORD_RECAP && pass->scenes == 1);
-    bool change =
-        record->kind == RECORD_CHANGE || (record->kind == RECORD_SAVED && pass->keyframes == 1);
-    if (!cue && !change && record->kind != RECORD_OP && record->kind != RECORD_HEARING)
+static void take_record(struct page_work *work, struct side_history sides[PAGE_SIDES],
+                        const struct record *record, uint64_t kind) {
+    if (kind == RECORD_CHANGE)
+        world_state_apply_change(&sides[PAGE_DECIDED].state, record);
+    if (kind != RECORD_CUE && kind != RECORD_OP && kind != RECORD_HEARING)
         return;
     union record_value value;
     arena_reset(&work->scratch);
     page_must(work, record_get(record, &work->scratch, &value, &work->error));
-    if (cue)
-        take_cue(pass, &value.cue);
-    else if (change)
-        take_change(pass, record, &value.change);
-    else if (record->kind == RECORD_OP)
+    if (kind == RECORD_CUE)
+        take_cue(&sides[PAGE_SHOWN], &value.cue);
+    else if (kind == RECORD_OP)
         take_op(work, record, &value.op);
     else
         take_hearing(work, &value.hearing_answer);
@@ -228,12 +165,17 @@ void page_read_log(struct page_work *work) {
     /* The renderer's records may come this long after their moment. */
     const int64_t grace_us = 10 * SECOND_US;
     struct log_reader *reader = work->def->reader;
-    struct pass pass = {.work = work, .tracker.pool = &work->pool};
+    struct side_history sides[PAGE_SIDES];
+    for (enum page_side side = 0; side < PAGE_SIDES; side++)
+        sides[side] = (struct side_history){
+            .work = work,
+            .side = side,
+            .state = {.pool = &work->pool, .observer = &sides[side].observer},
+            .observer = {add_pose, add_var, add_door, add_shown_demolition, &sides[side]}};
+    struct record_filter filter = {0};
     struct log_batch batch = {0};
-    page_must(work,
-              state_replica_create(log_reader_preamble(reader), &work->replica, &work->error));
     page_must(work, log_reader_rewind(reader, &work->error));
-    while (!batch.end && pass.tick_us <= work->to_us + grace_us) {
+    while (!batch.end && sides[PAGE_DECIDED].at_us <= work->to_us + grace_us) {
         enum status status = log_reader_next(reader, &batch, &work->error);
         if (status == STATUS_DAMAGED && !work->known_short) {
             work->damage = work->error;
@@ -243,8 +185,9 @@ void page_read_log(struct page_work *work) {
             return;
         page_must(work, status);
         if (!batch.end)
-            pass.tick_us = tick_start_us(batch.mark.tick, work->tick_rate);
+            sides[PAGE_DECIDED].at_us = tick_start_us(batch.mark.tick, work->tick_rate);
         for (size_t i = 0; i < batch.records.count; i++)
-            take_record(&pass, &batch.records.items[i]);
+            take_record(work, sides, &batch.records.items[i],
+ record_filter_next(&filter, batch.records.items[i].kind));
     }
 }

@@ -4,9 +4,7 @@
 #include "apps/viewer/page_work.h"
 #include "base/fixed.h"
 #include "base/sort.h"
-#include "base/text.h"
 #include "content/compile/part.h"
-#include "record/json.h"
 #include "runtime/replay/behaviour.h"
 #include "world/overlay.h"
 
@@ -55,13 +53,11 @@ static struct point place_of(struct page_work *work, const struct page_entity *e
     return place_beside(work, entity, at_us, (struct point){0});
 }
 
-static void set_door(struct page_work *work, const struct page_door *change) {
-    for (size_t i = 0; i < work->content->doors.count; i++) {
-        const struct door_def *door = &work->content->doors.items[i];
-        if (text_equal(door->name, change->name))
-            world_set_door(work->world, door->number,
-                           (struct door){change->open, change->locked, door->start.transmission});
-    }
+static void set_door(struct page_work *work, const struct door_sample *door) {
+    const struct door_def *def = map_get_text(&work->content->door_names, door->name);
+    if (def)
+        world_set_door(work->world, def->number,
+                       (struct door){door->fields.open, door->fields.locked, def->start.transmission});
 }
 
 static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
@@ -70,14 +66,14 @@ static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
         const struct page_door *change = &work->doors[PAGE_DECIDED].items[acoustics->doors];
         if (change->at_us >= before_us)
             break;
-        set_door(work, change);
+        set_door(work, &change->door);
     }
-    for (; acoustics->demolitions < work->demolitions.count; acoustics->demolitions++) {
-        const struct op *op = work->demolitions.items[acoustics->demolitions];
-        if (op->stamp_us >= before_us)
+    for (; acoustics->demolitions < work->demolitions[PAGE_DECIDED].count; acoustics->demolitions++) {
+        const struct page_demolition *next = &work->demolitions[PAGE_DECIDED].items[acoustics->demolitions];
+        if (next->at_us >= before_us)
             break;
         page_must(work, world_demolish(work->world,
-                                       (struct demolition){op->at.value, (int32_t)op->radius_mm},
+                                       (struct demolition){next->at, (int32_t)next->radius_mm},
                                        &work->error));
     }
 }
@@ -164,7 +160,7 @@ void page_put_noises(struct page_work *work) {
         struct point at = source_of(work, op);
         sheet_int(work, op->id);
         sheet_text(work, op->sound);
-        json_put(sheet_cell(work), &type_point, &at);
+        sheet_point(work, at);
         sheet_int(work, range_of(work, op));
         sheet_int(work, end += (int64_t)noises.items[i]->listeners.count);
     }

@@ -1,7 +1,5 @@
 /* Writing the page's data as columns of JSON. */
 #include "apps/viewer/page_work.h"
-#include "base/decimal.h"
-#include "record/json.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -15,30 +13,30 @@ static void check_size(struct page_work *work, size_t more) {
 
 void sheet_begin(struct page_work *work, const char *name, const char *const *columns) {
     struct sheet *sheet = &work->sheet;
-    bytes_printf(&work->json, "%s\"%s\":", work->json.size ? "," : "{", name);
+    writer_begin_object(&work->writer, name);
     for (sheet->count = sheet->next = 0; columns[sheet->count]; sheet->count++) {
         ENSURE(sheet->count < SHEET_MOST_COLUMNS);
         sheet->names[sheet->count] = columns[sheet->count];
         sheet->cells[sheet->count].size = 0;
+        sheet->writers[sheet->count] = writer_json(&sheet->cells[sheet->count]);
+        writer_begin_array(&sheet->writers[sheet->count], NULL);
         sheet->last[sheet->count] = 0;
     }
 }
 
-struct bytes *sheet_cell(struct page_work *work) {
+struct writer *sheet_cell(struct page_work *work) {
     struct sheet *sheet = &work->sheet;
-    struct bytes *cells = &sheet->cells[sheet->next];
+    struct writer *column = &sheet->writers[sheet->next];
     sheet->next = sheet->next + 1 < sheet->count ? sheet->next + 1 : 0;
-    check_size(work, cells->size);
-    if (cells->size)
-        bytes_append(cells, ",", 1);
-    return cells;
+    check_size(work, column->out->size);
+    return column;
 }
 
 void sheet_int(struct page_work *work, int64_t number) {
     struct sheet *sheet = &work->sheet;
     int64_t above = *sheet->names[sheet->next] == '+' ? sheet->last[sheet->next] : 0;
     sheet->last[sheet->next] = number;
-    json_put_decimal(sheet_cell(work), number - above, 0);
+    writer_int(sheet_cell(work), NULL, number - above);
 }
 
 void sheet_maybe(struct page_work *work, struct maybe_int number) {
@@ -49,21 +47,24 @@ void sheet_maybe(struct page_work *work, struct maybe_int number) {
 }
 
 void sheet_text(struct page_work *work, const char *text) {
-    json_put_text(sheet_cell(work), text);
+    writer_text(sheet_cell(work), NULL, text);
+}
+
+void sheet_point(struct page_work *work, struct point point) {
+    writer_point(sheet_cell(work), NULL, point);
 }
 
 void sheet_end(struct page_work *work) {
     struct sheet *sheet = &work->sheet;
     ENSURE(!sheet->next);
     for (size_t i = 0; i < sheet->count; i++) {
+        writer_end_array(&sheet->writers[i]);
         if (sheet->cells[i].failed)
             pool_fail_no_memory(&work->pool);
         check_size(work, sheet->cells[i].size);
-        bytes_printf(&work->json, "%s\"%s\":[", i ? "," : "{", sheet->names[i]);
-        bytes_append(&work->json, sheet->cells[i].data, sheet->cells[i].size);
-        bytes_append_text(&work->json, "]");
+        writer_encoded(&work->writer, sheet->names[i], bytes_span(&sheet->cells[i]));
     }
-    bytes_append_text(&work->json, "}");
+    writer_end_object(&work->writer);
 }
 
 struct page_path *page_path(struct page_work *work, struct points points) {

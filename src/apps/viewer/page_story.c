@@ -30,13 +30,11 @@ static void put_entities(struct page_work *work) {
             continue;
         sheet_text(work, entity->name);
         sheet_int(work, entity->kind && entity->kind->actor);
-        struct bytes *parts = sheet_cell(work);
-        bytes_append_text(parts, "[");
-        for (size_t k = 0; entity->kind && k < entity->kind->parts.count; k++) {
-            bytes_append_text(parts, k ? "," : "");
-            json_put_text(parts, entity->kind->parts.items[k].name);
-        }
-        bytes_append_text(parts, "]");
+        struct writer *parts = sheet_cell(work);
+        writer_begin_array(parts, NULL);
+        for (size_t k = 0; entity->kind && k < entity->kind->parts.count; k++)
+            writer_text(parts, NULL, entity->kind->parts.items[k].name);
+        writer_end_array(parts);
         for (size_t side = 0; side < PAGE_SIDES; side++)
             sheet_int(work, (int64_t)entity->poses[side].count);
         for (size_t side = 0; side < PAGE_SIDES; side++)
@@ -70,7 +68,7 @@ static void put_var(struct page_work *work, const struct page_var *change) {
     if (var->value.kind == VALUE_NONE)
         sheet_text(work, NULL);
     else
-        json_put(sheet_cell(work), &type_value, &var->value);
+        writer_value(sheet_cell(work), NULL, &type_value, &var->value);
     sheet_int(work, var->trend.rate.value);
     sheet_int(work, var->trend.rate.value ? change->at_us - var->trend.since_us : 0);
     sheet_int(work, var->trend.carry);
@@ -98,28 +96,28 @@ static void put_side(struct page_work *work, enum page_side side) {
     sheet_end(work);
 }
 
-static void put_door(struct page_work *work, struct page_door door) {
-    sheet_int(work, door.at_us);
-    sheet_text(work, door.name);
-    sheet_int(work, door.open);
-    sheet_int(work, door.locked);
+static void put_door(struct page_work *work, struct page_door change) {
+    sheet_int(work, change.at_us);
+    sheet_text(work, change.door.name);
+    sheet_int(work, change.door.fields.open);
+    sheet_int(work, change.door.fields.locked);
 }
 
 static void put_scenery(struct page_work *work) {
     SHEET_BEGIN(work, "doors", "+at", "name", "open", "locked");
     for (size_t i = 0; i < work->content->doors.count; i++) {
         const struct door_def *door = &work->content->doors.items[i];
-        put_door(work, (struct page_door){0, door->name, door->start.open, door->start.locked});
+        put_door(work, (struct page_door){0, {door->name, {.open = door->start.open, .locked = door->start.locked}}});
     }
     for (size_t i = 0; i < work->doors[PAGE_SHOWN].count; i++)
         put_door(work, work->doors[PAGE_SHOWN].items[i]);
     sheet_end(work);
     SHEET_BEGIN(work, "demolitions", "at", "point", "radius");
-    for (size_t i = 0; i < work->demolitions.count; i++) {
-        const struct op *op = work->demolitions.items[i];
-        sheet_int(work, op->stamp_us);
-        json_put(sheet_cell(work), &type_point, &op->at.value);
-        sheet_int(work, op->radius_mm);
+    for (size_t i = 0; i < work->demolitions[PAGE_SHOWN].count; i++) {
+        const struct page_demolition *demolition = &work->demolitions[PAGE_SHOWN].items[i];
+        sheet_int(work, demolition->at_us);
+        sheet_point(work, demolition->at);
+        sheet_int(work, demolition->radius_mm);
     }
     sheet_end(work);
 }

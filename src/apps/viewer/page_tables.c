@@ -2,7 +2,6 @@
 #include "apps/explain/subject.h"
 #include "apps/viewer/page_work.h"
 #include "base/text.h"
-#include "record/json.h"
 #include "record/lines.h"
 
 #include <math.h>

@@ -9,8 +9,7 @@
 #include "apps/viewer/page.h"
 #include "base/map.h"
 #include "content/content.h"
-#include "log/state_replica.h"
-#include "record/course.h"
+#include "state/world_state.h"
 
 enum { PAGE_MOST_OPS = 500000, PAGE_MOST_JSON = 200 << 20, SHEET_MOST_COLUMNS = 20 };
 enum page_side { PAGE_SHOWN, PAGE_DECIDED, PAGE_SIDES };
@@ -50,8 +49,13 @@ struct page_entity {
 
 struct page_door {
     int64_t at_us;
-    const char *name;
-    bool open, locked;
+    struct door_sample door;
+};
+
+struct page_demolition {
+    int64_t at_us;
+    struct point at;
+    int64_t radius_mm;
 };
 
 struct page_listener {
@@ -76,6 +80,7 @@ struct page_event {
 
 struct sheet {
     struct bytes cells[SHEET_MOST_COLUMNS];
+    struct writer writers[SHEET_MOST_COLUMNS];
     const char *names[SHEET_MOST_COLUMNS];
     int64_t last[SHEET_MOST_COLUMNS];
     size_t count, next;
@@ -93,14 +98,14 @@ struct page_work {
     VEC(struct page_op *) ops;
     VEC(struct page_path *) paths; /* by number */
     VEC(struct page_door) doors[PAGE_SIDES];
-    VEC(const struct op *) demolitions;
+    VEC(struct page_demolition) demolitions[PAGE_SIDES];
     VEC(struct page_event) events; /* that the renderer played by itself */
     VEC(const char *) notices;
     /* Not the pool's, so page_write releases them: */
     struct bytes json, text;
+    struct writer writer;
     struct sheet sheet;
     struct content *content;
-    struct state_replica *replica;
     struct world *world;
     struct hearing *hearing;
     struct sqlite3_stmt *statement;
@@ -119,10 +124,11 @@ void sheet_begin(struct page_work *work, const char *name, const char *const *co
 #define SHEET_BEGIN(work, name, ...)                                                               \
     sheet_begin(work, name, (const char *const[]){__VA_ARGS__, NULL})
 /* The caller appends one JSON value. */
-struct bytes *sheet_cell(struct page_work *work);
+struct writer *sheet_cell(struct page_work *work);
 void sheet_int(struct page_work *work, int64_t number);
 void sheet_maybe(struct page_work *work, struct maybe_int number);
 void sheet_text(struct page_work *work, const char *text);
+void sheet_point(struct page_work *work, struct point point);
 /* Its number, or 0 for NULL. */
 void sheet_path(struct page_work *work, struct page_path *path);
 void sheet_end(struct page_work *work);

@@ -1,0 +1,223 @@
+/* `troupe state`: the world at the end of a tick. */
+#include "apps/cli/recording.h"
+#include "apps/cli/rows.h"
+#include "apps/cli/times.h"
+#include "base/fixed.h"
+#include "base/text.h"
+#include "record/json.h"
+#include "state/recorded_world.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static struct writer terminal_json(struct bytes *out) {
+    struct writer writer = writer_json(out);
+    writer.for_terminal = true;
+    return writer;
+}
+
+static void write_destination_and_claims(struct writer *writer,
+                                         const struct entity_sample *entity) {
+    writer_value(writer, "to", &type_maybe_point, &entity->destination);
+    if (!entity->claims.count)
+        return;
+    writer_begin_array(writer, "claims");
+    for (size_t i = 0; i < entity->claims.count; i++) {
+        const struct claim_sample *claim = &entity->claims.items[i];
+        writer_begin_object(writer, NULL);
+        writer_text(writer, "part", claim->part);
+        writer_text(writer, "by", claim->by);
+        writer_int(writer, "interaction", claim->interaction);
+        writer_end_object(writer);
+    }
+    writer_end_array(writer);
+}
+
+static void write_destination_and_clips(struct writer *writer, const struct entity_sample *entity) {
+    writer_value(writer, "to", &type_maybe_point, &entity->destination);
+    writer_begin_array(writer, "clips");
+    for (size_t i = 0; i < entity->clips.count; i++)
+        writer_text(writer, NULL, entity->clips.items[i].clip);
+    writer_end_array(writer);
+}
+
+static void print_json(struct output *out, const struct recorded_world *world, bool rendered) {
+    struct bytes json = {0};
+    struct writer writer = terminal_json(&json);
+    struct world_json_shape shape = {
+        .writes_nulls = true,
+        .write_more = rendered ? write_destination_and_clips : write_destination_and_claims};
+    writer_begin_object(&writer, NULL);
+    writer_int(&writer, "tick", world->tick);
+    writer_value(&writer, "at_ms", &type_time, &world->sample.at_us);
+    world_sample_write(&writer, &world->sample, shape);
+    writer_end_object(&writer);
+    writer_end_line(&writer);
+    output_drain(out, &json);
+    bytes_release(&json);
+}
+
+/* Moves the buffer's text into the next cell. */
+static void add_cell(struct rows *rows, struct bytes *text) {
+    rows_text(rows, bytes_text(text));
+    text->size = 0;
+}
+
+static void add_row(struct rows *rows, const struct entity_sample *entity, bool rendered,
+                    struct bytes *text) {
+    rows_text(rows, entity->name);
+    json_put(text, &type_point, &entity->fields.at);
+    add_cell(rows, text);
+    rows_decimal(rows, entity->fields.facing, type_milli.places);
+    if (entity->destination.set)
+        json_put(text, &type_maybe_point, &entity->destination);
+    add_cell(rows, text);
+    rows_text(rows, entity->fields.parent ? entity->fields.parent : "");
+    struct writer writer = terminal_json(text);
+    if (entity->vars.count)
+        world_sample_write_vars(&writer, NULL, entity->vars);
+    add_cell(rows, text);
+    for (size_t i = 0; i < entity->clips.count; i++)
+        bytes_printf(text, "%s%s", i ? ", " : "", entity->clips.items[i].clip);
+    if (rendered)
+        add_cell(rows, text);
+}
+
+static void print_doors(struct output *out, const struct world_sample *sample) {
+    struct rows rows;
+    output_text(out, "\n");
+    rows_begin(&rows, out, ROWS_TABLE);
+    rows_column(&rows, "door");
+    rows_column(&rows, "state");
+    for (size_t i = 0; i < sample->doors.count; i++) {
+        static const char *const states[2][2] = {{"closed", "closed, locked"},
+                                                 {"open", "open, locked"}};
+        const struct door_sample *door = &sample->doors.items[i];
+        rows_text(&rows, door->name);
+        rows_text(&rows, states[door->fields.open][door->fields.locked]);
+    }
+    rows_end(&rows);
+}
+
+static void print_claims(struct output *out, const struct world_sample *sample) {
+    struct rows rows;
+    bool begun = false;
+    for (size_t i = 0; i < sample->entities.count; i++) {
+        const struct entity_sample *entity = &sample->entities.items[i];
+        for (size_t k = 0; k < entity->claims.count; k++) {
+            static const char *const columns[] = {"claimed", "part", "by", "interaction"};
+            const struct claim_sample *claim = &entity->claims.items[k];
+            if (!begun) {
+                output_text(out, "\n");
+                rows_begin(&rows, out, ROWS_TABLE);
+                for (size_t column = 0; column < COUNT_OF(columns); column++)
+                    rows_column(&rows, columns[column]);
+            }
+            begun = true;
+            rows_text(&rows, entity->name);
+            rows_text(&rows, claim->part ? claim->part : "");
+            rows_text(&rows, claim->by ? claim->by : "");
+            rows_decimal(&rows, claim->interaction, 0);
+        }
+    }
+    if (begun)
+        rows_end(&rows);
+}
+
+static void print_table(struct output *out, const struct recorded_world *world, bool rendered) {
+    const struct world_sample *sample = &world->sample;
+    const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
+    char time[TIMES_TEXT_SIZE];
+    struct bytes text = {0};
+    struct rows rows;
+    output_printf(out, "At the end of tick %" PRId64 " (%s):\n", world->tick,
+                  times_format(sample->at_us, time));
+    rows_begin(&rows, out, ROWS_TABLE);
+    for (size_t i = 0; i < COUNT_OF(columns) - !rendered; i++)
+        rows_column(&rows, columns[i]);
+    for (size_t i = 0; i < sample->entities.count; i++)
+        add_row(&rows, &sample->entities.items[i], rendered, &text);
+    rows_end(&rows);
+    bytes_release(&text);
+    if (sample->doors.count)
+        print_doors(out, sample);
+    print_claims(out, sample);
+}
+
+static enum status keep_only(struct recorded_world *world, const char *name, struct error *error) {
+    struct world_sample *sample = &world->sample;
+    struct nearest nearest = {.word = name};
+    for (size_t i = 0; i < sample->entities.count; i++) {
+        if (strcmp(sample->entities.items[i].name, name) == 0) {
+            sample->entities.items += i;
+            sample->entities.count = 1;
+            sample->doors.count = 0;
+            return STATUS_OK;
+        }
+        nearest_offer(&nearest, sample->entities.items[i].name);
+    }
+    return error_set(error, STATUS_BAD_INPUT, "there is no entity `%s` at tick %" PRId64 "%s%s%s",
+                     name, world->tick, nearest.best ? "; did you mean `" : "",
+                     nearest.best ? nearest.best : "", nearest.best ? "`?" : "");
+}
+
+static enum status choose_tick(const struct cli *cli, struct log_reader *reader, int64_t *tick,
+                               struct error *error) {
+    int64_t rate = log_reader_preamble(reader)->header.tick_rate;
+    struct log_extent extent;
+    int64_t at_us = -1;
+    if (log_reader_extent(reader, &extent, error) && error->status != STATUS_DAMAGED)
+        return error->status;
+    *tick = fixed_max(extent.ticks - 1, 0);
+    if (cli_time(cli, "--at", &at_us, error))
+        return error->status;
+    /* No tick contains the moment at which the session ends, so that means the last tick. */
+    bool at_end = at_us == tick_start_us(extent.ticks, rate) && !cli_has(cli, "--tick");
+    return at_end ? STATUS_OK : cli_tick(cli, rate, tick, error);
+}
+
+static enum status show(struct cli *cli, struct log_reader *reader, struct error *error) {
+    bool rendered = cli_has(cli, "--rendered");
+    const char *entity = cli_text(cli, "--entity");
+    int64_t tick = 0;
+    if (choose_tick(cli, reader, &tick, error))
+        return error->status;
+    struct recorded_world world;
+    enum status status =
+        recorded_world_load(reader, rendered ? WORLD_SHOWN : WORLD_DECIDED, tick, &world, error);
+    if (world.tick >= 0 && entity && keep_only(&world, entity, error))
+        status = error->status;
+    else if (world.tick >= 0)
+        (cli_has(cli, "--json") ? print_json : print_table)(cli->out, &world, rendered);
+    recorded_world_release(&world);
+    return status;
+}
+
+static enum status run(struct cli *cli, struct error *error) {
+    struct recording recording;
+    if (recording_open(cli, cli->operands[0], &recording, error))
+        return error->status;
+    return recording_close(&recording, show(cli, recording.reader, error), error);
+}
+
+const struct cli_command cli_state_command = {
+    .name = "state",
+    .summary = "show the world at the end of a tick",
+    .usage = "RECORDING [--tick N | --at TIME] [OPTIONS]",
+    .description =
+        "Shows where every entity is at the end of a tick (by default the last), with "
+        "its variables and claims, and every door. It reads from the keyframe before that tick and "
+        "simulates nothing, so it is quick anywhere in a long session.",
+    .examples = {"troupe state last --at 12:40 --entity plate",
+                 "troupe state 3 --tick 900 --rendered --json"},
+    .options = {CLI_OPTION_TICK,
+                CLI_OPTION_AT,
+                {"--rendered", NULL, "as the renderer showed it, not as decided", NULL, NULL},
+                {"--entity", "NAME", "only this entity", NULL, NULL},
+                CLI_OPTION_DB,
+                CLI_OPTION_JSON,
+                CLI_OPTION_OUTPUT},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};
