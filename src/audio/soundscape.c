@@ -248,7 +248,8 @@ void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment
                   gain);
 }
 
-void soundscape_obey(struct soundscape *scape, const struct cue *cue, const struct entity_state *changed) {
+void soundscape_obey(struct soundscape *scape, const struct cue *cue,
+                     const struct entity_state *changed) {
     if (cue->kind == CUE_TUNE)
         tune(scape, cue);
     else if (cue->kind == CUE_DOOR || cue->kind == CUE_DEMOLISH)

@@ -24,7 +24,8 @@ struct soundscape *soundscape_create(const struct soundscape_def *def);
 void soundscape_release(struct soundscape *scape);
 
 /* Takes every cue, once the shown and the hearing's world have. */
-void soundscape_obey(struct soundscape *scape, const struct cue *cue, const struct entity_state *changed);
+void soundscape_obey(struct soundscape *scape, const struct cue *cue,
+                     const struct entity_state *changed);
 /* Tells of a one-off that is audible. `moment` has the time, the listener, its ears, the operation
  * and the source. */
 void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,

@@ -4,78 +4,61 @@
 #include "platform/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { PIPE_LIMIT = 1 << 29 }; /* a pipe cannot seek, so it is read whole */
 
 struct log_file {
-    int descriptor; /* -1 for a source in memory */
-    bool created, begun, listed;
+    struct file handle; /* closed for a log in memory */
+    bool created;       /* the file did not exist before log_file_open */
+    bool begun;         /* a frame has been written */
+    bool name_synced;
     struct bytes memory;
     char path[];
 };
 
-static struct log_file *file_new(const char *path, int descriptor) {
+static struct log_file *log_file_new(const char *path) {
     struct log_file *file = calloc(1, sizeof *file + strlen(path) + 1);
-    if (file) {
-        file->descriptor = descriptor;
+    if (file)
         memcpy(file->path, path, strlen(path) + 1);
-    }
     return file;
 }
 
 static enum status cannot(const char *verb, const struct log_file *file, struct error *error) {
-    char reason[128] = "unknown error";
-    (void)strerror_r(errno, reason, sizeof reason);
-    return error_set(error, STATUS_IO, "cannot %s %s: %s", verb, file->path, reason);
+    return error_set(error, STATUS_IO, "cannot %s %s: %s", verb, file->path, strerror(errno));
 }
 
-/* Takes the lock if it is free. Where there are no locks, nobody is kept out. The lock is also free
- * if its holder has just moved the file aside, to record in its place. */
-static bool is_being_written(const struct log_file *file) {
-    struct stat about;
-    struct stat named;
-    if (fstat(file->descriptor, &about) || !S_ISREG(about.st_mode))
-        return false;
-    if (flock(file->descriptor, LOCK_EX | LOCK_NB))
-        return errno == EWOULDBLOCK;
-    return stat(file->path, &named) || named.st_dev != about.st_dev || named.st_ino != about.st_ino;
+/* Takes the file's lock, and returns false if another session has it. On a file system with no
+ * locks, nobody is kept out. */
+static bool take_lock(const struct log_file *file) {
+    struct file_info opened = file_inspect_open(file->handle);
+    if (opened.kind != FILE_PLAIN)
+        return true;
+    enum file_lock lock = file_lock(file->handle, false);
+    if (lock != FILE_LOCK_FREE)
+        return lock == FILE_LOCK_UNKNOWN;
+    /* The lock is also free if its holder has just moved the file aside, to record in its place. */
+    return file_info_is_same(opened, file_inspect(file->path));
 }
 
 bool log_file_is_running(const char *path) {
-    struct stat about;
-    int descriptor =
-        stat(path, &about) || !S_ISREG(about.st_mode) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    bool running = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
-    close(descriptor);
-    return running;
+    return file_inspect(path).kind == FILE_PLAIN && file_probe_lock(path) == FILE_LOCK_HELD;
 }
 
 enum status log_file_open(const char *path, struct log_file **file, struct error *error) {
-    struct log_file *made = file_new(path, -1);
+    struct log_file *made = log_file_new(path);
     *file = NULL;
     if (!made)
         return error_no_memory(error);
-    made->descriptor = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
-    made->created = made->descriptor >= 0;
-    if (!made->created && errno == EEXIST)
-        made->descriptor = open(path, O_WRONLY | O_CLOEXEC | O_CREAT, 0666);
-    if (made->descriptor < 0) {
+    made->created = file_open(&made->handle, path, FILE_CREATE);
+    if (!made->created && (errno != EEXIST || !file_open(&made->handle, path, FILE_UPDATE))) {
         cannot("write", made, error);
         free(made);
         return STATUS_IO;
     }
-    if (is_being_written(made)) {
-        close(made->descriptor);
+    if (!take_lock(made)) {
+        file_close(&made->handle);
         free(made);
         return error_set(error, STATUS_IO, "cannot write %s: another session is recording to it",
                          path);
@@ -86,16 +69,11 @@ enum status log_file_open(const char *path, struct log_file **file, struct error
 
 static enum status write_frame(void *context, const struct log_frame *frame, struct error *error) {
     struct log_file *file = context;
-    /* EINVAL is from a pipe or a device, which has nothing to lose. */
-    if (!file->begun && ftruncate(file->descriptor, 0) != 0 && errno != EINVAL)
+    if (!file->begun && !file_truncate(file->handle))
         return cannot("write", file, error);
     file->begun = true;
-    for (size_t done = 0; done < frame->bytes.size;) {
-        ssize_t size = write(file->descriptor, frame->bytes.data + done, frame->bytes.size - done);
-        if (size < 0 && errno != EINTR)
-            return cannot("write", file, error);
-        done += size > 0 ? (size_t)size : 0;
-    }
+    if (!file_append(file->handle, frame->bytes.data, frame->bytes.size))
+        return cannot("write", file, error);
     return STATUS_OK;
 }
 
@@ -103,63 +81,31 @@ struct log_sink log_file_sink(struct log_file *file) {
     return (struct log_sink){write_frame, file};
 }
 
-/* A new file's name is durable only with its folder. Not every folder can be opened or synced. */
-static void sync_folder(const char *path) {
-    char *copy = strdup(path);
-    int folder = copy ? open(dirname(copy), O_RDONLY | O_CLOEXEC) : -1;
-    if (folder >= 0) {
-        (void)fsync(folder);
-        (void)close(folder);
-    }
-    free(copy);
-}
-
 enum status log_file_sync(struct log_file *file, struct error *error) {
-    if (fdatasync(file->descriptor) != 0 && errno != EINVAL)
+    if (!file_sync(file->handle))
         return cannot("write", file, error);
-    if (file->created && !file->listed)
-        sync_folder(file->path);
-    file->listed = true;
+    if (file->created && !file->name_synced)
+        file_sync_name(file->path);
+    file->name_synced = true;
     return STATUS_OK;
 }
 
 enum status log_file_close(struct log_file *file, struct error *error) {
     if (!file)
         return STATUS_OK;
-    bool failed = file->descriptor >= 0 && close(file->descriptor) != 0 && errno != EINTR;
-    enum status status = failed ? cannot("write", file, error) : STATUS_OK;
+    enum status status = file_close(&file->handle) ? STATUS_OK : cannot("write", file, error);
     if (file->created && !file->begun)
-        (void)unlink(file->path);
+        file_remove(file->path);
     bytes_release(&file->memory);
     free(file);
     return status;
 }
 
-/* Making an empty file claims a name, so that no other process's file is renamed over. */
-static bool rename_to_free_name(const char *path, struct bytes *name) {
-    int claim = -1;
-    for (unsigned long number = 1; claim < 0; number++) {
-        name->size = 0;
-        bytes_printf(name, "%s.%lu", path, number);
-        claim = open(bytes_text(name), O_RDONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0600);
-        if (claim < 0 && errno != EEXIST)
-            return false;
-    }
-    (void)close(claim);
-    if (rename(path, bytes_text(name)) == 0)
-        return true;
-    int failure = errno;
-    (void)unlink(bytes_text(name));
-    errno = failure;
-    return false;
-}
-
 enum status log_file_move_aside(struct log_file **file, struct bytes *moved, struct error *error) {
     struct log_file *old = *file;
-    struct stat about;
-    bool is_link = lstat(old->path, &about) == 0 && S_ISLNK(about.st_mode);
-    char *path = is_link ? realpath(old->path, NULL) : strdup(old->path);
-    if (!path || !rename_to_free_name(path, moved)) {
+    bool is_link = file_inspect_link(old->path).kind == FILE_LINK;
+    char *path = is_link ? path_real(old->path) : strdup(old->path);
+    if (!path || !file_move_aside(path, moved)) {
         bool lacks_memory = moved->failed || errno == ENOMEM;
         moved->size = 0;
         enum status status = lacks_memory ? error_no_memory(error)
@@ -186,16 +132,8 @@ struct log_sink log_memory_sink(struct bytes *log) {
 static enum status read_file(void *context, uint64_t offset, void *buffer, size_t size, size_t *got,
                              struct error *error) {
     const struct log_file *file = context;
-    for (*got = 0; *got < size;) {
-        ssize_t part =
-            pread(file->descriptor, (char *)buffer + *got, size - *got, (off_t)(offset + *got));
-        if (part < 0 && errno != EINTR)
-            return cannot("read", file, error);
-        if (part == 0)
-            break;
-        *got += part > 0 ? (size_t)part : 0;
-    }
-    return STATUS_OK;
+    return file_read_at(file->handle, offset, buffer, size, got) ? STATUS_OK
+                                                                 : cannot("read", file, error);
 }
 
 static enum status read_memory(void *context, uint64_t offset, void *buffer, size_t size,
@@ -216,7 +154,7 @@ static void close_source(void *file) {
 
 static enum status memory_source(const char *name, struct bytes *log, struct log_source *source,
                                  struct error *error) {
-    struct log_file *file = file_new(name, -1);
+    struct log_file *file = log_file_new(name);
     if (!file) {
         bytes_release(log);
         error_no_memory(error);
@@ -229,25 +167,24 @@ static enum status memory_source(const char *name, struct bytes *log, struct log
 }
 
 enum status log_file_source(const char *path, struct log_source *source, struct error *error) {
-    struct stat about;
-    bool regular = stat(path, &about) == 0 && S_ISREG(about.st_mode);
-    int descriptor = regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0) {
-        /* file_read has the words for every way in which a path can be wrong. */
+    struct file_info info = file_inspect(path);
+    struct file handle = {0};
+    if (info.kind != FILE_PLAIN || !file_open(&handle, path, FILE_READ)) {
+        /* file_read reads a pipe, and has a message for every way in which a path can be wrong. */
         struct bytes log = {0};
         enum status status = file_read(path, PIPE_LIMIT, &log, error);
         if (status)
             bytes_release(&log);
         return status ? status : memory_source(path, &log, source, error);
     }
-    struct log_file *file = file_new(path, descriptor);
+    struct log_file *file = log_file_new(path);
     if (!file) {
-        (void)close(descriptor);
+        file_close(&handle);
         error_no_memory(error);
         return STATUS_FAILED;
     }
-    *source =
-        (struct log_source){file->path, (uint64_t)about.st_size, read_file, close_source, file};
+    file->handle = handle;
+    *source = (struct log_source){file->path, (uint64_t)info.size, read_file, close_source, file};
     return STATUS_OK;
 }
 

@@ -67,7 +67,7 @@ enum status state_replica_create(const struct log_preamble *preamble,
     return status;
 }
 
-void state_replica_clear(struct state_replica *replica) {
+static void clear_rows(struct state_replica *replica) {
     pool_release(&replica->state.pool);
     replica->state = (struct state){0};
 }
@@ -75,7 +75,7 @@ void state_replica_clear(struct state_replica *replica) {
 void state_replica_destroy(struct state_replica *replica) {
     if (!replica)
         return;
-    state_replica_clear(replica);
+    clear_rows(replica);
     pool_release(&replica->pool);
     bytes_release(&replica->cells);
     bytes_release(&replica->label);
@@ -111,12 +111,6 @@ static struct entry *find_entry(const struct state *state, const struct state_re
     while (entry && state_replica_compare_keys(&entry->row.key, key) != 0)
         entry = entry->next;
     return entry;
-}
-
-const struct state_replica_row *state_replica_find(const struct state_replica *replica,
-                                                   struct state_replica_key key) {
-    const struct entry *entry = find_entry(&replica->state, &key);
-    return entry ? &entry->row : NULL;
 }
 
 static struct entry *add_entry(struct state *state, const struct state_replica_key *key) {
@@ -282,7 +276,7 @@ int64_t state_replica_peek_table(const struct record *record) {
 enum status state_replica_apply(struct state_replica *replica, const struct record *record,
                                 const struct state_replica_watcher *watcher, struct error *error) {
     if (record->kind == RECORD_KEYFRAME)
-        state_replica_clear(replica);
+        clear_rows(replica);
     if ((record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED) ||
         replica->ignored[state_replica_peek_table(record)])
         return STATUS_OK;
@@ -338,19 +332,6 @@ enum status state_replica_list(struct state_replica *replica, int64_t table,
         return error->status;
     *rows = (struct state_replica_rows){state->tables[table].sorted.items,
                                         state->tables[table].sorted.count};
-    return STATUS_OK;
-}
-
-enum status state_replica_decode(const struct state_replica_row *row, struct arena *arena,
-                                 void *fields, struct error *error) {
-    ENSURE(row->key.table < TABLE_COUNT);
-    const struct type *type = tables[row->key.table].fields;
-    memset(fields, 0, type->size);
-    for (const struct member *field = type->members; field < type->members + type->count; field++) {
-        struct span cell = state_replica_cell(row, field->key);
-        if (cell.size && codec_get(cell, field->type, arena, (char *)fields + field->offset, error))
-            return error->status;
-    }
     return STATUS_OK;
 }
 

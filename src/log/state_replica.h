@@ -59,8 +59,6 @@ void state_replica_ignore(struct state_replica *replica, enum table table);
 /* Returns the table of a change or saved row without decoding the record, or TABLE_COUNT for a
  * table of a later release. */
 int64_t state_replica_peek_table(const struct record *record);
-/* Removes every row. */
-void state_replica_clear(struct state_replica *replica);
 
 /* Takes any record, and acts on a change, a keyframe (which empties it) or a saved row. Only
  * changes are told to the watcher, which may be NULL. */
@@ -70,26 +68,12 @@ enum status state_replica_apply(struct state_replica *replica, const struct reco
 enum status state_replica_apply_all(struct state_replica *replica, struct span records,
                                     struct error *error);
 
-/* Makes it the state at the end of `tick`, and leaves the reader anywhere. A tick past the end is
- * bad input. With STATUS_DAMAGED the ledger is still usable: `*reached` is then the tick that it
- * holds, which is earlier if the damage is, and -1 if no tick is good. */
-enum status state_replica_load(struct state_replica *replica, struct log_reader *reader,
-                               int64_t tick, int64_t *reached, struct error *error);
-
 /* In the order of state_replica_compare_keys. The list lasts until the ledger next changes. */
 enum status state_replica_list(struct state_replica *replica, int64_t table,
                                struct state_replica_rows *rows, struct error *error);
-/* NULL if there is none. */
-const struct state_replica_row *state_replica_find(const struct state_replica *replica,
-                                                   struct state_replica_key key);
 /* By table, entity, name, id and index, with NULL first and text bytewise. */
 int state_replica_compare_keys(const struct state_replica_key *a,
                                const struct state_replica_key *b);
-
-/* Fills in the *_fields struct of the row's table, which this release must know. Text and lists go
- * into the arena. */
-enum status state_replica_decode(const struct state_replica_row *row, struct arena *arena,
-                                 void *fields, struct error *error);
 
 /* NULL if the recording has no such field. */
 const char *state_replica_field_name(const struct state_replica *replica, int64_t field);

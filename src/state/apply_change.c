@@ -60,9 +60,9 @@ static void change_route(struct world_state *state, const struct change *change)
     if (entity->motion.course.times_us.items != route->course.times_us.items)
         pool_free(state->pool, entity->motion.course.times_us.items);
     apply_cells(state, change, route);
-    int64_t *times_us =
-        route->speed > 0 ? pool_alloc(state->pool, route->course.points.count, sizeof *times_us)
-                         : NULL;
+    int64_t *times_us = route->speed > 0
+                            ? pool_alloc(state->pool, route->course.points.count, sizeof *times_us)
+                            : NULL;
     entity->motion = (struct entity_motion){.course = route_course(route, times_us),
                                             .start_us = route->start_us};
     if (!change->gone && !entity->motion.course.points.count)
@@ -83,8 +83,9 @@ static void change_claim(struct world_state *state, const struct change *change)
                                         !text_equal(entity->claims.items[i].part, change->name)))
         i++;
     if (i == entity->claims.count)
-        VEC_PUSH(state->pool, &entity->claims,
-                 (struct claim_sample){pool_copy_text(state->pool, change->name), NULL, change->id});
+        VEC_PUSH(
+            state->pool, &entity->claims,
+            (struct claim_sample){pool_copy_text(state->pool, change->name), NULL, change->id});
     struct claim_sample *claim = &entity->claims.items[i];
     struct claim_fields fields = {claim->by};
     apply_cells(state, change, &fields);

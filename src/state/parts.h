@@ -13,7 +13,8 @@ struct door_sample *world_state_door(struct world_state *state, const char *name
 struct var *world_state_var(struct world_state *state, struct entity_state *entity,
                             const char *name);
 
-/* Tells the observer of a variable that has been edited, and removes the variable if it is empty. */
+/* Tells the observer of a variable that has been edited, and removes the variable if it is empty.
+ */
 void world_state_commit_var(struct world_state *state, struct entity_state *entity,
                             struct var *var);
 /* Replaces a field of a *_fields struct with a deep copy of `value`. */

@@ -8,9 +8,9 @@
 struct world_load {
     struct log_reader *reader;
     enum world_view view;
-    int64_t tick, at_us;    /* wanted */
-    int64_t applying_tick;  /* whose changes are being applied, or -1 */
-    struct error damage;    /* that ended the cues early */
+    int64_t tick, at_us;   /* wanted */
+    int64_t applying_tick; /* whose changes are being applied, or -1 */
+    struct error damage;   /* that ended the cues early */
     struct world_state state;
     struct arena arena;
     struct world_sample sample;

@@ -27,7 +27,8 @@ int64_t entity_state_facing(const struct entity_state *entity, int64_t at_us) {
                : entity->fields.facing;
 }
 
-/* Returns the top of the entity's chain of parents. A damaged recording may have a cycle. */
+/* Returns the top of the entity's chain of parents. Operations that are shown out of order can
+ * make a loop of parents for a while. */
 static const struct entity_state *carrier_of(const struct world_state *state,
                                              const struct entity_state *entity) {
     for (size_t depth = 0; entity->fields.parent && depth < state->entities.count; depth++) {

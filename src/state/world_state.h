@@ -40,8 +40,8 @@ struct entity_state {
     bool exists;
     struct entity_fields fields; /* `at` and `facing` ignore the motion and any carrier */
     struct entity_motion motion;
-    VEC(struct var) vars;            /* sorted by name */
-    VEC(struct cue) clips;           /* only as shown: the last `clip` cue of each clip that plays */
+    VEC(struct var) vars;  /* sorted by name */
+    VEC(struct cue) clips; /* only as shown: the last `clip` cue of each clip that plays */
     VEC(struct claim_sample) claims; /* only as decided: the claims on this entity */
     struct route_fields *route;      /* only as decided: the row that `motion` points into */
 };
@@ -70,7 +70,7 @@ struct field_link {
 /* Initialise as (struct world_state){.pool = pool}. Releasing the pool frees the state. */
 struct world_state {
     struct pool *pool;
-    bool poses_only; /* skips variables and clips, which is quicker */
+    bool poses_only;                             /* skips variables and clips, which is quicker */
     const struct world_state_observer *observer; /* or NULL */
 
     /* The rest is private to src/state/. */

@@ -5,6 +5,7 @@
 #include "log/file.h"
 #include "log/state_replica.h"
 #include "record/json.h"
+#include "state/recorded_world.h"
 
 #include <zstd.h>
 
@@ -19,9 +20,9 @@ static struct log_reader *open_copy(struct span log) {
     return reader;
 }
 
-static void ignore_news(void *context, const struct state_replica_change *news) {
+static void check_change(void *context, const struct state_replica_change *change) {
     (void)context;
-    ENSURE(news->field && news->before && news->after);
+    ENSURE(change->field && change->before && change->after);
 }
 
 static void show(const struct record *record, struct arena *arena) {
@@ -38,21 +39,12 @@ static void show(const struct record *record, struct arena *arena) {
     bytes_release(&text);
 }
 
-static void follow_routes(struct state_replica *replica, struct arena *arena) {
+static void load_world(struct log_reader *reader, enum world_view view, int64_t tick) {
+    struct recorded_world world;
     struct error error;
-    struct state_replica_rows rows;
-    ENSURE(!state_replica_list(replica, TABLE_ROUTES, &rows, &error));
-    for (size_t i = 0; i < rows.count; i++) {
-        struct route_fields route;
-        if (state_replica_decode(rows.items[i], arena, &route, &error))
-            continue;
-        struct course course = route_course(
-            &route, arena_try_alloc(arena, route.course.points.count, sizeof(int64_t)));
-        if (!course.points.count)
-            continue;
-        course_position(&course, course_duration_us(&course) / 3);
-        course_facing(&course, route.start_us, 0);
-    }
+    recorded_world_load(reader, view, tick, &world, &error);
+    ENSURE(world.tick <= tick);
+    recorded_world_release(&world);
 }
 
 static void read_all(struct log_reader *reader, struct state_replica *replica) {
@@ -67,15 +59,13 @@ static void read_all(struct log_reader *reader, struct state_replica *replica) {
             const struct record *record = &batch.records.items[i];
             arena_reset(&arena);
             state_replica_apply(replica, record,
-                                &(struct state_replica_watcher){.tell = ignore_news}, &error);
+                                &(struct state_replica_watcher){.tell = check_change}, &error);
             if (record->kind < RECORD_KIND_COUNT)
                 show(record, &arena);
         }
     }
-    int64_t reached = 0;
-    state_replica_load(replica, reader, last_tick / 2, &reached, &error);
-    ENSURE(reached <= last_tick / 2);
-    follow_routes(replica, &arena);
+    load_world(reader, WORLD_DECIDED, last_tick / 2);
+    load_world(reader, WORLD_SHOWN, last_tick / 2);
     struct divergence *divergence = NULL;
     divergence_of_replay(reader, (struct replayed_tick){.tick = last_tick}, &divergence, &error);
     divergence_destroy(divergence);

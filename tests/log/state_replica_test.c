@@ -13,6 +13,15 @@ static void apply(struct state_replica *replica, struct bytes *records,
     records->size = 0;
 }
 
+static int64_t number_in(const struct state_replica_row *row, enum field_id field) {
+    struct span cell = state_replica_cell(row, field);
+    struct error error;
+    int64_t number = 0;
+    if (cell.size)
+        REQUIRE_OK(codec_get(cell, &type_int, NULL, &number, &error), error);
+    return number;
+}
+
 enum { NAMES = 3, IDS = 4, VALUES = 3 };
 static const char *const names[NAMES] = {"ann", "bob", "cat"};
 
@@ -30,16 +39,16 @@ static void require_matches(struct state_replica *replica, struct model_row mode
         const struct model_row *expected = &model[i / IDS][i % IDS];
         struct state_replica_key key = {
             .table = TABLE_WAITS, .entity = names[i / IDS], .id = i % IDS};
-        const struct state_replica_row *row = state_replica_find(replica, key);
-        REQUIRE((row != NULL) == expected->exists, "row %d", i);
-        if (!row)
+        if (!expected->exists)
             continue;
-        struct wait_fields fields;
-        REQUIRE(seen < rows.count && rows.items[seen] == row, "row %d is out of order", i);
-        REQUIRE_OK(state_replica_decode(row, NULL, &fields, &error), error);
-        REQUIRE(fields.next == expected->next && fields.step == expected->step, "row %d", i);
-        REQUIRE(row->cells.count == (size_t)(!!fields.next + !!fields.step), "a default is kept");
-        seen++;
+        REQUIRE(seen < rows.count, "row %d is missing", i);
+        const struct state_replica_row *row = rows.items[seen++];
+        REQUIRE(!state_replica_compare_keys(&row->key, &key), "row %d is out of order", i);
+        REQUIRE(number_in(row, FIELD_WAIT_NEXT) == expected->next &&
+                    number_in(row, FIELD_WAIT_STEP) == expected->step,
+                "row %d", i);
+        REQUIRE(row->cells.count == (size_t)(!!expected->next + !!expected->step),
+                "a default is kept");
     }
     REQUIRE(seen == rows.count, "too many rows");
 }
@@ -78,9 +87,9 @@ TEST_EACH(random_changes_match_a_plain_array, 4) {
     bytes_release(&records);
 }
 
-static void note(void *history, const struct state_replica_change *news) {
-    bytes_printf(history, "%s %s %s>%s by %d\n", news->entity, news->field, news->before,
-                 news->after, (int)news->op);
+static void describe(void *history, const struct state_replica_change *change) {
+    bytes_printf(history, "%s %s %s>%s by %d\n", change->entity, change->field, change->before,
+                 change->after, (int)change->op);
 }
 
 TEST(a_watcher_hears_each_field_that_changes) {
@@ -102,7 +111,8 @@ TEST(a_watcher_hears_each_field_that_changes) {
                     FIELD_WAIT_NEXT, &type_int, &(int64_t){2});
     ann.gone = true;
     sample_put_cell(&records, RECORD_CHANGE, ann, 0, NULL, NULL);
-    apply(replica, &records, &(struct state_replica_watcher){.tell = note, .context = &history});
+    apply(replica, &records,
+          &(struct state_replica_watcher){.tell = describe, .context = &history});
     ck_assert_str_eq(bytes_text(&history), "ann exists false>true by 4\n"
                                            "ann at [0,0,0]>[1.5,0,-0.002] by 4\n"
                                            "ann vars.mood null>0 by 0\n"
@@ -125,9 +135,9 @@ TEST(an_ignored_table_stays_empty) {
         sample_put_cell(&records, RECORD_CHANGE, (struct change){.table = table, .entity = "ann"},
                         0, NULL, NULL);
         apply(replica, &records, NULL);
-        bool kept = state_replica_find(replica,
-                                       (struct state_replica_key){.table = table, .entity = "ann"});
-        ck_assert(kept == (table != TABLE_ENTITIES && table != TABLE_WAITS));
+        struct state_replica_rows rows;
+        REQUIRE_OK(state_replica_list(replica, table, &rows, &error), error);
+        ck_assert_uint_eq(rows.count, table != TABLE_ENTITIES && table != TABLE_WAITS);
     }
     state_replica_destroy(replica);
     bytes_release(&records);
@@ -152,14 +162,13 @@ TEST(fields_and_tables_of_a_later_release_still_show) {
     sample_put_cell(&records, RECORD_CHANGE,
                     (struct change){.table = TABLE_COUNT, .entity = "io", .id = 3}, 901, &type_int,
                     &(int64_t){5});
-    apply(replica, &records, &(struct state_replica_watcher){.tell = note, .context = &history});
+    apply(replica, &records,
+          &(struct state_replica_watcher){.tell = describe, .context = &history});
     ck_assert_str_eq(bytes_text(&history),
                      "ann height_m 0>1.75 by 0\nio moons[3].phase null>\"05\" by 0\n");
-    struct entity_fields entity;
-    const struct state_replica_row *row =
-        state_replica_find(replica, (struct state_replica_key){.entity = "ann"});
-    REQUIRE_OK(state_replica_decode(row, NULL, &entity, &error), error);
-    ck_assert(entity.facing == 90000 && !entity.parent && !entity.at.x);
+    struct state_replica_rows rows;
+    REQUIRE_OK(state_replica_list(replica, TABLE_ENTITIES, &rows, &error), error);
+    ck_assert_int_eq(number_in(rows.items[0], FIELD_ENTITY_FACING), 90000);
 
     /* This release's field, which that table lacks. */
     sample_put_cell(&records, RECORD_CHANGE, ann, FIELD_ENTITY_DRAWS, &type_int, &(int64_t){1});
@@ -168,58 +177,4 @@ TEST(fields_and_tables_of_a_later_release_still_show) {
     state_replica_destroy(replica);
     bytes_release(&records);
     bytes_release(&history);
-}
-
-/* Loads a tick of sample_walk, and checks that ann is where the tick reached put her. */
-static enum status load(struct span log, int64_t tick, int64_t *reached, struct error *error) {
-    struct log_reader *reader = NULL;
-    struct state_replica *replica = NULL;
-    struct entity_fields ann;
-    REQUIRE_OK(sample_open(log, &reader, error), *error);
-    REQUIRE_OK(state_replica_create(log_reader_preamble(reader), &replica, error), *error);
-    enum status status = state_replica_load(replica, reader, tick, reached, error);
-    const struct state_replica_row *row =
-        state_replica_find(replica, (struct state_replica_key){.entity = "ann"});
-    REQUIRE((row != NULL) == (*reached >= 0), "tick %d", (int)tick);
-    if (row) {
-        REQUIRE_OK(state_replica_decode(row, NULL, &ann, error), *error);
-        REQUIRE(ann.at.x == *reached * 1000, "tick %d has x = %d", (int)tick, ann.at.x);
-    }
-    state_replica_destroy(replica);
-    log_reader_destroy(reader);
-    return status;
-}
-
-TEST(every_tick_loads_and_none_past_the_end) {
-    struct sample sample;
-    struct error error;
-    int64_t reached = 0;
-    sample_walk(&sample, 45);
-    for (int64_t tick = 0; tick < 45; tick++) {
-        REQUIRE_OK(load(bytes_span(&sample.log), tick, &reached, &error), error);
-        ck_assert_int_eq(reached, tick);
-    }
-    ck_assert_int_eq(load(bytes_span(&sample.log), 45, &reached, &error), STATUS_BAD_INPUT);
-    REQUIRE_CONTAINS(error.message, "last tick is 44");
-    sample_release(&sample);
-}
-
-TEST(with_damage_all_before_it_is_used) {
-    struct sample sample;
-    struct error error;
-    int64_t reached = 0;
-    sample_walk(&sample, 200);
-    struct span cut = {sample.log.data, sample.log.size * 3 / 4};
-    ck_assert_int_eq(load(cut, 15, &reached, &error), STATUS_DAMAGED);
-    ck_assert_int_eq(reached, 15);
-    ck_assert_int_eq(load(cut, 199, &reached, &error), STATUS_DAMAGED);
-    int64_t last_good = reached;
-    ck_assert(last_good > 100 && last_good < 199);
-
-    /* The index is whole, and leads into the damage. */
-    sample.log.data[cut.size] ^= 1;
-    ck_assert_int_eq(load(bytes_span(&sample.log), last_good + 1, &reached, &error),
-                     STATUS_DAMAGED);
-    ck_assert_int_eq(reached, last_good);
-    sample_release(&sample);
 }

@@ -7,8 +7,7 @@
 #include "runtime/mailbox.h"
 #include "runtime/sessions.h"
 #include "runtime/sim_driver.h"
-#include "state/picture.h"
-#include "state/tracker.h"
+#include "state/recorded_world.h"
 
 #include <signal.h>
 #include <sqlite3.h>
@@ -92,10 +91,10 @@ static struct live_receipt await_receipt(struct host *host, int64_t gap_us) {
     return receipt;
 }
 
-static struct live_entity entity_named(struct host *host, const char *name) {
-    struct live_entity entity;
+static struct entity_sample entity_named(struct host *host, const char *name) {
+    struct entity_sample entity;
     struct error error;
-    REQUIRE_OK(live_entity(host->live, name, &entity, &error), error);
+    REQUIRE_OK(live_sample_entity(host->live, name, &entity, &error), error);
     return entity;
 }
 
@@ -192,8 +191,8 @@ TEST_EACH(a_command_between_steps_is_in_the_next_tick_shown, 2) {
     ck_assert_int_eq(host.frame.at_us, SECOND_US);
     step(&host, 60);
     ck_assert_int_eq(await_receipt(&host, 0).tick, 30);
-    struct live_entity ann = entity_named(&host, "ann");
-    ck_assert_int_eq(ann.at.x, 2000);
+    struct entity_sample ann = entity_named(&host, "ann");
+    ck_assert_int_eq(ann.fields.at.x, 2000);
     ck_assert_int_eq(ann.move->points.items[0].x, 2000);
     ck_assert_int_eq(ann.move->points.items[1].x, 10000);
     REQUIRE_OK(live_set_speed(host.live, 250, &error), error);
@@ -201,9 +200,9 @@ TEST_EACH(a_command_between_steps_is_in_the_next_tick_shown, 2) {
     for (host_frame(&host, 0); host.frame.at_us == 3 * SECOND_US; nap(500))
         host_frame(&host, 4000);
     ck_assert_int_eq(host.frame.at_us, 3 * SECOND_US + 1000);
-    struct live_state state;
-    for (state.ambience.count = 0; !state.ambience.count; host_frame(&host, 0))
-        REQUIRE_OK(live_state(host.live, &state, &error), error);
+    struct live_sample state;
+    for (state.world.ambience.count = 0; !state.world.ambience.count; host_frame(&host, 0))
+        REQUIRE_OK(live_sample(host.live, &state, &error), error);
     struct dump dump;
     REQUIRE_OK(live_dump(host.live, &dump, &error), error);
     ck_assert_int_gt(dump.total, 0);
@@ -215,24 +214,24 @@ TEST_EACH(a_command_between_steps_is_in_the_next_tick_shown, 2) {
 /* A client that joins late. */
 struct joiner {
     struct pool pool;
-    struct tracker tracker;
-    const struct live_state *state;
+    struct world_state shown;
+    const struct live_sample *state;
     const struct live_frame *frame;
 };
 
 static void obey_state(void *context) {
     struct joiner *joiner = context;
-    joiner->tracker = (struct tracker){.pool = &joiner->pool};
-    for (size_t i = 0; i < joiner->state->entities.count; i++) {
-        const struct live_entity *entity = &joiner->state->entities.items[i];
-        tracker_obey(&joiner->tracker, &(struct cue){.kind = CUE_SPAWN,
-                                                     .actor = entity->name,
-                                                     .at = SOME_POINT(entity->at),
-                                                     .parent = entity->parent});
+    joiner->shown = (struct world_state){.pool = &joiner->pool};
+    for (size_t i = 0; i < joiner->state->world.entities.count; i++) {
+        const struct entity_sample *entity = &joiner->state->world.entities.items[i];
+        world_state_apply_cue(&joiner->shown, &(struct cue){.kind = CUE_SPAWN,
+                                                            .actor = entity->name,
+                                                            .at = SOME_POINT(entity->fields.at),
+                                                            .parent = entity->fields.parent});
         for (size_t k = 0; k < entity->clips.count; k++)
-            tracker_obey(&joiner->tracker, &entity->clips.items[k]);
+            world_state_apply_cue(&joiner->shown, &entity->clips.items[k]);
         if (entity->move)
-            tracker_obey(&joiner->tracker, entity->move);
+            world_state_apply_cue(&joiner->shown, entity->move);
     }
 }
 
@@ -240,34 +239,34 @@ static void obey_frame(void *context) {
     struct joiner *joiner = context;
     for (size_t i = 0; i < joiner->frame->cues.count; i++)
         if (joiner->frame->cues.items[i].kind == RECORD_CUE)
-            tracker_obey(&joiner->tracker, joiner->frame->cues.items[i].cue);
+            world_state_apply_cue(&joiner->shown, joiner->frame->cues.items[i].cue);
 }
 
-static void require_picture(struct joiner *joiner, struct log_reader *reader, int64_t tick) {
-    struct picture picture;
+static void require_recorded(struct joiner *joiner, struct log_reader *reader, int64_t tick) {
+    struct recorded_world recorded;
     struct error error;
-    REQUIRE_OK(picture_shown(reader, tick - 1, &picture, &error), error);
-    ck_assert_uint_eq(joiner->state->entities.count, picture.portraits.count);
-    ck_assert_uint_eq(joiner->state->doors.count, picture.doors.count);
-    for (size_t i = 0; i < picture.portraits.count; i++) {
-        const struct portrait *portrait = picture.portraits.items[i];
-        const struct live_entity *entity = &joiner->state->entities.items[i];
+    REQUIRE_OK(recorded_world_load(reader, WORLD_SHOWN, tick - 1, &recorded, &error), error);
+    ck_assert_uint_eq(joiner->state->world.entities.count, recorded.sample.entities.count);
+    ck_assert_uint_eq(joiner->state->world.doors.count, recorded.sample.doors.count);
+    for (size_t i = 0; i < recorded.sample.entities.count; i++) {
+        const struct entity_sample *expected = &recorded.sample.entities.items[i];
+        const struct entity_sample *entity = &joiner->state->world.entities.items[i];
         struct point at;
-        ck_assert_str_eq(entity->name, portrait->name);
-        ck_assert_uint_eq(entity->clips.count, portrait->clips.count);
-        ck_assert_uint_eq(entity->vars.count, portrait->vars.count);
-        ck_assert_int_eq(entity->facing, portrait->facing);
-        ck_assert(tracker_locate(&joiner->tracker, entity->name, picture.at_us, &at));
-        REQUIRE(abs(at.x - portrait->at.x) + abs(at.z - portrait->at.z) <= 4,
+        ck_assert_str_eq(entity->name, expected->name);
+        ck_assert_uint_eq(entity->clips.count, expected->clips.count);
+        ck_assert_uint_eq(entity->vars.count, expected->vars.count);
+        ck_assert_int_eq(entity->fields.facing, expected->fields.facing);
+        ck_assert(world_state_locate(&joiner->shown, entity->name, recorded.sample.at_us, &at));
+        REQUIRE(abs(at.x - expected->fields.at.x) + abs(at.z - expected->fields.at.z) <= 4,
                 "%s is astray at tick %d", entity->name, (int)tick);
     }
-    picture_release(&picture);
+    recorded_world_release(&recorded);
 }
 
 TEST(the_state_and_then_the_cues_give_the_world_as_shown) {
     struct host first;
     struct host host;
-    struct live_state state;
+    struct live_sample state;
     struct error error;
     host_start(&first, busy_scenario, (struct live_def){.lock_step = true});
     while (!first.frame.ended)
@@ -277,14 +276,14 @@ TEST(the_state_and_then_the_cues_give_the_world_as_shown) {
     struct joiner joiner = {.state = &state, .frame = &host.frame};
     host_start(&host, busy_scenario, (struct live_def){.lock_step = true});
     host_frame(&host, 0);
-    REQUIRE_OK(live_state(host.live, &state, &error), error);
+    REQUIRE_OK(live_sample(host.live, &state, &error), error);
     for (int64_t tick = 21; tick < 700; tick += 21) {
         REQUIRE_OK(pool_run(&joiner.pool, obey_state, &joiner, &error), error);
         ck_assert_int_eq(state.seq, host.seq);
         host_frame(&host, 700000);
         REQUIRE_OK(pool_run(&joiner.pool, obey_frame, &joiner, &error), error);
-        REQUIRE_OK(live_state(host.live, &state, &error), error);
-        require_picture(&joiner, reader, tick);
+        REQUIRE_OK(live_sample(host.live, &state, &error), error);
+        require_recorded(&joiner, reader, tick);
         pool_release(&joiner.pool);
     }
     host_finish(&host);

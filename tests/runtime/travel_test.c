@@ -1,7 +1,7 @@
 /* Going to a moment of a recording: `state`, `queue` and `fork`. */
 #include "base/fixed.h"
 #include "runtime/sessions.h"
-#include "state/picture.h"
+#include "state/recorded_world.h"
 
 /* Ann sets off at 1 s with the cup, at 2 m/s along x, but is shown half a second late. */
 static const char errand[] = "troupe: 1\n"
@@ -81,11 +81,12 @@ static const char crowd[] =
     "  - {repeat: 99, steps: [{move: ball, to: kid_1, for: 2, arc: 1}, {parent: ball, to: kid_2,"
     " now: true}]}\n";
 
-static void require_alike(const struct portrait *decided, const struct portrait *shown,
+static void require_alike(const struct entity_sample *decided, const struct entity_sample *shown,
                           int64_t tick) {
-    REQUIRE(strcmp(decided->name, shown->name) == 0 && point_distance(decided->at, shown->at) <= 3,
+    REQUIRE(strcmp(decided->name, shown->name) == 0 &&
+                point_distance(decided->fields.at, shown->fields.at) <= 3,
             "%s is shown %d mm away at tick %d", decided->name,
-            (int)point_distance(decided->at, shown->at), (int)tick);
+            (int)point_distance(decided->fields.at, shown->fields.at), (int)tick);
     REQUIRE(decided->vars.count == shown->vars.count &&
                 (!decided->vars.count ||
                  decided->vars.items[0].value.number == shown->vars.items[0].value.number),
@@ -103,15 +104,16 @@ TEST(with_no_lag_what_is_shown_is_what_was_decided_on_either_side_of_any_keyfram
         REQUIRE_OK(log_reader_seek(reader, last, &last, &error), error);
         for (int64_t step = -1; step <= 7; step++) {
             int64_t tick = fixed_clamp(last + step * step * step, 0, 7199);
-            struct picture decided;
-            struct picture shown;
-            REQUIRE_OK(picture_decided(reader, tick, &decided, &error), error);
-            REQUIRE_OK(picture_shown(reader, tick, &shown, &error), error);
-            ck_assert(decided.portraits.count == 13 && shown.portraits.count == 13);
+            struct recorded_world decided;
+            struct recorded_world shown;
+            REQUIRE_OK(recorded_world_load(reader, WORLD_DECIDED, tick, &decided, &error), error);
+            REQUIRE_OK(recorded_world_load(reader, WORLD_SHOWN, tick, &shown, &error), error);
+            ck_assert(decided.sample.entities.count == 13 && shown.sample.entities.count == 13);
             for (size_t i = 0; i < 13; i++)
-                require_alike(decided.portraits.items[i], shown.portraits.items[i], tick);
-            picture_release(&decided);
-            picture_release(&shown);
+                require_alike(&decided.sample.entities.items[i], &shown.sample.entities.items[i],
+                              tick);
+            recorded_world_release(&decided);
+            recorded_world_release(&shown);
         }
     }
     ck_assert_int_ge(keyframes, 3);

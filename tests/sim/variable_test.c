@@ -1,7 +1,7 @@
 /* Variables that change by themselves, in a session: each rule with values worked by hand. */
 #include "runtime/sessions.h"
 #include "sim/state/state.h"
-#include "state/picture.h"
+#include "state/recorded_world.h"
 #include "support/scratch.h"
 #include "support/take.h"
 #include "support/test.h"
@@ -85,15 +85,16 @@ TEST(each_level_is_crossed_once_at_its_exact_time) {
 }
 
 /* Tick 39 ends at 4 s: 10 + 2 * 3 - 0.25. */
-TEST_EACH(both_pictures_have_the_value_of_their_moment, 2) {
+TEST_EACH(both_views_have_the_value_of_their_moment, 2) {
     struct take *take = take_run(scratch_printf(
         "%sduration: 5\nscript: [{at: 3, set: ann, vars: {v: {rate: -0.25}}}]", setting));
     struct log_reader *reader = take_open_log(take);
-    struct picture picture;
+    struct recorded_world world;
     struct error error;
-    REQUIRE_OK((index ? picture_shown : picture_decided)(reader, 39, &picture, &error), error);
-    ck_assert_int_eq(picture.portraits.items[0]->vars.items[0].value.number, 15750);
-    picture_release(&picture);
+    REQUIRE_OK(recorded_world_load(reader, index ? WORLD_SHOWN : WORLD_DECIDED, 39, &world, &error),
+               error);
+    ck_assert_int_eq(world.sample.entities.items[0].vars.items[0].value.number, 15750);
+    recorded_world_release(&world);
     log_reader_destroy(reader);
     take_destroy(take);
 }

@@ -3,7 +3,7 @@
 #include "base/fixed.h"
 #include "runtime/mailbox.h"
 #include "runtime/replay/replay.h"
-#include "state/picture.h"
+#include "state/recorded_world.h"
 #include "support/crowd.h"
 #include "support/timing.h"
 
@@ -73,16 +73,17 @@ static struct cost in_own_process(void (*work)(const struct content *content, in
 }
 
 /* From opening the file. The best of three, since a busy spell would pass for the worst tick. */
-static double seconds_to_picture(int64_t tick, bool shown) {
+static double seconds_to_load(int64_t tick, bool shown) {
     int64_t best_us = NEVER_US;
     for (int round = 0; round < 3; round++) {
         int64_t began_us = clock_now_us();
         struct log_reader *reader = open_log();
-        struct picture picture;
+        struct recorded_world world;
         struct error error;
-        bench_require((shown ? picture_shown : picture_decided)(reader, tick, &picture, &error),
-                      &error);
-        picture_release(&picture);
+        bench_require(
+            recorded_world_load(reader, shown ? WORLD_SHOWN : WORLD_DECIDED, tick, &world, &error),
+            &error);
+        recorded_world_release(&world);
         log_reader_destroy(reader);
         best_us = fixed_min(best_us, clock_now_us() - began_us);
     }
@@ -96,7 +97,7 @@ static bool measure_seeks(int64_t ticks, double replay_seconds) {
     double worst[2] = {0};
     for (int64_t tick = ticks - 1; tick >= 0; tick--) {
         for (int shown = 0; shown < 2; shown++) {
-            double seconds = seconds_to_picture(tick, shown);
+            double seconds = seconds_to_load(tick, shown);
             worst[shown] = seconds > worst[shown] ? seconds : worst[shown];
         }
         bench_require(log_reader_seek(reader, tick, &tick, &error), &error);

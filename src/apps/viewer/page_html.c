@@ -82,7 +82,8 @@ static void put_scripts(struct bytes *html, struct span packed) {
     page_put_base64(html, packed);
     bytes_append_text(html, "</script>\n<script type=\"importmap\">");
     put_import_map(html);
-    bytes_append_text(html, "</script>\n<script type=\"module\">import \"troupe/main.js\";</script>");
+    bytes_append_text(html,
+                      "</script>\n<script type=\"module\">import \"troupe/main.js\";</script>");
 }
 
 static bool take(const char **text, const char *mark) {

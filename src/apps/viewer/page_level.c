@@ -19,7 +19,8 @@ static void write_door(struct writer *writer, const struct content *content,
                        const struct plan_door *door) {
     size_t index = door->number - 1;
     writer_begin_object(writer, NULL);
-    writer_text(writer, "name", index < content->doors.count ? content->doors.items[index].name : "door");
+    writer_text(writer, "name",
+                index < content->doors.count ? content->doors.items[index].name : "door");
     writer_value(writer, "ends", &type_points, &(struct points){door->ends, 2});
     writer_decimal(writer, "thickness", door->thickness_mm, 3);
     writer_end_object(writer);

@@ -26,23 +26,24 @@ static void add_pose(void *context, const struct entity_state *state) {
     enum page_side side = history->side;
     struct page_entity *entity = page_entity(work, state->name);
     if (!entity->kind && state->fields.like) {
-        const struct cast_member *member = map_get_text(&work->content->members, state->fields.like);
+        const struct cast_member *member =
+            map_get_text(&work->content->members, state->fields.like);
         entity->kind =
             member ? member->kind : map_get_text(&work->content->kinds, state->fields.like);
     }
     const struct entity_motion *motion = &state->motion;
-    struct page_pose pose = {
-        .at_us = history->at_us,
-        .exists = state->exists,
-        .steady = motion->course.steady,
-        .paused = motion->paused_us.set,
-        .at = state->exists ? state->fields.at : entity->now[side].at,
-        .facing = state->fields.facing,
-        .parent = page_entity(work, state->fields.parent),
-        .path = page_path(work, motion->course.points),
-        .start_us = motion->paused_us.set ? motion->paused_us.value : motion->start_us,
-        .duration_us = course_duration_us(&motion->course),
-        .arc_mm = motion->course.arc_mm};
+    struct page_pose pose = {.at_us = history->at_us,
+                             .exists = state->exists,
+                             .steady = motion->course.steady,
+                             .paused = motion->paused_us.set,
+                             .at = state->exists ? state->fields.at : entity->now[side].at,
+                             .facing = state->fields.facing,
+                             .parent = page_entity(work, state->fields.parent),
+                             .path = page_path(work, motion->course.points),
+                             .start_us =
+                                 motion->paused_us.set ? motion->paused_us.value : motion->start_us,
+                             .duration_us = course_duration_us(&motion->course),
+                             .arc_mm = motion->course.arc_mm};
     /* Most changes to an entity's row are to fields that the page does not show. */
     if (side == PAGE_DECIDED && same_pose(&pose, &entity->now[side]))
         return;
@@ -188,6 +189,6 @@ void page_read_log(struct page_work *work) {
             sides[PAGE_DECIDED].at_us = tick_start_us(batch.mark.tick, work->tick_rate);
         for (size_t i = 0; i < batch.records.count; i++)
             take_record(work, sides, &batch.records.items[i],
- record_filter_next(&filter, batch.records.items[i].kind));
+                        record_filter_next(&filter, batch.records.items[i].kind));
     }
 }

@@ -56,8 +56,9 @@ static struct point place_of(struct page_work *work, const struct page_entity *e
 static void set_door(struct page_work *work, const struct door_sample *door) {
     const struct door_def *def = map_get_text(&work->content->door_names, door->name);
     if (def)
-        world_set_door(work->world, def->number,
-                       (struct door){door->fields.open, door->fields.locked, def->start.transmission});
+        world_set_door(
+            work->world, def->number,
+            (struct door){door->fields.open, door->fields.locked, def->start.transmission});
 }
 
 static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
@@ -68,8 +69,10 @@ static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
             break;
         set_door(work, &change->door);
     }
-    for (; acoustics->demolitions < work->demolitions[PAGE_DECIDED].count; acoustics->demolitions++) {
-        const struct page_demolition *next = &work->demolitions[PAGE_DECIDED].items[acoustics->demolitions];
+    for (; acoustics->demolitions < work->demolitions[PAGE_DECIDED].count;
+         acoustics->demolitions++) {
+        const struct page_demolition *next =
+            &work->demolitions[PAGE_DECIDED].items[acoustics->demolitions];
         if (next->at_us >= before_us)
             break;
         page_must(work, world_demolish(work->world,
@@ -160,7 +163,7 @@ void page_put_noises(struct page_work *work) {
         struct point at = source_of(work, op);
         sheet_int(work, op->id);
         sheet_text(work, op->sound);
-        sheet_point(work, at);
+        sheet_position(work, at);
         sheet_int(work, range_of(work, op));
         sheet_int(work, end += (int64_t)noises.items[i]->listeners.count);
     }

@@ -50,7 +50,7 @@ void sheet_text(struct page_work *work, const char *text) {
     writer_text(sheet_cell(work), NULL, text);
 }
 
-void sheet_point(struct page_work *work, struct point point) {
+void sheet_position(struct page_work *work, struct point point) {
     writer_point(sheet_cell(work), NULL, point);
 }
 

@@ -107,7 +107,9 @@ static void put_scenery(struct page_work *work) {
     SHEET_BEGIN(work, "doors", "+at", "name", "open", "locked");
     for (size_t i = 0; i < work->content->doors.count; i++) {
         const struct door_def *door = &work->content->doors.items[i];
-        put_door(work, (struct page_door){0, {door->name, {.open = door->start.open, .locked = door->start.locked}}});
+        put_door(work,
+                 (struct page_door){
+                     0, {door->name, {.open = door->start.open, .locked = door->start.locked}}});
     }
     for (size_t i = 0; i < work->doors[PAGE_SHOWN].count; i++)
         put_door(work, work->doors[PAGE_SHOWN].items[i]);
@@ -116,7 +118,7 @@ static void put_scenery(struct page_work *work) {
     for (size_t i = 0; i < work->demolitions[PAGE_SHOWN].count; i++) {
         const struct page_demolition *demolition = &work->demolitions[PAGE_SHOWN].items[i];
         sheet_int(work, demolition->at_us);
-        sheet_point(work, demolition->at);
+        sheet_position(work, demolition->at);
         sheet_int(work, demolition->radius_mm);
     }
     sheet_end(work);

@@ -128,7 +128,7 @@ struct writer *sheet_cell(struct page_work *work);
 void sheet_int(struct page_work *work, int64_t number);
 void sheet_maybe(struct page_work *work, struct maybe_int number);
 void sheet_text(struct page_work *work, const char *text);
-void sheet_point(struct page_work *work, struct point point);
+void sheet_position(struct page_work *work, struct point point);
 /* Its number, or 0 for NULL. */
 void sheet_path(struct page_work *work, struct page_path *path);
 void sheet_end(struct page_work *work);

@@ -5,7 +5,6 @@
 #include "platform/clock.h"
 #include "runtime/live/playback.h"
 #include "runtime/live/realtime.h"
-#include "state/mirror.h"
 
 #include <stdlib.h>
 
@@ -24,11 +23,10 @@ struct live {
 
     struct pool pool;
     struct error broken; /* what has made the pool's content unusable */
-    struct mirror mirror;
+    struct world_state world;
+    struct record_filter filter;
     int64_t seq;
     int64_t latest_us; /* of the cues, which in the play-out go past the clock */
-    bool has_scene;
-    int64_t recaps_left; /* of the first scene; later ones say nothing that the cues have not */
     VEC(struct live_cue) cues;
     VEC(struct live_op) ops;
     struct bytes decided; /* that `ops` point into */
@@ -43,27 +41,19 @@ static void *decode(struct live *live, const struct record *record, size_t size)
     return value;
 }
 
-static void add_cue(struct live *live, const struct record *record, enum record_kind kind,
-                    size_t size) {
-    struct live_cue cue = {++live->seq, kind, .value = decode(live, record, size)};
-    VEC_PUSH(&live->pool, &live->cues, cue);
-    mirror_obey(&live->mirror, &cue);
-    if (kind == RECORD_CUE)
-        live->latest_us = fixed_max(live->latest_us, cue.cue->at_us);
-}
-
+/* Adds the record to the frame and applies it to the world, if it is any kind of cue. */
 static void take_shown(struct live *live, const struct record *record) {
-    if (record->kind == RECORD_SCENE && !live->has_scene) {
-        live->has_scene = true;
-        live->recaps_left = ((struct scene *)decode(live, record, sizeof(struct scene)))->cues;
-    } else if (record->kind == RECORD_CUE ||
-               (record->kind == RECORD_RECAP && live->recaps_left > 0)) {
-        live->recaps_left -= record->kind == RECORD_RECAP;
-        add_cue(live, record, RECORD_CUE, sizeof(struct cue));
-    } else if (record->kind == RECORD_AUDIO) {
-        add_cue(live, record, RECORD_AUDIO, sizeof(struct audio_cue));
-    } else if (record->kind == RECORD_CHARACTER) {
-        add_cue(live, record, RECORD_CHARACTER, sizeof(struct character_cue));
+    uint64_t kind = record_filter_next(&live->filter, record->kind);
+    if (kind != RECORD_CUE && kind != RECORD_AUDIO && kind != RECORD_CHARACTER)
+        return;
+    struct live_cue cue = {++live->seq, (enum record_kind)kind,
+                           .value = decode(live, record, record_kinds[kind].type->size)};
+    VEC_PUSH(&live->pool, &live->cues, cue);
+    if (kind == RECORD_AUDIO)
+        world_state_apply_audio(&live->world, cue.audio);
+    if (kind == RECORD_CUE) {
+        world_state_apply_cue(&live->world, cue.cue);
+        live->latest_us = fixed_max(live->latest_us, cue.cue->at_us);
     }
 }
 
@@ -137,7 +127,7 @@ enum status live_start(const struct live_def *def, struct live **live, struct er
     made->def.session.mode = SESSION_REALTIME;
     made->def.session.stop = NULL;
     made->stop_flag = def->session.stop;
-    made->mirror.tracker.pool = made->frame_memory.pool = made->answer_memory.pool = &made->pool;
+    made->world.pool = made->frame_memory.pool = made->answer_memory.pool = &made->pool;
     command_queue_init(&made->command_queue, def->wake, def->context);
     if (open_source(made, error)) {
         destroy(made);
@@ -258,31 +248,75 @@ static enum status ask(void (*work)(void *context), struct question question, st
     return pool_run(&question.live->pool, work, &question, error);
 }
 
-static void tell_state(void *context) {
+static void sample_world(void *context) {
     const struct question *question = context;
     struct live *live = question->live;
-    struct live_state *state = question->answer;
-    *state = (struct live_state){.seq = live->seq,
-                                 .at_us = present_us(live),
-                                 .tick = tick_containing(present_us(live), live->about.tick_rate)};
-    mirror_describe(&live->mirror, &live->answer_memory, state);
+    *(struct live_sample *)question->answer = (struct live_sample){
+        .seq = live->seq,
+        .tick = tick_containing(present_us(live), live->about.tick_rate),
+        .world = world_state_sample(&live->world, present_us(live), &live->answer_memory)};
+}
+
+enum status live_sample(struct live *live, struct live_sample *sample, struct error *error) {
+    return ask(sample_world, (struct question){live, NULL, sample}, error);
+}
+
+static void sample_entity(void *context) {
+    const struct question *question = context;
+    struct live *live = question->live;
+    if (!world_state_sample_entity(&live->world, question->name, present_us(live),
+                                   &live->answer_memory, question->answer))
+        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", question->name);
+}
+
+enum status live_sample_entity(struct live *live, const char *name, struct entity_sample *entity,
+                               struct error *error) {
+    return ask(sample_entity, (struct question){live, name, entity}, error);
+}
+
+static struct live_entity earlier_form(const struct entity_sample *from) {
+    return (struct live_entity){from->name,          from->fields.like,
+                                from->fields.at,     from->fields.facing,
+                                from->fields.parent, from->fields.socket,
+                                from->vars,          {from->clips.items, from->clips.count},
+                                from->move};
+}
+
+static void tell_state(void *context) {
+    const struct question *question = context;
+    struct arena *arena = &question->live->answer_memory;
+    struct live_sample sample;
+    sample_world(&(struct question){question->live, NULL, &sample});
+    const struct world_sample *world = &sample.world;
+    struct live_entity *entities = arena_alloc(arena, world->entities.count, sizeof *entities);
+    for (size_t i = 0; i < world->entities.count; i++)
+        entities[i] = earlier_form(&world->entities.items[i]);
+    struct cue *doors = arena_alloc(arena, world->doors.count, sizeof *doors);
+    for (size_t i = 0; i < world->doors.count; i++)
+        doors[i] = (struct cue){CUE_DOOR, world->at_us, .door = world->doors.items[i].name,
+                                .open = SOME_INT(world->doors.items[i].fields.open),
+                                .locked = SOME_INT(world->doors.items[i].fields.locked)};
+    *(struct live_state *)question->answer =
+        (struct live_state){sample.seq,
+                            world->at_us,
+                            sample.tick,
+                            {entities, world->entities.count},
+                            {doors, world->doors.count},
+                            {world->demolitions.items, world->demolitions.count},
+                            {world->ambience.items, world->ambience.count}};
 }
 
 enum status live_state(struct live *live, struct live_state *state, struct error *error) {
     return ask(tell_state, (struct question){live, NULL, state}, error);
 }
 
-static void tell_entity(void *context) {
-    const struct question *question = context;
-    struct live *live = question->live;
-    if (!mirror_describe_entity(&live->mirror, question->name, present_us(live),
-                                &live->answer_memory, question->answer))
-        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", question->name);
-}
-
 enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
                         struct error *error) {
-    return ask(tell_entity, (struct question){live, name, entity}, error);
+    struct entity_sample sample;
+    if (live_sample_entity(live, name, &sample, error))
+        return error->status;
+    *entity = earlier_form(&sample);
+    return STATUS_OK;
 }
 
 enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,

@@ -14,6 +14,7 @@
 #define TROUPE_RUNTIME_LIVE_LIVE_H
 
 #include "runtime/session.h"
+#include "state/world_state.h"
 
 enum {
     LIVE_COMMAND_BYTES_LIMIT = 1 << 20,
@@ -144,6 +145,23 @@ bool live_take_receipt(struct live *live, struct live_receipt *receipt);
 
 /* The present. */
 
+/* The world as the cues up to `seq` leave it, at the last frame's time. The next frame's cues carry
+ * on from it, with none missed or repeated. */
+struct live_sample {
+    int64_t seq, tick;
+    struct world_sample world;
+};
+
+/* Samples the world as shown. Before the first frame of a new session the world is empty: the cast
+ * comes as `spawn` cues. This call, live_sample_entity and live_dump each return data that lasts
+ * until the next call of any of them, or of live_frame. */
+enum status live_sample(struct live *live, struct live_sample *sample, struct error *error);
+/* Samples one entity, at a cost that does not grow with the world. An entity that does not exist is
+ * bad input. */
+enum status live_sample_entity(struct live *live, const char *name, struct entity_sample *entity,
+                               struct error *error);
+
+/* The earlier forms of those two, until their last callers have moved. */
 struct live_entity {
     const char *name, *like;
     struct point at; /* these two are its carrier's, if it is carried */

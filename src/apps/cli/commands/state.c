@@ -44,9 +44,9 @@ static void write_destination_and_clips(struct writer *writer, const struct enti
 static void print_json(struct output *out, const struct recorded_world *world, bool rendered) {
     struct bytes json = {0};
     struct writer writer = terminal_json(&json);
-    struct world_json_shape shape = {
-        .writes_nulls = true,
-        .write_more = rendered ? write_destination_and_clips : write_destination_and_claims};
+    struct world_json_shape shape = {.writes_nulls = true,
+                                     .write_more = rendered ? write_destination_and_clips
+                                                            : write_destination_and_claims};
     writer_begin_object(&writer, NULL);
     writer_int(&writer, "tick", world->tick);
     writer_value(&writer, "at_ms", &type_time, &world->sample.at_us);
