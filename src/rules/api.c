@@ -1,4 +1,4 @@
-/* The functions that rules call, and the arguments that their hooks get. */
+/* The global functions that rules can call, and the arguments that hooks receive. */
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "base/text.h"
@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-/* In instructions. */
+/* What each call is charged, in Lua instructions. */
 enum { COMMAND_COST = 100, PATH_COST = 500, PRINT_COST = 100 };
-enum { TIMERS_AN_INSTRUCTION = 2 }; /* searched for a name */
+enum { TIMERS_PER_INSTRUCTION = 2 }; /* timers searched by name for the price of one instruction */
 #define WIDEST_RADIUS_MM INT64_C(4000000000)
 
 static int give_command(lua_State *lua, int table) {
@@ -64,7 +64,7 @@ static int timer(lua_State *lua) {
     struct error error;
     if (lua_isnone(lua, 3) || lua_toboolean(lua, 3))
         delay_us = SOME_INT(values_scaled(lua, 3, SECOND_US));
-    machine_spend(lua, COMMAND_COST + host_timer_count(sim, owner) / TIMERS_AN_INSTRUCTION);
+    machine_spend(lua, COMMAND_COST + host_timer_count(sim, owner) / TIMERS_PER_INSTRUCTION);
     if (host_timer(sim, owner, name, delay_us, &error))
         machine_fail(lua, "%s", error.message);
     return 0;
@@ -144,7 +144,7 @@ static void add_printable(luaL_Buffer *line, const char *text) {
     }
 }
 
-/* It does the same work whether or not anybody reads it. */
+/* Does the same work whether or not there is a printer, so that the limits do not depend on it. */
 static int print(lua_State *lua) {
     struct rules *rules = machine_of(lua);
     int count = lua_gettop(lua);

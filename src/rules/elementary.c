@@ -1,7 +1,7 @@
-/* Elementary functions, each by a reduction to a small argument and its Taylor series.
+/* Each function reduces its argument to a small range, and sums a Taylor series.
  *
- * The build forbids fused multiply-adds. Constants are in hexadecimal or cast, since a compiler for
- * the x87 would keep more digits of a decimal one. */
+ * The build forbids fused multiply-adds. Constants are hexadecimal or cast, because a compiler for
+ * the x87 would keep extra digits of a decimal one. */
 #include "rules/elementary.h"
 
 #include <math.h>
@@ -9,16 +9,17 @@
 #include <stdint.h>
 
 #define PI 0x1.921fb54442d18p+1
-/* A head has few enough bits that its product with a count is exact; the tail is the rest. */
+/* Each constant is split in two. The head has so few bits that its product with a count is
+ * exact. */
 #define HALF_PI_HEAD 0x1.921fb544p+0
 #define HALF_PI_TAIL 0x1.0b4611a626331p-34
 #define LN_2_HEAD 0x1.62e42feep-1
 #define LN_2_TAIL 0x1.a39ef35793c76p-33
 #define WHOLE_LIMIT 0x1p50
-#define EXP_LIMIT 750 /* beyond which it is infinite, or 0 */
+#define EXP_LIMIT 750 /* beyond this, exp is infinite or 0 */
 
-/* Enough that the first one left out is below a double's last bit. */
-enum { WAVE_TERMS = 10, EXP_TERMS = 15, ODD_TERMS = 27 };
+/* The first term that is left out is smaller than a double's last bit. */
+enum { SINE_TERMS = 10, EXP_TERMS = 15, ODD_TERMS = 27 };
 
 static int64_t nearest_whole(double x) {
     return (int64_t)(x + (x < 0 ? -0.5 : 0.5));
@@ -28,8 +29,8 @@ static bool is_whole(double x) {
     return fabs(x) < WHOLE_LIMIT && x == (double)(int64_t)x;
 }
 
-/* The sine, that many quarter turns further on. */
-static double wave(double angle, int64_t quarters) {
+/* Returns sin(angle + quarters * pi / 2). */
+static double shifted_sine(double angle, int64_t quarters) {
     if (!(fabs(angle) < WHOLE_LIMIT))
         return NAN;
     int64_t passed = nearest_whole(angle / (PI / 2));
@@ -37,25 +38,25 @@ static double wave(double angle, int64_t quarters) {
     uint64_t quadrant = (uint64_t)(passed + quarters) % 4;
     bool sine = quadrant % 2 == 0;
     double sum = 1;
-    for (int n = 2 * WAVE_TERMS + sine; n > 1; n -= 2)
+    for (int n = 2 * SINE_TERMS + sine; n > 1; n -= 2)
         sum = 1 - sum * rest * rest / (n * (n - 1));
     sum *= sine ? rest : 1;
     return quadrant < 2 ? sum : -sum;
 }
 
 double elementary_sin(double angle) {
-    return wave(angle, 0);
+    return shifted_sine(angle, 0);
 }
 
 double elementary_cos(double angle) {
-    return wave(angle, 1);
+    return shifted_sine(angle, 1);
 }
 
 double elementary_tan(double angle) {
-    return wave(angle, 0) / wave(angle, 1);
+    return shifted_sine(angle, 0) / shifted_sine(angle, 1);
 }
 
-/* x (1 + s/3 + s^2/5 + ...): the arc tangent if s is -x^2, and the hyperbolic one if it is x^2. */
+/* Returns x (1 + s/3 + s^2/5 + ...), which is atan(x) if s = -x^2, and atanh(x) if s = x^2. */
 static double odd_series(double x, double s) {
     double sum = 0;
     for (int n = 2 * ODD_TERMS - 1; n > 0; n -= 2)
@@ -78,7 +79,7 @@ double elementary_atan(double y, double x) {
     return signbit(y) ? -angle : angle;
 }
 
-/* The other side of a right triangle whose longest is 1. Newton's method falls to it from above. */
+/* Returns sqrt(1 - side^2), by Newton's method from above. */
 static double other_side(double side) {
     double square = (1 - side) * (1 + side);
     if (!(square > 0))
@@ -144,7 +145,7 @@ double elementary_pow(double base, double exponent) {
     if (is_whole(exponent))
         return whole_power(base, (int64_t)exponent);
     double result = base == 1 ? 1 : elementary_exp(exponent * elementary_log(base));
-    /* So that the root of a square or a cube is whole. */
+    /* Make the root of a perfect square or cube exactly whole. */
     if (!(fabs(result) < WHOLE_LIMIT) || !is_whole(1 / exponent))
         return result;
     double root = (double)nearest_whole(result);

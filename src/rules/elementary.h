@@ -1,20 +1,21 @@
-/* The functions that each C library rounds in its own way, made of sums, products and quotients
- * alone, which IEEE 754 fixes to the bit. Outside its domain each gives the same not-a-number. */
+/* Deterministic replacements for the libm functions that Lua's `math` offers, which each C library
+ * rounds differently. They use only +, -, * and /, which IEEE 754 defines exactly. Outside its
+ * domain, each returns the same NaN. */
 #ifndef TROUPE_RULES_ELEMENTARY_H
 #define TROUPE_RULES_ELEMENTARY_H
 
-/* An angle is in radians. Past a million it loses accuracy, and past 2^50 it is out of domain. */
+/* Angles are in radians. Accuracy falls beyond a million, and the domain ends at 2^50. */
 double elementary_sin(double angle);
 double elementary_cos(double angle);
 double elementary_tan(double angle);
 double elementary_asin(double x);
 double elementary_acos(double x);
-/* Of y / x, in their quadrant. */
+/* Like atan2. */
 double elementary_atan(double y, double x);
 
 double elementary_exp(double x);
 double elementary_log(double x);
-/* Exact for a whole power of the base. */
+/* Returns the logarithm to a base. Exact when x is a whole power of the base. */
 double elementary_log_to(double x, double base);
 double elementary_pow(double base, double exponent);
 

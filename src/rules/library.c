@@ -1,5 +1,5 @@
-/* Which of Lua's library the rules get, and its basic functions. */
-#include "rules/library_operators.h"
+/* Opens the parts of Lua's standard library that rules may use, and replaces its basic
+ * functions. */
 #include "rules/machine.h"
 
 #include <lualib.h>
@@ -14,7 +14,7 @@ const char *library_push_text(lua_State *lua, int index) {
     int type = lua_type(lua, index);
     index = lua_absindex(lua, index);
     if (type == LUA_TNUMBER && isnan(lua_tonumber(lua, index)))
-        return lua_pushliteral(lua, "nan"); /* its sign is the processor's choice */
+        return lua_pushliteral(lua, "nan"); /* the sign of a NaN depends on the processor */
     if (type <= LUA_TSTRING)
         return luaL_tolstring(lua, index, NULL);
     if (luaL_getmetafield(lua, index, "__tostring") == LUA_TNIL)

@@ -1,11 +1,12 @@
-/* Lua's math, with nothing that the C library may round in its own way. */
+/* Lua's `math`, made deterministic: seeded random numbers, and elementary.h instead of libm. */
 #include "rules/elementary.h"
 #include "rules/machine.h"
 #include "sim/hooks/hook_host.h"
 
 enum { FUNCTION_COST = 10 }; /* in instructions */
 
-/* Whether Lua's own takes text depends on its patch release. */
+/* Replaces math.tointeger, because whether Lua's own accepts a string depends on its patch
+ * release. */
 static int to_integer(lua_State *lua) {
     int is_integer = 0;
     lua_Integer value = lua_tointegerx(lua, 1, &is_integer);

@@ -1,12 +1,12 @@
-/* `#`, `<=`, `>=` and `..`, with one answer on every processor and in every build of Lua. */
-#include "rules/library_operators.h"
+/* Implements `#`, `<=`, `>=` and `..` so that they give the same result on every processor and in
+ * every build of Lua. */
 
 #include "rules/machine.h"
 
 #include <math.h>
 #include <string.h>
 
-/* How many more instructions the call takes than the operator. They are not the rule's to pay. */
+/* The instructions that a call takes beyond the operator that it replaces. They are refunded. */
 enum { COMPARING_OVERHEAD = 6, CONCATENATING_OVERHEAD = 4 };
 
 void library_drop_nan_sign(lua_State *lua, int index) {
@@ -28,7 +28,8 @@ static bool either_has(lua_State *lua, int first, const char *name) {
     return has_metamethod(lua, first, name) || has_metamethod(lua, first + 1, name);
 }
 
-/* A Lua built with LUA_COMPAT_5_3 would answer from `__lt`, and any other would fail. */
+/* Evaluates <= or >=. Without `__le`, a Lua built with LUA_COMPAT_5_3 would use `__lt` and any
+ * other would fail, so this always fails. */
 static int compare(lua_State *lua, const char *sign) {
     bool plain = lua_isstring(lua, 1) && lua_type(lua, 1) == lua_type(lua, 2);
     if (!plain && !either_has(lua, 1, "__le") && either_has(lua, 1, "__lt"))
@@ -38,7 +39,7 @@ static int compare(lua_State *lua, const char *sign) {
     return 1;
 }
 
-/* `names` has a line for each operand. */
+/* `names` has the source text of each operand, one on each line. */
 static _Noreturn void refuse_operand(lua_State *lua, int operand, const char *names) {
     for (int i = 1; i < operand; i++)
         names = strchr(names, '\n') + 1;
@@ -50,8 +51,8 @@ static _Noreturn void refuse_operand(lua_State *lua, int operand, const char *na
                  names, size ? ")" : "");
 }
 
-/* From the right, as Lua does: a run of text and numbers at once, and anything else by pairs.
- * lua_concat could call the metamethod, but in Lua 5.4.4 it may then lose the result. */
+/* Concatenates from the right, as Lua does: a run of strings and numbers at once, and other values
+ * in pairs. lua_concat could call the metamethod itself, but Lua 5.4.4 may then lose the result. */
 static int concatenate(lua_State *lua, const char *names) {
     for (int last = lua_gettop(lua); last > 1; last = lua_gettop(lua)) {
         int first = last - 1;
@@ -73,7 +74,8 @@ static int concatenate(lua_State *lua, const char *names) {
     return 1;
 }
 
-/* Its last argument is a constant of the calling function, so the text outlasts the pop. */
+/* The last argument is a constant of the calling function, so its text stays valid after the
+ * pop. */
 static int operate(lua_State *lua) {
     const char *what = lua_tostring(lua, -1);
     lua_pop(lua, 1);
@@ -99,7 +101,7 @@ void library_open_operators(lua_State *lua) {
     lua_setfield(lua, -2, "__metatable");
     lua_setmetatable(lua, -2);
 
-    /* Rules could call this one by name, and it uses the C library's pow. */
+    /* Remove the strings' `__pow`: rules could call it by name, and it uses the C library's pow. */
     lua_pushliteral(lua, "");
     lua_getmetatable(lua, -1);
     lua_pushnil(lua);

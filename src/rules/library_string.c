@@ -1,14 +1,14 @@
-/* Lua's strings, with no address in them and no call that runs for ever. */
-#include "rules/library_operators.h"
+/* Lua's `string` and `utf8`, changed so that no result shows an address and no call runs for
+ * ever. */
 #include "rules/machine.h"
 
 #include <ctype.h>
 #include <string.h>
 
-enum { STEPS_AN_INSTRUCTION = 16 };
+enum { STEPS_PER_INSTRUCTION = 16 };
 
 static void spend_steps(lua_State *lua, uint64_t steps) {
-    machine_spend(lua, steps / STEPS_AN_INSTRUCTION + 1);
+    machine_spend(lua, steps / STEPS_PER_INSTRUCTION + 1);
 }
 
 static int repeat(lua_State *lua) {
@@ -37,7 +37,8 @@ static int format(lua_State *lua) {
     return machine_call_replaced(lua);
 }
 
-/* Of the single-character item that begins a pattern, which ends with a NUL. */
+/* Returns the size of the single-character item at the start of a pattern, which ends with a
+ * NUL. */
 static size_t item_size(const char *item, size_t room) {
     size_t size = item[0] == '%' ? 2 : 1;
     if (item[0] == '[') {
@@ -50,7 +51,7 @@ static size_t item_size(const char *item, size_t room) {
     return size < room ? size : room;
 }
 
-/* It may say yes wrongly, but never no. */
+/* A conservative test: it may wrongly return true, but never wrongly false. */
 static bool may_match(const char *item, unsigned char letter) {
     static const char classes[] = "adlpsuw";
     static int (*const tests[])(int) = {isalpha, isdigit, islower, ispunct,
@@ -64,14 +65,14 @@ static bool may_match(const char *item, unsigned char letter) {
     return !found || !tests[found - classes](letter) == !islower(name);
 }
 
-struct search {
+struct pattern_cost {
     const unsigned char *subject;
     size_t size;
-    uint64_t *ways; /* in which the pattern so far can end at each place */
+    uint64_t *ways; /* for each position, in how many ways the pattern so far can end there */
 };
 
-/* Moves the search over one item. `repeats` is its quantifier, or 0. */
-static void advance(lua_State *lua, struct search *search, const char *item, size_t size,
+/* Advances the count over one pattern item. `repeats` is its quantifier, or 0. */
+static void advance(lua_State *lua, struct pattern_cost *search, const char *item, size_t size,
                     int repeats) {
     bool optional = repeats && repeats != '+';
     bool loops = repeats && repeats != '?';
@@ -89,11 +90,11 @@ static void advance(lua_State *lua, struct search *search, const char *item, siz
     spend_steps(lua, steps);
 }
 
-/* Lua's matcher backtracks and cannot be interrupted, so a match pays beforehand for every way
- * that it might try. */
+/* Lua's matcher backtracks and cannot be interrupted, so a match is charged in advance for every
+ * alternative that it might try. */
 static void spend_on_pattern(lua_State *lua, bool may_anchor) {
     size_t room = 0;
-    struct search search = {0};
+    struct pattern_cost search = {0};
     search.subject = (const unsigned char *)luaL_checklstring(lua, 1, &search.size);
     const char *item = luaL_checklstring(lua, 2, &room);
     bool anchored = may_anchor && item[0] == '^';
@@ -122,7 +123,8 @@ static void spend_on_pattern(lua_State *lua, bool may_anchor) {
     }
 }
 
-/* An anchor holds at `init`, wherever that is. */
+/* With an `init` argument, `^` anchors there, so the pattern is charged as if it were
+ * unanchored. */
 static int match(lua_State *lua) {
     spend_on_pattern(lua, lua_isnoneornil(lua, 3));
     return machine_call_replaced(lua);
@@ -135,7 +137,7 @@ static int find(lua_State *lua) {
         return match(lua);
     luaL_checklstring(lua, 1, &size);
     luaL_checklstring(lua, 2, &pattern_size);
-    spend_steps(lua, (uint64_t)size * (pattern_size / STEPS_AN_INSTRUCTION + 1));
+    spend_steps(lua, (uint64_t)size * (pattern_size / STEPS_PER_INSTRUCTION + 1));
     return machine_call_replaced(lua);
 }
 
@@ -144,7 +146,7 @@ static int match_all(lua_State *lua) {
     return machine_call_replaced(lua);
 }
 
-/* Asks its upvalue, the table or function given to `gsub`, what to put in place of a match. */
+/* Gets the replacement for a match from its upvalue, the table or function given to `gsub`. */
 static int replacement(lua_State *lua) {
     lua_pushvalue(lua, lua_upvalueindex(1));
     lua_insert(lua, 1);
@@ -175,8 +177,8 @@ static void drop_nan_signs(lua_State *lua) {
         library_drop_nan_sign(lua, i);
 }
 
-/* Any function that takes text also takes a number, and writes it out. Its upvalues are Lua's own
- * function, as for machine_call_replaced, and the one to call. */
+/* Wraps a function that takes strings, since Lua converts number arguments to text. Upvalue 1 is
+ * Lua's own function, as for machine_call_replaced. Upvalue 2 is the function to call. */
 static int take_text(lua_State *lua) {
     drop_nan_signs(lua);
     return lua_tocfunction(lua, lua_upvalueindex(2))(lua);
@@ -212,7 +214,7 @@ void library_open_strings(lua_State *lua) {
                                     {"len", machine_call_replaced},
                                     {"offset", machine_call_replaced},
                                     {NULL, NULL}};
-    /* Packing follows the machine's sizes and byte order. */
+    /* Packing depends on the machine's type sizes and byte order. */
     static const luaL_Reg removed[] = {
         {"dump", NULL}, {"pack", NULL}, {"packsize", NULL}, {"unpack", NULL}, {NULL, NULL}};
     open_text_functions(lua, "string", strings);

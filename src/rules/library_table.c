@@ -1,5 +1,4 @@
-/* Lua's tables, with an order and a length that follow from their contents alone. */
-#include "rules/library_operators.h"
+/* Lua's table functions, changed so that a table's order and length depend only on its contents. */
 #include "rules/machine.h"
 
 static bool has_item(lua_State *lua, int table, lua_Integer index) {
@@ -40,10 +39,10 @@ static int raw_length(lua_State *lua) {
     return 1;
 }
 
-/* Of the two values on top of the stack, whether the upper goes before the lower. */
+/* Compares the two values on top of the stack: returns whether the upper one sorts first. */
 typedef bool precedes(lua_State *lua);
 
-/* Numbers, strings, false, true, and then all else by age. */
+/* Orders keys: numbers, strings, false, true, and then everything else by when it was created. */
 static bool key_precedes(lua_State *lua) {
     int ranks[2];
     for (int i = 0; i < 2; i++) {
@@ -60,7 +59,7 @@ static bool key_precedes(lua_State *lua) {
     return (uintptr_t)lua_topointer(lua, -1) < (uintptr_t)lua_topointer(lua, -2);
 }
 
-/* For table.sort, whose second argument may be a function. */
+/* Compares for table.sort, whose second argument may be a comparison function. */
 static bool item_precedes(lua_State *lua) {
     if (lua_isnil(lua, 2))
         return lua_compare(lua, -1, -2, LUA_OPLT);
@@ -73,7 +72,7 @@ static bool item_precedes(lua_State *lua) {
     return before;
 }
 
-/* Replaces the list on top of the stack with one in order. Ties stay as they were. */
+/* Replaces the list on top of the stack with a sorted one. The sort is stable. */
 static void merge_sort(lua_State *lua, lua_Integer count, precedes *before) {
     int from = lua_gettop(lua);
     lua_createtable(lua, (int)count, 0);
@@ -95,7 +94,8 @@ static void merge_sort(lua_State *lua, lua_Integer count, precedes *before) {
     lua_pop(lua, 1);
 }
 
-/* The key is on top of the stack. A library function is not in Lua's memory, so it has no age. */
+/* Checks the key on top of the stack. A library function is not in Lua's memory, so its address
+ * gives no order. */
 static void check_key(lua_State *lua) {
     if (lua_iscfunction(lua, -1))
         machine_fail(lua, "a table with a built-in function as a key has no order");
@@ -114,7 +114,7 @@ lua_Integer library_push_keys(lua_State *lua, int index) {
     return count;
 }
 
-/* It looks at every key, so `pairs` does not go through it. */
+/* Each call scans every key, so `pairs` has its own iterator. */
 static int next(lua_State *lua) {
     enum { TABLE = 1, AFTER, BEST, KEY };
     luaL_checktype(lua, TABLE, LUA_TTABLE);
@@ -140,7 +140,8 @@ static int next(lua_State *lua) {
     return 2;
 }
 
-/* Its upvalues are the table, its keys, and how many have been passed. */
+/* The iterator of `pairs`. Its upvalues are the table, its sorted keys, and the position
+ * reached. */
 static int next_listed(lua_State *lua) {
     for (lua_Integer i = lua_tointeger(lua, lua_upvalueindex(3)) + 1;; i++, lua_pop(lua, 2)) {
         if (lua_rawgeti(lua, lua_upvalueindex(2), i) == LUA_TNIL)
@@ -233,7 +234,8 @@ static int remove_item(lua_State *lua) {
     return 1;
 }
 
-/* For a function whose last two arguments are a range, which by default is the whole list. */
+/* Fills in and charges for a function's last two arguments, a range that defaults to the whole
+ * list. */
 static void complete_range(lua_State *lua, int last) {
     lua_settop(lua, last);
     if (lua_isnil(lua, last)) {

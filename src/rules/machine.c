@@ -1,26 +1,27 @@
-/* Lua's memory and limits, and how a failure gets its file and line. */
+/* Lua's allocator and limits, and the file and line in a failure's message. */
 #include "rules/machine.h"
 
 #include "base/text.h"
+#include "platform/clock.h"
+#include "platform/system.h"
 #include "sim/failure_site.h"
 #include "sim/hooks/hook_host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     MEGABYTE = 1 << 20,
     ALIGNMENT = 16,
     STRING_HEADER_BYTES = 64,
-    /* While Lua moves its stack, which is never this large, the line cannot be asked for. So a
-     * smaller block may still grow past the limit, and the next new one fails instead. */
+    /* While Lua is moving its stack, the current line cannot be queried. The stack is never this
+     * large. So a smaller block may grow past the limit, and the next new block fails instead. */
     STACK_BYTES = 17 * MEGABYTE,
     LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE,
     REGION_BYTES = LIMIT_BYTES + 2 * STACK_BYTES,
     COUNT_EVERY = 1000,
-    RECURSION_DEPTH = 10000, /* calls so deep are the likely reason for running out */
+    RECURSION_DEPTH = 10000, /* at this depth, recursion is the likely reason for running out */
 };
 
 int machine_line(lua_State *lua) {
@@ -35,14 +36,15 @@ static size_t aligned(size_t size) {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-/* Lua's own unwinding would run the rule's `__close` handlers, which can go on for ever. */
+/* Jumps straight out. Lua's own unwinding would run the rule's `__close` handlers, which might
+ * never end. */
 static _Noreturn void leave(struct rules *rules) {
     longjmp(rules->exit, 1);
 }
 
-static _Noreturn void refuse(struct rules *rules, const char *limit, bool stack_is_sound) {
+static _Noreturn void refuse(struct rules *rules, const char *limit, bool stack_is_valid) {
     lua_Debug frame;
-    if (stack_is_sound) {
+    if (stack_is_valid) {
         rules->line = machine_line(rules->lua);
         traceback_take(rules);
         if (lua_getstack(rules->lua, RECURSION_DEPTH, &frame))
@@ -52,7 +54,7 @@ static _Noreturn void refuse(struct rules *rules, const char *limit, bool stack_
     leave(rules);
 }
 
-/* For a new block, `old_size` is the type of what it will hold. */
+/* Lua's allocator. For a new block, `old_size` is the Lua type that the block will hold. */
 static void *allocate(void *context, void *old, size_t old_size, size_t size) {
     struct rules *rules = context;
     if (!size || (old && size <= old_size))
@@ -83,15 +85,14 @@ void machine_fail(lua_State *lua, const char *format, ...) {
     leave(rules);
 }
 
-static void look_at_clock(lua_State *lua, struct rules *rules) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+static void check_clock(lua_State *lua, struct rules *rules) {
+    int64_t now_s = clock_thread_cpu_us() / SECOND_US;
     if (!rules->cpu_deadline_s)
-        rules->cpu_deadline_s = now.tv_sec + RULES_CPU_LIMIT_S;
-    if (now.tv_sec > rules->cpu_deadline_s)
+        rules->cpu_deadline_s = now_s + RULES_CPU_LIMIT_S;
+    if (now_s > rules->cpu_deadline_s)
         machine_fail(lua, "ran for more than %d seconds; is this an endless loop?",
                      RULES_CPU_LIMIT_S);
-    rules->next_look = rules->spent + COUNT_EVERY;
+    rules->next_clock_check = rules->spent + COUNT_EVERY;
 }
 
 void machine_spend(lua_State *lua, uint64_t instructions) {
@@ -100,8 +101,8 @@ void machine_spend(lua_State *lua, uint64_t instructions) {
         machine_fail(lua, "needs more than %d instructions; is this an endless loop?",
                      RULES_INSTRUCTION_LIMIT);
     rules->spent += (int64_t)instructions;
-    if (rules->spent >= rules->next_look)
-        look_at_clock(lua, rules);
+    if (rules->spent >= rules->next_clock_check)
+        check_clock(lua, rules);
 }
 
 static void count(lua_State *lua, lua_Debug *frame) {
@@ -126,7 +127,8 @@ static int take_error(lua_State *lua) {
     machine_fail(lua, "%.700s", library_push_text(lua, 1));
 }
 
-/* The chunk has no name, so Lua's own messages begin ":LINE: ". */
+/* Splits the line number from a message. The chunk has no name, so Lua's messages begin ":LINE:
+ * ". */
 static const char *take_line(const char *message, int *line) {
     char *rest = NULL;
     long number = message[0] == ':' ? strtol(message + 1, &rest, 10) : 0;
@@ -136,7 +138,7 @@ static const char *take_line(const char *message, int *line) {
     return rest + 2;
 }
 
-/* It is recorded, and a recording's text is UTF-8. */
+/* A failure's text goes into the recording, where it must be valid UTF-8. */
 static void make_printable(char *text, bool has_lines) {
     text_make_valid(text);
     for (char *at = text; *at; at++)
@@ -166,40 +168,21 @@ static enum status explain(struct rules *rules, enum status status, struct error
     return status;
 }
 
-#if defined(__i386__) && defined(__GLIBC__)
-#include <fpu_control.h>
-
-/* The x87 rounds twice unless it is told to work in doubles. Returns the mode before. */
-static unsigned set_precision(unsigned mode) {
-    fpu_control_t old = 0;
-    fpu_control_t wanted = (fpu_control_t)mode;
-    _FPU_GETCW(old);
-    _FPU_SETCW(wanted);
-    return old;
-}
-#define DOUBLE_PRECISION ((_FPU_DEFAULT & ~_FPU_EXTENDED) | _FPU_DOUBLE)
-#else
-static unsigned set_precision(unsigned mode) {
-    return mode;
-}
-#define DOUBLE_PRECISION 0
-#endif
-
-static bool succeeds(struct rules *rules) {
+/* Calls the function on Lua's stack. A failure is left in `failure`. */
+static void run_protected(void *context) {
+    struct rules *rules = context;
     if (setjmp(rules->exit))
-        return false;
-    if (lua_pcall(rules->lua, 1, 0, 1) == LUA_OK)
-        return true;
-    /* Only an error in the telling of an error comes back this way. */
-    error_set(&rules->failure, STATUS_FAILED, "an error that cannot be put into words");
-    return false;
+        return;
+    /* The error handler never returns, so the call fails only if the handler itself does. */
+    if (lua_pcall(rules->lua, 1, 0, 1) != LUA_OK)
+        error_set(&rules->failure, STATUS_FAILED, "an error that cannot be put into words");
 }
 
 enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
                         enum status failure, struct error *error) {
     lua_State *lua = rules->lua;
     rules->spent = rules->cpu_deadline_s = rules->line = 0;
-    rules->next_look = COUNT_EVERY;
+    rules->next_clock_check = COUNT_EVERY;
     rules->has_stream = rules->raised = false;
     rules->traceback[0] = '\0';
     lua_settop(lua, 0);
@@ -207,12 +190,10 @@ enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
     lua_pushcfunction(lua, take_error);
     lua_pushcfunction(lua, work);
     lua_pushlightuserdata(lua, argument);
-    locale_t outer_locale = uselocale(rules->locale);
-    unsigned outer_precision = set_precision(DOUBLE_PRECISION);
-    bool succeeded = succeeds(rules);
-    (void)set_precision(outer_precision);
-    uselocale(outer_locale);
-    return succeeded ? STATUS_OK : explain(rules, failure, error);
+    rules->failure.status = STATUS_OK;
+    if (!system_run_in_c_locale(run_protected, rules))
+        return error_no_memory(error);
+    return rules->failure.status ? explain(rules, failure, error) : STATUS_OK;
 }
 
 enum status machine_freeze(struct rules *rules, struct error *error) {
@@ -255,7 +236,8 @@ void machine_replace(lua_State *lua, const luaL_Reg *functions) {
     }
 }
 
-/* In this frame, so that a complaint about an argument names the function that the rule called. */
+/* Calls it in the current frame, so that an argument error names the function that the rule
+ * called. */
 int machine_call_replaced(lua_State *lua) {
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }

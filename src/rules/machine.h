@@ -1,37 +1,36 @@
-/* The Lua machine that the files of this layer share, and its limits.
+/* The sandboxed Lua state and its limits. Private to src/rules/.
  *
  * Invariants:
- * - All of Lua's memory is one region, handed out in order and never collected. So an object's
- *   address tells its age, and no finaliser or weak table can ever act.
- * - The region is copied once the file's top level has run, and put back before every hook. So
- *   nothing survives a hook, wherever it was put.
- * - Lua leaves a C function by longjmp, so such a function holds no memory but Lua's.
- * - An error, or passing a limit, leaves Lua at once and ends the session. No rule can catch that
- *   or run after it, so no limit decides anything. */
+ * - All of Lua's memory is one region, allocated in order and never collected. So addresses give
+ *   the order of creation, and no finaliser or weak table can ever act.
+ * - The region is saved ("frozen") after the file's top level has run, and restored ("thawed")
+ *   before every hook. So nothing survives a hook, wherever it was stored.
+ * - Lua leaves a C function by longjmp, so such a function may hold no memory except Lua's.
+ * - An error, or exceeding a limit, leaves Lua at once and ends the session. No rule can catch that
+ *   or run after it, so a limit never changes a decision. */
 #ifndef TROUPE_RULES_MACHINE_H
 #define TROUPE_RULES_MACHINE_H
 
+#include "base/bytes.h"
 #include "base/random.h"
 #include "rules/rules.h"
 
 #include <lauxlib.h>
-#include <locale.h>
 #include <lua.h>
 #include <setjmp.h>
 
-/* Each is for one hook, or for the top level. */
+/* Each limit applies to one call of a hook, or to the top level. */
 enum {
     RULES_INSTRUCTION_LIMIT = 10000000,
     RULES_MEMORY_LIMIT_MB = 64,
     RULES_STRING_LIMIT_MB = 1,
-    RULES_CPU_LIMIT_S = 10, /* for few instructions that are each slow */
+    RULES_CPU_LIMIT_S = 10, /* catches code with few instructions that are each slow */
     RULES_TRACEBACK_SIZE = 4096,
 };
 
 struct rules {
     char *file;
     struct rules_printer printer;
-    locale_t locale;
     lua_State *lua;
     uint32_t wanted;
     int hook_lines[HOOK_KIND_COUNT];
@@ -39,14 +38,14 @@ struct rules {
     uint8_t *region, *image;
     size_t used, image_size;
 
-    /* Of the call in progress. */
+    /* The call in progress: */
     struct sim *sim; /* NULL at the top level */
     const struct hook_call *call;
-    int64_t spent, next_look, cpu_deadline_s;
+    int64_t spent, next_clock_check, cpu_deadline_s;
     jmp_buf exit;
     struct error failure;
-    int line;    /* of the failure, or 0 */
-    bool raised; /* by Lua, so the words are the rule's own */
+    int line;    /* the line of the failure, or 0 */
+    bool raised; /* the failure was raised in Lua, so the rule chose its message */
     char traceback[RULES_TRACEBACK_SIZE];
     bool has_stream;
     struct random stream;
@@ -59,66 +58,90 @@ static inline struct rules *machine_of(lua_State *lua) {
 
 /* machine.c */
 
-/* Starts an empty Lua, in place of any before. */
+/* Starts an empty Lua state, replacing any earlier one. */
 enum status machine_boot(struct rules *rules, struct error *error);
-/* Runs `work` under the limits and the C locale. A failure has that status and names FILE:LINE,
- * and leaves a Lua that is only fit to be thawed or booted. */
+/* Runs `work` under the limits, in the C locale. On failure it returns the status `failure` with a
+ * message that names FILE:LINE, and the state must be thawed or booted before its next use. */
 enum status machine_run(struct rules *rules, lua_CFunction work, void *argument,
                         enum status failure, struct error *error);
 enum status machine_freeze(struct rules *rules, struct error *error);
 void machine_thaw(struct rules *rules);
-/* Counts work done in C as so many instructions. */
+/* Charges work done in C against the instruction limit. */
 void machine_spend(lua_State *lua, uint64_t instructions);
-/* The line of the rules that is running, or 0. */
+/* Returns the line of the rules that is running, or 0. */
 int machine_line(lua_State *lua);
 _Noreturn void machine_fail(lua_State *lua, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Fails at the top level, where there is no simulation yet. */
+/* Returns the simulation. Fails at the top level, where there is none yet. */
 struct sim *machine_sim(lua_State *lua);
-/* The same, once it has been told which line is asking. */
+/* Like machine_sim, and also tells the simulation which line is making the change. */
 struct sim *machine_sim_to_change(lua_State *lua);
-/* Sets each function in the table on top of the stack, with the one it replaces as its upvalue. */
+/* Sets each function in the table on top of the stack. The function that it replaces becomes its
+ * upvalue. A NULL function removes the name. */
 void machine_replace(lua_State *lua, const luaL_Reg *functions);
-/* Calls that upvalue with the whole stack, and returns the number of results. */
+/* Calls the replaced function with the whole stack, and returns the number of results. */
 int machine_call_replaced(lua_State *lua);
 
 /* traceback.c */
 
-/* Fills in `traceback` from the calls in progress, if they are a hook's. */
+/* Fills in `traceback` from the call stack, if a hook is running. */
 void traceback_take(struct rules *rules);
 
-/* library.c and library_*.c: Lua's own library, without what could vary or run for ever. */
+/* library.c and library_*.c: Lua's standard library, without anything that could differ between
+ * machines or run for ever. */
 
 void library_open(lua_State *lua);
 void library_open_tables(lua_State *lua);
 void library_open_strings(lua_State *lua);
 void library_open_math(lua_State *lua);
-/* As `#`. */
+/* Returns what `#` gives. */
 lua_Integer library_length(lua_State *lua, int index);
-/* Pushes a list of the table's keys, in the order of `pairs`, and returns how many. */
+/* Pushes a list of the table's keys, in the order of `pairs`, and returns their number. */
 lua_Integer library_push_keys(lua_State *lua, int index);
 /* Pushes what `tostring` gives. */
 const char *library_push_text(lua_State *lua, int index);
 
-/* values.c: the simulation's values as Lua's, and back. */
+/* values.c: converts between the simulation's values and Lua's. */
 
 void values_open(lua_State *lua);
 void values_push_scaled(lua_State *lua, int64_t value, int64_t scale);
 void values_push_point(lua_State *lua, struct point point);
-/* Nil for NULL. */
+/* Pushes nil for NULL. */
 void values_push_entity(lua_State *lua, const char *name);
-/* NULL if it is not an entity. */
+/* Returns an entity's name, or NULL if the value is not an entity. */
 const char *values_entity(lua_State *lua, int index);
-/* A string with no NUL in it. */
+/* Returns a string argument in Unicode's composed form. Fails if it contains NUL. */
 const char *values_text(lua_State *lua, int index);
 int64_t values_scaled(lua_State *lua, int index, int64_t scale);
-/* Of an entity, a name or a point. */
+/* Returns the position of an entity, an entity's name, or a point. */
 struct point values_place(lua_State *lua, int index);
-/* It lasts until the next call. */
+/* Returns a value as JSON, which is valid until the next call. */
 const char *values_json(lua_State *lua, int index);
 
 /* api.c: the functions that rules call, and the arguments of hooks. */
 
 void api_open(lua_State *lua);
 int api_push_arguments(lua_State *lua, const struct hook_call *call);
+
+/* library_operators.c: the operators that rewrite.c turns into calls. */
+
+/* Call after Lua's string library is open. */
+void library_open_operators(lua_State *lua);
+/* Call before Lua converts a value to text. The sign of a NaN depends on the processor, and only
+ * text can reveal it. */
+void library_drop_nan_sign(lua_State *lua, int index);
+
+/* rewrite.c: rewrites a rules file to call library_operators.c wherever Lua's own operator could
+ * give a different result on another machine. Lua cannot override these for plain values.
+ *
+ *     #t            true^t                           holes in t
+ *     a <= b        (false^0)(a, b, "<=")            whether `__lt` is used for a missing `__le`
+ *     a .. b .. c   (false^0)(a, b, c, "a\nb\nc\n")  the sign of a NaN
+ *
+ * Rules may not use `^`, so they can neither hide nor replace its metamethod for booleans. Every
+ * token stays on its line. */
+
+/* Appends the rewritten text. The input must be known to compile, which also limits how deeply it
+ * nests. Returns the line of its first `^`, or 0 if it has none. */
+int rewrite_rules(const char *text, struct bytes *out);
 
 #endif

@@ -1,23 +1,24 @@
-/* Finding the operands of Lua's operators. Statements are only copied: the keywords and signs
- * between expressions need no parsing, except to find the `end` of a function. */
-#include "rules/rewrite.h"
+/* Parses just enough Lua to find the operands of operators. Statements are only copied: the
+ * keywords and signs between expressions need no parsing, except to find the `end` of a
+ * function. */
+#include "rules/machine.h"
 
 #include "rules/scan.h"
 
 #include <string.h>
 
-enum { LONGEST_NAME = 60 }; /* of an operand, in an error */
+enum { LONGEST_NAME = 60 }; /* of an operand that an error message quotes */
 
 struct rewriter {
     struct lexeme next; /* never blank; empty at the end */
     const char *copied; /* the end of the last token taken */
     struct bytes *out;
-    size_t calls; /* made so far */
+    size_t calls; /* the number of calls inserted so far */
     int power_line;
-    bool may_have_lt; /* or else Lua's own <= is sound, and faster */
+    bool may_have_lt; /* if false, Lua's own <= is safe, and faster */
 };
 
-/* `list` has a space before and after each of its items. */
+/* Returns whether the next token is in `list`, which has a space before and after each item. */
 static bool next_is(const struct rewriter *rewriter, const char *list) {
     const struct lexeme *next = &rewriter->next;
     if (!next->size)
@@ -55,8 +56,8 @@ static void insert(struct bytes *out, size_t at, const char *text) {
     memcpy(out->data + at, text, size); // NOLINT(bugprone-not-null-terminated-result)
 }
 
-/* Makes a call of the operands written since `start`. It closes before the blanks that follow them,
- * which may end in a comment. The last argument also keeps a call before it to one result. */
+/* Wraps the operands written since `start` in a call. It closes before the blanks that follow them,
+ * which may end in a comment. The last argument also truncates a preceding call to one result. */
 static void make_call(struct rewriter *rewriter, size_t start, const char *last_argument) {
     struct bytes *out = rewriter->out;
     size_t blanks = (size_t)(rewriter->next.text - rewriter->copied);
@@ -80,7 +81,7 @@ static bool next_is_literal(const struct rewriter *rewriter) {
 
 static void copy_block(struct rewriter *rewriter);
 
-/* From the next token to the one that closes it. */
+/* Copies from the next token to the one that closes it. */
 static void copy_enclosed(struct rewriter *rewriter) {
     take(rewriter);
     copy_block(rewriter);
@@ -102,7 +103,7 @@ static void copy_suffixes(struct rewriter *rewriter) {
     }
 }
 
-/* There is none after the `>` of `<const>`. */
+/* There may be no operand, as after the `>` of `<const>`. */
 static void copy_operand(struct rewriter *rewriter) {
     while (next_is(rewriter, " not - ~ # ")) {
         if (scan_is(&rewriter->next, "#"))
@@ -127,7 +128,7 @@ static void copy_arithmetic(struct rewriter *rewriter) {
         take(rewriter);
 }
 
-/* Adds an operand's text to the inside of a Lua string, if it is short and on one line. */
+/* Appends an operand's text, escaped for a Lua string, if it is short and on one line. */
 static void add_name(struct bytes *names, const char *text, const char *end) {
     size_t size = (size_t)(end - text);
     if (size <= LONGEST_NAME && !memchr(text, '\n', size) && !memchr(text, '\r', size))
@@ -176,12 +177,13 @@ static void copy_comparison(struct rewriter *rewriter) {
         copy_bitwise(rewriter);
         make_call(rewriter, start, sign);
     }
-    /* After a literal, a bracket begins a statement. If a call now ends there, it would not. */
+    /* A bracket after a literal begins a new statement, but after an inserted call it would
+     * continue that call. */
     if (scan_is(&rewriter->next, "(") && rewriter->calls != calls)
         bytes_append_text(rewriter->out, ";");
 }
 
-/* As far as the token that closes it, or the end of the file. */
+/* Copies up to the token that closes the block, or to the end of the file. */
 static void copy_block(struct rewriter *rewriter) {
     while (rewriter->next.size && !next_is(rewriter, " end ) ] } ")) {
         if (next_is(rewriter, " do if [ "))
@@ -196,7 +198,7 @@ static void copy_block(struct rewriter *rewriter) {
 
 int rewrite_rules(const char *text, struct bytes *out) {
     struct rewriter rewriter = {.next = {.text = text, .line = 1}, .out = out};
-    /* There is no other way to a metatable. */
+    /* Rules cannot reach a metatable without one of these words. */
     rewriter.may_have_lt = strstr(text, "metatable") || strstr(text, "_G") || strstr(text, "_ENV");
     copy_blanks(&rewriter);
     copy_block(&rewriter);

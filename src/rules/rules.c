@@ -1,13 +1,12 @@
-/* Loading a rules file, and calling its hooks. */
+/* Loads a rules file, and calls its hooks. */
 #include "base/text.h"
 #include "rules/machine.h"
-#include "rules/rewrite.h"
 #include "rules/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct loading {
+struct rules_loader {
     const char *text;
     struct bytes rewritten, code;
     int local_hook_lines[HOOK_KIND_COUNT];
@@ -20,12 +19,12 @@ static void load_chunk(lua_State *lua, const void *chunk, size_t size, const cha
         lua_error(lua);
 }
 
-static void find_local_hooks(struct loading *loading) {
+static void find_local_hooks(struct rules_loader *loader) {
     bool after_local = false;
-    for (struct lexeme lexeme = {.text = loading->text, .line = 1}; scan_next(&lexeme);) {
+    for (struct lexeme lexeme = {.text = loader->text, .line = 1}; scan_next(&lexeme);) {
         for (size_t kind = 0; after_local && kind < HOOK_KIND_COUNT; kind++)
             if (scan_is(&lexeme, hook_names[kind]))
-                loading->local_hook_lines[kind] = lexeme.line;
+                loader->local_hook_lines[kind] = lexeme.line;
         if (lexeme.kind != LEXEME_BLANK && !scan_is(&lexeme, "function"))
             after_local = scan_is(&lexeme, "local");
     }
@@ -37,19 +36,20 @@ static int keep_code(lua_State *lua, const void *data, size_t size, void *code) 
     return 0;
 }
 
-/* The text as written is compiled first, so that a syntax error quotes it. */
+/* Compiles the original text before the rewritten one, so that a syntax error quotes the
+ * original. */
 static int compile(lua_State *lua) {
-    struct loading *loading = lua_touserdata(lua, 1);
-    load_chunk(lua, loading->text, strlen(loading->text), "t");
-    find_local_hooks(loading);
-    int power_line = rewrite_rules(loading->text, &loading->rewritten);
+    struct rules_loader *loader = lua_touserdata(lua, 1);
+    load_chunk(lua, loader->text, strlen(loader->text), "t");
+    find_local_hooks(loader);
+    int power_line = rewrite_rules(loader->text, &loader->rewritten);
     if (power_line)
         machine_fail(lua, ":%d: ^ differs from one machine to another; multiply, or use math.pow",
                      power_line);
-    const char *text = bytes_text(&loading->rewritten);
+    const char *text = bytes_text(&loader->rewritten);
     load_chunk(lua, text, strlen(text), "t");
-    lua_dump(lua, keep_code, &loading->code, false);
-    if (loading->rewritten.failed || loading->code.failed)
+    lua_dump(lua, keep_code, &loader->code, false);
+    if (loader->rewritten.failed || loader->code.failed)
         machine_fail(lua, "out of memory");
     return 0;
 }
@@ -68,8 +68,8 @@ static int line_of_word(const char *text, const char *word) {
     return 1;
 }
 
-/* The global's value is on top of the stack. */
-static void consider_global(lua_State *lua, const struct loading *loading, const char *name) {
+/* Registers a global as a hook, or reports a misspelt hook. Its value is on top of the stack. */
+static void consider_global(lua_State *lua, const struct rules_loader *loader, const char *name) {
     struct rules *rules = machine_of(lua);
     struct nearest nearest = {.word = name};
     for (size_t kind = 0; kind < HOOK_KIND_COUNT; kind++) {
@@ -77,8 +77,7 @@ static void consider_global(lua_State *lua, const struct loading *loading, const
         if (strcmp(name, hook_names[kind]) != 0)
             continue;
         if (!lua_isfunction(lua, -1))
-            machine_fail(lua, ":%d: %s must be a function", line_of_word(loading->text, name),
-                         name);
+            machine_fail(lua, ":%d: %s must be a function", line_of_word(loader->text, name), name);
         rules->wanted |= UINT32_C(1) << kind;
         rules->hook_lines[kind] = line_of_function(lua);
         return;
@@ -92,17 +91,17 @@ static void consider_global(lua_State *lua, const struct loading *loading, const
 }
 
 static int run_top_level(lua_State *lua) {
-    struct loading *loading = lua_touserdata(lua, 1);
+    struct rules_loader *loader = lua_touserdata(lua, 1);
     library_open(lua);
     values_open(lua);
     api_open(lua);
-    load_chunk(lua, loading->code.data, loading->code.size, "b");
+    load_chunk(lua, loader->code.data, loader->code.size, "b");
     lua_call(lua, 0, 0);
     return 0;
 }
 
 static int find_hooks(lua_State *lua) {
-    struct loading *loading = lua_touserdata(lua, 1);
+    struct rules_loader *loader = lua_touserdata(lua, 1);
     lua_pushglobaltable(lua);
     lua_Integer count = library_push_keys(lua, 2);
     for (lua_Integer i = 1; i <= count; i++, lua_settop(lua, 3)) {
@@ -110,28 +109,28 @@ static int find_hooks(lua_State *lua) {
             continue;
         lua_pushvalue(lua, 4);
         lua_rawget(lua, 2);
-        consider_global(lua, loading, lua_tostring(lua, 4));
+        consider_global(lua, loader, lua_tostring(lua, 4));
     }
     for (size_t kind = 0; kind < HOOK_KIND_COUNT; kind++)
-        if (loading->local_hook_lines[kind] && !(machine_of(lua)->wanted >> kind & 1))
+        if (loader->local_hook_lines[kind] && !(machine_of(lua)->wanted >> kind & 1))
             machine_fail(lua, ":%d: %s is local, so it would never be called; remove \"local\"",
-                         loading->local_hook_lines[kind], hook_names[kind]);
+                         loader->local_hook_lines[kind], hook_names[kind]);
     return 0;
 }
 
-/* Compiling has a machine to itself, so that its litter is not copied for every hook. */
+/* Compiles in a separate Lua state, so that the compiler's garbage is not copied for every hook. */
 static enum status load(struct rules *rules, const char *text, struct error *error) {
-    struct loading loading = {.text = text};
+    struct rules_loader loader = {.text = text};
     bool failed = machine_boot(rules, error) ||
-                  machine_run(rules, compile, &loading, STATUS_BAD_INPUT, error) ||
+                  machine_run(rules, compile, &loader, STATUS_BAD_INPUT, error) ||
                   machine_boot(rules, error) ||
-                  machine_run(rules, run_top_level, &loading, STATUS_BAD_INPUT, error) ||
+                  machine_run(rules, run_top_level, &loader, STATUS_BAD_INPUT, error) ||
                   machine_freeze(rules, error) ||
-                  machine_run(rules, find_hooks, &loading, STATUS_BAD_INPUT, error);
-    if (loading.rewritten.failed || loading.code.failed)
+                  machine_run(rules, find_hooks, &loader, STATUS_BAD_INPUT, error);
+    if (loader.rewritten.failed || loader.code.failed)
         error_no_memory(error);
-    bytes_release(&loading.rewritten);
-    bytes_release(&loading.code);
+    bytes_release(&loader.rewritten);
+    bytes_release(&loader.code);
     return failed ? error->status : STATUS_OK;
 }
 
@@ -143,10 +142,8 @@ enum status rules_create(const struct source *source, struct rules_printer print
         return error_no_memory(error);
     made->printer = printer;
     made->file = strdup(source->name);
-    made->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    enum status status = made->file && made->locale
-                             ? load(made, source->text ? source->text : "", error)
-                             : error_no_memory(error);
+    enum status status =
+        made->file ? load(made, source->text ? source->text : "", error) : error_no_memory(error);
     if (status)
         rules_destroy(made);
     else
@@ -157,8 +154,6 @@ enum status rules_create(const struct source *source, struct rules_printer print
 void rules_destroy(struct rules *rules) {
     if (!rules)
         return;
-    if (rules->locale)
-        freelocale(rules->locale);
     bytes_release(&rules->json);
     free(rules->file);
     free(rules->image);
@@ -187,11 +182,11 @@ struct hooks rules_hooks(struct rules *rules) {
 }
 
 struct constant {
-    const struct loading *loading;
+    const struct rules_loader *loader;
     struct lexeme lexeme;
 };
 
-/* Lua itself reads the escapes. */
+/* Has Lua evaluate the constant, so that its escapes are decoded. */
 static int visit_constant(lua_State *lua) {
     const struct constant *constant = lua_touserdata(lua, 1);
     luaL_Buffer chunk;
@@ -200,8 +195,8 @@ static int visit_constant(lua_State *lua) {
     luaL_addlstring(&chunk, constant->lexeme.text, constant->lexeme.size);
     load_chunk(lua, luaL_buffaddr(&chunk), luaL_bufflen(&chunk), "t");
     lua_call(lua, 0, 1);
-    constant->loading->visit(constant->loading->context, lua_tostring(lua, -1),
-                             constant->lexeme.line);
+    constant->loader->visit(constant->loader->context, lua_tostring(lua, -1),
+                            constant->lexeme.line);
     return 0;
 }
 
@@ -210,8 +205,8 @@ enum status rules_check(const struct source *source,
                         struct error *error) {
     struct rules *rules = NULL;
     enum status status = rules_create(source, (struct rules_printer){0}, &rules, error);
-    struct loading loading = {.visit = visit, .context = context};
-    struct constant constant = {&loading, {.text = source->text ? source->text : "", .line = 1}};
+    struct rules_loader loader = {.visit = visit, .context = context};
+    struct constant constant = {&loader, {.text = source->text ? source->text : "", .line = 1}};
     while (rules && !status && visit && scan_next(&constant.lexeme)) {
         if (constant.lexeme.kind != LEXEME_STRING)
             continue;

@@ -1,4 +1,5 @@
-/* A game's rules in Lua, as hooks for the simulation. */
+/* Runs a scenario's Lua rules in a deterministic sandbox, as hooks for the simulation
+ * (sim/hooks/hook.h). The runtime creates them, and `troupe check` checks them. */
 #ifndef TROUPE_RULES_RULES_H
 #define TROUPE_RULES_RULES_H
 
@@ -7,22 +8,23 @@
 
 struct rules;
 
-/* Where `print` goes: one line of UTF-8 with no control characters. All zeroes discards it. */
+/* Receives each `print` as one line of UTF-8 with no control characters. A zeroed printer discards
+ * it. */
 struct rules_printer {
     void (*print)(void *context, const char *line);
     void *context;
 };
 
-/* Compiles the file and runs its top level. A mistake is bad input at FILE:LINE. The rules belong
- * to one thread at a time, and keep nothing from hook to hook. */
+/* Compiles the file and runs its top level. A mistake gives STATUS_BAD_INPUT with FILE:LINE. Only
+ * one thread may use the rules at a time, and they keep no state from one hook to the next. */
 enum status rules_create(const struct source *source, struct rules_printer printer,
                          struct rules **rules, struct error *error);
 void rules_destroy(struct rules *rules);
-/* None for NULL. */
+/* Returns the hooks that the rules define. NULL has none. */
 struct hooks rules_hooks(struct rules *rules);
 
-/* Finds what rules_create would. If all is well, tells `visit` (which may be NULL) of each string
- * constant, in the order written. */
+/* Reports the same mistakes as rules_create. If there are none, calls `visit` (which may be NULL)
+ * for each string constant, in source order. */
 enum status rules_check(const struct source *source,
                         void (*visit)(void *context, const char *text, int line), void *context,
                         struct error *error);

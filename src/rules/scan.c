@@ -1,4 +1,4 @@
-/* Splitting Lua into tokens. */
+/* Measures each kind of Lua token. */
 #include "rules/scan.h"
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 static const char word_letters[] =
     "abcdefghijklmnopqrstuvwxyz_ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
-/* Of [==[ ... ]==], or 0 if none begins here. */
+/* Returns the size of a long bracket, [==[ ... ]==], or 0 if none begins here. */
 static size_t long_bracket_size(const char *text) {
     size_t level = text[0] == '[' ? strspn(text + 1, "=") : 0;
     if (text[0] != '[' || text[level + 1] != '[')

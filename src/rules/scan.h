@@ -1,20 +1,21 @@
-/* Splits Lua that is known to compile into its tokens. */
+/* A tokeniser for Lua source that is known to compile. Used to rewrite rules, and to fingerprint
+ * them. */
 #ifndef TROUPE_RULES_SCAN_H
 #define TROUPE_RULES_SCAN_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Begin with `text` at the source and `line` at 1. */
+/* To start, set `text` to the source and `line` to 1. */
 struct lexeme {
-    /* A comment is blank. */
+    /* A comment counts as blank. */
     enum { LEXEME_BLANK, LEXEME_WORD, LEXEME_NUMBER, LEXEME_STRING, LEXEME_SIGN } kind;
     const char *text;
     size_t size;
     int line;
 };
 
-/* Moves to the next; false at the end. */
+/* Moves to the next token. Returns false at the end. */
 bool scan_next(struct lexeme *lexeme);
 bool scan_is(const struct lexeme *lexeme, const char *text);
 

@@ -1,5 +1,5 @@
-/* The calls that led to a rule's failure. Lua's own luaL_traceback allocates, which a rule that has
- * run out of memory cannot do. */
+/* Formats the call stack of a failed rule. Lua's own luaL_traceback allocates, which is impossible
+ * when the rule has run out of memory. */
 #include "rules/machine.h"
 
 #include <stdio.h>
@@ -17,7 +17,7 @@ PRINTF_LIKE(2, 3) static void add_line(struct rules *rules, const char *format, 
     va_end(arguments);
 }
 
-/* Asking for a level costs as much as its depth, so they are not counted one by one. */
+/* Counts by binary search, because querying a level costs time in proportion to its depth. */
 static int count_levels(lua_State *lua) {
     lua_Debug frame;
     int count = 0;
@@ -27,7 +27,7 @@ static int count_levels(lua_State *lua) {
     return count;
 }
 
-/* Lua knows no name for a function that C has called, as the hook is. */
+/* Lua has no name for a function that was called from C, so the hook's name is supplied here. */
 static void add_call(struct rules *rules, const lua_Debug *frame, bool outermost) {
     const char *name = frame->name;
     const char *file = rules->file + strlen(rules->file) - strnlen(rules->file, FILE_BYTES);

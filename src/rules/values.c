@@ -1,16 +1,17 @@
-/* Entities, their variables, points and commands, between Lua and the simulation. */
+/* Converts entities, variables, points and commands between Lua and the simulation. */
 #include "base/fixed.h"
 #include "base/normal.h"
 #include "base/text.h"
-#include "rules/library_operators.h"
+#include "record/writer.h"
 #include "rules/machine.h"
 #include "sim/hooks/hook_host.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { WRITE_COST = 50, COMMAND_DEPTH_LIMIT = 32, COMMAND_BYTES_LIMIT = 1 << 20 };
-enum { VARS_AN_INSTRUCTION = 2 }; /* searched for a name */
+enum { VARS_PER_INSTRUCTION = 2 }; /* variables searched by name for the price of one instruction */
 
 /* Keys of the registry. An entity and its `vars` are each a userdata that holds its name. */
 static const char entity_type[] = "entity", vars_type[] = "vars", point_type[] = "point",
@@ -40,7 +41,7 @@ static const char *written_text(lua_State *lua, int index) {
     return text;
 }
 
-/* The composed text takes the place of the written one on the stack. */
+/* The composed text replaces the original on the stack. */
 const char *values_text(lua_State *lua, int index) {
     const char *text = written_text(lua, index);
     size_t size = strlen(text);
@@ -101,7 +102,7 @@ static void push_named(lua_State *lua, const char *name, const char *type) {
     luaL_setmetatable(lua, type);
 }
 
-/* One userdata for each name, so that `==` and table keys work. */
+/* There is one userdata for each name, so that `==` and table keys work. */
 void values_push_entity(lua_State *lua, const char *name) {
     if (!name) {
         lua_pushnil(lua);
@@ -121,7 +122,7 @@ const char *values_entity(lua_State *lua, int index) {
     return luaL_testudata(lua, index, entity_type);
 }
 
-/* One that has been removed keeps its name, and has nothing else. */
+/* An entity that has been removed keeps its name, and has nothing else. */
 static int entity_get(lua_State *lua) {
     enum { NAME, VARS, EXISTS, AT, FACING, LIKE, BUSY, FIELD_COUNT };
     static const char *const fields[] = {"name", "vars", "exists", "at", "facing", "like", "busy"};
@@ -177,7 +178,7 @@ static void push_value(lua_State *lua, struct value value) {
 
 static void pay_for_search(lua_State *lua) {
     size_t count = host_var_count(machine_sim(lua), lua_touserdata(lua, 1));
-    machine_spend(lua, count / VARS_AN_INSTRUCTION);
+    machine_spend(lua, count / VARS_PER_INSTRUCTION);
 }
 
 static int vars_get(lua_State *lua) {
@@ -208,7 +209,7 @@ static int vars_set(lua_State *lua) {
     return 0;
 }
 
-/* Its upvalue is `pairs`. */
+/* Its upvalue is the `pairs` function. */
 static int vars_pairs(lua_State *lua) {
     struct vars vars;
     struct error error;
@@ -263,21 +264,22 @@ struct point values_place(lua_State *lua, int index) {
     return has_height ? at : host_floor_at(machine_sim(lua), at);
 }
 
-static void put_text(lua_State *lua, struct bytes *json, const char *text, size_t size) {
+static const char *require_utf8(lua_State *lua, const char *text) {
+    size_t size = strlen(text);
     if (text_valid_prefix(text, size) != size)
         machine_fail(lua, "text in a command must be UTF-8");
-    bytes_append_text(json, "\"");
-    for (size_t i = 0; i < size; i++) {
-        if ((unsigned char)text[i] < ' ' || text[i] == '"' || text[i] == '\\')
-            bytes_printf(json, "\\u%04x", (unsigned)text[i]);
-        else
-            bytes_append(json, &text[i], 1);
-    }
-    bytes_append_text(json, "\"");
+    return text;
+}
+
+/* Writes 15 digits, so that 0.1 + 0.2 is 0.3 to the parser of commands. */
+static void put_number(struct writer *json, lua_Number number) {
+    char text[32];
+    (void)snprintf(text, sizeof text, "%.15g", number);
+    writer_encoded_json(json, NULL, text);
 }
 
 /* A key that Lua reserves may be written with a trailing underscore. */
-static void put_key(lua_State *lua, struct bytes *json) {
+static void put_key(lua_State *lua, struct writer *json) {
     static const char *const reserved[] = {"do_", "for_", "if_", "repeat_", "until_", "while_"};
     const char *key = values_entity(lua, -1);
     if (!key && lua_type(lua, -1) != LUA_TSTRING)
@@ -286,8 +288,7 @@ static void put_key(lua_State *lua, struct bytes *json) {
     size_t size = strlen(key);
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
         size -= strcmp(key, reserved[i]) == 0;
-    put_text(lua, json, key, size);
-    bytes_append_text(json, ":");
+    writer_key(json, require_utf8(lua, key), size);
 }
 
 static bool has_field(lua_State *lua, int table, const char *key) {
@@ -297,15 +298,15 @@ static bool has_field(lua_State *lua, int table, const char *key) {
     return has;
 }
 
-static void put_value(lua_State *lua, struct bytes *json, const char *key, int depth);
+static void put_value(lua_State *lua, struct writer *json, const char *key, int depth);
 
-/* Where a table such as {x = 1, z = 2} is names and values, not a point. */
+/* Under these keys, a table such as {x = 1, z = 2} holds names and values, and is not a point. */
 static bool holds_variables(const char *key) {
     return text_equal(key, "vars") || text_equal(key, "add") || text_equal(key, "with") ||
            text_equal(key, "play");
 }
 
-static void put_table(lua_State *lua, struct bytes *json, const char *key, int depth) {
+static void put_table(lua_State *lua, struct writer *json, const char *key, int depth) {
     int table = lua_gettop(lua);
     if (depth && !holds_variables(key) && has_field(lua, table, "x") &&
         has_field(lua, table, "z")) {
@@ -319,9 +320,8 @@ static void put_table(lua_State *lua, struct bytes *json, const char *key, int d
     }
     lua_Integer count = library_push_keys(lua, table);
     bool list = count && library_length(lua, table) == count;
-    bytes_append_text(json, list ? "[" : "{");
+    (list ? writer_begin_array : writer_begin_object)(json, NULL);
     for (lua_Integer i = 1; i <= count; i++, lua_pop(lua, 1)) {
-        bytes_append_text(json, i > 1 ? "," : "");
         const char *name =
             lua_rawgeti(lua, table + 1, i) == LUA_TSTRING ? lua_tostring(lua, -1) : NULL;
         if (!list)
@@ -329,23 +329,24 @@ static void put_table(lua_State *lua, struct bytes *json, const char *key, int d
         lua_rawget(lua, table);
         put_value(lua, json, name, depth + 1);
     }
-    bytes_append_text(json, list ? "]" : "}");
+    (list ? writer_end_array : writer_end_object)(json);
     lua_pop(lua, 1);
 }
 
-/* Writes the value on top of the stack, which is under that key. */
-static void put_value(lua_State *lua, struct bytes *json, const char *key, int depth) {
+/* Writes the value on top of the stack. `key` is its key in the enclosing table, which is already
+ * written. */
+static void put_value(lua_State *lua, struct writer *json, const char *key, int depth) {
     int type = lua_type(lua, -1);
-    if (depth > COMMAND_DEPTH_LIMIT || json->size > COMMAND_BYTES_LIMIT)
+    if (depth > COMMAND_DEPTH_LIMIT || json->out->size > COMMAND_BYTES_LIMIT)
         machine_fail(lua, "the command is too large, or contains itself");
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     const char *text = type == LUA_TSTRING ? written_text(lua, -1) : values_entity(lua, -1);
     if (text)
-        put_text(lua, json, text, strlen(text));
+        writer_text(json, NULL, require_utf8(lua, text));
     else if (type == LUA_TBOOLEAN)
-        bytes_append_text(json, lua_toboolean(lua, -1) ? "true" : "false");
+        writer_bool(json, NULL, lua_toboolean(lua, -1));
     else if (type == LUA_TNUMBER && isfinite(lua_tonumber(lua, -1)))
-        bytes_printf(json, "%.15g", lua_tonumber(lua, -1));
+        put_number(json, lua_tonumber(lua, -1));
     else if (type == LUA_TTABLE)
         put_table(lua, json, key, depth);
     else
@@ -356,7 +357,8 @@ const char *values_json(lua_State *lua, int index) {
     struct bytes *json = &machine_of(lua)->json;
     json->size = 0;
     lua_pushvalue(lua, index);
-    put_value(lua, json, NULL, 0);
+    struct writer writer = writer_json(json);
+    put_value(lua, &writer, NULL, 0);
     lua_pop(lua, 1);
     machine_spend(lua, json->size);
     const char *text = bytes_text(json);
@@ -365,7 +367,7 @@ const char *values_json(lua_State *lua, int index) {
     return text;
 }
 
-/* The metatable is hidden, so its functions only ever get their own type. */
+/* The metatable is hidden, so its functions only ever receive their own type. */
 static void define_type(lua_State *lua, const char *type, lua_CFunction get, lua_CFunction set,
                         lua_CFunction text) {
     luaL_newmetatable(lua, type);
