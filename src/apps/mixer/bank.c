@@ -1,37 +1,40 @@
-/* Finding samples, and falling back on placeholders. */
+/* Finds sample files, and falls back on placeholders. */
 #include "apps/mixer/bank.h"
 
 #include "platform/file.h"
 
 #include <string.h>
-#include <unistd.h>
 
-struct entry {
-    const char *path; /* NULL if it has no sample to use */
-    size_t number;    /* in the order written, from 1 */
+struct bank_entry {
+    const char *path; /* NULL if there is no usable sample */
+    size_t number;    /* the sound's position in the scenario, from 1 */
     bool counted;
-    const struct wave *sampled[2][SIDE_RIGHT + 1]; /* one-off or loop */
+    const struct wave *sampled[2][SIDE_RIGHT + 1]; /* by whether it loops, and by side */
     const struct wave *made[TIMBRE_COUNT][SYNTH_TAKES];
 };
 
-/* `folder`, if there is one, stands for the scenario's. */
+/* Builds a sample's path. `folder`, if not NULL, replaces the scenario's folder. */
 static void bank_path(const char *scenario, const char *folder, const char *file,
                       struct bytes *path) {
     if (!folder) {
-        int length = *file == '/' ? 0 : (int)(file_name(scenario) - scenario);
+        int length = path_is_absolute(file) ? 0 : (int)(file_name(scenario) - scenario);
         bytes_printf(path, "%.*s%s", length, scenario, file);
         return;
     }
-    /* A folder of samples may have been moved, or flattened. */
+    /* A folder of samples may have been moved or flattened, so try the whole path and then the bare
+     * name. */
     bytes_printf(path, "%s/%s", folder, file);
-    if (path->failed || !access(bytes_text(path), F_OK))
+    if (path->failed || file_exists(bytes_text(path)))
         return;
     path->size = 0;
     bytes_printf(path, "%s/%s", folder, file_name(file));
-    if (path->failed || !access(bytes_text(path), F_OK))
+    if (path->failed || file_exists(bytes_text(path)))
         return;
     path->size = 0;
-    bytes_printf(path, "%s/%s", *file == '/' ? "" : folder, file + (*file == '/'));
+    if (path_is_absolute(file))
+        bytes_append_text(path, file);
+    else
+        bytes_printf(path, "%s/%s", folder, file);
 }
 
 enum status mix_check_sample(const char *scenario, const char *file, struct error *error) {
@@ -43,10 +46,10 @@ enum status mix_check_sample(const char *scenario, const char *file, struct erro
     return status;
 }
 
-static struct entry *entry_of(struct bank *bank, const char *name) {
-    struct entry *entry = map_get_text(&bank->by_name, name);
+static struct bank_entry *entry_of(struct bank *bank, const char *name) {
+    struct bank_entry *entry = map_get_text(&bank->by_name, name);
     if (!entry) {
-        entry = POOL_NEW(bank->waves.pool, struct entry);
+        entry = POOL_NEW(bank->waves.pool, struct bank_entry);
         map_put_text(bank->waves.pool, &bank->by_name, name, entry);
     }
     return entry;
@@ -63,17 +66,15 @@ static void warn(const struct bank *bank, const struct sound *sound, const struc
     struct error text;
     error_set(&text, STATUS_BAD_INPUT,
               "%.*s%s:%u:%u: warning: the sample of \"%s\": %s; a synthesised %s stands in",
-              *at.file == '/' ? 0 : (int)(file_name(scenario) - scenario), scenario, at.file,
-              at.line, at.column, sound->name, fault->message, sound->ambient ? "loop" : "sound");
+              path_is_absolute(at.file) ? 0 : (int)(file_name(scenario) - scenario), scenario,
+              at.file, at.line, at.column, sound->name, fault->message,
+              sound->ambient ? "loop" : "sound");
     if (bank->def->warn)
         bank->def->warn(bank->def->context, text.message);
 }
 
-static void spare(const struct bank *bank, const struct sound *sound, const char *path) {
-    char sample[FILE_IDENTITY_SIZE];
-    char target[FILE_IDENTITY_SIZE];
-    if (file_identify(path, sample) && file_identify(bank->def->name, target) &&
-        !strcmp(sample, target))
+static void refuse_overwrite(const struct bank *bank, const struct sound *sound, const char *path) {
+    if (file_is_same(path, bank->def->name))
         pool_fail(bank->waves.pool, STATUS_BAD_INPUT,
                   "%s is the sample of \"%s\", and the mix would replace it", bank->def->name,
                   sound->name);
@@ -82,7 +83,7 @@ static void spare(const struct bank *bank, const struct sound *sound, const char
 void bank_check(struct bank *bank) {
     for (size_t i = 0; i < bank->content->all_sounds.count; i++) {
         const struct sound *sound = &bank->content->all_sounds.items[i];
-        struct entry *entry = entry_of(bank, sound->name);
+        struct bank_entry *entry = entry_of(bank, sound->name);
         entry->number = i + 1;
         if (!sound->file)
             continue;
@@ -94,7 +95,7 @@ void bank_check(struct bank *bank) {
         bytes_release(&path);
         if (!kept)
             pool_fail_no_memory(bank->waves.pool);
-        spare(bank, sound, kept);
+        refuse_overwrite(bank, sound, kept);
         struct error fault;
         if (sample_check(kept, &fault))
             warn(bank, sound, &fault);
@@ -103,8 +104,8 @@ void bank_check(struct bank *bank) {
     }
 }
 
-static const struct wave *sampled(struct bank *bank, const char *name, struct entry *entry,
-                                  bool loop, enum side side) {
+static const struct wave *sampled(struct bank *bank, const char *name, struct bank_entry *entry,
+                                  bool loop, enum sample_side side) {
     if (entry->sampled[loop][side] || !entry->path)
         return entry->sampled[loop][side];
     struct wave *wave = POOL_NEW(bank->waves.pool, struct wave);
@@ -118,8 +119,8 @@ static const struct wave *sampled(struct bank *bank, const char *name, struct en
 }
 
 const struct wave *bank_wave(struct bank *bank, const char *name, enum timbre timbre,
-                             enum side side, unsigned take) {
-    struct entry *entry = entry_of(bank, name);
+                             enum sample_side side, unsigned take) {
+    struct bank_entry *entry = entry_of(bank, name);
     const struct wave *wave = sampled(bank, name, entry, timbre <= TIMBRE_BED, side);
     if (!entry->counted)
         ++*(wave ? &bank->samples : &bank->stand_ins);

@@ -1,12 +1,56 @@
-/* The wave for each sound, made when it is first heard. All of it runs inside pool_run. */
+/* The sound bank: gives the wave for each sound, from its sample file or else from the synthesiser.
+ * A wave is made when it is first heard. Call inside pool_run. */
 #ifndef TROUPE_APPS_MIXER_BANK_H
 #define TROUPE_APPS_MIXER_BANK_H
 
 #include "apps/mixer/mix.h"
-#include "apps/mixer/sample.h"
-#include "apps/mixer/synth.h"
+#include "apps/mixer/wave.h"
 
-/* Set the first four, and zero the rest. */
+/* Samples: files of any format, rate and number of channels (sample.c). */
+
+/* Which channels are averaged: all, the even ones or the odd ones. */
+enum sample_side { SIDE_BOTH, SIDE_LEFT, SIDE_RIGHT };
+
+struct sample_def {
+    const char *path;
+    enum sample_side side;
+    bool loop;
+    int64_t most_frames; /* stop loading here, since no more could be heard */
+};
+
+/* Checks that a file can be opened as audio. The error's message is "PATH: reason". */
+enum status sample_check(const char *path, struct error *error);
+/* Loads a sample into a wave. Returns an error if the file is bad, and the wave must then not be
+ * used. */
+enum status sample_load(struct waves *waves, const struct sample_def *def, struct wave *wave,
+                        struct error *error);
+
+/* Synthesised placeholders, for sounds that have no sample (synth.c). */
+
+/* The kind of placeholder. The first two are loops. */
+enum timbre {
+    TIMBRE_HUM,
+    TIMBRE_BED,
+    TIMBRE_CHIME,
+    TIMBRE_STEP,
+    TIMBRE_LANDING,
+    TIMBRE_SPLASH,
+    TIMBRE_CLOTH,
+    TIMBRE_INHALE,
+    TIMBRE_EXHALE,
+    TIMBRE_COUNT,
+};
+
+enum { SYNTH_TAKES = 4 };
+
+/* Picks a variation ("take"). Takes differ in their noise, so that footsteps do not repeat. A
+ * breath's takes also differ in length. */
+unsigned synth_take(enum timbre timbre, int64_t at_us, int64_t lasts_us);
+/* Synthesises a wave. The sound's name decides its harmonics, and its number its pitch. */
+void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number,
+                unsigned take, struct wave *wave);
+
+/* Initialise `def`, `content`, `waves` and `most_frames`; the other members start as zero. */
 struct bank {
     const struct mix_def *def;
     const struct content *content;
@@ -16,10 +60,11 @@ struct bank {
     size_t samples, stand_ins;
 };
 
-/* Warns of each sample that does not open, whether or not it will be heard. */
+/* Warns of each sample that cannot be opened, whether or not it will be heard. */
 void bank_check(struct bank *bank);
-/* The name need not be a sound's, and must outlast the bank. Placeholders differ by `take`. */
+/* Returns a sound's wave. The name need not be in the scenario, and must outlive the bank. `take`
+ * selects a variation of a placeholder. */
 const struct wave *bank_wave(struct bank *bank, const char *name, enum timbre timbre,
-                             enum side side, unsigned take);
+                             enum sample_side side, unsigned take);
 
 #endif

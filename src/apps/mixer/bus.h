@@ -1,54 +1,53 @@
-/* What is playing, summed a block at a time. All of it runs inside pool_run. */
+/* The mixing bus: sums the playing voices, one block at a time. Call inside pool_run. */
 #ifndef TROUPE_APPS_MIXER_BUS_H
 #define TROUPE_APPS_MIXER_BUS_H
 
-#include "apps/mixer/lowpass.h"
-#include "apps/mixer/reverb.h"
+#include "apps/mixer/effects.h"
 #include "base/map.h"
 
 enum { BUS_MOST_SHOTS = 256 };
 
 /* A wave that is playing. */
-struct strip {
+struct bus_voice {
     struct link link;
     const struct wave *wave;
-    int64_t start; /* the mix's frame at which the wave begins */
-    int64_t stop;  /* the frame at which a one-off fades out early; or 0 */
+    int64_t start; /* the frame of the mix at which the wave begins */
+    int64_t stop;  /* the frame at which a one-shot fades out early, or 0 */
     bool loop;
-    struct maybe_int direction; /* in the world; without one, it stays at `pan` */
+    struct maybe_int direction; /* a facing in the world; if unset, `pan` stays as it is */
     struct stereo pan;
-    float gain, wanted, step; /* it moves to what is wanted by a step a block */
-    float send;               /* into the room */
+    float gain, wanted, step; /* `gain` moves towards `wanted` by `step` in each block */
+    float send;               /* the level sent to the reverb */
     float muffling, wanted_muffling;
-    bool leaving; /* it goes once it is silent */
-    /* The desk's own: */
+    bool leaving; /* remove it once it is silent */
+    /* Private to bus.c: */
     bool begun;
-    struct dull dull;
-    float lift; /* a loop's level is its cue's, so it gets back what the low-pass takes */
-    struct dull_lifts *lifts;
+    struct lowpass filter;
+    float makeup; /* make-up gain: a cue sets a loop's level, so the low-pass must not reduce it */
+    struct makeup_gains *makeups;
 };
 
 struct bus {
     struct waves *waves;
     struct list loops, shots;
-    struct map lifts;  /* by the wave's address */
-    size_t shot_count; /* that are not leaving */
+    struct map makeups; /* by the wave's address */
+    size_t shot_count;  /* one-shots that are not leaving */
     int64_t dropped;
-    int64_t frame; /* of the next block */
+    int64_t frame; /* the first frame of the next block */
     int64_t facing;
-    struct audio_cue space; /* only its numbers */
+    struct audio_cue space; /* the latest AUDIO_SPACE cue; its texts are not kept */
     bool dry;
-    struct room room;
+    struct reverb reverb;
 };
 
-/* Returns the desk's copy. A loop lasts until it is told to leave. With too many one-offs the
- * quietest is dropped, so the copy of one is not to be kept. */
-struct strip *bus_add(struct bus *bus, struct strip strip);
-void bus_fade(const struct bus *bus, struct strip *strip, float gain, int64_t over_us);
-void bus_play(struct bus *bus, struct stereo block[LIMITER_BLOCK]);
-/* Moves on by a block without making it. */
+/* Starts a voice. For a loop, returns the bus's copy, which lasts until `leaving` is set. For a
+ * one-shot, returns NULL: when there are too many, the quietest is dropped. */
+struct bus_voice *bus_add(struct bus *bus, struct bus_voice voice);
+void bus_fade(const struct bus *bus, struct bus_voice *voice, float gain, int64_t over_us);
+void bus_play(struct bus *bus, struct stereo block[MIX_BLOCK]);
+/* Advances by one block without rendering it. */
 void bus_skip(struct bus *bus);
-/* Whether nothing but loops can be heard. */
+/* Returns whether only loops can still be heard. */
 bool bus_is_quiet(const struct bus *bus);
 
 #endif

@@ -1,9 +1,9 @@
-/* A mix follows the renderer's cues through `audio`, as the session did. That gives the cues that
- * were recorded, and serves as well for other ears, or for a recording that had none. Only
- * where the acoustics have changed since does it play the recorded ones. */
+/* Drives a mix. The renderer's recorded cues are fed through audio/, as in the session. That gives
+ * the audio cues that were recorded, and also works for another listener, or for a recording that
+ * had none. The recorded audio cues are played only if the acoustics have changed since. */
 #include "apps/mixer/mix.h"
 
-#include "apps/mixer/cues.h"
+#include "apps/mixer/player.h"
 #include "apps/mixer/recorded.h"
 #include "apps/mixer/wav.h"
 #include "audio/audio.h"
@@ -15,8 +15,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The run-up fills the room before the first frame. */
-enum { RUN_UP_S = 3, LONGEST_RING_S = 10, EDGES_A_SECOND = 200 };
+/* Rendering starts RUN_UP_S early, to fill the reverb before the first frame. */
+enum { RUN_UP_S = 3, LONGEST_RING_S = 10, EDGES_PER_SECOND = 200 };
 
 struct mix {
     const struct mix_def *def;
@@ -24,18 +24,19 @@ struct mix {
     struct pool pool;
     struct arena cue_arena, recorded_arena;
     struct content *content;
-    struct audio *audio; /* or NULL, if `recorded` is played instead */
+    struct audio *audio; /* NULL if `recorded` is played instead */
     struct recorded_audio recorded;
     struct bytes heard;
     struct tracker tracker;
     struct bank bank;
     struct bus bus;
-    struct player player;
+    struct cue_player player;
     struct limiter limiter;
     struct wav wav;
-    int64_t first, end;                       /* frames */
-    int64_t session_us, followed_us, good_us; /* its length, and how far heard and read */
-    bool rings_out;                           /* the end waits for the last sounds */
+    int64_t first, end; /* the range of frames to write */
+    /* the session's length, and how far it has been heard and read intact */
+    int64_t session_us, followed_us, good_us;
+    bool rings_out; /* the mix continues until the last sounds have died away */
     float gain, peak;
     struct error failure, damage;
 };
@@ -85,9 +86,10 @@ static void choose_span(struct mix *mix) {
     int64_t end_us = mix->session_us + (mix->rings_out ? LONGEST_RING_S * SECOND_US : 0);
     if (def->to_us.set)
         end_us = fixed_min(end_us, def->to_us.value);
-    /* A loop begins up to a second in, its overlap comes off its end, and its start is measured. */
+    /* Two extra seconds cover a loop's start offset and its crossfade. A wave's start is also
+     * measured. */
     mix->bank.most_frames =
-        mix_frame_at(fixed_max(end_us, DULL_MEASURED_S * SECOND_US) + 2 * SECOND_US, def->rate);
+        mix_frame_at(fixed_max(end_us, LOWPASS_MEASURED_S * SECOND_US) + 2 * SECOND_US, def->rate);
     mix->first = mix_frame_at(def->from_us, def->rate);
     mix->end = mix_frame_at(end_us, def->rate);
     if (mix->end - mix->first > WAV_MOST_FRAMES)
@@ -103,19 +105,19 @@ static void follow(struct mix *mix, struct span records, int64_t shown_us) {
         struct span due;
         require(mix, recorded_audio_take(&mix->recorded, mix->followed_us, &mix->recorded_arena,
                                          &due, &mix->failure));
-        player_obey(&mix->player, due);
+        player_play(&mix->player, due);
         return;
     }
     mix->heard.size = 0;
     require(mix, audio_follow(mix->audio, records, mix->followed_us, &mix->heard, &mix->failure));
-    player_obey(&mix->player, bytes_span(&mix->heard));
+    player_play(&mix->player, bytes_span(&mix->heard));
 }
 
-/* Both ends of the file fade, since either may cut into a sound. */
+/* Writes a block. Both ends of the file are faded, since either may cut into a sound. */
 static void write_block(struct mix *mix, struct stereo *block, int64_t at) {
     int64_t from = fixed_max(mix->first - at, 0);
-    int64_t to = fixed_min(mix->end - at, LIMITER_BLOCK);
-    int64_t edge = mix->def->rate / EDGES_A_SECOND;
+    int64_t to = fixed_min(mix->end - at, MIX_BLOCK);
+    int64_t edge = mix->def->rate / EDGES_PER_SECOND;
     for (int64_t i = from; i < to; i++) {
         int64_t inside = fixed_min(at + i - mix->first, mix->end - 1 - at - i);
         float gain = inside < edge ? (float)inside / (float)edge : 1;
@@ -136,7 +138,7 @@ static bool is_done(const struct mix *mix) {
 }
 
 static int64_t block_end_us(const struct mix *mix) {
-    return fixed_scale(mix->bus.frame + LIMITER_BLOCK, SECOND_US, mix->def->rate);
+    return fixed_scale(mix->bus.frame + MIX_BLOCK, SECOND_US, mix->def->rate);
 }
 
 static void make_block(struct mix *mix) {
@@ -150,10 +152,10 @@ static void make_block(struct mix *mix) {
         bus_skip(&mix->bus);
         return;
     }
-    struct stereo block[LIMITER_BLOCK];
+    struct stereo block[MIX_BLOCK];
     int64_t at = mix->bus.frame - LIMITER_DELAY;
     bus_play(&mix->bus, block);
-    for (size_t i = 0; i < LIMITER_BLOCK; i++)
+    for (size_t i = 0; i < MIX_BLOCK; i++)
         block[i] = (struct stereo){block[i].left * mix->gain, block[i].right * mix->gain};
     limiter_pass(&mix->limiter, block);
     write_block(mix, block, at);
@@ -194,9 +196,9 @@ static void read_cues(struct mix *mix) {
     }
 }
 
-/* Leaves room for the fade. */
+/* Moves the end of the mix earlier, but leaves room for the fade. */
 static void end_soon(struct mix *mix, int64_t time_us) {
-    int64_t soonest = mix->bus.frame + mix->def->rate / EDGES_A_SECOND;
+    int64_t soonest = mix->bus.frame + mix->def->rate / EDGES_PER_SECOND;
     mix->end = fixed_min(mix->end, fixed_max(soonest, mix_frame_at(time_us, mix->def->rate)));
 }
 
@@ -211,10 +213,11 @@ static void finish(struct mix *mix) {
     }
 }
 
-static void start_audio(struct mix *mix, bool own_ears) {
+static void start_audio(struct mix *mix, bool same_listener) {
     const struct mix_def *def = mix->def;
     const struct log_preamble *preamble = log_reader_preamble(def->reader);
-    if (own_ears && behaviour_explain(behaviour_history, preamble, DIFFERS_IN_HEARING_TICK).count)
+    if (same_listener &&
+        behaviour_explain(behaviour_history, preamble, DIFFERS_IN_HEARING_TICK).count)
         require(mix, recorded_audio_load(&mix->recorded, def->reader, &mix->failure));
     if (mix->recorded.has_listener)
         return;
@@ -230,17 +233,17 @@ static void render(void *context) {
     mix->recorded_arena.pool = pool;
     require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
     const char *listener = choose_listener(mix);
-    bool own_ears = text_equal(listener, mix->content->listener);
+    bool same_listener = text_equal(listener, mix->content->listener);
     mix->content->listener = listener;
     (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", listener);
     mix->bank = (struct bank){
         .def = def, .content = mix->content, .waves = {.pool = pool, .rate = def->rate}};
     mix->bus = (struct bus){.waves = &mix->bank.waves, .dry = def->dry};
-    mix->player = (struct player){.bank = &mix->bank, .bus = &mix->bus};
+    mix->player = (struct cue_player){.bank = &mix->bank, .bus = &mix->bus};
     choose_span(mix);
     player_start(&mix->player);
     bank_check(&mix->bank);
-    room_start(&mix->bus.room, pool, def->rate);
+    reverb_start(&mix->bus.reverb, pool, def->rate);
 
     uint64_t seed = log_reader_preamble(def->reader)->header.seed;
     const struct cast_member *member = map_get_text(&mix->content->members, listener);
@@ -250,7 +253,7 @@ static void render(void *context) {
                                .actor = listener,
                                .at = SOME_POINT(content_start(mix->content, member, seed)),
                                .facing = SOME_INT(member->kind->facing)});
-    start_audio(mix, own_ears);
+    start_audio(mix, same_listener);
     require(mix, wav_open(&mix->wav, def->rate, &mix->failure));
     read_cues(mix);
     finish(mix);

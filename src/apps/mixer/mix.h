@@ -1,4 +1,5 @@
-/* Rendering what a recording's listener heard. */
+/* The offline mixer behind `troupe mix`: renders what a recording's listener heard to a WAV
+ * file. */
 #ifndef TROUPE_APPS_MIXER_MIX_H
 #define TROUPE_APPS_MIXER_MIX_H
 
@@ -12,16 +13,16 @@ enum { MIX_LEAST_RATE = 8000, MIX_MOST_RATE = 192000 };
 
 struct mix_def {
     struct log_reader *reader;
-    FILE *stream;     /* at its start; it must be able to seek */
-    const char *name; /* its path, or else words for it */
+    FILE *stream;     /* positioned at its start; must be seekable */
+    const char *name; /* the stream's path, or a description for messages */
     int rate;
     int64_t from_us;
     struct maybe_int to_us;
     int64_t gain_mdb;     /* thousandths of a decibel */
-    bool dry;             /* no reflection or tail */
-    const char *listener; /* or NULL for the scenario's, or else its first actor */
-    const char *samples;  /* what stands for the scenario's folder, or NULL */
-    /* Each is NULL, or names of sounds and entities with commas between. */
+    bool dry;             /* no reverb */
+    const char *listener; /* NULL for the scenario's listener, or else its first actor */
+    const char *samples;  /* replaces the scenario's folder in sample paths; or NULL */
+    /* Comma-separated names of sounds and entities, or NULL. */
     const char *solo, *mute;
     struct sector_source sectors;
     /* Either may be NULL. */
@@ -34,14 +35,15 @@ struct mix_result {
     char listener[256];
     int64_t frames;
     double peak_db;            /* -INFINITY for silence */
-    double limited_db;         /* the most that the limiter took off */
-    int64_t played, dropped;   /* one-off sounds */
+    double limited_db;         /* the limiter's greatest gain reduction */
+    int64_t played, dropped;   /* one-shot sounds */
     size_t samples, stand_ins; /* sounds played from files, and as placeholders */
 };
 
-/* With STATUS_DAMAGED, and any frames, the WAV is whole as far as the recording was. */
+/* Writes the WAV. If the result is STATUS_DAMAGED and there are any frames, the WAV is valid up to
+ * the damage in the recording. */
 enum status mix_render(const struct mix_def *def, struct mix_result *result, struct error *error);
-/* Whether a sound's `file` opens as sound, given its scenario's path. */
+/* Checks that a sound's `file` can be opened as audio, given the scenario's path. */
 enum status mix_check_sample(const char *scenario, const char *file, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Reading a recording's own audio cues, and handing them out by time. */
+/* Loads a recording's own audio cues, and hands them out in time order. */
 #include "apps/mixer/recorded.h"
 
 enum status recorded_audio_load(struct recorded_audio *audio, struct log_reader *reader,

@@ -1,30 +1,30 @@
-/* libsndfile decodes, and libsamplerate converts, a chunk at a time. */
-#include "apps/mixer/sample.h"
+/* Loads a sample in chunks: libsndfile decodes it, and libsamplerate resamples it. */
+#include "apps/mixer/bank.h"
 
 #include "base/fixed.h"
+#include "platform/file.h"
 
 #include <errno.h>
 #include <math.h>
 #include <samplerate.h>
 #include <sndfile.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { CHUNK = 4096, SEAM = 64, OVERLAPS_A_SECOND = 20, LEAST_RATE = 1000, MOST_RATE = 768000 };
-/* The quicker converter is as clean, but passes 80% of the band where the other passes 90%. */
+enum { CHUNK = 4096, SEAM = 64, OVERLAPS_PER_SECOND = 20, LEAST_RATE = 1000, MOST_RATE = 768000 };
+/* Longer samples use the faster resampler, which is as clean but passes 80% of the band, not
+ * 90%. */
 enum { LONG_S = 20 };
-/* A file of floating point may hold anything. */
+/* A floating-point file may hold any value, so samples are clamped. */
 #define LOUDEST 16.F
 
-struct loading {
+struct sample_loader {
     struct waves *waves;
     const struct sample_def *def;
     struct wave *wave;
     SNDFILE *file;
     SF_INFO info;
     SRC_STATE *converter; /* NULL if the rates are the same */
-    int64_t frames;       /* of the file, so far */
+    int64_t frames;       /* frames read from the file so far */
     float first[CHUNK], last[SEAM];
     size_t first_count;
     struct error fault;
@@ -38,10 +38,10 @@ static enum status refuse(const char *path, const char *why, struct error *error
 
 static enum status open_sample(const char *path, SNDFILE **file, SF_INFO *info,
                                struct error *error) {
-    struct stat about;
-    if (stat(path, &about) || access(path, R_OK))
+    struct file_info about = file_inspect(path);
+    if (about.kind == FILE_MISSING || !file_is_readable(path))
         return refuse(path, strerror(errno), error);
-    if (!S_ISREG(about.st_mode))
+    if (about.kind != FILE_PLAIN)
         return refuse(path, "it is not a file", error);
     *info = (SF_INFO){0};
     if (!(*file = sf_open(path, SFM_READ, info)))
@@ -62,13 +62,13 @@ enum status sample_check(const char *path, struct error *error) {
     return status;
 }
 
-static double ratio_of(const struct loading *loading) {
-    return (double)loading->waves->rate / loading->info.samplerate;
+static double ratio_of(const struct sample_loader *loader) {
+    return (double)loader->waves->rate / loader->info.samplerate;
 }
 
-static void convert(struct loading *loading, const float *frames, size_t count, bool last) {
-    if (!loading->converter) {
-        wave_append(loading->waves, loading->wave, frames, count);
+static void convert(struct sample_loader *loader, const float *frames, size_t count, bool last) {
+    if (!loader->converter) {
+        wave_append(loader->waves, loader->wave, frames, count);
         return;
     }
     float out[CHUNK];
@@ -77,23 +77,23 @@ static void convert(struct loading *loading, const float *frames, size_t count, 
                      .input_frames = (long)count,
                      .output_frames = CHUNK,
                      .end_of_input = last,
-                     .src_ratio = ratio_of(loading)};
+                     .src_ratio = ratio_of(loader)};
     do {
-        int failure = src_process(loading->converter, &data);
+        int failure = src_process(loader->converter, &data);
         if (failure) {
-            refuse(loading->def->path, src_strerror(failure), &loading->fault);
+            refuse(loader->def->path, src_strerror(failure), &loader->fault);
             return;
         }
-        wave_append(loading->waves, loading->wave, out, (size_t)data.output_frames_gen);
+        wave_append(loader->waves, loader->wave, out, (size_t)data.output_frames_gen);
         data.data_in += data.input_frames_used;
         data.input_frames -= data.input_frames_used;
     } while (data.input_frames || data.output_frames_gen);
 }
 
-static void fold(const struct loading *loading, const float *in, float *out, size_t count) {
-    size_t channels = (size_t)loading->info.channels;
-    size_t first = loading->def->side == SIDE_RIGHT && channels > 1;
-    size_t step = loading->def->side == SIDE_BOTH ? 1 : 2;
+static void downmix(const struct sample_loader *loader, const float *in, float *out, size_t count) {
+    size_t channels = (size_t)loader->info.channels;
+    size_t first = loader->def->side == SIDE_RIGHT && channels > 1;
+    size_t step = loader->def->side == SIDE_BOTH ? 1 : 2;
     size_t used = (channels - first + step - 1) / step;
     for (size_t i = 0; i < count; i++, in += channels) {
         float sum = 0;
@@ -103,22 +103,23 @@ static void fold(const struct loading *loading, const float *in, float *out, siz
     }
 }
 
-static void keep_ends(struct loading *loading, const float *frames, size_t count) {
-    if (!loading->frames) {
-        memcpy(loading->first, frames, count * sizeof *frames);
-        loading->first_count = count;
+static void keep_ends(struct sample_loader *loader, const float *frames, size_t count) {
+    if (!loader->frames) {
+        memcpy(loader->first, frames, count * sizeof *frames);
+        loader->first_count = count;
     }
     size_t fresh = count < SEAM ? count : SEAM;
-    memmove(loading->last, loading->last + fresh, (SEAM - fresh) * sizeof *frames);
-    memcpy(loading->last + SEAM - fresh, frames + count - fresh, fresh * sizeof *frames);
-    loading->frames += (int64_t)count;
+    memmove(loader->last, loader->last + fresh, (SEAM - fresh) * sizeof *frames);
+    memcpy(loader->last + SEAM - fresh, frames + count - fresh, fresh * sizeof *frames);
+    loader->frames += (int64_t)count;
 }
 
-/* Whether the wave bends no more from its end to its start than it does on either side. */
-static bool is_seamless(const struct loading *loading) {
+/* Returns whether the jump from the wave's end to its start is about as smooth as the samples
+ * around it. */
+static bool is_seamless(const struct sample_loader *loader) {
     float joined[2 * SEAM];
-    memcpy(joined, loading->last, sizeof loading->last);
-    memcpy(joined + SEAM, loading->first, sizeof loading->last);
+    memcpy(joined, loader->last, sizeof loader->last);
+    memcpy(joined + SEAM, loader->first, sizeof loader->last);
     float beside = 0;
     float across = 0;
     for (size_t i = 1; i + 1 < COUNT_OF(joined); i++) {
@@ -128,17 +129,18 @@ static bool is_seamless(const struct loading *loading) {
     return across <= 2 * beside;
 }
 
-/* A loop that its author made seamless keeps its length. Any other overlaps itself. */
-static void finish(struct loading *loading) {
-    struct waves *waves = loading->waves;
-    struct wave *wave = loading->wave;
-    bool seamless = loading->def->loop && is_seamless(loading);
-    convert(loading, loading->first, seamless ? loading->first_count : 0, true);
-    int64_t length = llround((double)loading->frames * ratio_of(loading));
-    int64_t overlap = waves->rate / OVERLAPS_A_SECOND;
+/* Finishes the wave's ends. A loop that its author made seamless keeps its length. Any other loop
+ * is crossfaded with itself. */
+static void finish(struct sample_loader *loader) {
+    struct waves *waves = loader->waves;
+    struct wave *wave = loader->wave;
+    bool seamless = loader->def->loop && is_seamless(loader);
+    convert(loader, loader->first, seamless ? loader->first_count : 0, true);
+    int64_t length = llround((double)loader->frames * ratio_of(loader));
+    int64_t overlap = waves->rate / OVERLAPS_PER_SECOND;
     if (!wave->frames || !length) {
-        refuse(loading->def->path, "it is empty", &loading->fault);
-    } else if (!loading->def->loop) {
+        refuse(loader->def->path, "it is empty", &loader->fault);
+    } else if (!loader->def->loop) {
         wave_soften_ends(waves, wave);
     } else if (seamless && wave->frames > length) {
         overlap = fixed_min(overlap, (wave->frames - length) / 2);
@@ -150,41 +152,41 @@ static void finish(struct loading *loading) {
 }
 
 static void load(void *context) {
-    struct loading *loading = context;
-    struct pool *pool = loading->waves->pool;
-    float *in = pool_alloc(pool, CHUNK * (size_t)loading->info.channels, sizeof *in);
-    float folded[CHUNK];
-    while (!loading->fault.status && loading->wave->frames < loading->def->most_frames) {
-        sf_count_t count = sf_readf_float(loading->file, in, CHUNK);
-        if (sf_error(loading->file))
-            refuse(loading->def->path, sf_strerror(loading->file), &loading->fault);
+    struct sample_loader *loader = context;
+    struct pool *pool = loader->waves->pool;
+    float *in = pool_alloc(pool, CHUNK * (size_t)loader->info.channels, sizeof *in);
+    float mono[CHUNK];
+    while (!loader->fault.status && loader->wave->frames < loader->def->most_frames) {
+        sf_count_t count = sf_readf_float(loader->file, in, CHUNK);
+        if (sf_error(loader->file))
+            refuse(loader->def->path, sf_strerror(loader->file), &loader->fault);
         if (count <= 0)
             break;
-        fold(loading, in, folded, (size_t)count);
-        keep_ends(loading, folded, (size_t)count);
-        convert(loading, folded, (size_t)count, false);
+        downmix(loader, in, mono, (size_t)count);
+        keep_ends(loader, mono, (size_t)count);
+        convert(loader, mono, (size_t)count, false);
     }
     pool_free(pool, in);
-    if (!loading->fault.status)
-        finish(loading);
+    if (!loader->fault.status)
+        finish(loader);
 }
 
 enum status sample_load(struct waves *waves, const struct sample_def *def, struct wave *wave,
                         struct error *error) {
-    struct loading loading = {.waves = waves, .def = def, .wave = wave};
-    if (open_sample(def->path, &loading.file, &loading.info, error))
+    struct sample_loader loader = {.waves = waves, .def = def, .wave = wave};
+    if (open_sample(def->path, &loader.file, &loader.info, error))
         return error->status;
     int failure = 0;
-    bool is_long = loading.info.frames >= (sf_count_t)LONG_S * loading.info.samplerate;
-    if (loading.info.samplerate != waves->rate)
-        loading.converter =
+    bool is_long = loader.info.frames >= (sf_count_t)LONG_S * loader.info.samplerate;
+    if (loader.info.samplerate != waves->rate)
+        loader.converter =
             src_new(is_long ? SRC_SINC_FASTEST : SRC_SINC_MEDIUM_QUALITY, 1, &failure);
     enum status status =
-        failure ? error_no_memory(error) : pool_run(waves->pool, load, &loading, error);
-    src_delete(loading.converter);
-    sf_close(loading.file);
+        failure ? error_no_memory(error) : pool_run(waves->pool, load, &loader, error);
+    src_delete(loader.converter);
+    sf_close(loader.file);
     if (status)
         pool_fail_with(waves->pool, error);
-    *error = loading.fault;
+    *error = loader.fault;
     return error->status;
 }

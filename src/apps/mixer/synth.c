@@ -1,20 +1,20 @@
-/* Each placeholder is a few partials and a band of noise, under one envelope. */
-#include "apps/mixer/synth.h"
+/* Synthesises placeholders. Each is a few partials plus band-passed noise, under one envelope. */
+#include "apps/mixer/bank.h"
 
 #include "base/random.h"
 
 #include <math.h>
 
-enum { PARTIALS = 5, OVERLAPS_A_SECOND = 10 };
+enum { PARTIALS = 5, OVERLAPS_PER_SECOND = 10 };
 
 struct recipe {
     float seconds;
-    float attack_s, decay_s; /* none for a loop */
+    float attack_s, decay_s; /* 0 for a loop */
     float peak;
-    float pitch_hz, octaves; /* pitch and band rise by up to that many octaves */
-    float stretch;           /* partial n is at n to this power */
+    float pitch_hz, octaves; /* the pitch and the band are raised by up to `octaves` */
+    float stretch;           /* partial n is at pitch * n^stretch */
     float band_hz, sharpness;
-    float noise; /* its share */
+    float noise; /* the noise's share of the sound */
 };
 
 static const struct recipe recipes[TIMBRE_COUNT] = {
@@ -29,7 +29,7 @@ static const struct recipe recipes[TIMBRE_COUNT] = {
     [TIMBRE_EXHALE] = {0.25F, 0.04F, 0.15F, 0.12F, 100, 0.5F, 1, 750, 2, 1},
 };
 
-/* From 0 to 1. */
+/* Returns a random number in [0, 1). */
 static float draw(struct random *random) {
     return (float)(random_next(random) >> 40) / (float)(1 << 24);
 }
@@ -42,7 +42,7 @@ static void scale_to(float *frames, size_t count, float peak) {
         frames[i] *= peak / most;
 }
 
-/* A two-pole band-pass, with `hz` as a share of the rate. */
+/* A two-pole band-pass filter. `hz` is a fraction of the sample rate. */
 static void pass_band(float *frames, size_t count, float hz, float sharpness) {
     float slope = tanf(MIX_PI * fminf(hz, 0.4F));
     float scale = 1 / (1 + slope * (slope + 1 / sharpness));
@@ -57,7 +57,7 @@ static void pass_band(float *frames, size_t count, float hz, float sharpness) {
 }
 
 static void add_partial(float *frames, size_t count, double hz, float gain) {
-    /* A turning vector costs less than a sine a frame. */
+    /* Rotating a vector is cheaper than a sine for each frame. */
     double turn_x = cos(2 * M_PI * hz);
     double turn_y = sin(2 * M_PI * hz);
     double x = 1;
@@ -106,7 +106,7 @@ void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_
     paced.decay_s *= slowness;
     float rate = (float)waves->rate;
     size_t length = (size_t)(recipe->seconds * rate);
-    size_t overlap = recipe->decay_s > 0 ? 0 : (size_t)waves->rate / OVERLAPS_A_SECOND;
+    size_t overlap = recipe->decay_s > 0 ? 0 : (size_t)waves->rate / OVERLAPS_PER_SECOND;
     size_t count = length + overlap;
     float *frames = pool_alloc(waves->pool, count, sizeof *frames);
 
@@ -114,7 +114,8 @@ void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_
     struct random hiss = random_stream(take, name, "hiss");
     for (size_t i = 0; i < count; i++)
         frames[i] = 2 * draw(&hiss) - 1;
-    /* Steps of the golden ratio keep any number of pitches well apart, as chance would not. */
+    /* Steps of the golden ratio keep any number of pitches well apart; random ones might
+     * collide. */
     float height = exp2f(recipe->octaves * (float)fmod((double)number * 0.6180339887, 1));
     float band_hz = recipe->band_hz * height;
     for (int pass = 0; pass < 2; pass++)

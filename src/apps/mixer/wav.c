@@ -1,5 +1,7 @@
-/* libsndfile writes through the stream, so that the first failure is known by its errno. */
+/* libsndfile writes through callbacks, so that the errno of the first failure can be reported. */
 #include "apps/mixer/wav.h"
+
+#include "platform/file.h"
 
 #include <errno.h>
 #include <math.h>
@@ -22,7 +24,7 @@ static sf_count_t seek(sf_count_t offset, int whence, void *context) {
     struct wav *wav = context;
     if (whence != SEEK_SET)
         offset += whence == SEEK_CUR ? wav->at : wav->size;
-    check(wav, !fseeko(wav->stream, (off_t)offset, SEEK_SET));
+    check(wav, stream_seek(wav->stream, offset, SEEK_SET));
     return wav->at = offset;
 }
 
@@ -51,7 +53,7 @@ enum status wav_open(struct wav *wav, int rate, struct error *error) {
 
 enum status wav_write(struct wav *wav, const struct stereo *frames, size_t count,
                       struct error *error) {
-    short whole[2 * LIMITER_BLOCK];
+    short whole[2 * MIX_BLOCK];
     for (size_t i = 0; i < count; i++) {
         whole[2 * i] = (short)lrintf(frames[i].left * INT16_MAX);
         whole[2 * i + 1] = (short)lrintf(frames[i].right * INT16_MAX);

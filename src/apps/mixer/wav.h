@@ -1,30 +1,30 @@
-/* Writing a 16-bit stereo WAV to a stream that can seek. */
+/* Writes a 16-bit stereo WAV to a seekable stream. */
 #ifndef TROUPE_APPS_MIXER_WAV_H
 #define TROUPE_APPS_MIXER_WAV_H
 
-#include "apps/mixer/limiter.h"
+#include "apps/mixer/effects.h"
 #include "base/error.h"
 
 #include <sndfile.h>
 #include <stdio.h>
 
-/* What the 32 bits of a WAV's size allow. */
+/* A WAV's size field has 32 bits. */
 #define WAV_MOST_FRAMES ((INT64_C(1) << 30) - 1024)
 
-/* Set the first two, and zero the rest. */
+/* Initialise `stream` and `name`; the other members start as zero. */
 struct wav {
     FILE *stream;
     const char *name;
     SNDFILE *file;
     sf_count_t at, size;
-    int failure; /* an errno */
+    int failure; /* errno of the first failure */
 };
 
 enum status wav_open(struct wav *wav, int rate, struct error *error);
-/* At most a block, within -1 to 1. */
+/* Writes at most MIX_BLOCK frames, with values from -1 to 1. */
 enum status wav_write(struct wav *wav, const struct stereo *frames, size_t count,
                       struct error *error);
-/* Takes how the work went, and returns the failure to write or else that. */
+/* Finishes the file. Returns the write error if there was one, and otherwise `status`. */
 enum status wav_close(struct wav *wav, enum status status, struct error *error);
 
 #endif

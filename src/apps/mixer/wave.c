@@ -1,14 +1,14 @@
-/* Keeping waves, and mending their ends. */
+/* Stores waves, and fades and loops their ends. */
 #include "apps/mixer/wave.h"
 
 #include "base/fixed.h"
+#include "platform/file.h"
 
 #include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { EDGES_A_SECOND = 250 };
+enum { EDGES_PER_SECOND = 250 };
 #define QUIET 0.002F
 
 static _Noreturn void fail_to_spill(struct waves *waves) {
@@ -20,11 +20,12 @@ static int64_t resident_frames(const struct wave *wave) {
     return (int64_t)wave->pages.count * WAVE_PAGE_FRAMES;
 }
 
-static off_t spill_offset(const struct wave *wave, int64_t at) {
-    return (off_t)(wave->spilled_at + at - resident_frames(wave)) * (off_t)sizeof(float);
+static uint64_t spill_offset(const struct wave *wave, int64_t at) {
+    return (uint64_t)(wave->spilled_at + at - resident_frames(wave)) * sizeof(float);
 }
 
-/* Where the frame is in memory, with `*count` cut to what follows it there; or NULL. */
+/* Returns a frame's address, and limits `*count` to the rest of its page. Returns NULL if the frame
+ * is in the temporary file. */
 static float *resident(const struct wave *wave, int64_t at, size_t *count) {
     if (at >= resident_frames(wave))
         return NULL;
@@ -38,16 +39,18 @@ void wave_read(struct waves *waves, const struct wave *wave, int64_t at, float *
         part = count - done;
         const float *kept = resident(wave, at, &part);
         size_t size = part * sizeof *frames;
+        size_t got = 0;
         if (kept)
             memcpy(frames + done, kept, size);
-        else if (pread(fileno(waves->spill), frames + done, size, spill_offset(wave, at)) !=
-                 (ssize_t)size)
+        else if (!file_read_at(stream_file(waves->spill), spill_offset(wave, at), frames + done,
+                               size, &got) ||
+                 got != size)
             fail_to_spill(waves);
     }
 }
 
-void wave_write(struct waves *waves, struct wave *wave, int64_t at, const float *frames,
-                size_t count) {
+static void wave_write(struct waves *waves, struct wave *wave, int64_t at, const float *frames,
+                       size_t count) {
     for (size_t done = 0, part = 0; done < count; done += part, at += (int64_t)part) {
         part = count - done;
         float *kept = resident(wave, at, &part);
@@ -55,8 +58,8 @@ void wave_write(struct waves *waves, struct wave *wave, int64_t at, const float 
         errno = 0;
         if (kept)
             memcpy(kept, frames + done, size);
-        else if (pwrite(fileno(waves->spill), frames + done, size, spill_offset(wave, at)) !=
-                 (ssize_t)size)
+        else if (!file_write_at(stream_file(waves->spill), spill_offset(wave, at), frames + done,
+                                size))
             fail_to_spill(waves);
     }
 }
@@ -69,7 +72,7 @@ void wave_append(struct waves *waves, struct wave *wave, const float *frames, si
         VEC_PUSH(waves->pool, &wave->pages,
                  pool_alloc(waves->pool, WAVE_PAGE_FRAMES, sizeof(float)));
     if (wave->frames > resident_frames(wave)) {
-        if (!waves->spill && !(waves->spill = tmpfile()))
+        if (!waves->spill && !(waves->spill = stream_open_temporary()))
             fail_to_spill(waves);
         if (at <= resident_frames(wave))
             wave->spilled_at = waves->spilled_frames;
@@ -78,7 +81,7 @@ void wave_append(struct waves *waves, struct wave *wave, const float *frames, si
     wave_write(waves, wave, at, frames, count);
 }
 
-/* From 0 to 1, level at both ends. */
+/* A raised cosine from 0 to 1. */
 static float eased(size_t step, size_t steps) {
     return (1 - cosf(MIX_PI * (float)step / (float)steps)) / 2;
 }
@@ -113,13 +116,13 @@ void wave_close_loop(struct waves *waves, struct wave *wave, int64_t length, siz
 }
 
 static void soften(struct waves *waves, struct wave *wave, bool end) {
-    size_t count = (size_t)fixed_min(waves->rate / EDGES_A_SECOND, wave->frames / 2);
+    size_t count = (size_t)fixed_min(waves->rate / EDGES_PER_SECOND, wave->frames / 2);
     if (count < 2)
         return;
     int64_t at = end ? wave->frames - (int64_t)count : 0;
     float *edge = pool_alloc(waves->pool, count, sizeof *edge);
     wave_read(waves, wave, at, edge, count);
-    /* An attack that rises from silence is the author's, and stays. */
+    /* An attack that rises from silence is intended, so it is kept. */
     if (end || fabsf(edge[0]) > QUIET)
         for (size_t i = 0; i < count; i++)
             edge[end ? count - 1 - i : i] *= eased(i, count);

@@ -1,5 +1,5 @@
-/* Waves: one channel of sound at the mix's rate, ready to play. They are kept in memory up to a
- * budget, and past it in a temporary file. All of it runs inside pool_run. */
+/* A wave is one channel of sound at the mix's rate, ready to play. Waves are kept in memory up to a
+ * budget, and beyond that in a temporary file. Call inside pool_run. */
 #ifndef TROUPE_APPS_MIXER_WAVE_H
 #define TROUPE_APPS_MIXER_WAVE_H
 
@@ -12,7 +12,7 @@
 
 enum { WAVE_PAGE_FRAMES = 8192, WAVES_RESIDENT_PAGES = 1024 };
 
-/* Set `pool` and `rate`, and zero the rest. */
+/* The storage of all waves. Initialise `pool` and `rate`; the other members start as zero. */
 struct waves {
     struct pool *pool;
     int rate;
@@ -21,29 +21,28 @@ struct waves {
     int64_t spilled_frames;
 };
 
-/* One wave is written at a time, so what it spills is in one piece. */
+/* Only one wave is written at a time, so its part of the temporary file is contiguous. */
 struct wave {
     int64_t frames;
-    VEC(float *) pages; /* its start */
-    int64_t spilled_at; /* where the rest lies */
+    VEC(float *) pages; /* the first frames, in memory */
+    int64_t spilled_at; /* where the rest starts in the temporary file, in frames */
 };
 
 void wave_append(struct waves *waves, struct wave *wave, const float *frames, size_t count);
-/* Both stay within the wave. */
+/* Reads frames, which must be within the wave. */
 void wave_read(struct waves *waves, const struct wave *wave, int64_t at, float *frames,
                size_t count);
-void wave_write(struct waves *waves, struct wave *wave, int64_t at, const float *frames,
-                size_t count);
-/* From anywhere: a loop goes round, and silence lies on both sides of anything else. */
+/* Reads frames from any position. A loop wraps around; any other wave has silence on both sides. */
 void wave_fetch(struct waves *waves, const struct wave *wave, int64_t at, bool loop, float *frames,
                 size_t count);
-/* Makes a loop of the first `length` frames, by fading the `overlap` after them into its start.
- * `alike` says that those two stretches are the same sound, and so add up in full. */
+/* Makes a loop of the first `length` frames, by crossfading the next `overlap` frames into its
+ * start. `alike` means that the two parts are correlated, so the fade keeps amplitude rather than
+ * power. */
 void wave_close_loop(struct waves *waves, struct wave *wave, int64_t length, size_t overlap,
                      bool alike);
-/* Fades an end that stops short of silence. */
+/* Fades in and out, so that a wave that does not end in silence does not click. */
 void wave_soften_ends(struct waves *waves, struct wave *wave);
-/* Outside pool_run too. */
+/* May be called outside pool_run. */
 void waves_close(struct waves *waves);
 
 #endif

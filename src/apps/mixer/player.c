@@ -1,5 +1,5 @@
-/* What each cue plays, and for how long. Its gain comes from audio/gain.h. */
-#include "apps/mixer/cues.h"
+/* Decides what each cue plays, and for how long. Gains come from audio/gain.h. */
+#include "apps/mixer/player.h"
 
 #include "acoustics/falloff.h"
 #include "audio/gain.h"
@@ -11,18 +11,18 @@
 
 #define HUM_SEND 0.25F
 
-/* A bed has a strip for each ear. */
-struct loop {
+/* A playing loop. The bed has one voice for each ear; a source has one in all. */
+struct playing_loop {
     const char *source;
     const struct sound *sound;
-    struct strip *strips[2];
+    struct bus_voice *voices[2];
 };
 
-static struct pool *pool_of(const struct player *player) {
+static struct pool *pool_of(const struct cue_player *player) {
     return player->bank->waves.pool;
 }
 
-static void read_names(struct player *player, const char *names, struct map *set) {
+static void read_names(struct cue_player *player, const char *names, struct map *set) {
     const struct content *content = player->bank->content;
     char *rest = NULL;
     for (char *name = names ? strtok_r(pool_copy_text(pool_of(player), names), ",", &rest) : NULL;
@@ -42,7 +42,7 @@ static void read_names(struct player *player, const char *names, struct map *set
     }
 }
 
-void player_start(struct player *player) {
+void player_start(struct cue_player *player) {
     read_names(player, player->bank->def->solo, &player->solo);
     read_names(player, player->bank->def->mute, &player->mute);
 }
@@ -52,11 +52,11 @@ static bool is_named(const struct map *set, const struct audio_cue *cue) {
            (cue->source && map_get_text(set, cue->source));
 }
 
-static bool is_wanted(const struct player *player, const struct audio_cue *cue) {
+static bool is_wanted(const struct cue_player *player, const struct audio_cue *cue) {
     return (!player->solo.count || is_named(&player->solo, cue)) && !is_named(&player->mute, cue);
 }
 
-static const struct sound *sound_of(const struct player *player, const struct audio_cue *cue) {
+static const struct sound *sound_of(const struct cue_player *player, const struct audio_cue *cue) {
     return cue->sound ? map_get_text(&player->bank->content->sounds, cue->sound) : NULL;
 }
 
@@ -82,8 +82,8 @@ static enum timbre timbre_of(const struct character_cue *body) {
     }
 }
 
-/* `body` is the character's cue that it comes from, or NULL. */
-static void play_once(struct player *player, const struct audio_cue *cue,
+/* `body` is the character cue that caused the sound, or NULL. */
+static void play_once(struct cue_player *player, const struct audio_cue *cue,
                       const struct character_cue *body) {
     const struct sound *sound = sound_of(player, cue);
     struct one_off played = gain_one_off(sound, body);
@@ -93,68 +93,68 @@ static void play_once(struct player *player, const struct audio_cue *cue,
     struct spread spread = gain_spread(played);
     float near = share_of(falloff_level(&spread, cue->path_mm.value), FULL_LEVEL);
     enum timbre timbre = timbre_of(body);
-    int64_t lasts_us = body ? body->duration_us : 0; /* 0 for as long as its wave */
+    int64_t lasts_us = body ? body->duration_us : 0; /* 0 plays the whole wave */
     unsigned take = synth_take(timbre, cue->at_us, lasts_us);
     int rate = player->bank->waves.rate;
     player->played++;
-    bus_add(
-        player->bus,
-        (struct strip){.wave = bank_wave(player->bank, sound->name, timbre, SIDE_BOTH, take),
-                       .start = mix_frame_at(cue->at_us, rate),
-                       .stop = lasts_us ? mix_frame_at(cue->at_us + lasts_us, rate) : 0,
-                       .direction = cue->direction,
-                       .gain = share_of(gain, GAIN_ONE),
-                       /* The room's answer falls off half as fast, so what is far sounds far. */
-                       .send = 1 / sqrtf(near),
-                       .muffling = share_of(cue->muffling.value, FIXED_ONE)});
+    bus_add(player->bus, (struct bus_voice){
+                             .wave = bank_wave(player->bank, sound->name, timbre, SIDE_BOTH, take),
+                             .start = mix_frame_at(cue->at_us, rate),
+                             .stop = lasts_us ? mix_frame_at(cue->at_us + lasts_us, rate) : 0,
+                             .direction = cue->direction,
+                             .gain = share_of(gain, GAIN_ONE),
+                             /* Reverb falls off half as fast as direct sound, so a far source
+                              * sounds far. */
+                             .send = 1 / sqrtf(near),
+                             .muffling = share_of(cue->muffling.value, FIXED_ONE)});
 }
 
-static void end_loop(struct player *player, struct loop *loop, int64_t over_us) {
-    for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
-        bus_fade(player->bus, loop->strips[i], 0, over_us);
-        loop->strips[i]->leaving = true;
+static void end_loop(struct cue_player *player, struct playing_loop *loop, int64_t over_us) {
+    for (size_t i = 0; i < COUNT_OF(loop->voices) && loop->voices[i]; i++) {
+        bus_fade(player->bus, loop->voices[i], 0, over_us);
+        loop->voices[i]->leaving = true;
     }
     map_put_text(pool_of(player), &player->loops, loop->source, NULL);
     pool_free(pool_of(player), loop->source);
     pool_free(pool_of(player), loop);
 }
 
-/* A loop runs by the mix's clock whether or not it is heard. Each source has its own place in it,
- * so that two of a kind do not ring together. */
-static struct loop *begin_loop(struct player *player, const struct audio_cue *cue,
-                               const struct sound *sound) {
-    struct loop *loop = POOL_NEW(pool_of(player), struct loop);
-    *loop =
-        (struct loop){pool_copy_text(pool_of(player), cue->source ? cue->source : ""), sound, {0}};
+/* A loop's position follows the mix's clock, whether or not it is heard. Each source starts at its
+ * own offset, so that two with the same sound are not in phase. */
+static struct playing_loop *begin_loop(struct cue_player *player, const struct audio_cue *cue,
+                                       const struct sound *sound) {
+    struct playing_loop *loop = POOL_NEW(pool_of(player), struct playing_loop);
+    *loop = (struct playing_loop){
+        pool_copy_text(pool_of(player), cue->source ? cue->source : ""), sound, {0}};
     map_put_text(pool_of(player), &player->loops, loop->source, loop);
     struct bank *bank = player->bank;
     if (cue->source) {
         const struct wave *wave = bank_wave(bank, sound->name, TIMBRE_HUM, SIDE_BOTH, 0);
         int64_t lead = (int64_t)(hash_text(0, cue->source) % (uint64_t)bank->waves.rate);
-        loop->strips[0] = bus_add(
-            player->bus, (struct strip){.wave = wave,
-                                        .start = -lead,
-                                        .loop = true,
-                                        .direction = cue->direction,
-                                        .send = HUM_SEND,
-                                        .muffling = share_of(cue->muffling.value, FIXED_ONE)});
+        loop->voices[0] = bus_add(
+            player->bus, (struct bus_voice){.wave = wave,
+                                            .start = -lead,
+                                            .loop = true,
+                                            .direction = cue->direction,
+                                            .send = HUM_SEND,
+                                            .muffling = share_of(cue->muffling.value, FIXED_ONE)});
         return loop;
     }
-    for (unsigned i = 0; i < COUNT_OF(loop->strips); i++) {
+    for (unsigned i = 0; i < COUNT_OF(loop->voices); i++) {
         const struct wave *wave =
             bank_wave(bank, sound->name, TIMBRE_BED, i ? SIDE_RIGHT : SIDE_LEFT, i);
         struct stereo pan =
             i ? (struct stereo){0, (float)M_SQRT1_2} : (struct stereo){(float)M_SQRT1_2, 0};
-        loop->strips[i] =
-            bus_add(player->bus, (struct strip){.wave = wave, .loop = true, .pan = pan});
+        loop->voices[i] =
+            bus_add(player->bus, (struct bus_voice){.wave = wave, .loop = true, .pan = pan});
     }
     return loop;
 }
 
-static void play_loop(struct player *player, const struct audio_cue *cue) {
+static void play_loop(struct cue_player *player, const struct audio_cue *cue) {
     const struct sound *sound = sound_of(player, cue);
     float gain = share_of(gain_of_loop(cue->level.value, cue->volume.value), GAIN_ONE);
-    struct loop *loop = map_get_text(&player->loops, cue->source ? cue->source : "");
+    struct playing_loop *loop = map_get_text(&player->loops, cue->source ? cue->source : "");
     if (loop && (gain == 0 || loop->sound != sound)) {
         end_loop(player, loop, cue->fade_us);
         loop = NULL;
@@ -163,16 +163,16 @@ static void play_loop(struct player *player, const struct audio_cue *cue) {
         return;
     if (!loop)
         loop = begin_loop(player, cue, sound);
-    for (size_t i = 0; i < COUNT_OF(loop->strips) && loop->strips[i]; i++) {
-        bus_fade(player->bus, loop->strips[i], gain, cue->fade_us);
-        loop->strips[i]->wanted_muffling = share_of(cue->muffling.value, FIXED_ONE);
+    for (size_t i = 0; i < COUNT_OF(loop->voices) && loop->voices[i]; i++) {
+        bus_fade(player->bus, loop->voices[i], gain, cue->fade_us);
+        loop->voices[i]->wanted_muffling = share_of(cue->muffling.value, FIXED_ONE);
         if (cue->direction.set)
-            loop->strips[i]->direction = cue->direction;
+            loop->voices[i]->direction = cue->direction;
     }
 }
 
-static void obey(struct player *player, const struct audio_cue *cue,
-                 const struct character_cue *body) {
+static void play_cue(struct cue_player *player, const struct audio_cue *cue,
+                     const struct character_cue *body) {
     if (cue->kind == AUDIO_SPACE)
         player->bus->space = (struct audio_cue){
             .tail = cue->tail, .delay_us = cue->delay_us, .direction = cue->direction};
@@ -182,19 +182,19 @@ static void obey(struct player *player, const struct audio_cue *cue,
         play_once(player, cue, body);
 }
 
-/* The muffling of a character's sound comes straight after its cue. */
-void player_obey(struct player *player, struct span records) {
+/* A character sound's AUDIO_MUFFLING record comes directly after its character cue. */
+void player_play(struct cue_player *player, struct span records) {
     struct character_cue body = {0};
     player->scratch.pool = pool_of(player);
     for (struct record record; !record_take(&records, &record);) {
         union record_value value;
         struct error error;
-        if (!body.sound || record.kind != RECORD_AUDIO) /* or its texts are still needed */
+        if (!body.sound || record.kind != RECORD_AUDIO) /* otherwise `body` still needs its texts */
             arena_reset(&player->scratch);
         if (record_get(&record, &player->scratch, &value, &error))
             pool_fail_with(pool_of(player), &error);
         if (record.kind == RECORD_AUDIO)
-            obey(player, &value.audio_cue, body.sound ? &body : NULL);
+            play_cue(player, &value.audio_cue, body.sound ? &body : NULL);
         body = record.kind == RECORD_CHARACTER ? value.character_cue : (struct character_cue){0};
     }
 }
