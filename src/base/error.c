@@ -9,16 +9,13 @@
 
 enum status error_set_list(struct error *error, enum status status, const char *format,
                            va_list arguments) {
-    char message[sizeof error->message] = "";
+    /* The extra bytes show the whole of a character that straddles the limit. */
+    char message[sizeof error->message + 4] = "";
     (void)vsnprintf(message, sizeof message, format, arguments);
-    /* A message that was too long may end in half a character. */
-    if (strlen(message) == sizeof message - 1) {
-        char *last = message + sizeof message - 2;
-        for (int i = 0; i < 3 && (*last & 0xc0) == 0x80; i++)
-            last--;
-        last[text_valid_prefix(last, strlen(last))] = '\0';
-    }
-    memcpy(error->message, message, sizeof message);
+    size_t size = strlen(message);
+    if (size >= sizeof error->message)
+        message[text_fit(message, size, sizeof error->message - 1)] = '\0';
+    memcpy(error->message, message, sizeof error->message);
     error->status = status;
     return status;
 }
