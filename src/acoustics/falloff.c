@@ -1,4 +1,4 @@
-/* The four curves, in binary fixed point. */
+/* Evaluates the attenuation curves in binary fixed point. */
 #include "acoustics/falloff.h"
 
 #include "base/fixed.h"
@@ -8,7 +8,8 @@ enum { BITS = 30 };
 #define ONE (INT64_C(1) << BITS)
 #define LOG2_OF_TEN INT64_C(3566893132)
 
-/* For a value of 1 or more. Squaring doubles the logarithm, and so brings up its next bit. */
+/* Returns log10 of a value of at least ONE. Each squaring doubles the logarithm and yields one more
+ * bit. */
 static int64_t log_ten(int64_t value) {
     int64_t log_two = 0;
     for (; value >= 2 * ONE; value /= 2)

@@ -1,14 +1,15 @@
-/* How loud an ambient sound is, of FULL_LEVEL. */
+/* Attenuation curves: how loud an ambient sound is at a distance, as a share of FULL_LEVEL. */
 #ifndef TROUPE_ACOUSTICS_FALLOFF_H
 #define TROUPE_ACOUSTICS_FALLOFF_H
 
 #include "base/spread.h"
 
-/* At the end of a way of that length with no closed door on it. It never rises with the length.
- * With no curve chosen it falls as in free air, by min_mm / path_mm. */
+/* Returns the level at the end of a path with no closed door. It never rises with the length. With
+ * FALLOFF_NONE it is min_mm / path_mm, as in free air. */
 int64_t falloff_level(const struct spread *spread, int64_t path_mm);
 
-/* The bed gives way by half the level of the loudest source. */
+/* Returns the level of the background ambience (the "bed"): full minus half the loudest
+ * source's. */
 static inline int64_t falloff_bed_level(int64_t loudest) {
     return FULL_LEVEL - loudest / 2;
 }

@@ -1,18 +1,18 @@
-/* Who hears a noise, and why: each kind of level has its own search behind this. */
+/* Passes queries on to the grid or mesh solver, explains their answers, and places ears. */
 #include "acoustics/hearing.h"
 
-#include "acoustics/doors.h"
-#include "acoustics/grid/gridways.h"
-#include "acoustics/mesh/airways.h"
-#include "world/mesh/mesh.h"
+#include "acoustics/grid/solver.h"
+#include "acoustics/mesh/solver.h"
+#include "acoustics/query.h"
+#include "world/mesh.h"
 #include "world/overlay.h"
 #include "world/rays.h"
 
 #include <stdlib.h>
 
-/* To say why a noise is not heard, a way is looked for this much beyond its range. */
+/* To explain why a noise is not heard, the search goes this far beyond its range. */
 enum { EXPLAINED_EXTRA_MM = 100000 };
-/* From what an entity rests on, and from what is above it. */
+/* The distance kept from the surface under an entity, and from a ceiling above it. */
 enum { EAR_CLEARANCE_MM = 10 };
 enum { STAIR_MM = 1000 }; /* more than any step rises, and less than any storey */
 
@@ -20,10 +20,10 @@ struct hearing {
     struct pool pool;
     const struct world *world;
     struct sector_source source;
-    struct airways *airways; /* made when it is first needed */
-    struct gridways gridways;
-    struct question question;
-    struct trace trace;
+    struct mesh_solver *mesh; /* made when it is first needed */
+    struct grid_solver grid;
+    struct hearing_query query;
+    struct hearing_trace trace;
 };
 
 enum status hearing_create(const struct world *world, struct hearing **hearing,
@@ -39,15 +39,15 @@ void hearing_stream_from(struct hearing *hearing, struct sector_source source) {
     hearing->source = source;
 }
 
-static void forget(struct hearing *hearing) {
-    airways_release(hearing->airways);
+static void release_caches(struct hearing *hearing) {
+    mesh_solver_release(hearing->mesh);
     pool_release(&hearing->pool);
     *hearing = (struct hearing){.world = hearing->world, .source = hearing->source};
 }
 
 void hearing_destroy(struct hearing *hearing) {
     if (hearing)
-        forget(hearing);
+        release_caches(hearing);
     free(hearing);
 }
 
@@ -65,8 +65,9 @@ static bool is_uneven(const struct world *world, struct point floor) {
     return false;
 }
 
-/* A walker's feet may be up to a step below its floor, but only on stairs or by a kerb. What is so
- * far below an even floor, with air beneath it, hangs from the ceiling. */
+/* Returns whether the feet are on a floor. They may be up to a step below it, but only on stairs or
+ * by a kerb. An entity that far below an even floor, with air beneath it, is hanging from the
+ * ceiling. */
 static bool is_standing(const struct world *world, struct point feet) {
     if (!world_on_floor(world, feet))
         return false;
@@ -87,55 +88,55 @@ struct point hearing_ear(const struct world *world, struct point feet) {
 }
 
 static void answer_in_the_open(struct hearing *hearing) {
-    const struct question *question = &hearing->question;
-    for (size_t i = 0; i < question->count; i++) {
-        struct hearing_check *check = &question->checks[i];
+    const struct hearing_query *query = &hearing->query;
+    for (size_t i = 0; i < query->count; i++) {
+        struct hearing_check *check = &query->checks[i];
         if (check->direct_mm <= check->range_mm &&
-            rays_clear(hearing->world, question->source, check->ear, RAY_WALLS))
-            question_offer_line(&hearing->pool, question, check, question->source, check->ear,
-                                FULL_GAIN);
+            rays_clear(hearing->world, query->source, check->ear, RAY_WALLS))
+            query_offer_line(&hearing->pool, query, check, query->source, check->ear, FULL_GAIN);
     }
 }
 
 static void answer(void *context) {
     struct hearing *hearing = context;
     if (world_grid(hearing->world)) {
-        hearing->gridways.pool = &hearing->pool;
-        hearing->gridways.world = hearing->world;
-        gridways_answer(&hearing->gridways, &hearing->question);
+        hearing->grid.pool = &hearing->pool;
+        hearing->grid.world = hearing->world;
+        grid_solver_answer(&hearing->grid, &hearing->query);
     } else if (level_mesh(world_level(hearing->world))) {
-        if (!hearing->airways)
-            hearing->airways = airways_create(&hearing->pool, hearing->world, hearing->source);
-        airways_answer(hearing->airways, &hearing->question);
+        if (!hearing->mesh)
+            hearing->mesh = mesh_solver_create(&hearing->pool, hearing->world, hearing->source);
+        mesh_solver_answer(hearing->mesh, &hearing->query);
     } else {
         answer_in_the_open(hearing);
     }
 }
 
-static enum status ask(struct hearing *hearing, struct question question, struct error *error) {
-    for (size_t i = 0; i < question.count; i++) {
-        struct hearing_check *check = &question.checks[i];
+static enum status run_query(struct hearing *hearing, struct hearing_query query,
+                             struct error *error) {
+    for (size_t i = 0; i < query.count; i++) {
+        struct hearing_check *check = &query.checks[i];
         check->heard = false;
         check->path_mm = check->level = check->gain = 0;
-        if (question.spread)
-            check->range_mm = question.spread->max_mm;
-        check->direct_mm = point_distance(question.source, check->ear);
+        if (query.spread)
+            check->range_mm = query.spread->max_mm;
+        check->direct_mm = point_distance(query.source, check->ear);
     }
-    hearing->question = question;
+    hearing->query = query;
     hearing->trace.points.count = hearing->trace.doors.count = 0;
     enum status status = pool_run(&hearing->pool, answer, hearing, error);
     if (status != STATUS_OK)
-        forget(hearing);
+        release_caches(hearing);
     return status;
 }
 
 enum status hearing_answer(struct hearing *hearing, struct point source,
                            struct hearing_check *checks, size_t count, struct error *error) {
-    return ask(hearing, (struct question){.source = source, .checks = checks, .count = count},
-               error);
+    return run_query(
+        hearing, (struct hearing_query){.source = source, .checks = checks, .count = count}, error);
 }
 
-/* `found` is the check that `way` was heard by, if any was. */
+/* `found` is the check for which `way` was found, perhaps with a longer range. */
 static enum hearing_verdict verdict_on(const struct world *world, struct point source,
                                        const struct hearing_check *check,
                                        const struct hearing_check *found,
@@ -155,7 +156,7 @@ static enum hearing_verdict verdict_on(const struct world *world, struct point s
 }
 
 static struct hearing_way traced_way(const struct hearing *hearing, int64_t length_mm) {
-    const struct trace *trace = &hearing->trace;
+    const struct hearing_trace *trace = &hearing->trace;
     int64_t gain = FULL_GAIN;
     for (size_t i = 0; i < trace->doors.count; i++)
         gain = doors_through(hearing->world, trace->doors.items[i].number, gain);
@@ -169,19 +170,24 @@ static struct hearing_way traced_way(const struct hearing *hearing, int64_t leng
 enum status hearing_explain(struct hearing *hearing, struct point source,
                             struct hearing_check *check, struct hearing_way *way,
                             struct error *error) {
-    if (ask(hearing, (struct question){source, check, 1, false, &hearing->trace, NULL}, error))
+    if (run_query(hearing, (struct hearing_query){source, check, 1, false, &hearing->trace, NULL},
+                  error))
         return error->status;
     struct hearing_check found = *check;
     if (!check->heard) {
         found.range_mm = fixed_clamp(check->range_mm, 0, UINT32_MAX) + EXPLAINED_EXTRA_MM;
-        if (ask(hearing, (struct question){source, &found, 1, true, &hearing->trace, NULL}, error))
+        if (run_query(hearing,
+                      (struct hearing_query){source, &found, 1, true, &hearing->trace, NULL},
+                      error))
             return error->status;
     }
     *way = traced_way(hearing, found.path_mm);
-    /* On a mesh, a closed door may be in the way of a route that is clear of it once taut. */
+    /* On a mesh, a closed door may block the graph route even though the taut path misses it. */
     if (!check->heard && found.heard && found.path_mm <= check->range_mm &&
         way->gain == FIXED_ONE) {
-        if (ask(hearing, (struct question){source, &found, 1, false, &hearing->trace, NULL}, error))
+        if (run_query(hearing,
+                      (struct hearing_query){source, &found, 1, false, &hearing->trace, NULL},
+                      error))
             return error->status;
         *way = traced_way(hearing, found.path_mm);
     }
@@ -192,21 +198,23 @@ enum status hearing_explain(struct hearing *hearing, struct point source,
 enum status hearing_levels(struct hearing *hearing, struct point source,
                            const struct spread *spread, struct hearing_check *checks, size_t count,
                            struct error *error) {
-    return ask(hearing, (struct question){source, checks, count, false, NULL, spread}, error);
+    return run_query(hearing, (struct hearing_query){source, checks, count, false, NULL, spread},
+                     error);
 }
 
 enum status hearing_loudest_way(struct hearing *hearing, struct point source,
                                 const struct spread *spread, struct hearing_check *check,
                                 struct hearing_way *way, struct error *error) {
-    if (ask(hearing, (struct question){source, check, 1, false, &hearing->trace, spread}, error))
+    if (run_query(hearing, (struct hearing_query){source, check, 1, false, &hearing->trace, spread},
+                  error))
         return error->status;
     *way = traced_way(hearing, check->path_mm);
     way->verdict = verdict_on(hearing->world, source, check, check, way);
     return STATUS_OK;
 }
 
-/* The share of rays, spread over the sky, that get away. None is low, so a street counts as out of
- * doors, and a room with a window hardly at all. */
+/* Casts rays across the sky and counts those that escape. No ray is low, so a street counts as
+ * outdoors, and a room with a window hardly at all. */
 enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
                                 struct error *error) {
     enum { RINGS = 3, SPOKES = 8, SKY_MM = 200000 };

@@ -1,4 +1,8 @@
-/* Who hears a noise. An answer depends on the world and the question alone. */
+/* Sound propagation on any kind of level; grid/ and mesh/ are private to it. The simulation asks
+ * who hears a noise, and the audio asks how loud a source is at the listener.
+ *
+ * Sound follows the shortest path through the air, which the manual calls its "way". An answer
+ * depends only on the world and the query, never on earlier queries. */
 #ifndef TROUPE_ACOUSTICS_HEARING_H
 #define TROUPE_ACOUSTICS_HEARING_H
 
@@ -13,16 +17,18 @@ enum { HEARING_DEFAULT_BUDGET = 16000000 };
 struct hearing;
 struct site;
 
-/* Where the sectors of a mesh's acoustic graph come from. It never changes an answer. All zeroes
- * bakes each on the spot, and keeps to the default budget. */
+/* Where the sectors of a mesh's acoustic graph come from (see acoustics/sector.h). This never
+ * affects an answer. A zeroed struct bakes on demand, with the default budget. */
 struct sector_source {
-    /* Appends what sector_bake would, or returns false. Several threads may call it at once. */
+    /* Appends the bytes that sector_bake would, or returns false. Several threads may call it at
+     * once. */
     bool (*load)(void *context, const struct level *level, const struct site *sector,
                  struct bytes *packed);
     void *context;
-    size_t budget_bytes; /* of what stays in memory between questions */
+    size_t budget_bytes; /* the memory that may stay in use between queries */
 };
 
+/* One listener's part of a query. */
 struct hearing_check {
     int64_t range_mm; /* the noise times the listener's hearing */
     struct point ear;
@@ -30,35 +36,36 @@ struct hearing_check {
     bool heard;
     int64_t direct_mm;
     int64_t path_mm;     /* 0 if not heard */
-    int64_t level, gain; /* only from hearing_levels: of FULL_LEVEL, and of FULL_GAIN */
+    int64_t level, gain; /* set by hearing_levels only; shares of FULL_LEVEL and FULL_GAIN */
 };
 
-/* Where an entity hears and is heard: at ear height above its feet, or just under a ceiling that is
- * nearer to one who is off the floor. */
+/* Returns the point where an entity hears and is heard: ear height above its feet. For an entity
+ * off the floor, it is just under the ceiling if that is lower. */
 struct point hearing_ear(const struct world *world, struct point feet);
 
-/* The world must outlive it. It serves one thread. */
+/* The world must outlive the result, which serves one thread. */
 enum status hearing_create(const struct world *world, struct hearing **hearing,
                            struct error *error);
 void hearing_destroy(struct hearing *hearing);
-/* It counts only before the first question. */
+/* Sets where sectors come from. Call before the first query. */
 void hearing_stream_from(struct hearing *hearing, struct sector_source source);
+/* Returns the memory in use, for tests and benchmarks of the budget. */
 size_t hearing_resident_bytes(const struct hearing *hearing);
 
-/* Answers every check of one noise; fails only for lack of memory. A source or an ear that is
- * inside a wall hears nothing. */
+/* Answers every check for one noise. Fails only for lack of memory. Nothing is heard if the source
+ * or the ear is inside a wall. */
 enum status hearing_answer(struct hearing *hearing, struct point source,
                            struct hearing_check *checks, size_t count, struct error *error);
 
 enum hearing_verdict {
-    HEARING_CLEAR_LINE, /* heard, */
-    HEARING_WAY_ROUND,  /* and so is this */
+    HEARING_CLEAR_LINE, /* heard along the straight line */
+    HEARING_WAY_ROUND,  /* heard around corners */
     HEARING_SOURCE_IN_WALL,
     HEARING_EAR_IN_WALL,
     HEARING_OUT_OF_RANGE, /* even in a straight line */
     HEARING_WAY_TOO_LONG,
-    HEARING_DOORS_IN_THE_WAY, /* the way is short enough but for its closed doors */
-    HEARING_NO_WAY,           /* none near enough to the range to be looked at */
+    HEARING_DOORS_IN_THE_WAY, /* the path is short enough, but closed doors weaken it too much */
+    HEARING_NO_WAY,           /* no path was found, even well beyond the range */
 };
 
 struct hearing_door {
@@ -66,11 +73,11 @@ struct hearing_door {
     struct door state;
 };
 
-/* What is pointed to lasts until the next question. */
+/* The arrays are valid until the next query. */
 struct hearing_way {
     enum hearing_verdict verdict;
-    /* The taut way from the source to the ear: the one that is heard, or else the shortest that was
-     * found. There are no points if none was. */
+    /* The taut path from the source to the ear: the one that is heard, or else the shortest found.
+     * Empty if none was found. */
     struct points points;
     int64_t length_mm;
     const struct hearing_door *doors; /* open and closed, in order */
@@ -78,24 +85,25 @@ struct hearing_way {
     int32_t gain; /* the product of the closed doors' transmissions, in thousandths */
 };
 
-/* Answers one check just as hearing_answer does, and says why. */
+/* Answers one check exactly as hearing_answer does, and gives the path and the reason. */
 enum status hearing_explain(struct hearing *hearing, struct point source,
                             struct hearing_check *check, struct hearing_way *way,
                             struct error *error);
 
-/* The level of an ambient source at each check's `ear`, by the loudest way there, in one search.
- * A closed door takes from the level, not from the range. It sets `range_mm` itself, and `heard`
+/* Finds the level of an ambient source at each check's `ear`, along the loudest path, in one
+ * search. A closed door reduces the level, not the range. This sets `range_mm` itself, and `heard`
  * means a level above 0. */
 enum status hearing_levels(struct hearing *hearing, struct point source,
                            const struct spread *spread, struct hearing_check *checks, size_t count,
                            struct error *error);
-/* The same for one check, with the way. That has no points if nothing is heard. */
+/* Like hearing_levels for one check, and also gives the path, which is empty if nothing is
+ * heard. */
 enum status hearing_loudest_way(struct hearing *hearing, struct point source,
                                 const struct spread *spread, struct hearing_check *check,
                                 struct hearing_way *way, struct error *error);
 
-/* How open to the sky the air at a point is, in thousandths: 1000 on open ground, and 0 deep inside
- * a building, inside a wall, and on a grid, which has a ceiling. */
+/* Measures how open to the sky a point is, in thousandths. It is 1000 on open ground. It is 0 deep
+ * inside a building, inside a wall, and on a grid, which has a ceiling. */
 enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
                                 struct error *error);
 

@@ -1,4 +1,4 @@
-/* Where in the air the noise of an entity's part leaves from. */
+/* Places a part's noise, and moves it out of any wall. */
 #include "acoustics/source.h"
 
 #include "acoustics/hearing.h"
@@ -6,8 +6,8 @@
 
 enum { LEVEL_MM = 50, CLEARANCE_MM = 10, FIRST_STEP_MM = 16 };
 
-/* The air nearest to `buried` on the line to `towards`, found in doubling steps and then by a ray
- * back. False if every step is in a wall. */
+/* Finds the air nearest to `buried` on the line to `towards`, by doubling steps and then a ray
+ * back. Returns false if every step is in a wall. */
 static bool find_surface(const struct world *world, struct point buried, struct point towards,
                          struct point *surface) {
     int64_t length_mm = point_distance(buried, towards);

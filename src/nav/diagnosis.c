@@ -1,16 +1,16 @@
-/* Why there is a path or none, found by asking the planner again with other doors locked. */
+/* Diagnoses a failed path by planning again with different doors locked. */
 #include "nav/diagnosis.h"
 
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 enum { NEAREST_REACH_MM = 100000 };
 
-struct inquiry {
+struct diagnosis_run {
     struct world *world;
     struct nav *nav;
     struct point ends[2];
     struct diagnosis *diagnosis;
-    VEC(uint32_t) walls; /* the doors that are walls in the world as it was given */
+    VEC(uint32_t) walls; /* the doors that were locked and closed at the start */
 };
 
 static void list_doors(const struct world *world, struct diagnosis *diagnosis) {
@@ -32,12 +32,12 @@ static void list_doors(const struct world *world, struct diagnosis *diagnosis) {
     }
 }
 
-static bool plan(const struct inquiry *inquiry) {
-    struct diagnosis *diagnosis = inquiry->diagnosis;
+static bool plan(const struct diagnosis_run *run) {
+    struct diagnosis *diagnosis = run->diagnosis;
     struct error error;
-    if (nav_plan(inquiry->nav, inquiry->ends[0], inquiry->ends[1], &diagnosis->way, &error))
+    if (nav_plan(run->nav, run->ends[0], run->ends[1], &diagnosis->way, &error))
         pool_fail_with(&diagnosis->pool, &error);
-    list_doors(inquiry->world, diagnosis);
+    list_doors(run->world, diagnosis);
     return diagnosis->way.found;
 }
 
@@ -47,9 +47,9 @@ static void set_locked(struct world *world, uint32_t number, bool locked) {
     world_set_door(world, number, door);
 }
 
-static void set_all_locked(const struct inquiry *inquiry, bool locked) {
-    for (size_t i = 0; i < inquiry->walls.count; i++)
-        set_locked(inquiry->world, inquiry->walls.items[i], locked);
+static void set_all_locked(const struct diagnosis_run *run, bool locked) {
+    for (size_t i = 0; i < run->walls.count; i++)
+        set_locked(run->world, run->walls.items[i], locked);
 }
 
 static bool is_on_the_way(const struct diagnosis *diagnosis, uint32_t door) {
@@ -59,14 +59,14 @@ static bool is_on_the_way(const struct diagnosis *diagnosis, uint32_t door) {
     return false;
 }
 
-/* Given a way with all unlocked, locks again each door that some way can do without. */
-static void keep_needed_doors(const struct inquiry *inquiry) {
-    for (size_t i = 0; i < inquiry->walls.count; i++) {
-        uint32_t door = inquiry->walls.items[i];
-        set_locked(inquiry->world, door, true);
-        if (is_on_the_way(inquiry->diagnosis, door) && !plan(inquiry)) {
-            set_locked(inquiry->world, door, false);
-            plan(inquiry);
+/* Starting from a path with all doors unlocked, locks again each door that some path can avoid. */
+static void keep_needed_doors(const struct diagnosis_run *run) {
+    for (size_t i = 0; i < run->walls.count; i++) {
+        uint32_t door = run->walls.items[i];
+        set_locked(run->world, door, true);
+        if (is_on_the_way(run->diagnosis, door) && !plan(run)) {
+            set_locked(run->world, door, false);
+            plan(run);
         }
     }
 }
@@ -87,52 +87,52 @@ static bool nearest_on_grid(const struct grid *grid, struct point at, struct poi
     return least < UINT64_MAX;
 }
 
-static bool nearest_floor(const struct inquiry *inquiry, size_t end, struct point *nearest) {
-    const struct world *world = inquiry->world;
-    struct point at = inquiry->ends[end];
+static bool nearest_floor(const struct diagnosis_run *run, size_t end, struct point *nearest) {
+    const struct world *world = run->world;
+    struct point at = run->ends[end];
     if (world_grid(world))
         return nearest_on_grid(world_grid(world), at, nearest);
     *nearest = world_floor_below(world, at);
-    struct point from = world_floor_below(world, inquiry->ends[!end]);
+    struct point from = world_floor_below(world, run->ends[!end]);
     if (!world_on_floor(world, from))
         level_random_floor(world_level(world), &(struct random){0}, &from);
     return world_on_floor(world, *nearest) ||
-           nav_nearest_reachable(inquiry->nav, from, at, NEAREST_REACH_MM, nearest);
+           nav_nearest_reachable(run->nav, from, at, NEAREST_REACH_MM, nearest);
 }
 
-static void inquire(void *context) {
-    struct inquiry *inquiry = context;
-    struct diagnosis *diagnosis = inquiry->diagnosis;
-    if (plan(inquiry))
+static void diagnose(void *context) {
+    struct diagnosis_run *run = context;
+    struct diagnosis *diagnosis = run->diagnosis;
+    if (plan(run))
         return;
-    for (uint32_t door = 1; door <= world_door_count(inquiry->world); door++)
-        if (world_door_is_wall(inquiry->world, door))
-            VEC_PUSH(&diagnosis->pool, &inquiry->walls, door);
-    set_all_locked(inquiry, false);
-    for (size_t end = 0; end < COUNT_OF(inquiry->ends); end++) {
-        if (!world_on_floor(inquiry->world, inquiry->ends[end])) {
+    for (uint32_t door = 1; door <= world_door_count(run->world); door++)
+        if (world_door_is_wall(run->world, door))
+            VEC_PUSH(&diagnosis->pool, &run->walls, door);
+    set_all_locked(run, false);
+    for (size_t end = 0; end < COUNT_OF(run->ends); end++) {
+        if (!world_on_floor(run->world, run->ends[end])) {
             diagnosis->fault = end ? FAULT_TO_OFF_FLOOR : FAULT_FROM_OFF_FLOOR;
-            diagnosis->has_nearest = nearest_floor(inquiry, end, &diagnosis->nearest);
+            diagnosis->has_nearest = nearest_floor(run, end, &diagnosis->nearest);
             return;
         }
     }
-    if (plan(inquiry)) {
+    if (plan(run)) {
         diagnosis->fault = FAULT_LOCKED_DOOR;
-        keep_needed_doors(inquiry);
+        keep_needed_doors(run);
         return;
     }
-    set_all_locked(inquiry, true);
+    set_all_locked(run, true);
     diagnosis->fault = FAULT_NO_CONNECTION;
-    diagnosis->has_nearest = nav_nearest_reachable(
-        inquiry->nav, inquiry->ends[0], inquiry->ends[1],
-        point_distance(inquiry->ends[0], inquiry->ends[1]), &diagnosis->nearest);
+    diagnosis->has_nearest =
+        nav_nearest_reachable(run->nav, run->ends[0], run->ends[1],
+                              point_distance(run->ends[0], run->ends[1]), &diagnosis->nearest);
 }
 
 enum status diagnosis_make(struct world *world, struct nav *nav, struct point from, struct point to,
                            struct diagnosis *diagnosis, struct error *error) {
     *diagnosis = (struct diagnosis){0};
-    struct inquiry inquiry = {world, nav, {from, to}, diagnosis, {0}};
-    enum status status = pool_run(&diagnosis->pool, inquire, &inquiry, error);
-    set_all_locked(&inquiry, true);
+    struct diagnosis_run run = {world, nav, {from, to}, diagnosis, {0}};
+    enum status status = pool_run(&diagnosis->pool, diagnose, &run, error);
+    set_all_locked(&run, true);
     return status;
 }

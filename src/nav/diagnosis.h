@@ -1,4 +1,5 @@
-/* Why there is a path or none, and the doors on the way. */
+/* Explains a path query for people: why there is no path, or which doors the path passes. Used by
+ * `troupe path`. */
 #ifndef TROUPE_NAV_DIAGNOSIS_H
 #define TROUPE_NAV_DIAGNOSIS_H
 
@@ -16,17 +17,18 @@ enum path_fault {
 
 struct diagnosis {
     enum path_fault fault;
-    /* The path; or for a locked door, one that needs every locked door that it passes. */
+    /* The path. For FAULT_LOCKED_DOOR, a path that cannot avoid any locked door that it passes. */
     struct nav_path way;
-    VEC(struct door_crossing) doors; /* measured from the start of the way */
-    /* The floor nearest to an end that is off it, or with no connection, the point nearest to the
-     * goal that can be reached. */
+    VEC(struct door_crossing) doors; /* distances are from the start of the path */
+    /* For an end off the floor, the nearest floor. For FAULT_NO_CONNECTION, the reachable point
+     * nearest to the goal. */
     bool has_nearest;
     struct point nearest;
-    struct pool pool; /* release it whatever the result */
+    struct pool pool; /* the caller releases this, even after a failure */
 };
 
-/* It tries the locks of the planner's world, and leaves them as they were. */
+/* Fills in `diagnosis`. `world` must be the planner's. Its doors are unlocked for trials, and then
+ * restored. */
 enum status diagnosis_make(struct world *world, struct nav *nav, struct point from, struct point to,
                            struct diagnosis *diagnosis, struct error *error);
 

@@ -1,9 +1,10 @@
-/* Path planning: islands say whether, the search says which way, and the funnel pulls it taut. */
+/* Passes queries on to the grid or mesh planner. On a grid, the islands tell whether there is a
+ * path, the search finds it, and the funnel pulls it taut. */
 #include "nav/nav.h"
 
-#include "nav/grid/reachable.h"
-#include "nav/grid/taut.h"
-#include "nav/mesh/mesh_nav.h"
+#include "nav/grid/islands.h"
+#include "nav/grid/search.h"
+#include "nav/mesh/planner.h"
 #include "world/overlay.h"
 
 #include <stdlib.h>
@@ -15,15 +16,15 @@
 struct nav {
     struct pool pool;
     const struct world *world;
-    const struct grid *grid; /* NULL on open ground, which needs none of the rest but `line` */
-    uint64_t changes;        /* the world's, when the rest was made from the grid */
+    const struct grid *grid; /* NULL on open ground, which needs only `line` */
+    uint64_t changes;        /* the world's change count when the grid's structures were built */
     struct islands islands;
-    struct search search;
-    struct taut taut;
-    struct mesh_nav mesh; /* its world is NULL on any other kind of level */
-    /* The latest question: */
-    struct spot from, to;
-    bool leaves_door; /* `from` is then the way out of it */
+    struct grid_search search;
+    struct grid_funnel funnel;
+    struct mesh_planner mesh; /* its `world` is NULL unless the level is a mesh */
+    /* The latest query: */
+    struct grid_point from, to;
+    bool leaves_door; /* it starts in a locked door, and `from` is that door's exit */
     struct grid_path grid_path;
     struct point line[2];
 };
@@ -32,16 +33,16 @@ static uint64_t changes_of(const struct world *world) {
     return world_lock_changes(world) + world_wall_changes(world);
 }
 
-/* Everything is made afresh, so that no answer depends on how the world came to be as it is. */
+/* Rebuilds everything, so that no answer depends on the history of the world's changes. */
 static void prepare(void *context) {
     struct nav *nav = context;
     nav->islands = (struct islands){0};
-    nav->search = (struct search){0};
+    nav->search = (struct grid_search){0};
     nav->grid_path = (struct grid_path){0};
     const struct obstacles *obstacles = &nav->grid->to_walkers;
     islands_find(&nav->pool, obstacles, &nav->islands);
     search_prepare(&nav->pool, obstacles, &nav->search);
-    nav->taut = (struct taut){.pool = &nav->pool, .obstacles = obstacles};
+    nav->funnel = (struct grid_funnel){.pool = &nav->pool, .obstacles = obstacles};
     nav->changes = changes_of(nav->world);
 }
 
@@ -61,7 +62,7 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
     made->world = world;
     made->grid = world_grid(world);
     if (level_mesh(world_level(world)))
-        mesh_nav_init(&made->mesh, &made->pool, world);
+        mesh_planner_init(&made->mesh, &made->pool, world);
     if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
         return STATUS_OK;
     nav_destroy(made);
@@ -75,7 +76,7 @@ void nav_destroy(struct nav *nav) {
     free(nav);
 }
 
-/* From the counts of moves, since costs only approximate their ratio. */
+/* Counts straight and diagonal moves, because the search's costs only approximate sqrt(2). */
 static int64_t grid_length_mm(const struct grid_path *path, int64_t cell_mm) {
     int64_t moves = 0;
     int64_t diagonals = 0;
@@ -97,11 +98,11 @@ static bool find_start(struct nav *nav, struct point from) {
 static void plan_on_grid(void *context) {
     struct nav *nav = context;
     search_path(&nav->search, nav->from.cell, nav->to.cell, &nav->grid_path);
-    taut_pull(&nav->taut, &nav->grid_path, nav->from.at, nav->to.at);
+    grid_funnel_pull(&nav->funnel, &nav->grid_path, nav->from.at, nav->to.at);
     if (nav->leaves_door) {
-        VEC_PUSH(&nav->pool, &nav->taut.points, nav->to.at);
-        struct point *points = nav->taut.points.items;
-        memmove(points + 1, points, (nav->taut.points.count - 1) * sizeof *points);
+        VEC_PUSH(&nav->pool, &nav->funnel.points, nav->to.at);
+        struct point *points = nav->funnel.points.items;
+        memmove(points + 1, points, (nav->funnel.points.count - 1) * sizeof *points);
     }
 }
 
@@ -109,7 +110,7 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
                      struct error *error) {
     *path = (struct nav_path){0};
     if (nav->mesh.world)
-        return mesh_nav_plan(&nav->mesh, from, to, path, error);
+        return mesh_planner_plan(&nav->mesh, from, to, path, error);
     struct point *points = nav->line;
     size_t count = COUNT_OF(nav->line);
     if (nav->grid) {
@@ -120,8 +121,8 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
             return STATUS_OK;
         if (pool_run(&nav->pool, plan_on_grid, nav, error) != STATUS_OK)
             return error->status;
-        points = nav->taut.points.items;
-        count = nav->taut.points.count;
+        points = nav->funnel.points.items;
+        count = nav->funnel.points.count;
     } else if (!world_can_walk(nav->world, from, to)) {
         return STATUS_OK;
     }
@@ -156,7 +157,7 @@ bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, 
     if (!nav->grid)
         return world_on_floor(nav->world, from);
     struct reachable area;
-    struct spot spot;
+    struct grid_point spot;
     return find_area(nav, from, to, within_mm, &area) &&
            ((grid_find_floor(nav->grid, *at, &spot) &&
              islands_at(&nav->islands, spot.cell) == area.island) ||

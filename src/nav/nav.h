@@ -1,4 +1,5 @@
-/* Path planning. An answer depends on the world and the question alone, never on earlier ones. */
+/* Path planning on any kind of level; grid/ and mesh/ are private to it. The simulation plans
+ * routes with it. An answer depends only on the world and the query, never on earlier queries. */
 #ifndef TROUPE_NAV_NAV_H
 #define TROUPE_NAV_NAV_H
 
@@ -11,30 +12,31 @@ struct nav;
 
 struct nav_path {
     bool found;
-    int64_t grid_length_mm; /* of the optimal grid path between the two cells */
+    int64_t grid_length_mm; /* length of the optimal cell path; `length_mm` if not on a grid */
     int64_t length_mm;
-    struct points points; /* two or more, with the exact ends; they last until the next question */
+    struct points points; /* two or more, with the exact ends; valid until the next query */
 };
 
 /* The world must outlive the planner, which serves one thread. */
 enum status nav_create(const struct world *world, struct nav **nav, struct error *error);
 void nav_destroy(struct nav *nav);
 
-/* Catches up with the world's doors and walls. Every question does so itself, but one that has no
- * `error` can only answer false if memory runs out. */
+/* Brings the planner up to date with the world's doors and walls. Every query does so too, but one
+ * without an `error` parameter can report lack of memory only by returning false. */
 enum status nav_refresh(struct nav *nav, struct error *error);
 
-/* Fails only for lack of memory: an end that is off the floor is just not found. */
+/* Plans a path. Fails only for lack of memory: an end off the floor just gives `found` = false. */
 enum status nav_plan(struct nav *nav, struct point from, struct point to, struct nav_path *path,
                      struct error *error);
 
-/* The point nearest to `to`, and at most `within_mm` from it, that can be reached from `from`: `to`
- * itself if it can. False if there is none. A point above the floor is measured from beneath it. */
+/* Finds the point nearest to `to`, within `within_mm` of it, that can be reached from `from`. That
+ * is `to` itself if it is reachable. Returns false if there is none. If `to` is above the floor,
+ * distances are from the floor beneath it. */
 bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, int64_t within_mm,
                            struct point *at);
 
-/* A point that can be reached from `from`, at most `within_mm` away in a straight line (0 for no
- * limit). False only if `from` is off the floor. */
+/* Picks a random point reachable from `from`, within a straight-line distance of `within_mm` (0 for
+ * no limit). Returns false only if `from` is off the floor. */
 bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
                           struct random *random, struct point *at);
 

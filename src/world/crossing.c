@@ -1,28 +1,29 @@
-/* Walkers in doors: where a straight walk passes through them, and the way out of a locked one. */
+/* Finds the doors that a straight walk passes through, and the way out of a locked door. */
 #include "base/fixed.h"
-#include "world/mesh/mesh.h"
-#include "world/state.h"
+#include "world/mesh.h"
+#include "world/private.h"
 
 #include <string.h>
 
 enum { FEW_CELLS = 16 };
 
-/* One axis of a walk across a grid. */
-struct axis {
-    int64_t whole;   /* how far the walk goes along it */
-    int64_t to_next; /* from the start to the next edge of a cell */
+/* One axis of a cell-by-cell traversal of a grid (DDA). */
+struct grid_axis {
+    int64_t whole;   /* the walk's length along this axis */
+    int64_t to_next; /* distance from the start to the next cell boundary */
     int32_t cell, step;
-    bool on_edge; /* it runs between `cell` and the one before */
+    bool on_edge; /* the walk runs on the boundary between `cell` and the cell before */
 };
 
-static struct axis axis_of(int64_t from, int64_t to, int64_t size) {
+static struct grid_axis axis_of(int64_t from, int64_t to, int64_t size) {
     bool back = to < from;
     int64_t cell = fixed_div_floor(from - back, size);
-    return (struct axis){fixed_abs(to - from), fixed_abs((cell + !back) * size - from),
-                         (int32_t)cell, back ? -1 : 1, to == from && from % size == 0};
+    return (struct grid_axis){fixed_abs(to - from), fixed_abs((cell + !back) * size - from),
+                              (int32_t)cell, back ? -1 : 1, to == from && from % size == 0};
 }
 
-/* The door that someone who squeezes between two cells is in: none if either is plain floor. */
+/* Returns the door that a walker on the boundary of two cells is in, or 0 if either cell is plain
+ * floor. */
 static uint32_t door_between(const struct grid *grid, struct cell a, struct cell b) {
     uint32_t in_a = grid_door_at(grid, a.column, a.row);
     uint32_t in_b = grid_door_at(grid, b.column, b.row);
@@ -32,7 +33,7 @@ static uint32_t door_between(const struct grid *grid, struct cell a, struct cell
     return obstacles_at(&grid->to_walkers, other.column, other.row) ? in_a | in_b : 0;
 }
 
-/* Adds a stretch of the walk to the crossing. True if that ends the one that is wanted. */
+/* Adds a stretch of the walk to `crossing`. Returns true when the wanted crossing is complete. */
 static bool add_stretch(struct door_crossing *crossing, struct door_crossing stretch,
                         int64_t after_mm) {
     if (stretch.door == crossing->door)
@@ -44,7 +45,7 @@ static bool add_stretch(struct door_crossing *crossing, struct door_crossing str
     return false;
 }
 
-/* A quick answer for a short walk, such as a sidestep. */
+/* A fast path for a short walk, such as a sidestep. False means "not sure". */
 static bool is_clear_of_doors(const struct grid *grid, struct point a, struct point b) {
     int32_t size = (int32_t)grid->cell_mm;
     struct cell low = {((a.x < b.x ? a.x : b.x) - 1) / size, ((a.z < b.z ? a.z : b.z) - 1) / size};
@@ -63,11 +64,11 @@ static void next_on_grid(const struct grid *grid, struct point a, struct point b
     if (is_clear_of_doors(grid, a, b))
         return;
     int64_t length = point_distance(a, b);
-    struct axis x = axis_of(a.x, b.x, grid->cell_mm);
-    struct axis z = axis_of(a.z, b.z, grid->cell_mm);
+    struct grid_axis x = axis_of(a.x, b.x, grid->cell_mm);
+    struct grid_axis z = axis_of(a.z, b.z, grid->cell_mm);
     for (int64_t walked = 0;;) {
         int64_t lead = x.to_next * z.whole - z.to_next * x.whole;
-        const struct axis *first = lead <= 0 && x.whole ? &x : &z;
+        const struct grid_axis *first = lead <= 0 && x.whole ? &x : &z;
         bool ends = first->to_next >= first->whole;
         int64_t until = ends ? length : fixed_scale(length, first->to_next, first->whole);
         uint32_t door = door_between(grid, (struct cell){x.cell, z.cell},
@@ -87,7 +88,8 @@ static void next_on_grid(const struct grid *grid, struct point a, struct point b
     }
 }
 
-/* Twice a walker's offset from the middle of a doorway: across it, up it, and through it. */
+/* Gives twice a walker's offset from the middle of a doorway, along its width, height and
+ * thickness. */
 static void offset_in(const struct mesh *mesh, const struct doorway *doorway, struct point feet,
                       int64_t offset[3]) {
     int64_t ahead_x = 0;
@@ -109,7 +111,8 @@ bool mesh_doorway_holds(const struct mesh *mesh, const struct doorway *doorway, 
            fixed_abs(offset[2]) <= doorway->thickness_mm + rounding;
 }
 
-/* Cuts a crossing, which starts as the whole walk, down to a doorway. False if nothing is left. */
+/* Clips `crossing`, which starts as the whole walk, to a doorway. Returns false if nothing is
+ * left. */
 static bool cut_to_doorway(const struct mesh *mesh, struct point a, struct point b,
                            struct door_crossing *crossing) {
     const struct doorway *doorway = &mesh->doorways[crossing->door - 1];
@@ -155,7 +158,7 @@ bool world_next_door(const struct world *world, struct point a, struct point b, 
     return crossing->door && crossing->leave_mm > after_mm;
 }
 
-/* Makes room for one more span whenever the count is a power of two. */
+/* Grows the array whenever `count` is a power of two, so that it has room for one more span. */
 static struct door_span *with_room(struct door_span *spans, size_t count, struct arena *arena) {
     if (count & (count - 1))
         return spans;
@@ -174,7 +177,7 @@ struct door_spans world_door_spans(const struct world *world, struct points way,
         struct door_crossing in = {.leave_mm = -1};
         while (leg_us && world_next_door(world, from, way.items[i], in.leave_mm, &in)) {
             int64_t leg_mm = fixed_max(point_distance(from, way.items[i]), 1);
-            /* Unless it only turns a corner in the doorway. */
+            /* A walk that only turns a corner inside the doorway stays in the same span. */
             if (!count || in.door != spans[count - 1].door || in.enter_mm > 0) {
                 int64_t into_us = fixed_scale(leg_us, fixed_clamp(in.enter_mm, 0, leg_mm), leg_mm);
                 spans = with_room(spans, count, arena);
@@ -187,7 +190,7 @@ struct door_spans world_door_spans(const struct world *world, struct points way,
     return (struct door_spans){spans, count};
 }
 
-/* Offers each floor cell beside one cell of a door as the way out of it. */
+/* Tries each floor cell next to a door's cell as the exit, and keeps the nearest. */
 static void offer_exits(const struct world *world, struct point at, struct cell cell,
                         uint64_t *least, struct point *exit) {
     static const struct cell sides[] = {{0, -1}, {-1, 0}, {1, 0}, {0, 1}};
@@ -207,7 +210,7 @@ static void offer_exits(const struct world *world, struct point at, struct cell 
 }
 
 bool world_way_out(const struct world *world, struct point at, struct point *exit) {
-    struct spot spot;
+    struct grid_point spot;
     if (!world->grid || !world->lock_changes || grid_find_floor(world->grid, at, &spot) ||
         !grid_find_floor(level_grid(world->level), at, &spot))
         return false;

@@ -1,18 +1,18 @@
-/* A level of any kind: making one, its encoding, and the questions that every kind answers.
+/* Creates and encodes levels, and passes each query on to the grid or mesh code.
  *
- * The encoding is a byte for the kind. A grid follows it with its columns, rows, cell size and
- * height, each in four bytes with the least first, and then a byte of terrain for each cell. For a
- * mesh, see mesh_codec.c. */
+ * An encoding starts with one byte for the kind. A grid then has its columns, rows, cell size and
+ * height, each as 4 bytes, little-endian, and then one terrain byte for each cell. For a mesh, see
+ * mesh/codec.c. */
 #include "world/level.h"
 
 #include "base/fixed.h"
-#include "world/grid/grid.h"
-#include "world/mesh/rays_scenery.h"
-#include "world/mesh/stride.h"
+#include "world/grid.h"
+#include "world/mesh/collider.h"
+#include "world/mesh/navmesh_query.h"
 
 #include <stdlib.h>
 
-/* Recordings hold these numbers. */
+/* Logs store these numbers: never renumber them. */
 enum level_kind { LEVEL_OPEN_GROUND, LEVEL_GRID, LEVEL_MESH };
 
 enum { NUMBER_SIZE = 4, GRID_NUMBERS = 4, GRID_HEADER_SIZE = 1 + GRID_NUMBERS * NUMBER_SIZE };
@@ -26,23 +26,23 @@ struct level {
     struct navmesh navmesh;
 };
 
-struct making {
+struct level_input {
     struct level *level;
     const struct grid_source *source;
     const struct mesh *mesh;
     struct span encoded;
 };
 
-static enum status make(void (*work)(void *making), struct making making, struct level **level,
+static enum status make(void (*work)(void *input), struct level_input input, struct level **level,
                         struct error *error) {
     *level = NULL;
-    enum status status = level_open_ground(&making.level, error);
+    enum status status = level_open_ground(&input.level, error);
     if (status == STATUS_OK)
-        status = pool_run(&making.level->pool, work, &making, error);
+        status = pool_run(&input.level->pool, work, &input, error);
     if (status == STATUS_OK)
-        *level = making.level;
+        *level = input.level;
     else
-        level_destroy(making.level);
+        level_destroy(input.level);
     return status;
 }
 
@@ -58,16 +58,16 @@ void level_destroy(struct level *level) {
 }
 
 static void read_grid(void *context) {
-    const struct making *making = context;
-    struct level *level = making->level;
+    const struct level_input *input = context;
+    struct level *level = input->level;
     level->kind = LEVEL_GRID;
-    grid_parse(&level->pool, making->source, &level->grid);
+    grid_parse(&level->pool, input->source, &level->grid);
     grid_prepare(&level->pool, &level->grid);
 }
 
 enum status level_read_grid(const struct grid_source *source, struct level **level,
                             struct error *error) {
-    return make(read_grid, (struct making){.source = source}, level, error);
+    return make(read_grid, (struct level_input){.source = source}, level, error);
 }
 
 const struct grid *level_grid(const struct level *level) {
@@ -80,15 +80,15 @@ static void prepare_mesh(struct level *level) {
 }
 
 static void make_mesh(void *context) {
-    const struct making *making = context;
-    struct level *level = making->level;
+    const struct level_input *input = context;
+    struct level *level = input->level;
     level->kind = LEVEL_MESH;
-    mesh_copy(&level->pool, making->mesh, &level->mesh);
+    mesh_copy(&level->pool, input->mesh, &level->mesh);
     prepare_mesh(level);
 }
 
 enum status level_make_mesh(const struct mesh *mesh, struct level **level, struct error *error) {
-    return make(make_mesh, (struct making){.mesh = mesh}, level, error);
+    return make(make_mesh, (struct level_input){.mesh = mesh}, level, error);
 }
 
 const struct mesh *level_mesh(const struct level *level) {
@@ -144,9 +144,9 @@ bool level_encodes_mesh(struct span encoded) {
 }
 
 static void decode(void *context) {
-    const struct making *making = context;
-    struct level *level = making->level;
-    struct span encoded = making->encoded;
+    const struct level_input *input = context;
+    struct level *level = input->level;
+    struct span encoded = input->encoded;
     if (encoded.size == 1 && encoded.data[0] == LEVEL_OPEN_GROUND)
         return;
     if (level_encodes_mesh(encoded)) {
@@ -162,7 +162,7 @@ static void decode(void *context) {
 }
 
 enum status level_decode(struct span encoded, struct level **level, struct error *error) {
-    return make(decode, (struct making){.encoded = encoded}, level, error);
+    return make(decode, (struct level_input){.encoded = encoded}, level, error);
 }
 
 struct point level_floor_at(const struct level *level, int32_t x, int32_t z) {
@@ -179,17 +179,17 @@ struct point level_settle(const struct level *level, struct point at) {
 
 bool level_on_floor(const struct level *level, struct point at) {
     if (level->kind == LEVEL_MESH)
-        return navmesh_hold(&level->navmesh, at);
-    struct spot spot;
+        return navmesh_on_floor(&level->navmesh, at);
+    struct grid_point spot;
     return level->kind == LEVEL_GRID ? grid_find_floor(&level->grid, at, &spot)
                                      : fixed_abs(at.y) <= OBSTACLES_TOLERANCE_MM;
 }
 
 bool level_in_wall(const struct level *level, struct point at) {
     if (level->kind == LEVEL_MESH)
-        return !scenery_find_air(
-            &(struct scenery){.tree = &level->facets, .navmesh = &level->navmesh}, at, &at);
-    struct spot spot;
+        return !collider_find_air(
+            &(struct collider){.tree = &level->facets, .navmesh = &level->navmesh}, at, &at);
+    struct grid_point spot;
     return level->kind == LEVEL_GRID ? !grid_find_air(&level->grid, at, &spot)
                                      : at.y < -OBSTACLES_TOLERANCE_MM;
 }

@@ -1,4 +1,6 @@
-/* A level's geometry as loaded: immutable, and shared between threads. */
+/* A level: the geometry as it was loaded, which is open ground, a grid (world/grid.h) or a mesh
+ * (world/mesh.h). A level never changes, so threads share it. Doors and demolitions belong to a
+ * world (world/world.h), which is made from a level. */
 #ifndef TROUPE_WORLD_LEVEL_H
 #define TROUPE_WORLD_LEVEL_H
 
@@ -6,16 +8,17 @@
 #include "base/point.h"
 #include "base/random.h"
 
-/* Where a level has no edge, random points stay this near to the origin, or to whoever asks. */
+/* Open ground has no edge, so random points stay within this reach of the origin, or of the entity
+ * that asks for one. */
 enum { LEVEL_OPEN_GROUND_REACH_MM = 50000, LEVEL_FILE_LIMIT = 64 << 20 };
 
 struct level;
 
-/* Zero means the default: cells of 1 m, 3 m high, in text that starts its file. */
+/* The text of a grid level. A size of 0 means the default: cells 1 m wide and 3 m high. */
 struct grid_source {
     const char *file;
-    struct span text; /* as text_clean leaves it: a text grid or a Moving AI map */
-    int64_t lines_above, columns_before; /* for text inside a scenario */
+    struct span text;                    /* a text grid or a Moving AI map, after text_clean */
+    int64_t lines_above, columns_before; /* where the text starts in its file, for error messages */
     int64_t cell_mm, height_mm;
 };
 
@@ -24,24 +27,27 @@ enum status level_read_grid(const struct grid_source *source, struct level **lev
 enum status level_open_ground(struct level **level, struct error *error);
 void level_destroy(struct level *level);
 
-/* The level as integers, the same bytes on every machine. Decoding trusts nothing in them. */
+/* Appends the level's encoding, which is the same on every machine. */
 void level_encode(const struct level *level, struct bytes *out);
+/* Makes a level from an encoding, which it checks in full: the bytes may be damaged. */
 enum status level_decode(struct span encoded, struct level **level, struct error *error);
-/* Whether those bytes say that they are a mesh, which spares building the level. */
+/* Returns whether an encoding claims to be a mesh, without the cost of decoding it. */
 bool level_encodes_mesh(struct span encoded);
 
-/* What a point of two numbers means: on a mesh the lowest floor there, and otherwise y = 0. */
+/* Completes a 2D point. Its y is that of the lowest floor there on a mesh, and otherwise 0. */
 struct point level_floor_at(const struct level *level, int32_t x, int32_t z);
-/* On a mesh, puts a point that is a little above or below a floor on it. */
+/* On a mesh, snaps a point that is slightly above or below a floor onto that floor. Returns any
+ * other point unchanged. */
 struct point level_settle(const struct level *level, struct point at);
-/* Whether someone can stand there; a point within 2 mm of floor counts. For a mesh, see stride.h.
- */
+/* Returns whether a walker can stand at the point. The tolerance is 2 mm; for a mesh's, see
+ * mesh/navmesh_query.h. */
 bool level_on_floor(const struct level *level, struct point at);
-/* Whether a sound at this very point would be inside a wall or outside the level. */
+/* Returns whether the point is inside a wall or outside the level, where no sound can be. */
 bool level_in_wall(const struct level *level, struct point at);
-/* Anywhere on the floor, or on a mesh's main island, evenly. False if there is none. */
+/* Picks a uniformly random point of the floor (on a mesh, of its main island). Returns false if
+ * there is no floor. */
 bool level_random_floor(const struct level *level, struct random *random, struct point *at);
-/* Anywhere on open ground within reach of the centre, evenly. */
+/* Picks a uniformly random point of open ground within `reach_mm` of `centre`. */
 struct point level_random_around(struct point centre, int64_t reach_mm, struct random *random);
 
 #endif

@@ -1,10 +1,10 @@
-/* What a session changes in its level, and the geometry that this leaves on a grid. */
+/* Stores door states and demolitions, and applies them to a grid. A mesh applies them lazily, in
+ * mesh/navmesh_overlay.c and mesh/collider.c. */
 #include "world/overlay.h"
 
 #include "base/fixed.h"
-#include "world/mesh/mesh.h"
-#include "world/mesh/navmesh_now.h"
-#include "world/state.h"
+#include "world/mesh.h"
+#include "world/private.h"
 
 static bool is_wall(struct door door) {
     return door.locked && !door.open;
@@ -43,14 +43,14 @@ void overlay_prepare(void *context) {
         world->door_count = grid->door_count;
     } else if (mesh) {
         world->door_count = mesh->door_count;
-        world->navmesh = POOL_NEW(&world->pool, struct navmesh_now);
+        world->navmesh = POOL_NEW(&world->pool, struct navmesh_overlay);
     }
     world->doors = pool_alloc(&world->pool, (size_t)world->door_count + 1, sizeof(struct door));
     for (uint32_t i = 0; i < world->door_count; i++)
         world->doors[i + 1].transmission = DOOR_USUAL_TRANSMISSION;
     if (grid && grid->door_count) {
         find_grid_doors(world);
-        /* Copied now, so that locking a door cannot fail. */
+        /* Copy in advance, so that locking a door never allocates and cannot fail. */
         world->present.to_walkers = obstacles_copy(&world->pool, &grid->to_walkers);
     }
 }
@@ -110,7 +110,7 @@ uint64_t world_wall_changes(const struct world *world) {
     return world->wall_changes;
 }
 
-/* The grid is left as it was if memory runs out. */
+/* Copies the level's arrays before the first demolition. Running out of memory changes nothing. */
 static void copy_walls(struct world *world) {
     struct pool *pool = &world->pool;
     struct grid own = world->present;
@@ -124,7 +124,7 @@ static void copy_walls(struct world *world) {
     world->present = own;
 }
 
-/* The cells of the grid that a demolition may touch. */
+/* Returns the cells that a demolition may touch. */
 static struct cell_box box_of(const struct grid *grid, struct demolition demolition) {
     int64_t size = grid->cell_mm;
     int64_t after = demolition.radius_mm;
@@ -136,7 +136,7 @@ static struct cell_box box_of(const struct grid *grid, struct demolition demolit
          (int32_t)fixed_min(fixed_div_floor(demolition.at.z + after, size), grid->rows - 1)}};
 }
 
-static void take_down_walls(struct world *world, struct demolition demolition) {
+static void remove_walls(struct world *world, struct demolition demolition) {
     struct grid *grid = &world->present;
     demolition.radius_mm = fixed_clamp(demolition.radius_mm, 0, INT64_C(3) * POINT_LIMIT_MM);
     uint64_t reach = (uint64_t)(demolition.radius_mm * demolition.radius_mm);
@@ -160,31 +160,27 @@ static void take_down_walls(struct world *world, struct demolition demolition) {
     world->wall_changes += changed > 0;
 }
 
-struct demolishing {
+struct demolish_call {
     struct world *world;
     struct demolition demolition;
 };
 
 static void demolish(void *context) {
-    const struct demolishing *demolishing = context;
-    struct world *world = demolishing->world;
+    const struct demolish_call *call = context;
+    struct world *world = call->world;
     if (world->grid)
         copy_walls(world);
-    VEC_PUSH(&world->pool, &world->demolitions, demolishing->demolition);
+    VEC_PUSH(&world->pool, &world->demolitions, call->demolition);
     if (world->grid)
-        take_down_walls(world, demolishing->demolition);
+        remove_walls(world, call->demolition);
     else
         world->wall_changes++;
 }
 
 enum status world_demolish(struct world *world, struct demolition demolition, struct error *error) {
-    return pool_run(&world->pool, demolish, &(struct demolishing){world, demolition}, error);
+    return pool_run(&world->pool, demolish, &(struct demolish_call){world, demolition}, error);
 }
 
 struct demolitions world_demolitions(const struct world *world) {
     return (struct demolitions){world->demolitions.items, world->demolitions.count};
-}
-
-uint64_t world_rebuilds(const struct world *world) {
-    return world->rebuilds;
 }

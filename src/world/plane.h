@@ -1,4 +1,4 @@
-/* Exact geometry of points seen from above. Coordinates are millimetres. */
+/* Exact 2D geometry in the ground plane (X, Z): points, ranges and rectangles, in millimetres. */
 #ifndef TROUPE_WORLD_PLANE_H
 #define TROUPE_WORLD_PLANE_H
 
@@ -8,7 +8,7 @@ struct point2 {
     int32_t x, z;
 };
 
-/* Both ends included. */
+/* A range of integers, including both ends. */
 struct extent {
     int32_t least, greatest;
 };
@@ -31,14 +31,14 @@ static inline bool point2_equal(struct point2 a, struct point2 b) {
     return a.x == b.x && a.z == b.z;
 }
 
-/* Twice the area of the triangle: positive if b is to the left of the ray from `origin` through a.
- * Left is the turn from +X to +Z. */
+/* Returns twice the signed area of the triangle: positive if b is left of the ray from `origin`
+ * through a. "Left" is the turn from +X to +Z. */
 static inline int64_t point2_side(struct point2 origin, struct point2 a, struct point2 b) {
     return ((int64_t)a.x - origin.x) * ((int64_t)b.z - origin.z) -
            ((int64_t)a.z - origin.z) * ((int64_t)b.x - origin.x);
 }
 
-/* The dot product of the vectors from `origin` to a and to b. */
+/* Returns the dot product (a - origin) . (b - origin). */
 static inline int64_t point2_dot(struct point2 origin, struct point2 a, struct point2 b) {
     return ((int64_t)a.x - origin.x) * ((int64_t)b.x - origin.x) +
            ((int64_t)a.z - origin.z) * ((int64_t)b.z - origin.z);
@@ -48,16 +48,17 @@ static inline int64_t point2_distance(struct point2 a, struct point2 b) {
     return fixed_sqrt((uint64_t)point2_dot(a, b, b));
 }
 
-/* The point of the line from a to b that is nearest to `to`, rounded. */
+/* Returns the point of the segment from a to b that is nearest to `to`, rounded. */
 static inline struct point2 point2_nearest(struct point2 a, struct point2 b, struct point2 to) {
     int64_t whole = point2_dot(a, b, b);
     int64_t part = fixed_clamp(point2_dot(a, b, to), 0, whole);
     return part ? point2_of(point_between(point2_at(a, 0), point2_at(b, 0), part, whole)) : a;
 }
 
-/* The vector of this length that points to the left of the line from a to b, which differ. */
+/* Returns the left-hand normal of the line from a to b, scaled to `length_mm`. The points must
+ * differ. */
 static inline struct point2 point2_leftwards(struct point2 a, struct point2 b, int64_t length_mm) {
-    /* A short line is measured in smaller units, since its length in millimetres is too rough. */
+    /* Whole millimetres are too coarse for the length of a short line, so use finer units. */
     uint64_t squared = (uint64_t)point2_dot(a, b, b);
     int64_t units = squared >> 32 ? 1 : 1 << 15;
     int64_t whole = fixed_sqrt(squared * (uint64_t)(units * units));
@@ -82,7 +83,7 @@ static inline struct extent extent_grown(struct extent extent, int32_t margin) {
     return (struct extent){extent.least - margin, extent.greatest + margin};
 }
 
-/* Its least is above its greatest if they have nothing in common. */
+/* Returns the intersection. If it is empty, `least` is greater than `greatest`. */
 static inline struct extent extent_common(struct extent a, struct extent b) {
     return (struct extent){a.least > b.least ? a.least : b.least,
                            a.greatest < b.greatest ? a.greatest : b.greatest};
@@ -100,6 +101,7 @@ static inline int32_t extent_middle(struct extent extent) {
     return extent.least + (extent.greatest - extent.least) / 2;
 }
 
+/* Returns the bounding rectangle of the points. */
 static inline struct rectangle rectangle_round(const struct point2 *points, size_t count) {
     struct rectangle box = {EXTENT_EMPTY, EXTENT_EMPTY};
     for (size_t i = 0; i < count; i++) {
@@ -118,7 +120,7 @@ static inline struct extent extent_union(struct extent a, struct extent b) {
                            a.greatest > b.greatest ? a.greatest : b.greatest};
 }
 
-/* Either may be made of EXTENT_EMPTY. */
+/* Either rectangle may be empty (made of EXTENT_EMPTY). */
 static inline struct rectangle rectangle_union(struct rectangle a, struct rectangle b) {
     return (struct rectangle){extent_union(a.x, b.x), extent_union(a.z, b.z)};
 }
@@ -129,7 +131,8 @@ static inline int64_t rectangle_area(struct rectangle box) {
 
 enum { RECTANGLE_SIDES = 4 };
 
-/* The side that a line is along: least x, greatest x, least z, greatest z; or RECTANGLE_SIDES. */
+/* Returns which side of the box the segment lies on: 0 least x, 1 greatest x, 2 least z, 3 greatest
+ * z, or RECTANGLE_SIDES for none. */
 static inline int rectangle_side(struct rectangle box, struct point2 a, struct point2 b) {
     if (a.x == b.x && (a.x == box.x.least || a.x == box.x.greatest))
         return a.x == box.x.greatest;

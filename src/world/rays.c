@@ -1,28 +1,28 @@
-/* Straight lines through a world of any kind. */
+/* Casts rays. On a grid, the first hit is found by bisection. */
 #include "world/rays.h"
 
-#include "world/grid/grid.h"
-#include "world/mesh/rays_scenery.h"
+#include "world/grid.h"
+#include "world/mesh/collider.h"
 #include "world/overlay.h"
 
-struct cast {
+struct ray_cast {
     const struct world *world;
-    struct scenery scenery;
+    struct collider collider;
     struct point a, b;
     enum ray_stops stops;
     uint64_t nearest_squared;
 };
 
 static bool is_stopped_by(void *context, const struct facet *facet) {
-    const struct cast *cast = context;
+    const struct ray_cast *cast = context;
     if (facet->door && (cast->stops == RAY_WALLS || world_door(cast->world, facet->door)->open))
         return false;
     return facet_side(facet, cast->a) && facet_side(facet, cast->b) &&
-           scenery_stands(&cast->scenery, facet, cast->a, cast->b);
+           collider_is_intact(&cast->collider, facet, cast->a, cast->b);
 }
 
 static bool keep_nearest(void *context, const struct facet *facet) {
-    struct cast *cast = context;
+    struct ray_cast *cast = context;
     if (is_stopped_by(cast, facet)) {
         uint64_t squared = point_distance_squared(cast->a, facet_crossing(facet, cast->a, cast->b));
         cast->nearest_squared = squared < cast->nearest_squared ? squared : cast->nearest_squared;
@@ -41,8 +41,8 @@ static bool meets_closed_door(const struct world *world, struct point a, struct 
 static bool is_clear_on_grid(const struct world *world, struct point a, struct point b,
                              enum ray_stops stops) {
     const struct grid *grid = world_grid(world);
-    struct spot from;
-    struct spot to;
+    struct grid_point from;
+    struct grid_point to;
     return grid_find_air(grid, a, &from) && grid_find_air(grid, b, &to) &&
            obstacles_clear(&grid->to_sound, from.at, to.at) &&
            (stops == RAY_WALLS || !grid->door_count || !meets_closed_door(world, from.at, to.at));
@@ -51,17 +51,17 @@ static bool is_clear_on_grid(const struct world *world, struct point a, struct p
 bool rays_clear(const struct world *world, struct point a, struct point b, enum ray_stops stops) {
     if (world_grid(world))
         return is_clear_on_grid(world, a, b, stops);
-    struct cast cast = {world, scenery_of(world), a, b, stops, 0};
-    if (cast.scenery.tree)
-        return !facet_tree_along(cast.scenery.tree, a, b, is_stopped_by, &cast);
+    struct ray_cast cast = {world, collider_of(world), a, b, stops, 0};
+    if (cast.collider.tree)
+        return !facet_tree_along(cast.collider.tree, a, b, is_stopped_by, &cast);
     return !world_in_wall(world, a) && !world_in_wall(world, b);
 }
 
 bool rays_first_hit(const struct world *world, struct point a, struct point b, enum ray_stops stops,
                     int64_t *distance_mm) {
-    struct cast cast = {world, scenery_of(world), a, b, stops, UINT64_MAX};
-    if (cast.scenery.tree) {
-        facet_tree_along(cast.scenery.tree, a, b, keep_nearest, &cast);
+    struct ray_cast cast = {world, collider_of(world), a, b, stops, UINT64_MAX};
+    if (cast.collider.tree) {
+        facet_tree_along(cast.collider.tree, a, b, keep_nearest, &cast);
         *distance_mm = cast.nearest_squared == UINT64_MAX ? 0 : fixed_sqrt(cast.nearest_squared);
         return cast.nearest_squared != UINT64_MAX;
     }

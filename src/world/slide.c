@@ -1,17 +1,17 @@
-/* Sliding along walls. A grid's run along the axes, so the answer there is exact. A mesh's run any
- * way, and the edge of its floor is not quite straight, so there the walker keeps a margin and
- * feels for the least turn that preserves it. */
+/* Slides along walls. A grid's walls follow the axes, so the result there is exact. A mesh's walls
+ * run in any direction and the edge of its floor is not quite straight, so there the walker keeps a
+ * margin, and probes (with "feelers") for the smallest turn that preserves it. */
 #include "world/slide.h"
 
 #include "base/fixed.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 #include "world/mesh/navmesh.h"
 
 enum {
     TOUCH_MM = 5, /* more than the 2 mm by which a point may be off the floor */
     PINCH_MM = 10,
     PROBE_MM = 100,      /* a narrower gap in a wall may be slid past */
-    MESH_MARGIN_MM = 50, /* more than the edge of a floor strays from a straight wall */
+    MESH_MARGIN_MM = 50, /* more than a floor's edge can deviate from a straight wall */
     FEELER_MARGINS = 8,
     FAN_STEP = 5000,
     QUARTER_TURN = FULL_TURN / 4,
@@ -32,7 +32,8 @@ static struct point resized(struct point vector, int64_t length_mm) {
                       fixed_scale(vector.z, length_mm, whole));
 }
 
-/* Where two wall cells meet at a corner. Whoever stood there could leave on the other side. */
+/* Returns whether two wall cells touch here only by their corners. A walker that stopped on such a
+ * point could leave on the other side. */
 static bool is_pinch(const struct world *world, struct point at) {
     bool floor[4];
     for (int i = 0; i < 4; i++)
@@ -44,7 +45,7 @@ static bool is_pinch(const struct world *world, struct point at) {
 static struct point advance(const struct world *world, struct point from, struct point by) {
     struct point to = world_walk_towards(world, from, moved(from, by));
     struct point exit;
-    /* Out of a door that has been locked, it is all the way or nothing. */
+    /* A move out of a locked door is accepted whole or not at all, so try shorter ones. */
     while (point_equal(to, from) && length_of(by) > TOUCH_MM && world_way_out(world, from, &exit)) {
         by = resized(by, length_of(by) / 2);
         to = world_walk_towards(world, from, moved(from, by));
@@ -61,7 +62,7 @@ static bool is_blocked(const struct world *world, struct point at, struct point 
     return length_of(push) && !world_can_walk(world, at, moved(at, resized(push, TOUCH_MM)));
 }
 
-/* The first point on the way at which the wall no longer resists the push, or else the last. */
+/* Returns the first point from `from` to `to` where the wall no longer blocks the push, or `to`. */
 static struct point end_of_wall(const struct world *world, struct point from, struct point to,
                                 struct point push) {
     int64_t whole = point_distance(from, to);
@@ -83,7 +84,7 @@ static struct point end_of_wall(const struct world *world, struct point from, st
 
 static struct slide slide_on_grid(const struct world *world, struct point from,
                                   struct point velocity) {
-    struct spot spot;
+    struct grid_point spot;
     if (grid_find_floor(world_grid(world), from, &spot))
         from = spot.at;
     bool x_leads = fixed_abs(velocity.x) >= fixed_abs(velocity.z);
@@ -115,7 +116,7 @@ struct feeler {
     struct point from;
     int64_t heading, speed;
     int64_t length_mm;
-    int64_t room_mm; /* straight ahead, which a slide must not use up */
+    int64_t room_mm; /* free space straight ahead, which a slide must preserve */
 };
 
 static bool feel(const struct feeler *feeler, int64_t turn, struct slide *slide) {
@@ -136,7 +137,7 @@ static bool feel(const struct feeler *feeler, int64_t turn, struct slide *slide)
     return point_ground_distance(feeler->from, slide->to) > 0;
 }
 
-/* By turns of growing size. Those that lead along an axis are among them, as most walls do. */
+/* Tries ever larger turns, including those that align with an axis, as most walls do. */
 static bool fan_out(const struct feeler *feeler, struct slide *slide) {
     int64_t past_axis = feeler->heading % QUARTER_TURN;
     const int64_t to_axes[] = {-past_axis, QUARTER_TURN - past_axis};

@@ -1,4 +1,5 @@
-/* Where a walker goes next who pushes in one direction: straight on, or along a wall. */
+/* Wall sliding for steered actors: where a walker that pushes in one direction goes next, either
+ * straight on or along a wall. */
 #ifndef TROUPE_WORLD_SLIDE_H
 #define TROUPE_WORLD_SLIDE_H
 
@@ -6,19 +7,21 @@
 
 enum { SLIDE_VELOCITY_LIMIT = 100000 }; /* along each axis */
 
-/* A straight line, seen from above, of about a second at most. Its speed is the part of the
- * velocity that lies along it; 0 if the walker cannot move. */
+/* One straight move in the ground plane, lasting about a second at most. `speed` is the component
+ * of the velocity along the move, or 0 if the walker is stuck. */
 struct slide {
     struct point to;
     int64_t speed;
 };
 
-/* The velocity's y is 0. Every slide gains ground along it, so no walker goes round in circles. */
+/* Returns the next move. velocity.y must be 0. Every move makes progress along the velocity, so a
+ * walker never goes round in circles. */
 struct slide slide_from(const struct world *world, struct point from, struct point velocity);
 
-/* How many points slide_drape may write. */
+/* Returns the most points that slide_drape can write. */
 size_t slide_point_limit(struct point from, struct point to);
-/* The line as points that follow the floor's height, with both its ends. Returns how many. */
+/* Writes the move as a polyline that follows the floor's height, including both ends. Returns the
+ * number of points. */
 size_t slide_drape(const struct world *world, struct point from, struct point to,
                    struct point *points);
 

@@ -1,10 +1,9 @@
-/* A level as it is now: the shared geometry under one thread's own overlay of changes. */
+/* Creates worlds, and passes each query on to the grid or mesh code. */
 #include "world/world.h"
 
-#include "world/mesh/navmesh_now.h"
-#include "world/mesh/rays_scenery.h"
-#include "world/mesh/stride.h"
-#include "world/state.h"
+#include "world/mesh/collider.h"
+#include "world/mesh/navmesh_query.h"
+#include "world/private.h"
 
 #include <stdlib.h>
 
@@ -33,23 +32,23 @@ const struct grid *world_grid(const struct world *world) {
 }
 
 bool world_in_wall(const struct world *world, struct point at) {
-    struct scenery scenery = scenery_of(world);
-    if (scenery.tree)
-        return !scenery_find_air(&scenery, at, &at);
-    struct spot spot;
+    struct collider collider = collider_of(world);
+    if (collider.tree)
+        return !collider_find_air(&collider, at, &at);
+    struct grid_point spot;
     return world->grid ? !grid_find_air(world->grid, at, &spot) : level_in_wall(world->level, at);
 }
 
 bool world_on_floor(const struct world *world, struct point at) {
     if (world->navmesh)
-        return navmesh_hold(world_navmesh(world), at);
-    struct spot spot;
+        return navmesh_on_floor(world_navmesh(world), at);
+    struct grid_point spot;
     return world->grid ? grid_find_floor(world->grid, at, &spot) : level_on_floor(world->level, at);
 }
 
 static bool is_clear_on(const struct grid *grid, struct point a, struct point b) {
-    struct spot from;
-    struct spot to;
+    struct grid_point from;
+    struct grid_point to;
     return grid_find_floor(grid, a, &from) && grid_find_floor(grid, b, &to) &&
            obstacles_clear(&grid->to_walkers, from.at, to.at);
 }
@@ -76,16 +75,16 @@ struct point world_walk_towards(const struct world *world, struct point a, struc
     b.y = a.y;
     if (world_can_walk(world, a, b))
         return b;
-    struct spot from;
+    struct grid_point from;
     if (!world->grid || !grid_find_floor(world->grid, a, &from))
         return a;
-    /* Bisection, which only ever keeps a point that it has seen to be reachable. */
+    /* Bisect, keeping only points that were tested and found reachable. */
     struct point reached = a;
     int64_t whole = point_distance(a, b);
     for (int64_t good = 0, bad = whole; bad - good > 1;) {
         int64_t middle = (good + bad) / 2;
         struct point at = point_between(a, b, middle, whole);
-        struct spot to;
+        struct grid_point to;
         if (grid_find_floor(world->grid, at, &to) && to.at.x == at.x && to.at.z == at.z &&
             obstacles_clear(&world->grid->to_walkers, from.at, at)) {
             good = middle;

@@ -1,5 +1,5 @@
 /* Hearing on meshes, against the exact search of the same rooms and ways worked out by hand. */
-#include "acoustics/mesh/sector.h"
+#include "acoustics/mesh/cube.h"
 #include "acoustics/rooms.h"
 #include "support/test.h"
 #include "world/overlay.h"

@@ -2,7 +2,7 @@
 #include "acoustics/hearing.h"
 #include "support/test.h"
 #include "world/drawn.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 #include "world/overlay.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #include "acoustics/survey.h"
 
 #include "support/test.h"
-#include "world/mesh/mesh.h"
-#include "world/mesh/rays_vector.h"
+#include "world/mesh.h"
+#include "world/mesh/vector.h"
 #include "world/overlay.h"
 #include "world/rays.h"
 

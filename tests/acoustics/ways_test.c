@@ -2,7 +2,7 @@
  * boxes.
  */
 #include "acoustics/falloff.h"
-#include "acoustics/mesh/sector.h"
+#include "acoustics/mesh/cube.h"
 #include "acoustics/survey.h"
 #include "support/test.h"
 #include "world/built.h"

@@ -2,7 +2,7 @@
  * and its random floor points must be on the floor and have a path to whatever they can reach. */
 #include "base/pool.h"
 #include "nav/nav.h"
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

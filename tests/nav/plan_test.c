@@ -2,7 +2,7 @@
 #include "nav/nav.h"
 #include "support/test.h"
 #include "world/drawn.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ static struct nav_path plan(struct nav *nav, struct point from, struct point to)
 }
 
 static int cell_of(const struct drawn *drawn, struct point at) {
-    struct spot spot;
+    struct grid_point spot;
     REQUIRE(grid_find_floor(world_grid(drawn->world), at, &spot), "%d %d is no floor", at.x, at.z);
     return spot.cell.row * drawn->columns + spot.cell.column;
 }

@@ -2,7 +2,7 @@
 #ifndef TROUPE_TESTS_WORLD_BUILT_H
 #define TROUPE_TESTS_WORLD_BUILT_H
 
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 
 enum {
     BUILT_WALL_MM = 100,

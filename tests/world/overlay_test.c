@@ -4,7 +4,7 @@
 #include "support/scratch.h"
 #include "support/test.h"
 #include "world/drawn.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 #include "world/overlay.h"
 
 #include <math.h>

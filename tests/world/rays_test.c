@@ -3,7 +3,7 @@
 #include "support/test.h"
 #include "world/built.h"
 #include "world/drawn.h"
-#include "world/mesh/rays_tree.h"
+#include "world/mesh/bvh.h"
 #include "world/overlay.h"
 #include "world/rays.h"
 
@@ -202,14 +202,14 @@ TEST_EACH(a_facet_is_fenced_off_only_if_all_of_it_is_beyond_the_margin, 2) {
     triangle.normal = vector_cross(vector_between(triangle.corners[0], triangle.corners[1]),
                                    vector_between(triangle.corners[0], triangle.corners[2]));
     struct facet_tree tree = {.box = {{-9000, 0, -9000}, {9000, 3000, 9000}}};
-    struct volume round = volume_round(&tree, &triangle, 10);
+    struct volume round = volume_around(&tree, &triangle, 10);
     struct facet wall = {.corners = {{2000, 0, 2021}, {3000, 0, 3000}, {3000, 3000, 3000}}};
-    ck_assert(volume_fences_off(&round, &wall));
+    ck_assert(volume_excludes(&round, &wall));
     wall.corners[0].z--;
-    ck_assert(!volume_fences_off(&round, &wall));
+    ck_assert(!volume_excludes(&round, &wall));
     /* Each corner is beyond some fence, but the wall goes right through. */
     wall.corners[0] = (struct point){-1000, 0, 1000};
-    ck_assert(!volume_fences_off(&round, &wall));
+    ck_assert(!volume_excludes(&round, &wall));
 }
 
 static bool add_catching_mm(void *sum, const struct facet *facet) {

@@ -1,6 +1,6 @@
 /* Sliding on a mesh: along walls at any angle, up stairs, and never off the floor. */
 #include "support/test.h"
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 #include "world/slide.h"
 
 #include "base/fixed.h"

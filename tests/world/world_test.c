@@ -1,7 +1,7 @@
 /* Standing and walking in straight lines. */
 #include "support/test.h"
 #include "world/drawn.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 TEST_EACH(line_tests_agree_with_separating_axes, 40) {
     struct random random = {.key = (uint64_t)index};

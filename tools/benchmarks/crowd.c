@@ -9,7 +9,7 @@
 #include "runtime/session.h"
 #include "support/maps.h"
 #include "support/timing.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 #include "detour_crowd.h"
 

@@ -6,7 +6,7 @@
  * Sources: tests/world/built.c
  */
 #include "acoustics/hearing.h"
-#include "acoustics/mesh/sector.h"
+#include "acoustics/mesh/cube.h"
 #include "support/timing.h"
 #include "world/built.h"
 

@@ -7,8 +7,8 @@
  * Libraries: -lcheck_pic -lsubunit
  * Sources: tests/acoustics/rooms.c tests/world/built.c
  */
+#include "acoustics/mesh/cube.h"
 #include "acoustics/mesh/sightline.h"
-#include "acoustics/mesh/site.h"
 #include "acoustics/rooms.h"
 #include "base/heap.h"
 #include "support/timing.h"
@@ -74,7 +74,7 @@ static int step_along(int step, int axis) {
 }
 
 static struct voxel *voxel_at(const struct contest *contest, struct point at) {
-    struct site site = site_of(at, VOXEL_MM);
+    struct site site = cube_of(at, VOXEL_MM);
     ptrdiff_t index = 0;
     for (int axis = 0; axis < 3; axis++)
         index += (site.at[axis] - contest->first.at[axis]) * contest->strides[axis];
@@ -100,8 +100,8 @@ static bool is_open(const struct contest *contest, const struct voxel *from, int
 
 /* The face between two voxels is blocked if their centres cannot see each other. */
 static void mark_faces(struct contest *contest) {
-    struct scenery scenery = {.tree = level_facets(contest->rooms.mesh)};
-    struct sightlines lines = {.scenery = &scenery};
+    struct collider collider = {.tree = level_facets(contest->rooms.mesh)};
+    struct sightlines lines = {.collider = &collider};
     for (ptrdiff_t i = 0; i < contest->strides[3]; i++) {
         int64_t centre[3];
         for (int axis = 0; axis < 3; axis++)
@@ -121,8 +121,8 @@ static void mark_faces(struct contest *contest) {
 
 static void make_voxels(struct contest *contest) {
     const struct mesh *mesh = level_mesh(contest->rooms.mesh);
-    struct site last = site_of(mesh->greatest, VOXEL_MM);
-    contest->first = site_of(mesh->least, VOXEL_MM);
+    struct site last = cube_of(mesh->greatest, VOXEL_MM);
+    contest->first = cube_of(mesh->least, VOXEL_MM);
     contest->strides[0] = 1;
     for (int axis = 0; axis < 3; axis++) {
         contest->first.at[axis] -= MARGIN_VOXELS;

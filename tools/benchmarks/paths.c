@@ -8,7 +8,7 @@
 #include "nav/nav.h"
 #include "support/maps.h"
 #include "support/timing.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 #include "paths.h"
 

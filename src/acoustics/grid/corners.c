@@ -1,30 +1,30 @@
-/* Finding a grid's corners, and the lines between them as they are first wanted. */
+/* Finds a grid's corners, and the lines between them on demand. */
 #include "acoustics/grid/corners.h"
 
-#include "acoustics/doors.h"
+#include "acoustics/grid/solver.h"
 #include "base/sort.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
-/* Past this, lines are found afresh until the search ends, and then all are forgotten. */
+/* Beyond this, new lines are not cached, and the cache is emptied before the next search. */
 enum { MOST_KEPT_SIGHTLINES = 1 << 19 };
 
-static const struct direction diagonals[] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
+static const struct grid_vector diagonals[] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
 
-struct looking {
+struct corner_scan {
     struct corners *corners;
     struct point from;
-    struct direction quadrant; /* zero for all round */
+    struct grid_vector quadrant; /* zero for all directions */
     int64_t reach_mm;
 };
 
-static bool is_wall_corner(const struct obstacles *walls, struct cell cell, struct direction to) {
+static bool is_wall_corner(const struct obstacles *walls, struct cell cell, struct grid_vector to) {
     int32_t column = cell.column + (int32_t)to.x;
     int32_t row = cell.row + (int32_t)to.z;
     return obstacles_at(walls, column, row) && !obstacles_at(walls, column, cell.row) &&
            !obstacles_at(walls, cell.column, row);
 }
 
-static bool is_door_corner(const struct grid *grid, struct cell cell, struct direction to) {
+static bool is_door_corner(const struct grid *grid, struct cell cell, struct grid_vector to) {
     int32_t column = cell.column + (int32_t)to.x;
     int32_t row = cell.row + (int32_t)to.z;
     return grid_door_at(grid, column, row) && !grid_door_at(grid, column, cell.row) &&
@@ -63,18 +63,18 @@ void corners_refresh(struct corners *corners) {
     }
 }
 
-bool corners_is_in_the_way(const struct corners *corners, const struct corner *corner) {
+bool corners_is_in_the_way(const struct corners *corners, const struct grid_corner *corner) {
     return corner->is_wall ||
            doors_closed_at(corners->world, corner->cell.column + (int32_t)corner->diagonal.x,
                            corner->cell.row + (int32_t)corner->diagonal.z);
 }
 
-static struct corner *find_corner(struct corners *corners, const struct corner *like,
-                                  size_t which) {
+static struct grid_corner *find_corner(struct corners *corners, const struct grid_corner *like,
+                                       size_t which) {
     uint64_t key = ((uint64_t)like->cell.row * GRID_SIDE_LIMIT + (uint64_t)like->cell.column) *
                        COUNT_OF(diagonals) +
                    which;
-    struct corner *corner = map_get(&corners->by_cell, key);
+    struct grid_corner *corner = map_get(&corners->by_cell, key);
     if (!corner) {
         corner = arena_alloc(&corners->arena, 1, sizeof *corner);
         *corner = *like;
@@ -83,86 +83,87 @@ static struct corner *find_corner(struct corners *corners, const struct corner *
     return corner;
 }
 
-static void look_at_cell(void *context, struct cell cell) {
-    const struct looking *looking = context;
-    struct corners *corners = looking->corners;
+static void scan_cell(void *context, struct cell cell) {
+    const struct corner_scan *scan = context;
+    struct corners *corners = scan->corners;
     const struct grid *grid = world_grid(corners->world);
     for (size_t i = 0; i < COUNT_OF(diagonals); i++) {
-        struct direction to = diagonals[i];
+        struct grid_vector to = diagonals[i];
         bool is_wall = is_wall_corner(&grid->to_sound, cell, to);
         if (!is_wall && !is_door_corner(grid, cell, to))
             continue;
         struct point at =
             point_make((cell.column + (to.x > 0)) * (int64_t)grid->cell_mm - to.x * !is_wall, 0,
                        (cell.row + (to.z > 0)) * (int64_t)grid->cell_mm - to.z * !is_wall);
-        struct direction line = {at.x - looking->from.x, at.z - looking->from.z};
+        struct grid_vector line = {at.x - scan->from.x, at.z - scan->from.z};
         if ((!line.x && !line.z) || (is_wall && line.x * to.x * line.z * to.z > 0) ||
-            line.x * looking->quadrant.x < 0 || line.z * looking->quadrant.z < 0)
+            line.x * scan->quadrant.x < 0 || line.z * scan->quadrant.z < 0)
             continue;
-        int64_t length = fine_root(flat_squared(looking->from, at));
-        if (length / FINE_PER_MM > looking->reach_mm ||
-            !obstacles_clear(&grid->to_sound, looking->from, at))
+        int64_t length = fine_root(flat_squared(scan->from, at));
+        if (length / FINE_PER_MM > scan->reach_mm ||
+            !obstacles_clear(&grid->to_sound, scan->from, at))
             continue;
-        struct corner like = {.at = at, .cell = cell, .diagonal = to, .is_wall = is_wall};
+        struct grid_corner like = {.at = at, .cell = cell, .diagonal = to, .is_wall = is_wall};
         VEC_PUSH(corners->arena.pool, &corners->found,
-                 (struct sightline){find_corner(corners, &like, i), length});
+                 (struct corner_line){find_corner(corners, &like, i), length});
     }
 }
 
 static int by_length(const void *first, const void *second) {
-    const struct sightline *a = first;
-    const struct sightline *b = second;
+    const struct corner_line *a = first;
+    const struct corner_line *b = second;
     if (a->length != b->length)
         return a->length < b->length ? -1 : 1;
     return a->to->at.x != b->to->at.x ? a->to->at.x - b->to->at.x : a->to->at.z - b->to->at.z;
 }
 
-static struct sightlines look(struct looking looking) {
-    struct corners *corners = looking.corners;
-    struct direction quadrant = looking.quadrant;
+static struct corner_lines find_lines(struct corner_scan scan) {
+    struct corners *corners = scan.corners;
+    struct grid_vector quadrant = scan.quadrant;
     struct sweep *sweep = &corners->sweep;
     *sweep = (struct sweep){corners->arena.pool,
                             &world_grid(corners->world)->to_sound,
                             &corners->marks,
-                            look_at_cell,
-                            &looking,
+                            scan_cell,
+                            &scan,
                             sweep->beams};
     corners->found.count = 0;
     for (int32_t side = -1; side <= 1; side += 2) {
-        struct cone cone = {{-1, 0}, {1, 0}, side};
-        if (quadrant.z == -side) /* for the sake of the corners that are level with this one */
-            cone = (struct cone){cone.high, cone.low, side};
+        struct sweep_cone_ cone = {{-1, 0}, {1, 0}, side};
+        if (quadrant.z == -side) /* this still finds the corners that have the same z */
+            cone = (struct sweep_cone_){cone.high, cone.low, side};
         else if (quadrant.x)
             *(quadrant.x > 0 ? &cone.low : &cone.high) = (struct slope){0, 1};
-        sweep_cone(sweep, looking.from, cone, looking.reach_mm + 1);
+        sweep_cast(sweep, scan.from, cone, scan.reach_mm + 1);
     }
     sweep->context = NULL;
-    sort_items(corners->found.items, corners->found.count, sizeof(struct sightline), by_length);
-    return (struct sightlines){corners->found.items, corners->found.count, looking.reach_mm};
+    sort_items(corners->found.items, corners->found.count, sizeof(struct corner_line), by_length);
+    return (struct corner_lines){corners->found.items, corners->found.count, scan.reach_mm};
 }
 
-struct sightlines corners_around(struct corners *corners, struct point at, int64_t reach_mm) {
-    return look((struct looking){corners, at, {0, 0}, reach_mm});
+struct corner_lines corners_around(struct corners *corners, struct point at, int64_t reach_mm) {
+    return find_lines((struct corner_scan){corners, at, {0, 0}, reach_mm});
 }
 
-/* Past a wall's corner, a taut way lies between straight on and the wall's next face. */
-struct sightlines corners_beyond(struct corners *corners, struct corner *corner,
-                                 struct direction heading, int64_t reach_mm) {
-    struct direction wall = corner->diagonal;
+/* After a wall's corner, a taut path continues somewhere between straight on and the wall's next
+ * face. */
+struct corner_lines corners_beyond(struct corners *corners, struct grid_corner *corner,
+                                   struct grid_vector heading, int64_t reach_mm) {
+    struct grid_vector wall = corner->diagonal;
     bool face_along_x = corner->is_wall && (heading.x * wall.x > 0 || heading.z * wall.z < 0);
-    struct sightlines *kept = &corner->onward[face_along_x];
+    struct corner_lines *kept = &corner->onward[face_along_x];
     if (kept->reach_mm >= reach_mm)
         return *kept;
     int64_t way = !corner->is_wall ? 0 : face_along_x ? 1 : -1;
-    struct looking looking = {corners, corner->at, {way * wall.x, -way * wall.z}, reach_mm};
+    struct corner_scan scan = {corners, corner->at, {way * wall.x, -way * wall.z}, reach_mm};
     if (corners->kept_count >= MOST_KEPT_SIGHTLINES)
-        return look(looking);
-    looking.reach_mm = fixed_max(reach_mm, 2 * kept->reach_mm);
-    struct sightlines lines = look(looking);
-    struct sightline *copy = arena_alloc(&corners->arena, lines.count, sizeof *copy);
+        return find_lines(scan);
+    scan.reach_mm = fixed_max(reach_mm, 2 * kept->reach_mm);
+    struct corner_lines lines = find_lines(scan);
+    struct corner_line *copy = arena_alloc(&corners->arena, lines.count, sizeof *copy);
     for (size_t i = 0; i < lines.count; i++)
         copy[i] = lines.items[i];
     corners->kept_count += lines.count;
-    *kept = (struct sightlines){copy, lines.count, lines.reach_mm};
+    *kept = (struct corner_lines){copy, lines.count, lines.reach_mm};
     return *kept;
 }

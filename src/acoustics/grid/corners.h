@@ -1,6 +1,6 @@
-/* The places on a grid where a shortest way can bend, and which of them see one another. What has
- * been worked out is kept until a wall changes, and never shows in an answer. Everything here runs
- * inside pool_run. */
+/* A lazy visibility graph of a grid: the corners where a shortest sound path can bend, and the
+ * lines between them. Results are cached until a wall changes; the cache never affects an answer.
+ * Call inside pool_run. */
 #ifndef TROUPE_ACOUSTICS_GRID_CORNERS_H
 #define TROUPE_ACOUSTICS_GRID_CORNERS_H
 
@@ -13,57 +13,58 @@
 /* Lengths here are finer than a millimetre, so that rounding does not add up over many bends. */
 enum { FINE_BITS = 10, FINE_PER_MM = 1 << FINE_BITS };
 
-struct direction {
+struct grid_vector {
     int64_t x, z;
 };
 
-/* A clear line that grazes the wall at each end. */
-struct sightline {
-    struct corner *to;
+/* An unobstructed line to a corner, tangent to the wall at each end. */
+struct corner_line {
+    struct grid_corner *to;
     int64_t length;
 };
 
-/* Shortest first. All those within the reach are there. */
-struct sightlines {
-    const struct sightline *items;
+/* All such lines up to `reach_mm` long, shortest first. */
+struct corner_lines {
+    const struct corner_line *items;
     size_t count;
     int64_t reach_mm;
 };
 
-/* A wall's convex corner, or a millimetre off a door's. */
-struct corner {
+/* A wall's convex corner, or a point 1 mm off a door's corner. */
+struct grid_corner {
     struct point at;
-    struct cell cell;          /* that it is in, which is free */
-    struct direction diagonal; /* from there to the wall or the door */
+    struct cell cell;            /* the free cell that it is in */
+    struct grid_vector diagonal; /* from that cell towards the wall or door */
     bool is_wall;
-    struct sightlines onward[2]; /* for each way round it */
-    /* The search's own, which mean nothing once it has another number: */
+    struct corner_lines onward[2]; /* for each direction of going around it */
+    /* Search state, valid only while `search` is the current search's number: */
     uint64_t search;
-    struct arrival *arrivals;
+    struct corner_arrival *arrivals;
 };
 
-/* Set `arena.pool` and `world`, which must be a grid, and zero the rest. */
+/* Initialise `arena.pool` and `world`, which must be a grid; the other members start as zero. */
 struct corners {
     struct arena arena;
     const struct world *world;
     struct bitmap marks;   /* the cells that have a corner */
-    uint64_t wall_changes; /* when those were marked */
+    uint64_t wall_changes; /* the world's counter when `marks` was built */
     struct map by_cell;
-    size_t kept_count; /* of sightlines */
+    size_t kept_count; /* the number of cached lines */
     struct sweep sweep;
-    VEC(struct sightline) found;
+    VEC(struct corner_line) found;
 };
 
-/* Before each search. Corners last until the next call. */
+/* Call before each search. Corners stay valid until the next call. */
 void corners_refresh(struct corners *corners);
-/* Whether a way has cause to bend there now, as it has none at an open door. */
-bool corners_is_in_the_way(const struct corners *corners, const struct corner *corner);
+/* Returns whether a path has a reason to bend at the corner. At an open door it has none. */
+bool corners_is_in_the_way(const struct corners *corners, const struct grid_corner *corner);
 
-/* What these return lasts until either is called again. */
-struct sightlines corners_around(struct corners *corners, struct point at, int64_t reach_mm);
-/* At least those that a taut way with this heading could go on by. */
-struct sightlines corners_beyond(struct corners *corners, struct corner *corner,
-                                 struct direction heading, int64_t reach_mm);
+/* Returns the lines from a point. The result of this or corners_beyond is valid until either is
+ * called again. */
+struct corner_lines corners_around(struct corners *corners, struct point at, int64_t reach_mm);
+/* Returns at least the lines by which a taut path arriving with this heading could continue. */
+struct corner_lines corners_beyond(struct corners *corners, struct grid_corner *corner,
+                                   struct grid_vector heading, int64_t reach_mm);
 
 static inline uint64_t flat_squared(struct point a, struct point b) {
     a.y = b.y;

@@ -1,15 +1,15 @@
-/* Finding the marked cells that may be seen from a point: a cone goes outwards a row at a time, and
- * splits into one beam for each run of free cells that it meets. Slopes are exact. */
+/* Casts a cone outwards one row at a time. It splits into one beam for each run of free cells that
+ * it meets. Slopes are exact fractions. */
 #include "acoustics/grid/sweep.h"
 
 #include "base/fixed.h"
 
 struct beam {
     struct slope low, high;
-    int32_t row; /* the next that it crosses */
+    int32_t row; /* the next row to cross */
 };
 
-struct view {
+struct sweep_view {
     struct sweep *sweep;
     struct point origin;
     int32_t side;
@@ -17,19 +17,19 @@ struct view {
     int32_t first_column, last_column; /* within reach */
 };
 
-/* From the origin to a row's edges. `near` is 0 for the origin's own row. */
+/* The distances from the origin to a row's two edges. `near` is 0 for the origin's own row. */
 struct depths {
     int64_t near, far;
 };
 
-/* The column at that depth, give or take the millimetre that `margin` adds. */
-static int32_t column_at(const struct view *view, struct slope slope, int64_t depth,
+/* Returns the column that a slope reaches at a depth, after moving it `margin` mm along X. */
+static int32_t column_at(const struct sweep_view *view, struct slope slope, int64_t depth,
                          int64_t margin) {
     int64_t x = view->origin.x + (depth ? slope.x * depth / slope.away : 0) + margin;
     return (int32_t)fixed_clamp(x / view->size, view->first_column, view->last_column);
 }
 
-static void meet_marks(const struct view *view, int32_t row, int32_t first, int32_t last) {
+static void meet_marks(const struct sweep_view *view, int32_t row, int32_t first, int32_t last) {
     const struct sweep *sweep = view->sweep;
     while (first <= last && bitmap_any(sweep->marks, row, first, last)) {
         first = bitmap_next(sweep->marks, row, first);
@@ -37,7 +37,7 @@ static void meet_marks(const struct view *view, int32_t row, int32_t first, int3
     }
 }
 
-static void cross_run(const struct view *view, struct beam beam, struct depths depths,
+static void cross_run(const struct sweep_view *view, struct beam beam, struct depths depths,
                       int32_t first, int32_t last) {
     if (depths.near) {
         int64_t low_depth = beam.low.x < 0 ? depths.far : depths.near;
@@ -60,7 +60,7 @@ static void cross_run(const struct view *view, struct beam beam, struct depths d
         VEC_PUSH(view->sweep->pool, &view->sweep->beams, beam);
 }
 
-static void cross_row(const struct view *view, struct beam beam, struct depths depths) {
+static void cross_row(const struct sweep_view *view, struct beam beam, struct depths depths) {
     const struct bitmap *blocked = &view->sweep->obstacles->rows;
     int32_t end = column_at(view, beam.high, depths.near, 1);
     for (int32_t column = column_at(view, beam.low, depths.near, -1); column <= end; column++) {
@@ -72,15 +72,16 @@ static void cross_row(const struct view *view, struct beam beam, struct depths d
     }
 }
 
-void sweep_cone(struct sweep *sweep, struct point origin, struct cone cone, int64_t reach_mm) {
+void sweep_cast(struct sweep *sweep, struct point origin, struct sweep_cone_ cone,
+                int64_t reach_mm) {
     int64_t size = sweep->obstacles->cell_mm;
     int64_t last_column = sweep->obstacles->rows.places - 1;
-    struct view view = {sweep,
-                        origin,
-                        cone.side,
-                        size,
-                        (int32_t)fixed_max((origin.x - reach_mm - 1) / size, 0),
-                        (int32_t)fixed_min((origin.x + reach_mm) / size, last_column)};
+    struct sweep_view view = {sweep,
+                              origin,
+                              cone.side,
+                              size,
+                              (int32_t)fixed_max((origin.x - reach_mm - 1) / size, 0),
+                              (int32_t)fixed_min((origin.x + reach_mm) / size, last_column)};
     int32_t row = (int32_t)fixed_div_floor(origin.z - (cone.side < 0), size);
     sweep->beams.count = 0;
     VEC_PUSH(sweep->pool, &sweep->beams, (struct beam){cone.low, cone.high, row});

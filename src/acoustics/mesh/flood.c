@@ -1,37 +1,35 @@
-/* Flooding the acoustic graph: an A* search towards the box round the ears, which each ear in turn
- * carries on. A waypoint keeps each wave that no other beats in both cost and loss. */
+/* A* towards the bounding box of the ears, which each ear in turn continues. A waypoint keeps every
+ * label that no other beats in both cost and loss. */
 #include "acoustics/mesh/flood.h"
 
-#include "acoustics/doors.h"
-#include "acoustics/mesh/loss.h"
-#include "acoustics/mesh/sealed.h"
+#include "acoustics/query.h"
 
 enum {
     HASH_BITS = 22,
     LONGEST_MM = 1 << 30,
     ENTRY_MARGIN_MM = 1000,
     AIR_MARGIN_MM = ENTRY_MARGIN_MM + AIR_CELL_MM,
-    /* Pulling a route taut takes off at most this much, and then one part in SAVED_PARTS. */
+    /* Pulling may shorten a route by at most SAVED_MM, and then by 1 / SAVED_PARTS. */
     SAVED_MM = 800,
     SAVED_PARTS = 16,
-    MANY_WAVES = 10000, /* from here on, it is worth asking whether an ear can be reached at all */
+    MANY_LABELS = 10000, /* with this many labels, it pays to test whether the ear is sealed off */
 };
 
 static int64_t cost_of(struct point a, struct point b) {
     return flood_cost(point_distance(a, b) + HOP_EXTRA_MM);
 }
 
-int64_t flood_least_mm(const struct arrival *arrival) {
+int64_t flood_least_mm(const struct flood_arrival *arrival) {
     return fixed_div_ceil((flood_length_mm(arrival->cost) - SAVED_MM) * (SAVED_PARTS - 1),
                           SAVED_PARTS);
 }
 
-/* The longest route with this loss whose way could be heard. */
+/* Returns the length of the longest route with this loss that could be heard. */
 static int64_t limit_mm(const struct flood *flood, int64_t range_mm, int32_t loss) {
     int64_t gain = loss_most_gain(loss);
     if (!gain)
         return -1;
-    int64_t allowed_mm = doors_allowance_mm(range_mm, flood->question->spread ? FULL_GAIN : gain);
+    int64_t allowed_mm = doors_allowance_mm(range_mm, flood->query->spread ? FULL_GAIN : gain);
     return fixed_min(allowed_mm * SAVED_PARTS / (SAVED_PARTS - 1) + SAVED_MM, LONGEST_MM);
 }
 
@@ -42,33 +40,34 @@ int64_t flood_tie_cost(struct point at) {
     return (int64_t)(hash >> (64 - HASH_BITS));
 }
 
-static int64_t leaving_cost(const struct wave *wave) {
-    return wave->cost + flood_tie_cost(flood_place(wave));
+static int64_t leaving_cost(const struct flood_label *label) {
+    return label->cost + flood_tie_cost(flood_place(label));
 }
 
 int32_t flood_loss(const struct flood *flood, struct point a, struct point b) {
-    return flood->question->ignores_doors ? 0 : loss_along(flood->world, a, b);
+    return flood->query->ignores_doors ? 0 : loss_along(flood->world, a, b);
 }
 
-/* `costs` holds the least that has reached each waypoint with no loss. */
-static void claim(const struct flood *flood, struct block *block) {
+/* Resets a block's search state on first use. `costs` holds each waypoint's lowest lossless
+ * cost. */
+static void reset_block(const struct flood *flood, struct graph_block *block) {
     if (block->flood == flood->number)
         return;
     block->flood = flood->number;
     block->settled_count = 0;
     for (size_t i = 0; i < block->count; i++) {
         block->costs[i] = box_distance_squared(&flood->air, block->waypoints[i].at) ? 0 : INT64_MAX;
-        block->waves[i] = 0;
+        block->labels[i] = 0;
     }
 }
 
-/* Takes a wave, unless it is beaten or too long. It replaces an open one with the same loss. */
-static void offer(struct flood *flood, struct wave new) {
-    struct pool *pool = flood->atlas->pool;
-    struct block *block = new.block;
+/* Adds a label, unless it is beaten or too long. It replaces an open label with the same loss. */
+static void offer(struct flood *flood, struct flood_label new) {
+    struct pool *pool = flood->graph->pool;
+    struct graph_block *block = new.block;
     uint32_t number = 0;
-    for (uint32_t i = block->waves[new.waypoint]; i; i = flood->waves.items[i - 1].next) {
-        struct wave *old = &flood->waves.items[i - 1];
+    for (uint32_t i = block->labels[new.waypoint]; i; i = flood->labels.items[i - 1].next) {
+        struct flood_label *old = &flood->labels.items[i - 1];
         if (old->cost <= new.cost && old->loss <= new.loss)
             return;
         old->is_beaten |= old->cost >= new.cost && old->loss >= new.loss;
@@ -78,15 +77,16 @@ static void offer(struct flood *flood, struct wave new) {
         block->costs[new.waypoint] = new.cost;
     int64_t least_mm = flood_length_mm(new.cost) +
                        fixed_sqrt(box_distance_squared(&flood->ears, flood_place(&new)));
-    if (least_mm > limit_mm(flood, flood->range_mm, new.loss) + (new.loss ? 0 : FLOOD_RIVAL_MM))
+    if (least_mm >
+        limit_mm(flood, flood->range_mm, new.loss) + (new.loss ? 0 : FLOOD_ALTERNATIVE_MM))
         return;
     if (number) {
-        new.next = flood->waves.items[number - 1].next;
-        flood->waves.items[number - 1] = new;
+        new.next = flood->labels.items[number - 1].next;
+        flood->labels.items[number - 1] = new;
     } else {
-        new.next = block->waves[new.waypoint];
-        VEC_PUSH(pool, &flood->waves, new);
-        number = block->waves[new.waypoint] = (uint32_t)flood->waves.count;
+        new.next = block->labels[new.waypoint];
+        VEC_PUSH(pool, &flood->labels, new);
+        number = block->labels[new.waypoint] = (uint32_t)flood->labels.count;
         if (number >> FRONTIER_NODE_BITS)
             pool_fail_no_memory(pool);
     }
@@ -94,18 +94,18 @@ static void offer(struct flood *flood, struct wave new) {
 }
 
 static void spread(struct flood *flood, uint32_t number) {
-    const struct wave from = *flood_wave(flood, number);
-    const struct hops *hops = atlas_hops(flood->atlas, from.block, from.waypoint);
+    const struct flood_label from = *flood_get(flood, number);
+    const struct hops *hops = sound_graph_hops(flood->graph, from.block, from.waypoint);
     int64_t leaving = leaving_cost(&from);
     for (const struct hop *hop = hops->items, *end = hop + hops->count; hop < end;) {
         int side = hop->side;
-        struct block *block = atlas_beside(flood->atlas, from.block, side);
-        claim(flood, block);
+        struct graph_block *block = sound_graph_beside(flood->graph, from.block, side);
+        reset_block(flood, block);
         for (const int64_t *costs = block->costs; hop < end && hop->side == side; hop++) {
             int64_t cost = leaving + flood_cost(hop->length_mm);
             if (cost >= costs[hop->waypoint])
                 continue;
-            struct wave new = {block, cost, from.loss, number, .waypoint = hop->waypoint};
+            struct flood_label new = {block, cost, from.loss, number, .waypoint = hop->waypoint};
             if (hop->meets_door)
                 new.loss += flood_loss(flood, flood_place(&from), flood_place(&new));
             offer(flood, new);
@@ -114,59 +114,60 @@ static void spread(struct flood *flood, uint32_t number) {
 }
 
 struct point flood_entry(const struct flood *flood, struct point at) {
-    const struct box *box = &flood->atlas->scenery.tree->box;
+    const struct box *box = &flood->graph->collider.tree->box;
     return point_make(
         fixed_clamp(at.x, box->low[0] - ENTRY_MARGIN_MM, box->high[0] + ENTRY_MARGIN_MM),
         fixed_clamp(at.y, box->low[1] - ENTRY_MARGIN_MM, box->high[1] + ENTRY_MARGIN_MM),
         fixed_clamp(at.z, box->low[2] - ENTRY_MARGIN_MM, box->high[2] + ENTRY_MARGIN_MM));
 }
 
-static void leave_source(struct flood *flood, struct point source, struct block *block) {
-    claim(flood, block);
+static void leave_source(struct flood *flood, struct point source, struct graph_block *block) {
+    reset_block(flood, block);
     for (size_t i = 0; i < block->count; i++) {
         struct point at = block->waypoints[i].at;
         if (!block->costs[i] || !waypoint_reaches(&block->waypoints[i], source))
             continue;
-        enum sightline line = sightline_between(&flood->atlas->lines, source, at);
+        enum sightline line = sightline_between(&flood->graph->lines, source, at);
         if (line != SIGHTLINE_BLOCKED)
-            offer(flood, (struct wave){block, cost_of(source, at),
+            offer(flood,
+                  (struct flood_label){block, cost_of(source, at),
                                        line == SIGHTLINE_CLEAR ? 0 : flood_loss(flood, source, at),
                                        .waypoint = (uint16_t)i});
     }
 }
 
-void flood_start(struct flood *flood, const struct question *question, struct point source,
+void flood_start(struct flood *flood, const struct hearing_query *query, struct point source,
                  struct box ears, int64_t range_mm) {
     flood->number++;
-    flood->question = question;
+    flood->query = query;
     flood->ears = ears;
     flood->range_mm = range_mm;
-    flood->open.count = flood->waves.count = 0;
-    flood->air = flood->atlas->scenery.tree->box;
+    flood->open.count = flood->labels.count = 0;
+    flood->air = flood->graph->collider.tree->box;
     for (int axis = 0; axis < 3; axis++) {
         flood->air.low[axis] -= AIR_MARGIN_MM;
         flood->air.high[axis] += AIR_MARGIN_MM;
     }
     source = flood->source = flood_entry(flood, source);
-    for (int side = 0; side < SITE_PARTS; side++) {
-        struct site site = site_beside(site_of(source, BLOCK_MM), side);
-        if (atlas_is_near(site, source))
-            leave_source(flood, source, atlas_block(flood->atlas, site));
+    for (int side = 0; side < CUBE_PARTS; side++) {
+        struct site cube = cube_beside(cube_of(source, BLOCK_MM), side);
+        if (sound_graph_is_near(cube, source))
+            leave_source(flood, source, sound_graph_block(flood->graph, cube));
     }
 }
 
-static int64_t arrival_cost(const struct flood *flood, const struct wave *wave) {
-    return leaving_cost(wave) + cost_of(flood_place(wave), flood->ear);
+static int64_t arrival_cost(const struct flood *flood, const struct flood_label *label) {
+    return leaving_cost(label) + cost_of(flood_place(label), flood->ear);
 }
 
-static void note_untried(struct flood *flood, uint32_t number, int64_t most_mm) {
-    int64_t length_mm = flood_length_mm(arrival_cost(flood, flood_wave(flood, number)));
+static void queue_untried(struct flood *flood, uint32_t number, int64_t most_mm) {
+    int64_t length_mm = flood_length_mm(arrival_cost(flood, flood_get(flood, number)));
     if (length_mm <= most_mm)
-        frontier_push(flood->atlas->pool, &flood->untried, length_mm, number);
+        frontier_push(flood->graph->pool, &flood->untried, length_mm, number);
 }
 
-/* Notes the waves in a block that earlier ears have settled. */
-static void note_settled(struct flood *flood, const struct block *block, int64_t most_mm) {
+/* Queues the labels in a block that the searches for earlier ears have settled. */
+static void queue_settled(struct flood *flood, const struct graph_block *block, int64_t most_mm) {
     uint16_t *near = flood->near;
     size_t count = 0;
     for (size_t i = 0; i < block->settled_count; i++) {
@@ -174,29 +175,29 @@ static void note_settled(struct flood *flood, const struct block *block, int64_t
         count += waypoint_reaches(&block->waypoints[block->settled[i]], flood->ear);
     }
     for (size_t i = 0; i < count; i++)
-        for (uint32_t wave = block->waves[near[i]]; wave; wave = flood_wave(flood, wave)->next)
-            if (flood_wave(flood, wave)->is_settled)
-                note_untried(flood, wave, most_mm);
+        for (uint32_t label = block->labels[near[i]]; label; label = flood_get(flood, label)->next)
+            if (flood_get(flood, label)->is_settled)
+                queue_untried(flood, label, most_mm);
 }
 
-static bool is_beaten(const struct flood *flood, struct arrival new) {
+static bool is_beaten(const struct flood *flood, struct flood_arrival new) {
     for (size_t i = 0; i < flood->arrivals.count; i++)
         if (flood->arrivals.items[i].cost <= new.cost && flood->arrivals.items[i].loss <= new.loss)
             return true;
     return false;
 }
 
-/* Returns whether the wave reaches the ear with no loss, so that no longer one matters. */
+/* Returns whether the label reaches the ear with no loss, so that no longer route matters. */
 static bool try_arriving(struct flood *flood, uint32_t number) {
-    const struct wave *wave = flood_wave(flood, number);
-    enum sightline line = sightline_between(&flood->atlas->lines, flood->ear, flood_place(wave));
+    const struct flood_label *label = flood_get(flood, number);
+    enum sightline line = sightline_between(&flood->graph->lines, flood->ear, flood_place(label));
     if (line == SIGHTLINE_BLOCKED)
         return false;
-    struct arrival new = {number, wave->loss, arrival_cost(flood, wave)};
+    struct flood_arrival new = {number, label->loss, arrival_cost(flood, label)};
     if (line == SIGHTLINE_THROUGH_DOOR)
-        new.loss += flood_loss(flood, flood_place(wave), flood->ear);
+        new.loss += flood_loss(flood, flood_place(label), flood->ear);
     if (!new.loss)
-        VEC_PUSH(flood->atlas->pool, &flood->lossless, new);
+        VEC_PUSH(flood->graph->pool, &flood->lossless, new);
     if (flood_length_mm(new.cost) > limit_mm(flood, flood->ear_range_mm, new.loss) ||
         is_beaten(flood, new))
         return false;
@@ -205,26 +206,26 @@ static bool try_arriving(struct flood *flood, uint32_t number) {
         if (flood->arrivals.items[i].cost < new.cost || flood->arrivals.items[i].loss < new.loss)
             flood->arrivals.items[kept++] = flood->arrivals.items[i];
     flood->arrivals.count = kept;
-    VEC_PUSH(flood->atlas->pool, &flood->arrivals, new);
+    VEC_PUSH(flood->graph->pool, &flood->arrivals, new);
     return !new.loss;
 }
 
 static void settle_next(struct flood *flood, int64_t most_mm) {
     int64_t least_mm = 0;
     uint32_t number = frontier_pop(&flood->open, &least_mm);
-    struct wave *wave = &flood->waves.items[number - 1];
-    if (wave->is_settled || wave->is_beaten)
+    struct flood_label *label = &flood->labels.items[number - 1];
+    if (label->is_settled || label->is_beaten)
         return;
-    struct block *block = wave->block;
-    uint32_t other = block->waves[wave->waypoint];
-    while (other && !flood_wave(flood, other)->is_settled)
-        other = flood_wave(flood, other)->next;
+    struct graph_block *block = label->block;
+    uint32_t other = block->labels[label->waypoint];
+    while (other && !flood_get(flood, other)->is_settled)
+        other = flood_get(flood, other)->next;
     if (!other)
-        block->settled[block->settled_count++] = wave->waypoint;
-    wave->is_settled = true;
-    if (waypoint_is_near(&block->waypoints[wave->waypoint], flood->ear) &&
-        waypoint_reaches(&block->waypoints[wave->waypoint], flood->ear))
-        note_untried(flood, number, most_mm);
+        block->settled[block->settled_count++] = label->waypoint;
+    label->is_settled = true;
+    if (waypoint_is_near(&block->waypoints[label->waypoint], flood->ear) &&
+        waypoint_reaches(&block->waypoints[label->waypoint], flood->ear))
+        queue_untried(flood, number, most_mm);
     spread(flood, number);
 }
 
@@ -232,9 +233,9 @@ static int64_t next_mm(const struct frontier *frontier) {
     return frontier->count ? (int64_t)(frontier->items[0] >> FRONTIER_NODE_BITS) : INT64_MAX;
 }
 
-/* Settles waves and tries arrivals, the shortest first. Returns the length of an arrival that has
- * no loss and is the best yet, or -1 once there is nothing more up to the limit. */
-static int64_t go_on(struct flood *flood, int64_t most_mm) {
+/* Settles labels and tries arrivals, shortest first. Returns the length of the first lossless
+ * arrival that is the best so far, or -1 when nothing is left up to `most_mm`. */
+static int64_t advance(struct flood *flood, int64_t most_mm) {
     while (fixed_min(next_mm(&flood->open), next_mm(&flood->untried)) <= most_mm) {
         int64_t length_mm = 0;
         if (next_mm(&flood->open) > next_mm(&flood->untried)) {
@@ -242,12 +243,12 @@ static int64_t go_on(struct flood *flood, int64_t most_mm) {
                 return length_mm;
             continue;
         }
-        if (flood->may_be_sealed && flood->waves.count > MANY_WAVES) {
+        if (flood->may_be_sealed && flood->labels.count > MANY_LABELS) {
             flood->may_be_sealed = false;
             if (!flood->arrivals.count && sealed_off(flood))
                 break;
         }
-        settle_next(flood, most_mm + FLOOD_RIVAL_MM);
+        settle_next(flood, most_mm + FLOOD_ALTERNATIVE_MM);
     }
     return -1;
 }
@@ -258,26 +259,27 @@ void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
     flood->ear_range_mm = range_mm;
     flood->may_be_sealed = true;
     flood->untried.count = flood->arrivals.count = flood->lossless.count = 0;
-    for (int side = 0; side < SITE_PARTS; side++) {
-        struct site site = site_beside(site_of(flood->ear, BLOCK_MM), side);
-        const struct block *block =
-            atlas_is_near(site, flood->ear) ? atlas_resident_block(flood->atlas, site) : NULL;
+    for (int side = 0; side < CUBE_PARTS; side++) {
+        struct site cube = cube_beside(cube_of(flood->ear, BLOCK_MM), side);
+        const struct graph_block *block = sound_graph_is_near(cube, flood->ear)
+                                              ? sound_graph_resident_block(flood->graph, cube)
+                                              : NULL;
         if (block && block->flood == flood->number)
-            note_settled(flood, block, most_mm + FLOOD_RIVAL_MM);
+            queue_settled(flood, block, most_mm + FLOOD_ALTERNATIVE_MM);
     }
     while (most_mm >= 0)
-        most_mm = go_on(flood, most_mm);
+        most_mm = advance(flood, most_mm);
 }
 
-void flood_reach_rivals(struct flood *flood, int64_t most_mm) {
-    go_on(flood, most_mm);
+void flood_reach_alternatives(struct flood *flood, int64_t most_mm) {
+    advance(flood, most_mm);
 }
 
 void flood_end(struct flood *flood) {
-    if (flood->waves.count <= MANY_WAVES)
+    if (flood->labels.count <= MANY_LABELS)
         return;
-    pool_free(flood->atlas->pool, flood->waves.items);
-    pool_free(flood->atlas->pool, flood->open.items);
-    flood->waves = (wave_list){0};
+    pool_free(flood->graph->pool, flood->labels.items);
+    pool_free(flood->graph->pool, flood->open.items);
+    flood->labels = (label_list){0};
     flood->open = (struct frontier){0};
 }

@@ -1,87 +1,88 @@
-/* One search of the acoustic graph from a source, for all its listeners.
+/* A flood is one search of the acoustic graph from a source, shared by all its listeners.
  *
  * It finds each ear's best routes exactly: the shortest, and each longer one that loses less to
- * closed doors. Every hop is the same in both directions and ties are broken by a hash of the
- * waypoints, so those routes belong to the pair of points. They do not depend on which is the
- * source, on the other ears, or on how far the search goes. Everything here runs inside pool_run.
- */
+ * closed doors. Hops are the same in both directions, and ties are broken by a hash of the
+ * waypoints. So the routes depend only on the two end points: not on which is the source, on the
+ * other ears, or on how far the search goes. Call inside pool_run. */
 #ifndef TROUPE_ACOUSTICS_MESH_FLOOD_H
 #define TROUPE_ACOUSTICS_MESH_FLOOD_H
 
-#include "acoustics/mesh/atlas.h"
-#include "acoustics/question.h"
+#include "acoustics/mesh/graph.h"
+#include "acoustics/query.h"
 #include "base/frontier.h"
+#include "world/mesh/collider.h"
 
 enum {
     FLOOD_LENGTH_SHIFT = 32,
-    FLOOD_RIVAL_MM = 800, /* how much longer than the best route a rival may be */
+    FLOOD_ALTERNATIVE_MM = 800, /* how much longer than the best route an alternative may be */
 };
 
-/* A route from the source to a waypoint. Waves are numbered from 1. */
-struct wave {
-    struct block *block;
-    int64_t cost; /* its length in the high half, and the sum of its waypoints' hashes below */
+/* A search label: one route from the source to a waypoint. Labels are numbered from 1. */
+struct flood_label {
+    struct graph_block *block;
+    int64_t cost; /* the length in the high 32 bits, and the sum of the waypoints' hashes below */
     int32_t loss;
-    uint32_t from;  /* 0 for the source */
-    uint32_t next;  /* at the same waypoint */
-    uint32_t rival; /* for rivals.c, which leaves it 0 */
+    uint32_t from;        /* the previous label, or 0 for the source */
+    uint32_t next;        /* the next label at the same waypoint */
+    uint32_t alternative; /* scratch for alternatives.c, which resets it to 0 */
     uint16_t waypoint;
     bool is_settled, is_beaten;
 };
 
-typedef VEC(struct wave) wave_list;
+typedef VEC(struct flood_label) label_list;
 
 /* A route from the source to the ear. */
-struct arrival {
-    uint32_t wave; /* its last */
+struct flood_arrival {
+    uint32_t label; /* the route's last label */
     int32_t loss;
     int64_t cost;
 };
 
-/* Set the first two, and zero the rest. */
+/* Initialise `graph` and `world`; the other members start as zero. */
 struct flood {
-    struct atlas *atlas;
+    struct sound_graph *graph;
     const struct world *world;
-    const struct question *question;
+    const struct hearing_query *query;
     uint64_t number;
-    struct box air; /* a margin round the mesh; beyond it no way need go */
+    struct box air; /* the mesh's bounds plus a margin; no path needs to leave it */
     struct point source;
-    struct box ears; /* round them all */
+    struct box ears; /* the bounds of all the ears */
     int64_t range_mm;
-    wave_list waves;
+    label_list labels;
     struct frontier open;
-    /* Of the ear in hand: */
+    /* The current ear: */
     struct point ear;
-    struct frontier untried;     /* settled waves within its reach */
-    uint16_t near[PLACING_MOST]; /* room for those of one block */
-    VEC(struct arrival) arrivals;
-    VEC(struct arrival) lossless; /* every one so far that has no loss, even if it is beaten */
+    struct frontier untried;       /* settled labels within its reach */
+    uint16_t near[PLACEMENT_MOST]; /* scratch: one block's waypoints that are within its reach */
+    VEC(struct flood_arrival) arrivals;
+    VEC(struct flood_arrival)
+    lossless; /* every arrival so far with no loss, including beaten ones */
     int64_t ear_range_mm;
-    bool may_be_sealed; /* it has not been checked yet */
+    bool may_be_sealed; /* sealed_off has not been tried for it yet */
 };
 
-/* Where a point joins the graph: the point itself, unless it is far outside the mesh. */
+/* Returns where a point joins the graph: the point itself, unless it is far outside the mesh. */
 struct point flood_entry(const struct flood *flood, struct point at);
-/* Starts a search for ears whose entries are in a box, and whose ranges are at most this. */
-void flood_start(struct flood *flood, const struct question *question, struct point source,
+/* Starts a search. `ears` bounds the ears' entry points, and `range_mm` is their longest range. */
+void flood_start(struct flood *flood, const struct hearing_query *query, struct point source,
                  struct box ears, int64_t range_mm);
-/* Searches on as far as one ear needs, and fills in `arrivals` with those of its best routes that
- * could be heard within the range. */
+/* Continues the search as far as one ear needs. Fills in `arrivals` with that ear's best routes
+ * that could be heard within the range. */
 void flood_reach(struct flood *flood, struct point ear, int64_t range_mm);
 
-/* Goes on until `lossless` has every route up to this length, which is no more than FLOOD_RIVAL_MM
- * beyond the first. */
-void flood_reach_rivals(struct flood *flood, int64_t most_mm);
-/* Gives back the memory of a large search, which would otherwise count against the budget. */
+/* Continues until `lossless` has every route up to `most_mm`, which may exceed the first route's
+ * length by at most FLOOD_ALTERNATIVE_MM. */
+void flood_reach_alternatives(struct flood *flood, int64_t most_mm);
+/* Frees the memory of a large search, which would otherwise count against the budget. */
 void flood_end(struct flood *flood);
-/* What closed doors take from a line, as far as the question is concerned. */
+/* Returns the loss to closed doors along a segment, or 0 if the query ignores doors. */
 int32_t flood_loss(const struct flood *flood, struct point a, struct point b);
-/* The hash that a waypoint adds to a cost. */
+/* Returns the hash that a waypoint adds to a cost, to break ties. */
 int64_t flood_tie_cost(struct point at);
 
-/* The least that the way by this route may be said to be, however taut it is pulled. This is what
- * lets the range end a search without changing an answer. */
-int64_t flood_least_mm(const struct arrival *arrival);
+/* Returns the least length that may be reported for this route, however short pulling makes it.
+ * This bound lets the range end a search without changing any answer. */
+int64_t flood_least_mm(const struct flood_arrival *arrival);
 
 static inline int64_t flood_cost(int64_t length_mm) {
     return length_mm << FLOOD_LENGTH_SHIFT;
@@ -91,12 +92,30 @@ static inline int64_t flood_length_mm(int64_t cost) {
     return cost >> FLOOD_LENGTH_SHIFT;
 }
 
-static inline const struct wave *flood_wave(const struct flood *flood, uint32_t number) {
-    return &flood->waves.items[number - 1];
+static inline const struct flood_label *flood_get(const struct flood *flood, uint32_t number) {
+    return &flood->labels.items[number - 1];
 }
 
-static inline struct point flood_place(const struct wave *wave) {
-    return wave->block->waypoints[wave->waypoint].at;
+static inline struct point flood_place(const struct flood_label *label) {
+    return label->block->waypoints[label->waypoint].at;
 }
+
+/* A loss is the attenuation by closed doors, as a logarithm (loss.c). Unlike a product of rounded
+ * gains, a sum of losses is the same in any order, and so from either end of a path. */
+
+enum { LOSS_HALVING = 2048, LOSS_TOTAL = 31 * LOSS_HALVING };
+
+/* Returns half of a closed door's loss for each time that the segment enters or leaves the door's
+ * box. */
+int32_t loss_along(const struct world *world, struct point a, struct point b);
+/* Returns an upper bound on the gain with this loss, as a share of FULL_GAIN. It is 0 from
+ * LOSS_TOTAL up. */
+int64_t loss_most_gain(int32_t loss);
+
+/* Detecting an ear in a sealed room (sealed.c) saves searching all the air in range in vain. */
+
+/* Returns true only if the flood can never reach its ear. For a large room it gives up and returns
+ * false. */
+bool sealed_off(struct flood *flood);
 
 #endif

@@ -1,14 +1,14 @@
-/* Adding up the losses of doors. */
-#include "acoustics/mesh/loss.h"
+/* Adds up the losses of the doors along a segment. */
+#include "acoustics/mesh/flood.h"
 
-#include "acoustics/doors.h"
+#include "acoustics/query.h"
 
-enum { MOST_SIDES = 32 }; /* a line through more of them carries nothing */
+enum { MOST_SIDES = 32 }; /* a segment through more door faces than this carries no sound */
 
-struct passing {
+struct loss_sum {
     const struct world *world;
     struct point from;
-    uint32_t sides[MOST_SIDES]; /* twice the door, plus 1 for going in */
+    uint32_t sides[MOST_SIDES]; /* 2 * the door's number, plus 1 when entering */
     size_t count;
     int32_t loss;
 };
@@ -33,29 +33,28 @@ static int32_t side_loss(int32_t transmission) {
 
 /* A line through an edge of the box meets two facets, which count once. */
 static bool add_side(void *context, const struct facet *facet) {
-    struct passing *passing = context;
-    const struct door *door = facet->door ? world_door(passing->world, facet->door) : NULL;
+    struct loss_sum *sum = context;
+    const struct door *door = facet->door ? world_door(sum->world, facet->door) : NULL;
     if (!door || door->open)
         return false;
-    uint32_t side = 2U * facet->door + facet_is_facing(facet, passing->from);
-    for (size_t i = 0; i < passing->count; i++)
-        if (passing->sides[i] == side)
+    uint32_t side = 2U * facet->door + facet_is_facing(facet, sum->from);
+    for (size_t i = 0; i < sum->count; i++)
+        if (sum->sides[i] == side)
             return false;
-    if (passing->count == MOST_SIDES)
+    if (sum->count == MOST_SIDES)
         return true;
-    passing->sides[passing->count++] = side;
-    passing->loss += side_loss(door->transmission);
+    sum->sides[sum->count++] = side;
+    sum->loss += side_loss(door->transmission);
     return false;
 }
 
 int32_t loss_along(const struct world *world, struct point a, struct point b) {
-    struct passing passing = {.world = world, .from = a};
-    return facet_tree_along(level_facets(world_level(world)), a, b, add_side, &passing)
-               ? LOSS_TOTAL
-               : passing.loss;
+    struct loss_sum sum = {.world = world, .from = a};
+    return facet_tree_along(level_facets(world_level(world)), a, b, add_side, &sum) ? LOSS_TOTAL
+                                                                                    : sum.loss;
 }
 
-/* Between two halvings it follows the chord, which is above the curve. */
+/* Interpolates linearly between two halvings, which stays above the true curve. */
 int64_t loss_most_gain(int32_t loss) {
     if (loss >= LOSS_TOTAL)
         return 0;

@@ -1,66 +1,67 @@
-/* Letting a way's loose bends go: the string sweeps the triangle between a bend and its neighbours,
- * and comes to rest on the convex hull of the places where the mesh's edges pierce that triangle.
- */
-#include "acoustics/mesh/pull_moves.h"
+/* Releases a path's bends. The string sweeps the triangle between a bend and its two neighbours,
+ * and comes to rest on the convex hull of the "snags": the points where the mesh's edges pierce
+ * that triangle. */
+#include "acoustics/mesh/pull.h"
 
 enum {
     MOST_ROUNDS = 12,
-    CLEARANCE_MM = 3, /* from an edge, so that rounding does not put a bend behind it */
-    SWEPT_MARGIN_MM = 4 * CLEARANCE_MM, /* enough to hold a hull that has been lifted */
+    CLEARANCE_MM = 3, /* kept from an edge, so that rounding does not put a bend behind it */
+    SWEPT_MARGIN_MM = 4 * CLEARANCE_MM, /* enough to contain the hull after lift_hull */
     RIM_TANGENT_MM = 200,
 };
 
-struct line {
+struct pull_segment {
     const struct pull *pull;
     struct point ends[2];
 };
 
-struct sweeping {
+struct pull_sweep {
     struct pull *pull;
     struct facet swept;
-    struct volume volume; /* round it */
+    struct volume volume; /* around the swept triangle */
 };
 
 static bool stops_line(void *context, const struct facet *facet) {
-    const struct line *line = context;
+    const struct pull_segment *line = context;
     const struct pull *pull = line->pull;
     return facet->door ? pull->avoids(pull->context, facet->door)
-                       : scenery_stands(pull->scenery, facet, line->ends[0], line->ends[1]);
+                       : collider_is_intact(pull->collider, facet, line->ends[0], line->ends[1]);
 }
 
-bool pull_is_clear(const struct pull *pull, struct point a, struct point b) {
-    return !facet_tree_along(pull->scenery->tree, a, b, stops_line, &(struct line){pull, {a, b}});
+static bool pull_is_clear(const struct pull *pull, struct point a, struct point b) {
+    return !facet_tree_along(pull->collider->tree, a, b, stops_line,
+                             &(struct pull_segment){pull, {a, b}});
 }
 
-struct approach {
-    struct line line;
+struct pull_ray {
+    struct pull_segment line;
     int64_t free_mm;
 };
 
-static bool note_stop(void *context, const struct facet *facet) {
-    struct approach *approach = context;
-    const struct point *ends = approach->line.ends;
-    if (stops_line(&approach->line, facet))
-        approach->free_mm = fixed_min(
-            approach->free_mm, point_distance(ends[0], facet_crossing(facet, ends[0], ends[1])));
+static bool record_hit(void *context, const struct facet *facet) {
+    struct pull_ray *ray = context;
+    const struct point *ends = ray->line.ends;
+    if (stops_line(&ray->line, facet))
+        ray->free_mm = fixed_min(ray->free_mm,
+                                 point_distance(ends[0], facet_crossing(facet, ends[0], ends[1])));
     return false;
 }
 
 struct point pull_stop_short(const struct pull *pull, struct point from, struct point to) {
-    struct approach approach = {{pull, {from, to}}, INT64_MAX};
-    facet_tree_along(pull->scenery->tree, from, to, note_stop, &approach);
-    if (approach.free_mm == INT64_MAX)
+    struct pull_ray ray = {{pull, {from, to}}, INT64_MAX};
+    facet_tree_along(pull->collider->tree, from, to, record_hit, &ray);
+    if (ray.free_mm == INT64_MAX)
         return to;
-    if (approach.free_mm <= CLEARANCE_MM)
+    if (ray.free_mm <= CLEARANCE_MM)
         return from;
-    to = point_between(from, to, approach.free_mm - CLEARANCE_MM, point_distance(from, to));
+    to = point_between(from, to, ray.free_mm - CLEARANCE_MM, point_distance(from, to));
     return pull_is_clear(pull, from, to) ? to : from;
 }
 
-/* Notes where a hole's rim is on the line in which a wall cuts the swept plane. */
-static void note_rim(const struct sweeping *sweeping, const struct facet *wall,
-                     const struct point cut[2], struct demolition hole) {
-    struct pull *pull = sweeping->pull;
+/* Adds snags where a hole's rim meets the line along which a wall cuts the swept plane. */
+static void add_rim_snags(const struct pull_sweep *sweep, const struct facet *wall,
+                          const struct point cut[2], struct demolition hole) {
+    struct pull *pull = sweep->pull;
     struct vector way = unit_along(vector_between(cut[0], cut[1]));
     int64_t middle_mm = along(way, cut[0], hole.at);
     int64_t apart_mm = across(way, cut[0], hole.at);
@@ -74,18 +75,18 @@ static void note_rim(const struct sweeping *sweeping, const struct facet *wall,
         struct vector tangent =
             unit_along(vector_cross(vector_shortened(wall->normal), vector_between(hole.at, at)));
         if (from_mm < 0 || from_mm > along(way, cut[0], cut[1]) ||
-            scenery_in_hole(pull->scenery, at))
+            collider_in_hole(pull->collider, at))
             continue;
         struct bend snag = {
             moved(at, way, -side * CLEARANCE_MM),
             {moved(at, tangent, -RIM_TANGENT_MM), moved(at, tangent, RIM_TANGENT_MM)}};
-        if (facet_is_crossed(&sweeping->swept, snag.edge))
+        if (facet_is_crossed(&sweep->swept, snag.edge))
             VEC_PUSH(pull->pool, &pull->snags, snag);
     }
 }
 
-static void note_rims(const struct sweeping *sweeping, const struct facet *wall) {
-    const struct facet *swept = &sweeping->swept;
+static void add_wall_rims(const struct pull_sweep *sweep, const struct facet *wall) {
+    const struct facet *swept = &sweep->swept;
     struct point cut[2];
     size_t count = 0;
     for (size_t i = 0; i < 3; i++) {
@@ -94,19 +95,19 @@ static void note_rims(const struct sweeping *sweeping, const struct facet *wall)
         if (facet_is_facing(swept, from) != facet_is_facing(swept, to))
             cut[count++] = facet_crossing(swept, from, to);
     }
-    struct demolitions holes = sweeping->pull->scenery->holes;
+    struct demolitions holes = sweep->pull->collider->holes;
     for (size_t i = 0; i < holes.count && count; i++)
-        note_rim(sweeping, wall, cut, holes.items[i]);
+        add_rim_snags(sweep, wall, cut, holes.items[i]);
 }
 
-static bool note_snags(void *context, const struct facet *facet) {
-    const struct sweeping *sweeping = context;
-    struct pull *pull = sweeping->pull;
-    bool has_holes = facet->is_wall && pull->scenery->holes.count;
+static bool add_snags(void *context, const struct facet *facet) {
+    const struct pull_sweep *sweep = context;
+    struct pull *pull = sweep->pull;
+    bool has_holes = facet->is_wall && pull->collider->holes.count;
     /* A rim's tangent may reach in from outside. */
     if (has_holes)
-        note_rims(sweeping, facet);
-    if (volume_fences_off(&sweeping->volume, facet))
+        add_wall_rims(sweep, facet);
+    if (volume_excludes(&sweep->volume, facet))
         return false;
     VEC_PUSH(pull->pool, &pull->nearby, facet);
     if (facet->door && !pull->avoids(pull->context, facet->door))
@@ -114,21 +115,21 @@ static bool note_snags(void *context, const struct facet *facet) {
     for (unsigned left = facet->catching_edges; left; left &= left - 1) {
         int i = __builtin_ctz(left);
         struct bend snag = {.edge = {facet->corners[i], facet->corners[(i + 1) % 3]}};
-        if (!facet_is_crossed_exactly(&sweeping->swept, snag.edge))
+        if (!facet_is_crossed_exactly(&sweep->swept, snag.edge))
             continue;
-        snag.at = facet_crossing(&sweeping->swept, snag.edge[0], snag.edge[1]);
-        if (!has_holes || !scenery_in_hole(pull->scenery, snag.at))
+        snag.at = facet_crossing(&sweep->swept, snag.edge[0], snag.edge[1]);
+        if (!has_holes || !collider_in_hole(pull->collider, snag.at))
             VEC_PUSH(pull->pool, &pull->snags, snag);
     }
     return false;
 }
 
-/* Square to a chord of the swept triangle, and towards its loose corner. */
+/* Returns the in-plane normal of a chord of the swept triangle, towards the released corner. */
 static struct vector outwards(const struct facet *swept, struct point from, struct point to) {
     return unit_along(vector_cross(vector_shortened(swept->normal), vector_between(to, from)));
 }
 
-/* The snag that is farthest beyond a chord, by more than rounding; or NULL. */
+/* Returns the snag furthest beyond a chord, or NULL if none is beyond it by more than rounding. */
 static const struct bend *farthest_snag(const struct pull *pull, struct point from,
                                         struct vector out) {
     const struct bend *farthest = NULL;
@@ -143,7 +144,8 @@ static const struct bend *farthest_snag(const struct pull *pull, struct point fr
     return farthest;
 }
 
-/* Of the snags that lie on a chord, the nearest to one end, which cannot be lifted clear of it. */
+/* Returns the snag on the chord that is nearest to its `fixed` end, which cannot be lifted
+ * clear. */
 static const struct bend *grazed_snag(const struct pull *pull, struct point fixed,
                                       struct point other, struct vector out) {
     const struct bend *nearest = NULL;
@@ -170,7 +172,7 @@ static void drop_snags_near(struct pull *pull, struct point at) {
     pull->snags.count = kept;
 }
 
-/* Moves the hull's bends, from `first` on, out from both of the lines that meet at each. */
+/* Moves each bend of the hull, from `first` on, outwards from both segments that meet there. */
 static void lift_hull(bend_list *way, size_t first, const struct facet *swept) {
     if (first == way->count)
         return;
@@ -186,7 +188,8 @@ static void lift_hull(bend_list *way, size_t first, const struct facet *swept) {
     }
 }
 
-/* Appends the hull of the snags to `spare`, by splitting chords until none is beyond any. */
+/* Appends the convex hull of the snags to `spare`, by splitting chords until no snag is beyond
+ * any. */
 static void add_hull(struct pull *pull, const struct facet *swept) {
     bend_list *way = &pull->spare;
     size_t first = way->count;
@@ -222,7 +225,7 @@ bool pull_is_clear_on(const struct pull *pull, size_t first, struct point end) {
     return true;
 }
 
-/* The same, but within the volume only the facets that were found there can be in the way. */
+/* Like pull_is_clear_on, but inside the volume it needs to test only the facets in `nearby`. */
 static bool is_hull_clear(const struct pull *pull, const struct volume *volume, size_t first,
                           struct point end) {
     const bend_list *way = &pull->spare;
@@ -230,7 +233,8 @@ static bool is_hull_clear(const struct pull *pull, const struct volume *volume, 
         if (!volume_holds(volume, way->items[i].at))
             return pull_is_clear_on(pull, first, end);
     for (size_t i = first; i <= way->count; i++) {
-        struct line line = {pull, {way->items[i - 1].at, i < way->count ? way->items[i].at : end}};
+        struct pull_segment line = {
+            pull, {way->items[i - 1].at, i < way->count ? way->items[i].at : end}};
         for (size_t near = 0; near < pull->nearby.count; near++) {
             const struct facet *facet = pull->nearby.items[near];
             if (facet_is_crossed(facet, line.ends) && stops_line(&line, facet))
@@ -240,7 +244,8 @@ static bool is_hull_clear(const struct pull *pull, const struct volume *volume, 
     return true;
 }
 
-/* For where the hull is not clear, as when a line already goes through something slender. */
+/* Moves a bend as far inwards as stays clear. The fallback when the hull is blocked, as when a
+ * segment already passes through something thin. */
 static struct point eased(const struct pull *pull, const struct point corners[3]) {
     int64_t before = point_distance(corners[0], corners[1]);
     struct point aim = point_between(corners[0], corners[2], before,
@@ -255,13 +260,13 @@ static struct point eased(const struct pull *pull, const struct point corners[3]
     return at;
 }
 
-bool pull_let_go(struct pull *pull, struct bend bend, struct point next) {
+bool pull_release(struct pull *pull, struct bend bend, struct point next) {
     size_t first = pull->spare.count;
     struct point last = pull->spare.items[first - 1].at;
-    struct sweeping sweeping = {.pull = pull,
-                                .swept = {.normal = triangle_normal(last, bend.at, next),
-                                          .corners = {last, bend.at, next}}};
-    const struct facet *swept = &sweeping.swept;
+    struct pull_sweep sweep = {.pull = pull,
+                               .swept = {.normal = triangle_normal(last, bend.at, next),
+                                         .corners = {last, bend.at, next}}};
+    const struct facet *swept = &sweep.swept;
     if (vector_is_zero(swept->normal))
         return true;
     if (facet_is_crossed_exactly(swept, bend.edge)) {
@@ -269,10 +274,10 @@ bool pull_let_go(struct pull *pull, struct bend bend, struct point next) {
         return false;
     }
     pull->snags.count = pull->nearby.count = 0;
-    sweeping.volume = volume_round(pull->scenery->tree, swept, SWEPT_MARGIN_MM);
-    facet_tree_near(pull->scenery->tree, &sweeping.volume, note_snags, &sweeping);
+    sweep.volume = volume_around(pull->collider->tree, swept, SWEPT_MARGIN_MM);
+    facet_tree_near(pull->collider->tree, &sweep.volume, add_snags, &sweep);
     add_hull(pull, swept);
-    if (is_hull_clear(pull, &sweeping.volume, first, next))
+    if (is_hull_clear(pull, &sweep.volume, first, next))
         return true;
     pull->spare.count = first;
     if (pull_is_clear(pull, last, next))
@@ -282,20 +287,20 @@ bool pull_let_go(struct pull *pull, struct bend bend, struct point next) {
     return !point_equal(at, bend.at);
 }
 
-static bool let_all_go(struct pull *pull) {
+static bool release_all(struct pull *pull) {
     bend_list way = pull->way;
     bool has_changed = false;
     pull->spare.count = 0;
     VEC_PUSH(pull->pool, &pull->spare, way.items[0]);
     for (size_t i = 1; i + 1 < way.count; i++)
-        has_changed |= pull_let_go(pull, way.items[i], way.items[i + 1].at);
+        has_changed |= pull_release(pull, way.items[i], way.items[i + 1].at);
     VEC_PUSH(pull->pool, &pull->spare, way.items[way.count - 1]);
     pull->way = pull->spare;
     pull->spare = way;
     return has_changed;
 }
 
-/* Leaves out each bend whose neighbours see each other, whatever is between them and it. */
+/* Removes each bend whose neighbours see each other, whatever is between them and the bend. */
 static void cut_corners(struct pull *pull) {
     struct bend *bends = pull->way.items;
     size_t kept = 1;
@@ -317,9 +322,9 @@ void pull_taut(struct pull *pull) {
     pull_slide_all(pull);
     for (size_t i = 0; i < pull->way.count; i++)
         pull->way.items[i] = (struct bend){.at = pull->way.items[i].at};
-    bool has_changed = let_all_go(pull);
+    bool has_changed = release_all(pull);
     for (int round = 0; round < MOST_ROUNDS && has_changed; round++) {
         has_changed = pull_slide_all(pull);
-        has_changed |= let_all_go(pull);
+        has_changed |= release_all(pull);
     }
 }

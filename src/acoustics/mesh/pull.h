@@ -1,33 +1,50 @@
-/* Pulling a way through a mesh taut, as if it were a string. It runs inside pool_run. */
+/* 3D string pulling: shortens a path through a mesh until it is taut around the mesh's edges. Call
+ * inside pool_run. */
 #ifndef TROUPE_ACOUSTICS_MESH_PULL_H
 #define TROUPE_ACOUSTICS_MESH_PULL_H
 
-#include "world/mesh/rays_scenery.h"
+#include "acoustics/mesh/unit.h"
+#include "world/mesh/collider.h"
 
 struct bend {
     struct point at;
-    struct point edge[2]; /* that it was last seen to rest on; the same point twice if none */
+    struct point edge[2]; /* the edge that it last rested on; two equal points if none */
 };
 
 typedef VEC(struct bend) bend_list;
 
-/* Set the first four, and zero the rest. */
+/* Initialise `pool`, `collider`, `avoids` and `context`; the other members start as zero. */
 struct pull {
     struct pool *pool;
-    const struct scenery *scenery;
-    /* Whether the way must keep out of a door. */
+    const struct collider *collider;
+    /* Returns whether the path must stay out of a door. */
     bool (*avoids)(const void *context, uint32_t door);
     const void *context;
     bend_list way, spare;
     bend_list snags, slid;
-    VEC(const struct facet *) nearby; /* the triangle that was last swept */
+    VEC(const struct facet *) nearby; /* the facets near the last swept triangle */
 };
 
-bool pull_is_clear(const struct pull *pull, struct point a, struct point b);
-/* Shortens `way`, whose ends stay. Each line that it adds is one that it has seen to be clear. */
+/* Shortens `way`, keeping its ends. Every segment that it adds has been tested to be clear. */
 void pull_taut(struct pull *pull);
-/* About how long `way` will be once it is taut. It casts no rays, and leaves `way` alone. */
+/* Estimates the length of `way` once taut. Casts no rays, and does not change `way`. */
 int64_t pull_estimate_mm(struct pull *pull);
 int64_t bends_length_mm(const bend_list *way);
+
+/* The rest is shared by pull.c and pull_slide.c, whose two moves alternate: releasing bends, and
+ * sliding them along edges. Each builds a candidate path in `spare`, which is accepted only if rays
+ * find it clear. */
+
+enum { HALVINGS = 4 }; /* how often a blocked move is halved */
+
+/* Returns the furthest point towards `to` that a clear segment reaches. */
+struct point pull_stop_short(const struct pull *pull, struct point from, struct point to);
+/* Returns whether `spare` is clear from the segment into `first` onwards, and then on to `end`. */
+bool pull_is_clear_on(const struct pull *pull, size_t first, struct point end);
+/* Releases a bend, and appends what replaces it to `spare`. Returns whether that differs from the
+ * bend. */
+bool pull_release(struct pull *pull, struct bend bend, struct point next);
+/* Slides all bends. Returns whether the path changed. */
+bool pull_slide_all(struct pull *pull);
 
 #endif

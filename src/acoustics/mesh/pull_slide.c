@@ -1,6 +1,6 @@
-/* Sliding a way's bends: those on parallel edges go along them together, to where the way is
- * straight when unfolded. */
-#include "acoustics/mesh/pull_moves.h"
+/* Slides a path's bends along their edges. Bends on parallel edges move together, to where the path
+ * would be straight if unfolded into a plane. */
+#include "acoustics/mesh/pull.h"
 
 enum {
     LEAST_SAVING_MM = 4,
@@ -9,14 +9,15 @@ enum {
     PARALLEL_SLACK = UNIT / 50,
 };
 
-/* A loose bend slides up and down, since most things that are in the way are upright. */
+/* Returns the direction in which a bend slides. A bend with no edge slides vertically, since most
+ * obstacles are upright. */
 static struct vector rail_of(const struct bend *bend) {
     struct vector edge = vector_between(bend->edge[0], bend->edge[1]);
     return edge.x || edge.z ? unit_along(edge) : (struct vector){0, UNIT, 0};
 }
 
-/* Bends on parallel edges, between the last of `spare` and an end. */
-struct run {
+/* Consecutive bends on parallel edges, between the last point of `spare` and `end`. */
+struct bend_run {
     const struct bend *bends;
     size_t count;
     struct point start, end;
@@ -24,7 +25,7 @@ struct run {
     int64_t rise_mm, across_mm, length_mm;
 };
 
-static void measure(struct run *run) {
+static void measure(struct bend_run *run) {
     struct point from = run->start;
     run->rise_mm = along(run->rail, run->start, run->end);
     for (size_t i = 0; i <= run->count; i++) {
@@ -35,14 +36,15 @@ static void measure(struct run *run) {
     }
 }
 
-/* How far a bend is from where the run is straight, if it comes after so much of the way across. */
-static int64_t slide_mm(const struct run *run, int64_t done_mm, struct point at) {
+/* Returns how far a bend must slide to straighten the run. `done_mm` is its distance across the
+ * rail from the start. */
+static int64_t slide_mm(const struct bend_run *run, int64_t done_mm, struct point at) {
     return run->rise_mm * done_mm / run->across_mm - along(run->rail, run->start, at);
 }
 
-/* Fills `slid` with the bends, each moved by a share of the way to where the run is straight, or
- * until it meets something. */
-static void propose(struct pull *pull, const struct run *run, int64_t share) {
+/* Fills `slid` with the bends, each moved 1 / `share` of the way to its straight position, or until
+ * it hits something. */
+static void propose(struct pull *pull, const struct bend_run *run, int64_t share) {
     int64_t done_mm = 0;
     pull->slid.count = 0;
     for (size_t i = 0; i < run->count; i++) {
@@ -54,7 +56,7 @@ static void propose(struct pull *pull, const struct run *run, int64_t share) {
     }
 }
 
-static bool is_shorter(const struct pull *pull, const struct run *run, size_t first) {
+static bool is_shorter(const struct pull *pull, const struct bend_run *run, size_t first) {
     const bend_list *way = &pull->spare;
     int64_t length_mm = 0;
     for (size_t i = first; i <= way->count; i++)
@@ -63,28 +65,29 @@ static bool is_shorter(const struct pull *pull, const struct run *run, size_t fi
     return length_mm < run->length_mm;
 }
 
-static bool take_freely(struct pull *pull, const struct run *run) {
+static bool take_freely(struct pull *pull, const struct bend_run *run) {
     size_t first = pull->spare.count;
     for (size_t i = 0; i < run->count; i++)
         VEC_PUSH(pull->pool, &pull->spare, pull->slid.items[i]);
     return is_shorter(pull, run, first) && pull_is_clear_on(pull, first, run->end);
 }
 
-/* The string is led to each new place and back, and let go at the old one. So it wraps round
- * whatever it meets as it slides. */
-static bool take_wrapped(struct pull *pull, const struct run *run) {
+/* Leads the string to each new position and back, and releases it at the old one, so that it wraps
+ * around whatever it meets while sliding. */
+static bool take_wrapped(struct pull *pull, const struct bend_run *run) {
     size_t first = pull->spare.count;
     for (size_t i = 0; i < run->count; i++) {
         struct bend old = {.at = run->bends[i].at};
-        pull_let_go(pull, old, pull->slid.items[i].at);
+        pull_release(pull, old, pull->slid.items[i].at);
         VEC_PUSH(pull->pool, &pull->spare, pull->slid.items[i]);
-        pull_let_go(pull, old, i + 1 < run->count ? run->bends[i + 1].at : run->end);
+        pull_release(pull, old, i + 1 < run->count ? run->bends[i + 1].at : run->end);
     }
     return is_shorter(pull, run, first);
 }
 
-/* Appends to `spare` what becomes of a run, unless that is nothing new. */
-static bool slide(struct pull *pull, struct run *run) {
+/* Appends the slid run to `spare`. Returns false, appending nothing, if sliding does not shorten
+ * it. */
+static bool slide(struct pull *pull, struct bend_run *run) {
     measure(run);
     uint64_t rise_mm = (uint64_t)run->rise_mm;
     if (!run->across_mm || run->across_mm > INT32_MAX)
@@ -110,19 +113,19 @@ static bool are_parallel(struct vector a, struct vector b) {
            (int64_t)PARALLEL_SLACK * UNIT;
 }
 
-static struct run run_from(const bend_list *way, size_t first, struct point start) {
+static struct bend_run run_from(const bend_list *way, size_t first, struct point start) {
     struct vector rail = rail_of(&way->items[first]);
     size_t end = first + 1;
     while (end + 1 < way->count && are_parallel(rail, rail_of(&way->items[end])))
         end++;
-    return (struct run){.bends = way->items + first,
-                        .count = end - first,
-                        .start = start,
-                        .end = way->items[end].at,
-                        .rail = rail};
+    return (struct bend_run){.bends = way->items + first,
+                             .count = end - first,
+                             .start = start,
+                             .end = way->items[end].at,
+                             .rail = rail};
 }
 
-/* Such a way has nothing to gain by sliding. */
+/* A horizontal path around vertical edges gains nothing by sliding. */
 static bool is_level_round_uprights(const bend_list *way) {
     for (size_t i = 1; i < way->count; i++) {
         const struct bend *bend = &way->items[i];
@@ -141,7 +144,7 @@ bool pull_slide_all(struct pull *pull) {
     pull->spare.count = 0;
     VEC_PUSH(pull->pool, &pull->spare, way.items[0]);
     for (size_t first = 1, end = 0; first + 1 < way.count; first = end) {
-        struct run run = run_from(&way, first, pull->spare.items[pull->spare.count - 1].at);
+        struct bend_run run = run_from(&way, first, pull->spare.items[pull->spare.count - 1].at);
         end = first + run.count;
         bool has_slid = slide(pull, &run);
         for (size_t i = first; i < end && !has_slid; i++)
@@ -163,7 +166,7 @@ int64_t pull_estimate_mm(struct pull *pull) {
             VEC_PUSH(pull->pool, way, *bend);
     }
     for (size_t first = 1, end = 0; first + 1 < way->count; first = end) {
-        struct run run = run_from(way, first, way->items[first - 1].at);
+        struct bend_run run = run_from(way, first, way->items[first - 1].at);
         end = first + run.count;
         measure(&run);
         if (!run.across_mm || run.across_mm > INT32_MAX)

@@ -1,65 +1,65 @@
-/* Walking the graph from the ear. If the walk ends without meeting a wave, no wave can get there.
- */
-#include "acoustics/mesh/sealed.h"
+/* Searches the graph breadth first from the ear. If that ends without meeting a label of the flood,
+ * the flood cannot reach the ear. */
 
-#include "acoustics/mesh/loss.h"
+#include "acoustics/mesh/flood.h"
 
 enum { MOST_WALKED = 4096 };
 
 struct stop {
-    struct block *block;
+    struct graph_block *block;
     size_t waypoint;
 };
 
-struct walk {
+struct ear_search {
     struct flood *flood;
     struct map seen;
     VEC(struct stop) stops;
-    bool has_met_wave;
+    bool has_met_label;
 };
 
-static void visit(struct walk *walk, struct block *block, size_t waypoint) {
-    struct pool *pool = walk->flood->atlas->pool;
+static void visit(struct ear_search *search, struct graph_block *block, size_t waypoint) {
+    struct pool *pool = search->flood->graph->pool;
     uint64_t key = (uintptr_t)&block->waypoints[waypoint];
-    if (map_get(&walk->seen, key))
+    if (map_get(&search->seen, key))
         return;
-    map_put(pool, &walk->seen, key, block);
-    VEC_PUSH(pool, &walk->stops, (struct stop){block, waypoint});
-    walk->has_met_wave |= block->flood == walk->flood->number && block->waves[waypoint];
+    map_put(pool, &search->seen, key, block);
+    VEC_PUSH(pool, &search->stops, (struct stop){block, waypoint});
+    search->has_met_label |= block->flood == search->flood->number && block->labels[waypoint];
 }
 
-static void leave_ear(struct walk *walk) {
-    struct atlas *atlas = walk->flood->atlas;
-    struct point ear = walk->flood->ear;
-    for (int side = 0; side < SITE_PARTS; side++) {
-        struct site site = site_beside(site_of(ear, BLOCK_MM), side);
-        struct block *block = atlas_is_near(site, ear) ? atlas_block(atlas, site) : NULL;
-        for (size_t i = 0; block && i < block->count && !walk->has_met_wave; i++)
+static void leave_ear(struct ear_search *search) {
+    struct sound_graph *graph = search->flood->graph;
+    struct point ear = search->flood->ear;
+    for (int side = 0; side < CUBE_PARTS; side++) {
+        struct site cube = cube_beside(cube_of(ear, BLOCK_MM), side);
+        struct graph_block *block =
+            sound_graph_is_near(cube, ear) ? sound_graph_block(graph, cube) : NULL;
+        for (size_t i = 0; block && i < block->count && !search->has_met_label; i++)
             if (waypoint_reaches(&block->waypoints[i], ear) &&
-                sightline_between(&atlas->lines, ear, block->waypoints[i].at) != SIGHTLINE_BLOCKED)
-                visit(walk, block, i);
+                sightline_between(&graph->lines, ear, block->waypoints[i].at) != SIGHTLINE_BLOCKED)
+                visit(search, block, i);
     }
 }
 
 bool sealed_off(struct flood *flood) {
-    struct atlas *atlas = flood->atlas;
-    struct walk walk = {.flood = flood};
-    leave_ear(&walk);
+    struct sound_graph *graph = flood->graph;
+    struct ear_search search = {.flood = flood};
+    leave_ear(&search);
     size_t done = 0;
-    for (; done < walk.stops.count && walk.stops.count < MOST_WALKED && !walk.has_met_wave;
+    for (; done < search.stops.count && search.stops.count < MOST_WALKED && !search.has_met_label;
          done++) {
-        struct stop from = walk.stops.items[done];
-        const struct hops *hops = atlas_hops(atlas, from.block, from.waypoint);
+        struct stop from = search.stops.items[done];
+        const struct hops *hops = sound_graph_hops(graph, from.block, from.waypoint);
         struct point at = from.block->waypoints[from.waypoint].at;
         for (const struct hop *hop = hops->items; hop < hops->items + hops->count; hop++) {
-            struct block *block = atlas_beside(atlas, from.block, hop->side);
+            struct graph_block *block = sound_graph_beside(graph, from.block, hop->side);
             if (!hop->meets_door ||
                 flood_loss(flood, at, block->waypoints[hop->waypoint].at) < LOSS_TOTAL)
-                visit(&walk, block, hop->waypoint);
+                visit(&search, block, hop->waypoint);
         }
     }
-    bool is_sealed = done == walk.stops.count && !walk.has_met_wave;
-    map_release(atlas->pool, &walk.seen);
-    pool_free(atlas->pool, walk.stops.items);
+    bool is_sealed = done == search.stops.count && !search.has_met_label;
+    map_release(graph->pool, &search.seen);
+    pool_free(graph->pool, search.stops.items);
     return is_sealed;
 }

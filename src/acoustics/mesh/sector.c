@@ -1,30 +1,67 @@
-/* Baking a sector, and naming it by its content. */
-#include "acoustics/mesh/sector.h"
+/* Lists, hashes and bakes sectors. */
+#include "acoustics/sector.h"
 
-#include "acoustics/mesh/atlas.h"
+#include "acoustics/mesh/graph.h"
 
 /* Raised whenever the same geometry would be baked to other bytes. */
 enum { BAKE_VERSION = 3 };
 
-struct baking {
+struct bake_call {
     struct pool pool;
-    struct atlas atlas;
-    struct site site;
+    struct sound_graph graph;
+    struct site cube;
     struct bytes *packed;
 };
 
-struct counting {
+struct count_call {
     struct pool pool;
     struct span packed;
-    struct sector_census *census;
+    struct sector_census *totals;
 };
+
+/* Halves a range of sectors until it is single or empty, so empty space costs almost nothing. */
+bool sectors_find(struct pool *pool, const struct level *level, size_t most, sector_list *sectors) {
+    const struct facet_tree *tree = level_facets(level);
+    if (!tree || !tree->nodes)
+        return true;
+    VEC(struct box) waiting = {0};
+    struct box all;
+    for (int axis = 0; axis < 3; axis++) {
+        all.low[axis] = (int32_t)fixed_div_floor(tree->box.low[axis], SECTOR_MM);
+        all.high[axis] = (int32_t)fixed_div_floor(tree->box.high[axis], SECTOR_MM);
+    }
+    VEC_PUSH(pool, &waiting, all);
+    while (waiting.count && sectors->count <= most) {
+        struct box range = waiting.items[--waiting.count];
+        struct box box;
+        int longest = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            box.low[axis] = range.low[axis] * SECTOR_MM;
+            box.high[axis] = (range.high[axis] + 1) * SECTOR_MM - 1;
+            if (range.high[axis] - range.low[axis] > range.high[longest] - range.low[longest])
+                longest = axis;
+        }
+        if (box_is_empty(tree, box))
+            continue;
+        if (range.low[longest] == range.high[longest]) {
+            VEC_PUSH(pool, sectors, (struct site){{range.low[0], range.low[1], range.low[2]}});
+            continue;
+        }
+        struct box upper = range;
+        range.high[longest] = range.low[longest] + (range.high[longest] - range.low[longest]) / 2;
+        upper.low[longest] = range.high[longest] + 1;
+        VEC_PUSH(pool, &waiting, upper);
+        VEC_PUSH(pool, &waiting, range);
+    }
+    return sectors->count <= most;
+}
 
 static uint64_t hash_point(uint64_t seed, struct point at) {
     return hash_number(hash_number(seed, (uint64_t)(uint32_t)at.x << 32 | (uint32_t)at.z),
                        (uint32_t)at.y);
 }
 
-/* A sum, since the order of the facets makes no difference. */
+/* Sums the facets' hashes, so that their order does not matter. */
 static bool add_hash(void *context, const struct facet *facet) {
     uint64_t hash = facet->door != 0;
     for (size_t i = 0; i < COUNT_OF(facet->corners); i++)
@@ -33,49 +70,49 @@ static bool add_hash(void *context, const struct facet *facet) {
     return false;
 }
 
-/* Its hops name waypoints in the blocks all round it. */
-uint64_t sector_key(const struct level *level, struct site site) {
+/* A sector's hops refer to waypoints in the surrounding blocks, so their geometry counts too. */
+uint64_t sector_key(const struct level *level, struct site cube) {
     uint64_t sum = 0;
-    facet_tree_within(level_facets(level), site_box(site, SECTOR_MM, BLOCK_MM + PLACING_MARGIN_MM),
-                      add_hash, &sum);
-    return hash_number(hash_point(BAKE_VERSION, (struct point){site.at[0], site.at[1], site.at[2]}),
+    facet_tree_within(level_facets(level),
+                      cube_box(cube, SECTOR_MM, BLOCK_MM + PLACEMENT_MARGIN_MM), add_hash, &sum);
+    return hash_number(hash_point(BAKE_VERSION, (struct point){cube.at[0], cube.at[1], cube.at[2]}),
                        sum);
 }
 
 static void bake_blocks(void *context) {
-    struct baking *baking = context;
-    for (int part = 0; part < SITE_PARTS; part++) {
-        struct block *block = atlas_block(&baking->atlas, site_part(baking->site, part));
+    struct bake_call *call = context;
+    for (int part = 0; part < CUBE_PARTS; part++) {
+        struct graph_block *block = sound_graph_block(&call->graph, cube_part(call->cube, part));
         for (size_t i = 0; i < block->count; i++)
-            atlas_hops(&baking->atlas, block, i);
-        block_pack(block, baking->packed);
+            sound_graph_hops(&call->graph, block, i);
+        block_pack(block, call->packed);
     }
 }
 
-void sector_bake(const struct level *level, struct site site, struct bytes *packed) {
-    struct baking baking = {.site = site, .packed = packed};
+void sector_bake(const struct level *level, struct site cube, struct bytes *packed) {
+    struct bake_call call = {.cube = cube, .packed = packed};
     struct error error;
-    atlas_init(&baking.atlas, &baking.pool, level, (struct sector_source){0});
-    if (pool_run(&baking.pool, bake_blocks, &baking, &error))
+    sound_graph_init(&call.graph, &call.pool, level, (struct sector_source){0});
+    if (pool_run(&call.pool, bake_blocks, &call, &error))
         packed->failed = true;
-    pool_release(&baking.pool);
+    pool_release(&call.pool);
 }
 
 static void count_blocks(void *context) {
-    struct counting *counting = context;
-    for (int part = 0; part < SITE_PARTS; part++) {
-        struct block *block = block_unpack(&counting->pool, (struct site){{0}}, &counting->packed,
-                                           &counting->census->links);
+    struct count_call *call = context;
+    for (int part = 0; part < CUBE_PARTS; part++) {
+        struct graph_block *block =
+            block_unpack(&call->pool, (struct site){{0}}, &call->packed, &call->totals->links);
         if (!block)
-            pool_fail(&counting->pool, STATUS_DAMAGED, "a baked sector is damaged");
-        counting->census->nodes += (int64_t)block->count;
-        block_free(&counting->pool, block);
+            pool_fail(&call->pool, STATUS_DAMAGED, "a baked sector is damaged");
+        call->totals->nodes += (int64_t)block->count;
+        block_free(&call->pool, block);
     }
 }
 
-enum status sector_count(struct span packed, struct sector_census *census, struct error *error) {
-    struct counting counting = {.packed = packed, .census = census};
-    enum status status = pool_run(&counting.pool, count_blocks, &counting, error);
-    pool_release(&counting.pool);
+enum status sector_count(struct span packed, struct sector_census *totals, struct error *error) {
+    struct count_call call = {.packed = packed, .totals = totals};
+    enum status status = pool_run(&call.pool, count_blocks, &call, error);
+    pool_release(&call.pool);
     return status;
 }

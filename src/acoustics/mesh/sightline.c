@@ -1,21 +1,22 @@
-/* Rays for the acoustic graph, which remember what blocked them. */
+/* Casts rays for the acoustic graph, trying recent blockers first. */
 #include "acoustics/mesh/sightline.h"
 
-struct cast {
-    const struct scenery *scenery;
-    struct point ends[2]; /* in a fixed order, since where a line meets a facet is rounded */
+struct sightline_cast {
+    const struct collider *collider;
+    /* in a fixed order, because the point where a ray meets a facet is rounded */
+    struct point ends[2];
     const struct facet *blocker;
     bool meets_door;
 };
 
 static bool blocks(void *context, const struct facet *facet) {
-    struct cast *cast = context;
+    struct sightline_cast *cast = context;
     cast->meets_door |= facet->door != 0;
     cast->blocker = facet;
-    return !facet->door && scenery_stands(cast->scenery, facet, cast->ends[0], cast->ends[1]);
+    return !facet->door && collider_is_intact(cast->collider, facet, cast->ends[0], cast->ends[1]);
 }
 
-/* Sixteen headings, each level, rising or falling. */
+/* Classifies a direction: one of sixteen headings, each level, rising or falling. */
 static int direction_of(struct vector line) {
     int64_t x = fixed_abs(line.x);
     int64_t z = fixed_abs(line.z);
@@ -26,13 +27,13 @@ static int direction_of(struct vector line) {
 
 enum sightline sightline_between(struct sightlines *lines, struct point from, struct point to) {
     bool is_reversed = point_order(from, to) > 0;
-    struct cast cast = {
-        lines->scenery, {is_reversed ? to : from, is_reversed ? from : to}, NULL, 0};
+    struct sightline_cast cast = {
+        lines->collider, {is_reversed ? to : from, is_reversed ? from : to}, NULL, 0};
     const struct facet **blockers = lines->blockers[direction_of(vector_between(from, to))];
     for (int i = 0; i < 2 && blockers[i]; i++)
         if (facet_is_crossed(blockers[i], cast.ends) && blocks(&cast, blockers[i]))
             return SIGHTLINE_BLOCKED;
-    if (!facet_tree_along(cast.scenery->tree, cast.ends[0], cast.ends[1], blocks, &cast))
+    if (!facet_tree_along(cast.collider->tree, cast.ends[0], cast.ends[1], blocks, &cast))
         return cast.meets_door ? SIGHTLINE_THROUGH_DOOR : SIGHTLINE_CLEAR;
     blockers[1] = blockers[0];
     blockers[0] = cast.blocker;

@@ -1,16 +1,16 @@
-/* Whether two points of a mesh's air see each other. The answer is the same from either end. */
+/* Line-of-sight tests for the acoustic graph. The answer is the same from either end. */
 #ifndef TROUPE_ACOUSTICS_MESH_SIGHTLINE_H
 #define TROUPE_ACOUSTICS_MESH_SIGHTLINE_H
 
-#include "world/mesh/rays_scenery.h"
+#include "world/mesh/collider.h"
 
 enum { SIGHTLINE_DIRECTIONS = 48 };
 
 enum sightline { SIGHTLINE_BLOCKED, SIGHTLINE_CLEAR, SIGHTLINE_THROUGH_DOOR /* open or closed */ };
 
-/* Set `scenery`, and zero the rest. */
+/* Initialise `collider`; the other member starts as zero. */
 struct sightlines {
-    const struct scenery *scenery;
+    const struct collider *collider;
     /* The last two facets that blocked a line in each direction. They are tried first, which only
      * saves time: most lines from one point are blocked by the same few walls. */
     const struct facet *blockers[SIGHTLINE_DIRECTIONS][2];

@@ -1,8 +1,8 @@
-/* Geometry for ways on a mesh: directions whose length is UNIT. */
+/* Unit vectors, in fixed point with a length of UNIT, for placing waypoints and pulling paths. */
 #ifndef TROUPE_ACOUSTICS_MESH_UNIT_H
 #define TROUPE_ACOUSTICS_MESH_UNIT_H
 
-#include "world/mesh/rays_vector.h"
+#include "world/mesh/vector.h"
 
 enum { UNIT = 1 << 24 };
 
@@ -23,10 +23,12 @@ static inline struct point moved(struct point at, struct vector unit, int64_t by
                       at.z + fixed_div_floor(unit.z * by_mm + UNIT / 2, UNIT));
 }
 
+/* Returns the component of (to - from) along the unit vector. */
 static inline int64_t along(struct vector unit, struct point from, struct point to) {
     return vector_dot(unit, vector_between(from, to)) / UNIT;
 }
 
+/* Returns the length of the component of (to - from) perpendicular to the unit vector. */
 static inline int64_t across(struct vector unit, struct point from, struct point to) {
     return point_distance(moved(from, unit, along(unit, from, to)), to);
 }

@@ -1,12 +1,13 @@
-/* A node of the acoustic graph: a point just off an edge that sound bends round, or in open air. */
+/* A waypoint is a node of the acoustic graph: a point just off an edge that sound bends around, or
+ * in open air. */
 #ifndef TROUPE_ACOUSTICS_MESH_WAYPOINT_H
 #define TROUPE_ACOUSTICS_MESH_WAYPOINT_H
 
-#include "acoustics/mesh/site.h"
+#include "acoustics/mesh/cube.h"
 
 enum {
     WAYPOINT_NORMAL = 127,
-    /* No hop is longer, nor is the line from a source or an ear to its first waypoint. */
+    /* The longest hop, and the longest line from a source or an ear to its first waypoint. */
     WAYPOINT_REACH_MM = BLOCK_MM,
     /* The same, for a minor waypoint. */
     WAYPOINT_MINOR_REACH_MM = 4000,
@@ -16,26 +17,26 @@ enum {
 
 struct waypoint {
     struct point at;
-    /* Of the two faces that meet at its edge, with a length of WAYPOINT_NORMAL. Zero in open air.
-     */
+    /* The normals of the two faces at its edge, of length WAYPOINT_NORMAL. Zero in open air. */
     int8_t normals[2][3];
-    bool is_minor; /* one of the lesser ones of a crowded block, where hops would be too many */
+    /* a less important waypoint of a crowded block, with a shorter reach to limit hops */
+    bool is_minor;
 };
 
 static inline int32_t waypoint_lean(const int8_t normal[3], struct vector line) {
     return (int32_t)(normal[0] * line.x + normal[1] * line.y + normal[2] * line.z);
 }
 
-/* Along its edge, or zero if the normals do not tell. */
+/* Returns the direction of the waypoint's edge, or zero if its normals define none. */
 static inline struct vector waypoint_edge(const struct waypoint *waypoint) {
     const int8_t *a = waypoint->normals[0];
     const int8_t *b = waypoint->normals[1];
     return vector_cross((struct vector){a[0], a[1], a[2]}, (struct vector){b[0], b[1], b[2]});
 }
 
-/* Whether a taut way could pass the waypoint along a line within reach. Such a line grazes the
- * edge: carried on in either direction, it does not go into the solid. A slope of 1 in 4 is
- * forgiven. */
+/* Returns whether a taut path could pass the waypoint along a line within reach. Such a line is
+ * tangent to the edge: extended either way, it does not enter the solid. A slope of 1 in 4 is
+ * tolerated. */
 static inline bool waypoint_is_grazed(const struct waypoint *waypoint, struct vector line) {
     int64_t a = waypoint_lean(waypoint->normals[0], line);
     int64_t b = waypoint_lean(waypoint->normals[1], line);
@@ -54,14 +55,14 @@ static inline bool waypoint_is_near(const struct waypoint *waypoint, struct poin
     return point_distance_squared(waypoint->at, to) <= waypoint_reach_squared(waypoint);
 }
 
-/* Whether the graph joins the waypoint to a point in its own block or the next, if nothing is in
- * the way. It has no branch, since the answers follow no pattern. */
+/* Returns whether the graph would join the waypoint to a point in its own block or the next, if
+ * nothing is in the way. It has no branch, because the answers are unpredictable. */
 static inline bool waypoint_reaches(const struct waypoint *waypoint, struct point to) {
     int is_near = waypoint_is_near(waypoint, to);
     return is_near & waypoint_is_grazed(waypoint, vector_between(waypoint->at, to));
 }
 
-/* The same, for two waypoints. */
+/* Like waypoint_reaches, for two waypoints. */
 static inline bool waypoint_joins(const struct waypoint *a, const struct waypoint *b) {
     if (!waypoint_is_near(a->is_minor ? a : b, a->is_minor ? b->at : a->at))
         return false;

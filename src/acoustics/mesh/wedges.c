@@ -1,46 +1,46 @@
-/* Finding wedges, by sorting the facets' edges so that those with the same ends come together. */
-#include "acoustics/mesh/wedges.h"
+/* Finds wedges by sorting the facets' edges, which brings those with the same ends together. */
+#include "acoustics/mesh/placement.h"
 
 #include "acoustics/mesh/unit.h"
 #include "base/sort.h"
 
 enum {
-    MOST_FACES = 6,                         /* that are looked at round one edge */
+    MOST_FACES = 6,                         /* the most faces considered around one edge */
     FLAT = -(int32_t)(UNIT - (UNIT >> 11)), /* the cosine of 178° */
 };
 
-/* One facet's side. */
-struct half_edge {
+/* One edge of one facet. */
+struct facet_edge {
     uint64_t length_squared;
-    struct point ends[2]; /* in order */
+    struct point ends[2]; /* sorted by point_order */
     struct point apex;
     bool is_reversed; /* the facet goes from the second end to the first */
 };
 
-struct finding {
+struct wedge_finder {
     struct pool *pool;
     struct box box;
-    VEC(struct half_edge) halves;
+    VEC(struct facet_edge) halves;
     wedge_list found;
 };
 
 static bool add_halves(void *context, const struct facet *facet) {
-    struct finding *finding = context;
+    struct wedge_finder *finder = context;
     for (size_t i = 0; i < 3; i++) {
         struct point ends[2] = {facet->corners[i], facet->corners[(i + 1) % 3]};
-        struct box bounds = box_round(ends, 2);
+        struct box bounds = box_around(ends, 2);
         bool is_reversed = point_order(ends[0], ends[1]) > 0;
-        if (box_meets(&bounds, &finding->box))
-            VEC_PUSH(finding->pool, &finding->halves,
-                     (struct half_edge){point_distance_squared(ends[0], ends[1]),
-                                        {ends[is_reversed], ends[!is_reversed]},
-                                        facet->corners[(i + 2) % 3],
-                                        is_reversed});
+        if (box_meets(&bounds, &finder->box))
+            VEC_PUSH(finder->pool, &finder->halves,
+                     (struct facet_edge){point_distance_squared(ends[0], ends[1]),
+                                         {ends[is_reversed], ends[!is_reversed]},
+                                         facet->corners[(i + 2) % 3],
+                                         is_reversed});
     }
     return false;
 }
 
-static int compare_edges(const struct half_edge *a, const struct half_edge *b) {
+static int compare_edges(const struct facet_edge *a, const struct facet_edge *b) {
     if (a->length_squared != b->length_squared)
         return a->length_squared > b->length_squared ? -1 : 1;
     int order = point_order(a->ends[0], b->ends[0]);
@@ -48,8 +48,8 @@ static int compare_edges(const struct half_edge *a, const struct half_edge *b) {
 }
 
 static int compare_halves(const void *first, const void *second) {
-    const struct half_edge *a = first;
-    const struct half_edge *b = second;
+    const struct facet_edge *a = first;
+    const struct facet_edge *b = second;
     int order = compare_edges(a, b);
     order = order ? order : point_order(a->apex, b->apex);
     return order ? order : a->is_reversed - b->is_reversed;
@@ -59,11 +59,11 @@ static struct vector direction_of(const struct point ends[2]) {
     return unit_along(vector_between(ends[0], ends[1]));
 }
 
-static struct vector normal_of(const struct half_edge *half) {
+static struct vector normal_of(const struct facet_edge *half) {
     return unit_along(triangle_normal(half->ends[0], half->ends[1], half->apex));
 }
 
-static struct vector inwards_of(const struct half_edge *half) {
+static struct vector inwards_of(const struct facet_edge *half) {
     return unit_along(vector_cross(normal_of(half), direction_of(half->ends)));
 }
 
@@ -77,12 +77,12 @@ void wedge_set_second_face(struct wedge *wedge, struct vector inwards) {
     wedge->normals[1] = is_towards ? second : unit_reversed(second);
 }
 
-static bool is_seen_from_behind(const struct half_edge *half, struct vector normal) {
+static bool is_seen_from_behind(const struct facet_edge *half, struct vector normal) {
     return (vector_dot(normal_of(half), normal) < 0) != half->is_reversed;
 }
 
-static void add_wedge(struct finding *finding, const struct half_edge *a,
-                      const struct half_edge *b) {
+static void add_wedge(struct wedge_finder *finder, const struct facet_edge *a,
+                      const struct facet_edge *b) {
     struct wedge wedge = {.ends = {a->ends[0], a->ends[1]},
                           .length_mm = fixed_sqrt(a->length_squared),
                           .inwards = {inwards_of(a), inwards_of(b)},
@@ -92,25 +92,25 @@ static void add_wedge(struct finding *finding, const struct half_edge *a,
     wedge_set_second_face(&wedge, wedge.inwards[1]);
     wedge.is_behind =
         is_seen_from_behind(a, wedge.normals[0]) && is_seen_from_behind(b, wedge.normals[1]);
-    VEC_PUSH(finding->pool, &finding->found, wedge);
+    VEC_PUSH(finder->pool, &finder->found, wedge);
 }
 
 wedge_list wedges_find(struct pool *pool, const struct facet_tree *tree, struct box box) {
-    struct finding finding = {.pool = pool, .box = box};
-    facet_tree_within(tree, box, add_halves, &finding);
-    struct half_edge *halves = finding.halves.items;
-    size_t count = finding.halves.count;
+    struct wedge_finder finder = {.pool = pool, .box = box};
+    facet_tree_within(tree, box, add_halves, &finder);
+    struct facet_edge *halves = finder.halves.items;
+    size_t count = finder.halves.count;
     sort_items(halves, count, sizeof *halves, compare_halves);
     for (size_t first = 0, end = 0; first < count; first = end) {
         bool is_lone = true; /* a double-sided facet is one face */
         for (end = first + 1; end < count && !compare_edges(&halves[first], &halves[end]); end++)
             is_lone &= point_equal(halves[first].apex, halves[end].apex);
         if (is_lone)
-            add_wedge(&finding, &halves[first], &halves[first]);
+            add_wedge(&finder, &halves[first], &halves[first]);
         for (size_t a = first; a < end && !is_lone; a++)
             for (size_t b = a + 1; b < end && b < first + MOST_FACES; b++)
-                add_wedge(&finding, &halves[a], &halves[b]);
+                add_wedge(&finder, &halves[a], &halves[b]);
     }
     pool_free(pool, halves);
-    return finding.found;
+    return finder.found;
 }

@@ -1,4 +1,4 @@
-/* Building the subgoal graph, and linking any cell to it. */
+/* Builds the subgoal graph, and links any cell to it. */
 #include "nav/grid/graph.h"
 
 static const struct cell steps[DIRECTION_COUNT] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
@@ -22,7 +22,7 @@ static bool can_step(const struct obstacles *obstacles, struct cell cell, struct
     return sides_are_free(obstacles, cell, step) && !is_set(obstacles, moved(cell, step, 1));
 }
 
-/* How many straight steps it is to the next set cell. */
+/* Returns the number of straight steps to the next set cell. */
 static inline int32_t steps_to_stop(const struct obstacles *stops, struct cell cell,
                                     struct cell step) {
     const struct bitmap *bitmap = step.column ? &stops->rows : &stops->columns;
@@ -43,82 +43,82 @@ static uint32_t node_at(const struct graph *graph, struct cell cell) {
     return graph->nodes_before[word] + (uint32_t)__builtin_popcountll(earlier);
 }
 
-struct linking {
+struct cell_linker {
     struct pool *pool;
     const struct graph *graph;
     struct cell from;
     struct graph_links *links;
 };
 
-static void link_node(const struct linking *linking, struct cell stop, unsigned moves) {
-    struct graph_link link = {node_at(linking->graph, stop) & ((1U << NODE_BITS) - 1),
+static void link_node(const struct cell_linker *linker, struct cell stop, unsigned moves) {
+    struct graph_link link = {node_at(linker->graph, stop) & ((1U << NODE_BITS) - 1),
                               moves & ALL_DIRECTIONS,
-                              (uint32_t)graph_open_cost(linking->from, stop)};
-    VEC_PUSH(linking->pool, linking->links, link);
+                              (uint32_t)graph_open_cost(linker->from, stop)};
+    VEC_PUSH(linker->pool, linker->links, link);
 }
 
-static inline void link_unless_blocked(const struct linking *linking, struct cell stop,
+static inline void link_unless_blocked(const struct cell_linker *linker, struct cell stop,
                                        unsigned moves) {
-    if (!is_set(linking->graph->obstacles, stop))
-        link_node(linking, stop, moves);
+    if (!is_set(linker->graph->obstacles, stop))
+        link_node(linker, stop, moves);
 }
 
-/* Goes along a diagonal, looking straight to both sides. A stop on one side hides whatever is as
- * far away or further in the lines after it. Inlined, so that each direction has its own loop. */
+/* Moves along a diagonal, scanning straight to both sides. A stop on one side hides everything as
+ * far or further away in the following lines. Inlined, so that each direction gets its own loop. */
 static inline __attribute__((always_inline)) void
-link_quadrant(const struct linking *linking, unsigned diagonal,
+link_quadrant(const struct cell_linker *linker, unsigned diagonal,
               const int32_t reach[DIRECTION_COUNT]) {
-    const struct obstacles *obstacles = linking->graph->obstacles;
-    const struct obstacles stops = linking->graph->stops;
+    const struct obstacles *obstacles = linker->graph->obstacles;
+    const struct obstacles stops = linker->graph->stops;
     const struct cell step = steps[diagonal];
     const unsigned before = diagonal - 1;
     const unsigned after = (diagonal + 1) % DIRECTION_COUNT;
     int32_t hidden_before = reach[before];
     int32_t hidden_after = reach[after];
     /* While neither side's next cell is a stop, the diagonal step cuts no corner. */
-    for (struct cell cell = linking->from;
+    for (struct cell cell = linker->from;
          (hidden_before > 1 && hidden_after > 1) || sides_are_free(obstacles, cell, step);) {
         cell = moved(cell, step, 1);
         if (is_set(&stops, cell)) {
-            link_unless_blocked(linking, cell, 1U << diagonal);
+            link_unless_blocked(linker, cell, 1U << diagonal);
             return;
         }
         int32_t distance = steps_to_stop(&stops, cell, steps[before]);
         if (distance < hidden_before) {
             hidden_before = distance;
-            link_unless_blocked(linking, moved(cell, steps[before], distance),
+            link_unless_blocked(linker, moved(cell, steps[before], distance),
                                 1U << diagonal | 1U << before);
         }
         distance = steps_to_stop(&stops, cell, steps[after]);
         if (distance < hidden_after) {
             hidden_after = distance;
-            link_unless_blocked(linking, moved(cell, steps[after], distance),
+            link_unless_blocked(linker, moved(cell, steps[after], distance),
                                 1U << diagonal | 1U << after);
         }
     }
 }
 
-static void link_cell(const struct linking *linking) {
+static void link_cell(const struct cell_linker *linker) {
     int32_t reach[DIRECTION_COUNT] = {0};
     for (unsigned straight = 0; straight < DIRECTION_COUNT; straight += 2) {
-        reach[straight] = steps_to_stop(&linking->graph->stops, linking->from, steps[straight]);
-        link_unless_blocked(linking, moved(linking->from, steps[straight], reach[straight]),
+        reach[straight] = steps_to_stop(&linker->graph->stops, linker->from, steps[straight]);
+        link_unless_blocked(linker, moved(linker->from, steps[straight], reach[straight]),
                             1U << straight);
     }
-    link_quadrant(linking, 1, reach);
-    link_quadrant(linking, 3, reach);
-    link_quadrant(linking, 5, reach);
-    link_quadrant(linking, 7, reach);
+    link_quadrant(linker, 1, reach);
+    link_quadrant(linker, 3, reach);
+    link_quadrant(linker, 5, reach);
+    link_quadrant(linker, 7, reach);
 }
 
 void graph_enter(struct pool *pool, const struct graph *graph, struct cell cell,
                  struct graph_links *links) {
-    struct linking linking = {pool, graph, cell, links};
+    struct cell_linker linker = {pool, graph, cell, links};
     links->count = 0;
     if (is_set(&graph->stops, cell))
-        link_unless_blocked(&linking, cell, 0);
+        link_unless_blocked(&linker, cell, 0);
     else
-        link_cell(&linking);
+        link_cell(&linker);
 }
 
 bool graph_direct(const struct graph *graph, struct cell a, struct cell b) {
@@ -131,7 +131,7 @@ bool graph_direct(const struct graph *graph, struct cell a, struct cell b) {
            fixed_abs(b.column - a.column) + fixed_abs(b.row - a.row);
 }
 
-/* None for a cell that is no node. */
+/* Returns the blocked diagonal directions, or 0 if the cell is not a node. */
 static uint8_t corners_at(const struct obstacles *obstacles, struct cell cell) {
     unsigned corners = 0;
     bool convex = false;
@@ -171,7 +171,7 @@ void graph_build(struct pool *pool, const struct obstacles *obstacles, struct gr
                                 (int32_t)(word / line_words) - 1};
             *node = (struct graph_node){(uint16_t)cell.column, (uint16_t)cell.row,
                                         (uint32_t)graph->links.count, corners_at(obstacles, cell)};
-            link_cell(&(struct linking){pool, graph, cell, &graph->links});
+            link_cell(&(struct cell_linker){pool, graph, cell, &graph->links});
         }
     }
     node->first_link = (uint32_t)graph->links.count;

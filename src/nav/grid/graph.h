@@ -1,8 +1,8 @@
 /* The subgoal graph of a grid (Uras, Koenig and Hernandez, 2013).
  *
- * A node is a free cell that lies diagonally off a convex corner. Two cells are linked when every
- * way between them that would be shortest on an empty grid is free and meets no other node. Any two
- * connected cells then have an optimal path that is either such a way or a chain of links. */
+ * A node is a free cell diagonally next to a convex corner. Two cells are linked if every path
+ * between them that would be shortest on an empty grid is free and meets no other node. Between any
+ * two connected cells, some optimal path is then either such a direct path or a chain of links. */
 #ifndef TROUPE_NAV_GRID_GRAPH_H
 #define TROUPE_NAV_GRID_GRAPH_H
 
@@ -10,16 +10,17 @@
 #include "base/frontier.h"
 #include "world/grid/obstacles.h"
 
-/* Their ratio is within 2e-9 of the root of two, so it takes millions of diagonal moves to prefer a
- * path that is a hundredth of a cell longer. A path's cost and a node's number share 64 bits. */
+/* The ratio of the costs is within 2e-9 of sqrt(2), so it takes millions of diagonal moves to
+ * prefer a path that is 0.01 cell longer. A path's cost and a node's number share 64 bits. */
 enum { STRAIGHT_COST = 13860, DIAGONAL_COST = 19601, NODE_BITS = FRONTIER_NODE_BITS };
 
-/* Directions go round by eighths of a turn, the straight ones even. A set has a bit for each. */
+/* Directions are numbered in steps of 45 degrees; the even ones are straight. A set of directions
+ * is a bit mask. */
 enum { DIRECTION_COUNT = 8, ALL_DIRECTIONS = 0xff };
 
 struct graph_link {
     uint32_t node : NODE_BITS;
-    uint32_t moves : DIRECTION_COUNT; /* the one or two directions that it is made of */
+    uint32_t moves : DIRECTION_COUNT; /* the one or two directions that the link is made of */
     uint32_t cost;
 };
 
@@ -37,24 +38,25 @@ struct graph_links {
 struct graph {
     const struct obstacles *obstacles;
     struct obstacles stops;   /* obstacles and nodes */
-    uint32_t *nodes_before;   /* each word of the rows of `stops` */
-    struct graph_node *nodes; /* in reading order, and one more to end the last one's links */
+    uint32_t *nodes_before;   /* for each word of stops.rows, the number of nodes before it */
+    struct graph_node *nodes; /* in row order, plus a sentinel that ends the last node's links */
     uint32_t node_count;
     struct graph_links links;
 };
 
 void graph_build(struct pool *pool, const struct obstacles *obstacles, struct graph *graph);
-/* Replaces `links` with the ways from a free cell into the graph. A node has one, of no moves. */
+/* Replaces `links` with the links from a free cell into the graph. A cell that is itself a node
+ * gets one link, with no moves. */
 void graph_enter(struct pool *pool, const struct graph *graph, struct cell cell,
                  struct graph_links *links);
-/* Whether b can be reached by going diagonally from a, and then straight. */
+/* Returns whether b can be reached from a by moving diagonally and then straight. */
 bool graph_direct(const struct graph *graph, struct cell a, struct cell b);
 
 static inline struct cell graph_cell(const struct graph *graph, uint32_t node) {
     return (struct cell){graph->nodes[node].column, graph->nodes[node].row};
 }
 
-/* The cost of the way between two cells on an empty grid. */
+/* Returns the octile distance: the cost between two cells on an empty grid. */
 static inline int64_t graph_open_cost(struct cell a, struct cell b) {
     int64_t columns = fixed_abs(a.column - b.column);
     int64_t rows = fixed_abs(a.row - b.row);

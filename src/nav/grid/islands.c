@@ -1,16 +1,17 @@
-/* The connected parts of a grid's floor, by union-find over runs. */
+/* Finds islands by union-find over runs. */
 #include "nav/grid/islands.h"
 
 #include "base/fixed.h"
 
-/* Until the islands are numbered, a run's `island` is an earlier run of that island, or itself. */
-static uint32_t root_of(struct run *runs, uint32_t run) {
+/* Until the islands are numbered, a run's `island` is its union-find parent: an earlier run, or
+ * itself. */
+static uint32_t root_of(struct cell_run *runs, uint32_t run) {
     while (runs[run].island != run)
         run = runs[run].island = runs[runs[run].island].island;
     return run;
 }
 
-static void join_rows(struct run *runs, uint32_t above, uint32_t below, uint32_t end) {
+static void join_rows(struct cell_run *runs, uint32_t above, uint32_t below, uint32_t end) {
     for (uint32_t above_end = below; above < above_end && below < end;) {
         if (runs[above].first <= runs[below].last && runs[below].first <= runs[above].last) {
             uint32_t a = root_of(runs, above);
@@ -25,7 +26,7 @@ static void join_rows(struct run *runs, uint32_t above, uint32_t below, uint32_t
 }
 
 static void number_run(struct pool *pool, struct islands *islands, uint32_t index, int32_t row) {
-    struct run *run = &islands->runs.items[index];
+    struct cell_run *run = &islands->runs.items[index];
     if (run->island == index) {
         run->island = (uint32_t)islands->bounds.count;
         VEC_PUSH(pool, &islands->bounds, (struct cell_box){{run->first, row}, {run->last, row}});
@@ -44,7 +45,8 @@ void islands_find(struct pool *pool, const struct obstacles *obstacles, struct i
     for (int32_t row = 0; row < blocked->lines; row++) {
         for (int32_t column = 0, end = 0; column < blocked->places; column = end + 1) {
             end = bitmap_next(blocked, row, column);
-            struct run run = {(uint16_t)column, (uint16_t)(end - 1), (uint32_t)islands->runs.count};
+            struct cell_run run = {(uint16_t)column, (uint16_t)(end - 1),
+                                   (uint32_t)islands->runs.count};
             if (end > column)
                 VEC_PUSH(pool, &islands->runs, run);
         }

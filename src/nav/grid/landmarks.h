@@ -1,5 +1,6 @@
-/* Each node's exact cost to a few far-apart nodes of its island. By the triangle inequality these
- * bound the cost between any two places from below, far better than a straight line does. */
+/* The ALT heuristic for A*. Each node stores its exact cost to a few far-apart "landmark" nodes of
+ * its island. By the triangle inequality, these give a lower bound on the cost between any two
+ * cells that is far tighter than the straight-line distance. */
 #ifndef TROUPE_NAV_GRID_LANDMARKS_H
 #define TROUPE_NAV_GRID_LANDMARKS_H
 
@@ -7,19 +8,20 @@
 
 enum { LANDMARK_COUNT = 16 };
 
-/* They stop at INT32_MAX, which keeps the bound consistent. */
+/* Costs saturate at INT32_MAX, which keeps the heuristic consistent. */
 struct landmark_costs {
     int32_t to[LANDMARK_COUNT];
 };
 
-/* One for each node, or NULL for a graph so large that they would take too long to work out. */
+/* Returns the costs of every node, or NULL if the graph is so large that they would take too
+ * long. */
 struct landmark_costs *landmarks_measure(struct pool *pool, const struct graph *graph);
-/* The costs of the cell that has these links. */
+/* Returns the costs of a cell, given its links into the graph. */
 struct landmark_costs landmarks_through(const struct landmark_costs *costs,
                                         const struct graph_links *links);
 
-/* Written in vectors, since compilers do not reliably find them here. None is passed to a function,
- * which 32-bit x86 has no agreed way to do. */
+/* Returns the lower bound. It uses vector types because compilers do not reliably vectorise it. No
+ * vector is passed to a function, since 32-bit x86 has no agreed ABI for that. */
 static inline int64_t landmarks_bound(const struct landmark_costs *a,
                                       const struct landmark_costs *b) {
     typedef int32_t lanes __attribute__((vector_size(16)));

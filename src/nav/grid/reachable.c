@@ -1,5 +1,5 @@
-/* Choosing a point on a walker's own island. */
-#include "nav/grid/reachable.h"
+/* Picks the nearest or a random point on a walker's own island of a grid. */
+#include "nav/grid/islands.h"
 
 #include "base/fixed.h"
 
@@ -10,13 +10,13 @@ static uint64_t radius_squared(const struct reachable *area) {
 }
 
 static bool is_inside(const struct reachable *area, struct point at) {
-    struct spot spot;
+    struct grid_point spot;
     return point_distance_squared(area->centre, at) <= radius_squared(area) &&
            grid_find_floor(area->grid, at, &spot) && point_equal(spot.at, at) &&
            islands_at(area->islands, spot.cell) == area->island;
 }
 
-/* The cells that the area may touch. */
+/* Returns the cells that the area may touch. */
 static struct cell_box box_of(const struct reachable *area) {
     struct cell_box box = area->islands->bounds.items[area->island];
     int64_t size = area->grid->cell_mm;
@@ -28,26 +28,26 @@ static struct cell_box box_of(const struct reachable *area) {
     return box;
 }
 
-/* Goes through the island's runs in a box, cut to that box. */
-struct scan {
+/* An iterator over the island's runs in a box, clipped to that box. */
+struct run_scan {
     const struct reachable *area;
     struct cell_box box;
-    struct cell first; /* of the present run */
+    struct cell first; /* the first cell of the current run */
     int32_t length;
 };
 
-static struct scan scan_start(const struct reachable *area) {
+static struct run_scan scan_start(const struct reachable *area) {
     struct cell_box box = box_of(area);
-    return (struct scan){area, box, box.low, 0};
+    return (struct run_scan){area, box, box.low, 0};
 }
 
-static bool scan_next(struct scan *scan) {
+static bool scan_next(struct run_scan *scan) {
     const struct islands *islands = scan->area->islands;
     struct cell at = {scan->first.column + scan->length, scan->first.row};
     for (; at.row <= scan->box.high.row; at = (struct cell){scan->box.low.column, at.row + 1}) {
         for (uint32_t i = islands_run_from(islands, at); i < islands->runs_before[at.row + 1];
              i++) {
-            struct run run = islands->runs.items[i];
+            struct cell_run run = islands->runs.items[i];
             scan->first = (struct cell){(int32_t)fixed_max(at.column, run.first), at.row};
             scan->length =
                 (int32_t)fixed_min(run.last, scan->box.high.column) - scan->first.column + 1;
@@ -63,7 +63,7 @@ static bool scan_next(struct scan *scan) {
 bool reachable_nearest(const struct reachable *area, struct point *at) {
     int64_t size = area->grid->cell_mm;
     uint64_t least = UINT64_MAX;
-    for (struct scan scan = scan_start(area); scan_next(&scan);) {
+    for (struct run_scan scan = scan_start(area); scan_next(&scan);) {
         int64_t x = scan.first.column * size;
         int64_t z = scan.first.row * size;
         struct point near = point_make(fixed_clamp(area->centre.x, x, x + scan.length * size), 0,
@@ -93,7 +93,7 @@ static struct point anywhere_in_box(const struct reachable *area, struct random 
 }
 
 static struct point in_nth_cell(const struct reachable *area, int64_t nth, struct random *random) {
-    struct scan scan = scan_start(area);
+    struct run_scan scan = scan_start(area);
     while (scan_next(&scan) && nth >= scan.length)
         nth -= scan.length;
     scan.first.column += (int32_t)nth;
@@ -106,9 +106,9 @@ struct point reachable_random(const struct reachable *area, struct random *rando
         if (is_inside(area, at))
             return at;
     }
-    /* The island fills little of the box, so choose among its own cells. */
+    /* The island fills little of the box, so pick among its own cells. */
     int64_t cells = 0;
-    for (struct scan scan = scan_start(area); scan_next(&scan);)
+    for (struct run_scan scan = scan_start(area); scan_next(&scan);)
         cells += scan.length;
     for (int i = 0; i < THOROUGH_TRIES && cells; i++) {
         struct point at = in_nth_cell(area, random_between(random, 0, cells - 1), random);

@@ -1,31 +1,32 @@
 /* A* on the subgoal graph.
  *
- * The estimate is consistent, so a node's cost is final when it is expanded. A link is skipped only
- * if every path that takes it from there could be made strictly shorter, so ties are harmless.
- * A visit counts only for the question whose number it bears, so no answer depends on another. */
+ * The heuristic is consistent, so a node's cost is final when the node is expanded. A link is
+ * pruned only if every path that takes it from there could be made strictly shorter, so ties are
+ * harmless. A node's state is stamped with the query's number, so no query affects another. */
 #include "nav/grid/search.h"
 
 #include <string.h>
 
 #define NO_NODE UINT32_MAX
 
-struct visit {
+struct node_state {
     int64_t cost;
     uint32_t remaining; /* a lower bound */
-    uint32_t question;
+    uint32_t query;
     uint32_t parent;
     uint8_t moves; /* of the link from the parent */
     bool is_exit, expanded;
 };
 
-void search_prepare(struct pool *pool, const struct obstacles *obstacles, struct search *search) {
-    *search = (struct search){.pool = pool};
+void search_prepare(struct pool *pool, const struct obstacles *obstacles,
+                    struct grid_search *search) {
+    *search = (struct grid_search){.pool = pool};
     graph_build(pool, obstacles, &search->graph);
     search->landmarks = landmarks_measure(pool, &search->graph);
-    search->visits = pool_alloc(pool, search->graph.node_count, sizeof(struct visit));
+    search->visits = pool_alloc(pool, search->graph.node_count, sizeof(struct node_state));
 }
 
-static uint32_t remaining_from(const struct search *search, uint32_t node) {
+static uint32_t remaining_from(const struct grid_search *search, uint32_t node) {
     int64_t open = graph_open_cost(graph_cell(&search->graph, node), search->goal);
     if (!search->landmarks)
         return (uint32_t)open;
@@ -33,18 +34,17 @@ static uint32_t remaining_from(const struct search *search, uint32_t node) {
                                landmarks_bound(&search->landmarks[node], &search->goal_costs));
 }
 
-static inline struct visit *visit_of(struct search *search, uint32_t node) {
-    struct visit *visit = &search->visits[node];
-    if (visit->question != search->question)
-        *visit = (struct visit){.cost = INT64_MAX,
-                                .remaining = remaining_from(search, node),
-                                .question = search->question};
+static inline struct node_state *visit_of(struct grid_search *search, uint32_t node) {
+    struct node_state *visit = &search->visits[node];
+    if (visit->query != search->query)
+        *visit = (struct node_state){
+            .cost = INT64_MAX, .remaining = remaining_from(search, node), .query = search->query};
     return visit;
 }
 
-static inline void follow(struct search *search, uint32_t parent, int64_t parent_cost,
+static inline void follow(struct grid_search *search, uint32_t parent, int64_t parent_cost,
                           struct graph_link link) {
-    struct visit *visit = visit_of(search, link.node);
+    struct node_state *visit = visit_of(search, link.node);
     int64_t cost = parent_cost + link.cost;
     if (cost >= visit->cost)
         return;
@@ -58,13 +58,14 @@ static inline void follow(struct search *search, uint32_t parent, int64_t parent
         frontier_push(search->pool, &search->frontier, estimate, link.node);
 }
 
-/* Turns every direction of a set by some eighths. */
+/* Rotates every direction of a set by `eighths` * 45 degrees. */
 static unsigned turned(unsigned directions, unsigned eighths) {
     return (directions << eighths | directions >> (DIRECTION_COUNT - eighths)) & ALL_DIRECTIONS;
 }
 
-/* A link's moves can come in any order, so each must suit each of the link before. An optimal path
- * turns by an eighth at most, or by a quarter between two straight moves round a corner. */
+/* Returns the moves that may follow a link. A link's moves can come in any order, so each must be
+ * compatible with every move of the link before. An optimal path turns by at most 45 degrees, or by
+ * 90 between two straight moves around a corner. */
 static unsigned onward_moves(unsigned arrival, unsigned corners) {
     const unsigned straight_directions = 0x55;
     unsigned straight = arrival & straight_directions;
@@ -77,8 +78,8 @@ static unsigned onward_moves(unsigned arrival, unsigned corners) {
            (diagonal ? after_diagonal : ALL_DIRECTIONS);
 }
 
-static void expand(struct search *search, uint32_t node) {
-    struct visit *visit = &search->visits[node];
+static void expand(struct grid_search *search, uint32_t node) {
+    struct node_state *visit = &search->visits[node];
     if (visit->expanded)
         return;
     visit->expanded = true;
@@ -99,10 +100,10 @@ static void expand(struct search *search, uint32_t node) {
             follow(search, node, cost, links[i]);
 }
 
-static void begin(struct search *search, struct cell start, struct cell goal) {
-    if (++search->question == 0) {
-        memset(search->visits, 0, search->graph.node_count * sizeof(struct visit));
-        search->question = 1;
+static void begin(struct grid_search *search, struct cell start, struct cell goal) {
+    if (++search->query == 0) {
+        memset(search->visits, 0, search->graph.node_count * sizeof(struct node_state));
+        search->query = 1;
     }
     search->goal = goal;
     search->frontier.count = search->ties.count = 0;
@@ -118,7 +119,7 @@ static void begin(struct search *search, struct cell start, struct cell goal) {
         follow(search, NO_NODE, 0, search->entries.items[i]);
 }
 
-static void append_nodes(const struct search *search, struct grid_path *path) {
+static void append_nodes(const struct grid_search *search, struct grid_path *path) {
     size_t first = path->count;
     for (uint32_t node = search->last; node != NO_NODE; node = search->visits[node].parent)
         VEC_PUSH(search->pool, path, graph_cell(&search->graph, node));
@@ -129,7 +130,7 @@ static void append_nodes(const struct search *search, struct grid_path *path) {
     }
 }
 
-void search_path(struct search *search, struct cell start, struct cell goal,
+void search_path(struct grid_search *search, struct cell start, struct cell goal,
                  struct grid_path *path) {
     path->count = 0;
     VEC_PUSH(search->pool, path, start);

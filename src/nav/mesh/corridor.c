@@ -1,47 +1,49 @@
-/* A* over the portals of a navigation mesh, with the lengths of taut ways.
+/* A* over the portals of a navigation mesh, using the lengths of taut paths.
  *
- * Measuring between the middles of portals picks the wrong side of things when polygons are large.
- * So a node carries the last corner that its way bends at, and the cone of what can be seen from
- * there, as in Polyanya (Cui, Harabor and Grastien, 2017). Unlike Polyanya it never splits a
- * portal. Of the ways through one, it keeps the one that looks best, and any that is clearly the
- * shortest to either end. That is much quicker, and now and then misses the very shortest way by a
- * little. */
-#include "nav/mesh/corridor.h"
+ * Measuring between portal midpoints picks the wrong side of obstacles when polygons are large. So
+ * a node carries the last corner at which its path bends, and the cone that is visible from there,
+ * as in Polyanya (Cui, Harabor and Grastien, 2017). Unlike Polyanya, this never splits a portal. Of
+ * the paths through a portal, it keeps the one with the best estimate, and any that is clearly
+ * shortest to one end. That is much quicker, but sometimes misses the shortest path by a little. */
+#include "nav/mesh/planner.h"
 
 enum {
     ROOT_BITS = 10,
     FRACTION_BITS = 14,
     LAST_NODE = (1 << FRONTIER_NODE_BITS) - 1,
-    CLEAR_LEAD_MM = 1000, /* by which a second way through a portal must be shorter */
-    TIE_MM = 50,          /* ways that differ by less are as good as each other */
+    CLEAR_LEAD_MM = 1000, /* a second path through a portal must be shorter by this much */
+    TIE_MM = 50,          /* paths that differ by less count as equal */
 };
 
-/* A way as far as its last bend, and the two corners between which it can go on straight. */
-struct cone {
+/* A path up to its last bend (the apex), and the two corners between which it can continue
+ * straight. */
+struct path_cone {
     struct point2 apex, left, right;
     int64_t length_mm; /* to the apex */
 };
 
-/* A way through a portal. */
+/* A path through a portal. */
 struct corridor_node {
-    struct cone cone;
-    const struct portal *first, *last; /* of the portals passed since its parent, with no choice */
-    struct navpoly_id from;            /* the polygon before the last */
+    struct path_cone cone;
+    /* the portals crossed since the parent; there is no choice between them */
+    const struct portal *first, *last;
+    struct navpoly_id from; /* the polygon that `last` leads out of */
     uint32_t parent;
     bool is_beaten, is_expanded;
 };
 
-/* Of a portal. A search's number in a member means that it holds in that search. */
+/* Search state for one portal. A member that equals the current search's number is true. */
 struct corridor_mark {
     uint32_t reached, leads_to_goal;
-    /* Of the polygon with the same number: the first node that was expanded in it. */
+    /* State for the polygon with the same number: the first node expanded in it. */
     uint32_t entered, entry;
-    uint32_t node;      /* the one through it that looks best */
-    int64_t cost_mm;    /* of that */
-    int64_t ends_mm[2]; /* the shortest ways to its two ends; -1 until a second way comes */
+    uint32_t node;   /* the node through the portal with the best estimate */
+    int64_t cost_mm; /* that estimate */
+    /* the shortest paths to the portal's ends; -1 until a second path arrives */
+    int64_t ends_mm[2];
 };
 
-/* Within a few parts in a million, and several times as quick as the exact root. */
+/* Approximates a distance to a few parts in a million, several times faster than the exact root. */
 static inline int64_t distance_mm(const struct corridor *corridor, struct point2 a,
                                   struct point2 b) {
     uint64_t squared = (uint64_t)point2_dot(a, b, b);
@@ -70,28 +72,28 @@ static void prepare(struct corridor *corridor, const struct navmesh *navmesh) {
 }
 
 /* Moves a cone's apex to the corner that hides the next portal, on its left or its right. */
-static void bend(const struct corridor *corridor, struct cone *cone, const struct portal *entry,
-                 const struct portal *exit, bool is_left) {
+static void bend(const struct corridor *corridor, struct path_cone *cone,
+                 const struct portal *entry, const struct portal *exit, bool is_left) {
     struct point2 corner = is_left ? cone->left : cone->right;
     struct point2 post = is_left ? entry->left : entry->right;
-    *cone = (struct cone){corner, entry->left, entry->right,
-                          cone->length_mm + distance_mm(corridor, cone->apex, corner)};
+    *cone = (struct path_cone){corner, entry->left, entry->right,
+                               cone->length_mm + distance_mm(corridor, cone->apex, corner)};
     if (point2_equal(corner, post))
-        *cone = (struct cone){corner, exit->left, exit->right, cone->length_mm};
+        *cone = (struct path_cone){corner, exit->left, exit->right, cone->length_mm};
     else if (is_left ? point2_side(corner, post, exit->right) > 0
                      : point2_side(corner, post, exit->left) < 0)
-        *cone = (struct cone){post, exit->left, exit->right,
-                              cone->length_mm + distance_mm(corridor, corner, post)};
+        *cone = (struct path_cone){post, exit->left, exit->right,
+                                   cone->length_mm + distance_mm(corridor, corner, post)};
 }
 
-/* Without a jump, since which it is cannot be predicted. */
+/* Selects without a branch, because `first` is unpredictable. */
 static inline struct point2 choose(bool first, struct point2 a, struct point2 b) {
     int32_t mask = -(int32_t)first;
     return (struct point2){b.x ^ ((a.x ^ b.x) & mask), b.z ^ ((a.z ^ b.z) & mask)};
 }
 
-/* Narrows a cone that has come through one portal to the next, bending if that is out of sight. */
-static inline void narrow(const struct corridor *corridor, struct cone *cone,
+/* Narrows a cone from one portal to the next, bending if the next is out of sight. */
+static inline void narrow(const struct corridor *corridor, struct path_cone *cone,
                           const struct portal *entry, const struct portal *exit) {
     bool is_left = point2_side(cone->apex, cone->left, exit->right) > 0;
     bool is_right = point2_side(cone->apex, cone->right, exit->left) < 0;
@@ -106,7 +108,8 @@ static inline void narrow(const struct corridor *corridor, struct cone *cone,
         choose(point2_side(cone->apex, cone->right, exit->right) >= 0, exit->right, cone->right);
 }
 
-/* From a cone's apex round one of its sides, through the portal, and straight to the goal. */
+/* Returns the length from a cone's apex around one side, through the portal, and straight to the
+ * goal. */
 static inline int64_t round_side_mm(const struct corridor *corridor, struct point2 apex,
                                     struct point2 side, struct point2 post, bool passes_post,
                                     struct point2 goal) {
@@ -116,8 +119,8 @@ static inline int64_t round_side_mm(const struct corridor *corridor, struct poin
     return length_mm + distance_mm(corridor, side, goal);
 }
 
-/* The length of the way if nothing beyond the portal is in it. */
-static inline int64_t estimate_mm(const struct corridor *corridor, const struct cone *cone,
+/* Returns the path's whole length, assuming no obstacle beyond the portal. */
+static inline int64_t estimate_mm(const struct corridor *corridor, const struct path_cone *cone,
                                   const struct portal *portal, struct point2 goal) {
     bool is_behind = point2_side(portal->right, portal->left, goal) > 0;
     bool by_left = is_behind || point2_side(cone->apex, cone->left, goal) > 0;
@@ -136,7 +139,7 @@ static inline int64_t estimate_mm(const struct corridor *corridor, const struct 
     return cone->length_mm + rest_mm;
 }
 
-static void measure_ends(const struct corridor *corridor, const struct cone *cone,
+static void measure_ends(const struct corridor *corridor, const struct path_cone *cone,
                          const struct portal *portal, int64_t ends_mm[2]) {
     ends_mm[0] = cone->length_mm + distance_mm(corridor, cone->apex, cone->left) +
                  distance_mm(corridor, cone->left, portal->left);
@@ -144,24 +147,24 @@ static void measure_ends(const struct corridor *corridor, const struct cone *con
                  distance_mm(corridor, cone->right, portal->right);
 }
 
-/* Settles which of a new way and those already through a portal are kept. Returns whether the new
- * one is. The goal's direction misleads where the way to it turns back, as to a stair. */
-static bool contest(struct corridor *corridor, struct corridor_mark *mark, const struct cone *cone,
-                    int64_t cost_mm) {
-    struct corridor_node *rival = &corridor->nodes.items[mark->node];
-    const struct portal *portal = rival->last;
-    bool looks_better = cost_mm < mark->cost_mm - (rival->is_expanded ? CLEAR_LEAD_MM : 0);
+/* Decides which to keep of a new path and those already through a portal. Returns whether the new
+ * one is kept. The estimate alone misleads where the path must turn back, as to reach a stair. */
+static bool keep_better(struct corridor *corridor, struct corridor_mark *mark,
+                        const struct path_cone *cone, int64_t cost_mm) {
+    struct corridor_node *other = &corridor->nodes.items[mark->node];
+    const struct portal *portal = other->last;
+    bool looks_better = cost_mm < mark->cost_mm - (other->is_expanded ? CLEAR_LEAD_MM : 0);
     if (point2_dot(portal->left, portal->right, portal->right) <
         (int64_t)CLEAR_LEAD_MM * CLEAR_LEAD_MM) {
-        rival->is_beaten |= looks_better;
+        other->is_beaten |= looks_better;
         return looks_better;
     }
     if (mark->ends_mm[0] < 0)
-        measure_ends(corridor, &rival->cone, portal, mark->ends_mm);
+        measure_ends(corridor, &other->cone, portal, mark->ends_mm);
     int64_t ends_mm[2];
     measure_ends(corridor, cone, portal, ends_mm);
     int64_t leads_mm[] = {mark->ends_mm[0] - ends_mm[0], mark->ends_mm[1] - ends_mm[1]};
-    rival->is_beaten |= looks_better && fixed_min(leads_mm[0], leads_mm[1]) > -CLEAR_LEAD_MM;
+    other->is_beaten |= looks_better && fixed_min(leads_mm[0], leads_mm[1]) > -CLEAR_LEAD_MM;
     if (!looks_better && fixed_max(leads_mm[0], leads_mm[1]) < CLEAR_LEAD_MM)
         return false;
     for (size_t i = 0; i < 2; i++)
@@ -169,8 +172,8 @@ static bool contest(struct corridor *corridor, struct corridor_mark *mark, const
     return true;
 }
 
-/* Marks the portals that lead into the dead end that the goal is in, if it is in one. Returns the
- * polygon that it opens off, or else the goal's own. */
+/* If the goal is in a dead end, marks the portals that lead into it, and returns the polygon that
+ * the dead end branches from. Otherwise returns the goal's polygon. */
 static struct navpoly_id open_dead_end(struct corridor *corridor, const struct navmesh *navmesh,
                                        struct navpoly_id inner) {
     const struct navtile *tile = &navmesh->tiles[inner.tile];
@@ -181,16 +184,16 @@ static struct navpoly_id open_dead_end(struct corridor *corridor, const struct n
     return inner;
 }
 
-/* Goes through a portal, and on for as long as there is no choice, which needs no estimate. */
+/* Crosses a portal, and continues while there is no choice, which needs no estimates. */
 static inline void advance(struct corridor *corridor, const struct navtile *tile, uint32_t parent,
                            struct navpoly_id from, const struct portal *first) {
     const struct corridor_node *before = &corridor->nodes.items[parent];
-    struct cone cone = before->cone;
+    struct path_cone cone = before->cone;
     const struct portal *last = first;
     if (parent)
         narrow(corridor, &cone, before->last, first);
     else
-        cone = (struct cone){cone.apex, first->left, first->right, 0};
+        cone = (struct path_cone){cone.apex, first->left, first->right, 0};
     while (last->onward && !navpoly_same(last->to, corridor->turn_off)) {
         const struct portal *next = &tile->portals[last->onward - 1];
         narrow(corridor, &cone, last, next);
@@ -204,7 +207,7 @@ static inline void advance(struct corridor *corridor, const struct navtile *tile
         mark->reached = corridor->search;
         mark->cost_mm = INT64_MAX;
         mark->ends_mm[0] = -1;
-    } else if (!contest(corridor, mark, &cone, cost_mm)) {
+    } else if (!keep_better(corridor, mark, &cone, cost_mm)) {
         return;
     }
     uint32_t added = (uint32_t)corridor->nodes.count;
@@ -216,7 +219,7 @@ static inline void advance(struct corridor *corridor, const struct navtile *tile
     }
     VEC_PUSH(corridor->pool, &corridor->nodes,
              (struct corridor_node){cone, first, last, from, parent, false, false});
-    /* Of equal costs the newest comes first, which goes straight on along a clear line. */
+    /* Among equal costs the newest node comes first, so a clear line is followed to its end. */
     frontier_push(corridor->pool, &corridor->open, cost_mm, LAST_NODE - added);
 }
 
@@ -235,7 +238,8 @@ static void expand(struct corridor *corridor, const struct navmesh *navmesh, uin
     }
 }
 
-/* Whether an earlier way into a node's polygon gets sooner to both ends of the node's portal. */
+/* Returns whether an earlier path into the node's polygon is shorter to both ends of the node's
+ * portal. */
 static bool is_overtaken(struct corridor *corridor, const struct navmesh *navmesh,
                          uint32_t number) {
     const struct corridor_node *node = &corridor->nodes.items[number];
@@ -249,7 +253,7 @@ static bool is_overtaken(struct corridor *corridor, const struct navmesh *navmes
     if (first->last == node->last)
         return false;
     struct portal back = {.left = node->last->right, .right = node->last->left};
-    struct cone cone = first->cone;
+    struct path_cone cone = first->cone;
     narrow(corridor, &cone, first->last, &back);
     int64_t theirs_mm[2];
     int64_t own_mm[2];
@@ -258,7 +262,7 @@ static bool is_overtaken(struct corridor *corridor, const struct navmesh *navmes
     return theirs_mm[0] <= own_mm[1] + TIE_MM && theirs_mm[1] <= own_mm[0] + TIE_MM;
 }
 
-/* The open node with the least cost. There is one until the goal is reached. */
+/* Pops the cheapest useful open node. There always is one until the goal is reached. */
 static uint32_t take_best(struct corridor *corridor, const struct navmesh *navmesh) {
     for (;;) {
         int64_t cost_mm = 0;
@@ -278,8 +282,8 @@ static void reverse(const struct portal **portals, size_t first, size_t end) {
     }
 }
 
-void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, struct stance start,
-                   struct stance goal) {
+void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, struct navpoint start,
+                   struct navpoint goal) {
     prepare(corridor, navmesh);
     corridor->goal = point2_of(goal.at);
     corridor->turn_off = open_dead_end(corridor, navmesh, goal.polygon);

@@ -1,53 +1,54 @@
-/* The floor's profile under a leg is found a triangle at a time. Steps in it become slopes, and
- * then all the points that the walker would not miss are left out (Douglas and Peucker, 1973). */
-#include "nav/mesh/drape.h"
+/* Gives a path its heights. The floor's profile under a leg is traced one triangle at a time. Steps
+ * in the profile become slopes, and the result is simplified (Douglas and Peucker, 1973). */
+#include "nav/mesh/planner.h"
 
 enum {
     PACE_ONE = 1 << 14,
-    UNIT_BITS = 24, /* of the leg's direction */
-    BEYOND_MM = 8,  /* past a triangle's edge, where the next is looked for */
+    UNIT_BITS = 24, /* fraction bits of the leg's direction */
+    BEYOND_MM = 8,  /* the next triangle is looked for this far past an edge */
     LEAST_PIECE_MM = 24,
-    PROBE_MM = 120,     /* between points on a floor that others may hide */
-    LEAST_STEP_MM = 30, /* a smaller jump in the profile is none */
+    PROBE_MM = 120,     /* the sampling distance on a floor that others may hide */
+    LEAST_STEP_MM = 30, /* a smaller jump in the profile is ignored */
     TREAD_MM = 600,     /* anything longer is a landing, and is walked level */
     SHOULDER_MM = 200,  /* how far the slope of a step reaches onto a landing */
 };
 
 struct profile_point {
     int32_t along_mm, y;
-    bool is_step; /* it is at the same place as the point before */
+    bool is_step; /* a vertical jump: `along_mm` is the same as the previous point's */
     bool is_kept;
 };
 
-struct draping {
+struct leg_trace {
     struct drape *drape;
     const struct navmesh *navmesh;
-    const struct leg *leg;
+    const struct path_leg *leg;
     int32_t length_mm;
     int64_t unit_x, unit_z;
-    int64_t pace_x, pace_z; /* its length for each millimetre along an axis, in units of PACE_ONE */
+    int64_t pace_x, pace_z; /* leg length for each mm along an axis, in units of PACE_ONE */
 };
 
-static inline struct point2 point_along(const struct draping *draping, int64_t along_mm) {
+static inline struct point2 point_along(const struct leg_trace *trace, int64_t along_mm) {
     const int64_t one = INT64_C(1) << UNIT_BITS;
-    int64_t x = draping->unit_x * along_mm;
-    int64_t z = draping->unit_z * along_mm;
-    return point2_moved(draping->leg->from,
+    int64_t x = trace->unit_x * along_mm;
+    int64_t z = trace->unit_z * along_mm;
+    return point2_moved(trace->leg->from,
                         (struct point2){(int32_t)((x + (x < 0 ? -one : one) / 2) / one),
                                         (int32_t)((z + (z < 0 ? -one : one) / 2) / one)});
 }
 
-/* How far along the leg it crosses a line; its whole length if they are parallel. */
-static inline int32_t crossing_mm(const struct draping *draping, struct point2 a, struct point2 b) {
-    int64_t rate = (int64_t)(b.z - a.z) * draping->unit_x - (int64_t)(b.x - a.x) * draping->unit_z;
-    int64_t start = point2_side(a, b, draping->leg->from);
+/* Returns the distance along the leg at which it crosses a line, or its length if they are
+ * parallel. */
+static inline int32_t crossing_mm(const struct leg_trace *trace, struct point2 a, struct point2 b) {
+    int64_t rate = (int64_t)(b.z - a.z) * trace->unit_x - (int64_t)(b.x - a.x) * trace->unit_z;
+    int64_t start = point2_side(a, b, trace->leg->from);
     if (!rate)
-        return draping->length_mm;
+        return trace->length_mm;
     int64_t along_mm =
         fixed_abs(start) >> (62 - UNIT_BITS)
             ? start / fixed_max(fixed_abs(rate) >> UNIT_BITS, 1) * (rate < 0 ? -1 : 1)
             : start * (INT64_C(1) << UNIT_BITS) / rate;
-    return (int32_t)fixed_clamp(along_mm, 0, draping->length_mm);
+    return (int32_t)fixed_clamp(along_mm, 0, trace->length_mm);
 }
 
 /* Adds a straight piece, which starts where the last one ends. */
@@ -62,22 +63,23 @@ static inline void add_piece(struct drape *drape, int32_t first_y, int32_t end_m
     VEC_PUSH(drape->pool, floor, (struct profile_point){end_mm, last_y, false, false});
 }
 
-/* The stretch of the leg whose coordinate along one axis is in a range. */
-static inline struct extent stretch_within(const struct draping *draping, struct extent range,
+/* Returns the range of the leg in which one coordinate is within `range`. */
+static inline struct extent stretch_within(const struct leg_trace *trace, struct extent range,
                                            int32_t from, int64_t pace) {
-    int64_t a = fixed_clamp((range.least - from) * pace / PACE_ONE, -1, draping->length_mm + 1);
-    int64_t b = fixed_clamp((range.greatest - from) * pace / PACE_ONE, -1, draping->length_mm + 1);
+    int64_t a = fixed_clamp((range.least - from) * pace / PACE_ONE, -1, trace->length_mm + 1);
+    int64_t b = fixed_clamp((range.greatest - from) * pace / PACE_ONE, -1, trace->length_mm + 1);
     return (struct extent){(int32_t)fixed_min(a, b), (int32_t)fixed_max(a, b)};
 }
 
-static inline struct extent stretch_over(const struct draping *draping, struct rectangle box) {
-    return extent_common(stretch_within(draping, box.x, draping->leg->from.x, draping->pace_x),
-                         stretch_within(draping, box.z, draping->leg->from.z, draping->pace_z));
+static inline struct extent stretch_over(const struct leg_trace *trace, struct rectangle box) {
+    return extent_common(stretch_within(trace, box.x, trace->leg->from.x, trace->pace_x),
+                         stretch_within(trace, box.z, trace->leg->from.z, trace->pace_z));
 }
 
-/* The edge by which the leg leaves a surface: it goes from the leg's right to its left. */
-static inline size_t exit_edge(const struct draping *draping, const struct surface *surface) {
-    const struct leg *leg = draping->leg;
+/* Returns the edge through which the leg leaves a surface, or 3 for none. That edge runs from the
+ * leg's right to its left. */
+static inline size_t exit_edge(const struct leg_trace *trace, const struct surface *surface) {
+    const struct path_leg *leg = trace->leg;
     bool first = point2_side(leg->from, leg->to, surface->corners[0]) >= 0;
     bool second = point2_side(leg->from, leg->to, surface->corners[1]) >= 0;
     bool third = point2_side(leg->from, leg->to, surface->corners[2]) >= 0;
@@ -90,22 +92,21 @@ static inline int32_t reached_mm(const struct drape *drape) {
 }
 
 /* Follows a polygon's floor up to `end_mm`, from one surface to the next. */
-static void cross_surfaces(const struct draping *draping, const struct navtile *tile,
+static void cross_surfaces(const struct leg_trace *trace, const struct navtile *tile,
                            const struct navpoly *polygon, int32_t end_mm) {
-    struct drape *drape = draping->drape;
+    struct drape *drape = trace->drape;
     const struct surface *surface = NULL;
     int32_t y = 0;
     for (int32_t at_mm = reached_mm(drape), next_mm = 0; at_mm < end_mm; at_mm = next_mm) {
         if (!surface || surface->hidden) {
-            struct point2 start = point_along(draping, fixed_min(at_mm + BEYOND_MM, end_mm));
+            struct point2 start = point_along(trace, fixed_min(at_mm + BEYOND_MM, end_mm));
             surface = navpoly_surface(tile, polygon, start);
             y = surface_height(surface, start);
         }
         const struct surface *here = surface;
-        size_t edge = exit_edge(draping, here);
-        next_mm = edge < 3
-                      ? crossing_mm(draping, here->corners[edge], here->corners[(edge + 1) % 3])
-                      : at_mm;
+        size_t edge = exit_edge(trace, here);
+        next_mm = edge < 3 ? crossing_mm(trace, here->corners[edge], here->corners[(edge + 1) % 3])
+                           : at_mm;
         surface = NULL;
         if (next_mm <= at_mm)
             next_mm = at_mm + LEAST_PIECE_MM;
@@ -114,21 +115,21 @@ static void cross_surfaces(const struct draping *draping, const struct navtile *
         else if (here->beyond[edge])
             surface = &tile->surfaces[here->beyond[edge] - 1];
         next_mm = (int32_t)fixed_min(next_mm, end_mm);
-        int32_t last_y = surface_height(here, point_along(draping, next_mm));
+        int32_t last_y = surface_height(here, point_along(trace, next_mm));
         add_piece(drape, y, next_mm, last_y);
         y = last_y;
     }
 }
 
-/* The same, but between the features that the leg passes over, the floor is one plane. */
-static void cross_plain(const struct draping *draping, const struct navtile *tile,
+/* Like cross_surfaces, but outside the polygon's features the floor is a single plane. */
+static void cross_plain(const struct leg_trace *trace, const struct navtile *tile,
                         const struct navpoly *polygon, int32_t end_mm) {
     struct extent features[NAVMESH_FEATURE_LIMIT + 1];
     size_t count = 0;
     for (uint32_t i = 0; i < polygon->feature_count; i++) {
-        struct extent over = stretch_over(draping, tile->features[polygon->first_feature + i]);
+        struct extent over = stretch_over(trace, tile->features[polygon->first_feature + i]);
         if (over.least > over.greatest || over.least >= end_mm ||
-            over.greatest <= reached_mm(draping->drape))
+            over.greatest <= reached_mm(trace->drape))
             continue;
         size_t place = count++;
         for (; place && features[place - 1].least > over.least; place--)
@@ -138,28 +139,28 @@ static void cross_plain(const struct draping *draping, const struct navtile *til
     features[count] = (struct extent){end_mm, end_mm};
     const struct surface *plain = &tile->surfaces[polygon->plain - 1];
     for (size_t i = 0; i <= count; i++) {
-        int32_t at_mm = reached_mm(draping->drape);
-        /* A shorter stretch is rounding between two features. */
+        int32_t at_mm = reached_mm(trace->drape);
+        /* A shorter stretch is only rounding error between two features. */
         if (features[i].least > at_mm + LEAST_PIECE_MM)
-            add_piece(draping->drape, surface_height(plain, point_along(draping, at_mm)),
+            add_piece(trace->drape, surface_height(plain, point_along(trace, at_mm)),
                       features[i].least,
-                      surface_height(plain, point_along(draping, features[i].least)));
-        cross_surfaces(draping, tile, polygon, (int32_t)fixed_min(features[i].greatest, end_mm));
+                      surface_height(plain, point_along(trace, features[i].least)));
+        cross_surfaces(trace, tile, polygon, (int32_t)fixed_min(features[i].greatest, end_mm));
     }
 }
 
-/* `end_mm` is where the leg leaves it. */
-static void cross_polygon(const struct draping *draping, struct navpoly_id id, int32_t end_mm) {
-    const struct navtile *tile = &draping->navmesh->tiles[id.tile];
+/* Follows one polygon's floor. The leg leaves it at `end_mm`. */
+static void cross_polygon(const struct leg_trace *trace, struct navpoly_id id, int32_t end_mm) {
+    const struct navtile *tile = &trace->navmesh->tiles[id.tile];
     const struct navpoly *polygon = &tile->polygons[id.index];
-    if (end_mm <= reached_mm(draping->drape))
+    if (end_mm <= reached_mm(trace->drape))
         return;
     if (polygon->is_flat)
-        add_piece(draping->drape, polygon->centre.y, end_mm, polygon->centre.y);
+        add_piece(trace->drape, polygon->centre.y, end_mm, polygon->centre.y);
     else if (polygon->plain)
-        cross_plain(draping, tile, polygon, end_mm);
+        cross_plain(trace, tile, polygon, end_mm);
     else
-        cross_surfaces(draping, tile, polygon, end_mm);
+        cross_surfaces(trace, tile, polygon, end_mm);
 }
 
 static struct profile_point between(struct profile_point a, struct profile_point b,
@@ -195,8 +196,8 @@ static void smooth_steps(struct drape *drape) {
     smoothed->items[smoothed->count - 1].is_kept = true;
 }
 
-/* Keeps the point between two that is furthest from their line, if too far, and returns it; or
- * returns `last`. */
+/* Keeps and returns the point furthest from the line between `first` and `last`, if it is more than
+ * `sag_mm` away. Otherwise returns `last`. */
 static size_t keep_worst(struct profile_point *points, size_t first, size_t last, int64_t sag_mm) {
     struct profile_point a = points[first];
     int64_t run = points[last].along_mm - a.along_mm;
@@ -213,7 +214,7 @@ static size_t keep_worst(struct profile_point *points, size_t first, size_t last
     return worst;
 }
 
-static bool is_level(const struct navmesh *navmesh, const struct leg *leg, int32_t y) {
+static bool is_level(const struct navmesh *navmesh, const struct path_leg *leg, int32_t y) {
     for (size_t i = 0; i <= leg->portal_count; i++) {
         const struct navpoly *polygon =
             navpoly_of(navmesh, i ? leg->portals[i - 1]->to : leg->first);
@@ -223,7 +224,7 @@ static bool is_level(const struct navmesh *navmesh, const struct leg *leg, int32
     return true;
 }
 
-void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct leg *leg,
+void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct path_leg *leg,
                point_list *points) {
     int32_t y = points->items[points->count - 1].y;
     if (point2_equal(leg->from, leg->to) || is_level(navmesh, leg, y)) {
@@ -233,7 +234,7 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
     int64_t length_mm = point2_distance(leg->from, leg->to);
     int64_t x = leg->to.x - leg->from.x;
     int64_t z = leg->to.z - leg->from.z;
-    struct draping draping = {drape,
+    struct leg_trace trace = {drape,
                               navmesh,
                               leg,
                               (int32_t)length_mm,
@@ -247,9 +248,9 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
     for (size_t i = 0; i < leg->portal_count; here = leg->portals[i++]->to) {
         const struct portal *portal = leg->portals[i];
         if (!point2_equal(portal->left, leg->from) && !point2_equal(portal->right, leg->from))
-            cross_polygon(&draping, here, crossing_mm(&draping, portal->right, portal->left));
+            cross_polygon(&trace, here, crossing_mm(&trace, portal->right, portal->left));
     }
-    cross_polygon(&draping, here, draping.length_mm);
+    cross_polygon(&trace, here, trace.length_mm);
     smooth_steps(drape);
     struct profile_point *smoothed = drape->smoothed.items;
     size_t end = drape->smoothed.count - 1;
@@ -258,7 +259,7 @@ void drape_leg(struct drape *drape, const struct navmesh *navmesh, const struct 
             last++;
         for (size_t before = 0; last != before;)
             last = keep_worst(smoothed, first, before = last, drape_sag_mm(navmesh));
-        struct point2 at = last < end ? point_along(&draping, smoothed[last].along_mm) : leg->to;
+        struct point2 at = last < end ? point_along(&trace, smoothed[last].along_mm) : leg->to;
         VEC_PUSH(drape->pool, points, point2_at(at, smoothed[last].y));
     }
 }

@@ -1,5 +1,6 @@
-/* The funnel algorithm. It compares only neighbouring portals' ends, so it holds on a spiral. */
-#include "nav/mesh/funnel.h"
+/* The funnel algorithm. It compares only the ends of neighbouring portals, so it works on
+ * spirals. */
+#include "nav/mesh/planner.h"
 
 enum { MOST_ROUNDS = 16, MOST_IN_FAN = 32 };
 
@@ -11,14 +12,15 @@ static void add_corner(struct funnel *funnel, struct funnel_corner corner) {
         VEC_PUSH(funnel->pool, &funnel->corners, corner);
 }
 
-/* Whether a point of the corridor is on a portal, so that there is nothing to aim for. */
+/* Returns whether a point of the corridor is on the portal itself, which then constrains
+ * nothing. */
 static bool is_on(const struct portal *portal, struct point2 at, int64_t inner_side) {
     return point2_side(portal->right, portal->left, at) * inner_side <= 0 &&
            point2_dot(at, portal->left, portal->right) <= 0;
 }
 
-/* Finds the corner at which a way from `apex` through the portals from `first` to `count` first
- * bends. False if it goes straight to the goal. */
+/* Finds the first bend of the path from `apex` through portals [first, count). Returns false if it
+ * goes straight to the goal. */
 static bool find_bend(const struct portal *const *portals, size_t first, size_t count,
                       struct point2 apex, struct point2 goal, struct funnel_corner *bend) {
     const struct portal end = {.left = goal, .right = goal};
@@ -66,7 +68,8 @@ static struct point2 end_of(const struct portal *portal, bool left) {
     return left ? portal->left : portal->right;
 }
 
-/* Appends a portal to `spare`, or takes back the last one if this only undoes that. */
+/* Appends a portal to `spare`, or removes the last one if this portal only leads back through
+ * it. */
 static void pass(struct funnel *funnel, struct navpoly_id start, const struct portal *portal) {
     portal_list *way = &funnel->spare;
     if (way->count &&
@@ -76,8 +79,8 @@ static void pass(struct funnel *funnel, struct navpoly_id start, const struct po
         VEC_PUSH(funnel->pool, way, portal);
 }
 
-/* Finds the portals that lead from one polygon to another round the other side of a corner. Returns
- * how many they are, or 0 if a wall ends there. */
+/* Finds the portals that lead from one polygon to another around the other side of a corner.
+ * Returns their number, or 0 if a wall is in the way. */
 static size_t find_fan(const struct navmesh *navmesh, struct funnel_corner corner,
                        struct navpoly_id from, struct navpoly_id to,
                        const struct portal *fan[MOST_IN_FAN]) {
@@ -95,7 +98,8 @@ static size_t find_fan(const struct navmesh *navmesh, struct funnel_corner corne
     return 0;
 }
 
-/* Only on a tile's border can a corner have floor all round it. Returns whether any had. */
+/* Reroutes the corridor at each corner that has floor all around it, which happens only on a tile's
+ * border. Returns whether there was any. */
 static bool reroute(struct funnel *funnel, const struct navmesh *navmesh, portal_list *portals,
                     struct navpoly_id start) {
     size_t copied = 0;
@@ -136,7 +140,7 @@ static bool reroute(struct funnel *funnel, const struct navmesh *navmesh, portal
 }
 
 void funnel_pull(struct funnel *funnel, const struct navmesh *navmesh, portal_list *portals,
-                 struct stance start, struct stance goal) {
+                 struct navpoint start, struct navpoint goal) {
     int rounds = 0;
     do
         pull(funnel, portals, point2_of(start.at), point2_of(goal.at));

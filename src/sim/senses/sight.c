@@ -8,7 +8,7 @@
 #include "sim/senses/sighting.h"
 #include "sim/state/entity.h"
 #include "sim/state/pose.h"
-#include "world/grid/clearing.h"
+#include "world/obstacle_sums.h"
 #include "world/rays.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* A bit for each cell of a grid, searched along its lines a word at a time. */
+/* Allocates bitmaps. The scans are inline, in the header. */
 #include "world/grid/bitmap.h"
 
 #include <string.h>

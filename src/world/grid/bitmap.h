@@ -1,6 +1,8 @@
-/* A bit for each cell of a grid, searched along its lines a word at a time.
+/* A 2D bitmap with one bit for each grid cell, scanned 64 bits at a time. A "line" is a row or a
+ * column, and a "place" is a position along a line.
  *
- * Lines and places run from -1 to their count. That border is always set, so every search ends. */
+ * Both indexes run from -1 to their count, inclusive. That border is always set, so every scan
+ * ends. */
 #ifndef TROUPE_WORLD_GRID_BITMAP_H
 #define TROUPE_WORLD_GRID_BITMAP_H
 
@@ -14,11 +16,11 @@ struct bitmap {
     int32_t lines, places;
 };
 
-/* Clear but for the border. */
+/* Returns a bitmap in which only the border is set. */
 struct bitmap bitmap_create(struct pool *pool, int32_t lines, int32_t places);
 struct bitmap bitmap_copy(struct pool *pool, const struct bitmap *bitmap);
 
-/* Place p is bit p + 1 of these words. */
+/* Returns a line's words. Place p is bit p + 1. */
 static inline uint64_t *bitmap_line(const struct bitmap *bitmap, int32_t line) {
     return bitmap->words + (size_t)(line + 1) * bitmap->line_words;
 }
@@ -38,7 +40,7 @@ static inline void bitmap_flip(struct bitmap *bitmap, int32_t line, int32_t plac
     bitmap_line(bitmap, line)[bit / 64] ^= UINT64_C(1) << bit % 64;
 }
 
-/* The first set place from `place` on. */
+/* Returns the first set place at or after `place`. */
 static inline int32_t bitmap_next(const struct bitmap *bitmap, int32_t line, int32_t place) {
     const uint64_t *words = bitmap_line(bitmap, line);
     uint32_t bit = (uint32_t)(place + 1);
@@ -49,7 +51,7 @@ static inline int32_t bitmap_next(const struct bitmap *bitmap, int32_t line, int
     return (int32_t)at * 64 + __builtin_ctzll(word) - 1;
 }
 
-/* The last set place up to `place`. */
+/* Returns the last set place at or before `place`. */
 static inline int32_t bitmap_previous(const struct bitmap *bitmap, int32_t line, int32_t place) {
     const uint64_t *words = bitmap_line(bitmap, line);
     uint32_t bit = (uint32_t)(place + 1);
@@ -60,7 +62,7 @@ static inline int32_t bitmap_previous(const struct bitmap *bitmap, int32_t line,
     return (int32_t)at * 64 + 62 - __builtin_clzll(word);
 }
 
-/* Whether any place from `first` to `last` is set; `first` is not past `last`. */
+/* Returns whether any place in [first, last] is set. Requires first <= last. */
 static inline bool bitmap_any(const struct bitmap *bitmap, int32_t line, int32_t first,
                               int32_t last) {
     const uint64_t *words = bitmap_line(bitmap, line);

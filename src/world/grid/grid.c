@@ -1,5 +1,5 @@
-/* The geometry of a grid level, derived from its terrain. */
-#include "world/grid/grid.h"
+/* Derives a grid's obstacle bitmaps and door numbers from its terrain, and finds points in it. */
+#include "world/grid.h"
 
 #include "base/fixed.h"
 
@@ -15,7 +15,7 @@ static bool is_door(uint8_t terrain) {
     return terrain == TERRAIN_CLOSED_DOOR || terrain == TERRAIN_OPEN_DOOR;
 }
 
-/* Gives the next number to a door cell and to all that it touches, even at a corner. */
+/* Flood-fills the next door number over door cells that touch, even only at a corner. */
 static void number_door(struct pool *pool, struct grid *grid, int32_t first) {
     VEC(int32_t) waiting = {0};
     grid->doors[first] = ++grid->door_count;
@@ -57,12 +57,12 @@ void grid_prepare(struct pool *pool, struct grid *grid) {
     }
 }
 
-bool grid_find_floor(const struct grid *grid, struct point at, struct spot *spot) {
+bool grid_find_floor(const struct grid *grid, struct point at, struct grid_point *spot) {
     return fixed_abs(at.y) <= OBSTACLES_TOLERANCE_MM &&
            obstacles_snap(&grid->to_walkers, (struct point){at.x, 0, at.z}, spot);
 }
 
-bool grid_find_air(const struct grid *grid, struct point at, struct spot *spot) {
+bool grid_find_air(const struct grid *grid, struct point at, struct grid_point *spot) {
     return at.y >= -OBSTACLES_TOLERANCE_MM && at.y <= grid->height_mm + OBSTACLES_TOLERANCE_MM &&
            obstacles_snap(&grid->to_sound, at, spot);
 }

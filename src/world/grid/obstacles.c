@@ -1,4 +1,4 @@
-/* The cells of a grid that stop something, and exact tests of points and lines against them. */
+/* Snaps points to free space, and tests segments a whole run of cells at a time. */
 #include "world/grid/obstacles.h"
 
 #include "base/fixed.h"
@@ -30,15 +30,15 @@ static bool is_free(const struct obstacles *obstacles, struct cell cell) {
            cell.row < obstacles->rows.lines && !obstacles_at(obstacles, cell.column, cell.row);
 }
 
-bool obstacles_snap(const struct obstacles *obstacles, struct point at, struct spot *spot) {
+bool obstacles_snap(const struct obstacles *obstacles, struct point at, struct grid_point *spot) {
     int64_t size = obstacles->cell_mm;
     struct cell own = {at.x / obstacles->cell_mm, at.z / obstacles->cell_mm};
-    *spot = (struct spot){at, own};
+    *spot = (struct grid_point){at, own};
     if (at.x >= 0 && at.z >= 0 && is_free(obstacles, own))
         return true;
     uint64_t too_far = OBSTACLES_TOLERANCE_MM * OBSTACLES_TOLERANCE_MM + 1;
     uint64_t least = too_far;
-    /* Later rows come first, since they own the pinches. */
+    /* Try later rows first, because pinches belong to them. */
     for (int32_t i = 0; i < 9; i++) {
         struct cell cell = {own.column + 1 - i % 3, own.row + 1 - i / 3};
         if (!is_free(obstacles, cell))
@@ -48,13 +48,13 @@ bool obstacles_snap(const struct obstacles *obstacles, struct point at, struct s
                        fixed_clamp(at.z, cell.row * size, (cell.row + 1) * size));
         if (point_distance_squared(at, near) < least) {
             least = point_distance_squared(at, near);
-            *spot = (struct spot){near, cell};
+            *spot = (struct grid_point){near, cell};
         }
     }
     return least < too_far;
 }
 
-/* Of the corner before `place` and before `line`. */
+/* Returns whether the corner at the start of this line and place is a pinch. */
 static bool is_pinch(const struct bitmap *blocked, int32_t line, int32_t place) {
     bool here = bitmap_get(blocked, line, place);
     return here == bitmap_get(blocked, line - 1, place - 1) &&
@@ -71,13 +71,13 @@ static bool leaves_pinch_backwards(const struct obstacles *obstacles, struct poi
     return to.z < from.z || (owned_by_left ? to.x > from.x : to.x < from.x);
 }
 
-/* A point in a bitmap's own axes, in millimetres. */
-struct mark {
+/* A point in a bitmap's axes, in millimetres. */
+struct bitmap_point {
     int32_t along, across;
 };
 
-static bool parallel_is_clear(const struct bitmap *blocked, int32_t size, struct mark a,
-                              struct mark b) {
+static bool parallel_is_clear(const struct bitmap *blocked, int32_t size, struct bitmap_point a,
+                              struct bitmap_point b) {
     int32_t line = a.across / size;
     int32_t first = (int32_t)fixed_min(a.along, b.along) / size;
     int32_t last = ((int32_t)fixed_max(a.along, b.along) - 1) / size;
@@ -85,7 +85,7 @@ static bool parallel_is_clear(const struct bitmap *blocked, int32_t size, struct
         return true;
     if (a.across % size)
         return false;
-    /* It runs between two lines of cells, and needs only one side at a time. */
+    /* The segment runs on the boundary of two lines, so either side may be the free one. */
     for (int32_t place = first; place <= last; place++)
         if ((bitmap_get(blocked, line, place) && bitmap_get(blocked, line - 1, place)) ||
             (place > first && is_pinch(blocked, line, place)))
@@ -93,10 +93,10 @@ static bool parallel_is_clear(const struct bitmap *blocked, int32_t size, struct
     return true;
 }
 
-/* Goes from a to b, which is further along, testing the span of cells crossed in each line. Where
- * it leaves a line is kept exactly, as `place` and `part` of `whole`. */
-static bool slant_is_clear(const struct bitmap *blocked, int32_t size, struct mark a,
-                           struct mark b) {
+/* Tests the run of cells that the segment crosses in each line. Requires a.along <= b.along. The
+ * position where it leaves a line is kept exactly, as place + part / whole. */
+static bool slant_is_clear(const struct bitmap *blocked, int32_t size, struct bitmap_point a,
+                           struct bitmap_point b) {
     bool rises = b.across > a.across;
     int32_t step = rises ? 1 : -1;
     int32_t line = (a.across - !rises) / size;
@@ -130,8 +130,9 @@ bool obstacles_clear(const struct obstacles *obstacles, struct point a, struct p
         return true;
     bool by_rows = fixed_abs(b.x - a.x) >= fixed_abs(b.z - a.z);
     const struct bitmap *blocked = by_rows ? &obstacles->rows : &obstacles->columns;
-    struct mark ends[2] = {by_rows ? (struct mark){a.x, a.z} : (struct mark){a.z, a.x},
-                           by_rows ? (struct mark){b.x, b.z} : (struct mark){b.z, b.x}};
+    struct bitmap_point ends[2] = {
+        by_rows ? (struct bitmap_point){a.x, a.z} : (struct bitmap_point){a.z, a.x},
+        by_rows ? (struct bitmap_point){b.x, b.z} : (struct bitmap_point){b.z, b.x}};
     bool swap = ends[0].along > ends[1].along;
     bool clear = ends[0].across == ends[1].across
                      ? parallel_is_clear(blocked, obstacles->cell_mm, ends[0], ends[1])

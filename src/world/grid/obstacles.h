@@ -1,8 +1,9 @@
-/* The cells of a grid that stop something, and exact tests of points and lines against them.
+/* A set of blocked grid cells, with exact tests of points and segments against it. A grid has one
+ * set for walkers and one for sound.
  *
- * Free space is the free cells with their edges and corners, seen from above. Where two blocked
- * cells touch only at a corner (a pinch), that point belongs to the free cell in the later row
- * alone: nothing gets through, in one straight line or in two. */
+ * Free space is the free cells, including their edges and corners, in the ground plane. A "pinch"
+ * is a point where two blocked cells touch only by their corners. It belongs only to the free cell
+ * in the later row, so nothing gets through it, either in one straight line or in two. */
 #ifndef TROUPE_WORLD_GRID_OBSTACLES_H
 #define TROUPE_WORLD_GRID_OBSTACLES_H
 
@@ -16,12 +17,13 @@ struct cell {
     int32_t column, row;
 };
 
-/* Both corners included. */
+/* A rectangle of cells, including both corners. */
 struct cell_box {
     struct cell low, high;
 };
 
-/* The same bits twice, so that both axes are quick to search. Outside the grid is blocked. */
+/* The same bits by rows and by columns, so that both axes scan quickly. Everything outside the grid
+ * is blocked. */
 struct obstacles {
     struct bitmap rows, columns;
     int32_t cell_mm;
@@ -37,20 +39,21 @@ static inline void obstacles_block(struct obstacles *obstacles, int32_t column, 
     bitmap_set(&obstacles->columns, column, row);
 }
 
-/* At most one cell outside the grid. */
+/* Returns whether a cell is blocked. It may be at most one cell outside the grid. */
 static inline bool obstacles_at(const struct obstacles *obstacles, int32_t column, int32_t row) {
     return bitmap_get(&obstacles->rows, row, column);
 }
 
 /* A point in free space, and the free cell that it belongs to. */
-struct spot {
+struct grid_point {
     struct point at;
     struct cell cell;
 };
 
-/* The nearest spot to any point, if there is one within the tolerance. It keeps the height. */
-bool obstacles_snap(const struct obstacles *obstacles, struct point at, struct spot *spot);
-/* Whether the line between two points of free space stays in it. */
+/* Finds the point of free space nearest to `at`, at the same y. Returns false if there is none
+ * within the tolerance. */
+bool obstacles_snap(const struct obstacles *obstacles, struct point at, struct grid_point *spot);
+/* Returns whether the segment between two points of free space stays in free space. */
 bool obstacles_clear(const struct obstacles *obstacles, struct point a, struct point b);
 
 #endif

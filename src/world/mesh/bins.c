@@ -1,7 +1,7 @@
-/* Making a uniform grid over some rectangles. */
+/* Builds a uniform grid by counting sort. */
 #include "world/mesh/bins.h"
 
-/* Cells are made larger until no more than this many list each entry, on average. */
+/* Cells are enlarged until, on average, no more than this many list each entry. */
 enum { MOST_CELLS_AN_ENTRY = 8, LEAST_SHIFT = 5 };
 
 static bool is_too_fine(const struct bins *bins, const struct bin_entry *entries, size_t count,
@@ -37,7 +37,7 @@ struct bins bins_make(struct pool *pool, bin_numbers *numbers, struct rectangle 
             VEC_PUSH(pool, numbers, 0);
         }
     }
-    /* Each cell's place is first the end of its list, which is then filled backwards. */
+    /* Point each cell at the end of its list, and then fill the lists backwards. */
     uint32_t *places = numbers->items + bins.first;
     for (uint32_t i = 0, end = bins.first + cell_count + 1; i <= cell_count; i++)
         places[i] = end += places[i];

@@ -1,4 +1,4 @@
-/* A uniform grid over some rectangles, for finding those that may hold a point. */
+/* A uniform spatial grid over rectangles, for finding those that may contain a point. */
 #ifndef TROUPE_WORLD_MESH_BINS_H
 #define TROUPE_WORLD_MESH_BINS_H
 
@@ -10,8 +10,8 @@ struct bin_entry {
     uint32_t item;
 };
 
-/* Its lists are in an array of numbers, which many grids can share. From `first` on, that array has
- * the place where each cell's list starts, and then the place where the last list ends. */
+/* The cells' lists are in a bin_numbers array, which many grids can share. From index `first`, that
+ * array has the start of each cell's list, and then the end of the last list. */
 struct bins {
     struct point2 origin;
     uint16_t columns, rows;
@@ -25,16 +25,16 @@ struct bin_list {
     const uint32_t *next, *end;
 };
 
-/* The grid covers `bounds`, and has about `density` cells for each entry. */
+/* Builds a grid that covers `bounds`, with about `density` cells for each entry. */
 struct bins bins_make(struct pool *pool, bin_numbers *numbers, struct rectangle bounds,
                       const struct bin_entry *entries, size_t count, int64_t density);
 
-/* A place outside the grid counts as in the nearest cell. */
+/* Returns a column or row. A position outside the grid gets the nearest one. */
 static inline int32_t bins_cell(int32_t offset_mm, uint8_t shift, int32_t count) {
     return offset_mm < 0 ? 0 : (int32_t)fixed_min(offset_mm >> shift, count - 1);
 }
 
-/* The columns and rows that a rectangle touches. */
+/* Returns the columns and rows that a rectangle touches. */
 static inline struct rectangle bins_cells(const struct bins *bins, struct rectangle box) {
     return (struct rectangle){
         {bins_cell(box.x.least - bins->origin.x, bins->shift, bins->columns),

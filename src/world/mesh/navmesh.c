@@ -1,4 +1,4 @@
-/* Laying out a level's navigation mesh, and reading heights from it. */
+/* Builds a level's navigation mesh tile by tile, and reads floor heights from it. */
 #include "world/mesh/navmesh.h"
 
 #include "world/mesh/ledges.h"
@@ -6,7 +6,7 @@
 enum {
     ROUNDING_MM = 2,
     WIDEST_GAP_MM = 300,
-    /* Triangles, each counted once for every tile that it is in. */
+    /* The most triangles, counting each once for every tile that it is in. */
     TILE_TRIANGLE_LIMIT = 1 << 24,
 };
 
@@ -56,7 +56,7 @@ struct layout {
     int64_t visits;
 };
 
-/* Marks the tiles that a floor is in, or that a step from its edge can be in. */
+/* Marks the tiles that contain a floor triangle, or that a step from its edge can reach. */
 static void mark_tiles(struct layout *layout, const struct facet *facet) {
     const struct navmesh *navmesh = layout->navmesh;
     struct polygon polygon;
@@ -120,7 +120,7 @@ void navmesh_build(struct pool *pool, const struct mesh *mesh, const struct face
     navmesh_judge_islands(navmesh);
 }
 
-/* About how far outside a surface a point is. */
+/* Returns roughly how far a point is outside a surface. */
 static int64_t distance_outside_mm(const struct surface *surface, struct point2 at) {
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < 3; i++) {
@@ -130,7 +130,7 @@ static int64_t distance_outside_mm(const struct surface *surface, struct point2 
     return least;
 }
 
-/* For a point over a crack, or over a triangle that is too small to be on any row. */
+/* The fallback for a point over a crack, or over a triangle too small to be on any row. */
 static const struct surface *nearest_surface(const struct navtile *tile, const struct bins *bins,
                                              struct bin_list list, struct point2 at) {
     if (list.next == list.end)
@@ -148,8 +148,8 @@ static const struct surface *nearest_surface(const struct navtile *tile, const s
     return nearest;
 }
 
-/* The highest of a polygon's surfaces is its floor. A surface that is floor in one part of a convex
- * polygon cannot be overhead in another, since it would be in the way between the two. */
+/* The highest surface at the point is the floor. A surface that is floor in one part of a convex
+ * polygon cannot be overhead in another part, because it would block the line between them. */
 const struct surface *navpoly_surface(const struct navtile *tile, const struct navpoly *polygon,
                                       struct point2 at) {
     struct bin_list list = bins_at(&polygon->surfaces, tile->bin_numbers, at);

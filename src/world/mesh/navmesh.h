@@ -1,18 +1,19 @@
-/* The navigation mesh: where the centre of a walker can be on a mesh level, as convex polygons.
+/* The navigation mesh of a mesh level: convex polygons that cover where a walker's centre can be.
+ * nav/mesh/ plans paths on it.
  *
- * Seen from above, a polygon's edges are a walker's radius from every wall and drop, so any
- * straight line in a polygon can be walked. A polygon need not be flat: it lies on slopes and
- * stairs, and takes its heights from the level's own triangles. A portal is an edge along which two
- * polygons meet. An island is all the polygons that portals join.
+ * In the ground plane, a polygon's edges keep a walker's radius from every wall and drop, so any
+ * straight line inside a polygon can be walked. A polygon need not be flat: it lies on slopes and
+ * stairs, and takes its heights from the level's own triangles ("surfaces"). A portal is an edge
+ * shared by two polygons. An island is a set of polygons connected by portals.
  *
  * The ground is divided into square tiles. A tile depends only on the triangles, locked doors and
- * demolitions near it. So a world makes afresh just the tiles that its changes touch, and shares
- * the rest with its level. Nothing that asks a question writes to a navigation mesh. */
+ * demolitions near it. So a world rebuilds only the tiles that its changes touch, and shares the
+ * others with its level. Queries never write to a navigation mesh. */
 #ifndef TROUPE_WORLD_MESH_NAVMESH_H
 #define TROUPE_WORLD_MESH_NAVMESH_H
 
 #include "world/mesh/bins.h"
-#include "world/mesh/rays_tree.h"
+#include "world/mesh/bvh.h"
 #include "world/mesh/surface.h"
 #include "world/overlay.h"
 
@@ -21,26 +22,28 @@ enum {
     NAVMESH_ROW_MM = 16,
     NAVMESH_TILE_ROWS = 1600,
     NAVMESH_TILE_MM = NAVMESH_TILE_ROWS * NAVMESH_ROW_MM,
-    /* Kept from walls besides the radius. Straightening a rounded corner uses up most of it. Two
-     * margins, two rows and rounding must fit in the 10 cm by which an opening is wider than a
-     * walker. */
+    /* The distance kept from walls in addition to the radius. Straightening a rounded corner uses
+     * most of it. An opening 10 cm wider than a walker must be passable, so two margins, two rows
+     * and rounding must fit in 10 cm. */
     NAVMESH_MARGIN_MM = 28,
     NAVMESH_FEATURE_LIMIT = 8,
     NAVMESH_PORTAL_LIMIT = (1 << 24) - 1,
 };
 
 struct navpoly {
-    uint32_t first_corner; /* in its tile; the inside is to the left of each edge */
+    uint32_t first_corner; /* index in the tile's `corners`; the inside is left of each edge */
     uint16_t corner_count;
     bool is_flat;
-    bool looks_solid; /* the space above it seems to be the inside of something */
+    bool looks_solid; /* the space above it seems to be inside a solid */
     bool faces_up;
-    uint32_t way_out; /* in a dead end of its tile, the next polygon outwards plus 1; or 0 */
+    /* in a dead end of the tile: the index + 1 of the next polygon outwards; else 0 */
+    uint32_t way_out;
     struct point centre;
     uint32_t area_mm2;
-    struct bins surfaces; /* of its tile, unless it is flat */
-    /* If most of it is close to the plane of one surface, that plus 1, and the tile's features that
-     * hold the rest. A path needs to look at the surfaces only there. */
+    struct bins surfaces; /* indexes the tile's surfaces under it; unused if it is flat */
+    /* If most of the polygon is near the plane of one surface, `plain` is that surface's index + 1,
+     * and the "features" are rectangles that cover the rest. A path needs to look at individual
+     * surfaces only inside those. */
     uint32_t plain, first_feature, feature_count;
 };
 
@@ -48,12 +51,13 @@ struct navpoly_id {
     uint32_t tile, index;
 };
 
-/* Left and right are those of a walker who leaves by it. */
+/* Left and right are as seen by a walker who leaves through the portal. */
 struct portal {
     struct point2 left, right;
     struct navpoly_id to;
-    bool to_dead_end; /* within the tile */
-    /* If it stays in the tile, and only one portal leads on but to dead ends: that, plus 1. */
+    bool to_dead_end; /* it leads into a dead end of the same tile */
+    /* If `to` is in the same tile and has only one portal onward, not counting dead ends: that
+     * portal's index + 1. Otherwise 0. */
     uint32_t onward;
 };
 
@@ -62,18 +66,19 @@ struct navtile {
     uint32_t polygon_count;
     struct navpoly *polygons;
     const struct point2 *corners;
-    const uint32_t *beyond; /* each corner's edge: the tile's polygon there plus 1, or 0 */
+    /* for the edge from each corner: the neighbouring polygon's index + 1, or 0 */
+    const uint32_t *beyond;
     const struct surface *surfaces;
     const struct rectangle *features;
     const uint32_t *bin_numbers;
-    struct bins bins; /* of its polygons */
-    /* These depend on the tiles beside it too: */
+    struct bins bins; /* indexes the polygons */
+    /* These also depend on the neighbouring tiles: */
     const struct portal *portals;
-    const uint32_t *portals_before;       /* each polygon, and then in all */
-    uint32_t first_polygon, first_portal; /* in the numbering of all */
+    const uint32_t *portals_before; /* index of each polygon's first portal, and then the total */
+    uint32_t first_polygon, first_portal; /* offsets in the whole mesh's numbering */
 };
 
-/* A polygon, and the area that its island has in the polygons up to and including it. */
+/* A polygon of an island, and the island's cumulative area up to and including it. */
 struct island_share {
     struct navpoly_id polygon;
     uint64_t area_so_far_mm2;
@@ -82,71 +87,74 @@ struct island_share {
 struct island {
     uint32_t first_share, share_count;
     uint64_t area_mm2;
-    uint64_t lowest_area_mm2; /* with no floor beneath it; only in the level's own */
-    bool is_solid;            /* it is inside something, so nobody can stand on it */
+    uint64_t lowest_area_mm2; /* the part with no floor beneath; set only in the level's own mesh */
+    bool is_solid;            /* it is inside a solid, so nobody can stand on it */
 };
 
-/* A stretch of a floor's edge beyond which no floor goes on. The floor is on its left. */
+/* A part of a floor's edge where the floor ends. The floor is on its left. */
 struct ledge {
     struct point ends[2];
-    int32_t gap_mm; /* to a floor that can be stepped across to; 0 at a drop */
+    int32_t gap_mm; /* distance to a floor that can be stepped across to; 0 at a drop */
 };
 
 struct navmesh {
     const struct mesh *mesh;
     const struct facet_tree *tree;
     struct walker_size walker;
-    int32_t climb_mm; /* a step, and an allowance for rounding */
-    int32_t join_mm;  /* floors that touch and differ by no more are joined */
-    int32_t knee_mm;  /* what is lower may be a stair or a slope that rises within the radius */
+    int32_t climb_mm; /* the step height, plus an allowance for rounding */
+    int32_t join_mm;  /* touching floors are joined if their heights differ by no more */
+    int32_t knee_mm;  /* anything lower may be a stair or a slope that rises within the radius */
     int32_t gap_mm;   /* the widest gap that is stepped across */
-    int32_t reach_mm; /* how far the floor's very edge can be from a polygon */
+    int32_t reach_mm; /* the furthest that a floor's edge can be from a polygon */
     const struct ledge *ledges;
-    const uint32_t *ledges_before; /* each facet of the tree, and then in all */
+    const uint32_t *ledges_before; /* index of each facet's first ledge, and then the total */
     struct point2 origin;
     int32_t columns, rows;
-    const uint32_t *tile_numbers; /* in rows along x; 0, an empty tile, where there is no floor */
+    const uint32_t *tile_numbers; /* in rows along x; 0 (an empty tile) where there is no floor */
     uint32_t tile_count;
-    uint32_t main_island; /* of the level's own; `island_count` if all are solid */
-    /* What a world changes: */
-    const struct navmesh *level; /* the level's own; NULL in that */
+    uint32_t main_island; /* in the level's own mesh; `island_count` if all are solid */
+    /* A world's copy changes these: */
+    const struct navmesh *level; /* the level's own mesh; NULL in that mesh itself */
     struct demolitions demolitions;
-    const bool *is_locked; /* by door, from 1; NULL if none is */
+    const bool *is_locked; /* by door number; NULL if no door is locked */
     VEC(struct doorway) locked;
     struct navtile *tiles;
     uint32_t polygon_count, portal_count, island_count;
     uint32_t *island_numbers; /* by polygon number */
     struct island *islands;
-    struct island_share *shares; /* island by island */
+    struct island_share *shares; /* grouped by island */
 };
 
-/* NULL for any other kind of level. */
+/* Returns the level's navigation mesh, or NULL if it is not a mesh level. */
 const struct navmesh *level_navmesh(const struct level *level);
-/* As it is now. NULL on any other kind of level, and for ever once memory has run out. */
+/* Returns the navigation mesh with the world's locked doors and demolitions applied. Returns NULL
+ * if it is not a mesh level, and from the first time that memory runs out. */
 const struct navmesh *world_navmesh(const struct world *world);
 
-/* For walkers of one size. Those of other sizes can have their own, over the same tree. */
+/* Builds the mesh for one size of walker. Meshes for other sizes can share the same tree. */
 void navmesh_build(struct pool *pool, const struct mesh *mesh, const struct facet_tree *tree,
                    struct walker_size walker, struct navmesh *navmesh);
 
-/* The steps of that, which a world repeats. None frees what it replaces. */
+/* The steps of navmesh_build, which a world repeats for changed tiles. None frees what it
+ * replaces. */
 struct tile_builder *tile_builder_create(struct pool *pool);
 void tile_builder_destroy(struct tile_builder *builder);
 void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *navmesh,
                            struct navtile *tile);
 void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t tile);
 void navmesh_find_islands(struct pool *pool, struct navmesh *navmesh);
-/* For a level alone: settles for good what is solid, and finds the main island. */
+/* Decides permanently which islands are solid, and picks the main island. For a level's mesh
+ * only. */
 void navmesh_judge_islands(struct navmesh *navmesh);
 _Noreturn void navmesh_fail_as_too_large(struct pool *pool);
 
-/* The columns and rows of the tiles within a distance of a point along both axes. */
+/* Returns the columns and rows of the tiles within `distance_mm` of a point along both axes. */
 struct rectangle navmesh_tiles_near(const struct navmesh *navmesh, struct point at,
                                     int64_t distance_mm);
 
-/* The height of a polygon's floor at a point in it. */
+/* Returns the height of the floor at a point of a polygon. */
 int32_t navpoly_height(const struct navmesh *navmesh, struct navpoly_id id, struct point2 at);
-/* The middle and the area of the triangle between a polygon's centre and one of its edges. */
+/* The centroid and area of the triangle between a polygon's centre and one of its edges. */
 struct navpoly_sample {
     struct point at;
     uint32_t area_mm2;
@@ -154,7 +162,7 @@ struct navpoly_sample {
 
 struct navpoly_sample navpoly_sample(const struct navmesh *navmesh, struct navpoly_id id,
                                      size_t edge);
-/* The surface that is the floor at a point, for a polygon that is not flat. */
+/* Returns the surface that is the floor at a point. The polygon must not be flat. */
 const struct surface *navpoly_surface(const struct navtile *tile, const struct navpoly *polygon,
                                       struct point2 at);
 
@@ -195,7 +203,7 @@ static inline bool navpoly_is_solid(const struct navmesh *navmesh, struct navpol
     return navmesh->islands[navpoly_island(navmesh, id)].is_solid;
 }
 
-/* Seen from above, edges included. */
+/* Returns whether the polygon contains the point in the ground plane, edges included. */
 static inline bool navpoly_holds(const struct navmesh *navmesh, struct navpoly_id id,
                                  struct point2 at) {
     const struct point2 *corners = navpoly_corners(navmesh, id);
@@ -206,7 +214,7 @@ static inline bool navpoly_holds(const struct navmesh *navmesh, struct navpoly_i
     return true;
 }
 
-/* The first portal of a polygon, or of the one after it. */
+/* Returns a polygon's first portal, or with `after` = 1, the end of its portals. */
 static inline const struct portal *navpoly_portals(const struct navmesh *navmesh,
                                                    struct navpoly_id id, uint32_t after) {
     const struct navtile *tile = &navmesh->tiles[id.tile];

@@ -1,5 +1,5 @@
-/* The islands of a navigation mesh: which are inside solids, and which is the main floor. */
-#include "world/mesh/stride.h"
+/* Finds a navigation mesh's islands, decides which are inside solids, and picks the main one. */
+#include "world/mesh/navmesh_query.h"
 
 #include <string.h>
 
@@ -17,8 +17,8 @@ static void number_all(struct pool *pool, struct navmesh *navmesh) {
     }
 }
 
-/* Lists an island breadth first. All of it is in one body of air or in one solid, so it goes by
- * the majority: a hut with no inner faces is air, like the ground that its door opens on. */
+/* Lists an island breadth first. An island is wholly in air or wholly in a solid, so the majority
+ * of its area decides. Thus a hut with no inner faces is air, like the ground outside its door. */
 static struct island flood(struct navmesh *navmesh, struct navpoly_id first, uint32_t first_share) {
     struct island island = {.first_share = first_share};
     struct island_share *shares = navmesh->shares + first_share;
@@ -61,8 +61,8 @@ void navmesh_find_islands(struct pool *pool, struct navmesh *navmesh) {
     navmesh->islands = islands.items;
 }
 
-/* Whether a point of a tile is over a lower polygon or its fringe: any, or one that is not solid.
- */
+/* Returns whether a point is above a lower polygon of its tile, or above that polygon's fringe.
+ * Solid polygons count only if `or_solid`. */
 static bool is_over_floor(const struct navmesh *navmesh, uint32_t number, struct point at,
                           bool or_solid) {
     const struct navtile *tile = &navmesh->tiles[number];
@@ -78,7 +78,7 @@ static bool is_over_floor(const struct navmesh *navmesh, uint32_t number, struct
             if ((polygon->is_flat && polygon->centre.y > below) ||
                 (!or_solid && navpoly_is_solid(navmesh, other)))
                 continue;
-            struct point near = stance_nearest(navmesh, other, at).at;
+            struct point near = navpoint_nearest(navmesh, other, at).at;
             if (near.y <= below && point_ground_distance(near, at) <= navmesh->reach_mm)
                 return true;
         }
@@ -101,9 +101,9 @@ static uint64_t lowest_area_mm2(const struct navmesh *navmesh, const struct isla
     return area_mm2;
 }
 
-/* A sealed room whose walls and ceiling face outwards looks like a box with no bottom. It is taken
- * for a room if there is next to no ground outside it. */
-static void rescue_lone_room(struct navmesh *navmesh) {
+/* A sealed room whose walls and ceiling face outwards looks like a solid box with no bottom. Treats
+ * it as a room if there is almost no ground outside it. */
+static void detect_sealed_room(struct navmesh *navmesh) {
     enum { OUTSIDE_PARTS = 20 };
     struct island *largest = NULL;
     uint64_t inside_mm2 = 0;
@@ -126,7 +126,7 @@ static void rescue_lone_room(struct navmesh *navmesh) {
 }
 
 void navmesh_judge_islands(struct navmesh *navmesh) {
-    rescue_lone_room(navmesh);
+    detect_sealed_room(navmesh);
     for (uint32_t i = 0; i < navmesh->polygon_count; i++) {
         struct navpoly_id id = navmesh->shares[i].polygon;
         navmesh->tiles[id.tile].polygons[id.index].looks_solid = navpoly_is_solid(navmesh, id);

@@ -1,15 +1,15 @@
-/* Joining a navigation mesh's polygons: portals within a tile, and to the tiles beside it. */
+/* Finds a tile's portals: between its own polygons, and to those of the neighbouring tiles. */
 #include "world/mesh/navmesh.h"
 
 enum { LEAST_PORTAL_MM = 10 };
 
-/* An edge of a polygon in the next tile, on the border with this one. */
+/* A polygon edge of a neighbouring tile that lies on the shared border. */
 struct border_edge {
     struct point2 start, end;
     struct navpoly_id polygon;
 };
 
-struct linking {
+struct tile_linker {
     struct pool *pool;
     const struct navmesh *navmesh;
     struct rectangle bounds;
@@ -17,8 +17,8 @@ struct linking {
     VEC(struct portal) portals;
 };
 
-static void find_border_edges(struct linking *linking, const struct navtile *own, int side) {
-    const struct navmesh *navmesh = linking->navmesh;
+static void find_border_edges(struct tile_linker *linker, const struct navtile *own, int side) {
+    const struct navmesh *navmesh = linker->navmesh;
     int32_t column = own->column + (side < 2 ? 2 * side - 1 : 0);
     int32_t row = own->row + (side < 2 ? 0 : 2 * side - 5);
     if (column < 0 || column >= navmesh->columns || row < 0 || row >= navmesh->rows)
@@ -28,19 +28,20 @@ static void find_border_edges(struct linking *linking, const struct navtile *own
         const struct point2 *corners = navpoly_corners(navmesh, id);
         size_t count = navpoly_of(navmesh, id)->corner_count;
         for (size_t i = 0, before = count - 1; i < count; before = i++)
-            if (rectangle_side(linking->bounds, corners[before], corners[i]) == side)
-                VEC_PUSH(linking->pool, &linking->borders[side],
+            if (rectangle_side(linker->bounds, corners[before], corners[i]) == side)
+                VEC_PUSH(linker->pool, &linker->borders[side],
                          (struct border_edge){corners[before], corners[i], id});
     }
 }
 
-/* An edge from `right` to `left` has a portal to each polygon that it touches at its own height. */
-static void link_border(struct linking *linking, struct navpoly_id id, struct point2 right,
+/* Adds a portal from a border edge to each neighbouring polygon that touches it at the same
+ * height. */
+static void link_border(struct tile_linker *linker, struct navpoly_id id, struct point2 right,
                         struct point2 left) {
-    const struct navmesh *navmesh = linking->navmesh;
-    int side = rectangle_side(linking->bounds, right, left);
-    for (size_t i = 0; side < RECTANGLE_SIDES && i < linking->borders[side].count; i++) {
-        struct border_edge other = linking->borders[side].items[i];
+    const struct navmesh *navmesh = linker->navmesh;
+    int side = rectangle_side(linker->bounds, right, left);
+    for (size_t i = 0; side < RECTANGLE_SIDES && i < linker->borders[side].count; i++) {
+        struct border_edge other = linker->borders[side].items[i];
         struct portal portal = {point2_dot(left, right, other.start) > 0 ? other.start : left,
                                 point2_dot(right, left, other.end) > 0 ? other.end : right,
                                 other.polygon, false, 0};
@@ -51,17 +52,17 @@ static void link_border(struct linking *linking, struct navpoly_id id, struct po
         struct point2 middle = {extent_middle(span.x), extent_middle(span.z)};
         if (fixed_abs(navpoly_height(navmesh, id, middle) -
                       navpoly_height(navmesh, portal.to, middle)) <= navmesh->join_mm)
-            VEC_PUSH(linking->pool, &linking->portals, portal);
+            VEC_PUSH(linker->pool, &linker->portals, portal);
     }
 }
 
-static uint32_t find_onward(const struct linking *linking, const uint32_t *before,
+static uint32_t find_onward(const struct tile_linker *linker, const uint32_t *before,
                             struct navpoly_id from, struct navpoly_id to) {
     uint32_t onward = 0;
-    if (to.tile != from.tile || navpoly_of(linking->navmesh, to)->way_out)
+    if (to.tile != from.tile || navpoly_of(linker->navmesh, to)->way_out)
         return 0;
     for (uint32_t i = before[to.index]; i < before[to.index + 1]; i++) {
-        const struct portal *portal = &linking->portals.items[i];
+        const struct portal *portal = &linker->portals.items[i];
         if (portal->to_dead_end || navpoly_same(portal->to, from))
             continue;
         if (onward)
@@ -77,9 +78,9 @@ void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t t
     own->portals_before = NULL;
     if (!own->polygon_count)
         return;
-    struct linking linking = {.pool = pool, .navmesh = navmesh, navtile_bounds(navmesh, own)};
+    struct tile_linker linker = {.pool = pool, .navmesh = navmesh, navtile_bounds(navmesh, own)};
     for (int side = 0; side < RECTANGLE_SIDES; side++)
-        find_border_edges(&linking, own, side);
+        find_border_edges(&linker, own, side);
     uint32_t *before = pool_alloc(pool, (size_t)own->polygon_count + 1, sizeof *before);
     for (struct navpoly_id id = {tile, 0}; id.index < own->polygon_count; id.index++) {
         const struct navpoly *polygon = &own->polygons[id.index];
@@ -88,25 +89,25 @@ void navtile_find_portals(struct pool *pool, struct navmesh *navmesh, uint32_t t
             struct point2 left = corners[(i + 1) % polygon->corner_count];
             uint32_t beyond = own->beyond[polygon->first_corner + i];
             if (beyond)
-                VEC_PUSH(pool, &linking.portals,
+                VEC_PUSH(pool, &linker.portals,
                          (struct portal){left,
                                          corners[i],
                                          {tile, beyond - 1},
                                          own->polygons[beyond - 1].way_out == id.index + 1,
                                          0});
             else
-                link_border(&linking, id, corners[i], left);
+                link_border(&linker, id, corners[i], left);
         }
-        before[id.index + 1] = (uint32_t)linking.portals.count;
+        before[id.index + 1] = (uint32_t)linker.portals.count;
     }
     for (struct navpoly_id id = {tile, 0}; id.index < own->polygon_count; id.index++)
         for (uint32_t i = before[id.index]; i < before[id.index + 1]; i++)
-            linking.portals.items[i].onward =
-                find_onward(&linking, before, id, linking.portals.items[i].to);
+            linker.portals.items[i].onward =
+                find_onward(&linker, before, id, linker.portals.items[i].to);
     own->portals =
-        pool_copy(pool, linking.portals.items, linking.portals.count * sizeof(struct portal));
+        pool_copy(pool, linker.portals.items, linker.portals.count * sizeof(struct portal));
     own->portals_before = before;
-    pool_free(pool, linking.portals.items);
+    pool_free(pool, linker.portals.items);
     for (int side = 0; side < RECTANGLE_SIDES; side++)
-        pool_free(pool, linking.borders[side].items);
+        pool_free(pool, linker.borders[side].items);
 }

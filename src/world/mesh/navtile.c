@@ -1,17 +1,17 @@
-/* Making a tile's polygons, a layer at a time, and storing each with the surfaces under it. */
+/* Builds a tile's polygons one layer at a time, and stores each with the surfaces under it. */
 #include "world/mesh/navtile_builder.h"
 
 #include "base/map.h"
-#include "world/mesh/rays_scenery.h"
+#include "world/mesh/collider.h"
 
 enum {
-    /* Of the margin, the rest is for rounding and for what the outline does between rows. */
+    /* The rest of the margin is for rounding, and for the outline's error between rows. */
     OUTWARDS_MM = NAVMESH_MARGIN_MM - 6,
     INWARDS_MM = 40,
-    POLYGON_CELLS = 4, /* of the tile's grid, for each polygon */
+    POLYGON_CELLS = 4, /* cells of the tile's bins for each polygon */
     SURFACE_CELLS = 2,
     WASTE_MM2 = 250000,
-    PLAIN_MM = 12, /* a surface that is nearer to a plane is part of it, for a path */
+    PLAIN_MM = 12, /* for paths, a surface this near to a plane counts as part of it */
 };
 
 struct tile_builder *tile_builder_create(struct pool *pool) {
@@ -52,7 +52,7 @@ void tile_builder_destroy(struct tile_builder *builder) {
         pool_free(pool, arrays[i]);
 }
 
-static void note_under(struct tile_builder *builder, uint32_t number, struct rectangle clear) {
+static void add_floor_under(struct tile_builder *builder, uint32_t number, struct rectangle clear) {
     struct tile_floor *floor = &builder->floors.items[number];
     if (floor->visit != builder->visit) {
         floor->visit = builder->visit;
@@ -71,8 +71,8 @@ static void visit_run(struct tile_builder *builder, uint32_t run) {
     VEC_PUSH(builder->pool, &builder->pending, run);
 }
 
-/* Floods from the runs in `pending` through those that the polygon covers, and notes their floors.
- * Following links keeps it on the polygon's own storey. */
+/* Flood-fills from the runs in `pending` through those that the polygon covers, and adds their
+ * floors to `under`. Following links keeps the fill on the polygon's own storey. */
 static void find_floors_under(struct tile_builder *builder, const struct point2 *corners,
                               size_t count) {
     struct extent rows = tile_slice(builder, corners, count, 0);
@@ -84,7 +84,7 @@ static void find_floors_under(struct tile_builder *builder, const struct point2 
         struct extent band = extent_grown((struct extent){z, z}, NAVMESH_ROW_MM / 2);
         for (uint32_t span = run->first_span; span; span = builder->spans.items[span].next)
             if (extent_meets(builder->spans.items[span].x, slice))
-                note_under(
+                add_floor_under(
                     builder, builder->spans.items[span].floor,
                     (struct rectangle){extent_common(builder->spans.items[span].x, slice), band});
         for (size_t way = 0; way < 2; way++) {
@@ -130,8 +130,8 @@ static bool is_in_plane(const struct tile_builder *builder, const struct tile_fl
     return true;
 }
 
-/* Adds a rectangle to the features from `first` on. It joins the one that it makes the least
- * larger, if that wastes little or there are too many. */
+/* Adds a rectangle to the features from `first` on. Merges it with the feature that would grow
+ * least, if that wastes little area or the limit is reached. */
 static void add_feature(struct tile_builder *builder, size_t first, struct rectangle added) {
     struct rectangle *best = NULL;
     int64_t least_mm2 =
@@ -151,8 +151,8 @@ static void add_feature(struct tile_builder *builder, size_t first, struct recta
         VEC_PUSH(builder->pool, &builder->features, added);
 }
 
-/* Notes where the floor is off the plane of its largest surface, unless that is nearly everywhere.
- */
+/* Records where the floor leaves the plane of its largest surface, unless that is nearly
+ * everywhere. */
 static void store_features(struct tile_builder *builder, struct navpoly *polygon) {
     const struct tile_floor *floors = builder->floors.items;
     const struct tile_floor *largest = &floors[builder->under.items[0]];
@@ -212,8 +212,8 @@ static void add_polygon(struct tile_builder *builder, size_t first) {
     const struct navmesh *navmesh = builder->navmesh;
     struct point chest = polygon.centre;
     chest.y += (navmesh->knee_mm + navmesh->walker.height_mm) / 2;
-    polygon.looks_solid = scenery_is_solid(
-        &(struct scenery){navmesh->tree, navmesh->demolitions, navmesh->level}, chest);
+    polygon.looks_solid = collider_is_solid(
+        &(struct collider){navmesh->tree, navmesh->demolitions, navmesh->level}, chest);
     VEC_PUSH(builder->pool, &builder->polygons, polygon);
 }
 
@@ -222,7 +222,7 @@ static void add_corner(struct tile_builder *builder, struct point2 at, uint32_t 
     VEC_PUSH(builder->pool, &builder->beyond, beyond);
 }
 
-/* On a flat layer any of its floors will do for every polygon. */
+/* Adds a polygon for each face of the triangulation. On a flat layer, any floor serves for all. */
 static void add_faces(struct tile_builder *builder, bool is_flat) {
     const struct triangulation *triangulation = &builder->triangulation;
     const struct half_edge *edges = triangulation->edges.items;
@@ -245,7 +245,7 @@ static void add_faces(struct tile_builder *builder, bool is_flat) {
             find_floors_under(builder, builder->corners.items + first,
                               builder->corners.count - first);
         if (!builder->under.count)
-            note_under(builder, builder->spans.items[run->first_span].floor, builder->bounds);
+            add_floor_under(builder, builder->spans.items[run->first_span].floor, builder->bounds);
         add_polygon(builder, first);
     }
 }
@@ -261,11 +261,12 @@ static void add_whole_tile(struct tile_builder *builder, size_t first, size_t en
     builder->visit++;
     builder->under.count = 0;
     for (size_t i = first; i < end; i++)
-        note_under(builder, (uint32_t)i, builder->floors.items[i].bounds);
+        add_floor_under(builder, (uint32_t)i, builder->floors.items[i].bounds);
     add_polygon(builder, first_corner);
 }
 
-/* Returns where the layer ends. Open ground needs no rows, so a terrain costs by its triangles. */
+/* Builds one layer, and returns the index of the next layer's first floor. A tile with no obstacles
+ * skips the rows, so terrain costs only as much as its triangles. */
 static size_t add_layer(struct tile_builder *builder, size_t first) {
     const struct tile_floor *floors = builder->floors.items;
     struct extent heights = floors[first].heights;
@@ -317,8 +318,8 @@ static void link_surfaces(struct tile_builder *builder) {
     map_release(builder->pool, &edges);
 }
 
-/* Returns the one polygon by which this can be left, plus 1, not counting those in dead ends; or 0.
- */
+/* If the polygon has exactly one neighbour that is not in a dead end, and no edge on the tile's
+ * border, returns that neighbour's index + 1. Otherwise returns 0. */
 static uint32_t only_way_out(const struct tile_builder *builder, const struct navpoly *polygon) {
     const struct point2 *corners = builder->corners.items + polygon->first_corner;
     uint32_t only = 0;
@@ -335,8 +336,8 @@ static uint32_t only_way_out(const struct tile_builder *builder, const struct na
     return only;
 }
 
-/* Prunes the tile's polygons from the leaves inwards. A search enters those only for a goal there.
- */
+/* Marks dead ends by pruning polygons from the leaves inwards. A search enters a dead end only if
+ * its goal is there. */
 static void find_dead_ends(struct tile_builder *builder) {
     struct navpoly *polygons = builder->polygons.items;
     for (uint32_t i = 1; i <= builder->polygons.count; i++)

@@ -1,11 +1,11 @@
-/* Gathering a tile's floors, with bridges across their gaps, and what is in the way but is no
- * facet: drops, and the rubble of demolished walls. */
+/* Gathers a tile's floors, adds bridges across their gaps, and lists the obstacles that are not
+ * facets: drops, and what is left of demolished walls. */
 #include "world/mesh/navtile_builder.h"
 
 #include "base/sort.h"
 
-struct outline tile_keep_outline(struct tile_builder *builder, const struct polygon *polygon) {
-    struct outline outline = {(uint32_t)builder->outlines.count, 0};
+struct tile_outline tile_keep_outline(struct tile_builder *builder, const struct polygon *polygon) {
+    struct tile_outline outline = {(uint32_t)builder->outlines.count, 0};
     for (size_t i = 0; i < polygon->count; i++) {
         struct point2 at = point2_of(polygon->corners[i]);
         if (i && point2_equal(at, point2_of(polygon->corners[i - 1])))
@@ -38,8 +38,9 @@ static void add_extra(struct tile_builder *builder, const struct point *corners,
     VEC_PUSH(builder->pool, &builder->extras, extra);
 }
 
-/* Floor across a gap. It is longer than its ledge, to fill the place where gaps cross. None of it
- * is a radius from the ledge, so where that is really a drop, none of it can be stood on. */
+/* Adds floor across a gap. The bridge is longer than its ledge, to fill the place where two gaps
+ * cross. All of it is within a radius of the ledge, so if the ledge is really a drop, none of the
+ * bridge becomes walkable. */
 static void add_bridge(struct tile_builder *builder, const struct ledge *ledge) {
     struct point2 a = point2_of(ledge->ends[0]);
     struct point2 b = point2_of(ledge->ends[1]);
@@ -78,14 +79,14 @@ bool hole_meets_box(struct demolition hole, struct box box) {
 
 bool tile_has_hole_near(const struct tile_builder *builder, const struct point corners[3]) {
     for (size_t i = 0; i < builder->holes.count; i++)
-        if (hole_meets_box(builder->holes.items[i], box_round(corners, 3)))
+        if (hole_meets_box(builder->holes.items[i], box_around(corners, 3)))
             return true;
     return false;
 }
 
-/* Adds what the holes leave of a wall, by halving it until each piece is whole, gone or small. */
+/* Adds what the holes leave of a wall, by halving it until each piece is intact, gone or small. */
 static void add_rubble(struct tile_builder *builder, const struct point corners[3]) {
-    struct box box = box_round(corners, 3);
+    struct box box = box_around(corners, 3);
     struct box near = box_over(rectangle_grown(builder->bounds, builder->navmesh->reach_mm),
                                (struct extent){INT32_MIN, INT32_MAX});
     if (!box_meets(&box, &near))

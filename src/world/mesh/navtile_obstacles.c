@@ -1,32 +1,34 @@
-/* Finding the obstacles on each of a tile's floors.
+/* Finds the obstacles on each of a tile's floors.
  *
- * Heights here are measured from the floor in hand. Anything between the knee and the walker's
- * height is an obstacle. So is a drop, from a step below up to the knee. Between a step and the
- * knee, a wall is one unless there is floor to step to on both sides of it, as at the riser of a
- * stair. */
+ * Heights here are measured from the current floor. These are obstacles:
+ * - anything between the knee and the walker's height;
+ * - a drop, from a step below the floor up to the knee;
+ * - a wall between a step and the knee, unless there is floor to step to on both sides of it, as at
+ *   the riser of a stair. */
 #include "world/mesh/navtile_builder.h"
 
-#include "world/mesh/rays_scenery.h"
+#include "world/mesh/collider.h"
 
 enum {
     COPLANAR_MM = 10,    /* a floor that is less far above another does not hide it */
     NEARLY_FLAT_MM = 40, /* a floor that rises less is too small to say how the ground slopes */
-    ABOVE_CLIMB_MM = 10, /* so that probes from an obstacle do not find the floor in hand */
+    ABOVE_CLIMB_MM = 10, /* so that probes from an obstacle do not find the current floor */
     SMALL_WALL_MM = 120,
     RIM_SEGMENT_MM = 100, /* of the wall that a hole leaves inside a solid */
     MOST_RIM_SEGMENTS = 4096,
 };
 
-/* The floor in hand. */
-struct blocking {
+/* The search for one floor's obstacles. */
+struct obstacle_search {
     struct tile_builder *builder;
     struct tile_floor *floor;
-    struct surface datum;  /* from which the heights of obstacles are measured */
-    struct rectangle near; /* what is outside it is more than a radius away */
-    bool is_lost;          /* all of it is blocked, so that no more obstacles are looked for */
+    struct surface datum;  /* obstacle heights are measured from this plane */
+    struct rectangle near; /* anything outside this is more than a radius away */
+    bool is_all_blocked;   /* the whole floor is blocked, so the search can stop */
 };
 
-/* Whether all of one outline is well beyond some edge of another, on the side away from that. */
+/* A separating-axis test: returns whether some edge of the first outline separates it from the
+ * second by more than the margin. */
 static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
                            const struct point2 *others, size_t other_count, int64_t margin_mm) {
     for (size_t i = 0, before = edge_count - 1; i < edge_count; before = i++) {
@@ -46,14 +48,14 @@ static bool is_beyond_edge(const struct point2 *edges, size_t edge_count,
     return false;
 }
 
-/* One that is plainly out of reach is left out, so that open ground is known to be open. */
-static void add_obstacle(struct blocking *blocking, const struct polygon *polygon,
+/* Skips an obstacle that is clearly out of reach, so that add_layer can recognise open ground. */
+static void add_obstacle(struct obstacle_search *search, const struct polygon *polygon,
                          bool is_kept_off) {
-    struct tile_builder *builder = blocking->builder;
+    struct tile_builder *builder = search->builder;
     struct floor_obstacle obstacle = {tile_keep_outline(builder, polygon), is_kept_off};
     const struct point2 *own = builder->outlines.items + obstacle.outline.first;
-    const struct point2 *floor = builder->outlines.items + blocking->floor->outline.first;
-    size_t floor_count = blocking->floor->outline.count;
+    const struct point2 *floor = builder->outlines.items + search->floor->outline.first;
+    size_t floor_count = search->floor->outline.count;
     int64_t margin_mm = tile_clearance_mm(builder) + 2 * FLOOR_OVERLAP_MM;
     if (is_beyond_edge(floor, floor_count, own, obstacle.outline.count, margin_mm) ||
         is_beyond_edge(own, obstacle.outline.count, floor, floor_count, margin_mm)) {
@@ -61,32 +63,33 @@ static void add_obstacle(struct blocking *blocking, const struct polygon *polygo
         return;
     }
     VEC_PUSH(builder->pool, &builder->obstacles, obstacle);
-    blocking->floor->obstacle_count++;
+    search->floor->obstacle_count++;
     /* Without this, each of a statue's small triangles would collect thousands of the others. */
     int64_t reach_mm = builder->navmesh->walker.radius_mm;
     size_t near = 0;
     while (is_kept_off && near < floor_count &&
            point2_dot(own[0], floor[near], floor[near]) <= reach_mm * reach_mm)
         near++;
-    blocking->is_lost |= near == floor_count;
+    search->is_all_blocked |= near == floor_count;
 }
 
-/* Measures a polygon's heights from a surface, or with a `sign` of 1, from zero again. */
+/* With `sign` -1, makes a polygon's heights relative to a surface. With 1, makes them absolute
+ * again. */
 static void shift_heights(struct polygon *polygon, const struct surface *surface, int32_t sign) {
     for (size_t i = 0; i < polygon->count; i++)
         polygon->corners[i].y += sign * surface_height(surface, point2_of(polygon->corners[i]));
 }
 
-/* Adds the stretches of an edge that cannot be stepped over. Returns whether that is all of it. */
-static bool add_barrier(struct blocking *blocking, struct point a, struct point b) {
-    struct floor_probe *probe = &blocking->builder->probe;
+/* Adds the parts of an edge that cannot be stepped over. Returns whether that is the whole edge. */
+static bool add_barrier(struct obstacle_search *search, struct point a, struct point b) {
+    struct floor_probe *probe = &search->builder->probe;
     for (int side = -1; side <= 1; side += 2) {
         floor_probe_side(probe, a, b, side);
         for (size_t i = 0; i < probe->open.count; i++) {
             struct extent open = probe->open.items[i];
             struct polygon barrier = {.count = 2};
             floor_probe_stretch(probe, open, barrier.corners);
-            add_obstacle(blocking, &barrier, true);
+            add_obstacle(search, &barrier, true);
             if (open.greatest - open.least == probe->length_mm)
                 return true;
         }
@@ -94,9 +97,9 @@ static bool add_barrier(struct blocking *blocking, struct point a, struct point 
     return false;
 }
 
-/* The same for all the edges of something low. Seen from above, an upright or a small piece is
- * hardly more than its longest edge, so if that is in the way the others need no probes. */
-static void add_barriers(struct blocking *blocking, const struct polygon *low) {
+/* Calls add_barrier on each edge of a low polygon. In the ground plane, a vertical or small polygon
+ * is little more than its longest edge, so if that edge blocks, the others need no probes. */
+static void add_barriers(struct obstacle_search *search, const struct polygon *low) {
     const struct point *corners = low->corners;
     size_t longest = 0;
     int64_t most_mm = 0;
@@ -111,16 +114,16 @@ static void add_barriers(struct blocking *blocking, const struct polygon *low) {
     bool is_slight = across_mm <= most_mm + RUBBLE_MM && polygon_area(low) <= most_mm * RUBBLE_MM;
     for (size_t i = 0; i < low->count; i++) {
         size_t edge = (longest + i) % low->count;
-        if (add_barrier(blocking, corners[edge], corners[(edge + 1) % low->count]) && !i &&
+        if (add_barrier(search, corners[edge], corners[(edge + 1) % low->count]) && !i &&
             is_slight) {
-            add_obstacle(blocking, low, true);
+            add_obstacle(search, low, true);
             return;
         }
     }
 }
 
-/* Whether all of a small wall can be stepped over. It is judged
- * once, since the floors round it are likely to be as small, and so to be hundreds. */
+/* Returns whether all of a small wall can be stepped over. The answer is cached, because the floors
+ * around such a wall are likely to be as small, and to number hundreds. */
 static bool is_riser(struct tile_builder *builder, const struct facet *wall) {
     static const bool verdicts[] = {false, true};
     uint64_t key = (uint64_t)(wall - builder->navmesh->tree->facets);
@@ -137,44 +140,44 @@ static bool is_riser(struct tile_builder *builder, const struct facet *wall) {
     return passes;
 }
 
-/* What a triangle is between a step and the knee. */
+/* How a triangle blocks at heights between a step and the knee. */
 enum blocker {
-    BLOCKER_STEP,  /* not in the way, but for its drops */
-    BLOCKER_WALL,  /* in the way where it cannot be stepped over */
-    BLOCKER_WHOLE, /* in the way */
+    BLOCKER_STEP,  /* not at all, except by its drops */
+    BLOCKER_WALL,  /* where it cannot be stepped over */
+    BLOCKER_WHOLE, /* everywhere */
 };
 
-static void block_by_triangle(struct blocking *blocking, const struct point corners[3],
+static void block_by_triangle(struct obstacle_search *search, const struct point corners[3],
                               enum blocker blocker) {
-    const struct navmesh *navmesh = blocking->builder->navmesh;
+    const struct navmesh *navmesh = search->builder->navmesh;
     int32_t height_mm = navmesh->walker.height_mm - 1;
     struct extent body = {blocker == BLOCKER_STEP ? navmesh->knee_mm + 1
                                                   : navmesh->climb_mm + ABOVE_CLIMB_MM,
                           height_mm};
     struct polygon part;
     polygon_of_points(corners, 3, &part);
-    shift_heights(&part, &blocking->datum, -1);
+    shift_heights(&part, &search->datum, -1);
     if (!extent_meets(polygon_heights(&part), body))
         return;
     polygon_of_points(corners, 3, &part);
-    if (!polygon_clip(&part, blocking->near) ||
+    if (!polygon_clip(&part, search->near) ||
         !polygon_clip_heights(
-            &part, (struct extent){-POINT_LIMIT_MM, blocking->floor->heights.greatest + height_mm}))
+            &part, (struct extent){-POINT_LIMIT_MM, search->floor->heights.greatest + height_mm}))
         return;
-    shift_heights(&part, &blocking->datum, -1);
+    shift_heights(&part, &search->datum, -1);
     if (!polygon_clip_heights(&part, body))
         return;
     struct polygon low = part;
     if (blocker == BLOCKER_WALL &&
         polygon_clip_heights(&low, (struct extent){0, navmesh->knee_mm})) {
-        shift_heights(&low, &blocking->datum, 1);
+        shift_heights(&low, &search->datum, 1);
         if (floor_is_near(navmesh, &low)) {
-            add_barriers(blocking, &low);
+            add_barriers(search, &low);
             if (!polygon_clip_heights(&part, (struct extent){navmesh->knee_mm + 1, height_mm}))
                 return;
         }
     }
-    add_obstacle(blocking, &part, true);
+    add_obstacle(search, &part, true);
 }
 
 static enum blocker blocker_of(struct tile_builder *builder, const struct facet *facet) {
@@ -182,7 +185,7 @@ static enum blocker blocker_of(struct tile_builder *builder, const struct facet 
         return BLOCKER_WHOLE;
     if (facet_is_floor(facet))
         return BLOCKER_STEP;
-    struct box box = box_round(facet->corners, 3);
+    struct box box = box_around(facet->corners, 3);
     for (int axis = 0; axis < 3; axis++)
         if (box.high[axis] - box.low[axis] > SMALL_WALL_MM)
             return BLOCKER_WALL;
@@ -190,16 +193,16 @@ static enum blocker blocker_of(struct tile_builder *builder, const struct facet 
 }
 
 static bool block_by_facet(void *context, const struct facet *facet) {
-    struct blocking *blocking = context;
-    struct tile_builder *builder = blocking->builder;
+    struct obstacle_search *search = context;
+    struct tile_builder *builder = search->builder;
     const bool *is_locked = builder->navmesh->is_locked;
     if (facet->door ? is_locked && is_locked[facet->door]
                     : !facet->is_wall || !tile_has_hole_near(builder, facet->corners))
-        block_by_triangle(blocking, facet->corners, blocker_of(builder, facet));
-    return blocking->is_lost;
+        block_by_triangle(search, facet->corners, blocker_of(builder, facet));
+    return search->is_all_blocked;
 }
 
-/* Whether one of the first triangle's edges has all of the second outside it. */
+/* Returns whether the second triangle is wholly outside one edge of the first. */
 static bool keeps_out(const struct point2 first[3], const struct point2 second[3]) {
     for (size_t i = 0; i < 3; i++) {
         struct point2 a = first[i];
@@ -212,8 +215,8 @@ static bool keeps_out(const struct point2 first[3], const struct point2 second[3
 }
 
 /* Of two floors with no room between them, only the upper can be stood on. */
-static void hide_by_triangle(struct blocking *blocking, const struct point above[3]) {
-    struct tile_floor *floor = blocking->floor;
+static void hide_by_triangle(struct obstacle_search *search, const struct point above[3]) {
+    struct tile_floor *floor = search->floor;
     bool up = point2_side(point2_of(above[0]), point2_of(above[1]), point2_of(above[2])) < 0;
     const struct point2 corners[] = {point2_of(above[0]), point2_of(above[1 + up]),
                                      point2_of(above[2 - up])};
@@ -224,11 +227,11 @@ static void hide_by_triangle(struct blocking *blocking, const struct point above
     if (!polygon_clip(&part, rectangle_grown(floor->bounds, 2 * FLOOR_OVERLAP_MM)))
         return;
     shift_heights(&part, &floor->surface, -1);
-    int32_t knee_mm = blocking->builder->navmesh->knee_mm;
+    int32_t knee_mm = search->builder->navmesh->knee_mm;
     floor->surface.covered |= extent_meets(polygon_heights(&part), (struct extent){2, knee_mm});
     if (polygon_clip_heights(&part, (struct extent){COPLANAR_MM, knee_mm})) {
         floor->surface.hidden = true;
-        add_obstacle(blocking, &part, false);
+        add_obstacle(search, &part, false);
     }
 }
 
@@ -238,28 +241,28 @@ static bool hide_by_facet(void *context, const struct facet *facet) {
     return false;
 }
 
-static void block_by_extra(struct blocking *blocking, const struct extra_obstacle *extra) {
+static void block_by_extra(struct obstacle_search *search, const struct extra_obstacle *extra) {
     if (extra->kind == EXTRA_RUBBLE)
-        block_by_triangle(blocking, extra->corners, BLOCKER_WALL);
+        block_by_triangle(search, extra->corners, BLOCKER_WALL);
     if (extra->kind == EXTRA_BRIDGE)
-        hide_by_triangle(blocking, extra->corners);
+        hide_by_triangle(search, extra->corners);
     if (extra->kind != EXTRA_DROP)
         return;
-    int32_t climb_mm = blocking->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
+    int32_t climb_mm = search->builder->navmesh->climb_mm + ABOVE_CLIMB_MM;
     struct polygon drop;
     polygon_of_points(extra->corners, extra->count, &drop);
-    if (!polygon_clip(&drop, blocking->near))
+    if (!polygon_clip(&drop, search->near))
         return;
-    shift_heights(&drop, &blocking->floor->surface, -1);
-    if (polygon_clip_heights(&drop,
-                             (struct extent){-climb_mm, blocking->builder->navmesh->knee_mm}))
-        add_obstacle(blocking, &drop, true);
+    shift_heights(&drop, &search->floor->surface, -1);
+    if (polygon_clip_heights(&drop, (struct extent){-climb_mm, search->builder->navmesh->knee_mm}))
+        add_obstacle(search, &drop, true);
 }
 
-/* A hole in a solid does not make the rest of it hollow, so its rim there is a wall. */
-static void block_by_rim(struct blocking *blocking, struct demolition hole, int32_t y) {
-    const struct navmesh *navmesh = blocking->builder->navmesh;
-    struct scenery scenery = {navmesh->tree, navmesh->demolitions, navmesh->level};
+/* A hole in a solid does not make the rest of the solid hollow, so the hole's rim is a wall
+ * there. */
+static void block_by_rim(struct obstacle_search *search, struct demolition hole, int32_t y) {
+    const struct navmesh *navmesh = search->builder->navmesh;
+    struct collider collider = {navmesh->tree, navmesh->demolitions, navmesh->level};
     struct point centre = hole.at;
     centre.y = y;
     int64_t rise_mm = fixed_abs((int64_t)centre.y - hole.at.y);
@@ -274,25 +277,25 @@ static void block_by_rim(struct blocking *blocking, struct demolition hole, int3
         ends[1] = point_offset(centre, FULL_TURN * i / count, out);
         struct polygon rim;
         polygon_of_points(ends, 2, &rim);
-        if (polygon_clip(&rim, blocking->near) &&
-            (scenery_is_solid(&scenery, ends[0]) || scenery_is_solid(&scenery, ends[1])))
-            add_obstacle(blocking, &rim, true);
+        if (polygon_clip(&rim, search->near) &&
+            (collider_is_solid(&collider, ends[0]) || collider_is_solid(&collider, ends[1])))
+            add_obstacle(search, &rim, true);
     }
 }
 
-static void block_by_extras(struct blocking *blocking, const struct bins *bins,
+static void block_by_extras(struct obstacle_search *search, const struct bins *bins,
                             struct extent heights) {
-    struct tile_builder *builder = blocking->builder;
-    struct rectangle cells = bins_cells(bins, blocking->near);
-    struct box near = box_over(blocking->near, heights);
+    struct tile_builder *builder = search->builder;
+    struct rectangle cells = bins_cells(bins, search->near);
+    struct box near = box_over(search->near, heights);
     uint32_t visit = ++builder->visit;
     AREA_EACH (column, row, cells) {
         struct bin_list list = bins_list(bins, builder->extra_numbers.items, column, row);
-        for (; list.next < list.end && !blocking->is_lost; list.next++) {
+        for (; list.next < list.end && !search->is_all_blocked; list.next++) {
             struct extra_obstacle *extra = &builder->extras.items[*list.next];
-            struct box box = box_round(extra->corners, extra->count);
+            struct box box = box_around(extra->corners, extra->count);
             if (extra->visit != visit && box_meets(&box, &near))
-                block_by_extra(blocking, extra);
+                block_by_extra(search, extra);
             extra->visit = visit;
         }
     }
@@ -302,28 +305,28 @@ static void find_obstacles(struct tile_builder *builder, struct tile_floor *floo
                            const struct bins *extras) {
     const struct navmesh *navmesh = builder->navmesh;
     struct extent heights = floor->heights;
-    struct blocking blocking = {
+    struct obstacle_search search = {
         builder, floor, floor->surface,
         rectangle_grown(floor->bounds, tile_clearance_mm(builder) + 2 * FLOOR_OVERLAP_MM), false};
     if (heights.greatest - heights.least < NEARLY_FLAT_MM)
-        blocking.datum = (struct surface){.y = heights.greatest};
+        search.datum = (struct surface){.y = heights.greatest};
     floor->first_obstacle = (uint32_t)builder->obstacles.count;
     struct extent above = {heights.least + 1, heights.greatest + navmesh->knee_mm};
     struct extent body = {heights.least + navmesh->climb_mm,
                           heights.greatest + navmesh->walker.height_mm};
-    if (facet_tree_within(navmesh->tree, box_over(blocking.near, body), block_by_facet, &blocking))
+    if (facet_tree_within(navmesh->tree, box_over(search.near, body), block_by_facet, &search))
         return;
-    block_by_extras(&blocking, extras,
+    block_by_extras(&search, extras,
                     (struct extent){heights.least - navmesh->knee_mm, body.greatest});
-    if (blocking.is_lost)
+    if (search.is_all_blocked)
         return;
-    facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &blocking);
+    facet_tree_within(navmesh->tree, box_over(floor->bounds, above), hide_by_facet, &search);
     for (size_t i = 0; i < builder->holes.count; i++) {
-        if (!hole_meets_box(builder->holes.items[i], box_over(blocking.near, body)))
+        if (!hole_meets_box(builder->holes.items[i], box_over(search.near, body)))
             continue;
         int32_t y = extent_middle(heights);
-        block_by_rim(&blocking, builder->holes.items[i], y + navmesh->climb_mm + ABOVE_CLIMB_MM);
-        block_by_rim(&blocking, builder->holes.items[i],
+        block_by_rim(&search, builder->holes.items[i], y + navmesh->climb_mm + ABOVE_CLIMB_MM);
+        block_by_rim(&search, builder->holes.items[i],
                      y + navmesh->walker.height_mm - ABOVE_CLIMB_MM);
     }
 }

@@ -1,5 +1,6 @@
-/* Finding the clear spans of each row: a floor's slice, less the slices of its obstacles. On a row
- * everything is a range of whole millimetres, so no rounding can tangle the result. */
+/* Finds the unobstructed spans of each row: a floor's slice minus the slices of its obstacles. On a
+ * row, everything is a range of whole millimetres, so rounding cannot make the result
+ * inconsistent. */
 #include "world/mesh/navtile_builder.h"
 
 #include <string.h>
@@ -31,8 +32,8 @@ static void slice_line(struct tile_builder *builder, struct extent within, struc
                        (int32_t)((int64_t)((uint64_t)x / FRACTION) - offset));
 }
 
-/* A convex outline that is grown by a disc is bounded by the discs at its corners, and by its edges
- * moved outwards. With no `disc`, a corner has a square. */
+/* Slices a convex outline grown by a disc, which is bounded by the discs at its corners and by its
+ * edges moved outwards. If `disc` is NULL, corners grow by a square instead. */
 static struct extent slice(struct tile_builder *builder, const struct point2 *corners, size_t count,
                            int32_t margin_mm, const int32_t *disc, struct extent within) {
     struct extent z = extent_grown(rectangle_round(corners, count).z, margin_mm);
@@ -70,7 +71,7 @@ static uint32_t add_span(struct tile_builder *builder, struct row_span span) {
     return (uint32_t)builder->spans.count - 1;
 }
 
-/* Takes a range out of a row of the floor in hand. The range's own ends stay clear. */
+/* Removes a range from a row of the current floor. The range's own ends stay clear. */
 static void take_out(struct tile_builder *builder, int32_t row, struct extent taken) {
     for (uint32_t before = 0, next = builder->floor_spans[row]; next;) {
         struct row_span span = builder->spans.items[next];
@@ -97,8 +98,7 @@ static void take_out(struct tile_builder *builder, int32_t row, struct extent ta
 
 static void take_out_obstacle(struct tile_builder *builder, struct floor_obstacle obstacle,
                               struct extent floor_rows) {
-    /* A floor above is grown a little, so that no sliver of this one shows between it and the next.
-     */
+    /* Grow a floor above slightly, so that no sliver of this floor shows at its seams. */
     int32_t margin_mm =
         obstacle.is_kept_off ? (int32_t)builder->disc.count - 1 : FLOOR_OVERLAP_MM / 2;
     struct extent rows =

@@ -1,8 +1,9 @@
-/* From the spans of rows to triangles.
+/* Turns the spans of rows into triangles.
  *
- * Spans that touch at about one height are a run. Two runs that overlap on neighbouring rows are
- * linked by a trapezoid. Links whose sides go straight on are one strip, which is a trapezoid too.
- * Every corner is on a row, and no link is narrower than a limit, so strips cannot cross. */
+ * Spans that touch at about the same height form a run. Two runs that overlap on neighbouring rows
+ * are joined by a trapezoid, called a link. Consecutive links whose sides continue straight form a
+ * strip, which is also a trapezoid. Every corner is on a row and every link has a minimum width, so
+ * strips cannot cross. */
 #include "world/mesh/navtile_builder.h"
 
 #include "base/sort.h"
@@ -11,18 +12,19 @@
 
 enum {
     LEAST_LINK_MM = 10,
-    /* A link's side that would go further along x may hide a corner, and so is made square. */
+    /* A link's side that would slant further than this along x may hide a corner, so it is made
+     * perpendicular to the rows. */
     LONGEST_SIDE_MM = 100,
     STRAIGHT_MM = 1, /* how far a strip's side may be from its links' corners */
     FEW_SPANS = 24,
 };
 
-struct strip {
+struct row_strip {
     uint32_t runs[2];
     struct extent x[2];
 };
 
-/* Where a strip has a corner on a run. */
+/* A strip's corner, on a run. */
 struct strip_end {
     uint32_t run;
     int32_t x;
@@ -36,7 +38,8 @@ static int leftmost_first(const void *a, const void *b) {
     return first->next < second->next ? -1 : 1;
 }
 
-/* Fills `sorted` with a row's spans. Each has its own number as `next`. */
+/* Fills `sorted` with a row's spans, left to right. In these copies, `next` is the span's own
+ * index. */
 static void sort_row(struct tile_builder *builder, int32_t row) {
     builder->sorted.count = 0;
     for (uint32_t next = builder->row_spans[row]; next; next = builder->spans.items[next].next) {
@@ -66,7 +69,8 @@ static bool is_one_floor(const struct tile_builder *builder, int32_t y, int32_t 
     return fixed_abs((int64_t)y - other_y) <= builder->navmesh->join_mm;
 }
 
-/* Adds a span to the run that it touches, if any. `pending` has the runs that reach this far. */
+/* Adds a span to the run that it touches, or returns false. `pending` has the runs that may reach
+ * it. */
 static bool extend_run(struct tile_builder *builder, struct row_span span, int32_t row) {
     for (size_t i = builder->pending.count; i--;) {
         struct row_run *run = &builder->runs.items[builder->pending.items[i]];
@@ -99,7 +103,8 @@ static void find_runs(struct tile_builder *builder, int32_t row) {
     }
 }
 
-/* Of the surface that a run has at x, on its own row or the next. */
+/* Returns the height at (x, row) of the surface that the run has at x. `row` is the run's own or
+ * the next. */
 static int32_t run_height(const struct tile_builder *builder, const struct row_run *run, int32_t x,
                           int32_t row) {
     uint32_t span = run->first_span;
@@ -136,7 +141,7 @@ static void link_runs(struct tile_builder *builder, uint32_t before, uint32_t af
     VEC_PUSH(builder->pool, &builder->links, link);
 }
 
-/* The runs of a row are in order of their left ends, and so each run's links are made in order. */
+/* A row's runs are ordered by their left ends, so each run's links are made left to right. */
 static void link_rows(struct tile_builder *builder, uint32_t first, uint32_t middle) {
     const struct row_run *runs = builder->runs.items;
     for (uint32_t a = first, start = middle; a < middle; a++) {
@@ -149,12 +154,14 @@ static void link_rows(struct tile_builder *builder, uint32_t first, uint32_t mid
     }
 }
 
-/* The slopes that a strip's side can still have, as so far along x in so many rows. */
+/* The range of slopes that a strip's side can still have, each as a distance in x over a number of
+ * rows. */
 struct slopes {
     int64_t least_x, least_rows, greatest_x, greatest_rows;
 };
 
-/* Whether a side can end at a corner so far from its start. If so, later ends must pass near it. */
+/* Returns whether a side can end at this offset from its start. If so, narrows the slopes so that
+ * any longer side passes near that point. */
 static bool narrow_slopes(struct slopes *slopes, int64_t x, int64_t rows) {
     if (x * slopes->least_rows < slopes->least_x * rows ||
         x * slopes->greatest_rows > slopes->greatest_x * rows)
@@ -173,7 +180,7 @@ static bool crosses_border(int32_t border, int32_t start, int32_t middle, int32_
 }
 
 static void add_strip(struct tile_builder *builder, struct run_link *link) {
-    struct strip strip = {{link->runs[0], link->runs[1]}, {link->x[0], link->x[1]}};
+    struct row_strip strip = {{link->runs[0], link->runs[1]}, {link->x[0], link->x[1]}};
     struct slopes left = {-NAVMESH_TILE_MM, 1, NAVMESH_TILE_MM, 1};
     struct slopes right = left;
     struct extent border = builder->bounds.x;
@@ -227,8 +234,9 @@ static uint32_t find_end(const struct tile_builder *builder, uint32_t run, int32
     return (uint32_t)(end - builder->strip_ends.items);
 }
 
-/* Its top and bottom have a vertex wherever the strips beyond them have a corner. */
-static void cut_strip(struct tile_builder *builder, struct strip strip) {
+/* Triangulates a strip. Its top and bottom get a vertex wherever a neighbouring strip has a
+ * corner. */
+static void cut_strip(struct tile_builder *builder, struct row_strip strip) {
     uint32_t at[2];
     uint32_t last[2];
     for (size_t i = 0; i < 2; i++) {

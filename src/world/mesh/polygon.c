@@ -1,4 +1,4 @@
-/* Convex polygons in space, cut from a mesh's triangles. */
+/* Clips and measures convex polygons (Sutherland and Hodgman). */
 #include "world/mesh/polygon.h"
 
 #include <string.h>
@@ -14,8 +14,8 @@ static inline int64_t along(struct point at, enum axis axis) {
     return axis == AXIS_X ? at.x : axis == AXIS_Y ? at.y : at.z;
 }
 
-/* Keeps what is at `limit` or beyond it in the direction of `sign`. A cut is worked out from the
- * inner corner, so that it is the same in both of the polygons that share an edge. */
+/* Keeps the part at or beyond `limit` in the direction of `sign`. A new corner is computed from the
+ * inner end of its edge, so two polygons that share the edge get the same point. */
 static inline void cut(struct polygon *polygon, enum axis axis, int64_t limit, int64_t sign) {
     size_t inside = 0;
     for (size_t i = 0; i < polygon->count; i++)

@@ -1,9 +1,9 @@
-/* Convex polygons in space, cut from a mesh's triangles. A polygon may be as thin as a line or a
+/* Convex 3D polygons, made by clipping a mesh's triangles. A polygon may degenerate to a line or a
  * point. */
 #ifndef TROUPE_WORLD_MESH_POLYGON_H
 #define TROUPE_WORLD_MESH_POLYGON_H
 
-#include "world/mesh/rays_tree.h"
+#include "world/mesh/bvh.h"
 #include "world/plane.h"
 
 enum { POLYGON_CORNER_LIMIT = 14 };
@@ -14,12 +14,13 @@ struct polygon {
 };
 
 void polygon_of_points(const struct point *points, size_t count, struct polygon *polygon);
-/* Each keeps what is in a range, to the nearest millimetre, and is false if that is nothing. */
+/* These clip the polygon to a range, rounding to millimetres. They return false if nothing is
+ * left. */
 bool polygon_clip(struct polygon *polygon, struct rectangle within);
 bool polygon_clip_heights(struct polygon *polygon, struct extent within);
 struct extent polygon_heights(const struct polygon *polygon);
 struct rectangle polygon_bounds(const struct polygon *polygon);
-/* Twice its area, seen from above. */
+/* Returns twice the area in the ground plane. */
 int64_t polygon_area(const struct polygon *polygon);
 
 static inline struct box box_over(struct rectangle ground, struct extent heights) {

@@ -1,22 +1,23 @@
-/* A triangle of floor, in the form that gives its height quickly. */
+/* A surface is a floor triangle, stored as a plane so that heights are quick to compute. */
 #ifndef TROUPE_WORLD_MESH_SURFACE_H
 #define TROUPE_WORLD_MESH_SURFACE_H
 
-#include "world/mesh/rays_facet.h"
+#include "world/mesh/facet.h"
 #include "world/plane.h"
 
 enum { SURFACE_SLOPE_ONE = 1 << 24 };
 
 struct surface {
-    struct point2 corners[3]; /* each is to the left of the line between the other two */
+    struct point2 corners[3]; /* each is left of the line between the other two */
     int32_t y;                /* at the first corner */
     int32_t slope_x, slope_z; /* in units of SURFACE_SLOPE_ONE */
-    bool covered;             /* some other floor lies just above a part of it, */
-    bool hidden;              /* and by enough for a walker to notice */
-    uint32_t beyond[3];       /* in a tile, the surface that shares each edge, plus 1; or 0 */
+    bool covered;             /* another floor lies just above part of it */
+    bool hidden;              /* and that floor is high enough above for a walker to notice */
+    uint32_t beyond[3];       /* in a tile, the index + 1 of the surface across each edge, or 0 */
 };
 
-/* Whether a walker might stand on it. Either winding will do, but for the underside of a solid. */
+/* Returns whether a walker might stand on the facet. Either winding counts, except the underside of
+ * a solid. */
 static inline bool facet_is_floor(const struct facet *facet) {
     return !facet->door && !facet->is_wall && !(facet->is_shell && facet->normal.y < 0);
 }
@@ -34,7 +35,7 @@ static inline struct surface surface_of_facet(const struct facet *facet) {
                             .covered = false};
 }
 
-/* Of its plane, which goes on beyond the triangle. */
+/* Returns the height of the surface's plane, which extends beyond the triangle. */
 static inline int32_t surface_height(const struct surface *surface, struct point2 at) {
     int64_t rise = (int64_t)(at.x - surface->corners[0].x) * surface->slope_x +
                    (int64_t)(at.z - surface->corners[0].z) * surface->slope_z;
@@ -44,7 +45,7 @@ static inline int32_t surface_height(const struct surface *surface, struct point
     return (int32_t)(surface->y + (int64_t)(raised / SURFACE_SLOPE_ONE) - offset);
 }
 
-/* Edges included. */
+/* Returns whether the triangle contains the point in the ground plane, edges included. */
 static inline bool surface_covers(const struct surface *surface, struct point2 at) {
     const struct point2 *corners = surface->corners;
     return (point2_side(corners[0], corners[1], at) | point2_side(corners[1], corners[2], at) |

@@ -1,6 +1,6 @@
-/* Making good convex polygons of thin triangles: Lawson's flips make the triangles a Delaunay
- * triangulation, edge collapses straighten the outline, and then every edge that no corner needs is
- * removed, the longest first (Hertel and Mehlhorn, 1983). */
+/* Turns thin triangles into good convex polygons. Lawson's flips make the triangulation Delaunay.
+ * Edge collapses simplify the outline. Then every edge that is not needed to keep a corner convex
+ * is removed, longest first (Hertel and Mehlhorn, 1983). */
 #include "world/mesh/triangulation.h"
 
 #include "base/sort.h"
@@ -90,7 +90,7 @@ static void chain(struct half_edge *edges, uint32_t first, uint32_t second) {
     edges[second].previous = first;
 }
 
-/* Whether `other` is inside the circle through a triangle's corners. Each term is below 2^61. */
+/* Returns whether `other` is inside the triangle's circumcircle. Each term is below 2^61. */
 static bool is_in_circle(struct point2 a, struct point2 b, struct point2 c, struct point2 other) {
     return point2_dot(other, a, a) * point2_side(other, b, c) +
                point2_dot(other, b, b) * point2_side(other, c, a) +
@@ -98,7 +98,7 @@ static bool is_in_circle(struct point2 a, struct point2 b, struct point2 c, stru
            0;
 }
 
-/* Flips the edges in `pending`, and those that this disturbs, until none is left to improve. */
+/* Flips the edges in `pending`, and those that a flip affects, until all are Delaunay. */
 static void flip_pending(struct triangulation *triangulation) {
     struct half_edge *edges = triangulation->edges.items;
     while (triangulation->pending.count) {
@@ -124,7 +124,7 @@ static void flip_pending(struct triangulation *triangulation) {
     }
 }
 
-/* The next edge of the outline. */
+/* Returns the next edge along the outline. */
 static uint32_t outline_after(const struct half_edge *edges, uint32_t edge) {
     for (edge = edges[edge].next; edges[edge].twin;)
         edge = edges[edges[edge].twin].next;
@@ -135,7 +135,7 @@ static bool is_along_border(struct rectangle border, struct point2 a, struct poi
     return rectangle_side(border, a, b) < RECTANGLE_SIDES;
 }
 
-/* Whether the line from a to b can stand for a vertex. */
+/* Returns whether the segment from a to b passes near enough to a vertex to replace it. */
 static bool can_skip(struct outline_tolerance tolerance, struct point2 a, struct point2 b,
                      int64_t length_mm, struct point2 vertex) {
     int64_t inside = point2_side(a, b, vertex);
@@ -146,7 +146,7 @@ static bool can_skip(struct outline_tolerance tolerance, struct point2 a, struct
            along <= point2_dot(a, b, b) + beyond;
 }
 
-/* Whether one edge can stand for two that follow each other on the outline. */
+/* Returns whether one edge can replace two consecutive edges of the outline. */
 static bool can_join(const struct triangulation *triangulation, struct outline_tolerance tolerance,
                      uint32_t first, uint32_t second) {
     const struct half_edge *edges = triangulation->edges.items;
@@ -167,8 +167,8 @@ static bool can_join(const struct triangulation *triangulation, struct outline_t
     return true;
 }
 
-/* Whether the triangles round the vertex between two edges of the outline all keep some area if it
- * moves to `to`. The triangle of the edge `lost` is left out. */
+/* Returns whether moving the vertex at the end of `first` to `to` leaves every triangle around it
+ * with a positive area. The triangle of the edge `lost` is ignored. */
 static bool can_move(const struct triangulation *triangulation, uint32_t first, uint32_t lost,
                      struct point2 to) {
     const struct half_edge *edges = triangulation->edges.items;
@@ -260,7 +260,7 @@ static size_t corner_count(const struct half_edge *edges, uint32_t edge) {
     return count;
 }
 
-/* Whether the corner at the start of an inner edge is convex without that edge. */
+/* Returns whether the corner at the start of an inner edge stays convex if the edge is removed. */
 static bool stays_convex(const struct triangulation *triangulation, uint32_t edge) {
     const struct half_edge *edges = triangulation->edges.items;
     struct point2 before = start_of(triangulation, edges[edge].previous);

@@ -4,7 +4,7 @@
 #ifndef TROUPE_BENCHMARKS_LEVELS_H
 #define TROUPE_BENCHMARKS_LEVELS_H
 
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 #include "world/world.h"
 
 struct bench_level {

@@ -4,7 +4,7 @@
 #include "nav/nav.h"
 #include "platform/file.h"
 #include "timing.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 #include <dirent.h>
 #include <stdlib.h>

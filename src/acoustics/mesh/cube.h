@@ -1,0 +1,59 @@
+/* The three sizes of cube that divide a mesh's air: 4 m cells, 12 m blocks and 36 m sectors. */
+#ifndef TROUPE_ACOUSTICS_MESH_CUBE_H
+#define TROUPE_ACOUSTICS_MESH_CUBE_H
+
+#include "acoustics/sector.h"
+#include "world/mesh/bvh.h"
+
+enum {
+    CUBE_SIDE = 3, /* cells along a block, and blocks along a sector */
+    CUBE_PARTS = CUBE_SIDE * CUBE_SIDE * CUBE_SIDE,
+    AIR_CELL_MM = 4000,
+    BLOCK_MM = CUBE_SIDE * AIR_CELL_MM,
+    SECTOR_MM = CUBE_SIDE * BLOCK_MM,
+};
+
+/* Returns the cube of this size that contains a point. */
+static inline struct site cube_of(struct point at, int32_t size_mm) {
+    return (struct site){{(int32_t)fixed_div_floor(at.x, size_mm),
+                          (int32_t)fixed_div_floor(at.y, size_mm),
+                          (int32_t)fixed_div_floor(at.z, size_mm)}};
+}
+
+/* Returns the cube's box, grown by a margin along each axis. */
+static inline struct box cube_box(struct site cube, int32_t size_mm, int32_t margin_mm) {
+    struct box box;
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] = cube.at[axis] * size_mm - margin_mm;
+        box.high[axis] = (cube.at[axis] + 1) * size_mm - 1 + margin_mm;
+    }
+    return box;
+}
+
+/* Returns one of the 27 smaller cubes in a cube. */
+static inline struct site cube_part(struct site cube, int part) {
+    return (struct site){{cube.at[0] * CUBE_SIDE + part % CUBE_SIDE,
+                          cube.at[1] * CUBE_SIDE + part / CUBE_SIDE % CUBE_SIDE,
+                          cube.at[2] * CUBE_SIDE + part / (CUBE_SIDE * CUBE_SIDE)}};
+}
+
+/* Returns one of the 3 x 3 x 3 cubes around a cube. The middle one is the cube itself. */
+static inline struct site cube_beside(struct site cube, int side) {
+    struct site step = cube_part((struct site){{0}}, side);
+    for (int axis = 0; axis < 3; axis++)
+        cube.at[axis] += step.at[axis] - 1;
+    return cube;
+}
+
+static inline bool cube_stop_at_once(void *context, const struct facet *facet) {
+    (void)context;
+    (void)facet;
+    return true;
+}
+
+/* Returns whether no facet's bounds meet the box. */
+static inline bool box_is_empty(const struct facet_tree *tree, struct box box) {
+    return !facet_tree_within(tree, box, cube_stop_at_once, NULL);
+}
+
+#endif

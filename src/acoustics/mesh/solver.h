@@ -1,0 +1,19 @@
+/* Hearing on a mesh, behind acoustics/hearing.h. Call inside pool_run.
+ *
+ * Sound travels on a graph of waypoints (waypoint.h) joined by clear lines called hops (block.h),
+ * loaded on demand (graph.h). A search (flood.h) finds a route through the graph, and string
+ * pulling (pull.h) shortens the route to the final path. */
+#ifndef TROUPE_ACOUSTICS_MESH_SOLVER_H
+#define TROUPE_ACOUSTICS_MESH_SOLVER_H
+
+#include "acoustics/query.h"
+
+struct mesh_solver;
+
+struct mesh_solver *mesh_solver_create(struct pool *pool, const struct world *world,
+                                       struct sector_source source);
+/* Frees the memory that is not in the pool. Needs no pool_run, and accepts NULL. */
+void mesh_solver_release(struct mesh_solver *solver);
+void mesh_solver_answer(struct mesh_solver *solver, const struct hearing_query *query);
+
+#endif

@@ -1,0 +1,40 @@
+/* The definition of struct world. Private to src/world/. */
+#ifndef TROUPE_WORLD_PRIVATE_H
+#define TROUPE_WORLD_PRIVATE_H
+
+#include "world/grid.h"
+#include "world/mesh/navmesh.h"
+#include "world/overlay.h"
+
+/* A world's copy of the navigation mesh, which world_navmesh brings up to date on demand. It starts
+ * as zero, and the world releases its pool. */
+struct navmesh_overlay {
+    struct pool pool;
+    const struct world *world;
+    const struct navmesh *level;
+    struct navmesh navmesh;
+    bool failed;
+    uint8_t *marks; /* by tile, during an update */
+    /* The state at the last update: */
+    uint64_t changes;
+    bool *is_locked; /* by door number */
+};
+
+struct world {
+    struct pool pool;
+    const struct level *level;
+    const struct grid *grid; /* points to `present` on a grid level; otherwise NULL */
+    /* The grid with its changes. Its arrays are the level's until a change copies them. */
+    struct grid present;
+    struct navmesh_overlay *navmesh; /* on a mesh level */
+    uint32_t door_count;
+    struct door *doors;          /* by number */
+    struct cell_box *door_cells; /* by number, on a grid */
+    VEC(struct demolition) demolitions;
+    uint64_t lock_changes, wall_changes;
+};
+
+/* Sets up the doors of a new world, which is the context. Call through pool_run. */
+void overlay_prepare(void *context);
+
+#endif
