@@ -21,7 +21,7 @@ const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
 static const struct range range_rate = {0, 1, LIMIT_RATE_HZ, " a second"};
 
-struct loading {
+struct content_loading {
     struct compiler compiler;
     struct content *content;
     const struct source *sources;
@@ -91,8 +91,8 @@ static void read_listener(struct reader *in, struct content *content, const stru
     content->listener = member->name;
 }
 
-/* Only Lua's strings and comments can hold what composing changes. The letter of an escape such as
- * \n must not take on an accent that follows it. */
+/* Normalises Lua source to NFC, which can change only its strings and comments. The text is split
+ * after each escape such as \n, so that the letter n does not combine with a following accent. */
 static const char *compose_rules(struct reader *in, const char *text) {
     if (!normal_may_change(text, strlen(text)))
         return text;
@@ -104,12 +104,7 @@ static const char *compose_rules(struct reader *in, const char *text) {
         normal_append(&composed, rest, size);
         rest += size;
     }
-    char *copy = composed.failed ? NULL : pool_try_alloc(in->pool, composed.size + 1);
-    if (copy && composed.data)
-        memcpy(copy, composed.data, composed.size);
-    bytes_release(&composed);
-    if (!copy)
-        pool_fail_no_memory(in->pool);
+    const char *copy = reader_take_bytes(&in->kept, &composed);
     if (!in->misreadings)
         return copy;
     in->misreadings->normal_form |= strcmp(copy, text) != 0;
@@ -118,7 +113,8 @@ static const char *compose_rules(struct reader *in, const char *text) {
 
 static void read_rules(struct reader *in, struct content *content, const struct node *name) {
     struct variable_names *variables = &content->names->variables;
-    if (name && node_is_nothing(name) && in->misreadings) /* any variable could then be tested */
+    if (name && node_is_nothing(name) &&
+        in->misreadings) /* sequencer 1 then allowed any variable */
         variables->computed = in->misreadings->null = true;
     if (node_is_nothing(name))
         return;
@@ -163,7 +159,7 @@ static void keep_sources(struct reader *in, struct content *content) {
 }
 
 static void compile(void *context) {
-    struct loading *loading = context;
+    struct content_loading *loading = context;
     struct compiler *compiler = &loading->compiler;
     struct content *content = loading->content;
     struct reader *in = &compiler->in;
@@ -214,11 +210,12 @@ static enum status build(const struct source *sources, size_t count, struct stag
     struct reader in = {.pool = pool, .file = file, .scratch.pool = pool, .kept.pool = pool};
     content->as_recorded = leniency == AS_RECORDED;
     in.misreadings = content->as_recorded ? &content->misreadings : NULL;
-    struct loading loading = {{.in = in, .content = content, .any_start = leniency != STRICT},
-                              content,
-                              sources,
-                              count,
-                              files};
+    struct content_loading loading = {
+        {.in = in, .content = content, .any_start = leniency != STRICT},
+        content,
+        sources,
+        count,
+        files};
     enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
     if (status == STATUS_OK)
         status = pool_run(pool, compile, &loading, error);

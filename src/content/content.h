@@ -1,14 +1,15 @@
-/* A scenario, checked and compiled. It is immutable, and shared between threads. */
+/* A scenario, loaded from its files, validated and compiled into `struct content`; and commands,
+ * compiled against it. Content is immutable, so threads share it without locks.
+ *
+ * content.c drives the loading: parse/ turns YAML, JSON and CSV into one kind of tree, level/ reads
+ * the level, and compile/ turns the tree into the structs here and in step.h. */
 #ifndef TROUPE_CONTENT_CONTENT_H
 #define TROUPE_CONTENT_CONTENT_H
 
 #include "base/map.h"
-#include "content/compile/foley.h"
-#include "content/compile/offers.h"
-#include "content/compile/senses.h"
-#include "content/compile/zone.h"
 #include "content/misreadings.h"
 #include "content/step.h"
+#include "content/zone.h"
 #include "record/record.h"
 #include "record/tuning.h"
 #include "world/world.h"
@@ -19,10 +20,10 @@ struct clip {
     const char *name;
     int64_t length_us, blend_out_us;
     bool interruptible, loop;
-    int64_t max_rate;         /* 0 unless above 1 */
+    int64_t max_rate;         /* the fastest playback, in thousandths; 0 if it cannot speed up */
     struct ints branches_us;  /* ascending, each above 0 and at most the length */
-    struct maybe_point moves; /* root motion over length less blend, with +Z ahead of the actor */
-    LIST_OF(struct event) events; /* name, at_us, sound and vfx; by time */
+    struct maybe_point moves; /* root motion over (length - blend out); +Z is forward */
+    LIST_OF(struct event) events; /* sorted by time; only name, at_us, sound and vfx are set */
     struct clip_foley foley;
 };
 
@@ -31,38 +32,93 @@ struct sound {
     int64_t noise_mm;
     struct spread spread;
     bool has_radii;      /* `min` or `max` was written */
-    bool ambient;        /* it is the bed, or something's hum */
-    int64_t volume;      /* of FULL_LEVEL */
-    const char *caption; /* its name unless it has other words; NULL for none */
-    /* A sample, from the scenario's folder unless absolute, or NULL. Loading never opens it. */
+    bool ambient;        /* used as the `bed` or as an entity's `hum` */
+    int64_t volume;      /* FULL_LEVEL is 100% */
+    const char *caption; /* the name by default; NULL for no caption */
+    /* The sample's path, absolute or from the scenario's folder; or NULL. Loading never opens it.
+     */
     const char *file;
     struct position file_written;
 };
 
-/* Places are relative to the entity, with +Z ahead of it. */
+/* A named part of an entity, such as a seat. Points are relative to the entity; +Z is forward. */
 struct part {
     const char *name;
     int64_t mask;
     struct point at;
     struct maybe_int facing;
-    struct maybe_point approach; /* where a route to it ends, if not `at` */
+    struct maybe_point approach; /* where a route to the part ends; the default is `at` */
     struct position written;
 };
 
-/* The program's first role is the actor; its second, if it has one, is the noise's source. */
+/* What an actor starts on hearing a sound. The actor plays the program's first role, and the
+ * noise's source plays the second, if there is one. */
 struct reaction {
     const struct sound *sound;
     const struct program *program;
 };
 
-/* Without catching up, the rate is FIXED_ONE and the time NEVER_US. */
+/* How the renderer makes up for lag. When disabled, the rate is FIXED_ONE and the time NEVER_US. */
 struct catch_up {
     bool enabled;
     int64_t route_rate, resync_after_us;
 };
 
-/* One entry of `actors` or `objects`: what its `count` entities, and those spawned like it, share.
- */
+/* The test of an `if` or `until`. sim/steps/condition.h evaluates it. */
+struct condition {
+    enum condition_kind {
+        CONDITION_VAR, /* all its comparisons hold; with none, the variable is set and true */
+        CONDITION_ALL,
+        CONDITION_ANY,
+        CONDITION_NONE, /* none of its terms holds */
+    } kind;
+    LIST_OF(struct condition) terms;
+
+    struct ref owner; /* the role or entity that has the variable */
+    const char *var;
+    struct maybe_int above, below; /* in thousandths; both bounds are exclusive */
+    struct wanted {
+        bool given;
+        struct value value; /* VALUE_NONE for null */
+    } is, is_not;
+};
+
+/* Needs' names are interned, so they can be compared by address. */
+struct need {
+    const char *name;
+    int64_t weight, above;
+};
+
+/* An interaction that an entity offers to actors with needs. */
+struct offer_def {
+    struct call call;   /* the actor plays the first unbound role */
+    bool binds_offerer; /* the offering entity plays the second unbound role */
+    struct vars satisfies;
+    struct vars amounts; /* `satisfies` plus `promises`, summed for each need */
+    struct maybe_int within_mm;
+    const struct condition *condition;
+};
+
+enum { SIGHT_EYE_HEIGHT_MM = 1600, SIGHT_RANGE_LIMIT_MM = 1000000 };
+
+/* What an entity looks for, and what it starts on seeing that. */
+struct sight {
+    int64_t range_mm, fov, height_mm;
+    int64_t period;            /* ticks between looks */
+    bool narrow;               /* it sees only those in `named`, instead of every actor */
+    struct map named;          /* the set of names in `for` and `notices` */
+    struct map notices;        /* name -> program */
+    const struct program *any; /* the program for anyone not in `notices`, or NULL */
+};
+
+/* Looks up an entity in a map by its own name, and then by `like`, the name of its kind. */
+static inline void *senses_find(const struct map *names, const char *entity, const char *like) {
+    void *found = names->count ? map_get_text(names, entity) : NULL;
+    return found || !names->count ? found : map_get_text(names, like);
+}
+
+/* A template for entities: one entry of `actors` or `objects`. It is shared by the entry's `count`
+ * copies, and by every entity that is spawned `like` it. */
 struct kind {
     const char *name;
     bool actor;
@@ -73,19 +129,30 @@ struct kind {
     const struct sound *hum;           /* or NULL */
     struct position hum_written;
     LIST_OF(struct part) parts;
-    struct vars vars;     /* those that start with a value */
-    struct vars declared; /* the same, and those that start as null */
-    struct call does;     /* `with` has REF_NONE for the role that the entity itself plays */
+    struct vars vars;     /* the variables that start with a value */
+    struct vars declared; /* `vars`, and also those that start as null */
+    struct call does;     /* the default interaction; the entity plays the role that is REF_NONE */
     LIST_OF(struct reaction) reacts;
     const struct sight *sight; /* or NULL */
     struct map ignores;        /* a set of the names of sounds and entities */
     LIST_OF(struct need) needs;
     LIST_OF(struct offer_def) offers;
-    struct catch_up catch_up; /* its own, or else the scenario's; likewise `avoidance` */
+    struct catch_up catch_up; /* this and `avoidance` default to the scenario's */
     bool avoidance;
 };
 
-/* An entity that is there from the start. */
+/* Returns the part with this mask, or NULL if there is none or the part is at the entity's origin.
+ * Sounds and effects start from such a part. `kind` may be NULL. */
+static inline const struct part *part_with_place(const struct kind *kind, int64_t mask) {
+    for (size_t i = 0; mask && kind && i < kind->parts.count; i++) {
+        const struct part *part = &kind->parts.items[i];
+        if (part->mask == mask)
+            return point_equal(part->at, (struct point){0}) ? NULL : part;
+    }
+    return NULL;
+}
+
+/* An entity that exists from the start. Together these are the cast. */
 struct cast_member {
     const char *name;
     const struct kind *kind;
@@ -93,11 +160,12 @@ struct cast_member {
 
 struct door_def {
     const char *name;
-    uint32_t number; /* in the world */
-    struct point at; /* on the floor, in it */
+    uint32_t number; /* as world_door takes it */
+    struct point at; /* on the floor, inside the door */
     struct door start;
 };
 
+/* A deliberate pause of the simulation, or of the renderer. */
 struct stall {
     int64_t at_us, for_us;
     bool render;
@@ -110,17 +178,17 @@ struct unused {
 };
 
 struct content {
-    struct source source;           /* its name has no folder */
-    uint64_t hash;                  /* of all but its rules: see runtime/fingerprint.h */
+    struct source source;           /* the scenario's own file; its name has no folder */
+    uint64_t hash;                  /* excludes the rules: see runtime/fingerprint.h */
     struct level *level;            /* open ground if the scenario has none */
-    LIST_OF(struct source) sources; /* `source`, then every text file that it draws on */
+    LIST_OF(struct source) sources; /* `source`, then every other text file that was read */
     struct maybe_int duration_us;
     const struct sources *files; /* for content_place */
     uint64_t seed;
     int64_t tick_rate, frame_rate;
-    int64_t keenest_hearing;          /* of all the kinds of actor */
+    int64_t keenest_hearing;          /* the highest `hearing` of any kind of actor */
     int64_t longest_look_period;      /* in ticks; 0 if nothing has sight */
-    struct map sought;                /* a set of all the names that any sight has */
+    struct map sought;                /* the union of every sight's `named` */
     LIST_OF(struct cast_member) cast; /* in the order written */
     LIST_OF(struct door_def) doors;   /* door n is item n - 1 */
     const char *listener;             /* a cast member's name, or NULL */
@@ -129,109 +197,124 @@ struct content {
     struct zones zones;
     struct map characters, materials; /* by name */
     struct commands script;
-    struct source rules;    /* with no name if it has none */
+    struct source rules;    /* the Lua file; its name is NULL if there is none */
     const char *rules_path; /* for messages */
     LIST_OF(struct unused) unused;
     struct expectations expectations;
-    const struct position *queries_written; /* one for each of those */
-    LIST_OF(struct stall) stalls;           /* by time */
+    const struct position *queries_written; /* one for each expectation */
+    LIST_OF(struct stall) stalls;           /* sorted by time */
 
-    /* By name, to the struct. `members` gives a cast member. */
+    /* Each maps a name to its struct. `members` holds the cast. */
     struct map clips, sounds, kinds, members, programs, door_names;
-    struct map recorded_starts;  /* from a name to a point that content_start is to give */
-    struct content_names *names; /* what the command compiler needs besides */
+    struct map recorded_starts;  /* name -> point; overrides content_start */
+    struct content_names *names; /* see names.h */
     bool as_recorded;            /* see content_restore_as_recorded */
     struct misreadings misreadings;
     struct pool pool;
 };
 
-/* Stands between mistakes that are reported together, each with its own place. */
+/* Separates the mistakes in one error message. Each mistake has its own FILE:LINE:COLUMN. */
 #define CONTENT_NEXT_MISTAKE " -- and "
 
-/* Reads a scenario and the files that it names. Without a reader, its level cannot
- * be a mesh. */
+/* Loading. Free the result with content_destroy. */
+
+/* Loads a scenario and the files that it names. If `reader` is NULL, a mesh level is refused. */
 enum status content_load(const char *path, const struct mesh_reader *reader,
                          struct content **content, struct error *error);
-/* The same, as if the file at `path` held these bytes. */
+/* Does the same, as if the file at `path` held the bytes `raw`. */
 enum status content_load_text(const char *path, struct span raw, const struct mesh_reader *reader,
                               struct content **content, struct error *error);
-/* Compiles a recording's sources and encoded level (empty to use the scenario's own `text`, or
- * open ground), touching no file. */
+/* Compiles the sources and encoded level that a recording holds, without opening any file. If
+ * `level` is empty, the level is the scenario's own `text`, or open ground. */
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error);
-/* The same, for showing a recording whose level had other floors when it was made: an actor may
- * start off the floor. The caller fills in `recorded_starts`. */
+/* Does the same, but lets actors start off the floor. This serves to show an old recording whose
+ * level had different floors at the time. The caller fills in `recorded_starts`. */
 enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error);
-/* As content_restore_to_show, but reads it as sequencer 1 did, so that its names and values are
- * those in the records. `misreadings` says where that is not how it is read today. */
+/* Like content_restore_to_show, but repeats the faults of sequencer 1 (see misreadings.h), so that
+ * names and values match those in its records. */
 enum status content_restore_as_recorded(const struct source *sources, size_t count,
                                         struct span level, struct content **content,
                                         struct error *error);
 void content_destroy(struct content *content);
 
-/* A world of its level, with the doors as the scenario starts them. */
-enum status content_make_world(const struct content *content, struct world **world,
-                               struct error *error);
+/* Places in the source files. */
 
-/* A position as its author knows it. */
+/* A position as the user sees it: a file, and a line within that file. */
 struct place {
     const char *file;
     uint32_t line, column;
 };
 
 struct place content_place(const struct content *content, struct position at);
-/* Whether `path` leads to a file that it was loaded from. */
+/* Returns whether `path` is one of the files that the content was loaded from. */
 bool content_was_read_from(const struct content *content, const char *path);
-/* Where the byte at `offset` of an expectation's query was written. */
+
+/* The SQL of one of the content's expectations. */
+struct content_query {
+    const struct content *content;
+    size_t index;
+};
+
 struct position content_query_position(const struct content *content, size_t index, size_t offset);
+/* Finds where the byte at `offset` of a content_query is in its file. It has the signature of
+ * `locate` in store/query.h. */
+void content_locate_query(const void *content_query, size_t offset, size_t *line, size_t *column);
 
-/* These two allocate from `pool`, which the caller releases when the commands are done with. */
+/* Compiling commands. Each function allocates from `pool`, which must outlive the commands. */
 
-/* JSON Lines: a command with its `at` on each line. */
+/* Loads a JSON Lines file in which each line is a command with its `at`. */
 enum status content_load_inputs(const struct content *content, const char *path, struct pool *pool,
                                 struct commands *commands, struct error *error);
-/* A command's `json` from a recording. Any entity's name passes, since the command was checked when
- * it was first given and may name something spawned since; `resync` passes too. */
+/* Compiles a command's `json` from a recording. It accepts any entity's name, because the command
+ * was checked when first given and may name a spawned entity. It also accepts `resync`. */
 enum status content_restore_command(const struct content *content, const char *json,
                                     struct pool *pool, struct command *command,
                                     struct error *error);
 
-/* What an `add` would find. A variable that is null counts as a number. */
-enum addend { ADDEND_UNKNOWN, ADDEND_NUMBER, ADDEND_MISSING, ADDEND_NOT_NUMBER };
-
-/* The entities that exist besides those that the scenario can make. */
+/* Tells the compiler about live entities that the scenario itself cannot create. */
 struct known_names {
     bool (*has)(const void *context, const char *name);
     const void *context;
 };
 
-/* A hook's command, which has no `at`. The error has no place, since the text is not the user's. */
+/* Compiles a hook's command, which has no `at`. An error has no FILE:LINE:COLUMN, because the user
+ * did not write the JSON. */
 enum status content_compile_hook_command(const struct content *content, const char *json,
                                          struct known_names known, struct pool *pool,
                                          struct command *command, struct error *error);
 
-/* Asked with the context of `known_names`. `entity` is NULL for one that the command will spawn or
- * claim. */
+/* The state of the variable that an `add` would change. A null variable counts as a number. */
+enum addend { ADDEND_UNKNOWN, ADDEND_NUMBER, ADDEND_MISSING, ADDEND_NOT_NUMBER };
+
+/* Looks up a variable in the running session. `context` is that of the `known_names`. `entity` is
+ * NULL for an entity that the command has yet to spawn or claim. */
 typedef enum addend addend_finder(const void *context, const char *entity, const char *var);
-/* The same for a client's command, whose `add` is checked against the session as it is. */
+/* Compiles a client's command like a hook's, and checks each `add` against the running session. */
 enum status content_compile_live_command(const struct content *content, const char *json,
                                          struct known_names known, addend_finder *find_addend,
                                          struct pool *pool, struct command *command,
                                          struct error *error);
-/* A made-up command, which is refused if any `add` that it leads to could fail. */
+/* Compiles a command that a soak generated. It refuses the command if any `add` could fail. */
 enum status content_compile_random_command(const struct content *content, const char *json,
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error);
 
-/* Whether any of the cast has a `does`, so that a session never runs out of things to do. */
+/* Queries. */
+
+/* Creates a world from the level, with the doors in their starting state. */
+enum status content_make_world(const struct content *content, struct world **world,
+                               struct error *error);
+/* Returns whether any cast member has a `does`, in which case a session never goes idle. */
 bool content_has_routine(const struct content *content);
-/* Where a cast member starts; for `at: random`, from a stream keyed by the seed and its name. */
+/* Returns where a cast member starts. `at: random` depends only on the seed and the member's name.
+ */
 struct point content_start(const struct content *content, const struct cast_member *member,
                            uint64_t seed);
-/* NULL if it has no part of that name. */
+/* Returns the part of that name, or NULL. */
 const struct part *kind_part(const struct kind *kind, const char *name);
-/* The first of that name, or NULL. */
+/* Returns the first variable of that name, or NULL. */
 const struct var *vars_find(struct vars vars, const char *name);
 
 #endif

@@ -6,7 +6,7 @@
 
 #define LIMIT_TIME_US (SECOND_US * 366 * 24 * 60 * 60)
 #define LIMIT_SPAN ((INT64_C(1) << 50) - 1)      /* unrolled steps in one block */
-#define LIMIT_VARIABLE INT64_C(1000000000000000) /* thousandths, which JSON carries exactly */
+#define LIMIT_VARIABLE INT64_C(1000000000000000) /* thousandths; exact even as a JSON double */
 
 enum {
     SCENARIO_VERSION = 1,
@@ -17,8 +17,9 @@ enum {
     LIMIT_INCLUDE_DEPTH = 64,
     LIMIT_CSV_COLUMNS = 16384,
     LIMIT_DEPTH = 64,
-    LIMIT_NODES = 4000000, /* keys, values, lists and maps, with aliases written out */
-    /* Bytes compiled plus comparisons made. It bounds whatever can grow faster than the text. */
+    LIMIT_NODES = 4000000, /* keys, values, lists and maps, with aliases expanded */
+    /* The compiler's budget, in bytes allocated plus comparisons made. It bounds any work that can
+     * grow faster than the size of the text. */
     LIMIT_EFFORT = 512 << 20,
 
     LIMIT_NAME_BYTES = 255,
@@ -30,12 +31,12 @@ enum {
     LIMIT_NEEDS = 64,
     LIMIT_NEED_WEIGHT = 1000 * FIXED_ONE,
     LIMIT_NEED_AMOUNT = 1000000 * FIXED_ONE,
-    LIMIT_OFFERS = 10000000, /* of all the entities at the start */
+    LIMIT_OFFERS = 10000000, /* summed over the entities at the start */
     LIMIT_ROLES = 1000,
     LIMIT_EXPECTATIONS = 10000,
     LIMIT_PLAYED_CLIPS = 10000,
     LIMIT_LOOP_DEPTH = 8,
-    LIMIT_INSTANT_SPAN = 100000, /* unrolled steps of one loop that all fall at one moment */
+    LIMIT_INSTANT_SPAN = 100000, /* unrolled steps of one loop that run with no time passing */
     LIMIT_PRIORITY = 1000000,
 
     LIMIT_RATE_HZ = 1000,
@@ -43,7 +44,7 @@ enum {
     LIMIT_RATIO = 100 * FIXED_ONE,
     LIMIT_NOISE_MM = 10000 * FIXED_ONE,
     LIMIT_CELL_MM = 1000 * FIXED_ONE,
-    LIMIT_LEAST_HEIGHT_MM = 1600, /* of a grid: below it, every ear would be in the ceiling */
+    LIMIT_LEAST_HEIGHT_MM = 1600, /* of a grid; any lower, and ears would be in the ceiling */
     LIMIT_LEAST_STRIDE_MM = 10,
     LIMIT_ANGLE = 1000000 * FIXED_ONE,
 };

@@ -1,15 +1,16 @@
-/* The first release (sequencer 1) read some scenarios wrongly, and its recordings hold them. */
+/* The first release (sequencer 1) read some scenarios wrongly, and its recordings still hold those
+ * scenarios. content_restore_as_recorded repeats the faults, and reports them here for replay. */
 #ifndef TROUPE_CONTENT_MISREADINGS_H
 #define TROUPE_CONTENT_MISREADINGS_H
 
 #include <stdbool.h>
 
-/* Which of those faults a scenario met. */
+/* Which of those faults affect a scenario. */
 struct misreadings {
-    bool null;        /* null was taken for text, or for something else than a key left out */
-    bool slip;        /* a condition or an include has a mistake that went unnoticed */
-    bool add;         /* an `add` can never be right */
-    bool normal_form; /* some text is not composed */
+    bool null;        /* null was read as text, or otherwise not as a missing key */
+    bool slip;        /* a mistake in a condition or an include was not reported */
+    bool add;         /* an `add` that must fail was not reported */
+    bool normal_form; /* some text was not normalised to NFC */
 };
 
 #endif

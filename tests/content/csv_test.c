@@ -1,5 +1,5 @@
 /* Clips, sounds and matrices from CSV, in the forms that spreadsheets and people give it. */
-#include "content/compile/character.h"
+#include "content/character.h"
 #include "content/fixture.h"
 
 static const char clips_scenario[] = "troupe: 1\nsounds: {thud: {}}\nclips: t.csv\n";

@@ -2,9 +2,8 @@
  * sides of assimp. assimp itself may crash, which is why it has a process of its own, so a stand-in
  * takes its place. That makes a file's bytes into some scene. A refusal must name the file, and a
  * level must survive being encoded. */
-#include "apps/import/apart.h"
+#include "apps/import/formats.h"
 #include "apps/import/import.h"
-#include "apps/import/scene.h"
 #include "base/pool.h"
 
 #include <assimp/cfileio.h>
@@ -148,8 +147,8 @@ void aiReleaseImport(const struct aiScene *scene) {
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* The stand-in needs no process of its own. */
-enum status scene_read_apart(const struct mesh_source *source, const struct mesh_sink *sink,
-                             struct error *error) {
+enum status scene_read_in_child(const struct mesh_source *source, const struct mesh_sink *sink,
+                                struct error *error) {
     return scene_read(source, sink, error);
 }
 

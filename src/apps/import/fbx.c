@@ -1,5 +1,5 @@
 /* The unit and axes that an FBX file declares in its GlobalSettings. */
-#include "apps/import/fbx.h"
+#include "apps/import/formats.h"
 
 #include "base/decimal.h"
 
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Centimetres for each of the file's units. */
+/* Its value is centimetres per file unit. */
 static const char unit_key[] = "UnitScaleFactor";
 
 static double setting(const struct aiMetadata *settings, const char *key, double otherwise) {
@@ -26,7 +26,8 @@ static double setting(const struct aiMetadata *settings, const char *key, double
     return otherwise;
 }
 
-/* assimp reports centimetres for a file that has no unit. A binary file never compresses a key. */
+/* Searches the raw bytes, because assimp reports centimetres even for a file that has no unit. Keys
+ * are never compressed, so this works on a binary file too. */
 static bool has_unit(struct span file) {
     for (size_t at = 0; at + strlen(unit_key) <= file.size; at++)
         if (memcmp(file.data + at, unit_key, strlen(unit_key)) == 0)
@@ -44,7 +45,7 @@ static int64_t read_scale(const struct aiMetadata *settings) {
     return number && scale > 0 && scale <= LEVEL_SCALE_LIMIT ? scale : 0;
 }
 
-/* As in a frame. The file counts axes from 0. */
+/* Returns an axis as mesh_frame numbers them, from 1. The file numbers them from 0. */
 static int read_axis(const struct aiMetadata *settings, const char *key, const char *sign_key,
                      int otherwise) {
     double axis = setting(settings, key, otherwise);

@@ -1,13 +1,13 @@
-/* Checking a glTF file before assimp has it. assimp reports broken JSON without its place, takes
- * compressed vertices for plain ones, drops instances, and would open any file as a buffer. */
-#include "apps/import/gltf.h"
+/* Checking a glTF file before assimp reads it. assimp reports broken JSON without a line, misreads
+ * compressed vertices, drops GPU instances, and would open any file as a buffer. */
+#include "apps/import/formats.h"
 
 #include "base/text.h"
 
 #include <jansson.h>
 #include <string.h>
 
-/* A GLB file's header, and that of its first chunk, which is the JSON. */
+/* Byte offsets in a GLB file. Its first chunk is the JSON. */
 enum { LENGTH_AT = 8, JSON_LENGTH_AT = 12, JSON_AT = 20 };
 
 static enum status check_extensions(const struct mesh_source *source, const json_t *root,
@@ -24,7 +24,7 @@ static enum status check_extensions(const struct mesh_source *source, const json
     return STATUS_OK;
 }
 
-/* A file need not say that it requires this, though its copies are lost without it. */
+/* A file may use instancing without listing it as required, and assimp would lose the copies. */
 static enum status check_instancing(const struct mesh_source *source, const json_t *root,
                                     struct error *error) {
     static const char name[] = "EXT_mesh_gpu_instancing";
@@ -52,7 +52,7 @@ static enum status find_buffers(struct mesh_source *source, const json_t *root,
     return STATUS_OK;
 }
 
-/* No number is used here, so whole ones may be of any size. */
+/* No number is used here, so integers are parsed as reals, which cannot overflow. */
 static enum status inspect(struct mesh_source *source, struct span text, struct error *error) {
     json_error_t fault;
     json_t *root =
@@ -72,7 +72,7 @@ static enum status inspect(struct mesh_source *source, struct span text, struct 
 }
 
 enum status gltf_prepare_text(struct mesh_source *source, struct error *error) {
-    if (mesh_source_clean_text(source, true, error))
+    if (mesh_source_clean_text(source, error))
         return error->status;
     return inspect(source, bytes_span(&source->content), error);
 }

@@ -1,34 +1,23 @@
-/* Reading a mesh file of any format. */
+/* Choosing a mesh file's reader by its extension. A new format is a row in `formats`, and its
+ * extension in level_file_is_mesh. */
 #include "apps/import/import.h"
 
-#include "apps/import/apart.h"
-#include "apps/import/gltf.h"
-#include "apps/import/obj.h"
+#include "apps/import/formats.h"
 #include "base/text.h"
 
 #include <string.h>
 
-static enum status read_gltf(struct mesh_source *source, const struct mesh_sink *sink,
-                             struct error *error) {
-    return gltf_prepare_text(source, error) ? error->status : scene_read_apart(source, sink, error);
-}
-
-static enum status read_glb(struct mesh_source *source, const struct mesh_sink *sink,
-                            struct error *error) {
-    return gltf_prepare_binary(source, error) ? error->status
-                                              : scene_read_apart(source, sink, error);
-}
-
-static enum status read_fbx(struct mesh_source *source, const struct mesh_sink *sink,
-                            struct error *error) {
-    return scene_read_apart(source, sink, error);
-}
-
 static const struct {
     const char *name;
-    enum status (*read)(struct mesh_source *source, const struct mesh_sink *sink,
+    enum status (*prepare)(struct mesh_source *source, struct error *error); /* or NULL */
+    enum status (*read)(const struct mesh_source *source, const struct mesh_sink *sink,
                         struct error *error);
-} formats[] = {{"obj", obj_read}, {"gltf", read_gltf}, {"glb", read_glb}, {"fbx", read_fbx}};
+} formats[] = {
+    {"obj", obj_prepare, obj_read},
+    {"gltf", gltf_prepare_text, scene_read_in_child},
+    {"glb", gltf_prepare_binary, scene_read_in_child},
+    {"fbx", NULL, scene_read_in_child},
+};
 
 static enum status read_faces(struct mesh_file file, const struct mesh_sink *sink,
                               struct error *error) {
@@ -38,6 +27,8 @@ static enum status read_faces(struct mesh_file file, const struct mesh_sink *sin
         ENSURE(++format < COUNT_OF(formats));
     struct mesh_source source;
     enum status status = mesh_source_read(file, formats[format].name, &source, error);
+    if (status == STATUS_OK && formats[format].prepare)
+        status = formats[format].prepare(&source, error);
     if (status == STATUS_OK)
         status = formats[format].read(&source, sink, error);
     mesh_source_release(&source);

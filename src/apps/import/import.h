@@ -1,11 +1,12 @@
-/* Reading mesh files. Only the program links this, so that the library needs no assimp. */
+/* The mesh importer that the commands pass to content_load. Only the program links it, so that
+ * libtroupe does not need assimp. */
 #ifndef TROUPE_APPS_IMPORT_IMPORT_H
 #define TROUPE_APPS_IMPORT_IMPORT_H
 
 #include "content/level/level_file.h"
 
-/* It reads OBJ, glTF, GLB and FBX, or in a build without assimp says that it cannot. It forks, so
- * no other thread may be running. */
+/* Reads OBJ, glTF, GLB and FBX. In a build without assimp, it refuses every mesh. It starts a child
+ * process, so no other thread may be running. */
 extern const struct mesh_reader mesh_importer;
 
 #endif

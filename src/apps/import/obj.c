@@ -3,7 +3,7 @@
  * assimp is not used. It would skip an indented line, report a fault without its place, look for
  * materials, and lose millimetres in a wide level, since it holds coordinates in single precision.
  */
-#include "apps/import/obj.h"
+#include "apps/import/formats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,19 +13,19 @@ static const char blanks[] = " \t";
 
 enum { VERTEX_SIZE = 3 * sizeof(double) };
 
-struct reading {
+struct obj_reading {
     const char *path;
     const struct mesh_sink *sink;
     const char *line;
     size_t line_number;
     struct bytes vertices;    /* of the whole file */
-    struct bytes corners;     /* of the latest face */
-    long long vertices_above; /* this line */
+    struct bytes corners;     /* of the current face */
+    long long vertices_above; /* the number of vertices before this line */
     size_t face_count;
-    bool unwanted; /* the sink wants no more */
+    bool stopped; /* the sink has refused a face */
 };
 
-static enum status refuse(const struct reading *reading, const char *at, const char *cause,
+static enum status refuse(const struct obj_reading *reading, const char *at, const char *cause,
                           struct error *error) {
     return error_set(error, STATUS_BAD_INPUT, "%s:%zu:%zu: %s", reading->path, reading->line_number,
                      (size_t)(at - reading->line) + 1, cause);
@@ -39,7 +39,7 @@ static bool ends_word(char c) {
     return ends_line(c) || c == ' ' || c == '\t';
 }
 
-static enum status read_vertex(struct reading *reading, const char *rest, struct error *error) {
+static enum status read_vertex(struct obj_reading *reading, const char *rest, struct error *error) {
     for (size_t i = 0; i < 3; i++) {
         rest += strspn(rest, blanks);
         if (ends_line(*rest))
@@ -57,7 +57,7 @@ static enum status read_vertex(struct reading *reading, const char *rest, struct
     return reading->vertices.failed ? error_no_memory(error) : STATUS_OK;
 }
 
-static enum status read_face(struct reading *reading, const char *rest, struct error *error) {
+static enum status read_face(struct obj_reading *reading, const char *rest, struct error *error) {
     long long all = (long long)(reading->vertices.size / VERTEX_SIZE);
     size_t count = 0;
     reading->corners.size = 0;
@@ -86,8 +86,8 @@ static enum status read_face(struct reading *reading, const char *rest, struct e
         return refuse(reading, rest, "a face needs three vertices; is the file truncated?", error);
     if (count >= 3) {
         reading->face_count++;
-        reading->unwanted = !reading->sink->add_face(reading->sink->context,
-                                                     (const void *)reading->corners.data, count);
+        reading->stopped = !reading->sink->add_face(reading->sink->context,
+                                                    (const void *)reading->corners.data, count);
     }
     return STATUS_OK;
 }
@@ -97,13 +97,13 @@ static const char *next_line(const char *line) {
     return line + (*line == '\n');
 }
 
-/* What follows the line's first word, if that is this letter. */
+/* Returns the rest of the line if its first word is `letter`, or else NULL. */
 static const char *after_keyword(const char *line, char letter) {
     line += strspn(line, blanks);
     return line[0] == letter && ends_word(line[1]) ? line + 1 : NULL;
 }
 
-/* A backslash continues a statement; a comment may well end in one that is part of a path. */
+/* Joins `v` and `f` lines that end in a backslash. A comment may end in one as part of a path. */
 static void join_lines(char *text) {
     for (char *line = text, *end = NULL; *line; line = end + (*end == '\n')) {
         bool statement = after_keyword(line, 'v') || after_keyword(line, 'f');
@@ -113,13 +113,14 @@ static void join_lines(char *text) {
     }
 }
 
-/* Gives `read` the rest of each line whose first word is this letter. */
-static enum status read_lines(struct reading *reading, const char *text, char letter,
-                              enum status (*read)(struct reading *, const char *, struct error *),
+/* Calls `read` with the rest of each line whose first word is `letter`. */
+static enum status read_lines(struct obj_reading *reading, const char *text, char letter,
+                              enum status (*read)(struct obj_reading *, const char *,
+                                                  struct error *),
                               struct error *error) {
     reading->line_number = 0;
     reading->vertices_above = 0;
-    for (const char *line = text; *line && !reading->unwanted; line = next_line(line)) {
+    for (const char *line = text; *line && !reading->stopped; line = next_line(line)) {
         reading->line = line;
         reading->line_number++;
         const char *rest = after_keyword(line, letter);
@@ -130,13 +131,24 @@ static enum status read_lines(struct reading *reading, const char *text, char le
     return STATUS_OK;
 }
 
-enum status obj_read(struct mesh_source *source, const struct mesh_sink *sink,
-                     struct error *error) {
-    if (mesh_source_clean_text(source, false, error))
+enum status obj_prepare(struct mesh_source *source, struct error *error) {
+    /* OBJ has no declared encoding, and exporters write names and comments in any. Only the ASCII
+     * matters, so other bytes are masked, unless a byte order mark says that the file is Unicode.
+     */
+    struct bytes *raw = &source->content;
+    bool marked = raw->size >= 2 && (raw->data[0] == 0xef || raw->data[0] >= 0xfe);
+    for (size_t i = 0; !marked && i < raw->size; i++)
+        raw->data[i] = raw->data[i] < 0x80 ? raw->data[i] : '?';
+    if (mesh_source_clean_text(source, error))
         return error->status;
-    struct reading reading = {.path = source->path, .sink = sink};
-    char *text = (char *)source->content.data;
-    join_lines(text);
+    join_lines((char *)raw->data);
+    return STATUS_OK;
+}
+
+enum status obj_read(const struct mesh_source *source, const struct mesh_sink *sink,
+                     struct error *error) {
+    struct obj_reading reading = {.path = source->path, .sink = sink};
+    const char *text = (const char *)source->content.data;
     /* A face may use a vertex that comes after it. */
     enum status status = read_lines(&reading, text, 'v', read_vertex, error);
     if (status == STATUS_OK)

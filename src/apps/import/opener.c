@@ -1,18 +1,19 @@
-/* assimp's files, as streams of the C library. */
-#include "apps/import/opener.h"
+/* assimp's file callbacks, on the C library's streams. */
+#include "apps/import/formats.h"
 
-#include <stdio.h>
+#include "platform/file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-struct opened {
-    struct aiFile file; /* first, so that a pointer to it leads to the rest */
+struct opened_file {
+    struct aiFile file; /* must be first: assimp's pointer to it is cast to this struct */
     FILE *stream;
     size_t size;
 };
 
-static struct opened *opened_of(struct aiFile *file) {
-    return (struct opened *)file;
+static struct opened_file *opened_of(struct aiFile *file) {
+    return (struct opened_file *)file;
 }
 
 static size_t read_items(struct aiFile *file, char *items, size_t size, size_t count) {
@@ -20,7 +21,7 @@ static size_t read_items(struct aiFile *file, char *items, size_t size, size_t c
 }
 
 static size_t tell(struct aiFile *file) {
-    return (size_t)ftello(opened_of(file)->stream);
+    return (size_t)stream_tell(opened_of(file)->stream);
 }
 
 static size_t tell_size(struct aiFile *file) {
@@ -29,26 +30,27 @@ static size_t tell_size(struct aiFile *file) {
 
 static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin) {
     int from = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
-    return fseeko(opened_of(file)->stream, (off_t)offset, from) ? aiReturn_FAILURE
-                                                                : aiReturn_SUCCESS;
+    return stream_seek(opened_of(file)->stream, (int64_t)(ptrdiff_t)offset, from)
+               ? aiReturn_SUCCESS
+               : aiReturn_FAILURE;
 }
 
 static FILE *open_stream(const struct mesh_source *source, const char *name, size_t *size) {
     size_t stem = strlen(OPENER_MESH_NAME);
     if (strncmp(name, OPENER_MESH_NAME, stem) == 0 && strcmp(name + stem, source->format) == 0) {
         *size = source->content.size;
-        return fmemopen(source->content.data, *size, "r");
+        return stream_open_memory(bytes_span(&source->content));
     }
     const struct mesh_buffer *buffer = mesh_source_buffer(source, name);
     if (!buffer)
         return NULL;
     *size = buffer->size;
-    return fopen(buffer->path, "rb");
+    return stream_open(buffer->path, "r");
 }
 
 static struct aiFile *open_file(struct aiFileIO *opener, const char *name, const char *mode) {
     (void)mode;
-    struct opened *opened = calloc(1, sizeof *opened);
+    struct opened_file *opened = calloc(1, sizeof *opened);
     if (opened)
         opened->stream = open_stream((const void *)opener->UserData, name, &opened->size);
     if (!opened || !opened->stream) {

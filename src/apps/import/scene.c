@@ -1,8 +1,5 @@
 /* The faces of a scene that assimp reads. Transforms are applied here, in double precision. */
-#include "apps/import/scene.h"
-
-#include "apps/import/fbx.h"
-#include "apps/import/opener.h"
+#include "apps/import/formats.h"
 
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
@@ -16,23 +13,23 @@ struct transform {
     double rows[3][4];
 };
 
-struct visit {
+struct node_visit {
     const struct aiNode *node;
-    struct transform transform; /* its own, under those of its ancestors */
+    struct transform transform; /* composed with those of its ancestors */
 };
 
-struct reading {
+struct scene_reading {
     const struct aiScene *scene;
     const struct mesh_sink *sink;
-    struct bytes corners; /* of the latest face */
+    struct bytes corners; /* of the current face */
     bool bad_index, refused;
-    char complaint[CAUSE_SIZE]; /* the log's last line, if that was an error */
-    bool part_lost;             /* for that reason */
+    char complaint[CAUSE_SIZE]; /* the last line of assimp's log, if it was an error */
+    bool part_lost;             /* assimp dropped a mesh because of that error */
 };
 
-/* Exporters leave turns of a few millionths of a degree in an FBX. assimp drops them from 5.4 on,
- * and keeps them before that, so they are dropped here too. */
-static void drop_tiny_turns(double matrix[4][4]) {
+/* Exporters leave rotations of a few millionths of a degree in an FBX. assimp drops them from 5.4
+ * on, and keeps them before that, so they are dropped here too. */
+static void drop_tiny_rotations(double matrix[4][4]) {
     for (size_t column = 0; column < 3; column++) {
         double size = fabs(matrix[0][column]) + fabs(matrix[1][column]) + fabs(matrix[2][column]);
         for (size_t row = 0; row < 3; row++)
@@ -48,7 +45,7 @@ static struct transform compose(const struct transform *outer, const struct aiMa
                           {m->c1, m->c2, m->c3, m->c4},
                           {0, 0, 0, 1}};
     if (is_fbx)
-        drop_tiny_turns(inner);
+        drop_tiny_rotations(inner);
     struct transform both = {0};
     for (size_t row = 0; row < 3; row++)
         for (size_t column = 0; column < 4; column++)
@@ -57,7 +54,7 @@ static struct transform compose(const struct transform *outer, const struct aiMa
     return both;
 }
 
-/* Whether its determinant is negative. */
+/* Returns whether the determinant is negative. */
 static bool mirrors(const struct transform *transform) {
     const double(*m)[4] = transform->rows;
     double determinant = 0;
@@ -68,7 +65,7 @@ static bool mirrors(const struct transform *transform) {
 }
 
 /* A mirror turns a solid inside out, so `reversed` turns the winding back. */
-static void offer_face(struct reading *reading, const struct aiMesh *mesh,
+static void offer_face(struct scene_reading *reading, const struct aiMesh *mesh,
                        const struct aiFace *face, const struct transform *transform,
                        bool reversed) {
     size_t count = face->mNumIndices;
@@ -88,7 +85,7 @@ static void offer_face(struct reading *reading, const struct aiMesh *mesh,
     reading->refused = !corners || !reading->sink->add_face(reading->sink->context, corners, count);
 }
 
-static void offer_node(struct reading *reading, const struct visit *visit) {
+static void offer_node(struct scene_reading *reading, const struct node_visit *visit) {
     bool reversed = mirrors(&visit->transform);
     for (size_t i = 0; i < visit->node->mNumMeshes; i++) {
         const struct aiMesh *mesh = reading->scene->mMeshes[visit->node->mMeshes[i]];
@@ -98,12 +95,13 @@ static void offer_node(struct reading *reading, const struct visit *visit) {
     }
 }
 
-/* False if memory runs out. */
-static bool offer_scene(struct reading *reading, const struct mesh_source *source) {
+/* Walks the node tree, breadth first. Returns false if memory runs out. */
+static bool offer_scene(struct scene_reading *reading, const struct mesh_source *source) {
     bool is_fbx = strcmp(source->format, "fbx") == 0;
-    struct visit visit = {reading->scene->mRootNode, {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}};
-    /* An FBX's root has no transform of its own. From 5.4 on, assimp puts the file's frame there.
-     */
+    struct node_visit visit = {reading->scene->mRootNode,
+                               {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}}};
+    /* An FBX's root has no transform of its own. assimp 5.4 and later put the file's unit and axes
+     * there, so it is ignored. */
     if (is_fbx)
         reading->sink->declare(reading->sink->context,
                                fbx_frame(bytes_span(&source->content), reading->scene->mMetaData));
@@ -116,7 +114,8 @@ static bool offer_scene(struct reading *reading, const struct mesh_source *sourc
         offer_node(reading, &visit);
         for (size_t i = 0; i < visit.node->mNumChildren; i++) {
             const struct aiNode *node = visit.node->mChildren[i];
-            struct visit child = {node, compose(&visit.transform, &node->mTransformation, is_fbx)};
+            struct node_visit child = {node,
+                                       compose(&visit.transform, &node->mTransformation, is_fbx)};
             bytes_append(&queue, &child, sizeof child);
         }
     }
@@ -130,7 +129,7 @@ static bool offer_scene(struct reading *reading, const struct mesh_source *sourc
  * so only in the log. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): assimp's signature */
 static void watch_log(const char *line, char *user) {
-    struct reading *reading = (void *)user;
+    struct scene_reading *reading = (void *)user;
     reading->bad_index |= strstr(line, "out-of-range indices") != NULL;
     reading->part_lost |=
         *reading->complaint && strstr(line, "source object for") && strstr(line, "Model link");
@@ -152,7 +151,7 @@ static const char *in_plain_words(const char *cause) {
 
 enum status scene_read(const struct mesh_source *source, const struct mesh_sink *sink,
                        struct error *error) {
-    struct reading reading = {.sink = sink};
+    struct scene_reading reading = {.sink = sink};
     struct aiFileIO opener = opener_of(source);
     char name[sizeof OPENER_MESH_NAME "gltf"];
     (void)snprintf(name, sizeof name, OPENER_MESH_NAME "%s", source->format);

@@ -1,5 +1,5 @@
 /* A mesh file in memory, and the other files that it may use. */
-#include "apps/import/source.h"
+#include "apps/import/formats.h"
 
 #include "base/text.h"
 #include "platform/file.h"
@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MESH_FILE_LIMIT = 1 << 30 };
 
@@ -33,12 +32,8 @@ void mesh_source_release(struct mesh_source *source) {
     bytes_release(&source->content);
 }
 
-enum status mesh_source_clean_text(struct mesh_source *source, bool keep_names,
-                                   struct error *error) {
+enum status mesh_source_clean_text(struct mesh_source *source, struct error *error) {
     struct bytes *raw = &source->content;
-    bool marked = raw->size >= 2 && (raw->data[0] == 0xef || raw->data[0] >= 0xfe);
-    for (size_t i = 0; !keep_names && !marked && i < raw->size; i++)
-        raw->data[i] = raw->data[i] < 0x80 ? raw->data[i] : '?';
     struct bytes text = {0};
     enum status status = text_clean(source->path, bytes_span(raw), &text, error);
     bytes_release(raw);
@@ -47,12 +42,7 @@ enum status mesh_source_clean_text(struct mesh_source *source, bool keep_names,
     return status == STATUS_OK && text.failed ? error_no_memory(error) : status;
 }
 
-/* With its last slash; nothing for a file in the working folder. */
-static void append_folder(struct bytes *out, const char *path) {
-    bytes_append(out, path, (size_t)(file_name(path) - path));
-}
-
-/* %00 stays as it is, since no file's name has a NUL. */
+/* Decodes a URI's %XX escapes, except %00, since no file's name has a NUL. */
 static void append_unescaped(struct bytes *out, const char *uri) {
     for (; *uri; uri++) {
         char c = *uri;
@@ -65,48 +55,44 @@ static void append_unescaped(struct bytes *out, const char *uri) {
     }
 }
 
-/* Returns the file's real path, or NULL. `path` gets the last that was tried. Some exporters do not
- * escape names, so the URI is first taken as it is. */
+/* Returns the real path of a URI's file, or NULL. `path` receives the last path that was tried.
+ * Some exporters do not escape names, so a file whose name is the unchanged URI is preferred. */
 static char *resolve(const struct mesh_source *source, const char *uri, struct bytes *path) {
-    if (*uri != '/')
-        append_folder(path, source->path);
+    if (!path_is_absolute(uri))
+        bytes_append(path, source->path, (size_t)(file_name(source->path) - source->path));
     size_t folder = path->size;
     bytes_append_text(path, uri);
-    char *real = realpath(bytes_text(path), NULL);
-    if (real)
-        return real;
-    path->size = folder;
-    append_unescaped(path, uri);
-    return realpath(bytes_text(path), NULL);
+    if (!file_exists(bytes_text(path))) {
+        path->size = folder;
+        append_unescaped(path, uri);
+    }
+    return path_real(bytes_text(path));
 }
 
-/* Whether a real path is in or below the folder of another file. */
+/* Returns whether a real path is in or below the folder of the file `other`. */
 static bool is_beside(const char *real, const char *other) {
-    struct bytes path = {0};
-    append_folder(&path, other);
-    bytes_append_text(&path, ".");
-    char *folder = realpath(bytes_text(&path), NULL);
-    size_t size = folder && strcmp(folder, "/") != 0 ? strlen(folder) : 0;
-    bool inside = folder && strncmp(real, folder, size) == 0 && (real[size] == '/' || !real[size]);
-    free(folder);
-    bytes_release(&path);
+    char folder[FILE_PATH_SIZE];
+    path_folder(other, folder);
+    char *real_folder = path_real(folder);
+    bool inside = real_folder && path_is_inside(real, real_folder);
+    free(real_folder);
     return inside;
 }
 
-/* Returns what is wrong with the buffer's file, or NULL once it has set the size. */
-static const char *judge(const struct mesh_source *source, struct mesh_buffer *buffer) {
-    struct stat about;
-    if (!buffer->path || stat(buffer->path, &about) != 0)
+/* Returns what is wrong with the buffer's file. If nothing is, sets its size and returns NULL. */
+static const char *check_buffer(const struct mesh_source *source, struct mesh_buffer *buffer) {
+    struct file_info info = buffer->path ? file_inspect(buffer->path) : (struct file_info){0};
+    if (info.kind == FILE_MISSING)
         return "is missing";
     if (!is_beside(buffer->path, source->path) &&
         !(source->scenario && is_beside(buffer->path, source->scenario)))
         return "leads outside the folders of the mesh and the scenario; put the file beside the "
                "mesh";
-    if (!S_ISREG(about.st_mode))
+    if (info.kind != FILE_PLAIN)
         return "is not a plain file";
-    if (about.st_size > MESH_FILE_LIMIT)
+    if (info.size > MESH_FILE_LIMIT)
         return "is larger than the limit of 1024 MiB";
-    buffer->size = (size_t)about.st_size;
+    buffer->size = (size_t)info.size;
     return NULL;
 }
 
@@ -114,7 +100,7 @@ enum status mesh_source_add_buffer(struct mesh_source *source, const char *uri,
                                    struct error *error) {
     struct bytes path = {0};
     struct mesh_buffer buffer = {.name = strdup(uri), .path = resolve(source, uri, &path)};
-    const char *fault = judge(source, &buffer);
+    const char *fault = check_buffer(source, &buffer);
     enum status status = STATUS_OK;
     if (path.failed || !buffer.name || !bytes_reserve(&source->buffers, sizeof buffer))
         status = error_no_memory(error);

@@ -2,11 +2,11 @@
 #include "apps/text/terminal.h"
 
 #include "base/text.h"
+#include "platform/clock.h"
+#include "platform/file.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 #include <utf8proc.h>
 
 enum { PROGRESS_EVERY_MS = 250, PROGRESS_COLUMNS = 79 };
@@ -79,14 +79,13 @@ void terminal_notify(const char *message) {
 }
 
 static bool is_due(struct progress *progress) {
-    struct timespec now;
-    if (progress->due_ms == INT64_MAX || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+    if (progress->due_ms == INT64_MAX)
         return false;
-    int64_t now_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    int64_t now_ms = clock_now_us() / 1000;
     if (now_ms < progress->due_ms)
         return false;
     bool first_call = progress->due_ms == 0;
-    progress->due_ms = isatty(STDERR_FILENO) ? now_ms + PROGRESS_EVERY_MS : INT64_MAX;
+    progress->due_ms = stream_is_terminal(stderr) ? now_ms + PROGRESS_EVERY_MS : INT64_MAX;
     return !first_call;
 }
 

@@ -3,7 +3,8 @@
 
 #include "base/text.h"
 
-/* Whether holding the one holds all of the other. */
+/* Returns whether holding `whole` also holds `ref`: they are equal, or `ref` is a part of `whole`.
+ */
 static bool covers(struct ref whole, struct ref ref) {
     bool same =
         whole.kind == ref.kind &&
@@ -18,7 +19,8 @@ static bool covers_as_bound(const struct outlined_step *outlined, struct ref who
            covers(outline_resolve(outlined, whole), outline_resolve(outlined, ref));
 }
 
-/* A claim keeps out whoever else takes this step. */
+/* Returns whether an earlier step claims `ref`. That keeps out any other actor who runs this step.
+ */
 static bool is_claimed(const struct outlined_step *outlined, struct block block, struct ref ref) {
     for (size_t i = 0; i < block.count; i++) {
         const struct step *step = &block.steps[i];

@@ -1,9 +1,9 @@
-/* An inspection: loading the scenario, making each check, and putting the findings in order. */
+/* Loading a scenario, running each check on it, and sorting the findings. */
 #include "content/check/checker.h"
 
 #include "base/sort.h"
 #include "base/text.h"
-#include "runtime/test_run.h"
+#include "store/expect.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,13 +25,13 @@ void inspector_report(struct inspector *inspector, bool error, const char *check
                                               text.message, false});
 }
 
-/* Takes ":12" off the front, if it is there. */
+/* Consumes a leading ":12" and returns the number, or returns 0. */
 static uint32_t take_number(char **text) {
     bool there = (*text)[0] == ':' && (*text)[1] >= '0' && (*text)[1] <= '9';
     return there ? (uint32_t)strtoul(*text + 1, text, 10) : 0;
 }
 
-/* Its message begins FILE:LINE: or FILE:LINE:COLUMN: if it has a place. */
+/* A message that has a place begins with FILE:LINE: or FILE:LINE:COLUMN:. */
 void inspector_add_refusal(struct inspector *inspector, const char *check, struct error refusal) {
     if (refusal.status != STATUS_BAD_INPUT)
         pool_fail_with(inspector->pool, &refusal);
@@ -51,13 +51,19 @@ void inspector_add_refusal(struct inspector *inspector, const char *check, struc
 }
 
 static void inspect_queries(struct inspector *inspector) {
-    size_t count = inspector->content->expectations.count;
+    const struct content *content = inspector->content;
     struct error error;
-    if (count && test_run_open_checker(&inspector->checker, &error))
+    if (content->expectations.count && (store_open_temporary(&inspector->store, &error) ||
+                                        query_restrict(inspector->store, 1, &error)))
         pool_fail_with(inspector->pool, &error);
-    for (size_t i = 0; i < count; i++)
-        if (test_run_check_query(inspector->checker, inspector->content, i, &error))
+    for (size_t i = 0; i < content->expectations.count; i++) {
+        struct query query = {.name = content_place(content, content->queries_written[i]).file,
+                              .text = content->expectations.items[i].query,
+                              .locate = content_locate_query,
+                              .context = &(struct content_query){content, i}};
+        if (expect_check(inspector->store, query, &error))
             inspector_add_refusal(inspector, "expect", error);
+    }
 }
 
 static void inspect_unused(struct inspector *inspector) {
@@ -95,8 +101,9 @@ static int compare_findings(const void *first, const void *second) {
     return strcmp(a->message, b->message);
 }
 
-/* A step may be met through several calls, or be compiled twice. */
-static void put_in_order(struct inspection *inspection) {
+/* Also removes duplicates, since a step may be reached through several calls or be compiled twice.
+ */
+static void sort_findings(struct inspection *inspection) {
     struct finding *findings = inspection->findings.items;
     size_t count = 0;
     sort_items(findings, inspection->findings.count, sizeof *findings, compare_findings);
@@ -120,7 +127,7 @@ static void add_load_refusals(struct inspector *inspector) {
     }
 }
 
-static void inspect(void *context) {
+static void run_checks(void *context) {
     struct inspector *inspector = context;
     if (!inspector->content) {
         add_load_refusals(inspector);
@@ -133,7 +140,7 @@ static void inspect(void *context) {
     inspect_samples(inspector);
     inspect_reach(inspector);
     inspect_channels(inspector);
-    put_in_order(inspector->inspection);
+    sort_findings(inspector->inspection);
 }
 
 enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
@@ -145,8 +152,8 @@ enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
                                   .path = path,
                                   .check_sample = check_sample};
     content_load(path, reader, &inspector.content, &inspector.refusal);
-    enum status status = pool_run(inspector.pool, inspect, &inspector, error);
-    store_close(inspector.checker);
+    enum status status = pool_run(inspector.pool, run_checks, &inspector, error);
+    store_close(inspector.store);
     bytes_release(&inspector.strings);
     if (inspector.nav)
         nav_destroy(inspector.nav);

@@ -1,27 +1,30 @@
-/* Finding a scenario's mistakes without running it. */
+/* Finding a scenario's mistakes without running it, for `troupe check`. Only the program links this
+ * folder. A new check is a file here, and a call in run_checks in check.c. */
 #ifndef TROUPE_CONTENT_CHECK_CHECK_H
 #define TROUPE_CONTENT_CHECK_CHECK_H
 
-#include "content/compile/outline.h"
+#include "content/outline.h"
 
 struct finding {
-    bool error;         /* or else a warning */
+    bool error;         /* false for a warning */
     const char *check;  /* "load", "expect", "rules", "reach", "unused", "sample" or "channel" */
-    struct place place; /* its line and column are 1 where they are not known */
+    struct place place; /* an unknown line or column is 1 */
     const char *message;
     bool refused; /* the scenario cannot be run at all */
 };
 
 struct inspection {
-    VEC(struct finding) findings; /* by place */
+    VEC(struct finding) findings; /* sorted by place */
     struct pool pool;
 };
 
-/* Says why the sound's `file` cannot be played, given the scenario's path. */
+/* Fails, with the cause, if a sound's `file` cannot be played. `scenario` is the scenario's path.
+ */
 typedef enum status sample_checker(const char *scenario, const char *file, struct error *error);
 
-/* A scenario that does not load is one finding. It fails only for what is no fault of the scenario.
- * Release the pool whatever the status. */
+/* Loads the scenario and runs every check. A mistake in the scenario is a finding, even if it stops
+ * the loading. The call fails only for other causes, such as lack of memory. Release the
+ * inspection's pool whatever the status. */
 enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
                              sample_checker *check_sample, struct inspection *inspection,
                              struct error *error);

@@ -1,4 +1,4 @@
-/* What the checks of an inspection share. All of it runs inside pool_run. */
+/* What the checks share. Call everything here inside pool_run. */
 #ifndef TROUPE_CONTENT_CHECK_CHECKER_H
 #define TROUPE_CONTENT_CHECK_CHECKER_H
 
@@ -11,27 +11,28 @@ struct inspector {
     struct pool *pool;
     const char *path;
     sample_checker *check_sample;
-    struct content *content; /* NULL if it did not load ... */
-    struct error refusal;    /* ... for this reason */
+    struct content *content; /* NULL if the scenario did not load */
+    struct error refusal;    /* why it did not */
     struct outline outline;
-    struct map mentioned; /* a set of the strings in the rules */
-    bool rules_rearrange; /* they may open ways or move things, which no step shows */
+    struct map mentioned; /* the set of string literals in the rules */
+    bool rules_rearrange; /* the rules may open doors or move things, which no step would show */
 
-    /* Not in the pool, so kept here to be freed after any failure. */
-    struct store *checker;
-    struct bytes strings; /* of the rules: for each, an int that is its line, and its text */
+    /* These are not in the pool, so inspect_scenario frees them, even after a failure. */
+    struct store *store;  /* empty; for checking SQL */
+    struct bytes strings; /* each literal in the rules: its line as an int, its text and a NUL */
     struct world *world;
     struct nav *nav;
 };
 
-/* Copies its texts. */
+/* Adds a finding, with copies of its texts. */
 void inspector_add(struct inspector *inspector, struct finding finding);
-/* An error that keeps the scenario from running. */
+/* Adds an error that keeps the scenario from running. Its place is parsed from its message. */
 void inspector_add_refusal(struct inspector *inspector, const char *check, struct error refusal);
+/* Adds an error or a warning at a position in the scenario. */
 void inspector_report(struct inspector *inspector, bool error, const char *check,
                       struct position at, const char *format, ...) PRINTF_LIKE(5, 6);
 
-/* False if they do not load, so that what they mention is not known. */
+/* Checks the Lua rules, and fills in `mentioned`. Returns false if the rules do not load. */
 bool inspect_rules(struct inspector *inspector);
 void inspect_reach(struct inspector *inspector);
 void inspect_channels(struct inspector *inspector);

@@ -1,7 +1,7 @@
-/* Finding marks that cannot be walked to.
+/* Finding targets that no actor can walk to, and hums that are inside walls.
  *
- * It gives the scenario the benefit of every doubt: each door that some step unlocks is unlocked,
- * each wall that some step demolishes is gone, and a walker may set out from wherever it starts or
+ * To avoid false alarms it assumes the best case: every door that some step unlocks is unlocked,
+ * every wall that some step demolishes is gone, and an actor may start from wherever it begins or
  * some step puts it. */
 #include "content/check/checker.h"
 
@@ -13,32 +13,32 @@
 
 enum { MOST_ORIGINS = 256, SAMPLES = 64, TOLERANCE_MM = 2 };
 
-/* Where someone may set out from. */
+/* The points from which an entity may start walking. */
 struct origins {
     VEC(struct point) points;
     bool anywhere;
-    bool moved; /* by some step, so it is no fixed target */
+    bool moved; /* some step moves the entity, so it is not a fixed target */
 };
 
-struct ways {
+struct reach_check {
     struct inspector *inspector;
     const struct content *content;
     struct map by_kind;
-    struct origins unnamed; /* of steps whose subject only a run can tell */
+    struct origins unnamed; /* from steps whose subject is known only at run time */
     struct origins anyone;
 };
 
-static const struct kind *kind_of(const struct ways *ways, struct ref ref) {
+static const struct kind *kind_of(const struct reach_check *reach, struct ref ref) {
     const struct cast_member *member =
-        ref.kind == REF_ENTITY ? map_get_text(&ways->content->members, ref.entity) : NULL;
+        ref.kind == REF_ENTITY ? map_get_text(&reach->content->members, ref.entity) : NULL;
     return member ? member->kind : NULL;
 }
 
-static struct origins *origins_of(struct ways *ways, const struct kind *kind) {
-    struct origins *origins = kind ? map_get(&ways->by_kind, (uintptr_t)kind) : &ways->unnamed;
+static struct origins *origins_of(struct reach_check *reach, const struct kind *kind) {
+    struct origins *origins = kind ? map_get(&reach->by_kind, (uintptr_t)kind) : &reach->unnamed;
     if (!origins) {
-        origins = POOL_NEW(ways->inspector->pool, struct origins);
-        map_put(ways->inspector->pool, &ways->by_kind, (uintptr_t)kind, origins);
+        origins = POOL_NEW(reach->inspector->pool, struct origins);
+        map_put(reach->inspector->pool, &reach->by_kind, (uintptr_t)kind, origins);
     }
     return origins;
 }
@@ -49,10 +49,10 @@ static void add_origin(struct pool *pool, struct origins *origins, struct maybe_
         VEC_PUSH(pool, &origins->points, at.value);
 }
 
-static void note_origin(struct ways *ways, const struct kind *kind, struct maybe_point at) {
-    add_origin(ways->inspector->pool, origins_of(ways, kind), at);
+static void note_origin(struct reach_check *reach, const struct kind *kind, struct maybe_point at) {
+    add_origin(reach->inspector->pool, origins_of(reach, kind), at);
     if (!kind || kind->actor)
-        add_origin(ways->inspector->pool, &ways->anyone, at);
+        add_origin(reach->inspector->pool, &reach->anyone, at);
 }
 
 static struct point approach_of(const struct kind *kind, const struct part *part) {
@@ -60,48 +60,49 @@ static struct point approach_of(const struct kind *kind, const struct part *part
                         part->approach.set ? part->approach.value : part->at);
 }
 
-static bool stays_put(struct ways *ways, const struct kind *kind) {
-    return kind && !kind->actor && !kind->random_at && !origins_of(ways, kind)->moved;
+static bool stays_put(struct reach_check *reach, const struct kind *kind) {
+    return kind && !kind->actor && !kind->random_at && !origins_of(reach, kind)->moved;
 }
 
-/* Where a route to it ends, if that never changes. */
-static struct maybe_point fixed_target(struct ways *ways, struct ref ref) {
-    const struct kind *kind = kind_of(ways, ref);
+/* Returns where a route to `ref` ends, unless that can change. */
+static struct maybe_point fixed_target(struct reach_check *reach, struct ref ref) {
+    const struct kind *kind = kind_of(reach, ref);
     if (ref.kind == REF_POINT)
         return SOME_POINT(ref.at);
-    if (!stays_put(ways, kind))
+    if (!stays_put(reach, kind))
         return (struct maybe_point){0};
     const struct part *part = ref.part ? kind_part(kind, ref.part) : NULL;
     return SOME_POINT(part ? approach_of(kind, part) : kind->at);
 }
 
-static void note_origins(struct ways *ways) {
-    const struct content *content = ways->content;
+static void note_origins(struct reach_check *reach) {
+    const struct content *content = reach->content;
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct kind *kind = content->cast.items[i].kind;
         if (!i || kind != content->cast.items[i - 1].kind)
-            note_origin(ways, kind, (struct maybe_point){!kind->random_at, kind->at});
+            note_origin(reach, kind, (struct maybe_point){!kind->random_at, kind->at});
     }
-    for (size_t i = 0; i < ways->inspector->outline.steps.count; i++) {
-        const struct outlined_step *outlined = &ways->inspector->outline.steps.items[i];
+    for (size_t i = 0; i < reach->inspector->outline.steps.count; i++) {
+        const struct outlined_step *outlined = &reach->inspector->outline.steps.items[i];
         enum step_kind step = outlined->step->kind;
-        const struct kind *kind = kind_of(ways, outline_resolve(outlined, outlined->step->subject));
+        const struct kind *kind =
+            kind_of(reach, outline_resolve(outlined, outlined->step->subject));
         struct ref to = outline_resolve(outlined, outlined->step->to);
         bool carries = step == STEP_PLACE || step == STEP_MOVE || step == STEP_PARENT;
-        origins_of(ways, kind)->moved |= carries || step == STEP_ROUTE;
+        origins_of(reach, kind)->moved |= carries || step == STEP_ROUTE;
         struct maybe_point at = {to.kind == REF_POINT, to.at};
         if (step == STEP_SPAWN)
-            add_origin(ways->inspector->pool, &ways->anyone, at);
+            add_origin(reach->inspector->pool, &reach->anyone, at);
         else if (carries && (kind || step != STEP_PARENT))
-            note_origin(ways, kind, at);
+            note_origin(reach, kind, at);
     }
 }
 
-/* False if some wall falls where only a run can tell. */
-static bool open_up(struct ways *ways) {
-    struct inspector *inspector = ways->inspector;
+/* Builds the best-case world. Returns false if a demolition's place is known only at run time. */
+static bool make_open_world(struct reach_check *reach) {
+    struct inspector *inspector = reach->inspector;
     struct error error;
-    if (content_make_world(ways->content, &inspector->world, &error))
+    if (content_make_world(reach->content, &inspector->world, &error))
         pool_fail_with(inspector->pool, &error);
     for (size_t i = 0; i < inspector->outline.steps.count; i++) {
         const struct outlined_step *outlined = &inspector->outline.steps.items[i];
@@ -111,15 +112,15 @@ static bool open_up(struct ways *ways) {
             world_set_door(inspector->world, step->door->number, (struct door){.open = true});
         if (step->kind != STEP_DEMOLISH)
             continue;
-        struct maybe_point at = fixed_target(ways, outline_resolve(outlined, step->to));
+        struct maybe_point at = fixed_target(reach, outline_resolve(outlined, step->to));
         if (!at.set)
             return false;
         if (world_demolish(inspector->world, (struct demolition){at.value, step->radius_mm},
                            &error))
             pool_fail_with(inspector->pool, &error);
     }
-    for (size_t i = 0; i < ways->content->doors.count; i++) {
-        const struct door_def *door = &ways->content->doors.items[i];
+    for (size_t i = 0; i < reach->content->doors.count; i++) {
+        const struct door_def *door = &reach->content->doors.items[i];
         if (map_get_text(&inspector->mentioned, door->name))
             world_set_door(inspector->world, door->number, (struct door){.open = true});
     }
@@ -128,19 +129,19 @@ static bool open_up(struct ways *ways) {
     return true;
 }
 
-struct goal {
+struct reach_goal {
     struct point at; /* on the floor, if there is one beneath */
     bool on_floor;
-    int64_t reach_mm; /* how near will do */
+    int64_t reach_mm; /* how near is near enough */
 };
 
-static bool leads_to(const struct inspector *inspector, struct point from, struct goal goal) {
+static bool leads_to(const struct inspector *inspector, struct point from, struct reach_goal goal) {
     struct point end;
     return nav_nearest_reachable(inspector->nav, world_floor_below(inspector->world, from), goal.at,
                                  goal.on_floor ? TOLERANCE_MM : goal.reach_mm, &end);
 }
 
-static bool is_by_the_floor(const struct inspector *inspector, struct goal goal) {
+static bool is_by_the_floor(const struct inspector *inspector, struct reach_goal goal) {
     struct random random = {0};
     struct point from;
     for (int i = 0; !goal.on_floor && i < SAMPLES; i++)
@@ -151,21 +152,22 @@ static bool is_by_the_floor(const struct inspector *inspector, struct goal goal)
 }
 
 static bool is_reached(const struct inspector *inspector, const struct origins *origins,
-                       struct goal goal) {
+                       struct reach_goal goal) {
     for (size_t i = 0; i < origins->points.count; i++)
         if (leads_to(inspector, origins->points.items[i], goal))
             return true;
     return origins->anywhere && is_by_the_floor(inspector, goal);
 }
 
-/* With no kind, anyone may be the walker. Returns whether it found fault. */
-static bool check_mark(struct ways *ways, const struct kind *walker, const char *what,
+/* Reports the point if it is unreachable, and then returns true. A NULL `walker` means any actor.
+ */
+static bool check_mark(struct reach_check *reach, const struct kind *walker, const char *what,
                        struct point at, int64_t reach_mm, struct position written) {
-    struct inspector *inspector = ways->inspector;
-    struct goal goal = {.at = world_floor_below(inspector->world, at), .reach_mm = reach_mm};
+    struct inspector *inspector = reach->inspector;
+    struct reach_goal goal = {.at = world_floor_below(inspector->world, at), .reach_mm = reach_mm};
     goal.on_floor = world_on_floor(inspector->world, goal.at);
-    if (is_reached(inspector, walker ? origins_of(ways, walker) : &ways->anyone, goal) ||
-        is_reached(inspector, &ways->unnamed, goal))
+    if (is_reached(inspector, walker ? origins_of(reach, walker) : &reach->anyone, goal) ||
+        is_reached(inspector, &reach->unnamed, goal))
         return false;
     char x[DECIMAL_TEXT_SIZE];
     char z[DECIMAL_TEXT_SIZE];
@@ -184,48 +186,48 @@ static bool check_mark(struct ways *ways, const struct kind *walker, const char 
     return true;
 }
 
-static void check_routes(struct ways *ways) {
-    struct map blamed = {0};
-    for (size_t i = 0; i < ways->inspector->outline.steps.count; i++) {
-        const struct outlined_step *outlined = &ways->inspector->outline.steps.items[i];
+static void check_routes(struct reach_check *reach) {
+    struct map reported = {0};
+    for (size_t i = 0; i < reach->inspector->outline.steps.count; i++) {
+        const struct outlined_step *outlined = &reach->inspector->outline.steps.items[i];
         const struct step *step = outlined->step;
-        if (step->kind != STEP_ROUTE || map_get(&blamed, (uintptr_t)step))
+        if (step->kind != STEP_ROUTE || map_get(&reported, (uintptr_t)step))
             continue;
         struct ref to = outline_resolve(outlined, step->to);
-        struct maybe_point at = fixed_target(ways, to);
+        struct maybe_point at = fixed_target(reach, to);
         bool to_entity = to.kind == REF_ENTITY;
         if (at.set &&
-            check_mark(ways, kind_of(ways, outline_resolve(outlined, step->subject)),
+            check_mark(reach, kind_of(reach, outline_resolve(outlined, step->subject)),
                        to_entity ? to.entity : "the target", at.value,
                        fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0), step->written))
-            map_put(ways->inspector->pool, &blamed, (uintptr_t)step, step);
+            map_put(reach->inspector->pool, &reported, (uintptr_t)step, step);
     }
 }
 
-/* An approach is where someone is meant to stand, so near is not enough. */
-static void check_approaches(struct ways *ways) {
-    const struct content *content = ways->content;
+/* An actor must stand exactly on an approach, so getting near it is not enough. */
+static void check_approaches(struct reach_check *reach) {
+    const struct content *content = reach->content;
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct kind *kind = content->cast.items[i].kind;
-        if ((i && kind == content->cast.items[i - 1].kind) || !stays_put(ways, kind))
+        if ((i && kind == content->cast.items[i - 1].kind) || !stays_put(reach, kind))
             continue;
         for (size_t j = 0; j < kind->parts.count; j++) {
             const struct part *part = &kind->parts.items[j];
             struct error what;
             error_set(&what, STATUS_OK, "the approach of %s.%s", kind->name, part->name);
             if (part->approach.set)
-                check_mark(ways, NULL, what.message, approach_of(kind, part), 0, part->written);
+                check_mark(reach, NULL, what.message, approach_of(kind, part), 0, part->written);
         }
     }
 }
 
-static void check_hums(struct ways *ways) {
-    const struct world *world = ways->inspector->world;
-    for (size_t i = 0; i < ways->content->cast.count; i++) {
-        const struct kind *kind = ways->content->cast.items[i].kind;
-        if (kind->hum && stays_put(ways, kind) &&
+static void check_hums(struct reach_check *reach) {
+    const struct world *world = reach->inspector->world;
+    for (size_t i = 0; i < reach->content->cast.count; i++) {
+        const struct kind *kind = reach->content->cast.items[i].kind;
+        if (kind->hum && stays_put(reach, kind) &&
             world_in_wall(world, hearing_ear(world, kind->at)))
-            inspector_report(ways->inspector, false, "reach", kind->hum_written,
+            inspector_report(reach->inspector, false, "reach", kind->hum_written,
                              "%s is inside a wall, so nobody will hear it; move it to the side "
                              "that it should be heard on",
                              kind->name);
@@ -233,12 +235,12 @@ static void check_hums(struct ways *ways) {
 }
 
 void inspect_reach(struct inspector *inspector) {
-    struct ways ways = {.inspector = inspector, .content = inspector->content};
-    note_origins(&ways);
-    ways.anyone.anywhere |= !ways.anyone.points.count;
-    if (!open_up(&ways))
+    struct reach_check reach = {.inspector = inspector, .content = inspector->content};
+    note_origins(&reach);
+    reach.anyone.anywhere |= !reach.anyone.points.count;
+    if (!make_open_world(&reach))
         return;
-    check_routes(&ways);
-    check_approaches(&ways);
-    check_hums(&ways);
+    check_routes(&reach);
+    check_approaches(&reach);
+    check_hums(&reach);
 }

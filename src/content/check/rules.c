@@ -1,4 +1,4 @@
-/* What an inspection learns from the rules: their mistakes, and the names that they mention. */
+/* Checking the Lua rules, and collecting the names that they mention. */
 #include "content/check/checker.h"
 
 #include "base/text.h"
@@ -7,10 +7,11 @@
 
 #include <string.h>
 
-/* The commands that change where someone can walk, or from where. */
+/* The commands that change where an actor can walk, or where it starts from. */
 static const char *const rearranging[] = {"demolish", "door", "place", "move", "parent", "spawn"};
 
-/* The strings are gathered outside the pool, which must not leave through Lua. */
+/* Lua calls this, so it must not use the pool: a pool's failure would longjmp across Lua's frames.
+ */
 static void gather(void *context, const char *text, int line) {
     bytes_append(context, &line, sizeof line);
     bytes_append(context, text, strlen(text) + 1);
@@ -20,7 +21,8 @@ static bool is_letter(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
-/* What follows the next `word` that stands alone and is no field, and the blanks after it. */
+/* Finds the next `word` that is a whole identifier and not a field. Returns the text after it and
+ * any blanks, or NULL. */
 static const char *after_word(const char *text, const char *from, const char *word) {
     for (const char *at = from; (at = strstr(at, word)); at++) {
         const char *end = at + strlen(word);
@@ -37,7 +39,7 @@ static bool has_key(const char *text, const char *key) {
     return false;
 }
 
-/* Where the line has start("NAME", or start("NAME"), if it does. */
+/* Returns the opening quote of start("NAME", or start("NAME") in the line, or NULL. */
 static const char *find_start(const char *line, const char *name) {
     size_t size = strlen(name);
     for (const char *at = line; (at = after_word(line, at, "start"));) {

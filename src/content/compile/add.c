@@ -1,4 +1,4 @@
-/* Finding each `add` that can never be right: its variable does not exist, or is not a number.
+/* Finding each `add` that must fail, because its variable does not exist or is not a number.
  *
  * A `set` may give a variable to anyone at any time, and so may a rule. So an `add` is refused here
  * only if nothing could have made its variable a number. sim/steps/set.c catches the rest. */
@@ -6,10 +6,11 @@
 
 #include <string.h>
 
-/* For one binding. Interactions may start one another in circles. */
+/* A limit on the steps followed for one binding, since interactions may call each other in cycles.
+ */
 enum { MOST_FOLLOWED = 256 };
 
-/* Whose variable it is. */
+/* The entity or role that has the variable. */
 struct owner {
     const char *name;        /* for messages */
     const char *entity;      /* or NULL for a role */
@@ -31,9 +32,9 @@ static enum addend as_declared(struct compiler *compiler, struct position at,
     return addend_from(var && (var->value.kind == VALUE_NUMBER || !var->value.kind), var);
 }
 
-/* The best that the variable can be when the step runs; for a wary caller, the worst. */
-static enum addend judge(struct compiler *compiler, struct position at, struct owner owner,
-                         const char *name) {
+/* Returns the best case for the variable when the step runs, or with `wary` the worst case. */
+static enum addend predict_addend(struct compiler *compiler, struct position at, struct owner owner,
+                                  const char *name) {
     const struct variable_names *scenario = &compiler->content->names->variables;
     struct givings set = variables_givings(&scenario->set, name);
     struct givings own = variables_givings(&compiler->variables.set, name);
@@ -71,7 +72,8 @@ static const char *nearest_number(struct compiler *compiler, const struct kind *
     return nearest.best;
 }
 
-/* `lead` begins the message. As many are kept as fit, and only the first for a live command. */
+/* Records a mistake whose message begins with `lead`. It keeps as many as fit in one error, but
+ * only the first for a live command. */
 static void note_wrong(struct compiler *compiler, struct position at, const char *lead,
                        struct owner owner, const char *name, enum addend addend) {
     struct reader *in = &compiler->in;
@@ -119,7 +121,7 @@ void add_check_step(struct scope *scope, const struct node *map, const struct st
         enum addend addend =
             given ? addend_from(given->value.kind != VALUE_TEXT && given->value.kind != VALUE_BOOL,
                                 true)
-                  : judge(compiler, at, owner, name);
+                  : predict_addend(compiler, at, owner, name);
         if (addend != ADDEND_NUMBER)
             note_wrong(compiler, at, "cannot add", owner, name, addend);
         else if (!given && role && role->index < scope->program->declared_roles)
@@ -134,8 +136,9 @@ void add_note_callee(struct scope *scope, struct role_use *caller, const struct 
              (struct role_add){NULL, &program->uses[role], scope->conditional});
 }
 
-/* A step with a condition may be there for only some of those who play the role. Returns whether to
- * go on. */
+/* Checks the role's `add` steps, and those of the interactions that it calls. A step with a
+ * condition is skipped, since it may be meant for other entities. Returns false to stop the search.
+ */
 static bool follow(struct compiler *compiler, const struct binding_check *check, struct owner owner,
                    const struct role_use *use, size_t *left) {
     for (size_t i = 0; i < use->adds.count; i++) {
@@ -150,7 +153,7 @@ static bool follow(struct compiler *compiler, const struct binding_check *check,
                 return false;
             continue;
         }
-        enum addend addend = judge(compiler, check->at, owner, add->var);
+        enum addend addend = predict_addend(compiler, check->at, owner, add->var);
         if (addend == ADDEND_NUMBER)
             continue;
         struct error lead;

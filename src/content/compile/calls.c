@@ -1,20 +1,22 @@
 /* Binding an interaction's roles, and checking that what is bound suits its steps.
  *
- * What a program needs of a role is known only when it and all that it starts are compiled, so the
- * checks wait until then. A need spreads to every role that is passed on as the one that has it. */
+ * A program may require a role to be an entity, or to have certain parts. A role that is passed to
+ * another program in a `do` step inherits that program's requirements. So the checks are queued
+ * until every program is compiled. */
 #include "content/compile/compiler.h"
 
 const struct keys keys_does = {.owner = "does", .words = WORDS("do", "with")};
 
-/* Returns whether it is news. One part more than any entity can have is enough to fail on. */
-static bool add_need(struct reader *in, struct role_use *use, const char *part) {
-    bool news = !use->entity;
+/* Returns whether the requirement is new. The list stops at LIMIT_PARTS + 1, which no entity meets.
+ */
+static bool add_requirement(struct reader *in, struct role_use *use, const char *part) {
+    bool is_new = !use->entity;
     use->entity = true;
     if (!part || use->parts.count > LIMIT_PARTS)
-        return news;
+        return is_new;
     for (size_t i = 0; i < use->parts.count; i++)
         if (text_equal(use->parts.items[i], part))
-            return news;
+            return is_new;
     VEC_PUSH(in->pool, &use->parts, part);
     return true;
 }
@@ -24,7 +26,7 @@ void role_use_note(struct reader *in, struct role_use *use, const char *part) {
     VEC_PUSH(in->pool, &pending, use);
     while (pending.count) {
         use = pending.items[--pending.count];
-        if (add_need(in, use, part))
+        if (add_requirement(in, use, part))
             for (size_t i = 0; i < use->callers.count; i++)
                 VEC_PUSH(in->pool, &pending, use->callers.items[i]);
     }

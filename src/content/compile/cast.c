@@ -1,4 +1,4 @@
-/* A scenario's actors and objects. */
+/* Compiling `actors` and `objects` into kinds and the cast. */
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
 
@@ -178,7 +178,8 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
         add_copies(casting, key, count, kind);
 }
 
-/* How many entries the scenario's `index`th section has, if it is `actors` or `objects`. */
+/* Returns the number of entries in the scenario's section `index`, or 0 unless that is `actors` or
+ * `objects`. */
 static size_t entries_in(struct reader *in, const struct node *root, size_t index) {
     const struct node *key = node_key(root, index);
     bool entities = node_is_word(key, "actors") || node_is_word(key, "objects");
@@ -243,7 +244,6 @@ static void read_reactions(struct compiler *compiler, struct node *map, struct k
 }
 
 void cast_compile_behaviour(struct compiler *compiler, struct content *content, struct node *root) {
-    static const struct range range_copies = {0, 0, LIMIT_ENTITIES, ""};
     struct scope scope = scope_open(compiler, NULL);
     int64_t offers = 0;
     for (size_t i = 0; i < root->count; i++) {
@@ -260,7 +260,7 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
             senses_compile(compiler, content, node_value(section, j), kind);
             offers_compile(&scope, node_get(node_value(section, j), "offers"), kind);
             offers += (int64_t)kind->offers.count *
-                      node_number_or(scope.in, node_value(section, j), "count", &range_copies, 1);
+                      node_number_or(scope.in, node_value(section, j), "count", &range_count, 1);
             if (offers > LIMIT_OFFERS)
                 reader_fail(scope.in, node_key(section, j)->at,
                             "the entities at the start make more than %d offers in all",

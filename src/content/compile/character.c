@@ -1,5 +1,4 @@
-/* Characters, their gaits, and the matrices that choose their sounds. */
-#include "content/compile/character.h"
+/* Compiling `characters` and matrices, and looking up gaits and matrix cells. */
 
 #include "content/compile/compiler.h"
 #include "content/parse/sheet.h"
@@ -20,7 +19,7 @@ static const char *const any_row = "any";
 static const struct sound silence = {0};
 
 enum gait character_gait(const struct character *character, int64_t speed) {
-    /* Each gait lasts up to this many thousandths of the scale. */
+    /* Each gait's top speed, in thousandths of `gait_scale`. */
     static const int64_t below[GAIT_SPRINT] = {70, 370, 700, 920, 1300};
     enum gait gait = GAIT_IDLE;
     while (gait < GAIT_SPRINT && speed * FIXED_ONE >= below[gait] * character->gait_scale)

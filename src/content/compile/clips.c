@@ -1,4 +1,4 @@
-/* A scenario's clips. */
+/* Compiling `clips`. */
 #include "base/sort.h"
 #include "content/compile/compiler.h"
 
@@ -70,7 +70,7 @@ static void read_events(struct compiler *compiler, struct node *map, struct clip
     for (size_t i = 0; i < count; i++) {
         events[i] = read_event(compiler, node_key(map, i), node_value(map, i), clip->length_us);
         foley_compile_event(compiler, node_value(map, i), clip, &events[i]);
-        events[i].slot = (int64_t)i; /* only to keep ties as written */
+        events[i].slot = (int64_t)i; /* makes the sort stable */
     }
     sort_items(events, count, sizeof *events, compare_events);
     for (size_t i = 0; i < count; i++)

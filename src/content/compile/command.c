@@ -1,4 +1,4 @@
-/* Commands: from a script, a file of inputs or a recording. */
+/* Compiling commands, from a script, an inputs file, a recording, a hook or a client. */
 #include "base/sort.h"
 #include "content/compile/compiler.h"
 #include "platform/file.h"
@@ -24,7 +24,7 @@ static void compile_cancel(struct scope *scope, struct node *map, struct command
     const struct node *only = node_get(map, "only");
     if (!only)
         return;
-    /* A bare step is an interaction named after its key. */
+    /* A command that is a single step runs as an interaction named after the step's key. */
     for (size_t kind = 0; kind < STEP_KIND_COUNT; kind++)
         if (node_is_word(only, step_forms[kind].keys.words[0]))
             command->text = step_forms[kind].keys.words[0];
@@ -76,7 +76,7 @@ static const struct command_form {
 static const struct command_form *form_of(const struct node *map) {
     for (size_t i = 0; i < COUNT_OF(command_forms); i++) {
         const struct command_form *form = &command_forms[i];
-        /* Only as a step can a `do` wait for anyone, or be told not to. */
+        /* `after` and `now` are keys of steps, so such a `do` is compiled as a step. */
         if (form->kind == COMMAND_DO && (node_get(map, "after") || node_get(map, "now")))
             continue;
         if (node_get(map, form->keys->words[0]))
@@ -85,7 +85,7 @@ static const struct command_form *form_of(const struct node *map) {
     return NULL;
 }
 
-/* Takes `at` out of the map. */
+/* Removes `at` from the map and returns it, or returns 0. */
 static int64_t take_time(struct compiler *compiler, struct node *map) {
     struct node *value = node_get(map, "at");
     if (!value && compiler->origin == FROM_INPUTS)
@@ -107,12 +107,7 @@ static const char *canonical_json(struct reader *in, struct node *map) {
     struct bytes json = {0};
     node_put_json(&json, map);
     size_t size = json.size;
-    char *kept = json.failed ? NULL : arena_try_alloc(&in->kept, size + 1, 1);
-    if (kept)
-        memcpy(kept, json.data, size);
-    bytes_release(&json);
-    if (!kept)
-        pool_fail_no_memory(in->pool);
+    const char *kept = reader_take_bytes(&in->kept, &json);
     reader_spend(in, map->at, size);
     return kept;
 }
@@ -178,7 +173,7 @@ struct commands script_compile(struct compiler *compiler, struct node *list) {
 }
 
 /* Commands being compiled against finished content. */
-struct batch {
+struct command_batch {
     struct compiler compiler;
     struct spawnables spawnables;
     struct misreadings misreadings;
@@ -198,11 +193,12 @@ static struct node *read_line(struct reader *in, const char *text, size_t size, 
 }
 
 static void compile_lines(void *context) {
-    struct batch *batch = context;
+    struct command_batch *batch = context;
     struct reader *in = &batch->compiler.in;
     VEC(struct node) maps = {0};
     uint32_t line = 1;
-    in->file = reader_keep_text(in, (struct position){1, 1}, in->file); /* for the commands */
+    in->file =
+        reader_keep_text(in, (struct position){1, 1}, in->file); /* the commands point to it */
     for (const char *text = batch->text; *text; line++) {
         size_t size = strcspn(text, "\n");
         if (strspn(text, " \t") < size)
@@ -228,7 +224,7 @@ static void list_numbers(struct compiler *compiler, struct command *command) {
 }
 
 static void compile_one(void *context) {
-    struct batch *batch = context;
+    struct command_batch *batch = context;
     struct compiler *compiler = &batch->compiler;
     struct node *map = read_line(&compiler->in, batch->text, strlen(batch->text), 1);
     if (compiler->origin == FROM_CLIENT)
@@ -239,8 +235,8 @@ static void compile_one(void *context) {
         list_numbers(compiler, &batch->command);
 }
 
-static enum status run_batch(struct batch *batch, struct pool *pool, void (*work)(void *context),
-                             struct error *error) {
+static enum status run_batch(struct command_batch *batch, struct pool *pool,
+                             void (*work)(void *context), struct error *error) {
     struct reader *in = &batch->compiler.in;
     in->pool = in->scratch.pool = in->kept.pool = pool;
     batch->compiler.spawnables = &batch->spawnables;
@@ -255,7 +251,8 @@ static enum status run_batch(struct batch *batch, struct pool *pool, void (*work
 
 enum status content_load_inputs(const struct content *content, const char *path, struct pool *pool,
                                 struct commands *commands, struct error *error) {
-    struct batch batch = {.compiler = {.in.file = path, .content = content, .origin = FROM_INPUTS}};
+    struct command_batch batch = {
+        .compiler = {.in.file = path, .content = content, .origin = FROM_INPUTS}};
     struct bytes text = {0};
     enum status status = file_read_text(path, LIMIT_FILE_BYTES, &text, error);
     batch.text = bytes_text(&text);
@@ -270,7 +267,7 @@ enum status content_load_inputs(const struct content *content, const char *path,
 enum status content_restore_command(const struct content *content, const char *json,
                                     struct pool *pool, struct command *command,
                                     struct error *error) {
-    struct batch batch = {
+    struct command_batch batch = {
         .compiler = {.in.file = "recorded command", .content = content, .origin = FROM_RECORDING},
         .text = json,
     };
@@ -281,7 +278,7 @@ enum status content_restore_command(const struct content *content, const char *j
 
 static enum status compile_live(struct compiler compiler, const char *json, struct pool *pool,
                                 struct command *command, struct error *error) {
-    struct batch batch = {.compiler = compiler, .text = json};
+    struct command_batch batch = {.compiler = compiler, .text = json};
     batch.compiler.in.file = "command";
     enum status status = run_batch(&batch, pool, compile_one, error);
     const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;

@@ -1,5 +1,4 @@
 /* Compiling conditions, and checking that the variables that they name can exist. */
-#include "content/compile/condition.h"
 
 #include "content/compile/compiler.h"
 
@@ -8,10 +7,11 @@
 const struct keys keys_condition = {
     .owner = "a condition", .words = WORDS("var", "above", "below", "is", "not", "any", "all")};
 
-/* How near a name must be to another, and how long, to pass for a misspelling of it. */
-enum { SLIP_EDITS = 1, SLIP_LEAST_BYTES = 4 };
+/* A name counts as a typo for another if it is this close to it, and at least this long. */
+enum { TYPO_EDITS = 1, TYPO_LEAST_BYTES = 4 };
 
-/* A step may set a variable on anyone, so only what is declared tells one kind from another. */
+/* Fails if the variable cannot exist. A `set` step may give a variable to any entity, so only
+ * declarations are specific to a kind. */
 static void check_variable(struct compiler *compiler, struct position at, const char *owner,
                            const struct kind *kind, const char *name) {
     const struct variable_names *scenario = &compiler->content->names->variables;
@@ -33,8 +33,8 @@ static void check_variable(struct compiler *compiler, struct position at, const 
         names_offer(&nearest, &known[i]->names);
     struct reader *in = &compiler->in;
     /* A scenario with rules need not declare what its hosts set, so only a near miss is refused. */
-    bool slip = nearest.best && nearest.edits <= SLIP_EDITS && strlen(name) >= SLIP_LEAST_BYTES;
-    if (scenario->rules && (!slip || reader_overlooks_slip(in)))
+    bool typo = nearest.best && nearest.edits <= TYPO_EDITS && strlen(name) >= TYPO_LEAST_BYTES;
+    if (scenario->rules && (!typo || reader_ignores_old_mistake(in)))
         return;
     if (!nearest.best)
         reader_fail(in, at, "%s has no variable \"%s\"; declare it under \"vars\"", owner,
@@ -76,7 +76,7 @@ static void refuse_word(struct compiler *compiler, const struct condition *condi
     const char *entity = condition->owner.entity;
     const struct kind *kind = entity ? names_known_kind(compiler, entity) : NULL;
     if (!word.word || (kind && word.entry && !text_equal(kind->name, word.entry)) ||
-        reader_overlooks_slip(in))
+        reader_ignores_old_mistake(in))
         return;
     struct place given = content_place(compiler->content, word.at);
     reader_fail(in, at,
@@ -101,7 +101,7 @@ static void check_yes_or_no(struct compiler *compiler, const struct node *map,
     if (with_boolean)
         refuse_word(compiler, condition, map->at, givings.yes);
     for (size_t i = 0; givings.boolean && !givings.text && i < map->count; i++)
-        if (variables_is_yes_or_no(node_value(map, i)) && !reader_overlooks_slip(in))
+        if (variables_is_yes_or_no(node_value(map, i)) && !reader_ignores_old_mistake(in))
             reader_fail(in, node_value(map, i)->at,
                         "%s is text, but %s is only ever a boolean; write true or false",
                         node_value(map, i)->text, condition->var);

@@ -1,4 +1,4 @@
-/* A scenario's doors: their names, and how they start. */
+/* Compiling `doors`: naming the level's doors, and setting their starting state. */
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
 #include "world/grid/grid.h"
@@ -12,7 +12,7 @@ const struct keys keys_door = {
 
 static const struct range range_transmission = {3, 0, FIXED_ONE, ""};
 
-/* As the level alone has them, without names. */
+/* Lists the level's doors, as yet without names. */
 static struct door_def *find_doors(struct reader *in, struct content *content, struct position at) {
     const struct grid *grid = level_grid(content->level);
     const struct mesh *mesh = level_mesh(content->level);
@@ -52,7 +52,7 @@ static _Noreturn void fail_no_door(struct reader *in, const struct content *cont
                 decimal_format(nearest->at.z, 3, digits[3]));
 }
 
-/* A door's edges count as part of it. */
+/* Finds the door at a point of a grid. A point on a door's edge counts. */
 static struct door_def *door_on_grid(struct reader *in, const struct content *content,
                                      struct door_def *doors, const struct node *map) {
     const struct grid *grid = level_grid(content->level);

@@ -1,4 +1,5 @@
-/* A mesh level's doorways. What a door leaves unsaid is measured from the walls beside it. */
+/* Cutting doorways into a mesh level. A size or facing that a door omits is measured from the
+ * walls. */
 #include "content/compile/compiler.h"
 #include "world/mesh/mesh.h"
 #include "world/rays.h"
@@ -7,21 +8,22 @@ enum {
     USUAL_WIDTH_MM = 1000,
     USUAL_HEIGHT_MM = 2100,
     USUAL_THICKNESS_MM = 200,
-    SEARCH_MM = 10000, /* for jambs and the lintel */
+    SEARCH_MM = 10000, /* how far to look for jambs and the lintel */
     DROP_MM = 2000,    /* how far above its threshold a door may be given */
     SLICE_MM = 1000,   /* the height at which jambs are looked for */
 };
 
 static const struct range range_side = {3, 0, MESH_DOOR_SIZE_LIMIT_MM, " metres"};
 
-/* The lines in which a level plane cuts the triangles near a point. */
-struct slice {
+/* The segments in which a horizontal plane cuts the triangles near a point. */
+struct wall_slice {
     struct point centre;
-    VEC(struct point) ends; /* two for each */
+    VEC(struct point) ends; /* two per segment */
 };
 
-static struct slice slice_around(struct pool *pool, const struct mesh *mesh, struct point centre) {
-    struct slice slice = {.centre = centre};
+static struct wall_slice slice_around(struct pool *pool, const struct mesh *mesh,
+                                      struct point centre) {
+    struct wall_slice slice = {.centre = centre};
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corners = mesh->triangles[i].corners;
         for (size_t k = 0; k < 3; k++) {
@@ -35,14 +37,15 @@ static struct slice slice_around(struct pool *pool, const struct mesh *mesh, str
     return slice;
 }
 
-/* Of the ways from `origin` to a and to b, seen from above. */
+/* Returns (a - origin) . (b - origin), in X and Z only. */
 static int64_t dot(struct point origin, struct point a, struct point b) {
     return ((int64_t)a.x - origin.x) * ((int64_t)b.x - origin.x) +
            ((int64_t)a.z - origin.z) * ((int64_t)b.z - origin.z);
 }
 
-/* The nearest point of wall; given one jamb, the nearest that is more or less across from it. */
-static bool find_jamb(const struct slice *slice, const struct point *other, struct point *jamb) {
+/* Finds the nearest point on a wall. If `other` is given, only points roughly opposite it count. */
+static bool find_jamb(const struct wall_slice *slice, const struct point *other,
+                      struct point *jamb) {
     int64_t least = SEARCH_MM;
     for (size_t i = 0; i < slice->ends.count; i += 2) {
         struct point a = slice->ends.items[i];
@@ -64,13 +67,13 @@ static bool find_jambs(struct pool *pool, const struct mesh *mesh, const struct 
                        struct point jambs[2]) {
     struct point centre = doorway->at;
     centre.y += (int32_t)fixed_min(doorway->height_mm / 2, SLICE_MM);
-    struct slice slice = slice_around(pool, mesh, centre);
+    struct wall_slice slice = slice_around(pool, mesh, centre);
     bool found = find_jamb(&slice, NULL, &jambs[0]) && find_jamb(&slice, &jambs[0], &jambs[1]);
     pool_free(pool, slice.ends.items);
     return found;
 }
 
-/* Puts it on the floor, and gives it the height of whatever is above, unless it has one. */
+/* Drops the doorway to the floor. If it has no height, measures the height to whatever is above. */
 static void measure_upright(struct reader *in, const struct level *level, struct doorway *doorway) {
     int32_t step_mm = level_mesh(level)->walker.step_mm + 1;
     struct world *world = NULL;

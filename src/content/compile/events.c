@@ -1,4 +1,4 @@
-/* The event records of a `play` or a `move`, and their handlers. */
+/* Compiling the events of a `play` or a `move` step, and their handlers. */
 #include "base/sort.h"
 #include "content/compile/compiler.h"
 
@@ -14,9 +14,9 @@ struct occurrence {
     const struct written_handler *handler;
 };
 
-struct gathering {
+struct event_list {
     struct reader *in;
-    struct map handlers; /* by key, to a written handler */
+    struct map handlers; /* key -> written_handler */
     VEC(struct occurrence) found;
 };
 
@@ -28,14 +28,14 @@ static int compare_occurrences(const void *first, const void *second) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-/* A handler for one role's event takes the place of one for anybody's. */
-static const struct written_handler *match(struct gathering *gathering, const char *role,
+/* Finds an event's handler. One written as ROLE.EVENT overrides one written as EVENT. */
+static const struct written_handler *match(struct event_list *list, const char *role,
                                            const char *name) {
-    if (!gathering->handlers.count)
+    if (!list->handlers.count)
         return NULL;
-    struct written_handler *general = map_get_text(&gathering->handlers, name);
+    struct written_handler *general = map_get_text(&list->handlers, name);
     struct written_handler *own =
-        map_get_text(&gathering->handlers, reader_join(gathering->in, role, '.', name));
+        map_get_text(&list->handlers, reader_join(list->in, role, '.', name));
     if (general)
         general->matched = true;
     if (own)
@@ -43,17 +43,17 @@ static const struct written_handler *match(struct gathering *gathering, const ch
     return own ? own : general;
 }
 
-static void gather(struct gathering *gathering, const struct event_source *source, size_t index) {
+static void gather(struct event_list *list, const struct event_source *source, size_t index) {
     for (size_t i = 0; i < source->count; i++) {
         struct event event = source->events[i];
-        const struct written_handler *handler = match(gathering, source->role, event.name);
+        const struct written_handler *handler = match(list, source->role, event.name);
         event.controller = (int64_t)index;
         if (handler)
             event.sound = event.vfx = NULL;
-        struct occurrence occurrence = {event, source->start_us + event.at_us,
-                                        gathering->found.count, handler};
+        struct occurrence occurrence = {event, source->start_us + event.at_us, list->found.count,
+                                        handler};
         if (handler || event.sound || event.vfx || event.foley)
-            VEC_PUSH(gathering->in->pool, &gathering->found, occurrence);
+            VEC_PUSH(list->in->pool, &list->found, occurrence);
     }
 }
 
@@ -78,16 +78,16 @@ static _Noreturn void fail_unmatched(struct reader *in, const struct node *key,
                 nearest.best);
 }
 
-static void keep_in_order(struct gathering *gathering, struct step *step) {
-    size_t count = gathering->found.count;
+static void keep_in_order(struct event_list *list, struct step *step) {
+    size_t count = list->found.count;
     if (!count)
         return;
-    sort_items(gathering->found.items, count, sizeof(struct occurrence), compare_occurrences);
-    struct event *events = reader_keep(gathering->in, step->written, count, sizeof *events);
-    struct handler *handlers = reader_keep(gathering->in, step->written, count, sizeof *handlers);
+    sort_items(list->found.items, count, sizeof(struct occurrence), compare_occurrences);
+    struct event *events = reader_keep(list->in, step->written, count, sizeof *events);
+    struct handler *handlers = reader_keep(list->in, step->written, count, sizeof *handlers);
     int64_t slots = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct occurrence *occurrence = &gathering->found.items[i];
+        const struct occurrence *occurrence = &list->found.items[i];
         events[i] = occurrence->event;
         handlers[i].expected_us = occurrence->expected_us;
         if (occurrence->handler) {
@@ -103,14 +103,14 @@ static void keep_in_order(struct gathering *gathering, struct step *step) {
 void events_compile(struct scope *scope, struct node *handlers, const struct event_source *sources,
                     size_t count, struct step *step) {
     struct reader *in = scope->in;
-    struct gathering gathering = {.in = in};
+    struct event_list list = {.in = in};
     size_t handler_count = node_pairs(in, handlers, "events");
     struct written_handler *written = arena_alloc(&in->scratch, handler_count, sizeof *written);
     for (size_t i = 0; i < handler_count; i++)
-        map_put_text(in->pool, &gathering.handlers, node_key(handlers, i)->text, &written[i]);
+        map_put_text(in->pool, &list.handlers, node_key(handlers, i)->text, &written[i]);
     for (size_t i = 0; i < count; i++) {
         reader_spend(in, step->written, sources[i].count * 2 * sizeof(struct occurrence));
-        gather(&gathering, &sources[i], i);
+        gather(&list, &sources[i], i);
     }
     scope->in_handler = true;
     for (size_t i = 0; i < handler_count; i++) {
@@ -119,7 +119,7 @@ void events_compile(struct scope *scope, struct node *handlers, const struct eve
         written[i].steps = block_compile(scope, node_one_or_list(node_value(handlers, i)));
     }
     scope->in_handler = false;
-    keep_in_order(&gathering, step);
-    pool_free(in->pool, gathering.found.items);
-    map_release(in->pool, &gathering.handlers);
+    keep_in_order(&list, step);
+    pool_free(in->pool, list.found.items);
+    map_release(in->pool, &list.handlers);
 }

@@ -1,4 +1,4 @@
-/* A scenario's `expect` queries. Their SQL is the store's to judge. */
+/* Compiling a scenario's `expect` section. store/expect.h checks and runs the SQL. */
 #include "content/compile/compiler.h"
 
 #include <string.h>
@@ -38,7 +38,8 @@ static const char *text_at(const struct source_file *file, struct position place
     return text;
 }
 
-/* YAML may quote, fold and indent a query, but keeps its other characters in order. */
+/* YAML may quote, fold and indent a query, but keeps its other characters in order. So this matches
+ * the query's non-blank characters against the file's text. */
 struct position content_query_position(const struct content *content, size_t index, size_t offset) {
     struct position written = content->queries_written[index];
     const char *query = content->expectations.items[index].query;
@@ -54,4 +55,12 @@ struct position content_query_position(const struct content *content, size_t ind
         next = found + 1;
     }
     return position_after(written, start, text_valid_prefix(start, (size_t)(found - start)));
+}
+
+void content_locate_query(const void *content_query, size_t offset, size_t *line, size_t *column) {
+    const struct content_query *query = content_query;
+    struct place at =
+        content_place(query->content, content_query_position(query->content, query->index, offset));
+    *line = at.line;
+    *column = at.column;
 }

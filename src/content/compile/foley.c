@@ -1,4 +1,4 @@
-/* Compiling what a clip tells character audio. */
+/* Compiling a clip's foley: the keys that drive footsteps, cloth and breathing. */
 #include "content/compile/compiler.h"
 
 static const struct range range_elbow = {3, -FULL_TURN / 2, FULL_TURN / 2, " degrees"};

@@ -52,7 +52,7 @@ static uint64_t hash_node(const struct node *node) {
     return hash;
 }
 
-/* The others are hashed as compiled, or only say where the content is. */
+/* The excluded sections are hashed in compiled form, or only name a file. */
 static bool is_hashed_as_written(const struct node *key) {
     static const char *const others[] = {"level", "doors", "script", "expect", "rules"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -75,8 +75,8 @@ static uint64_t hash_sections(uint64_t hash, const struct node *root) {
     return hash_number(hash, sum);
 }
 
-/* Orders that the sections' hashes leave out: of actors among objects, and of a clip's events at
- * one time, which a spreadsheet's columns can decide. */
+/* Hashes two orders that hash_sections ignores: how actors and objects interleave, and the order of
+ * a clip's simultaneous events, which can come from the order of a spreadsheet's columns. */
 static uint64_t hash_orders(uint64_t hash, const struct content *content) {
     const struct content_names *names = content->names;
     for (size_t i = 0; i < names->kinds.count; i++)

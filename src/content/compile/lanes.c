@@ -1,17 +1,17 @@
-/* The order of a program's steps, as lanes.
+/* Ordering a program's steps by assigning them to lanes. step.h explains lanes.
  *
- * Steps are first compiled with only the lanes that they name; one with `now` has just the REF_NONE
- * lane. lanes_order then adds what they inherit. What a loop's body hands on to the next step is
- * the same after every lap, so only the first lap can differ from the rest.
+ * Each step is first compiled with only the lanes that it names. A step with `now` has just the
+ * REF_NONE lane. lanes_order then adds the lanes that a step inherits from the step before it. A
+ * loop's body passes on the same lanes after every lap, so only the first lap can differ.
  *
- * A block's condition becomes a test in front of it, which has all of the block's lanes. They are
- * all at the test when it is made, so one decision moves every cursor and needs no other state. */
+ * A block's condition becomes a test step in front of the block, on all of the block's lanes. Every
+ * one of those lanes is at the test when it runs, so one decision moves all their cursors, and no
+ * other state is needed. */
 #include "content/compile/compiler.h"
 
 #include "base/decimal.h"
 #include "base/sort.h"
-#include "content/compile/condition.h"
-#include "content/compile/respawn.h"
+#include "content/respawn.h"
 
 #include <string.h>
 
@@ -74,7 +74,7 @@ static void take_all(struct scope *scope, struct indexes lanes, bool with_none) 
             VEC_PUSH(scope->in->pool, &scope->own, lanes.items[i]);
 }
 
-/* Without REF_NONE. */
+/* Returns the union of the lanes, without REF_NONE lanes. */
 static struct indexes unite(struct scope *scope, struct position at, struct indexes a,
                             struct indexes b) {
     take_all(scope, a, false);
@@ -102,8 +102,8 @@ static bool is_unordered(const struct scope *scope, const struct step *step) {
     return step->lanes.count == 1 && scope->lanes.items[step->lanes.items[0]].kind == REF_NONE;
 }
 
-/* Gives the step `more` lanes, and with each spawn lane all of that role's. It renews those of them
- * that are not `awaited`. */
+/* Adds the lanes `more` to the step. For each spawn lane that the step then has, it also adds that
+ * role's other lanes, and lists those that are not `awaited` in `renews`. See respawn.h. */
 static void renew(struct scope *scope, struct step *step, struct indexes more,
                   struct indexes awaited) {
     if (!scope->program->respawns)
@@ -123,7 +123,7 @@ static void renew(struct scope *scope, struct step *step, struct indexes more,
     step->lanes = lanes_collect(scope, step->written, 0);
 }
 
-/* Whether the lane is of a role that is spawned on one of `lanes`. */
+/* Returns whether `lane` belongs to a role whose spawn lane is among `lanes`. */
 static bool is_respawned_on(const struct scope *scope, size_t lane, struct indexes lanes) {
     const struct respawn *respawn = respawn_of_lane(scope->program, lane);
     return respawn && indexes_have(lanes, respawn->spawn_lane);
@@ -159,8 +159,8 @@ static struct step loop_of(struct scope *scope, struct step loop, int64_t times,
     return loop;
 }
 
-/* A loop's `after` holds back all of its body, as a wait of no length for all concerned. What the
- * body spawns is held back by its spawn. */
+/* Returns a zero-length wait that makes a loop's whole body wait for the loop's `after`. It leaves
+ * out the roles that the body spawns, since those already wait for their spawn step. */
 static struct step gate_of(struct scope *scope, const struct step *written, struct indexes body) {
     for (size_t i = 0; i < body.count; i++)
         if (!is_respawned_on(scope, body.items[i], body))
@@ -236,7 +236,7 @@ static struct step guarded(struct scope *scope, const struct step *written, int6
     return loop;
 }
 
-/* A test that has all these lanes. */
+/* Returns a test step on the lanes of both `a` and `b`. */
 static struct step test_of(struct scope *scope, const struct step *written,
                            const struct condition *condition, struct indexes a, struct indexes b) {
     struct step test = made_for(written, STEP_IF);
@@ -247,8 +247,8 @@ static struct step test_of(struct scope *scope, const struct step *written,
     return test;
 }
 
-/* [test, steps, else]. Being a step that takes no time, a plain block follows the one before it;
- * a loop with an `if` starts when it would have without. */
+/* Appends [test, steps, else]. A plain `if` takes no time, so it follows the step before it. A loop
+ * with an `if` starts when it would have without one. */
 static void append_branch(struct scope *scope, struct sequence *sequence,
                           const struct step *written) {
     struct position at = written->written;
@@ -280,7 +280,7 @@ static void append_branch(struct scope *scope, struct sequence *sequence,
         append(scope, sequence, no);
 }
 
-/* Whether a step of the lap takes time on a role that is not spawned on one of `lanes`. */
+/* Returns whether the lap takes time on some role other than those spawned on `lanes`. */
 static bool is_paced(const struct scope *scope, struct block lap, struct indexes lanes) {
     for (const struct step *step = lap.steps; lap.count--; step++) {
         bool timed = step->kind == STEP_ROUTE || (step->for_us && step->kind != STEP_PLAY);
@@ -296,7 +296,8 @@ static bool is_paced(const struct scope *scope, struct block lap, struct indexes
     return false;
 }
 
-/* Takes the lanes on which the lap waits for the last lap's copies. `met` is by role. */
+/* Takes the lanes on which the lap waits for the previous lap's copies. `met` marks each role whose
+ * spawn step has been passed. */
 static void take_awaited(struct scope *scope, struct block lap, bool *met) {
     for (const struct step *step = lap.steps; lap.count--; step++) {
         take_awaited(scope, step->body, met);
@@ -315,8 +316,9 @@ static void take_awaited(struct scope *scope, struct block lap, bool *met) {
     }
 }
 
-/* A lap's test waits for the last lap's copies if the lap would, so that it is not made early; and
- * if nothing else in the lap takes time, so that the loop does not go round in an instant. */
+/* Returns the lanes that a lap's test waits for. It waits for the previous lap's copies in two
+ * cases: if the lap itself would, so that the test does not run early; and if nothing else in the
+ * lap takes time, so that the loop does not spin. */
 static struct indexes awaited_by(struct scope *scope, const struct step *lap) {
     if (!scope->program->respawns || !is_paced(scope, lap->body, lap->lanes))
         return lap->lanes;
@@ -324,8 +326,9 @@ static struct indexes awaited_by(struct scope *scope, const struct step *lap) {
     return lanes_collect(scope, lap->written, 0);
 }
 
-/* The laps after the first: [test, lap] so many times, and with no limit, then back to the first
- * test. Laps that overlap need positions of their own, so those have many before they go back. */
+/* Returns the laps after the first, as a loop over [test, lap]. An unlimited loop ends with a jump
+ * back to its test. Laps that can overlap in time need distinct positions, so they repeat
+ * `distinct_laps` times before that jump. */
 static struct step later_laps(struct scope *scope, const struct step *written,
                               const struct condition *goes_on, struct block body) {
     static const struct condition never = {.kind = CONDITION_ANY};
@@ -357,7 +360,7 @@ static struct step later_laps(struct scope *scope, const struct step *written,
                    keep(scope, written->written, &laps));
 }
 
-/* [test, first lap, later laps]. What follows waits for the last test. */
+/* Appends [test, first lap, later laps]. The next step waits for the last test. */
 static void append_until(struct scope *scope, struct sequence *sequence,
                          const struct step *written) {
     struct position at = written->written;
@@ -428,8 +431,8 @@ static bool lasts(const struct step *step) {
     return found;
 }
 
-/* How many of a block's unrolled steps no passing of time holds back. A loop of too many would
- * stall the simulation within one tick. */
+/* Counts the block's unrolled steps that can run with no time passing. Refuses a loop with too
+ * many, since it would stall the simulation within one tick. */
 static int64_t count_instant(struct scope *scope, struct block block, bool all) {
     int64_t total = 0;
     for (size_t i = 0; i < block.count; i++) {

@@ -1,13 +1,13 @@
-/* What the names in a scenario or a command refer to. */
+/* Resolving the names in a scenario or a command, with "did you mean" for unknown ones. */
 #include "content/compile/compiler.h"
 
 #include <string.h>
 
-/* Comparing a wrong name with more would make its message slow. */
+/* A limit on the candidates for "did you mean", which keeps the error quick. */
 enum { MOST_OFFERED = 100000 };
 
 struct spawnable {
-    const struct kind *kind; /* NULL if spawns of this name differ */
+    const struct kind *kind; /* NULL if the spawns of this name have different kinds */
 };
 
 void names_offer(struct nearest *nearest, const struct name_list *names) {
@@ -87,7 +87,7 @@ const char *names_define_entity(struct reader *in, const struct node *node, cons
     return reader_keep_text(in, node->at, node_name(in, node, what));
 }
 
-/* How much of NAME_2, NAME_3 and so on is the NAME; 0 for any other name. */
+/* Returns the length of NAME in NAME_2, NAME_3 and so on, or 0 for any other name. */
 static size_t original_size(const char *name) {
     const char *mark = strrchr(name, '_');
     if (!mark || mark[1] < '1' || strcmp(mark, "_1") == 0 ||
@@ -145,7 +145,8 @@ void names_find_spawns(struct compiler *compiler, const struct node *tree) {
         names_find_spawns(compiler, node_value(events, i));
 }
 
-/* Whether an entity of that name can ever exist, and if so what it is sure to be like. */
+/* Returns whether an entity of that name can ever exist. Sets `kind` if only one kind is possible,
+ * and otherwise to NULL. */
 static bool can_exist(const struct compiler *compiler, const char *name, const struct kind **kind) {
     const struct cast_member *member = map_get_text(&compiler->content->members, name);
     bool found = member;
@@ -236,7 +237,7 @@ static _Noreturn void fail_entity(struct scope *scope, const struct node *node, 
                         &nearest);
 }
 
-/* A role or an entity, or failing that, a door's point or an entity's part. */
+/* Resolves a name as a role, an entity, a door's point or an entity's part, in that order. */
 static struct ref named_ref(struct scope *scope, const struct node *node, const char *what,
                             unsigned allows) {
     struct compiler *compiler = scope->compiler;

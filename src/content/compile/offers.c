@@ -1,4 +1,4 @@
-/* Actors' `needs`, and the `offers` that satisfy them. */
+/* Compiling actors' `needs`, and the `offers` that satisfy them. */
 #include "content/compile/compiler.h"
 
 const struct keys keys_need = {.owner = "a need", .words = WORDS("weight", "above")};
@@ -56,7 +56,8 @@ void needs_compile(struct reader *in, struct content *content, struct node *node
     kind->needs.count = list.count;
 }
 
-/* A scenario in which nobody has needs may still share a file of furniture with one that does. */
+/* Resolves a need's name. If no actor has any needs, every name is accepted, so that such a
+ * scenario can still include a file of objects with offers. */
 static const char *need_named(struct compiler *compiler, const struct node *name) {
     const struct content_names *names = compiler->content->names;
     struct nearest nearest = {.word = node_name(&compiler->in, name, "a need")};
@@ -69,7 +70,7 @@ static const char *need_named(struct compiler *compiler, const struct node *name
     reader_fail_unknown(&compiler->in, name, "need", &nearest);
 }
 
-/* Those of `before`, plus those under the key. */
+/* Returns the amounts in `before`, plus those under the offer's key. */
 static struct vars add_amounts(struct compiler *compiler, struct vars before, struct node *offer,
                                const char *key) {
     struct reader *in = &compiler->in;

@@ -1,17 +1,17 @@
-/* Following a scenario's calls from its script and its cast. */
-#include "content/compile/outline.h"
+/* Listing a scenario's steps, by following calls from its script and its cast. */
+#include "content/outline.h"
 
 #include "content/compile/compiler.h"
 
 #include <string.h>
 
-/* Past this many steps and roles, further bindings are not followed. */
+/* After this many steps and roles, further bindings are not followed. */
 enum { MOST_EFFORT = 1000000 };
 
 struct outlining {
     struct pool *pool;
     struct outline outline;
-    struct map bindings, programs;     /* those met so far */
+    struct map bindings, programs;     /* the sets already visited */
     VEC(struct outlined_step) pending; /* without their steps */
     size_t effort;
 };
@@ -100,7 +100,7 @@ struct outline outline_make(const struct content *content, struct pool *pool) {
                      self);
     }
     add_pending(&outlining);
-    /* Whatever else starts an interaction may bind anything. */
+    /* An interaction that is started some other way may have any bindings. */
     const struct name_list *names = &content->names->programs;
     for (size_t i = 0; i < names->count; i++) {
         const struct program *program = map_get_text(&content->programs, names->items[i]);

@@ -1,8 +1,8 @@
-/* Refuses a parenting cycle that the text makes certain, by following its steps in order.
+/* Refusing `parent` steps that are certain to form a cycle, by following the steps in order.
  *
- * Whatever might detach something out of sight (a cancel, pre-emption, an interaction started by a
- * step) makes it forget what it knew, as does a condition, so it may miss a cycle but does not
- * invent one. */
+ * The check forgets all known links at a condition, and at anything that might detach an entity
+ * indirectly: a cancel, pre-emption, or an interaction started by a step. So it may miss a cycle,
+ * but never reports a false one. */
 #include "content/compile/compiler.h"
 #include "content/parse/sources.h"
 
@@ -11,13 +11,13 @@ enum { MOST_VISITS = 4000000 };
 
 struct family {
     struct reader *in;
-    struct map parents; /* by key, to a key */
+    struct map parents; /* child's key -> parent's key */
     const struct program *program;
     const struct command *command; /* whose bindings the roles have, if any */
     size_t visits;
 };
 
-/* An entity's name, or for a role that could be anybody, the role's behind a mark. */
+/* Returns the entity's name. For an unbound role, returns the role's name with a prefix. */
 static const char *key_of(struct family *family, struct ref ref) {
     if (ref.kind == REF_ROLE && family->command && ref.role < family->command->call.with.count)
         ref = family->command->call.with.items[ref.role];
@@ -39,7 +39,7 @@ static _Noreturn void fail_cycle(struct family *family, const struct step *step,
         error_set(&cycle, STATUS_BAD_INPUT,
                   "%s is already attached to %s; detach it first with \"to: none\"", shown(parent),
                   shown(child));
-    const struct sources *sources = family->in->sources; /* only a scenario has any */
+    const struct sources *sources = family->in->sources; /* NULL outside a scenario */
     if (family->command && family->command->kind == COMMAND_DO && sources &&
         sources->files.count > 1) {
         const struct source_file *file = sources_holding(sources, step->written);

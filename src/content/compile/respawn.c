@@ -1,22 +1,21 @@
 /* Finding the roles that a block's loops spawn, and the steps that name them. */
-#include "content/compile/respawn.h"
+#include "content/respawn.h"
 
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
-#include "content/compile/condition.h"
 
 enum { MOST_LAP_BITS = 32 };
 
-struct found {
+struct found_role {
     struct respawn *respawn;
     int64_t loop; /* the number of the outermost loop that spawns it */
     VEC(size_t) lanes;
 };
 
-struct search {
+struct respawn_search {
     struct scope *scope;
-    struct found *by_role;
-    int64_t loop; /* the number of the outermost loop that the step in hand is in, or 0 */
+    struct found_role *by_role;
+    int64_t loop; /* the number of the outermost loop that the current step is in, or 0 */
 };
 
 static bool goes_round(const struct step *step) {
@@ -36,20 +35,20 @@ static bool spawns(struct block block, bool in_loop) {
     return false;
 }
 
-/* A lane that has no entity, for one role and purpose. */
-static size_t take_lane(struct search *search, const struct step *step, size_t role,
+/* Takes a REF_NONE lane that is unique to this role and purpose. */
+static size_t take_lane(struct respawn_search *search, const struct step *step, size_t role,
                         const char *purpose) {
     const char *part = reader_keep_text(search->scope->in, step->written, purpose);
     return lanes_take(search->scope, (struct ref){.kind = REF_NONE, .role = role, .part = part});
 }
 
-static void note_spawn(struct search *search, const struct step *spawn) {
+static void note_spawn(struct respawn_search *search, const struct step *spawn) {
     size_t role = spawn->subject.role;
     struct respawn *respawn = reader_keep(search->scope->in, spawn->written, 1, sizeof *respawn);
     *respawn =
         (struct respawn){.role = role, .whole_lane = lanes_take(search->scope, spawn->subject)};
     respawn->spawn_lane = take_lane(search, spawn, role, "spawns");
-    search->by_role[role] = (struct found){respawn, search->loop, {0}};
+    search->by_role[role] = (struct found_role){respawn, search->loop, {0}};
 }
 
 static bool has_lane_of(const struct scope *scope, const struct step *step, size_t role) {
@@ -61,9 +60,10 @@ static bool has_lane_of(const struct scope *scope, const struct step *step, size
     return false;
 }
 
-/* `owner` is the step itself, or the one whose handler it is in. A block's tests are not all on the
- * lanes of its `after`, so those do not count. */
-static void note_ref(struct search *search, const struct step *owner, struct ref ref) {
+/* Gives `owner` a mention lane if `ref` is a respawned role and `owner` has no lane of that role.
+ * `owner` is the step itself, or the step whose handler holds it. A block always gets one, because
+ * not all of its tests are on the lanes of its `after`. */
+static void note_ref(struct respawn_search *search, const struct step *owner, struct ref ref) {
     if (ref.kind != REF_ROLE || search->by_role[ref.role].loop != search->loop)
         return;
     bool is_block = owner->kind == STEP_REPEAT || owner->kind == STEP_IF;
@@ -74,12 +74,12 @@ static void note_ref(struct search *search, const struct step *owner, struct ref
     VEC_PUSH(search->scope->in->pool, &search->by_role[ref.role].lanes, lane);
 }
 
-static void note_refs(struct search *search, const struct step *owner, struct refs refs) {
+static void note_refs(struct respawn_search *search, const struct step *owner, struct refs refs) {
     for (size_t i = 0; i < refs.count; i++)
         note_ref(search, owner, refs.items[i]);
 }
 
-static void note_condition(struct search *search, const struct step *owner,
+static void note_condition(struct respawn_search *search, const struct step *owner,
                            const struct condition *condition) {
     if (!condition)
         return;
@@ -88,9 +88,11 @@ static void note_condition(struct search *search, const struct step *owner,
         note_condition(search, owner, &condition->terms.items[i]);
 }
 
-static void note_handler(struct search *search, const struct step *owner, struct block block);
+static void note_handler(struct respawn_search *search, const struct step *owner,
+                         struct block block);
 
-static void note_step(struct search *search, const struct step *owner, const struct step *step) {
+static void note_step(struct respawn_search *search, const struct step *owner,
+                      const struct step *step) {
     if (step->kind == STEP_SPAWN)
         note_spawn(search, step);
     else
@@ -107,7 +109,8 @@ static void note_step(struct search *search, const struct step *owner, const str
         note_handler(search, owner, step->handlers[i].steps);
 }
 
-static void note_handler(struct search *search, const struct step *owner, struct block block) {
+static void note_handler(struct respawn_search *search, const struct step *owner,
+                         struct block block) {
     for (size_t i = 0; i < block.count; i++) {
         note_step(search, owner, &block.steps[i]);
         note_handler(search, owner, block.steps[i].body);
@@ -115,7 +118,7 @@ static void note_handler(struct search *search, const struct step *owner, struct
     }
 }
 
-static struct block annotate(struct search *search, struct block written) {
+static struct block annotate(struct respawn_search *search, struct block written) {
     struct scope *scope = search->scope;
     struct step *steps = arena_alloc(&scope->in->scratch, written.count, sizeof *steps);
     for (size_t i = 0; i < written.count; i++) {
@@ -135,15 +138,15 @@ static struct block annotate(struct search *search, struct block written) {
     return written;
 }
 
-/* At least the block's span, if each `until` with no limit had two laps. `*depth` becomes how deep
- * such loops that spawn are nested. */
-static int64_t least_span(struct block block, int64_t *depth) {
+/* Returns an upper bound on the block's span, counting two laps for each unlimited `until`. Sets
+ * `*depth` to the deepest nesting of such loops that spawn. */
+static int64_t span_bound(struct block block, int64_t *depth) {
     int64_t span = 0;
     for (const struct step *step = block.steps; block.count--; step++) {
         bool endless = step->kind == STEP_REPEAT && step->times == LAPS_UNLIMITED;
         int64_t laps = endless ? 2 : fixed_max(step->times, 1);
         int64_t inner = 0;
-        int64_t lap = 4 + least_span(step->body, &inner) + least_span(step->otherwise, &inner);
+        int64_t lap = 4 + span_bound(step->body, &inner) + span_bound(step->otherwise, &inner);
         *depth = fixed_max(*depth, inner + (endless && spawns(step->body, true)));
         span = lap > (LIMIT_SPAN - span) / laps ? LIMIT_SPAN : span + lap * laps;
     }
@@ -152,7 +155,7 @@ static int64_t least_span(struct block block, int64_t *depth) {
 
 static int64_t distinct_laps(struct block written) {
     int64_t depth = 0;
-    int64_t room = LIMIT_SPAN / (1 + least_span(written, &depth));
+    int64_t room = LIMIT_SPAN / (1 + span_bound(written, &depth));
     int64_t bits = 0;
     while (bits < MOST_LAP_BITS && depth && room >> depth) {
         room >>= depth;
@@ -169,7 +172,7 @@ static struct respawn_table grown(struct reader *in, struct position at, struct 
     return (struct respawn_table){items, count};
 }
 
-static void list_lanes(struct search *search, struct position at, struct respawns *all) {
+static void list_lanes(struct respawn_search *search, struct position at, struct respawns *all) {
     struct scope *scope = search->scope;
     struct pool *pool = scope->in->pool;
     for (size_t lane = 0; lane < scope->lanes.count; lane++) {
@@ -177,7 +180,7 @@ static void list_lanes(struct search *search, struct position at, struct respawn
         if (ref->kind == REF_ROLE && search->by_role[ref->role].respawn)
             VEC_PUSH(pool, &search->by_role[ref->role].lanes, lane);
     }
-    for (struct found *found = search->by_role; found < search->by_role + scope->roles.count;
+    for (struct found_role *found = search->by_role; found < search->by_role + scope->roles.count;
          found++) {
         struct respawn *respawn = found->respawn;
         if (!respawn)
@@ -197,8 +200,8 @@ struct block respawns_find(struct scope *scope, struct block written) {
         return written;
     struct reader *in = scope->in;
     struct position at = written.steps->written;
-    struct search search = {scope,
-                            arena_alloc(&in->scratch, scope->roles.count, sizeof(struct found)), 0};
+    struct respawn_search search = {
+        scope, arena_alloc(&in->scratch, scope->roles.count, sizeof(struct found_role)), 0};
     written = annotate(&search, written);
     struct respawns *all = reader_keep(in, at, 1, sizeof *all);
     *all = scope->program->respawns ? *scope->program->respawns : (struct respawns){0};

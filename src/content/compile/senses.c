@@ -1,7 +1,7 @@
-/* An entity's `sight`, `notices` and `ignores`. */
+/* Compiling an entity's `sight`, `notices` and `ignores`. */
 #include "content/compile/compiler.h"
 
-/* What is further under a floor hangs from the ceiling of the storey below. */
+/* An entity further than this below a floor belongs to the storey below, as on its ceiling. */
 enum { THINNEST_SLAB_MM = 100 };
 enum { DEFAULT_RANGE_MM = 10000 };
 
@@ -17,7 +17,7 @@ static bool is_entity(const struct compiler *compiler, const char *name) {
            map_get_text(&compiler->spawnables->map, name);
 }
 
-/* A kept copy of the name of an entity, of an entry with `count`, or if allowed, of a sound. */
+/* Checks that the node names an entity, a kind or (if `or_sound`) a sound. Returns a kept copy. */
 static const char *known_name(struct compiler *compiler, const struct node *node, bool or_sound) {
     struct reader *in = &compiler->in;
     const struct content *content = compiler->content;

@@ -1,9 +1,9 @@
-/* Finding what a document gives each variable. */
+/* Collecting the types of value that a document assigns to each variable. */
 #include "content/compile/variables.h"
 
 #include <string.h>
 
-enum { BYTES_AN_EFFORT = 64 }; /* searched for a name */
+enum { BYTES_AN_EFFORT = 64 }; /* searching this much of the rules costs one unit of effort */
 
 static bool is_yes(const struct node *node) {
     return node_is_plain(node, WORDS("yes", "Yes", "YES", "on", "On", "ON"));
@@ -54,13 +54,14 @@ static void note_values(struct reader *in, struct variables *variables, const st
     }
 }
 
-/* An `add` gives no value, but a condition on its variable is not a second mistake. */
+/* An `add` assigns no type. Its variable is still listed, so that one misspelt name does not also
+ * cause an error in each condition that tests it. */
 static void note_added(struct reader *in, struct variables *variables, const struct node *map) {
     for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++)
         enter(in, variables, node_key(map, i));
 }
 
-/* `key` is the one that `tree` is under, if it is in a map. */
+/* `key` is the key whose value is `tree`, or NULL. */
 static void find(struct reader *in, struct variable_names *names, const struct node *tree,
                  const char *key) {
     if (tree->form == NODE_SCALAR)
@@ -85,7 +86,7 @@ void variables_find(struct reader *in, struct variable_names *names, const struc
     find(in, names, tree, NULL);
 }
 
-/* Lua that only ever writes `vars.NAME` has each name in its text. */
+/* If the Lua uses `vars` only as `vars.NAME`, every variable's name appears in its text. */
 void variables_note_rules(struct variable_names *names, const char *rules) {
     names->rules = rules;
     names->rules_size = strlen(rules);

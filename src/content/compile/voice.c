@@ -1,5 +1,4 @@
-/* Voices, and the directions that zones and steps give them. */
-#include "content/compile/voice.h"
+/* Compiling voices, and the directions that zones and steps give them. */
 
 #include "content/compile/compiler.h"
 
@@ -45,7 +44,8 @@ static const struct voice default_voice = {
         {.from = GAIT_JOG, .steps = 2, .gain = 500, .up = 2000, .down = 1000, .smoothing = 500},
 };
 
-/* Below 0 if the set does not apply. Each condition outweighs all those after it. */
+/* Scores how specifically a set matches, or returns below 0 if it does not. Each condition
+ * outweighs all those after it. */
 static int64_t closeness(const struct voice_set *set, const char *const words[VOICE_CLAMP],
                          int64_t intensity) {
     static const enum voice_aspect order[] = {VOICE_ENGAGED, VOICE_ACTION, VOICE_EMOTION};
@@ -81,7 +81,7 @@ int64_t voice_exertion(const struct voice *voice, enum gait gait, const char *en
     return voice->exertion[gait];
 }
 
-/* Its index among the `words`. */
+/* Returns the index of the node's text in `words`. */
 static size_t read_choice(struct reader *in, const struct node *node, const char *what,
                           const char *const *words) {
     struct nearest nearest = {.word = node_name(in, node, what)};
@@ -109,14 +109,14 @@ static const char *read_word(struct reader *in, const struct node *map, enum voi
     return reader_keep_text(in, node->at, node->text);
 }
 
-/* For where there is nothing to take back, so that `none` is as good as left out. */
+/* Reads a word for which `none` means the same as leaving the key out. */
 static const char *read_condition(struct reader *in, const struct node *map,
                                   enum voice_aspect aspect) {
     const char *word = read_word(in, map, aspect);
     return text_equal(word, DIRECTION_CLEAR) ? NULL : word;
 }
 
-/* A number, [min, max] or {min, max}. A bound that is left out keeps its value. */
+/* Reads a number, [min, max] or {min, max}. A bound that is left out keeps its value. */
 static void read_bounds(struct reader *in, struct node *node, const char *what,
                         const struct range *range, int64_t *min, int64_t *max) {
     if (node->form == NODE_MAP) {

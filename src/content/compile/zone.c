@@ -1,5 +1,4 @@
-/* A scenario's materials and zones. */
-#include "content/compile/zone.h"
+/* Compiling `materials` and `zones`. */
 
 #include "content/compile/compiler.h"
 
@@ -117,7 +116,7 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
     zone->on_enter = read_trigger(compiler, node_get(map, "on_enter"));
     zone->on_leave = read_trigger(compiler, node_get(map, "on_leave"));
     zone->for_all = node_is_nothing(only);
-    if (only && zone->for_all && in->misreadings) { /* it was read as a list of nobody */
+    if (only && zone->for_all && in->misreadings) { /* sequencer 1 read null as an empty list */
         in->misreadings->null = true;
         zone->for_all = false;
     }

@@ -1,10 +1,11 @@
-/* Finding zones: a tree of bounding boxes, each halving the zones in it along their widest spread.
- */
+/* Finding the zones at a point or along a line, with a bounding volume hierarchy. Each branch
+ * splits its zones in half, along the axis on which their centres are most spread out. */
 #include "base/fixed.h"
 #include "base/sort.h"
-#include "content/compile/zone.h"
+#include "content/zone.h"
 
-/* A branch over n zones is followed by its lower half, of n / 2 zones, and then its upper. */
+/* The tree is an array. A branch over n zones is followed by its lower subtree, of n / 2 zones, and
+ * then its upper subtree. */
 struct zone_branch {
     struct zone_box box;
     const struct zone *zone; /* of a leaf */
@@ -26,7 +27,7 @@ static int by_middle(const void *first, const void *second) {
     return (a->middle > b->middle) - (a->middle < b->middle);
 }
 
-/* Doubled, so that it is whole. */
+/* Returns twice the centre's coordinate, which is an integer. */
 static int64_t middle_of(const struct zone *zone, size_t axis) {
     return zone->box.low[axis] + zone->box.high[axis];
 }
@@ -69,7 +70,7 @@ void zones_index(struct zones *zones, struct pool *pool) {
     zones->tree = tree;
 }
 
-struct search {
+struct zone_search {
     int64_t from[3], to[3];
     int64_t start_us, end_us, now_us;
     int64_t change_us; /* the earliest found so far */
@@ -77,8 +78,8 @@ struct search {
     void *context;
 };
 
-/* When it passes that coordinate of an axis along which it moves, kept within the passage. */
-static int64_t passes_us(const struct search *search, size_t axis, int64_t coordinate) {
+/* Returns when the mover passes a coordinate, clamped to the passage. It must move on that axis. */
+static int64_t passes_us(const struct zone_search *search, size_t axis, int64_t coordinate) {
     int64_t from = search->from[axis];
     int64_t to = search->to[axis];
     int64_t whole = fixed_abs(to - from);
@@ -86,7 +87,7 @@ static int64_t passes_us(const struct search *search, size_t axis, int64_t coord
     return search->start_us + fixed_scale(search->end_us - search->start_us, part, whole);
 }
 
-static void descend(struct search *search, const struct zone_branch *branch, size_t count) {
+static void descend(struct zone_search *search, const struct zone_branch *branch, size_t count) {
     int64_t enter_us = search->now_us;
     int64_t leave_us = search->end_us;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -120,21 +121,21 @@ static void descend(struct search *search, const struct zone_branch *branch, siz
 
 int64_t zones_along(const struct zones *zones, const struct passage *passage, int64_t now_us,
                     void (*visit)(void *context, const struct zone *zone), void *context) {
-    struct search search = {.from = {passage->from.x, passage->from.y, passage->from.z},
-                            .to = {passage->to.x, passage->to.y, passage->to.z},
-                            .start_us = passage->start_us,
-                            .end_us = passage->end_us,
-                            .now_us = now_us,
-                            .change_us = passage->end_us,
-                            .visit = visit,
-                            .context = context};
+    struct zone_search search = {.from = {passage->from.x, passage->from.y, passage->from.z},
+                                 .to = {passage->to.x, passage->to.y, passage->to.z},
+                                 .start_us = passage->start_us,
+                                 .end_us = passage->end_us,
+                                 .now_us = now_us,
+                                 .change_us = passage->end_us,
+                                 .visit = visit,
+                                 .context = context};
     if (zones->count)
         descend(&search, zones->tree, zones->count);
     return search.change_us;
 }
 
 /* The zones that decide a footing. */
-struct sim_drivers {
+struct winning_zones {
     const struct zone *material, *wet, *layer, *any, *voice[VOICE_ASPECTS];
 };
 
@@ -151,21 +152,21 @@ static const struct zone *winner(const struct zone *zone, const struct zone *riv
 }
 
 static void contend(void *context, const struct zone *zone) {
-    struct sim_drivers *sim_drivers = context;
-    sim_drivers->any = winner(zone, sim_drivers->any);
+    struct winning_zones *winners = context;
+    winners->any = winner(zone, winners->any);
     if (zone->material)
-        sim_drivers->material = winner(zone, sim_drivers->material);
+        winners->material = winner(zone, winners->material);
     if (zone->wet.set)
-        sim_drivers->wet = winner(zone, sim_drivers->wet);
+        winners->wet = winner(zone, winners->wet);
     if (zone->layer.set)
-        sim_drivers->layer = winner(zone, sim_drivers->layer);
+        winners->layer = winner(zone, winners->layer);
     for (enum voice_aspect aspect = 0; zone->voice && aspect < VOICE_ASPECTS; aspect++)
         if (direction_has(zone->voice, aspect))
-            sim_drivers->voice[aspect] = winner(zone, sim_drivers->voice[aspect]);
+            winners->voice[aspect] = winner(zone, winners->voice[aspect]);
 }
 
 struct footing zones_footing(const struct zones *zones, struct point at) {
-    struct sim_drivers by = {0};
+    struct winning_zones by = {0};
     zones_along(zones, &(struct passage){at, at, 0, NEVER_US}, 0, contend, &by);
     struct footing footing = {.material = by.material ? by.material->material : NULL,
                               .wet = by.wet ? by.wet->wet.value : 0,

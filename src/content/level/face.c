@@ -10,7 +10,7 @@
 #include "base/sort.h"
 #include "world/plane.h"
 
-/* Boxes that may be looked at, for each corner of the face. */
+/* The budget of work: how many boxes may be visited per corner of the face. */
 enum { WORK_A_CORNER = 500 };
 
 /* When the ring has no ear, the next of these is tried. */
@@ -21,7 +21,7 @@ enum rule {
     RULE_ANY,
 };
 
-struct corner {
+struct face_corner {
     struct point2 at;
     uint32_t before, after;
     uint32_t leaf;   /* its place in the tree */
@@ -34,16 +34,16 @@ struct leaf {
     uint32_t corner;
 };
 
-struct view {
+struct face_view {
     size_t u, v; /* axes */
 };
 
 struct cutting {
     struct pool pool;
     struct points points;
-    struct view view;
+    struct face_view view;
     struct bytes *triangles;
-    struct corner *ring;
+    struct face_corner *ring;
     uint32_t left; /* corners that are not clipped */
     /* Box n holds boxes 2n and 2n + 1. Box `first_leaf` + n holds the corner of leaf n. */
     struct rectangle *boxes;
@@ -57,17 +57,18 @@ struct cutting {
 
 static const struct rectangle empty_box = {{INT32_MAX, INT32_MIN}, {INT32_MAX, INT32_MIN}};
 
-static struct point2 project(struct point at, struct view view) {
+static struct point2 project(struct point at, struct face_view view) {
     const int32_t axes[] = {at.x, at.y, at.z};
     return (struct point2){axes[view.u], axes[view.v]};
 }
 
-/* The view in which the face has the greatest area. The sums may wrap round on the way. */
-static struct view choose_view(struct points points) {
-    struct view best = {2, 0};
+/* Returns the projection in which the face has the greatest area. Partial sums may overflow, which
+ * is harmless in unsigned arithmetic. */
+static struct face_view choose_view(struct points points) {
+    struct face_view best = {2, 0};
     uint64_t greatest = 0;
     for (size_t axis = 0; axis < 3; axis++) {
-        struct view view = {(axis + 2) % 3, axis};
+        struct face_view view = {(axis + 2) % 3, axis};
         uint64_t area = 0;
         for (size_t i = 2; i < points.count; i++)
             area += (uint64_t)point2_side(project(points.items[0], view),
@@ -77,14 +78,14 @@ static struct view choose_view(struct points points) {
         area = clockwise ? 0 - area : area;
         if (area > greatest) {
             greatest = area;
-            best = clockwise ? (struct view){view.v, view.u} : view;
+            best = clockwise ? (struct face_view){view.v, view.u} : view;
         }
     }
     return best;
 }
 
-/* Also true of a star that goes round twice, which crosses itself. */
-static bool always_turns_left(struct points points, struct view view) {
+/* Tests for a convex face. A star that goes round twice, and so crosses itself, passes too. */
+static bool always_turns_left(struct points points, struct face_view view) {
     for (size_t i = 0; i < points.count; i++)
         if (point2_side(project(points.items[i], view),
                         project(points.items[(i + 1) % points.count], view),
@@ -100,7 +101,7 @@ static void add_triangle(struct bytes *triangles, struct point a, struct point b
 
 /* ---- The tree */
 
-/* Its place along a Z-order curve, on which near points tend to be near. */
+/* Returns the point's index on a Z-order curve, which tends to keep near points together. */
 static uint64_t z_order(struct point2 at) {
     uint64_t u = (uint64_t)((int64_t)at.x - INT32_MIN);
     uint64_t v = (uint64_t)((int64_t)at.z - INT32_MIN);
@@ -130,7 +131,7 @@ static void build_tree(struct cutting *cutting) {
         cutting->leaves[i] = (struct leaf){z_order(cutting->ring[i].at), i};
     sort_items(cutting->leaves, count, sizeof *cutting->leaves, by_order);
     for (uint32_t i = 0; i < count; i++) {
-        struct corner *corner = &cutting->ring[cutting->leaves[i].corner];
+        struct face_corner *corner = &cutting->ring[cutting->leaves[i].corner];
         corner->leaf = cutting->first_leaf + i;
         cutting->boxes[corner->leaf] = rectangle_round(&corner->at, 1);
     }
@@ -142,7 +143,7 @@ static void build_tree(struct cutting *cutting) {
 
 /* ---- Ears */
 
-/* Its sides run from each corner to the next. The last side is the cut. */
+/* A candidate triangle. Its sides run from each corner to the next. The last side is the cut. */
 struct ear {
     struct point2 corners[3];
     struct rectangle bounds;
@@ -174,9 +175,9 @@ static bool leads_inside(const struct ear *ear, struct point2 start, struct poin
     return true;
 }
 
-/* For a corner that is in the triangle, or on its outline. */
+/* Returns whether a corner in or on the triangle keeps the triangle from being an ear. */
 static bool corner_spoils(const struct cutting *cutting, const struct ear *ear, uint32_t index) {
-    const struct corner *corner = &cutting->ring[index];
+    const struct face_corner *corner = &cutting->ring[index];
     const struct point2 *own = ear->corners;
     struct point2 before = cutting->ring[corner->before].at;
     struct point2 after = cutting->ring[corner->after].at;
@@ -204,7 +205,7 @@ static bool box_spoils(struct cutting *cutting, const struct ear *ear, uint32_t 
 }
 
 static bool may_clip(struct cutting *cutting, uint32_t tip) {
-    const struct corner *ring = cutting->ring;
+    const struct face_corner *ring = cutting->ring;
     struct ear ear = {
         {ring[ring[tip].before].at, ring[tip].at, ring[ring[tip].after].at}, empty_box, tip};
     if (point2_side(ear.corners[0], ear.corners[1], ear.corners[2]) <= 0)
@@ -222,7 +223,7 @@ static void enqueue(struct cutting *cutting, uint32_t index) {
 }
 
 static void clip(struct cutting *cutting, uint32_t tip) {
-    struct corner *corner = &cutting->ring[tip];
+    struct face_corner *corner = &cutting->ring[tip];
     const struct point *points = cutting->points.items;
     add_triangle(cutting->triangles, points[corner->before], points[tip], points[corner->after]);
     cutting->ring[corner->before].after = corner->after;
@@ -236,14 +237,14 @@ static void clip(struct cutting *cutting, uint32_t tip) {
     VEC_PUSH(&cutting->pool, &cutting->changed, corner->before);
 }
 
-/* Whether the ring stands still at b, or turns straight back. */
+/* Returns whether b equals a neighbour, or the ring turns straight back at b. */
 static bool is_spike(struct point2 a, struct point2 b, struct point2 c) {
     return point2_side(a, b, c) == 0 && point2_dot(b, a, c) >= 0;
 }
 
-/* Spikes have no area, and would mislead the test for an ear, so they go at once. */
+/* Spikes have no area, and would mislead the test for an ear, so they are removed at once. */
 static void review_changed(struct cutting *cutting) {
-    const struct corner *ring = cutting->ring;
+    const struct face_corner *ring = cutting->ring;
     while (cutting->changed.count && cutting->left > 2) {
         uint32_t index = cutting->changed.items[--cutting->changed.count];
         if (ring[index].clipped)
@@ -278,9 +279,10 @@ static void clip_all(void *context) {
     uint32_t count = cutting->left = (uint32_t)cutting->points.count;
     cutting->ring = pool_alloc(&cutting->pool, count, sizeof *cutting->ring);
     for (uint32_t i = 0; i < count; i++)
-        cutting->ring[i] = (struct corner){.at = project(cutting->points.items[i], cutting->view),
-                                           .before = (i + count - 1) % count,
-                                           .after = (i + 1) % count};
+        cutting->ring[i] =
+            (struct face_corner){.at = project(cutting->points.items[i], cutting->view),
+                                 .before = (i + count - 1) % count,
+                                 .after = (i + 1) % count};
     build_tree(cutting);
     while (cutting->left > 2 && cutting->work > 0) {
         uint32_t before = cutting->left;
@@ -291,7 +293,7 @@ static void clip_all(void *context) {
 }
 
 bool face_cut(struct points corners, struct bytes *triangles) {
-    struct view view = choose_view(corners);
+    struct face_view view = choose_view(corners);
     if (corners.count <= 3 || always_turns_left(corners, view)) {
         for (size_t i = 2; i < corners.count; i++)
             add_triangle(triangles, corners.items[0], corners.items[i - 1], corners.items[i]);

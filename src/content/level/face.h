@@ -1,19 +1,20 @@
-/* Cutting a face of a mesh into triangles, in integers, so that every machine cuts it alike. */
+/* Triangulating a mesh's faces, for level_import.c. It uses integers, so that every machine gets
+ * the same triangles. */
 #ifndef TROUPE_CONTENT_LEVEL_FACE_H
 #define TROUPE_CONTENT_LEVEL_FACE_H
 
 #include "base/bytes.h"
 #include "base/point.h"
 
-/* Appends three points for each triangle, wound as the face is. A triangle with two corners at one
- * point is left out. No corner is further than MESH_ORIGIN_LIMIT_MM along an axis.
+/* Appends three points for each triangle, with the face's winding. A triangle with two equal
+ * corners is left out. Every coordinate must be within MESH_ORIGIN_LIMIT_MM of 0.
  *
- * The face may be concave or bent, may repeat corners or have them in line, and may touch itself,
- * as one with a hole does. The triangles then cover it exactly, as seen along the axis nearest to
- * its normal. A face that crosses itself is cut too, but may be covered wrongly.
+ * The face may be concave or non-planar, may have repeated or collinear corners, and may touch
+ * itself, as a face with a hole does. The triangles then cover it exactly, as seen along the axis
+ * nearest to its normal. A face that crosses itself is cut too, but may be covered wrongly.
  *
- * The work is bounded by a multiple of the number of corners: false means that it would take more.
- * If memory runs out, `triangles` has failed. */
+ * Returns false if the work would exceed a fixed multiple of the number of corners. If memory runs
+ * out, sets `triangles->failed`. */
 bool face_cut(struct points corners, struct bytes *triangles);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum { BAKED_VERSION = 1, CHECKSUM_SIZE = 8, BAKED_FILE_LIMIT = 256 << 20 };
 
-/* No text begins with its first byte, and its last two do not survive a change of line ends. */
+/* As in PNG: no text file begins with 0x89, and the CRLF reveals a conversion of line ends. */
 static const char magic[] = "\x89troupe-level\r\n";
 
 enum { MAGIC_SIZE = sizeof magic - 1, RECOGNISED_SIZE = 4 };

@@ -1,5 +1,5 @@
-/* Level files that are not text grids: meshes, whose faces a caller supplies, and baked levels.
- */
+/* Reading a level from a file: a baked level, a grid's text, or a mesh. The library parses no mesh
+ * format itself. The program's importer (apps/import/) or the host supplies the faces. */
 #ifndef TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
 #define TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
 
@@ -11,20 +11,20 @@ enum { LEVEL_SCALE_PLACES = 9 };
 
 /* The unit and axes of a mesh file. */
 struct mesh_frame {
-    int64_t scale; /* metres for each of the file's units, in billionths; 0 if it makes no sense */
+    int64_t scale; /* metres per file unit, in billionths; 0 if the file's value is invalid */
     /* The file's axes that become the level's x, y and z: 1 for x, 2 for y and 3 for z, negative if
-     * reversed. All are 0 if they make no sense. */
+     * reversed. All are 0 if the file's axes are invalid. */
     int axes[3];
 };
 
 #define MESH_PLAIN_FRAME ((struct mesh_frame){LEVEL_SCALE_ONE, {1, 2, 3}})
 
-/* Takes what is in a mesh file. */
+/* The callbacks through which an importer delivers a mesh. */
 struct mesh_sink {
-    /* Comes before any face, if the file declares its frame. */
+    /* Called before any face, if the file declares its unit and axes. */
     void (*declare)(void *context, struct mesh_frame frame);
-    /* Takes x, y and z of each of three or more corners, in the file's own units and axes, with any
-     * transforms applied. False means that it wants no more. */
+    /* Takes x, y and z for each of three or more corners, in the file's units and axes, with any
+     * transforms applied. Returns false to stop the importer. */
     bool (*add_face)(void *context, const double *corners, size_t count);
     void *context;
 };
@@ -34,7 +34,7 @@ struct mesh_file {
     const char *scenario; /* the path of the scenario that names it, or NULL */
 };
 
-/* As troupe_add_triangle in troupe.h. */
+/* The same as troupe_add_triangle in troupe.h. */
 typedef int (*mesh_add_triangle)(void *sink, const double corners[9]);
 
 /* At most one of the two functions is set. */
@@ -42,7 +42,7 @@ struct mesh_reader {
     /* The program's importer. A failure's message names the file. */
     enum status (*read_faces)(struct mesh_file file, const struct mesh_sink *sink,
                               struct error *error);
-    /* A host's, as troupe_mesh_reader in troupe.h. */
+    /* A host's importer: troupe_mesh_reader in troupe.h. */
     int (*read_triangles)(void *user, const char *path, mesh_add_triangle add, void *sink,
                           char *message, size_t message_size);
     void *user;
@@ -50,26 +50,26 @@ struct mesh_reader {
 
 enum mesh_up { MESH_UP_DECLARED, MESH_UP_Y, MESH_UP_Z };
 
-/* How a mesh becomes a level. What is given here replaces what the file declares. */
+/* Options for importing a mesh. They override what the file declares. */
 struct mesh_settings {
-    int64_t scale; /* as in a frame; 0 for the file's own */
+    int64_t scale; /* as in mesh_frame; 0 to use the file's */
     enum mesh_up up;
     struct walker_size walker;
 };
 
 #define MESH_DEFAULT_SETTINGS ((struct mesh_settings){0, MESH_UP_DECLARED, WALKER_DEFAULT_SIZE})
 
-/* Reads "y" or "z", in either case. False for anything else. */
+/* Parses "y" or "z", in either case. Returns false for anything else. */
 bool level_file_parse_up(const char *text, enum mesh_up *up);
-/* By its extension. */
+/* Returns whether the path has a mesh format's extension. */
 bool level_file_is_mesh(const char *path);
-/* With no reader, the error says that meshes cannot be imported. */
+/* Imports a mesh as a level. If `reader` is NULL, fails with an error that says so. */
 enum status level_file_import(struct mesh_file file, struct mesh_settings settings,
                               const struct mesh_reader *reader, struct level **level,
                               struct error *error);
 
-/* Any other file. A baked level is decoded; with anything else `level` stays NULL, and `text` gets
- * the file's clean text. */
+/* Reads a file that is not a mesh. A baked level is decoded into `level`. For any other file,
+ * `level` is NULL and the content is appended to `text`, through text_clean. */
 enum status level_file_read(const char *path, struct level **level, struct bytes *text,
                             struct error *error);
 /* Appends the content of a baked level file, for a level of any kind. */

@@ -1,5 +1,4 @@
-/* Turning the faces of a mesh file into a level. This is the one place where they are rounded.
- */
+/* Turning a mesh file's faces into a level. Coordinates are rounded to millimetres only here. */
 #include "base/arena.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -14,10 +13,10 @@
 struct importing {
     struct mesh_settings settings;
     struct mesh_frame frame; /* in use */
-    size_t faces, triangles; /* that were offered */
-    struct bytes face;       /* the points of the latest */
+    size_t faces, triangles; /* how many the importer has delivered */
+    struct bytes face;       /* the current face's points */
     struct bytes corners;    /* three points for each triangle that is kept */
-    struct error refusal;    /* why no more faces are wanted */
+    struct error refusal;    /* why the import was stopped */
     struct pool pool;
     struct mesh mesh;
 };
@@ -128,7 +127,7 @@ static enum status read_from_host(const char *path, const struct mesh_reader *re
                      *message ? "" : " cannot be read");
 }
 
-/* Corners at one point become one vertex, numbered in the order that they are met. */
+/* Merges equal corners into one vertex. Vertices are numbered in order of first use. */
 static void weld(void *context) {
     struct importing *importing = context;
     struct pool *pool = &importing->pool;
@@ -182,7 +181,7 @@ enum status level_file_import(struct mesh_file file, struct mesh_settings settin
     declare(&importing, MESH_PLAIN_FRAME);
     enum status status = reader->read_faces ? reader->read_faces(file, &sink, error)
                                             : read_from_host(file.path, reader, &importing, error);
-    /* A reader may well fail because it was told to stop. */
+    /* A reader may fail only because it was told to stop, so that cause is reported instead. */
     if ((status == STATUS_OK || importing.refusal.status) && make_level(&importing, level, error))
         status = error_set(error, error->status, "%s: %s", file.path, error->message);
     bytes_release(&importing.face);

@@ -1,4 +1,4 @@
-/* The values of a document's tree, checked. */
+/* Typed access to a tree's lists, maps and scalars, with the errors for wrong ones. */
 #include "content/parse/node.h"
 
 #include "base/decimal.h"
@@ -14,8 +14,8 @@ const struct range range_speed = {3, 1, LIMIT_SPEED, " metres a second"};
 const struct range range_angle = {3, -LIMIT_ANGLE, LIMIT_ANGLE, " degrees"};
 const struct range range_variable = {3, -LIMIT_VARIABLE, LIMIT_VARIABLE, ""};
 
-/* A word further than this from a key is no slip of the finger for it. */
-enum { SLIP_EDITS = 2 };
+/* A word within this edit distance of a key is probably a typo for it. */
+enum { TYPO_EDITS = 2 };
 
 bool node_is_plain(const struct node *node, const char *const *words) {
     if (node->form != NODE_SCALAR || node->style != NODE_PLAIN)
@@ -29,7 +29,7 @@ bool node_is_nothing(const struct node *node) {
     return !node || node_is_plain(node, WORDS("", "~", "null", "Null", "NULL"));
 }
 
-/* Whether null counts as text here, as it did in the recording that is being restored. */
+/* Returns whether to read this null as text, as sequencer 1 did (see misreadings.h). */
 static bool misread_null(struct reader *in, const struct node *node) {
     if (!in->misreadings || !node->count)
         return false;
@@ -107,7 +107,7 @@ size_t node_pairs(struct reader *in, struct node *map, const char *what) {
     return map->count;
 }
 
-/* Lua has one way to write both an empty list and an empty map. */
+/* An empty map counts as an empty list, because Lua writes both as {}. */
 static bool take_no_items(struct node *node) {
     return take_nothing(node) || (node->form == NODE_MAP && !node->count);
 }
@@ -135,7 +135,8 @@ static bool rank_key(struct node *key, const struct keys *keys) {
     return false;
 }
 
-/* What YAML makes of {ui: Hello, you} or {speed: 1,5}: a key with no value, after a bare one. */
+/* Detects the result of {ui: Hello, you} or {speed: 1,5}: a key with no value, on the same line as
+ * an unquoted value before it. */
 static bool is_cut_off(const struct node *map, size_t index) {
     const struct node *before = index ? node_value(map, index - 1) : NULL;
     return before && before->form == NODE_SCALAR && before->style == NODE_PLAIN &&
@@ -143,7 +144,7 @@ static bool is_cut_off(const struct node *map, size_t index) {
            node_is_word(node_value(map, index), "");
 }
 
-/* Of those that `present`, if there is one, does not have. */
+/* Finds the nearest valid key. If `present` is not NULL, keys that it already has are skipped. */
 static struct nearest nearest_key(const struct node *key, const struct keys *keys,
                                   const struct node *present) {
     struct nearest nearest = {.word = key->text};
@@ -163,7 +164,7 @@ void node_check_keys(struct reader *in, struct node *map, const struct keys *key
                                                 "decimal point, or put text in quotes"
                                               : "";
         struct nearest nearest = nearest_key(key, keys, NULL);
-        if (nearest.edits > SLIP_EDITS)
+        if (nearest.edits > TYPO_EDITS)
             nearest = nearest_key(key, keys, map);
         if (!nearest.best)
             reader_fail(in, key->at, "unknown key \"%s\" in %s, which takes no more.%s",

@@ -1,8 +1,12 @@
-/* A document as a tree that remembers where everything was written, and its values, checked.
+/* The tree that YAML, JSON and CSV are parsed into, and typed access to its values. The compiler
+ * reads scenarios and commands through this header, and `ctl` reads its requests.
  *
- * Everything here runs inside pool_run, and leaves through it with FILE:LINE:COLUMN on bad input.
- * A map's keys are distinct scalars, in the order written. No node is shared, even by an alias, so
- * reading one can note on it what it turned out to mean, for node_put_json. */
+ * Call everything here inside pool_run. On bad input a function does not return: it fails the pool
+ * with FILE:LINE:COLUMN and the cause.
+ *
+ * A map's keys are distinct scalars, in the order written. Aliases are copied, so no node is
+ * shared. Reading a node (as with node_number) records its type on the node, for node_put_json and
+ * the content hash. */
 #ifndef TROUPE_CONTENT_PARSE_NODE_H
 #define TROUPE_CONTENT_PARSE_NODE_H
 
@@ -13,34 +17,34 @@
 #include "content/misreadings.h"
 #include "content/step.h"
 
-/* A map cannot be iterated, so its names are listed too, to offer the nearest. */
+/* The keys of a `struct map`, which cannot be iterated. They serve for "did you mean". */
 struct name_list {
     const char **items;
     size_t count, capacity;
 };
 
+/* The state of parsing and compiling one scenario, inputs file or command. */
 struct reader {
     struct pool *pool;
-    const char *file;        /* the first; reader_place knows which one a position is in */
-    struct sources *sources; /* NULL unless it reads a scenario */
-    struct arena scratch;    /* the tree, and whatever else does not outlast compiling */
-    struct arena kept;
-    size_t nodes, effort;
-    struct misreadings *misreadings; /* NULL, unless it reads as content_restore_as_recorded does */
+    const char *file;        /* the first file; reader_place finds the file of any position */
+    struct sources *sources; /* NULL unless a scenario is being read */
+    struct arena scratch;    /* for the tree and all else that is freed after compiling */
+    struct arena kept;       /* for the results */
+    size_t nodes, effort;    /* used so far, of LIMIT_NODES and LIMIT_EFFORT */
+    struct misreadings *misreadings; /* NULL except under content_restore_as_recorded */
 };
 
 enum node_form { NODE_SCALAR, NODE_LIST, NODE_MAP };
 enum node_style { NODE_PLAIN, NODE_QUOTED, NODE_BLOCK };
-/* NODE_CELL is what a spreadsheet gave, and has not been read yet; the order of such a
- * map means nothing. NODE_NO_COLON is the empty value
- * of `b` in {a: 1, b}. */
+/* What a node was read as. NODE_CELL came from a CSV file and has not been read yet; the order of
+ * such a map's keys is not significant. NODE_NO_COLON is the empty value of `b` in {a: 1, b}. */
 enum node_meaning { NODE_TEXT, NODE_NUMBER, NODE_BOOLEAN, NODE_NOTHING, NODE_CELL, NODE_NO_COLON };
 
 struct node {
     uint8_t form, style, meaning;
-    unsigned places : 7; /* of a number */
-    bool composed : 1;   /* composing changed the text; what was written follows its NUL */
-    uint32_t rank;       /* of a key, in canonical order */
+    unsigned places : 7; /* a number's decimal places */
+    bool composed : 1;   /* NFC changed the text; the original is stored after its NUL */
+    uint32_t rank;       /* a key's index in canonical order */
     struct position at;
     size_t count; /* bytes, items, or pairs of key and value */
     union {
@@ -51,50 +55,59 @@ struct node {
 
 /* Building a tree. */
 
-/* YAML or JSON, as text_clean leaves it. */
+/* Parses YAML or JSON that has been through text_clean. */
 struct node *node_read_document(struct reader *in, const char *text);
-/* The same, for text that begins at `origin`: a further file, or a cell of one. */
+/* Does the same for text that begins at `origin`: an included file, or a CSV cell. */
 struct node *node_read_within(struct reader *in, const char *text, struct position origin);
-/* NULL, with the problem and its place, if it is not JSON. The text begins on `line`. */
+/* Parses JSON that begins on `line`. On a syntax error, returns NULL and sets `failed_at` and
+ * `problem`. */
 struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
                            struct position *failed_at, struct error *problem);
-/* Its text is composed: see base/normal.h. */
+/* Returns a scalar with a copy of the text, normalised to NFC (see base/normal.h). */
 struct node node_scalar(struct reader *in, struct position at, const char *text, size_t size,
                         enum node_style style);
-/* A scalar's text before it was composed, which is what a file's name needs. */
+/* Returns a scalar's text before normalising. Use it for a file's name. */
 const char *node_as_written(const struct node *node);
-/* Counts nodes against the limits. */
+/* Counts new nodes, and fails if they exceed LIMIT_NODES or LIMIT_DEPTH. */
 void node_admit(struct reader *in, struct position at, size_t nodes, size_t depth);
+/* Returns the position after `size` bytes of text that begins at `at`. */
 struct position position_after(struct position at, const char *text, size_t size);
 
-/* Refuses a map that has a key twice. `seen` is left with the keys. */
+/* Fails if the map has a duplicate key. Adds every key to `seen`. */
 void node_check_distinct(struct reader *in, const struct node *map, struct map *seen);
 
-/* Canonical JSON for a tree that has been read, which is left in canonical order. */
+/* Appends a compiled tree as canonical JSON. This sorts the tree's maps in place. */
 void node_put_json(struct bytes *out, struct node *node);
 
-/* Failing, and memory. */
+/* Errors and memory. */
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* True, after noting it, if this restores a recording that was made in spite of such a mistake. */
-bool reader_overlooks_slip(struct reader *in);
-/* The line within its own file. */
+/* Returns true if the mistake that the caller has found must be ignored, because sequencer 1 did
+ * not report it (see misreadings.h). Notes that in `misreadings`. */
+bool reader_ignores_old_mistake(struct reader *in);
+/* Returns the position's line number within its own file. */
 uint32_t reader_line(const struct reader *in, struct position at);
-/* As "FILE:LINE:COLUMN". */
+/* Returns "FILE:LINE:COLUMN". */
 const char *reader_place(struct reader *in, struct position at);
-/* As `unknown clip "wav"; did you mean "wave"?` */
+/* Fails with a message such as `unknown clip "wav"; did you mean "wave"?` */
 _Noreturn void reader_fail_unknown(struct reader *in, const struct node *node, const char *what,
                                    const struct nearest *nearest);
-/* Users' text, short and without control characters, for a message. */
+/* Returns a user's text for a message: shortened, and without control characters. */
 const char *reader_show(struct reader *in, const char *text);
+/* Returns the joined text, in scratch memory. */
 const char *reader_join(struct reader *in, const char *first, char between, const char *second);
+/* Counts work, and fails if the total exceeds LIMIT_EFFORT. */
 void reader_spend(struct reader *in, struct position at, size_t effort);
+/* These two allocate zeroed memory that outlives compiling, and count it as work. */
 void *reader_keep(struct reader *in, struct position at, size_t count, size_t size)
     __attribute__((returns_nonnull));
 const char *reader_keep_text(struct reader *in, struct position at, const char *text);
+/* Moves a buffer's content into one of the reader's arenas, with a NUL after it. Releases the
+ * buffer, even if memory runs out. */
+char *reader_take_bytes(struct arena *arena, struct bytes *bytes);
 
-/* Lists and maps. A NULL node is one that was left out. */
+/* Lists and maps. A NULL node stands for a missing key. */
 
 struct nodes {
     struct node *items;
@@ -109,35 +122,40 @@ static inline struct node *node_value(const struct node *map, size_t index) {
     return &map->items[2 * index + 1];
 }
 
-/* Whether it is one of the words, which end with NULL, without quotes. */
+/* Returns whether the node is one of `words`, unquoted. The list ends with NULL. */
 bool node_is_plain(const struct node *node, const char *const *words);
-/* Left out, blank, `~` or `null`. */
+/* Returns whether the node is missing, blank, `~` or `null`. */
 bool node_is_nothing(const struct node *node);
-/* Whether a value is blank, `~` or `null`, where text could stand too. */
+/* For a value that may be text or null: returns whether it is blank, `~` or `null`, and if so marks
+ * it as null. */
 bool node_take_null(struct reader *in, struct node *node);
 bool node_is_word(const struct node *node, const char *word);
-/* NULL unless `map` is a map with that key. */
+/* Returns the key's value, or NULL if it is missing or `map` is not a map. */
 struct node *node_get(const struct node *map, const char *key);
+/* Returns the key's value, or fails with `OWNER needs "KEY"`. */
 struct node *node_require(struct reader *in, const struct node *map, const char *key,
                           const char *owner);
-/* How many pairs a map has. For these three, nothing is empty. */
+/* These three return a map's size, a list's items, or the items of a list that may be written as
+ * one value. A missing or null node counts as empty. */
 size_t node_pairs(struct reader *in, struct node *map, const char *what);
 struct nodes node_list(struct reader *in, struct node *list, const char *what);
 struct nodes node_one_or_list(struct node *node);
 
-/* The keys that a map may have, ending with NULL, and then those of `more`. */
+/* The keys that a map may have: `words`, which ends with NULL, and those of `more`. */
 struct keys {
-    const char *owner; /* as a message calls it */
+    const char *owner; /* the map's name in messages, such as "a clip" */
     const char *const *words;
     const struct keys *more;
 };
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Fails on an unknown key, with the nearest valid one. Sets each key's `rank`. */
 void node_check_keys(struct reader *in, struct node *map, const struct keys *keys);
 
-/* Scalars. `what` is the key, for messages. */
+/* Scalars. Each reader fails on a wrong type or range. `what` names the key in the message. */
 
+/* A number is read as an integer, multiplied by 10^places. The bounds are scaled likewise. */
 struct range {
     int places;
     int64_t least, most;
@@ -153,11 +171,12 @@ int64_t node_number(struct reader *in, struct node *node, const char *what,
                     const struct range *range);
 bool node_boolean(struct reader *in, struct node *node, const char *what);
 struct point node_point(struct reader *in, struct node *node, const char *what);
-/* These two give the tree's own text. A name is one that is being defined. Null is neither. */
+/* These two return the node's text without copying it, and refuse null. node_name also enforces
+ * the rules for names. */
 const char *node_text(struct reader *in, const struct node *node, const char *what);
 const char *node_name(struct reader *in, const struct node *node, const char *what);
 
-/* The value of a key, if the map has it. */
+/* Optional keys. A missing one gives `otherwise`, or a result that is not set. */
 int64_t node_number_or(struct reader *in, const struct node *map, const char *key,
                        const struct range *range, int64_t otherwise);
 bool node_boolean_or(struct reader *in, const struct node *map, const char *key, bool otherwise);

@@ -1,4 +1,4 @@
-/* CSV to rows of cells that remember where they were written, through libcsv. */
+/* Parsing CSV into rows of cells with their positions, through libcsv. */
 #include "base/text.h"
 #include "content/parse/sheet.h"
 
@@ -6,17 +6,17 @@
 #include <string.h>
 
 enum {
-    TOP_ROWS = 30,         /* that are tried with each separator */
-    TOP_BYTES = 256 << 10, /* likewise */
+    TOP_ROWS = 30, /* how much of the file is parsed to score each separator */
+    TOP_BYTES = 256 << 10,
     EFFORT_A_BYTE = 8,
 };
 
-struct scan {
+struct csv_scan {
     struct reader *in;
     const char *next, *end;
     struct position at; /* of `next` */
     char separator;
-    bool trial; /* of the top alone, which ends quietly at a fault */
+    bool scoring; /* scoring a separator: read only the top, and stop silently at an error */
 
     struct csv_parser parser;
     const char *field; /* in the parser's buffer, until it is fed again */
@@ -29,9 +29,10 @@ struct scan {
     VEC(struct sheet_row) rows;
 };
 
-/* The callbacks only take note, since a failure must not leave through the library. */
+/* The callbacks only store their arguments, since a pool's failure must not longjmp out of libcsv.
+ */
 static void end_field(void *text, size_t size, void *context) {
-    struct scan *scan = context;
+    struct csv_scan *scan = context;
     scan->field = size ? text : "";
     scan->field_size = size;
     scan->field_ended = true;
@@ -39,15 +40,15 @@ static void end_field(void *text, size_t size, void *context) {
 
 static void end_row(int terminator, void *context) {
     (void)terminator;
-    ((struct scan *)context)->row_ended = true;
+    ((struct csv_scan *)context)->row_ended = true;
 }
 
 static int is_space(unsigned char byte) {
     return byte == ' ';
 }
 
-/* The size of the blank that `text` begins or ends with. The last three are the no-break, the
- * zero-width and the ideographic space. */
+/* Returns the size of the blank at the start or end of `text`, or 0. The last three are the
+ * no-break, the zero-width and the ideographic space. */
 static size_t blank_size(const char *text, size_t size, bool at_end) {
     static const char *const blanks[] = {" ", "\t", "\n", "\u00a0", "\u200b", "\u3000"};
     for (size_t i = 0; size && i < COUNT_OF(blanks); i++) {
@@ -58,7 +59,7 @@ static size_t blank_size(const char *text, size_t size, bool at_end) {
     return 0;
 }
 
-static void keep_field(struct scan *scan) {
+static void keep_field(struct csv_scan *scan) {
     const char *text = scan->field;
     size_t size = scan->field_size;
     for (size_t blank = 0; (blank = blank_size(text, size, false)); size -= blank)
@@ -71,12 +72,12 @@ static void keep_field(struct scan *scan) {
         reader_fail(scan->in, scan->field_at, "a table cannot have more than %d columns",
                     LIMIT_CSV_COLUMNS);
     /* A cell becomes a key and a value, and is counted before it takes their memory. */
-    node_admit(scan->in, scan->field_at, scan->trial ? 0 : 2, 0);
+    node_admit(scan->in, scan->field_at, scan->scoring ? 0 : 2, 0);
     struct node node = node_scalar(scan->in, scan->field_at, text, size, NODE_QUOTED);
     VEC_PUSH(scan->in->pool, &scan->cells, (struct sheet_cell){scan->column, node});
 }
 
-static void keep_row(struct scan *scan) {
+static void keep_row(struct csv_scan *scan) {
     size_t count = scan->cells.count;
     scan->column = scan->cells.count = 0;
     if (!count)
@@ -86,7 +87,7 @@ static void keep_row(struct scan *scan) {
     VEC_PUSH(scan->in->pool, &scan->rows, (struct sheet_row){cells, count});
 }
 
-static void take_ended(struct scan *scan) {
+static void take_ended(struct csv_scan *scan) {
     if (scan->field_ended) {
         keep_field(scan);
         scan->column++;
@@ -98,25 +99,25 @@ static void take_ended(struct scan *scan) {
     scan->field_ended = scan->row_ended = false;
 }
 
-static void blame_quote(struct scan *scan, const char *cause) {
+static void fail_on_quote(struct csv_scan *scan, const char *cause) {
     if (csv_error(&scan->parser) != CSV_EPARSE)
         pool_fail_no_memory(scan->in->pool);
-    if (!scan->trial)
+    if (!scan->scoring)
         reader_fail(scan->in, scan->field_at, "bad CSV: %s", cause);
 }
 
-/* The parser tells no positions, so it is fed no more than one cell at a time. */
+/* libcsv reports no positions, so it is fed at most one cell at a time. */
 static void scan_rows(void *context) {
-    struct scan *scan = context;
+    struct csv_scan *scan = context;
     scan->field_at = scan->at;
-    while (scan->next < scan->end && !(scan->trial && scan->rows.count == TOP_ROWS)) {
+    while (scan->next < scan->end && !(scan->scoring && scan->rows.count == TOP_ROWS)) {
         const char *last = scan->next;
         while (last + 1 < scan->end && *last != scan->separator && *last != '\n')
             last++;
         size_t size = (size_t)(last + 1 - scan->next);
         if (csv_parse(&scan->parser, scan->next, size, end_field, end_row, scan) != size) {
-            blame_quote(scan, "this cell has a stray or unclosed quote; put the whole cell in "
-                              "quotes, and double each quote within it");
+            fail_on_quote(scan, "this cell has a stray or unclosed quote; put the whole cell in "
+                                "quotes, and double each quote within it");
             return;
         }
         scan->at = position_after(scan->at, scan->next, size);
@@ -124,21 +125,22 @@ static void scan_rows(void *context) {
         take_ended(scan);
     }
     if (csv_fini(&scan->parser, end_field, end_row, scan))
-        blame_quote(scan, "the quote that opens this cell is never closed");
+        fail_on_quote(scan, "the quote that opens this cell is never closed");
     take_ended(scan);
 }
 
-static struct sheet read_rows(struct scan scan, char separator, bool trial) {
+static struct sheet read_rows(struct csv_scan scan, char separator, bool scoring) {
     struct pool *pool = scan.in->pool;
     scan.separator = separator;
-    scan.trial = trial;
-    if (trial && scan.end - scan.next > TOP_BYTES)
+    scan.scoring = scoring;
+    if (scoring && scan.end - scan.next > TOP_BYTES)
         scan.end = scan.next + text_valid_prefix(scan.next, TOP_BYTES);
     reader_spend(scan.in, scan.at, (size_t)(scan.end - scan.next) * EFFORT_A_BYTE);
     if (csv_init(&scan.parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL))
         pool_fail_no_memory(pool);
     csv_set_delim(&scan.parser, (unsigned char)separator);
-    csv_set_blk_size(&scan.parser, (size_t)(scan.end - scan.next) + 2); /* it grows by no more */
+    csv_set_blk_size(&scan.parser,
+                     (size_t)(scan.end - scan.next) + 2); /* avoids many small reallocs */
     if (separator == '\t')
         csv_set_space_func(&scan.parser, is_space);
     struct error error;
@@ -159,10 +161,10 @@ struct sheet sheet_read(struct reader *in, const struct source_file *file,
                         size_t (*fit)(const struct sheet *top, const void *context),
                         const void *context) {
     static const char separators[] = ",;\t|";
-    struct scan scan = {.in = in,
-                        .next = file->text,
-                        .end = file->text + file->size,
-                        .at = source_position(file, 1, 1)};
+    struct csv_scan scan = {.in = in,
+                            .next = file->text,
+                            .end = file->text + file->size,
+                            .at = source_position(file, 1, 1)};
     const char *stated = file->text + (*file->text == '"');
     if (text_begins_any_case(stated, "sep=") && stated[4] && strchr(separators, stated[4])) {
         size_t size = strcspn(scan.next, "\n");

@@ -1,13 +1,13 @@
-/* JSON to a tree. Jansson checks and decodes it, but keeps neither positions nor a number's
- * spelling. It does keep order, so a cursor walks the text beside its values and supplies both:
- * no number passes through floating point. */
+/* Parsing JSON into a tree. Jansson validates and decodes it, but keeps neither positions nor the
+ * digits of numbers. It does keep the order of values, so a cursor walks the text in step with them
+ * and supplies both. No number passes through floating point. */
 #include "content/parse/node.h"
 
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
-struct walk {
+struct json_walk {
     struct reader *in;
     const char *next, *end;
     struct position at;
@@ -23,7 +23,7 @@ static bool is_between_values(char character) {
 }
 
 /* Moves over the next scalar or opening bracket, and returns its text: empty at the end. */
-static struct span take_token(struct walk *walk, struct position *at) {
+static struct span take_token(struct json_walk *walk, struct position *at) {
     const char *start = walk->next;
     while (start < walk->end && is_between_values(*start))
         start++;
@@ -44,14 +44,14 @@ static struct span take_token(struct walk *walk, struct position *at) {
     return (struct span){(const uint8_t *)start, (size_t)(end - start)};
 }
 
-static struct node convert_string(struct walk *walk, struct position at, struct span token,
+static struct node convert_string(struct json_walk *walk, struct position at, struct span token,
                                   const char *text, size_t size) {
     if (walk->low_memory && size + strlen("\"\"") != token.size)
         pool_fail_no_memory(walk->in->pool);
     return node_scalar(walk->in, at, text, size, NODE_QUOTED);
 }
 
-static struct node convert(struct walk *walk, json_t *json, size_t depth) {
+static struct node convert(struct json_walk *walk, json_t *json, size_t depth) {
     struct reader *in = walk->in;
     struct node node = {0};
     struct span token = take_token(walk, &node.at);
@@ -92,13 +92,13 @@ static struct node convert(struct walk *walk, json_t *json, size_t depth) {
 }
 
 static void convert_root(void *context) {
-    struct walk *walk = context;
+    struct json_walk *walk = context;
     walk->root = arena_alloc(&walk->in->scratch, 1, sizeof *walk->root);
     *walk->root = convert(walk, walk->json, 1);
 }
 
 /* Jansson has no limit of its own, so the values are counted before it allocates them. */
-static void check_size(struct walk walk) {
+static void check_size(struct json_walk walk) {
     size_t before = walk.in->nodes;
     for (struct position at = walk.at; take_token(&walk, &at).size;)
         node_admit(walk.in, at, 1, 0);
@@ -108,7 +108,7 @@ static void check_size(struct walk walk) {
 struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
                            struct position *failed_at, struct error *problem) {
     const char *start = (const char *)text.data;
-    struct walk walk = {.in = in, .next = start, .end = start + text.size, .at = {line, 1}};
+    struct json_walk walk = {.in = in, .next = start, .end = start + text.size, .at = {line, 1}};
     if (text.size > LIMIT_NODES)
         check_size(walk);
     json_error_t why;

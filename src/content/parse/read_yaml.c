@@ -1,4 +1,4 @@
-/* YAML to a tree, from libyaml's events. */
+/* Parsing YAML into a tree, from libyaml's events. */
 #include "base/map.h"
 #include "content/parse/node.h"
 
@@ -7,10 +7,10 @@
 
 enum {
     FEW_KEYS = 12,     /* up to here, comparing every pair beats hashing */
-    BYTES_A_NODE = 32, /* what an alias of long text counts as */
+    BYTES_A_NODE = 32, /* an alias of long text counts as one node per this many bytes */
 };
 
-struct builder {
+struct yaml_builder {
     struct reader *in;
     const char *text;
     size_t size;
@@ -24,15 +24,17 @@ struct builder {
     struct error not_json;
 };
 
-/* libyaml also counts Unicode's line separators, which must not lead into the next file. */
-static struct position position_of(const struct builder *builder, yaml_mark_t mark) {
+/* libyaml also counts Unicode's line separators as line ends, so the line is clamped. Otherwise it
+ * could fall in the next file's range. */
+static struct position position_of(const struct yaml_builder *builder, yaml_mark_t mark) {
     uint32_t line = builder->origin.line + (uint32_t)mark.line;
     return (struct position){line < builder->end.line ? line : builder->end.line,
                              (uint32_t)mark.column + (mark.line ? 1 : builder->origin.column)};
 }
 
-/* Blames blanks that look like spaces, which YAML trips over on their line or the next. */
-static void blame_blanks(const struct builder *builder, struct position at) {
+/* Fails with a clearer message if a tab or a no-break space caused the syntax error. libyaml
+ * reports those on their own line or the next. */
+static void fail_on_odd_blanks(const struct yaml_builder *builder, struct position at) {
     struct reader *in = builder->in;
     const char *text = builder->text;
     const char *previous = text;
@@ -57,7 +59,7 @@ static const char *advice_for(const char *problem) {
     return "";
 }
 
-static _Noreturn void fail_syntax(struct builder *builder) {
+static _Noreturn void fail_syntax(struct yaml_builder *builder) {
     struct reader *in = builder->in;
     const yaml_parser_t *parser = &builder->parser;
     if (parser->error == YAML_MEMORY_ERROR)
@@ -65,12 +67,12 @@ static _Noreturn void fail_syntax(struct builder *builder) {
     struct position at = position_of(builder, parser->problem_mark);
     if (parser->error == YAML_READER_ERROR && parser->problem_offset <= builder->size)
         at = position_after(builder->origin, builder->text, parser->problem_offset);
-    /* Text that is neither was meant as whichever it follows for longer. */
+    /* If the text is neither JSON nor YAML, report the error of the parser that got further. */
     struct position json = builder->not_json_at;
     if (json.line > at.line || (json.line == at.line && json.column > at.column))
         reader_fail(in, json, "%s", builder->not_json.message);
     if (!json.line)
-        blame_blanks(builder, at);
+        fail_on_odd_blanks(builder, at);
     if (parser->context)
         reader_fail(in, at, "bad YAML: %s, %s that begins on line %u%s", parser->problem,
                     parser->context, reader_line(in, position_of(builder, parser->context_mark)),
@@ -78,7 +80,7 @@ static _Noreturn void fail_syntax(struct builder *builder) {
     reader_fail(in, at, "bad YAML: %s%s", parser->problem, advice_for(parser->problem));
 }
 
-static yaml_event_type_t next_event(struct builder *builder) {
+static yaml_event_type_t next_event(struct yaml_builder *builder) {
     yaml_event_delete(&builder->event);
     if (!yaml_parser_parse(&builder->parser, &builder->event))
         fail_syntax(builder);
@@ -103,7 +105,7 @@ static struct node copy_tree(struct reader *in, struct position alias, struct no
     return node;
 }
 
-static struct node read_alias(struct builder *builder, struct position at, size_t depth) {
+static struct node read_alias(struct yaml_builder *builder, struct position at, size_t depth) {
     const char *name = (const char *)builder->event.data.alias.anchor;
     const struct node *node = map_get_text(&builder->anchors, name);
     if (!node)
@@ -140,12 +142,12 @@ static bool check_keys(struct reader *in, const struct node *map, struct map *se
     return merges;
 }
 
-static void push_pair(struct builder *builder, const struct node *map, size_t index) {
+static void push_pair(struct yaml_builder *builder, const struct node *map, size_t index) {
     VEC_PUSH(builder->in->pool, &builder->open, *node_key(map, index));
     VEC_PUSH(builder->in->pool, &builder->open, *node_value(map, index));
 }
 
-static void push_merged(struct builder *builder, struct node *value, struct map *seen) {
+static void push_merged(struct yaml_builder *builder, struct node *value, struct map *seen) {
     struct nodes sources = node_one_or_list(value);
     for (size_t i = 0; i < sources.count; i++) {
         struct node *source = &sources.items[i];
@@ -160,7 +162,7 @@ static void push_merged(struct builder *builder, struct node *value, struct map 
     }
 }
 
-static void close_items(struct builder *builder, struct node *node, size_t first) {
+static void close_items(struct yaml_builder *builder, struct node *node, size_t first) {
     size_t count = builder->open.count - first;
     node->items = arena_alloc(&builder->in->scratch, count, sizeof *node->items);
     node->count = node->form == NODE_MAP ? count / 2 : count;
@@ -169,7 +171,7 @@ static void close_items(struct builder *builder, struct node *node, size_t first
     builder->open.count = first;
 }
 
-static void finish_map(struct builder *builder, struct node *map) {
+static void finish_map(struct yaml_builder *builder, struct node *map) {
     struct map seen = {0};
     if (check_keys(builder->in, map, &seen)) {
         size_t first = builder->open.count;
@@ -186,7 +188,7 @@ static void finish_map(struct builder *builder, struct node *map) {
         node_key(map, i)->rank = (uint32_t)i;
 }
 
-static struct node read_scalar(struct builder *builder, struct position at) {
+static struct node read_scalar(struct yaml_builder *builder, struct position at) {
     const yaml_event_t *event = &builder->event;
     enum node_style style = NODE_QUOTED;
     if (event->data.scalar.style == YAML_LITERAL_SCALAR_STYLE)
@@ -201,7 +203,7 @@ static struct node read_scalar(struct builder *builder, struct position at) {
 }
 
 /* Refuses a tag that is not YAML's own, and returns a copy of the anchor, if there is one. */
-static const char *read_properties(struct builder *builder, struct position at) {
+static const char *read_properties(struct yaml_builder *builder, struct position at) {
     static const char standard[] = "tag:yaml.org,2002:";
     const yaml_event_t *event = &builder->event;
     const char *anchor = (const char *)event->data.scalar.anchor;
@@ -220,8 +222,8 @@ static const char *read_properties(struct builder *builder, struct position at) 
     return anchor ? node_scalar(builder->in, at, anchor, strlen(anchor), NODE_PLAIN).text : NULL;
 }
 
-/* The node that the current event begins. */
-static struct node read_node(struct builder *builder, size_t depth) {
+/* Reads the node that begins with the current event. */
+static struct node read_node(struct yaml_builder *builder, size_t depth) {
     struct reader *in = builder->in;
     yaml_event_type_t type = builder->event.type;
     struct node node = {.at = position_of(builder, builder->event.start_mark)};
@@ -259,7 +261,7 @@ static struct node read_node(struct builder *builder, size_t depth) {
 }
 
 static void read_stream(void *context) {
-    struct builder *builder = context;
+    struct yaml_builder *builder = context;
     while (next_event(builder) != YAML_STREAM_END_EVENT) {
         if (builder->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
@@ -274,7 +276,7 @@ static void read_stream(void *context) {
     }
 }
 
-/* Blanks that end a line cannot be seen, so they must not matter; to YAML some would. */
+/* Users cannot see trailing blanks, so they are removed. In YAML some would be significant. */
 static char *without_trailing_blanks(struct pool *pool, const char *text, size_t *size) {
     char *trimmed = pool_alloc(pool, strlen(text) + 1, 1);
     for (*size = 0;; text++) {
@@ -298,8 +300,8 @@ static bool begins_line(const char *text, const char *at) {
     return at == text;
 }
 
-/* libyaml compares each with all the others, and copies its prefix for every use, before any event
- * could be counted against a limit. */
+/* %TAG directives escape our limits: libyaml takes quadratic time over them, and copies a prefix
+ * for every use, before it returns any event. */
 static void refuse_tag_directives(struct reader *in, const char *text, struct position origin) {
     for (const char *at = text; (at = strstr(at, "%TAG")); at++)
         if (begins_line(text, at))
@@ -312,11 +314,12 @@ struct node *node_read_document(struct reader *in, const char *text) {
 }
 
 struct node *node_read_within(struct reader *in, const char *text, struct position origin) {
-    struct builder builder = {.in = in,
-                              .origin = origin,
-                              .end = position_after(origin, text, strlen(text)),
-                              .root = {.at = origin, .text = ""}};
-    /* libyaml refuses some JSON: surrogate pairs, tabs, and a key apart from its colon. */
+    struct yaml_builder builder = {.in = in,
+                                   .origin = origin,
+                                   .end = position_after(origin, text, strlen(text)),
+                                   .root = {.at = origin, .text = ""}};
+    /* Both JSON and YAML's flow style begin with a brace. JSON goes to Jansson, because libyaml
+     * refuses surrogate pairs, tabs, and a key on another line than its colon. */
     if (origin.column == 1 && text[strspn(text, " \t\n")] == '{') {
         struct span whole = {(const uint8_t *)text, strlen(text)};
         struct node *json =

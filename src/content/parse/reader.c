@@ -1,4 +1,4 @@
-/* What reading a document shares: its messages, its memory and its limits. */
+/* What all the parsers share: error messages, memory, limits and the making of scalars. */
 #include "base/normal.h"
 #include "content/parse/sources.h"
 
@@ -29,7 +29,7 @@ void reader_fail(struct reader *in, struct position at, const char *format, ...)
     pool_fail(in->pool, STATUS_BAD_INPUT, "%s: %s", reader_place(in, at), cause.message);
 }
 
-bool reader_overlooks_slip(struct reader *in) {
+bool reader_ignores_old_mistake(struct reader *in) {
     if (in->misreadings)
         in->misreadings->slip = true;
     return in->misreadings;
@@ -99,6 +99,16 @@ const char *reader_keep_text(struct reader *in, struct position at, const char *
     return memcpy(reader_keep(in, at, size, 1), text, size);
 }
 
+char *reader_take_bytes(struct arena *arena, struct bytes *bytes) {
+    char *copy = bytes->failed ? NULL : arena_try_alloc(arena, bytes->size + 1, 1);
+    if (copy && bytes->size)
+        memcpy(copy, bytes->data, bytes->size);
+    bytes_release(bytes);
+    if (!copy)
+        pool_fail_no_memory(arena->pool);
+    return copy;
+}
+
 void node_admit(struct reader *in, struct position at, size_t nodes, size_t depth) {
     if (depth > LIMIT_DEPTH)
         reader_fail(in, at, "lists and maps are nested more than %d deep", LIMIT_DEPTH);
@@ -110,29 +120,27 @@ void node_admit(struct reader *in, struct position at, size_t nodes, size_t dept
                     LIMIT_NODES);
 }
 
-/* Puts the composed text in front of the written one, if they differ. */
+/* Normalises the node's text to NFC. If that changes it, the original is kept after the NUL. */
 static void compose(struct reader *in, struct node *node) {
     struct bytes both = {0};
     normal_append(&both, node->text, node->count);
     size_t size = both.size;
     bool differs =
         !span_equal(bytes_span(&both), (struct span){(const uint8_t *)node->text, node->count});
-    bytes_append(&both, "", 1);
-    bytes_append(&both, node->text, node->count + 1);
-    bool failed = both.failed;
-    char *copy = differs && !failed ? arena_try_alloc(&in->scratch, both.size, 1) : NULL;
-    if (copy)
-        memcpy(copy, both.data, both.size);
-    bytes_release(&both);
-    if (failed || (differs && !copy))
-        pool_fail_no_memory(in->pool);
-    if (differs && in->misreadings) {
-        in->misreadings->normal_form = true;
-    } else if (differs) {
-        node->text = copy;
-        node->count = size;
-        node->composed = true;
+    if (!differs && !both.failed) {
+        bytes_release(&both);
+        return;
     }
+    bytes_append(&both, "", 1);
+    bytes_append(&both, node->text, node->count);
+    const char *copy = reader_take_bytes(&in->scratch, &both);
+    if (in->misreadings) {
+        in->misreadings->normal_form = true;
+        return;
+    }
+    node->text = copy;
+    node->count = size;
+    node->composed = true;
 }
 
 const char *node_as_written(const struct node *node) {

@@ -1,4 +1,4 @@
-/* A CSV file's header and rows, as named records or as a matrix. */
+/* Interpreting a CSV file's rows as named records or as a matrix. docs/files.md gives the rules. */
 #include "content/parse/sheet.h"
 #include "base/decimal.h"
 #include "base/text.h"
@@ -8,9 +8,9 @@
 static const char *const name_words[] = {"name", NULL};
 static const char *const remark_words[] = {"note",   "notes",   "comment",     "comments",
                                            "remark", "remarks", "description", NULL};
-/* Over a matrix's keys, where they are not in its first column. */
+/* The heading over a matrix's row keys, if those are not in the first column. */
 static const char *const from_words[] = {"from", "previous", NULL};
-/* The keys that take a list of numbers, where a bare comma could part two of them. */
+/* The keys that take a list of numbers, in which a comma could be a separator. */
 static const char *const listed_words[] = {"branch_at", "moves", NULL};
 static const char *const matrix_words[] = {"any", "idle",   "sneak", "walk", "jog",
                                            "run", "sprint", "jump",  "land", NULL};
@@ -38,8 +38,8 @@ static const char *skip_spacing(const char *text) {
     }
 }
 
-/* The word that a heading spells up to its first dot, whatever its case and spacing, and with or
- * without the unit that troupe uses anyway. */
+/* Returns the word that the heading matches up to its first dot, or NULL. Case, spacing and a unit
+ * of (s) or (m) are ignored. */
 static const char *spelled(const char *heading, const char *const *words) {
     heading = skip_spacing(heading);
     for (; *words; words++) {
@@ -61,7 +61,7 @@ static const char *spelled_key(const char *heading, const struct keys *keys) {
     return word;
 }
 
-/* How many known columns a row names; 0 unless `name` is one. */
+/* Returns how many known columns the row names, or 0 if `name` is not among them. */
 static size_t header_fit(const struct sheet_row *row, const struct keys *keys) {
     size_t known = 1;
     bool named = false;
@@ -72,7 +72,8 @@ static size_t header_fit(const struct sheet_row *row, const struct keys *keys) {
     return named ? known : 0;
 }
 
-/* The first row that names `name` and a key, or else `name` alone, or else the count of rows. */
+/* Returns the first row with `name` and another known column, or else the first with `name` alone.
+ * Returns `sheet->count` if there is none. */
 static size_t find_header(const struct sheet *sheet, const struct keys *keys) {
     size_t found = sheet->count;
     for (size_t i = 0; i < sheet->count; i++) {
@@ -90,7 +91,8 @@ static size_t records_fit(const struct sheet *top, const void *keys) {
     return header < top->count ? header_fit(&top->rows[header], keys) : 0;
 }
 
-/* A formula that failed begins with # too, and what it stands for must not pass for a remark. */
+/* Returns whether the cell begins with #. Refuses a failed formula, such as #N/A, which does too.
+ */
 static bool begins_remark(struct reader *in, const struct node *cell) {
     if (text_is_formula_error(cell->text, cell->count))
         reader_fail(in, cell->at, "%s is a spreadsheet's error; mend the formula in this cell",
@@ -122,7 +124,8 @@ static struct heading read_heading(struct reader *in, const struct node *text,
                             node_scalar(in, text->at, path, strlen(path), NODE_QUOTED)};
 }
 
-static void claim(struct reader *in, struct map *seen, const struct node *key, const char *what) {
+static void add_unique(struct reader *in, struct map *seen, const struct node *key,
+                       const char *what) {
     const struct node *first = map_get_text(seen, key->text);
     if (first)
         reader_fail(in, key->at, "the %s \"%s\" is given twice; it is first given at %s", what,
@@ -163,7 +166,7 @@ static const struct node *name_in(const struct header_row *header, const struct 
     return NULL;
 }
 
-/* One that begins with #, or holds nothing but remarks. */
+/* Returns whether the row begins with #, or has cells only in remark columns. */
 static bool is_remark(struct reader *in, const struct header_row *header,
                       const struct sheet_row *row) {
     for (const struct sheet_cell *cell = row->cells; cell < row->cells + row->count; cell++)
@@ -172,7 +175,7 @@ static bool is_remark(struct reader *in, const struct header_row *header,
     return true;
 }
 
-/* Sorting a sheet can put rows above its header, where they would pass for a title. */
+/* Sorting a sheet can put rows above its header, where they would be skipped as a title. */
 static void check_title(struct reader *in, const struct header_row *header,
                         const struct sheet_row *row) {
     if (!name_in(header, row) || is_remark(in, header, row))
@@ -220,13 +223,13 @@ static struct header_row read_header(struct reader *in, const struct sheet *shee
         struct heading *heading = &header.headings[cell->column];
         *heading = read_heading(in, &cell->text, keys);
         if (heading->kind != HEADING_REMARK)
-            claim(in, &seen, &heading->key, "column");
+            add_unique(in, &seen, &heading->key, "column");
     }
     map_release(in->pool, &seen);
     return header;
 }
 
-/* In thousandths; 0 unless it is a number, and small enough for any sheet's sum to fit. */
+/* Returns a cell's number in thousandths, or 0 unless it is positive and small enough to sum. */
 static int64_t amount(const struct node *node) {
     int64_t value = 0;
     bool read = node && node->form == NODE_SCALAR &&
@@ -234,8 +237,8 @@ static int64_t amount(const struct node *node) {
     return read && value > 0 && value < INT64_MAX / LIMIT_NODES ? value : 0;
 }
 
-/* Whether the last row is called a total, and one of its numbers is that of its column. A sheet
- * adds what it holds and saves what it shows, so they may differ by a hundredth part. */
+/* Returns whether the last row is named like a total, and one of its numbers is its column's sum.
+ * A spreadsheet sums exact values but saves rounded ones, so the two may differ by 1%. */
 static bool ends_in_total(struct reader *in, const struct node *records) {
     size_t last = records->count - 1;
     if (records->count < 3 || !spelled(node_key(records, last)->text, total_words))
@@ -274,7 +277,7 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
         const struct node *name = name_in(&header, row);
         if (!name)
             reader_fail(in, row->cells[0].text.at, "this row has no name");
-        claim(in, &seen, append(records, *name, read_record(&values, &header, row)), "name");
+        add_unique(in, &seen, append(records, *name, read_record(&values, &header, row)), "name");
     }
     map_release(in->pool, &seen);
     records->count -= ends_in_total(in, records);
@@ -289,7 +292,7 @@ static size_t matrix_fit(const struct sheet *top, const void *context) {
     return fit;
 }
 
-/* troupe's own keys may be in any case, unless a clip's event has a key that is spelled so. */
+/* Lowers the case of a built-in key such as "Walk", unless a clip's event defines that spelling. */
 static struct node matrix_key(struct node key, const struct map *keys) {
     for (const char *const *word = matrix_words; *word && !map_get_text(keys, key.text); word++)
         if (text_equal_any_case(key.text, *word))
@@ -301,7 +304,7 @@ static bool is_label(const struct node *heading, const char *const *words, const
     return spelled(heading->text, words) && !map_get_text(keys, heading->text);
 }
 
-/* The column of the rows' keys. */
+/* Returns the column that holds the row keys. */
 static size_t find_corner(const struct sheet_row *header, size_t leftmost, const struct map *keys) {
     for (size_t i = 0; i < header->count; i++)
         if (is_label(&header->cells[i].text, from_words, keys))
@@ -309,7 +312,7 @@ static size_t find_corner(const struct sheet_row *header, size_t leftmost, const
     return leftmost;
 }
 
-/* The columns' keys. Whatever is in the corner, above the rows' keys, is a label. */
+/* Reads the column keys. The corner cell, above the row keys, is only a label. */
 static struct header_row read_matrix_header(struct reader *in, const struct sheet *sheet,
                                             size_t index, size_t leftmost, const struct map *keys) {
     struct header_row header = open_header(in, sheet, index);
@@ -325,7 +328,7 @@ static struct header_row read_matrix_header(struct reader *in, const struct shee
         heading->key = matrix_key(cell->text, keys);
         heading->kind = remark ? HEADING_REMARK : HEADING_KEY;
         if (!remark)
-            claim(in, &seen, &heading->key, "column");
+            add_unique(in, &seen, &heading->key, "column");
     }
     map_release(in->pool, &seen);
     return header;
@@ -374,7 +377,7 @@ void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys
         if (!key)
             reader_fail(in, row->cells[0].text.at, "this row has no previous key, such as any");
         struct node cells = read_matrix_row(in, &header, row);
-        claim(in, &seen, append(rows, matrix_key(*key, keys), cells), "row");
+        add_unique(in, &seen, append(rows, matrix_key(*key, keys), cells), "row");
     }
     map_release(in->pool, &seen);
     rows->meaning = NODE_CELL;

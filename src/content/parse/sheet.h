@@ -1,5 +1,5 @@
-/* CSV files as the trees that the same content would give in YAML, so that one compiler checks
- * both. All of it runs inside pool_run. */
+/* Parsing CSV files into the tree that the equivalent YAML would give, so that one compiler checks
+ * both. Call everything here inside pool_run. */
 #ifndef TROUPE_CONTENT_PARSE_SHEET_H
 #define TROUPE_CONTENT_PARSE_SHEET_H
 
@@ -7,14 +7,15 @@
 
 /* sheet.c */
 
-/* A map from each row's `name` to a map of its other cells, whose columns are among `keys`. */
+/* Returns a map from each row's `name` to a map of its other cells. `keys` are the valid columns.
+ */
 struct node *sheet_records(struct reader *in, const struct source_file *file,
                            const struct keys *keys);
-/* If `matrix` is a CSV file's name, it becomes a map of rows, each a map from a column to a sound's
- * name, with blanks left out. A heading that is among `keys` is never a label or a remark. */
+/* If `matrix` is a CSV file's name, replaces it with {row: {column: sound}}, without blank cells. A
+ * heading that is in `keys` is always a column, even if it is "from" or "note". */
 void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys);
 
-/* read_csv.c: rows and cells. Those that are blank are left out. */
+/* read_csv.c: rows and cells. Blank ones are left out. */
 
 struct sheet_cell {
     size_t column; /* from 0 */
@@ -32,25 +33,27 @@ struct sheet {
     size_t count;
 };
 
-/* Unless the file states its separator, that is the one for which `fit` rates the first rows
- * highest. */
+/* Parses the file. Unless it states its separator, the first rows are parsed with each candidate,
+ * and the one that `fit` scores highest is used. */
 struct sheet sheet_read(struct reader *in, const struct source_file *file,
                         size_t (*fit)(const struct sheet *top, const void *context),
                         const void *context);
 
 /* sheet_value.c: what a cell's text means. */
 
-/* Set `in` and `separator`, and zero the rest. */
+/* The state of reading one file's numbers. Start with {.in = ..., .separator = ...}. */
 struct sheet_values {
     struct reader *in;
     char separator;
-    /* The first number with a decimal comma, and the first like 1.250; no text if none yet. */
+    /* The first number with a decimal comma, and the first like 1.250. A file with both is
+     * ambiguous. `text` is NULL until one is found. */
     struct node comma, grouped;
 };
 
-/* `listed` says that the column may hold a list of numbers. */
+/* Parses a cell's text. `listed` says that the column may hold a list of numbers. */
 struct node sheet_value(struct sheet_values *values, const struct node *text, bool listed);
-/* Adds a value at a path such as "events.squeeze.sound" to a map that only this has added to. */
+/* Inserts a value at a path such as "events.squeeze.sound". Only sheet_put may have filled `map`.
+ */
 void sheet_put(struct reader *in, struct node *map, const struct node *path, struct node value);
 
 #endif

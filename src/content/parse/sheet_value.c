@@ -1,4 +1,4 @@
-/* What a cell's text means: a number as any locale writes it, a list, pairs, or YAML. */
+/* Parsing a CSV cell: a number with a decimal point or comma, a list, key=value pairs, or YAML. */
 #include "base/decimal.h"
 #include "content/parse/sheet.h"
 
@@ -19,7 +19,7 @@ static struct node piece(struct reader *in, const struct node *cell, const char 
     return node;
 }
 
-/* Room for one more item or pair. It doubles whenever the count reaches a power of two. */
+/* Returns room for one more item or pair. The array doubles when its count is a power of two. */
 static struct node *extend(struct reader *in, struct node *node) {
     size_t width = node->form == NODE_MAP ? 2 : 1;
     size_t count = node->count++;
@@ -47,7 +47,7 @@ static struct node *add_pair(struct reader *in, struct node *map, struct node ke
     return &pair[1];
 }
 
-/* Makes a value ready for sheet_put. An event's bare time is short for its `at`. */
+/* Turns a value into a map that sheet_put can extend. An event's bare time becomes {at: TIME}. */
 static void open_map(struct reader *in, struct node *node) {
     struct node old = *node;
     if (old.form == NODE_MAP && old.meaning == NODE_CELL)
@@ -92,7 +92,7 @@ void sheet_put(struct reader *in, struct node *map, const struct node *path, str
         value);
 }
 
-/* As 1,250 or 1.250, in which the mark could set thousands apart. */
+/* Returns whether `mark` could be a thousands separator, as in 1,250 or 1.250. */
 static bool is_grouped(const char *number, char mark) {
     number += *number == '-' || *number == '+';
     size_t whole = strspn(number, digits);
@@ -108,7 +108,7 @@ static void check_marks_agree(struct sheet_values *values) {
                     values->grouped.text, reader_place(values->in, values->comma.at));
 }
 
-/* The word, with a point for its comma if that makes it a number. */
+/* Returns the word, with its comma changed to a point if that makes it a number. */
 static struct node read_word(struct sheet_values *values, struct node word, bool listed) {
     struct reader *in = values->in;
     if (!values->grouped.text && is_grouped(word.text, '.'))
@@ -174,12 +174,12 @@ static struct node read_pairs(struct sheet_values *values, const struct node *ce
     return map;
 }
 
-/* False unless every word is a number. */
+/* Returns false unless every word is a number. */
 static bool read_numbers(struct sheet_values *values, const struct node *cell, bool listed,
                          struct node *list) {
     struct reader *in = values->in;
     *list = (struct node){.form = NODE_LIST, .at = cell->at};
-    /* Beside a decimal point or another comma, a comma can only part two numbers. */
+    /* Beside a decimal point or another comma, a comma can only separate two numbers. */
     const char *comma = strchr(cell->text, ',');
     bool commas_part = listed && comma && !cell->text[word_size(cell->text)] &&
                        (strchr(cell->text, '.') || strchr(comma + 1, ','));

@@ -22,7 +22,7 @@ static struct source_file *add(struct reader *in, const char *name, const char *
     return file;
 }
 
-/* The file that was first read from where this one is on disk, or else NULL. */
+/* Returns an earlier source that is the same file on disk, or NULL if this is the first. */
 static const struct source_file *identify(struct reader *in, const struct source_file *file) {
     char identity[FILE_IDENTITY_SIZE];
     if (!in->sources->on_disk || !file_identify(file->path, identity))
@@ -33,7 +33,7 @@ static const struct source_file *identify(struct reader *in, const struct source
     return first;
 }
 
-/* A recording leaves out text that is empty. */
+/* A recording stores empty text as NULL. */
 static const char *copy_text(struct reader *in, const struct source *source) {
     return pool_copy_text(in->pool, source->text ? source->text : "");
 }
@@ -65,7 +65,8 @@ const struct source_file *sources_holding(const struct sources *sources, struct 
     return sources->files.items[low];
 }
 
-/* A scenario written on Windows parts its folders with backslashes. */
+/* Returns `name` joined to the folder of `neighbour`. Backslashes, as on Windows, become slashes.
+ */
 static char *beside(struct reader *in, const char *neighbour, const struct node *name,
                     const char *what) {
     node_text(in, name, what);
@@ -78,7 +79,7 @@ static char *beside(struct reader *in, const char *neighbour, const struct node 
         if ((uint8_t)*at < ' ' || *at == '\x7f')
             reader_fail(in, name->at,
                         "a file's name cannot hold a control character; part folders with /");
-    size_t folder = *text == '/' ? 0 : (size_t)(file_name(neighbour) - neighbour);
+    size_t folder = path_is_absolute(text) ? 0 : (size_t)(file_name(neighbour) - neighbour);
     reader_spend(in, name->at, folder + size);
     char *path = memcpy(arena_alloc(&in->scratch, folder + size + 1, 1), neighbour, folder);
     for (size_t i = 0; i < size; i++)
@@ -86,7 +87,7 @@ static char *beside(struct reader *in, const char *neighbour, const struct node 
     return path;
 }
 
-/* Takes out ".", "folder/.." and doubled slashes, so that a file has one name. */
+/* Removes ".", "folder/.." and doubled slashes, so that a file has one name. */
 static const char *simplify(char *path) {
     char *start = path + (*path == '/');
     char *end = start;
@@ -126,6 +127,7 @@ static bool is_workbook(struct span raw) {
 
 static const char *read_disk(struct reader *in, const struct node *name, const char *what,
                              const char *path) {
+    const char *place = reader_place(in, name->at);
     struct bytes raw = {0};
     struct bytes text = {0};
     struct error error;
@@ -135,24 +137,19 @@ static const char *read_disk(struct reader *in, const struct node *name, const c
     if (!status && is_workbook(bytes_span(&raw)))
         status = error_set(&error, STATUS_BAD_INPUT,
                            "%s is a workbook or an archive; save the sheet as \"CSV UTF-8\"", path);
-    bool opened = !status;
-    if (opened)
-        status = text_clean(path, bytes_span(&raw), &text, &error);
-    char *copy = status || text.failed ? NULL : pool_try_alloc(in->pool, text.size + 1);
-    if (copy && text.size)
-        memcpy(copy, text.data, text.size);
-    bytes_release(&raw);
-    bytes_release(&text);
-    if (!opened)
-        pool_fail(in->pool, status, "%s: %s: %s", reader_place(in, name->at), what, error.message);
     if (status)
+        error_set(&error, status, "%s: %s: %s", place, what, error.message);
+    else
+        status = text_clean(path, bytes_span(&raw), &text, &error);
+    bytes_release(&raw);
+    if (status) {
+        bytes_release(&text);
         pool_fail_with(in->pool, &error);
-    if (!copy)
-        pool_fail_no_memory(in->pool);
-    return copy;
+    }
+    return reader_take_bytes(&in->kept, &text);
 }
 
-/* Above a linked folder, ".." leads elsewhere than the name says. */
+/* Two names that simplify alike can still be different files, if ".." follows a linked folder. */
 static void check_same(struct reader *in, const struct node *name, const char *what,
                        const struct source_file *file) {
     const char *path = sources_path(in, name, what);

@@ -1,8 +1,8 @@
-/* The text files that a scenario is made of: read from disk on loading, and taken from the
- * recording on restoring. All of it runs inside pool_run.
+/* The text files that make up a scenario. They come from disk when it is loaded, and from the
+ * recording when it is restored. Call everything here inside pool_run.
  *
- * Lines are numbered on through the files, in the order read, so a position's line says which file
- * it is in; record/lines.h turns it back. */
+ * Line numbers continue from one file to the next, in the order read, so a position's line also
+ * identifies its file. record/lines.h converts such a number back to a file and a line. */
 #ifndef TROUPE_CONTENT_PARSE_SOURCES_H
 #define TROUPE_CONTENT_PARSE_SOURCES_H
 
@@ -10,11 +10,11 @@
 #include "content/parse/node.h"
 #include "record/record.h"
 
-/* It lasts as long as the content does. */
+/* It lives as long as the content. */
 struct source_file {
-    const char *name; /* as recorded: from the scenario's folder, as "rules/guard.lua" */
-    const char *text; /* as text_clean leaves it */
-    const char *path; /* to open, and for messages; its name, when restoring */
+    const char *name; /* relative to the scenario's folder, such as "rules/guard.lua" */
+    const char *text; /* after text_clean */
+    const char *path; /* for opening and for messages; equals `name` when restoring */
     size_t size;
     uint32_t lines_before;
     const struct source_file *same_as; /* see sources_read_once */
@@ -25,30 +25,32 @@ struct sources {
     struct map by_name, by_identity;
     bool on_disk;
     const char *level_path; /* if the level was read from a file */
-    struct map recorded;    /* by name, to a `struct source` */
+    struct map recorded;    /* name -> struct source */
     size_t bytes;
     uint32_t lines;
 };
 
-/* Starts with the scenario, the first of `given`. On disk its name is its path; otherwise the rest
- * are all the files there are. */
+/* Sets up `in->sources`, and returns the scenario, which is `given[0]`. If `on_disk`, the
+ * scenario's name is its path and other files are read from disk. Otherwise they must all be in
+ * `given`. */
 const struct source_file *sources_begin(struct reader *in, const struct source *given, size_t count,
                                         bool on_disk);
-/* The file that the scalar `name` names, from beside the file that `name` is written in. Asking
- * again gives the same one. `what` is the key, for messages. */
+/* Returns the file that the scalar `name` names, relative to the file that holds `name`. Each file
+ * is read only once. `what` names the key in messages. */
 const struct source_file *sources_read(struct reader *in, const struct node *name,
                                        const char *what);
-/* The same, but a file that was read by another way, such as a link, is taken and recorded as
- * empty. On disk, its `same_as` is then the first. */
+/* Does the same, except for a file already read under another name, as through a link. That file is
+ * returned and recorded as empty. On disk, its `same_as` points to the first. */
 const struct source_file *sources_read_once(struct reader *in, const struct node *name,
                                             const char *what);
-/* What such a name is from the scenario's folder. */
+/* Returns `name` relative to the scenario's folder. */
 const char *sources_name(struct reader *in, const struct node *name, const char *what);
-/* Where on disk such a name leads, for a file that is not recorded as text. */
+/* Returns the path on disk for `name`. Use it for a file that is not recorded as text. */
 const char *sources_path(struct reader *in, const struct node *name, const char *what);
+/* Returns the file that holds a position. */
 const struct source_file *sources_holding(const struct sources *sources, struct position at);
 
-/* For reader_fail: a file's own line and column, both from 1. */
+/* Converts a line and column of one file, both from 1, to a position for reader_fail. */
 static inline struct position source_position(const struct source_file *file, uint32_t line,
                                               uint32_t column) {
     return (struct position){file->lines_before + line, column};

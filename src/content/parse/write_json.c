@@ -1,8 +1,9 @@
-/* A tree that has been read, as canonical JSON: keys by rank, and scalars by what they meant. */
+/* Writing a compiled tree as canonical JSON: keys in order of rank, and each scalar as the type
+ * that the compiler read it as. Recordings store commands in this form. */
 #include "base/decimal.h"
 #include "base/sort.h"
 #include "content/parse/node.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <string.h>
 
@@ -12,37 +13,30 @@ static int compare_ranks(const void *first, const void *second) {
     return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static void put_scalar(struct bytes *out, const struct node *node) {
+static void put_node(struct writer *writer, const char *key, struct node *node) {
     int64_t value = 0;
-    switch (node->meaning) {
-    case NODE_NUMBER:
+    if (node->form == NODE_MAP) {
+        sort_items(node->items, node->count, 2 * sizeof *node, compare_ranks);
+        writer_begin_object(writer, key);
+        for (size_t i = 0; i < node->count; i++)
+            put_node(writer, node_key(node, i)->text, node_value(node, i));
+        writer_end_object(writer);
+    } else if (node->form == NODE_LIST) {
+        writer_begin_array(writer, key);
+        for (size_t i = 0; i < node->count; i++)
+            put_node(writer, NULL, &node->items[i]);
+        writer_end_array(writer);
+    } else if (node->meaning == NODE_NUMBER) {
         decimal_parse(node->text, node->count, node->places, &value);
-        json_put_decimal(out, value, node->places);
-        break;
-    case NODE_BOOLEAN:
-        bytes_append_text(out, node->count == strlen("true") ? "true" : "false");
-        break;
-    case NODE_NOTHING:
-        bytes_append_text(out, "null");
-        break;
-    default:
-        json_put_text(out, node->text);
+        writer_decimal(writer, key, value, node->places);
+    } else if (node->meaning == NODE_BOOLEAN) {
+        writer_bool(writer, key, node->count == strlen("true"));
+    } else {
+        writer_text(writer, key, node->meaning == NODE_NOTHING ? NULL : node->text);
     }
 }
 
 void node_put_json(struct bytes *out, struct node *node) {
-    if (node->form == NODE_SCALAR) {
-        put_scalar(out, node);
-        return;
-    }
-    bool map = node->form == NODE_MAP;
-    if (map)
-        sort_items(node->items, node->count, 2 * sizeof *node, compare_ranks);
-    bytes_append_text(out, map ? "{" : "[");
-    for (size_t i = 0; i < (map ? 2 : 1) * node->count; i++) {
-        if (i)
-            bytes_append_text(out, map && i % 2 ? ":" : ",");
-        node_put_json(out, &node->items[i]);
-    }
-    bytes_append_text(out, map ? "}" : "]");
+    struct writer writer = writer_json(out);
+    put_node(&writer, NULL, node);
 }

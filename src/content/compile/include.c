@@ -1,11 +1,12 @@
-/* One tree from a scenario, the files that it includes, and its CSV tables. */
+/* Merging a scenario, the files that it includes and its CSV tables into one tree. */
 #include "content/compile/compiler.h"
 #include "content/parse/sheet.h"
 
 #include <string.h>
 
-/* A top-level key's lists are joined, its maps merged by name, and its scalars overridden, but for
- * these. */
+/* Across files, a top-level key's lists are joined, its maps are merged by name, and its scalars
+ * are overridden. These keys differ: a setting is overridden whole, and a table may name CSV files.
+ */
 static const struct section_form {
     const char *key;
     enum { SECTION_SETTING, SECTION_TABLE } kind;
@@ -20,20 +21,21 @@ static const struct section_form {
 struct document {
     const struct source_file *file;
     struct node *root;
-    const struct document *includer; /* the first */
+    const struct document *includer; /* the first file that included it */
     VEC(struct document *) included;
     bool open;       /* its includes are being read */
-    bool overridden; /* in the setting at hand */
+    bool overridden; /* for the setting being merged */
 };
 
-struct gathering {
+struct include_merge {
     struct reader *in;
     struct map by_name;
-    VEC(struct document *) documents; /* each after all that it includes */
-    VEC(struct node *) parts;         /* of the section at hand */
+    VEC(struct document *) documents; /* each comes after all that it includes */
+    VEC(struct node *) parts;         /* each file's value for the section being merged */
 };
 
-/* Before any other key is looked at, since a newer release has keys that this one does not know. */
+/* Call this before checking any other key, since a newer release has keys that this one does not
+ * know. */
 static void check_version(struct reader *in, struct node *root, bool required) {
     static const struct range range_version = {0, 1, INT64_MAX, ""};
     struct node *version = node_get(root, "troupe");
@@ -66,12 +68,12 @@ static const char *chain_to(struct reader *in, const struct document *document) 
     return reader_join(in, reader_join(in, chain_to(in, document->includer), ' ', "->"), ' ', name);
 }
 
-static struct document *gather(struct gathering *gathering, const struct source_file *file,
+static struct document *gather(struct include_merge *merge, const struct source_file *file,
                                const struct document *includer, size_t depth) {
-    struct reader *in = gathering->in;
+    struct reader *in = merge->in;
     struct document *document = arena_alloc(&in->scratch, 1, sizeof *document);
     *document = (struct document){.file = file, .includer = includer, .open = true};
-    map_put_text(in->pool, &gathering->by_name, file->name, document);
+    map_put_text(in->pool, &merge->by_name, file->name, document);
     document->root = node_read_within(in, file->text, source_position(file, 1, 1));
     check_version(in, document->root, !includer);
     node_check_keys(in, document->root, &keys_scenario);
@@ -80,43 +82,43 @@ static struct document *gather(struct gathering *gathering, const struct source_
         const struct node *name = &names.items[i];
         const struct source_file *next = sources_read_once(in, name, "include");
         const struct document *same =
-            map_get_text(&gathering->by_name, (next->same_as ? next->same_as : next)->name);
+            map_get_text(&merge->by_name, (next->same_as ? next->same_as : next)->name);
         if (same && same->open)
             reader_fail(in, name->at, "a cycle of includes: %s -> %s", chain_to(in, document),
                         reader_show(in, same->file->name));
-        struct document *included = map_get_text(&gathering->by_name, next->name);
+        struct document *included = map_get_text(&merge->by_name, next->name);
         if (!included && depth == LIMIT_INCLUDE_DEPTH)
             reader_fail(in, name->at, "includes are nested more than %d deep", LIMIT_INCLUDE_DEPTH);
         if (!included)
-            included = gather(gathering, next, document, depth + 1);
+            included = gather(merge, next, document, depth + 1);
         VEC_PUSH(in->pool, &document->included, included);
     }
     document->open = false;
-    VEC_PUSH(in->pool, &gathering->documents, document);
+    VEC_PUSH(in->pool, &merge->documents, document);
     return document;
 }
 
-/* NULL if the document leaves it out or blank. */
+/* Returns the key's value, or NULL if it is missing or null. */
 static struct node *given(const struct document *document, const char *key) {
     struct node *value = node_get(document->root, key);
     return node_is_nothing(value) ? NULL : value;
 }
 
-/* In two folders, one name for the rules means two files. */
+/* The same name for `rules`, written in two folders, names two different files. */
 static bool is_same_setting(struct reader *in, const char *key, const struct node *a,
                             const struct node *b) {
     return a->form == NODE_SCALAR && node_is_word(b, a->text) &&
            (!text_equal(key, "rules") ||
             text_equal(sources_name(in, a, key), sources_name(in, b, key)) ||
-            reader_overlooks_slip(in));
+            reader_ignores_old_mistake(in));
 }
 
 /* A file's setting overrides those of all that it includes. Any others must agree. */
-static struct node *choose_setting(struct gathering *gathering, const char *key) {
-    struct reader *in = gathering->in;
+static struct node *choose_setting(struct include_merge *merge, const char *key) {
+    struct reader *in = merge->in;
     struct node *chosen = NULL;
-    for (size_t i = gathering->documents.count; i--;) {
-        struct document *document = gathering->documents.items[i];
+    for (size_t i = merge->documents.count; i--;) {
+        struct document *document = merge->documents.items[i];
         struct node *value = given(document, key);
         for (size_t j = 0; (value || document->overridden) && j < document->included.count; j++)
             document->included.items[j]->overridden = true;
@@ -133,8 +135,8 @@ static struct node *choose_setting(struct gathering *gathering, const char *key)
     return chosen;
 }
 
-static void check_names(struct gathering *gathering, const struct node *map, const char *section) {
-    struct reader *in = gathering->in;
+static void check_names(struct include_merge *merge, const struct node *map, const char *section) {
+    struct reader *in = merge->in;
     struct map seen = {0};
     for (size_t i = 0; i < map->count; i++) {
         struct node *key = node_key(map, i);
@@ -148,13 +150,13 @@ static void check_names(struct gathering *gathering, const struct node *map, con
     map_release(in->pool, &seen);
 }
 
-static struct node join_parts(struct gathering *gathering, const char *key) {
-    struct reader *in = gathering->in;
-    struct node *const *parts = gathering->parts.items;
+static struct node join_parts(struct include_merge *merge, const char *key) {
+    struct reader *in = merge->in;
+    struct node *const *parts = merge->parts.items;
     struct node whole = *parts[0];
-    if (gathering->parts.count == 1)
+    if (merge->parts.count == 1)
         return whole;
-    for (size_t i = 1; i < gathering->parts.count; i++) {
+    for (size_t i = 1; i < merge->parts.count; i++) {
         if (parts[i]->form != whole.form)
             reader_fail(in, parts[i]->at, "%s cannot be merged with that at %s; both must be %s",
                         key, reader_place(in, whole.at), "maps, or both lists");
@@ -162,18 +164,18 @@ static struct node join_parts(struct gathering *gathering, const char *key) {
     }
     size_t width = whole.form == NODE_MAP ? 2 : 1;
     struct node *end = whole.items = arena_alloc(&in->scratch, width * whole.count, sizeof *end);
-    for (size_t i = 0; i < gathering->parts.count; i++)
+    for (size_t i = 0; i < merge->parts.count; i++)
         for (size_t j = 0; j < width * parts[i]->count; j++)
             *end++ = parts[i]->items[j];
     if (whole.form == NODE_MAP)
-        check_names(gathering, &whole, key);
+        check_names(merge, &whole, key);
     return whole;
 }
 
 /* A table that is named twice counts once, as an include does. */
-static void add_tables(struct gathering *gathering, struct node *value,
+static void add_tables(struct include_merge *merge, struct node *value,
                        const struct section_form *form, struct map *seen) {
-    struct reader *in = gathering->in;
+    struct reader *in = merge->in;
     struct nodes names = node_one_or_list(value);
     for (size_t i = 0; i < names.count; i++) {
         if (names.items[i].form != NODE_SCALAR)
@@ -184,7 +186,7 @@ static void add_tables(struct gathering *gathering, struct node *value,
             continue;
         map_put_text(in->pool, seen, file->name, file);
         struct node *records = sheet_records(in, file, form->columns);
-        VEC_PUSH(in->pool, &gathering->parts, records);
+        VEC_PUSH(in->pool, &merge->parts, records);
     }
 }
 
@@ -196,54 +198,53 @@ static const struct section_form *form_of(const char *key) {
 }
 
 /* `blank` is the result if no file gives the key a value. */
-static struct node merge_section(struct gathering *gathering, const char *key, struct node blank) {
+static struct node merge_section(struct include_merge *merge, const char *key, struct node blank) {
     const struct section_form *form = form_of(key);
     struct map tables = {0};
     bool scalars = true;
-    gathering->parts.count = 0;
-    for (size_t i = 0; i < gathering->documents.count; i++) {
-        struct node *value = given(gathering->documents.items[i], key);
+    merge->parts.count = 0;
+    for (size_t i = 0; i < merge->documents.count; i++) {
+        struct node *value = given(merge->documents.items[i], key);
         if (value && form && form->kind == SECTION_TABLE && value->form != NODE_MAP)
-            add_tables(gathering, value, form, &tables);
+            add_tables(merge, value, form, &tables);
         else if (value)
-            VEC_PUSH(gathering->in->pool, &gathering->parts, value);
+            VEC_PUSH(merge->in->pool, &merge->parts, value);
     }
-    map_release(gathering->in->pool, &tables);
-    if (!gathering->parts.count)
+    map_release(merge->in->pool, &tables);
+    if (!merge->parts.count)
         return blank;
-    for (size_t i = 0; i < gathering->parts.count; i++)
-        scalars &= gathering->parts.items[i]->form == NODE_SCALAR;
+    for (size_t i = 0; i < merge->parts.count; i++)
+        scalars &= merge->parts.items[i]->form == NODE_SCALAR;
     if (scalars || (form && form->kind == SECTION_SETTING))
-        return *choose_setting(gathering, key);
-    return join_parts(gathering, key);
+        return *choose_setting(merge, key);
+    return join_parts(merge, key);
 }
 
 struct node *include_gather(struct reader *in, const struct source_file *scenario) {
-    struct gathering gathering = {.in = in};
+    struct include_merge merge = {.in = in};
     struct node *root = arena_alloc(&in->scratch, 1, sizeof *root);
-    *root = *gather(&gathering, scenario, NULL, 0)->root;
+    *root = *gather(&merge, scenario, NULL, 0)->root;
     size_t keys = 0;
-    for (size_t i = 0; i < gathering.documents.count; i++)
-        keys += gathering.documents.items[i]->root->count;
+    for (size_t i = 0; i < merge.documents.count; i++)
+        keys += merge.documents.items[i]->root->count;
     root->count = 0;
     root->items = arena_alloc(&in->scratch, 2 * keys, sizeof *root->items);
     /* The scenario's own keys keep their order, which is that of `actors` and `objects`. */
-    for (size_t i = gathering.documents.count; i--;) {
-        struct node *own = gathering.documents.items[i]->root;
+    for (size_t i = merge.documents.count; i--;) {
+        struct node *own = merge.documents.items[i]->root;
         for (size_t j = 0, count = node_pairs(in, own, "a scenario"); j < count; j++) {
             const struct node *key = node_key(own, j);
             if (node_is_word(key, "include") || node_get(root, key->text))
                 continue;
             *node_key(root, root->count) = *key;
-            *node_value(root, root->count) =
-                merge_section(&gathering, key->text, *node_value(own, j));
+            *node_value(root, root->count) = merge_section(&merge, key->text, *node_value(own, j));
             root->count++;
         }
     }
-    for (size_t i = 0; i < gathering.documents.count; i++)
-        pool_free(in->pool, gathering.documents.items[i]->included.items);
-    pool_free(in->pool, gathering.documents.items);
-    pool_free(in->pool, gathering.parts.items);
-    map_release(in->pool, &gathering.by_name);
+    for (size_t i = 0; i < merge.documents.count; i++)
+        pool_free(in->pool, merge.documents.items[i]->included.items);
+    pool_free(in->pool, merge.documents.items);
+    pool_free(in->pool, merge.parts.items);
+    map_release(in->pool, &merge.by_name);
     return root;
 }

@@ -1,13 +1,13 @@
-/* Telling scenarios from the other files of a folder. */
-#include "content/parse/survey.h"
+/* Reading just enough of a file to tell whether it is a scenario. */
+#include "content/survey.h"
 
 #include "content/parse/sources.h"
 #include "platform/file.h"
 
 #include <string.h>
 
-/* Without any of them, a file could not run anything. */
-static const char *const marks[] = {"troupe", "actors", "interactions", "expect"};
+/* A file with none of these keys could not run anything. */
+static const char *const scenario_keys[] = {"troupe", "actors", "interactions", "expect"};
 
 struct surveying {
     struct reader in;
@@ -21,8 +21,8 @@ static void read_keys(void *context) {
     struct survey *survey = &surveying->survey;
     const struct node *root =
         node_read_document(in, sources_begin(in, &surveying->source, 1, true)->text);
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        survey->scenario |= node_get(root, marks[i]) != NULL;
+    for (size_t i = 0; i < COUNT_OF(scenario_keys); i++)
+        survey->scenario |= node_get(root, scenario_keys[i]) != NULL;
     for (size_t i = 0; root->form == NODE_MAP && i < root->count; i++) {
         struct nearest nearest = {.word = node_key(root, i)->text};
         nearest_offer(&nearest, "troupe");
@@ -48,8 +48,8 @@ struct survey survey_file(struct pool *pool, const char *path) {
         .in = {.pool = pool, .file = path, .scratch.pool = pool, .kept.pool = pool},
         .source = {path, bytes_text(&text)}};
     if (pool_run(pool, read_keys, &surveying, &error))
-        for (size_t i = 0; i < COUNT_OF(marks); i++)
-            surveying.survey.scenario |= strstr(surveying.source.text, marks[i]) != NULL;
+        for (size_t i = 0; i < COUNT_OF(scenario_keys); i++)
+            surveying.survey.scenario |= strstr(surveying.source.text, scenario_keys[i]) != NULL;
     arena_release(&surveying.in.scratch);
     bytes_release(&text);
     return surveying.survey;
