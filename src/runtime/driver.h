@@ -1,4 +1,5 @@
-/* What the drivers share. A driver moves ticks from the simulation to the renderer and the
+/* The parts of a running session, shared by the headless driver (headless.c) and the real-time
+ * driver (live/realtime.c). A driver moves ticks from the simulation to the renderer and the
  * recorder. */
 #ifndef TROUPE_RUNTIME_DRIVER_H
 #define TROUPE_RUNTIME_DRIVER_H
@@ -7,31 +8,30 @@
 #include "runtime/render_driver.h"
 #include "runtime/sim_driver.h"
 
-struct run {
+struct session_run {
     const struct session_def *def;
     struct sim_driver sim_driver;
     struct render_driver render_driver;
     struct recorder *recorder;
-    struct bytes expected; /* the simulation's last word, for the renderer's closing check */
-    struct end end;        /* as far as has been recorded */
-    /* Each thread's failure, if it has had one. */
+    struct bytes expected; /* the final state, which the renderer checks its own against */
+    struct end end;        /* the totals of the ticks recorded so far */
+    /* The failure of each side, if it has failed. */
     struct error sim_error, render_error;
 };
 
-/* Release it whatever the result. */
-enum status run_start(struct run *run, const struct session_def *def, struct error *error);
-/* Completes the recording. `failure` is the driver's own, and may have no status. */
-enum status run_finish(struct run *run, struct error failure, struct session_result *result,
+/* Creates the simulation, renderer and recorder. Call run_release even if this fails. */
+enum status run_start(struct session_run *run, const struct session_def *def, struct error *error);
+/* Writes the end of the recording, and fills in `result`. `failure` is the driver's own failure, or
+ * has STATUS_OK. */
+enum status run_finish(struct session_run *run, struct error failure, struct session_result *result,
                        struct error *error);
-void run_release(struct run *run);
+void run_release(struct session_run *run);
 
-/* Runs the next tick. False if there is none: the session is done, or has failed. */
-bool run_decide(struct run *run);
-/* Where the last tick's keyframe begins in its records, or SIZE_MAX. */
-size_t run_keyframe_at(const struct run *run);
-void run_show_progress(const struct run *run, int64_t tick);
+/* Returns the offset of the keyframe in the last tick's records, or SIZE_MAX if there is none. */
+size_t run_keyframe_at(const struct session_run *run);
 
-/* It fails only if it cannot begin. */
-enum status drive_headless(struct run *run, struct error *error);
+/* Runs every tick on a virtual clock. Fails only if a thread cannot start; other failures are left
+ * in `run`. */
+enum status drive_headless(struct session_run *run, struct error *error);
 
 #endif

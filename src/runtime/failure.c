@@ -45,7 +45,8 @@ void failure_put_in_end(const struct failure *failure, struct end *end) {
     end->traceback = *failure->traceback ? failure->traceback : NULL;
 }
 
-/* The renderer's messages count what was waiting, which in real time is partly chance. */
+/* The renderer's messages are not compared. They count the waiting operations, which in real time
+ * depends on chance. */
 bool failure_is_same(const struct failure *recorded, const struct failure *replayed) {
     if (!replayed->error.status)
         return false;

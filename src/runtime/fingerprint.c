@@ -25,8 +25,8 @@ uint64_t fingerprint_of(const struct content *content) {
     return hash_rules(hash_text(content->hash, "rules"), content->rules.text);
 }
 
-/* False if its scenario does not load. */
-static bool work_out(const struct log_preamble *preamble, uint64_t *hash) {
+/* Returns false if the recording's scenario does not load. */
+static bool compute(const struct log_preamble *preamble, uint64_t *hash) {
     struct content *content = NULL;
     struct error error;
     if (content_restore_to_show(preamble->sources.items, preamble->sources.count, preamble->level,
@@ -42,5 +42,5 @@ static bool work_out(const struct log_preamble *preamble, uint64_t *hash) {
 bool fingerprint_is_same(const struct log_preamble *a, const struct log_preamble *b) {
     uint64_t hashes[2] = {0};
     return a->header.content_hash == b->header.content_hash ||
-           (work_out(a, &hashes[0]) && work_out(b, &hashes[1]) && hashes[0] == hashes[1]);
+           (compute(a, &hashes[0]) && compute(b, &hashes[1]) && hashes[0] == hashes[1]);
 }

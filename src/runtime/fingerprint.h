@@ -1,5 +1,5 @@
-/* A session's `content_hash`: the same for scenarios and rules that differ only in how they are
- * written. */
+/* Computes a session's `content_hash`, from its scenario and Lua rules. Layout and comments do not
+ * change it. Logs record it, and `diff`, `soak` and the overwrite guard compare it. */
 #ifndef TROUPE_RUNTIME_FINGERPRINT_H
 #define TROUPE_RUNTIME_FINGERPRINT_H
 
@@ -7,8 +7,8 @@
 #include "log/log.h"
 
 uint64_t fingerprint_of(const struct content *content);
-/* Whether two recordings hold the same content. Their headers cannot always tell, since releases
- * differ in how they work the hash out. */
+/* Returns whether two recordings hold the same content. Releases differ in how they compute the
+ * hash, so if the recorded hashes differ, this compiles both scenarios and hashes them again. */
 bool fingerprint_is_same(const struct log_preamble *a, const struct log_preamble *b);
 
 #endif

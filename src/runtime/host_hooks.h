@@ -1,55 +1,57 @@
-/* A host's own hooks, beside the scenario's Lua rules.
+/* Runs the hooks that a host has written in C (see api/hook.c), after the scenario's Lua rules.
  *
- * Whatever such a hook does is a deed, done through host_hooks_do and recorded. A session that
- * lacks the host's code does the recorded deeds at the same calls, and so reaches the same hashes.
- */
+ * Each thing that such a hook does is an action, which goes through host_hooks_do and is recorded.
+ * A replay or fork does not have the host's code. It repeats the recorded actions at the same
+ * calls, and so reaches the same hashes. */
 #ifndef TROUPE_RUNTIME_HOST_HOOKS_H
 #define TROUPE_RUNTIME_HOST_HOOKS_H
 
 #include "record/record.h"
 #include "sim/hooks/hook_host.h"
 
-/* Of one call, so that a hook that never stops cannot take all the memory. */
+/* The most actions in one call, so that an endless hook cannot use up the memory. */
 enum { HOOK_ACTION_LIMIT = 1000000 };
 
 struct host_hooks;
 
-/* All zeroes is none. Without `call`, what is wanted is played back or else does nothing. */
+/* All zeroes means no hooks. If `call` is NULL, each wanted hook repeats its recorded actions, if
+ * it has any. */
 struct host_hooks_table {
-    uint32_t wanted; /* bit n for kind n */
-    enum status (*call)(void *context, struct host_hooks *native, const struct hook_call *call,
+    uint32_t wanted; /* bit n is set if hook kind n is wanted */
+    enum status (*call)(void *context, struct host_hooks *hooks, const struct hook_call *call,
                         struct error *error);
     void *context;
 };
 
-/* Set the first two, and zero the rest. */
+/* Initialise with `.rules` and `.host`. */
 struct host_hooks {
-    struct hooks rules; /* which run first */
+    struct hooks rules; /* the Lua rules, which run first */
     struct host_hooks_table host;
 
-    struct bytes tape;   /* this tick's recorded deeds */
-    size_t played;       /* bytes of the tape */
-    int64_t calls;       /* in this tick */
-    struct bytes done;   /* this tick's hook records, which a tick that fails would lose */
-    size_t calls_played; /* in all ticks: recorded calls whose every deed was done again */
+    struct bytes recorded; /* the hook records to repeat in this tick */
+    size_t played_bytes;   /* of `recorded` */
+    int64_t calls;         /* so far in this tick */
+    struct bytes records;  /* this tick's new hook records, kept in case the tick fails */
+    size_t calls_played;   /* in all ticks: recorded calls that were repeated in full */
 
-    /* Of the running call: */
+    /* The state of the call in progress: */
     struct sim *sim;
-    VEC(struct hook_action) deeds;
-    struct points way;    /* the answer to the last HOOK_ACTION_PATH */
-    struct random stream; /* and to the last HOOK_ACTION_DRAW */
+    VEC(struct hook_action) actions;
+    struct points way;    /* the path found by the last HOOK_ACTION_PATH */
+    struct random stream; /* the random stream given by the last HOOK_ACTION_DRAW */
     struct pool pool;
 };
 
-struct hooks native_and_rules(struct host_hooks *native);
-/* Adds a RECORD_HOOK to those that the coming tick plays back. */
-void host_hooks_load(struct host_hooks *native, struct span record);
-void host_hooks_end_tick(struct host_hooks *native);
-void host_hooks_release(struct host_hooks *native);
+/* Returns the hooks to give to the simulation, which call the rules and then the host. */
+struct hooks host_hooks_with_rules(struct host_hooks *hooks);
+/* Adds a RECORD_HOOK to the records that the next tick repeats. */
+void host_hooks_load(struct host_hooks *hooks, struct span record);
+void host_hooks_end_tick(struct host_hooks *hooks);
+void host_hooks_release(struct host_hooks *hooks);
 
-/* For the running hook. STATUS_BAD_INPUT has changed nothing; after any other failure the hook must
- * fail too. */
-enum status host_hooks_do(struct host_hooks *native, const struct hook_action *deed,
+/* Performs and records one action of the hook that is running. After STATUS_BAD_INPUT nothing has
+ * changed. After any other failure, the hook must fail too. */
+enum status host_hooks_do(struct host_hooks *hooks, const struct hook_action *action,
                           struct error *error);
 
 #endif

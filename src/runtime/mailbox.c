@@ -1,79 +1,96 @@
-/* Passing work between threads, and the clock that they share. */
+/* Mailboxes, and the messages that most of them carry. */
 #include "runtime/mailbox.h"
 
 #include "base/fixed.h"
 
-#include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-static struct timespec timespec_of(int64_t time_us) {
-    return (struct timespec){(time_t)(time_us / SECOND_US), (long)(time_us % SECOND_US * 1000)};
-}
 
 void mailbox_init(struct mailbox *mailbox) {
-    pthread_condattr_t monotonic;
-    *mailbox =
-        (struct mailbox){.lock = PTHREAD_MUTEX_INITIALIZER, .taken = PTHREAD_COND_INITIALIZER};
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&mailbox->posted, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    *mailbox = (struct mailbox){0};
+    mutex_init(&mailbox->lock);
+    condvar_init(&mailbox->posted);
+    condvar_init(&mailbox->taken);
 }
 
 void mailbox_destroy(struct mailbox *mailbox) {
-    pthread_cond_destroy(&mailbox->posted);
-    pthread_cond_destroy(&mailbox->taken);
-    pthread_mutex_destroy(&mailbox->lock);
+    condvar_destroy(&mailbox->posted);
+    condvar_destroy(&mailbox->taken);
+    mutex_destroy(&mailbox->lock);
 }
 
-void mailbox_post(struct mailbox *mailbox, struct letter *letter) {
-    pthread_mutex_lock(&mailbox->lock);
-    list_append(&mailbox->letters, &letter->link);
-    mailbox->weight += letter->weight;
-    pthread_mutex_unlock(&mailbox->lock);
-    pthread_cond_signal(&mailbox->posted);
+void mailbox_post(struct mailbox *mailbox, struct mailbox_item *item) {
+    mutex_lock(&mailbox->lock);
+    list_append(&mailbox->items, &item->link);
+    mailbox->held_bytes += item->held_bytes;
+    mutex_unlock(&mailbox->lock);
+    condvar_wake(&mailbox->posted);
 }
 
-struct letter *mailbox_take(struct mailbox *mailbox, int64_t until_us) {
-    pthread_mutex_lock(&mailbox->lock);
-    for (int late = !until_us; !mailbox->letters.first && !mailbox->closed && !late;) {
-        struct timespec until = timespec_of(until_us);
-        late = until_us == NEVER_US
-                   ? pthread_cond_wait(&mailbox->posted, &mailbox->lock)
-                   : pthread_cond_timedwait(&mailbox->posted, &mailbox->lock, &until);
+struct mailbox_item *mailbox_take(struct mailbox *mailbox, int64_t until_us) {
+    mutex_lock(&mailbox->lock);
+    for (bool in_time = until_us; !mailbox->items.first && !mailbox->closed && in_time;)
+        in_time = condvar_wait(&mailbox->posted, &mailbox->lock, until_us);
+    struct mailbox_item *item = OWNER_OF(mailbox->items.first, struct mailbox_item, link);
+    if (item) {
+        list_remove(&mailbox->items, &item->link);
+        mailbox->held_bytes -= item->held_bytes;
+        condvar_wake(&mailbox->taken);
     }
-    struct letter *letter = OWNER_OF(mailbox->letters.first, struct letter, link);
-    if (letter) {
-        list_remove(&mailbox->letters, &letter->link);
-        mailbox->weight -= letter->weight;
-        pthread_cond_broadcast(&mailbox->taken);
-    }
-    pthread_mutex_unlock(&mailbox->lock);
-    return letter;
+    mutex_unlock(&mailbox->lock);
+    return item;
 }
 
-void mailbox_await_room(struct mailbox *mailbox, size_t weight) {
-    pthread_mutex_lock(&mailbox->lock);
-    while (mailbox->weight > weight && !mailbox->closed)
-        pthread_cond_wait(&mailbox->taken, &mailbox->lock);
-    pthread_mutex_unlock(&mailbox->lock);
+void mailbox_await_room(struct mailbox *mailbox, size_t most_bytes) {
+    mutex_lock(&mailbox->lock);
+    while (mailbox->held_bytes > most_bytes && !mailbox->closed)
+        condvar_wait(&mailbox->taken, &mailbox->lock, NEVER_US);
+    mutex_unlock(&mailbox->lock);
 }
 
 void mailbox_close(struct mailbox *mailbox) {
-    pthread_mutex_lock(&mailbox->lock);
+    mutex_lock(&mailbox->lock);
     mailbox->closed = true;
-    pthread_cond_broadcast(&mailbox->posted);
-    pthread_cond_broadcast(&mailbox->taken);
-    pthread_mutex_unlock(&mailbox->lock);
+    condvar_wake(&mailbox->posted);
+    condvar_wake(&mailbox->taken);
+    mutex_unlock(&mailbox->lock);
 }
 
-bool mailbox_is_spent(struct mailbox *mailbox) {
-    pthread_mutex_lock(&mailbox->lock);
-    bool spent = mailbox->closed && !mailbox->letters.first;
-    pthread_mutex_unlock(&mailbox->lock);
+bool mailbox_is_drained(struct mailbox *mailbox) {
+    mutex_lock(&mailbox->lock);
+    bool spent = mailbox->closed && !mailbox->items.first;
+    mutex_unlock(&mailbox->lock);
     return spent;
+}
+
+enum status message_post(struct mailbox *mailbox, int64_t tick, int64_t at_us,
+                         struct bytes *records, struct error *error) {
+    struct record_message *message = records->failed ? NULL : malloc(sizeof *message);
+    if (!message) {
+        bytes_release(records);
+        return error_no_memory(error);
+    }
+    *message = (struct record_message){
+        {.held_bytes = sizeof *message + records->capacity}, tick, at_us, *records};
+    *records = (struct bytes){0};
+    mailbox_post(mailbox, &message->item);
+    return STATUS_OK;
+}
+
+struct record_message *message_take(struct mailbox *mailbox, int64_t until_us) {
+    return OWNER_OF(mailbox_take(mailbox, until_us), struct record_message, item);
+}
+
+void message_discard(struct record_message *message) {
+    bytes_release(&message->records);
+    free(message);
+}
+
+void messages_destroy(struct mailbox *mailbox) {
+    for (struct record_message *message = NULL; (message = message_take(mailbox, 0));)
+        message_discard(message);
+    mailbox_destroy(mailbox);
 }
 
 /* The host's signals stay with the host's threads. */

@@ -1,40 +1,60 @@
-/* Passing work between threads, and the clock that they share. */
+/* A queue that passes work from one of the runtime's threads to another. */
 #ifndef TROUPE_RUNTIME_MAILBOX_H
 #define TROUPE_RUNTIME_MAILBOX_H
 
-#include "base/error.h"
+#include "base/bytes.h"
 #include "base/list.h"
 #include "platform/clock.h"
+#include "platform/thread.h"
 
 #include <pthread.h>
-#include <stdint.h>
 
-struct letter {
+/* A member of any struct that is to be posted. */
+struct mailbox_item {
     struct link link;
-    size_t weight;
+    size_t held_bytes; /* the memory that the item holds, for mailbox_await_room */
 };
 
-/* First in, first out. Posting never waits: whoever must keep it bounded waits for room first. */
+/* First in, first out. Posting never waits: to bound the queue, call mailbox_await_room first. */
 struct mailbox {
-    pthread_mutex_t lock;
-    pthread_cond_t posted, taken;
-    struct list letters;
-    size_t weight;
+    struct mutex lock;
+    struct condvar posted, taken;
+    struct list items;
+    size_t held_bytes;
     bool closed;
 };
 
 void mailbox_init(struct mailbox *mailbox);
+/* Leaves any items to their owner. For a mailbox of messages, call messages_destroy instead. */
 void mailbox_destroy(struct mailbox *mailbox);
 
-void mailbox_post(struct mailbox *mailbox, struct letter *letter);
-/* Waits until the clock reads `until_us` (NEVER_US for ever). NULL then, or if it is closed and
- * empty.
- */
-struct letter *mailbox_take(struct mailbox *mailbox, int64_t until_us);
-/* Waits until no more than that weight is in it, or it is closed. */
-void mailbox_await_room(struct mailbox *mailbox, size_t weight);
+void mailbox_post(struct mailbox *mailbox, struct mailbox_item *item);
+/* Takes the oldest item, waiting for one until clock_now_us reaches `until_us`: 0 does not wait,
+ * and NEVER_US sets no limit. Returns NULL if the time runs out, or the mailbox is closed and
+ * empty. */
+struct mailbox_item *mailbox_take(struct mailbox *mailbox, int64_t until_us);
+/* Waits until the items hold at most `most_bytes`, or the mailbox is closed. */
+void mailbox_await_room(struct mailbox *mailbox, size_t most_bytes);
+/* Ends all waiting. Items that were posted can still be taken. */
 void mailbox_close(struct mailbox *mailbox);
-bool mailbox_is_spent(struct mailbox *mailbox);
+/* Returns whether the mailbox is closed and empty. */
+bool mailbox_is_drained(struct mailbox *mailbox);
+
+/* The usual item: encoded records, with a tick and a time whose meaning each mailbox defines. */
+struct record_message {
+    struct mailbox_item item;
+    int64_t tick, at_us;
+    struct bytes records;
+};
+
+/* Posts a new message. It takes over `records`, and leaves them empty even if memory runs out. */
+enum status message_post(struct mailbox *mailbox, int64_t tick, int64_t at_us,
+                         struct bytes *records, struct error *error);
+/* Waits as mailbox_take does. Free the message with message_discard. */
+struct record_message *message_take(struct mailbox *mailbox, int64_t until_us);
+void message_discard(struct record_message *message);
+/* Destroys the mailbox, and the messages that are left in it. */
+void messages_destroy(struct mailbox *mailbox);
 
 enum status thread_start(pthread_t *thread, void *(*run)(void *context), void *context,
                          struct error *error);

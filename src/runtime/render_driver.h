@@ -1,31 +1,35 @@
-/* The renderer's side of a session on a clock that is given rather than read: a tick at a time. */
+/* Feeds the renderer a tick at a time, at the times in a schedule and not by a real clock. Both
+ * drivers and the replays use it. */
 #ifndef TROUPE_RUNTIME_RENDER_DRIVER_H
 #define TROUPE_RUNTIME_RENDER_DRIVER_H
 
 #include "render/render.h"
 #include "runtime/input_history.h"
 
-/* It must not move once started. The caller takes from `records` and `feedback`, and empties them.
- */
+/* Do not move it after render_driver_start. The caller reads and empties `records`, which are for
+ * the log, and `feedback`, which is for the simulation. */
 struct render_driver {
     struct render *render;
     struct schedule schedule;
     struct bytes records, feedback;
 };
 
-/* `past` may be NULL. Release it whatever the result. */
-enum status render_driver_start(struct render_driver *render_driver, const struct content *content,
-                                uint64_t seed, const struct input_history *past,
+/* `history` may be NULL. Release the driver even if this fails. */
+enum status render_driver_start(struct render_driver *driver, const struct content *content,
+                                uint64_t seed, const struct input_history *history,
                                 struct error *error);
-void render_driver_release(struct render_driver *render_driver);
+void render_driver_release(struct render_driver *driver);
 
-/* Submits the tick when the schedule has it arrive, and plays up to that time at most. */
-enum status render_driver_tick(struct render_driver *render_driver, int64_t tick, struct span feed,
+/* Submits a tick's operations (`feed`) at the tick's scheduled arrival. Then renders up to the end
+ * of the tick, or to `until_us` if that is sooner. */
+enum status render_driver_tick(struct render_driver *driver, int64_t tick, struct span feed,
                                int64_t until_us, struct error *error);
-/* Has the renderer freeze as the schedule says, up to that time. */
-enum status render_driver_freeze(struct render_driver *render_driver, int64_t before_us,
+/* Applies the scheduled freezes that begin before `before_us`. */
+enum status render_driver_freeze(struct render_driver *driver, int64_t before_us,
                                  struct error *error);
-enum status render_driver_finish(struct render_driver *render_driver, int64_t ticks,
-                                 struct span expected, struct error *error);
+/* Renders what is still queued after the last tick, and checks the result against `expected`, from
+ * sim_finish. */
+enum status render_driver_finish(struct render_driver *driver, int64_t ticks, struct span expected,
+                                 struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Setting a session up, and ending it. */
+/* Starting and ending a session, whichever driver runs it. */
 #include "runtime/session.h"
 
 #include "base/fixed.h"
@@ -10,43 +10,28 @@ struct maybe_int session_ticks_for(const struct content *content, struct maybe_i
                               tick_at_or_after(duration_us.value, content->tick_rate)};
 }
 
-bool run_decide(struct run *run) {
-    if (recorder_has_failed(run->recorder))
-        return false;
-    if (!sim_driver_is_done(&run->sim_driver))
-        return !sim_driver_tick(&run->sim_driver, &run->sim_error);
-    if (sim_finish(run->sim_driver.sim, &run->expected, &run->sim_error))
-        run->expected.size = 0;
-    return false;
-}
-
-size_t run_keyframe_at(const struct run *run) {
+size_t run_keyframe_at(const struct session_run *run) {
     return run->sim_driver.tick.has_keyframe ? run->sim_driver.tick.keyframe_at : SIZE_MAX;
 }
 
-void run_show_progress(const struct run *run, int64_t tick) {
-    const struct session_def *def = run->def;
-    if (def->progress.show)
-        def->progress.show(def->progress.context, tick, def->ticks.set ? def->ticks.value : 0);
-}
-
-enum status run_start(struct run *run, const struct session_def *def, struct error *error) {
-    *run = (struct run){.def = def};
+enum status run_start(struct session_run *run, const struct session_def *def, struct error *error) {
+    *run = (struct session_run){.def = def};
     if (sim_driver_start(&run->sim_driver, def, error) ||
         render_driver_start(&run->render_driver, def->content, def->seed, def->parent, error))
         return error->status;
     return recorder_start(def, &run->recorder, error);
 }
 
-void run_release(struct run *run) {
+void run_release(struct session_run *run) {
     bytes_release(&run->expected);
     render_driver_release(&run->render_driver);
     sim_driver_release(&run->sim_driver);
 }
 
-/* The renderer's comes before the simulation's, which runs ahead and may have failed beyond it.
- * Returns whether it is the failure of the tick after the last that is recorded. */
-static bool find_failure(const struct run *run, const struct error *outside,
+/* Chooses the failure to record. The renderer's comes before the simulation's, since the simulation
+ * runs ahead and may have failed in a later tick. Returns whether the failure is that of the tick
+ * after the last one recorded. */
+static bool find_failure(const struct session_run *run, const struct error *outside,
                          struct failure *failure) {
     const struct error *error = run->render_error.status ? &run->render_error : &run->sim_error;
     enum failure_place place = FAILED_OUTSIDE;
@@ -65,18 +50,18 @@ static bool find_failure(const struct run *run, const struct error *outside,
     return false;
 }
 
-enum status run_finish(struct run *run, struct error failure, struct session_result *result,
+enum status run_finish(struct session_run *run, struct error failure, struct session_result *result,
                        struct error *error) {
     struct end end = run->end;
     *result = (struct session_result){.began = true,
                                       .ticks = end.ticks,
                                       .ops = end.ops,
                                       .hash = end.hash,
-                                      .hook_calls_played = run->sim_driver.native.calls_played};
+                                      .hook_calls_played = run->sim_driver.host_hooks.calls_played};
     if (find_failure(run, &failure, &result->failure)) {
-        struct tape tape = {.recorder = run->recorder};
-        tape_add(&tape, bytes_span(&run->sim_driver.fatal_inputs), SIZE_MAX);
-        tape_send(&tape);
+        struct outbox outbox = {.recorder = run->recorder};
+        outbox_add(&outbox, bytes_span(&run->sim_driver.failed_inputs), SIZE_MAX);
+        outbox_send(&outbox);
     }
     failure_put_in_end(&result->failure, &end);
     if (recorder_finish(run->recorder, &end, &result->session, error))
@@ -91,7 +76,7 @@ enum status session_run(const struct session_def *def, struct session_result *re
     *result = (struct session_result){0};
     if (def->mode == SESSION_REALTIME)
         return live_run(def, result, error);
-    struct run run;
+    struct session_run run;
     enum status status = run_start(&run, def, error);
     if (!status) {
         struct error failure = {0};

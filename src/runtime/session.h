@@ -1,4 +1,8 @@
-/* Running and recording a session. */
+/* The entry point of the runtime: runs a session from start to end, and records it. The commands,
+ * the test runners and troupe.h call it; a host with its own frame loop uses live/live.h instead.
+ *
+ * A session is a simulation (sim_driver.h), a renderer (render_driver.h) and a recorder
+ * (recorder/recorder.h). headless.c drives them on a virtual clock, and live/ on the host's. */
 #ifndef TROUPE_RUNTIME_SESSION_H
 #define TROUPE_RUNTIME_SESSION_H
 
@@ -13,58 +17,59 @@
 
 enum session_mode {
     SESSION_THREADED, /* headless: simulation, renderer and recorder threads on a virtual clock */
-    SESSION_SINGLE,   /* the reference for it: the same log, from the calling thread alone */
+    SESSION_SINGLE,   /* headless on the calling thread alone; gives the same log */
     SESSION_REALTIME,
 };
 
-/* Called now and then on the thread that called in. `total` is 0 if it is not known. */
+/* `show` is called regularly on the thread that runs session_run. `total` is 0 if unknown. */
 struct session_progress {
     void (*show)(void *context, int64_t tick, int64_t total);
     void *context;
 };
 
-/* Zero means the default, or none. What is pointed to must outlive the run. */
+/* Says what to run and where to record it. A zero member means the default, or none. Everything
+ * that it points to must outlive the run. */
 struct session_def {
     const struct content *content;
     uint64_t seed;
-    struct maybe_int ticks; /* without it: until nobody has anything to do */
-    int64_t most_ticks;     /* ... or until this many have run */
+    struct maybe_int ticks; /* the length; if unset, until the simulation is idle */
+    int64_t most_ticks;     /* if `ticks` is unset, stop after this many even so */
     struct commands inputs;
-    bool extra_stalls; /* the content has stalls that its sources lack */
+    bool extra_stalls; /* the content has stalls that are not in its source files */
     enum session_mode mode;
-    const struct input_history *parent; /* a fork lives that again before it goes its own way */
+    const struct input_history *parent; /* a fork simulates this history again, and then goes on */
 
     struct sector_source sectors;
-    bool no_audio; /* leaves out the audio cues, on which no hash depends */
+    bool no_audio; /* leave out the audio cues; no hash depends on them */
 
     const char *scenario, *label;
     const char *log_path;
-    void (*notify)(const char *message); /* told if a recording at `log_path` is moved aside */
+    void (*notify)(const char *message); /* called if an old file at `log_path` is moved aside */
     struct store *store;
-    struct log_sink sink; /* besides those */
+    struct log_sink sink; /* a further destination for the log */
 
-    const atomic_bool *stop; /* ends the session cleanly at the next tick */
+    const atomic_bool *stop; /* setting it ends the session cleanly at the next tick */
     struct session_progress progress;
     struct rules_printer printer;  /* called on the simulation's thread */
-    struct host_hooks_table hooks; /* likewise; with a `parent`, its recorded ones stand instead */
+    struct host_hooks_table hooks; /* likewise; ignored with a `parent`, which has its own */
 
-    /* For audits and tests. Every so many ticks the simulation is replaced with one restored from a
-     * snapshot, or loses its caches. */
+    /* For audits and tests. Every `restore_every` ticks, the simulation is saved and restored from
+     * the snapshot. Every `chill_every` ticks, its caches are dropped. */
     int64_t restore_every, chill_every;
     struct query_provider provider;
 };
 
 struct session_result {
-    bool began;      /* if so, the rest holds even after a failure */
-    int64_t session; /* in the store, if there is one */
+    bool began;      /* if true, the other members are valid even after a failure */
+    int64_t session; /* its number in the store, if there is a store */
     int64_t ticks, ops;
     uint64_t hash;
-    size_t hook_calls_played; /* of the parent's `hooks`, how many were done again in full */
+    size_t hook_calls_played; /* of the parent's hook calls, those repeated in full */
     struct failure failure;   /* as it was recorded */
 };
 
-/* A session that fails is still recorded: its whole ticks, the inputs of one that failed, and the
- * reason. */
+/* Runs a session to its end. A session that fails is still recorded, with its complete ticks, the
+ * inputs of the tick that failed, and the reason. */
 enum status session_run(const struct session_def *def, struct session_result *result,
                         struct error *error);
 
@@ -72,14 +77,18 @@ static inline struct host_hooks_table session_hooks(const struct session_def *de
     return def->parent ? (struct host_hooks_table){.wanted = def->parent->host_hooks} : def->hooks;
 }
 
-/* The ticks that cover a duration. */
+static inline bool session_has_audio(const struct session_def *def) {
+    return !def->no_audio && (def->content->listener || def->content->characters.count);
+}
+
+/* Returns the number of ticks that cover a duration, rounded up. */
 struct maybe_int session_ticks_for(const struct content *content, struct maybe_int duration_us);
-/* Compiles the scenario that a recording holds, to simulate it. STATUS_OUTDATED if a change of
- * behaviour is why it no longer loads. */
+/* Compiles the scenario stored in a recording, in order to simulate it. Returns STATUS_OUTDATED if
+ * the scenario no longer loads because behaviour has changed since it was recorded. */
 enum status session_recorded_content(const struct log_reader *reader, struct content **content,
                                      struct error *error);
-/* The same, to show the recording. An outdated one loads too, and its cast starts where its records
- * say. It may put the reader back to the first tick. */
+/* Compiles the scenario stored in a recording, only to display the recording. An outdated scenario
+ * loads too, and its actors and objects start where the records say. May rewind the reader. */
 enum status session_shown_content(struct log_reader *reader, struct content **content,
                                   struct error *error);
 

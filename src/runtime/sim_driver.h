@@ -1,5 +1,6 @@
-/* The simulation's side of a session: the one door through which commands reach it, a tick at a
- * time. Within a tick the script comes first, then clients, then the renderer. */
+/* Runs the simulation a tick at a time, for both drivers, replay and `why`. Every command reaches
+ * the simulation through here. Within a tick, the script's commands come first, then the clients',
+ * then the renderer's. */
 #ifndef TROUPE_RUNTIME_SIM_DRIVER_H
 #define TROUPE_RUNTIME_SIM_DRIVER_H
 
@@ -10,35 +11,37 @@ struct sim_driver {
     const struct session_def *def;
     struct sim *sim;
     struct rules *rules; /* or NULL */
-    struct host_hooks native;
-    struct bytes log, feed; /* of the last tick */
+    struct host_hooks host_hooks;
+    struct bytes log, feed; /* the last tick's records: for the log, and for the renderer */
     struct sim_tick tick;
-    /* If the last tick failed: how, and its input and hook records. */
+    /* If the last tick failed: the reason, and the tick's input and hook records. */
     struct failure failure;
-    struct bytes fatal_inputs;
-    struct failure mistake; /* the first that sim_mistake has given, after any parent's ticks */
+    struct bytes failed_inputs;
+    struct failure mistake; /* the first from sim_mistake, not counting a parent's ticks */
 
-    size_t next_script, next_input, next_past, next_past_hook;
-    int64_t feedback_in_past;           /* resyncs that the past has already brought */
-    VEC(struct recorded_input) offered; /* each waits for its tick */
+    size_t next_script, next_input, next_parent_input, next_parent_hook;
+    int64_t parent_resyncs; /* the parent's resyncs that the renderer has yet to repeat */
+    VEC(struct recorded_input) offered; /* commands that wait for their tick */
     VEC(struct sim_input) inputs;
-    struct pool pool;  /* for as long as the simulation lasts */
-    struct pool brief; /* for one tick */
+    struct pool pool;      /* lasts as long as the simulation */
+    struct pool tick_pool; /* is emptied after each tick */
 };
 
-/* Release it whatever the result. */
-enum status sim_driver_start(struct sim_driver *sim_driver, const struct session_def *def,
+/* Creates the simulation and its rules. Release the driver even if this fails. */
+enum status sim_driver_start(struct sim_driver *driver, const struct session_def *def,
                              struct error *error);
-void sim_driver_release(struct sim_driver *sim_driver);
+void sim_driver_release(struct sim_driver *driver);
 
-/* Queues the inputs among some encoded records, for that tick or the first after it. */
-enum status sim_driver_offer(struct sim_driver *sim_driver, struct span records, int64_t tick,
+/* Queues the input records among `records`, to run in `tick`, or in the next tick if that has
+ * passed. */
+enum status sim_driver_offer(struct sim_driver *driver, struct span records, int64_t tick,
                              struct error *error);
-/* Queues a client's command, which has been checked, for the next tick. */
-enum status sim_driver_offer_command(struct sim_driver *sim_driver, const char *json,
+/* Queues a client's command for the next tick. The caller has already checked it. */
+enum status sim_driver_offer_command(struct sim_driver *driver, const char *json,
                                      struct error *error);
-/* Whether the session has reached its end, or has been told to stop. */
-bool sim_driver_is_done(const struct sim_driver *sim_driver);
-enum status sim_driver_tick(struct sim_driver *sim_driver, struct error *error);
+/* Returns whether the session has reached its end, or has been told to stop. */
+bool sim_driver_is_done(const struct sim_driver *driver);
+/* Runs the next tick, and leaves its records in `log` and `feed`. */
+enum status sim_driver_tick(struct sim_driver *driver, struct error *error);
 
 #endif

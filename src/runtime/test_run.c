@@ -3,7 +3,7 @@
 
 #include "base/fixed.h"
 
-enum { PATIENCE_S = 3600 };
+enum { MOST_BUSY_S = 3600 };
 
 struct written_query {
     const struct content *content;
@@ -53,7 +53,7 @@ enum status test_run_prepare(struct session_def *def, struct error *error) {
     struct commands script = content->script;
     int64_t last_us = script.count ? script.items[script.count - 1].at_us : 0;
     if (!def->ticks.set)
-        def->most_ticks = (last_us / SECOND_US + PATIENCE_S) * content->tick_rate;
+        def->most_ticks = (last_us / SECOND_US + MOST_BUSY_S) * content->tick_rate;
     struct source rules = {content->rules_path, content->rules.text};
     if (rules.name && rules_check(&rules, NULL, NULL, error))
         return error->status;
@@ -69,33 +69,32 @@ enum status test_run_check_ended(const struct session_def *def, const struct ses
                      "it a \"duration\", or use --duration");
 }
 
-enum status test_run_execute(const struct session_def *def, struct test_run *trial,
+enum status test_run_execute(const struct session_def *def, struct test_run *run,
                              struct error *error) {
-    return test_run_execute_with((struct session_runner){0}, def, trial, error);
+    return test_run_execute_with((struct session_runner){0}, def, run, error);
 }
 
 enum status test_run_execute_with(struct session_runner runner, const struct session_def *def,
-                                  struct test_run *trial, struct error *error) {
+                                  struct test_run *run, struct error *error) {
     struct session_def stored = *def;
     bool expects = def->content->expectations.count > 0;
-    *trial = (struct test_run){0};
+    *run = (struct test_run){0};
     if (expects && !def->store && store_open_temporary(&stored.store, error))
         return error->status;
-    enum status status = runner.run ? runner.run(runner.context, &stored, &trial->result, error)
-                                    : session_run(&stored, &trial->result, error);
+    enum status status = runner.run ? runner.run(runner.context, &stored, &run->result, error)
+                                    : session_run(&stored, &run->result, error);
     if (expects && !status)
-        status =
-            expect_read(stored.store, trial->result.session, &trial->pool, &trial->verdicts, error);
-    for (size_t i = 0; i < trial->verdicts.count; i++)
-        trial->failures += !trial->verdicts.items[i].passed;
+        status = expect_read(stored.store, run->result.session, &run->pool, &run->verdicts, error);
+    for (size_t i = 0; i < run->verdicts.count; i++)
+        run->failures += !run->verdicts.items[i].passed;
     if (!def->store) {
         store_close(stored.store);
-        trial->result.session = 0;
+        run->result.session = 0;
     }
     return status;
 }
 
-void test_run_release(struct test_run *trial) {
-    pool_release(&trial->pool);
-    trial->verdicts = (struct verdicts){0};
+void test_run_release(struct test_run *run) {
+    pool_release(&run->pool);
+    run->verdicts = (struct verdicts){0};
 }

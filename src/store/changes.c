@@ -1,24 +1,25 @@
-/* A virtual table that replays each session's journal through a ledger, a tick at a time.
+/* The virtual table `changes`. It applies each session's recorded changes to a state replica, a
+ * tick at a time.
  *
- * Constraints only narrow what is read. SQLite checks each row against them again, so one that is
+ * Constraints only narrow what is read. SQLite checks each row against them again, so a constraint
  * of an unexpected type is simply not used. */
-#include "store/changes.h"
+#include "store/query.h"
 
 #include "base/fixed.h"
 #include "base/text.h"
 #include "log/state_replica.h"
+#include "store/connection.h"
 #include "store/meter.h"
 
 #include <jansson.h>
 #include <string.h>
 
-/* What a scan holds besides the log's preamble: frames, a batch and the ledger. It is an estimate.
- */
+/* An estimate of a scan's memory besides the log's preamble: frames, a batch and the replica. */
 enum { SCAN_BYTES = 4 << 20 };
 
 enum column { SESSION, TICK, ENTITY, FIELD, OLD, NEW, OP, PLACE };
 
-/* SQLite merges the scans of an OR by key, so a row's must not depend on what was asked for:
+/* SQLite merges the scans of an OR by key, so a row's key must not depend on the constraints:
  * `place` counts the records of its tick, and the changes within its record. */
 static const char declaration[] =
     "CREATE TABLE x (session INTEGER, tick INTEGER, entity TEXT, field TEXT, old, new, "
@@ -47,7 +48,7 @@ struct change_row {
     int64_t op, place;
 };
 
-struct cursor {
+struct changes_cursor {
     sqlite3_vtab_cursor base;
     struct store *store;
     int64_t last_session, first_tick, last_tick;
@@ -103,15 +104,15 @@ static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
 }
 
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result) {
-    struct cursor *cursor = sqlite3_malloc(sizeof *cursor);
+    struct changes_cursor *cursor = sqlite3_malloc(sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    *cursor = (struct cursor){.store = ((struct changes_table *)table)->store};
+    *cursor = (struct changes_cursor){.store = ((struct changes_table *)table)->store};
     *result = &cursor->base;
     return SQLITE_OK;
 }
 
-static void leave_session(struct cursor *cursor) {
+static void leave_session(struct changes_cursor *cursor) {
     log_reader_destroy(cursor->reader);
     state_replica_destroy(cursor->replica);
     meter_count_memory(-cursor->metered_bytes);
@@ -120,30 +121,30 @@ static void leave_session(struct cursor *cursor) {
     cursor->replica = NULL;
 }
 
-static void clear(struct cursor *cursor) {
+static void clear(struct changes_cursor *cursor) {
     leave_session(cursor);
     sqlite3_free(cursor->entity);
     bytes_release(&cursor->rows);
     bytes_release(&cursor->texts);
-    *cursor = (struct cursor){.base = cursor->base, .store = cursor->store};
+    *cursor = (struct changes_cursor){.base = cursor->base, .store = cursor->store};
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base) {
-    clear((struct cursor *)base);
+    clear((struct changes_cursor *)base);
     sqlite3_free(base);
     return SQLITE_OK;
 }
 
 static bool wants(void *context, const struct state_replica_key *key) {
-    const struct cursor *cursor = context;
+    const struct changes_cursor *cursor = context;
     return cursor->tick >= cursor->first_tick &&
            (!cursor->entity || text_equal(key->entity, cursor->entity));
 }
 
-static void keep(void *context, const struct state_replica_change *news) {
-    struct cursor *cursor = context;
-    const char *const texts[] = {news->entity, news->field, news->before, news->after};
-    struct change_row row = {.op = news->op, .place = cursor->place++};
+static void keep(void *context, const struct state_replica_change *change) {
+    struct changes_cursor *cursor = context;
+    const char *const texts[] = {change->entity, change->field, change->before, change->after};
+    struct change_row row = {.op = change->op, .place = cursor->place++};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (!texts[i])
             continue;
@@ -154,13 +155,13 @@ static void keep(void *context, const struct state_replica_change *news) {
 }
 
 /* A query may have any number of scans open, and SQLite does not allocate their memory. */
-static void count_memory(struct cursor *cursor, size_t bytes) {
+static void count_memory(struct changes_cursor *cursor, size_t bytes) {
     cursor->metered_bytes += (int64_t)bytes;
     meter_count_memory((int64_t)bytes);
 }
 
 /* A keyframe follows its tick's changes, so the one to start from is of an earlier tick. */
-static enum status enter_session(struct cursor *cursor, struct error *error) {
+static enum status enter_session(struct changes_cursor *cursor, struct error *error) {
     int64_t keyframe = 0;
     if (store_open_log(cursor->store, cursor->session, &cursor->reader, error) ||
         state_replica_create(log_reader_preamble(cursor->reader), &cursor->replica, error))
@@ -174,7 +175,7 @@ static enum status enter_session(struct cursor *cursor, struct error *error) {
                : STATUS_OK;
 }
 
-static enum status read_tick(struct cursor *cursor, struct error *error) {
+static enum status read_tick(struct changes_cursor *cursor, struct error *error) {
     struct log_batch batch;
     if (log_reader_next(cursor->reader, &batch, error))
         return error->status;
@@ -195,14 +196,14 @@ static enum status read_tick(struct cursor *cursor, struct error *error) {
 }
 
 /* As in every other table, a session that has not ended has rows as far as it goes. */
-static bool is_unfinished(struct cursor *cursor) {
+static bool is_unfinished(struct changes_cursor *cursor) {
     return STORE_NUMBER(cursor->store,
                         "SELECT status IN ('running', 'interrupted') FROM main.sessions "
                         "WHERE session = ?",
                         cell_integer(cursor->session));
 }
 
-static int fill(struct cursor *cursor) {
+static int fill(struct changes_cursor *cursor) {
     struct store *store = cursor->store;
     cursor->rows.size = cursor->texts.size = cursor->row = 0;
     while (!cursor->rows.size && !store->failure.status) {
@@ -226,7 +227,7 @@ static int fill(struct cursor *cursor) {
     return store->failure.status ? SQLITE_ERROR : SQLITE_OK;
 }
 
-static void narrow(struct cursor *cursor, char letter, int64_t number) {
+static void narrow(struct changes_cursor *cursor, char letter, int64_t number) {
     if (letter == 's') {
         cursor->session = fixed_max(number, 1) - 1;
         cursor->last_session = number;
@@ -240,7 +241,7 @@ static void narrow(struct cursor *cursor, char letter, int64_t number) {
 static int filter(sqlite3_vtab_cursor *base, int number, const char *letters, int count,
                   sqlite3_value **values) {
     (void)number;
-    struct cursor *cursor = (struct cursor *)base;
+    struct changes_cursor *cursor = (struct changes_cursor *)base;
     clear(cursor);
     cursor->last_session = cursor->last_tick = INT64_MAX;
     for (int i = 0; i < count; i++) {
@@ -254,12 +255,12 @@ static int filter(sqlite3_vtab_cursor *base, int number, const char *letters, in
 }
 
 static int at_end(sqlite3_vtab_cursor *base) {
-    const struct cursor *cursor = (struct cursor *)base;
+    const struct changes_cursor *cursor = (struct changes_cursor *)base;
     return cursor->row >= cursor->rows.size / sizeof(struct change_row);
 }
 
 static int next(sqlite3_vtab_cursor *base) {
-    struct cursor *cursor = (struct cursor *)base;
+    struct changes_cursor *cursor = (struct changes_cursor *)base;
     cursor->row++;
     return at_end(base) ? fill(cursor) : SQLITE_OK;
 }
@@ -279,7 +280,7 @@ static void give_json(sqlite3_context *context, const char *text) {
 }
 
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
-    const struct cursor *cursor = (struct cursor *)base;
+    const struct changes_cursor *cursor = (struct changes_cursor *)base;
     const struct change_row *row = (struct change_row *)(void *)cursor->rows.data + cursor->row;
     if (column == SESSION || column == TICK) {
         sqlite3_result_int64(context, column == SESSION ? cursor->session : cursor->tick);

@@ -1,13 +1,13 @@
 /* Checkpoints under the guard of a reader. */
 #include "store/checkpoint.h"
 
-#include "store/read_only.h"
+#include "platform/file.h"
 
 enum { DUE_PAGES = 1000 }; /* SQLite's own default */
 
 int checkpoint_now(sqlite3 *db) {
     const char *path = sqlite3_db_filename(db, "main");
-    if (!path || !*path || read_only_forbids_checkpoint(path))
+    if (!path || !*path || file_is_being_read(path))
         return SQLITE_OK;
     sqlite3 *guard = NULL;
     int result = SQLITE_OK;

@@ -2,11 +2,11 @@
 #include "store/connection.h"
 
 #include "base/fixed.h"
+#include "platform/clock.h"
 #include "store/read_only.h"
 
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 struct sqlite3 *store_connection(struct store *store) {
     return store->db;
@@ -15,10 +15,10 @@ struct sqlite3 *store_connection(struct store *store) {
 /* SQLite keeps the errno with the file, and sqlite3_system_errno often misses it. */
 static int last_errno(sqlite3 *db) {
     int number = 0;
-    sqlite3_file *journal = NULL;
-    sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&journal);
-    if (journal && journal->pMethods)
-        journal->pMethods->xFileControl(journal, SQLITE_FCNTL_LAST_ERRNO, &number);
+    sqlite3_file *wal = NULL;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *)&wal);
+    if (wal && wal->pMethods)
+        wal->pMethods->xFileControl(wal, SQLITE_FCNTL_LAST_ERRNO, &number);
     if (!number)
         sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
     return number ? number : sqlite3_system_errno(db);
@@ -29,12 +29,9 @@ static enum status explain_io(struct store *store, int code, struct error *error
         return error_set(error, STATUS_IO,
                          "%s: another program rewrote it while it was being read; try again",
                          store->name);
-    char cause[128] = "input or output failed";
     int number = code == SQLITE_FULL ? ENOSPC : last_errno(store->db);
-    if (number)
-        (void)strerror_r(number, cause, sizeof cause);
     return error_set(error, STATUS_IO, "%s: %s; what was already stored is unharmed", store->name,
-                     cause);
+                     number ? strerror(number) : "input or output failed");
 }
 
 enum status store_explain(struct store *store, struct error *error) {
@@ -55,7 +52,7 @@ enum status store_explain(struct store *store, struct error *error) {
         return error_set(error, STATUS_IO,
                          "%s: another program has kept the database locked for %d seconds; end "
                          "its transaction and try again",
-                         name, store->patience_ms / 1000);
+                         name, store->lock_wait_ms / 1000);
     case SQLITE_READONLY:
         return error_set(error, STATUS_IO, "%s: cannot write: the file or its folder is read-only",
                          name);
@@ -180,15 +177,12 @@ void store_execute_built(struct store *store, struct bytes *sql) {
     bytes_release(sql);
 }
 
-void store_execute_each(struct store *store, const char *query, int64_t session) {
-    struct bytes script = {0};
-    sqlite3_stmt *rows = STORE_BIND(store, query, cell_integer(session));
+void store_append_rows(struct store *store, sqlite3_stmt *rows, struct bytes *text) {
     while (store_step(store, rows)) {
-        const char *statement = store_column_text(rows, 0);
-        script.failed |= !statement;
-        bytes_printf(&script, "%s;", statement ? statement : "");
+        const char *part = store_column_text(rows, 0);
+        text->failed |= !part;
+        bytes_append_text(text, part ? part : "");
     }
-    store_execute_built(store, &script);
 }
 
 bool store_has_table(struct store *store, const char *name) {
@@ -207,8 +201,8 @@ enum status store_commit(struct store *store, struct error *error) {
 }
 
 /* In some builds of SQLite, sqlite3_sleep rounds up to a whole second. */
-void store_sleep(long duration_ms) {
-    (void)nanosleep(&(struct timespec){.tv_nsec = duration_ms * 1000000}, NULL);
+void store_sleep(int64_t duration_ms) {
+    clock_sleep_until(clock_now_us() + duration_ms * 1000);
 }
 
 /* A waiting process tries once a millisecond. */

@@ -1,7 +1,9 @@
-/* The inside of a store: its connection, and statements with their values.
+/* The inside of a store, and helpers that run SQL on it. They are for store/, and for apps that
+ * query the tables.
  *
- * The first failure sticks, and makes every later statement do nothing, so that a run of them is
- * checked once: by store_outcome or store_commit, which clear it. */
+ * The store keeps its first failure, and every later statement then does nothing. So a series of
+ * statements needs only one check, by store_outcome or store_commit, which also clear the
+ * failure. */
 #ifndef TROUPE_STORE_CONNECTION_H
 #define TROUPE_STORE_CONNECTION_H
 
@@ -13,10 +15,10 @@ enum { STORE_MOST_STATEMENTS = 96 };
 
 struct store {
     sqlite3 *db;
-    struct shim *shim; /* the connection's own file layer, or NULL */
+    struct shim *shim; /* the connection's own VFS, or NULL */
     char *name;        /* for messages */
-    char *origin;      /* of a temporary store: the damaged file that it was filled from, or NULL */
-    int patience_ms;   /* how long to wait for another process's lock */
+    char *origin;      /* for a salvaged store, the path of the damaged file; else NULL */
+    int lock_wait_ms;  /* how long to wait for another process's lock */
     struct error failure;
     struct store_statement {
         const char *sql;
@@ -25,10 +27,10 @@ struct store {
     size_t statement_count;
 };
 
-/* As store_open_temporary, with that file layer, which it takes over. */
+/* Opens a temporary store on the VFS `shim`, and takes ownership of `shim`. */
 enum status store_open_shimmed(struct shim *shim, struct store **store, struct error *error);
 
-/* A value for a statement. */
+/* A value to bind to a statement. */
 struct cell {
     enum { CELL_NULL, CELL_INTEGER, CELL_THOUSANDTHS, CELL_TEXT, CELL_BLOB } kind;
     int64_t number;
@@ -43,12 +45,12 @@ static inline struct cell cell_integer(int64_t number) {
     return (struct cell){.kind = CELL_INTEGER, .number = number};
 }
 
-/* For what is numbered from 1: 0 is NULL. */
+/* Makes a cell for an id that counts from 1. An id of 0 becomes NULL. */
 static inline struct cell cell_id(int64_t id) {
     return (struct cell){.kind = id ? CELL_INTEGER : CELL_NULL, .number = id};
 }
 
-/* Microseconds as milliseconds, or millimetres as metres. */
+/* Makes a cell of `number` ÷ 1000: microseconds as milliseconds, or millimetres as metres. */
 static inline struct cell cell_milli(int64_t number) {
     return (struct cell){.kind = CELL_THOUSANDTHS, .number = number};
 }
@@ -65,19 +67,22 @@ static inline struct cell cell_blob(struct span bytes) {
     return (struct cell){.kind = CELL_BLOB, .number = (int64_t)bytes.size, .data = bytes.data};
 }
 
-/* Binds the cells, which it does not copy. `sql` is a literal: it is prepared once, and found again
- * by its address. NULL after a failure. */
+/* Returns the statement for `sql` with the cells bound, or NULL after a failure. The cells' data is
+ * not copied. `sql` must be a string literal: it is prepared once, and found again by its
+ * address. */
 sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct cell *cells,
                          size_t count);
-/* For text that is no literal. The caller finalizes the statement. */
+/* Prepares SQL that is not a literal. The caller finalizes the statement. */
 sqlite3_stmt *store_prepare(struct store *store, const char *sql);
+/* Binds the cells to the parameters from number `place` on. */
 void store_bind_from(struct store *store, sqlite3_stmt *statement, int place,
                      const struct cell *cells, size_t count);
-/* Whether there is another row. A caller that stops before the last must call sqlite3_reset. */
+/* Steps to the next row, and returns whether there is one. To stop before the last row, call
+ * sqlite3_reset. */
 bool store_step(struct store *store, sqlite3_stmt *statement);
-/* Runs it to its end, and gives the number of rows that it changed. */
+/* Runs the statement to its end, and returns the number of rows that it changed. */
 int64_t store_run(struct store *store, sqlite3_stmt *statement);
-/* The first column of the first row; 0 if there is none. */
+/* Returns the first column of the first row, or 0 if there is no row. */
 int64_t store_number(struct store *store, sqlite3_stmt *statement);
 
 #define STORE_CELLS(...)                                                                           \
@@ -91,27 +96,29 @@ static inline const char *store_column_text(sqlite3_stmt *statement, int column)
     return (const char *)sqlite3_column_text(statement, column);
 }
 
-/* Any number of statements, with no values. */
+/* Runs any number of statements that have no parameters. */
 void store_execute(struct store *store, const char *sql);
-/* The same, and releases the text. */
+/* Runs the statements in `sql`, and releases `sql`. */
 void store_execute_built(struct store *store, struct bytes *sql);
-/* Runs the statements that are the rows of `query`, with `?1` in it bound to the session. */
-void store_execute_each(struct store *store, const char *query, int64_t session);
+/* Runs a query, and appends the first column of each row to `text`. */
+void store_append_rows(struct store *store, sqlite3_stmt *rows, struct bytes *text);
 
 bool store_has_table(struct store *store, const char *name);
 
-/* Does nothing if there has already been a failure. */
+/* Sets the store's failure, unless it already has one. */
 void store_fail(struct store *store, enum status status, const char *format, ...) PRINTF_LIKE(3, 4);
 void store_fail_no_memory(struct store *store);
-/* With `&store->failure` for `error`, the failure stays. */
+/* Returns the store's failure, and clears it. If `error` is `&store->failure`, the failure is
+ * kept. */
 enum status store_outcome(struct store *store, struct error *error);
 
-/* Takes the write lock. */
+/* Begins a transaction, and takes the write lock. */
 void store_begin(struct store *store);
-/* Rolls back instead if anything has failed. */
+/* Commits, or rolls back if anything has failed. Returns as store_outcome does. */
 enum status store_commit(struct store *store, struct error *error);
-/* Between one long transaction and the next: lets a process that waits for the lock take it. */
+/* Sleeps just long enough for a waiting process to take the lock. Call it between long
+ * transactions. */
 void store_give_way(void);
-void store_sleep(long duration_ms);
+void store_sleep(int64_t duration_ms);
 
 #endif

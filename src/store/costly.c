@@ -1,8 +1,9 @@
-/* A function cannot call the built-in one that it replaces, so each asks a connection of its own.
- */
-#include "store/costly.h"
+/* Guards on SQLite's costly functions. A function cannot call the built-in one that it replaces, so
+ * each guard calls it on a connection of its own. */
+#include "store/sandbox.h"
 
 #include "base/fixed.h"
+#include "store/connection.h"
 #include "store/meter.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
-/* One function for each kind of record that gives rows, and what they share.
+/* The functions that turn one record into rows, with their shared helpers. derive.c has the table
+ * that says which kind of record goes to which function.
  *
- * Records are not trusted: one that names a row that is not there changes nothing. */
+ * Records are not trusted: a record that refers to a missing row changes nothing. */
 #ifndef TROUPE_STORE_DERIVATIONS_H
 #define TROUPE_STORE_DERIVATIONS_H
 
@@ -10,7 +11,7 @@
 #define ADD(deriver, ...) STAGE_ADD(&(deriver)->stage, __VA_ARGS__)
 #define LATER(deriver, ...) STAGE_LATER(&(deriver)->stage, __VA_ARGS__)
 
-/* Places in a staged row of `ops`. */
+/* Column positions in a staged row of `ops`. */
 enum {
     OPS_SIM_MS = 6,
     OPS_START_MS,
@@ -21,13 +22,14 @@ enum {
     OPS_BLOCKED_ON
 };
 
-/* And in one of `sightings`. */
+/* A column position in a staged row of `sightings`. */
 enum { SIGHTINGS_END_MS = 5 };
 
 static inline struct cell cell_name(const struct type *type, int64_t enumerator) {
     return cell_text(type->names[enumerator]);
 }
 
+/* Returns the deriver's scratch text, emptied. built_text then makes a cell of it. */
 static inline struct bytes *fresh_text(struct deriver *deriver) {
     deriver->text.size = 0;
     return &deriver->text;

@@ -40,15 +40,15 @@ static bool gives_rows(const struct record *record) {
            (record->kind != RECORD_CUE || cue_gives_rows(record->body));
 }
 
-struct decoded {
-    struct decoded *next;
+struct decoded_record {
+    struct decoded_record *next;
     enum record_kind kind;
     void *value;
 };
 
-/* Decodes the next piece of the batch, from `*next` on, in place of the last. */
+/* Decodes the next piece of the batch, from record `*next` on. This frees the previous piece. */
 static enum status decode(struct deriver *deriver, const struct log_batch *batch, size_t *next,
-                          struct decoded **tail, struct error *error) {
+                          struct decoded_record **tail, struct error *error) {
     deriver->arena.pool = &deriver->pool;
     arena_reset(&deriver->arena);
     *tail = NULL;
@@ -56,13 +56,13 @@ static enum status decode(struct deriver *deriver, const struct log_batch *batch
         const struct record *record = &batch->records.items[(*next)++];
         if (!gives_rows(record))
             continue;
-        struct decoded *decoded = arena_try_alloc(&deriver->arena, 1, sizeof *decoded);
+        struct decoded_record *decoded = arena_try_alloc(&deriver->arena, 1, sizeof *decoded);
         void *value = arena_try_alloc(&deriver->arena, 1, record_kinds[record->kind].type->size);
         if (!decoded || !value)
             return error_no_memory(error);
         if (record_get(record, &deriver->arena, value, error))
             return error->status;
-        *decoded = (struct decoded){.kind = (enum record_kind)record->kind, .value = value};
+        *decoded = (struct decoded_record){.kind = (enum record_kind)record->kind, .value = value};
         *tail = decoded;
         tail = &decoded->next;
         count++;
@@ -78,8 +78,8 @@ static bool count_op(struct deriver *deriver, const struct op *op) {
     return true;
 }
 
-static void derive_piece(struct deriver *deriver, const struct decoded *first, bool write) {
-    for (const struct decoded *record = first; record; record = record->next) {
+static void derive_piece(struct deriver *deriver, const struct decoded_record *first, bool write) {
+    for (const struct decoded_record *record = first; record; record = record->next) {
         if (record->kind == RECORD_OP && !count_op(deriver, record->value))
             continue;
         deriver->dumps += record->kind == RECORD_DUMP;
@@ -90,10 +90,11 @@ static void derive_piece(struct deriver *deriver, const struct decoded *first, b
         stage_flush(&deriver->stage);
 }
 
-/* A tick with a damaged record gives no rows, so one of several pieces is decoded twice. */
+/* A tick with a damaged record must give no rows. So a batch of several pieces is decoded twice:
+ * once to check it, and once to derive. */
 enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
                          struct error *error) {
-    struct decoded *first = NULL;
+    struct decoded_record *first = NULL;
     size_t pieces = 0;
     for (size_t next = 0; next < batch->records.count; pieces++)
         if (decode(deriver, batch, &next, &first, error))

@@ -1,4 +1,4 @@
-/* The rows of what the simulation was told, and decided. */
+/* The rows of the simulation's inputs and decisions. */
 #include "store/derivations.h"
 
 #include "base/text.h"
@@ -14,18 +14,19 @@ void derive_input(struct deriver *deriver, const void *record) {
         cell_text(written.included ? written.file : NULL));
 }
 
-static void put_choices(struct deriver *deriver, const struct interaction_news *news) {
-    for (size_t i = 0; i < news->offers.count; i++) {
-        const struct scored_offer *offer = &news->offers.items[i];
+static void put_choices(struct deriver *deriver, const struct interaction_news *interaction) {
+    for (size_t i = 0; i < interaction->offers.count; i++) {
+        const struct scored_offer *offer = &interaction->offers.items[i];
         json_put(fresh_text(deriver), &type_score_terms, &offer->terms);
-        ADD(deriver, "choices", cell_integer(news->id), cell_integer((int64_t)i + 1),
-            cell_milli(news->asked_us), cell_text(news->actor), cell_text(offer->name),
-            cell_text(offer->entity), cell_milli(offer->score), cell_milli(offer->distance_mm),
-            cell_name(&type_verdict, offer->verdict), built_text(deriver));
+        ADD(deriver, "choices", cell_integer(interaction->id), cell_integer((int64_t)i + 1),
+            cell_milli(interaction->asked_us), cell_text(interaction->actor),
+            cell_text(offer->name), cell_text(offer->entity), cell_milli(offer->score),
+            cell_milli(offer->distance_mm), cell_name(&type_verdict, offer->verdict),
+            built_text(deriver));
     }
 }
 
-enum { NEWS_CELLS = 9, CANCELLATION_CELLS = 2, ASKER_CELLS = 7 };
+enum { INTERACTION_CELLS = 9, CANCELLATION_CELLS = 2, ASKER_CELLS = 7 };
 
 static void fill_asker(struct deriver *deriver, const struct asker *asker, struct cell *cells) {
     struct source_line written = line_index_find(&deriver->lines, asker->line);
@@ -41,36 +42,37 @@ static void fill_asker(struct deriver *deriver, const struct asker *asker, struc
     memcpy(cells, filled, sizeof filled);
 }
 
-static void put_cancellation(struct deriver *deriver, const struct interaction_news *news) {
-    struct cell cells[CANCELLATION_CELLS + ASKER_CELLS] = {cell_integer(news->id),
-                                                           cell_milli(news->cancelled_us)};
-    fill_asker(deriver, &news->cancelled_by, cells + CANCELLATION_CELLS);
+static void put_cancellation(struct deriver *deriver, const struct interaction_news *interaction) {
+    struct cell cells[CANCELLATION_CELLS + ASKER_CELLS] = {cell_integer(interaction->id),
+                                                           cell_milli(interaction->cancelled_us)};
+    fill_asker(deriver, &interaction->cancelled_by, cells + CANCELLATION_CELLS);
     stage_add(&deriver->stage, "cancellations", cells, COUNT_OF(cells));
 }
 
 void derive_interaction(struct deriver *deriver, const void *record) {
-    const struct interaction_news *news = record;
-    put_choices(deriver, news);
-    if (news->cancelled_by.kind)
-        put_cancellation(deriver, news);
-    struct cell cells[NEWS_CELLS + ASKER_CELLS] = {
-        cell_integer(news->id),
-        cell_text(news->name),
-        cell_text(news->actor),
-        cell_maybe_milli((struct maybe_int){news->name != NULL, news->asked_us}),
-        cell_maybe_milli(news->start_us),
-        cell_maybe_milli(news->end_us),
-        cell_name(&type_outcome, news->outcome),
-        cell_id(news->failed_step),
-        cell_text(news->reason),
+    const struct interaction_news *interaction = record;
+    put_choices(deriver, interaction);
+    if (interaction->cancelled_by.kind)
+        put_cancellation(deriver, interaction);
+    struct cell cells[INTERACTION_CELLS + ASKER_CELLS] = {
+        cell_integer(interaction->id),
+        cell_text(interaction->name),
+        cell_text(interaction->actor),
+        cell_maybe_milli((struct maybe_int){interaction->name != NULL, interaction->asked_us}),
+        cell_maybe_milli(interaction->start_us),
+        cell_maybe_milli(interaction->end_us),
+        cell_name(&type_outcome, interaction->outcome),
+        cell_id(interaction->failed_step),
+        cell_text(interaction->reason),
     };
-    struct stage *stage = &deriver->stage;
-    struct cell *row = news->name ? NULL : stage_find(stage, "interactions", news->id);
-    if (news->name) {
-        fill_asker(deriver, &news->asked_by, cells + NEWS_CELLS);
+    struct row_stage *stage = &deriver->stage;
+    struct cell *row =
+        interaction->name ? NULL : stage_find(stage, "interactions", interaction->id);
+    if (interaction->name) {
+        fill_asker(deriver, &interaction->asked_by, cells + INTERACTION_CELLS);
         stage_add(stage, "interactions", cells, COUNT_OF(cells));
     } else if (row) {
-        for (size_t i = 0; i < NEWS_CELLS; i++)
+        for (size_t i = 0; i < INTERACTION_CELLS; i++)
             row[i] = cells[i].kind ? stage_keep(stage, cells[i]) : row[i];
     } else {
         stage_later(stage,
@@ -78,7 +80,7 @@ void derive_interaction(struct deriver *deriver, const void *record) {
                     "start_ms = coalesce(?6, start_ms), end_ms = coalesce(?7, end_ms), "
                     "outcome = coalesce(?8, outcome), failed_step = coalesce(?9, failed_step), "
                     "reason = coalesce(?10, reason) WHERE session = ?1 AND interaction = ?2",
-                    cells, NEWS_CELLS);
+                    cells, INTERACTION_CELLS);
     }
 }
 
@@ -94,7 +96,7 @@ void derive_failed_step(struct deriver *deriver, const void *record) {
 struct entity_visit {
     struct deriver *deriver;
     const struct op *op;
-    bool performers; /* they go first, since of an entity's rows the first stands */
+    bool performers; /* performers go first, since only an entity's first row is kept */
     const char *last;
 };
 

@@ -2,6 +2,7 @@
 #include "store/expect.h"
 
 #include "base/fixed.h"
+#include "platform/clock.h"
 #include "store/connection.h"
 #include "store/meter.h"
 #include "store/sandbox.h"
@@ -26,7 +27,7 @@ enum {
 
 struct budget {
     int64_t steps, each_us;
-    int64_t until_us; /* for all the queries, by meter_now_us */
+    int64_t until_us; /* for all the queries, by clock_thread_cpu_us */
 };
 
 struct judgement {
@@ -40,10 +41,10 @@ struct judgement {
 static struct budget budget_for(int64_t ops) {
     int64_t each_us = fixed_min(LEAST_US + US_AN_OP * ops, MOST_US);
     return (struct budget){LEAST_STEPS + STEPS_AN_OP * ops, each_us,
-                           meter_now_us() + SHARES * each_us};
+                           clock_thread_cpu_us() + SHARES * each_us};
 }
 
-/* Takes how the query went, and gives that or else the limit that it passed. */
+/* Stops the meter. Returns the exceeded limit as an error, or else `status`. */
 static enum status stop_meter(struct store *store, enum status status, struct error *error) {
     enum excess excess = meter_stop(store->db);
     if (!excess)
@@ -101,7 +102,8 @@ static void append_start(struct bytes *kept, const void *data, size_t size) {
         bytes_append(kept, data, size < room ? size : room);
 }
 
-/* Each of these three gives false if memory ran out. Only as much is kept as will be stored. */
+/* This and the next two return false if memory runs out. They keep only as much as will be
+ * stored. */
 static bool keep_value(sqlite3_stmt *row, struct judgement *judgement) {
     judgement->type = sqlite3_column_type(row, 0);
     judgement->integer = sqlite3_column_int64(row, 0);
@@ -175,7 +177,7 @@ static int most_value_bytes(sqlite3_stmt *statement) {
 
 static enum status judge(struct store *sandbox, const char *text, struct budget budget,
                          struct judgement *judgement, struct error *error) {
-    int64_t left_us = budget.until_us - meter_now_us();
+    int64_t left_us = budget.until_us - clock_thread_cpu_us();
     if (left_us <= 0) {
         fail(judgement,
              "it was not run: the queries before it used up the session's budget of time");
@@ -272,7 +274,7 @@ enum status expect_judge(struct store *store, int64_t session, struct expectatio
     return status;
 }
 
-struct reading {
+struct verdict_reading {
     sqlite3_stmt *rows;
     struct store *store;
     struct pool *pool;
@@ -280,7 +282,7 @@ struct reading {
 };
 
 static void read_rows(void *context) {
-    struct reading *reading = context;
+    struct verdict_reading *reading = context;
     struct pool *pool = reading->pool;
     sqlite3_stmt *row = reading->rows;
     while (store_step(reading->store, row))
@@ -293,7 +295,7 @@ static void read_rows(void *context) {
 
 enum status expect_read(struct store *store, int64_t session, struct pool *pool,
                         struct verdicts *verdicts, struct error *error) {
-    struct reading reading = {.store = store, .pool = pool};
+    struct verdict_reading reading = {.store = store, .pool = pool};
     reading.rows = STORE_BIND(
         store,
         "SELECT name, passed, value, detail FROM expectations WHERE session = ? ORDER BY rowid",

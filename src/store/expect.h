@@ -1,4 +1,5 @@
-/* Expectations: queries that a session must make true, and how each came out. */
+/* Runs a scenario's expectations, which are queries that a session must make true, and stores the
+ * verdicts. The writer runs them when a session ends; runtime/test_run.c reads the verdicts. */
 #ifndef TROUPE_STORE_EXPECT_H
 #define TROUPE_STORE_EXPECT_H
 
@@ -17,14 +18,15 @@ struct verdicts {
     size_t count;
 };
 
-/* Bad input unless the text is one read-only query that this store, once restricted, can run. */
+/* Fails with bad input unless the text is exactly one read-only query that `store` can run. Call
+ * query_restrict on the store first. */
 enum status expect_check(struct store *store, struct query query, struct error *error);
-/* Gives a session that has ended its rows, unless it has them. The queries see a copy of that
- * session alone. One that is wrong or passes a limit only fails its expectation. No lock is held
- * while the queries run. */
+/* Runs the expectations on a session that has ended, and stores the verdicts, unless it already has
+ * some. The queries see a copy of that session alone, and no lock is held while they run. A query
+ * that is wrong, or exceeds a limit, only fails its own expectation. */
 enum status expect_judge(struct store *store, int64_t session, struct expectations expectations,
                          struct error *error);
-/* In the order written, and in the pool. */
+/* Reads a session's verdicts into `pool`, in the order in which the expectations were written. */
 enum status expect_read(struct store *store, int64_t session, struct pool *pool,
                         struct verdicts *verdicts, struct error *error);
 

@@ -15,7 +15,7 @@ size_t frames_seal_size(struct span bytes) {
     return sealed ? FRAME_SEAL_SIZE : 0;
 }
 
-/* False if other bytes have that hash. */
+/* Returns false if the stored level with that hash has other bytes. */
 static bool put_level(struct store *store, const char *hash, struct span bytes) {
     STORE_RUN(store, "INSERT OR IGNORE INTO levels VALUES (?, ?)", cell_text(hash),
               cell_blob(bytes));
@@ -55,7 +55,7 @@ struct stored_log {
     int64_t session;
     uint64_t size;
     char *name;
-    uint64_t position; /* of the frame in hand */
+    uint64_t position; /* of `frame` in the log */
     struct bytes frame;
 };
 
@@ -86,7 +86,7 @@ static void load_frame(struct stored_log *log, uint64_t offset) {
                    log->name, offset);
 }
 
-/* At most `most` bytes, from one frame; none after a failure. */
+/* Returns up to `most` bytes, all from one frame, or none after a failure. */
 static struct span bytes_at(struct stored_log *log, uint64_t offset, size_t most) {
     if (!holds(log, offset))
         load_frame(log, offset);

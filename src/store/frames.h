@@ -1,17 +1,19 @@
-/* Storing a session's log, a frame a row. */
+/* Stores a session's log in the table `log_frames`, one frame to a row, for the writer and for
+ * imports. */
 #ifndef TROUPE_STORE_FRAMES_H
 #define TROUPE_STORE_FRAMES_H
 
 #include "store/connection.h"
 
-/* The size of the seal that `bytes` begin with, or 0. */
+/* Returns the size of the seal (see log/frame.h) at the start of `bytes`, or 0 if there is none. */
 size_t frames_seal_size(struct span bytes);
-/* Failure goes to the store. A level's frame may still have its seal in front. */
+/* Stores a frame at byte `position` of the log. A level's frame may still have its seal in front. A
+ * failure is kept in the store. */
 void frames_put(struct store *store, int64_t session, uint64_t position,
                 const struct log_frame *frame);
-/* Of the session's log so far. */
+/* Returns how many bytes of the session's log are stored. */
 uint64_t frames_stored_size(struct store *store, int64_t session);
-/* Whether the stored log has these bytes at `position`. */
+/* Returns whether the stored log has `bytes` at `position`. */
 bool frames_match(struct store *store, int64_t session, uint64_t position, struct span bytes);
 
 #endif

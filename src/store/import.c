@@ -1,9 +1,8 @@
-/* Importing: a log is cut into the frames that its writer made, and recorded again. */
+/* Importing: a log is split into its original frames, which go through a writer. */
 #include "store/import.h"
 
 #include "log/file.h"
 #include "store/frames.h"
-#include "store/writer.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,16 +12,16 @@
 /* Only a log that another tool has compressed again has a frame of more than a few megabytes. */
 enum { READ_SIZE = 512 << 10, FRAME_LIMIT = 512 << 20 };
 
-/* Appends the whole frames, each with its seal, and keeps the rest. `*hopeless` is set if that
- * cannot be the beginning of a frame. */
-static enum status append_frames(struct store_writer *writer, struct bytes *window, bool *hopeless,
-                                 struct error *error) {
+/* Appends the whole frames in `window`, each with its seal, and leaves the rest there. Sets
+ * `*is_garbage` if the rest cannot be the beginning of a frame. */
+static enum status append_frames(struct store_writer *writer, struct bytes *window,
+                                 bool *is_garbage, struct error *error) {
     struct span rest = bytes_span(window);
     while (rest.size) {
         size_t seal = frames_seal_size(rest);
         size_t size = ZSTD_findFrameCompressedSize(rest.data + seal, rest.size - seal);
         if (ZSTD_isError(size)) {
-            *hopeless =
+            *is_garbage =
                 ZSTD_getErrorCode(size) != ZSTD_error_srcSize_wrong && rest.size > READ_SIZE;
             break;
         }
@@ -39,8 +38,8 @@ static enum status append_frames(struct store_writer *writer, struct bytes *wind
 
 static enum status copy_frames(struct store_writer *writer, const struct log_source *source,
                                struct bytes *window, struct error *error) {
-    bool hopeless = false;
-    for (uint64_t offset = 0; !hopeless && offset < source->size && window->size < FRAME_LIMIT;) {
+    bool is_garbage = false;
+    for (uint64_t offset = 0; !is_garbage && offset < source->size && window->size < FRAME_LIMIT;) {
         size_t got = 0;
         uint8_t *room = bytes_reserve(window, READ_SIZE);
         if (!room)
@@ -53,7 +52,7 @@ static enum status copy_frames(struct store_writer *writer, const struct log_sou
             store_give_way();
         offset += got;
         window->size += got;
-        if (append_frames(writer, window, &hopeless, error) || store_writer_commit(writer, error))
+        if (append_frames(writer, window, &is_garbage, error) || store_writer_commit(writer, error))
             return error->status;
     }
     return store_writer_finish(writer, bytes_span(window), error);
@@ -100,9 +99,10 @@ static enum status copy_divergences(struct store *store, int64_t copy, struct st
     return store_commit(store, error);
 }
 
-/* Takes how the import has gone so far, and gives that or how the journal's went. */
-static enum status add_journal(struct store *store, struct store *from, enum status status,
-                               struct import_result *result, struct error *error) {
+/* Imports the session's recovery log, if it has one. Returns that import's status if it added
+ * anything, or else `status`. */
+static enum status add_recovery_log(struct store *store, struct store *from, enum status status,
+                                    struct import_result *result, struct error *error) {
     struct bytes path = {0};
     struct log_source source;
     struct error ignored;
@@ -126,7 +126,7 @@ static enum status add_journal(struct store *store, struct store *from, enum sta
     return status;
 }
 
-/* A salvaged database does not say. */
+/* A salvaged database has lost its sessions' statuses. */
 static bool is_unfinished(struct store *from, int64_t session) {
     return !from->origin &&
            STORE_NUMBER(
@@ -151,7 +151,7 @@ enum status import_session(struct store *store, struct store *from, int64_t sess
         status && unfinished && frames_stored_size(store, result->session) >= source.size;
     copy->running = lacks_only_end && running;
     if (status)
-        status = copy->running ? STATUS_OK : add_journal(store, from, status, result, error);
+        status = copy->running ? STATUS_OK : add_recovery_log(store, from, status, result, error);
     copy->ticks = STORE_NUMBER(store, "SELECT ticks FROM sessions WHERE session = ?",
                                cell_integer(result->session));
     if (status == STATUS_DAMAGED && lacks_only_end)

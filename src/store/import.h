@@ -1,12 +1,13 @@
-/* Bringing in a recording that was made elsewhere. */
+/* Imports a recording from a log or from another database, for `troupe import` and for recovery
+ * after a crash. */
 #ifndef TROUPE_STORE_IMPORT_H
 #define TROUPE_STORE_IMPORT_H
 
 #include "store/store.h"
 
 enum import_change {
-    IMPORT_UNCHANGED, /* the database had all of it already, or is being given it by another */
-    IMPORT_EXTENDED,  /* it had a shorter copy */
+    IMPORT_UNCHANGED, /* the database had all of it, or another process is adding it */
+    IMPORT_EXTENDED,  /* the database had a shorter copy */
     IMPORT_ADDED,
 };
 
@@ -15,20 +16,29 @@ struct import_result {
     enum import_change change;
 };
 
-/* Takes the source over. After STATUS_DAMAGED, all that came before the damage is in the database.
- * The result is set whatever the status. */
+/* Imports a log, and closes `source`. After STATUS_DAMAGED, all that came before the damage is in
+ * the database. Sets `result` even if it fails. */
 enum status import_log(struct store *store, struct log_source source, struct import_result *result,
                        struct error *error);
 
 struct import_copy {
     struct import_result result;
-    bool running; /* it is being recorded, so the copy has no end; that is no failure */
+    bool running; /* still being recorded, so the copy has no end; this is not a failure */
     int64_t ticks;
 };
 
-/* The same for a session of another database, with what a crash left in its journal, and with its
- * divergences unless the copy has its own. */
+/* Imports a session of another database in the same way. Adds any frames that a crash left in its
+ * recovery log, and its divergences unless the copy has its own. */
 enum status import_session(struct store *store, struct store *from, int64_t session,
                            struct import_copy *copy, struct error *error);
+
+/* The rest is what import.c needs of writer.c. `name` is the log's name, for messages. */
+enum status store_writer_create_named(struct store *store, const char *name,
+                                      struct store_writer **writer, struct error *error);
+/* Checks the end of the log, after the last commit. `rest` is the bytes after its last whole frame,
+ * which are not stored. Returns STATUS_DAMAGED unless the log was whole. */
+enum status store_writer_finish(struct store_writer *writer, struct span rest, struct error *error);
+/* Returns what the commits so far have changed. */
+struct import_result store_writer_result(const struct store_writer *writer);
 
 #endif

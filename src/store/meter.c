@@ -1,8 +1,7 @@
-/* The three places where SQLite can be stopped: between steps, in its allocator, and in its files.
- */
+/* The meter stops SQLite in three places: between steps, in its allocator, and in its files. */
 #include "store/meter.h"
 
-#include <time.h>
+#include "platform/clock.h"
 
 enum { STEPS_A_CALL = 100, MIB = 1 << 20, ALLOCATION_OVERHEAD = 16 };
 
@@ -10,24 +9,14 @@ static _Thread_local struct meter {
     bool running;
     enum excess excess;
     int64_t steps_left;
-    int64_t until_us;      /* on the processor's clock, which takes a system call to read, */
-    int64_t next_check_us; /* so it is not read before this, on the wall's */
+    int64_t until_us;      /* by clock_thread_cpu_us, which takes a system call */
+    int64_t next_check_us; /* by clock_now_us: the earliest that `until_us` can be reached */
     int64_t memory, files; /* bytes */
     int64_t total_before;  /* sqlite3_memory_used */
 } meter;
 
 /* Set before there are threads. */
 static sqlite3_mem_methods real;
-
-static int64_t read_us(clockid_t clock) {
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
-int64_t meter_now_us(void) {
-    return read_us(CLOCK_THREAD_CPUTIME_ID);
-}
 
 static bool check(enum excess excess, bool passed) {
     if (passed && !meter.excess)
@@ -36,10 +25,10 @@ static bool check(enum excess excess, bool passed) {
 }
 
 static bool is_late(void) {
-    int64_t wall_us = read_us(CLOCK_MONOTONIC);
+    int64_t wall_us = clock_now_us();
     if (wall_us < meter.next_check_us)
         return false;
-    int64_t left_us = meter.until_us - meter_now_us();
+    int64_t left_us = meter.until_us - clock_thread_cpu_us();
     meter.next_check_us = wall_us + left_us;
     return left_us <= 0;
 }
@@ -68,7 +57,7 @@ static int count_steps(void *context) {
 void meter_start(sqlite3 *db, int64_t most_steps, int64_t most_us) {
     meter = (struct meter){.running = true,
                            .steps_left = most_steps,
-                           .until_us = meter_now_us() + most_us,
+                           .until_us = clock_thread_cpu_us() + most_us,
                            .total_before = sqlite3_memory_used()};
     sqlite3_progress_handler(db, STEPS_A_CALL, count_steps, NULL);
 }

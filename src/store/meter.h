@@ -1,7 +1,9 @@
-/* Limits on what other people's SQL may take of steps, time, memory and temporary files.
+/* Limits the steps, time, memory and temporary files that untrusted SQL may use. expect.c runs each
+ * expectation under it.
  *
- * A meter covers what its thread does in SQLite between meter_start and meter_stop. SQLite's own
- * limit on memory is for a whole process, so it would hit other threads and a host's databases. */
+ * The meter covers what one thread does in SQLite between meter_start and meter_stop. SQLite's own
+ * memory limit is not used, because it covers the whole process, including other threads and a
+ * host's databases. */
 #ifndef TROUPE_STORE_METER_H
 #define TROUPE_STORE_METER_H
 
@@ -14,20 +16,22 @@ enum { METER_MEMORY_MIB = 256, METER_FILES_MIB = 1024 };
 
 enum excess { EXCESS_NONE, EXCESS_STEPS, EXCESS_TIME, EXCESS_MEMORY, EXCESS_FILES };
 
-/* For the program, before it first uses SQLite: every allocation then passes the meter, which can
- * refuse it. The library leaves its host's allocator alone. There a meter reads SQLite's total for
- * the process, between one step and the next. */
+/* Routes SQLite's allocations through the meter, which can then refuse one. Only the program calls
+ * this, before it first uses SQLite. The library leaves its host's allocator alone; there the meter
+ * reads SQLite's total for the process between steps. */
 void meter_install_allocator(void);
-/* For the connection whose temporary files are to count. NULL if memory ran out. */
+/* Creates a VFS that counts a connection's temporary files. Returns NULL if memory runs out. */
 struct shim *meter_create_shim(void);
 
-/* The time is this thread's on the processor. */
+/* Starts the meter. `most_us` is this thread's processor time. */
 void meter_start(sqlite3 *db, int64_t most_steps, int64_t most_us);
-/* Gives the limit that was passed, if one was. Whatever SQLite reported since then is its echo. */
+/* Stops the meter, and returns the limit that was exceeded, if any. Any error that SQLite has
+ * reported since then is only a result of that. */
 enum excess meter_stop(sqlite3 *db);
-int64_t meter_now_us(void);
 
-/* For long work outside SQLite's steps. Both do nothing without a meter. */
+/* For long work inside one of SQLite's steps: one returns whether a limit is exceeded, and the
+ * other counts memory that SQLite did not allocate. They have no effect unless the meter is
+ * running. */
 bool meter_is_spent(void);
 void meter_count_memory(int64_t bytes);
 

@@ -1,23 +1,21 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
 #include "store/checkpoint.h"
-#include "store/live.h"
 #include "store/read_only.h"
 #include "store/schema.h"
+#include "store/session_lock.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { PATIENCE_MS = 300000 };
+enum { LOCK_WAIT_MS = 300000 };
 
 /* SQLite's own handler backs off to 100 ms, and so loses every race with a busy writer. */
 static int wait_for_lock(void *context, int tries) {
     const struct store *store = context;
-    if (tries >= store->patience_ms)
+    if (tries >= store->lock_wait_ms)
         return 0;
     store_sleep(1);
     return 1;
@@ -32,12 +30,12 @@ static void disconnect(struct store *store) {
     store->shim = NULL;
 }
 
-/* As a URI, so that no file's name (":memory:", "file:x") means anything else. With no path, the
- * database is temporary. */
+/* Connects by URI, so that no file name (":memory:", "file:x") has a special meaning. With no path,
+ * the database is temporary. */
 static void connect_to(struct store *store, const char *path, const char *parameters) {
     struct bytes uri = {0};
     if (path) {
-        bytes_append_text(&uri, *path == '/' ? "file://" : "file:./");
+        bytes_append_text(&uri, path_is_absolute(path) ? "file://" : "file:./");
         for (const char *at = path; *at; at++)
             bytes_printf(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
         bytes_printf(&uri, "?%s", parameters);
@@ -47,10 +45,10 @@ static void connect_to(struct store *store, const char *path, const char *parame
     if (uri.failed) {
         store_fail_no_memory(store);
     } else if (sqlite3_open_v2(name, &store->db, flags, store->shim ? store->shim->name : NULL)) {
-        char cause[128] = "";
+
         int number = store->db ? sqlite3_system_errno(store->db) : ENOMEM;
-        (void)strerror_r(number, cause, sizeof cause);
-        store_fail(store, STATUS_IO, "cannot open %s: %s", store->name, cause);
+
+        store_fail(store, STATUS_IO, "cannot open %s: %s", store->name, strerror(number));
     } else {
         sqlite3_busy_handler(store->db, wait_for_lock, store);
         checkpoint_when_due(store->db);
@@ -73,7 +71,8 @@ static void check_recordings(struct store *store) {
         "SELECT session, position, size, level, bytes FROM log_frames LIMIT 0");
 }
 
-/* Gives the version. It is one transaction, since another process may be upgrading the tables. */
+/* Returns the version. It uses one transaction, since another process may be upgrading the
+ * tables. */
 static int check_tables(struct store *store, enum store_mode mode) {
     store_execute(store, "BEGIN");
     int version = schema_version(store);
@@ -85,7 +84,8 @@ static int check_tables(struct store *store, enum store_mode mode) {
     return version;
 }
 
-/* The change needs the file to itself, and may give up without asking the busy handler. */
+/* Changing the journal mode needs the file to itself, and may give up without calling the busy
+ * handler. */
 static void use_write_ahead_log(struct store *store) {
     static const char *const pragma = "PRAGMA journal_mode = WAL";
     for (int tries = 0; !store->failure.status; tries++) {
@@ -112,7 +112,7 @@ static void prepare_to_write(struct store *store, bool blank) {
 static void make_current(struct store *store) {
     store_begin(store);
     int version = schema_version(store);
-    int64_t running = version && version < SCHEMA_VERSION ? live_first_running(store) : 0;
+    int64_t running = version && version < SCHEMA_VERSION ? store_first_running(store) : 0;
     if (running)
         store_fail(store, STATUS_IO,
                    "%s cannot be upgraded while an older release of troupe is recording session "
@@ -125,16 +125,16 @@ static void make_current(struct store *store) {
     store_commit(store, &store->failure);
 }
 
-/* A reader can do without, so it neither waits long nor fails. */
+/* A reader does not need the upgrade, so it neither waits long nor fails. */
 static void try_to_upgrade(struct store *store) {
     struct error ignored;
-    store->patience_ms = TIDYING_PATIENCE_MS;
+    store->lock_wait_ms = CLEANUP_LOCK_WAIT_MS;
     make_current(store);
-    store->patience_ms = PATIENCE_MS;
+    store->lock_wait_ms = LOCK_WAIT_MS;
     store_outcome(store, &ignored);
 }
 
-/* Gives whether the tables are older than this release's. */
+/* Returns whether the tables are older than this release's. */
 static bool emulate_if_old(struct store *store) {
     store_execute(store, "BEGIN");
     int version = schema_version(store);
@@ -151,17 +151,15 @@ static void connect_temporary(struct store *store) {
 
 static bool has_companion(const struct store *store, const char *suffix) {
     char *path = sqlite3_mprintf("%s%s", sqlite3_db_filename(store->db, "main"), suffix);
-    bool exists = path && !access(path, F_OK);
+    bool exists = path && file_exists(path);
     sqlite3_free(path);
     return exists;
 }
 
 static bool can_write(const struct store *store) {
-    const char *file = sqlite3_db_filename(store->db, "main");
-    char *folder = sqlite3_mprintf("%.*s", (int)(strrchr(file, '/') - file + 1), file);
-    bool can = !sqlite3_db_readonly(store->db, "main") && folder && !access(folder, W_OK);
-    sqlite3_free(folder);
-    return can;
+    char folder[FILE_PATH_SIZE];
+    path_folder(sqlite3_db_filename(store->db, "main"), folder);
+    return !sqlite3_db_readonly(store->db, "main") && file_is_writable(folder);
 }
 
 static void reconnect_read_only(struct store *store, const char *path) {
@@ -174,23 +172,23 @@ static void reconnect_read_only(struct store *store, const char *path) {
 }
 
 static void check_file(struct store *store, const char *path, enum store_mode mode) {
-    struct stat file;
+    struct file_info file = file_inspect(path);
     if (!*path) {
         store_fail(store, STATUS_BAD_INPUT, "the database's name is empty");
-    } else if (stat(path, &file)) {
+    } else if (file.kind == FILE_MISSING) {
         if (mode != STORE_CREATE && (errno == ENOENT || errno == ENOTDIR))
             store_fail(store, STATUS_BAD_INPUT,
                        "there is no database %s: record a session with `troupe run`, or name "
                        "another with --db",
                        path);
-    } else if (S_ISDIR(file.st_mode)) {
+    } else if (file.kind == FILE_FOLDER) {
         store_fail(store, STATUS_BAD_INPUT, "%s is a folder, not a database", path);
-    } else if (!S_ISREG(file.st_mode) || file.st_size == 1) { /* SQLite takes one byte for none */
+    } else if (file.kind != FILE_PLAIN || file.size == 1) { /* SQLite takes one byte for none */
         store_fail(store, STATUS_BAD_INPUT, "%s is not a troupe database", path);
     }
 }
 
-/* Makes the tables what this release expects, or else look so, and finishes dead sessions. */
+/* Upgrades the tables, or else makes them look current, and finishes dead sessions. */
 static void prepare_tables(struct store *store, enum store_mode mode, int version, bool writable) {
     if (mode >= STORE_WRITE)
         prepare_to_write(store, !version);
@@ -199,10 +197,10 @@ static void prepare_tables(struct store *store, enum store_mode mode, int versio
     else if (version < SCHEMA_VERSION && writable)
         try_to_upgrade(store);
     if (writable && !store->failure.status)
-        live_finish_dead(store);
+        store_mark_interrupted(store);
     bool old = version < SCHEMA_VERSION && !store->failure.status && emulate_if_old(store);
     if (writable && !old && !store->failure.status)
-        live_import_recovery_logs(store);
+        store_import_recovery_logs(store);
 }
 
 static void connect_file(struct store *store, const char *path, enum store_mode mode) {
@@ -244,7 +242,7 @@ static enum status open_with(const char *path, enum store_mode mode, struct shim
         return error_no_memory(error);
     }
     made->shim = shim;
-    made->patience_ms = PATIENCE_MS;
+    made->lock_wait_ms = LOCK_WAIT_MS;
     made->name = strdup(path ? path : "the temporary database");
     if (!made->name)
         store_fail_no_memory(made);

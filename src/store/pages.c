@@ -1,11 +1,11 @@
-/* The numbers here are those of SQLite's "Database File Format". */
+/* Parsing SQLite's pages. The numbers here are from SQLite's "Database File Format". */
 #include "store/pages.h"
 
 #include "log/file.h"
+#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LEAST_PAGE_SIZE = 512, MOST_PAGE_SIZE = 65536, PAGE_SIZE_AT = 16 };
 enum { TABLE_LEAF = 13, CELL_COUNT_AT = 3, LEAF_HEADER_SIZE = 8, POINTER_SIZE = 4 };
@@ -16,8 +16,8 @@ struct pages {
     struct log_source file, wal;
     size_t size;        /* of a page */
     uint64_t count;     /* pages are numbered from 1 */
-    uint64_t *in_wal;   /* by number, where its last copy is; or 0 */
-    uint64_t allowance; /* of overflow pages, since damaged rows may all lead to the same ones */
+    uint64_t *in_wal;   /* by page number, the offset of its last copy in the WAL, or 0 */
+    uint64_t allowance; /* overflow pages left to read; damaged rows may all share the same ones */
     uint8_t *leaf, *overflow;
     struct bytes payload;
     struct error failure;
@@ -216,7 +216,7 @@ enum status pages_visit(const char *path, size_t page_size, struct page_visitor 
         return error->status;
     struct bytes wal = {0};
     bytes_printf(&wal, "%s-wal", path);
-    bool logged = !access(bytes_text(&wal), F_OK) &&
+    bool logged = file_exists(bytes_text(&wal)) &&
                   !log_file_source(bytes_text(&wal), &pages.wal, &pages.failure);
     bytes_release(&wal);
     pages.size = page_size ? page_size : stated_page_size(&pages);

@@ -1,4 +1,4 @@
-/* Reading rows straight from the pages of an SQLite file, for when SQLite cannot.
+/* Reads rows straight from the pages of a damaged SQLite file, for salvage.c.
  *
  * SQLite reaches a row through the schema and a tree of pages, and any of those may be lost. A leaf
  * page can be read by itself, though it does not say which table its rows belong to. */
@@ -21,9 +21,9 @@ struct page_visitor {
     void *context;
 };
 
-/* Offers each row of at most that many columns, in no order, with what the write-ahead log has
- * committed. A row may be damaged. `page_size` is 0 for the one that the file's header gives.
- * No connection of this process may have the file open. */
+/* Calls the visitor, in no order, for each row with at most PAGES_MOST_COLUMNS columns, including
+ * rows committed in the write-ahead log. A row may be damaged. A `page_size` of 0 means the size in
+ * the file's header. No connection of this process may have the file open. */
 enum status pages_visit(const char *path, size_t page_size, struct page_visitor visitor,
                         struct error *error);
 

@@ -6,7 +6,7 @@
 #include "store/query.h"
 
 #include "base/text.h"
-#include "store/changes.h"
+#include "store/connection.h"
 
 #include <string.h>
 
@@ -16,7 +16,7 @@ enum { LIST_LIMIT = 500 };
     "SELECT name FROM main.sqlite_schema WHERE type IN ('table', 'view') "                         \
     "AND name NOT LIKE 'sqlite%' UNION ALL SELECT 'changes'"
 
-/* Those of the first list take an argument that only says what to look at. */
+/* The inspecting pragmas take an argument, but it only says what to look at. */
 static const char *const inspecting_pragmas[] = {
     "table_info", "table_xinfo", "table_list",      "index_info",       "index_xinfo",
     "index_list", "quick_check", "integrity_check", "foreign_key_list", "foreign_key_check",
@@ -49,9 +49,9 @@ static int authorize(void *context, int action, const char *first, const char *s
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }
 
-/* A name is looked up among the temporary views first. SQLite prefers any index with an equality,
- * even on `session` alone, to building the one that a join needs; the IN and the CAST keep every
- * such equality from it. */
+/* Appends SQL for a temporary view that hides a table of the same name, and shows one session.
+ * SQLite prefers any index with an equality, even on `session` alone, to building the index that a
+ * join needs. The IN and the CAST hide every such equality from it. */
 static void append_view(struct store *store, const char *table, int64_t session,
                         struct bytes *script) {
     sqlite3_stmt *row = STORE_BIND(
@@ -64,11 +64,7 @@ static void append_view(struct store *store, const char *table, int64_t session,
         "THEN printf('\"%w\"', name) ELSE 'NULL AS ' || name END), ?1, ?2, ?2) "
         "FROM pragma_table_info(?1) GROUP BY NULL HAVING max(name = 'session')",
         cell_text(table), cell_integer(session));
-    while (store_step(store, row)) {
-        const char *statement = store_column_text(row, 0);
-        script->failed |= !statement;
-        bytes_append_text(script, statement ? statement : "");
-    }
+    store_append_rows(store, row, script);
     /* A user's view that does not compile is an error only for a query that uses it. */
     if (store->failure.status == STATUS_BAD_INPUT)
         store->failure.status = STATUS_OK;
@@ -105,14 +101,15 @@ enum status query_restrict(struct store *store, int64_t session, struct error *e
 enum status query_fail_at(const struct query *query, size_t offset, const char *cause,
                           struct error *error) {
     size_t line = 1;
-    size_t column = 1;
-    for (size_t i = 0; i < offset && query->text[i]; i++) {
-        column += ((unsigned char)query->text[i] & 0xc0) != 0x80;
+    size_t start = 0;
+    size_t end = strnlen(query->text, offset);
+    for (size_t i = 0; i < end; i++) {
         if (query->text[i] == '\n') {
             line++;
-            column = 1;
+            start = i + 1;
         }
     }
+    size_t column = 1 + text_count_characters(query->text + start, end - start);
     if (query->locate)
         query->locate(query->context, offset, &line, &column);
     return error_set(error, STATUS_BAD_INPUT, "%s:%zu:%zu: %s", query->name, line, column, cause);
@@ -141,8 +138,8 @@ static void list_candidates(struct store *store, const struct query *query, cons
     store_outcome(store, &ignored);
 }
 
-/* The shortest name that the word begins (`lag` for `lag_ms`), or else the nearest. If even that is
- * far off and there are few, all of them. */
+/* Suggests the shortest name that begins with the word (`lag_ms` for `lag`), or else the nearest
+ * name. If that is far off and there are few names, lists them all. */
 static void suggest(struct span names, const char *word, struct bytes *message) {
     struct nearest nearest = {.word = word};
     struct nearest longer = {.word = word};
@@ -169,7 +166,7 @@ static bool is_word_character(char c) {
     return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
 }
 
-/* Where the word first stands by itself from `start` on, or else `start`. */
+/* Returns the offset of `word` as a whole word, from `start` on, or else `start`. */
 static size_t find_word(const char *text, size_t start, const char *word) {
     size_t size = strlen(word);
     for (const char *at = text + start; size && (at = strstr(at, word)); at++)
@@ -237,7 +234,7 @@ static enum status explain_wrong(struct store *store, const struct query *query,
         if (strstr(unknown_names[i].message, "column"))
             advise_on_quotes(query->text + query->offset, word, &message);
     }
-    if (strstr(query->text + query->offset, "\xc2\xa0"))
+    if (strstr(query->text + query->offset, "\u00a0"))
         bytes_append_text(&message,
                           " (the query has a no-break space, which SQL takes for a letter)");
     query_fail_at(query, offset, bytes_text(&message), error);

@@ -1,4 +1,5 @@
-/* Users' SQL: read-only, perhaps seeing one session alone, and with errors that say where. */
+/* Runs users' SQL, for `troupe sql` and for expectations. The SQL is read-only, may be limited to
+ * one session, and gets errors with a line and column. */
 #ifndef TROUPE_STORE_QUERY_H
 #define TROUPE_STORE_QUERY_H
 
@@ -13,20 +14,25 @@ enum status query_restrict(struct store *store, int64_t session, struct error *e
 struct query {
     const char *name; /* in messages */
     const char *text;
-    size_t offset; /* of the next statement */
-    /* For text that is part of a file: where one of its bytes is in that. */
+    size_t offset; /* where the next statement begins in `text` */
+    /* If the text is part of a file, converts an offset in the text to a place in the file.
+     * Otherwise NULL. */
     void (*locate)(const void *context, size_t offset, size_t *line, size_t *column);
     const void *context;
 };
 
-/* Prepares the next statement, which the caller finalizes; NULL when there are no more. One that is
- * wrong or would write is bad input at NAME:LINE:COLUMN. */
+/* Prepares the next statement, which the caller finalizes, or sets NULL after the last. A statement
+ * that is wrong or would write is bad input at NAME:LINE:COLUMN. */
 enum status query_next(struct store *store, struct query *query, struct sqlite3_stmt **statement,
                        struct error *error);
-/* Bad input at that byte of the text. */
+/* Reports bad input at byte `offset` of the text. */
 enum status query_fail_at(const struct query *query, size_t offset, const char *cause,
                           struct error *error);
-/* Why a step of such a statement failed. */
+/* Reports why sqlite3_step failed on a statement from query_next. */
 enum status query_explain(struct store *store, const struct query *query, struct error *error);
+
+/* Adds the virtual table `changes`, which computes every field's history from the logs on demand.
+ * query_restrict calls it. A failure, here or in a later query, is kept in the store. */
+void changes_register(struct store *store);
 
 #endif

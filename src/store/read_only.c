@@ -1,20 +1,17 @@
 /* The file layer of a reader without write permission. */
 #include "store/read_only.h"
 
+#include "platform/file.h"
 #include "store/connection.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* From SQLite's "WAL-mode File Format". Read lock 0 is for readers of the database file alone. */
 enum { WRITE_LOCK = 0, READ_LOCK_0 = 3, SHM_REGION_SIZE = 32768 };
 enum { TAKE = SQLITE_SHM_LOCK | SQLITE_SHM_SHARED };
-enum { PERMISSION_PATIENCE_MS = 200 };
+enum { PERMISSION_WAIT_MS = 200 };
 
-struct reader {
+struct read_only_shim {
     struct shim shim;
     sqlite3_file *database;
     const char *path;
@@ -22,55 +19,28 @@ struct reader {
     /* Of a transaction that began without it: */
     bool alone;
     bool has_read_lock, overtaken;
-    int folder; /* holds the lock; -1 if the folder cannot be opened */
-    struct stat before;
+    struct file mark; /* see file_mark_reading */
+    struct file_info before;
 };
 
-static struct reader *reader_of(sqlite3_file *file) {
-    return (struct reader *)shim_file_of(file)->shim;
-}
-
-static int open_folder(const char *path) {
-    char *name = sqlite3_mprintf("%.*s", (int)(strrchr(path, '/') - path + 1), path);
-    int folder = name ? open(name, O_RDONLY | O_CLOEXEC) : -1;
-    sqlite3_free(name);
-    return folder;
-}
-
-/* Each database of a folder has its own byte. The lock is not on the database itself, because
- * closing any descriptor of that would drop SQLite's locks. */
-static struct flock folder_lock(const struct stat *database, short type) {
-    return (struct flock){.l_type = type,
-                          .l_whence = SEEK_SET,
-                          .l_start = (off_t)(database->st_ino % INT32_MAX),
-                          .l_len = 1};
-}
-
-bool read_only_forbids_checkpoint(const char *path) {
-    struct stat database;
-    int folder = stat(path, &database) ? -1 : open_folder(path);
-    if (folder < 0)
-        return false;
-    struct flock lock = folder_lock(&database, F_WRLCK);
-    bool held = !fcntl(folder, F_GETLK, &lock) && lock.l_type != F_UNLCK;
-    close(folder);
-    return held;
+static struct read_only_shim *reader_of(sqlite3_file *file) {
+    return (struct read_only_shim *)shim_file_of(file)->shim;
 }
 
 /* The owner gives a companion its permissions a moment after making it. */
-static int find_companion(const struct reader *reader, const char *suffix, bool *exists) {
+static int find_companion(const struct read_only_shim *reader, const char *suffix, bool *exists) {
     char *path = sqlite3_mprintf("%s%s", reader->path, suffix);
     if (!path)
         return SQLITE_IOERR_NOMEM;
-    for (int i = 0; access(path, R_OK) && errno == EACCES && i < PERMISSION_PATIENCE_MS; i++)
+    for (int i = 0; !file_is_readable(path) && errno == EACCES && i < PERMISSION_WAIT_MS; i++)
         store_sleep(1);
-    *exists = !access(path, F_OK);
+    *exists = file_exists(path);
     sqlite3_free(path);
     return SQLITE_OK;
 }
 
 /* Once the companions exist they stay, since the owner cannot remove them past a shared lock. */
-static int try_to_attach(struct reader *reader) {
+static int try_to_attach(struct read_only_shim *reader) {
     bool exists = false;
     int result = reader->attached ? SQLITE_OK : find_companion(reader, "-shm", &exists);
     if (!exists)
@@ -82,21 +52,18 @@ static int try_to_attach(struct reader *reader) {
     return reader->attached ? SQLITE_OK : result;
 }
 
-static void end_alone(struct reader *reader) {
-    if (reader->folder >= 0)
-        close(reader->folder);
+static void end_alone(struct read_only_shim *reader) {
+    file_close(&reader->mark);
     reader->alone = reader->has_read_lock = reader->overtaken = false;
 }
 
 /* The lock comes before the look for companions, so an owner that is not seen will see it. */
-static int begin_alone(struct reader *reader) {
-    if (stat(reader->path, &reader->before))
+static int begin_alone(struct read_only_shim *reader) {
+    reader->before = file_inspect(reader->path);
+    if (reader->before.kind == FILE_MISSING)
         return SQLITE_IOERR_FSTAT;
-    struct flock lock = folder_lock(&reader->before, F_RDLCK);
     reader->alone = true;
-    reader->folder = open_folder(reader->path);
-    if (reader->folder >= 0)
-        (void)fcntl(reader->folder, F_SETLK, &lock);
+    file_mark_reading(reader->path, &reader->mark);
     int result = try_to_attach(reader);
     if (result || reader->attached)
         end_alone(reader);
@@ -104,16 +71,16 @@ static int begin_alone(struct reader *reader) {
 }
 
 /* A database that has been deleted or replaced is still whole behind its descriptor. */
-static bool has_changed(const struct reader *reader) {
-    const struct stat *before = &reader->before;
-    struct stat now;
-    return !stat(reader->path, &now) && now.st_ino == before->st_ino &&
-           (now.st_size != before->st_size || now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
-            now.st_mtim.tv_nsec != before->st_mtim.tv_nsec);
+static bool has_changed(const struct read_only_shim *reader) {
+    struct file_info before = reader->before;
+    struct file_info now = file_inspect(reader->path);
+    return file_info_is_same(now, before) &&
+           (now.size != before.size || now.modified.tv_sec != before.modified.tv_sec ||
+            now.modified.tv_nsec != before.modified.tv_nsec);
 }
 
 static int read_file(sqlite3_file *file, void *buffer, int size, sqlite3_int64 offset) {
-    struct reader *reader = reader_of(file);
+    struct read_only_shim *reader = reader_of(file);
     sqlite3_file *database = reader->database;
     int result = shim_file_of(file)->real->xRead(file, buffer, size, offset);
     if (reader->alone && !reader->has_read_lock) {
@@ -126,7 +93,7 @@ static int read_file(sqlite3_file *file, void *buffer, int size, sqlite3_int64 o
 }
 
 static int map_memory(sqlite3_file *file, int region, int size, int extend, void volatile **map) {
-    struct reader *reader = reader_of(file);
+    struct read_only_shim *reader = reader_of(file);
     *map = NULL;
     int result = try_to_attach(reader);
     if (!reader->attached)
@@ -135,7 +102,7 @@ static int map_memory(sqlite3_file *file, int region, int size, int extend, void
 }
 
 static int lock_memory(sqlite3_file *file, int offset, int count, int flags) {
-    struct reader *reader = reader_of(file);
+    struct read_only_shim *reader = reader_of(file);
     /* SQLite asks this when the shared memory is not filled in, and gives up if nobody is writing.
      * But an owner that has just opened the database is about to. */
     if (offset == WRITE_LOCK && flags == TAKE)
@@ -151,7 +118,7 @@ static int lock_memory(sqlite3_file *file, int offset, int count, int flags) {
                             : SQLITE_OK;
 }
 
-static int open_log(struct reader *reader, sqlite3_file *file);
+static int open_log(struct read_only_shim *reader, sqlite3_file *file);
 
 /* SQLite asks for a log's size before it reads any of it. */
 static int size_missing_log(sqlite3_file *file, sqlite3_int64 *size) {
@@ -180,7 +147,7 @@ static int control_missing_log(sqlite3_file *file, int operation, void *argument
     return SQLITE_NOTFOUND;
 }
 
-static int open_log(struct reader *reader, sqlite3_file *file) {
+static int open_log(struct read_only_shim *reader, sqlite3_file *file) {
     static const sqlite3_io_methods missing = {.iVersion = 1,
                                                .xClose = close_missing_log,
                                                .xRead = read_missing_log,
@@ -202,7 +169,7 @@ static int open_log(struct reader *reader, sqlite3_file *file) {
 
 static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
                      int *granted) {
-    struct reader *reader = (struct reader *)vfs;
+    struct read_only_shim *reader = (struct read_only_shim *)vfs;
     if (flags & SQLITE_OPEN_WAL) {
         *granted = SQLITE_OPEN_WAL | SQLITE_OPEN_READONLY;
         return open_log(reader, file);
@@ -227,7 +194,7 @@ static int keep_file(sqlite3_vfs *vfs, const char *name, int sync) {
 }
 
 struct shim *read_only_create_shim(void) {
-    struct shim *shim = shim_create(sizeof(struct reader));
+    struct shim *shim = shim_create(sizeof(struct read_only_shim));
     if (shim) {
         shim->vfs.xOpen = open_file;
         shim->vfs.xDelete = keep_file;

@@ -1,49 +1,49 @@
-/* The journals of live sessions: logs beside the database, which may hold more than it does. */
+/* Recovery logs: a live session's log file beside the database, which may have frames that the
+ * database lacks. */
 #include "log/file.h"
 #include "store/import.h"
-#include "store/live.h"
+#include "store/session_lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 bool store_recovery_log_path(struct store *store, const char *uid, struct bytes *path) {
     const char *file = store->origin ? store->origin : sqlite3_db_filename(store->db, "main");
-    /* An imported session's uid is not to be trusted with a path. */
+    /* An imported session's uid is untrusted, so only hex digits may go into a path. */
     if (!file || !*file || !uid || uid[strspn(uid, "0123456789abcdef")])
         return false;
     bytes_printf(path, "%s-live-%s.log", file, uid);
     return true;
 }
 
-/* A commit is not synced. SQLite keeps no lock on its write-ahead log, so opening that is safe. */
+/* Commits are not synced, so sync the write-ahead log first. SQLite keeps no lock on that file, so
+ * opening it is safe. */
 void store_drop_recovery_log(struct store *store, const char *path) {
     const char *wal = sqlite3_filename_wal(sqlite3_db_filename(store->db, "main"));
-    int descriptor = open(wal, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0 ? errno == ENOENT : !fdatasync(descriptor))
-        (void)unlink(path);
-    if (descriptor >= 0)
-        (void)close(descriptor);
+    struct file file;
+    if (file_open(&file, wal, FILE_READ) ? file_sync(file) : errno == ENOENT)
+        file_remove(path);
+    file_close(&file);
 }
 
 static void recover(struct store *store, int64_t session, const char *path) {
     struct log_source source;
     struct import_result result;
     struct error error;
-    if (access(path, F_OK) || live_is_held(store, session) ||
+    if (!file_exists(path) || store_is_running(store, session) ||
         log_file_source(path, &source, &error))
         return;
-    int patience_ms = store->patience_ms;
-    store->patience_ms = TIDYING_PATIENCE_MS;
+    int lock_wait_ms = store->lock_wait_ms;
+    store->lock_wait_ms = CLEANUP_LOCK_WAIT_MS;
     enum status status = import_log(store, source, &result, &error);
-    store->patience_ms = patience_ms;
-    /* Whoever holds it now is importing it too, and is ahead. */
-    if ((!status || status == STATUS_DAMAGED) && result.session && !live_is_held(store, session))
+    store->lock_wait_ms = lock_wait_ms;
+    /* A process that holds the lock by now is importing the same log, and is ahead. */
+    if ((!status || status == STATUS_DAMAGED) && result.session &&
+        !store_is_running(store, session))
         store_drop_recovery_log(store, path);
 }
 
-void live_import_recovery_logs(struct store *store) {
+void store_import_recovery_logs(struct store *store) {
     struct error ignored;
     for (int64_t session = 0;;) {
         struct bytes path = {0};

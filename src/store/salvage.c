@@ -3,12 +3,12 @@
 #include "store/salvage.h"
 
 #include "base/hash.h"
+#include "platform/file.h"
 #include "store/pages.h"
 #include "store/schema.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* A user's table may need a function that is not here. That is no damage. */
 static bool passes(struct store *store, const char *pragma) {
@@ -20,14 +20,13 @@ static bool passes(struct store *store, const char *pragma) {
     return store_outcome(store, &error) == STATUS_BAD_INPUT || ok;
 }
 
-/* SQLite fills such a page up with zeroes. With a write-ahead log, it may be being written. */
+/* SQLite pads a cut page with zeroes and reports nothing. But if there is a write-ahead log, the
+ * page may be in the middle of being written. */
 static bool ends_within_a_page(struct store *store) {
     const char *file = sqlite3_db_filename(store->db, "main");
     int64_t page_size = store_number(store, store_bind(store, "PRAGMA page_size", NULL, 0));
-    struct stat about;
-    if (!page_size || !*file || stat(file, &about) || about.st_size % page_size == 0)
-        return false;
-    return stat(sqlite3_filename_wal(file), &about) || !about.st_size;
+    return page_size && file_inspect(file).size % page_size &&
+           !file_inspect(sqlite3_filename_wal(file)).size;
 }
 
 static bool is_list_sound(struct store *store) {
@@ -47,7 +46,8 @@ static void add_session(struct store *into, int64_t session) {
               cell_integer(session));
 }
 
-/* What has no checksum, and no shape of its own, is taken only as far as SQLite can read it. */
+/* Copies the rows that have no checksum and no recognisable shape, as far as SQLite can read
+ * them. */
 static void copy_readable(struct store *from, struct store *into) {
     struct error ignored;
     sqlite3_stmt *row = store_bind(from, "SELECT session FROM sessions NOT INDEXED", NULL, 0);
@@ -124,7 +124,7 @@ static enum status rebuild(const char *path, struct store *from, struct store **
     if (from)
         copy_readable(from, into);
     store_close(from);
-    into->origin = realpath(path, NULL);
+    into->origin = path_real(path);
     if (into->origin)
         gather(into);
     char *name = strdup(path);

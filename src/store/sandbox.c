@@ -1,7 +1,7 @@
 /* Copying a session into a database of its own. */
 #include "store/sandbox.h"
 
-#include "store/costly.h"
+#include "store/connection.h"
 #include "store/meter.h"
 #include "store/query.h"
 

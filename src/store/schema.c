@@ -11,7 +11,7 @@ static const unsigned char schema[] = {
 #include "embed/schema/store.sql.inc"
     0};
 
-struct line {
+struct schema_line {
     const char *code; /* without indentation or comment */
     int size;
     int since; /* the first version that has it */
@@ -23,9 +23,9 @@ struct statement {
     char kind[WORD_SIZE], name[WORD_SIZE]; /* of what it creates */
 };
 
-static struct line next_line(const char **at) {
+static struct schema_line next_line(const char **at) {
     static const char mark[] = "-- since version ";
-    struct line line = {.code = *at + strspn(*at, " "), .since = 1};
+    struct schema_line line = {.code = *at + strspn(*at, " "), .since = 1};
     const char *end = line.code;
     while (*end && *end != '\n' && strncmp(end, "--", 2) != 0)
         end++;
@@ -44,7 +44,7 @@ static bool next_statement(struct statement *statement) {
     const char *at = statement->end ? statement->end : (const char *)schema;
     *statement = (struct statement){0};
     while (*at && !statement->end) {
-        struct line line = next_line(&at);
+        struct schema_line line = next_line(&at);
         if (line.size && !statement->start)
             *statement = (struct statement){.start = line.code, .since = line.since};
         if (line.size && line.code[line.size - 1] == ';')
@@ -88,9 +88,9 @@ void schema_create(struct store *store) {
 }
 
 /* Leaves out comments, spaces and commas, which ALTER TABLE lays out in its own way. */
-static void append_essence(struct bytes *out, const char *sql, const char *end, int version) {
+static void append_normalised(struct bytes *out, const char *sql, const char *end, int version) {
     while (sql < end) {
-        struct line line = next_line(&sql);
+        struct schema_line line = next_line(&sql);
         for (int i = 0; line.since <= version && i < line.size; i++)
             if (!strchr(" ,;", line.code[i]))
                 bytes_append(out, &line.code[i], 1);
@@ -101,12 +101,12 @@ static void append_essence(struct bytes *out, const char *sql, const char *end, 
 static void check_table(struct store *store, const struct statement *statement, int version) {
     struct bytes expected = {0};
     struct bytes found = {0};
-    append_essence(&expected, statement->start, statement->end, version);
+    append_normalised(&expected, statement->start, statement->end, version);
     sqlite3_stmt *row = STORE_BIND(store, "SELECT sql FROM main.sqlite_schema WHERE name = ?",
                                    cell_text(statement->name));
     const char *sql = store_step(store, row) ? store_column_text(row, 0) : NULL;
     if (sql)
-        append_essence(&found, sql, sql + strlen(sql), version);
+        append_normalised(&found, sql, sql + strlen(sql), version);
     sqlite3_reset(row);
     if (expected.failed || found.failed)
         store_fail_no_memory(store);
@@ -149,7 +149,7 @@ void schema_upgrade(struct store *store, int version) {
             continue;
         }
         for (const char *at = statement.start; at < statement.end;) {
-            struct line line = next_line(&at);
+            struct schema_line line = next_line(&at);
             if (line.since > version)
                 bytes_printf(&sql, "ALTER TABLE %s ADD COLUMN %.*s;", statement.name,
                              line.size - (line.code[line.size - 1] == ','), line.code);
@@ -163,7 +163,7 @@ static void append_padded_view(struct store *store, const struct statement *stat
                                struct bytes *sql) {
     struct bytes added = {0};
     for (const char *at = statement->start; at < statement->end;) {
-        struct line line = next_line(&at);
+        struct schema_line line = next_line(&at);
         if (line.since > version)
             bytes_printf(&added, ", NULL AS %.*s", (int)strcspn(line.code, " "), line.code);
     }
@@ -175,8 +175,7 @@ static void append_padded_view(struct store *store, const struct statement *stat
                                  "%s%s FROM main.%s;', ?1, group_concat(name), "
                                  "?2, ?1) FROM pragma_table_info(?1, 'main')",
                                  cell_text(statement->name), cell_text(bytes_text(&added)));
-    while (store_step(store, view))
-        bytes_append(sql, store_column_text(view, 0), (size_t)sqlite3_column_bytes(view, 0));
+    store_append_rows(store, view, sql);
     bytes_release(&added);
 }
 

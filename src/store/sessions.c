@@ -1,6 +1,6 @@
 /* Whole sessions: finding one, giving it divergences, deleting it. */
 #include "store/checkpoint.h"
-#include "store/live.h"
+#include "store/session_lock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,14 +53,18 @@ enum status store_put_divergences(struct store *store, int64_t session, int64_t 
 enum status store_delete_session(struct store *store, int64_t session, struct error *error) {
     store_begin(store);
     require_session(store, session, NULL);
-    if (live_is_held(store, session))
+    if (store_is_running(store, session))
         store_fail(store, STATUS_BAD_INPUT,
                    "session %" PRId64 " is still running; stop it before deleting it", session);
-    store_execute_each(store,
-                       "SELECT printf('DELETE FROM \"%w\" WHERE session = %d', t.name, ?1) "
-                       "FROM sqlite_schema t, pragma_table_info(t.name) c "
-                       "WHERE t.type = 'table' AND c.name = 'session'",
-                       session);
+    struct bytes script = {0};
+    sqlite3_stmt *deletions =
+        STORE_BIND(store,
+                   "SELECT printf('DELETE FROM \"%w\" WHERE session = %d;', t.name, ?1) "
+                   "FROM sqlite_schema t, pragma_table_info(t.name) c "
+                   "WHERE t.type = 'table' AND c.name = 'session'",
+                   cell_integer(session));
+    store_append_rows(store, deletions, &script);
+    store_execute_built(store, &script);
     store_execute(store, "DELETE FROM levels WHERE level NOT IN "
                          "(SELECT level FROM log_frames WHERE level IS NOT NULL)");
     return store_commit(store, error);
@@ -98,10 +102,6 @@ enum status store_next_old_session(struct store *store, int64_t keep, const char
                             "ORDER BY julianday(started_at) DESC, session DESC LIMIT ?3)",
                             cell_integer(*session), cell_text(before), cell_integer(keep));
     return store_outcome(store, error);
-}
-
-bool store_is_running(struct store *store, int64_t session) {
-    return live_is_held(store, session);
 }
 
 /* SQLite also takes a bare number or time of day for a date, and 30 February. */

@@ -1,5 +1,6 @@
-/* SQLite's own file layer (its VFS) with a few methods replaced, for one connection. Nothing else
- * in the process uses it, so a host's own databases are not affected. */
+/* A shim is a copy of SQLite's file layer (its VFS) with a few methods replaced. meter.c and
+ * read_only.c each make one. It serves one connection, so a host's own databases are not
+ * affected. */
 #ifndef TROUPE_STORE_SHIM_H
 #define TROUPE_STORE_SHIM_H
 
@@ -21,11 +22,13 @@ struct shim_file {
     sqlite3_int64 size; /* for the shim's own use; 0 at first */
 };
 
-/* Allocates `size` zeroed bytes that begin with a registered shim. NULL if memory ran out. */
+/* Allocates `size` zeroed bytes that begin with a registered shim. Returns NULL if memory runs
+ * out. */
 void *shim_create(size_t size);
-/* After its connection is closed. NULL is allowed. */
+/* Call it after closing the shim's connection. NULL is allowed. */
 void shim_destroy(struct shim *shim);
-/* Within xOpen, once the file has methods: gives it a copy of them. */
+/* Gives a file its own copy of its methods, for the shim to change. Call it in xOpen, once the file
+ * has methods. */
 struct shim_file *shim_take_over(struct shim *shim, sqlite3_file *file);
 
 static inline struct shim_file *shim_file_of(sqlite3_file *file) {

@@ -14,7 +14,7 @@ static size_t count_of(const struct bytes *array) {
     return array->size / sizeof(struct cell);
 }
 
-struct cell stage_keep(struct stage *stage, struct cell cell) {
+struct cell stage_keep(struct row_stage *stage, struct cell cell) {
     if (cell.kind != CELL_TEXT)
         return cell;
     size_t size = strlen(cell.data) + 1;
@@ -26,7 +26,7 @@ struct cell stage_keep(struct stage *stage, struct cell cell) {
     return cell_text(copy ? memcpy(copy, cell.data, size) : NULL);
 }
 
-static void append(struct stage *stage, struct bytes *array, const struct cell *cells,
+static void append(struct row_stage *stage, struct bytes *array, const struct cell *cells,
                    size_t count) {
     if (!bytes_reserve(array, count * sizeof *cells)) {
         store_fail_no_memory(stage->store);
@@ -39,7 +39,7 @@ static void append(struct stage *stage, struct bytes *array, const struct cell *
     stage->size += count * sizeof *cells;
 }
 
-static struct stage_table *table_named(struct stage *stage, const char *name) {
+static struct stage_table *table_named(struct row_stage *stage, const char *name) {
     struct stage_table *table = stage->tables;
     while (table->name && strcmp(table->name, name) != 0) {
         table++;
@@ -49,13 +49,13 @@ static struct stage_table *table_named(struct stage *stage, const char *name) {
     return table;
 }
 
-void stage_add(struct stage *stage, const char *table, const struct cell *cells, size_t count) {
+void stage_add(struct row_stage *stage, const char *table, const struct cell *cells, size_t count) {
     struct stage_table *staged = table_named(stage, table);
     staged->width = count;
     append(stage, &staged->cells, cells, count);
 }
 
-void stage_later(struct stage *stage, const char *sql, const struct cell *cells, size_t count) {
+void stage_later(struct row_stage *stage, const char *sql, const struct cell *cells, size_t count) {
     const struct cell head = {.number = (int64_t)count, .data = sql};
     append(stage, &stage->later, &head, 1);
     append(stage, &stage->later, cells, count);
@@ -66,7 +66,7 @@ static int by_id(const void *id, const void *row) {
     return (*(const int64_t *)id > number) - (*(const int64_t *)id < number);
 }
 
-struct cell *stage_find(struct stage *stage, const char *table, int64_t id) {
+struct cell *stage_find(struct row_stage *stage, const char *table, int64_t id) {
     const struct stage_table *staged = table_named(stage, table);
     if (!staged->cells.size)
         return NULL;
@@ -79,8 +79,8 @@ struct cell *stage_find(struct stage *stage, const char *table, int64_t id) {
                               : bsearch(&id, cells, rows, staged->width * sizeof *cells, by_id);
 }
 
-/* With OR IGNORE it cannot stop halfway, so SQLite keeps no journal for undoing it. */
-static sqlite3_stmt *prepare_insert(struct stage *stage, const struct stage_table *table,
+/* With OR IGNORE the statement cannot stop halfway, so SQLite keeps no journal for undoing it. */
+static sqlite3_stmt *prepare_insert(struct row_stage *stage, const struct stage_table *table,
                                     size_t rows) {
     struct bytes sql = {0};
     bytes_printf(&sql, "INSERT OR IGNORE INTO %s VALUES", table->name);
@@ -98,7 +98,7 @@ static sqlite3_stmt *prepare_insert(struct stage *stage, const struct stage_tabl
     return statement;
 }
 
-static void run(struct stage *stage, sqlite3_stmt *statement, const struct cell *cells,
+static void run(struct row_stage *stage, sqlite3_stmt *statement, const struct cell *cells,
                 size_t count) {
     const struct cell session = cell_integer(stage->session);
     store_bind_from(stage->store, statement, 1, &session, 1);
@@ -106,7 +106,7 @@ static void run(struct stage *stage, sqlite3_stmt *statement, const struct cell 
     store_run(stage->store, statement);
 }
 
-static void flush_table(struct stage *stage, struct stage_table *table) {
+static void flush_table(struct row_stage *stage, struct stage_table *table) {
     size_t count = count_of(&table->cells);
     for (size_t done = 0; done < count && !stage->store->failure.status;) {
         size_t rows = count - done >= ROWS_A_STATEMENT * table->width ? ROWS_A_STATEMENT : 1;
@@ -119,7 +119,7 @@ static void flush_table(struct stage *stage, struct stage_table *table) {
     table->cells.size = 0;
 }
 
-void stage_flush(struct stage *stage) {
+void stage_flush(struct row_stage *stage) {
     for (size_t i = 0; i < STAGE_MOST_TABLES; i++)
         flush_table(stage, &stage->tables[i]);
     for (size_t done = 0; done < count_of(&stage->later) && !stage->store->failure.status;) {
@@ -131,7 +131,7 @@ void stage_flush(struct stage *stage) {
     arena_reset(&stage->texts);
 }
 
-void stage_release(struct stage *stage) {
+void stage_release(struct row_stage *stage) {
     for (struct stage_table *table = stage->tables; table < stage->tables + STAGE_MOST_TABLES;
          table++) {
         sqlite3_finalize(table->one);

@@ -1,59 +1,61 @@
-/* The SQLite database: each session's recording, and the tables derived from it. */
+/* The SQLite database, which holds each session's log and the tables derived from it. The recorder
+ * writes to it, and most commands read from it. schema/store.sql defines the tables. */
 #ifndef TROUPE_STORE_STORE_H
 #define TROUPE_STORE_STORE_H
 
 #include "log/log.h"
 
-/* One thread at a time may use a store and what it has handed out. */
+/* Only one thread at a time may use a store, or the writers and readers made from it. */
 struct store;
 struct store_writer;
 struct sqlite3;
 
-/* STORE_SALVAGE reads the recordings of a database whose other tables may not be as they should,
- * and changes nothing. */
+/* STORE_SALVAGE changes nothing, and reads the logs even if the other tables are wrong. */
 enum store_mode { STORE_SALVAGE, STORE_READ, STORE_WRITE, STORE_CREATE };
 
-/* Only STORE_CREATE makes a file that is missing. Opening finishes the sessions of dead processes,
- * and upgrades an older release's tables. */
+/* Opens a database. Only STORE_CREATE makes a missing file. Opening also finishes the sessions of
+ * dead processes, and upgrades an older release's tables. */
 enum status store_open(const char *path, enum store_mode mode, struct store **store,
                        struct error *error);
-/* An empty database that no other process sees, and that goes when it is closed. */
+/* Opens an empty database that no other process sees, and that is deleted on closing. */
 enum status store_open_temporary(struct store **store, struct error *error);
 void store_close(struct store *store);
 
-/* For commands that query. It belongs to the store. */
+/* Returns the SQLite connection, for commands that run queries. The store still owns it. */
 struct sqlite3 *store_connection(struct store *store);
 /* Turns the connection's last failure into an error. */
 enum status store_explain(struct store *store, struct error *error);
 
-/* A session being recorded. It is fed the frames of a log, and derives its rows from them alone.
- * Appending only buffers: the database is locked during a commit and at no other time. If the log's
- * uid is already in the database, frames that are there are checked and not stored again. */
+/* Creates a writer, which records one session. It takes the frames of a log, and derives all rows
+ * from them. Appending only buffers: the database is locked only during a commit. If the log's uid
+ * is already in the database, the frames already stored are compared, and not stored again. */
 enum status store_writer_create(struct store *store, struct store_writer **writer,
                                 struct error *error);
 enum status store_writer_append(struct store_writer *writer, const struct log_frame *frame,
                                 struct error *error);
-/* Commits what has been appended. The first commit numbers the session. At a damaged frame it
- * commits all that came before and gives STATUS_DAMAGED. Every call after a failure fails too. */
+/* Commits what has been appended. The first commit gives the session its number. At a damaged
+ * frame, commits all that came before and returns STATUS_DAMAGED. After a failure, every call
+ * fails. */
 enum status store_writer_commit(struct store_writer *writer, struct error *error);
-/* 0 before the first commit. */
+/* Returns the session's number, or 0 before the first commit. */
 int64_t store_writer_session(const struct store_writer *writer);
 /* Drops what is not committed. A session without its end record is left `interrupted`. */
 void store_writer_destroy(struct store_writer *writer);
 
-/* Appends the name of the log in which a live session keeps what the database may not have yet.
- * False for a temporary database. */
+/* Appends the path of a live session's recovery log: a file with every frame, including those that
+ * the database does not have yet. Returns false for a temporary database. */
 bool store_recovery_log_path(struct store *store, const char *uid, struct bytes *path);
-/* Removes one whose frames are all committed, once they are on disk. */
+/* Removes a recovery log whose frames are all committed, after syncing the commits to disk. */
 void store_drop_recovery_log(struct store *store, const char *path);
 
-/* `last` is the highest number. One that is not there is bad input. */
+/* Finds a session by its number, or the highest number for "last". A missing session is bad
+ * input. */
 enum status store_find_session(struct store *store, const char *number_or_last, int64_t *session,
                                struct error *error);
-/* The store must outlive the reader. */
+/* Opens a reader on a session's log. The store must outlive the reader. */
 enum status store_open_log(struct store *store, int64_t session, struct log_reader **reader,
                            struct error *error);
-/* The bytes of the session's log, as far as they are committed. The same holds for the source. */
+/* Opens the committed bytes of a session's log. The store must outlive the source. */
 enum status store_open_source(struct store *store, int64_t session, struct log_source *source,
                               struct error *error);
 
@@ -67,17 +69,20 @@ enum status store_put_divergences(struct store *store, int64_t session, int64_t 
                                   const struct store_divergence *rows, size_t count,
                                   struct error *error);
 
-/* Each moves `*session` on to the next higher number, or to 0 after the last. Begin with 0. */
+/* Moves `*session` to the next higher session number, or to 0 after the last. Begin with 0. */
 enum status store_next_session(struct store *store, int64_t *session, struct error *error);
-/* Passes over the `keep` that started last, and any that did not start before the date, if there is
- * one. */
+/* Does the same, but skips the `keep` sessions that started last. If `before` is not NULL, also
+ * skips sessions that started on or after that date. */
 enum status store_next_old_session(struct store *store, int64_t keep, const char *before,
                                    int64_t *session, struct error *error);
+/* Fails with bad input unless `date` is valid for `before`. */
 enum status store_check_date(struct store *store, const char *date, struct error *error);
-/* Whether a live process is recording it. */
+/* Returns whether a running process is recording the session, or true if that cannot be found
+ * out. */
 bool store_is_running(struct store *store, int64_t session);
 
-/* Removes the session, and its level if no other has it. A running one is bad input. */
+/* Removes the session, and its level unless another session uses it. A running session is bad
+ * input. */
 enum status store_delete_session(struct store *store, int64_t session, struct error *error);
 /* Gives free pages back to the file system. */
 enum status store_shrink(struct store *store, struct error *error);

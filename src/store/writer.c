@@ -2,17 +2,17 @@
  *
  * - A commit stores frames together with the rows of every whole tick in them, and the session's
  *   ticks and hash. So whenever the process dies, the three agree.
- * - Only frames that the decoder has vouched for are stored.
- * - The writer may add to the session only while it `owns` it, which is to hold its live lock.
+ * - Only frames that the decoder has verified are stored.
+ * - The writer may add to the session only while it `owns` it, that is, holds its session lock.
  *   Until then, as when a log is imported again, it compares its frames with the stored ones. */
-#include "store/writer.h"
+#include "store/import.h"
 
 #include "base/hash.h"
 #include "log/decoder.h"
 #include "store/derive.h"
 #include "store/expect.h"
 #include "store/frames.h"
-#include "store/live.h"
+#include "store/session_lock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,10 +27,10 @@ struct store_writer {
     struct store *store;
     struct log_decoder *decoder;
     struct deriver deriver; /* has the session's number, from within the first commit */
-    struct live_lock lock;
+    struct session_lock lock;
     struct error failure;
     struct bytes bytes, pending; /* since the last commit; an array of struct pending */
-    size_t fed;                  /* of the pending frames */
+    size_t fed;                  /* how many pending frames the decoder has had */
     uint64_t position;           /* in the log, of the next frame to be stored */
     bool owns;
     bool yielded; /* another live writer is ahead, so this one does nothing more */
@@ -109,7 +109,7 @@ static void find_level(struct store_writer *writer, size_t level_size) {
     }
 }
 
-/* Gives whether it is whole. */
+/* Returns whether the whole preamble has arrived. */
 static bool feed_preamble(struct store_writer *writer) {
     while (!log_decoder_preamble(writer->decoder))
         if (writer->fed == pending_count(writer) || feed(writer))
@@ -119,7 +119,7 @@ static bool feed_preamble(struct store_writer *writer) {
 }
 
 static void own(struct store_writer *writer) {
-    live_take(writer->store, writer->deriver.stage.session, &writer->lock);
+    session_lock_take(writer->store, writer->deriver.stage.session, &writer->lock);
     writer->owns = true;
 }
 
@@ -180,7 +180,7 @@ static bool next_batch(struct store_writer *writer, struct log_batch *batch) {
     return false;
 }
 
-/* Derives what the frames so far complete. Gives whether there was any such batch. */
+/* Derives every batch that the frames so far complete. Returns whether there was any. */
 static bool drain(struct store_writer *writer, bool write) {
     struct log_batch batch;
     bool any = false;
@@ -197,7 +197,7 @@ static bool drain(struct store_writer *writer, bool write) {
 static void take_over(struct store_writer *writer) {
     struct store *store = writer->store;
     int64_t session = writer->deriver.stage.session;
-    writer->yielded = live_is_held(store, session) ||
+    writer->yielded = store_is_running(store, session) ||
                       !STORE_RUN(store,
                                  "UPDATE sessions SET status = 'running' "
                                  "WHERE session = ? AND status IN ('running', 'interrupted')",
@@ -262,7 +262,7 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
         writer->committed = (struct import_result){writer->deriver.stage.session, writer->change};
     writer->bytes.size = writer->pending.size = writer->fed = 0;
     if (writer->ended)
-        live_release(&writer->lock);
+        session_lock_release(&writer->lock);
     if (writer->ended && !writer->failure.status)
         expect_judge(store, writer->committed.session,
                      log_decoder_preamble(writer->decoder)->header.expectations, &writer->failure);
@@ -298,9 +298,9 @@ void store_writer_destroy(struct store_writer *writer) {
         return;
     /* Without its lock the session counts as dead, so if this cannot write, the next open will. */
     bool unfinished = writer->lock.path || (writer->owns && !writer->ended);
-    live_release(&writer->lock);
+    session_lock_release(&writer->lock);
     if (unfinished)
-        live_finish_dead(writer->store);
+        store_mark_interrupted(writer->store);
     log_decoder_destroy(writer->decoder);
     derive_release(&writer->deriver);
     bytes_release(&writer->bytes);

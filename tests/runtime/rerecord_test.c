@@ -217,7 +217,7 @@ TEST(a_resync_that_the_new_session_does_not_need_is_not_kept) {
     REQUIRE_EXIT(TROUPE("replay", "a.v2.trp"), 0);
 }
 
-TEST(a_hooks_deeds_that_miss_their_tick_are_counted) {
+TEST(a_hooks_actions_that_miss_their_tick_are_counted) {
     record_hooks();
     older_rewrite("a.trp", (struct older){.before = "speed: 2.5", .after = "speed: 2"});
     struct process again = TROUPE("rerecord", "a.trp", "--json");

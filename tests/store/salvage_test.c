@@ -155,7 +155,7 @@ TEST(a_running_session_is_copied_and_later_extended) {
     ck_assert(!strcmp(ask_everything("copy.db"), ask_everything("a.db")));
 }
 
-TEST(a_crashed_session_is_copied_with_its_journal_and_the_source_is_left_alone) {
+TEST(a_crashed_session_is_copied_with_its_recovery_log_and_the_source_is_left_alone) {
     struct tape tape = {0};
     struct error error;
     tape_begin(&tape, "a.db", 1);
@@ -164,11 +164,11 @@ TEST(a_crashed_session_is_copied_with_its_journal_and_the_source_is_left_alone) 
     tape_walk(&tape, 5);
     REQUIRE_OK(log_writer_flush(tape.log_writer, &error), error);
     struct span log = tape_close(&tape);
-    const char *journal = scratch_printf("a.db-live-%032d.log", 1);
-    scratch_write_bytes(journal, log.data, log.size);
+    const char *recovery_log = scratch_printf("a.db-live-%032d.log", 1);
+    scratch_write_bytes(recovery_log, log.data, log.size);
     struct span before = scratch_read_bytes("a.db");
     struct process import = TROUPE("import", "a.db", "--db", "copy.db");
     REQUIRE_EXIT(import, STATUS_DAMAGED);
     REQUIRE_CONTAINS(import.err, "session 1 of a.db was interrupted, so it has no end; 15 ticks");
-    ck_assert(span_equal(before, scratch_read_bytes("a.db")) && scratch_exists(journal));
+    ck_assert(span_equal(before, scratch_read_bytes("a.db")) && scratch_exists(recovery_log));
 }

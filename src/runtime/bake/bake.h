@@ -1,11 +1,15 @@
-/* Baking all of a level's acoustic graph into a cache, on several threads. */
+/* Bakes all of a level's acoustic graph into the cache, on several threads, for `troupe bake` and
+ * before a real-time session. */
 #ifndef TROUPE_RUNTIME_BAKE_BAKE_H
 #define TROUPE_RUNTIME_BAKE_BAKE_H
 
+#include "acoustics/mesh/sector.h"
+#include "base/pool.h"
+#include "platform/thread.h"
 #include "runtime/bake/bake_cache.h"
 
 enum {
-    BAKE_MOST_THREADS = 256,
+    BAKE_MOST_THREADS = THREAD_LIMIT,
     /* About 1 km2 of ground. A larger level is left to be baked as noises reach each sector. */
     BAKE_MOST_SECTORS = 1024,
 };
@@ -13,23 +17,32 @@ enum {
 struct bake_def {
     const struct level *level;
     struct bake_cache *cache;
-    int threads;       /* 0 for one a processor */
-    bool is_unlimited; /* bake it even if it has more than BAKE_MOST_SECTORS */
-    /* NULL, or called after a sector, on the thread that called in. */
+    int threads;       /* 0 for one per processor */
+    bool is_unlimited; /* bake even a level with more than BAKE_MOST_SECTORS */
+    /* Reports progress, on the thread that called bake_level. May be NULL. */
     void (*show)(void *context, int64_t done, int64_t total);
     void *context;
 };
 
-/* Sectors of open air are not counted, and a level that is not a mesh has no others. */
+/* Sectors of open air are not counted. Only a mesh level has any other sectors. */
 struct bake_result {
-    bool is_too_large;     /* and so nothing was done */
+    bool is_too_large;     /* if so, nothing was baked */
     int64_t baked, reused; /* sectors */
     int64_t nodes, links;
     int64_t packed_bytes, compressed_bytes, largest_packed_bytes;
     uint64_t hash;     /* of the packed sectors */
-    int cache_failure; /* an errno, if any sector could not be kept */
+    int cache_failure; /* an errno, if any sector could not be written to the cache */
 };
 
 enum status bake_level(const struct bake_def *def, struct bake_result *result, struct error *error);
+
+struct bake_sites {
+    VEC(struct site) list;
+};
+
+/* Lists the sectors of a level that hold any geometry. Stops, and returns false, once there are
+ * more than `most`. Call it inside pool_run. */
+bool bake_sites_list(struct pool *pool, const struct level *level, size_t most,
+                     struct bake_sites *sites);
 
 #endif

@@ -5,44 +5,25 @@
 #include "runtime/bake/bake_cache.h"
 
 #include "acoustics/mesh/sector.h"
+#include "platform/clock.h"
 #include "platform/file.h"
-#include "runtime/bake/bake_trim.h"
+#include "platform/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zstd.h>
 
-enum { COMPRESSION_LEVEL = 5, KEY_SIZE = HASH_TEXT_SIZE - 1, PATH_SIZE = PATH_MAX + 64 };
-
-int64_t bake_cache_now_us(void) {
-    struct timespec now = {0};
-    (void)timespec_get(&now, TIME_UTC);
-    return bake_cache_time_us(now);
-}
+enum { COMPRESSION_LEVEL = 5, KEY_SIZE = HASH_TEXT_SIZE - 1, PATH_SIZE = FILE_PATH_SIZE + 64 };
 
 bool bake_cache_choose(struct bake_cache *cache, const char *folder, int64_t limit_bytes) {
-    *cache = (struct bake_cache){.limit_bytes = limit_bytes, .chosen_us = bake_cache_now_us()};
-    if (folder) {
-        int length = snprintf(cache->folder, sizeof cache->folder, "%s", folder);
-        return length > 0 && (size_t)length < sizeof cache->folder;
+    *cache = (struct bake_cache){.limit_bytes = limit_bytes, .chosen_us = clock_utc_us()};
+    if (!folder) {
+        folder_of_cache(cache->folder);
+        return true;
     }
-    /* NOLINTBEGIN(concurrency-mt-unsafe): nothing in the program sets the environment */
-    const char *caches = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    /* NOLINTEND(concurrency-mt-unsafe) */
-    int length = -1;
-    if (caches && caches[0] == '/')
-        length = snprintf(cache->folder, sizeof cache->folder, "%s/troupe", caches);
-    else if (home && home[0])
-        length = snprintf(cache->folder, sizeof cache->folder, "%s/.cache/troupe", home);
-    if (length < 0 || (size_t)length >= sizeof cache->folder)
-        cache->folder[0] = '\0';
-    return true;
+    int length = snprintf(cache->folder, sizeof cache->folder, "%s", folder);
+    return length > 0 && (size_t)length < sizeof cache->folder;
 }
 
 static bool expand(struct span frame, const char *key, struct bytes *content) {
@@ -58,9 +39,9 @@ static bool expand(struct span frame, const char *key, struct bytes *content) {
 }
 
 static bool read_frame(const char *path, struct bytes *frame) {
-    struct stat about;
+
     struct error ignored;
-    return stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
+    return file_inspect(path).kind == FILE_PLAIN &&
            file_read(path, SECTOR_PACKED_LIMIT, frame, &ignored) == STATUS_OK;
 }
 
@@ -77,32 +58,16 @@ static bool compress(const struct bytes *content, struct bytes *frame) {
     return frame->size;
 }
 
-static void make_folders(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        (void)mkdir(path, S_IRWXU | S_IRWXG | S_IRWXO); /* a failure shows when the file is made */
-        *slash = '/';
-    }
-}
-
-/* Returns an errno, or 0. */
-static int write_frame(const char *path, struct span frame) {
-    char temporary[PATH_SIZE + sizeof ".XXXXXX"];
-    (void)snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
-    make_folders(temporary);
-    int file = mkstemp(temporary);
-    if (file < 0)
+/* Returns an errno, or 0. The file is public because a team may share the folder. */
+static int write_frame(const char *folder, const char *path, struct span frame) {
+    char draft[PATH_SIZE + sizeof ".XXXXXX"];
+    unsigned suffix = 0;
+    struct error ignored; /* a failure shows when the file is made */
+    if (!system_entropy(&suffix, sizeof suffix))
         return errno;
-    (void)fchmod(file, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH); /* a team may share the folder */
-    ssize_t written = write(file, frame.data, frame.size);
-    int failure = written < 0 ? errno : (size_t)written < frame.size ? ENOSPC : 0;
-    if (close(file) != 0 && !failure)
-        failure = errno;
-    if (!failure && rename(temporary, path) != 0)
-        failure = errno;
-    if (failure)
-        (void)unlink(temporary);
-    return failure;
+    (void)snprintf(draft, sizeof draft, "%s.%06x", path, suffix & 0xffffff);
+    folder_make(folder, &ignored);
+    return file_replace(path, draft, frame, FILE_WRITE_PUBLIC) ? 0 : errno;
 }
 
 /* Only writing makes the cache grow, so a run that bakes nothing never reads the folder. */
@@ -126,7 +91,7 @@ struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct lev
     struct cached_sector sector = {.was_reused = cache->folder[0] && read_frame(path, &frame) &&
                                                  expand(bytes_span(&frame), key, &content)};
     if (sector.was_reused) {
-        (void)utimensat(AT_FDCWD, path, NULL, 0); /* it marks the use, if the file is this user's */
+        file_touch(path); /* so that trimming sees the use */
     } else {
         frame.size = 0;
         bytes_append(&content, key, KEY_SIZE);
@@ -134,7 +99,8 @@ struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct lev
         bool is_compressed = compress(&content, &frame);
         if (cache->folder[0]) {
             trim_if_due(cache, level, frame.size);
-            sector.failure = is_compressed ? write_frame(path, bytes_span(&frame)) : ENOMEM;
+            sector.failure =
+                is_compressed ? write_frame(cache->folder, path, bytes_span(&frame)) : ENOMEM;
         }
     }
     sector.compressed_bytes = frame.size;

@@ -1,14 +1,14 @@
-/* A folder of baked sectors, each named by the hash of what touches it. Any number of threads and
- * processes may share one. Nothing that is wrong with it is an error, or changes an answer. */
+/* The cache of baked acoustic sectors: a folder with a file for each sector, named by a hash of the
+ * geometry that touches the sector. Any number of threads and processes may share it. A fault in
+ * the cache is never an error and never changes a result; the sector is baked again. */
 #ifndef TROUPE_RUNTIME_BAKE_BAKE_CACHE_H
 #define TROUPE_RUNTIME_BAKE_BAKE_CACHE_H
 
 #include "acoustics/hearing.h"
 #include "base/fixed.h"
+#include "platform/file.h"
 
-#include <limits.h>
 #include <stdatomic.h>
-#include <time.h>
 
 #define BAKE_CACHE_ENDING ".sector"
 
@@ -18,38 +18,37 @@ enum {
     BAKE_CACHE_TRIM_SHARE = 16,
 };
 
-/* All zeroes is no cache. */
+/* All zeroes means no cache. */
 struct bake_cache {
-    char folder[PATH_MAX];
+    char folder[FILE_PATH_SIZE];
     int64_t limit_bytes;
-    int64_t chosen_us; /* on the clock of files' times */
+    int64_t chosen_us; /* when bake_cache_choose was called, by clock_utc_us */
     atomic_size_t written_blocks;
 };
 
 struct cached_sector {
     bool was_reused;
     size_t compressed_bytes;
-    int failure; /* an errno, if there is a cache and the sector could not be kept in it */
+    int failure; /* an errno, if there is a cache and the sector could not be written to it */
 };
 
-/* NULL means $XDG_CACHE_HOME/troupe, or else ~/.cache/troupe, or else none. The folder is made when
- * something is first put in it. False if the name is empty or too long. */
+/* Sets up a cache in `folder`, or for NULL in the default from folder_of_cache. The folder is made
+ * at the first write. Returns false if the name is empty or too long. */
 bool bake_cache_choose(struct bake_cache *cache, const char *folder, int64_t limit_bytes);
-/* Appends a packed sector: the cache's, or else one that it bakes and keeps. */
+/* Appends a packed sector from the cache. If the cache lacks it, bakes it and stores it. */
 struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct level *level,
                                       const struct site *site, struct bytes *packed);
-/* The cache must outlive whatever is given this. */
+/* Returns a source of sectors for a simulation. The cache must outlive that simulation. */
 struct sector_source bake_cache_source(struct bake_cache *cache, size_t budget_bytes);
 
-static inline int64_t bake_cache_time_us(struct timespec time) {
-    return (int64_t)time.tv_sec * SECOND_US + time.tv_nsec / 1000;
-}
-
-int64_t bake_cache_now_us(void);
-
-/* What a file of that size counts for. */
+/* Returns how much of the limit a file of `size` bytes uses. */
 static inline int64_t bake_cache_disk_bytes(int64_t size) {
     return fixed_div_ceil(size, BAKE_CACHE_BLOCK_BYTES) * BAKE_CACHE_BLOCK_BYTES;
 }
+
+/* Removes sectors that have long been unused, and the temporary files of dead processes. If the
+ * cache is still over its limit, removes the least recently used sectors, except those of `level`
+ * and those used since bake_cache_choose. Reads the whole folder, and reports no errors. */
+void bake_trim(const struct bake_cache *cache, const struct level *level);
 
 #endif

@@ -1,5 +1,5 @@
 /* Finding the sectors of a level that hold anything. */
-#include "runtime/bake/bake_sites.h"
+#include "runtime/bake/bake.h"
 
 /* Halves a range of sectors until it is one or empty, so empty space costs next to nothing. */
 bool bake_sites_list(struct pool *pool, const struct level *level, size_t most,

@@ -1,13 +1,14 @@
-/* Where a live session's commands wait. */
+/* Queuing, checking and answering a live session's commands. */
 #include "runtime/live/command_queue.h"
 
+#include "base/fixed.h"
 #include "base/hash.h"
 #include "sim/state/variable.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct slip {
+struct queued_command {
     struct link link;
     uint64_t ticket;
     int64_t input, tick;
@@ -16,283 +17,274 @@ struct slip {
     size_t size; /* its share of `pending_bytes` */
 };
 
-static struct slip *first_of(const struct list *list) {
-    return OWNER_OF(list->first, struct slip, link);
+static struct queued_command *first_of(const struct list *list) {
+    return OWNER_OF(list->first, struct queued_command, link);
 }
 
-static void move(struct slip *slip, struct list *from, struct list *to) {
-    list_remove(from, &slip->link);
-    list_append(to, &slip->link);
+static void move(struct queued_command *entry, struct list *from, struct list *to) {
+    list_remove(from, &entry->link);
+    list_append(to, &entry->link);
 }
 
-static void discard(struct list *list, struct slip *slip) {
-    list_remove(list, &slip->link);
-    free(slip->text);
-    free(slip);
+static void discard(struct list *list, struct queued_command *entry) {
+    list_remove(list, &entry->link);
+    free(entry->text);
+    free(entry);
 }
 
-void command_queue_init(struct command_queue *command_queue, void (*wake)(void *context),
-                        void *context) {
-    *command_queue = (struct command_queue){.wake = wake,
-                                            .context = context,
-                                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                                            .stirred = PTHREAD_COND_INITIALIZER,
-                                            .horizon_us = -1};
+void command_queue_init(struct command_queue *queue, void (*wake)(void *context), void *context) {
+    *queue = (struct command_queue){.wake = wake, .context = context, .horizon_us = -1};
+    mutex_init(&queue->lock);
+    condvar_init(&queue->changed);
 }
 
-void command_queue_destroy(struct command_queue *command_queue) {
-    struct list *lists[] = {&command_queue->sent, &command_queue->accepted, &command_queue->unsaved,
-                            &command_queue->answered};
+void command_queue_destroy(struct command_queue *queue) {
+    struct list *lists[] = {&queue->sent, &queue->accepted, &queue->unsaved, &queue->answered};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (struct slip *slip = first_of(lists[i]), *next = NULL; slip; slip = next) {
-            next = OWNER_OF(slip->link.next, struct slip, link);
-            free(slip->text);
-            free(slip);
+        for (struct queued_command *entry = first_of(lists[i]), *next = NULL; entry; entry = next) {
+            next = OWNER_OF(entry->link.next, struct queued_command, link);
+            free(entry->text);
+            free(entry);
         }
     }
-    pool_release(&command_queue->pool);
-    pthread_cond_destroy(&command_queue->stirred);
-    pthread_mutex_destroy(&command_queue->lock);
+    pool_release(&queue->pool);
+    condvar_destroy(&queue->changed);
+    mutex_destroy(&queue->lock);
 }
 
-static enum status check_room(const struct command_queue *command_queue, size_t size,
-                              struct error *error) {
-    if (command_queue->closed)
+static enum status check_room(const struct command_queue *queue, size_t size, struct error *error) {
+    if (queue->closed)
         return error_set(error, STATUS_FAILED, "the session is ending, and takes no more commands");
-    if (command_queue->pending == LIVE_PENDING_LIMIT ||
-        command_queue->pending_bytes + size > LIVE_PENDING_BYTES_LIMIT)
+    if (queue->pending == LIVE_PENDING_LIMIT ||
+        queue->pending_bytes + size > LIVE_PENDING_BYTES_LIMIT)
         return error_set(error, STATUS_FAILED,
                          "too many commands are waiting: the limit is %d, or %d MiB",
                          LIVE_PENDING_LIMIT, LIVE_PENDING_BYTES_LIMIT >> 20);
     return STATUS_OK;
 }
 
-static void admit(struct command_queue *command_queue, struct slip *slip) {
-    command_queue->pending++;
-    command_queue->pending_bytes += slip->size;
-    list_append(&command_queue->sent, &slip->link);
-    pthread_cond_signal(&command_queue->stirred);
+static void admit(struct command_queue *queue, struct queued_command *entry) {
+    queue->pending++;
+    queue->pending_bytes += entry->size;
+    list_append(&queue->sent, &entry->link);
+    condvar_wake(&queue->changed);
 }
 
-enum status command_queue_send(struct command_queue *command_queue, struct span json,
-                               uint64_t ticket, struct error *error) {
+enum status command_queue_send(struct command_queue *queue, struct span json, uint64_t ticket,
+                               struct error *error) {
     if (json.size > LIVE_COMMAND_BYTES_LIMIT)
         return error_set(error, STATUS_BAD_INPUT, "a command may take at most %d MiB",
                          LIVE_COMMAND_BYTES_LIMIT >> 20);
-    struct slip *slip = malloc(sizeof *slip);
+    struct queued_command *entry = malloc(sizeof *entry);
     char *text = calloc(json.size + 1, 1);
     enum status status = STATUS_FAILED;
-    if (slip && text) {
+    if (entry && text) {
         if (json.size)
             memcpy(text, json.data, json.size);
-        *slip = (struct slip){.ticket = ticket, .text = text, .size = json.size};
-        pthread_mutex_lock(&command_queue->lock);
-        status = check_room(command_queue, json.size, error);
+        *entry = (struct queued_command){.ticket = ticket, .text = text, .size = json.size};
+        mutex_lock(&queue->lock);
+        status = check_room(queue, json.size, error);
         if (!status)
-            admit(command_queue, slip);
-        pthread_mutex_unlock(&command_queue->lock);
+            admit(queue, entry);
+        mutex_unlock(&queue->lock);
     } else {
         error_no_memory(error);
     }
     if (status) {
         free(text);
-        free(slip);
+        free(entry);
     }
     return status;
 }
 
-bool command_queue_take_receipt(struct command_queue *command_queue, struct live_receipt *receipt) {
-    pthread_mutex_lock(&command_queue->lock);
-    struct slip *slip = first_of(&command_queue->answered);
-    bool found = slip != NULL;
-    if (slip) {
-        *receipt = (struct live_receipt){slip->ticket, slip->input, slip->tick, {0}};
-        if (slip->status)
-            error_set(&receipt->error, slip->status, "%s",
-                      slip->text ? slip->text : "out of memory");
-        command_queue->pending--;
-        discard(&command_queue->answered, slip);
+bool command_queue_take_receipt(struct command_queue *queue, struct live_receipt *receipt) {
+    mutex_lock(&queue->lock);
+    struct queued_command *entry = first_of(&queue->answered);
+    bool found = entry != NULL;
+    if (entry) {
+        *receipt = (struct live_receipt){entry->ticket, entry->input, entry->tick, {0}};
+        if (entry->status)
+            error_set(&receipt->error, entry->status, "%s",
+                      entry->text ? entry->text : "out of memory");
+        queue->pending--;
+        discard(&queue->answered, entry);
     }
-    pthread_mutex_unlock(&command_queue->lock);
+    mutex_unlock(&queue->lock);
     return found;
 }
 
-void command_queue_set_horizon(struct command_queue *command_queue, int64_t horizon_us) {
-    pthread_mutex_lock(&command_queue->lock);
-    if (horizon_us > command_queue->horizon_us)
-        pthread_cond_signal(&command_queue->stirred);
-    command_queue->horizon_us = horizon_us;
-    pthread_mutex_unlock(&command_queue->lock);
+void command_queue_set_horizon(struct command_queue *queue, int64_t horizon_us) {
+    mutex_lock(&queue->lock);
+    if (horizon_us > queue->horizon_us)
+        condvar_wake(&queue->changed);
+    queue->horizon_us = horizon_us;
+    mutex_unlock(&queue->lock);
 }
 
-void command_queue_mark_shown(struct command_queue *command_queue, int64_t ops) {
-    pthread_mutex_lock(&command_queue->lock);
-    command_queue->shown_ops = ops;
-    pthread_mutex_unlock(&command_queue->lock);
+void command_queue_mark_shown(struct command_queue *queue, int64_t ops) {
+    mutex_lock(&queue->lock);
+    queue->shown_ops = ops;
+    mutex_unlock(&queue->lock);
 }
 
-void command_queue_close(struct command_queue *command_queue) {
-    pthread_mutex_lock(&command_queue->lock);
-    command_queue->closed = true;
-    pthread_cond_signal(&command_queue->stirred);
-    pthread_mutex_unlock(&command_queue->lock);
+void command_queue_close(struct command_queue *queue) {
+    mutex_lock(&queue->lock);
+    queue->closed = true;
+    condvar_wake(&queue->changed);
+    mutex_unlock(&queue->lock);
 }
 
-bool command_queue_is_closed(struct command_queue *command_queue) {
-    pthread_mutex_lock(&command_queue->lock);
-    bool closed = command_queue->closed;
-    pthread_mutex_unlock(&command_queue->lock);
+bool command_queue_is_closed(struct command_queue *queue) {
+    mutex_lock(&queue->lock);
+    bool closed = queue->closed;
+    mutex_unlock(&queue->lock);
     return closed;
 }
 
-static void unlock_and_tell(struct command_queue *command_queue, bool news) {
-    pthread_mutex_unlock(&command_queue->lock);
-    if (news && command_queue->wake)
-        command_queue->wake(command_queue->context);
+static void unlock_and_wake(struct command_queue *queue, bool has_receipts) {
+    mutex_unlock(&queue->lock);
+    if (has_receipts && queue->wake)
+        queue->wake(queue->context);
 }
 
-/* With the lock held. */
-static void refuse(struct command_queue *command_queue, struct list *from,
-                   const struct error *why) {
-    struct slip *slip = first_of(from);
-    free(slip->text);
-    command_queue->pending_bytes -= slip->size;
-    move(slip, from, &command_queue->answered);
-    *slip = (struct slip){slip->link, slip->ticket, .status = why->status,
-                          .text = strdup(why->message)};
+/* Refuses the first command of `from`. The caller holds the lock. */
+static void refuse(struct command_queue *queue, struct list *from, const struct error *why) {
+    struct queued_command *entry = first_of(from);
+    free(entry->text);
+    queue->pending_bytes -= entry->size;
+    move(entry, from, &queue->answered);
+    *entry = (struct queued_command){entry->link, entry->ticket, .status = why->status,
+                                     .text = strdup(why->message)};
 }
 
-void command_queue_mark_saved(struct command_queue *command_queue, int64_t ticks) {
-    bool news = false;
-    pthread_mutex_lock(&command_queue->lock);
-    for (; command_queue->unsaved.first && first_of(&command_queue->unsaved)->tick < ticks;
-         news = true)
-        move(first_of(&command_queue->unsaved), &command_queue->unsaved, &command_queue->answered);
-    unlock_and_tell(command_queue, news);
+void command_queue_mark_saved(struct command_queue *queue, int64_t ticks) {
+    bool has_receipts = false;
+    mutex_lock(&queue->lock);
+    for (; queue->unsaved.first && first_of(&queue->unsaved)->tick < ticks; has_receipts = true)
+        move(first_of(&queue->unsaved), &queue->unsaved, &queue->answered);
+    unlock_and_wake(queue, has_receipts);
 }
 
-void command_queue_give_up_saving(struct command_queue *command_queue) {
+void command_queue_give_up_saving(struct command_queue *queue) {
     struct error why;
     error_set(&why, STATUS_IO, "the session could not be recorded");
-    pthread_mutex_lock(&command_queue->lock);
-    bool news = command_queue->unsaved.first != NULL;
-    while (command_queue->unsaved.first)
-        refuse(command_queue, &command_queue->unsaved, &why);
-    unlock_and_tell(command_queue, news);
+    mutex_lock(&queue->lock);
+    bool has_receipts = queue->unsaved.first != NULL;
+    while (queue->unsaved.first)
+        refuse(queue, &queue->unsaved, &why);
+    unlock_and_wake(queue, has_receipts);
 }
 
-bool command_queue_has_unsaved(struct command_queue *command_queue) {
-    pthread_mutex_lock(&command_queue->lock);
-    bool has = command_queue->unsaved.first != NULL;
-    pthread_mutex_unlock(&command_queue->lock);
+bool command_queue_has_unsaved(struct command_queue *queue) {
+    mutex_lock(&queue->lock);
+    bool has = queue->unsaved.first != NULL;
+    mutex_unlock(&queue->lock);
     return has;
 }
 
-bool command_queue_await(struct command_queue *command_queue, int64_t start_us) {
-    pthread_mutex_lock(&command_queue->lock);
-    while (start_us > command_queue->horizon_us && !command_queue->closed &&
-           !command_queue->sent.first)
-        pthread_cond_wait(&command_queue->stirred, &command_queue->lock);
-    bool due = start_us <= command_queue->horizon_us || command_queue->closed;
-    pthread_mutex_unlock(&command_queue->lock);
+bool command_queue_await(struct command_queue *queue, int64_t start_us) {
+    mutex_lock(&queue->lock);
+    while (start_us > queue->horizon_us && !queue->closed && !queue->sent.first)
+        condvar_wait(&queue->changed, &queue->lock, NEVER_US);
+    bool due = start_us <= queue->horizon_us || queue->closed;
+    mutex_unlock(&queue->lock);
     return due;
 }
 
-struct check {
-    struct command_queue *command_queue;
+struct command_check {
+    struct command_queue *queue;
     struct sim_driver *sim_driver;
     struct command command;
     struct pool pool;
 };
 
 static bool is_known(const void *context, const char *name) {
-    const struct check *check = context;
-    return sim_knows(check->sim_driver->sim, name) ||
-           map_get_text(&check->command_queue->spawning, name);
+    const struct command_check *check = context;
+    return sim_knows(check->sim_driver->sim, name) || map_get_text(&check->queue->spawning, name);
 }
 
-static uint64_t *find_number_sent(struct command_queue *command_queue, const char *var,
-                                  uint64_t *bit) {
+static uint64_t *find_number_sent(struct command_queue *queue, const char *var, uint64_t *bit) {
     uint64_t hash = hash_text(0, var);
     *bit = UINT64_C(1) << hash % 64;
-    return &command_queue->numbers_sent[hash / 64 % COUNT_OF(command_queue->numbers_sent)];
+    return &queue->numbers_sent[hash / 64 % COUNT_OF(queue->numbers_sent)];
 }
 
 static enum addend find_addend(const void *context, const char *entity, const char *var) {
-    const struct check *check = context;
+    const struct command_check *check = context;
     uint64_t bit = 0;
-    const uint64_t *word = find_number_sent(check->command_queue, var, &bit);
+    const uint64_t *word = find_number_sent(check->queue, var, &bit);
     return *word & bit ? ADDEND_NUMBER : variable_addend(check->sim_driver->sim, entity, var);
 }
 
-static void foresee_numbers(struct check *check) {
+static void remember_numbers(struct command_check *check) {
     for (size_t i = 0; i < check->command.numbers.count; i++) {
         uint64_t bit = 0;
-        uint64_t *word =
-            find_number_sent(check->command_queue, check->command.numbers.items[i], &bit);
+        uint64_t *word = find_number_sent(check->queue, check->command.numbers.items[i], &bit);
         *word |= bit;
     }
 }
 
-static enum status compile(struct check *check, const struct slip *slip, struct error *error) {
-    ENSURE(slip->text);
-    if (strlen(slip->text) != slip->size)
+static enum status compile(struct command_check *check, const struct queued_command *entry,
+                           struct error *error) {
+    ENSURE(entry->text);
+    if (strlen(entry->text) != entry->size)
         return error_set(error, STATUS_BAD_INPUT, "a command cannot hold a zero byte");
-    return content_compile_live_command(check->sim_driver->def->content, slip->text,
+    return content_compile_live_command(check->sim_driver->def->content, entry->text,
                                         (struct known_names){is_known, check}, find_addend,
                                         &check->pool, &check->command, error);
 }
 
-/* So that the commands after a spawn may name what it makes, even within one tick. */
-static void foresee_spawn(void *context) {
-    struct check *check = context;
-    struct command_queue *command_queue = check->command_queue;
+/* Lets the commands after a spawn name the new entity, even within one tick. */
+static void remember_spawn(void *context) {
+    struct command_check *check = context;
+    struct command_queue *queue = check->queue;
     const struct program *program = check->command.call.program;
     if (check->command.kind != COMMAND_STEP || !program->steps.count ||
         program->steps.steps[0].kind != STEP_SPAWN)
         return;
-    const char *name = pool_copy_text(&command_queue->pool, program->steps.steps[0].text);
-    map_put_text(&command_queue->pool, &command_queue->spawning, name, name);
+    const char *name = pool_copy_text(&queue->pool, program->steps.steps[0].text);
+    map_put_text(&queue->pool, &queue->spawning, name, name);
 }
 
-enum status command_queue_check(struct command_queue *command_queue, struct sim_driver *sim_driver,
+enum status command_queue_check(struct command_queue *queue, struct sim_driver *sim_driver,
                                 struct error *error) {
-    pthread_mutex_lock(&command_queue->lock);
-    struct list sent = command_queue->sent;
-    command_queue->sent = (struct list){0};
-    command_queue->quota = (struct quota){sim_driver->def->content, sim_driver->sim,
-                                          command_queue->shown_ops, command_queue->quota.taken};
-    pthread_mutex_unlock(&command_queue->lock);
+    mutex_lock(&queue->lock);
+    struct list sent = queue->sent;
+    queue->sent = (struct list){0};
+    queue->quota = (struct quota){sim_driver->def->content, sim_driver->sim, queue->shown_ops,
+                                  queue->quota.taken};
+    mutex_unlock(&queue->lock);
     enum status status = STATUS_OK;
-    for (struct slip *slip = NULL; (slip = first_of(&sent));) {
-        struct check check = {.command_queue = command_queue, .sim_driver = sim_driver};
+    for (struct queued_command *entry = NULL; (entry = first_of(&sent));) {
+        struct command_check check = {.queue = queue, .sim_driver = sim_driver};
         struct error refusal;
-        if (!status && (compile(&check, slip, &refusal) ||
-                        quota_take(&command_queue->quota, &check.command, &refusal))) {
-            pthread_mutex_lock(&command_queue->lock);
-            refuse(command_queue, &sent, &refusal);
-            unlock_and_tell(command_queue, true);
+        if (!status && (compile(&check, entry, &refusal) ||
+                        quota_take(&queue->quota, &check.command, &refusal))) {
+            mutex_lock(&queue->lock);
+            refuse(queue, &sent, &refusal);
+            unlock_and_wake(queue, true);
         } else {
-            foresee_numbers(&check);
+            remember_numbers(&check);
             if (!status)
-                status = pool_run(&command_queue->pool, foresee_spawn, &check, error);
+                status = pool_run(&queue->pool, remember_spawn, &check, error);
             if (!status)
                 status = sim_driver_offer_command(sim_driver, check.command.json, error);
-            free(slip->text);
-            slip->text = NULL;
-            move(slip, &sent, &command_queue->accepted);
+            free(entry->text);
+            entry->text = NULL;
+            move(entry, &sent, &queue->accepted);
         }
         pool_release(&check.pool);
     }
     return status;
 }
 
-/* The accepted commands are the tick's last from clients. */
+/* Gives each accepted command its input number. They are the last client inputs in the tick's
+ * log. */
 static void number_inputs(void *context) {
-    struct check *check = context;
-    struct command_queue *command_queue = check->command_queue;
+    struct command_check *check = context;
+    struct command_queue *queue = check->queue;
     const struct sim_tick *tick = &check->sim_driver->tick;
-    struct arena scratch = {.pool = &command_queue->pool};
+    struct arena scratch = {.pool = &queue->pool};
     VEC(int64_t) numbers = {0};
     struct span log = {tick->log->data, tick->has_keyframe ? tick->keyframe_at : tick->log->size};
     for (struct record record; !record_take(&log, &record);) {
@@ -301,49 +293,47 @@ static void number_inputs(void *context) {
         if (record.kind != RECORD_INPUT)
             continue;
         if (record_get(&record, &scratch, &input, &error))
-            pool_fail_with(&command_queue->pool, &error);
-        command_queue->inputs++;
+            pool_fail_with(&queue->pool, &error);
+        queue->inputs++;
         if (input.origin == ORIGIN_CLIENT)
-            VEC_PUSH(&command_queue->pool, &numbers, command_queue->inputs);
+            VEC_PUSH(&queue->pool, &numbers, queue->inputs);
     }
-    for (struct link *link = command_queue->accepted.last; link; link = link->previous) {
-        struct slip *slip = OWNER_OF(link, struct slip, link);
+    for (struct link *link = queue->accepted.last; link; link = link->previous) {
+        struct queued_command *entry = OWNER_OF(link, struct queued_command, link);
         ENSURE(numbers.count);
-        slip->input = numbers.items[--numbers.count];
-        slip->tick = tick->mark.tick;
+        entry->input = numbers.items[--numbers.count];
+        entry->tick = tick->mark.tick;
     }
 }
 
-enum status command_queue_mark_tick(struct command_queue *command_queue,
-                                    struct sim_driver *sim_driver, struct error *error) {
+enum status command_queue_mark_tick(struct command_queue *queue, struct sim_driver *sim_driver,
+                                    struct error *error) {
     enum status status =
-        pool_run(&command_queue->pool, number_inputs,
-                 &(struct check){.command_queue = command_queue, .sim_driver = sim_driver}, error);
-    pool_release(&command_queue->pool);
-    command_queue->spawning = (struct map){0};
-    command_queue->quota.taken = (struct quota_share){0};
-    pthread_mutex_lock(&command_queue->lock);
-    for (struct slip *slip = NULL; !status && (slip = first_of(&command_queue->accepted));) {
-        command_queue->pending_bytes -= slip->size;
-        slip->size = 0;
-        move(slip, &command_queue->accepted, &command_queue->unsaved);
+        pool_run(&queue->pool, number_inputs,
+                 &(struct command_check){.queue = queue, .sim_driver = sim_driver}, error);
+    pool_release(&queue->pool);
+    queue->spawning = (struct map){0};
+    queue->quota.taken = (struct quota_share){0};
+    mutex_lock(&queue->lock);
+    for (struct queued_command *entry = NULL; !status && (entry = first_of(&queue->accepted));) {
+        queue->pending_bytes -= entry->size;
+        entry->size = 0;
+        move(entry, &queue->accepted, &queue->unsaved);
     }
-    pthread_mutex_unlock(&command_queue->lock);
+    mutex_unlock(&queue->lock);
     return status;
 }
 
-void command_queue_turn_away(struct command_queue *command_queue, const struct error *failure) {
+void command_queue_refuse_rest(struct command_queue *queue, const struct error *failure) {
     struct error why;
     if (failure->status)
         error_set(&why, failure->status, "the session failed: %s", failure->message);
     else
         error_set(&why, STATUS_FAILED, "the session ended before the command's tick");
-    pthread_mutex_lock(&command_queue->lock);
-    command_queue->closed = true;
-    bool news = command_queue->accepted.first || command_queue->sent.first;
-    while (command_queue->accepted.first || command_queue->sent.first)
-        refuse(command_queue,
-               command_queue->accepted.first ? &command_queue->accepted : &command_queue->sent,
-               &why);
-    unlock_and_tell(command_queue, news);
+    mutex_lock(&queue->lock);
+    queue->closed = true;
+    bool has_receipts = queue->accepted.first || queue->sent.first;
+    while (queue->accepted.first || queue->sent.first)
+        refuse(queue, queue->accepted.first ? &queue->accepted : &queue->sent, &why);
+    unlock_and_wake(queue, has_receipts);
 }

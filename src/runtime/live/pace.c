@@ -17,7 +17,7 @@ void pace_pause(struct pace *pace, bool paused, int64_t now_us) {
     pace->until_us = paused ? now_us : NEVER_US;
 }
 
-/* A step that is given during another adds to it. */
+/* A step requested during another step is added to it. */
 void pace_step(struct pace *pace, int64_t ticks, int64_t now_us) {
     int64_t from_us = pace->until_us == NEVER_US ? now_us : fixed_max(pace->until_us, now_us);
     pace->until_us =
@@ -30,17 +30,18 @@ void pace_set_speed(struct pace *pace, int64_t speed) {
     pace->speed = speed;
 }
 
-/* A tick ahead, or two frames if those are longer. Nothing is decided beyond a pause, so a command
- * that is sent between two steps is in the very next tick shown. */
+/* The simulation leads by one tick, or by two frames if that is longer. It never runs past a pause,
+ * so a command sent between two steps is in the very next tick shown. */
 static struct clock_move move_to(const struct pace *pace, int64_t to_us, int64_t moved_us) {
     int64_t frame_us =
         fixed_max(fixed_min(moved_us, fixed_scale(LONGEST_USUAL_FRAME_US, pace->speed, FIXED_ONE)),
                   fixed_scale(SECOND_US / pace->frame_rate, pace->speed, FIXED_ONE));
-    return (struct clock_move){
-        .to_us = to_us,
-        .lead_us = fixed_max(tick_start_us(1, pace->tick_rate), 2 * frame_us),
-        .until_us = pace->until_us,
-        .patient = pace->until_us != NEVER_US || pace->speed > FIXED_ONE || pace->grace_us > 0};
+    return (struct clock_move){.to_us = to_us,
+                               .lead_us =
+                                   fixed_max(tick_start_us(1, pace->tick_rate), 2 * frame_us),
+                               .until_us = pace->until_us,
+                               .waits_for_ticks = pace->until_us != NEVER_US ||
+                                                  pace->speed > FIXED_ONE || pace->grace_us > 0};
 }
 
 struct clock_move pace_stand(const struct pace *pace, int64_t now_us) {

@@ -1,4 +1,4 @@
-/* A recording's cues and operations, given out again at their times. */
+/* Reading a recording ahead of the clock, and giving out its records when they are due. */
 #include "runtime/live/playback.h"
 
 #include "base/fixed.h"
@@ -97,7 +97,7 @@ static void read_batch(struct playback *playback) {
             push(&playback->ops, tick_us, record->whole);
             playback->end.ops++;
         } else if (record->kind == RECORD_SCENE || record->kind == RECORD_RECAP) {
-            push(&playback->cues, -1, record->whole); /* as soon as the cue before it has gone */
+            push(&playback->cues, -1, record->whole); /* due right after the previous cue */
         } else if (record->kind == RECORD_CUE || record->kind == RECORD_AUDIO ||
                    record->kind == RECORD_CHARACTER || record->kind == RECORD_FRAMES) {
             take_timed(playback, record, &scratch);

@@ -1,8 +1,9 @@
-/* How much more a live session takes from its clients.
+/* Limits how much work clients may add to a live session. command_queue.c asks before it accepts a
+ * command.
  *
- * The simulation and the renderer fail a session that outgrows their limits. A client's command is
- * refused well short of those, which leaves the scenario room to go on and the client room to tidy
- * up. A refusal is not logged, so no replay depends on this. */
+ * The simulation and the renderer fail a session that exceeds their limits. The quota refuses a
+ * client's command well before that, so the scenario has room to continue and the client has room
+ * to clean up. A refusal is not logged, so no replay depends on the quota. */
 #ifndef TROUPE_RUNTIME_LIVE_QUOTA_H
 #define TROUPE_RUNTIME_LIVE_QUOTA_H
 
@@ -10,11 +11,11 @@
 #include "sim/sim.h"
 
 enum {
-    /* Of the rows that the state may yet gain, so many are kept from clients. */
+    /* A command must leave this many rows of the state free. A `remove` may leave fewer. */
     QUOTA_SPARE_ROWS = SIM_ROW_LIMIT / 2,
     QUOTA_SPARE_ROWS_TO_REMOVE = SIM_ROW_LIMIT / 4,
-    /* These two are besides one for each of the cast. Every module keeps a little for each name
-     * that an entity has ever had. */
+    /* Each of these two limits rises by the size of the cast. Names are limited because every
+     * module keeps some memory for each name that an entity has ever had. */
     QUOTA_UNSHOWN_OPS = RENDER_QUEUE_LIMIT / 4 * 3,
     QUOTA_NAMES = 250000,
 };
@@ -22,14 +23,14 @@ enum {
 struct quota {
     const struct content *content;
     const struct sim *sim;
-    int64_t shown_ops; /* as render_shown_ops last gave */
-    /* What the commands already taken for the next tick will add, roughly. */
+    int64_t shown_ops; /* the latest result of render_shown_ops */
+    /* An estimate of what the commands already accepted for the next tick will add. */
     struct quota_share {
         int64_t rows, ops, names;
     } taken;
 };
 
-/* Adds the command to `taken`, or says why there is no room for it. */
+/* Adds the command's cost to `taken`, or fails with the reason why there is no room. */
 enum status quota_take(struct quota *quota, const struct command *command, struct error *error);
 
 #endif

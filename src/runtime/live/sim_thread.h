@@ -1,6 +1,6 @@
-/* The simulation's side of a live session: it takes commands from the desk, decides ticks, and
- * sends each to the recorder and the renderer. It has a thread of its own, or in lock step, runs in
- * the host's calls. */
+/* The simulation's side of a live session, which realtime.c starts. It takes commands from the
+ * command queue, runs ticks, and sends each tick to the recorder and the renderer. It has a thread
+ * of its own, except in lock step, where the host's calls run it. */
 #ifndef TROUPE_RUNTIME_LIVE_SIM_THREAD_H
 #define TROUPE_RUNTIME_LIVE_SIM_THREAD_H
 
@@ -9,40 +9,41 @@
 #include "runtime/live/command_queue.h"
 
 struct sim_thread {
-    /* The renderer's side shares these. */
-    struct mailbox ticks;    /* closing it hands the run's simulation and its error to the host */
-    struct mailbox feedback; /* resyncs */
+    /* The renderer's side also uses these three. */
+    struct mailbox ticks;    /* for the renderer; once it is closed, the host's thread owns `run` */
+    struct mailbox feedback; /* the renderer's requests to resync */
     bool threaded;
 
-    struct run *run;
+    struct session_run *run;
     struct command_queue *command_queue;
-    struct audio_thread *ear;
+    struct audio_thread *audio_thread;
     bool ends_when_idle;
     atomic_bool abandoned;
-    pthread_t thread;
-    pthread_mutex_t lock; /* held while the simulation changes, so that the host may read it */
-    struct error broken;  /* under that lock: what has left it unreadable */
-    struct tape tape;
+    struct thread thread;
+    struct mutex lock;   /* held while the simulation changes, so that the host may read it */
+    struct error broken; /* guarded by `lock`: the failure that left the simulation unreadable */
+    struct outbox outbox;
     struct schedule stalls;
 };
 
-/* The run has started. It, the desk and the ear must outlive the ticker. */
-void sim_thread_init(struct sim_thread *sim_thread, const struct live_def *def, struct run *run,
-                     struct command_queue *command_queue, struct audio_thread *ear);
-/* From now on it decides each tick when the desk's horizon reaches it. */
-enum status sim_thread_start(struct sim_thread *sim_thread, struct error *error);
-/* Only once `ticks` is closed. */
-void sim_thread_release(struct sim_thread *sim_thread);
+/* `run` must have started. `run`, `command_queue` and `audio_thread` must outlive `self`. */
+void sim_thread_init(struct sim_thread *self, const struct live_def *def, struct session_run *run,
+                     struct command_queue *command_queue, struct audio_thread *audio_thread);
+/* Starts the thread, which runs each tick when the command queue's horizon reaches it. */
+enum status sim_thread_start(struct sim_thread *self, struct error *error);
+/* Call it only after `ticks` has been closed. */
+void sim_thread_release(struct sim_thread *self);
 
-/* For a ticker with no thread: checks the commands that have been sent. */
-void sim_thread_check(struct sim_thread *sim_thread);
-/* Likewise: decides the next tick. False if there is none, and `ticks` is closed. */
-bool sim_thread_decide(struct sim_thread *sim_thread);
+/* Checks the commands that have been sent. Only for use without a thread. */
+void sim_thread_check(struct sim_thread *self);
+/* Runs the next tick. If there is none, closes `ticks` and returns false. Only for use without a
+ * thread. */
+bool sim_thread_decide(struct sim_thread *self);
 
-/* The renderer has failed, and wants no more ticks. */
-void sim_thread_abandon(struct sim_thread *sim_thread);
+/* Stops the simulation, because the renderer has failed. */
+void sim_thread_abandon(struct sim_thread *self);
 /* See live_visit_sim. */
-enum status sim_thread_visit_sim(struct sim_thread *sim_thread, live_sim_visitor visit,
-                                 void *context, struct error *error);
+enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit, void *context,
+                                 struct error *error);
 
 #endif

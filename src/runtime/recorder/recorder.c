@@ -1,10 +1,11 @@
-/* The recorder: from records to frames, and from frames to the log file and the database. */
+/* The recorder's thread, which decides when to save, and the outboxes that feed it. */
 #include "runtime/recorder/recorder.h"
 
 #include "audio/audio.h"
 #include "base/fixed.h"
 #include "log/file.h"
 #include "nav/nav.h"
+#include "platform/system.h"
 #include "record/field.h"
 #include "render/render.h"
 #include "runtime/fingerprint.h"
@@ -16,17 +17,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
-#include <time.h>
 
-/* A record waits at most for the two times together before it is on disk: well under a second. */
+/* A record is on disk after at most SEND_US + SAVE_US: well under a second. */
 enum {
     SEND_US = 100000,
     SAVE_US = 400000,
-    GROUP_US = 10000, /* how long a sync that is awaited may be put off for what queues behind it */
+    GROUP_US = 10000, /* an awaited sync may wait this long, to include queued records */
     SEND_BYTES = 64 << 10,
     SAVE_BYTES = 1 << 20,
-    BACKLOG_BYTES = 8 << 20, /* what a headless run decides while SAVE_BYTES are committed */
+    BACKLOG_BYTES = 8 << 20, /* what a headless run makes while SAVE_BYTES are committed */
 };
 
 struct recorder {
@@ -34,28 +33,22 @@ struct recorder {
     struct log_writer *writer; /* NULL if nothing is to be recorded */
     struct log_file *file;
     struct store_writer *rows;
-    struct database_thread *archive; /* in real time, it has the rows */
+    struct database_thread *database_thread; /* in real time, it takes over `rows` */
     char uid[2 * HASH_TEXT_SIZE];
     int64_t session;
-    struct audio *audio; /* NULL with neither a listener nor a character */
+    struct audio *audio; /* NULL in real time, or if the session has no audio */
     size_t unsaved_bytes;
-    bool has_news;
+    bool has_unsaved;
     int64_t saved_us;
     void (*saved)(void *context, int64_t ticks);
     void *watcher;
     int64_t awaited_ticks, awaited_since_us;
 
     bool threaded;
-    pthread_t thread;
-    struct mailbox mailbox;
+    struct thread thread;
+    struct mailbox mailbox; /* a message's tick is the `awaited_ticks` of its records */
     atomic_bool failed, out_of_memory;
     struct error error; /* the recorder's own thread sets it, and then `failed` */
-};
-
-struct reel {
-    struct letter letter;
-    struct bytes records;
-    int64_t awaited_ticks;
 };
 
 static enum status write_frame(void *context, const struct log_frame *frame, struct error *error) {
@@ -66,27 +59,27 @@ static enum status write_frame(void *context, const struct log_frame *frame, str
         if (sinks[i].write && sinks[i].write(sinks[i].context, frame, error))
             return error->status;
     recorder->unsaved_bytes += frame->bytes.size;
-    if (recorder->archive)
-        return database_thread_append(recorder->archive, frame, error);
+    if (recorder->database_thread)
+        return database_thread_append(recorder->database_thread, frame, error);
     return recorder->rows ? store_writer_append(recorder->rows, frame, error) : STATUS_OK;
 }
 
 static enum status commit(struct recorder *recorder, bool sync, struct error *error) {
     recorder->unsaved_bytes = 0;
-    recorder->has_news = false;
+    recorder->has_unsaved = false;
     recorder->saved_us = clock_now_us();
     if (sync && recorder->file && log_file_sync(recorder->file, error))
         return error->status;
-    if (sync && recorder->archive)
-        return database_thread_sync(recorder->archive, error);
+    if (sync && recorder->database_thread)
+        return database_thread_sync(recorder->database_thread, error);
     return recorder->rows ? store_writer_commit(recorder->rows, error) : STATUS_OK;
 }
 
-static bool is_save_due(const struct recorder *recorder, bool at_leisure) {
+static bool is_save_due(const struct recorder *recorder, bool is_idle) {
     int64_t now_us = clock_now_us();
-    if (recorder->awaited_ticks && (at_leisure || now_us - recorder->awaited_since_us >= GROUP_US))
+    if (recorder->awaited_ticks && (is_idle || now_us - recorder->awaited_since_us >= GROUP_US))
         return true;
-    return recorder->has_news &&
+    return recorder->has_unsaved &&
            (now_us - recorder->saved_us >= SAVE_US || recorder->unsaved_bytes >= SAVE_BYTES);
 }
 
@@ -100,8 +93,8 @@ static enum status save(struct recorder *recorder, struct error *error) {
     return STATUS_OK;
 }
 
-/* Releases the records, before saving has the database unpack a copy of them. After a failure, what
- * still comes is dropped, so that no sender is left waiting. */
+/* Appends the records to the log. They are released before saving, which makes the database unpack
+ * another copy. After a failure, records are dropped, so that no sender is left waiting. */
 static void record(struct recorder *recorder, struct bytes *records) {
     struct error *error = &recorder->error;
     bool any = records->size > 0;
@@ -111,31 +104,30 @@ static void record(struct recorder *recorder, struct bytes *records) {
     bytes_release(records);
     if (dropped)
         return;
-    recorder->has_news |= any;
+    recorder->has_unsaved |= any;
     if (failed || (is_save_due(recorder, !any) && save(recorder, error)))
         atomic_store(&recorder->failed, true);
 }
 
 static int64_t wait_until_us(const struct recorder *recorder) {
-    if (!recorder->has_news || recorder_has_failed(recorder))
+    if (!recorder->has_unsaved || recorder_has_failed(recorder))
         return NEVER_US;
     return recorder->awaited_ticks ? 0 : recorder->saved_us + SAVE_US;
 }
 
-static void *run_thread(void *context) {
+static void run_thread(void *context) {
     struct recorder *recorder = context;
-    while (!mailbox_is_spent(&recorder->mailbox)) {
-        struct reel *reel = OWNER_OF(mailbox_take(&recorder->mailbox, wait_until_us(recorder)),
-                                     struct reel, letter);
-        if (reel && reel->awaited_ticks) {
+    while (!mailbox_is_drained(&recorder->mailbox)) {
+        struct record_message *message = message_take(&recorder->mailbox, wait_until_us(recorder));
+        if (message && message->tick) {
             if (!recorder->awaited_ticks)
                 recorder->awaited_since_us = clock_now_us();
-            recorder->awaited_ticks = reel->awaited_ticks;
+            recorder->awaited_ticks = message->tick;
         }
-        record(recorder, reel ? &reel->records : &(struct bytes){0});
-        free(reel);
+        record(recorder, message ? &message->records : &(struct bytes){0});
+        if (message)
+            message_discard(message);
     }
-    return NULL;
 }
 
 static void put_preamble(const struct session_def *def, struct bytes *out) {
@@ -169,19 +161,17 @@ static void put_preamble(const struct session_def *def, struct bytes *out) {
 
 static enum status open_writer(struct recorder *recorder, struct error *error) {
     const struct session_def *def = recorder->def;
-    uint64_t noise[2];
-    if (getentropy(noise, sizeof noise))
+    uint64_t random[2];
+    if (!system_entropy(random, sizeof random))
         return error_set(error, STATUS_IO, "cannot draw the session's uid: %s", strerror(errno));
     char *uid = recorder->uid;
-    hash_format(noise[0], uid);
-    hash_format(noise[1], uid + HASH_TEXT_SIZE - 1);
+    hash_format(random[0], uid);
+    hash_format(random[1], uid + HASH_TEXT_SIZE - 1);
     if (def->store && def->mode == SESSION_REALTIME &&
-        database_thread_create(def->store, recorder->rows, uid, &recorder->archive, error))
+        database_thread_create(def->store, recorder->rows, uid, &recorder->database_thread, error))
         return error->status;
-    char date[sizeof "2000-01-01T00:00:00Z"] = "";
-    struct tm utc;
-    if (gmtime_r(&(time_t){time(NULL)}, &utc))
-        (void)strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &utc);
+    char date[CLOCK_DATE_SIZE];
+    clock_format_utc(clock_utc_us(), date);
 
     struct bytes preamble = {0};
     put_preamble(def, &preamble);
@@ -205,25 +195,24 @@ static enum status begin(struct recorder *recorder, struct error *error) {
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
-        (!def->no_audio && def->mode != SESSION_REALTIME &&
-         (def->content->listener || def->content->characters.count) &&
+        (def->mode != SESSION_REALTIME && session_has_audio(def) &&
          audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         (def->log_path && overwrite_prepare_log(def, &recorder->file, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;
     recorder->session = recorder->rows ? store_writer_session(recorder->rows) : 0;
-    if (recorder->archive && database_thread_begin(recorder->archive, error))
+    if (recorder->database_thread && database_thread_begin(recorder->database_thread, error))
         return error->status;
     if (def->mode == SESSION_SINGLE)
         return STATUS_OK;
-    recorder->threaded = !thread_start(&recorder->thread, run_thread, recorder, error);
+    recorder->threaded = !thread_create(&recorder->thread, run_thread, recorder, error);
     return recorder->threaded ? STATUS_OK : error->status;
 }
 
-/* Takes how the work went, and returns that or else a failure to close. */
+/* Frees the recorder. Returns `status` if that is a failure, or else any failure to close. */
 static enum status destroy(struct recorder *recorder, enum status status, struct error *error) {
     struct error late;
-    if (database_thread_finish(recorder->archive, &late) && !status) {
+    if (database_thread_finish(recorder->database_thread, &late) && !status) {
         *error = late;
         status = late.status;
     }
@@ -258,7 +247,7 @@ enum status recorder_finish(struct recorder *recorder, const struct end *end, in
                             struct error *error) {
     mailbox_close(&recorder->mailbox);
     if (recorder->threaded)
-        pthread_join(recorder->thread, NULL);
+        thread_join(&recorder->thread);
     enum status status = recorder_check(recorder, error);
     if (!status && recorder->writer) {
         status = log_writer_finish(recorder->writer, end, error);
@@ -298,53 +287,49 @@ void recorder_await(struct recorder *recorder) {
         mailbox_await_room(&recorder->mailbox, BACKLOG_BYTES);
 }
 
-void tape_add(struct tape *tape, struct span records, size_t keyframe_at) {
-    if (!tape->recorder->writer)
+void outbox_add(struct outbox *outbox, struct span records, size_t keyframe_at) {
+    if (!outbox->recorder->writer)
         return;
     size_t before = keyframe_at < records.size ? keyframe_at : records.size;
-    bytes_append(&tape->records, records.data, before);
+    bytes_append(&outbox->records, records.data, before);
     if (before == records.size)
         return;
-    tape_send(tape); /* the writer looks for a keyframe only at the start of what it is given */
-    bytes_append(&tape->records, records.data + before, records.size - before);
+    outbox_send(outbox); /* the writer looks for a keyframe only at the start of what it is given */
+    bytes_append(&outbox->records, records.data + before, records.size - before);
 }
 
-enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t shown_us,
-                           struct error *error) {
-    const struct recorder *recorder = tape->recorder;
+enum status outbox_add_shown(struct outbox *outbox, struct bytes *records, int64_t shown_us,
+                             struct error *error) {
+    const struct recorder *recorder = outbox->recorder;
     enum status status = STATUS_OK;
     if (recorder->audio && !records->failed)
         status = audio_follow(recorder->audio, bytes_span(records), shown_us, records, error);
-    tape_add(tape, bytes_span(records), SIZE_MAX);
-    tape->records.failed |= records->failed;
+    outbox_add(outbox, bytes_span(records), SIZE_MAX);
+    outbox->records.failed |= records->failed;
     records->size = 0;
     return status;
 }
 
-void tape_send_awaited(struct tape *tape, int64_t awaited_ticks) {
-    struct recorder *recorder = tape->recorder;
-    bool posting = recorder->threaded && tape->records.size && !tape->records.failed;
-    struct reel *reel = posting ? malloc(sizeof *reel) : NULL;
-    tape->sent_us = clock_now_us();
-    if (reel) {
-        *reel = (struct reel){{.weight = tape->records.capacity}, tape->records, awaited_ticks};
-        tape->records = (struct bytes){0};
-        mailbox_post(&recorder->mailbox, &reel->letter);
-    } else if (posting || tape->records.failed) {
-        atomic_store(&recorder->out_of_memory, true);
+void outbox_send_awaited(struct outbox *outbox, int64_t awaited_ticks) {
+    struct recorder *recorder = outbox->recorder;
+    struct error ignored;
+    outbox->sent_us = clock_now_us();
+    if (outbox->records.failed || (recorder->threaded && outbox->records.size)) {
+        if (message_post(&recorder->mailbox, awaited_ticks, 0, &outbox->records, &ignored))
+            atomic_store(&recorder->out_of_memory, true);
     } else if (recorder->writer && !recorder->threaded) {
-        record(recorder, &tape->records);
+        record(recorder, &outbox->records);
     } else if (awaited_ticks && !recorder->writer) {
         recorder->saved(recorder->watcher, awaited_ticks);
     }
-    bytes_release(&tape->records);
+    bytes_release(&outbox->records);
 }
 
-void tape_send(struct tape *tape) {
-    tape_send_awaited(tape, 0);
+void outbox_send(struct outbox *outbox) {
+    outbox_send_awaited(outbox, 0);
 }
 
-void tape_send_if_due(struct tape *tape) {
-    if (tape->records.size >= SEND_BYTES || clock_now_us() - tape->sent_us >= SEND_US)
-        tape_send(tape);
+void outbox_send_if_due(struct outbox *outbox) {
+    if (outbox->records.size >= SEND_BYTES || clock_now_us() - outbox->sent_us >= SEND_US)
+        outbox_send(outbox);
 }

@@ -1,4 +1,5 @@
-/* The recorder: from records to frames, and from frames to the log file and the database. */
+/* The recorder compresses a session's records into log frames, and writes those to the log file,
+ * the database and the session's sink. The drivers send it records through outboxes. */
 #ifndef TROUPE_RUNTIME_RECORDER_RECORDER_H
 #define TROUPE_RUNTIME_RECORDER_RECORDER_H
 
@@ -6,45 +7,50 @@
 
 struct recorder;
 
-/* Writes the preamble. It has a thread of its own unless the session is SESSION_SINGLE. */
+/* Opens the destinations, and writes the log's preamble. Starts a thread, unless the session is
+ * SESSION_SINGLE. */
 enum status recorder_start(const struct session_def *def, struct recorder **recorder,
                            struct error *error);
-/* Waits for what has been sent, writes the end, and frees it. Fails if any write did. */
+/* Writes what has been sent and then `end`, and frees the recorder. Fails if any write failed.
+ * `*session` gets the session's number in the store. */
 enum status recorder_finish(struct recorder *recorder, const struct end *end, int64_t *session,
                             struct error *error);
 
-/* "" if nothing is recorded. It lasts as long as the recorder. */
+/* Returns the session's uid, which lasts as long as the recorder, or "" if nothing is recorded. */
 const char *recorder_uid(const struct recorder *recorder);
-/* Its number in the store, or 0. */
+/* Returns the session's number in the store, or 0. */
 int64_t recorder_session(const struct recorder *recorder);
-/* Before anything is sent: says whom to tell that so many ticks are durable. */
+/* Sets the function to call when awaited ticks are on disk (see outbox_send_awaited). Call this
+ * before anything is sent. */
 void recorder_watch(struct recorder *recorder, void (*saved)(void *context, int64_t ticks),
                     void *context);
 
-/* Any thread may call these three. */
+/* Any thread may call the next three. recorder_check returns the recorder's failure, if any. */
 enum status recorder_check(const struct recorder *recorder, struct error *error);
 bool recorder_has_failed(const struct recorder *recorder);
-/* Waits while the recorder is far behind. This is what keeps its queue bounded. */
+/* Waits while the recorder is far behind. Nothing else bounds its queue. */
 void recorder_await(struct recorder *recorder);
 
-/* One thread's records on their way to the recorder. Set `recorder`, and zero the rest. */
-struct tape {
+/* Collects one thread's records, to send them to the recorder together. Initialise with
+ * `.recorder`. */
+struct outbox {
     struct recorder *recorder;
     struct bytes records;
     int64_t sent_us;
 };
 
-/* `keyframe_at` is where a keyframe begins in them, or SIZE_MAX. */
-void tape_add(struct tape *tape, struct span records, size_t keyframe_at);
-/* Takes the renderer's records, which hold every cue before `shown_us`, and has the listener's cues
- * follow them. A live session has an ear for that instead. */
-enum status tape_add_shown(struct tape *tape, struct bytes *records, int64_t shown_us,
-                           struct error *error);
-/* None of these waits, unless there is no recorder thread. */
-void tape_send(struct tape *tape);
-/* Unless `awaited_ticks` is 0, the records complete so many, and the watcher waits for them. */
-void tape_send_awaited(struct tape *tape, int64_t awaited_ticks);
-/* Only if enough has gathered, or has waited long enough. */
-void tape_send_if_due(struct tape *tape);
+/* Adds records. `keyframe_at` is the offset of a keyframe in them, or SIZE_MAX. */
+void outbox_add(struct outbox *outbox, struct span records, size_t keyframe_at);
+/* Moves in the renderer's records, which hold every cue before `shown_us`, and adds the audio cues
+ * that follow from them. A live session gets its audio from audio_thread.h instead. */
+enum status outbox_add_shown(struct outbox *outbox, struct bytes *records, int64_t shown_us,
+                             struct error *error);
+/* Sends what has been added. No send waits, unless the recorder has no thread. */
+void outbox_send(struct outbox *outbox);
+/* Sends records that complete the first `awaited_ticks` ticks. The recorder saves them promptly,
+ * and then calls the function from recorder_watch. With 0, this is outbox_send. */
+void outbox_send_awaited(struct outbox *outbox, int64_t awaited_ticks);
+/* Sends only if the outbox is large enough, or has waited long enough. */
+void outbox_send_if_due(struct outbox *outbox);
 
 #endif

@@ -1,19 +1,20 @@
-/* Hunting nondeterminism: one session run in several ways. */
+/* Running a session in each variant, and comparing the logs. */
 #include "runtime/replay/audit.h"
 
 #include "base/fixed.h"
 #include "log/file.h"
 
-/* How often in a session it is restored, or loses its caches; a short one, at every tick. */
+/* How many times a session is restored, or loses its caches. In a short session it is every
+ * tick. */
 enum { DISTURBANCES = 200 };
 
-static const struct way {
+static const struct audit_variant {
     const char *name, *description;
     enum session_mode mode;
-    bool restores, chills;
+    bool restores, drops_caches;
     int64_t frame_rate;
-} first_way = {.mode = SESSION_SINGLE},
-  ways[] = {
+} reference = {.mode = SESSION_SINGLE},
+  variants[] = {
       {"again", "a second run in the same process", SESSION_SINGLE, false, false, 0},
       {"threads", "three threads instead of one", SESSION_THREADED, false, false, 0},
       {"snapshots", "restored from snapshots along the way", SESSION_SINGLE, true, false, 0},
@@ -22,23 +23,23 @@ static const struct way {
       {"fast frames", "at 144 frames a second", SESSION_THREADED, false, false, 144},
 };
 
-static enum status record(const struct session_def *plain, const struct way *way, struct bytes *log,
-                          struct error *error) {
+static enum status record(const struct session_def *plain, const struct audit_variant *variant,
+                          struct bytes *log, struct error *error) {
     struct content content = *plain->content;
     struct session_def def = *plain;
     int64_t every = fixed_max(def.ticks.value / DISTURBANCES, 1);
-    content.frame_rate = way->frame_rate ? way->frame_rate : content.frame_rate;
+    content.frame_rate = variant->frame_rate ? variant->frame_rate : content.frame_rate;
     def.content = &content;
-    def.mode = way->mode;
-    def.restore_every = way->restores ? every : 0;
-    def.chill_every = way->chills ? every : 0;
+    def.mode = variant->mode;
+    def.restore_every = variant->restores ? every : 0;
+    def.chill_every = variant->drops_caches ? every : 0;
     def.sink = log_memory_sink(log);
     struct session_result result;
     log->size = 0;
     return session_run(&def, &result, error);
 }
 
-/* The reader takes a copy, since the first run is read again for every way. */
+/* The reader gets a copy, since the reference run is read again for every variant. */
 static enum status open_copy(const char *name, const struct bytes *log, struct log_reader **reader,
                              struct error *error) {
     struct bytes copy = {0};
@@ -67,12 +68,13 @@ enum status audit_run(const struct session_def *def,
                       void *context, struct error *error) {
     struct bytes first = {0};
     struct bytes other = {0};
-    enum status status = record(def, &first_way, &first, error);
-    for (size_t i = 0; !status && i < COUNT_OF(ways); i++) {
-        struct audit_finding finding = {.name = ways[i].name, .description = ways[i].description};
-        status = record(def, &ways[i], &other, error);
+    enum status status = record(def, &reference, &first, error);
+    for (size_t i = 0; !status && i < COUNT_OF(variants); i++) {
+        struct audit_finding finding = {.name = variants[i].name,
+                                        .description = variants[i].description};
+        status = record(def, &variants[i], &other, error);
         if (status)
-            error_set(error, status, "%s: %s", ways[i].description, error->message);
+            error_set(error, status, "%s: %s", variants[i].description, error->message);
         else
             status = compare(&first, &other, &finding.diff, error);
         if (!status)

@@ -1,6 +1,5 @@
-/* Hunting nondeterminism: one session run in several ways, each compared with the first tick by
- * tick.
- */
+/* Looks for nondeterminism, for `troupe audit`. It runs one session in several variants (threads,
+ * snapshots, cold caches, frame rates), and compares each with a reference run, tick by tick. */
 #ifndef TROUPE_RUNTIME_REPLAY_AUDIT_H
 #define TROUPE_RUNTIME_REPLAY_AUDIT_H
 
@@ -16,7 +15,8 @@ static inline bool audit_passed(const struct audit_finding *finding) {
     return !finding->diff.divergence && !finding->diff.asides[DIFF_DRIFT];
 }
 
-/* `def` has its ticks set, and records nowhere. Calls `report` after each way. */
+/* Runs the variants, and calls `report` after each. `def` must have `ticks` set, and no log or
+ * store. */
 enum status audit_run(const struct session_def *def,
                       void (*report)(void *context, const struct audit_finding *finding),
                       void *context, struct error *error);

@@ -1,12 +1,13 @@
-/* The changes of behaviour that releases have made on purpose, and which of them can explain why a
- * recording no longer replays the same. */
+/* Lists the deliberate changes of behaviour between releases. When an old recording replays
+ * differently, replay asks here whether such a change explains the difference. If so, the recording
+ * is "outdated", and has not diverged. */
 #ifndef TROUPE_RUNTIME_REPLAY_BEHAVIOUR_H
 #define TROUPE_RUNTIME_REPLAY_BEHAVIOUR_H
 
 #include "base/pool.h"
 #include "log/log.h"
 
-/* Each has a version in a recording's header. */
+/* The parts of troupe whose versions a recording's header holds. */
 enum behaviour_part {
     BEHAVIOUR_SEQUENCER, /* SIM_VERSION */
     BEHAVIOUR_PATHS,     /* NAV_VERSION */
@@ -15,25 +16,25 @@ enum behaviour_part {
     BEHAVIOUR_PART_COUNT,
 };
 
-/* Bits for where a replay can first differ from its recording. */
+/* Flags for where a replay can first differ from its recording. */
 enum {
     DIFFERS_IN_ANY_TICK = 1,     /* in what a tick decides */
-    DIFFERS_IN_HEARING_TICK = 2, /* the same, but only if the tick has a hearing answer */
+    DIFFERS_IN_HEARING_TICK = 2, /* likewise, but only in a tick that has a hearing record */
     DIFFERS_IN_DRIFT = 4,        /* in the renderer's records */
     DIFFERS_IN_DECISIONS = DIFFERS_IN_ANY_TICK | DIFFERS_IN_HEARING_TICK,
 };
 
 struct behaviour_change {
     enum behaviour_part part;
-    int version;      /* the first that has the change */
-    unsigned differs; /* where it can show */
-    /* A change applies to a recording that passes any one of its tests. With none, it applies to
-     * every recording. The last three see only what came no later than the difference. */
+    int version;      /* the part's first version with the change */
+    unsigned differs; /* DIFFERS_ flags: where the change can show */
+    /* Tests of whether the change affects a recording. One passing test is enough; with no tests,
+     * it affects every recording. The last three see only records up to the difference. */
     bool (*in_preamble)(const struct log_preamble *preamble);
     /* Given each source file, and the JSON of each command from an input or from a hook in C. */
     bool (*in_text)(const char *text);
     bool (*in_op)(const struct op *op);    /* given each operation, recorded or replayed */
-    bool (*in_reason)(const char *reason); /* given why each step failed, likewise */
+    bool (*in_reason)(const char *reason); /* given each failed step's reason, likewise */
     const char *sentence;
 };
 
@@ -44,25 +45,26 @@ struct behaviour_changes {
 
 enum { BEHAVIOUR_MOST_CHANGES = 32 };
 
-/* The sentences of some changes. */
+/* The `sentence` of each change that explains a difference. */
 struct behaviour_reasons {
     const char *items[BEHAVIOUR_MOST_CHANGES];
     size_t count;
 };
 
-/* All that there have been, oldest first. */
+/* Every change so far, oldest first. */
 extern const struct behaviour_changes behaviour_history;
 
-/* This release's version of a part. */
+/* Returns this release's version of a part. */
 int64_t behaviour_version(enum behaviour_part part);
-/* Whether any part of the recording's release is newer than this one's. */
+/* Returns whether the recording has a newer version of any part than this release. */
 bool behaviour_is_newer(const struct header *header);
-/* The changes since the recording was made that can show in any of the places in `differs`, as far
- * as its preamble tells. With none, such a difference is a real divergence. */
+/* Returns the changes made since the recording that may affect it, judging by its preamble alone,
+ * and that can show where `differs` says. If there are none, such a difference is a real
+ * divergence. */
 struct behaviour_reasons behaviour_explain(struct behaviour_changes changes,
                                            const struct log_preamble *recording, unsigned differs);
 
-/* Which changes apply to a recording, going by the records that a replay has met so far. */
+/* Tracks which changes affect a recording, from the records that a replay has read so far. */
 struct behaviour_evidence {
     struct behaviour_changes changes;
     uint32_t applying, undecided; /* a bit for each change */
@@ -71,9 +73,10 @@ struct behaviour_evidence {
 
 struct behaviour_evidence behaviour_evidence_of(struct behaviour_changes changes,
                                                 const struct log_preamble *recording);
-/* Takes whole encoded records of any kind. One that cannot be decoded is no evidence. */
+/* Examines encoded records of any kind. A record that cannot be decoded is ignored. */
 void behaviour_evidence_add(struct behaviour_evidence *evidence, struct span records);
-/* As behaviour_explain, but only the changes that are known to apply. */
+/* Returns what behaviour_explain would, but only the changes that are known to affect the
+ * recording. */
 struct behaviour_reasons behaviour_evidence_explain(const struct behaviour_evidence *evidence,
                                                     unsigned differs);
 void behaviour_evidence_release(struct behaviour_evidence *evidence);

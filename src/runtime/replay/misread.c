@@ -7,15 +7,16 @@
 
 #include <string.h>
 
-/* Compiling takes time, so it is left out unless some file has one of the `clues`. */
-static struct misreadings find(const struct log_preamble *preamble, const char *const *clues) {
+/* Compiling is slow, so it is skipped unless some file contains one of the `keywords`. */
+static struct misreadings find(const struct log_preamble *preamble, const char *const *keywords) {
     struct misreadings found = {0};
     struct content *content = NULL;
     struct error error;
     bool suspect = false;
     for (size_t i = 0; i < preamble->sources.count; i++)
-        for (const char *const *clue = clues; preamble->sources.items[i].text && *clue; clue++)
-            suspect |= strstr(preamble->sources.items[i].text, *clue) != NULL;
+        for (const char *const *keyword = keywords; preamble->sources.items[i].text && *keyword;
+             keyword++)
+            suspect |= strstr(preamble->sources.items[i].text, *keyword) != NULL;
     if (suspect && !content_restore_as_recorded(preamble->sources.items, preamble->sources.count,
                                                 preamble->level, &content, &error))
         found = content->misreadings;
@@ -23,24 +24,24 @@ static struct misreadings find(const struct log_preamble *preamble, const char *
     return found;
 }
 
-#define CLUES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define KEYWORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 bool misread_null(const struct log_preamble *preamble) {
-    return find(preamble, CLUES("~", "null", "Null", "NULL", "rules", "zones")).null;
+    return find(preamble, KEYWORDS("~", "null", "Null", "NULL", "rules", "zones")).null;
 }
 
 bool misread_slip(const struct log_preamble *preamble) {
-    return find(preamble, CLUES("var:", "var :", "var\"", "var'", "include")).slip;
+    return find(preamble, KEYWORDS("var:", "var :", "var\"", "var'", "include")).slip;
 }
 
 bool misread_add(const struct log_preamble *preamble) {
-    return find(preamble, CLUES("add")).add;
+    return find(preamble, KEYWORDS("add")).add;
 }
 
-/* Text that is written out is for misread_normal_form_in_text, which leaves YAML's and JSON's
- * escapes. */
+/* This finds only text written with YAML's or JSON's escapes. misread_normal_form_in_text finds the
+ * rest. */
 bool misread_normal_form(const struct log_preamble *preamble) {
-    return find(preamble, CLUES("\\u", "\\U")).normal_form;
+    return find(preamble, KEYWORDS("\\u", "\\U")).normal_form;
 }
 
 bool misread_normal_form_in_text(const char *text) {

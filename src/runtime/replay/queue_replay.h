@@ -1,19 +1,20 @@
-/* The operation queue at any moment of a recording, found by performing its operations again. */
+/* Finds the renderer's operation queue at any time in a recording, by rendering the recorded
+ * operations again. `troupe queue`, the viewer and playback use it. */
 #ifndef TROUPE_RUNTIME_REPLAY_QUEUE_REPLAY_H
 #define TROUPE_RUNTIME_REPLAY_QUEUE_REPLAY_H
 
 #include "log/log.h"
 #include "render/render.h"
 
-/* Each sets `estimated_from_us` to NEVER_US, unless this release performs an older recording's
- * operations at other times than were recorded. From that time on, the queue is only an estimate.
- */
+/* This release may render an older recording's operations at other times than were recorded. Both
+ * functions set `*estimated_from_us` to the first time at which that happens, or to NEVER_US. From
+ * that time on, the queue is only an estimate. */
 
-/* Appends a dump record of the queue once all that falls at that time is done. A time past the end
- * is bad input. */
+/* Appends a dump record of the queue as it is after everything at `at_us` has happened. A time past
+ * the end is bad input. */
 enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
                           int64_t *estimated_from_us, struct error *error);
-/* Tells the watcher of all that enters and leaves the queue, up to that time. */
+/* Tells the watcher of each operation that enters or leaves the queue, up to `until_us`. */
 enum status reenact_watch(struct log_reader *reader, int64_t until_us,
                           struct render_watcher watcher, int64_t *estimated_from_us,
                           struct error *error);

@@ -91,7 +91,7 @@ static enum status read_starts(struct log_reader *reader, struct content *conten
     struct error failure = {0};
     if (!log_reader_rewind(reader, &failure) && !log_reader_next(reader, &batch, &failure))
         pool_run(&content->pool, take_starts, &(struct starts){content, &batch}, &failure);
-    /* Whoever reads the ticks meets the damage again, and reports it. */
+    /* The caller meets the damage again when it reads the ticks, and reports it then. */
     if (!failure.status || failure.status == STATUS_DAMAGED)
         return log_reader_rewind(reader, error);
     *error = failure;

@@ -1,12 +1,11 @@
-/* Simulating a recording again, and comparing every tick: its hash, and each record that the hash
- * stands for, so that a recording which has been changed under a good hash is caught too. */
+/* Simulating a recording again. Each tick's hash is compared, and so is each record behind the
+ * hash, to catch a recording whose records were altered without its hashes. */
 #include "runtime/replay/replay.h"
 
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "log/diff.h"
 #include "runtime/render_driver.h"
-#include "runtime/replay/replay_failure.h"
 #include "runtime/sim_driver.h"
 
 #include <inttypes.h>
@@ -19,11 +18,11 @@ struct replay {
     struct session_def session;
     struct sim_driver sim_driver;
     struct behaviour_evidence evidence;
-    bool parted; /* a difference has been found that ends the comparison */
+    bool has_diverged; /* a difference has been found that ends the comparison */
 
-    struct input_history past;
+    struct input_history history;
     struct render_driver render_driver;
-    bool performing, comparing_drift;
+    bool rendering, comparing_drift;
     struct bytes drift; /* the recorded renderer's records that have yet to be matched */
 };
 
@@ -31,8 +30,9 @@ static bool is_keyframes(uint64_t kind) {
     return kind == RECORD_KEYFRAME || kind == RECORD_SAVED;
 }
 
-/* What the renderer was told is not compared: in real time its place among the rest is chance. */
-static bool is_performance(uint64_t kind) {
+/* The renderer's inputs are not compared, since in real time their position in the log depends on
+ * chance. */
+static bool is_render_output(uint64_t kind) {
     return record_is_renderers(kind) && kind >= RECORD_TIMING;
 }
 
@@ -43,7 +43,8 @@ static bool take_wanted(struct span *in, bool (*wanted)(uint64_t kind), struct r
     return false;
 }
 
-/* Takes the next wanted record from `replayed`, which nearly always begins with the very bytes. */
+/* Takes the next wanted record from `replayed`, and returns whether it equals `recorded`. Nearly
+ * always the next bytes are identical, so that is tried first. */
 static bool take_same(struct span *replayed, bool (*wanted)(uint64_t kind),
                       const struct record *recorded) {
     size_t size = recorded->whole.size;
@@ -65,7 +66,7 @@ static bool same_records(const struct log_batch *batch, struct span replayed,
     return !take_wanted(&replayed, wanted, &extra);
 }
 
-/* `batch` is NULL for a tick that the recording has as quiet. */
+/* `batch` is NULL for a tick that has no records in the recording. */
 static bool same_tick(const struct replay *replay, const struct log_batch *batch) {
     const struct sim_tick *tick = &replay->sim_driver.tick;
     struct span log = bytes_span(&replay->sim_driver.log);
@@ -76,7 +77,7 @@ static bool same_tick(const struct replay *replay, const struct log_batch *batch
     }
     if (batch && batch->mark.hash != tick->mark.hash)
         return false;
-    /* An edit may write the same changes in another order, and the hash is blind to that. */
+    /* An edit may write the same changes in another order, which does not change the hash. */
     if (batch && replay->def->edited)
         return true;
     return same_records(batch, log, diff_is_decision) &&
@@ -87,14 +88,14 @@ static struct behaviour_changes changes_of(const struct replay_def *def) {
     return def->changes.count ? def->changes : behaviour_history;
 }
 
-/* Takes over a difference, which lies in the places of `differs`. Drift that is only outdated does
- * not end the comparison, since the decisions may yet diverge. */
+/* Stores a difference, and takes ownership of it. `differs` says where it lies. Outdated drift does
+ * not end the comparison, since the decisions may still diverge. */
 static void judge(struct replay *replay, struct divergence *difference, unsigned differs) {
     struct replay_result *result = replay->result;
     struct behaviour_reasons reasons =
         behaviour_evidence_explain(&replay->evidence, replay->def->edited ? 0 : differs);
-    replay->comparing_drift = replay->performing = false;
-    replay->parted = !reasons.count || differs != DIFFERS_IN_DRIFT;
+    replay->comparing_drift = replay->rendering = false;
+    replay->has_diverged = !reasons.count || differs != DIFFERS_IN_DRIFT;
     if (!reasons.count) {
         replay_release(result);
         result->divergence = difference;
@@ -110,7 +111,8 @@ static bool is_hearing(uint64_t kind) {
     return kind == RECORD_HEARING;
 }
 
-/* As a log would have them, so that a report can say that an edit has put a command off. */
+/* Writes the rest of the script as log records, so that a report can say that an edit has delayed a
+ * command. */
 static void put_script_to_come(const struct sim_driver *sim_driver, struct bytes *out) {
     const struct content *content = sim_driver->def->content;
     const struct commands script = content->script;
@@ -172,7 +174,8 @@ static void keep_rest(struct bytes *bytes, struct span rest) {
     bytes->size = rest.size;
 }
 
-/* Compares as much as both have written; with `whole`, neither may have more. */
+/* Compares the renderer's records as far as both sides have them. With `whole`, neither side may
+ * have more. */
 static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
     struct span recorded = bytes_span(&replay->drift);
     struct span replayed = bytes_span(&replay->render_driver.records);
@@ -182,7 +185,7 @@ static enum status compare_drift(struct replay *replay, bool whole, struct error
         struct record a;
         struct record b;
         bool has_a = !record_take(&recorded_rest, &a);
-        bool has_b = (has_a || whole) && take_wanted(&replayed_rest, is_performance, &b);
+        bool has_b = (has_a || whole) && take_wanted(&replayed_rest, is_render_output, &b);
         if (has_a && has_b ? !record_equal(&a, &b) : whole && (has_a || has_b))
             return report_drift(replay, has_a ? &a : NULL, has_b ? &b : NULL, error);
         if (!has_a || !has_b)
@@ -196,10 +199,10 @@ static enum status compare_drift(struct replay *replay, bool whole, struct error
 }
 
 /* A renderer that fails has written its last records, and the comparison judges those. */
-static enum status after_performing(struct replay *replay, enum status status,
-                                    const struct error *error) {
+static enum status after_rendering(struct replay *replay, enum status status,
+                                   const struct error *error) {
     replay->render_driver.feedback.size = 0;
-    replay->performing = !status;
+    replay->rendering = !status;
     if (status != STATUS_FAILED || error_is_no_memory(error) ||
         replay->render_driver.records.failed)
         return status;
@@ -208,8 +211,8 @@ static enum status after_performing(struct replay *replay, enum status status,
     return STATUS_OK;
 }
 
-static enum status decide(struct replay *replay, const struct log_batch *batch,
-                          struct error *error) {
+static enum status simulate_tick(struct replay *replay, const struct log_batch *batch,
+                                 struct error *error) {
     struct sim_driver *sim_driver = &replay->sim_driver;
     int64_t tick = replay->result->ticks;
     for (size_t i = 0; batch && i < batch->records.count; i++) {
@@ -219,7 +222,7 @@ static enum status decide(struct replay *replay, const struct log_batch *batch,
             sim_driver_offer(sim_driver, record->whole, tick, error))
             return error->status;
         if (record->kind == RECORD_HOOK)
-            host_hooks_load(&sim_driver->native, record->whole);
+            host_hooks_load(&sim_driver->host_hooks, record->whole);
     }
     enum status status = sim_driver_tick(sim_driver, error);
     if (status && !error_is_no_memory(error))
@@ -231,17 +234,17 @@ static enum status run_tick(struct replay *replay, const struct log_batch *batch
                             struct error *error) {
     struct sim_driver *sim_driver = &replay->sim_driver;
     struct replay_result *result = replay->result;
-    if (decide(replay, batch, error))
+    if (simulate_tick(replay, batch, error))
         return error->status;
     if (!same_tick(replay, batch))
         return report_tick(replay, batch, error);
     result->ticks++;
     result->hash = sim_driver->tick.mark.hash;
-    if (!replay->performing)
+    if (!replay->rendering)
         return STATUS_OK;
     enum status status = render_driver_tick(&replay->render_driver, result->ticks - 1,
                                             bytes_span(&sim_driver->feed), NEVER_US, error);
-    return after_performing(replay, status, error);
+    return after_rendering(replay, status, error);
 }
 
 /* Either message may be NULL, for a session that did not fail. */
@@ -262,7 +265,8 @@ static enum status report_error(struct replay *replay, const char *recorded, con
     return STATUS_OK;
 }
 
-/* Nothing shows whether the failure is mended, or only lacks its command. */
+/* An old recording lacks the failed tick's inputs, so a replay that passes does not show that the
+ * failure is mended. */
 static enum status report_lost_inputs(struct replay *replay, struct error *error) {
     struct replay_result *result = replay->result;
     replay_release(result);
@@ -277,14 +281,15 @@ static enum status report_lost_inputs(struct replay *replay, struct error *error
 static enum status run_failed_tick(struct replay *replay, const struct log_batch *batch,
                                    struct error *error) {
     const struct failure *met = &replay->sim_driver.failure;
-    enum status status = decide(replay, batch, error);
+    enum status status = simulate_tick(replay, batch, error);
     if (!met->error.status || met->place != FAILED_IN_TICK)
         return status;
     replay->result->failure.replayed = *met;
     return STATUS_OK;
 }
 
-/* That an edit gets past the failure proves nothing yet: replay_retry_failure goes further. */
+/* Compares the recorded failure with the replay's. An edit that gets past the failure is not yet
+ * proved to mend it: replay_retry_failure tests that. */
 static enum status judge_failure(struct replay *replay, const struct log_batch *batch,
                                  struct error *error) {
     struct replay_failure *failure = &replay->result->failure;
@@ -322,21 +327,22 @@ static enum status finish(struct replay *replay, const struct log_batch *batch,
         return report_tick(replay, NULL, error);
     struct bytes expected = {0};
     enum status status = sim_finish(replay->sim_driver.sim, &expected, error);
-    if (!status && replay->performing) {
+    if (!status && replay->rendering) {
         status =
             render_driver_finish(&replay->render_driver, end->ticks, bytes_span(&expected), error);
-        status = after_performing(replay, status, error);
+        status = after_rendering(replay, status, error);
     }
     bytes_release(&expected);
     /* A failed session may have ended anywhere in the renderer's work. */
     if (!status && replay->comparing_drift)
         status = compare_drift(replay, !end->error, error);
-    return status || !end->error || replay->parted ? status : judge_failure(replay, batch, error);
+    return status || !end->error || replay->has_diverged ? status
+                                                         : judge_failure(replay, batch, error);
 }
 
 static bool is_over(const struct replay *replay) {
     struct maybe_int limit = replay->def->ticks;
-    return replay->parted || (limit.set && replay->result->ticks >= limit.value);
+    return replay->has_diverged || (limit.set && replay->result->ticks >= limit.value);
 }
 
 static enum status run_batch(struct replay *replay, const struct log_batch *batch,
@@ -344,7 +350,7 @@ static enum status run_batch(struct replay *replay, const struct log_batch *batc
     int64_t tick = batch->end ? batch->end->ticks : batch->mark.tick;
     for (size_t i = 0; replay->comparing_drift && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
-        if (is_performance(record->kind))
+        if (is_render_output(record->kind))
             bytes_append(&replay->drift, record->whole.data, record->whole.size);
     }
     enum status status = replay->drift.failed ? error_no_memory(error) : STATUS_OK;
@@ -371,16 +377,16 @@ static enum status run_batches(struct replay *replay, struct error *error) {
     return STATUS_OK;
 }
 
-static enum status start_performer(struct replay *replay, const struct header *header,
-                                   struct error *error) {
+static enum status start_renderer(struct replay *replay, const struct header *header,
+                                  struct error *error) {
     bool clock_recorded = input_history_has_own_clock(header);
     if (clock_recorded &&
-        input_history_load(replay->def->reader, INT64_MAX, &replay->past, error) &&
+        input_history_load(replay->def->reader, INT64_MAX, &replay->history, error) &&
         error->status != STATUS_DAMAGED)
         return error->status;
-    replay->performing = replay->comparing_drift = true;
+    replay->rendering = replay->comparing_drift = true;
     return render_driver_start(&replay->render_driver, replay->recorded, header->seed,
-                               clock_recorded ? &replay->past : NULL, error);
+                               clock_recorded ? &replay->history : NULL, error);
 }
 
 uint64_t replay_seed(const struct header *header, const struct content *recorded,
@@ -401,12 +407,12 @@ static enum status run(struct replay *replay, struct error *error) {
                              .hooks.wanted = (uint32_t)header->host_hooks,
                              .seed = replay_seed(header, replay->recorded, def->edited)};
     if (sim_driver_start(&replay->sim_driver, &replay->session, error) ||
-        (replay->result->drift_compared && start_performer(replay, header, error)))
+        (replay->result->drift_compared && start_renderer(replay, header, error)))
         return error->status;
     return run_batches(replay, error);
 }
 
-/* Whether the session went wrong, rather than the machine or the reading of the log. */
+/* Returns whether the session itself failed, and not the machine or the reading of the log. */
 static bool is_sessions_failure(enum status status, const struct error *error) {
     return status == STATUS_OUTDATED || status == STATUS_BAD_INPUT ||
            (status == STATUS_FAILED && !error_is_no_memory(error));
@@ -428,15 +434,15 @@ static enum status compare(const struct replay_def *def, struct replay_result *r
     }
     behaviour_evidence_release(&replay.evidence);
     render_driver_release(&replay.render_driver);
-    input_history_release(&replay.past);
+    input_history_release(&replay.history);
     sim_driver_release(&replay.sim_driver);
     bytes_release(&replay.drift);
     content_destroy(replay.recorded);
     return status;
 }
 
-/* A difference under an edit is the edit's own, and so is a failure's absence, unless the recording
- * is outdated by then even without the edit. The result is then that of the replay without it. */
+/* Under an edit, a difference or a missing failure is put down to the edit. But if the recording is
+ * already outdated by that tick without the edit, the result is that of the unedited replay. */
 static enum status compare_edited(const struct replay_def *def, struct replay_result *result,
                                   struct error *error) {
     enum status status = compare(def, result, error);

@@ -1,4 +1,6 @@
-/* Simulating a recording again, and comparing every tick. */
+/* Simulates a recording again and compares every tick with the record, for `troupe replay`, `soak`
+ * and troupe.h. It can use an edited scenario, to show what an edit changes or whether it mends a
+ * failure. */
 #ifndef TROUPE_RUNTIME_REPLAY_REPLAY_H
 #define TROUPE_RUNTIME_REPLAY_REPLAY_H
 
@@ -8,24 +10,24 @@
 
 struct replay_def {
     struct log_reader *reader;
-    /* Takes the place of the recorded scenario and its script; or NULL. Drift is then not compared.
-     */
+    /* A scenario to use in place of the recorded one and its script, or NULL. With one, the
+     * renderer's records (the drift) are not compared. */
     const struct content *edited;
     struct session_progress progress;
     struct sector_source sectors;
-    /* If set, only the decisions of this many ticks are compared, and later damage is not sought.
-     */
+    /* If set, compare only the decisions of this many ticks, and do not look for damage after
+     * them. */
     struct maybe_int ticks;
     struct behaviour_changes changes; /* for tests; by default behaviour_history */
 };
 
-/* What came of the failure with which the recorded session ended. */
+/* What the replay found about the failure that ended the recorded session. */
 enum replay_verdict {
-    REPLAY_NO_FAILURE,      /* it had none, or the replay stopped before it */
+    REPLAY_NO_FAILURE,      /* there was none, or the replay stopped before it */
     REPLAY_FAILS_AGAIN,     /* the replay fails in the same way */
     REPLAY_FAILS_OTHERWISE, /* under an edit, it fails in another way */
     REPLAY_MENDED,          /* under an edit, it does not fail */
-    REPLAY_FAILED_OUTSIDE,  /* the machine or the host failed, which a replay cannot repeat */
+    REPLAY_FAILED_OUTSIDE,  /* the machine or host failed, which a replay cannot repeat */
 };
 
 struct replay_failure {
@@ -35,24 +37,24 @@ struct replay_failure {
 };
 
 struct replay_result {
-    int64_t ticks; /* whose decisions were found the same */
-    uint64_t hash; /* of the last of those */
-    /* The first difference, if there is one, is in one of these two. It is `outdated` if the
-     * `reasons`, which are changes of behaviour since the recording was made, can explain it. */
+    int64_t ticks; /* how many ticks had the same decisions */
+    uint64_t hash; /* of the last of those ticks */
+    /* The first difference, if any, is in one of these two. It is in `outdated` if changes of
+     * behaviour since the recording explain it; `reasons` then lists them. */
     struct divergence *divergence, *outdated;
     struct behaviour_reasons reasons;
-    bool scenario_refused; /* it is outdated because its scenario no longer loads */
+    bool scenario_refused; /* outdated because the scenario no longer loads */
     bool compared, drift_compared;
     struct replay_failure failure;
 };
 
-/* A difference is a result, not a failure. With STATUS_DAMAGED the result is that of all that came
- * before the damage. Release the result whatever the status. */
+/* Runs the replay. A difference goes in the result, and is not an error. After STATUS_DAMAGED, the
+ * result covers what came before the damage. Release the result even if this fails. */
 enum status replay_run(const struct replay_def *def, struct replay_result *result,
                        struct error *error);
 void replay_release(struct replay_result *result);
 
-/* The first difference, of either kind; or NULL. */
+/* Returns the first difference, of either kind, or NULL. */
 static inline const struct divergence *replay_difference(const struct replay_result *result) {
     return result->outdated ? result->outdated : result->divergence;
 }
@@ -62,16 +64,22 @@ static inline bool replay_fails(const struct replay_result *result) {
            result->failure.verdict == REPLAY_FAILS_OTHERWISE;
 }
 
-/* STATUS_FAILED if it fails or diverges, unless the edit that diverges has mended the failure; or
- * else STATUS_OUTDATED, or STATUS_OK. */
+/* Returns the exit status for a result. It is STATUS_FAILED if the replay fails, or if it diverges
+ * without an edit having mended the failure. Otherwise it is STATUS_OUTDATED or STATUS_OK. */
 enum status replay_status(const struct replay_result *result);
-/* Appends one line: how it fails, or else the first difference, and if that is outdated, the
- * reasons. */
+/* Appends one line that says how the replay fails, or else gives the first difference, with its
+ * reasons if it is outdated. */
 void replay_describe(struct bytes *text, const struct replay_result *result);
 
-/* The run may have been given a seed of its own, which stands unless the edit is to the seed.
- * `edited` may be NULL. */
+/* Returns the seed to replay with: the edited scenario's if the edit changes the seed, or else the
+ * recorded run's, which may differ from its scenario's. `edited` may be NULL. */
 uint64_t replay_seed(const struct header *header, const struct content *recorded,
                      const struct content *edited);
+
+/* For replay_run, after it has compared under `def->edited`. If the recorded session failed and
+ * `result` has no verdict yet, this runs the edit as a whole session, with the recorded inputs, and
+ * sets the verdict. */
+enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
+                                 struct error *error);
 
 #endif

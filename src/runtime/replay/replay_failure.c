@@ -1,13 +1,14 @@
 /* Running an edited scenario with a failed session's inputs, and on past the tick that failed. A
  * comparison alone would take a failure that has only moved for one that is mended. */
-#include "runtime/replay/replay_failure.h"
+#include "runtime/replay/replay.h"
 
 #include "base/fixed.h"
 #include "runtime/replay/rerecord.h"
 
 enum { LEAST_SECONDS_BEYOND = 60 };
 
-/* The failure may only have moved, so the session goes on for as long again. */
+/* The failure may only have moved, so the session runs to twice the failed tick, and at least a
+ * minute past it. */
 static int64_t ticks_to_try(const struct content *edited, int64_t failed_tick) {
     struct maybe_int duration = session_ticks_for(edited, edited->duration_us);
     int64_t ticks = failed_tick + fixed_max(failed_tick, LEAST_SECONDS_BEYOND * edited->tick_rate);
@@ -37,16 +38,16 @@ static bool is_not_in_cast(const void *content, const char *name) {
     return !map_get_text(&((const struct content *)content)->members, name);
 }
 
-/* Without one of its commands, a session that passes would prove nothing. A command that names
- * someone whom the edit has removed is as good as left out. */
+/* Fails if any recorded command is lost, since a pass would then prove nothing. A command that
+ * names an entity which the edit has removed counts as lost. */
 static enum status check_inputs(const struct rerecording *rerecording, struct error *error) {
-    const struct input_history *past = &rerecording->past;
+    const struct input_history *history = &rerecording->history;
     const struct left_out *lost = rerecording->left_out.items;
     if (rerecording->left_out.count)
         return error_set(error, STATUS_BAD_INPUT, "%.300s no longer fits: %s", lost->command,
                          lost->reason);
-    for (size_t i = 0; i < past->inputs.count; i++) {
-        const char *json = past->inputs.items[i].json;
+    for (size_t i = 0; i < history->inputs.count; i++) {
+        const char *json = history->inputs.items[i].json;
         struct pool pool = {0};
         struct command command;
         enum status status = content_compile_hook_command(

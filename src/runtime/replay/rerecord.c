@@ -5,19 +5,19 @@
 
 #include <inttypes.h>
 
-struct sifting {
+struct input_filter {
     struct rerecording *rerecording;
     int64_t same_ticks;
 };
 
 static bool still_fits(struct rerecording *rerecording, const struct recorded_input *input) {
-    struct pool *pool = &rerecording->past.pool;
-    struct pool brief = {0};
+    struct pool *pool = &rerecording->history.pool;
+    struct pool scratch = {0};
     struct command command;
     struct error error;
     enum status status =
-        content_restore_command(rerecording->def.content, input->json, &brief, &command, &error);
-    pool_release(&brief);
+        content_restore_command(rerecording->def.content, input->json, &scratch, &command, &error);
+    pool_release(&scratch);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(pool, &error);
     if (status)
@@ -26,43 +26,43 @@ static bool still_fits(struct rerecording *rerecording, const struct recorded_in
     return !status;
 }
 
-static void sift_inputs(void *context) {
-    const struct sifting *sifting = context;
-    struct input_history *past = &sifting->rerecording->past;
+static void filter_inputs(void *context) {
+    const struct input_filter *filter = context;
+    struct input_history *history = &filter->rerecording->history;
     size_t kept = 0;
-    for (size_t i = 0; i < past->inputs.count; i++) {
-        struct recorded_input input = past->inputs.items[i];
-        if (input.origin == ORIGIN_RENDERER ? input.tick < sifting->same_ticks
-                                            : still_fits(sifting->rerecording, &input))
-            past->inputs.items[kept++] = input;
+    for (size_t i = 0; i < history->inputs.count; i++) {
+        struct recorded_input input = history->inputs.items[i];
+        if (input.origin == ORIGIN_RENDERER ? input.tick < filter->same_ticks
+                                            : still_fits(filter->rerecording, &input))
+            history->inputs.items[kept++] = input;
     }
-    past->inputs.count = kept;
+    history->inputs.count = kept;
 }
 
-static enum status load_past(struct log_reader *reader, struct rerecording *rerecording,
-                             struct error *error) {
-    struct input_history *past = &rerecording->past;
+static enum status load_history(struct log_reader *reader, struct rerecording *rerecording,
+                                struct error *error) {
+    struct input_history *history = &rerecording->history;
     struct log_extent extent = {0};
     struct error *damage = &rerecording->damage;
-    if (!input_history_load(reader, INT64_MAX, past, damage))
+    if (!input_history_load(reader, INT64_MAX, history, damage))
         log_reader_extent(reader, &extent, damage);
     if (damage->status &&
-        (damage->status != STATUS_DAMAGED || (!extent.end && past->last.tick < 0))) {
+        (damage->status != STATUS_DAMAGED || (!extent.end && history->last.tick < 0))) {
         *error = *damage;
         return error->status;
     }
     rerecording->original_failed = extent.end && extent.end->error;
     /* The tick that failed is not counted in `ticks`. */
     rerecording->def.ticks =
-        SOME_INT(extent.end ? extent.ticks + end_is_early(extent.end) : past->last.tick + 1);
+        SOME_INT(extent.end ? extent.ticks + end_is_early(extent.end) : history->last.tick + 1);
 
     /* Every input is still to come, and there is no state to reach. */
-    past->uid = NULL;
-    past->ticks = 0;
-    past->last.tick = -1;
+    history->uid = NULL;
+    history->ticks = 0;
+    history->last.tick = -1;
     if (!rerecording->def.extra_stalls) {
-        past->clock_ticks = 0;
-        past->freezes.count = 0;
+        history->clock_ticks = 0;
+        history->freezes.count = 0;
     }
     return STATUS_OK;
 }
@@ -85,22 +85,23 @@ enum status rerecord_prepare(struct log_reader *reader, const struct content *ed
         (struct session_def){.content = edited ? edited : rerecording->recorded,
                              .seed = replay_seed(header, rerecording->recorded, edited),
                              .extra_stalls = input_history_has_own_clock(header),
-                             .parent = &rerecording->past,
+                             .parent = &rerecording->history,
                              .scenario = preamble->about.scenario,
                              .label = preamble->about.label};
-    if (load_past(reader, rerecording, error))
+    if (load_history(reader, rerecording, error))
         return error->status;
     /* On a virtual clock the renderer asks again for each resync at the same tick. */
-    struct sifting sifting = {rerecording, input_history_has_own_clock(header) ? same_ticks : 0};
-    return pool_run(&rerecording->past.pool, sift_inputs, &sifting, error);
+    struct input_filter filter = {rerecording,
+                                  input_history_has_own_clock(header) ? same_ticks : 0};
+    return pool_run(&rerecording->history.pool, filter_inputs, &filter, error);
 }
 
 size_t rerecord_lost_hook_calls(const struct rerecording *rerecording,
                                 const struct session_result *result) {
-    return rerecording->past.hooks.count - result->hook_calls_played;
+    return rerecording->history.hooks.count - result->hook_calls_played;
 }
 
 void rerecord_release(struct rerecording *rerecording) {
-    input_history_release(&rerecording->past);
+    input_history_release(&rerecording->history);
     content_destroy(rerecording->recorded);
 }

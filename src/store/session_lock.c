@@ -1,12 +1,8 @@
-/* The lock that a live session holds. */
-#include "store/live.h"
+/* Session locks, and marking the sessions that have lost theirs. */
+#include "store/session_lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* SQLite's name for the file is absolute and has its links followed. */
 static char *lock_path(struct store *store, int64_t session) {
@@ -19,7 +15,7 @@ static bool is_private(struct store *store) {
     return !file || !*file;
 }
 
-void live_take(struct store *store, int64_t session, struct live_lock *lock) {
+void session_lock_take(struct store *store, int64_t session, struct session_lock *lock) {
     if (store->failure.status || is_private(store))
         return;
     lock->path = lock_path(store, session);
@@ -28,50 +24,37 @@ void live_take(struct store *store, int64_t session, struct live_lock *lock) {
         return;
     }
     /* A file that is already there may be held for an earlier database of the same name. */
-    unlink(lock->path);
-    lock->descriptor = open(lock->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    int result = lock->descriptor;
-    while (lock->descriptor >= 0 && (result = flock(lock->descriptor, LOCK_EX)) && errno == EINTR)
-        continue;
-    if (result < 0) {
-        char cause[128] = "";
-        (void)strerror_r(errno, cause, sizeof cause);
-        store_fail(store, STATUS_IO, "cannot lock %s: %s", lock->path, cause);
-    }
+    file_remove(lock->path);
+    if (!file_open(&lock->file, lock->path, FILE_CREATE) ||
+        file_lock(lock->file, true) != FILE_LOCK_FREE)
+        store_fail(store, STATUS_IO, "cannot lock %s: %s", lock->path, strerror(errno));
 }
 
-void live_release(struct live_lock *lock) {
-    if (lock->path && lock->descriptor >= 0) {
-        struct stat held;
-        if (!fstat(lock->descriptor, &held) && held.st_nlink)
-            unlink(lock->path);
-        close(lock->descriptor);
-    }
+void session_lock_release(struct session_lock *lock) {
+    if (lock->file.handle &&
+        file_info_is_same(file_inspect_open(lock->file), file_inspect(lock->path)))
+        file_remove(lock->path);
+    file_close(&lock->file);
     sqlite3_free(lock->path);
-    *lock = (struct live_lock){0};
+    *lock = (struct session_lock){0};
 }
 
-bool live_is_held(struct store *store, int64_t session) {
+bool store_is_running(struct store *store, int64_t session) {
     if (is_private(store))
         return false;
     char *path = lock_path(store, session);
-    if (!path)
-        return true;
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    bool held = descriptor < 0 ? errno != ENOENT : flock(descriptor, LOCK_SH | LOCK_NB) != 0;
-    if (descriptor >= 0)
-        close(descriptor);
+    bool held = !path || file_probe_lock(path) != FILE_LOCK_FREE;
     sqlite3_free(path);
     return held;
 }
 
-/* Of those marked `running`. 0 if there is none. */
+/* Returns the next `running` session whose lock is held or free, as `held` asks, or 0. */
 static int64_t next_session(struct store *store, int64_t session, bool held) {
     do
         session = STORE_NUMBER(
             store, "SELECT min(session) FROM sessions WHERE status = 'running' AND session > ?",
             cell_integer(session));
-    while (session && live_is_held(store, session) != held);
+    while (session && store_is_running(store, session) != held);
     return session;
 }
 
@@ -79,26 +62,26 @@ static int64_t next_dead(struct store *store, int64_t session) {
     return next_session(store, session, false);
 }
 
-int64_t live_first_running(struct store *store) {
+int64_t store_first_running(struct store *store) {
     return next_session(store, 0, true);
 }
 
-void live_finish_dead(struct store *store) {
+void store_mark_interrupted(struct store *store) {
     struct error ignored;
     if (!next_dead(store, 0)) {
         store_outcome(store, &ignored);
         return;
     }
-    int patience_ms = store->patience_ms;
-    store->patience_ms = TIDYING_PATIENCE_MS;
+    int lock_wait_ms = store->lock_wait_ms;
+    store->lock_wait_ms = CLEANUP_LOCK_WAIT_MS;
     store_begin(store);
-    store->patience_ms = patience_ms;
+    store->lock_wait_ms = lock_wait_ms;
     for (int64_t session = next_dead(store, 0); session; session = next_dead(store, session)) {
         STORE_RUN(store, "UPDATE sessions SET status = 'interrupted' WHERE session = ?",
                   cell_integer(session));
         char *path = lock_path(store, session);
         if (path)
-            unlink(path);
+            file_remove(path);
         sqlite3_free(path);
     }
     store_commit(store, &ignored);
