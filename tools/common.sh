@@ -31,9 +31,13 @@ need_packages() {
         as_root=(sudo)
     fi
     echo "Installing ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand" >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
-        -o DPkg::Lock::Timeout=300 --no-install-recommends "${missing[@]}" >/dev/null
+    mkdir -p build
+    (
+        flock 9 # tools/check runs two stages at once.
+        "${as_root[@]}" apt-get update -qq || echo "Going on with the package lists at hand" >&2
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
+            -o DPkg::Lock::Timeout=300 --no-install-recommends "${missing[@]}" >/dev/null
+    ) 9>build/packages.lock
 }
 
 need_build_packages() {
@@ -52,7 +56,7 @@ need_sanitizers() {
 need_node_tools() {
     command -v npm >/dev/null || need_packages nodejs npm
     mkdir -p build/node
-    cp tests/viewer/*.js tests/viewer/package*.json build/node/
+    cp -u tests/viewer/*.js tests/viewer/package*.json build/node/
     cmp -s build/node/{package-lock.json,node_modules/.installed} && return
     echo "Installing the packages of tests/viewer/package.json"
     (cd build/node && quietly npm ci --ignore-scripts --no-audit --no-fund) &&
