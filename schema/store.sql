@@ -1,18 +1,22 @@
 -- The database of sessions, version 2. docs/sql.md describes every column.
 --
--- `log_frames` and `levels` hold the recordings. Every other row is derived from them, except
--- those of `divergences`, which a replay adds. Times are milliseconds and lengths metres.
+-- `log_frames` and `levels` hold the recordings. All other rows are derived from them, except the
+-- rows of `divergences`, which a replay adds. Times are in milliseconds and lengths in metres.
 --
--- Every index begins with `session` and goes on with a number that rises as a session runs, so
--- recording only appends. A table's second index is partial, so that it serves joins and never sets
--- the order of a plain scan. `troupe delete` and `--session` find tables by their `session` column.
+-- Every index begins with `session`, followed by a number that rises as the session runs, so
+-- recording only appends to it. A table's second index is partial. SQLite then uses it for joins,
+-- but never for a plain scan, whose row order it would change. `troupe delete` and `--session`
+-- recognise tables by their `session` column.
 --
--- This file is also the migration (src/store/schema.c). To add a column, put it last in its table,
--- on one line, nullable, with the comment that `sessions.traceback` has. To add a table, view or
--- index, put that comment on the statement's first line. An upgrade runs what is marked with a
--- later version than the database's, and every statement that is no CREATE. Opening a database
--- compares its tables and views with the lines of its version, so never change a line that a
--- release has, except for its comma. A statement ends its line.
+-- This file is also the migration script, which src/store/schema.c reads. To change it:
+-- * To add a column, put it last in its table, on one line, and make it nullable. End the line with
+--   a comment that gives the version, like the one on `sessions.traceback`.
+-- * To add a table, view or index, put the same comment on the statement's first line.
+-- * Never change a line that has been released, except for its comma. When troupe opens a
+--   database, it compares the tables and views with the lines of that database's version.
+-- * Put nothing but a comment after the semicolon that ends a statement.
+-- An upgrade runs everything that is marked with a later version than the database's, and every
+-- statement that is not a CREATE.
 
 PRAGMA application_id = 1414680400; -- "TROP"
 PRAGMA user_version = 2;
@@ -440,9 +444,10 @@ CREATE TABLE stalls (
 ) STRICT;
 CREATE INDEX stalls_key ON stalls (session, tick);
 
--- Told nothing, the planner takes `session = 1` to pick about ten rows, and cannot use an index for
--- a join that leaves `session` out. These figures say that sessions are few and large, so it steps
--- over them (a skip-scan) or builds an index of its own. ANALYZE replaces them with real ones.
+-- Statistics for the query planner. Without them it assumes that `session = 1` selects about ten
+-- rows, and it cannot use an index for a join that leaves out `session`. These figures say that
+-- sessions are few and large. The planner then tries each session in turn (a skip-scan), or builds
+-- an index of its own. Running ANALYZE replaces these figures with real ones.
 ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 (tbl, idx, stat)
 SELECT tbl_name, name,
