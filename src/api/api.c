@@ -71,17 +71,17 @@ troupe_status api_refuse(troupe_error *out, const char *why) {
     return TROUPE_BAD_INPUT;
 }
 
-static enum status run_trial(const struct session_def *def, struct session_result *result,
-                             struct error *error) {
-    struct test_run trial;
-    enum status status = test_run_execute(def, &trial, error);
-    for (size_t i = 0; !status && i < trial.verdicts.count; i++)
-        if (!trial.verdicts.items[i].passed)
+static enum status run_with_expectations(const struct session_def *def,
+                                         struct session_result *result, struct error *error) {
+    struct test_run test;
+    enum status status = test_run_execute(def, &test, error);
+    for (size_t i = 0; !status && i < test.verdicts.count; i++)
+        if (!test.verdicts.items[i].passed)
             status = error_set(error, STATUS_FAILED, "%zu of %zu expectations failed, first \"%s\"",
-                               trial.failures, trial.verdicts.count,
+                               test.failures, test.verdicts.count,
                                def->content->expectations.items[i].name);
-    *result = trial.result;
-    test_run_release(&trial);
+    *result = test.result;
+    test_run_release(&test);
     return status;
 }
 
@@ -105,7 +105,7 @@ static enum status run(const troupe_run_def *def, struct session_result *result,
     if (!status)
         status = api_open_store(def->database, def->log, def->scenario, &session.store, error);
     if (!status)
-        status = run_trial(&session, result, error);
+        status = run_with_expectations(&session, result, error);
     if (session.store)
         store_close(session.store);
     content_destroy(content);

@@ -3,17 +3,16 @@
 #define TROUPE_API_API_H
 
 #include "base/arena.h"
+#include "record/field.h"
 #include "runtime/live/live.h"
 #include "troupe.h"
-
-#include <pthread.h>
 
 struct troupe_hook {
     troupe_hook_fn functions[HOOK_KIND_COUNT];
     void *user;
     /* While a callback runs, so that a call from inside it is refused rather than deadlocked. */
     atomic_bool running;
-    _Atomic(pthread_t) thread;
+    _Atomic(const void *) thread;
 
     /* Of the running hook: */
     struct host_hooks *native;
@@ -76,6 +75,8 @@ const troupe_point *api_points(struct arena *arena, struct points points);
 troupe_var *api_vars(struct arena *arena, struct vars vars, int64_t at_us);
 /* But this points into `cue->value`, which must last as long. */
 const troupe_cue *api_cue(struct arena *arena, const struct live_cue *cue);
+/* Copies a row's HOST_FIELDs (see record/fields.inl) to the public struct for its table. */
+void api_copy_host_fields(struct arena *arena, enum table table, const void *fields, void *to);
 /* NULL if there is no such entity. */
 const troupe_entity *api_decided_entity(struct arena *arena, const struct sim *sim,
                                         const char *name);

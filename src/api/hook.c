@@ -3,17 +3,16 @@
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "base/normal.h"
-#include "record/json.h"
+#include "platform/thread.h"
+#include "record/writer.h"
 
 #include <string.h>
 
 /* Nothing is further from anything else. */
 #define WIDEST_RADIUS_MM (INT64_C(4) * POINT_LIMIT_MM)
 
-enum { METRE_PLACES = 3 };
-
 void api_begin_callback(troupe_hook *hook) {
-    atomic_store(&hook->thread, pthread_self());
+    atomic_store(&hook->thread, thread_identity());
     atomic_store(&hook->running, true);
 }
 
@@ -22,7 +21,7 @@ void api_end_callback(troupe_hook *hook) {
 }
 
 bool api_is_in_callback(troupe_hook *hook) {
-    return atomic_load(&hook->running) && pthread_equal(atomic_load(&hook->thread), pthread_self());
+    return atomic_load(&hook->running) && atomic_load(&hook->thread) == thread_identity();
 }
 
 static enum status describe(troupe_hook *hook, const struct hook_call *call, troupe_event *event,
@@ -114,9 +113,9 @@ static troupe_status end(troupe_hook *hook, enum status status, const struct err
     return api_report(status, error, out);
 }
 
-static troupe_status act(troupe_hook *hook, const struct hook_action *deed, troupe_error *out) {
+static troupe_status act(troupe_hook *hook, const struct hook_action *action, troupe_error *out) {
     struct error error;
-    return end(hook, host_hooks_do(hook->native, deed, &error), &error, out);
+    return end(hook, host_hooks_do(hook->native, action, &error), &error, out);
 }
 
 static troupe_status take_point(troupe_point from, struct point *point, troupe_error *out) {
@@ -126,19 +125,23 @@ static troupe_status take_point(troupe_point from, struct point *point, troupe_e
     return TROUPE_OK;
 }
 
-static void put_role(struct bytes *json, const troupe_role *role) {
-    const int32_t axes[] = {role->at.x, role->at.y, role->at.z};
-    json_put_text(json, role->role);
-    bytes_append_text(json, ":");
-    if (role->entity) {
-        json_put_text(json, role->entity);
-        return;
+static void put_do_command(struct bytes *json, const char *interaction, const troupe_role *roles,
+                           size_t role_count) {
+    struct writer writer = writer_json(json);
+    writer_begin_object(&writer, NULL);
+    writer_text(&writer, "do", interaction);
+    if (role_count) {
+        writer_begin_object(&writer, "with");
+        for (const troupe_role *role = roles; role < roles + role_count; role++) {
+            if (role->entity)
+                writer_text(&writer, role->role, role->entity);
+            else
+                writer_point(&writer, role->role,
+                             (struct point){role->at.x, role->at.y, role->at.z});
+        }
+        writer_end_object(&writer);
     }
-    for (size_t i = 0; i < COUNT_OF(axes); i++) {
-        bytes_append_text(json, i ? "," : "[");
-        json_put_decimal(json, axes[i], METRE_PLACES);
-    }
-    bytes_append_text(json, "]");
+    writer_end_object(&writer);
 }
 
 troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
@@ -151,15 +154,10 @@ troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
         return status;
     struct bytes json = {0};
     struct error error;
-    bytes_append_text(&json, "{\"do\":");
-    json_put_text(&json, interaction);
-    for (size_t i = 0; i < role_count; i++) {
-        bytes_append_text(&json, i ? "," : ",\"with\":{");
-        put_role(&json, &roles[i]);
-    }
-    bytes_append_text(&json, role_count ? "}}" : "}");
-    struct hook_action deed = {.kind = HOOK_ACTION_COMMAND, .command = bytes_text(&json)};
-    status = json.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &deed, out);
+    put_do_command(&json, interaction, roles, role_count);
+    struct hook_action action = {.kind = HOOK_ACTION_COMMAND, .command = bytes_text(&json)};
+    status =
+        json.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &action, out);
     bytes_release(&json);
     return status;
 }
@@ -171,14 +169,14 @@ troupe_status troupe_hook_command(troupe_hook *hook, const char *json, troupe_er
                         out);
 }
 
-static troupe_status set_text(troupe_hook *hook, struct hook_action deed, const char *text,
+static troupe_status set_text(troupe_hook *hook, struct hook_action action, const char *text,
                               troupe_error *out) {
     struct bytes composed = {0};
     struct error error;
     normal_append(&composed, text, strlen(text));
-    deed.value = (struct value){.kind = VALUE_TEXT, .text = bytes_text(&composed)};
+    action.value = (struct value){.kind = VALUE_TEXT, .text = bytes_text(&composed)};
     troupe_status status =
-        composed.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &deed, out);
+        composed.failed ? end(hook, error_no_memory(&error), &error, out) : act(hook, &action, out);
     bytes_release(&composed);
     return status;
 }
@@ -188,31 +186,31 @@ troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity, const c
     troupe_status status =
         begin(hook, entity && name && (value.kind != TROUPE_TEXT || value.text), out);
     struct normal_room rooms[2];
-    struct hook_action deed = {.kind = HOOK_ACTION_SET,
-                               .entity = normal_name(entity, &rooms[0]),
-                               .name = normal_name(name, &rooms[1])};
+    struct hook_action action = {.kind = HOOK_ACTION_SET,
+                                 .entity = normal_name(entity, &rooms[0]),
+                                 .name = normal_name(name, &rooms[1])};
     if (status)
         return status;
     if (value.kind == TROUPE_NUMBER)
-        deed.value = (struct value){.kind = VALUE_NUMBER, .number = value.number};
+        action.value = (struct value){.kind = VALUE_NUMBER, .number = value.number};
     else if (value.kind == TROUPE_BOOL)
-        deed.value = (struct value){.kind = VALUE_BOOL, .number = value.number != 0};
+        action.value = (struct value){.kind = VALUE_BOOL, .number = value.number != 0};
     else if (value.kind == TROUPE_TEXT)
-        return set_text(hook, deed, value.text, out);
+        return set_text(hook, action, value.text, out);
     else if (value.kind != TROUPE_NONE)
         return api_refuse(out, "the value is of no known kind");
-    return act(hook, &deed, out);
+    return act(hook, &action, out);
 }
 
 troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const char *name,
                                 int64_t delay_us, troupe_error *out) {
     troupe_status status = begin(hook, name != NULL, out);
     struct normal_room rooms[2];
-    struct hook_action deed = {.kind = HOOK_ACTION_TIMER,
-                               .entity = normal_name(entity, &rooms[0]),
-                               .name = normal_name(name, &rooms[1]),
-                               .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
-    return status ? status : act(hook, &deed, out);
+    struct hook_action action = {.kind = HOOK_ACTION_TIMER,
+                                 .entity = normal_name(entity, &rooms[0]),
+                                 .name = normal_name(name, &rooms[1]),
+                                 .delay_us = {delay_us >= 0, fixed_max(delay_us, 0)}};
+    return status ? status : act(hook, &action, out);
 }
 
 /* The answer to a question is copied, since the simulation's own may not outlast the next deed. */
@@ -346,12 +344,12 @@ static void copy_way(void *context) {
 troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_point to,
                                bool within_reach, const troupe_path **path, troupe_error *out) {
     struct question question = {.hook = hook};
-    struct hook_action deed = {.kind = HOOK_ACTION_PATH, .to_entity = within_reach};
+    struct hook_action action = {.kind = HOOK_ACTION_PATH, .to_entity = within_reach};
     troupe_status status = begin(hook, path != NULL, out);
-    if (!status && (take_point(from, &deed.from, out) || take_point(to, &deed.to, out)))
+    if (!status && (take_point(from, &action.from, out) || take_point(to, &action.to, out)))
         status = TROUPE_BAD_INPUT;
     if (!status)
-        status = act(hook, &deed, out);
+        status = act(hook, &action, out);
     if (!status)
         status = ask(&question, copy_way, out);
     if (path)

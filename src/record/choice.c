@@ -1,4 +1,4 @@
-/* The descriptions of choices. */
+/* The descriptors of autonomous choice. */
 #include "record/choice.h"
 
 static const char *const verdict_names[] = {

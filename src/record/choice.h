@@ -1,4 +1,5 @@
-/* What an idle actor weighed when it chose what to do, and what it has learnt not to try. */
+/* The data of autonomous choice: how an idle actor scored the interactions on offer, and which it
+ * avoids for now. sim/autonomy/ fills it in, and `troupe why` explains it. */
 #ifndef TROUPE_RECORD_CHOICE_H
 #define TROUPE_RECORD_CHOICE_H
 
@@ -9,10 +10,10 @@ enum offer_verdict {
     VERDICT_CHOSEN,
     VERDICT_OUTSCORED,
     VERDICT_TOO_FAR,
-    VERDICT_UNMET,    /* its `if` */
-    VERDICT_OCCUPIED, /* someone that it needs is doing something else */
+    VERDICT_UNMET,    /* its `if` condition is false */
+    VERDICT_OCCUPIED, /* an entity that it needs is busy */
     VERDICT_CLAIMED,
-    VERDICT_FAILED, /* lately, for this actor */
+    VERDICT_FAILED, /* it failed recently for this actor */
 };
 
 /* One need's share of a score. All in thousandths. */
@@ -40,13 +41,14 @@ struct scored_offers {
 
 struct need_state {
     const char *name;
-    struct maybe_int value; /* unless it is not a number */
+    struct maybe_int value; /* unset if the variable is not a number */
     int64_t above;
 };
 
-/* What stands between an actor and the offers, at one moment. It is worked out, not recorded. */
+/* Why an actor is or is not taking an offer at one moment. It is computed on demand, not recorded.
+ */
 struct outlook {
-    const char *held_by; /* an interaction's name, or NULL */
+    const char *held_by; /* the interaction that holds the actor, or NULL */
     bool steered, resting;
     LIST_OF(struct need_state) needs;
     struct scored_offers offers;
@@ -56,12 +58,13 @@ struct shun {
     const char *name, *entity;
 };
 
-/* Offers that ended busy or unreachable. All are forgotten together. */
+/* Offers that ended busy or unreachable, which the actor does not try again before `until_us`. */
 struct shuns {
     LIST_OF(struct shun) offers;
     int64_t until_us;
 };
 
-extern const struct type type_verdict, type_score_terms, type_scored_offers, type_shuns;
+MANIFEST_TYPE(type_shuns, struct shuns);
+extern const struct type type_verdict, type_score_terms, type_scored_offers;
 
 #endif

@@ -1,74 +1,93 @@
-/* The description of a cue. */
+/* The descriptors and traits of the three families of cue. */
 #include "record/cue.h"
 
-static const char *const cue_kind_names[] = {
-    [CUE_NONE] = NULL,
-    [CUE_CLIP] = "clip",
-    [CUE_CLIP_END] = "clip_end",
-    [CUE_MOVE] = "move",
-    [CUE_STOP] = "stop",
-    [CUE_PLACE] = "place",
-    [CUE_PARENT] = "parent",
-    [CUE_SPAWN] = "spawn",
-    [CUE_REMOVE] = "remove",
-    [CUE_VARS] = "vars",
-    [CUE_SOUND] = "sound",
-    [CUE_VFX] = "vfx",
-    [CUE_UI] = "ui",
-    [CUE_HEAR] = "hear",
-    [CUE_DOOR] = "door",
-    [CUE_DEMOLISH] = "demolish",
-    [CUE_SEE] = "see",
-    [CUE_LOSE] = "lose",
-    [CUE_FOLEY] = "foley",
-    [CUE_VOICE] = "voice",
-    [CUE_TUNE] = "tune",
-};
-const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_kind_names);
+#define NAME_ROW(number, NAME, name, ...) [number] = (name),
+#define TRAITS_ROW(number, NAME, name, flags, ...)                                                 \
+    [number] = {name, flags, (const char *const[]){__VA_ARGS__, NULL}},
+#define MEMBER_ROW(tag, key, member, json, type)                                                   \
+    [key] = {key, json, &(type), offsetof(struct tag, member)},
+#define COMMON_MEMBERS(tag, kind_type)                                                             \
+    MEMBER_ROW(tag, 0, kind, "cue", kind_type)                                                     \
+    MEMBER_ROW(tag, 1, at_us, "at_ms", type_time)                                                  \
+    MEMBER_ROW(tag, 2, op, "op", type_int)                                                         \
+    MEMBER_ROW(tag, 3, actor, "actor", type_text)
 
 static const char *const clip_outcome_names[] = {
-    [CLIP_NONE] = NULL,
-    [CLIP_PLAYED] = "played",
-    [CLIP_CUT] = "cut",
-    [CLIP_SKIPPED] = "skipped",
-};
+    [CLIP_PLAYED] = "played", [CLIP_CUT] = "cut", [CLIP_SKIPPED] = "skipped"};
 const struct type type_clip_outcome = ENUM_TYPE("clip_outcome", clip_outcome_names);
 
-static const struct member cue_members[] = {
-    {0, "cue", &type_cue_kind, offsetof(struct cue, kind)},
-    {1, "at_ms", &type_time, offsetof(struct cue, at_us)},
-    {2, "op", &type_int, offsetof(struct cue, op)},
-    {3, "actor", &type_text, offsetof(struct cue, actor)},
-    {4, "points", &type_points, offsetof(struct cue, points)},
-    {5, "speed", &type_milli, offsetof(struct cue, speed)},
-    {6, "duration_ms", &type_time, offsetof(struct cue, duration_us)},
-    {7, "arc_m", &type_milli, offsetof(struct cue, arc_mm)},
-    {8, "at", &type_maybe_point, offsetof(struct cue, at)},
-    {9, "facing", &type_maybe_milli, offsetof(struct cue, facing)},
-    {10, "controller", &type_int, offsetof(struct cue, controller)},
-    {11, "clip", &type_text, offsetof(struct cue, clip)},
-    {12, "part", &type_text, offsetof(struct cue, part)},
-    {13, "offset_ms", &type_time, offsetof(struct cue, offset_us)},
-    {14, "rate", &type_milli, offsetof(struct cue, rate)},
-    {15, "blend_ms", &type_time, offsetof(struct cue, blend_us)},
-    {16, "loop", &type_bool, offsetof(struct cue, loop)},
-    {17, "ik", &type_text, offsetof(struct cue, ik)},
-    {18, "ik_at", &type_maybe_point, offsetof(struct cue, ik_at)},
-    {19, "outcome", &type_clip_outcome, offsetof(struct cue, outcome)},
-    {20, "parent", &type_text, offsetof(struct cue, parent)},
-    {21, "socket", &type_text, offsetof(struct cue, socket)},
-    {22, "like", &type_text, offsetof(struct cue, like)},
-    {23, "sound", &type_text, offsetof(struct cue, sound)},
-    {24, "source", &type_text, offsetof(struct cue, source)},
-    {25, "vfx", &type_text, offsetof(struct cue, vfx)},
-    {26, "ui", &type_text, offsetof(struct cue, ui)},
-    {27, "event", &type_text, offsetof(struct cue, event)},
-    {28, "vars", &type_vars, offsetof(struct cue, vars)},
-    {29, "door", &type_text, offsetof(struct cue, door)},
-    {30, "open", &type_maybe_bool, offsetof(struct cue, open)},
-    {31, "locked", &type_maybe_bool, offsetof(struct cue, locked)},
-    {32, "radius_m", &type_milli, offsetof(struct cue, radius_mm)},
-    {33, "direction", &type_direction, offsetof(struct cue, direction)},
-    {34, "tuning", &type_tuning, offsetof(struct cue, tuning)},
+static const char *const reverb_tail_names[] = {[TAIL_SMALL_ROOM] = "small_room",
+                                                [TAIL_ROOM] = "room",
+                                                [TAIL_HALL] = "hall",
+                                                [TAIL_HIGH_HALL] = "high_hall",
+                                                [TAIL_STREET] = "street",
+                                                [TAIL_YARD] = "yard",
+                                                [TAIL_OPEN] = "open"};
+const struct type type_reverb_tail = ENUM_TYPE("reverb_tail", reverb_tail_names);
+
+static const char *const caption_news_names[] = {[NEWS_PLAYS] = "plays",
+                                                 [NEWS_BEGINS] = "begins",
+                                                 [NEWS_MOVES] = "moves",
+                                                 [NEWS_FADES] = "fades"};
+const struct type type_caption_news = ENUM_TYPE("caption_news", caption_news_names);
+
+static const char *const cue_names[] = {
+#define CUE NAME_ROW
+#include "record/expand.inl"
 };
+const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_names);
+
+static const struct member cue_members[] = {
+#define CUE_MEMBER(key, member, json, type) MEMBER_ROW(cue, key, member, json, type)
+#include "record/expand.inl"
+    COMMON_MEMBERS(cue, type_cue_kind)};
 const struct type type_cue = STRUCT_TYPE(cue, cue_members);
+
+const struct cue_traits cue_traits[] = {
+#define CUE TRAITS_ROW
+#include "record/expand.inl"
+    TRAITS_ROW(0, NONE, NULL, 0, NULL)};
+
+static const char *const audio_names[] = {
+#define AUDIO_CUE NAME_ROW
+#include "record/expand.inl"
+};
+const struct type type_audio_kind = ENUM_TYPE("audio_kind", audio_names);
+
+static const struct member audio_members[] = {
+#define AUDIO_MEMBER(key, member, json, type, in) MEMBER_ROW(audio_cue, key, member, json, type)
+#include "record/expand.inl"
+    COMMON_MEMBERS(audio_cue, type_audio_kind)};
+const struct type type_audio_cue = STRUCT_TYPE(audio_cue, audio_members);
+
+const struct cue_traits audio_cue_traits[] = {
+#define AUDIO_CUE TRAITS_ROW
+#include "record/expand.inl"
+    TRAITS_ROW(0, NONE, NULL, 0, NULL)};
+
+static const char *const character_names[] = {
+#define CHARACTER_CUE NAME_ROW
+#include "record/expand.inl"
+};
+const struct type type_character_cue_kind = ENUM_TYPE("character_cue_kind", character_names);
+
+static const struct member character_members[] = {
+#define CHARACTER_MEMBER(key, member, json, type, in)                                              \
+    MEMBER_ROW(character_cue, key, member, json, type)
+#include "record/expand.inl"
+    COMMON_MEMBERS(character_cue, type_character_cue_kind)};
+const struct type type_character_cue = STRUCT_TYPE(character_cue, character_members);
+
+/* To a client, the cue named "state" is the world's state, so a character's has a longer name. */
+const struct cue_traits character_cue_traits[] = {
+#define CHARACTER_CUE(number, NAME, name, ...)                                                     \
+    TRAITS_ROW(number, NAME, (number) == CHARACTER_STATE ? "character_state" : (name), __VA_ARGS__)
+#include "record/expand.inl"
+    TRAITS_ROW(0, NONE, NULL, 0, NULL)};
+
+const struct cue_traits *cue_traits_of(const struct type *type, const void *cue) {
+    int64_t kind = *(const int64_t *)cue;
+    if (type == &type_cue)
+        return &cue_traits[kind];
+    return type == &type_audio_cue ? &audio_cue_traits[kind] : &character_cue_traits[kind];
+}

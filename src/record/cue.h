@@ -1,68 +1,105 @@
-/* Cues: what the renderer tells a game to show, already in order. */
+/* Cues: what a game is told to show and play, already in order. There are three families: the
+ * renderer's cues, and the audio and character cues that src/audio/ derives from them. kinds.inl
+ * lists the kinds and members, and troupe.h says what each means. */
 #ifndef TROUPE_RECORD_CUE_H
 #define TROUPE_RECORD_CUE_H
 
 #include "record/op.h"
 
+/* Recordings store the numbers of all these enums. */
+
 enum cue_kind {
     CUE_NONE,
-    /* controller, clip, part, offset_us, rate, blend_us, loop, ik, ik_at; for root motion, points
-     * and the duration_us that they take at this rate. Sent again when the rate changes. */
-    CUE_CLIP,
-    CUE_CLIP_END, /* controller, clip, part, blend_us, outcome */
-    /* A walk: points, speed (0 while it waits). A flight: points, arc_mm, duration_us, offset_us,
-     * and a speed of 0 while it is frozen. Each replaces the last. */
-    CUE_MOVE,
-    CUE_STOP,   /* at, facing */
-    CUE_PLACE,  /* at, facing: either or both */
-    CUE_PARENT, /* parent, socket; or with no parent, at and facing */
-    CUE_SPAWN,  /* like, at, facing, vars */
-    CUE_REMOVE,
-    CUE_VARS, /* vars */
-    /* sound, at; `event` names the clip's event if the renderer played it by itself, and `part` the
-     * actor's part if `at` is that part's own place */
-    CUE_SOUND,
-    CUE_VFX,      /* vfx, at, event, part */
-    CUE_UI,       /* ui */
-    CUE_HEAR,     /* sound, source */
-    CUE_DOOR,     /* door, open, locked; the actor is a walker who opened it */
-    CUE_DEMOLISH, /* at, radius_mm */
-    CUE_SEE,      /* source: whom the actor now sees, */
-    CUE_LOSE,     /* or no longer does */
-    CUE_FOLEY,    /* clip, event: a character has reached an event that character audio plays */
-    CUE_VOICE,    /* direction */
-    CUE_TUNE,     /* sound, tuning, as in its operation */
+#define CUE(number, NAME, ...) CUE_##NAME = (number),
+#include "record/expand.inl"
+};
+
+enum audio_kind {
+    AUDIO_NONE,
+#define AUDIO_CUE(number, NAME, ...) AUDIO_##NAME = (number),
+#include "record/expand.inl"
+};
+
+enum character_cue_kind {
+    CHARACTER_NONE,
+#define CHARACTER_CUE(number, NAME, ...) CHARACTER_##NAME = (number),
+#include "record/expand.inl"
 };
 
 enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };
+
+/* What a caption reports about its sound. */
+enum caption_news { NEWS_NONE, NEWS_PLAYS, NEWS_BEGINS, NEWS_MOVES, NEWS_FADES };
+
+enum reverb_tail {
+    TAIL_NONE,
+    TAIL_SMALL_ROOM,
+    TAIL_ROOM,
+    TAIL_HALL,
+    TAIL_HIGH_HALL,
+    TAIL_STREET,
+    TAIL_YARD,
+    TAIL_OPEN,
+};
+
+MANIFEST_TYPE(type_clip_outcome, int64_t);
+MANIFEST_TYPE(type_caption_news, int64_t);
+MANIFEST_TYPE(type_reverb_tail, int64_t);
+extern const struct type type_cue_kind, type_cue, type_audio_kind, type_audio_cue,
+    type_character_cue_kind, type_character_cue;
+
+/* Every family begins with the same four members. The rest are the payload. */
+enum { CUE_FIRST_PAYLOAD_KEY = 4 };
 
 struct cue {
     int64_t kind; /* enum cue_kind */
     int64_t at_us, op;
     const char *actor;
-
-    struct points points;
-    int64_t speed, duration_us, arc_mm;
-    struct maybe_point at;
-    struct maybe_int facing;
-    int64_t controller;
-    const char *clip, *part;
-    int64_t offset_us, rate, blend_us;
-    bool loop;
-    const char *ik;
-    struct maybe_point ik_at;
-    int64_t outcome; /* enum clip_outcome */
-    const char *parent, *socket, *like, *sound, *source, *vfx, *ui, *event;
-    struct vars vars;
-    const char *door;
-    struct maybe_int open, locked;
-    int64_t radius_mm;
-    struct direction direction;
-    struct tuning tuning;
+#define CUE_MEMBER(key, member, json, type) c_##type member;
+#include "record/expand.inl"
 };
 
-enum { CUE_FIRST_PAYLOAD_KEY = 4 };
+struct audio_cue {
+    int64_t kind; /* enum audio_kind */
+    int64_t at_us, op;
+    const char *actor; /* the listener */
+#define AUDIO_MEMBER(key, member, json, type, in) c_##type member;
+#include "record/expand.inl"
+};
 
-extern const struct type type_cue_kind, type_clip_outcome, type_cue;
+struct character_cue {
+    int64_t kind; /* enum character_cue_kind */
+    int64_t at_us, op;
+    const char *actor;
+#define CHARACTER_MEMBER(key, member, json, type, in) c_##type member;
+#include "record/expand.inl"
+};
+
+enum cue_flag {
+    CUE_CHANGES_ENTITY = 1 << 0,     /* its actor's existence, pose, clips or variables */
+    CUE_CHANGES_SCENERY = 1 << 1,    /* a door or a wall, and so the paths of sound */
+    CUE_IS_CHARACTER_SOUND = 1 << 2, /* it gets a row in the SQL table `sounds` */
+};
+
+/* What the manifest says about one kind of cue. */
+struct cue_traits {
+    const char *name; /* as clients and hosts see it */
+    unsigned flags;
+    const char *const *always; /* JSON members that clients get even when zero; ends with NULL */
+};
+
+/* By kind. */
+extern const struct cue_traits cue_traits[], audio_cue_traits[], character_cue_traits[];
+
+/* Returns the traits of a cue of any family. `type` is the cue's descriptor, such as &type_cue. */
+const struct cue_traits *cue_traits_of(const struct type *type, const void *cue);
+
+static inline bool cue_has(const struct cue *cue, enum cue_flag flag) {
+    return cue_traits[cue->kind].flags & flag;
+}
+
+static inline bool character_cue_is_sound(const struct character_cue *cue) {
+    return character_cue_traits[cue->kind].flags & CUE_IS_CHARACTER_SOUND;
+}
 
 #endif

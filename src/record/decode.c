@@ -1,11 +1,11 @@
-/* CBOR to described values. Every size is checked against the input before it is allocated. */
+/* Decodes values from CBOR. Every size is checked against the input before it is allocated. */
 #include "base/fixed.h"
 #include "base/text.h"
 #include "record/token.h"
 
 #include <string.h>
 
-/* No real record decodes to this many times its size, so a crafted one is stopped there. */
+/* No real record decodes to GROWTH_LIMIT times its size, so a record that does is damaged. */
 enum { GROWTH_LIMIT = 64, DEPTH_LIMIT = 16 };
 #define INT_LIMIT (UINT64_C(1) << 53)
 
@@ -158,7 +158,7 @@ static bool as_type(struct decoder *decoder, const struct token *token, const st
     }
 }
 
-/* `value` is at its default. */
+/* `value` must be zeroed. */
 static bool get(struct decoder *decoder, const struct type *type, void *value) {
     if (type->form == FORM_CBOR)
         return codec_take_item(&decoder->in, value) == CODEC_OK;

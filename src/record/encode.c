@@ -1,4 +1,4 @@
-/* Described values to canonical CBOR. */
+/* Encodes values as canonical CBOR. */
 #include "record/codec.h"
 
 #include <cbor.h>

@@ -1,4 +1,4 @@
-/* The description of what a hook written in C did. */
+/* The descriptors of a C hook's actions. */
 #include "record/hook_action.h"
 
 static const char *const hook_action_kind_names[] = {

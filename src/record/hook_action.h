@@ -1,17 +1,18 @@
-/* What a hook written in C did. A recording holds no host's code, so it holds this instead. */
+/* What a host's C hook did. A recording cannot hold the host's code, so it holds these actions, and
+ * a replay plays them back. */
 #ifndef TROUPE_RECORD_HOOK_ACTION_H
 #define TROUPE_RECORD_HOOK_ACTION_H
 
 #include "record/type.h"
 
-/* Whatever leaves a trace in the simulation. Recordings hold the numbers. */
+/* Everything that a hook can do that affects the simulation. Recordings store the numbers. */
 enum hook_action_kind {
     HOOK_ACTION_NONE,
     HOOK_ACTION_COMMAND, /* command */
     HOOK_ACTION_SET,     /* entity, name, value */
     HOOK_ACTION_TIMER,   /* entity, name, delay_us */
     HOOK_ACTION_PATH,    /* from, to, to_entity */
-    HOOK_ACTION_DRAW,    /* it took a random stream, which the next hook therefore does not get */
+    HOOK_ACTION_DRAW,    /* it used up a random stream, so the next hook gets another */
 };
 
 struct hook_action {
@@ -24,13 +25,13 @@ struct hook_action {
     bool to_entity;
 };
 
-/* One call that did anything, or failed. Like an input it is not hashed; what it leads to is. */
+/* One call of a hook that did something, or failed. Like an input, only its results are hashed. */
 struct hook_actions {
     int64_t call;     /* how many calls to the host came before it in the tick */
     const char *hook; /* "on_idle" */
     const char *actor;
     LIST_OF(struct hook_action) deeds;
-    const char *error; /* that it then returned, which ended the session */
+    const char *error; /* the hook's error message, if it failed the session */
 };
 
 extern const struct type type_hook_actions;

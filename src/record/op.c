@@ -1,7 +1,5 @@
-/* The descriptions of operations and their parts. */
+/* The descriptors of operations and their parts. */
 #include "record/op.h"
-
-#include "record/trend.h"
 
 #include <inttypes.h>
 
@@ -36,7 +34,7 @@ static const struct member controller_members[] = {
     {17, "moves", &type_points, offsetof(struct controller, moves)},
 };
 static const struct type type_controller = STRUCT_TYPE(controller, controller_members);
-static const struct type type_controllers = LIST_TYPE("controllers", &type_controller);
+const struct type type_controllers = LIST_TYPE("controllers", &type_controller);
 
 static const struct member event_members[] = {
     {0, "controller", &type_int, offsetof(struct event, controller)},
@@ -49,15 +47,7 @@ static const struct member event_members[] = {
     {7, "foley", &type_bool, offsetof(struct event, foley)},
 };
 static const struct type type_event = STRUCT_TYPE(event, event_members);
-static const struct type type_events = LIST_TYPE("events", &type_event);
-
-static const struct member var_members[] = {
-    {0, "name", &type_text, offsetof(struct var, name)},
-    {1, "value", &type_value, offsetof(struct var, value)},
-    {2, "trend", &type_trend, offsetof(struct var, trend)},
-};
-static const struct type type_var = STRUCT_TYPE(var, var_members);
-const struct type type_vars = LIST_TYPE("vars", &type_var);
+const struct type type_events = LIST_TYPE("events", &type_event);
 
 static const struct member ending_members[] = {
     {0, "controller", &type_int, offsetof(struct ending, controller)},
@@ -66,25 +56,49 @@ static const struct member ending_members[] = {
     {3, "moves_to", &type_maybe_point, offsetof(struct ending, moves_to)},
 };
 static const struct type type_ending = STRUCT_TYPE(ending, ending_members);
-static const struct type type_endings = LIST_TYPE("endings", &type_ending);
+const struct type type_endings = LIST_TYPE("endings", &type_ending);
+
+static const struct member direction_members[] = {
+    {0, "action", &type_text, offsetof(struct direction, words[VOICE_ACTION])},
+    {1, "emotion", &type_text, offsetof(struct direction, words[VOICE_EMOTION])},
+    {2, "engaged", &type_text, offsetof(struct direction, words[VOICE_ENGAGED])},
+    {3, "min", &type_maybe_milli, offsetof(struct direction, min)},
+    {4, "max", &type_maybe_milli, offsetof(struct direction, max)},
+    {5, "unclamps", &type_bool, offsetof(struct direction, unclamps)},
+    {6, "over_ms", &type_time, offsetof(struct direction, over_us)},
+};
+const struct type type_direction = STRUCT_TYPE(direction, direction_members);
+
+static const char *const falloff_names[] = {
+    [FALLOFF_LINEAR] = "linear",
+    [FALLOFF_LOG] = "log",
+    [FALLOFF_REVERSE_LOG] = "reverse_log",
+    [FALLOFF_INVERSE] = "inverse",
+};
+const struct type type_falloff = ENUM_TYPE("falloff", falloff_names);
+
+static const struct member tuning_members[] = {
+    {0, "on", &type_maybe_bool, offsetof(struct tuning, on)},
+    {1, "min_m", &type_maybe_milli, offsetof(struct tuning, min_mm)},
+    {2, "max_m", &type_maybe_milli, offsetof(struct tuning, max_mm)},
+    {3, "falloff", &type_falloff, offsetof(struct tuning, falloff)},
+    {4, "volume", &type_maybe_milli, offsetof(struct tuning, volume)},
+    {5, "bed", &type_bool, offsetof(struct tuning, bed)},
+};
+const struct type type_tuning = STRUCT_TYPE(tuning, tuning_members);
+
+const unsigned op_flags[OP_KIND_COUNT] = {
+#define OP(number, NAME, name, flags, parts) [number] = (flags),
+#include "record/expand.inl"
+};
 
 static const char *const op_kind_names[] = {
-    [OP_NONE] = NULL,       [OP_ROUTE] = "route",
-    [OP_ARB] = "arb",       [OP_MOVE] = "move",
-    [OP_PLACE] = "place",   [OP_PARENT] = "parent",
-    [OP_SOUND] = "sound",   [OP_HEAR] = "hear",
-    [OP_VFX] = "vfx",       [OP_UI] = "ui",
-    [OP_VARS] = "vars",     [OP_SPAWN] = "spawn",
-    [OP_REMOVE] = "remove", [OP_STOP] = "stop",
-    [OP_DOOR] = "door",     [OP_DEMOLISH] = "demolish",
-    [OP_ENTER] = "enter",   [OP_LEAVE] = "leave",
-    [OP_BEGIN] = "begin",   [OP_SEE] = "see",
-    [OP_LOSE] = "lose",     [OP_VOICE] = "voice",
-    [OP_TUNE] = "tune",
+#define OP(number, NAME, name, flags, parts) [number] = (name),
+#include "record/expand.inl"
 };
 const struct type type_op_kind = ENUM_TYPE("op_kind", op_kind_names);
 
-static const struct type type_ops = LIST_TYPE("ops", &type_op);
+const struct type type_ops = LIST_TYPE("ops", &type_op);
 static const struct member op_members[] = {
     {0, "op", &type_int, offsetof(struct op, id)},
     {1, "kind", &type_op_kind, offsetof(struct op, kind)},
@@ -94,34 +108,8 @@ static const struct member op_members[] = {
     {5, "cause", &type_int, offsetof(struct op, cause)},
     {6, "channels", &type_channels, offsetof(struct op, channels)},
     {7, "early", &type_bool, offsetof(struct op, early)},
-    {8, "mask", &type_int, offsetof(struct op, mask)},
-    {9, "points", &type_points, offsetof(struct op, points)},
-    {10, "speed", &type_milli, offsetof(struct op, speed)},
-    {11, "duration_ms", &type_time, offsetof(struct op, duration_us)},
-    {12, "arc_m", &type_milli, offsetof(struct op, arc_mm)},
-    {13, "at", &type_maybe_point, offsetof(struct op, at)},
-    {14, "facing", &type_maybe_milli, offsetof(struct op, facing)},
-    {15, "controllers", &type_controllers, offsetof(struct op, controllers)},
-    {16, "events", &type_events, offsetof(struct op, events)},
-    {17, "parent", &type_text, offsetof(struct op, parent)},
-    {18, "socket", &type_text, offsetof(struct op, socket)},
-    {19, "sound", &type_text, offsetof(struct op, sound)},
-    {20, "source", &type_text, offsetof(struct op, source)},
-    {21, "vfx", &type_text, offsetof(struct op, vfx)},
-    {22, "ui", &type_text, offsetof(struct op, ui)},
-    {23, "like", &type_text, offsetof(struct op, like)},
-    {24, "vars", &type_vars, offsetof(struct op, vars)},
-    {25, "target", &type_int, offsetof(struct op, target)},
-    {26, "distance_m", &type_milli, offsetof(struct op, distance_mm)},
-    {27, "endings", &type_endings, offsetof(struct op, endings)},
-    {28, "withdrawn", &type_ints, offsetof(struct op, withdrawn)},
-    {29, "restores", &type_ops, offsetof(struct op, restores)},
-    {30, "open", &type_maybe_bool, offsetof(struct op, open)},
-    {31, "locked", &type_maybe_bool, offsetof(struct op, locked)},
-    {32, "radius_m", &type_milli, offsetof(struct op, radius_mm)},
-    {33, "zone", &type_text, offsetof(struct op, zone)},
-    {34, "direction", &type_direction, offsetof(struct op, direction)},
-    {35, "tuning", &type_tuning, offsetof(struct op, tuning)},
+#define OP_MEMBER(key, member, json, type) {key, json, &(type), offsetof(struct op, member)},
+#include "record/expand.inl"
     {100, "line", &type_int, offsetof(struct op, line)},
 };
 const struct type type_op = STRUCT_TYPE(op, op_members);
@@ -144,7 +132,7 @@ void op_visit_entities(const struct op *op,
                        void (*visit)(void *context, const char *entity, bool performs),
                        void *context) {
     if (op->actor)
-        visit(context, op->actor, op->kind != OP_HEAR && op->kind != OP_SEE && op->kind != OP_LOSE);
+        visit(context, op->actor, !op_has(op, OP_IS_PERCEPTION));
     for (size_t i = 0; i < op->controllers.count; i++)
         if (op->controllers.items[i].actor)
             visit(context, op->controllers.items[i].actor, true);

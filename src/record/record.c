@@ -1,8 +1,7 @@
-/* The descriptions of the records, and their envelope. */
+/* The descriptors of the records, and the [kind, struct] pair round each. */
 #include "record/record.h"
 
 static const char *const origin_names[] = {
-    [ORIGIN_NONE] = NULL,
     [ORIGIN_SCRIPT] = "script",
     [ORIGIN_CLIENT] = "client",
     [ORIGIN_RENDERER] = "renderer",
@@ -10,21 +9,21 @@ static const char *const origin_names[] = {
 const struct type type_origin = ENUM_TYPE("origin", origin_names);
 
 static const char *const asker_kind_names[] = {
-    [ASKER_UNKNOWN] = NULL,        [ASKER_SCRIPT] = "script", [ASKER_CLIENT] = "client",
-    [ASKER_RULE] = "rule",         [ASKER_HOST] = "host",     [ASKER_STEP] = "step",
-    [ASKER_REACTION] = "reaction", [ASKER_CHOICE] = "choice", [ASKER_DOES] = "does",
-    [ASKER_PRIORITY] = "priority",
+    [ASKER_SCRIPT] = "script", [ASKER_CLIENT] = "client", [ASKER_RULE] = "rule",
+    [ASKER_HOST] = "host",     [ASKER_STEP] = "step",     [ASKER_REACTION] = "reaction",
+    [ASKER_CHOICE] = "choice", [ASKER_DOES] = "does",     [ASKER_PRIORITY] = "priority",
 };
 const struct type type_asker_kind = ENUM_TYPE("asker_kind", asker_kind_names);
 
 static const char *const failure_place_names[] = {
-    [FAILED_UNKNOWN] = NULL,      [FAILED_IN_TICK] = "tick", [FAILED_IN_RENDERER] = "renderer",
-    [FAILED_OUTSIDE] = "outside", [FAILED_IN_STEP] = "step",
+    [FAILED_IN_TICK] = "tick",
+    [FAILED_IN_RENDERER] = "renderer",
+    [FAILED_OUTSIDE] = "outside",
+    [FAILED_IN_STEP] = "step",
 };
 const struct type type_failure_place = ENUM_TYPE("failure_place", failure_place_names);
 
 static const char *const outcome_names[] = {
-    [OUTCOME_NONE] = NULL,
     [OUTCOME_DONE] = "done",
     [OUTCOME_CANCELLED] = "cancelled",
     [OUTCOME_PREEMPTED] = "preempted",
@@ -34,15 +33,14 @@ static const char *const outcome_names[] = {
 const struct type type_outcome = ENUM_TYPE("outcome", outcome_names);
 
 static const char *const drift_cause_names[] = {
-    [CAUSE_NONE] = NULL,         [CAUSE_STALL] = "stall",
-    [CAUSE_BRANCH] = "branch",   [CAUSE_AVOIDANCE] = "avoidance",
+    [CAUSE_STALL] = "stall",     [CAUSE_BRANCH] = "branch",   [CAUSE_AVOIDANCE] = "avoidance",
     [CAUSE_PARTNER] = "partner", [CAUSE_CHANNEL] = "channel",
 };
 const struct type type_drift_cause = ENUM_TYPE("drift_cause", drift_cause_names);
 
 static const char *const recovery_names[] = {
-    [RECOVERY_NONE] = NULL,     [RECOVERY_ROUTE] = "route", [RECOVERY_CUT] = "cut",
-    [RECOVERY_SCALE] = "scale", [RECOVERY_IDLE] = "idle",   [RECOVERY_RESYNC] = "resync",
+    [RECOVERY_ROUTE] = "route", [RECOVERY_CUT] = "cut",       [RECOVERY_SCALE] = "scale",
+    [RECOVERY_IDLE] = "idle",   [RECOVERY_RESYNC] = "resync",
 };
 const struct type type_recovery = ENUM_TYPE("recovery", recovery_names);
 
@@ -280,35 +278,35 @@ static const struct member scene_members[] = {
 static const struct type type_scene = STRUCT_TYPE(scene, scene_members);
 
 const struct record_about record_kinds[RECORD_KIND_COUNT] = {
-    [RECORD_HEADER] = {"header", &type_header},
-    [RECORD_FIELD] = {"field", &type_field_record},
-    [RECORD_SOURCE] = {"source", &type_source},
-    [RECORD_LEVEL] = {"level", &type_level_record},
-    [RECORD_TICK] = {"tick", &type_mark},
-    [RECORD_END] = {"end", &type_end},
-    [RECORD_KEYFRAME] = {"keyframe", &type_keyframe},
-    [RECORD_SAVED] = {"saved", &type_change},
-    [RECORD_CHANGE] = {"change", &type_change},
-    [RECORD_INPUT] = {"input", &type_input},
-    [RECORD_OP] = {"op", &type_op},
-    [RECORD_PATH] = {"path", &type_path_answer},
-    [RECORD_HEARING] = {"hearing", &type_hearing_answer},
-    [RECORD_INTERACTION] = {"interaction", &type_interaction_news},
-    [RECORD_ARRIVAL] = {"arrival", &type_arrival},
-    [RECORD_FREEZE] = {"freeze", &type_freeze},
-    [RECORD_FRAMES] = {"frames", &type_frames},
-    [RECORD_TIMING] = {"timing", &type_timing},
-    [RECORD_CUE] = {"cue", &type_cue},
-    [RECORD_SKIP] = {"skip", &type_skip},
-    [RECORD_EPISODE] = {"episode", &type_episode},
-    [RECORD_DUMP] = {"dump", &type_dump},
-    [RECORD_OVERRULE] = {"overrule", &type_overrule},
-    [RECORD_SCENE] = {"scene", &type_scene},
-    [RECORD_RECAP] = {"recap", &type_cue},
-    [RECORD_AUDIO] = {"audio", &type_audio_cue},
-    [RECORD_CHARACTER] = {"character", &type_character_cue},
-    [RECORD_HOOK] = {"hook", &type_hook_actions},
-    [RECORD_FAILED_STEP] = {"failed_step", &type_failed_step},
+    [RECORD_HEADER] = {"header", &type_header, RECORD_OF_PREAMBLE},
+    [RECORD_FIELD] = {"field", &type_field_record, RECORD_OF_PREAMBLE},
+    [RECORD_SOURCE] = {"source", &type_source, RECORD_OF_PREAMBLE},
+    [RECORD_LEVEL] = {"level", &type_level_record, RECORD_OF_PREAMBLE},
+    [RECORD_TICK] = {"tick", &type_mark, RECORD_OF_STRUCTURE},
+    [RECORD_END] = {"end", &type_end, RECORD_OF_STRUCTURE},
+    [RECORD_KEYFRAME] = {"keyframe", &type_keyframe, RECORD_OF_STRUCTURE},
+    [RECORD_SAVED] = {"saved", &type_change, RECORD_OF_SIM},
+    [RECORD_CHANGE] = {"change", &type_change, RECORD_OF_SIM},
+    [RECORD_INPUT] = {"input", &type_input, RECORD_OF_SIM},
+    [RECORD_OP] = {"op", &type_op, RECORD_OF_SIM},
+    [RECORD_PATH] = {"path", &type_path_answer, RECORD_OF_SIM},
+    [RECORD_HEARING] = {"hearing", &type_hearing_answer, RECORD_OF_SIM},
+    [RECORD_INTERACTION] = {"interaction", &type_interaction_news, RECORD_OF_SIM},
+    [RECORD_ARRIVAL] = {"arrival", &type_arrival, RECORD_OF_CLOCK},
+    [RECORD_FREEZE] = {"freeze", &type_freeze, RECORD_OF_CLOCK},
+    [RECORD_FRAMES] = {"frames", &type_frames, RECORD_OF_CLOCK},
+    [RECORD_TIMING] = {"timing", &type_timing, RECORD_OF_RENDERER},
+    [RECORD_CUE] = {"cue", &type_cue, RECORD_OF_RENDERER},
+    [RECORD_SKIP] = {"skip", &type_skip, RECORD_OF_RENDERER},
+    [RECORD_EPISODE] = {"episode", &type_episode, RECORD_OF_RENDERER},
+    [RECORD_DUMP] = {"dump", &type_dump, RECORD_OF_RENDERER},
+    [RECORD_OVERRULE] = {"overrule", &type_overrule, RECORD_OF_RENDERER},
+    [RECORD_SCENE] = {"scene", &type_scene, RECORD_OF_RENDERER},
+    [RECORD_RECAP] = {"recap", &type_cue, RECORD_OF_RENDERER},
+    [RECORD_AUDIO] = {"audio", &type_audio_cue, RECORD_OF_AUDIO},
+    [RECORD_CHARACTER] = {"character", &type_character_cue, RECORD_OF_AUDIO},
+    [RECORD_HOOK] = {"hook", &type_hook_actions, RECORD_OF_SIM},
+    [RECORD_FAILED_STEP] = {"failed_step", &type_failed_step, RECORD_OF_SIM},
 };
 
 struct span record_put(struct bytes *out, enum record_kind kind, const void *value) {

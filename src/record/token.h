@@ -1,4 +1,4 @@
-/* CBOR a token at a time, over libcbor's callbacks. Only the decoder uses this. */
+/* Reads CBOR one token at a time, through libcbor's callbacks. Only the decoder uses this. */
 #ifndef TROUPE_RECORD_TOKEN_H
 #define TROUPE_RECORD_TOKEN_H
 

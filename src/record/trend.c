@@ -1,4 +1,4 @@
-/* The arithmetic of variables that change by themselves. */
+/* The descriptors of variables, and the arithmetic of trends. */
 #include "record/trend.h"
 
 #include "base/fixed.h"
@@ -25,6 +25,14 @@ static const struct member trend_members[] = {
     {6, "drops_levels", &type_bool, offsetof(struct trend, drops_levels)},
 };
 const struct type type_trend = STRUCT_TYPE(trend, trend_members);
+
+static const struct member var_members[] = {
+    {0, "name", &type_text, offsetof(struct var, name)},
+    {1, "value", &type_value, offsetof(struct var, value)},
+    {2, "trend", &type_trend, offsetof(struct var, trend)},
+};
+static const struct type type_var = STRUCT_TYPE(var, var_members);
+const struct type type_vars = LIST_TYPE("vars", &type_var);
 
 bool trend_is_set(const struct trend *trend) {
     return trend->rate.set || trend->min.set || trend->max.set || trend->levels.count ||

@@ -1,27 +1,50 @@
-/* Variables that change by themselves. One is a value at a moment and a rate, so it costs nothing
- * until it is read, and reading it more often changes nothing. */
+/* Scenario variables, and trends: numbers that change by themselves, such as hunger. A trend stores
+ * a value at one moment and a rate. So it costs nothing until it is read, and reading it more often
+ * does not change the result. */
 #ifndef TROUPE_RECORD_TREND_H
 #define TROUPE_RECORD_TREND_H
 
-#include "record/op.h"
+#include "record/type.h"
 
-/* Numbers stop here, so that each stays exact in a JSON client's double. */
+/* Numbers are clamped here, so that each stays exact in a JSON client's double. */
 #define TREND_NUMBER_LIMIT (INT64_C(1) << 52)
 #define TREND_RATE_LIMIT INT64_C(1000000000000000)
 
 enum { TREND_RATE_PLACES = 9 };
 
-extern const struct type type_trend;
+/* In a `set` step, a member that is not set keeps its value. */
+struct trend {
+    struct maybe_int rate; /* billionths a second */
+    struct maybe_int min, max;
+    struct ints levels; /* thresholds whose crossing is reported, ascending */
+    int64_t since_us;   /* with a rate: when it had its value; in an operation, the stamp */
+    int64_t carry;      /* the fraction of a thousandth that the value leaves out, in 10^-15 */
+    bool drops_levels;  /* only in a `set` step */
+};
 
-/* Whether it has a rate, a bound or a level. */
+struct var {
+    const char *name;
+    struct value value;
+    struct trend trend;
+};
+
+struct vars {
+    const struct var *items;
+    size_t count;
+};
+
+MANIFEST_TYPE(type_trend, struct trend);
+MANIFEST_TYPE(type_vars, struct vars);
+
+/* Returns whether the trend has a rate, a bound or a level. */
 bool trend_is_set(const struct trend *trend);
-/* The nearest number that its bounds allow. */
+/* Returns `number` clamped to the trend's bounds. */
 int64_t trend_bound(const struct trend *trend, int64_t number);
-/* The same variable, described from a later moment. Nothing is rounded away. */
+/* Returns the variable as it is at a later time. Nothing is lost to rounding. */
 struct var trend_advance(struct var var, int64_t time_us);
-/* The first moment at which it reaches a level that lies ahead of it, or NEVER_US. */
+/* Returns the first time at which the variable reaches a level ahead of it, or NEVER_US. */
 int64_t trend_next_level_us(const struct var *var);
-/* Whether they are alike from the later of their moments on. */
+/* Returns whether two variables are equal from the later of their two moments on. */
 bool trend_agree(struct var a, struct var b);
 
 #endif

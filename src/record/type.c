@@ -1,4 +1,4 @@
-/* The simple types, and what can be done to a value of any type in memory. */
+/* The descriptors of the simple types, and copying and freeing by descriptor. */
 #include "record/type.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ struct any_list type_list(const void *value) {
     return list;
 }
 
-/* The size of an item, for the forms that are a pointer and a count; otherwise 0. */
+/* Returns an item's size for the forms that are a pointer and a count, and otherwise 0. */
 static size_t item_size(const struct type *type) {
     if (type->form == FORM_LIST)
         return type->item->size;

@@ -1,4 +1,5 @@
-/* Descriptions of plain data. One table a struct drives its encoding, its JSON and its copying.
+/* Type descriptors: tables that describe plain C data. One descriptor for a struct drives its CBOR
+ * encoding, its JSON and its deep copy. Everything that is logged, hashed or sent has one.
  *
  * A member at its default (all zeroes, or an empty list) is left out of the encoding, so a release
  * can add members without changing any older hash. Keys are permanent. */
@@ -34,7 +35,7 @@ struct maybe_point {
 #define SOME_INT(number) ((struct maybe_int){true, number})
 #define SOME_POINT(point) ((struct maybe_point){true, point})
 
-/* What a variable holds. */
+/* The value of a scenario variable. */
 struct value {
     enum value_kind { VALUE_NONE, VALUE_NUMBER, VALUE_BOOL, VALUE_TEXT } kind;
     int64_t number; /* in thousandths; 0 or 1 for a boolean */
@@ -43,7 +44,7 @@ struct value {
 
 /* How a value is held in C. */
 enum form {
-    FORM_INT,         /* int64_t, below 2^53 in size; an enumerator if the type has names */
+    FORM_INT,         /* int64_t, of magnitude below 2^53; an enumerator if the type has names */
     FORM_MAYBE_INT,   /* struct maybe_int */
     FORM_HASH,        /* uint64_t */
     FORM_BOOL,        /* bool */
@@ -58,22 +59,22 @@ enum form {
     FORM_STRUCT,
 };
 
-/* Keys from here up are notes, such as a line of the scenario: they come last in a record's table,
- * and are neither hashed nor compared. */
+/* Members with this key or a higher one are annotations, such as a scenario line number. They come
+ * last in a record, and are neither hashed nor compared. */
 enum { FIRST_NOTE_KEY = 100 };
 
 struct member {
-    unsigned key;
+    unsigned key;     /* in CBOR */
     const char *name; /* in JSON, where times are milliseconds and lengths metres */
     const struct type *type;
     size_t offset;
 };
 
 struct type {
-    const char *name;
+    const char *name; /* permanent for a field's type, because recordings store it */
     enum form form;
     size_t size;
-    int places; /* where JSON puts an integer's decimal point */
+    int places; /* decimal places in JSON: with 3, the integer 1500 is written 1.5 */
     const char *const *names;
     const struct member *members;
     size_t count; /* of names or members */
@@ -93,21 +94,38 @@ struct type {
         .count = COUNT_OF(table)                                                                   \
     }
 
-/* `milli` is any number kept in thousandths: a length, a speed, an angle or a ratio. A
- * `maybe_bool` is a maybe_int of 0 or 1. */
-extern const struct type type_int, type_time, type_milli, type_maybe_time, type_maybe_milli,
-    type_hash, type_bool, type_maybe_bool, type_text, type_bytes, type_cbor, type_point,
-    type_maybe_point, type_points, type_value, type_ints, type_times;
+/* Declares a descriptor for use in the manifests, and `c_DESCRIPTOR`, the C type it describes. */
+#define MANIFEST_TYPE(descriptor, ...)                                                             \
+    extern const struct type descriptor;                                                           \
+    typedef __VA_ARGS__ c_##descriptor
 
-/* A list of any type, seen without its type. */
+MANIFEST_TYPE(type_int, int64_t);
+MANIFEST_TYPE(type_time, int64_t);  /* microseconds */
+MANIFEST_TYPE(type_milli, int64_t); /* thousandths: of a length, speed, angle or ratio */
+MANIFEST_TYPE(type_bool, bool);
+MANIFEST_TYPE(type_text, const char *);
+MANIFEST_TYPE(type_point, struct point);
+MANIFEST_TYPE(type_value, struct value);
+MANIFEST_TYPE(type_maybe_time, struct maybe_int);
+MANIFEST_TYPE(type_maybe_milli, struct maybe_int);
+MANIFEST_TYPE(type_maybe_bool, struct maybe_int); /* 0 or 1 */
+MANIFEST_TYPE(type_maybe_point, struct maybe_point);
+MANIFEST_TYPE(type_points, struct points);
+MANIFEST_TYPE(type_ints, struct ints);
+MANIFEST_TYPE(type_times, struct ints);
+extern const struct type type_hash, type_bytes, type_cbor;
+
+/* A list whose item type is known only from a descriptor. */
 struct any_list {
     const void *items;
     size_t count;
 };
 
+/* Returns the pointer and count of any list, list of points or span. */
 struct any_list type_list(const void *value);
 
-/* For type_is_default alone, which is asked of every member that is encoded. */
+/* Handles the rarer forms for type_is_default, which is inline because encoding calls it for every
+ * member. */
 bool type_is_default_compound(const struct type *type, const void *value);
 
 static inline bool type_is_default(const struct type *type, const void *value) {
@@ -121,9 +139,9 @@ static inline bool type_is_default(const struct type *type, const void *value) {
     return type_is_default_compound(type, value);
 }
 
-/* A deep copy into the pool, over whatever `copy` held; and its undoing, which leaves the default.
- */
+/* Makes a deep copy of `value` in the pool. Overwrites `copy` without freeing what it held. */
 void type_copy(struct pool *pool, const struct type *type, void *copy, const void *value);
+/* Frees what type_copy allocated, and resets the value to its default. */
 void type_free(struct pool *pool, const struct type *type, void *value);
 
 #endif

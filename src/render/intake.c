@@ -1,7 +1,5 @@
-/* Taking in an operation. One from a recording may be anything, so every index and size that the
- * renderer will use is checked here, once. */
-#include "render/intake.h"
-
+/* Checks and sets up an incoming operation. One from a recording may hold anything, so every index
+ * and size that the renderer will use is checked here, once. */
 #include "base/text.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
@@ -21,7 +19,7 @@ static bool is_time(int64_t value) {
     return within(value, 0, TIME_LIMIT_US);
 }
 
-static bool is_sound_controller(const struct op *op, size_t index) {
+static bool controller_is_valid(const struct op *op, size_t index) {
     const struct controller *clip = &op->controllers.items[index];
     int64_t last_track = index ? clip[-1].track : -1;
     for (size_t i = 0; i < clip->branches_us.count; i++)
@@ -35,66 +33,69 @@ static bool is_sound_controller(const struct op *op, size_t index) {
            within(clip->max_rate, 0, RATE_LIMIT) && (clip->moves.count | 2) == 2;
 }
 
-static bool has_sound_parts(const struct op *op) {
-    bool sound = op->controllers.count < COUNT_LIMIT && op->events.count < COUNT_LIMIT;
+static bool lists_are_valid(const struct op *op) {
+    bool valid = op->controllers.count < COUNT_LIMIT && op->events.count < COUNT_LIMIT;
     int64_t sources = op->kind == OP_ARB ? (int64_t)op->controllers.count
                                          : op->kind == OP_MOVE || op->kind == OP_ROUTE;
     for (size_t i = 0; i < op->controllers.count; i++)
-        sound &= is_sound_controller(op, i);
+        valid &= controller_is_valid(op, i);
     for (size_t i = 0; i < op->events.count; i++) {
         const struct event *event = &op->events.items[i];
-        sound &= within(event->controller, 0, sources - 1) && is_time(event->at_us) &&
+        valid &= within(event->controller, 0, sources - 1) && is_time(event->at_us) &&
                  within(event->slot, 0, COUNT_LIMIT - 1);
     }
     for (size_t i = 0; i < op->channels.count; i++) {
         const struct channel *channel = &op->channels.items[i];
-        sound &= within(channel->mask, 1, MASK_WHOLE) && within(channel->op, 0, ID_LIMIT) &&
+        valid &= within(channel->mask, 1, MASK_WHOLE) && within(channel->op, 0, ID_LIMIT) &&
                  within(channel->slot, 0, COUNT_LIMIT - 1);
     }
     for (size_t i = 0; i < op->vars.count; i++)
-        sound &= op->vars.items[i].name != NULL;
+        valid &= op->vars.items[i].name != NULL;
     for (size_t i = 0; i < op->restores.count; i++) {
         const struct op *restore = &op->restores.items[i];
-        sound &= restore->actor && has_sound_parts(restore) &&
+        valid &= restore->actor && lists_are_valid(restore) &&
                  (restore->kind != OP_VARS || restore->vars.count == 1);
     }
-    return sound;
+    return valid;
+}
+
+bool route_is_valid(const struct op *op) {
+    return op->points.count >= 2 && within(op->speed, 1, POINT_LIMIT_MM) &&
+           points_length(op->points) / op->speed < TIME_LIMIT_US / SECOND_US;
+}
+
+bool move_is_valid(const struct op *op) {
+    return op->points.count == 2 && fixed_abs(op->arc_mm) <= POINT_LIMIT_MM;
+}
+
+bool arb_is_valid(const struct op *op) {
+    return op->controllers.count > 0;
+}
+
+bool spawn_is_valid(const struct op *op) {
+    return op->like != NULL;
+}
+
+bool demolish_is_valid(const struct op *op) {
+    return op->at.set && within(op->radius_mm, 0, POINT_LIMIT_MM);
+}
+
+bool tune_is_valid(const struct op *op) {
+    return within(op->tuning.min_mm.value, 0, POINT_LIMIT_MM) &&
+           within(op->tuning.max_mm.value, 0, POINT_LIMIT_MM) &&
+           within(op->tuning.volume.value, 0, VOLUME_LIMIT);
 }
 
 static bool has_what_its_kind_needs(const struct op *op) {
-    switch (op->kind) {
-    case OP_ROUTE:
-        return op->actor && op->points.count >= 2 && within(op->speed, 1, POINT_LIMIT_MM) &&
-               points_length(op->points) / op->speed < TIME_LIMIT_US / SECOND_US;
-    case OP_MOVE:
-        return op->actor && op->points.count == 2 && fixed_abs(op->arc_mm) <= POINT_LIMIT_MM;
-    case OP_ARB:
-        return op->controllers.count > 0;
-    case OP_SPAWN:
-        return op->actor && op->like;
-    case OP_DEMOLISH:
-        return op->at.set && within(op->radius_mm, 0, POINT_LIMIT_MM);
-    case OP_TUNE:
-        return within(op->tuning.min_mm.value, 0, POINT_LIMIT_MM) &&
-               within(op->tuning.max_mm.value, 0, POINT_LIMIT_MM) &&
-               within(op->tuning.volume.value, 0, VOLUME_LIMIT);
-    case OP_DOOR:
-    case OP_PLACE:
-    case OP_PARENT:
-    case OP_VARS:
-    case OP_REMOVE:
-    case OP_SEE:
-    case OP_LOSE:
-        return op->actor != NULL;
-    default:
-        return op->kind != OP_NONE;
-    }
+    job_check_fn *check = job_kinds[op->kind].check;
+    return op->kind != OP_NONE && (op->actor || !op_has(op, OP_NEEDS_ACTOR)) &&
+           (!check || check(op));
 }
 
 void intake_check(struct render *render, const struct op *op) {
     if (!within(op->id, 1, ID_LIMIT) || map_get(&render->jobs, (uint64_t)op->id) ||
         !is_time(op->stamp_us) || !is_time(op->duration_us) || !within(op->mask, 0, MASK_WHOLE) ||
-        !has_sound_parts(op) || !has_what_its_kind_needs(op))
+        !lists_are_valid(op) || !has_what_its_kind_needs(op))
         pool_fail(&render->pool, STATUS_DAMAGED, "operation %" PRId64 " cannot be performed",
                   op->id);
 }
@@ -104,7 +105,7 @@ static void add_part(struct render *render, struct job *job, const char *actor, 
         .job = job, .figure = shown_entity_named(render, actor), .mask = mask ? mask : MASK_WHOLE};
 }
 
-/* The part of its actor that the operation queues on; 0 if it does not. */
+/* Returns the mask with which the operation queues on its actor, or 0 if it does not. */
 static int64_t actors_mask(const struct op *op) {
     for (size_t i = 0; op->actor && i < op->channels.count; i++)
         if (text_equal(op->channels.items[i].entity, op->actor))

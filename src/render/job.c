@@ -1,4 +1,4 @@
-/* An operation's way through the renderer. */
+/* Moves each job through its stages, and dispatches to its kind. */
 #include "render/job.h"
 
 #include "render/arb.h"
@@ -6,72 +6,45 @@
 #include "render/door.h"
 #include "render/drift.h"
 #include "render/event.h"
-#include "render/intake.h"
-#include "render/scenery.h"
 #include "render/shown_entity.h"
 #include "render/sighting.h"
-#include "render/walk.h"
 #include "render/way.h"
 
-static void cue_from(struct render *render, const struct op *op, enum cue_kind kind) {
-    struct cue cue = {.kind = kind,
-                      .op = op->id,
-                      .actor = op->actor,
-                      .at = op->at,
-                      .sound = op->sound,
-                      .source = op->source,
-                      .vfx = op->vfx,
-                      .direction = op->direction,
-                      .tuning = op->tuning,
-                      .ui = op->ui};
-    if (op->actor && (kind == CUE_SOUND || kind == CUE_VFX))
+const struct job_kind job_kinds[OP_KIND_COUNT] = {
+#define OP(number, NAME, name, flags, parts) [number] = {parts},
+#define RENDER(slot, function) .slot = (function),
+#define SENDS(kind) .cue = (kind),
+#include "record/expand.inl"
+};
+
+static void send_cue(struct render *render, const struct op *op, enum cue_kind kind) {
+    struct cue cue = {
+        .kind = kind,
+        .op = op->id,
+        .actor = op->actor,
+#define MEMBER(op_key, cue_key, member, ...) .member = op->member,
+#include "record/expand.inl"
+    };
+    if (op->actor && op_has(op, OP_COMES_FROM_PART))
         shown_entity_emit_from(render, shown_entity_named(render, op->actor), op->mask, &cue);
     render_cue(render, &cue);
 }
 
-static void start_stop(struct render *render, struct job *job);
-
-static const struct {
-    /* One that takes time adds its barriers as it is handled, and calls job_end itself. */
-    void (*prepare)(struct render *render, struct job *job);
-    void (*start)(struct render *render, struct job *job);
-    void (*stop)(struct render *render, struct job *job, const struct op *stop);
-    enum cue_kind cue; /* for one that is nothing but its cue */
-} kinds[OP_KIND_COUNT] = {
-    [OP_ROUTE] = {walk_prepare, walk_start, walk_stop, CUE_NONE},
-    [OP_MOVE] = {walk_prepare, walk_start, NULL, CUE_NONE},
-    [OP_ARB] = {arb_prepare, arb_start, arb_stop, CUE_NONE},
-    [OP_PLACE] = {.start = shown_entity_place},
-    [OP_PARENT] = {.start = shown_entity_place},
-    [OP_VARS] = {.start = shown_entity_set_vars},
-    [OP_SPAWN] = {.start = shown_entity_spawn},
-    [OP_REMOVE] = {.start = shown_entity_remove},
-    [OP_DOOR] = {.start = door_start},
-    [OP_DEMOLISH] = {.start = scenery_demolish},
-    [OP_STOP] = {.start = start_stop},
-    [OP_SOUND] = {.cue = CUE_SOUND},
-    [OP_HEAR] = {.cue = CUE_HEAR},
-    [OP_SEE] = {.cue = CUE_SEE},
-    [OP_LOSE] = {.cue = CUE_LOSE},
-    [OP_VOICE] = {.cue = CUE_VOICE},
-    [OP_TUNE] = {.cue = CUE_TUNE},
-    [OP_VFX] = {.cue = CUE_VFX},
-    [OP_UI] = {.cue = CUE_UI},
-};
-
-static void start_stop(struct render *render, struct job *job) {
+void job_stop_target(struct render *render, struct job *job) {
     const struct op *stop = &job->op;
     for (size_t i = 0; i < stop->withdrawn.count; i++) {
         struct job *gone = map_get(&render->jobs, (uint64_t)stop->withdrawn.items[i]);
         if (gone && gone->stage == JOB_QUEUED)
             gone->withdrawn = true;
     }
-    for (size_t i = 0; i < stop->restores.count; i++)
-        (stop->restores.items[i].kind == OP_DOOR ? door_restore : shown_entity_restore)(
-            render, &stop->restores.items[i], stop);
+    for (size_t i = 0; i < stop->restores.count; i++) {
+        const struct op *restore = &stop->restores.items[i];
+        if (job_kinds[restore->kind].restore)
+            job_kinds[restore->kind].restore(render, restore, stop);
+    }
     struct job *target = map_get(&render->jobs, (uint64_t)stop->target);
-    if (target && target->stage != JOB_COMING && kinds[target->op.kind].stop)
-        kinds[target->op.kind].stop(render, target, stop);
+    if (target && target->stage != JOB_COMING && job_kinds[target->op.kind].stop)
+        job_kinds[target->op.kind].stop(render, target, stop);
 }
 
 struct job *job_create(struct render *render) {
@@ -91,10 +64,8 @@ void job_accept(struct render *render, struct job *job) {
     intake_check(render, &job->op);
     intake_lay_out(render, job);
     events_lay_out(job);
-    if (job->op.kind == OP_ARB)
-        arb_lay_out(job);
-    else if (kinds[job->op.kind].prepare)
-        walk_lay_out(job);
+    if (job_kinds[job->op.kind].lay_out)
+        job_kinds[job->op.kind].lay_out(job);
     map_put(&render->pool, &render->jobs, (uint64_t)job->op.id, job);
     job->users = 1; /* until it has started */
 }
@@ -110,7 +81,8 @@ void job_let_go(struct render *render, struct job *job) {
 }
 
 void jobs_collect(struct render *render) {
-    /* A handler's operation is stamped ahead of those behind it, so it vouches for nothing. */
+    /* A handler's operation is stamped in the future, so its stamp says nothing about what is past.
+     */
     const struct job *next = OWNER_OF(render->coming.first, struct job, in_coming);
     int64_t safe_us = !next ? render->told_until_us : next->op.early ? 0 : next->op.stamp_us;
     for (struct heap_node *node = NULL; (node = heap_pop(&render->done, safe_us - 1));)
@@ -144,8 +116,9 @@ void job_end(struct render *render, struct job *job) {
                &(struct timing){.op = job->op.id, .end_us = SOME_INT(render->now_us)});
 }
 
-/* Has whatever its figures are doing give way. Those that are at a branch point do so even if
- * others cannot yet, since two loops might never be at one together. Returns whether all have. */
+/* Makes the current activities of the job's entities give way, and returns whether all have. One
+ * that is at a branch point gives way even if others cannot yet, because two looping clips might
+ * never be at a branch point together. */
 static bool clear_the_way(struct render *render, struct job *job) {
     bool clear = true;
     for (size_t i = 0; i < job->part_count; i++)
@@ -164,7 +137,7 @@ static bool clear_the_way(struct render *render, struct job *job) {
     return clear;
 }
 
-static void leave_the_wings(struct render *render, struct job *job) {
+static void mark_started(struct render *render, struct job *job) {
     job->stage = JOB_STARTED;
     way_begin(render, job);
     sightings_note_exit(render, job);
@@ -175,11 +148,11 @@ static void leave_the_wings(struct render *render, struct job *job) {
 
 void job_start(struct render *render, struct job *job) {
     const struct op *op = &job->op;
-    bool takes_time = kinds[op->kind].prepare != NULL;
+    bool takes_time = job_kinds[op->kind].prepare != NULL;
     int64_t lag_us = render->now_us - op->stamp_us;
     for (size_t i = 0; lag_us > 0 && i < job->part_count; i++)
         drift_note_start(render, &job->parts[i]);
-    leave_the_wings(render, job);
+    mark_started(render, job);
     struct timing timing = {.op = op->id,
                             .start_us = SOME_INT(render->now_us),
                             .end_us = {!takes_time, render->now_us}};
@@ -189,23 +162,24 @@ void job_start(struct render *render, struct job *job) {
         timing.blocked_on = job->blame.blocked_on;
     }
     record_put(render->records, RECORD_TIMING, &timing);
-    /* A footstep's noise is for actors' ears, and is emitted only when one is near. */
-    if (kinds[op->kind].cue && !op_is_on_way(op))
-        cue_from(render, op, kinds[op->kind].cue);
-    else if (kinds[op->kind].start)
-        kinds[op->kind].start(render, job);
+    /* A footstep's operation exists only for actors to hear, so it has no cue. */
+    if (job_kinds[op->kind].cue && !op_is_on_way(op))
+        send_cue(render, op, job_kinds[op->kind].cue);
+    else if (job_kinds[op->kind].start)
+        job_kinds[op->kind].start(render, job);
     job_release_holds(render, job, false);
     job_let_go(render, job);
 }
 
-/* While it clears the way it is not poised, so nothing that this sets off can start it again. */
+/* Returns whether the job started. It is not JOB_POISED while activities give way, so nothing that
+ * they trigger can start it a second time. */
 static bool try_to_start(struct render *render, struct job *job) {
     if (sighting_must_wait(render, job) || door_must_wait(render, job)) {
         job->stage = JOB_POISED;
         return false;
     }
     job->stage = JOB_CLEARING;
-    if (!op_is_motion(&job->op) || clear_the_way(render, job)) {
+    if (!op_has(&job->op, OP_IS_MOTION) || clear_the_way(render, job)) {
         job_start(render, job);
         return true;
     }
@@ -225,25 +199,21 @@ void job_handle(void *context, const struct queue_entry *entry) {
     struct job *job = entry->payload;
     job->entry = NULL;
     if (job->withdrawn) {
-        leave_the_wings(render, job);
+        mark_started(render, job);
         record_put(render->records, RECORD_TIMING,
                    &(struct timing){.op = job->op.id, .withdrawn = true});
         job_let_go(render, job);
         return;
     }
     blame_release(render, job, entry);
-    if (kinds[job->op.kind].prepare) {
-        kinds[job->op.kind].prepare(render, job);
+    if (job_kinds[job->op.kind].prepare) {
+        job_kinds[job->op.kind].prepare(render, job);
         events_prepare(render, job);
         hold(render, job, true);
     }
-    /* What is behind it must go on waiting while it does. */
+    /* If the job cannot start yet, the jobs behind it must keep waiting too. */
     if (way_detain(render, job) || !try_to_start(render, job))
         hold(render, job, false);
-}
-
-void job_retry(struct render *render, struct job *job) {
-    try_to_start(render, job);
 }
 
 bool job_wait_in(struct job *job, struct list *waiters) {
@@ -258,12 +228,12 @@ void job_stop_waiting(struct job *job) {
     job->waits_in = NULL;
 }
 
-static void ring(struct render *render, struct wakeup *wakeup) {
-    job_retry(render, OWNER_OF(wakeup, struct job, wakeup));
+static void retry_on_wakeup(struct render *render, struct wakeup *wakeup) {
+    try_to_start(render, OWNER_OF(wakeup, struct job, wakeup));
 }
 
 void job_retry_at(struct render *render, struct job *job, int64_t due_us) {
-    job->wakeup.ring = ring;
+    job->wakeup.ring = retry_on_wakeup;
     wakeup_set(render, &job->wakeup, due_us, WAKEUP_RETRY, job->op.id, 0);
 }
 
@@ -282,13 +252,13 @@ void jobs_retry(struct render *render, struct shown_entity *figure) {
         if (part->job->stage == JOB_POISED && try_to_start(render, part->job))
             link = figure->parts.first;
         else if (part->mask == MASK_WHOLE)
-            return; /* all behind it are still in the queue */
+            return; /* the jobs behind this one are still in the queue */
     }
 }
 
 bool jobs_want(const struct shown_entity *figure, int64_t mask, bool poised) {
     LIST_EACH (part, &figure->parts, struct job_part, in_figure) {
-        if ((part->mask & mask) && op_is_motion(&part->job->op))
+        if ((part->mask & mask) && op_has(&part->job->op, OP_IS_MOTION))
             return !poised || part->job->stage == JOB_POISED;
     }
     return false;

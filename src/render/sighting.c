@@ -9,19 +9,14 @@
 /* Once a forecast has failed, so that a walker who is held up just short costs little. */
 enum { LEAST_RETRY_US = 1000 };
 
-static bool is_scenery(const struct op *op) {
-    return op->kind == OP_DOOR || op->kind == OP_DEMOLISH;
-}
-
 /* Where an operation that a sighting may wait for is listed. It need not be on any channel of its
  * actor. */
 static struct list *changes_of(struct render *render, const struct op *op) {
     if (op->kind == OP_SEE || op->kind == OP_LOSE)
         return &shown_entity_named(render, op->actor)->sightings;
-    if (is_scenery(op))
+    if (op_has(op, OP_CHANGES_SCENERY))
         return &render->scenery_changes;
-    if (op->kind == OP_PLACE || op->kind == OP_PARENT || op->kind == OP_SPAWN ||
-        op->kind == OP_REMOVE)
+    if (op_has(op, OP_MOVES_AT_ONCE))
         return &shown_entity_named(render, op->actor)->changes;
     return NULL;
 }
@@ -40,7 +35,7 @@ void sightings_note_exit(struct render *render, struct job *job) {
     if (job->listed_in)
         list_remove(job->listed_in, &job->in_changes);
     jobs_wake(render, &job->waiters);
-    while (is_scenery(&job->op) && render->scenery_waiters.first) {
+    while (op_has(&job->op, OP_CHANGES_SCENERY) && render->scenery_waiters.first) {
         struct job *waiter = OWNER_OF(render->scenery_waiters.first, struct job, in_waiters);
         job_stop_waiting(waiter);
         waiter->blame = blame_on(job, shown_entity_named(render, job->op.actor));
@@ -141,4 +136,12 @@ bool sighting_must_wait(struct render *render, struct job *job) {
     job_stop_waiting(job);
     return waits_for_its_turn(job) || waits_for_entity(render, job, job->op.source) ||
            waits_for_entity(render, job, job->op.actor) || waits_for_scenery(render, job);
+}
+
+void sighting_start(struct render *render, struct job *job) {
+    const struct op *op = &job->op;
+    render_cue(render, &(struct cue){.kind = op->kind == OP_SEE ? CUE_SEE : CUE_LOSE,
+                                     .op = op->id,
+                                     .actor = op->actor,
+                                     .source = op->source});
 }

@@ -8,7 +8,7 @@
 
 #include "render/state.h"
 
-/* If it must, job_retry is called when that may have changed. */
+/* Returns whether the job must wait. If so, it is retried when that may have changed. */
 bool sighting_must_wait(struct render *render, struct job *job);
 
 /* Every job is noted as it enters the queue, and as it starts or is withdrawn. */

@@ -1,4 +1,4 @@
-/* One operation in words. */
+/* Loads an operation from the database, and describes it in words. */
 #include "apps/explain/explainer.h"
 
 enum { MOST_CLIPS = 3 };
@@ -27,7 +27,7 @@ struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
                                .withdrawn = sqlite3_column_int(row, 13)};
 }
 
-/* Ticks have no index, but they rise with the operations' numbers. */
+/* A binary search: `tick` has no index, but it rises with the operations' ids. */
 int64_t explain_last_op(struct explainer *explainer, int64_t at_us) {
     int64_t tick = tick_containing(at_us, explainer->tick_rate);
     int64_t last = 0;
@@ -62,41 +62,32 @@ static const char *clips_of(struct explainer *explainer, int64_t op) {
     return explainer_name(list);
 }
 
-/* The verb stands between the actor and the member of the payload, if the operation has that. */
-static const struct phrase {
-    const char *kind, *verb, *path;
-} phrases[] = {
-    {"route", "walks to", "$.points[#-1]"},
-    {"move", "flies to", "$.points[#-1]"},
-    {"place", "is put at", "$.at"},
-    {"place", "turns to face", "$.facing"},
-    {"parent", "is attached to", "$.parent"},
-    {"parent", "is let go", NULL},
-    {"sound", "makes the sound", "$.sound"},
-    {"hear", "hears", "$.sound"},
-    {"enter", "enters", "$.zone"},
-    {"leave", "leaves", "$.zone"},
-    {"see", "sees", "$.source"},
-    {"lose", "loses sight of", "$.source"},
-    {"vfx", "shows the effect", "$.vfx"},
-    {"ui", "shows the text", "$.ui"},
-    {"voice", "has its voice directed", NULL},
-    {"vars", "sets", "$.vars[0].name"},
-    {"spawn", "appears", NULL},
-    {"remove", "is removed", NULL},
-    {"stop", "stops op", "$.target"},
-    {"door", "is opened, shut or locked", NULL},
-    {"demolish", "demolishes the wall at", "$.at"},
-    {"begin", "begins, with all on their marks", NULL},
+/* A sentence is the actor, the verb, and the value at the JSON path, if there is one. */
+struct phrase {
+    const char *verb, *path;
 };
 
-static const char *deed_of(struct explainer *explainer, const struct explain_op *op) {
+static const struct {
+    const char *kind;
+    const struct phrase *phrases; /* ends with a NULL verb */
+} wordings[] = {
+#define OP(number, NAME, name, flags, parts) {name, (const struct phrase[]){parts{NULL, NULL}}},
+#define WHY(verb, path) {verb, path},
+#include "record/expand.inl"
+};
+
+static const struct phrase *phrases_for(const char *kind) {
+    for (size_t i = 0; i < COUNT_OF(wordings); i++)
+        if (text_equal(kind, wordings[i].kind))
+            return wordings[i].phrases;
+    return NULL;
+}
+
+static const char *action_of(struct explainer *explainer, const struct explain_op *op) {
     if (text_equal(op->kind, "arb"))
         return clips_of(explainer, op->id);
     const char *actor = op->actor ? op->actor : "the scene";
-    for (const struct phrase *phrase = phrases; phrase < phrases + COUNT_OF(phrases); phrase++) {
-        if (!text_equal(op->kind, phrase->kind))
-            continue;
+    for (const struct phrase *phrase = phrases_for(op->kind); phrase && phrase->verb; phrase++) {
         if (!phrase->path)
             return explainer_format(explainer, "%s %s", actor, phrase->verb);
         sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
@@ -113,7 +104,7 @@ static const char *deed_of(struct explainer *explainer, const struct explain_op 
 const char *explain_op_title(struct explainer *explainer, const struct explain_op *op) {
     if (!op->id)
         return "an operation that is not recorded";
-    return explainer_format(explainer, "op %" PRId64 " (%s)", op->id, deed_of(explainer, op));
+    return explainer_format(explainer, "op %" PRId64 " (%s)", op->id, action_of(explainer, op));
 }
 
 const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op) {

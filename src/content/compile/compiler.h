@@ -153,15 +153,40 @@ void call_expect(struct compiler *compiler, struct binding_check check);
 /* Runs the waiting checks. */
 void calls_check(struct compiler *compiler);
 
-/* program.c and steps.c: programs, and each kind of step. */
+/* steps.c: the kinds of step. record/kinds.inl names each kind's compile function. */
+
+/* Reads a step's map, whose keys have been checked, into `step`. Fails through reader_fail. */
+typedef void step_compile_fn(struct scope *scope, struct node *map, struct step *step);
+
+#define STEP(NAME, timing, compile, ...) step_compile_fn compile;
+#include "record/expand.inl"
 
 struct step_form {
     struct keys keys; /* the first is the one that names the step */
     bool takes_time;
-    void (*compile)(struct scope *scope, struct node *map, struct step *step);
+    step_compile_fn *compile;
 };
 
 extern const struct step_form step_forms[STEP_KIND_COUNT];
+extern const struct range range_reach; /* a length above 0 */
+
+/* Returns the value of the key that names the step: `ann` in {turn: ann, to: 90}. */
+struct node *step_value(struct scope *scope, const struct node *map, const struct step *step);
+/* Returns the value of a key that the step must have. */
+struct node *step_require(struct scope *scope, const struct node *map, const struct step *step,
+                          const char *key);
+/* Reads step_value into `step->subject`, and takes its lane. `allows` is of `enum ref_allows`. */
+void step_read_subject(struct scope *scope, const struct node *map, struct step *step,
+                       unsigned allows);
+/* Does the same for the value of a `from` key, which may be NULL. */
+void step_read_from(struct scope *scope, struct node *from, struct step *step, unsigned allows);
+/* Reads the required key `to` into `step->to`. */
+void step_read_to(struct scope *scope, const struct node *map, struct step *step, unsigned allows);
+/* Reads an angle into `step->facing`, or a target into `step->face`. `node` may be NULL. */
+void step_read_face(struct scope *scope, struct node *node, const char *key, struct step *step);
+
+/* program.c: interactions and blocks of steps. */
+
 extern const struct keys keys_interaction;
 
 struct scope scope_open(struct compiler *compiler, struct program *program);
@@ -221,9 +246,7 @@ void flow_compile_if(struct scope *scope, struct node *map, struct step *step);
 /* Makes a loop of a `wait` with `until`, whose subject has just been read. */
 void flow_compile_poll(struct scope *scope, struct node *map, struct step *step);
 
-/* play.c and events.c */
-
-void play_compile(struct scope *scope, struct node *map, struct step *step);
+/* events.c */
 
 /* A clip as played, or a move: when it starts, and what happens in it. */
 struct event_source {
@@ -238,8 +261,6 @@ void events_compile(struct scope *scope, struct node *handlers, const struct eve
 
 /* claims.c */
 
-void claim_compile(struct scope *scope, struct node *map, struct step *step);
-void release_compile(struct scope *scope, struct node *map, struct step *step);
 /* For a claim that follows no step: the lane of whoever acts first in the `later` ones, if any. */
 struct indexes claim_first_lanes(struct scope *scope, const struct step *claim, struct block later);
 /* Its lanes, with the program's `claims_lane`. */
@@ -287,7 +308,6 @@ extern const struct keys keys_voice, keys_voice_set, keys_exertion, keys_rhythm,
 const struct voice *voice_compile(struct compiler *compiler, struct node *map);
 /* Of a step or a zone, whose keys have been checked. */
 const struct direction *direction_compile(struct reader *in, struct node *map);
-void voice_compile_step(struct scope *scope, struct node *map, struct step *step);
 
 /* unused.c: what nothing mentions. */
 
@@ -313,8 +333,8 @@ struct node *include_gather(struct reader *in, const struct source_file *scenari
 void sounds_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* The sound that a `hum` or the `bed` names, or NULL for nothing. */
 const struct sound *sounds_ambient(struct compiler *compiler, const struct node *node);
-/* All of a `tune` step but its subject, which has been read. */
-void sounds_compile_tune(struct compiler *compiler, struct node *map, struct step *step);
+/* Reads the keys `min`, `max`, `falloff` and `volume` of a sound or a `tune` step. */
+struct tuning sounds_read_tuning(struct reader *in, const struct node *map);
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
 /* `does` and `reacts`, once the interactions are declared. */

@@ -1,4 +1,4 @@
-/* A scenario's sounds, which of them are ambient, and how a step tunes those. */
+/* A scenario's sounds, and which of them are ambient. */
 #include "content/compile/compiler.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ static int64_t read_falloff(struct reader *in, const struct node *node) {
     reader_fail_unknown(in, node, "falloff", &nearest);
 }
 
-static struct tuning read_tuning(struct reader *in, const struct node *map) {
+struct tuning sounds_read_tuning(struct reader *in, const struct node *map) {
     struct tuning tuning = {0};
     tuning.min_mm = read_maybe(in, map, "min", &range_noise);
     tuning.max_mm = read_maybe(in, map, "max", &range_noise);
@@ -72,7 +72,7 @@ static void read_caption(struct reader *in, const struct node *node, struct soun
 static void read_sound(struct reader *in, struct node *map, struct sound *sound) {
     node_check_keys(in, map, &keys_sound);
     sound->noise_mm = node_number_or(in, map, "noise", &range_noise, 0);
-    struct tuning given = read_tuning(in, map);
+    struct tuning given = sounds_read_tuning(in, map);
     sound->spread = spread_of(&given);
     sound->has_radii = given.min_mm.set || given.max_mm.set;
     sound->volume = given.volume.set ? given.volume.value : FULL_LEVEL;
@@ -107,56 +107,4 @@ const struct sound *sounds_ambient(struct compiler *compiler, const struct node 
         map_get_text(&compiler->content->sounds, names_sound(compiler, node)->name);
     sound->ambient = true;
     return sound;
-}
-
-/* A sound that is called `all` or `bed` keeps its name. */
-static void read_tuned(struct compiler *compiler, const struct node *name, struct step *step) {
-    struct reader *in = &compiler->in;
-    const struct content *content = compiler->content;
-    struct nearest nearest = {.word = node_name(in, name, "tune")};
-    if (map_get_text(&content->sounds, nearest.word)) {
-        step->sound = names_sound(compiler, name);
-        if (!step->sound->ambient)
-            reader_fail(in, name->at,
-                        "%s is neither the bed nor anything's hum, so it cannot be tuned",
-                        step->sound->name);
-    } else if (node_is_word(name, "bed")) {
-        if (!content->bed)
-            reader_fail(in, name->at, "the scenario has no bed to tune; add \"bed: SOUND\"");
-        step->tuning.bed = true;
-    } else if (!node_is_word(name, "all")) {
-        names_offer(&nearest, &content->names->sounds);
-        nearest_offer(&nearest, "all");
-        nearest_offer(&nearest, "bed");
-        reader_fail_unknown(in, name, "sound", &nearest);
-    }
-}
-
-static void check_source(struct compiler *compiler, const struct node *from,
-                         const struct step *step) {
-    const char *entity = step->subject.entity;
-    const struct kind *kind = entity ? names_known_kind(compiler, entity) : NULL;
-    if (step->tuning.bed)
-        reader_fail(&compiler->in, from->at, "the bed comes from nowhere; leave out \"from\"");
-    if (!kind || compiler->origin == FROM_RECORDING)
-        return;
-    if (!kind->hum)
-        reader_fail(&compiler->in, from->at, "%s has no hum to tune", entity);
-    if (step->sound && step->sound != kind->hum)
-        reader_fail(&compiler->in, from->at, "%s hums %s, not %s", entity, kind->hum->name,
-                    step->sound->name);
-}
-
-void sounds_compile_tune(struct compiler *compiler, struct node *map, struct step *step) {
-    struct reader *in = &compiler->in;
-    step->tuning = read_tuning(in, map);
-    if (node_get(map, "on"))
-        step->tuning.on = SOME_INT(node_boolean_or(in, map, "on", false));
-    bool is_idle = type_is_default(&type_tuning, &step->tuning);
-    read_tuned(compiler, node_get(map, "tune"), step);
-    if (is_idle)
-        reader_fail(in, map->at,
-                    "a tune step needs \"on\", \"min\", \"max\", \"falloff\" or \"volume\"");
-    if (node_get(map, "from"))
-        check_source(compiler, node_get(map, "from"), step);
 }

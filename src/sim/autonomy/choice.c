@@ -111,18 +111,19 @@ static bool is_held(const struct entity *entity, int64_t mask) {
 }
 
 /* Nobody, if it is a role that only a step will fill. */
-static struct role player_of(struct sim *sim, const struct ref *ref, struct bindings roles) {
+static struct resolved_role player_of(struct sim *sim, const struct ref *ref,
+                                      struct bindings roles) {
     struct binding binding = ref->kind == REF_ROLE && ref->role < roles.count
                                  ? roles.items[ref->role]
                                  : (struct binding){.entity = ref->entity};
-    return (struct role){.entity = entity_named(sim, binding.entity),
-                         .part = ref->part ? ref->part : binding.part};
+    return (struct resolved_role){.entity = entity_named(sim, binding.entity),
+                                  .part = ref->part ? ref->part : binding.part};
 }
 
 /* Whether one of its steps would have to wait for another interaction. */
 static bool would_wait(struct sim *sim, const struct program *program, struct bindings roles) {
     for (size_t i = 0; i < program->lanes.count; i++) {
-        struct role role = player_of(sim, &program->lanes.items[i], roles);
+        struct resolved_role role = player_of(sim, &program->lanes.items[i], roles);
         if (role.entity && is_held(role.entity, role_mask(role)))
             return true;
     }
@@ -130,7 +131,7 @@ static bool would_wait(struct sim *sim, const struct program *program, struct bi
 }
 
 /* How many more interactions could make the claim now. */
-static int64_t room_for(struct sim *sim, const struct step *claim, struct role role) {
+static int64_t room_for(struct sim *sim, const struct step *claim, struct resolved_role role) {
     int64_t room = 0;
     if (claim->like) {
         LIST_EACH (copy, entity_copies(sim, claim->like), struct entity, in_copies) {
@@ -149,7 +150,7 @@ static int64_t room_for(struct sim *sim, const struct step *claim, struct role r
 
 /* Whether one that was chosen earlier is still on its way to a claim on the same thing. */
 static bool is_heading_for(struct sim *sim, const struct interaction *rival,
-                           const struct step *claim, struct role role) {
+                           const struct step *claim, struct resolved_role role) {
     const struct program *program = rival->program;
     const struct lane *lane =
         program->claims_lane.set ? rival->lanes[program->claims_lane.value] : NULL;
@@ -157,7 +158,7 @@ static bool is_heading_for(struct sim *sim, const struct interaction *rival,
         const struct step *step = &program->steps.steps[i];
         if (step->kind != STEP_CLAIM || step->position + 1 < lane->is->next)
             continue;
-        struct role other = player_of(sim, &step->to, rival->is->roles);
+        struct resolved_role other = player_of(sim, &step->to, rival->is->roles);
         if (claim->like ? step->like == claim->like
                         : other.entity == role.entity && (role_mask(other) & role_mask(role)))
             return true;
@@ -172,7 +173,7 @@ static bool would_be_refused(struct sim *sim, const struct candidate *candidate,
         const struct step *step = &block->steps[i];
         if (step->kind != STEP_CLAIM || !condition_holds(sim, step->condition, roles))
             continue;
-        struct role role = player_of(sim, &step->to, roles);
+        struct resolved_role role = player_of(sim, &step->to, roles);
         if (!role.entity && !step->like)
             continue;
         int64_t room = room_for(sim, step, role);
@@ -247,7 +248,8 @@ static bool is_plainly_taken(struct sim *sim, const struct offer_def *offer,
         return false;
     for (size_t i = 0; i < first->to.role; i++)
         if (call->with.items[i].kind == REF_NONE)
-            return !room_for(sim, first, (struct role){.entity = entity, .part = first->to.part});
+            return !room_for(sim, first,
+                             (struct resolved_role){.entity = entity, .part = first->to.part});
     return false;
 }
 

@@ -61,7 +61,7 @@ static bool find_part(const struct sim *sim, const char *name, struct point *at)
         return false;
     (void)snprintf(owner, sizeof owner, "%.*s", (int)(dot - name), name);
     struct spot spot;
-    struct role role = {.entity = map_get_text(&sim->entities, owner), .part = dot + 1};
+    struct resolved_role role = {.entity = map_get_text(&sim->entities, owner), .part = dot + 1};
     if (!entity_is_alive(role.entity) || !role_spot(sim, role, &spot))
         return false;
     *at = spot.approach;

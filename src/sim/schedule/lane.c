@@ -192,7 +192,7 @@ void lane_remove(struct sim *sim, struct lane *lane) {
 
 static void bind(struct sim *sim, struct lane *lane) {
     const struct ref *ref = &lane->interaction->program->lanes.items[lane->row->key.index];
-    struct role role = role_of(sim, lane->interaction, ref);
+    struct resolved_role role = role_of(sim, lane->interaction, ref);
     struct entity *former = lane->entity;
     unlink_lane(lane);
     lane->entity = role.entity;

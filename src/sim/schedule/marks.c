@@ -7,7 +7,7 @@ bool marks_gather(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct interaction *interaction = attempt->interaction;
     const struct indexes lanes = attempt->step->lanes;
-    struct role role;
+    struct resolved_role role;
     for (size_t i = 0; i < interaction->program->marks; i++)
         if (!attempt_subject(attempt, &interaction->program->steps.steps[i].subject, &role))
             return false;

@@ -4,11 +4,6 @@
 #include "sim/schedule/copy.h"
 #include "sim/schedule/interaction.h"
 
-static bool takes_time(const struct step *step) {
-    return step->kind == STEP_ROUTE || step->kind == STEP_PLAY || step->kind == STEP_WAIT ||
-           step->kind == STEP_MOVE;
-}
-
 /* The one whose last turn was longest ago; then one that interleaves; then in the order asked. */
 static bool is_before(const struct interaction *a, const struct interaction *b) {
     if (a->is->turn_us != b->is->turn_us)
@@ -32,7 +27,7 @@ static int64_t position_ready(const struct interaction *interaction) {
 
 bool turn_is_kept(const struct interaction *interaction, const struct step *step) {
     int64_t position = position_ready(interaction);
-    for (size_t i = 0; i < step->lanes.count && takes_time(step); i++) {
+    for (size_t i = 0; i < step->lanes.count && step_takes_time(step); i++) {
         const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
         if (lane->entity && is_kept_from(lane))
             return true;
@@ -78,7 +73,7 @@ static void consider(struct contest *contest, const struct lane *own, const stru
     contest->contested = true;
     int64_t position = lanes_ready(rival);
     const struct step *step = position ? lane_step_at(rival->program, position) : NULL;
-    if (step && (!takes_time(step) || is_before(rival, contest->own)) &&
+    if (step && (!step_takes_time(step) || is_before(rival, contest->own)) &&
         (!contest->winner || is_before(rival, contest->winner)) && !turn_is_kept(rival, step))
         contest->winner = rival;
 }
@@ -113,7 +108,7 @@ static bool has_role_in_use(const struct interaction *interaction) {
 
 struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
                               const struct step *step) {
-    if (!takes_time(step))
+    if (!step_takes_time(step))
         return NULL;
     struct contest contest = {
         .own = interaction, .contested = interleaves(interaction) && !has_role_in_use(interaction)};

@@ -1,7 +1,9 @@
-/* Withdrawing the effects of events that will not come. A renderer that ran on through a stall may
- * have shown them already, so the `stop` carries the values that put each back. A restore has the
- * id of what it undoes; its stamp and `target` are those of the operation that should be in force
- * instead, where that matters, and otherwise the stop's own count. */
+/* Withdraws the effects of clip events that will not happen. A renderer that ran on through a stall
+ * may have shown them already, so the `stop` carries "restores": operations that undo each one.
+ *
+ * A restore has the id of the operation that it undoes. If another pending operation should be in
+ * force instead, the restore has that one's stamp, and its id as `target`. Otherwise the renderer
+ * uses the stop's own stamp and id. */
 #include "base/text.h"
 #include "sim/emit.h"
 #include "sim/schedule/timer.h"
@@ -16,7 +18,7 @@ static const struct var *var_set_by(const struct op *op, const char *name) {
     return NULL;
 }
 
-/* Each says whether the operation sets some field; `name` is only for a variable. */
+/* Returns whether the operation sets a certain field. `name` is only for a variable. */
 typedef bool setter(const struct op *op, const char *name);
 
 static bool sets_position(const struct op *op, const char *name) {
@@ -43,100 +45,95 @@ static bool sets_locked(const struct op *op, const char *name) {
     return op->locked.set;
 }
 
-/* The last emitted effect on the field that is still to come, no later than `gone`. The renderer
- * may have shown it too. */
-static const struct op *last_pending(const struct entity *entity, const struct op *gone,
+/* Returns the last operation on the field that was emitted early, is still pending, and is no later
+ * than `withdrawn`; or NULL. The renderer may have shown it too. */
+static const struct op *last_pending(const struct entity *entity, const struct op *withdrawn,
                                      setter *sets, const char *name) {
     const struct op *last = NULL;
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
         const struct op *op = &timer->is->op;
-        if (timer->is->kind == TIMER_APPLY && op->stamp_us <= gone->stamp_us && sets(op, name) &&
-            (!last || op->stamp_us >= last->stamp_us))
+        if (timer->is->kind == TIMER_APPLY && op->stamp_us <= withdrawn->stamp_us &&
+            sets(op, name) && (!last || op->stamp_us >= last->stamp_us))
             last = op;
     }
     return last;
 }
 
-static void take_force_of(struct op *restore, const struct op *op) {
-    restore->stamp_us = op->stamp_us;
-    restore->target = op->id;
+/* Makes the restore count as `op` when the renderer decides which operation wins. */
+static void stand_in_for(struct op *restore, const struct op *op) {
+    restore->stamp_us = op ? op->stamp_us : 0;
+    restore->target = op ? op->id : 0;
 }
 
-static void restore_pose(struct sim *sim, const struct entity *entity, const struct op *gone,
-                         struct op *restore) {
-    const struct op *pending = last_pending(entity, gone, sets_position, NULL);
+size_t withdraw_pose(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
+                     struct op *restores) {
+    const struct op *pending = last_pending(entity, withdrawn, sets_position, NULL);
     const struct route_fields *route = pose_route(entity);
     struct pose pose = pose_of(sim, entity);
-    restore->kind = OP_PARENT;
-    restore->facing = SOME_INT(pose.facing);
+    struct op *restore = restores;
+    *restore = (struct op){.kind = OP_PARENT, .facing = SOME_INT(pose.facing)};
     if (pending) {
         restore->at = pending->at;
         restore->parent = pending->parent;
         restore->socket = pending->socket;
-        take_force_of(restore, pending);
+        stand_in_for(restore, pending);
     } else if (route) {
         restore->at = SOME_POINT(course_position(&route->course, NEVER_US));
-        take_force_of(restore, &(struct op){.id = route->op, .stamp_us = route->start_us});
+        stand_in_for(restore, &(struct op){.id = route->op, .stamp_us = route->start_us});
     } else {
         restore->at = (struct maybe_point){!entity->parent, pose.at};
         restore->parent = entity->is->parent;
         restore->socket = entity->is->socket;
     }
+    return 1;
 }
 
-static void restore_var(struct sim *sim, const struct entity *entity, const struct op *gone,
-                        const char *name, struct op *restore) {
-    const struct op *pending = last_pending(entity, gone, sets_var, name);
-    struct var *var = SCRATCH(sim, struct var, 1);
-    *var = pending ? *var_set_by(pending, name) : entity_whole_var(sim, entity, name);
-    restore->kind = OP_VARS;
-    restore->vars = (struct vars){var, 1};
-    if (pending)
-        take_force_of(restore, pending);
+size_t withdraw_vars(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
+                     struct op *restores) {
+    for (size_t i = 0; i < withdrawn->vars.count; i++) {
+        const char *name = withdrawn->vars.items[i].name;
+        const struct op *pending = last_pending(entity, withdrawn, sets_var, name);
+        struct var *var = SCRATCH(sim, struct var, 1);
+        *var = pending ? *var_set_by(pending, name) : entity_whole_var(sim, entity, name);
+        restores[i] = (struct op){.kind = OP_VARS, .vars = {var, 1}};
+        stand_in_for(&restores[i], pending);
+    }
+    return withdrawn->vars.count;
 }
 
-static void restore_existence(const struct entity *entity, const struct op *gone,
-                              struct op *restore) {
-    const struct op *pending = last_pending(entity, gone, removes, NULL);
-    restore->kind = pending ? OP_REMOVE : OP_SPAWN;
-    if (pending)
-        take_force_of(restore, pending);
-    else
-        restore->like = entity->is->like;
+size_t withdraw_spawn(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
+                      struct op *restores) {
+    (void)sim, (void)entity, (void)withdrawn;
+    *restores = (struct op){.kind = OP_REMOVE};
+    return 1;
 }
 
-static void restore_door(const struct entity *door, const struct op *gone, bool lock,
-                         struct op *restore) {
-    const struct op *pending = last_pending(door, gone, lock ? sets_locked : sets_open, NULL);
-    restore->kind = OP_DOOR;
-    if (lock)
-        restore->locked = pending ? pending->locked : SOME_INT(door_state(door)->locked);
-    else
-        restore->open = pending ? pending->open : SOME_INT(door_state(door)->open);
-    if (pending)
-        take_force_of(restore, pending);
+size_t withdraw_removal(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
+                        struct op *restores) {
+    (void)sim;
+    const struct op *pending = last_pending(entity, withdrawn, removes, NULL);
+    *restores = (struct op){.kind = pending ? OP_REMOVE : OP_SPAWN,
+                            .like = pending ? NULL : entity->is->like};
+    stand_in_for(restores, pending);
+    return 1;
 }
 
-/* Writes the operations that undo `gone`, and returns how many. */
-static size_t undo(struct sim *sim, const struct op *gone, struct op *restores) {
-    const struct entity *entity = entity_named(sim, gone->actor);
-    if (!effect_sets_state(gone))
-        return 0;
-    size_t count = gone->kind == OP_VARS && entity->row ? gone->vars.count : 1;
-    count += gone->open.set && gone->locked.set;
-    for (size_t i = 0; i < count; i++) {
-        struct op *restore = &restores[i];
-        *restore = (struct op){.id = gone->id, .actor = entity->name};
-        if (entity->door)
-            restore_door(entity, gone, i == 1 || !gone->open.set, restore);
-        else if (!entity->row)
-            restore->kind = OP_REMOVE;
-        else if (gone->kind == OP_VARS)
-            restore_var(sim, entity, gone, gone->vars.items[i].name, restore);
-        else if (gone->kind == OP_REMOVE)
-            restore_existence(entity, gone, restore);
-        else
-            restore_pose(sim, entity, gone, restore);
+size_t withdraw_door(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
+                     struct op *restores) {
+    (void)sim;
+    const struct door_fields *door = door_state(entity);
+    size_t count = 0;
+    if (withdrawn->open.set) {
+        const struct op *pending = last_pending(entity, withdrawn, sets_open, NULL);
+        restores[count] =
+            (struct op){.kind = OP_DOOR, .open = pending ? pending->open : SOME_INT(door->open)};
+        stand_in_for(&restores[count++], pending);
+    }
+    if (withdrawn->locked.set) {
+        const struct op *pending = last_pending(entity, withdrawn, sets_locked, NULL);
+        restores[count] = (struct op){.kind = OP_DOOR,
+                                      .locked = pending ? pending->locked : SOME_INT(door->locked)};
+        stand_in_for(&restores[count++], pending);
     }
     return count;
 }
@@ -158,7 +155,7 @@ void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count
         if (effect->kind != TIMER_APPLY)
             continue;
         ids[stop->withdrawn.count++] = effect->op.id;
-        stop->restores.count += undo(sim, &effect->op, restores + stop->restores.count);
+        stop->restores.count += effect_undo(sim, &effect->op, restores + stop->restores.count);
     }
     emit_op(sim, stop);
     for (size_t i = 0; i < count; i++)

@@ -43,7 +43,8 @@ void react_forget(struct sim *sim, const struct entity *other) {
             continue;
         struct spot spot;
         role_spot(sim,
-                  (struct role){entity_named(sim, other->name), request.roles.items[1].part, {0}},
+                  (struct resolved_role){
+                      entity_named(sim, other->name), request.roles.items[1].part, {0}},
                   &spot);
         struct binding roles[] = {request.roles.items[0], {.at = SOME_POINT(spot.at)}};
         request.roles.items = roles;

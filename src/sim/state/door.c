@@ -1,12 +1,10 @@
-/* Doors and demolition, with the `door` and `demolish` steps. A door's timers are the walkers who
- * are on their way to it, so locking it finds just the routes that it blocks. */
+/* A door's timers are the walkers who are on their way to it, so locking a door finds exactly the
+ * routes that it blocks. */
 #include "sim/state/door.h"
 
-#include "sim/emit.h"
 #include "sim/schedule/timer.h"
 #include "sim/state/entity.h"
 #include "sim/steps/effect.h"
-#include "sim/steps/steer.h"
 #include "world/overlay.h"
 
 void door_adopt(struct sim *sim, struct row *row) {
@@ -29,44 +27,6 @@ void doors_populate(struct sim *sim) {
                         &(struct door_fields){def->start.open, def->start.locked});
         door_adopt(sim, row);
     }
-}
-
-bool door_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    const struct step *step = attempt->step;
-    effect->op = (struct op){
-        .kind = OP_DOOR, .actor = step->door->name, .open = step->open, .locked = step->locked};
-    return true;
-}
-
-/* The first walker that is on its way to the door and has not been turned back since `newest`. */
-static struct entity *next_comer(struct sim *sim, const struct entity *door, int64_t newest) {
-    LIST_EACH (timer, &door->timers, struct timer, in_entity) {
-        if (timer->is->kind == TIMER_REACH && timer->row->key.id <= newest)
-            return entity_named(sim, timer->is->op.source);
-    }
-    return NULL;
-}
-
-static bool is_wall(const struct entity *door) {
-    return door_state(door)->locked && !door_state(door)->open;
-}
-
-void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
-    const struct op *op = &effect->op;
-    bool was_wall = is_wall(entity);
-    if (op->open.set)
-        journal_set_bool(&sim->journal, entity->door, FIELD_DOOR_OPEN, op->open.value != 0);
-    if (op->locked.set)
-        journal_set_bool(&sim->journal, entity->door, FIELD_DOOR_LOCKED, op->locked.value != 0);
-    door_adopt(sim, entity->door);
-    if (was_wall != is_wall(entity))
-        steer_rethink(sim);
-    if (was_wall || !is_wall(entity))
-        return;
-    /* One who is caught in the doorway has it on the new way too, as the way out. */
-    int64_t newest = sim->counts->timers;
-    for (struct entity *walker = NULL; (walker = next_comer(sim, entity, newest));)
-        route_plan_again(sim, walker);
 }
 
 void doors_find(struct sim *sim, const struct course *course, struct op *route) {
@@ -112,29 +72,9 @@ void door_reach(struct sim *sim, const struct entity *door, struct timer_fields 
         effect_emit(sim, effect);
 }
 
-bool demolish_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    struct spot spot;
-    if (!attempt_target(attempt, &attempt->step->to, &spot))
-        return false;
-    effect->op = (struct op){
-        .kind = OP_DEMOLISH, .at = SOME_POINT(spot.at), .radius_mm = attempt->step->radius_mm};
-    return true;
-}
-
 void demolition_adopt(struct sim *sim, struct row *row) {
     const struct demolition_fields *fields = row->fields;
     struct error error;
     if (world_demolish(sim->world, (struct demolition){fields->at, fields->radius_mm}, &error))
         pool_fail_with(&sim->pool, &error);
-}
-
-void demolish_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
-    (void)entity;
-    int64_t id = emit_number(sim, FIELD_SESSION_DEMOLITIONS, sim->counts->demolitions);
-    struct row *row =
-        journal_add(&sim->journal, (struct row_key){TABLE_DEMOLITIONS, NULL, NULL, id, 0});
-    journal_set_all(&sim->journal, row,
-                    &(struct demolition_fields){effect->op.at.value, effect->op.radius_mm});
-    demolition_adopt(sim, row);
-    steer_rethink(sim);
 }

@@ -1,5 +1,5 @@
-/* Doors and demolition: their rows, the world that follows from those, and walkers opening doors.
- */
+/* Doors and demolitions: keeps the world in step with their rows, and lets walkers open doors. The
+ * steps are in sim/steps/door.c. */
 #ifndef TROUPE_SIM_STATE_DOOR_H
 #define TROUPE_SIM_STATE_DOOR_H
 
@@ -9,16 +9,19 @@ static inline const struct door_fields *door_state(const struct entity *door) {
     return door->door->fields;
 }
 
+/* Adds a row for each of the scenario's doors. */
 void doors_populate(struct sim *sim);
+/* These two apply a new, changed or restored row to the world. */
 void door_adopt(struct sim *sim, struct row *row);
 void demolition_adopt(struct sim *sim, struct row *row);
 
 /* Gives a route that is about to be emitted an event for each door on its course, open or not. */
 void doors_find(struct sim *sim, const struct course *course, struct op *route);
-/* Sets a timer for each of those, once it has been. */
+/* Sets a timer for each of those events, once the route has been emitted. */
 void doors_expect(struct sim *sim, const struct op *route);
-/* The route has ended, or been stopped. */
+/* Removes those timers, because the route has ended or been stopped. */
 void doors_forget(struct sim *sim, int64_t route);
+/* Opens the door for a walker who has reached it, if it is closed and not locked. */
 void door_reach(struct sim *sim, const struct entity *door, struct timer_fields *effect);
 
 #endif

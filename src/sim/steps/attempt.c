@@ -1,4 +1,4 @@
-/* What every kind of step needs in order to start: its roles, targets and channels. */
+/* Finds a step's roles, targets and channels as it starts. */
 #include "content/compile/respawn.h"
 #include "sim/emit.h"
 #include "sim/schedule/lane.h"
@@ -20,8 +20,8 @@ bool attempt_fail(struct attempt *attempt, enum outcome outcome, const char *nam
     return false;
 }
 
-/* A handler may use what it, or another, has spawned and is still to be born. */
-static bool check_role(struct attempt *attempt, const struct ref *ref, struct role role,
+/* A handler may use an entity whose spawn is decided but has not happened yet. */
+static bool check_role(struct attempt *attempt, const struct ref *ref, struct resolved_role role,
                        enum outcome outcome) {
     struct entity *entity = role.entity;
     if (!entity)
@@ -34,14 +34,14 @@ static bool check_role(struct attempt *attempt, const struct ref *ref, struct ro
     return true;
 }
 
-bool attempt_subject(struct attempt *attempt, const struct ref *ref, struct role *role) {
+bool attempt_subject(struct attempt *attempt, const struct ref *ref, struct resolved_role *role) {
     *role = role_of(attempt->sim, attempt->interaction, ref);
     ENSURE(role->entity || ref->kind == REF_ROLE);
     return check_role(attempt, ref, *role, OUTCOME_CANCELLED);
 }
 
 bool attempt_target(struct attempt *attempt, const struct ref *ref, struct spot *spot) {
-    struct role role = role_of(attempt->sim, attempt->interaction, ref);
+    struct resolved_role role = role_of(attempt->sim, attempt->interaction, ref);
     return (role.at.set || check_role(attempt, ref, role, OUTCOME_UNREACHABLE)) &&
            role_spot(attempt->sim, role, spot);
 }
@@ -73,7 +73,7 @@ static bool spawns(struct block block, size_t role) {
     return false;
 }
 
-/* The channel of the event whose handler spawns the role. */
+/* Returns the channel of the event whose handler spawns the role. */
 static struct gate birth_gate(const struct attempt *attempt, size_t role) {
     const struct step *step = attempt->step;
     size_t lane = step->tracks.count ? step->tracks.items[0].lane : step->subject_lane;
@@ -102,8 +102,9 @@ void attempt_hold_until_born(const struct attempt *attempt, size_t role, int64_t
     }
 }
 
-/* Lanes and `also_blocks` may name one entity twice. A channel stands once for each entity and each
- * way of holding it, so an `also_blocks` of a part that is also a role adds nothing. */
+/* Lanes and `also_blocks` may name one entity twice. Each entity gets at most one channel with
+ * `blocks_only` and one without, and an `also_blocks` of a part that is also a role adds nothing.
+ */
 static void add_channel(struct channel *channels, size_t *count, struct channel channel) {
     for (size_t i = 0; channel.entity && i < *count; i++) {
         if (channels[i].entity != channel.entity)
@@ -125,7 +126,7 @@ void attempt_address(struct attempt *attempt, struct op *op, struct channels mor
     size_t count = 0;
     for (size_t i = 0; i < lanes.count; i++) {
         struct lane *lane = attempt_lane(attempt, lanes.items[i]);
-        /* A lane that a handler is to renew still has the last copy. */
+        /* A lane that a handler's spawn will take over still has the previous copy. */
         bool former = attempt->step->kind != STEP_SPAWN &&
                       indexes_have(attempt->step->renews, lanes.items[i]);
         if (lane->entity && !former)

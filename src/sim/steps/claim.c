@@ -18,7 +18,7 @@ void claim_adopt(struct sim *sim, struct row *row) {
     struct claim *claim = POOL_NEW(&sim->pool, struct claim);
     claim->row = row;
     claim->entity = entity_named(sim, row->key.entity);
-    claim->mask = role_mask((struct role){.entity = claim->entity, .part = row->key.name});
+    claim->mask = role_mask((struct resolved_role){.entity = claim->entity, .part = row->key.name});
     claim->holder = map_get(&sim->interactions, (uint64_t)row->key.id);
     list_append(&claim->entity->claims, &claim->in_entity);
     list_append(&claim->holder->claims, &claim->in_holder);
@@ -46,7 +46,7 @@ void claims_drop_on(struct sim *sim, struct entity *entity) {
         drop(sim, OWNER_OF(entity->claims.first, struct claim, in_entity));
 }
 
-/* Of those but `except` that claim any of the mask, the first asked for; or NULL. */
+/* Returns the oldest interaction, other than `except`, that claims any part in `mask`; or NULL. */
 static const struct interaction *holder_of(const struct entity *entity, int64_t mask,
                                            const struct interaction *except) {
     const struct interaction *first = NULL;
@@ -72,7 +72,8 @@ bool claim_any_is_free(const struct entity *entity) {
     return claim_is_free(entity, NULL);
 }
 
-/* What has been pre-empted for the sake of a role will soon let go of it. */
+/* Returns whether a pre-empted interaction still claims the lane's entity. It will soon release it.
+ */
 static bool is_being_vacated(const struct lane *lane) {
     LIST_EACH (claim, &lane->entity->claims, struct claim, in_entity) {
         if ((claim->mask & lane->is->mask) && claim->holder->id < lane->interaction->id &&
@@ -86,7 +87,7 @@ static bool is_being_vacated(const struct lane *lane) {
 bool claim_may_start(const struct interaction *interaction, int64_t position) {
     const struct program *program = interaction->program;
     const struct ref *as = &lane_step_at(program, position)->subject;
-    /* What was claimed before cannot change under a step that was meant for it. */
+    /* A second claim waits, so that the role does not change under a step meant for the first. */
     bool again = interaction->claims.first ||
                  (as->kind == REF_ROLE && interaction->is->roles.items[as->role].entity);
     if (again && interaction->copies && interaction->copies->pending.first)
@@ -107,7 +108,7 @@ bool claim_may_start(const struct interaction *interaction, int64_t position) {
     return true;
 }
 
-static struct claim *own_claim(const struct interaction *holder, struct role role) {
+static struct claim *own_claim(const struct interaction *holder, struct resolved_role role) {
     LIST_EACH (claim, &role.entity->claims, struct claim, in_entity) {
         if (claim->holder == holder && text_equal(claim->row->key.name, role.part))
             return claim;
@@ -115,19 +116,19 @@ static struct claim *own_claim(const struct interaction *holder, struct role rol
     return NULL;
 }
 
-/* The search for the nearest of several things that is free. */
-struct choice {
+/* The search for the nearest free candidate. */
+struct claim_search {
     const struct attempt *attempt;
     const struct entity *claimant; /* with none, all are equally near */
-    struct role former;            /* what the step's `as` means so far */
-    struct role best;
+    struct resolved_role former;   /* what the step's `as` means so far */
+    struct resolved_role best;
     int64_t best_mm;
-    /* Of what is taken, the first in order, and who has it. */
+    /* The first candidate that was taken, and its holder, for the failure message. */
     const struct entity *taken;
     const struct interaction *holder;
 };
 
-static void offer(struct choice *choice, struct role role) {
+static void offer(struct claim_search *choice, struct resolved_role role) {
     const struct interaction *own = choice->attempt->interaction;
     const struct sim *sim = choice->attempt->sim;
     /* A loop that comes round to its claim again keeps what it has. */
@@ -163,7 +164,8 @@ static const struct entity *claimant_of(const struct attempt *attempt) {
     return entity_is_alive(interaction->actor) ? interaction->actor : NULL;
 }
 
-static bool fail_taken(struct attempt *attempt, struct role wanted, const struct choice *choice) {
+static bool fail_taken(struct attempt *attempt, struct resolved_role wanted,
+                       const struct claim_search *choice) {
     const struct step *step = attempt->step;
     if (!choice->holder)
         return attempt_fail(attempt, OUTCOME_UNREACHABLE, step->like->name, "has no copies");
@@ -176,14 +178,14 @@ bool claim_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     struct interaction *interaction = attempt->interaction;
-    struct choice choice = {.attempt = attempt,
-                            .claimant = claimant_of(attempt),
-                            .former = role_of(sim, interaction, &step->subject)};
-    struct role wanted = {0};
+    struct claim_search choice = {.attempt = attempt,
+                                  .claimant = claimant_of(attempt),
+                                  .former = role_of(sim, interaction, &step->subject)};
+    struct resolved_role wanted = {0};
     if (step->like) {
         LIST_EACH (copy, entity_copies(sim, step->like), struct entity, in_copies) {
             if (entity_is_alive(copy))
-                offer(&choice, (struct role){.entity = copy});
+                offer(&choice, (struct resolved_role){.entity = copy});
         }
     } else if (!attempt_subject(attempt, &step->to, &wanted)) {
         attempt->outcome = OUTCOME_UNREACHABLE; /* it is a target, not a role */
@@ -191,15 +193,15 @@ bool claim_start(struct attempt *attempt) {
     } else if (step->any && !wanted.part && wanted.entity->kind->parts.count) {
         const struct kind *kind = wanted.entity->kind;
         for (size_t i = 0; i < kind->parts.count; i++)
-            offer(&choice,
-                  (struct role){.entity = wanted.entity, .part = kind->parts.items[i].name});
+            offer(&choice, (struct resolved_role){.entity = wanted.entity,
+                                                  .part = kind->parts.items[i].name});
     } else {
         offer(&choice, wanted);
     }
-    struct role got = choice.best;
+    struct resolved_role got = choice.best;
     if (!got.entity)
         return fail_taken(attempt, wanted, &choice);
-    if (got.part) /* the kind's own text outlasts the bindings */
+    if (got.part) /* use the kind's string, which outlives the bindings */
         got.part = kind_part(got.entity->kind, got.part)->name;
     if (!own_claim(interaction, got)) {
         struct row *row =
@@ -217,7 +219,7 @@ bool claim_start(struct attempt *attempt) {
 }
 
 bool release_start(struct attempt *attempt) {
-    struct role role = role_of(attempt->sim, attempt->interaction, &attempt->step->to);
+    struct resolved_role role = role_of(attempt->sim, attempt->interaction, &attempt->step->to);
     for (struct link *link = role.entity ? role.entity->claims.first : NULL; link;) {
         struct claim *claim = OWNER_OF(link, struct claim, in_entity);
         link = link->next;

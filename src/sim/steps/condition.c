@@ -1,10 +1,10 @@
-/* Testing a condition against the variables as they are now. */
+/* Tests conditions. */
 #include "sim/steps/condition.h"
 
 #include "base/text.h"
 #include "sim/state/entity.h"
 
-/* A variable that is not set is null, and also 0, false and empty text. */
+/* An unset variable equals null, 0, false and empty text. */
 static bool equals(struct value value, struct value wanted) {
     if (value.kind != wanted.kind && value.kind != VALUE_NONE)
         return false;

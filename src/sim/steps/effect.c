@@ -1,40 +1,46 @@
-/* The table of effects. */
+/* Dispatches to each kind of effect. */
 #include "sim/steps/effect.h"
 
 #include "sim/emit.h"
 #include "sim/state/entity.h"
 
 static const struct {
-    bool sets_state;
-    void (*complete)(struct sim *sim, struct entity *entity, struct timer_fields *effect);
-    void (*apply)(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
+    effect_apply_fn *apply;
+    effect_complete_fn *complete;
+    effect_must_wait_fn *must_wait;
+    effect_undo_fn *undo;
+    const char *name; /* keeps a row with no slots from being empty, which C11 forbids */
 } effects[OP_KIND_COUNT] = {
-    [OP_PLACE] = {true, NULL, place_apply},
-    [OP_PARENT] = {true, parent_complete, parent_apply},
-    [OP_SPAWN] = {true, NULL, spawn_apply},
-    [OP_REMOVE] = {true, NULL, remove_apply},
-    [OP_VARS] = {true, set_complete, set_apply},
-    [OP_DOOR] = {true, NULL, door_apply},
-    [OP_DEMOLISH] = {true, NULL, demolish_apply},
-    [OP_TUNE] = {true, NULL, NULL},
-    [OP_SOUND] = {false, NULL, sound_apply},
+#define OP(number, NAME, title, flags, parts) [number] = {.name = (title), parts},
+#define SIM(slot, function) .slot = (function),
+#include "record/expand.inl"
 };
-
-bool effect_sets_state(const struct op *op) {
-    return effects[op->kind].sets_state;
-}
 
 bool effect_sets_position(const struct op *op) {
     return op->kind == OP_PARENT || (op->kind == OP_PLACE && op->at.set);
 }
 
-bool effect_needs_later_state(struct sim *sim, const struct timer_fields *effect) {
-    if (effect->op.kind == OP_VARS && set_needs_later_state(sim, &effect->op))
+bool effect_must_wait(struct sim *sim, const struct timer_fields *effect) {
+    const struct op *op = &effect->op;
+    if (op_has(op, OP_SETS_STATE) && !effects[op->kind].undo)
         return true;
-    /* A game cannot put a wall back, so a demolition is never emitted while it might be withdrawn.
-     * Nor is a tuning, since the simulation does not keep what it replaces. */
-    return effect->add.count || effect->op.kind == OP_DEMOLISH || effect->op.kind == OP_TUNE ||
-           (effect->op.kind == OP_PARENT && !effect->op.parent);
+    return effects[op->kind].must_wait && effects[op->kind].must_wait(sim, effect);
+}
+
+size_t effect_undo(struct sim *sim, const struct op *withdrawn, struct op *restores) {
+    effect_undo_fn *undo = effects[withdrawn->kind].undo;
+    if (!undo)
+        return 0;
+    /* If the entity's spawn is withdrawn too, removing the entity undoes everything. */
+    const struct entity *entity = entity_named(sim, withdrawn->actor);
+    if (entity && !entity->row && !entity->door)
+        undo = withdraw_spawn;
+    size_t count = undo(sim, entity, withdrawn, restores);
+    for (size_t i = 0; i < count; i++) {
+        restores[i].id = withdrawn->id;
+        restores[i].actor = withdrawn->actor;
+    }
+    return count;
 }
 
 /* An effect that was decided in advance may find that its actor has gone. */
@@ -63,14 +69,14 @@ void effect_apply(struct sim *sim, const struct timer_fields *effect) {
 
 bool effect_take_source(struct attempt *attempt, struct op *op) {
     const struct ref *from = &attempt->step->subject;
-    struct role role = role_of(attempt->sim, attempt->interaction, from);
+    struct resolved_role role = role_of(attempt->sim, attempt->interaction, from);
     op->at = role.at;
     if (from->kind == REF_NONE || role.at.set)
         return true;
     if (!attempt_subject(attempt, from, &role))
         return false;
     op->actor = role.entity->name;
-    if (op->kind == OP_SOUND || op->kind == OP_VFX)
+    if (op_has(op, OP_COMES_FROM_PART))
         op->mask = role_source_mask(role);
     return true;
 }

@@ -1,44 +1,61 @@
-/* Effects: what a step that takes no time does. It is prepared as an operation, which is emitted
- * and then applied to the state, at once or (from a handler) by a timer. So an effect is a timer's
- * fields, and a kind of effect is a row in effect.c and its functions.
+/* Effects: what an instant step does. The step prepares an operation, which is emitted and then
+ * applied to the state. That happens at once; or, for a step in a handler, when a timer fires. So
+ * an effect is stored as a timer's fields.
  *
- * The renderer lets the latest stamp win, and of equal stamps the higher id. The simulation applies
- * effects in just that order, which is why the two end in the same state. */
+ * A handler's operation is normally emitted early, with a future stamp, so that the renderer can
+ * show it on the event's exact frame. If the clip is cancelled first, the operation is withdrawn.
+ *
+ * For operations with OP_SETS_STATE, the renderer lets the latest stamp win, then the higher id.
+ * The simulation applies effects in the same order, so the two end in the same state. */
 #ifndef TROUPE_SIM_STEPS_EFFECT_H
 #define TROUPE_SIM_STEPS_EFFECT_H
 
 #include "sim/steps/step.h"
 
-bool effect_sets_state(const struct op *op);
-bool effect_sets_position(const struct op *op);
-/* Whether its values cannot be known until its time comes. */
-bool effect_needs_later_state(struct sim *sim, const struct timer_fields *effect);
-/* Works out those values, emits the operation and applies it. */
-void effect_emit(struct sim *sim, struct timer_fields *effect);
-void effect_apply(struct sim *sim, const struct timer_fields *effect);
-/* Removes the timers, and emits `stop` with the operations that go with them and their undoing. */
-void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count, struct op *stop);
+/* ---- The SIM slots of an OP row in record/kinds.inl. All are optional.
+ *
+ * `entity` is the operation's actor, or NULL if it has none. It is alive, unless it is a door or is
+ * being spawned. */
 
-/* Takes the step's `from`, if it has one: an entity as the actor, or a point as `at`. */
+/* Changes the state, through the journal. */
+typedef void effect_apply_fn(struct sim *sim, struct entity *entity,
+                             const struct timer_fields *effect);
+/* Fills in values that depend on the state, just before the operation is emitted on time. */
+typedef void effect_complete_fn(struct sim *sim, struct entity *entity,
+                                struct timer_fields *effect);
+/* Returns whether this effect needs `complete`, and so cannot be emitted early. */
+typedef bool effect_must_wait_fn(struct sim *sim, const struct timer_fields *effect);
+/* Writes the operations that undo a withdrawn one, and returns how many: at most 2, plus one for
+ * each variable. A kind with OP_SETS_STATE and no `undo` is never emitted early. */
+typedef size_t effect_undo_fn(struct sim *sim, const struct entity *entity,
+                              const struct op *withdrawn, struct op *restores);
+
+#define OP(number, NAME, name, flags, parts) parts
+#define SIM(slot, function) effect_##slot##_fn function;
+#include "record/expand.inl"
+
+/* ---- Effects of any kind */
+
+/* Returns whether the operation gives its actor a position or a parent. */
+bool effect_sets_position(const struct op *op);
+/* Returns whether a handler's effect cannot be emitted before its time. */
+bool effect_must_wait(struct sim *sim, const struct timer_fields *effect);
+/* Completes the operation, emits it and applies it. Does nothing if its actor has gone. */
+void effect_emit(struct sim *sim, struct timer_fields *effect);
+/* Applies an operation that has been emitted. */
+void effect_apply(struct sim *sim, const struct timer_fields *effect);
+/* Calls the kind's `undo`, if it has one. Returns how many operations it wrote. */
+size_t effect_undo(struct sim *sim, const struct op *withdrawn, struct op *restores);
+/* Removes the timers, and emits `stop` with their operations listed as withdrawn and undone. */
+void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count, struct op *stop);
+/* Copies the step's subject, if it has one, to the operation: an entity as `actor`, or a point as
+ * `at`. Set the operation's kind first. Returns false if the entity does not exist. */
 bool effect_take_source(struct attempt *attempt, struct op *op);
 
-/* The kinds. `entity` is the operation's actor: alive, except to a spawn or a door, or NULL if it
- * has none.
- */
-void place_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-void parent_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect);
-void parent_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-/* Emits an operation that leaves the entity standing where it is, because of `cause`. */
+/* Emits an operation that drops a carried entity where it is, because of `cause`. */
 void parent_let_go(struct sim *sim, struct entity *entity, const struct op *cause);
-void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-void remove_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-bool set_needs_later_state(struct sim *sim, const struct op *op);
-/* Checks a handler's `add` when its time comes. If it is wrong, a failed step is recorded. */
+/* Checks a handler's `add` when its time comes. If it is wrong, records a failed step and returns
+ * false. */
 bool set_admit(struct sim *sim, const struct timer_fields *effect);
-void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect);
-void set_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-void demolish_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
-void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect);
 
 #endif

@@ -1,9 +1,16 @@
 /* The `place`, `turn` and `parent` steps. */
+#include "content/compile/compiler.h"
 #include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
+void place_compile(struct scope *scope, struct node *map, struct step *step) {
+    step_read_subject(scope, map, step, ALLOW_PART);
+    step_read_to(scope, map, step, ALLOW_PLACE);
+    step_read_face(scope, node_get(map, "face"), "face", step);
+}
+
 bool place_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    struct role role;
+    struct resolved_role role;
     struct spot spot;
     if (!attempt_subject(attempt, &attempt->step->subject, &role) ||
         !attempt_target(attempt, &attempt->step->to, &spot))
@@ -16,8 +23,13 @@ bool place_prepare(struct attempt *attempt, struct timer_fields *effect) {
     return attempt_facing(attempt, spot.at, &effect->op.facing);
 }
 
+void turn_compile(struct scope *scope, struct node *map, struct step *step) {
+    step_read_subject(scope, map, step, ALLOW_PART);
+    step_read_face(scope, step_require(scope, map, step, "to"), "to", step);
+}
+
 bool turn_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    struct role role;
+    struct resolved_role role;
     if (!attempt_subject(attempt, &attempt->step->subject, &role))
         return false;
     struct pose pose = pose_of(attempt->sim, role.entity);
@@ -38,10 +50,21 @@ void place_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
         journal_set_int(&sim->journal, entity->row, FIELD_ENTITY_FACING, op->facing.value);
 }
 
+void parent_compile(struct scope *scope, struct node *map, struct step *step) {
+    struct reader *in = scope->in;
+    step_read_subject(scope, map, step, 0);
+    step_read_to(scope, map, step, ALLOW_PART | ALLOW_NONE);
+    const struct node *socket = node_get(map, "socket");
+    if (socket && step->to.kind == REF_NONE)
+        reader_fail(in, socket->at, "with \"to: none\" there is no parent to have a socket");
+    if (socket)
+        step->text = reader_keep_text(in, socket->at, node_name(in, socket, "socket"));
+}
+
 bool parent_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct step *step = attempt->step;
-    struct role child;
-    struct role parent = {0};
+    struct resolved_role child;
+    struct resolved_role parent = {0};
     if (!attempt_subject(attempt, &step->subject, &child) ||
         (step->to.kind != REF_NONE && !attempt_subject(attempt, &step->to, &parent)))
         return false;
@@ -54,6 +77,12 @@ bool parent_prepare(struct attempt *attempt, struct timer_fields *effect) {
         effect->op.socket = step->text ? step->text : parent.part;
     }
     return true;
+}
+
+/* Where a dropped object lands is known only when it is dropped. */
+bool parent_must_wait(struct sim *sim, const struct timer_fields *effect) {
+    (void)sim;
+    return !effect->op.parent;
 }
 
 void parent_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect) {
@@ -92,7 +121,8 @@ static bool is_about_to_be_put(const struct sim *sim, const struct entity *entit
 }
 
 void parent_let_go(struct sim *sim, struct entity *entity, const struct op *cause) {
-    /* A new operation would win the tie in the renderer, though here it comes first. */
+    /* Emit nothing: in the renderer, a new operation would override the pending one, by its higher
+     * id. */
     if (is_about_to_be_put(sim, entity)) {
         route_interrupt(sim, entity);
         pose_stand(sim, entity, pose_of(sim, entity));

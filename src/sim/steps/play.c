@@ -1,5 +1,5 @@
-/* The `play` step: one ARB. The simulation plays no animation; it only keeps each role for as long
- * as the scenario's plan says. */
+/* Runs the `play` step, which emits one ARB. The simulation plays no animation: it only keeps each
+ * role busy for its clips' length. content/compile/play.c compiles the step. */
 #include "sim/emit.h"
 #include "sim/schedule/lane.h"
 #include "sim/schedule/timer.h"
@@ -12,7 +12,7 @@
 static bool cast_track(struct attempt *attempt, const struct track *track,
                        struct controller *controllers) {
     const struct ref *ref = &attempt->interaction->program->lanes.items[track->lane];
-    struct role role;
+    struct resolved_role role;
     struct spot reach = {0};
     bool reaches = track->ik.kind != REF_NONE;
     if (!attempt_subject(attempt, ref, &role) ||
@@ -29,8 +29,7 @@ static bool cast_track(struct attempt *attempt, const struct track *track,
     return true;
 }
 
-/* A clip opens no door. It stops a little short, so that the next one does not begin in the door.
- */
+/* Root motion does not open doors. It stops just short, so the next clip does not begin in one. */
 static struct point short_of_closed_door(const struct world *world, struct point from,
                                          struct point to) {
     enum { GAP_MM = 50 };
@@ -45,7 +44,7 @@ static struct point short_of_closed_door(const struct world *world, struct point
     return to;
 }
 
-/* Where a clip's root motion takes someone. It never takes them off the floor. */
+/* Returns where a clip's root motion takes an entity. It never leaves the floor. */
 static struct point moved(struct sim *sim, struct pose pose, const struct clip *clip,
                           const struct controller *controller) {
     int64_t lap_us = clip->length_us - clip->blend_out_us;
@@ -144,7 +143,7 @@ bool play_start(struct attempt *attempt) {
     size_t count = 0;
     struct channel *more = attempt_event_channels(attempt, &op, step->also_blocks.count, &count);
     for (size_t i = 0; i < step->also_blocks.count; i++) {
-        struct role role = role_of(sim, attempt->interaction, &step->also_blocks.items[i]);
+        struct resolved_role role = role_of(sim, attempt->interaction, &step->also_blocks.items[i]);
         if (role.entity)
             more[i] = (struct channel){
                 .entity = role.entity->name, .mask = role_mask(role), .blocks_only = true};
@@ -160,7 +159,8 @@ bool play_start(struct attempt *attempt) {
     return true;
 }
 
-/* How a track ends if it is cancelled `elapsed_us` into the step; also when it lets its role go. */
+/* Returns how a track ends if cancelled `elapsed_us` into the step, and sets when its role is free.
+ */
 static struct ending end_track(const struct step *step, const struct track *track,
                                int64_t elapsed_us, int64_t *release_us) {
     size_t i = track->first;

@@ -1,4 +1,4 @@
-/* From what a step names to who or where that is. */
+/* Resolves roles. */
 #include "sim/steps/role.h"
 
 #include "content/compile/part.h"
@@ -38,26 +38,27 @@ struct bindings role_bindings(struct sim *sim, const struct interaction *interac
     return (struct bindings){roles, count};
 }
 
-struct role role_of(struct sim *sim, const struct interaction *interaction, const struct ref *ref) {
+struct resolved_role role_of(struct sim *sim, const struct interaction *interaction,
+                             const struct ref *ref) {
     struct binding binding = binding_of(interaction, ref);
-    return (struct role){entity_named(sim, binding.entity), binding.part, binding.at};
+    return (struct resolved_role){entity_named(sim, binding.entity), binding.part, binding.at};
 }
 
-static const struct part *part_of(struct role role) {
+static const struct part *part_of(struct resolved_role role) {
     return role.part && role.entity->kind ? kind_part(role.entity->kind, role.part) : NULL;
 }
 
-int64_t role_mask(struct role role) {
+int64_t role_mask(struct resolved_role role) {
     const struct part *part = part_of(role);
     return part ? part->mask : MASK_WHOLE;
 }
 
-int64_t role_source_mask(struct role role) {
+int64_t role_source_mask(struct resolved_role role) {
     const struct part *part = part_with_place(role.entity->kind, role_mask(role));
     return part ? part->mask : 0;
 }
 
-bool role_spot(const struct sim *sim, struct role role, struct spot *spot) {
+bool role_spot(const struct sim *sim, struct resolved_role role, struct spot *spot) {
     *spot = (struct spot){.at = role.at.value, .approach = role.at.value};
     if (!role.entity || !role.entity->row)
         return role.at.set;

@@ -1,11 +1,11 @@
-/* From what a step names to who or where that is. */
+/* Resolves what a step names (a role, an entity, a part or a point) to an entity and a position. */
 #ifndef TROUPE_SIM_STEPS_ROLE_H
 #define TROUPE_SIM_STEPS_ROLE_H
 
 #include "sim/state/state.h"
 
-/* An entity or a part of one, which need not exist; or a point; or, all zeroes, nothing. */
-struct role {
+/* An entity or a part of one, which need not exist; or a point. If it is zeroed, nothing. */
+struct resolved_role {
     struct entity *entity;
     const char *part;
     struct maybe_point at;
@@ -17,18 +17,19 @@ struct spot {
     struct maybe_int facing;
 };
 
-/* Who plays each role for the step that is being started. It may be in scratch memory. */
+/* Returns who plays each role in the step that is being started. May use scratch memory. */
 struct bindings role_bindings(struct sim *sim, const struct interaction *interaction);
-/* `interaction` may be NULL if the ref is not to a role. */
-struct role role_of(struct sim *sim, const struct interaction *interaction, const struct ref *ref);
-/* The whole, unless it is a part that exists. */
-int64_t role_mask(struct role role);
-/* What a sound or an effect from it has as its `mask`. */
-int64_t role_source_mask(struct role role);
-/* False if the entity or the part does not exist. */
-bool role_spot(const struct sim *sim, struct role role, struct spot *spot);
+/* Resolves a ref. `interaction` may be NULL unless the ref is to a role. */
+struct resolved_role role_of(struct sim *sim, const struct interaction *interaction,
+                             const struct ref *ref);
+/* Returns the part's mask, or MASK_WHOLE if there is no such part. */
+int64_t role_mask(struct resolved_role role);
+/* Returns the `mask` for a sound or an effect that comes from the role. */
+int64_t role_source_mask(struct resolved_role role);
+/* Finds where the role is. Returns false if the entity or the part does not exist. */
+bool role_spot(const struct sim *sim, struct resolved_role role, struct spot *spot);
 
-/* The call with its roles filled in, `self` where it leaves one open. In scratch memory. */
+/* Returns the call with its roles resolved, in scratch memory. `self` plays any role left open. */
 struct request role_request(struct sim *sim, const struct interaction *interaction,
                             const struct call *call, const char *self);
 

@@ -1,4 +1,5 @@
-/* The `route` and `move` steps: walking a planned way, and flying straight. */
+/* The `route` and `move` steps: walking a planned path, and flying in an arc. */
+#include "content/compile/compiler.h"
 #include "sim/emit.h"
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
@@ -6,6 +7,19 @@
 #include "sim/steps/step.h"
 
 #include <string.h>
+
+void route_compile(struct scope *scope, struct node *map, struct step *step) {
+    struct reader *in = scope->in;
+    step_read_subject(scope, map, step, ALLOW_PART);
+    step_read_to(scope, map, step, ALLOW_PLACE | ALLOW_RANDOM);
+    step_read_face(scope, node_get(map, "face"), "face", step);
+    step->speed = node_number_or(in, map, "speed", &range_speed, 0);
+    step->near_mm = node_number_or(in, map, "near", &range_length, 0);
+    step->within_mm = node_number_or(in, map, "within", &range_reach, 0);
+    if (step->within_mm && step->to.kind != REF_RANDOM)
+        reader_fail(in, node_get(map, "within")->at,
+                    "\"within\" goes with \"to: random\"; to stop short of a target, use \"near\"");
+}
 
 static bool make_question(struct attempt *attempt, struct entity *walker,
                           struct path_question *question, struct maybe_int *facing) {
@@ -32,7 +46,7 @@ static bool make_question(struct attempt *attempt, struct entity *walker,
     return true;
 }
 
-/* A copy of the way that ends `short_mm` early, or where it begins. */
+/* Returns a copy of the path that ends `short_mm` early, but not before its start. */
 static struct points stop_short(struct sim *sim, struct points way, int64_t short_mm) {
     struct point *points = SCRATCH(sim, struct point, way.count);
     memcpy(points, way.items, way.count * sizeof *points);
@@ -50,7 +64,7 @@ static struct points stop_short(struct sim *sim, struct points way, int64_t shor
     return (struct points){points, last + 1};
 }
 
-/* Emits the motion and sets its actor going. Returns when it will end. */
+/* Emits the motion and starts its actor moving. Returns the time at which it will end. */
 static int64_t set_going(struct sim *sim, struct entity *entity, struct op *op,
                          const struct course *course) {
     op->actor = entity->name;
@@ -64,7 +78,7 @@ static int64_t set_going(struct sim *sim, struct entity *entity, struct op *op,
     return sim->now_us + course_duration_us(course);
 }
 
-static void launch(struct attempt *attempt, struct role role, struct op *op,
+static void launch(struct attempt *attempt, struct resolved_role role, struct op *op,
                    const struct course *course) {
     route_interrupt(attempt->sim, role.entity);
     op->mask = role.part ? role_mask(role) : 0;
@@ -75,7 +89,7 @@ static void launch(struct attempt *attempt, struct role role, struct op *op,
     lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane), until_us, op->id);
 }
 
-/* Leaves it to the caller to emit an answer that has a way. */
+/* Plans a path. Records the answer if there is none; otherwise the caller must record it. */
 static bool find_way(struct attempt *attempt, const struct path_question *question,
                      struct path_answer *answer) {
     struct sim *sim = attempt->sim;
@@ -88,7 +102,7 @@ static bool find_way(struct attempt *attempt, const struct path_question *questi
     return attempt_fail(attempt, OUTCOME_UNREACHABLE, answer->actor, "has no way there");
 }
 
-/* The course at the operation's speed. It also gives the operation an event for each door. */
+/* Returns the course at the operation's speed, and gives the operation an event for each door. */
 static struct course lay_course(struct sim *sim, struct points way, struct op *op) {
     int64_t *times = SCRATCH(sim, int64_t, way.count - 1);
     course_time(way, op->speed, times);
@@ -101,7 +115,7 @@ bool route_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     struct op op = {.kind = OP_ROUTE};
-    struct role role;
+    struct resolved_role role;
     struct path_question question;
     if (!attempt_subject(attempt, &step->subject, &role) ||
         !make_question(attempt, role.entity, &question, &op.facing))
@@ -110,7 +124,7 @@ bool route_start(struct attempt *attempt) {
     if (!find_way(attempt, &question, &answer))
         return false;
 
-    /* A way to something off the floor already ends short of it. */
+    /* A path to something off the floor already ends short of it. */
     struct point end = answer.points.items[answer.points.count - 1];
     struct point target = {question.to.x, end.y, question.to.z};
     int64_t short_mm = step->near_mm - (question.anywhere ? 0 : point_distance(end, target));
@@ -155,7 +169,7 @@ void route_stop(struct sim *sim, struct lane *lane) {
     lane_cut_short(sim, lane, sim->now_us);
 }
 
-/* The lane whose step is the entity's walk, or NULL. */
+/* Returns the lane whose step is the entity's walk, or NULL. */
 static struct lane *walking_lane(const struct entity *entity) {
     const struct route_fields *route = pose_route(entity);
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
@@ -229,9 +243,25 @@ void route_plan_again(struct sim *sim, struct entity *walker) {
     sim->journal.op = outer;
 }
 
+void move_compile(struct scope *scope, struct node *map, struct step *step) {
+    step_read_subject(scope, map, step, ALLOW_PART);
+    step_read_to(scope, map, step, ALLOW_PLACE);
+    step->for_us =
+        node_number(scope->in, step_require(scope, map, step, "for"), "for", &range_duration);
+    step->arc_mm = node_number_or(scope->in, map, "arc", &range_length, 0);
+    const struct event moments[] = {
+        {.name = "launch"},
+        {.name = "apex", .at_us = step->for_us / 2},
+        {.name = "land", .at_us = step->for_us},
+    };
+    struct event_source flight = {step_value(scope, map, step)->text, 0, moments,
+                                  COUNT_OF(moments)};
+    events_compile(scope, node_get(map, "events"), &flight, 1, step);
+}
+
 bool move_start(struct attempt *attempt) {
     const struct step *step = attempt->step;
-    struct role role;
+    struct resolved_role role;
     struct spot spot;
     if (!attempt_subject(attempt, &step->subject, &role) ||
         !attempt_target(attempt, &step->to, &spot))

@@ -1,5 +1,6 @@
-/* The `set` step: variables, and what an entity does. */
+/* The `set` step: changes an entity's variables, and its default interaction (`does`). */
 #include "base/decimal.h"
+#include "content/compile/compiler.h"
 #include "content/limits.h"
 #include "record/trend.h"
 #include "sim/schedule/lane.h"
@@ -10,10 +11,26 @@
 #include <stdio.h>
 #include <string.h>
 
-/* In an effect, no request leaves `does` alone, and this one clears it. */
+/* An effect with a request of this name clears `does`. An effect with no request leaves it alone.
+ */
 static const char stop_doing[] = "none";
 
-/* The step's own `vars` come first. */
+void set_compile(struct scope *scope, struct node *map, struct step *step) {
+    step_read_subject(scope, map, step, 0);
+    struct node *does = node_get(map, "does");
+    if (!does && !node_get(map, "vars") && !node_get(map, "add"))
+        reader_fail(scope->in, map->at, "a set step needs \"vars\", \"add\" or \"does\"");
+    step->vars = vars_compile(scope->in, node_get(map, "vars"), VARS_SET);
+    step->add = vars_compile(scope->in, node_get(map, "add"), VARS_ADD);
+    add_check_step(scope, map, step);
+    step->sets_does = does;
+    const char *entity = step->subject.entity;
+    if (does)
+        step->call = call_compile_does(scope, does,
+                                       entity ? names_known_kind(scope->compiler, entity) : NULL);
+}
+
+/* Returns whether the variable can be added to. The step's own `vars` are set before its `add`. */
 static enum addend addend_of(const struct sim *sim, const struct op *op, const char *name) {
     const struct var *given = vars_find(op->vars, name);
     if (!given)
@@ -22,7 +39,7 @@ static enum addend addend_of(const struct sim *sim, const struct op *op, const c
     return value.kind == VALUE_TEXT || value.kind == VALUE_BOOL ? ADDEND_NOT_NUMBER : ADDEND_NUMBER;
 }
 
-/* A live client's step has no place. */
+/* Keeps the session's first content mistake, with its line. A live client's step has no line. */
 static void note_mistake(const struct attempt *attempt, int64_t line) {
     struct sim *sim = attempt->sim;
     struct source_line at =
@@ -63,7 +80,7 @@ static bool check_adds(struct attempt *attempt, const struct timer_fields *effec
     return true;
 }
 
-/* The step whose operation has the handler, if it is still running. */
+/* Returns the step whose operation has the handler, if it is still running. */
 static const struct step *step_of_source(const struct interaction *interaction, int64_t source) {
     for (size_t i = 0; interaction && i < interaction->program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
@@ -95,7 +112,7 @@ bool set_admit(struct sim *sim, const struct timer_fields *effect) {
 
 bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct step *step = attempt->step;
-    struct role role;
+    struct resolved_role role;
     if (!attempt_subject(attempt, &step->subject, &role))
         return false;
     effect->op = (struct op){.kind = OP_VARS, .actor = role.entity->name, .vars = step->vars};
@@ -107,14 +124,16 @@ bool set_prepare(struct attempt *attempt, struct timer_fields *effect) {
     return attempt->in_handler || check_adds(attempt, effect);
 }
 
-bool set_needs_later_state(struct sim *sim, const struct op *op) {
+/* A sum or a trend starts from the value that the variable has at the time. */
+bool set_must_wait(struct sim *sim, const struct timer_fields *effect) {
+    const struct op *op = &effect->op;
     for (size_t i = 0; i < op->vars.count; i++) {
         const struct var *given = &op->vars.items[i];
         struct var present = entity_whole_var(sim, entity_named(sim, op->actor), given->name);
         if (trend_is_set(&given->trend) || trend_is_set(&present.trend))
             return true;
     }
-    return false;
+    return effect->add.count > 0;
 }
 
 /* Null counts as 0, and so does text that is given a rate or a bound. */
@@ -125,7 +144,8 @@ static void add_to(struct var *var, int64_t amount) {
         var->trend.carry = 0;
 }
 
-/* Text or a boolean ends a trend. A new bound that passes the other takes it along. */
+/* Applies a change to a variable. Text or a boolean ends its trend. If a new bound passes the other
+ * bound, both move. */
 static struct var amended(struct var var, const struct var *given) {
     struct trend *trend = &var.trend;
     const struct trend *change = &given->trend;
@@ -148,7 +168,7 @@ static struct var amended(struct var var, const struct var *given) {
     return var;
 }
 
-/* Turns each change, and each `add`, into the whole variable that it gives. */
+/* Replaces each change and each `add` with the variable's complete new value. */
 void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *effect) {
     struct vars given = effect->op.vars;
     struct var *vars = SCRATCH(sim, struct var, given.count + effect->add.count);

@@ -1,12 +1,18 @@
 /* The `sound` step: its noise, who hears it, and what they do about it. */
 #include "acoustics/source.h"
 #include "base/text.h"
+#include "content/compile/compiler.h"
 #include "content/compile/part.h"
 #include "sim/emit.h"
 #include "sim/senses/nearby.h"
 #include "sim/senses/react.h"
 #include "sim/state/entity.h"
 #include "sim/steps/effect.h"
+
+void sound_compile(struct scope *scope, struct node *map, struct step *step) {
+    step->sound = names_sound(scope->compiler, step_value(scope, map, step));
+    step_read_from(scope, step_require(scope, map, step, "from"), step, ALLOW_PLACE);
+}
 
 bool sound_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct sound *sound = attempt->step->sound;
@@ -28,28 +34,28 @@ static const struct program *reaction_to(const struct entity *listener, const ch
 }
 
 /* Where a noise comes from. */
-struct emitter {
+struct noise_origin {
     const char *part;
     struct point at;    /* the entity, its part, or the point that the step gave */
-    struct point air;   /* where a part's noise leaves */
+    struct point air;   /* where a part's noise starts its path */
     struct point floor; /* the feet of a listener whose ear would be at `air` */
 };
 
-static struct emitter origin_of(const struct sim *sim, const struct entity *entity,
-                                const struct op *op) {
+static struct noise_origin origin_of(const struct sim *sim, const struct entity *entity,
+                                     const struct op *op) {
     const struct part *part = entity ? part_with_place(entity->kind, op->mask) : NULL;
     struct point feet = entity ? pose_position(sim, entity) : op->at.value;
     if (!part)
-        return (struct emitter){.at = feet, .floor = feet};
+        return (struct noise_origin){.at = feet, .floor = feet};
     struct point at = point_offset(feet, pose_of(sim, entity).facing, part->at);
     struct point air = source_of_part(sim->world, feet, at);
-    return (struct emitter){part->name, at, air,
-                            point_make(air.x, (int64_t)air.y - HEARING_EAR_HEIGHT_MM, air.z)};
+    return (struct noise_origin){part->name, at, air,
+                                 point_make(air.x, (int64_t)air.y - HEARING_EAR_HEIGHT_MM, air.z)};
 }
 
 /* The `hear` waits for the sound on one channel, and the reaction for the `hear` on another. */
 static void hear(struct sim *sim, struct entity *listener, const struct op *sound,
-                 const struct emitter *origin) {
+                 const struct noise_origin *origin) {
     struct channel channels[] = {sound->channels.items[sound->channels.count - 1],
                                  {.op = emit_next_op(sim), .mask = MASK_WHOLE}};
     emit_op(sim, &(struct op){.kind = OP_HEAR,
@@ -79,7 +85,7 @@ void sound_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
     int64_t noise_mm = op->radius_mm ? op->radius_mm : sound->noise_mm; /* a footstep has its own */
     if (!noise_mm || (!entity && !op->at.set))
         return;
-    struct emitter origin = origin_of(sim, entity, op);
+    struct noise_origin origin = origin_of(sim, entity, op);
     struct entities near = nearby_actors(
         sim, origin.floor, fixed_scale(noise_mm, sim->content->keenest_hearing, FIXED_ONE) + 1);
     struct hearing_check *checks = SCRATCH(sim, struct hearing_check, near.count);

@@ -1,4 +1,5 @@
 /* The `spawn` and `remove` steps. */
+#include "content/compile/compiler.h"
 #include "content/compile/respawn.h"
 #include "sim/emit.h"
 #include "sim/schedule/cancel.h"
@@ -10,13 +11,47 @@
 #include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
+#include <string.h>
+
+static const char *spawned_name(struct scope *scope, const struct node *node, const char *key) {
+    const char *name = names_define_entity(scope->in, node, key);
+    const struct role *role = map_get_text(&scope->role_names, name);
+    if (role && role->index < scope->program->declared_roles)
+        reader_fail(scope->in, node->at, "\"%s\" is already a role of %s; choose another name",
+                    name, scope->program->name);
+    /* A recorded command that named it could not be told from one that named the part. */
+    const char *dot = strrchr(name, '.');
+    if (dot && map_get_text(&scope->compiler->content->names->any_part, dot + 1))
+        reader_fail(scope->in, node->at, "\"%s\" reads as the part \"%s\"; choose another name",
+                    name, dot + 1);
+    return name;
+}
+
+void spawn_compile(struct scope *scope, struct node *map, struct step *step) {
+    step->text = spawned_name(scope, step_value(scope, map, step), "spawn");
+    step->like = names_kind(scope->compiler, step_require(scope, map, step, "like"));
+    if (node_get(map, "to"))
+        step_read_to(scope, map, step, ALLOW_PLACE);
+    step_read_face(scope, node_get(map, "face"), "face", step);
+    const struct node *as = node_get(map, "as");
+    const char *role = as ? spawned_name(scope, as, "as") : step->text;
+    step->subject = scope_add_role(scope, role, step->like);
+    map_put_text(scope->in->pool, &scope->role_names, step->text,
+                 map_get_text(&scope->role_names, role));
+    lanes_take(scope, step->subject);
+    struct nodes after = node_one_or_list(node_get(map, "after"));
+    for (size_t i = 0; i < after.count; i++)
+        step->after_copy |=
+            node_is_word(&after.items[i], role) || node_is_word(&after.items[i], step->text);
+}
+
 /* Without `to`, a copy starts where its kind does. */
 static struct point default_start(struct sim *sim, const struct kind *kind, const char *name) {
     return content_start(sim->content, &(struct cast_member){name, kind}, sim->seed);
 }
 
-/* A spawn that follows a step of the last copy does so on screen too, though its lanes are about to
- * pass to the new one. */
+/* In a loop, a spawn may follow a step of the previous copy. Returns that copy's channels, so that
+ * the renderer keeps the same order. */
 static struct channels last_copys_channels(const struct attempt *attempt) {
     const struct step *step = attempt->step;
     const struct respawn *respawn =
@@ -34,7 +69,8 @@ static struct channels last_copys_channels(const struct attempt *attempt) {
     return (struct channels){channels, count};
 }
 
-/* The entity is made at once, unborn, so that its name is kept and later steps can refer to it. */
+/* The entity is created at once, as `unborn`, to reserve its name and let later steps refer to it.
+ */
 bool spawn_prepare(struct attempt *attempt, struct timer_fields *effect) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
@@ -77,8 +113,12 @@ void spawn_apply(struct sim *sim, struct entity *entity, const struct timer_fiel
     lanes_wake(sim, entity);
 }
 
+void remove_compile(struct scope *scope, struct node *map, struct step *step) {
+    step_read_subject(scope, map, step, 0);
+}
+
 bool remove_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    struct role role;
+    struct resolved_role role;
     if (!attempt_subject(attempt, &attempt->step->subject, &role))
         return false;
     effect->op = (struct op){.kind = OP_REMOVE, .actor = role.entity->name};

@@ -1,4 +1,4 @@
-/* Steering: an actor that walks by a velocity. */
+/* Steering by velocity. */
 #include "sim/steps/steer.h"
 
 #include "sim/hooks/hook_timer.h"

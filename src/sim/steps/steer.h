@@ -1,6 +1,7 @@
-/* Steering: an actor that walks by a velocity, as a chain of ordinary routes that belong to no
- * interaction. The velocity and the present route are all of its state. The next route is decided
- * with the idlers, once everything else at that instant has happened. */
+/* Steering: the `steer` command makes an actor walk at a velocity, as a player's character does.
+ * The walk is a chain of ordinary routes that belong to no interaction. Its only state is the
+ * velocity and the current route. The next route is decided when idle actors are handled, after
+ * everything else at that instant. */
 #ifndef TROUPE_SIM_STEPS_STEER_H
 #define TROUPE_SIM_STEPS_STEER_H
 
@@ -10,17 +11,18 @@ static inline bool steer_is_on(const struct entity *entity) {
     return entity->row && (entity->is->velocity.x || entity->is->velocity.z);
 }
 
-/* Does nothing to an actor that an interaction holds, or that is carried. The first stretch waits
- * for the gate, which may be NULL. */
+/* Sets the velocity, unless an interaction holds the actor or it is carried. The first route waits
+ * for `gate`, which may be NULL. */
 void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
                const struct gate *gate);
-/* Halts it, if it is steered. It goes on unless it is still held or carried when the instant ends.
- */
+/* Halts a steered entity. It walks on, unless it is held or carried at the end of this instant. */
 void steer_yield(struct sim *sim, struct entity *entity);
-/* A wall has come or gone, so all who are steered look again. */
+/* Makes every steered entity plan again, because a wall has appeared or gone. */
 void steer_rethink(struct sim *sim);
-/* For an idler: sets it on its next stretch if it needs one. False if it is not steered. */
+/* Starts an idle entity's next route, if it needs one. Returns false if the entity is not steered.
+ */
 bool steer_go_on(struct sim *sim, struct entity *entity);
+/* Adds the entity to the list of steered entities, if it has a velocity. */
 void steer_adopt(struct sim *sim, struct entity *entity);
 
 #endif

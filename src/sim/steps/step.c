@@ -1,57 +1,12 @@
-/* The table of steps, and how one that takes no time runs: by itself, or in an event's handler. */
+/* Dispatches to each kind of step, and runs the steps in a clip event's handler. */
 #include "sim/steps/step.h"
 
 #include "sim/emit.h"
 #include "sim/schedule/interaction.h"
-#include "sim/schedule/marks.h"
 #include "sim/schedule/timer.h"
 #include "sim/state/entity.h"
-#include "sim/steps/claim.h"
 #include "sim/steps/condition.h"
 #include "sim/steps/effect.h"
-
-static bool wait_start(struct attempt *attempt) {
-    if (attempt->step->gathers)
-        return marks_gather(attempt);
-    struct role role;
-    if (!attempt_subject(attempt, &attempt->step->subject, &role))
-        return false;
-    lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane),
-                attempt->sim->now_us + attempt->step->for_us, 0);
-    return true;
-}
-
-static void wait_stop(struct sim *sim, struct lane *lane) {
-    lane_cut_short(sim, lane, sim->now_us);
-}
-
-static bool vfx_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    effect->op = (struct op){.kind = OP_VFX, .vfx = attempt->step->text};
-    return effect_take_source(attempt, &effect->op);
-}
-
-static bool ui_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    effect->op = (struct op){.kind = OP_UI, .ui = attempt->step->text};
-    return effect_take_source(attempt, &effect->op);
-}
-
-static bool voice_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    effect->op = (struct op){.kind = OP_VOICE, .direction = *attempt->step->direction};
-    return effect_take_source(attempt, &effect->op);
-}
-
-static bool tune_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    const struct step *step = attempt->step;
-    effect->op = (struct op){
-        .kind = OP_TUNE, .sound = step->sound ? step->sound->name : NULL, .tuning = step->tuning};
-    return effect_take_source(attempt, &effect->op);
-}
-
-static bool do_prepare(struct attempt *attempt, struct timer_fields *effect) {
-    effect->kind = TIMER_START;
-    effect->request = role_request(attempt->sim, attempt->interaction, &attempt->step->call, NULL);
-    return true;
-}
 
 static bool test_start(struct attempt *attempt) {
     (void)attempt;
@@ -59,30 +14,13 @@ static bool test_start(struct attempt *attempt) {
 }
 
 static const struct {
-    bool (*start)(struct attempt *attempt);
-    void (*stop)(struct sim *sim, struct lane *lane); /* NULL if it always finishes */
-    bool (*prepare)(struct attempt *attempt, struct timer_fields *effect);
+    step_start_fn *start;
+    step_stop_fn *stop;
+    step_prepare_fn *prepare;
 } steps[STEP_KIND_COUNT] = {
-    [STEP_ROUTE] = {.start = route_start, .stop = route_stop},
-    [STEP_PLAY] = {.start = play_start, .stop = play_stop},
-    [STEP_WAIT] = {.start = wait_start, .stop = wait_stop},
-    [STEP_MOVE] = {.start = move_start},
-    [STEP_CLAIM] = {.start = claim_start},
-    [STEP_RELEASE] = {.start = release_start},
-    [STEP_SOUND] = {.prepare = sound_prepare},
-    [STEP_PLACE] = {.prepare = place_prepare},
-    [STEP_TURN] = {.prepare = turn_prepare},
-    [STEP_PARENT] = {.prepare = parent_prepare},
-    [STEP_VFX] = {.prepare = vfx_prepare},
-    [STEP_UI] = {.prepare = ui_prepare},
-    [STEP_VOICE] = {.prepare = voice_prepare},
-    [STEP_SPAWN] = {.prepare = spawn_prepare},
-    [STEP_REMOVE] = {.prepare = remove_prepare},
-    [STEP_SET] = {.prepare = set_prepare},
-    [STEP_DOOR] = {.prepare = door_prepare},
-    [STEP_DEMOLISH] = {.prepare = demolish_prepare},
-    [STEP_TUNE] = {.prepare = tune_prepare},
-    [STEP_DO] = {.prepare = do_prepare},
+#define STEP(NAME, timing, compile, parts, ...) [STEP_##NAME] = {parts},
+#define SIM(slot, function) .slot = (function),
+#include "record/expand.inl"
     [STEP_IF] = {.start = test_start},
 };
 
@@ -92,7 +30,8 @@ static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_
     timer_add(sim, roles.count ? entity_named(sim, roles.items[0].entity) : NULL, effect);
 }
 
-/* What a reaction starts before it has emitted anything must wait for the sound too. */
+/* If a reaction's first step is `do`, the new interaction must wait for the reaction's trigger too.
+ */
 static void pass_on_gate(const struct attempt *attempt, struct timer_fields *effect) {
     const struct indexes lanes = attempt->step->lanes;
     for (size_t i = 0; i < lanes.count && !effect->gate.mask; i++) {
@@ -178,8 +117,8 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
         op->line = step->line;
         /* Once one step has to wait for the state, those after it that set state wait too, or they
          * would take effect before it. */
-        deferring |= effect_needs_later_state(sim, &effect);
-        effect.kind = deferring && effect_sets_state(op) ? TIMER_EMIT : TIMER_APPLY;
+        deferring |= effect_must_wait(sim, &effect);
+        effect.kind = deferring && op_has(op, OP_SETS_STATE) ? TIMER_EMIT : TIMER_APPLY;
         effect.due_us = due_us;
         if (effect.kind == TIMER_APPLY) {
             op->early = true;

@@ -1,0 +1,98 @@
+/* The `door` and `demolish` steps. */
+#include "sim/state/door.h"
+
+#include "content/compile/compiler.h"
+#include "sim/emit.h"
+#include "sim/state/entity.h"
+#include "sim/steps/effect.h"
+#include "sim/steps/steer.h"
+#include "world/mesh/mesh.h"
+
+enum { DEFAULT_MESH_RADIUS_MM = 1000 };
+
+static struct maybe_int read_switch(struct reader *in, const struct node *map, const char *key) {
+    return node_get(map, key) ? SOME_INT(node_boolean_or(in, map, key, false))
+                              : (struct maybe_int){0};
+}
+
+void door_compile(struct scope *scope, struct node *map, struct step *step) {
+    const struct node *name = step_value(scope, map, step);
+    if (map_get_text(&scope->role_names, node_name(scope->in, name, "door")) &&
+        !map_get_text(&scope->compiler->content->door_names, name->text))
+        reader_fail(scope->in, name->at, "a door step takes a door's own name, not a role");
+    step->door = names_door(scope->compiler, name);
+    if (!node_get(map, "open") && !node_get(map, "locked"))
+        reader_fail(scope->in, map->at, "a door step needs \"open\" or \"locked\"");
+    step->open = read_switch(scope->in, map, "open");
+    step->locked = read_switch(scope->in, map, "locked");
+    step->subject = (struct ref){.kind = REF_ENTITY, .entity = step->door->name};
+    lanes_take(scope, step->subject);
+}
+
+bool door_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    const struct step *step = attempt->step;
+    effect->op = (struct op){
+        .kind = OP_DOOR, .actor = step->door->name, .open = step->open, .locked = step->locked};
+    return true;
+}
+
+/* Returns the first walker on its way to the door whose timer is no newer than `newest`. */
+static struct entity *next_walker(struct sim *sim, const struct entity *door, int64_t newest) {
+    LIST_EACH (timer, &door->timers, struct timer, in_entity) {
+        if (timer->is->kind == TIMER_REACH && timer->row->key.id <= newest)
+            return entity_named(sim, timer->is->op.source);
+    }
+    return NULL;
+}
+
+static bool is_wall(const struct entity *door) {
+    return door_state(door)->locked && !door_state(door)->open;
+}
+
+void door_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
+    const struct op *op = &effect->op;
+    bool was_wall = is_wall(entity);
+    if (op->open.set)
+        journal_set_bool(&sim->journal, entity->door, FIELD_DOOR_OPEN, op->open.value != 0);
+    if (op->locked.set)
+        journal_set_bool(&sim->journal, entity->door, FIELD_DOOR_LOCKED, op->locked.value != 0);
+    door_adopt(sim, entity->door);
+    if (was_wall != is_wall(entity))
+        steer_rethink(sim);
+    if (was_wall || !is_wall(entity))
+        return;
+    /* A walker caught in the doorway has this door on its new route too, so newer timers are
+     * skipped. */
+    int64_t newest = sim->counts->timers;
+    for (struct entity *walker = NULL; (walker = next_walker(sim, entity, newest));)
+        route_plan_again(sim, walker);
+}
+
+/* On a grid, radius 0 removes one cell. A mesh has no cells, so it needs a radius. */
+void demolish_compile(struct scope *scope, struct node *map, struct step *step) {
+    step->to = names_ref(scope, step_value(scope, map, step), "demolish", ALLOW_PLACE);
+    step->radius_mm =
+        level_mesh(scope->compiler->content->level)
+            ? node_number_or(scope->in, map, "radius", &range_reach, DEFAULT_MESH_RADIUS_MM)
+            : node_number_or(scope->in, map, "radius", &range_length, 0);
+}
+
+bool demolish_prepare(struct attempt *attempt, struct timer_fields *effect) {
+    struct spot spot;
+    if (!attempt_target(attempt, &attempt->step->to, &spot))
+        return false;
+    effect->op = (struct op){
+        .kind = OP_DEMOLISH, .at = SOME_POINT(spot.at), .radius_mm = attempt->step->radius_mm};
+    return true;
+}
+
+void demolish_apply(struct sim *sim, struct entity *entity, const struct timer_fields *effect) {
+    (void)entity;
+    int64_t id = emit_number(sim, FIELD_SESSION_DEMOLITIONS, sim->counts->demolitions);
+    struct row *row =
+        journal_add(&sim->journal, (struct row_key){TABLE_DEMOLITIONS, NULL, NULL, id, 0});
+    journal_set_all(&sim->journal, row,
+                    &(struct demolition_fields){effect->op.at.value, effect->op.radius_mm});
+    demolition_adopt(sim, row);
+    steer_rethink(sim);
+}
