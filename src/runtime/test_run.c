@@ -5,46 +5,21 @@
 
 enum { MOST_BUSY_S = 3600 };
 
-struct written_query {
-    const struct content *content;
-    size_t index;
-};
-
-static void locate(const void *context, size_t offset, size_t *line, size_t *column) {
-    const struct written_query *query = context;
-    struct place at =
-        content_place(query->content, content_query_position(query->content, query->index, offset));
-    *line = at.line;
-    *column = at.column;
-}
-
-enum status test_run_open_checker(struct store **checker, struct error *error) {
-    if (store_open_temporary(checker, error))
-        return error->status;
-    enum status status = query_restrict(*checker, 1, error);
-    if (status) {
-        store_close(*checker);
-        *checker = NULL;
-    }
-    return status;
-}
-
-enum status test_run_check_query(struct store *checker, const struct content *content, size_t index,
-                                 struct error *error) {
-    struct query query = {.name = content_place(content, content->queries_written[index]).file,
-                          .text = content->expectations.items[index].query,
-                          .locate = locate,
-                          .context = &(struct written_query){content, index}};
-    return expect_check(checker, query, error);
-}
-
 enum status test_run_check_queries(const struct content *content, struct error *error) {
-    struct store *checker = NULL;
-    size_t count = content->expectations.count;
-    enum status status = count ? test_run_open_checker(&checker, error) : STATUS_OK;
-    for (size_t i = 0; !status && i < count; i++)
-        status = test_run_check_query(checker, content, i, error);
-    store_close(checker);
+    struct store *store = NULL;
+    if (!content->expectations.count)
+        return STATUS_OK;
+    if (store_open_temporary(&store, error))
+        return error->status;
+    enum status status = query_restrict(store, 1, error);
+    for (size_t i = 0; !status && i < content->expectations.count; i++) {
+        struct query query = {.name = content_place(content, content->queries_written[i]).file,
+                              .text = content->expectations.items[i].query,
+                              .locate = content_locate_query,
+                              .context = &(struct content_query){content, i}};
+        status = expect_check(store, query, error);
+    }
+    store_close(store);
     return status;
 }
 

@@ -13,11 +13,6 @@ struct test_run {
     struct pool pool;
 };
 
-/* An empty store in which test_run_check_query can try queries. */
-enum status test_run_open_checker(struct store **checker, struct error *error);
-/* Wrong SQL is bad input at its FILE:LINE:COLUMN. */
-enum status test_run_check_query(struct store *checker, const struct content *content, size_t index,
-                                 struct error *error);
 /* Checks the SQL of every expectation, without running it. The first wrong query is bad input at
  * its FILE:LINE:COLUMN. */
 enum status test_run_check_queries(const struct content *content, struct error *error);

@@ -1,6 +1,6 @@
 /* `troupe run`: its ends, its inputs, real time, and what happens when it is stopped or killed. */
 #include "base/fixed.h"
-#include "runtime/mailbox.h"
+#include "platform/clock.h"
 #include "runtime/sessions.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Sessions that use what a game does, recorded to a log and a database: a day of the household
  * example, and a town of 1,000 actors with needs, sight and a Lua hook. By the wall clock. */
 #include "base/fixed.h"
-#include "runtime/mailbox.h"
+#include "platform/clock.h"
 #include "runtime/session.h"
 #include "support/timing.h"
 

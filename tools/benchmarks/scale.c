@@ -1,7 +1,7 @@
 /* How a whole headless session's cost grows: with the walkers, with the duration, with actors that
  * do nothing, and with recording. Each run is a process of its own, for its peak memory, and loads
  * its scenario. CPU time is that of all its threads. */
-#include "runtime/mailbox.h"
+#include "platform/clock.h"
 #include "runtime/session.h"
 #include "support/crowd.h"
 #include "support/timing.h"
