@@ -33,7 +33,7 @@ static bool is_keyframes(uint64_t kind) {
 /* The renderer's inputs are not compared, since in real time their position in the log depends on
  * chance. */
 static bool is_render_output(uint64_t kind) {
-    return record_is_renderers(kind) && kind >= RECORD_TIMING;
+    return record_source_of(kind) == RECORD_OF_RENDERER;
 }
 
 static bool take_wanted(struct span *in, bool (*wanted)(uint64_t kind), struct record *record) {
