@@ -15,14 +15,14 @@ enum { HEARING_VERSION = 2, HEARING_EAR_HEIGHT_MM = 1600 };
 enum { HEARING_DEFAULT_BUDGET = 16000000 };
 
 struct hearing;
-struct site;
+struct cube;
 
 /* Where the sectors of a mesh's acoustic graph come from (see acoustics/sector.h). This never
  * affects an answer. A zeroed struct bakes on demand, with the default budget. */
 struct sector_source {
     /* Appends the bytes that sector_bake would, or returns false. Several threads may call it at
      * once. */
-    bool (*load)(void *context, const struct level *level, const struct site *sector,
+    bool (*load)(void *context, const struct level *level, const struct cube *sector,
                  struct bytes *packed);
     void *context;
     size_t budget_bytes; /* the memory that may stay in use between queries */

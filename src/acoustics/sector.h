@@ -11,13 +11,13 @@
 enum { SECTOR_PACKED_LIMIT = 64 << 20 }; /* a larger one is never loaded from a cache */
 
 /* A cube of a uniform grid, such as a sector: its index along X, Y and Z from the origin. */
-struct site {
+struct cube {
     int32_t at[3];
 };
 
-typedef VEC(struct site) sector_list;
+typedef VEC(struct cube) sector_list;
 
-struct sector_census {
+struct sector_totals {
     int64_t nodes, links; /* waypoints, and the hops from them */
 };
 
@@ -26,11 +26,11 @@ struct sector_census {
 bool sectors_find(struct pool *pool, const struct level *level, size_t most, sector_list *sectors);
 /* Returns a hash of everything that the sector's bake depends on: its position, the geometry in and
  * near it, and the bake's version. */
-uint64_t sector_key(const struct level *level, struct site cube);
+uint64_t sector_key(const struct level *level, struct cube cube);
 /* Appends the packed sector, as it is before any demolition. */
-void sector_bake(const struct level *level, struct site cube, struct bytes *packed);
+void sector_bake(const struct level *level, struct cube cube, struct bytes *packed);
 /* Adds a packed sector's counts to the totals. Returns STATUS_DAMAGED if the bytes are not a
  * sector. */
-enum status sector_count(struct span packed, struct sector_census *totals, struct error *error);
+enum status sector_count(struct span packed, struct sector_totals *totals, struct error *error);
 
 #endif

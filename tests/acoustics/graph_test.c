@@ -242,10 +242,10 @@ TEST_EACH(a_door_counts_on_the_very_next_question, 12) {
     close_stage(&stage);
 }
 
-static bool bake_sector(void *context, const struct level *level, const struct site *site,
+static bool bake_sector(void *context, const struct level *level, const struct cube *cube,
                         struct bytes *packed) {
     ++*(int *)context;
-    sector_bake(level, *site, packed);
+    sector_bake(level, *cube, packed);
     return true;
 }
 
@@ -268,9 +268,9 @@ TEST_EACH(a_demolition_counts_on_the_very_next_question, 8) {
     close_stage(&stage);
 }
 
-static bool bake_cut_short(void *context, const struct level *level, const struct site *site,
+static bool bake_cut_short(void *context, const struct level *level, const struct cube *cube,
                            struct bytes *packed) {
-    bake_sector(context, level, site, packed);
+    bake_sector(context, level, cube, packed);
     packed->size -= packed->size / (size_t)(2 + *(int *)context);
     return true;
 }

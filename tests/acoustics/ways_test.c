@@ -190,10 +190,10 @@ TEST_EACH(a_way_through_closed_doors_is_heard_exactly_as_far_as_they_allow, 3) {
     close_stage(&stage);
 }
 
-static bool bake_sector(void *context, const struct level *level, const struct site *site,
+static bool bake_sector(void *context, const struct level *level, const struct cube *cube,
                         struct bytes *packed) {
     (void)context;
-    sector_bake(level, *site, packed);
+    sector_bake(level, *cube, packed);
     return true;
 }
 
@@ -279,10 +279,10 @@ TEST_EACH(of_two_ways_that_are_almost_as_long_the_shorter_is_found, 4) {
     close_stage(&stage);
 }
 
-static bool count_sector(void *context, const struct level *level, const struct site *site,
+static bool count_sector(void *context, const struct level *level, const struct cube *cube,
                          struct bytes *packed) {
     (void)level;
-    (void)site;
+    (void)cube;
     (void)packed;
     REQUIRE(++*(int *)context < 400, "the search has left the neighbourhood");
     return false;

@@ -70,7 +70,7 @@ static bool bakes_within_limits(const struct level *level) {
     for (int32_t i = 0; i < SIDE * SIDE; i++) {
         double start = timing_now();
         packed.size = 0;
-        sector_bake(level, (struct site){{i % SIDE, 0, i / SIDE}}, &packed);
+        sector_bake(level, (struct cube){{i % SIDE, 0, i / SIDE}}, &packed);
         most_seconds = fmax(most_seconds, timing_now() - start);
         most_bytes = packed.size > most_bytes ? packed.size : most_bytes;
     }

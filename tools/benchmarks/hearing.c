@@ -52,7 +52,7 @@ struct contest {
     struct point sources[NOISES];
     struct hearing_check checks[NOISES][LISTENERS];
     /* The voxels, with a margin: */
-    struct site first;
+    struct cube first;
     ptrdiff_t strides[4], offsets[STEPS];
     int32_t step_mm[STEPS];
     struct voxel *voxels;
@@ -74,10 +74,10 @@ static int step_along(int step, int axis) {
 }
 
 static struct voxel *voxel_at(const struct contest *contest, struct point at) {
-    struct site site = cube_of(at, VOXEL_MM);
+    struct cube cube = cube_of(at, VOXEL_MM);
     ptrdiff_t index = 0;
     for (int axis = 0; axis < 3; axis++)
-        index += (site.at[axis] - contest->first.at[axis]) * contest->strides[axis];
+        index += (cube.at[axis] - contest->first.at[axis]) * contest->strides[axis];
     return &contest->voxels[index];
 }
 
@@ -121,7 +121,7 @@ static void mark_faces(struct contest *contest) {
 
 static void make_voxels(struct contest *contest) {
     const struct mesh *mesh = level_mesh(contest->rooms.mesh);
-    struct site last = cube_of(mesh->greatest, VOXEL_MM);
+    struct cube last = cube_of(mesh->greatest, VOXEL_MM);
     contest->first = cube_of(mesh->least, VOXEL_MM);
     contest->strides[0] = 1;
     for (int axis = 0; axis < 3; axis++) {

@@ -14,7 +14,7 @@ struct block_reader {
     bool is_damaged;
 };
 
-struct graph_block *block_create(struct pool *pool, struct site cube,
+struct graph_block *block_create(struct pool *pool, struct cube cube,
                                  const struct waypoint *waypoints, size_t count) {
     struct graph_block *block = POOL_NEW(pool, struct graph_block);
     *block = (struct graph_block){.cube = cube,
@@ -107,7 +107,7 @@ static void take_waypoint(struct block_reader *reader, const struct box *box,
     waypoint->is_minor = take_number(reader, 2);
 }
 
-struct graph_block *block_unpack(struct pool *pool, struct site cube, struct span *packed,
+struct graph_block *block_unpack(struct pool *pool, struct cube cube, struct span *packed,
                                  int64_t *hop_count) {
     struct block_reader reader = {*packed, false};
     struct box box = cube_box(cube, BLOCK_MM, 0);

@@ -21,7 +21,7 @@ struct hops {
 };
 
 struct graph_block {
-    struct site cube;
+    struct cube cube;
     size_t count;
     struct waypoint *waypoints;
     struct hops *hops;
@@ -44,7 +44,7 @@ static inline uint32_t hop_key(struct hop hop) {
     return ((uint32_t)hop.side * PLACEMENT_MOST + hop.waypoint) * 2 + hop.meets_door;
 }
 
-struct graph_block *block_create(struct pool *pool, struct site cube,
+struct graph_block *block_create(struct pool *pool, struct cube cube,
                                  const struct waypoint *waypoints, size_t count);
 /* Discards the block's hops, including baked ones. */
 void block_drop_hops(struct pool *pool, struct graph_block *block);
@@ -54,7 +54,7 @@ void block_free(struct pool *pool, struct graph_block *block);
 void block_pack(const struct graph_block *block, struct bytes *packed);
 /* Reads and validates one block from the front of `packed`, and adds its number of hops to
  * `hop_count`. Returns NULL if the data is damaged. */
-struct graph_block *block_unpack(struct pool *pool, struct site cube, struct span *packed,
+struct graph_block *block_unpack(struct pool *pool, struct cube cube, struct span *packed,
                                  int64_t *hop_count);
 /* Appends a waypoint's baked hops, without their lengths. The caller must check that the waypoints
  * they refer to exist. */

@@ -14,14 +14,14 @@ enum {
 };
 
 /* Returns the cube of this size that contains a point. */
-static inline struct site cube_of(struct point at, int32_t size_mm) {
-    return (struct site){{(int32_t)fixed_div_floor(at.x, size_mm),
+static inline struct cube cube_of(struct point at, int32_t size_mm) {
+    return (struct cube){{(int32_t)fixed_div_floor(at.x, size_mm),
                           (int32_t)fixed_div_floor(at.y, size_mm),
                           (int32_t)fixed_div_floor(at.z, size_mm)}};
 }
 
 /* Returns the cube's box, grown by a margin along each axis. */
-static inline struct box cube_box(struct site cube, int32_t size_mm, int32_t margin_mm) {
+static inline struct box cube_box(struct cube cube, int32_t size_mm, int32_t margin_mm) {
     struct box box;
     for (int axis = 0; axis < 3; axis++) {
         box.low[axis] = cube.at[axis] * size_mm - margin_mm;
@@ -31,15 +31,15 @@ static inline struct box cube_box(struct site cube, int32_t size_mm, int32_t mar
 }
 
 /* Returns one of the 27 smaller cubes in a cube. */
-static inline struct site cube_part(struct site cube, int part) {
-    return (struct site){{cube.at[0] * CUBE_SIDE + part % CUBE_SIDE,
+static inline struct cube cube_part(struct cube cube, int part) {
+    return (struct cube){{cube.at[0] * CUBE_SIDE + part % CUBE_SIDE,
                           cube.at[1] * CUBE_SIDE + part / CUBE_SIDE % CUBE_SIDE,
                           cube.at[2] * CUBE_SIDE + part / (CUBE_SIDE * CUBE_SIDE)}};
 }
 
 /* Returns one of the 3 x 3 x 3 cubes around a cube. The middle one is the cube itself. */
-static inline struct site cube_beside(struct site cube, int side) {
-    struct site step = cube_part((struct site){{0}}, side);
+static inline struct cube cube_beside(struct cube cube, int side) {
+    struct cube step = cube_part((struct cube){{0}}, side);
     for (int axis = 0; axis < 3; axis++)
         cube.at[axis] += step.at[axis] - 1;
     return cube;

@@ -150,7 +150,7 @@ void flood_start(struct flood *flood, const struct hearing_query *query, struct 
     }
     source = flood->source = flood_entry(flood, source);
     for (int side = 0; side < CUBE_PARTS; side++) {
-        struct site cube = cube_beside(cube_of(source, BLOCK_MM), side);
+        struct cube cube = cube_beside(cube_of(source, BLOCK_MM), side);
         if (sound_graph_is_near(cube, source))
             leave_source(flood, source, sound_graph_block(flood->graph, cube));
     }
@@ -260,7 +260,7 @@ void flood_reach(struct flood *flood, struct point ear, int64_t range_mm) {
     flood->may_be_sealed = true;
     flood->untried.count = flood->arrivals.count = flood->lossless.count = 0;
     for (int side = 0; side < CUBE_PARTS; side++) {
-        struct site cube = cube_beside(cube_of(flood->ear, BLOCK_MM), side);
+        struct cube cube = cube_beside(cube_of(flood->ear, BLOCK_MM), side);
         const struct graph_block *block = sound_graph_is_near(cube, flood->ear)
                                               ? sound_graph_resident_block(flood->graph, cube)
                                               : NULL;

@@ -8,7 +8,7 @@ enum { CUBE_BITS = 21 };
 
 struct sector {
     struct link use;
-    struct site cube;
+    struct cube cube;
     struct graph_block *blocks[CUBE_PARTS]; /* a block that was not loaded is baked on first use */
 };
 
@@ -22,7 +22,7 @@ void sound_graph_init(struct sound_graph *graph, struct pool *pool, const struct
                                   .placement = {.pool = pool, .lines = &graph->lines}};
 }
 
-static uint64_t key_of(struct site cube) {
+static uint64_t key_of(struct cube cube) {
     uint64_t key = 0;
     for (int axis = 0; axis < 3; axis++)
         key = key << CUBE_BITS | ((uint32_t)cube.at[axis] & ((1U << CUBE_BITS) - 1));
@@ -30,7 +30,7 @@ static uint64_t key_of(struct site cube) {
 }
 
 /* Finds a block's sector, and returns the block's index in it. */
-static int find_sector(struct site block, struct site *sector) {
+static int find_sector(struct cube block, struct cube *sector) {
     int part = 0;
     for (int axis = 3; axis--;) {
         sector->at[axis] = (int32_t)fixed_div_floor(block.at[axis], CUBE_SIDE);
@@ -70,7 +70,7 @@ static void drop_demolished(struct sound_graph *graph, struct sector *sector,
     if (!is_touched(holes, cube_box(sector->cube, SECTOR_MM, BLOCK_MM + PLACEMENT_MARGIN_MM)))
         return;
     for (int part = 0; part < CUBE_PARTS; part++) {
-        struct site cube = cube_part(sector->cube, part);
+        struct cube cube = cube_part(sector->cube, part);
         if (is_touched(holes, cube_box(cube, BLOCK_MM, PLACEMENT_MARGIN_MM)))
             drop_block(graph, sector, part);
         else if (sector->blocks[part] &&
@@ -108,8 +108,8 @@ static void mark_used(struct sound_graph *graph, struct sector *sector) {
     list_append(&graph->by_use, &sector->use);
 }
 
-struct graph_block *sound_graph_block(struct sound_graph *graph, struct site cube) {
-    struct site at;
+struct graph_block *sound_graph_block(struct sound_graph *graph, struct cube cube) {
+    struct cube at;
     int part = find_sector(cube, &at);
     struct sector *sector = map_get(&graph->sectors, key_of(at));
     if (!sector) {
@@ -129,8 +129,8 @@ struct graph_block *sound_graph_block(struct sound_graph *graph, struct site cub
     return sector->blocks[part];
 }
 
-struct graph_block *sound_graph_resident_block(const struct sound_graph *graph, struct site cube) {
-    struct site at;
+struct graph_block *sound_graph_resident_block(const struct sound_graph *graph, struct cube cube) {
+    struct cube at;
     int part = find_sector(cube, &at);
     const struct sector *sector = map_get(&graph->sectors, key_of(at));
     return sector ? sector->blocks[part] : NULL;

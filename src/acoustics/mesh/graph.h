@@ -35,9 +35,9 @@ void sound_graph_refresh(struct sound_graph *graph, const struct world *world);
 void sound_graph_trim(struct sound_graph *graph);
 
 /* Returns a block, loading or baking it if necessary. */
-struct graph_block *sound_graph_block(struct sound_graph *graph, struct site cube);
+struct graph_block *sound_graph_block(struct sound_graph *graph, struct cube cube);
 /* Returns a block, or NULL if it is not in memory. */
-struct graph_block *sound_graph_resident_block(const struct sound_graph *graph, struct site cube);
+struct graph_block *sound_graph_resident_block(const struct sound_graph *graph, struct cube cube);
 /* Returns a neighbouring block. `side` is as for cube_beside. */
 struct graph_block *sound_graph_beside(struct sound_graph *graph, struct graph_block *block,
                                        int side);
@@ -46,7 +46,7 @@ const struct hops *sound_graph_hops(struct sound_graph *graph, struct graph_bloc
                                     size_t waypoint);
 
 /* Returns whether any part of a block is within WAYPOINT_REACH_MM of a point. */
-static inline bool sound_graph_is_near(struct site block, struct point at) {
+static inline bool sound_graph_is_near(struct cube block, struct point at) {
     struct box box = cube_box(block, BLOCK_MM, 0);
     return box_distance_squared(&box, at) <= (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
 }

@@ -53,7 +53,7 @@ static bool holds(const struct placement *placement, struct point at) {
 
 /* Adds the lattice point nearest to the cell's middle, and then each point that no earlier one
  * sees. */
-static void fill_cell(struct placement *placement, struct site cell) {
+static void fill_cell(struct placement *placement, struct cube cell) {
     struct box box = cube_box(cell, AIR_CELL_MM, -LATTICE_START_MM);
     size_t first = placement->found.count;
     int rings =
@@ -288,7 +288,7 @@ static void follow_rims(struct placement *placement, struct box near) {
     placement->found.count = first + MOST_ON_RIMS;
 }
 
-void placement_run(struct placement *placement, struct site block) {
+void placement_run(struct placement *placement, struct cube block) {
     const struct collider *collider = placement->lines->collider;
     struct box near = cube_box(block, BLOCK_MM, BLUNT_LIFT_MM);
     placement->box = cube_box(block, BLOCK_MM, 0);

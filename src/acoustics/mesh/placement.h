@@ -22,7 +22,7 @@ struct placement {
 };
 
 /* Fills in `found` with the block's waypoints. */
-void placement_run(struct placement *placement, struct site block);
+void placement_run(struct placement *placement, struct cube block);
 
 /* Wedges are the edges of a mesh that sound may diffract around (wedges.c). */
 

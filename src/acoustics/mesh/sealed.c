@@ -31,7 +31,7 @@ static void leave_ear(struct ear_search *search) {
     struct sound_graph *graph = search->flood->graph;
     struct point ear = search->flood->ear;
     for (int side = 0; side < CUBE_PARTS; side++) {
-        struct site cube = cube_beside(cube_of(ear, BLOCK_MM), side);
+        struct cube cube = cube_beside(cube_of(ear, BLOCK_MM), side);
         struct graph_block *block =
             sound_graph_is_near(cube, ear) ? sound_graph_block(graph, cube) : NULL;
         for (size_t i = 0; block && i < block->count && !search->has_met_label; i++)

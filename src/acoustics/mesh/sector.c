@@ -9,14 +9,14 @@ enum { BAKE_VERSION = 3 };
 struct bake_call {
     struct pool pool;
     struct sound_graph graph;
-    struct site cube;
+    struct cube cube;
     struct bytes *packed;
 };
 
 struct count_call {
     struct pool pool;
     struct span packed;
-    struct sector_census *totals;
+    struct sector_totals *totals;
 };
 
 /* Halves a range of sectors until it is single or empty, so empty space costs almost nothing. */
@@ -44,7 +44,7 @@ bool sectors_find(struct pool *pool, const struct level *level, size_t most, sec
         if (box_is_empty(tree, box))
             continue;
         if (range.low[longest] == range.high[longest]) {
-            VEC_PUSH(pool, sectors, (struct site){{range.low[0], range.low[1], range.low[2]}});
+            VEC_PUSH(pool, sectors, (struct cube){{range.low[0], range.low[1], range.low[2]}});
             continue;
         }
         struct box upper = range;
@@ -71,7 +71,7 @@ static bool add_hash(void *context, const struct facet *facet) {
 }
 
 /* A sector's hops refer to waypoints in the surrounding blocks, so their geometry counts too. */
-uint64_t sector_key(const struct level *level, struct site cube) {
+uint64_t sector_key(const struct level *level, struct cube cube) {
     uint64_t sum = 0;
     facet_tree_within(level_facets(level),
                       cube_box(cube, SECTOR_MM, BLOCK_MM + PLACEMENT_MARGIN_MM), add_hash, &sum);
@@ -89,7 +89,7 @@ static void bake_blocks(void *context) {
     }
 }
 
-void sector_bake(const struct level *level, struct site cube, struct bytes *packed) {
+void sector_bake(const struct level *level, struct cube cube, struct bytes *packed) {
     struct bake_call call = {.cube = cube, .packed = packed};
     struct error error;
     sound_graph_init(&call.graph, &call.pool, level, (struct sector_source){0});
@@ -102,7 +102,7 @@ static void count_blocks(void *context) {
     struct count_call *call = context;
     for (int part = 0; part < CUBE_PARTS; part++) {
         struct graph_block *block =
-            block_unpack(&call->pool, (struct site){{0}}, &call->packed, &call->totals->links);
+            block_unpack(&call->pool, (struct cube){{0}}, &call->packed, &call->totals->links);
         if (!block)
             pool_fail(&call->pool, STATUS_DAMAGED, "a baked sector is damaged");
         call->totals->nodes += (int64_t)block->count;
@@ -110,7 +110,7 @@ static void count_blocks(void *context) {
     }
 }
 
-enum status sector_count(struct span packed, struct sector_census *totals, struct error *error) {
+enum status sector_count(struct span packed, struct sector_totals *totals, struct error *error) {
     struct count_call call = {.packed = packed, .totals = totals};
     enum status status = pool_run(&call.pool, count_blocks, &call, error);
     pool_release(&call.pool);

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "runtime/replay/behaviour.h"
 #include "runtime/session.h"
-#include "state/tracker.h"
+#include "state/world_state.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,7 +27,7 @@ struct mix {
     struct audio *audio; /* NULL if `recorded` is played instead */
     struct recorded_audio recorded;
     struct bytes heard;
-    struct tracker tracker;
+    struct world_state shown; /* of the listener only */
     struct bank bank;
     struct bus bus;
     struct cue_player player;
@@ -143,9 +143,7 @@ static int64_t block_end_us(const struct mix *mix) {
 
 static void make_block(struct mix *mix) {
     const struct mix_def *def = mix->def;
-    struct tracked *listener = map_get_text(&mix->tracker.by_name, mix->content->listener);
-    tracked_catch_up(listener, block_end_us(mix));
-    mix->bus.facing = listener->facing;
+    mix->bus.facing = world_state_own_facing(&mix->shown, mix->content->listener, block_end_us(mix));
     if (def->progress)
         def->progress(def->context, mix->followed_us, mix->session_us);
     if (mix->bus.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
@@ -177,7 +175,7 @@ static void take_cue(struct mix *mix, const struct record *record) {
         return;
     follow(mix, record->whole, cue.at_us);
     if (text_equal(cue.actor, mix->content->listener))
-        tracker_obey(&mix->tracker, &cue);
+        world_state_apply_cue(&mix->shown, &cue);
 }
 
 static void read_cues(struct mix *mix) {
@@ -229,7 +227,8 @@ static void start_audio(struct mix *mix, bool same_listener) {
 static void render(void *context) {
     struct mix *mix = context;
     const struct mix_def *def = mix->def;
-    struct pool *pool = mix->cue_arena.pool = mix->tracker.pool = &mix->pool;
+    struct pool *pool = mix->cue_arena.pool = mix->shown.pool = &mix->pool;
+mix->shown.poses_only = true;
     mix->recorded_arena.pool = pool;
     require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
     const char *listener = choose_listener(mix);
@@ -248,7 +247,7 @@ static void render(void *context) {
     uint64_t seed = log_reader_preamble(def->reader)->header.seed;
     const struct cast_member *member = map_get_text(&mix->content->members, listener);
     mix->bus.facing = member->kind->facing;
-    tracker_obey(&mix->tracker,
+    world_state_apply_cue(&mix->shown,
                  &(struct cue){.kind = CUE_SPAWN,
                                .actor = listener,
                                .at = SOME_POINT(content_start(mix->content, member, seed)),

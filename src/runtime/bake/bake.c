@@ -2,47 +2,48 @@
  * neither depends on which thread baked which. */
 #include "runtime/bake/bake.h"
 
+#include "acoustics/sector.h"
 #include "platform/thread.h"
 
 struct bake_job {
     const struct bake_def *def;
     struct pool pool;
-    struct bake_sites sites;
+    sector_list cubes;
     struct mutex lock; /* guards the members below */
     size_t next;
     struct bake_result result;
     struct error error;
 };
 
-static void list_sites(void *context) {
+static void list_sectors(void *context) {
     struct bake_job *job = context;
     const struct bake_def *def = job->def;
-    job->result.is_too_large = !bake_sites_list(
-        &job->pool, def->level, def->is_unlimited ? SIZE_MAX : BAKE_MOST_SECTORS, &job->sites);
+    job->result.is_too_large = !sectors_find(
+        &job->pool, def->level, def->is_unlimited ? SIZE_MAX : BAKE_MOST_SECTORS, &job->cubes);
     if (job->result.is_too_large)
-        job->sites.list.count = 0;
+        job->cubes.count = 0;
 }
 
-static const struct site *take_site(struct bake_job *job) {
+static const struct cube *take_sector(struct bake_job *job) {
     mutex_lock(&job->lock);
-    bool is_over = job->next == job->sites.list.count || job->error.status;
-    const struct site *site = is_over ? NULL : &job->sites.list.items[job->next++];
+    bool is_over = job->next == job->cubes.count || job->error.status;
+    const struct cube *cube = is_over ? NULL : &job->cubes.items[job->next++];
     mutex_unlock(&job->lock);
-    return site;
+    return cube;
 }
 
 /* Returns how many sectors are done. */
-static int64_t bake_site(struct bake_job *job, const struct site *site) {
+static int64_t bake_one(struct bake_job *job, const struct cube *cube) {
     const struct bake_def *def = job->def;
     struct bytes packed = {0};
-    struct cached_sector sector = bake_cache_fetch(def->cache, def->level, site, &packed);
-    struct sector_census counts = {0};
+    struct cached_sector sector = bake_cache_fetch(def->cache, def->level, cube, &packed);
+    struct sector_totals counts = {0};
     struct error error;
     enum status status = packed.failed ? error_no_memory(&error)
                                        : sector_count(bytes_span(&packed), &counts, &error);
     uint64_t hash = 0;
     for (int axis = 0; axis < 3; axis++)
-        hash = hash_number(hash, (uint32_t)site->at[axis]);
+        hash = hash_number(hash, (uint32_t)cube->at[axis]);
     hash = hash_bytes(hash, packed.data, packed.size);
 
     mutex_lock(&job->lock);
@@ -64,13 +65,13 @@ static int64_t bake_site(struct bake_job *job, const struct site *site) {
     return done;
 }
 
-static void bake_sites(void *context, bool is_caller) {
+static void bake_sectors(void *context, bool is_caller) {
     struct bake_job *job = context;
     const struct bake_def *def = job->def;
-    for (const struct site *site = NULL; (site = take_site(job));) {
-        int64_t done = bake_site(job, site);
+    for (const struct cube *cube = NULL; (cube = take_sector(job));) {
+        int64_t done = bake_one(job, cube);
         if (is_caller && def->show)
-            def->show(def->context, done, (int64_t)job->sites.list.count);
+            def->show(def->context, done, (int64_t)job->cubes.count);
     }
 }
 
@@ -79,8 +80,8 @@ enum status bake_level(const struct bake_def *def, struct bake_result *result,
     struct bake_job job = {.def = def};
     int threads = def->threads ? def->threads : thread_processor_count();
     mutex_init(&job.lock);
-    if (pool_run(&job.pool, list_sites, &job, &job.error) == STATUS_OK)
-        thread_run_parallel(fixed_min(threads, (int64_t)job.sites.list.count), bake_sites, &job);
+    if (pool_run(&job.pool, list_sectors, &job, &job.error) == STATUS_OK)
+        thread_run_parallel(fixed_min(threads, (int64_t)job.cubes.count), bake_sectors, &job);
     mutex_destroy(&job.lock);
     pool_release(&job.pool);
     *result = job.result;

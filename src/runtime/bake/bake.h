@@ -3,8 +3,6 @@
 #ifndef TROUPE_RUNTIME_BAKE_BAKE_H
 #define TROUPE_RUNTIME_BAKE_BAKE_H
 
-#include "acoustics/mesh/sector.h"
-#include "base/pool.h"
 #include "platform/thread.h"
 #include "runtime/bake/bake_cache.h"
 
@@ -35,14 +33,5 @@ struct bake_result {
 };
 
 enum status bake_level(const struct bake_def *def, struct bake_result *result, struct error *error);
-
-struct bake_sites {
-    VEC(struct site) list;
-};
-
-/* Lists the sectors of a level that hold any geometry. Stops, and returns false, once there are
- * more than `most`. Call it inside pool_run. */
-bool bake_sites_list(struct pool *pool, const struct level *level, size_t most,
-                     struct bake_sites *sites);
 
 #endif

@@ -4,7 +4,7 @@
  * It is written under another name and renamed, so a reader sees all of it or none. */
 #include "runtime/bake/bake_cache.h"
 
-#include "acoustics/mesh/sector.h"
+#include "acoustics/sector.h"
 #include "platform/clock.h"
 #include "platform/file.h"
 #include "platform/system.h"
@@ -81,10 +81,10 @@ static void trim_if_due(struct bake_cache *cache, const struct level *level, siz
 }
 
 struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct level *level,
-                                      const struct site *site, struct bytes *packed) {
+                                      const struct cube *cube, struct bytes *packed) {
     char key[HASH_TEXT_SIZE];
     char path[PATH_SIZE];
-    hash_format(sector_key(level, *site), key);
+    hash_format(sector_key(level, *cube), key);
     (void)snprintf(path, sizeof path, "%s/%s" BAKE_CACHE_ENDING, cache->folder, key);
     struct bytes frame = {0};
     struct bytes content = {0};
@@ -95,7 +95,7 @@ struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct lev
     } else {
         frame.size = 0;
         bytes_append(&content, key, KEY_SIZE);
-        sector_bake(level, *site, &content);
+        sector_bake(level, *cube, &content);
         bool is_compressed = compress(&content, &frame);
         if (cache->folder[0]) {
             trim_if_due(cache, level, frame.size);
@@ -113,9 +113,9 @@ struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct lev
     return sector;
 }
 
-static bool load(void *context, const struct level *level, const struct site *site,
+static bool load(void *context, const struct level *level, const struct cube *cube,
                  struct bytes *packed) {
-    bake_cache_fetch(context, level, site, packed);
+    bake_cache_fetch(context, level, cube, packed);
     return true;
 }
 

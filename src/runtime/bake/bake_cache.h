@@ -37,7 +37,7 @@ struct cached_sector {
 bool bake_cache_choose(struct bake_cache *cache, const char *folder, int64_t limit_bytes);
 /* Appends a packed sector from the cache. If the cache lacks it, bakes it and stores it. */
 struct cached_sector bake_cache_fetch(struct bake_cache *cache, const struct level *level,
-                                      const struct site *site, struct bytes *packed);
+                                      const struct cube *cube, struct bytes *packed);
 /* Returns a source of sectors for a simulation. The cache must outlive that simulation. */
 struct sector_source bake_cache_source(struct bake_cache *cache, size_t budget_bytes);
 

@@ -2,10 +2,10 @@
  * again. A file's modification time is the time of its last use. */
 #include "runtime/bake/bake_cache.h"
 
+#include "acoustics/sector.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 #include "platform/clock.h"
-#include "runtime/bake/bake.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +13,9 @@
 enum {
     KEY_SIZE = HASH_TEXT_SIZE - 1,
     HOUR_S = 3600,
-    UNUSED_S = 30 * 24 * HOUR_S, /* a sector this old is removed even below the limit */
-    ABANDONED_S = HOUR_S,        /* likewise for a temporary file */
-    MOST_SPARED_SITES = 1 << 16, /* about 80 km2 of ground */
+    UNUSED_S = 30 * 24 * HOUR_S,   /* a sector this old is removed even below the limit */
+    ABANDONED_S = HOUR_S,          /* likewise for a temporary file */
+    MOST_SPARED_SECTORS = 1 << 16, /* about 80 km2 of ground */
 };
 
 struct cached_file {
@@ -96,11 +96,11 @@ static int compare_uses(const void *a, const void *b) {
 /* Lists the sectors to spare. If only age counted, a level larger than the limit would lose each
  * sector just before needing it. */
 static void list_level_keys(struct trimming *trimming) {
-    struct bake_sites sites = {0};
-    bake_sites_list(&trimming->pool, trimming->level, MOST_SPARED_SITES, &sites);
-    for (size_t i = 0; i < sites.list.count; i++)
+    sector_list cubes = {0};
+    sectors_find(&trimming->pool, trimming->level, MOST_SPARED_SECTORS, &cubes);
+    for (size_t i = 0; i < cubes.count; i++)
         VEC_PUSH(&trimming->pool, &trimming->level_keys,
-                 sector_key(trimming->level, sites.list.items[i]));
+                 sector_key(trimming->level, cubes.items[i]));
     sort_items(trimming->level_keys.items, trimming->level_keys.count, sizeof(uint64_t),
                compare_keys);
 }

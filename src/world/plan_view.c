@@ -1,36 +1,37 @@
-/* A level from above. */
-#include "apps/viewer/floor_plan.h"
+/* Finds a level's storeys from a histogram of floor heights, and rasterises each one. */
+#include "world/plan_view.h"
 
 #include "base/fixed.h"
 #include "base/sort.h"
-#include "world/grid/grid.h"
-#include "world/mesh/mesh.h"
-#include "world/mesh/rays_scenery.h"
-#include "world/mesh/stride.h"
+#include "world/grid.h"
+#include "world/mesh.h"
+#include "world/mesh/collider.h"
+#include "world/mesh/navmesh_query.h"
 #include "world/rays.h"
 
 #include <string.h>
 
 enum {
-    BAND_MM = 250, /* floors within this of one another count as level */
+    BAND_MM = 250, /* the height of one band of the histogram */
     LEVEL_MM = 2,
     LEAST_GAP_MM = 2000, /* between storeys */
     SUNKEN_MM = 1000,    /* how far a storey reaches below its main floor */
     WAIST_MM = 1100,     /* where walls are cut */
     SCRAP_MM2 = 16000000,
-    LEAST_AREA_MM2 = 4000000, /* less is a landing or the top of something */
+    /* a smaller floor is a landing or the top of an object, not a storey */
+    LEAST_AREA_MM2 = 4000000,
 };
 
-/* The level floor within one band of heights. */
+/* The flat floor within one band of heights. */
 struct band {
     int64_t area_mm2, largest_mm2;
-    int32_t y_mm; /* of its largest piece */
+    int32_t y_mm; /* the height of its largest piece */
 };
 
 /* The polygons of the islands that a plan shows. */
-struct shown {
+struct shown_floors {
     const struct navmesh *navmesh;
-    bool *counts; /* by island */
+    bool *is_shown; /* by island: whether it is shown */
     VEC(struct navpoly_id) polygons;
 };
 
@@ -40,7 +41,7 @@ static bool sees_sky(const struct world *world, const struct navmesh *navmesh, s
     return rays_clear(world, at, sky, RAY_WALLS);
 }
 
-/* Most of it is over other floor, and most of it is under the sky. */
+/* A roof is mostly above other floor, and mostly under open sky. */
 static bool is_roof(const struct world *world, const struct navmesh *navmesh,
                     const struct island *island) {
     uint64_t open_mm2 = 0;
@@ -54,8 +55,8 @@ static bool is_roof(const struct world *world, const struct navmesh *navmesh,
     return 2 * open_mm2 > island->area_mm2;
 }
 
-/* Adds to the islands that count those which do for their own sake. */
-static void judge_islands(struct pool *pool, const struct level *level, bool *counts) {
+/* Also marks the islands that are shown even when nobody stands on them. */
+static void judge_islands(struct pool *pool, const struct level *level, bool *is_shown) {
     const struct navmesh *navmesh = level_navmesh(level);
     struct world *world = NULL;
     struct error error;
@@ -63,28 +64,29 @@ static void judge_islands(struct pool *pool, const struct level *level, bool *co
         pool_fail_with(pool, &error);
     for (uint32_t i = 0; i < navmesh->island_count; i++) {
         const struct island *island = &navmesh->islands[i];
-        counts[i] =
-            counts[i] || i == navmesh->main_island ||
+        is_shown[i] =
+            is_shown[i] || i == navmesh->main_island ||
             !(island->is_solid || island->area_mm2 < SCRAP_MM2 || is_roof(world, navmesh, island));
     }
     world_destroy(world);
 }
 
-static struct shown find_shown(struct pool *pool, struct plan_subject subject) {
+static struct shown_floors find_shown(struct pool *pool, struct plan_subject subject) {
     const struct navmesh *navmesh = level_navmesh(subject.level);
-    struct shown shown = {navmesh, .counts = pool_alloc(pool, navmesh->island_count, sizeof(bool))};
-    struct stance stance;
+    struct shown_floors shown = {navmesh, .is_shown = pool_alloc(pool, navmesh->island_count, sizeof(bool))};
+    struct navpoint location;
     for (size_t i = 0; i < subject.occupied.count; i++)
-        if (stance_find(navmesh, subject.occupied.items[i], &stance))
-            shown.counts[navpoly_island(navmesh, stance.polygon)] = true;
-    judge_islands(pool, subject.level, shown.counts);
+        if (navpoint_find(navmesh, subject.occupied.items[i], &location))
+            shown.is_shown[navpoly_island(navmesh, location.polygon)] = true;
+    judge_islands(pool, subject.level, shown.is_shown);
     for (uint32_t i = 0; i < navmesh->polygon_count; i++)
-        if (shown.counts[navpoly_island(navmesh, navmesh->shares[i].polygon)])
+        if (shown.is_shown[navpoly_island(navmesh, navmesh->shares[i].polygon)])
             VEC_PUSH(pool, &shown.polygons, navmesh->shares[i].polygon);
     return shown;
 }
 
-/* Slopes and stairs make no storey, so only floor that is level for some way counts. */
+/* Adds a polygon's area to the histogram. Slopes and stairs make no storey, so only flat floor
+ * counts. */
 static void measure_polygon(const struct navmesh *navmesh, struct navpoly_id id, struct band *bands,
                             int64_t band_count) {
     const struct navpoly *polygon = navpoly_of(navmesh, id);
@@ -121,7 +123,7 @@ static struct storeys mesh_storeys(struct pool *pool, struct plan_subject subjec
     const struct mesh *mesh = level_mesh(subject.level);
     size_t count = (size_t)(mesh->greatest.y - mesh->least.y) / BAND_MM + 1;
     struct band *bands = pool_alloc(pool, count, sizeof *bands);
-    struct shown shown = find_shown(pool, subject);
+    struct shown_floors shown = find_shown(pool, subject);
     for (size_t i = 0; i < shown.polygons.count; i++)
         measure_polygon(shown.navmesh, shown.polygons.items[i], bands, (int64_t)count);
     sort_items(bands, count, sizeof *bands, larger_first);
@@ -195,7 +197,7 @@ static enum terrain terrain_at(const struct grid *grid, int64_t column, int64_t 
     return inside ? grid->terrain[row * grid->columns + column] : TERRAIN_WALL;
 }
 
-/* A door spans its cell between the sides that are not open floor. */
+/* Returns a door that spans its cell, between the two sides that are not open floor. */
 static struct plan_door grid_door(const struct grid *grid, int32_t column, int32_t row) {
     int across_x = (terrain_at(grid, column - 1, row) == TERRAIN_FLOOR) +
                    (terrain_at(grid, column + 1, row) == TERRAIN_FLOOR);
@@ -224,15 +226,15 @@ static void plan_grid(struct pool *pool, const struct grid *grid, struct plan *p
                 VEC_PUSH(pool, &plan->doors, grid_door(grid, column, row));
 }
 
-static bool is_on(const struct shown *shown, struct point at) {
-    struct stance stance;
-    return stance_find(shown->navmesh, at, &stance) &&
-           shown->counts[navpoly_island(shown->navmesh, stance.polygon)];
+static bool is_on(const struct shown_floors *shown, struct point at) {
+    struct navpoint location;
+    return navpoint_find(shown->navmesh, at, &location) &&
+           shown->is_shown[navpoly_island(shown->navmesh, location.polygon)];
 }
 
-/* Polygons stop short of walls, so the fringe around one is tried square by square. Of floors above
- * one another, the nearest to the storey's own counts. */
-static void lay_polygon(const struct shown *shown, struct navpoly_id id, struct storey storey,
+/* Rasterises a polygon, or its fringe, which is tested square by square. Where floors overlap, the
+ * one nearest to the storey's height wins. */
+static void lay_polygon(const struct shown_floors *shown, struct navpoly_id id, struct storey storey,
                         bool fringe, struct plan *plan) {
     const struct navmesh *navmesh = shown->navmesh;
     int32_t reach = fringe ? navmesh->reach_mm : 0;
@@ -248,7 +250,7 @@ static void lay_polygon(const struct shown *shown, struct navpoly_id id, struct 
             bool is_laid = plan->ground[i] == PLAN_FLOOR;
             if (fringe ? is_laid : !navpoly_holds(navmesh, id, point2_of(at)))
                 continue;
-            struct point near = stance_nearest(navmesh, id, at).at;
+            struct point near = navpoint_nearest(navmesh, id, at).at;
             at.y = near.y;
             if (at.y < storey.low_mm || at.y >= storey.high_mm ||
                 (is_laid &&
@@ -282,13 +284,13 @@ static struct point waist_at(const struct plan *plan, size_t square, int32_t y_m
     return (struct point){at.x, y_mm, at.z};
 }
 
-static void tell_square(const struct level *level, int32_t y_mm, size_t square, struct plan *plan) {
+static void classify_square(const struct level *level, int32_t y_mm, size_t square, struct plan *plan) {
     plan->ground[square] =
         level_in_wall(level, waist_at(plan, square, y_mm)) ? PLAN_WALL : PLAN_NOTHING;
 }
 
-/* Telling a solid takes several long rays. So the squares between two of a row that are alike, with
- * no triangle between them, are taken to be alike too. */
+/* Fills the squares between two of a row. Testing for a solid takes several long rays, so if both
+ * ends are alike and no triangle is between them, the squares between are taken to be alike too. */
 static void fill_between(const struct level *level, int32_t y_mm, size_t first, size_t last,
                          struct plan *plan) {
     if (last - first < 2)
@@ -300,7 +302,7 @@ static void fill_between(const struct level *level, int32_t y_mm, size_t first, 
         return;
     }
     size_t middle = first + (last - first) / 2;
-    tell_square(level, y_mm, middle, plan);
+    classify_square(level, y_mm, middle, plan);
     fill_between(level, y_mm, first, middle, plan);
     fill_between(level, y_mm, middle, last, plan);
 }
@@ -314,8 +316,8 @@ static void fill_solids(const struct level *level, int32_t y_mm, struct plan *pl
         while ((last + 1) % columns && last - first < MOST_ALIKE &&
                plan->ground[last + 1] != PLAN_FLOOR)
             last++;
-        tell_square(level, y_mm, first, plan);
-        tell_square(level, y_mm, last, plan);
+        classify_square(level, y_mm, first, plan);
+        classify_square(level, y_mm, last, plan);
         fill_between(level, y_mm, first, last, plan);
     }
 }
@@ -324,7 +326,7 @@ static void plan_mesh(struct pool *pool, struct plan_subject subject, struct sto
                       struct plan *plan) {
     const struct level *level = subject.level;
     const struct mesh *mesh = level_mesh(level);
-    struct shown shown = find_shown(pool, subject);
+    struct shown_floors shown = find_shown(pool, subject);
     for (int fringe = 0; fringe < 2; fringe++)
         for (size_t i = 0; i < shown.polygons.count; i++)
             lay_polygon(&shown, shown.polygons.items[i], storey, fringe, plan);

@@ -1,1 +1,0 @@
-#include "acoustics/mesh/cube.h"
