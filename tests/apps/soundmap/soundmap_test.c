@@ -1,12 +1,12 @@
-/* troupe soundmap: its pixels and figures, against values worked out by hand. */
-#include "apps/soundmap/sheet.h"
+/* troupe soundmap: its pixels and numbers, against values worked out by hand. */
+#include "apps/soundmap/picture.h"
 #include "apps/viewer/floor_plan.h"
 #include "support/program.h"
 #include "support/test.h"
 #include "world/mesh/mesh.h"
 
+#include <cairo.h>
 #include <jansson.h>
-#include <png.h>
 
 enum { CELL_PIXELS = 40, SILENT = -1 };
 
@@ -35,7 +35,7 @@ static const char *write_corridor(const char *more) {
     TROUPE("soundmap", "c.yaml", "-o", "map.png", "--step", "1", "--size", "520", "--json",        \
            __VA_ARGS__)
 
-static double figure(struct process program, const char *name) {
+static double reported(struct process program, const char *name) {
     REQUIRE_EXIT(program, 0);
     json_t *result = json_loads(program.out, 0, NULL);
     json_t *value = json_object_get(result, name);
@@ -47,21 +47,19 @@ static double figure(struct process program, const char *name) {
     return number;
 }
 
-#define REQUIRE_FIGURE(program, name, value)                                                       \
-    ck_assert_double_eq_tol(figure(program, name), value, 0.002)
+#define REQUIRE_REPORTED(program, name, value)                                                     \
+    ck_assert_double_eq_tol(reported(program, name), value, 0.002)
 
+/* `x` and `y` count from the plan's corner. */
 static uint32_t pixel(int x, int y) {
-    png_image image = {.version = PNG_IMAGE_VERSION};
-    struct bytes rgb = {0};
-    ck_assert(png_image_begin_read_from_file(&image, scratch_path("map.png")));
-    image.format = PNG_FORMAT_RGB;
-    ck_assert(png_image_finish_read(
-        &image, NULL, bytes_reserve(&rgb, (size_t)image.width * image.height * 3), 0, NULL));
-    const uint8_t *at =
-        rgb.data + 3 * ((size_t)(SHEET_TOP + y) * image.width + SHEET_LEFT + (size_t)x);
-    uint32_t colour = (uint32_t)at[0] << 16 | (uint32_t)at[1] << 8 | at[2];
-    bytes_release(&rgb);
-    return colour;
+    cairo_surface_t *image = cairo_image_surface_create_from_png(scratch_path("map.png"));
+    ck_assert_int_eq(cairo_surface_status(image), CAIRO_STATUS_SUCCESS);
+    ck_assert_int_lt(PICTURE_TOP + y, cairo_image_surface_get_height(image));
+    const uint32_t *pixels = (const void *)cairo_image_surface_get_data(image);
+    uint32_t colour =
+        pixels[(PICTURE_TOP + y) * cairo_image_surface_get_width(image) + PICTURE_LEFT + x];
+    cairo_surface_destroy(image);
+    return colour & 0xffffff;
 }
 
 /* Clear of labels, contours and every pattern. */
@@ -70,15 +68,16 @@ static uint32_t floor_colour(int column) {
 }
 
 static void require_band(int column, int band) {
-    REQUIRE(floor_colour(column) == (band == SILENT ? PAINT_SILENT : sheet_band_paint(band)).colour,
+    REQUIRE(floor_colour(column) ==
+                (band == SILENT ? PAINT_SILENT : picture_band_paint(band)).colour,
             "column %d is not in band %d", column, band);
 }
 
 TEST(loudness_falls_along_the_corridor_and_halves_at_the_shut_door) {
     write_corridor("");
     struct process shut = DRAW("--mode", "loudness");
-    REQUIRE_FIGURE(shut, "floor_m2", 11);
-    REQUIRE_FIGURE(shut, "silent_percent", 27.3); /* 3 of 11 */
+    REQUIRE_REPORTED(shut, "floor_m2", 11);
+    REQUIRE_REPORTED(shut, "silent_percent", 27.3); /* 3 of 11 */
     ck_assert_uint_eq(floor_colour(0), PAINT_WALL.colour);
     require_band(2, 8); /* 87.5 */
     require_band(4, 6); /* 62.5 */
@@ -86,17 +85,17 @@ TEST(loudness_falls_along_the_corridor_and_halves_at_the_shut_door) {
     require_band(8, 0); /* 12.5 / 2 */
     require_band(9, SILENT);
     uint32_t shut_door = pixel(6 * CELL_PIXELS + 20, CELL_PIXELS + 20);
-    REQUIRE_FIGURE(DRAW("--open", "hatch"), "silent_percent", 27.3);
+    REQUIRE_REPORTED(DRAW("--open", "hatch"), "silent_percent", 27.3);
     require_band(7, 2);
     require_band(8, 1);
-    ck_assert_uint_eq(pixel(6 * CELL_PIXELS + 20, CELL_PIXELS + 20), sheet_band_paint(3).colour);
-    ck_assert_uint_ne(shut_door, sheet_band_paint(1).colour);
-    ck_assert_uint_ne(shut_door, sheet_band_paint(3).colour);
+    ck_assert_uint_eq(pixel(6 * CELL_PIXELS + 20, CELL_PIXELS + 20), picture_band_paint(3).colour);
+    ck_assert_uint_ne(shut_door, picture_band_paint(1).colour);
+    ck_assert_uint_ne(shut_door, picture_band_paint(3).colour);
 }
 
 TEST(gaps_and_the_bed_follow_the_loudest_source) {
     write_corridor("");
-    REQUIRE_FIGURE(DRAW("--mode", "gaps"), "silent_m2", 3);
+    REQUIRE_REPORTED(DRAW("--mode", "gaps"), "silent_m2", 3);
     ck_assert_uint_eq(floor_colour(8), PAINT_HEARD.colour);
     ck_assert_uint_eq(floor_colour(9), PAINT_GAP.colour);
     REQUIRE_EXIT(DRAW("--mode", "bed"), 0);
@@ -108,21 +107,21 @@ TEST(gaps_and_the_bed_follow_the_loudest_source) {
 TEST(opening_a_door_moves_the_border_between_two_sources) {
     write_corridor("  fan: {at: [11.5, 1.5], hum: buzz}\n");
     /* In column 7 the fan gives 20, and the pump 12.5 or 25. */
-    REQUIRE_FIGURE(DRAW("--mode", "dominant"), "loudest_percent", 54.5);
-    ck_assert_uint_eq(floor_colour(7), sheet_sound_paint(1).colour);
-    REQUIRE_FIGURE(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 63.6);
-    ck_assert_uint_eq(floor_colour(7), sheet_sound_paint(0).colour);
+    REQUIRE_REPORTED(DRAW("--mode", "dominant"), "loudest_percent", 54.5);
+    ck_assert_uint_eq(floor_colour(7), picture_sound_paint(1).colour);
+    REQUIRE_REPORTED(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 63.6);
+    ck_assert_uint_eq(floor_colour(7), picture_sound_paint(0).colour);
 }
 
 TEST(a_source_counts_at_its_volume_but_ducks_the_bed_by_its_level) {
     write_corridor("  fan: {at: [11.5, 1.5], hum: roar}\n");
     /* In column 7 the fan gives twice 20, and the pump 25. */
-    REQUIRE_FIGURE(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 54.5);
+    REQUIRE_REPORTED(DRAW("--mode", "dominant", "--open", "all"), "loudest_percent", 54.5);
     REQUIRE_EXIT(DRAW("--mode", "loudness"), 0);
     require_band(2, 4); /* 87.5, in bands of 20 */
     require_band(9, 5); /* twice 60 */
     write_corridor("  fan: {at: [11.5, 1.5], hum: mute}\n");
-    REQUIRE_FIGURE(DRAW("--mode", "bed"), "silent_m2", 3);
+    REQUIRE_REPORTED(DRAW("--mode", "bed"), "silent_m2", 3);
     require_band(9, 3); /* 70 */
 }
 
@@ -141,32 +140,32 @@ TEST(there_is_no_silent_gap_inside_a_stair) {
     scratch_write("house.obj", scratch_read(source_path("examples/townhouse.obj")));
     scratch_write("h.yaml", "troupe: 1\nlevel: {file: house.obj}\nsounds: {a: {max: 50}}\n"
                             "objects: {fridge: {at: [5, 4], hum: a}}\n");
-    REQUIRE_FIGURE(TROUPE("soundmap", "h.yaml", "--area", "4,0,6,2", "--json"), "silent_m2", 0);
+    REQUIRE_REPORTED(TROUPE("soundmap", "h.yaml", "--area", "4,0,6,2", "--json"), "silent_m2", 0);
 }
 
 TEST(a_path_is_drawn_with_the_level_that_arrives) {
     write_corridor("");
     struct process paths = DRAW("--to", "8.5,1.5");
-    REQUIRE_FIGURE(paths, "level", 6.25);
-    REQUIRE_FIGURE(paths, "path_m", 7);
+    REQUIRE_REPORTED(paths, "level", 6.25);
+    REQUIRE_REPORTED(paths, "path_m", 7);
     ck_assert_uint_ne(pixel(5 * CELL_PIXELS + 20, CELL_PIXELS + 20), PAINT_HEARD.colour);
     ck_assert_uint_eq(pixel(5 * CELL_PIXELS + 20, CELL_PIXELS + 26), PAINT_HEARD.colour);
 }
 
 TEST(a_shut_door_halves_how_far_a_noise_carries) {
     write_corridor("");
-    REQUIRE_FIGURE(DRAW("--noise", "clang", "--from", "4.5,1.5"), "noise_m2", 6);
+    REQUIRE_REPORTED(DRAW("--noise", "clang", "--from", "4.5,1.5"), "noise_m2", 6);
     require_band(3, 7); /* 1 m of 4.2 */
     require_band(7, SILENT);
-    REQUIRE_FIGURE(DRAW("--noise", "4.2", "--from", "4.5,1.5", "--open", "all"), "noise_m2", 8);
+    REQUIRE_REPORTED(DRAW("--noise", "4.2", "--from", "4.5,1.5", "--open", "all"), "noise_m2", 8);
 }
 
 TEST(open_ground_is_silent_outside_the_circle) {
     scratch_write("o.yaml", "troupe: 1\nsounds: {a: {max: 10, falloff: linear}}\n"
                             "objects: {b: {at: [-50, 7], hum: a}}\n");
     /* 1 - pi / 4 */
-    ck_assert_double_eq_tol(figure(TROUPE("soundmap", "o.yaml", "--json"), "silent_percent"), 21.46,
-                            0.2);
+    ck_assert_double_eq_tol(reported(TROUPE("soundmap", "o.yaml", "--json"), "silent_percent"),
+                            21.46, 0.2);
 }
 
 TEST(the_printed_table_names_each_number) {
@@ -202,8 +201,8 @@ TEST_EACH(bad_options_are_refused_and_leave_no_picture, COUNT_OF(refusals)) {
 
 TEST(each_band_is_darker_than_the_last) {
     uint32_t last = UINT32_MAX;
-    for (int band = 0; band < SHEET_BANDS; band++) {
-        uint32_t rgb = sheet_band_paint(band).colour;
+    for (int band = 0; band < PICTURE_BANDS; band++) {
+        uint32_t rgb = picture_band_paint(band).colour;
         uint32_t luma = 2126 * (rgb >> 16) + 7152 * (rgb >> 8 & 0xff) + 722 * (rgb & 0xff);
         ck_assert_uint_lt(luma, last);
         last = luma;

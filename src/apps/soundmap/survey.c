@@ -1,14 +1,14 @@
-/* What is heard all over one storey. */
+/* Listening at every square of a sound map. */
 #include "apps/soundmap/soundmap.h"
 
 #include "acoustics/falloff.h"
 #include "audio/gain.h"
 #include "base/fixed.h"
 
-/* One search serves this many ears, which bounds the memory that it takes. */
+/* The most squares that are tested in one search, which bounds its memory. */
 enum { BATCH = 1 << 16 };
 
-struct survey {
+struct map_survey {
     struct soundmap *map;
     struct hearing_check *checks;
     size_t *squares, count;
@@ -18,31 +18,13 @@ int64_t soundmap_loudness(const struct map_source *source, int64_t level) {
     return fixed_div_ceil(gain_of_loop(level, source->sound->volume), GAIN_ONE / FULL_LEVEL);
 }
 
-int64_t soundmap_full_loudness(const struct soundmap *map) {
-    int64_t full = FULL_LEVEL;
-    for (size_t i = 0; i < map->sources.count; i++)
-        full = fixed_max(full, map->sources.items[i].sound->volume);
-    return full;
-}
-
-void soundmap_find_sources(struct soundmap *map, uint64_t seed) {
-    for (size_t i = 0; i < map->content->cast.count; i++) {
-        const struct cast_member *member = &map->content->cast.items[i];
-        if (member->kind->hum)
-            VEC_PUSH(map->pool, &map->sources,
-                     (struct map_source){.name = member->name,
-                                         .sound = member->kind->hum,
-                                         .at = content_start(map->content, member, seed)});
-    }
-}
-
-static void hear_source(struct survey *survey, uint32_t number) {
+static void hear_source(struct map_survey *survey, uint32_t number) {
     struct soundmap *map = survey->map;
     struct map_source *source = &map->sources.items[number - 1];
     struct error error;
     if (hearing_levels(map->hearing, hearing_ear(map->world, source->at), &source->sound->spread,
                        survey->checks, survey->count, &error))
-        pool_fail_with(map->pool, &error);
+        pool_fail_with(&map->pool, &error);
     for (size_t i = 0; i < survey->count; i++) {
         size_t square = survey->squares[i];
         int64_t loudness = soundmap_loudness(source, survey->checks[i].level);
@@ -55,11 +37,11 @@ static void hear_source(struct survey *survey, uint32_t number) {
     }
 }
 
-static void hear_noise(struct survey *survey) {
+static void hear_noise(struct map_survey *survey) {
     struct soundmap *map = survey->map;
     struct error error;
     if (hearing_answer(map->hearing, map->point, survey->checks, survey->count, &error))
-        pool_fail_with(map->pool, &error);
+        pool_fail_with(&map->pool, &error);
     for (size_t i = 0; i < survey->count; i++) {
         if (survey->checks[i].heard) {
             map->noise_paths_mm[survey->squares[i]] = (int32_t)survey->checks[i].path_mm;
@@ -68,7 +50,7 @@ static void hear_noise(struct survey *survey) {
     }
 }
 
-static void flush(struct survey *survey, uint32_t number) {
+static void flush(struct map_survey *survey, uint32_t number) {
     if (survey->count && number)
         hear_source(survey, number);
     else if (survey->count)
@@ -76,8 +58,8 @@ static void flush(struct survey *survey, uint32_t number) {
     survey->count = 0;
 }
 
-/* Listens at every square of floor in range of a source, or with number 0 of the noise. */
-static void listen_around(struct survey *survey, uint32_t number, struct point from,
+/* Listens at every floor square in range of source `number`, or of the noise if `number` is 0. */
+static void listen_around(struct map_survey *survey, uint32_t number, struct point from,
                           int64_t range_mm) {
     const struct plan *plan = &survey->map->plan;
     struct plan_squares near = plan_squares_in(plan, from.x - range_mm, from.z - range_mm,
@@ -107,30 +89,31 @@ static void find_way(struct soundmap *map, struct map_source *source) {
     struct error error;
     if (hearing_loudest_way(map->hearing, hearing_ear(map->world, source->at),
                             &source->sound->spread, &check, &way, &error))
-        pool_fail_with(map->pool, &error);
+        pool_fail_with(&map->pool, &error);
     if (!check.heard)
         return;
     source->level = check.level;
     source->path_mm = check.path_mm;
     source->way = (struct points){
-        pool_copy(map->pool, way.points.items, way.points.count * sizeof *way.points.items),
+        pool_copy(&map->pool, way.points.items, way.points.count * sizeof *way.points.items),
         way.points.count};
 }
 
 void soundmap_survey(struct soundmap *map) {
     size_t squares = plan_square_count(&map->plan);
-    struct survey survey = {.map = map,
-                            .checks = pool_alloc(map->pool, BATCH, sizeof *survey.checks),
-                            .squares = pool_alloc(map->pool, BATCH, sizeof *survey.squares)};
-    map->levels = pool_alloc(map->pool, squares, sizeof *map->levels);
-    map->loudnesses = pool_alloc(map->pool, squares, sizeof *map->loudnesses);
-    map->loudest = pool_alloc(map->pool, squares, sizeof *map->loudest);
+    struct map_survey survey = {.map = map,
+                                .checks = pool_alloc(&map->pool, BATCH, sizeof *survey.checks),
+                                .squares = pool_alloc(&map->pool, BATCH, sizeof *survey.squares)};
+    map->levels = pool_alloc(&map->pool, squares, sizeof *map->levels);
+    map->loudnesses = pool_alloc(&map->pool, squares, sizeof *map->loudnesses);
+    map->loudest = pool_alloc(&map->pool, squares, sizeof *map->loudest);
     for (uint32_t i = 0; i < map->sources.count; i++) {
         struct map_source *source = &map->sources.items[i];
-        map->show_progress(map->progress_context, i, map->sources.count);
+        if (map->def.show_progress)
+            map->def.show_progress(map->def.progress_context, i, map->sources.count);
         listen_around(&survey, i + 1, hearing_ear(map->world, source->at),
                       source->sound->spread.max_mm);
-        if (map->mode == SOUNDMAP_PATHS)
+        if (map->def.mode == SOUNDMAP_PATHS)
             find_way(map, source);
     }
     for (size_t i = 0; i < squares; i++) {
@@ -140,14 +123,14 @@ void soundmap_survey(struct soundmap *map) {
         else
             map->silent_count += map->plan.ground[i] == PLAN_FLOOR;
     }
-    if (map->mode == SOUNDMAP_NOISE) {
-        map->noise_paths_mm = pool_alloc(map->pool, squares, sizeof *map->noise_paths_mm);
+    if (map->def.mode == SOUNDMAP_NOISE) {
+        map->noise_paths_mm = pool_alloc(&map->pool, squares, sizeof *map->noise_paths_mm);
         for (size_t i = 0; i < squares; i++)
             map->noise_paths_mm[i] = -1;
-        listen_around(&survey, 0, map->point, map->noise_mm);
+        listen_around(&survey, 0, map->point, map->def.noise_mm);
     }
-    pool_free(map->pool, survey.checks);
-    pool_free(map->pool, survey.squares);
+    pool_free(&map->pool, survey.checks);
+    pool_free(&map->pool, survey.squares);
 }
 
 int64_t soundmap_share(const struct soundmap *map, size_t count) {
