@@ -1,24 +1,29 @@
-/* libtroupe: a deterministic simulation inside a game's own frame loop.
+/* libtroupe: a deterministic simulation that runs inside a game's own frame loop.
  *
+ *     troupe_session_def def = {.size = sizeof def, .scenario = "game.yaml"};
  *     troupe_open(&def, &session, &error);
  *     while (!troupe_next_frame(session, clock_us, &frame, &error) && !frame->ended)
- *         obey frame->cues, send commands, draw;
+ *         play frame->cues, send commands, draw;
  *     troupe_close(session, &outcome);
  *
- * Definitions. Zero one with all its bytes, set its `size` to its sizeof, and set only what
- * matters. A library newer than the host takes the members that the host lacks as zero. An older
- * one gives TROUPE_NEWER if a member that it lacks is set.
+ * Definitions. Fill in a `_def` struct with designated initialisers, as above. `size` is required,
+ * and every other member has a default of zero. A library newer than the host treats the members
+ * that the host lacks as zero. An older library returns TROUPE_NEWER if any byte beyond its own
+ * members is not zero; so clear the struct with memset first if that may happen.
  *
- * Memory. The library copies what it is given, and keeps only callbacks and their `user`. What it
- * hands back is its own, is never freed by the host, and lasts as each function says. Cues,
- * entities and the like may gain members at the end, so lists of them are lists of pointers.
+ * Memory. The library copies what it is given, and keeps only callbacks and their `user`. The
+ * library owns what it returns: never free it. Each function says how long its result is valid.
+ * Cues, entities and similar structs may gain members at the end, so their lists hold pointers.
  *
  * Threads. Sessions share nothing, and any number may run at once. One thread at a time may use a
- * session, except for the calls marked "any thread". Callbacks must return: no exception or
- * longjmp may leave one.
+ * session, except for the calls marked "any thread". Callbacks must return normally: no exception
+ * or longjmp may leave one.
  *
- * Errors. `error` and `outcome` may be NULL. Any other NULL is TROUPE_BAD_INPUT unless it is given
- * a meaning. The library has no global state, prints nothing, and does not depend on the locale.
+ * Errors. `error` and `outcome` may be NULL. Any other NULL argument gives TROUPE_BAD_INPUT, unless
+ * its description allows NULL. So does any other misuse, such as using a session from one of its
+ * own callbacks, or from two threads at once. A file error is TROUPE_IO, TROUPE_DAMAGED or
+ * TROUPE_NEWER, and any call that allocates may return TROUPE_FAILED. The library has no global
+ * state, prints nothing, and ignores the locale.
  *
  * Units. Every number is an integer: microseconds (_us), millimetres (_mm), or thousandths of a
  * degree, of a metre a second, of a ratio or of a variable's unit. Text is UTF-8. */
@@ -50,23 +55,33 @@ typedef enum troupe_status {
     TROUPE_OUTDATED = 6 /* a recording differs because behaviour has since changed on purpose */
 } troupe_status;
 
-/* How far a call got, and if it failed, why. */
+/* How far a session or a replay got, and why it failed. */
 typedef struct troupe_outcome {
-    int64_t ticks;      /* that were completed */
-    uint64_t hash;      /* of the last of them */
+    int64_t ticks;      /* the number completed */
+    uint64_t hash;      /* of the last completed tick */
     char message[1024]; /* "" on success */
 } troupe_outcome;
 
-/* Why a call failed. It is written only then. */
+/* Why a call failed. A call that succeeds does not write to it. */
 typedef struct troupe_error {
     char message[1024];
 } troupe_error;
 
-/* Takes x, y and z of each corner, in the file's own units and axes, with any transforms applied.
- * Anything but 0 means that it wants no more. */
+/* Passes one triangle of a mesh to the library.
+ *   sink     The `sink` that the mesh reader was given.
+ *   corners  x, y and z of each corner, in the file's own units and axes, with transforms
+ *            applied.
+ *   Returns  0 to continue. Anything else means that the library wants no more triangles. */
 typedef int (*troupe_add_triangle)(void *sink, const double corners[9]);
-/* Calls `add` with `sink` for each triangle of a mesh file, and returns TROUPE_OK; or else writes a
- * message that names the file, and returns TROUPE_BAD_INPUT or TROUPE_IO. */
+
+/* Reads a mesh file for the library. The host implements this.
+ *   user          The definition's `user` or `mesh_user`.
+ *   path          The mesh file.
+ *   add           The function to call for each triangle.
+ *   sink          The first argument to pass to `add`.
+ *   message       Receives the reason for a failure, which should name the file.
+ *   message_size  The size of `message` in bytes, including the closing NUL.
+ *   Returns       TROUPE_OK; or on failure, TROUPE_BAD_INPUT or TROUPE_IO. */
 typedef int (*troupe_mesh_reader)(void *user, const char *path, troupe_add_triangle add, void *sink,
                                   char *message, size_t message_size);
 
@@ -74,26 +89,36 @@ typedef int (*troupe_mesh_reader)(void *user, const char *path, troupe_add_trian
 
 typedef struct troupe_run_def {
     size_t size;          /* sizeof(troupe_run_def) */
-    const char *scenario; /* its path */
-    /* A file to record to, or NULL. A recording there that no run can make again is first moved to
-     * FILE.1, or the next number that is free. */
+    const char *scenario; /* the scenario file's path */
+    /* The log file to record to, or NULL. If the file holds a recording that cannot be reproduced,
+     * that is first moved to FILE.1, or the next free number. */
     const char *log;
-    const char *database; /* one to record to, or NULL */
+    const char *database; /* the database file to record to, or NULL */
     int64_t duration_us;  /* 0 for the scenario's own */
-    /* For a level whose file is a mesh. A baked level file needs none. */
+    /* Reads the level, if its file is a mesh. May be NULL for a grid or a baked level. */
     troupe_mesh_reader read_mesh;
-    void *mesh_user; /* its first argument */
+    void *mesh_user; /* read_mesh's first argument */
 } troupe_run_def;
 
-/* The release, such as "1.2.3". The text lasts for ever. */
+/* Returns the library's release, such as "1.2.3". The text is always valid. */
 TROUPE_API const char *troupe_version(void);
 
-/* Runs the scenario headless, and returns when it has ended. It starts threads of its own. An
- * `expect` query that does not hold is TROUPE_FAILED. */
+/* Runs a scenario headless, as fast as it can, and returns when it has ended. Starts threads of
+ * its own.
+ *   def      What to run, and where to record it.
+ *   outcome  Receives the number of ticks, the last hash, and the reason for a failure.
+ *   Returns  TROUPE_OK; TROUPE_FAILED if the session failed or an `expect` query does not hold;
+ *            TROUPE_BAD_INPUT for a bad definition or scenario; or the status of a file error. */
 TROUPE_API troupe_status troupe_run(const troupe_run_def *def, troupe_outcome *outcome);
 
-/* Simulates a log file again, with what its C hooks did played back. If it diverges, the message
- * names the tick, entity and field. So it does with TROUPE_OUTDATED, and then says what changed. */
+/* Simulates a recorded session again, and compares it with the recording. The recorded actions
+ * of C hooks are played back.
+ *   log      The log file's path.
+ *   outcome  Receives the number of ticks and the last hash. If the replay differs, the message
+ *            names the tick, entity and field.
+ *   Returns  TROUPE_OK if they match, and TROUPE_FAILED if not. TROUPE_OUTDATED if they differ
+ *            because troupe's behaviour has changed on purpose; the message then says how. Or
+ *            the status of a file error. */
 TROUPE_API troupe_status troupe_replay(const char *log, troupe_outcome *outcome);
 
 /* ---- Values. These structs never grow. */
@@ -125,51 +150,51 @@ typedef struct troupe_value {
 
 typedef struct troupe_var {
     const char *name;
-    troupe_value value;    /* in a cue, as of its time */
-    int64_t rate;          /* at which a number changes by itself, in billionths a second, */
-    troupe_maybe min, max; /* and where it stops */
+    troupe_value value;    /* in a cue, the value at the cue's time */
+    int64_t rate;          /* how fast a number changes by itself, in billionths a second */
+    troupe_maybe min, max; /* the bounds at which it stops changing */
 } troupe_var;
 
 /* Who or what plays a role of an interaction. */
 typedef struct troupe_role {
-    const char *role;   /* its name */
-    const char *entity; /* or NULL for the point */
+    const char *role;   /* the role's name */
+    const char *entity; /* who plays it, or NULL if the point `at` does */
     troupe_point at;
 } troupe_role;
 
 /* ---- Cues: what the game is to show and play. A member that a kind does not use is zero. */
 
-/* Each with its members. Ignore a kind that you do not know. */
+/* The comments list the members that each kind uses. Ignore a kind that you do not know. */
 typedef enum troupe_cue_kind {
     /* controller, clip, part, offset_us, rate, blend_us, loop, ik, ik_at; for root motion, points
      * and duration_us. It is sent again when the rate changes. */
     TROUPE_CUE_CLIP = 1,
     TROUPE_CUE_CLIP_END = 2, /* controller, clip, part, blend_us, outcome */
     /* A walk: points, speed (0 while it waits). A flight: points, arc_mm, duration_us, offset_us,
-     * and a speed of 0 while it is frozen. Each replaces the actor's last. */
+     * and a speed of 0 while it is frozen. It replaces the actor's previous move. */
     TROUPE_CUE_MOVE = 3,
     TROUPE_CUE_STOP = 4,      /* at, facing */
     TROUPE_CUE_PLACE = 5,     /* at, facing: either or both */
     TROUPE_CUE_PARENT = 6,    /* parent, socket; or with no parent, at and facing */
-    TROUPE_CUE_SPAWN = 7,     /* like, at, facing, vars; the cast arrives this way too */
+    TROUPE_CUE_SPAWN = 7,     /* like, at, facing, vars; also sent for the initial cast */
     TROUPE_CUE_REMOVE = 8,    /* the actor is gone */
     TROUPE_CUE_VARS = 9,      /* vars: those that changed */
-    TROUPE_CUE_SOUND = 10,    /* sound, at, event; part, if `at` is its place */
-    TROUPE_CUE_VFX = 11,      /* vfx, at, event; likewise */
+    TROUPE_CUE_SOUND = 10,    /* sound, at, event; part, if `at` is that part's position */
+    TROUPE_CUE_VFX = 11,      /* vfx, at, event; part, as for a sound */
     TROUPE_CUE_UI = 12,       /* ui */
     TROUPE_CUE_HEAR = 13,     /* sound, source: the actor heard it */
     TROUPE_CUE_DOOR = 14,     /* door, open, locked; the actor is a walker who opened it */
     TROUPE_CUE_DEMOLISH = 15, /* at, radius_mm */
-    TROUPE_CUE_SEE = 16,      /* source: whom the actor now sees, */
-    TROUPE_CUE_LOSE = 17,     /* or no longer does */
-    TROUPE_CUE_FOLEY = 18,    /* clip, event: what it plays comes as a character's cue */
+    TROUPE_CUE_SEE = 16,      /* source: the actor has begun to see it */
+    TROUPE_CUE_LOSE = 17,     /* source: the actor no longer sees it */
+    TROUPE_CUE_FOLEY = 18,    /* clip, event; its sound comes as a character cue */
     TROUPE_CUE_VOICE = 19,    /* voice */
     TROUPE_CUE_TUNE = 20,     /* sound (NULL for all), tuning */
 
     /* What the listener hears. The actor is the listener and `at` its ears; see `audio`. */
     TROUPE_CUE_MUFFLING = 101, /* sound, source */
     TROUPE_CUE_SPACE = 102,
-    TROUPE_CUE_AMBIENCE = 103, /* sound, source (NULL for the bed) */
+    TROUPE_CUE_AMBIENCE = 103, /* sound, source (NULL for the bed, the background loop) */
     TROUPE_CUE_CAPTION = 104,  /* sound, source, door */
 
     /* A character's own sounds: sound (or NULL), and `at`, its feet; see `character`. */
@@ -183,19 +208,21 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_LANDING = 208,
     TROUPE_CUE_BREATH = 209, /* duration_us */
 
-    TROUPE_CUE_KIND_LIMIT = 0x7fffffff /* no kind: it makes room for later ones */
+    TROUPE_CUE_KIND_LIMIT = 0x7fffffff /* not a kind: it fixes the enum's size */
 } troupe_cue_kind;
 
+/* The details of a cue about what the listener hears. */
 typedef struct troupe_audio {
-    troupe_maybe direction;          /* the facing towards what arrives */
+    troupe_maybe direction;          /* the facing towards the arriving sound or reflection */
     troupe_maybe direct_mm, path_mm; /* to the source: straight, and as sound travels */
-    int64_t doorways;                /* on that way */
-    /* Muffling, each from 0 to 1000: */
+    int64_t doorways;                /* how many the sound passes through */
+    /* Muffling, each from 0 to 1000. `transmission` is that of all the closed doorways together. */
     troupe_maybe obstruction, occlusion, muffling, transmission;
-    /* Space: the first reflection, the distances around the listener, and 1000 for open air. */
+    /* Space: the first reflection's delay, the distances to the surfaces around the listener, and
+     * how open the place is, where 1000 is open air. */
     troupe_maybe delay_us, ceiling_mm, horizontal_mm, elevated_mm, outdoorness;
     const char *tail; /* the reverb: "small_room", "room", "hall", ... */
-    /* Ambience: a loop's gain is to fade to the product of these two ratios. */
+    /* Ambience: fade the loop's gain to level x volume, two ratios, over `fade_us`. */
     troupe_maybe level, volume;
     int64_t fade_us;
     bool steady; /* only its direction or muffling has changed */
@@ -203,13 +230,14 @@ typedef struct troupe_audio {
     const char *text, *side, *news;
 } troupe_audio;
 
+/* The details of a cue about a character's own sounds. */
 typedef struct troupe_character {
-    const char *foot;                /* that came down */
-    const char *key, *previous_key;  /* in the character's matrix */
-    const char *material, *layer;    /* underfoot, and of the sound */
-    troupe_maybe speed, elbow_speed; /* of the body, and for cloth */
+    const char *foot;                /* the foot that came down */
+    const char *key, *previous_key;  /* into the character's matrix of sounds */
+    const char *material, *layer;    /* the floor's material, and the sound's layer */
+    troupe_maybe speed, elbow_speed; /* the body's speed, and the elbows' for cloth */
     troupe_maybe wetness, impact;    /* how wet it is, and how hard it landed */
-    /* A breath: in or out, how it is directed, how hard, and whether it keeps time with the feet.
+    /* A breath: in or out, its voice direction, how hard it is, and whether it follows the steps.
      */
     const char *phase, *emotion, *engaged;
     troupe_maybe intensity;
@@ -220,61 +248,62 @@ typedef struct troupe_character {
     int64_t steps; /* taken so far */
 } troupe_character;
 
-/* A direction to a voice. What is absent stays as it was. */
+/* A direction to a voice. A member that is not set keeps its value. */
 typedef struct troupe_voice {
-    const char *action, *emotion, *engaged; /* "none" takes back the last */
+    const char *action, *emotion, *engaged; /* "none" cancels the previous one */
     troupe_maybe min, max;                  /* of intensity */
-    bool unclamps;                          /* takes back those two */
+    bool unclamps;                          /* cancels the previous min and max */
     int64_t over_us;                        /* how long the change takes */
 } troupe_voice;
 
-/* A change to ambient sounds. What is absent stays as it was. */
+/* A change to ambient sounds. A member that is not set keeps its value. */
 typedef struct troupe_tuning {
     troupe_maybe on;             /* 0 or 1 */
-    troupe_maybe min_mm, max_mm; /* where the sound begins to fade, and ends */
+    troupe_maybe min_mm, max_mm; /* where the sound begins to fade, and is silent */
     troupe_maybe volume;         /* a ratio */
     const char *falloff;         /* "linear", "log", "reverse_log" or "inverse" */
-    bool bed;                    /* it is for the bed alone */
+    bool bed;                    /* it applies only to the bed */
 } troupe_tuning;
 
+/* One thing for the game to show or play. */
 typedef struct troupe_cue {
     troupe_cue_kind kind;
-    const char *name;  /* of its kind: "clip", "footstep", ... */
-    int64_t seq;       /* from 1, with no gaps; 0 for one in an entity */
+    const char *name;  /* the kind's name: "clip", "footstep", ... */
+    int64_t seq;       /* from 1, with no gaps; 0 for a cue in a troupe_entity */
     int64_t at_us;     /* on the session's clock */
     int64_t op;        /* the operation that it shows, or 0 */
-    const char *actor; /* whom it is about, or NULL */
+    const char *actor; /* the entity that it is about, or NULL */
 
     const troupe_point *at;     /* or NULL */
     troupe_maybe facing;        /* 0 is +Z, and 90,000 is +X */
-    const troupe_point *points; /* the way, from where it is now */
+    const troupe_point *points; /* the path, starting where the actor is now */
     size_t point_count;
     int64_t speed;       /* in millimetres a second */
-    int64_t duration_us; /* of the whole */
+    int64_t duration_us; /* of the whole clip or flight */
     int64_t offset_us;   /* how much of it is already over */
     int64_t arc_mm;      /* a flight's height above the straight line */
 
     int64_t controller;        /* with `op`, pairs a clip with its end */
     const char *clip, *part;   /* what plays, and on which part of the actor (NULL for all) */
     int64_t rate;              /* 1000 is as authored */
-    int64_t blend_us;          /* in, or at its end, out */
-    bool loop;                 /* until its end cue */
-    const char *ik;            /* what it reaches for, */
-    const troupe_point *ik_at; /* and where that is; or NULL */
+    int64_t blend_us;          /* the blend in; for a clip's end, the blend out */
+    bool loop;                 /* the clip repeats until its end cue */
+    const char *ik;            /* the entity that the clip reaches for */
+    const troupe_point *ik_at; /* the position that it reaches for, or NULL */
     const char *outcome;       /* "played", "cut" or "skipped" */
 
-    const char *parent, *socket; /* who carries it, and by what */
-    const char *like;            /* the cast member that it is a copy of */
+    const char *parent, *socket; /* the entity that carries the actor, and where */
+    const char *like;            /* the cast member that the actor is a copy of */
     const char *sound, *source;  /* a sound's name, and the entity heard or seen */
     const char *vfx, *ui;        /* as the scenario wrote them */
-    const char *event;           /* of the clip, if that is what set it off */
+    const char *event;           /* the clip event that triggered the cue, if any */
     const troupe_var *vars;
     size_t var_count;
     const char *door;
     troupe_maybe open, locked; /* 0 or 1 */
-    int64_t radius_mm;         /* 0 for one cell */
+    int64_t radius_mm;         /* of a demolition; 0 for one grid cell */
 
-    /* Each is NULL but for its kinds. */
+    /* Each of these is NULL except in the kinds that use it. */
     const troupe_audio *audio;
     const troupe_character *character;
     const troupe_voice *voice;
@@ -291,14 +320,16 @@ typedef enum troupe_view {
 typedef struct troupe_entity {
     const char *name;
     const char *like;            /* the cast member that it is, or is a copy of */
-    troupe_point at;             /* its carrier's, if it is carried, */
-    int64_t facing;              /* and so is this */
-    const char *parent, *socket; /* who carries it and by what, or NULL */
-    const troupe_var *vars;      /* by name, with their values now */
+    troupe_point at;             /* its carrier's position, if it is carried */
+    int64_t facing;              /* its carrier's facing, if it is carried */
+    const char *parent, *socket; /* the entity that carries it and where, or NULL */
+    const troupe_var *vars;      /* sorted by name, with their current values */
     size_t var_count;
-    /* Only as decided: whether it is an actor, and whether an interaction holds or awaits it. */
+    /* Only in TROUPE_DECIDED: whether it is an actor, and whether an interaction holds or awaits
+     * it. */
     bool actor, busy;
-    /* Only as shown: what is in progress, as cues that begin part of the way through. */
+    /* Only in TROUPE_SHOWN: the clips and the move in progress, as cues that start part-way
+     * through. */
     const troupe_cue *const *clips;
     size_t clip_count;
     const troupe_cue *move; /* or NULL */
@@ -310,24 +341,25 @@ typedef struct troupe_door {
 } troupe_door;
 
 typedef struct troupe_state {
-    int64_t at_us;                        /* the moment that it is of */
-    const troupe_entity *const *entities; /* by name */
+    int64_t at_us;                        /* the time of this state */
+    const troupe_entity *const *entities; /* sorted by name */
     size_t entity_count;
-    const troupe_door *const *doors; /* by name */
+    const troupe_door *const *doors; /* sorted by name */
     size_t door_count;
 } troupe_state;
 
 /* ---- Hooks: the game's rules, in C */
 
-/* A running hook's way into the simulation. It is good only on that thread, until it returns. */
+/* A running hook's handle to the simulation. It is valid only on the hook's thread, until it
+ * returns. */
 typedef struct troupe_hook troupe_hook;
 
-/* What a hook is told. It lasts until the hook returns. */
+/* The event that a hook is called for. It is valid until the hook returns. */
 typedef struct troupe_event {
     const char *hook;  /* "on_hear", ... */
     int64_t now_us;    /* the simulation's clock */
     const char *actor; /* NULL in on_start, and for a timer or an interaction that has none */
-    /* The rest are as the hook's line in troupe_session_def says, or else zero. */
+    /* Each hook in troupe_session_def lists which of the members below it sets. Others are zero. */
     const char *name, *other;
     troupe_point at;
     int64_t level;
@@ -337,8 +369,13 @@ typedef struct troupe_event {
     size_t role_count;
 } troupe_event;
 
-/* Anything but TROUPE_OK fails the session, with the message in `error`, which is never NULL. A
- * hook may call the troupe_hook_ functions, but none that takes its own session. */
+/* Handles an event for the game. The host implements this. It may call the troupe_hook_
+ * functions, but no function that takes its own session.
+ *   user     The definition's `user`.
+ *   hook     The handle to pass to the troupe_hook_ functions.
+ *   event    What happened.
+ *   error    Where to write the reason for a failure. It is never NULL.
+ *   Returns  TROUPE_OK. Anything else fails the session. */
 typedef troupe_status (*troupe_hook_fn)(void *user, troupe_hook *hook, const troupe_event *event,
                                         troupe_error *error);
 
@@ -346,37 +383,37 @@ typedef troupe_status (*troupe_hook_fn)(void *user, troupe_hook *hook, const tro
 
 typedef struct troupe_session troupe_session;
 
-/* As a duration: until troupe_stop or troupe_close, whatever the scenario says. */
+/* As a duration: run until troupe_stop or troupe_close, whatever the scenario says. */
 #define TROUPE_FOREVER (-1)
 
 typedef struct troupe_session_def {
     size_t size;          /* sizeof(troupe_session_def) */
-    const char *scenario; /* its path; may be NULL if there is `text` */
-    /* The scenario itself, or NULL to read the path. The files that it names are found from beside
-     * the path, or without one, from the working folder. */
+    const char *scenario; /* the scenario file's path; may be NULL if there is `text` */
+    /* The scenario's text, or NULL to read it from the path. Files that it names are relative to
+     * the path's folder, or to the working folder if there is no path. */
     const char *text;
-    /* A file to record to, or NULL. A recording there that no run can make again is first moved to
-     * FILE.1, or the next number that is free. */
+    /* The log file to record to, or NULL. If the file holds a recording that cannot be reproduced,
+     * that is first moved to FILE.1, or the next free number. */
     const char *log;
-    const char *database; /* one to record to, or NULL */
+    const char *database; /* the database file to record to, or NULL */
     const char *label;    /* for the recording, or NULL */
-    uint64_t seed;        /* instead of the scenario's, if it is not 0 or `has_seed` is set */
+    uint64_t seed;        /* replaces the scenario's, if it is not 0 or `has_seed` is set */
     bool has_seed;
     int64_t duration_us; /* 0 for the scenario's own; if it has none, TROUPE_FOREVER */
-    bool ends_when_idle; /* one that lasts for ever ends once nobody has anything to do */
-    /* False is lock step: troupe_next_frame runs the ticks that are due, and so the hooks. True
-     * gives the simulation a thread: no frame waits for it, and hooks and `print` are called on it,
-     * from before troupe_open returns. */
+    bool ends_when_idle; /* a session with no duration ends when nobody has anything to do */
+    /* If false (lock step), troupe_next_frame runs the ticks that are due, and calls the hooks. If
+     * true, the simulation has its own thread, and no frame waits for it. Hooks and `print` are
+     * then called on that thread, possibly before troupe_open returns. */
     bool threaded;
 
     void *user;                   /* the first argument of each callback */
     troupe_mesh_reader read_mesh; /* for a level whose file is a mesh; called by troupe_open */
-    /* Takes each line that Lua rules print, which lasts for the call. NULL drops them. */
+    /* Receives each line that Lua rules print, valid during the call. NULL drops the lines. */
     void (*print)(void *user, const char *line);
 
-    /* Any may be NULL. Where the scenario's Lua has the same hook, that runs first. */
+    /* Any hook may be NULL. If the scenario's Lua rules have the same hook, theirs runs first. */
     troupe_hook_fn on_start; /* at tick 0, before the script */
-    troupe_hook_fn on_idle;  /* nothing holds the actor */
+    troupe_hook_fn on_idle;  /* the actor has nothing to do */
     troupe_hook_fn on_hear;  /* name (the sound), other (its source, or NULL), at */
     troupe_hook_fn on_see;   /* other */
     troupe_hook_fn on_lose;  /* other */
@@ -387,130 +424,258 @@ typedef struct troupe_session_def {
     troupe_hook_fn on_timer; /* name */
 } troupe_session_def;
 
+/* Facts about a session that never change. */
 typedef struct troupe_about {
     const char *uid;    /* of its recording: 32 hex digits, or "" if there is none */
     int64_t number;     /* in the database, or 0 */
-    uint64_t seed;      /* that it runs with */
-    int64_t tick_rate;  /* a second */
-    int64_t frame_rate; /* that the scenario suggests; the host's own may be any */
+    uint64_t seed;      /* the seed in use */
+    int64_t tick_rate;  /* ticks a second */
+    int64_t frame_rate; /* the scenario's suggestion; the host may use any rate */
 } troupe_about;
 
-/* What became of a command. */
+/* The result of a command sent with troupe_send. */
 typedef struct troupe_receipt {
     uint64_t ticket;      /* as given to troupe_send */
     troupe_status status; /* anything but TROUPE_OK: it was refused, and changed nothing */
-    const char *message;  /* why; or "" */
-    int64_t tick;         /* in which it took effect, which by now is recorded */
+    const char *message;  /* why it was refused, or "" */
+    int64_t tick;         /* the tick in which it took effect, which is already recorded */
 } troupe_receipt;
 
 typedef struct troupe_frame {
     int64_t at_us; /* the session's clock, from 0 */
-    int64_t tick;  /* that holds that time */
-    /* In order. If the session is threaded, audio and characters' cues may come some frames late.
-     */
+    int64_t tick;  /* the tick that contains that time */
+    /* In order. In a threaded session, audio and character cues may come some frames late. */
     const troupe_cue *const *cues;
     size_t cue_count;
-    const troupe_receipt *const *receipts; /* that have come since the last frame */
+    const troupe_receipt *const *receipts; /* those that are new since the last frame */
     size_t receipt_count;
-    bool paused; /* and no troupe_step is under way */
-    bool ended;  /* this has the last cues and receipts, and later frames are empty */
+    bool paused; /* paused, with no troupe_step under way */
+    bool ended;  /* this frame has the last cues and receipts; later frames are empty */
 } troupe_frame;
 
-/* Loads the scenario and begins recording. On failure `*session` is NULL. */
+/* Loads a scenario, starts a session and begins recording.
+ *   def      What to run, where to record it, and the callbacks.
+ *   session  Receives the new session, or NULL on failure. Close it with troupe_close.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK; TROUPE_BAD_INPUT for a bad definition or scenario; or the status of a
+ *            file error. */
 TROUPE_API troupe_status troupe_open(const troupe_session_def *def, troupe_session **session,
                                      troupe_error *error);
 
-/* Ends the session if it has not ended, completes its recording, and frees it with all that it
- * handed back. The result is the whole session's: if a frame failed, so does this. NULL is ignored.
- * From a callback, or during another call, it is TROUPE_BAD_INPUT and does nothing. */
+/* Ends the session if it is still running, completes its recording, and frees the session and
+ * everything that it returned.
+ *   session  The session. NULL is ignored.
+ *   outcome  Receives the number of ticks, the last hash, and the reason for a failure.
+ *   Returns  The whole session's status: if a frame failed, so does this. From a callback or
+ *            during another call, it returns TROUPE_BAD_INPUT and does nothing. */
 TROUPE_API troupe_status troupe_close(troupe_session *session, troupe_outcome *outcome);
 
-/* It lasts as long as the session. NULL for NULL. Any thread. */
+/* Describes a session. Any thread.
+ *   session  The open session, or NULL.
+ *   Returns  Facts that are valid until the session is closed, or NULL for a NULL session. */
 TROUPE_API const troupe_about *troupe_session_about(const troupe_session *session);
 
-/* Call it once a frame. `clock_us` is the host's clock, from any origin: the first call sets the
- * session's clock going, and each later one moves it on by the time between them, times the speed.
- * A step back counts as none. The frame lasts until the next call. On failure it is empty and has
- * `ended`, and the session can only be closed. */
+/* Advances the session, and gets the cues that are due. Call it once a frame.
+ *   session   The open session.
+ *   clock_us  The host's clock, from any origin. The first call starts the session's clock. Each
+ *             later call advances it by the time since the previous call, times the speed. A
+ *             step backwards counts as no time.
+ *   frame     Receives the frame, which is valid until the next call. On failure it is empty,
+ *             with `ended` set.
+ *   error     Receives the reason for a failure.
+ *   Returns   TROUPE_OK, or why the session failed. A failed session can only be closed. */
 TROUPE_API troupe_status troupe_next_frame(troupe_session *session, int64_t clock_us,
                                            const troupe_frame **frame, troupe_error *error);
 
-/* The cue as one JSON object, as the socket sends it. It must be one that this session has handed
- * back since its last frame began, and the text lasts as long as the cue. */
+/* Formats a cue as one JSON object, as the socket would send it.
+ *   session  The open session.
+ *   cue      A cue that this session has returned since its last frame began.
+ *   json     Receives the text, which is valid for as long as the cue is.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK; TROUPE_BAD_INPUT for another session's cue; or TROUPE_FAILED if memory
+ *            ran out. */
 TROUPE_API troupe_status troupe_cue_json(troupe_session *session, const troupe_cue *cue,
                                          const char **json, troupe_error *error);
 
-/* Queues one command for the next tick: a JSON object with no `at`, of up to 1 MB. It is checked
- * then, against what exists then. If this succeeds, a later frame has exactly one receipt with the
- * ticket, which is any number that the host likes. Any thread. */
+/* Queues one command for the next tick. The command is checked in that tick, against what exists
+ * then. Any thread.
+ *   session  The open session.
+ *   json     The command: a JSON object with no `at`, of up to 1 MB.
+ *   ticket   Any number that the host chooses, to match the command with its receipt.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK if the command was queued; a later frame then has exactly one receipt for
+ *            it. Otherwise there is no receipt. */
 TROUPE_API troupe_status troupe_send(troupe_session *session, const char *json, uint64_t ticket,
                                      troupe_error *error);
 
-/* Asks for a clean end at the next tick; frames go on until one has `ended`. Any thread. */
+/* Asks the session to end cleanly at the next tick. Keep calling troupe_next_frame until a frame
+ * has `ended`. Any thread.
+ *   session  The open session.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the call is misused. */
 TROUPE_API troupe_status troupe_stop(troupe_session *session, troupe_error *error);
 
-/* The pace, from the next frame on. It changes no decision and is not recorded. */
+/* ---- Pause, step and speed. These apply from the next frame on. They change no decision, and are
+ * not recorded. */
 
-/* Stops the session's clock, or lets it go on. */
+/* Stops the session's clock, or starts it again.
+ *   session  The open session.
+ *   paused   True to stop the clock, and false to start it.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the call is misused. */
 TROUPE_API troupe_status troupe_pause(troupe_session *session, bool paused, troupe_error *error);
-/* Lets frames run on for that many ticks, up to a million, and then pauses. */
+
+/* Lets the following frames run a number of ticks, and then pauses.
+ *   session  The open session.
+ *   ticks    How many ticks to run, from 1 to a million.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if `ticks` is out of range. */
 TROUPE_API troupe_status troupe_step(troupe_session *session, int64_t ticks, troupe_error *error);
-/* From 10 to 100,000, where 1000 is the host's own pace. */
+
+/* Sets how fast the session's clock runs compared with the host's.
+ *   session      The open session.
+ *   thousandths  From 10 to 100,000. 1000 is the host's own speed.
+ *   error        Receives the reason for a failure.
+ *   Returns      TROUPE_OK, or TROUPE_BAD_INPUT if the speed is out of range. */
 TROUPE_API troupe_status troupe_set_speed(troupe_session *session, int64_t thousandths,
                                           troupe_error *error);
 
-/* What these two hand back lasts until the next frame. In a threaded session, TROUPE_DECIDED waits
- * for the tick that is under way. The world is empty until a frame has moved the clock. */
+/* ---- Reading the state. Results are valid until the next frame. In a threaded session,
+ * TROUPE_DECIDED waits for the tick that is under way. The world is empty until a frame has
+ * advanced the clock. */
 
-/* Every entity and door. */
+/* Reads every entity and door.
+ *   session  The open session.
+ *   view     TROUPE_SHOWN or TROUPE_DECIDED.
+ *   state    Receives the state, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK; TROUPE_BAD_INPUT for an unknown view; or why the session failed. */
 TROUPE_API troupe_status troupe_read_state(troupe_session *session, troupe_view view,
                                            const troupe_state **state, troupe_error *error);
-/* One entity, however large the world. No such entity is TROUPE_BAD_INPUT. */
+
+/* Reads one entity. The cost does not depend on the world's size.
+ *   session  The open session.
+ *   view     TROUPE_SHOWN or TROUPE_DECIDED.
+ *   name     The entity's name.
+ *   entity   Receives the entity, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK; TROUPE_BAD_INPUT if there is no such entity or view; or why the session
+ *            failed. */
 TROUPE_API troupe_status troupe_read_entity(troupe_session *session, troupe_view view,
                                             const char *name, const troupe_entity **entity,
                                             troupe_error *error);
 
-/* Finds one of its variables; TROUPE_NONE if there is none, or for NULL. Any thread. */
+/* Finds one of an entity's variables. Any thread.
+ *   entity   An entity that the library returned, or NULL.
+ *   name     The variable's name, or NULL.
+ *   Returns  The value. Its kind is TROUPE_NONE if there is no such variable, or an argument is
+ *            NULL. */
 TROUPE_API troupe_value troupe_entity_var(const troupe_entity *entity, const char *name);
 
 /* ---- What a hook may do
  *
- * What is handed back lasts until the hook returns. TROUPE_BAD_INPUT has changed nothing, and the
- * hook may go on. After any other failure the session fails, whatever the hook returns. */
+ * Results are valid until the hook returns. After TROUPE_BAD_INPUT nothing has changed, and the
+ * hook may continue. Any other failure fails the session, whatever the hook returns. */
 
-/* Asks for an interaction, on the next tick. `roles` may be NULL if there are none. */
+/* Requests an interaction, on the next tick.
+ *   hook         The handle passed to the running hook.
+ *   interaction  The interaction's name in the scenario.
+ *   roles        Who plays each role. May be NULL if there are none.
+ *   role_count   The number of `roles`.
+ *   error        Receives the reason for a failure.
+ *   Returns      TROUPE_OK, or TROUPE_BAD_INPUT if the interaction is unknown or the roles do
+ *                not suit it. */
 TROUPE_API troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
                                            const troupe_role *roles, size_t role_count,
                                            troupe_error *error);
-/* Checks a command, a JSON object with no `at`, and has it obeyed on the next tick. */
+
+/* Checks a command now, and runs it on the next tick.
+ *   hook     The handle passed to the running hook.
+ *   json     The command: a JSON object with no `at`.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the command is not valid. */
 TROUPE_API troupe_status troupe_hook_command(troupe_hook *hook, const char *json,
                                              troupe_error *error);
-/* Takes effect at once. TROUPE_NONE removes the variable. */
+
+/* Sets an entity's variable at once.
+ *   hook     The handle passed to the running hook.
+ *   entity   The entity's name.
+ *   name     The variable's name.
+ *   value    The new value. The kind TROUPE_NONE removes the variable.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if there is no such entity, or the name or value is
+ *            not valid. */
 TROUPE_API troupe_status troupe_hook_set_var(troupe_hook *hook, const char *entity,
                                              const char *name, troupe_value value,
                                              troupe_error *error);
-/* Sets the timer of that name, in place of the last; a negative delay only removes that one.
- * `entity` may be NULL. */
+
+/* Sets a timer that calls on_timer. It replaces any timer with the same entity and name.
+ *   hook      The handle passed to the running hook.
+ *   entity    The entity that the timer belongs to, or NULL for none.
+ *   name      The timer's name, which on_timer receives.
+ *   delay_us  How long to wait. A negative delay only removes the existing timer.
+ *   error     Receives the reason for a failure.
+ *   Returns   TROUPE_OK, or TROUPE_BAD_INPUT if there is no such entity, or the name or delay is
+ *             not valid. */
 TROUPE_API troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const char *name,
                                            int64_t delay_us, troupe_error *error);
-/* As decided at this instant, with its variables. No such entity is TROUPE_BAD_INPUT. */
+
+/* Reads an entity and its variables, as the simulation has them at this instant.
+ *   hook     The handle passed to the running hook.
+ *   name     The entity's name.
+ *   entity   Receives the entity, or NULL on failure.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if there is no such entity. */
 TROUPE_API troupe_status troupe_hook_entity(troupe_hook *hook, const char *name,
                                             const troupe_entity **entity, troupe_error *error);
-/* A number from `low` to `high`, both included, that follows from the seed, the time and the hook's
- * actor. */
+
+/* Draws a random number that depends only on the seed, the time and the hook's actor.
+ *   hook     The handle passed to the running hook.
+ *   low      The lowest possible result.
+ *   high     The highest possible result.
+ *   number   Receives the result.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if `low` is above `high`. */
 TROUPE_API troupe_status troupe_hook_random(troupe_hook *hook, int64_t low, int64_t high,
                                             int64_t *number, troupe_error *error);
-/* The names of the actors within a straight distance, nearest first. */
+
+/* Finds the actors within a straight-line distance of a point.
+ *   hook       The handle passed to the running hook.
+ *   centre     The point.
+ *   radius_mm  The distance, from 0 up.
+ *   actors     Receives the actors' names, nearest first.
+ *   count      Receives the number of names.
+ *   error      Receives the reason for a failure.
+ *   Returns    TROUPE_OK, or TROUPE_BAD_INPUT if the radius is negative or the point is out of
+ *              range. */
 TROUPE_API troupe_status troupe_hook_near(troupe_hook *hook, troupe_point centre, int64_t radius_mm,
                                           const char *const **actors, size_t *count,
                                           troupe_error *error);
-/* Whether the other is in the watcher's range and cone now, with a clear line. */
+
+/* Tests whether one entity can see another now: within its range and cone, with a clear line.
+ *   hook     The handle passed to the running hook.
+ *   watcher  The name of the entity that looks.
+ *   other    The name of the entity looked at.
+ *   sees     Receives the answer. It is false if either entity does not exist.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the call is misused. */
 TROUPE_API troupe_status troupe_hook_sees(troupe_hook *hook, const char *watcher, const char *other,
                                           bool *sees, troupe_error *error);
-/* Where an entity or a door is. No such name is TROUPE_BAD_INPUT. */
+
+/* Finds where an entity or a door is.
+ *   hook     The handle passed to the running hook.
+ *   name     The name of the entity or door.
+ *   at       Receives the position.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if nothing has that name. */
 TROUPE_API troupe_status troupe_hook_place(troupe_hook *hook, const char *name, troupe_point *at,
                                            troupe_error *error);
-/* Sets `at->y` to the floor's there, as for a scenario's point of two numbers. */
+
+/* Finds the floor's height, as is done for a scenario's point of two numbers.
+ *   hook     The handle passed to the running hook.
+ *   at       Gives `x` and `z`, and receives the floor's `y`.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the point is out of range. */
 TROUPE_API troupe_status troupe_hook_floor(troupe_hook *hook, troupe_point *at,
                                            troupe_error *error);
 
@@ -520,8 +685,15 @@ typedef struct troupe_path {
     int64_t length_mm;
 } troupe_path;
 
-/* The way that a route would take. With `within_reach`, it may end at arm's length from a `to` that
- * is off the floor, as a route to an entity does. */
+/* Plans the path that a `route` step would take.
+ *   hook          The handle passed to the running hook.
+ *   from          Where the path starts.
+ *   to            Where the path ends.
+ *   within_reach  True to let the path end at arm's length from a `to` that is off the floor, as
+ *                 a route to an entity does.
+ *   path          Receives the path, which has no points if there is no way; or NULL on failure.
+ *   error         Receives the reason for a failure.
+ *   Returns       TROUPE_OK, or TROUPE_BAD_INPUT if a point is out of range. */
 TROUPE_API troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_point to,
                                           bool within_reach, const troupe_path **path,
                                           troupe_error *error);

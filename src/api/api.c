@@ -1,4 +1,4 @@
-/* The public header's conventions, and its calls that run a whole session. */
+/* The conventions of troupe.h, and troupe_run and troupe_replay. */
 #include "api/api.h"
 
 #include "content/level/level_file.h"
@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Beyond it, `size` is taken to be uninitialised. */
+/* A larger `size` is taken to be uninitialised. */
 enum { LARGEST_DEF_BYTES = 4096 };
 
 const char *troupe_version(void) {

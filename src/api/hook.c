@@ -1,4 +1,4 @@
-/* The public header's hooks: calling the host's, and what they may do. */
+/* The hooks of troupe.h: calls the host's hooks, and implements what they may do. */
 #include "api/api.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* Nothing is further from anything else. */
+/* No two points are further apart than this. */
 #define WIDEST_RADIUS_MM (INT64_C(4) * POINT_LIMIT_MM)
 
 void api_begin_callback(troupe_hook *hook) {
@@ -24,8 +24,8 @@ bool api_is_in_callback(troupe_hook *hook) {
     return atomic_load(&hook->running) && atomic_load(&hook->thread) == thread_identity();
 }
 
-static enum status describe(troupe_hook *hook, const struct hook_call *call, troupe_event *event,
-                            struct error *error) {
+static enum status make_event(troupe_hook *hook, const struct hook_call *call, troupe_event *event,
+                              struct error *error) {
     size_t count = call->roles.count;
     troupe_role *roles = count ? arena_try_alloc(&hook->arena, count, sizeof *roles) : NULL;
     if (count && !roles)
@@ -34,7 +34,7 @@ static enum status describe(troupe_hook *hook, const struct hook_call *call, tro
         roles[i] = (troupe_role){call->role_names[i], call->roles.items[i].entity,
                                  api_point(call->roles.items[i].at.value)};
     *event = (troupe_event){.hook = hook_names[call->kind],
-                            .now_us = host_now_us(hook->native->sim),
+                            .now_us = host_now_us(hook->runtime->sim),
                             .actor = call->actor,
                             .name = call->name,
                             .other = call->other,
@@ -47,8 +47,8 @@ static enum status describe(troupe_hook *hook, const struct hook_call *call, tro
     return STATUS_OK;
 }
 
-/* The recording holds the message, and so needs it to be UTF-8. */
-static enum status blame(const troupe_event *event, troupe_error *why, struct error *error) {
+/* Words a hook's failure. The message is recorded, so it must be valid UTF-8. */
+static enum status fail_hook(const troupe_event *event, troupe_error *why, struct error *error) {
     char time[DECIMAL_TEXT_SIZE];
     why->message[sizeof why->message - 1] = 0;
     error_set(error, STATUS_FAILED, "the host's %s%s%s failed at %s s%s%s", event->hook,
@@ -59,23 +59,23 @@ static enum status blame(const troupe_event *event, troupe_error *why, struct er
     return STATUS_FAILED;
 }
 
-static enum status call_host(void *context, struct host_hooks *native, const struct hook_call *call,
-                             struct error *error) {
+static enum status call_host(void *context, struct host_hooks *runtime,
+                             const struct hook_call *call, struct error *error) {
     troupe_hook *hook = context;
     troupe_event event = {0};
     troupe_error why;
     why.message[0] = 0;
-    hook->native = native;
-    hook->arena = (struct arena){.pool = &native->pool};
+    hook->runtime = runtime;
+    hook->arena = (struct arena){.pool = &runtime->pool};
     hook->has_stream = false;
-    enum status status = describe(hook, call, &event, error);
+    enum status status = make_event(hook, call, &event, error);
     if (!status) {
         api_begin_callback(hook);
         if (hook->functions[call->kind](hook->user, hook, &event, &why))
-            status = blame(&event, &why, error);
+            status = fail_hook(&event, &why, error);
         api_end_callback(hook);
     }
-    hook->native = NULL;
+    hook->runtime = NULL;
     if (!hook->fatal.status)
         return status;
     *error = hook->fatal;
@@ -97,13 +97,13 @@ struct host_hooks_table api_hooks(troupe_hook *hook, const troupe_session_def *d
     return hooks;
 }
 
-/* `whole` says that no argument is missing. */
-static troupe_status begin(troupe_hook *hook, bool whole, troupe_error *out) {
-    if (!hook || !api_is_in_callback(hook) || !hook->native)
+/* Checks that the call is allowed now. `has_arguments` is false if a required argument is NULL. */
+static troupe_status begin(troupe_hook *hook, bool has_arguments, troupe_error *out) {
+    if (!hook || !api_is_in_callback(hook) || !hook->runtime)
         return api_refuse(out, "a hook's handle is good only inside that hook");
     if (hook->fatal.status)
         return api_report(hook->fatal.status, &hook->fatal, out);
-    return whole ? TROUPE_OK : api_refuse(out, "an argument is NULL");
+    return has_arguments ? TROUPE_OK : api_refuse(out, "an argument is NULL");
 }
 
 static troupe_status end(troupe_hook *hook, enum status status, const struct error *error,
@@ -115,7 +115,7 @@ static troupe_status end(troupe_hook *hook, enum status status, const struct err
 
 static troupe_status act(troupe_hook *hook, const struct hook_action *action, troupe_error *out) {
     struct error error;
-    return end(hook, host_hooks_do(hook->native, action, &error), &error, out);
+    return end(hook, host_hooks_do(hook->runtime, action, &error), &error, out);
 }
 
 static troupe_status take_point(troupe_point from, struct point *point, troupe_error *out) {
@@ -146,11 +146,11 @@ static void put_do_command(struct bytes *json, const char *interaction, const tr
 
 troupe_status troupe_hook_start(troupe_hook *hook, const char *interaction,
                                 const troupe_role *roles, size_t role_count, troupe_error *out) {
-    bool whole = interaction && (roles || !role_count);
-    for (size_t i = 0; whole && i < role_count; i++)
-        whole = roles[i].role != NULL;
-    troupe_status status = begin(hook, whole, out);
-    if (status || !whole)
+    bool has_arguments = interaction && (roles || !role_count);
+    for (size_t i = 0; has_arguments && i < role_count; i++)
+        has_arguments = roles[i].role != NULL;
+    troupe_status status = begin(hook, has_arguments, out);
+    if (status || !has_arguments)
         return status;
     struct bytes json = {0};
     struct error error;
@@ -213,8 +213,8 @@ troupe_status troupe_hook_timer(troupe_hook *hook, const char *entity, const cha
     return status ? status : act(hook, &action, out);
 }
 
-/* The answer to a question is copied, since the simulation's own may not outlast the next deed. */
-struct question {
+/* A hook's query. The answer is copied, because the hook's next action may free the original. */
+struct hook_query {
     troupe_hook *hook;
     const char *name;
     struct point centre;
@@ -223,29 +223,29 @@ struct question {
     size_t count;
 };
 
-static troupe_status ask(struct question *question, void (*work)(void *), troupe_error *out) {
+static troupe_status ask(struct hook_query *query, void (*work)(void *), troupe_error *out) {
     struct error error;
-    troupe_hook *hook = question->hook;
-    return end(hook, pool_run(hook->arena.pool, work, question, &error), &error, out);
+    troupe_hook *hook = query->hook;
+    return end(hook, pool_run(hook->arena.pool, work, query, &error), &error, out);
 }
 
 static void find_entity(void *context) {
-    struct question *question = context;
-    troupe_hook *hook = question->hook;
-    question->answer = api_decided_entity(&hook->arena, hook->native->sim, question->name);
-    if (!question->answer)
-        pool_fail(hook->arena.pool, STATUS_BAD_INPUT, "%s does not exist", question->name);
+    struct hook_query *query = context;
+    troupe_hook *hook = query->hook;
+    query->answer = api_decided_entity(&hook->arena, hook->runtime->sim, query->name);
+    if (!query->answer)
+        pool_fail(hook->arena.pool, STATUS_BAD_INPUT, "%s does not exist", query->name);
 }
 
 troupe_status troupe_hook_entity(troupe_hook *hook, const char *name, const troupe_entity **entity,
                                  troupe_error *out) {
     struct normal_room room;
-    struct question question = {.hook = hook, .name = normal_name(name, &room)};
+    struct hook_query query = {.hook = hook, .name = normal_name(name, &room)};
     troupe_status status = begin(hook, name && entity, out);
     if (!status)
-        status = ask(&question, find_entity, out);
+        status = ask(&query, find_entity, out);
     if (entity)
-        *entity = question.answer;
+        *entity = query.answer;
     return status;
 }
 
@@ -260,38 +260,37 @@ troupe_status troupe_hook_random(troupe_hook *hook, int64_t low, int64_t high, i
         return status;
     hook->has_stream = true;
     uint64_t span = (uint64_t)high - (uint64_t)low;
-    uint64_t draw = random_next(&hook->native->stream);
+    uint64_t draw = random_next(&hook->runtime->stream);
     *number = (int64_t)((uint64_t)low + (span == UINT64_MAX ? draw : draw % (span + 1)));
     return TROUPE_OK;
 }
 
 static void find_near(void *context) {
-    struct question *question = context;
-    struct arena *arena = &question->hook->arena;
+    struct hook_query *query = context;
+    struct arena *arena = &query->hook->arena;
     struct host_names actors;
     struct error error;
-    if (host_near(question->hook->native->sim, question->centre, question->radius_mm, &actors,
-                  &error))
+    if (host_near(query->hook->runtime->sim, query->centre, query->radius_mm, &actors, &error))
         pool_fail_with(arena->pool, &error);
     const char **names = arena_alloc(arena, actors.count, sizeof *names);
     for (size_t i = 0; i < actors.count; i++)
         names[i] = api_text(arena, actors.items[i]);
-    question->answer = names;
-    question->count = actors.count;
+    query->answer = names;
+    query->count = actors.count;
 }
 
 troupe_status troupe_hook_near(troupe_hook *hook, troupe_point centre, int64_t radius_mm,
                                const char *const **actors, size_t *count, troupe_error *out) {
-    struct question question = {.hook = hook, .radius_mm = fixed_min(radius_mm, WIDEST_RADIUS_MM)};
+    struct hook_query query = {.hook = hook, .radius_mm = fixed_min(radius_mm, WIDEST_RADIUS_MM)};
     troupe_status status = begin(hook, actors && count, out);
     if (!status)
         status = radius_mm < 0 ? api_refuse(out, "the radius is negative")
-                               : take_point(centre, &question.centre, out);
+                               : take_point(centre, &query.centre, out);
     if (!status)
-        status = ask(&question, find_near, out);
+        status = ask(&query, find_near, out);
     if (actors && count) {
-        *actors = question.answer;
-        *count = question.count;
+        *actors = query.answer;
+        *count = query.count;
     }
     return status;
 }
@@ -301,7 +300,7 @@ troupe_status troupe_hook_sees(troupe_hook *hook, const char *watcher, const cha
     troupe_status status = begin(hook, watcher && other && sees, out);
     struct normal_room rooms[2];
     if (sees)
-        *sees = !status && host_sees(hook->native->sim, normal_name(watcher, &rooms[0]),
+        *sees = !status && host_sees(hook->runtime->sim, normal_name(watcher, &rooms[0]),
                                      normal_name(other, &rooms[1]));
     return status;
 }
@@ -314,7 +313,7 @@ troupe_status troupe_hook_place(troupe_hook *hook, const char *name, troupe_poin
     struct error error;
     if (status || !at)
         return status;
-    if (!host_place(hook->native->sim, normal_name(name, &room), &place))
+    if (!host_place(hook->runtime->sim, normal_name(name, &room), &place))
         return api_report(error_set(&error, STATUS_BAD_INPUT, "%s does not exist", name), &error,
                           out);
     *at = api_point(place);
@@ -328,22 +327,22 @@ troupe_status troupe_hook_floor(troupe_hook *hook, troupe_point *at, troupe_erro
         return status;
     if (take_point((troupe_point){at->x, 0, at->z}, &point, out))
         return TROUPE_BAD_INPUT;
-    *at = api_point(host_floor_at(hook->native->sim, point));
+    *at = api_point(host_floor_at(hook->runtime->sim, point));
     return TROUPE_OK;
 }
 
 static void copy_way(void *context) {
-    struct question *question = context;
-    struct arena *arena = &question->hook->arena;
-    struct points way = question->hook->native->way;
+    struct hook_query *query = context;
+    struct arena *arena = &query->hook->arena;
+    struct points way = query->hook->runtime->way;
     troupe_path *path = arena_alloc(arena, 1, sizeof *path);
     *path = (troupe_path){api_points(arena, way), way.count, points_length(way)};
-    question->answer = path;
+    query->answer = path;
 }
 
 troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_point to,
                                bool within_reach, const troupe_path **path, troupe_error *out) {
-    struct question question = {.hook = hook};
+    struct hook_query query = {.hook = hook};
     struct hook_action action = {.kind = HOOK_ACTION_PATH, .to_entity = within_reach};
     troupe_status status = begin(hook, path != NULL, out);
     if (!status && (take_point(from, &action.from, out) || take_point(to, &action.to, out)))
@@ -351,8 +350,8 @@ troupe_status troupe_hook_path(troupe_hook *hook, troupe_point from, troupe_poin
     if (!status)
         status = act(hook, &action, out);
     if (!status)
-        status = ask(&question, copy_way, out);
+        status = ask(&query, copy_way, out);
     if (path)
-        *path = question.answer;
+        *path = query.answer;
     return status;
 }

@@ -1,4 +1,4 @@
-/* The public header's sessions and frames, over a live session. */
+/* The sessions and frames of troupe.h, as a thin layer over runtime/live/. */
 #include "api/api.h"
 #include "content/level/level_file.h"
 #include "content/limits.h"
