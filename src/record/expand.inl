@@ -1,5 +1,5 @@
-/* Expands the manifests, kinds.inl and fields.inl. Define the macros of the rows that you want, then
- * include this file. Other rows expand to nothing, and every macro is undefined afterwards:
+/* Expands the manifests, kinds.inl and fields.inl. Define the macros of the rows that you want,
+ * then include this file. Other rows expand to nothing, and every macro is undefined afterwards:
  *
  *     enum op_kind {
  *     #define OP(number, NAME, ...) OP_##NAME = (number),

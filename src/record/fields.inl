@@ -88,7 +88,7 @@ TABLE(4, WAITS, wait_fields, "waits", "wait", false,
     /* The lane's first operation also waits on this channel, and names this cause. */
     FIELD(35, WAIT_GATE, wait_fields, gate, "gate", type_channel)
     FIELD(36, WAIT_CAUSE, wait_fields, cause, "cause", type_int)
-    /* If the lane serves a spawned copy that a loop has replaced: the first step of the next copy. */
+    /* If a loop has replaced the spawned copy that the lane serves: the next copy's first step. */
     FIELD(66, WAIT_COPY_ENDS, wait_fields, copy_ends, "copy_ends", type_int)
 )
 
@@ -106,7 +106,7 @@ TABLE(5, TIMERS, timer_fields, "timers", "timer", false,
     FIELD(45, TIMER_EVENT, timer_fields, event, "event", type_int)
 )
 
-/* One row. The first five count how many ids of each sort have been given out. */
+/* One row. From `ops` to `demolitions`, each field counts the ids that have been given out. */
 TABLE(6, SESSION, session_fields, "session", "session", false,
     FIELD(46, SESSION_OPS, session_fields, ops, "ops", type_int)
     FIELD(47, SESSION_INTERACTIONS, session_fields, interactions, "interactions", type_int)

@@ -161,10 +161,10 @@ OP(22, TUNE, "tune", OP_SETS_STATE,
 
 /* ---- Cues
  *
- * CUE(number, NAME, name, flags of `enum cue_flag`, JSON members that clients always get or NULL...)
+ * CUE(number, NAME, name, flags of `enum cue_flag`, members that clients always get, or NULL...)
  *
- * Other members are left out of JSON while they are zero. Each cue needs a TROUPE_CUE_NAME in
- * troupe.h, whose comments list the members that each kind uses. */
+ * Those members go by their JSON names. Others are left out of JSON while they are zero. Each cue
+ * needs a TROUPE_CUE_NAME in troupe.h, whose comments list the members that each kind uses. */
 
 CUE(1, CLIP, "clip", CUE_CHANGES_ENTITY,
     "controller", "clip", "part", "offset_ms", "rate", "blend_ms", "loop")

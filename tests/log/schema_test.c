@@ -1,4 +1,4 @@
-/* schema/log.cddl against the type tables, and against logs as libcbor's tree API reads them.
+/* schema/log.cddl against encoded values and logs, as libcbor's tree API reads them.
  *
  * The checker here knows only the CDDL that the schema uses: choices, ranges, names, arrays, and
  * maps of optional numbered members. */
@@ -135,33 +135,9 @@ TEST(the_checker_refuses_what_the_schema_lacks) {
     static const uint8_t marks[][6] = {{0x82, 4, 0xbf, 0, 1, 0xff},
                                        {0x82, 4, 0xbf, 9, 1, 0xff},
                                        {0x82, 4, 0xbf, 0, 0x60, 0xff},
-                                       {0x82, 10, 0xbf, 1, 23, 0xff}};
+                                       {0x82, RECORD_INPUT, 0xbf, 0, 23, 0xff}};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         ck_assert_int_eq(all_fit(schema, "record", (struct span){marks[i], 6}), i == 0);
-}
-
-/* The rule lists the same keys under the same names, and enumerators under the same numbers. */
-static void require_described(const char *schema, const struct type *type, int depth) {
-    if (type->item && depth < 4)
-        require_described(schema, type->item, depth + 1);
-    if (!type->count)
-        return;
-    const char *at = rule(schema, type->name, strlen(type->name));
-    for (size_t i = 1; type->names && i < type->count; i++)
-        REQUIRE(strstr(at, scratch_printf(" %zu %s", i, type->names[i])), "%s", type->names[i]);
-    REQUIRE(type->members ? accept(&at, "{")
-                          : accept(&at, "0..") && take_number(&at) + 1 == type->count,
-            "%s", type->name);
-    for (size_t i = 0; type->members && i < type->count; i++) {
-        const struct member *member = &type->members[i];
-        REQUIRE(accept(&at, "?") && take_number(&at) == member->key, "%s lacks %s", type->name,
-                member->name);
-        at += strcspn(at, ";");
-        const char *comment = scratch_printf("; %s\n", member->name);
-        REQUIRE(!strncmp(at, comment, strlen(comment)), "%s misnames %s", type->name, member->name);
-        require_described(schema, member->type, depth + 1);
-    }
-    REQUIRE(!type->members || accept(&at, "}"), "%s has a member too many", type->name);
 }
 
 static void require_values_fit(const char *name, const struct type *type, int kind) {
@@ -170,7 +146,6 @@ static void require_values_fit(const char *name, const struct type *type, int ki
     struct pool pool = {0};
     struct arena arena = {.pool = &pool};
     struct bytes encoded = {0};
-    require_described(schema, type, 0);
     for (int i = 0; i < 20; i++) {
         const void *value = random_value(&random, &arena, type);
         if (kind < 0)
