@@ -1,5 +1,5 @@
 /* What may come next on a command line, made from the commands' descriptors. */
-#include "apps/cli/help.h"
+#include "apps/cli/frame.h"
 
 #include "base/text.h"
 

@@ -1,10 +1,7 @@
 /* From the program's arguments to a call of one command, and from its result to an exit status. */
-#include "apps/cli/cli.h"
-#include "apps/cli/help.h"
-#include "apps/cli/signals.h"
-#include "apps/cli/spelling.h"
-#include "apps/cli/terminal.h"
+#include "apps/cli/frame.h"
 #include "base/text.h"
+#include "platform/program/process.h"
 
 #include <string.h>
 
@@ -97,6 +94,20 @@ static enum status parse(struct cli *cli, int count, char **arguments, struct er
     return STATUS_OK;
 }
 
+static enum status run_and_release(struct cli *cli, struct error *error) {
+    struct bytes json_text = {0};
+    struct writer json = writer_spaced_json(&json_text);
+    cli->json = cli_has(cli, "--json") ? &json : NULL;
+    enum status status = cli_spell_names(cli, error);
+    if (!status)
+        status = cli->command->run(cli, error);
+    cli->json = NULL;
+    bytes_release(&json_text);
+    pool_release(&cli->pool);
+    content_destroy(cli->scenario);
+    return recording_close(&cli->recording, status, error);
+}
+
 static enum status run_command(const struct cli_command *command, int count, char **arguments,
                                struct output *out, struct error *error) {
     for (int at = 0; at < count && !text_equal(arguments[at], "--"); at++) {
@@ -111,7 +122,7 @@ static enum status run_command(const struct cli_command *command, int count, cha
     const char *path = cli_text(&cli, "-o");
     if (path && (cli_check_target(&cli, path, error) || output_open(out, path, error)))
         return error->status;
-    return spelling_run(&cli, error);
+    return run_and_release(&cli, error);
 }
 
 static const struct cli_command *find_command(const struct cli_command *const *commands,

@@ -1,5 +1,5 @@
 /* The help pages, made from the commands' descriptors. */
-#include "apps/cli/help.h"
+#include "apps/cli/frame.h"
 
 #include <string.h>
 

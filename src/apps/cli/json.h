@@ -2,7 +2,8 @@
 #ifndef TROUPE_APPS_CLI_JSON_H
 #define TROUPE_APPS_CLI_JSON_H
 
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
+#include "base/point.h"
 
 #include <jansson.h>
 
@@ -19,5 +20,14 @@ json_t *cli_json_text(const char *text);
 void cli_append_json_text(struct bytes *json, const char *text, size_t size);
 /* The fewest digits from 15 up that read back as the same number. It must be finite. */
 void cli_append_real(struct bytes *text, double value);
+
+static inline json_t *probe_length(bool known, int64_t length_mm) {
+    return known ? cli_json_decimal(length_mm, 3) : json_null();
+}
+
+static inline json_t *probe_point(struct point at) {
+    return json_pack("[ooo]", cli_json_decimal(at.x, 3), cli_json_decimal(at.y, 3),
+                     cli_json_decimal(at.z, 3));
+}
 
 #endif

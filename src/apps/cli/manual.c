@@ -1,5 +1,5 @@
 /* The manual page, in roff, made from the commands' descriptors. */
-#include "apps/cli/help.h"
+#include "apps/cli/frame.h"
 
 #include "base/text.h"
 

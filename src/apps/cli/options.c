@@ -5,11 +5,9 @@
 #include "base/fixed.h"
 #include "base/point.h"
 #include "base/text.h"
-#include "platform/file.h"
+#include "runtime/recorder/overwrite.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 int cli_option_row(const struct cli_command *command, const char *name) {
     const struct cli_option *options = command->options;
@@ -82,6 +80,16 @@ enum status cli_tick(const struct cli *cli, int64_t tick_rate, int64_t *tick, st
     return STATUS_OK;
 }
 
+enum status cli_span(const struct cli *cli, int64_t *from_us, struct maybe_int *to_us,
+                     struct error *error) {
+    to_us->set = cli_has(cli, "--to");
+    if (cli_time(cli, "--from", from_us, error) || cli_time(cli, "--to", &to_us->value, error))
+        return error->status;
+    if (to_us->set && to_us->value <= *from_us)
+        return error_set(error, STATUS_BAD_INPUT, "--to must be later than --from");
+    return STATUS_OK;
+}
+
 enum status cli_exclusive(const struct cli *cli, const char *a, const char *b,
                           struct error *error) {
     if (cli_has(cli, a) && cli_has(cli, b))
@@ -96,67 +104,24 @@ enum status cli_require(const struct cli *cli, const char *name, struct error *e
                      cli->command->name, cli->command->usage);
 }
 
-static bool same_inode(const char *a, const char *b, mode_t type) {
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == type &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-/* Whether `path` names `other` followed by `suffix`, though neither may exist yet. */
-static bool same_place(const char *path, const char *other, const char *suffix) {
-    char folder[PATH_MAX];
-    char other_folder[PATH_MAX];
-    char other_name[PATH_MAX];
-    (void)snprintf(folder, sizeof folder, "%.*s.", (int)(file_name(path) - path), path);
-    (void)snprintf(other_folder, sizeof other_folder, "%.*s.", (int)(file_name(other) - other),
-                   other);
-    (void)snprintf(other_name, sizeof other_name, "%s%s", file_name(other), suffix);
-    return text_equal(file_name(path), other_name) && same_inode(folder, other_folder, S_IFDIR);
-}
-
-static bool clashes(const char *path, const char *other, bool is_database) {
-    struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return false;
-    return same_inode(path, other, S_IFREG) || same_place(path, other, "") ||
-           (is_database && (same_place(path, other, "-wal") || same_place(path, other, "-shm")));
-}
-
-/* No result is YAML or Lua, so naming such a file is a slip, as in `troupe test --junit game.yaml`.
- */
-static bool is_handwritten(const char *path) {
-    const char *dot = strrchr(path, '.');
-    struct stat about;
-    return dot &&
-           (text_equal_any_case(dot, ".yaml") || text_equal_any_case(dot, ".yml") ||
-            text_equal_any_case(dot, ".lua")) &&
-           stat(path, &about) == 0 && about.st_size > 0;
-}
-
 enum status cli_check_target(const struct cli *cli, const char *path, struct error *error) {
     const struct cli_option *options = cli->command->options;
+    if (!path)
+        return STATUS_OK;
     for (int row = 0; row < CLI_MOST_OPTIONS && options[row].name; row++) {
         const char *other = cli_text(cli, options[row].name);
-        if (!other || other == path || !options[row].value)
-            continue;
-        if (text_equal(options[row].value, "FILE")
-                ? clashes(path, other, text_equal(options[row].name, "--db"))
-                : same_inode(path, other, S_IFREG))
+        enum overwrite_use use = OVERWRITE_IF_PRESENT;
+        if (text_equal(options[row].value, "FILE"))
+            use = text_equal(options[row].name, "--db") ? OVERWRITE_DATABASE : OVERWRITE_FILE;
+        if (other && other != path && options[row].value && overwrite_clashes(path, other, use))
             return error_set(error, STATUS_BAD_INPUT,
                              "%s: this is also the file of %s; write to another", path,
                              options[row].name);
     }
     for (int i = 0; i < cli->operand_count; i++)
-        if (cli->operands[i] != path && same_inode(path, cli->operands[i], S_IFREG))
+        if (cli->operands[i] != path &&
+            overwrite_clashes(path, cli->operands[i], OVERWRITE_IF_PRESENT))
             return error_set(error, STATUS_BAD_INPUT,
                              "%s: this is also the command's input; write to another file", path);
-    if (file_is_database(path))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "%s is a database, and this would replace it; write to another file",
-                         path);
-    if (is_handwritten(path))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "%s: this may be one of a scenario's files; write to another", path);
-    return STATUS_OK;
+    return overwrite_check_kind(path, error);
 }

@@ -1,46 +1,62 @@
-/* What the commands that question a level share. */
+/* Reading the options of the commands that query a level, and printing their results. */
 #include "apps/cli/probe.h"
 
-#include "apps/cli/json.h"
-#include "apps/cli/mesh_options.h"
-#include "apps/import/import.h"
 #include "base/decimal.h"
-#include "base/text.h"
-#include "content/content.h"
-#include "platform/file.h"
 #include "world/overlay.h"
 
 #include <string.h>
 
 static const char *const end_options[] = {"--from", "--to"};
 
-/* Every scenario has the key "troupe", and no grid has such a word. */
-static bool is_scenario(const char *path, const char *text) {
-    static const char *const extensions[] = {".yaml", ".yml", ".json"};
-    const char *extension = strrchr(file_name(path), '.');
-    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
-        if (text_equal_any_case(extension, extensions[i]))
-            return true;
-    return strstr(text, "troupe");
+static enum status read_number(const struct cli *cli, const char *name, int places, int64_t least,
+                               int64_t most, int64_t *value, struct error *error) {
+    const char *text = cli_text(cli, name);
+    char digits[2][DECIMAL_TEXT_SIZE];
+    if (text && (decimal_parse(text, strlen(text), places, value) > DECIMAL_ROUNDED ||
+                 *value < least || *value > most))
+        return error_set(error, STATUS_BAD_INPUT, "%s takes a number from %s to %s", name,
+                         decimal_format(least, places, digits[0]),
+                         decimal_format(most, places, digits[1]));
+    return STATUS_OK;
 }
 
-static enum status load_level(struct probe *probe, const char *path, struct error *error) {
-    struct bytes text = {0};
-    enum status status = cli_open_level(probe->cli, path, &probe->level, &text, error);
-    if (probe->level)
-        return STATUS_OK;
-    if (status == STATUS_OK && is_scenario(path, bytes_text(&text)))
-        status = content_load(path, &mesh_importer, &probe->content, error);
-    else if (status == STATUS_OK && text.failed)
-        status = error_no_memory(error);
-    else if (status == STATUS_OK)
-        status = level_read_grid(&(struct grid_source){.file = path, .text = bytes_span(&text)},
-                                 &probe->level, error);
-    bytes_release(&text);
-    return status;
+static enum status read_mesh_settings(const struct cli *cli, struct mesh_settings *settings,
+                                      struct error *error) {
+    struct walker_size *walker = &settings->walker;
+    const struct {
+        const char *name;
+        int32_t least, most, *value;
+    } sizes[] = {
+        {"--radius", WALKER_LEAST_RADIUS_MM, WALKER_GREATEST_RADIUS_MM, &walker->radius_mm},
+        {"--height", WALKER_LEAST_HEIGHT_MM, WALKER_GREATEST_HEIGHT_MM, &walker->height_mm},
+        {"--step", 0, WALKER_GREATEST_HEIGHT_MM / 2, &walker->step_mm},
+        {"--slope", 0, WALKER_GREATEST_SLOPE, &walker->slope},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        int64_t value = *sizes[i].value;
+        if (read_number(cli, sizes[i].name, 3, sizes[i].least, sizes[i].most, &value, error))
+            return error->status;
+        *sizes[i].value = (int32_t)value;
+    }
+    const char *up = cli_text(cli, "--up");
+    if (up && !level_file_parse_up(up, &settings->up))
+        return error_set(error, STATUS_BAD_INPUT, "--up takes y or z");
+    return read_number(cli, "--scale", LEVEL_SCALE_PLACES, 1, LEVEL_SCALE_LIMIT, &settings->scale,
+                       error);
 }
 
-static enum status check_options(const struct cli *cli, struct error *error) {
+static enum status refuse_mesh_options(const struct cli *cli, struct error *error) {
+    static const struct cli_option options[] = {CLI_OPTIONS_MESH};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (cli_has(cli, options[i].name))
+            return error_set(error, STATUS_BAD_INPUT,
+                             "%s is for a mesh file that is given by itself; a scenario has such "
+                             "keys under \"level\"",
+                             options[i].name);
+    return STATUS_OK;
+}
+
+static enum status check_pair_options(const struct cli *cli, struct error *error) {
     if (cli_exclusive(cli, "--explain", "--quiet", error))
         return error->status;
     if (!cli_has(cli, "--from") && !cli_has(cli, "--to"))
@@ -54,20 +70,22 @@ static enum status check_options(const struct cli *cli, struct error *error) {
 
 static enum status load(struct probe *probe, int64_t height_mm, struct error *error) {
     const struct cli *cli = probe->cli;
+    const char *path = cli->operands[0];
+    struct mesh_settings settings = MESH_DEFAULT_SETTINGS;
     bool takes_pairs = cli_option_row(cli->command, "--pairs") >= 0;
-    if ((takes_pairs && check_options(cli, error) != STATUS_OK) ||
-        load_level(probe, cli->operands[0], error) != STATUS_OK ||
-        (probe->content ? content_make_world(probe->content, &probe->world, error)
-                        : world_create(probe->level, &probe->world, error)) != STATUS_OK)
+    if ((takes_pairs && check_pair_options(cli, error)) ||
+        (level_file_is_mesh(path) ? read_mesh_settings(cli, &settings, error)
+                                  : refuse_mesh_options(cli, error)) ||
+        probe_level_load(path, settings, &probe->level, error))
         return error->status;
     if (!takes_pairs)
         return STATUS_OK;
+    const struct level *level = world_level(probe->level.world);
     const char *const ends[] = {cli_text(cli, "--from"), cli_text(cli, "--to")};
     if (ends[0])
-        return pairs_of_ends(end_options, ends, world_level(probe->world), height_mm, &probe->pairs,
-                             error);
-    struct pairs_source source = {cli_text(cli, "--pairs"), height_mm, world_level(probe->world)};
-    return pairs_read(&source, &probe->pairs, error);
+        return pairs_of_ends(end_options, ends, level, height_mm, &probe->pairs, error);
+    return pairs_read(&(struct pairs_source){cli_text(cli, "--pairs"), height_mm, level},
+                      &probe->pairs, error);
 }
 
 enum status probe_run(struct cli *cli, int64_t height_mm,
@@ -81,88 +99,85 @@ enum status probe_run(struct cli *cli, int64_t height_mm,
     if (probe.rows.out)
         rows_end(&probe.rows);
     bytes_release(&probe.pairs.storage);
-    world_destroy(probe.world);
-    level_destroy(probe.level);
-    if (probe.content)
-        content_destroy(probe.content);
+    probe_level_release(&probe.level);
     return status;
 }
 
-static void print_cell(struct rows *rows, const json_t *value) {
-    if (json_is_boolean(value))
-        rows_text(rows, json_is_true(value) ? "yes" : "no");
-    else if (json_is_integer(value))
-        rows_integer(rows, json_integer_value(value));
-    else if (json_is_real(value))
-        rows_real(rows, json_real_value(value));
-    else
-        rows_text(rows, json_string_value(value));
+void probe_begin_result(struct probe *probe, const char *const *columns) {
+    probe->columns = columns;
+    if (probe->cli->json)
+        writer_begin_object(probe->cli->json, NULL);
+    else if (!probe->rows.out)
+        cli_begin_rows(probe->cli, &probe->rows, columns);
 }
 
-void probe_print(struct probe *probe, json_t *result) {
-    if (!result || cli_has(probe->cli, "--json")) {
-        output_json(probe->cli->out, result);
+void probe_put_integer(struct probe *probe, int64_t value) {
+    if (probe->cli->json)
+        writer_int(probe->cli->json, *probe->columns++, value);
+    else
+        rows_integer(&probe->rows, value);
+}
+
+void probe_put_bool(struct probe *probe, bool value) {
+    if (probe->cli->json)
+        writer_bool(probe->cli->json, *probe->columns++, value);
+    else
+        rows_text(&probe->rows, value ? "yes" : "no");
+}
+
+void probe_put_length(struct probe *probe, bool known, int64_t length_mm) {
+    struct writer *json = probe->cli->json;
+    if (json && known)
+        writer_decimal(json, *probe->columns++, length_mm, 3);
+    else if (json)
+        writer_null(json, *probe->columns++);
+    else if (known)
+        rows_decimal(&probe->rows, length_mm, 3);
+    else
+        rows_null(&probe->rows);
+}
+
+void probe_put_points(struct probe *probe, struct points points) {
+    if (probe->cli->json) {
+        writer_value(probe->cli->json, *probe->columns++, &type_points, &points);
         return;
     }
-    const char *name = NULL;
-    json_t *value = NULL;
-    if (!probe->rows.out) {
-        rows_begin(&probe->rows, probe->cli->out, ROWS_TABLE);
-        json_object_foreach(result, name, value) {
-            rows_column(&probe->rows, name);
-        }
-    }
-    json_object_foreach(result, name, value) {
-        print_cell(&probe->rows, value);
-    }
-    json_decref(result);
-}
-
-json_t *probe_length(bool known, int64_t length_mm) {
-    return known ? cli_json_decimal(length_mm, 3) : json_null();
-}
-
-json_t *probe_point(struct point at) {
-    return json_pack("[ooo]", cli_json_decimal(at.x, 3), cli_json_decimal(at.y, 3),
-                     cli_json_decimal(at.z, 3));
-}
-
-void probe_put_point(struct bytes *text, struct point at) {
-    char digits[3][DECIMAL_TEXT_SIZE];
-    bytes_printf(text, "[%s, %s, %s]", decimal_format(at.x, 3, digits[0]),
-                 decimal_format(at.y, 3, digits[1]), decimal_format(at.z, 3, digits[2]));
-}
-
-static json_t *points_as_text(struct points points) {
     struct bytes text = {0};
-    for (size_t i = 0; i < points.count; i++) {
-        bytes_append_text(&text, i ? " " : "");
-        probe_put_point(&text, points.items[i]);
-    }
-    json_t *result = text.failed ? NULL : json_string(bytes_text(&text));
+    probe_append_points(&text, points);
+    probe->rows.line.failed |= text.failed;
+    rows_text(&probe->rows, bytes_text(&text));
     bytes_release(&text);
-    return result;
 }
 
-json_t *probe_points(const struct probe *probe, struct points points) {
-    if (!cli_has(probe->cli, "--json"))
-        return points_as_text(points);
-    json_t *array = json_array();
+void probe_end_result(struct probe *probe) {
+    if (probe->cli->json)
+        cli_print_json(probe->cli);
+}
+
+void probe_begin_door(struct probe *probe, uint32_t number) {
+    struct writer *json = probe->cli->json;
+    const struct door *door = world_door(probe->level.world, number);
+    char room[PROBE_DOOR_NAME_SIZE];
+    writer_begin_object(json, NULL);
+    writer_text(json, "name", probe_level_door_name(&probe->level, number, room));
+    writer_bool(json, "open", door->open);
+    writer_bool(json, "locked", door->locked);
+    writer_decimal(json, "transmission", door->transmission, 3);
+}
+
+void probe_append_points(struct bytes *text, struct points points) {
+    char digits[3][DECIMAL_TEXT_SIZE];
     for (size_t i = 0; i < points.count; i++) {
-        if (json_array_append_new(array, probe_point(points.items[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
+        struct point at = points.items[i];
+        bytes_printf(text, "%s[%s, %s, %s]", i ? " " : "", decimal_format(at.x, 3, digits[0]),
+                     decimal_format(at.y, 3, digits[1]), decimal_format(at.z, 3, digits[2]));
     }
-    return array;
 }
 
-json_t *probe_door(const struct probe *probe, uint32_t number) {
-    const struct door *door = world_door(probe->world, number);
-    json_t *name = probe->content ? cli_json_text(probe->content->doors.items[number - 1].name)
-                                  : json_sprintf("door_%u", number);
-    return json_pack("{so sb sb so}", "name", name, "open", door->open, "locked", door->locked,
-                     "transmission", cli_json_decimal(door->transmission, 3));
+void probe_append_pair(struct bytes *text, const struct pair *pair) {
+    probe_append_points(text, (struct points){&pair->ends[0], 1});
+    bytes_append_text(text, " to ");
+    probe_append_points(text, (struct points){&pair->ends[1], 1});
 }
 
 enum status probe_refuse_end(const struct probe *probe, const struct pair *pair, size_t end,
@@ -173,7 +188,7 @@ enum status probe_refuse_end(const struct probe *probe, const struct pair *pair,
                      pair->columns[end]);
     else
         bytes_printf(&text, "%s: ", end_options[end]);
-    probe_put_point(&text, pair->ends[end]);
+    probe_append_points(&text, (struct points){&pair->ends[end], 1});
     error_set(error, STATUS_BAD_INPUT, "%s %s", bytes_text(&text), cause);
     bytes_release(&text);
     return STATUS_BAD_INPUT;

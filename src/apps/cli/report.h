@@ -1,16 +1,13 @@
-/* A divergence, printed for people or as JSON. */
-#ifndef TROUPE_APPS_CLI_REPORT_H
-#define TROUPE_APPS_CLI_REPORT_H
+/* Replaced by divergence_write. */
+#include "apps/text/divergence_report.h"
 
-#include "apps/cli/json.h"
-#include "log/divergence.h"
+#include <jansson.h>
 
-/* A line that names the tick, a table of the differences, and the lead-up. The two runs are called
- * `first` and `second`: "recorded" and "replayed", say. */
-void report_print(struct output *out, const struct divergence *divergence, const char *first,
-                  const char *second);
-/* {tick, at_ms, entity, field, recorded, replayed} of the first difference, with `fields`, `more`,
- * `inputs` and `ops`. NULL if memory runs out. */
-json_t *report_json(const struct divergence *divergence);
-
-#endif
+static inline json_t *report_json(const struct divergence *divergence) {
+    struct bytes text = {0};
+    struct writer json = writer_json(&text);
+    divergence_write(&json, NULL, divergence);
+    json_t *value = json_loads(bytes_text(&text), 0, NULL);
+    bytes_release(&text);
+    return value;
+}

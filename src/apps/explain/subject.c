@@ -66,3 +66,21 @@ void subject_release(struct subject_scenario *scenario) {
     forget_past(scenario);
     content_destroy(scenario->compiled);
 }
+
+enum status explain_recording(const struct recording *recording,
+                              const struct explain_question *question, struct explanation *result,
+                              struct error *error) {
+    struct subject_scenario scenario = {.reader = recording->reader};
+    struct explain_subject subject = subject_of(recording->store, recording->session, &scenario);
+    enum status status = STATUS_OK;
+    if (question->op)
+        status = explain_op(&subject, question->op, result, error);
+    else if (question->interaction)
+        status = explain_interaction(&subject, question->interaction, result, error);
+    else if (question->entity)
+        status = explain_entity(&subject, question->entity, question->at_us, result, error);
+    else
+        status = explain_session(&subject, question->limit, result, error);
+    subject_release(&scenario);
+    return status;
+}

@@ -3,6 +3,7 @@
 #define TROUPE_APPS_EXPLAIN_SUBJECT_H
 
 #include "apps/explain/explain.h"
+#include "runtime/recording.h"
 #include "runtime/sim_driver.h"
 
 /* Set `reader`, and `content` if it is at hand. Otherwise the scenario is compiled when first asked
@@ -23,5 +24,18 @@ struct subject_scenario {
 struct explain_subject subject_of(struct store *store, int64_t session,
                                   struct subject_scenario *scenario);
 void subject_release(struct subject_scenario *scenario);
+
+/* Set one of `op`, `interaction`, `entity` with `at_us`, or `limit` for the whole session. */
+struct explain_question {
+    int64_t op, interaction;
+    const char *entity;
+    int64_t at_us;
+    int64_t limit; /* the most findings of each kind */
+};
+
+/* Answers the question. The recording must be open with RECORDING_LOG_AND_TABLES. */
+enum status explain_recording(const struct recording *recording,
+                              const struct explain_question *question, struct explanation *result,
+                              struct error *error);
 
 #endif

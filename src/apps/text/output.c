@@ -1,59 +1,34 @@
-/* Where a result goes: standard output, or a file that is replaced only once the result is whole.
- */
+/* Writing to standard output, or to a draft that is renamed at the end. */
 #include "apps/text/output.h"
 
-#include "apps/cli/signals.h"
-#include "apps/cli/terminal.h"
+#include "apps/text/terminal.h"
 #include "platform/file.h"
+#include "platform/program/process.h"
 #include "runtime/recorder/overwrite.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void check(struct output *out, bool succeeded) {
     if (!succeeded && !out->failure)
         out->failure = errno ? errno : EIO;
 }
 
-static mode_t new_file_mode(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-/* A new file beside the target, since a rename cannot cross file systems. */
-static FILE *open_temporary(struct output *out, const struct stat *existing) {
-    if (existing && access(out->path, W_OK) != 0)
-        return NULL;
-    out->target = existing ? realpath(out->path, NULL) : strdup(out->path);
-    if (!out->target)
-        return NULL;
-    struct bytes name = {0};
-    bytes_printf(&name, "%.*s.troupe-XXXXXX", (int)(file_name(out->target) - out->target),
-                 out->target);
-    int file = *bytes_text(&name) ? mkstemp((char *)name.data) : -1;
-    if (file < 0) {
-        bytes_release(&name);
-        return NULL;
-    }
-    out->temporary = (char *)name.data;
-    signals_remember_file(out->temporary);
-    (void)fchmod(file, existing ? existing->st_mode & 0777 : new_file_mode());
-    FILE *stream = fdopen(file, "w");
-    if (!stream)
-        close(file);
+static FILE *open_draft(struct output *out, bool exists) {
+    out->target = exists ? path_real(out->path) : strdup(out->path);
+    FILE *stream = out->target ? stream_open_draft(out->target, &out->temporary) : NULL;
+    if (stream)
+        signals_remember_file(out->temporary);
     return stream;
 }
 
-static void settle(struct output *out, bool replace) {
+static void finish_draft(struct output *out, bool replace) {
     if (out->temporary) {
         if (replace && !out->failure)
-            check(out, rename(out->temporary, out->target) == 0);
+            check(out, file_rename(out->temporary, out->target));
         if (!replace || out->failure)
-            unlink(out->temporary);
+            file_remove(out->temporary);
         signals_forget_file(out->temporary);
     }
     free(out->temporary);
@@ -61,7 +36,7 @@ static void settle(struct output *out, bool replace) {
     out->temporary = out->target = NULL;
 }
 
-static enum status write_error(const struct output *out, struct error *error) {
+enum status output_explain(const struct output *out, struct error *error) {
     return error_set(error, STATUS_IO, "%s: cannot write it: %s",
                      out->path ? out->path : "standard output", strerror(out->failure));
 }
@@ -71,41 +46,40 @@ enum status output_open(struct output *out, const char *path, struct error *erro
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
         return STATUS_OK;
     struct output file = {.path = path};
-    struct stat about;
-    bool exists = stat(path, &about) == 0;
-    if (exists && !S_ISREG(about.st_mode))
-        file.stream = fopen(path, "w");
+    enum file_kind kind = file_inspect(path).kind;
+    if (kind == FILE_MISSING || kind == FILE_PLAIN)
+        file.stream = open_draft(&file, kind == FILE_PLAIN);
     else
-        file.stream = open_temporary(&file, exists ? &about : NULL);
+        file.stream = stream_open(path, "w");
     check(&file, file.stream);
     if (!file.stream) {
-        settle(&file, false);
-        return write_error(&file, error);
+        finish_draft(&file, false);
+        return output_explain(&file, error);
     }
     *out = file;
     return STATUS_OK;
 }
 
 enum status output_close(struct output *out, enum status status, struct error *error) {
-    bool written = out->written || (out->temporary && ftello(out->stream) > 0);
+    bool written = out->written || (out->temporary && stream_tell(out->stream) > 0);
     bool whole = !status || out->keep || (status == STATUS_DAMAGED && written);
     output_flush(out);
     if (out->temporary && whole)
-        check(out, fsync(fileno(out->stream)) == 0);
+        check(out, stream_sync(out->stream));
     if (out->path)
         check(out, fclose(out->stream) == 0);
     out->stream = NULL;
     struct error refusal = {0};
     if (out->temporary && whole && !out->failure && !out->discards_old)
         overwrite_prepare_rename(out->temporary, out->target, terminal_notify, &refusal);
-    settle(out, whole && !refusal.status);
+    finish_draft(out, whole && !refusal.status);
     if (refusal.status) {
         *error = refusal;
         return error->status;
     }
     if (!out->failure || out->failure == EPIPE || !whole)
         return status;
-    return out->failure == ENOMEM ? error_no_memory(error) : write_error(out, error);
+    return out->failure == ENOMEM ? error_no_memory(error) : output_explain(out, error);
 }
 
 void output_write(struct output *out, const void *data, size_t size) {
@@ -154,6 +128,14 @@ void output_line(struct output *out, const char *format, ...) {
     bytes_append_text(&line, "\n");
     output_drain(out, &line);
     bytes_release(&line);
+}
+
+void output_lines(struct output *out, int indent, const char *text) {
+    while (*(text += strspn(text, "\n"))) {
+        size_t size = strcspn(text, "\n");
+        output_line(out, "%*s%.*s", indent, "", (int)size, text);
+        text += size;
+    }
 }
 
 void output_flush(struct output *out) {

@@ -1,4 +1,4 @@
-/* The ending of a noun that follows a count. */
+/* The "s" of an English plural, for messages such as "3 ticks". */
 #ifndef TROUPE_APPS_TEXT_PLURAL_H
 #define TROUPE_APPS_TEXT_PLURAL_H
 

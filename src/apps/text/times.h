@@ -1,4 +1,4 @@
-/* Times as people type and read them. */
+/* Parsing and printing times in the form that people use, such as 12:40.5, for the apps. */
 #ifndef TROUPE_APPS_TEXT_TIMES_H
 #define TROUPE_APPS_TEXT_TIMES_H
 
@@ -7,9 +7,10 @@
 
 enum { TIMES_TEXT_SIZE = 32, TIMES_LIMIT_S = 1000000000 };
 
-/* Seconds, m:ss or h:mm:ss, each with an optional fraction, from 0 to the limit. */
+/* Parses seconds, m:ss or h:mm:ss, each with an optional fraction. Returns false for any other
+ * text, or for a time that is not from 0 to TIMES_LIMIT_S. */
 bool times_parse(const char *text, int64_t *time_us);
-/* m:ss.mmm, to the nearest millisecond. Returns `text`. */
+/* Writes m:ss.mmm, to the nearest millisecond. Returns `text`. */
 const char *times_format(int64_t time_us, char text[TIMES_TEXT_SIZE]);
 
 #endif

@@ -1,8 +1,8 @@
 /* Deciding whether a recording may be written over.
  *
- * A headless session follows from its scenario and from what reached it from outside: commands,
- * hooks and stalls. So its log may go if the new recording gets all of those too, and the scenario
- * is at hand. Whenever that cannot be shown, the log is kept. */
+ * A headless session is determined by its scenario and its outside inputs: commands, hooks and
+ * stalls. So the old log may be replaced if the new recording has all of those inputs, and the
+ * scenario still exists. If that cannot be shown, the old log is kept. */
 #include "runtime/recorder/overwrite.h"
 
 #include "base/fixed.h"
@@ -16,16 +16,15 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { COMPARED_BYTES = 1 << 14 };
 
 /* What the new recording is made from. All zeroes is a file that is no recording. */
-struct makings {
+struct successor {
     const char *scenario, *parent_uid;
     uint64_t content_hash;
-    const struct input_history *past;
-    struct commands commands; /* besides those of `past` */
+    const struct input_history *history;
+    struct commands commands; /* besides those of `history` */
     int64_t tick_rate;
     struct log_reader *finished; /* the new recording itself, if it has been made already */
 };
@@ -40,23 +39,23 @@ static int compare_inputs(const void *a, const void *b) {
 
 struct command_search {
     struct input_history *old;
-    const struct makings *makings;
+    const struct successor *successor;
     int64_t first_tick;
     bool has_all;
 };
 
 static void search_commands(void *context) {
     struct command_search *search = context;
-    const struct makings *makings = search->makings;
+    const struct successor *successor = search->successor;
     struct pool *pool = &search->old->pool;
     VEC(struct recorded_input) given = {0};
-    for (size_t i = 0; makings->past && i < makings->past->inputs.count; i++)
-        VEC_PUSH(pool, &given, makings->past->inputs.items[i]);
-    for (size_t i = 0; i < makings->commands.count; i++) {
-        const struct command *command = &makings->commands.items[i];
+    for (size_t i = 0; successor->history && i < successor->history->inputs.count; i++)
+        VEC_PUSH(pool, &given, successor->history->inputs.items[i]);
+    for (size_t i = 0; i < successor->commands.count; i++) {
+        const struct command *command = &successor->commands.items[i];
         VEC_PUSH(
             pool, &given,
-            (struct recorded_input){.tick = tick_at_or_after(command->at_us, makings->tick_rate),
+            (struct recorded_input){.tick = tick_at_or_after(command->at_us, successor->tick_rate),
                                     .json = command->json});
     }
     sort_items(given.items, given.count, sizeof *given.items, compare_inputs);
@@ -70,20 +69,21 @@ static void search_commands(void *context) {
     search->has_all = true;
 }
 
-/* From that tick on. The renderer's resyncs do not count, since it asks for them again. */
-static bool gives_commands(const struct makings *makings, struct input_history *old,
+/* Checks the commands from `first_tick` on. Resyncs do not count: the renderer asks for them again.
+ */
+static bool gives_commands(const struct successor *successor, struct input_history *old,
                            int64_t first_tick) {
-    struct command_search search = {old, makings, first_tick, false};
+    struct command_search search = {old, successor, first_tick, false};
     struct error ignored;
     pool_run(&old->pool, search_commands, &search, &ignored);
     return search.has_all;
 }
 
-static bool gives_hooks(const struct input_history *past, const struct input_history *old) {
+static bool gives_hooks(const struct input_history *history, const struct input_history *old) {
     for (size_t i = 0; i < old->hooks.count; i++)
-        if (!past || i >= past->hooks.count ||
-            past->hooks.items[i].tick != old->hooks.items[i].tick ||
-            !span_equal(past->hooks.items[i].record, old->hooks.items[i].record))
+        if (!history || i >= history->hooks.count ||
+            history->hooks.items[i].tick != old->hooks.items[i].tick ||
+            !span_equal(history->hooks.items[i].record, old->hooks.items[i].record))
             return false;
     return true;
 }
@@ -93,21 +93,21 @@ static bool begins_with(const void *items, size_t count, const void *start, size
     return !start_count || (start_count <= count && !memcmp(items, start, start_count * item_size));
 }
 
-static bool gives_stalls(const struct input_history *past, const struct input_history *old) {
-    if (!past)
+static bool gives_stalls(const struct input_history *history, const struct input_history *old) {
+    if (!history)
         return !old->arrivals.count && !old->freezes.count;
-    return begins_with(past->arrivals.items, past->arrivals.count, old->arrivals.items,
+    return begins_with(history->arrivals.items, history->arrivals.count, old->arrivals.items,
                        old->arrivals.count, sizeof(struct arrival)) &&
-           begins_with(past->freezes.items, past->freezes.count, old->freezes.items,
+           begins_with(history->freezes.items, history->freezes.count, old->freezes.items,
                        old->freezes.count, sizeof(struct freeze));
 }
 
-/* Whether its scenario is at hand as it was recorded, with its level. A mesh cannot be read here.
+/* Returns whether the old scenario and its level still exist unchanged. Meshes cannot be read here.
  */
-static bool has_same_content(const struct makings *makings, const struct log_preamble *old) {
+static bool has_same_content(const struct successor *successor, const struct log_preamble *old) {
     struct content *content = NULL;
     struct error ignored;
-    if (makings->scenario && makings->content_hash == old->header.content_hash)
+    if (successor->scenario && successor->content_hash == old->header.content_hash)
         return true;
     bool same = !file_check_plain(old->about.scenario, &ignored) &&
                 !content_load(old->about.scenario, NULL, &content, &ignored) &&
@@ -116,13 +116,13 @@ static bool has_same_content(const struct makings *makings, const struct log_pre
     return same;
 }
 
-/* The scenario that is being run counts even if it has been edited: that is how a game is made. */
-static bool has_scenario(const struct makings *makings, const struct log_preamble *old) {
+/* The scenario that is being run counts even if it has been edited, since editing it is normal. */
+static bool has_scenario(const struct successor *successor, const struct log_preamble *old) {
     const char *scenario = old->about.scenario;
-    if (makings->scenario &&
-        (text_equal(scenario, makings->scenario) || file_is_same(scenario, makings->scenario)))
+    if (successor->scenario &&
+        (text_equal(scenario, successor->scenario) || file_is_same(scenario, successor->scenario)))
         return true;
-    return has_same_content(makings, old);
+    return has_same_content(successor, old);
 }
 
 /* Each function named why_ gives the reason to keep a recording, or NULL if it may go. */
@@ -144,18 +144,19 @@ static const char *why_by_header(const struct header *header) {
     return NULL;
 }
 
-static const char *why_by_past(const struct makings *makings, const struct log_preamble *preamble,
-                               struct input_history *old) {
+static const char *why_by_history(const struct successor *successor,
+                                  const struct log_preamble *preamble, struct input_history *old) {
     const struct header *header = &preamble->header;
-    /* A fork's parent is at hand if it is being forked again, and has all that came before. */
-    bool has_parent = header->parent && text_equal(header->parent, makings->parent_uid);
-    if (!gives_commands(makings, old, has_parent ? header->fork_tick : 0))
+    /* If the same parent is being forked again, it still holds all inputs before the fork. */
+    bool has_parent = header->parent && text_equal(header->parent, successor->parent_uid);
+    if (!gives_commands(successor, old, has_parent ? header->fork_tick : 0))
         return "it holds commands that its scenario does not give";
-    if (!has_parent && !gives_hooks(makings->past, old))
+    if (!has_parent && !gives_hooks(successor->history, old))
         return "it holds what a host's hooks did";
-    if (!has_parent && input_history_has_own_clock(header) && !gives_stalls(makings->past, old))
+    if (!has_parent && input_history_has_own_clock(header) &&
+        !gives_stalls(successor->history, old))
         return "it holds stalls that its scenario may not give";
-    return has_scenario(makings, preamble) ? NULL : "its scenario has changed or is gone";
+    return has_scenario(successor, preamble) ? NULL : "its scenario has changed or is gone";
 }
 
 /* Whether two sessions of one scenario, seed and length ended differently. */
@@ -175,7 +176,7 @@ static bool has_as_many_inputs(const struct input_history *a, const struct input
            a->arrivals.count == b->arrivals.count && a->freezes.count == b->freezes.count;
 }
 
-static const char *why_keep(const struct makings *makings, struct log_reader *reader) {
+static const char *why_keep(const struct successor *successor, struct log_reader *reader) {
     const struct log_preamble *preamble = log_reader_preamble(reader);
     const char *why = why_by_header(&preamble->header);
     if (why)
@@ -187,32 +188,32 @@ static const char *why_keep(const struct makings *makings, struct log_reader *re
         log_reader_extent(reader, &extent, &error))
         why = why_unreadable(error.status);
     else if (extent.end->error &&
-             (extent.end->failed_in == FAILED_OUTSIDE || !has_same_content(makings, preamble)))
-        why = "it holds a failure that may not come again"; /* and is what proves the fix */
+             (extent.end->failed_in == FAILED_OUTSIDE || !has_same_content(successor, preamble)))
+        why = "it holds a failure that may not come again"; /* needed to test a fix */
     else
-        why = why_by_past(makings, preamble, &old);
-    if (!why && makings->finished && has_as_many_inputs(makings->past, &old) &&
-        diverges_from(makings->finished, reader))
+        why = why_by_history(successor, preamble, &old);
+    if (!why && successor->finished && has_as_many_inputs(successor->history, &old) &&
+        diverges_from(successor->finished, reader))
         why = "the same session has now ended with another hash";
     input_history_release(&old);
     return why;
 }
 
-static const char *why_keep_from_file(const char *successor, struct log_reader *old) {
+static const char *why_keep_from_file(const char *new_path, struct log_reader *old) {
     struct log_reader *reader = NULL;
     struct error ignored;
-    if (log_reader_open_file(successor, &reader, &ignored))
-        return why_keep(&(struct makings){0}, old);
+    if (log_reader_open_file(new_path, &reader, &ignored))
+        return why_keep(&(struct successor){0}, old);
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    struct input_history past;
-    input_history_load(reader, INT64_MAX, &past, &ignored); /* what it lacks only keeps more */
-    const char *why = why_keep(&(struct makings){.scenario = preamble->about.scenario,
-                                                 .parent_uid = preamble->header.parent,
-                                                 .content_hash = preamble->header.content_hash,
-                                                 .past = &past,
-                                                 .finished = reader},
+    struct input_history history;
+    input_history_load(reader, INT64_MAX, &history, &ignored); /* a failure errs towards keeping */
+    const char *why = why_keep(&(struct successor){.scenario = preamble->about.scenario,
+                                                   .parent_uid = preamble->header.parent,
+                                                   .content_hash = preamble->header.content_hash,
+                                                   .history = &history,
+                                                   .finished = reader},
                                old);
-    input_history_release(&past);
+    input_history_release(&history);
     log_reader_destroy(reader);
     return why;
 }
@@ -229,7 +230,7 @@ static bool source_begins_with(const struct log_source *whole, const struct log_
     return true;
 }
 
-/* As when a session is exported again, perhaps after it has run further. */
+/* True when a session is exported again, perhaps after it has run further. */
 static bool file_begins_with(const char *path, const char *start_path) {
     struct log_source whole;
     struct log_source start;
@@ -246,20 +247,20 @@ static bool file_begins_with(const char *path, const char *start_path) {
 }
 
 static bool has_content(const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
+    struct file_info file = file_inspect(path);
+    return file.kind == FILE_PLAIN && file.size > 0;
 }
 
 static enum status move_aside(struct log_file **file, const char *why,
                               void (*notify)(const char *message), struct error *error) {
     struct bytes moved = {0};
     enum status status = log_file_move_aside(file, &moved, error);
-    struct error note;
+    struct error notice;
     if (moved.size && notify) {
         const char *name = bytes_text(&moved);
-        error_set(&note, STATUS_OK, "moved %.*s to %s, since %s", (int)(strrchr(name, '.') - name),
-                  name, name, why);
-        notify(note.message);
+        error_set(&notice, STATUS_OK, "moved %.*s to %s, since %s",
+                  (int)(strrchr(name, '.') - name), name, name, why);
+        notify(notice.message);
     }
     bytes_release(&moved);
     return status;
@@ -269,18 +270,19 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
                                   struct error *error) {
     if (!has_content(def->log_path))
         return STATUS_OK;
-    struct makings makings = {.scenario = def->scenario ? def->scenario : def->content->source.name,
-                              .parent_uid = def->parent ? def->parent->uid : NULL,
-                              .content_hash = fingerprint_of(def->content),
-                              .past = def->parent,
-                              .commands = def->inputs,
-                              .tick_rate = def->content->tick_rate};
+    struct successor successor = {.scenario =
+                                      def->scenario ? def->scenario : def->content->source.name,
+                                  .parent_uid = def->parent ? def->parent->uid : NULL,
+                                  .content_hash = fingerprint_of(def->content),
+                                  .history = def->parent,
+                                  .commands = def->inputs,
+                                  .tick_rate = def->content->tick_rate};
     struct log_reader *old = NULL;
     struct error unread;
-    /* What is no recording at all is kept too: it may be one that has lost its first bytes. */
+    /* An unreadable file is kept too: it may be a recording that has lost its first bytes. */
     const char *why = log_reader_open_file(def->log_path, &old, &unread)
                           ? why_unreadable(unread.status)
-                          : why_keep(&makings, old);
+                          : why_keep(&successor, old);
     log_reader_destroy(old);
     return why ? move_aside(file, why, def->notify, error) : STATUS_OK;
 }
@@ -290,7 +292,7 @@ static bool is_named_as_log(const char *path) {
     return dot && text_equal_any_case(dot, ".trp");
 }
 
-enum status overwrite_prepare_rename(const char *successor, const char *path,
+enum status overwrite_prepare_rename(const char *new_path, const char *path,
                                      void (*notify)(const char *message), struct error *error) {
     if (!has_content(path))
         return STATUS_OK;
@@ -300,8 +302,8 @@ enum status overwrite_prepare_rename(const char *successor, const char *path,
         return STATUS_OK; /* an earlier result */
     struct log_file *file = NULL;
     enum status status = log_file_open(path, &file, error);
-    if (!status && !file_begins_with(successor, path)) {
-        const char *why = old ? why_keep_from_file(successor, old) : why_unreadable(unread.status);
+    if (!status && !file_begins_with(new_path, path)) {
+        const char *why = old ? why_keep_from_file(new_path, old) : why_unreadable(unread.status);
         status = why ? move_aside(&file, why, notify, error) : STATUS_OK;
     }
     log_reader_destroy(old);

@@ -1,6 +1,6 @@
 /* The frame of the command line, seen from outside, round commands made for the purpose. */
 #include "apps/cli/cli.h"
-#include "apps/cli/signals.h"
+#include "platform/program/process.h"
 #include "support/program.h"
 #include "support/test.h"
 

@@ -1,5 +1,5 @@
 /* The manual page and completion. */
-#include "apps/cli/help.h"
+#include "apps/cli/frame.h"
 #include "support/program.h"
 #include "support/test.h"
 

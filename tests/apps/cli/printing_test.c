@@ -1,7 +1,7 @@
 /* Tables, CSV, JSON and times as the command line prints them. */
 #include "apps/cli/json.h"
-#include "apps/cli/rows.h"
-#include "apps/cli/terminal.h"
+#include "apps/text/rows.h"
+#include "apps/text/terminal.h"
 #include "apps/text/times.h"
 #include "support/program.h"
 #include "support/test.h"

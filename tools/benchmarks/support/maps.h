@@ -2,7 +2,7 @@
 #ifndef TROUPE_BENCHMARKS_MAPS_H
 #define TROUPE_BENCHMARKS_MAPS_H
 
-#include "apps/cli/pairs.h"
+#include "apps/probe/pairs.h"
 #include "world/world.h"
 
 struct bench_map {

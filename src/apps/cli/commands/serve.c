@@ -1,0 +1,179 @@
+/* `troupe serve`: run a session in real time, or play one, for clients on a socket. */
+#include "apps/cli/launch.h"
+#include "apps/server/bounds.h"
+#include "apps/server/server.h"
+#include "platform/file.h"
+#include "platform/program/process.h"
+#include "runtime/fork.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TOKEN_FILE_BYTES = 64 << 10 };
+
+/* Reads the token, without the blanks around it. Leaves `token` empty if none is given. */
+static enum status read_token(const struct cli *cli, struct bytes *text, struct span *token,
+                              struct error *error) {
+    const char *blanks = " \t\r\n";
+    const char *path = cli_text(cli, "--token-file");
+    const char *variable = getenv("TROUPE_TOKEN");
+    if (path && file_read_text(path, MOST_TOKEN_FILE_BYTES, text, error))
+        return error->status;
+    const char *start = path ? bytes_text(text) : variable;
+    if (!path && (!variable || !*variable))
+        return STATUS_OK;
+    start += strspn(start, blanks);
+    size_t size = strlen(start);
+    while (size && strchr(blanks, start[size - 1]))
+        size--;
+    if (!size || size > MOST_TOKEN_BYTES || memchr(start, '\n', size))
+        return error_set(error, STATUS_BAD_INPUT, "%s: a token is one line of 1 to %d bytes",
+                         path ? path : "TROUPE_TOKEN", MOST_TOKEN_BYTES);
+    *token = (struct span){(const uint8_t *)start, size};
+    return STATUS_OK;
+}
+
+static void announce(void *listener) {
+    printf("listening on %s\n", ((const struct listener *)listener)->name);
+    (void)fflush(stdout);
+}
+
+static enum status run_server(void *context, const struct session_def *def,
+                              struct session_result *result, struct error *error) {
+    struct server_def *server = context;
+    server->live.session = *def;
+    server->live.session.progress = (struct session_progress){0};
+    return server_run(server, result, error);
+}
+
+static enum status launch(struct cli *cli, struct server_def *server, struct session_def def,
+                          struct error *error) {
+    def.mode = SESSION_REALTIME;
+    return launch_session(cli, def, &(struct session_runner){run_server, server}, error);
+}
+
+static enum status serve_scenario(struct cli *cli, struct server_def *server, struct error *error) {
+    struct session_def def = {0};
+    if (launch_define(cli, cli->operands[0], &def, error))
+        return error->status;
+    return launch(cli, server, def, error);
+}
+
+static enum status prepare_resume(struct cli *cli, struct fork *fork, struct error *error) {
+    struct sector_source sectors;
+    if (cli_exclusive(cli, "--resume", "--seed", error) ||
+        cli_open_recording(cli, cli_text(cli, "--resume"), RECORDING_LOG, error) ||
+        cli_read_cache(cli, &sectors, error))
+        return error->status;
+    if (fork_resume(cli->recording.reader, sectors, fork, error))
+        return cli_advise_rerecord(cli, &cli->recording, fork->scenario_refused, error);
+    if (launch_read_options(cli, &fork->def, error))
+        return error->status;
+    enum fork_conflict conflict = fork_find_conflict(&fork->def);
+    if (!conflict)
+        return STATUS_OK;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s counts from the session's start, and %" PRId64 " tick%s already run",
+                     conflict == FORK_INPUT_TOO_EARLY ? "an input's `at`" : "--duration",
+                     fork->history.ticks, fork->history.ticks == 1 ? " has" : "s have");
+}
+
+static enum status resume(struct cli *cli, struct server_def *server, struct error *error) {
+    struct fork fork = {0};
+    enum status status = prepare_resume(cli, &fork, error);
+    if (!status)
+        status = launch(cli, server, fork.def, error);
+    fork_release(&fork);
+    return status;
+}
+
+static enum status play(struct cli *cli, struct server_def *server, struct error *error) {
+    static const char *const for_new_sessions[] = {"--seed",  "--duration", "--inputs",
+                                                   "--label", "--log",      "--no-audio"};
+    for (size_t i = 0; i < COUNT_OF(for_new_sessions); i++)
+        if (cli_exclusive(cli, "--replay", for_new_sessions[i], error))
+            return error->status;
+    if (cli_open_recording(cli, cli_text(cli, "--replay"), RECORDING_LOG, error))
+        return error->status;
+    struct session_result result;
+    server->live.recording = cli->recording.reader;
+    server->live.recording_number = cli->recording.session;
+    server->live.session.stop = signals_catch_stop();
+    return server_run(server, &result, error);
+}
+
+static enum status listen_and_serve(struct cli *cli, struct span token, struct error *error) {
+    struct listener listener;
+    if (listener_open(cli_text(cli, "--listen"), token.size, &listener, error))
+        return error->status;
+    if (listener.path)
+        signals_remember_file(listener.path);
+    struct server_def server = {.live.paused = cli_has(cli, "--paused"),
+                                .listener = &listener,
+                                .token = token,
+                                .ready = announce,
+                                .context = &listener};
+    enum status status = STATUS_OK;
+    if (cli_has(cli, "--replay"))
+        status = play(cli, &server, error);
+    else if (cli_has(cli, "--resume"))
+        status = resume(cli, &server, error);
+    else
+        status = serve_scenario(cli, &server, error);
+    if (listener.path)
+        signals_forget_file(listener.path);
+    listener_close(&listener);
+    return status;
+}
+
+static enum status run(struct cli *cli, struct error *error) {
+    if (cli->operand_count + cli_has(cli, "--replay") + cli_has(cli, "--resume") != 1)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "give one of SCENARIO, --replay RECORDING and --resume RECORDING");
+    struct bytes text = {0};
+    struct span token = {0};
+    enum status status = read_token(cli, &text, &token, error);
+    if (!status)
+        status = listen_and_serve(cli, token, error);
+    bytes_release(&text);
+    return status;
+}
+
+const struct cli_command cli_serve_command = {
+    .name = "serve",
+    .summary = "run in real time, for clients on a socket",
+    .usage = "SCENARIO [OPTIONS]",
+    .description =
+        "Runs the scenario against the real clock, takes commands from clients, sends them cues, "
+        "and records the session. Clients speak JSON Lines or CBOR. The first line of output is "
+        "`listening on HOST:PORT`. Without a duration it runs until a client stops it, or Ctrl-C.\n"
+        "An address that other machines can reach needs a token, from --token-file or the "
+        "variable TROUPE_TOKEN.\n"
+        "The exit status is 1 if one of the scenario's `expect` queries does not hold, unless the "
+        "server is stopped short of a duration.",
+    .examples = {"troupe serve examples/plaza.yaml --listen 127.0.0.1:7878",
+                 "troupe serve --replay last --paused",
+                 "troupe serve --resume last --listen unix:troupe.sock"},
+    .options = {{"--listen", "ADDRESS", "HOST:PORT, where 0 is any free port, or unix:PATH",
+                 "127.0.0.1:7878", NULL},
+                {"--token-file", "FILE", "clients must first send the token in this file", NULL,
+                 NULL},
+                {"--paused", NULL, "start paused", NULL, NULL},
+                {"--replay", "RECORDING", "play this instead of a scenario", NULL, NULL},
+                {"--resume", "RECORDING", "go on from where this ended or crashed", NULL, NULL},
+                CLI_OPTION_SEED,
+                CLI_OPTION_DURATION,
+                CLI_OPTION_INPUTS,
+                CLI_OPTION_LABEL,
+                {"--no-expect", NULL, "do not hold the session to the `expect` queries", NULL,
+                 NULL},
+                CLI_OPTION_NO_AUDIO,
+                CLI_OPTION_LOG,
+                CLI_OPTION_DB,
+                CLI_OPTION_NO_DB,
+                CLI_OPTION_CACHE,
+                CLI_OPTION_ACOUSTIC_BUDGET,
+                CLI_OPTION_JSON},
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,53 @@
+/* What the listings share: the walk through a recording, and common cells. Private to this folder.
+ */
+#ifndef TROUPE_APPS_LISTING_WALK_H
+#define TROUPE_APPS_LISTING_WALK_H
+
+#include "apps/listing/listing.h"
+#include "apps/text/rows.h"
+#include "log/state_replica.h"
+#include "record/lines.h"
+
+struct listing {
+    struct listing_def def;
+    int64_t tick_rate, from_tick, to_tick;
+    struct line_index lines;
+    struct state_replica *replica;
+
+    int64_t tick; /* of the current record */
+    struct pool pool;
+    struct arena arena; /* emptied for each record */
+    struct bytes text;
+    struct rows rows;
+};
+
+/* One for each listing_kind. */
+enum status listing_ops(struct listing *listing, struct error *error);
+enum status listing_changes(struct listing *listing, struct error *error);
+enum status listing_inputs(struct listing *listing, struct error *error);
+enum status listing_cues(struct listing *listing, struct error *error);
+enum status listing_records(struct listing *listing, struct error *error);
+
+typedef enum status listing_visit(struct listing *listing, const struct record *record,
+                                  void *context, struct error *error);
+
+/* Visits every record from the keyframe before tick `first` to the end of tick `*last`, which
+ * `visit` may lower. */
+enum status listing_walk(struct listing *listing, int64_t first, const int64_t *last,
+                         listing_visit *visit, void *context, struct error *error);
+/* Begins the rows. The first column is the time, called `time_name` in JSON. `columns` are the
+ * others, and end with NULL. */
+void listing_begin(struct listing *listing, const char *time_name, const char *const *columns);
+/* Adds a cell: milliseconds in JSON, and m:ss.mmm in a table. */
+void listing_put_time(struct listing *listing, struct maybe_int time_us);
+/* Adds a cell, which is null for 0. */
+void listing_put_id(struct listing *listing, int64_t id);
+/* Adds the cell "line", and before it "file" if the scenario has several files. */
+void listing_put_line(struct listing *listing, int64_t line);
+/* Adds `listing->text` as a cell, and empties it. In a JSON listing it must be JSON. */
+void listing_put_built(struct listing *listing);
+/* Refuses a `kind` filter that is not one of these names, and suggests the nearest. */
+enum status listing_check_kind(const struct listing *listing, const char *const *names,
+                               size_t count, struct error *error);
+
+#endif

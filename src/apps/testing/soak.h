@@ -1,0 +1,99 @@
+/* Running a scenario with many seeds, each in its own process, for `troupe soak`.
+ *
+ * Call soak_open, soak_run, soak_read_result for each seed, and soak_close. Results are kept in a
+ * folder, which several soaks, on any hosts, may share.
+ *
+ * A seed is done if and only if its result file is in the folder. Its log is put in place before
+ * its result, each by a rename, so a soak that dies loses only the seeds that were running. */
+#ifndef TROUPE_APPS_TESTING_SOAK_H
+#define TROUPE_APPS_TESTING_SOAK_H
+
+#include "apps/testing/batch.h"
+#include "apps/testing/chaos.h"
+#include "platform/file.h"
+#include "record/writer.h"
+
+/* Set the first group of members with an initialiser. */
+struct soak {
+    struct session_def def; /* has been through test_run_prepare; each seed gets a copy */
+    struct chaos_def chaos;
+    struct seed_range seeds;
+    int64_t shard, shards;         /* this soak runs share number `shard`, counted from 1 */
+    int64_t jobs;                  /* processes, from 1 to BATCH_MOST_JOBS */
+    int64_t timeout_us, memory_mb; /* for each seed; 0 for no limit */
+    bool expects;                  /* check the `expect` queries */
+    bool keeps_passing;            /* keep the logs of seeds that pass too */
+
+    char folder[FILE_PATH_SIZE];
+    bool temporary;   /* soak_close removes the folder */
+    uint64_t tag;     /* random; tells this soak's unfinished files from other soaks' */
+    int64_t finished; /* seeds that this soak has run, not counting those done before */
+};
+
+/* Returns whether the seed is in this soak's range and shard. A seed's shard depends only on the
+ * seed, so a longer range moves no seed to another shard. */
+static inline bool soak_owns(const struct soak *soak, uint64_t seed) {
+    uint64_t shards = (uint64_t)soak->shards;
+    return seed - soak->seeds.first < soak->seeds.count &&
+           seed % shards == (uint64_t)soak->shard % shards;
+}
+
+struct soak_result {
+    uint64_t seed;
+    bool ok;
+    char outcome[16];          /* passed, unexpected, failed, diverged, timeout or crashed */
+    char hash[HASH_TEXT_SIZE]; /* empty if the session did not begin */
+    int64_t ticks, took_ms;
+    struct bytes problems; /* a line for each */
+};
+
+struct soak_path {
+    char text[FILE_PATH_SIZE + 64];
+};
+
+/* soak_folder.c */
+
+/* Makes the folder, or checks that it holds a soak with the same settings. NULL asks for a
+ * temporary folder. */
+enum status soak_open(struct soak *soak, const char *folder, struct error *error);
+/* Removes a temporary folder; or else the unfinished files that dead soaks left for seeds that are
+ * now done. */
+void soak_close(const struct soak *soak);
+/* Returns whether the seed is done, and if so fills in `result`, which may be NULL. The caller
+ * releases `result->problems`. */
+bool soak_read_result(const struct soak *soak, uint64_t seed, struct soak_result *result);
+/* Adds the result's members to the open object. */
+void soak_write_result(struct writer *json, const struct soak_result *result);
+/* Returns where the seed's log is, if it has been kept. */
+struct soak_path soak_log_path(const struct soak *soak, uint64_t seed);
+/* Returns where the seed's log is written while the seed runs. */
+struct soak_path soak_unfinished_log_path(const struct soak *soak, uint64_t seed);
+/* Keeps or drops the seed's log, and then stores its result, unless another soak has stored one. */
+enum status soak_store_result(const struct soak *soak, const struct soak_result *result,
+                              struct error *error);
+
+/* soak_workers.c */
+
+/* Runs each seed that is not done, until all are or `stop` is set. Shows progress on the terminal.
+ * No child process outlives the call. A seed that fails is not an error. */
+enum status soak_run(struct soak *soak, const atomic_bool *stop, struct error *error);
+
+/* soak_seed.c */
+
+enum { SOAK_PROBLEMS_SIZE = 8192 };
+
+/* What a seed's process tells its parent. It is in shared memory, and so survives a crash. */
+struct soak_seed_state {
+    const char *outcome; /* a string literal, set last; NULL if the process died first */
+    bool replaying;
+    int64_t tick; /* the latest that was reached */
+    struct session_result result;
+    struct error io_error;             /* the machine's fault, so the seed gets no result */
+    char problems[SOAK_PROBLEMS_SIZE]; /* a line for each */
+};
+
+/* Records the seed's session, checks its expectations and replays it. */
+void soak_try_seed(const struct soak *soak, uint64_t seed, const char *log_path,
+                   struct soak_seed_state *state);
+
+#endif

@@ -1,0 +1,108 @@
+/* Whether a run passes, and the wording of why not. */
+#include "apps/testing/verdicts.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* A session that has no end of its own cannot be stopped before it. */
+static bool was_stopped_early(const struct session_def *def, bool is_served, int64_t ticks) {
+    if (def->ticks.set)
+        return ticks < def->ticks.value;
+    return *def->stop && !is_served && !content_has_routine(def->content);
+}
+
+struct run_verdict verdicts_judge(const struct session_def *def, bool is_served,
+                                  const struct test_run *run) {
+    struct run_verdict verdict = {.stopped_early =
+                                      was_stopped_early(def, is_served, run->result.ticks)};
+    if (is_served && verdict.stopped_early)
+        return verdict;
+    if (run->failures)
+        error_set(&verdict.error, STATUS_FAILED, "%zu of %zu expectations failed%s", run->failures,
+                  run->verdicts.count,
+                  verdict.stopped_early ? ", in a session that was stopped before its end" : "");
+    else if (run->verdicts.count && verdict.stopped_early)
+        error_set(&verdict.error, STATUS_FAILED,
+                  "the session was stopped before its end, so its expectations were checked on "
+                  "only a part of it");
+    return verdict;
+}
+
+/* Appends FILE:LINE:COLUMN, the name and what the query gave. */
+static void describe(struct bytes *text, const struct content *content, const struct test_run *run,
+                     size_t index) {
+    const struct verdict *verdict = &run->verdicts.items[index];
+    struct place at = content_place(content, content->queries_written[index]);
+    bytes_printf(text, "%s:%u:%u: %s: ", at.file, at.line, at.column, verdict->name);
+    if (!verdict->value && verdict->detail)
+        bytes_append_text(text, verdict->detail);
+    else
+        bytes_printf(text, "it gave %s", verdict->value ? verdict->value : "NULL");
+    if (verdict->value && verdict->detail)
+        bytes_printf(text, " (%s)", verdict->detail);
+}
+
+void verdicts_visit_problems(const struct content *content, const struct test_run *run,
+                             const struct error *error,
+                             void (*take)(void *context, const char *line), void *context) {
+    struct bytes line = {0};
+    if (error->status)
+        take(context, error->message);
+    const char *call = error->status ? run->result.failure.traceback : "";
+    for (; *(call += strspn(call, "\n")); call += strcspn(call, "\n")) {
+        line.size = 0;
+        bytes_printf(&line, "  %.*s", (int)strcspn(call, "\n"), call);
+        take(context, bytes_text(&line));
+    }
+    for (size_t i = 0; i < run->verdicts.count; i++) {
+        if (run->verdicts.items[i].passed)
+            continue;
+        line.size = 0;
+        describe(&line, content, run, i);
+        take(context, bytes_text(&line));
+    }
+    bytes_release(&line);
+}
+
+void verdicts_print(struct output *out, const struct content *content, const struct test_run *run) {
+    for (size_t i = 0; i < run->verdicts.count; i++) {
+        if (run->verdicts.items[i].passed) {
+            output_line(out, "ok     %s", run->verdicts.items[i].name);
+            continue;
+        }
+        struct bytes text = {0};
+        describe(&text, content, run, i);
+        output_line(out, "FAILED %s", bytes_text(&text));
+        bytes_release(&text);
+    }
+}
+
+/* A query's value is kept as text. If that text is a JSON number, it is written as one. */
+static void write_value(struct writer *json, const char *text) {
+    json_t *number = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    if (json_is_number(number))
+        writer_parsed(json, "value", number);
+    else
+        writer_text(json, "value", text);
+    json_decref(number);
+}
+
+void verdicts_write(struct writer *json, const struct content *content,
+                    const struct test_run *run) {
+    const char *traceback = run->result.failure.traceback;
+    writer_text(json, "traceback", *traceback ? traceback : NULL);
+    writer_begin_array(json, "expectations");
+    for (size_t i = 0; i < run->verdicts.count; i++) {
+        const struct verdict *verdict = &run->verdicts.items[i];
+        struct place at = content_place(content, content->queries_written[i]);
+        writer_begin_object(json, NULL);
+        writer_text(json, "name", verdict->name);
+        writer_bool(json, "passed", verdict->passed);
+        write_value(json, verdict->value);
+        writer_text(json, "detail", verdict->detail);
+        writer_text(json, "file", at.file);
+        writer_int(json, "line", at.line);
+        writer_end_object(json);
+    }
+    writer_end_array(json);
+}

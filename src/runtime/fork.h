@@ -1,0 +1,42 @@
+/* Starting a new session from a tick of a recording. Used by `troupe fork` and `serve --resume`.
+ *
+ * The new session simulates the recording's inputs again up to that tick, and then takes its own.
+ * Call fork_open, fork_at and fork_verify in that order, or only fork_resume. Then run `def`. */
+#ifndef TROUPE_RUNTIME_FORK_H
+#define TROUPE_RUNTIME_FORK_H
+
+#include "runtime/session.h"
+
+/* `def` points into this struct, so do not copy it. Call fork_release after any result. */
+struct fork {
+    struct session_def def; /* has the scenario, seed, length and parent; the caller adds more */
+    struct error damage;    /* in the recording after the fork's tick, where it does no harm */
+    bool scenario_refused;  /* with STATUS_OUTDATED: the recorded scenario no longer loads */
+
+    struct log_reader *reader;
+    struct content *content;
+    struct input_history history;
+};
+
+/* Compiles the recording's scenario. Returns STATUS_OUTDATED if this release refuses that scenario
+ * on purpose. The reader must outlive the fork. */
+enum status fork_open(struct log_reader *reader, struct fork *fork, struct error *error);
+/* Loads the inputs before `tick`, the first tick that is the fork's own. Chooses the fork's length:
+ * the parent's length, or the scenario's if the parent was cut short or has no set end. */
+enum status fork_at(struct fork *fork, int64_t tick, struct error *error);
+/* Returns STATUS_OUTDATED if this release simulates the ticks before the fork differently. Replays
+ * them only if a change of behaviour could affect them. Moves the reader. */
+enum status fork_verify(struct fork *fork, struct sector_source sectors, struct error *error);
+/* Does all three steps, for a fork after the recording's last whole tick. If the scenario's
+ * duration has already passed, the new session has no end. */
+enum status fork_resume(struct log_reader *reader, struct sector_source sectors, struct fork *fork,
+                        struct error *error);
+void fork_release(struct fork *fork);
+
+/* Times count from the start of the parent, so a user's inputs or length can miss the fork. */
+enum fork_conflict { FORK_NO_CONFLICT, FORK_INPUT_TOO_EARLY, FORK_END_TOO_EARLY };
+
+/* Returns the conflict, if any, in a definition that has a parent. */
+enum fork_conflict fork_find_conflict(const struct session_def *def);
+
+#endif
