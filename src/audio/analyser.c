@@ -1,4 +1,4 @@
-/* The analyser: from the cues about one character to its effect state. */
+/* Applying a character's cues to its gait, flight and clips, and writing its effect state. */
 #include "audio/analyser.h"
 
 #include "base/fixed.h"
@@ -44,22 +44,24 @@ static void set_motion(struct analyser *analyser, enum motion motion, int64_t no
     analyser->motion = motion;
 }
 
-static void start_glide(struct analyser *analyser, enum motion motion, const struct cue *cue) {
+static void start_timed_motion(struct analyser *analyser, enum motion motion,
+                               const struct cue *cue) {
     struct point from = cue->points.items[0];
     struct point to = cue->points.items[cue->points.count - 1];
     bool flight = motion == MOTION_FLIGHT;
     set_motion(analyser, motion, cue->at_us);
-    analyser->glide = (struct glide){.start_us = cue->at_us - (flight ? cue->offset_us : 0),
-                                     .duration_us = flight && !cue->speed ? 0 : cue->duration_us,
-                                     .run_mm = point_distance(from, point_make(to.x, from.y, to.z)),
-                                     .rise_mm = (int64_t)to.y - from.y,
-                                     .arc_mm = cue->arc_mm};
+    analyser->timed =
+        (struct timed_motion){.start_us = cue->at_us - (flight ? cue->offset_us : 0),
+                              .duration_us = flight && !cue->speed ? 0 : cue->duration_us,
+                              .run_mm = point_distance(from, point_make(to.x, from.y, to.z)),
+                              .rise_mm = (int64_t)to.y - from.y,
+                              .arc_mm = cue->arc_mm};
 }
 
-static void obey_move(struct analyser *analyser, const struct cue *cue) {
+static void apply_move(struct analyser *analyser, const struct cue *cue) {
     analyser->op = cue->op;
     if (cue->duration_us && cue->points.count) {
-        start_glide(analyser, MOTION_FLIGHT, cue);
+        start_timed_motion(analyser, MOTION_FLIGHT, cue);
     } else {
         set_motion(analyser, MOTION_WALK, cue->at_us);
         analyser->cycle.speed = cue->speed;
@@ -77,8 +79,8 @@ static int64_t clip_reaches_us(const struct marked_clip *marked, int64_t time_us
            fixed_div_ceil((time_us - marked->offset_us) * FIXED_ONE, marked->rate);
 }
 
-/* A flight has the last word on whether the character is in the air, and its end is the landing of
- * any clip that had begun by then. */
+/* Passes a clip's jump and land marks. A flight overrides them: it decides whether the character is
+ * in the air, and its end is the landing of any clip that had begun by then. */
 static void pass_marks(struct analyser *analyser, struct marked_clip *marked, int64_t time_us) {
     for (;;) {
         bool jumps = marked->jump_us < marked->land_us;
@@ -112,10 +114,10 @@ static int64_t mark_time_us(struct maybe_int mark_us) {
     return mark_us.set ? mark_us.value : NEVER_US;
 }
 
-static void obey_clip(struct analyser *analyser, const struct cue *cue) {
+static void apply_clip(struct analyser *analyser, const struct cue *cue) {
     const struct clip *clip = map_get_text(&analyser->content->clips, cue->clip);
     if (cue->points.count)
-        start_glide(analyser, MOTION_ROOT, cue);
+        start_timed_motion(analyser, MOTION_ROOT, cue);
     if (!clip || !(holds_key(&clip->foley) || clip->foley.action || clip->foley.elbow.count))
         return;
     struct marked_clip *marked = find_clip(analyser, cue);
@@ -136,7 +138,8 @@ static void obey_clip(struct analyser *analyser, const struct cue *cue) {
     marked->rate = cue->rate;
 }
 
-/* One that plays out passes the marks in its blend. One that is cut in its own jump comes down. */
+/* A clip that plays to its end passes the marks in its blend-out. A clip that is cut in the middle
+ * of its own jump lands the character. */
 static void end_clip(struct analyser *analyser, const struct cue *cue) {
     struct marked_clip *marked = find_clip(analyser, cue);
     if (!marked)
@@ -159,13 +162,13 @@ static void reach_event(struct analyser *analyser, const struct cue *cue) {
         VEC_PUSH(analyser->pool, &analyser->events, (struct reached_event){event, cue->op, part});
 }
 
-bool analyser_obey(struct analyser *analyser, const struct cue *cue) {
+bool analyser_apply_cue(struct analyser *analyser, const struct cue *cue) {
     switch (cue->kind) {
     case CUE_MOVE:
-        obey_move(analyser, cue);
+        apply_move(analyser, cue);
         return true;
     case CUE_CLIP:
-        obey_clip(analyser, cue);
+        apply_clip(analyser, cue);
         return true;
     case CUE_CLIP_END:
         end_clip(analyser, cue);
@@ -188,7 +191,7 @@ bool analyser_obey(struct analyser *analyser, const struct cue *cue) {
     }
 }
 
-/* Writing the state. A function that returns a time gives that of the next moment it must see. */
+/* Writing the state. A function that returns a time returns when it next needs a frame. */
 
 /* The elbow swings steadily from one end to the other in each stride. */
 static int64_t write_swing(const struct analyser *analyser, struct effect_state *state) {
@@ -232,17 +235,17 @@ static int64_t write_steps(struct analyser *analyser, struct effect_state *state
 }
 
 /* At a share s of its time, a flight has risen by rise * s + 4 * arc * s * (1 - s). */
-static void write_glide(const struct analyser *analyser, struct effect_state *state) {
-    const struct glide *glide = &analyser->glide;
-    int64_t whole_us = glide->duration_us;
+static void write_timed_motion(const struct analyser *analyser, struct effect_state *state) {
+    const struct timed_motion *timed = &analyser->timed;
+    int64_t whole_us = timed->duration_us;
     state->impact = 0;
     if ((analyser->motion != MOTION_FLIGHT && analyser->motion != MOTION_ROOT) || whole_us <= 0)
         return;
-    int64_t time_us = fixed_clamp(state->at_us - glide->start_us, 0, whole_us);
-    int64_t fall_um = fixed_scale(4 * glide->arc_mm * FIXED_ONE, 2 * time_us - whole_us, whole_us) -
-                      glide->rise_mm * FIXED_ONE;
+    int64_t time_us = fixed_clamp(state->at_us - timed->start_us, 0, whole_us);
+    int64_t fall_um = fixed_scale(4 * timed->arc_mm * FIXED_ONE, 2 * time_us - whole_us, whole_us) -
+                      timed->rise_mm * FIXED_ONE;
     state->impact = fixed_max(fixed_scale(fall_um, SECOND_US / FIXED_ONE, whole_us), 0);
-    state->speed = fixed_scale(glide->run_mm, SECOND_US, whole_us);
+    state->speed = fixed_scale(timed->run_mm, SECOND_US, whole_us);
 }
 
 static size_t first_key_after(const struct clip_foley *foley, int64_t time_us) {
@@ -340,7 +343,7 @@ int64_t analyser_write(struct analyser *analyser, int64_t now_us, struct point a
     state->at = at;
     state->op = analyser->op;
     int64_t next_us = write_steps(analyser, state);
-    write_glide(analyser, state);
+    write_timed_motion(analyser, state);
     state->gait = character_gait(analyser->character, state->speed);
     state->still = !state->speed;
     next_us = fixed_min(next_us, write_clips(analyser, state));

@@ -1,13 +1,13 @@
-/* Following cues: where the listener is, how the level has changed, and what is played. */
+/* Passing each cue to the parts of audio, and stepping those parts once a tick. */
 #include "audio/audio.h"
 
 #include "acoustics/source.h"
-#include "audio/bodies.h"
 #include "audio/captions.h"
-#include "audio/hedgehog.h"
+#include "audio/effect_state.h"
 #include "audio/muffling.h"
 #include "audio/rooms.h"
 #include "audio/soundscape.h"
+#include "audio/space_probe.h"
 #include "base/fixed.h"
 #include "state/world_state.h"
 #include "world/overlay.h"
@@ -22,10 +22,10 @@ struct audio {
     struct world *world;
     struct hearing *hearing;
     struct world_state shown;
-    struct hedgehog hedgehog;
+    struct space_probe probe;
     struct soundscape *soundscape; /* NULL without a listener */
     struct rooms *rooms;           /* likewise */
-    struct bodies *bodies;
+    struct character_audio *characters;
     bool names_footfalls;
     int64_t tick;       /* of the next step */
     int64_t reached_us; /* all before this has been heard */
@@ -37,7 +37,7 @@ struct audio {
 };
 
 static void hear(struct audio *audio, const struct cue *played, bool from_part,
-                 const struct character_cue *body);
+                 const struct character_cue *character);
 
 static void play_character(void *context, const struct character_cue *cue, bool from_part) {
     struct audio *audio = context;
@@ -60,8 +60,8 @@ static void play_character(void *context, const struct character_cue *cue, bool 
 
 static void populate(void *context) {
     struct audio *audio = context;
-    audio->bodies = bodies_create(&audio->pool, audio->content, audio->seed, &audio->shown,
-                                  (struct character_sink){play_character, audio});
+    audio->characters = characters_create(&audio->pool, audio->content, audio->seed, &audio->shown,
+                                          (struct character_sink){play_character, audio});
     const struct content *content = audio->content;
     if (content->listener)
         audio->soundscape = soundscape_create(&(struct soundscape_def){
@@ -75,7 +75,7 @@ static void populate(void *context) {
                           .facing = SOME_INT(member->kind->facing)};
         const struct entity_state *entity = world_state_apply_cue(&audio->shown, &cue);
         if (audio->soundscape)
-            soundscape_obey(audio->soundscape, &cue, entity);
+            soundscape_apply_cue(audio->soundscape, &cue, entity);
     }
 }
 
@@ -121,7 +121,8 @@ static void require(struct audio *audio, enum status status) {
         pool_fail_with(&audio->pool, &audio->failure);
 }
 
-/* Begins a cue of that moment. False while there is no listener. */
+/* Starts an audio cue with the time, the listener and its ears. Returns false if the listener does
+ * not exist. */
 static bool find_listener(const struct audio *audio, int64_t now_us, struct audio_cue *cue) {
     struct point feet;
     if (!audio->content->listener ||
@@ -133,36 +134,37 @@ static bool find_listener(const struct audio *audio, int64_t now_us, struct audi
 }
 
 static void report_space(struct audio *audio, struct audio_cue cue) {
-    struct point ear = audio->hedgehog.ear;
+    struct point ear = audio->probe.ear;
     int32_t outdoorness = 0;
     require(audio, hearing_outdoorness(audio->hearing, ear, &outdoorness, &audio->failure));
-    struct space space = hedgehog_space(&audio->hedgehog);
+    struct space_measures space = space_probe_space(&audio->probe);
     space.outdoorness = outdoorness;
     enum reverb_tail tail = TAIL_NONE;
     require(audio, rooms_tail_at(audio->rooms, ear, &tail, &audio->failure));
-    if (hedgehog_report(&audio->hedgehog, space, tail ? tail : hedgehog_tail(space), &cue))
+    if (space_probe_report(&audio->probe, space, tail ? tail : space_probe_tail(space), &cue))
         record_put(&audio->written, RECORD_AUDIO, &cue);
 }
 
-/* A step comes after the cues of its own moment. */
+/* Runs the ticks before a time. A tick runs after the cues of its own moment. */
 static void step_until(struct audio *audio, int64_t time_us) {
     int64_t rate = audio->content->tick_rate;
     for (; tick_start_us(audio->tick, rate) < time_us; audio->tick++) {
-        bodies_run_until(audio->bodies, tick_start_us(audio->tick, rate));
+        characters_run_until(audio->characters, tick_start_us(audio->tick, rate));
         if (audio->soundscape)
             soundscape_step(audio->soundscape, tick_start_us(audio->tick, rate));
         struct audio_cue cue;
         if (find_listener(audio, tick_start_us(audio->tick, rate), &cue) &&
-            hedgehog_step(&audio->hedgehog, audio->world, cue.at))
+            space_probe_step(&audio->probe, audio->world, cue.at))
             report_space(audio, cue);
     }
-    bodies_run_until(audio->bodies, time_us);
+    characters_run_until(audio->characters, time_us);
     audio->reached_us = fixed_max(audio->reached_us, time_us);
 }
 
-/* The cues of the last instant get their frame. It takes two steps to see that all is at rest. */
+/* Gives the last instant's cues their frame. The soundscape needs two steps to see that everything
+ * is at rest. */
 static void finish(struct audio *audio) {
-    bodies_run_until(audio->bodies, audio->reached_us + 1);
+    characters_run_until(audio->characters, audio->reached_us + 1);
     for (int i = 0; i < 2 && audio->soundscape; i++)
         soundscape_step(audio->soundscape, tick_start_us(audio->tick++, audio->content->tick_rate));
 }
@@ -175,15 +177,16 @@ static struct point source_of(const struct audio *audio, const struct cue *playe
     return hearing_ear(audio->world, played->at.value);
 }
 
-/* `body` is the character's cue that it comes from, or NULL. */
+/* Writes the muffling and caption of a one-off sound. `character` is the cue that played it, or
+ * NULL. */
 static void hear(struct audio *audio, const struct cue *played, bool from_part,
-                 const struct character_cue *body) {
+                 const struct character_cue *character) {
     static const struct sound undeclared = {0};
     struct audio_cue moment;
     if (!played->at.set || !played->sound || !find_listener(audio, played->at_us, &moment))
         return;
     const struct sound *sound = map_get_text(&audio->content->sounds, played->sound);
-    struct one_off one_off = gain_one_off(sound ? sound : &undeclared, body);
+    struct one_off one_off = gain_one_off(sound ? sound : &undeclared, character);
     moment.op = played->op;
     moment.sound = played->sound;
     moment.source = played->actor;
@@ -194,7 +197,7 @@ static void hear(struct audio *audio, const struct cue *played, bool from_part,
                              one_off, &muffling, &way, &audio->failure));
     record_put(&audio->written, RECORD_AUDIO, &muffling);
     int64_t gain = gain_of_one_off(one_off, &muffling);
-    if (gain && captions_cover(audio->content, one_off, body))
+    if (gain && captions_cover(audio->content, one_off, character))
         soundscape_caption(audio->soundscape, &moment, one_off, gain, &way);
 }
 
@@ -202,7 +205,7 @@ static void change_door(struct audio *audio, const struct cue *cue) {
     const struct door_def *def = map_get_text(&audio->content->door_names, cue->door);
     world_set_door(audio->world, def->number,
                    (struct door){cue->open.value, cue->locked.value, def->start.transmission});
-    audio->hedgehog.current = false;
+    audio->probe.current = false;
 }
 
 static void demolish(struct audio *audio, const struct cue *cue) {
@@ -210,12 +213,12 @@ static void demolish(struct audio *audio, const struct cue *cue) {
     require(audio, world_demolish(audio->world, demolition, &audio->failure));
     if (audio->rooms)
         require(audio, rooms_demolish(audio->rooms, demolition, &audio->failure));
-    audio->hedgehog.current = false;
+    audio->probe.current = false;
 }
 
-static void obey(struct audio *audio, const struct cue *cue) {
+static void apply_cue(struct audio *audio, const struct cue *cue) {
     step_until(audio, cue->at_us);
-    bodies_obey(audio->bodies, cue);
+    characters_apply_cue(audio->characters, cue);
     const struct entity_state *changed = world_state_apply_cue(&audio->shown, cue);
     if (cue->kind == CUE_SOUND)
         hear(audio, cue, cue->part, NULL);
@@ -224,7 +227,7 @@ static void obey(struct audio *audio, const struct cue *cue) {
     else if (cue->kind == CUE_DEMOLISH)
         demolish(audio, cue);
     if (audio->soundscape)
-        soundscape_obey(audio->soundscape, cue, changed);
+        soundscape_apply_cue(audio->soundscape, cue, changed);
 }
 
 static void follow(void *context) {
@@ -235,7 +238,7 @@ static void follow(void *context) {
         struct cue cue;
         arena_reset(&audio->scratch);
         require(audio, record_get(&record, &audio->scratch, &cue, &audio->failure));
-        obey(audio, &cue);
+        apply_cue(audio, &cue);
     }
     if (audio->shown_us == NEVER_US)
         finish(audio);

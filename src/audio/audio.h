@@ -1,7 +1,9 @@
-/* What a scenario's listener hears. It reads the renderer's cues, and feeds nothing back.
+/* Audio: works out what the scenario's listener hears, and what characters play. It reads the
+ * renderer's cues and writes audio and character cues; it changes nothing in the simulation or
+ * renderer. The recorder, the audio thread and the mixer use it.
  *
- * It steps at the tick rate, so what it writes depends on the cues alone: not on frames, nor on how
- * the cues are handed over. */
+ * Audio steps at the tick rate, so its output depends only on the cues, and not on frames or on how
+ * the cues are batched. */
 #ifndef TROUPE_AUDIO_AUDIO_H
 #define TROUPE_AUDIO_AUDIO_H
 
@@ -10,16 +12,16 @@
 
 struct audio;
 
-/* The content must outlive it. It serves one thread at a time. */
+/* Creates the audio for a session. `content` must outlive it. One thread at a time may use it. */
 enum status audio_create(const struct content *content, uint64_t seed, struct sector_source sectors,
                          struct audio **audio, struct error *error);
 void audio_destroy(struct audio *audio);
-/* From now on a step or a landing that no matrix has a cell for plays FOOTSTEP_SOUND. */
+/* Makes a step or landing play FOOTSTEP_SOUND when no foley matrix has a cell for it. */
 void audio_name_footfalls(struct audio *audio);
 
-/* Takes the next of the renderer's records, after which no cue is earlier than `shown_us`, which is
- * NEVER_US with the last. Then appends its own records to `out`, which may be where those lie. A
- * failure is final. */
+/* Applies the renderer's next records, and then appends audio's own records to `out`. `records` may
+ * point into `out`. `shown_us` promises that no later cue is earlier than that time; pass NEVER_US
+ * with the last records. After a failure, only audio_destroy may be called. */
 enum status audio_follow(struct audio *audio, struct span records, int64_t shown_us,
                          struct bytes *out, struct error *error);
 

@@ -1,4 +1,4 @@
-/* When a voice breathes. */
+/* The breath's phase oscillator, and steering it towards the rhythm of the feet. */
 #include "audio/breath.h"
 
 #include "base/fixed.h"
@@ -29,7 +29,7 @@ static void draw_rest(struct breath *breath) {
         random_between(&breath->random, breath->voice->shortest_us, breath->voice->longest_us);
 }
 
-/* Intensity raises the frequency in a straight line, and keeps the breaths as uneven. */
+/* Intensity raises the frequency linearly, and keeps each breath's relative unevenness. */
 static int64_t free_frequency(const struct breath *breath, int64_t intensity) {
     const struct voice *voice = breath->voice;
     int64_t rest = frequency_of(breath->rest_us);
@@ -142,7 +142,7 @@ void breath_set_gait(struct breath *breath, enum gait gait) {
 
 void breath_jump(struct breath *breath) {
     breath->held_us = breath->now_us + breath->voice->hold_us;
-    breath->feet.step_us = -1; /* nor is the time in the air a step's */
+    breath->feet.step_us = -1; /* time in the air does not count as a step's */
     if (breath->half == BREATH_INHALE)
         return;
     breath->half = BREATH_INHALE;

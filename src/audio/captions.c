@@ -8,15 +8,15 @@
 enum {
     QUARTER_TURN = FULL_TURN / 4,
     HERE_MM = 500,
-    /* Against chatter: */
+    /* To limit how often captions come: */
     SIDE_MARGIN = 15 * FIXED_ONE,
     SETTLE_US = 1000000,
     QUIET_US = 2000000,
-    LOUDER_TIMES = 2, /* a repeat that has grown by this is news */
+    LOUDER_TIMES = 2, /* a repeat that is this much louder gets a new caption */
 };
 
 struct last_played {
-    struct account account;
+    struct caption_facts facts;
     int64_t gain, quiet_until_us;
 };
 
@@ -29,13 +29,13 @@ static const struct {
     [SIDE_BEHIND] = {"behind", "behind"},     [SIDE_RIGHT] = {"right", "to the right"},
 };
 
-/* What a body does all the time would crowd out all else, so it needs words of its own. So do the
- * listener's own jumps and landings, which are no news to it. */
+/* Routine sounds, such as steps, would crowd out all others, so they get captions only if they have
+ * their own caption text. The same holds for the listener's own jumps and landings. */
 bool captions_cover(const struct content *content, struct one_off played,
-                    const struct character_cue *body) {
+                    const struct character_cue *character) {
     const struct sound *sound = played.sound;
-    bool is_own_leap =
-        body && body->kind != CHARACTER_EVENT && text_equal(body->actor, content->listener);
+    bool is_own_leap = character && character->kind != CHARACTER_EVENT &&
+                       text_equal(character->actor, content->listener);
     bool has_own_words = sound->caption != sound->name;
     return sound->caption && (has_own_words || !(played.routine || is_own_leap));
 }
@@ -59,8 +59,10 @@ struct approach captions_approach(const struct content *content, const struct he
     return approach;
 }
 
-/* It stays on the side that it was until it is well into the next. */
-static enum side side_of(const struct approach *approach, int64_t facing, enum side was) {
+/* Returns the side that a sound comes from. It stays on side `was` until it is SIDE_MARGIN into the
+ * next. */
+static enum caption_side side_of(const struct approach *approach, int64_t facing,
+                                 enum caption_side was) {
     if (!approach->path_mm.set)
         return SIDE_AROUND;
     if (approach->path_mm.value < HERE_MM)
@@ -71,28 +73,30 @@ static enum side side_of(const struct approach *approach, int64_t facing, enum s
     if (was >= SIDE_AHEAD && fixed_wrap_angle(bearing - (int64_t)(was - SIDE_AHEAD) * QUARTER_TURN +
                                               SIDE_MARGIN) <= QUARTER_TURN + 2 * SIDE_MARGIN)
         return was;
-    return (enum side)(SIDE_AHEAD + fixed_wrap_angle(bearing) / QUARTER_TURN);
+    return (enum caption_side)(SIDE_AHEAD + fixed_wrap_angle(bearing) / QUARTER_TURN);
 }
 
-static struct account account_of(const struct approach *approach, int64_t facing, enum side was) {
-    return (struct account){true, approach->closed, side_of(approach, facing, was), approach->door};
+static struct caption_facts facts_of(const struct approach *approach, int64_t facing,
+                                     enum caption_side was) {
+    return (struct caption_facts){true, approach->closed, side_of(approach, facing, was),
+                                  approach->door};
 }
 
-static void say(struct captions *captions, struct audio_cue cue, enum caption_news news,
-                const struct audible *audible, struct account account) {
+static void write_caption(struct captions *captions, struct audio_cue cue, enum caption_news news,
+                          const struct audible *audible, struct caption_facts facts) {
     struct bytes *text = &captions->text;
     text->size = 0;
     if (news == NEWS_FADES) {
         bytes_printf(text, "%s fades", audible->sound->caption);
     } else {
         bytes_printf(text, "%s, %s%s", audible->sound->caption, news == NEWS_MOVES ? "now " : "",
-                     sides[account.side].words);
-        cue.side = sides[account.side].name;
+                     sides[facts.side].words);
+        cue.side = sides[facts.side].name;
         cue.direction = audible->approach.direction;
     }
-    if (account.door) {
-        cue.door = account.door->name;
-        bytes_printf(text, ", through %s%s", account.closed ? "closed " : "", cue.door);
+    if (facts.door) {
+        cue.door = facts.door->name;
+        bytes_printf(text, ", through %s%s", facts.closed ? "closed " : "", cue.door);
     }
     cue.kind = AUDIO_CAPTION;
     cue.news = news;
@@ -105,7 +109,7 @@ static void say(struct captions *captions, struct audio_cue cue, enum caption_ne
     record_put(captions->out, RECORD_AUDIO, &cue);
 }
 
-static bool is_same(struct account a, struct account b) {
+static bool is_same(struct caption_facts a, struct caption_facts b) {
     return a.audible == b.audible && a.closed == b.closed && a.side == b.side && a.door == b.door;
 }
 
@@ -117,39 +121,38 @@ void captions_play(struct captions *captions, const struct audio_cue *moment, in
         each_side = pool_alloc(captions->pool, SIDE_COUNT, sizeof *each_side);
         map_put_text(captions->pool, &captions->last_played, name, each_side);
     }
-    struct account account = account_of(&audible->approach, facing, SIDE_AROUND);
-    struct last_played *last = &each_side[account.side];
-    if (moment->at_us < last->quiet_until_us && is_same(account, last->account) &&
+    struct caption_facts facts = facts_of(&audible->approach, facing, SIDE_AROUND);
+    struct last_played *last = &each_side[facts.side];
+    if (moment->at_us < last->quiet_until_us && is_same(facts, last->facts) &&
         gain < LOUDER_TIMES * last->gain)
         return;
-    *last = (struct last_played){account, gain, moment->at_us + QUIET_US};
-    say(captions, *moment, NEWS_PLAYS, audible, account);
+    *last = (struct last_played){facts, gain, moment->at_us + QUIET_US};
+    write_caption(captions, *moment, NEWS_PLAYS, audible, facts);
 }
 
 int64_t captions_follow(struct captions *captions, const struct audio_cue *moment, int64_t facing,
-                        const struct audible *audible, struct story *story) {
-    struct account now = {0};
+                        const struct audible *audible, struct loop_captions *said) {
+    struct caption_facts now = {0};
     if (audible->sound->caption && gain_of_loop(audible->level.value, audible->volume))
-        now = account_of(&audible->approach, facing, story->told.side);
-    bool has_moved = now.audible && story->told.audible;
-    if (!is_same(now, story->pending))
-        story->due_us =
-            fixed_max(moment->at_us + (has_moved ? SETTLE_US : 0), story->quiet_until_us);
-    story->pending = now;
-    if (is_same(now, story->told))
+        now = facts_of(&audible->approach, facing, said->told.side);
+    bool has_moved = now.audible && said->told.audible;
+    if (!is_same(now, said->pending))
+        said->due_us = fixed_max(moment->at_us + (has_moved ? SETTLE_US : 0), said->quiet_until_us);
+    said->pending = now;
+    if (is_same(now, said->told))
         return NEVER_US;
-    /* A beginning never waits, or a short burst would go untold. */
-    if (story->told.audible && moment->at_us < story->due_us)
-        return story->due_us;
+    /* The start of a loop is captioned at once, or a short burst would be missed. */
+    if (said->told.audible && moment->at_us < said->due_us)
+        return said->due_us;
     enum caption_news change = now.audible ? NEWS_BEGINS : NEWS_FADES;
-    say(captions, *moment, has_moved ? NEWS_MOVES : change, audible, now);
-    story->told = now;
-    story->quiet_until_us = moment->at_us + QUIET_US;
+    write_caption(captions, *moment, has_moved ? NEWS_MOVES : change, audible, now);
+    said->told = now;
+    said->quiet_until_us = moment->at_us + QUIET_US;
     return NEVER_US;
 }
 
 void captions_end(struct captions *captions, const struct audio_cue *moment,
-                  const struct audible *audible, const struct story *story) {
-    if (story->told.audible)
-        say(captions, *moment, NEWS_FADES, audible, (struct account){0});
+                  const struct audible *audible, const struct loop_captions *said) {
+    if (said->told.audible)
+        write_caption(captions, *moment, NEWS_FADES, audible, (struct caption_facts){0});
 }

@@ -1,7 +1,8 @@
-/* Finding the sounds whose range covers a point, at no cost for those far away.
+/* A spatial index that finds the sounds whose range covers a point, at no cost for those far away.
+ * The soundscape uses it, inside pool_run.
  *
- * Each is filed in the finest of several grids whose cells are at least twice its range across, so
- * a point need look in four cells of each grid that is in use. It runs inside pool_run. */
+ * Each sound is stored in the finest of several grids whose cells are at least twice its range
+ * across. So a query looks in four cells of each grid that is in use. */
 #ifndef TROUPE_AUDIO_EARSHOT_H
 #define TROUPE_AUDIO_EARSHOT_H
 
@@ -11,7 +12,7 @@
 
 enum { EARSHOT_GRIDS = 20 };
 
-/* All zeroes is one that is not filed. */
+/* All zeroes is an entry that is not in the index. */
 struct earshot_entry {
     struct point at;
     int64_t range_mm;
@@ -19,16 +20,18 @@ struct earshot_entry {
     struct link in_cell;
 };
 
-/* Set `pool`, and zero the rest. */
+/* Initialise as (struct earshot){.pool = pool}. */
 struct earshot {
     struct pool *pool;
     struct map cells;
     size_t counts[EARSHOT_GRIDS];
 };
 
+/* Adds an entry, or moves one that is in the index already. */
 void earshot_put(struct earshot *earshot, struct earshot_entry *entry, struct point at,
                  int64_t range_mm);
 void earshot_remove(struct earshot *earshot, struct earshot_entry *entry);
+/* Calls `visit` for each entry whose range covers `ear`. */
 void earshot_visit(const struct earshot *earshot, struct point ear,
                    void (*visit)(void *context, struct earshot_entry *entry), void *context);
 

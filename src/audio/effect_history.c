@@ -1,5 +1,5 @@
-/* The component that keeps the effect state's history. What changes all through a walk (the place,
- * the steps, the elbow) makes no entry, and wetness makes one a tenth. */
+/* The component that records changes to the effect state. What changes all through a walk
+ * (position, steps, elbow) is not recorded. Wetness is recorded each time it passes a tenth. */
 #include "audio/effect_state.h"
 #include "base/fixed.h"
 
@@ -7,7 +7,7 @@ static int64_t tenths(int64_t ratio) {
     return fixed_div_ceil(ratio, FIXED_ONE / 10);
 }
 
-static bool is_news(const struct effect_state *was, const struct effect_state *is) {
+static bool has_changed(const struct effect_state *was, const struct effect_state *is) {
     return was->speed != is->speed || was->action != is->action || was->airborne != is->airborne ||
            was->layer != is->layer || was->material != is->material || was->zone != is->zone ||
            was->impact != is->impact || tenths(was->wetness) != tenths(is->wetness);
@@ -16,7 +16,7 @@ static bool is_news(const struct effect_state *was, const struct effect_state *i
 static int64_t render_history(const struct effect_frame *frame, void *memory) {
     (void)memory;
     const struct effect_state *state = frame->current;
-    if (is_news(frame->previous, state))
+    if (has_changed(frame->previous, state))
         effect_play(frame, (struct character_cue){
                                .kind = CHARACTER_STATE,
                                .speed = SOME_INT(state->speed),

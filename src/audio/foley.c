@@ -1,5 +1,5 @@
-/* The components for the sounds of a body: steps, jumps, landings and clips' events, which share
- * the matrix's previous key; and cloth. */
+/* The two components for the sounds of a body. Foley plays steps, jumps, landings and clips'
+ * events, which share the matrix's previous key. Cloth plays the brush of an elbow. */
 #include "audio/effect_state.h"
 #include "base/fixed.h"
 
@@ -18,7 +18,8 @@ static struct character_cue cue_here(const struct effect_frame *frame, enum char
                                   .material = state->material ? state->material->name : NULL};
 }
 
-/* The floor's matrix is asked before the character's. False if the cell is `none`. */
+/* Chooses the cue's sound from the floor's matrix, or else the character's. Returns false if the
+ * cell is `none`. */
 static bool choose(const struct effect_frame *frame, struct foley *foley, const char *key,
                    struct character_cue *cue) {
     const struct material *floor = frame->current->material;

@@ -13,7 +13,7 @@ enum {
     MUFFLING_STEP = 1072254333, /* 0.25^(1/1000), of UNIT_LENGTH */
 };
 
-/* From `least` at nothing to GAIN_ONE at `full`. */
+/* Interpolates from `least` at a value of 0 to GAIN_ONE at `full`. */
 static int64_t scaled(struct maybe_int value, int64_t full, int64_t least) {
     return least + fixed_scale(GAIN_ONE - least, fixed_min(fixed_abs(value.value), full), full);
 }

@@ -6,7 +6,7 @@
 
 enum { SPREAD_MM = 500, MOST_HALVINGS = 20 };
 
-/* The lines beside a blocked one, as someone who looks along it has them. */
+/* Offsets of the four extra rays around a blocked one: left, right, below and above. */
 static const struct point beside[] = {
     {-SPREAD_MM, 0, 0}, {SPREAD_MM, 0, 0}, {0, -SPREAD_MM, 0}, {0, SPREAD_MM, 0}};
 
@@ -14,7 +14,8 @@ static bool is_clear(const struct world *world, struct point a, struct point b) 
     return rays_clear(world, a, b, RAY_WALLS_AND_CLOSED_DOORS);
 }
 
-/* A line beside counts only if both ends can get to it, or it might pass outside a sealed room. */
+/* An extra ray counts as clear only if both ends can reach it. Otherwise it might pass outside a
+ * sealed room. */
 static int64_t obstruction_between(const struct world *world, struct point source,
                                    struct point ear) {
     if (is_clear(world, source, ear))
@@ -30,7 +31,7 @@ static int64_t obstruction_between(const struct world *world, struct point sourc
     return blocked * FIXED_ONE / (int64_t)(1 + COUNT_OF(beside));
 }
 
-/* From the line through a and b, which are `length_mm` apart. */
+/* Returns the distance of `at` from the line through a and b, which are `length_mm` apart. */
 static int64_t distance_from_line(struct point at, struct point a, struct point b,
                                   int64_t length_mm) {
     int64_t to_at[] = {(int64_t)at.x - a.x, (int64_t)at.y - a.y, (int64_t)at.z - a.z};

@@ -1,5 +1,6 @@
-/* Clearances first, then the kinds of space that never share a room, then the watershed. */
-#include "audio/partition.h"
+/* Dividing surveyed floors into rooms. First each square gets its clearance. Then squares are
+ * sorted into kinds of space that never share a room. Last comes the watershed. */
+#include "audio/floor_survey.h"
 
 #include "base/sort.h"
 
@@ -20,7 +21,7 @@ static const struct scale {
     bool only_outdoors;
 } scales[] = {{1000, 2000, false}, {1500, 3000, false}, {6000, 10000, true}};
 
-struct work {
+struct partition_work {
     struct pool *pool;
     const struct square *squares;
     size_t count;
@@ -32,10 +33,10 @@ struct work {
 };
 
 static size_t turned(size_t side, size_t quarters) {
-    return (side + quarters) % PLAN_SIDES;
+    return (side + quarters) % SURVEY_SIDES;
 }
 
-/* Follows a wall with one hand, to see if it closes before it has gone far. */
+/* Follows a wall, and returns whether it closes into a loop within PILLAR_STEPS. */
 static bool is_pillar(const struct square *squares, int32_t first, size_t first_side) {
     int32_t low[] = {squares[first].column, squares[first].row};
     int32_t high[] = {low[0], low[1]};
@@ -43,7 +44,7 @@ static bool is_pillar(const struct square *squares, int32_t first, size_t first_
     size_t side = first_side;
     for (int moves = 0; moves < 4 * PILLAR_STEPS * PILLAR_STEPS; moves++) {
         side = turned(side, 1);
-        for (int i = 0; i < PLAN_SIDES && squares[at].beside[side] >= 0; i++) {
+        for (int i = 0; i < SURVEY_SIDES && squares[at].beside[side] >= 0; i++) {
             at = squares[at].beside[side];
             side = turned(side, 3);
         }
@@ -60,7 +61,8 @@ static bool is_pillar(const struct square *squares, int32_t first, size_t first_
     return false;
 }
 
-static void offer(struct work *work, int32_t *distances_mm, int32_t square, int32_t distance_mm) {
+static void offer(struct partition_work *work, int32_t *distances_mm, int32_t square,
+                  int32_t distance_mm) {
     if (square < 0 || distance_mm >= distances_mm[square])
         return;
     distances_mm[square] = distance_mm;
@@ -68,15 +70,15 @@ static void offer(struct work *work, int32_t *distances_mm, int32_t square, int3
 }
 
 /* Lowers each distance to that of the shortest walk from what has been offered. */
-static void spread(struct work *work, int32_t *distances_mm) {
+static void spread(struct partition_work *work, int32_t *distances_mm) {
     for (size_t next = 0; next < work->queue.count; next++) {
         int32_t at = work->queue.items[next];
-        for (size_t side = 0; side < PLAN_SIDES; side++) {
+        for (size_t side = 0; side < SURVEY_SIDES; side++) {
             int32_t beside = work->squares[at].beside[side];
             if (beside < 0)
                 continue;
-            offer(work, distances_mm, beside, distances_mm[at] + PLAN_STEP_MM);
-            for (size_t quarters = 1; quarters < PLAN_SIDES; quarters += 2)
+            offer(work, distances_mm, beside, distances_mm[at] + SURVEY_STEP_MM);
+            for (size_t quarters = 1; quarters < SURVEY_SIDES; quarters += 2)
                 offer(work, distances_mm, work->squares[beside].beside[turned(side, quarters)],
                       distances_mm[at] + DIAGONAL_MM);
         }
@@ -84,24 +86,24 @@ static void spread(struct work *work, int32_t *distances_mm) {
     work->queue.count = 0;
 }
 
-static int32_t *filled(const struct work *work, int32_t value) {
+static int32_t *filled(const struct partition_work *work, int32_t value) {
     int32_t *items = pool_alloc(work->pool, work->count, sizeof *items);
     for (size_t i = 0; i < work->count; i++)
         items[i] = value;
     return items;
 }
 
-static void measure_clearances(struct work *work) {
+static void measure_clearances(struct partition_work *work) {
     work->made.clearance_mm = filled(work, MOST_CLEARANCE_MM);
     for (int32_t i = 0; i < (int32_t)work->count; i++)
-        for (size_t side = 0; side < PLAN_SIDES; side++)
-            if (work->squares[i].beside[side] == PLAN_WALL && !is_pillar(work->squares, i, side))
-                offer(work, work->made.clearance_mm, i, PLAN_STEP_MM / 2);
+        for (size_t side = 0; side < SURVEY_SIDES; side++)
+            if (work->squares[i].beside[side] == SURVEY_WALL && !is_pillar(work->squares, i, side))
+                offer(work, work->made.clearance_mm, i, SURVEY_STEP_MM / 2);
     spread(work, work->made.clearance_mm);
 }
 
 /* A square is outdoors if most of the floor around it is under the sky. */
-static void find_outdoors(struct work *work) {
+static void find_outdoors(struct partition_work *work) {
     int32_t *sky = filled(work, 0);
     int32_t *next = filled(work, 0);
     size_t roofed = 0;
@@ -112,11 +114,11 @@ static void find_outdoors(struct work *work) {
     for (int pass = 0; pass < ROOF_SMOOTHINGS && roofed && roofed < work->count; pass++) {
         for (size_t i = 0; i < work->count; i++) {
             int32_t sum = sky[i];
-            for (size_t side = 0; side < PLAN_SIDES; side++) {
+            for (size_t side = 0; side < SURVEY_SIDES; side++) {
                 int32_t beside = work->squares[i].beside[side];
                 sum += beside < 0 ? sky[i] : sky[beside];
             }
-            next[i] = sum / (PLAN_SIDES + 1);
+            next[i] = sum / (SURVEY_SIDES + 1);
         }
         int32_t *last = sky;
         sky = next;
@@ -128,19 +130,19 @@ static void find_outdoors(struct work *work) {
     pool_free(work->pool, next);
 }
 
-/* A space is all that a ball too big for the passage can roll to, and the corners that it misses.
- */
-static void mark_spaces(struct work *work, size_t number) {
+/* Marks the wide spaces of one scale: all that a ball too big for the passage can roll to, and the
+ * corners that it misses. */
+static void mark_spaces(struct partition_work *work, size_t number) {
     const struct scale *scale = &scales[number];
     const int32_t *clearance_mm = work->made.clearance_mm;
-    int32_t corner_mm = (scale->passage_mm + PLAN_STEP_MM) * DIAGONAL_MM / PLAN_STEP_MM;
+    int32_t corner_mm = (scale->passage_mm + SURVEY_STEP_MM) * DIAGONAL_MM / SURVEY_STEP_MM;
     int32_t *distances_mm = filled(work, corner_mm + 1);
     for (int32_t i = 0; i < (int32_t)work->count; i++)
-        if (clearance_mm[i] + PLAN_STEP_MM / 2 >= scale->space_mm &&
+        if (clearance_mm[i] + SURVEY_STEP_MM / 2 >= scale->space_mm &&
             (work->outdoors[i] || !scale->only_outdoors))
             offer(work, distances_mm, i, 0);
     for (size_t next = 0; next < work->queue.count; next++) {
-        for (size_t side = 0; side < PLAN_SIDES; side++) {
+        for (size_t side = 0; side < SURVEY_SIDES; side++) {
             int32_t beside = work->squares[work->queue.items[next]].beside[side];
             if (beside >= 0 && clearance_mm[beside] > scale->passage_mm)
                 offer(work, distances_mm, beside, 0);
@@ -165,11 +167,11 @@ static int compare_ranks(const void *first, const void *second) {
                                               : point_order(a->ear, b->ear);
 }
 
-static void rank(struct work *work) {
+static void rank(struct partition_work *work) {
     struct ranked *ranks = pool_alloc(work->pool, work->count, sizeof *ranks);
     for (size_t i = 0; i < work->count; i++)
         ranks[i] = (struct ranked){work->made.clearance_mm[i], (int32_t)i,
-                                   floor_plan_ear(&work->squares[i])};
+                                   floor_survey_ear(&work->squares[i])};
     sort_items(ranks, work->count, sizeof *ranks, compare_ranks);
     work->made.widest_first = filled(work, 0);
     for (size_t i = 0; i < work->count; i++)
@@ -178,21 +180,21 @@ static void rank(struct work *work) {
 }
 
 /* The rooms are a union-find forest, in which each root has its room's greatest clearance. */
-static int32_t room_of(const struct work *work, int32_t square) {
+static int32_t room_of(const struct partition_work *work, int32_t square) {
     int32_t *room = work->made.room;
     while (room[square] != square)
         square = room[square] = room[room[square]];
     return square;
 }
 
-static void join(struct work *work, int32_t a, int32_t b) {
+static void join(struct partition_work *work, int32_t a, int32_t b) {
     bool a_is_wider = work->made.clearance_mm[a] >= work->made.clearance_mm[b];
     work->made.room[a_is_wider ? b : a] = a_is_wider ? a : b;
     work->size[a_is_wider ? a : b] = work->size[a] + work->size[b];
 }
 
-/* The neighbour on that side, if it is in a room already and is of the same kind; or -1. */
-static int32_t placed_beside(const struct work *work, int32_t square, size_t side) {
+/* Returns the neighbour on that side, if it is in a room already and is of the same kind; or -1. */
+static int32_t placed_beside(const struct partition_work *work, int32_t square, size_t side) {
     int32_t beside = work->squares[square].beside[side];
     bool alike = beside >= 0 && work->outdoors[beside] == work->outdoors[square] &&
                  work->scale[beside] == work->scale[square];
@@ -201,10 +203,10 @@ static int32_t placed_beside(const struct work *work, int32_t square, size_t sid
 
 /* A square goes to the room of its widest neighbour. The first square between two rooms is the
  * middle of the widest opening between them, and they are one room unless that is a doorway. */
-static void place(struct work *work, int32_t square) {
+static void place(struct partition_work *work, int32_t square) {
     const int32_t *clearance_mm = work->made.clearance_mm;
     int32_t widest = -1;
-    for (size_t side = 0; side < PLAN_SIDES; side++) {
+    for (size_t side = 0; side < SURVEY_SIDES; side++) {
         int32_t beside = placed_beside(work, square, side);
         if (beside >= 0 && (widest < 0 || clearance_mm[beside] > clearance_mm[widest]))
             widest = beside;
@@ -213,50 +215,50 @@ static void place(struct work *work, int32_t square) {
     if (widest < 0)
         return;
     join(work, room_of(work, widest), square);
-    for (size_t side = 0; side < PLAN_SIDES; side++) {
+    for (size_t side = 0; side < SURVEY_SIDES; side++) {
         int32_t beside = placed_beside(work, square, side);
         int32_t own = room_of(work, square);
         int32_t other = beside < 0 ? own : room_of(work, beside);
         int64_t narrower_mm = fixed_min(clearance_mm[own], clearance_mm[other]);
         /* Half a step allows for where the lattice happens to fall. */
-        if (other != own && (int64_t)(clearance_mm[square] + PLAN_STEP_MM / 2) * 100 >
+        if (other != own && (int64_t)(clearance_mm[square] + SURVEY_STEP_MM / 2) * 100 >
                                 narrower_mm * DOORWAY_PERCENT)
             join(work, own, other);
     }
 }
 
 /* A niche, an archway, the eaves or the tip of a sharp corner is part of the room beside it. */
-static void absorb_scraps(struct work *work) {
+static void merge_small_rooms(struct partition_work *work) {
     int32_t *openings = filled(work, 0);
     for (int32_t i = 0; i < (int32_t)work->count; i++) {
-        for (size_t side = 0; side < PLAN_SIDES; side++) {
+        for (size_t side = 0; side < SURVEY_SIDES; side++) {
             int32_t beside = work->squares[i].beside[side];
             openings[room_of(work, i)] += beside >= 0 && room_of(work, beside) != room_of(work, i);
         }
     }
-    bool *is_scrap = pool_alloc(work->pool, work->count, sizeof *is_scrap);
+    bool *is_small = pool_alloc(work->pool, work->count, sizeof *is_small);
     for (size_t i = 0; i < work->count; i++)
-        is_scrap[i] =
+        is_small[i] =
             work->size[i] < LEAST_ROOM_SQUARES || work->size[i] < LEAST_ROOM_DEPTH * openings[i];
     for (size_t i = 0; i < work->count; i++) {
         int32_t square = work->made.widest_first[i];
-        for (size_t side = 0; side < PLAN_SIDES; side++) {
+        for (size_t side = 0; side < SURVEY_SIDES; side++) {
             int32_t beside = work->squares[square].beside[side];
             int32_t own = room_of(work, square);
             int32_t other = beside < 0 ? own : room_of(work, beside);
-            if (other == own || !is_scrap[own])
+            if (other == own || !is_small[own])
                 continue;
-            is_scrap[own] = is_scrap[other];
+            is_small[own] = is_small[other];
             join(work, other, own);
         }
     }
     pool_free(work->pool, openings);
-    pool_free(work->pool, is_scrap);
+    pool_free(work->pool, is_small);
 }
 
-struct partition partition_make(const struct floor_plan *plan) {
-    struct work work = {
-        .pool = plan->pool, .squares = plan->squares.items, .count = plan->squares.count};
+struct partition partition_make(const struct floor_survey *floors) {
+    struct partition_work work = {
+        .pool = floors->pool, .squares = floors->squares.items, .count = floors->squares.count};
     work.outdoors = pool_alloc(work.pool, work.count, sizeof *work.outdoors);
     work.scale = pool_alloc(work.pool, work.count, sizeof *work.scale);
     work.size = filled(&work, 1);
@@ -268,7 +270,7 @@ struct partition partition_make(const struct floor_plan *plan) {
     rank(&work);
     for (size_t i = 0; i < work.count; i++)
         place(&work, work.made.widest_first[i]);
-    absorb_scraps(&work);
+    merge_small_rooms(&work);
     for (int32_t i = 0; i < (int32_t)work.count; i++)
         work.made.room[i] = room_of(&work, i);
     pool_free(work.pool, work.outdoors);

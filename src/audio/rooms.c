@@ -1,11 +1,11 @@
-/* The level is surveyed a tile at a time, as the listener comes to it, so a large one costs no more
- * than a small one, which is surveyed whole. A survey takes in a margin round its tile: a room that
- * fits in the margin is whole, and the same, in each survey that answers for it. */
+/* A small level is surveyed whole. A large one is surveyed a tile at a time, as the listener
+ * reaches each tile, so it costs no more. A survey includes a margin around its tile. So a room
+ * that fits in the margin is whole, and the same, in every survey that covers it. */
 #include "audio/rooms.h"
 
 #include "acoustics/hearing.h"
-#include "audio/hedgehog.h"
-#include "audio/partition.h"
+#include "audio/floor_survey.h"
+#include "audio/space_probe.h"
 #include "base/sort.h"
 #include "world/grid/grid.h"
 #include "world/mesh/mesh.h"
@@ -23,10 +23,10 @@ enum {
     RAY_REACH_MM = 200000, /* the furthest sideways that a measure looks: that of outdoorness */
 };
 
-struct survey {
+struct room_survey {
     struct pool pool;
     uint64_t last_use; /* 0 for none */
-    struct floor_plan plan;
+    struct floor_survey floors;
     struct partition partition;
     uint8_t *tails; /* by the square that stands for a room; TAIL_NONE until it is asked for */
 };
@@ -35,11 +35,11 @@ struct rooms {
     const struct world *world;
     struct world *shut; /* the same, with every door shut */
     struct hearing *hearing;
-    struct survey surveys[KEPT_SURVEYS];
+    struct room_survey surveys[KEPT_SURVEYS];
     uint64_t uses;
     /* The present call: */
     struct square square;
-    struct survey *survey;
+    struct room_survey *survey;
     enum reverb_tail tail;
 };
 
@@ -60,9 +60,9 @@ enum status rooms_create(const struct content *content, const struct world *worl
     return STATUS_OK;
 }
 
-static void forget(struct survey *survey) {
+static void forget(struct room_survey *survey) {
     pool_release(&survey->pool);
-    *survey = (struct survey){0};
+    *survey = (struct room_survey){0};
 }
 
 void rooms_destroy(struct rooms *rooms) {
@@ -79,7 +79,7 @@ enum status rooms_demolish(struct rooms *rooms, struct demolition demolition, st
     const struct grid *grid = world_grid(rooms->shut);
     int64_t reach_mm = demolition.radius_mm + (grid ? grid->cell_mm : 0) + RAY_REACH_MM;
     for (size_t i = 0; i < KEPT_SURVEYS; i++) {
-        struct plan_bounds bounds = rooms->surveys[i].plan.bounds;
+        struct survey_bounds bounds = rooms->surveys[i].floors.bounds;
         struct point at = demolition.at;
         if (fixed_abs(at.x - fixed_clamp(at.x, bounds.low.x, bounds.high.x)) <= reach_mm &&
             fixed_abs(at.z - fixed_clamp(at.z, bounds.low.z, bounds.high.z)) <= reach_mm)
@@ -88,28 +88,28 @@ enum status rooms_demolish(struct rooms *rooms, struct demolition demolition, st
     return world_demolish(rooms->shut, demolition, error);
 }
 
-/* Of a grid or a mesh. Only their breadth counts. */
-static struct plan_bounds bounds_of_level(const struct world *world) {
+/* Returns the bounds of a grid or a mesh. Only x and z are used. */
+static struct survey_bounds bounds_of_level(const struct world *world) {
     const struct grid *grid = world_grid(world);
     if (grid)
-        return (struct plan_bounds){.high = point_make((int64_t)grid->columns * grid->cell_mm, 0,
-                                                       (int64_t)grid->rows * grid->cell_mm)};
+        return (struct survey_bounds){.high = point_make((int64_t)grid->columns * grid->cell_mm, 0,
+                                                         (int64_t)grid->rows * grid->cell_mm)};
     const struct mesh *mesh = level_mesh(world_level(world));
-    return (struct plan_bounds){mesh->least, mesh->greatest};
+    return (struct survey_bounds){mesh->least, mesh->greatest};
 }
 
-static struct plan_bounds bounds_round(const struct world *world, struct point ear) {
+static struct survey_bounds bounds_around(const struct world *world, struct point ear) {
     int64_t x = fixed_div_floor(ear.x, TILE_MM) * TILE_MM;
     int64_t y = fixed_div_floor(ear.y, TILE_HEIGHT_MM) * TILE_HEIGHT_MM;
     int64_t z = fixed_div_floor(ear.z, TILE_MM) * TILE_MM;
-    struct plan_bounds tile = {point_make(x - MARGIN_MM, y - TILE_HEIGHT_MM, z - MARGIN_MM),
-                               point_make(x + TILE_MM + MARGIN_MM,
-                                          y + TILE_HEIGHT_MM + TILE_HEIGHT_MM,
-                                          z + TILE_MM + MARGIN_MM)};
-    struct plan_bounds level = bounds_of_level(world);
-    struct plan_bounds whole = {
-        point_make(level.low.x - PLAN_STEP_MM, tile.low.y, level.low.z - PLAN_STEP_MM),
-        point_make(level.high.x + PLAN_STEP_MM, tile.high.y, level.high.z + PLAN_STEP_MM)};
+    struct survey_bounds tile = {point_make(x - MARGIN_MM, y - TILE_HEIGHT_MM, z - MARGIN_MM),
+                                 point_make(x + TILE_MM + MARGIN_MM,
+                                            y + TILE_HEIGHT_MM + TILE_HEIGHT_MM,
+                                            z + TILE_MM + MARGIN_MM)};
+    struct survey_bounds level = bounds_of_level(world);
+    struct survey_bounds whole = {
+        point_make(level.low.x - SURVEY_STEP_MM, tile.low.y, level.low.z - SURVEY_STEP_MM),
+        point_make(level.high.x + SURVEY_STEP_MM, tile.high.y, level.high.z + SURVEY_STEP_MM)};
     int64_t area_mm2 =
         ((int64_t)whole.high.x - whole.low.x) * ((int64_t)whole.high.z - whole.low.z);
     return area_mm2 <= (int64_t)WHOLE_M2 * FIXED_ONE * FIXED_ONE ? whole : tile;
@@ -130,24 +130,25 @@ static int compare_places(const void *first, const void *second) {
     return point_order(*(const struct point *)first, *(const struct point *)second);
 }
 
-/* Spread over the quarter of the room that is furthest from its walls, and whatever ties with it.
- */
-static void choose_samples(struct survey *survey, int32_t room, struct point samples[SAMPLES]) {
+/* Chooses points spread over the quarter of the room that is furthest from its walls, ties
+ * included. */
+static void choose_samples(struct room_survey *survey, int32_t room,
+                           struct point samples[SAMPLES]) {
     const struct partition *partition = &survey->partition;
     size_t size = 0;
-    for (size_t i = 0; i < survey->plan.squares.count; i++)
+    for (size_t i = 0; i < survey->floors.squares.count; i++)
         size += partition->room[i] == room;
     struct point *middle = pool_alloc(&survey->pool, size, sizeof *middle);
     size_t count = 0;
     int32_t least_mm = 0;
-    for (size_t i = 0; i < survey->plan.squares.count; i++) {
+    for (size_t i = 0; i < survey->floors.squares.count; i++) {
         int32_t square = partition->widest_first[i];
         if (partition->room[square] != room)
             continue;
         if (count > size / 4 && partition->clearance_mm[square] < least_mm)
             break;
         least_mm = partition->clearance_mm[square];
-        middle[count++] = floor_plan_ear(&survey->plan.squares.items[square]);
+        middle[count++] = floor_survey_ear(&survey->floors.squares.items[square]);
     }
     sort_items(middle, count, sizeof *middle, compare_places);
     /* Steps of the golden ratio do not fall into line with the room's rows, as even ones would. */
@@ -156,7 +157,7 @@ static void choose_samples(struct survey *survey, int32_t room, struct point sam
     pool_free(&survey->pool, middle);
 }
 
-static enum reverb_tail measure(struct rooms *rooms, struct survey *survey, int32_t room) {
+static enum reverb_tail measure(struct rooms *rooms, struct room_survey *survey, int32_t room) {
     struct point samples[SAMPLES];
     choose_samples(survey, room, samples);
     int64_t horizontal_mm[SAMPLES];
@@ -164,7 +165,7 @@ static enum reverb_tail measure(struct rooms *rooms, struct survey *survey, int3
     int64_t ceiling_mm[SAMPLES];
     int64_t outdoorness[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++) {
-        struct space space = hedgehog_feel(rooms->shut, samples[i]);
+        struct space_measures space = space_probe_sweep(rooms->shut, samples[i]);
         int32_t share = 0;
         struct error error;
         if (hearing_outdoorness(rooms->hearing, samples[i], &share, &error))
@@ -174,35 +175,36 @@ static enum reverb_tail measure(struct rooms *rooms, struct survey *survey, int3
         ceiling_mm[i] = space.ceiling_mm;
         outdoorness[i] = share;
     }
-    return hedgehog_tail((struct space){median(horizontal_mm), median(elevated_mm),
-                                        median(ceiling_mm), median(outdoorness)});
+    return space_probe_tail((struct space_measures){median(horizontal_mm), median(elevated_mm),
+                                                    median(ceiling_mm), median(outdoorness)});
 }
 
 static void look_up(void *context) {
     struct rooms *rooms = context;
-    struct survey *survey = rooms->survey;
+    struct room_survey *survey = rooms->survey;
     if (!survey->last_use) {
-        survey->plan = (struct floor_plan){.pool = &survey->pool, .world = rooms->shut};
-        floor_plan_survey(&survey->plan, rooms->square,
-                          bounds_round(rooms->shut, floor_plan_ear(&rooms->square)));
-        survey->partition = partition_make(&survey->plan);
-        survey->tails = pool_alloc(&survey->pool, survey->plan.squares.count, 1);
+        survey->floors = (struct floor_survey){.pool = &survey->pool, .world = rooms->shut};
+        floor_survey_fill(&survey->floors, rooms->square,
+                          bounds_around(rooms->shut, floor_survey_ear(&rooms->square)));
+        survey->partition = partition_make(&survey->floors);
+        survey->tails = pool_alloc(&survey->pool, survey->floors.squares.count, 1);
     }
     survey->last_use = ++rooms->uses;
-    int32_t room = survey->partition.room[floor_plan_find(&survey->plan, &rooms->square)];
+    int32_t room = survey->partition.room[floor_survey_find(&survey->floors, &rooms->square)];
     if (!survey->tails[room])
         survey->tails[room] = (uint8_t)measure(rooms, survey, room);
     rooms->tail = (enum reverb_tail)survey->tails[room];
 }
 
-/* The one of this tile that reached the square; or else an empty one, in place of the oldest. */
-static struct survey *survey_of(struct rooms *rooms, const struct square *square) {
-    struct plan_bounds bounds = bounds_round(rooms->shut, floor_plan_ear(square));
-    struct survey *oldest = rooms->surveys;
+/* Returns this tile's survey that reached the square. If there is none, empties the least recently
+ * used survey and returns that. */
+static struct room_survey *survey_of(struct rooms *rooms, const struct square *square) {
+    struct survey_bounds bounds = bounds_around(rooms->shut, floor_survey_ear(square));
+    struct room_survey *oldest = rooms->surveys;
     for (size_t i = 0; i < KEPT_SURVEYS; i++) {
-        struct survey *survey = &rooms->surveys[i];
-        if (survey->last_use && point_equal(survey->plan.bounds.low, bounds.low) &&
-            floor_plan_find(&survey->plan, square) >= 0)
+        struct room_survey *survey = &rooms->surveys[i];
+        if (survey->last_use && point_equal(survey->floors.bounds.low, bounds.low) &&
+            floor_survey_find(&survey->floors, square) >= 0)
             return survey;
         if (survey->last_use < oldest->last_use)
             oldest = survey;
@@ -211,7 +213,7 @@ static struct survey *survey_of(struct rooms *rooms, const struct square *square
     return oldest;
 }
 
-/* Whether a whole survey fits round it. */
+/* Returns whether a whole survey around the point fits in the range of coordinates. */
 static bool is_within_limits(struct point ear) {
     int64_t most = fixed_max(fixed_abs(ear.x), fixed_max(fixed_abs(ear.y), fixed_abs(ear.z)));
     return most < POINT_LIMIT_MM - 2 * (TILE_MM + MARGIN_MM);
@@ -223,7 +225,7 @@ enum status rooms_tail_at(struct rooms *rooms, struct point ear, enum reverb_tai
     *tail = TAIL_NONE;
     bool has_walls = world_grid(rooms->world) || level_mesh(world_level(rooms->world));
     if (!has_walls || !is_within_limits(ear) ||
-        !floor_plan_square_near(rooms->shut, rooms->world, ear, square) ||
+        !floor_survey_square_near(rooms->shut, rooms->world, ear, square) ||
         (!square->roofed && ear.y - square->floor_mm > ALOFT_MM))
         return STATUS_OK;
     rooms->survey = survey_of(rooms, square);

@@ -1,62 +1,63 @@
-/* Keeping the soundscape's profile up to date.
+/* Keeping each loop's level up to date.
  *
- * A step costs only what may have changed. A source is `restless` while it or what carries it may
- * be moving, `stale` until its level has been worked out again, and `live` while it is heard or
- * captions have yet to say that it is not. */
+ * A step visits only the sources that may have changed. A source is in `moving` while it or its
+ * carrier may be moving; in `stale` until its level has been worked out again; and in `live` while
+ * it is heard, or until a caption has said that it is not. */
 #include "audio/soundscape.h"
 
 #include "acoustics/falloff.h"
 #include "audio/captions.h"
-#include "audio/dials.h"
 #include "audio/earshot.h"
 #include "audio/muffling.h"
+#include "audio/tune_settings.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 
 enum {
     MOVED_MM = 500,
     CROSSFADE_US = 250000,
-    /* When the level stays the same: */
+    /* The least changes that cause a cue while the level stays the same: */
     NOTICED_TURN = 5 * FIXED_ONE,
     NOTICED_MUFFLING = FIXED_ONE / 20,
 };
 
-struct loop {
+struct ambient_loop {
     struct audible heard; /* as last cued; it has no sound until its entity is spawned with one */
     int64_t muffling;     /* likewise */
-    struct dials dials;
-    struct story story;
+    struct tune_settings settings;
+    struct loop_captions said;
 };
 
 /* An entity that hums, or that carries or is carried. */
-struct emitter {
+struct loop_emitter {
     const char *name;
     size_t number;
-    struct emitter *carrier;
+    struct loop_emitter *carrier;
     struct list load;
     struct link in_carrier;
-    uint64_t woken; /* by which cue; it ends a walk round a cycle of carriers */
+    uint64_t woken; /* the number of the last cue to visit it, which ends a loop of carriers */
 
-    struct loop loop;
+    struct ambient_loop loop;
     struct tuned tuned;
     struct point last_at;
-    struct earshot_entry place; /* filed while it exists and is on */
-    struct link in_restless, in_live;
+    struct earshot_entry place; /* in the index while the entity exists and its hum is on */
+    struct link in_moving, in_live;
     bool stale, retuned;
 };
 
 struct soundscape {
     struct soundscape_def def;
     struct map by_name;
-    VEC(struct emitter *) all, stale, waking;
-    struct list restless, live;
+    VEC(struct loop_emitter *) all, stale, waking;
+    struct list moving, live;
     struct earshot earshot;
     uint64_t cues;
-    struct dials every_sound;
-    struct dials *each_sound; /* in the order of the content's */
-    struct loop bed;
+    struct tune_settings every_sound;
+    struct tune_settings *each_sound; /* in the order of the content's */
+    struct ambient_loop bed;
 
-    struct maybe_point ear;      /* of the profile; unset while the listener is removed */
+    struct maybe_point
+        ear; /* where the levels were measured; unset while the listener is removed */
     struct maybe_point last_ear; /* a step ago */
     int64_t facing;
     bool all_stale;
@@ -92,12 +93,12 @@ static int64_t listener_facing(const struct soundscape *scape, int64_t now_us) {
     return world_state_own_facing(scape->def.shown, scape->def.content->listener, now_us);
 }
 
-static struct emitter *source_named(struct soundscape *scape, const char *name) {
-    struct emitter *source = map_get_text(&scape->by_name, name);
+static struct loop_emitter *source_named(struct soundscape *scape, const char *name) {
+    struct loop_emitter *source = map_get_text(&scape->by_name, name);
     if (source)
         return source;
     struct pool *pool = scape->def.pool;
-    source = POOL_NEW(pool, struct emitter);
+    source = POOL_NEW(pool, struct loop_emitter);
     source->name = source->loop.heard.source = pool_copy_text(pool, name);
     source->number = scape->all.count;
     VEC_PUSH(pool, &scape->all, source);
@@ -105,34 +106,35 @@ static struct emitter *source_named(struct soundscape *scape, const char *name) 
     return source;
 }
 
-static void make_restless(struct soundscape *scape, struct emitter *source) {
-    if (source->loop.heard.sound && !list_has(&scape->restless, &source->in_restless))
-        list_append(&scape->restless, &source->in_restless);
+static void mark_moving(struct soundscape *scape, struct loop_emitter *source) {
+    if (source->loop.heard.sound && !list_has(&scape->moving, &source->in_moving))
+        list_append(&scape->moving, &source->in_moving);
 }
 
-static void make_stale(struct soundscape *scape, struct emitter *source) {
+static void mark_stale(struct soundscape *scape, struct loop_emitter *source) {
     if (!source->stale)
         VEC_PUSH(scape->def.pool, &scape->stale, source);
     source->stale = true;
 }
 
-static struct dials *dials_of(const struct soundscape *scape, const struct sound *sound) {
+static struct tune_settings *settings_of(const struct soundscape *scape,
+                                         const struct sound *sound) {
     return &scape->each_sound[sound - scape->def.content->all_sounds.items];
 }
 
-static struct tuned tuned_now(const struct soundscape *scape, const struct loop *loop) {
-    struct dials dials = loop->dials;
-    dials_merge(&dials, dials_of(scape, loop->heard.sound));
-    dials_merge(&dials, &scape->every_sound);
-    return dials_read(&dials, loop->heard.sound);
+static struct tuned tuned_now(const struct soundscape *scape, const struct ambient_loop *loop) {
+    struct tune_settings settings = loop->settings;
+    tune_settings_merge(&settings, settings_of(scape, loop->heard.sound));
+    tune_settings_merge(&settings, &scape->every_sound);
+    return tune_settings_read(&settings, loop->heard.sound);
 }
 
-static void retune(struct soundscape *scape, struct emitter *source) {
+static void retune(struct soundscape *scape, struct loop_emitter *source) {
     if (!source->loop.heard.sound)
         return;
     source->tuned = tuned_now(scape, &source->loop);
     source->retuned = true;
-    make_restless(scape, source);
+    mark_moving(scape, source);
 }
 
 static void tune(struct soundscape *scape, const struct cue *cue) {
@@ -142,35 +144,36 @@ static void tune(struct soundscape *scape, const struct cue *cue) {
         return;
     scape->all_stale = true;
     if (cue->tuning.bed) {
-        dials_turn(&scape->bed.dials, &cue->tuning, cue->op);
+        tune_settings_apply(&scape->bed.settings, &cue->tuning, cue->op);
     } else if (cue->actor) {
-        struct emitter *source = source_named(scape, cue->actor);
+        struct loop_emitter *source = source_named(scape, cue->actor);
         if (!sound || !source->loop.heard.sound || sound == source->loop.heard.sound)
-            dials_turn(&source->loop.dials, &cue->tuning, cue->op);
+            tune_settings_apply(&source->loop.settings, &cue->tuning, cue->op);
         retune(scape, source);
     } else {
-        dials_turn(sound ? dials_of(scape, sound) : &scape->every_sound, &cue->tuning, cue->op);
+        tune_settings_apply(sound ? settings_of(scape, sound) : &scape->every_sound, &cue->tuning,
+                            cue->op);
         for (size_t i = 0; i < scape->all.count; i++)
             if (!sound || sound == scape->all.items[i]->loop.heard.sound)
                 retune(scape, scape->all.items[i]);
     }
 }
 
-static void wake_with_load(struct soundscape *scape, struct emitter *first) {
+static void mark_moving_with_load(struct soundscape *scape, struct loop_emitter *first) {
     scape->cues++;
     VEC_PUSH(scape->def.pool, &scape->waking, first);
     while (scape->waking.count) {
-        struct emitter *source = scape->waking.items[--scape->waking.count];
+        struct loop_emitter *source = scape->waking.items[--scape->waking.count];
         source->woken = scape->cues;
-        make_restless(scape, source);
-        LIST_EACH (carried, &source->load, struct emitter, in_carrier) {
+        mark_moving(scape, source);
+        LIST_EACH (carried, &source->load, struct loop_emitter, in_carrier) {
             if (carried->woken != scape->cues)
                 VEC_PUSH(scape->def.pool, &scape->waking, carried);
         }
     }
 }
 
-static void cue_level(struct soundscape *scape, struct audio_cue cue, struct loop *loop,
+static void cue_level(struct soundscape *scape, struct audio_cue cue, struct ambient_loop *loop,
                       int64_t level, int64_t volume, struct approach approach) {
     struct audible *heard = &loop->heard;
     int64_t turn = fixed_wrap_angle(approach.direction.value - heard->approach.direction.value);
@@ -201,17 +204,17 @@ static struct audio_cue moment_at(const struct soundscape *scape, int64_t now_us
     return (struct audio_cue){.at_us = now_us, .actor = scape->def.content->listener, .at = ear};
 }
 
-/* A name may be spawned again as something else, and then what it was ends. */
-static void set_hum(struct soundscape *scape, struct emitter *source, const struct sound *hum,
+/* A name may be spawned again with another hum, and then the old hum ends. */
+static void set_hum(struct soundscape *scape, struct loop_emitter *source, const struct sound *hum,
                     int64_t now_us) {
-    struct loop *loop = &source->loop;
+    struct ambient_loop *loop = &source->loop;
     if (loop->heard.sound && loop->heard.sound != hum) {
         struct audio_cue moment = moment_at(scape, now_us, scape->ear.value);
         cue_level(scape, moment, loop, 0, loop->heard.volume, (struct approach){0});
-        captions_end(&scape->captions, &moment, &loop->heard, &loop->story);
-        *loop = (struct loop){.heard.source = source->name};
+        captions_end(&scape->captions, &moment, &loop->heard, &loop->said);
+        *loop = (struct ambient_loop){.heard.source = source->name};
         earshot_remove(&scape->earshot, &source->place);
-        list_remove(&scape->restless, &source->in_restless);
+        list_remove(&scape->moving, &source->in_moving);
         list_remove(&scape->live, &source->in_live);
         scape->all_stale = true;
     }
@@ -223,7 +226,7 @@ static void follow_entity(struct soundscape *scape, const struct cue *cue, const
     const struct kind *kind = cue->kind == CUE_SPAWN && cue->like
                                   ? map_get_text(&scape->def.content->kinds, cue->like)
                                   : NULL;
-    struct emitter *source = map_get_text(&scape->by_name, cue->actor);
+    struct loop_emitter *source = map_get_text(&scape->by_name, cue->actor);
     if (!source && !parent && !(kind && kind->hum))
         return;
     source = source ? source : source_named(scape, cue->actor);
@@ -234,7 +237,7 @@ static void follow_entity(struct soundscape *scape, const struct cue *cue, const
     source->carrier = parent ? source_named(scape, parent) : NULL;
     if (source->carrier)
         list_append(&source->carrier->load, &source->in_carrier);
-    wake_with_load(scape, source);
+    mark_moving_with_load(scape, source);
 }
 
 void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,
@@ -248,8 +251,8 @@ void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment
                   gain);
 }
 
-void soundscape_obey(struct soundscape *scape, const struct cue *cue,
-                     const struct entity_state *changed) {
+void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
+                          const struct entity_state *changed) {
     if (cue->kind == CUE_TUNE)
         tune(scape, cue);
     else if (cue->kind == CUE_DOOR || cue->kind == CUE_DEMOLISH)
@@ -258,33 +261,34 @@ void soundscape_obey(struct soundscape *scape, const struct cue *cue,
         follow_entity(scape, cue, changed->fields.parent);
 }
 
-/* Whether it is half a metre from where it was last counted as being, or at rest elsewhere. */
+/* Returns whether a point is MOVED_MM from where it was last counted, or has come to rest
+ * elsewhere. */
 static bool has_moved(struct point at, struct point last_at, struct point counted_at) {
     return !point_equal(at, counted_at) &&
            (point_equal(at, last_at) ||
             point_distance_squared(at, counted_at) >= (uint64_t)MOVED_MM * MOVED_MM);
 }
 
-static void look_for(struct soundscape *scape, struct emitter *source, int64_t now_us) {
+static void update_position(struct soundscape *scape, struct loop_emitter *source, int64_t now_us) {
     struct maybe_point at = locate(scape, source->name, now_us);
     bool sounds = at.set && source->tuned.on;
     if (!sounds) {
         earshot_remove(&scape->earshot, &source->place);
-        make_stale(scape, source);
+        mark_stale(scape, source);
     } else if (source->retuned || !source->place.cell ||
                has_moved(at.value, source->last_at, source->place.at)) {
         earshot_put(&scape->earshot, &source->place, at.value, source->tuned.spread.max_mm);
-        make_stale(scape, source);
+        mark_stale(scape, source);
     }
     source->retuned = false;
     source->last_at = at.value;
     if (!sounds || (point_equal(at.value, source->place.at) &&
                     !world_state_is_moving(scape->def.shown, source->name, now_us)))
-        list_remove(&scape->restless, &source->in_restless);
+        list_remove(&scape->moving, &source->in_moving);
 }
 
 static void measure(struct soundscape *scape, const struct audio_cue *moment,
-                    struct emitter *source) {
+                    struct loop_emitter *source) {
     struct hearing_check check = {.ear = scape->ear.value};
     struct hearing_way way = {0};
     struct error error;
@@ -302,23 +306,23 @@ static void measure(struct soundscape *scape, const struct audio_cue *moment,
         list_append(&scape->live, &source->in_live);
 }
 
-static void meet_in_range(void *context, struct earshot_entry *entry) {
-    make_stale(context, OWNER_OF(entry, struct emitter, place));
+static void mark_entry_stale(void *context, struct earshot_entry *entry) {
+    mark_stale(context, OWNER_OF(entry, struct loop_emitter, place));
 }
 
 static int compare_numbers(const void *first, const void *second) {
-    size_t a = (*(struct emitter *const *)first)->number;
-    size_t b = (*(struct emitter *const *)second)->number;
+    size_t a = (*(struct loop_emitter *const *)first)->number;
+    size_t b = (*(struct loop_emitter *const *)second)->number;
     return (a > b) - (a < b);
 }
 
 static void update(struct soundscape *scape, const struct audio_cue *moment) {
     if (scape->all_stale) {
-        LIST_EACH (source, &scape->live, struct emitter, in_live)
-            make_stale(scape, source);
-        earshot_visit(&scape->earshot, scape->ear.value, meet_in_range, scape);
+        LIST_EACH (source, &scape->live, struct loop_emitter, in_live)
+            mark_stale(scape, source);
+        earshot_visit(&scape->earshot, scape->ear.value, mark_entry_stale, scape);
     }
-    sort_items((void *)scape->stale.items, scape->stale.count, sizeof(struct emitter *),
+    sort_items((void *)scape->stale.items, scape->stale.count, sizeof(struct loop_emitter *),
                compare_numbers);
     for (size_t i = 0; i < scape->stale.count; i++)
         measure(scape, moment, scape->stale.items[i]);
@@ -328,7 +332,7 @@ static void update(struct soundscape *scape, const struct audio_cue *moment) {
     if (!scape->bed.heard.sound)
         return;
     int64_t loudest = 0;
-    LIST_EACH (source, &scape->live, struct emitter, in_live)
+    LIST_EACH (source, &scape->live, struct loop_emitter, in_live)
         loudest = fixed_max(loudest, source->loop.heard.level.value);
     struct tuned bed = tuned_now(scape, &scape->bed);
     cue_level(scape, *moment, &scape->bed,
@@ -336,11 +340,11 @@ static void update(struct soundscape *scape, const struct audio_cue *moment) {
               (struct approach){0});
 }
 
-/* Returns whether captions have more to say of it, or may have. */
+/* Returns whether the loop may need more captions. */
 static bool caption_loop(struct soundscape *scape, const struct audio_cue *moment,
-                         struct loop *loop) {
+                         struct ambient_loop *loop) {
     int64_t due_us =
-        captions_follow(&scape->captions, moment, scape->facing, &loop->heard, &loop->story);
+        captions_follow(&scape->captions, moment, scape->facing, &loop->heard, &loop->said);
     scape->captions_due_us = fixed_min(scape->captions_due_us, due_us);
     return loop->heard.level.value || due_us != NEVER_US;
 }
@@ -348,7 +352,7 @@ static bool caption_loop(struct soundscape *scape, const struct audio_cue *momen
 static void caption_loops(struct soundscape *scape, const struct audio_cue *moment) {
     scape->captions_due_us = NEVER_US;
     for (struct link *link = scape->live.first; link;) {
-        struct emitter *source = OWNER_OF(link, struct emitter, in_live);
+        struct loop_emitter *source = OWNER_OF(link, struct loop_emitter, in_live);
         link = link->next;
         if (!caption_loop(scape, moment, &source->loop))
             list_remove(&scape->live, &source->in_live);
@@ -366,10 +370,10 @@ void soundscape_step(struct soundscape *scape, int64_t now_us) {
     scape->last_ear = ear;
     if (scape->all_stale)
         scape->ear = ear;
-    for (struct link *link = scape->restless.first; link;) {
-        struct emitter *source = OWNER_OF(link, struct emitter, in_restless);
+    for (struct link *link = scape->moving.first; link;) {
+        struct loop_emitter *source = OWNER_OF(link, struct loop_emitter, in_moving);
         link = link->next;
-        look_for(scape, source, now_us);
+        update_position(scape, source, now_us);
     }
     int64_t facing = listener_facing(scape, now_us);
     if (facing != scape->facing)

@@ -1,5 +1,6 @@
-/* The ambient soundscape: how loud each hum and the bed are at the listener's ears, and captions.
- * Everything here but soundscape_release runs inside pool_run. */
+/* The soundscape: how loud each looping sound is at the listener's ears, and captions. A loop is an
+ * entity's `hum`, or the background `bed`. audio.c uses it. Call everything but soundscape_release
+ * inside pool_run. */
 #ifndef TROUPE_AUDIO_SOUNDSCAPE_H
 #define TROUPE_AUDIO_SOUNDSCAPE_H
 
@@ -9,7 +10,7 @@
 
 struct soundscape;
 
-/* All of it must outlive the soundscape. The content must have a listener. */
+/* All that it points to must outlive the soundscape. The content must have a listener. */
 struct soundscape_def {
     struct pool *pool;
     const struct content *content;
@@ -20,17 +21,18 @@ struct soundscape_def {
 };
 
 struct soundscape *soundscape_create(const struct soundscape_def *def);
-/* What is not the pool's. It takes NULL. */
+/* Frees what is not in the pool. NULL is allowed. */
 void soundscape_release(struct soundscape *scape);
 
-/* Takes every cue, once the shown and the hearing's world have. */
-void soundscape_obey(struct soundscape *scape, const struct cue *cue,
-                     const struct entity_state *changed);
-/* Tells of a one-off that is audible. `moment` has the time, the listener, its ears, the operation
- * and the source. */
+/* Applies a cue, after `shown` and `world` have applied it. `changed` is the entity that the cue
+ * changed, or NULL. */
+void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
+                          const struct entity_state *changed);
+/* Writes the caption of an audible one-off sound. `moment` has the time, the listener, its ears,
+ * the operation and the source. */
 void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,
                         struct one_off played, int64_t gain, const struct hearing_way *way);
-/* Once a tick. */
+/* Writes the cues for whatever has changed. Call it once a tick. */
 void soundscape_step(struct soundscape *scape, int64_t now_us);
 
 #endif

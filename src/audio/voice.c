@@ -22,7 +22,8 @@ static void exert(struct speaker *speaker, const struct effect_frame *frame) {
     speaker->exertion += fixed_clamp(goal - speaker->exertion, -most, most);
 }
 
-/* Sends what begins by now. `mark` is the action if neither a direction nor a clip names one. */
+/* Sends the half-breaths that begin by now. `mark` is the action, if neither a direction nor a clip
+ * names one. */
 static void breathe(struct speaker *speaker, const struct effect_frame *frame, const char *mark) {
     const struct voice *voice = speaker->breath.voice;
     const struct effect_state *state = frame->current;

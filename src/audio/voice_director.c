@@ -1,9 +1,9 @@
-/* What a voice is being told. */
+/* Morphing a voice's directions over time. */
 #include "audio/voice_director.h"
 
 #include "base/fixed.h"
 
-/* A clamp slides. A word has nothing in between, and changes when the time is up. */
+/* The limits of intensity move linearly. A word changes when the morph ends. */
 static struct voice_value value_at(const struct voice_morph *morph, int64_t now_us) {
     int64_t done_us = fixed_max(0, now_us - morph->start_us);
     if (done_us >= morph->over_us)
@@ -23,7 +23,8 @@ static struct voice_value value_of(const struct direction *direction, enum voice
 }
 
 static void aim(struct voice_morph *morph, struct voice_value to, int64_t now_us, int64_t over_us) {
-    /* Being told the same again, as by a rule on every tick, must not put the end off for ever. */
+    /* A repeated direction, as from a rule on every tick, must not delay the morph's end for ever.
+     */
     if (text_equal(to.word, morph->to.word) && to.floor == morph->to.floor &&
         to.headroom == morph->to.headroom && now_us + over_us >= morph->start_us + morph->over_us)
         return;

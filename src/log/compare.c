@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static const char *keep(struct pool *pool, struct bytes *text) {
+static const char *copy_value(struct pool *pool, struct bytes *text) {
     const char *kept = pool_copy_text(pool, text->size ? bytes_text(text) : "null");
     if (text->failed)
         pool_fail_no_memory(pool);
@@ -20,9 +20,9 @@ void compare_add(struct comparison *comparison) {
         divergence->more++;
     } else {
         struct difference difference = {.entity = pool_copy_text(pool, comparison->entity)};
-        difference.field = keep(pool, &comparison->label);
-        difference.recorded = keep(pool, &comparison->values[0]);
-        difference.replayed = keep(pool, &comparison->values[1]);
+        difference.field = copy_value(pool, &comparison->label);
+        difference.recorded = copy_value(pool, &comparison->values[0]);
+        difference.replayed = copy_value(pool, &comparison->values[1]);
         VEC_PUSH(pool, &divergence->differences, difference);
     }
     comparison->values[0].size = comparison->values[1].size = 0;
@@ -82,7 +82,7 @@ static void compare_rows(struct comparison *comparison, struct state_replica *co
         }
         if (span_equal(cells[0], cells[1]))
             continue;
-        /* A side whose release lacks the field has it at the other's default. */
+        /* If one side's release lacks the field, that side shows the other release's default. */
         label_field(comparison, replicas[lesser], &rows[lesser]->key, field);
         for (int side = 0; side < 2; side++)
             state_replica_put_value(replicas[cells[side].size ? side : lesser],
@@ -98,17 +98,17 @@ void compare_table(struct comparison *comparison, struct state_replica *const re
     for (int side = 0; side < 2; side++)
         if (state_replica_list(replicas[side], table, &lists[side], &error))
             pool_fail_with(&comparison->divergence->pool, &error);
-    const struct state_replica_row beyond = {
+    const struct state_replica_row past_end = {
         .key.table = STATE_REPLICA_TABLE_LIMIT}; /* empty, and last in order */
     for (size_t next[2] = {0}; next[0] < lists[0].count || next[1] < lists[1].count;) {
         const struct state_replica_row *rows[2];
         for (int side = 0; side < 2; side++)
-            rows[side] = next[side] < lists[side].count ? lists[side].items[next[side]] : &beyond;
+            rows[side] = next[side] < lists[side].count ? lists[side].items[next[side]] : &past_end;
         int order = state_replica_compare_keys(&rows[0]->key, &rows[1]->key);
         next[0] += order <= 0;
         next[1] += order >= 0;
         if (order)
-            rows[order < 0] = &beyond;
+            rows[order < 0] = &past_end;
         /* The session's row is there from the start, whether or not a record has said so. */
         if (order && table != TABLE_SESSION)
             add_lone_row(comparison, replicas[order > 0], rows[order > 0], order > 0);
@@ -146,7 +146,7 @@ static void compare_values(struct comparison *comparison, const struct type *typ
     }
 }
 
-/* The first of these members that the record has, or NULL. */
+/* Returns the record's first member that has either name, or NULL. */
 static const void *member_named(const struct type *type, const void *value, const char *first,
                                 const char *second) {
     for (const struct member *member = type->members; member < type->members + type->count;
@@ -156,16 +156,16 @@ static const void *member_named(const struct type *type, const void *value, cons
     return NULL;
 }
 
-struct decoded {
+struct compared_record {
     const struct type *type;
     const void *value; /* NULL if the record is missing */
     const char *entity;
     int64_t number; /* -1 if it has none */
 };
 
-static struct decoded decode(struct comparison *comparison, const struct record *record) {
+static struct compared_record decode(struct comparison *comparison, const struct record *record) {
     if (!record)
-        return (struct decoded){0};
+        return (struct compared_record){0};
     struct error error;
     const struct type *type = record_kinds[record->kind].type;
     void *value = arena_alloc(&comparison->arena, 1, type->size);
@@ -174,11 +174,12 @@ static struct decoded decode(struct comparison *comparison, const struct record 
     const char *const *entity = member_named(type, value, "actor", "listener");
     entity = entity ? entity : member_named(type, value, "entity", NULL);
     const int64_t *number = member_named(type, value, "id", "op");
-    return (struct decoded){type, value, entity ? *entity : NULL, number ? *number : -1};
+    return (struct compared_record){type, value, entity ? *entity : NULL, number ? *number : -1};
 }
 
-/* Whether they are two takes of one thing, so that their members are worth setting side by side. */
-static bool are_alike(const struct decoded *a, const struct decoded *b) {
+/* Returns whether two records are versions of one thing, and so worth comparing member by member.
+ */
+static bool are_alike(const struct compared_record *a, const struct compared_record *b) {
     if (a->type != b->type || !text_equal(a->entity, b->entity))
         return false;
     if (a->type == &type_op)
@@ -192,7 +193,7 @@ void compare_records(struct comparison *comparison, const struct record *const r
     if (records[0] && records[1] && record_equal(records[0], records[1]))
         return;
     arena_reset(&comparison->arena);
-    struct decoded sides[2];
+    struct compared_record sides[2];
     for (int side = 0; side < 2; side++)
         sides[side] = decode(comparison, records[side]);
     int first = !records[0];

@@ -1,15 +1,15 @@
-/* Finding the differences between two states, or two ticks' records. Only divergence.c and leads.c
- * use this.
+/* The parts of a divergence report: the differences between two states or two ticks' records, and
+ * what led to them. Private to src/log/.
  *
- * Every function but compare_release is for use inside pool_run on the divergence's pool. */
+ * Call every function but compare_release inside pool_run on the divergence's pool. In each array
+ * of two, index 0 is the recorded run and index 1 the replayed run. */
 #ifndef TROUPE_LOG_COMPARE_H
 #define TROUPE_LOG_COMPARE_H
 
 #include "log/divergence.h"
 #include "log/state_replica.h"
 
-/* Set `divergence` and the arena's pool, and zero the rest. The pairs are recorded, then replayed.
- */
+/* Initialise with `divergence` and `arena.pool` set, and zeroes elsewhere. */
 struct comparison {
     struct divergence *divergence;
     struct arena arena;
@@ -17,19 +17,35 @@ struct comparison {
     struct bytes label, values[2];
 };
 
-/* Adds the difference that `entity`, `label` and `values` hold, and empties `values`. An empty
- * value is null. */
+/* Adds the difference that `entity`, `label` and `values` describe, and empties `values`. An empty
+ * value stands for null. */
 void compare_add(struct comparison *comparison);
+/* Adds every difference between the two replicas' rows of one table. */
 void compare_table(struct comparison *comparison, struct state_replica *const replicas[2],
                    int64_t table);
-/* Either may be NULL. `place` labels a record that has no number of its own, unless it is -1. */
+/* Adds the differences between two records, either of which may be NULL. `place` labels a record
+ * that has no number of its own, unless it is -1. */
 void compare_records(struct comparison *comparison, const struct record *const records[2],
                      int64_t place);
-/* Takes up to and including the next record of a kind. Returns `record`, or NULL at the end. */
+/* Advances `rest` past the next record of a kind. Returns `record`, or NULL if there is none. */
 const struct record *compare_take(struct span *rest, enum record_kind kind, struct record *record);
-/* Pairs off the records of one kind: operations by id, and others in order. */
+/* Pairs and compares the records of one kind: operations by id, and other kinds in order. */
 void compare_kind(struct comparison *comparison, const struct span records[2],
                   enum record_kind kind);
 void compare_release(struct comparison *comparison);
+
+/* ---- The inputs and operations that led to the divergence (leads.c) */
+
+/* One of the two runs. */
+struct lead_run {
+    struct log_reader *reader; /* NULL for a replay */
+    struct span script;        /* of a replay: see struct replayed_tick */
+    struct span records;       /* of the tick that differs */
+    LIST_OF(struct source) sources;
+};
+
+/* Fills in the divergence's `inputs` and `ops`, once its differences are known. Leaves the readers
+ * at any position. */
+void leads_find(struct divergence *divergence, const struct lead_run runs[2]);
 
 #endif

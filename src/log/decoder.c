@@ -1,13 +1,12 @@
-/* A log's content to its preamble and batches.
+/* Parsing a log's decompressed content into its preamble and batches.
  *
- * `content` holds what the frames have vouched for: from `start` the batch being gathered, and from
- * `cursor` what is not yet parsed. Frames are opened only when the parser has run dry, so all that
- * precedes any damage is given before the damage is met. */
+ * `content` holds only bytes that have passed their frame's checksum. The batch being collected
+ * begins at `start`, and the unparsed bytes at `cursor`. A frame is opened only when the parser
+ * needs more, so everything before any damage is returned before the damage is met. */
 #include "log/decoder.h"
 
 #include "base/hash.h"
-#include "log/preamble.h"
-#include "log/unpack.h"
+#include "log/decoder_parts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -15,13 +14,13 @@
 
 struct log_decoder {
     struct pool pool;
-    struct arena lasting, passing; /* for the preamble, and for one batch */
+    struct arena preamble_arena, batch_arena; /* for the preamble, and for one batch */
     const char *name;
     struct unpack unpack;
     struct preamble preamble;
     char uid[2 * HASH_TEXT_SIZE];
     struct error failure;
-    struct error frame_failure; /* reported when the content before it has been given */
+    struct error frame_failure; /* reported once the content before it has been returned */
 
     struct bytes content;
     size_t start, cursor;
@@ -46,8 +45,8 @@ enum status log_decoder_create(const char *name, struct log_decoder **decoder,
         return error_no_memory(error);
     made->pool = pool;
     made->name = memcpy(made + 1, name, strlen(name) + 1);
-    made->lasting.pool = made->passing.pool = &made->pool;
-    made->unpack.arena = made->preamble.arena = &made->lasting;
+    made->preamble_arena.pool = made->batch_arena.pool = &made->pool;
+    made->unpack.arena = made->preamble.arena = &made->preamble_arena;
     made->last_tick = -1;
     return STATUS_OK;
 }
@@ -63,7 +62,7 @@ void log_decoder_destroy(struct log_decoder *decoder) {
     pool_release(&pool);
 }
 
-/* Turns a cause into the whole message, and keeps it. */
+/* Expands an error's cause into a full message, and keeps that as the decoder's failure. */
 static enum status fail(struct log_decoder *decoder, struct error *error) {
     const char *name = decoder->name;
     if (error->status == STATUS_BAD_INPUT) {
@@ -120,7 +119,7 @@ static bool pull(struct log_decoder *decoder) {
     return true;
 }
 
-/* Doubles what is unparsed if it can, so that a long record is not parsed anew for every frame. */
+/* Tries to double the unparsed bytes, so that a long record is not parsed again for every frame. */
 static bool pull_more(struct log_decoder *decoder) {
     size_t wanted = 2 * unparsed(decoder).size;
     bool any = false;
@@ -129,8 +128,8 @@ static bool pull_more(struct log_decoder *decoder) {
     return any;
 }
 
-/* For when no content has come: fails unless some may yet. */
-static enum status run_dry(const struct log_decoder *decoder, struct error *error) {
+/* Handles a lack of content: fails unless more may still be fed. */
+static enum status handle_no_content(const struct log_decoder *decoder, struct error *error) {
     if (decoder->frame_failure.status) {
         *error = decoder->frame_failure;
         return error->status;
@@ -141,7 +140,7 @@ static enum status run_dry(const struct log_decoder *decoder, struct error *erro
                                     : STATUS_OK;
 }
 
-/* Gives an empty record if more must be fed. */
+/* Parses the next record, which is empty if more must be fed. */
 static enum status take(struct log_decoder *decoder, size_t limit, struct record *record,
                         struct error *error) {
     for (;;) {
@@ -156,7 +155,7 @@ static enum status take(struct log_decoder *decoder, size_t limit, struct record
         if (result == CODEC_OK)
             return STATUS_OK;
         if (!pull_more(decoder))
-            return run_dry(decoder, error);
+            return handle_no_content(decoder, error);
     }
 }
 
@@ -219,26 +218,26 @@ static bool tick_may_follow(const struct log_decoder *decoder, int64_t tick) {
            tick <= decoder->preamble.result.header.tick_rate * LOG_SECONDS_LIMIT;
 }
 
-/* Acts on the records that give a log its shape. */
+/* Handles keyframes, tick marks and the end, and checks their order. */
 static enum status inspect(struct log_decoder *decoder, const struct record *record,
                            struct error *error) {
     bool in_order = record->kind > RECORD_LEVEL;
     if (record->kind == RECORD_KEYFRAME) {
         struct keyframe keyframe;
-        if (record_get(record, &decoder->passing, &keyframe, error))
+        if (record_get(record, &decoder->batch_arena, &keyframe, error))
             return error->status;
         in_order = !decoder->has_place;
         decoder->place =
             (struct log_place){decoder->here.offset, decoder->here.skip, keyframe.tick};
         decoder->has_place = true;
     } else if (record->kind == RECORD_TICK) {
-        if (record_get(record, &decoder->passing, &decoder->mark, error))
+        if (record_get(record, &decoder->batch_arena, &decoder->mark, error))
             return error->status;
         in_order = tick_may_follow(decoder, decoder->mark.tick) &&
                    (!decoder->has_place || decoder->place.tick == decoder->mark.tick);
         decoder->stage = MARKED;
     } else if (record->kind == RECORD_END) {
-        if (record_get(record, &decoder->passing, &decoder->end, error))
+        if (record_get(record, &decoder->batch_arena, &decoder->end, error))
             return error->status;
         in_order = tick_may_follow(decoder, decoder->end.ticks) && !decoder->has_place;
         decoder->stage = ENDING;
@@ -280,12 +279,12 @@ static enum status check_end(struct log_decoder *decoder, struct error *error) {
     bool whole = (unpack->indexed || unpack->packing == UNPACK_PLAIN) &&
                  unpack->used == unpack->fed.size && !decoder->frame_failure.status;
     if (!whole)
-        return run_dry(decoder, error);
+        return handle_no_content(decoder, error);
     decoder->stage = ENDED;
     return STATUS_OK;
 }
 
-static void give(struct log_decoder *decoder, struct log_batch *batch) {
+static void make_batch(struct log_decoder *decoder, struct log_batch *batch) {
     struct record *records = (void *)decoder->records.data;
     *batch = (struct log_batch){.records = {records, decoder->records.size / sizeof *records}};
     const uint8_t *data = decoder->content.data + decoder->start;
@@ -329,7 +328,7 @@ enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batc
     }
     *ready = decoder->stage == MARKED || (decoder->stage == ENDED && !ended);
     if (*ready)
-        give(decoder, batch);
+        make_batch(decoder, batch);
     return STATUS_OK;
 }
 
@@ -343,7 +342,7 @@ const struct log_place *log_decoder_place(const struct log_decoder *decoder) {
 
 void log_decoder_resume(struct log_decoder *decoder, struct log_place place) {
     unpack_resume(&decoder->unpack, place.offset);
-    arena_reset(&decoder->passing);
+    arena_reset(&decoder->batch_arena);
     decoder->failure.status = decoder->frame_failure.status = STATUS_OK;
     decoder->content.size = decoder->records.size = decoder->start = decoder->cursor = 0;
     decoder->skip = place.skip;

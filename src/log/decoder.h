@@ -1,7 +1,8 @@
-/* A log's bytes, pushed in as they come, to its preamble and batches. The reader is built on this.
+/* A push decoder: it takes a log's bytes as they arrive, and gives the preamble and then batches of
+ * records. The log reader and the store's writer use it.
  *
- * Feed it, then call log_decoder_next until it has no batch to give. Once a call has failed, every
- * later one fails in the same way. */
+ * Feed it, then call log_decoder_next until no batch is ready. Once a call has failed, every later
+ * call fails in the same way. */
 #ifndef TROUPE_LOG_DECODER_H
 #define TROUPE_LOG_DECODER_H
 
@@ -9,38 +10,40 @@
 
 struct log_decoder;
 
-/* `name` is for messages, and is copied. */
+/* Creates a decoder. `name` is used in messages, and is copied. */
 enum status log_decoder_create(const char *name, struct log_decoder **decoder, struct error *error);
-/* Copies the log's next bytes, which may be split anywhere. Damage in them is left for
- * log_decoder_next to report, unless it is in the preamble. */
+/* Copies in the log's next bytes, which may be split anywhere. Reports damage only if it is in the
+ * preamble; log_decoder_next reports the rest. */
 enum status log_decoder_feed(struct log_decoder *decoder, struct span bytes, struct error *error);
-/* Says that no more bytes will come, so that needing more is damage. Fails if the preamble is not
- * whole. */
+/* Marks the end of the input, after which missing bytes count as damage. Fails if the preamble is
+ * incomplete. */
 enum status log_decoder_finish(struct log_decoder *decoder, struct error *error);
-/* NULL until it has all been fed. It lasts as long as the decoder. */
+/* Returns the preamble, or NULL until all of it has been fed. It lasts as long as the decoder. */
 const struct log_preamble *log_decoder_preamble(const struct log_decoder *decoder);
-/* `*ready` is false if it needs more bytes, or has given the last batch. That one is held back
- * until the index has been fed too, or is found damaged; the call after it reports such damage. A
- * batch lasts until the next call of this function. */
+/* Gets the next batch, which lasts until the next call of this function. `*ready` is false if more
+ * bytes are needed, or after the last batch. The last batch is held back until the index has been
+ * fed or found damaged. The call after the last batch reports such damage. */
 enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batch, bool *ready,
                              struct error *error);
-/* Gives the failure that every call would now give, if there is one. */
+/* Returns the decoder's failure, if it has failed. */
 enum status log_decoder_check(const struct log_decoder *decoder, struct error *error);
 void log_decoder_destroy(struct log_decoder *decoder);
 
 /* The rest is for seeking. */
 
-/* Where a record is: `skip` bytes into the content of the frames from byte `offset` on. */
+/* A record's position: `skip` bytes into the content of the frames that begin at byte `offset`. */
 struct log_place {
     uint64_t offset, skip;
     int64_t tick; /* of the keyframe that is there; -1 for the first record after the preamble */
 };
 
-/* The keyframe in the batch last given; or before any batch, the first tick. NULL if neither. */
+/* Returns the position of the keyframe in the latest batch, or NULL if that has none. Before any
+ * batch, returns the position of the first tick. */
 const struct log_place *log_decoder_place(const struct log_decoder *decoder);
-/* Forgets what it was fed after the preamble, and any failure. Feed it from `place.offset`. */
+/* Discards all that was fed after the preamble, and any failure. Feed next from `place.offset`. */
 void log_decoder_resume(struct log_decoder *decoder, struct log_place place);
-/* What the log's own checksums are seeded with. False if it has been recompressed, and has none. */
+/* Gets the seed of the log's own checksums. Returns false if the log has been recompressed, and so
+ * has none. */
 bool log_decoder_key(const struct log_decoder *decoder, uint64_t *key);
 
 #endif

@@ -1,4 +1,4 @@
-/* Records in a few words, for people. */
+/* Describing operations and other records in a few words. */
 #include "log/describe.h"
 
 #include "record/json.h"
@@ -64,7 +64,7 @@ void describe_members(struct bytes *out, const struct type *type, const void *va
     put_members(out, out->size, type, value, first_key);
 }
 
-/* As "ann: sit idle; bob: wave". */
+/* Appends the clips of each track, as "ann: sit idle; bob: wave". */
 static void put_tracks(struct bytes *out, const struct op *op) {
     for (size_t i = 0; i < op->controllers.count; i++) {
         const struct controller *controller = &op->controllers.items[i];

@@ -1,7 +1,6 @@
-/* Two recordings compared tick by tick.
- *
- * The records decide, not the hashes, which need not agree between sessions of different seeds or
- * content. A quiet tick may have a mark in one log and none in the other. */
+/* Two recordings are compared by their records. Hashes need not agree between sessions of different
+ * seeds or content. A tick in which nothing happened may have a mark in one log and none in the
+ * other. */
 #include "log/diff.h"
 
 #include "base/decimal.h"
@@ -11,7 +10,7 @@
 
 #include <string.h>
 
-struct side {
+struct diff_side {
     struct log_reader *reader;
     struct log_batch batch;
     int64_t tick;  /* of the batch; INT64_MAX once there are no more */
@@ -37,7 +36,7 @@ static bool is_saved(uint64_t kind) {
     return kind == RECORD_SAVED;
 }
 
-static enum status advance(struct side *side, struct error *error) {
+static enum status advance(struct diff_side *side, struct error *error) {
     enum status status = log_reader_next(side->reader, &side->batch, &side->damage);
     if (status && status != STATUS_DAMAGED) {
         *error = side->damage;
@@ -78,7 +77,7 @@ static bool records_differ(const struct log_batch *a, const struct log_batch *b,
     }
 }
 
-static bool tick_differs(const struct side sides[2], int64_t tick, bool hashes_count) {
+static bool tick_differs(const struct diff_side sides[2], int64_t tick, bool hashes_count) {
     const struct log_batch quiet = {0};
     const struct log_batch *a = sides[0].tick == tick ? &sides[0].batch : &quiet;
     const struct log_batch *b = sides[1].tick == tick ? &sides[1].batch : &quiet;
@@ -110,7 +109,8 @@ static bool fail_alike(const struct end *a, const struct end *b) {
     return text_equal(a->error, b->error) || text_equal(cause_of(a), cause_of(b));
 }
 
-static enum status walk(struct side sides[2], struct diff *diff, struct error *error) {
+static enum status compare_ticks(struct diff_side sides[2], struct diff *diff,
+                                 struct error *error) {
     bool hashes_count = !diff->asides[DIFF_SEED] && !diff->asides[DIFF_CONTENT];
     for (int64_t tick = -1;;) {
         for (int i = 0; i < 2; i++)
@@ -142,8 +142,8 @@ enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *d
                       struct error *error) {
     const struct header *first = &log_reader_preamble(a)->header;
     const struct header *second = &log_reader_preamble(b)->header;
-    struct side sides[2] = {{.reader = a, .tick = -1, .ticks = INT64_MAX},
-                            {.reader = b, .tick = -1, .ticks = INT64_MAX}};
+    struct diff_side sides[2] = {{.reader = a, .tick = -1, .ticks = INT64_MAX},
+                                 {.reader = b, .tick = -1, .ticks = INT64_MAX}};
     *diff = (struct diff){0};
     diff->asides[DIFF_SEED] = first->seed != second->seed;
     diff->asides[DIFF_CONTENT] = first->content_hash != second->content_hash;
@@ -151,7 +151,7 @@ enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *d
         first->sequencer != second->sequencer || first->paths != second->paths ||
         first->hearing != second->hearing || first->renderer != second->renderer;
     enum status status = first->tick_rate == second->tick_rate
-                             ? walk(sides, diff, error)
+                             ? compare_ticks(sides, diff, error)
                              : differ_in("tick_rate", first->tick_rate, second->tick_rate,
                                          first->tick_rate, diff, error);
     for (int i = 0; i < 2 && !status; i++) {

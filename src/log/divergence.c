@@ -1,16 +1,15 @@
-/* Where two runs first part: gathering both sides, comparing them in order, and the lead-up. */
+/* Making a divergence report: loading both sides' state, and comparing it in order. */
 #include "log/divergence.h"
 
 #include "base/fixed.h"
 #include "base/text.h"
 #include "log/compare.h"
-#include "log/leads.h"
 #include "record/json.h"
 
 #include <stdlib.h>
 
-/* The pairs are recorded, then replayed. */
-struct search {
+/* In each array of two, index 0 is the recorded run and index 1 the replayed run. */
+struct divergence_search {
     struct comparison comparison;
     struct pool *pool;
     struct log_reader *readers[2];
@@ -27,14 +26,14 @@ struct search {
     struct error error;
 };
 
-static void check(struct search *search, enum status status) {
+static void check(struct divergence_search *search, enum status status) {
     if (status)
         pool_fail_with(search->pool, &search->error);
 }
 
-/* False once the reader is past `tick`. Damage after the ticks that were compared is not this
- * module's to report. */
-static bool next_up_to(struct search *search, struct log_reader *reader, int64_t tick,
+/* Reads the next batch, and returns false once the reader is past `tick`. Damage after the compared
+ * ticks is for the caller to report. */
+static bool next_up_to(struct divergence_search *search, struct log_reader *reader, int64_t tick,
                        struct log_batch *batch) {
     enum status status = log_reader_next(reader, batch, &search->error);
     if (status != STATUS_DAMAGED)
@@ -42,7 +41,8 @@ static bool next_up_to(struct search *search, struct log_reader *reader, int64_t
     return !status && !batch->end && batch->mark.tick <= tick;
 }
 
-static void apply(struct search *search, int side, enum record_kind first, enum record_kind last) {
+static void apply(struct divergence_search *search, int side, enum record_kind first,
+                  enum record_kind last) {
     struct span rest = search->records[side];
     for (struct record record; !record_take(&rest, &record);)
         if (record.kind >= first && record.kind <= last)
@@ -50,14 +50,14 @@ static void apply(struct search *search, int side, enum record_kind first, enum 
                   state_replica_apply(search->replicas[side], &record, NULL, &search->error));
 }
 
-static void take_sources(struct search *search, int side) {
+static void take_sources(struct divergence_search *search, int side) {
     const struct log_preamble *preamble = log_reader_preamble(search->readers[side]);
     search->sources[side].items = preamble->sources.items;
     search->sources[side].count = preamble->sources.count;
 }
 
 /* The state comes from the tick's own changes, even if it has a keyframe. */
-static void read_side(struct search *search, int side) {
+static void read_side(struct divergence_search *search, int side) {
     struct log_reader *reader = search->readers[side];
     int64_t tick = search->comparison.divergence->tick;
     int64_t keyframe_tick = 0;
@@ -83,23 +83,23 @@ static void read_side(struct search *search, int side) {
     apply(search, side, RECORD_CHANGE, RECORD_CHANGE);
 }
 
-static bool found(const struct search *search) {
+static bool found(const struct divergence_search *search) {
     return search->comparison.divergence->differences.count != 0;
 }
 
-static void compare_state(struct search *search) {
+static void compare_state(struct divergence_search *search) {
     for (int64_t table = 0; table < STATE_REPLICA_TABLE_LIMIT; table++)
         if (table != TABLE_SESSION)
             compare_table(&search->comparison, search->replicas, table);
 }
 
-static void compare_sides(struct search *search) {
+static void compare_sides(struct divergence_search *search) {
     struct comparison *comparison = &search->comparison;
     compare_state(search);
     compare_kind(comparison, search->records, RECORD_OP);
     compare_kind(comparison, search->records, RECORD_PATH);
     compare_kind(comparison, search->records, RECORD_HEARING);
-    /* Each of the rest only repeats what is found before it, if anything is. */
+    /* The remaining comparisons would only repeat a difference that has been found already. */
     if (!found(search))
         compare_table(comparison, search->replicas, TABLE_SESSION);
     if (!found(search))
@@ -122,7 +122,7 @@ static void compare_sides(struct search *search) {
     compare_add(comparison);
 }
 
-static void find_leads(struct search *search) {
+static void find_leads(struct divergence_search *search) {
     struct lead_run runs[2];
     for (int side = 0; side < 2; side++)
         runs[side] = (struct lead_run){search->readers[side],
@@ -133,7 +133,7 @@ static void find_leads(struct search *search) {
 }
 
 static void search_runs(void *context) {
-    struct search *search = context;
+    struct divergence_search *search = context;
     read_side(search, 0);
     if (search->readers[1]) {
         read_side(search, 1);
@@ -147,7 +147,7 @@ static void search_runs(void *context) {
 }
 
 static void search_records(void *context) {
-    struct search *search = context;
+    struct divergence_search *search = context;
     struct comparison *comparison = &search->comparison;
     compare_records(comparison, search->pair, -1);
     if (found(search))
@@ -158,8 +158,8 @@ static void search_records(void *context) {
     compare_add(comparison);
 }
 
-static void search_nothing(void *context) {
-    struct search *search = context;
+static void add_given_difference(void *context) {
+    struct divergence_search *search = context;
     search->comparison.entity = search->difference.entity;
     bytes_append_text(&search->comparison.label, search->difference.field);
     bytes_append_text(&search->comparison.values[0], search->difference.recorded);
@@ -168,7 +168,7 @@ static void search_nothing(void *context) {
 }
 
 static void search_errors(void *context) {
-    struct search *search = context;
+    struct divergence_search *search = context;
     struct comparison *comparison = &search->comparison;
     comparison->entity = NULL;
     comparison->label.size = 0;
@@ -180,7 +180,7 @@ static void search_errors(void *context) {
 }
 
 static void search_ends(void *context) {
-    struct search *search = context;
+    struct divergence_search *search = context;
     struct comparison *comparison = &search->comparison;
     const struct end *const *ends = search->ends;
     for (int side = 0; side < 2; side++) {
@@ -199,7 +199,7 @@ static void search_ends(void *context) {
     }
 }
 
-static enum status run(struct search *search, void (*work)(void *context), int64_t tick,
+static enum status run(struct divergence_search *search, void (*work)(void *context), int64_t tick,
                        int64_t tick_rate, struct divergence **result, struct error *error) {
     struct divergence *divergence = calloc(1, sizeof *divergence);
     *result = NULL;
@@ -224,18 +224,19 @@ static enum status run(struct search *search, void (*work)(void *context), int64
 
 enum status divergence_of_replay(struct log_reader *recorded, struct replayed_tick replayed,
                                  struct divergence **divergence, struct error *error) {
-    struct search search = {.readers[0] = recorded,
-                            .records[1] = replayed.records,
-                            .hashes[1] = replayed.hash,
-                            .script = replayed.script,
-                            .sources[1] = {replayed.sources.items, replayed.sources.count}};
+    struct divergence_search search = {
+        .readers[0] = recorded,
+        .records[1] = replayed.records,
+        .hashes[1] = replayed.hash,
+        .script = replayed.script,
+        .sources[1] = {replayed.sources.items, replayed.sources.count}};
     return run(&search, search_runs, replayed.tick, log_reader_preamble(recorded)->header.tick_rate,
                divergence, error);
 }
 
 enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64_t tick,
                                struct divergence **divergence, struct error *error) {
-    struct search search = {.readers = {a, b}};
+    struct divergence_search search = {.readers = {a, b}};
     return run(&search, search_runs, tick, log_reader_preamble(a)->header.tick_rate, divergence,
                error);
 }
@@ -243,7 +244,7 @@ enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64
 enum status divergence_of_ends(struct log_reader *a, struct log_reader *b,
                                const struct end *const ends[2], struct divergence **divergence,
                                struct error *error) {
-    struct search search = {.readers = {a, b}, .ends = ends};
+    struct divergence_search search = {.readers = {a, b}, .ends = ends};
     return run(&search, search_ends, fixed_min(ends[0]->ticks, ends[1]->ticks),
                log_reader_preamble(a)->header.tick_rate, divergence, error);
 }
@@ -252,20 +253,20 @@ enum status divergence_of_records(const struct record *recorded, const struct re
                                   int64_t tick, int64_t tick_rate, struct divergence **divergence,
                                   struct error *error) {
     ENSURE(recorded || replayed);
-    struct search search = {.pair = {recorded, replayed}};
+    struct divergence_search search = {.pair = {recorded, replayed}};
     return run(&search, search_records, tick, tick_rate, divergence, error);
 }
 
 enum status divergence_of_field(struct difference difference, int64_t tick, int64_t tick_rate,
                                 struct divergence **divergence, struct error *error) {
-    struct search search = {.difference = difference};
-    return run(&search, search_nothing, tick, tick_rate, divergence, error);
+    struct divergence_search search = {.difference = difference};
+    return run(&search, add_given_difference, tick, tick_rate, divergence, error);
 }
 
 enum status divergence_of_errors(const char *recorded, const char *replayed, int64_t tick,
                                  int64_t tick_rate, struct divergence **divergence,
                                  struct error *error) {
-    struct search search = {.errors = {recorded, replayed}};
+    struct divergence_search search = {.errors = {recorded, replayed}};
     return run(&search, search_errors, tick, tick_rate, divergence, error);
 }
 

@@ -1,4 +1,4 @@
-/* The log's skippable frames. */
+/* Encoding and checking the about frame, the seals and the index. */
 #include "log/frame.h"
 
 #include "base/hash.h"
@@ -42,7 +42,7 @@ static void put_number(struct bytes *out, uint64_t number, size_t size) {
         bytes_append(out, &(uint8_t){(uint8_t)number}, 1);
 }
 
-/* Returns the check. */
+/* Returns the frame's checksum. */
 static uint64_t put_frame(struct bytes *out, uint32_t magic, uint64_t seed, struct bytes *payload) {
     size_t start = out->size;
     put_number(out, magic, FRAME_WORD_SIZE);

@@ -1,9 +1,10 @@
-/* The log's skippable frames and its limits: what the writer and the readers must agree on.
+/* The log's own zstd skippable frames, and its size limits. The log's writer and readers share
+ * them.
  *
- * A log is an about frame, then a seal before each compressed frame, then the index. Each of the
- * three ends in an XXH3 check. Those of the seals and the index are seeded with the about frame's
- * check (the log's key) plus their own offset, so a frame is good only in its own place in its own
- * log. docs/log-format.md has the bytes. */
+ * A log is an about frame, then compressed frames with a seal before each, then the index. The
+ * about frame, each seal and the index end in an XXH3 checksum. The about frame's checksum is the
+ * log's key. The others are seeded with key + their own offset, so a frame is valid only at its own
+ * place in its own log. docs/log-format.md has the bytes. */
 #ifndef TROUPE_LOG_FRAME_H
 #define TROUPE_LOG_FRAME_H
 
@@ -44,9 +45,10 @@ struct frame_index {
 
 extern const struct type type_log_about, type_frame_index;
 
-/* A number of `size` bytes, least significant first. */
+/* Reads a little-endian number of `size` bytes. */
 uint64_t frame_number(const uint8_t *data, size_t size);
-/* Whether the bytes are those that open an about frame, whatever its head says. */
+/* Returns whether the bytes have an about frame's signature, even if its magic number is damaged.
+ */
 bool frame_has_signature(struct span frame);
 
 /* Each appends a whole frame. `seed` is the log's key plus the frame's offset. */
@@ -54,13 +56,14 @@ uint64_t frame_put_about(struct bytes *out, const struct log_about *about); /* r
 void frame_put_seal(struct bytes *out, uint64_t seed, struct span sealed);
 void frame_put_index(struct bytes *out, uint64_t seed, const struct frame_index *index);
 
-/* Each takes a whole frame, and fails with STATUS_DAMAGED or for lack of memory. */
+/* Each decodes a whole frame, and fails with STATUS_DAMAGED or for lack of memory. */
 enum status frame_get_about(struct span frame, struct arena *arena, struct log_about *about,
                             uint64_t *key, struct error *error);
 enum status frame_get_index(struct span frame, uint64_t seed, struct arena *arena,
                             struct frame_index *index, struct error *error);
-/* For an about frame, whose seed is 0, or an index. */
+/* Returns whether the checksum of an index, or of an about frame (whose seed is 0), is right. */
 bool frame_is_intact(struct span frame, uint64_t seed);
+/* Returns whether a seal matches the compressed frame that follows it. */
 bool frame_seal_holds(const uint8_t *seal, uint64_t seed, struct span sealed);
 
 #endif

@@ -1,7 +1,5 @@
-/* The inputs and operations that led to a divergence. Both runs are walked tick by tick, and in
- * each tick their commands are paired off by their text. */
-#include "log/leads.h"
-
+/* Finding the inputs and operations that led to a divergence. Both runs are read tick by tick, and
+ * in each tick their commands are paired by their text. */
 #include "base/fixed.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -12,7 +10,7 @@
 #include <string.h>
 
 /* One run's next tick that has records. */
-struct walker {
+struct lead_cursor {
     const struct lead_run *run;
     struct log_batch batch;
     struct span script;
@@ -24,38 +22,40 @@ struct tick_inputs {
     VEC(struct input) list;
 };
 
-struct walk {
+struct lead_search {
     struct divergence *divergence;
     struct pool *pool;
     struct arena arena;  /* for one tick */
     struct map entities; /* that differ */
-    struct walker walkers[2];
+    struct lead_cursor cursors[2];
     struct tick_inputs inputs[2];
     bool touched;
 };
 
-static void decode(struct walk *walk, const struct record *record, void *value) {
+static void decode(struct lead_search *search, const struct record *record, void *value) {
     struct error error;
-    if (record_get(record, &walk->arena, value, &error))
-        pool_fail_with(walk->pool, &error);
+    if (record_get(record, &search->arena, value, &error))
+        pool_fail_with(search->pool, &error);
 }
 
 /* The inputs of a tick that failed come with the end. Damage is not this module's to report. */
-static void advance(struct walk *walk, struct walker *walker) {
+static void advance(struct lead_search *search, struct lead_cursor *cursor) {
     struct error error;
-    enum status status = walker->ended
+    enum status status = cursor->ended
                              ? STATUS_DAMAGED
-                             : log_reader_next(walker->run->reader, &walker->batch, &error);
+                             : log_reader_next(cursor->run->reader, &cursor->batch, &error);
     if (status && status != STATUS_DAMAGED)
-        pool_fail_with(walk->pool, &error);
-    walker->ended = status || walker->batch.end;
-    walker->tick = status              ? INT64_MAX
-                   : walker->batch.end ? walker->batch.end->ticks
-                                       : walker->batch.mark.tick;
+        pool_fail_with(search->pool, &error);
+    cursor->ended = status || cursor->batch.end;
+    cursor->tick = status              ? INT64_MAX
+                   : cursor->batch.end ? cursor->batch.end->ticks
+                                       : cursor->batch.mark.tick;
 }
 
-/* Makes room by dropping the oldest, though rather one that both runs have. */
-static void keep(struct walk *walk, struct leads *leads, struct lead lead, bool is_op) {
+/* Adds a lead. If the list is full, drops the oldest lead that both runs have, or else the oldest.
+ */
+static void add_lead(struct lead_search *search, struct leads *leads, struct lead lead,
+                     bool is_op) {
     const struct type *type = record_kinds[is_op ? RECORD_OP : RECORD_INPUT].type;
     if (leads->count == DIVERGENCE_MOST_LEADS) {
         size_t oldest = 0;
@@ -64,213 +64,213 @@ static void keep(struct walk *walk, struct leads *leads, struct lead lead, bool 
         if (oldest == leads->count && !lead.side)
             return;
         struct lead *gone = &leads->items[oldest % leads->count];
-        type_free(walk->pool, type, is_op ? (void *)&gone->op : &gone->input);
+        type_free(search->pool, type, is_op ? (void *)&gone->op : &gone->input);
         leads->count--;
         memmove(gone, gone + 1, (size_t)(leads->items + leads->count - gone) * sizeof lead);
     }
     void *value = is_op ? (void *)&lead.op : &lead.input;
-    type_copy(walk->pool, type, value, value);
+    type_copy(search->pool, type, value, value);
     leads->items[leads->count++] = lead;
 }
 
 static void note_entity(void *context, const char *entity, bool performs) {
-    struct walk *walk = context;
+    struct lead_search *search = context;
     (void)performs;
-    walk->touched |= map_get_text(&walk->entities, entity) != NULL;
+    search->touched |= map_get_text(&search->entities, entity) != NULL;
 }
 
-static void offer_op(struct walk *walk, const struct record *record, int64_t tick,
+static void offer_op(struct lead_search *search, const struct record *record, int64_t tick,
                      enum lead_side side) {
     struct lead lead = {.tick = tick, .side = side};
-    arena_reset(&walk->arena);
-    decode(walk, record, &lead.op);
-    walk->touched = !walk->entities.count;
-    op_visit_entities(&lead.op, note_entity, walk);
-    if (walk->touched)
-        keep(walk, &walk->divergence->ops, lead, true);
+    arena_reset(&search->arena);
+    decode(search, record, &lead.op);
+    search->touched = !search->entities.count;
+    op_visit_entities(&lead.op, note_entity, search);
+    if (search->touched)
+        add_lead(search, &search->divergence->ops, lead, true);
 }
 
-/* Those of the tick that differs are paired off in order. */
-static void offer_last_ops(struct walk *walk, const struct lead_run runs[2]) {
+/* Pairs the operations of the tick that differs, in order. */
+static void offer_last_ops(struct lead_search *search, const struct lead_run runs[2]) {
     struct span rest[2] = {runs[0].records, runs[1].records};
-    int64_t tick = walk->divergence->tick;
+    int64_t tick = search->divergence->tick;
     for (;;) {
         struct record records[2];
         const struct record *recorded = compare_take(&rest[0], RECORD_OP, &records[0]);
         const struct record *replayed = compare_take(&rest[1], RECORD_OP, &records[1]);
         bool same = recorded && replayed && record_equal(recorded, replayed);
         if (recorded)
-            offer_op(walk, recorded, tick, same ? LEAD_IN_BOTH : LEAD_RECORDED_ONLY);
+            offer_op(search, recorded, tick, same ? LEAD_IN_BOTH : LEAD_RECORDED_ONLY);
         if (replayed && !same)
-            offer_op(walk, replayed, tick, LEAD_REPLAYED_ONLY);
+            offer_op(search, replayed, tick, LEAD_REPLAYED_ONLY);
         if (!recorded && !replayed)
             return;
     }
 }
 
-static bool input_touches(const struct walk *walk, const struct input *input) {
-    const struct divergence *divergence = walk->divergence;
+static bool input_touches(const struct lead_search *search, const struct input *input) {
+    const struct divergence *divergence = search->divergence;
     for (size_t i = 0; i < divergence->differences.count; i++) {
         const char *entity = divergence->differences.items[i].entity;
         if (entity && describe_input_names(input, entity))
             return true;
     }
-    return !walk->entities.count;
+    return !search->entities.count;
 }
 
-/* The oldest lead that is the other run's alone, has this command, and has no twin yet. */
-static struct lead *find_twin(struct leads *leads, const struct lead *lead) {
-    for (struct lead *twin = leads->items; twin < leads->items + leads->count; twin++)
-        if (twin->side && twin->side != lead->side && !twin->other_tick.set &&
-            text_equal(twin->input.command, lead->input.command))
-            return twin;
+/* Returns the oldest unmatched lead that has the same command and is only in the other run. */
+static struct lead *find_match(struct leads *leads, const struct lead *lead) {
+    for (struct lead *match = leads->items; match < leads->items + leads->count; match++)
+        if (match->side && match->side != lead->side && !match->other_tick.set &&
+            text_equal(match->input.command, lead->input.command))
+            return match;
     return NULL;
 }
 
-static void offer_input(struct walk *walk, struct lead lead) {
-    struct leads *leads = &walk->divergence->inputs;
-    struct lead *twin = lead.side ? find_twin(leads, &lead) : NULL;
-    if (twin) {
-        twin->other_tick = SOME_INT(lead.tick);
-        lead.other_tick = SOME_INT(twin->tick);
+static void offer_input(struct lead_search *search, struct lead lead) {
+    struct leads *leads = &search->divergence->inputs;
+    struct lead *match = lead.side ? find_match(leads, &lead) : NULL;
+    if (match) {
+        match->other_tick = SOME_INT(lead.tick);
+        lead.other_tick = SOME_INT(match->tick);
     }
-    if (lead.tick <= walk->divergence->tick && (lead.side || input_touches(walk, &lead.input)))
-        keep(walk, leads, lead, false);
+    if (lead.tick <= search->divergence->tick && (lead.side || input_touches(search, &lead.input)))
+        add_lead(search, leads, lead, false);
 }
 
-static void add_input(struct walk *walk, int side, const struct record *record) {
+static void add_input(struct lead_search *search, int side, const struct record *record) {
     struct input input;
     if (record->kind != RECORD_INPUT)
         return;
-    decode(walk, record, &input);
+    decode(search, record, &input);
     input.command = input.command ? input.command : "";
-    VEC_PUSH(walk->pool, &walk->inputs[side].list, input);
+    VEC_PUSH(search->pool, &search->inputs[side].list, input);
 }
 
-/* Takes one of the command from a count of those that are left, if there is one. */
+/* Decrements a command's count. Returns false if none was left. */
 static bool take_one(const struct map *counts, const char *command) {
     int64_t *left = map_get_text(counts, command);
     return left && (*left)-- > 0;
 }
 
-static struct map count_commands(struct walk *walk, const struct tick_inputs *inputs) {
+static struct map count_commands(struct lead_search *search, const struct tick_inputs *inputs) {
     struct map counts = {0};
     for (size_t i = 0; i < inputs->list.count; i++) {
         int64_t *count = map_get_text(&counts, inputs->list.items[i].command);
         if (!count) {
-            count = arena_alloc(&walk->arena, 1, sizeof *count);
-            map_put_text(walk->pool, &counts, inputs->list.items[i].command, count);
+            count = arena_alloc(&search->arena, 1, sizeof *count);
+            map_put_text(search->pool, &counts, inputs->list.items[i].command, count);
         }
         ++*count;
     }
     return counts;
 }
 
-static void pair_inputs(struct walk *walk, int64_t tick) {
+static void pair_inputs(struct lead_search *search, int64_t tick) {
     for (int side = 0; side < 2; side++) {
-        struct map others = count_commands(walk, &walk->inputs[!side]);
-        for (size_t i = 0; i < walk->inputs[side].list.count; i++) {
-            struct lead lead = {.tick = tick, .input = walk->inputs[side].list.items[i]};
+        struct map others = count_commands(search, &search->inputs[!side]);
+        for (size_t i = 0; i < search->inputs[side].list.count; i++) {
+            struct lead lead = {.tick = tick, .input = search->inputs[side].list.items[i]};
             if (!take_one(&others, lead.input.command))
                 lead.side = side ? LEAD_REPLAYED_ONLY : LEAD_RECORDED_ONLY;
             if (lead.side || !side)
-                offer_input(walk, lead);
+                offer_input(search, lead);
         }
-        map_release(walk->pool, &others);
+        map_release(search->pool, &others);
     }
 }
 
-/* A replay has the recording's inputs, but for the tick that differs, and after it for its script.
- */
-static void gather_replayed(struct walk *walk, int64_t tick) {
-    struct walker *replay = &walk->walkers[1];
-    struct span own = tick == walk->divergence->tick ? replay->run->records : (struct span){0};
+/* A replay has the recording's inputs, with two exceptions: its own records give the tick that
+ * differs, and its own script gives the later ticks. */
+static void gather_replayed(struct lead_search *search, int64_t tick) {
+    struct lead_cursor *replay = &search->cursors[1];
+    struct span own = tick == search->divergence->tick ? replay->run->records : (struct span){0};
     struct record record;
     while (!record_take(&own, &record))
-        add_input(walk, 1, &record);
-    for (size_t i = 0; tick != walk->divergence->tick && i < walk->inputs[0].list.count; i++) {
-        struct input input = walk->inputs[0].list.items[i];
-        if (tick < walk->divergence->tick || input.origin != ORIGIN_SCRIPT)
-            VEC_PUSH(walk->pool, &walk->inputs[1].list, input);
+        add_input(search, 1, &record);
+    for (size_t i = 0; tick != search->divergence->tick && i < search->inputs[0].list.count; i++) {
+        struct input input = search->inputs[0].list.items[i];
+        if (tick < search->divergence->tick || input.origin != ORIGIN_SCRIPT)
+            VEC_PUSH(search->pool, &search->inputs[1].list, input);
     }
     if (tick != replay->tick)
         return;
-    while (tick > walk->divergence->tick && !record_take(&replay->script, &record) &&
+    while (tick > search->divergence->tick && !record_take(&replay->script, &record) &&
            record.kind == RECORD_INPUT)
-        add_input(walk, 1, &record);
+        add_input(search, 1, &record);
     struct span rest = replay->script;
     struct mark next = {.tick = INT64_MAX};
     if (compare_take(&rest, RECORD_TICK, &record))
-        decode(walk, &record, &next);
+        decode(search, &record, &next);
     replay->tick = next.tick;
 }
 
-static void take_tick(struct walk *walk, int64_t tick) {
-    const struct log_batch *recorded = &walk->walkers[0].batch;
-    bool earlier = walk->walkers[0].tick == tick && tick < walk->divergence->tick;
+static void take_tick(struct lead_search *search, int64_t tick) {
+    const struct log_batch *recorded = &search->cursors[0].batch;
+    bool earlier = search->cursors[0].tick == tick && tick < search->divergence->tick;
     for (size_t i = 0; earlier && i < recorded->records.count; i++)
         if (recorded->records.items[i].kind == RECORD_OP)
-            offer_op(walk, &recorded->records.items[i], tick, LEAD_IN_BOTH);
-    arena_reset(&walk->arena);
+            offer_op(search, &recorded->records.items[i], tick, LEAD_IN_BOTH);
+    arena_reset(&search->arena);
     for (int side = 0; side < 2; side++) {
-        struct walker *walker = &walk->walkers[side];
-        walk->inputs[side].list.count = 0;
-        if (!walker->run->reader) {
-            gather_replayed(walk, tick);
-        } else if (walker->tick == tick) {
-            for (size_t i = 0; i < walker->batch.records.count; i++)
-                add_input(walk, side, &walker->batch.records.items[i]);
+        struct lead_cursor *cursor = &search->cursors[side];
+        search->inputs[side].list.count = 0;
+        if (!cursor->run->reader) {
+            gather_replayed(search, tick);
+        } else if (cursor->tick == tick) {
+            for (size_t i = 0; i < cursor->batch.records.count; i++)
+                add_input(search, side, &cursor->batch.records.items[i]);
         }
     }
-    pair_inputs(walk, tick);
+    pair_inputs(search, tick);
     for (int side = 0; side < 2; side++)
-        if (walk->walkers[side].run->reader && walk->walkers[side].tick == tick)
-            advance(walk, &walk->walkers[side]);
+        if (search->cursors[side].run->reader && search->cursors[side].tick == tick)
+            advance(search, &search->cursors[side]);
 }
 
-static bool seeks_twin(const struct leads *leads) {
-    bool seeks = false;
+static bool has_unmatched(const struct leads *leads) {
+    bool unmatched = false;
     for (size_t i = 0; i < leads->count; i++)
-        seeks |= leads->items[i].side && !leads->items[i].other_tick.set;
-    return seeks;
+        unmatched |= leads->items[i].side && !leads->items[i].other_tick.set;
+    return unmatched;
 }
 
-static void locate(struct walk *walk, struct leads *leads, bool ops) {
+static void locate(struct lead_search *search, struct leads *leads, bool ops) {
     for (struct lead *lead = leads->items; lead < leads->items + leads->count; lead++) {
-        const struct lead_run *run = walk->walkers[lead->side == LEAD_REPLAYED_ONLY].run;
+        const struct lead_run *run = search->cursors[lead->side == LEAD_REPLAYED_ONLY].run;
         int64_t *line = ops ? &lead->op.line : &lead->input.line;
         struct source_line written = lines_locate(run->sources.items, run->sources.count, *line);
         *line = written.line;
         if (written.included && written.file)
-            lead->file = pool_copy_text(walk->pool, written.file);
+            lead->file = pool_copy_text(search->pool, written.file);
     }
 }
 
 void leads_find(struct divergence *divergence, const struct lead_run runs[2]) {
-    struct walk walk = {
+    struct lead_search search = {
         .divergence = divergence, .pool = &divergence->pool, .arena.pool = &divergence->pool};
     for (size_t i = 0; i < divergence->differences.count; i++) {
         const char *entity = divergence->differences.items[i].entity;
         if (entity)
-            map_put_text(walk.pool, &walk.entities, entity, entity);
+            map_put_text(search.pool, &search.entities, entity, entity);
     }
     for (int side = 0; side < 2; side++) {
-        struct walker *walker = &walk.walkers[side];
+        struct lead_cursor *cursor = &search.cursors[side];
         struct error error;
-        *walker = (struct walker){
+        *cursor = (struct lead_cursor){
             .run = &runs[side], .script = runs[side].script, .tick = divergence->tick};
         if (runs[side].reader && log_reader_rewind(runs[side].reader, &error))
-            pool_fail_with(walk.pool, &error);
+            pool_fail_with(search.pool, &error);
         if (runs[side].reader)
-            advance(&walk, walker);
+            advance(&search, cursor);
     }
     for (;;) {
-        int64_t tick = fixed_min(walk.walkers[0].tick, walk.walkers[1].tick);
-        if (tick == INT64_MAX || (tick > divergence->tick && !seeks_twin(&divergence->inputs)))
+        int64_t tick = fixed_min(search.cursors[0].tick, search.cursors[1].tick);
+        if (tick == INT64_MAX || (tick > divergence->tick && !has_unmatched(&divergence->inputs)))
             break;
-        take_tick(&walk, tick);
+        take_tick(&search, tick);
     }
-    offer_last_ops(&walk, runs);
-    locate(&walk, &divergence->inputs, false);
-    locate(&walk, &divergence->ops, true);
+    offer_last_ops(&search, runs);
+    locate(&search, &divergence->inputs, false);
+    locate(&search, &divergence->ops, true);
 }

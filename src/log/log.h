@@ -1,11 +1,12 @@
-/* A recording as zstd frames: writing it, and reading it back a tick at a time. */
+/* The log: a recording stored as zstd frames. The recorder writes it, and everything that examines
+ * a session reads it back a tick at a time. docs/log-format.md describes the bytes. */
 #ifndef TROUPE_LOG_LOG_H
 #define TROUPE_LOG_LOG_H
 
 #include "record/record.h"
 
-/* What differs between two runs of one scenario. It lives in a skippable frame, so that their
- * decompressed logs are equal. */
+/* Facts that differ between two runs of one scenario. They are in a skippable frame, so that the
+ * runs' decompressed logs are equal. */
 struct log_about {
     const char *uid;        /* 32 hex digits */
     const char *started_at; /* ISO 8601, UTC */
@@ -16,7 +17,7 @@ struct log_about {
 /* Whole frames, as they are to be stored. */
 struct log_frame {
     struct span bytes;
-    bool level; /* it holds the level and nothing else, so a database can keep it once */
+    bool level; /* the frame holds only the level, so a database can store it once */
 };
 
 struct log_sink {
@@ -26,22 +27,22 @@ struct log_sink {
 
 struct log_writer;
 
-/* Writes the about frame and the preamble (encoded records: header, fields, sources, level), and
- * closes their frames. After any failure, only log_writer_destroy may be called. */
+/* Creates a writer, and writes the about frame and the preamble (encoded records: header, fields,
+ * sources, level). After any of the writer's calls fails, only log_writer_destroy may be called. */
 enum status log_writer_create(const struct log_about *about, struct span preamble,
                               struct log_sink sink, struct log_writer **writer,
                               struct error *error);
-/* Appends whole encoded records. If they begin with a keyframe record, it starts a frame and goes
- * into the index. */
+/* Appends whole encoded records. If the first is a keyframe record, it starts a new frame and is
+ * added to the index. */
 enum status log_writer_append(struct log_writer *writer, struct span records, struct error *error);
-/* Closes the open frame, if there is one. */
+/* Compresses and writes the open frame, if there is one. */
 enum status log_writer_flush(struct log_writer *writer, struct error *error);
 /* Writes the end record and the index. */
 enum status log_writer_finish(struct log_writer *writer, const struct end *end,
                               struct error *error);
 void log_writer_destroy(struct log_writer *writer);
 
-/* A log's bytes, in a file or a database. A read is short only at the end. */
+/* Where a log's bytes come from: a file or a database. A read is short only at the end. */
 struct log_source {
     const char *name; /* for messages */
     uint64_t size;
@@ -59,7 +60,7 @@ struct log_preamble {
     struct span level;
 };
 
-/* The records up to and including a tick's mark; or, in the last batch, the end record. They last
+/* The records up to and including a tick's mark, or in the last batch, the end record. They last
  * until the next read. */
 struct log_batch {
     LIST_OF(struct record) records;
@@ -69,40 +70,41 @@ struct log_batch {
 
 struct log_reader;
 
-/* Takes the source over, and closes it even on failure. What is no recording at all is bad input.
- */
+/* Creates a reader that owns the source, and closes the source on failure. A source that is not a
+ * recording is bad input. */
 enum status log_reader_create(struct log_source source, struct log_reader **reader,
                               struct error *error);
 enum status log_reader_open_file(const char *path, struct log_reader **reader, struct error *error);
-/* Takes the buffer over, and leaves `*log` empty. */
+/* Creates a reader that owns the buffer, and leaves `*log` empty. */
 enum status log_reader_open_memory(const char *name, struct bytes *log, struct log_reader **reader,
                                    struct error *error);
 const struct log_preamble *log_reader_preamble(const struct log_reader *reader);
-/* Gives only what checksums have vouched for, and STATUS_DAMAGED where that runs out before the end
- * record. */
+/* Reads the next batch, whose records have all passed a checksum. Returns STATUS_DAMAGED if the
+ * good data ends before the end record. */
 enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
                             struct error *error);
-/* STATUS_DAMAGED if damage has been met after the end record, such as a cut index or stray bytes.
- * That loses nothing, so log_reader_next does not report it. */
+/* Returns STATUS_DAMAGED if damage has been met after the end record, such as a cut index or stray
+ * bytes. Such damage loses nothing, so log_reader_next does not report it. */
 enum status log_reader_late_damage(const struct log_reader *reader, struct error *error);
-/* Goes to the last keyframe at or before `tick`, so that the next batch is that keyframe and its
- * tick's mark, and gives its tick. If there is none, goes back to the first tick and gives -1. */
+/* Moves to the last keyframe at or before `tick`, and sets `*keyframe_tick`. The next batch is that
+ * keyframe and its tick's mark. If there is no such keyframe, moves to the first tick and sets -1.
+ */
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error);
-/* Goes back to the first tick. */
+/* Moves back to the first tick. */
 enum status log_reader_rewind(struct log_reader *reader, struct error *error);
 
 struct log_extent {
-    int64_t ticks;         /* one more than the last tick; with damage, than the last good one */
+    int64_t ticks;         /* the last tick + 1; with damage, the last good tick + 1 */
     const struct end *end; /* NULL if it is lost; it lasts as long as the reader */
 };
 
-/* How far the session went, without losing the reader's place. It reads only the index if that is
- * good and no damage has been met. Otherwise it scans the log, once, and with STATUS_DAMAGED still
- * fills in `extent`. */
+/* Finds how far the session went, without moving the reader. Reads only the index if that is good
+ * and no damage has been met. Otherwise scans the log, once. With STATUS_DAMAGED, `extent` is still
+ * filled in. */
 enum status log_reader_extent(struct log_reader *reader, struct log_extent *extent,
                               struct error *error);
-/* Its source's. */
+/* Returns the source's name, for messages. */
 const char *log_reader_name(const struct log_reader *reader);
 void log_reader_destroy(struct log_reader *reader);
 

@@ -1,7 +1,5 @@
-/* The records that open a log, gathered and checked. */
-#include "log/preamble.h"
-
-#include "log/frame.h"
+/* Collecting and checking the records that open a log: header, fields, sources and level. */
+#include "log/decoder_parts.h"
 
 #include <inttypes.h>
 #include <string.h>

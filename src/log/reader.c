@@ -7,24 +7,24 @@
 enum { READ_SIZE = 64 << 10 };
 
 /* One pass through the source. */
-struct cursor {
+struct log_cursor {
     const struct log_source *source;
     struct log_decoder *decoder;
     uint64_t offset;
     bool finished;
-    const struct end *end;    /* once it has been given */
+    const struct end *end;    /* once it has been read */
     struct error late_damage; /* after the end record */
     uint8_t buffer[READ_SIZE];
 };
 
 struct log_reader {
     struct log_source source;
-    struct cursor cursor;
+    struct log_cursor cursor;
     struct log_place first;
 
-    /* What the index or a scan has told. */
-    bool surveyed;
-    bool index_unfit; /* it was used, and there is damage that it does not tell of */
+    /* What has been learnt from the index or from a scan. */
+    bool extent_known;
+    bool index_unfit; /* reading has met damage, so the index cannot be trusted */
     bool scanned;
     struct bytes keyframes; /* an array of struct log_place */
     struct log_extent extent;
@@ -34,7 +34,7 @@ struct log_reader {
     struct arena arena;
 };
 
-static enum status feed(struct cursor *cursor, struct error *error) {
+static enum status feed(struct log_cursor *cursor, struct error *error) {
     const struct log_source *source = cursor->source;
     uint64_t left = source->size > cursor->offset ? source->size - cursor->offset : 0;
     size_t got = 0;
@@ -47,7 +47,7 @@ static enum status feed(struct cursor *cursor, struct error *error) {
                : log_decoder_finish(cursor->decoder, error);
 }
 
-static enum status cursor_open(struct cursor *cursor, const struct log_source *source,
+static enum status cursor_open(struct log_cursor *cursor, const struct log_source *source,
                                struct error *error) {
     cursor->source = source;
     enum status status = log_decoder_create(source->name, &cursor->decoder, error);
@@ -57,7 +57,7 @@ static enum status cursor_open(struct cursor *cursor, const struct log_source *s
 }
 
 /* Reads on from the end record to the end of the source. */
-static enum status cursor_drain(struct cursor *cursor, struct error *error) {
+static enum status cursor_drain(struct log_cursor *cursor, struct error *error) {
     struct log_batch none;
     struct error failure;
     bool ready = false;
@@ -70,7 +70,7 @@ static enum status cursor_drain(struct cursor *cursor, struct error *error) {
     return status == STATUS_DAMAGED ? STATUS_OK : status;
 }
 
-static enum status cursor_next(struct cursor *cursor, struct log_batch *batch,
+static enum status cursor_next(struct log_cursor *cursor, struct log_batch *batch,
                                struct error *error) {
     if (cursor->end) {
         *batch = (struct log_batch){.end = cursor->end};
@@ -132,7 +132,7 @@ enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
     enum status status = cursor_next(&reader->cursor, batch, error);
     if (status == STATUS_DAMAGED && !reader->scanned) {
         reader->index_unfit = true;
-        reader->surveyed = false;
+        reader->extent_known = false;
     }
     return status;
 }
@@ -151,7 +151,7 @@ static bool keep_end(struct log_reader *reader, const struct record *record) {
     return true;
 }
 
-/* The source's last `size` bytes, or nothing. */
+/* Returns the source's last `size` bytes, or an empty span on failure. */
 static struct span read_tail(const struct log_source *source, uint64_t size, struct bytes *buffer) {
     struct error ignored;
     size_t got = 0;
@@ -183,7 +183,7 @@ static bool keep_index(struct log_reader *reader, struct frame_index index) {
     return true;
 }
 
-/* Whatever goes wrong here, the scan that follows reports it. */
+/* Returns false on any failure. The scan that follows will report it. */
 static bool read_index(struct log_reader *reader) {
     const struct log_source *source = &reader->source;
     struct bytes buffer = {0};
@@ -202,9 +202,9 @@ static bool read_index(struct log_reader *reader) {
     return good;
 }
 
-/* It has a cursor of its own, so that the reader keeps its place. */
+/* Reads the whole log with a cursor of its own, so that the reader keeps its position. */
 static enum status scan(struct log_reader *reader, struct error *error) {
-    struct cursor *cursor = calloc(1, sizeof *cursor);
+    struct log_cursor *cursor = calloc(1, sizeof *cursor);
     if (!cursor)
         return error_no_memory(error);
     reader->keyframes.size = 0;
@@ -232,19 +232,19 @@ static enum status scan(struct log_reader *reader, struct error *error) {
     return reader->scanned ? STATUS_OK : status;
 }
 
-static enum status survey(struct log_reader *reader, struct error *error) {
+static enum status learn_extent(struct log_reader *reader, struct error *error) {
     struct error failure;
-    if (!reader->surveyed && !read_index(reader) && scan(reader, &failure)) {
+    if (!reader->extent_known && !read_index(reader) && scan(reader, &failure)) {
         *error = failure;
         return error->status;
     }
-    reader->surveyed = true;
+    reader->extent_known = true;
     return reader->keyframes.failed ? error_no_memory(error) : STATUS_OK;
 }
 
 enum status log_reader_extent(struct log_reader *reader, struct log_extent *extent,
                               struct error *error) {
-    enum status status = survey(reader, error);
+    enum status status = learn_extent(reader, error);
     *extent = reader->extent;
     if (status || !reader->damage.status)
         return status;
@@ -254,7 +254,7 @@ enum status log_reader_extent(struct log_reader *reader, struct log_extent *exte
 
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error) {
-    if (tick >= 0 && survey(reader, error))
+    if (tick >= 0 && learn_extent(reader, error))
         return error->status;
     const struct log_place *keyframes = (const void *)reader->keyframes.data;
     size_t count = reader->keyframes.size / sizeof *keyframes;

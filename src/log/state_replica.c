@@ -1,26 +1,39 @@
-/* The simulation's state, rebuilt from records alone.
- *
- * A cell is kept as it was encoded, which is canonical, and is dropped when it is at its default.
- * So two rows hold the same state exactly when their cells have the same bytes. A change is checked
- * whole before any of it is applied. */
+/* A cell is kept in its canonical encoding, and is dropped when it is at its default. So two rows
+ * hold the same state exactly when their cells have the same bytes. A change is checked whole
+ * before any of it is applied. */
 #include "log/state_replica.h"
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "log/catalogue.h"
-#include "record/json.h"
+#include "base/text.h"
+#include "log/frame.h"
+#include "record/writer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct entry {
-    struct state_replica_row row;
-    struct link link;   /* in its table */
-    struct entry *next; /* with the same hash */
+struct catalogue_field {
+    int64_t table;
+    const char *name;        /* NULL for an id that is not in use */
+    const struct type *type; /* NULL if this release has no such type */
 };
 
-/* All that a keyframe replaces. */
-struct state {
+/* The recording's own field table. */
+struct catalogue {
+    VEC(struct catalogue_field) fields; /* by id */
+    const char *prefixes[STATE_REPLICA_TABLE_LIMIT];
+    int64_t table_count;
+};
+
+struct replica_entry {
+    struct state_replica_row row;
+    struct link link;           /* in its table */
+    struct replica_entry *next; /* with the same hash */
+};
+
+/* The rows, all of which a keyframe replaces. */
+struct replica_tables {
     struct pool pool;
     struct map entries;
     struct {
@@ -34,12 +47,13 @@ struct state_replica {
     struct catalogue catalogue;
     bool ignored[TABLE_COUNT + 1]; /* the last is for later releases' tables, and stays false */
     struct arena record_arena, value_arena;
-    struct bytes cells; /* of the change in hand: an array of struct state_replica_cell */
+    struct bytes cells; /* of the change being applied: an array of struct state_replica_cell */
     struct bytes label, before, after;
-    struct state state;
+    struct replica_tables state;
 };
 
-struct job {
+/* The arguments of a call that runs inside pool_run. */
+struct replica_call {
     struct state_replica *replica;
     const struct log_preamble *preamble;
     struct change change;
@@ -47,29 +61,74 @@ struct job {
     const struct state_replica_watcher *watcher;
 };
 
+static const struct catalogue_field *catalogue_find(const struct catalogue *catalogue,
+                                                    uint64_t id) {
+    bool known = id < catalogue->fields.count && catalogue->fields.items[id].name;
+    return known ? &catalogue->fields.items[id] : NULL;
+}
+
+/* A table that this release does not know takes the next number, as field records come in their
+ * tables' order. */
+static int64_t table_named(struct catalogue *catalogue, struct pool *pool, const char *name) {
+    for (int64_t table = 0; table < catalogue->table_count; table++)
+        if (text_equal(name, table < TABLE_COUNT ? tables[table].name : catalogue->prefixes[table]))
+            return table;
+    if (catalogue->table_count == STATE_REPLICA_TABLE_LIMIT)
+        pool_fail(pool, STATUS_DAMAGED, "the recording has over %d tables",
+                  STATE_REPLICA_TABLE_LIMIT);
+    catalogue->prefixes[catalogue->table_count] = pool_copy_text(pool, name);
+    return catalogue->table_count++;
+}
+
+static void add_field(struct catalogue *catalogue, struct pool *pool, struct field_record field) {
+    if (field.id < 1 || field.id > LOG_FIELDS_LIMIT ||
+        catalogue_find(catalogue, (uint64_t)field.id))
+        pool_fail(pool, STATUS_DAMAGED, "the recording's field table is malformed");
+    while (catalogue->fields.count <= (size_t)field.id)
+        VEC_PUSH(pool, &catalogue->fields, (struct catalogue_field){0});
+    struct catalogue_field *entry = &catalogue->fields.items[field.id];
+    entry->table = table_named(catalogue, pool, field.table);
+    entry->name = pool_copy_text(pool, field.name);
+    entry->type = field_type_named(field.type);
+}
+
 static void fill_catalogue(void *context) {
-    const struct job *job = context;
-    catalogue_fill(&job->replica->catalogue, &job->replica->pool, job->preamble);
+    const struct replica_call *call = context;
+    const struct log_preamble *preamble = call->preamble;
+    struct catalogue *catalogue = &call->replica->catalogue;
+    struct pool *pool = &call->replica->pool;
+    catalogue->table_count = TABLE_COUNT;
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        catalogue->prefixes[table] = tables[table].prefix;
+        for (size_t i = 0; !preamble && i < tables[table].fields->count; i++) {
+            const struct member *field = &tables[table].fields->members[i];
+            add_field(catalogue, pool,
+                      (struct field_record){field->key, tables[table].name, field->name,
+                                            field->type->name});
+        }
+    }
+    for (size_t i = 0; preamble && i < preamble->fields.count; i++)
+        add_field(catalogue, pool, preamble->fields.items[i]);
 }
 
 enum status state_replica_create(const struct log_preamble *preamble,
                                  struct state_replica **replica, struct error *error) {
-    struct job job = {.replica = calloc(1, sizeof *job.replica), .preamble = preamble};
+    struct replica_call call = {.replica = calloc(1, sizeof *call.replica), .preamble = preamble};
     *replica = NULL;
-    if (!job.replica)
+    if (!call.replica)
         return error_no_memory(error);
-    job.replica->record_arena.pool = job.replica->value_arena.pool = &job.replica->pool;
-    enum status status = pool_run(&job.replica->pool, fill_catalogue, &job, error);
+    call.replica->record_arena.pool = call.replica->value_arena.pool = &call.replica->pool;
+    enum status status = pool_run(&call.replica->pool, fill_catalogue, &call, error);
     if (status)
-        state_replica_destroy(job.replica);
+        state_replica_destroy(call.replica);
     else
-        *replica = job.replica;
+        *replica = call.replica;
     return status;
 }
 
 static void clear_rows(struct state_replica *replica) {
     pool_release(&replica->state.pool);
-    replica->state = (struct state){0};
+    replica->state = (struct replica_tables){0};
 }
 
 void state_replica_destroy(struct state_replica *replica) {
@@ -106,15 +165,17 @@ static uint64_t hash_key(const struct state_replica_key *key) {
     return hash_number(hash_number(hash, (uint64_t)key->id), (uint64_t)key->index);
 }
 
-static struct entry *find_entry(const struct state *state, const struct state_replica_key *key) {
-    struct entry *entry = map_get(&state->entries, hash_key(key));
+static struct replica_entry *find_entry(const struct replica_tables *state,
+                                        const struct state_replica_key *key) {
+    struct replica_entry *entry = map_get(&state->entries, hash_key(key));
     while (entry && state_replica_compare_keys(&entry->row.key, key) != 0)
         entry = entry->next;
     return entry;
 }
 
-static struct entry *add_entry(struct state *state, const struct state_replica_key *key) {
-    struct entry *entry = POOL_NEW(&state->pool, struct entry);
+static struct replica_entry *add_entry(struct replica_tables *state,
+                                       const struct state_replica_key *key) {
+    struct replica_entry *entry = POOL_NEW(&state->pool, struct replica_entry);
     uint64_t hash = hash_key(key);
     entry->row.key = *key;
     entry->row.key.entity = pool_copy_text(&state->pool, key->entity);
@@ -126,11 +187,11 @@ static struct entry *add_entry(struct state *state, const struct state_replica_k
     return entry;
 }
 
-static void remove_entry(struct state *state, struct entry *entry) {
+static void remove_entry(struct replica_tables *state, struct replica_entry *entry) {
     struct state_replica_row *row = &entry->row;
     uint64_t hash = hash_key(&row->key);
-    struct entry *first = map_get(&state->entries, hash);
-    struct entry **place = &first;
+    struct replica_entry *first = map_get(&state->entries, hash);
+    struct replica_entry **place = &first;
     while (*place != entry)
         place = &(*place)->next;
     *place = entry->next;
@@ -175,52 +236,54 @@ static void set_cell(struct pool *pool, struct state_replica_row *row,
     row->cells.items[place] = cell;
 }
 
-/* `field` 0 is the row's existence; otherwise a NULL value is in a row that does not exist. */
-static void tell(const struct job *job, int64_t field, const struct span *before,
-                 const struct span *after) {
-    struct state_replica *replica = job->replica;
-    if (!job->watcher || (!field && job->key.table != TABLE_ENTITIES))
+/* Tells the watcher of one field's change. Field 0 is the row's existence. `before` or `after` is
+ * NULL on a side where the row does not exist. */
+static void notify_watcher(const struct replica_call *call, int64_t field,
+                           const struct span *before, const struct span *after) {
+    struct state_replica *replica = call->replica;
+    if (!call->watcher || (!field && call->key.table != TABLE_ENTITIES))
         return;
     replica->label.size = replica->before.size = replica->after.size = 0;
-    struct state_replica_change news = {job->key.entity, "exists",
-                                        job->change.gone ? "true" : "false",
-                                        job->change.gone ? "false" : "true", job->change.op};
+    struct state_replica_change change = {call->key.entity, "exists",
+                                          call->change.gone ? "true" : "false",
+                                          call->change.gone ? "false" : "true", call->change.op};
     if (field) {
-        state_replica_put_label(replica, &replica->label, &job->key, field);
+        state_replica_put_label(replica, &replica->label, &call->key, field);
         if (before)
             state_replica_put_value(replica, &replica->before, field, *before);
         if (after)
             state_replica_put_value(replica, &replica->after, field, *after);
-        news.field = bytes_text(&replica->label);
-        news.before = before ? bytes_text(&replica->before) : "null";
-        news.after = after ? bytes_text(&replica->after) : "null";
+        change.field = bytes_text(&replica->label);
+        change.before = before ? bytes_text(&replica->before) : "null";
+        change.after = after ? bytes_text(&replica->after) : "null";
     }
     if (replica->label.failed || replica->before.failed || replica->after.failed)
         pool_fail_no_memory(&replica->state.pool);
-    job->watcher->tell(job->watcher->context, &news);
+    call->watcher->tell(call->watcher->context, &change);
 }
 
 static void apply_change(void *context) {
-    const struct job *job = context;
-    struct state *state = &job->replica->state;
-    struct entry *entry = find_entry(state, &job->key);
+    const struct replica_call *call = context;
+    struct replica_tables *state = &call->replica->state;
+    struct replica_entry *entry = find_entry(state, &call->key);
     bool existed = entry != NULL;
-    if (existed == job->change.gone)
-        tell(job, 0, NULL, NULL);
-    if (job->change.gone) {
+    if (existed == call->change.gone)
+        notify_watcher(call, 0, NULL, NULL);
+    if (call->change.gone) {
         for (size_t i = 0; entry && i < entry->row.cells.count; i++)
-            tell(job, entry->row.cells.items[i].field, &entry->row.cells.items[i].value, NULL);
+            notify_watcher(call, entry->row.cells.items[i].field, &entry->row.cells.items[i].value,
+                           NULL);
         if (entry)
             remove_entry(state, entry);
         return;
     }
-    entry = entry ? entry : add_entry(state, &job->key);
-    const struct state_replica_cell *cells = (const void *)job->replica->cells.data;
-    for (size_t i = 0; i < job->replica->cells.size / sizeof *cells; i++) {
+    entry = entry ? entry : add_entry(state, &call->key);
+    const struct state_replica_cell *cells = (const void *)call->replica->cells.data;
+    for (size_t i = 0; i < call->replica->cells.size / sizeof *cells; i++) {
         struct span before = state_replica_cell(&entry->row, cells[i].field);
         if (span_equal(before, cells[i].value))
             continue;
-        tell(job, cells[i].field, existed ? &before : NULL, &cells[i].value);
+        notify_watcher(call, cells[i].field, existed ? &before : NULL, &cells[i].value);
         set_cell(&state->pool, &entry->row, cells[i]);
     }
 }
@@ -229,7 +292,7 @@ static enum status malformed(struct error *error) {
     return error_set(error, STATUS_DAMAGED, "a change does not fit the recording's field table");
 }
 
-/* Fills `ledger->cells`, with defaults as empty values. */
+/* Fills `replica->cells`, with an empty value for each default. */
 static enum status read_cells(struct state_replica *replica, const struct change *change,
                               struct error *error) {
     static const uint8_t null[] = {0xf6};
@@ -280,18 +343,18 @@ enum status state_replica_apply(struct state_replica *replica, const struct reco
     if ((record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED) ||
         replica->ignored[state_replica_peek_table(record)])
         return STATUS_OK;
-    struct job job = {.replica = replica};
-    const struct change *change = &job.change;
+    struct replica_call call = {.replica = replica};
+    const struct change *change = &call.change;
     arena_reset(&replica->record_arena);
-    if (record_get(record, &replica->record_arena, &job.change, error) ||
+    if (record_get(record, &replica->record_arena, &call.change, error) ||
         read_cells(replica, change, error))
         return error->status;
-    job.key = (struct state_replica_key){change->table, change->entity, change->name, change->id,
-                                         change->index};
+    call.key = (struct state_replica_key){change->table, change->entity, change->name, change->id,
+                                          change->index};
     if (watcher && record->kind == RECORD_CHANGE &&
-        (!watcher->wants || watcher->wants(watcher->context, &job.key)))
-        job.watcher = watcher;
-    return pool_run(&replica->state.pool, apply_change, &job, error);
+        (!watcher->wants || watcher->wants(watcher->context, &call.key)))
+        call.watcher = watcher;
+    return pool_run(&replica->state.pool, apply_change, &call, error);
 }
 
 enum status state_replica_apply_all(struct state_replica *replica, struct span records,
@@ -312,10 +375,10 @@ static int compare_rows(const void *a, const void *b) {
 }
 
 static void sort_table(void *context) {
-    const struct job *job = context;
-    struct state *state = &job->replica->state;
-    int64_t table = job->key.table;
-    LIST_EACH (entry, &state->tables[table].entries, struct entry, link)
+    const struct replica_call *call = context;
+    struct replica_tables *state = &call->replica->state;
+    int64_t table = call->key.table;
+    LIST_EACH (entry, &state->tables[table].entries, struct replica_entry, link)
         VEC_PUSH(&state->pool, &state->tables[table].sorted, &entry->row);
     if (state->tables[table].sorted.count)
         qsort((void *)state->tables[table].sorted.items, state->tables[table].sorted.count,
@@ -325,10 +388,10 @@ static void sort_table(void *context) {
 enum status state_replica_list(struct state_replica *replica, int64_t table,
                                struct state_replica_rows *rows, struct error *error) {
     ENSURE(table >= 0 && table < STATE_REPLICA_TABLE_LIMIT);
-    struct state *state = &replica->state;
-    struct job job = {.replica = replica, .key.table = table};
+    struct replica_tables *state = &replica->state;
+    struct replica_call call = {.replica = replica, .key.table = table};
     *rows = (struct state_replica_rows){0};
-    if (!state->tables[table].sorted.count && pool_run(&state->pool, sort_table, &job, error))
+    if (!state->tables[table].sorted.count && pool_run(&state->pool, sort_table, &call, error))
         return error->status;
     *rows = (struct state_replica_rows){state->tables[table].sorted.items,
                                         state->tables[table].sorted.count};
@@ -342,35 +405,53 @@ const char *state_replica_field_name(const struct state_replica *replica, int64_
 
 void state_replica_put_label(const struct state_replica *replica, struct bytes *out,
                              const struct state_replica_key *key, int64_t field) {
-    catalogue_put_label(&replica->catalogue, out, key, field);
+    const struct catalogue *catalogue = &replica->catalogue;
+    const char *prefix = catalogue->prefixes[key->table];
+    bytes_append_text(out, prefix ? prefix : "");
+    if (key->name)
+        bytes_printf(out, ".%s", key->name);
+    if (key->index || key->table == TABLE_WAITS)
+        bytes_printf(out, "[%" PRId64 ".%" PRId64 "]", key->id, key->index);
+    else if (key->id)
+        bytes_printf(out, "[%" PRId64 "]", key->id);
+    const struct catalogue_field *entry = catalogue_find(catalogue, (uint64_t)field);
+    if (!entry || field == FIELD_VAR_VALUE)
+        return;
+    bytes_append_text(out, prefix ? "." : "");
+    bytes_append_text(out, entry->name);
 }
 
-void state_replica_put_value(struct state_replica *replica, struct bytes *out, int64_t field,
-                             struct span value) {
+static void write_cell(struct state_replica *replica, struct writer *writer, const char *key,
+                       int64_t field, struct span value) {
     const struct catalogue_field *entry = catalogue_find(&replica->catalogue, (uint64_t)field);
     struct error error;
     void *decoded = NULL;
     arena_reset(&replica->value_arena);
     bool known = entry && entry->type;
     if (!known && !value.size)
-        json_put_text(out, NULL);
+        writer_null(writer, key);
     else if (!known)
-        json_put(out, &type_cbor, &value);
+        writer_value(writer, key, &type_cbor, &value);
     else if (codec_get_new(value, entry->type, &replica->value_arena, &decoded, &error))
-        out->failed = true; /* it decoded when it was applied, so memory has run out */
+        writer->out->failed = true; /* it decoded when it was applied, so memory has run out */
     else
-        json_put(out, entry->type, decoded);
+        writer_value(writer, key, entry->type, decoded);
+}
+
+void state_replica_put_value(struct state_replica *replica, struct bytes *out, int64_t field,
+                             struct span value) {
+    struct writer writer = writer_json(out);
+    write_cell(replica, &writer, NULL, field, value);
 }
 
 void state_replica_put_row(struct state_replica *replica, struct bytes *out,
                            const struct state_replica_row *row) {
-    bytes_append_text(out, "{");
+    struct writer writer = writer_json(out);
+    writer_begin_object(&writer, NULL);
     for (size_t i = 0; i < row->cells.count; i++) {
         const struct state_replica_cell *cell = &row->cells.items[i];
-        bytes_append_text(out, i ? "," : "");
-        json_put_text(out, state_replica_field_name(replica, cell->field));
-        bytes_append_text(out, ":");
-        state_replica_put_value(replica, out, cell->field, cell->value);
+        write_cell(replica, &writer, state_replica_field_name(replica, cell->field), cell->field,
+                   cell->value);
     }
-    bytes_append_text(out, "}");
+    writer_end_object(&writer);
 }

@@ -1,5 +1,5 @@
-/* A log's frames to their content. */
-#include "log/unpack.h"
+/* Finding, checking and decompressing a log's zstd frames. */
+#include "log/decoder_parts.h"
 
 #include "base/hash.h"
 
@@ -61,7 +61,7 @@ static bool is_skippable(struct span bytes) {
                ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-/* The frame that `in` begins with, skippable or not; empty if more must be fed. */
+/* Finds the frame at the start of `in`, skippable or not. `frame` is empty if more must be fed. */
 static enum status find_frame(const struct unpack *unpack, struct span in, size_t limit,
                               struct span *frame, struct error *error) {
     *frame = (struct span){0};

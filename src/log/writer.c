@@ -1,11 +1,11 @@
-/* Records to sealed zstd frames. */
+/* The log writer: it compresses records into sealed zstd frames. */
 #include "log/frame.h"
 
 #include <stdlib.h>
 #include <zstd.h>
 
-/* A frame closes at a share of all that came before it, so a cut costs a short log as small a part
- * as it does a long one, and the long one still compresses well. */
+/* A frame is closed once it is 1/FRAME_SHARE of all that has been written. So a crash loses the
+ * same small share of a short log as of a long one, and a long log still compresses well. */
 enum { LEAST_FRAME = 512, MOST_FRAME = 768 << 10, FRAME_SHARE = 8 };
 _Static_assert((int)MOST_FRAME <= (int)LOG_FRAME_CONTENT_LIMIT, "the open frame must fit in one");
 
@@ -125,7 +125,7 @@ static bool is_full(const struct log_writer *writer, size_t more) {
            (size >= LEAST_FRAME && size >= (writer->appended + more) / FRAME_SHARE);
 }
 
-/* The records may be those of many ticks: up to the first mark that fills the frame, or all. */
+/* Returns how many bytes to take: up to the first tick mark that fills the frame, or else all. */
 static size_t size_to_take(const struct log_writer *writer, struct span records) {
     if (!is_full(writer, records.size))
         return records.size;
@@ -136,8 +136,8 @@ static size_t size_to_take(const struct log_writer *writer, struct span records)
     return records.size;
 }
 
-/* For records that fill the open frame. It copies no more than completes that, since one tick of a
- * large crowd is many frames. */
+/* Writes records that fill the open frame. Copies only enough to complete that frame, since one
+ * tick of a large crowd is many frames. */
 static enum status flush_with(struct log_writer *writer, struct span records, struct error *error) {
     size_t room = LOG_FRAME_CONTENT_LIMIT - writer->open.size;
     size_t size = records.size < room ? records.size : room;

@@ -1,4 +1,4 @@
-/* Muffling and the hedgehog, against values worked out by hand. */
+/* Muffling and the space probe, against values worked out by hand. */
 #include "audio/audio.h"
 #include "base/fixed.h"
 #include "content/fixture.h"

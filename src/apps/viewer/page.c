@@ -1,4 +1,4 @@
-/* The order in which a page is made, and what it says of the session as a whole. */
+/* Making a page: the order of its sheets, its span of time and its notices. */
 #include "apps/viewer/page_work.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
@@ -105,7 +105,7 @@ static void gather(void *context) {
     }
     page_choose(work);
     page_read_log(work);
-    page_put_story(work);
+    page_put_history(work);
     page_put_tables(work);
     page_put_findings(work);
     page_put_queue(work);

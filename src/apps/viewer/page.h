@@ -1,4 +1,4 @@
-/* A session as one HTML page that needs nothing else. */
+/* The viewer: writes a session as one self-contained HTML page, for `troupe view`. */
 #ifndef TROUPE_APPS_VIEWER_PAGE_H
 #define TROUPE_APPS_VIEWER_PAGE_H
 
@@ -9,7 +9,7 @@ struct page_def {
     struct store *store;
     int64_t session;
     struct log_reader *reader; /* of that session */
-    const char *name;          /* what the user called it */
+    const char *name;          /* the user's name for the session, for messages */
     const char *damage;        /* what is known to be wrong with the recording, or NULL */
     const char *notice;        /* to show at the top, or NULL */
     int64_t from_us;
@@ -19,10 +19,10 @@ struct page_def {
     struct sector_source sectors;
 };
 
-/* Bad input, if a page would be too large for so many operations. */
+/* Returns bad input if a page cannot hold that many operations. */
 enum status page_check_size(const char *name, int64_t ops, struct error *error);
-/* With STATUS_DAMAGED the page is whole, and shows what came before the damage. After any other
- * failure nothing has been appended. */
+/* Appends the page. With STATUS_DAMAGED the page is complete, and shows what came before the
+ * damage. After any other failure nothing has been appended. */
 enum status page_write(const struct page_def *def, struct bytes *html, struct error *error);
 
 #endif

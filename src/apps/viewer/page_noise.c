@@ -1,5 +1,5 @@
-/* Noises, and the way that each took to those who heard it. A recording has only a way's length, so
- * the way is found again, with the doors and walls of that moment. */
+/* The sheets of noises, and of the path that each took to its listeners. A recording has only a
+ * path's length, so the path is found again, with the doors and walls of that moment. */
 #include "acoustics/source.h"
 #include "apps/viewer/page_work.h"
 #include "base/fixed.h"
@@ -12,7 +12,7 @@ enum { MOST_SEARCHES = 20000, SLACK_MM = 2 };
 
 struct acoustics {
     struct page_work *work;
-    size_t doors, demolitions; /* that the world has taken */
+    size_t doors, demolitions; /* how many have been applied to the world */
     int64_t searches;
     size_t outdated_ways; /* that this release finds with another length */
 };
@@ -27,7 +27,7 @@ static const struct page_pose *pose_at(const struct page_entity *entity, int64_t
     return entity->poses[PAGE_DECIDED].count ? &poses[low] : &entity->now[PAGE_DECIDED];
 }
 
-/* Where `offset` lies for the entity, with +Z ahead of it. */
+/* Returns the world position of an offset from the entity, in which +Z is ahead. */
 static struct point place_beside(struct page_work *work, const struct page_entity *entity,
                                  int64_t at_us, struct point offset) {
     const struct page_pose *pose = pose_at(entity, at_us);

@@ -1,4 +1,5 @@
-/* Every stay in the renderer's queue, found by performing the operations again. */
+/* The sheet of each entry's time in the renderer's queue, found by rendering the operations again.
+ */
 #include "apps/viewer/page_work.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
@@ -13,50 +14,51 @@ struct stay {
 
 struct stays {
     struct page_work *work;
-    const struct render_queue_news *news;
+    const struct render_queue_news *change;
     VEC(struct stay *) all;
     struct map open; /* by key */
     struct error failure;
 };
 
-static void note(void *context) {
+static void add_stay(void *context) {
     struct stays *stays = context;
     struct page_work *work = stays->work;
-    const struct render_queue_news *news = stays->news;
-    struct stay *stay = map_get(&stays->open, news->key);
+    const struct render_queue_news *change = stays->change;
+    struct stay *stay = map_get(&stays->open, change->key);
     if (stay) {
-        stay->to_us = SOME_INT(news->at_us);
-        map_put(&work->pool, &stays->open, news->key, NULL);
+        stay->to_us = SOME_INT(change->at_us);
+        map_put(&work->pool, &stays->open, change->key, NULL);
     }
-    if (!news->entry || !map_get(&work->ops_by_id, (uint64_t)news->entry->op))
+    if (!change->entry || !map_get(&work->ops_by_id, (uint64_t)change->entry->op))
         return;
     stay = arena_alloc(&work->kept, 1, sizeof *stay);
-    *stay = (struct stay){.op = news->entry->op, .place = news->place, .from_us = news->at_us};
-    if (news->entry->barrier) {
+    *stay =
+        (struct stay){.op = change->entry->op, .place = change->place, .from_us = change->at_us};
+    if (change->entry->barrier) {
         work->text.size = 0;
-        channel_put_object(&work->text, news->entry->channels.items);
+        channel_put_object(&work->text, change->entry->channels.items);
         stay->object = pool_copy_text(&work->pool, bytes_text(&work->text));
-        stay->mask = news->entry->channels.items->mask;
+        stay->mask = change->entry->channels.items->mask;
     }
-    map_put(&work->pool, &stays->open, news->key, stay);
+    map_put(&work->pool, &stays->open, change->key, stay);
     VEC_PUSH(&work->pool, &stays->all, stay);
 }
 
-/* A failure must not leave through the renderer. */
-static void hear_of(void *context, const struct render_queue_news *news) {
+/* Catches any failure, which must not jump out through the renderer. */
+static void on_queue_change(void *context, const struct render_queue_news *change) {
     struct stays *stays = context;
-    stays->news = news;
+    stays->change = change;
     if (!stays->failure.status)
-        (void)pool_run(&stays->work->pool, note, stays, &stays->failure);
+        (void)pool_run(&stays->work->pool, add_stay, stays, &stays->failure);
 }
 
 void page_put_queue(struct page_work *work) {
     struct stays stays = {.work = work};
     int64_t estimated_from_us = NEVER_US;
     char seconds[DECIMAL_TEXT_SIZE];
-    enum status status =
-        reenact_watch(work->def->reader, work->to_us, (struct render_watcher){hear_of, &stays},
-                      &estimated_from_us, &work->error);
+    enum status status = reenact_watch(work->def->reader, work->to_us,
+                                       (struct render_watcher){on_queue_change, &stays},
+                                       &estimated_from_us, &work->error);
     if (stays.failure.status)
         pool_fail_with(&work->pool, &stays.failure);
     if (status && status != STATUS_DAMAGED)

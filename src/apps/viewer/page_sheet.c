@@ -12,7 +12,7 @@ static void check_size(struct page_work *work, size_t more) {
 }
 
 void sheet_begin(struct page_work *work, const char *name, const char *const *columns) {
-    struct sheet *sheet = &work->sheet;
+    struct page_sheet *sheet = &work->sheet;
     writer_begin_object(&work->writer, name);
     for (sheet->count = sheet->next = 0; columns[sheet->count]; sheet->count++) {
         ENSURE(sheet->count < SHEET_MOST_COLUMNS);
@@ -25,7 +25,7 @@ void sheet_begin(struct page_work *work, const char *name, const char *const *co
 }
 
 struct writer *sheet_cell(struct page_work *work) {
-    struct sheet *sheet = &work->sheet;
+    struct page_sheet *sheet = &work->sheet;
     struct writer *column = &sheet->writers[sheet->next];
     sheet->next = sheet->next + 1 < sheet->count ? sheet->next + 1 : 0;
     check_size(work, column->out->size);
@@ -33,7 +33,7 @@ struct writer *sheet_cell(struct page_work *work) {
 }
 
 void sheet_int(struct page_work *work, int64_t number) {
-    struct sheet *sheet = &work->sheet;
+    struct page_sheet *sheet = &work->sheet;
     int64_t above = *sheet->names[sheet->next] == '+' ? sheet->last[sheet->next] : 0;
     sheet->last[sheet->next] = number;
     writer_int(sheet_cell(work), NULL, number - above);
@@ -55,7 +55,7 @@ void sheet_position(struct page_work *work, struct point point) {
 }
 
 void sheet_end(struct page_work *work) {
-    struct sheet *sheet = &work->sheet;
+    struct page_sheet *sheet = &work->sheet;
     ENSURE(!sheet->next);
     for (size_t i = 0; i < sheet->count; i++) {
         writer_end_array(&sheet->writers[i]);

@@ -15,12 +15,12 @@ enum { FINDINGS_OF_A_KIND = 50 };
     "session = ?1 AND (sim_ms <= ?3 OR ?4) AND "                                                   \
     "(coalesce(end_ms, iif(withdrawn, sim_ms, ?3)) >= ?2 OR sim_ms >= ?2)"
 
-static sqlite3_stmt *ask(struct page_work *work, const char *sql) {
+static sqlite3_stmt *prepare(struct page_work *work, const char *sql) {
     struct store *store = work->def->store;
     sqlite3_finalize(work->statement);
     if (sqlite3_prepare_v2(store_connection(store), sql, -1, &work->statement, NULL))
         page_must(work, store_explain(store, &work->error));
-    /* A query need not have them all. */
+    /* A query need not use all four parameters. */
     sqlite3_bind_int64(work->statement, 1, work->def->session);
     sqlite3_bind_double(work->statement, 2, (double)work->from_us / 1000);
     sqlite3_bind_double(work->statement, 3, (double)work->to_us / 1000);
@@ -49,13 +49,15 @@ static void require_entity(struct page_work *work, const char *name) {
                   nearest.best ? "`?" : "");
 }
 
-/* Its partners share an operation with it, or have one on the chain of what held it up. */
+/* Keeps an entity and its partners: those that share an operation with it, or that have an
+ * operation in the chain of what delayed it. */
 static void keep_with_partners(struct page_work *work, const char *name) {
-    sqlite3_bind_text(ask(work, "WITH RECURSIVE chain (op) AS (SELECT op FROM op_entities JOIN ops "
-                                "USING (session, op) WHERE entity = ?5 AND " IN_SPAN " UNION "
-                                "SELECT blocker FROM chain JOIN ops USING (op) WHERE session = ?1) "
-                                "SELECT DISTINCT entity FROM chain JOIN op_entities USING (op) "
-                                "WHERE session = ?1"),
+    sqlite3_bind_text(prepare(work,
+                              "WITH RECURSIVE chain (op) AS (SELECT op FROM op_entities JOIN ops "
+                              "USING (session, op) WHERE entity = ?5 AND " IN_SPAN " UNION "
+                              "SELECT blocker FROM chain JOIN ops USING (op) WHERE session = ?1) "
+                              "SELECT DISTINCT entity FROM chain JOIN op_entities USING (op) "
+                              "WHERE session = ?1"),
                       5, name, -1, SQLITE_STATIC);
     while (step(work))
         page_entity(work, text_at(work, 0))->kept = true;
@@ -64,7 +66,7 @@ static void keep_with_partners(struct page_work *work, const char *name) {
 
 static void choose_entities(struct page_work *work) {
     const struct page_def *def = work->def;
-    ask(work, "SELECT actor FROM ops WHERE session = ?1 AND kind = 'spawn' ORDER BY op");
+    prepare(work, "SELECT actor FROM ops WHERE session = ?1 AND kind = 'spawn' ORDER BY op");
     while (step(work))
         page_entity(work, text_at(work, 0));
     for (size_t i = 0; i < def->entity_count; i++)
@@ -81,9 +83,9 @@ void page_choose(struct page_work *work) {
     bool all = !work->def->entity_count;
     if (!all)
         choose_entities(work);
-    ask(work, all ? "SELECT op FROM ops WHERE " IN_SPAN " ORDER BY op"
-                  : "SELECT op, entity FROM ops JOIN op_entities USING (session, op) "
-                    "WHERE " IN_SPAN " ORDER BY op");
+    prepare(work, all ? "SELECT op FROM ops WHERE " IN_SPAN " ORDER BY op"
+                      : "SELECT op, entity FROM ops JOIN op_entities USING (session, op) "
+                        "WHERE " IN_SPAN " ORDER BY op");
     while (step(work)) {
         uint64_t id = (uint64_t)sqlite3_column_int64(work->statement, 0);
         if (map_get(&work->ops_by_id, id) || !(all || page_entity(work, text_at(work, 1))->kept))
@@ -97,24 +99,25 @@ void page_choose(struct page_work *work) {
 }
 
 /* What the first column must be for a row to be kept. */
-enum sieve { ANY_ROW, KEPT_OP, KEPT_ENTITY };
+enum row_filter { ANY_ROW, KEPT_OP, KEPT_ENTITY };
 
-static bool passes(struct page_work *work, enum sieve sieve) {
-    if (sieve == KEPT_OP)
+static bool passes(struct page_work *work, enum row_filter filter) {
+    if (filter == KEPT_OP)
         return map_get(&work->ops_by_id, (uint64_t)sqlite3_column_int64(work->statement, 0));
-    return sieve == ANY_ROW || !text_at(work, 0) || page_entity(work, text_at(work, 0))->kept;
+    return filter == ANY_ROW || !text_at(work, 0) || page_entity(work, text_at(work, 0))->kept;
 }
 
 /* Real numbers become whole thousandths. */
-static void put_query(struct page_work *work, const char *name, enum sieve sieve, const char *sql) {
-    sqlite3_stmt *row = ask(work, sql);
+static void put_query(struct page_work *work, const char *name, enum row_filter filter,
+                      const char *sql) {
+    sqlite3_stmt *row = prepare(work, sql);
     const char *columns[SHEET_MOST_COLUMNS + 1] = {0};
     int count = sqlite3_column_count(row);
     for (int i = 0; i < count; i++)
         columns[i] = pool_copy_text(&work->pool, sqlite3_column_name(row, i));
     sheet_begin(work, name, columns);
     while (step(work)) {
-        for (int i = passes(work, sieve) ? 0 : count; i < count; i++) {
+        for (int i = passes(work, filter) ? 0 : count; i < count; i++) {
             if (sqlite3_column_type(row, i) == SQLITE_INTEGER)
                 sheet_int(work, sqlite3_column_int64(row, i));
             else if (sqlite3_column_type(row, i) == SQLITE_FLOAT)
@@ -126,7 +129,8 @@ static void put_query(struct page_work *work, const char *name, enum sieve sieve
     sheet_end(work);
 }
 
-/* Only the lines that operations came from, so a page gives no more of a scenario away. */
+/* Writes only the lines that operations came from, so that a page reveals no more of the scenario.
+ */
 static void put_lines(struct page_work *work) {
     const struct log_preamble *preamble = log_reader_preamble(work->def->reader);
     struct map wanted = {0};

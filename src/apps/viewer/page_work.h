@@ -1,7 +1,9 @@
-/* What the parts of the page's writer share. All but page_html run inside the pool's pool_run.
+/* What the files that write the page share. Call everything but page_html inside the pool's
+ * pool_run.
  *
- * The page's data is a JSON object of sheets, which page/sheets.js reads. A sheet is an object of
- * columns of one length. Times are microseconds and lengths millimetres, unless taken from SQL. */
+ * The page's data is a JSON object of sheets, which page/sheets.js reads. A sheet is a table stored
+ * by column: an object of arrays of one length. Times are in microseconds and lengths in
+ * millimetres, unless they come from SQL. */
 #ifndef TROUPE_APPS_VIEWER_PAGE_WORK_H
 #define TROUPE_APPS_VIEWER_PAGE_WORK_H
 
@@ -16,13 +18,13 @@ enum page_side { PAGE_SHOWN, PAGE_DECIDED, PAGE_SIDES };
 
 #define PAGE_ADVICE "show a part of it with --from TIME, --to TIME or --entity NAME"
 
-/* Points that are kept once, though an operation, the journal and the cues all have them. */
+/* A path. It is stored once, though an operation, the journal and the cues all repeat it. */
 struct page_path {
     struct points points;
     int64_t number; /* from 1, once a sheet has referred to it */
 };
 
-/* How an entity is from `at_us` until its next pose. */
+/* An entity's pose, from `at_us` until its next pose. */
 struct page_pose {
     int64_t at_us;
     bool exists, steady, paused;
@@ -35,13 +37,13 @@ struct page_pose {
 
 struct page_var {
     int64_t at_us;
-    struct var var; /* with no name, all of them go */
+    struct var var; /* a variable with no name means that all of them are gone */
 };
 
 struct page_entity {
     const char *name;
     const struct kind *kind; /* or NULL */
-    bool kept;
+    bool kept;               /* it is on the page: `--entity` leaves others out */
     struct page_pose now[PAGE_SIDES];
     VEC(struct page_pose) poses[PAGE_SIDES];
     VEC(struct page_var) vars[PAGE_SIDES];
@@ -64,7 +66,7 @@ struct page_listener {
     int64_t path_mm;
 };
 
-/* An operation that the page has. */
+/* An operation that is on the page. */
 struct page_op {
     bool seen;    /* in the log */
     struct op op; /* without its points */
@@ -78,7 +80,7 @@ struct page_event {
     const char *actor, *name;
 };
 
-struct sheet {
+struct page_sheet {
     struct bytes cells[SHEET_MOST_COLUMNS];
     struct writer writers[SHEET_MOST_COLUMNS];
     const char *names[SHEET_MOST_COLUMNS];
@@ -99,12 +101,12 @@ struct page_work {
     VEC(struct page_path *) paths; /* by number */
     VEC(struct page_door) doors[PAGE_SIDES];
     VEC(struct page_demolition) demolitions[PAGE_SIDES];
-    VEC(struct page_event) events; /* that the renderer played by itself */
+    VEC(struct page_event) events; /* clip events that the renderer played by itself */
     VEC(const char *) notices;
-    /* Not the pool's, so page_write releases them: */
+    /* These are not in the pool, so page_write releases them: */
     struct bytes json, text;
     struct writer writer;
-    struct sheet sheet;
+    struct page_sheet sheet;
     struct content *content;
     struct world *world;
     struct hearing *hearing;
@@ -113,37 +115,41 @@ struct page_work {
 };
 
 /* page.c */
-/* Leaves with `work->error`, unless the status is good. */
+/* Fails the pool with `work->error`, unless `status` is STATUS_OK. */
 void page_must(struct page_work *work, enum status status);
+/* Adds a notice to the top of the page. */
 void page_notice(struct page_work *work, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Returns the entity of that name, adding it if it is new; NULL for NULL. */
 struct page_entity *page_entity(struct page_work *work, const char *name);
 
-/* page_sheet.c. Cells go along a row, and then on to the next. A column whose name begins with "+"
- * holds each integer's difference from the one above, which compresses better. */
+/* page_sheet.c. Cells are added row by row. A column whose name begins with "+" holds each
+ * integer's difference from the one above, which compresses better. */
 void sheet_begin(struct page_work *work, const char *name, const char *const *columns);
 #define SHEET_BEGIN(work, name, ...)                                                               \
     sheet_begin(work, name, (const char *const[]){__VA_ARGS__, NULL})
-/* The caller appends one JSON value. */
+/* Returns the next cell's writer, to which the caller writes one value with no key. */
 struct writer *sheet_cell(struct page_work *work);
 void sheet_int(struct page_work *work, int64_t number);
 void sheet_maybe(struct page_work *work, struct maybe_int number);
 void sheet_text(struct page_work *work, const char *text);
 void sheet_position(struct page_work *work, struct point point);
-/* Its number, or 0 for NULL. */
+/* Adds a path's number, or 0 for NULL. */
 void sheet_path(struct page_work *work, struct page_path *path);
 void sheet_end(struct page_work *work);
+/* Returns the stored path that has these points, or NULL if there are no points. */
 struct page_path *page_path(struct page_work *work, struct points points);
-/* After every sheet that refers to one. */
+/* Writes the paths. Call it after every sheet that refers to one. */
 void page_put_paths(struct page_work *work);
 
 /* page_tables.c */
+/* Chooses the page's entities and operations. */
 void page_choose(struct page_work *work);
 void page_put_tables(struct page_work *work);
 void page_put_findings(struct page_work *work);
 /* page_log.c */
 void page_read_log(struct page_work *work);
-/* page_story.c */
-void page_put_story(struct page_work *work);
+/* page_history.c */
+void page_put_history(struct page_work *work);
 /* page_queue.c */
 void page_put_queue(struct page_work *work);
 /* page_level.c */

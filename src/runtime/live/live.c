@@ -1,4 +1,5 @@
-/* A live session: its calls, and the making of frames from what its source shows. */
+/* A live session's calls, and making frames from the records of its source: the real-time driver or
+ * a playback. */
 #include "runtime/live/live.h"
 
 #include "base/fixed.h"
@@ -22,11 +23,11 @@ struct live {
     struct error failure; /* of the source */
 
     struct pool pool;
-    struct error broken; /* what has made the pool's content unusable */
+    struct error broken; /* the failure that made the pool's content unusable */
     struct world_state world;
     struct record_filter filter;
     int64_t seq;
-    int64_t latest_us; /* of the cues, which in the play-out go past the clock */
+    int64_t latest_us; /* the latest cue's time; the last frame's cues go past the clock */
     VEC(struct live_cue) cues;
     VEC(struct live_op) ops;
     struct bytes decided; /* that `ops` point into */
@@ -88,7 +89,7 @@ static void take_output(struct live *live) {
     live->output.shown.size = live->output.decided.size = 0;
 }
 
-static void heed_stop_flag(struct live *live) {
+static void check_stop_flag(struct live *live) {
     if (live->stop_flag && atomic_load(live->stop_flag))
         live_stop(live);
 }
@@ -113,7 +114,7 @@ static enum status open_source(struct live *live, struct error *error) {
     if (realtime_start(&live->def, &live->command_queue, &live->output, &live->realtime, error))
         return error->status;
     realtime_describe(live->realtime, &live->about);
-    for (heed_stop_flag(live); realtime_relive(live->realtime); heed_stop_flag(live))
+    for (check_stop_flag(live); realtime_relive(live->realtime); check_stop_flag(live))
         take_output(live);
     return STATUS_OK;
 }
@@ -175,7 +176,7 @@ enum status live_finish(struct live *live, struct session_result *result, struct
 enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *frame,
                        struct error *error) {
     struct frame_records *output = &live->output;
-    heed_stop_flag(live);
+    check_stop_flag(live);
     struct clock_move move = pace_move(&live->pace, clock_us, output->at_us);
     move.stopping = atomic_load(&live->stopping);
     if (!output->ended && live->realtime)
@@ -229,8 +230,8 @@ bool live_take_receipt(struct live *live, struct live_receipt *receipt) {
     return command_queue_take_receipt(&live->command_queue, receipt);
 }
 
-/* The arguments of whichever question is being asked. */
-struct question {
+/* The arguments of a query that runs inside pool_run. */
+struct live_query {
     struct live *live;
     const char *name;
     void *answer;
@@ -240,38 +241,39 @@ static int64_t present_us(const struct live *live) {
     return fixed_max(live->output.at_us, live->latest_us);
 }
 
-/* A failure here spoils only the answer. */
-static enum status ask(void (*work)(void *context), struct question question, struct error *error) {
-    if (question.live->broken.status)
-        return outcome(question.live, error);
-    arena_reset(&question.live->answer_memory);
-    return pool_run(&question.live->pool, work, &question, error);
+/* Runs a query. If that fails, the session is unharmed. */
+static enum status run_query(void (*work)(void *context), struct live_query query,
+                             struct error *error) {
+    if (query.live->broken.status)
+        return outcome(query.live, error);
+    arena_reset(&query.live->answer_memory);
+    return pool_run(&query.live->pool, work, &query, error);
 }
 
 static void sample_world(void *context) {
-    const struct question *question = context;
-    struct live *live = question->live;
-    *(struct live_sample *)question->answer = (struct live_sample){
+    const struct live_query *query = context;
+    struct live *live = query->live;
+    *(struct live_sample *)query->answer = (struct live_sample){
         .seq = live->seq,
         .tick = tick_containing(present_us(live), live->about.tick_rate),
         .world = world_state_sample(&live->world, present_us(live), &live->answer_memory)};
 }
 
 enum status live_sample(struct live *live, struct live_sample *sample, struct error *error) {
-    return ask(sample_world, (struct question){live, NULL, sample}, error);
+    return run_query(sample_world, (struct live_query){live, NULL, sample}, error);
 }
 
 static void sample_entity(void *context) {
-    const struct question *question = context;
-    struct live *live = question->live;
-    if (!world_state_sample_entity(&live->world, question->name, present_us(live),
-                                   &live->answer_memory, question->answer))
-        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", question->name);
+    const struct live_query *query = context;
+    struct live *live = query->live;
+    if (!world_state_sample_entity(&live->world, query->name, present_us(live),
+                                   &live->answer_memory, query->answer))
+        pool_fail(&live->pool, STATUS_BAD_INPUT, "there is no entity named \"%s\"", query->name);
 }
 
 enum status live_sample_entity(struct live *live, const char *name, struct entity_sample *entity,
                                struct error *error) {
-    return ask(sample_entity, (struct question){live, name, entity}, error);
+    return run_query(sample_entity, (struct live_query){live, name, entity}, error);
 }
 
 static struct live_entity earlier_form(const struct entity_sample *from) {
@@ -283,10 +285,10 @@ static struct live_entity earlier_form(const struct entity_sample *from) {
 }
 
 static void tell_state(void *context) {
-    const struct question *question = context;
-    struct arena *arena = &question->live->answer_memory;
+    const struct live_query *query = context;
+    struct arena *arena = &query->live->answer_memory;
     struct live_sample sample;
-    sample_world(&(struct question){question->live, NULL, &sample});
+    sample_world(&(struct live_query){query->live, NULL, &sample});
     const struct world_sample *world = &sample.world;
     struct live_entity *entities = arena_alloc(arena, world->entities.count, sizeof *entities);
     for (size_t i = 0; i < world->entities.count; i++)
@@ -296,7 +298,7 @@ static void tell_state(void *context) {
         doors[i] = (struct cue){CUE_DOOR, world->at_us, .door = world->doors.items[i].name,
                                 .open = SOME_INT(world->doors.items[i].fields.open),
                                 .locked = SOME_INT(world->doors.items[i].fields.locked)};
-    *(struct live_state *)question->answer =
+    *(struct live_state *)query->answer =
         (struct live_state){sample.seq,
                             world->at_us,
                             sample.tick,
@@ -307,7 +309,7 @@ static void tell_state(void *context) {
 }
 
 enum status live_state(struct live *live, struct live_state *state, struct error *error) {
-    return ask(tell_state, (struct question){live, NULL, state}, error);
+    return run_query(tell_state, (struct live_query){live, NULL, state}, error);
 }
 
 enum status live_entity(struct live *live, const char *name, struct live_entity *entity,

@@ -1,13 +1,13 @@
-/* A live session: one that follows its host's clock, gives cues a frame at a time, and takes
- * commands while it runs. `run --realtime`, `serve` and troupe.h are all hosts.
+/* A live session follows its host's clock, returns cues a frame at a time, and takes commands while
+ * it runs. `run --realtime`, `serve` and troupe.h are all hosts.
  *
- * One thread at a time, the host's, makes the calls here, except for those marked "any thread".
- * Unless the session is in lock step, none of them but the first and the last waits for the
- * simulation, a disk or a client.
+ * Only one thread at a time may make these calls, except for those marked "any thread". Unless the
+ * session is in lock step, only live_start, live_finish and live_visit_sim wait for the simulation,
+ * a disk or a client.
  *
  *     live_start(&def, &live, &error);
  *     while (!live_frame(live, clock_now_us(), &frame, &error) && !frame.ended)
- *         obey frame.cues, and wait for the next frame;
+ *         apply frame.cues, and wait for the next frame;
  *     live_finish(live, &result, &error);
  */
 #ifndef TROUPE_RUNTIME_LIVE_LIVE_H
@@ -18,8 +18,8 @@
 
 enum {
     LIVE_COMMAND_BYTES_LIMIT = 1 << 20,
-    /* Commands that have been sent and whose receipts have not been taken, and the text of those
-     * that still wait for their tick. */
+    /* Limits on the commands whose receipts have not been taken, and on the bytes of the commands
+       that still wait for their tick. */
     LIVE_PENDING_LIMIT = 65536,
     LIVE_PENDING_BYTES_LIMIT = 64 << 20,
     LIVE_STEP_LIMIT = 1000000,
@@ -30,26 +30,27 @@ enum {
 
 struct live;
 
-/* Zero means the default, or none. It is copied; what it points to must outlive the session. */
+/* How to start a session. Zero means the default, or none. The struct is copied, but what it points
+ * to must outlive the session. */
 struct live_def {
-    /* Its `mode` is ignored. Without `ticks` the session runs until it is stopped. With `parent`
-     * (see input_history_load_to_resume) it resumes that one: live_start lives it again flat out,
-     * and the first frame follows on. The session has its `store` to itself until it is finished.
-     */
+    /* Its `mode` is ignored. Without `ticks`, the session runs until it is stopped. With `parent`
+     * (see input_history_load_to_resume) it resumes that session: live_start simulates the parent
+     * again at full speed, and the first frame follows on. Nothing else may use its `store` until
+     * the session is finished. */
     struct session_def session;
-    /* Plays this instead of simulating. Of `session`, only `stop` is then used, and nothing is
-     * recorded. The session has the reader to itself until it is finished. */
+    /* A recording to play instead of simulating. Only `session.stop` is then used, and nothing is
+     * recorded. Nothing else may use the reader until the session is finished. */
     struct log_reader *recording;
     int64_t recording_number; /* in its store */
 
-    /* No simulation thread: live_frame itself runs the ticks that are due, and so the hooks. No
-     * tick is ever late, however the host's clock moves. */
+    /* With no sim thread, live_frame itself runs the ticks that are due, and their hooks. No tick
+     * is ever late, however the host's clock moves. */
     bool lock_step;
-    bool ends_when_idle; /* without `ticks`: as a headless session does */
+    bool ends_when_idle; /* without `ticks`, end when a headless session would */
     bool paused;         /* from the start */
 
-    /* Says that there are receipts to take. It is called on any thread, with no lock held, and must
-     * not wait. It is not called after live_finish has returned. */
+    /* Called when there are receipts to take: on any thread, and with no lock held. It must not
+     * block. It is not called after live_finish has returned. */
     void (*wake)(void *context);
     void *context;
 };
@@ -61,9 +62,10 @@ struct live_about {
     bool is_playback;
 };
 
-/* Returns once the recording has begun and the first tick is ready to be shown. */
+/* Starts a session. Returns once the recording has begun and the first tick is ready to be shown.
+ */
 enum status live_start(const struct live_def *def, struct live **live, struct error *error);
-/* It lasts as long as the session. Any thread. */
+/* Returns facts about the session, which last as long as the session. Any thread. */
 const struct live_about *live_about(const struct live *live);
 /* Asks for a clean end at the next tick, even while paused. Frames go on until one has `ended`.
  * Commands already sent still take effect. Any thread. */
@@ -72,7 +74,7 @@ void live_stop(struct live *live);
  * be under way. It fails if the session did; see session_run. Receipts not taken are lost. */
 enum status live_finish(struct live *live, struct session_result *result, struct error *error);
 
-/* All of that on the system's clock, for a host that wants only the recording. */
+/* Runs a whole session on the system's clock, for a host that wants only the recording. */
 enum status live_run(const struct session_def *def, struct session_result *result,
                      struct error *error);
 
@@ -81,7 +83,7 @@ enum status live_run(const struct session_def *def, struct session_result *resul
 struct live_cue {
     int64_t seq;           /* from 1, with no gaps, over all three kinds */
     enum record_kind kind; /* RECORD_CUE, RECORD_AUDIO or RECORD_CHARACTER */
-    /* The one that `kind` says, of the type `record_kinds[kind].type`. */
+    /* The member that `kind` selects. Its type is `record_kinds[kind].type`. */
     union {
         const void *value;
         const struct cue *cue;
@@ -95,30 +97,33 @@ struct live_op {
     struct record record; /* left encoded, since few hosts want it; see record_get */
 };
 
-/* What it points to lasts until the next live_frame. */
+/* What a frame points to lasts until the next live_frame. */
 struct live_frame {
-    int64_t at_us; /* the session's clock: every one of the renderer's cues before it is given */
-    int64_t tick;  /* that holds that time */
-    /* In order. Audio and character cues may come some frames after their `at_us`, so that a bake
-     * holds up no frame; in lock step they do not. */
+    int64_t at_us; /* the session's clock; every renderer cue before it has been returned */
+    int64_t tick;  /* that contains that time */
+    /* In order. Audio and character cues may come some frames after their `at_us`, so that baking
+     * acoustics delays no frame. In lock step they are never late. */
     LIST_OF(struct live_cue) cues;
     LIST_OF(struct live_op) ops; /* decided since the last frame */
     bool paused;                 /* and no step is under way */
     int64_t speed;               /* in thousandths */
-    /* The last frame, with whatever was left to play out. Every command has its receipt by now.
+    /* This is the last frame, and has all the remaining cues. Every command now has its receipt.
      * Later frames are empty. */
     bool ended;
 };
 
-/* `clock_us` is the host's clock, from any origin. The first call sets the session's clock going,
- * and later ones move it by the time between them, times the speed; a step back counts as none.
- * If the session has failed, so does this, with a frame that has `ended`. */
+/* Advances the session and gets the frame. `clock_us` is the host's clock, from any origin. The
+ * first call starts the session's clock. Each later call adds (time since the last call) * speed,
+ * or nothing if the host's clock went back. If the session has failed, this fails too, with a frame
+ * that has `ended`. */
 enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *frame,
                        struct error *error);
 
-/* The pace. It changes no decision and is not recorded. Each holds from the next frame. */
+/* The pace. It changes no decision and is not recorded. Each call takes effect at the next frame.
+ */
 
-/* Commands sent during a pause are checked at once, and wait for the next tick. */
+/* Pauses or resumes. Commands sent during a pause are checked at once, and wait for the next tick.
+ */
 void live_pause(struct live *live, bool paused);
 /* Runs on for that many more ticks, at the present speed, to the start of a tick; then pauses. */
 enum status live_step(struct live *live, int64_t ticks, struct error *error);
@@ -130,20 +135,21 @@ struct live_receipt {
     uint64_t ticket;
     int64_t input;      /* its number among all the session's inputs, from 1 */
     int64_t tick;       /* in which it took effect */
-    struct error error; /* with a status, it was refused instead, and changed nothing */
+    struct error error; /* if its status is set, the command was refused and changed nothing */
 };
 
-/* Copies one command, a JSON object with no `at`, for the next tick. It is checked against the
- * names that exist by then. The ticket is the caller's own. If this succeeds there will be exactly
- * one receipt: a refusal, or word that the command's tick is on disk (or has run, if nothing is
- * recorded). It fails past a limit, in a playback, and once the session is stopping. Any thread. */
+/* Queues a copy of one command, a JSON object with no `at`, for the next tick. The command is
+ * checked against the names that exist by then. `ticket` is any number, and comes back in the
+ * receipt. After success there is exactly one receipt: a refusal, or confirmation that the
+ * command's tick is on disk (or has run, if nothing is recorded). Fails beyond a limit, in a
+ * playback, and once the session is stopping. Any thread. */
 enum status live_send(struct live *live, const char *json, size_t size, uint64_t ticket,
                       struct error *error);
-/* False if there is none yet. They come in the order sent, except that a refusal may overtake.
- * Any thread. */
+/* Takes the next receipt, or returns false if there is none yet. Receipts come in the order sent,
+ * except that a refusal may come early. Any thread. */
 bool live_take_receipt(struct live *live, struct live_receipt *receipt);
 
-/* The present. */
+/* Queries. */
 
 /* The world as the cues up to `seq` leave it, at the last frame's time. The next frame's cues carry
  * on from it, with none missed or repeated. */
@@ -189,11 +195,11 @@ enum status live_state(struct live *live, struct live_state *state, struct error
 /* One entity, at a cost that does not grow with the world. No such entity is bad input. */
 enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
                         struct error *error);
-/* Lends out the simulation between two ticks, and so waits for one that is under way. */
+/* Calls `visit` with the simulation between two ticks, waiting for a tick that is running. */
 typedef enum status (*live_sim_visitor)(void *context, const struct sim *sim, struct error *error);
 enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
                            struct error *error);
-/* The operation queue as it is. This is not recorded, as the command `dump` is. */
+/* Gets the renderer's queue as it is now. Unlike the command `dump`, this is not recorded. */
 enum status live_dump(struct live *live, struct dump *dump, struct error *error);
 
 #endif

@@ -1,8 +1,8 @@
-/* The sheets of what was read from the log. */
+/* The sheets of what page_log.c has read: poses, variables, doors, demolitions and events. */
 #include "apps/viewer/page_work.h"
 #include "record/json.h"
 
-/* What is carried cannot be placed without its carrier. */
+/* Adds the carriers of the page's entities, without which a carried entity cannot be placed. */
 static void keep_carriers(struct page_work *work) {
     for (bool more = work->def->entity_count > 0; more;) {
         more = false;
@@ -44,7 +44,7 @@ static void put_entities(struct page_work *work) {
 }
 
 static void put_pose(struct page_work *work, const struct page_pose *pose) {
-    /* A path says where it is, and digits that say so again would only fill the page. */
+    /* A path gives the position, so zeroes here keep the page small. */
     struct point at = pose->path ? (struct point){0} : pose->at;
     sheet_int(work, pose->at_us);
     sheet_int(work, pose->exists + 2 * pose->steady + 4 * (pose->path && pose->paused));
@@ -124,7 +124,7 @@ static void put_scenery(struct page_work *work) {
     sheet_end(work);
 }
 
-/* Row for row with `ops` and `clips`. */
+/* These sheets match `ops` and `clips` row for row. */
 static void put_payloads(struct page_work *work) {
     SHEET_BEGIN(work, "payloads", "lasts", "line", "+path", "detail");
     for (size_t i = 0; i < work->ops.count; i++) {
@@ -173,7 +173,7 @@ static void put_events(struct page_work *work) {
     sheet_end(work);
 }
 
-void page_put_story(struct page_work *work) {
+void page_put_history(struct page_work *work) {
     keep_carriers(work);
     put_entities(work);
     put_side(work, PAGE_DECIDED);

@@ -1,15 +1,16 @@
-/* The space around the listener: the rays, and what is made of them. */
-#include "audio/hedgehog.h"
+/* Casting the space probe's rays, and choosing a reverb tail from their lengths. */
+#include "audio/space_probe.h"
 
 #include "base/fixed.h"
 #include "world/rays.h"
 
 enum {
-    TOP_PITCH = HEDGEHOG_PITCHES - 1, /* straight up */
+    TOP_PITCH = SPACE_PROBE_PITCHES - 1, /* straight up */
     SOUND_SPEED = 343000,
     OUTDOORS_FROM = 500,
-    ANY_MM = HEDGEHOG_REACH_MM + 1,
-    /* The least changes that are noticed. A distance must change by both of its two. */
+    ANY_MM = SPACE_PROBE_REACH_MM + 1,
+    /* The least changes that cause a new cue. A distance must change by NOTICED_MM and also by
+       NOTICED_SHARE thousandths. */
     NOTICED_MM = 250,
     NOTICED_SHARE = 100,
     NOTICED_ANGLE = 30000,
@@ -28,59 +29,60 @@ static const struct {
     {TAIL_OPEN, true, ANY_MM, ANY_MM, ANY_MM},
 };
 
-static struct ring feel(const struct world *world, struct point ear, size_t pitch) {
+static struct probe_ring cast_ring(const struct world *world, struct point ear, size_t pitch) {
     int64_t up = 0;
     int64_t out = 0;
     fixed_direction((int64_t)pitch * (FULL_TURN / 4 / TOP_PITCH), &up, &out);
-    struct point ray = point_make(0, fixed_scale(HEDGEHOG_REACH_MM, up, UNIT_LENGTH),
-                                  fixed_scale(HEDGEHOG_REACH_MM, out, UNIT_LENGTH));
-    struct ring ring = {.nearest_mm = HEDGEHOG_REACH_MM};
+    struct point ray = point_make(0, fixed_scale(SPACE_PROBE_REACH_MM, up, UNIT_LENGTH),
+                                  fixed_scale(SPACE_PROBE_REACH_MM, out, UNIT_LENGTH));
+    struct probe_ring ring = {.nearest_mm = SPACE_PROBE_REACH_MM};
     /* Straight up, the directions are all one. */
-    int64_t turn = pitch == TOP_PITCH ? FULL_TURN : FULL_TURN / HEDGEHOG_DIRECTIONS;
+    int64_t turn = pitch == TOP_PITCH ? FULL_TURN : FULL_TURN / SPACE_PROBE_DIRECTIONS;
     for (int64_t direction = 0; direction < FULL_TURN; direction += turn) {
         int64_t distance_mm = 0;
         if (!rays_first_hit(world, ear, point_offset(ear, direction, ray),
                             RAY_WALLS_AND_CLOSED_DOORS, &distance_mm))
-            distance_mm = HEDGEHOG_REACH_MM;
-        ring.total_mm += fixed_min(distance_mm, HEDGEHOG_REACH_MM);
+            distance_mm = SPACE_PROBE_REACH_MM;
+        ring.total_mm += fixed_min(distance_mm, SPACE_PROBE_REACH_MM);
         if (distance_mm < ring.nearest_mm)
-            ring = (struct ring){ring.total_mm, distance_mm, direction};
+            ring = (struct probe_ring){ring.total_mm, distance_mm, direction};
     }
     return ring;
 }
 
-bool hedgehog_step(struct hedgehog *hedgehog, const struct world *world, struct point ear) {
-    if (!hedgehog->pitch) {
-        if (hedgehog->current && point_equal(ear, hedgehog->ear))
+bool space_probe_step(struct space_probe *probe, const struct world *world, struct point ear) {
+    if (!probe->pitch) {
+        if (probe->current && point_equal(ear, probe->ear))
             return false;
-        hedgehog->current = true;
-        hedgehog->ear = ear;
+        probe->current = true;
+        probe->ear = ear;
         if (world_in_wall(world, ear))
             return false;
     }
-    hedgehog->rings[hedgehog->pitch] = feel(world, hedgehog->ear, hedgehog->pitch);
-    hedgehog->pitch = (hedgehog->pitch + 1) % HEDGEHOG_PITCHES;
-    return !hedgehog->pitch;
+    probe->rings[probe->pitch] = cast_ring(world, probe->ear, probe->pitch);
+    probe->pitch = (probe->pitch + 1) % SPACE_PROBE_PITCHES;
+    return !probe->pitch;
 }
 
-struct space hedgehog_space(const struct hedgehog *hedgehog) {
+struct space_measures space_probe_space(const struct space_probe *probe) {
     int64_t elevated_mm = 0;
     for (size_t pitch = 1; pitch < TOP_PITCH; pitch++)
-        elevated_mm += hedgehog->rings[pitch].total_mm;
-    return (struct space){
-        .horizontal_mm = fixed_scale(hedgehog->rings[0].total_mm, 1, HEDGEHOG_DIRECTIONS),
-        .elevated_mm = fixed_scale(elevated_mm, 1, (int64_t)HEDGEHOG_DIRECTIONS * (TOP_PITCH - 1)),
-        .ceiling_mm = hedgehog->rings[TOP_PITCH].nearest_mm};
+        elevated_mm += probe->rings[pitch].total_mm;
+    return (struct space_measures){
+        .horizontal_mm = fixed_scale(probe->rings[0].total_mm, 1, SPACE_PROBE_DIRECTIONS),
+        .elevated_mm =
+            fixed_scale(elevated_mm, 1, (int64_t)SPACE_PROBE_DIRECTIONS * (TOP_PITCH - 1)),
+        .ceiling_mm = probe->rings[TOP_PITCH].nearest_mm};
 }
 
-struct space hedgehog_feel(const struct world *world, struct point ear) {
-    struct hedgehog hedgehog = {0};
-    for (size_t pitch = 0; pitch < HEDGEHOG_PITCHES; pitch++)
-        hedgehog.rings[pitch] = feel(world, ear, pitch);
-    return hedgehog_space(&hedgehog);
+struct space_measures space_probe_sweep(const struct world *world, struct point ear) {
+    struct space_probe probe = {0};
+    for (size_t pitch = 0; pitch < SPACE_PROBE_PITCHES; pitch++)
+        probe.rings[pitch] = cast_ring(world, ear, pitch);
+    return space_probe_space(&probe);
 }
 
-enum reverb_tail hedgehog_tail(struct space space) {
+enum reverb_tail space_probe_tail(struct space_measures space) {
     size_t row = 0;
     while (tails[row].outdoors != (space.outdoorness >= OUTDOORS_FROM) ||
            tails[row].horizontal_mm <= space.horizontal_mm ||
@@ -99,7 +101,7 @@ static bool differs(struct maybe_int was, struct maybe_int is, int64_t least) {
            (change >= least && change * FIXED_ONE >= was.value * NOTICED_SHARE);
 }
 
-static bool is_news(const struct audio_cue *was, const struct audio_cue *is) {
+static bool has_changed(const struct audio_cue *was, const struct audio_cue *is) {
     int64_t turn = fixed_wrap_angle(is->direction.value - was->direction.value);
     return was->tail != is->tail || fixed_min(turn, FULL_TURN - turn) >= NOTICED_ANGLE ||
            differs(was->outdoorness, is->outdoorness, NOTICED_OUTDOORNESS) ||
@@ -109,23 +111,23 @@ static bool is_news(const struct audio_cue *was, const struct audio_cue *is) {
            differs(was->elevated_mm, is->elevated_mm, NOTICED_MM);
 }
 
-bool hedgehog_report(struct hedgehog *hedgehog, struct space space, enum reverb_tail tail,
-                     struct audio_cue *cue) {
-    const struct ring *level = &hedgehog->rings[0];
+bool space_probe_report(struct space_probe *probe, struct space_measures space,
+                        enum reverb_tail tail, struct audio_cue *cue) {
+    const struct probe_ring *level = &probe->rings[0];
     cue->kind = AUDIO_SPACE;
-    cue->at = hedgehog->ear;
-    if (level->nearest_mm < HEDGEHOG_REACH_MM) {
+    cue->at = probe->ear;
+    if (level->nearest_mm < SPACE_PROBE_REACH_MM) {
         cue->direction = SOME_INT(level->nearest_direction);
         cue->delay_us = SOME_INT(echo_us(level->nearest_mm));
     }
-    if (space.ceiling_mm < HEDGEHOG_REACH_MM)
+    if (space.ceiling_mm < SPACE_PROBE_REACH_MM)
         cue->ceiling_mm = SOME_INT(space.ceiling_mm);
     cue->horizontal_mm = SOME_INT(space.horizontal_mm);
     cue->elevated_mm = SOME_INT(space.elevated_mm);
     cue->outdoorness = SOME_INT(space.outdoorness);
     cue->tail = tail;
-    if (!is_news(&hedgehog->reported, cue))
+    if (!has_changed(&probe->reported, cue))
         return false;
-    hedgehog->reported = *cue;
+    probe->reported = *cue;
     return true;
 }
