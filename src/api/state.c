@@ -1,24 +1,82 @@
-/* Entities and doors as the public header has them: as shown, and as decided. */
+/* troupe.h's entity and door queries. Both views are sampled by state/world_state.h and then copied
+ * for the host. The shown view is the live session's world state. For the decided view, the
+ * simulation's own rows are lent to the sampler. */
 #include "api/api.h"
 #include "base/normal.h"
 #include "base/sort.h"
-#include "sim/state/state_query.h"
+#include "sim/state/door.h"
+#include "sim/state/entity.h"
+#include "sim/state/pose.h"
+#include "state/world_state.h"
 
 #include <string.h>
 
-struct reading {
+struct state_request {
     struct arena *arena;
-    const char *name; /* of the one entity that is wanted, or NULL for all */
+    const char *name; /* of the one entity that is wanted, or NULL for the whole world */
     struct live *live;
     const struct sim *sim;
-    int64_t at_us;
-    VEC(const troupe_entity *) entities;
-    VEC(const troupe_door *) doors;
-    const troupe_state *state;
+    troupe_state *state;
 };
 
+static const troupe_cue *copy_cue(struct arena *arena, const struct cue *cue) {
+    struct cue *copy = arena_alloc(arena, 1, sizeof *copy);
+    type_copy(arena->pool, &type_cue, copy, cue);
+    return api_cue(arena, &(struct live_cue){.kind = RECORD_CUE, .cue = copy});
+}
+
+static troupe_entity *copy_entity(struct arena *arena, const struct entity_sample *from) {
+    troupe_entity *entity = arena_alloc(arena, 1, sizeof *entity);
+    const troupe_cue **clips = arena_alloc(arena, from->clips.count, sizeof(void *));
+    for (size_t i = 0; i < from->clips.count; i++)
+        clips[i] = copy_cue(arena, &from->clips.items[i]);
+    *entity = (troupe_entity){
+        .name = api_text(arena, from->name),
+        .like = api_text(arena, from->fields.like ? from->fields.like : from->name),
+        .at = api_point(from->fields.at),
+        .facing = from->fields.facing,
+        .vars = api_vars(arena, from->vars, 0), /* their values are of the sample's time already */
+        .var_count = from->vars.count,
+        .clips = clips,
+        .clip_count = from->clips.count,
+        .move = from->move ? copy_cue(arena, from->move) : NULL};
+    api_copy_host_fields(arena, TABLE_ENTITIES, &from->fields, entity);
+    return entity;
+}
+
+static const troupe_door *copy_door(struct arena *arena, const struct door_sample *from) {
+    troupe_door *door = arena_alloc(arena, 1, sizeof *door);
+    door->name = api_text(arena, from->name);
+    api_copy_host_fields(arena, TABLE_DOORS, &from->fields, door);
+    return door;
+}
+
+static void read_shown(void *context) {
+    struct state_request *request = context;
+    struct arena *arena = request->arena;
+    struct entity_sample one;
+    struct live_sample sample = {.world.entities = {&one, 1}};
+    struct error error;
+    if (request->name ? live_sample_entity(request->live, request->name, &one, &error)
+                      : live_sample(request->live, &sample, &error))
+        pool_fail_with(arena->pool, &error);
+    const struct world_sample *world = &sample.world;
+    const troupe_entity **entities = arena_alloc(arena, world->entities.count, sizeof(void *));
+    for (size_t i = 0; i < world->entities.count; i++)
+        entities[i] = copy_entity(arena, &world->entities.items[i]);
+    const troupe_door **doors = arena_alloc(arena, world->doors.count, sizeof(void *));
+    for (size_t i = 0; i < world->doors.count; i++)
+        doors[i] = copy_door(arena, &world->doors.items[i]);
+    request->state = arena_alloc(arena, 1, sizeof *request->state);
+    *request->state = (troupe_state){.at_us = world->at_us,
+                                     .entities = entities,
+                                     .entity_count = world->entities.count,
+                                     .doors = doors,
+                                     .door_count = world->doors.count};
+}
+
 static int by_var_name(const void *a, const void *b) {
-    return strcmp(((const troupe_var *)a)->name, ((const troupe_var *)b)->name);
+    return strcmp(((const struct var *)a)->name, ((const struct var *)b)->name);
 }
 
 static int by_entity_name(const void *a, const void *b) {
@@ -30,106 +88,67 @@ static int by_door_name(const void *a, const void *b) {
     return strcmp((*(const troupe_door *const *)a)->name, (*(const troupe_door *const *)b)->name);
 }
 
-static troupe_entity *add_entity(struct reading *reading, const struct state_query_entity *from) {
-    struct arena *arena = reading->arena;
-    troupe_entity *entity = arena_alloc(arena, 1, sizeof *entity);
-    troupe_var *vars = api_vars(arena, from->vars, 0); /* they are up to date */
-    sort_items(vars, from->vars.count, sizeof *vars, by_var_name);
-    *entity =
-        (troupe_entity){.name = api_text(arena, from->is.name),
-                        .like = api_text(arena, from->is.like ? from->is.like : from->is.name),
-                        .at = api_point(from->is.at),
-                        .facing = from->is.facing,
-                        .parent = api_text(arena, from->parent),
-                        .socket = api_text(arena, from->socket),
-                        .vars = vars,
-                        .var_count = from->vars.count,
-                        .actor = from->is.actor,
-                        .busy = from->is.busy};
-    VEC_PUSH(arena->pool, &reading->entities, entity);
-    return entity;
+/* Returns an entity_state, without variables, that points into the simulation's rows. */
+static struct entity_state borrow_entity(const struct entity *entity) {
+    const struct route_fields *route = pose_route(entity);
+    struct entity_state state = {.name = entity->name, .exists = true, .fields = *entity->is};
+    if (route)
+        state.motion = (struct entity_motion){.course = route->course, .start_us = route->start_us};
+    return state;
 }
 
-static void add_decided(void *context, const struct state_query_entity *entity) {
-    add_entity(context, entity);
-}
-
-static void add_door(void *context, const struct state_query_door *from) {
-    struct reading *reading = context;
-    troupe_door *door = arena_alloc(reading->arena, 1, sizeof *door);
-    *door = (troupe_door){api_text(reading->arena, from->name), from->open, from->locked};
-    VEC_PUSH(reading->arena->pool, &reading->doors, door);
-}
-
-/* The live session keeps it only until the next reading. */
-static const troupe_cue *keep_cue(struct arena *arena, const struct cue *cue) {
-    struct cue *copy = arena_alloc(arena, 1, sizeof *copy);
-    type_copy(arena->pool, &type_cue, copy, cue);
-    return api_cue(arena, &(struct live_cue){.kind = RECORD_CUE, .cue = copy});
-}
-
-static void add_shown(struct reading *reading, const struct live_entity *from) {
-    struct state_query_entity common = {
-        {.name = from->name, .like = from->like, .at = from->at, .facing = from->facing},
-        from->parent,
-        from->socket,
-        from->vars};
-    troupe_entity *entity = add_entity(reading, &common);
-    const troupe_cue **clips = arena_alloc(reading->arena, from->clips.count, sizeof(void *));
-    for (size_t i = 0; i < from->clips.count; i++)
-        clips[i] = keep_cue(reading->arena, &from->clips.items[i]);
-    entity->clips = clips;
-    entity->clip_count = from->clips.count;
-    entity->move = from->move ? keep_cue(reading->arena, from->move) : NULL;
-}
-
-static void conclude(struct reading *reading) {
-    troupe_state *state = arena_alloc(reading->arena, 1, sizeof *state);
-    sort_items(reading->entities.items, reading->entities.count, sizeof(void *), by_entity_name);
-    sort_items(reading->doors.items, reading->doors.count, sizeof(void *), by_door_name);
-    *state = (troupe_state){reading->at_us, reading->entities.items, reading->entities.count,
-                            reading->doors.items, reading->doors.count};
-    reading->state = state;
-}
-
-static void read_shown(void *context) {
-    struct reading *reading = context;
-    struct live_entity entity;
-    struct live_state state = {.entities = {&entity, 1}};
-    struct error error;
-    if (reading->name ? live_entity(reading->live, reading->name, &entity, &error)
-                      : live_state(reading->live, &state, &error))
-        pool_fail_with(reading->arena->pool, &error);
-    for (size_t i = 0; i < state.entities.count; i++)
-        add_shown(reading, &state.entities.items[i]);
-    for (size_t i = 0; i < state.doors.count; i++) {
-        const struct cue *door = &state.doors.items[i];
-        add_door(reading, &(struct state_query_door){door->door, door->open.value != 0,
-                                                     door->locked.value != 0});
-    }
-    reading->at_us = state.at_us;
-    conclude(reading);
-}
-
-static void read_decided(void *context) {
-    struct reading *reading = context;
-    state_query_visit(reading->sim, reading->name, reading->arena,
-                      (struct state_query_visitor){add_decided, add_door, reading});
-    reading->at_us = host_now_us(reading->sim);
-    conclude(reading);
+static const troupe_entity *decided_entity(struct arena *arena, const struct sim *sim,
+                                           const struct entity *entity) {
+    if (!entity_is_alive(entity))
+        return NULL;
+    struct entity_state own = borrow_entity(entity);
+    struct entity_state carrier = borrow_entity(pose_carrier(entity));
+    own.vars.items = arena_alloc(arena, entity->vars.count, sizeof(struct var));
+    own.vars.count = entity_vars_into(sim, entity, own.vars.items).count;
+    sort_items(own.vars.items, own.vars.count, sizeof(struct var), by_var_name);
+    struct entity_sample sample = entity_state_sample(&own, &carrier, sim->now_us, arena);
+    troupe_entity *copy = copy_entity(arena, &sample);
+    copy->actor = entity->kind->actor;
+    copy->busy = entity->queued.first || entity->busy.first;
+    return copy;
 }
 
 const troupe_entity *api_decided_entity(struct arena *arena, const struct sim *sim,
                                         const char *name) {
-    struct reading reading = {.arena = arena, .name = name, .sim = sim};
-    read_decided(&reading);
-    return reading.entities.count ? reading.entities.items[0] : NULL;
+    return decided_entity(arena, sim, map_get_text(&sim->entities, name));
+}
+
+static void read_decided(void *context) {
+    struct state_request *request = context;
+    struct arena *arena = request->arena;
+    const struct sim *sim = request->sim;
+    size_t room = request->name ? 1 : sim->entities.count;
+    const troupe_entity **entities = arena_alloc(arena, room, sizeof(void *));
+    const troupe_door **doors = arena_alloc(arena, room, sizeof(void *));
+    troupe_state *state = request->state = arena_alloc(arena, 1, sizeof *state);
+    *state = (troupe_state){.at_us = sim->now_us, .entities = entities, .doors = doors};
+    if (request->name) {
+        entities[0] = api_decided_entity(arena, sim, request->name);
+        state->entity_count = entities[0] != NULL;
+        return;
+    }
+    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        if (entity->door)
+            doors[state->door_count++] =
+                copy_door(arena, &(struct door_sample){entity->name, *door_state(entity)});
+        else if (entity_is_alive(entity))
+            entities[state->entity_count++] = decided_entity(arena, sim, entity);
+    }
+    sort_items((void *)entities, state->entity_count, sizeof(void *), by_entity_name);
+    sort_items((void *)doors, state->door_count, sizeof(void *), by_door_name);
+    if (sim->counts)
+        api_copy_host_fields(arena, TABLE_SESSION, sim->counts, state);
 }
 
 static enum status visit_sim(void *context, const struct sim *sim, struct error *error) {
-    struct reading *reading = context;
-    reading->sim = sim;
-    return pool_run(reading->arena->pool, read_decided, reading, error);
+    struct state_request *request = context;
+    request->sim = sim;
+    return pool_run(request->arena->pool, read_decided, request, error);
 }
 
 static troupe_status read_view(troupe_session *session, troupe_view view, const char *name,
@@ -138,15 +157,15 @@ static troupe_status read_view(troupe_session *session, troupe_view view, const 
         return api_refuse(out, "the view must be TROUPE_SHOWN or TROUPE_DECIDED");
     if (api_enter(session, out))
         return TROUPE_BAD_INPUT;
-    struct reading reading = {.arena = &session->brief, .name = name, .live = session->live};
+    struct state_request request = {.arena = &session->brief, .name = name, .live = session->live};
     struct error error = session->failure;
     enum status status = error.status;
     if (!status)
-        status = view == TROUPE_SHOWN ? pool_run(&session->brief_pool, read_shown, &reading, &error)
-                                      : live_visit_sim(session->live, visit_sim, &reading, &error);
-    if (!status && name && !reading.entities.count)
+        status = view == TROUPE_SHOWN ? pool_run(&session->brief_pool, read_shown, &request, &error)
+                                      : live_visit_sim(session->live, visit_sim, &request, &error);
+    if (!status && name && !request.state->entity_count)
         status = error_set(&error, STATUS_BAD_INPUT, "%s does not exist", name);
-    *state = status ? NULL : reading.state;
+    *state = status ? NULL : request.state;
     return api_leave(session, status, &error, out);
 }
 

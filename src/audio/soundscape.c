@@ -255,7 +255,7 @@ void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
                           const struct entity_state *changed) {
     if (cue->kind == CUE_TUNE)
         tune(scape, cue);
-    else if (cue->kind == CUE_DOOR || cue->kind == CUE_DEMOLISH)
+    else if (cue_has(cue, CUE_CHANGES_SCENERY))
         scape->all_stale = true;
     else if (changed)
         follow_entity(scape, cue, changed->fields.parent);

@@ -4,7 +4,7 @@
 #define TROUPE_AUDIO_VOICE_DIRECTOR_H
 
 #include "base/map.h"
-#include "record/direction.h"
+#include "record/op.h"
 
 /* The directions in force at one moment. A word is NULL while nothing directs it. */
 struct voice_orders {

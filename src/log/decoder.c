@@ -221,7 +221,7 @@ static bool tick_may_follow(const struct log_decoder *decoder, int64_t tick) {
 /* Handles keyframes, tick marks and the end, and checks their order. */
 static enum status inspect(struct log_decoder *decoder, const struct record *record,
                            struct error *error) {
-    bool in_order = record->kind > RECORD_LEVEL;
+    bool in_order = record_source_of(record->kind) != RECORD_OF_PREAMBLE;
     if (record->kind == RECORD_KEYFRAME) {
         struct keyframe keyframe;
         if (record_get(record, &decoder->batch_arena, &keyframe, error))
@@ -254,7 +254,9 @@ static enum status gather(struct log_decoder *decoder, struct error *error) {
             return error->status;
         if (!record.whole.size)
             break;
-        if (record.kind <= RECORD_KEYFRAME && inspect(decoder, &record, error))
+        enum record_source source = record_source_of(record.kind);
+        if ((source == RECORD_OF_PREAMBLE || source == RECORD_OF_STRUCTURE) &&
+            inspect(decoder, &record, error))
             return error->status;
         advance(decoder, record.whole.size);
         bytes_append(&decoder->records, &record, sizeof record);

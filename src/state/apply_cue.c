@@ -183,7 +183,7 @@ static void apply_to_entity(struct world_state *state, struct entity_state *enti
 }
 
 const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue) {
-    if (cue->actor && cue->kind < CUE_SOUND) {
+    if (cue->actor && cue_has(cue, CUE_CHANGES_ENTITY)) {
         struct entity_state *entity = world_state_entity(state, cue->actor);
         apply_to_entity(state, entity, cue);
         return entity;
@@ -197,6 +197,12 @@ const struct entity_state *world_state_apply_cue(struct world_state *state, cons
         type_copy(state->pool, &type_cue, &copy, cue);
         VEC_PUSH(state->pool, &state->demolitions, copy);
         WORLD_STATE_NOTIFY(state, demolition, cue);
+    } else if (cue_has(cue, CUE_CHANGES_SCENERY)) {
+        pool_fail(
+            state->pool, STATUS_FAILED,
+            "the world state cannot keep a `%s` cue, which changes the scenery: add a case to "
+            "src/state/apply_cue.c",
+            cue_traits[cue->kind].name);
     }
     return NULL;
 }

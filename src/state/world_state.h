@@ -89,7 +89,7 @@ struct world_state {
  * fields of later releases. Fails the pool with STATUS_DAMAGED if the record is malformed. */
 void world_state_apply_change(struct world_state *state, const struct record *record);
 /* Applies a cue. Returns the entity that the cue changed, or NULL if it changed none. Fails the
- * pool if a new kind of cue changes an entity in a way that the state cannot keep. */
+ * pool if a new kind of cue changes the world in a way that the state cannot keep. */
 const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue);
 /* Applies an audio cue. Only `ambience` cues leave anything behind. */
 void world_state_apply_audio(struct world_state *state, const struct audio_cue *cue);
