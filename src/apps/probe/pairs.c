@@ -7,7 +7,7 @@
 #include "base/fixed.h"
 #include "base/text.h"
 #include "platform/file.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 
 #include <inttypes.h>
 #include <string.h>
