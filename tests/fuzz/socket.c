@@ -2,11 +2,9 @@
  * each of which is JSON, with an id that its answer can carry. */
 #include "apps/server/inbox.h"
 
-#include <string.h>
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void check_text(const struct message *message) {
+static void check_text(const struct client_message *message) {
     json_t *again = json_loadb((const char *)message->text.data, message->text.size,
                                JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
     ENSURE(json_equal(again, message->map) && !json_object_get(again, "id"));
@@ -15,17 +13,22 @@ static void check_text(const struct message *message) {
 
 /* An answer is a message too, if it fits. */
 static void check_answer(enum encoding encoding, struct span id) {
-    static const char json[] = "{\"ok\":true}";
     struct bytes answer = {0};
     struct inbox inbox = {0};
-    struct message message;
+    struct client_message message;
     struct error error;
-    wire_put(&answer, encoding, (struct span){(const uint8_t *)json, strlen(json)}, id);
+    struct writer writer = encoding_writer(encoding, &answer);
+    writer_begin_object(&writer, NULL);
+    writer_bool(&writer, "ok", true);
+    if (id.size)
+        writer_encoded(&writer, "id", id);
+    writer_end_object(&writer);
+    writer_end_line(&writer);
     inbox_add(&inbox, bytes_span(&answer));
     enum inbox_result result = inbox_take(&inbox, &message, &error);
-    ENSURE(answer.size > MOST_MESSAGE_BYTES ||
+    ENSURE(answer.size > MAX_MESSAGE_BYTES ||
            (result == INBOX_MESSAGE && span_equal(bytes_span(&message.id), id)));
-    message_release(&message);
+    client_message_release(&message);
     inbox_release(&inbox);
     bytes_release(&answer);
 }
@@ -34,7 +37,7 @@ static void check_answer(enum encoding encoding, struct span id) {
 static bool transcribe(struct inbox *inbox, struct bytes *transcript) {
     enum inbox_result result;
     do {
-        struct message message;
+        struct client_message message;
         struct error error;
         result = inbox_take(inbox, &message, &error);
         if (result == INBOX_MESSAGE) {
@@ -46,8 +49,8 @@ static bool transcribe(struct inbox *inbox, struct bytes *transcript) {
             bytes_append(transcript, message.id.data, message.id.size);
         if (result != INBOX_NOTHING)
             bytes_printf(transcript, "%d\n", result);
-        message_release(&message);
-    } while (result == INBOX_MESSAGE || result == INBOX_NONSENSE);
+        client_message_release(&message);
+    } while (result == INBOX_MESSAGE || result == INBOX_INVALID);
     return result != INBOX_BROKEN;
 }
 

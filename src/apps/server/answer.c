@@ -1,9 +1,9 @@
 /* A client's answers: what each waits for, and sending them in the order asked. */
 #include "apps/server/hub.h"
-#include "record/json.h"
-#include "runtime/live/cue_json.h"
+#include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct answer *answer_add(struct client *client, struct bytes *id) {
     struct answer *answer = malloc(sizeof *answer);
@@ -13,74 +13,90 @@ struct answer *answer_add(struct client *client, struct bytes *id) {
     }
     *answer = (struct answer){.client = client, .id = *id};
     *id = (struct bytes){0};
-    TAILQ_INSERT_TAIL(&client->answers, answer, link);
+    list_append(&client->answers, &answer->link);
     client->unanswered++;
     return answer;
 }
 
-void answer_weigh(struct answer *answer) {
-    answer->weight = answer->id.size + answer->json.size + json_string_length(answer->steered);
-    answer->client->unanswered_bytes += answer->weight;
+void answer_count_bytes(struct answer *answer) {
+    answer->counted_bytes =
+        answer->id.size + answer->body.size + json_string_length(answer->steered);
+    answer->client->unanswered_bytes += answer->counted_bytes;
 }
 
 static void destroy(struct answer *answer) {
     bytes_release(&answer->id);
-    bytes_release(&answer->json);
+    bytes_release(&answer->body);
     json_decref(answer->steered);
     free(answer);
 }
 
 void answer_abandon(struct answer *answer) {
     struct client *client = answer->client;
-    TAILQ_REMOVE(&client->answers, answer, link);
+    list_remove(&client->answers, &answer->link);
     client->unanswered--;
-    client->unanswered_bytes -= answer->weight;
+    client->unanswered_bytes -= answer->counted_bytes;
     answer->client = NULL;
     if (answer->awaits != AWAITS_RECEIPT)
         destroy(answer);
 }
 
-void answer_error(struct answer *answer, const char *text) {
+void answer_write_message(struct writer *writer, const char *key, const char *message) {
+    writer_sized_text(writer, key, message, text_valid_prefix(message, strlen(message)));
+}
+
+void answer_end_message(struct writer *writer, const struct bytes *id) {
+    writer->out->failed |= id->failed;
+    if (id->size)
+        writer_encoded(writer, "id", bytes_span(id));
+    writer_end_object(writer);
+    writer_end_line(writer);
+}
+
+struct writer answer_begin(struct answer *answer) {
+    struct writer writer = encoding_writer(answer->client->inbox.encoding, &answer->body);
     answer->awaits = AWAITS_NOTHING;
-    answer->json.size = 0;
-    bytes_append_text(&answer->json, "{\"error\":");
-    cue_json_put_message(&answer->json, text);
-    bytes_append_text(&answer->json, "}");
+    answer->body.size = 0;
+    writer_begin_object(&writer, NULL);
+    return writer;
+}
+
+void answer_error(struct answer *answer, const char *text) {
+    struct writer writer = answer_begin(answer);
+    answer_write_message(&writer, "error", text);
+    writer_end_object(&writer);
 }
 
 void answer_status(struct answer *answer) {
     const struct server *server = answer->client->server;
-    struct bytes *json = &answer->json;
-    answer->awaits = AWAITS_NOTHING;
-    bytes_append_text(json, "{\"ok\":true");
-    cue_json_put_session(json, live_about(server->live));
-    cue_json_put_number(json, "tick", server->tick, 0);
-    cue_json_put_member(json, "at_ms", &type_time, &server->at_us);
-    cue_json_put_member(json, "paused", &type_bool, &server->paused);
-    cue_json_put_member(json, "speed", &type_milli, &server->speed);
-    cue_json_put_number(json, "clients", (int64_t)server->client_count, 0);
-    cue_json_put_number(json, "missed_ticks", server->missed_ticks, 0);
-    bytes_append_text(json, "}");
+    struct writer writer = answer_begin(answer);
+    writer_bool(&writer, "ok", true);
+    writer_int_or_null(&writer, "session", live_about(server->live)->session);
+    writer_int(&writer, "tick", server->tick);
+    writer_value(&writer, "at_ms", &type_time, &server->at_us);
+    writer_bool(&writer, "paused", server->paused);
+    writer_value(&writer, "speed", &type_milli, &server->speed);
+    writer_int(&writer, "clients", (int64_t)server->client_count);
+    writer_int(&writer, "missed_ticks", server->missed_ticks);
+    writer_end_object(&writer);
 }
 
 static void acknowledge(struct answer *answer, const struct live_receipt *receipt) {
-    struct bytes json = {.failed = answer->json.failed};
-    bytes_append_text(&json, "{\"ack\":");
-    json_put_decimal(&json, receipt->input, 0);
-    cue_json_put_number(&json, "tick", receipt->tick, 0);
-    if (answer->json.size)
-        bytes_append(&json, answer->json.data, answer->json.size);
-    bytes_append_text(&json, "}");
-    bytes_release(&answer->json);
-    answer->json = json;
-    answer->awaits = AWAITS_NOTHING;
+    struct bytes extra = answer->body;
+    answer->body = (struct bytes){0};
+    struct writer writer = answer_begin(answer);
+    writer_int(&writer, "ack", receipt->input);
+    writer_int(&writer, "tick", receipt->tick);
+    writer_merge(&writer, &extra);
+    writer_end_object(&writer);
+    bytes_release(&extra);
 }
 
 static int64_t steerer_after(const struct answer *answer) {
     if (answer->halts)
         return STEERER_NONE;
-    return answer->client && answer->client->phase == CLIENT_TALKING ? answer->client->number
-                                                                     : STEERER_GONE;
+    return answer->client && answer->client->phase == CLIENT_OPEN ? answer->client->number
+                                                                  : STEERER_GONE;
 }
 
 void answers_take_receipts(struct server *server) {
@@ -104,32 +120,34 @@ void answers_take_receipts(struct server *server) {
     }
 }
 
-/* False if it is not ready. */
-static bool put_answer(struct answer *answer, struct bytes *out) {
+/* Returns false if the answer is not ready. */
+static bool write_answer(struct answer *answer, struct writer *writer) {
     struct client *client = answer->client;
     if (answer->awaits == AWAITS_STEP && !client->server->stepping)
         answer_status(answer);
     if (answer->awaits == AWAITS_STATE)
-        return broadcast_put_state(client, out, bytes_span(&answer->id));
+        return broadcast_write_state(client, writer, &answer->id);
     if (answer->awaits != AWAITS_NOTHING)
         return false;
-    out->failed |= answer->json.failed || answer->id.failed;
-    if (!out->failed)
-        wire_put(out, client->inbox.encoding, bytes_span(&answer->json), bytes_span(&answer->id));
+    writer_begin_object(writer, NULL);
+    writer_merge(writer, &answer->body);
+    answer_end_message(writer, &answer->id);
     return true;
 }
 
 void answers_send(struct client *client) {
     const struct server *server = client->server;
     struct bytes out = {0};
+    struct writer writer = encoding_writer(client->inbox.encoding, &out);
     client->has_receipts = false;
-    for (struct answer *next = TAILQ_FIRST(&client->answers), *answer; (answer = next);) {
-        next = TAILQ_NEXT(answer, link);
-        /* A command sent in a pause waits for a tick, perhaps for long, and holds nothing up. */
-        bool may_be_passed = answer->awaits == AWAITS_RECEIPT && server->standing;
-        if (out.size < MOST_UNANSWERED_BYTES && put_answer(answer, &out))
+    for (struct link *next = client->answers.first; next;) {
+        struct answer *answer = OWNER_OF(next, struct answer, link);
+        next = next->next;
+        /* A command sent in a pause waits for the next tick, so later answers may overtake it. */
+        bool may_be_overtaken = answer->awaits == AWAITS_RECEIPT && server->clock_stopped;
+        if (out.size < MAX_UNANSWERED_BYTES && write_answer(answer, &writer))
             answer_abandon(answer);
-        else if (!may_be_passed)
+        else if (!may_be_overtaken)
             break;
     }
     if (out.size || out.failed)
@@ -137,8 +155,7 @@ void answers_send(struct client *client) {
 }
 
 void answers_finish(struct client *client) {
-    struct answer *answer = NULL;
-    TAILQ_FOREACH(answer, &client->answers, link) {
+    LIST_EACH (answer, &client->answers, struct answer, link) {
         if (answer->awaits != AWAITS_NOTHING)
             answer_error(answer, "the session has ended");
     }

@@ -1,25 +1,2 @@
-/* The limits that docs/socket.md states. */
-#ifndef TROUPE_APPS_SERVER_BOUNDS_H
-#define TROUPE_APPS_SERVER_BOUNDS_H
-
-enum {
-    MOST_MESSAGE_BYTES = 64 << 10,
-    MOST_MESSAGE_DEPTH = 32,
-    MOST_CLIENTS = 1024,
-    MOST_TOKEN_BYTES = 1024,
-
-    /* For each client. */
-    MOST_MESSAGES_A_SECOND = 20000,
-    MOST_UNANSWERED = 4096,
-    MOST_UNANSWERED_BYTES = 1 << 20,
-    MOST_NONSENSE = 1000, /* messages in a row */
-    MOST_BACKLOG_BYTES = 16 << 20,
-
-    MOST_TOTAL_BACKLOG_BYTES = 256 << 20,
-
-    TIME_TO_AUTHENTICATE_MS = 5000,
-    TIME_TO_FINISH_MESSAGE_MS = 10000,
-    TIME_TO_TAKE_LAST_ANSWERS_MS = 2000,
-};
-
-#endif
+/* Goes once serve.c includes protocol.h. */
+#include "apps/server/protocol.h"

@@ -25,8 +25,9 @@ static void give_up(struct cbor_reader *reader, const char *why) {
     reader->fault = why;
 }
 
-/* An id goes back as it came, so it may hold anything. */
-static void object_to(struct cbor_reader *reader, const char *why) {
+/* Notes why a well-formed item cannot be JSON. An id is sent back as it came, so it may hold
+ * anything. */
+static void note_fault(struct cbor_reader *reader, const char *why) {
     if (!reader->fault && !reader->in_id)
         reader->fault = why;
 }
@@ -35,58 +36,68 @@ static struct cbor_nest *innermost(struct cbor_reader *reader) {
     return reader->depth ? &reader->nests[reader->depth - 1] : NULL;
 }
 
-static bool is_in_chunks(struct cbor_reader *reader, enum cbor_nest_kind kind) {
+static bool innermost_is(struct cbor_reader *reader, enum cbor_nest_kind kind) {
     return reader->depth && innermost(reader)->kind == kind;
 }
 
-static void begin_item(struct cbor_reader *reader, bool is_text) {
-    const struct cbor_nest *nest = innermost(reader);
-    if (!nest)
-        return;
-    if (nest->kind == NEST_TEXT || nest->kind == NEST_BYTES)
-        give_up(reader, malformed);
-    bool is_value = nest->kind == NEST_MAP && nest->seen % 2;
-    if (nest->kind == NEST_MAP && !is_value && !is_text)
-        object_to(reader, "a key must be text");
-    if (nest->seen)
-        bytes_append_text(&reader->json, is_value ? ":" : ",");
-    if (reader->depth == 1)
-        reader->item_json_at = reader->json.size;
+/* An id is not rewritten, and nothing is after a fault. */
+static bool is_writing(const struct cbor_reader *reader) {
+    return !reader->fault && !reader->in_id;
 }
 
-static void watch_for_id(struct cbor_reader *reader) {
-    struct bytes *json = &reader->json;
-    if (reader->depth != 1 || reader->nests[0].kind != NEST_MAP || json->failed)
+static bool expects_key(struct cbor_reader *reader) {
+    return innermost_is(reader, NEST_MAP) && innermost(reader)->seen % 2 == 0;
+}
+
+static void begin_item(struct cbor_reader *reader, bool is_text) {
+    if (innermost_is(reader, NEST_TEXT) || innermost_is(reader, NEST_BYTES))
+        give_up(reader, malformed);
+    if (expects_key(reader) && !is_text)
+        note_fault(reader, "a key must be text");
+}
+
+/* Writes the string that has been gathered, as a key or a value. */
+static void end_string(struct cbor_reader *reader) {
+    const char *text = bytes_text(&reader->string);
+    size_t size = reader->string.failed ? 0 : reader->string.size;
+    bool is_key = expects_key(reader);
+    reader->json.failed |= reader->string.failed;
+    reader->string.size = 0;
+    if (is_writing(reader) && is_key)
+        writer_key(&reader->writer, text, size);
+    else if (is_writing(reader))
+        writer_text(&reader->writer, NULL, text);
+    if (!is_key || reader->depth != 1 || size != strlen("id") || strcmp(text, "id") != 0)
         return;
-    if (reader->in_id) {
-        reader->in_id = false;
-        reader->id_size = reader->size - reader->id_at;
-        json->size = reader->item_json_at;
-        bytes_append_text(json, "null");
-    } else if (reader->nests[0].seen % 2 &&
-               !strcmp(bytes_text(json) + reader->item_json_at, "\"id\"")) {
-        reader->in_id = true;
-        reader->id_at = reader->size;
-    }
+    if (is_writing(reader))
+        writer_null(&reader->writer, NULL);
+    reader->in_id = true;
+    reader->id_at = reader->size;
 }
 
 static void close_nest(struct cbor_reader *reader) {
-    bytes_append(&reader->json, &"]}\"\""[innermost(reader)->kind], 1);
-    reader->depth--;
+    enum cbor_nest_kind kind = reader->nests[--reader->depth].kind;
+    if (kind == NEST_TEXT || kind == NEST_BYTES)
+        end_string(reader);
+    else if (is_writing(reader))
+        (kind == NEST_MAP ? writer_end_object : writer_end_array)(&reader->writer);
 }
 
 /* The item that ends may be the last of several nests. */
 static void end_item(struct cbor_reader *reader) {
     for (struct cbor_nest *nest; (nest = innermost(reader)); close_nest(reader)) {
         nest->seen++;
-        watch_for_id(reader);
+        if (reader->in_id && reader->depth == 1 && expects_key(reader)) {
+            reader->in_id = false;
+            reader->id_size = reader->size - reader->id_at;
+        }
         if (nest->until_break || nest->seen < nest->count)
             return;
     }
     reader->whole = true;
 }
 
-/* What one token was. Its effect waits until its size is known. */
+/* A token as libcbor's callbacks report it. It is acted on afterwards, when its size is known. */
 struct cbor_token {
     enum { IS_TAG, IS_WORD, IS_STRING, IS_OPENING, IS_BREAK } is;
     char word[32];
@@ -97,19 +108,20 @@ struct cbor_token {
 
 static void open_nest(struct cbor_reader *reader, struct cbor_nest nest) {
     begin_item(reader, nest.kind == NEST_TEXT);
-    if (reader->depth == MOST_MESSAGE_DEPTH) {
+    if (reader->depth == MAX_MESSAGE_DEPTH) {
         give_up(reader, "a message nests at most 32 deep");
         return;
     }
-    if (nest.count > MOST_MESSAGE_BYTES) {
+    if (nest.count > MAX_MESSAGE_BYTES) {
         give_up(reader, too_long);
         return;
     }
     if (nest.kind == NEST_BYTES)
-        object_to(reader, "send text, not a byte string");
+        note_fault(reader, "send text, not a byte string");
     nest.count *= nest.kind == NEST_MAP ? 2 : 1;
     reader->nests[reader->depth++] = nest;
-    bytes_append(&reader->json, &"[{\"\""[nest.kind], 1);
+    if (is_writing(reader) && (nest.kind == NEST_MAP || nest.kind == NEST_ARRAY))
+        (nest.kind == NEST_MAP ? writer_begin_object : writer_begin_array)(&reader->writer, NULL);
     if (!nest.until_break && !nest.count) {
         close_nest(reader);
         end_item(reader);
@@ -126,28 +138,22 @@ static void take_break(struct cbor_reader *reader) {
     end_item(reader);
 }
 
-static void put_characters(struct cbor_reader *reader, struct span text) {
+static void gather_characters(struct cbor_reader *reader, struct span text) {
     if (text_valid_prefix((const char *)text.data, text.size) < text.size)
-        object_to(reader, "text must be UTF-8, with no NUL");
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] < ' ' || text.data[i] == '"' || text.data[i] == '\\')
-            bytes_printf(&reader->json, "\\u%04x", text.data[i]);
-        else
-            bytes_append(&reader->json, &text.data[i], 1);
-    }
+        note_fault(reader, "text must be UTF-8, with no NUL");
+    bytes_append(&reader->string, text.data, text.size);
 }
 
 static void take_string(struct cbor_reader *reader, const struct cbor_token *token) {
-    if (is_in_chunks(reader, token->nest.kind)) {
-        put_characters(reader, token->string);
+    if (innermost_is(reader, token->nest.kind)) {
+        gather_characters(reader, token->string);
         return;
     }
     begin_item(reader, token->nest.kind == NEST_TEXT);
     if (token->nest.kind == NEST_BYTES)
-        object_to(reader, "send text, not a byte string");
-    bytes_append_text(&reader->json, "\"");
-    put_characters(reader, token->string);
-    bytes_append_text(&reader->json, "\"");
+        note_fault(reader, "send text, not a byte string");
+    gather_characters(reader, token->string);
+    end_string(reader);
     end_item(reader);
 }
 
@@ -158,8 +164,9 @@ static void take_token(struct cbor_reader *reader, const struct cbor_token *toke
     case IS_WORD:
         begin_item(reader, false);
         if (token->fault)
-            object_to(reader, token->fault);
-        bytes_append_text(&reader->json, token->word);
+            note_fault(reader, token->fault);
+        if (is_writing(reader))
+            writer_encoded_json(&reader->writer, NULL, token->word);
         end_item(reader);
         break;
     case IS_STRING:
@@ -186,7 +193,7 @@ static void set_negative(struct cbor_token *token, uint64_t number) {
     set_word(token, "-%" PRIu64, number + (number < UINT64_MAX));
 }
 
-/* With as many digits as its type can be trusted for, 0.1 is "0.1" again. */
+/* `digits` is the precision of the number's type, so that 0.1 is written as "0.1". */
 static void set_real(struct cbor_token *token, double number, int digits) {
     set_word(token, "%.*g", digits, number);
     if (!isfinite(number))
@@ -290,14 +297,16 @@ static const struct cbor_callbacks callbacks = {
 };
 
 enum cbor_progress cbor_reader_read(struct cbor_reader *reader, struct span in) {
-    size_t size = in.size < MOST_MESSAGE_BYTES ? in.size : MOST_MESSAGE_BYTES;
+    size_t size = in.size < MAX_MESSAGE_BYTES ? in.size : MAX_MESSAGE_BYTES;
+    if (!reader->size)
+        reader->writer = writer_json(&reader->json);
     while (!reader->whole && !reader->broken && reader->size < size) {
         struct cbor_token token = {.is = IS_TAG};
         struct cbor_decoder_result result =
             cbor_stream_decode(in.data + reader->size, size - reader->size, &callbacks, &token);
         if (result.status == CBOR_DECODER_NEDATA) {
             /* libcbor's sum wraps round for a length near the largest. */
-            if (result.required > MOST_MESSAGE_BYTES || result.required <= size - reader->size)
+            if (result.required > MAX_MESSAGE_BYTES || result.required <= size - reader->size)
                 give_up(reader, too_long);
             break;
         }
@@ -307,10 +316,10 @@ enum cbor_progress cbor_reader_read(struct cbor_reader *reader, struct span in) 
         }
         reader->size += result.read;
         if (token.is == IS_TAG && token.fault)
-            object_to(reader, token.fault);
+            note_fault(reader, token.fault);
         take_token(reader, &token);
     }
-    if (!reader->whole && !reader->broken && size == MOST_MESSAGE_BYTES)
+    if (!reader->whole && !reader->broken && size == MAX_MESSAGE_BYTES)
         give_up(reader, too_long);
     if (reader->broken)
         return CBOR_BROKEN;
@@ -319,5 +328,6 @@ enum cbor_progress cbor_reader_read(struct cbor_reader *reader, struct span in) 
 
 void cbor_reader_release(struct cbor_reader *reader) {
     bytes_release(&reader->json);
+    bytes_release(&reader->string);
     *reader = (struct cbor_reader){0};
 }

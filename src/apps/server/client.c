@@ -6,61 +6,59 @@
 #include <string.h>
 
 enum {
-    BURST = MOST_MESSAGES_A_SECOND / 10,
-    LEAST_TURN = 16, /* messages, so that a server that is behind still listens */
+    BURST = MAX_MESSAGES_A_SECOND / 10,
+    MIN_TURN = 16, /* messages, so that a server that is behind still reads some */
     KEEPALIVE_S = 30,
     /* Closing with input unread resets the connection, which can lose the last answer. */
     LINGER_MS = 200,
-    SMALL_BYTES = 256, /* what keeping a write costs besides its bytes */
+    WRITE_OVERHEAD_BYTES = 256, /* the memory that a queued write costs besides its bytes */
 };
 
-struct delivery {
+struct queued_write {
     uv_write_t write;
-    struct parcel *parcel;
+    struct send_buffer *buffer;
 };
 
-struct parcel *parcel_make(struct server *server, struct bytes *bytes) {
-    struct parcel *parcel = bytes->failed ? NULL : malloc(sizeof *parcel);
-    if (!parcel) {
+struct send_buffer *send_buffer_make(struct server *server, struct bytes *bytes) {
+    struct send_buffer *buffer = bytes->failed ? NULL : malloc(sizeof *buffer);
+    if (!buffer) {
         bytes_release(bytes);
         return NULL;
     }
-    *parcel = (struct parcel){server, *bytes, 1};
+    *buffer = (struct send_buffer){server, *bytes, 1};
     *bytes = (struct bytes){0};
-    server->parcel_bytes += parcel->bytes.size + SMALL_BYTES;
-    return parcel;
+    server->send_buffer_bytes += buffer->bytes.size + WRITE_OVERHEAD_BYTES;
+    return buffer;
 }
 
-void parcel_release(struct parcel *parcel) {
-    if (!parcel || --parcel->holders)
+void send_buffer_release(struct send_buffer *buffer) {
+    if (!buffer || --buffer->references)
         return;
-    parcel->server->parcel_bytes -= parcel->bytes.size + SMALL_BYTES;
-    bytes_release(&parcel->bytes);
-    free(parcel);
+    buffer->server->send_buffer_bytes -= buffer->bytes.size + WRITE_OVERHEAD_BYTES;
+    bytes_release(&buffer->bytes);
+    free(buffer);
 }
 
 static uint64_t now_ms(const struct client *client) {
-    return uv_now(&client->server->loop);
+    return uv_now(client->server->loop);
 }
 
 static void enter_phase(struct client *client, enum client_phase phase) {
-    if (client->phase == CLIENT_TALKING)
+    if (client->phase == CLIENT_OPEN)
         steering_note_gone(&client->server->steering, client->number);
     if (phase >= CLIENT_DISMISSED) {
         memset(client->subscribes, 0, sizeof client->subscribes);
         client->joining = false;
     }
     client->phase = phase;
-    client->midway_since_ms = 0;
+    client->partial_since_ms = 0;
 }
 
 static void on_closed(uv_handle_t *handle) {
     struct client *client = handle->data;
-    for (struct answer *next = TAILQ_FIRST(&client->answers), *answer; (answer = next);) {
-        next = TAILQ_NEXT(answer, link);
-        answer_abandon(answer);
-    }
-    LIST_REMOVE(client, link);
+    while (client->answers.first)
+        answer_abandon(OWNER_OF(client->answers.first, struct answer, link));
+    list_remove(&client->server->clients, &client->link);
     inbox_release(&client->inbox);
     bytes_release(&client->joining_id);
     free(client);
@@ -78,58 +76,58 @@ void client_dismiss(struct client *client) {
     if (client->phase >= CLIENT_DISMISSED)
         return;
     enter_phase(client, CLIENT_DISMISSED);
-    client->leave_by_ms = now_ms(client) + TIME_TO_TAKE_LAST_ANSWERS_MS;
+    client->close_by_ms = now_ms(client) + TIME_TO_TAKE_LAST_ANSWERS_MS;
 }
 
 /* A client that has gone may have left commands in its socket, and they still count. */
 static void stop_writing(struct client *client) {
-    client->deaf = true;
+    client->write_failed = true;
     memset(client->subscribes, 0, sizeof client->subscribes);
 }
 
 static void on_written(uv_write_t *write, int status) {
-    struct delivery *delivery = write->data;
+    struct queued_write *queued = write->data;
     struct client *client = write->handle->data;
-    client->backlog_bytes -= delivery->parcel->bytes.size + SMALL_BYTES;
-    parcel_release(delivery->parcel);
-    free(delivery);
+    client->backlog_bytes -= queued->buffer->bytes.size + WRITE_OVERHEAD_BYTES;
+    send_buffer_release(queued->buffer);
+    free(queued);
     if (status)
         stop_writing(client);
 }
 
-void client_send(struct client *client, struct parcel *parcel) {
-    if (client->phase >= CLIENT_LEAVING || client->deaf)
+void client_send(struct client *client, struct send_buffer *buffer) {
+    if (client->phase >= CLIENT_SHUTTING_DOWN || client->write_failed)
         return;
-    if (!parcel || client->backlog_bytes > MOST_BACKLOG_BYTES + client->state_bytes) {
+    if (!buffer || client->backlog_bytes > MAX_BACKLOG_BYTES + client->state_bytes) {
         client_drop(client);
         return;
     }
-    uv_buf_t buffer = {.base = (char *)parcel->bytes.data, .len = parcel->bytes.size};
-    int written = uv_try_write(&client->socket.stream, &buffer, 1);
+    uv_buf_t rest = {.base = (char *)buffer->bytes.data, .len = buffer->bytes.size};
+    int written = uv_try_write(&client->socket.stream, &rest, 1);
     if (written < 0 && written != UV_EAGAIN) {
         stop_writing(client);
         return;
     }
-    buffer.base += written > 0 ? written : 0;
-    buffer.len -= written > 0 ? (size_t)written : 0;
-    if (!buffer.len)
+    rest.base += written > 0 ? written : 0;
+    rest.len -= written > 0 ? (size_t)written : 0;
+    if (!rest.len)
         return;
-    struct delivery *delivery = malloc(sizeof *delivery);
-    if (delivery)
-        *delivery = (struct delivery){.write.data = delivery, .parcel = parcel};
-    if (!delivery || uv_write(&delivery->write, &client->socket.stream, &buffer, 1, on_written)) {
-        free(delivery);
+    struct queued_write *queued = malloc(sizeof *queued);
+    if (queued)
+        *queued = (struct queued_write){.write.data = queued, .buffer = buffer};
+    if (!queued || uv_write(&queued->write, &client->socket.stream, &rest, 1, on_written)) {
+        free(queued);
         client_drop(client);
         return;
     }
-    parcel->holders++;
-    client->backlog_bytes += parcel->bytes.size + SMALL_BYTES;
+    buffer->references++;
+    client->backlog_bytes += buffer->bytes.size + WRITE_OVERHEAD_BYTES;
 }
 
 void client_send_bytes(struct client *client, struct bytes *bytes) {
-    struct parcel *parcel = parcel_make(client->server, bytes);
-    client_send(client, parcel);
-    parcel_release(parcel);
+    struct send_buffer *buffer = send_buffer_make(client->server, bytes);
+    client_send(client, buffer);
+    send_buffer_release(buffer);
 }
 
 static void refuse(struct client *client, struct bytes *id, const char *why) {
@@ -137,64 +135,66 @@ static void refuse(struct client *client, struct bytes *id, const char *why) {
     if (!answer)
         return;
     answer_error(answer, why);
-    answer_weigh(answer);
+    answer_count_bytes(answer);
 }
 
-static void turn_away(struct client *client, const char *why) {
+static void refuse_and_dismiss(struct client *client, const char *why) {
     refuse(client, &(struct bytes){0}, why);
     client_dismiss(client);
 }
 
-/* False if there was none. */
+/* Handles the next message. Returns false if there is none. */
 static bool take_message(struct client *client) {
-    struct message message;
+    struct client_message message;
     struct error error;
     enum inbox_result result = inbox_take(&client->inbox, &message, &error);
     if (result == INBOX_MESSAGE) {
-        client->nonsense = 0;
-        request_obey(client, &message);
+        client->invalid_messages = 0;
+        request_handle(client, &message);
     } else if (result != INBOX_NOTHING) {
         refuse(client, &message.id, error.message);
-        if (result == INBOX_BROKEN || !client->trusted || ++client->nonsense >= MOST_NONSENSE)
+        if (result == INBOX_BROKEN || !client->trusted ||
+            ++client->invalid_messages >= MAX_INVALID_MESSAGES)
             client_dismiss(client);
     }
-    message_release(&message);
+    client_message_release(&message);
     return result != INBOX_NOTHING;
 }
 
-/* In a pause no receipt will make room, and the next message may be the one that ends it. */
-static bool may_speak(const struct client *client) {
+/* The limits double in a pause: no receipt will come to make room, and the next message may be
+ * the one that ends the pause. */
+static bool may_take_message(const struct client *client) {
     int room = client->server->paused ? 2 : 1;
     return client->allowance > 0 && !client->joining && !client->server->ended &&
-           client->unanswered < (size_t)room * MOST_UNANSWERED &&
-           client->unanswered_bytes < (size_t)room * MOST_UNANSWERED_BYTES;
+           client->unanswered < (size_t)room * MAX_UNANSWERED &&
+           client->unanswered_bytes < (size_t)room * MAX_UNANSWERED_BYTES;
 }
 
-/* True if it took all that has come. */
+/* Returns whether every message received so far has been handled. */
 static bool take_messages(struct client *client) {
-    for (int turn = 0; client->phase == CLIENT_TALKING; turn++) {
-        if (!may_speak(client) ||
-            (turn >= LEAST_TURN && uv_hrtime() >= client->server->next_frame_ns)) {
-            client->midway_since_ms = 0;
+    for (int turn = 0; client->phase == CLIENT_OPEN; turn++) {
+        if (!may_take_message(client) ||
+            (turn >= MIN_TURN && uv_hrtime() >= client->server->next_frame_ns)) {
+            client->partial_since_ms = 0;
             return false;
         }
         if (!take_message(client))
             break;
         client->allowance--;
-        client->midway_since_ms = 0;
+        client->partial_since_ms = 0;
     }
-    if (client->phase != CLIENT_TALKING)
+    if (client->phase != CLIENT_OPEN)
         return true;
     if (client->inbox.ended)
-        enter_phase(client, CLIENT_LISTENING);
-    else if (!inbox_is_midway(&client->inbox))
-        client->midway_since_ms = 0;
-    else if (!client->midway_since_ms)
-        client->midway_since_ms = now_ms(client);
+        enter_phase(client, CLIENT_INPUT_ENDED);
+    else if (!inbox_has_partial_message(&client->inbox))
+        client->partial_since_ms = 0;
+    else if (!client->partial_since_ms)
+        client->partial_since_ms = now_ms(client);
     return true;
 }
 
-static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
     struct server *server = ((struct client *)handle->data)->server;
     *buffer = uv_buf_init(server->received, sizeof server->received);
@@ -204,7 +204,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     struct client *client = stream->data;
     if (size < 0)
         client->inbox.ended = true;
-    else if (client->phase == CLIENT_TALKING)
+    else if (client->phase == CLIENT_OPEN)
         inbox_add(&client->inbox, (struct span){(const uint8_t *)buffer->base, (size_t)size});
     if (size < 0 && size != UV_EOF)
         stop_writing(client);
@@ -217,7 +217,7 @@ static void set_reading(struct client *client, bool reading) {
     client->reading = reading;
     if (!reading)
         uv_read_stop(&client->socket.stream);
-    else if (uv_read_start(&client->socket.stream, lend_buffer, on_read))
+    else if (uv_read_start(&client->socket.stream, on_allocate, on_read))
         client_drop(client);
 }
 
@@ -226,20 +226,20 @@ static void on_shut_down(uv_shutdown_t *shutdown, int status) {
     if (status || client->inbox.ended)
         client_drop(client);
     else
-        client->leave_by_ms = now_ms(client) + LINGER_MS;
+        client->close_by_ms = now_ms(client) + LINGER_MS;
 }
 
-static void leave_if_done(struct client *client) {
+static void close_if_done(struct client *client) {
     bool wants_more = client->subscribes[TOPIC_CUES] || client->subscribes[TOPIC_OPS];
-    if (client->phase == CLIENT_LISTENING && client->deaf)
+    if (client->phase == CLIENT_INPUT_ENDED && client->write_failed)
         client_drop(client);
     if (client->unanswered)
         return;
-    if (client->phase == CLIENT_LISTENING && !wants_more && !client->backlog_bytes)
+    if (client->phase == CLIENT_INPUT_ENDED && !wants_more && !client->backlog_bytes)
         client_dismiss(client);
     if (client->phase != CLIENT_DISMISSED)
         return;
-    enter_phase(client, CLIENT_LEAVING);
+    enter_phase(client, CLIENT_SHUTTING_DOWN);
     if (uv_shutdown(&client->shutdown, &client->socket.stream, on_shut_down))
         client_drop(client);
 }
@@ -250,22 +250,24 @@ void client_serve(struct client *client) {
     broadcast_admit(client);
     bool drained = take_messages(client);
     answers_send(client);
-    leave_if_done(client);
-    /* What is not read waits in the socket, and in the end makes the client wait. */
+    close_if_done(client);
+    /* Backpressure: unread bytes fill the socket, and then block the client. */
     set_reading(client, drained && !client->inbox.ended);
 }
 
-void client_tend(struct client *client, uint64_t elapsed_ns) {
+void client_update(struct client *client, uint64_t elapsed_ns) {
     uint64_t now = now_ms(client);
-    int64_t earned = (int64_t)(elapsed_ns / (1000000000 / MOST_MESSAGES_A_SECOND));
+    int64_t earned = (int64_t)(elapsed_ns / (1000000000 / MAX_MESSAGES_A_SECOND));
     client->allowance = fixed_min(client->allowance + earned, BURST);
-    if (client->leave_by_ms && now >= client->leave_by_ms)
+    if (client->close_by_ms && now >= client->close_by_ms)
         client_drop(client);
-    else if (client->phase == CLIENT_TALKING && !client->trusted &&
+    else if (client->phase == CLIENT_OPEN && !client->trusted &&
              now >= client->connected_ms + TIME_TO_AUTHENTICATE_MS)
-        turn_away(client, "no token came in time");
-    else if (client->midway_since_ms && now >= client->midway_since_ms + TIME_TO_FINISH_MESSAGE_MS)
-        turn_away(client, "the rest of a message did not come in time; JSON needs a line feed");
+        refuse_and_dismiss(client, "no token came in time");
+    else if (client->partial_since_ms &&
+             now >= client->partial_since_ms + TIME_TO_FINISH_MESSAGE_MS)
+        refuse_and_dismiss(client,
+                           "the rest of a message did not come in time; JSON needs a line feed");
     client_serve(client);
 }
 
@@ -277,23 +279,22 @@ void client_accept(struct server *server, uv_stream_t *listener) {
         return;
     }
     *client = (struct client){.server = server,
-                              .number = ++server->clients_ever,
+                              .number = ++server->last_client_number,
                               .trusted = !server->def->token.size,
-                              .connected_ms = uv_now(&server->loop),
+                              .connected_ms = uv_now(server->loop),
                               .allowance = BURST};
-    TAILQ_INIT(&client->answers);
-    LIST_INSERT_HEAD(&server->clients, client, link);
+    list_insert(&server->clients, server->clients.first, &client->link);
     server->client_count++;
     if (listener->type == UV_TCP) {
-        uv_tcp_init(&server->loop, &client->socket.tcp);
+        uv_tcp_init(server->loop, &client->socket.tcp);
         uv_tcp_nodelay(&client->socket.tcp, true);
     } else {
-        uv_pipe_init(&server->loop, &client->socket.pipe, false);
+        uv_pipe_init(server->loop, &client->socket.pipe, false);
     }
     client->socket.handle.data = client;
     if (uv_accept(listener, &client->socket.stream)) {
         client_drop(client);
-    } else if (server->client_count > server->most_clients) {
+    } else if (server->client_count > server->max_clients) {
         refuse(client, &(struct bytes){0}, "the server has too many connections");
         answers_send(client);
         client_drop(client);

@@ -1,159 +1,164 @@
-/* What the server's own files share.
+/* The server's internal types and functions. Only src/apps/server/ includes this.
  *
- * One thread runs libuv's loop, the session's frames and every client, so nothing here is locked,
- * and nothing may wait: each write is queued, and each client's turn is cut short when a frame is
- * due. A client is freed only by the loop, never in a call that closes it, and stays on the list
- * until then. */
+ * One thread runs libuv's loop, the session's frames and every client, so nothing here is locked
+ * and nothing may block. Writes are queued, and a client's turn ends when a frame is due. Closing a
+ * client does not free it: it stays on the list until the loop frees it. */
 #ifndef TROUPE_APPS_SERVER_HUB_H
 #define TROUPE_APPS_SERVER_HUB_H
 
 #include "apps/server/inbox.h"
 #include "apps/server/server.h"
 #include "apps/server/steering.h"
-
-#include <sys/queue.h>
-#include <uv.h>
+#include "base/list.h"
 
 enum topic { TOPIC_CUES, TOPIC_OPS, TOPIC_COUNT };
 
-union socket_handle {
-    uv_handle_t handle;
-    uv_stream_t stream;
-    uv_tcp_t tcp;
-    uv_pipe_t pipe;
-};
-
-/* Bytes on their way to any number of clients. */
-struct parcel {
+/* Encoded messages, shared by all the clients that they are being sent to. */
+struct send_buffer {
     struct server *server;
     struct bytes bytes;
-    size_t holders;
+    size_t references;
 };
 
-/* An answer that has not been sent. A command's is its ticket, and outlives its client. */
+/* An answer that has not been sent yet. For a command, its address is the ticket that the session
+ * returns in the receipt, so it may outlive its client. */
 struct answer {
-    TAILQ_ENTRY(answer) link;
-    struct client *client; /* NULL once nobody wants it */
+    struct link link;
+    struct client *client; /* NULL once nobody wants the answer */
     enum answer_awaits { AWAITS_NOTHING, AWAITS_RECEIPT, AWAITS_STEP, AWAITS_STATE } awaits;
     struct bytes id;
-    struct bytes json; /* the answer; or the members to add to an acknowledgement */
-    size_t weight;     /* what it adds to `unanswered_bytes` */
-    json_t *steered;   /* the actor's name, for a steer */
-    bool halts;        /* the steer's velocity is zero */
+    /* An object in the client's encoding, without the id: the whole answer, or while a receipt is
+     * awaited, any members to add to the acknowledgement. */
+    struct bytes body;
+    size_t counted_bytes; /* what it adds to the client's `unanswered_bytes` */
+    json_t *steered;      /* the actor's name, for a `steer` command */
+    bool halts;           /* the steer's velocity is zero */
 };
 
 struct client {
     union socket_handle socket;
     struct server *server;
-    LIST_ENTRY(client) link;
+    struct link link;
     int64_t number;
     enum client_phase {
-        CLIENT_TALKING,
-        CLIENT_LISTENING, /* it has sent all that it will */
-        CLIENT_DISMISSED, /* it is heard no more, and is sent only the answers that it is owed */
-        CLIENT_LEAVING,   /* those are on their way */
+        CLIENT_OPEN,
+        CLIENT_INPUT_ENDED,   /* it has closed its side, but may still be subscribed */
+        CLIENT_DISMISSED,     /* its input is ignored, and it gets only the answers still due */
+        CLIENT_SHUTTING_DOWN, /* those answers are being flushed */
         CLIENT_CLOSED,
     } phase;
-    bool trusted, reading;
-    bool deaf; /* a write has failed */
+    bool trusted; /* it has given the token, or none is needed */
+    bool reading, write_failed;
     uint64_t connected_ms;
-    uint64_t midway_since_ms, leave_by_ms; /* or 0 */
+    uint64_t partial_since_ms; /* when an unfinished message began to arrive, or 0 */
+    uint64_t close_by_ms;      /* or 0 */
 
     struct inbox inbox;
-    int64_t allowance; /* messages that it may send now */
-    int nonsense;      /* in a row */
+    int64_t allowance;    /* how many messages its rate limit lets it send now */
+    int invalid_messages; /* in a row */
 
-    TAILQ_HEAD(answers, answer) answers;
+    struct list answers;
     size_t unanswered, unanswered_bytes;
     bool has_receipts;
 
     bool subscribes[TOPIC_COUNT];
-    bool joining; /* it waits for hello and the state, and its next message waits too */
+    bool joining; /* it awaits `hello` and the state; until then its messages are not read */
     struct bytes joining_id;
-    size_t backlog_bytes, state_bytes;
+    size_t backlog_bytes; /* written but not yet taken by the socket */
+    size_t state_bytes;   /* of the last state sent, by which the backlog may pass its limit */
     uv_shutdown_t shutdown;
 };
 
 struct server {
     const struct server_def *def;
-    struct live *live; /* NULL once it is finished */
-    uv_loop_t loop;
+    struct live *live; /* NULL once the session is finished */
+    struct error frame_error;
+    uv_loop_t *loop; /* the listener's */
     uv_timer_t timer;
     uv_async_t receipts;
-    union socket_handle listeners[LISTENER_MOST_SOCKETS];
-    size_t listener_count;
-    char received[MOST_MESSAGE_BYTES];
+    char received[MAX_MESSAGE_BYTES];
 
-    LIST_HEAD(clients, client) clients;
-    size_t client_count, most_clients;
-    int64_t clients_ever;
-    size_t parcel_bytes;
+    struct list clients;
+    size_t client_count, max_clients;
+    int64_t last_client_number;
+    size_t send_buffer_bytes;
     struct steering steering;
 
     /* As of the last frame. */
     int64_t at_us, tick, missed_ticks;
-    bool standing; /* paused with no step under way, and not asked to move since */
+    bool clock_stopped; /* paused with no step under way, and not asked to move since */
     bool ended;
     uint64_t frame_ns, next_frame_ns;
-    /* As last asked for. */
+    /* As clients last asked. */
     bool paused, stepping, stopping;
     int64_t speed;
 
     int64_t seq; /* of the last cue */
-    uint64_t heartbeat_ns;
-    int64_t told_speed; /* by the last heartbeat; 0 for a pause */
-    /* The present state's members, and its cue; each is made when first wanted after a frame. */
-    struct bytes state;
-    struct parcel *state_cues[ENCODING_COUNT];
-    uint64_t state_debt_ns; /* the time until which work on states is paid for */
+    uint64_t next_heartbeat_ns;
+    int64_t heartbeat_speed; /* that the last heartbeat gave; 0 for a pause */
+    /* The world's state as an object, and as a `state` cue. Each is made at most once a frame. */
+    struct bytes states[ENCODING_COUNT];
+    struct send_buffer *state_cues[ENCODING_COUNT];
+    uint64_t state_debt_ns; /* the time at which states are back within their share of the CPU */
 };
 
 /* client.c: one connection. */
 
 void client_accept(struct server *server, uv_stream_t *listener);
-/* Obeys what it may of the client's messages, and sends the answers that are ready. */
+/* Handles as many of the client's messages as its limits allow, and sends the ready answers. */
 void client_serve(struct client *client);
-/* The same once a frame, with its rate and its deadlines. */
-void client_tend(struct client *client, uint64_t elapsed_ns);
-void client_send(struct client *client, struct parcel *parcel);
-/* Takes the bytes. */
+/* Renews the client's allowance, enforces its deadlines and serves it. Call it once a frame. */
+void client_update(struct client *client, uint64_t elapsed_ns);
+/* Queues the buffer. Drops the client if it is too far behind, or if `buffer` is NULL. */
+void client_send(struct client *client, struct send_buffer *buffer);
+/* Does the same, and takes ownership of the bytes. */
 void client_send_bytes(struct client *client, struct bytes *bytes);
-/* Closes it once it has had its answers, or at once. */
+/* Closes the connection once the client has had its answers. */
 void client_dismiss(struct client *client);
+/* Closes the connection at once. */
 void client_drop(struct client *client);
 
-/* Takes the bytes. NULL for lack of memory. */
-struct parcel *parcel_make(struct server *server, struct bytes *bytes);
-void parcel_release(struct parcel *parcel);
+/* Takes ownership of the bytes. Returns NULL for lack of memory. */
+struct send_buffer *send_buffer_make(struct server *server, struct bytes *bytes);
+void send_buffer_release(struct send_buffer *buffer);
 
 /* answer.c: a client's answers, in order. */
 
-/* Takes the id. NULL for lack of memory, having dropped the client. */
+/* Queues an empty answer, and takes ownership of the id. For lack of memory, drops the client and
+ * returns NULL. */
 struct answer *answer_add(struct client *client, struct bytes *id);
+/* Empties the answer's body, and returns a writer of it with an object open. */
+struct writer answer_begin(struct answer *answer);
+/* These two make the answer ready: an error, or the session's status. */
 void answer_error(struct answer *answer, const char *text);
 void answer_status(struct answer *answer);
-/* Counts it against its client's limit, once it has what it will wait with. */
-void answer_weigh(struct answer *answer);
-/* Takes it from its client. It is freed, now or by its receipt. */
+/* Counts the answer against its client's limit. Call it once, when the request has been handled. */
+void answer_count_bytes(struct answer *answer);
+/* Removes the answer from its client. Frees it now, or when its receipt comes. */
 void answer_abandon(struct answer *answer);
 void answers_take_receipts(struct server *server);
 void answers_send(struct client *client);
-/* Leaves no answer that needs the session, which has ended. */
+/* Turns every answer that still waits for the session into an error. The session has ended. */
 void answers_finish(struct client *client);
+
+/* Writes an error's message, less any character that its length limit has cut in two. */
+void answer_write_message(struct writer *writer, const char *key, const char *message);
+/* Adds the id, if there is one, to the open object, and ends the message. */
+void answer_end_message(struct writer *writer, const struct bytes *id);
 
 /* request.c: what messages mean. */
 
-void request_obey(struct client *client, struct message *message);
+void request_handle(struct client *client, struct client_message *message);
 
 /* broadcast.c: subscriptions. */
 
 void broadcast_frame(struct server *server, const struct live_frame *frame);
-/* `failure` is the session's, or NULL. */
+/* Sends the `end` cue. `failure` is the message of the session's error, or NULL. */
 void broadcast_end(struct server *server, const char *failure);
-/* Sends a client that is joining its hello and state, unless that must wait. */
+/* Sends a joining client `hello` and the state, unless states have used up their share of time. */
 void broadcast_admit(struct client *client);
-/* Appends the answer to a request for the state. False if that must wait. */
-bool broadcast_put_state(struct client *client, struct bytes *out, struct span id);
+/* Writes the answer to a request for the state. Returns false if it must wait, for that reason. */
+bool broadcast_write_state(struct client *client, struct writer *writer, const struct bytes *id);
 void broadcast_forget_state(struct server *server);
 
 #endif

@@ -10,7 +10,8 @@ static struct span unread(const struct inbox *inbox) {
     return (struct span){size ? inbox->bytes.data + inbox->taken : NULL, size};
 }
 
-/* A map, an array or the tag that says "this is CBOR". No text starts with any but the last. */
+/* Whether the byte starts a CBOR map, an array or the tag that says "this is CBOR". No JSON does.
+ */
 static bool starts_cbor(uint8_t first) {
     return (first >= 0x80 && first <= 0xbf) || first == 0xd9;
 }
@@ -71,20 +72,22 @@ static bool nests_too_deep(struct span json) {
     int depth = 0;
     for (size_t at = next_mark(json, 0); at < json.size; at = next_mark(json, at + 1)) {
         depth += depth_change(json.data[at]);
-        if (depth > MOST_MESSAGE_DEPTH)
+        if (depth > MAX_MESSAGE_DEPTH)
             return true;
     }
     return false;
 }
 
-/* Jansson keeps an object's order but not its numbers' spelling, so the text is walked beside it.
- * `json` is the object's, with no blanks around it. */
-static void part_id_from_rest(struct span json, struct message *message) {
+/* Splits the object's text, which has no blanks around it, into the id and the other members.
+ * Jansson keeps the members' order but not the spelling of numbers, so the text is copied, and the
+ * parsed map only supplies each key. */
+static void split_off_id(struct span json, struct client_message *message) {
     void *member = json_object_iter(message->map);
     size_t start = 1;
     size_t value_at = 0;
     int depth = 0;
-    bytes_append_text(&message->text, "{");
+    struct writer rest = writer_json(&message->text);
+    writer_begin_object(&rest, NULL);
     for (size_t at = next_mark(json, 1); member; at = next_mark(json, at + 1)) {
         uint8_t mark = json.data[at];
         if (!depth && mark == ':')
@@ -97,21 +100,21 @@ static void part_id_from_rest(struct span json, struct message *message) {
             struct span id = trim((struct span){json.data + value_at, at - value_at});
             bytes_append(&message->id, id.data, id.size);
         } else {
-            bytes_append_text(&message->text, message->text.size > 1 ? "," : "");
-            bytes_append(&message->text, json.data + start, at - start);
+            /* The key and its value together. */
+            writer_encoded(&rest, NULL, (struct span){json.data + start, at - start});
         }
         start = at + 1;
         member = json_object_iter_next(message->map, member);
     }
-    bytes_append_text(&message->text, "}");
+    writer_end_object(&rest);
     json_object_del(message->map, "id");
 }
 
-static enum status parse(struct span json, struct message *message, struct error *error) {
+static enum status parse(struct span json, struct client_message *message, struct error *error) {
     if (nests_too_deep(json))
         return error_set(error, STATUS_BAD_INPUT, "a message nests at most %d deep",
-                         MOST_MESSAGE_DEPTH);
-    /* Jansson can take one for the end of a word, and pass over it. */
+                         MAX_MESSAGE_DEPTH);
+    /* Jansson can take a NUL for the end of a word, and skip it. */
     if (memchr(json.data, '\0', json.size))
         return error_set(error, STATUS_BAD_INPUT, "bad JSON: it holds a NUL");
     json_error_t why;
@@ -128,7 +131,7 @@ static enum status parse(struct span json, struct message *message, struct error
     if (!json_is_object(message->map))
         return error_set(error, STATUS_BAD_INPUT,
                          "a message must be a map, such as {\"subscribe\": \"cues\"}");
-    part_id_from_rest(json, message);
+    split_off_id(json, message);
     return message->id.failed || message->text.failed ? error_no_memory(error) : STATUS_OK;
 }
 
@@ -139,8 +142,8 @@ static struct span without_mark(struct span line) {
 /* Whether a connection's first line is meant as JSON. One that opens a map or an array is, even if
  * it is malformed. Any other must be a whole value: many protocols begin with a digit or a word. */
 static bool opens_as_json(struct span line) {
-    bool is_cut = line.size > MOST_MESSAGE_BYTES;
-    line.size = is_cut ? MOST_MESSAGE_BYTES : line.size;
+    bool is_cut = line.size > MAX_MESSAGE_BYTES;
+    line.size = is_cut ? MAX_MESSAGE_BYTES : line.size;
     line = trim(without_mark(line));
     if (line.size && (line.data[0] == '{' || line.data[0] == '['))
         return true;
@@ -153,7 +156,7 @@ static bool opens_as_json(struct span line) {
     return is_value;
 }
 
-/* Whether more bytes could still make it such a line. */
+/* Whether more bytes could still make `start` a line that opens_as_json accepts. */
 static bool may_open_as_json(struct span start) {
     if (start.size < strlen(byte_order_mark) &&
         (!start.size || !memcmp(start.data, byte_order_mark, start.size)))
@@ -162,52 +165,54 @@ static bool may_open_as_json(struct span start) {
     return !start.size || (start.data[0] && strchr("{[\"-0123456789tfn", start.data[0]));
 }
 
-/* Another protocol can carry lines of a stranger's choice, as a web page's request does. */
+/* Other protocols end the connection, since they can carry lines that a stranger chose: a web page
+ * could otherwise post commands to the server. */
 static enum inbox_result refuse_protocol(struct error *error) {
     error_set(error, STATUS_BAD_INPUT,
               "this is neither JSON nor CBOR; send a map, such as {\"subscribe\": \"cues\"}");
     return INBOX_BROKEN;
 }
 
-/* False if there is none yet. Of one that is too long it gives the start, and skips the rest. */
+/* Takes the next line that is not blank. Returns false if there is none yet. Of a line that is too
+ * long, gives the start and skips the rest. */
 static bool take_line(struct inbox *inbox, struct span *line) {
     for (struct span rest; (rest = unread(inbox)).size;) {
         const uint8_t *end = memchr(rest.data + inbox->searched, '\n', rest.size - inbox->searched);
         bool skipped = inbox->skipping_line;
         *line = (struct span){rest.data, end ? (size_t)(end - rest.data) : rest.size};
-        if (!end && !skipped && !inbox->ended && rest.size <= MOST_MESSAGE_BYTES) {
+        if (!end && !skipped && !inbox->ended && rest.size <= MAX_MESSAGE_BYTES) {
             inbox->searched = rest.size;
             return false;
         }
         inbox->taken += line->size + (end != NULL);
         inbox->searched = 0;
         inbox->skipping_line = !end;
-        if (!skipped && (line->size > MOST_MESSAGE_BYTES || trim(*line).size))
+        if (!skipped && (line->size > MAX_MESSAGE_BYTES || trim(*line).size))
             return true;
     }
     return false;
 }
 
-static enum inbox_result take_json(struct inbox *inbox, struct message *message,
+static enum inbox_result take_json(struct inbox *inbox, struct client_message *message,
                                    struct error *error) {
     for (struct span line; take_line(inbox, &line);) {
         struct span json = trim(without_mark(line));
-        if (!json.size && line.size <= MOST_MESSAGE_BYTES)
+        if (!json.size && line.size <= MAX_MESSAGE_BYTES)
             continue;
         if (!inbox->speaks_json && !opens_as_json(line))
             return refuse_protocol(error);
         inbox->speaks_json = true;
-        if (line.size > MOST_MESSAGE_BYTES) {
+        if (line.size > MAX_MESSAGE_BYTES) {
             error_set(error, STATUS_BAD_INPUT, "a message is at most 64 KiB");
-            return INBOX_NONSENSE;
+            return INBOX_INVALID;
         }
-        return parse(json, message, error) ? INBOX_NONSENSE : INBOX_MESSAGE;
+        return parse(json, message, error) ? INBOX_INVALID : INBOX_MESSAGE;
     }
     return inbox->speaks_json || may_open_as_json(unread(inbox)) ? INBOX_NOTHING
                                                                  : refuse_protocol(error);
 }
 
-static enum inbox_result take_cbor(struct inbox *inbox, struct message *message,
+static enum inbox_result take_cbor(struct inbox *inbox, struct client_message *message,
                                    struct error *error) {
     struct cbor_reader *reader = &inbox->cbor;
     struct span rest = unread(inbox);
@@ -231,11 +236,12 @@ static enum inbox_result take_cbor(struct inbox *inbox, struct message *message,
         bytes_append(&message->id, rest.data + reader->id_at, reader->id_size);
     inbox->taken += reader->size;
     cbor_reader_release(reader);
-    return status ? INBOX_NONSENSE : INBOX_MESSAGE;
+    return status ? INBOX_INVALID : INBOX_MESSAGE;
 }
 
-enum inbox_result inbox_take(struct inbox *inbox, struct message *message, struct error *error) {
-    *message = (struct message){0};
+enum inbox_result inbox_take(struct inbox *inbox, struct client_message *message,
+                             struct error *error) {
+    *message = (struct client_message){0};
     if (inbox->bytes.failed) {
         error_no_memory(error);
         return INBOX_BROKEN;
@@ -243,7 +249,7 @@ enum inbox_result inbox_take(struct inbox *inbox, struct message *message, struc
     return (inbox->encoding == ENCODING_CBOR ? take_cbor : take_json)(inbox, message, error);
 }
 
-bool inbox_is_midway(const struct inbox *inbox) {
+bool inbox_has_partial_message(const struct inbox *inbox) {
     struct span rest = unread(inbox);
     if (inbox->encoding == ENCODING_CBOR)
         return rest.size;
@@ -255,7 +261,7 @@ void inbox_release(struct inbox *inbox) {
     cbor_reader_release(&inbox->cbor);
 }
 
-void message_release(struct message *message) {
+void client_message_release(struct client_message *message) {
     bytes_release(&message->id);
     bytes_release(&message->text);
     json_decref(message->map);

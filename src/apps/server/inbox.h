@@ -1,26 +1,31 @@
-/* Turns the bytes that one client sends into messages, however they are split or joined. */
+/* Turns the bytes that one client sends into messages, however the socket splits or joins them. */
 #ifndef TROUPE_APPS_SERVER_INBOX_H
 #define TROUPE_APPS_SERVER_INBOX_H
 
 #include "apps/server/cbor_reader.h"
-#include "apps/server/wire.h"
 
 #include <jansson.h>
 
-/* All zeroes is a new connection's. */
+enum encoding { ENCODING_JSON, ENCODING_CBOR, ENCODING_COUNT };
+
+static inline struct writer encoding_writer(enum encoding encoding, struct bytes *out) {
+    return encoding == ENCODING_CBOR ? writer_cbor(out) : writer_json(out);
+}
+
+/* All zeroes is the inbox of a new connection. */
 struct inbox {
     enum encoding encoding; /* settled by the first byte */
-    bool ended;             /* set it when no more will come */
+    bool ended;             /* the caller sets this when no more bytes will come */
 
     struct bytes bytes;
-    size_t taken;
-    size_t searched; /* for a line's end, from `taken` */
+    size_t taken;    /* of `bytes`, already made into messages */
+    size_t searched; /* how many bytes after `taken` are known to hold no line feed */
     bool begun, skipping_line;
-    bool speaks_json; /* its first line that is not blank has shown so */
+    bool speaks_json; /* the first line that was not blank looked like JSON */
     struct cbor_reader cbor;
 };
 
-struct message {
+struct client_message {
     struct bytes id;   /* as it was sent, or empty */
     struct bytes text; /* the rest as a JSON object, its numbers spelt as they were sent */
     json_t *map;       /* the same, parsed; every number is a real */
@@ -29,17 +34,19 @@ struct message {
 enum inbox_result {
     INBOX_NOTHING,
     INBOX_MESSAGE,
-    INBOX_NONSENSE, /* there is an error and perhaps an id; later messages can still be read */
-    INBOX_BROKEN,   /* there is an error, and the inbox is of no more use */
+    INBOX_INVALID, /* there is an error and perhaps an id; later messages can still be read */
+    INBOX_BROKEN,  /* there is an error, and the inbox is of no more use */
 };
 
 void inbox_add(struct inbox *inbox, struct span bytes);
-/* Release the message whatever the result. No error quotes what was sent, which may be a secret. */
-enum inbox_result inbox_take(struct inbox *inbox, struct message *message, struct error *error);
-/* After INBOX_NOTHING: whether part of a message has come. */
-bool inbox_is_midway(const struct inbox *inbox);
+/* Takes the next message. Release it whatever the result. No error quotes what the client sent,
+ * since that may be a secret. */
+enum inbox_result inbox_take(struct inbox *inbox, struct client_message *message,
+                             struct error *error);
+/* Returns whether part of a message has come. Call it after INBOX_NOTHING. */
+bool inbox_has_partial_message(const struct inbox *inbox);
 void inbox_release(struct inbox *inbox);
 
-void message_release(struct message *message);
+void client_message_release(struct client_message *message);
 
 #endif

@@ -1,21 +1,23 @@
-/* A live session, served to clients on sockets. docs/socket.md has the protocol. */
+/* Serves a live session to clients on sockets, for `troupe serve`. docs/socket.md has the protocol.
+ */
 #ifndef TROUPE_APPS_SERVER_SERVER_H
 #define TROUPE_APPS_SERVER_SERVER_H
 
 #include "apps/server/listener.h"
+#include "apps/server/protocol.h"
 #include "runtime/live/live.h"
 
 struct server_def {
     struct live_def live; /* the server sets its `wake` */
-    const struct listener *listener;
+    struct listener *listener;
     struct span token; /* empty for none; at most MOST_TOKEN_BYTES */
-    /* Called once, when clients will be answered. */
+    /* Called once, when the server is ready to answer clients. */
     void (*ready)(void *context);
     void *context;
 };
 
-/* Returns when the session has ended and the clients have been seen off. SIGPIPE must be ignored.
- * The result is as session_run's. */
+/* Runs the session and serves it. Returns when the session has ended and every connection is
+ * closed, with a result as session_run gives. Stops the listener. SIGPIPE must be ignored. */
 enum status server_run(const struct server_def *def, struct session_result *result,
                        struct error *error);
 

@@ -1,12 +1,13 @@
-/* Who steers which actor. Jansson's functions take NULL, so a lack of memory only forgets one. */
+/* The table of steered actors is a Jansson object. Jansson's functions accept NULL, so a lack of
+ * memory only loses one actor's entry. */
 #include "apps/server/steering.h"
 
 #include "base/normal.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <string.h>
 
-enum { STEERER, ON_THEIR_WAY };
+enum { STEERER, IN_FLIGHT };
 
 static int64_t get(const json_t *entry, size_t field) {
     return json_integer_value(json_array_get(entry, field));
@@ -28,9 +29,9 @@ json_t *steering_actor_of(const json_t *command, bool *halts) {
     return json_string(normal_name(json_string_value(actor), &room));
 }
 
-void steering_note_past(struct steering *steering, const struct input_history *past) {
-    for (size_t i = 0; i < past->inputs.count; i++) {
-        const struct recorded_input *input = &past->inputs.items[i];
+void steering_note_history(struct steering *steering, const struct input_history *history) {
+    for (size_t i = 0; i < history->inputs.count; i++) {
+        const struct recorded_input *input = &history->inputs.items[i];
         if (input->origin != ORIGIN_CLIENT || !strstr(input->json, "\"steer\""))
             continue;
         bool halts = false;
@@ -51,7 +52,7 @@ void steering_note_sent(struct steering *steering, const char *actor) {
         steering->actors = json_object();
     json_t *entry = json_object_get(steering->actors, actor);
     if (entry)
-        set(entry, ON_THEIR_WAY, get(entry, ON_THEIR_WAY) + 1);
+        set(entry, IN_FLIGHT, get(entry, IN_FLIGHT) + 1);
     else
         json_object_set_new(steering->actors, actor, json_pack("[ii]", STEERER_NONE, 1));
 }
@@ -59,11 +60,11 @@ void steering_note_sent(struct steering *steering, const char *actor) {
 void steering_note_receipt(struct steering *steering, const char *actor, bool accepted,
                            int64_t steerer) {
     json_t *entry = json_object_get(steering->actors, actor);
-    set(entry, ON_THEIR_WAY, get(entry, ON_THEIR_WAY) - 1);
+    set(entry, IN_FLIGHT, get(entry, IN_FLIGHT) - 1);
     if (accepted)
         set(entry, STEERER, steerer);
     steering->has_strays |= get(entry, STEERER) == STEERER_GONE;
-    if (get(entry, STEERER) == STEERER_NONE && !get(entry, ON_THEIR_WAY))
+    if (get(entry, STEERER) == STEERER_NONE && !get(entry, IN_FLIGHT))
         json_object_del(steering->actors, actor);
 }
 
@@ -81,9 +82,11 @@ void steering_note_gone(struct steering *steering, int64_t steerer) {
 static bool send_stop(struct live *live, const char *actor) {
     struct bytes command = {0};
     struct error error;
-    bytes_append_text(&command, "{\"steer\":");
-    json_put_text(&command, actor);
-    bytes_append_text(&command, ",\"velocity\":[0,0]}");
+    struct writer writer = writer_json(&command);
+    writer_begin_object(&writer, NULL);
+    writer_text(&writer, "steer", actor);
+    writer_encoded_json(&writer, "velocity", "[0,0]");
+    writer_end_object(&writer);
     bool sent =
         !command.failed && !live_send(live, (const char *)command.data, command.size, 0, &error);
     bytes_release(&command);
@@ -98,7 +101,7 @@ void steering_stop_strays(struct steering *steering, struct live *live) {
     json_t *entry = NULL;
     void *next = NULL;
     json_object_foreach_safe(steering->actors, next, actor, entry) {
-        if (get(entry, STEERER) != STEERER_GONE || get(entry, ON_THEIR_WAY))
+        if (get(entry, STEERER) != STEERER_GONE || get(entry, IN_FLIGHT))
             continue;
         if (send_stop(live, actor))
             json_object_del(steering->actors, actor);

@@ -1,7 +1,7 @@
-/* Who steers which actor, so that an actor stops when its client leaves.
+/* Tracks which client steers which actor, so that the server stops an actor whose client has left.
  *
- * An actor is its last accepted steerer's. It is not stopped while a steer for it is on its way,
- * since the stop would overtake another client's taking over. */
+ * An actor belongs to the client whose `steer` the session accepted last. It is not stopped while
+ * another `steer` for it awaits its receipt: that may be a new client taking over. */
 #ifndef TROUPE_APPS_SERVER_STEERING_H
 #define TROUPE_APPS_SERVER_STEERING_H
 
@@ -13,16 +13,17 @@
 enum { STEERER_NONE = 0, STEERER_GONE = -1 };
 
 struct steering {
-    json_t *actors; /* name to [steerer, steers on their way]; NULL is empty */
-    bool has_strays;
+    json_t *actors;  /* name to [steerer, steers that await receipts]; NULL is empty */
+    bool has_strays; /* some actor's steerer may be STEERER_GONE */
 };
 
-/* The actor that a command steers, as a new reference; or NULL. */
+/* Returns the name of the actor that a command steers, as a new reference, or NULL. `*halts` says
+ * whether the command is sure to stop the actor. */
 json_t *steering_actor_of(const json_t *command, bool *halts);
-/* Those whom clients were steering in a resumed session have lost them. */
-void steering_note_past(struct steering *steering, const struct input_history *past);
+/* Marks the actors that clients were steering at the end of a resumed recording as abandoned. */
+void steering_note_history(struct steering *steering, const struct input_history *history);
 void steering_note_sent(struct steering *steering, const char *actor);
-/* `steerer` is the actor's from now on: STEERER_NONE after a velocity of zero. */
+/* Gives the actor to `steerer` if the command was accepted. Pass STEERER_NONE after a halt. */
 void steering_note_receipt(struct steering *steering, const char *actor, bool accepted,
                            int64_t steerer);
 void steering_note_gone(struct steering *steering, int64_t steerer);

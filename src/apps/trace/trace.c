@@ -1,25 +1,27 @@
-/* Writing a trace's tables as events.
+/* Writes the tables of trace_tables.h as trace events. Three rules of Perfetto shape the output:
  *
- * Perfetto drops a slice that partly overlaps another of its thread, so a track has as many
- * threads, its lanes, as keep its items apart. It binds a flow to the slice that was opened last.
- * Of events at one time it takes ends (E) first, then complete slices (X), then the rest in the
- * file's order. So a flow's ends come right behind their slices, and a clip is a beginning and an
- * end: as a complete slice it would be opened first, and take its operation's flows. */
+ * - It drops a slice that partly overlaps another on the same thread. So a track has as many
+ *   threads ("lanes") as are needed to keep its items apart.
+ * - It binds a flow to the slice that was opened last. So a flow's ends are written right after
+ *   their slices.
+ * - Among events with one timestamp, it takes ends (E) first, then complete slices (X), then the
+ *   rest in file order. So a clip is written as a beginning (B) and an end: as a complete slice it
+ *   would be opened first, and take its operation's flows. */
 #include "apps/trace/trace.h"
 
 #include "apps/trace/trace_tables.h"
 #include "base/fixed.h"
 #include "base/text.h"
+#include "record/writer.h"
 #include "runtime/session.h"
 #include "store/connection.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-/* Threads are numbered above the processes, since one with its process's number is its main one. */
+/* Thread numbers start above the processes': Perfetto takes tid == pid for the main thread. */
 enum { FIRST_THREAD = 10, DRAIN_SIZE = 1 << 16 };
 
-struct lane {
+struct trace_lane {
     int64_t thread, free_us;
 };
 
@@ -28,26 +30,27 @@ struct trace_track {
     const char *object;
     int64_t mask;
     bool instants;
-    VEC(struct lane) lanes;
+    VEC(struct trace_lane) lanes;
 };
 
-struct trace {
+struct trace_export {
     const struct trace_def *def;
     struct pool pool;
     struct content *content; /* NULL if the scenario no longer compiles */
     VEC(struct trace_track) tracks;
     int64_t extra_lanes;
     struct bytes text, name;
-    bool begun, stopped;
+    struct writer json; /* writes to `text` */
+    bool stopped;
 };
 
-struct slice {
+struct trace_slice {
     const struct trace_track *track;
     int64_t thread, from_us, to_us;
-    char phase; /* 'X', 'B' or 'i' */
+    char phase; /* the event's "ph" */
 };
 
-static bool next_row(struct trace *trace, sqlite3_stmt *rows) {
+static bool next_row(struct trace_export *trace, sqlite3_stmt *rows) {
     if (trace->text.size >= DRAIN_SIZE || trace->text.failed)
         trace->stopped |= !trace->def->drain(trace->def->context, &trace->text);
     if (!trace->stopped)
@@ -56,57 +59,64 @@ static bool next_row(struct trace *trace, sqlite3_stmt *rows) {
     return false;
 }
 
-static void put_text(struct trace *trace, const char *text) {
-    bytes_append_text(&trace->text, "\"");
-    for (size_t left = text ? strlen(text) : 0; left;) {
-        uint32_t code = 0;
-        size_t size = text_character(text, left, &code);
-        if (!size || code < ' ' || code == '"' || code == '\\' || (code >= 0x7f && code < 0xa0))
-            bytes_printf(&trace->text, "\\u%04" PRIx32, size ? code : 0xfffd);
-        else
-            bytes_append(&trace->text, text, size);
-        text += size ? size : 1;
-        left -= size ? size : 1;
-    }
-    bytes_append_text(&trace->text, "\"");
+/* Opens an event's object, on a line of its own. Thread 0 stands for the process. */
+static struct writer *begin_event(struct trace_export *trace, char phase, int side, int64_t thread,
+                                  const char *name) {
+    struct writer *json = &trace->json;
+    writer_break(json, "\n");
+    writer_begin_object(json, NULL);
+    writer_sized_text(json, "ph", &phase, 1);
+    writer_int(json, "pid", side);
+    writer_int(json, "tid", thread ? thread : side);
+    writer_text(json, "name", name ? name : "");
+    return json;
 }
 
-/* The caller adds the other members, and the closing brace. Thread 0 stands for the process. */
-static void open_event(struct trace *trace, char phase, int side, int64_t thread,
-                       const char *name) {
-    bytes_printf(&trace->text, "%s\n{\"ph\":\"%c\",\"pid\":%d,\"tid\":%" PRId64 ",\"name\":",
-                 trace->begun ? "," : "", phase, side, thread ? thread : side);
-    put_text(trace, name);
-    trace->begun = true;
+/* Opens an event's object, and gives it a category and a time. */
+static struct writer *begin_timed_event(struct trace_export *trace, struct trace_slice slice,
+                                        const char *category, const char *name) {
+    struct writer *json = begin_event(trace, slice.phase, slice.track->side, slice.thread, name);
+    writer_text(json, "cat", category);
+    writer_int(json, "ts", slice.from_us);
+    return json;
+}
+
+static void end_args_and_event(struct writer *json) {
+    writer_end_object(json);
+    writer_end_object(json);
 }
 
 /* Names and sorts a thread, or with thread 0 a process. */
-static void put_label(struct trace *trace, int side, int64_t thread, const char *name,
+static void put_label(struct trace_export *trace, int side, int64_t thread, const char *name,
                       int64_t rank) {
-    open_event(trace, 'M', side, thread, thread ? "thread_name" : "process_name");
-    bytes_append_text(&trace->text, ",\"args\":{\"name\":");
-    put_text(trace, name);
-    bytes_append_text(&trace->text, "}}");
-    open_event(trace, 'M', side, thread, thread ? "thread_sort_index" : "process_sort_index");
-    bytes_printf(&trace->text, ",\"args\":{\"sort_index\":%" PRId64 "}}", rank);
+    struct writer *json =
+        begin_event(trace, 'M', side, thread, thread ? "thread_name" : "process_name");
+    writer_begin_object(json, "args");
+    writer_text(json, "name", name);
+    end_args_and_event(json);
+    begin_event(trace, 'M', side, thread, thread ? "thread_sort_index" : "process_sort_index");
+    writer_begin_object(json, "args");
+    writer_int(json, "sort_index", rank);
+    end_args_and_event(json);
 }
 
-static void put_slice(struct trace *trace, struct slice slice, const char *category,
+static void put_slice(struct trace_export *trace, struct trace_slice slice, const char *category,
                       const char *name, const char *args) {
-    open_event(trace, slice.phase, slice.track->side, slice.thread, name);
-    bytes_printf(&trace->text, ",\"cat\":\"%s\",\"ts\":%" PRId64, category, slice.from_us);
+    struct writer *json = begin_timed_event(trace, slice, category, name);
     if (slice.phase == 'i')
-        bytes_append_text(&trace->text, ",\"s\":\"t\"");
+        writer_text(json, "s", "t");
     else if (slice.phase == 'X')
-        bytes_printf(&trace->text, ",\"dur\":%" PRId64, slice.to_us - slice.from_us);
-    bytes_printf(&trace->text, ",\"args\":%s}", args ? args : "{}");
+        writer_int(json, "dur", slice.to_us - slice.from_us);
+    writer_encoded_json(json, "args", args ? args : "{}");
+    writer_end_object(json);
     if (slice.phase != 'B')
         return;
-    open_event(trace, 'E', slice.track->side, slice.thread, name);
-    bytes_printf(&trace->text, ",\"cat\":\"%s\",\"ts\":%" PRId64 "}", category, slice.to_us);
+    slice.phase = 'E';
+    slice.from_us = slice.to_us;
+    writer_end_object(begin_timed_event(trace, slice, category, name));
 }
 
-static const char *part_name(const struct trace *trace, const struct trace_track *track) {
+static const char *part_name(const struct trace_export *trace, const struct trace_track *track) {
     const struct cast_member *member =
         trace->content ? map_get_text(&trace->content->members, track->object) : NULL;
     for (size_t i = 0; member && i < member->kind->parts.count; i++)
@@ -115,7 +125,7 @@ static const char *part_name(const struct trace *trace, const struct trace_track
     return NULL;
 }
 
-static void add_lane(struct trace *trace, struct trace_track *track) {
+static void add_lane(struct trace_export *trace, struct trace_track *track) {
     struct bytes *name = &trace->name;
     name->size = 0;
     bytes_append_text(name, track->object);
@@ -134,10 +144,11 @@ static void add_lane(struct trace *trace, struct trace_track *track) {
     }
     trace->text.failed |= name->failed;
     put_label(trace, track->side, thread, bytes_text(name), rank);
-    VEC_PUSH(&trace->pool, &track->lanes, (struct lane){thread, INT64_MIN});
+    VEC_PUSH(&trace->pool, &track->lanes, (struct trace_lane){thread, INT64_MIN});
 }
 
-static struct lane *free_lane(struct trace *trace, struct trace_track *track, int64_t at_us) {
+static struct trace_lane *free_lane(struct trace_export *trace, struct trace_track *track,
+                                    int64_t at_us) {
     for (size_t i = 0;; i++) {
         if (i == track->lanes.count)
             add_lane(trace, track);
@@ -146,7 +157,7 @@ static struct lane *free_lane(struct trace *trace, struct trace_track *track, in
     }
 }
 
-static void read_tracks(struct trace *trace) {
+static void read_tracks(struct trace_export *trace) {
     sqlite3_stmt *row = store_bind(
         trace->def->store, "SELECT side, object, mask, instants FROM track ORDER BY id", NULL, 0);
     while (next_row(trace, row))
@@ -158,23 +169,25 @@ static void read_tracks(struct trace *trace) {
                                  .instants = sqlite3_column_int(row, 3)});
 }
 
-static void put_flows(struct trace *trace, struct slice slice, int64_t item) {
+static void put_flows(struct trace_export *trace, struct trace_slice slice, int64_t item) {
     sqlite3_stmt *row = STORE_BIND(trace->def->store,
                                    "SELECT id, name, 1 FROM flow WHERE target = ?1 UNION ALL "
                                    "SELECT id, name, 0 FROM flow WHERE source = ?1",
                                    cell_integer(item));
     while (next_row(trace, row)) {
         bool ends = sqlite3_column_int(row, 2);
-        open_event(trace, ends ? 'f' : 's', slice.track->side, slice.thread,
-                   store_column_text(row, 1));
-        bytes_printf(&trace->text, ",\"cat\":\"flow\",\"ts\":%" PRId64 ",\"id\":%" PRId64 "%s}",
-                     slice.from_us, (int64_t)sqlite3_column_int64(row, 0),
-                     ends ? ",\"bp\":\"e\"" : "");
+        slice.phase = ends ? 'f' : 's';
+        struct writer *json = begin_timed_event(trace, slice, "flow", store_column_text(row, 1));
+        writer_int(json, "id", sqlite3_column_int64(row, 0));
+        if (ends)
+            writer_text(json, "bp", "e");
+        writer_end_object(json);
     }
 }
 
-/* Each is kept within the operation, and behind the one before; its args have its own times. */
-static void put_clips(struct trace *trace, struct slice within, int64_t op) {
+/* Writes an operation's clips. Each is clamped to lie within the operation and after the previous
+ * clip; its args keep its true times. */
+static void put_clips(struct trace_export *trace, struct trace_slice within, int64_t op) {
     const struct trace_track *track = within.track;
     sqlite3_stmt *row =
         STORE_BIND(trace->def->store,
@@ -182,11 +195,11 @@ static void put_clips(struct trace *trace, struct slice within, int64_t op) {
                    "WHERE op = ? AND side = ? AND actor = ? AND mask = ? ORDER BY controller",
                    cell_integer(op), cell_integer(track->side), cell_text(track->object),
                    cell_integer(track->mask));
-    for (struct slice slice = within; next_row(trace, row); slice.from_us = slice.to_us) {
+    for (struct trace_slice slice = within; next_row(trace, row); slice.from_us = slice.to_us) {
         slice.from_us = fixed_clamp(sqlite3_column_int64(row, 0), slice.from_us, within.to_us);
         slice.to_us = fixed_clamp(sqlite3_column_int64(row, 1), slice.from_us, within.to_us);
         slice.phase = slice.from_us == slice.to_us ? 'i' : 'B';
-        /* At the very end it would lie in the next operation, and take that one's flows. */
+        /* An instant at the very end would lie in the next operation, and take its flows. */
         if (slice.from_us == within.to_us && within.phase == 'X')
             slice.from_us--;
         put_slice(trace, slice, store_column_text(row, 2), store_column_text(row, 3),
@@ -196,24 +209,25 @@ static void put_clips(struct trace *trace, struct slice within, int64_t op) {
 
 enum { ITEM, TRACK, FROM, TO, DUE, OP, HOME, CATEGORY, NAME, ARGS, WAIT };
 
-/* The time for which the channel stood idle although the item was due. */
-static void put_wait(struct trace *trace, struct slice late, struct lane *lane, sqlite3_stmt *row) {
+/* Writes a slice for the time that the channel was idle although the item was due. */
+static void put_wait(struct trace_export *trace, struct trace_slice late, struct trace_lane *lane,
+                     sqlite3_stmt *row) {
     int64_t from_us = sqlite3_column_int64(row, DUE);
     from_us = from_us > lane->free_us ? from_us : lane->free_us;
     from_us = from_us > trace->def->from_us ? from_us : trace->def->from_us;
     if (from_us < late.from_us)
-        put_slice(trace, (struct slice){late.track, late.thread, from_us, late.from_us, 'X'},
+        put_slice(trace, (struct trace_slice){late.track, late.thread, from_us, late.from_us, 'X'},
                   "wait", store_column_text(row, WAIT), store_column_text(row, ARGS));
 }
 
-static void put_item(struct trace *trace, sqlite3_stmt *row) {
+static void put_item(struct trace_export *trace, sqlite3_stmt *row) {
     struct trace_track *track = &trace->tracks.items[sqlite3_column_int64(row, TRACK) - 1];
-    struct slice slice = {.track = track,
-                          .from_us = sqlite3_column_int64(row, FROM),
-                          .phase = track->instants ? 'i' : 'X'};
+    struct trace_slice slice = {.track = track,
+                                .from_us = sqlite3_column_int64(row, FROM),
+                                .phase = track->instants ? 'i' : 'X'};
     slice.to_us = fixed_clamp(sqlite3_column_int64(row, TO), slice.from_us, INT64_MAX);
     const char *category = store_column_text(row, CATEGORY);
-    struct lane *lane = free_lane(trace, track, category ? slice.from_us : INT64_MAX);
+    struct trace_lane *lane = free_lane(trace, track, category ? slice.from_us : INT64_MAX);
     slice.thread = lane->thread;
     if (sqlite3_column_type(row, WAIT) != SQLITE_NULL && !track->instants &&
         lane == track->lanes.items)
@@ -229,7 +243,7 @@ static void put_item(struct trace *trace, sqlite3_stmt *row) {
         put_clips(trace, slice, sqlite3_column_int64(row, OP));
 }
 
-static void put_items(struct trace *trace) {
+static void put_items(struct trace_export *trace) {
     sqlite3_stmt *row = store_bind(
         trace->def->store,
         "SELECT item, track, i.t0, i.t1, i.due, i.op, i.home, cat, name, args, "
@@ -241,17 +255,19 @@ static void put_items(struct trace *trace) {
         put_item(trace, row);
 }
 
-static void put_lag(struct trace *trace) {
+static void put_lag(struct trace_export *trace) {
     sqlite3_stmt *row =
         store_bind(trace->def->store, "SELECT actor || ' lag', t, ms FROM lag", NULL, 0);
     while (next_row(trace, row)) {
-        open_event(trace, 'C', TRACE_DESYNCS, 0, store_column_text(row, 0));
-        bytes_printf(&trace->text, ",\"ts\":%" PRId64 ",\"args\":{\"ms\":%s}}",
-                     (int64_t)sqlite3_column_int64(row, 1), store_column_text(row, 2));
+        struct writer *json = begin_event(trace, 'C', TRACE_DESYNCS, 0, store_column_text(row, 0));
+        writer_int(json, "ts", sqlite3_column_int64(row, 1));
+        writer_begin_object(json, "args");
+        writer_encoded_json(json, "ms", store_column_text(row, 2));
+        end_args_and_event(json);
     }
 }
 
-static void check_entity(struct trace *trace, const char *entity) {
+static void check_entity(struct trace_export *trace, const char *entity) {
     const struct trace_def *def = trace->def;
     if (trace->content && map_get_text(&trace->content->members, entity))
         return;
@@ -274,8 +290,34 @@ static void check_entity(struct trace *trace, const char *entity) {
         store_fail(def->store, STATUS_BAD_INPUT, "the recording has no entity \"%s\"", entity);
 }
 
+static void put_trace(struct trace_export *trace, bool whole, int64_t end_us) {
+    struct writer *json = &trace->json;
+    *json = writer_json(&trace->text);
+    writer_begin_object(json, NULL);
+    writer_begin_object(json, "otherData");
+    writer_bool(json, "truncated", !whole);
+    writer_end_object(json);
+    writer_begin_array(json, "traceEvents");
+    put_label(trace, TRACE_DESYNCS, 0, "Desyncs", TRACE_DESYNCS);
+    put_label(trace, TRACE_PLAYED, 0, "As played", TRACE_PLAYED);
+    put_label(trace, TRACE_DECIDED, 0, "As decided", TRACE_DECIDED);
+    if (!whole) {
+        begin_event(trace, 'i', TRACE_DESYNCS, 0, "the recording is cut short here");
+        writer_text(json, "cat", "truncated");
+        writer_text(json, "s", "p");
+        writer_int(json, "ts", end_us);
+        writer_end_object(json);
+    }
+    put_items(trace);
+    put_lag(trace);
+    writer_break(json, "\n");
+    writer_end_array(json);
+    writer_end_object(json);
+    writer_end_line(json);
+}
+
 static void write_all(void *context) {
-    struct trace *trace = context;
+    struct trace_export *trace = context;
     const struct trace_def *def = trace->def;
     struct store *store = def->store;
     int64_t end_us = STORE_NUMBER(
@@ -296,19 +338,7 @@ static void write_all(void *context) {
     read_tracks(trace);
     if (store->failure.status)
         return;
-    bytes_printf(&trace->text, "{\"otherData\":{\"truncated\":%s},\"traceEvents\":[",
-                 whole ? "false" : "true");
-    put_label(trace, TRACE_DESYNCS, 0, "Desyncs", TRACE_DESYNCS);
-    put_label(trace, TRACE_PLAYED, 0, "As played", TRACE_PLAYED);
-    put_label(trace, TRACE_DECIDED, 0, "As decided", TRACE_DECIDED);
-    if (!whole) {
-        open_event(trace, 'i', TRACE_DESYNCS, 0, "the recording is cut short here");
-        bytes_printf(&trace->text, ",\"cat\":\"truncated\",\"s\":\"p\",\"ts\":%" PRId64 "}",
-                     end_us);
-    }
-    put_items(trace);
-    put_lag(trace);
-    bytes_append_text(&trace->text, "\n]}\n");
+    put_trace(trace, whole, end_us);
     def->drain(def->context, &trace->text);
     if (!whole)
         store_fail(store, STATUS_DAMAGED,
@@ -316,7 +346,8 @@ static void write_all(void *context) {
                    (double)end_us / SECOND_US);
 }
 
-/* It only gives names to parts, so a trace can do without. */
+/* Returns the compiled scenario, or NULL. It only supplies the names of body parts, so a trace can
+ * do without it. */
 static struct content *try_content(const struct trace_def *def) {
     struct error ignored = {0};
     struct log_reader *reader = NULL;
@@ -329,7 +360,7 @@ static struct content *try_content(const struct trace_def *def) {
 }
 
 enum status trace_write(const struct trace_def *def, struct error *error) {
-    struct trace trace = {.def = def, .content = try_content(def)};
+    struct trace_export trace = {.def = def, .content = try_content(def)};
     /* One transaction, so that a session that is still running is seen at one moment. */
     store_execute(def->store, "BEGIN");
     enum status status = pool_run(&trace.pool, write_all, &trace, error);

@@ -1,4 +1,5 @@
-/* A session's timelines in the JSON trace event format, for Perfetto. */
+/* Exports a stored session's timelines in the JSON trace event format, which Perfetto opens. Used
+ * by `troupe trace`. */
 #ifndef TROUPE_APPS_TRACE_TRACE_H
 #define TROUPE_APPS_TRACE_TRACE_H
 
@@ -9,15 +10,15 @@ struct trace_def {
     int64_t session;
     int64_t from_us;
     struct maybe_int to_us;
-    const char *const *entities; /* none stands for all */
+    const char *const *entities; /* to show; if there are none, all are shown */
     size_t entity_count;
-    /* Writes the text and empties it. False when no more is wanted. */
+    /* Writes the text out and empties it. Returns false to stop the export. */
     bool (*drain)(void *context, struct bytes *text);
     void *context;
 };
 
-/* With STATUS_DAMAGED, the trace is whole as far as the recording was. It leaves temporary tables
- * in the store, so call it once for each. */
+/* Writes the trace. STATUS_DAMAGED means that the recording was cut short; the trace is valid up to
+ * that point. Leaves temporary tables behind, so call it only once for each open store. */
 enum status trace_write(const struct trace_def *def, struct error *error);
 
 #endif

@@ -1,5 +1,5 @@
-/* What a trace shows, worked out in temporary tables, which SQLite keeps on disk once they are
- * large.
+/* Works out what a trace shows, in temporary tables that trace.c then writes out. SQLite moves them
+ * to disk once they are large.
  *
  *   track (id, side, object, mask, instants)      in the order that they are listed
  *   item (item, track, t0, t1, due, op, home, piece)      in the order that they start
@@ -8,8 +8,9 @@
  *   flow (id, name, source, target)      between items, always forwards
  *   lag (actor, t, ms)
  *
- * Times are microseconds. An instant has no `t1`, and neither has what never started, whose `cat`
- * is NULL. Of an operation's items on one side, one is its `home`, which its flows join. */
+ * Times are microseconds. An instant has no `t1`. An item that never started has no `t1` and no
+ * `cat`. An operation may have several items on one side; its flows join the one with `home` set.
+ */
 #ifndef TROUPE_APPS_TRACE_TRACE_TABLES_H
 #define TROUPE_APPS_TRACE_TRACE_TABLES_H
 
@@ -18,7 +19,7 @@
 /* The values of `side`, which are the trace's process numbers. */
 enum trace_side { TRACE_DESYNCS = 1, TRACE_PLAYED, TRACE_DECIDED };
 
-/* What is unfinished lasts until `end_us`. Failure goes to the store. */
+/* Makes the tables. Unfinished items last until `end_us`. A failure is recorded in the store. */
 void trace_tables_make(const struct trace_def *def, int64_t end_us);
 
 #endif

@@ -1,4 +1,4 @@
-/* Reading messages from bytes, and writing CBOR. The CBOR is worked out by hand from RFC 8949. */
+/* Reading messages from bytes. The CBOR is worked out by hand from RFC 8949. */
 #include "apps/server/inbox.h"
 #include "support/scratch.h"
 #include "support/test.h"
@@ -11,7 +11,7 @@
 static bool transcribe(struct inbox *inbox, struct bytes *out) {
     enum inbox_result result;
     do {
-        struct message message;
+        struct client_message message;
         struct error error;
         result = inbox_take(inbox, &message, &error);
         if (result == INBOX_MESSAGE)
@@ -21,8 +21,8 @@ static bool transcribe(struct inbox *inbox, struct bytes *out) {
         if (message.id.size)
             bytes_printf(out, "#%s", bytes_text(&message.id));
         bytes_append_text(out, result == INBOX_NOTHING ? "" : ";");
-        message_release(&message);
-    } while (result == INBOX_MESSAGE || result == INBOX_NONSENSE);
+        client_message_release(&message);
+    } while (result == INBOX_MESSAGE || result == INBOX_INVALID);
     return result != INBOX_BROKEN;
 }
 
@@ -69,7 +69,9 @@ static const struct {
     {BYTES("\xa2\x62id\x61x\x61z\x85\xf9\x3e\x00\x21\xfa\x3d\xcc\xcc\xcd\xf5\xf6\xa0"),
      "{\"z\":[1.5,-2,0.1,true,null]}#ax;{};"},
     {BYTES("\xd9\xd9\xf7\xbf\x7f\x61x\x61\"\xff\x9f\x80\xff\x62id\x41q\xff"),
-     "{\"x\\u0022\":[[]]}#Aq;"},
+     "{\"x\\\"\":[[]]}#Aq;"},
+    {BYTES("\xa2\x7f\x61i\x61\x64\xff\xa1\x62id\x01\x61z\xa1\x62id\x60"),
+     "{\"z\":{\"id\":\"\"}}#\xa1\x62id\x01;"},
     {BYTES("\xa2\x01\x02\x62id\x17\xa0"), "!a key must be text#\x17;{};"},
     {BYTES("\xa1\x61x\xf9\x7e\x00\xa1\x61x\x61\xff\xa0"),
      "!a number must be finite;!text must be UTF-8, with no NUL;{};"},
@@ -108,15 +110,4 @@ TEST(size_and_depth_have_limits) {
     ck_assert_str_eq(read_repeated("GET /", 'x', 70000, "\n{}\n"), FOREIGN);
     ck_assert_str_eq(read_repeated("", ' ', 70000, "GET /\n{}\n"), FOREIGN);
     ck_assert_str_eq(read_repeated("1", ' ', 70000, "GET /\n{}\n"), FOREIGN);
-}
-
-TEST(json_is_rewritten_as_cbor) {
-    struct span json = BYTES("{\"x\":[-1,500,-1.5,true,false,null,{}],"
-                             "\"y\":\"\\\"\\u000a\\u0085 and twenty more bytes\"}");
-    struct span cbor = BYTES("\xa3\x61x\x87\x20\x19\x01\xf4\xfb\xbf\xf8\0\0\0\0\0\0\xf5\xf4\xf6\xa0"
-                             "\x61y\x78\x1a\"\n\xc2\x85 and twenty more bytes\x62id\x07");
-    struct bytes out = {0};
-    wire_put(&out, ENCODING_CBOR, json, (struct span)BYTES("\x07"));
-    ck_assert(span_equal(bytes_span(&out), cbor));
-    bytes_release(&out);
 }
