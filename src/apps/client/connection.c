@@ -1,256 +1,264 @@
-/* A connection to `troupe serve`, in JSON Lines. */
+/* Connecting, sending and receiving. Every callback stops the loop, so that the call which is
+ * waiting can look at what has changed. */
 #include "apps/client/connection.h"
 
 #include "base/decimal.h"
 #include "base/fixed.h"
-#include "base/text.h"
-#include "record/json.h"
+#include "platform/clock.h"
+#include "platform/file.h"
+#include "platform/program/socket.h"
+#include "record/writer.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     READ_BYTES = 64 << 10,
-    MOST_MESSAGE_BYTES = 512 << 20, /* the state of a million entities is well within it */
-    MOST_PORT = 65535,
+    MAX_LINE_BYTES = 512 << 20, /* the state of a million entities is well within this */
+    UNDER_WAY = 1,
 };
 
-static const char unix_prefix[] = "unix:";
-
-int64_t ctl_wire_now_ms(void) {
-    struct timespec now;
-    ENSURE(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-/* False once the deadline has passed. */
-static bool await_ready(int socket, short events, int64_t deadline_ms) {
-    struct pollfd watched = {.fd = socket, .events = events};
-    for (;;) {
-        int64_t left_ms = fixed_clamp(deadline_ms - ctl_wire_now_ms(), 0, INT32_MAX);
-        if (poll(&watched, 1, (int)left_ms) > 0)
-            return true;
-        if (!left_ms)
-            return false;
-    }
-}
-
-/* NULL unless it is a Unix socket's. */
-static const char *path_of(const char *address) {
-    if (strncmp(address, unix_prefix, strlen(unix_prefix)) == 0)
-        return address + strlen(unix_prefix);
-    const char *ending = strrchr(address, '.');
-    return strchr(address, '/') || text_equal(ending, ".sock") ? address : NULL;
-}
-
-static const char *port_of(const char *address) {
-    const char *colon = strrchr(address, ':');
-    return colon ? colon + 1 : address;
-}
-
-bool ctl_wire_is_address(const char *text) {
-    const char *port = port_of(text);
+bool connection_is_address(const char *text) {
+    const char *path = address_unix_path(text);
+    const char *colon = strrchr(text, ':');
+    const char *port = colon ? colon + 1 : text;
     if (*text == '{' || strstr(text, ": "))
         return false;
     /* `dump a/b` is a request, and `my games/a.sock` is not. */
-    if (path_of(text))
-        return path_of(text) != text || !strchr(text, ' ') || access(text, F_OK) == 0;
+    if (path || strchr(text, '/'))
+        return (path && path != text) || !strchr(text, ' ') || file_exists(text);
     return *port && !port[strspn(port, "0123456789")] && !strchr(text, ' ');
 }
 
-/* Returns an errno. */
-static int connect_to(struct ctl_wire *wire, const struct sockaddr *address, socklen_t size) {
-    int failure = 0;
-    int on = 1;
-    socklen_t failure_size = sizeof failure;
-    int made = socket(address->sa_family, SOCK_STREAM, 0);
-    if (made < 0)
-        return errno;
-    if (fcntl(made, F_SETFL, O_NONBLOCK) != 0 || connect(made, address, size) != 0)
-        failure = errno;
-    if (failure == EINPROGRESS) {
-        failure = ETIMEDOUT;
-        if (await_ready(made, POLLOUT, ctl_wire_now_ms() + wire->def->timeout_ms))
-            (void)getsockopt(made, SOL_SOCKET, SO_ERROR, &failure, &failure_size);
-    }
-    if (failure) {
-        close(made);
-        return failure;
-    }
-    if (address->sa_family != AF_UNIX)
-        (void)setsockopt(made, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    wire->socket = made;
-    return 0;
+static void on_timeout(uv_timer_t *timer) {
+    uv_stop(timer->loop);
 }
 
-static enum status fail_to_connect(const struct ctl_wire *wire, const char *cause,
+/* Runs the loop until something happens or the deadline comes. Returns false if the deadline had
+ * already passed, having still looked once for what is ready. */
+static bool run_loop(struct connection *connection, int64_t deadline_us) {
+    uv_loop_t *loop = connection->timer.loop;
+    int64_t left_ms = fixed_max((deadline_us - clock_now_us() + 999) / 1000, 0);
+    uv_update_time(loop);
+    uv_timer_start(&connection->timer, on_timeout, (uint64_t)left_ms, 0);
+    uv_run(loop, UV_RUN_DEFAULT);
+    uv_timer_stop(&connection->timer);
+    return left_ms > 0;
+}
+
+static void finish_request(uv_stream_t *stream, int outcome) {
+    ((struct connection *)stream->data)->outcome = outcome;
+    uv_stop(stream->loop);
+}
+
+static void on_connected(uv_connect_t *request, int outcome) {
+    finish_request(request->handle, outcome);
+}
+
+static void on_written(uv_write_t *request, int outcome) {
+    finish_request(request->handle, outcome);
+}
+
+/* Waits for the connect or the write that has been started. Returns 0 or a libuv error. */
+static int await_request(struct connection *connection) {
+    int64_t deadline_us = clock_now_us() + connection->def->timeout_ms * 1000;
+    connection->outcome = UNDER_WAY;
+    for (bool in_time = true; in_time && connection->outcome == UNDER_WAY;)
+        in_time = run_loop(connection, deadline_us);
+    return connection->outcome == UNDER_WAY ? UV_ETIMEDOUT : connection->outcome;
+}
+
+/* Drops what has been parsed, and offers the room after the rest. With no room, libuv reports an
+ * error to on_read. */
+static void on_allocate(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    (void)suggested;
+    struct connection *connection = handle->data;
+    struct bytes *received = &connection->received;
+    if (connection->taken)
+        memmove(received->data, received->data + connection->taken,
+                received->size - connection->taken);
+    received->size -= connection->taken;
+    connection->searched -= connection->taken;
+    connection->taken = 0;
+    uint8_t *room = received->size > MAX_LINE_BYTES ? NULL : bytes_reserve(received, READ_BYTES);
+    *buffer = uv_buf_init((char *)room, room ? READ_BYTES : 0);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    (void)buffer;
+    struct connection *connection = stream->data;
+    if (size >= 0) {
+        connection->received.size += (size_t)size;
+    } else {
+        connection->at_end_of_file = true;
+        uv_read_stop(stream);
+    }
+    uv_stop(stream->loop);
+}
+
+/* One turn of the loop finishes the closing, and cancels any request. */
+static void close_handle(uv_handle_t *handle) {
+    if (!handle->loop || uv_is_closing(handle))
+        return;
+    uv_close(handle, NULL);
+    uv_run(handle->loop, UV_RUN_NOWAIT);
+}
+
+static enum status fail_to_connect(const struct connection *connection, int failure,
                                    struct error *error) {
     return error_set(error, STATUS_IO, "cannot connect to %s: %s; is `troupe serve` running there?",
-                     wire->def->address, cause);
+                     connection->def->address, uv_strerror(failure));
 }
 
-static enum status connect_unix(struct ctl_wire *wire, const char *path, struct error *error) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (!*path || strlen(path) >= sizeof address.sun_path)
-        return error_set(error, STATUS_BAD_INPUT, "a Unix socket's path has 1 to %zu bytes",
-                         sizeof address.sun_path - 1);
-    memcpy(address.sun_path, path, strlen(path));
-    int failure = connect_to(wire, (const struct sockaddr *)&address, sizeof address);
-    return failure ? fail_to_connect(wire, strerror(failure), error) : STATUS_OK;
+static enum status connect_unix(struct connection *connection, const char *path,
+                                struct error *error) {
+    if (socket_check_path(path, error))
+        return error->status;
+    uv_pipe_init(connection->timer.loop, &connection->socket.pipe, false);
+    connection->socket.handle.data = connection;
+    uv_pipe_connect(&connection->request.connect, &connection->socket.pipe, path, on_connected);
+    int failure = await_request(connection);
+    return failure ? fail_to_connect(connection, failure, error) : STATUS_OK;
 }
 
-static enum status connect_tcp(struct ctl_wire *wire, const char *address, struct error *error) {
-    const char *port = port_of(address);
-    size_t host_size = port == address ? 0 : (size_t)(port - address) - 1;
-    bool bracketed = host_size > 2 && address[0] == '[' && address[host_size - 1] == ']';
-    char host[256] = "127.0.0.1";
-    int64_t number = 0;
-    if (decimal_parse(port, strlen(port), 0, &number) != DECIMAL_EXACT || number < 1 ||
-        number > MOST_PORT || host_size >= sizeof host)
+/* Returns 0 or a libuv error. */
+static int try_tcp(struct connection *connection, const struct sockaddr *address) {
+    uv_tcp_t *tcp = &connection->socket.tcp;
+    close_handle(&connection->socket.handle);
+    uv_tcp_init(connection->timer.loop, tcp);
+    uv_tcp_nodelay(tcp, true);
+    tcp->data = connection;
+    int failure = uv_tcp_connect(&connection->request.connect, tcp, address, on_connected);
+    return failure ? failure : await_request(connection);
+}
+
+static enum status connect_tcp(struct connection *connection, struct error *error) {
+    struct tcp_address address;
+    if (!address_parse_tcp(connection->def->address, &address) || !address.port)
         return error_set(error, STATUS_BAD_INPUT,
-                         "%s is not an address; give HOST:PORT, with a port from 1 to %d, or "
+                         "%s is not an address; give HOST:PORT, with a port from 1 to 65535, or "
                          "unix:PATH",
-                         address, MOST_PORT);
-    if (host_size)
-        (void)snprintf(host, sizeof host, "%.*s", (int)host_size - 2 * bracketed,
-                       address + bracketed);
+                         connection->def->address);
     struct addrinfo *found = NULL;
-    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    int failure = getaddrinfo(host, port, &wanted, &found);
-    if (failure)
-        return fail_to_connect(wire, gai_strerror(failure), error);
-    failure = EADDRNOTAVAIL;
-    for (const struct addrinfo *each = found; each && failure; each = each->ai_next)
-        failure = connect_to(wire, each->ai_addr, each->ai_addrlen);
-    freeaddrinfo(found);
-    return failure ? fail_to_connect(wire, strerror(failure), error) : STATUS_OK;
+    int failure = address_resolve(connection->timer.loop, &address, &found);
+    for (const struct addrinfo *each = found; each; each = failure ? each->ai_next : NULL)
+        failure = try_tcp(connection, each->ai_addr);
+    uv_freeaddrinfo(found);
+    return failure ? fail_to_connect(connection, failure, error) : STATUS_OK;
 }
 
-static enum status give_token(struct ctl_wire *wire, struct error *error) {
+static enum status send_token(struct connection *connection, struct error *error) {
     struct bytes line = {0};
+    struct writer writer = writer_json(&line);
     json_t *answer = NULL;
-    bytes_append_text(&line, "{\"token\":");
-    json_put_text(&line, wire->def->token);
-    bytes_append_text(&line, "}\n");
-    enum status status = line.failed ? error_no_memory(error)
-                                     : ctl_wire_ask(wire, bytes_span(&line), &answer, error);
+    writer_begin_object(&writer, NULL);
+    writer_text(&writer, "token", connection->def->token);
+    writer_end_object(&writer);
+    writer_end_line(&writer);
+    enum status status = line.failed
+                             ? error_no_memory(error)
+                             : connection_ask(connection, bytes_span(&line), &answer, error);
     if (json_object_get(answer, "error"))
-        status = error_set(error, STATUS_BAD_INPUT, "%s refused the token", wire->def->address);
+        status =
+            error_set(error, STATUS_BAD_INPUT, "%s refused the token", connection->def->address);
     json_decref(answer);
     bytes_release(&line);
     return status;
 }
 
-enum status ctl_wire_open(struct ctl_wire *wire, const struct ctl_wire_def *def,
-                          struct error *error) {
-    const char *path = path_of(def->address);
-    *wire = (struct ctl_wire){.def = def, .socket = -1};
+enum status connection_open(struct connection *connection, uv_loop_t *loop,
+                            const struct connection_def *def, struct error *error) {
+    const char *path = address_unix_path(def->address);
+    *connection = (struct connection){.def = def};
+    uv_timer_init(loop, &connection->timer);
     enum status status =
-        path ? connect_unix(wire, path, error) : connect_tcp(wire, def->address, error);
-    if (status == STATUS_OK && def->token)
-        status = give_token(wire, error);
-    if (status != STATUS_OK)
-        ctl_wire_close(wire);
+        path ? connect_unix(connection, path, error) : connect_tcp(connection, error);
+    int failure = status ? 0 : uv_read_start(&connection->socket.stream, on_allocate, on_read);
+    if (failure)
+        status = fail_to_connect(connection, failure, error);
+    if (!status && def->token)
+        status = send_token(connection, error);
+    if (status)
+        connection_close(connection);
     return status;
 }
 
-void ctl_wire_close(struct ctl_wire *wire) {
-    if (wire->def && wire->socket >= 0)
-        close(wire->socket);
-    bytes_release(&wire->received);
-    *wire = (struct ctl_wire){0};
+void connection_close(struct connection *connection) {
+    close_handle(&connection->socket.handle);
+    close_handle((uv_handle_t *)&connection->timer);
+    bytes_release(&connection->sending);
+    bytes_release(&connection->received);
+    *connection = (struct connection){0};
 }
 
-enum status ctl_wire_fail_silent(const struct ctl_wire *wire, struct error *error) {
+static enum status fail_closed(const struct connection *connection, struct error *error) {
+    return error_set(error, STATUS_IO, "%s closed the connection", connection->def->address);
+}
+
+enum status connection_fail_silent(const struct connection *connection, struct error *error) {
     char seconds[DECIMAL_TEXT_SIZE];
-    if (wire->ended)
-        return error_set(error, STATUS_IO, "%s closed the connection", wire->def->address);
+    if (connection->ended)
+        return fail_closed(connection, error);
     return error_set(error, STATUS_IO, "%s did not answer within %s s; --timeout waits longer",
-                     wire->def->address, decimal_format(wire->def->timeout_ms, 3, seconds));
+                     connection->def->address,
+                     decimal_format(connection->def->timeout_ms, 3, seconds));
 }
 
-static bool would_wait(void) {
-    return errno == EAGAIN || errno == EINTR;
-}
-
-enum status ctl_wire_send(struct ctl_wire *wire, struct span line, struct error *error) {
-    int64_t deadline_ms = ctl_wire_now_ms() + wire->def->timeout_ms;
-    for (size_t sent = 0; sent < line.size;) {
-        if (!await_ready(wire->socket, POLLOUT, deadline_ms))
-            return ctl_wire_fail_silent(wire, error);
-        ssize_t size = send(wire->socket, line.data + sent, line.size - sent, MSG_NOSIGNAL);
-        if (size < 0 && !would_wait())
-            return error_set(error, STATUS_IO, "%s closed the connection", wire->def->address);
-        sent += size < 0 ? 0 : (size_t)size;
-    }
-    return STATUS_OK;
-}
-
-/* Returns false if no whole line is in hand. */
-static bool take_line(struct ctl_wire *wire, struct span *line) {
-    struct bytes *received = &wire->received;
-    size_t left = received->size - wire->searched;
-    const uint8_t *end = left ? memchr(received->data + wire->searched, '\n', left) : NULL;
-    wire->searched = end ? (size_t)(end + 1 - received->data) : received->size;
-    if (!end)
-        return false;
-    *line = (struct span){received->data + wire->taken, wire->searched - wire->taken};
-    wire->taken = wire->searched;
-    return true;
-}
-
-static enum status read_more(struct ctl_wire *wire, struct error *error) {
-    struct bytes *received = &wire->received;
-    if (wire->taken)
-        memmove(received->data, received->data + wire->taken, received->size - wire->taken);
-    received->size -= wire->taken;
-    wire->searched -= wire->taken;
-    wire->taken = 0;
-    if (received->size > MOST_MESSAGE_BYTES)
-        return error_set(error, STATUS_IO, "%s sent a line of over %d MiB", wire->def->address,
-                         MOST_MESSAGE_BYTES >> 20);
-    uint8_t *room = bytes_reserve(received, READ_BYTES);
-    if (!room)
+enum status connection_send(struct connection *connection, struct span line, struct error *error) {
+    /* A write that times out is still queued, so it needs bytes that last until the close. */
+    struct bytes *copy = &connection->sending;
+    copy->size = 0;
+    bytes_append(copy, line.data, line.size);
+    if (copy->failed)
         return error_no_memory(error);
-    ssize_t size = recv(wire->socket, room, READ_BYTES, 0);
-    received->size += size < 0 ? 0 : (size_t)size;
-    wire->ended = size == 0 || (size < 0 && !would_wait());
-    return STATUS_OK;
+    uv_buf_t buffer = uv_buf_init((char *)copy->data, (unsigned)copy->size);
+    int failure =
+        uv_write(&connection->request.write, &connection->socket.stream, &buffer, 1, on_written);
+    failure = failure ? failure : await_request(connection);
+    if (failure == UV_ETIMEDOUT)
+        return connection_fail_silent(connection, error);
+    return failure ? fail_closed(connection, error) : STATUS_OK;
 }
 
-enum status ctl_wire_receive(struct ctl_wire *wire, int64_t wait_ms, json_t **message,
-                             struct error *error) {
-    int64_t deadline_ms = ctl_wire_now_ms() + wait_ms;
-    struct span line;
+enum status connection_take(struct connection *connection, json_t **message, struct error *error) {
+    const struct bytes *received = &connection->received;
+    size_t left = received->size - connection->searched;
+    const uint8_t *end = left ? memchr(received->data + connection->searched, '\n', left) : NULL;
+    connection->searched = end ? (size_t)(end + 1 - received->data) : received->size;
     *message = NULL;
-    while (!take_line(wire, &line)) {
-        if (wire->ended || !await_ready(wire->socket, POLLIN, deadline_ms))
-            return STATUS_OK;
-        if (read_more(wire, error))
-            return error->status;
+    if (!end) {
+        connection->ended = connection->at_end_of_file;
+        if (received->size - connection->taken > MAX_LINE_BYTES)
+            return error_set(error, STATUS_IO, "%s sent a line of over %d MiB",
+                             connection->def->address, MAX_LINE_BYTES >> 20);
+        return received->failed ? error_no_memory(error) : STATUS_OK;
     }
-    *message = json_loadb((const char *)line.data, line.size, 0, NULL);
-    if (json_is_object(*message))
+    json_t *parsed = json_loadb((const char *)received->data + connection->taken,
+                                connection->searched - connection->taken, 0, NULL);
+    connection->taken = connection->searched;
+    if (json_is_object(parsed)) {
+        *message = parsed;
         return STATUS_OK;
-    json_decref(*message);
-    *message = NULL;
+    }
+    json_decref(parsed);
     return error_set(error, STATUS_IO, "%s does not answer as `troupe serve` does",
-                     wire->def->address);
+                     connection->def->address);
 }
 
-enum status ctl_wire_ask(struct ctl_wire *wire, struct span line, json_t **answer,
-                         struct error *error) {
-    if (ctl_wire_send(wire, line, error) ||
-        ctl_wire_receive(wire, wire->def->timeout_ms, answer, error))
+enum status connection_receive(struct connection *connection, int64_t wait_ms, json_t **message,
+                               struct error *error) {
+    int64_t deadline_us = clock_now_us() + wait_ms * 1000;
+    for (bool in_time = true;; in_time = run_loop(connection, deadline_us)) {
+        if (connection_take(connection, message, error))
+            return error->status;
+        if (*message || connection->ended || !in_time)
+            return STATUS_OK;
+    }
+}
+
+enum status connection_ask(struct connection *connection, struct span line, json_t **answer,
+                           struct error *error) {
+    if (connection_send(connection, line, error) ||
+        connection_receive(connection, connection->def->timeout_ms, answer, error))
         return error->status;
-    return *answer ? STATUS_OK : ctl_wire_fail_silent(wire, error);
+    return *answer ? STATUS_OK : connection_fail_silent(connection, error);
 }

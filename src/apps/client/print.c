@@ -1,33 +1,31 @@
-/* The server's messages, for a person to read. */
+/* One layout for each kind of message. */
 #include "apps/client/print.h"
 
 #include "apps/cli/rows.h"
 #include "apps/cli/times.h"
 #include "base/text.h"
-
-#include <stdlib.h>
+#include "record/writer.h"
 
 struct printer {
     struct output *out;
     struct bytes text;
 };
 
-/* Text is bare, null is nothing, and the rest is JSON. */
-static void put_value(struct printer *printer, const json_t *value) {
+/* Appends a string without quotes, nothing for null, and any other value as JSON. */
+static void put_value(struct printer *printer, json_t *value) {
     if (json_is_string(value)) {
         bytes_append_text(&printer->text, json_string_value(value));
     } else if (value && !json_is_null(value)) {
-        char *json = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-        bytes_append_text(&printer->text, json ? json : "");
-        printer->text.failed |= !json;
-        free(json);
+        struct writer json = writer_json(&printer->text);
+        json.for_terminal = true;
+        writer_parsed(&json, NULL, value);
     }
 }
 
 /* Writes nothing, not even `before`, for a field that is missing or null. */
 static void put_field(struct printer *printer, const char *before, const json_t *map,
                       const char *key) {
-    const json_t *value = json_object_get(map, key);
+    json_t *value = json_object_get(map, key);
     bytes_append_text(&printer->text, value && !json_is_null(value) ? before : "");
     put_value(printer, value);
 }
@@ -59,7 +57,7 @@ static void begin_table(struct printer *printer, struct rows *rows, const char *
 static void add_fields(struct printer *printer, struct rows *rows, const json_t *map,
                        const char *const *keys, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        const json_t *value = json_object_get(map, keys[i]);
+        json_t *value = json_object_get(map, keys[i]);
         if (!json_is_object(value) || json_object_size(value))
             put_value(printer, value);
         end_cell(printer, rows);
@@ -137,7 +135,7 @@ static void print_status(struct printer *printer, const json_t *status) {
     end_line(printer);
 }
 
-/* As key=value, less the keys in `shown`, which ends with NULL. */
+/* Prints the members as key=value, except those in `shown`, which ends with NULL. */
 static void print_rest(struct printer *printer, json_t *message, const char *const *shown) {
     const char *key = NULL;
     json_t *value = NULL;
@@ -182,7 +180,7 @@ void ctl_print(struct output *out, json_t *message) {
     } else {
         print_rest(&printer, message, (const char *const[]){NULL});
     }
-    /* Empty by now; this passes on a failure to allocate. */
+    /* The text is empty by now. This only reports a lack of memory. */
     output_drain(out, &printer.text);
     bytes_release(&printer.text);
 }

@@ -1,4 +1,4 @@
-/* The server's messages, for a person to read. */
+/* Prints the server's messages as text and tables, for the console. */
 #ifndef TROUPE_APPS_CLIENT_PRINT_H
 #define TROUPE_APPS_CLIENT_PRINT_H
 
@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* An answer, a cue or an operation. It trusts no field to be there or to have the usual type. */
+/* Prints an answer, a cue or an operation. Any field may be missing or have the wrong type. */
 void ctl_print(struct output *out, json_t *message);
 
 #endif

@@ -1,9 +1,9 @@
-/* What a person types at the console, as the JSON that the server takes. */
+/* The console's words, and YAML to JSON. */
 #include "apps/client/request.h"
 
 #include "base/decimal.h"
 #include "content/parse/node.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -37,17 +37,18 @@ static const struct word {
     {"exit", NULL, NULL, NO_OPERAND, REQUEST_QUIT, NULL, NULL},
 };
 
-struct reading {
+struct request_parser {
     struct reader in;
     uint32_t number;
     struct span line;
     const char *text; /* the line, less a byte order mark and the blanks at its end */
     struct ctl_request *request;
+    struct writer json; /* writes to the request */
 };
 
-static struct position place_of(const struct reading *reading, const char *at) {
-    return position_after((struct position){reading->number, 1}, reading->text,
-                          (size_t)(at - reading->text));
+static struct position place_of(const struct request_parser *parser, const char *at) {
+    return position_after((struct position){parser->number, 1}, parser->text,
+                          (size_t)(at - parser->text));
 }
 
 static const struct word *word_beginning(const char *text) {
@@ -62,42 +63,42 @@ static bool is_map(const char *text) {
     return *text == '{' || strchr(text, ':');
 }
 
-/* YAML also has +1 and .5, which JSON lacks. 007 may be a name, so it stays as written. */
-static bool put_number(struct bytes *json, const char *text) {
+/* Writes the text as a number, or returns false if it is not one. YAML also has +1 and .5, which
+ * JSON lacks. 007 may be a name, so it is not a number. */
+static bool write_number(struct writer *json, const char *key, const char *text) {
     json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
     bool is_json = json_is_number(value);
     int64_t millionths = 0;
     json_decref(value);
     if (is_json) {
-        bytes_append_text(json, text);
+        writer_encoded_json(json, key, text);
         return true;
     }
     if (!strpbrk(text, "+-.") ||
         decimal_parse(text, strlen(text), 6, &millionths) > DECIMAL_ROUNDED)
         return false;
-    json_put_decimal(json, millionths, 6);
+    writer_decimal(json, key, millionths, 6);
     return true;
 }
 
-/* The server knows what each key means; here a scalar is what it looks like. */
-static void put_node(struct bytes *json, const struct node *node) {
-    bool map = node->form == NODE_MAP;
-    if (node->form != NODE_SCALAR) {
-        bytes_append_text(json, map ? "{" : "[");
-        for (size_t i = 0; i < node->count; i++) {
-            bytes_append_text(json, i ? "," : "");
-            if (map)
-                json_put_text(json, node_key(node, i)->text);
-            bytes_append_text(json, map ? ":" : "");
-            put_node(json, map ? node_value(node, i) : &node->items[i]);
-        }
-        bytes_append_text(json, map ? "}" : "]");
+/* Only the server knows what each key means, so here a scalar's type is what it looks like. */
+static void write_node(struct writer *json, const char *key, const struct node *node) {
+    if (node->form == NODE_MAP) {
+        writer_begin_object(json, key);
+        for (size_t i = 0; i < node->count; i++)
+            write_node(json, node_key(node, i)->text, node_value(node, i));
+        writer_end_object(json);
+    } else if (node->form != NODE_SCALAR) {
+        writer_begin_array(json, key);
+        for (size_t i = 0; i < node->count; i++)
+            write_node(json, NULL, &node->items[i]);
+        writer_end_array(json);
     } else if (node_is_nothing(node)) {
-        bytes_append_text(json, "null");
+        writer_null(json, key);
     } else if (node_is_boolean(node)) {
-        bytes_append_text(json, text_equal_any_case(node->text, "true") ? "true" : "false");
-    } else if (node->style != NODE_PLAIN || !put_number(json, node->text)) {
-        json_put_text(json, node->text);
+        writer_bool(json, key, text_equal_any_case(node->text, "true"));
+    } else if (node->style != NODE_PLAIN || !write_number(json, key, node->text)) {
+        writer_text(json, key, node->text);
     }
 }
 
@@ -110,9 +111,9 @@ static enum ctl_request_kind kind_of(const struct node *map) {
     return REQUEST_COMMAND;
 }
 
-static void read_map(struct reading *reading, bool braced) {
-    struct reader *in = &reading->in;
-    const char *text = reading->text;
+static void read_map(struct request_parser *parser, bool braced) {
+    struct reader *in = &parser->in;
+    const char *text = parser->text;
     if (!braced) {
         size_t size = strlen(text) + sizeof "{\n}";
         char *whole = pool_alloc(in->pool, size, 1);
@@ -120,99 +121,100 @@ static void read_map(struct reading *reading, bool braced) {
         (void)snprintf(whole, size, "{%s%s}", text, strstr(text, " #") ? "\n" : "");
         text = whole;
     }
-    struct position origin = {reading->number, braced ? 1 : 0};
+    struct position origin = {parser->number, braced ? 1 : 0};
     const struct node *map = node_read_within(in, text, origin);
     if (map->form != NODE_MAP)
         reader_fail(in, map->at, "a command must be a map, such as route: ann, to: [3, 4]");
-    put_node(&reading->request->json, map);
-    reading->request->kind = kind_of(map);
+    write_node(&parser->json, NULL, map);
+    parser->request->kind = kind_of(map);
 }
 
-static void read_word(struct reading *reading, const struct word *word, const char *text) {
-    struct bytes *json = &reading->request->json;
+static void read_word(struct request_parser *parser, const struct word *word, const char *text) {
+    struct writer *json = &parser->json;
     const char *operand = text + strlen(word->name);
     operand += strspn(operand, blanks);
-    reading->request->kind = word->kind;
+    parser->request->kind = word->kind;
     if (*operand && word->operand == NO_OPERAND)
-        reader_fail(&reading->in, place_of(reading, operand), "nothing may follow %s", word->name);
+        reader_fail(&parser->in, place_of(parser, operand), "nothing may follow %s", word->name);
     if (!word->key)
         return;
-    bytes_printf(json, "{\"%s\":", word->key);
+    writer_begin_object(json, NULL);
     if (!*operand && word->fallback)
-        bytes_append_text(json, word->fallback);
+        writer_encoded_json(json, word->key, word->fallback);
     else if (word->operand != A_NUMBER)
-        json_put_text(json, operand);
-    else if (!put_number(json, operand))
-        reader_fail(&reading->in, place_of(reading, operand), "%s takes a number, as in \"%s 2\"",
+        writer_text(json, word->key, operand);
+    else if (!write_number(json, word->key, operand))
+        reader_fail(&parser->in, place_of(parser, operand), "%s takes a number, as in \"%s 2\"",
                     word->name, word->name);
-    bytes_append_text(json, "}");
+    writer_end_object(json);
 }
 
-static _Noreturn void fail_unknown(struct reading *reading, const char *text) {
-    char *first = pool_copy_text(reading->in.pool, text);
+static _Noreturn void fail_unknown(struct request_parser *parser, const char *text) {
+    char *first = pool_copy_text(parser->in.pool, text);
     first[strcspn(first, blanks)] = '\0';
     struct nearest nearest = {.word = first};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         nearest_offer(&nearest, words[i].name);
-    reader_fail(&reading->in, place_of(reading, text),
+    reader_fail(&parser->in, place_of(parser, text),
                 "unknown word \"%s\"; did you mean \"%s\"? A command looks like route: ann, to: "
                 "[3, 4]",
-                reader_show(&reading->in, first), nearest.best);
+                reader_show(&parser->in, first), nearest.best);
 }
 
-static void clean_line(struct reading *reading) {
+static void clean_line(struct request_parser *parser) {
     static const char mark[] = "\xef\xbb\xbf";
-    size_t size = reading->line.size;
-    if (size > REQUEST_MOST_BYTES)
-        reader_fail(&reading->in, (struct position){reading->number, 1},
-                    "a line may have %d bytes at most", REQUEST_MOST_BYTES);
-    char *text = pool_alloc(reading->in.pool, size + 1, 1);
+    size_t size = parser->line.size;
+    if (size > REQUEST_MAX_BYTES)
+        reader_fail(&parser->in, (struct position){parser->number, 1},
+                    "a line may have %d bytes at most", REQUEST_MAX_BYTES);
+    char *text = pool_alloc(parser->in.pool, size + 1, 1);
     if (size)
-        memcpy(text, reading->line.data, size);
-    reading->text = text;
+        memcpy(text, parser->line.data, size);
+    parser->text = text;
     size_t valid = text_valid_prefix(text, size);
     if (valid < size)
-        reader_fail(&reading->in, place_of(reading, text + valid), "this is not UTF-8 text");
+        reader_fail(&parser->in, place_of(parser, text + valid), "this is not UTF-8 text");
     while (size && strchr(" \t\r\n", text[size - 1]))
         text[--size] = '\0';
     if (strncmp(text, mark, strlen(mark)) == 0)
-        reading->text += strlen(mark);
+        parser->text += strlen(mark);
 }
 
 static void read_line(void *context) {
-    struct reading *reading = context;
-    clean_line(reading);
-    const char *text = reading->text + strspn(reading->text, blanks);
+    struct request_parser *parser = context;
+    clean_line(parser);
+    const char *text = parser->text + strspn(parser->text, blanks);
     const struct word *word = word_beginning(text);
     if (!*text || *text == '#')
         return;
     if (word)
-        read_word(reading, word, text);
+        read_word(parser, word, text);
     else if (is_map(text))
-        read_map(reading, *text == '{');
+        read_map(parser, *text == '{');
     else
-        fail_unknown(reading, text);
-    bytes_append_text(&reading->request->json, "\n");
+        fail_unknown(parser, text);
+    writer_end_line(&parser->json);
 }
 
 enum status ctl_request_read(const char *source, uint32_t number, struct span line,
                              struct ctl_request *request, struct error *error) {
     struct pool pool = {0};
-    struct reading reading = {
+    struct request_parser parser = {
         .in = {.pool = &pool, .file = source, .scratch.pool = &pool, .kept.pool = &pool},
         .number = number,
         .line = line,
         .request = request,
+        .json = writer_json(&request->json),
     };
     request->kind = REQUEST_NOTHING;
     request->json.size = 0;
-    enum status status = pool_run(&pool, read_line, &reading, error);
+    enum status status = pool_run(&pool, read_line, &parser, error);
     pool_release(&pool);
     return status == STATUS_OK && request->json.failed ? error_no_memory(error) : status;
 }
 
-/* Whether `next` goes on with the request that begins `arguments` and has `taken` of them. */
-static bool goes_on(char *const *arguments, int taken, const char *next) {
+/* Whether `next` continues the request that is made of the first `taken` arguments. */
+static bool continues_request(char *const *arguments, int taken, const char *next) {
     const struct word *word = word_beginning(arguments[0]);
     if (!word) {
         const char *last = arguments[taken - 1];
@@ -227,7 +229,7 @@ int ctl_request_join(char *const *arguments, int count, struct bytes *line) {
     int taken = 1;
     line->size = 0;
     bytes_append_text(line, arguments[0]);
-    for (; taken < count && goes_on(arguments, taken, arguments[taken]); taken++)
+    for (; taken < count && continues_request(arguments, taken, arguments[taken]); taken++)
         bytes_printf(line, " %s", arguments[taken]);
     return taken;
 }
