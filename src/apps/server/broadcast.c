@@ -167,9 +167,9 @@ static void pay_for_state(struct server *server, uint64_t since_ns) {
 /* Adds the state's members to the open object. */
 static void merge_state(struct writer *writer, struct client *client) {
     struct bytes *cached = &client->server->states[client->inbox.encoding];
-    struct live_state state;
+    struct live_sample state;
     struct error error;
-    if (!cached->size && !live_state(client->server->live, &state, &error)) {
+    if (!cached->size && !live_sample(client->server->live, &state, &error)) {
         struct writer object = encoding_writer(client->inbox.encoding, cached);
         writer_begin_object(&object, NULL);
         cue_json_write_state(&object, &state);

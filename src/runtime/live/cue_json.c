@@ -5,56 +5,38 @@
 
 #include <string.h>
 
-/* A member at its default is left out, except those that a client is promised. */
-static const struct promise {
-    const char *cue;
-    const char *members[8];
-} promises[] = {
-    {"move", {"points", "speed"}},
-    {"stop", {"at", "facing"}},
-    {"clip", {"controller", "clip", "part", "offset_ms", "rate", "blend_ms", "loop"}},
-    {"clip_end", {"controller", "clip", "part", "offset_ms", "rate", "blend_ms", "loop"}},
-    {"parent", {"parent", "socket"}},
-    {"spawn", {"like", "vars"}},
-    {"demolish", {"at", "radius_m"}},
-    {"ambience", {"source", "sound", "level"}},
-};
-
-static const char *const *promised_by(const char *cue) {
-    static const char *const nothing[] = {NULL};
-    for (size_t i = 0; i < COUNT_OF(promises); i++)
-        if (!strcmp(promises[i].cue, cue))
-            return promises[i].members;
-    return nothing;
-}
-
 static bool is_among(const char *const *names, const char *name) {
     while (*names && (**names != *name || strcmp(*names, name) != 0))
         names++;
     return *names;
 }
 
-/* Writes the variables by name, with their values at `at_us`. Those that change by themselves are
- * also listed under "trends". */
+/* Writes "trends", if any of the variables changes by itself. */
+static void write_trends(struct writer *writer, struct vars vars) {
+    bool is_open = false;
+    for (size_t i = 0; i < vars.count; i++) {
+        const struct trend *trend = &vars.items[i].trend;
+        if (!trend->rate.value)
+            continue;
+        if (!is_open)
+            writer_begin_object(writer, "trends");
+        is_open = true;
+        writer_value(writer, vars.items[i].name, &type_trend,
+                     &(struct trend){.rate = trend->rate, .min = trend->min, .max = trend->max});
+    }
+    if (is_open)
+        writer_end_object(writer);
+}
+
+/* Writes the variables by name, with their values at `at_us`, and then their trends. */
 static void write_vars(struct writer *writer, struct vars vars, int64_t at_us) {
-    bool has_trends = false;
     writer_begin_object(writer, "vars");
     for (size_t i = 0; i < vars.count; i++) {
         struct var now = trend_advance(vars.items[i], at_us);
         writer_value(writer, now.name, &type_value, &now.value);
-        has_trends |= vars.items[i].trend.rate.value != 0;
     }
     writer_end_object(writer);
-    if (!has_trends)
-        return;
-    writer_begin_object(writer, "trends");
-    for (const struct var *var = vars.items; var < vars.items + vars.count; var++) {
-        struct trend shown = {
-            .rate = var->trend.rate, .min = var->trend.min, .max = var->trend.max};
-        if (shown.rate.value)
-            writer_value(writer, var->name, &type_trend, &shown);
-    }
-    writer_end_object(writer);
+    write_trends(writer, vars);
 }
 
 /* Writes every member of a struct but the first, which the caller has written, and closes the
@@ -75,11 +57,6 @@ static void write_rest(struct writer *writer, const struct type *type, const voi
     writer_end_object(writer);
 }
 
-/* To a client, `state` is the world's. */
-const char *cue_json_cue_name(const struct type *kinds, int64_t kind) {
-    return strcmp(kinds->names[kind], "state") != 0 ? kinds->names[kind] : "character_state";
-}
-
 static int64_t number_in(const void *value, const struct member *member) {
     return *(const int64_t *)((const char *)value + member->offset);
 }
@@ -87,12 +64,12 @@ static int64_t number_in(const void *value, const struct member *member) {
 /* Every type of cue begins with its kind and its time. */
 static void write_cue(struct writer *writer, const char *key, const struct type *type,
                       const void *cue, int64_t seq) {
-    const char *kind = cue_json_cue_name(type->members[0].type, number_in(cue, &type->members[0]));
+    const struct cue_traits *traits = cue_traits_of(type, cue);
     writer_begin_object(writer, key);
-    writer_text(writer, "cue", kind);
+    writer_text(writer, "cue", traits->name);
     if (seq)
         writer_int(writer, "seq", seq);
-    write_rest(writer, type, cue, promised_by(kind), number_in(cue, &type->members[1]));
+    write_rest(writer, type, cue, traits->always, number_in(cue, &type->members[1]));
 }
 
 void cue_json_write_cue(struct writer *writer, const struct live_cue *cue, int64_t seq) {
@@ -120,40 +97,20 @@ static void write_cues(struct writer *writer, const char *key, const struct type
     writer_end_array(writer);
 }
 
-static void write_entity(struct writer *writer, const struct live_entity *entity, int64_t at_us) {
-    writer_begin_object(writer, entity->name);
-    writer_point(writer, "at", entity->at);
-    writer_value(writer, "facing", &type_milli, &entity->facing);
-    write_vars(writer, entity->vars, at_us);
+/* Adds to an entity what a client needs in order to carry on from the sample. */
+static void write_progress(struct writer *writer, const struct entity_sample *entity) {
+    write_trends(writer, entity->vars);
     write_cues(writer, "clips", &type_cue, &entity->clips);
     if (entity->move)
         write_cue(writer, "move", &type_cue, entity->move, 0);
-    if (entity->like)
-        writer_text(writer, "like", entity->like);
-    if (entity->parent)
-        writer_text(writer, "parent", entity->parent);
-    if (entity->socket)
-        writer_text(writer, "socket", entity->socket);
-    writer_end_object(writer);
 }
 
-void cue_json_write_state(struct writer *writer, const struct live_state *state) {
-    writer_int(writer, "tick", state->tick);
-    writer_begin_object(writer, "entities");
-    for (size_t i = 0; i < state->entities.count; i++)
-        write_entity(writer, &state->entities.items[i], state->at_us);
-    writer_end_object(writer);
-    writer_begin_object(writer, "doors");
-    for (size_t i = 0; i < state->doors.count; i++) {
-        const struct cue *door = &state->doors.items[i];
-        writer_begin_object(writer, door->door);
-        writer_bool(writer, "open", door->open.value);
-        writer_bool(writer, "locked", door->locked.value);
-        writer_end_object(writer);
-    }
-    writer_end_object(writer);
-    write_cues(writer, "demolitions", &type_cue, &state->demolitions);
-    write_cues(writer, "ambience", &type_audio_cue, &state->ambience);
+void cue_json_write_state(struct writer *writer, const struct live_sample *sample) {
+    writer_int(writer, "tick", sample->tick);
+    world_sample_write(writer, &sample->world,
+                       (struct world_json_shape){.write_more = write_progress});
+    write_cues(writer, "demolitions", &type_cue, &sample->world.demolitions);
+    write_cues(writer, "ambience", &type_audio_cue, &sample->world.ambience);
 }
 
 static void write_dump_entry(struct writer *writer, const struct dump_entry *entry) {

@@ -11,12 +11,10 @@ void cue_json_write_cue(struct writer *writer, const struct live_cue *cue, int64
 void cue_json_write_op(struct writer *writer, const struct op *op, int64_t tick);
 
 /* These add members to the open object. */
-void cue_json_write_state(struct writer *writer, const struct live_state *state);
+void cue_json_write_state(struct writer *writer, const struct live_sample *sample);
 void cue_json_write_dump(struct writer *writer, const struct dump *dump);
 
 /* Appends a cue as compact JSON. */
 void cue_json_put_cue(struct bytes *out, const struct live_cue *cue, int64_t seq);
-/* Returns the name that clients know a kind of cue by. */
-const char *cue_json_cue_name(const struct type *kinds, int64_t kind);
 
 #endif

@@ -144,8 +144,9 @@ TEST(a_variable_that_changes_by_itself_comes_with_its_trend) {
     REQUIRE_CONTAINS(shown(peer_cue(&peer, "vars")),
                      "'vars':{'heat':6},'trends':{'heat':{'rate':2,'max':90}}");
     ck_assert_int_eq(integer_at(peer_answer(&peer), "tick"), 60);
-    REQUIRE_CONTAINS(shown(peer_ask(&peer, "{'state': true}")),
-                     "'vars':{'age':30,'heat':7},'trends':{'heat':{'rate':2,'max':90}}");
+    const char *state = shown(peer_ask(&peer, "{'state': true}"));
+    REQUIRE_CONTAINS(state, "'vars':{'age':30,'heat':7},");
+    REQUIRE_CONTAINS(state, "'trends':{'heat':{'rate':2,'max':90}}");
     peer_close(&peer);
     served_stop(served);
 }
