@@ -19,7 +19,7 @@ struct prompt_def {
 };
 
 /* Standard input and error must be terminals. Sets the locale's character type to UTF-8. */
-enum status prompt_open(struct prompt_def def, struct prompt **prompt, struct error *error);
+enum status prompt_open(struct prompt_def def, struct prompt **opened, struct error *error);
 /* Restores the terminal. NULL is allowed. */
 void prompt_close(struct prompt *prompt);
 
