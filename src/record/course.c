@@ -1,4 +1,4 @@
-/* A timed line through space. */
+/* Positions and headings along a course. */
 #include "record/course.h"
 
 #include "base/fixed.h"

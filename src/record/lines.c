@@ -1,4 +1,4 @@
-/* From a recorded line to a file and its own line. */
+/* Maps recorded line numbers to files. */
 #include "record/lines.h"
 
 #include <stdlib.h>

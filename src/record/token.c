@@ -1,4 +1,4 @@
-/* CBOR a token at a time, and the skipping of whole items. */
+/* Reads CBOR tokens, and skips whole items without decoding them. */
 #include "record/token.h"
 
 #include <cbor.h>
