@@ -257,7 +257,6 @@ struct content_query {
     size_t index;
 };
 
-struct position content_query_position(const struct content *content, size_t index, size_t offset);
 /* Finds where the byte at `offset` of a content_query is in its file. It has the signature of
  * `locate` in store/query.h. */
 void content_locate_query(const void *content_query, size_t offset, size_t *line, size_t *column);

@@ -1,6 +1,6 @@
 /* Doors on a mesh level, measured from the walls beside them. */
 #include "content/fixture.h"
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 #include "world/overlay.h"
 
 #include <stdlib.h>

@@ -304,6 +304,10 @@ static void draw_sources(struct picture *picture) {
                 box_around(pixel_of(picture, map->point), MARK_RADIUS, MARK_RADIUS));
         picture_cross(pen, pixel_of(picture, map->point));
     }
+    /* No name may cover a source that has only its dot. */
+    for (size_t i = 0; !crowd && i < shown.count; i++)
+        reserve(picture, taken,
+                box_around(pixel_of(picture, map->sources.items[shown.items[i]].at), 2, 2));
     for (size_t i = 0; i < shown.count; i++) {
         const struct map_source *source = &map->sources.items[shown.items[i]];
         if (!crowd || (source->way.count && way_count <= MOST_NAMED))

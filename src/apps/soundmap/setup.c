@@ -5,8 +5,8 @@
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "base/text.h"
-#include "world/grid/grid.h"
-#include "world/mesh/mesh.h"
+#include "world/grid.h"
+#include "world/mesh.h"
 #include "world/overlay.h"
 
 #include <inttypes.h>

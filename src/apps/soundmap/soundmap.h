@@ -5,8 +5,8 @@
 #define TROUPE_APPS_SOUNDMAP_SOUNDMAP_H
 
 #include "acoustics/hearing.h"
-#include "apps/viewer/floor_plan.h"
 #include "content/content.h"
+#include "world/plan_view.h"
 
 #include <stdio.h>
 

@@ -37,12 +37,17 @@ void terminal_escape(struct bytes *safe, const char *text, size_t size) {
         bytes_append(safe, text + copied, size - copied);
 }
 
+/* utf8proc gives no width to spacing marks, such as Devanagari's vowel signs, but terminals do. */
+static size_t character_width(utf8proc_int32_t code) {
+    return utf8proc_category(code) == UTF8PROC_CATEGORY_MC ? 1 : (size_t)utf8proc_charwidth(code);
+}
+
 size_t terminal_width(const char *text, size_t size) {
     size_t columns = 0;
     uint32_t code = 0;
     for (size_t at = 0, length = 0; (length = text_character(text + at, size - at, &code));
          at += length)
-        columns += (size_t)utf8proc_charwidth((utf8proc_int32_t)code);
+        columns += code < 0x7f ? 1 : character_width((utf8proc_int32_t)code);
     return columns;
 }
 

@@ -2,7 +2,7 @@
 #include "content/check/checker.h"
 
 #include "base/text.h"
-#include "content/compile/compiler.h"
+#include "content/names.h"
 #include "rules/rules.h"
 
 #include <string.h>

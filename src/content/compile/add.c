@@ -24,7 +24,7 @@ static enum addend addend_from(bool number, bool other) {
 static enum addend as_declared(struct compiler *compiler, struct position at,
                                const struct kind *kind, const char *name) {
     if (!kind) {
-        struct givings all = variables_givings(&compiler->content->names->variables.all, name);
+        struct assigned_types all = variables_types(&compiler->content->names->variables.all, name);
         return addend_from(all.number, all.text || all.boolean);
     }
     reader_spend(&compiler->in, at, kind->declared.count);
@@ -36,8 +36,8 @@ static enum addend as_declared(struct compiler *compiler, struct position at,
 static enum addend predict_addend(struct compiler *compiler, struct position at, struct owner owner,
                                   const char *name) {
     const struct variable_names *scenario = &compiler->content->names->variables;
-    struct givings set = variables_givings(&scenario->set, name);
-    struct givings own = variables_givings(&compiler->variables.set, name);
+    struct assigned_types set = variables_types(&scenario->set, name);
+    struct assigned_types own = variables_types(&compiler->variables.set, name);
     bool other = set.text || set.boolean || own.text || own.boolean;
     if (compiler->wary)
         return other || !owner.kind ? ADDEND_NOT_NUMBER
@@ -67,7 +67,7 @@ static const char *nearest_number(struct compiler *compiler, const struct kind *
             nearest_offer(&nearest, kind->vars.items[i].name);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i]->names.count; j++)
-            if (variables_givings(lists[i], lists[i]->names.items[j]).number)
+            if (variables_types(lists[i], lists[i]->names.items[j]).number)
                 nearest_offer(&nearest, lists[i]->names.items[j]);
     return nearest.best;
 }

@@ -1,11 +1,12 @@
-/* The `claim` and `release` steps, and a claim's place in the order of its interaction. */
+/* Compiling the `claim` and `release` steps, and choosing a claim's lanes. */
 #include "content/compile/compiler.h"
 
 #include <string.h>
 
 static const char any[] = ".any";
 
-/* What comes before ".any", unless the whole is really the name of an entity or a part. */
+/* Sets `owner` to the NAME of "NAME.any". Returns false if the text has another form, or is really
+ * the name of a role, an entity or a part. */
 static bool split_any(struct scope *scope, const struct node *node, struct node *owner) {
     if (node->form != NODE_SCALAR || node->count <= strlen(any) ||
         strcmp(node->text + node->count - strlen(any), any) != 0 ||
@@ -17,7 +18,7 @@ static bool split_any(struct scope *scope, const struct node *node, struct node 
     return !kind || !kind_part(kind, any + 1) || map_get_text(&scope->role_names, owner->text);
 }
 
-/* The entry of that name, if it has a count. */
+/* Returns the kind of that name if it has a `count`, or else NULL. */
 static const struct kind *counted_kind(const struct scope *scope, const char *name) {
     const struct content *content = scope->compiler->content;
     bool hidden = map_get_text(&scope->role_names, name) || map_get_text(&content->members, name);
@@ -69,7 +70,8 @@ void release_compile(struct scope *scope, struct node *map, struct step *step) {
     step->to = names_ref(scope, thing, "release", ALLOW_PART);
 }
 
-/* To wait for the thing itself would be to queue for it, where the outcome should be `busy`. */
+/* Returns whether `ref` is an actor for whom the claim waits. The claimed object never is: waiting
+ * on its lane would queue for it, when the outcome should be `busy`. */
 static bool is_claimant(const struct scope *scope, const struct step *claim, struct ref ref) {
     if (ref.kind == REF_ENTITY)
         return !text_equal(ref.entity, claim->to.entity);

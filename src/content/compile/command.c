@@ -219,7 +219,7 @@ static void list_numbers(struct compiler *compiler, struct command *command) {
         reader_keep(&compiler->in, command->written, set->names.count, sizeof *names);
     command->numbers.items = names;
     for (size_t i = 0; i < set->names.count; i++)
-        if (variables_givings(set, set->names.items[i]).number)
+        if (variables_types(set, set->names.items[i]).number)
             names[command->numbers.count++] = set->names.items[i];
 }
 

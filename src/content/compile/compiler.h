@@ -1,37 +1,24 @@
-/* What the parts of the scenario and command compiler share. All of it runs inside pool_run. */
+/* What the files of the scenario and command compiler share. The steps' compile functions, in
+ * sim/steps/, use it too. content.c has the order in which a scenario's sections are compiled.
+ *
+ * Call everything here inside pool_run. On bad input a function does not return: it fails the pool
+ * with FILE:LINE:COLUMN and the cause. "Kept" memory lives as long as the result; see reader_keep.
+ *
+ * Each `keys_*` table lists a map's valid keys. A test compares them with the JSON schema. */
 #ifndef TROUPE_CONTENT_COMPILE_COMPILER_H
 #define TROUPE_CONTENT_COMPILE_COMPILER_H
 
-#include "content/compile/variables.h"
-#include "content/content.h"
 #include "content/level/level_file.h"
-#include "content/parse/node.h"
+#include "content/names.h"
 #include "content/parse/sources.h"
 
-/* The names that spawn steps give, each to a `struct spawnable`. */
-struct spawnables {
-    struct map map;
-    struct name_list names;
-};
-
-struct content_names {
-    struct variable_names variables;
-    struct name_list clips, sounds, kinds, programs, parts, doors;
-    struct map any_part; /* the parts of every kind */
-    struct name_list needs;
-    struct map any_need; /* to the name itself */
-    struct name_list characters, materials, matrix_keys;
-    struct map matrix_key_map;
-    struct spawnables spawnables;
-};
-
-/* That what is bound to a role suits it. */
+/* A queued check that `ref` meets the requirements of one of a program's roles. */
 struct binding_check {
     struct position at;
     const struct program *program;
     size_t role;
     struct ref ref;
-    const struct kind *kind; /* where known */
+    const struct kind *kind; /* of `ref`, or NULL if unknown */
 };
 
 struct compiler {
@@ -44,27 +31,29 @@ struct compiler {
         FROM_HOOK,
         FROM_CLIENT
     } origin;
-    struct spawnables *spawnables;   /* the scenario's, or besides those, an inputs file's */
-    struct variable_names variables; /* an inputs file's, or one command's */
+    struct spawnables
+        *spawnables; /* where new spawns are noted: the scenario's, or an inputs file's */
+    struct variable_names variables; /* those that an inputs file or one command assigns */
     struct known_names known;
-    addend_finder *find_addend; /* without it, a live command's `add` is checked when it runs */
-    bool wary;                  /* refuses every `add` that could fail, not only those that must */
-    bool any_start;             /* nobody need start on the floor */
-    VEC(struct binding_check) checks; /* waiting for every interaction to be compiled */
-    struct error wrong_adds;          /* all so far */
+    addend_finder *find_addend; /* if NULL, a live command's `add` is checked when it runs */
+    bool wary;                  /* refuse every `add` that could fail, not only those that must */
+    bool any_start;             /* actors may start off the floor */
+    VEC(struct binding_check) checks; /* queued until every interaction is compiled */
+    struct error wrong_adds;          /* the mistakes that add.c has found, in one message */
     bool wrong_adds_full;
-    struct map lookups; /* from a node to what kind of thing it was looked up as */
+    struct map lookups; /* node -> what it was looked up as, such as "clip"; for unused.c */
 };
 
-/* One program being compiled. With no program, it serves to look up names outside of any. */
+/* The state of compiling one program. `program` is NULL when names are resolved outside a program.
+ */
 struct scope {
     struct compiler *compiler;
     struct reader *in;
     struct program *program;
     VEC(const char *) roles;
-    struct map role_names; /* to a `struct role` */
+    struct map role_names; /* name -> struct role */
     VEC(struct ref) lanes;
-    struct map lane_keys; /* to an index into `lanes` */
+    struct map lane_keys; /* lane's key -> its index in `lanes` */
     VEC(size_t) own;      /* the lanes that the steps being compiled have named so far */
     int64_t steps;
     int64_t guard; /* the number of the innermost block that has a condition, or 0 */
@@ -75,27 +64,28 @@ struct scope {
 
 struct role {
     size_t index;
-    const struct kind *kind; /* of what a spawn binds to it */
-    bool claimed;            /* a claim binds it */
+    const struct kind *kind; /* if a spawn binds the role, the kind that it spawns */
+    bool claimed;            /* a claim binds the role */
 };
 
-/* What a program asks of whatever plays one of its declared roles. */
+/* What a program requires of whatever plays one of its declared roles. */
 struct role_use {
-    bool entity;
-    struct name_list parts;
-    VEC(struct role_use *) callers; /* the roles that `do` steps pass on as this one */
+    bool entity;                    /* it must be an entity, not a point */
+    struct name_list parts;         /* it must have these parts */
+    VEC(struct role_use *) callers; /* the roles that `do` steps bind to this one */
     VEC(struct role_add) adds;
 };
 
-/* A variable of a role that a step adds to, or a role that a `do` step passes it on as. */
+/* Either a role's variable that a step adds to, or the role that a `do` step binds it to. */
 struct role_add {
     const char *var;
     const struct role_use *callee;
     bool conditional;
 };
 
-/* names.c: what names refer to. */
+/* names.c: resolving names. */
 
+/* What names_ref accepts besides a role or an entity. */
 enum ref_allows {
     ALLOW_PART = 1,
     ALLOW_POINT = 2,
@@ -104,11 +94,10 @@ enum ref_allows {
     ALLOW_PLACE = ALLOW_PART | ALLOW_POINT,
 };
 
-void names_offer(struct nearest *nearest, const struct name_list *names);
-/* Files a definition under its key, and returns a kept copy of that name. */
+/* Adds a definition to `map` and `names` under its key. Returns a kept copy of the name. */
 const char *names_enter(struct reader *in, const struct node *key, struct map *map,
                         struct name_list *names, const void *value);
-/* Each of these fails with the nearest name. */
+/* These return the definition that the node names, or fail and suggest the nearest name. */
 const struct clip *names_clip(struct compiler *compiler, const struct node *node);
 const struct sound *names_sound(struct compiler *compiler, const struct node *node);
 const struct program *names_program(struct compiler *compiler, const struct node *node);
@@ -119,20 +108,20 @@ const struct door_def *names_door(struct compiler *compiler, const struct node *
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows);
 /* Refuses `none` and `random`. */
 void names_check_reserved(struct reader *in, const struct node *node);
-/* A kept copy of a new name for an entity or a role. */
+/* Validates a new name for an entity or a role, and returns a kept copy. */
 const char *names_define_entity(struct reader *in, const struct node *node, const char *what);
-/* Notes what the spawns in a step or a list of steps can make, at any depth. */
+/* Records the names that a step or a list of steps can spawn, at any depth. */
 void names_find_spawns(struct compiler *compiler, const struct node *tree);
-/* What an entity is sure to be like, or NULL. */
+/* Returns the entity's kind, or NULL if more than one is possible. */
 const struct kind *names_known_kind(const struct compiler *compiler, const char *entity);
-/* Fails unless the kind has the part, or with no kind, unless some kind has. */
+/* Fails unless the kind has the part. If `kind` is NULL, any kind that has it will do. */
 void names_check_part(struct compiler *compiler, struct position at, const char *owner,
                       const struct kind *kind, const char *part);
 
-/* foley.c: what a clip tells character audio. */
+/* foley.c: a clip's keys for footsteps, cloth and breathing. */
 
 void foley_compile_clip(struct compiler *compiler, struct node *map, struct clip *clip);
-/* `event` has been read from `map`. */
+/* Call it after reading `event` from `map`. */
 void foley_compile_event(struct compiler *compiler, struct node *map, struct clip *clip,
                          struct event *event);
 enum layer layer_compile(struct reader *in, const struct node *node);
@@ -141,16 +130,19 @@ enum layer layer_compile(struct reader *in, const struct node *node);
 
 extern const struct keys keys_does;
 
+/* Notes that the role must be an entity, and unless `part` is NULL, must have that part. */
 void role_use_note(struct reader *in, struct role_use *use, const char *part);
-/* The `do` and `with` of a map. */
+/* Compiles a map's `do` and `with`. Every role must be bound. */
 struct call call_compile(struct scope *scope, struct node *map);
-/* NAME, {do, with} or none. `self` is the kind that will do it, where known. */
+/* Compiles a `does`: NAME, {do, with} or none. `self` is the entity's kind, or NULL if unknown. */
 struct call call_compile_does(struct scope *scope, struct node *node, const struct kind *self);
-/* Leaves open the actor's role, and perhaps one for the entity that offers it. */
+/* Compiles an offer's call. The actor's role stays unbound, and so may one for the offering entity.
+ */
 struct call call_compile_offer(struct scope *scope, const struct node *name, struct node *with,
                                const struct kind *offerer, bool *binds_offerer);
+/* Queues a check for calls_check. */
 void call_expect(struct compiler *compiler, struct binding_check check);
-/* Runs the waiting checks. */
+/* Runs the queued checks. */
 void calls_check(struct compiler *compiler);
 
 /* steps.c: the kinds of step. record/kinds.inl names each kind's compile function. */
@@ -192,14 +184,16 @@ extern const struct keys keys_interaction;
 struct scope scope_open(struct compiler *compiler, struct program *program);
 void scope_close(struct scope *scope);
 struct ref scope_add_role(struct scope *scope, const char *name, const struct kind *kind);
+/* Reads an interaction's roles. Declare every interaction before compiling any. */
 void program_declare(struct compiler *compiler, struct program *program, struct node *map);
 void program_compile(struct compiler *compiler, struct program *program, struct node *map);
+/* Compiles a command that is a single step into a program. */
 const struct program *program_of_step(struct compiler *compiler, const char *key, struct node *map);
 struct block block_compile(struct scope *scope, struct nodes steps);
-/* Which step a map is. `others` are further keys that could have named it. */
+/* Returns the kind of step that a map is. `others` are further keys to suggest if it is none. */
 enum step_kind step_kind_of(struct reader *in, struct node *map, const char *const *others);
 
-/* offers.c. Every kind's needs come before any offers. */
+/* offers.c. Compile every kind's needs before any offers. */
 
 extern const struct keys keys_need, keys_offer;
 
@@ -216,39 +210,53 @@ extern const struct keys keys_variable;
 struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use);
 void vars_declare(struct reader *in, struct node *map, struct kind *kind);
 
-/* add.c: each `add` that can never be right. They are gathered, to be reported together. */
+/* variables.c: the types that each variable is assigned. See names.h. */
 
-/* Once the step's subject, `vars` and `add` have been read from `map`. */
+/* Records the variables that a document declares or sets, at any depth. */
+void variables_find(struct reader *in, struct variable_names *names, const struct node *tree);
+void variables_note_rules(struct variable_names *names, const char *rules);
+/* Returns whether the Lua rules could set a variable of that name. */
+bool variables_rules_may_set(struct reader *in, struct position at,
+                             const struct variable_names *names, const char *name);
+void variables_release(struct pool *pool, struct variable_names *names);
+/* Returns all zeroes for an unknown name. */
+struct assigned_types variables_types(const struct variables *variables, const char *name);
+bool variables_is_yes_or_no(const struct node *node);
+
+/* add.c: finding each `add` that must fail. The mistakes are collected, and reported together. */
+
+/* Call it after reading the step's subject, `vars` and `add` from `map`. */
 void add_check_step(struct scope *scope, const struct node *map, const struct step *step);
 void add_note_callee(struct scope *scope, struct role_use *caller, const struct program *program,
                      size_t role);
 void add_check_binding(struct compiler *compiler, const struct binding_check *check);
-/* Fails if any has been found. */
+/* Fails if any mistake has been found. */
 void add_report(struct compiler *compiler);
 
-/* condition.c: what `if` and `until` take. */
+/* condition.c: the tests of `if` and `until`. */
 
 extern const struct keys keys_condition;
 
 struct value value_compile(struct reader *in, struct node *node, const char *name,
                            bool numbers_only);
-/* NULL for NULL. It takes no lane: reading a variable waits for nobody. */
+/* Returns NULL if `node` is NULL. A condition takes no lane, since reading a variable never waits.
+ */
 const struct condition *condition_compile(struct scope *scope, struct node *node);
 const struct condition *condition_negate(struct reader *in, struct position at,
                                          const struct condition *condition);
 
-/* flow.c: the steps that hold others. */
+/* flow.c: the steps that contain other steps. */
 
 enum { LAPS_UNLIMITED = -1 };
 
 void flow_compile_loop(struct scope *scope, struct node *map, struct step *step);
 void flow_compile_if(struct scope *scope, struct node *map, struct step *step);
-/* Makes a loop of a `wait` with `until`, whose subject has just been read. */
+/* Turns a `wait` with `until` into a polling loop. Call it right after reading the subject. */
 void flow_compile_poll(struct scope *scope, struct node *map, struct step *step);
 
 /* events.c */
 
-/* A clip as played, or a move: when it starts, and what happens in it. */
+/* One played clip, or a move: its start within the step, and its events. */
 struct event_source {
     const char *role;
     int64_t start_us;
@@ -261,9 +269,10 @@ void events_compile(struct scope *scope, struct node *handlers, const struct eve
 
 /* claims.c */
 
-/* For a claim that follows no step: the lane of whoever acts first in the `later` ones, if any. */
+/* For a claim that follows no step: returns the lane of the first actor in the `later` steps, if
+ * any. */
 struct indexes claim_first_lanes(struct scope *scope, const struct step *claim, struct block later);
-/* Its lanes, with the program's `claims_lane`. */
+/* Returns the claim's lanes plus the program's `claims_lane`. */
 struct indexes claim_add_lane(struct scope *scope, const struct step *claim);
 
 /* marks.c */
@@ -271,51 +280,51 @@ struct indexes claim_add_lane(struct scope *scope, const struct step *claim);
 extern const struct keys keys_mark;
 
 struct block marks_compile(struct scope *scope, struct node *marks);
-/* Joins two ordered blocks, which must be all that the scope has compiled. */
+/* Joins two blocks from lanes_order. Together they must hold every step that the scope compiled. */
 struct block marks_put_before(struct scope *scope, struct block marks, struct block steps);
 
 /* lanes.c: the order of a program's steps. */
 
-/* The lane of a ref, which the step being compiled now has. */
+/* Adds the ref's lane to the current step, creating the lane if need be. Returns its index. */
 size_t lanes_take(struct scope *scope, struct ref ref);
-/* Takes the lane of the steps that wait for nobody. */
+/* Adds the REF_NONE lane, which is for steps that wait for nobody. */
 void lanes_take_none(struct scope *scope);
-/* Removes the lanes taken since `own` had `first`, and returns them in order. */
+/* Removes the items of `scope->own` from index `first` on. Returns them sorted, without repeats. */
 struct indexes lanes_collect(struct scope *scope, struct position at, size_t first);
-/* Forgets every lane from `first` on. */
+/* Deletes the program's lanes from index `first` on. */
 void lanes_forget(struct scope *scope, size_t first);
-/* Given steps with only their own lanes, the block as step.h describes it. */
+/* Takes steps that have only the lanes that they name. Returns the block as step.h describes it. */
 struct block lanes_order(struct scope *scope, struct block written);
 
 /* character.c and zone.c */
 
 extern const struct keys keys_character, keys_step_noise, keys_material, keys_zone;
 
-/* A key that a clip's event names, which any matrix may then use. Returns a kept copy. */
+/* Defines a key that a clip's event names, so that any matrix may use it. Returns a kept copy. */
 const char *matrix_define_key(struct compiler *compiler, const struct node *node);
-/* NULL if it is empty. */
+/* Returns NULL for an empty matrix. */
 const struct matrix *matrix_compile(struct compiler *compiler, struct node *node);
-/* Once the clips and sounds are there. */
+/* Call it after compiling the clips and sounds. */
 void characters_compile(struct compiler *compiler, struct content *content, struct node *root);
-/* With the materials, once the interactions are declared. */
+/* Compiles `materials` too. Call it after declaring the interactions. */
 void zones_compile(struct compiler *compiler, struct content *content, struct node *root);
 
 /* voice.c */
 
 extern const struct keys keys_voice, keys_voice_set, keys_exertion, keys_rhythm, keys_direction;
 
-/* NULL for NULL. */
+/* Returns NULL if `map` is NULL. */
 const struct voice *voice_compile(struct compiler *compiler, struct node *map);
-/* Of a step or a zone, whose keys have been checked. */
+/* Compiles the voice direction in a step's or a zone's map, whose keys have been checked. */
 const struct direction *direction_compile(struct reader *in, struct node *map);
 
-/* unused.c: what nothing mentions. */
+/* unused.c: definitions that nothing mentions. */
 
 void unused_note_lookup(struct compiler *compiler, const struct node *node, const char *noun);
-/* Once all else is compiled. */
+/* Call it after compiling everything else. */
 void unused_find(struct compiler *compiler, struct content *content, const struct node *root);
 
-/* parenting.c: cycles that the text makes certain. */
+/* parenting.c: refusing `parent` steps that are certain to form a cycle. */
 
 void parenting_check_program(struct compiler *compiler, const struct program *program);
 void parenting_check_script(struct compiler *compiler, struct commands script);
@@ -327,44 +336,48 @@ extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys
     keys_dump, keys_door;
 
 void expect_compile(struct reader *in, struct content *content, struct node *section);
-/* The scenario as one map with known keys, its includes merged in and its tables read. */
+/* Parses the scenario into one map, with its includes merged in and its CSV tables read. */
 struct node *include_gather(struct reader *in, const struct source_file *scenario);
-/* `sounds` and `bed`. */
+/* Compiles `sounds` and `bed`. */
 void sounds_compile(struct compiler *compiler, struct content *content, struct node *root);
-/* The sound that a `hum` or the `bed` names, or NULL for nothing. */
+/* Returns the sound that a `hum` or the `bed` names, and marks it ambient. NULL if there is none.
+ */
 const struct sound *sounds_ambient(struct compiler *compiler, const struct node *node);
 /* Reads the keys `min`, `max`, `falloff` and `volume` of a sound or a `tune` step. */
 struct tuning sounds_read_tuning(struct reader *in, const struct node *map);
 void clips_compile(struct compiler *compiler, struct content *content, struct node *root);
 void cast_compile(struct compiler *compiler, struct content *content, struct node *root);
-/* `does` and `reacts`, once the interactions are declared. */
+/* Compiles each kind's `does`, `character`, `reacts`, senses and `offers`. Call it after declaring
+ * the interactions. */
 void cast_compile_behaviour(struct compiler *compiler, struct content *content, struct node *root);
 
-/* The interaction that a node names, checked to suit a reaction. `second` words its second role. */
+/* Returns the named interaction, after checking that it can serve as a reaction. `second` describes
+ * its second role, for the message. */
 const struct program *cast_reaction(struct compiler *compiler, const struct node *name,
                                     const struct kind *kind, const char *second);
 
 extern const struct keys keys_sight;
 
-/* `sight`, `notices` and `ignores` of an entry of `actors` or `objects`. */
+/* Compiles a kind's `sight`, `notices` and `ignores`. */
 void senses_compile(struct compiler *compiler, struct content *content, struct node *map,
                     struct kind *kind);
 
 struct stage_files {
-    const char *scenario; /* its path, or NULL if no file may be read */
+    const char *scenario; /* the scenario's path, or NULL if no file may be read */
     const struct mesh_reader *reader;
 };
 
+/* Compiles `level`, unless `content` already has one from a recording. */
 void stage_compile(struct reader *in, struct content *content, struct node *section,
                    const struct stage_files *files);
-/* A point of the level. One of two numbers is on the floor. */
+/* Reads a point in the level. [x, z] takes its height from the floor. */
 struct point stage_point(struct reader *in, const struct content *content, struct node *node,
                          const char *what);
-/* Makes a mesh level again, with a doorway for each of the `doors`. */
+/* Rebuilds a mesh level with a doorway for each entry of `doors`. */
 void doorways_compile(struct reader *in, struct content *content, struct node *section);
-/* Once the level and the cast are there. */
+/* Call it after compiling the level and the cast. */
 void doors_compile(struct reader *in, struct content *content, const struct node *root);
-/* Once all of `root` is compiled. */
+/* Returns the content hash. Call it after compiling all of `root`. */
 uint64_t hash_content(struct content *content, const struct node *root);
 struct commands script_compile(struct compiler *compiler, struct node *list);
 

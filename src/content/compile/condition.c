@@ -91,16 +91,16 @@ static void check_yes_or_no(struct compiler *compiler, const struct node *map,
                             const struct condition *condition) {
     struct reader *in = &compiler->in;
     const struct variable_names *scenario = &compiler->content->names->variables;
-    struct givings givings = variables_givings(&scenario->all, condition->var);
+    struct assigned_types types = variables_types(&scenario->all, condition->var);
     bool with_boolean =
         condition->is.value.kind == VALUE_BOOL || condition->is_not.value.kind == VALUE_BOOL;
     if (compiler->origin == FROM_RECORDING || compiler->origin == FROM_HOOK)
         return;
     if (with_boolean || map->count == 1)
-        refuse_word(compiler, condition, map->at, givings.no);
+        refuse_word(compiler, condition, map->at, types.no);
     if (with_boolean)
-        refuse_word(compiler, condition, map->at, givings.yes);
-    for (size_t i = 0; givings.boolean && !givings.text && i < map->count; i++)
+        refuse_word(compiler, condition, map->at, types.yes);
+    for (size_t i = 0; types.boolean && !types.text && i < map->count; i++)
         if (variables_is_yes_or_no(node_value(map, i)) && !reader_ignores_old_mistake(in))
             reader_fail(in, node_value(map, i)->at,
                         "%s is text, but %s is only ever a boolean; write true or false",

@@ -1,8 +1,8 @@
 /* Compiling `doors`: naming the level's doors, and setting their starting state. */
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
-#include "world/grid/grid.h"
-#include "world/mesh/mesh.h"
+#include "world/grid.h"
+#include "world/mesh.h"
 #include "world/overlay.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Cutting doorways into a mesh level. A size or facing that a door omits is measured from the
  * walls. */
 #include "content/compile/compiler.h"
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 #include "world/rays.h"
 
 enum {

@@ -40,7 +40,7 @@ static const char *text_at(const struct source_file *file, struct position place
 
 /* YAML may quote, fold and indent a query, but keeps its other characters in order. So this matches
  * the query's non-blank characters against the file's text. */
-struct position content_query_position(const struct content *content, size_t index, size_t offset) {
+static struct position query_position(const struct content *content, size_t index, size_t offset) {
     struct position written = content->queries_written[index];
     const char *query = content->expectations.items[index].query;
     const char *start = text_at(sources_holding(content->files, written), written);
@@ -60,7 +60,7 @@ struct position content_query_position(const struct content *content, size_t ind
 void content_locate_query(const void *content_query, size_t offset, size_t *line, size_t *column) {
     const struct content_query *query = content_query;
     struct place at =
-        content_place(query->content, content_query_position(query->content, query->index, offset));
+        content_place(query->content, query_position(query->content, query->index, offset));
     *line = at.line;
     *column = at.column;
 }

@@ -1,12 +1,13 @@
-/* The steps that hold others: `repeat`, `until` and `if`, as written. lanes.c turns their
- * conditions into jumps. */
+/* Compiling the steps that contain other steps: `repeat`, `until` and `if`. lanes.c later turns
+ * their conditions into jumps. */
 #include "content/compile/compiler.h"
 
 enum { DEFAULT_POLL_US = 250000 };
 
 static const struct range range_times = {0, 0, LIMIT_SPAN, ""};
 
-/* Its `now` steps get a lane of their own, so that those outside never wait for its test. */
+/* Compiles a block that has a condition. Its `now` steps get a separate lane, so that `now` steps
+ * outside the block never wait for its test. */
 static struct block compile_guarded(struct scope *scope, const struct step *step,
                                     struct nodes steps) {
     int64_t outer = scope->guard;

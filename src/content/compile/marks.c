@@ -1,4 +1,5 @@
-/* An interaction's `marks`: a route for each, and then one step at which all its lanes meet. */
+/* Compiling an interaction's `marks`: a route to each mark, and then a step that waits for them
+ * all. */
 #include "content/compile/compiler.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@ static struct node word_at(struct reader *in, struct position at, const char *wo
     return node_scalar(in, at, word, strlen(word), NODE_PLAIN);
 }
 
-/* The route step that the mark stands for. */
+/* Returns the map of the `route` step that is equivalent to the mark. */
 static struct node route_to(struct reader *in, const struct node *role, struct node *mark) {
     bool full = mark->form == NODE_MAP;
     if (full) {

@@ -1,58 +1,59 @@
-/* A `play` step: its tracks, its controllers, and when each is expected to start. */
+/* Compiling a `play` step: a track for each role, a controller for each clip, and each controller's
+ * expected start. */
 #include "content/compile/compiler.h"
 
 /* One role's clips, as written and while they are planned. */
-struct cue_sheet {
+struct track_plan {
     struct node *role;
     struct nodes clips, skippable;
     size_t next; /* its first controller that has no time yet */
     int64_t ready_us;
     int64_t last_group;
-    struct cue_sheet *waiting; /* the one that reached the same group before it */
+    struct track_plan *waiting; /* the previous track that is waiting at the same group */
 };
 
 struct group {
     size_t absent;
     int64_t start_us;
-    struct cue_sheet *waiting;
+    struct track_plan *waiting;
 };
 
 struct play {
     struct scope *scope;
     struct reader *in;
-    struct cue_sheet *sheets;
+    struct track_plan *plans;
     struct track *tracks;
     size_t track_count;
-    struct map by_lane; /* to a cue sheet */
+    struct map by_lane; /* lane -> track_plan */
     struct controller *controllers;
     const struct clip **clips;
     size_t count;
     struct group *groups;
 };
 
-static struct track *track_of(const struct play *play, const struct cue_sheet *sheet) {
-    return &play->tracks[sheet - play->sheets];
+static struct track *track_of(const struct play *play, const struct track_plan *plan) {
+    return &play->tracks[plan - play->plans];
 }
 
-static struct cue_sheet *sheet_of(struct play *play, struct node *role, const char *what) {
+static struct track_plan *plan_of(struct play *play, struct node *role, const char *what) {
     size_t lane = lanes_take(play->scope, names_ref(play->scope, role, what, ALLOW_PART));
-    struct cue_sheet *sheet = map_get(&play->by_lane, lane);
-    if (!sheet) {
-        sheet = &play->sheets[play->track_count++];
-        sheet->role = role;
-        track_of(play, sheet)->lane = lane;
-        map_put(play->in->pool, &play->by_lane, lane, sheet);
+    struct track_plan *plan = map_get(&play->by_lane, lane);
+    if (!plan) {
+        plan = &play->plans[play->track_count++];
+        plan->role = role;
+        track_of(play, plan)->lane = lane;
+        map_put(play->in->pool, &play->by_lane, lane, plan);
     }
-    return sheet;
+    return plan;
 }
 
 static void read_roles(struct play *play, struct node *map, size_t count, bool skippable) {
     for (size_t i = 0; i < count; i++) {
         struct node *role = node_key(map, i);
-        struct cue_sheet *sheet = sheet_of(play, role, "a key of play");
-        struct nodes *clips = skippable ? &sheet->skippable : &sheet->clips;
+        struct track_plan *plan = plan_of(play, role, "a key of play");
+        struct nodes *clips = skippable ? &plan->skippable : &plan->clips;
         if (clips->count)
-            reader_fail(play->in, role->at, "%s and %s are the same role", sheet->role->text,
+            reader_fail(play->in, role->at, "%s and %s are the same role", plan->role->text,
                         role->text);
         struct node *value = node_value(map, i);
         *clips = value->form == NODE_LIST ? node_one_or_list(value) : (struct nodes){value, 1};
@@ -64,14 +65,14 @@ static void read_roles(struct play *play, struct node *map, size_t count, bool s
     }
 }
 
-static void add_controllers(struct play *play, struct cue_sheet *sheet, size_t first) {
-    struct track *track = track_of(play, sheet);
-    track->first = sheet->next = first;
-    track->count = sheet->clips.count + sheet->skippable.count;
+static void add_controllers(struct play *play, struct track_plan *plan, size_t first) {
+    struct track *track = track_of(play, plan);
+    track->first = plan->next = first;
+    track->count = plan->clips.count + plan->skippable.count;
     for (size_t i = 0; i < track->count; i++) {
-        bool skippable = i >= sheet->clips.count;
+        bool skippable = i >= plan->clips.count;
         const struct node *name =
-            skippable ? &sheet->skippable.items[i - sheet->clips.count] : &sheet->clips.items[i];
+            skippable ? &plan->skippable.items[i - plan->clips.count] : &plan->clips.items[i];
         const struct clip *clip = names_clip(play->scope->compiler, name);
         if (skippable && clip->moves.set)
             reader_fail(play->in, name->at,
@@ -80,12 +81,12 @@ static void add_controllers(struct play *play, struct cue_sheet *sheet, size_t f
                         clip->name);
         play->clips[first + i] = clip;
         play->controllers[first + i] = (struct controller){
-            .track = sheet - play->sheets,
+            .track = plan - play->plans,
             .clip = clip->name,
             .length_us = clip->length_us,
             .blend_out_us = clip->blend_out_us,
             .interruptible = clip->interruptible,
-            .loop = clip->loop && (i + 1 == sheet->clips.count || i + 1 == track->count),
+            .loop = clip->loop && (i + 1 == plan->clips.count || i + 1 == track->count),
             .skippable = skippable,
             .max_rate = skippable ? 0 : clip->max_rate,
             .branches_us = skippable ? (struct ints){0} : clip->branches_us,
@@ -97,10 +98,10 @@ static void read_for(struct play *play, struct node *node) {
     int64_t for_us = node_number(play->in, node, "for", &range_duration);
     bool used = false;
     for (size_t i = 0; i < play->track_count; i++) {
-        if (!play->sheets[i].clips.count)
+        if (!play->plans[i].clips.count)
             continue;
         struct controller *last =
-            &play->controllers[play->tracks[i].first + play->sheets[i].clips.count - 1];
+            &play->controllers[play->tracks[i].first + play->plans[i].clips.count - 1];
         if (!last->interruptible)
             reader_fail(play->in, node->at,
                         "\"for\" sets the time of %s, which is not interruptible; give the clip "
@@ -117,7 +118,7 @@ static void read_ik(struct play *play, struct node *map) {
     size_t played = play->track_count;
     for (size_t i = 0, count = node_pairs(play->in, map, "ik"); i < count; i++) {
         struct node *role = node_key(map, i);
-        struct track *track = track_of(play, sheet_of(play, role, "a key of ik"));
+        struct track *track = track_of(play, plan_of(play, role, "a key of ik"));
         if (play->track_count > played)
             reader_fail(play->in, role->at,
                         "%s plays no clip in this step, so it cannot have an ik target",
@@ -145,20 +146,20 @@ static _Noreturn void fail_member(struct play *play, const struct node *name) {
 }
 
 /* Returns whether the role has the clip in this group, perhaps from an earlier mention. */
-static bool join_group(struct play *play, struct cue_sheet *sheet, const struct node *name,
+static bool join_group(struct play *play, struct track_plan *plan, const struct node *name,
                        const struct clip *clip, int64_t group) {
-    size_t first = track_of(play, sheet)->first;
-    for (size_t i = first; i < first + sheet->clips.count; i++) {
+    size_t first = track_of(play, plan)->first;
+    for (size_t i = first; i < first + plan->clips.count; i++) {
         struct controller *controller = &play->controllers[i];
         if (play->clips[i] != clip || (controller->sync && controller->sync != group))
             continue;
         if (controller->sync)
             return true;
-        if (sheet->last_group == group)
+        if (plan->last_group == group)
             reader_fail(play->in, name->at,
                         "this sync group has two clips of %s, which cannot start together",
-                        sheet->role->text);
-        controller->sync = sheet->last_group = group;
+                        plan->role->text);
+        controller->sync = plan->last_group = group;
         play->groups[group - 1].absent++;
         return true;
     }
@@ -175,49 +176,51 @@ static void read_group(struct play *play, struct node *list, int64_t group) {
         reader_spend(play->in, name->at, play->count);
         bool found = false;
         for (size_t j = 0; j < play->track_count; j++)
-            found |= join_group(play, &play->sheets[j], name, clip, group);
+            found |= join_group(play, &play->plans[j], name, clip, group);
         if (!found)
             fail_member(play, name);
     }
 }
 
-/* Times a track's clips, up to a group that others have yet to reach. Returns the tracks that it
- * has set going again, itself among them, by being the last to reach theirs. */
-static struct cue_sheet *advance(struct play *play, struct cue_sheet *sheet) {
-    struct track *track = track_of(play, sheet);
-    for (; sheet->next < track->first + track->count; sheet->next++) {
-        struct controller *controller = &play->controllers[sheet->next];
+/* Assigns start times to a track's clips, until it reaches a group that other tracks have not. If
+ * it is the last to reach a group, returns the list of that group's tracks, which can now continue.
+ */
+static struct track_plan *advance(struct play *play, struct track_plan *plan) {
+    struct track *track = track_of(play, plan);
+    for (; plan->next < track->first + track->count; plan->next++) {
+        struct controller *controller = &play->controllers[plan->next];
         struct group *group = controller->sync ? &play->groups[controller->sync - 1] : NULL;
         if (group && group->absent) {
-            group->start_us = fixed_max(group->start_us, sheet->ready_us);
-            sheet->waiting = group->waiting;
-            group->waiting = sheet;
-            return --group->absent ? NULL : sheet;
+            group->start_us = fixed_max(group->start_us, plan->ready_us);
+            plan->waiting = group->waiting;
+            group->waiting = plan;
+            return --group->absent ? NULL : plan;
         }
-        controller->start_us = group ? group->start_us : sheet->ready_us;
-        sheet->ready_us = controller->start_us + controller_span_us(controller);
+        controller->start_us = group ? group->start_us : plan->ready_us;
+        plan->ready_us = controller->start_us + controller_span_us(controller);
         if (!controller->skippable)
-            track->release_us = sheet->ready_us;
-        if (sheet->ready_us > LIMIT_TIME_US)
-            reader_fail(play->in, sheet->role->at, "these clips last more than a year");
+            track->release_us = plan->ready_us;
+        if (plan->ready_us > LIMIT_TIME_US)
+            reader_fail(play->in, plan->role->at, "these clips last more than a year");
     }
     return NULL;
 }
 
 static void plan(struct play *play, struct position sync_at) {
-    struct cue_sheet **ready = arena_alloc(&play->in->scratch, play->track_count, sizeof(void *));
+    struct track_plan **ready = arena_alloc(&play->in->scratch, play->track_count, sizeof(void *));
     size_t count = 0;
     for (; count < play->track_count; count++)
-        ready[count] = &play->sheets[count];
+        ready[count] = &play->plans[count];
     while (count)
-        for (struct cue_sheet *freed = advance(play, ready[--count]); freed; freed = freed->waiting)
+        for (struct track_plan *freed = advance(play, ready[--count]); freed;
+             freed = freed->waiting)
             ready[count++] = freed;
     for (size_t i = 0; i < play->track_count; i++)
-        if (play->sheets[i].next < play->tracks[i].first + play->tracks[i].count)
+        if (play->plans[i].next < play->tracks[i].first + play->tracks[i].count)
             reader_fail(play->in, sync_at,
                         "these sync groups wait for each other, so %s would never start %s; have "
                         "every role reach them in the same order",
-                        play->sheets[i].role->text, play->controllers[play->sheets[i].next].clip);
+                        play->plans[i].role->text, play->controllers[play->plans[i].next].clip);
 }
 
 static void read_sync(struct play *play, struct node *map) {
@@ -232,7 +235,7 @@ static void read_events(struct play *play, struct node *handlers, struct step *s
     struct event_source *sources = arena_alloc(&play->in->scratch, play->count, sizeof *sources);
     for (size_t i = 0; i < play->count; i++)
         sources[i] = (struct event_source){
-            play->sheets[play->controllers[i].track].role->text, play->controllers[i].start_us,
+            play->plans[play->controllers[i].track].role->text, play->controllers[i].start_us,
             play->clips[i]->events.items, play->clips[i]->events.count};
     events_compile(play->scope, handlers, sources, play->count, step);
 }
@@ -252,7 +255,7 @@ static void read_tracks(struct play *play, struct node *map) {
     if (!played && !skippable)
         reader_fail(in, map->at, "play needs a role and a clip, as {play: {ann: wave}}");
     /* With room for a role that only `ik` names, which is then refused. */
-    play->sheets = arena_alloc(&in->scratch, played + skippable + 1, sizeof *play->sheets);
+    play->plans = arena_alloc(&in->scratch, played + skippable + 1, sizeof *play->plans);
     play->tracks = reader_keep(in, map->at, played + skippable + 1, sizeof *play->tracks);
     read_roles(play, node_get(map, "play"), played, false);
     read_roles(play, node_get(map, "skippable"), skippable, true);
@@ -262,7 +265,7 @@ static void read_tracks(struct play *play, struct node *map) {
     play->controllers = reader_keep(in, map->at, play->count, sizeof *play->controllers);
     play->clips = reader_keep(in, map->at, play->count, sizeof(void *));
     for (size_t i = 0, first = 0; i < play->track_count; first += play->tracks[i++].count)
-        add_controllers(play, &play->sheets[i], first);
+        add_controllers(play, &play->plans[i], first);
 }
 
 void play_compile(struct scope *scope, struct node *map, struct step *step) {

@@ -1,4 +1,5 @@
-/* Interactions and bare steps: their roles, and what all kinds of step have in common. */
+/* Compiling interactions and single-step commands: their roles, and the keys that all steps share.
+ */
 #include "content/compile/compiler.h"
 
 #include <string.h>
@@ -42,7 +43,8 @@ static bool is_option_of_a_step(const struct node *key) {
     return false;
 }
 
-/* Blames the key that is nearest to a step's name, of those that no step has. */
+/* Fails for a map that names no step. Of its unknown keys, reports the one nearest to a step's
+ * name. */
 static _Noreturn void fail_no_kind(struct reader *in, struct node *map, const char *const *others) {
     const char *what = *others ? "command" : "step";
     static const char *const commands[] = {"cancel", "steer", "dump"};

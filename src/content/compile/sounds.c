@@ -1,4 +1,4 @@
-/* A scenario's sounds, and which of them are ambient. */
+/* Compiling `sounds` and `bed`. */
 #include "content/compile/compiler.h"
 
 #include <string.h>
@@ -44,7 +44,7 @@ struct tuning sounds_read_tuning(struct reader *in, const struct node *map) {
     return tuning;
 }
 
-/* A radius that is left out makes room for the one that is given. */
+/* If only one radius is given, the other's default moves so that min <= max. */
 static struct spread spread_of(const struct tuning *given) {
     struct spread spread = {given->min_mm.value, given->max_mm.value,
                             given->falloff ? given->falloff : FALLOFF_LOG};

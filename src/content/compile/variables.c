@@ -1,5 +1,5 @@
 /* Collecting the types of value that a document assigns to each variable. */
-#include "content/compile/variables.h"
+#include "content/compile/compiler.h"
 
 #include <string.h>
 
@@ -17,16 +17,16 @@ bool variables_is_yes_or_no(const struct node *node) {
     return is_yes(node) || is_no(node);
 }
 
-static struct givings *enter(struct reader *in, struct variables *variables,
-                             const struct node *key) {
-    struct givings *givings = map_get_text(&variables->map, key->text);
-    if (givings)
-        return givings;
+static struct assigned_types *enter(struct reader *in, struct variables *variables,
+                                    const struct node *key) {
+    struct assigned_types *types = map_get_text(&variables->map, key->text);
+    if (types)
+        return types;
     const char *name = reader_keep_text(in, key->at, key->text);
-    givings = reader_keep(in, key->at, 1, sizeof *givings);
-    map_put_text(in->pool, &variables->map, name, givings);
+    types = reader_keep(in, key->at, 1, sizeof *types);
+    map_put_text(in->pool, &variables->map, name, types);
     VEC_PUSH(in->pool, &variables->names, name);
-    return givings;
+    return types;
 }
 
 static void note_word(struct reader *in, struct yes_or_no *word, const struct node *value,
@@ -41,16 +41,16 @@ static void note_word(struct reader *in, struct yes_or_no *word, const struct no
 static void note_values(struct reader *in, struct variables *variables, const struct node *map,
                         const char *entry) {
     for (size_t i = 0; map && map->form == NODE_MAP && i < map->count; i++) {
-        struct givings *givings = enter(in, variables, node_key(map, i));
+        struct assigned_types *types = enter(in, variables, node_key(map, i));
         const struct node *value = node_value(map, i);
         if (value->form != NODE_SCALAR || node_is_number(value) || node_is_nothing(value))
-            givings->number = true;
+            types->number = true;
         else if (node_is_boolean(value))
-            givings->boolean = true;
+            types->boolean = true;
         else
-            givings->text = true;
+            types->text = true;
         if (variables_is_yes_or_no(value))
-            note_word(in, is_yes(value) ? &givings->yes : &givings->no, value, entry);
+            note_word(in, is_yes(value) ? &types->yes : &types->no, value, entry);
     }
 }
 
@@ -109,7 +109,7 @@ void variables_release(struct pool *pool, struct variable_names *names) {
     pool_free(pool, names->set.names.items);
 }
 
-struct givings variables_givings(const struct variables *variables, const char *name) {
-    const struct givings *givings = map_get_text(&variables->map, name);
-    return givings ? *givings : (struct givings){0};
+struct assigned_types variables_types(const struct variables *variables, const char *name) {
+    const struct assigned_types *types = map_get_text(&variables->map, name);
+    return types ? *types : (struct assigned_types){0};
 }

@@ -3,7 +3,7 @@
 #ifndef TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
 #define TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
 
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
 
 #define LEVEL_SCALE_ONE INT64_C(1000000000)
 #define LEVEL_SCALE_LIMIT (1000000 * LEVEL_SCALE_ONE)

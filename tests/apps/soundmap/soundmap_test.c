@@ -1,9 +1,11 @@
 /* troupe soundmap: its pixels and numbers, against values worked out by hand. */
 #include "apps/soundmap/picture.h"
-#include "apps/viewer/floor_plan.h"
+#include "base/hash.h"
+#include "platform/file.h"
 #include "support/program.h"
 #include "support/test.h"
-#include "world/mesh/mesh.h"
+#include "world/mesh.h"
+#include "world/plan_view.h"
 
 #include <cairo.h>
 #include <jansson.h>
@@ -172,6 +174,88 @@ TEST(the_printed_table_names_each_number) {
     struct process program = TROUPE("soundmap", write_corridor(""), "--step", "1");
     REQUIRE_CONTAINS(program.out, "насос");
     REQUIRE_CONTAINS(program.out, "27.3% of the floor of storey 1 is silent: 3 of 11 square");
+}
+
+/* Draws the corridor with a second source of this name. Returns a hash of the picture. */
+static uint64_t draw_named(const char *name, const char **warnings) {
+    write_corridor(scratch_printf("  \"%s\": {at: [7.5, 1.5], hum: buzz}\n", name));
+    struct process program = DRAW("--mode", "gaps");
+    REQUIRE_EXIT(program, 0);
+    *warnings = program.err;
+    struct bytes png = {0};
+    struct error error;
+    REQUIRE_OK(file_read(scratch_path("map.png"), 1 << 24, &png, &error), error);
+    uint64_t hash = hash_bytes(0, png.data, png.size);
+    bytes_release(&png);
+    return hash;
+}
+
+/* Asks fontconfig's own tool. Every corridor has a Russian name in it. */
+static void skip_without_font(const char *language) {
+    if (program_shell(
+            scratch_printf("fc-list :lang=ru | grep -q .\nfc-list :lang=%s | grep -q .", language))
+            .status)
+        SKIP(scratch_printf("fc-list finds no font for ru or %s", language));
+}
+
+static const char *const names[][2] = {
+    {"ru", "вентилятор"}, {"el", "αντλία"}, {"zh-cn", "发电机"}, {"ja", "ポンプ"},
+    {"ko", "보일러"},     {"ar", "مضخة"},   {"hi", "विद्युत"},     {"th", "ปั๊มน้ำ"},
+};
+
+TEST_EACH(a_name_in_any_script_finds_its_font, COUNT_OF(names)) {
+    const char *warnings = NULL;
+    skip_without_font(names[index][0]);
+    draw_named(scratch_printf("fan_%s_2", names[index][1]), &warnings);
+    ck_assert_str_eq(warnings, "");
+}
+
+/* Unicode also has a character for each joined form of a letter: here initial, medial and final. */
+TEST(arabic_letters_are_joined) {
+    const char *warnings = NULL;
+    skip_without_font("ar:charset=fe91");
+    uint64_t joined = draw_named("\u0628\u0628\u0628", &warnings);
+    ck_assert_uint_eq(joined, draw_named("\ufe91\ufe92\ufe90", &warnings));
+    ck_assert_uint_ne(joined, draw_named("\ufe8f\ufe8f\ufe8f", &warnings));
+}
+
+TEST(a_name_is_never_markup) {
+    const char *warnings = NULL;
+    skip_without_font("en");
+    ck_assert_uint_ne(draw_named("<span>a</span>", &warnings), draw_named("a", &warnings));
+    draw_named("a & <b", &warnings);
+    ck_assert_str_eq(warnings, "");
+}
+
+TEST(a_character_that_no_font_has_is_reported) {
+    const char *warnings = NULL;
+    skip_without_font("en");
+    if (!program_shell("fc-list :charset=10fffd | grep -q .").status)
+        SKIP("a font has U+10FFFD");
+    draw_named("a\U0010fffd", &warnings);
+    REQUIRE_CONTAINS(warnings, "no installed font has the character U+10FFFD");
+}
+
+TEST(with_no_fonts_the_map_is_drawn_without_text) {
+    write_corridor("");
+    scratch_write("fonts.conf", "<fontconfig/>");
+    struct process program = program_shell("FONTCONFIG_FILE=$PWD/fonts.conf troupe soundmap c.yaml "
+                                           "-o map.png --step 1 --size 520");
+    REQUIRE_EXIT(program, 0);
+    REQUIRE_CONTAINS(program.err, "no font is installed");
+    require_band(2, 8);
+}
+
+/* At 50 pixels to the millimetre, the path's ends are 2^24 pixels away, beyond cairo's range. */
+TEST(a_path_crosses_a_greatly_enlarged_area) {
+    scratch_write("o.yaml", "troupe: 1\nsounds: {a: {max: 1000, falloff: linear}}\n"
+                            "objects: {b: {at: [-335.5, 0], hum: a}}\n");
+    REQUIRE_EXIT(TROUPE("soundmap", "o.yaml", "--to", "335.5,0", "--area", "0,-0.005,0.01,0.005",
+                        "--step", "0.001", "--size", "500", "-o", "map.png"),
+                 0);
+    ck_assert_uint_eq(pixel(10, 250), WAY_COLOUR);
+    ck_assert_uint_eq(pixel(490, 250), WAY_COLOUR);
+    ck_assert_uint_eq(pixel(250, 240), PAINT_HEARD.colour);
 }
 
 static const struct {
