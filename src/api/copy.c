@@ -97,6 +97,7 @@ static const troupe_tuning *tuning_of(struct arena *arena, const struct tuning *
 #define COPY_type_bool COPY_type_int
 #define COPY_type_text COPY_type_int
 #define COPY_type_maybe_milli(to, member, value) (to)->member = maybe(value)
+#define COPY_type_maybe_int COPY_type_maybe_milli
 #define COPY_type_maybe_time COPY_type_maybe_milli
 #define COPY_type_maybe_bool COPY_type_maybe_milli
 #define COPY_type_maybe_point(to, member, value) (to)->member = maybe_point(arena, value)

@@ -31,6 +31,15 @@ struct course route_course(const struct route_fields *route, int64_t *times_us) 
     return course_is_sound(&course) ? course : (struct course){0};
 }
 
+bool field_is_for_hosts(unsigned id) {
+    static const bool for_hosts[] = {
+#define TABLE(number, NAME, tag, name, prefix, traced, fields) fields
+#define HOST_FIELD(field, ...) [field] = true,
+#include "record/expand.inl"
+    };
+    return id < COUNT_OF(for_hosts) && for_hosts[id];
+}
+
 const struct type *field_type_named(const char *name) {
     for (const struct table_about *table = tables; table < tables + TABLE_COUNT; table++)
         for (size_t i = 0; i < table->fields->count; i++)

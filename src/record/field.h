@@ -58,6 +58,8 @@ extern const struct table_about tables[TABLE_COUNT];
 /* Returns the route's course with its times. `times_us` must have room for one time a point. The
  * course has no points if the fields, which may come from a damaged recording, are inconsistent. */
 struct course route_course(const struct route_fields *route, int64_t *times_us);
+/* Returns whether the field is a HOST_FIELD, which hosts and clients can read. */
+bool field_is_for_hosts(unsigned id);
 /* Returns the type that a recording's field record names, or NULL if this release lacks it. */
 const struct type *field_type_named(const char *name);
 /* Appends a field record for every field. */

@@ -6,6 +6,7 @@
  * FIELD(id, NAME, struct, name in C, name in JSON, type from type.h)
  * HOST_FIELD is a FIELD that is also copied to the member of the same name in troupe.h: from
  *     entity_fields to troupe_entity, door_fields to troupe_door, session_fields to troupe_state.
+ *     An entity's or a door's also shows in `troupe state` and in the socket's `state`.
  * NESTED_FIELD is a FIELD inside a member that NESTED(declaration) declares.
  *
  * Numbers and ids are stored in recordings, so they are permanent. A new field goes last in its

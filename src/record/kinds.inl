@@ -195,7 +195,10 @@ CUE(20, TUNE, "tune", 0, NULL)
  * OP_MEMBER and CUE_MEMBER are the same, for a member that only one of the two has.
  *
  * A cue's member needs one of the same name in troupe_cue. The members that every kind has are in
- * op.h and cue.h. */
+ * op.h and cue.h.
+ *
+ * In a cue with CUE_CHANGES_ENTITY, a member sets the shown entity's field of the same JSON name
+ * (see fields.inl). Give such a member a "maybe" type, so that it can also set zero. */
 
 /* The part of the actor that a motion occupies, or 0 for the whole. For a sound or an effect, the
  * part that it comes from, if that part has a position of its own. */

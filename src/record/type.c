@@ -10,6 +10,7 @@
 SIMPLE_TYPE(int, FORM_INT, int64_t, 0);
 SIMPLE_TYPE(time, FORM_INT, int64_t, 3);
 SIMPLE_TYPE(milli, FORM_INT, int64_t, 3);
+SIMPLE_TYPE(maybe_int, FORM_MAYBE_INT, struct maybe_int, 0);
 SIMPLE_TYPE(maybe_time, FORM_MAYBE_INT, struct maybe_int, 3);
 SIMPLE_TYPE(maybe_milli, FORM_MAYBE_INT, struct maybe_int, 3);
 SIMPLE_TYPE(maybe_bool, FORM_MAYBE_INT, struct maybe_int, 0);

@@ -106,6 +106,7 @@ MANIFEST_TYPE(type_bool, bool);
 MANIFEST_TYPE(type_text, const char *);
 MANIFEST_TYPE(type_point, struct point);
 MANIFEST_TYPE(type_value, struct value);
+MANIFEST_TYPE(type_maybe_int, struct maybe_int);
 MANIFEST_TYPE(type_maybe_time, struct maybe_int);
 MANIFEST_TYPE(type_maybe_milli, struct maybe_int);
 MANIFEST_TYPE(type_maybe_bool, struct maybe_int); /* 0 or 1 */

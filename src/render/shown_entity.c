@@ -215,6 +215,38 @@ void shown_entity_set_vars(struct render *render, struct job *job) {
         cue_for(render, figure, job->op.id, (struct cue){.kind = CUE_VARS, .vars = won});
 }
 
+static struct shown_field *field_for(struct render *render, struct shown_entity *figure,
+                                     const struct member *member) {
+    for (size_t i = 0; i < figure->fields.count; i++)
+        if (figure->fields.items[i].member == member)
+            return &figure->fields.items[i];
+    struct shown_field fresh = {.member = member, .force = figure->birth};
+    VEC_PUSH(&render->pool, &figure->fields, fresh);
+    return &figure->fields.items[figure->fields.count - 1];
+}
+
+void shown_entity_set_fields(struct render *render, const struct op *op, struct cue cue) {
+    struct shown_entity *figure = shown_entity_named(render, op->actor);
+    bool any_won = false;
+    for (size_t key = CUE_FIRST_PAYLOAD_KEY; key < type_cue.count; key++) {
+        const struct member *member = &type_cue.members[key];
+        void *value = (char *)&cue + member->offset;
+        if (type_is_default(member->type, value))
+            continue;
+        struct shown_field *field = field_for(render, figure, member);
+        if (!shown_entity_take(render, figure, &field->force, op, member->name)) {
+            memset(value, 0, member->type->size);
+            continue;
+        }
+        type_free(&render->pool, &type_cue, &field->cue);
+        type_copy(&render->pool, member->type, (char *)&field->cue + member->offset, value);
+        field->cue.kind = cue.kind;
+        any_won = true;
+    }
+    if (any_won)
+        cue_for(render, figure, op->id, cue);
+}
+
 struct vars shown_entity_vars(struct render *render, const struct shown_entity *figure) {
     struct var *vars = SCRATCH(render, struct var, figure->vars.count);
     size_t count = 0;
@@ -234,14 +266,25 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
     cue.facing = SOME_INT(figure->facing);
     cue.vars = shown_entity_vars(render, figure);
     record_put(out, kind, &cue);
+    int64_t count = 1;
+    for (size_t i = 0; i < figure->fields.count; i++) {
+        cue = figure->fields.items[i].cue;
+        if (!cue.kind)
+            continue;
+        cue.at_us = common.at_us;
+        cue.op = op;
+        cue.actor = figure->name;
+        record_put(out, kind, &cue);
+        count++;
+    }
     if (!figure->parent)
-        return 1;
+        return count;
     cue = common;
     cue.kind = CUE_PARENT;
     cue.parent = figure->parent->name;
     cue.socket = figure->socket;
     record_put(out, kind, &cue);
-    return 2;
+    return count + 1;
 }
 
 static void appear(struct render *render, struct shown_entity *figure, int64_t op) {
@@ -266,6 +309,13 @@ static void renew(struct render *render, struct shown_entity *figure, const stru
         if (force_before(shown->force, figure->birth)) {
             set_value(render, shown, (struct var){0});
             shown->force = figure->birth;
+        }
+    }
+    for (size_t i = 0; i < figure->fields.count; i++) {
+        struct shown_field *field = &figure->fields.items[i];
+        if (force_before(field->force, figure->birth)) {
+            type_free(&render->pool, &type_cue, &field->cue);
+            field->force = figure->birth;
         }
     }
     set_vars(render, figure, op);

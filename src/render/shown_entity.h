@@ -47,6 +47,10 @@ void shown_entity_remove(struct render *render, struct job *job);
 /* Undoes what a withdrawn operation has set, if it still stands. */
 void shown_entity_restore(struct render *render, const struct op *restore, const struct op *stop);
 
+/* Sends a cue with CUE_CHANGES_ENTITY whose members are entity fields that the renderer has no code
+ * for. Leaves out a member that a later operation has set, and keeps the rest for later scenes. */
+void shown_entity_set_fields(struct render *render, const struct op *op, struct cue cue);
+
 /* Its variables that have a value, in scratch memory. */
 struct vars shown_entity_vars(struct render *render, const struct shown_entity *figure);
 /* Writes the cues that bring a figure into being as it now stands; returns how many. */

@@ -34,6 +34,13 @@ struct shown_var {
     struct force force;
 };
 
+/* A field that the renderer knows only by the cue that set it; see shown_entity_set_fields. */
+struct shown_field {
+    const struct member *member; /* of type_cue */
+    struct cue cue;              /* its kind and that member alone; CUE_NONE once it is cleared */
+    struct force force;
+};
+
 /* An entity as it is shown. There is one for every name that has been used, and it keeps its fields
  * while it does not exist, since operations on it may come in any order. */
 struct shown_entity {
@@ -48,6 +55,7 @@ struct shown_entity {
     struct shown_entity *parent;
     const char *socket;
     VEC(struct shown_var) vars;
+    VEC(struct shown_field) fields;
     struct force existence, birth, position, heading;
 
     struct list activities;

@@ -122,3 +122,16 @@ TEST(each_field_id_is_used_once) {
     for (size_t id = 1; id <= count; id++)
         REQUIRE(uses[id] == 1, "%d fields have the id %zu", uses[id], id);
 }
+
+/* A member at its default is left out of a cue, which means "keep the field's value". */
+TEST(a_cue_can_set_each_of_its_fields_back_to_zero) {
+    const struct type *targets[] = {tables[TABLE_ENTITIES].fields, tables[TABLE_DOORS].fields};
+    for (size_t i = CUE_FIRST_PAYLOAD_KEY; i < type_cue.count; i++) {
+        const struct member *member = &type_cue.members[i];
+        enum form form = member->type->form;
+        for (size_t k = 0; k < COUNT_OF(targets); k++)
+            REQUIRE(!count_members_named(targets[k], member->name) ||
+                        (form != FORM_INT && form != FORM_BOOL && form != FORM_POINT),
+                    "the member %s sets a field, so it needs a type_maybe_ type", member->name);
+    }
+}
