@@ -340,7 +340,9 @@ static void draw(void *context) {
     memset(pen->pixels, (uint8_t)PAPER, count * sizeof *pen->pixels);
     list_sounds(picture);
     draw_floor(picture);
-    pen_start(pen);
+    struct error error;
+    if (pen_start(pen, &error))
+        pool_fail_with(&picture->map->pool, &error);
     picture_draw_margins(picture);
     pen_clip(pen, &picture->area);
     draw_walls_and_doors(picture);

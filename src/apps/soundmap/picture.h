@@ -43,8 +43,8 @@ struct text_style {
  * its neighbours. They are Unicode's FIRST STRONG ISOLATE and POP DIRECTIONAL ISOLATE. */
 #define NAME_FORMAT "\u2068%s\u2069"
 
-/* Prepares to draw on `pixels`. */
-void pen_start(struct pen *pen);
+/* Prepares to draw on `pixels`. Fails if Pango and cairo are not installed. */
+enum status pen_start(struct pen *pen, struct error *error);
 /* If `status` is STATUS_OK, writes the top `height` rows as a PNG. Always frees what pen_start
  * made. Returns `status`, or else any failure to draw or write. */
 enum status pen_finish(struct pen *pen, enum status status, int height, FILE *stream,

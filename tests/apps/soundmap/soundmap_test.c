@@ -246,6 +246,17 @@ TEST(with_no_fonts_the_map_is_drawn_without_text) {
     require_band(2, 8);
 }
 
+TEST(only_drawing_needs_pango) {
+    write_corridor("");
+    scratch_write("libpangocairo-1.0.so.0", "not a library");
+    struct process printing = program_shell("LD_LIBRARY_PATH=$PWD troupe soundmap c.yaml");
+    REQUIRE_EXIT(printing, 0);
+    struct process program = program_shell("LD_LIBRARY_PATH=$PWD troupe soundmap c.yaml -o m.png");
+    REQUIRE_EXIT(program, 5);
+    REQUIRE_CONTAINS(program.err, "drawing needs Pango and cairo");
+    ck_assert(!scratch_exists("m.png"));
+}
+
 /* At 50 pixels to the millimetre, the path's ends are 2^24 pixels away, beyond cairo's range. */
 TEST(a_path_crosses_a_greatly_enlarged_area) {
     scratch_write("o.yaml", "troupe: 1\nsounds: {a: {max: 1000, falloff: linear}}\n"
