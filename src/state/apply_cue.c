@@ -17,9 +17,9 @@ static void link_fields(struct world_state *state, enum table table) {
     const struct type *fields = tables[table].fields;
     for (size_t i = 0; i < fields->count; i++) {
         for (size_t k = 0; k < type_cue.count; k++) {
-            struct field_link link = {&type_cue.members[k], &fields->members[i]};
-            if (text_equal(link.cue->name, link.field->name) &&
-                can_set(link.cue->type, link.field->type))
+            struct field_link link = {type_cue.members[k], fields->members[i]};
+            if (text_equal(link.cue.name, link.field.name) &&
+                can_set(link.cue.type, link.field.type))
                 VEC_PUSH(state->pool, &state->links[table], link);
         }
     }
@@ -30,16 +30,16 @@ static void set_fields(struct world_state *state, enum table table, void *fields
     if (!state->links[table].count)
         link_fields(state, table);
     for (size_t i = 0; i < state->links[table].count; i++) {
-        struct field_link link = state->links[table].items[i];
-        const void *value = (const char *)cue + link.cue->offset;
-        void *field = (char *)fields + link.field->offset;
-        if (type_is_default(link.cue->type, value))
+        const struct field_link *link = &state->links[table].items[i];
+        const void *value = (const char *)cue + link->cue.offset;
+        void *field = (char *)fields + link->field.offset;
+        if (type_is_default(link->cue.type, value))
             continue;
-        if (link.cue->type == link.field->type)
-            world_state_set_field(state, fields, link.field, value);
-        else if (link.field->type->form == FORM_POINT)
+        if (link->cue.type == link->field.type)
+            world_state_set_field(state, fields, &link->field, value);
+        else if (link->field.type->form == FORM_POINT)
             *(struct point *)field = ((const struct maybe_point *)value)->value;
-        else if (link.field->type->form == FORM_BOOL)
+        else if (link->field.type->form == FORM_BOOL)
             *(bool *)field = ((const struct maybe_int *)value)->value != 0;
         else
             *(int64_t *)field = ((const struct maybe_int *)value)->value;
@@ -54,7 +54,7 @@ static void require_all_kept(struct world_state *state, const struct cue *cue) {
         bool kept = member->key < CUE_FIRST_PAYLOAD_KEY || member->type == &type_vars ||
                     type_is_default(member->type, (const char *)cue + member->offset);
         for (size_t k = 0; k < state->links[TABLE_ENTITIES].count; k++)
-            kept |= state->links[TABLE_ENTITIES].items[k].cue == member;
+            kept |= state->links[TABLE_ENTITIES].items[k].cue.key == member->key;
         if (!kept)
             pool_fail(state->pool, STATUS_FAILED,
                       "the world state cannot keep `%s` of a cue that changes an entity: add an "
@@ -65,12 +65,15 @@ static void require_all_kept(struct world_state *state, const struct cue *cue) {
 
 /* ---- Entities */
 
-/* Ends the motion, leaving the entity where it is at that time. */
-static void stop_motion(struct pool *pool, struct entity_state *entity, int64_t at_us) {
+/* Ends the motion, leaving the entity where it is at the cue's time. */
+static void stop_motion(struct pool *pool, struct entity_state *entity, const struct cue *cue) {
     if (!entity->motion.course.points.count)
         return;
-    entity->fields.at = entity_state_position(entity, at_us);
-    entity->fields.facing = entity_state_facing(entity, at_us);
+    /* Most often the cue is a `stop`, which gives both. */
+    if (!cue->at.set)
+        entity->fields.at = entity_state_position(entity, cue->at_us);
+    if (!cue->facing.set)
+        entity->fields.facing = entity_state_facing(entity, cue->at_us);
     pool_free(pool, entity->motion.course.points.items);
     pool_free(pool, entity->motion.course.times_us.items);
     entity->motion = (struct entity_motion){0};
@@ -83,7 +86,7 @@ static void start_motion(struct pool *pool, struct entity_state *entity, const s
     bool timed = !is_move || cue->duration_us;
     if (!points.count || cue->speed < 0 || (timed && points.count != 2))
         return;
-    stop_motion(pool, entity, cue->at_us);
+    stop_motion(pool, entity, cue);
     int64_t *times_us = pool_alloc(pool, points.count, sizeof *times_us);
     if (timed)
         times_us[0] = fixed_max(cue->duration_us, 0);
@@ -115,20 +118,20 @@ static void set_clip(struct world_state *state, struct entity_state *entity,
             break;
         }
     }
-    if (cue->kind != CUE_CLIP || !cue->clip || state->poses_only)
+    if (cue->kind != CUE_CLIP || !cue->clip)
         return;
     struct cue copy;
     type_copy(state->pool, &type_cue, &copy, cue);
     VEC_PUSH(state->pool, &entity->clips, copy);
 }
 
-/* The renderer sends no `clip_end` for an entity that is gone, so its clips go here. */
+/* A spawn starts afresh. The renderer follows it with a `clip` cue for any clip that still plays. */
 static void spawn_or_remove(struct world_state *state, struct entity_state *entity, bool spawn) {
     while (entity->vars.count)
         type_free(state->pool, type_vars.item, &entity->vars.items[--entity->vars.count]);
     while (entity->clips.count)
         type_free(state->pool, &type_cue, &entity->clips.items[--entity->clips.count]);
-    if (spawn)
+    if (spawn && entity->fields.like) /* the name has been used before */
         type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
     entity->exists = spawn;
     WORLD_STATE_NOTIFY(state, var, entity, &(struct var){0});
@@ -137,8 +140,10 @@ static void spawn_or_remove(struct world_state *state, struct entity_state *enti
 static void set_vars(struct world_state *state, struct entity_state *entity, struct vars vars) {
     for (size_t i = 0; i < vars.count; i++) {
         struct var *var = world_state_var(state, entity, vars.items[i].name);
-        type_free(state->pool, type_vars.item, var);
-        type_copy(state->pool, type_vars.item, var, &vars.items[i]);
+        type_free(state->pool, &type_value, &var->value);
+        type_free(state->pool, &type_trend, &var->trend);
+        type_copy(state->pool, &type_value, &var->value, &vars.items[i].value);
+        type_copy(state->pool, &type_trend, &var->trend, &vars.items[i].trend);
         world_state_commit_var(state, entity, var);
     }
 }
@@ -147,7 +152,7 @@ static void apply_to_entity(struct world_state *state, struct entity_state *enti
                             const struct cue *cue) {
     /* A new place or parent ends both the motion and being carried. */
     if (cue->at.set || cue->parent) {
-        stop_motion(state->pool, entity, cue->at_us);
+        stop_motion(state->pool, entity, cue);
         pool_free(state->pool, entity->fields.parent);
         pool_free(state->pool, entity->fields.socket);
         entity->fields.parent = entity->fields.socket = NULL;
@@ -160,7 +165,8 @@ static void apply_to_entity(struct world_state *state, struct entity_state *enti
     switch (cue->kind) {
     case CUE_CLIP:
     case CUE_CLIP_END:
-        set_clip(state, entity, cue);
+        if (!state->poses_only)
+            set_clip(state, entity, cue);
         if (!cue->points.count)
             return;
         start_motion(state->pool, entity, cue);

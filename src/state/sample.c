@@ -4,6 +4,8 @@
 #include "record/trend.h"
 #include "state/parts.h"
 
+#include <stdlib.h>
+
 /* Returns how far along its course a motion is. */
 static int64_t elapsed_us(const struct entity_motion *motion, int64_t at_us) {
     return motion->paused_us.set ? motion->paused_us.value : at_us - motion->start_us;
@@ -131,10 +133,12 @@ static struct vars sample_vars(const struct entity_state *entity, int64_t at_us,
 struct entity_sample entity_state_sample(const struct entity_state *entity,
                                          const struct entity_state *carrier, int64_t at_us,
                                          struct arena *arena) {
-    struct claim_sample *claims = arena_alloc(arena, entity->claims.count, sizeof *claims);
-    for (size_t i = 0; i < entity->claims.count; i++)
-        claims[i] = entity->claims.items[i];
-    sort_items(claims, entity->claims.count, sizeof *claims, compare_claims);
+    struct claim_sample *claims = NULL;
+    if (entity->claims.count) {
+        claims = arena_alloc(arena, entity->claims.count, sizeof *claims);
+        memcpy(claims, entity->claims.items, entity->claims.count * sizeof *claims);
+        sort_items(claims, entity->claims.count, sizeof *claims, compare_claims);
+    }
     struct cue *clips = arena_alloc(arena, entity->clips.count, sizeof *clips);
     for (size_t i = 0; i < entity->clips.count; i++)
         clips[i] = sample_clip(&entity->motion, entity->clips.items[i], at_us, arena);
@@ -146,8 +150,9 @@ struct entity_sample entity_state_sample(const struct entity_state *entity,
                                    .move = sample_move(entity, at_us, arena)};
     sample.fields.at = entity_state_position(carrier, at_us);
     sample.fields.facing = entity_state_facing(carrier, at_us);
-    if (entity->motion.course.points.count)
-        sample.destination = SOME_POINT(course_position(&entity->motion.course, NEVER_US));
+    const struct course *course = &entity->motion.course;
+    if (course->points.count)
+        sample.destination = SOME_POINT(course->points.items[course->points.count - 1]);
     return sample;
 }
 
@@ -175,7 +180,7 @@ struct world_sample world_state_sample(const struct world_state *state, int64_t 
         if (entity->exists)
             order[count++] = (struct named_entity){entity->name, entity};
     }
-    sort_items(order, count, sizeof *order, compare_names);
+    qsort(order, count, sizeof *order, compare_names);
     struct entity_sample *entities = arena_alloc(arena, count, sizeof *entities);
     for (size_t i = 0; i < count; i++)
         entities[i] =

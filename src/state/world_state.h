@@ -38,8 +38,8 @@ struct claim_sample {
 struct entity_state {
     const char *name;
     bool exists;
-    struct entity_fields fields; /* `at` and `facing` ignore the motion and any carrier */
     struct entity_motion motion;
+    struct entity_fields fields; /* `at` and `facing` ignore the motion and any carrier */
     VEC(struct var) vars;  /* sorted by name */
     VEC(struct cue) clips; /* only as shown: the last `clip` cue of each clip that plays */
     VEC(struct claim_sample) claims; /* only as decided: the claims on this entity */
@@ -64,7 +64,7 @@ struct world_state_observer {
 
 /* A member of struct cue, and the field that has the same name. */
 struct field_link {
-    const struct member *cue, *field;
+    struct member cue, field;
 };
 
 /* Initialise as (struct world_state){.pool = pool}. Releasing the pool frees the state. */

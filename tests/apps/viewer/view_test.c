@@ -188,3 +188,12 @@ TEST(a_page_says_that_a_recording_is_outdated) {
     REQUIRE_CONTAINS(column("notices", "text"), "From 1 s the queue is an estimate");
     ck_assert_str_eq(column("divergences", "tick"), "[]");
 }
+
+TEST(a_wall_goes_when_its_demolition_is_shown) {
+    record_session("late", "troupe: 1\nduration: 8\nlevel: {text: \"..#..\"}\n"
+                           "script: [{at: 2, demolish: [2.5, 0.5]}]\n"
+                           "stalls: [{at: 1, for: 3}]\n");
+    struct process view = VIEW("last");
+    REQUIRE_EXIT(view, 0);
+    ck_assert_str_eq(column("demolitions", "at"), "[4000000]");
+}
