@@ -6,7 +6,8 @@
  * and the mixer all get their answers here.
  *
  * Entities and doors hold the field table's structs, so a new field needs no code here: a change
- * sets a field by its id, and a cue sets the field that has the name of one of its members.
+ * sets a field by its id, and a cue sets the field that has the name of one of its members. A
+ * member at its default sets nothing, so a member that must set 0 needs a `maybe_` type.
  *
  * Call every function that applies, or takes an arena, inside the pool's pool_run. */
 #ifndef TROUPE_STATE_WORLD_STATE_H

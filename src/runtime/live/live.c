@@ -276,51 +276,6 @@ enum status live_sample_entity(struct live *live, const char *name, struct entit
     return run_query(sample_entity, (struct live_query){live, name, entity}, error);
 }
 
-static struct live_entity earlier_form(const struct entity_sample *from) {
-    return (struct live_entity){from->name,          from->fields.like,
-                                from->fields.at,     from->fields.facing,
-                                from->fields.parent, from->fields.socket,
-                                from->vars,          {from->clips.items, from->clips.count},
-                                from->move};
-}
-
-static void tell_state(void *context) {
-    const struct live_query *query = context;
-    struct arena *arena = &query->live->answer_memory;
-    struct live_sample sample;
-    sample_world(&(struct live_query){query->live, NULL, &sample});
-    const struct world_sample *world = &sample.world;
-    struct live_entity *entities = arena_alloc(arena, world->entities.count, sizeof *entities);
-    for (size_t i = 0; i < world->entities.count; i++)
-        entities[i] = earlier_form(&world->entities.items[i]);
-    struct cue *doors = arena_alloc(arena, world->doors.count, sizeof *doors);
-    for (size_t i = 0; i < world->doors.count; i++)
-        doors[i] = (struct cue){CUE_DOOR, world->at_us, .door = world->doors.items[i].name,
-                                .open = SOME_INT(world->doors.items[i].fields.open),
-                                .locked = SOME_INT(world->doors.items[i].fields.locked)};
-    *(struct live_state *)query->answer =
-        (struct live_state){sample.seq,
-                            world->at_us,
-                            sample.tick,
-                            {entities, world->entities.count},
-                            {doors, world->doors.count},
-                            {world->demolitions.items, world->demolitions.count},
-                            {world->ambience.items, world->ambience.count}};
-}
-
-enum status live_state(struct live *live, struct live_state *state, struct error *error) {
-    return run_query(tell_state, (struct live_query){live, NULL, state}, error);
-}
-
-enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
-                        struct error *error) {
-    struct entity_sample sample;
-    if (live_sample_entity(live, name, &sample, error))
-        return error->status;
-    *entity = earlier_form(&sample);
-    return STATUS_OK;
-}
-
 enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
                            struct error *error) {
     if (!live->realtime)

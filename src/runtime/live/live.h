@@ -166,35 +166,6 @@ enum status live_sample(struct live *live, struct live_sample *sample, struct er
  * bad input. */
 enum status live_sample_entity(struct live *live, const char *name, struct entity_sample *entity,
                                struct error *error);
-
-/* The earlier forms of those two, until their last callers have moved. */
-struct live_entity {
-    const char *name, *like;
-    struct point at; /* these two are its carrier's, if it is carried */
-    int64_t facing;
-    const char *parent, *socket;
-    struct vars vars; /* by name, with their values now */
-    /* What is in progress, as cues that begin now, part of the way through. */
-    LIST_OF(struct cue) clips;
-    const struct cue *move; /* or NULL */
-};
-
-/* The world as the cues up to `seq` leave it, at the last frame's time. The next frame's cues carry
- * on from it, with none missed or doubled. */
-struct live_state {
-    int64_t seq, at_us, tick;
-    LIST_OF(struct live_entity) entities; /* by name */
-    LIST_OF(struct cue) doors;            /* a CUE_DOOR for each, by name */
-    LIST_OF(struct cue) demolitions;      /* each CUE_DEMOLISH so far */
-    LIST_OF(struct audio_cue) ambience;   /* the last AUDIO_AMBIENCE of each loop that is heard */
-};
-
-/* What these three give lasts until the next call of any of them, or of live_frame. Before the
- * first frame of a new session the world is empty: the cast comes as `spawn` cues. */
-enum status live_state(struct live *live, struct live_state *state, struct error *error);
-/* One entity, at a cost that does not grow with the world. No such entity is bad input. */
-enum status live_entity(struct live *live, const char *name, struct live_entity *entity,
-                        struct error *error);
 /* Calls `visit` with the simulation between two ticks, waiting for a tick that is running. */
 typedef enum status (*live_sim_visitor)(void *context, const struct sim *sim, struct error *error);
 enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *context,
