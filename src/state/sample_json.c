@@ -8,6 +8,18 @@ void world_sample_write_vars(struct writer *writer, const char *key, struct vars
     writer_end_object(writer);
 }
 
+/* Writes the row's HOST_FIELDs (see record/fields.inl). */
+static void write_host_fields(struct writer *writer, enum table table, const void *fields,
+                              bool with_defaults) {
+    const struct type *type = tables[table].fields;
+    for (const struct member *field = type->members; field < type->members + type->count; field++) {
+        const void *value = (const char *)fields + field->offset;
+        if (field_is_for_hosts(field->key) &&
+            (with_defaults || !type_is_default(field->type, value)))
+            writer_value(writer, field->name, field->type, value);
+    }
+}
+
 static void write_entity(struct writer *writer, const struct entity_sample *entity,
                          struct world_json_shape shape) {
     const struct entity_fields *fields = &entity->fields;
@@ -15,21 +27,16 @@ static void write_entity(struct writer *writer, const struct entity_sample *enti
     writer_point(writer, "at", fields->at);
     writer_value(writer, "facing", &type_milli, &fields->facing);
     world_sample_write_vars(writer, "vars", entity->vars);
-    if (fields->like || shape.writes_nulls)
+    if (fields->like || shape.writes_defaults)
         writer_text(writer, "like", fields->like);
-    if (fields->parent || shape.writes_nulls)
-        writer_text(writer, "parent", fields->parent);
-    if (fields->socket || shape.writes_nulls)
-        writer_text(writer, "socket", fields->socket);
+    write_host_fields(writer, TABLE_ENTITIES, fields, shape.writes_defaults);
     shape.write_more(writer, entity);
     writer_end_object(writer);
 }
 
 static void write_door(struct writer *writer, const struct door_sample *door) {
-    const struct type *type = tables[TABLE_DOORS].fields;
     writer_begin_object(writer, door->name);
-    for (const struct member *field = type->members; field < type->members + type->count; field++)
-        writer_value(writer, field->name, field->type, (const char *)&door->fields + field->offset);
+    write_host_fields(writer, TABLE_DOORS, &door->fields, true);
     writer_end_object(writer);
 }
 

@@ -41,8 +41,8 @@ struct entity_state {
     bool exists;
     struct entity_motion motion;
     struct entity_fields fields; /* `at` and `facing` ignore the motion and any carrier */
-    VEC(struct var) vars;  /* sorted by name */
-    VEC(struct cue) clips; /* only as shown: the last `clip` cue of each clip that plays */
+    VEC(struct var) vars;        /* sorted by name */
+    VEC(struct cue) clips;       /* only as shown: the last `clip` cue of each clip that plays */
     VEC(struct claim_sample) claims; /* only as decided: the claims on this entity */
     struct route_fields *route;      /* only as decided: the row that `motion` points into */
 };
@@ -153,13 +153,14 @@ bool world_state_is_moving(const struct world_state *state, const char *name, in
 
 /* How `troupe state --json` and the socket's `state` message differ. */
 struct world_json_shape {
-    bool writes_nulls; /* for a missing `like`, `parent` or `socket`; otherwise they are left out */
+    bool writes_defaults; /* an entity's unset field, such as `parent`, is not left out */
     /* Adds the shape's own members to an entity's object. */
     void (*write_more)(struct writer *writer, const struct entity_sample *entity);
 };
 
 /* Adds `entities` and `doors` to the open object. Each entity has `at`, `facing`, `vars`, `like`,
- * `parent` and `socket`, and then the shape's own members. */
+ * its HOST_FIELDs (see record/fields.inl), and then the shape's own members. Each door has its
+ * HOST_FIELDs. */
 void world_sample_write(struct writer *writer, const struct world_sample *sample,
                         struct world_json_shape shape);
 /* Writes variables as an object from name to value. */

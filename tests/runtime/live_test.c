@@ -2,13 +2,14 @@
 #include "base/fixed.h"
 #include "base/random.h"
 #include "log/file.h"
+#include "platform/clock.h"
 #include "record/json.h"
 #include "runtime/live/live.h"
-#include "runtime/mailbox.h"
 #include "runtime/sessions.h"
 #include "runtime/sim_driver.h"
 #include "state/recorded_world.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>

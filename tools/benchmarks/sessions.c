@@ -1,7 +1,7 @@
 /* Whole sessions of 1,000 walkers, recorded to a log and a database: ten minutes, and an hour. Each
  * is run and replayed in a process of its own, for its peak memory. Times are by the wall clock. */
 #include "base/fixed.h"
-#include "runtime/mailbox.h"
+#include "platform/clock.h"
 #include "runtime/replay/replay.h"
 #include "state/recorded_world.h"
 #include "support/crowd.h"

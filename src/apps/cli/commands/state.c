@@ -44,7 +44,7 @@ static void write_destination_and_clips(struct writer *writer, const struct enti
 static void print_json(struct output *out, const struct recorded_world *world, bool rendered) {
     struct bytes json = {0};
     struct writer writer = terminal_json(&json);
-    struct world_json_shape shape = {.writes_nulls = true,
+    struct world_json_shape shape = {.writes_defaults = true,
                                      .write_more = rendered ? write_destination_and_clips
                                                             : write_destination_and_claims};
     writer_begin_object(&writer, NULL);
@@ -63,6 +63,22 @@ static void add_cell(struct rows *rows, struct bytes *text) {
     text->size = 0;
 }
 
+/* Appends "NAME=VALUE " for each HOST_FIELD that is set and that the tables show nowhere else. */
+static void put_other_fields(struct bytes *text, enum table table, const void *fields) {
+    const struct type *type = tables[table].fields;
+    for (const struct member *field = type->members; field < type->members + type->count; field++) {
+        const void *value = (const char *)fields + field->offset;
+        bool is_other = field->key != FIELD_ENTITY_PARENT && field->key != FIELD_ENTITY_SOCKET &&
+                        field->key != FIELD_DOOR_OPEN && field->key != FIELD_DOOR_LOCKED;
+        if (!is_other || !field_is_for_hosts(field->key) || type_is_default(field->type, value))
+            continue;
+        struct writer writer = terminal_json(text);
+        bytes_printf(text, "%s=", field->name);
+        writer_value(&writer, NULL, field->type, value);
+        bytes_append_text(text, " ");
+    }
+}
+
 static void add_row(struct rows *rows, const struct entity_sample *entity, bool rendered,
                     struct bytes *text) {
     rows_text(rows, entity->name);
@@ -73,6 +89,7 @@ static void add_row(struct rows *rows, const struct entity_sample *entity, bool 
         json_put(text, &type_maybe_point, &entity->destination);
     add_cell(rows, text);
     rows_text(rows, entity->fields.parent ? entity->fields.parent : "");
+    put_other_fields(text, TABLE_ENTITIES, &entity->fields);
     struct writer writer = terminal_json(text);
     if (entity->vars.count)
         world_sample_write_vars(&writer, NULL, entity->vars);
@@ -83,7 +100,7 @@ static void add_row(struct rows *rows, const struct entity_sample *entity, bool 
         add_cell(rows, text);
 }
 
-static void print_doors(struct output *out, const struct world_sample *sample) {
+static void print_doors(struct output *out, const struct world_sample *sample, struct bytes *text) {
     struct rows rows;
     output_text(out, "\n");
     rows_begin(&rows, out, ROWS_TABLE);
@@ -94,7 +111,9 @@ static void print_doors(struct output *out, const struct world_sample *sample) {
                                                  {"open", "open, locked"}};
         const struct door_sample *door = &sample->doors.items[i];
         rows_text(&rows, door->name);
-        rows_text(&rows, states[door->fields.open][door->fields.locked]);
+        put_other_fields(text, TABLE_DOORS, &door->fields);
+        bytes_append_text(text, states[door->fields.open][door->fields.locked]);
+        add_cell(&rows, text);
     }
     rows_end(&rows);
 }
@@ -138,9 +157,9 @@ static void print_table(struct output *out, const struct recorded_world *world, 
     for (size_t i = 0; i < sample->entities.count; i++)
         add_row(&rows, &sample->entities.items[i], rendered, &text);
     rows_end(&rows);
-    bytes_release(&text);
     if (sample->doors.count)
-        print_doors(out, sample);
+        print_doors(out, sample, &text);
+    bytes_release(&text);
     print_claims(out, sample);
 }
 
