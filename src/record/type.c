@@ -64,13 +64,21 @@ static const char **text_in(const struct type *type, void *value) {
     return type->form == FORM_TEXT ? value : NULL;
 }
 
+/* Most members of a cue are numbers, which copying and freeing pass over without a call. */
+static bool may_point(const struct type *type) {
+    const unsigned flat = 1U << FORM_INT | 1U << FORM_MAYBE_INT | 1U << FORM_HASH |
+                          1U << FORM_BOOL | 1U << FORM_POINT | 1U << FORM_MAYBE_POINT;
+    return !(flat >> type->form & 1);
+}
+
 /* Replaces every pointer in `value` with one to a copy. */
 static void own(struct pool *pool, const struct type *type, void *value) {
     const char **text = text_in(type, value);
     if (text)
         *text = pool_copy_text(pool, *text);
     for (size_t i = 0; type->members && i < type->count; i++)
-        own(pool, type->members[i].type, (char *)value + type->members[i].offset);
+        if (may_point(type->members[i].type))
+            own(pool, type->members[i].type, (char *)value + type->members[i].offset);
     size_t size = item_size(type);
     if (!size)
         return;
@@ -93,7 +101,8 @@ void type_free(struct pool *pool, const struct type *type, void *value) {
     if (text)
         pool_free(pool, *text);
     for (size_t i = 0; type->members && i < type->count; i++)
-        type_free(pool, type->members[i].type, (char *)value + type->members[i].offset);
+        if (may_point(type->members[i].type))
+            type_free(pool, type->members[i].type, (char *)value + type->members[i].offset);
     if (item_size(type)) {
         struct any_list list = type_list(value);
         for (size_t i = 0; type->item && i < list.count; i++)
