@@ -9,7 +9,7 @@
 
 enum { LONGEST_NAME = 60 }; /* of an operand that an error message quotes */
 
-struct rewriter {
+struct rules_rewriter {
     struct lexeme next; /* never blank; empty at the end */
     const char *copied; /* the end of the last token taken */
     struct bytes *out;
@@ -19,7 +19,7 @@ struct rewriter {
 };
 
 /* Returns whether the next token is in `list`, which has a space before and after each item. */
-static bool next_is(const struct rewriter *rewriter, const char *list) {
+static bool next_is(const struct rules_rewriter *rewriter, const char *list) {
     const struct lexeme *next = &rewriter->next;
     if (!next->size)
         return false;
@@ -29,18 +29,18 @@ static bool next_is(const struct rewriter *rewriter, const char *list) {
     return false;
 }
 
-static void copy_blanks(struct rewriter *rewriter) {
+static void copy_blanks(struct rules_rewriter *rewriter) {
     while (scan_next(&rewriter->next) && rewriter->next.kind == LEXEME_BLANK)
         bytes_append(rewriter->out, rewriter->next.text, rewriter->next.size);
 }
 
-static void take_as(struct rewriter *rewriter, const char *replacement) {
+static void take_as(struct rules_rewriter *rewriter, const char *replacement) {
     bytes_append_text(rewriter->out, replacement);
     rewriter->copied = rewriter->next.text + rewriter->next.size;
     copy_blanks(rewriter);
 }
 
-static void take(struct rewriter *rewriter) {
+static void take(struct rules_rewriter *rewriter) {
     if (scan_is(&rewriter->next, "^") && !rewriter->power_line)
         rewriter->power_line = rewriter->next.line;
     bytes_append(rewriter->out, rewriter->next.text, rewriter->next.size);
@@ -58,7 +58,7 @@ static void insert(struct bytes *out, size_t at, const char *text) {
 
 /* Wraps the operands written since `start` in a call. It closes before the blanks that follow them,
  * which may end in a comment. The last argument also truncates a preceding call to one result. */
-static void make_call(struct rewriter *rewriter, size_t start, const char *last_argument) {
+static void make_call(struct rules_rewriter *rewriter, size_t start, const char *last_argument) {
     struct bytes *out = rewriter->out;
     size_t blanks = (size_t)(rewriter->next.text - rewriter->copied);
     insert(out, out->size - blanks, ",\"");
@@ -68,27 +68,27 @@ static void make_call(struct rewriter *rewriter, size_t start, const char *last_
     rewriter->calls++;
 }
 
-static bool next_is_name(const struct rewriter *rewriter) {
+static bool next_is_name(const struct rules_rewriter *rewriter) {
     return rewriter->next.kind == LEXEME_WORD &&
            !next_is(rewriter, " and break do else elseif end false for function goto if in local "
                               "nil not or repeat return then true until while ");
 }
 
-static bool next_is_literal(const struct rewriter *rewriter) {
+static bool next_is_literal(const struct rules_rewriter *rewriter) {
     return rewriter->next.kind == LEXEME_NUMBER || rewriter->next.kind == LEXEME_STRING ||
            next_is(rewriter, " nil true false ... ");
 }
 
-static void copy_block(struct rewriter *rewriter);
+static void copy_block(struct rules_rewriter *rewriter);
 
 /* Copies from the next token to the one that closes it. */
-static void copy_enclosed(struct rewriter *rewriter) {
+static void copy_enclosed(struct rules_rewriter *rewriter) {
     take(rewriter);
     copy_block(rewriter);
     take(rewriter);
 }
 
-static void copy_suffixes(struct rewriter *rewriter) {
+static void copy_suffixes(struct rules_rewriter *rewriter) {
     for (;;) {
         if (next_is(rewriter, " ( [ { ")) {
             copy_enclosed(rewriter);
@@ -104,7 +104,7 @@ static void copy_suffixes(struct rewriter *rewriter) {
 }
 
 /* There may be no operand, as after the `>` of `<const>`. */
-static void copy_operand(struct rewriter *rewriter) {
+static void copy_operand(struct rules_rewriter *rewriter) {
     while (next_is(rewriter, " not - ~ # ")) {
         if (scan_is(&rewriter->next, "#"))
             take_as(rewriter, " true^");
@@ -123,7 +123,7 @@ static void copy_operand(struct rewriter *rewriter) {
     }
 }
 
-static void copy_arithmetic(struct rewriter *rewriter) {
+static void copy_arithmetic(struct rules_rewriter *rewriter) {
     for (copy_operand(rewriter); next_is(rewriter, " + - * / // % ^ "); copy_operand(rewriter))
         take(rewriter);
 }
@@ -137,7 +137,7 @@ static void add_name(struct bytes *names, const char *text, const char *end) {
     bytes_append_text(names, "\\n");
 }
 
-static void copy_concatenation(struct rewriter *rewriter) {
+static void copy_concatenation(struct rules_rewriter *rewriter) {
     size_t start = rewriter->out->size;
     const char *operand = rewriter->next.text;
     copy_arithmetic(rewriter);
@@ -156,13 +156,13 @@ static void copy_concatenation(struct rewriter *rewriter) {
     bytes_release(&names);
 }
 
-static void copy_bitwise(struct rewriter *rewriter) {
+static void copy_bitwise(struct rules_rewriter *rewriter) {
     for (copy_concatenation(rewriter); next_is(rewriter, " | ~ & << >> ");
          copy_concatenation(rewriter))
         take(rewriter);
 }
 
-static void copy_comparison(struct rewriter *rewriter) {
+static void copy_comparison(struct rules_rewriter *rewriter) {
     size_t start = rewriter->out->size;
     size_t calls = rewriter->calls;
     copy_bitwise(rewriter);
@@ -184,7 +184,7 @@ static void copy_comparison(struct rewriter *rewriter) {
 }
 
 /* Copies up to the token that closes the block, or to the end of the file. */
-static void copy_block(struct rewriter *rewriter) {
+static void copy_block(struct rules_rewriter *rewriter) {
     while (rewriter->next.size && !next_is(rewriter, " end ) ] } ")) {
         if (next_is(rewriter, " do if [ "))
             copy_enclosed(rewriter);
@@ -197,7 +197,7 @@ static void copy_block(struct rewriter *rewriter) {
 }
 
 int rewrite_rules(const char *text, struct bytes *out) {
-    struct rewriter rewriter = {.next = {.text = text, .line = 1}, .out = out};
+    struct rules_rewriter rewriter = {.next = {.text = text, .line = 1}, .out = out};
     /* Rules cannot reach a metatable without one of these words. */
     rewriter.may_have_lt = strstr(text, "metatable") || strstr(text, "_G") || strstr(text, "_ENV");
     copy_blanks(&rewriter);

@@ -18,7 +18,7 @@ enum {
     SUNKEN_MM = 1000,    /* how far a storey reaches below its main floor */
     WAIST_MM = 1100,     /* where walls are cut */
     SCRAP_MM2 = 16000000,
-    /* a smaller floor is a landing or the top of an object, not a storey */
+    /* A smaller floor is a landing or the top of an object, not a storey. */
     LEAST_AREA_MM2 = 4000000,
 };
 

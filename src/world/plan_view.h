@@ -44,7 +44,7 @@ struct plan {
     int32_t step_mm, columns, rows;
     uint8_t *ground;             /* an enum plan_ground for each square's centre, in rows along x */
     int32_t *floor_y_mm;         /* the floor's height for each square that has floor */
-    /* a mesh's cross-section at waist height; walls may have no thickness */
+    /* A mesh's cross-section at waist height; walls may have no thickness. */
     VEC(struct plan_wall) walls;
     VEC(struct plan_door) doors;
 };

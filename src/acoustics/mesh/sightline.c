@@ -3,7 +3,7 @@
 
 struct sightline_cast {
     const struct collider *collider;
-    /* in a fixed order, because the point where a ray meets a facet is rounded */
+    /* In a fixed order, because the point where a ray meets a facet is rounded. */
     struct point ends[2];
     const struct facet *blocker;
     bool meets_door;

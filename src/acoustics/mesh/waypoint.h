@@ -19,7 +19,7 @@ struct waypoint {
     struct point at;
     /* The normals of the two faces at its edge, of length WAYPOINT_NORMAL. Zero in open air. */
     int8_t normals[2][3];
-    /* a less important waypoint of a crowded block, with a shorter reach to limit hops */
+    /* A less important waypoint of a crowded block, with a shorter reach to limit hops. */
     bool is_minor;
 };
 

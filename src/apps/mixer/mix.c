@@ -34,7 +34,7 @@ struct mix {
     struct limiter limiter;
     struct wav wav;
     int64_t first, end; /* the range of frames to write */
-    /* the session's length, and how far it has been heard and read intact */
+    /* The session's length, and how far it has been heard and read intact. */
     int64_t session_us, followed_us, good_us;
     bool rings_out; /* the mix continues until the last sounds have died away */
     float gain, peak;

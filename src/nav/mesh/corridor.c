@@ -25,7 +25,7 @@ struct path_cone {
 /* A path through a portal. */
 struct corridor_node {
     struct path_cone cone;
-    /* the portals crossed since the parent; there is no choice between them */
+    /* The portals crossed since the parent; there is no choice between them. */
     const struct portal *first, *last;
     struct navpoly_id from; /* the polygon that `last` leads out of */
     uint32_t parent;
@@ -39,7 +39,7 @@ struct corridor_mark {
     uint32_t entered, entry;
     uint32_t node;   /* the node through the portal with the best estimate */
     int64_t cost_mm; /* that estimate */
-    /* the shortest paths to the portal's ends; -1 until a second path arrives */
+    /* The shortest paths to the portal's ends; -1 until a second path arrives. */
     int64_t ends_mm[2];
 };
 

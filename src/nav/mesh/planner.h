@@ -19,7 +19,7 @@ struct corridor {
     portal_list portals; /* the result */
     VEC(struct corridor_node) nodes;
     struct point2 goal;
-    /* the polygon where the path enters the goal's dead end, or the goal's own */
+    /* The polygon where the path enters the goal's dead end, or the goal's own. */
     struct navpoly_id turn_off;
     struct frontier open;
     struct corridor_mark *marks; /* by portal number */

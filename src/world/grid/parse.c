@@ -26,7 +26,7 @@ struct grid_reader {
     const struct grid_source *source;
     size_t next;    /* where the next line starts */
     int64_t passed; /* lines read, including blank ones */
-    /* number of the current line, or after the end, of the last that was not blank */
+    /* Number of the current line, or after the end, of the last that was not blank. */
     int64_t number;
     const char *line; /* the current line; NULL after the last */
     size_t size;

@@ -36,7 +36,7 @@ struct navpoly {
     bool is_flat;
     bool looks_solid; /* the space above it seems to be inside a solid */
     bool faces_up;
-    /* in a dead end of the tile: the index + 1 of the next polygon outwards; else 0 */
+    /* In a dead end of the tile: the index + 1 of the next polygon outwards; else 0. */
     uint32_t way_out;
     struct point centre;
     uint32_t area_mm2;
@@ -66,7 +66,7 @@ struct navtile {
     uint32_t polygon_count;
     struct navpoly *polygons;
     const struct point2 *corners;
-    /* for the edge from each corner: the neighbouring polygon's index + 1, or 0 */
+    /* For the edge from each corner: the neighbouring polygon's index + 1, or 0. */
     const uint32_t *beyond;
     const struct surface *surfaces;
     const struct rectangle *features;

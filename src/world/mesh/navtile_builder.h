@@ -102,7 +102,7 @@ struct tile_builder {
     VEC(struct tile_floor) floors;
     VEC(struct floor_obstacle) obstacles;
     /* Stage 2: */
-    /* by distance from a walker's centre: half its width there, with the margin */
+    /* By distance from a walker's centre: half its width there, with the margin. */
     VEC(int32_t) disc;
     struct extent slices[NAVMESH_TILE_ROWS + 1];
     uint32_t floor_spans[NAVMESH_TILE_ROWS + 1], row_spans[NAVMESH_TILE_ROWS + 1];

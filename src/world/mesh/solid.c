@@ -66,7 +66,7 @@ static bool add_layer(void *context, const struct facet *facet) {
 
 struct ray_result {
     int64_t out_mm; /* the distance at which the ray comes out, or -1 */
-    /* its first hit is a back face that touches a front face, like a crate by a wall */
+    /* Its first hit is a back face that touches a front face, like a crate by a wall. */
     bool is_flush;
 };
 
