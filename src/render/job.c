@@ -27,7 +27,10 @@ static void send_cue(struct render *render, const struct op *op, enum cue_kind k
     };
     if (op->actor && op_has(op, OP_COMES_FROM_PART))
         shown_entity_emit_from(render, shown_entity_named(render, op->actor), op->mask, &cue);
-    render_cue(render, &cue);
+    if (op->actor && cue_has(&cue, CUE_CHANGES_ENTITY))
+        shown_entity_set_fields(render, op, cue);
+    else
+        render_cue(render, &cue);
 }
 
 void job_stop_target(struct render *render, struct job *job) {
