@@ -1,8 +1,8 @@
 /* One layout for each kind of message. */
 #include "apps/client/print.h"
 
-#include "apps/cli/times.h"
 #include "apps/text/rows.h"
+#include "apps/text/times.h"
 #include "base/text.h"
 #include "record/writer.h"
 

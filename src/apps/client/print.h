@@ -2,7 +2,7 @@
 #ifndef TROUPE_APPS_CLIENT_PRINT_H
 #define TROUPE_APPS_CLIENT_PRINT_H
 
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef TROUPE_APPS_CLIENT_REQUEST_H
 #define TROUPE_APPS_CLIENT_REQUEST_H
 
-#include "apps/cli/output.h"
+#include "apps/text/output.h"
 
 enum { REQUEST_MAX_BYTES = 64 << 10 };
 
