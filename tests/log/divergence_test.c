@@ -1,11 +1,13 @@
 /* Naming what differs between a recording and its replay. */
-#include "apps/cli/report.h"
+#include "apps/text/divergence_report.h"
 #include "log/diff.h"
 #include "log/sample.h"
 #include "record/json.h"
 #include "record/random_value.h"
 #include "support/scratch.h"
 #include "support/test.h"
+
+#include <jansson.h>
 
 enum { TICK = 14 };
 
@@ -69,7 +71,11 @@ TEST(state_comes_before_operations_and_the_lead_up_follows) {
     ck_assert(divergence->ops.items[4].side == LEAD_REPLAYED_ONLY &&
               divergence->ops.items[4].op.line == 9);
 
-    json_t *json = report_json(divergence);
+    struct bytes text = {0};
+    struct writer writer = writer_json(&text);
+    divergence_write(&writer, NULL, divergence);
+    json_t *json = json_loads(bytes_text(&text), 0, NULL);
+    bytes_release(&text);
     ck_assert_int_eq(json_integer_value(json_object_get(json, "tick")), TICK);
     ck_assert(json_number_value(json_object_get(json, "at_ms")) == 1400);
     ck_assert(json_number_value(json_array_get(json_object_get(json, "replayed"), 0)) == 14.5);

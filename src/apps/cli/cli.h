@@ -76,7 +76,7 @@ struct cli {
     size_t repeated_count;
 
     struct output *out;  /* standard output, or -o FILE */
-    struct writer *json; /* NULL without --json; see cli_print_json */
+    struct writer *json; /* NULL without --json; print it with output_end_json */
     struct progress progress;
     const char *progress_verb;
     int64_t progress_tick_rate;
@@ -84,6 +84,7 @@ struct cli {
     struct recording recording; /* from cli_open_recording */
     struct content *scenario;   /* from cli_load_scenario */
     struct bake_cache cache;    /* from cli_read_cache */
+    struct bytes token;         /* from cli_read_token */
     struct pool pool;
 };
 
@@ -136,13 +137,13 @@ enum status cli_open_recording(struct cli *cli, const char *name, enum recording
                                struct error *error);
 /* Loads `cli->scenario`. Does nothing if `path` is NULL. */
 enum status cli_load_scenario(struct cli *cli, const char *path, struct error *error);
+/* Reads the server's token from --token-file, or else from TROUPE_TOKEN, without the blanks around
+ * it. Gives NULL if there is no such file and the variable is unset or empty. */
+enum status cli_read_token(struct cli *cli, const char **token, struct error *error);
 /* Sets up `cli->cache` from --cache and its related options, and `sectors` to load from it. */
 enum status cli_read_cache(struct cli *cli, struct sector_source *sectors, struct error *error);
 
 /* print.c: printing results and progress. */
-
-/* Closes the object that `cli->json` has open, and prints it as one line. */
-void cli_print_json(struct cli *cli);
 
 /* A JSON array that is collected aside, because totals come before it. All zeroes is empty. */
 struct cli_json_list {
@@ -157,8 +158,6 @@ void cli_json_list_end(struct cli_json_list *list, struct writer *json, const ch
 
 /* Returns the format that --json and --csv choose. */
 enum rows_format cli_rows_format(const struct cli *cli);
-/* Begins rows in that format. `columns` ends with NULL. */
-void cli_begin_rows(const struct cli *cli, struct rows *rows, const char *const *columns);
 
 /* Returns a callback that shows "VERB: 1:30, 45%". Clear `cli->progress` before printing. */
 struct session_progress cli_show_ticks(struct cli *cli, const char *verb, int64_t tick_rate);

@@ -103,6 +103,7 @@ static enum status run_and_release(struct cli *cli, struct error *error) {
         status = cli->command->run(cli, error);
     cli->json = NULL;
     bytes_release(&json_text);
+    bytes_release(&cli->token);
     pool_release(&cli->pool);
     content_destroy(cli->scenario);
     return recording_close(&cli->recording, status, error);

@@ -115,7 +115,7 @@ static void print_result(struct cli *cli, const struct content *content, const s
         writer_bool(json, "stopped", verdict->stopped_early);
         writer_text(json, "error", failure);
         verdicts_write(json, content, run);
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
         return;
     }
     if (result->session)

@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-void cli_print_json(struct cli *cli) {
-    writer_end_object(cli->json);
-    writer_end_line(cli->json);
-    output_drain(cli->out, cli->json->out);
-}
-
 struct writer *cli_json_list_add(struct cli_json_list *list) {
     if (!list->writer.out) {
         list->writer = writer_spaced_json(&list->text);
@@ -29,12 +23,6 @@ enum rows_format cli_rows_format(const struct cli *cli) {
     if (cli->json)
         return ROWS_JSON;
     return cli_has(cli, "--csv") ? ROWS_CSV : ROWS_TABLE;
-}
-
-void cli_begin_rows(const struct cli *cli, struct rows *rows, const char *const *columns) {
-    rows_begin(rows, cli->out, cli_rows_format(cli));
-    for (; *columns; columns++)
-        rows_column(rows, *columns);
 }
 
 static void show_ticks(void *context, int64_t tick, int64_t total) {

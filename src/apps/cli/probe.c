@@ -105,10 +105,12 @@ enum status probe_run(struct cli *cli, int64_t height_mm,
 
 void probe_begin_result(struct probe *probe, const char *const *columns) {
     probe->columns = columns;
-    if (probe->cli->json)
+    if (probe->cli->json) {
         writer_begin_object(probe->cli->json, NULL);
-    else if (!probe->rows.out)
-        cli_begin_rows(probe->cli, &probe->rows, columns);
+    } else if (!probe->rows.out) {
+        rows_begin(&probe->rows, probe->cli->out, ROWS_TABLE);
+        rows_columns(&probe->rows, columns);
+    }
 }
 
 void probe_put_integer(struct probe *probe, int64_t value) {
@@ -151,7 +153,7 @@ void probe_put_points(struct probe *probe, struct points points) {
 
 void probe_end_result(struct probe *probe) {
     if (probe->cli->json)
-        cli_print_json(probe->cli);
+        output_end_json(probe->cli->out, probe->cli->json);
 }
 
 void probe_begin_door(struct probe *probe, uint32_t number) {

@@ -1,9 +1,17 @@
-/* Opening the recording, the scenario and the cache that a command's arguments name. */
+/* Opening the recording, the scenario, the token and the cache that a command's arguments name. */
 #include "apps/cli/cli.h"
 #include "apps/import/import.h"
 #include "platform/file.h"
 
-enum { MEGABYTE = 1000000, MOST_BUDGET_MB = 4000, MOST_CACHE_MB = 10000000 };
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MEGABYTE = 1000000,
+    MOST_BUDGET_MB = 4000,
+    MOST_CACHE_MB = 10000000,
+    MOST_TOKEN_FILE_BYTES = 64 << 10
+};
 
 enum status cli_open_recording(struct cli *cli, const char *name, enum recording_parts parts,
                                struct error *error) {
@@ -12,6 +20,25 @@ enum status cli_open_recording(struct cli *cli, const char *name, enum recording
 
 enum status cli_load_scenario(struct cli *cli, const char *path, struct error *error) {
     return path ? content_load(path, &mesh_importer, &cli->scenario, error) : STATUS_OK;
+}
+
+enum status cli_read_token(struct cli *cli, const char **token, struct error *error) {
+    static const char blanks[] = " \t\r\n";
+    const char *path = cli_text(cli, "--token-file");
+    const char *variable = getenv("TROUPE_TOKEN");
+    struct bytes *text = &cli->token;
+    *token = NULL;
+    if (!path && (!variable || !*variable))
+        return STATUS_OK;
+    if (!path)
+        bytes_append_text(text, variable);
+    else if (file_read_text(path, MOST_TOKEN_FILE_BYTES, text, error))
+        return error->status;
+    while (text->size && strchr(blanks, text->data[text->size - 1]))
+        text->size--;
+    *token = bytes_text(text);
+    *token += strspn(*token, blanks);
+    return text->failed ? error_no_memory(error) : STATUS_OK;
 }
 
 enum status cli_read_cache(struct cli *cli, struct sector_source *sectors, struct error *error) {

@@ -1,10 +1,11 @@
-/* The chain from an operation, or from what an entity was doing, back to its root. */
+/* The chain of causes from an operation, or from what an entity was doing, back to its root. */
 #include "apps/explain/explainer.h"
 
-/* A pattern is an operation's kind, line and cause of lag. */
+/* A long chain is shortened. Its first and last links are shown, but only a few with the same
+ * pattern: the same kind of operation, line and cause of lag. */
 enum { SHOWN_OF_A_PATTERN = 2, SHOWN_FIRST = 16, SHOWN_LAST = 2, MOST_ACTIVITIES = 4 };
 
-struct chain {
+struct cause_chain {
     VEC(struct explain_op) links;
     bool circular;
 };
@@ -13,8 +14,8 @@ static int64_t next_link(const struct explain_op *op) {
     return op->lag_us ? op->blocker : op->cause;
 }
 
-static struct chain follow(struct explainer *explainer, struct explain_op op) {
-    struct chain chain = {0};
+static struct cause_chain follow(struct explainer *explainer, struct explain_op op) {
+    struct cause_chain chain = {0};
     struct map seen = {0};
     for (; op.id && !chain.circular; op = explain_load_op(explainer, next_link(&op))) {
         VEC_PUSH(explainer->pool, &chain.links, op);
@@ -58,7 +59,7 @@ static void note_run(struct explainer *explainer, const struct explain_op *first
                    explainer_span(explainer, last->lag_us));
 }
 
-static void note_links(struct explainer *explainer, const struct chain *chain) {
+static void note_links(struct explainer *explainer, const struct cause_chain *chain) {
     struct map counts = {0};
     size_t shown = 0;
     size_t passed = 0;
@@ -72,8 +73,8 @@ static void note_links(struct explainer *explainer, const struct chain *chain) {
             count = POOL_NEW(explainer->pool, size_t);
             map_put_text(explainer->pool, &counts, pattern, count);
         }
-        bool dull = ++*count > SHOWN_OF_A_PATTERN || shown >= SHOWN_FIRST;
-        if (dull && i + SHOWN_LAST < chain->links.count) {
+        bool skipped = ++*count > SHOWN_OF_A_PATTERN || shown >= SHOWN_FIRST;
+        if (skipped && i + SHOWN_LAST < chain->links.count) {
             passed++;
             continue;
         }
@@ -85,7 +86,7 @@ static void note_links(struct explainer *explainer, const struct chain *chain) {
 }
 
 static void note_chain(struct explainer *explainer, struct explain_op first) {
-    struct chain chain = follow(explainer, first);
+    struct cause_chain chain = follow(explainer, first);
     if (!chain.links.count)
         return;
     note_links(explainer, &chain);
@@ -105,8 +106,7 @@ static void note_chain(struct explainer *explainer, struct explain_op first) {
         explain_note_loss(explainer, "cause", first);
 }
 
-static void answer_op(struct explainer *explainer, const void *question) {
-    int64_t id = *(const int64_t *)question;
+void explain_op(struct explainer *explainer, int64_t id) {
     struct explain_op op = explain_load_op(explainer, id);
     if (!op.id)
         pool_fail(explainer->pool, STATUS_BAD_INPUT,
@@ -114,26 +114,18 @@ static void answer_op(struct explainer *explainer, const void *question) {
                   explainer_count(explainer, explain_last_op(explainer, explainer->length_us),
                                   "operation"));
     explainer->result->summary =
-        explainer_find(explainer, "chain", 1, "What led to op %" PRId64 ", latest first:", id)
+        explainer_add_finding(explainer, "chain", 1,
+                              "What led to op %" PRId64 ", latest first:", id)
             ->headline;
     note_chain(explainer, op);
 }
 
-enum status explain_op(const struct explain_subject *subject, int64_t op,
-                       struct explanation *result, struct error *error) {
-    return explainer_run(subject, answer_op, &op, result, error);
-}
-
-struct moment {
-    const char *entity;
-    int64_t at_us;
-};
-
 static void require_entity(struct explainer *explainer, const char *entity) {
-    const struct explain_cast *cast = &explainer->subject->cast;
+    const struct content *content = explain_content(explainer);
     struct nearest nearest = {.word = entity};
     const char *name = NULL;
-    for (size_t i = 0; (name = cast->name(cast->context, i)); i++) {
+    for (size_t i = 0; content && i < content->cast.count; i++) {
+        name = content->cast.items[i].name;
         if (text_equal(name, entity))
             return;
         nearest_offer(&nearest, name);
@@ -170,7 +162,8 @@ struct activities {
     int64_t running_count, waiting_count, last_done;
 };
 
-static struct activities note_activities(struct explainer *explainer, const struct moment *moment) {
+static struct activities note_activities(struct explainer *explainer,
+                                         const struct explain_question *question) {
     struct activities found = {0};
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
@@ -180,8 +173,8 @@ static struct activities note_activities(struct explainer *explainer, const stru
         "FROM op_entities CROSS JOIN ops o USING (session, op) "
         "WHERE session = ?1 AND op <= ?3 AND entity = ?2 AND sim_ms <= ?4 AND NOT withdrawn "
         "ORDER BY op",
-        cell_text(moment->entity), cell_integer(explain_last_op(explainer, moment->at_us)),
-        cell_milli(moment->at_us));
+        cell_text(question->entity), cell_integer(explain_last_op(explainer, question->at_us)),
+        cell_milli(question->at_us));
     while (explainer_step(explainer, row)) {
         int64_t id = sqlite3_column_int64(row, 0);
         if (!sqlite3_column_int(row, 1)) {
@@ -211,11 +204,11 @@ static struct activities note_activities(struct explainer *explainer, const stru
 }
 
 /* Lag is recorded as an operation starts and as an episode's peak, not from moment to moment. */
-static void note_lag(struct explainer *explainer, const struct moment *moment,
+static void note_lag(struct explainer *explainer, const struct explain_question *question,
                      const struct activities *found, const struct explain_episode *episode) {
-    const char *spell = "";
+    const char *in_episode = "";
     if (episode)
-        spell = explainer_format(
+        in_episode = explainer_format(
             explainer, "; in a drift episode from %s to %s, with a peak of %s",
             explainer_moment(explainer, episode->start_us),
             episode->end_us.set ? explainer_moment(explainer, episode->end_us.value) : "the end",
@@ -223,50 +216,45 @@ static void note_lag(struct explainer *explainer, const struct moment *moment,
     const char *lag = "none";
     if (found->waiting_count)
         lag = explainer_format(explainer, "%s%s", found->running_count ? "at least " : "",
-                               explainer_span(explainer, moment->at_us - found->waiting.sim_us));
+                               explainer_span(explainer, question->at_us - found->waiting.sim_us));
     else if (found->running.lag_us)
         lag = explainer_format(
             explainer, "%s as op %" PRId64 " started%s",
             explainer_span(explainer, found->running.lag_us), found->running.id,
-            episode || moment->at_us > explainer->length_us ? "" : "; 100 ms at most by now");
+            episode || question->at_us > explainer->length_us ? "" : "; 100 ms at most by now");
     else if (episode)
         lag = "over 100 ms";
     else if (found->running_count)
         lag = "none to speak of (100 ms at most)";
-    explainer_note(explainer, "lag", 0, 0, "%s%s", lag, spell);
+    explainer_note(explainer, "lag", 0, 0, "%s%s", lag, in_episode);
 }
 
-static void answer_entity(struct explainer *explainer, const void *question) {
-    const struct moment *moment = question;
-    require_entity(explainer, moment->entity);
-    require_time(explainer, moment->at_us);
+void explain_entity(struct explainer *explainer, const struct explain_question *question) {
+    require_entity(explainer, question->entity);
+    require_time(explainer, question->at_us);
     explainer->result->summary =
-        explainer_find(explainer, "chain", 1, "%s at %s (tick %" PRId64 "):", moment->entity,
-                       explainer_moment(explainer, moment->at_us),
-                       tick_containing(moment->at_us, explainer->tick_rate))
+        explainer_add_finding(explainer, "chain", 1,
+                              "%s at %s (tick %" PRId64 "):", question->entity,
+                              explainer_moment(explainer, question->at_us),
+                              tick_containing(question->at_us, explainer->tick_rate))
             ->headline;
-    struct activities found = note_activities(explainer, moment);
+    struct activities found = note_activities(explainer, question);
     if (!found.running_count && !found.waiting_count)
-        explain_note_idleness(explainer, moment->entity, moment->at_us);
+        explain_note_idleness(explainer, question->entity, question->at_us);
     sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
                                         "SELECT " EXPLAIN_EPISODE_COLUMNS
                                         " FROM drift_episodes e WHERE session = ?1 AND actor = ?2 "
                                         "AND start_ms <= ?3 AND (end_ms > ?3 OR end_ms IS NULL)",
-                                        cell_text(moment->entity), cell_milli(moment->at_us));
+                                        cell_text(question->entity), cell_milli(question->at_us));
     bool drifting = explainer_step(explainer, row);
     struct explain_episode episode = {0};
     if (drifting)
         episode = explain_read_episode(explainer, row);
-    note_lag(explainer, moment, &found, drifting ? &episode : NULL);
+    note_lag(explainer, question, &found, drifting ? &episode : NULL);
     struct explain_op first = found.waiting.id ? found.waiting : found.running;
     if (!first.id)
         first = explain_load_op(explainer, found.last_done);
     note_chain(explainer, first);
     if (drifting && !first.lag_us)
         explain_note_episode_cause(explainer, &episode);
-}
-
-enum status explain_entity(const struct explain_subject *subject, const char *entity, int64_t at_us,
-                           struct explanation *result, struct error *error) {
-    return explainer_run(subject, answer_entity, &(struct moment){entity, at_us}, result, error);
 }

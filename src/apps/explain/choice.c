@@ -65,7 +65,7 @@ static bool note_unseen_interaction(struct explainer *explainer, const char *ent
     return true;
 }
 
-/* Returns whether it is urgent. */
+/* Returns whether the need is urgent. */
 static bool note_need(struct explainer *explainer, const struct need_state *need) {
     bool urgent = need->value.set && need->value.value > need->above;
     if (need->value.set)
@@ -95,14 +95,15 @@ static void note_offers(struct explainer *explainer, const struct outlook *outlo
 }
 
 void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us) {
-    const struct explain_cast *cast = &explainer->subject->cast;
-    if (at_us >= explainer->length_us || note_unseen_interaction(explainer, entity, at_us) ||
-        !explain_traits_of(explainer, entity).has_needs)
+    if (at_us >= explainer->length_us || note_unseen_interaction(explainer, entity, at_us))
+        return;
+    const struct kind *kind = explain_kind_of(explainer, entity);
+    if (!kind || !kind->needs.count)
         return;
     struct outlook outlook;
     struct error error;
-    if (cast->outlook(cast->context, entity, tick_containing(at_us, explainer->tick_rate), &outlook,
-                      &error))
+    if (explain_outlook(explainer, entity, tick_containing(at_us, explainer->tick_rate), &outlook,
+                        &error))
         explainer_note(explainer, "offer", 0, 0, "not known: %s", error.message);
     else if (outlook.held_by)
         explainer_note(explainer, "in", 0, 0, "`%s`, which holds it", outlook.held_by);
@@ -115,8 +116,7 @@ void explain_note_idleness(struct explainer *explainer, const char *entity, int6
         note_offers(explainer, &outlook);
 }
 
-static void tell_interaction(struct explainer *explainer, const void *question) {
-    int64_t id = *(const int64_t *)question;
+void explain_interaction(struct explainer *explainer, int64_t id) {
     sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
                                         "SELECT name, actor, outcome, reason FROM interactions "
                                         "WHERE session = ?1 AND interaction = ?2",
@@ -130,12 +130,7 @@ static void tell_interaction(struct explainer *explainer, const void *question) 
         explainer_name(explainer_text(explainer, row, 0)),
         explainer_name(explainer_text(explainer, row, 1)), outcome ? outcome : "still running",
         reason ? ", since " : "", reason ? reason : "");
-    explainer_find(explainer, "chain", 1, "%s", explainer->result->summary);
+    explainer_add_finding(explainer, "chain", 1, "%s", explainer->result->summary);
     explain_note_asker(explainer, "root", id);
     explain_note_canceller(explainer, "stopped", id, (struct maybe_int){0});
-}
-
-enum status explain_interaction(const struct explain_subject *subject, int64_t interaction,
-                                struct explanation *result, struct error *error) {
-    return explainer_run(subject, tell_interaction, &interaction, result, error);
 }

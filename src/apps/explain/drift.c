@@ -23,7 +23,7 @@ struct drift_group {
     struct map actors;
 };
 
-struct grouping {
+struct drift_groups {
     VEC(struct drift_group *) groups;
     struct map by_key;
 };
@@ -53,7 +53,7 @@ static size_t recovery_of(const struct explain_episode *episode) {
     return recovery;
 }
 
-/* Negative if `a` is worse. */
+/* Returns a negative number if `a` is worse. */
 static int compare_episodes(const struct explain_episode *a, const struct explain_episode *b) {
     if (a->persistent != b->persistent)
         return a->persistent ? -1 : 1;
@@ -67,9 +67,9 @@ static int worst_first(const void *a, const void *b) {
     return order ? order : (first->number > second->number) - (first->number < second->number);
 }
 
-/* The place of a stall is the stall; of a branch point, the clip's step; of the rest, the two
- * steps, whichever of them waited. Crowding has one remedy, so it is one finding wherever it was.
- */
+/* Returns the key by which episodes are grouped: their cause, and a place. The place is the stall;
+ * or for a branch point, the clip's step; or else the two steps, in either order. Crowding has the
+ * same fix everywhere, so it has no place. */
 static const char *key_of(struct explainer *explainer, const struct explain_episode *episode,
                           sqlite3_stmt *row) {
     int64_t first = explainer_line(explainer, row, LINE_COLUMN);
@@ -89,35 +89,36 @@ static const char *key_of(struct explainer *explainer, const struct explain_epis
                             fixed_min(first, second), fixed_max(first, second));
 }
 
-/* Stepping aside is what avoidance is for, as long as it costs little and is soon made good. */
+/* Returns whether it is ordinary avoidance: a small lag that is soon won back. */
 static bool is_routine(const struct explain_episode *episode) {
     return text_equal(episode->cause, "avoidance") && !episode->persistent &&
            episode->peak_us <= SECOND_US && recovery_of(episode) != RECOVERY_RESYNC;
 }
 
-struct span_of_time {
+struct episode_span {
     int64_t start_us, end_us;
 };
 
 /* An actor's episodes, in order. */
-struct spans {
-    VEC(struct span_of_time) list;
+struct episode_spans {
+    VEC(struct episode_span) list;
 };
 
 static void keep_span(struct explainer *explainer, const struct explain_episode *episode) {
-    struct spans *spans = map_get_text(&explainer->episodes_of_actor, episode->actor);
+    struct episode_spans *spans = map_get_text(&explainer->episodes_of_actor, episode->actor);
     if (!spans) {
-        spans = POOL_NEW(explainer->pool, struct spans);
+        spans = POOL_NEW(explainer->pool, struct episode_spans);
         map_put_text(explainer->pool, &explainer->episodes_of_actor, episode->actor, spans);
     }
     VEC_PUSH(explainer->pool, &spans->list,
-             (struct span_of_time){episode->start_us,
+             (struct episode_span){episode->start_us,
                                    episode->end_us.set ? episode->end_us.value : NEVER_US});
 }
 
-/* One that the last tick cut short goes on while the renderer plays out. */
+/* An episode that is open at the last tick lasts while the renderer empties its queue. */
 bool explain_is_drifting(const struct explainer *explainer, const char *actor, int64_t at_us) {
-    const struct spans *spans = actor ? map_get_text(&explainer->episodes_of_actor, actor) : NULL;
+    const struct episode_spans *spans =
+        actor ? map_get_text(&explainer->episodes_of_actor, actor) : NULL;
     size_t begun = 0;
     for (size_t high = spans ? spans->list.count : 0; begun < high;) {
         size_t middle = begun + (high - begun) / 2;
@@ -129,7 +130,8 @@ bool explain_is_drifting(const struct explainer *explainer, const char *actor, i
     return begun && spans->list.items[begun - 1].end_us >= fixed_min(at_us, explainer->length_us);
 }
 
-static void add_episode(struct explainer *explainer, struct grouping *grouping, sqlite3_stmt *row) {
+static void add_episode(struct explainer *explainer, struct drift_groups *grouping,
+                        sqlite3_stmt *row) {
     struct explain_episode episode = explain_read_episode(explainer, row);
     const char *key = is_routine(&episode) ? "routine" : key_of(explainer, &episode, row);
     keep_span(explainer, &episode);
@@ -188,7 +190,7 @@ void explain_note_episode_cause(struct explainer *explainer,
     }
     if (text_equal(episode->cause, "partner") && blocker.id)
         note_partner(explainer, episode->actor, blocker);
-    /* The operation's own row has the view of its first actor, at its start. */
+    /* The operation's row describes its first actor at its start, so use the episode's values. */
     op.lag_cause = episode->cause;
     op.blocked_on = episode->blocked_on;
     op.blocker = episode->blocker;
@@ -202,7 +204,7 @@ void explain_note_episode_cause(struct explainer *explainer,
     explain_note_loss(explainer, "cause", op);
 }
 
-/* An episode has the cause that began it, but another may have done the harm. */
+/* An episode records only its first cause. This notes a later cause that added more lag. */
 static void note_growth(struct explainer *explainer, const struct explain_episode *episode,
                         int64_t last_op) {
     sqlite3_stmt *row = EXPLAINER_QUERY(
@@ -235,21 +237,21 @@ static void note_recovery(struct explainer *explainer, const struct drift_group 
     explainer_note(explainer, "won back", 0, 0, "%s", explainer_name(list));
 }
 
-/* What kept the actor from winning the time back by itself. */
+/* Notes what kept the actor from catching up by itself. */
 static void note_hindrances(struct explainer *explainer, const struct explain_episode *episode,
                             int64_t last_op) {
     size_t recovery = recovery_of(episode);
     if (!episode->persistent && recovery >= RECOVERY_ROUTE && recovery <= RECOVERY_SCALE)
         return;
-    bool catch_up = explain_traits_of(explainer, episode->actor).catch_up;
-    if (!catch_up)
+    const struct kind *kind = explain_kind_of(explainer, episode->actor);
+    if (kind && !kind->catch_up.enabled)
         explainer_note(explainer, "also", 0, 0,
                        "`catch_up` is off for %s; turn it on to allow hurrying and resyncs",
                        episode->actor);
     else if (recovery == RECOVERY_ROUTE)
         explainer_note(explainer, "also", 0, 0,
                        "a higher `route_rate` in `catch_up` would win the time back sooner");
-    /* Hurrying only hides a wrong channel. */
+    /* Catching up would only hide a wrong channel. */
     if (text_equal(episode->cause, "channel"))
         return;
     sqlite3_stmt *row = EXPLAINER_QUERY(
@@ -274,7 +276,7 @@ static void note_hindrances(struct explainer *explainer, const struct explain_ep
 static void report(struct explainer *explainer, const struct drift_group *group) {
     const struct explain_episode *worst = &group->worst;
     int64_t others = (int64_t)group->actors.count - 1;
-    struct explain_finding *finding = explainer_find(
+    struct explain_finding *finding = explainer_add_finding(
         explainer, "drift", group->episodes, "%s%s%s fell %s%s behind, %s%s", worst->actor,
         others ? " and " : "", others ? explainer_count(explainer, others, "other") : "",
         group->episodes > 1 ? "up to " : "", explainer_span(explainer, group->peak_us),
@@ -303,7 +305,7 @@ static void report(struct explainer *explainer, const struct drift_group *group)
 }
 
 void explain_drift(struct explainer *explainer, int64_t limit) {
-    struct grouping grouping = {0};
+    struct drift_groups grouping = {0};
     sqlite3_stmt *row =
         explainer_query(explainer,
                         "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
@@ -326,7 +328,7 @@ void explain_routine_avoidance(struct explainer *explainer) {
     const struct drift_group *group = explainer->routine_avoidance;
     if (!group)
         return;
-    explainer_find(
+    explainer_add_finding(
         explainer, "drift", group->episodes,
         "routine avoidance: %s stepped aside or waited in %s; the worst put %s %s behind "
         "at %s",

@@ -1,20 +1,40 @@
-/* A session's troubles in plain words, for any front end. No text here is escaped. */
+/* Explaining in plain words what went wrong in a stored session, or what led to an operation.
+ * `troupe why` and the viewer use it. The text is not escaped: that is the caller's job. */
 #ifndef TROUPE_APPS_EXPLAIN_EXPLAIN_H
 #define TROUPE_APPS_EXPLAIN_EXPLAIN_H
 
 #include "base/pool.h"
-#include "record/choice.h"
 #include "store/store.h"
 
-/* One statement: a part of a finding, or a link of a chain. */
+struct content;
+
+/* The session to explain. */
+struct explain_subject {
+    struct store *store;
+    int64_t session;
+    struct log_reader *reader;     /* of the same session; its position may change */
+    const struct content *content; /* its compiled scenario, or NULL to compile it if needed */
+};
+
+/* Set `limit` alone to get all that went wrong. Or set `op`, `interaction` or `entity`, to get one
+ * finding whose notes follow the causes back to their root. */
+struct explain_question {
+    int64_t limit; /* the most findings of each kind */
+    int64_t op, interaction;
+    const char *entity; /* what was it doing at `at_us`? */
+    int64_t at_us;
+};
+
+/* One statement: a part of a finding, or a link in a chain of causes. */
 struct explain_note {
     const char *label; /* a fixed word: "cause", "fix", "root", ... */
     const char *text;
-    int64_t op, line;   /* that it speaks of, or 0 */
-    const char *source; /* that line of the scenario, trimmed; NULL if it has just been quoted */
-    const char *file;   /* that the line is in, unless that is the scenario itself */
+    int64_t op, line;   /* the operation and the scenario's line that it is about, or 0 */
+    const char *source; /* that line's text, trimmed; NULL if the finding has quoted it already */
+    const char *file;   /* the line's file, or NULL for the scenario itself */
 };
 
+/* A drift episode: a stretch of time in which an actor was shown behind the simulation. */
 struct explain_episode {
     const char *actor, *cause, *blocked_on, *recovered_by;
     int64_t start_us, peak_us, op, blocker;
@@ -25,13 +45,12 @@ struct explain_episode {
 struct explain_finding {
     const char *kind; /* as docs/desyncs.md lists them */
     const char *headline;
-    int64_t count; /* of the episodes, fields or failures that it stands for */
-    int64_t op;    /* whose chain tells more, or 0 */
-    const struct explain_episode *worst; /* of drift */
+    int64_t count;                       /* of the episodes, fields or failures that it covers */
+    int64_t op;                          /* an operation to ask about for more, or 0 */
+    const struct explain_episode *worst; /* for drift; otherwise NULL */
     VEC(struct explain_note) notes;
 };
 
-/* Begin with all zeroes, and end with explain_release whatever happened. */
 struct explanation {
     const char *scenario; /* the file that lines refer to */
     const char *summary;
@@ -40,42 +59,10 @@ struct explanation {
     struct pool pool;
 };
 
-struct explain_traits {
-    bool catch_up, has_needs;
-    const char *does;
-};
-
-/* What only the compiled scenario knows. */
-struct explain_cast {
-    /* False if no entity or template has the name. */
-    bool (*traits)(void *context, const char *name, struct explain_traits *traits);
-    /* Those who are there from the start; NULL after the last. */
-    const char *(*name)(void *context, size_t index);
-    /* At the end of that tick. It lasts until the next call. */
-    enum status (*outlook)(void *context, const char *name, int64_t tick, struct outlook *outlook,
-                           struct error *error);
-    void *context;
-};
-
-struct explain_subject {
-    struct store *store;
-    int64_t session;
-    const struct source *sources; /* the scenario first */
-    size_t source_count;
-    struct explain_cast cast;
-};
-
-/* All that went wrong, with at most `limit` findings of each kind. */
-enum status explain_session(const struct explain_subject *subject, int64_t limit,
-                            struct explanation *result, struct error *error);
-/* Each gives one finding, whose notes lead back to a root. What the session lacks is bad input. */
-enum status explain_op(const struct explain_subject *subject, int64_t op,
-                       struct explanation *result, struct error *error);
-enum status explain_entity(const struct explain_subject *subject, const char *entity, int64_t at_us,
-                           struct explanation *result, struct error *error);
-/* One finding: who asked for it, or the scores by which it was chosen. */
-enum status explain_interaction(const struct explain_subject *subject, int64_t interaction,
-                                struct explanation *result, struct error *error);
+/* Answers the question. An operation, interaction, entity or time that the session lacks is bad
+ * input. Call explain_release after any result. */
+enum status explain(const struct explain_subject *subject, const struct explain_question *question,
+                    struct explanation *result, struct error *error);
 void explain_release(struct explanation *explanation);
 
 #endif

@@ -1,4 +1,4 @@
-/* The frame of an explanation: its queries, its words and its quotations. */
+/* The entry point, and the helpers for queries, wording and quoting the scenario. */
 #include "apps/explain/explainer.h"
 
 #include "base/decimal.h"
@@ -22,7 +22,7 @@ sqlite3_stmt *explainer_query(struct explainer *explainer, const char *sql,
     struct store *store = explainer->subject->store;
     sqlite3_stmt *statement = map_get(&explainer->statement_of_sql, (uintptr_t)sql);
     if (!statement) {
-        /* Its place comes first, so that running out of memory cannot lose it. */
+        /* Reserve its slot first, so that running out of memory cannot leak the statement. */
         VEC_PUSH(explainer->pool, &explainer->statements, NULL);
         statement = store_prepare(store, sql);
         explainer->statements.items[explainer->statements.count - 1] = statement;
@@ -94,8 +94,8 @@ const char *explainer_join(struct explainer *explainer, const char *list, const 
     return list ? explainer_format(explainer, "%s, %s", list, item) : item;
 }
 
-struct explain_finding *explainer_find(struct explainer *explainer, const char *kind, int64_t count,
-                                       const char *format, ...) {
+struct explain_finding *explainer_add_finding(struct explainer *explainer, const char *kind,
+                                              int64_t count, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     bytes_printf_list(&explainer->scratch, format, arguments);
@@ -149,8 +149,9 @@ void explainer_note(struct explainer *explainer, const char *label, int64_t op, 
     va_start(arguments, format);
     bytes_printf_list(&explainer->scratch, format, arguments);
     va_end(arguments);
-    const struct explain_subject *subject = explainer->subject;
-    struct source_line written = lines_locate(subject->sources, subject->source_count, line);
+    const struct log_preamble *preamble = log_reader_preamble(explainer->subject->reader);
+    struct source_line written =
+        lines_locate(preamble->sources.items, preamble->sources.count, line);
     struct explain_note note = {label, keep_scratch(explainer),
                                 op,    written.line,
                                 NULL,  written.included ? written.file : NULL};
@@ -180,9 +181,11 @@ static void split_lines(struct explainer *explainer, const struct source *source
     }
 }
 
-static void begin(void *context) {
+static void answer(void *context) {
     struct explainer *explainer = context;
-    /* Left on its row, it keeps one snapshot of a session that is still being recorded. */
+    const struct explain_question *question = explainer->question;
+    const struct log_preamble *preamble = log_reader_preamble(explainer->subject->reader);
+    /* This statement stays on its row, which holds one snapshot of a session that is running. */
     sqlite3_stmt *row = explainer_query(
         explainer,
         "SELECT tick_rate, ticks * 1000.0 / tick_rate, scenario FROM sessions WHERE session = ?1",
@@ -193,22 +196,27 @@ static void begin(void *context) {
     explainer->length_us = explainer_time(row, 1).value;
     const char *path = store_column_text(row, 2);
     explainer->result->scenario = pool_copy_text(
-        explainer->pool, path ? path : explainer_name(explainer->subject->sources->name));
-    for (size_t i = 0; i < explainer->subject->source_count; i++)
-        split_lines(explainer, &explainer->subject->sources[i]);
+        explainer->pool, path ? path : explainer_name(preamble->sources.items->name));
+    for (size_t i = 0; i < preamble->sources.count; i++)
+        split_lines(explainer, &preamble->sources.items[i]);
     explain_load_stalls(explainer);
-    explainer->work(explainer, explainer->question);
+    if (question->op)
+        explain_op(explainer, question->op);
+    else if (question->interaction)
+        explain_interaction(explainer, question->interaction);
+    else if (question->entity)
+        explain_entity(explainer, question);
+    else
+        explain_session(explainer, question->limit);
 }
 
-enum status explainer_run(const struct explain_subject *subject,
-                          void (*work)(struct explainer *explainer, const void *question),
-                          const void *question, struct explanation *result, struct error *error) {
-    struct explainer explainer = {.subject = subject,
-                                  .result = result,
-                                  .pool = &result->pool,
-                                  .work = work,
-                                  .question = question};
-    enum status status = pool_run(&result->pool, begin, &explainer, error);
+enum status explain(const struct explain_subject *subject, const struct explain_question *question,
+                    struct explanation *result, struct error *error) {
+    *result = (struct explanation){0};
+    struct explainer explainer = {
+        .subject = subject, .question = question, .result = result, .pool = &result->pool};
+    enum status status = pool_run(&result->pool, answer, &explainer, error);
+    explain_release_scenario(&explainer);
     for (size_t i = 0; i < explainer.statements.count; i++)
         sqlite3_finalize(explainer.statements.items[i]);
     bytes_release(&explainer.scratch);

@@ -1,6 +1,10 @@
-/* What the parts of an explanation share: queries, words, and the reading of one wait.
+/* What the files of this folder share: queries, wording, and adding findings and notes.
  *
- * All of it runs inside pool_run on the result's pool, which owns every text returned here. */
+ * Everything here runs inside pool_run on the result's pool, which owns every returned text. A
+ * `line` is a recorded line number, which counts on through all of the scenario's files.
+ *
+ * To add a kind of finding, write a function that calls explainer_add_finding and explainer_note,
+ * and call it from explain_session. */
 #ifndef TROUPE_APPS_EXPLAIN_EXPLAINER_H
 #define TROUPE_APPS_EXPLAIN_EXPLAINER_H
 
@@ -8,11 +12,12 @@
 #include "base/fixed.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "runtime/sim_driver.h"
 #include "store/connection.h"
 
 #include <inttypes.h>
 
-/* The lag above which the renderer records an episode. */
+/* The lag above which the renderer records a drift episode. */
 enum { EXPLAIN_EPISODE_LAG_US = 100000 };
 
 enum stall_blame { BLAMED_FOR_NOTHING, BLAMED_FOR_DRIFT, BLAMED_FOR_LATENESS };
@@ -25,69 +30,104 @@ struct explain_stall {
 
 struct explainer {
     const struct explain_subject *subject;
+    const struct explain_question *question;
     struct explanation *result;
     struct pool *pool;
-    struct explain_finding *finding; /* that notes are added to */
-    struct map quoted;               /* the lines that it has quoted */
+    struct explain_finding *finding; /* the current one, which gets new notes */
+    struct map quoted;               /* the lines that the current finding has quoted */
     int64_t tick_rate, length_us;
     VEC(const char *) lines;
-    struct map lines_before;          /* by a source's name, to an int64_t */
-    VEC(struct explain_stall) stalls; /* by time, without the ticks that were only behind one */
+    struct map lines_before;          /* from a file's name to an int64_t: the lines before it */
+    VEC(struct explain_stall) stalls; /* by time; ticks that were only catching up are left out */
     struct map episodes_of_actor;     /* explain_drift fills in these two */
     struct drift_group *routine_avoidance;
     struct map statement_of_sql;
     VEC(sqlite3_stmt *) statements;
     struct bytes scratch;
-    void (*work)(struct explainer *explainer, const void *question);
-    const void *question;
+
+    /* For scenario.c. */
+    bool tried_compiling;
+    struct content *compiled;
+    struct input_history history;
+    struct session_def def;
+    struct sim_driver driver;
 };
 
-enum status explainer_run(const struct explain_subject *subject,
-                          void (*work)(struct explainer *explainer, const void *question),
-                          const void *question, struct explanation *result, struct error *error);
+/* explainer.c: queries */
 
-/* `sql` is a literal, with the session as ?1 and the cells from ?2. Its rows last until it is used
- * again. */
+/* Returns a statement with the session bound to ?1, and the cells from ?2 on. `sql` must be a
+ * string literal. The statement is reused, so its rows last only until the same SQL is run again.
+ */
 sqlite3_stmt *explainer_query(struct explainer *explainer, const char *sql,
                               const struct cell *cells, size_t count);
 #define EXPLAINER_QUERY(explainer, sql, ...)                                                       \
     explainer_query(explainer, sql, STORE_CELLS(__VA_ARGS__))
+/* Moves to the next row. Returns false after the last. */
 bool explainer_step(struct explainer *explainer, sqlite3_stmt *row);
+/* Returns a copy of a column's text, or NULL. */
 const char *explainer_text(struct explainer *explainer, sqlite3_stmt *row, int column);
-/* Of a column of milliseconds. */
+/* Reads a column of milliseconds as microseconds. */
 struct maybe_int explainer_time(sqlite3_stmt *row, int column);
+/* Returns the recorded line, from the column `line` and the column `file` after it. */
+int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column);
+
+/* explainer.c: wording */
 
 const char *explainer_format(struct explainer *explainer, const char *format, ...)
     PRINTF_LIKE(2, 3);
-/* "2.5", as a scenario has it; "2.5 s"; and "250 ms" or "2.5 s". */
+/* Returns "2.5", as a scenario writes it. */
 const char *explainer_seconds(struct explainer *explainer, int64_t time_us);
+/* Returns "2.5 s". */
 const char *explainer_moment(struct explainer *explainer, int64_t time_us);
+/* Returns "250 ms" or "2.5 s". */
 const char *explainer_span(struct explainer *explainer, int64_t span_us);
-/* "1 episode", "2 episodes". */
+/* Returns "1 episode" or "2 episodes". */
 const char *explainer_count(struct explainer *explainer, int64_t count, const char *noun);
-/* Adds to a list that begins as NULL. */
+/* Returns the list with ", item" added. An empty list is NULL. */
 const char *explainer_join(struct explainer *explainer, const char *list, const char *item);
 
 static inline const char *explainer_name(const char *name) {
     return name ? name : "something";
 }
 
-/* Begins a finding, and adds a note to it. */
-struct explain_finding *explainer_find(struct explainer *explainer, const char *kind, int64_t count,
-                                       const char *format, ...) PRINTF_LIKE(4, 5);
+/* explainer.c: findings */
+
+/* Begins a finding with this headline, and returns it. */
+struct explain_finding *explainer_add_finding(struct explainer *explainer, const char *kind,
+                                              int64_t count, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+/* Adds a note to the current finding. */
 void explainer_note(struct explainer *explainer, const char *label, int64_t op, int64_t line,
                     const char *format, ...) PRINTF_LIKE(5, 6);
-/* Takes one from `room`, which began as the limit. Without room, counts a finding as omitted. */
+/* Returns whether one more finding fits, and lowers `*room`, which starts as the limit. Otherwise
+ * counts the finding as omitted. */
 bool explainer_has_room(struct explainer *explainer, int64_t *room);
-/* The line on which the step that begins at `line` has this key; or else `line`. */
+/* Returns the line on which the step that begins at `line` has this key; or else `line`. */
 int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key);
-/* The recorded line, from the columns `line` and, next to it, `file`. */
-int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column);
 
-/* explain_op.c: operations in words. */
+/* session.c, chain.c and choice.c: each answers one kind of question. */
+
+void explain_session(struct explainer *explainer, int64_t limit);
+void explain_op(struct explainer *explainer, int64_t id);
+void explain_entity(struct explainer *explainer, const struct explain_question *question);
+void explain_interaction(struct explainer *explainer, int64_t id);
+
+/* scenario.c: facts that the tables lack. */
+
+/* Returns the compiled scenario, or NULL if it does not compile. */
+const struct content *explain_content(struct explainer *explainer);
+/* Returns the entity's kind, or the template of a spawned entity; or NULL. */
+const struct kind *explain_kind_of(struct explainer *explainer, const char *entity);
+/* Simulates to the end of `tick`, and gives the entity's needs and offers then. It may be called
+ * once, and only if the scenario compiles. */
+enum status explain_outlook(struct explainer *explainer, const char *entity, int64_t tick,
+                            struct outlook *outlook, struct error *error);
+void explain_release_scenario(struct explainer *explainer);
+
+/* op.c: one operation. */
 
 struct explain_op {
-    int64_t id; /* 0 if there is none */
+    int64_t id; /* 0 if there is no such operation */
     const char *kind, *actor, *lag_cause, *blocked_on;
     int64_t interaction, cause, blocker, line, sim_us, lag_us;
     struct maybe_int start_us, end_us;
@@ -95,74 +135,77 @@ struct explain_op {
 };
 
 struct explain_op explain_load_op(struct explainer *explainer, int64_t id);
-/* The last that had been emitted by the tick that holds this time, or 0. */
+/* Returns the last operation emitted by the tick that holds this time, or 0. */
 int64_t explain_last_op(struct explainer *explainer, int64_t at_us);
-/* "op 7 (ann plays wave)" */
+/* Returns "op 7 (ann plays wave)". */
 const char *explain_op_title(struct explainer *explainer, const struct explain_op *op);
-/* "was due at 2 s and started 500 ms late" */
+/* Returns "was due at 2 s and started 500 ms late". */
 const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op);
-struct explain_traits explain_traits_of(struct explainer *explainer, const char *entity);
 
-/* explain_asker.c */
+/* request.c: who asked for an interaction, or cancelled it. */
 
-/* Notes what asked for it, and what asked for that. The last note has the label. */
+/* Notes what asked for the interaction, and what asked for that. The last note gets the label. */
 void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction);
-/* The same for what cancelled or pre-empted it. False if nothing did, or not at that time. */
+/* Does the same for what cancelled or pre-empted the interaction. Returns false if nothing did, or
+ * if `at_us` is set and it happened at another time. */
 bool explain_note_canceller(struct explainer *explainer, const char *label, int64_t interaction,
                             struct maybe_int at_us);
-/* The same for a `stop`, whose interaction is the one that it stops. */
+/* Does the same for a `stop` operation, whose `interaction` is the one that it stops. */
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
 
-/* explain_failure.c: each adds its findings. */
+/* failure.c: each adds its findings. */
 
 void explain_failure(struct explainer *explainer, int64_t limit);
 void explain_expectations(struct explainer *explainer, int64_t limit);
 void explain_failed_steps(struct explainer *explainer, int64_t limit);
 
-/* explain_choice.c */
+/* choice.c: what idle actors chose. */
 
-/* Notes each offer that was weighed as the interaction began. Returns whether it was one of them.
- */
+/* Notes each offer that was scored when the interaction began. Returns whether the interaction was
+ * chosen from those offers. */
 bool explain_note_choice(struct explainer *explainer, int64_t interaction);
-/* For an entity with no operation under way: notes what it waits in, or why it takes no offer. */
+/* For an entity with no operation running: notes which interaction it is waiting in, or why it
+ * takes no offer. */
 void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us);
 
-/* explain_wait.c: where lost time came from, and what to do about it. */
+/* wait.c: where time was lost, and what to change. */
 
 void explain_load_stalls(struct explainer *explainer);
-/* The stall that best accounts for this lag at this time, or NULL. */
+/* Returns the stall that best explains this lag at this time, or NULL. */
 const struct explain_stall *explain_stall_before(const struct explainer *explainer, int64_t at_us,
                                                  int64_t lag_us);
 void explain_blame_stall(struct explainer *explainer, const struct explain_stall *stall,
                          enum stall_blame blame);
-/* `stall` may be NULL. */
+/* Notes a stall and its fix. `stall` is NULL if it is not known. */
 void explain_note_stall(struct explainer *explainer, const char *label,
                         const struct explain_stall *stall);
-/* Follows a late operation to where its time was lost, and notes that and the fix. */
+/* Follows a late operation back to where its time was lost, and notes that and the fix. */
 void explain_note_loss(struct explainer *explainer, const char *label, struct explain_op late);
-/* The same, for time that a route lost on its way. */
+/* Notes that a route lost time avoiding other walkers, and the fix. */
 void explain_note_crowd(struct explainer *explainer, const char *label,
                         const struct explain_op *route, int64_t other_route);
 
-/* explain_drift.c */
+/* drift.c: drift episodes. */
 
 #define EXPLAIN_EPISODE_COLUMNS                                                                    \
     "e.actor, e.cause, e.blocked_on, e.recovered_by, e.start_ms, e.end_ms, e.peak_ms, e.op, "      \
     "e.blocker, e.persistent"
 
+/* Reads a row that begins with those columns. */
 struct explain_episode explain_read_episode(struct explainer *explainer, sqlite3_stmt *row);
 void explain_note_episode_cause(struct explainer *explainer, const struct explain_episode *episode);
-/* Adds a finding for each group of episodes but routine avoidance. The rest need it to have run. */
+/* Adds a finding for each group of episodes, except routine avoidance. Call it before the next two
+ * functions, and before those of late.c. */
 void explain_drift(struct explainer *explainer, int64_t limit);
 void explain_routine_avoidance(struct explainer *explainer);
-/* Whether the actor, who may be NULL, is in an episode at that time. */
+/* Returns whether the actor, which may be NULL, is in an episode at that time. */
 bool explain_is_drifting(const struct explainer *explainer, const char *actor, int64_t at_us);
 
-/* explain_late.c */
+/* late.c: lateness outside episodes. */
 
 void explain_late_ops(struct explainer *explainer, int64_t limit);
-/* One finding for the stalls that no other is about. */
+/* Adds one finding for the stalls that no other finding covers. */
 void explain_stalls(struct explainer *explainer);
 
 #endif

@@ -22,7 +22,7 @@ static void note_traceback(struct explainer *explainer, const char *traceback) {
     }
 }
 
-/* Those of the tick that failed; or if it had none, of the last tick that had any. */
+/* Notes the inputs of the tick that failed; or if it had none, of the last tick that had any. */
 static void note_last_inputs(struct explainer *explainer, int64_t failed_tick, int64_t limit) {
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
@@ -61,16 +61,16 @@ void explain_failure(struct explainer *explainer, int64_t limit) {
     const char *status = store_column_text(row, 0);
     const char *when = explainer_moment(explainer, explainer->length_us);
     if (!text_equal(status, "failed")) {
-        explainer_find(explainer, "unfinished", 1, "the recording stops at %s: %s", when,
-                       text_equal(status, "running") ? "the session is still running"
-                                                     : "the session was interrupted");
+        explainer_add_finding(explainer, "unfinished", 1, "the recording stops at %s: %s", when,
+                              text_equal(status, "running") ? "the session is still running"
+                                                            : "the session was interrupted");
         return;
     }
     const char *reason = store_column_text(row, 1);
     if (sqlite3_column_int(row, 6))
         when = explainer_format(explainer, "%s, and ran on to its end",
                                 explainer_moment(explainer, explainer_time(row, 7).value));
-    explainer_find(explainer, "failed", 1, "the session failed at %s", when);
+    explainer_add_finding(explainer, "failed", 1, "the session failed at %s", when);
     explainer_note(explainer, "cause", 0,
                    recorded_line(explainer, store_column_text(row, 2), sqlite3_column_int(row, 3)),
                    "%s", reason ? reason : "none was recorded");
@@ -93,8 +93,8 @@ void explain_expectations(struct explainer *explainer, int64_t limit) {
     while (explainer_step(explainer, row)) {
         if (!explainer_has_room(explainer, &limit))
             continue;
-        explainer_find(explainer, "expectation", 1, "the expectation `%s` failed",
-                       explainer_name(store_column_text(row, 0)));
+        explainer_add_finding(explainer, "expectation", 1, "the expectation `%s` failed",
+                              explainer_name(store_column_text(row, 0)));
         if (sqlite3_column_int(row, 3) || !store_column_text(row, 2))
             explainer_note(explainer, "gave", 0, 0, "%s",
                            explainer_name(store_column_text(row, 1)));
@@ -113,12 +113,12 @@ static void report_step(struct explainer *explainer, sqlite3_stmt *row) {
     int step = sqlite3_column_int(row, 5);
     bool passed_over = sqlite3_column_int(row, 9);
     const char *reason = explainer_name(store_column_text(row, 6));
-    explainer_find(explainer, "interaction", count, "%s`%s` failed %sfor %s%s%s: %s",
-                   passed_over ? "a step of " : "", explainer_name(store_column_text(row, 2)),
-                   times(explainer, count), explainer_name(store_column_text(row, 3)),
-                   others > 0 ? " and " : "",
-                   others > 0 ? explainer_count(explainer, others, "other") : "",
-                   passed_over ? "it was passed over" : explainer_name(store_column_text(row, 4)));
+    explainer_add_finding(
+        explainer, "interaction", count, "%s`%s` failed %sfor %s%s%s: %s",
+        passed_over ? "a step of " : "", explainer_name(store_column_text(row, 2)),
+        times(explainer, count), explainer_name(store_column_text(row, 3)),
+        others > 0 ? " and " : "", others > 0 ? explainer_count(explainer, others, "other") : "",
+        passed_over ? "it was passed over" : explainer_name(store_column_text(row, 4)));
     explainer_note(explainer, "when", 0, 0, "%sat %s, in interaction %" PRId64,
                    count > 1 ? "first " : "",
                    explainer_moment(explainer, explainer_time(row, 7).value),
@@ -129,8 +129,8 @@ static void report_step(struct explainer *explainer, sqlite3_stmt *row) {
     explain_note_asker(explainer, "asked", sqlite3_column_int64(row, 1));
 }
 
-/* A recording of the first release has no `failed_steps`. A refusal as busy is often meant, so
- * those come last. */
+/* A recording of the first release has no `failed_steps`. A refusal as busy is often intended,
+ * so those come last. */
 void explain_failed_steps(struct explainer *explainer, int64_t limit) {
     sqlite3_stmt *row = explainer_query(
         explainer,

@@ -71,6 +71,7 @@ static const struct {
     const char *kind;
     const struct phrase *phrases; /* ends with a NULL verb */
 } wordings[] = {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a list of initialisers */
 #define OP(number, NAME, name, flags, parts) {name, (const struct phrase[]){parts{NULL, NULL}}},
 #define WHY(verb, path) {verb, path},
 #include "record/expand.inl"
@@ -116,18 +117,4 @@ const char *explain_op_timing(struct explainer *explainer, const struct explain_
         return explainer_format(explainer, "started on time at %s", due);
     return explainer_format(explainer, "was due at %s and started %s late", due,
                             explainer_span(explainer, op->lag_us));
-}
-
-struct explain_traits explain_traits_of(struct explainer *explainer, const char *entity) {
-    const struct explain_cast *cast = &explainer->subject->cast;
-    struct explain_traits traits = {.catch_up = true};
-    if (!entity || cast->traits(cast->context, entity, &traits))
-        return traits;
-    sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
-                                        "SELECT json_extract(detail, '$.like') FROM ops "
-                                        "WHERE session = ?1 AND kind = 'spawn' AND actor = ?2",
-                                        cell_text(entity));
-    if (explainer_step(explainer, row) && store_column_text(row, 0))
-        cast->traits(cast->context, store_column_text(row, 0), &traits);
-    return traits;
 }

@@ -14,11 +14,11 @@ static void find_divergence(struct explainer *explainer, int64_t limit) {
     if (!explainer_step(explainer, row))
         return;
     int64_t count = sqlite3_column_int64(row, 2);
-    explainer_find(explainer, "divergence", count,
-                   "a replay diverged at tick %" PRId64 " (%s), in %s",
-                   (int64_t)sqlite3_column_int64(row, 0),
-                   explainer_moment(explainer, explainer_time(row, 1).value),
-                   explainer_count(explainer, count, "field"));
+    explainer_add_finding(explainer, "divergence", count,
+                          "a replay diverged at tick %" PRId64 " (%s), in %s",
+                          (int64_t)sqlite3_column_int64(row, 0),
+                          explainer_moment(explainer, explainer_time(row, 1).value),
+                          explainer_count(explainer, count, "field"));
     int64_t shown = 0;
     do
         explainer_note(explainer, "field", 0, 0, "%s", explainer_name(store_column_text(row, 3)));
@@ -46,7 +46,7 @@ static void find_overruled(struct explainer *explainer, int64_t limit) {
         int64_t count = sqlite3_column_int64(row, 0);
         struct explain_op late = explain_load_op(explainer, sqlite3_column_int64(row, 2));
         struct explain_op winner = explain_load_op(explainer, sqlite3_column_int64(row, 3));
-        explainer_find(
+        explainer_add_finding(
             explainer, "overruled", count, "`%s` of %s was set out of order %sat %s",
             explainer_name(store_column_text(row, 5)), explainer_name(store_column_text(row, 4)),
             count > 1 ? explainer_format(explainer, "%" PRId64 " times, first ", count) : "",
@@ -77,8 +77,7 @@ static const char *largest_lag(struct explainer *explainer) {
                             explain_op_title(explainer, &op));
 }
 
-static void find_all(struct explainer *explainer, const void *question) {
-    int64_t limit = *(const int64_t *)question;
+void explain_session(struct explainer *explainer, int64_t limit) {
     explain_failure(explainer, limit);
     find_divergence(explainer, limit);
     explain_expectations(explainer, limit);
@@ -99,9 +98,4 @@ static void find_all(struct explainer *explainer, const void *question) {
         result->summary =
             explainer_format(explainer, "Nothing went wrong in %s of %s; the largest lag was %s.",
                              length, result->scenario, largest_lag(explainer));
-}
-
-enum status explain_session(const struct explain_subject *subject, int64_t limit,
-                            struct explanation *result, struct error *error) {
-    return explainer_run(subject, find_all, &limit, result, error);
 }

@@ -1,7 +1,8 @@
 /* Where a late operation's time was lost, and what to change.
  *
- * A late operation mostly passes on the lateness of the one that it waited for. The loss is at the
- * first wait, going back, that is a fault in itself or whose blocker was not itself that late. */
+ * Usually a late operation only inherits the lag of its blocker, the operation that it waited for.
+ * So this follows the blockers back. It stops at a wait that is itself a fault, or at a blocker
+ * that was less than half as late. */
 #include "apps/explain/explainer.h"
 
 enum { MOST_WAITS = 10000, MOST_STALLS_PASSED = 256, MOST_BRANCHES_LISTED = 8 };
@@ -34,7 +35,7 @@ const struct explain_stall *explain_stall_before(const struct explainer *explain
         else
             high = middle;
     }
-    /* In real time, ticks that are a little late lie all around the one that mattered. */
+    /* In real time many ticks are a little late, so skip back to a stall that is long enough. */
     for (size_t back = 1; back <= count && back <= MOST_STALLS_PASSED; back++)
         if (stalls[count - back].for_us * 2 >= fixed_min(lag_us, EXPLAIN_EPISODE_LAG_US))
             return &stalls[count - back];
@@ -67,8 +68,8 @@ void explain_note_stall(struct explainer *explainer, const char *label,
                    stall->render ? "renderer" : "simulation", when);
 }
 
-/* A channel that both have, and that at least one has only through `also_blocks`. If they share a
- * role too, the simulation did wait. */
+/* Looks for a channel that both operations have, and that at least one has only through
+ * `also_blocks`. Returns false if they also share a role, since then the simulation did wait. */
 static bool note_channel(struct explainer *explainer, const char *label,
                          const struct explain_op *late, const struct explain_op *blocker) {
     sqlite3_stmt *row = EXPLAINER_QUERY(

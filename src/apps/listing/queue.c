@@ -50,12 +50,10 @@ static void print_json(struct output *out, struct writer *json, const struct dum
 }
 
 static void print_entries(struct output *out, const struct dump *dump) {
-    static const char *const columns[] = {"position", "op", "kind", "channels", "state"};
     struct bytes text = {0};
     struct rows rows;
     rows_begin(&rows, out, ROWS_TABLE);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        rows_column(&rows, columns[i]);
+    rows_columns(&rows, (const char *[]){"position", "op", "kind", "channels", "state", NULL});
     for (size_t i = 0; i < dump->entries.count; i++) {
         const struct dump_entry *entry = &dump->entries.items[i];
         const char *kind = entry->kind ? op_kind_name(entry->kind) : "operation";

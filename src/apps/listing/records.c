@@ -126,19 +126,13 @@ static struct writer begin_line(struct listing *listing, const char *kind, int64
     return json;
 }
 
-static void end_line(struct listing *listing, struct writer *json) {
-    writer_end_object(json);
-    writer_end_line(json);
-    output_drain(listing->def.out, &listing->text);
-}
-
 static void print_preamble(struct listing *listing, enum record_kind kind, const void *values,
                            size_t count) {
     const struct record_about *about = &record_kinds[kind];
     for (size_t i = 0; i < count && kind_is_wanted(listing, about->name); i++) {
         struct writer json = begin_line(listing, about->name, -1);
         writer_value(&json, "value", about->type, (const char *)values + i * about->type->size);
-        end_line(listing, &json);
+        output_end_json(listing->def.out, &json);
     }
 }
 
@@ -185,7 +179,7 @@ static enum status print_record(struct listing *listing, const struct record *re
         write_change(listing, &json, type, *(const struct change *)value);
     else
         writer_value(&json, "value", type, value);
-    end_line(listing, &json);
+    output_end_json(listing->def.out, &json);
     return STATUS_OK;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/fixed.h"
 #include "base/sort.h"
-#include "content/compile/compiler.h"
+#include "content/names.h"
 #include "nav/nav.h"
 #include "record/writer.h"
 

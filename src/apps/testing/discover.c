@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "content/parse/survey.h"
+#include "content/survey.h"
 #include "platform/file.h"
 
 #include <errno.h>

@@ -32,11 +32,9 @@ static void print_differences(struct output *out, const struct divergence *diver
                               const char *first, const char *second) {
     size_t count = divergence->differences.count;
     size_t shown = count < MOST_ROWS ? count : MOST_ROWS;
-    const char *const columns[] = {"entity", "field", first, second};
     struct rows rows;
     rows_begin(&rows, out, ROWS_TABLE);
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        rows_column(&rows, columns[i]);
+    rows_columns(&rows, (const char *[]){"entity", "field", first, second, NULL});
     for (size_t i = 0; i < shown; i++) {
         const struct difference *difference = &divergence->differences.items[i];
         rows_text(&rows, difference->entity ? difference->entity : "-");

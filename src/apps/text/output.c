@@ -4,6 +4,7 @@
 #include "apps/text/terminal.h"
 #include "platform/file.h"
 #include "platform/program/process.h"
+#include "record/writer.h"
 #include "runtime/recorder/overwrite.h"
 
 #include <errno.h>
@@ -108,6 +109,12 @@ void output_drain(struct output *out, struct bytes *buffer) {
         out->failure = ENOMEM;
     output_write(out, buffer->data, buffer->size);
     buffer->size = 0;
+}
+
+void output_end_json(struct output *out, struct writer *json) {
+    writer_end_object(json);
+    writer_end_line(json);
+    output_drain(out, json->out);
 }
 
 void output_safe(struct output *out, const char *text) {

@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 
+struct writer;
+
 /* `{.stream = stderr}` is a valid output, which needs no closing. */
 struct output {
     FILE *stream;     /* a library may write to it directly */
@@ -44,6 +46,8 @@ void output_text(struct output *out, const char *text);
 void output_printf(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Writes the buffer and empties it. A buffer that ran out of memory fails the output. */
 void output_drain(struct output *out, struct bytes *buffer);
+/* Closes the object that `json` has open, ends the line, and drains the writer's buffer. */
+void output_end_json(struct output *out, struct writer *json);
 void output_flush(struct output *out);
 
 /* These are for text that came from a user: they escape control characters for the terminal. */

@@ -232,6 +232,11 @@ void rows_column(struct rows *rows, const char *name) {
     rows->column_count++;
 }
 
+void rows_columns(struct rows *rows, const char *const *names) {
+    for (; *names; names++)
+        rows_column(rows, *names);
+}
+
 void rows_end(struct rows *rows) {
     while (rows->next_column && !rows->line.failed)
         rows_null(rows);

@@ -26,6 +26,8 @@ struct rows {
 };
 
 void rows_begin(struct rows *rows, struct output *out, enum rows_format format);
+/* Adds several columns. `names` ends with NULL. */
+void rows_columns(struct rows *rows, const char *const *names);
 /* Adds a column, and copies its name. In JSON a repeated name gains ":1", ":2", ... so that no
  * value is lost. */
 void rows_column(struct rows *rows, const char *name);

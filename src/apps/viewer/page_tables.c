@@ -1,5 +1,4 @@
 /* What the page takes from SQL: which operations it has, their rows, and the findings. */
-#include "apps/explain/subject.h"
 #include "apps/viewer/page_work.h"
 #include "base/text.h"
 #include "record/lines.h"
@@ -200,11 +199,11 @@ static void put_finding(struct page_work *work, const struct explain_finding *fi
 }
 
 void page_put_findings(struct page_work *work) {
-    struct subject_scenario scenario = {
-        .reader = work->def->reader, .content = work->content, .tried = true};
-    struct explain_subject subject = subject_of(work->def->store, work->def->session, &scenario);
+    struct explain_subject subject = {work->def->store, work->def->session, work->def->reader,
+                                      work->content};
+    struct explain_question question = {.limit = FINDINGS_OF_A_KIND};
     struct explanation *explanation = &work->explanation;
-    page_must(work, explain_session(&subject, FINDINGS_OF_A_KIND, explanation, &work->error));
+    page_must(work, explain(&subject, &question, explanation, &work->error));
     if (explanation->omitted)
         page_notice(work, "Only the worst %d findings of each kind are listed.",
                     FINDINGS_OF_A_KIND);

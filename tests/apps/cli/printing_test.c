@@ -1,5 +1,4 @@
 /* Tables, CSV, JSON and times as the command line prints them. */
-#include "apps/cli/json.h"
 #include "apps/text/rows.h"
 #include "apps/text/terminal.h"
 #include "apps/text/times.h"
@@ -74,14 +73,11 @@ TEST(a_long_table_streams_and_cuts_nothing) {
     REQUIRE_CONTAINS(text, "\n49998\n49999\n");
 }
 
-TEST(json_shows_no_binary_noise_and_loses_no_digit) {
+TEST(lines_are_indented_and_escaped_and_empty_ones_are_dropped) {
     struct output out = open_result();
-    output_json(&out, json_pack("{s:[o,o,f,I],s:o,s:b,s:n}", "at", cli_json_decimal(1100, 3),
-                                cli_json_decimal(2000, 3), 0.1 + 0.2, (json_int_t)INT64_MAX, "file",
-                                cli_json_text("caf\xe9\\"), "ok", 1, "none"));
-    ck_assert_str_eq(close_result(&out),
-                     "{\"at\": [1.1, 2, 0.30000000000000004, 9223372036854775807], "
-                     "\"file\": \"caf\\ufffd\\\\\", \"ok\": true, \"none\": null}\n");
+    output_lines(&out, 2, "\nfirst\n\n\tsecond");
+    output_lines(&out, 2, "\n");
+    ck_assert_str_eq(close_result(&out), "  first\n  \\tsecond\n");
 }
 
 TEST(text_cannot_steer_a_terminal) {

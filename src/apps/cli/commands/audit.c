@@ -65,7 +65,7 @@ static enum status audit(struct audit_command *command, struct error *error) {
         writer_bool(cli->json, "ok", !status && !command->failures);
         writer_int(cli->json, "ticks", def->ticks.value);
         cli_json_list_end(&command->checks, cli->json, "checks");
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
     }
     cli->out->keep = true;
     return !status && command->failures ? STATUS_FAILED : status;

@@ -36,20 +36,21 @@ static void print_text(struct output *out, const struct bake_result *result, con
     output_line(out, "cache    %s", folder ? folder : "none");
 }
 
-static void report(struct cli *cli, const struct level *level, const struct bake_result *result) {
+static void report(struct cli *cli, struct output *out, const struct level *level,
+                   const struct bake_result *result) {
     const char *folder = *cli->cache.folder && !result->cache_failure ? cli->cache.folder : NULL;
     if (cli->json) {
         write_json(cli->json, result, folder);
-        cli_print_json(cli);
+        output_end_json(out, cli->json);
     } else if (result->is_too_large) {
-        output_line(cli->out,
+        output_line(out,
                     "The level has over %d sectors, so each is left to be baked when a noise first "
                     "reaches it. Add --all to bake them now.",
                     BAKE_MOST_SECTORS);
     } else if (level_mesh(level)) {
-        print_text(cli->out, result, folder);
+        print_text(out, result, folder);
     } else {
-        output_line(cli->out, "Only a mesh has an acoustic graph, so this level needs no baking.");
+        output_line(out, "Only a mesh has an acoustic graph, so this level needs no baking.");
     }
 }
 
@@ -65,9 +66,7 @@ static enum status write_level(struct cli *cli, const struct level *level,
     if (!file->path || output_stopped(file))
         return STATUS_OK;
     struct output standard = {.stream = stdout};
-    cli->out = &standard;
-    report(cli, level, result);
-    cli->out = file;
+    report(cli, &standard, level, result);
     return output_close(&standard, STATUS_OK, error);
 }
 
@@ -89,7 +88,7 @@ static enum status bake(struct probe *probe, struct error *error) {
         return status;
     if (cli_has(cli, "-o"))
         return write_level(cli, def.level, &result, error);
-    report(cli, def.level, &result);
+    report(cli, cli->out, def.level, &result);
     return STATUS_OK;
 }
 

@@ -57,7 +57,7 @@ static enum status run(struct cli *cli, struct error *error) {
         writer_int(cli->json, "errors", command.errors);
         writer_int(cli->json, "warnings", command.warnings);
         cli_json_list_end(&command.findings, cli->json, "findings");
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
     } else if (!status) {
         output_line(cli->out,
                     "Checked %" PRId64 " scenario%s: %" PRId64 " error%s, %" PRId64 " warning%s.",

@@ -2,33 +2,6 @@
 #include "apps/cli/cli.h"
 #include "apps/client/console.h"
 #include "base/fixed.h"
-#include "platform/file.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-enum { MAX_TOKEN_FILE_BYTES = 64 << 10 };
-
-/* Sets `*token` to a string within `text`, without the blanks around it, or to NULL for none. */
-static enum status read_token(const struct cli *cli, struct bytes *text, const char **token,
-                              struct error *error) {
-    static const char blanks[] = " \t\r\n";
-    const char *file = cli_text(cli, "--token-file");
-    const char *variable = getenv("TROUPE_TOKEN");
-    if (!file)
-        bytes_append_text(text, variable ? variable : "");
-    else if (file_read_text(file, MAX_TOKEN_FILE_BYTES, text, error))
-        return error->status;
-    while (text->size && strchr(blanks, text->data[text->size - 1]))
-        text->size--;
-    const char *start = bytes_text(text);
-    if (text->failed)
-        return error_no_memory(error);
-    if (file && !*start)
-        return error_set(error, STATUS_BAD_INPUT, "%s holds no token", file);
-    *token = *start ? start + strspn(start, blanks) : NULL;
-    return STATUS_OK;
-}
 
 static enum status run(struct cli *cli, struct error *error) {
     bool addressed = cli->operand_count && connection_is_address(cli->operands[0]);
@@ -45,14 +18,17 @@ static enum status run(struct cli *cli, struct error *error) {
         .arguments = cli->operands + addressed,
         .argument_count = cli->operand_count - addressed,
         .out = cli->out,
-        .json = cli_has(cli, "--json"),
+        .json = cli->json,
     };
-    struct bytes token = {0};
-    enum status status = read_token(cli, &token, &def.server.token, error);
-    if (!status)
-        status = console_run(&def, error);
-    bytes_release(&token);
-    return status;
+    const char *file = cli_text(cli, "--token-file");
+    const char *token = NULL;
+    if (cli_read_token(cli, &token, error))
+        return error->status;
+    if (token && *token)
+        def.server.token = token;
+    else if (file)
+        return error_set(error, STATUS_BAD_INPUT, "%s holds no token", file);
+    return console_run(&def, error);
 }
 
 const struct cli_command cli_ctl_command = {

@@ -19,7 +19,8 @@ static enum status delete_chosen(const struct cli *cli, struct store *store,
     bool dry = cli_has(cli, "--dry-run");
     enum status status = STATUS_OK;
     struct rows rows;
-    cli_begin_rows(cli, &rows, (const char *[]){"session", "result", NULL});
+    rows_begin(&rows, cli->out, cli_rows_format(cli));
+    rows_columns(&rows, (const char *[]){"session", "result", NULL});
     for (size_t at = 0; at < chosen->size && !status; at += sizeof(int64_t)) {
         int64_t session = 0;
         memcpy(&session, chosen->data + at, sizeof session);

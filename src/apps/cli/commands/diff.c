@@ -24,7 +24,7 @@ static void print_json(struct cli *cli, const struct diff *diff, bool whole) {
             writer_text(json, NULL, aside_names[i]);
     writer_end_array(json);
     divergence_write(json, "divergence", diff->divergence);
-    cli_print_json(cli);
+    output_end_json(cli->out, cli->json);
 }
 
 static void print_text(const struct cli *cli, const struct diff *diff, bool whole) {

@@ -23,7 +23,8 @@ static enum status run(struct cli *cli, struct error *error) {
     struct rows rows;
     struct database_import import = {
         .database = cli_text(cli, "--db"), .report = put_row, .context = &rows};
-    cli_begin_rows(cli, &rows, (const char *[]){"file", "original", "session", "result", NULL});
+    rows_begin(&rows, cli->out, cli_rows_format(cli));
+    rows_columns(&rows, (const char *[]){"file", "original", "session", "result", NULL});
     for (int i = 0; i < cli->operand_count && !import.stopped; i++)
         database_import(&import, cli->operands[i]);
     rows_end(&rows);

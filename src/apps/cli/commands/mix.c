@@ -73,9 +73,8 @@ static enum status render(struct output *out, struct mix_def *def, struct mix_re
     return status;
 }
 
-static void print_json(struct cli *cli, const struct mix_def *def,
+static void write_json(struct writer *json, const struct mix_def *def,
                        const struct mix_result *result) {
-    struct writer *json = cli->json;
     writer_begin_object(json, NULL);
     writer_text(json, "listener", result->listener);
     writer_int(json, "rate", def->rate);
@@ -86,7 +85,6 @@ static void print_json(struct cli *cli, const struct mix_def *def,
     writer_int(json, "dropped", result->dropped);
     writer_int(json, "samples", (int64_t)result->samples);
     writer_int(json, "placeholders", (int64_t)result->stand_ins);
-    cli_print_json(cli);
 }
 
 static void print_text(struct output *out, const struct mix_def *def,
@@ -123,12 +121,12 @@ static enum status run(struct cli *cli, struct error *error) {
     if ((status && (status != STATUS_DAMAGED || !result.frames)) || output_stopped(wav))
         return status;
     struct output summary = {.stream = wav->path ? stdout : stderr};
-    cli->out = &summary;
-    if (cli->json)
-        print_json(cli, &def, &result);
-    else
+    if (cli->json) {
+        write_json(cli->json, &def, &result);
+        output_end_json(&summary, cli->json);
+    } else {
         print_text(&summary, &def, &result);
-    cli->out = wav;
+    }
     output_flush(&summary);
     return status;
 }

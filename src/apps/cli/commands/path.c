@@ -80,8 +80,8 @@ static void print_explanation(struct probe *probe, const struct pair *pair,
     }
 }
 
-static enum status explain(struct probe *probe, struct nav *nav, const struct pair *pair,
-                           const struct nav_path *path, struct error *error) {
+static enum status explain_pair(struct probe *probe, struct nav *nav, const struct pair *pair,
+                                const struct nav_path *path, struct error *error) {
     /* First, since the diagnosis plans again, which overwrites the path's points. */
     if (probe->cli->json)
         begin_result(probe, pair, path);
@@ -109,7 +109,7 @@ static enum status plan_pairs(struct probe *probe, struct error *error) {
         found += path.found;
         total_mm += path.length_mm;
         if (!status && probe->explain) {
-            status = explain(probe, nav, pair, &path, error);
+            status = explain_pair(probe, nav, pair, &path, error);
         } else if (!status && !probe->quiet) {
             begin_result(probe, pair, &path);
             probe_end_result(probe);

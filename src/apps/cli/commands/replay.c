@@ -63,7 +63,7 @@ static void replay_one(void *context, const char *name) {
                (has_result || report.result.compared || report.status == STATUS_DAMAGED)) {
         writer_begin_object(cli->json, NULL);
         replay_report_write(cli->json, &report);
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
     } else if (has_result) {
         output_safe(cli->out, command->many ? name : "");
         output_text(cli->out, command->many ? ": " : "");
@@ -85,7 +85,7 @@ static void summarise(struct replay_command *command) {
         writer_begin_object(cli->json, NULL);
         writer_bool(cli->json, "ok", !command->worst);
         cli_json_list_end(&command->results, cli->json, "recordings");
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
         return;
     }
     output_printf(cli->out, "%d the same, %d diverged, %d unreadable, %d outdated",

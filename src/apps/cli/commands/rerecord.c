@@ -171,7 +171,7 @@ static enum status run(struct cli *cli, struct error *error) {
         writer_begin_object(cli->json, NULL);
         writer_bool(cli->json, "ok", !command.worst);
         cli_json_list_end(&command.results, cli->json, "recordings");
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
     }
     cli->out->keep = true;
     return command.worst;

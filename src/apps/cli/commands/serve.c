@@ -1,37 +1,10 @@
 /* `troupe serve`: run a session in real time, or play one, for clients on a socket. */
 #include "apps/cli/launch.h"
-#include "apps/server/bounds.h"
 #include "apps/server/server.h"
-#include "platform/file.h"
 #include "platform/program/process.h"
 #include "runtime/fork.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { MOST_TOKEN_FILE_BYTES = 64 << 10 };
-
-/* Reads the token, without the blanks around it. Leaves `token` empty if none is given. */
-static enum status read_token(const struct cli *cli, struct bytes *text, struct span *token,
-                              struct error *error) {
-    const char *blanks = " \t\r\n";
-    const char *path = cli_text(cli, "--token-file");
-    const char *variable = getenv("TROUPE_TOKEN");
-    if (path && file_read_text(path, MOST_TOKEN_FILE_BYTES, text, error))
-        return error->status;
-    const char *start = path ? bytes_text(text) : variable;
-    if (!path && (!variable || !*variable))
-        return STATUS_OK;
-    start += strspn(start, blanks);
-    size_t size = strlen(start);
-    while (size && strchr(blanks, start[size - 1]))
-        size--;
-    if (!size || size > MOST_TOKEN_BYTES || memchr(start, '\n', size))
-        return error_set(error, STATUS_BAD_INPUT, "%s: a token is one line of 1 to %d bytes",
-                         path ? path : "TROUPE_TOKEN", MOST_TOKEN_BYTES);
-    *token = (struct span){(const uint8_t *)start, size};
-    return STATUS_OK;
-}
 
 static void announce(void *listener) {
     printf("listening on %s\n", ((const struct listener *)listener)->name);
@@ -130,13 +103,15 @@ static enum status run(struct cli *cli, struct error *error) {
     if (cli->operand_count + cli_has(cli, "--replay") + cli_has(cli, "--resume") != 1)
         return error_set(error, STATUS_BAD_INPUT,
                          "give one of SCENARIO, --replay RECORDING and --resume RECORDING");
-    struct bytes text = {0};
-    struct span token = {0};
-    enum status status = read_token(cli, &text, &token, error);
-    if (!status)
-        status = listen_and_serve(cli, token, error);
-    bytes_release(&text);
-    return status;
+    const char *path = cli_text(cli, "--token-file");
+    const char *token = NULL;
+    if (cli_read_token(cli, &token, error))
+        return error->status;
+    size_t size = token ? strlen(token) : 0;
+    if (token && (!size || size > MOST_TOKEN_BYTES || strchr(token, '\n')))
+        return error_set(error, STATUS_BAD_INPUT, "%s: a token is one line of 1 to %d bytes",
+                         path ? path : "TROUPE_TOKEN", MOST_TOKEN_BYTES);
+    return listen_and_serve(cli, (struct span){(const uint8_t *)token, size}, error);
 }
 
 const struct cli_command cli_serve_command = {

@@ -157,7 +157,7 @@ static void summarise(struct soak_report *report) {
         writer_int(cli->json, "unfinished", report->unfinished);
         writer_int(cli->json, "resumed", earlier);
         cli_json_list_end(&report->runs, cli->json, "runs");
-        cli_print_json(cli);
+        output_end_json(cli->out, cli->json);
         return;
     }
     output_printf(cli->out, "%" PRId64 " seed%s: %" PRId64 " passed, %" PRId64 " failed", done,

@@ -1,15 +1,12 @@
-/* troupe soundmap: draws what is heard all over a storey. */
+/* `troupe soundmap`: draw what is heard all over a storey. */
 #include "apps/soundmap/soundmap.h"
-#include "apps/cli/acoustic_options.h"
-#include "apps/cli/pairs.h"
-#include "apps/cli/rows.h"
-#include "apps/import/import.h"
-#include "apps/text/terminal.h"
+
+#include "apps/cli/cli.h"
+#include "apps/probe/pairs.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "base/text.h"
 #include "platform/file.h"
-#include "record/writer.h"
 
 #include <string.h>
 
@@ -118,12 +115,11 @@ static enum status read_area(const char *area, struct soundmap_def *def, struct 
 }
 
 /* Reads the options that need `def->content` and `def->mode`. */
-static enum status read_options(const struct cli *cli, struct soundmap_def *def,
-                                struct bake_cache *cache, struct error *error) {
+static enum status read_options(struct cli *cli, struct soundmap_def *def, struct error *error) {
     const char *height = cli_text(cli, "--height");
     int64_t seed = (int64_t)def->content->seed;
     if (cli_integer(cli, "--seed", 0, INT64_MAX, &seed, error) ||
-        acoustic_options_read(cli, cache, &def->sectors, error) ||
+        cli_read_cache(cli, &def->sectors, error) ||
         (def->mode == SOUNDMAP_NOISE && read_noise(cli_text(cli, "--noise"), def, error)) ||
         (def->mode >= SOUNDMAP_PATHS && read_point(cli, def, error)) ||
         (cli_has(cli, "--area") && read_area(cli_text(cli, "--area"), def, error)) ||
@@ -165,10 +161,8 @@ static void write_source(struct writer *writer, const struct soundmap *map, size
             writer_decimal(writer, "path_m", source->path_mm, 3);
         else
             writer_null(writer, "path_m");
-        writer_begin_array(writer, "points");
-        for (size_t i = 0; i < source->way.count; i++)
-            writer_point(writer, NULL, source->way.items[i]);
-        writer_end_array(writer);
+        writer_value(writer, "points", &type_points,
+                     &(struct points){source->way.items, source->way.count});
     }
     writer_end_object(writer);
 }
@@ -199,9 +193,7 @@ static void print_json(const struct soundmap *map, struct output *out) {
         writer_decimal(&writer, "noise_m2", area_of(map, map->noise_count), 2);
         writer_decimal(&writer, "noise_percent", soundmap_share(map, map->noise_count), 1);
     }
-    writer_end_object(&writer);
-    writer_end_line(&writer);
-    output_drain(out, &json);
+    output_end_json(out, &writer);
     bytes_release(&json);
 }
 
@@ -261,8 +253,7 @@ static void print_text(const struct soundmap *map, struct output *out) {
 
 /* The report goes to standard output, unless the picture does. */
 static enum status deliver(struct cli *cli, struct soundmap *map, int size, struct error *error) {
-    void (*print)(const struct soundmap *, struct output *) =
-        cli_has(cli, "--json") ? print_json : print_text;
+    void (*print)(const struct soundmap *, struct output *) = cli->json ? print_json : print_text;
     if (!cli_has(cli, "-o")) {
         print(map, cli->out);
         return STATUS_OK;
@@ -271,9 +262,7 @@ static enum status deliver(struct cli *cli, struct soundmap *map, int size, stru
         return error->status;
     if (!cli->out->path)
         return STATUS_OK;
-    struct output report;
-    if (output_open(&report, "-", error))
-        return error->status;
+    struct output report = {.stream = stdout};
     print(map, &report);
     return output_close(&report, STATUS_OK, error);
 }
@@ -283,31 +272,25 @@ static void show_progress(void *context, size_t done, size_t total) {
 }
 
 static enum status run(struct cli *cli, struct error *error) {
-    if (cli_has(cli, "-o") && !cli->out->path &&
-        (cli_has(cli, "--json") || stream_is_terminal(stdout)))
+    if (cli_has(cli, "-o") && !cli->out->path && (cli->json || stream_is_terminal(stdout)))
         return error_set(error, STATUS_BAD_INPUT,
                          "the picture cannot go to a terminal, or share standard output with "
                          "--json; give -o a file's name");
-    struct progress progress = {0};
-    struct soundmap_def def = {.show_progress = show_progress, .progress_context = &progress};
-    struct content *content = NULL;
+    struct soundmap_def def = {.show_progress = show_progress, .progress_context = &cli->progress};
     int64_t size = 0;
     if (read_mode(cli, &def.mode, error) ||
         cli_integer(cli, "--size", SOUNDMAP_LEAST_SIZE, SOUNDMAP_GREATEST_SIZE, &size, error) ||
-        content_load(cli->operands[0], &mesh_importer, &content, error))
+        cli_load_scenario(cli, cli->operands[0], error))
         return error->status;
-    def.content = content;
-    struct bake_cache cache = {0};
-    enum status status = read_options(cli, &def, &cache, error);
-    if (status == STATUS_OK) {
-        struct soundmap map;
-        status = soundmap_make(&def, &map, error);
-        progress_clear(&progress);
-        if (status == STATUS_OK)
-            status = deliver(cli, &map, (int)size, error);
-        soundmap_release(&map);
-    }
-    content_destroy(content);
+    def.content = cli->scenario;
+    if (read_options(cli, &def, error))
+        return error->status;
+    struct soundmap map;
+    enum status status = soundmap_make(&def, &map, error);
+    progress_clear(&cli->progress);
+    if (!status)
+        status = deliver(cli, &map, (int)size, error);
+    soundmap_release(&map);
     return status;
 }
 

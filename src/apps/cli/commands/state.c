@@ -1,13 +1,11 @@
 /* `troupe state`: the world at the end of a tick. */
-#include "apps/cli/recording.h"
-#include "apps/cli/rows.h"
-#include "apps/cli/times.h"
+#include "apps/cli/cli.h"
+#include "apps/text/times.h"
 #include "base/fixed.h"
 #include "base/text.h"
 #include "record/json.h"
 #include "state/recorded_world.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static struct writer terminal_json(struct bytes *out) {
@@ -51,9 +49,7 @@ static void print_json(struct output *out, const struct recorded_world *world, b
     writer_int(&writer, "tick", world->tick);
     writer_value(&writer, "at_ms", &type_time, &world->sample.at_us);
     world_sample_write(&writer, &world->sample, shape);
-    writer_end_object(&writer);
-    writer_end_line(&writer);
-    output_drain(out, &json);
+    output_end_json(out, &writer);
     bytes_release(&json);
 }
 
@@ -124,13 +120,12 @@ static void print_claims(struct output *out, const struct world_sample *sample) 
     for (size_t i = 0; i < sample->entities.count; i++) {
         const struct entity_sample *entity = &sample->entities.items[i];
         for (size_t k = 0; k < entity->claims.count; k++) {
-            static const char *const columns[] = {"claimed", "part", "by", "interaction"};
+            static const char *const columns[] = {"claimed", "part", "by", "interaction", NULL};
             const struct claim_sample *claim = &entity->claims.items[k];
             if (!begun) {
                 output_text(out, "\n");
                 rows_begin(&rows, out, ROWS_TABLE);
-                for (size_t column = 0; column < COUNT_OF(columns); column++)
-                    rows_column(&rows, columns[column]);
+                rows_columns(&rows, columns);
             }
             begun = true;
             rows_text(&rows, entity->name);
@@ -195,28 +190,22 @@ static enum status choose_tick(const struct cli *cli, struct log_reader *reader,
     return at_end ? STATUS_OK : cli_tick(cli, rate, tick, error);
 }
 
-static enum status show(struct cli *cli, struct log_reader *reader, struct error *error) {
+static enum status run(struct cli *cli, struct error *error) {
     bool rendered = cli_has(cli, "--rendered");
     const char *entity = cli_text(cli, "--entity");
     int64_t tick = 0;
-    if (choose_tick(cli, reader, &tick, error))
+    if (cli_open_recording(cli, cli->operands[0], RECORDING_LOG, error) ||
+        choose_tick(cli, cli->recording.reader, &tick, error))
         return error->status;
     struct recorded_world world;
-    enum status status =
-        recorded_world_load(reader, rendered ? WORLD_SHOWN : WORLD_DECIDED, tick, &world, error);
+    enum status status = recorded_world_load(
+        cli->recording.reader, rendered ? WORLD_SHOWN : WORLD_DECIDED, tick, &world, error);
     if (world.tick >= 0 && entity && keep_only(&world, entity, error))
         status = error->status;
     else if (world.tick >= 0)
-        (cli_has(cli, "--json") ? print_json : print_table)(cli->out, &world, rendered);
+        (cli->json ? print_json : print_table)(cli->out, &world, rendered);
     recorded_world_release(&world);
     return status;
-}
-
-static enum status run(struct cli *cli, struct error *error) {
-    struct recording recording;
-    if (recording_open(cli, cli->operands[0], &recording, error))
-        return error->status;
-    return recording_close(&recording, show(cli, recording.reader, error), error);
 }
 
 const struct cli_command cli_state_command = {

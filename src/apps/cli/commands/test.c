@@ -158,7 +158,7 @@ static void summarise(struct test_command *command) {
     writer_int(cli->json, "failed", command->failed);
     cli_json_list_end(&command->broken_list, cli->json, "broken");
     cli_json_list_end(&command->run_list, cli->json, "runs");
-    cli_print_json(cli);
+    output_end_json(cli->out, cli->json);
 }
 
 /* It also tries --duration and the database, so that a fault there is reported only once. */

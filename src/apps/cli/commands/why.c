@@ -1,6 +1,6 @@
 /* `troupe why`: what went wrong, and what led to an operation. */
 #include "apps/cli/cli.h"
-#include "apps/explain/subject.h"
+#include "apps/explain/explain.h"
 
 static void print_notes(struct output *out, const struct explanation *explanation,
                         const struct explain_finding *finding) {
@@ -93,7 +93,7 @@ static void print_json(struct cli *cli, const struct explanation *explanation) {
         write_finding(cli->json, explanation->findings.items[i]);
     writer_end_array(cli->json);
     writer_int(cli->json, "omitted", explanation->omitted);
-    cli_print_json(cli);
+    output_end_json(cli->out, cli->json);
 }
 
 static enum status read_question(const struct cli *cli, struct explain_question *question,
@@ -123,8 +123,11 @@ static enum status run(struct cli *cli, struct error *error) {
     if (cli_open_recording(cli, cli->operands[0], RECORDING_LOG_AND_TABLES, error) ||
         read_question(cli, &question, error))
         return error->status;
-    struct explanation explanation = {0};
-    enum status status = explain_recording(&cli->recording, &question, &explanation, error);
+    struct explain_subject subject = {.store = cli->recording.store,
+                                      .session = cli->recording.session,
+                                      .reader = cli->recording.reader};
+    struct explanation explanation;
+    enum status status = explain(&subject, &question, &explanation, error);
     if (!status && cli->json)
         print_json(cli, &explanation);
     else if (!status)

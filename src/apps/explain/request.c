@@ -1,0 +1,171 @@
+/* Who asked for an interaction, or cancelled it. It reports what was recorded, and never guesses.
+ */
+#include "apps/explain/explainer.h"
+
+enum { MOST_STEPS_SHOWN = 4 };
+
+#define ASKER_COLUMNS                                                                              \
+    "asked_by, asked_line, asked_file, asked_hook, asked_in, asked_op, asked_input"
+
+/* A request to start or cancel an interaction, from a row that begins with ASKER_COLUMNS and then
+ * has its time. */
+struct explain_request {
+    const char *by, *hook;
+    int64_t line, interaction, op, input, at_us;
+    const char *actor, *name; /* of the interaction that was asked for or cancelled */
+    bool cancels;
+};
+
+static struct explain_request read_request(struct explainer *explainer, sqlite3_stmt *row) {
+    return (struct explain_request){.by = explainer_text(explainer, row, 0),
+                                    .line = explainer_line(explainer, row, 1),
+                                    .hook = explainer_name(explainer_text(explainer, row, 3)),
+                                    .interaction = sqlite3_column_int64(row, 4),
+                                    .op = sqlite3_column_int64(row, 5),
+                                    .input = sqlite3_column_int64(row, 6),
+                                    .at_us = explainer_time(row, 7).value,
+                                    .name = explainer_name(explainer_text(explainer, row, 8)),
+                                    .actor = explainer_name(explainer_text(explainer, row, 9))};
+}
+
+/* The result's `name` is NULL if there is no such interaction. */
+static struct explain_request load_request(struct explainer *explainer, int64_t interaction) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
+                                        "SELECT " ASKER_COLUMNS ", asked_ms, name, actor FROM "
+                                        "interactions WHERE session = ?1 AND interaction = ?2",
+                                        cell_integer(interaction));
+    return explainer_step(explainer, row) ? read_request(explainer, row)
+                                          : (struct explain_request){0};
+}
+
+static const char *title_of(struct explainer *explainer, int64_t interaction) {
+    return explainer_format(explainer, "interaction %" PRId64 " (`%s`)", interaction,
+                            explainer_name(load_request(explainer, interaction).name));
+}
+
+static const char *op_title(struct explainer *explainer, int64_t id) {
+    struct explain_op op = explain_load_op(explainer, id);
+    return explain_op_title(explainer, &op);
+}
+
+static const char *command_of(struct explainer *explainer, const struct explain_request *request) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT substr(command, 1, 160) FROM inputs WHERE session = ?1 AND tick = ?2 "
+        "ORDER BY rowid LIMIT 1 OFFSET ?3 - 1",
+        cell_integer(tick_containing(request->at_us, explainer->tick_rate)),
+        cell_integer(request->input));
+    return explainer_name(explainer_step(explainer, row) ? explainer_text(explainer, row, 0)
+                                                         : NULL);
+}
+
+static const char *occasion_of_hook(struct explainer *explainer,
+                                    const struct explain_request *request) {
+    if (request->op)
+        return explainer_format(explainer, ", for %s", op_title(explainer, request->op));
+    return request->interaction ? explainer_format(explainer, ", as %s ended",
+                                                   title_of(explainer, request->interaction))
+                                : "";
+}
+
+static const char *words_for(struct explainer *explainer, const struct explain_request *request) {
+    const char *by = request->by;
+    const char *when = explainer_moment(explainer, request->at_us);
+    const char *action =
+        explainer_format(explainer, "%s `%s` at %s", request->cancels ? "cancelled" : "asked for",
+                         request->name, when);
+    if (text_equal(by, "script"))
+        return explainer_format(explainer, "the script %s", action);
+    if (text_equal(by, "client"))
+        return explainer_format(explainer, "an input at %s: %s", when,
+                                command_of(explainer, request));
+    if (text_equal(by, "rule") || text_equal(by, "host"))
+        return explainer_format(explainer, "the %s %s, in %s%s",
+                                text_equal(by, "rule") ? "rules" : "host", action, request->hook,
+                                occasion_of_hook(explainer, request));
+    if (text_equal(by, "step"))
+        return explainer_format(explainer, "a step of %s %s",
+                                title_of(explainer, request->interaction), action);
+    if (text_equal(by, "priority"))
+        return explainer_format(explainer, "%s pre-empted `%s` at %s",
+                                title_of(explainer, request->interaction), request->name, when);
+    if (text_equal(by, "reaction"))
+        return explainer_format(explainer, "`%s` began at %s as a reaction to %s", request->name,
+                                when, op_title(explainer, request->op));
+    if (text_equal(by, "choice"))
+        return explainer_format(explainer, "%s was idle at %s, and chose `%s` for its needs",
+                                request->actor, when, request->name);
+    if (text_equal(by, "does"))
+        return explainer_format(explainer, "%s was idle at %s, and `does: %s`", request->actor,
+                                when, request->name);
+    return explainer_format(
+        explainer, "this recording does not say what %s; `troupe rerecord` makes one that does",
+        action);
+}
+
+static bool is_by_interaction(const struct explain_request *request) {
+    return text_equal(request->by, "step") || text_equal(request->by, "priority");
+}
+
+static void note_request(struct explainer *explainer, const char *label,
+                         const struct explain_request *request) {
+    explainer_note(explainer, label, request->op, request->line, "%s",
+                   words_for(explainer, request));
+}
+
+void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction) {
+    struct explain_request request = load_request(explainer, interaction);
+    int64_t steps = 0;
+    /* An interaction has a lower number than any that it asks for, so this loop ends. */
+    while (is_by_interaction(&request) && request.interaction < interaction) {
+        if (steps++ < MOST_STEPS_SHOWN)
+            note_request(explainer, "asked", &request);
+        interaction = request.interaction;
+        request = load_request(explainer, interaction);
+    }
+    if (steps > MOST_STEPS_SHOWN)
+        explainer_note(explainer, "...", 0, 0, "%s, each asked for by a step of the one before",
+                       explainer_count(explainer, steps - MOST_STEPS_SHOWN, "more interaction"));
+    if (!request.name) {
+        explainer_note(explainer, label, 0, 0, "the simulation emitted it outside any interaction");
+        return;
+    }
+    if (explain_note_choice(explainer, interaction))
+        request.by = "choice";
+    note_request(explainer, label, &request);
+}
+
+bool explain_note_canceller(struct explainer *explainer, const char *label, int64_t interaction,
+                            struct maybe_int at_us) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
+                                        "SELECT " ASKER_COLUMNS ", at_ms, NULL, NULL FROM "
+                                        "cancellations WHERE session = ?1 AND interaction = ?2",
+                                        cell_integer(interaction));
+    if (!explainer_step(explainer, row))
+        return false;
+    struct explain_request request = read_request(explainer, row);
+    if (at_us.set && at_us.value != request.at_us)
+        return false;
+    request.name = explainer_name(load_request(explainer, interaction).name);
+    request.cancels = true;
+    note_request(explainer, is_by_interaction(&request) ? "stopped" : label, &request);
+    if (is_by_interaction(&request))
+        explain_note_asker(explainer, label, request.interaction);
+    return true;
+}
+
+void explain_note_stopper(struct explainer *explainer, const char *label,
+                          const struct explain_op *stop) {
+    if (explain_note_canceller(explainer, label, stop->interaction, SOME_INT(stop->sim_us)))
+        return;
+    struct explain_request stopped = load_request(explainer, stop->interaction);
+    const char *when = explainer_moment(explainer, stop->sim_us);
+    if (!stopped.name)
+        explainer_note(explainer, label, 0, 0, "a steered walk ended or changed at %s", when);
+    else if (stopped.by)
+        explainer_note(explainer, label, 0, 0, "nothing cancelled or pre-empted `%s` at %s",
+                       stopped.name, when);
+    else
+        explainer_note(explainer, label, 0, 0, "this recording does not say what stopped it at %s",
+                       when);
+}

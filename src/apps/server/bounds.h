@@ -1,2 +1,0 @@
-/* Goes once serve.c includes protocol.h. */
-#include "apps/server/protocol.h"
