@@ -1,6 +1,10 @@
 /* Commands from a script, from JSON Lines and from a recording, and their canonical JSON. */
 #include "content/fixture.h"
 
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+
 #define MEET "interactions: {meet: {roles: [a, b], steps: [{route: a, to: b}]}}\n"
 
 /* The JSON has ' for ". */
@@ -121,5 +125,27 @@ TEST_EACH(parenting_that_may_have_been_undone_is_not_a_cycle, COUNT_OF(interrupt
         "script: [{do: carry}, %s, {parent: ann, to: cup}]",
         interruptions[index])));
     ck_assert_uint_eq(content->script.count, 3);
+    content_destroy(content);
+}
+
+/* As glibc's malloc does when brk fails and mmap then succeeds. */
+static void *allocate_and_set_errno(size_t size) {
+    void *memory = malloc(size);
+    errno = ENOMEM;
+    return memory;
+}
+
+TEST(an_allocation_that_succeeds_may_leave_errno_set) {
+    struct content *content = fixture_content("troupe: 1\n");
+    struct pool pool = {0};
+    struct command command;
+    struct error error;
+    json_set_alloc_funcs(allocate_and_set_errno, free);
+    enum status status =
+        content_restore_command(content, "{\"dump\": \"why\"}", &pool, &command, &error);
+    json_set_alloc_funcs(malloc, free);
+    REQUIRE_OK(status, error);
+    ck_assert_str_eq(command.text, "why");
+    pool_release(&pool);
     content_destroy(content);
 }

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <pango/pangocairo.h>
 #include <string.h>
 
 /* Linking Pango and cairo would double the start-up time of every command, so pen_start loads them.

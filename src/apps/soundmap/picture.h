@@ -8,6 +8,8 @@
 
 #include "apps/soundmap/soundmap.h"
 
+#include <pango/pangocairo.h>
+
 enum { INK = 0x1c1e26, FAINT_INK = 0x5a606c, PAPER = 0xffffff };
 enum { WAY_COLOUR = 0x0050a0, FAR_WAY_COLOUR = 0x9aa6b8 /* on another storey */ };
 
@@ -26,9 +28,9 @@ struct pixel_box {
 struct pen {
     int width, height;
     uint32_t *pixels; /* in rows. They may be set directly, but only before pen_start. */
-    struct _cairo *cairo;
-    struct _PangoLayout *layout; /* NULL if no font is installed */
-    struct error warning;        /* about the first text that the fonts could not show */
+    cairo_t *cairo;
+    PangoLayout *layout;  /* NULL if no font is installed */
+    struct error warning; /* about the first text that the fonts could not show */
 };
 
 struct text_style {
