@@ -1,4 +1,4 @@
-/* What walks, flights and clips have in common. */
+/* Begins, wakes and ends activities. */
 #include "render/activity.h"
 
 #include "render/arb.h"
@@ -9,21 +9,21 @@ void activity_prepare(struct render *render, struct activity *activity,
                       const struct activity_kind *kind, const struct job_part *part) {
     activity->kind = kind;
     activity->job = part->job;
-    activity->figure = part->figure;
+    activity->entity = part->entity;
     activity->mask = part->mask;
     activity->index = (size_t)(part - part->job->parts);
     activity->barrier = queue_add_barrier(
-        &render->queue, (struct queue_channel){part->figure->id, (uint32_t)part->mask});
+        &render->queue, (struct queue_channel){part->entity->id, (uint32_t)part->mask});
 }
 
 void activity_begin(struct render *render, struct activity *activity) {
-    list_append(&activity->figure->activities, &activity->in_figure);
+    list_append(&activity->entity->activities, &activity->in_entity);
     list_append(&render->activities, &activity->in_render);
     job_retain(render, activity->job);
 }
 
 bool activity_is_going(const struct activity *activity) {
-    return list_has(&activity->figure->activities, &activity->in_figure);
+    return list_has(&activity->entity->activities, &activity->in_entity);
 }
 
 void activity_release(struct render *render, struct activity *activity) {
@@ -35,12 +35,12 @@ void activity_release(struct render *render, struct activity *activity) {
 
 void activity_end(struct render *render, struct activity *activity) {
     heap_remove(&render->wakeups, &activity->wakeup.node);
-    list_remove(&activity->figure->activities, &activity->in_figure);
+    list_remove(&activity->entity->activities, &activity->in_entity);
     list_remove(&render->activities, &activity->in_render);
     jobs_wake(render, &activity->job->waiters);
-    job_let_go(render, activity->job);
+    job_release(render, activity->job);
     activity_release(render, activity);
-    jobs_retry(render, activity->figure);
+    jobs_retry(render, activity->entity);
 }
 
 void activity_wake_at(struct render *render, struct activity *activity, int64_t due_us) {
@@ -54,8 +54,8 @@ void activity_show(struct render *render, struct activity *activity) {
         render_cue(render, &cue);
 }
 
-void activities_show(struct render *render, struct shown_entity *figure) {
-    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+void activities_show(struct render *render, struct shown_entity *entity) {
+    LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
         activity_show(render, activity);
     }
 }
@@ -64,19 +64,19 @@ void activities_pace(struct render *render) {
     LIST_EACH (activity, &render->activities, struct activity, in_render) {
         activity->kind->pace(render, activity);
         if (!render->frozen && activity->kind->lag_us(activity, render->now_us))
-            drift_blame(render, activity->figure, (struct blame){.cause = CAUSE_STALL});
+            drift_blame(render, activity->entity, (struct blame){.cause = CAUSE_STALL});
         arena_reset(&render->scratch);
     }
 }
 
-void activities_end_idling(struct render *render, struct shown_entity *figure) {
-    /* Ending one may start others, so the search begins again each time. */
-    for (struct link *link = figure->activities.first; link;) {
-        struct activity *activity = OWNER_OF(link, struct activity, in_figure);
+void activities_end_idling(struct render *render, struct shown_entity *entity) {
+    /* Ending one activity may start others, so the search restarts each time. */
+    for (struct link *link = entity->activities.first; link;) {
+        struct activity *activity = OWNER_OF(link, struct activity, in_entity);
         link = link->next;
         if (arb_is_idling(activity)) {
             activity->kind->give_way(render, activity);
-            link = figure->activities.first;
+            link = entity->activities.first;
         }
     }
 }

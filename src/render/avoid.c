@@ -1,16 +1,15 @@
-/* Local avoidance. Walkers decide in the order in which they set off, each against the present
- * plan of the nearest one whom it is about to meet, so two never make the same dodge.
+/* Decides how a walker avoids another. Walkers decide in the order in which they set off, each
+ * against the current plan of the nearest walker that it is about to hit, so two never make the
+ * same dodge.
  *
- * A sidestep is taken only along lines that are on the floor, so nobody enters a wall or a closed
- * door. Whoever makes no headway for two seconds passes through the others for a stretch, so
- * everybody arrives.
- */
+ * A sidestep follows only lines that are on the floor, so nobody enters a wall or a closed door. A
+ * walker that makes no progress for two seconds passes through the others for a while, so everybody
+ * arrives. */
 #include "render/avoid.h"
 
 #include "render/activity.h"
-#include "render/crowd.h"
+#include "render/door_transit.h"
 #include "render/drift.h"
-#include "render/transit.h"
 #include "render/walk.h"
 
 enum {
@@ -19,8 +18,8 @@ enum {
     REJOIN_MM = 2200,
     PREFETCH_AHEAD = 32,
     FORECAST_STEP_MS = 100,
-    FORECAST_STEPS = MEETING_HORIZON_MS / FORECAST_STEP_MS,
-    STEADY_US = 250000, /* a decision stands this long, so that nobody jitters */
+    FORECAST_STEPS = COLLISION_HORIZON_MS / FORECAST_STEP_MS,
+    STEADY_US = 250000, /* a decision is kept this long, so that nobody jitters */
 };
 
 /* Where a walker will be at each step up to the horizon. */
@@ -28,7 +27,7 @@ struct forecast {
     struct point at[FORECAST_STEPS];
 };
 
-/* One walker, and the one whom it is about to meet. */
+/* A walker, and the other walker that it is about to hit. */
 struct encounter {
     const struct walk *walk, *other;
     int64_t played_us;
@@ -37,22 +36,23 @@ struct encounter {
     bool is_close;
 };
 
-static void foresee(const struct render *render, const struct walk *walk,
+static void predict(const struct render *render, const struct walk *walk,
                     const struct playhead *head, struct forecast *forecast) {
-    struct leg leg = {.until_us = INT64_MIN};
+    struct walk_leg leg = {.until_us = INT64_MIN};
     for (int64_t i = 0; i < FORECAST_STEPS; i++) {
         int64_t then_us = render->now_us + (i + 1) * FORECAST_STEP_MS * 1000;
         forecast->at[i] = walk_follow(walk, &leg, playhead_at(head, then_us));
     }
 }
 
-/* The square of the least distance between the two, if this one goes on from there at that rate. */
+/* Returns the least squared distance between the two, if `walk` continues from `played_us` at
+ * `rate`. */
 static uint64_t clearance(const struct render *render, const struct encounter *encounter,
                           const struct walk *walk, int64_t played_us, int64_t rate) {
     struct playhead head = walk->activity.head;
     struct forecast plan;
     playhead_set(&head, render->now_us, played_us, rate);
-    foresee(render, walk, &head, &plan);
+    predict(render, walk, &head, &plan);
     uint64_t least = UINT64_MAX;
     for (size_t i = 0; i < FORECAST_STEPS; i++) {
         uint64_t apart = point_distance_squared(plan.at[i], encounter->others_plan.at[i]);
@@ -61,28 +61,29 @@ static uint64_t clearance(const struct render *render, const struct encounter *e
     return least;
 }
 
-struct choice {
+struct avoid_choice {
     enum { WALK_ON, STEP_ASIDE, WAIT } kind;
     uint64_t clearance;
     struct point via;
     int64_t rejoin_us;
 };
 
-static bool is_clear(const struct choice *choice) {
-    return choice->clearance >= (uint64_t)MEETING_TOUCH_MM * MEETING_TOUCH_MM;
+static bool is_clear(const struct avoid_choice *choice) {
+    return choice->clearance >= (uint64_t)COLLISION_TOUCH_MM * COLLISION_TOUCH_MM;
 }
 
 static void consider_sidestep(const struct render *render, const struct encounter *encounter,
-                              int64_t left_mm, struct choice *best) {
+                              int64_t left_mm, struct avoid_choice *best) {
     const struct walk *walk = encounter->walk;
     const struct mover *self = &encounter->mover;
     int64_t rejoin_us = encounter->played_us + walk_time_for_us(walk, REJOIN_MM);
     if (is_clear(best) || encounter->played_us < walk->rejoin_us || rejoin_us > walk->end_us)
         return;
     struct point via = point_make(
-        self->at.x + (self->ahead_x * (int64_t)ASIDE_MM + self->ahead_z * left_mm) / MEETING_UNIT,
+        self->at.x + (self->ahead_x * (int64_t)ASIDE_MM + self->ahead_z * left_mm) / COLLISION_UNIT,
         self->at.y,
-        self->at.z + (self->ahead_z * (int64_t)ASIDE_MM - self->ahead_x * left_mm) / MEETING_UNIT);
+        self->at.z +
+            (self->ahead_z * (int64_t)ASIDE_MM - self->ahead_x * left_mm) / COLLISION_UNIT);
     struct point points[] = {self->at, via, walk_position(walk, rejoin_us)};
     /* A sidestep is level, so none is taken on a ramp or a stair. */
     if (points[2].y != self->at.y || !world_can_walk(render->world, self->at, via) ||
@@ -97,28 +98,29 @@ static void consider_sidestep(const struct render *render, const struct encounte
     aside.detour = detour;
     aside.rejoin_us = rejoin_us;
     uint64_t apart = clearance(render, encounter, &aside, rejoin_us - times_us[1],
-                               shown_entity_catch_up(walk->activity.figure).route_rate);
+                               shown_entity_catch_up(walk->activity.entity).route_rate);
     if (apart > best->clearance && !transit_is_shut(render, self->at, via) &&
         !transit_is_shut(render, via, points[2]))
-        *best = (struct choice){STEP_ASIDE, apart, via, rejoin_us};
+        *best = (struct avoid_choice){STEP_ASIDE, apart, via, rejoin_us};
 }
 
-/* The first that clears the other, of walking on, stepping right or left, and waiting; failing
- * that, whichever comes nearest to it, but never walking on into one who is close. */
-static struct choice choose(const struct render *render, const struct encounter *encounter) {
+/* Returns the first of these that avoids the other: walking on, stepping right, stepping left,
+ * waiting. If none does, returns the one with most clearance, but never walks on into a close
+ * walker. */
+static struct avoid_choice choose(const struct render *render, const struct encounter *encounter) {
     const struct walk *walk = encounter->walk;
-    int64_t rate = shown_entity_catch_up(walk->activity.figure).route_rate;
-    struct choice best = {.kind = WALK_ON,
-                          .clearance =
-                              clearance(render, encounter, walk, encounter->played_us, rate)};
+    int64_t rate = shown_entity_catch_up(walk->activity.entity).route_rate;
+    struct avoid_choice best = {.kind = WALK_ON,
+                                .clearance =
+                                    clearance(render, encounter, walk, encounter->played_us, rate)};
     consider_sidestep(render, encounter, -ASIDE_MM, &best);
     consider_sidestep(render, encounter, ASIDE_MM, &best);
-    /* It closes up on one who is waiting before it waits too. */
+    /* Close up behind a waiting walker before waiting too. */
     bool waiting = encounter->other->yielding || encounter->other->halted_at;
     if (is_clear(&best) || (waiting && !encounter->is_close))
         return best;
-    struct choice wait = {.kind = WAIT,
-                          .clearance = clearance(render, encounter, walk, encounter->played_us, 0)};
+    struct avoid_choice wait = {
+        .kind = WAIT, .clearance = clearance(render, encounter, walk, encounter->played_us, 0)};
     bool blocked = best.kind == WALK_ON && encounter->is_close;
     return blocked || wait.clearance > best.clearance ? wait : best;
 }
@@ -135,17 +137,17 @@ static void decide(struct render *render, const struct crowd *crowd, size_t self
     there.y = encounter.mover.at.y;
     encounter.is_close =
         point_distance_squared(encounter.mover.at, there) < (uint64_t)HALT_MM * HALT_MM;
-    foresee(render, encounter.other, &encounter.other->activity.head, &encounter.others_plan);
-    struct choice choice = choose(render, &encounter);
+    predict(render, encounter.other, &encounter.other->activity.head, &encounter.others_plan);
+    struct avoid_choice choice = choose(render, &encounter);
     if (choice.kind == STEP_ASIDE)
         walk_sidestep(render, walk, choice.via, choice.rejoin_us);
     walk_set_yielding(render, walk, choice.kind == WAIT);
     if (choice.kind == WALK_ON)
         return;
-    /* One made as the session begins, before anyone has moved, does not stand. */
+    /* A decision made at time 0, before anyone has moved, is not kept. */
     walk->steady_until_us = render->now_us ? render->now_us + STEADY_US : 0;
     crowd_refresh(render, walk);
-    drift_blame(render, walk->activity.figure,
+    drift_blame(render, walk->activity.entity,
                 (struct blame){CAUSE_AVOIDANCE, encounter.other->activity.job->op.id, NULL});
 }
 
@@ -161,7 +163,7 @@ void avoid_step(struct render *render) {
     if (!render->avoider_count)
         return;
     struct crowd crowd = crowd_gather(render);
-    const uint32_t *met = meetings_find(&render->scratch, crowd.movers, crowd.count);
+    const uint32_t *met = collisions_predict(&render->scratch, crowd.movers, crowd.count);
     for (size_t i = 0; i < crowd.count; i++) {
         size_t soon = i + PREFETCH_AHEAD;
         if (soon < crowd.count && met[soon]) {

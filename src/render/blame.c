@@ -1,9 +1,9 @@
-/* Why an operation is late, as seen by one of its performers. */
-#include "render/blame.h"
+/* Finds the cause of an operation's lateness, from what blocked it in the queue. */
+#include "render/drift.h"
 
 #include "render/arb.h"
 
-/* The operation's channel that overlaps `wanted`, or NULL. */
+/* Returns the operation's channel that overlaps `wanted`, or NULL. */
 static const struct channel *channel_like(const struct job *job, struct queue_channel wanted) {
     for (size_t i = 0; i < job->op.channels.count; i++)
         if (job->channels[i].id == wanted.id && (job->channels[i].mask & wanted.mask))
@@ -11,7 +11,7 @@ static const struct channel *channel_like(const struct job *job, struct queue_ch
     return NULL;
 }
 
-/* A role that both have, which the simulation did wait for. */
+/* Finds a role that both jobs have, which means that the simulation expected the wait. */
 static bool shared_role(const struct job *job, const struct job *blocker,
                         struct queue_channel *role) {
     for (size_t i = 0; i < job->op.channels.count; i++) {
@@ -30,68 +30,72 @@ static bool is_unforeseen(const struct job *job, struct queue_channel on) {
     return channel && channel->blocks_only;
 }
 
-static const struct job_part *part_of(const struct job *job, const struct shown_entity *figure) {
+static const struct job_part *part_of(const struct job *job, const struct shown_entity *entity) {
     for (size_t i = 0; i < job->part_count; i++)
-        if (job->parts[i].figure == figure)
+        if (job->parts[i].entity == entity)
             return &job->parts[i];
     return NULL;
 }
 
-/* A name that outlives the job. */
-static const char *lasting(const struct render *render, const char *name) {
-    const struct shown_entity *figure = name ? map_get_text(&render->figures, name) : NULL;
-    return figure ? figure->name : NULL;
+/* Returns a copy of an entity's name that outlives the job. */
+static const char *lasting_name(const struct render *render, const char *name) {
+    const struct shown_entity *entity = name ? map_get_text(&render->entities, name) : NULL;
+    return entity ? entity->name : NULL;
 }
 
-static bool awaited_a_walker(const struct job *job) {
+static bool waited_for_walker(const struct job *job) {
     return job->op.kind == OP_DOOR && !job->op.source && job->blame.cause == CAUSE_PARTNER;
 }
 
-/* `figure` is NULL for a job with no performer, which just passes its blocker's lateness on. */
+/* Gives the cause of a wait behind `blocker`. `entity` is NULL for a job that no entity performs,
+ * which just passes on its blocker's cause. */
 static struct blame classify(const struct render *render, const struct job *job,
-                             const struct shown_entity *figure, const struct job *blocker,
+                             const struct shown_entity *entity, const struct job *blocker,
                              struct queue_channel on) {
     bool unforeseen =
         (is_unforeseen(job, on) || is_unforeseen(blocker, on)) && !shared_role(job, blocker, &on);
     const struct channel *channel = channel_like(job, on);
-    const char *object = lasting(render, channel ? channel->entity : NULL);
+    const char *object = lasting_name(render, channel ? channel->entity : NULL);
     if (unforeseen)
         return (struct blame){CAUSE_CHANNEL, blocker->op.id, object};
-    if (!figure)
+    if (!entity)
         return (struct blame){blocker->blame.cause ? blocker->blame.cause : CAUSE_STALL,
                               blocker->op.id, object};
-    if (on.id != figure->id || !part_of(blocker, figure)) {
+    if (on.id != entity->id || !part_of(blocker, entity)) {
         const char *partner = blocker->op.source ? blocker->op.source : blocker->op.actor;
         if ((blocker->op.kind == OP_SEE || blocker->op.kind == OP_LOSE ||
-             awaited_a_walker(blocker)) &&
+             waited_for_walker(blocker)) &&
             blocker->blame.blocked_on)
             partner = blocker->blame.blocked_on;
         if (blocker->op.kind == OP_BEGIN)
             partner = blocker->blame.blocked_on;
         return (struct blame){CAUSE_PARTNER, blocker->op.id,
-                              object && on.id != figure->id ? object : lasting(render, partner)};
+                              object && on.id != entity->id ? object
+                                                            : lasting_name(render, partner)};
     }
-    if (arb_needs_branch(blocker, figure))
+    if (arb_needs_branch(blocker, entity))
         return (struct blame){CAUSE_BRANCH, blocker->op.id, NULL};
-    /* It is behind its own earlier operation, and late for the same reason. */
-    struct blame reason = figure->blame.cause ? figure->blame : blocker->blame;
+    /* The job waits behind the entity's own earlier operation, so it is late for the same
+     * reason. */
+    struct blame reason = entity->blame.cause ? entity->blame : blocker->blame;
     return (struct blame){reason.cause ? reason.cause : CAUSE_STALL, blocker->op.id,
                           reason.blocked_on};
 }
 
-/* Whether more of its lag came before it entered the queue than after. */
+/* Returns whether more of the job's lag came before it entered the queue than after. */
 static bool mostly_stalled(const struct render *render, const struct job *job) {
     return job->entered_us - job->op.stamp_us >= render->now_us - job->entered_us;
 }
 
-/* `*ahead` becomes the part of the same figure that it waits for, if that is all that is known. */
+/* If all that is known is that the part waits for an earlier part of the same entity, sets `*ahead`
+ * to that one. */
 static struct blame blame_waiting(const struct render *render, const struct job_part *part,
                                   const struct job_part **ahead) {
     const struct job *job = part->job;
     *ahead = NULL;
     if (!job->entry)
         return part->blame;
-    /* A content bug says most; then its own channel; then a partner's. */
+    /* Prefer a mistake in the content, then the entity's own channel, then a partner's. */
     struct blame best = {.cause = CAUSE_STALL};
     int best_rank = 0;
     for (size_t i = 0; !mostly_stalled(render, job) && i < job->entry->count; i++) {
@@ -99,20 +103,21 @@ static struct blame blame_waiting(const struct render *render, const struct job_
         const struct queue_entry *blocker = queue_blocker(&render->queue, claim);
         if (!blocker)
             continue;
-        struct blame blame = classify(render, job, part->figure, blocker->payload, claim->channel);
-        int rank = blame.cause == CAUSE_CHANNEL ? 3 : 1 + (claim->channel.id == part->figure->id);
+        struct blame blame = classify(render, job, part->entity, blocker->payload, claim->channel);
+        int rank = blame.cause == CAUSE_CHANNEL ? 3 : 1 + (claim->channel.id == part->entity->id);
         if (rank > best_rank) {
             best = blame;
             best_rank = rank;
-            *ahead = blame.cause == CAUSE_STALL && !part->figure->blame.cause
-                         ? part_of(blocker->payload, part->figure)
+            *ahead = blame.cause == CAUSE_STALL && !part->entity->blame.cause
+                         ? part_of(blocker->payload, part->entity)
                          : NULL;
         }
     }
     return best;
 }
 
-/* An object's lag is first seen on a motion, which may stand behind its `spawn` or `parent`. */
+/* An object's lag is first seen on a motion, which may be waiting behind its `spawn` or
+ * `parent`. */
 struct blame blame_part(const struct render *render, const struct job_part *part) {
     const struct job_part *ahead = NULL;
     struct blame blame = blame_waiting(render, part, &ahead);
@@ -122,7 +127,7 @@ struct blame blame_part(const struct render *render, const struct job_part *part
 }
 
 struct blame blame_delay(const struct render *render, const struct job_part *part) {
-    LIST_EACH (activity, &part->figure->activities, struct activity, in_figure) {
+    LIST_EACH (activity, &part->entity->activities, struct activity, in_entity) {
         enum drift_cause cause = activity->kind->delay(activity, render->now_us);
         if (cause && (activity->mask & part->mask))
             return (struct blame){cause, activity->job->op.id, NULL};
@@ -137,10 +142,10 @@ void blame_release(struct render *render, struct job *job, const struct queue_en
     job->blame = (struct blame){.cause = CAUSE_STALL};
     if (blocker)
         job->blame = classify(render, job, NULL, blocker, entry->released_on);
-    /* The first part is the operation's actor, and has the last word. */
+    /* The first part is the operation's actor, so it comes last and decides the job's blame. */
     for (size_t i = job->part_count; i-- > 0;) {
         if (blocker)
-            job->blame = classify(render, job, job->parts[i].figure, blocker, entry->released_on);
+            job->blame = classify(render, job, job->parts[i].entity, blocker, entry->released_on);
         job->parts[i].blame = job->blame;
     }
 }
@@ -151,7 +156,7 @@ void blame_poise(struct render *render, struct job *job) {
         job->parts[i].blame = blame_delay(render, &job->parts[i]);
         if (job->parts[i].blame.cause)
             partner = (struct blame){CAUSE_PARTNER, job->parts[i].blame.blocker,
-                                     job->parts[i].figure->name};
+                                     job->parts[i].entity->name};
     }
     for (size_t i = 0; i < job->part_count; i++)
         if (!job->parts[i].blame.cause)

@@ -1,5 +1,5 @@
-/* The walkers that avoid one another: where each is at a tick. */
-#include "render/crowd.h"
+/* Keeps the array of avoiding walkers, and detects those that are stuck. */
+#include "render/avoid.h"
 
 enum {
     HEADWAY_MM = 300,
@@ -11,13 +11,13 @@ enum {
 
 struct avoider {
     struct walk *walk; /* NULL once it has left */
-    const struct shown_entity *figure;
+    const struct shown_entity *entity;
     int64_t op;
     struct playhead head;
-    struct leg leg;
+    struct walk_leg leg;
     int64_t steady_until_us;
-    int64_t mark_us, marked_us; /* how far it had got when it last made headway, and when */
-    int64_t pass_until_us;      /* along the route */
+    int64_t mark_us, marked_us; /* its playhead when it last made progress, and the time of that */
+    int64_t pass_until_us;      /* it passes through others until the playhead gets here */
     int32_t headway_us, look_us;
     int16_t speed, free_speed;
     bool yielding;
@@ -26,7 +26,7 @@ struct avoider {
 void crowd_join(struct render *render, struct walk *walk) {
     VEC_PUSH(&render->pool, &render->avoiders,
              (struct avoider){.walk = walk,
-                              .figure = walk->activity.figure,
+                              .entity = walk->activity.entity,
                               .op = walk->activity.job->op.id,
                               .marked_us = render->now_us,
                               .headway_us = (int32_t)walk_time_for_us(walk, HEADWAY_MM),
@@ -71,7 +71,8 @@ void crowd_refresh(struct render *render, const struct walk *walk) {
     avoider->yielding = walk->yielding;
 }
 
-/* Keeps track of its headway. False if it is passing through, and so sees and is seen by nobody. */
+/* Tracks the walker's progress. Returns false if it is passing through others, and so neither
+ * avoids nor is avoided. */
 static bool is_solid(struct avoider *avoider, int64_t played_us, int64_t now_us) {
     bool advanced = played_us >= avoider->mark_us + avoider->headway_us;
     avoider->mark_us = advanced ? played_us : avoider->mark_us;
@@ -82,11 +83,11 @@ static bool is_solid(struct avoider *avoider, int64_t played_us, int64_t now_us)
         avoider->marked_us = now_us;
     }
     return (!avoider->pass_until_us || played_us >= avoider->pass_until_us) &&
-           avoider->figure->position.op == avoider->op;
+           avoider->entity->position.op == avoider->op;
 }
 
-/* The rounded root, at least 1. A look along one level leg is within a millimetre of LOOK_MM, and
- * n is the rounded root of all above n * (n - 1) and up to n * (n + 1). */
+/* Returns the rounded square root, at least 1, with a fast path: a look along one level leg is
+ * within 1 mm of LOOK_MM, and n is the rounded root of everything in (n * (n - 1), n * (n + 1)]. */
 static int64_t look_length(int64_t squared) {
     const int64_t n = LOOK_MM;
     if (squared > (n - 1) * (n - 2) && squared <= (n + 1) * (n + 2))
@@ -104,23 +105,23 @@ static void add(struct crowd *crowd, struct avoider *avoider, int64_t played_us,
     int64_t length = look_length(x * x + z * z);
     bool decides = now_us >= avoider->steady_until_us;
     crowd->walkers[crowd->count] =
-        (struct walker){avoider->walk, played_us, decides && avoider->yielding};
+        (struct crowd_walker){avoider->walk, played_us, decides && avoider->yielding};
     crowd->movers[crowd->count++] =
         (struct mover){.at = at,
-                       .ahead_x = (int16_t)(x * MEETING_UNIT / length),
-                       .ahead_z = (int16_t)(z * MEETING_UNIT / length),
+                       .ahead_x = (int16_t)(x * COLLISION_UNIT / length),
+                       .ahead_z = (int16_t)(z * COLLISION_UNIT / length),
                        .speed = avoider->speed,
                        .free_speed = (int16_t)(decides ? avoider->free_speed : 0)};
 }
 
 struct crowd crowd_gather(struct render *render) {
-    struct crowd crowd = {.walkers = SCRATCH(render, struct walker, render->avoider_count),
+    struct crowd crowd = {.walkers = SCRATCH(render, struct crowd_walker, render->avoider_count),
                           .movers = SCRATCH(render, struct mover, render->avoider_count)};
     int64_t now_us = render->now_us;
     for (size_t i = 0; i < render->avoiders.count; i++) {
         struct avoider *avoider = &render->avoiders.items[i];
         if (i + PREFETCH_AHEAD < render->avoiders.count)
-            __builtin_prefetch(&avoider[PREFETCH_AHEAD].figure->position.op);
+            __builtin_prefetch(&avoider[PREFETCH_AHEAD].entity->position.op);
         if (!avoider->walk)
             continue;
         int64_t played_us = playhead_at(&avoider->head, now_us);

@@ -1,9 +1,9 @@
-/* Doors as they are shown. */
+/* Applies door operations, and holds doors open for walkers. */
 #include "render/door.h"
 
+#include "render/door_transit.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
-#include "render/transit.h"
 #include "render/walk.h"
 
 static struct shown_door *door_named(struct render *render, const char *name) {
@@ -54,7 +54,7 @@ void doors_lay_out(struct render *render) {
         render->doors[i] = (struct shown_door){.def = def,
                                                .open = def->start.open,
                                                .last_reached_us = -1,
-                                               .closer.ring = close_behind};
+                                               .closer.fire = close_behind};
     }
 }
 
@@ -65,13 +65,13 @@ void door_hold(struct render *render, struct shown_door *door, const struct op *
         show(render, door, shown->locked, route->id, route->actor);
 }
 
-/* It closes after all walkers have moved at this instant, since the next may take it over. */
-void door_let_go(struct render *render, struct shown_door *door) {
+/* The door closes only after all walkers have moved at this instant, since another may enter it. */
+void door_release(struct render *render, struct shown_door *door) {
     if (!--door->holders && !door->open)
         wakeup_set(render, &door->closer, render->now_us, WAKEUP_RETRY, door->def->number, 1);
 }
 
-/* Shows those of the operation's values that have won their field. */
+/* Shows those of the operation's values that were not overruled. */
 static void apply(struct render *render, const struct op *op, bool opening, bool locking,
                   struct cue credit) {
     struct shown_door *door = door_named(render, op->actor);
@@ -83,11 +83,11 @@ static void apply(struct render *render, const struct op *op, bool opening, bool
 
 static void perform(struct render *render, const struct op *op, const char *walker) {
     struct shown_door *door = door_named(render, op->actor);
-    struct shown_entity *figure = shown_entity_named(render, op->actor);
+    struct shown_entity *entity = shown_entity_named(render, op->actor);
     bool opening =
-        op->open.set && shown_entity_take(render, figure, &door->opening, op, "door.open");
+        op->open.set && shown_entity_take(render, entity, &door->opening, op, "door.open");
     bool locking =
-        op->locked.set && shown_entity_take(render, figure, &door->locking, op, "door.locked");
+        op->locked.set && shown_entity_take(render, entity, &door->locking, op, "door.locked");
     apply(render, op, opening, locking, (struct cue){.op = op->id, .actor = walker});
 }
 
@@ -101,11 +101,12 @@ void door_open_early(struct render *render, struct job *job, const char *walker)
     perform(render, &job->op, walker);
 }
 
+/* Undoes what a withdrawn operation set, unless a later one has overwritten it. */
 void door_restore(struct render *render, const struct op *restore, const struct op *stop) {
     struct shown_door *door = door_named(render, restore->actor);
-    struct force to = force_restored(restore, stop);
-    bool opening = restore->open.set && force_reclaim(&door->opening, restore, to);
-    bool locking = restore->locked.set && force_reclaim(&door->locking, restore, to);
+    struct last_write to = write_restored(restore, stop);
+    bool opening = restore->open.set && write_reclaim(&door->opening, restore, to);
+    bool locking = restore->locked.set && write_reclaim(&door->locking, restore, to);
     apply(render, restore, opening, locking, (struct cue){.op = stop->id});
 }
 
@@ -126,37 +127,37 @@ void doors_note_exit(struct render *render, struct job *job) {
     transits_wake(render, &door->halted);
 }
 
-/* A detour has no stamp, so it counts if it was under way when the operation came. */
-static bool comes_first(const struct transit *transit, const struct job *job) {
+/* A detour has no stamp, so it comes first if it had begun when the operation entered the queue. */
+static bool comes_first(const struct door_transit *transit, const struct job *job) {
     return transit->on_detour ? transit->reached_us <= job->entered_us
                               : transit->reached_us < job->op.stamp_us;
 }
 
 bool door_must_wait(struct render *render, struct job *job) {
     const struct op *op = &job->op;
-    /* A handler's keeps time with its clip, and so must the handlers after it. */
+    /* A handler's operation must keep time with its clip, as must the handlers after it. */
     if (op->kind != OP_DOOR || op->early)
         return false;
     struct shown_door *door = door_named(render, op->actor);
-    bool closes = op->open.set && !op->open.value && force_before(door->opening, force_of(op));
-    bool locks = op->locked.value && force_before(door->locking, force_of(op));
+    bool closes = op->open.set && !op->open.value && write_before(door->opening, write_of(op));
+    bool locks = op->locked.value && write_before(door->locking, write_of(op));
     if (!closes && !locks)
         return false;
     job_stop_waiting(job);
-    /* A walker has run ahead through it, and the `stop` that turns it back may be next to enter. */
+    /* A walker has run ahead through the door, and the `stop` that turns it back may enter next. */
     if (!job->forecast && job->entered_us == render->now_us &&
         door->last_reached_us >= op->stamp_us) {
         job->forecast = true;
         job_retry_at(render, job, render->now_us);
         return true;
     }
-    /* From the back, where the last to pass usually is. */
+    /* Search from the back, where the last walker to pass usually is. */
     for (struct link *link = door->transits.last; link; link = link->previous) {
-        struct transit *transit = OWNER_OF(link, struct transit, in_door);
+        struct door_transit *transit = OWNER_OF(link, struct door_transit, in_door);
         if (!comes_first(transit, job) || transit->entered)
             continue;
         const struct job *route = transit->walk->activity.job;
-        job->blame = (struct blame){CAUSE_PARTNER, route->op.id, route->parts[0].figure->name};
+        job->blame = (struct blame){CAUSE_PARTNER, route->op.id, route->parts[0].entity->name};
         return job_wait_in(job, &transit->waiters);
     }
     return false;

@@ -1,9 +1,8 @@
-/* Doors as they are shown.
+/* Doors and demolitions as the renderer shows them.
  *
- * A door is shown open while its operations say so, or a walker who needs it open is in it. An
- * operation that closes or locks it waits until the walkers who, in the simulation, got there first
- * have come in.
- * See transit.h for the walkers' side. */
+ * A door is shown open while its operations say so, or while a walker that needs it open is in it.
+ * An operation that closes or locks a door waits for the walkers that reached it first in the
+ * simulation. door_transit.h has the walkers' side. */
 #ifndef TROUPE_RENDER_DOOR_H
 #define TROUPE_RENDER_DOOR_H
 
@@ -12,13 +11,13 @@
 
 struct shown_door {
     const struct door_def *def;
-    struct force opening, locking;
-    bool open;               /* by its operations */
-    size_t holders;          /* the walkers who are in it, and keep it open */
-    int64_t last_reached_us; /* the latest stamp at which any of those that it has had came in */
-    struct list jobs;        /* that have entered the queue and not started */
-    struct list transits;    /* that are still to come, or going on */
-    struct list halted;      /* those whose walkers wait for one of `jobs` */
+    struct last_write opening, locking;
+    bool open;               /* according to its operations alone */
+    size_t holders;          /* the walkers that are in it and keep it open */
+    int64_t last_reached_us; /* the latest stamp at which any walker shown so far entered it */
+    struct list jobs;        /* its jobs that have entered the queue and not started */
+    struct list transits;    /* its transits that are still to come or in progress */
+    struct list halted;      /* transits whose walkers wait for one of `jobs` */
     struct wakeup closer;
 };
 
@@ -33,25 +32,28 @@ static inline const struct door *door_shown(const struct render *render,
     return world_door(render->world, door->def->number);
 }
 
-/* These three take a job of any kind. */
+/* These three accept a job of any kind. */
 void doors_note_entry(struct render *render, struct job *job);
 void doors_note_exit(struct render *render, struct job *job);
-/* If true, the job is tried again when that may have changed. */
+/* Returns whether the job must wait for a walker. If so, it is retried when that may have
+ * changed. */
 bool door_must_wait(struct render *render, struct job *job);
 
-void door_start(struct render *render, struct job *job);
-/* Shows a late walker's opening now, as the work of a walker who has got there sooner. */
+/* Shows a late walker's door opening now, performed by another walker that got there sooner. */
 void door_open_early(struct render *render, struct job *job, const char *walker);
-/* Undoes what a withdrawn operation did to a door, if it still stands. */
-void door_restore(struct render *render, const struct op *restore, const struct op *stop);
 
-/* The route's walker keeps the door open, opening it if need be, until it lets go. */
+/* Keeps the door open for the route's walker, opening it if necessary, until door_release. */
 void door_hold(struct render *render, struct shown_door *door, const struct op *route);
-void door_let_go(struct render *render, struct shown_door *door);
+void door_release(struct render *render, struct shown_door *door);
 
-/* The cue that shows it as it is. */
+/* Returns the cue that shows the door's current state. */
 struct cue door_cue(const struct render *render, const struct shown_door *door);
-/* Whether the door is as the cue has it. */
+/* Returns whether the door's state matches a cue. */
 bool door_matches(struct render *render, const struct cue *cue);
+
+/* level.c: demolitions, and the recap of the level. */
+
+/* Writes a recap cue for every door and demolition, and returns their number. */
+int64_t level_recap(struct render *render, struct bytes *out);
 
 #endif

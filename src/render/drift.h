@@ -1,21 +1,34 @@
-/* Lag: measuring it a tick at a time, finding its episodes, and asking for a resync. Only figures
- * that may be late are watched, so those on time cost nothing. */
+/* Drift: measures each entity's lag once a tick, records episodes of lag, and requests resyncs.
+ * Only entities that may be late are watched, so those on time cost nothing. */
 #ifndef TROUPE_RENDER_DRIFT_H
 #define TROUPE_RENDER_DRIFT_H
 
 #include "render/state.h"
 
-/* It may be about to fall behind. */
-void drift_watch(struct render *render, struct shown_entity *figure);
-/* It is falling behind, for this reason. */
-void drift_blame(struct render *render, struct shown_entity *figure, struct blame blame);
-/* Its job is starting late. The lag is seen even if the job takes no time. */
+/* Starts watching an entity that may be about to fall behind. */
+void drift_watch(struct render *render, struct shown_entity *entity);
+/* Records why an entity is falling behind, and watches it. */
+void drift_blame(struct render *render, struct shown_entity *entity, struct blame blame);
+/* Call when a job starts late. This catches the lag even if the job takes no time. */
 void drift_note_start(struct render *render, const struct job_part *part);
-/* What it wins back next is owed to a clip that was cut, loops, or can be skipped. */
-void drift_note_cut(struct shown_entity *figure);
+/* Credits the next lag that the entity recovers to a clip that was cut, loops or is skippable. */
+void drift_note_cut(struct shown_entity *entity);
 
 void drift_step(struct render *render);
-/* The last tick has come: ends the episodes that are open, as not recovered. */
+/* Call at the last tick. Ends the open episodes as not recovered. */
 void drift_close(struct render *render);
+
+/* blame.c: finds why an operation is late, for each entity that performs it. */
+
+/* Returns why one part of a job has not started. */
+struct blame blame_part(const struct render *render, const struct job_part *part);
+/* Returns the activity of the part's entity that cannot be interrupted yet, or no cause if there is
+ * none. */
+struct blame blame_delay(const struct render *render, const struct job_part *part);
+
+/* These set the blame of a job and its parts: when it leaves the queue, and if it must then wait
+ * for an activity. */
+void blame_release(struct render *render, struct job *job, const struct queue_entry *entry);
+void blame_poise(struct render *render, struct job *job);
 
 #endif

@@ -1,5 +1,5 @@
-/* The events of clips and moves. */
-#include "render/event.h"
+/* Fires, defers and withdraws the events of clips and moves. */
+#include "render/activity.h"
 
 #include "render/job.h"
 #include "render/shown_entity.h"
@@ -49,16 +49,16 @@ static const struct controller *source_of(const struct job *job, size_t index) {
 }
 
 void event_reach(struct render *render, struct job *job, size_t index,
-                 struct shown_entity *figure) {
+                 struct shown_entity *entity) {
     const struct event *event = &job->op.events.items[index];
     if (event->slot) {
         lift_barrier(render, &job->events[index]);
         return;
     }
-    struct cue common = {.op = job->op.id, .actor = figure->name, .event = event->name};
+    struct cue common = {.op = job->op.id, .actor = entity->name, .event = event->name};
     const struct controller *source = source_of(job, index);
-    shown_entity_emit_from(render, figure, source ? source->mask : 0, &common);
-    if (event->foley && source && figure->kind && figure->kind->character) {
+    shown_entity_emit_from(render, entity, source ? source->mask : 0, &common);
+    if (event->foley && source && entity->kind && entity->kind->character) {
         struct cue foley = common;
         foley.kind = CUE_FOLEY;
         foley.clip = source->clip;
@@ -77,13 +77,13 @@ void event_reach(struct render *render, struct job *job, size_t index,
         render_cue(render, &vfx);
 }
 
-static void ring(struct render *render, struct wakeup *wakeup) {
+static void fire(struct render *render, struct wakeup *wakeup) {
     struct job_event *event = OWNER_OF(wakeup, struct job_event, wakeup);
     struct job *job = event->job;
     size_t index = (size_t)(event - job->events);
     const struct controller *source = source_of(job, index);
-    event_reach(render, job, index, job->parts[source ? source->track : 0].figure);
-    job_let_go(render, job);
+    event_reach(render, job, index, job->parts[source ? source->track : 0].entity);
+    job_release(render, job);
 }
 
 int64_t event_stamp_us(const struct job *job, size_t index) {
@@ -96,7 +96,7 @@ void event_defer(struct render *render, struct job *job, size_t index, int64_t d
     if (event->spent)
         return;
     event->spent = true;
-    event->wakeup.ring = ring;
+    event->wakeup.fire = fire;
     wakeup_set(render, &event->wakeup, fixed_max(due_us, event_stamp_us(job, index)), WAKEUP_EVENT,
                job->op.id, index);
     job_retain(render, job);
@@ -106,7 +106,7 @@ void event_withdraw(struct render *render, struct job *job, size_t index) {
     struct job_event *event = &job->events[index];
     if (event->wakeup.node.place) {
         heap_remove(&render->wakeups, &event->wakeup.node);
-        job_let_go(render, job);
+        job_release(render, job);
     }
     lift_barrier(render, event);
 }

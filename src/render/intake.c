@@ -102,7 +102,7 @@ void intake_check(struct render *render, const struct op *op) {
 
 static void add_part(struct render *render, struct job *job, const char *actor, int64_t mask) {
     job->parts[job->part_count++] = (struct job_part){
-        .job = job, .figure = shown_entity_named(render, actor), .mask = mask ? mask : MASK_WHOLE};
+        .job = job, .entity = shown_entity_named(render, actor), .mask = mask ? mask : MASK_WHOLE};
 }
 
 /* Returns the mask with which the operation queues on its actor, or 0 if it does not. */

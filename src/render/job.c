@@ -1,14 +1,12 @@
 /* Moves each job through its stages, and dispatches to its kind. */
 #include "render/job.h"
 
+#include "render/activity.h"
 #include "render/arb.h"
-#include "render/blame.h"
 #include "render/door.h"
 #include "render/drift.h"
-#include "render/event.h"
 #include "render/shown_entity.h"
-#include "render/sighting.h"
-#include "render/way.h"
+#include "render/waits.h"
 
 const struct job_kind job_kinds[OP_KIND_COUNT] = {
 #define OP(number, NAME, name, flags, parts) [number] = {parts},
@@ -78,7 +76,7 @@ void job_retain(struct render *render, struct job *job) {
     job->users++;
 }
 
-void job_let_go(struct render *render, struct job *job) {
+void job_release(struct render *render, struct job *job) {
     if (!--job->users)
         heap_set(&render->pool, &render->done, &job->done, job->stoppable_us, job->op.id);
 }
@@ -87,7 +85,7 @@ void jobs_collect(struct render *render) {
     /* A handler's operation is stamped in the future, so its stamp says nothing about what is past.
      */
     const struct job *next = OWNER_OF(render->coming.first, struct job, in_coming);
-    int64_t safe_us = !next ? render->told_until_us : next->op.early ? 0 : next->op.stamp_us;
+    int64_t safe_us = !next ? render->submitted_until_us : next->op.early ? 0 : next->op.stamp_us;
     for (struct heap_node *node = NULL; (node = heap_pop(&render->done, safe_us - 1));)
         job_free(render, OWNER_OF(node, struct job, done));
 }
@@ -96,12 +94,12 @@ void job_enqueue(struct render *render, struct job *job) {
     job->stage = JOB_QUEUED;
     job->entered_us = render->now_us;
     for (size_t i = 0; i < job->part_count; i++)
-        list_append(&job->parts[i].figure->parts, &job->parts[i].in_figure);
+        list_append(&job->parts[i].entity->parts, &job->parts[i].in_entity);
     sightings_note_entry(render, job);
     doors_note_entry(render, job);
     job->entry = queue_enqueue(&render->queue, job->channels, job->op.channels.count, job);
     for (size_t i = 0; job->stage != JOB_STARTED && i < job->part_count; i++)
-        drift_watch(render, job->parts[i].figure);
+        drift_watch(render, job->parts[i].entity);
 }
 
 void job_release_holds(struct render *render, struct job *job, bool blocks_only) {
@@ -127,14 +125,14 @@ static bool clear_the_way(struct render *render, struct job *job) {
     for (size_t i = 0; i < job->part_count; i++)
         clear &= !blame_delay(render, &job->parts[i]).cause;
     for (const struct job_part *part = job->parts; part < job->parts + job->part_count; part++) {
-        for (struct link *link = part->figure->activities.first; link;) {
-            struct activity *activity = OWNER_OF(link, struct activity, in_figure);
+        for (struct link *link = part->entity->activities.first; link;) {
+            struct activity *activity = OWNER_OF(link, struct activity, in_entity);
             link = link->next;
             if (!(activity->mask & part->mask) ||
                 !(clear || arb_is_at_branch(activity, render->now_us)))
                 continue;
             activity->kind->give_way(render, activity);
-            link = part->figure->activities.first;
+            link = part->entity->activities.first;
         }
     }
     return clear;
@@ -142,11 +140,11 @@ static bool clear_the_way(struct render *render, struct job *job) {
 
 static void mark_started(struct render *render, struct job *job) {
     job->stage = JOB_STARTED;
-    way_begin(render, job);
+    route_wait_note_start(render, job);
     sightings_note_exit(render, job);
     doors_note_exit(render, job);
     for (size_t i = 0; i < job->part_count; i++)
-        list_remove(&job->parts[i].figure->parts, &job->parts[i].in_figure);
+        list_remove(&job->parts[i].entity->parts, &job->parts[i].in_entity);
 }
 
 void job_start(struct render *render, struct job *job) {
@@ -171,7 +169,7 @@ void job_start(struct render *render, struct job *job) {
     else if (job_kinds[op->kind].start)
         job_kinds[op->kind].start(render, job);
     job_release_holds(render, job, false);
-    job_let_go(render, job);
+    job_release(render, job);
 }
 
 /* Returns whether the job started. It is not JOB_POISED while activities give way, so nothing that
@@ -205,7 +203,7 @@ void job_handle(void *context, const struct queue_entry *entry) {
         mark_started(render, job);
         record_put(render->records, RECORD_TIMING,
                    &(struct timing){.op = job->op.id, .withdrawn = true});
-        job_let_go(render, job);
+        job_release(render, job);
         return;
     }
     blame_release(render, job, entry);
@@ -215,7 +213,7 @@ void job_handle(void *context, const struct queue_entry *entry) {
         hold(render, job, true);
     }
     /* If the job cannot start yet, the jobs behind it must keep waiting too. */
-    if (way_detain(render, job) || !try_to_start(render, job))
+    if (route_must_wait(render, job) || !try_to_start(render, job))
         hold(render, job, false);
 }
 
@@ -236,7 +234,7 @@ static void retry_on_wakeup(struct render *render, struct wakeup *wakeup) {
 }
 
 void job_retry_at(struct render *render, struct job *job, int64_t due_us) {
-    job->wakeup.ring = retry_on_wakeup;
+    job->wakeup.fire = retry_on_wakeup;
     wakeup_set(render, &job->wakeup, due_us, WAKEUP_RETRY, job->op.id, 0);
 }
 
@@ -248,19 +246,19 @@ void jobs_wake(struct render *render, struct list *waiters) {
     }
 }
 
-void jobs_retry(struct render *render, struct shown_entity *figure) {
-    for (struct link *link = figure->parts.first; link;) {
-        struct job_part *part = OWNER_OF(link, struct job_part, in_figure);
+void jobs_retry(struct render *render, struct shown_entity *entity) {
+    for (struct link *link = entity->parts.first; link;) {
+        struct job_part *part = OWNER_OF(link, struct job_part, in_entity);
         link = link->next;
         if (part->job->stage == JOB_POISED && try_to_start(render, part->job))
-            link = figure->parts.first;
+            link = entity->parts.first;
         else if (part->mask == MASK_WHOLE)
             return; /* the jobs behind this one are still in the queue */
     }
 }
 
-bool jobs_want(const struct shown_entity *figure, int64_t mask, bool poised) {
-    LIST_EACH (part, &figure->parts, struct job_part, in_figure) {
+bool jobs_want(const struct shown_entity *entity, int64_t mask, bool poised) {
+    LIST_EACH (part, &entity->parts, struct job_part, in_entity) {
         if ((part->mask & mask) && op_has(&part->job->op, OP_IS_MOTION))
             return !poised || part->job->stage == JOB_POISED;
     }

@@ -56,10 +56,10 @@ void job_end(struct render *render, struct job *job);
 /* ---- Waiting outside the queue */
 
 /* Tries to start the jobs that were waiting for the entity's activities to give way. */
-void jobs_retry(struct render *render, struct shown_entity *figure);
+void jobs_retry(struct render *render, struct shown_entity *entity);
 /* Returns whether a motion for that part of the entity is waiting. With `poised`, counts only a
  * motion that has left the queue. */
-bool jobs_want(const struct shown_entity *figure, int64_t mask, bool poised);
+bool jobs_want(const struct shown_entity *entity, int64_t mask, bool poised);
 /* Adds a poised job to a list of waiters. Always returns true. */
 bool job_wait_in(struct job *job, struct list *waiters);
 void job_stop_waiting(struct job *job);
@@ -73,7 +73,7 @@ void jobs_wake(struct render *render, struct list *waiters);
 #define JOB_NEW(job, type, count) ((type *)arena_alloc(&(job)->arena, count, sizeof(type)))
 
 void job_retain(struct render *render, struct job *job);
-void job_let_go(struct render *render, struct job *job);
+void job_release(struct render *render, struct job *job);
 /* Frees the jobs that nothing uses and that no later `stop` can name. */
 void jobs_collect(struct render *render);
 void job_free(struct render *render, struct job *job);

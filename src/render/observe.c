@@ -1,10 +1,9 @@
-/* Looking at the renderer, which changes nothing in it: dumps, scenes, and the closing check. */
+/* Writes queue dumps and scenes, and compares the final state with the simulation's. */
 #include "render/observe.h"
 
 #include "base/text.h"
 #include "record/trend.h"
 #include "render/door.h"
-#include "render/scenery.h"
 #include "render/shown_entity.h"
 
 #include <inttypes.h>
@@ -74,32 +73,32 @@ void observe_dump(struct render *render, const char *reason, bool brief,
 
 static void dump_for_episode(struct render *render, struct wakeup *wakeup) {
     static const char prefix[] = "drift: ";
-    const struct shown_entity *figure = render->dump_subject;
-    size_t size = strlen(figure->name) + 1;
+    const struct shown_entity *entity = render->dump_subject;
+    size_t size = strlen(entity->name) + 1;
     char *reason = SCRATCH(render, char, sizeof prefix + size);
     (void)wakeup;
     memcpy(reason, prefix, sizeof prefix);
-    memcpy(reason + strlen(prefix), figure->name, size);
-    observe_dump(render, reason, true, figure);
+    memcpy(reason + strlen(prefix), entity->name, size);
+    observe_dump(render, reason, true, entity);
 }
 
-/* Not at once, since a handler may be running: when all else at this instant is done. */
-void observe_episode(struct render *render, const struct shown_entity *figure) {
+/* A handler may be running, so the dump waits until everything else at this instant is done. */
+void observe_episode(struct render *render, const struct shown_entity *entity) {
     if (render->now_us < render->next_dump_us)
         return;
     render->next_dump_us = render->now_us + SECOND_US;
-    render->dump_subject = figure;
-    render->dump_wakeup.ring = dump_for_episode;
+    render->dump_subject = entity;
+    render->dump_wakeup.fire = dump_for_episode;
     wakeup_set(render, &render->dump_wakeup, render->now_us, WAKEUP_OBSERVER, 0, 0);
 }
 
 static int64_t recap(struct render *render, struct bytes *out) {
-    int64_t count = scenery_recap(render, out);
-    LIST_EACH (figure, &render->shown_entity_list, struct shown_entity, in_render) {
-        if (!figure->exists)
+    int64_t count = level_recap(render, out);
+    LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
+        if (!entity->exists)
             continue;
-        count += shown_entity_introduce(render, figure, 0, RECORD_RECAP, out);
-        LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+        count += shown_entity_introduce(render, entity, 0, RECORD_RECAP, out);
+        LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
             struct cue cue;
             if (!activity->kind->describe(render, activity, &cue))
                 continue;
@@ -128,18 +127,18 @@ static bool has_var(struct vars vars, const struct var *wanted) {
     return false;
 }
 
-/* The field in which the figure is not as expected, or NULL. */
-static const char *difference(struct render *render, const struct shown_entity *figure,
+/* Returns the name of a field in which the entity is not as expected, or NULL. */
+static const char *difference(struct render *render, const struct shown_entity *entity,
                               const struct cue *expected) {
-    if (figure->exists != (expected->kind == CUE_SPAWN))
+    if (entity->exists != (expected->kind == CUE_SPAWN))
         return "existence";
-    if (!figure->exists)
+    if (!entity->exists)
         return NULL;
-    if (!text_equal(figure->parent ? figure->parent->name : NULL, expected->parent))
+    if (!text_equal(entity->parent ? entity->parent->name : NULL, expected->parent))
         return "parent";
-    if (expected->at.set && !point_equal(figure->at, expected->at.value))
+    if (expected->at.set && !point_equal(entity->at, expected->at.value))
         return "position";
-    struct vars vars = shown_entity_vars(render, figure);
+    struct vars vars = shown_entity_vars(render, entity);
     bool same = vars.count == expected->vars.count;
     for (size_t i = 0; same && i < vars.count; i++)
         same = has_var(vars, &expected->vars.items[i]);

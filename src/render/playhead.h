@@ -1,13 +1,13 @@
-/* How far something has played. It moves at its rate, but never passes the simulation's timeline.
- */
+/* A playhead is how far a walk or a clip has played. It advances at its rate, but never gets ahead
+ * of the simulation's timeline. */
 #ifndef TROUPE_RENDER_PLAYHEAD_H
 #define TROUPE_RENDER_PLAYHEAD_H
 
 #include "base/fixed.h"
 
 struct playhead {
-    int64_t origin_us;           /* when the simulation has it begin */
-    int64_t since_us, played_us; /* how far it had got, and when */
+    int64_t origin_us;           /* the start time in the simulation */
+    int64_t since_us, played_us; /* it had played `played_us` at the time `since_us` */
     int64_t rate;
 };
 
@@ -25,7 +25,7 @@ static inline void playhead_set(struct playhead *head, int64_t now_us, int64_t p
     *head = (struct playhead){head->origin_us, now_us, played_us, rate};
 }
 
-/* The first time at which it has played that far. */
+/* Returns the first time at which the playhead has got to `played_us`. */
 static inline int64_t playhead_reaches_us(const struct playhead *head, int64_t played_us) {
     if (played_us == NEVER_US)
         return NEVER_US;
@@ -36,7 +36,7 @@ static inline int64_t playhead_reaches_us(const struct playhead *head, int64_t p
     return fixed_max(head->since_us + takes_us, head->origin_us + played_us);
 }
 
-/* When a hurry has won back all the lag. */
+/* Returns the time at which a rate above 1 has recovered all the lag. */
 static inline int64_t playhead_catches_up_us(const struct playhead *head) {
     if (head->rate <= FIXED_ONE)
         return NEVER_US;

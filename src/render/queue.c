@@ -1,4 +1,4 @@
-/* The operation queue. */
+/* Keeps the lines of claims, and handles operations as they become unblocked. */
 #include "render/queue.h"
 
 struct queue_line {
@@ -68,7 +68,7 @@ bool queue_is_awaited(const struct queue *queue, const struct queue_entry *barri
 }
 
 static bool is_blocked(const struct queue *queue, const struct queue_entry *entry) {
-    /* From the back, since the roles of a large ARB tend to come free from the front. */
+    /* Search from the back, since the roles of a large ARB tend to become free from the front. */
     for (size_t i = entry->count; i-- > 0;)
         if (queue_blocker(queue, &entry->claims[i]))
             return true;
@@ -82,7 +82,7 @@ static void propose(struct queue *queue, struct queue_entry *entry) {
 static void propose_heads(struct queue *queue, void *gone, struct queue_channel channel) {
     for (struct queue_line *line = lines_of(queue, channel.id); line; line = line->next) {
         struct queue_entry *head = entry_at(line->claims.first);
-        if (!(line->mask & channel.mask) || head->barrier || head == queue->in_hand)
+        if (!(line->mask & channel.mask) || head->barrier || head == queue->handling)
             continue;
         head->released_by = gone;
         head->released_on = channel;
@@ -90,13 +90,13 @@ static void propose_heads(struct queue *queue, void *gone, struct queue_channel 
     }
 }
 
-static void tell(const struct queue *queue, const struct queue_entry *entry, bool enters) {
+static void notify(const struct queue *queue, const struct queue_entry *entry, bool enters) {
     if (queue->watch)
         queue->watch(queue->context, entry, enters);
 }
 
 static void remove_entry(struct queue *queue, struct queue_entry *entry) {
-    tell(queue, entry, false);
+    notify(queue, entry, false);
     for (size_t i = 0; i < entry->count; i++) {
         struct queue_claim *claim = &entry->claims[i];
         list_remove(&claim->line->claims, &claim->in_line);
@@ -112,13 +112,13 @@ static void remove_entry(struct queue *queue, struct queue_entry *entry) {
 
 static void handle_candidates(struct queue *queue) {
     struct heap_node *node = NULL;
-    while (!queue->in_hand && (node = heap_pop(&queue->candidates, INT64_MAX))) {
+    while (!queue->handling && (node = heap_pop(&queue->candidates, INT64_MAX))) {
         struct queue_entry *entry = OWNER_OF(node, struct queue_entry, candidate);
         if (is_blocked(queue, entry))
             continue;
-        queue->in_hand = entry;
+        queue->handling = entry;
         queue->handle(queue->context, entry);
-        queue->in_hand = NULL;
+        queue->handling = NULL;
         remove_entry(queue, entry);
     }
 }
@@ -132,24 +132,24 @@ const struct queue_entry *queue_enqueue(struct queue *queue, const struct queue_
         list_append(&entry->claims[i].line->claims, &entry->claims[i].in_line);
     list_append(&queue->entries, &entry->in_queue);
     queue->operation_count++;
-    tell(queue, entry, true);
+    notify(queue, entry, true);
     if (is_blocked(queue, entry))
         return entry;
     propose(queue, entry);
-    if (queue->in_hand)
+    if (queue->handling)
         return entry;
     handle_candidates(queue);
     return NULL;
 }
 
 struct queue_entry *queue_add_barrier(struct queue *queue, struct queue_channel channel) {
-    struct queue_entry *operation = queue->in_hand;
+    struct queue_entry *operation = queue->handling;
     ENSURE(operation);
     struct queue_entry *barrier = make_entry(queue, &channel, 1);
     barrier->payload = operation->payload;
     barrier->place = operation->place;
     barrier->barrier = true;
-    /* On a channel that the operation has, nothing is ahead, and this loop ends at once. */
+    /* On one of the operation's own channels nothing is ahead, so this loop ends at once. */
     struct list *claims = &barrier->claims[0].line->claims;
     struct link *before = claims->first;
     while (before && entry_at(before)->place < barrier->place)
@@ -157,7 +157,7 @@ struct queue_entry *queue_add_barrier(struct queue *queue, struct queue_channel 
     list_insert(claims, before, &barrier->claims[0].in_line);
     list_insert(&queue->entries, &operation->in_queue, &barrier->in_queue);
     queue->barrier_count++;
-    tell(queue, barrier, true);
+    notify(queue, barrier, true);
     return barrier;
 }
 

@@ -1,14 +1,16 @@
-/* The operation queue. It is passive, has no clock, and does all its work inside three calls.
+/* The operation queue. It is passive and has no clock: all its work happens inside queue_enqueue,
+ * queue_add_barrier and queue_remove_barrier.
  *
  * Invariants, whenever no call is in progress:
- * - Entries are in the order enqueued; a barrier has the place of the operation that added it.
- * - Every operation in the queue overlaps some entry ahead of it. Any other has been handled.
- * A handler may call back in. What that releases is handled once the handler has returned, still in
+ * - Entries are in the order enqueued. A barrier has the place of the operation that added it.
+ * - Every operation in the queue overlaps some entry ahead of it. All others have been handled.
+ *
+ * A handler may call back in. Whatever that releases is handled after the handler returns, still in
  * queue order and before the outermost call returns, so the stack never grows.
  *
- * Each object keeps one line of claims for each mask in use on it. An entry is blocked if the head
- * of a line that overlaps it is earlier, so a call looks only at heads, whatever waits behind them.
- */
+ * Each object has one line of claims for each mask in use on it. An entry is blocked if the head of
+ * an overlapping line is earlier. So a call looks only at heads, however many entries wait behind
+ * them. */
 #ifndef TROUPE_RENDER_QUEUE_H
 #define TROUPE_RENDER_QUEUE_H
 
@@ -29,11 +31,11 @@ struct queue_claim {
 
 /* Read-only to callers. */
 struct queue_entry {
-    void *payload; /* a barrier has its operation's */
+    void *payload; /* a barrier has its operation's payload */
     bool barrier;
     int64_t place;
-    /* The payload of the entry whose going let this one be looked at again, and on which channel.
-     */
+    /* The payload of the entry whose removal last woke this one, and the channel on which it
+     * did. */
     void *released_by;
     struct queue_channel released_on;
     struct link in_queue;
@@ -42,7 +44,8 @@ struct queue_entry {
     struct queue_claim claims[];
 };
 
-/* Set the first three, and zero the rest. Calls must be inside the pool's pool_run. */
+/* Initialise `pool`, `handle` and `context`; the other members start as zero. Call inside
+ * pool_run. */
 struct queue {
     struct pool *pool;
     void (*handle)(void *context, const struct queue_entry *entry);
@@ -51,23 +54,25 @@ struct queue {
     struct list entries;
     size_t operation_count, barrier_count;
     int64_t places;
-    struct map lines; /* by object: the first of its lines */
+    struct map lines; /* from an object's id to the first of its lines */
     struct heap candidates;
-    struct queue_entry *in_hand;
-    /* May be NULL. By the time that an entry leaves, its payload may be gone. */
+    struct queue_entry *handling;
+    /* Called as entries enter and leave; may be NULL. When an entry leaves, its payload may already
+     * be freed. */
     void (*watch)(void *context, const struct queue_entry *entry, bool enters);
 };
 
-/* Returns the entry if it has to wait. The entry is freed when it has been handled. */
+/* Adds an operation. Returns its entry if it has to wait, and otherwise NULL. The entry is freed
+ * after it has been handled. */
 const struct queue_entry *queue_enqueue(struct queue *queue, const struct queue_channel *channels,
                                         size_t count, void *payload);
-/* Only from a handler. */
+/* Call only from a handler. */
 struct queue_entry *queue_add_barrier(struct queue *queue, struct queue_channel channel);
 void queue_remove_barrier(struct queue *queue, struct queue_entry *barrier);
 
-/* The foremost entry ahead that overlaps that claim, or NULL. */
+/* Returns the earliest entry ahead that overlaps the claim, or NULL. */
 const struct queue_entry *queue_blocker(const struct queue *queue, const struct queue_claim *claim);
-/* Whether an operation that overlaps the barrier is behind it. */
+/* Returns whether an overlapping operation is waiting behind the barrier. */
 bool queue_is_awaited(const struct queue *queue, const struct queue_entry *barrier);
 
 #endif

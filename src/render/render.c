@@ -1,13 +1,13 @@
-/* The renderer's calls, and its loop through the instants at which something is due. */
+/* The renderer's entry points, and its main loop over the instants at which something is due. */
 #include "render/activity.h"
 #include "render/arb.h"
 #include "render/avoid.h"
 #include "render/door.h"
+#include "render/door_transit.h"
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/observe.h"
 #include "render/shown_entity.h"
-#include "render/transit.h"
 
 #include <stdlib.h>
 
@@ -39,10 +39,10 @@ void render_destroy(struct render *render) {
     free(render);
 }
 
-/* The arguments of whichever call is being made. */
-struct call_in {
+/* The arguments of the current entry point, for pool_run. */
+struct render_call {
     struct render *render;
-    void (*work)(struct render *render, const struct call_in *call);
+    void (*work)(struct render *render, const struct render_call *call);
     struct arrival arrival;
     struct freeze freeze;
     struct span records;
@@ -51,7 +51,7 @@ struct call_in {
 };
 
 static void enter(void *context) {
-    const struct call_in *call = context;
+    const struct render_call *call = context;
     struct render *render = call->render;
     if (!render->begun) {
         render->begun = true;
@@ -64,7 +64,7 @@ static void enter(void *context) {
         pool_fail_no_memory(&render->pool);
 }
 
-static enum status call_in(struct call_in call, struct error *error) {
+static enum status run_call(struct render_call call, struct error *error) {
     return pool_run(&call.render->pool, enter, &call, error);
 }
 
@@ -77,7 +77,8 @@ static void overflow(struct render *render, int limit, const char *where) {
               limit, where);
 }
 
-/* When the tick's operations can first be seen. */
+/* Records a late arrival, and returns the first time at which the tick's operations can be
+ * shown. */
 static int64_t note_arrival(struct render *render, struct arrival arrival) {
     int64_t start_us = tick_start_us(arrival.tick, render->content->tick_rate);
     arrival.at_us = fixed_max(arrival.at_us, render->now_us);
@@ -86,7 +87,7 @@ static int64_t note_arrival(struct render *render, struct arrival arrival) {
     return fixed_max(arrival.at_us, start_us);
 }
 
-/* NULL for a record that is nothing to the renderer. */
+/* Returns NULL for a record that the renderer does not use. */
 static struct job *job_for(struct render *render, const struct record *record) {
     if (record->kind != RECORD_OP && record->kind != RECORD_INPUT &&
         record->kind != RECORD_KEYFRAME)
@@ -108,7 +109,7 @@ static struct job *job_for(struct render *render, const struct record *record) {
     return job;
 }
 
-static void submit(struct render *render, const struct call_in *call) {
+static void submit(struct render *render, const struct render_call *call) {
     int64_t rate = render->content->tick_rate;
     int64_t due_us = note_arrival(render, call->arrival);
     struct span records = call->records;
@@ -123,16 +124,17 @@ static void submit(struct render *render, const struct call_in *call) {
         if (++render->coming_count > RENDER_BACKLOG_LIMIT)
             overflow(render, RENDER_BACKLOG_LIMIT, "to enter");
     }
-    render->told_until_us = tick_start_us(call->arrival.tick + 1, rate);
+    render->submitted_until_us = tick_start_us(call->arrival.tick + 1, rate);
     transits_note_tick(render, call->arrival.tick, due_us);
 }
 
 enum status render_submit(struct render *render, struct arrival arrival, struct span records,
                           struct error *error) {
-    return call_in((struct call_in){render, submit, .arrival = arrival, .records = records}, error);
+    return run_call((struct render_call){render, submit, .arrival = arrival, .records = records},
+                    error);
 }
 
-static void add_freeze(struct render *render, const struct call_in *call) {
+static void add_freeze(struct render *render, const struct render_call *call) {
     struct freeze freeze = {fixed_max(call->freeze.at_us, render->now_us), call->freeze.for_us};
     if (render->next_freeze == render->freezes.count)
         render->next_freeze = render->freezes.count = 0;
@@ -141,7 +143,7 @@ static void add_freeze(struct render *render, const struct call_in *call) {
 }
 
 enum status render_freeze(struct render *render, struct freeze freeze, struct error *error) {
-    return call_in((struct call_in){render, add_freeze, .freeze = freeze}, error);
+    return run_call((struct render_call){render, add_freeze, .freeze = freeze}, error);
 }
 
 static void serve_observer(struct render *render, struct wakeup *wakeup) {
@@ -157,7 +159,7 @@ static void admit(struct render *render, struct job *job) {
     list_remove(&render->coming, &job->in_coming);
     render->coming_count--;
     if (!job->op.id) {
-        job->wakeup.ring = serve_observer;
+        job->wakeup.fire = serve_observer;
         wakeup_set(render, &job->wakeup, render->now_us, WAKEUP_OBSERVER, ++render->observers, 0);
         return;
     }
@@ -194,7 +196,7 @@ static int64_t next_step_us(const struct render *render) {
                          rate);
 }
 
-/* Does the first thing that is due before `until_us`. False if there is none. */
+/* Does the first thing that is due before `until_us`. Returns false if there is none. */
 static bool do_next(struct render *render, int64_t until_us) {
     struct job *job = OWNER_OF(render->coming.first, struct job, in_coming);
     int64_t freeze_us = fixed_max(next_freeze_us(render), render->now_us);
@@ -212,7 +214,7 @@ static bool do_next(struct render *render, int64_t until_us) {
         admit(render, job);
     } else if (due_us == wakeup_us) {
         struct wakeup *wakeup = OWNER_OF(heap_pop(&render->wakeups, due_us), struct wakeup, node);
-        wakeup->ring(render, wakeup);
+        wakeup->fire(render, wakeup);
     } else {
         render->stepped_us = due_us;
         drift_step(render);
@@ -228,28 +230,29 @@ static void run_until(struct render *render, int64_t until_us) {
     }
 }
 
-static void advance(struct render *render, const struct call_in *call) {
+static void advance(struct render *render, const struct render_call *call) {
     run_until(render, call->until_us);
     render->now_us = fixed_max(render->now_us, call->until_us);
 }
 
 enum status render_advance(struct render *render, int64_t until_us, struct error *error) {
-    return call_in((struct call_in){render, advance, .until_us = until_us}, error);
+    return run_call((struct render_call){render, advance, .until_us = until_us}, error);
 }
 
-static void dump(struct render *render, const struct call_in *call) {
+static void dump(struct render *render, const struct render_call *call) {
     observe_dump(render, call->reason, false, NULL);
 }
 
 enum status render_dump(struct render *render, const char *reason, struct error *error) {
-    return call_in((struct call_in){render, dump, .reason = reason}, error);
+    return run_call((struct render_call){render, dump, .reason = reason}, error);
 }
 
-static void finish(struct render *render, const struct call_in *call) {
+static void finish(struct render *render, const struct render_call *call) {
     int64_t end_us = note_arrival(render, call->arrival);
-    render->told_until_us = NEVER_US;
+    render->submitted_until_us = NEVER_US;
     transits_note_tick(render, call->arrival.tick, end_us);
-    /* A last tick that came late has its operations enter at this very instant, and be seen. */
+    /* If the last tick came late, its operations enter at `end_us` itself, so include that
+     * instant. */
     run_until(render,
               end_us + (end_us > tick_start_us(call->arrival.tick, render->content->tick_rate)));
     render->now_us = end_us;
@@ -265,5 +268,6 @@ static void finish(struct render *render, const struct call_in *call) {
 
 enum status render_finish(struct render *render, struct arrival end, struct span expected,
                           struct error *error) {
-    return call_in((struct call_in){render, finish, .arrival = end, .records = expected}, error);
+    return run_call((struct render_call){render, finish, .arrival = end, .records = expected},
+                    error);
 }

@@ -1,5 +1,6 @@
-/* The renderer: a plain function from operations, and when they arrived, to cues and timings. It
- * has no clock, and what it writes does not depend on how time is cut into calls. */
+/* The renderer: a deterministic function from operations, and their arrival times, to cues and
+ * timings. It has no clock, and its output does not depend on how time is divided into calls.
+ * runtime/ drives it. */
 #ifndef TROUPE_RENDER_RENDER_H
 #define TROUPE_RENDER_RENDER_H
 
@@ -17,15 +18,15 @@ struct render;
 struct render_def {
     const struct content *content; /* must outlive the renderer */
     uint64_t seed;
-    struct bytes *records;  /* gains the renderer's records */
-    struct bytes *feedback; /* gains an input record for each resync */
+    struct bytes *records;  /* the renderer's records are appended here */
+    struct bytes *feedback; /* an input record is appended here for each resync */
 };
 
-/* Something has entered the queue, or left it. */
+/* An entry has entered or left the queue. */
 struct render_queue_news {
-    uint64_t key; /* the same for both, and no other entry's meanwhile */
+    uint64_t key; /* identifies the entry while it is in the queue */
     int64_t at_us, place;
-    const struct dump_entry *entry; /* NULL as it leaves */
+    const struct dump_entry *entry; /* NULL when it leaves */
 };
 
 struct render_watcher {
@@ -37,24 +38,24 @@ struct render_watcher {
 enum status render_create(const struct render_def *def, struct render **render,
                           struct error *error);
 void render_destroy(struct render *render);
-/* Watching changes nothing that the renderer does. */
+/* Sets a callback for changes to the queue. Watching does not affect the renderer. */
 void render_watch(struct render *render, struct render_watcher watcher);
 
-/* Hands over a tick's records, of which it uses the operations, dumps and keyframe. Ticks come in
- * order, though quiet ones that are on time may be left out. One that has arrived before the
- * renderer's present counts as arriving now. */
+/* Submits a tick's records, of which the renderer uses the operations, dumps and keyframe. Ticks
+ * must come in order, but an empty tick that is on time may be left out. A tick that arrived before
+ * the renderer's current time counts as arriving now. */
 enum status render_submit(struct render *render, struct arrival arrival, struct span records,
                           struct error *error);
-/* Freezes come in order. */
+/* Adds a freeze. Freezes must come in order. */
 enum status render_freeze(struct render *render, struct freeze freeze, struct error *error);
-/* Does everything that falls due before that time, each at its exact time. */
+/* Does everything that is due before `until_us`, each thing at its exact time. */
 enum status render_advance(struct render *render, int64_t until_us, struct error *error);
-/* How many of the operations handed over wait no longer, either in the queue or to enter it. */
+/* Returns how many submitted operations are no longer waiting, in the queue or to enter it. */
 int64_t render_shown_ops(const struct render *render);
-/* Writes the whole queue as it is. */
+/* Writes a dump of the whole queue. */
 enum status render_dump(struct render *render, const char *reason, struct error *error);
-/* `end` is the tick after the last. Plays out the queue; then fails if a barrier is left, or if the
- * world differs from `expected` (see sim_finish). */
+/* Plays what is left in the queue. Then fails if a barrier remains, or if the world differs from
+ * `expected` (see sim_finish). `end` is the tick after the last. */
 enum status render_finish(struct render *render, struct arrival end, struct span expected,
                           struct error *error);
 

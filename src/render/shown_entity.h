@@ -1,60 +1,55 @@
-/* The world as it is shown, and the operations that set it. Each field goes to the latest stamp, so
- * the order in which operations start cannot change how the world ends up. */
+/* Entities as the renderer shows them, and the operations that set their fields. For each field the
+ * operation with the latest stamp wins, so the order in which operations start cannot change the
+ * final state. */
 #ifndef TROUPE_RENDER_SHOWN_ENTITY_H
 #define TROUPE_RENDER_SHOWN_ENTITY_H
 
 #include "render/state.h"
 
-/* NULL for NULL. */
+/* Returns the entity of that name, creating an empty one if necessary. Returns NULL for NULL. */
 struct shown_entity *shown_entity_named(struct render *render, const char *name);
 void shown_entities_populate(struct render *render);
-struct point shown_entity_position(const struct render *render, const struct shown_entity *figure);
-/* Sets the `at` of a sound's or an effect's cue, and its `part` if the mask is of a part that has a
- * place of its own. */
-void shown_entity_emit_from(const struct render *render, const struct shown_entity *figure,
+/* Sets the `at` of a sound's or an effect's cue. Also sets its `part`, if the mask is that of a
+ * part with its own position. */
+void shown_entity_emit_from(const struct render *render, const struct shown_entity *entity,
                             int64_t mask, struct cue *cue);
 
-/* Takes the field for the operation, or records that a later one has it. */
-bool shown_entity_take(struct render *render, struct shown_entity *figure, struct force *held,
+/* Lets the operation write a field and returns true, unless a later operation has written it. Then
+ * records that the operation was overruled. */
+bool shown_entity_take(struct render *render, struct shown_entity *entity, struct last_write *held,
                        const struct op *op, const char *field);
-/* Hands the field to `to` if the withdrawn operation holds it. */
-bool force_reclaim(struct force *held, const struct op *restore, struct force to);
-/* The force that a restore gives back. */
-struct force force_restored(const struct op *restore, const struct op *stop);
+/* If the withdrawn operation was a field's last writer, replaces that by `to` and returns true. */
+bool write_reclaim(struct last_write *held, const struct op *restore, struct last_write to);
+/* Returns the last writer that a restore gives back to a field. */
+struct last_write write_restored(const struct op *restore, const struct op *stop);
 
-/* A motion takes over the figure's position, from `at`, unless a later operation has set it. */
-void shown_entity_claim(struct render *render, struct shown_entity *figure, const struct op *op,
+/* Gives a motion control of the entity's position, starting at `at`, unless a later operation has
+ * set it. */
+void shown_entity_claim(struct render *render, struct shown_entity *entity, const struct op *op,
                         struct point at);
-/* The same for one that may not move it yet, so the game is told to stop it there. */
-void shown_entity_claim_standing(struct render *render, struct shown_entity *figure,
+/* Like shown_entity_claim for a motion that may not move the entity yet, so the game is told to
+ * stop it there. */
+void shown_entity_claim_standing(struct render *render, struct shown_entity *entity,
                                  const struct op *op, struct point at);
 
-static inline bool shown_entity_is_moved_by(const struct shown_entity *figure,
+static inline bool shown_entity_is_moved_by(const struct shown_entity *entity,
                                             const struct op *op) {
-    return figure->position.op == op->id;
+    return entity->position.op == op->id;
 }
 
-/* The motion leaves it there, if it still has it. */
-void shown_entity_halt(struct render *render, struct shown_entity *figure, const struct op *op,
+/* Stops the entity at `at`, if the motion still controls its position. */
+void shown_entity_halt(struct render *render, struct shown_entity *entity, const struct op *op,
                        struct point at);
-void shown_entity_turn(struct shown_entity *figure, struct force force, int64_t facing);
-
-/* For `place` and `parent`; `vars`; `spawn`; `remove`. */
-void shown_entity_place(struct render *render, struct job *job);
-void shown_entity_set_vars(struct render *render, struct job *job);
-void shown_entity_spawn(struct render *render, struct job *job);
-void shown_entity_remove(struct render *render, struct job *job);
-/* Undoes what a withdrawn operation has set, if it still stands. */
-void shown_entity_restore(struct render *render, const struct op *restore, const struct op *stop);
+void shown_entity_turn(struct shown_entity *entity, struct last_write written, int64_t facing);
 
 /* Sends a cue with CUE_CHANGES_ENTITY whose members are entity fields that the renderer has no code
  * for. Leaves out a member that a later operation has set, and keeps the rest for later scenes. */
 void shown_entity_set_fields(struct render *render, const struct op *op, struct cue cue);
 
-/* Its variables that have a value, in scratch memory. */
-struct vars shown_entity_vars(struct render *render, const struct shown_entity *figure);
-/* Writes the cues that bring a figure into being as it now stands; returns how many. */
-int64_t shown_entity_introduce(struct render *render, const struct shown_entity *figure, int64_t op,
+/* Returns the entity's variables that have a value, in scratch memory. */
+struct vars shown_entity_vars(struct render *render, const struct shown_entity *entity);
+/* Writes the cues that create the entity in its current state, and returns their number. */
+int64_t shown_entity_introduce(struct render *render, const struct shown_entity *entity, int64_t op,
                                enum record_kind kind, struct bytes *out);
 
 #endif

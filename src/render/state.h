@@ -1,4 +1,4 @@
-/* What the renderer's files share. */
+/* The renderer's private structs, shared by its files. */
 #ifndef TROUPE_RENDER_STATE_H
 #define TROUPE_RENDER_STATE_H
 
@@ -8,17 +8,19 @@
 #include "render/render.h"
 #include "world/world.h"
 
-/* At one instant: operations enter the queue, then these happen in order, then lag is sampled. */
+/* At one instant, operations enter the queue, then wakeups fire in this order, then lag is
+ * sampled. */
 enum wakeup_rank { WAKEUP_EVENT, WAKEUP_ACTIVITY, WAKEUP_RETRY, WAKEUP_OBSERVER };
 enum { WAKEUP_INDEX_BITS = 20 };
 
 struct wakeup {
     struct heap_node node;
-    void (*ring)(struct render *render, struct wakeup *wakeup);
+    void (*fire)(struct render *render, struct wakeup *wakeup);
 };
 
-/* Which operation last set a field. The later stamp wins, and of equal stamps the higher id. */
-struct force {
+/* The operation that last wrote a field. The later stamp wins, and for equal stamps the higher
+ * id. */
+struct last_write {
     int64_t stamp_us, op;
 };
 
@@ -31,18 +33,18 @@ struct blame {
 
 struct shown_var {
     struct var var;
-    struct force force;
+    struct last_write written;
 };
 
 /* A field that the renderer knows only by the cue that set it; see shown_entity_set_fields. */
 struct shown_field {
     const struct member *member; /* of type_cue */
     struct cue cue;              /* its kind and that member alone; CUE_NONE once it is cleared */
-    struct force force;
+    struct last_write written;
 };
 
-/* An entity as it is shown. There is one for every name that has been used, and it keeps its fields
- * while it does not exist, since operations on it may come in any order. */
+/* An entity as it is shown. There is one for every name that has been used. It keeps its fields
+ * while it does not exist, since operations on it may start in any order. */
 struct shown_entity {
     const char *name;
     uint64_t id;
@@ -50,62 +52,64 @@ struct shown_entity {
     struct link in_render;
 
     bool exists;
-    struct point at; /* unless it has a parent, or an activity is moving it */
+    struct point at; /* unused while it has a parent, or an activity is moving it */
     int64_t facing;
     struct shown_entity *parent;
     const char *socket;
     VEC(struct shown_var) vars;
     VEC(struct shown_field) fields;
-    struct force existence, birth, position, heading;
+    struct last_write existence, birth, position, heading;
 
     struct list activities;
-    struct list parts;     /* in jobs that have entered the queue and not started, oldest first */
-    struct list changes;   /* likewise, the jobs that put it somewhere, spawn it or remove it */
-    struct list sightings; /* and its `see` and `lose` jobs */
-    struct blame blame;    /* for the lag that it carries */
-    struct drift *drift;   /* while it is or may be late */
+    /* Its parts in jobs that have entered the queue and not started, oldest first. */
+    struct list parts;
+    struct list changes;   /* likewise, the jobs that place, spawn or remove it */
+    struct list sightings; /* likewise, its `see` and `lose` jobs */
+    struct blame blame;    /* the cause of its current lag */
+    struct drift *drift;   /* set while it is or may be late */
 };
 
-/* Something that a figure is doing, and that takes time. */
+/* Something that an entity is doing, and that takes time. */
 struct activity {
     const struct activity_kind *kind;
     struct job *job;
-    struct shown_entity *figure;
+    struct shown_entity *entity;
     int64_t mask;
-    size_t index; /* in its job */
+    size_t index; /* the index of its part in the job */
     struct playhead head;
     struct queue_entry *barrier;
     struct wakeup wakeup;
-    struct link in_figure, in_render;
+    struct link in_entity, in_render;
 };
 
 struct activity_kind {
-    enum recovery hurry; /* what a rate above 1 counts as */
-    /* Chooses its rate afresh, and tells the game. */
+    enum recovery recovery; /* the kind of recovery that a rate above 1 counts as */
+    /* Chooses the activity's rate again, and tells the game. */
     void (*pace)(struct render *render, struct activity *activity);
-    /* The cue that shows it as it is now; false if there is nothing to show. */
+    /* Gives the cue that shows the activity now. Returns false if there is nothing to show. */
     bool (*describe)(struct render *render, const struct activity *activity, struct cue *cue);
-    /* False unless it is moving its figure. */
+    /* Gives the entity's position. Returns false if the activity is not moving it. */
     bool (*locate)(const struct activity *activity, int64_t now_us, struct point *at);
     int64_t (*lag_us)(const struct activity *activity, int64_t now_us);
-    /* What keeps the figure's next motion from starting now; CAUSE_NONE if it would give way. */
+    /* Returns what keeps the entity's next motion from starting now, or CAUSE_NONE if the activity
+     * can be interrupted. */
     enum drift_cause (*delay)(const struct activity *activity, int64_t now_us);
     void (*give_way)(struct render *render, struct activity *activity);
 };
 
-/* A figure's part in a job: it performs the operation, which is on its channel. */
+/* One entity's part in a job: the entity performs the operation, which is on its channel. */
 struct job_part {
     struct job *job;
-    struct shown_entity *figure;
+    struct shown_entity *entity;
     int64_t mask;
-    struct blame blame; /* once the job has been handled */
-    struct link in_figure;
+    struct blame blame; /* set once the job has been handled */
+    struct link in_entity;
 };
 
 struct job_event {
     struct job *job;
-    size_t next; /* the next event of the same controller; the count of events if none */
-    bool spent;  /* fired, withdrawn, or left to its wakeup */
+    size_t next; /* the same controller's next event, or the number of events if none */
+    bool spent;  /* it has fired, been withdrawn, or been left to its wakeup */
     struct queue_entry *barrier;
     struct wakeup wakeup;
 };
@@ -113,23 +117,24 @@ struct job_event {
 enum job_stage {
     JOB_COMING, /* not yet in the queue */
     JOB_QUEUED,
-    JOB_CLEARING, /* handled, and making what its figures are doing give way */
-    JOB_POISED,   /* handled, but what its figures are doing has yet to give way */
+    JOB_CLEARING, /* handled, and interrupting its entities' activities */
+    JOB_POISED,   /* handled, but an activity cannot be interrupted yet */
     JOB_STARTED,
 };
 
-/* An operation from its arrival until nothing can refer to it; or an observer's request. */
+/* An operation, from its arrival until nothing can refer to it. Or, with no id, a request for a
+ * dump or a scene. */
 struct job {
     struct op op;
-    const char *dump; /* a request's: the reason for a dump, or NULL for a scene */
+    const char *dump; /* for a request: the reason for a dump, or NULL for a scene */
     struct arena arena;
     enum job_stage stage;
     bool withdrawn;
     int64_t due_us, entered_us;
     struct link in_coming;
     int64_t started_us;
-    struct list waiting; /* the jobs that fall on its way, in order */
-    struct link in_way;
+    struct list waiting; /* the jobs that happen along its route, in order */
+    struct link in_waiting;
     const struct queue_entry *entry;
     struct blame blame;
 
@@ -138,21 +143,21 @@ struct job {
     struct queue_channel *channels;
     struct queue_entry **holds; /* a barrier, or NULL, for each channel */
     struct job_event *events;
-    size_t *first_events; /* of each controller */
+    size_t *first_events; /* for each controller */
     struct walk *walk;
-    struct arb *arb;
+    struct arb_state *arb;
 
     struct link in_changes, in_waiters;
-    struct list *listed_in; /* by `in_changes`, if a sighting may wait for it */
-    struct list waiters;    /* the sightings that it holds up */
-    struct list *waits_in;  /* by `in_waiters`, while it is held up outside the queue */
-    bool forecast;          /* it has set itself a time to try again before */
-    bool shown_early;       /* a door's opening, which another walker has done */
+    struct list *listed_in; /* the list that has `in_changes`, if a sighting may wait for it */
+    struct list waiters;    /* the sightings that wait for it */
+    struct list *waits_in;  /* the list that has `in_waiters`, while it waits outside the queue */
+    bool forecast;          /* it has already scheduled a retry once */
+    bool shown_early;       /* it opens a door, and another walker has already done that */
     struct link in_door;
 
-    size_t users;          /* activities and events that are still going */
+    size_t users;          /* its activities and events that are still in progress */
     int64_t stoppable_us;  /* the latest stamp that a `stop` for it can have */
-    struct heap_node done; /* among those that wait to be freed */
+    struct heap_node done; /* in the heap of jobs that wait to be freed */
     struct wakeup wakeup;
 };
 
@@ -165,7 +170,7 @@ struct render {
     struct arena scratch; /* reset between events */
 
     int64_t now_us;
-    int64_t told_until_us; /* every operation stamped before this has been submitted */
+    int64_t submitted_until_us; /* every operation stamped before this has been submitted */
     int64_t stepped_us;
     bool begun, frozen, playing_out;
     int64_t thaw_us;
@@ -178,23 +183,25 @@ struct render {
     size_t coming_count;
     int64_t admitted_ops;
     int64_t observers;
-    struct map jobs, figures;
-    struct list shown_entity_list, activities;
+    struct map jobs, entities;
+    struct list entity_list, activities;
     struct heap wakeups, done;
-    struct list scenery_changes, scenery_waiters; /* as a figure's changes, and a job's waiters */
-    struct shown_door *doors;                     /* door n is item n - 1; NULL if there are none */
-    struct list halted; /* the transits that wait for a tick to be handed over */
-    /* Kept only if there are doors. Those from `next_late_tick` on may not have arrived yet. */
+    /* Like an entity's `changes` and a job's `waiters`. */
+    struct list level_changes, level_waiters;
+    struct shown_door *doors; /* door n is item n - 1; NULL if there are none */
+    struct list halted;       /* the transits that wait for a tick to be submitted */
+    /* The ticks that came late, kept only if there are doors. Those from `next_late_tick` on may
+     * not have arrived yet. */
     VEC(struct arrival) late_ticks;
     size_t next_late_tick;
 
     struct list drifts;
     VEC(struct avoider) avoiders;
-    size_t avoider_count; /* those that have not left */
+    size_t avoider_count; /* the avoiders that have not left */
     int64_t episodes, next_dump_us;
     struct wakeup dump_wakeup;
     const struct shown_entity *dump_subject;
-    struct bytes recaps; /* while a scene is being written */
+    struct bytes recaps; /* used while a scene is being written */
 };
 
 #define SCRATCH(render, type, count) ((type *)arena_alloc(&(render)->scratch, count, sizeof(type)))
@@ -213,15 +220,15 @@ static inline void render_cue(struct render *render, struct cue *cue) {
     record_put(render->records, RECORD_CUE, cue);
 }
 
-static inline struct force force_of(const struct op *op) {
-    return (struct force){op->stamp_us, op->id};
+static inline struct last_write write_of(const struct op *op) {
+    return (struct last_write){op->stamp_us, op->id};
 }
 
-static inline bool force_before(struct force a, struct force b) {
+static inline bool write_before(struct last_write a, struct last_write b) {
     return a.stamp_us != b.stamp_us ? a.stamp_us < b.stamp_us : a.op < b.op;
 }
 
-/* Above every figure's id. */
+/* Returns the id of a temporary channel, which is greater than every entity's id. */
 static inline uint64_t fresh_channel_id(int64_t op, int64_t slot) {
     return UINT64_C(1) << 63 | (uint64_t)op << WAKEUP_INDEX_BITS | (uint64_t)slot;
 }

@@ -1,13 +1,12 @@
-/* Following a route, or flying. */
+/* Moves walkers and flying objects along their courses, with detours and stops. */
 #include "render/walk.h"
 
 #include "render/activity.h"
-#include "render/crowd.h"
+#include "render/avoid.h"
+#include "render/door_transit.h"
 #include "render/drift.h"
-#include "render/event.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
-#include "render/transit.h"
 
 static struct walk *walk_of(const struct activity *activity) {
     return OWNER_OF(activity, struct walk, activity);
@@ -28,53 +27,53 @@ struct point walk_position(const struct walk *walk, int64_t played_us) {
 }
 
 int64_t walk_facing(const struct walk *walk, int64_t played_us) {
-    int64_t before = walk->activity.figure->facing;
+    int64_t before = walk->activity.entity->facing;
     if (is_on_detour(walk, played_us))
         return course_facing(&walk->detour, detour_time_us(walk, played_us), before);
     return course_facing(&walk->route, fixed_min(played_us, walk->end_us), before);
 }
 
-struct leg walk_leg(const struct walk *walk, int64_t played_us) {
+struct walk_leg walk_leg(const struct walk *walk, int64_t played_us) {
     bool aside = is_on_detour(walk, played_us);
     const struct course *course = aside ? &walk->detour : &walk->route;
     int64_t time_us = aside ? detour_time_us(walk, played_us) : played_us;
     size_t ahead = course_ahead(course, time_us);
-    struct leg none = {.until_us = INT64_MIN};
+    struct walk_leg none = {.until_us = INT64_MIN};
     if (time_us < 0 || ahead == course->points.count || course->arc_mm)
         return none;
     int64_t left_us = ahead > 1 ? course->times_us.items[ahead - 2] : 0;
-    struct leg leg = {.from = course->points.items[ahead - 1],
-                      .to = course->points.items[ahead],
-                      .from_us = played_us - time_us + left_us,
-                      .takes_us = course->times_us.items[ahead - 1] - left_us};
+    struct walk_leg leg = {.from = course->points.items[ahead - 1],
+                           .to = course->points.items[ahead],
+                           .from_us = played_us - time_us + left_us,
+                           .takes_us = course->times_us.items[ahead - 1] - left_us};
     leg.until_us = fixed_min(leg.from_us + leg.takes_us, aside ? walk->rejoin_us : walk->end_us);
     return leg.takes_us <= INT32_MAX ? leg : none;
 }
 
 static bool locate(const struct activity *activity, int64_t now_us, struct point *at) {
-    if (!shown_entity_is_moved_by(activity->figure, &activity->job->op))
+    if (!shown_entity_is_moved_by(activity->entity, &activity->job->op))
         return false;
     *at = walk_position(walk_of(activity), playhead_at(&activity->head, now_us));
     return true;
 }
 
-struct line {
+struct polyline {
     struct point *points;
     size_t count;
 };
 
-static void extend(struct line *line, struct point point) {
+static void extend(struct polyline *line, struct point point) {
     if (!line->count || !point_equal(line->points[line->count - 1], point))
         line->points[line->count++] = point;
 }
 
-/* The way from where it is to the route's point at `to_us`, which may lie behind. Scratch memory.
- */
-static struct line way_to(struct render *render, const struct walk *walk, int64_t played_us,
-                          int64_t to_us) {
+/* Returns the path from the walker's position to the route's point at `to_us`, which may be behind
+ * it. The path is in scratch memory. */
+static struct polyline path_to(struct render *render, const struct walk *walk, int64_t played_us,
+                               int64_t to_us) {
     const struct course *route = &walk->route;
     size_t room = walk->detour.points.count + route->points.count + 3;
-    struct line line = {SCRATCH(render, struct point, room), 0};
+    struct polyline line = {SCRATCH(render, struct point, room), 0};
     if (is_on_detour(walk, played_us)) {
         int64_t time_us = detour_time_us(walk, played_us);
         extend(&line, course_position(&walk->detour, time_us));
@@ -97,7 +96,7 @@ static bool describe(struct render *render, const struct activity *activity, str
     const struct walk *walk = walk_of(activity);
     const struct op *op = &activity->job->op;
     int64_t played_us = playhead_at(&activity->head, render->now_us);
-    if (!shown_entity_is_moved_by(activity->figure, op) || !activity->figure->exists ||
+    if (!shown_entity_is_moved_by(activity->entity, op) || !activity->entity->exists ||
         played_us >= walk->end_us)
         return false;
     *cue = (struct cue){.kind = CUE_MOVE, .op = op->id, .actor = op->actor};
@@ -110,7 +109,7 @@ static bool describe(struct render *render, const struct activity *activity, str
         cue->offset_us = played_us;
         return true;
     }
-    struct line line = way_to(render, walk, played_us, walk->end_us);
+    struct polyline line = path_to(render, walk, played_us, walk->end_us);
     cue->points = (struct points){line.points, line.count};
     cue->speed = fixed_scale(op->speed, activity->head.rate, FIXED_ONE);
     return true;
@@ -120,13 +119,13 @@ static int64_t wanted_rate(const struct render *render, const struct walk *walk)
     const struct activity *activity = &walk->activity;
     if (render->frozen || walk->yielding || walk->halted_at)
         return 0;
-    bool hurries =
+    bool catches_up =
         activity->job->op.kind == OP_ROUTE && playhead_lag_us(&activity->head, render->now_us) > 0;
-    return hurries ? shown_entity_catch_up(activity->figure).route_rate : FIXED_ONE;
+    return catches_up ? shown_entity_catch_up(activity->entity).route_rate : FIXED_ONE;
 }
 
 static struct job *first_waiting(const struct walk *walk) {
-    return OWNER_OF(walk->activity.job->waiting.first, struct job, in_way);
+    return OWNER_OF(walk->activity.job->waiting.first, struct job, in_waiting);
 }
 
 static void schedule(struct render *render, struct walk *walk) {
@@ -167,25 +166,25 @@ static void drop_detour(struct render *render, struct walk *walk) {
 static void arrive(struct render *render, struct walk *walk) {
     struct activity *activity = &walk->activity;
     const struct op *op = &activity->job->op;
-    struct shown_entity *figure = activity->figure;
+    struct shown_entity *entity = activity->entity;
     drop_detour(render, walk);
     crowd_leave(render, walk);
     if (op->kind == OP_ROUTE) {
-        /* In the simulation an arrival comes before all else at its instant. */
-        struct force force = {op->stamp_us + walk->end_us, walk->end_us ? 0 : op->id};
-        shown_entity_turn(figure, force,
+        /* In the simulation, an arrival comes before everything else at its instant. */
+        struct last_write written = {op->stamp_us + walk->end_us, walk->end_us ? 0 : op->id};
+        shown_entity_turn(entity, written,
                           walk->facing.set
                               ? walk->facing.value
-                              : course_facing(&walk->route, walk->end_us, figure->facing));
+                              : course_facing(&walk->route, walk->end_us, entity->facing));
     }
-    shown_entity_halt(render, figure, op, course_position(&walk->route, walk->end_us));
+    shown_entity_halt(render, entity, op, course_position(&walk->route, walk->end_us));
     job_end(render, activity->job);
 }
 
 static void release_waiting(struct render *render, struct walk *walk, int64_t played_us) {
-    enum drift_cause cause = walk->activity.figure->blame.cause;
+    enum drift_cause cause = walk->activity.entity->blame.cause;
     for (struct job *job = NULL; (job = first_waiting(walk)) && job->op.duration_us <= played_us;) {
-        list_remove(&walk->activity.job->waiting, &job->in_way);
+        list_remove(&walk->activity.job->waiting, &job->in_waiting);
         job->blame = (struct blame){cause ? cause : CAUSE_STALL, job->op.target, NULL};
         job_start(render, job);
     }
@@ -195,15 +194,15 @@ static void reach_events(struct render *render, struct walk *walk, int64_t playe
     struct job *job = walk->activity.job;
     while (walk->next_event < job->op.events.count &&
            job->op.events.items[walk->next_event].at_us <= played_us)
-        event_reach(render, job, walk->next_event++, walk->activity.figure);
+        event_reach(render, job, walk->next_event++, walk->activity.entity);
 }
 
-/* Goes through the doors that it has come to, as far as the first that halts it. Returns how far it
- * has then played. */
+/* Passes the doors that the walker has reached, up to the first that halts it. Returns the
+ * resulting playhead time. */
 static int64_t pass_doors(struct render *render, struct walk *walk) {
     struct playhead *head = &walk->activity.head;
     int64_t played_us = playhead_at(head, render->now_us);
-    for (struct transit *next = NULL; (next = transits_reached(walk, played_us));) {
+    for (struct door_transit *next = NULL; (next = transits_reached(walk, played_us));) {
         if (transit_must_wait(render, next)) {
             played_us = next->enter_us;
             playhead_set(head, render->now_us, played_us, head->rate);
@@ -238,8 +237,8 @@ static int64_t lag_us(const struct activity *activity, int64_t now_us) {
     return playhead_lag_us(&activity->head, now_us);
 }
 
-/* Its barrier keeps motions away, unless it had arrived and is on its way back from beyond a stop.
- */
+/* A walk's barrier keeps motions away. So this is called only if it had arrived and is walking back
+ * from beyond a stop. */
 static enum drift_cause delay(const struct activity *activity, int64_t now_us) {
     (void)activity;
     (void)now_us;
@@ -266,29 +265,29 @@ void walk_lay_out(struct job *job) {
 
 void walk_prepare(struct render *render, struct job *job) {
     activity_prepare(render, &job->walk->activity, &walk_kind, &job->parts[0]);
-    job->walk->activity.wakeup.ring = wake;
+    job->walk->activity.wakeup.fire = wake;
 }
 
 void walk_start(struct render *render, struct job *job) {
     struct walk *walk = job->walk;
     struct activity *activity = &walk->activity;
-    const struct kind *kind = activity->figure->kind;
+    const struct kind *kind = activity->entity->kind;
     activity->head = (struct playhead){.origin_us = job->op.stamp_us, .since_us = render->now_us};
     activity_begin(render, activity);
-    shown_entity_claim(render, activity->figure, &job->op, job->op.points.items[0]);
+    shown_entity_claim(render, activity->entity, &job->op, job->op.points.items[0]);
     if (job->op.kind == OP_ROUTE && kind && kind->avoidance)
         crowd_join(render, walk);
     pace(render, activity);
 }
 
-bool walk_detain(struct render *render, struct job *motion, struct job *job) {
+bool walk_delay_job(struct render *render, struct job *motion, struct job *job) {
     struct walk *walk = motion->walk;
     bool started = motion->stage == JOB_STARTED;
     if (started && (!activity_is_going(&walk->activity) ||
                     (!motion->waiting.first &&
                      playhead_at(&walk->activity.head, render->now_us) >= job->op.duration_us)))
         return false;
-    list_append(&motion->waiting, &job->in_way);
+    list_append(&motion->waiting, &job->in_waiting);
     if (started)
         schedule(render, walk);
     return true;
@@ -326,8 +325,8 @@ void walk_set_yielding(struct render *render, struct walk *walk, bool yielding) 
     pace(render, &walk->activity);
 }
 
-/* A straight line would leave a ramp or a stair. */
-static bool is_level(struct line line) {
+/* Only a level path may be replaced by a straight line, which would leave a ramp or a stair. */
+static bool is_level(struct polyline line) {
     for (size_t i = 1; i < line.count; i++)
         if (line.points[i].y != line.points[0].y)
             return false;
@@ -341,7 +340,7 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
     int64_t end_us = fixed_min(stop->duration_us, former_end_us);
     bool started = job->stage == JOB_STARTED;
     bool going = started && activity_is_going(activity);
-    bool shown = started && shown_entity_is_moved_by(activity->figure, &job->op);
+    bool shown = started && shown_entity_is_moved_by(activity->entity, &job->op);
     walk->facing = stop->facing;
     walk->end_us = end_us;
     transits_cut(render, walk);
@@ -351,11 +350,11 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
     playhead_set(&activity->head, render->now_us, played_us, FIXED_ONE);
     if (!going) {
         activity_begin(render, activity);
-        activity->figure->heading = (struct force){0};
+        activity->entity->heading = (struct last_write){0};
     }
     if (shown &&
         (played_us > end_us || (is_on_detour(walk, played_us) && walk->rejoin_us > end_us))) {
-        struct line way = way_to(render, walk, played_us, end_us);
+        struct polyline way = path_to(render, walk, played_us, end_us);
         if (way.count > 2 && is_level(way) &&
             world_can_walk(render->world, way.points[0], way.points[way.count - 1]) &&
             !transit_is_shut(render, way.points[0], way.points[way.count - 1])) {
@@ -363,7 +362,7 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
             way.count = 2;
         }
         take_detour(render, walk, (struct points){way.points, way.count}, end_us);
-        drift_blame(render, activity->figure,
+        drift_blame(render, activity->entity,
                     (struct blame){.cause = played_us > end_us ? CAUSE_STALL : CAUSE_AVOIDANCE});
     }
     pace(render, activity);

@@ -1,9 +1,9 @@
-/* Following a route, or flying.
+/* Plays a route or a flight.
  *
- * The playhead counts the simulation's time along the route. A detour (a sidestep, or the way back
- * from beyond a stop) ends on the route, and sets the playhead back to where that end, less the
- * detour's own time, would be. So what a detour costs is plain lag, and every walk ends exactly
- * where the simulation's does. */
+ * The playhead counts the simulation's time along the route. A detour (a sidestep, or walking back
+ * from beyond a stop) ends on the route. It sets the playhead to the time of that end point minus
+ * the detour's own duration. So a detour's cost is ordinary lag, and every walk ends exactly where
+ * the simulation's does. */
 #ifndef TROUPE_RENDER_WALK_H
 #define TROUPE_RENDER_WALK_H
 
@@ -12,40 +12,41 @@
 struct walk {
     struct activity activity;
     struct course route;
-    int64_t end_us;          /* along the route; a stop brings it forward */
+    int64_t end_us;          /* a time along the route; a stop makes it earlier */
     struct maybe_int facing; /* on arrival */
-    struct course detour;    /* it owns these points and times */
+    struct course detour;    /* the walk owns these points and times */
     int64_t rejoin_us;
     size_t next_event;
-    struct transits *transits; /* NULL if it meets no door */
-    struct transit *halted_at; /* the one whose door it waits at, or NULL */
+    struct walk_transits *transits; /* NULL if it meets no door */
+    struct door_transit *halted_at; /* the transit at whose door it is waiting, or NULL */
 
     /* For avoidance. */
-    size_t avoider; /* its index among the renderer's, + 1; 0 if it is not one */
+    size_t avoider; /* its index + 1 in the renderer's `avoiders`, or 0 */
     bool yielding;
     int64_t steady_until_us;
 };
 
-/* A straight piece of a walk. Times are the playhead's. */
-struct leg {
+/* A straight piece of a walk. Times are those of the playhead. */
+struct walk_leg {
     struct point from, to;
     int64_t from_us, takes_us;
-    int64_t until_us; /* it tells where the walker is only before this */
+    int64_t until_us; /* the leg gives the walker's position only before this time */
 };
 
 static inline int64_t walk_time_for_us(const struct walk *walk, int64_t length_mm) {
     return length_mm * SECOND_US / walk->activity.job->op.speed;
 }
 
-/* Rounds as point_between does. walk_leg keeps legs short enough for this not to overflow. */
-static inline int32_t leg_coordinate(const struct leg *leg, int64_t from, int64_t to,
+/* Interpolates, rounding as point_between does. walk_leg keeps legs short enough not to
+ * overflow. */
+static inline int32_t leg_coordinate(const struct walk_leg *leg, int64_t from, int64_t to,
                                      int64_t played_us) {
     int64_t half = to < from ? -(leg->takes_us / 2) : leg->takes_us / 2;
     return (int32_t)(from + ((to - from) * (played_us - leg->from_us) + half) / leg->takes_us);
 }
 
-/* The same as walk_position, without a search. */
-static inline struct point leg_position(const struct leg *leg, int64_t played_us) {
+/* Gives the same result as walk_position, without a search. */
+static inline struct point leg_position(const struct walk_leg *leg, int64_t played_us) {
     struct point from = leg->from;
     struct point to = leg->to;
     return (struct point){leg_coordinate(leg, from.x, to.x, played_us),
@@ -53,21 +54,19 @@ static inline struct point leg_position(const struct leg *leg, int64_t played_us
                           leg_coordinate(leg, from.z, to.z, played_us)};
 }
 
-void walk_lay_out(struct job *job);
-void walk_prepare(struct render *render, struct job *job);
-void walk_start(struct render *render, struct job *job);
-void walk_stop(struct render *render, struct job *job, const struct op *stop);
-/* Unless the walker has got as far as `job` falls, has that wait, and returns true. */
-bool walk_detain(struct render *render, struct job *motion, struct job *job);
+/* If the walker has not yet reached the point where `job` happens, makes `job` wait and returns
+ * true. */
+bool walk_delay_job(struct render *render, struct job *motion, struct job *job);
 
-/* Where it is when the playhead is there, and which way it faces. */
+/* These return the walker's position and facing at a playhead time. */
 struct point walk_position(const struct walk *walk, int64_t played_us);
 int64_t walk_facing(const struct walk *walk, int64_t played_us);
-/* The leg that holds from there on. Where there is none, its `until_us` has passed. */
-struct leg walk_leg(const struct walk *walk, int64_t played_us);
+/* Returns the leg from `played_us` on. If there is none, its `until_us` is in the past. */
+struct walk_leg walk_leg(const struct walk *walk, int64_t played_us);
 
-/* Its position, for times that never go back. `leg` is kept between calls. */
-static inline struct point walk_follow(const struct walk *walk, struct leg *leg,
+/* Like walk_position, for times that never decrease. `leg` is a cache that the caller keeps between
+ * calls. */
+static inline struct point walk_follow(const struct walk *walk, struct walk_leg *leg,
                                        int64_t played_us) {
     if (played_us >= leg->until_us)
         *leg = walk_leg(walk, played_us);
@@ -75,7 +74,7 @@ static inline struct point walk_follow(const struct walk *walk, struct leg *leg,
                                      : walk_position(walk, played_us);
 }
 
-/* Goes by way of `via` to rejoin the route. That must be no short cut. */
+/* Takes a detour through `via` that rejoins the route. It must not be a short cut. */
 void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us);
 void walk_set_yielding(struct render *render, struct walk *walk, bool yielding);
 

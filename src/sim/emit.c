@@ -1,4 +1,4 @@
-/* What a tick puts out besides its changes. */
+/* Writes records to the log, and copies those that the renderer needs to its feed. */
 #include "sim/emit.h"
 
 int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count) {
@@ -7,8 +7,8 @@ int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count) {
 }
 
 void emit_answer(struct sim *sim, enum record_kind kind, const void *answer) {
-    struct span substance = record_put(sim->tick->log, kind, answer);
-    sim->digest = hash_bytes(sim->digest, substance.data, substance.size);
+    struct span hashed = record_put(sim->tick->log, kind, answer);
+    sim->digest = hash_bytes(sim->digest, hashed.data, hashed.size);
 }
 
 static void feed_from(struct sim *sim, size_t start) {

@@ -1,4 +1,4 @@
-/* The real answers to the simulation's questions. */
+/* The default provider, which answers with nav/ and acoustics/. */
 #include "sim/query_provider.h"
 
 #include "nav/nav.h"

@@ -1,4 +1,5 @@
-/* The one function table through which the simulation asks about paths and hearing. */
+/* The table of functions through which the simulation makes all its path and hearing queries. A
+ * host or a test can supply its own; by default they go to nav/ and acoustics/. */
 #ifndef TROUPE_SIM_QUERY_PROVIDER_H
 #define TROUPE_SIM_QUERY_PROVIDER_H
 
@@ -9,15 +10,16 @@ enum { ARMS_REACH_MM = 1500 };
 
 struct path_question {
     struct point from, to;
-    /* Not to `to`, but to anywhere within reach (0 for no limit), drawn from the stream. */
+    /* If set, the goal is a random point within `reach_mm` (0 for no limit), drawn from
+     * `stream`. */
     bool anywhere;
     struct random stream;
-    /* Otherwise: how far from `to` the way may end, if `to` is off the floor. */
+    /* Without `anywhere`: how far from `to` the path may end, if `to` is off the floor. */
     int64_t reach_mm;
 };
 
 struct query_provider {
-    /* No points means no way. They last until the next question. */
+    /* Gives no points if there is no path. The points are valid until the next query. */
     enum status (*path)(void *context, const struct path_question *question, struct points *points,
                         struct error *error);
     enum status (*hear)(void *context, struct point source, struct hearing_check *checks,
@@ -25,18 +27,19 @@ struct query_provider {
     void *context;
 };
 
-/* The real answers. Set `world` and zero the rest: each search is built when first needed. */
+/* The default provider. Initialise `world`, and the rest as zero: each planner is built on first
+ * use. */
 struct planners {
     const struct world *world;
-    struct sector_source sectors; /* may be set too */
+    struct sector_source sectors; /* optional */
     struct nav *nav;
     struct hearing *hearing;
 };
 
 struct query_provider query_provider_from_planners(struct planners *planners);
-/* Builds now what is slow to build. */
+/* Builds the path planner now, because that is slow. */
 enum status planners_warm(struct planners *planners, struct error *error);
-/* They can be used again afterwards, and start cold. */
+/* Frees the planners. They are built again if they are used afterwards. */
 void planners_release(struct planners *planners);
 
 #endif

@@ -1,4 +1,4 @@
-/* Making, saving, restoring and finishing a simulation. */
+/* Creates, saves, restores and finishes a simulation. */
 #include "sim/autonomy/autonomy.h"
 #include "sim/hooks/hook_timer.h"
 #include "sim/schedule/interaction.h"
@@ -66,7 +66,7 @@ void sim_destroy(struct sim *sim) {
     free(sim);
 }
 
-/* At the end of the last tick, which is where a restored simulation stands. */
+/* Runs `work` with the time set to the end of the last tick, as it is in a restored simulation. */
 static enum status run_between_ticks(struct sim *sim, void (*work)(void *context), void *context,
                                      struct error *error) {
     int64_t now_us = sim->now_us;
@@ -76,43 +76,43 @@ static enum status run_between_ticks(struct sim *sim, void (*work)(void *context
     return status;
 }
 
-struct rest {
+struct idle_check {
     struct sim *sim;
-    bool lasts;
+    bool is_idle;
 };
 
-static void look_for_takers(void *context) {
-    struct rest *rest = context;
-    rest->lasts = !autonomy_has_taker(rest->sim);
+static void check_idle(void *context) {
+    struct idle_check *check = context;
+    check->is_idle = !autonomy_has_taker(check->sim);
 }
 
 bool sim_is_idle(struct sim *sim) {
     if (!sim->session || sight_has_looks_left(sim) || sim->interactions.count ||
         heap_least_key(&sim->alarms) != NEVER_US)
         return false;
-    struct rest rest = {sim, true};
+    struct idle_check check = {sim, true};
     struct error error;
-    (void)run_between_ticks(sim, look_for_takers, &rest, &error); /* with no memory, it is over */
-    return rest.lasts;
+    (void)run_between_ticks(sim, check_idle, &check, &error); /* out of memory counts as idle */
+    return check.is_idle;
 }
 
-struct looking {
+struct outlook_call {
     struct sim *sim;
     struct entity *actor;
     struct outlook *outlook;
 };
 
-static void look_out(void *context) {
-    struct looking *looking = context;
-    *looking->outlook = autonomy_outlook(looking->sim, looking->actor);
+static void find_outlook(void *context) {
+    struct outlook_call *call = context;
+    *call->outlook = autonomy_outlook(call->sim, call->actor);
 }
 
 enum status sim_outlook(struct sim *sim, const char *actor, struct outlook *outlook,
                         struct error *error) {
-    struct looking looking = {sim, map_get_text(&sim->entities, actor), outlook};
+    struct outlook_call call = {sim, map_get_text(&sim->entities, actor), outlook};
     *outlook = (struct outlook){0};
-    return entity_is_alive(looking.actor) ? run_between_ticks(sim, look_out, &looking, error)
-                                          : STATUS_OK;
+    return entity_is_alive(call.actor) ? run_between_ticks(sim, find_outlook, &call, error)
+                                       : STATUS_OK;
 }
 
 bool sim_knows(const struct sim *sim, const char *name) {
@@ -182,7 +182,8 @@ static void adopt_session(struct sim *sim, struct row *row) {
     sim->counts = row->fields;
 }
 
-/* Saved rows come in this order, so each finds what it refers to. */
+/* Rebuilds the indexes for a loaded row. Tables are saved in this order, so a row's references
+ * already exist. */
 static void (*const adopters[TABLE_COUNT])(struct sim *sim, struct row *row) = {
     [TABLE_ENTITIES] = entity_adopt,
     [TABLE_VARS] = entity_adopt_var,
@@ -205,7 +206,8 @@ static void load_row(struct sim *sim, const struct change *saved) {
     adopters[key.table](sim, journal_load(&sim->journal, key, saved->cells, &sim->scratch));
 }
 
-/* What lies ahead on each actor's way follows from the rows and the time. */
+/* Schedules each actor's next footstep and zone crossing, which follow from the rows and the
+ * time. */
 static void resume_ways(struct sim *sim) {
     sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {

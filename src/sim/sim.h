@@ -1,4 +1,5 @@
-/* The simulation: a plain function from its state and a tick's inputs to records. */
+/* The simulation: a deterministic function from its state and a tick's inputs to records. It has no
+ * clock and no threads; runtime/ drives it. The main loop is in schedule/tick.c. */
 #ifndef TROUPE_SIM_SIM_H
 #define TROUPE_SIM_SIM_H
 
@@ -10,9 +11,9 @@
 /* The version is raised whenever a release changes a decision on purpose. */
 enum {
     SIM_VERSION = 2,
-    SIM_STEPS_A_TICK_LIMIT = 200000, /* of one interaction */
-    /* How far the rows of state may grow beyond those at the start: this many, and so many more for
-     * each cast member. */
+    SIM_STEPS_A_TICK_LIMIT = 200000, /* for one interaction */
+    /* The state may grow by SIM_ROW_LIMIT rows, plus SIM_ROWS_A_MEMBER for each member of the
+     * cast. */
     SIM_ROW_LIMIT = 500000,
     SIM_ROWS_A_MEMBER = 32,
 };
@@ -22,28 +23,28 @@ struct sim;
 struct sim_def {
     const struct content *content; /* must outlive the simulation */
     uint64_t seed;
-    struct query_provider provider; /* a function left NULL gives the real answers */
+    struct query_provider provider; /* a function left NULL uses the default planners */
     struct sector_source sectors;
     struct hooks hooks;
 };
 
 struct sim_input {
-    const struct command *command; /* a bare step's must outlive the simulation, */
+    const struct command *command; /* a bare step's command must outlive the simulation, */
     enum origin origin;
-    bool fleeting; /* unless this has it keep its own copy, for as long as the step lasts */
+    bool fleeting; /* unless this is set: then the simulation copies it for the step */
 };
 
-/* One tick: the caller fills in the first part. */
+/* One tick. The caller fills in the first group of members, and sim_tick the second. */
 struct sim_tick {
     const struct sim_input *inputs;
     size_t input_count;
-    struct bytes *log;  /* gains all the tick's records */
-    struct bytes *feed; /* gains those that the renderer needs */
-    bool always_mark;   /* even if the tick is quiet */
+    struct bytes *log;  /* all the tick's records are appended here */
+    struct bytes *feed; /* and those that the renderer needs, here too */
+    bool always_mark;   /* write the tick's mark even if it has no other record */
 
     struct mark mark;
     bool has_keyframe;
-    size_t keyframe_at; /* in `log` */
+    size_t keyframe_at; /* the keyframe's offset in `log` */
 };
 
 /* After a call has failed, only sim_destroy and sim_summary may be called. */
@@ -51,38 +52,40 @@ enum status sim_create(const struct sim_def *def, struct sim **sim, struct error
 void sim_destroy(struct sim *sim);
 enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error);
 
-/* Whether nobody has anything to do. Variables may still be changing at their rates. */
+/* Returns whether no entity has anything to do. Variables may still be changing at their rates. */
 bool sim_is_idle(struct sim *sim);
-/* At the end of the last tick; empty if the actor does not exist. It lasts until the next call. */
+/* Gives an actor's needs and offers at the end of the last tick, or nothing if it does not exist.
+ * The result is valid until the next call. */
 enum status sim_outlook(struct sim *sim, const char *actor, struct outlook *outlook,
                         struct error *error);
-/* Whether an entity has the name, or something is waiting to give it one. */
+/* Returns whether an entity has the name, or a pending spawn will give it to one. */
 bool sim_knows(const struct sim *sim, const char *name);
-/* Whether the name has ever been used. The simulation keeps a little for each that has. */
+/* Returns whether the name has ever been used. Each such name costs a little memory for good. */
 bool sim_remembers(const struct sim *sim, const char *name);
 
 struct sim_load {
-    int64_t free_rows; /* that the state may gain before the session fails */
-    int64_t names;     /* that it remembers */
+    int64_t free_rows; /* the rows that the state may gain before the session fails */
+    int64_t names;     /* the names that it remembers */
 };
 
 struct sim_load sim_load(const struct sim *sim);
-/* The ticks that have been completed, their operations, and the last one's hash. */
+/* Returns the number of completed ticks and of operations, and the last tick's hash. */
 struct end sim_summary(const struct sim *sim);
 
-/* Appends a keyframe, the saved rows and the last tick's mark. */
+/* Appends a snapshot: a keyframe, the saved rows and the last tick's mark. */
 enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error);
-/* Goes on from what sim_save wrote in this release, with the same definition. */
+/* Creates a simulation from a snapshot, which this release must have saved with the same
+ * definition. */
 enum status sim_restore(const struct sim_def *def, struct span snapshot, struct sim **sim,
                         struct error *error);
-/* Builds the search structures ahead of their first use, which would otherwise be a late tick. */
+/* Builds the search structures now. Building them on first use would make that tick late. */
 enum status sim_warm_caches(struct sim *sim, struct error *error);
-/* Forgets every search structure, which must change no decision. */
+/* Discards every search structure. This must change no decision. */
 void sim_drop_caches(struct sim *sim);
 
-/* Checks that no write went round the journal. Then appends, as recap cues, how the renderer must
- * leave the world once it has played out every operation so far: a spawn for each entity (with `at`
- * or `parent`, and `vars`), a remove for each that is gone, and each door. One that is still
+/* Checks that no write bypassed the journal. Then appends, as recap cues, the state that the
+ * renderer must reach after playing every operation so far: a spawn for each entity (with `at` or
+ * `parent`, and `vars`), a remove for each that is gone, and each door. An entity that is still
  * waiting for an event's effect is left out. */
 enum status sim_finish(struct sim *sim, struct bytes *expected, struct error *error);
 

@@ -1,11 +1,11 @@
-/* What an idle actor starts of its own accord, when it looks again, and what comes of it.
+/* Starts idle actors' interactions, and applies their results.
  *
- * A look that finds nothing writes nothing, and one by an actor who is not idle does nothing. So
- * who is waiting to look is not state: after a restore, everyone with needs is. */
+ * A look at the offers that finds nothing writes nothing, and a look by a busy actor does nothing.
+ * So the set of actors waiting to look need not be saved: after a restore, it is all those with
+ * needs. */
 #include "sim/autonomy/autonomy.h"
 
 #include "base/text.h"
-#include "sim/autonomy/choice.h"
 #include "sim/hooks/hook_timer.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
@@ -13,18 +13,18 @@
 #include "sim/steps/effect.h"
 #include "sim/steps/steer.h"
 
-enum { OWN_ACCORD_PRIORITY = -1, MOST_SHUNNED = 256 };
+enum { AUTONOMY_PRIORITY = -1, MOST_SHUNNED = 256 };
 #define RETRY_US SECOND_US
 #define SHUN_US (30 * SECOND_US)
 
-/* At the next whole second, if it has needs and is idle then. */
-static void look_after(struct sim *sim, struct entity *actor, int64_t time_us) {
+/* Schedules a look at the next whole second, if the actor has needs. */
+static void schedule_look(struct sim *sim, struct entity *actor, int64_t time_us) {
     if (actor->row && actor->kind->needs.count)
         watch_set(sim, &actor->look, (time_us / SECOND_US + 1) * SECOND_US, WATCH_OFFERS,
                   actor->order);
 }
 
-static bool is_doing(const struct entity *entity) {
+static bool has_own_interaction(const struct entity *entity) {
     LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
         if (interaction->is->own_accord)
             return true;
@@ -32,24 +32,24 @@ static bool is_doing(const struct entity *entity) {
     return false;
 }
 
-/* The rules have the first say. */
+/* Runs on_idle first, so the rules can give the actor something else to do. */
 static bool is_left_idle(struct sim *sim, struct entity *entity) {
     return entity_is_alive(entity) && !entity->queued.first && !entity->busy.first &&
-           !steer_is_on(entity) && !is_doing(entity) && !hook_takes_idler(sim, entity) &&
+           !steer_is_on(entity) && !has_own_interaction(entity) && !hook_takes_idler(sim, entity) &&
            !entity->is->resting;
 }
 
-/* Starts the best offer, or else the fallback if that has a name. */
+/* Starts the best offer, or else `fallback` if that has a name. */
 static void choose(struct sim *sim, struct entity *entity, struct request fallback) {
     struct choice choice = choice_make(sim, entity);
     struct request request = choice.offer ? choice.request : fallback;
     if (!request.name) {
-        look_after(sim, entity, sim->now_us);
+        schedule_look(sim, entity, sim->now_us);
         return;
     }
     struct interaction_fields fields = {.name = request.name,
                                         .roles = request.roles,
-                                        .priority = OWN_ACCORD_PRIORITY,
+                                        .priority = AUTONOMY_PRIORITY,
                                         .own_accord = true};
     if (choice.offer) {
         fields.offerer = choice.offerer->name;
@@ -84,7 +84,7 @@ void autonomy_forget(struct sim *sim, struct entity *entity) {
 void autonomy_resume(struct sim *sim) {
     int64_t last_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
-        look_after(sim, entity, last_us);
+        schedule_look(sim, entity, last_us);
     }
 }
 
@@ -119,7 +119,8 @@ struct outlook autonomy_outlook(struct sim *sim, struct entity *actor) {
                             choice_make(sim, actor).scores};
 }
 
-/* The operation has no channel: the actor has done, and must not wait for what it does next. */
+/* Reduces the actor's needs. The operation has no channel, so that it does not wait for the actor's
+ * next interaction. */
 static void satisfy(struct sim *sim, const struct interaction *interaction) {
     const struct entity *actor = interaction->actor;
     const struct vars amounts = interaction->is->satisfies;
@@ -145,8 +146,9 @@ static void satisfy(struct sim *sim, const struct interaction *interaction) {
         effect_emit(sim, &effect);
 }
 
-/* Each failure keeps the earlier ones in mind, so that an actor gets to the end of any run of bad
- * offers, however long each takes to fail. False if one had to be forgotten. */
+/* Adds a failed offer to those that the actor avoids. Each failure also extends the earlier ones,
+ * so the actor gets through any series of bad offers, however long each takes to fail. Returns
+ * false if the list was full and the oldest was dropped. */
 static bool shun(struct sim *sim, const struct interaction *interaction) {
     const struct interaction_fields *is = interaction->is;
     const struct shuns *old = &interaction->actor->is->shuns;

@@ -1,24 +1,41 @@
-/* What an idle actor starts of its own accord, when it looks again, and what comes of it. */
+/* Autonomy: what an idle actor starts by itself, when it looks at the offers again, and what
+ * happens when that interaction ends. The tick's main loop calls it last at each instant. */
 #ifndef TROUPE_SIM_AUTONOMY_AUTONOMY_H
 #define TROUPE_SIM_AUTONOMY_AUTONOMY_H
 
 #include "sim/state/state.h"
 
-/* Call as an entity gets and loses its row. */
+/* Call these when an entity gains and loses its row. */
 void autonomy_admit(struct sim *sim, struct entity *entity);
 void autonomy_forget(struct sim *sim, struct entity *entity);
 
-/* Starts the best offer or else what the entity `does`, if it is free to. */
+/* If the entity is idle, starts its best offer, or else its default interaction (`does`). */
 void autonomy_take_idler(struct sim *sim, struct entity *entity);
-/* After a restore, when it is not known who was waiting to look. */
+/* Call after a restore. Schedules every actor with needs to look at the offers again. */
 void autonomy_resume(struct sim *sim);
-/* In a world at rest: whether some actor would take an offer if it looked now. */
+/* When nothing else is happening, returns whether any actor would take an offer if it looked
+ * now. */
 bool autonomy_has_taker(struct sim *sim);
-/* In scratch memory. It changes no state. */
+/* Returns an actor's needs and scored offers, in scratch memory. Changes no state. */
 struct outlook autonomy_outlook(struct sim *sim, struct entity *actor);
 
-/* An interaction that its living actor chose is ending. After an offer that failed, the actor turns
- * to another at once; after anything else that came to nothing, it rests. */
+/* Call when an interaction that its living actor chose is ending. After an offer that failed, the
+ * actor tries another at once. After any other failure, or an interaction that took no time, it
+ * rests. */
 void autonomy_conclude(struct sim *sim, const struct interaction *interaction);
+
+/* Scoring the offers (choice.c) changes no state. docs/autonomy.md has the formula. */
+
+/* The result of scoring, in scratch memory. */
+struct choice {
+    const struct offer_def *offer; /* NULL if no offer is both worthwhile and available */
+    struct entity *offerer;
+    struct request request;
+    struct scored_offers scores; /* the best few, and the chosen one; best first */
+};
+
+struct choice choice_make(struct sim *sim, struct entity *actor);
+/* Returns how much of `amount` can really be taken off a numeric need, given its bounds. */
+int64_t choice_relief(const struct need *need, const struct var *var, int64_t amount);
 
 #endif

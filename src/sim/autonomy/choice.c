@@ -1,6 +1,6 @@
-/* Scoring what is on offer to an actor. The ranking is a total order, so it does not matter in
- * which order the offers are looked at. */
-#include "sim/autonomy/choice.h"
+/* Scores the offers for an actor. The ranking is a total order, so the order in which offers are
+ * examined does not matter. */
+#include "sim/autonomy/autonomy.h"
 
 #include "base/text.h"
 #include "record/trend.h"
@@ -14,26 +14,26 @@ enum { SHOWN = 5, HALVING_MM = 10000 };
 /* With the limits on amounts and on needs, this keeps a sum of terms within 64 bits. */
 #define URGENCY_LIMIT INT64_C(1000000000)
 
-struct urge {
+struct active_need {
     const struct need *need;
     struct var var;
     int64_t urgency;
 };
 
-struct candidate {
+struct offer_candidate {
     const struct offer_def *offer;
     struct entity *entity;
     int64_t score, distance_mm;
     enum offer_verdict verdict;
 };
 
-struct survey {
+struct offer_scan {
     struct sim *sim;
     struct entity *actor;
     struct point at;
-    struct urge *urges;
-    size_t urge_count;
-    struct candidate shown[SHOWN + 1], best;
+    struct active_need *needs;
+    size_t need_count;
+    struct offer_candidate shown[SHOWN + 1], best;
     size_t shown_count;
 };
 
@@ -43,44 +43,46 @@ int64_t choice_relief(const struct need *need, const struct var *var, int64_t am
     return value - trend_bound(&var->trend, fixed_max(value - amount, fixed_min(least, value)));
 }
 
-static void feel(struct survey *survey) {
-    const struct kind *kind = survey->actor->kind;
-    survey->urges = SCRATCH(survey->sim, struct urge, kind->needs.count);
+static void find_active_needs(struct offer_scan *scan) {
+    const struct kind *kind = scan->actor->kind;
+    scan->needs = SCRATCH(scan->sim, struct active_need, kind->needs.count);
     for (size_t i = 0; i < kind->needs.count; i++) {
         const struct need *need = &kind->needs.items[i];
-        struct var var = entity_whole_var(survey->sim, survey->actor, need->name);
+        struct var var = entity_whole_var(scan->sim, scan->actor, need->name);
         if (var.value.kind != VALUE_NUMBER || var.value.number <= need->above)
             continue;
         int64_t excess = fixed_min(var.value.number - need->above, URGENCY_LIMIT * FIXED_ONE);
-        survey->urges[survey->urge_count++] =
-            (struct urge){need, var, fixed_min(excess * need->weight / FIXED_ONE, URGENCY_LIMIT)};
+        scan->needs[scan->need_count++] = (struct active_need){
+            need, var, fixed_min(excess * need->weight / FIXED_ONE, URGENCY_LIMIT)};
     }
 }
 
-/* The score before distance. If given, `terms` gains each need's share, and `count` counts them. */
-static int64_t gain_of(const struct survey *survey, const struct offer_def *offer,
+/* Returns the score before the discount for distance. If `terms` is not NULL, appends each need's
+ * share to it, and counts them in `count`. */
+static int64_t gain_of(const struct offer_scan *scan, const struct offer_def *offer,
                        struct score_term *terms, size_t *count) {
     int64_t gain = 0;
     for (size_t i = 0; i < offer->amounts.count; i++) {
         const struct var *amount = &offer->amounts.items[i];
-        for (size_t k = 0; k < survey->urge_count; k++) {
-            const struct urge *urge = &survey->urges[k];
-            if (urge->need->name != amount->name)
+        for (size_t k = 0; k < scan->need_count; k++) {
+            const struct active_need *active = &scan->needs[k];
+            if (active->need->name != amount->name)
                 continue;
-            int64_t relief = choice_relief(urge->need, &urge->var, amount->value.number);
-            gain += urge->urgency * relief / FIXED_ONE;
+            int64_t relief = choice_relief(active->need, &active->var, amount->value.number);
+            gain += active->urgency * relief / FIXED_ONE;
             if (terms)
-                terms[(*count)++] = (struct score_term){amount->name, urge->var.value.number,
-                                                        urge->urgency, relief};
+                terms[(*count)++] = (struct score_term){amount->name, active->var.value.number,
+                                                        active->urgency, relief};
         }
     }
     return fixed_min(gain, TREND_NUMBER_LIMIT);
 }
 
-static struct request request_of(const struct survey *survey, const struct candidate *candidate) {
+static struct request request_of(const struct offer_scan *scan,
+                                 const struct offer_candidate *candidate) {
     const struct call *call = &candidate->offer->call;
-    struct binding *roles = SCRATCH(survey->sim, struct binding, call->with.count);
-    const struct entity *next = survey->actor;
+    struct binding *roles = SCRATCH(scan->sim, struct binding, call->with.count);
+    const struct entity *next = scan->actor;
     for (size_t i = 0; i < call->with.count; i++) {
         const struct ref *ref = &call->with.items[i];
         if (ref->kind == REF_NONE) {
@@ -93,9 +95,9 @@ static struct request request_of(const struct survey *survey, const struct candi
     return (struct request){call->program->name, {roles, call->with.count}};
 }
 
-static bool is_shunned(const struct survey *survey, const struct candidate *candidate) {
-    const struct shuns *shuns = &survey->actor->is->shuns;
-    for (size_t i = 0; shuns->until_us > survey->sim->now_us && i < shuns->offers.count; i++)
+static bool is_shunned(const struct offer_scan *scan, const struct offer_candidate *candidate) {
+    const struct shuns *shuns = &scan->actor->is->shuns;
+    for (size_t i = 0; shuns->until_us > scan->sim->now_us && i < shuns->offers.count; i++)
         if (text_equal(shuns->offers.items[i].entity, candidate->entity->name) &&
             text_equal(shuns->offers.items[i].name, candidate->offer->call.program->name))
             return true;
@@ -110,7 +112,7 @@ static bool is_held(const struct entity *entity, int64_t mask) {
     return false;
 }
 
-/* Nobody, if it is a role that only a step will fill. */
+/* Returns who plays a role. The entity is NULL if only a later step will fill the role. */
 static struct resolved_role player_of(struct sim *sim, const struct ref *ref,
                                       struct bindings roles) {
     struct binding binding = ref->kind == REF_ROLE && ref->role < roles.count
@@ -120,7 +122,7 @@ static struct resolved_role player_of(struct sim *sim, const struct ref *ref,
                                   .part = ref->part ? ref->part : binding.part};
 }
 
-/* Whether one of its steps would have to wait for another interaction. */
+/* Returns whether any of the program's steps would have to wait for another interaction. */
 static bool would_wait(struct sim *sim, const struct program *program, struct bindings roles) {
     for (size_t i = 0; i < program->lanes.count; i++) {
         struct resolved_role role = player_of(sim, &program->lanes.items[i], roles);
@@ -130,7 +132,7 @@ static bool would_wait(struct sim *sim, const struct program *program, struct bi
     return false;
 }
 
-/* How many more interactions could make the claim now. */
+/* Returns how many more interactions could make the claim now. */
 static int64_t room_for(struct sim *sim, const struct step *claim, struct resolved_role role) {
     int64_t room = 0;
     if (claim->like) {
@@ -148,17 +150,17 @@ static int64_t room_for(struct sim *sim, const struct step *claim, struct resolv
     return room;
 }
 
-/* Whether one that was chosen earlier is still on its way to a claim on the same thing. */
-static bool is_heading_for(struct sim *sim, const struct interaction *rival,
+/* Returns whether an interaction chosen earlier has yet to make a claim on the same thing. */
+static bool is_heading_for(struct sim *sim, const struct interaction *earlier,
                            const struct step *claim, struct resolved_role role) {
-    const struct program *program = rival->program;
+    const struct program *program = earlier->program;
     const struct lane *lane =
-        program->claims_lane.set ? rival->lanes[program->claims_lane.value] : NULL;
+        program->claims_lane.set ? earlier->lanes[program->claims_lane.value] : NULL;
     for (size_t i = 0; lane && lane->is->next && i < program->steps.count; i++) {
         const struct step *step = &program->steps.steps[i];
         if (step->kind != STEP_CLAIM || step->position + 1 < lane->is->next)
             continue;
-        struct resolved_role other = player_of(sim, &step->to, rival->is->roles);
+        struct resolved_role other = player_of(sim, &step->to, earlier->is->roles);
         if (claim->like ? step->like == claim->like
                         : other.entity == role.entity && (role_mask(other) & role_mask(role)))
             return true;
@@ -166,7 +168,7 @@ static bool is_heading_for(struct sim *sim, const struct interaction *rival,
     return false;
 }
 
-static bool would_be_refused(struct sim *sim, const struct candidate *candidate,
+static bool would_be_refused(struct sim *sim, const struct offer_candidate *candidate,
                              struct bindings roles) {
     const struct block *block = &candidate->offer->call.program->steps;
     for (size_t i = 0; i < block->count; i++) {
@@ -179,8 +181,8 @@ static bool would_be_refused(struct sim *sim, const struct candidate *candidate,
         int64_t room = room_for(sim, step, role);
         if (!room)
             return true;
-        LIST_EACH (rival, &candidate->entity->takers, struct interaction, in_takers) {
-            room -= room > 0 && is_heading_for(sim, rival, step, role);
+        LIST_EACH (earlier, &candidate->entity->takers, struct interaction, in_takers) {
+            room -= room > 0 && is_heading_for(sim, earlier, step, role);
         }
         if (!room)
             return true;
@@ -188,56 +190,58 @@ static bool would_be_refused(struct sim *sim, const struct candidate *candidate,
     return false;
 }
 
-static enum offer_verdict judge(const struct survey *survey, const struct candidate *candidate) {
+static enum offer_verdict judge(const struct offer_scan *scan,
+                                const struct offer_candidate *candidate) {
     const struct offer_def *offer = candidate->offer;
     const struct entity *entity = candidate->entity;
     if (offer->within_mm.set && candidate->distance_mm > offer->within_mm.value)
         return VERDICT_TOO_FAR;
-    if (is_shunned(survey, candidate))
+    if (is_shunned(scan, candidate))
         return VERDICT_FAILED;
-    struct bindings roles = request_of(survey, candidate).roles;
-    if (!condition_holds(survey->sim, offer->condition, roles))
+    struct bindings roles = request_of(scan, candidate).roles;
+    if (!condition_holds(scan->sim, offer->condition, roles))
         return VERDICT_UNMET;
-    if (would_be_refused(survey->sim, candidate, roles))
+    if (would_be_refused(scan->sim, candidate, roles))
         return VERDICT_CLAIMED;
     if ((entity->kind->actor && is_held(entity, MASK_WHOLE)) ||
-        would_wait(survey->sim, offer->call.program, roles))
+        would_wait(scan->sim, offer->call.program, roles))
         return VERDICT_OCCUPIED;
     return VERDICT_OUTSCORED;
 }
 
-static bool ranks_before(const struct candidate *a, const struct candidate *b) {
+static bool ranks_before(const struct offer_candidate *a, const struct offer_candidate *b) {
     if (a->score != b->score)
         return a->score > b->score;
     return a->entity != b->entity ? a->entity->order < b->entity->order : a->offer < b->offer;
 }
 
-static void consider(struct survey *survey, struct candidate candidate) {
-    bool leads = !survey->best.offer || ranks_before(&candidate, &survey->best);
-    size_t place = survey->shown_count;
-    for (; place && ranks_before(&candidate, &survey->shown[place - 1]); place--)
-        survey->shown[place] = survey->shown[place - 1];
+static void consider(struct offer_scan *scan, struct offer_candidate candidate) {
+    bool leads = !scan->best.offer || ranks_before(&candidate, &scan->best);
+    size_t place = scan->shown_count;
+    for (; place && ranks_before(&candidate, &scan->shown[place - 1]); place--)
+        scan->shown[place] = scan->shown[place - 1];
     if (!leads && place == SHOWN)
         return;
-    candidate.verdict = judge(survey, &candidate);
-    survey->shown[place] = candidate;
-    survey->shown_count += survey->shown_count < SHOWN;
+    candidate.verdict = judge(scan, &candidate);
+    scan->shown[place] = candidate;
+    scan->shown_count += scan->shown_count < SHOWN;
     if (leads && candidate.verdict == VERDICT_OUTSCORED)
-        survey->best = candidate;
+        scan->best = candidate;
 }
 
 static int64_t discounted(int64_t gain, int64_t distance_mm) {
     return fixed_scale(gain, HALVING_MM, HALVING_MM + distance_mm);
 }
 
-/* The least score that could still be chosen or shown. */
-static int64_t score_to_match(const struct survey *survey) {
-    if (survey->shown_count < SHOWN || !survey->best.offer)
+/* Returns the lowest score that could still be chosen or reported. */
+static int64_t score_to_match(const struct offer_scan *scan) {
+    if (scan->shown_count < SHOWN || !scan->best.offer)
         return 1;
-    return fixed_min(survey->best.score, survey->shown[SHOWN - 1].score);
+    return fixed_min(scan->best.score, scan->shown[SHOWN - 1].score);
 }
 
-/* The commonest refusal, found without binding any role: it begins by claiming what offers it. */
+/* A quick test for the commonest refusal, which binds no roles: the interaction begins by claiming
+ * the offering entity, and that is taken. */
 static bool is_plainly_taken(struct sim *sim, const struct offer_def *offer,
                              struct entity *entity) {
     const struct call *call = &offer->call;
@@ -253,37 +257,39 @@ static bool is_plainly_taken(struct sim *sim, const struct offer_def *offer,
     return false;
 }
 
-static void look_at(struct survey *survey, struct entity *entity) {
+static void look_at(struct offer_scan *scan, struct entity *entity) {
     for (size_t i = 0; i < entity->kind->offers.count; i++) {
         const struct offer_def *offer = &entity->kind->offers.items[i];
-        int64_t gain = gain_of(survey, offer, NULL, NULL);
-        int64_t least = score_to_match(survey);
-        if (gain < least || (entity == survey->actor && offer->binds_offerer))
+        int64_t gain = gain_of(scan, offer, NULL, NULL);
+        int64_t least = score_to_match(scan);
+        if (gain < least || (entity == scan->actor && offer->binds_offerer))
             continue;
-        /* Most are ruled out by their longer side, which spares a square root. */
-        struct point at = pose_position(survey->sim, entity);
-        int64_t side_mm = fixed_max(fixed_abs((int64_t)at.x - survey->at.x),
-                                    fixed_abs((int64_t)at.z - survey->at.z));
+        /* The longer axis is a lower bound on the distance. It rules out most without a square
+         * root. */
+        struct point at = pose_position(scan->sim, entity);
+        int64_t side_mm =
+            fixed_max(fixed_abs((int64_t)at.x - scan->at.x), fixed_abs((int64_t)at.z - scan->at.z));
         int64_t most = discounted(gain, side_mm);
-        bool may_show = survey->shown_count < SHOWN || most >= survey->shown[SHOWN - 1].score;
-        if (most < least || (!may_show && is_plainly_taken(survey->sim, offer, entity)))
+        bool may_show = scan->shown_count < SHOWN || most >= scan->shown[SHOWN - 1].score;
+        if (most < least || (!may_show && is_plainly_taken(scan->sim, offer, entity)))
             continue;
-        int64_t distance_mm = point_distance(at, survey->at);
+        int64_t distance_mm = point_distance(at, scan->at);
         int64_t score = discounted(gain, distance_mm);
         if (score > 0)
-            consider(survey, (struct candidate){offer, entity, score, distance_mm, VERDICT_NONE});
+            consider(scan,
+                     (struct offer_candidate){offer, entity, score, distance_mm, VERDICT_NONE});
     }
 }
 
-static struct scored_offers report(struct survey *survey) {
-    const struct candidate *best = &survey->best;
-    size_t count = survey->shown_count;
-    if (best->offer && ranks_before(&survey->shown[count - 1], best))
-        survey->shown[count++] = *best;
-    struct scored_offer *scores = SCRATCH(survey->sim, struct scored_offer, count);
+static struct scored_offers report(struct offer_scan *scan) {
+    const struct offer_candidate *best = &scan->best;
+    size_t count = scan->shown_count;
+    if (best->offer && ranks_before(&scan->shown[count - 1], best))
+        scan->shown[count++] = *best;
+    struct scored_offer *scores = SCRATCH(scan->sim, struct scored_offer, count);
     for (size_t i = 0; i < count; i++) {
-        const struct candidate *shown = &survey->shown[i];
-        struct score_term *terms = SCRATCH(survey->sim, struct score_term, survey->urge_count);
+        const struct offer_candidate *shown = &scan->shown[i];
+        struct score_term *terms = SCRATCH(scan->sim, struct score_term, scan->need_count);
         bool chosen = shown->offer == best->offer && shown->entity == best->entity;
         scores[i] = (struct scored_offer){.name = shown->offer->call.program->name,
                                           .entity = shown->entity->name,
@@ -291,23 +297,23 @@ static struct scored_offers report(struct survey *survey) {
                                           .score = shown->score,
                                           .distance_mm = shown->distance_mm,
                                           .terms.items = terms};
-        gain_of(survey, shown->offer, terms, &scores[i].terms.count);
+        gain_of(scan, shown->offer, terms, &scores[i].terms.count);
     }
     return (struct scored_offers){scores, count};
 }
 
 struct choice choice_make(struct sim *sim, struct entity *actor) {
-    struct survey survey = {.sim = sim, .actor = actor};
-    feel(&survey);
-    if (!survey.urge_count)
+    struct offer_scan scan = {.sim = sim, .actor = actor};
+    find_active_needs(&scan);
+    if (!scan.need_count)
         return (struct choice){0};
-    survey.at = pose_position(sim, actor);
+    scan.at = pose_position(sim, actor);
     LIST_EACH (entity, &sim->offerers, struct entity, in_offerers) {
         if (entity_is_alive(entity))
-            look_at(&survey, entity);
+            look_at(&scan, entity);
     }
-    struct choice choice = {survey.best.offer, survey.best.entity, {0}, report(&survey)};
+    struct choice choice = {scan.best.offer, scan.best.entity, {0}, report(&scan)};
     if (choice.offer)
-        choice.request = request_of(&survey, &survey.best);
+        choice.request = request_of(&scan, &scan.best);
     return choice;
 }

@@ -1,4 +1,4 @@
-/* Raising hooks, and running them. */
+/* The queue of raised hooks. */
 #include "sim/hooks/hook.h"
 
 #include "sim/state/state.h"

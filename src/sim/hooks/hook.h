@@ -1,8 +1,9 @@
-/* Hooks: how the simulation tells a game's rules what has happened, be they Lua or C. What a hook
- * may do in return is in hook_host.h.
+/* Hooks tell a game's rules, in Lua or C, what has happened in the simulation. hook_host.h has what
+ * a hook can do in return.
  *
- * A hook that is raised runs at the same instant, from the tick's main loop, in the order raised.
- * So raising one changes nothing under the caller's feet, and none is left over for a snapshot. */
+ * A raised hook runs at the same instant, from the tick's main loop, in the order raised. So
+ * raising a hook changes nothing while its caller is running, and none is pending when a snapshot
+ * is taken. */
 #ifndef TROUPE_SIM_HOOKS_HOOK_H
 #define TROUPE_SIM_HOOKS_HOOK_H
 
@@ -11,7 +12,7 @@
 
 struct sim;
 
-/* Each with the members of its call. */
+/* Each comment lists the members of struct hook_call that the hook uses. */
 enum hook_kind {
     HOOK_START,
     HOOK_IDLE,  /* actor */
@@ -36,14 +37,15 @@ struct hook_call {
     int64_t interaction, outcome;
     struct bindings roles;
     const char *const *role_names; /* the scenario's, one for each role */
-    /* If it has a mask: whatever the hook starts waits on this channel, and names this cause. */
+    /* If `gate` has a mask, whatever the hook starts waits on that channel, and has this
+     * `cause`. */
     struct channel gate;
     int64_t cause;
 };
 
-/* All zeroes is no hooks. A call that fails ends the session. */
+/* A zeroed struct has no hooks. A call that fails ends the session. */
 struct hooks {
-    uint32_t wanted; /* bit n for kind n */
+    uint32_t wanted; /* bit n is set if the rules have the hook of kind n */
     enum status (*call)(void *context, struct sim *sim, const struct hook_call *call,
                         struct error *error);
     void *context;
@@ -52,13 +54,13 @@ struct hooks {
 /* "on_start", "on_idle", ... */
 extern const char *const hook_names[HOOK_KIND_COUNT];
 
-/* For sparing the work of finding out what nobody would be told. */
+/* Returns whether the rules have this hook, so that callers can skip work that only it needs. */
 bool hook_is_wanted(const struct sim *sim, enum hook_kind kind);
-/* Copies the call. It does nothing unless the hook is wanted. */
+/* Queues a copy of the call. Does nothing if the rules lack that hook. */
 void hook_raise(struct sim *sim, const struct hook_call *call);
-/* Runs it here and now, for a caller that needs to know what it did. */
+/* Runs a hook immediately, for a caller that needs to see its effects. */
 void hook_run(struct sim *sim, const struct hook_call *call);
-/* Runs the earliest hook that has been raised; false if there is none. */
+/* Runs the earliest raised hook. Returns false if there is none. */
 bool hook_run_next(struct sim *sim);
 
 #endif

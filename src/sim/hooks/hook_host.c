@@ -1,4 +1,5 @@
-/* What a running hook may ask of the simulation, and tell it to do. */
+/* Each call that can allocate has its own pool_run, so that no failure jumps across a hook's
+ * code. */
 #include "sim/hooks/hook_host.h"
 
 #include "base/sort.h"
@@ -53,7 +54,7 @@ bool host_sees(const struct sim *sim, const char *watcher, const char *other) {
     return sight_can_see(sim, living(sim, watcher), living(sim, other));
 }
 
-/* For "sofa.left": where a route to it would end. */
+/* Finds a part such as "sofa.left", and gives the point where a route to it would end. */
 static bool find_part(const struct sim *sim, const char *name, struct point *at) {
     const char *dot = strrchr(name, '.');
     char owner[LIMIT_NAME_BYTES + 1];
@@ -251,7 +252,8 @@ enum status host_set_var(struct sim *sim, const char *entity, struct var var, st
     return pool_run(&sim->pool, assign, &assignment, error);
 }
 
-/* Beyond the scenario's names: what exists, is about to be spawned, or the hook was told of. */
+/* Returns whether a command may use a name that is not in the scenario: the entity exists, is about
+ * to be spawned, or was passed to the hook. */
 static bool is_known(const void *context, const char *name) {
     const struct sim *sim = context;
     const struct hook_call *call = sim->running_hook;
@@ -263,19 +265,19 @@ static bool is_known(const void *context, const char *name) {
     return known;
 }
 
-struct order {
+struct command_call {
     struct sim *sim;
     struct command command;
 };
 
 static void postpone(void *context) {
-    struct order *order = context;
+    struct command_call *order = context;
     hook_timer_postpone(order->sim, &order->command);
 }
 
 enum status host_command(struct sim *sim, const char *json, struct error *error) {
     struct pool pool = {0};
-    struct order order = {.sim = sim};
+    struct command_call order = {.sim = sim};
     enum status status = content_compile_hook_command(
         sim->content, json, (struct known_names){is_known, sim}, &pool, &order.command, error);
     if (!status)
@@ -284,7 +286,7 @@ enum status host_command(struct sim *sim, const char *json, struct error *error)
     return status;
 }
 
-struct setting {
+struct timer_call {
     struct sim *sim;
     struct entity *entity;
     const char *name;
@@ -292,13 +294,13 @@ struct setting {
 };
 
 static void set_timer(void *context) {
-    struct setting *setting = context;
+    struct timer_call *setting = context;
     hook_timer_set(setting->sim, setting->entity, setting->name, setting->delay_us);
 }
 
 enum status host_timer(struct sim *sim, const char *entity, const char *name,
                        struct maybe_int delay_us, struct error *error) {
-    struct setting setting = {sim, living(sim, entity), name, delay_us};
+    struct timer_call setting = {sim, living(sim, entity), name, delay_us};
     if (entity && !setting.entity)
         return error_set(error, STATUS_BAD_INPUT, "%s does not exist", entity);
     if (check_name(name, "a timer", error))
@@ -308,6 +310,6 @@ enum status host_timer(struct sim *sim, const char *entity, const char *name,
     return pool_run(&sim->pool, set_timer, &setting, error);
 }
 
-void host_record_actions(struct sim *sim, const struct hook_actions *deeds) {
-    record_put(sim->tick->log, RECORD_HOOK, deeds);
+void host_record_actions(struct sim *sim, const struct hook_actions *actions) {
+    record_put(sim->tick->log, RECORD_HOOK, actions);
 }

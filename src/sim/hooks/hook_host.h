@@ -1,6 +1,9 @@
-/* What a running hook may ask of the simulation, and tell it to do. Each function returns to its
- * caller, whatever goes wrong. STATUS_BAD_INPUT has changed nothing; after any other failure the
- * hook must fail too. What is handed back lasts until the hook returns. */
+/* The calls that a running hook can make on the simulation. Both the Lua rules and the C API use
+ * them.
+ *
+ * Every function returns to its caller, even on failure. STATUS_BAD_INPUT means that nothing has
+ * changed. After any other failure, the hook must fail too. Results are valid until the hook
+ * returns. */
 #ifndef TROUPE_SIM_HOOKS_HOOK_HOST_H
 #define TROUPE_SIM_HOOKS_HOOK_HOST_H
 
@@ -8,7 +11,7 @@
 #include "record/hook_action.h"
 #include "sim/hooks/hook.h"
 
-/* Hooks that the writes of other hooks raise, at one instant. */
+/* The most hooks that other hooks' writes may raise at one instant. */
 enum { HOOK_ECHO_LIMIT = 100000 };
 
 struct host_entity {
@@ -24,43 +27,44 @@ struct host_names {
 };
 
 int64_t host_now_us(const struct sim *sim);
-/* The hook's own stream. It is keyed by the seed, the time, the actor and how many streams that
- * actor has had in this tick, so there is nothing to save and no actor disturbs another. */
+/* Returns a random stream for the hook. Its key is the seed, the time, the actor, and the number of
+ * streams that this actor has had in the tick. So nothing needs saving, and no actor affects
+ * another. */
 struct random host_stream(struct sim *sim);
 
-/* False if nothing of that name exists. */
+/* Describes an entity. Returns false if it does not exist. */
 bool host_entity(const struct sim *sim, const char *name, struct host_entity *entity);
-/* An entity's place, or a door's. */
+/* Gives the position of an entity, a part or a door. Returns false if there is none. */
 bool host_place(const struct sim *sim, const char *name, struct point *at);
-/* Where a point of two numbers is. */
+/* Completes a 2D point with the height of the floor. */
 struct point host_floor_at(const struct sim *sim, struct point at);
 struct value host_var(const struct sim *sim, const char *entity, const char *name);
 enum status host_vars(struct sim *sim, const char *entity, struct vars *vars, struct error *error);
-/* The actors within a straight distance, nearest first. */
+/* Lists the actors within a straight-line distance, nearest first. */
 enum status host_near(struct sim *sim, struct point centre, int64_t radius_mm,
                       struct host_names *actors, struct error *error);
-/* Whether the watcher's sight takes the other in at this instant; false if either is not there. */
+/* Returns whether the watcher can see the other at this instant. False if either does not exist. */
 bool host_sees(const struct sim *sim, const char *watcher, const char *other);
-/* The way that a route would take; no points if there is none. */
+/* Gives the path that a route would take. It has no points if there is none. */
 enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
                       struct points *way, struct error *error);
 
-/* How many variables or named timers the entity has, which is what finding one costs. */
+/* These return how many variables or named timers an entity has, which is the cost of finding
+ * one. */
 size_t host_var_count(const struct sim *sim, const char *entity);
 size_t host_timer_count(const struct sim *sim, const char *entity);
 
-/* Says where the calls that follow were written, for the record of who asked, and for a failure
- * that they lead to later. `file` is NULL for a hook in C, and must last as long as the simulation
- * runs. */
+/* Sets the source line of the calls that follow, for the record of who asked and for any failure
+ * that they later cause. `file` is NULL for a hook in C, and must outlive the simulation. */
 void host_note_line(struct sim *sim, const char *file, int line);
-/* Takes effect at once, as a `vars` operation. */
+/* Sets a variable at once, with a `vars` operation. */
 enum status host_set_var(struct sim *sim, const char *entity, struct var var, struct error *error);
-/* Checks a command, which has no `at`, and has it obeyed on the next tick. */
+/* Checks a command, which may not have `at`, and schedules it for the next tick. */
 enum status host_command(struct sim *sim, const char *json, struct error *error);
-/* Replaces the timer of that name, or with no delay just removes it. `entity` may be NULL. */
+/* Replaces the timer of that name, or removes it if the delay is not set. `entity` may be NULL. */
 enum status host_timer(struct sim *sim, const char *entity, const char *name,
                        struct maybe_int delay_us, struct error *error);
-/* Adds to the tick's records, but not to its hash. */
-void host_record_actions(struct sim *sim, const struct hook_actions *deeds);
+/* Records what a C hook did. The record is not part of the tick's hash. */
+void host_record_actions(struct sim *sim, const struct hook_actions *actions);
 
 #endif

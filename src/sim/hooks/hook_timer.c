@@ -1,4 +1,4 @@
-/* The timers that hooks leave behind. */
+/* Sets and fires the timers that hooks leave. */
 #include "sim/hooks/hook_timer.h"
 
 #include "base/text.h"
@@ -11,7 +11,7 @@
 
 #define IDLE_RETRY_US SECOND_US
 
-/* A compiled command, for as long as its interaction lasts. */
+/* A compiled command, kept for as long as its interaction lasts. */
 struct hook_step {
     struct pool pool;
     struct link in_sim;
@@ -27,30 +27,31 @@ static struct timer *find(struct sim *sim, struct entity *entity, enum timer_kin
     return NULL;
 }
 
-/* An `until_us` of 0 is until it has been busy. */
-static void mark_idler(struct sim *sim, struct entity *entity, int64_t until_us) {
+/* Suppresses on_idle until `until_us`, or if that is 0, until the entity has been busy. */
+static void mark_idle(struct sim *sim, struct entity *entity, int64_t until_us) {
     timer_add(sim, entity, &(struct timer_fields){.kind = TIMER_IDLE, .due_us = until_us});
 }
 
-/* Keeps on_idle from an actor that has just been given something to do. If on_idle itself gave it,
- * and it comes to nothing, the actor rests as after a `does` that fails. */
-static void promise(struct sim *sim, struct entity *entity) {
+/* Suppresses on_idle for an actor that has just been given something to do. If on_idle itself gave
+ * it, and it fails, the actor rests as after a `does` that fails. */
+static void defer_idle(struct sim *sim, struct entity *entity) {
     const struct hook_call *call = sim->running_hook;
     if (!entity_is_alive(entity) || !entity->kind->actor || entity->queued.first ||
         entity->busy.first || find(sim, entity, TIMER_IDLE, NULL))
         return;
     int64_t next_us = next_tick_us(sim, sim->now_us);
-    mark_idler(sim, entity,
-               call->kind == HOOK_IDLE ? fixed_max(sim->now_us + IDLE_RETRY_US, next_us) : next_us);
+    mark_idle(sim, entity,
+              call->kind == HOOK_IDLE ? fixed_max(sim->now_us + IDLE_RETRY_US, next_us) : next_us);
 }
 
-static void promise_roles(struct sim *sim, const struct program *program, struct bindings roles) {
+static void defer_idle_for_roles(struct sim *sim, const struct program *program,
+                                 struct bindings roles) {
     for (size_t i = 0; hook_is_wanted(sim, HOOK_IDLE) && i < program->lanes.count; i++) {
         const struct ref *ref = &program->lanes.items[i];
         if (ref->kind == REF_ENTITY)
-            promise(sim, entity_named(sim, ref->entity));
+            defer_idle(sim, entity_named(sim, ref->entity));
         else if (ref->kind == REF_ROLE && ref->role < roles.count)
-            promise(sim, entity_named(sim, roles.items[ref->role].entity));
+            defer_idle(sim, entity_named(sim, roles.items[ref->role].entity));
     }
 }
 
@@ -68,7 +69,7 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
     if (command->kind == COMMAND_DO) {
         request = role_request(sim, NULL, &command->call, NULL);
         owner = request.roles.count ? request.roles.items[0].entity : NULL;
-        if (!command->condition) { /* so it need not be compiled again */
+        if (!command->condition) { /* then it need not be compiled again */
             fields.kind = TIMER_START;
             fields.request = request;
         }
@@ -78,11 +79,11 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
         owner = step->kind == STEP_SPAWN ? step->text : NULL; /* so later commands may name it */
     } else if (command->kind == COMMAND_STEER && hook_is_wanted(sim, HOOK_IDLE) &&
                (command->velocity.x || command->velocity.z)) {
-        promise(sim, entity_named(sim, command->entity));
+        defer_idle(sim, entity_named(sim, command->entity));
     }
     timer_add(sim, entity_named(sim, owner), &fields);
     if (occupies)
-        promise_roles(sim, program, request.roles);
+        defer_idle_for_roles(sim, program, request.roles);
 }
 
 void hook_timer_set(struct sim *sim, struct entity *entity, const char *name,
@@ -105,7 +106,7 @@ struct interaction *hook_obey_text(struct sim *sim, const char *json, const stru
     list_append(&sim->hook_steps, &step->in_sim);
     if (content_restore_command(sim->content, json, &step->pool, &command, &error))
         pool_fail_with(&sim->pool, &error);
-    if (command.kind == COMMAND_DUMP) /* as the script's, which a replay does not give again */
+    if (command.kind == COMMAND_DUMP) /* like a script's dump, it is not given again in a replay */
         emit_input(sim, &(struct sim_input){.command = &command, .origin = ORIGIN_SCRIPT});
     struct interaction *user = tick_obey(sim, &command, gate);
     if (user)
@@ -143,7 +144,7 @@ bool hook_takes_idler(struct sim *sim, struct entity *entity) {
         mark = find(sim, entity, TIMER_IDLE, NULL);
     }
     if (!mark)
-        mark_idler(sim, entity, 0);
+        mark_idle(sim, entity, 0);
     return mark && mark->is->due_us;
 }
 

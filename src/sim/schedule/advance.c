@@ -1,4 +1,5 @@
-/* Advancing an interaction by one step. */
+/* Advances an interaction by one step: picks the step, takes turns, tests its condition and starts
+ * it. */
 #include "sim/schedule/advance.h"
 
 #include "base/text.h"
@@ -51,10 +52,10 @@ void advance(struct sim *sim, struct interaction *interaction) {
     const struct step *step = lane_step_at(interaction->program, position);
     if (turn_is_kept(interaction, step))
         return;
-    struct interaction *rival = turn_take(sim, interaction, step);
-    if (rival) {
+    struct interaction *first = turn_take(sim, interaction, step);
+    if (first) {
         interaction_wake(sim, interaction);
-        advance(sim, rival);
+        advance(sim, first);
         return;
     }
     count_step(sim, interaction, step);
@@ -70,7 +71,7 @@ void advance(struct sim *sim, struct interaction *interaction) {
         (struct asker){.kind = ASKER_STEP, .line = step->line, .interaction = interaction->id};
     if (!step_start(&attempt))
         interaction_fail(&attempt);
-    /* Even a step that starts can fail its interaction: by locking a door in its own way. */
+    /* Even a step that starts can fail its interaction, by locking a door on its own route. */
     if (interaction->is->outcome == outcome)
         lanes_pass(sim, interaction, position);
 }

@@ -1,10 +1,11 @@
-/* Advancing an interaction by one step. */
+/* advance.c: running an interaction's steps. */
 #ifndef TROUPE_SIM_SCHEDULE_ADVANCE_H
 #define TROUPE_SIM_SCHEDULE_ADVANCE_H
 
 #include "sim/state/state.h"
 
-/* Starts its earliest step that can start, or ends it if it has none left. */
+/* Starts the interaction's earliest step that can start, or ends the interaction if no step is
+ * left. */
 void advance(struct sim *sim, struct interaction *interaction);
 
 #endif

@@ -1,11 +1,11 @@
-/* Who gives way to whom: `cancel`, pre-emption, and `if_busy: drop`. */
+/* Ends interactions early: `cancel`, pre-emption, and `if_busy: drop`. */
 #include "sim/schedule/cancel.h"
 
 #include "base/sort.h"
 #include "base/text.h"
 #include "sim/schedule/interaction.h"
 
-/* `on_cancel` runs once, to its end, and only for what has begun. */
+/* `on_cancel` runs at most once, always to its end, and only if the interaction had begun. */
 static void cancel(struct sim *sim, struct interaction *interaction, struct asker asker,
                    const struct gate *gate) {
     lanes_stop_steps(sim, interaction);
@@ -32,7 +32,7 @@ static int by_id(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* In the order asked. One may be listed twice, since cancelling it again does nothing. */
+/* Cancels in the order requested. Duplicates are harmless, since a second cancel does nothing. */
 static void cancel_all(struct sim *sim, struct victims *victims, struct asker asker,
                        const struct gate *gate) {
     if (!victims->list.count)
@@ -54,7 +54,7 @@ void cancel_holders(struct sim *sim, struct entity *entity, const char *only, in
     cancel_all(sim, &victims, sim->asker, gate);
 }
 
-/* The first asked for of those that the lane would wait for and cannot pre-empt, or NULL. */
+/* Returns the oldest interaction that the lane would wait for and cannot pre-empt, or NULL. */
 static const struct interaction *obstacle_to(const struct lane *own) {
     const struct interaction *first = NULL;
     LIST_EACH (lane, &own->entity->lanes, struct lane, in_lanes) {

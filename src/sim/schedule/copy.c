@@ -1,4 +1,4 @@
-/* The earlier copies of a role that a loop spawns. */
+/* Indexes the lanes of earlier copies, so that a step's cost does not grow with their number. */
 #include "sim/schedule/copy.h"
 
 #include "sim/schedule/lane.h"
@@ -84,7 +84,7 @@ static bool is_finished(const struct copy *copy) {
     return true;
 }
 
-static void forget(struct sim *sim, struct copies *copies, struct copy *copy) {
+static void free_copy(struct sim *sim, struct copies *copies, struct copy *copy) {
     while (copy->lanes.first) {
         struct copy_lane *own = OWNER_OF(copy->lanes.first, struct copy_lane, in_copy);
         list_remove(&copy->lanes, &own->in_copy);
@@ -104,7 +104,7 @@ void copies_sweep(struct sim *sim, struct interaction *interaction) {
         struct copy *copy = OWNER_OF(copies->spent.first, struct copy, in_spent);
         list_remove(&copies->spent, &copy->in_spent);
         if (is_finished(copy))
-            forget(sim, copies, copy);
+            free_copy(sim, copies, copy);
     }
 }
 

@@ -1,9 +1,10 @@
-/* The earlier copies of a role that a loop spawns; see content/compile/respawn.h.
+/* When a loop spawns a role again, the entity from the earlier iteration (a "copy") may still have
+ * steps to run. This module keeps the lanes for those steps. See also respawn.h in content/.
  *
- * When a step renews a role's lanes, whatever is left on them moves to lanes of the earlier copy.
- * Those end at that step's position, which is the next on the spawn lane for every step that they
- * have. So a step's position alone says which copy it means. A copy is forgotten when all its lanes
- * have finished. */
+ * When a step spawns the role again, whatever is left on the role's lanes moves to new lanes that
+ * belong to the earlier copy. Those lanes end at that step's position. For each of their steps,
+ * that is the next position on the spawn lane, so a step's position alone identifies its copy. A
+ * copy is freed when all its lanes have finished. */
 #ifndef TROUPE_SIM_SCHEDULE_COPY_H
 #define TROUPE_SIM_SCHEDULE_COPY_H
 
@@ -25,28 +26,30 @@ struct copy_lane {
 
 struct copies {
     struct list all;        /* oldest first */
-    struct list spent;      /* those that may have finished */
-    struct list pending;    /* their lanes that have a next step, */
-    struct list waiting;    /* and of those, the ones that are free */
-    struct heap candidates; /* by next step, the waiting lanes that have been woken since tried */
-    struct map by_end[];    /* for each role */
+    struct list spent;      /* copies that may have finished */
+    struct list pending;    /* lanes that have a next step */
+    struct list waiting;    /* those of `pending` with no step in progress */
+    struct heap candidates; /* those of `waiting` woken since they were last tried, by next step */
+    struct map by_end[];    /* for each role, its copies by `ends` */
 };
 
-/* The copy whose role the step at that position has, or NULL for the newest. */
+/* Returns the earlier copy that the step at `position` refers to, or NULL if it means the
+ * newest. */
 struct copy *copy_at(const struct interaction *interaction, const struct respawn *respawn,
                      int64_t position);
-/* By the program's index; NULL if that lane had finished when the copy was replaced. */
+/* Returns a copy's lane by its index in the program, or NULL if that lane had finished when the
+ * copy was replaced. */
 struct lane *copy_lane(const struct copy *copy, size_t index);
-/* Whether any of the roles that the step spawns, or guards the spawn of, has an earlier copy. */
+/* Returns whether any role that the step spawns, or whose spawn it guards, has an earlier copy. */
 bool copies_remain(const struct interaction *interaction, const struct step *step);
 
-/* Makes the lane of a row that has `copy_ends`. */
+/* Creates the lane for a row that has `copy_ends`. */
 struct lane *copy_add_lane(struct sim *sim, struct interaction *interaction, struct row *row);
-/* The lane has changed, or what it waits for has. */
+/* Call when the lane, or what it waits for, has changed. */
 void copy_wake(struct sim *sim, struct lane *lane);
 /* Removes the copies that have finished. */
 void copies_sweep(struct sim *sim, struct interaction *interaction);
-/* None may be left. */
+/* Frees the interaction's `copies`. No copy may be left. */
 void copies_destroy(struct sim *sim, struct interaction *interaction);
 
 #endif

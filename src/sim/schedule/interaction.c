@@ -1,4 +1,4 @@
-/* An interaction's row and its news, from being asked for to its end. */
+/* Creates, logs and ends interactions. */
 #include "sim/schedule/interaction.h"
 
 #include "base/text.h"
@@ -15,22 +15,23 @@
 
 enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words between */
 
-static void tell(struct sim *sim, struct interaction *interaction, struct interaction_news news) {
-    news.id = interaction->id;
+static void log_update(struct sim *sim, struct interaction *interaction,
+                       struct interaction_news update) {
+    update.id = interaction->id;
     if (list_has(&sim->untold, &interaction->in_untold)) {
         list_remove(&sim->untold, &interaction->in_untold);
-        news.name = interaction->program->name;
-        news.actor = interaction->row->key.entity;
-        news.asked_us = interaction->asked_us;
-        news.asked_by = interaction->asker;
+        update.name = interaction->program->name;
+        update.actor = interaction->row->key.entity;
+        update.asked_us = interaction->asked_us;
+        update.asked_by = interaction->asker;
     }
-    record_put(sim->tick->log, RECORD_INTERACTION, &news);
+    record_put(sim->tick->log, RECORD_INTERACTION, &update);
 }
 
 void interaction_tell_rest(struct sim *sim) {
     while (sim->untold.first)
-        tell(sim, OWNER_OF(sim->untold.first, struct interaction, in_untold),
-             (struct interaction_news){0});
+        log_update(sim, OWNER_OF(sim->untold.first, struct interaction, in_untold),
+                   (struct interaction_news){0});
 }
 
 void interaction_wake(struct sim *sim, struct interaction *interaction) {
@@ -72,7 +73,7 @@ void interaction_adopt(struct sim *sim, struct row *row) {
     index_row(sim, row, command.call.program);
 }
 
-static bool is_foreseen(const struct program *program, const struct binding *roles,
+static bool is_reserved(const struct program *program, const struct binding *roles,
                         const char *name) {
     for (size_t i = program->declared_roles; i < program->role_count; i++)
         if (text_equal(roles[i].entity, name))
@@ -80,24 +81,25 @@ static bool is_foreseen(const struct program *program, const struct binding *rol
     return false;
 }
 
-/* Binds what a block will spawn to the names that it will take if they stay free, so that later
- * commands on those names queue behind it. */
-static void foresee_spawns(struct sim *sim, const struct program *program,
-                           const struct block *block, struct binding *roles) {
+/* Binds each role that a block will spawn to the name that it will take if that stays free, so that
+ * later commands on that name queue behind the spawn. */
+static void reserve_spawn_names(struct sim *sim, const struct program *program,
+                                const struct block *block, struct binding *roles) {
     for (size_t i = 0; i < block->count; i++) {
         const struct step *step = &block->steps[i];
         if (step->kind == STEP_SPAWN && entity_name_is_free(entity_named(sim, step->text), NULL) &&
-            !is_foreseen(program, roles, step->text))
+            !is_reserved(program, roles, step->text))
             roles[step->subject.role].entity = step->text;
-        foresee_spawns(sim, program, &step->body, roles);
-        foresee_spawns(sim, program, &step->otherwise, roles);
+        reserve_spawn_names(sim, program, &step->body, roles);
+        reserve_spawn_names(sim, program, &step->otherwise, roles);
         for (size_t k = 0; k < step->events.count; k++)
-            foresee_spawns(sim, program, &step->handlers[k].steps, roles);
+            reserve_spawn_names(sim, program, &step->handlers[k].steps, roles);
     }
 }
 
-/* Its first role that is an entity; failing that, the first entity that its steps have as one. */
-static const char *lead_of(const struct program *program, const struct binding *roles) {
+/* Returns the interaction's actor: its first role that is an entity, or else the first entity that
+ * its steps name as a role. */
+static const char *actor_of(const struct program *program, const struct binding *roles) {
     for (size_t i = 0; i < program->role_count; i++)
         if (roles[i].entity)
             return roles[i].entity;
@@ -118,10 +120,10 @@ static struct interaction *create(struct sim *sim, const struct program *program
     for (size_t i = 0; i < fields.roles.count; i++)
         roles[i] = fields.roles.items[i];
     if (program->role_count > program->declared_roles)
-        foresee_spawns(sim, program, &program->steps, roles);
+        reserve_spawn_names(sim, program, &program->steps, roles);
     fields.roles = (struct bindings){roles, program->role_count};
     if (!actor)
-        actor = entity_named(sim, lead_of(program, roles));
+        actor = entity_named(sim, actor_of(program, roles));
 
     int64_t id = emit_number(sim, FIELD_SESSION_INTERACTIONS, sim->counts->interactions);
     struct row *row =
@@ -142,13 +144,13 @@ void interaction_begin(struct sim *sim, struct interaction *interaction) {
         return;
     struct maybe_int now = SOME_INT(sim->now_us);
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
-    tell(sim, interaction, (struct interaction_news){.start_us = now});
+    log_update(sim, interaction, (struct interaction_news){.start_us = now});
 }
 
 void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
-                             struct interaction_news news) {
-    journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, news.outcome);
-    tell(sim, interaction, news);
+                             struct interaction_news update) {
+    journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, update.outcome);
+    log_update(sim, interaction, update);
 }
 
 bool interaction_fail_busy(struct attempt *attempt, const char *name, const char *part,
@@ -174,7 +176,7 @@ void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct intera
                             struct scored_offers scores) {
     struct interaction *chosen = create(sim, program_named(sim, fields.name), fields, actor, NULL);
     if (scores.count)
-        tell(sim, chosen, (struct interaction_news){.offers = scores});
+        log_update(sim, chosen, (struct interaction_news){.offers = scores});
     cancel_for(sim, chosen, NULL);
 }
 
@@ -203,7 +205,8 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
     lanes_rebind(sim, interaction, role);
 }
 
-/* Not for a bare step that simply happened, or a hook that answers with one would never rest. */
+/* Raises on_done, but not for an instant bare step that succeeded: a hook that replied with such a
+ * step would loop for ever. */
 static void raise_done(struct sim *sim, const struct interaction *interaction) {
     const struct interaction_fields *is = interaction->is;
     if (!is->name && !is->outcome && interaction->program->steps.count &&
@@ -221,10 +224,10 @@ static void raise_done(struct sim *sim, const struct interaction *interaction) {
 
 void interaction_end(struct sim *sim, struct interaction *interaction) {
     struct entity *actor = interaction->actor;
-    tell(sim, interaction,
-         (struct interaction_news){.end_us = SOME_INT(sim->now_us),
-                                   .outcome =
-                                       interaction->is->outcome ? OUTCOME_NONE : OUTCOME_DONE});
+    log_update(sim, interaction,
+               (struct interaction_news){.end_us = SOME_INT(sim->now_us),
+                                         .outcome = interaction->is->outcome ? OUTCOME_NONE
+                                                                             : OUTCOME_DONE});
     raise_done(sim, interaction);
     lanes_destroy(sim, interaction);
     claims_drop_by(sim, interaction);
@@ -242,7 +245,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
 }
 
 void interaction_fail(const struct attempt *attempt) {
-    /* The other steps of `on_cancel` still have to tidy up. */
+    /* The other steps of `on_cancel` must still run, to clean up. */
     bool passed_over = attempt->in_handler || attempt->interaction->is->outcome;
     record_put(attempt->sim->tick->log, RECORD_FAILED_STEP,
                &(struct failed_step){.interaction = attempt->interaction->id,

@@ -1,4 +1,5 @@
-/* Lanes decide when a step may start. */
+/* Finds steps by position, keeps each entity's lists of lanes, and tests whether a step may
+ * start. */
 #include "sim/schedule/lane.h"
 
 #include "sim/emit.h"
@@ -11,10 +12,10 @@
 #include "sim/steps/steer.h"
 #include "sim/steps/step.h"
 
-/* Above the id of any other lane's alarm. */
+/* Greater than the alarm id of any other lane. */
 #define COPY_ALARMS (INT64_C(1) << 59)
 
-/* The index of the step whose laps cover that offset; the last step if none does. */
+/* Returns the index of the step whose unrolled range covers `offset`, or else the last step's. */
 static size_t step_covering(const struct block *block, int64_t offset) {
     size_t low = 0;
     for (size_t high = block->count; high - low > 1;) {
@@ -24,7 +25,8 @@ static size_t step_covering(const struct block *block, int64_t offset) {
     return low;
 }
 
-/* `loop_end` becomes the last position of the innermost loop that the step is in. */
+/* Returns the step at a position. If it is in a loop, sets `loop_end` to the innermost loop's last
+ * position. */
 static const struct step *find_step(const struct program *program, int64_t position,
                                     int64_t *loop_end) {
     bool cancelled = position > program->steps.span;
@@ -45,7 +47,7 @@ const struct step *lane_step_at(const struct program *program, int64_t position)
     return find_step(program, position, &loop_end);
 }
 
-/* The first unrolled offset from `from` on whose step has the lane, or -1. */
+/* Returns the first unrolled offset at or after `from` whose step uses the lane, or -1. */
 static int64_t next_in_block(const struct block *block, size_t lane, int64_t from) {
     for (size_t i = step_covering(block, from); from < block->span && i < block->count; i++) {
         const struct step *step = &block->steps[i];
@@ -64,7 +66,7 @@ static int64_t next_in_block(const struct block *block, size_t lane, int64_t fro
     return -1;
 }
 
-/* The lane's first position after `passed`, in `steps` or `on_cancel`; 0 if it has none. */
+/* Returns the lane's first position after `passed`, in `steps` or `on_cancel`, or 0. */
 static int64_t next_after(const struct program *program, size_t lane, bool cancelled,
                           int64_t passed) {
     int64_t before = cancelled ? program->steps.span : 0;
@@ -93,7 +95,7 @@ static void wake(struct sim *sim, struct lane *lane) {
 }
 
 void lanes_wake(struct sim *sim, struct entity *entity) {
-    int64_t taken = 0; /* by the interactions ahead of the one in hand */
+    int64_t taken = 0; /* the parts wanted by interactions ahead of the current one */
     int64_t wanted = 0;
     const struct interaction *last = NULL;
     LIST_EACH (lane, &entity->queued, struct lane, in_queued) {
@@ -136,7 +138,7 @@ static void enqueue(struct lane *lane) {
 static void release(struct sim *sim, struct alarm *alarm);
 static void vacate(struct sim *sim, struct lane *lane);
 
-/* Brings the lists and the alarm into line with the lane's fields. */
+/* Updates the entity's lists and the lane's alarm to match the lane's fields. */
 static void index_lane(struct sim *sim, struct lane *lane) {
     struct entity *entity = lane->entity;
     lane->release.ring = release;
@@ -239,7 +241,8 @@ void lanes_rewind(struct sim *sim, struct interaction *interaction, bool to_on_c
         if (!lane)
             continue;
         if (next && gate && gate->channel.mask) {
-            /* A bit each, so that the lanes wait for the gate but not for one another. */
+            /* Each lane gets one bit, so that the lanes wait for the gate but not for one
+             * another. */
             struct channel channel = gate->channel;
             channel.mask = count == 1 ? MASK_WHOLE : INT64_C(1) << i % 32;
             lane_set_gate(sim, lane, (struct gate){channel, gate->cause});
@@ -263,8 +266,8 @@ void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role)
     }
 }
 
-/* Whether the lane's step waits for the other's, of an interaction asked for no later. Nothing
- * interleaves with a cutscene, or with `on_cancel`. */
+/* Returns whether the lane's step must wait for the other lane's, whose interaction is no newer.
+ * Nothing interleaves with a cutscene, or with `on_cancel`. */
 static bool is_behind(const struct lane *lane, const struct lane *other) {
     const struct interaction *ahead = other->interaction;
     if (ahead == lane->interaction)
@@ -302,7 +305,7 @@ static bool is_first_in_line(const struct lane *lane) {
     return true;
 }
 
-/* A role that is still to be spawned may have no entity yet, and so no queue to order its lanes. */
+/* A role that has yet to be spawned may have no entity, and so no queue to order its lanes. */
 static bool is_before_its_spawn(const struct lane *lane) {
     const struct interaction *interaction = lane->interaction;
     const struct refs refs = interaction->program->lanes;
@@ -356,13 +359,13 @@ static bool can_start(const struct interaction *interaction, const struct step *
         if (!indexes_have(step->renews, step->lanes.items[i]) &&
             !is_free_for(lane_at(interaction, step->lanes.items[i], position), position))
             return false;
-    /* Going back uses positions again, which earlier copies must have done with. */
+    /* Jumping back reuses positions, so earlier copies must have finished with them. */
     return !(step->skips < 0 && copies_remain(interaction, step)) &&
            claims_allow(interaction, position);
 }
 
-/* Those that cannot start are not tried again until they are woken, so a step costs no more for
- * the copies that are waiting. */
+/* Returns the earliest copy's step that can start, or 0. A step that cannot start is not tried
+ * again until its lane is woken, so waiting copies cost nothing. */
 static int64_t copies_ready(const struct interaction *interaction) {
     for (struct copies *copies = interaction->copies; copies && copies->candidates.entries.count;) {
         int64_t position = heap_least_key(&copies->candidates);
@@ -381,7 +384,7 @@ int64_t lanes_ready(const struct interaction *interaction) {
         int64_t position = lane && !lane->is->step ? lane->is->next : 0;
         if (!position || (earliest && position >= earliest))
             continue;
-        /* Each step is tried once, from its first lane, unless that may be a copy's. */
+        /* Try each step only from its first lane, unless that lane may be a copy's. */
         const struct step *step = lane_step_at(program, position);
         if ((step->lanes.items[0] == i || respawn_of_lane(program, step->lanes.items[0])) &&
             can_start(interaction, step, position))
@@ -394,7 +397,7 @@ static bool is_short_of(const struct lane *lane, int64_t position) {
     return lane->is->step || lane->is->next != position;
 }
 
-/* Moves what the lane has left before that position to a lane of an earlier copy. */
+/* Moves the lane's steps before `position` to a new lane of an earlier copy. */
 static void split(struct sim *sim, struct lane *lane, int64_t position) {
     struct wait_fields fields = *lane->is;
     struct row_key key = lane->row->key;
@@ -421,7 +424,7 @@ void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t pos
         bool unfinished = false;
         for (size_t k = 0; respawn && k < respawn->lanes.count; k++)
             unfinished |= is_short_of(interaction->lanes[respawn->lanes.items[k]], position);
-        /* The whole's lane says which entity the copy is. */
+        /* The whole entity's lane is always split, because it identifies the copy. */
         for (size_t k = 0; unfinished && k < respawn->lanes.count; k++) {
             struct lane *lane = interaction->lanes[respawn->lanes.items[k]];
             if (respawn->lanes.items[k] == respawn->whole_lane || is_short_of(lane, position))
@@ -470,7 +473,7 @@ void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t positi
 }
 
 bool lanes_are_finished(const struct interaction *interaction) {
-    /* From the back, since lanes tend to finish from the front. */
+    /* Search from the back, since lanes tend to finish from the front. */
     for (size_t i = interaction->program->lanes.count; i-- > 0;) {
         const struct lane *lane = interaction->lanes[i];
         if (lane && (lane->is->next || lane->is->step))
@@ -522,7 +525,7 @@ static void release(struct sim *sim, struct alarm *alarm) {
     struct interaction *interaction = lane->interaction;
     vacate(sim, lane);
     copies_sweep(sim, interaction);
-    /* At once, so that a cancel at this very instant finds it done. */
+    /* End it at once, so that a cancel at this same instant finds it done. */
     if (lanes_are_finished(interaction))
         interaction_end(sim, interaction);
 }

@@ -1,14 +1,18 @@
 /* Lanes decide when a step may start.
  *
- * A lane is one role's cursor through its interaction's steps. Steps are totally ordered by
- * (interaction, position), and a step starts when it is next on each of its lanes, and no
- * overlapping lane is occupied or still has an earlier step. The earliest step of all therefore
- * only ever waits for time to pass, so nothing can deadlock; and a loop costs one row however often
- * it repeats, but for the copies that it spawns (copy.h). An interaction that interleaves waits for
- * fewer of the earlier steps, and a step also waits for the claims above it; neither ever makes a
- * step wait for a later one.
+ * A lane is one role's cursor through its interaction's steps. A step's position counts from 1
+ * through the unrolled steps, and then on through `on_cancel`. Two lanes overlap if they are on the
+ * same entity and share a part.
  *
- * Positions count from 1 through the steps and then on through `on_cancel`. */
+ * Invariants:
+ * - All steps are totally ordered by (interaction, position).
+ * - A step starts when it is next on each of its lanes, and no overlapping lane has a step in
+ *   progress or an earlier step still to start.
+ * - So the earliest step of all waits only for time to pass, and nothing can deadlock.
+ * - An interaction that interleaves waits for fewer of the earlier steps, and a step also waits for
+ *   the claims above it. Neither rule makes a step wait for a later one.
+ * - A loop costs one row however often it repeats, apart from the copies that it spawns
+ *   (copy.h). */
 #ifndef TROUPE_SIM_SCHEDULE_LANE_H
 #define TROUPE_SIM_SCHEDULE_LANE_H
 
@@ -18,54 +22,55 @@ static inline bool interleaves(const struct interaction *interaction) {
     return interaction->program->if_busy == IF_BUSY_INTERLEAVE;
 }
 
-/* An earlier copy's lane has a serial number above these bits of its row's index. */
+/* In the row index of an earlier copy's lane, the bits above these hold a serial number. */
 enum { LANE_INDEX_BITS = 22 };
 
-/* Among the program's lanes. */
+/* Returns the lane's index among the program's lanes. */
 static inline size_t lane_index(const struct lane *lane) {
     return (size_t)(lane->row->key.index & ((1 << LANE_INDEX_BITS) - 1));
 }
 
 const struct step *lane_step_at(const struct program *program, int64_t position);
-/* The lane's next position after that one; 0 if it has none. */
+/* Returns the lane's first position after `position`, or 0 if there is none. */
 int64_t lane_next_after(const struct program *program, size_t index, int64_t position);
-/* The lane of that index which the step at that position has: an earlier copy's, or the newest. */
+/* Returns the lane with that index for the step at `position`: an earlier copy's, or the current
+ * one. */
 struct lane *lane_at(const struct interaction *interaction, size_t index, int64_t position);
 
-/* Points every lane at its first step of `steps` or of `on_cancel`, making the lanes that it needs.
- */
+/* Moves every lane to its first step of `steps` or of `on_cancel`, creating lanes as needed. */
 void lanes_rewind(struct sim *sim, struct interaction *interaction, bool to_on_cancel,
                   const struct gate *gate);
 void lanes_drop_steps(struct sim *sim, struct interaction *interaction);
-/* Follows a change in who plays a role. */
+/* Call when a role has been bound to another entity. */
 void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role);
-/* The earliest position that can start now, or 0. */
+/* Returns the earliest position that can start now, or 0. */
 int64_t lanes_ready(const struct interaction *interaction);
-/* Of a lane with a next step: whether that waits for steps that other interactions have in
- * progress, and for nothing else. */
+/* Returns whether the lane's next step waits only for steps that other interactions have in
+ * progress. The lane must have a next step. */
 bool lane_awaits_others(const struct lane *waiting);
-/* Of a lane with an entity: one that overlaps it and has a step in progress, or NULL. */
+/* Returns an overlapping lane with a step in progress, or NULL. The lane must have an entity. */
 const struct lane *lane_occupant(const struct lane *lane);
-/* Makes the step at that position, which is ready, the one that is being started. */
+/* Call just before starting the ready step at `position`. If it spawns a role again, this splits
+ * off the earlier copy. */
 void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position);
-/* Stops every step in progress but those of `on_cancel`, as far as each can be stopped. */
+/* Stops every step in progress, as far as each can be stopped, except those of `on_cancel`. */
 void lanes_stop_steps(struct sim *sim, struct interaction *interaction);
 /* Moves the step's lanes on to their next steps. */
 void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t position);
-/* The same for a step whose condition fails, and past whatever it guards. */
+/* Like lanes_pass for a step whose condition is false. Also skips the steps that it guards. */
 void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t position);
 bool lanes_are_finished(const struct interaction *interaction);
 void lanes_destroy(struct sim *sim, struct interaction *interaction);
 
-/* The step that is next on the lane holds it, from now until then. */
+/* Marks the lane's next step as in progress until `until_us`. */
 void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
-/* Its step goes on, by another operation. */
+/* Continues the step in progress with another operation. */
 void lane_resume(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
-/* Its step has been stopped, and lets go then. */
+/* Ends a stopped step at `until_us`, if that is earlier than planned. */
 void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us);
-/* Its next operation waits there too. */
+/* Makes the lane's next operation also wait for the gate. */
 void lane_set_gate(struct sim *sim, struct lane *lane, struct gate gate);
-/* Has whatever may have been waiting for this entity looked at again. */
+/* Wakes everything that may have been waiting for this entity. */
 void lanes_wake(struct sim *sim, struct entity *entity);
 
 void lane_adopt(struct sim *sim, struct row *row);

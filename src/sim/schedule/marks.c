@@ -1,4 +1,4 @@
-/* The start of a cutscene, once the routes to its marks have been walked. */
+/* Starts a cutscene once the actors are on their marks, or stops them if it fails. */
 #include "sim/schedule/marks.h"
 
 #include "sim/emit.h"

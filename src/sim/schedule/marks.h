@@ -1,13 +1,13 @@
-/* The start of a cutscene, once the routes to its marks have been walked. */
+/* marks.c: the start of a cutscene, once the actors have walked to their marks. */
 #ifndef TROUPE_SIM_SCHEDULE_MARKS_H
 #define TROUPE_SIM_SCHEDULE_MARKS_H
 
 #include "sim/steps/step.h"
 
-/* The step at which all the lanes meet. Its operation has all their channels, so that in the
- * renderer too whatever follows waits for the last to arrive. */
+/* Runs the step at which all the lanes meet. Its operation has all their channels, so that in the
+ * renderer too, whatever follows waits for the last actor to arrive. */
 bool marks_gather(struct attempt *attempt);
-/* Halts those who are still on their way to the marks of an interaction that has failed. */
+/* Stops the actors who are still walking to the marks of a failed interaction. */
 void marks_call_off(struct sim *sim, struct interaction *interaction);
 
 #endif

@@ -1,4 +1,5 @@
-/* One tick. It visits only the instants at which something is due, so a sleeper costs nothing. */
+/* The main loop of one tick. It visits only the instants at which something is due, so an entity
+ * that is waiting costs nothing. */
 #include "sim/schedule/tick.h"
 
 #include "sim/autonomy/autonomy.h"
@@ -17,8 +18,8 @@
 
 #include <inttypes.h>
 
-/* A keyframe comes when the journal since the last has grown to this many times the state, which
- * keeps keyframes a small and fixed share of both the log and the work. */
+/* A keyframe is written when the changes since the last one number this many for each row of state.
+ * That keeps keyframes a small, fixed share of both the log and the work. */
 enum { KEYFRAME_CHANGES_A_ROW = 14, KEYFRAME_LEAST_CHANGES = 4096 };
 
 static void populate(struct sim *sim) {
@@ -43,10 +44,11 @@ static void populate(struct sim *sim) {
     journal_flush(&sim->journal);
 }
 
-/* How much of the present instant's work to do, each stage only when those before it have none. */
+/* How much of the current instant's work to do. A stage runs only when the earlier ones have
+ * none. */
 enum stage { STAGE_ALARMS, STAGE_STEPS, STAGE_IDLERS };
 
-static bool do_one_thing(struct sim *sim, enum stage last) {
+static bool run_next(struct sim *sim, enum stage last) {
     struct heap_node *node = heap_pop(&sim->alarms, sim->now_us);
     if (node) {
         struct alarm *alarm = OWNER_OF(node, struct alarm, node);
@@ -66,7 +68,7 @@ static bool do_one_thing(struct sim *sim, enum stage last) {
     return node != NULL;
 }
 
-static bool ring_a_watch(struct sim *sim) {
+static bool fire_next_watch(struct sim *sim) {
     struct heap_node *node = heap_pop(&sim->watches, sim->now_us);
     if (!node)
         return false;
@@ -100,7 +102,7 @@ static void settle(struct sim *sim, enum stage last) {
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)
             fail_overfull(sim);
-    } while (do_one_thing(sim, last) || (last == STAGE_IDLERS && ring_a_watch(sim)));
+    } while (run_next(sim, last) || (last == STAGE_IDLERS && fire_next_watch(sim)));
 }
 
 struct interaction *tick_obey(struct sim *sim, const struct command *command,
@@ -124,16 +126,16 @@ struct interaction *tick_obey(struct sim *sim, const struct command *command,
     return NULL;
 }
 
-/* The first command comes between what ends at this instant and what would begin, so a cancel lets
- * no further step start; and idlers come last, so a command gets its actors before `does` takes
- * them. */
+/* Applies the tick's inputs. The first comes after what ends at this instant and before what would
+ * begin, so that a cancel lets no further step start. Idle actors come last, so that a command gets
+ * its actors before `does` takes them. */
 static void take_inputs(struct sim *sim) {
     settle(sim, STAGE_ALARMS);
     for (size_t i = 0; i < sim->tick->input_count; i++) {
         const struct sim_input *input = &sim->tick->inputs[i];
         emit_input(sim, input);
         if (input->command->kind == COMMAND_DUMP)
-            continue; /* an observer must not even change the order of things */
+            continue; /* a dump must not even change the order of events */
         sim->asker =
             (struct asker){.kind = input->origin == ORIGIN_SCRIPT ? ASKER_SCRIPT : ASKER_CLIENT,
                            .line = input->command->line,
@@ -172,18 +174,18 @@ static void run_tick(void *context) {
     sim->inputs_emitted = 0;
     sim->mistake.status = STATUS_OK;
     sim->journal.out = tick->log;
-    int64_t stirs = sight_stirs(sim);
+    int64_t changes = sight_stirs(sim);
     if (!sim->session)
         populate(sim);
     take_inputs(sim);
     settle(sim, STAGE_IDLERS);
-    sight_look(sim, stirs);
+    sight_look(sim, changes);
     settle(sim, STAGE_IDLERS);
     while (next_instant_us(sim) < end_us) {
         sim->now_us = next_instant_us(sim);
         settle(sim, STAGE_IDLERS);
     }
-    sight_keep_looking(sim, stirs);
+    sight_keep_looking(sim, changes);
     interaction_tell_rest(sim);
     journal_flush(&sim->journal);
 
@@ -205,7 +207,7 @@ enum status sim_tick(struct sim *sim, struct sim_tick *tick, struct error *error
     enum status status = pool_run(&sim->pool, run_tick, sim, error);
     sim->tick = NULL;
     if (status) {
-        /* Half a tick would not replay. */
+        /* Discard the partial tick, which would not replay. */
         tick->log->size = log_size;
         tick->feed->size = feed_size;
         tick->has_keyframe = false;

@@ -1,4 +1,4 @@
-/* Timers: what has been decided but is still to happen. */
+/* Indexes timers by time, entity and source operation, and fires them. */
 #include "sim/schedule/timer.h"
 
 #include "sim/emit.h"
@@ -23,7 +23,7 @@ static void wake(struct sim *sim, struct entity *entity) {
     lanes_wake(sim, entity);
 }
 
-/* An operation's timers are a list whose first has the last as its `previous`. */
+/* An operation's timers form a list, in which the first one's `previous_of_source` is the last. */
 static void unlink_from_source(struct sim *sim, struct timer *timer) {
     struct timer *first = timer_first_of(sim, timer->is->source);
     struct timer *next = timer->next_of_source;
@@ -60,7 +60,7 @@ static void ring(struct sim *sim, struct alarm *alarm) {
     struct timer_fields effect = *timer->is;
     effect.op.line = timer->line;
     sim->asker = timer->asker;
-    timer_disarm(sim, timer); /* so that nothing which follows from it can withdraw it */
+    timer_disarm(sim, timer); /* so that its own effects cannot withdraw it */
     if (effect.kind == TIMER_WAKE)
         wake(sim, timer->entity);
     else if (effect.kind == TIMER_APPLY)
@@ -93,8 +93,8 @@ static void index_row(struct sim *sim, struct row *row, int64_t line) {
         list_append(&sim->reactions, &timer->in_reactions);
     if (timer->is->kind == TIMER_IDLE && !timer->is->due_us)
         return;
-    /* Operations take effect in the order of their ids, as the renderer's ties are broken: those
-     * that are already numbered come before those that are about to be. */
+    /* Operations take effect in the order of their ids, which is how the renderer breaks ties. So
+     * those that already have an id come before those that are about to get one. */
     alarm_set(sim, &timer->due, timer->is->due_us,
               timer->is->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
 }

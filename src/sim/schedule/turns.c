@@ -1,17 +1,18 @@
-/* Taking turns: who goes next where an interaction that interleaves shares a role with others. */
+/* Decides whose turn it is among interactions that interleave. */
 #include "sim/schedule/turns.h"
 
 #include "sim/schedule/copy.h"
 #include "sim/schedule/interaction.h"
 
-/* The one whose last turn was longest ago; then one that interleaves; then in the order asked. */
+/* The order of turns: whoever has waited longest, then one that interleaves, then the older
+ * request. */
 static bool is_before(const struct interaction *a, const struct interaction *b) {
     if (a->is->turn_us != b->is->turn_us)
         return a->is->turn_us < b->is->turn_us;
     return interleaves(a) == interleaves(b) ? a->id < b->id : interleaves(a);
 }
 
-static bool is_kept_from(const struct lane *own) {
+static bool is_reserved_for_other(const struct lane *own) {
     LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
         if ((other->is->mask & own->is->mask) && is_before(other->interaction, own->interaction) &&
             lane_awaits_others(other))
@@ -20,7 +21,7 @@ static bool is_kept_from(const struct lane *own) {
     return false;
 }
 
-/* The position of the step that is ready, as far as lane_at needs it. */
+/* Returns the position of the ready step. lane_at needs it only if there are copies. */
 static int64_t position_ready(const struct interaction *interaction) {
     return interaction->copies ? lanes_ready(interaction) : 0;
 }
@@ -29,7 +30,7 @@ bool turn_is_kept(const struct interaction *interaction, const struct step *step
     int64_t position = position_ready(interaction);
     for (size_t i = 0; i < step->lanes.count && step_takes_time(step); i++) {
         const struct lane *lane = lane_at(interaction, step->lanes.items[i], position);
-        if (lane->entity && is_kept_from(lane))
+        if (lane->entity && is_reserved_for_other(lane))
             return true;
     }
     return false;
@@ -61,21 +62,22 @@ void turn_give_up(struct sim *sim, const struct interaction *interaction) {
 
 struct contest {
     const struct interaction *own;
-    struct interaction *winner; /* if another */
+    struct interaction *winner; /* another interaction that goes first, or NULL */
     bool contested;
 };
 
-/* A step that takes no time belongs with the one before it, so nothing comes between them. */
+/* An instant step belongs with the step before it, so nothing may come between them. */
 static void consider(struct contest *contest, const struct lane *own, const struct lane *other) {
-    struct interaction *rival = other->interaction;
-    if (rival == contest->own || !(other->is->mask & own->is->mask))
+    struct interaction *contender = other->interaction;
+    if (contender == contest->own || !(other->is->mask & own->is->mask))
         return;
     contest->contested = true;
-    int64_t position = lanes_ready(rival);
-    const struct step *step = position ? lane_step_at(rival->program, position) : NULL;
-    if (step && (!step_takes_time(step) || is_before(rival, contest->own)) &&
-        (!contest->winner || is_before(rival, contest->winner)) && !turn_is_kept(rival, step))
-        contest->winner = rival;
+    int64_t position = lanes_ready(contender);
+    const struct step *step = position ? lane_step_at(contender->program, position) : NULL;
+    if (step && (!step_takes_time(step) || is_before(contender, contest->own)) &&
+        (!contest->winner || is_before(contender, contest->winner)) &&
+        !turn_is_kept(contender, step))
+        contest->winner = contender;
 }
 
 static void consider_all(struct contest *contest, const struct lane *own) {
@@ -84,7 +86,8 @@ static void consider_all(struct contest *contest, const struct lane *own) {
     }
     if (!interleaves(contest->own))
         return;
-    const struct interaction *whole = NULL; /* nothing else behind it can be ready */
+    /* It wants the whole entity, so nothing behind it is ready. */
+    const struct interaction *whole = NULL;
     LIST_EACH (other, &own->entity->queued, struct lane, in_queued) {
         if (whole && other->interaction != whole)
             break;
@@ -94,7 +97,8 @@ static void consider_all(struct contest *contest, const struct lane *own) {
     }
 }
 
-/* Then a step that nobody contests, such as the walk over to that role, is not its turn. */
+/* Returns whether another interaction is using one of its roles. If so, an uncontested step, such
+ * as walking over to that role, does not use up its turn. */
 static bool has_role_in_use(const struct interaction *interaction) {
     for (size_t i = 0; i < interaction->program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];

@@ -1,19 +1,19 @@
-/* Taking turns: who goes next where an interaction that interleaves shares a role with others.
+/* turns.c: who goes next when an interaction with `if_busy: interleave` shares a role.
  *
- * Way is given by a total order, and only to one that could start a step at this very instant or as
- * soon as the steps in progress end. So turns add no waiting that could deadlock. */
+ * Turns follow a total order. An interaction yields only to one that could start a step at this
+ * instant, or as soon as the steps in progress end. So turns add no wait that could deadlock. */
 #ifndef TROUPE_SIM_SCHEDULE_TURNS_H
 #define TROUPE_SIM_SCHEDULE_TURNS_H
 
 #include "sim/schedule/lane.h"
 
-/* Whether a role of the step is kept for another, whose turn it is, until its other roles are free.
- */
+/* Returns whether a role of the step is reserved for another interaction, whose turn it is and
+ * which is waiting for its other roles. */
 bool turn_is_kept(const struct interaction *interaction, const struct step *step);
-/* For an interaction that cannot start a step: lets go of the roles that it no longer keeps. */
+/* Call when an interaction cannot start a step. Releases the roles that it no longer reserves. */
 void turn_give_up(struct sim *sim, const struct interaction *interaction);
-/* For an interaction that is about to start the step: another that should go first, or NULL, in
- * which case it has had its turn. */
+/* Call just before starting a step. Returns another interaction that should go first, or else NULL,
+ * and then this one has had its turn. */
 struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
                               const struct step *step);
 

@@ -1,5 +1,5 @@
-/* A watcher's range and field of view, in integers. It is inline, being the inner loop of a look.
- */
+/* A watcher's view cone: range and field of view, in integers. Inline, because it is the inner loop
+ * of sight. */
 #ifndef TROUPE_SIM_SENSES_CONE_H
 #define TROUPE_SIM_SENSES_CONE_H
 
@@ -7,18 +7,19 @@
 #include "base/point.h"
 #include "content/compile/senses.h"
 
-/* Vectors of UNIT_LENGTH: the way it faces, and the sine and cosine of half its field of view. */
+/* The facing as a vector, and the sine and cosine of half the field of view, scaled by
+ * UNIT_LENGTH. */
 struct cone {
     int64_t x, z, sine, cosine;
 };
 
 static inline void cone_open(struct cone *cone, const struct sight *sight) {
-    /* The least bit wider, so that rounding cannot shut out what is exactly on the edge. */
+    /* Slightly wider, so that rounding cannot exclude a point exactly on the edge. */
     fixed_direction(fixed_min(sight->fov / 2 + 1, FULL_TURN / 2), &cone->sine, &cone->cosine);
 }
 
-/* With a the angle to the point and h half the field, this is the sign of sin(h - a). The point
- * must be in range. */
+/* Returns whether sin(h - a) >= 0, where a is the angle to the point and h is half the field of
+ * view. The point must be in range. */
 static inline bool cone_faces(const struct cone *cone, struct point from, struct point to) {
     enum { SPARE = 1 << 20 }; /* above SIGHT_RANGE_LIMIT_MM, so the products fit */
     int64_t x = (int64_t)to.x - from.x;
@@ -41,7 +42,8 @@ static inline bool cone_holds(const struct sight *sight, const struct cone *cone
     return cone_reaches(sight->range_mm, from, to) && cone_faces(cone, from, to);
 }
 
-/* How far the cone reaches in a direction, given its facing's parts along and across that. */
+/* Returns how far the cone extends in a direction, given its facing's components along and across
+ * that direction. */
 static inline int32_t cone_extent(const struct sight *sight, const struct cone *cone, int64_t along,
                                   int64_t across) {
     enum { MARGIN_MM = 10 };

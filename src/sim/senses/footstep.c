@@ -1,12 +1,12 @@
-/* The noise of a walker's steps. When each falls follows from the route and from how far the walk
- * had come before it, so a step with nobody in range leaves no trace in the state or the log. */
+/* Emits the noise of footsteps. Their times follow from the route and from the distance walked
+ * before it, so a footstep with nobody in range leaves no trace in the state or the log. */
 #include "sim/senses/footstep.h"
 
 #include "sim/senses/nearby.h"
 #include "sim/state/pose.h"
 #include "sim/steps/effect.h"
 
-/* NULL unless it is walking, and has a character that can be heard. */
+/* Returns the entity's route if it is walking and its character makes noise, or else NULL. */
 static const struct route_fields *audible_route(const struct entity *entity) {
     const struct route_fields *route = pose_route(entity);
     const struct character *character = route ? entity->kind->character : NULL;
@@ -18,13 +18,14 @@ static int64_t step_noise_mm(const struct entity *walker) {
     return character->step_noise_mm[character_gait(character, walker->way.speed)];
 }
 
-/* When the walk's `step`th falls, counting from 1. */
+/* Returns the time of the walk's footstep number `step`, counting from 1. */
 static int64_t step_due_us(const struct entity *walker, int64_t step) {
     int64_t along_mm = step * walker->kind->character->stride_mm - walker->is->walked_mm;
     return walker->way.start_us + fixed_scale(along_mm, SECOND_US, walker->way.speed);
 }
 
-/* How far the walk has come, short of any step that is still to fall. */
+/* Returns the distance walked, rounded so that it includes exactly the footsteps that have
+ * happened. */
 static int64_t walked_mm(const struct sim *sim, const struct entity *walker) {
     int64_t stride_mm = walker->kind->character->stride_mm;
     int64_t length_mm = walker->is->walked_mm + fixed_scale(sim->now_us - walker->way.start_us,

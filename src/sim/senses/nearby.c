@@ -1,5 +1,5 @@
-/* A spatial index of the actors: each is filed under a square that it was in, until it may have
- * strayed further than the slack. */
+/* A loose grid of the actors. An actor stays in its cell until it may have moved more than
+ * SLACK_MM. */
 #include "sim/senses/nearby.h"
 
 #include "base/sort.h"
@@ -38,8 +38,9 @@ void nearby_forget(struct sim *sim, struct entity *entity) {
     pool_free(&sim->pool, cell);
 }
 
-/* The first time at which it could be more than the slack from `at`, where it is now. */
-static int64_t strays_us(const struct sim *sim, const struct entity *entity, struct point at) {
+/* Returns the first time at which the entity could be more than SLACK_MM from `at`, its current
+ * position. */
+static int64_t stale_at_us(const struct sim *sim, const struct entity *entity, struct point at) {
     const struct route_fields *route = pose_route(entity);
     if (!route)
         return entity->parent ? sim->now_us + 1 : NEVER_US;
@@ -52,7 +53,7 @@ static int64_t strays_us(const struct sim *sim, const struct entity *entity, str
     return sim->now_us + fixed_max(fixed_scale(left_us, SLACK_MM - 10, left_mm), 1);
 }
 
-static void refile(struct sim *sim, struct entity *entity) {
+static void update_cell(struct sim *sim, struct entity *entity) {
     struct point at = pose_position(sim, entity);
     int64_t column = fixed_div_floor(at.x, CELL_MM);
     int64_t row = fixed_div_floor(at.z, CELL_MM);
@@ -67,12 +68,13 @@ static void refile(struct sim *sim, struct entity *entity) {
     list_append(&cell->actors, &entity->in_cell);
     cell->count++;
     entity->cell = cell;
-    int64_t stale_us = strays_us(sim, entity, at);
+    int64_t stale_us = stale_at_us(sim, entity, at);
     if (stale_us != NEVER_US)
         heap_set(&sim->pool, &sim->stale, &entity->stale, stale_us, entity->order);
 }
 
-/* The occupied cells within `reach_mm`, found by whichever are fewer: those in reach, or all. */
+/* Finds the occupied cells within `reach_mm`, by scanning either the cells in reach or all occupied
+ * cells, whichever are fewer. */
 static size_t cells_near(struct sim *sim, struct point centre, int64_t reach_mm,
                          struct nearby_cell ***found) {
     int64_t left = fixed_div_floor(centre.x - reach_mm, CELL_MM);
@@ -102,7 +104,7 @@ static size_t cells_near(struct sim *sim, struct point centre, int64_t reach_mm,
 
 struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radius_mm) {
     for (struct heap_node *node = NULL; (node = heap_pop(&sim->stale, sim->now_us));)
-        refile(sim, OWNER_OF(node, struct entity, stale));
+        update_cell(sim, OWNER_OF(node, struct entity, stale));
     radius_mm = fixed_min(radius_mm, INT64_C(4) * POINT_LIMIT_MM);
     struct nearby_cell **cells = NULL;
     size_t cell_count = cells_near(sim, centre, radius_mm + SLACK_MM, &cells);

@@ -1,4 +1,4 @@
-/* Reactions to what is heard and seen. */
+/* Starts reactions to what is heard and seen. */
 #include "sim/senses/react.h"
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* Looking: by distance, then the cone, then a ray. */
+/* Finds what each watcher sees: by distance, then by the cone, then by a ray. */
 #include "sim/senses/sight.h"
 
 #include "base/random.h"
@@ -22,50 +22,51 @@ enum { LEAST_CELL_BITS = 11, ROW_MORE_BITS = 2 };
 
 enum { PREFETCH_AHEAD = 6 };
 
-/* The straight stretch of a walk that someone is on; `op` is 0 if there is none. */
-struct leg {
+/* The straight leg of a route that an entity is on. `op` is 0 if there is none. */
+struct sight_leg {
     int64_t op, from_us, to_us;
     struct point from, to;
 };
 
-/* One that sees or can be seen, as it was at the last survey. Surveys are counted from 1. */
-struct subject {
-    /* What others' looks touch comes first, to share a cache line. */
-    int64_t changed, looked; /* the surveys at which it last did so */
-    int64_t known, kept;     /* the last looks before and after which it was in sight */
+/* An entity that sees or can be seen, as of the last survey. A survey updates all subjects; surveys
+ * are numbered from 1. */
+struct sight_subject {
+    /* The members that other watchers read come first, to share a cache line. */
+    int64_t changed, looked; /* the last surveys in which it changed, and looked */
+    int64_t known, kept;     /* the last looks before which, and after which, it was in sight */
     struct clearing_box box;
     bool alive, actor;
     struct point at;
 
     struct entity *entity;
-    const struct entity_fields *is; /* the entity's, only to be prefetched */
+    const struct entity_fields *is; /* the entity's fields, kept only for prefetching */
     const struct sight *sight;
     int64_t facing;
-    struct leg leg;
+    struct sight_leg leg;
     struct cone cone;
-    struct point least, most; /* the box around its view, from where it stands */
+    struct point least, most; /* the bounds of its view, relative to its position */
     int64_t phase;
 };
 
-struct filed {
+struct grid_entry {
     struct point at;
     uint32_t subject;
 };
 
-/* The subjects by their order, and filed in a grid over the box that holds them. */
+/* The subjects, sorted by `order`, and a uniform grid over their bounding box. */
 struct survey {
-    VEC(struct subject) subjects;
-    int64_t population, scenery; /* counts that rise as these change */
-    int64_t number, scenery_changed, looks;
+    VEC(struct sight_subject) subjects;
+    int64_t population, level_changes; /* change counters, as of the last survey */
+    int64_t number, level_changed, looks;
     int64_t left, top, columns, rows;
     int cell_bits;
     struct clearing clearing;
-    struct filed *filed;
-    uint32_t *starts; /* of each cell in `filed`, and then the end */
-    uint32_t *found;  /* room for one watcher's finds */
+    struct grid_entry *entries;
+    uint32_t *starts; /* where each cell starts in `entries`, and then the end */
+    uint32_t *found;  /* scratch for one watcher's results */
 };
 
-static void turn(struct subject *watcher, int64_t facing) {
+static void turn(struct sight_subject *watcher, int64_t facing) {
     const struct sight *sight = watcher->sight;
     struct cone *cone = &watcher->cone;
     fixed_direction(facing, &cone->x, &cone->z);
@@ -105,7 +106,7 @@ static size_t most_cells(const struct survey *survey) {
     return 4 * survey->subjects.count + 4;
 }
 
-static void enrol(struct sim *sim, struct survey *survey) {
+static void list_subjects(struct sim *sim, struct survey *survey) {
     struct entities chosen = {SCRATCH(sim, struct entity *, sim->entities.count), 0};
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         const struct kind *kind = entity->kind;
@@ -117,11 +118,11 @@ static void enrol(struct sim *sim, struct survey *survey) {
     survey->subjects.count = 0;
     for (size_t i = 0; i < chosen.count; i++) {
         struct entity *entity = chosen.items[i];
-        struct subject subject = {.entity = entity,
-                                  .is = entity->is,
-                                  .sight = entity->kind->sight,
-                                  .actor = entity->kind->actor,
-                                  .facing = -1};
+        struct sight_subject subject = {.entity = entity,
+                                        .is = entity->is,
+                                        .sight = entity->kind->sight,
+                                        .actor = entity->kind->actor,
+                                        .facing = -1};
         if (subject.sight) {
             struct random stream = random_stream(0, entity->name, "look");
             subject.phase = (int64_t)random_below(&stream, (uint64_t)subject.sight->period);
@@ -135,18 +136,19 @@ static void enrol(struct sim *sim, struct survey *survey) {
         for (size_t k = 0; k < chosen.items[i]->sightings.count; k++)
             sightings[k].subject = sightings[k].target->subject;
     }
-    pool_free(&sim->pool, survey->filed);
+    pool_free(&sim->pool, survey->entries);
     pool_free(&sim->pool, survey->starts);
     pool_free(&sim->pool, survey->found);
-    survey->filed = pool_alloc(&sim->pool, chosen.count + 1, sizeof *survey->filed);
+    survey->entries = pool_alloc(&sim->pool, chosen.count + 1, sizeof *survey->entries);
     survey->starts = pool_alloc(&sim->pool, most_cells(survey) + 2, sizeof *survey->starts);
     survey->found = pool_alloc(&sim->pool, chosen.count + 1, sizeof *survey->found);
 }
 
-/* As pose_of. A walker's leg is kept, which spares a search of its route and a heading. */
-static struct pose pose_along_leg(const struct sim *sim, struct subject *subject) {
+/* Like pose_of, but caches a walker's leg, which saves searching its route and computing a
+ * heading. */
+static struct pose pose_along_leg(const struct sim *sim, struct sight_subject *subject) {
     const struct route_fields *route = pose_route(subject->entity);
-    struct leg *leg = &subject->leg;
+    struct sight_leg *leg = &subject->leg;
     if (route && leg->op && route->op == leg->op && sim->now_us < leg->to_us)
         return (struct pose){point_between(leg->from, leg->to, sim->now_us - leg->from_us,
                                            leg->to_us - leg->from_us),
@@ -157,21 +159,23 @@ static struct pose pose_along_leg(const struct sim *sim, struct subject *subject
         const int64_t *times_us = route->course.times_us.items;
         size_t ahead = course_ahead(&route->course, sim->now_us - route->start_us);
         if (ahead < points->count)
-            *leg = (struct leg){route->op, route->start_us + (ahead > 1 ? times_us[ahead - 2] : 0),
-                                route->start_us + times_us[ahead - 1], points->items[ahead - 1],
-                                points->items[ahead]};
+            *leg = (struct sight_leg){route->op,
+                                      route->start_us + (ahead > 1 ? times_us[ahead - 2] : 0),
+                                      route->start_us + times_us[ahead - 1],
+                                      points->items[ahead - 1], points->items[ahead]};
     }
     return pose_of(sim, subject->entity);
 }
 
-static void prefetch(const struct subject *subject) {
+static void prefetch(const struct sight_subject *subject) {
     __builtin_prefetch(&subject->entity->row);
     __builtin_prefetch(&subject->entity->route);
     __builtin_prefetch(&subject->entity->sightings);
     __builtin_prefetch(&subject->is->unborn);
 }
 
-static void observe(const struct sim *sim, const struct survey *survey, struct subject *subject) {
+static void observe(const struct sim *sim, const struct survey *survey,
+                    struct sight_subject *subject) {
     struct pose pose = pose_along_leg(sim, subject);
     struct point at = pose.at;
     bool alive = entity_is_alive(subject->entity);
@@ -220,9 +224,9 @@ static void lay_grid(struct survey *survey) {
     } while (survey->columns * survey->rows > (int64_t)most_cells(survey));
 }
 
-/* A counting sort by cell. */
-static void file_all(struct survey *survey) {
-    const struct subject *subjects = survey->subjects.items;
+/* Sorts the subjects into cells, by counting sort. */
+static void fill_grid(struct survey *survey) {
+    const struct sight_subject *subjects = survey->subjects.items;
     size_t cells = (size_t)(survey->columns * survey->rows);
     uint32_t *starts = survey->starts;
     memset(starts, 0, (cells + 2) * sizeof *starts);
@@ -232,11 +236,11 @@ static void file_all(struct survey *survey) {
         starts[i + 1] += starts[i];
     for (uint32_t i = 0; i < survey->subjects.count; i++)
         if (subjects[i].alive)
-            survey->filed[starts[cell_of(survey, subjects[i].at) + 1]++] =
-                (struct filed){subjects[i].at, i};
+            survey->entries[starts[cell_of(survey, subjects[i].at) + 1]++] =
+                (struct grid_entry){subjects[i].at, i};
 }
 
-static int64_t scenery_stirs(const struct sim *sim) {
+static int64_t level_change_count(const struct sim *sim) {
     return sim->journal.writes[TABLE_DOORS] + sim->journal.writes[TABLE_DEMOLITIONS];
 }
 
@@ -248,11 +252,11 @@ static struct survey *take_survey(struct sim *sim) {
     struct survey *survey = sim->survey;
     int64_t population = sim->counts->births + sim->removals;
     if (!survey->number++ || population != survey->population)
-        enrol(sim, survey);
+        list_subjects(sim, survey);
     survey->population = population;
-    if (scenery_stirs(sim) != survey->scenery)
-        survey->scenery_changed = survey->number;
-    survey->scenery = scenery_stirs(sim);
+    if (level_change_count(sim) != survey->level_changes)
+        survey->level_changed = survey->number;
+    survey->level_changes = level_change_count(sim);
     for (size_t i = 0; i < survey->subjects.count; i++) {
         if (i + PREFETCH_AHEAD < survey->subjects.count)
             prefetch(&survey->subjects.items[i + PREFETCH_AHEAD]);
@@ -260,33 +264,35 @@ static struct survey *take_survey(struct sim *sim) {
     }
     if (survey->subjects.count) {
         lay_grid(survey);
-        file_all(survey);
+        fill_grid(survey);
     }
     return survey;
 }
 
-static bool looks_for(const struct sight *sight, const struct subject *other) {
+static bool looks_for(const struct sight *sight, const struct sight_subject *other) {
     return (other->actor && !sight->narrow) ||
            senses_find(&sight->named, other->entity->name, other->entity->kind->name);
 }
 
-/* False if the answer of the watcher's last look still holds. */
-static bool may_differ(const struct survey *survey, const struct subject *watcher,
-                       const struct subject *other) {
-    return fixed_max(fixed_max(watcher->changed, other->changed), survey->scenery_changed) >
+/* Returns false if the result of the watcher's last look still holds. */
+static bool may_differ(const struct survey *survey, const struct sight_subject *watcher,
+                       const struct sight_subject *other) {
+    return fixed_max(fixed_max(watcher->changed, other->changed), survey->level_changed) >
            watcher->looked;
 }
 
-static struct sight_line line_to(const struct subject *watcher, const struct subject *other) {
+static struct sight_line line_to(const struct sight_subject *watcher,
+                                 const struct sight_subject *other) {
     return line_between(watcher->sight, watcher->at, other->actor, other->at);
 }
 
-/* Ends the sightings that this look has not kept. */
+/* Ends the sightings that this look did not confirm. */
 static void lose_sight(struct sim *sim, const struct survey *survey,
-                       const struct subject *watcher) {
+                       const struct sight_subject *watcher) {
     struct entity *entity = watcher->entity;
     for (size_t i = 0; i < entity->sightings.count;) {
-        const struct subject *other = &survey->subjects.items[entity->sightings.items[i].subject];
+        const struct sight_subject *other =
+            &survey->subjects.items[entity->sightings.items[i].subject];
         if (other->kept == survey->looks) {
             i++;
             continue;
@@ -302,10 +308,10 @@ static int by_number(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Lists in `found` those in its range and cone, and returns how many. Each is written and then
- * perhaps counted, since a branch on the answer would be mispredicted half the time. */
-static size_t find_in_view(const struct survey *survey, const struct subject *watcher) {
-    const struct filed *filed = survey->filed;
+/* Lists in `found` the subjects in the watcher's range and cone, and returns their number. Each is
+ * written and then conditionally counted, because a branch would be mispredicted half the time. */
+static size_t find_in_view(const struct survey *survey, const struct sight_subject *watcher) {
+    const struct grid_entry *entries = survey->entries;
     uint32_t *found = survey->found;
     struct point at = watcher->at;
     int64_t left = column_of(survey, (int64_t)at.x + watcher->least.x);
@@ -316,13 +322,13 @@ static size_t find_in_view(const struct survey *survey, const struct subject *wa
         const uint32_t *starts = survey->starts + row * survey->columns;
         for (uint32_t i = starts[left], end = starts[right + 1]; i < end; i++) {
             found[near] = i;
-            near += cone_reaches(watcher->sight->range_mm, at, filed[i].at);
+            near += cone_reaches(watcher->sight->range_mm, at, entries[i].at);
         }
     }
     uint32_t self = (uint32_t)(watcher - survey->subjects.items);
     size_t count = 0;
     for (size_t i = 0; i < near; i++) {
-        const struct filed *other = &filed[found[i]];
+        const struct grid_entry *other = &entries[found[i]];
         found[count] = other->subject;
         count += (size_t)cone_faces(&watcher->cone, at, other->at) * (other->subject != self);
     }
@@ -330,7 +336,7 @@ static size_t find_in_view(const struct survey *survey, const struct subject *wa
 }
 
 static bool is_visible(const struct sim *sim, const struct survey *survey,
-                       const struct subject *watcher, const struct subject *other) {
+                       const struct sight_subject *watcher, const struct sight_subject *other) {
     if (!may_differ(survey, watcher, other))
         return other->known == survey->looks;
     return looks_for(watcher->sight, other) &&
@@ -338,8 +344,8 @@ static bool is_visible(const struct sim *sim, const struct survey *survey,
             is_clear(sim, line_to(watcher, other)));
 }
 
-static void look(struct sim *sim, struct survey *survey, const struct subject *watcher) {
-    struct subject *subjects = survey->subjects.items;
+static void look(struct sim *sim, struct survey *survey, const struct sight_subject *watcher) {
+    struct sight_subject *subjects = survey->subjects.items;
     struct entity *entity = watcher->entity;
     survey->looks++;
     for (size_t i = 0; i < entity->sightings.count; i++)
@@ -347,7 +353,7 @@ static void look(struct sim *sim, struct survey *survey, const struct subject *w
     size_t kept = 0;
     size_t gained = 0;
     for (size_t i = 0, count = find_in_view(survey, watcher); i < count; i++) {
-        struct subject *other = &subjects[survey->found[i]];
+        struct sight_subject *other = &subjects[survey->found[i]];
         if (!is_visible(sim, survey, watcher, other))
             continue;
         other->kept = survey->looks;
@@ -368,20 +374,20 @@ static void look(struct sim *sim, struct survey *survey, const struct subject *w
 
 int64_t sight_stirs(const struct sim *sim) {
     return sim->journal.writes[TABLE_ENTITIES] + sim->journal.writes[TABLE_ROUTES] +
-           scenery_stirs(sim);
+           level_change_count(sim);
 }
 
 static bool is_anything_moving(const struct sim *sim) {
     return sim->journal.rows[TABLE_ROUTES].first != NULL;
 }
 
-void sight_look(struct sim *sim, int64_t stirs) {
+void sight_look(struct sim *sim, int64_t changes) {
     if (!sim->content->longest_look_period ||
-        (stirs == sight_stirs(sim) && !is_anything_moving(sim) && !sight_has_looks_left(sim)))
+        (changes == sight_stirs(sim) && !is_anything_moving(sim) && !sight_has_looks_left(sim)))
         return;
     struct survey *survey = take_survey(sim);
     for (size_t i = 0; i < survey->subjects.count; i++) {
-        struct subject *watcher = &survey->subjects.items[i];
+        struct sight_subject *watcher = &survey->subjects.items[i];
         const struct sight *sight = watcher->sight;
         if (!sight || !watcher->alive ||
             (sight->period > 1 && sim->summary.ticks % sight->period != watcher->phase))
@@ -396,9 +402,9 @@ void sight_look(struct sim *sim, int64_t stirs) {
     }
 }
 
-void sight_keep_looking(struct sim *sim, int64_t stirs) {
+void sight_keep_looking(struct sim *sim, int64_t changes) {
     int64_t period = sim->content->longest_look_period;
-    if (period && stirs != sight_stirs(sim) && !is_anything_moving(sim))
+    if (period && changes != sight_stirs(sim) && !is_anything_moving(sim))
         journal_set_int(&sim->journal, sim->session, FIELD_SESSION_LOOKS_UNTIL,
                         sim->summary.ticks + 1 + period);
 }

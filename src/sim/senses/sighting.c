@@ -1,4 +1,4 @@
-/* Gaining and losing sight. */
+/* Begins and ends sightings. */
 #include "sim/senses/sighting.h"
 
 #include "sim/emit.h"
@@ -16,14 +16,14 @@ void sighting_adopt(struct sim *sim, struct row *row) {
     VEC_PUSH(&sim->pool, &watcher->sightings, sighting);
 }
 
-/* The motion that brought it about, if either is on the move. */
+/* Returns the route that caused the change, if either entity is moving, or else 0. */
 static int64_t cause_of(const struct entity *watcher, const struct entity *target) {
     const struct route_fields *route =
         pose_route(target) ? pose_route(target) : pose_route(watcher);
     return route ? route->op : 0;
 }
 
-/* Emits the operation, tells the rules, and returns what a reaction is to wait for. */
+/* Emits the operation, raises the hook, and returns the gate that a reaction must wait for. */
 static struct gate announce(struct sim *sim, struct op op, const struct entity *watcher,
                             const struct entity *target, bool heeded,
                             const struct program *reaction) {

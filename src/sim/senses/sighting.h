@@ -1,5 +1,5 @@
-/* Sightings: a row for each pair of which one has the other in sight, and what follows from the
- * coming and going of one. */
+/* sighting.c: a sighting is a row that says that a watcher has a target in sight. Its beginning and
+ * end each emit an operation, raise a hook, and may start a reaction. */
 #ifndef TROUPE_SIM_SENSES_SIGHTING_H
 #define TROUPE_SIM_SENSES_SIGHTING_H
 
@@ -12,10 +12,11 @@ struct sight_line {
 
 void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *target,
                     const struct sight_line *line);
-/* Ends the watcher's `index`th. There is a line only if something has come to block it. */
+/* Ends the watcher's sighting at `index`. `line` is NULL unless something now blocks the line of
+ * sight. */
 void sighting_end(struct sim *sim, struct entity *watcher, size_t index,
                   const struct sight_line *line);
-/* Ends all that an entity has a part in, as it is removed. */
+/* Ends all sightings by and of an entity that is being removed. */
 void sightings_forget(struct sim *sim, struct entity *entity);
 
 void sighting_adopt(struct sim *sim, struct row *row);

@@ -1,5 +1,6 @@
-/* Actors entering and leaving zones. Once an instant has settled, the zones that an actor is in
- * follow from its pose, so they need no rows. It sleeps until it next crosses a face or turns. */
+/* Tracks which zones each actor is in. At the end of an instant those follow from the actor's pose,
+ * so they need no rows. An actor is next examined when it crosses a zone's face or its route
+ * turns. */
 #include "sim/senses/visit.h"
 
 #include "base/sort.h"
@@ -9,7 +10,7 @@
 #include "sim/state/entity.h"
 #include "sim/state/pose.h"
 
-/* A flight's arc is taken as this many straight pieces. */
+/* A flight's arc is approximated by this many straight pieces. */
 enum { ARC_PIECES = 64 };
 
 static struct passage passage_of(const struct sim *sim, const struct entity *actor) {
@@ -34,14 +35,14 @@ static struct passage passage_of(const struct sim *sim, const struct entity *act
                             route->start_us + course->times_us.items[ahead - 1]};
 }
 
-struct gathering {
+struct zone_finder {
     struct pool *pool;
     struct zone_set zones;
 };
 
 static void gather(void *context, const struct zone *zone) {
-    struct gathering *gathering = context;
-    VEC_PUSH(gathering->pool, &gathering->zones, zone);
+    struct zone_finder *finder = context;
+    VEC_PUSH(finder->pool, &finder->zones, zone);
 }
 
 static int as_written(const void *first, const void *second) {
@@ -50,10 +51,10 @@ static int as_written(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* Finds the zones that it is in now, and returns those that it was in, for the caller to free. */
-static struct zone_set look_round(struct sim *sim, struct entity *actor) {
+/* Updates the actor's zones, and returns the previous set, which the caller frees. */
+static struct zone_set update_zones(struct sim *sim, struct entity *actor) {
     struct zone_set before = actor->zones;
-    struct gathering found = {.pool = &sim->pool};
+    struct zone_finder found = {.pool = &sim->pool};
     struct passage passage = passage_of(sim, actor);
     int64_t due_us = zones_along(&sim->content->zones, &passage, sim->now_us, gather, &found);
     if (found.zones.count)
@@ -99,7 +100,7 @@ static void cross(struct sim *sim, struct entity *actor, const struct zone *zone
                                    .cause = op.id});
 }
 
-/* Crosses each of `zones` that is not among `others`. */
+/* Enters or leaves each of `zones` that is not in `others`. */
 static void cross_all_but(struct sim *sim, struct entity *actor, struct zone_set zones,
                           struct zone_set others, enum op_kind kind) {
     size_t other = 0;
@@ -113,7 +114,7 @@ static void cross_all_but(struct sim *sim, struct entity *actor, struct zone_set
 
 static void ring(struct sim *sim, struct alarm *alarm) {
     struct entity *actor = OWNER_OF(alarm, struct entity, crossing);
-    struct zone_set before = look_round(sim, actor);
+    struct zone_set before = update_zones(sim, actor);
     cross_all_but(sim, actor, before, actor->zones, OP_LEAVE);
     cross_all_but(sim, actor, actor->zones, before, OP_ENTER);
     pool_free(&sim->pool, before.items);
@@ -123,8 +124,8 @@ static bool can_visit(const struct sim *sim, const struct entity *entity) {
     return sim->content->zones.count && entity_is_alive(entity) && entity->kind->actor;
 }
 
-/* The next, parents first, of `root` and all that it carries. A chain may be too long to recurse.
- */
+/* Returns the next of `root` and everything that it carries, parents first. It does not recurse,
+ * because a chain may be very long. */
 static struct entity *next_carried(const struct entity *root, const struct entity *entity) {
     if (entity->children.first)
         return OWNER_OF(entity->children.first, struct entity, in_parent);
@@ -154,5 +155,5 @@ void visits_end(struct sim *sim, struct entity *entity) {
 void visits_resume(struct sim *sim, struct entity *entity) {
     entity->crossing.ring = ring;
     if (can_visit(sim, entity))
-        look_round(sim, entity);
+        update_zones(sim, entity);
 }

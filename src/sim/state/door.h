@@ -15,7 +15,7 @@ void doors_populate(struct sim *sim);
 void door_adopt(struct sim *sim, struct row *row);
 void demolition_adopt(struct sim *sim, struct row *row);
 
-/* Gives a route that is about to be emitted an event for each door on its course, open or not. */
+/* Before a route is emitted, gives it an event for each door on its course, open or closed. */
 void doors_find(struct sim *sim, const struct course *course, struct op *route);
 /* Sets a timer for each of those events, once the route has been emitted. */
 void doors_expect(struct sim *sim, const struct op *route);

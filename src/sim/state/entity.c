@@ -1,4 +1,4 @@
-/* Entities: their names and existence. */
+/* Finds free names, and keeps the indexes of entities. */
 #include "sim/state/entity.h"
 
 #include "base/decimal.h"
@@ -31,7 +31,7 @@ static bool is_for_a_spawn(const struct lane *lane) {
     return ref->kind == REF_ROLE && ref->role >= program->declared_roles;
 }
 
-/* The steps that a loop's earlier copy has left must not come to mean a new one. */
+/* The name of a loop's earlier copy is not free while the copy has steps left. */
 static bool is_an_earlier_copy(const struct entity *entity) {
     LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
         if (lane->copy)
@@ -47,7 +47,7 @@ bool entity_name_is_free(const struct entity *entity, const struct interaction *
         if (lane->interaction != spawner && is_for_a_spawn(lane))
             return false;
     }
-    /* A former bearer may have been removed in the middle of what cannot be stopped. */
+    /* The name's previous entity may have been removed during a step that cannot be stopped. */
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
         if (lane->interaction != spawner || respawn_of_lane(spawner->program, lane_index(lane)))
             return false;
@@ -60,7 +60,7 @@ void entity_offer_name(struct sim *sim, struct entity *entity) {
         heap_set(&sim->pool, &entity->stem->spares, &entity->in_spares, entity->number, 0);
 }
 
-/* Takes the next number that has not been tried. */
+/* Returns the entity NAME_n for the next n that has not been tried. */
 static struct entity *number_copy(struct sim *sim, struct entity *stem) {
     size_t length = strlen(stem->name);
     char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
@@ -83,7 +83,7 @@ struct entity *entity_free_name(struct sim *sim, const char *name,
     while (!entity_name_is_free(copy, spawner)) {
         struct heap_node *spare = heap_pop(&stem->spares, INT64_MAX);
         copy = spare ? OWNER_OF(spare, struct entity, in_spares) : number_copy(sim, stem);
-        /* The others are offered again as they are removed, or forgotten. */
+        /* The other names are offered again when their entity or copy is removed. */
         if (!copy->row && !is_an_earlier_copy(copy))
             VEC_PUSH(&sim->pool, &tried, copy);
     }

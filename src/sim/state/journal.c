@@ -1,4 +1,4 @@
-/* The journal: the only way to change the simulation's state. */
+/* Stores rows, and turns their changed fields into change records and hash terms. */
 #include "sim/state/journal.h"
 
 #include "base/hash.h"
@@ -13,7 +13,8 @@ static void *field_in(const struct row *row, size_t index) {
     return (char *)row->fields + fields_of(row)->members[index].offset;
 }
 
-/* The count of fields if the row's table has none with that id. */
+/* Returns the index of a field, or the number of fields if the row's table has none with that
+ * id. */
 static size_t index_of(const struct row *row, uint64_t field) {
     const struct type *fields = fields_of(row);
     size_t index = 0;
@@ -45,7 +46,7 @@ struct row *journal_add(struct journal *journal, struct row_key key) {
     return row;
 }
 
-/* Appends the field's id and value to the cells, and returns its term. */
+/* Appends the field's id and value to `cells`, and returns its hash term. */
 static uint64_t put_cell(struct journal *journal, const struct row *row, size_t index) {
     const struct member *field = &fields_of(row)->members[index];
     const void *value = field_in(row, index);
@@ -110,8 +111,8 @@ static void flush_row(struct journal *journal, struct row *row) {
     journal->change_count++;
 }
 
-/* A traced row keeps the changes of one operation apart from the next one's. Bookkeeping, which is
- * no operation's, rides along with them. */
+/* A traced row gets a separate change record for each operation. Writes that belong to no operation
+ * go into the pending record. */
 static void flush_earlier_op(struct journal *journal, struct row *row) {
     if (tables[row->key.table].traced && journal->op && row->op != journal->op &&
         list_has(&journal->dirty, &row->in_dirty))
@@ -192,7 +193,7 @@ void journal_flush(struct journal *journal) {
         flush_row(journal, OWNER_OF(journal->dirty.first, struct row, in_dirty));
 }
 
-/* Leaves the row's fields in the cells, and returns the sum of their terms. */
+/* Checks a row's terms, leaves its fields in `cells`, and returns the sum of the terms. */
 static uint64_t rehash_row(struct journal *journal, const struct row *row) {
     uint64_t sum = 0;
     open_cells(journal);

@@ -1,13 +1,11 @@
 /* The journal: the only way to change the simulation's state.
  *
  * Invariants:
- * - All state is rows of the field table, which the journal owns. Others see them as const.
- * - The state hash is a sum with a term for each field that is not at its default. A term depends
- * on the row's key, the field's id and its canonical bytes, and so on no order and no address.
+ * - All state is rows of the field table, which the journal owns. Other code sees them as const.
+ * - The state hash is a sum with one term for each field that is not at its default. A term depends
+ *   only on the row's key, the field's id and its canonical bytes, never on order or on addresses.
  * - After a flush, the change records written so far rebuild the state exactly.
- * - A row remembers each field's term, so journal_verify can name a field that was written
- * directly.
- */
+ * - A row keeps each field's term, so journal_verify can name a field that was written directly. */
 #ifndef TROUPE_SIM_STATE_JOURNAL_H
 #define TROUPE_SIM_STATE_JOURNAL_H
 
@@ -33,14 +31,14 @@ struct row {
     uint64_t terms[];
 };
 
-/* Set `pool`, and zero the rest. */
+/* Initialise `pool`; the other members start as zero. */
 struct journal {
     struct pool *pool;
     struct bytes *out; /* where change records go */
-    int64_t op;        /* what writes are put down to; 0 for none */
+    int64_t op;        /* the operation that writes are attributed to, or 0 */
     uint64_t hash;
     int64_t row_count, change_count;
-    int64_t writes[TABLE_COUNT];   /* rises with each change, from no particular start */
+    int64_t writes[TABLE_COUNT];   /* rises with each change; only differences mean anything */
     struct list rows[TABLE_COUNT]; /* oldest first */
     struct list dirty;
     struct bytes cells;
@@ -49,7 +47,8 @@ struct journal {
 struct row *journal_add(struct journal *journal, struct row_key key);
 void journal_remove(struct journal *journal, struct row *row);
 
-/* Copies `value`, which has the field's type and may point into the old one. */
+/* Sets a field to a copy of `value`, which has the field's type and may point into the old
+ * value. */
 void journal_set(struct journal *journal, struct row *row, enum field_id field, const void *value);
 void journal_set_int(struct journal *journal, struct row *row, enum field_id field, int64_t value);
 void journal_set_bool(struct journal *journal, struct row *row, enum field_id field, bool value);
@@ -61,8 +60,8 @@ void journal_set_all(struct journal *journal, struct row *row, const void *field
 /* Writes each row's net change since the last flush, and brings the hash up to date. */
 void journal_flush(struct journal *journal);
 
-/* These need a flushed journal. Each hashes all the state afresh, and fails the pool if a write
- * went round the journal. Saving also writes a keyframe record and every row. */
+/* These two need a flushed journal. Each hashes the whole state again, and fails the pool if a
+ * write bypassed the journal. journal_save also writes a keyframe record and every row. */
 void journal_verify(struct journal *journal);
 void journal_save(struct journal *journal, int64_t tick, struct bytes *out);
 

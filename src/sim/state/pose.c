@@ -1,4 +1,5 @@
-/* Where entities are. A route costs nothing until someone asks, or it ends. */
+/* Positions on a route are computed on demand, so a route costs nothing until it is queried or
+ * ends. */
 #include "sim/state/pose.h"
 
 #include "sim/emit.h"
@@ -76,7 +77,7 @@ static void arrive(struct sim *sim, struct alarm *alarm) {
         pose.facing = route->facing.value;
     sim->journal.op = route->op;
     if (route->speed)
-        doors_forget(sim, route->op); /* a door that it ends at the very edge of stays shut */
+        doors_forget(sim, route->op); /* a door at the route's very end stays shut */
     pose_stand(sim, entity, pose);
     steer_yield(sim, entity);
 }

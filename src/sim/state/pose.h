@@ -1,4 +1,4 @@
-/* Where entities are. One is either standing, on a route, or carried by a parent, whose place and
+/* Where entities are. An entity is standing, on a route, or carried by a parent, whose position and
  * facing it then shares. */
 #ifndef TROUPE_SIM_STATE_POSE_H
 #define TROUPE_SIM_STATE_POSE_H
@@ -14,22 +14,23 @@ static inline const struct route_fields *pose_route(const struct entity *entity)
     return entity->route ? &entity->way : NULL;
 }
 
-/* Its outermost parent, or itself. */
+/* Returns the entity's outermost parent, or the entity itself. */
 const struct entity *pose_carrier(const struct entity *entity);
 struct point pose_position(const struct sim *sim, const struct entity *entity);
 struct pose pose_of(const struct sim *sim, const struct entity *entity);
 
-/* Gives the next operation a fresh channel, and has it wait until the renderer shows the entity as
- * far along its route as it now is, or put where it stands. */
+/* Gives the next operation a new channel, and makes it wait until the renderer shows the entity
+ * where it now is: this far along its route, or placed where it stands. */
 void pose_mark_way(struct sim *sim, const struct entity *entity, struct op *op);
 
-/* Leaves it standing there, off any route and parent. */
+/* Leaves the entity standing at the pose, with no route or parent. */
 void pose_stand(struct sim *sim, struct entity *entity, struct pose pose);
-/* Likewise, and then sets it going. */
+/* Ends any route or parent, and starts the entity on this route. */
 void pose_follow(struct sim *sim, struct entity *entity, const struct route_fields *route);
-/* Makes its root motion end at that time from its start, which is not in the past. */
+/* Ends the entity's root motion `duration_us` after its start. That time must not be in the
+ * past. */
 void pose_shorten(struct sim *sim, struct entity *entity, int64_t duration_us);
-/* It must be standing, and not be carrying the parent. */
+/* The entity must be standing, and must not be carrying `parent`. */
 void pose_attach(struct sim *sim, struct entity *entity, struct entity *parent, const char *socket);
 bool pose_carries(const struct entity *entity, const struct entity *other);
 

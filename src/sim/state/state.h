@@ -1,8 +1,9 @@
-/* What the simulation's files share.
+/* The simulation's private structs, shared by its files.
  *
- * Each struct here is an index over one row of the journal, whose fields it sees as `is`. Nothing
- * else in it is state: restoring a snapshot rebuilds all of it from the rows, so no decision may
- * depend on the order of a list unless that order follows from them. */
+ * An entity, lane, interaction or timer is an index over one row of the journal, and `is` points to
+ * that row's fields. Nothing else in these structs is state: restoring a snapshot rebuilds all of
+ * it from the rows. So no decision may depend on the order of a list, unless that order follows
+ * from the rows. */
 #ifndef TROUPE_SIM_STATE_STATE_H
 #define TROUPE_SIM_STATE_STATE_H
 
@@ -13,25 +14,27 @@
 #include "sim/sim.h"
 #include "sim/state/journal.h"
 
-/* What is due at one instant happens in this order, and before any step starts. */
+/* Alarms due at the same instant fire in this order, and before any step starts. */
 enum alarm_rank { ALARM_ARRIVAL, ALARM_APPLY, ALARM_TIMER, ALARM_RELEASE };
 
-/* A watch is an alarm that rings after all else at its instant, and keeps no session running. */
+/* A watch is an alarm that fires after everything else at its instant, and that does not keep a
+ * session running. */
 enum watch_rank { WATCH_LEVEL, WATCH_OFFERS };
 
+/* A callback that is scheduled for a simulation time. */
 struct alarm {
     struct heap_node node;
     void (*ring)(struct sim *sim, struct alarm *alarm);
 };
 
-/* What the first operation of a reaction, on each of its lanes, waits for, and names as its cause.
- */
+/* A channel that a reaction's first operation on each lane must wait for, and the operation that it
+ * names as its cause. */
 struct gate {
     struct channel channel;
     int64_t cause;
 };
 
-/* In the order written. */
+/* Zones, in the scenario's order. */
 struct zone_set {
     const struct zone **items;
     size_t count, capacity;
@@ -40,24 +43,23 @@ struct zone_set {
 struct sighting {
     struct row *row;
     struct entity *target;
-    size_t subject; /* the target's */
+    size_t subject; /* the target's index among the subjects of sight.c */
 };
 
-/* A count that begins again at each tick, so that no snapshot needs it. */
+/* A counter that restarts at each tick, so that no snapshot needs it. */
 struct tally {
     int64_t tick;
     uint64_t count;
 };
 
-/* There is one for every name that has been used, so that steps can queue on what is not spawned
- * yet.
- */
+/* There is one for every name that has been used, so that steps can queue on an entity that is not
+ * spawned yet. */
 struct entity {
     const char *name;
-    struct row *row; /* NULL while nothing has the name; so are `is` and `kind` */
+    struct row *row; /* NULL while no entity has the name, as are `is` and `kind` */
     const struct entity_fields *is;
     const struct kind *kind;
-    int64_t order; /* the cast as written, then the spawned as born */
+    int64_t order; /* the cast in scenario order, then spawned entities by birth */
     struct link in_sim;
     struct link in_copies;
 
@@ -65,53 +67,53 @@ struct entity {
 
     VEC(struct variable *) vars;
     struct row *route;
-    struct route_fields way; /* the route's fields, with a walk's times worked out, */
-    int64_t *times_us;       /* into here */
+    struct route_fields way; /* a copy of the route's fields, with a walk's times computed */
+    int64_t *times_us;       /* holds those times */
     struct alarm arrival;
     struct alarm footstep, crossing;
-    struct zone_set zones; /* those that it is in */
-    int64_t moved_by; /* the operation that has just put it somewhere; needed only that instant */
+    struct zone_set zones; /* the zones that it is in */
+    int64_t moved_by;      /* the operation that has just placed it; needed only at that instant */
     struct entity *parent;
     struct list children;
     struct link in_parent;
 
-    struct list lanes;        /* all that are its */
-    int64_t least_priority;   /* none of theirs is lower, so most asks need not look at them */
-    struct list queued;       /* those with a step left, in the order asked */
-    struct list busy;         /* those that a step occupies */
-    struct list interleaving; /* those of `queued` whose interaction interleaves */
+    struct list lanes;        /* all its lanes */
+    int64_t least_priority;   /* no lane has a lower priority, so most requests skip the lanes */
+    struct list queued;       /* lanes with a step left, in the order requested */
+    struct list busy;         /* lanes with a step in progress */
+    struct list interleaving; /* lanes of `queued` whose interaction interleaves */
     struct list claims;
-    struct list interactions, timers; /* those keyed by its name */
+    struct list interactions, timers; /* those whose row has this entity's name */
     struct heap_node idle;
-    struct alarm look; /* at the offers, again */
+    struct alarm look; /* its next look at the offers */
     struct link in_offerers;
     struct list takers; /* the interactions that were chosen from its offers */
     struct link in_steered;
-    bool steer_stale;       /* it needs a new stretch before this instant ends */
-    struct gate steer_gate; /* for that stretch */
+    bool steer_stale;       /* it needs a new steered route before this instant ends */
+    struct gate steer_gate; /* the gate for that route */
     struct tally hook_streams;
 
-    VEC(struct sighting) sightings; /* its own, oldest first */
-    size_t subject;                 /* its place in the survey, if it has one */
+    VEC(struct sighting) sightings; /* what it sees, oldest first */
+    size_t subject;                 /* its index among the subjects of sight.c, if it is one */
 
-    struct heap_node stale; /* when `cell` may no longer be near it */
+    struct heap_node stale; /* due when `cell` may no longer be near it */
     struct nearby_cell *cell;
     struct link in_cell;
     int64_t free_copy;   /* the first n for which NAME_n has not been tried */
-    struct entity *stem; /* NAME, if this is NAME_n and has been tried as its copy, */
+    struct entity *stem; /* if this is NAME_n and has been tried as a free name: NAME, */
     int64_t number;      /* and n */
     struct heap_node in_spares;
-    struct heap spares; /* by n, the NAME_n that were tried and may be free */
+    struct heap spares; /* the NAME_n that were tried and may be free, by n */
 };
 
 struct lane {
     struct row *row;
     const struct wait_fields *is;
     struct interaction *interaction;
-    struct entity *entity; /* NULL if it orders nothing but its own steps */
+    struct entity *entity; /* NULL if the lane orders only its own steps */
     struct link in_lanes, in_queued, in_busy, in_interleaving;
     struct alarm release;
-    struct copy *copy; /* the earlier copy that it serves, if a loop has spawned another since */
+    struct copy *copy; /* the earlier copy that it belongs to, or NULL (see schedule/copy.h) */
 };
 
 struct interaction {
@@ -120,17 +122,17 @@ struct interaction {
     int64_t id;
     struct entity *actor; /* or NULL */
     const struct program *program;
-    struct hook_step *own_step; /* holds `program`, if a hook gave it */
-    struct source_line given;   /* of a bare step from an input or a rule; lost in a restore */
+    struct hook_step *own_step; /* owns `program`, if a hook gave the step */
+    struct source_line given;   /* where an input or a rule gave a bare step; lost in a restore */
     struct heap_node ready;
     struct link in_actor, in_takers, in_untold;
     struct list claims;
-    int64_t asked_us;   /* needed only for its first news, in the same tick, */
-    struct asker asker; /* as is this */
+    int64_t asked_us;   /* needed only for its first log record, in the same tick */
+    struct asker asker; /* likewise */
     int64_t busy_tick, steps_that_tick;
-    struct copies *copies; /* those of its loops' earlier copies that still have steps; or NULL */
+    struct copies *copies; /* its loops' earlier copies that still have steps, or NULL */
     int64_t starting;      /* the position of the step that is being started */
-    struct lane *lanes[];  /* by the program's index; NULL for one that has not been needed */
+    struct lane *lanes[];  /* by index in the program; NULL until a lane is needed */
 };
 
 struct timer {
@@ -140,8 +142,8 @@ struct timer {
     struct link in_entity, in_reactions;
     struct timer *next_of_source, *previous_of_source;
     struct alarm due;
-    int64_t line; /* of its operation; kept out of the state, which moving a line must not change */
-    struct asker asker; /* who was acting as it was set; likewise, so a restore loses both */
+    int64_t line; /* its operation's source line; not state, so moving a line changes no hash */
+    struct asker asker; /* who set it; not state either, so a restore loses both */
 };
 
 struct sim {
@@ -156,11 +158,11 @@ struct sim {
     size_t raised_next;
     struct arena raised_memory;
     const struct hook_call *running_hook;
-    size_t hook_echoes;            /* how many of `raised` hooks have caused */
-    struct tally hook_streams;     /* of hooks that have no actor */
+    size_t hook_echoes;            /* how many of `raised` were caused by hooks */
+    struct tally hook_streams;     /* for hooks that have no actor */
     struct source_line last_order; /* the line of a rule that last added to the state, if any */
     struct list hook_steps, unowned_timers;
-    int64_t lines_before_rules; /* in the content's sources */
+    int64_t lines_before_rules; /* the lines in the content's sources before the rules file */
 
     struct asker asker;     /* who is acting now; no decision may read it */
     int64_t inputs_emitted; /* in this tick */
@@ -177,35 +179,35 @@ struct sim {
     struct end summary;
     int64_t now_us;
     struct sim_tick *tick;
-    uint64_t digest; /* of this tick's operations and answers */
+    uint64_t digest; /* the hash of this tick's operations and answers */
     int64_t changes_at_keyframe;
     int64_t row_limit;
 
     struct map entities, interactions, timers_by_source;
     struct list entity_list, untold;
-    struct list reactions; /* the timers of those that begin on the next tick */
-    struct map copies;     /* by a kind's name, to a list of its entities */
+    struct list reactions; /* the timers of reactions that begin on the next tick */
+    struct map copies;     /* from a kind's name to the list of its entities */
     struct heap alarms, watches;
     struct list offerers;
-    struct list steered; /* and some that have been */
+    struct list steered; /* the steered entities, and some that no longer are */
     struct heap ready;   /* interactions that may be able to start a step, by id */
-    struct heap idle;    /* entities that may be free for what they do, by order */
+    struct heap idle;    /* entities that may be idle, by `order` */
     struct heap stale;
     struct map cells;
     struct list cell_list;
-    struct survey *survey; /* for sight */
+    struct survey *survey; /* the cache of sight.c */
     int64_t removals;
 };
 
 #define SCRATCH(sim, type, count) ((type *)arena_alloc(&(sim)->scratch, count, sizeof(type)))
 
-/* `id` tells apart the alarms of one rank. */
+/* Schedules an alarm. `id` orders the alarms of one rank. */
 static inline void alarm_set(struct sim *sim, struct alarm *alarm, int64_t due_us,
                              enum alarm_rank rank, int64_t id) {
     heap_set(&sim->pool, &sim->alarms, &alarm->node, due_us, (int64_t)rank << 60 | id);
 }
 
-/* What happens on an actor's way comes before all else at its instant, even the arrival. */
+/* Events along an actor's route come before everything else at their instant, even its arrival. */
 enum way_rank { WAY_CROSSING, WAY_FOOTSTEP };
 
 static inline void alarm_set_on_way(struct sim *sim, struct alarm *alarm, int64_t due_us,

@@ -1,5 +1,5 @@
-/* Entities' variables. A row is written when it is set and when it reaches a level, so the time of
- * its next level follows from the row alone. */
+/* Variables and their trends. A row is written when the variable is set and when it reaches a
+ * level, so the time of its next level follows from the row alone. */
 #include "sim/state/variable.h"
 
 #include "record/trend.h"
@@ -13,7 +13,7 @@ enum { PLACE_BITS = 24 };
 struct variable {
     struct row *row;
     struct entity *entity;
-    int64_t place; /* among its entity's, oldest first */
+    int64_t place; /* its index among its entity's variables, oldest first */
     struct alarm level;
 };
 
@@ -57,7 +57,7 @@ struct vars entity_vars_into(const struct sim *sim, const struct entity *entity,
     size_t count = 0;
     for (size_t i = 0; i < entity->vars.count; i++) {
         vars[count] = trend_advance(as_written(entity->vars.items[i]), sim->now_us);
-        count += vars[count].value.kind != VALUE_NONE; /* it has been cleared */
+        count += vars[count].value.kind != VALUE_NONE; /* skip a cleared variable */
     }
     return (struct vars){vars, count};
 }
@@ -72,7 +72,8 @@ static void watch(struct sim *sim, struct variable *variable) {
                   variable->entity->order << PLACE_BITS | variable->place);
 }
 
-/* In the order passed. To reach a level is to cross it; to leave it is not. */
+/* Raises on_cross for each level, in the order passed. Reaching a level counts as crossing it;
+ * leaving it does not. */
 static void raise_crossings(struct sim *sim, const struct entity *entity, struct value from,
                             const struct var *to) {
     const struct ints levels = to->trend.levels;

@@ -1,7 +1,7 @@
-/* The level as it is shown: its demolitions, and the recap of those and of its doors. */
-#include "render/scenery.h"
+/* Shows demolitions, and writes the recap of the level's doors and demolitions. */
 
 #include "render/door.h"
+#include "render/job.h"
 
 static struct cue cue_for_demolition(const struct render *render, struct demolition demolition) {
     return (struct cue){.kind = CUE_DEMOLISH,
@@ -20,7 +20,7 @@ void scenery_demolish(struct render *render, struct job *job) {
     render_cue(render, &cue);
 }
 
-int64_t scenery_recap(struct render *render, struct bytes *out) {
+int64_t level_recap(struct render *render, struct bytes *out) {
     struct demolitions demolitions = world_demolitions(render->world);
     size_t doors = render->content->doors.count;
     for (size_t i = 0; i < doors + demolitions.count; i++) {

@@ -1,6 +1,6 @@
 /* The crowd's short cuts, each against the plain way. */
 #include "base/random.h"
-#include "render/meeting.h"
+#include "render/avoid.h"
 #include "render/walk.h"
 #include "support/test.h"
 
@@ -50,19 +50,19 @@ static struct mover random_mover(struct random *random, int64_t centre, int64_t 
 static void compare_searches(void *context) {
     struct arena arena = {.pool = context};
     struct random random = random_stream(1, "meeting", "test");
-    int meetings = 0;
+    int collisions = 0;
     for (size_t count = 1; count <= MOST; count += 1 + count / 30) {
         struct mover movers[MOST];
         int64_t centre = POINT_LIMIT_MM * random_between(&random, -1, 1);
         for (size_t i = 0; i < count; i++)
             movers[i] = random_mover(&random, centre, 8 + (int64_t)count / 8);
-        const uint32_t *met = meetings_find(&arena, movers, count);
+        const uint32_t *met = collisions_predict(&arena, movers, count);
         for (size_t i = 0; i < count; i++) {
             REQUIRE(met[i] == by_trying_all(movers, count, movers[i]), "%zu of %zu", i, count);
-            meetings += met[i] != 0;
+            collisions += met[i] != 0;
         }
     }
-    ck_assert_int_gt(meetings, 1000);
+    ck_assert_int_gt(collisions, 1000);
 }
 
 TEST(the_search_finds_whom_trying_everyone_finds) {
@@ -100,7 +100,7 @@ TEST(following_legs_gives_the_very_positions_of_the_walk) {
             walk.detour = random_course(&random, reach, speed, points[1], times_us[1]);
             walk.rejoin_us = random_between(&random, 0, walk.end_us);
         }
-        struct leg leg = {.until_us = INT64_MIN};
+        struct walk_leg leg = {.until_us = INT64_MIN};
         for (int64_t us = -whole_us; us < 2 * whole_us; us += 1 + whole_us / 100)
             REQUIRE(point_equal(walk_follow(&walk, &leg, us), walk_position(&walk, us)),
                     "round %zu", round);

@@ -1,25 +1,26 @@
-/* Operations that fall on an actor's way. A walk or a flight releases them as it gets there; behind
- * any other target they are as late as that was to start, or as its clips have since become. */
-#include "render/way.h"
+/* Delays operations that happen along an actor's route. A walk or a flight releases them as it
+ * reaches their points. Behind any other target, they are as late as the target was to start, or as
+ * its clips have since become. */
+#include "render/waits.h"
 
 #include "render/job.h"
 #include "render/walk.h"
 
-/* How much further the target's clips are behind than the job already is, as after a freeze. */
+/* Returns how much later the target's clips are than the job already is, as after a freeze. */
 static int64_t shortfall_us(struct render *render, const struct job *job) {
-    const struct shown_entity *figure =
-        job->op.actor ? map_get_text(&render->figures, job->op.actor) : NULL;
+    const struct shown_entity *entity =
+        job->op.actor ? map_get_text(&render->entities, job->op.actor) : NULL;
     int64_t lag_us = 0;
-    if (!figure)
+    if (!entity)
         return 0;
-    LIST_EACH (activity, &figure->activities, struct activity, in_figure) {
+    LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
         if (activity->job->op.id == job->op.target)
             lag_us = fixed_max(lag_us, activity->kind->lag_us(activity, render->now_us));
     }
     return lag_us - (render->now_us - job->op.stamp_us);
 }
 
-static void ring(struct render *render, struct wakeup *wakeup) {
+static void fire(struct render *render, struct wakeup *wakeup) {
     struct job *job = OWNER_OF(wakeup, struct job, wakeup);
     int64_t left_us = shortfall_us(render, job);
     if (left_us > 0)
@@ -31,21 +32,21 @@ static void ring(struct render *render, struct wakeup *wakeup) {
 static void follow(struct render *render, struct job *job, const struct job *target) {
     enum drift_cause cause = target->blame.cause;
     job->blame = (struct blame){cause ? cause : CAUSE_STALL, target->op.id, NULL};
-    job->wakeup.ring = ring;
+    job->wakeup.fire = fire;
     wakeup_set(render, &job->wakeup, target->started_us + job->op.duration_us, WAKEUP_EVENT,
                job->op.id, 0);
 }
 
-bool way_detain(struct render *render, struct job *job) {
+bool route_must_wait(struct render *render, struct job *job) {
     struct job *target = op_is_on_way(&job->op) && job->op.target < job->op.id
                              ? map_get(&render->jobs, (uint64_t)job->op.target)
                              : NULL;
     if (!target)
         return false;
     if (target->walk)
-        return walk_detain(render, target, job);
+        return walk_delay_job(render, target, job);
     if (target->stage != JOB_STARTED)
-        list_append(&target->waiting, &job->in_way);
+        list_append(&target->waiting, &job->in_waiting);
     else if (target->started_us + job->op.duration_us > render->now_us ||
              shortfall_us(render, job) > 0)
         follow(render, job, target);
@@ -54,11 +55,11 @@ bool way_detain(struct render *render, struct job *job) {
     return true;
 }
 
-void way_begin(struct render *render, struct job *target) {
+void route_wait_note_start(struct render *render, struct job *target) {
     target->started_us = render->now_us;
     while (!target->walk && target->waiting.first) {
-        struct job *job = OWNER_OF(target->waiting.first, struct job, in_way);
-        list_remove(&target->waiting, &job->in_way);
+        struct job *job = OWNER_OF(target->waiting.first, struct job, in_waiting);
+        list_remove(&target->waiting, &job->in_waiting);
         follow(render, job, target);
     }
 }

@@ -1,5 +1,5 @@
-/* Walkers in doors. */
-#include "render/transit.h"
+/* Halts walkers at closed doors, and lets them through. */
+#include "render/door_transit.h"
 
 #include "render/activity.h"
 #include "render/door.h"
@@ -9,19 +9,20 @@
 #include "render/walk.h"
 
 enum {
-    /* `also_blocks` can put the step that opens a door behind the walker who waits for it. */
+    /* The longest wait for a step. `also_blocks` can queue the step that opens a door behind the
+     * walker that waits for it. */
     PATIENCE_US = 5000000,
-    BRUSH_MM = 5, /* a walker who halts at a door may be this far in, by rounding */
+    BRUSH_MM = 5, /* a walker that halts at a door may be this far inside, by rounding */
 };
 
-/* Those of one course, in order. */
+/* The transits of one course, in order. */
 struct transit_list {
-    struct transit *items;
+    struct door_transit *items;
     size_t count;
-    size_t entered, left; /* how many have been */
+    size_t entered, left; /* how many have been entered, and left */
 };
 
-struct transits {
+struct walk_transits {
     struct transit_list route, detour;
 };
 
@@ -31,7 +32,7 @@ static struct door_spans spans_of(struct render *render, const struct course *co
 }
 
 static void add(struct render *render, struct transit_list *list, struct door_span span,
-                struct transit transit) {
+                struct door_transit transit) {
     transit.door = door_numbered(render, span.door);
     transit.enter_us += span.enter_us;
     transit.leave_us += span.leave_us;
@@ -42,15 +43,15 @@ static void add(struct render *render, struct transit_list *list, struct door_sp
 void transits_lay_out(struct render *render, struct walk *walk) {
     struct job *job = walk->activity.job;
     struct door_spans spans = spans_of(render, &walk->route);
-    walk->transits = JOB_NEW(job, struct transits, 1);
-    walk->transits->route.items = JOB_NEW(job, struct transit, spans.count);
+    walk->transits = JOB_NEW(job, struct walk_transits, 1);
+    walk->transits->route.items = JOB_NEW(job, struct door_transit, spans.count);
     for (size_t i = 0; i < spans.count && spans.items[i].enter_us < walk->end_us; i++)
         add(render, &walk->transits->route, spans.items[i],
-            (struct transit){.walk = walk,
-                             .reached_us = job->op.stamp_us + spans.items[i].enter_us});
+            (struct door_transit){.walk = walk,
+                                  .reached_us = job->op.stamp_us + spans.items[i].enter_us});
 }
 
-static void stop_halting(struct transit *transit) {
+static void stop_halting(struct door_transit *transit) {
     if (transit->halted_in)
         list_remove(transit->halted_in, &transit->in_halted);
     transit->halted_in = NULL;
@@ -58,15 +59,15 @@ static void stop_halting(struct transit *transit) {
         transit->walk->halted_at = NULL;
 }
 
-static void finish(struct render *render, struct transit *transit) {
+static void finish(struct render *render, struct door_transit *transit) {
     stop_halting(transit);
     list_remove(&transit->door->transits, &transit->in_door);
     jobs_wake(render, &transit->waiters);
     if (transit->holds)
-        door_let_go(render, transit->door);
+        door_release(render, transit->door);
 }
 
-/* Keeps only the first `count`. */
+/* Keeps only the first `count` transits. */
 static void shorten(struct render *render, struct transit_list *list, size_t count) {
     for (; list->count > count; list->count--)
         if (list->count > list->left)
@@ -97,33 +98,33 @@ void transits_follow_detour(struct render *render, struct walk *walk) {
     if (!spans.count)
         return;
     if (!walk->transits)
-        walk->transits = JOB_NEW(walk->activity.job, struct transits, 1);
+        walk->transits = JOB_NEW(walk->activity.job, struct walk_transits, 1);
     struct transit_list *list = &walk->transits->detour;
     int64_t start_us = walk->rejoin_us - course_duration_us(&walk->detour);
     list->items = pool_alloc(&render->pool, spans.count, sizeof *list->items);
     for (size_t i = 0; i < spans.count; i++)
         if (spans.items[i].leave_us > walk_time_for_us(walk, BRUSH_MM))
             add(render, list, spans.items[i],
-                (struct transit){.walk = walk,
-                                 .enter_us = start_us,
-                                 .leave_us = start_us,
-                                 .reached_us = render->now_us,
-                                 .on_detour = true});
+                (struct door_transit){.walk = walk,
+                                      .enter_us = start_us,
+                                      .leave_us = start_us,
+                                      .reached_us = render->now_us,
+                                      .on_detour = true});
 }
 
-static struct transit *next_reached(const struct transit_list *list, int64_t played_us) {
-    struct transit *next = list->entered < list->count ? &list->items[list->entered] : NULL;
+static struct door_transit *next_reached(const struct transit_list *list, int64_t played_us) {
+    struct door_transit *next = list->entered < list->count ? &list->items[list->entered] : NULL;
     return next && next->enter_us <= played_us ? next : NULL;
 }
 
-struct transit *transits_reached(const struct walk *walk, int64_t played_us) {
+struct door_transit *transits_reached(const struct walk *walk, int64_t played_us) {
     return walk->transits ? next_reached(&walk->transits->route, played_us) : NULL;
 }
 
-/* When the operations of that moment enter the queue, if that is still to come; NEVER_US if its
- * tick has not been handed over. */
-static int64_t told_at_us(const struct render *render, int64_t stamp_us) {
-    if (stamp_us >= render->told_until_us)
+/* Returns when the operations stamped `stamp_us` enter the queue, if that is still to come. Returns
+ * NEVER_US if their tick has not been submitted. */
+static int64_t arrival_us_of(const struct render *render, int64_t stamp_us) {
+    if (stamp_us >= render->submitted_until_us)
         return NEVER_US;
     int64_t tick = tick_containing(stamp_us, render->content->tick_rate);
     size_t low = render->next_late_tick;
@@ -137,7 +138,7 @@ static int64_t told_at_us(const struct render *render, int64_t stamp_us) {
     return low > render->next_late_tick ? render->late_ticks.items[low - 1].at_us : 0;
 }
 
-static void retry_at(struct render *render, struct list *halted, struct transit *transit,
+static void retry_at(struct render *render, struct list *halted, struct door_transit *transit,
                      int64_t due_us) {
     list_remove(halted, &transit->in_halted);
     transit->halted_in = NULL;
@@ -147,7 +148,7 @@ static void retry_at(struct render *render, struct list *halted, struct transit 
 
 void transits_wake(struct render *render, struct list *halted) {
     while (halted->first)
-        retry_at(render, halted, OWNER_OF(halted->first, struct transit, in_halted),
+        retry_at(render, halted, OWNER_OF(halted->first, struct door_transit, in_halted),
                  render->now_us);
 }
 
@@ -162,40 +163,40 @@ void transits_note_tick(struct render *render, int64_t tick, int64_t due_us) {
     if (due_us > tick_start_us(tick, render->content->tick_rate))
         VEC_PUSH(&render->pool, &render->late_ticks, (struct arrival){tick, due_us});
     for (struct link *link = render->halted.first; link;) {
-        struct transit *transit = OWNER_OF(link, struct transit, in_halted);
+        struct door_transit *transit = OWNER_OF(link, struct door_transit, in_halted);
         link = link->next;
-        if (transit->reached_us < render->told_until_us)
+        if (transit->reached_us < render->submitted_until_us)
             retry_at(render, &render->halted, transit, due_us);
     }
 }
 
-static bool halt(struct render *render, struct transit *transit, struct list *list,
+static bool halt(struct render *render, struct door_transit *transit, struct list *list,
                  int64_t retry_us, struct blame blame) {
     transit->walk->halted_at = transit;
     transit->retry_us = retry_us;
     transit->halted_in = list;
     if (list)
         list_append(list, &transit->in_halted);
-    drift_blame(render, transit->walk->activity.figure, blame);
+    drift_blame(render, transit->walk->activity.entity, blame);
     return true;
 }
 
 /* The operations on a closed door that the simulation had done when the walker reached it, and that
- * have yet to be shown. */
+ * have not been shown yet. */
 struct openers {
     struct job *own, *other_walkers, *step, *unlocking;
 };
 
-static struct openers openers_for(const struct transit *transit) {
+static struct openers openers_for(const struct door_transit *transit) {
     const struct shown_door *door = transit->door;
     struct openers found = {0};
     LIST_EACH (job, &door->jobs, struct job, in_door) {
         const struct op *op = &job->op;
         if (job->withdrawn || job->shown_early || op->stamp_us > transit->reached_us)
             continue;
-        if (op->locked.set && !op->locked.value && force_before(door->locking, force_of(op)))
+        if (op->locked.set && !op->locked.value && write_before(door->locking, write_of(op)))
             found.unlocking = job;
-        if (!op->open.value || !force_before(door->opening, force_of(op)))
+        if (!op->open.value || !write_before(door->opening, write_of(op)))
             continue;
         if (!op->source)
             found.step = job;
@@ -207,19 +208,19 @@ static struct openers openers_for(const struct transit *transit) {
     return found;
 }
 
-static bool is_shown(const struct transit *transit) {
+static bool is_shown(const struct door_transit *transit) {
     const struct activity *walker = &transit->walk->activity;
-    return walker->figure->exists && shown_entity_is_moved_by(walker->figure, &walker->job->op);
+    return walker->entity->exists && shown_entity_is_moved_by(walker->entity, &walker->job->op);
 }
 
-bool transit_must_wait(struct render *render, struct transit *transit) {
+bool transit_must_wait(struct render *render, struct door_transit *transit) {
     const struct door *shown = door_shown(render, transit->door);
     stop_halting(transit);
     if (shown->open || !is_shown(transit))
         return false;
-    int64_t told_us = told_at_us(render, transit->reached_us);
-    if (told_us > render->now_us)
-        return halt(render, transit, told_us == NEVER_US ? &render->halted : NULL, told_us,
+    int64_t arrival_us = arrival_us_of(render, transit->reached_us);
+    if (arrival_us > render->now_us)
+        return halt(render, transit, arrival_us == NEVER_US ? &render->halted : NULL, arrival_us,
                     (struct blame){.cause = CAUSE_STALL});
     struct openers openers = openers_for(transit);
     const struct job *awaited = shown->locked ? openers.unlocking : NULL;
@@ -231,22 +232,22 @@ bool transit_must_wait(struct render *render, struct transit *transit) {
         return halt(render, transit, &transit->door->halted, transit->patient_until_us.value,
                     (struct blame){CAUSE_PARTNER, awaited->op.id, transit->door->def->name});
     if (!openers.own && openers.other_walkers)
-        door_open_early(render, openers.other_walkers, transit->walk->activity.figure->name);
+        door_open_early(render, openers.other_walkers, transit->walk->activity.entity->name);
     return false;
 }
 
-/* A route that was planned with the door already locked only leaves it, by the side that the walker
- * is on, or brushes it. */
-static bool stays_shut(const struct render *render, const struct transit *transit) {
+/* A route that was planned with the door already locked only leaves the door on the walker's side,
+ * or brushes it, so the door stays shut. */
+static bool stays_shut(const struct render *render, const struct door_transit *transit) {
     const struct shown_door *door = transit->door;
     const struct door *shown = door_shown(render, door);
-    struct force planned = force_of(&transit->walk->activity.job->op);
+    struct last_write planned = write_of(&transit->walk->activity.job->op);
     return !shown->open && shown->locked && !transit->on_detour && !transit->patient_until_us.set &&
-           force_before(door->opening, planned) && force_before(door->locking, planned);
+           write_before(door->opening, planned) && write_before(door->locking, planned);
 }
 
-void transit_enter(struct render *render, struct transit *transit) {
-    struct transits *all = transit->walk->transits;
+void transit_enter(struct render *render, struct door_transit *transit) {
+    struct walk_transits *all = transit->walk->transits;
     struct shown_door *door = transit->door;
     (transit->on_detour ? &all->detour : &all->route)->entered++;
     transit->entered = true;
@@ -264,10 +265,10 @@ static void leave(struct render *render, struct transit_list *list, int64_t play
 }
 
 void transits_pass(struct render *render, struct walk *walk, int64_t played_us) {
-    struct transits *all = walk->transits;
+    struct walk_transits *all = walk->transits;
     if (!all)
         return;
-    for (struct transit *next = NULL; (next = next_reached(&all->detour, played_us));)
+    for (struct door_transit *next = NULL; (next = next_reached(&all->detour, played_us));)
         transit_enter(render, next);
     if (played_us >= walk->end_us) {
         shorten(render, &all->route, 0);
@@ -283,7 +284,7 @@ static int64_t next_of(const struct transit_list *list) {
 }
 
 int64_t transits_next_us(const struct walk *walk) {
-    const struct transits *all = walk->transits;
+    const struct walk_transits *all = walk->transits;
     return all ? fixed_min(next_of(&all->route), next_of(&all->detour)) : NEVER_US;
 }
 
