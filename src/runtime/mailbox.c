@@ -3,9 +3,7 @@
 
 #include "base/fixed.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 void mailbox_init(struct mailbox *mailbox) {
     *mailbox = (struct mailbox){0};
@@ -91,17 +89,4 @@ void messages_destroy(struct mailbox *mailbox) {
     for (struct record_message *message = NULL; (message = message_take(mailbox, 0));)
         message_discard(message);
     mailbox_destroy(mailbox);
-}
-
-/* The host's signals stay with the host's threads. */
-enum status thread_start(pthread_t *thread, void *(*run)(void *context), void *context,
-                         struct error *error) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(thread, NULL, run, context);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return failure ? error_set(error, STATUS_FAILED, "cannot start a thread: %s", strerror(failure))
-                   : STATUS_OK;
 }

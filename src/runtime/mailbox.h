@@ -7,8 +7,6 @@
 #include "platform/clock.h"
 #include "platform/thread.h"
 
-#include <pthread.h>
-
 /* A member of any struct that is to be posted. */
 struct mailbox_item {
     struct link link;
@@ -55,8 +53,5 @@ struct record_message *message_take(struct mailbox *mailbox, int64_t until_us);
 void message_discard(struct record_message *message);
 /* Destroys the mailbox, and the messages that are left in it. */
 void messages_destroy(struct mailbox *mailbox);
-
-enum status thread_start(pthread_t *thread, void *(*run)(void *context), void *context,
-                         struct error *error);
 
 #endif
