@@ -5,7 +5,6 @@
 #include "platform/program/process.h"
 
 #include <histedit.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
@@ -188,7 +187,7 @@ static void configure(struct prompt *prompt) {
 
 enum status prompt_open(struct prompt_def def, struct prompt **opened, struct error *error) {
     /* libedit draws characters in the locale's encoding, and all of troupe's text is UTF-8. */
-    (void)setlocale(LC_CTYPE, "C.UTF-8");
+    process_use_utf8();
     struct prompt *prompt = calloc(1, sizeof *prompt);
     if (!prompt)
         return error_no_memory(error);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -80,6 +81,10 @@ void process_hold_closed_streams(void) {
 
 bool process_has_input(void) {
     return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+}
+
+void process_use_utf8(void) {
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
 }
 
 size_t process_allow_open_files(size_t wanted) {

@@ -21,6 +21,8 @@ void signals_forget_file(const char *path);
 void process_hold_closed_streams(void);
 /* Returns whether standard input can be read without waiting. */
 bool process_has_input(void);
+/* Makes the C library read and write characters as UTF-8, whatever the user's locale. */
+void process_use_utf8(void);
 /* Raises the limit on open files towards `wanted`. Returns how many of those are allowed. */
 size_t process_allow_open_files(size_t wanted);
 
