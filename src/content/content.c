@@ -30,9 +30,7 @@ struct content_loading {
 };
 
 static void read_settings(struct reader *in, struct content *content, const struct node *root) {
-    int64_t duration_us = node_number_or(in, root, "duration", &range_time, -1);
-    if (duration_us >= 0)
-        content->duration_us = SOME_INT(duration_us);
+    content->duration_us = node_maybe_number(in, root, "duration", &range_time);
     content->seed = (uint64_t)node_number_or(in, root, "seed", &range_seed, DEFAULT_SEED);
     content->tick_rate = node_number_or(in, root, "tick_rate", &range_rate, DEFAULT_TICK_RATE);
     content->frame_rate = node_number_or(in, root, "frame_rate", &range_rate, DEFAULT_FRAME_RATE);
@@ -44,13 +42,7 @@ static struct stall read_stall(struct reader *in, struct node *map) {
     stall.at_us = node_number(in, node_require(in, map, "at", "a stall"), "at", &range_time);
     stall.for_us = node_number(in, node_require(in, map, "for", "a stall"), "for", &range_time);
     const struct node *thread = node_get(map, "thread");
-    stall.render = node_is_word(thread, "render");
-    if (thread && !stall.render && !node_is_word(thread, "sim")) {
-        struct nearest nearest = {.word = node_text(in, thread, "thread")};
-        nearest_offer(&nearest, "sim");
-        nearest_offer(&nearest, "render");
-        reader_fail_unknown(in, thread, "thread", &nearest);
-    }
+    stall.render = thread && node_choice(in, thread, "thread", WORDS("sim", "render"), 2) == 1;
     return stall;
 }
 
@@ -58,10 +50,8 @@ static int compare_stalls(const void *first, const void *second) {
     const struct stall *a = first;
     const struct stall *b = second;
     if (a->at_us != b->at_us)
-        return a->at_us < b->at_us ? -1 : 1;
-    if (a->for_us != b->for_us)
-        return a->for_us < b->for_us ? -1 : 1;
-    return a->render - b->render;
+        return compare_numbers(a->at_us, b->at_us);
+    return a->for_us != b->for_us ? compare_numbers(a->for_us, b->for_us) : a->render - b->render;
 }
 
 static void read_stalls(struct reader *in, struct content *content, const struct node *root) {
@@ -202,6 +192,7 @@ enum leniency { STRICT, ANY_START, AS_RECORDED };
 static enum status build(const struct source *sources, size_t count, struct stage_files files,
                          struct span level, enum leniency leniency, struct content **result,
                          struct error *error) {
+    *result = NULL;
     struct content *content = calloc(1, sizeof *content);
     if (!content)
         return error_no_memory(error);
@@ -256,20 +247,17 @@ enum status content_load(const char *path, const struct mesh_reader *reader,
 
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
-    *content = NULL;
     return build(sources, count, (struct stage_files){0}, level, STRICT, content, error);
 }
 
 enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
-    *content = NULL;
     return build(sources, count, (struct stage_files){0}, level, ANY_START, content, error);
 }
 
 enum status content_restore_as_recorded(const struct source *sources, size_t count,
                                         struct span level, struct content **content,
                                         struct error *error) {
-    *content = NULL;
     return build(sources, count, (struct stage_files){0}, level, AS_RECORDED, content, error);
 }
 

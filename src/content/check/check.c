@@ -2,7 +2,7 @@
 #include "content/check/checker.h"
 
 #include "base/sort.h"
-#include "base/text.h"
+#include "content/parse/node.h"
 #include "store/expect.h"
 
 #include <stdlib.h>
@@ -94,11 +94,9 @@ static int compare_findings(const void *first, const void *second) {
     int order = strcmp(a->place.file, b->place.file);
     if (order)
         return order;
-    if (a->place.line != b->place.line)
-        return a->place.line < b->place.line ? -1 : 1;
-    if (a->place.column != b->place.column)
-        return a->place.column < b->place.column ? -1 : 1;
-    return strcmp(a->message, b->message);
+    order = compare_numbers(a->place.line, b->place.line);
+    order = order ? order : compare_numbers(a->place.column, b->place.column);
+    return order ? order : strcmp(a->message, b->message);
 }
 
 /* Also removes duplicates, since a step may be reached through several calls or be compiled twice.

@@ -1,7 +1,6 @@
 /* Checking the Lua rules, and collecting the names that they mention. */
 #include "content/check/checker.h"
 
-#include "base/text.h"
 #include "content/names.h"
 #include "rules/rules.h"
 

@@ -41,8 +41,12 @@ static void pass_on(struct reader *in, struct role_use *caller, struct role_use 
         role_use_note(in, caller, callee->parts.items[i]);
 }
 
-void call_expect(struct compiler *compiler, struct binding_check check) {
-    VEC_PUSH(compiler->in.pool, &compiler->checks, check);
+void call_expect(struct compiler *compiler, struct position at, const struct program *program,
+                 size_t role, const struct kind *kind) {
+    struct ref ref = {.kind = REF_ENTITY, .entity = kind->name};
+    if (program && role < program->declared_roles)
+        VEC_PUSH(compiler->in.pool, &compiler->checks,
+                 (struct binding_check){at, program, role, ref, kind});
 }
 
 static size_t role_named(struct reader *in, const struct program *program, const struct node *key) {
@@ -69,7 +73,7 @@ static void bind(struct scope *scope, struct node *value, const struct program *
             pass_on(scope->in, &scope->program->uses[ref->role], &program->uses[role]);
         check.kind = ((const struct role *)map_get_text(&scope->role_names, value->text))->kind;
     }
-    call_expect(scope->compiler, check);
+    VEC_PUSH(scope->in->pool, &scope->compiler->checks, check);
 }
 
 static struct call bind_all(struct scope *scope, const struct node *name, struct node *with) {
@@ -115,11 +119,8 @@ struct call call_compile_does(struct scope *scope, struct node *node, const stru
     struct call call = bind_all(scope, name, node_get(node, "with"));
     size_t own = next_open_role(call, 0);
     require_bound(scope->in, name->at, call, own + 1);
-    if (self && own < call.with.count) {
-        struct ref ref = {.kind = REF_ENTITY, .entity = self->name};
-        call_expect(scope->compiler,
-                    (struct binding_check){name->at, call.program, own, ref, self});
-    }
+    if (self)
+        call_expect(scope->compiler, name->at, call.program, own, self);
     return call;
 }
 
@@ -133,10 +134,7 @@ struct call call_compile_offer(struct scope *scope, const struct node *name, str
     size_t own = next_open_role(call, actor + 1);
     require_bound(scope->in, name->at, call, own + 1);
     *binds_offerer = own < call.with.count;
-    struct ref ref = {.kind = REF_ENTITY, .entity = offerer->name};
-    if (*binds_offerer)
-        call_expect(scope->compiler,
-                    (struct binding_check){name->at, call.program, own, ref, offerer});
+    call_expect(scope->compiler, name->at, call.program, own, offerer);
     return call;
 }
 

@@ -223,8 +223,7 @@ const struct program *cast_reaction(struct compiler *compiler, const struct node
         reader_fail(&compiler->in, name->at,
                     "a reaction has one or two roles, the actor and then %s, but %s has %zu",
                     second, program->name, program->declared_roles);
-    struct ref self = {.kind = REF_ENTITY, .entity = kind->name};
-    call_expect(compiler, (struct binding_check){name->at, program, 0, self, kind});
+    call_expect(compiler, name->at, program, 0, kind);
     return program;
 }
 
@@ -255,7 +254,8 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
                 kind->does = call_compile_does(&scope, does, kind);
             const struct node *character = node_get(node_value(section, j), "character");
             if (character)
-                kind->character = names_character(compiler, character);
+                kind->character = names_find(compiler, character, "character", &content->characters,
+                                             &content->names->characters);
             read_reactions(compiler, node_get(node_value(section, j), "reacts"), kind);
             senses_compile(compiler, content, node_value(section, j), kind);
             offers_compile(&scope, node_get(node_value(section, j), "offers"), kind);

@@ -1,5 +1,4 @@
 /* Compiling `characters` and matrices, and looking up gaits and matrix cells. */
-
 #include "content/compile/compiler.h"
 #include "content/parse/sheet.h"
 
@@ -55,7 +54,7 @@ const char *matrix_define_key(struct compiler *compiler, const struct node *node
     struct reader *in = &compiler->in;
     if (node_is_word(node, any_row))
         reader_fail(in, node->at, "\"any\" is a matrix's fallback row; choose another key");
-    return add_key(compiler, reader_keep_text(in, node->at, node_name(in, node, "matrix")));
+    return add_key(compiler, node_keep_name(in, node, "matrix"));
 }
 
 static const char *known_key(struct compiler *compiler, const struct node *node, bool row) {

@@ -41,12 +41,11 @@ static struct ref claimed_role(struct scope *scope, const struct node *as) {
 }
 
 static struct node *head_of(struct scope *scope, struct node *map, const struct step *step) {
-    const struct keys *keys = &step_forms[step->kind].keys;
     if (scope->in_handler)
         reader_fail(scope->in, map->at,
                     "a handler cannot %s; make it a step of the interaction itself",
-                    keys->words[0]);
-    return node_require(scope->in, map, keys->words[0], keys->owner);
+                    step_forms[step->kind].keys.words[0]);
+    return step_value(scope, map, step);
 }
 
 void claim_compile(struct scope *scope, struct node *map, struct step *step) {

@@ -264,32 +264,30 @@ enum status content_load_inputs(const struct content *content, const char *path,
     return status;
 }
 
+static enum status compile_text(struct compiler compiler, const char *json, struct pool *pool,
+                                struct command *command, struct error *error) {
+    bool recorded = compiler.origin == FROM_RECORDING;
+    struct command_batch batch = {.compiler = compiler, .text = json};
+    batch.compiler.in.file = recorded ? "recorded command" : "command";
+    enum status status = run_batch(&batch, pool, compile_one, error);
+    /* A live command's error loses its place, which is in no file. */
+    const char *cause =
+        status == STATUS_BAD_INPUT && !recorded ? strstr(error->message, ": ") : NULL;
+    *command = batch.command;
+    return cause ? error_set(error, status, "%s", cause + 2) : status;
+}
+
 enum status content_restore_command(const struct content *content, const char *json,
                                     struct pool *pool, struct command *command,
                                     struct error *error) {
-    struct command_batch batch = {
-        .compiler = {.in.file = "recorded command", .content = content, .origin = FROM_RECORDING},
-        .text = json,
-    };
-    enum status status = run_batch(&batch, pool, compile_one, error);
-    *command = batch.command;
-    return status;
-}
-
-static enum status compile_live(struct compiler compiler, const char *json, struct pool *pool,
-                                struct command *command, struct error *error) {
-    struct command_batch batch = {.compiler = compiler, .text = json};
-    batch.compiler.in.file = "command";
-    enum status status = run_batch(&batch, pool, compile_one, error);
-    const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;
-    *command = batch.command;
-    return cause ? error_set(error, status, "%s", cause + 2) : status;
+    return compile_text((struct compiler){.content = content, .origin = FROM_RECORDING}, json, pool,
+                        command, error);
 }
 
 enum status content_compile_hook_command(const struct content *content, const char *json,
                                          struct known_names known, struct pool *pool,
                                          struct command *command, struct error *error) {
-    return compile_live((struct compiler){.content = content, .origin = FROM_HOOK, .known = known},
+    return compile_text((struct compiler){.content = content, .origin = FROM_HOOK, .known = known},
                         json, pool, command, error);
 }
 
@@ -297,7 +295,7 @@ enum status content_compile_live_command(const struct content *content, const ch
                                          struct known_names known, addend_finder *find_addend,
                                          struct pool *pool, struct command *command,
                                          struct error *error) {
-    return compile_live(
+    return compile_text(
         (struct compiler){
             .content = content, .origin = FROM_CLIENT, .known = known, .find_addend = find_addend},
         json, pool, command, error);
@@ -306,7 +304,7 @@ enum status content_compile_live_command(const struct content *content, const ch
 enum status content_compile_random_command(const struct content *content, const char *json,
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error) {
-    return compile_live(
+    return compile_text(
         (struct compiler){.content = content, .origin = FROM_HOOK, .known = known, .wary = true},
         json, pool, command, error);
 }

@@ -98,11 +98,11 @@ enum ref_allows {
 const char *names_enter(struct reader *in, const struct node *key, struct map *map,
                         struct name_list *names, const void *value);
 /* These return the definition that the node names, or fail and suggest the nearest name. */
+const void *names_find(struct compiler *compiler, const struct node *node, const char *what,
+                       const struct map *map, const struct name_list *names);
 const struct clip *names_clip(struct compiler *compiler, const struct node *node);
 const struct sound *names_sound(struct compiler *compiler, const struct node *node);
 const struct program *names_program(struct compiler *compiler, const struct node *node);
-const struct character *names_character(struct compiler *compiler, const struct node *node);
-const struct material *names_material(struct compiler *compiler, const struct node *node);
 const struct kind *names_kind(struct compiler *compiler, const struct node *node);
 const struct door_def *names_door(struct compiler *compiler, const struct node *node);
 struct ref names_ref(struct scope *scope, struct node *node, const char *what, unsigned allows);
@@ -118,14 +118,6 @@ const struct kind *names_known_kind(const struct compiler *compiler, const char 
 void names_check_part(struct compiler *compiler, struct position at, const char *owner,
                       const struct kind *kind, const char *part);
 
-/* foley.c: a clip's keys for footsteps, cloth and breathing. */
-
-void foley_compile_clip(struct compiler *compiler, struct node *map, struct clip *clip);
-/* Call it after reading `event` from `map`. */
-void foley_compile_event(struct compiler *compiler, struct node *map, struct clip *clip,
-                         struct event *event);
-enum layer layer_compile(struct reader *in, const struct node *node);
-
 /* calls.c: binding an interaction's roles. */
 
 extern const struct keys keys_does;
@@ -140,8 +132,9 @@ struct call call_compile_does(struct scope *scope, struct node *node, const stru
  */
 struct call call_compile_offer(struct scope *scope, const struct node *name, struct node *with,
                                const struct kind *offerer, bool *binds_offerer);
-/* Queues a check for calls_check. */
-void call_expect(struct compiler *compiler, struct binding_check check);
+/* Queues a check that a kind can play a role. Does nothing if there is no such program or role. */
+void call_expect(struct compiler *compiler, struct position at, const struct program *program,
+                 size_t role, const struct kind *kind);
 /* Runs the queued checks. */
 void calls_check(struct compiler *compiler);
 

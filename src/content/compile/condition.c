@@ -1,5 +1,4 @@
 /* Compiling conditions, and checking that the variables that they name can exist. */
-
 #include "content/compile/compiler.h"
 
 #include <string.h>
@@ -59,11 +58,6 @@ static void read_variable(struct scope *scope, const struct node *node,
                    entity ? names_known_kind(scope->compiler, entity) : NULL, condition->var);
 }
 
-static struct maybe_int read_bound(struct reader *in, const struct node *map, const char *key) {
-    struct node *node = node_get(map, key);
-    return node ? SOME_INT(node_number(in, node, key, &range_variable)) : (struct maybe_int){0};
-}
-
 static struct wanted read_wanted(struct reader *in, const struct node *map, const char *key,
                                  const char *var) {
     struct node *node = node_get(map, key);
@@ -113,8 +107,8 @@ static struct condition read_comparison(struct scope *scope, struct node *map) {
     read_variable(scope, node_require(in, map, "var", "a condition"), &condition);
     if (node_get(map, "any") || node_get(map, "all"))
         reader_fail(in, map->at, "\"any\" and \"all\" stand alone; list the \"var\" under them");
-    condition.above = read_bound(in, map, "above");
-    condition.below = read_bound(in, map, "below");
+    condition.above = node_maybe_number(in, map, "above", &range_variable);
+    condition.below = node_maybe_number(in, map, "below", &range_variable);
     condition.is = read_wanted(in, map, "is", condition.var);
     condition.is_not = read_wanted(in, map, "not", condition.var);
     check_yes_or_no(scope->compiler, map, &condition);

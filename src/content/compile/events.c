@@ -10,7 +10,7 @@ struct written_handler {
 struct occurrence {
     struct event event;
     int64_t expected_us;
-    size_t order;
+    int64_t order;
     const struct written_handler *handler;
 };
 
@@ -23,9 +23,8 @@ struct event_list {
 static int compare_occurrences(const void *first, const void *second) {
     const struct occurrence *a = first;
     const struct occurrence *b = second;
-    if (a->expected_us != b->expected_us)
-        return a->expected_us < b->expected_us ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    int order = compare_numbers(a->expected_us, b->expected_us);
+    return order ? order : compare_numbers(a->order, b->order);
 }
 
 /* Finds an event's handler. One written as ROLE.EVENT overrides one written as EVENT. */
@@ -50,8 +49,8 @@ static void gather(struct event_list *list, const struct event_source *source, s
         event.controller = (int64_t)index;
         if (handler)
             event.sound = event.vfx = NULL;
-        struct occurrence occurrence = {event, source->start_us + event.at_us, list->found.count,
-                                        handler};
+        struct occurrence occurrence = {event, source->start_us + event.at_us,
+                                        (int64_t)list->found.count, handler};
         if (handler || event.sound || event.vfx || event.foley)
             VEC_PUSH(list->in->pool, &list->found, occurrence);
     }

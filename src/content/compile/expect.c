@@ -17,7 +17,7 @@ void expect_compile(struct reader *in, struct content *content, struct node *sec
         if (query->form != NODE_SCALAR || node_is_nothing(query))
             reader_fail(in, query->at,
                         "an expectation is an SQL query, such as SELECT count(*) > 0 FROM ops");
-        items[i].name = reader_keep_text(in, key->at, node_name(in, key, "an expectation"));
+        items[i].name = node_keep_name(in, key, "an expectation");
         items[i].query = reader_keep_text(in, query->at, node_text(in, query, "a query"));
         written[i] = query->at;
     }

@@ -185,7 +185,8 @@ static void add_tables(struct include_merge *merge, struct node *value,
         if (map_get_text(seen, file->name))
             continue;
         map_put_text(in->pool, seen, file->name, file);
-        struct node *records = sheet_records(in, file, form->columns);
+        struct node *records = arena_alloc(&in->scratch, 1, sizeof *records);
+        *records = sheet_records(in, file, form->columns);
         VEC_PUSH(in->pool, &merge->parts, records);
     }
 }

@@ -64,8 +64,7 @@ struct indexes lanes_collect(struct scope *scope, struct position at, size_t fir
         if (own[i] != own[count - 1])
             own[count++] = own[i];
     scope->own.count = first;
-    size_t *kept = reader_keep(scope->in, at, count, sizeof *kept);
-    return (struct indexes){memcpy(kept, own, count * sizeof *kept), count};
+    return (struct indexes){reader_keep_copy(scope->in, at, own, count, sizeof *own), count};
 }
 
 static void take_all(struct scope *scope, struct indexes lanes, bool with_none) {
@@ -215,9 +214,8 @@ static void append_step(struct scope *scope, struct sequence *sequence, struct s
 
 static struct block keep(struct scope *scope, struct position at, struct sequence *sequence) {
     size_t count = sequence->steps.count;
-    struct step *steps = reader_keep(scope->in, at, count, sizeof *steps);
-    for (size_t i = 0; i < count; i++)
-        steps[i] = sequence->steps.items[i];
+    struct step *steps =
+        reader_keep_copy(scope->in, at, sequence->steps.items, count, sizeof *steps);
     pool_free(scope->in->pool, sequence->steps.items);
     return (struct block){steps, count, sequence->span};
 }

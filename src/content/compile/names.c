@@ -17,14 +17,14 @@ void names_offer(struct nearest *nearest, const struct name_list *names) {
 
 const char *names_enter(struct reader *in, const struct node *key, struct map *map,
                         struct name_list *names, const void *value) {
-    const char *name = reader_keep_text(in, key->at, node_name(in, key, "this key"));
+    const char *name = node_keep_name(in, key, "this key");
     map_put_text(in->pool, map, name, value);
     VEC_PUSH(in->pool, names, name);
     return name;
 }
 
-static const void *find(struct compiler *compiler, const struct node *node, const char *what,
-                        const struct map *map, const struct name_list *names) {
+const void *names_find(struct compiler *compiler, const struct node *node, const char *what,
+                       const struct map *map, const struct name_list *names) {
     struct nearest nearest = {.word = node_name(&compiler->in, node, what)};
     const void *found = map_get_text(map, nearest.word);
     unused_note_lookup(compiler, node, what);
@@ -36,32 +36,22 @@ static const void *find(struct compiler *compiler, const struct node *node, cons
 
 const struct clip *names_clip(struct compiler *compiler, const struct node *node) {
     const struct content *content = compiler->content;
-    return find(compiler, node, "clip", &content->clips, &content->names->clips);
+    return names_find(compiler, node, "clip", &content->clips, &content->names->clips);
 }
 
 const struct sound *names_sound(struct compiler *compiler, const struct node *node) {
     const struct content *content = compiler->content;
-    return find(compiler, node, "sound", &content->sounds, &content->names->sounds);
+    return names_find(compiler, node, "sound", &content->sounds, &content->names->sounds);
 }
 
 const struct program *names_program(struct compiler *compiler, const struct node *node) {
     const struct content *content = compiler->content;
-    return find(compiler, node, "interaction", &content->programs, &content->names->programs);
+    return names_find(compiler, node, "interaction", &content->programs, &content->names->programs);
 }
 
 const struct door_def *names_door(struct compiler *compiler, const struct node *node) {
     const struct content *content = compiler->content;
-    return find(compiler, node, "door", &content->door_names, &content->names->doors);
-}
-
-const struct character *names_character(struct compiler *compiler, const struct node *node) {
-    const struct content *content = compiler->content;
-    return find(compiler, node, "character", &content->characters, &content->names->characters);
-}
-
-const struct material *names_material(struct compiler *compiler, const struct node *node) {
-    const struct content *content = compiler->content;
-    return find(compiler, node, "material", &content->materials, &content->names->materials);
+    return names_find(compiler, node, "door", &content->door_names, &content->names->doors);
 }
 
 static const struct kind *kind_called(const struct content *content, const char *name) {
@@ -74,7 +64,8 @@ const struct kind *names_kind(struct compiler *compiler, const struct node *node
     const struct content *content = compiler->content;
     const struct kind *kind = kind_called(content, node_name(&compiler->in, node, "like"));
     return kind ? kind
-                : find(compiler, node, "actor or object", &content->kinds, &content->names->kinds);
+                : names_find(compiler, node, "actor or object", &content->kinds,
+                             &content->names->kinds);
 }
 
 void names_check_reserved(struct reader *in, const struct node *node) {
@@ -84,7 +75,7 @@ void names_check_reserved(struct reader *in, const struct node *node) {
 
 const char *names_define_entity(struct reader *in, const struct node *node, const char *what) {
     names_check_reserved(in, node);
-    return reader_keep_text(in, node->at, node_name(in, node, what));
+    return node_keep_name(in, node, what);
 }
 
 /* Returns the length of NAME in NAME_2, NAME_3 and so on, or 0 for any other name. */

@@ -108,8 +108,7 @@ static struct offer_def read_offer(struct scope *scope, const struct node *name,
         reader_fail(scope->in, name->at,
                     "nobody would choose %s: give it \"satisfies\" or \"promises\"",
                     offer.call.program->name);
-    if (node_get(map, "within"))
-        offer.within_mm = SOME_INT(node_number_or(scope->in, map, "within", &range_length, 0));
+    offer.within_mm = node_maybe_number(scope->in, map, "within", &range_length);
     struct scope roles =
         scope_open(compiler, map_get_text(&compiler->content->programs, name->text));
     offer.condition = condition_compile(&roles, node_get(map, "if"));

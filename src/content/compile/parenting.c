@@ -4,7 +4,6 @@
  * indirectly: a cancel, pre-emption, or an interaction started by a step. So it may miss a cycle,
  * but never reports a false one. */
 #include "content/compile/compiler.h"
-#include "content/parse/sources.h"
 
 /* After this many steps and links it stops looking, and leaves the rest to the simulation. */
 enum { MOST_VISITS = 4000000 };

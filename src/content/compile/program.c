@@ -2,8 +2,6 @@
  */
 #include "content/compile/compiler.h"
 
-#include <string.h>
-
 const struct keys keys_interaction = {
     .owner = "an interaction",
     .words = WORDS("roles", "steps", "priority", "on_cancel", "if_busy", "marks")};
@@ -184,11 +182,6 @@ struct block block_compile(struct scope *scope, struct nodes steps) {
     return (struct block){compiled, count, (int64_t)count};
 }
 
-static void *keep_copy(struct reader *in, struct position at, const void *items, size_t count,
-                       size_t size) {
-    return count ? memcpy(reader_keep(in, at, count, size), items, count * size) : NULL;
-}
-
 static void compile_blocks(struct compiler *compiler, struct program *program, struct position at,
                            struct node *marks, struct nodes steps, struct nodes on_cancel) {
     struct scope scope = scope_open(compiler, program);
@@ -197,10 +190,11 @@ static void compile_blocks(struct compiler *compiler, struct program *program, s
     program->steps = marks_put_before(&scope, routes, program->steps);
     program->on_cancel = lanes_order(&scope, block_compile(&scope, on_cancel));
     program->role_count = scope.roles.count;
-    program->roles = keep_copy(scope.in, at, scope.roles.items, scope.roles.count, sizeof(char *));
+    program->roles =
+        reader_keep_copy(scope.in, at, scope.roles.items, scope.roles.count, sizeof(char *));
     program->lanes.count = scope.lanes.count;
     program->lanes.items =
-        keep_copy(scope.in, at, scope.lanes.items, scope.lanes.count, sizeof(struct ref));
+        reader_keep_copy(scope.in, at, scope.lanes.items, scope.lanes.count, sizeof(struct ref));
     scope_close(&scope);
     parenting_check_program(compiler, program);
 }

@@ -22,14 +22,14 @@ static const char *known_name(struct compiler *compiler, const struct node *node
     struct reader *in = &compiler->in;
     const struct content *content = compiler->content;
     struct nearest nearest = {.word = node_name(in, node, "an entity")};
-    bool is_sound = node_is_word(node, "footstep") || map_get_text(&content->sounds, nearest.word);
-    if (is_entity(compiler, nearest.word) || (or_sound && is_sound))
+    if (is_entity(compiler, nearest.word) ||
+        (or_sound && map_get_text(&content->sounds, nearest.word)))
         return reader_keep_text(in, node->at, nearest.word);
     names_offer(&nearest, &content->names->kinds);
     names_offer(&nearest, &compiler->spawnables->names);
     if (or_sound) {
         names_offer(&nearest, &content->names->sounds);
-        nearest_offer(&nearest, "footstep");
+        nearest_offer(&nearest, FOOTSTEP_SOUND);
     }
     reader_fail_unknown(in, node, or_sound ? "sound, actor or object" : "actor or object",
                         &nearest);

@@ -12,30 +12,16 @@ const struct keys keys_sound = {
 static const struct range range_noise = {3, 0, LIMIT_NOISE_MM, " metres"};
 static const struct range range_volume = {3, 0, VOLUME_LIMIT, " percent"};
 
-static struct maybe_int read_maybe(struct reader *in, const struct node *map, const char *key,
-                                   const struct range *range) {
-    int64_t value = node_number_or(in, map, key, range, -1);
-    return value < 0 ? (struct maybe_int){0} : SOME_INT(value);
-}
-
-static int64_t read_falloff(struct reader *in, const struct node *node) {
-    if (!node)
-        return FALLOFF_NONE;
-    struct nearest nearest = {.word = node_text(in, node, "falloff")};
-    for (int64_t falloff = FALLOFF_LINEAR; falloff < FALLOFF_COUNT; falloff++) {
-        if (text_equal(nearest.word, type_falloff.names[falloff]))
-            return falloff;
-        nearest_offer(&nearest, type_falloff.names[falloff]);
-    }
-    reader_fail_unknown(in, node, "falloff", &nearest);
-}
-
 struct tuning sounds_read_tuning(struct reader *in, const struct node *map) {
     struct tuning tuning = {0};
-    tuning.min_mm = read_maybe(in, map, "min", &range_noise);
-    tuning.max_mm = read_maybe(in, map, "max", &range_noise);
-    tuning.falloff = read_falloff(in, node_get(map, "falloff"));
-    tuning.volume = read_maybe(in, map, "volume", &range_volume);
+    tuning.min_mm = node_maybe_number(in, map, "min", &range_noise);
+    tuning.max_mm = node_maybe_number(in, map, "max", &range_noise);
+    const struct node *falloff = node_get(map, "falloff");
+    if (falloff)
+        tuning.falloff = FALLOFF_LINEAR + (int64_t)node_choice(in, falloff, "falloff",
+                                                               type_falloff.names + FALLOFF_LINEAR,
+                                                               FALLOFF_COUNT - FALLOFF_LINEAR);
+    tuning.volume = node_maybe_number(in, map, "volume", &range_volume);
     if (tuning.max_mm.set && tuning.min_mm.value > tuning.max_mm.value)
         reader_fail(in, node_get(map, "min")->at,
                     "min, %s, is above max, %s; a sound fades from min out to max",
@@ -63,10 +49,8 @@ static void read_caption(struct reader *in, const struct node *node, struct soun
     const char *words = node_text(in, node, "caption");
     if (strlen(words) > CAPTION_LIMIT_BYTES)
         reader_fail(in, node->at, "a caption has at most %d bytes", CAPTION_LIMIT_BYTES);
-    if (*words && !node_is_word(node, "none"))
-        sound->caption = reader_keep_text(in, node->at, words);
-    else
-        sound->caption = NULL;
+    bool none = !*words || node_is_word(node, "none");
+    sound->caption = none ? NULL : reader_keep_text(in, node->at, words);
 }
 
 static void read_sound(struct reader *in, struct node *map, struct sound *sound) {

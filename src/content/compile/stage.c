@@ -1,5 +1,4 @@
 /* A scenario's `level` section: a grid written in it, a file beside it, or open ground. */
-#include "base/text.h"
 #include "content/compile/compiler.h"
 #include "platform/file.h"
 

@@ -1,5 +1,4 @@
 /* Variables, as an entity declares them and as a `set` changes them. */
-#include "base/sort.h"
 #include "content/compile/compiler.h"
 #include "record/trend.h"
 
@@ -28,27 +27,13 @@ struct value value_compile(struct reader *in, struct node *node, const char *nam
     return (struct value){VALUE_TEXT, 0, reader_keep_text(in, node->at, node_text(in, node, name))};
 }
 
-static struct maybe_int read_maybe(struct reader *in, const struct node *map, const char *key,
-                                   const struct range *range) {
-    struct node *node = node_get(map, key);
-    return node ? SOME_INT(node_number(in, node, key, range)) : (struct maybe_int){0};
-}
-
-static int ascending(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static struct ints read_levels(struct reader *in, struct node *node) {
     struct nodes list = node_one_or_list(node);
     if (!list.count)
         return (struct ints){0};
     if (list.count > LIMIT_LEVELS)
         reader_fail(in, node->at, "a variable has at most %d levels", LIMIT_LEVELS);
-    int64_t *levels = reader_keep(in, node->at, list.count, sizeof *levels);
-    for (size_t i = 0; i < list.count; i++)
-        levels[i] = node_number(in, &list.items[i], "a level", &range_variable);
-    sort_items(levels, list.count, sizeof *levels, ascending);
+    int64_t *levels = node_sorted_numbers(in, node->at, list, "a level", &range_variable);
     for (size_t i = 1; i < list.count; i++)
         if (levels[i] == levels[i - 1])
             reader_fail(in, node->at, "a level is listed twice");
@@ -61,10 +46,10 @@ static void read_trend(struct reader *in, struct node *map, enum vars_use use, s
     if (!map->count)
         reader_fail(in, map->at, "the variable %s needs a value, rate, min, max or levels",
                     var->name);
-    struct maybe_int value = read_maybe(in, map, "value", &range_variable);
-    trend->rate = read_maybe(in, map, "rate", &range_rate);
-    trend->min = read_maybe(in, map, "min", &range_variable);
-    trend->max = read_maybe(in, map, "max", &range_variable);
+    struct maybe_int value = node_maybe_number(in, map, "value", &range_variable);
+    trend->rate = node_maybe_number(in, map, "rate", &range_rate);
+    trend->min = node_maybe_number(in, map, "min", &range_variable);
+    trend->max = node_maybe_number(in, map, "max", &range_variable);
     trend->levels = read_levels(in, node_get(map, "levels"));
     trend->drops_levels = use == VARS_SET && node_get(map, "levels") && !trend->levels.count;
     if (trend->min.set && trend->max.set && trend->min.value > trend->max.value)

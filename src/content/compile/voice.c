@@ -1,5 +1,4 @@
 /* Compiling voices, and the directions that zones and steps give them. */
-
 #include "content/compile/compiler.h"
 
 const char *const breath_half_names[BREATH_HALVES + 1] = {"inhale", "exhale"};
@@ -81,18 +80,6 @@ int64_t voice_exertion(const struct voice *voice, enum gait gait, const char *en
     return voice->exertion[gait];
 }
 
-/* Returns the index of the node's text in `words`. */
-static size_t read_choice(struct reader *in, const struct node *node, const char *what,
-                          const char *const *words) {
-    struct nearest nearest = {.word = node_name(in, node, what)};
-    for (size_t i = 0; words[i]; i++) {
-        if (node_is_word(node, words[i]))
-            return i;
-        nearest_offer(&nearest, words[i]);
-    }
-    reader_fail_unknown(in, node, what, &nearest);
-}
-
 static const char *read_word(struct reader *in, const struct node *map, enum voice_aspect aspect) {
     struct node *node = node_get(map, aspect_keys[aspect]);
     if (!node)
@@ -100,7 +87,7 @@ static const char *read_word(struct reader *in, const struct node *map, enum voi
     if (node_take_null(in, node))
         return DIRECTION_CLEAR;
     if (aspect != VOICE_ENGAGED)
-        return reader_keep_text(in, node->at, node_name(in, node, aspect_keys[aspect]));
+        return node_keep_name(in, node, aspect_keys[aspect]);
     if (node_is_boolean(node) && !node_boolean(in, node, "engaged"))
         return DIRECTION_DISENGAGED;
     if (!node_is_word(node, "passive") && !node_is_word(node, "active") &&
@@ -159,14 +146,12 @@ const struct direction *direction_compile(struct reader *in, struct node *map) {
 }
 
 void voice_compile_step(struct scope *scope, struct node *map, struct step *step) {
-    struct node *actor = node_require(scope->in, map, "voice", "this");
-    step->subject = names_ref(scope, actor, "voice", 0);
-    lanes_take(scope, step->subject);
+    step_read_subject(scope, map, step, 0);
     const char *entity = step->subject.entity;
     const struct kind *kind = entity ? names_known_kind(scope->compiler, entity) : NULL;
     if (kind && !(kind->character && kind->character->voice) &&
         scope->compiler->origin != FROM_RECORDING)
-        reader_fail(scope->in, actor->at,
+        reader_fail(scope->in, step_value(scope, map, step)->at,
                     "%s has no voice to direct; give it a character with \"voice: {}\"", entity);
     step->direction = direction_compile(scope->in, map);
 }
@@ -207,7 +192,7 @@ static void read_rhythm(struct reader *in, struct node *map, struct rhythm *rhyt
     if (from)
         rhythm->from = node_is_word(from, "none")
                            ? GAIT_COUNT
-                           : (enum gait)read_choice(in, from, "gait", gait_names);
+                           : (enum gait)node_choice(in, from, "gait", gait_names, GAIT_COUNT);
     rhythm->steps = node_number_or(in, map, "steps", &range_steps, rhythm->steps);
     if (rhythm->steps % 2)
         reader_fail(in, node_get(map, "steps")->at,

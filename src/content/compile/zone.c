@@ -1,5 +1,4 @@
 /* Compiling `materials` and `zones`. */
-
 #include "content/compile/compiler.h"
 
 const char *const layer_names[LAYER_COUNT + 1] = {"ground", "water", "air"};
@@ -47,16 +46,6 @@ static struct zone_box read_box(struct reader *in, struct node *node) {
     return box;
 }
 
-enum layer layer_compile(struct reader *in, const struct node *node) {
-    struct nearest nearest = {.word = node_name(in, node, "layer")};
-    for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
-        if (node_is_word(node, layer_names[layer]))
-            return layer;
-        nearest_offer(&nearest, layer_names[layer]);
-    }
-    reader_fail_unknown(in, node, "layer", &nearest);
-}
-
 static const struct program *read_trigger(struct compiler *compiler, const struct node *name) {
     const struct program *program = name ? names_program(compiler, name) : NULL;
     if (program && program->declared_roles > 1)
@@ -64,14 +53,6 @@ static const struct program *read_trigger(struct compiler *compiler, const struc
                     "what a zone starts has at most one role, the actor, but %s has %zu",
                     program->name, program->declared_roles);
     return program;
-}
-
-static void expect_role(struct compiler *compiler, const struct node *name,
-                        const struct program *program, const struct kind *kind) {
-    if (program && program->declared_roles)
-        call_expect(compiler,
-                    (struct binding_check){
-                        name->at, program, 0, {.kind = REF_ENTITY, .entity = kind->name}, kind});
 }
 
 static void read_for(struct compiler *compiler, struct node *list, struct zone *zone) {
@@ -85,8 +66,8 @@ static void read_for(struct compiler *compiler, struct node *list, struct zone *
             kind = names_kind(compiler, name);
         if (!kind->actor)
             reader_fail(in, name->at, "%s is an object, and only actors enter zones", name->text);
-        expect_role(compiler, name, zone->on_enter, kind);
-        expect_role(compiler, name, zone->on_leave, kind);
+        call_expect(compiler, name->at, zone->on_enter, 0, kind);
+        call_expect(compiler, name->at, zone->on_leave, 0, kind);
         map_put_text(in->pool, &zone->only, reader_keep_text(in, name->at, name->text), kind);
     }
 }
@@ -94,7 +75,7 @@ static void read_for(struct compiler *compiler, struct node *list, struct zone *
 static void read_zone(struct compiler *compiler, const struct node *key, struct node *map,
                       struct zone *zone) {
     struct reader *in = &compiler->in;
-    zone->name = reader_keep_text(in, key->at, node_name(in, key, "this key"));
+    zone->name = node_keep_name(in, key, "this key");
     zone->line = key->at.line;
     node_check_keys(in, map, &keys_zone);
     zone->box = read_box(in, node_require(in, map, "box", "a zone"));
@@ -103,9 +84,10 @@ static void read_zone(struct compiler *compiler, const struct node *key, struct 
     struct node *wet = node_get(map, "wet");
     struct node *only = node_get(map, "for");
     if (material)
-        zone->material = names_material(compiler, material);
+        zone->material = names_find(compiler, material, "material", &compiler->content->materials,
+                                    &compiler->content->names->materials);
     if (layer)
-        zone->layer = SOME_INT(layer_compile(in, layer));
+        zone->layer = SOME_INT((int64_t)node_choice(in, layer, "layer", layer_names, LAYER_COUNT));
     if (wet && node_is_number(wet))
         zone->wet = SOME_INT(node_number(in, wet, "wet", &range_wet));
     else if (wet)

@@ -1,5 +1,4 @@
 /* Turning a mesh file's faces into a level. Coordinates are rounded to millimetres only here. */
-#include "base/arena.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "content/level/face.h"

@@ -2,7 +2,7 @@
 #include "content/parse/node.h"
 
 #include "base/decimal.h"
-#include "base/text.h"
+#include "base/sort.h"
 
 #include <string.h>
 
@@ -279,6 +279,40 @@ const char *node_name(struct reader *in, const struct node *node, const char *wh
         if ((uint8_t)*at < ' ' || *at == '\x7f')
             reader_fail(in, node->at, "a name cannot hold a tab, line break or control character");
     return node->text;
+}
+
+const char *node_keep_name(struct reader *in, const struct node *node, const char *what) {
+    return node ? reader_keep_text(in, node->at, node_name(in, node, what)) : NULL;
+}
+
+size_t node_choice(struct reader *in, const struct node *node, const char *what,
+                   const char *const *words, size_t count) {
+    struct nearest nearest = {.word = node_text(in, node, what)};
+    for (size_t i = 0; i < count; i++) {
+        if (node_is_word(node, words[i]))
+            return i;
+        nearest_offer(&nearest, words[i]);
+    }
+    reader_fail_unknown(in, node, what, &nearest);
+}
+
+static int ascending(const void *a, const void *b) {
+    return compare_numbers(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+int64_t *node_sorted_numbers(struct reader *in, struct position at, struct nodes list,
+                             const char *what, const struct range *range) {
+    int64_t *numbers = reader_keep(in, at, list.count, sizeof *numbers);
+    for (size_t i = 0; i < list.count; i++)
+        numbers[i] = node_number(in, &list.items[i], what, range);
+    sort_items(numbers, list.count, sizeof *numbers, ascending);
+    return numbers;
+}
+
+struct maybe_int node_maybe_number(struct reader *in, const struct node *map, const char *key,
+                                   const struct range *range) {
+    struct node *value = node_get(map, key);
+    return value ? SOME_INT(node_number(in, value, key, range)) : (struct maybe_int){0};
 }
 
 int64_t node_number_or(struct reader *in, const struct node *map, const char *key,

@@ -79,6 +79,11 @@ void node_check_distinct(struct reader *in, const struct node *map, struct map *
 /* Appends a compiled tree as canonical JSON. This sorts the tree's maps in place. */
 void node_put_json(struct bytes *out, struct node *node);
 
+/* Returns -1, 0 or 1, for sort_items. */
+static inline int compare_numbers(int64_t a, int64_t b) {
+    return (a > b) - (a < b);
+}
+
 /* Errors and memory. */
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
@@ -99,9 +104,11 @@ const char *reader_show(struct reader *in, const char *text);
 const char *reader_join(struct reader *in, const char *first, char between, const char *second);
 /* Counts work, and fails if the total exceeds LIMIT_EFFORT. */
 void reader_spend(struct reader *in, struct position at, size_t effort);
-/* These two allocate zeroed memory that outlives compiling, and count it as work. */
+/* These allocate zeroed memory that outlives compiling, and count it as work. */
 void *reader_keep(struct reader *in, struct position at, size_t count, size_t size)
     __attribute__((returns_nonnull));
+void *reader_keep_copy(struct reader *in, struct position at, const void *items, size_t count,
+                       size_t size);
 const char *reader_keep_text(struct reader *in, struct position at, const char *text);
 /* Moves a buffer's content into one of the reader's arenas, with a NUL after it. Releases the
  * buffer, even if memory runs out. */
@@ -176,10 +183,21 @@ struct point node_point(struct reader *in, struct node *node, const char *what);
 const char *node_text(struct reader *in, const struct node *node, const char *what);
 const char *node_name(struct reader *in, const struct node *node, const char *what);
 
+/* Returns a kept copy of node_name, or NULL if `node` is NULL. */
+const char *node_keep_name(struct reader *in, const struct node *node, const char *what);
+/* Returns the index of a scalar's text in `words`, or fails and suggests the nearest. */
+size_t node_choice(struct reader *in, const struct node *node, const char *what,
+                   const char *const *words, size_t count);
+/* Reads the numbers into kept memory, and sorts them. */
+int64_t *node_sorted_numbers(struct reader *in, struct position at, struct nodes list,
+                             const char *what, const struct range *range);
+
 /* Optional keys. A missing one gives `otherwise`, or a result that is not set. */
 int64_t node_number_or(struct reader *in, const struct node *map, const char *key,
                        const struct range *range, int64_t otherwise);
 bool node_boolean_or(struct reader *in, const struct node *map, const char *key, bool otherwise);
+struct maybe_int node_maybe_number(struct reader *in, const struct node *map, const char *key,
+                                   const struct range *range);
 struct maybe_int node_maybe_angle(struct reader *in, struct node *node, const char *what);
 struct maybe_point node_maybe_point(struct reader *in, const struct node *map, const char *key);
 

@@ -94,9 +94,13 @@ void *reader_keep(struct reader *in, struct position at, size_t count, size_t si
     return arena_alloc(&in->kept, count, size);
 }
 
+void *reader_keep_copy(struct reader *in, struct position at, const void *items, size_t count,
+                       size_t size) {
+    return count ? memcpy(reader_keep(in, at, count, size), items, count * size) : NULL;
+}
+
 const char *reader_keep_text(struct reader *in, struct position at, const char *text) {
-    size_t size = strlen(text) + 1;
-    return memcpy(reader_keep(in, at, size, 1), text, size);
+    return reader_keep_copy(in, at, text, strlen(text) + 1, 1);
 }
 
 char *reader_take_bytes(struct arena *arena, struct bytes *bytes) {

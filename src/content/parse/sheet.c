@@ -189,19 +189,6 @@ static void check_title(struct reader *in, const struct header_row *header,
                         reader_place(in, header->at));
 }
 
-static struct node *new_map(struct reader *in, struct position at, size_t room) {
-    struct node *map = arena_alloc(&in->scratch, 1 + 2 * room, sizeof *map);
-    *map = (struct node){.form = NODE_MAP, .at = at, .items = map + 1};
-    return map;
-}
-
-static const struct node *append(struct node *map, struct node key, struct node value) {
-    key.rank = (uint32_t)map->count;
-    *node_key(map, map->count) = key;
-    *node_value(map, map->count) = value;
-    return node_key(map, map->count++);
-}
-
 static struct node read_record(struct sheet_values *values, const struct header_row *header,
                                const struct sheet_row *row) {
     struct node map = {.form = NODE_MAP, .at = row->cells[0].text.at};
@@ -256,8 +243,8 @@ static bool ends_in_total(struct reader *in, const struct node *records) {
     return false;
 }
 
-struct node *sheet_records(struct reader *in, const struct source_file *file,
-                           const struct keys *keys) {
+struct node sheet_records(struct reader *in, const struct source_file *file,
+                          const struct keys *keys) {
     struct sheet sheet = sheet_read(in, file, records_fit, keys);
     size_t top = find_header(&sheet, keys);
     if (top == sheet.count)
@@ -267,7 +254,7 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
     struct header_row header = read_header(in, &sheet, top, keys);
     for (size_t i = 0; i < top; i++)
         check_title(in, &header, &sheet.rows[i]);
-    struct node *records = new_map(in, header.at, sheet.count - top);
+    struct node records = {.form = NODE_MAP, .at = header.at};
     struct sheet_values values = {.in = in, .separator = sheet.separator};
     struct map seen = {0};
     for (const struct sheet_row *row = sheet.rows + top + 1; row < sheet.rows + sheet.count;
@@ -277,10 +264,11 @@ struct node *sheet_records(struct reader *in, const struct source_file *file,
         const struct node *name = name_in(&header, row);
         if (!name)
             reader_fail(in, row->cells[0].text.at, "this row has no name");
-        add_unique(in, &seen, append(records, *name, read_record(&values, &header, row)), "name");
+        add_unique(in, &seen,
+                   sheet_add_pair(in, &records, *name, read_record(&values, &header, row)), "name");
     }
     map_release(in->pool, &seen);
-    records->count -= ends_in_total(in, records);
+    records.count -= ends_in_total(in, &records);
     return records;
 }
 
@@ -336,14 +324,13 @@ static struct header_row read_matrix_header(struct reader *in, const struct shee
 
 static struct node read_matrix_row(struct reader *in, const struct header_row *header,
                                    const struct sheet_row *row) {
-    struct node *map = new_map(in, row->cells[0].text.at, row->count);
+    struct node map = {.form = NODE_MAP, .meaning = NODE_CELL, .at = row->cells[0].text.at};
     for (const struct sheet_cell *cell = row->cells; cell < row->cells + row->count; cell++) {
         const struct heading *heading = heading_of(in, header, cell);
         if (heading->kind == HEADING_KEY)
-            append(map, heading->key, cell->text);
+            sheet_add_pair(in, &map, heading->key, cell->text);
     }
-    map->meaning = NODE_CELL;
-    return *map;
+    return map;
 }
 
 static bool is_matrix_title(const struct sheet_row *row, size_t corner) {
@@ -367,7 +354,7 @@ void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys
                     "a matrix needs a header of current keys, such as from,walk,run, and below it "
                     "a row for each previous key, such as any,step,stomp");
     struct header_row header = read_matrix_header(in, &sheet, top, corner, keys);
-    struct node *rows = new_map(in, header.at, sheet.count - top);
+    *matrix = (struct node){.form = NODE_MAP, .meaning = NODE_CELL, .at = header.at};
     struct map seen = {0};
     for (const struct sheet_row *row = sheet.rows + top + 1; row < sheet.rows + sheet.count;
          row++) {
@@ -377,9 +364,7 @@ void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys
         if (!key)
             reader_fail(in, row->cells[0].text.at, "this row has no previous key, such as any");
         struct node cells = read_matrix_row(in, &header, row);
-        add_unique(in, &seen, append(rows, matrix_key(*key, keys), cells), "row");
+        add_unique(in, &seen, sheet_add_pair(in, matrix, matrix_key(*key, keys), cells), "row");
     }
     map_release(in->pool, &seen);
-    rows->meaning = NODE_CELL;
-    *matrix = *rows;
 }

@@ -9,8 +9,8 @@
 
 /* Returns a map from each row's `name` to a map of its other cells. `keys` are the valid columns.
  */
-struct node *sheet_records(struct reader *in, const struct source_file *file,
-                           const struct keys *keys);
+struct node sheet_records(struct reader *in, const struct source_file *file,
+                          const struct keys *keys);
 /* If `matrix` is a CSV file's name, replaces it with {row: {column: sound}}, without blank cells. A
  * heading that is in `keys` is always a column, even if it is "from" or "note". */
 void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys);
@@ -52,7 +52,10 @@ struct sheet_values {
 
 /* Parses a cell's text. `listed` says that the column may hold a list of numbers. */
 struct node sheet_value(struct sheet_values *values, const struct node *text, bool listed);
-/* Inserts a value at a path such as "events.squeeze.sound". Only sheet_put may have filled `map`.
+/* Appends a pair to a map that only this module has filled. Returns the stored key. */
+struct node *sheet_add_pair(struct reader *in, struct node *map, struct node key,
+                            struct node value);
+/* Inserts a value at a path such as "events.squeeze.sound". `map` must be such a map too.
  */
 void sheet_put(struct reader *in, struct node *map, const struct node *path, struct node value);
 

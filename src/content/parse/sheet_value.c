@@ -1,5 +1,4 @@
 /* Parsing a CSV cell: a number with a decimal point or comma, a list, key=value pairs, or YAML. */
-#include "base/decimal.h"
 #include "content/parse/sheet.h"
 
 #include <string.h>
@@ -38,13 +37,13 @@ static struct node *find(struct reader *in, struct node *map, const struct node 
     return node_get(map, key->text);
 }
 
-static struct node *add_pair(struct reader *in, struct node *map, struct node key,
-                             struct node value) {
+struct node *sheet_add_pair(struct reader *in, struct node *map, struct node key,
+                            struct node value) {
     struct node *pair = extend(in, map);
     key.rank = (uint32_t)map->count - 1;
     pair[0] = key;
     pair[1] = value;
-    return &pair[1];
+    return pair;
 }
 
 /* Turns a value into a map that sheet_put can extend. An event's bare time becomes {at: TIME}. */
@@ -54,15 +53,15 @@ static void open_map(struct reader *in, struct node *node) {
         return;
     *node = (struct node){.form = NODE_MAP, .meaning = NODE_CELL, .at = old.at};
     for (size_t i = 0; old.form == NODE_MAP && i < old.count; i++)
-        add_pair(in, node, *node_key(&old, i), *node_value(&old, i));
+        sheet_add_pair(in, node, *node_key(&old, i), *node_value(&old, i));
     if (old.form != NODE_MAP)
-        add_pair(in, node, node_scalar(in, old.at, "at", 2, NODE_QUOTED), old);
+        sheet_add_pair(in, node, node_scalar(in, old.at, "at", 2, NODE_QUOTED), old);
 }
 
 static void put(struct reader *in, struct node *map, struct node key, struct node value) {
     struct node *first = find(in, map, &key);
     if (!first) {
-        add_pair(in, map, key, value);
+        sheet_add_pair(in, map, key, value);
         return;
     }
     if (first->form != NODE_MAP && value.form != NODE_MAP)
@@ -83,8 +82,8 @@ void sheet_put(struct reader *in, struct node *map, const struct node *path, str
             continue;
         node_admit(in, value.at, 2, ++depth);
         struct node inner = {.form = NODE_MAP, .meaning = NODE_CELL, .at = value.at};
-        add_pair(in, &inner, node_scalar(in, path->at, start, (size_t)(end - start), NODE_QUOTED),
-                 value);
+        sheet_add_pair(in, &inner,
+                       node_scalar(in, path->at, start, (size_t)(end - start), NODE_QUOTED), value);
         value = inner;
         end = start - 1;
     }

@@ -1,7 +1,12 @@
-/* Parsing JSON into a tree. Jansson validates and decodes it, but keeps neither positions nor the
+/* Parsing JSON into a tree, and writing a tree as the canonical JSON that recordings store.
+ *
+ * Jansson validates and decodes it, but keeps neither positions nor the
  * digits of numbers. It does keep the order of values, so a cursor walks the text in step with them
  * and supplies both. No number passes through floating point. */
+#include "base/decimal.h"
+#include "base/sort.h"
 #include "content/parse/node.h"
+#include "record/writer.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -130,4 +135,37 @@ struct node *node_try_json(struct reader *in, struct span text, uint32_t line,
     if (status != STATUS_OK)
         pool_fail_with(in->pool, problem);
     return walk.root;
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    return compare_numbers(((const struct node *)a)->rank, ((const struct node *)b)->rank);
+}
+
+/* Writes keys in order of rank, and each scalar as the type that the compiler read it as. */
+static void put_node(struct writer *writer, const char *key, struct node *node) {
+    int64_t value = 0;
+    if (node->form == NODE_MAP) {
+        sort_items(node->items, node->count, 2 * sizeof *node, compare_ranks);
+        writer_begin_object(writer, key);
+        for (size_t i = 0; i < node->count; i++)
+            put_node(writer, node_key(node, i)->text, node_value(node, i));
+        writer_end_object(writer);
+    } else if (node->form == NODE_LIST) {
+        writer_begin_array(writer, key);
+        for (size_t i = 0; i < node->count; i++)
+            put_node(writer, NULL, &node->items[i]);
+        writer_end_array(writer);
+    } else if (node->meaning == NODE_NUMBER) {
+        decimal_parse(node->text, node->count, node->places, &value);
+        writer_decimal(writer, key, value, node->places);
+    } else if (node->meaning == NODE_BOOLEAN) {
+        writer_bool(writer, key, node->count == strlen("true"));
+    } else {
+        writer_text(writer, key, node->meaning == NODE_NOTHING ? NULL : node->text);
+    }
+}
+
+void node_put_json(struct bytes *out, struct node *node) {
+    struct writer writer = writer_json(out);
+    put_node(&writer, NULL, node);
 }
