@@ -18,7 +18,9 @@ static void check(struct output *out, bool succeeded) {
 
 static FILE *open_draft(struct output *out, bool exists) {
     out->target = exists ? path_real(out->path) : strdup(out->path);
-    FILE *stream = out->target ? stream_open_draft(out->target, &out->temporary) : NULL;
+    char *draft = NULL;
+    FILE *stream = out->target ? stream_open_draft(out->target, &draft) : NULL;
+    out->temporary = draft;
     if (stream)
         signals_remember_file(out->temporary);
     return stream;

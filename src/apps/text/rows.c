@@ -4,10 +4,10 @@
 #include "apps/text/terminal.h"
 #include "base/decimal.h"
 #include "base/text.h"
+#include "platform/file.h"
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A table's widths come from its first rows. A longer cell is never cut: it shifts the rest of its
  * row. */
@@ -194,7 +194,8 @@ static void add_value(struct rows *rows, enum cell_kind kind) {
 }
 
 void rows_begin(struct rows *rows, struct output *out, enum rows_format format) {
-    *rows = (struct rows){.out = out, .format = format, .on_terminal = isatty(fileno(out->stream))};
+    *rows =
+        (struct rows){.out = out, .format = format, .on_terminal = stream_is_terminal(out->stream)};
     rows->json = writer_spaced_json(&rows->line);
     if (format == ROWS_JSON)
         writer_begin_array(&rows->json, NULL);

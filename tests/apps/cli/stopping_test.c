@@ -1,6 +1,6 @@
 /* What is reported when a command is stopped early, or has nothing to check. */
 #include "apps/server/peer.h"
-#include "runtime/mailbox.h"
+#include "platform/clock.h"
 #include "runtime/sessions.h"
 
 #include <signal.h>

@@ -224,3 +224,14 @@ TEST(an_input_that_makes_a_parenting_cycle_is_refused) {
     REQUIRE_EXIT(run, 2);
     REQUIRE_CONTAINS(run.err, "in.jsonl:1:1: a parenting cycle: ann cannot be its own parent");
 }
+
+TEST(a_label_that_is_not_utf8_is_stored_and_resumed) {
+    scratch_write("house.yaml", house);
+    for (int resumed = 0; resumed <= 1; resumed++) {
+        struct process soak = TROUPE("soak", "house.yaml", "--seeds", "1", "--logs", "night",
+                                     "--label", "caf\xe9", "--json");
+        REQUIRE_EXIT(soak, 0);
+        REQUIRE_CONTAINS(soak.out, "\"label\": \"caf\\ufffd\"");
+        REQUIRE_CONTAINS(soak.out, scratch_printf("\"resumed\": %d", resumed));
+    }
+}

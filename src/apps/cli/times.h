@@ -1,2 +1,0 @@
-/* Moved. */
-#include "apps/text/times.h"
