@@ -1,5 +1,5 @@
 /* Applying a character's cues to its gait, flight and clips, and writing its effect state. */
-#include "audio/analyser.h"
+#include "audio/character.h"
 
 #include "base/fixed.h"
 

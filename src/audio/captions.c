@@ -1,7 +1,6 @@
 /* Deciding when a sound is worth a caption, and wording it. */
-#include "audio/captions.h"
+#include "audio/soundscape.h"
 
-#include "audio/muffling.h"
 #include "base/fixed.h"
 #include "base/text.h"
 

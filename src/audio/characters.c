@@ -1,5 +1,5 @@
 /* Character audio: runs the frames of every actor that has a character, in order of time. */
-#include "audio/analyser.h"
+#include "audio/character.h"
 #include "base/fixed.h"
 #include "base/heap.h"
 

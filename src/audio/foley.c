@@ -1,6 +1,6 @@
 /* The two components for the sounds of a body. Foley plays steps, jumps, landings and clips'
  * events, which share the matrix's previous key. Cloth plays the brush of an elbow. */
-#include "audio/effect_state.h"
+#include "audio/character.h"
 #include "base/fixed.h"
 
 struct foley {

@@ -5,8 +5,7 @@
 #define TROUPE_AUDIO_GAIN_H
 
 #include "content/content.h"
-#include "record/audio_cue.h"
-#include "record/character_cue.h"
+#include "record/cue.h"
 
 enum { GAIN_ONE = 1000000, GAIN_LEAST_AUDIBLE = GAIN_ONE / 1000 /* -60 dB */ };
 

@@ -1,5 +1,5 @@
 /* Obstruction comes from rays, and occlusion from the shape of the way through the air. */
-#include "audio/muffling.h"
+#include "audio/soundscape.h"
 
 #include "base/fixed.h"
 #include "world/rays.h"

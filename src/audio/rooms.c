@@ -1,11 +1,10 @@
 /* A small level is surveyed whole. A large one is surveyed a tile at a time, as the listener
  * reaches each tile, so it costs no more. A survey includes a margin around its tile. So a room
  * that fits in the margin is whole, and the same, in every survey that covers it. */
-#include "audio/rooms.h"
+#include "audio/reverb.h"
 
 #include "acoustics/hearing.h"
 #include "audio/floor_survey.h"
-#include "audio/space_probe.h"
 #include "base/sort.h"
 #include "world/grid/grid.h"
 #include "world/mesh/mesh.h"

@@ -6,10 +6,7 @@
 #include "audio/soundscape.h"
 
 #include "acoustics/falloff.h"
-#include "audio/captions.h"
 #include "audio/earshot.h"
-#include "audio/muffling.h"
-#include "audio/tune_settings.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 
@@ -19,6 +16,30 @@ enum {
     /* The least changes that cause a cue while the level stays the same: */
     NOTICED_TURN = 5 * FIXED_ONE,
     NOTICED_MUFFLING = FIXED_ONE / 20,
+};
+
+enum setting_key {
+    SETTING_ON,
+    SETTING_MIN,
+    SETTING_MAX,
+    SETTING_FALLOFF,
+    SETTING_VOLUME,
+    SETTING_COUNT
+};
+
+/* What `tune` steps have set, for all sounds, one sound or one source. The latest operation wins,
+ * in whatever order the renderer showed the operations. All zeroes has nothing set. */
+struct tune_settings {
+    struct tune_setting {
+        int64_t op, value;
+    } items[SETTING_COUNT];
+};
+
+/* A sound's values with the settings applied. */
+struct tuned {
+    bool on;
+    struct spread spread;
+    int64_t volume;
 };
 
 struct ambient_loop {
@@ -115,6 +136,48 @@ static void mark_stale(struct soundscape *scape, struct loop_emitter *source) {
     if (!source->stale)
         VEC_PUSH(scape->def.pool, &scape->stale, source);
     source->stale = true;
+}
+
+/* Stores what operation `op` sets, except where a later operation has set it already. */
+static void tune_settings_apply(struct tune_settings *settings, const struct tuning *tuning,
+                                int64_t op) {
+    const struct maybe_int given[SETTING_COUNT] = {
+        [SETTING_ON] = tuning->on,
+        [SETTING_MIN] = tuning->min_mm,
+        [SETTING_MAX] = tuning->max_mm,
+        [SETTING_FALLOFF] = {tuning->falloff != FALLOFF_NONE, tuning->falloff},
+        [SETTING_VOLUME] = tuning->volume,
+    };
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (given[i].set && op >= settings->items[i].op)
+            settings->items[i] = (struct tune_setting){op, given[i].value};
+}
+
+/* Copies those of `other`'s settings that are later. */
+static void tune_settings_merge(struct tune_settings *settings, const struct tune_settings *other) {
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (other->items[i].op > settings->items[i].op)
+            settings->items[i] = other->items[i];
+}
+
+static int64_t value_or(const struct tune_settings *settings, enum setting_key key,
+                        int64_t otherwise) {
+    return settings->items[key].op ? settings->items[key].value : otherwise;
+}
+
+/* Returns the settings, with the sound's own values where nothing is set. */
+static struct tuned tune_settings_read(const struct tune_settings *settings,
+                                       const struct sound *sound) {
+    struct spread spread = {value_or(settings, SETTING_MIN, sound->spread.min_mm),
+                            value_or(settings, SETTING_MAX, sound->spread.max_mm),
+                            value_or(settings, SETTING_FALLOFF, sound->spread.falloff)};
+    /* If the radii have crossed, both take the value that was set later. */
+    if (spread.min_mm > spread.max_mm)
+        spread.min_mm = spread.max_mm =
+            settings->items[SETTING_MIN].op > settings->items[SETTING_MAX].op ? spread.min_mm
+                                                                              : spread.max_mm;
+    return (struct tuned){value_or(settings, SETTING_ON, true) != 0, spread,
+                          value_or(settings, SETTING_VOLUME, sound->volume)};
 }
 
 static struct tune_settings *settings_of(const struct soundscape *scape,

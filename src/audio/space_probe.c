@@ -1,5 +1,5 @@
 /* Casting the space probe's rays, and choosing a reverb tail from their lengths. */
-#include "audio/space_probe.h"
+#include "audio/reverb.h"
 
 #include "base/fixed.h"
 #include "world/rays.h"

@@ -1,5 +1,5 @@
 /* Morphing a voice's directions over time. */
-#include "audio/voice_director.h"
+#include "audio/character.h"
 
 #include "base/fixed.h"
 

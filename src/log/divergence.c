@@ -12,17 +12,14 @@
 struct divergence_search {
     struct comparison comparison;
     struct pool *pool;
-    struct log_reader *readers[2];
+    struct lead_run runs[2];
     struct state_replica *replicas[2];
     struct bytes buffers[2];
-    struct span records[2]; /* the tick's */
     uint64_t hashes[2];
-    LIST_OF(struct source) sources[2];
     const struct record *pair[2];
     struct difference difference;
     const char *errors[2];
     const struct end *const *ends;
-    struct span script;
     struct error error;
 };
 
@@ -43,26 +40,24 @@ static bool next_up_to(struct divergence_search *search, struct log_reader *read
 
 static void apply(struct divergence_search *search, int side, enum record_kind first,
                   enum record_kind last) {
-    struct span rest = search->records[side];
+    struct span rest = search->runs[side].records;
     for (struct record record; !record_take(&rest, &record);)
         if (record.kind >= first && record.kind <= last)
             check(search,
                   state_replica_apply(search->replicas[side], &record, NULL, &search->error));
 }
 
-static void take_sources(struct divergence_search *search, int side) {
-    const struct log_preamble *preamble = log_reader_preamble(search->readers[side]);
-    search->sources[side].items = preamble->sources.items;
-    search->sources[side].count = preamble->sources.count;
+static struct lead_run recorded_run(struct log_reader *reader) {
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    return (struct lead_run){reader, .sources = {preamble->sources.items, preamble->sources.count}};
 }
 
 /* The state comes from the tick's own changes, even if it has a keyframe. */
 static void read_side(struct divergence_search *search, int side) {
-    struct log_reader *reader = search->readers[side];
+    struct log_reader *reader = search->runs[side].reader;
     int64_t tick = search->comparison.divergence->tick;
     int64_t keyframe_tick = 0;
     struct bytes *buffer = &search->buffers[side];
-    take_sources(search, side);
     check(search, state_replica_create(log_reader_preamble(reader), &search->replicas[side],
                                        &search->error));
     check(search, log_reader_seek(reader, tick - 1, &keyframe_tick, &search->error));
@@ -79,7 +74,7 @@ static void read_side(struct divergence_search *search, int side) {
     }
     if (buffer->failed)
         pool_fail_no_memory(search->pool);
-    search->records[side] = bytes_span(buffer);
+    search->runs[side].records = bytes_span(buffer);
     apply(search, side, RECORD_CHANGE, RECORD_CHANGE);
 }
 
@@ -93,17 +88,29 @@ static void compare_state(struct divergence_search *search) {
             compare_table(&search->comparison, search->replicas, table);
 }
 
+/* Adds a difference in a value that belongs to no entity. */
+static void add_values(struct comparison *comparison, const char *label, const struct type *type,
+                       const void *recorded, const void *replayed) {
+    comparison->entity = NULL;
+    comparison->label.size = 0;
+    bytes_append_text(&comparison->label, label);
+    json_put(&comparison->values[0], type, recorded);
+    json_put(&comparison->values[1], type, replayed);
+    compare_add(comparison);
+}
+
 static void compare_sides(struct divergence_search *search) {
     struct comparison *comparison = &search->comparison;
+    const struct span records[2] = {search->runs[0].records, search->runs[1].records};
     compare_state(search);
-    compare_kind(comparison, search->records, RECORD_OP);
-    compare_kind(comparison, search->records, RECORD_PATH);
-    compare_kind(comparison, search->records, RECORD_HEARING);
+    compare_kind(comparison, records, RECORD_OP);
+    compare_kind(comparison, records, RECORD_PATH);
+    compare_kind(comparison, records, RECORD_HEARING);
     /* The remaining comparisons would only repeat a difference that has been found already. */
     if (!found(search))
         compare_table(comparison, search->replicas, TABLE_SESSION);
     if (!found(search))
-        compare_kind(comparison, search->records, RECORD_INTERACTION);
+        compare_kind(comparison, records, RECORD_INTERACTION);
     if (!found(search)) {
         apply(search, 0, RECORD_KEYFRAME, RECORD_SAVED);
         apply(search, 1, RECORD_KEYFRAME, RECORD_SAVED);
@@ -111,39 +118,22 @@ static void compare_sides(struct divergence_search *search) {
         compare_table(comparison, search->replicas, TABLE_SESSION);
     }
     if (!found(search))
-        compare_kind(comparison, search->records, RECORD_INPUT);
-    if (found(search))
-        return;
-    comparison->entity = NULL;
-    comparison->label.size = 0;
-    bytes_append_text(&comparison->label, "hash");
-    for (int side = 0; side < 2; side++)
-        json_put(&comparison->values[side], &type_hash, &search->hashes[side]);
-    compare_add(comparison);
-}
-
-static void find_leads(struct divergence_search *search) {
-    struct lead_run runs[2];
-    for (int side = 0; side < 2; side++)
-        runs[side] = (struct lead_run){search->readers[side],
-                                       search->script,
-                                       search->records[side],
-                                       {search->sources[side].items, search->sources[side].count}};
-    leads_find(search->comparison.divergence, runs);
+        compare_kind(comparison, records, RECORD_INPUT);
+    if (!found(search))
+        add_values(comparison, "hash", &type_hash, &search->hashes[0], &search->hashes[1]);
 }
 
 static void search_runs(void *context) {
     struct divergence_search *search = context;
     read_side(search, 0);
-    if (search->readers[1]) {
+    if (search->runs[1].reader) {
         read_side(search, 1);
     } else {
         check(search, state_replica_create(NULL, &search->replicas[1], &search->error));
-        check(search,
-              state_replica_apply_all(search->replicas[1], search->records[1], &search->error));
+        apply(search, 1, RECORD_KEYFRAME, RECORD_CHANGE);
     }
     compare_sides(search);
-    find_leads(search);
+    leads_find(search->comparison.divergence, search->runs);
 }
 
 static void search_records(void *context) {
@@ -169,33 +159,17 @@ static void add_given_difference(void *context) {
 
 static void search_errors(void *context) {
     struct divergence_search *search = context;
-    struct comparison *comparison = &search->comparison;
-    comparison->entity = NULL;
-    comparison->label.size = 0;
-    bytes_append_text(&comparison->label, "error");
-    for (int side = 0; side < 2; side++)
-        if (search->errors[side])
-            json_put_text(&comparison->values[side], search->errors[side]);
-    compare_add(comparison);
+    add_values(&search->comparison, "error", &type_text, &search->errors[0], &search->errors[1]);
 }
 
 static void search_ends(void *context) {
     struct divergence_search *search = context;
-    struct comparison *comparison = &search->comparison;
     const struct end *const *ends = search->ends;
-    for (int side = 0; side < 2; side++) {
-        take_sources(search, side);
-        search->errors[side] = ends[side]->error;
-    }
-    if (ends[0]->ticks != ends[1]->ticks) {
-        bytes_append_text(&comparison->label, "ticks");
-        for (int side = 0; side < 2; side++)
-            json_put(&comparison->values[side], &type_int, &ends[side]->ticks);
-        compare_add(comparison);
-    }
+    if (ends[0]->ticks != ends[1]->ticks)
+        add_values(&search->comparison, "ticks", &type_int, &ends[0]->ticks, &ends[1]->ticks);
     if (!text_equal(ends[0]->error, ends[1]->error)) {
-        search_errors(search);
-        find_leads(search);
+        add_values(&search->comparison, "error", &type_text, &ends[0]->error, &ends[1]->error);
+        leads_find(search->comparison.divergence, search->runs);
     }
 }
 
@@ -224,19 +198,19 @@ static enum status run(struct divergence_search *search, void (*work)(void *cont
 
 enum status divergence_of_replay(struct log_reader *recorded, struct replayed_tick replayed,
                                  struct divergence **divergence, struct error *error) {
-    struct divergence_search search = {
-        .readers[0] = recorded,
-        .records[1] = replayed.records,
-        .hashes[1] = replayed.hash,
-        .script = replayed.script,
-        .sources[1] = {replayed.sources.items, replayed.sources.count}};
+    struct divergence_search search = {.runs = {recorded_run(recorded),
+                                                {NULL,
+                                                 replayed.script,
+                                                 replayed.records,
+                                                 {replayed.sources.items, replayed.sources.count}}},
+                                       .hashes[1] = replayed.hash};
     return run(&search, search_runs, replayed.tick, log_reader_preamble(recorded)->header.tick_rate,
                divergence, error);
 }
 
 enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64_t tick,
                                struct divergence **divergence, struct error *error) {
-    struct divergence_search search = {.readers = {a, b}};
+    struct divergence_search search = {.runs = {recorded_run(a), recorded_run(b)}};
     return run(&search, search_runs, tick, log_reader_preamble(a)->header.tick_rate, divergence,
                error);
 }
@@ -244,7 +218,7 @@ enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64
 enum status divergence_of_ends(struct log_reader *a, struct log_reader *b,
                                const struct end *const ends[2], struct divergence **divergence,
                                struct error *error) {
-    struct divergence_search search = {.readers = {a, b}, .ends = ends};
+    struct divergence_search search = {.runs = {recorded_run(a), recorded_run(b)}, .ends = ends};
     return run(&search, search_ends, fixed_min(ends[0]->ticks, ends[1]->ticks),
                log_reader_preamble(a)->header.tick_rate, divergence, error);
 }

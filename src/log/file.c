@@ -152,40 +152,34 @@ static void close_source(void *file) {
     log_file_close(file, &ignored);
 }
 
-static enum status memory_source(const char *name, struct bytes *log, struct log_source *source,
-                                 struct error *error) {
+/* Makes a source that owns `handle` if that is open, and otherwise `memory`. */
+static enum status make_source(const char *name, struct file handle, struct bytes memory,
+                               uint64_t size, struct log_source *source, struct error *error) {
     struct log_file *file = log_file_new(name);
     if (!file) {
-        bytes_release(log);
+        file_close(&handle);
+        bytes_release(&memory);
         error_no_memory(error);
         return STATUS_FAILED;
     }
-    file->memory = *log;
-    *log = (struct bytes){0};
-    *source = (struct log_source){file->path, file->memory.size, read_memory, close_source, file};
+    file->handle = handle;
+    file->memory = memory;
+    *source = (struct log_source){file->path, size, handle.handle ? read_file : read_memory,
+                                  close_source, file};
     return STATUS_OK;
 }
 
 enum status log_file_source(const char *path, struct log_source *source, struct error *error) {
     struct file_info info = file_inspect(path);
     struct file handle = {0};
-    if (info.kind != FILE_PLAIN || !file_open(&handle, path, FILE_READ)) {
-        /* file_read reads a pipe, and has a message for every way in which a path can be wrong. */
-        struct bytes log = {0};
-        enum status status = file_read(path, PIPE_LIMIT, &log, error);
-        if (status)
-            bytes_release(&log);
-        return status ? status : memory_source(path, &log, source, error);
-    }
-    struct log_file *file = log_file_new(path);
-    if (!file) {
-        file_close(&handle);
-        error_no_memory(error);
-        return STATUS_FAILED;
-    }
-    file->handle = handle;
-    *source = (struct log_source){file->path, (uint64_t)info.size, read_file, close_source, file};
-    return STATUS_OK;
+    struct bytes log = {0};
+    if (info.kind == FILE_PLAIN && file_open(&handle, path, FILE_READ))
+        return make_source(path, handle, log, (uint64_t)info.size, source, error);
+    /* file_read reads a pipe, and has a message for every way in which a path can be wrong. */
+    enum status status = file_read(path, PIPE_LIMIT, &log, error);
+    if (status)
+        bytes_release(&log);
+    return status ? status : make_source(path, handle, log, log.size, source, error);
 }
 
 enum status log_reader_open_file(const char *path, struct log_reader **reader,
@@ -200,6 +194,7 @@ enum status log_reader_open_memory(const char *name, struct bytes *log, struct l
                                    struct error *error) {
     struct log_source source;
     *reader = NULL;
-    enum status status = memory_source(name, log, &source, error);
+    enum status status = make_source(name, (struct file){0}, *log, log->size, &source, error);
+    *log = (struct bytes){0};
     return status ? status : log_reader_create(source, reader, error);
 }

@@ -357,18 +357,6 @@ enum status state_replica_apply(struct state_replica *replica, const struct reco
     return pool_run(&replica->state.pool, apply_change, &call, error);
 }
 
-enum status state_replica_apply_all(struct state_replica *replica, struct span records,
-                                    struct error *error) {
-    while (records.size) {
-        struct record record;
-        if (record_take(&records, &record))
-            return error_set(error, STATUS_DAMAGED, "a record is malformed");
-        if (state_replica_apply(replica, &record, NULL, error))
-            return error->status;
-    }
-    return STATUS_OK;
-}
-
 static int compare_rows(const void *a, const void *b) {
     return state_replica_compare_keys(&(*(const struct state_replica_row *const *)a)->key,
                                       &(*(const struct state_replica_row *const *)b)->key);

@@ -68,9 +68,6 @@ int64_t state_replica_peek_table(const struct record *record);
  * Only changes are reported to the watcher, which may be NULL. */
 enum status state_replica_apply(struct state_replica *replica, const struct record *record,
                                 const struct state_replica_watcher *watcher, struct error *error);
-/* Applies a run of encoded records, with no watcher. */
-enum status state_replica_apply_all(struct state_replica *replica, struct span records,
-                                    struct error *error);
 
 /* Lists a table's rows in the order of their keys. The list lasts until the replica next changes.
  */

@@ -172,8 +172,10 @@ TEST(fields_and_tables_of_a_later_release_still_show) {
 
     /* This release's field, which that table lacks. */
     sample_put_cell(&records, RECORD_CHANGE, ann, FIELD_ENTITY_DRAWS, &type_int, &(int64_t){1});
-    ck_assert_int_eq(state_replica_apply_all(replica, bytes_span(&records), &error),
-                     STATUS_DAMAGED);
+    struct span rest = bytes_span(&records);
+    struct record record;
+    ck_assert(!record_take(&rest, &record));
+    ck_assert_int_eq(state_replica_apply(replica, &record, NULL, &error), STATUS_DAMAGED);
     state_replica_destroy(replica);
     bytes_release(&records);
     bytes_release(&history);

@@ -5,7 +5,6 @@
 #include "runtime/session.h"
 #include "world/world.h"
 
-#include <inttypes.h>
 #include <sqlite3.h>
 
 void page_must(struct page_work *work, enum status status) {

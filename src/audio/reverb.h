@@ -1,12 +1,15 @@
-/* The space probe measures the space around the listener with rays in every direction, from
- * horizontal to straight up. `space` cues and rooms' reverb come from it.
- *
- * A sweep takes one step for each pitch. All its rays start where the ears were when it began. */
-#ifndef TROUPE_AUDIO_SPACE_PROBE_H
-#define TROUPE_AUDIO_SPACE_PROBE_H
+/* The space around the listener and its reverb tail, for `space` cues. Private to src/audio/. */
+#ifndef TROUPE_AUDIO_REVERB_H
+#define TROUPE_AUDIO_REVERB_H
 
-#include "record/audio_cue.h"
+#include "content/content.h"
+#include "record/cue.h"
+#include "world/overlay.h"
 #include "world/world.h"
+
+/* ---- The space probe (space_probe.c) casts rays in every direction, from horizontal to straight
+ * up. A sweep takes one step for each pitch. All its rays start where the ears were when it began.
+ */
 
 enum { SPACE_PROBE_DIRECTIONS = 36, SPACE_PROBE_PITCHES = 7, SPACE_PROBE_REACH_MM = 50000 };
 
@@ -42,5 +45,23 @@ bool space_probe_step(struct space_probe *probe, const struct world *world, stru
  * little from the last one reported. */
 bool space_probe_report(struct space_probe *probe, struct space_measures space,
                         enum reverb_tail tail, struct audio_cue *cue);
+
+/* ---- Rooms (rooms.c). A tail is measured once for the whole room, with every door shut, so it
+ * does not depend on where the listener stands or has been. */
+
+struct rooms;
+
+/* Creates the rooms of `world`, which is the level as the listener has it. `content` and `world`
+ * must outlive the rooms. */
+enum status rooms_create(const struct content *content, const struct world *world,
+                         struct rooms **rooms, struct error *error);
+void rooms_destroy(struct rooms *rooms);
+/* Updates the rooms. Call it for each demolition in the world. */
+enum status rooms_demolish(struct rooms *rooms, struct demolition demolition, struct error *error);
+
+/* Gets the tail at a point. It is TAIL_NONE where there is no room: on open ground, in a crevice,
+ * or high above a floor with no roof. */
+enum status rooms_tail_at(struct rooms *rooms, struct point ear, enum reverb_tail *tail,
+                          struct error *error);
 
 #endif
