@@ -1,5 +1,5 @@
 /* Grids of sounds, kept in one hash map. */
-#include "audio/earshot.h"
+#include "audio/soundscape.h"
 
 #include "base/fixed.h"
 

@@ -1,6 +1,6 @@
 /* Surveying floors by flood fill. Two squares are connected if a level ray at each one's ear height
  * reaches the other. */
-#include "audio/floor_survey.h"
+#include "audio/reverb.h"
 
 #include "acoustics/hearing.h"
 #include "world/grid/grid.h"

@@ -1,6 +1,6 @@
 /* Dividing surveyed floors into rooms. First each square gets its clearance. Then squares are
  * sorted into kinds of space that never share a room. Last comes the watershed. */
-#include "audio/floor_survey.h"
+#include "audio/reverb.h"
 
 #include "base/sort.h"
 

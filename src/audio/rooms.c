@@ -4,7 +4,6 @@
 #include "audio/reverb.h"
 
 #include "acoustics/hearing.h"
-#include "audio/floor_survey.h"
 #include "base/sort.h"
 #include "world/grid/grid.h"
 #include "world/mesh/mesh.h"

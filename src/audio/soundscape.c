@@ -6,7 +6,6 @@
 #include "audio/soundscape.h"
 
 #include "acoustics/falloff.h"
-#include "audio/earshot.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 

@@ -93,11 +93,9 @@ static void compare_rows(struct comparison *comparison, struct state_replica *co
 
 void compare_table(struct comparison *comparison, struct state_replica *const replicas[2],
                    int64_t table) {
-    struct state_replica_rows lists[2];
-    struct error error;
-    for (int side = 0; side < 2; side++)
-        if (state_replica_list(replicas[side], table, &lists[side], &error))
-            pool_fail_with(&comparison->divergence->pool, &error);
+    struct pool *pool = &comparison->divergence->pool;
+    struct state_replica_rows lists[2] = {state_replica_list(replicas[0], table, pool),
+                                          state_replica_list(replicas[1], table, pool)};
     const struct state_replica_row past_end = {
         .key.table = STATE_REPLICA_TABLE_LIMIT}; /* empty, and last in order */
     for (size_t next[2] = {0}; next[0] < lists[0].count || next[1] < lists[1].count;) {

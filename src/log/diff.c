@@ -1,7 +1,7 @@
 /* Two recordings are compared by their records. Hashes need not agree between sessions of different
  * seeds or content. A tick in which nothing happened may have a mark in one log and none in the
  * other. */
-#include "log/diff.h"
+#include "log/divergence.h"
 
 #include "base/decimal.h"
 #include "base/fixed.h"

@@ -36,10 +36,7 @@ struct replica_entry {
 struct replica_tables {
     struct pool pool;
     struct map entries;
-    struct {
-        struct list entries;
-        VEC(const struct state_replica_row *) sorted; /* empty until it is asked for */
-    } tables[STATE_REPLICA_TABLE_LIMIT];
+    struct list tables[STATE_REPLICA_TABLE_LIMIT];
 };
 
 struct state_replica {
@@ -182,8 +179,7 @@ static struct replica_entry *add_entry(struct replica_tables *state,
     entry->row.key.name = pool_copy_text(&state->pool, key->name);
     entry->next = map_get(&state->entries, hash);
     map_put(&state->pool, &state->entries, hash, entry);
-    list_append(&state->tables[key->table].entries, &entry->link);
-    state->tables[key->table].sorted.count = 0;
+    list_append(&state->tables[key->table], &entry->link);
     return entry;
 }
 
@@ -196,8 +192,7 @@ static void remove_entry(struct replica_tables *state, struct replica_entry *ent
         place = &(*place)->next;
     *place = entry->next;
     map_put(&state->pool, &state->entries, hash, first);
-    list_remove(&state->tables[row->key.table].entries, &entry->link);
-    state->tables[row->key.table].sorted.count = 0;
+    list_remove(&state->tables[row->key.table], &entry->link);
     for (size_t i = 0; i < row->cells.count; i++)
         pool_free(&state->pool, row->cells.items[i].value.data);
     pool_free(&state->pool, row->cells.items);
@@ -362,28 +357,15 @@ static int compare_rows(const void *a, const void *b) {
                                       &(*(const struct state_replica_row *const *)b)->key);
 }
 
-static void sort_table(void *context) {
-    const struct replica_call *call = context;
-    struct replica_tables *state = &call->replica->state;
-    int64_t table = call->key.table;
-    LIST_EACH (entry, &state->tables[table].entries, struct replica_entry, link)
-        VEC_PUSH(&state->pool, &state->tables[table].sorted, &entry->row);
-    if (state->tables[table].sorted.count)
-        qsort((void *)state->tables[table].sorted.items, state->tables[table].sorted.count,
-              sizeof(const struct state_replica_row *), compare_rows);
-}
-
-enum status state_replica_list(struct state_replica *replica, int64_t table,
-                               struct state_replica_rows *rows, struct error *error) {
+struct state_replica_rows state_replica_list(const struct state_replica *replica, int64_t table,
+                                             struct pool *pool) {
     ENSURE(table >= 0 && table < STATE_REPLICA_TABLE_LIMIT);
-    struct replica_tables *state = &replica->state;
-    struct replica_call call = {.replica = replica, .key.table = table};
-    *rows = (struct state_replica_rows){0};
-    if (!state->tables[table].sorted.count && pool_run(&state->pool, sort_table, &call, error))
-        return error->status;
-    *rows = (struct state_replica_rows){state->tables[table].sorted.items,
-                                        state->tables[table].sorted.count};
-    return STATUS_OK;
+    VEC(const struct state_replica_row *) rows = {0};
+    LIST_EACH (entry, &replica->state.tables[table], struct replica_entry, link)
+        VEC_PUSH(pool, &rows, &entry->row);
+    if (rows.count)
+        qsort((void *)rows.items, rows.count, sizeof(void *), compare_rows);
+    return (struct state_replica_rows){rows.items, rows.count};
 }
 
 const char *state_replica_field_name(const struct state_replica *replica, int64_t field) {

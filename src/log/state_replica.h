@@ -69,10 +69,9 @@ int64_t state_replica_peek_table(const struct record *record);
 enum status state_replica_apply(struct state_replica *replica, const struct record *record,
                                 const struct state_replica_watcher *watcher, struct error *error);
 
-/* Lists a table's rows in the order of their keys. The list lasts until the replica next changes.
- */
-enum status state_replica_list(struct state_replica *replica, int64_t table,
-                               struct state_replica_rows *rows, struct error *error);
+/* Returns a table's rows in the order of their keys. Call it inside the pool_run of `pool`. */
+struct state_replica_rows state_replica_list(const struct state_replica *replica, int64_t table,
+                                             struct pool *pool);
 /* Compares keys as strcmp does: by table, entity, name, id and index, with NULL first. */
 int state_replica_compare_keys(const struct state_replica_key *a,
                                const struct state_replica_key *b);

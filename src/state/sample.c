@@ -2,9 +2,10 @@
 #include "base/fixed.h"
 #include "base/sort.h"
 #include "record/trend.h"
-#include "state/parts.h"
+#include "state/world_state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Returns how far along its course a motion is. */
 static int64_t elapsed_us(const struct entity_motion *motion, int64_t at_us) {

@@ -140,6 +140,10 @@ struct entity_sample entity_state_sample(const struct entity_state *entity,
                                          const struct entity_state *carrier, int64_t at_us,
                                          struct arena *arena);
 
+/* Each returns an entity's own pose at a time, ignoring any carrier. */
+struct point entity_state_position(const struct entity_state *entity, int64_t at_us);
+int64_t entity_state_facing(const struct entity_state *entity, int64_t at_us);
+
 /* Finds where an entity or its carrier is at a time, without allocating. Returns false, and leaves
  * `at` alone, if the entity does not exist. */
 bool world_state_locate(const struct world_state *state, const char *name, int64_t at_us,

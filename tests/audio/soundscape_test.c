@@ -1,6 +1,6 @@
 /* The soundscape in whole sessions, against levels worked out by hand. Unless it is tuned, `whirr`
  * loses 5 points a metre. */
-#include "audio/earshot.h"
+#include "audio/soundscape.h"
 #include "base/fixed.h"
 #include "content/fixture.h"
 #include "runtime/sessions.h"

@@ -1,7 +1,7 @@
 /* libFuzzer target for all that reads a log. Hardly any change gets past a checksum, so the input
  * is tried three ways: as a log, as a log's content, and as the ticks after a good preamble. */
 #include "log/describe.h"
-#include "log/diff.h"
+#include "log/divergence.h"
 #include "log/file.h"
 #include "log/state_replica.h"
 #include "record/json.h"

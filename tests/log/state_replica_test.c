@@ -13,6 +13,28 @@ static void apply(struct state_replica *replica, struct bytes *records,
     records->size = 0;
 }
 
+struct table_listing {
+    const struct state_replica *replica;
+    int64_t table;
+    struct pool pool;
+    struct state_replica_rows rows;
+};
+
+static void list_table(void *context) {
+    struct table_listing *listing = context;
+    listing->rows = state_replica_list(listing->replica, listing->table, &listing->pool);
+}
+
+/* Returns a table's rows, which last until the next call. */
+static struct state_replica_rows list(const struct state_replica *replica, int64_t table) {
+    static struct table_listing listing;
+    struct error error;
+    pool_release(&listing.pool);
+    listing = (struct table_listing){.replica = replica, .table = table};
+    REQUIRE_OK(pool_run(&listing.pool, list_table, &listing, &error), error);
+    return listing.rows;
+}
+
 static int64_t number_in(const struct state_replica_row *row, enum field_id field) {
     struct span cell = state_replica_cell(row, field);
     struct error error;
@@ -31,10 +53,8 @@ struct model_row {
 };
 
 static void require_matches(struct state_replica *replica, struct model_row model[NAMES][IDS]) {
-    struct error error;
-    struct state_replica_rows rows;
     size_t seen = 0;
-    REQUIRE_OK(state_replica_list(replica, TABLE_WAITS, &rows, &error), error);
+    struct state_replica_rows rows = list(replica, TABLE_WAITS);
     for (int i = 0; i < NAMES * IDS; i++) {
         const struct model_row *expected = &model[i / IDS][i % IDS];
         struct state_replica_key key = {
@@ -135,8 +155,7 @@ TEST(an_ignored_table_stays_empty) {
         sample_put_cell(&records, RECORD_CHANGE, (struct change){.table = table, .entity = "ann"},
                         0, NULL, NULL);
         apply(replica, &records, NULL);
-        struct state_replica_rows rows;
-        REQUIRE_OK(state_replica_list(replica, table, &rows, &error), error);
+        struct state_replica_rows rows = list(replica, table);
         ck_assert_uint_eq(rows.count, table != TABLE_ENTITIES && table != TABLE_WAITS);
     }
     state_replica_destroy(replica);
@@ -166,8 +185,7 @@ TEST(fields_and_tables_of_a_later_release_still_show) {
           &(struct state_replica_watcher){.tell = describe, .context = &history});
     ck_assert_str_eq(bytes_text(&history),
                      "ann height_m 0>1.75 by 0\nio moons[3].phase null>\"05\" by 0\n");
-    struct state_replica_rows rows;
-    REQUIRE_OK(state_replica_list(replica, TABLE_ENTITIES, &rows, &error), error);
+    struct state_replica_rows rows = list(replica, TABLE_ENTITIES);
     ck_assert_int_eq(number_in(rows.items[0], FIELD_ENTITY_FACING), 90000);
 
     /* This release's field, which that table lacks. */

@@ -1,0 +1,438 @@
+/* Applying changes and cues to a world state. */
+#include "state/world_state.h"
+
+#include "base/fixed.h"
+#include "base/text.h"
+#include "log/state_replica.h"
+#include "record/trend.h"
+
+#include <string.h>
+
+#define NOTIFY(state, callback, ...)                                                               \
+    ((state)->observer ? (state)->observer->callback((state)->observer->context, __VA_ARGS__)      \
+                       : (void)0)
+
+/* Removes an item from a VEC, keeping the order of the rest. */
+#define REMOVE_ITEM(vec, item)                                                                     \
+    memmove(item, (item) + 1, (size_t)((vec)->items + --(vec)->count - (item)) * sizeof *(item))
+
+static const char *copy_name(struct world_state *state, const char *name, const char *what) {
+    if (!name)
+        pool_fail(state->pool, STATUS_DAMAGED, "the recording speaks of %s with no name", what);
+    return pool_copy_text(state->pool, name);
+}
+
+/* Each of the next three returns the one of that name, adding it if it is new. */
+static struct entity_state *entity_named(struct world_state *state, const char *name) {
+    struct entity_state *entity = name ? map_get_text(&state->entities_by_name, name) : NULL;
+    if (entity)
+        return entity;
+    entity = POOL_NEW(state->pool, struct entity_state);
+    entity->name = copy_name(state, name, "an entity");
+    map_put_text(state->pool, &state->entities_by_name, entity->name, entity);
+    VEC_PUSH(state->pool, &state->entities, entity);
+    return entity;
+}
+
+static struct door_sample *door_named(struct world_state *state, const char *name) {
+    struct door_sample *door = name ? map_get_text(&state->doors_by_name, name) : NULL;
+    if (door)
+        return door;
+    door = POOL_NEW(state->pool, struct door_sample);
+    door->name = copy_name(state, name, "a door");
+    map_put_text(state->pool, &state->doors_by_name, door->name, door);
+    VEC_PUSH(state->pool, &state->doors, door);
+    return door;
+}
+
+static struct var *var_named(struct world_state *state, struct entity_state *entity,
+                             const char *name) {
+    size_t low = 0;
+    for (size_t high = entity->vars.count; name && low < high;) {
+        size_t middle = (low + high) / 2;
+        int order = strcmp(entity->vars.items[middle].name, name);
+        if (!order)
+            return &entity->vars.items[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    struct var added = {.name = copy_name(state, name, "a variable")};
+    VEC_PUSH(state->pool, &entity->vars, added);
+    struct var *var = &entity->vars.items[low];
+    memmove(var + 1, var, (entity->vars.count - 1 - low) * sizeof *var);
+    *var = added;
+    return var;
+}
+
+/* Tells the observer of an edited variable, and removes the variable if it is empty. */
+static void commit_var(struct world_state *state, struct entity_state *entity, struct var *var) {
+    NOTIFY(state, var, entity, var);
+    if (var->value.kind != VALUE_NONE || !type_is_default(&type_trend, &var->trend))
+        return;
+    type_free(state->pool, type_vars.item, var);
+    REMOVE_ITEM(&entity->vars, var);
+}
+
+/* Replaces a field of a *_fields struct with a deep copy of `value`. */
+static void set_field(struct world_state *state, void *fields, const struct member *field,
+                      const void *value) {
+    type_free(state->pool, field->type, (char *)fields + field->offset);
+    type_copy(state->pool, field->type, (char *)fields + field->offset, value);
+}
+
+/* ---- Changes, which give the world as decided */
+
+static const struct member *find_field(const struct type *type, uint64_t id) {
+    for (size_t i = 0; i < type->count; i++)
+        if (type->members[i].key == id)
+            return &type->members[i];
+    return NULL;
+}
+
+/* Writes a change's cells into its table's *_fields struct, or clears that if the row is gone. */
+static void apply_cells(struct world_state *state, const struct change *change, void *fields) {
+    const struct type *type = tables[change->table].fields;
+    struct span rest = change->cells;
+    if (change->gone)
+        type_free(state->pool, type, fields);
+    if (change->gone || !rest.size)
+        return;
+    uint64_t id = 0;
+    struct span cell;
+    enum codec_result result = codec_enter_map(&rest);
+    while (!result && !(result = codec_take_entry(&rest, &id, &cell))) {
+        const struct member *field = find_field(type, id);
+        struct error error;
+        void *value = NULL;
+        if (!field)
+            continue;
+        if (codec_get_new(cell, field->type, &state->scratch, &value, &error))
+            pool_fail_with(state->pool, &error);
+        set_field(state, fields, field, value);
+    }
+    if (result != CODEC_END)
+        pool_fail(state->pool, STATUS_DAMAGED, "a malformed change is in the recording");
+}
+
+static void change_entity(struct world_state *state, const struct change *change) {
+    struct entity_state *entity = entity_named(state, change->entity);
+    apply_cells(state, change, &entity->fields);
+    entity->exists = !change->gone && !entity->fields.unborn;
+    NOTIFY(state, entity, entity);
+}
+
+static void change_var(struct world_state *state, const struct change *change) {
+    struct entity_state *entity = entity_named(state, change->entity);
+    struct var *var = var_named(state, entity, change->name);
+    struct var_fields fields = {var->value, var->trend};
+    apply_cells(state, change, &fields);
+    *var = (struct var){var->name, fields.value, fields.trend};
+    commit_var(state, entity, var);
+}
+
+static void change_route(struct world_state *state, const struct change *change) {
+    struct entity_state *entity = entity_named(state, change->entity);
+    if (!entity->route)
+        entity->route = POOL_NEW(state->pool, struct route_fields);
+    struct route_fields *route = entity->route;
+    /* A walk's row has no times, so the motion owns the ones that were worked out for it. */
+    if (entity->motion.course.times_us.items != route->course.times_us.items)
+        pool_free(state->pool, entity->motion.course.times_us.items);
+    apply_cells(state, change, route);
+    int64_t *times_us = route->speed > 0
+                            ? pool_alloc(state->pool, route->course.points.count, sizeof *times_us)
+                            : NULL;
+    entity->motion = (struct entity_motion){.course = route_course(route, times_us),
+                                            .start_us = route->start_us};
+    if (!change->gone && !entity->motion.course.points.count)
+        pool_fail(state->pool, STATUS_DAMAGED, "the recording has a route that leads nowhere");
+    NOTIFY(state, entity, entity);
+}
+
+static void change_door(struct world_state *state, const struct change *change) {
+    struct door_sample *door = door_named(state, change->entity);
+    apply_cells(state, change, &door->fields);
+    NOTIFY(state, door, door);
+}
+
+static void change_claim(struct world_state *state, const struct change *change) {
+    struct entity_state *entity = entity_named(state, change->entity);
+    size_t i = 0;
+    while (i < entity->claims.count && (entity->claims.items[i].interaction != change->id ||
+                                        !text_equal(entity->claims.items[i].part, change->name)))
+        i++;
+    if (i == entity->claims.count)
+        VEC_PUSH(
+            state->pool, &entity->claims,
+            (struct claim_sample){pool_copy_text(state->pool, change->name), NULL, change->id});
+    struct claim_sample *claim = &entity->claims.items[i];
+    struct claim_fields fields = {claim->by};
+    apply_cells(state, change, &fields);
+    claim->by = fields.by;
+    if (change->gone) {
+        pool_free(state->pool, claim->part);
+        REMOVE_ITEM(&entity->claims, claim);
+    }
+}
+
+/* The tables that a world state keeps. */
+static void (*const appliers[TABLE_COUNT])(struct world_state *, const struct change *) = {
+    [TABLE_ENTITIES] = change_entity, [TABLE_VARS] = change_var,     [TABLE_ROUTES] = change_route,
+    [TABLE_DOORS] = change_door,      [TABLE_CLAIMS] = change_claim,
+};
+
+static bool is_kept(int64_t table) {
+    return table >= 0 && table < TABLE_COUNT && appliers[table];
+}
+
+void world_state_apply_change(struct world_state *state, const struct record *record) {
+    /* Not decoding the other tables nearly halves the time. */
+    if (!is_kept(state_replica_peek_table(record)))
+        return;
+    struct change change;
+    struct error error;
+    state->scratch.pool = state->pool;
+    arena_reset(&state->scratch);
+    if (record_get(record, &state->scratch, &change, &error))
+        pool_fail_with(state->pool, &error);
+    if (is_kept(change.table))
+        appliers[change.table](state, &change);
+}
+
+/* ---- Cues, which give the world as shown. A cue sets fields by name. */
+
+/* Returns whether a cue's member can set a field: they have one type, or the member is the optional
+ * form of the field's. */
+static bool can_set(const struct type *member, const struct type *field) {
+    if (member->form == FORM_MAYBE_INT && (field->form == FORM_INT || field->form == FORM_BOOL))
+        return member->places == field->places;
+    return member == field || (member->form == FORM_MAYBE_POINT && field->form == FORM_POINT);
+}
+
+static void link_fields(struct world_state *state, enum table table) {
+    const struct type *fields = tables[table].fields;
+    for (size_t i = 0; i < fields->count; i++) {
+        for (size_t k = 0; k < type_cue.count; k++) {
+            struct field_link link = {type_cue.members[k], fields->members[i]};
+            if (text_equal(link.cue.name, link.field.name) &&
+                can_set(link.cue.type, link.field.type))
+                VEC_PUSH(state->pool, &state->links[table], link);
+        }
+    }
+}
+
+static void set_fields(struct world_state *state, enum table table, void *fields,
+                       const struct cue *cue) {
+    if (!state->links[table].count)
+        link_fields(state, table);
+    for (size_t i = 0; i < state->links[table].count; i++) {
+        const struct field_link *link = &state->links[table].items[i];
+        const void *value = (const char *)cue + link->cue.offset;
+        void *field = (char *)fields + link->field.offset;
+        if (type_is_default(link->cue.type, value))
+            continue;
+        if (link->cue.type == link->field.type)
+            set_field(state, fields, &link->field, value);
+        else if (link->field.type->form == FORM_POINT)
+            *(struct point *)field = ((const struct maybe_point *)value)->value;
+        else if (link->field.type->form == FORM_BOOL)
+            *(bool *)field = ((const struct maybe_int *)value)->value != 0;
+        else
+            *(int64_t *)field = ((const struct maybe_int *)value)->value;
+    }
+}
+
+/* A kind of cue with no case in apply_to_entity can set only fields and variables. Anything else
+ * that it carries would be lost to a client that joins late. */
+static void require_all_kept(struct world_state *state, const struct cue *cue) {
+    for (size_t i = 0; i < type_cue.count; i++) {
+        const struct member *member = &type_cue.members[i];
+        bool kept = member->key < CUE_FIRST_PAYLOAD_KEY || member->type == &type_vars ||
+                    type_is_default(member->type, (const char *)cue + member->offset);
+        for (size_t k = 0; k < state->links[TABLE_ENTITIES].count; k++)
+            kept |= state->links[TABLE_ENTITIES].items[k].cue.key == member->key;
+        if (!kept)
+            pool_fail(state->pool, STATUS_FAILED,
+                      "the world state cannot keep `%s` of a cue that changes an entity: add an "
+                      "entity field of that name, or a case to src/state/world_state.c",
+                      member->name);
+    }
+}
+
+/* Ends the motion, leaving the entity where it is at the cue's time. */
+static void stop_motion(struct pool *pool, struct entity_state *entity, const struct cue *cue) {
+    if (!entity->motion.course.points.count)
+        return;
+    /* Most often the cue is a `stop`, which gives both. */
+    if (!cue->at.set)
+        entity->fields.at = entity_state_position(entity, cue->at_us);
+    if (!cue->facing.set)
+        entity->fields.facing = entity_state_facing(entity, cue->at_us);
+    pool_free(pool, entity->motion.course.points.items);
+    pool_free(pool, entity->motion.course.times_us.items);
+    entity->motion = (struct entity_motion){0};
+}
+
+/* A walk goes at its speed. A flight, or a clip's root motion, takes its duration. */
+static void start_motion(struct pool *pool, struct entity_state *entity, const struct cue *cue) {
+    struct points points = cue->points;
+    bool is_move = cue->kind == CUE_MOVE;
+    bool timed = !is_move || cue->duration_us;
+    if (!points.count || cue->speed < 0 || (timed && points.count != 2))
+        return;
+    stop_motion(pool, entity, cue);
+    int64_t *times_us = pool_alloc(pool, points.count, sizeof *times_us);
+    if (timed)
+        times_us[0] = fixed_max(cue->duration_us, 0);
+    else
+        course_time(points, fixed_max(cue->speed, 1), times_us);
+    points.items = pool_copy(pool, points.items, points.count * sizeof *points.items);
+    int64_t offset_us = is_move ? cue->offset_us : 0;
+    entity->motion = (struct entity_motion){
+        .course = {.points = points,
+                   .times_us = {times_us, points.count - 1},
+                   .arc_mm = fixed_clamp(cue->arc_mm, -POINT_LIMIT_MM, POINT_LIMIT_MM),
+                   .steady = timed},
+        .start_us = cue->at_us - offset_us,
+        .paused_us = {is_move && !cue->speed, offset_us},
+        .cue_kind = cue->kind,
+        .op = cue->op,
+        .controller = cue->controller,
+        .speed = cue->speed};
+}
+
+/* A `clip` cue replaces any earlier one of the same operation and controller. */
+static void set_clip(struct world_state *state, struct entity_state *entity,
+                     const struct cue *cue) {
+    for (size_t i = 0; i < entity->clips.count; i++) {
+        struct cue *clip = &entity->clips.items[i];
+        if (clip->op == cue->op && clip->controller == cue->controller) {
+            type_free(state->pool, &type_cue, clip);
+            REMOVE_ITEM(&entity->clips, clip);
+            break;
+        }
+    }
+    if (cue->kind != CUE_CLIP || !cue->clip)
+        return;
+    struct cue copy;
+    type_copy(state->pool, &type_cue, &copy, cue);
+    VEC_PUSH(state->pool, &entity->clips, copy);
+}
+
+/* A spawn starts afresh. The renderer follows it with a `clip` cue for any clip that still plays.
+ */
+static void spawn_or_remove(struct world_state *state, struct entity_state *entity, bool spawn) {
+    while (entity->vars.count)
+        type_free(state->pool, type_vars.item, &entity->vars.items[--entity->vars.count]);
+    while (entity->clips.count)
+        type_free(state->pool, &type_cue, &entity->clips.items[--entity->clips.count]);
+    if (spawn && entity->fields.like) /* the name has been used before */
+        type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
+    entity->exists = spawn;
+    NOTIFY(state, var, entity, &(struct var){0});
+}
+
+static void set_vars(struct world_state *state, struct entity_state *entity, struct vars vars) {
+    for (size_t i = 0; i < vars.count; i++) {
+        struct var *var = var_named(state, entity, vars.items[i].name);
+        type_free(state->pool, &type_value, &var->value);
+        type_free(state->pool, &type_trend, &var->trend);
+        type_copy(state->pool, &type_value, &var->value, &vars.items[i].value);
+        type_copy(state->pool, &type_trend, &var->trend, &vars.items[i].trend);
+        commit_var(state, entity, var);
+    }
+}
+
+static void apply_to_entity(struct world_state *state, struct entity_state *entity,
+                            const struct cue *cue) {
+    /* A new place or parent ends both the motion and being carried. */
+    if (cue->at.set || cue->parent) {
+        stop_motion(state->pool, entity, cue);
+        pool_free(state->pool, entity->fields.parent);
+        pool_free(state->pool, entity->fields.socket);
+        entity->fields.parent = entity->fields.socket = NULL;
+    }
+    if (cue->kind == CUE_SPAWN || cue->kind == CUE_REMOVE)
+        spawn_or_remove(state, entity, cue->kind == CUE_SPAWN);
+    set_fields(state, TABLE_ENTITIES, &entity->fields, cue);
+    if (!state->poses_only)
+        set_vars(state, entity, cue->vars);
+    switch (cue->kind) {
+    case CUE_CLIP:
+    case CUE_CLIP_END:
+        if (!state->poses_only)
+            set_clip(state, entity, cue);
+        if (!cue->points.count)
+            return;
+        start_motion(state->pool, entity, cue);
+        break;
+    case CUE_MOVE:
+        start_motion(state->pool, entity, cue);
+        break;
+    case CUE_VARS:
+        return;
+    case CUE_SPAWN:
+    case CUE_REMOVE:
+    case CUE_STOP:
+    case CUE_PLACE:
+    case CUE_PARENT:
+        break;
+    default:
+        require_all_kept(state, cue);
+    }
+    NOTIFY(state, entity, entity);
+}
+
+const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue) {
+    if (cue->actor && cue_has(cue, CUE_CHANGES_ENTITY)) {
+        struct entity_state *entity = entity_named(state, cue->actor);
+        apply_to_entity(state, entity, cue);
+        return entity;
+    }
+    if (cue->kind == CUE_DOOR) {
+        struct door_sample *door = door_named(state, cue->door);
+        set_fields(state, TABLE_DOORS, &door->fields, cue);
+        NOTIFY(state, door, door);
+    } else if (cue->kind == CUE_DEMOLISH) {
+        struct cue copy;
+        type_copy(state->pool, &type_cue, &copy, cue);
+        VEC_PUSH(state->pool, &state->demolitions, copy);
+        NOTIFY(state, demolition, cue);
+    } else if (cue_has(cue, CUE_CHANGES_SCENERY)) {
+        pool_fail(
+            state->pool, STATUS_FAILED,
+            "the world state cannot keep a `%s` cue, which changes the scenery: add a case to "
+            "src/state/world_state.c",
+            cue_traits[cue->kind].name);
+    }
+    return NULL;
+}
+
+void world_state_apply_audio(struct world_state *state, const struct audio_cue *cue) {
+    if (cue->kind != AUDIO_AMBIENCE)
+        return;
+    struct audio_cue *loops = state->ambience.items;
+    for (size_t i = 0; i < state->ambience.count; i++) {
+        if (text_equal(loops[i].source, cue->source) && text_equal(loops[i].sound, cue->sound)) {
+            type_free(state->pool, &type_audio_cue, &loops[i]);
+            loops[i] = loops[--state->ambience.count];
+            break;
+        }
+    }
+    if (!cue->level.value)
+        return;
+    struct audio_cue copy;
+    type_copy(state->pool, &type_audio_cue, &copy, cue);
+    copy.steady = false; /* a client that joins late has not heard this level before */
+    VEC_PUSH(state->pool, &state->ambience, copy);
+}
+
+uint64_t record_filter_next(struct record_filter *filter, uint64_t kind) {
+    filter->keyframes += kind == RECORD_KEYFRAME;
+    filter->scenes += kind == RECORD_SCENE;
+    if (kind == RECORD_SAVED && filter->keyframes == 1)
+        return RECORD_CHANGE;
+    return kind == RECORD_RECAP && filter->scenes == 1 ? RECORD_CUE : kind;
+}
