@@ -51,17 +51,20 @@ STATIC_LIBS=$($PKG_CONFIG --static --libs "$modules $lua" 2>/dev/null) || STATIC
 AC_SUBST([STATIC_LIBS], ["$STATIC_LIBS -lcsv -pthread"])
 dnl Only the program links these. libsndfile's compiler flags are its codecs', and upset cross builds.
 PKG_CHECK_EXISTS([sndfile >= 1.0.28], [], [AC_MSG_ERROR([libsndfile is missing])])
-PKG_CHECK_MODULES([APPS], [pangocairo cairo libedit libuv >= 1.40 libpng samplerate zlib])
+PKG_CHECK_MODULES([APPS], [libedit libuv >= 1.40 samplerate zlib])
+dnl The program loads Pango and cairo only when it draws. The tests link cairo, to read pictures.
+PKG_CHECK_MODULES([DRAWING], [pangocairo cairo])
+AC_SEARCH_LIBS([dlopen], [dl])
 APPS_LIBS="$APPS_LIBS $($PKG_CONFIG --libs sndfile) -lm"
 AC_ARG_WITH([assimp], [AS_HELP_STRING([--without-assimp], [do not import mesh files])])
 AS_IF([test "$with_assimp" != no],
     [PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [with_assimp=yes],
         [AS_IF([test "$with_assimp" = yes], [AC_MSG_ERROR([assimp is missing])],
             [AC_MSG_WARN([assimp is missing, so troupe will not import mesh files])])])])
-APPS_CFLAGS="$APPS_CFLAGS $ASSIMP_CFLAGS"
+APPS_CFLAGS="$APPS_CFLAGS $DRAWING_CFLAGS $ASSIMP_CFLAGS"
 APPS_LIBS="$APPS_LIBS $ASSIMP_LIBS"
 AM_CONDITIONAL([HAVE_ASSIMP], [test "$with_assimp" = yes])
-PKG_CHECK_MODULES([CHECK], [check >= 0.13], [],
+PKG_CHECK_MODULES([CHECK], [check >= 0.13 cairo], [],
     [AC_MSG_WARN([Check is missing, so "make check" will not build])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

@@ -41,7 +41,7 @@ need_packages() {
 }
 
 need_build_packages() {
-    need_packages "${compiler_packages[@]}" "${library_packages[@]}" libassimp-dev "$@"
+    need_packages "${compiler_packages[@]}" "${library_packages[@]}" libassimp-dev fonts-dejavu-core "$@"
 }
 
 need_sanitizers() {
