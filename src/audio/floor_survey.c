@@ -3,7 +3,7 @@
 #include "audio/reverb.h"
 
 #include "acoustics/hearing.h"
-#include "world/grid/grid.h"
+#include "world/grid.h"
 #include "world/rays.h"
 
 enum {

@@ -5,8 +5,8 @@
 
 #include "acoustics/hearing.h"
 #include "base/sort.h"
-#include "world/grid/grid.h"
-#include "world/mesh/mesh.h"
+#include "world/grid.h"
+#include "world/mesh.h"
 
 #include <stdlib.h>
 

@@ -21,11 +21,11 @@ static const struct member keyframe_members[] = {
     {0, "tick", &type_int, offsetof(struct frame_keyframe, tick)},
     {1, "offset", &type_int, offsetof(struct frame_keyframe, offset)},
 };
-static const struct type type_keyframe = STRUCT_TYPE(frame_keyframe, keyframe_members);
-static const struct type type_keyframes = LIST_TYPE("frame_keyframes", &type_keyframe);
+static const struct type type_frame_keyframe = STRUCT_TYPE(frame_keyframe, keyframe_members);
+static const struct type type_frame_keyframes = LIST_TYPE("frame_keyframes", &type_frame_keyframe);
 
 static const struct member index_members[] = {
-    {0, "keyframes", &type_keyframes, offsetof(struct frame_index, keyframes)},
+    {0, "keyframes", &type_frame_keyframes, offsetof(struct frame_index, keyframes)},
     {1, "end", &type_cbor, offsetof(struct frame_index, end)},
 };
 const struct type type_frame_index = STRUCT_TYPE(frame_index, index_members);
