@@ -7,7 +7,6 @@
 #define TROUPE_APPS_CLI_CLI_H
 
 #include "apps/text/output.h"
-#include "apps/text/plural.h"
 #include "apps/text/rows.h"
 #include "apps/text/terminal.h"
 #include "record/writer.h"
@@ -166,6 +165,8 @@ struct bake_def cli_begin_bake(struct cli *cli);
 /* Clears the progress, and warns if the cache could not be written. */
 void cli_end_bake(struct cli *cli, const struct bake_result *result);
 
+/* Appends the option, if it was given, with its value quoted for a shell. */
+void cli_put_option(const struct cli *cli, const char *name, struct bytes *command);
 /* Appends the `troupe rerecord` command line for an outdated recording, quoted for a shell. */
 void cli_put_rerecord_command(const struct cli *cli, const struct recording *recording,
                               bool scenario_refused, struct bytes *command);

@@ -60,9 +60,14 @@ void cli_end_bake(struct cli *cli, const struct bake_result *result) {
                         cli->cache.folder, strerror(result->cache_failure));
 }
 
-static void put_option(struct bytes *command, const char *name, const char *value) {
-    bytes_printf(command, " %s ", name);
-    terminal_append_shell_word(command, value);
+void cli_put_option(const struct cli *cli, const char *name, struct bytes *command) {
+    if (!cli_has(cli, name))
+        return;
+    bytes_printf(command, " %s", name);
+    if (!cli->command->options[cli_option_row(cli->command, name)].value)
+        return;
+    bytes_append_text(command, " ");
+    terminal_append_shell_word(command, cli_text(cli, name));
 }
 
 void cli_put_rerecord_command(const struct cli *cli, const struct recording *recording,
@@ -75,12 +80,14 @@ void cli_put_rerecord_command(const struct cli *cli, const struct recording *rec
         bytes_printf(command, "%" PRId64, recording->session);
     else
         terminal_append_shell_word(command, recording->name);
-    if (is_session && cli_has(cli, "--db"))
-        put_option(command, "--db", cli_text(cli, "--db"));
+    if (is_session)
+        cli_put_option(cli, "--db", command);
     if (!scenario)
         scenario = log_reader_preamble(recording->reader)->about.scenario;
-    if (scenario_refused)
-        put_option(command, "--scenario", scenario ? scenario : "FILE");
+    if (!scenario_refused)
+        return;
+    bytes_append_text(command, " --scenario ");
+    terminal_append_shell_word(command, scenario ? scenario : "FILE");
 }
 
 const char *cli_rerecord_advice(bool scenario_refused) {

@@ -129,10 +129,9 @@ void probe_put_bool(struct probe *probe, bool value) {
 
 void probe_put_length(struct probe *probe, bool known, int64_t length_mm) {
     struct writer *json = probe->cli->json;
-    if (json && known)
-        writer_decimal(json, *probe->columns++, length_mm, 3);
-    else if (json)
-        writer_null(json, *probe->columns++);
+    if (json)
+        writer_value(json, *probe->columns++, &type_maybe_milli,
+                     &(struct maybe_int){known, length_mm});
     else if (known)
         rows_decimal(&probe->rows, length_mm, 3);
     else
@@ -144,11 +143,8 @@ void probe_put_points(struct probe *probe, struct points points) {
         writer_value(probe->cli->json, *probe->columns++, &type_points, &points);
         return;
     }
-    struct bytes text = {0};
-    probe_append_points(&text, points);
-    probe->rows.line.failed |= text.failed;
-    rows_text(&probe->rows, bytes_text(&text));
-    bytes_release(&text);
+    probe_append_points(&probe->rows.value, points);
+    rows_built_text(&probe->rows);
 }
 
 void probe_end_result(struct probe *probe) {

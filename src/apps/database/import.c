@@ -1,6 +1,5 @@
 /* Importing logs, folders of logs, and other databases. */
 #include "apps/database/database.h"
-#include "apps/text/plural.h"
 #include "apps/text/terminal.h"
 #include "log/file.h"
 #include "platform/file.h"

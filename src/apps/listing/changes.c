@@ -75,7 +75,7 @@ static void print(void *context, const struct state_replica_change *change) {
     rows_integer(&listing->rows, listing->tick);
     rows_text(&listing->rows, change->entity);
     rows_text(&listing->rows, change->field);
-    listing_put_id(listing, change->op);
+    rows_id(&listing->rows, change->op);
     rows_json(&listing->rows, change->before);
     rows_json(&listing->rows, change->after);
 }
@@ -93,9 +93,6 @@ enum status listing_changes(struct listing *listing, struct error *error) {
         if (!has_wanted_fields(listing, &tables[table]))
             state_replica_ignore(listing->replica, table);
     struct state_replica_watcher watcher = {wants, print, listing};
-    listing_begin(listing, "at_ms", columns);
-    enum status status =
-        listing_walk(listing, listing->from_tick, &listing->to_tick, apply, &watcher, error);
-    rows_end(&listing->rows);
-    return status;
+    return listing_walk_rows(listing, "at_ms", columns, listing->from_tick, listing->to_tick, apply,
+                             &watcher, error);
 }

@@ -33,7 +33,9 @@ enum status listing_walk(struct listing *listing, int64_t first, const int64_t *
     return listing->text.failed ? error_no_memory(error) : STATUS_OK;
 }
 
-void listing_begin(struct listing *listing, const char *time_name, const char *const *columns) {
+enum status listing_walk_rows(struct listing *listing, const char *time_name,
+                              const char *const *columns, int64_t first, int64_t last,
+                              listing_visit *visit, void *context, struct error *error) {
     rows_begin(&listing->rows, listing->def.out, listing->def.json ? ROWS_JSON : ROWS_TABLE);
     rows_column(&listing->rows, listing->def.json ? time_name : "time");
     for (; *columns; columns++) {
@@ -41,6 +43,9 @@ void listing_begin(struct listing *listing, const char *time_name, const char *c
             rows_column(&listing->rows, "file");
         rows_column(&listing->rows, *columns);
     }
+    enum status status = listing_walk(listing, first, &last, visit, context, error);
+    rows_end(&listing->rows);
+    return status;
 }
 
 void listing_put_time(struct listing *listing, struct maybe_int time_us) {
@@ -53,23 +58,11 @@ void listing_put_time(struct listing *listing, struct maybe_int time_us) {
         rows_text(&listing->rows, times_format(time_us.value, text));
 }
 
-void listing_put_id(struct listing *listing, int64_t id) {
-    if (id)
-        rows_integer(&listing->rows, id);
-    else
-        rows_null(&listing->rows);
-}
-
 void listing_put_line(struct listing *listing, int64_t line) {
     struct source_line written = line_index_find(&listing->lines, line);
     if (listing->lines.count > 1)
         rows_text(&listing->rows, written.file);
-    listing_put_id(listing, written.line);
-}
-
-void listing_put_built(struct listing *listing) {
-    rows_json(&listing->rows, bytes_text(&listing->text));
-    listing->text.size = 0;
+    rows_id(&listing->rows, written.line);
 }
 
 enum status listing_check_kind(const struct listing *listing, const char *const *names,

@@ -114,20 +114,20 @@ static enum status print(struct listing *listing, const struct record *record, v
     rows_text(rows, op.actor);
     put_timing(listing, &op, times);
     if (!listing->def.json) {
-        channels_put_text(&listing->text, op.channels);
-        listing_put_built(listing);
-        describe_op(&listing->text, &op);
-        listing_put_built(listing);
+        channels_put_text(&rows->value, op.channels);
+        rows_built_json(rows);
+        describe_op(&rows->value, &op);
+        rows_built_json(rows);
         return STATUS_OK;
     }
     rows_json(rows, times->withdrawn ? "true" : "false");
-    listing_put_id(listing, op.interaction);
-    listing_put_id(listing, op.cause);
+    rows_id(rows, op.interaction);
+    rows_id(rows, op.cause);
     listing_put_line(listing, op.line);
-    json_put(&listing->text, &type_channels, &op.channels);
-    listing_put_built(listing);
-    json_put_from(&listing->text, &type_op, &op, OP_FIRST_PAYLOAD_KEY);
-    listing_put_built(listing);
+    json_put(&rows->value, &type_channels, &op.channels);
+    rows_built_json(rows);
+    json_put_from(&rows->value, &type_op, &op, OP_FIRST_PAYLOAD_KEY);
+    rows_built_json(rows);
     return STATUS_OK;
 }
 
@@ -144,14 +144,12 @@ enum status listing_ops(struct listing *listing, struct error *error) {
     enum status status = listing_walk(listing, 0, &(int64_t){INT64_MAX}, gather, &search, error);
     if (search.chosen.failed)
         status = error_no_memory(error);
-    if (!status || status == STATUS_DAMAGED) {
-        struct error failure;
-        listing_begin(listing, "sim_ms", listing->def.json ? for_json : for_people);
-        if (listing_walk(listing, search.first_tick, &search.last_tick, print, &search, &failure)) {
-            *error = failure;
-            status = failure.status;
-        }
-        rows_end(&listing->rows);
+    struct error failure;
+    if ((!status || status == STATUS_DAMAGED) &&
+        listing_walk_rows(listing, "sim_ms", listing->def.json ? for_json : for_people,
+                          search.first_tick, search.last_tick, print, &search, &failure)) {
+        *error = failure;
+        status = failure.status;
     }
     bytes_release(&search.chosen);
     return status;

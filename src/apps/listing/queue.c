@@ -50,7 +50,6 @@ static void print_json(struct output *out, struct writer *json, const struct dum
 }
 
 static void print_entries(struct output *out, const struct dump *dump) {
-    struct bytes text = {0};
     struct rows rows;
     rows_begin(&rows, out, ROWS_TABLE);
     rows_columns(&rows, (const char *[]){"position", "op", "kind", "channels", "state", NULL});
@@ -60,18 +59,15 @@ static void print_entries(struct output *out, const struct dump *dump) {
         rows_integer(&rows, (int64_t)i + 1);
         rows_integer(&rows, entry->op);
         rows_text(&rows, kind_of(entry));
-        text.size = 0;
-        channels_put_text(&text, entry->channels);
-        rows_text(&rows, bytes_text(&text));
-        text.size = 0;
+        channels_put_text(&rows.value, entry->channels);
+        rows_built_text(&rows);
         if (entry->barrier)
-            bytes_printf(&text, "held by its %s", kind);
+            bytes_printf(&rows.value, "held by its %s", kind);
         else
-            bytes_printf(&text, "waits for operation %" PRId64, entry->blocked_by);
-        rows_text(&rows, bytes_text(&text));
+            bytes_printf(&rows.value, "waits for operation %" PRId64, entry->blocked_by);
+        rows_built_text(&rows);
     }
     rows_end(&rows);
-    bytes_release(&text);
 }
 
 static void print_text(struct output *out, const struct dump *dump, int64_t number) {

@@ -36,11 +36,8 @@ static enum status print_input(struct listing *listing, const struct record *rec
 
 enum status listing_inputs(struct listing *listing, struct error *error) {
     static const char *const columns[] = {"tick", "origin", "kind", "line", "command", NULL};
-    listing_begin(listing, "at_ms", columns);
-    enum status status =
-        listing_walk(listing, listing->from_tick, &listing->to_tick, print_input, NULL, error);
-    rows_end(&listing->rows);
-    return status;
+    return listing_walk_rows(listing, "at_ms", columns, listing->from_tick, listing->to_tick,
+                             print_input, NULL, error);
 }
 
 /* Numbers a cue of any type, and prints it if it passes the filters. `head` has the members that
@@ -57,11 +54,11 @@ static void print_row(struct listing *listing, int64_t *seq, const char *kind,
     listing_put_time(listing, SOME_INT(head->at_us));
     rows_integer(&listing->rows, *seq);
     rows_text(&listing->rows, kind);
-    listing_put_id(listing, head->op);
+    rows_id(&listing->rows, head->op);
     rows_text(&listing->rows, head->actor);
-    (listing->def.json ? json_put_from : describe_members)(&listing->text, type, value,
+    (listing->def.json ? json_put_from : describe_members)(&listing->rows.value, type, value,
                                                            CUE_FIRST_PAYLOAD_KEY);
-    listing_put_built(listing);
+    rows_built_json(&listing->rows);
 }
 
 static enum status print_cue(struct listing *listing, const struct record *record, void *seq,
@@ -110,10 +107,7 @@ enum status listing_cues(struct listing *listing, struct error *error) {
         return error->status;
     /* All of the log: `seq` counts from its start, and a cue may lie any way after its time. */
     int64_t seq = 0;
-    listing_begin(listing, "at_ms", columns);
-    enum status status = listing_walk(listing, 0, &(int64_t){INT64_MAX}, print_cue, &seq, error);
-    rows_end(&listing->rows);
-    return status;
+    return listing_walk_rows(listing, "at_ms", columns, 0, INT64_MAX, print_cue, &seq, error);
 }
 
 /* Writes the line up to its value. `tick` is -1 in the preamble. */

@@ -35,17 +35,15 @@ typedef enum status listing_visit(struct listing *listing, const struct record *
  * `visit` may lower. */
 enum status listing_walk(struct listing *listing, int64_t first, const int64_t *last,
                          listing_visit *visit, void *context, struct error *error);
-/* Begins the rows. The first column is the time, called `time_name` in JSON. `columns` are the
- * others, and end with NULL. */
-void listing_begin(struct listing *listing, const char *time_name, const char *const *columns);
+/* Does the same, for a `visit` that adds rows. The first column is the time, called `time_name` in
+ * JSON. `columns` are the others, and end with NULL. */
+enum status listing_walk_rows(struct listing *listing, const char *time_name,
+                              const char *const *columns, int64_t first, int64_t last,
+                              listing_visit *visit, void *context, struct error *error);
 /* Adds a cell: milliseconds in JSON, and m:ss.mmm in a table. */
 void listing_put_time(struct listing *listing, struct maybe_int time_us);
-/* Adds a cell, which is null for 0. */
-void listing_put_id(struct listing *listing, int64_t id);
 /* Adds the cell "line", and before it "file" if the scenario has several files. */
 void listing_put_line(struct listing *listing, int64_t line);
-/* Adds `listing->text` as a cell, and empties it. In a JSON listing it must be JSON. */
-void listing_put_built(struct listing *listing);
 /* Refuses a `kind` filter that is not one of these names, and suggests the nearest. */
 enum status listing_check_kind(const struct listing *listing, const char *const *names,
                                size_t count, struct error *error);

@@ -78,22 +78,4 @@ enum status soak_store_result(const struct soak *soak, const struct soak_result 
  * No child process outlives the call. A seed that fails is not an error. */
 enum status soak_run(struct soak *soak, const atomic_bool *stop, struct error *error);
 
-/* soak_seed.c */
-
-enum { SOAK_PROBLEMS_SIZE = 8192 };
-
-/* What a seed's process tells its parent. It is in shared memory, and so survives a crash. */
-struct soak_seed_state {
-    const char *outcome; /* a string literal, set last; NULL if the process died first */
-    bool replaying;
-    int64_t tick; /* the latest that was reached */
-    struct session_result result;
-    struct error io_error;             /* the machine's fault, so the seed gets no result */
-    char problems[SOAK_PROBLEMS_SIZE]; /* a line for each */
-};
-
-/* Records the seed's session, checks its expectations and replays it. */
-void soak_try_seed(const struct soak *soak, uint64_t seed, const char *log_path,
-                   struct soak_seed_state *state);
-
 #endif

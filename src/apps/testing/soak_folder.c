@@ -152,10 +152,7 @@ static struct writer write_settings(const struct soak *soak, struct bytes *text)
     for (size_t i = 0; i < COUNT_OF(versions); i++)
         writer_int(&json, NULL, versions[i]);
     writer_end_array(&json);
-    if (soak->def.ticks.set)
-        writer_int(&json, "--duration", soak->def.ticks.value);
-    else
-        writer_null(&json, "--duration");
+    writer_value(&json, "--duration", &type_maybe_int, &soak->def.ticks);
     writer_int(&json, "--random-commands", soak->chaos.commands);
     writer_int(&json, "--random-stalls", soak->chaos.stalls);
     writer_bool(&json, "--no-expect", !soak->expects);

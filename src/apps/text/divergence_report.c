@@ -1,7 +1,6 @@
 /* A divergence, printed for people or as JSON. */
 #include "apps/text/divergence_report.h"
 
-#include "apps/text/plural.h"
 #include "apps/text/rows.h"
 #include "apps/text/times.h"
 #include "base/text.h"
@@ -137,10 +136,7 @@ static void write_leads(struct writer *json, const struct leads *leads, bool ops
         writer_int(json, "tick", lead->tick);
         writer_bool(json, "recorded_only", lead->side == LEAD_RECORDED_ONLY);
         writer_bool(json, "replayed_only", lead->side == LEAD_REPLAYED_ONLY);
-        if (lead->other_tick.set)
-            writer_int(json, "other_tick", lead->other_tick.value);
-        else
-            writer_null(json, "other_tick");
+        writer_value(json, "other_tick", &type_maybe_int, &lead->other_tick);
         if (ops)
             merge_record(json, &type_op, &lead->op);
         else

@@ -41,6 +41,11 @@ static inline bool output_stopped(const struct output *out) {
 /* Describes that failure, and returns STATUS_IO. */
 enum status output_explain(const struct output *out, struct error *error);
 
+/* Returns the "s" of an English plural, for messages such as "3 ticks". */
+static inline const char *plural(int64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 void output_write(struct output *out, const void *data, size_t size);
 void output_text(struct output *out, const char *text);
 void output_printf(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);

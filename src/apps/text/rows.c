@@ -279,11 +279,23 @@ void rows_real(struct rows *rows, double value) {
 
 void rows_decimal(struct rows *rows, int64_t value, int places) {
     char digits[DECIMAL_TEXT_SIZE];
-    rows_number(rows, decimal_format(value, places, digits));
+    const char *text = decimal_format(value, places, digits);
+    add_cell(rows, CELL_NUMBER, text, strlen(text));
 }
 
-void rows_number(struct rows *rows, const char *digits) {
-    add_cell(rows, CELL_NUMBER, digits, strlen(digits));
+void rows_id(struct rows *rows, int64_t id) {
+    if (id)
+        rows_integer(rows, id);
+    else
+        rows_null(rows);
+}
+
+void rows_built_text(struct rows *rows) {
+    add_value(rows, CELL_TEXT);
+}
+
+void rows_built_json(struct rows *rows) {
+    add_value(rows, CELL_JSON);
 }
 
 void rows_text(struct rows *rows, const char *text) {

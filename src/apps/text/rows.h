@@ -21,7 +21,8 @@ struct rows {
     uint64_t count;    /* of whole rows */
     struct bytes held; /* a table's cells that wait for the widths, each ending in NUL */
     bool widths_fixed;
-    struct bytes line, value;
+    struct bytes line;
+    struct bytes value; /* a caller may build a cell here; see rows_built_text */
     struct writer json; /* writes to `line`, so the struct must not be moved */
 };
 
@@ -38,13 +39,16 @@ void rows_integer(struct rows *rows, int64_t value);
 void rows_real(struct rows *rows, double value);
 /* Adds value / 10^places. */
 void rows_decimal(struct rows *rows, int64_t value, int places);
-/* Adds a number that is already written as in JSON. */
-void rows_number(struct rows *rows, const char *digits);
+/* Adds a number, or null for 0. */
+void rows_id(struct rows *rows, int64_t id);
 /* Adds text, or null for NULL. */
 void rows_text(struct rows *rows, const char *text);
 void rows_sized_text(struct rows *rows, const char *text, size_t size);
 /* Adds valid JSON, or null for NULL. JSON output nests it; the other formats show it as text. */
 void rows_json(struct rows *rows, const char *json);
+/* These two add what is in `rows->value` as a cell, and empty it. */
+void rows_built_text(struct rows *rows);
+void rows_built_json(struct rows *rows);
 /* Adds bytes as hexadecimal digits. */
 void rows_blob(struct rows *rows, const void *data, size_t size);
 

@@ -218,31 +218,21 @@ static const char *why_keep_from_file(const char *new_path, struct log_reader *o
     return why;
 }
 
-static bool source_begins_with(const struct log_source *whole, const struct log_source *start) {
-    uint8_t buffers[2][COMPARED_BYTES];
-    size_t got[2] = {0};
-    struct error ignored;
-    for (uint64_t at = 0; at < start->size; at += got[0])
-        if (start->read(start->context, at, buffers[0], COMPARED_BYTES, &got[0], &ignored) ||
-            whole->read(whole->context, at, buffers[1], got[0], &got[1], &ignored) || !got[0] ||
-            got[0] != got[1] || memcmp(buffers[0], buffers[1], got[0]) != 0)
-            return false;
-    return true;
-}
-
 /* True when a session is exported again, perhaps after it has run further. */
 static bool file_begins_with(const char *path, const char *start_path) {
-    struct log_source whole;
-    struct log_source start;
-    struct error ignored;
-    bool begins = false;
-    if (log_file_source(path, &whole, &ignored))
-        return false;
-    if (!log_file_source(start_path, &start, &ignored)) {
-        begins = source_begins_with(&whole, &start);
-        start.close(start.context);
+    FILE *whole = stream_open(path, "r");
+    FILE *start = stream_open(start_path, "r");
+    uint8_t a[COMPARED_BYTES];
+    uint8_t b[COMPARED_BYTES];
+    bool begins = whole && start;
+    while (begins && !feof(start)) {
+        size_t size = fread(a, 1, sizeof a, start);
+        begins = !ferror(start) && fread(b, 1, size, whole) == size && !memcmp(a, b, size);
     }
-    whole.close(whole.context);
+    if (whole)
+        (void)fclose(whole);
+    if (start)
+        (void)fclose(start);
     return begins;
 }
 

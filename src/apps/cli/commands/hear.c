@@ -37,10 +37,8 @@ static void print_json_explanation(struct probe *probe, const struct pair *pair,
     struct writer *json = probe->cli->json;
     begin_result(probe, pair, check);
     writer_text(json, "reason", verdicts[way->verdict].name);
-    if (way->points.count)
-        writer_decimal(json, "way_m", way->length_mm, 3);
-    else
-        writer_null(json, "way_m");
+    writer_value(json, "way_m", &type_maybe_milli,
+                 &(struct maybe_int){way->points.count, way->length_mm});
     writer_value(json, "points", &type_points, &way->points);
     writer_begin_array(json, "doors");
     for (size_t i = 0; i < way->door_count; i++) {

@@ -10,10 +10,7 @@ static const char *const change_names[] = {
 
 static void put_row(void *rows, const char *path, int64_t original, struct import_result result) {
     rows_text(rows, path);
-    if (original)
-        rows_integer(rows, original);
-    else
-        rows_null(rows);
+    rows_id(rows, original);
     rows_integer(rows, result.session);
     rows_text(rows, change_names[result.change]);
 }

@@ -42,10 +42,8 @@ static void end_json_explanation(struct probe *probe, const struct diagnosis *di
     } else {
         writer_null(json, "unlocked");
     }
-    if (diagnosis->has_nearest)
-        writer_point(json, "nearest", diagnosis->nearest);
-    else
-        writer_null(json, "nearest");
+    writer_value(json, "nearest", &type_maybe_point,
+                 &(struct maybe_point){diagnosis->has_nearest, diagnosis->nearest});
     probe_end_result(probe);
 }
 

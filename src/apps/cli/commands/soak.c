@@ -90,15 +90,8 @@ static void put_command(struct bytes *text, const struct cli *cli, uint64_t seed
     bytes_append_text(text, "troupe soak ");
     terminal_append_shell_word(text, cli->operands[0]);
     bytes_printf(text, " --seed %" PRIu64, seed);
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (!cli_has(cli, options[i]))
-            continue;
-        bytes_printf(text, " %s", options[i]);
-        if (cli->command->options[cli_option_row(cli->command, options[i])].value) {
-            bytes_append_text(text, " ");
-            terminal_append_shell_word(text, cli_text(cli, options[i]));
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        cli_put_option(cli, options[i], text);
 }
 
 static void print_result(struct soak_report *report, struct soak_result *result,

@@ -157,10 +157,8 @@ static void write_source(struct writer *writer, const struct soundmap *map, size
     writer_decimal(writer, "loudest_percent", soundmap_share(map, source->loudest_count), 1);
     if (map->def.mode == SOUNDMAP_PATHS) {
         writer_decimal(writer, "level", source->level, 3);
-        if (source->way.count)
-            writer_decimal(writer, "path_m", source->path_mm, 3);
-        else
-            writer_null(writer, "path_m");
+        writer_value(writer, "path_m", &type_maybe_milli,
+                     &(struct maybe_int){source->way.count, source->path_mm});
         writer_value(writer, "points", &type_points,
                      &(struct points){source->way.items, source->way.count});
     }

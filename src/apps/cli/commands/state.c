@@ -53,12 +53,6 @@ static void print_json(struct output *out, const struct recorded_world *world, b
     bytes_release(&json);
 }
 
-/* Moves the buffer's text into the next cell. */
-static void add_cell(struct rows *rows, struct bytes *text) {
-    rows_text(rows, bytes_text(text));
-    text->size = 0;
-}
-
 /* Appends "NAME=VALUE " for each HOST_FIELD that is set and that the tables show nowhere else. */
 static void put_other_fields(struct bytes *text, enum table table, const void *fields) {
     const struct type *type = tables[table].fields;
@@ -75,41 +69,40 @@ static void put_other_fields(struct bytes *text, enum table table, const void *f
     }
 }
 
-static void add_row(struct rows *rows, const struct entity_sample *entity, bool rendered,
-                    struct bytes *text) {
+static void add_row(struct rows *rows, const struct entity_sample *entity, bool rendered) {
+    struct bytes *text = &rows->value;
     rows_text(rows, entity->name);
     json_put(text, &type_point, &entity->fields.at);
-    add_cell(rows, text);
+    rows_built_text(rows);
     rows_decimal(rows, entity->fields.facing, type_milli.places);
     if (entity->destination.set)
         json_put(text, &type_maybe_point, &entity->destination);
-    add_cell(rows, text);
+    rows_built_text(rows);
     rows_text(rows, entity->fields.parent ? entity->fields.parent : "");
     put_other_fields(text, TABLE_ENTITIES, &entity->fields);
     struct writer writer = terminal_json(text);
     if (entity->vars.count)
         world_sample_write_vars(&writer, NULL, entity->vars);
-    add_cell(rows, text);
+    rows_built_text(rows);
     for (size_t i = 0; i < entity->clips.count; i++)
         bytes_printf(text, "%s%s", i ? ", " : "", entity->clips.items[i].clip);
     if (rendered)
-        add_cell(rows, text);
+        rows_built_text(rows);
 }
 
-static void print_doors(struct output *out, const struct world_sample *sample, struct bytes *text) {
+static void print_doors(struct output *out, const struct world_sample *sample) {
     struct rows rows;
     output_text(out, "\n");
     rows_begin(&rows, out, ROWS_TABLE);
-    rows_column(&rows, "door");
-    rows_column(&rows, "state");
+    rows_columns(&rows, (const char *[]){"door", "state", NULL});
     for (size_t i = 0; i < sample->doors.count; i++) {
         static const char *const states[2][2] = {{"closed", "closed, locked"},
                                                  {"open", "open, locked"}};
         const struct door_sample *door = &sample->doors.items[i];
         rows_text(&rows, door->name);
-        put_other_fields(text, TABLE_DOORS, &door->fields);
-        bytes_append_text(text, states[door->fields.open][door->fields.locked]);
-        add_cell(&rows, text);
+        put_other_fields(&rows.value, TABLE_DOORS, &door->fields);
+        bytes_append_text(&rows.value, states[door->fields.open][door->fields.locked]);
+        rows_built_text(&rows);
     }
     rows_end(&rows);
 }
@@ -142,7 +135,6 @@ static void print_table(struct output *out, const struct recorded_world *world, 
     const struct world_sample *sample = &world->sample;
     const char *const columns[] = {"entity", "at", "facing", "to", "parent", "vars", "clips"};
     char time[TIMES_TEXT_SIZE];
-    struct bytes text = {0};
     struct rows rows;
     output_printf(out, "At the end of tick %" PRId64 " (%s):\n", world->tick,
                   times_format(sample->at_us, time));
@@ -150,11 +142,10 @@ static void print_table(struct output *out, const struct recorded_world *world, 
     for (size_t i = 0; i < COUNT_OF(columns) - !rendered; i++)
         rows_column(&rows, columns[i]);
     for (size_t i = 0; i < sample->entities.count; i++)
-        add_row(&rows, &sample->entities.items[i], rendered, &text);
+        add_row(&rows, &sample->entities.items[i], rendered);
     rows_end(&rows);
     if (sample->doors.count)
-        print_doors(out, sample, &text);
-    bytes_release(&text);
+        print_doors(out, sample);
     print_claims(out, sample);
 }
 

@@ -29,12 +29,10 @@ static void put_command(struct bytes *text, const struct cli *cli,
     bytes_append_text(text, "troupe run ");
     terminal_append_shell_word(text, def->scenario);
     bytes_printf(text, " --seed %" PRIu64, def->seed);
-    if (cli_has(cli, "--duration")) {
-        bytes_append_text(text, " --duration ");
-        terminal_append_shell_word(text, cli_text(cli, "--duration"));
-    } else if (def->most_ticks && result->run.result.ticks >= def->most_ticks) {
+    cli_put_option(cli, "--duration", text);
+    if (!cli_has(cli, "--duration") && def->most_ticks &&
+        result->run.result.ticks >= def->most_ticks)
         bytes_printf(text, " --duration %" PRId64, def->most_ticks / def->content->tick_rate);
-    }
 }
 
 static void add_problem(void *context, const char *line) {

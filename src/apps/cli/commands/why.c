@@ -43,10 +43,7 @@ static void write_episode(struct writer *json, const struct explain_episode *epi
     writer_begin_object(json, "worst");
     writer_text(json, "actor", episode->actor);
     writer_decimal(json, "start_ms", episode->start_us, 3);
-    if (episode->end_us.set)
-        writer_decimal(json, "end_ms", episode->end_us.value, 3);
-    else
-        writer_null(json, "end_ms");
+    writer_value(json, "end_ms", &type_maybe_milli, &episode->end_us);
     writer_decimal(json, "peak_ms", episode->peak_us, 3);
     writer_text(json, "cause", episode->cause);
     writer_int_or_null(json, "op", episode->op);
