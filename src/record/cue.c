@@ -12,25 +12,6 @@
     MEMBER_ROW(tag, 2, op, "op", type_int)                                                         \
     MEMBER_ROW(tag, 3, actor, "actor", type_text)
 
-static const char *const clip_outcome_names[] = {
-    [CLIP_PLAYED] = "played", [CLIP_CUT] = "cut", [CLIP_SKIPPED] = "skipped"};
-const struct type type_clip_outcome = ENUM_TYPE("clip_outcome", clip_outcome_names);
-
-static const char *const reverb_tail_names[] = {[TAIL_SMALL_ROOM] = "small_room",
-                                                [TAIL_ROOM] = "room",
-                                                [TAIL_HALL] = "hall",
-                                                [TAIL_HIGH_HALL] = "high_hall",
-                                                [TAIL_STREET] = "street",
-                                                [TAIL_YARD] = "yard",
-                                                [TAIL_OPEN] = "open"};
-const struct type type_reverb_tail = ENUM_TYPE("reverb_tail", reverb_tail_names);
-
-static const char *const caption_news_names[] = {[NEWS_PLAYS] = "plays",
-                                                 [NEWS_BEGINS] = "begins",
-                                                 [NEWS_MOVES] = "moves",
-                                                 [NEWS_FADES] = "fades"};
-const struct type type_caption_news = ENUM_TYPE("caption_news", caption_news_names);
-
 static const char *const cue_names[] = {
 #define CUE NAME_ROW
 #include "record/expand.inl"

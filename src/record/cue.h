@@ -6,8 +6,6 @@
 
 #include "record/op.h"
 
-/* Recordings store the numbers of all these enums. */
-
 enum cue_kind {
     CUE_NONE,
 #define CUE(number, NAME, ...) CUE_##NAME = (number),
@@ -26,25 +24,6 @@ enum character_cue_kind {
 #include "record/expand.inl"
 };
 
-enum clip_outcome { CLIP_NONE, CLIP_PLAYED, CLIP_CUT, CLIP_SKIPPED };
-
-/* What a caption reports about its sound. */
-enum caption_news { NEWS_NONE, NEWS_PLAYS, NEWS_BEGINS, NEWS_MOVES, NEWS_FADES };
-
-enum reverb_tail {
-    TAIL_NONE,
-    TAIL_SMALL_ROOM,
-    TAIL_ROOM,
-    TAIL_HALL,
-    TAIL_HIGH_HALL,
-    TAIL_STREET,
-    TAIL_YARD,
-    TAIL_OPEN,
-};
-
-MANIFEST_TYPE(type_clip_outcome, int64_t);
-MANIFEST_TYPE(type_caption_news, int64_t);
-MANIFEST_TYPE(type_reverb_tail, int64_t);
 extern const struct type type_cue_kind, type_cue, type_audio_kind, type_audio_cue,
     type_character_cue_kind, type_character_cue;
 

@@ -1,5 +1,5 @@
-/* Expands the manifests, kinds.inl and fields.inl. Define the macros of the rows that you want,
- * then include this file. Other rows expand to nothing, and every macro is undefined afterwards:
+/* Expands the manifests: kinds.inl, fields.inl and structs.inl. Define the macros of the rows that
+ * you want, then include this file. Other rows expand to nothing. It undefines every macro:
  *
  *     enum op_kind {
  *     #define OP(number, NAME, ...) OP_##NAME = (number),
@@ -63,9 +63,28 @@
 #ifndef NESTED_FIELD
 #define NESTED_FIELD FIELD
 #endif
+#ifndef RECORD
+#define RECORD(...)
+#endif
+#ifndef STRUCT
+#define STRUCT(...)
+#endif
+#ifndef ITEM
+#define ITEM(...)
+#endif
+#ifndef LIST
+#define LIST(...)
+#endif
+#ifndef ENUM
+#define ENUM(...)
+#endif
+#ifndef VALUE
+#define VALUE(...)
+#endif
 
 #include "record/fields.inl"
 #include "record/kinds.inl"
+#include "record/structs.inl"
 
 #undef STEP
 #undef OP
@@ -86,3 +105,9 @@
 #undef HOST_FIELD
 #undef NESTED
 #undef NESTED_FIELD
+#undef RECORD
+#undef STRUCT
+#undef ITEM
+#undef LIST
+#undef ENUM
+#undef VALUE

@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-static const char *const timer_kind_names[] = {
-    [TIMER_APPLY] = "apply",     [TIMER_EMIT] = "emit", [TIMER_START] = "start",
-    [TIMER_REACT] = "react",     [TIMER_WAKE] = "wake", [TIMER_REACH] = "reach",
-    [TIMER_COMMAND] = "command", [TIMER_HOOK] = "hook", [TIMER_IDLE] = "idle",
-};
-const struct type type_timer_kind = ENUM_TYPE("timer_kind", timer_kind_names);
-
 #define TABLE(number, NAME, tag, name, prefix, traced, fields)                                     \
     static const struct member tag##_members[] = {fields};                                         \
     static const struct type type_##tag = STRUCT_TYPE(tag, tag##_members);

@@ -6,23 +6,6 @@
 #include "record/course.h"
 #include "record/record.h"
 
-/* Recordings store these numbers. */
-enum timer_kind {
-    TIMER_NONE,
-    TIMER_APPLY, /* an operation that was emitted early takes effect */
-    TIMER_EMIT,  /* an operation is completed, emitted and applied */
-    TIMER_START, /* an interaction is requested */
-    TIMER_REACT, /* the same, unless its actor is already doing that interaction */
-    TIMER_WAKE,  /* an entity's rest ends */
-    TIMER_REACH, /* a walker reaches a door; the operation is emitted if the door is closed */
-    /* Rules set these three. `request.name` holds the text that they need. */
-    TIMER_COMMAND, /* a command, given as JSON, is run */
-    TIMER_HOOK,    /* on_timer is called with that name */
-    TIMER_IDLE,    /* on_idle is not called again until this is due, or ever if `due_us` is 0 */
-};
-
-MANIFEST_TYPE(type_timer_kind, int64_t);
-
 /* A divergence report lists the tables in this order. */
 enum table {
 #define TABLE(number, NAME, ...) TABLE_##NAME = (number),

@@ -1,4 +1,4 @@
-/* The manifest: every kind of step, operation and cue, and the members that they carry.
+/* The manifest: every kind of step, operation, cue and record, and their members.
  *
  * A scenario asks for a STEP. The simulation runs the step and emits an OP (operation). The
  * renderer performs the operation and sends the game a CUE.
@@ -320,3 +320,37 @@ CHARACTER_MEMBER(24, intensity, "intensity", type_maybe_milli, own)
 CHARACTER_MEMBER(25, emotion, "emotion", type_text, own)
 CHARACTER_MEMBER(26, engaged, "engaged", type_text, own)
 CHARACTER_MEMBER(27, rhythmic, "rhythmic", type_bool, own)
+
+/* ---- Records: what a log is made of
+ *
+ * RECORD(number, NAME, name, type from structs.inl or above, enum record_source) */
+
+RECORD(0, HEADER, "header", type_header, RECORD_OF_PREAMBLE)
+RECORD(1, FIELD, "field", type_field_record, RECORD_OF_PREAMBLE)
+RECORD(2, SOURCE, "source", type_source, RECORD_OF_PREAMBLE)
+RECORD(3, LEVEL, "level", type_level_record, RECORD_OF_PREAMBLE)
+RECORD(4, TICK, "tick", type_mark, RECORD_OF_STRUCTURE) /* closes a tick */
+RECORD(5, END, "end", type_end, RECORD_OF_STRUCTURE)
+RECORD(6, KEYFRAME, "keyframe", type_keyframe, RECORD_OF_STRUCTURE) /* then a SAVED for each row */
+RECORD(7, SAVED, "saved", type_change, RECORD_OF_SIM)
+RECORD(8, CHANGE, "change", type_change, RECORD_OF_SIM)
+RECORD(9, INPUT, "input", type_input, RECORD_OF_SIM)
+RECORD(10, OP, "op", type_op, RECORD_OF_SIM)
+RECORD(11, PATH, "path", type_path_answer, RECORD_OF_SIM)
+RECORD(12, HEARING, "hearing", type_hearing_answer, RECORD_OF_SIM)
+RECORD(13, INTERACTION, "interaction", type_interaction_news, RECORD_OF_SIM)
+RECORD(14, ARRIVAL, "arrival", type_arrival, RECORD_OF_CLOCK)
+RECORD(15, FREEZE, "freeze", type_freeze, RECORD_OF_CLOCK)
+RECORD(16, FRAMES, "frames", type_frames, RECORD_OF_CLOCK)
+RECORD(17, TIMING, "timing", type_timing, RECORD_OF_RENDERER)
+RECORD(18, CUE, "cue", type_cue, RECORD_OF_RENDERER)
+RECORD(19, SKIP, "skip", type_skip, RECORD_OF_RENDERER)
+RECORD(20, EPISODE, "episode", type_episode, RECORD_OF_RENDERER)
+RECORD(21, DUMP, "dump", type_dump, RECORD_OF_RENDERER)
+RECORD(22, OVERRULE, "overrule", type_overrule, RECORD_OF_RENDERER)
+RECORD(23, SCENE, "scene", type_scene, RECORD_OF_RENDERER) /* follows a keyframe; then RECAPs */
+RECORD(24, RECAP, "recap", type_cue, RECORD_OF_RENDERER)
+RECORD(25, AUDIO, "audio", type_audio_cue, RECORD_OF_AUDIO)
+RECORD(26, CHARACTER, "character", type_character_cue, RECORD_OF_AUDIO)
+RECORD(27, HOOK, "hook", type_hook_actions, RECORD_OF_SIM)
+RECORD(28, FAILED_STEP, "failed_step", type_failed_step, RECORD_OF_SIM) /* replays ignore it */

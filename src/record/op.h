@@ -1,5 +1,5 @@
 /* Operations: the instructions that the simulation sends to the renderer. kinds.inl lists the kinds
- * and their members.
+ * and their members, and structs.inl the parts, such as channels and controllers.
  *
  * Each operation is self-contained: it names entities by text and gives absolute values. A member
  * that its kind does not use stays zero. */
@@ -11,59 +11,6 @@
 #include "record/trend.h"
 
 #define MASK_WHOLE INT64_C(0xffffffff)
-
-/* A timeline on which operations queue in the renderer. It belongs to an entity; or, if `entity` is
- * NULL, it is temporary channel number `slot` of operation `op`. */
-struct channel {
-    const char *entity;
-    int64_t op, slot;
-    int64_t mask;     /* a bit for each part of the entity */
-    bool blocks_only; /* from `also_blocks`: the simulation did not wait for this channel */
-};
-
-struct channels {
-    const struct channel *items;
-    size_t count;
-};
-
-/* One clip of an ARB (animation request block). The controllers of one role form a track. They are
- * consecutive, with the skippable ones last. */
-struct controller {
-    int64_t track;
-    const char *actor, *part;
-    int64_t mask;
-    const char *clip;
-    int64_t start_us; /* when the simulation expects it to start, from the operation's stamp */
-    int64_t length_us, blend_out_us;
-    int64_t for_us; /* if not 0, how long it holds its role, instead of length - blend */
-    int64_t sync;   /* its sync group, from 1 */
-    bool interruptible, loop, skippable;
-    int64_t max_rate; /* 0 if it may not play faster */
-    struct ints branches_us;
-    const char *ik; /* the entity or part that it reaches for; NULL for a plain point */
-    struct maybe_point ik_at;
-    struct points moves; /* root motion: no points, or the start and the end */
-};
-
-/* A moment in a controller's clip, or in a move. An event with a handler has the channel (op,
- * slot). An event without one names a sound or effect that the renderer plays by itself. */
-struct event {
-    int64_t controller;
-    const char *name;
-    int64_t at_us;
-    int64_t slot;
-    const char *sound, *vfx;
-    const char *matrix; /* its key in the sound matrix of the actor's character */
-    bool foley;         /* if the actor has a character, character audio chooses the sound */
-};
-
-/* Where a `stop` ends one track: the controllers after this one are dropped. */
-struct ending {
-    int64_t controller;
-    bool dropped;                /* this controller is dropped too */
-    struct maybe_int clip_us;    /* where the clip is cut; unset if it finishes */
-    struct maybe_point moves_to; /* where root motion leaves the actor, if it is cut short */
-};
 
 /* As a word of a direction, cancels the previous direction for that aspect. */
 #define DIRECTION_CLEAR "none"
@@ -91,41 +38,9 @@ static inline bool direction_has(const struct direction *direction, enum voice_a
                                  : direction->words[aspect] != NULL;
 }
 
-/* A change to how ambient sounds play. A setting that is not set keeps its value. */
-struct tuning {
-    struct maybe_int on, min_mm, max_mm, volume;
-    int64_t falloff; /* enum falloff */
-    bool bed;        /* it applies only to the bed, the background loop */
-};
-
-/* Who or what plays one role of an interaction. */
-struct binding {
-    const char *entity, *part;
-    struct maybe_point at; /* a point instead of an entity */
-};
-
-struct bindings {
-    const struct binding *items;
-    size_t count;
-};
-
-/* An interaction to be started, with its roles in the order that it declares them. */
-struct request {
-    const char *name;
-    struct bindings roles;
-};
-
-MANIFEST_TYPE(type_channel, struct channel);
-MANIFEST_TYPE(type_controllers, LIST_OF(struct controller));
-MANIFEST_TYPE(type_events, LIST_OF(struct event));
-MANIFEST_TYPE(type_endings, LIST_OF(struct ending));
 MANIFEST_TYPE(type_direction, struct direction);
-MANIFEST_TYPE(type_tuning, struct tuning);
-MANIFEST_TYPE(type_bindings, struct bindings);
-MANIFEST_TYPE(type_request, struct request);
 MANIFEST_TYPE(type_op, struct op);
 MANIFEST_TYPE(type_ops, LIST_OF(struct op));
-extern const struct type type_channels, type_falloff, type_op_kind;
 
 enum op_kind {
     OP_NONE,

@@ -1,4 +1,4 @@
-/* The descriptors of variables, and the arithmetic of trends. */
+/* The arithmetic of trends. */
 #include "record/trend.h"
 
 #include "base/fixed.h"
@@ -9,30 +9,10 @@
 #define CARRY_ONE (MILLION * MILLION)
 #define SPAN_LIMIT_US (INT64_C(1) << 52)
 
-static const struct type type_rate = {.name = "maybe_nano",
-                                      .form = FORM_MAYBE_INT,
-                                      .size = sizeof(struct maybe_int),
-                                      .places = TREND_RATE_PLACES};
-static const struct type type_levels = LIST_TYPE("levels", &type_milli);
-
-static const struct member trend_members[] = {
-    {0, "rate", &type_rate, offsetof(struct trend, rate)},
-    {1, "min", &type_maybe_milli, offsetof(struct trend, min)},
-    {2, "max", &type_maybe_milli, offsetof(struct trend, max)},
-    {3, "levels", &type_levels, offsetof(struct trend, levels)},
-    {4, "since_ms", &type_time, offsetof(struct trend, since_us)},
-    {5, "carry", &type_int, offsetof(struct trend, carry)},
-    {6, "drops_levels", &type_bool, offsetof(struct trend, drops_levels)},
-};
-const struct type type_trend = STRUCT_TYPE(trend, trend_members);
-
-static const struct member var_members[] = {
-    {0, "name", &type_text, offsetof(struct var, name)},
-    {1, "value", &type_value, offsetof(struct var, value)},
-    {2, "trend", &type_trend, offsetof(struct var, trend)},
-};
-static const struct type type_var = STRUCT_TYPE(var, var_members);
-const struct type type_vars = LIST_TYPE("vars", &type_var);
+const struct type type_maybe_nano = {.name = "maybe_nano",
+                                     .form = FORM_MAYBE_INT,
+                                     .size = sizeof(struct maybe_int),
+                                     .places = TREND_RATE_PLACES};
 
 bool trend_is_set(const struct trend *trend) {
     return trend->rate.set || trend->min.set || trend->max.set || trend->levels.count ||

@@ -1,40 +1,16 @@
-/* Scenario variables, and trends: numbers that change by themselves, such as hunger. A trend stores
+/* Trends: variables that change by themselves, such as hunger. A trend stores
  * a value at one moment and a rate. So it costs nothing until it is read, and reading it more often
  * does not change the result. */
 #ifndef TROUPE_RECORD_TREND_H
 #define TROUPE_RECORD_TREND_H
 
-#include "record/type.h"
+#include "record/structs.h"
 
 /* Numbers are clamped here, so that each stays exact in a JSON client's double. */
 #define TREND_NUMBER_LIMIT (INT64_C(1) << 52)
 #define TREND_RATE_LIMIT INT64_C(1000000000000000)
 
 enum { TREND_RATE_PLACES = 9 };
-
-/* In a `set` step, a member that is not set keeps its value. */
-struct trend {
-    struct maybe_int rate; /* billionths a second */
-    struct maybe_int min, max;
-    struct ints levels; /* thresholds whose crossing is reported, ascending */
-    int64_t since_us;   /* with a rate: when it had its value; in an operation, the stamp */
-    int64_t carry;      /* the fraction of a thousandth that the value leaves out, in 10^-15 */
-    bool drops_levels;  /* only in a `set` step */
-};
-
-struct var {
-    const char *name;
-    struct value value;
-    struct trend trend;
-};
-
-struct vars {
-    const struct var *items;
-    size_t count;
-};
-
-MANIFEST_TYPE(type_trend, struct trend);
-MANIFEST_TYPE(type_vars, struct vars);
 
 /* Returns whether the trend has a rate, a bound or a level. */
 bool trend_is_set(const struct trend *trend);

@@ -24,6 +24,7 @@ SIMPLE_TYPE(maybe_point, FORM_MAYBE_POINT, struct maybe_point, 3);
 SIMPLE_TYPE(points, FORM_POINTS, struct points, 3);
 SIMPLE_TYPE(value, FORM_VALUE, struct value, 3);
 const struct type type_ints = LIST_TYPE("ints", &type_int);
+const struct type type_levels = LIST_TYPE("levels", &type_milli);
 const struct type type_times = LIST_TYPE("times", &type_time);
 
 struct any_list type_list(const void *value) {

@@ -114,7 +114,11 @@ MANIFEST_TYPE(type_maybe_point, struct maybe_point);
 MANIFEST_TYPE(type_points, struct points);
 MANIFEST_TYPE(type_ints, struct ints);
 MANIFEST_TYPE(type_times, struct ints);
-extern const struct type type_hash, type_bytes, type_cbor;
+MANIFEST_TYPE(type_levels, struct ints);          /* in thousandths */
+MANIFEST_TYPE(type_maybe_nano, struct maybe_int); /* billionths */
+MANIFEST_TYPE(type_hash, uint64_t);
+MANIFEST_TYPE(type_bytes, struct span);
+MANIFEST_TYPE(type_cbor, struct span);
 
 /* A list whose item type is known only from a descriptor. */
 struct any_list {

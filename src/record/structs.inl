@@ -1,0 +1,544 @@
+/* The plain structs and enums that are recorded, each declared once. structs.h expands the C types
+ * from these rows, and structs.c their descriptors (see expand.inl).
+ *
+ * STRUCT(tag, its items...)   declares `struct TAG` and `type_TAG`.
+ * ITEM(tag, key, name in C, name in JSON, type from type.h or from above)
+ * LIST(tag, item's tag)       declares `struct TAG`, with `items` and `count`, and `type_TAG`.
+ * ENUM(descriptor, tag, name, VALUE(enumerator, name in JSON)...)
+ *
+ * Recordings store keys and the numbers of enumerators, so a new ITEM or VALUE goes last. Keys from
+ * 100 up are annotations: see FIRST_NOTE_KEY. A member of an enum type is an int64_t. */
+
+/* ---- Parts of operations */
+
+/* How a number changes by itself; see trend.h. In a `set` step, an unset member is kept. */
+STRUCT(trend,
+    ITEM(trend, 0, rate, "rate", type_maybe_nano) /* billionths a second */
+    ITEM(trend, 1, min, "min", type_maybe_milli)
+    ITEM(trend, 2, max, "max", type_maybe_milli)
+    /* Thresholds whose crossing is reported, ascending. */
+    ITEM(trend, 3, levels, "levels", type_levels)
+    /* With a rate: when it had its value; in an operation, the stamp. */
+    ITEM(trend, 4, since_us, "since_ms", type_time)
+    /* The fraction of a thousandth that the value leaves out, in 10^-15. */
+    ITEM(trend, 5, carry, "carry", type_int)
+    ITEM(trend, 6, drops_levels, "drops_levels", type_bool) /* only in a `set` step */
+)
+
+STRUCT(var,
+    ITEM(var, 0, name, "name", type_text)
+    ITEM(var, 1, value, "value", type_value)
+    ITEM(var, 2, trend, "trend", type_trend)
+)
+LIST(vars, var)
+
+/* A timeline on which operations queue in the renderer. It belongs to an entity; or, if `entity` is
+ * NULL, it is temporary channel number `slot` of operation `op`. */
+STRUCT(channel,
+    ITEM(channel, 0, entity, "entity", type_text)
+    ITEM(channel, 1, op, "op", type_int)
+    ITEM(channel, 2, slot, "slot", type_int)
+    ITEM(channel, 3, mask, "mask", type_int) /* a bit for each part of the entity */
+    /* From `also_blocks`: the simulation did not wait for this channel. */
+    ITEM(channel, 4, blocks_only, "blocks_only", type_bool)
+)
+LIST(channels, channel)
+
+/* One clip of an ARB (animation request block). The controllers of one role form a track. They are
+ * consecutive, with the skippable ones last. */
+STRUCT(controller,
+    ITEM(controller, 0, track, "track", type_int)
+    ITEM(controller, 1, actor, "actor", type_text)
+    ITEM(controller, 2, part, "part", type_text)
+    ITEM(controller, 3, mask, "mask", type_int)
+    ITEM(controller, 4, clip, "clip", type_text)
+    /* When the simulation expects it to start, from the operation's stamp. */
+    ITEM(controller, 5, start_us, "start_ms", type_time)
+    ITEM(controller, 6, length_us, "length_ms", type_time)
+    ITEM(controller, 7, blend_out_us, "blend_out_ms", type_time)
+    /* If not 0, how long it holds its role, instead of length - blend. */
+    ITEM(controller, 8, for_us, "for_ms", type_time)
+    ITEM(controller, 9, sync, "sync", type_int) /* its sync group, from 1 */
+    ITEM(controller, 10, interruptible, "interruptible", type_bool)
+    ITEM(controller, 11, loop, "loop", type_bool)
+    ITEM(controller, 12, skippable, "skippable", type_bool)
+    ITEM(controller, 13, max_rate, "max_rate", type_milli) /* 0 if it may not play faster */
+    ITEM(controller, 14, branches_us, "branch_at_ms", type_times)
+    /* The entity or part that it reaches for; NULL for a plain point. */
+    ITEM(controller, 15, ik, "ik", type_text)
+    ITEM(controller, 16, ik_at, "ik_at", type_maybe_point)
+    /* Root motion: no points, or the start and the end. */
+    ITEM(controller, 17, moves, "moves", type_points)
+)
+LIST(controllers, controller)
+
+/* A moment in a controller's clip, or in a move. An event with a handler has the channel (op,
+ * slot). An event without one names a sound or effect that the renderer plays by itself. */
+STRUCT(event,
+    ITEM(event, 0, controller, "controller", type_int)
+    ITEM(event, 1, name, "name", type_text)
+    ITEM(event, 2, at_us, "at_ms", type_time)
+    ITEM(event, 3, slot, "slot", type_int)
+    ITEM(event, 4, sound, "sound", type_text)
+    ITEM(event, 5, vfx, "vfx", type_text)
+    /* Its key in the sound matrix of the actor's character. */
+    ITEM(event, 6, matrix, "matrix", type_text)
+    /* If the actor has a character, character audio chooses the sound. */
+    ITEM(event, 7, foley, "foley", type_bool)
+)
+LIST(events, event)
+
+/* Where a `stop` ends one track: the controllers after this one are dropped. */
+STRUCT(ending,
+    ITEM(ending, 0, controller, "controller", type_int)
+    ITEM(ending, 1, dropped, "dropped", type_bool) /* this controller is dropped too */
+    /* Where the clip is cut; unset if it finishes. */
+    ITEM(ending, 2, clip_us, "clip_ms", type_maybe_time)
+    /* Where root motion leaves the actor, if it is cut short. */
+    ITEM(ending, 3, moves_to, "moves_to", type_maybe_point)
+)
+LIST(endings, ending)
+
+/* A change to how ambient sounds play. A setting that is not set keeps its value. */
+STRUCT(tuning,
+    ITEM(tuning, 0, on, "on", type_maybe_bool)
+    ITEM(tuning, 1, min_mm, "min_m", type_maybe_milli)
+    ITEM(tuning, 2, max_mm, "max_m", type_maybe_milli)
+    ITEM(tuning, 3, falloff, "falloff", type_falloff)
+    ITEM(tuning, 4, volume, "volume", type_maybe_milli)
+    ITEM(tuning, 5, bed, "bed", type_bool) /* it applies only to the bed, the background loop */
+)
+
+/* Who or what plays one role of an interaction. */
+STRUCT(binding,
+    ITEM(binding, 0, entity, "entity", type_text)
+    ITEM(binding, 1, part, "part", type_text)
+    ITEM(binding, 2, at, "at", type_maybe_point) /* a point instead of an entity */
+)
+LIST(bindings, binding)
+
+/* An interaction to be started, with its roles in the order that it declares them. */
+STRUCT(request,
+    ITEM(request, 0, name, "do", type_text)
+    ITEM(request, 1, roles, "with", type_bindings)
+)
+
+/* ---- Parts of cues */
+
+ENUM(type_clip_outcome, clip_outcome, "clip_outcome",
+    VALUE(CLIP_NONE, NULL) VALUE(CLIP_PLAYED, "played") VALUE(CLIP_CUT, "cut")
+    VALUE(CLIP_SKIPPED, "skipped")
+)
+
+/* What a caption reports about its sound. */
+ENUM(type_caption_news, caption_news, "caption_news",
+    VALUE(NEWS_NONE, NULL) VALUE(NEWS_PLAYS, "plays") VALUE(NEWS_BEGINS, "begins")
+    VALUE(NEWS_MOVES, "moves") VALUE(NEWS_FADES, "fades")
+)
+
+ENUM(type_reverb_tail, reverb_tail, "reverb_tail",
+    VALUE(TAIL_NONE, NULL) VALUE(TAIL_SMALL_ROOM, "small_room") VALUE(TAIL_ROOM, "room")
+    VALUE(TAIL_HALL, "hall") VALUE(TAIL_HIGH_HALL, "high_hall") VALUE(TAIL_STREET, "street")
+    VALUE(TAIL_YARD, "yard") VALUE(TAIL_OPEN, "open")
+)
+
+/* ---- Parts of the state */
+
+/* Rules set the last three. `request.name` holds the text that they need. */
+ENUM(type_timer_kind, timer_kind, "timer_kind",
+    VALUE(TIMER_NONE, NULL)
+    VALUE(TIMER_APPLY, "apply") /* an operation that was emitted early takes effect */
+    VALUE(TIMER_EMIT, "emit") /* an operation is completed, emitted and applied */
+    VALUE(TIMER_START, "start") /* an interaction is requested */
+    VALUE(TIMER_REACT, "react") /* the same, unless its actor is already doing that interaction */
+    VALUE(TIMER_WAKE, "wake") /* an entity's rest ends */
+    /* A walker reaches a door; the operation is emitted if the door is closed. */
+    VALUE(TIMER_REACH, "reach")
+    VALUE(TIMER_COMMAND, "command") /* a command, given as JSON, is run */
+    VALUE(TIMER_HOOK, "hook") /* on_timer is called with that name */
+    /* The hook on_idle is not called again until this is due, or ever if `due_us` is 0. */
+    VALUE(TIMER_IDLE, "idle")
+)
+
+STRUCT(shun,
+    ITEM(shun, 0, name, "do", type_text)
+    ITEM(shun, 1, entity, "entity", type_text)
+)
+LIST(shun_list, shun)
+
+/* Offers that ended busy or unreachable, which the actor does not try again before `until_us`. */
+STRUCT(shuns,
+    ITEM(shuns, 0, offers, "offers", type_shun_list)
+    ITEM(shuns, 1, until_us, "until_ms", type_time)
+)
+
+/* ---- Records that frame a recording */
+
+/* An SQL query that the session must make true. */
+STRUCT(expectation,
+    ITEM(expectation, 0, name, "name", type_text)
+    ITEM(expectation, 1, query, "query", type_text)
+)
+LIST(expectations, expectation)
+
+STRUCT(header,
+    ITEM(header, 0, format, "format", type_int)
+    ITEM(header, 1, version, "version", type_text) /* of the release that wrote it */
+    /* Behaviour versions: each is raised when a release changes those results on purpose. */
+    ITEM(header, 2, sequencer, "sequencer", type_int)
+    ITEM(header, 3, paths, "paths", type_int)
+    ITEM(header, 4, hearing, "hearing", type_int)
+    ITEM(header, 5, renderer, "renderer", type_int)
+    ITEM(header, 6, seed, "seed", type_hash)
+    ITEM(header, 7, content_hash, "content_hash", type_hash)
+    ITEM(header, 8, tick_rate, "tick_rate", type_int)
+    ITEM(header, 9, frame_rate, "frame_rate", type_int)
+    ITEM(header, 10, realtime, "realtime", type_bool)
+    /* For a fork: the uid of the session that it was forked from. */
+    ITEM(header, 11, parent, "parent", type_text)
+    /* For a fork: the first tick that it does not share. */
+    ITEM(header, 12, fork_tick, "fork_tick", type_int)
+    ITEM(header, 13, expectations, "expectations", type_expectations)
+    /* Bit n is set if the host had a C hook of kind n. */
+    ITEM(header, 14, host_hooks, "host_hooks", type_int)
+    /* It had stalls that are not in its scenario. */
+    ITEM(header, 15, extra_stalls, "extra_stalls", type_bool)
+)
+
+/* Declares one field of the state. */
+STRUCT(field_record,
+    ITEM(field_record, 0, id, "id", type_int)
+    ITEM(field_record, 1, table, "table", type_text)
+    ITEM(field_record, 2, name, "name", type_text)
+    ITEM(field_record, 3, type, "type", type_text)
+)
+
+/* A text file as it was read. The first is the scenario. */
+STRUCT(source,
+    ITEM(source, 0, name, "name", type_text)
+    ITEM(source, 1, text, "text", type_text)
+)
+
+STRUCT(level_record,
+    ITEM(level_record, 0, encoded, "encoded", type_bytes)
+)
+
+/* Closes a tick. The hash chains everything that the simulation has done so far. */
+STRUCT(mark,
+    ITEM(mark, 0, tick, "tick", type_int)
+    ITEM(mark, 1, hash, "hash", type_hash)
+)
+
+/* Where a session failed. Recordings of the first release have FAILED_UNKNOWN. */
+ENUM(type_failure_place, failure_place, "failure_place",
+    VALUE(FAILED_UNKNOWN, NULL)
+    VALUE(FAILED_IN_TICK, "tick") /* the tick numbered `ticks`, which did not complete */
+    VALUE(FAILED_IN_RENDERER, "renderer")
+    /* Memory, a disk or the host; a replay would not fail in the same way. */
+    VALUE(FAILED_OUTSIDE, "outside")
+    /* A mistake in the content failed a step, and the session ran on to its end. */
+    VALUE(FAILED_IN_STEP, "step")
+)
+
+STRUCT(end,
+    ITEM(end, 0, ticks, "ticks", type_int)
+    ITEM(end, 1, ops, "ops", type_int)
+    ITEM(end, 2, hash, "hash", type_hash)
+    /* Why the session failed, if it did; the members below add detail. */
+    ITEM(end, 3, error, "error", type_text)
+    ITEM(end, 4, failed_in, "failed_in", type_failure_place)
+    ITEM(end, 5, file, "file", type_text)
+    ITEM(end, 6, line, "line", type_int) /* in that file */
+    /* Lua's stack, innermost first, one call a line. */
+    ITEM(end, 7, traceback, "traceback", type_text)
+    /* For FAILED_IN_STEP; any other failure came at `ticks`. */
+    ITEM(end, 8, failed_tick, "failed_tick", type_int)
+)
+
+/* Introduces a copy of the whole state at the end of a tick. */
+STRUCT(keyframe,
+    ITEM(keyframe, 0, tick, "tick", type_int)
+    ITEM(keyframe, 1, state_hash, "state_hash", type_hash)
+    ITEM(keyframe, 2, rows, "rows", type_int)
+)
+
+/* ---- The simulation's records */
+
+/* A row of the state was added, changed or removed. Its key is (table, entity, name, id, index). */
+STRUCT(change,
+    ITEM(change, 0, table, "table", type_int) /* enum table */
+    ITEM(change, 1, entity, "entity", type_text)
+    ITEM(change, 2, name, "name", type_text)
+    ITEM(change, 3, id, "id", type_int)
+    ITEM(change, 4, index, "index", type_int)
+    ITEM(change, 5, op, "op", type_int) /* the operation that caused the change, or 0 */
+    ITEM(change, 6, gone, "gone", type_bool)
+    /* A CBOR map from field id to new value, where null means the default. */
+    ITEM(change, 7, cells, "cells", type_cbor)
+)
+
+ENUM(type_origin, origin, "origin",
+    VALUE(ORIGIN_NONE, NULL) VALUE(ORIGIN_SCRIPT, "script") VALUE(ORIGIN_CLIENT, "client")
+    VALUE(ORIGIN_RENDERER, "renderer")
+)
+
+/* A command that reached the simulation. */
+STRUCT(input,
+    ITEM(input, 0, origin, "origin", type_origin)
+    ITEM(input, 1, kind, "kind", type_text)
+    ITEM(input, 2, command, "command", type_text) /* JSON */
+    ITEM(input, 3, dump, "dump", type_text) /* the reason, if the command asks for a queue dump */
+    ITEM(input, 100, line, "line", type_int)
+)
+
+/* The result of a path query. */
+STRUCT(path_answer,
+    ITEM(path_answer, 0, actor, "actor", type_text)
+    ITEM(path_answer, 1, points, "points", type_points) /* none if there is no path */
+    /* The actor and points are left out: the next route operation has them. */
+    ITEM(path_answer, 2, walked, "walked", type_bool)
+)
+
+/* Whether one listener heard one sound. */
+STRUCT(hearing_answer,
+    ITEM(hearing_answer, 0, sound, "sound", type_text)
+    ITEM(hearing_answer, 1, source, "source", type_text)
+    ITEM(hearing_answer, 2, listener, "listener", type_text)
+    ITEM(hearing_answer, 3, op, "op", type_int)
+    ITEM(hearing_answer, 4, heard, "heard", type_bool)
+    ITEM(hearing_answer, 5, direct_mm, "direct_m", type_milli)
+    ITEM(hearing_answer, 6, path_mm, "path_m", type_milli)
+)
+
+/* How an interaction ended. */
+ENUM(type_outcome, outcome, "outcome",
+    VALUE(OUTCOME_NONE, NULL) VALUE(OUTCOME_DONE, "done") VALUE(OUTCOME_CANCELLED, "cancelled")
+    VALUE(OUTCOME_PREEMPTED, "preempted") VALUE(OUTCOME_BUSY, "busy")
+    VALUE(OUTCOME_UNREACHABLE, "unreachable")
+)
+
+/* Each comment lists the members of `struct asker` that the kind sets. */
+ENUM(type_asker_kind, asker_kind, "asker_kind",
+    VALUE(ASKER_UNKNOWN, NULL)
+    VALUE(ASKER_SCRIPT, "script") /* line, input */
+    VALUE(ASKER_CLIENT, "client") /* input */
+    /* line, hook; perhaps the op or interaction that triggered the hook. */
+    VALUE(ASKER_RULE, "rule")
+    VALUE(ASKER_HOST, "host") /* the same for a hook in C, without the line */
+    VALUE(ASKER_STEP, "step") /* line, interaction; in a handler, the op that has the event */
+    VALUE(ASKER_REACTION, "reaction") /* op: the sound, sighting or crossing */
+    VALUE(ASKER_CHOICE, "choice")
+    VALUE(ASKER_DOES, "does")
+    VALUE(ASKER_PRIORITY, "priority") /* interaction: the one that pre-empted */
+)
+
+/* What asked for an interaction, or for its cancellation. */
+STRUCT(asker,
+    ITEM(asker, 0, kind, "kind", type_asker_kind)
+    ITEM(asker, 1, line, "line", type_int)
+    ITEM(asker, 2, hook, "hook", type_text) /* "on_timer" */
+    ITEM(asker, 3, interaction, "interaction", type_int)
+    ITEM(asker, 4, op, "op", type_int)
+    ITEM(asker, 5, input, "input", type_int) /* its number among the tick's input records, from 1 */
+)
+
+/* Why an idle actor did or did not choose an offer. */
+ENUM(type_verdict, offer_verdict, "verdict",
+    VALUE(VERDICT_NONE, NULL)
+    VALUE(VERDICT_CHOSEN, "chosen")
+    VALUE(VERDICT_OUTSCORED, "outscored")
+    VALUE(VERDICT_TOO_FAR, "too_far")
+    VALUE(VERDICT_UNMET, "unmet") /* its `if` condition is false */
+    VALUE(VERDICT_OCCUPIED, "occupied") /* an entity that it needs is busy */
+    VALUE(VERDICT_CLAIMED, "claimed")
+    VALUE(VERDICT_FAILED, "failed") /* it failed recently for this actor */
+)
+
+/* One need's share of a score. All in thousandths. */
+STRUCT(score_term,
+    ITEM(score_term, 0, need, "need", type_text)
+    ITEM(score_term, 1, value, "value", type_milli)
+    ITEM(score_term, 2, urgency, "urgency", type_milli)
+    ITEM(score_term, 3, relief, "relief", type_milli)
+)
+LIST(score_terms, score_term)
+
+STRUCT(scored_offer,
+    ITEM(scored_offer, 0, name, "do", type_text)
+    ITEM(scored_offer, 1, entity, "entity", type_text)
+    ITEM(scored_offer, 2, verdict, "verdict", type_verdict)
+    ITEM(scored_offer, 3, score, "score", type_milli)
+    ITEM(scored_offer, 4, distance_mm, "distance_m", type_milli)
+    ITEM(scored_offer, 5, terms, "terms", type_score_terms)
+)
+LIST(scored_offers, scored_offer)
+
+/* An update on an interaction. The first has its name; later ones have only what has changed. */
+STRUCT(interaction_news,
+    ITEM(interaction_news, 0, id, "id", type_int)
+    ITEM(interaction_news, 1, name, "name", type_text)
+    ITEM(interaction_news, 2, actor, "actor", type_text)
+    ITEM(interaction_news, 3, asked_us, "asked_ms", type_time)
+    ITEM(interaction_news, 4, start_us, "start_ms", type_maybe_time)
+    ITEM(interaction_news, 5, end_us, "end_ms", type_maybe_time)
+    ITEM(interaction_news, 6, outcome, "outcome", type_outcome)
+    /* From 1, in the order written. */
+    ITEM(interaction_news, 7, failed_step, "failed_step", type_int)
+    ITEM(interaction_news, 8, reason, "reason", type_text)
+    /* Those that its actor scored, if the actor chose it. */
+    ITEM(interaction_news, 9, offers, "offers", type_scored_offers)
+    ITEM(interaction_news, 100, asked_by, "asked_by", type_asker) /* in the first update */
+    /* When it is cancelled or pre-empted. */
+    ITEM(interaction_news, 101, cancelled_by, "cancelled_by", type_asker)
+    ITEM(interaction_news, 102, cancelled_us, "cancelled_ms", type_time) /* when that happened */
+)
+
+STRUCT(failed_step,
+    ITEM(failed_step, 0, interaction, "interaction", type_int)
+    ITEM(failed_step, 1, at_us, "at_ms", type_time)
+    /* From 1, in the order written; 0 before the first. */
+    ITEM(failed_step, 2, step, "step", type_int)
+    ITEM(failed_step, 3, outcome, "outcome", type_outcome)
+    ITEM(failed_step, 4, reason, "reason", type_text)
+    /* In a handler or `on_cancel`, so the interaction went on. */
+    ITEM(failed_step, 5, passed_over, "passed_over", type_bool)
+    ITEM(failed_step, 100, line, "line", type_int)
+)
+
+/* What a host's C hook can do to the simulation. A recording cannot hold the host's code, so it
+ * holds these actions, and a replay plays them back. */
+ENUM(type_hook_action_kind, hook_action_kind, "hook_action_kind",
+    VALUE(HOOK_ACTION_NONE, NULL)
+    VALUE(HOOK_ACTION_COMMAND, "command") /* command */
+    VALUE(HOOK_ACTION_SET, "set") /* entity, name, value */
+    VALUE(HOOK_ACTION_TIMER, "timer") /* entity, name, delay_us */
+    VALUE(HOOK_ACTION_PATH, "path") /* from, to, to_entity */
+    VALUE(HOOK_ACTION_DRAW, "draw") /* it used up a random stream, so the next hook gets another */
+)
+
+STRUCT(hook_action,
+    ITEM(hook_action, 0, kind, "kind", type_hook_action_kind)
+    ITEM(hook_action, 1, command, "command", type_text) /* JSON */
+    ITEM(hook_action, 2, entity, "entity", type_text)
+    ITEM(hook_action, 3, name, "name", type_text)
+    ITEM(hook_action, 4, value, "value", type_value)
+    ITEM(hook_action, 5, delay_us, "delay_ms", type_maybe_time)
+    ITEM(hook_action, 6, from, "from", type_point)
+    ITEM(hook_action, 7, to, "to", type_point)
+    ITEM(hook_action, 8, to_entity, "to_entity", type_bool)
+)
+LIST(hook_action_list, hook_action)
+
+/* One call of a hook that did something, or failed. Like an input, only its results are hashed. */
+STRUCT(hook_actions,
+    /* How many calls to the host came before it in the tick. */
+    ITEM(hook_actions, 0, call, "call", type_int)
+    ITEM(hook_actions, 1, hook, "hook", type_text) /* "on_idle" */
+    ITEM(hook_actions, 2, actor, "actor", type_text)
+    ITEM(hook_actions, 3, deeds, "deeds", type_hook_action_list)
+    /* The hook's error message, if it failed the session. */
+    ITEM(hook_actions, 4, error, "error", type_text)
+)
+
+/* ---- The renderer's records */
+
+/* When a tick reached the renderer, if that was after its start. */
+STRUCT(arrival,
+    ITEM(arrival, 0, tick, "tick", type_int)
+    ITEM(arrival, 1, at_us, "at_ms", type_time)
+)
+
+/* A span in which the renderer stood still. */
+STRUCT(freeze,
+    ITEM(freeze, 0, at_us, "at_ms", type_time)
+    ITEM(freeze, 1, for_us, "for_ms", type_time)
+)
+
+/* Real time only: when a frame began, and the gaps to the frames after it. */
+STRUCT(frames,
+    ITEM(frames, 0, at_us, "at_ms", type_time)
+    ITEM(frames, 1, gaps_us, "gaps_ms", type_times)
+)
+
+/* Why the renderer fell behind the simulation. */
+ENUM(type_drift_cause, drift_cause, "drift_cause",
+    VALUE(CAUSE_NONE, NULL) VALUE(CAUSE_STALL, "stall") VALUE(CAUSE_BRANCH, "branch")
+    VALUE(CAUSE_AVOIDANCE, "avoidance") VALUE(CAUSE_PARTNER, "partner")
+    VALUE(CAUSE_CHANNEL, "channel")
+)
+
+/* How the renderer caught up. */
+ENUM(type_recovery, recovery, "recovery",
+    VALUE(RECOVERY_NONE, NULL) VALUE(RECOVERY_ROUTE, "route") VALUE(RECOVERY_CUT, "cut")
+    VALUE(RECOVERY_SCALE, "scale") VALUE(RECOVERY_IDLE, "idle") VALUE(RECOVERY_RESYNC, "resync")
+)
+
+/* An operation started, ended, did both, or was withdrawn. A later end replaces an earlier one. */
+STRUCT(timing,
+    ITEM(timing, 0, op, "op", type_int)
+    ITEM(timing, 1, start_us, "start_ms", type_maybe_time)
+    ITEM(timing, 2, end_us, "end_ms", type_maybe_time)
+    ITEM(timing, 3, withdrawn, "withdrawn", type_bool)
+    /* For a late start: why, and the operation and channel that it last waited for. */
+    ITEM(timing, 4, cause, "cause", type_drift_cause)
+    ITEM(timing, 5, blocker, "blocker", type_int)
+    ITEM(timing, 6, blocked_on, "blocked_on", type_text)
+)
+
+/* A clip that was skipped entirely. */
+STRUCT(skip,
+    ITEM(skip, 0, op, "op", type_int)
+    ITEM(skip, 1, controller, "controller", type_int)
+)
+
+/* A span in which an actor lagged. It is written when it begins, and again in full when it ends or
+ * the session does. */
+STRUCT(episode,
+    ITEM(episode, 0, id, "id", type_int)
+    ITEM(episode, 1, actor, "actor", type_text)
+    ITEM(episode, 2, start_us, "start_ms", type_time)
+    ITEM(episode, 3, end_us, "end_ms", type_maybe_time)
+    ITEM(episode, 4, peak_us, "peak_ms", type_time)
+    ITEM(episode, 5, cause, "cause", type_drift_cause)
+    ITEM(episode, 6, blocked_on, "blocked_on", type_text)
+    /* The first late operation, and the one that held it up. */
+    ITEM(episode, 7, op, "op", type_int)
+    ITEM(episode, 8, blocker, "blocker", type_int)
+    ITEM(episode, 9, recovered_by, "recovered_by", type_recovery)
+    ITEM(episode, 10, persistent, "persistent", type_bool)
+)
+
+STRUCT(dump_entry,
+    ITEM(dump_entry, 0, op, "op", type_int)
+    ITEM(dump_entry, 1, kind, "kind", type_op_kind) /* for a barrier, that of its operation */
+    ITEM(dump_entry, 2, barrier, "barrier", type_bool)
+    ITEM(dump_entry, 3, channels, "channels", type_channels)
+    /* The operation of the earliest entry that shares a channel. */
+    ITEM(dump_entry, 4, blocked_by, "blocked_by", type_int)
+)
+LIST(dump_entries, dump_entry)
+
+/* A listing of the renderer's queue. */
+STRUCT(dump,
+    ITEM(dump, 0, at_us, "at_ms", type_time)
+    ITEM(dump, 1, reason, "reason", type_text)
+    /* Entries in the queue, which may be more than are listed. */
+    ITEM(dump, 2, total, "total", type_int)
+    ITEM(dump, 3, entries, "entries", type_dump_entries)
+)
+
+/* `op` tried to set a field that `by`, with a later stamp, had already set. Its value was not
+ * shown. */
+STRUCT(overrule,
+    ITEM(overrule, 0, op, "op", type_int)
+    ITEM(overrule, 1, by, "by", type_int)
+    ITEM(overrule, 2, at_us, "at_ms", type_time)
+    ITEM(overrule, 3, entity, "entity", type_text)
+    ITEM(overrule, 4, field, "field", type_text)
+)
+
+/* The next `cues` recap records are cues that rebuild the whole scene as it is at this time. */
+STRUCT(scene,
+    ITEM(scene, 0, at_us, "at_ms", type_time)
+    ITEM(scene, 1, cues, "cues", type_int)
+)
