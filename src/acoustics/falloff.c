@@ -1,27 +1,11 @@
 /* Evaluates the attenuation curves in binary fixed point. */
-#include "acoustics/falloff.h"
+#include "acoustics/query.h"
 
-#include "base/fixed.h"
-
-enum { BITS = 30 };
-
-#define ONE (INT64_C(1) << BITS)
+#define ONE ((int64_t)FULL_GAIN)
 #define LOG2_OF_TEN INT64_C(3566893132)
 
-/* Returns log10 of a value of at least ONE. Each squaring doubles the logarithm and yields one more
- * bit. */
 static int64_t log_ten(int64_t value) {
-    int64_t log_two = 0;
-    for (; value >= 2 * ONE; value /= 2)
-        log_two += ONE;
-    for (int64_t bit = ONE / 2; bit; bit /= 2) {
-        value = value * value / ONE;
-        if (value >= 2 * ONE) {
-            value /= 2;
-            log_two += bit;
-        }
-    }
-    return fixed_scale(log_two, ONE, LOG2_OF_TEN);
+    return fixed_scale(gain_log2(value, ONE), ONE, LOG2_OF_TEN);
 }
 
 static int64_t curve(int64_t falloff, int64_t t) {

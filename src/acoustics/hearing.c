@@ -3,10 +3,7 @@
 
 #include "acoustics/grid/solver.h"
 #include "acoustics/mesh/solver.h"
-#include "acoustics/query.h"
 #include "world/mesh.h"
-#include "world/overlay.h"
-#include "world/rays.h"
 
 #include <stdlib.h>
 

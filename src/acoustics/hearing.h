@@ -107,4 +107,25 @@ enum status hearing_loudest_way(struct hearing *hearing, struct point source,
 enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
                                 struct error *error);
 
+/* Finds the point from which the noise of an entity's part is emitted. */
+
+/* `feet` is the entity's position, and `part` is the part's.
+ *
+ * A part level with the feet only marks a spot, so its noise is emitted at ear height, like the
+ * entity's own. Any other part emits from its own position. If that point is inside a wall or a
+ * ceiling, returns the surface on the entity's side. */
+struct point source_of_part(const struct world *world, struct point feet, struct point part);
+
+/* Attenuation curves: how loud an ambient sound is at a distance, as a share of FULL_LEVEL. */
+
+/* Returns the level at the end of a path with no closed door. It never rises with the length. With
+ * FALLOFF_NONE it is min_mm / path_mm, as in free air. */
+int64_t falloff_level(const struct spread *spread, int64_t path_mm);
+
+/* Returns the level of the background ambience (the "bed"): full minus half the loudest
+ * source's. */
+static inline int64_t falloff_bed_level(int64_t loudest) {
+    return FULL_LEVEL - loudest / 2;
+}
+
 #endif

@@ -1,8 +1,6 @@
 /* Decides which of two paths is the better answer to a query. */
 #include "acoustics/query.h"
 
-#include "acoustics/falloff.h"
-
 int64_t query_limit_mm(const struct hearing_query *query, const struct hearing_check *check,
                        int64_t gain) {
     if (!query->spread) {

@@ -4,8 +4,6 @@
 #define TROUPE_ACOUSTICS_QUERY_H
 
 #include "acoustics/hearing.h"
-#include "base/fixed.h"
-#include "base/pool.h"
 
 /* The path by which a check was heard. */
 struct hearing_trace {
@@ -49,6 +47,23 @@ static inline bool query_offer_line(struct pool *pool, const struct hearing_quer
 
 /* A gain is the product of the transmissions of the closed doors on a path. */
 enum { FULL_GAIN = 1 << 30 };
+
+/* Returns log2(value / FULL_GAIN) * scale, rounded down. `value` is at least FULL_GAIN, and `scale`
+ * is a power of two. Each squaring doubles the logarithm and yields one more bit. */
+static inline int64_t gain_log2(int64_t value, int64_t scale) {
+    uint64_t rest = (uint64_t)value;
+    int64_t log = 0;
+    for (; rest >= 2 * (uint64_t)FULL_GAIN; rest /= 2)
+        log += scale;
+    for (int64_t bit = scale / 2; bit; bit /= 2) {
+        rest = rest * rest / FULL_GAIN;
+        if (rest >= 2 * (uint64_t)FULL_GAIN) {
+            rest /= 2;
+            log += bit;
+        }
+    }
+    return log;
+}
 
 /* Returns what is left of `gain` after passing a door. */
 int64_t doors_through(const struct world *world, uint32_t number, int64_t gain);

@@ -1,8 +1,5 @@
 /* Places a part's noise, and moves it out of any wall. */
-#include "acoustics/source.h"
-
 #include "acoustics/hearing.h"
-#include "world/rays.h"
 
 enum { LEVEL_MM = 50, CLEARANCE_MM = 10, FIRST_STEP_MM = 16 };
 

@@ -32,6 +32,14 @@ enum status error_set(struct error *error, enum status status, const char *forma
 enum status error_set_list(struct error *error, enum status status, const char *format,
                            va_list arguments) PRINTF_LIKE(3, 0);
 enum status error_no_memory(struct error *error);
+
+/* Returns the status of `kept`, and copies `kept` to `error` if that status is a failure. */
+static inline enum status error_copy(struct error *error, const struct error *kept) {
+    if (kept->status)
+        *error = *kept;
+    return kept->status;
+}
+
 /* Returns whether `error` came from error_no_memory, even if a caller has put context in front of
  * the message. An error raised by a Lua rule is never mistaken for it. */
 bool error_is_no_memory(const struct error *error);

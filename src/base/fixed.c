@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
-
 /* Long multiplication and division at once, a bit at a time: 32-bit targets have no wider type. */
 static uint64_t scale_wide(uint64_t a, uint64_t b, uint64_t divisor, uint64_t *rest) {
     uint64_t quotient = 0;

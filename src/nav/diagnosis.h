@@ -3,9 +3,7 @@
 #ifndef TROUPE_NAV_DIAGNOSIS_H
 #define TROUPE_NAV_DIAGNOSIS_H
 
-#include "base/pool.h"
 #include "nav/nav.h"
-#include "world/overlay.h"
 
 enum path_fault {
     FAULT_NONE,

@@ -5,7 +5,6 @@
 #include "nav/grid/islands.h"
 #include "nav/grid/search.h"
 #include "nav/mesh/planner.h"
-#include "world/overlay.h"
 
 #include <stdlib.h>
 #include <string.h>

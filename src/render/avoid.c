@@ -8,9 +8,7 @@
 #include "render/avoid.h"
 
 #include "render/activity.h"
-#include "render/door_transit.h"
 #include "render/drift.h"
-#include "render/walk.h"
 
 enum {
     HALT_MM = 750,
@@ -99,8 +97,8 @@ static void consider_sidestep(const struct render *render, const struct encounte
     aside.rejoin_us = rejoin_us;
     uint64_t apart = clearance(render, encounter, &aside, rejoin_us - times_us[1],
                                shown_entity_catch_up(walk->activity.entity).route_rate);
-    if (apart > best->clearance && !transit_is_shut(render, self->at, via) &&
-        !transit_is_shut(render, via, points[2]))
+    if (apart > best->clearance && !world_meets_closed_door(render->world, self->at, via) &&
+        !world_meets_closed_door(render->world, via, points[2]))
         *best = (struct avoid_choice){STEP_ASIDE, apart, via, rejoin_us};
 }
 

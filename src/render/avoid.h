@@ -3,9 +3,6 @@
 #ifndef TROUPE_RENDER_AVOID_H
 #define TROUPE_RENDER_AVOID_H
 
-#include "base/arena.h"
-#include "base/point.h"
-#include "render/state.h"
 #include "render/walk.h"
 
 /* Call once a tick. Each walker that is about to collide with another steps aside or waits. */

@@ -2,12 +2,11 @@
  *
  * A door is shown open while its operations say so, or while a walker that needs it open is in it.
  * An operation that closes or locks a door waits for the walkers that reached it first in the
- * simulation. door_transit.h has the walkers' side. */
+ * simulation. walk.h has the walkers' side. */
 #ifndef TROUPE_RENDER_DOOR_H
 #define TROUPE_RENDER_DOOR_H
 
 #include "render/state.h"
-#include "world/overlay.h"
 
 struct shown_door {
     const struct door_def *def;
@@ -46,12 +45,10 @@ void door_open_early(struct render *render, struct job *job, const char *walker)
 void door_hold(struct render *render, struct shown_door *door, const struct op *route);
 void door_release(struct render *render, struct shown_door *door);
 
-/* Returns the cue that shows the door's current state. */
-struct cue door_cue(const struct render *render, const struct shown_door *door);
 /* Returns whether the door's state matches a cue. */
 bool door_matches(struct render *render, const struct cue *cue);
 
-/* level.c: demolitions, and the recap of the level. */
+/* Demolitions, and the recap of the level. */
 
 /* Writes a recap cue for every door and demolition, and returns their number. */
 int64_t level_recap(struct render *render, struct bytes *out);

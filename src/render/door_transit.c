@@ -1,5 +1,4 @@
 /* Halts walkers at closed doors, and lets them through. */
-#include "render/door_transit.h"
 
 #include "render/activity.h"
 #include "render/door.h"
@@ -286,12 +285,4 @@ static int64_t next_of(const struct transit_list *list) {
 int64_t transits_next_us(const struct walk *walk) {
     const struct walk_transits *all = walk->transits;
     return all ? fixed_min(next_of(&all->route), next_of(&all->detour)) : NEVER_US;
-}
-
-bool transit_is_shut(const struct render *render, struct point from, struct point to) {
-    struct door_crossing crossing = {.leave_mm = -1};
-    while (world_next_door(render->world, from, to, crossing.leave_mm, &crossing))
-        if (!world_door(render->world, crossing.door)->open)
-            return true;
-    return false;
 }

@@ -1,6 +1,5 @@
 /* Checks and sets up an incoming operation. One from a recording may hold anything, so every index
  * and size that the renderer will use is checked here, once. */
-#include "base/text.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
 

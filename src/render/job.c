@@ -6,7 +6,6 @@
 #include "render/door.h"
 #include "render/drift.h"
 #include "render/shown_entity.h"
-#include "render/waits.h"
 
 const struct job_kind job_kinds[OP_KIND_COUNT] = {
 #define OP(number, NAME, name, flags, parts) [number] = {parts},

@@ -1,8 +1,6 @@
 /* Writes queue dumps and scenes, and compares the final state with the simulation's. */
 #include "render/observe.h"
 
-#include "base/text.h"
-#include "record/trend.h"
 #include "render/door.h"
 #include "render/shown_entity.h"
 

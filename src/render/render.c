@@ -3,7 +3,6 @@
 #include "render/arb.h"
 #include "render/avoid.h"
 #include "render/door.h"
-#include "render/door_transit.h"
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/observe.h"

@@ -1,7 +1,6 @@
 /* Delays operations that happen along an actor's route. A walk or a flight releases them as it
  * reaches their points. Behind any other target, they are as late as the target was to start, or as
  * its clips have since become. */
-#include "render/waits.h"
 
 #include "render/job.h"
 #include "render/walk.h"

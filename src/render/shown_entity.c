@@ -1,8 +1,6 @@
 /* Applies operations to shown entities, last writer wins, and sends the cues. */
 #include "render/shown_entity.h"
 
-#include "content/compile/part.h"
-#include "record/trend.h"
 #include "render/activity.h"
 #include "render/job.h"
 #include "render/walk.h"

@@ -1,10 +1,6 @@
 /* Decides when a `see` or a `lose` is shown. */
-#include "render/waits.h"
-
-#include "base/text.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
-#include "world/rays.h"
 
 /* The least delay after one prediction has failed, so that a walker held up just short costs
  * little. */

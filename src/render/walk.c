@@ -3,7 +3,6 @@
 
 #include "render/activity.h"
 #include "render/avoid.h"
-#include "render/door_transit.h"
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
@@ -357,7 +356,7 @@ void walk_stop(struct render *render, struct job *job, const struct op *stop) {
         struct polyline way = path_to(render, walk, played_us, end_us);
         if (way.count > 2 && is_level(way) &&
             world_can_walk(render->world, way.points[0], way.points[way.count - 1]) &&
-            !transit_is_shut(render, way.points[0], way.points[way.count - 1])) {
+            !world_meets_closed_door(render->world, way.points[0], way.points[way.count - 1])) {
             way.points[1] = way.points[way.count - 1];
             way.count = 2;
         }

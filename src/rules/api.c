@@ -1,7 +1,5 @@
 /* The global functions that rules can call, and the arguments that hooks receive. */
 #include "base/decimal.h"
-#include "base/fixed.h"
-#include "base/text.h"
 #include "rules/machine.h"
 #include "sim/hooks/hook_host.h"
 

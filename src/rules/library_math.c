@@ -56,33 +56,22 @@ static int push(lua_State *lua, lua_Number result) {
     return 1;
 }
 
-static int sine(lua_State *lua) {
-    return push(lua, elementary_sin(luaL_checknumber(lua, 1)));
-}
+static const struct {
+    const char *name;
+    double (*function)(double);
+} unary_functions[] = {{"sin", elementary_sin},   {"cos", elementary_cos},
+                       {"tan", elementary_tan},   {"asin", elementary_asin},
+                       {"acos", elementary_acos}, {"exp", elementary_exp}};
 
-static int cosine(lua_State *lua) {
-    return push(lua, elementary_cos(luaL_checknumber(lua, 1)));
-}
-
-static int tangent(lua_State *lua) {
-    return push(lua, elementary_tan(luaL_checknumber(lua, 1)));
-}
-
-static int arc_sine(lua_State *lua) {
-    return push(lua, elementary_asin(luaL_checknumber(lua, 1)));
-}
-
-static int arc_cosine(lua_State *lua) {
-    return push(lua, elementary_acos(luaL_checknumber(lua, 1)));
+/* Its upvalue is an index in unary_functions. */
+static int unary(lua_State *lua) {
+    lua_Integer index = lua_tointeger(lua, lua_upvalueindex(1));
+    return push(lua, unary_functions[index].function(luaL_checknumber(lua, 1)));
 }
 
 static int arc_tangent(lua_State *lua) {
     lua_Number y = luaL_checknumber(lua, 1);
     return push(lua, elementary_atan(y, luaL_optnumber(lua, 2, 1)));
-}
-
-static int exponential(lua_State *lua) {
-    return push(lua, elementary_exp(luaL_checknumber(lua, 1)));
 }
 
 static int logarithm(lua_State *lua) {
@@ -99,14 +88,8 @@ static int power(lua_State *lua) {
 void library_open_math(lua_State *lua) {
     static const luaL_Reg functions[] = {{"random", random_number},
                                          {"randomseed", random_seed},
-                                         {"sin", sine},
-                                         {"cos", cosine},
                                          {"atan", arc_tangent},
                                          {"atan2", arc_tangent},
-                                         {"tan", tangent},
-                                         {"asin", arc_sine},
-                                         {"acos", arc_cosine},
-                                         {"exp", exponential},
                                          {"log", logarithm},
                                          {"pow", power},
                                          {"tointeger", to_integer},
@@ -119,5 +102,10 @@ void library_open_math(lua_State *lua) {
                                          {NULL, NULL}};
     lua_getglobal(lua, "math");
     machine_replace(lua, functions);
+    for (size_t i = 0; i < COUNT_OF(unary_functions); i++) {
+        lua_pushinteger(lua, (lua_Integer)i);
+        lua_pushcclosure(lua, unary, 1);
+        lua_setfield(lua, -2, unary_functions[i].name);
+    }
     lua_pop(lua, 1);
 }

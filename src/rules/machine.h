@@ -11,7 +11,6 @@
 #ifndef TROUPE_RULES_MACHINE_H
 #define TROUPE_RULES_MACHINE_H
 
-#include "base/bytes.h"
 #include "base/random.h"
 #include "rules/rules.h"
 
@@ -80,11 +79,6 @@ struct sim *machine_sim_to_change(lua_State *lua);
 void machine_replace(lua_State *lua, const luaL_Reg *functions);
 /* Calls the replaced function with the whole stack, and returns the number of results. */
 int machine_call_replaced(lua_State *lua);
-
-/* traceback.c */
-
-/* Fills in `traceback` from the call stack, if a hook is running. */
-void traceback_take(struct rules *rules);
 
 /* library.c and library_*.c: Lua's standard library, without anything that could differ between
  * machines or run for ever. */

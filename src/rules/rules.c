@@ -1,5 +1,4 @@
 /* Loads a rules file, and calls its hooks. */
-#include "base/text.h"
 #include "rules/machine.h"
 #include "rules/scan.h"
 

@@ -1,7 +1,5 @@
 /* Converts entities, variables, points and commands between Lua and the simulation. */
-#include "base/fixed.h"
 #include "base/normal.h"
-#include "base/text.h"
 #include "record/writer.h"
 #include "rules/machine.h"
 #include "sim/hooks/hook_host.h"

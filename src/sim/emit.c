@@ -1,5 +1,5 @@
 /* Writes records to the log, and copies those that the renderer needs to its feed. */
-#include "sim/emit.h"
+#include "sim/state/state.h"
 
 int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count) {
     journal_set_int(&sim->journal, sim->session, counter, count + 1);

@@ -1,16 +1,10 @@
 /* Creates, saves, restores and finishes a simulation. */
 #include "sim/autonomy/autonomy.h"
-#include "sim/hooks/hook_timer.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
-#include "sim/senses/footstep.h"
+#include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
-#include "sim/senses/sighting.h"
-#include "sim/senses/visit.h"
 #include "sim/state/door.h"
-#include "sim/state/entity.h"
-#include "sim/state/pose.h"
-#include "sim/steps/claim.h"
 
 #include <stdlib.h>
 
@@ -83,7 +77,7 @@ struct idle_check {
 
 static void check_idle(void *context) {
     struct idle_check *check = context;
-    check->is_idle = !autonomy_has_taker(check->sim);
+    check->is_idle = !autonomy_would_start(check->sim);
 }
 
 bool sim_is_idle(struct sim *sim) {
@@ -252,7 +246,7 @@ enum status sim_restore(const struct sim_def *def, struct span snapshot, struct 
 
 static bool awaits_effect(const struct entity *entity) {
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
-        if (timer->is->kind == TIMER_APPLY)
+        if (timer->fields->kind == TIMER_APPLY)
             return true;
     }
     return false;
@@ -274,9 +268,9 @@ static void finish(void *context) {
         } else if (entity_is_alive(entity)) {
             const struct route_fields *route = pose_route(entity);
             cue.kind = CUE_SPAWN;
-            cue.parent = entity->is->parent;
+            cue.parent = entity->fields->parent;
             cue.at.set = !cue.parent;
-            cue.at.value = route ? course_position(&route->course, NEVER_US) : entity->is->at;
+            cue.at.value = route ? course_position(&route->course, NEVER_US) : entity->fields->at;
             cue.vars = entity_vars(sim, entity);
         }
         record_put(transfer->out, RECORD_RECAP, &cue);

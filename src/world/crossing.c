@@ -1,6 +1,4 @@
 /* Finds the doors that a straight walk passes through, and the way out of a locked door. */
-#include "base/fixed.h"
-#include "world/mesh.h"
 #include "world/private.h"
 
 #include <string.h>
@@ -156,6 +154,14 @@ bool world_next_door(const struct world *world, struct point a, struct point b, 
     else if (world->door_count)
         next_on_mesh(level_mesh(world->level), a, b, after_mm, crossing);
     return crossing->door && crossing->leave_mm > after_mm;
+}
+
+bool world_meets_closed_door(const struct world *world, struct point a, struct point b) {
+    for (struct door_crossing met = {.leave_mm = -1};
+         world_next_door(world, a, b, met.leave_mm, &met);)
+        if (!world_door(world, met.door)->open)
+            return true;
+    return false;
 }
 
 /* Grows the array whenever `count` is a power of two, so that it has room for one more span. */

@@ -5,7 +5,6 @@
  * mesh/codec.c. */
 #include "world/level.h"
 
-#include "base/fixed.h"
 #include "world/grid.h"
 #include "world/mesh/collider.h"
 #include "world/mesh/navmesh_query.h"

@@ -1,13 +1,10 @@
 /* Finds a level's storeys from a histogram of floor heights, and rasterises each one. */
 #include "world/plan_view.h"
 
-#include "base/fixed.h"
 #include "base/sort.h"
 #include "world/grid.h"
-#include "world/mesh.h"
 #include "world/mesh/collider.h"
 #include "world/mesh/navmesh_query.h"
-#include "world/rays.h"
 
 #include <string.h>
 
@@ -73,7 +70,8 @@ static void judge_islands(struct pool *pool, const struct level *level, bool *is
 
 static struct shown_floors find_shown(struct pool *pool, struct plan_subject subject) {
     const struct navmesh *navmesh = level_navmesh(subject.level);
-    struct shown_floors shown = {navmesh, .is_shown = pool_alloc(pool, navmesh->island_count, sizeof(bool))};
+    struct shown_floors shown = {navmesh,
+                                 .is_shown = pool_alloc(pool, navmesh->island_count, sizeof(bool))};
     struct navpoint location;
     for (size_t i = 0; i < subject.occupied.count; i++)
         if (navpoint_find(navmesh, subject.occupied.items[i], &location))
@@ -234,8 +232,8 @@ static bool is_on(const struct shown_floors *shown, struct point at) {
 
 /* Rasterises a polygon, or its fringe, which is tested square by square. Where floors overlap, the
  * one nearest to the storey's height wins. */
-static void lay_polygon(const struct shown_floors *shown, struct navpoly_id id, struct storey storey,
-                        bool fringe, struct plan *plan) {
+static void lay_polygon(const struct shown_floors *shown, struct navpoly_id id,
+                        struct storey storey, bool fringe, struct plan *plan) {
     const struct navmesh *navmesh = shown->navmesh;
     int32_t reach = fringe ? navmesh->reach_mm : 0;
     struct rectangle box = rectangle_grown(
@@ -284,7 +282,8 @@ static struct point waist_at(const struct plan *plan, size_t square, int32_t y_m
     return (struct point){at.x, y_mm, at.z};
 }
 
-static void classify_square(const struct level *level, int32_t y_mm, size_t square, struct plan *plan) {
+static void classify_square(const struct level *level, int32_t y_mm, size_t square,
+                            struct plan *plan) {
     plan->ground[square] =
         level_in_wall(level, waist_at(plan, square, y_mm)) ? PLAN_WALL : PLAN_NOTHING;
 }

@@ -4,7 +4,6 @@
 
 #include "world/grid.h"
 #include "world/mesh/navmesh.h"
-#include "world/overlay.h"
 
 /* A world's copy of the navigation mesh, which world_navmesh brings up to date on demand. It starts
  * as zero, and the world releases its pool. */
@@ -33,8 +32,5 @@ struct world {
     VEC(struct demolition) demolitions;
     uint64_t lock_changes, wall_changes;
 };
-
-/* Sets up the doors of a new world, which is the context. Call through pool_run. */
-void overlay_prepare(void *context);
 
 #endif

@@ -1,9 +1,6 @@
 /* Casts rays. On a grid, the first hit is found by bisection. */
-#include "world/rays.h"
-
 #include "world/grid.h"
 #include "world/mesh/collider.h"
-#include "world/overlay.h"
 
 struct ray_cast {
     const struct world *world;
@@ -30,14 +27,6 @@ static bool keep_nearest(void *context, const struct facet *facet) {
     return false;
 }
 
-static bool meets_closed_door(const struct world *world, struct point a, struct point b) {
-    for (struct door_crossing met = {.leave_mm = -1};
-         world_next_door(world, a, b, met.leave_mm, &met);)
-        if (!world_door(world, met.door)->open)
-            return true;
-    return false;
-}
-
 static bool is_clear_on_grid(const struct world *world, struct point a, struct point b,
                              enum ray_stops stops) {
     const struct grid *grid = world_grid(world);
@@ -45,7 +34,8 @@ static bool is_clear_on_grid(const struct world *world, struct point a, struct p
     struct grid_point to;
     return grid_find_air(grid, a, &from) && grid_find_air(grid, b, &to) &&
            obstacles_clear(&grid->to_sound, from.at, to.at) &&
-           (stops == RAY_WALLS || !grid->door_count || !meets_closed_door(world, from.at, to.at));
+           (stops == RAY_WALLS || !grid->door_count ||
+            !world_meets_closed_door(world, from.at, to.at));
 }
 
 bool rays_clear(const struct world *world, struct point a, struct point b, enum ray_stops stops) {

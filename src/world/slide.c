@@ -1,9 +1,6 @@
 /* Slides along walls. A grid's walls follow the axes, so the result there is exact. A mesh's walls
  * run in any direction and the edge of its floor is not quite straight, so there the walker keeps a
  * margin, and probes (with "feelers") for the smallest turn that preserves it. */
-#include "world/slide.h"
-
-#include "base/fixed.h"
 #include "world/grid.h"
 #include "world/mesh/navmesh.h"
 

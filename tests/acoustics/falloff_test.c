@@ -1,9 +1,9 @@
 /* The curves against their formulas, and the loudest way against ways worked out by hand. */
-#include "acoustics/falloff.h"
+#include "acoustics/hearing.h"
 #include "acoustics/rooms.h"
 #include "base/fixed.h"
 #include "support/test.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "acoustics/mesh/cube.h"
 #include "acoustics/rooms.h"
 #include "support/test.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <math.h>
 

@@ -3,9 +3,8 @@
 
 #include "support/test.h"
 #include "world/mesh.h"
-#include "world/mesh/vector.h"
-#include "world/overlay.h"
-#include "world/rays.h"
+#include "world/mesh/facet.h"
+#include "world/world.h"
 
 enum { MOST_EARS = 20000, EARS_A_TRIANGLE = 10, WALK_STEPS = 50, TOLERANCE_MM = 250 };
 

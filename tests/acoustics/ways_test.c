@@ -1,12 +1,12 @@
 /* Two points of a mesh have one way between them, on block-outs of thick, overlapping, turned
  * boxes.
  */
-#include "acoustics/falloff.h"
+#include "acoustics/hearing.h"
 #include "acoustics/mesh/cube.h"
 #include "acoustics/survey.h"
 #include "support/test.h"
 #include "world/built.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,7 @@
 /* Levels as people block them out: thick boxes that overlap, at any angle, with faces missing. */
 #include "site.h"
 #include "support/test.h"
-#include "world/overlay.h"
-#include "world/rays.h"
+#include "world/world.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -3,8 +3,7 @@
 #include "nav/nav.h"
 #include "support/test.h"
 #include "world/built.h"
-#include "world/overlay.h"
-#include "world/rays.h"
+#include "world/world.h"
 
 enum { YARD_MM = 14000, DOORS = 3 };
 

@@ -3,7 +3,7 @@
 #include "site.h"
 #include "support/test.h"
 #include "world/built.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <math.h>
 

@@ -1,7 +1,6 @@
 /* The spatial index of listeners, against a scan of every actor. */
-#include "sim/senses/nearby.h"
+#include "sim/senses/senses.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 #include "support/test.h"
 
 /* Walkers of every pace, some of them flying, put down far away, or carried. */

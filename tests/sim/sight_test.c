@@ -3,7 +3,6 @@
 #include "sim/senses/sight.h"
 #include "sim/state/door.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 #include "support/take.h"
 #include "support/test.h"
 

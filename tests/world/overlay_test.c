@@ -5,7 +5,7 @@
 #include "support/test.h"
 #include "world/drawn.h"
 #include "world/grid.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <math.h>
 

@@ -4,8 +4,7 @@
 #include "world/built.h"
 #include "world/drawn.h"
 #include "world/mesh/bvh.h"
-#include "world/overlay.h"
-#include "world/rays.h"
+#include "world/world.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Sliding on a mesh: along walls at any angle, up stairs, and never off the floor. */
 #include "support/test.h"
 #include "world/mesh.h"
-#include "world/slide.h"
+#include "world/world.h"
 
 #include "base/fixed.h"
 

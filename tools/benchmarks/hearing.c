@@ -8,7 +8,7 @@
  * Sources: tests/acoustics/rooms.c tests/world/built.c
  */
 #include "acoustics/mesh/cube.h"
-#include "acoustics/mesh/sightline.h"
+#include "acoustics/mesh/waypoint.h"
 #include "acoustics/rooms.h"
 #include "base/heap.h"
 #include "support/timing.h"

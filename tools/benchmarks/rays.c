@@ -4,9 +4,9 @@
  * Libraries: -lembree3 -lcheck_pic -lsubunit
  * Sources: tests/acoustics/rooms.c tests/world/built.c
  */
-#include "world/rays.h"
 #include "acoustics/rooms.h"
 #include "support/timing.h"
+#include "world/world.h"
 
 #include <embree3/rtcore.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 /* Finds the doors that a line touches on a grid, and how much they attenuate a sound. */
 #include "acoustics/grid/solver.h"
 
-#include "base/fixed.h"
 #include "world/grid.h"
 
 struct door_pass {

@@ -10,7 +10,6 @@
 #include "acoustics/grid/solver.h"
 
 #include "acoustics/grid/corners.h"
-#include "acoustics/query.h"
 #include "base/heap.h"
 #include "world/grid.h"
 

@@ -2,8 +2,6 @@
  * search does the rest. */
 #include "acoustics/grid/solver.h"
 
-#include "acoustics/query.h"
-#include "base/fixed.h"
 #include "world/grid.h"
 
 /* Spreads the difference in height evenly along the 2D path, and lists the path's doors. */

@@ -1,8 +1,6 @@
 /* Casts a cone outwards one row at a time. It splits into one beam for each run of free cells that
  * it meets. Slopes are exact fractions. */
-#include "acoustics/grid/sweep.h"
-
-#include "base/fixed.h"
+#include "acoustics/grid/corners.h"
 
 struct beam {
     struct slope low, high;

@@ -1,6 +1,6 @@
 /* Finds alternatives by searching back from the ear. The flood knows the cost from the source to
  * each waypoint, so this search visits only waypoints that are on an alternative. */
-#include "acoustics/mesh/alternatives.h"
+#include "acoustics/mesh/flood.h"
 
 enum { SAME_EDGE_MM = 400, SAME_EDGE_LENGTH_MM = 6000 };
 

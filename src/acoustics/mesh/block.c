@@ -3,7 +3,7 @@
  * The packed form is a list of varints (7 bits a byte, least significant first): the number of
  * waypoints; for each waypoint, its position in the block, its normals and `is_minor`; and then for
  * each waypoint, its number of hops and their keys as deltas. */
-#include "acoustics/mesh/block.h"
+#include "acoustics/mesh/graph.h"
 
 #include <string.h>
 

@@ -1,8 +1,6 @@
 /* Adds up the losses of the doors along a segment. */
 #include "acoustics/mesh/flood.h"
 
-#include "acoustics/query.h"
-
 enum { MOST_SIDES = 32 }; /* a segment through more door faces than this carries no sound */
 
 struct loss_sum {
@@ -13,22 +11,11 @@ struct loss_sum {
     int32_t loss;
 };
 
-/* -log2(transmission) * LOSS_HALVING / 2, rounded down. Each squaring gives one more bit. */
+/* Returns half of a door's loss: -log2(transmission) * LOSS_HALVING / 2, rounded down. */
 static int32_t side_loss(int32_t transmission) {
     if (transmission <= 0)
         return LOSS_TOTAL;
-    uint64_t ratio = (uint64_t)FULL_GAIN * FIXED_ONE / (uint64_t)transmission;
-    int32_t loss = 0;
-    for (; ratio >= 2 * (uint64_t)FULL_GAIN; ratio /= 2)
-        loss += LOSS_HALVING / 2;
-    for (int32_t bit = LOSS_HALVING / 4; bit; bit /= 2) {
-        ratio = ratio * ratio / FULL_GAIN;
-        if (ratio >= 2 * (uint64_t)FULL_GAIN) {
-            ratio /= 2;
-            loss += bit;
-        }
-    }
-    return loss;
+    return (int32_t)gain_log2((int64_t)FULL_GAIN * FIXED_ONE / transmission, LOSS_HALVING / 2);
 }
 
 /* A line through an edge of the box meets two facets, which count once. */

@@ -3,7 +3,7 @@
  * One rule thins them out: a waypoint is skipped if a similar one nearby can see it. So the far
  * side of a wall always gets its own waypoints, and fine detail gets few. A triangle's winding
  * matters only when a block is full. */
-#include "acoustics/mesh/placement.h"
+#include "acoustics/mesh/waypoint.h"
 
 #include "acoustics/mesh/unit.h"
 #include "base/sort.h"

@@ -1,6 +1,4 @@
 /* Lists, hashes and bakes sectors. */
-#include "acoustics/sector.h"
-
 #include "acoustics/mesh/graph.h"
 
 /* Raised whenever the same geometry would be baked to other bytes. */

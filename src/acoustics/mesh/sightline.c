@@ -1,5 +1,5 @@
 /* Casts rays for the acoustic graph, trying recent blockers first. */
-#include "acoustics/mesh/sightline.h"
+#include "acoustics/mesh/waypoint.h"
 
 struct sightline_cast {
     const struct collider *collider;

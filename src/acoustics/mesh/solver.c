@@ -6,10 +6,7 @@
  * only decides whether the path is heard. */
 #include "acoustics/mesh/solver.h"
 
-#include "acoustics/mesh/alternatives.h"
 #include "acoustics/mesh/flood.h"
-#include "acoustics/mesh/pull.h"
-#include "acoustics/query.h"
 
 enum {
     MOST_ALTERNATIVES = 8,       /* the most alternatives that are estimated */

@@ -1,8 +1,8 @@
 /* Hearing on a mesh, behind acoustics/hearing.h. Call inside pool_run.
  *
- * Sound travels on a graph of waypoints (waypoint.h) joined by clear lines called hops (block.h),
- * loaded on demand (graph.h). A search (flood.h) finds a route through the graph, and string
- * pulling (pull.h) shortens the route to the final path. */
+ * Sound travels on a graph of waypoints (waypoint.h) joined by clear lines called hops, loaded on
+ * demand (graph.h). A search (flood.h) finds a route through the graph, and string pulling (pull.h)
+ * shortens the route to the final path. */
 #ifndef TROUPE_ACOUSTICS_MESH_SOLVER_H
 #define TROUPE_ACOUSTICS_MESH_SOLVER_H
 

@@ -2,7 +2,7 @@
 #ifndef TROUPE_ACOUSTICS_MESH_UNIT_H
 #define TROUPE_ACOUSTICS_MESH_UNIT_H
 
-#include "world/mesh/vector.h"
+#include "world/mesh/facet.h"
 
 enum { UNIT = 1 << 24 };
 

@@ -1,5 +1,5 @@
 /* Finds wedges by sorting the facets' edges, which brings those with the same ends together. */
-#include "acoustics/mesh/placement.h"
+#include "acoustics/mesh/waypoint.h"
 
 #include "acoustics/mesh/unit.h"
 #include "base/sort.h"

@@ -1,8 +1,6 @@
 /* Every gain is interpolated linearly across a block, so that no change clicks. */
 #include "apps/mixer/bus.h"
 
-#include "base/fixed.h"
-
 #include <math.h>
 #include <string.h>
 

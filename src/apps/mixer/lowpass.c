@@ -1,8 +1,6 @@
 /* The low-pass filter and its make-up gain. docs/mix.md documents these numbers. */
 #include "apps/mixer/effects.h"
 
-#include "base/fixed.h"
-
 #include <math.h>
 
 #define CLEAR_HZ 20000.F

@@ -4,10 +4,8 @@
 #include "apps/mixer/mix.h"
 
 #include "apps/mixer/player.h"
-#include "apps/mixer/recorded.h"
 #include "apps/mixer/wav.h"
 #include "audio/audio.h"
-#include "base/text.h"
 #include "runtime/replay/behaviour.h"
 #include "runtime/session.h"
 #include "state/world_state.h"
@@ -143,7 +141,8 @@ static int64_t block_end_us(const struct mix *mix) {
 
 static void make_block(struct mix *mix) {
     const struct mix_def *def = mix->def;
-    mix->bus.facing = world_state_own_facing(&mix->shown, mix->content->listener, block_end_us(mix));
+    mix->bus.facing =
+        world_state_own_facing(&mix->shown, mix->content->listener, block_end_us(mix));
     if (def->progress)
         def->progress(def->context, mix->followed_us, mix->session_us);
     if (mix->bus.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
@@ -228,7 +227,7 @@ static void render(void *context) {
     struct mix *mix = context;
     const struct mix_def *def = mix->def;
     struct pool *pool = mix->cue_arena.pool = mix->shown.pool = &mix->pool;
-mix->shown.poses_only = true;
+    mix->shown.poses_only = true;
     mix->recorded_arena.pool = pool;
     require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
     const char *listener = choose_listener(mix);
@@ -248,10 +247,10 @@ mix->shown.poses_only = true;
     const struct cast_member *member = map_get_text(&mix->content->members, listener);
     mix->bus.facing = member->kind->facing;
     world_state_apply_cue(&mix->shown,
-                 &(struct cue){.kind = CUE_SPAWN,
-                               .actor = listener,
-                               .at = SOME_POINT(content_start(mix->content, member, seed)),
-                               .facing = SOME_INT(member->kind->facing)});
+                          &(struct cue){.kind = CUE_SPAWN,
+                                        .actor = listener,
+                                        .at = SOME_POINT(content_start(mix->content, member, seed)),
+                                        .facing = SOME_INT(member->kind->facing)});
     start_audio(mix, same_listener);
     require(mix, wav_open(&mix->wav, def->rate, &mix->failure));
     read_cues(mix);

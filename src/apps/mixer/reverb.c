@@ -2,8 +2,6 @@
  * the same lengths in every room, so moving between rooms shifts no pitch. */
 #include "apps/mixer/effects.h"
 
-#include "base/fixed.h"
-
 #include <math.h>
 
 #define LONGEST_DELAY_S 0.3F /* to a wall at 50 m, and back */

@@ -1,7 +1,6 @@
 /* Loads a sample in chunks: libsndfile decodes it, and libsamplerate resamples it. */
 #include "apps/mixer/bank.h"
 
-#include "base/fixed.h"
 #include "platform/file.h"
 
 #include <errno.h>

@@ -1,8 +1,6 @@
 /* Synthesises placeholders. Each is a few partials plus band-passed noise, under one envelope. */
 #include "apps/mixer/bank.h"
 
-#include "base/random.h"
-
 #include <math.h>
 
 enum { PARTIALS = 5, OVERLAPS_PER_SECOND = 10 };

@@ -3,10 +3,8 @@
 #define TROUPE_APPS_MIXER_WAV_H
 
 #include "apps/mixer/effects.h"
-#include "base/error.h"
 
 #include <sndfile.h>
-#include <stdio.h>
 
 /* A WAV's size field has 32 bits. */
 #define WAV_MOST_FRAMES ((INT64_C(1) << 30) - 1024)

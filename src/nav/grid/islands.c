@@ -1,8 +1,6 @@
 /* Finds islands by union-find over runs. */
 #include "nav/grid/islands.h"
 
-#include "base/fixed.h"
-
 /* Until the islands are numbered, a run's `island` is its union-find parent: an earlier run, or
  * itself. */
 static uint32_t root_of(struct cell_run *runs, uint32_t run) {

@@ -4,7 +4,6 @@
 #define TROUPE_NAV_GRID_ISLANDS_H
 
 #include "world/grid.h"
-#include "world/grid/obstacles.h"
 
 /* A maximal run of free cells in a row. */
 struct cell_run {

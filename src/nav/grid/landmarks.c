@@ -1,7 +1,5 @@
 /* Picks each landmark as far as possible from the earlier ones, and measures the costs to it. */
-#include "nav/grid/landmarks.h"
-
-#include "base/frontier.h"
+#include "nav/grid/graph.h"
 
 enum { LANDMARK_NODE_LIMIT = 1 << 20 };
 

@@ -1,8 +1,6 @@
 /* Picks the nearest or a random point on a walker's own island of a grid. */
 #include "nav/grid/islands.h"
 
-#include "base/fixed.h"
-
 enum { QUICK_TRIES = 24, THOROUGH_TRIES = 24 };
 
 static uint64_t radius_squared(const struct reachable *area) {

@@ -3,8 +3,7 @@
 #ifndef TROUPE_NAV_GRID_SEARCH_H
 #define TROUPE_NAV_GRID_SEARCH_H
 
-#include "base/frontier.h"
-#include "nav/grid/landmarks.h"
+#include "nav/grid/graph.h"
 
 /* A cell path. From each cell to the next it moves diagonally, and then straight. */
 struct grid_path {

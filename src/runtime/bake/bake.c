@@ -3,7 +3,6 @@
 #include "runtime/bake/bake.h"
 
 #include "acoustics/sector.h"
-#include "platform/thread.h"
 
 struct bake_job {
     const struct bake_def *def;
@@ -85,7 +84,5 @@ enum status bake_level(const struct bake_def *def, struct bake_result *result,
     mutex_destroy(&job.lock);
     pool_release(&job.pool);
     *result = job.result;
-    if (job.error.status)
-        *error = job.error;
-    return job.error.status;
+    return error_copy(error, &job.error);
 }

@@ -6,11 +6,9 @@
 
 #include "acoustics/sector.h"
 #include "platform/clock.h"
-#include "platform/file.h"
 #include "platform/system.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <zstd.h>
 

@@ -3,7 +3,6 @@
 #include "runtime/bake/bake_cache.h"
 
 #include "acoustics/sector.h"
-#include "base/fixed.h"
 #include "base/sort.h"
 #include "platform/clock.h"
 

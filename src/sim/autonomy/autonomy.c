@@ -5,13 +5,9 @@
  * needs. */
 #include "sim/autonomy/autonomy.h"
 
-#include "base/text.h"
-#include "sim/hooks/hook_timer.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
-#include "sim/steps/steer.h"
 
 enum { AUTONOMY_PRIORITY = -1, MOST_SHUNNED = 256 };
 #define RETRY_US SECOND_US
@@ -26,7 +22,7 @@ static void schedule_look(struct sim *sim, struct entity *actor, int64_t time_us
 
 static bool has_own_interaction(const struct entity *entity) {
     LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
-        if (interaction->is->own_accord)
+        if (interaction->fields->own_accord)
             return true;
     }
     return false;
@@ -35,8 +31,8 @@ static bool has_own_interaction(const struct entity *entity) {
 /* Runs on_idle first, so the rules can give the actor something else to do. */
 static bool is_left_idle(struct sim *sim, struct entity *entity) {
     return entity_is_alive(entity) && !entity->queued.first && !entity->busy.first &&
-           !steer_is_on(entity) && !has_own_interaction(entity) && !hook_takes_idler(sim, entity) &&
-           !entity->is->resting;
+           !steer_is_on(entity) && !has_own_interaction(entity) && !hook_run_idle(sim, entity) &&
+           !entity->fields->resting;
 }
 
 /* Starts the best offer, or else `fallback` if that has a name. */
@@ -59,9 +55,9 @@ static void choose(struct sim *sim, struct entity *entity, struct request fallba
     interaction_ask_chosen(sim, entity, fields, choice.scores);
 }
 
-void autonomy_take_idler(struct sim *sim, struct entity *entity) {
+void autonomy_start_idle(struct sim *sim, struct entity *entity) {
     if (is_left_idle(sim, entity))
-        choose(sim, entity, entity->is->does);
+        choose(sim, entity, entity->fields->does);
 }
 
 static void look(struct sim *sim, struct alarm *alarm) {
@@ -71,7 +67,7 @@ static void look(struct sim *sim, struct alarm *alarm) {
 }
 
 void autonomy_admit(struct sim *sim, struct entity *entity) {
-    entity->look.ring = look;
+    entity->look.fire = look;
     if (entity->kind->offers.count)
         list_append(&sim->offerers, &entity->in_offerers);
 }
@@ -88,7 +84,7 @@ void autonomy_resume(struct sim *sim) {
     }
 }
 
-bool autonomy_has_taker(struct sim *sim) {
+bool autonomy_would_start(struct sim *sim) {
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         arena_reset(&sim->scratch);
         if (entity_is_alive(entity) && entity->kind->needs.count && !steer_is_on(entity) &&
@@ -109,12 +105,12 @@ struct outlook autonomy_outlook(struct sim *sim, struct entity *actor) {
     }
     const char *held_by = NULL;
     LIST_EACH (lane, &actor->lanes, struct lane, in_lanes) {
-        if (!held_by && (lane->is->next || lane->is->step))
+        if (!held_by && (lane->fields->next || lane->fields->step))
             held_by = lane->interaction->program->name;
     }
     return (struct outlook){held_by,
                             steer_is_on(actor),
-                            actor->is->resting,
+                            actor->fields->resting,
                             {needs, count},
                             choice_make(sim, actor).scores};
 }
@@ -123,7 +119,7 @@ struct outlook autonomy_outlook(struct sim *sim, struct entity *actor) {
  * next interaction. */
 static void satisfy(struct sim *sim, const struct interaction *interaction) {
     const struct entity *actor = interaction->actor;
-    const struct vars amounts = interaction->is->satisfies;
+    const struct vars amounts = interaction->fields->satisfies;
     struct var *adds = SCRATCH(sim, struct var, amounts.count);
     size_t count = 0;
     for (size_t i = 0; i < amounts.count; i++) {
@@ -150,15 +146,15 @@ static void satisfy(struct sim *sim, const struct interaction *interaction) {
  * so the actor gets through any series of bad offers, however long each takes to fail. Returns
  * false if the list was full and the oldest was dropped. */
 static bool shun(struct sim *sim, const struct interaction *interaction) {
-    const struct interaction_fields *is = interaction->is;
-    const struct shuns *old = &interaction->actor->is->shuns;
-    int64_t began_us = is->start_us.set ? is->start_us.value : sim->now_us;
+    const struct interaction_fields *fields = interaction->fields;
+    const struct shuns *old = &interaction->actor->fields->shuns;
+    int64_t began_us = fields->start_us.set ? fields->start_us.value : sim->now_us;
     size_t kept = old->until_us > began_us ? old->offers.count : 0;
     size_t dropped = kept == MOST_SHUNNED;
     struct shun *offers = SCRATCH(sim, struct shun, kept + 1);
     for (size_t i = 0; i < kept; i++)
         offers[i] = old->offers.items[i];
-    offers[kept] = (struct shun){is->name, is->offerer};
+    offers[kept] = (struct shun){fields->name, fields->offerer};
     struct shuns shuns = {{offers + dropped, kept + 1 - dropped}, sim->now_us + SHUN_US};
     journal_set(&sim->journal, interaction->actor->row, FIELD_ENTITY_SHUNS, &shuns);
     return !dropped;
@@ -166,12 +162,13 @@ static bool shun(struct sim *sim, const struct interaction *interaction) {
 
 void autonomy_conclude(struct sim *sim, const struct interaction *interaction) {
     struct entity *actor = interaction->actor;
-    const struct interaction_fields *is = interaction->is;
-    bool failed = is->outcome == OUTCOME_BUSY || is->outcome == OUTCOME_UNREACHABLE;
-    bool rests = failed || !is->start_us.set || is->start_us.value == sim->now_us;
-    if (is->offerer && failed)
+    const struct interaction_fields *fields = interaction->fields;
+    bool failed = fields->outcome == OUTCOME_BUSY || fields->outcome == OUTCOME_UNREACHABLE;
+    bool rests = failed || !fields->start_us.set || fields->start_us.value == sim->now_us;
+    if (fields->offerer && failed)
         rests = !shun(sim, interaction);
-    else if (is->offerer && (is->outcome == OUTCOME_NONE || is->outcome == OUTCOME_DONE))
+    else if (fields->offerer &&
+             (fields->outcome == OUTCOME_NONE || fields->outcome == OUTCOME_DONE))
         satisfy(sim, interaction);
     if (rests) {
         journal_set_bool(&sim->journal, actor->row, FIELD_ENTITY_RESTING, true);

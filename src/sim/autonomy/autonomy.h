@@ -10,12 +10,12 @@ void autonomy_admit(struct sim *sim, struct entity *entity);
 void autonomy_forget(struct sim *sim, struct entity *entity);
 
 /* If the entity is idle, starts its best offer, or else its default interaction (`does`). */
-void autonomy_take_idler(struct sim *sim, struct entity *entity);
+void autonomy_start_idle(struct sim *sim, struct entity *entity);
 /* Call after a restore. Schedules every actor with needs to look at the offers again. */
 void autonomy_resume(struct sim *sim);
 /* When nothing else is happening, returns whether any actor would take an offer if it looked
  * now. */
-bool autonomy_has_taker(struct sim *sim);
+bool autonomy_would_start(struct sim *sim);
 /* Returns an actor's needs and scored offers, in scratch memory. Changes no state. */
 struct outlook autonomy_outlook(struct sim *sim, struct entity *actor);
 

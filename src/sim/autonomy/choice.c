@@ -2,13 +2,7 @@
  * examined does not matter. */
 #include "sim/autonomy/autonomy.h"
 
-#include "base/text.h"
-#include "record/trend.h"
-#include "sim/state/entity.h"
-#include "sim/state/pose.h"
-#include "sim/steps/claim.h"
-#include "sim/steps/condition.h"
-#include "sim/steps/role.h"
+#include "sim/steps/step.h"
 
 enum { SHOWN = 5, HALVING_MM = 10000 };
 /* With the limits on amounts and on needs, this keeps a sum of terms within 64 bits. */
@@ -96,7 +90,7 @@ static struct request request_of(const struct offer_scan *scan,
 }
 
 static bool is_shunned(const struct offer_scan *scan, const struct offer_candidate *candidate) {
-    const struct shuns *shuns = &scan->actor->is->shuns;
+    const struct shuns *shuns = &scan->actor->fields->shuns;
     for (size_t i = 0; shuns->until_us > scan->sim->now_us && i < shuns->offers.count; i++)
         if (text_equal(shuns->offers.items[i].entity, candidate->entity->name) &&
             text_equal(shuns->offers.items[i].name, candidate->offer->call.program->name))
@@ -106,7 +100,7 @@ static bool is_shunned(const struct offer_scan *scan, const struct offer_candida
 
 static bool is_held(const struct entity *entity, int64_t mask) {
     LIST_EACH (lane, &entity->lanes, struct lane, in_lanes) {
-        if ((lane->is->mask & mask) && (lane->is->next || lane->is->step))
+        if ((lane->fields->mask & mask) && (lane->fields->next || lane->fields->step))
             return true;
     }
     return false;
@@ -156,11 +150,11 @@ static bool is_heading_for(struct sim *sim, const struct interaction *earlier,
     const struct program *program = earlier->program;
     const struct lane *lane =
         program->claims_lane.set ? earlier->lanes[program->claims_lane.value] : NULL;
-    for (size_t i = 0; lane && lane->is->next && i < program->steps.count; i++) {
+    for (size_t i = 0; lane && lane->fields->next && i < program->steps.count; i++) {
         const struct step *step = &program->steps.steps[i];
-        if (step->kind != STEP_CLAIM || step->position + 1 < lane->is->next)
+        if (step->kind != STEP_CLAIM || step->position + 1 < lane->fields->next)
             continue;
-        struct resolved_role other = player_of(sim, &step->to, earlier->is->roles);
+        struct resolved_role other = player_of(sim, &step->to, earlier->fields->roles);
         if (claim->like ? step->like == claim->like
                         : other.entity == role.entity && (role_mask(other) & role_mask(role)))
             return true;
@@ -181,7 +175,7 @@ static bool would_be_refused(struct sim *sim, const struct offer_candidate *cand
         int64_t room = room_for(sim, step, role);
         if (!room)
             return true;
-        LIST_EACH (earlier, &candidate->entity->takers, struct interaction, in_takers) {
+        LIST_EACH (earlier, &candidate->entity->taken_offers, struct interaction, in_taken_offers) {
             room -= room > 0 && is_heading_for(sim, earlier, step, role);
         }
         if (!room)

@@ -60,7 +60,7 @@ bool hook_run_next(struct sim *sim) {
     struct hook_call call = sim->raised.items[sim->raised_next++];
     hook_run(sim, &call);
     if (sim->raised_next == sim->raised.count) {
-        sim->raised_next = sim->raised.count = sim->hook_echoes = 0;
+        sim->raised_next = sim->raised.count = sim->hooks_from_hooks = 0;
         arena_reset(&sim->raised_memory);
     }
     return true;

@@ -3,14 +3,10 @@
 #include "sim/hooks/hook_host.h"
 
 #include "base/sort.h"
-#include "base/text.h"
 #include "content/limits.h"
-#include "sim/emit.h"
-#include "sim/hooks/hook_timer.h"
 #include "sim/schedule/timer.h"
-#include "sim/senses/nearby.h"
+#include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
 #include <stdio.h>
@@ -28,9 +24,9 @@ int64_t host_now_us(const struct sim *sim) {
 struct random host_stream(struct sim *sim) {
     const struct hook_call *call = sim->running_hook;
     struct entity *actor = call->actor ? map_get_text(&sim->entities, call->actor) : NULL;
-    struct tally *streams = actor ? &actor->hook_streams : &sim->hook_streams;
+    struct tick_counter *streams = actor ? &actor->hook_streams : &sim->hook_streams;
     if (streams->tick != sim->summary.ticks)
-        *streams = (struct tally){.tick = sim->summary.ticks};
+        *streams = (struct tick_counter){.tick = sim->summary.ticks};
     struct random stream = random_stream(sim->seed, call->actor, "rules");
     stream.key = hash_number(hash_number(stream.key, (uint64_t)sim->now_us), streams->count++);
     return stream;
@@ -180,14 +176,14 @@ size_t host_timer_count(const struct sim *sim, const char *entity) {
     const struct entity *found = living(sim, entity);
     size_t count = 0;
     LIST_EACH (timer, found ? &found->timers : &sim->unowned_timers, struct timer, in_entity) {
-        count += timer->is->kind == TIMER_HOOK;
+        count += timer->fields->kind == TIMER_HOOK;
     }
     return count;
 }
 
 void host_note_line(struct sim *sim, const char *file, int line) {
     const struct hook_call *call = sim->running_hook;
-    sim->last_order = (struct source_line){.file = file, .line = line};
+    sim->last_rule_line = (struct source_line){.file = file, .line = line};
     sim->asker = (struct asker){.kind = file ? ASKER_RULE : ASKER_HOST,
                                 .line = line ? sim->lines_before_rules + line : 0,
                                 .hook = hook_names[call->kind],
@@ -233,10 +229,10 @@ static void assign(void *context) {
                                          .vars = {&assignment->var, 1}}};
     size_t raised = sim->raised.count;
     effect_emit(sim, &effect);
-    sim->hook_echoes += sim->raised.count - raised;
-    if (sim->hook_echoes > HOOK_ECHO_LIMIT)
+    sim->hooks_from_hooks += sim->raised.count - raised;
+    if (sim->hooks_from_hooks > HOOK_CHAIN_LIMIT)
         pool_fail(&sim->pool, STATUS_FAILED,
-                  "hooks have raised one another %d times at one instant", HOOK_ECHO_LIMIT);
+                  "hooks have raised one another %d times at one instant", HOOK_CHAIN_LIMIT);
 }
 
 enum status host_set_var(struct sim *sim, const char *entity, struct var var, struct error *error) {

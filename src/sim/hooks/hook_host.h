@@ -12,7 +12,7 @@
 #include "sim/hooks/hook.h"
 
 /* The most hooks that other hooks' writes may raise at one instant. */
-enum { HOOK_ECHO_LIMIT = 100000 };
+enum { HOOK_CHAIN_LIMIT = 100000 };
 
 struct host_entity {
     const char *name, *like;

@@ -1,13 +1,6 @@
 /* Sets and fires the timers that hooks leave. */
-#include "sim/hooks/hook_timer.h"
-
-#include "base/text.h"
-#include "sim/emit.h"
 #include "sim/schedule/interaction.h"
-#include "sim/schedule/tick.h"
 #include "sim/schedule/timer.h"
-#include "sim/state/entity.h"
-#include "sim/steps/role.h"
 
 #define IDLE_RETRY_US SECOND_US
 
@@ -21,7 +14,7 @@ static struct timer *find(struct sim *sim, struct entity *entity, enum timer_kin
                           const char *name) {
     struct list *timers = entity ? &entity->timers : &sim->unowned_timers;
     LIST_EACH (timer, timers, struct timer, in_entity) {
-        if (timer->is->kind == kind && text_equal(timer->is->request.name, name))
+        if (timer->fields->kind == kind && text_equal(timer->fields->request.name, name))
             return timer;
     }
     return NULL;
@@ -60,7 +53,7 @@ void hook_timer_postpone(struct sim *sim, const struct command *command) {
     struct timer_fields fields = {.kind = TIMER_COMMAND,
                                   .due_us = next_tick_us(sim, sim->now_us),
                                   .request.name = command->json,
-                                  .op.line = sim->last_order.line,
+                                  .op.line = sim->last_rule_line.line,
                                   .gate = sim->running_hook->gate,
                                   .cause = sim->running_hook->cause};
     const char *owner = NULL;
@@ -117,25 +110,25 @@ struct interaction *hook_obey_text(struct sim *sim, const char *json, const stru
 }
 
 static void obey_postponed(struct sim *sim, const struct timer *timer) {
-    const struct timer_fields *is = timer->is;
+    const struct timer_fields *fields = timer->fields;
     struct interaction *user =
-        hook_obey_text(sim, is->request.name, &(struct gate){is->gate, is->cause});
+        hook_obey_text(sim, fields->request.name, &(struct gate){fields->gate, fields->cause});
     if (user)
-        user->given = (struct source_line){.file = sim->last_order.file, .line = timer->line};
+        user->given = (struct source_line){.file = sim->last_rule_line.file, .line = timer->line};
 }
 
 void hook_timer_ring(struct sim *sim, const struct timer *timer) {
-    if (timer->is->kind == TIMER_COMMAND)
+    if (timer->fields->kind == TIMER_COMMAND)
         obey_postponed(sim, timer);
-    else if (timer->is->kind == TIMER_IDLE)
+    else if (timer->fields->kind == TIMER_IDLE)
         lanes_wake(sim, timer->entity);
     else
         hook_raise(sim, &(struct hook_call){.kind = HOOK_TIMER,
                                             .actor = timer->row->key.entity,
-                                            .name = timer->is->request.name});
+                                            .name = timer->fields->request.name});
 }
 
-bool hook_takes_idler(struct sim *sim, struct entity *entity) {
+bool hook_run_idle(struct sim *sim, struct entity *entity) {
     if (!hook_is_wanted(sim, HOOK_IDLE) || !entity->kind->actor)
         return false;
     struct timer *mark = find(sim, entity, TIMER_IDLE, NULL);
@@ -145,7 +138,7 @@ bool hook_takes_idler(struct sim *sim, struct entity *entity) {
     }
     if (!mark)
         mark_idle(sim, entity, 0);
-    return mark && mark->is->due_us;
+    return mark && mark->fields->due_us;
 }
 
 void hook_note_busy(struct sim *sim, struct entity *entity) {
@@ -159,7 +152,7 @@ void hook_forget_entity(struct sim *sim, struct entity *entity) {
     for (struct link *link = entity->timers.first; link;) {
         struct timer *timer = OWNER_OF(link, struct timer, in_entity);
         link = link->next;
-        if (timer->is->kind == TIMER_IDLE || timer->is->kind == TIMER_HOOK)
+        if (timer->fields->kind == TIMER_IDLE || timer->fields->kind == TIMER_HOOK)
             timer_remove(sim, timer);
     }
 }

@@ -1,12 +1,6 @@
 /* Advances an interaction by one step: picks the step, takes turns, tests its condition and starts
  * it. */
-#include "sim/schedule/advance.h"
-
-#include "base/text.h"
 #include "sim/schedule/interaction.h"
-#include "sim/schedule/marks.h"
-#include "sim/schedule/turns.h"
-#include "sim/steps/condition.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -29,7 +23,7 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
         error_set(&where, STATUS_FAILED, "%s:%" PRId64, sim->failure_site.file, written.line);
     } else {
         error_set(&where, STATUS_FAILED, "the command %s",
-                  interaction->is->command ? interaction->is->command : "do");
+                  interaction->fields->command ? interaction->fields->command : "do");
     }
     where.message[text_valid_prefix(where.message, strnlen(where.message, WHERE_BYTES))] = '\0';
     sim->failure_site.cause_at = strlen(where.message) + strlen(": ");
@@ -39,8 +33,8 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
 }
 
 void advance(struct sim *sim, struct interaction *interaction) {
-    if (interaction->is->outcome)
-        marks_call_off(sim, interaction);
+    if (interaction->fields->outcome)
+        marks_stop_walkers(sim, interaction);
     int64_t position = lanes_ready(interaction);
     if (!position) {
         if (lanes_are_finished(interaction))
@@ -60,18 +54,18 @@ void advance(struct sim *sim, struct interaction *interaction) {
     }
     count_step(sim, interaction, step);
     interaction_begin(sim, interaction);
-    lanes_take_up(sim, interaction, position);
+    lanes_begin_step(sim, interaction, position);
     if (!condition_holds(sim, step->condition, role_bindings(sim, interaction))) {
         lanes_skip(sim, interaction, position);
         return;
     }
     struct attempt attempt = {.sim = sim, .interaction = interaction, .step = step};
-    int64_t outcome = interaction->is->outcome;
+    int64_t outcome = interaction->fields->outcome;
     sim->asker =
         (struct asker){.kind = ASKER_STEP, .line = step->line, .interaction = interaction->id};
     if (!step_start(&attempt))
         interaction_fail(&attempt);
     /* Even a step that starts can fail its interaction, by locking a door on its own route. */
-    if (interaction->is->outcome == outcome)
+    if (interaction->fields->outcome == outcome)
         lanes_pass(sim, interaction, position);
 }

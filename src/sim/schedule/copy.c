@@ -1,11 +1,10 @@
 /* Indexes the lanes of earlier copies, so that a step's cost does not grow with their number. */
-#include "sim/schedule/copy.h"
 
 #include "sim/schedule/lane.h"
 #include "sim/state/entity.h"
 
-struct copy *copy_at(const struct interaction *interaction, const struct respawn *respawn,
-                     int64_t position) {
+struct loop_copy *copy_at(const struct interaction *interaction, const struct respawn *respawn,
+                          int64_t position) {
     const struct copies *copies = interaction->copies;
     if (!copies || !respawn || !position || !copies->by_end[respawn->role].count)
         return NULL;
@@ -13,7 +12,7 @@ struct copy *copy_at(const struct interaction *interaction, const struct respawn
     return map_get(&copies->by_end[respawn->role], (uint64_t)ends);
 }
 
-struct lane *copy_lane(const struct copy *copy, size_t index) {
+struct lane *copy_lane(const struct loop_copy *copy, size_t index) {
     LIST_EACH (own, &copy->lanes, struct copy_lane, in_copy) {
         if (lane_index(&own->lane) == index)
             return &own->lane;
@@ -39,14 +38,14 @@ struct lane *copy_add_lane(struct sim *sim, struct interaction *interaction, str
     struct copies *copies = interaction->copies;
     struct copy_lane *own = POOL_NEW(&sim->pool, struct copy_lane);
     struct lane *lane = &own->lane;
-    *lane = (struct lane){.row = row, .is = row->fields, .interaction = interaction};
+    *lane = (struct lane){.row = row, .fields = row->fields, .interaction = interaction};
     const struct respawn *respawn = respawn_of_lane(interaction->program, lane_index(lane));
     ENSURE(respawn);
     struct map *by_end = &copies->by_end[respawn->role];
-    lane->copy = map_get(by_end, (uint64_t)lane->is->copy_ends);
+    lane->copy = map_get(by_end, (uint64_t)lane->fields->copy_ends);
     if (!lane->copy) {
-        lane->copy = POOL_NEW(&sim->pool, struct copy);
-        *lane->copy = (struct copy){.respawn = respawn, .ends = lane->is->copy_ends};
+        lane->copy = POOL_NEW(&sim->pool, struct loop_copy);
+        *lane->copy = (struct loop_copy){.respawn = respawn, .ends = lane->fields->copy_ends};
         map_put(&sim->pool, by_end, (uint64_t)lane->copy->ends, lane->copy);
         list_append(&copies->all, &lane->copy->in_all);
     }
@@ -64,27 +63,27 @@ static void set_listed(struct list *list, struct link *link, bool listed) {
 void copy_wake(struct sim *sim, struct lane *lane) {
     struct copies *copies = lane->interaction->copies;
     struct copy_lane *own = OWNER_OF(lane, struct copy_lane, lane);
-    bool waits = lane->is->next && !lane->is->step;
-    set_listed(&copies->pending, &own->in_pending, lane->is->next);
+    bool waits = lane->fields->next && !lane->fields->step;
+    set_listed(&copies->pending, &own->in_pending, lane->fields->next);
     set_listed(&copies->waiting, &own->in_waiting, waits);
     if (waits)
-        heap_set(&sim->pool, &copies->candidates, &own->candidate, lane->is->next,
+        heap_set(&sim->pool, &copies->candidates, &own->candidate, lane->fields->next,
                  lane->row->key.index);
     else
         heap_remove(&copies->candidates, &own->candidate);
-    if (!lane->is->next && !lane->is->step)
+    if (!lane->fields->next && !lane->fields->step)
         set_listed(&copies->spent, &lane->copy->in_spent, true);
 }
 
-static bool is_finished(const struct copy *copy) {
+static bool is_finished(const struct loop_copy *copy) {
     LIST_EACH (own, &copy->lanes, struct copy_lane, in_copy) {
-        if (own->lane.is->next || own->lane.is->step)
+        if (own->lane.fields->next || own->lane.fields->step)
             return false;
     }
     return true;
 }
 
-static void free_copy(struct sim *sim, struct copies *copies, struct copy *copy) {
+static void free_copy(struct sim *sim, struct copies *copies, struct loop_copy *copy) {
     while (copy->lanes.first) {
         struct copy_lane *own = OWNER_OF(copy->lanes.first, struct copy_lane, in_copy);
         list_remove(&copy->lanes, &own->in_copy);
@@ -101,7 +100,7 @@ static void free_copy(struct sim *sim, struct copies *copies, struct copy *copy)
 void copies_sweep(struct sim *sim, struct interaction *interaction) {
     struct copies *copies = interaction->copies;
     while (copies && copies->spent.first) {
-        struct copy *copy = OWNER_OF(copies->spent.first, struct copy, in_spent);
+        struct loop_copy *copy = OWNER_OF(copies->spent.first, struct loop_copy, in_spent);
         list_remove(&copies->spent, &copy->in_spent);
         if (is_finished(copy))
             free_copy(sim, copies, copy);

@@ -1,14 +1,9 @@
 /* Creates, logs and ends interactions. */
 #include "sim/schedule/interaction.h"
 
-#include "base/text.h"
 #include "content/limits.h"
 #include "sim/autonomy/autonomy.h"
-#include "sim/emit.h"
-#include "sim/hooks/hook_timer.h"
-#include "sim/schedule/cancel.h"
-#include "sim/state/entity.h"
-#include "sim/steps/claim.h"
+#include "sim/schedule/timer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,8 +13,8 @@ enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words betwee
 static void log_update(struct sim *sim, struct interaction *interaction,
                        struct interaction_news update) {
     update.id = interaction->id;
-    if (list_has(&sim->untold, &interaction->in_untold)) {
-        list_remove(&sim->untold, &interaction->in_untold);
+    if (list_has(&sim->unlogged, &interaction->in_unlogged)) {
+        list_remove(&sim->unlogged, &interaction->in_unlogged);
         update.name = interaction->program->name;
         update.actor = interaction->row->key.entity;
         update.asked_us = interaction->asked_us;
@@ -28,9 +23,9 @@ static void log_update(struct sim *sim, struct interaction *interaction,
     record_put(sim->tick->log, RECORD_INTERACTION, &update);
 }
 
-void interaction_tell_rest(struct sim *sim) {
-    while (sim->untold.first)
-        log_update(sim, OWNER_OF(sim->untold.first, struct interaction, in_untold),
+void interaction_log_requests(struct sim *sim) {
+    while (sim->unlogged.first)
+        log_update(sim, OWNER_OF(sim->unlogged.first, struct interaction, in_unlogged),
                    (struct interaction_news){0});
 }
 
@@ -44,14 +39,15 @@ static struct interaction *index_row(struct sim *sim, struct row *row,
     struct interaction *interaction = pool_alloc(
         &sim->pool, 1, sizeof *interaction + program->lanes.count * sizeof(struct lane *));
     interaction->row = row;
-    interaction->is = row->fields;
+    interaction->fields = row->fields;
     interaction->id = row->key.id;
     interaction->program = program;
     interaction->actor = entity_named(sim, row->key.entity);
     if (interaction->actor)
         list_append(&interaction->actor->interactions, &interaction->in_actor);
-    if (interaction->is->offerer)
-        list_append(&entity_named(sim, interaction->is->offerer)->takers, &interaction->in_takers);
+    if (interaction->fields->offerer)
+        list_append(&entity_named(sim, interaction->fields->offerer)->taken_offers,
+                    &interaction->in_taken_offers);
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, interaction);
     return interaction;
 }
@@ -133,14 +129,14 @@ static struct interaction *create(struct sim *sim, const struct program *program
     struct interaction *interaction = index_row(sim, row, program);
     interaction->asked_us = sim->now_us;
     interaction->asker = sim->asker;
-    list_append(&sim->untold, &interaction->in_untold);
+    list_append(&sim->unlogged, &interaction->in_unlogged);
     lanes_rewind(sim, interaction, false, gate);
     interaction_wake(sim, interaction);
     return interaction;
 }
 
 void interaction_begin(struct sim *sim, struct interaction *interaction) {
-    if (interaction->is->start_us.set)
+    if (interaction->fields->start_us.set)
         return;
     struct maybe_int now = SOME_INT(sim->now_us);
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
@@ -169,7 +165,7 @@ void interaction_ask(struct sim *sim, const struct request *request, const struc
     const struct program *program = program_named(sim, request->name);
     struct interaction_fields fields = {
         .name = request->name, .roles = request->roles, .priority = program->priority};
-    cancel_for(sim, create(sim, program, fields, NULL, gate), gate);
+    cancel_to_make_room(sim, create(sim, program, fields, NULL, gate), gate);
 }
 
 void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct interaction_fields fields,
@@ -177,7 +173,7 @@ void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct intera
     struct interaction *chosen = create(sim, program_named(sim, fields.name), fields, actor, NULL);
     if (scores.count)
         log_update(sim, chosen, (struct interaction_news){.offers = scores});
-    cancel_for(sim, chosen, NULL);
+    cancel_to_make_room(sim, chosen, NULL);
 }
 
 struct interaction *interaction_ask_step(struct sim *sim, const struct command *command,
@@ -188,7 +184,7 @@ struct interaction *interaction_ask_step(struct sim *sim, const struct command *
 
 bool interaction_is_pending(const struct entity *entity, const char *name) {
     LIST_EACH (interaction, &entity->interactions, struct interaction, in_actor) {
-        if (!interaction->is->outcome && text_equal(interaction->is->name, name))
+        if (!interaction->fields->outcome && text_equal(interaction->fields->name, name))
             return true;
     }
     return false;
@@ -196,7 +192,7 @@ bool interaction_is_pending(const struct entity *entity, const char *name) {
 
 void interaction_cast(struct sim *sim, struct interaction *interaction, size_t role,
                       struct binding player) {
-    struct bindings old = interaction->is->roles;
+    struct bindings old = interaction->fields->roles;
     struct binding *roles = SCRATCH(sim, struct binding, old.count);
     memcpy(roles, old.items, old.count * sizeof *roles);
     roles[role] = player;
@@ -208,35 +204,36 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
 /* Raises on_done, but not for an instant bare step that succeeded: a hook that replied with such a
  * step would loop for ever. */
 static void raise_done(struct sim *sim, const struct interaction *interaction) {
-    const struct interaction_fields *is = interaction->is;
-    if (!is->name && !is->outcome && interaction->program->steps.count &&
+    const struct interaction_fields *fields = interaction->fields;
+    if (!fields->name && !fields->outcome && interaction->program->steps.count &&
         !step_takes_time(&interaction->program->steps.steps[0]))
         return;
-    hook_raise(sim,
-               &(struct hook_call){.kind = HOOK_DONE,
-                                   .actor = interaction->row->key.entity,
-                                   .name = interaction->program->name,
-                                   .interaction = interaction->id,
-                                   .outcome = is->outcome ? is->outcome : OUTCOME_DONE,
-                                   .roles = {is->roles.items, interaction->program->declared_roles},
-                                   .role_names = interaction->program->roles});
+    hook_raise(sim, &(struct hook_call){
+                        .kind = HOOK_DONE,
+                        .actor = interaction->row->key.entity,
+                        .name = interaction->program->name,
+                        .interaction = interaction->id,
+                        .outcome = fields->outcome ? fields->outcome : OUTCOME_DONE,
+                        .roles = {fields->roles.items, interaction->program->declared_roles},
+                        .role_names = interaction->program->roles});
 }
 
 void interaction_end(struct sim *sim, struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     log_update(sim, interaction,
                (struct interaction_news){.end_us = SOME_INT(sim->now_us),
-                                         .outcome = interaction->is->outcome ? OUTCOME_NONE
-                                                                             : OUTCOME_DONE});
+                                         .outcome = interaction->fields->outcome ? OUTCOME_NONE
+                                                                                 : OUTCOME_DONE});
     raise_done(sim, interaction);
     lanes_destroy(sim, interaction);
     claims_drop_by(sim, interaction);
-    if (actor && actor->row && interaction->is->own_accord)
+    if (actor && actor->row && interaction->fields->own_accord)
         autonomy_conclude(sim, interaction);
     if (actor)
         list_remove(&actor->interactions, &interaction->in_actor);
-    if (interaction->is->offerer)
-        list_remove(&entity_named(sim, interaction->is->offerer)->takers, &interaction->in_takers);
+    if (interaction->fields->offerer)
+        list_remove(&entity_named(sim, interaction->fields->offerer)->taken_offers,
+                    &interaction->in_taken_offers);
     heap_remove(&sim->ready, &interaction->ready);
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
     journal_remove(&sim->journal, interaction->row);
@@ -246,7 +243,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
 
 void interaction_fail(const struct attempt *attempt) {
     /* The other steps of `on_cancel` must still run, to clean up. */
-    bool passed_over = attempt->in_handler || attempt->interaction->is->outcome;
+    bool passed_over = attempt->in_handler || attempt->interaction->fields->outcome;
     record_put(attempt->sim->tick->log, RECORD_FAILED_STEP,
                &(struct failed_step){.interaction = attempt->interaction->id,
                                      .at_us = attempt->sim->now_us,

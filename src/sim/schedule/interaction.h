@@ -37,7 +37,54 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
                       struct binding player);
 
 /* Logs the requests of this tick that have had no record yet. */
-void interaction_tell_rest(struct sim *sim);
+void interaction_log_requests(struct sim *sim);
 void interaction_adopt(struct sim *sim, struct row *row);
+
+/* advance.c: running an interaction's steps. */
+
+/* Starts the interaction's earliest step that can start, or ends the interaction if no step is
+ * left. */
+void advance(struct sim *sim, struct interaction *interaction);
+
+/* cancel.c: ending interactions early. Their `on_cancel` steps wait for `gate`, which may be
+ * NULL. */
+
+/* Cancels the interactions that hold the entity, except the one with the id `spared`. If `only` is
+ * not NULL, cancels only those of that name. */
+void cancel_holders(struct sim *sim, struct entity *entity, const char *only, int64_t spared,
+                    const struct gate *gate);
+/* Pre-empts the interactions of lower priority on a new interaction's roles. If the new one has
+ * `if_busy: drop` and a role is busy, drops it instead and pre-empts nothing. */
+void cancel_to_make_room(struct sim *sim, struct interaction *interaction, const struct gate *gate);
+
+/* marks.c: the start of a cutscene, once the actors have walked to their marks. */
+
+/* Runs the step at which all the lanes meet. Its operation has all their channels, so that in the
+ * renderer too, whatever follows waits for the last actor to arrive. */
+bool marks_begin(struct attempt *attempt);
+/* Stops the actors who are still walking to the marks of a failed interaction. */
+void marks_stop_walkers(struct sim *sim, struct interaction *interaction);
+
+/* turns.c: who goes next when an interaction with `if_busy: interleave` shares a role.
+ *
+ * Turns follow a total order. An interaction yields only to one that could start a step at this
+ * instant, or as soon as the steps in progress end. So turns add no wait that could deadlock. */
+
+/* Returns whether a role of the step is reserved for another interaction, whose turn it is and
+ * which is waiting for its other roles. */
+bool turn_is_kept(const struct interaction *interaction, const struct step *step);
+/* Call when an interaction cannot start a step. Releases the roles that it no longer reserves. */
+void turn_give_up(struct sim *sim, const struct interaction *interaction);
+/* Call just before starting a step. Returns another interaction that should go first, or else NULL,
+ * and then this one has had its turn. */
+struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
+                              const struct step *step);
+
+/* tick.c: the main loop. */
+
+/* Carries out a command. For a bare step, returns its interaction, which keeps using `command`;
+ * otherwise returns NULL. `gate` may be NULL. */
+struct interaction *tick_obey(struct sim *sim, const struct command *command,
+                              const struct gate *gate);
 
 #endif

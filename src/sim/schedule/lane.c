@@ -2,15 +2,8 @@
  * start. */
 #include "sim/schedule/lane.h"
 
-#include "sim/emit.h"
-#include "sim/hooks/hook_timer.h"
-#include "sim/schedule/copy.h"
 #include "sim/schedule/interaction.h"
-#include "sim/state/entity.h"
-#include "sim/steps/claim.h"
-#include "sim/steps/role.h"
-#include "sim/steps/steer.h"
-#include "sim/steps/step.h"
+#include "sim/schedule/timer.h"
 
 /* Greater than the alarm id of any other lane. */
 #define COPY_ALARMS (INT64_C(1) << 59)
@@ -80,7 +73,7 @@ int64_t lane_next_after(const struct program *program, size_t index, int64_t pos
 }
 
 struct lane *lane_at(const struct interaction *interaction, size_t index, int64_t position) {
-    const struct copy *copy =
+    const struct loop_copy *copy =
         interaction->copies
             ? copy_at(interaction, respawn_of_lane(interaction->program, index), position)
             : NULL;
@@ -103,16 +96,16 @@ void lanes_wake(struct sim *sim, struct entity *entity) {
             taken = wanted;
         if (taken == MASK_WHOLE)
             break;
-        if (!(lane->is->mask & taken))
+        if (!(lane->fields->mask & taken))
             wake(sim, lane);
-        wanted |= lane->is->mask;
+        wanted |= lane->fields->mask;
         last = lane->interaction;
     }
     LIST_EACH (lane, &entity->interleaving, struct lane, in_interleaving) {
         wake(sim, lane);
     }
     if (entity->row &&
-        (entity->is->does.name || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
+        (entity->fields->does.name || entity->kind->needs.count || hook_is_wanted(sim, HOOK_IDLE)))
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
 
@@ -141,40 +134,40 @@ static void vacate(struct sim *sim, struct lane *lane);
 /* Updates the entity's lists and the lane's alarm to match the lane's fields. */
 static void index_lane(struct sim *sim, struct lane *lane) {
     struct entity *entity = lane->entity;
-    lane->release.ring = release;
-    if (lane->is->step)
-        alarm_set(sim, &lane->release, lane->is->until_us, ALARM_RELEASE,
+    lane->release.fire = release;
+    if (lane->fields->step)
+        alarm_set(sim, &lane->release, lane->fields->until_us, ALARM_RELEASE,
                   (lane->copy ? COPY_ALARMS : lane->interaction->id << LANE_INDEX_BITS) |
                       lane->row->key.index);
     if (lane->copy)
         copy_wake(sim, lane);
     if (!entity)
         return;
-    entity->least_priority = fixed_min(entity->least_priority, lane->interaction->is->priority);
+    entity->least_priority = fixed_min(entity->least_priority, lane->interaction->fields->priority);
     if (!list_has(&entity->lanes, &lane->in_lanes))
         list_append(&entity->lanes, &lane->in_lanes);
-    if (!lane->is->next)
+    if (!lane->fields->next)
         list_remove(&entity->queued, &lane->in_queued);
     else if (!list_has(&entity->queued, &lane->in_queued))
         enqueue(lane);
     list_remove(&entity->interleaving, &lane->in_interleaving);
-    if (lane->is->next && interleaves(lane->interaction))
+    if (lane->fields->next && interleaves(lane->interaction))
         list_append(&entity->interleaving, &lane->in_interleaving);
     list_remove(&entity->busy, &lane->in_busy);
-    if (lane->is->step)
+    if (lane->fields->step)
         list_append(&entity->busy, &lane->in_busy);
 }
 
 static void changed(struct sim *sim, struct lane *lane) {
     index_lane(sim, lane);
     interaction_wake(sim, lane->interaction);
-    if (lane->entity && !lane->is->step)
+    if (lane->entity && !lane->fields->step)
         lanes_wake(sim, lane->entity);
 }
 
 static struct lane *make_lane(struct sim *sim, struct interaction *interaction, struct row *row) {
     struct lane *lane = POOL_NEW(&sim->pool, struct lane);
-    *lane = (struct lane){.row = row, .is = row->fields, .interaction = interaction};
+    *lane = (struct lane){.row = row, .fields = row->fields, .interaction = interaction};
     interaction->lanes[row->key.index] = lane;
     return lane;
 }
@@ -183,7 +176,7 @@ void lane_adopt(struct sim *sim, struct row *row) {
     struct interaction *interaction = map_get(&sim->interactions, (uint64_t)row->key.id);
     const struct wait_fields *fields = row->fields;
     struct lane *lane = (fields->copy_ends ? copy_add_lane : make_lane)(sim, interaction, row);
-    lane->entity = entity_named(sim, lane->is->entity);
+    lane->entity = entity_named(sim, lane->fields->entity);
     index_lane(sim, lane);
 }
 
@@ -271,25 +264,25 @@ void lanes_rebind(struct sim *sim, struct interaction *interaction, size_t role)
 static bool is_behind(const struct lane *lane, const struct lane *other) {
     const struct interaction *ahead = other->interaction;
     if (ahead == lane->interaction)
-        return other->is->next < lane->is->next;
-    return !interleaves(lane->interaction) || ahead->program->marks || ahead->is->outcome;
+        return other->fields->next < lane->fields->next;
+    return !interleaves(lane->interaction) || ahead->program->marks || ahead->fields->outcome;
 }
 
 static bool claims_allow(const struct interaction *interaction, int64_t position) {
     struct maybe_int index = interaction->program->claims_lane;
     const struct lane *claims = index.set ? interaction->lanes[index.value] : NULL;
-    if (!claims || !claims->is->next || position < claims->is->next)
+    if (!claims || !claims->fields->next || position < claims->fields->next)
         return true;
-    return position == claims->is->next && claim_may_start(interaction, position);
+    return position == claims->fields->next && claim_may_start(interaction, position);
 }
 
 static bool is_next_on(const struct lane *lane, int64_t position) {
-    return !lane->is->step && lane->is->next == position;
+    return !lane->fields->step && lane->fields->next == position;
 }
 
 const struct lane *lane_occupant(const struct lane *lane) {
     LIST_EACH (other, &lane->entity->busy, struct lane, in_busy) {
-        if (other->is->mask & lane->is->mask)
+        if (other->fields->mask & lane->fields->mask)
             return other;
     }
     return NULL;
@@ -299,7 +292,7 @@ static bool is_first_in_line(const struct lane *lane) {
     LIST_EACH (other, &lane->entity->queued, struct lane, in_queued) {
         if (other->interaction->id > lane->interaction->id)
             break;
-        if ((other->is->mask & lane->is->mask) && is_behind(lane, other))
+        if ((other->fields->mask & lane->fields->mask) && is_behind(lane, other))
             return false;
     }
     return true;
@@ -315,7 +308,7 @@ static bool is_before_its_spawn(const struct lane *lane) {
     for (size_t i = 0; i < refs.count; i++) {
         const struct lane *other = interaction->lanes[i];
         if (other && refs.items[i].kind == REF_ROLE && refs.items[i].role == own->role &&
-            other->is->next && other->is->next < lane->is->next)
+            other->fields->next && other->fields->next < lane->fields->next)
             return true;
     }
     return false;
@@ -327,12 +320,12 @@ static bool is_free_for(const struct lane *lane, int64_t position) {
         return false;
     if (!entity)
         return !is_before_its_spawn(lane);
-    return !(entity->row && entity->is->held) && !lane_occupant(lane) && is_first_in_line(lane);
+    return !(entity->row && entity->fields->held) && !lane_occupant(lane) && is_first_in_line(lane);
 }
 
 bool lane_awaits_others(const struct lane *waiting) {
     const struct interaction *interaction = waiting->interaction;
-    int64_t position = waiting->is->next;
+    int64_t position = waiting->fields->next;
     const struct step *step = lane_step_at(interaction->program, position);
     bool awaits = false;
     bool first = true;
@@ -381,7 +374,7 @@ int64_t lanes_ready(const struct interaction *interaction) {
     int64_t earliest = copies_ready(interaction);
     for (size_t i = 0; i < program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
-        int64_t position = lane && !lane->is->step ? lane->is->next : 0;
+        int64_t position = lane && !lane->fields->step ? lane->fields->next : 0;
         if (!position || (earliest && position >= earliest))
             continue;
         /* Try each step only from its first lane, unless that lane may be a copy's. */
@@ -394,12 +387,12 @@ int64_t lanes_ready(const struct interaction *interaction) {
 }
 
 static bool is_short_of(const struct lane *lane, int64_t position) {
-    return lane->is->step || lane->is->next != position;
+    return lane->fields->step || lane->fields->next != position;
 }
 
 /* Moves the lane's steps before `position` to a new lane of an earlier copy. */
 static void split(struct sim *sim, struct lane *lane, int64_t position) {
-    struct wait_fields fields = *lane->is;
+    struct wait_fields fields = *lane->fields;
     struct row_key key = lane->row->key;
     fields.next = fields.next < position ? fields.next : 0;
     fields.copy_ends = position;
@@ -413,7 +406,7 @@ static void split(struct sim *sim, struct lane *lane, int64_t position) {
     vacate(sim, lane);
 }
 
-void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position) {
+void lanes_begin_step(struct sim *sim, struct interaction *interaction, int64_t position) {
     const struct program *program = interaction->program;
     interaction->starting = position;
     if (!program->respawns)
@@ -434,7 +427,7 @@ void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t pos
 }
 
 static void stop_step(struct sim *sim, struct lane *lane) {
-    if (lane && lane->is->step && lane->is->step <= lane->interaction->program->steps.span)
+    if (lane && lane->fields->step && lane->fields->step <= lane->interaction->program->steps.span)
         step_stop(sim, lane);
 }
 
@@ -443,7 +436,7 @@ void lanes_stop_steps(struct sim *sim, struct interaction *interaction) {
         stop_step(sim, interaction->lanes[i]);
     if (!interaction->copies)
         return;
-    LIST_EACH (copy, &interaction->copies->all, struct copy, in_all) {
+    LIST_EACH (copy, &interaction->copies->all, struct loop_copy, in_all) {
         LIST_EACH (own, &copy->lanes, struct copy_lane, in_copy) {
             stop_step(sim, &own->lane);
         }
@@ -476,7 +469,7 @@ bool lanes_are_finished(const struct interaction *interaction) {
     /* Search from the back, since lanes tend to finish from the front. */
     for (size_t i = interaction->program->lanes.count; i-- > 0;) {
         const struct lane *lane = interaction->lanes[i];
-        if (lane && (lane->is->next || lane->is->step))
+        if (lane && (lane->fields->next || lane->fields->step))
             return false;
     }
     return !interaction->copies || !interaction->copies->all.first;
@@ -504,15 +497,15 @@ static void set_occupant(struct sim *sim, struct lane *lane, int64_t step, int64
 void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {
     if (until_us > sim->now_us)
         hook_note_busy(sim, lane->entity);
-    set_occupant(sim, lane, lane->is->next, until_us, op);
+    set_occupant(sim, lane, lane->fields->next, until_us, op);
 }
 
 void lane_resume(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op) {
-    set_occupant(sim, lane, lane->is->step, until_us, op);
+    set_occupant(sim, lane, lane->fields->step, until_us, op);
 }
 
 void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us) {
-    set_occupant(sim, lane, lane->is->step, fixed_min(until_us, lane->is->until_us), 0);
+    set_occupant(sim, lane, lane->fields->step, fixed_min(until_us, lane->fields->until_us), 0);
 }
 
 static void vacate(struct sim *sim, struct lane *lane) {

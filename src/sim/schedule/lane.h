@@ -12,10 +12,11 @@
  * - An interaction that interleaves waits for fewer of the earlier steps, and a step also waits for
  *   the claims above it. Neither rule makes a step wait for a later one.
  * - A loop costs one row however often it repeats, apart from the copies that it spawns
- *   (copy.h). */
+ *   (see below). */
 #ifndef TROUPE_SIM_SCHEDULE_LANE_H
 #define TROUPE_SIM_SCHEDULE_LANE_H
 
+#include "content/compile/respawn.h"
 #include "sim/state/state.h"
 
 static inline bool interleaves(const struct interaction *interaction) {
@@ -52,7 +53,7 @@ bool lane_awaits_others(const struct lane *waiting);
 const struct lane *lane_occupant(const struct lane *lane);
 /* Call just before starting the ready step at `position`. If it spawns a role again, this splits
  * off the earlier copy. */
-void lanes_take_up(struct sim *sim, struct interaction *interaction, int64_t position);
+void lanes_begin_step(struct sim *sim, struct interaction *interaction, int64_t position);
 /* Stops every step in progress, as far as each can be stopped, except those of `on_cancel`. */
 void lanes_stop_steps(struct sim *sim, struct interaction *interaction);
 /* Moves the step's lanes on to their next steps. */
@@ -76,5 +77,54 @@ void lanes_wake(struct sim *sim, struct entity *entity);
 void lane_adopt(struct sim *sim, struct row *row);
 /* Removes a finished lane from the state, but does not free it. */
 void lane_remove(struct sim *sim, struct lane *lane);
+
+/* When a loop spawns a role again, the entity from the earlier iteration (a "copy") may still have
+ * steps to run. This module keeps the lanes for those steps. See also respawn.h in content/.
+ *
+ * When a step spawns the role again, whatever is left on the role's lanes moves to new lanes that
+ * belong to the earlier copy. Those lanes end at that step's position. For each of their steps,
+ * that is the next position on the spawn lane, so a step's position alone identifies its copy. A
+ * copy is freed when all its lanes have finished. */
+
+struct loop_copy {
+    const struct respawn *respawn;
+    int64_t ends;
+    struct list lanes;
+    struct link in_all, in_spent;
+};
+
+struct copy_lane {
+    struct lane lane;
+    struct link in_copy, in_pending, in_waiting;
+    struct heap_node candidate;
+};
+
+struct copies {
+    struct list all;        /* oldest first */
+    struct list spent;      /* copies that may have finished */
+    struct list pending;    /* lanes that have a next step */
+    struct list waiting;    /* those of `pending` with no step in progress */
+    struct heap candidates; /* those of `waiting` woken since they were last tried, by next step */
+    struct map by_end[];    /* for each role, its copies by `ends` */
+};
+
+/* Returns the earlier copy that the step at `position` refers to, or NULL if it means the
+ * newest. */
+struct loop_copy *copy_at(const struct interaction *interaction, const struct respawn *respawn,
+                          int64_t position);
+/* Returns a copy's lane by its index in the program, or NULL if that lane had finished when the
+ * copy was replaced. */
+struct lane *copy_lane(const struct loop_copy *copy, size_t index);
+/* Returns whether any role that the step spawns, or whose spawn it guards, has an earlier copy. */
+bool copies_remain(const struct interaction *interaction, const struct step *step);
+
+/* Creates the lane for a row that has `copy_ends`. */
+struct lane *copy_add_lane(struct sim *sim, struct interaction *interaction, struct row *row);
+/* Call when the lane, or what it waits for, has changed. */
+void copy_wake(struct sim *sim, struct lane *lane);
+/* Removes the copies that have finished. */
+void copies_sweep(struct sim *sim, struct interaction *interaction);
+/* Frees the interaction's `copies`. No copy may be left. */
+void copies_destroy(struct sim *sim, struct interaction *interaction);
 
 #endif

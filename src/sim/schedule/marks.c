@@ -1,9 +1,7 @@
 /* Starts a cutscene once the actors are on their marks, or stops them if it fails. */
-#include "sim/schedule/marks.h"
+#include "sim/schedule/interaction.h"
 
-#include "sim/emit.h"
-
-bool marks_gather(struct attempt *attempt) {
+bool marks_begin(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct interaction *interaction = attempt->interaction;
     const struct indexes lanes = attempt->step->lanes;
@@ -21,17 +19,16 @@ bool marks_gather(struct attempt *attempt) {
         if (lane->entity && (lane->entity->row || lane->entity->door))
             continue;
         gate.mask = INT64_C(1) << gated++ % 32;
-        journal_set(&sim->journal, lane->row, FIELD_WAIT_GATE, &gate);
-        journal_set_int(&sim->journal, lane->row, FIELD_WAIT_CAUSE, op.id);
+        lane_set_gate(sim, lane, (struct gate){gate, op.id});
     }
     return true;
 }
 
-void marks_call_off(struct sim *sim, struct interaction *interaction) {
+void marks_stop_walkers(struct sim *sim, struct interaction *interaction) {
     const struct program *program = interaction->program;
     for (size_t i = 0; i < program->marks; i++) {
         struct lane *lane = interaction->lanes[program->steps.steps[i].subject_lane];
-        if (lane->is->op && lane->is->step == (int64_t)i + 1)
+        if (lane->fields->op && lane->fields->step == (int64_t)i + 1)
             step_stop(sim, lane);
     }
 }

@@ -1,20 +1,11 @@
 /* The main loop of one tick. It visits only the instants at which something is due, so an entity
  * that is waiting costs nothing. */
-#include "sim/schedule/tick.h"
-
 #include "sim/autonomy/autonomy.h"
-#include "sim/emit.h"
-#include "sim/hooks/hook_timer.h"
-#include "sim/schedule/advance.h"
-#include "sim/schedule/cancel.h"
 #include "sim/schedule/interaction.h"
+#include "sim/schedule/timer.h"
+#include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
-#include "sim/senses/visit.h"
 #include "sim/state/door.h"
-#include "sim/state/entity.h"
-#include "sim/steps/condition.h"
-#include "sim/steps/role.h"
-#include "sim/steps/steer.h"
 
 #include <inttypes.h>
 
@@ -46,35 +37,27 @@ static void populate(struct sim *sim) {
 
 /* How much of the current instant's work to do. A stage runs only when the earlier ones have
  * none. */
-enum stage { STAGE_ALARMS, STAGE_STEPS, STAGE_IDLERS };
+enum tick_stage { STAGE_ALARMS, STAGE_STEPS, STAGE_IDLE };
 
-static bool run_next(struct sim *sim, enum stage last) {
-    struct heap_node *node = heap_pop(&sim->alarms, sim->now_us);
-    if (node) {
-        struct alarm *alarm = OWNER_OF(node, struct alarm, node);
-        alarm->ring(sim, alarm);
+static bool fire_next(struct sim *sim, struct heap *alarms) {
+    struct alarm *alarm = OWNER_OF(heap_pop(alarms, sim->now_us), struct alarm, node);
+    if (alarm)
+        alarm->fire(sim, alarm);
+    return alarm != NULL;
+}
+
+static bool run_next(struct sim *sim, enum tick_stage last) {
+    if (fire_next(sim, &sim->alarms) || hook_run_next(sim))
         return true;
-    }
-    if (hook_run_next(sim))
-        return true;
-    node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
+    struct heap_node *node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
     if (node) {
         advance(sim, OWNER_OF(node, struct interaction, ready));
         return true;
     }
-    node = last >= STAGE_IDLERS ? heap_pop(&sim->idle, INT64_MAX) : NULL;
-    if (node && !steer_go_on(sim, OWNER_OF(node, struct entity, idle)))
-        autonomy_take_idler(sim, OWNER_OF(node, struct entity, idle));
+    node = last >= STAGE_IDLE ? heap_pop(&sim->idle, INT64_MAX) : NULL;
+    if (node && !steer_continue(sim, OWNER_OF(node, struct entity, idle)))
+        autonomy_start_idle(sim, OWNER_OF(node, struct entity, idle));
     return node != NULL;
-}
-
-static bool fire_next_watch(struct sim *sim) {
-    struct heap_node *node = heap_pop(&sim->watches, sim->now_us);
-    if (!node)
-        return false;
-    struct alarm *alarm = OWNER_OF(node, struct alarm, node);
-    alarm->ring(sim, alarm);
-    return true;
 }
 
 static int64_t next_instant_us(const struct sim *sim) {
@@ -87,22 +70,22 @@ static void fail_overfull(struct sim *sim) {
               "the state has passed its limit of %" PRId64 " rows: interactions are being asked "
               "for, or entities spawned, faster than they end",
               sim->row_limit);
-    if (sim->last_order.file)
+    if (sim->last_rule_line.file)
         error_set(&error, STATUS_FAILED, "%s; the rules last added to it at %s:%" PRId64,
-                  error.message, sim->last_order.file, sim->last_order.line);
+                  error.message, sim->last_rule_line.file, sim->last_rule_line.line);
     sim->failure_site =
-        (struct failure_site){.file = sim->last_order.file, .line = sim->last_order.line};
+        (struct failure_site){.file = sim->last_rule_line.file, .line = sim->last_rule_line.line};
     pool_fail_with(&sim->pool, &error);
 }
 
-static void settle(struct sim *sim, enum stage last) {
+static void settle(struct sim *sim, enum tick_stage last) {
     do {
         sim->journal.op = 0;
         sim->asker = (struct asker){0};
         arena_reset(&sim->scratch);
         if (sim->journal.row_count > sim->row_limit)
             fail_overfull(sim);
-    } while (run_next(sim, last) || (last == STAGE_IDLERS && fire_next_watch(sim)));
+    } while (run_next(sim, last) || (last == STAGE_IDLE && fire_next(sim, &sim->watches)));
 }
 
 struct interaction *tick_obey(struct sim *sim, const struct command *command,
@@ -174,19 +157,19 @@ static void run_tick(void *context) {
     sim->inputs_emitted = 0;
     sim->mistake.status = STATUS_OK;
     sim->journal.out = tick->log;
-    int64_t changes = sight_stirs(sim);
+    int64_t changes = sight_change_count(sim);
     if (!sim->session)
         populate(sim);
     take_inputs(sim);
-    settle(sim, STAGE_IDLERS);
+    settle(sim, STAGE_IDLE);
     sight_look(sim, changes);
-    settle(sim, STAGE_IDLERS);
+    settle(sim, STAGE_IDLE);
     while (next_instant_us(sim) < end_us) {
         sim->now_us = next_instant_us(sim);
-        settle(sim, STAGE_IDLERS);
+        settle(sim, STAGE_IDLE);
     }
     sight_keep_looking(sim, changes);
-    interaction_tell_rest(sim);
+    interaction_log_requests(sim);
     journal_flush(&sim->journal);
 
     uint64_t hash = hash_number(hash_number(sim->summary.hash, sim->journal.hash), sim->digest);

@@ -1,19 +1,17 @@
 /* Indexes timers by time, entity and source operation, and fires them. */
 #include "sim/schedule/timer.h"
 
-#include "sim/emit.h"
-#include "sim/hooks/hook_timer.h"
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
 static void start_interaction(struct sim *sim, const struct timer *timer) {
-    const struct timer_fields *is = timer->is;
-    if (is->kind == TIMER_REACT && (!entity_is_alive(timer->entity) ||
-                                    interaction_is_pending(timer->entity, is->request.name)))
+    const struct timer_fields *fields = timer->fields;
+    if (fields->kind == TIMER_REACT &&
+        (!entity_is_alive(timer->entity) ||
+         interaction_is_pending(timer->entity, fields->request.name)))
         return;
-    interaction_ask(sim, &is->request, &(struct gate){is->gate, is->cause});
+    interaction_ask(sim, &fields->request, &(struct gate){fields->gate, fields->cause});
 }
 
 static void wake(struct sim *sim, struct entity *entity) {
@@ -25,12 +23,12 @@ static void wake(struct sim *sim, struct entity *entity) {
 
 /* An operation's timers form a list, in which the first one's `previous_of_source` is the last. */
 static void unlink_from_source(struct sim *sim, struct timer *timer) {
-    struct timer *first = timer_first_of(sim, timer->is->source);
+    struct timer *first = timer_first_of(sim, timer->fields->source);
     struct timer *next = timer->next_of_source;
     if (!timer->previous_of_source)
         return;
     if (timer == first)
-        map_put(&sim->pool, &sim->timers_by_source, (uint64_t)timer->is->source, next);
+        map_put(&sim->pool, &sim->timers_by_source, (uint64_t)timer->fields->source, next);
     else
         timer->previous_of_source->next_of_source = next;
     (next ? next : first)->previous_of_source = timer->previous_of_source;
@@ -38,13 +36,13 @@ static void unlink_from_source(struct sim *sim, struct timer *timer) {
 }
 
 static void link_to_source(struct sim *sim, struct timer *timer) {
-    struct timer *first = timer_first_of(sim, timer->is->source);
+    struct timer *first = timer_first_of(sim, timer->fields->source);
     timer->previous_of_source = first ? first->previous_of_source : timer;
     if (first) {
         first->previous_of_source->next_of_source = timer;
         first->previous_of_source = timer;
     } else {
-        map_put(&sim->pool, &sim->timers_by_source, (uint64_t)timer->is->source, timer);
+        map_put(&sim->pool, &sim->timers_by_source, (uint64_t)timer->fields->source, timer);
     }
 }
 
@@ -55,9 +53,9 @@ void timer_disarm(struct sim *sim, struct timer *timer) {
     list_remove(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
 }
 
-static void ring(struct sim *sim, struct alarm *alarm) {
+static void fire(struct sim *sim, struct alarm *alarm) {
     struct timer *timer = OWNER_OF(alarm, struct timer, due);
-    struct timer_fields effect = *timer->is;
+    struct timer_fields effect = *timer->fields;
     effect.op.line = timer->line;
     sim->asker = timer->asker;
     timer_disarm(sim, timer); /* so that its own effects cannot withdraw it */
@@ -80,23 +78,23 @@ static void index_row(struct sim *sim, struct row *row, int64_t line) {
     struct timer *timer = POOL_NEW(&sim->pool, struct timer);
     timer->row = row;
     timer->line = line;
-    timer->is = row->fields;
-    timer->asker = timer->is->kind == TIMER_REACT
-                       ? (struct asker){.kind = ASKER_REACTION, .op = timer->is->cause}
+    timer->fields = row->fields;
+    timer->asker = timer->fields->kind == TIMER_REACT
+                       ? (struct asker){.kind = ASKER_REACTION, .op = timer->fields->cause}
                        : sim->asker;
     timer->entity = entity_named(sim, row->key.entity);
-    timer->due.ring = ring;
+    timer->due.fire = fire;
     list_append(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
-    if (timer->is->source)
+    if (timer->fields->source)
         link_to_source(sim, timer);
-    if (timer->is->kind == TIMER_REACT)
+    if (timer->fields->kind == TIMER_REACT)
         list_append(&sim->reactions, &timer->in_reactions);
-    if (timer->is->kind == TIMER_IDLE && !timer->is->due_us)
+    if (timer->fields->kind == TIMER_IDLE && !timer->fields->due_us)
         return;
     /* Operations take effect in the order of their ids, which is how the renderer breaks ties. So
      * those that already have an id come before those that are about to get one. */
-    alarm_set(sim, &timer->due, timer->is->due_us,
-              timer->is->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
+    alarm_set(sim, &timer->due, timer->fields->due_us,
+              timer->fields->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
 }
 
 void timer_adopt(struct sim *sim, struct row *row) {

@@ -1,21 +1,18 @@
 /* Decides whose turn it is among interactions that interleave. */
-#include "sim/schedule/turns.h"
-
-#include "sim/schedule/copy.h"
 #include "sim/schedule/interaction.h"
 
 /* The order of turns: whoever has waited longest, then one that interleaves, then the older
  * request. */
 static bool is_before(const struct interaction *a, const struct interaction *b) {
-    if (a->is->turn_us != b->is->turn_us)
-        return a->is->turn_us < b->is->turn_us;
+    if (a->fields->turn_us != b->fields->turn_us)
+        return a->fields->turn_us < b->fields->turn_us;
     return interleaves(a) == interleaves(b) ? a->id < b->id : interleaves(a);
 }
 
 static bool is_reserved_for_other(const struct lane *own) {
     LIST_EACH (other, &own->entity->interleaving, struct lane, in_interleaving) {
-        if ((other->is->mask & own->is->mask) && is_before(other->interaction, own->interaction) &&
-            lane_awaits_others(other))
+        if ((other->fields->mask & own->fields->mask) &&
+            is_before(other->interaction, own->interaction) && lane_awaits_others(other))
             return true;
     }
     return false;
@@ -44,7 +41,8 @@ static void wake_those_ready(struct sim *sim, const struct entity *entity) {
 }
 
 static void give_up_lane(struct sim *sim, const struct lane *lane) {
-    if (lane && lane->entity && lane->is->next && !lane->is->step && !lane_awaits_others(lane))
+    if (lane && lane->entity && lane->fields->next && !lane->fields->step &&
+        !lane_awaits_others(lane))
         wake_those_ready(sim, lane->entity);
 }
 
@@ -69,7 +67,7 @@ struct contest {
 /* An instant step belongs with the step before it, so nothing may come between them. */
 static void consider(struct contest *contest, const struct lane *own, const struct lane *other) {
     struct interaction *contender = other->interaction;
-    if (contender == contest->own || !(other->is->mask & own->is->mask))
+    if (contender == contest->own || !(other->fields->mask & own->fields->mask))
         return;
     contest->contested = true;
     int64_t position = lanes_ready(contender);
@@ -92,7 +90,7 @@ static void consider_all(struct contest *contest, const struct lane *own) {
         if (whole && other->interaction != whole)
             break;
         consider(contest, own, other);
-        if (other->is->mask == MASK_WHOLE)
+        if (other->fields->mask == MASK_WHOLE)
             whole = other->interaction;
     }
 }
@@ -103,7 +101,7 @@ static bool has_role_in_use(const struct interaction *interaction) {
     for (size_t i = 0; i < interaction->program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
         const struct lane *occupant =
-            lane && lane->entity && lane->is->next ? lane_occupant(lane) : NULL;
+            lane && lane->entity && lane->fields->next ? lane_occupant(lane) : NULL;
         if (occupant && occupant->interaction != interaction)
             return true;
     }

@@ -4,11 +4,8 @@
  * A restore has the id of the operation that it undoes. If another pending operation should be in
  * force instead, the restore has that one's stamp, and its id as `target`. Otherwise the renderer
  * uses the stop's own stamp and id. */
-#include "base/text.h"
-#include "sim/emit.h"
 #include "sim/schedule/timer.h"
 #include "sim/state/door.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
 static const struct var *var_set_by(const struct op *op, const char *name) {
@@ -51,8 +48,8 @@ static const struct op *last_pending(const struct entity *entity, const struct o
                                      setter *sets, const char *name) {
     const struct op *last = NULL;
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
-        const struct op *op = &timer->is->op;
-        if (timer->is->kind == TIMER_APPLY && op->stamp_us <= withdrawn->stamp_us &&
+        const struct op *op = &timer->fields->op;
+        if (timer->fields->kind == TIMER_APPLY && op->stamp_us <= withdrawn->stamp_us &&
             sets(op, name) && (!last || op->stamp_us >= last->stamp_us))
             last = op;
     }
@@ -82,8 +79,8 @@ size_t withdraw_pose(struct sim *sim, const struct entity *entity, const struct 
         stand_in_for(restore, &(struct op){.id = route->op, .stamp_us = route->start_us});
     } else {
         restore->at = (struct maybe_point){!entity->parent, pose.at};
-        restore->parent = entity->is->parent;
-        restore->socket = entity->is->socket;
+        restore->parent = entity->fields->parent;
+        restore->socket = entity->fields->socket;
     }
     return 1;
 }
@@ -113,7 +110,7 @@ size_t withdraw_removal(struct sim *sim, const struct entity *entity, const stru
     (void)sim;
     const struct op *pending = last_pending(entity, withdrawn, removes, NULL);
     *restores = (struct op){.kind = pending ? OP_REMOVE : OP_SPAWN,
-                            .like = pending ? NULL : entity->is->like};
+                            .like = pending ? NULL : entity->fields->like};
     stand_in_for(restores, pending);
     return 1;
 }
@@ -143,15 +140,15 @@ void effect_emit_stop(struct sim *sim, struct timer *const *timers, size_t count
     size_t room = 0;
     for (size_t i = 0; i < count; i++) {
         timer_disarm(sim, timers[i]);
-        if (timers[i]->is->op.kind == OP_SPAWN)
+        if (timers[i]->fields->op.kind == OP_SPAWN)
             entity_destroy(sim, timers[i]->entity);
-        room += timers[i]->is->op.vars.count + 2;
+        room += timers[i]->fields->op.vars.count + 2;
     }
     struct op *restores = SCRATCH(sim, struct op, room);
     stop->withdrawn.items = ids;
     stop->restores.items = restores;
     for (size_t i = 0; i < count; i++) {
-        const struct timer_fields *effect = timers[i]->is;
+        const struct timer_fields *effect = timers[i]->fields;
         if (effect->kind != TIMER_APPLY)
             continue;
         ids[stop->withdrawn.count++] = effect->op.id;

@@ -1,9 +1,6 @@
 /* Emits the noise of footsteps. Their times follow from the route and from the distance walked
  * before it, so a footstep with nobody in range leaves no trace in the state or the log. */
-#include "sim/senses/footstep.h"
-
-#include "sim/senses/nearby.h"
-#include "sim/state/pose.h"
+#include "sim/senses/senses.h"
 #include "sim/steps/effect.h"
 
 /* Returns the entity's route if it is walking and its character makes noise, or else NULL. */
@@ -15,21 +12,22 @@ static const struct route_fields *audible_route(const struct entity *entity) {
 
 static int64_t step_noise_mm(const struct entity *walker) {
     const struct character *character = walker->kind->character;
-    return character->step_noise_mm[character_gait(character, walker->way.speed)];
+    return character->step_noise_mm[character_gait(character, walker->route_copy.speed)];
 }
 
 /* Returns the time of the walk's footstep number `step`, counting from 1. */
 static int64_t step_due_us(const struct entity *walker, int64_t step) {
-    int64_t along_mm = step * walker->kind->character->stride_mm - walker->is->walked_mm;
-    return walker->way.start_us + fixed_scale(along_mm, SECOND_US, walker->way.speed);
+    int64_t along_mm = step * walker->kind->character->stride_mm - walker->fields->walked_mm;
+    return walker->route_copy.start_us + fixed_scale(along_mm, SECOND_US, walker->route_copy.speed);
 }
 
 /* Returns the distance walked, rounded so that it includes exactly the footsteps that have
  * happened. */
 static int64_t walked_mm(const struct sim *sim, const struct entity *walker) {
     int64_t stride_mm = walker->kind->character->stride_mm;
-    int64_t length_mm = walker->is->walked_mm + fixed_scale(sim->now_us - walker->way.start_us,
-                                                            walker->way.speed, SECOND_US);
+    int64_t length_mm =
+        walker->fields->walked_mm +
+        fixed_scale(sim->now_us - walker->route_copy.start_us, walker->route_copy.speed, SECOND_US);
     int64_t step = length_mm / stride_mm;
     if (step_due_us(walker, step + 1) <= sim->now_us)
         return (step + 1) * stride_mm;
@@ -77,7 +75,7 @@ void footsteps_resume(struct sim *sim, struct entity *entity) {
     if (!route || !step_noise_mm(entity))
         return;
     int64_t due_us = step_due_us(entity, steps_made(sim, entity) + 1);
-    entity->footstep.ring = tread;
+    entity->footstep.fire = tread;
     if (due_us <= route->start_us + course_duration_us(&route->course))
         alarm_set_on_way(sim, &entity->footstep, due_us, WAY_FOOTSTEP, entity);
 }
@@ -85,7 +83,7 @@ void footsteps_resume(struct sim *sim, struct entity *entity) {
 void footsteps_begin(struct sim *sim, struct entity *entity) {
     if (!audible_route(entity))
         return;
-    if (entity->is->walked_until_us != sim->now_us)
+    if (entity->fields->walked_until_us != sim->now_us)
         journal_set_int(&sim->journal, entity->row, FIELD_ENTITY_WALKED, 0);
     footsteps_resume(sim, entity);
 }

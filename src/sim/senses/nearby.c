@@ -1,10 +1,9 @@
 /* A loose grid of the actors. An actor stays in its cell until it may have moved more than
  * SLACK_MM. */
-#include "sim/senses/nearby.h"
+#include "sim/senses/senses.h"
 
 #include "base/sort.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 
 enum { CELL_MM = 16000, SLACK_MM = 4000 };
 

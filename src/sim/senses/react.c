@@ -1,11 +1,8 @@
 /* Starts reactions to what is heard and seen. */
-#include "sim/senses/react.h"
+#include "sim/senses/senses.h"
 
-#include "base/text.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
-#include "sim/state/entity.h"
-#include "sim/steps/role.h"
 
 bool react_ignores(const struct entity *entity, const char *sound, const struct entity *other) {
     const struct map *names = &entity->kind->ignores;
@@ -15,7 +12,7 @@ bool react_ignores(const struct entity *entity, const char *sound, const struct 
 
 static bool is_about_to(const struct entity *entity, const char *reaction) {
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
-        if (timer->is->kind == TIMER_REACT && text_equal(timer->is->request.name, reaction))
+        if (timer->fields->kind == TIMER_REACT && text_equal(timer->fields->request.name, reaction))
             return true;
     }
     return false;
@@ -38,7 +35,7 @@ void react_start(struct sim *sim, struct entity *entity, const struct program *r
 
 void react_forget(struct sim *sim, const struct entity *other) {
     LIST_EACH (timer, &sim->reactions, struct timer, in_reactions) {
-        struct request request = timer->is->request;
+        struct request request = timer->fields->request;
         if (request.roles.count < 2 || !text_equal(request.roles.items[1].entity, other->name))
             continue;
         struct spot spot;

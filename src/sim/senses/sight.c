@@ -1,15 +1,11 @@
 /* Finds what each watcher sees: by distance, then by the cone, then by a ray. */
 #include "sim/senses/sight.h"
 
-#include "base/random.h"
 #include "base/sort.h"
-#include "sim/senses/cone.h"
-#include "sim/senses/nearby.h"
-#include "sim/senses/sighting.h"
+
+#include "sim/senses/senses.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 #include "world/obstacle_sums.h"
-#include "world/rays.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,6 +17,47 @@ enum { OBJECT_HEIGHT_MM = 100 };
 enum { LEAST_CELL_BITS = 11, ROW_MORE_BITS = 2 };
 
 enum { PREFETCH_AHEAD = 6 };
+
+/* A watcher's view cone: its facing as a vector, and the sine and cosine of half the field of view,
+ * scaled by UNIT_LENGTH. */
+struct view_cone {
+    int64_t x, z, sine, cosine;
+};
+
+static inline void cone_open(struct view_cone *cone, const struct sight *sight) {
+    /* Slightly wider, so that rounding cannot exclude a point exactly on the edge. */
+    fixed_direction(fixed_min(sight->fov / 2 + 1, FULL_TURN / 2), &cone->sine, &cone->cosine);
+}
+
+/* Returns whether sin(h - a) >= 0, where a is the angle to the point and h is half the field of
+ * view. The point must be in range. */
+static inline bool cone_faces(const struct view_cone *cone, struct point from, struct point to) {
+    enum { SPARE = 1 << 20 }; /* above SIGHT_RANGE_LIMIT_MM, so the products fit */
+    int64_t x = (int64_t)to.x - from.x;
+    int64_t z = (int64_t)to.z - from.z;
+    int64_t along = (x * cone->x + z * cone->z) / SPARE;
+    int64_t across = fixed_abs(x * cone->z - z * cone->x) / SPARE;
+    return along * cone->sine >= across * cone->cosine;
+}
+
+static inline bool cone_reaches(int64_t range_mm, struct point from, struct point to) {
+    return point_distance_squared(from, to) <= (uint64_t)(range_mm * range_mm);
+}
+
+static inline bool cone_holds(const struct sight *sight, const struct view_cone *cone,
+                              struct point from, struct point to) {
+    return cone_reaches(sight->range_mm, from, to) && cone_faces(cone, from, to);
+}
+
+/* Returns how far the cone extends in a direction, given its facing's components along and across
+ * that direction. */
+static inline int32_t cone_extent(const struct sight *sight, const struct view_cone *cone,
+                                  int64_t along, int64_t across) {
+    enum { MARGIN_MM = 10 };
+    int64_t edge = (along * cone->cosine + fixed_abs(across) * cone->sine) / UNIT_LENGTH;
+    int64_t part = along >= cone->cosine ? UNIT_LENGTH : fixed_max(edge, 0);
+    return (int32_t)(sight->range_mm * part / UNIT_LENGTH + MARGIN_MM);
+}
 
 /* The straight leg of a route that an entity is on. `op` is 0 if there is none. */
 struct sight_leg {
@@ -34,16 +71,16 @@ struct sight_subject {
     /* The members that other watchers read come first, to share a cache line. */
     int64_t changed, looked; /* the last surveys in which it changed, and looked */
     int64_t known, kept;     /* the last looks before which, and after which, it was in sight */
-    struct clearing_box box;
+    struct corner_box box;
     bool alive, actor;
     struct point at;
 
     struct entity *entity;
-    const struct entity_fields *is; /* the entity's fields, kept only for prefetching */
+    const struct entity_fields *fields; /* the entity's fields, kept only for prefetching */
     const struct sight *sight;
     int64_t facing;
     struct sight_leg leg;
-    struct cone cone;
+    struct view_cone cone;
     struct point least, most; /* the bounds of its view, relative to its position */
     int64_t phase;
 };
@@ -54,13 +91,13 @@ struct grid_entry {
 };
 
 /* The subjects, sorted by `order`, and a uniform grid over their bounding box. */
-struct survey {
+struct sight_survey {
     VEC(struct sight_subject) subjects;
     int64_t population, level_changes; /* change counters, as of the last survey */
     int64_t number, level_changed, looks;
     int64_t left, top, columns, rows;
     int cell_bits;
-    struct clearing clearing;
+    struct obstacle_sums sums;
     struct grid_entry *entries;
     uint32_t *starts; /* where each cell starts in `entries`, and then the end */
     uint32_t *found;  /* scratch for one watcher's results */
@@ -68,7 +105,7 @@ struct survey {
 
 static void turn(struct sight_subject *watcher, int64_t facing) {
     const struct sight *sight = watcher->sight;
-    struct cone *cone = &watcher->cone;
+    struct view_cone *cone = &watcher->cone;
     fixed_direction(facing, &cone->x, &cone->z);
     watcher->least.x = -cone_extent(sight, cone, -cone->x, cone->z);
     watcher->least.z = -cone_extent(sight, cone, -cone->z, cone->x);
@@ -95,18 +132,18 @@ bool sight_can_see(const struct sim *sim, const struct entity *watcher,
     const struct sight *sight = watcher->kind->sight;
     struct pose pose = pose_of(sim, watcher);
     struct point at = pose_position(sim, other);
-    struct cone cone;
+    struct view_cone cone;
     cone_open(&cone, sight);
     fixed_direction(pose.facing, &cone.x, &cone.z);
     return cone_holds(sight, &cone, pose.at, at) &&
            is_clear(sim, line_between(sight, pose.at, other->kind->actor, at));
 }
 
-static size_t most_cells(const struct survey *survey) {
+static size_t most_cells(const struct sight_survey *survey) {
     return 4 * survey->subjects.count + 4;
 }
 
-static void list_subjects(struct sim *sim, struct survey *survey) {
+static void list_subjects(struct sim *sim, struct sight_survey *survey) {
     struct entities chosen = {SCRATCH(sim, struct entity *, sim->entities.count), 0};
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         const struct kind *kind = entity->kind;
@@ -119,7 +156,7 @@ static void list_subjects(struct sim *sim, struct survey *survey) {
     for (size_t i = 0; i < chosen.count; i++) {
         struct entity *entity = chosen.items[i];
         struct sight_subject subject = {.entity = entity,
-                                        .is = entity->is,
+                                        .fields = entity->fields,
                                         .sight = entity->kind->sight,
                                         .actor = entity->kind->actor,
                                         .facing = -1};
@@ -171,10 +208,10 @@ static void prefetch(const struct sight_subject *subject) {
     __builtin_prefetch(&subject->entity->row);
     __builtin_prefetch(&subject->entity->route);
     __builtin_prefetch(&subject->entity->sightings);
-    __builtin_prefetch(&subject->is->unborn);
+    __builtin_prefetch(&subject->fields->unborn);
 }
 
-static void observe(const struct sim *sim, const struct survey *survey,
+static void observe(const struct sim *sim, const struct sight_survey *survey,
                     struct sight_subject *subject) {
     struct pose pose = pose_along_leg(sim, subject);
     struct point at = pose.at;
@@ -186,27 +223,27 @@ static void observe(const struct sim *sim, const struct survey *survey,
         turn(subject, facing);
     subject->alive = alive;
     subject->at = at;
-    subject->box = clearing_around(
-        &survey->clearing, at,
+    subject->box = obstacle_sums_box(
+        &survey->sums, at,
         fixed_max(SIGHT_EYE_HEIGHT_MM, subject->sight ? subject->sight->height_mm : 0));
     subject->facing = facing;
     subject->changed = survey->number;
 }
 
-static int64_t column_of(const struct survey *survey, int64_t x) {
+static int64_t column_of(const struct sight_survey *survey, int64_t x) {
     return fixed_min(fixed_max(x - survey->left, 0) >> survey->cell_bits, survey->columns - 1);
 }
 
-static int64_t row_of(const struct survey *survey, int64_t z) {
+static int64_t row_of(const struct sight_survey *survey, int64_t z) {
     return fixed_min(fixed_max(z - survey->top, 0) >> (survey->cell_bits + ROW_MORE_BITS),
                      survey->rows - 1);
 }
 
-static int64_t cell_of(const struct survey *survey, struct point at) {
+static int64_t cell_of(const struct sight_survey *survey, struct point at) {
     return row_of(survey, at.z) * survey->columns + column_of(survey, at.x);
 }
 
-static void lay_grid(struct survey *survey) {
+static void lay_grid(struct sight_survey *survey) {
     int64_t right = survey->left = survey->subjects.items[0].at.x;
     int64_t bottom = survey->top = survey->subjects.items[0].at.z;
     for (size_t i = 1; i < survey->subjects.count; i++) {
@@ -225,7 +262,7 @@ static void lay_grid(struct survey *survey) {
 }
 
 /* Sorts the subjects into cells, by counting sort. */
-static void fill_grid(struct survey *survey) {
+static void fill_grid(struct sight_survey *survey) {
     const struct sight_subject *subjects = survey->subjects.items;
     size_t cells = (size_t)(survey->columns * survey->rows);
     uint32_t *starts = survey->starts;
@@ -244,12 +281,12 @@ static int64_t level_change_count(const struct sim *sim) {
     return sim->journal.writes[TABLE_DOORS] + sim->journal.writes[TABLE_DEMOLITIONS];
 }
 
-static struct survey *take_survey(struct sim *sim) {
+static struct sight_survey *take_survey(struct sim *sim) {
     if (!sim->survey) {
-        sim->survey = POOL_NEW(&sim->pool, struct survey);
-        clearing_prepare(&sim->pool, sim->content->level, &sim->survey->clearing);
+        sim->survey = POOL_NEW(&sim->pool, struct sight_survey);
+        obstacle_sums_build(&sim->pool, sim->content->level, &sim->survey->sums);
     }
-    struct survey *survey = sim->survey;
+    struct sight_survey *survey = sim->survey;
     int64_t population = sim->counts->births + sim->removals;
     if (!survey->number++ || population != survey->population)
         list_subjects(sim, survey);
@@ -275,7 +312,7 @@ static bool looks_for(const struct sight *sight, const struct sight_subject *oth
 }
 
 /* Returns false if the result of the watcher's last look still holds. */
-static bool may_differ(const struct survey *survey, const struct sight_subject *watcher,
+static bool may_differ(const struct sight_survey *survey, const struct sight_subject *watcher,
                        const struct sight_subject *other) {
     return fixed_max(fixed_max(watcher->changed, other->changed), survey->level_changed) >
            watcher->looked;
@@ -287,7 +324,7 @@ static struct sight_line line_to(const struct sight_subject *watcher,
 }
 
 /* Ends the sightings that this look did not confirm. */
-static void lose_sight(struct sim *sim, const struct survey *survey,
+static void lose_sight(struct sim *sim, const struct sight_survey *survey,
                        const struct sight_subject *watcher) {
     struct entity *entity = watcher->entity;
     for (size_t i = 0; i < entity->sightings.count;) {
@@ -310,7 +347,7 @@ static int by_number(const void *a, const void *b) {
 
 /* Lists in `found` the subjects in the watcher's range and cone, and returns their number. Each is
  * written and then conditionally counted, because a branch would be mispredicted half the time. */
-static size_t find_in_view(const struct survey *survey, const struct sight_subject *watcher) {
+static size_t find_in_view(const struct sight_survey *survey, const struct sight_subject *watcher) {
     const struct grid_entry *entries = survey->entries;
     uint32_t *found = survey->found;
     struct point at = watcher->at;
@@ -335,16 +372,17 @@ static size_t find_in_view(const struct survey *survey, const struct sight_subje
     return count;
 }
 
-static bool is_visible(const struct sim *sim, const struct survey *survey,
+static bool is_visible(const struct sim *sim, const struct sight_survey *survey,
                        const struct sight_subject *watcher, const struct sight_subject *other) {
     if (!may_differ(survey, watcher, other))
         return other->known == survey->looks;
     return looks_for(watcher->sight, other) &&
-           (clearing_spans(&survey->clearing, &watcher->box, &other->box) ||
+           (obstacle_sums_is_clear(&survey->sums, &watcher->box, &other->box) ||
             is_clear(sim, line_to(watcher, other)));
 }
 
-static void look(struct sim *sim, struct survey *survey, const struct sight_subject *watcher) {
+static void look(struct sim *sim, struct sight_survey *survey,
+                 const struct sight_subject *watcher) {
     struct sight_subject *subjects = survey->subjects.items;
     struct entity *entity = watcher->entity;
     survey->looks++;
@@ -372,7 +410,7 @@ static void look(struct sim *sim, struct survey *survey, const struct sight_subj
     }
 }
 
-int64_t sight_stirs(const struct sim *sim) {
+int64_t sight_change_count(const struct sim *sim) {
     return sim->journal.writes[TABLE_ENTITIES] + sim->journal.writes[TABLE_ROUTES] +
            level_change_count(sim);
 }
@@ -383,9 +421,10 @@ static bool is_anything_moving(const struct sim *sim) {
 
 void sight_look(struct sim *sim, int64_t changes) {
     if (!sim->content->longest_look_period ||
-        (changes == sight_stirs(sim) && !is_anything_moving(sim) && !sight_has_looks_left(sim)))
+        (changes == sight_change_count(sim) && !is_anything_moving(sim) &&
+         !sight_has_looks_left(sim)))
         return;
-    struct survey *survey = take_survey(sim);
+    struct sight_survey *survey = take_survey(sim);
     for (size_t i = 0; i < survey->subjects.count; i++) {
         struct sight_subject *watcher = &survey->subjects.items[i];
         const struct sight *sight = watcher->sight;
@@ -404,7 +443,7 @@ void sight_look(struct sim *sim, int64_t changes) {
 
 void sight_keep_looking(struct sim *sim, int64_t changes) {
     int64_t period = sim->content->longest_look_period;
-    if (period && changes != sight_stirs(sim) && !is_anything_moving(sim))
+    if (period && changes != sight_change_count(sim) && !is_anything_moving(sim))
         journal_set_int(&sim->journal, sim->session, FIELD_SESSION_LOOKS_UNTIL,
                         sim->summary.ticks + 1 + period);
 }

@@ -14,7 +14,7 @@
 bool sight_can_see(const struct sim *sim, const struct entity *watcher, const struct entity *other);
 
 /* Returns a counter that rises whenever something happens that could change a view. */
-int64_t sight_stirs(const struct sim *sim);
+int64_t sight_change_count(const struct sim *sim);
 /* Both take that counter's value from the start of the tick. sight_look runs the watchers whose
  * turn it is. sight_keep_looking, at the end of the tick, makes sure that every watcher gets a turn
  * after the last change. */
@@ -24,5 +24,24 @@ void sight_keep_looking(struct sim *sim, int64_t changes);
 static inline bool sight_has_looks_left(const struct sim *sim) {
     return sim->summary.ticks < sim->counts->looks_until;
 }
+
+/* sighting.c: a sighting is a row that says that a watcher has a target in sight. Its beginning and
+ * end each emit an operation, raise a hook, and may start a reaction. */
+
+/* From the eye to the point that it looks at. */
+struct sight_line {
+    struct point ends[2];
+};
+
+void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *target,
+                    const struct sight_line *line);
+/* Ends the watcher's sighting at `index`. `line` is NULL unless something now blocks the line of
+ * sight. */
+void sighting_end(struct sim *sim, struct entity *watcher, size_t index,
+                  const struct sight_line *line);
+/* Ends all sightings by and of an entity that is being removed. */
+void sightings_forget(struct sim *sim, struct entity *entity);
+
+void sighting_adopt(struct sim *sim, struct row *row);
 
 #endif

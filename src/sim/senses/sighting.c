@@ -1,11 +1,8 @@
 /* Begins and ends sightings. */
-#include "sim/senses/sighting.h"
+#include "sim/senses/sight.h"
 
-#include "sim/emit.h"
-#include "sim/hooks/hook.h"
-#include "sim/senses/react.h"
+#include "sim/senses/senses.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 
 #include <string.h>
 

@@ -1,14 +1,11 @@
 /* Tracks which zones each actor is in. At the end of an instant those follow from the actor's pose,
  * so they need no rows. An actor is next examined when it crosses a zone's face or its route
  * turns. */
-#include "sim/senses/visit.h"
+#include "sim/senses/senses.h"
 
 #include "base/sort.h"
-#include "sim/emit.h"
-#include "sim/hooks/hook.h"
 #include "sim/schedule/timer.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 
 /* A flight's arc is approximated by this many straight pieces. */
 enum { ARC_PIECES = 64 };
@@ -112,7 +109,7 @@ static void cross_all_but(struct sim *sim, struct entity *actor, struct zone_set
     }
 }
 
-static void ring(struct sim *sim, struct alarm *alarm) {
+static void fire(struct sim *sim, struct alarm *alarm) {
     struct entity *actor = OWNER_OF(alarm, struct entity, crossing);
     struct zone_set before = update_zones(sim, actor);
     cross_all_but(sim, actor, before, actor->zones, OP_LEAVE);
@@ -138,7 +135,7 @@ void visits_moved(struct sim *sim, struct entity *entity) {
     if (!sim->content->zones.count)
         return;
     for (struct entity *moved = entity; moved; moved = next_carried(entity, moved)) {
-        moved->crossing.ring = ring;
+        moved->crossing.fire = fire;
         moved->moved_by = sim->journal.op;
         if (can_visit(sim, moved))
             alarm_set_on_way(sim, &moved->crossing, sim->now_us, WAY_CROSSING, moved);
@@ -153,7 +150,7 @@ void visits_end(struct sim *sim, struct entity *entity) {
 }
 
 void visits_resume(struct sim *sim, struct entity *entity) {
-    entity->crossing.ring = ring;
+    entity->crossing.fire = fire;
     if (can_visit(sim, entity))
         update_zones(sim, entity);
 }

@@ -3,9 +3,7 @@
 #include "sim/state/door.h"
 
 #include "sim/schedule/timer.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
-#include "world/overlay.h"
 
 void door_adopt(struct sim *sim, struct row *row) {
     const struct door_def *def = map_get_text(&sim->content->door_names, row->key.entity);

@@ -2,13 +2,11 @@
 #include "sim/state/entity.h"
 
 #include "base/decimal.h"
-#include "content/compile/respawn.h"
 #include "sim/autonomy/autonomy.h"
-#include "sim/hooks/hook_timer.h"
 #include "sim/schedule/lane.h"
-#include "sim/senses/nearby.h"
-#include "sim/steps/claim.h"
-#include "sim/steps/steer.h"
+#include "sim/schedule/timer.h"
+#include "sim/senses/senses.h"
+#include "sim/steps/step.h"
 
 #include <string.h>
 
@@ -56,33 +54,33 @@ bool entity_name_is_free(const struct entity *entity, const struct interaction *
 }
 
 void entity_offer_name(struct sim *sim, struct entity *entity) {
-    if (entity->stem && !entity->row)
-        heap_set(&sim->pool, &entity->stem->spares, &entity->in_spares, entity->number, 0);
+    if (entity->base_name && !entity->row)
+        heap_set(&sim->pool, &entity->base_name->spares, &entity->in_spares, entity->number, 0);
 }
 
 /* Returns the entity NAME_n for the next n that has not been tried. */
-static struct entity *number_copy(struct sim *sim, struct entity *stem) {
-    size_t length = strlen(stem->name);
+static struct entity *number_copy(struct sim *sim, struct entity *base_name) {
+    size_t length = strlen(base_name->name);
     char *numbered = SCRATCH(sim, char, length + 1 + DECIMAL_TEXT_SIZE);
-    int64_t number = fixed_max(stem->free_copy, 2);
-    memcpy(numbered, stem->name, length + 1);
+    int64_t number = fixed_max(base_name->free_copy, 2);
+    memcpy(numbered, base_name->name, length + 1);
     numbered[length] = '_';
     decimal_format(number, 0, numbered + length + 1);
     struct entity *copy = entity_named(sim, numbered);
-    copy->stem = stem;
+    copy->base_name = base_name;
     copy->number = number;
-    stem->free_copy = number + 1;
+    base_name->free_copy = number + 1;
     return copy;
 }
 
 struct entity *entity_free_name(struct sim *sim, const char *name,
                                 const struct interaction *spawner) {
-    struct entity *stem = entity_named(sim, name);
-    struct entity *copy = stem;
+    struct entity *base_name = entity_named(sim, name);
+    struct entity *copy = base_name;
     VEC(struct entity *) tried = {0};
     while (!entity_name_is_free(copy, spawner)) {
-        struct heap_node *spare = heap_pop(&stem->spares, INT64_MAX);
-        copy = spare ? OWNER_OF(spare, struct entity, in_spares) : number_copy(sim, stem);
+        struct heap_node *spare = heap_pop(&base_name->spares, INT64_MAX);
+        copy = spare ? OWNER_OF(spare, struct entity, in_spares) : number_copy(sim, base_name);
         /* The other names are offered again when their entity or copy is removed. */
         if (!copy->row && !is_an_earlier_copy(copy))
             VEC_PUSH(&sim->pool, &tried, copy);
@@ -106,19 +104,19 @@ void entity_adopt(struct sim *sim, struct row *row) {
     const struct content *content = sim->content;
     struct entity *entity = entity_named(sim, row->key.entity);
     entity->row = row;
-    entity->is = row->fields;
-    entity->kind = map_get_text(&content->kinds, entity->is->like);
+    entity->fields = row->fields;
+    entity->kind = map_get_text(&content->kinds, entity->fields->like);
     ENSURE(entity->kind);
     list_append(entity_copies(sim, entity->kind), &entity->in_copies);
-    if (entity->is->born) {
-        entity->order = (int64_t)content->cast.count + entity->is->born;
+    if (entity->fields->born) {
+        entity->order = (int64_t)content->cast.count + entity->fields->born;
     } else {
         const struct cast_member *member = map_get_text(&content->members, entity->name);
         ENSURE(member);
         entity->order = member - content->cast.items;
     }
     autonomy_admit(sim, entity);
-    entity->parent = entity_named(sim, entity->is->parent);
+    entity->parent = entity_named(sim, entity->fields->parent);
     if (entity->parent)
         list_append(&entity->parent->children, &entity->in_parent);
     nearby_moved(sim, entity);
@@ -143,7 +141,7 @@ void entity_destroy(struct sim *sim, struct entity *entity) {
     heap_remove(&sim->idle, &entity->idle);
     journal_remove(&sim->journal, entity->row);
     entity->row = NULL;
-    entity->is = NULL;
+    entity->fields = NULL;
     entity->kind = NULL;
     entity_offer_name(sim, entity);
     sim->removals++;

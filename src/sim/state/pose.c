@@ -1,14 +1,8 @@
 /* Positions on a route are computed on demand, so a route costs nothing until it is queried or
  * ends. */
-#include "sim/state/pose.h"
-
-#include "sim/emit.h"
-#include "sim/senses/footstep.h"
-#include "sim/senses/nearby.h"
-#include "sim/senses/visit.h"
+#include "sim/senses/senses.h"
 #include "sim/state/door.h"
-#include "sim/state/entity.h"
-#include "sim/steps/steer.h"
+#include "sim/steps/step.h"
 
 #include <string.h>
 
@@ -21,13 +15,14 @@ const struct entity *pose_carrier(const struct entity *entity) {
 struct point pose_position(const struct sim *sim, const struct entity *entity) {
     entity = pose_carrier(entity);
     const struct route_fields *route = pose_route(entity);
-    return route ? course_position(&route->course, sim->now_us - route->start_us) : entity->is->at;
+    return route ? course_position(&route->course, sim->now_us - route->start_us)
+                 : entity->fields->at;
 }
 
 struct pose pose_of(const struct sim *sim, const struct entity *entity) {
     entity = pose_carrier(entity);
     const struct route_fields *route = pose_route(entity);
-    struct pose pose = {pose_position(sim, entity), entity->is->facing};
+    struct pose pose = {pose_position(sim, entity), entity->fields->facing};
     if (route)
         pose.facing = course_facing(&route->course, sim->now_us - route->start_us, pose.facing);
     return pose;
@@ -84,14 +79,14 @@ static void arrive(struct sim *sim, struct alarm *alarm) {
 
 void pose_adopt_route(struct sim *sim, struct row *row) {
     struct entity *entity = entity_named(sim, row->key.entity);
-    struct route_fields *route = &entity->way;
+    struct route_fields *route = &entity->route_copy;
     *route = *(const struct route_fields *)row->fields;
     if (route->speed) {
         entity->times_us = pool_alloc(&sim->pool, route->course.points.count, sizeof(int64_t));
         route->course = route_course(route, entity->times_us);
     }
     entity->route = row;
-    entity->arrival.ring = arrive;
+    entity->arrival.fire = arrive;
     alarm_set(sim, &entity->arrival, route->start_us + course_duration_us(&route->course),
               ALARM_ARRIVAL, entity->order);
     nearby_moved(sim, entity);

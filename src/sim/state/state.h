@@ -1,16 +1,14 @@
 /* The simulation's private structs, shared by its files.
  *
- * An entity, lane, interaction or timer is an index over one row of the journal, and `is` points to
- * that row's fields. Nothing else in these structs is state: restoring a snapshot rebuilds all of
- * it from the rows. So no decision may depend on the order of a list, unless that order follows
- * from the rows. */
+ * An entity, lane, interaction or timer is an index over one row of the journal, and `fields`
+ * points to that row's fields. Nothing else in these structs is state: restoring a snapshot
+ * rebuilds all of it from the rows. So no decision may depend on the order of a list, unless that
+ * order follows from the rows. */
 #ifndef TROUPE_SIM_STATE_STATE_H
 #define TROUPE_SIM_STATE_STATE_H
 
-#include "base/fixed.h"
 #include "base/heap.h"
 #include "record/lines.h"
-#include "sim/failure_site.h"
 #include "sim/sim.h"
 #include "sim/state/journal.h"
 
@@ -24,7 +22,7 @@ enum watch_rank { WATCH_LEVEL, WATCH_OFFERS };
 /* A callback that is scheduled for a simulation time. */
 struct alarm {
     struct heap_node node;
-    void (*ring)(struct sim *sim, struct alarm *alarm);
+    void (*fire)(struct sim *sim, struct alarm *alarm);
 };
 
 /* A channel that a reaction's first operation on each lane must wait for, and the operation that it
@@ -47,7 +45,7 @@ struct sighting {
 };
 
 /* A counter that restarts at each tick, so that no snapshot needs it. */
-struct tally {
+struct tick_counter {
     int64_t tick;
     uint64_t count;
 };
@@ -56,8 +54,10 @@ struct tally {
  * spawned yet. */
 struct entity {
     const char *name;
-    struct row *row; /* NULL while no entity has the name, as are `is` and `kind` */
-    const struct entity_fields *is;
+    struct row *row; /* NULL while no entity has the name, as are `fields` and `kind` */
+    union {
+        const struct entity_fields *fields, *is;
+    };
     const struct kind *kind;
     int64_t order; /* the cast in scenario order, then spawned entities by birth */
     struct link in_sim;
@@ -67,8 +67,8 @@ struct entity {
 
     VEC(struct variable *) vars;
     struct row *route;
-    struct route_fields way; /* a copy of the route's fields, with a walk's times computed */
-    int64_t *times_us;       /* holds those times */
+    struct route_fields route_copy; /* a copy of the route's fields, with a walk's times computed */
+    int64_t *times_us;              /* holds those times */
     struct alarm arrival;
     struct alarm footstep, crossing;
     struct zone_set zones; /* the zones that it is in */
@@ -87,11 +87,11 @@ struct entity {
     struct heap_node idle;
     struct alarm look; /* its next look at the offers */
     struct link in_offerers;
-    struct list takers; /* the interactions that were chosen from its offers */
+    struct list taken_offers; /* the interactions that were chosen from its offers */
     struct link in_steered;
     bool steer_stale;       /* it needs a new steered route before this instant ends */
     struct gate steer_gate; /* the gate for that route */
-    struct tally hook_streams;
+    struct tick_counter hook_streams;
 
     VEC(struct sighting) sightings; /* what it sees, oldest first */
     size_t subject;                 /* its index among the subjects of sight.c, if it is one */
@@ -99,33 +99,33 @@ struct entity {
     struct heap_node stale; /* due when `cell` may no longer be near it */
     struct nearby_cell *cell;
     struct link in_cell;
-    int64_t free_copy;   /* the first n for which NAME_n has not been tried */
-    struct entity *stem; /* if this is NAME_n and has been tried as a free name: NAME, */
-    int64_t number;      /* and n */
+    int64_t free_copy;        /* the first n for which NAME_n has not been tried */
+    struct entity *base_name; /* if this is NAME_n and has been tried as a free name: NAME, */
+    int64_t number;           /* and n */
     struct heap_node in_spares;
     struct heap spares; /* the NAME_n that were tried and may be free, by n */
 };
 
 struct lane {
     struct row *row;
-    const struct wait_fields *is;
+    const struct wait_fields *fields;
     struct interaction *interaction;
     struct entity *entity; /* NULL if the lane orders only its own steps */
     struct link in_lanes, in_queued, in_busy, in_interleaving;
     struct alarm release;
-    struct copy *copy; /* the earlier copy that it belongs to, or NULL (see schedule/copy.h) */
+    struct loop_copy *copy; /* the earlier copy that it belongs to, or NULL (see schedule/lane.h) */
 };
 
 struct interaction {
     struct row *row;
-    const struct interaction_fields *is;
+    const struct interaction_fields *fields;
     int64_t id;
     struct entity *actor; /* or NULL */
     const struct program *program;
     struct hook_step *own_step; /* owns `program`, if a hook gave the step */
     struct source_line given;   /* where an input or a rule gave a bare step; lost in a restore */
     struct heap_node ready;
-    struct link in_actor, in_takers, in_untold;
+    struct link in_actor, in_taken_offers, in_unlogged;
     struct list claims;
     int64_t asked_us;   /* needed only for its first log record, in the same tick */
     struct asker asker; /* likewise */
@@ -137,7 +137,7 @@ struct interaction {
 
 struct timer {
     struct row *row;
-    const struct timer_fields *is;
+    const struct timer_fields *fields;
     struct entity *entity; /* or NULL */
     struct link in_entity, in_reactions;
     struct timer *next_of_source, *previous_of_source;
@@ -158,9 +158,9 @@ struct sim {
     size_t raised_next;
     struct arena raised_memory;
     const struct hook_call *running_hook;
-    size_t hook_echoes;            /* how many of `raised` were caused by hooks */
-    struct tally hook_streams;     /* for hooks that have no actor */
-    struct source_line last_order; /* the line of a rule that last added to the state, if any */
+    size_t hooks_from_hooks;           /* how many of `raised` were caused by hooks */
+    struct tick_counter hook_streams;  /* for hooks that have no actor */
+    struct source_line last_rule_line; /* the line of a rule that last added to the state, if any */
     struct list hook_steps, unowned_timers;
     int64_t lines_before_rules; /* the lines in the content's sources before the rules file */
 
@@ -184,7 +184,7 @@ struct sim {
     int64_t row_limit;
 
     struct map entities, interactions, timers_by_source;
-    struct list entity_list, untold;
+    struct list entity_list, unlogged;
     struct list reactions; /* the timers of reactions that begin on the next tick */
     struct map copies;     /* from a kind's name to the list of its entities */
     struct heap alarms, watches;
@@ -195,7 +195,7 @@ struct sim {
     struct heap stale;
     struct map cells;
     struct list cell_list;
-    struct survey *survey; /* the cache of sight.c */
+    struct sight_survey *survey; /* the cache of sight.c */
     int64_t removals;
 };
 
@@ -225,5 +225,22 @@ static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {
     int64_t rate = sim->content->tick_rate;
     return tick_start_us(tick_containing(time_us, rate) + 1, rate);
 }
+
+/* Writes a tick's records other than state changes: operations, query answers and inputs. */
+
+/* Sets a counter of the session to `count` + 1, and returns that. */
+int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count);
+
+/* Returns the id that the next operation will get. */
+static inline int64_t emit_next_op(const struct sim *sim) {
+    return sim->counts->ops + 1;
+}
+
+/* Gives the operation its id, and the current time as its stamp unless it is early. Then writes
+ * it. */
+void emit_op(struct sim *sim, struct op *op);
+/* Writes the answer to a path or hearing query. Like an operation, it goes into the tick's hash. */
+void emit_answer(struct sim *sim, enum record_kind kind, const void *answer);
+void emit_input(struct sim *sim, const struct sim_input *input);
 
 #endif

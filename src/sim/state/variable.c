@@ -1,9 +1,5 @@
 /* Variables and their trends. A row is written when the variable is set and when it reaches a
  * level, so the time of its next level follows from the row alone. */
-#include "sim/state/variable.h"
-
-#include "record/trend.h"
-#include "sim/hooks/hook.h"
 #include "sim/state/entity.h"
 
 #include <string.h>
@@ -108,7 +104,7 @@ static void reach_level(struct sim *sim, struct alarm *alarm) {
 
 static struct variable *index_row(struct sim *sim, struct entity *entity, struct row *row) {
     struct variable *variable = POOL_NEW(&sim->pool, struct variable);
-    *variable = (struct variable){row, entity, (int64_t)entity->vars.count, {.ring = reach_level}};
+    *variable = (struct variable){row, entity, (int64_t)entity->vars.count, {.fire = reach_level}};
     VEC_PUSH(&sim->pool, &entity->vars, variable);
     return variable;
 }

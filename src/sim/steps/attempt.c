@@ -1,8 +1,5 @@
 /* Finds a step's roles, targets and channels as it starts. */
-#include "content/compile/respawn.h"
-#include "sim/emit.h"
 #include "sim/schedule/lane.h"
-#include "sim/state/entity.h"
 #include "sim/steps/step.h"
 
 #include <string.h>
@@ -27,7 +24,7 @@ static bool check_role(struct attempt *attempt, const struct ref *ref, struct re
     if (!entity)
         return attempt_fail(attempt, outcome, attempt->interaction->program->roles[ref->role],
                             "is not played by an entity");
-    if (!entity->row || (entity->is->unborn && !attempt->in_handler))
+    if (!entity->row || (entity->fields->unborn && !attempt->in_handler))
         return attempt_fail(attempt, outcome, entity->name, "does not exist");
     if (role.part && !kind_part(entity->kind, role.part))
         return attempt_fail(attempt, outcome, entity->name, "has no such part");
@@ -77,7 +74,7 @@ static bool spawns(struct block block, size_t role) {
 static struct gate birth_gate(const struct attempt *attempt, size_t role) {
     const struct step *step = attempt->step;
     size_t lane = step->tracks.count ? step->tracks.items[0].lane : step->subject_lane;
-    int64_t op = attempt_lane(attempt, lane)->is->op;
+    int64_t op = attempt_lane(attempt, lane)->fields->op;
     size_t event = 0;
     while (!spawns(step->handlers[event].steps, role))
         event++;
@@ -94,8 +91,8 @@ void attempt_hold_until_born(const struct attempt *attempt, size_t role, int64_t
         if (respawn ? !indexes_have(respawn->lanes, lanes.items[i])
                     : ref->kind != REF_ROLE || ref->role != role)
             continue;
-        if (lane->is->until_us < born_us)
-            lane_occupy(attempt->sim, lane, born_us, lane->is->op);
+        if (lane->fields->until_us < born_us)
+            lane_occupy(attempt->sim, lane, born_us, lane->fields->op);
         /* The operation was emitted before this copy had a name, so it is not on its channel. */
         if (respawn)
             lane_set_gate(attempt->sim, lane, birth_gate(attempt, role));
@@ -131,11 +128,11 @@ void attempt_address(struct attempt *attempt, struct op *op, struct channels mor
                       indexes_have(attempt->step->renews, lanes.items[i]);
         if (lane->entity && !former)
             add_channel(channels, &count,
-                        (struct channel){.entity = lane->entity->name, .mask = lane->is->mask});
-        if (!lane->is->gate.mask)
+                        (struct channel){.entity = lane->entity->name, .mask = lane->fields->mask});
+        if (!lane->fields->gate.mask)
             continue;
-        gate = lane->is->gate;
-        op->cause = lane->is->cause;
+        gate = lane->fields->gate;
+        op->cause = lane->fields->cause;
         if (!lane->entity && attempt->interaction->program->marks)
             continue; /* nothing else keeps its later steps behind the cutscene's beginning */
         lane_set_gate(attempt->sim, lane, (struct gate){0});

@@ -1,10 +1,5 @@
 /* Claims, and the `claim` and `release` steps. */
-#include "sim/steps/claim.h"
-
-#include "base/text.h"
-#include "sim/schedule/copy.h"
 #include "sim/schedule/interaction.h"
-#include "sim/state/entity.h"
 
 struct claim {
     struct row *row;
@@ -25,7 +20,7 @@ void claim_adopt(struct sim *sim, struct row *row) {
 }
 
 static void drop(struct sim *sim, struct claim *claim) {
-    if (claim->holder->is->outcome == OUTCOME_PREEMPTED) {
+    if (claim->holder->fields->outcome == OUTCOME_PREEMPTED) {
         LIST_EACH (lane, &claim->entity->lanes, struct lane, in_lanes) {
             interaction_wake(sim, lane->interaction);
         }
@@ -76,9 +71,9 @@ bool claim_any_is_free(const struct entity *entity) {
  */
 static bool is_being_vacated(const struct lane *lane) {
     LIST_EACH (claim, &lane->entity->claims, struct claim, in_entity) {
-        if ((claim->mask & lane->is->mask) && claim->holder->id < lane->interaction->id &&
-            claim->holder->is->outcome == OUTCOME_PREEMPTED &&
-            claim->holder->is->priority < lane->interaction->is->priority)
+        if ((claim->mask & lane->fields->mask) && claim->holder->id < lane->interaction->id &&
+            claim->holder->fields->outcome == OUTCOME_PREEMPTED &&
+            claim->holder->fields->priority < lane->interaction->fields->priority)
             return true;
     }
     return false;
@@ -89,18 +84,18 @@ bool claim_may_start(const struct interaction *interaction, int64_t position) {
     const struct ref *as = &lane_step_at(program, position)->subject;
     /* A second claim waits, so that the role does not change under a step meant for the first. */
     bool again = interaction->claims.first ||
-                 (as->kind == REF_ROLE && interaction->is->roles.items[as->role].entity);
+                 (as->kind == REF_ROLE && interaction->fields->roles.items[as->role].entity);
     if (again && interaction->copies && interaction->copies->pending.first)
         return false;
     for (size_t i = 0; i < program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
         if (!lane)
             continue;
-        if (again && lane->is->next && lane->is->next < position)
+        if (again && lane->fields->next && lane->fields->next < position)
             return false;
         const struct ref *ref = &program->lanes.items[i];
         bool recast = as->kind == REF_ROLE && ref->kind == REF_ROLE && ref->role == as->role;
-        if (recast && lane->is->step)
+        if (recast && lane->fields->step)
             return false;
         if (lane->entity && is_being_vacated(lane))
             return false;

@@ -1,8 +1,5 @@
 /* Tests conditions. */
-#include "sim/steps/condition.h"
-
-#include "base/text.h"
-#include "sim/state/entity.h"
+#include "sim/steps/step.h"
 
 /* An unset variable equals null, 0, false and empty text. */
 static bool equals(struct value value, struct value wanted) {

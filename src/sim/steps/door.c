@@ -2,11 +2,7 @@
 #include "sim/state/door.h"
 
 #include "content/compile/compiler.h"
-#include "sim/emit.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
-#include "sim/steps/steer.h"
-#include "world/mesh/mesh.h"
 
 enum { DEFAULT_MESH_RADIUS_MM = 1000 };
 
@@ -39,8 +35,8 @@ bool door_prepare(struct attempt *attempt, struct timer_fields *effect) {
 /* Returns the first walker on its way to the door whose timer is no newer than `newest`. */
 static struct entity *next_walker(struct sim *sim, const struct entity *door, int64_t newest) {
     LIST_EACH (timer, &door->timers, struct timer, in_entity) {
-        if (timer->is->kind == TIMER_REACH && timer->row->key.id <= newest)
-            return entity_named(sim, timer->is->op.source);
+        if (timer->fields->kind == TIMER_REACH && timer->row->key.id <= newest)
+            return entity_named(sim, timer->fields->op.source);
     }
     return NULL;
 }
@@ -58,7 +54,7 @@ void door_apply(struct sim *sim, struct entity *entity, const struct timer_field
         journal_set_bool(&sim->journal, entity->door, FIELD_DOOR_LOCKED, op->locked.value != 0);
     door_adopt(sim, entity->door);
     if (was_wall != is_wall(entity))
-        steer_rethink(sim);
+        steer_plan_again(sim);
     if (was_wall || !is_wall(entity))
         return;
     /* A walker caught in the doorway has this door on its new route too, so newer timers are
@@ -94,5 +90,5 @@ void demolish_apply(struct sim *sim, struct entity *entity, const struct timer_f
     journal_set_all(&sim->journal, row,
                     &(struct demolition_fields){effect->op.at.value, effect->op.radius_mm});
     demolition_adopt(sim, row);
-    steer_rethink(sim);
+    steer_plan_again(sim);
 }

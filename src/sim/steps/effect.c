@@ -1,9 +1,6 @@
 /* Dispatches to each kind of effect. */
 #include "sim/steps/effect.h"
 
-#include "sim/emit.h"
-#include "sim/state/entity.h"
-
 static const struct {
     effect_apply_fn *apply;
     effect_complete_fn *complete;

@@ -1,8 +1,6 @@
 /* The `wait` step, and the `do` step, which starts another interaction. */
 #include "content/compile/compiler.h"
-#include "sim/schedule/lane.h"
-#include "sim/schedule/marks.h"
-#include "sim/steps/effect.h"
+#include "sim/schedule/interaction.h"
 
 void wait_compile(struct scope *scope, struct node *map, struct step *step) {
     step_read_subject(scope, map, step, ALLOW_PART);
@@ -18,7 +16,7 @@ void wait_compile(struct scope *scope, struct node *map, struct step *step) {
 
 bool wait_start(struct attempt *attempt) {
     if (attempt->step->gathers)
-        return marks_gather(attempt);
+        return marks_begin(attempt);
     struct resolved_role role;
     if (!attempt_subject(attempt, &attempt->step->subject, &role))
         return false;

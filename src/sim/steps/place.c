@@ -1,6 +1,5 @@
 /* The `place`, `turn` and `parent` steps. */
 #include "content/compile/compiler.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
 void place_compile(struct scope *scope, struct node *map, struct step *step) {
@@ -113,8 +112,8 @@ void parent_apply(struct sim *sim, struct entity *entity, const struct timer_fie
 
 static bool is_about_to_be_put(const struct sim *sim, const struct entity *entity) {
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
-        if (timer->is->kind == TIMER_APPLY && timer->is->due_us == sim->now_us &&
-            effect_sets_position(&timer->is->op))
+        if (timer->fields->kind == TIMER_APPLY && timer->fields->due_us == sim->now_us &&
+            effect_sets_position(&timer->fields->op))
             return true;
     }
     return false;

@@ -1,11 +1,8 @@
 /* Runs the `play` step, which emits one ARB. The simulation plays no animation: it only keeps each
  * role busy for its clips' length. content/compile/play.c compiles the step. */
-#include "sim/emit.h"
 #include "sim/schedule/lane.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
-#include "sim/steps/step.h"
-#include "world/overlay.h"
 
 #include <string.h>
 
@@ -203,25 +200,25 @@ static void emit_stop(struct sim *sim, const struct step *step, struct op *stop,
     count = 0;
     for (struct timer *timer = timer_first_of(sim, stop->target); timer;
          timer = timer->next_of_source)
-        if (is_withdrawn(step, stop, (size_t)timer->is->event, elapsed_us))
+        if (is_withdrawn(step, stop, (size_t)timer->fields->event, elapsed_us))
             timers[count++] = timer;
     effect_emit_stop(sim, timers, count, stop);
 }
 
 void play_stop(struct sim *sim, struct lane *lane) {
     struct interaction *interaction = lane->interaction;
-    int64_t position = lane->is->step;
+    int64_t position = lane->fields->step;
     const struct step *step = lane_step_at(interaction->program, position);
     struct ending *endings = SCRATCH(sim, struct ending, step->tracks.count);
     struct op stop = {.kind = OP_STOP,
                       .interaction = interaction->id,
-                      .target = lane->is->op,
+                      .target = lane->fields->op,
                       .endings = {endings, 0}};
-    int64_t began_us = lane->is->began_us;
+    int64_t began_us = lane->fields->began_us;
     for (size_t i = 0; stop.target && i < step->tracks.count; i++) {
         const struct track *track = &step->tracks.items[i];
         struct lane *playing = lane_at(interaction, track->lane, position);
-        if (playing->is->op != stop.target)
+        if (playing->fields->op != stop.target)
             continue;
         int64_t release_us = 0;
         struct ending ending = end_track(step, track, sim->now_us - began_us, &release_us);

@@ -1,16 +1,13 @@
 /* Resolves roles. */
-#include "sim/steps/role.h"
+#include "sim/steps/step.h"
 
-#include "content/compile/part.h"
-#include "sim/schedule/copy.h"
-#include "sim/state/entity.h"
-#include "sim/state/pose.h"
+#include "sim/schedule/lane.h"
 
 static struct binding player_of(const struct interaction *interaction, size_t role) {
-    const struct copy *copy =
+    const struct loop_copy *copy =
         copy_at(interaction, respawn_of_role(interaction->program, role), interaction->starting);
     if (!copy)
-        return interaction->is->roles.items[role];
+        return interaction->fields->roles.items[role];
     const struct entity *entity = copy_lane(copy, copy->respawn->whole_lane)->entity;
     return (struct binding){.entity = entity ? entity->name : NULL};
 }
@@ -29,9 +26,9 @@ static struct binding binding_of(const struct interaction *interaction, const st
 }
 
 struct bindings role_bindings(struct sim *sim, const struct interaction *interaction) {
-    size_t count = interaction->is->roles.count;
+    size_t count = interaction->fields->roles.count;
     if (!interaction->copies)
-        return interaction->is->roles;
+        return interaction->fields->roles;
     struct binding *roles = SCRATCH(sim, struct binding, count);
     for (size_t i = 0; i < count; i++)
         roles[i] = player_of(interaction, i);

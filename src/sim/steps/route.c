@@ -1,10 +1,7 @@
 /* The `route` and `move` steps: walking a planned path, and flying in an arc. */
 #include "content/compile/compiler.h"
-#include "sim/emit.h"
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
-#include "sim/steps/steer.h"
-#include "sim/steps/step.h"
 
 #include <string.h>
 
@@ -21,15 +18,15 @@ void route_compile(struct scope *scope, struct node *map, struct step *step) {
                     "\"within\" goes with \"to: random\"; to stop short of a target, use \"near\"");
 }
 
-static bool make_question(struct attempt *attempt, struct entity *walker,
-                          struct path_question *question, struct maybe_int *facing) {
+static bool make_query(struct attempt *attempt, struct entity *walker,
+                       struct path_question *question, struct maybe_int *facing) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
     *question = (struct path_question){.from = pose_position(sim, walker)};
     if (step->to.kind == REF_RANDOM) {
         /* One draw seeds the question, so the state does not depend on how it is answered. */
         struct random stream = random_stream(sim->seed, walker->name, "route");
-        stream.draws = (uint64_t)walker->is->draws;
+        stream.draws = (uint64_t)walker->fields->draws;
         question->anywhere = true;
         question->stream.key = random_next(&stream);
         question->reach_mm = step->within_mm;
@@ -65,8 +62,8 @@ static struct points stop_short(struct sim *sim, struct points way, int64_t shor
 }
 
 /* Emits the motion and starts its actor moving. Returns the time at which it will end. */
-static int64_t set_going(struct sim *sim, struct entity *entity, struct op *op,
-                         const struct course *course) {
+static int64_t start_motion(struct sim *sim, struct entity *entity, struct op *op,
+                            const struct course *course) {
     op->actor = entity->name;
     op->points = course->points;
     emit_op(sim, op);
@@ -85,7 +82,7 @@ static void launch(struct attempt *attempt, struct resolved_role role, struct op
     struct channels events;
     events.items = attempt_event_channels(attempt, op, 0, &events.count);
     attempt_address(attempt, op, events);
-    int64_t until_us = set_going(attempt->sim, role.entity, op, course);
+    int64_t until_us = start_motion(attempt->sim, role.entity, op, course);
     lane_occupy(attempt->sim, attempt_lane(attempt, attempt->step->subject_lane), until_us, op->id);
 }
 
@@ -118,7 +115,7 @@ bool route_start(struct attempt *attempt) {
     struct resolved_role role;
     struct path_question question;
     if (!attempt_subject(attempt, &step->subject, &role) ||
-        !make_question(attempt, role.entity, &question, &op.facing))
+        !make_query(attempt, role.entity, &question, &op.facing))
         return false;
     struct path_answer answer = {.actor = role.entity->name};
     if (!find_way(attempt, &question, &answer))
@@ -164,7 +161,7 @@ static void halt(struct sim *sim, struct entity *walker, int64_t interaction) {
 
 void route_stop(struct sim *sim, struct lane *lane) {
     const struct route_fields *route = pose_route(lane->entity);
-    if (route && route->op == lane->is->op)
+    if (route && route->op == lane->fields->op)
         halt(sim, lane->entity, lane->interaction->id);
     lane_cut_short(sim, lane, sim->now_us);
 }
@@ -173,7 +170,7 @@ void route_stop(struct sim *sim, struct lane *lane) {
 static struct lane *walking_lane(const struct entity *entity) {
     const struct route_fields *route = pose_route(entity);
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
-        if (route && route->speed && lane->is->op == route->op)
+        if (route && route->speed && lane->fields->op == route->op)
             return lane;
     }
     return NULL;
@@ -186,8 +183,8 @@ void route_interrupt(struct sim *sim, struct entity *entity) {
     steer_yield(sim, entity);
 }
 
-void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
-                  struct gate gate) {
+void route_start_steered(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
+                         struct gate gate) {
     struct op op = {.kind = OP_ROUTE, .cause = gate.cause, .speed = speed};
     bool waits = gate.channel.mask != 0;
     struct course course = lay_course(sim, way, &op);
@@ -197,10 +194,10 @@ void route_stroll(struct sim *sim, struct entity *walker, struct points way, int
     if (waits)
         channels[1] = gate.channel;
     op.channels.items = channels;
-    set_going(sim, walker, &op, &course);
+    start_motion(sim, walker, &op, &course);
 }
 
-void route_end_stroll(struct sim *sim, struct entity *walker) {
+void route_end_steered(struct sim *sim, struct entity *walker) {
     const struct route_fields *route = pose_route(walker);
     if (route && route->speed && !walking_lane(walker))
         halt(sim, walker, 0);
@@ -217,12 +214,12 @@ void route_plan_again(struct sim *sim, struct entity *walker) {
     struct interaction *interaction = lane->interaction;
     struct attempt attempt = {.sim = sim,
                               .interaction = interaction,
-                              .step = lane_step_at(interaction->program, lane->is->step)};
+                              .step = lane_step_at(interaction->program, lane->fields->step)};
     struct path_question question = {.from = pose_position(sim, walker),
                                      .to = course_position(&route->course, NEVER_US)};
     struct op op = {.kind = OP_ROUTE,
                     .interaction = interaction->id,
-                    .mask = lane->is->mask == MASK_WHOLE ? 0 : lane->is->mask,
+                    .mask = lane->fields->mask == MASK_WHOLE ? 0 : lane->fields->mask,
                     .speed = route->speed,
                     .facing = route->facing,
                     .line = attempt.step->line};
@@ -236,9 +233,9 @@ void route_plan_again(struct sim *sim, struct entity *walker) {
     emit_answer(sim, RECORD_PATH, &(struct path_answer){.walked = true});
     struct course course = lay_course(sim, answer.points, &op);
     struct channel *channels = attempt_event_channels(&attempt, &op, 1, &op.channels.count);
-    channels[0] = (struct channel){.entity = walker->name, .mask = lane->is->mask};
+    channels[0] = (struct channel){.entity = walker->name, .mask = lane->fields->mask};
     op.channels.items = channels;
-    int64_t until_us = set_going(sim, walker, &op, &course);
+    int64_t until_us = start_motion(sim, walker, &op, &course);
     lane_resume(sim, lane, until_us, op.id);
     sim->journal.op = outer;
 }

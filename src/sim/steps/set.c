@@ -2,9 +2,7 @@
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
 #include "content/limits.h"
-#include "record/trend.h"
 #include "sim/schedule/lane.h"
-#include "sim/state/entity.h"
 #include "sim/steps/effect.h"
 
 #include <inttypes.h>
@@ -84,8 +82,8 @@ static bool check_adds(struct attempt *attempt, const struct timer_fields *effec
 static const struct step *step_of_source(const struct interaction *interaction, int64_t source) {
     for (size_t i = 0; interaction && i < interaction->program->lanes.count; i++) {
         const struct lane *lane = interaction->lanes[i];
-        if (lane && lane->is->step && lane->is->op == source)
-            return lane_step_at(interaction->program, lane->is->step);
+        if (lane && lane->fields->step && lane->fields->op == source)
+            return lane_step_at(interaction->program, lane->fields->step);
     }
     return NULL;
 }

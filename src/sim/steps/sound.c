@@ -1,12 +1,6 @@
 /* The `sound` step: its noise, who hears it, and what they do about it. */
-#include "acoustics/source.h"
-#include "base/text.h"
 #include "content/compile/compiler.h"
-#include "content/compile/part.h"
-#include "sim/emit.h"
-#include "sim/senses/nearby.h"
-#include "sim/senses/react.h"
-#include "sim/state/entity.h"
+#include "sim/senses/senses.h"
 #include "sim/steps/effect.h"
 
 void sound_compile(struct scope *scope, struct node *map, struct step *step) {

@@ -1,14 +1,8 @@
 /* The `spawn` and `remove` steps. */
 #include "content/compile/compiler.h"
-#include "content/compile/respawn.h"
-#include "sim/emit.h"
-#include "sim/schedule/cancel.h"
 #include "sim/schedule/interaction.h"
-#include "sim/senses/nearby.h"
-#include "sim/senses/react.h"
-#include "sim/senses/sighting.h"
-#include "sim/senses/visit.h"
-#include "sim/state/entity.h"
+#include "sim/senses/senses.h"
+#include "sim/senses/sight.h"
 #include "sim/steps/effect.h"
 
 #include <string.h>
@@ -64,7 +58,7 @@ static struct channels last_copys_channels(const struct attempt *attempt) {
         const struct lane *lane = attempt_lane(attempt, respawn->lanes.items[i]);
         if (lane->entity && !indexes_have(step->renews, respawn->lanes.items[i]))
             channels[count++] =
-                (struct channel){.entity = lane->entity->name, .mask = lane->is->mask};
+                (struct channel){.entity = lane->entity->name, .mask = lane->fields->mask};
     }
     return (struct channels){channels, count};
 }

@@ -1,10 +1,6 @@
 /* Steering by velocity. */
-#include "sim/steps/steer.h"
-
-#include "sim/hooks/hook_timer.h"
-#include "sim/state/entity.h"
+#include "sim/schedule/timer.h"
 #include "sim/steps/step.h"
-#include "world/slide.h"
 
 static bool is_taken(const struct entity *entity) {
     return entity->lanes.first || entity->parent;
@@ -23,16 +19,16 @@ void steer_adopt(struct sim *sim, struct entity *entity) {
 void steer_yield(struct sim *sim, struct entity *entity) {
     if (!steer_is_on(entity))
         return;
-    route_end_stroll(sim, entity);
+    route_end_steered(sim, entity);
     look_again(sim, entity);
 }
 
 void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
                const struct gate *gate) {
     if (!entity_is_alive(actor) || !actor->kind->actor || is_taken(actor) ||
-        point_equal(velocity, actor->is->velocity))
+        point_equal(velocity, actor->fields->velocity))
         return;
-    route_end_stroll(sim, actor);
+    route_end_steered(sim, actor);
     journal_set(&sim->journal, actor->row, FIELD_ENTITY_VELOCITY, &velocity);
     actor->steer_gate = gate ? *gate : (struct gate){0};
     hook_note_busy(sim, actor);
@@ -40,7 +36,7 @@ void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
     look_again(sim, actor);
 }
 
-void steer_rethink(struct sim *sim) {
+void steer_plan_again(struct sim *sim) {
     for (struct link *link = sim->steered.first, *next = NULL; link; link = next) {
         struct entity *entity = OWNER_OF(link, struct entity, in_steered);
         next = link->next;
@@ -51,7 +47,7 @@ void steer_rethink(struct sim *sim) {
     }
 }
 
-bool steer_go_on(struct sim *sim, struct entity *entity) {
+bool steer_continue(struct sim *sim, struct entity *entity) {
     bool stale = entity->steer_stale;
     struct gate gate = entity->steer_gate;
     entity->steer_stale = false;
@@ -60,14 +56,14 @@ bool steer_go_on(struct sim *sim, struct entity *entity) {
         journal_set(&sim->journal, entity->row, FIELD_ENTITY_VELOCITY, &(struct point){0});
     if (!steer_is_on(entity) || !stale)
         return steer_is_on(entity);
-    route_end_stroll(sim, entity);
+    route_end_steered(sim, entity);
     struct point from = pose_position(sim, entity);
-    struct slide slide = slide_from(sim->world, from, entity->is->velocity);
+    struct slide slide = slide_from(sim->world, from, entity->fields->velocity);
     if (!slide.speed || point_equal(slide.to, from))
         return true;
     struct point *points = SCRATCH(sim, struct point, slide_point_limit(from, slide.to));
-    route_stroll(sim, entity,
-                 (struct points){points, slide_drape(sim->world, from, slide.to, points)},
-                 slide.speed, gate);
+    route_start_steered(sim, entity,
+                        (struct points){points, slide_drape(sim->world, from, slide.to, points)},
+                        slide.speed, gate);
     return true;
 }

@@ -1,11 +1,8 @@
 /* Dispatches to each kind of step, and runs the steps in a clip event's handler. */
 #include "sim/steps/step.h"
 
-#include "sim/emit.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
-#include "sim/state/entity.h"
-#include "sim/steps/condition.h"
 #include "sim/steps/effect.h"
 
 static bool test_start(struct attempt *attempt) {
@@ -35,7 +32,7 @@ static void start_next_tick(struct sim *sim, struct timer_fields *effect, int64_
 static void pass_on_gate(const struct attempt *attempt, struct timer_fields *effect) {
     const struct indexes lanes = attempt->step->lanes;
     for (size_t i = 0; i < lanes.count && !effect->gate.mask; i++) {
-        const struct wait_fields *lane = attempt_lane(attempt, lanes.items[i])->is;
+        const struct wait_fields *lane = attempt_lane(attempt, lanes.items[i])->fields;
         effect->gate = lane->gate;
         effect->cause = lane->cause;
     }
@@ -59,16 +56,14 @@ bool step_start(struct attempt *attempt) {
 }
 
 void step_stop(struct sim *sim, struct lane *lane) {
-    enum step_kind kind = lane_step_at(lane->interaction->program, lane->is->step)->kind;
+    enum step_kind kind = lane_step_at(lane->interaction->program, lane->fields->step)->kind;
     if (steps[kind].stop)
         steps[kind].stop(sim, lane);
 }
 
-struct chosen {
-    VEC(const struct step *) steps;
-};
+typedef VEC(const struct step *) step_list;
 
-static void choose_steps(const struct attempt *owner, struct block block, struct chosen *chosen) {
+static void choose_steps(const struct attempt *owner, struct block block, step_list *chosen) {
     for (size_t i = 0; i < block.count; i++) {
         const struct step *step = &block.steps[i];
         bool holds = condition_holds(owner->sim, step->condition,
@@ -76,7 +71,7 @@ static void choose_steps(const struct attempt *owner, struct block block, struct
         if (step->kind == STEP_IF)
             choose_steps(owner, holds ? step->body : step->otherwise, chosen);
         else if (holds)
-            VEC_PUSH(&owner->sim->pool, &chosen->steps, step);
+            VEC_PUSH(&owner->sim->pool, chosen, step);
     }
 }
 
@@ -87,10 +82,10 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
     struct channel channel = {
         .op = source->id, .slot = source->events.items[event].slot, .mask = MASK_WHOLE};
     bool deferring = false;
-    struct chosen chosen = {0};
+    step_list chosen = {0};
     choose_steps(owner, handler->steps, &chosen);
-    for (size_t i = 0; i < chosen.steps.count; i++) {
-        const struct step *step = chosen.steps.items[i];
+    for (size_t i = 0; i < chosen.count; i++) {
+        const struct step *step = chosen.items[i];
         struct attempt attempt = {
             .sim = sim, .interaction = owner->interaction, .step = step, .in_handler = true};
         struct timer_fields effect = {.source = source->id, .event = (int64_t)event};
@@ -127,7 +122,7 @@ static void run_handler(const struct attempt *owner, const struct op *source, si
         }
         timer_add(sim, entity_named(sim, op->actor), &effect);
     }
-    pool_free(&sim->pool, chosen.steps.items);
+    pool_free(&sim->pool, chosen.items);
 }
 
 void step_run_handlers(const struct attempt *attempt, const struct op *op) {

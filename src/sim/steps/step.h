@@ -5,8 +5,39 @@
 #ifndef TROUPE_SIM_STEPS_STEP_H
 #define TROUPE_SIM_STEPS_STEP_H
 
-#include "sim/state/pose.h"
-#include "sim/steps/role.h"
+#include "content/compile/condition.h"
+#include "sim/state/entity.h"
+
+/* Resolves what a step names (a role, an entity, a part or a point) to an entity and a position. */
+
+/* An entity or a part of one, which need not exist; or a point. If it is zeroed, nothing. */
+struct resolved_role {
+    struct entity *entity;
+    const char *part;
+    struct maybe_point at;
+};
+
+/* Where a role is. A part may give a facing, and a separate place to walk to. */
+struct spot {
+    struct point at, approach;
+    struct maybe_int facing;
+};
+
+/* Returns who plays each role in the step that is being started. May use scratch memory. */
+struct bindings role_bindings(struct sim *sim, const struct interaction *interaction);
+/* Resolves a ref. `interaction` may be NULL unless the ref is to a role. */
+struct resolved_role role_of(struct sim *sim, const struct interaction *interaction,
+                             const struct ref *ref);
+/* Returns the part's mask, or MASK_WHOLE if there is no such part. */
+int64_t role_mask(struct resolved_role role);
+/* Returns the `mask` for a sound or an effect that comes from the role. */
+int64_t role_source_mask(struct resolved_role role);
+/* Finds where the role is. Returns false if the entity or the part does not exist. */
+bool role_spot(const struct sim *sim, struct resolved_role role, struct spot *spot);
+
+/* Returns the call with its roles resolved, in scratch memory. `self` plays any role left open. */
+struct request role_request(struct sim *sim, const struct interaction *interaction,
+                            const struct call *call, const char *self);
 
 /* One try at starting a step. */
 struct attempt {
@@ -71,9 +102,60 @@ void route_interrupt(struct sim *sim, struct entity *entity);
 /* Plans the walk again, to the same destination. If there is no path, its interaction fails. */
 void route_plan_again(struct sim *sim, struct entity *walker);
 /* Starts a walk that belongs to no interaction, as steering needs. */
-void route_stroll(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
-                  struct gate gate);
+void route_start_steered(struct sim *sim, struct entity *walker, struct points way, int64_t speed,
+                         struct gate gate);
 /* Ends such a walk early, if the entity is on one. */
-void route_end_stroll(struct sim *sim, struct entity *walker);
+void route_end_steered(struct sim *sim, struct entity *walker);
+
+/* Claims: an interaction reserves an entity or a part of one, such as a seat. A claim blocks only
+ * other claims. A refused claim fails instead of waiting, so claims cannot deadlock. The scheduler
+ * and autonomous choice use this. */
+
+/* Returns whether a new interaction could claim that part, or the whole entity if `part` is NULL.
+ */
+bool claim_is_free(const struct entity *entity, const char *part);
+/* Returns whether it could claim ENTITY.any: any one part, or the whole entity if it has no parts.
+ */
+bool claim_any_is_free(const struct entity *entity);
+
+/* Returns whether the claim step at `position`, whose lanes are free, has nothing else to wait for.
+ */
+bool claim_may_start(const struct interaction *interaction, int64_t position);
+
+/* Releases every claim that the interaction holds. */
+void claims_drop_by(struct sim *sim, struct interaction *holder);
+/* Releases every claim on the entity. */
+void claims_drop_on(struct sim *sim, struct entity *entity);
+/* Indexes a row of TABLE_CLAIMS that is new or restored. */
+void claim_adopt(struct sim *sim, struct row *row);
+
+/* Tests a scenario's `if` or `until` condition against the current variables. */
+
+/* Returns whether the condition is true; a NULL condition is. `roles` are the bindings of the
+ * program that the condition was compiled in, if any. */
+bool condition_holds(struct sim *sim, const struct condition *condition, struct bindings roles);
+
+/* Steering: the `steer` command makes an actor walk at a velocity, as a player's character does.
+ * The walk is a chain of ordinary routes that belong to no interaction. Its only state is the
+ * velocity and the current route. The next route is decided when idle actors are handled, after
+ * everything else at that instant. */
+
+static inline bool steer_is_on(const struct entity *entity) {
+    return entity->row && (entity->fields->velocity.x || entity->fields->velocity.z);
+}
+
+/* Sets the velocity, unless an interaction holds the actor or it is carried. The first route waits
+ * for `gate`, which may be NULL. */
+void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
+               const struct gate *gate);
+/* Halts a steered entity. It walks on, unless it is held or carried at the end of this instant. */
+void steer_yield(struct sim *sim, struct entity *entity);
+/* Makes every steered entity plan again, because a wall has appeared or gone. */
+void steer_plan_again(struct sim *sim);
+/* Starts an idle entity's next route, if it needs one. Returns false if the entity is not steered.
+ */
+bool steer_continue(struct sim *sim, struct entity *entity);
+/* Adds the entity to the list of steered entities, if it has a velocity. */
+void steer_adopt(struct sim *sim, struct entity *entity);
 
 #endif

@@ -1,8 +1,6 @@
 /* Derives a grid's obstacle bitmaps and door numbers from its terrain, and finds points in it. */
 #include "world/grid.h"
 
-#include "base/fixed.h"
-
 bool grid_fits(int64_t columns, int64_t rows, int64_t cell_mm, int64_t height_mm) {
     int64_t side = fixed_max(columns, rows);
     return columns > 0 && rows > 0 && side <= GRID_SIDE_LIMIT &&

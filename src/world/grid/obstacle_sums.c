@@ -4,8 +4,8 @@
 /* A point nearer than this to a wall is left to a ray cast, which has its own rules for it. */
 enum { MARGIN_MM = 3 };
 
-void clearing_prepare(struct pool *pool, const struct level *level, struct clearing *clearing) {
-    const struct grid *grid = clearing->grid = level_grid(level);
+void obstacle_sums_build(struct pool *pool, const struct level *level, struct obstacle_sums *sums) {
+    const struct grid *grid = sums->grid = level_grid(level);
     if (!grid)
         return;
     size_t width = (size_t)grid->columns + 1;
@@ -18,17 +18,17 @@ void clearing_prepare(struct pool *pool, const struct level *level, struct clear
             before[row * width + column] = before[(row - 1) * width + column] + in_row;
         }
     }
-    clearing->before = before;
+    sums->before = before;
 }
 
-struct clearing_box clearing_around(const struct clearing *clearing, struct point at,
+struct corner_box obstacle_sums_box(const struct obstacle_sums *sums, struct point at,
                                     int64_t rise_mm) {
-    const struct grid *grid = clearing->grid;
+    const struct grid *grid = sums->grid;
     if (!grid || at.x < MARGIN_MM || at.z < MARGIN_MM || at.y < 0 ||
         at.y + rise_mm >= grid->height_mm)
-        return (struct clearing_box){0};
-    struct clearing_box box = {.left = (at.x - MARGIN_MM) / grid->cell_mm,
-                               .top = (at.z - MARGIN_MM) / grid->cell_mm};
+        return (struct corner_box){0};
+    struct corner_box box = {.left = (at.x - MARGIN_MM) / grid->cell_mm,
+                             .top = (at.z - MARGIN_MM) / grid->cell_mm};
     box.right = box.left + 1 + (at.x + MARGIN_MM >= (int64_t)(box.left + 1) * grid->cell_mm);
     box.bottom = box.top + 1 + (at.z + MARGIN_MM >= (int64_t)(box.top + 1) * grid->cell_mm);
     box.inside = box.right <= grid->columns && box.bottom <= grid->rows;

@@ -1,6 +1,5 @@
 /* Parses text grids and Moving AI maps. Blank lines and trailing blanks are ignored. */
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "base/text.h"
 #include "world/grid.h"
 

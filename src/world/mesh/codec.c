@@ -4,7 +4,6 @@
  * first, no padding). In order: the walker's four sizes; the counts of vertices, triangles and
  * doors; each vertex, as a delta from the one before; each corner's index, likewise; and seven
  * numbers for each doorway. A mesh has exactly one encoding, and the decoder accepts no other. */
-#include "base/fixed.h"
 #include "base/pool.h"
 #include "world/mesh.h"
 

@@ -35,9 +35,4 @@ bool collider_is_solid(const struct collider *collider, struct point at);
  * a solid. */
 bool collider_find_air(const struct collider *collider, struct point at, struct point *air);
 
-/* Returns whether the winding of the triangles around a point suggests that it is inside a solid,
- * and it is in no hole. A hut with no inner faces looks solid too: only its floor shows
- * otherwise. */
-bool solid_holds(const struct collider *collider, struct point at);
-
 #endif

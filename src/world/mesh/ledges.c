@@ -4,7 +4,7 @@
  * outwards, first a little and then further, and each time clipped against the floors nearby. A
  * part that finds floor at the first probe is not a ledge. A part that finds floor at a later probe
  * is a gap to step across. The rest is a drop. */
-#include "world/mesh/ledges.h"
+#include "world/mesh/navtile_builder.h"
 
 enum {
     CRACK_MM = 3, /* a floor that starts within this is the same floor */

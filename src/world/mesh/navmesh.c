@@ -1,7 +1,7 @@
 /* Builds a level's navigation mesh tile by tile, and reads floor heights from it. */
 #include "world/mesh/navmesh.h"
 
-#include "world/mesh/ledges.h"
+#include "world/mesh/navtile_builder.h"
 
 enum {
     ROUNDING_MM = 2,

@@ -1,7 +1,6 @@
 /* Builds a tile's polygons one layer at a time, and stores each with the surfaces under it. */
 #include "world/mesh/navtile_builder.h"
 
-#include "base/map.h"
 #include "world/mesh/collider.h"
 
 enum {

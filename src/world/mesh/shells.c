@@ -7,8 +7,6 @@
  * Two kinds of piece are taken to be wound wrongly. An outward-facing piece that contains the rest
  * of the level is a room or a sky box. An inward-facing piece too thin to be a room is a mirrored
  * wall; if then no piece faces outwards, the whole level was mirrored. */
-
-#include "base/hash.h"
 #include "base/map.h"
 #include "world/mesh/bvh.h"
 

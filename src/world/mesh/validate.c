@@ -1,7 +1,6 @@
 /* Validates a mesh, and classifies its triangles as walls or floors. */
 #include "world/mesh.h"
 
-#include "base/fixed.h"
 #include "base/pool.h"
 
 #include <inttypes.h>

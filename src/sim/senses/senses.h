@@ -1,0 +1,52 @@
+/* What actors notice besides sight: reactions, nearby actors, footsteps and zones. The rest of the
+ * simulation calls these when entities move, appear or are removed. */
+#ifndef TROUPE_SIM_SENSES_SENSES_H
+#define TROUPE_SIM_SENSES_SENSES_H
+
+#include "sim/schedule/lane.h"
+#include "sim/state/state.h"
+
+/* Returns whether the entity ignores this sound or this other entity. Either may be NULL. */
+bool react_ignores(const struct entity *entity, const char *sound, const struct entity *other);
+/* Starts a reaction on the next tick, unless the entity is already running or waiting to run it. */
+void react_start(struct sim *sim, struct entity *entity, const struct program *reaction,
+                 struct binding other, struct gate gate);
+/* Call before removing an entity. Reactions to it that have not begun get its position instead. */
+void react_forget(struct sim *sim, const struct entity *other);
+
+/* nearby.c: a spatial index of the actors. It is updated only when queried, so walkers cost nothing
+ * in a tick with no noise, and standing actors never cost anything. */
+
+struct entities {
+    struct entity **items;
+    size_t count;
+};
+
+/* Call when an entity is placed, or its route or parent changes. */
+void nearby_moved(struct sim *sim, struct entity *entity);
+void nearby_forget(struct sim *sim, struct entity *entity);
+
+/* Returns the living actors within a distance, sorted by `order`, in scratch memory. */
+struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radius_mm);
+
+void entities_sort(struct entities entities);
+
+/* footstep.c: the noise of a walker's steps. */
+
+/* Call the first after the entity gets a route, and the second before it loses one. */
+void footsteps_begin(struct sim *sim, struct entity *entity);
+void footsteps_end(struct sim *sim, struct entity *entity);
+/* Schedules the next footstep. Call after a restore, when everything up to and including the
+ * current instant is done. */
+void footsteps_resume(struct sim *sim, struct entity *entity);
+
+/* visit.c: actors entering and leaving zones. */
+
+/* Call when an entity appears or is placed, or its route or parent changes. */
+void visits_moved(struct sim *sim, struct entity *entity);
+/* Call before removing an entity. It leaves every zone. */
+void visits_end(struct sim *sim, struct entity *entity);
+/* Call after a restore, when everything up to and including the current instant is done. */
+void visits_resume(struct sim *sim, struct entity *entity);
+
+#endif
