@@ -6,7 +6,6 @@
 #include "base/sort.h"
 #include "sim/state/door.h"
 #include "sim/state/entity.h"
-#include "sim/state/pose.h"
 #include "state/world_state.h"
 
 #include <string.h>
@@ -91,7 +90,7 @@ static int by_door_name(const void *a, const void *b) {
 /* Returns an entity_state, without variables, that points into the simulation's rows. */
 static struct entity_state borrow_entity(const struct entity *entity) {
     const struct route_fields *route = pose_route(entity);
-    struct entity_state state = {.name = entity->name, .exists = true, .fields = *entity->is};
+    struct entity_state state = {.name = entity->name, .exists = true, .fields = *entity->fields};
     if (route)
         state.motion = (struct entity_motion){.course = route->course, .start_us = route->start_us};
     return state;
