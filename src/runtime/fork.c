@@ -27,10 +27,8 @@ enum status fork_open(struct log_reader *reader, struct fork *fork, struct error
 enum status fork_at(struct fork *fork, int64_t tick, struct error *error) {
     struct log_extent extent;
     if (log_reader_extent(fork->reader, &extent, &fork->damage) &&
-        (fork->damage.status != STATUS_DAMAGED || tick > extent.ticks)) {
-        *error = fork->damage;
-        return error->status;
-    }
+        (fork->damage.status != STATUS_DAMAGED || tick > extent.ticks))
+        return error_copy(error, &fork->damage);
     if (tick > extent.ticks)
         return error_set(error, STATUS_BAD_INPUT,
                          "%s cannot be forked at tick %" PRId64 ": it has %" PRId64 " tick%s",

@@ -70,8 +70,7 @@ static enum status import_file(const char *path, struct recording *recording, st
     recording->session = result.session;
     if (!status || (status == STATUS_DAMAGED && result.session))
         return STATUS_OK;
-    *error = recording->damage;
-    return status;
+    return error_copy(error, &recording->damage);
 }
 
 static enum status open_parts(const char *database, enum recording_parts parts,
@@ -108,10 +107,8 @@ enum status recording_close(struct recording *recording, enum status status, str
         status = log_reader_late_damage(recording->reader, error);
     log_reader_destroy(recording->reader);
     store_close(recording->store);
-    if (!status && recording->damage.status) {
-        *error = recording->damage;
-        status = error->status;
-    }
+    if (!status)
+        status = error_copy(error, &recording->damage);
     if (status == STATUS_DAMAGED && recording->running)
         error_set(error, status,
                   "the session was still running, so its recording is not whole yet");
@@ -121,16 +118,13 @@ enum status recording_close(struct recording *recording, enum status status, str
 
 enum status recording_store_divergence(const struct recording *recording,
                                        const struct divergence *divergence, struct error *error) {
-    struct store_divergence rows[DIVERGENCE_MOST_DIFFERENCES];
+
     if (!recording->store)
         return STATUS_OK;
-    for (size_t i = 0; i < divergence->differences.count; i++) {
-        const struct difference *difference = &divergence->differences.items[i];
-        rows[i] = (struct store_divergence){difference->entity, difference->field,
-                                            difference->recorded, difference->replayed};
-    }
-    return store_put_divergences(recording->store, recording->session, divergence->tick, rows,
-                                 divergence->differences.count, error);
+
+    return store_put_divergences(recording->store, recording->session, divergence->tick,
+                                 divergence->differences.items, divergence->differences.count,
+                                 error);
 }
 
 enum status recording_visit_logs(const char *folder, const char *open_database,

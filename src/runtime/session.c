@@ -54,6 +54,7 @@ enum status run_finish(struct session_run *run, struct error failure, struct ses
                        struct error *error) {
     struct end end = run->end;
     *result = (struct session_result){.began = true,
+                                      .session = recorder_session(run->recorder),
                                       .ticks = end.ticks,
                                       .ops = end.ops,
                                       .hash = end.hash,
@@ -64,11 +65,9 @@ enum status run_finish(struct session_run *run, struct error failure, struct ses
         outbox_send(&outbox);
     }
     failure_put_in_end(&result->failure, &end);
-    if (recorder_finish(run->recorder, &end, &result->session, error))
+    if (recorder_finish(run->recorder, &end, error))
         return error->status;
-    if (end.error)
-        *error = result->failure.error;
-    return result->failure.error.status;
+    return error_copy(error, &result->failure.error);
 }
 
 enum status session_run(const struct session_def *def, struct session_result *result,

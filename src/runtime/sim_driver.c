@@ -47,6 +47,7 @@ struct offer {
     struct sim_driver *driver;
     struct span records;
     int64_t tick;
+    const char *json;
 };
 
 static void take_offer(void *context) {
@@ -77,16 +78,11 @@ enum status sim_driver_offer(struct sim_driver *driver, struct span records, int
                              struct error *error) {
     if (!records.size)
         return STATUS_OK;
-    return pool_run(&driver->pool, take_offer, &(struct offer){driver, records, tick}, error);
+    return pool_run(&driver->pool, take_offer, &(struct offer){driver, records, tick, NULL}, error);
 }
 
-struct command_offer {
-    struct sim_driver *driver;
-    const char *json;
-};
-
 static void take_command(void *context) {
-    const struct command_offer *offer = context;
+    const struct offer *offer = context;
     struct pool *pool = &offer->driver->pool;
     VEC_PUSH(pool, &offer->driver->offered,
              (struct recorded_input){0, ORIGIN_CLIENT, pool_copy_text(pool, offer->json)});
@@ -94,7 +90,7 @@ static void take_command(void *context) {
 
 enum status sim_driver_offer_command(struct sim_driver *driver, const char *json,
                                      struct error *error) {
-    return pool_run(&driver->pool, take_command, &(struct command_offer){driver, json}, error);
+    return pool_run(&driver->pool, take_command, &(struct offer){driver, .json = json}, error);
 }
 
 bool sim_driver_is_done(const struct sim_driver *driver) {

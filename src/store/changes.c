@@ -195,14 +195,6 @@ static enum status read_tick(struct changes_cursor *cursor, struct error *error)
     return cursor->rows.failed || cursor->texts.failed ? error_no_memory(error) : STATUS_OK;
 }
 
-/* As in every other table, a session that has not ended has rows as far as it goes. */
-static bool is_unfinished(struct changes_cursor *cursor) {
-    return STORE_NUMBER(cursor->store,
-                        "SELECT status IN ('running', 'interrupted') FROM main.sessions "
-                        "WHERE session = ?",
-                        cell_integer(cursor->session));
-}
-
 static int fill(struct changes_cursor *cursor) {
     struct store *store = cursor->store;
     cursor->rows.size = cursor->texts.size = cursor->row = 0;
@@ -221,7 +213,8 @@ static int fill(struct changes_cursor *cursor) {
             continue;
         cursor->rows.size = 0;
         leave_session(cursor);
-        if (error.status != STATUS_DAMAGED || !is_unfinished(cursor))
+        /* As in every other table, a session that has not ended has rows as far as it goes. */
+        if (error.status != STATUS_DAMAGED || !store_is_unfinished(store, cursor->session))
             store_fail(store, error.status, "%s", error.message);
     }
     return store->failure.status ? SQLITE_ERROR : SQLITE_OK;

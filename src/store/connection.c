@@ -85,11 +85,9 @@ void store_fail_no_memory(struct store *store) {
 }
 
 enum status store_outcome(struct store *store, struct error *error) {
-    enum status status = store->failure.status;
     if (error == &store->failure)
-        return status;
-    if (status)
-        *error = store->failure;
+        return error->status;
+    enum status status = error_copy(error, &store->failure);
     store->failure.status = STATUS_OK;
     return status;
 }
@@ -183,6 +181,21 @@ void store_append_rows(struct store *store, sqlite3_stmt *rows, struct bytes *te
         text->failed |= !part;
         bytes_append_text(text, part ? part : "");
     }
+}
+
+bool store_is_unfinished(struct store *store, int64_t session) {
+    return STORE_NUMBER(
+        store, "SELECT status IN ('running', 'interrupted') FROM main.sessions WHERE session = ?",
+        cell_integer(session));
+}
+
+void store_copy_divergences(struct store *from, sqlite3_stmt *rows, struct store *into) {
+    while (store_step(from, rows))
+        STORE_RUN(into, "INSERT INTO divergences VALUES (?, ?, ?, ?, ?, ?)",
+                  cell_integer(sqlite3_column_int64(rows, 0)),
+                  cell_integer(sqlite3_column_int64(rows, 1)),
+                  cell_text(store_column_text(rows, 2)), cell_text(store_column_text(rows, 3)),
+                  cell_text(store_column_text(rows, 4)), cell_text(store_column_text(rows, 5)));
 }
 
 bool store_has_table(struct store *store, const char *name) {

@@ -27,8 +27,10 @@ struct store {
     size_t statement_count;
 };
 
-/* Opens a temporary store on the VFS `shim`, and takes ownership of `shim`. */
-enum status store_open_shimmed(struct shim *shim, struct store **store, struct error *error);
+/* Opens a store as store_open does, or a temporary one if `path` is NULL. Takes ownership of the
+ * VFS `shim`, which may be NULL. */
+enum status store_open_with(const char *path, enum store_mode mode, struct shim *shim,
+                            struct store **store, struct error *error);
 
 /* A value to bind to a statement. */
 struct cell {
@@ -104,6 +106,10 @@ void store_execute_built(struct store *store, struct bytes *sql);
 void store_append_rows(struct store *store, sqlite3_stmt *rows, struct bytes *text);
 
 bool store_has_table(struct store *store, const char *name);
+/* Returns whether the session is running or was interrupted, so that its log has no end. */
+bool store_is_unfinished(struct store *store, int64_t session);
+/* Inserts the rows of a query on `from`, which has the columns of `divergences`, into `into`. */
+void store_copy_divergences(struct store *from, sqlite3_stmt *rows, struct store *into);
 
 /* Sets the store's failure, unless it already has one. */
 void store_fail(struct store *store, enum status status, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -120,5 +126,26 @@ enum status store_commit(struct store *store, struct error *error);
  * transactions. */
 void store_give_way(void);
 void store_sleep(int64_t duration_ms);
+
+/* Checkpoints (checkpoint.c) */
+
+/* Replaces SQLite's automatic checkpoints on this connection. */
+void checkpoint_when_due(sqlite3 *db);
+/* Copies as much as the readers allow, and returns SQLite's result code. Being blocked is not a
+ * failure. */
+int checkpoint_now(sqlite3 *db);
+
+/* A session's stored log (frames.c) */
+
+/* Returns the size of the seal (see log/frame.h) at the start of `bytes`, or 0 if there is none. */
+size_t frames_seal_size(struct span bytes);
+/* Stores a frame at byte `position` of the log. A level's frame may still have its seal in front. A
+ * failure is kept in the store. */
+void frames_put(struct store *store, int64_t session, uint64_t position,
+                const struct log_frame *frame);
+/* Returns how many bytes of the session's log are stored. */
+uint64_t frames_stored_size(struct store *store, int64_t session);
+/* Returns whether the stored log has `bytes` at `position`. */
+bool frames_match(struct store *store, int64_t session, uint64_t position, struct span bytes);
 
 #endif

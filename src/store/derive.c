@@ -2,28 +2,7 @@
  * whose number does not rise is dropped. */
 #include "store/derive.h"
 
-#include "store/derivations.h"
-
 enum { STAGE_SIZE = 8 << 20, PIECE_RECORDS = 4096 };
-
-static void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
-    [RECORD_INPUT] = derive_input,
-    [RECORD_OP] = derive_op,
-    [RECORD_HEARING] = derive_hearing,
-    [RECORD_INTERACTION] = derive_interaction,
-    [RECORD_FAILED_STEP] = derive_failed_step,
-    [RECORD_ARRIVAL] = derive_arrival,
-    [RECORD_FREEZE] = derive_freeze,
-    [RECORD_FRAMES] = derive_frames,
-    [RECORD_TIMING] = derive_timing,
-    [RECORD_CUE] = derive_cue,
-    [RECORD_SKIP] = derive_skip,
-    [RECORD_EPISODE] = derive_episode,
-    [RECORD_DUMP] = derive_dump,
-    [RECORD_OVERRULE] = derive_overrule,
-    [RECORD_AUDIO] = derive_audio,
-    [RECORD_CHARACTER] = derive_character,
-};
 
 /* Most cues are moves, whose points are not worth decoding. A cue's kind is its first entry, and a
  * number below 24 is its own encoding. */

@@ -21,6 +21,9 @@ struct deriver {
     struct bytes text;
 };
 
+/* By kind of record: the function that stages its rows, or NULL. */
+extern void (*const derivations[RECORD_KIND_COUNT])(struct deriver *deriver, const void *record);
+
 /* Adds the batch to the totals and, if `write` is set, stages its rows. A malformed record returns
  * STATUS_DAMAGED, and nothing of the batch is counted or staged. A failure to write is kept in the
  * store. */

@@ -1,6 +1,6 @@
-/* A session's log in the database. Committed frames never change, so each read can be a
- * transaction of its own, and a slow reader holds up no checkpoint. */
-#include "store/frames.h"
+/* A session's log in the table `log_frames`, one frame to a row. Committed frames never change, so
+ * each read can be a transaction of its own, and a slow reader holds up no checkpoint. */
+#include "store/connection.h"
 
 #include "base/hash.h"
 #include "log/frame.h"

@@ -2,7 +2,7 @@
 #include "store/import.h"
 
 #include "log/file.h"
-#include "store/frames.h"
+#include "store/connection.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -63,7 +63,7 @@ enum status import_log(struct store *store, struct log_source source, struct imp
     struct store_writer *writer = NULL;
     struct bytes window = {0};
     *result = (struct import_result){0};
-    enum status status = store_writer_create_named(store, source.name, &writer, error);
+    enum status status = store_writer_create(store, source.name, &writer, error);
     if (!status) {
         status = copy_frames(writer, &source, &window, error);
         *result = store_writer_result(writer);
@@ -76,24 +76,17 @@ enum status import_log(struct store *store, struct log_source source, struct imp
 
 static enum status copy_divergences(struct store *store, int64_t copy, struct store *from,
                                     int64_t session, struct error *error) {
-    if (!store_has_table(from, "divergences"))
-        return store_outcome(from, error);
-    sqlite3_stmt *row = STORE_BIND(
-        from, "SELECT tick, entity, field, recorded, replayed FROM divergences WHERE session = ?",
-        cell_integer(session));
-    if (!store_step(from, row))
+    static const char any[] = "SELECT 1 FROM divergences WHERE session = ?";
+    if (!store_has_table(from, "divergences") || !STORE_NUMBER(from, any, cell_integer(session)))
         return store_outcome(from, error);
     store_begin(store);
-    if (!STORE_NUMBER(store, "SELECT count(*) FROM divergences WHERE session = ?",
-                      cell_integer(copy))) {
-        do
-            STORE_RUN(store, "INSERT INTO divergences VALUES (?, ?, ?, ?, ?, ?)",
-                      cell_integer(copy), cell_integer(sqlite3_column_int64(row, 0)),
-                      cell_text(store_column_text(row, 1)), cell_text(store_column_text(row, 2)),
-                      cell_text(store_column_text(row, 3)), cell_text(store_column_text(row, 4)));
-        while (store_step(from, row));
-    }
-    sqlite3_reset(row);
+    if (!STORE_NUMBER(store, any, cell_integer(copy)))
+        store_copy_divergences(from,
+                               STORE_BIND(from,
+                                          "SELECT ?, tick, entity, field, recorded, replayed FROM "
+                                          "divergences WHERE session = ?",
+                                          cell_integer(copy), cell_integer(session)),
+                               store);
     if (store_outcome(from, error))
         store_fail(store, error->status, "%s", error->message);
     return store_commit(store, error);
@@ -117,21 +110,11 @@ static enum status add_recovery_log(struct store *store, struct store *from, enu
         enum status added = import_log(store, source, &more, &why);
         if (more.session == result->session && more.change) {
             result->change = result->change ? result->change : more.change;
-            status = added;
-            if (added)
-                *error = why;
+            status = added ? error_copy(error, &why) : STATUS_OK;
         }
     }
     bytes_release(&path);
     return status;
-}
-
-/* A salvaged database has lost its sessions' statuses. */
-static bool is_unfinished(struct store *from, int64_t session) {
-    return !from->origin &&
-           STORE_NUMBER(
-               from, "SELECT status IN ('running', 'interrupted') FROM sessions WHERE session = ?",
-               cell_integer(session));
 }
 
 enum status import_session(struct store *store, struct store *from, int64_t session,
@@ -139,8 +122,8 @@ enum status import_session(struct store *store, struct store *from, int64_t sess
     struct log_source source;
     struct import_result *result = &copy->result;
     *copy = (struct import_copy){0};
-    /* Asked first, since it may end while it is being copied. */
-    bool unfinished = is_unfinished(from, session);
+    /* Ask first, since the session may end during the copy. A salvaged database has no statuses. */
+    bool unfinished = !from->origin && store_is_unfinished(from, session);
     bool running = store_is_running(from, session);
     if (store_open_source(from, session, &source, error))
         return error->status;

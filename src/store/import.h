@@ -32,9 +32,8 @@ struct import_copy {
 enum status import_session(struct store *store, struct store *from, int64_t session,
                            struct import_copy *copy, struct error *error);
 
-/* The rest is what import.c needs of writer.c. `name` is the log's name, for messages. */
-enum status store_writer_create_named(struct store *store, const char *name,
-                                      struct store_writer **writer, struct error *error);
+/* The rest is what import.c needs of writer.c. */
+
 /* Checks the end of the log, after the last commit. `rest` is the bytes after its last whole frame,
  * which are not stored. Returns STATUS_DAMAGED unless the log was whole. */
 enum status store_writer_finish(struct store_writer *writer, struct span rest, struct error *error);

@@ -1,6 +1,6 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
-#include "store/checkpoint.h"
+#include "store/connection.h"
 #include "store/read_only.h"
 #include "store/schema.h"
 #include "store/session_lock.h"
@@ -149,13 +149,6 @@ static void connect_temporary(struct store *store) {
     schema_create(store);
 }
 
-static bool has_companion(const struct store *store, const char *suffix) {
-    char *path = sqlite3_mprintf("%s%s", sqlite3_db_filename(store->db, "main"), suffix);
-    bool exists = path && file_exists(path);
-    sqlite3_free(path);
-    return exists;
-}
-
 static bool can_write(const struct store *store) {
     char folder[FILE_PATH_SIZE];
     path_folder(sqlite3_db_filename(store->db, "main"), folder);
@@ -218,7 +211,7 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
         return;
     /* With this, SQLite opens a file that is shorter than its header says. */
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, mode == STORE_SALVAGE, NULL);
-    bool logged = has_companion(store, "-wal");
+    bool logged = file_exists(sqlite3_filename_wal(sqlite3_db_filename(store->db, "main")));
     int version = check_tables(store, mode);
     /* Even a checkpoint would change a file that is someone else's, or may be damaged. */
     if (store->failure.status || mode == STORE_SALVAGE)
@@ -233,8 +226,8 @@ static void connect_file(struct store *store, const char *path, enum store_mode 
     }
 }
 
-static enum status open_with(const char *path, enum store_mode mode, struct shim *shim,
-                             struct store **store, struct error *error) {
+enum status store_open_with(const char *path, enum store_mode mode, struct shim *shim,
+                            struct store **store, struct error *error) {
     *store = NULL;
     struct store *made = calloc(1, sizeof *made);
     if (!made) {
@@ -260,11 +253,7 @@ static enum status open_with(const char *path, enum store_mode mode, struct shim
 
 enum status store_open(const char *path, enum store_mode mode, struct store **store,
                        struct error *error) {
-    return open_with(path, mode, NULL, store, error);
-}
-
-enum status store_open_shimmed(struct shim *shim, struct store **store, struct error *error) {
-    return open_with(NULL, STORE_CREATE, shim, store, error);
+    return store_open_with(path, mode, NULL, store, error);
 }
 
 enum status store_open_temporary(struct store **store, struct error *error) {

@@ -1,5 +1,9 @@
-/* Parsing SQLite's pages. The numbers here are from SQLite's "Database File Format". */
-#include "store/pages.h"
+/* Reads rows straight from the pages of a damaged SQLite file, for salvage.c.
+ *
+ * SQLite reaches a row through the schema and a tree of pages, and any of those may be lost. A leaf
+ * page can be read by itself, though it does not say which table its rows belong to.
+ * The numbers here are from SQLite's "Database File Format". */
+#include "store/salvage.h"
 
 #include "log/file.h"
 #include "platform/file.h"
@@ -225,7 +229,5 @@ enum status pages_visit(const char *path, size_t page_size, struct page_visitor 
     if (logged)
         pages.wal.close(pages.wal.context);
     pages.file.close(pages.file.context);
-    if (pages.failure.status)
-        *error = pages.failure;
-    return pages.failure.status;
+    return error_copy(error, &pages.failure);
 }

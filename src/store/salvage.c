@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "platform/file.h"
-#include "store/pages.h"
 #include "store/schema.h"
 
 #include <stdlib.h>
@@ -56,12 +55,7 @@ static void copy_readable(struct store *from, struct store *into) {
     store_outcome(from, &ignored);
     row = store_bind(
         from, "SELECT session, tick, entity, field, recorded, replayed FROM divergences", NULL, 0);
-    while (store_step(from, row))
-        STORE_RUN(into, "INSERT INTO divergences VALUES (?, ?, ?, ?, ?, ?)",
-                  cell_integer(sqlite3_column_int64(row, 0)),
-                  cell_integer(sqlite3_column_int64(row, 1)), cell_text(store_column_text(row, 2)),
-                  cell_text(store_column_text(row, 3)), cell_text(store_column_text(row, 4)),
-                  cell_text(store_column_text(row, 5)));
+    store_copy_divergences(from, row, into);
     store_outcome(from, &ignored);
 }
 
@@ -149,17 +143,13 @@ enum status salvage_open(const char *path, struct salvage *salvage, struct error
         salvage->store = from;
         return STATUS_OK;
     }
-    if (opened && opened != STATUS_DAMAGED && opened != STATUS_BAD_INPUT) {
-        *error = refusal;
-        return opened;
-    }
+    if (opened && opened != STATUS_DAMAGED && opened != STATUS_BAD_INPUT)
+        return error_copy(error, &refusal);
     salvage->damaged = true;
     salvage->list_damaged = !from || !is_list_sound(from);
     enum status status = rebuild(path, from, &salvage->store, error);
-    if (!status && opened == STATUS_BAD_INPUT && !has_recording(salvage->store)) {
-        *error = refusal;
-        status = opened;
-    }
+    if (!status && opened == STATUS_BAD_INPUT && !has_recording(salvage->store))
+        status = error_copy(error, &refusal);
     if (status) {
         store_close(salvage->store);
         salvage->store = NULL;

@@ -115,7 +115,7 @@ enum status sandbox_open(struct store *from, int64_t session, struct expectation
     *sandbox = NULL;
     if (!shim)
         return error_no_memory(error);
-    if (store_open_shimmed(shim, sandbox, error))
+    if (store_open_with(NULL, STORE_CREATE, shim, sandbox, error))
         return error->status;
     struct store *made = *sandbox;
     store_execute(made, "PRAGMA cache_size = -8192; BEGIN");

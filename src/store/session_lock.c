@@ -58,17 +58,13 @@ static int64_t next_session(struct store *store, int64_t session, bool held) {
     return session;
 }
 
-static int64_t next_dead(struct store *store, int64_t session) {
-    return next_session(store, session, false);
-}
-
 int64_t store_first_running(struct store *store) {
     return next_session(store, 0, true);
 }
 
 void store_mark_interrupted(struct store *store) {
     struct error ignored;
-    if (!next_dead(store, 0)) {
+    if (!next_session(store, 0, false)) {
         store_outcome(store, &ignored);
         return;
     }
@@ -76,7 +72,8 @@ void store_mark_interrupted(struct store *store) {
     store->lock_wait_ms = CLEANUP_LOCK_WAIT_MS;
     store_begin(store);
     store->lock_wait_ms = lock_wait_ms;
-    for (int64_t session = next_dead(store, 0); session; session = next_dead(store, session)) {
+    for (int64_t session = next_session(store, 0, false); session;
+         session = next_session(store, session, false)) {
         STORE_RUN(store, "UPDATE sessions SET status = 'interrupted' WHERE session = ?",
                   cell_integer(session));
         char *path = lock_path(store, session);

@@ -1,5 +1,6 @@
 /* Whole sessions: finding one, giving it divergences, deleting it. */
-#include "store/checkpoint.h"
+#include "log/divergence.h"
+#include "store/connection.h"
 #include "store/session_lock.h"
 
 #include <inttypes.h>
@@ -34,7 +35,7 @@ enum status store_find_session(struct store *store, const char *number_or_last, 
 }
 
 enum status store_put_divergences(struct store *store, int64_t session, int64_t tick,
-                                  const struct store_divergence *rows, size_t count,
+                                  const struct difference *rows, size_t count,
                                   struct error *error) {
     /* A clean replay then needs no lock, and works on a read-only database. */
     if (!count &&

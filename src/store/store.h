@@ -8,6 +8,7 @@
 /* Only one thread at a time may use a store, or the writers and readers made from it. */
 struct store;
 struct store_writer;
+struct difference;
 struct sqlite3;
 
 /* STORE_SALVAGE changes nothing, and reads the logs even if the other tables are wrong. */
@@ -28,8 +29,9 @@ enum status store_explain(struct store *store, struct error *error);
 
 /* Creates a writer, which records one session. It takes the frames of a log, and derives all rows
  * from them. Appending only buffers: the database is locked only during a commit. If the log's uid
- * is already in the database, the frames already stored are compared, and not stored again. */
-enum status store_writer_create(struct store *store, struct store_writer **writer,
+ * is already in the database, the frames already stored are compared, and not stored again. `name`
+ * is the log's name, for messages. */
+enum status store_writer_create(struct store *store, const char *name, struct store_writer **writer,
                                 struct error *error);
 enum status store_writer_append(struct store_writer *writer, const struct log_frame *frame,
                                 struct error *error);
@@ -59,15 +61,9 @@ enum status store_open_log(struct store *store, int64_t session, struct log_read
 enum status store_open_source(struct store *store, int64_t session, struct log_source *source,
                               struct error *error);
 
-/* A field that a replay found to differ. Any member may be NULL. */
-struct store_divergence {
-    const char *entity, *field, *recorded, *replayed;
-};
-
-/* Replaces the session's divergences; a count of 0 clears them. */
+/* Replaces the session's divergences; a count of 0 clears them. Any text in a row may be NULL. */
 enum status store_put_divergences(struct store *store, int64_t session, int64_t tick,
-                                  const struct store_divergence *rows, size_t count,
-                                  struct error *error);
+                                  const struct difference *rows, size_t count, struct error *error);
 
 /* Moves `*session` to the next higher session number, or to 0 after the last. Begin with 0. */
 enum status store_next_session(struct store *store, int64_t *session, struct error *error);

@@ -9,9 +9,9 @@
 
 #include "base/hash.h"
 #include "log/decoder.h"
+#include "store/connection.h"
 #include "store/derive.h"
 #include "store/expect.h"
-#include "store/frames.h"
 #include "store/session_lock.h"
 
 #include <inttypes.h>
@@ -39,8 +39,8 @@ struct store_writer {
     struct import_result committed;
 };
 
-enum status store_writer_create_named(struct store *store, const char *name,
-                                      struct store_writer **writer, struct error *error) {
+enum status store_writer_create(struct store *store, const char *name, struct store_writer **writer,
+                                struct error *error) {
     *writer = calloc(1, sizeof **writer);
     if (!*writer)
         return error_no_memory(error);
@@ -53,27 +53,16 @@ enum status store_writer_create_named(struct store *store, const char *name,
     return status;
 }
 
-enum status store_writer_create(struct store *store, struct store_writer **writer,
-                                struct error *error) {
-    return store_writer_create_named(store, "the recording", writer, error);
-}
-
-static enum status outcome(const struct store_writer *writer, struct error *error) {
-    if (writer->failure.status)
-        *error = writer->failure;
-    return writer->failure.status;
-}
-
 enum status store_writer_append(struct store_writer *writer, const struct log_frame *frame,
                                 struct error *error) {
     if (writer->failure.status || !frame->bytes.size)
-        return outcome(writer, error);
+        return error_copy(error, &writer->failure);
     struct pending pending = {writer->bytes.size, frame->bytes.size, frame->level};
     bytes_append(&writer->bytes, frame->bytes.data, frame->bytes.size);
     bytes_append(&writer->pending, &pending, sizeof pending);
     if (writer->bytes.failed || writer->pending.failed)
         error_no_memory(&writer->failure);
-    return outcome(writer, error);
+    return error_copy(error, &writer->failure);
 }
 
 static size_t pending_count(const struct store_writer *writer) {
@@ -246,7 +235,7 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
     struct store *store = writer->store;
     if (writer->failure.status || !writer->pending.size ||
         (!writer->committed.session && !feed_preamble(writer)))
-        return outcome(writer, error);
+        return error_copy(error, &writer->failure);
     store_begin(store);
     if (!writer->committed.session)
         find_or_add_session(writer);
@@ -266,7 +255,7 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
     if (writer->ended && !writer->failure.status)
         expect_judge(store, writer->committed.session,
                      log_decoder_preamble(writer->decoder)->header.expectations, &writer->failure);
-    return outcome(writer, error);
+    return error_copy(error, &writer->failure);
 }
 
 enum status store_writer_finish(struct store_writer *writer, struct span rest,
@@ -282,7 +271,7 @@ enum status store_writer_finish(struct store_writer *writer, struct span rest,
         put_progress(writer);
         store_commit(writer->store, &writer->failure);
     }
-    return outcome(writer, error);
+    return error_copy(error, &writer->failure);
 }
 
 int64_t store_writer_session(const struct store_writer *writer) {

@@ -1,4 +1,5 @@
 /* The rows that records give, against values worked out by hand. */
+#include "log/divergence.h"
 #include "store/tape.h"
 
 #define DB "a.db"
@@ -131,7 +132,7 @@ TEST(desyncs_tell_of_episodes_and_divergences) {
     PUT(RECORD_EPISODE, episode, 1, "ann", 1000000, SOME_INT(3500000), 500000, CAUSE_STALL,
         .recovered_by = RECOVERY_ROUTE);
     tape_finish(&tape, NULL);
-    const struct store_divergence rows[] = {{"old", "at", "1", "2"}, {"cup", "facing", "90", NULL}};
+    const struct difference rows[] = {{"old", "at", "1", "2"}, {"cup", "facing", "90", NULL}};
     REQUIRE_OK(store_put_divergences(tape.store, 1, 3, rows, 1, &error), error);
     REQUIRE_OK(store_put_divergences(tape.store, 1, 45, rows + 1, 1, &error), error);
     ck_assert_int_eq(store_put_divergences(tape.store, 2, 0, rows, 1, &error), STATUS_BAD_INPUT);

@@ -16,7 +16,7 @@ void tape_begin(struct tape *tape, const char *database, int number) {
     struct error error;
     if (database) {
         REQUIRE_OK(store_open(scratch_path(database), STORE_CREATE, &tape->store, &error), error);
-        REQUIRE_OK(store_writer_create(tape->store, &tape->writer, &error), error);
+        REQUIRE_OK(store_writer_create(tape->store, "the recording", &tape->writer, &error), error);
     }
     struct bytes level = {0};
     struct random random = {0};

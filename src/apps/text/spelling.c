@@ -4,7 +4,7 @@
 #include "base/normal.h"
 #include "base/text.h"
 #include "platform/file.h"
-#include "runtime/replay/misread.h"
+#include "runtime/replay/behaviour.h"
 
 /* Returns NULL unless the recording may hold names that are not composed. Errors are ignored,
  * since the command will meet and report them. A pipe is left alone: it can be read only once. */

@@ -71,10 +71,7 @@ enum status audio_thread_collect(struct audio_thread *self, struct bytes *out, b
          message_discard(message))
         bytes_append(out, message->records.data, message->records.size);
     *is_last = mailbox_is_drained(&self->out);
-    if (!*is_last || !self->error.status)
-        return STATUS_OK;
-    *error = self->error;
-    return error->status;
+    return *is_last ? error_copy(error, &self->error) : STATUS_OK;
 }
 
 void audio_thread_await(struct audio_thread *self) {

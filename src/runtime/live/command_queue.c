@@ -40,13 +40,9 @@ void command_queue_init(struct command_queue *queue, void (*wake)(void *context)
 
 void command_queue_destroy(struct command_queue *queue) {
     struct list *lists[] = {&queue->sent, &queue->accepted, &queue->unsaved, &queue->answered};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (struct queued_command *entry = first_of(lists[i]), *next = NULL; entry; entry = next) {
-            next = OWNER_OF(entry->link.next, struct queued_command, link);
-            free(entry->text);
-            free(entry);
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        while (lists[i]->first)
+            discard(lists[i], first_of(lists[i]));
     pool_release(&queue->pool);
     condvar_destroy(&queue->changed);
     mutex_destroy(&queue->lock);
@@ -63,13 +59,6 @@ static enum status check_room(const struct command_queue *queue, size_t size, st
     return STATUS_OK;
 }
 
-static void admit(struct command_queue *queue, struct queued_command *entry) {
-    queue->pending++;
-    queue->pending_bytes += entry->size;
-    list_append(&queue->sent, &entry->link);
-    condvar_wake(&queue->changed);
-}
-
 enum status command_queue_send(struct command_queue *queue, struct span json, uint64_t ticket,
                                struct error *error) {
     if (json.size > LIVE_COMMAND_BYTES_LIMIT)
@@ -84,8 +73,12 @@ enum status command_queue_send(struct command_queue *queue, struct span json, ui
         *entry = (struct queued_command){.ticket = ticket, .text = text, .size = json.size};
         mutex_lock(&queue->lock);
         status = check_room(queue, json.size, error);
-        if (!status)
-            admit(queue, entry);
+        if (!status) {
+            queue->pending++;
+            queue->pending_bytes += entry->size;
+            list_append(&queue->sent, &entry->link);
+            condvar_wake(&queue->changed);
+        }
         mutex_unlock(&queue->lock);
     } else {
         error_no_memory(error);

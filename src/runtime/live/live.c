@@ -157,9 +157,7 @@ void live_stop(struct live *live) {
 
 static enum status outcome(const struct live *live, struct error *error) {
     const struct error *failure = live->broken.status ? &live->broken : &live->failure;
-    if (failure->status)
-        *error = *failure;
-    return failure->status;
+    return error_copy(error, failure);
 }
 
 enum status live_finish(struct live *live, struct session_result *result, struct error *error) {

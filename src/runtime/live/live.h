@@ -173,4 +173,13 @@ enum status live_visit_sim(struct live *live, live_sim_visitor visit, void *cont
 /* Gets the renderer's queue as it is now. Unlike the command `dump`, this is not recorded. */
 enum status live_dump(struct live *live, struct dump *dump, struct error *error);
 
+/* Not for hosts: the records that wait for the next frame. The session's source (realtime.c or
+ * playback.c) appends them; live.c turns them into cues and operations, and empties the buffers. */
+struct frame_records {
+    struct bytes shown;   /* the renderer's records and the audio's */
+    struct bytes decided; /* for each tick with operations: its mark, then the operations */
+    int64_t at_us;        /* the session's clock */
+    bool ended;
+};
+
 #endif

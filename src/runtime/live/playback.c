@@ -127,10 +127,7 @@ enum status playback_frame(struct playback *playback, int64_t to_us, struct fram
         pop(next_us(&playback->cues) <= next_us(&playback->audio) ? &playback->cues
                                                                   : &playback->audio,
             &output->shown);
-    if (!output->ended || !playback->error.status)
-        return STATUS_OK;
-    *error = playback->error;
-    return error->status;
+    return output->ended ? error_copy(error, &playback->error) : STATUS_OK;
 }
 
 enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes *dump,

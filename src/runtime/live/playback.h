@@ -3,7 +3,6 @@
 #ifndef TROUPE_RUNTIME_LIVE_PLAYBACK_H
 #define TROUPE_RUNTIME_LIVE_PLAYBACK_H
 
-#include "runtime/live/frame_records.h"
 #include "runtime/live/live.h"
 
 /* Records that have been read but are not yet due. Each is preceded by its time, an int64_t. */

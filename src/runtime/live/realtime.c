@@ -235,9 +235,7 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move, st
     if (!realtime->output->ended)
         return STATUS_OK;
     const struct error *failure = run->render_error.status ? &run->render_error : &run->sim_error;
-    if (failure->status)
-        *error = *failure;
-    return failure->status ? failure->status : recorder_check(run->recorder, error);
+    return failure->status ? error_copy(error, failure) : recorder_check(run->recorder, error);
 }
 
 bool realtime_relive(struct realtime *realtime) {
@@ -258,11 +256,8 @@ bool realtime_relive(struct realtime *realtime) {
 
 enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error) {
     struct session_run *run = &realtime->run;
-    if (mailbox_is_drained(&realtime->sim_thread.ticks)) {
-        if (run->sim_error.status)
-            *error = run->sim_error;
-        return run->sim_error.status;
-    }
+    if (mailbox_is_drained(&realtime->sim_thread.ticks))
+        return error_copy(error, &run->sim_error);
     if (sim_warm_caches(run->sim_driver.sim, error))
         return error->status;
     if (realtime->def->lock_step)
@@ -320,10 +315,8 @@ enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct 
         advance(realtime, realtime->output->at_us);
     size_t start = records->size;
     if (run->render_error.status ||
-        render_dump(run->render_driver.render, NULL, &run->render_error)) {
-        *error = run->render_error;
-        return error->status;
-    }
+        render_dump(run->render_driver.render, NULL, &run->render_error))
+        return error_copy(error, &run->render_error);
     bytes_append(dump, records->data + start, records->size - start);
     records->size = start;
     return STATUS_OK;

@@ -4,7 +4,7 @@
 #define TROUPE_RUNTIME_LIVE_REALTIME_H
 
 #include "runtime/live/command_queue.h"
-#include "runtime/live/frame_records.h"
+#include "runtime/live/live.h"
 #include "runtime/live/pace.h"
 
 struct realtime;

@@ -66,10 +66,8 @@ static enum status change_sim(struct sim_thread *self, bool finishing, struct er
 enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit, void *context,
                                  struct error *error) {
     mutex_lock(&self->lock);
-    enum status status = self->broken.status;
-    if (status)
-        *error = self->broken;
-    else
+    enum status status = error_copy(error, &self->broken);
+    if (!status)
         status = visit(context, self->run->sim_driver.sim, error);
     mutex_unlock(&self->lock);
     return status;

@@ -70,10 +70,7 @@ enum status database_thread_begin(struct database_thread *self, struct error *er
 }
 
 static enum status outcome(const struct database_thread *self, struct error *error) {
-    if (!atomic_load(&self->failed))
-        return STATUS_OK;
-    *error = self->error;
-    return error->status;
+    return atomic_load(&self->failed) ? error_copy(error, &self->error) : STATUS_OK;
 }
 
 enum status database_thread_append(struct database_thread *self, const struct log_frame *frame,

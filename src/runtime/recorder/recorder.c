@@ -194,7 +194,7 @@ static enum status begin(struct recorder *recorder, struct error *error) {
     if (!def->log_path && !def->store && !def->sink.write)
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
-        (def->store && store_writer_create(def->store, &recorder->rows, error)) ||
+        (def->store && store_writer_create(def->store, "the recording", &recorder->rows, error)) ||
         (def->mode != SESSION_REALTIME && session_has_audio(def) &&
          audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         (def->log_path && overwrite_prepare_log(def, &recorder->file, error)) ||
@@ -212,18 +212,13 @@ static enum status begin(struct recorder *recorder, struct error *error) {
 /* Frees the recorder. Returns `status` if that is a failure, or else any failure to close. */
 static enum status destroy(struct recorder *recorder, enum status status, struct error *error) {
     struct error late;
-    if (database_thread_finish(recorder->database_thread, &late) && !status) {
-        *error = late;
-        status = late.status;
-    }
+    if (database_thread_finish(recorder->database_thread, &late) && !status)
+        status = error_copy(error, &late);
     if (recorder->writer)
         log_writer_destroy(recorder->writer);
-    if (recorder->rows)
-        store_writer_destroy(recorder->rows);
-    if (log_file_close(recorder->file, &late) && !status) {
-        *error = late;
-        status = late.status;
-    }
+    store_writer_destroy(recorder->rows);
+    if (log_file_close(recorder->file, &late) && !status)
+        status = error_copy(error, &late);
     audio_destroy(recorder->audio);
     mailbox_destroy(&recorder->mailbox);
     free(recorder);
@@ -243,8 +238,7 @@ enum status recorder_start(const struct session_def *def, struct recorder **reco
     return STATUS_OK;
 }
 
-enum status recorder_finish(struct recorder *recorder, const struct end *end, int64_t *session,
-                            struct error *error) {
+enum status recorder_finish(struct recorder *recorder, const struct end *end, struct error *error) {
     mailbox_close(&recorder->mailbox);
     if (recorder->threaded)
         thread_join(&recorder->thread);
@@ -253,7 +247,7 @@ enum status recorder_finish(struct recorder *recorder, const struct end *end, in
         status = log_writer_finish(recorder->writer, end, error);
         status = status ? status : commit(recorder, true, error);
     }
-    *session = recorder->session;
+
     return destroy(recorder, status, error);
 }
 
@@ -274,8 +268,7 @@ void recorder_watch(struct recorder *recorder, void (*saved)(void *context, int6
 enum status recorder_check(const struct recorder *recorder, struct error *error) {
     if (!atomic_load(&recorder->failed))
         return atomic_load(&recorder->out_of_memory) ? error_no_memory(error) : STATUS_OK;
-    *error = recorder->error;
-    return error->status;
+    return error_copy(error, &recorder->error);
 }
 
 bool recorder_has_failed(const struct recorder *recorder) {

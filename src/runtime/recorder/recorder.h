@@ -11,10 +11,8 @@ struct recorder;
  * SESSION_SINGLE. */
 enum status recorder_start(const struct session_def *def, struct recorder **recorder,
                            struct error *error);
-/* Writes what has been sent and then `end`, and frees the recorder. Fails if any write failed.
- * `*session` gets the session's number in the store. */
-enum status recorder_finish(struct recorder *recorder, const struct end *end, int64_t *session,
-                            struct error *error);
+/* Writes what has been sent and then `end`, and frees the recorder. Fails if any write failed. */
+enum status recorder_finish(struct recorder *recorder, const struct end *end, struct error *error);
 
 /* Returns the session's uid, which lasts as long as the recorder, or "" if nothing is recorded. */
 const char *recorder_uid(const struct recorder *recorder);

@@ -5,11 +5,13 @@
 
 #include "acoustics/hearing.h"
 #include "base/arena.h"
+#include "base/normal.h"
 #include "content/compile/outline.h"
+#include "content/content.h"
 #include "nav/nav.h"
 #include "render/render.h"
-#include "runtime/replay/misread.h"
 #include "sim/sim.h"
+#include "sim/state/variable.h"
 #include "world/level.h"
 
 #include <string.h>
@@ -51,6 +53,26 @@ static bool command_may_spawn_in_loop(const char *text) {
     return text[0] == '{' && may_spawn_in_loop(text);
 }
 
+/* Compiles the recording's scenario as version 1 of the sequencer read it. That is slow, so this
+ * returns NULL unless some file contains one of the `keywords`. It also returns NULL if the
+ * scenario does not load. */
+static struct content *compile_if_any(const struct log_preamble *preamble,
+                                      const char *const *keywords) {
+    struct content *content = NULL;
+    struct error ignored;
+    bool found = false;
+    for (size_t i = 0; i < preamble->sources.count; i++)
+        for (const char *const *keyword = keywords; preamble->sources.items[i].text && *keyword;
+             keyword++)
+            found |= strstr(preamble->sources.items[i].text, *keyword) != NULL;
+    if (found)
+        content_restore_as_recorded(preamble->sources.items, preamble->sources.count,
+                                    preamble->level, &content, &ignored);
+    return content;
+}
+
+#define KEYWORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 struct loop_search {
     struct content *content;
     bool found;
@@ -65,14 +87,9 @@ static void find_spawning_loop(void *context) {
 }
 
 static bool spawns_in_loop(const struct log_preamble *preamble) {
-    struct loop_search search = {0};
+    struct loop_search search = {compile_if_any(preamble, KEYWORDS("spawn")), false};
     struct error error;
-    bool spawns = false;
-    for (size_t i = 0; i < preamble->sources.count; i++)
-        spawns |=
-            preamble->sources.items[i].text && strstr(preamble->sources.items[i].text, "spawn");
-    if (spawns && !content_restore_as_recorded(preamble->sources.items, preamble->sources.count,
-                                               preamble->level, &search.content, &error))
+    if (search.content)
         pool_run(&search.content->pool, find_spawning_loop, &search, &error);
     content_destroy(search.content);
     return search.found;
@@ -103,6 +120,56 @@ static bool shows_signed_nan(const struct op *op) {
         if (has_signed_nan(op->vars.items[i].value.text))
             return true;
     return has_signed_nan(op->ui);
+}
+
+/* Returns the values and names that version 1 of the sequencer read wrongly in a recording. */
+static struct misreadings misreadings_in(const struct log_preamble *preamble,
+                                         const char *const *keywords) {
+    struct content *content = compile_if_any(preamble, keywords);
+    struct misreadings found = content ? content->misreadings : (struct misreadings){0};
+    content_destroy(content);
+    return found;
+}
+
+static bool misread_null(const struct log_preamble *preamble) {
+    return misreadings_in(preamble, KEYWORDS("~", "null", "Null", "NULL", "rules", "zones")).null;
+}
+
+static bool misread_slip(const struct log_preamble *preamble) {
+    return misreadings_in(preamble, KEYWORDS("var:", "var :", "var\"", "var'", "include")).slip;
+}
+
+static bool misread_add(const struct log_preamble *preamble) {
+    return misreadings_in(preamble, KEYWORDS("add")).add;
+}
+
+/* This finds only text written with YAML's or JSON's escapes. misread_normal_form_in_text finds the
+ * rest. */
+static bool misread_normal_form(const struct log_preamble *preamble) {
+    return misreadings_in(preamble, KEYWORDS("\\u", "\\U")).normal_form;
+}
+
+static bool misread_normal_form_in_text(const char *text) {
+    size_t size = text ? strlen(text) : 0;
+    if (!text || !normal_may_change(text, size))
+        return false;
+    struct bytes composed = {0};
+    normal_append(&composed, text, size);
+    bool differs = !composed.failed && strcmp(bytes_text(&composed), text) != 0;
+    bytes_release(&composed);
+    return differs;
+}
+
+static bool misread_normal_form_in_op(const struct op *op) {
+    for (size_t i = 0; i < op->vars.count; i++)
+        if (misread_normal_form_in_text(op->vars.items[i].name) ||
+            misread_normal_form_in_text(op->vars.items[i].value.text))
+            return true;
+    return false;
+}
+
+static bool misread_add_in_reason(const char *reason) {
+    return reason && strncmp(reason, SET_CANNOT_ADD " ", strlen(SET_CANNOT_ADD " ")) == 0;
 }
 
 static const struct behaviour_change history[] = {

@@ -45,6 +45,9 @@ struct behaviour_changes {
 
 enum { BEHAVIOUR_MOST_CHANGES = 32 };
 
+/* The last version of the sequencer that had the faults in content/misreadings.h. */
+enum { MISREADING_SEQUENCER = 1 };
+
 /* The `sentence` of each change that explains a difference. */
 struct behaviour_reasons {
     const char *items[BEHAVIOUR_MOST_CHANGES];

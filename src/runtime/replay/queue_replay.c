@@ -111,10 +111,8 @@ static enum status play(struct queue_replay *replay, int64_t at_us, struct error
             return error->status;
     }
     struct error failure;
-    if (replay->may_differ && compare_timings(replay, before_us, &failure)) {
-        *error = failure;
-        return error->status;
-    }
+    if (replay->may_differ && compare_timings(replay, before_us, &failure))
+        return error_copy(error, &failure);
     replay->render_driver.records.size = 0;
     return render_dump(replay->render_driver.render, NULL, error);
 }
@@ -124,8 +122,7 @@ static void release(struct queue_replay *replay) {
     bytes_release(&replay->timings);
     render_driver_release(&replay->render_driver);
     input_history_release(&replay->history);
-    if (replay->content)
-        content_destroy(replay->content);
+    content_destroy(replay->content);
 }
 
 enum status reenact_watch(struct log_reader *reader, int64_t until_us,
@@ -144,10 +141,8 @@ enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes
     struct log_extent extent;
     char seconds[DECIMAL_TEXT_SIZE];
     struct error damage = {0};
-    if (log_reader_extent(reader, &extent, &damage) && damage.status != STATUS_DAMAGED) {
-        *error = damage;
-        return error->status;
-    }
+    if (log_reader_extent(reader, &extent, &damage) && damage.status != STATUS_DAMAGED)
+        return error_copy(error, &damage);
     int64_t end_us = tick_start_us(extent.ticks, log_reader_preamble(reader)->header.tick_rate);
     if (!damage.status && at_us > end_us)
         return error_set(error, STATUS_BAD_INPUT, "%s ends at %s s", log_reader_name(reader),
@@ -158,8 +153,5 @@ enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes
     if (!status)
         bytes_append(dump, replay.render_driver.records.data, replay.render_driver.records.size);
     release(&replay);
-    if (status || !damage.status)
-        return status;
-    *error = damage;
-    return error->status;
+    return status ? status : error_copy(error, &damage);
 }

@@ -1,7 +1,6 @@
 /* Compiling the scenario that a recording holds: to simulate it again, or only to show it. */
 #include "record/field.h"
 #include "runtime/replay/behaviour.h"
-#include "runtime/replay/misread.h"
 #include "runtime/session.h"
 
 static enum status compile(const struct log_reader *reader, bool to_show, struct content **content,
@@ -94,8 +93,7 @@ static enum status read_starts(struct log_reader *reader, struct content *conten
     /* The caller meets the damage again when it reads the ticks, and reports it then. */
     if (!failure.status || failure.status == STATUS_DAMAGED)
         return log_reader_rewind(reader, error);
-    *error = failure;
-    return error->status;
+    return error_copy(error, &failure);
 }
 
 enum status session_shown_content(struct log_reader *reader, struct content **content,

@@ -462,10 +462,8 @@ static enum status compare_edited(const struct replay_def *def, struct replay_re
     struct error failure;
     unedited.edited = NULL;
     unedited.ticks = SOME_INT(mended ? result->failure.recorded.tick + 1 : ticks);
-    if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED) {
-        *error = failure;
-        status = failure.status;
-    }
+    if (compare(&unedited, &own, &failure) && failure.status != STATUS_DAMAGED)
+        status = error_copy(error, &failure);
     if (!own.outdated) {
         replay_release(&own);
         return status;

@@ -1,11 +1,89 @@
-/* A replay's result as a status, and in a line. */
-#include "base/text.h"
+/* A replay's verdict: whether an edit mends a failure, the exit status, and the summary line.
+ *
+ * Comparing ticks would take a failure that has only moved for one that is mended. So the edit is
+ * also run with the failed session's inputs, and on past the tick that failed. */
 #include "runtime/replay/replay.h"
+
+#include "base/fixed.h"
+#include "base/text.h"
+#include "runtime/replay/rerecord.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_VALUE_BYTES = 240 };
+enum { LEAST_SECONDS_BEYOND = 60, MOST_VALUE_BYTES = 240 };
+
+/* The failure may only have moved, so the session runs to twice the failed tick, and at least a
+ * minute past it. */
+static int64_t ticks_to_try(const struct content *edited, int64_t failed_tick) {
+    struct maybe_int duration = session_ticks_for(edited, edited->duration_us);
+    int64_t ticks = failed_tick + fixed_max(failed_tick, LEAST_SECONDS_BEYOND * edited->tick_rate);
+    return duration.set ? fixed_clamp(duration.value, failed_tick + 1, ticks) : ticks;
+}
+
+static enum status retry(const struct replay_def *def, struct rerecording *rerecording,
+                         struct replay_failure *failure, struct error *error) {
+    struct session_def session = rerecording->def;
+    struct session_result result;
+    session.ticks = SOME_INT(ticks_to_try(def->edited, failure->recorded.tick));
+    session.sectors = def->sectors;
+    session.progress = def->progress;
+    enum status status = session_run(&session, &result, error);
+    if (status && (!result.failure.error.status || result.failure.place == FAILED_OUTSIDE))
+        return status;
+    failure->replayed = result.failure;
+    failure->ticks_tried = result.ticks;
+    if (failure_is_same(&failure->recorded, &result.failure))
+        failure->verdict = REPLAY_FAILS_AGAIN;
+    else
+        failure->verdict = status ? REPLAY_FAILS_OTHERWISE : REPLAY_MENDED;
+    return STATUS_OK;
+}
+
+static bool is_not_in_cast(const void *content, const char *name) {
+    return !map_get_text(&((const struct content *)content)->members, name);
+}
+
+/* Fails if any recorded command is lost, since a pass would then prove nothing. A command that
+ * names an entity which the edit has removed counts as lost. */
+static enum status check_inputs(const struct rerecording *rerecording, struct error *error) {
+    const struct input_history *history = &rerecording->history;
+    const struct left_out *lost = rerecording->left_out.items;
+    if (rerecording->left_out.count)
+        return error_set(error, STATUS_BAD_INPUT, "%.300s no longer fits: %s", lost->command,
+                         lost->reason);
+    for (size_t i = 0; i < history->inputs.count; i++) {
+        const char *json = history->inputs.items[i].json;
+        struct pool pool = {0};
+        struct command command;
+        enum status status = content_compile_hook_command(
+            rerecording->def.content, json,
+            (struct known_names){is_not_in_cast, rerecording->recorded}, &pool, &command, error);
+        pool_release(&pool);
+        if (status)
+            return error_set(error, status, "%.300s no longer fits: %s", json, error->message);
+    }
+    return STATUS_OK;
+}
+
+enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
+                                 struct error *error) {
+    struct log_extent extent = {0};
+    struct error damage;
+    log_reader_extent(def->reader, &extent, &damage);
+    if (result->failure.verdict || !extent.end || !extent.end->error ||
+        extent.end->failed_in == FAILED_OUTSIDE)
+        return STATUS_OK;
+    failure_from_end(&result->failure.recorded, extent.end);
+    struct rerecording rerecording;
+    enum status status = rerecord_prepare(def->reader, def->edited, 0, &rerecording, error);
+    if (!status)
+        status = check_inputs(&rerecording, error);
+    if (!status)
+        status = retry(def, &rerecording, &result->failure, error);
+    rerecord_release(&rerecording);
+    return status;
+}
 
 enum status replay_status(const struct replay_result *result) {
     if (replay_fails(result) || (result->divergence && result->failure.verdict != REPLAY_MENDED))

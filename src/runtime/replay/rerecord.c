@@ -47,10 +47,8 @@ static enum status load_history(struct log_reader *reader, struct rerecording *r
     if (!input_history_load(reader, INT64_MAX, history, damage))
         log_reader_extent(reader, &extent, damage);
     if (damage->status &&
-        (damage->status != STATUS_DAMAGED || (!extent.end && history->last.tick < 0))) {
-        *error = *damage;
-        return error->status;
-    }
+        (damage->status != STATUS_DAMAGED || (!extent.end && history->last.tick < 0)))
+        return error_copy(error, damage);
     rerecording->original_failed = extent.end && extent.end->error;
     /* The tick that failed is not counted in `ticks`. */
     rerecording->def.ticks =

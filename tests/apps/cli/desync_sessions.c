@@ -1,6 +1,7 @@
 /* Sessions that take more than a scenario to make. */
 #include "apps/cli/desync_sessions.h"
 
+#include "log/divergence.h"
 #include "store/store.h"
 
 void record_divergence(void) {
@@ -10,7 +11,7 @@ void record_divergence(void) {
     int64_t session = 0;
     REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_WRITE, &store, &error), error);
     REQUIRE_OK(store_find_session(store, "last", &session, &error), error);
-    const struct store_divergence row = {"ann", "vars.mood", "1", "2"};
+    const struct difference row = {"ann", "vars.mood", "1", "2"};
     REQUIRE_OK(store_put_divergences(store, session, 30, &row, 1, &error), error);
     store_close(store);
 }
