@@ -16,15 +16,19 @@ typedef uint64_t cbor_length;
 
 #define ON_NUMBER(name, c_type, its_kind)                                                          \
     static void name(void *token, c_type number) {                                                 \
-        *(struct token *)token = (struct token){its_kind, number, NULL};                           \
+        *(struct token *)token = (struct token){its_kind, {number}, NULL};                         \
     }
 #define ON_STRING(name, its_kind)                                                                  \
     static void name(void *token, cbor_data data, cbor_length size) {                              \
-        *(struct token *)token = (struct token){its_kind, size, data};                             \
+        *(struct token *)token = (struct token){its_kind, {size}, data};                           \
     }
 #define ON_MARK(name, its_kind)                                                                    \
     static void name(void *token) {                                                                \
-        *(struct token *)token = (struct token){its_kind, 0, NULL};                                \
+        *(struct token *)token = (struct token){its_kind, {0}, NULL};                              \
+    }
+#define ON_REAL(name, c_type, its_kind)                                                            \
+    static void name(void *token, c_type real) {                                                   \
+        *(struct token *)token = (struct token){its_kind, {.real = real}, NULL};                   \
     }
 
 /* clang-format off */
@@ -43,6 +47,14 @@ ON_STRING(on_text, TOKEN_TEXT)
 ON_MARK(on_map, TOKEN_MAP)
 ON_MARK(on_break, TOKEN_BREAK)
 ON_MARK(on_null, TOKEN_NULL)
+ON_MARK(on_byte_chunks, TOKEN_BYTE_CHUNKS)
+ON_MARK(on_text_chunks, TOKEN_TEXT_CHUNKS)
+ON_MARK(on_open_array, TOKEN_OPEN_ARRAY)
+ON_MARK(on_undefined, TOKEN_UNDEFINED)
+ON_NUMBER(on_counted_map, cbor_length, TOKEN_COUNTED_MAP)
+ON_NUMBER(on_tag, uint64_t, TOKEN_TAG)
+ON_REAL(on_float, float, TOKEN_FLOAT)
+ON_REAL(on_double, double, TOKEN_DOUBLE)
 /* clang-format on */
 
 static const struct cbor_callbacks callbacks = {
@@ -61,16 +73,32 @@ static const struct cbor_callbacks callbacks = {
     .indef_break = on_break,
     .boolean = on_bool,
     .null = on_null,
-    .byte_string_start = cbor_null_byte_string_start_callback,
-    .string_start = cbor_null_string_start_callback,
-    .indef_array_start = cbor_null_indef_array_start_callback,
-    .map_start = cbor_null_map_start_callback,
-    .tag = cbor_null_tag_callback,
-    .float2 = cbor_null_float2_callback,
-    .float4 = cbor_null_float4_callback,
-    .float8 = cbor_null_float8_callback,
-    .undefined = cbor_null_undefined_callback,
+    .byte_string_start = on_byte_chunks,
+    .string_start = on_text_chunks,
+    .indef_array_start = on_open_array,
+    .map_start = on_counted_map,
+    .tag = on_tag,
+    .float2 = on_float,
+    .float4 = on_float,
+    .float8 = on_double,
+    .undefined = on_undefined,
 };
+
+enum codec_result token_take_any(struct span *in, struct token *token) {
+    struct cbor_decoder_result result = cbor_stream_decode(in->data, in->size, &callbacks, token);
+    if (result.status == CBOR_DECODER_NEDATA) {
+        token->number = result.required;
+        return CODEC_CUT_SHORT;
+    }
+    if (result.status != CBOR_DECODER_FINISHED)
+        return CODEC_MALFORMED;
+    /* With a 32-bit size_t, libcbor checks only the low half of a length, yet passes on all of it.
+     */
+    if ((token->kind == TOKEN_BYTES || token->kind == TOKEN_TEXT) && token->number > result.read)
+        return CODEC_CUT_SHORT;
+    *in = (struct span){in->data + result.read, in->size - result.read};
+    return CODEC_OK;
+}
 
 enum codec_result token_take(struct span *in, struct token *token) {
     token->kind = TOKEN_OTHER;
@@ -78,22 +106,12 @@ enum codec_result token_take(struct span *in, struct token *token) {
         return CODEC_CUT_SHORT;
     /* Nearly every key is a number that is its own one byte. */
     if (in->data[0] < ONE_BYTE) {
-        *token = (struct token){TOKEN_UNSIGNED, *in->data++, NULL};
+        *token = (struct token){TOKEN_UNSIGNED, {*in->data++}, NULL};
         in->size--;
         return CODEC_OK;
     }
-    struct cbor_decoder_result result = cbor_stream_decode(in->data, in->size, &callbacks, token);
-    if (result.status == CBOR_DECODER_NEDATA)
-        return CODEC_CUT_SHORT;
-    if (result.status != CBOR_DECODER_FINISHED || token->kind == TOKEN_OTHER)
-        return CODEC_MALFORMED;
-    /* With a 32-bit size_t, libcbor checks only the low half of a length, yet passes it on whole.
-     */
-    if ((token->kind == TOKEN_BYTES || token->kind == TOKEN_TEXT) && token->number > result.read)
-        return CODEC_CUT_SHORT;
-    in->data += result.read;
-    in->size -= result.read;
-    return CODEC_OK;
+    enum codec_result result = token_take_any(in, token);
+    return !result && token->kind >= TOKEN_OTHER ? CODEC_MALFORMED : result;
 }
 
 /* Skipping is most of the work of reading a log, and a callback for each token doubles it. So the
@@ -105,7 +123,7 @@ static inline bool take_common(struct span *in, struct token *token) {
     unsigned first = in->data[0];
     unsigned info = first & INFO_MASK;
     size_t size = 1;
-    *token = (struct token){TOKEN_OTHER, info, NULL};
+    *token = (struct token){TOKEN_OTHER, {info}, NULL};
     if (first < MAJOR_BYTES && info <= EIGHT_BYTES)
         size += info < ONE_BYTE ? 0 : (size_t)1 << (info - ONE_BYTE);
     else if (first == OPEN_MAP || first == BREAK)

@@ -1,21 +1,15 @@
-/* A client's CBOR to JSON, over libcbor's streaming decoder, which allocates nothing. */
+/* A client's CBOR to JSON, a token at a time. */
 #include "apps/server/cbor_reader.h"
 
 #include "base/text.h"
+#include "record/token.h"
 
-#include <cbor.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#if CBOR_MAJOR_VERSION == 0 && CBOR_MINOR_VERSION < 9
-typedef size_t cbor_length;
-#else
-typedef uint64_t cbor_length;
-#endif
 
 static const char malformed[] = "bad CBOR";
 static const char too_long[] = "a message is at most 64 KiB";
@@ -97,16 +91,9 @@ static void end_item(struct cbor_reader *reader) {
     reader->whole = true;
 }
 
-/* A token as libcbor's callbacks report it. It is acted on afterwards, when its size is known. */
-struct cbor_token {
-    enum { IS_TAG, IS_WORD, IS_STRING, IS_OPENING, IS_BREAK } is;
-    char word[32];
-    const char *fault;
-    struct span string;
-    struct cbor_nest nest; /* a string has its kind */
-};
-
-static void open_nest(struct cbor_reader *reader, struct cbor_nest nest) {
+static void open_nest(struct cbor_reader *reader, enum cbor_nest_kind kind, bool until_break,
+                      uint64_t count) {
+    struct cbor_nest nest = {.kind = kind, .until_break = until_break, .count = count};
     begin_item(reader, nest.kind == NEST_TEXT);
     if (reader->depth == MAX_MESSAGE_DEPTH) {
         give_up(reader, "a message nests at most 32 deep");
@@ -144,180 +131,92 @@ static void gather_characters(struct cbor_reader *reader, struct span text) {
     bytes_append(&reader->string, text.data, text.size);
 }
 
-static void take_string(struct cbor_reader *reader, const struct cbor_token *token) {
-    if (innermost_is(reader, token->nest.kind)) {
-        gather_characters(reader, token->string);
+static void take_string(struct cbor_reader *reader, enum cbor_nest_kind kind, struct token token) {
+    struct span text = {token.data, (size_t)token.number};
+    if (innermost_is(reader, kind)) {
+        gather_characters(reader, text);
         return;
     }
-    begin_item(reader, token->nest.kind == NEST_TEXT);
-    if (token->nest.kind == NEST_BYTES)
+    begin_item(reader, kind == NEST_TEXT);
+    if (kind == NEST_BYTES)
         note_fault(reader, "send text, not a byte string");
-    gather_characters(reader, token->string);
+    gather_characters(reader, text);
     end_string(reader);
     end_item(reader);
 }
 
-static void take_token(struct cbor_reader *reader, const struct cbor_token *token) {
-    switch (token->is) {
-    case IS_TAG:
+/* Takes a number, a boolean or null. */
+static void take_scalar(struct cbor_reader *reader, struct token token) {
+    char json[32] = "null";
+    begin_item(reader, false);
+    if (token.kind == TOKEN_UNSIGNED) {
+        (void)snprintf(json, sizeof json, "%" PRIu64, token.number);
+    } else if (token.kind == TOKEN_NEGATIVE) {
+        (void)snprintf(json, sizeof json, "-%" PRIu64, token.number + (token.number < UINT64_MAX));
+    } else if (token.kind == TOKEN_BOOL) {
+        (void)snprintf(json, sizeof json, "%s", token.number ? "true" : "false");
+    } else if (token.kind == TOKEN_FLOAT || token.kind == TOKEN_DOUBLE) {
+        /* No more digits than the type holds, so that 0.1 is written as "0.1". */
+        int digits = token.kind == TOKEN_FLOAT ? FLT_DIG : DBL_DIG;
+        do
+            (void)snprintf(json, sizeof json, "%.*g", digits, token.real);
+        while (digits++ < FLT_DECIMAL_DIG && strtof(json, NULL) != (float)token.real);
+        if (!isfinite(token.real))
+            note_fault(reader, "a number must be finite");
+    }
+    if (is_writing(reader))
+        writer_encoded_json(&reader->writer, NULL, json);
+    end_item(reader);
+}
+
+static void take_token(struct cbor_reader *reader, struct token token) {
+    /* Only the tag that says "this is CBOR" leaves its item's meaning alone. */
+    enum { SELF_DESCRIBED = 55799 };
+    switch (token.kind) {
+    case TOKEN_TAG:
+        if (token.number != SELF_DESCRIBED)
+            note_fault(reader, "send plain values, with no tags");
         break;
-    case IS_WORD:
-        begin_item(reader, false);
-        if (token->fault)
-            note_fault(reader, token->fault);
-        if (is_writing(reader))
-            writer_encoded_json(&reader->writer, NULL, token->word);
-        end_item(reader);
+    case TOKEN_TEXT:
+    case TOKEN_BYTES:
+        take_string(reader, token.kind == TOKEN_TEXT ? NEST_TEXT : NEST_BYTES, token);
         break;
-    case IS_STRING:
-        take_string(reader, token);
+    case TOKEN_ARRAY:
+    case TOKEN_COUNTED_MAP:
+        open_nest(reader, token.kind == TOKEN_ARRAY ? NEST_ARRAY : NEST_MAP, false, token.number);
         break;
-    case IS_OPENING:
-        open_nest(reader, token->nest);
+    case TOKEN_OPEN_ARRAY:
+    case TOKEN_MAP:
+        open_nest(reader, token.kind == TOKEN_MAP ? NEST_MAP : NEST_ARRAY, true, 0);
         break;
-    case IS_BREAK:
+    case TOKEN_TEXT_CHUNKS:
+    case TOKEN_BYTE_CHUNKS:
+        open_nest(reader, token.kind == TOKEN_TEXT_CHUNKS ? NEST_TEXT : NEST_BYTES, true, 0);
+        break;
+    case TOKEN_BREAK:
         take_break(reader);
         break;
+    default:
+        take_scalar(reader, token);
     }
 }
-
-PRINTF_LIKE(2, 3) static void set_word(struct cbor_token *token, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    token->is = IS_WORD;
-    (void)vsnprintf(token->word, sizeof token->word, format, arguments);
-    va_end(arguments);
-}
-
-static void set_negative(struct cbor_token *token, uint64_t number) {
-    set_word(token, "-%" PRIu64, number + (number < UINT64_MAX));
-}
-
-/* `digits` is the precision of the number's type, so that 0.1 is written as "0.1". */
-static void set_real(struct cbor_token *token, double number, int digits) {
-    set_word(token, "%.*g", digits, number);
-    if (!isfinite(number))
-        token->fault = "a number must be finite";
-}
-
-static void on_float(void *token, float number) {
-    int digits = FLT_DIG;
-    do
-        set_real(token, number, digits);
-    while (digits++ < FLT_DECIMAL_DIG &&
-           strtof(((struct cbor_token *)token)->word, NULL) != number);
-}
-
-static void on_double(void *token, double number) {
-    set_real(token, number, DBL_DIG);
-}
-
-static void on_bool(void *token, bool value) {
-    set_word(token, value ? "true" : "false");
-}
-
-static void on_null(void *token) {
-    set_word(token, "null");
-}
-
-static void on_break(void *token) {
-    ((struct cbor_token *)token)->is = IS_BREAK;
-}
-
-/* Only the tag that says "this is CBOR" leaves its item's meaning alone. */
-static void on_tag(void *token, uint64_t tag) {
-    enum { SELF_DESCRIBED = 55799 };
-    if (tag != SELF_DESCRIBED)
-        ((struct cbor_token *)token)->fault = "send plain values, with no tags";
-}
-
-#define ON_INTEGERS(bits)                                                                          \
-    static void on_unsigned_##bits(void *token, uint##bits##_t number) {                           \
-        set_word(token, "%" PRIu64, (uint64_t)number);                                             \
-    }                                                                                              \
-    static void on_negative_##bits(void *token, uint##bits##_t number) {                           \
-        set_negative(token, number);                                                               \
-    }
-#define ON_STRING(name, its_kind)                                                                  \
-    static void name(void *token, cbor_data data, cbor_length size) {                              \
-        *(struct cbor_token *)token = (struct cbor_token){                                         \
-            .is = IS_STRING, .string = {data, (size_t)size}, .nest.kind = (its_kind)};             \
-    }
-#define ON_COUNTED(name, its_kind)                                                                 \
-    static void name(void *token, cbor_length count) {                                             \
-        *(struct cbor_token *)token =                                                              \
-            (struct cbor_token){.is = IS_OPENING, .nest = {.kind = (its_kind), .count = count}};   \
-    }
-#define ON_UNCOUNTED(name, its_kind)                                                               \
-    static void name(void *token) {                                                                \
-        *(struct cbor_token *)token = (struct cbor_token){                                         \
-            .is = IS_OPENING, .nest = {.kind = (its_kind), .until_break = true}};                  \
-    }
-
-/* clang-format off */
-ON_INTEGERS(8)
-ON_INTEGERS(16)
-ON_INTEGERS(32)
-ON_INTEGERS(64)
-ON_STRING(on_text, NEST_TEXT)
-ON_STRING(on_bytes, NEST_BYTES)
-ON_COUNTED(on_array, NEST_ARRAY)
-ON_COUNTED(on_map, NEST_MAP)
-ON_UNCOUNTED(on_open_array, NEST_ARRAY)
-ON_UNCOUNTED(on_open_map, NEST_MAP)
-ON_UNCOUNTED(on_open_text, NEST_TEXT)
-ON_UNCOUNTED(on_open_bytes, NEST_BYTES)
-/* clang-format on */
-
-static const struct cbor_callbacks callbacks = {
-    .uint8 = on_unsigned_8,
-    .uint16 = on_unsigned_16,
-    .uint32 = on_unsigned_32,
-    .uint64 = on_unsigned_64,
-    .negint8 = on_negative_8,
-    .negint16 = on_negative_16,
-    .negint32 = on_negative_32,
-    .negint64 = on_negative_64,
-    .byte_string = on_bytes,
-    .byte_string_start = on_open_bytes,
-    .string = on_text,
-    .string_start = on_open_text,
-    .array_start = on_array,
-    .indef_array_start = on_open_array,
-    .map_start = on_map,
-    .indef_map_start = on_open_map,
-    .indef_break = on_break,
-    .tag = on_tag,
-    .float2 = on_float,
-    .float4 = on_float,
-    .float8 = on_double,
-    .boolean = on_bool,
-    .null = on_null,
-    .undefined = on_null,
-};
 
 enum cbor_progress cbor_reader_read(struct cbor_reader *reader, struct span in) {
     size_t size = in.size < MAX_MESSAGE_BYTES ? in.size : MAX_MESSAGE_BYTES;
     if (!reader->size)
         reader->writer = writer_json(&reader->json);
     while (!reader->whole && !reader->broken && reader->size < size) {
-        struct cbor_token token = {.is = IS_TAG};
-        struct cbor_decoder_result result =
-            cbor_stream_decode(in.data + reader->size, size - reader->size, &callbacks, &token);
-        if (result.status == CBOR_DECODER_NEDATA) {
-            /* libcbor's sum wraps round for a length near the largest. */
-            if (result.required > MAX_MESSAGE_BYTES || result.required <= size - reader->size)
-                give_up(reader, too_long);
-            break;
-        }
-        if (result.status != CBOR_DECODER_FINISHED) {
+        struct span rest = {in.data + reader->size, size - reader->size};
+        struct token token = {0};
+        enum codec_result result = token_take_any(&rest, &token);
+        if (result == CODEC_MALFORMED)
             give_up(reader, malformed);
+        else if (result && (token.number > MAX_MESSAGE_BYTES || token.number <= rest.size))
+            give_up(reader, too_long);
+        if (result)
             break;
-        }
-        reader->size += result.read;
-        if (token.is == IS_TAG && token.fault)
-            note_fault(reader, token.fault);
-        take_token(reader, &token);
+        reader->size = size - rest.size;
+        take_token(reader, token);
     }
     if (!reader->whole && !reader->broken && size == MAX_MESSAGE_BYTES)
         give_up(reader, too_long);
