@@ -3,7 +3,7 @@
 #ifndef TROUPE_RUNTIME_FAILURE_H
 #define TROUPE_RUNTIME_FAILURE_H
 
-#include "sim/failure_site.h"
+#include "sim/sim.h"
 
 /* All zeroes means no failure. A text that does not fit is cut short. */
 struct failure {

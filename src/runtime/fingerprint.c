@@ -4,8 +4,6 @@
 #include "base/hash.h"
 #include "rules/scan.h"
 
-#include <string.h>
-
 /* Comments and blanks do not count, nor does the kind of quotes round a string. */
 static uint64_t hash_rules(uint64_t hash, const char *text) {
     for (struct lexeme lexeme = {.text = text, .line = 1}; scan_next(&lexeme);) {

@@ -3,7 +3,7 @@
 
 #include "base/fixed.h"
 #include "base/hash.h"
-#include "sim/state/variable.h"
+#include "sim/state/entity.h"
 
 #include <stdlib.h>
 #include <string.h>

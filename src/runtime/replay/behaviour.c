@@ -11,7 +11,7 @@
 #include "nav/nav.h"
 #include "render/render.h"
 #include "sim/sim.h"
-#include "sim/state/variable.h"
+#include "sim/state/entity.h"
 #include "world/level.h"
 
 #include <string.h>
