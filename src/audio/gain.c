@@ -1,7 +1,7 @@
 /* The formulas of "Levels" in docs/mix.md, in integers, since captions are recorded. */
 #include "audio/gain.h"
 
-#include "acoustics/falloff.h"
+#include "acoustics/hearing.h"
 #include "base/fixed.h"
 
 enum {

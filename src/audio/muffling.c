@@ -2,7 +2,7 @@
 #include "audio/soundscape.h"
 
 #include "base/fixed.h"
-#include "world/rays.h"
+#include "world/world.h"
 
 enum { SPREAD_MM = 500, MOST_HALVINGS = 20 };
 

@@ -4,7 +4,6 @@
 
 #include "content/content.h"
 #include "record/cue.h"
-#include "world/overlay.h"
 #include "world/world.h"
 
 /* ---- The space probe (space_probe.c) casts rays in every direction, from horizontal to straight

@@ -5,7 +5,7 @@
  * it is heard, or until a caption has said that it is not. */
 #include "audio/soundscape.h"
 
-#include "acoustics/falloff.h"
+#include "acoustics/hearing.h"
 #include "base/fixed.h"
 #include "base/sort.h"
 

@@ -2,7 +2,7 @@
 #include "audio/reverb.h"
 
 #include "base/fixed.h"
-#include "world/rays.h"
+#include "world/world.h"
 
 enum {
     TOP_PITCH = SPACE_PROBE_PITCHES - 1, /* straight up */

@@ -37,8 +37,8 @@ static void tell_watcher(void *context, const struct queue_entry *entry, bool en
     struct render *render = context;
     struct dump_entry described = enters ? describe(render, entry) : (struct dump_entry){0};
     render->watcher.tell(render->watcher.context,
-                         &(struct render_queue_news){(uintptr_t)entry, render->now_us, entry->place,
-                                                     enters ? &described : NULL});
+                         &(struct render_queue_event){(uintptr_t)entry, render->now_us,
+                                                      entry->place, enters ? &described : NULL});
 }
 
 void render_watch(struct render *render, struct render_watcher watcher) {

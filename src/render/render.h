@@ -23,14 +23,14 @@ struct render_def {
 };
 
 /* An entry has entered or left the queue. */
-struct render_queue_news {
+struct render_queue_event {
     uint64_t key; /* identifies the entry while it is in the queue */
     int64_t at_us, place;
     const struct dump_entry *entry; /* NULL when it leaves */
 };
 
 struct render_watcher {
-    void (*tell)(void *context, const struct render_queue_news *news);
+    void (*tell)(void *context, const struct render_queue_event *event);
     void *context;
 };
 

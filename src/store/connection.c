@@ -111,7 +111,7 @@ static sqlite3_stmt *prepare_once(struct store *store, const char *sql) {
     return prepared;
 }
 
-static int bind_cell(sqlite3_stmt *statement, int place, const struct cell *cell) {
+static int bind_cell(sqlite3_stmt *statement, int place, const struct sql_value *cell) {
     switch (cell->kind) {
     case CELL_INTEGER:
         return sqlite3_bind_int64(statement, place, cell->number);
@@ -128,12 +128,12 @@ static int bind_cell(sqlite3_stmt *statement, int place, const struct cell *cell
 }
 
 void store_bind_from(struct store *store, sqlite3_stmt *statement, int place,
-                     const struct cell *cells, size_t count) {
+                     const struct sql_value *cells, size_t count) {
     for (size_t i = 0; i < count && !store->failure.status; i++)
         check(store, bind_cell(statement, place + (int)i, &cells[i]));
 }
 
-sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct cell *cells,
+sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct sql_value *cells,
                          size_t count) {
     sqlite3_stmt *statement = prepare_once(store, sql);
     store_bind_from(store, statement, 1, cells, count);

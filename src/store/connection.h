@@ -33,52 +33,52 @@ enum status store_open_with(const char *path, enum store_mode mode, struct shim 
                             struct store **store, struct error *error);
 
 /* A value to bind to a statement. */
-struct cell {
+struct sql_value {
     enum { CELL_NULL, CELL_INTEGER, CELL_THOUSANDTHS, CELL_TEXT, CELL_BLOB } kind;
     int64_t number;
     const void *data;
 };
 
-static inline struct cell cell_null(void) {
-    return (struct cell){.kind = CELL_NULL};
+static inline struct sql_value cell_null(void) {
+    return (struct sql_value){.kind = CELL_NULL};
 }
 
-static inline struct cell cell_integer(int64_t number) {
-    return (struct cell){.kind = CELL_INTEGER, .number = number};
+static inline struct sql_value cell_integer(int64_t number) {
+    return (struct sql_value){.kind = CELL_INTEGER, .number = number};
 }
 
 /* Makes a cell for an id that counts from 1. An id of 0 becomes NULL. */
-static inline struct cell cell_id(int64_t id) {
-    return (struct cell){.kind = id ? CELL_INTEGER : CELL_NULL, .number = id};
+static inline struct sql_value cell_id(int64_t id) {
+    return (struct sql_value){.kind = id ? CELL_INTEGER : CELL_NULL, .number = id};
 }
 
 /* Makes a cell of `number` ÷ 1000: microseconds as milliseconds, or millimetres as metres. */
-static inline struct cell cell_milli(int64_t number) {
-    return (struct cell){.kind = CELL_THOUSANDTHS, .number = number};
+static inline struct sql_value cell_milli(int64_t number) {
+    return (struct sql_value){.kind = CELL_THOUSANDTHS, .number = number};
 }
 
-static inline struct cell cell_maybe_milli(struct maybe_int number) {
+static inline struct sql_value cell_maybe_milli(struct maybe_int number) {
     return number.set ? cell_milli(number.value) : cell_null();
 }
 
-static inline struct cell cell_text(const char *text) {
-    return (struct cell){.kind = text ? CELL_TEXT : CELL_NULL, .data = text};
+static inline struct sql_value cell_text(const char *text) {
+    return (struct sql_value){.kind = text ? CELL_TEXT : CELL_NULL, .data = text};
 }
 
-static inline struct cell cell_blob(struct span bytes) {
-    return (struct cell){.kind = CELL_BLOB, .number = (int64_t)bytes.size, .data = bytes.data};
+static inline struct sql_value cell_blob(struct span bytes) {
+    return (struct sql_value){.kind = CELL_BLOB, .number = (int64_t)bytes.size, .data = bytes.data};
 }
 
 /* Returns the statement for `sql` with the cells bound, or NULL after a failure. The cells' data is
  * not copied. `sql` must be a string literal: it is prepared once, and found again by its
  * address. */
-sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct cell *cells,
+sqlite3_stmt *store_bind(struct store *store, const char *sql, const struct sql_value *cells,
                          size_t count);
 /* Prepares SQL that is not a literal. The caller finalizes the statement. */
 sqlite3_stmt *store_prepare(struct store *store, const char *sql);
 /* Binds the cells to the parameters from number `place` on. */
 void store_bind_from(struct store *store, sqlite3_stmt *statement, int place,
-                     const struct cell *cells, size_t count);
+                     const struct sql_value *cells, size_t count);
 /* Steps to the next row, and returns whether there is one. To stop before the last row, call
  * sqlite3_reset. */
 bool store_step(struct store *store, sqlite3_stmt *statement);
@@ -88,8 +88,8 @@ int64_t store_run(struct store *store, sqlite3_stmt *statement);
 int64_t store_number(struct store *store, sqlite3_stmt *statement);
 
 #define STORE_CELLS(...)                                                                           \
-    (const struct cell[]){__VA_ARGS__},                                                            \
-        sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell)
+    (const struct sql_value[]){__VA_ARGS__},                                                            \
+        sizeof((const struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value)
 #define STORE_BIND(store, sql, ...) store_bind(store, sql, STORE_CELLS(__VA_ARGS__))
 #define STORE_RUN(store, ...) store_run(store, STORE_BIND(store, __VA_ARGS__))
 #define STORE_NUMBER(store, ...) store_number(store, STORE_BIND(store, __VA_ARGS__))

@@ -26,7 +26,7 @@ enum {
 /* A column position in a staged row of `sightings`. */
 enum { SIGHTINGS_END_MS = 5 };
 
-static struct cell cell_name(const struct type *type, int64_t enumerator) {
+static struct sql_value cell_name(const struct type *type, int64_t enumerator) {
     return cell_text(type->names[enumerator]);
 }
 
@@ -36,7 +36,7 @@ static struct bytes *fresh_text(struct deriver *deriver) {
     return &deriver->text;
 }
 
-static struct cell built_text(struct deriver *deriver) {
+static struct sql_value built_text(struct deriver *deriver) {
     const char *text = bytes_text(&deriver->text);
     if (deriver->text.failed)
         store_fail_no_memory(deriver->stage.store);
@@ -72,9 +72,9 @@ static void put_choices(struct deriver *deriver, const struct interaction_news *
 
 enum { INTERACTION_CELLS = 9, CANCELLATION_CELLS = 2, ASKER_CELLS = 7 };
 
-static void fill_asker(struct deriver *deriver, const struct asker *asker, struct cell *cells) {
+static void fill_asker(struct deriver *deriver, const struct asker *asker, struct sql_value *cells) {
     struct source_line written = line_index_find(&deriver->lines, asker->line);
-    const struct cell filled[ASKER_CELLS] = {
+    const struct sql_value filled[ASKER_CELLS] = {
         cell_name(&type_asker_kind, asker->kind),
         cell_text(written.included ? written.file : NULL),
         cell_id(written.line),
@@ -87,7 +87,7 @@ static void fill_asker(struct deriver *deriver, const struct asker *asker, struc
 }
 
 static void put_cancellation(struct deriver *deriver, const struct interaction_news *interaction) {
-    struct cell cells[CANCELLATION_CELLS + ASKER_CELLS] = {cell_integer(interaction->id),
+    struct sql_value cells[CANCELLATION_CELLS + ASKER_CELLS] = {cell_integer(interaction->id),
                                                            cell_milli(interaction->cancelled_us)};
     fill_asker(deriver, &interaction->cancelled_by, cells + CANCELLATION_CELLS);
     stage_add(&deriver->stage, "cancellations", cells, COUNT_OF(cells));
@@ -98,7 +98,7 @@ static void derive_interaction(struct deriver *deriver, const void *record) {
     put_choices(deriver, interaction);
     if (interaction->cancelled_by.kind)
         put_cancellation(deriver, interaction);
-    struct cell cells[INTERACTION_CELLS + ASKER_CELLS] = {
+    struct sql_value cells[INTERACTION_CELLS + ASKER_CELLS] = {
         cell_integer(interaction->id),
         cell_text(interaction->name),
         cell_text(interaction->actor),
@@ -110,7 +110,7 @@ static void derive_interaction(struct deriver *deriver, const void *record) {
         cell_text(interaction->reason),
     };
     struct row_stage *stage = &deriver->stage;
-    struct cell *row =
+    struct sql_value *row =
         interaction->name ? NULL : stage_find(stage, "interactions", interaction->id);
     if (interaction->name) {
         fill_asker(deriver, &interaction->asked_by, cells + INTERACTION_CELLS);
@@ -189,7 +189,7 @@ static void put_crossing(struct deriver *deriver, const struct op *op) {
 }
 
 static void end_sighting(struct deriver *deriver, const struct op *op) {
-    struct cell *row = stage_find(&deriver->stage, "sightings", op->target);
+    struct sql_value *row = stage_find(&deriver->stage, "sightings", op->target);
     if (row)
         row[SIGHTINGS_END_MS] = cell_milli(op->stamp_us);
     else
@@ -246,8 +246,8 @@ static void withdraw(struct deriver *deriver, int64_t op) {
 
 /* `row` is the operation's if it is still staged. Lag is worked out in whole microseconds either
  * way, so that it has the same digits. */
-static void put_start(struct deriver *deriver, const struct timing *timing, struct cell *row) {
-    struct cell cause = cell_name(&type_drift_cause, timing->cause);
+static void put_start(struct deriver *deriver, const struct timing *timing, struct sql_value *row) {
+    struct sql_value cause = cell_name(&type_drift_cause, timing->cause);
     if (row) {
         row[OPS_START_MS] = cell_milli(timing->start_us.value);
         row[OPS_LAG_MS] = cell_milli(timing->start_us.value - row[OPS_SIM_MS].number);
@@ -276,7 +276,7 @@ static void derive_timing(struct deriver *deriver, const void *record) {
         withdraw(deriver, timing->op);
         return;
     }
-    struct cell *row = stage_find(&deriver->stage, "ops", timing->op);
+    struct sql_value *row = stage_find(&deriver->stage, "ops", timing->op);
     if (timing->start_us.set)
         put_start(deriver, timing, row);
     if (timing->end_us.set && row)

@@ -6,15 +6,15 @@
 
 enum { ROWS_A_STATEMENT = 32 };
 
-static struct cell *cells_of(const struct bytes *array) {
-    return (struct cell *)(void *)array->data;
+static struct sql_value *cells_of(const struct bytes *array) {
+    return (struct sql_value *)(void *)array->data;
 }
 
 static size_t count_of(const struct bytes *array) {
-    return array->size / sizeof(struct cell);
+    return array->size / sizeof(struct sql_value);
 }
 
-struct cell stage_keep(struct row_stage *stage, struct cell cell) {
+struct sql_value stage_keep(struct row_stage *stage, struct sql_value cell) {
     if (cell.kind != CELL_TEXT)
         return cell;
     size_t size = strlen(cell.data) + 1;
@@ -26,13 +26,13 @@ struct cell stage_keep(struct row_stage *stage, struct cell cell) {
     return cell_text(copy ? memcpy(copy, cell.data, size) : NULL);
 }
 
-static void append(struct row_stage *stage, struct bytes *array, const struct cell *cells,
+static void append(struct row_stage *stage, struct bytes *array, const struct sql_value *cells,
                    size_t count) {
     if (!bytes_reserve(array, count * sizeof *cells)) {
         store_fail_no_memory(stage->store);
         return;
     }
-    struct cell *copies = cells_of(array) + count_of(array);
+    struct sql_value *copies = cells_of(array) + count_of(array);
     for (size_t i = 0; i < count; i++)
         copies[i] = stage_keep(stage, cells[i]);
     array->size += count * sizeof *cells;
@@ -49,28 +49,28 @@ static struct stage_table *table_named(struct row_stage *stage, const char *name
     return table;
 }
 
-void stage_add(struct row_stage *stage, const char *table, const struct cell *cells, size_t count) {
+void stage_add(struct row_stage *stage, const char *table, const struct sql_value *cells, size_t count) {
     struct stage_table *staged = table_named(stage, table);
     staged->width = count;
     append(stage, &staged->cells, cells, count);
 }
 
-void stage_later(struct row_stage *stage, const char *sql, const struct cell *cells, size_t count) {
-    const struct cell head = {.number = (int64_t)count, .data = sql};
+void stage_later(struct row_stage *stage, const char *sql, const struct sql_value *cells, size_t count) {
+    const struct sql_value head = {.number = (int64_t)count, .data = sql};
     append(stage, &stage->later, &head, 1);
     append(stage, &stage->later, cells, count);
 }
 
 static int by_id(const void *id, const void *row) {
-    int64_t number = ((const struct cell *)row)->number;
+    int64_t number = ((const struct sql_value *)row)->number;
     return (*(const int64_t *)id > number) - (*(const int64_t *)id < number);
 }
 
-struct cell *stage_find(struct row_stage *stage, const char *table, int64_t id) {
+struct sql_value *stage_find(struct row_stage *stage, const char *table, int64_t id) {
     const struct stage_table *staged = table_named(stage, table);
     if (!staged->cells.size)
         return NULL;
-    struct cell *cells = cells_of(&staged->cells);
+    struct sql_value *cells = cells_of(&staged->cells);
     size_t rows = count_of(&staged->cells) / staged->width;
     uint64_t guess = (uint64_t)id - (uint64_t)cells->number; /* right if ids rise by one */
     if (guess < rows && cells[guess * staged->width].number == id)
@@ -98,9 +98,9 @@ static sqlite3_stmt *prepare_insert(struct row_stage *stage, const struct stage_
     return statement;
 }
 
-static void run(struct row_stage *stage, sqlite3_stmt *statement, const struct cell *cells,
+static void run(struct row_stage *stage, sqlite3_stmt *statement, const struct sql_value *cells,
                 size_t count) {
-    const struct cell session = cell_integer(stage->session);
+    const struct sql_value session = cell_integer(stage->session);
     store_bind_from(stage->store, statement, 1, &session, 1);
     store_bind_from(stage->store, statement, 2, cells, count);
     store_run(stage->store, statement);
@@ -123,7 +123,7 @@ void stage_flush(struct row_stage *stage) {
     for (size_t i = 0; i < STAGE_MOST_TABLES; i++)
         flush_table(stage, &stage->tables[i]);
     for (size_t done = 0; done < count_of(&stage->later) && !stage->store->failure.status;) {
-        const struct cell *head = cells_of(&stage->later) + done;
+        const struct sql_value *head = cells_of(&stage->later) + done;
         run(stage, store_bind(stage->store, head->data, NULL, 0), head + 1, (size_t)head->number);
         done += 1 + (size_t)head->number;
     }

@@ -145,7 +145,7 @@ static void find_or_add_session(struct store_writer *writer) {
 }
 
 static void put_end(struct store_writer *writer, const struct end *end) {
-    struct cell tick = cell_null();
+    struct sql_value tick = cell_null();
     if (end->failed_in == FAILED_IN_TICK || end->failed_in == FAILED_IN_STEP)
         tick = cell_integer(end_is_early(end) ? end->ticks : end->failed_tick);
     STORE_RUN(

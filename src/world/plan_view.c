@@ -237,7 +237,7 @@ static void lay_polygon(const struct shown_floors *shown, struct navpoly_id id,
     const struct navmesh *navmesh = shown->navmesh;
     int32_t reach = fringe ? navmesh->reach_mm : 0;
     struct rectangle box = rectangle_grown(
-        rectangle_round(navpoly_corners(navmesh, id), navpoly_of(navmesh, id)->corner_count),
+        rectangle_around(navpoly_corners(navmesh, id), navpoly_of(navmesh, id)->corner_count),
         reach);
     struct plan_squares squares =
         plan_squares_in(plan, box.x.least, box.z.least, box.x.greatest, box.z.greatest);

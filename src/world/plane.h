@@ -102,7 +102,7 @@ static inline int32_t extent_middle(struct extent extent) {
 }
 
 /* Returns the bounding rectangle of the points. */
-static inline struct rectangle rectangle_round(const struct point2 *points, size_t count) {
+static inline struct rectangle rectangle_around(const struct point2 *points, size_t count) {
     struct rectangle box = {EXTENT_EMPTY, EXTENT_EMPTY};
     for (size_t i = 0; i < count; i++) {
         extent_include(&box.x, points[i].x);

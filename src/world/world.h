@@ -1,4 +1,4 @@
-/* A world: a shared level, plus the current state of its doors and demolitions .
+/* A world: a shared level, plus the current state of its doors and demolitions.
  * The simulation, the renderer and the audio each have their own, and a world serves one thread.
  * These queries work on every kind of level. */
 #ifndef TROUPE_WORLD_WORLD_H

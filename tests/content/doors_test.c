@@ -2,7 +2,7 @@
 #include "acoustics/hearing.h"
 #include "content/fixture.h"
 #include "content/limits.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 _Static_assert((int)LIMIT_LEAST_HEIGHT_MM == (int)HEARING_EAR_HEIGHT_MM, "ears fit in any grid");
 

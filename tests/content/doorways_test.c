@@ -1,7 +1,7 @@
 /* Doors on a mesh level, measured from the walls beside them. */
 #include "content/fixture.h"
 #include "world/mesh.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <stdlib.h>
 

@@ -82,7 +82,7 @@ static void require_as_simulated(struct comparison *run, struct sim *sim) {
         HOLD(point_equal(sample->fields.at, is.at) && sample->fields.facing == is.facing, is.name);
         HOLD(text_equal(sample->fields.parent, entity->parent ? entity->parent->name : NULL),
              is.name);
-        HOLD(sample->fields.draws == entity->is->draws, is.name);
+        HOLD(sample->fields.draws == entity->fields->draws, is.name);
         HOLD(sample->destination.set == (entity->route != NULL), is.name);
         struct vars vars = entity_vars_into(
             sim, entity, arena_alloc(&run->arena, entity->vars.count, sizeof(struct var)));

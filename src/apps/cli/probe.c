@@ -2,7 +2,7 @@
 #include "apps/cli/probe.h"
 
 #include "base/decimal.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <string.h>
 

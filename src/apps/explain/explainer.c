@@ -18,7 +18,7 @@ static void check(struct explainer *explainer) {
 }
 
 sqlite3_stmt *explainer_query(struct explainer *explainer, const char *sql,
-                              const struct cell *cells, size_t count) {
+                              const struct sql_value *cells, size_t count) {
     struct store *store = explainer->subject->store;
     sqlite3_stmt *statement = map_get(&explainer->statement_of_sql, (uintptr_t)sql);
     if (!statement) {

@@ -59,7 +59,7 @@ struct explainer {
  * string literal. The statement is reused, so its rows last only until the same SQL is run again.
  */
 sqlite3_stmt *explainer_query(struct explainer *explainer, const char *sql,
-                              const struct cell *cells, size_t count);
+                              const struct sql_value *cells, size_t count);
 #define EXPLAINER_QUERY(explainer, sql, ...)                                                       \
     explainer_query(explainer, sql, STORE_CELLS(__VA_ARGS__))
 /* Moves to the next row. Returns false after the last. */

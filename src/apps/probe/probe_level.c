@@ -4,7 +4,7 @@
 #include "apps/import/import.h"
 #include "base/text.h"
 #include "platform/file.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Drawing a sound map's plan: the floor, the walls and doors, the paths and the sources. */
 #include "apps/soundmap/picture.h"
-#include "acoustics/falloff.h"
+#include "acoustics/hearing.h"
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "content/limits.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <math.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "world/grid.h"
 #include "world/mesh.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Listening at every square of a sound map. */
 #include "apps/soundmap/soundmap.h"
 
-#include "acoustics/falloff.h"
+#include "acoustics/hearing.h"
 #include "audio/gain.h"
 #include "base/fixed.h"
 

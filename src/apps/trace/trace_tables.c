@@ -191,7 +191,7 @@ static const char *const statements[] = {
 /* clang-format on */
 
 void trace_tables_make(const struct trace_def *def, int64_t end_us) {
-    const struct cell cells[] = {cell_integer(def->session), cell_integer(def->from_us),
+    const struct sql_value cells[] = {cell_integer(def->session), cell_integer(def->from_us),
                                  cell_integer(def->to_us.set ? def->to_us.value : INT64_MAX),
                                  cell_integer(end_us), cell_integer(def->entity_count > 0)};
     store_execute(def->store, "CREATE TEMP TABLE wanted (name TEXT PRIMARY KEY)");

@@ -1,7 +1,7 @@
 /* The level from above, as the page's sheets. */
-#include "apps/viewer/floor_plan.h"
 #include "apps/viewer/page_work.h"
 #include "world/grid.h"
+#include "world/plan_view.h"
 
 enum { FINEST_STEP_MM = 100, MOST_GRID_SQUARES = 16 << 20, MOST_MESH_SQUARES = 1 << 19 };
 

@@ -14,7 +14,7 @@ struct stay {
 
 struct stays {
     struct page_work *work;
-    const struct render_queue_news *change;
+    const struct render_queue_event *change;
     VEC(struct stay *) all;
     struct map open; /* by key */
     struct error failure;
@@ -23,7 +23,7 @@ struct stays {
 static void add_stay(void *context) {
     struct stays *stays = context;
     struct page_work *work = stays->work;
-    const struct render_queue_news *change = stays->change;
+    const struct render_queue_event *change = stays->change;
     struct stay *stay = map_get(&stays->open, change->key);
     if (stay) {
         stay->to_us = SOME_INT(change->at_us);
@@ -45,7 +45,7 @@ static void add_stay(void *context) {
 }
 
 /* Catches any failure, which must not jump out through the renderer. */
-static void on_queue_change(void *context, const struct render_queue_news *change) {
+static void on_queue_change(void *context, const struct render_queue_event *change) {
     struct stays *stays = context;
     stays->change = change;
     if (!stays->failure.status)

@@ -9,7 +9,7 @@
 #include "base/decimal.h"
 #include "base/fixed.h"
 #include "sim/query_provider.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 enum { MOST_ORIGINS = 256, SAMPLES = 64, TOLERANCE_MM = 2 };
 

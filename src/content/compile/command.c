@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "content/compile/compiler.h"
 #include "platform/file.h"
-#include "world/slide.h"
+#include "world/world.h"
 
 #include <string.h>
 

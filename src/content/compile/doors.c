@@ -3,7 +3,7 @@
 #include "content/compile/compiler.h"
 #include "world/grid.h"
 #include "world/mesh.h"
-#include "world/overlay.h"
+#include "world/world.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * walls. */
 #include "content/compile/compiler.h"
 #include "world/mesh.h"
-#include "world/rays.h"
+#include "world/world.h"
 
 enum {
     USUAL_WIDTH_MM = 1000,

@@ -133,7 +133,7 @@ static void build_tree(struct cutting *cutting) {
     for (uint32_t i = 0; i < count; i++) {
         struct face_corner *corner = &cutting->ring[cutting->leaves[i].corner];
         corner->leaf = cutting->first_leaf + i;
-        cutting->boxes[corner->leaf] = rectangle_round(&corner->at, 1);
+        cutting->boxes[corner->leaf] = rectangle_around(&corner->at, 1);
     }
     for (uint32_t i = count; i < cutting->first_leaf; i++)
         cutting->boxes[cutting->first_leaf + i] = empty_box;
@@ -210,7 +210,7 @@ static bool may_clip(struct cutting *cutting, uint32_t tip) {
         {ring[ring[tip].before].at, ring[tip].at, ring[ring[tip].after].at}, empty_box, tip};
     if (point2_side(ear.corners[0], ear.corners[1], ear.corners[2]) <= 0)
         return cutting->rule == RULE_ANY;
-    ear.bounds = rectangle_round(ear.corners, 3);
+    ear.bounds = rectangle_around(ear.corners, 3);
     return cutting->rule >= RULE_LEFT_TURN || !box_spoils(cutting, &ear, 1);
 }
 

@@ -72,10 +72,10 @@ static uint64_t measure_polygon(const struct region *region, uint64_t area, uint
     const struct point2 *corners = navpoly_corners(navmesh, piece->polygon);
     struct point2 centre = point2_of(region->centre);
     struct rectangle square = rectangle_grown(
-        rectangle_round(&centre, 1), (int32_t)fixed_min(region->radius_mm, MESH_WIDTH_LIMIT_MM));
+        rectangle_around(&centre, 1), (int32_t)fixed_min(region->radius_mm, MESH_WIDTH_LIMIT_MM));
     if (navpoly_island(navmesh, piece->polygon) != region->island ||
         (polygon->is_flat && fixed_abs(polygon->centre.y - region->centre.y) > region->radius_mm) ||
-        !rectangle_meets(square, rectangle_round(corners, polygon->corner_count)))
+        !rectangle_meets(square, rectangle_around(corners, polygon->corner_count)))
         return area;
     for (size_t i = 2; i < polygon->corner_count && area <= most; i++) {
         piece->outline = (struct polygon){

@@ -15,42 +15,28 @@ static const struct var *var_set_by(const struct op *op, const char *name) {
     return NULL;
 }
 
-/* Returns whether the operation sets a certain field. `name` is only for a variable. */
-typedef bool setter(const struct op *op, const char *name);
+enum undone_field { UNDO_POSITION, UNDO_VAR, UNDO_REMOVAL, UNDO_OPEN, UNDO_LOCKED };
 
-static bool sets_position(const struct op *op, const char *name) {
-    (void)name;
-    return effect_sets_position(op);
-}
-
-static bool sets_var(const struct op *op, const char *name) {
-    return var_set_by(op, name) != NULL;
-}
-
-static bool removes(const struct op *op, const char *name) {
-    (void)name;
-    return op->kind == OP_REMOVE;
-}
-
-static bool sets_open(const struct op *op, const char *name) {
-    (void)name;
-    return op->open.set;
-}
-
-static bool sets_locked(const struct op *op, const char *name) {
-    (void)name;
-    return op->locked.set;
+/* Returns whether the operation sets the field. `name` is only for a variable. */
+static bool sets(const struct op *op, enum undone_field field, const char *name) {
+    switch (field) {
+    case UNDO_POSITION: return effect_sets_position(op);
+    case UNDO_VAR: return var_set_by(op, name) != NULL;
+    case UNDO_REMOVAL: return op->kind == OP_REMOVE;
+    case UNDO_OPEN: return op->open.set;
+    default: return op->locked.set;
+    }
 }
 
 /* Returns the last operation on the field that was emitted early, is still pending, and is no later
  * than `withdrawn`; or NULL. The renderer may have shown it too. */
 static const struct op *last_pending(const struct entity *entity, const struct op *withdrawn,
-                                     setter *sets, const char *name) {
+                                     enum undone_field field, const char *name) {
     const struct op *last = NULL;
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
         const struct op *op = &timer->fields->op;
         if (timer->fields->kind == TIMER_APPLY && op->stamp_us <= withdrawn->stamp_us &&
-            sets(op, name) && (!last || op->stamp_us >= last->stamp_us))
+            sets(op, field, name) && (!last || op->stamp_us >= last->stamp_us))
             last = op;
     }
     return last;
@@ -64,7 +50,7 @@ static void stand_in_for(struct op *restore, const struct op *op) {
 
 size_t withdraw_pose(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
                      struct op *restores) {
-    const struct op *pending = last_pending(entity, withdrawn, sets_position, NULL);
+    const struct op *pending = last_pending(entity, withdrawn, UNDO_POSITION, NULL);
     const struct route_fields *route = pose_route(entity);
     struct pose pose = pose_of(sim, entity);
     struct op *restore = restores;
@@ -89,7 +75,7 @@ size_t withdraw_vars(struct sim *sim, const struct entity *entity, const struct 
                      struct op *restores) {
     for (size_t i = 0; i < withdrawn->vars.count; i++) {
         const char *name = withdrawn->vars.items[i].name;
-        const struct op *pending = last_pending(entity, withdrawn, sets_var, name);
+        const struct op *pending = last_pending(entity, withdrawn, UNDO_VAR, name);
         struct var *var = SCRATCH(sim, struct var, 1);
         *var = pending ? *var_set_by(pending, name) : entity_whole_var(sim, entity, name);
         restores[i] = (struct op){.kind = OP_VARS, .vars = {var, 1}};
@@ -108,7 +94,7 @@ size_t withdraw_spawn(struct sim *sim, const struct entity *entity, const struct
 size_t withdraw_removal(struct sim *sim, const struct entity *entity, const struct op *withdrawn,
                         struct op *restores) {
     (void)sim;
-    const struct op *pending = last_pending(entity, withdrawn, removes, NULL);
+    const struct op *pending = last_pending(entity, withdrawn, UNDO_REMOVAL, NULL);
     *restores = (struct op){.kind = pending ? OP_REMOVE : OP_SPAWN,
                             .like = pending ? NULL : entity->fields->like};
     stand_in_for(restores, pending);
@@ -121,13 +107,13 @@ size_t withdraw_door(struct sim *sim, const struct entity *entity, const struct 
     const struct door_fields *door = door_state(entity);
     size_t count = 0;
     if (withdrawn->open.set) {
-        const struct op *pending = last_pending(entity, withdrawn, sets_open, NULL);
+        const struct op *pending = last_pending(entity, withdrawn, UNDO_OPEN, NULL);
         restores[count] =
             (struct op){.kind = OP_DOOR, .open = pending ? pending->open : SOME_INT(door->open)};
         stand_in_for(&restores[count++], pending);
     }
     if (withdrawn->locked.set) {
-        const struct op *pending = last_pending(entity, withdrawn, sets_locked, NULL);
+        const struct op *pending = last_pending(entity, withdrawn, UNDO_LOCKED, NULL);
         restores[count] = (struct op){.kind = OP_DOOR,
                                       .locked = pending ? pending->locked : SOME_INT(door->locked)};
         stand_in_for(&restores[count++], pending);

@@ -55,9 +55,7 @@ struct tick_counter {
 struct entity {
     const char *name;
     struct row *row; /* NULL while no entity has the name, as are `fields` and `kind` */
-    union {
-        const struct entity_fields *fields, *is;
-    };
+    const struct entity_fields *fields;
     const struct kind *kind;
     int64_t order; /* the cast in scenario order, then spawned entities by birth */
     struct link in_sim;

@@ -2,16 +2,14 @@
 #include "sim/schedule/lane.h"
 #include "sim/steps/step.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool attempt_fail(struct attempt *attempt, enum outcome outcome, const char *name,
                   const char *why) {
-    size_t name_size = strlen(name);
-    size_t why_size = strlen(why);
-    char *reason = SCRATCH(attempt->sim, char, name_size + 1 + why_size + 1);
-    memcpy(reason, name, name_size + 1);
-    reason[name_size] = ' ';
-    memcpy(reason + name_size + 1, why, why_size + 1);
+    size_t size = strlen(name) + strlen(why) + sizeof " ";
+char *reason = SCRATCH(attempt->sim, char, size);
+(void)snprintf(reason, size, "%s %s", name, why);
     attempt->outcome = outcome;
     attempt->reason = reason;
     return false;

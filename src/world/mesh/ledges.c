@@ -114,7 +114,7 @@ static int64_t probe_at(struct floor_probe *probe, int32_t left_mm, int32_t abov
                              (int32_t)fixed_max(ends[0].y, ends[1].y) + above_mm};
     facet_tree_within(
         probe->navmesh->tree,
-        box_over(rectangle_round((struct point2[]){offset_line.a, offset_line.b}, 2), heights),
+        box_over(rectangle_around((struct point2[]){offset_line.a, offset_line.b}, 2), heights),
         close_by_facet, &offset_line);
     return offset_line.taken_mm;
 }

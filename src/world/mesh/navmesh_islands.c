@@ -68,7 +68,7 @@ static bool is_over_floor(const struct navmesh *navmesh, uint32_t number, struct
     const struct navtile *tile = &navmesh->tiles[number];
     struct point2 ground = point2_of(at);
     struct rectangle cells =
-        bins_cells(&tile->bins, rectangle_grown(rectangle_round(&ground, 1), navmesh->reach_mm));
+        bins_cells(&tile->bins, rectangle_grown(rectangle_around(&ground, 1), navmesh->reach_mm));
     int32_t below = at.y - navmesh->walker.height_mm;
     AREA_EACH (column, row, cells) {
         struct bin_list list = bins_list(&tile->bins, tile->bin_numbers, column, row);

@@ -48,7 +48,7 @@ static void link_border(struct tile_linker *linker, struct navpoly_id id, struct
         int64_t along = (portal.left.x - portal.right.x) + (portal.left.z - portal.right.z);
         if ((left.x + left.z > right.x + right.z ? along : -along) < LEAST_PORTAL_MM)
             continue;
-        struct rectangle span = rectangle_round((struct point2[]){portal.left, portal.right}, 2);
+        struct rectangle span = rectangle_around((struct point2[]){portal.left, portal.right}, 2);
         struct point2 middle = {extent_middle(span.x), extent_middle(span.z)};
         if (fixed_abs(navpoly_height(navmesh, id, middle) -
                       navpoly_height(navmesh, portal.to, middle)) <= navmesh->join_mm)

@@ -201,7 +201,7 @@ static void add_polygon(struct tile_builder *builder, size_t first) {
                                 corners[0].z + z / (int64_t)count);
     polygon.is_flat = heights.least == heights.greatest;
     if (!polygon.is_flat) {
-        polygon.surfaces = store_surfaces(builder, rectangle_round(corners, count));
+        polygon.surfaces = store_surfaces(builder, rectangle_around(corners, count));
         store_features(builder, &polygon);
         struct navtile so_far = {.surfaces = builder->surfaces.items,
                                  .bin_numbers = builder->bin_numbers.items};
@@ -366,7 +366,7 @@ void navtile_find_polygons(struct tile_builder *builder, const struct navmesh *n
     for (uint32_t i = 0; i < builder->polygons.count; i++) {
         const struct navpoly *polygon = &builder->polygons.items[i];
         struct rectangle bounds =
-            rectangle_round(builder->corners.items + polygon->first_corner, polygon->corner_count);
+            rectangle_around(builder->corners.items + polygon->first_corner, polygon->corner_count);
         VEC_PUSH(builder->pool, &builder->entries, (struct bin_entry){bounds, i});
     }
     tile->bins = bins_make(builder->pool, &builder->bin_numbers, builder->bounds,

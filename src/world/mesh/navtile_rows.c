@@ -36,7 +36,7 @@ static void slice_line(struct tile_builder *builder, struct extent within, struc
  * edges moved outwards. If `disc` is NULL, corners grow by a square instead. */
 static struct extent slice(struct tile_builder *builder, const struct point2 *corners, size_t count,
                            int32_t margin_mm, const int32_t *disc, struct extent within) {
-    struct extent z = extent_grown(rectangle_round(corners, count).z, margin_mm);
+    struct extent z = extent_grown(rectangle_around(corners, count).z, margin_mm);
     within = extent_common(rows_of(builder, z), within);
     for (int32_t row = within.least; row <= within.greatest; row++)
         builder->slices[row] = EXTENT_EMPTY;

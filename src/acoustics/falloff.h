@@ -1,1 +1,0 @@
-#include "acoustics/hearing.h"

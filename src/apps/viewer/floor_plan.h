@@ -1,1 +1,0 @@
-#include "world/plan_view.h"

@@ -1,1 +1,0 @@
-#include "world/grid.h"

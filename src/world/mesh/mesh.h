@@ -1,1 +1,0 @@
-#include "world/mesh.h"
