@@ -7,7 +7,7 @@
 #define TROUPE_AUDIO_BREATH_H
 
 #include "base/random.h"
-#include "content/compile/voice.h"
+#include "content/character.h"
 
 /* One turn of the phase. Frequencies are in microhertz, so phase += frequency each microsecond. */
 #define BREATH_TURN INT64_C(1000000000000)

@@ -4,7 +4,7 @@
 #define TROUPE_CONTENT_CHARACTER_H
 
 #include "base/map.h"
-#include "record/direction.h"
+#include "record/op.h"
 #include "record/type.h"
 
 /* The noise that a walking actor makes. Every scenario has a sound of this name. */

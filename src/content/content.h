@@ -10,8 +10,8 @@
 #include "content/misreadings.h"
 #include "content/step.h"
 #include "content/zone.h"
+#include "record/op.h"
 #include "record/record.h"
-#include "record/tuning.h"
 #include "world/world.h"
 
 struct mesh_reader;

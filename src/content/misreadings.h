@@ -8,7 +8,7 @@
 /* Which of those faults affect a scenario. */
 struct misreadings {
     bool null;        /* null was read as text, or otherwise not as a missing key */
-    bool slip;        /* a mistake in a condition or an include was not reported */
+    bool unreported;  /* a mistake in a condition or an include was not reported */
     bool add;         /* an `add` that must fail was not reported */
     bool normal_form; /* some text was not normalised to NFC */
 };

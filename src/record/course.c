@@ -15,7 +15,7 @@ static int64_t time_of(const struct course *course, size_t point) {
     return point ? course->times_us.items[point - 1] : 0;
 }
 
-bool course_is_sound(const struct course *course) {
+bool course_is_valid(const struct course *course) {
     if (course->points.count != course->times_us.count + 1)
         return false;
     for (size_t i = 1; i < course->points.count; i++)

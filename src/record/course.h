@@ -15,7 +15,7 @@ struct course {
 /* Fills in the times, one fewer than the points, for a constant speed. */
 void course_time(struct points points, int64_t speed, int64_t *times_us);
 /* Returns whether the points and times are consistent. Check any course from a recording. */
-bool course_is_sound(const struct course *course);
+bool course_is_valid(const struct course *course);
 int64_t course_duration_us(const struct course *course);
 /* Returns the index of the first point not yet reached, or the number of points at the end. */
 size_t course_ahead(const struct course *course, int64_t time_us);

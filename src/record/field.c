@@ -21,7 +21,7 @@ struct course route_course(const struct route_fields *route, int64_t *times_us) 
         course_time(course.points, route->speed, times_us);
         course.times_us = (struct ints){times_us, course.points.count - 1};
     }
-    return course_is_sound(&course) ? course : (struct course){0};
+    return course_is_valid(&course) ? course : (struct course){0};
 }
 
 bool field_is_for_hosts(unsigned id) {

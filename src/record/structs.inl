@@ -374,23 +374,23 @@ STRUCT(scored_offer,
 LIST(scored_offers, scored_offer)
 
 /* An update on an interaction. The first has its name; later ones have only what has changed. */
-STRUCT(interaction_news,
-    ITEM(interaction_news, 0, id, "id", type_int)
-    ITEM(interaction_news, 1, name, "name", type_text)
-    ITEM(interaction_news, 2, actor, "actor", type_text)
-    ITEM(interaction_news, 3, asked_us, "asked_ms", type_time)
-    ITEM(interaction_news, 4, start_us, "start_ms", type_maybe_time)
-    ITEM(interaction_news, 5, end_us, "end_ms", type_maybe_time)
-    ITEM(interaction_news, 6, outcome, "outcome", type_outcome)
+STRUCT(interaction_update,
+    ITEM(interaction_update, 0, id, "id", type_int)
+    ITEM(interaction_update, 1, name, "name", type_text)
+    ITEM(interaction_update, 2, actor, "actor", type_text)
+    ITEM(interaction_update, 3, asked_us, "asked_ms", type_time)
+    ITEM(interaction_update, 4, start_us, "start_ms", type_maybe_time)
+    ITEM(interaction_update, 5, end_us, "end_ms", type_maybe_time)
+    ITEM(interaction_update, 6, outcome, "outcome", type_outcome)
     /* From 1, in the order written. */
-    ITEM(interaction_news, 7, failed_step, "failed_step", type_int)
-    ITEM(interaction_news, 8, reason, "reason", type_text)
+    ITEM(interaction_update, 7, failed_step, "failed_step", type_int)
+    ITEM(interaction_update, 8, reason, "reason", type_text)
     /* Those that its actor scored, if the actor chose it. */
-    ITEM(interaction_news, 9, offers, "offers", type_scored_offers)
-    ITEM(interaction_news, 100, asked_by, "asked_by", type_asker) /* in the first update */
+    ITEM(interaction_update, 9, offers, "offers", type_scored_offers)
+    ITEM(interaction_update, 100, asked_by, "asked_by", type_asker) /* in the first update */
     /* When it is cancelled or pre-empted. */
-    ITEM(interaction_news, 101, cancelled_by, "cancelled_by", type_asker)
-    ITEM(interaction_news, 102, cancelled_us, "cancelled_ms", type_time) /* when that happened */
+    ITEM(interaction_update, 101, cancelled_by, "cancelled_by", type_asker)
+    ITEM(interaction_update, 102, cancelled_us, "cancelled_ms", type_time) /* when that happened */
 )
 
 STRUCT(failed_step,
@@ -435,7 +435,7 @@ STRUCT(hook_actions,
     ITEM(hook_actions, 0, call, "call", type_int)
     ITEM(hook_actions, 1, hook, "hook", type_text) /* "on_idle" */
     ITEM(hook_actions, 2, actor, "actor", type_text)
-    ITEM(hook_actions, 3, deeds, "deeds", type_hook_action_list)
+    ITEM(hook_actions, 3, actions, "deeds", type_hook_action_list)
     /* The hook's error message, if it failed the session. */
     ITEM(hook_actions, 4, error, "error", type_text)
 )

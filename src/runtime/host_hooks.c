@@ -72,11 +72,11 @@ static enum status play_back(struct host_hooks *hooks, const struct hook_call *c
         !text_equal(recorded.actor, call->actor))
         return STATUS_OK;
     hooks->played_bytes += record.whole.size;
-    for (size_t i = 0; i < recorded.deeds.count; i++)
-        if (host_hooks_do(hooks, &recorded.deeds.items[i], error) &&
+    for (size_t i = 0; i < recorded.actions.count; i++)
+        if (host_hooks_do(hooks, &recorded.actions.items[i], error) &&
             error->status != STATUS_BAD_INPUT)
             return error->status;
-    hooks->calls_played += hooks->actions.count == recorded.deeds.count;
+    hooks->calls_played += hooks->actions.count == recorded.actions.count;
     return recorded.error ? error_set(error, STATUS_FAILED, "%s", recorded.error) : STATUS_OK;
 }
 

@@ -54,8 +54,8 @@ struct session_def {
     struct host_hooks_table hooks; /* likewise; ignored with a `parent`, which has its own */
 
     /* For audits and tests. Every `restore_every` ticks, the simulation is saved and restored from
-     * the snapshot. Every `chill_every` ticks, its caches are dropped. */
-    int64_t restore_every, chill_every;
+     * the snapshot. Every `drop_caches_every` ticks, its caches are dropped. */
+    int64_t restore_every, drop_caches_every;
     struct query_provider provider;
 };
 

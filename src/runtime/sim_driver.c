@@ -211,7 +211,7 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
     int64_t tick = sim_summary(driver->sim).ticks;
     if (tick && def->restore_every && tick % def->restore_every == 0 && restore(driver, error))
         return error->status;
-    if (def->chill_every && tick % def->chill_every == 0)
+    if (def->drop_caches_every && tick % def->drop_caches_every == 0)
         sim_drop_caches(driver->sim);
     if (pool_run(&driver->pool, gather_inputs, driver, error))
         return error->status;

@@ -219,6 +219,6 @@ void store_sleep(int64_t duration_ms) {
 }
 
 /* A waiting process tries once a millisecond. */
-void store_give_way(void) {
+void store_yield_lock(void) {
     store_sleep(3);
 }

@@ -88,7 +88,7 @@ int64_t store_run(struct store *store, sqlite3_stmt *statement);
 int64_t store_number(struct store *store, sqlite3_stmt *statement);
 
 #define STORE_CELLS(...)                                                                           \
-    (const struct sql_value[]){__VA_ARGS__},                                                            \
+    (const struct sql_value[]){__VA_ARGS__},                                                       \
         sizeof((const struct sql_value[]){__VA_ARGS__}) / sizeof(struct sql_value)
 #define STORE_BIND(store, sql, ...) store_bind(store, sql, STORE_CELLS(__VA_ARGS__))
 #define STORE_RUN(store, ...) store_run(store, STORE_BIND(store, __VA_ARGS__))
@@ -124,7 +124,7 @@ void store_begin(struct store *store);
 enum status store_commit(struct store *store, struct error *error);
 /* Sleeps just long enough for a waiting process to take the lock. Call it between long
  * transactions. */
-void store_give_way(void);
+void store_yield_lock(void);
 void store_sleep(int64_t duration_ms);
 
 /* Checkpoints (checkpoint.c) */

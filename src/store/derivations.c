@@ -58,7 +58,7 @@ static void derive_input(struct deriver *deriver, const void *record) {
         cell_text(written.included ? written.file : NULL));
 }
 
-static void put_choices(struct deriver *deriver, const struct interaction_news *interaction) {
+static void put_choices(struct deriver *deriver, const struct interaction_update *interaction) {
     for (size_t i = 0; i < interaction->offers.count; i++) {
         const struct scored_offer *offer = &interaction->offers.items[i];
         json_put(fresh_text(deriver), &type_score_terms, &offer->terms);
@@ -72,7 +72,8 @@ static void put_choices(struct deriver *deriver, const struct interaction_news *
 
 enum { INTERACTION_CELLS = 9, CANCELLATION_CELLS = 2, ASKER_CELLS = 7 };
 
-static void fill_asker(struct deriver *deriver, const struct asker *asker, struct sql_value *cells) {
+static void fill_asker(struct deriver *deriver, const struct asker *asker,
+                       struct sql_value *cells) {
     struct source_line written = line_index_find(&deriver->lines, asker->line);
     const struct sql_value filled[ASKER_CELLS] = {
         cell_name(&type_asker_kind, asker->kind),
@@ -86,15 +87,16 @@ static void fill_asker(struct deriver *deriver, const struct asker *asker, struc
     memcpy(cells, filled, sizeof filled);
 }
 
-static void put_cancellation(struct deriver *deriver, const struct interaction_news *interaction) {
-    struct sql_value cells[CANCELLATION_CELLS + ASKER_CELLS] = {cell_integer(interaction->id),
-                                                           cell_milli(interaction->cancelled_us)};
+static void put_cancellation(struct deriver *deriver,
+                             const struct interaction_update *interaction) {
+    struct sql_value cells[CANCELLATION_CELLS + ASKER_CELLS] = {
+        cell_integer(interaction->id), cell_milli(interaction->cancelled_us)};
     fill_asker(deriver, &interaction->cancelled_by, cells + CANCELLATION_CELLS);
     stage_add(&deriver->stage, "cancellations", cells, COUNT_OF(cells));
 }
 
 static void derive_interaction(struct deriver *deriver, const void *record) {
-    const struct interaction_news *interaction = record;
+    const struct interaction_update *interaction = record;
     put_choices(deriver, interaction);
     if (interaction->cancelled_by.kind)
         put_cancellation(deriver, interaction);

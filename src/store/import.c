@@ -49,7 +49,7 @@ static enum status copy_frames(struct store_writer *writer, const struct log_sou
         if (!got)
             break;
         if (offset)
-            store_give_way();
+            store_yield_lock();
         offset += got;
         window->size += got;
         if (append_frames(writer, window, &is_garbage, error) || store_writer_commit(writer, error))

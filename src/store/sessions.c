@@ -81,7 +81,7 @@ enum status store_shrink(struct store *store, struct error *error) {
             break;
         before = free_pages;
         store_execute(store, "PRAGMA incremental_vacuum(4096)");
-        store_give_way();
+        store_yield_lock();
     }
     if (!store->failure.status && checkpoint_now(store->db))
         return store_explain(store, error);

@@ -1,6 +1,6 @@
 /* Naming what differs between a recording and its replay. */
 #include "apps/text/divergence_report.h"
-#include "log/diff.h"
+#include "log/divergence.h"
 #include "log/sample.h"
 #include "record/json.h"
 #include "record/random_value.h"

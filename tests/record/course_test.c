@@ -21,7 +21,7 @@ TEST_EACH(a_walk_is_where_its_speed_puts_it, COUNT_OF(moments)) {
     int64_t times_us[3];
     struct course course = {.points = {corner, 4}, .times_us = {times_us, 3}};
     course_time(course.points, 2000, times_us);
-    ck_assert(course_is_sound(&course));
+    ck_assert(course_is_valid(&course));
     ck_assert_int_eq(course_duration_us(&course), 3500000);
     ck_assert(point_equal(course_position(&course, moments[index].time_us), moments[index].at));
     ck_assert_int_eq(course_facing(&course, moments[index].time_us, 7), moments[index].facing);
@@ -37,10 +37,10 @@ TEST(a_flight_rises_in_a_parabola_and_keeps_its_facing) {
 
 TEST(a_single_point_is_a_course_but_times_that_do_not_fit_are_not) {
     struct course still = {.points = {&corner[1], 1}};
-    ck_assert(course_is_sound(&still) && point_equal(course_position(&still, 5), corner[1]));
+    ck_assert(course_is_valid(&still) && point_equal(course_position(&still, 5), corner[1]));
     ck_assert_int_eq(course_facing(&still, 5, 7), 7);
-    ck_assert(!course_is_sound(&(struct course){0}));
-    ck_assert(!course_is_sound(&(struct course){.points = {corner, 2}}));
-    ck_assert(!course_is_sound(
+    ck_assert(!course_is_valid(&(struct course){0}));
+    ck_assert(!course_is_valid(&(struct course){.points = {corner, 2}}));
+    ck_assert(!course_is_valid(
         &(struct course){.points = {corner, 3}, .times_us = {(int64_t[]){5, 4}, 2}}));
 }

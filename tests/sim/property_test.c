@@ -211,9 +211,10 @@ static void check_scenario(const char *text) {
     bool resynced = audit_take(take, false);
     require_replay(take);
     require_same(take, text, (struct session_def){0}, "three threads");
-    require_same(take, text,
-                 (struct session_def){.mode = SESSION_SINGLE, .restore_every = 1, .chill_every = 3},
-                 "snapshots");
+    require_same(
+        take, text,
+        (struct session_def){.mode = SESSION_SINGLE, .restore_every = 1, .drop_caches_every = 3},
+        "snapshots");
 
     struct bytes other = {0};
     const char *stalls = strstr(text, "stalls:");
@@ -276,7 +277,7 @@ static void note_seat(struct seating *seating, const struct op *op, uint64_t see
     seating->seated += takes;
 }
 
-static void note_news(struct seating *seating, const struct interaction_news *news) {
+static void note_news(struct seating *seating, const struct interaction_update *news) {
     seating->asked += news->name != NULL;
     seating->ended += news->end_us.set;
     seating->refused += news->outcome == OUTCOME_BUSY;
@@ -301,7 +302,7 @@ TEST_EACH(every_interaction_ends_and_no_chair_is_shared, BATCHES) {
             if (record->kind == RECORD_OP)
                 note_seat(&seating, &record->is.op, seed);
             else if (record->kind == RECORD_INTERACTION)
-                note_news(&seating, &record->is.interaction_news);
+                note_news(&seating, &record->is.interaction_update);
         }
         REQUIRE(seating.asked == seating.ended, "seed %d: an interaction is stuck", (int)seed);
         take_destroy(take);

@@ -175,8 +175,8 @@ static const char *story_of(const struct take *take) {
         else if (kind == RECORD_CUE)
             lines[count++] = scratch_printf("%09d cue %s %s", (int)is->cue.at_us,
                                             type_cue_kind.names[is->cue.kind], is->cue.actor);
-        else if (kind == RECORD_INTERACTION && is->interaction_news.end_us.set)
-            lines[count++] = scratch_printf("%09d end", (int)is->interaction_news.end_us.value);
+        else if (kind == RECORD_INTERACTION && is->interaction_update.end_us.set)
+            lines[count++] = scratch_printf("%09d end", (int)is->interaction_update.end_us.value);
     }
     sort_items((void *)lines, count, sizeof *lines, by_text);
     struct bytes text = {0};

@@ -103,14 +103,14 @@ TEST_EACH(the_simulations_news_gives_inputs_interactions_and_hearing, 2) {
     struct error error;
     tape_begin(&tape, DB, 1);
     PUT(RECORD_INPUT, input, ORIGIN_SCRIPT, "do", "{\"do\":\"hug\"}", .line = 3);
-    PUT(RECORD_INTERACTION, interaction_news, 1, "hug", "ann", .asked_us = 200000);
+    PUT(RECORD_INTERACTION, interaction_update, 1, "hug", "ann", .asked_us = 200000);
     PUT(RECORD_HEARING, hearing_answer, "oof", "ann", "bob", 4, true, 1000, 1414);
     PUT(RECORD_HEARING, hearing_answer, "oof", "ann", "cat", 4, false, 2500, 9000);
     tape_mark(&tape, 2);
     if (index)
         REQUIRE_OK(tape_commit(&tape, &error), error);
-    PUT(RECORD_INTERACTION, interaction_news, 1, .start_us = SOME_INT(300000));
-    PUT(RECORD_INTERACTION, interaction_news, 1, .end_us = SOME_INT(400000),
+    PUT(RECORD_INTERACTION, interaction_update, 1, .start_us = SOME_INT(300000));
+    PUT(RECORD_INTERACTION, interaction_update, 1, .end_us = SOME_INT(400000),
         .outcome = OUTCOME_UNREACHABLE, .failed_step = 2, .reason = "no way");
     tape_mark(&tape, 4);
     end(&tape);

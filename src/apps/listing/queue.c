@@ -115,7 +115,7 @@ enum status listing_print_queue(struct log_reader *reader, int64_t at_us, struct
     struct bytes encoded = {0};
     int64_t estimated_from_us = NEVER_US;
     char time[TIMES_TEXT_SIZE];
-    enum status status = reenact_queue(reader, at_us, &encoded, &estimated_from_us, error);
+    enum status status = queue_replay_dump(reader, at_us, &encoded, &estimated_from_us, error);
     if (estimated_from_us != NEVER_US)
         terminal_report("this queue is an estimate: the recording is outdated, and from %s this "
                         "release performs its operations at other times",

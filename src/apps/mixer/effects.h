@@ -4,7 +4,7 @@
 #define TROUPE_APPS_MIXER_EFFECTS_H
 
 #include "apps/mixer/wave.h"
-#include "record/audio_cue.h"
+#include "record/cue.h"
 
 enum { MIX_BLOCK = 256, LIMITER_DELAY = MIX_BLOCK };
 #define LIMITER_CEILING 0.891F /* -1 dB */

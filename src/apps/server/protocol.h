@@ -8,7 +8,7 @@ enum {
     MAX_MESSAGE_BYTES = 64 << 10,
     MAX_MESSAGE_DEPTH = 32,
     MAX_CLIENTS = 1024,
-    MOST_TOKEN_BYTES = 1024,
+    MAX_TOKEN_BYTES = 1024,
 
     /* For each client. */
     MAX_MESSAGES_A_SECOND = 20000,

@@ -123,8 +123,8 @@ static enum status on_speed(struct server_request *request) {
 /* Compares in constant time, whatever the token's bytes and length. */
 static bool is_token(struct span token, const json_t *offer) {
     size_t size = json_string_length(offer);
-    uint8_t ours[MOST_TOKEN_BYTES] = {0};
-    uint8_t theirs[MOST_TOKEN_BYTES] = {0};
+    uint8_t ours[MAX_TOKEN_BYTES] = {0};
+    uint8_t theirs[MAX_TOKEN_BYTES] = {0};
     if (!size || size > sizeof theirs)
         return false;
     memcpy(ours, token.data, token.size);

@@ -10,7 +10,7 @@
 struct server_def {
     struct live_def live; /* the server sets its `wake` */
     struct listener *listener;
-    struct span token; /* empty for none; at most MOST_TOKEN_BYTES */
+    struct span token; /* empty for none; at most MAX_TOKEN_BYTES */
     /* Called once, when the server is ready to answer clients. */
     void (*ready)(void *context);
     void *context;

@@ -4,7 +4,7 @@
 #include "apps/viewer/page_work.h"
 #include "base/fixed.h"
 #include "base/sort.h"
-#include "content/compile/part.h"
+#include "content/content.h"
 #include "runtime/replay/behaviour.h"
 #include "world/world.h"
 

@@ -56,9 +56,9 @@ void page_put_queue(struct page_work *work) {
     struct stays stays = {.work = work};
     int64_t estimated_from_us = NEVER_US;
     char seconds[DECIMAL_TEXT_SIZE];
-    enum status status = reenact_watch(work->def->reader, work->to_us,
-                                       (struct render_watcher){on_queue_change, &stays},
-                                       &estimated_from_us, &work->error);
+    enum status status = queue_replay_watch(work->def->reader, work->to_us,
+                                            (struct render_watcher){on_queue_change, &stays},
+                                            &estimated_from_us, &work->error);
     if (stays.failure.status)
         pool_fail_with(&work->pool, &stays.failure);
     if (status && status != STATUS_DAMAGED)

@@ -31,7 +31,7 @@ void reader_fail(struct reader *in, struct position at, const char *format, ...)
 
 bool reader_ignores_old_mistake(struct reader *in) {
     if (in->misreadings)
-        in->misreadings->slip = true;
+        in->misreadings->unreported = true;
     return in->misreadings;
 }
 

@@ -114,7 +114,7 @@ static enum status open_source(struct live *live, struct error *error) {
     if (realtime_start(&live->def, &live->command_queue, &live->output, &live->realtime, error))
         return error->status;
     realtime_describe(live->realtime, &live->about);
-    for (check_stop_flag(live); realtime_relive(live->realtime); check_stop_flag(live))
+    for (check_stop_flag(live); realtime_resume_tick(live->realtime); check_stop_flag(live))
         take_output(live);
     return STATUS_OK;
 }

@@ -133,8 +133,8 @@ enum status playback_frame(struct playback *playback, int64_t to_us, struct fram
 enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes *dump,
                           struct error *error) {
     int64_t estimated_from_us = 0;
-    enum status status =
-        reenact_queue(playback->reader, fixed_max(at_us - 1, 0), dump, &estimated_from_us, error);
+    enum status status = queue_replay_dump(playback->reader, fixed_max(at_us - 1, 0), dump,
+                                           &estimated_from_us, error);
     struct log_batch batch;
     if (!playback->exhausted)
         playback->exhausted = log_reader_rewind(playback->reader, &playback->error);

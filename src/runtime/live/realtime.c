@@ -238,7 +238,7 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move, st
     return failure->status ? error_copy(error, failure) : recorder_check(run->recorder, error);
 }
 
-bool realtime_relive(struct realtime *realtime) {
+bool realtime_resume_tick(struct realtime *realtime) {
     struct session_run *run = &realtime->run;
     const struct input_history *parent = run->def->parent;
     if (!parent || realtime->submitted_ticks >= parent->ticks || run->render_error.status ||

@@ -17,7 +17,7 @@ enum status realtime_start(const struct live_def *def, struct command_queue *com
 void realtime_describe(const struct realtime *realtime, struct live_about *about);
 /* Simulates the next tick of the parent's history, for a resumed session. Returns false if none is
  * left. */
-bool realtime_relive(struct realtime *realtime);
+bool realtime_resume_tick(struct realtime *realtime);
 /* Starts the threads, unless in lock step. Waits for the first tick if it starts by
  * `horizon_us`. */
 enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error);

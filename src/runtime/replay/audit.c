@@ -32,7 +32,7 @@ static enum status record(const struct session_def *plain, const struct audit_va
     def.content = &content;
     def.mode = variant->mode;
     def.restore_every = variant->restores ? every : 0;
-    def.chill_every = variant->drops_caches ? every : 0;
+    def.drop_caches_every = variant->drops_caches ? every : 0;
     def.sink = log_memory_sink(log);
     struct session_result result;
     log->size = 0;

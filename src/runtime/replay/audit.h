@@ -3,7 +3,7 @@
 #ifndef TROUPE_RUNTIME_REPLAY_AUDIT_H
 #define TROUPE_RUNTIME_REPLAY_AUDIT_H
 
-#include "log/diff.h"
+#include "log/divergence.h"
 #include "runtime/session.h"
 
 struct audit_finding {

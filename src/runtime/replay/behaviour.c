@@ -6,8 +6,8 @@
 #include "acoustics/hearing.h"
 #include "base/arena.h"
 #include "base/normal.h"
-#include "content/compile/outline.h"
 #include "content/content.h"
+#include "content/outline.h"
 #include "nav/nav.h"
 #include "render/render.h"
 #include "sim/sim.h"
@@ -136,7 +136,8 @@ static bool misread_null(const struct log_preamble *preamble) {
 }
 
 static bool misread_slip(const struct log_preamble *preamble) {
-    return misreadings_in(preamble, KEYWORDS("var:", "var :", "var\"", "var'", "include")).slip;
+    return misreadings_in(preamble, KEYWORDS("var:", "var :", "var\"", "var'", "include"))
+        .unreported;
 }
 
 static bool misread_add(const struct log_preamble *preamble) {
@@ -276,14 +277,14 @@ static bool shows_in_record(const struct behaviour_change *change, uint64_t kind
     if (kind == RECORD_OP)
         return change->in_op && change->in_op(&value->op);
     if (kind == RECORD_FAILED_STEP || kind == RECORD_INTERACTION) {
-        const char *reason =
-            kind == RECORD_INTERACTION ? value->interaction_news.reason : value->failed_step.reason;
+        const char *reason = kind == RECORD_INTERACTION ? value->interaction_update.reason
+                                                        : value->failed_step.reason;
         return change->in_reason && reason && change->in_reason(reason);
     }
     if (kind == RECORD_INPUT)
         return shows_in_command(change, value->input.command);
-    for (size_t i = 0; i < value->hook_actions.deeds.count; i++)
-        if (shows_in_command(change, value->hook_actions.deeds.items[i].command))
+    for (size_t i = 0; i < value->hook_actions.actions.count; i++)
+        if (shows_in_command(change, value->hook_actions.actions.items[i].command))
             return true;
     return false;
 }

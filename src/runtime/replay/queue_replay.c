@@ -125,9 +125,9 @@ static void release(struct queue_replay *replay) {
     content_destroy(replay->content);
 }
 
-enum status reenact_watch(struct log_reader *reader, int64_t until_us,
-                          struct render_watcher watcher, int64_t *estimated_from_us,
-                          struct error *error) {
+enum status queue_replay_watch(struct log_reader *reader, int64_t until_us,
+                               struct render_watcher watcher, int64_t *estimated_from_us,
+                               struct error *error) {
     struct queue_replay replay = {.reader = reader, .watcher = watcher};
     enum status status = play(&replay, until_us, error);
     *estimated_from_us = replay.estimated_from_us;
@@ -135,8 +135,8 @@ enum status reenact_watch(struct log_reader *reader, int64_t until_us,
     return status;
 }
 
-enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
-                          int64_t *estimated_from_us, struct error *error) {
+enum status queue_replay_dump(struct log_reader *reader, int64_t at_us, struct bytes *dump,
+                              int64_t *estimated_from_us, struct error *error) {
     *estimated_from_us = NEVER_US;
     struct log_extent extent;
     char seconds[DECIMAL_TEXT_SIZE];

@@ -12,11 +12,11 @@
 
 /* Appends a dump record of the queue as it is after everything at `at_us` has happened. A time past
  * the end is bad input. */
-enum status reenact_queue(struct log_reader *reader, int64_t at_us, struct bytes *dump,
-                          int64_t *estimated_from_us, struct error *error);
+enum status queue_replay_dump(struct log_reader *reader, int64_t at_us, struct bytes *dump,
+                              int64_t *estimated_from_us, struct error *error);
 /* Tells the watcher of each operation that enters or leaves the queue, up to `until_us`. */
-enum status reenact_watch(struct log_reader *reader, int64_t until_us,
-                          struct render_watcher watcher, int64_t *estimated_from_us,
-                          struct error *error);
+enum status queue_replay_watch(struct log_reader *reader, int64_t until_us,
+                               struct render_watcher watcher, int64_t *estimated_from_us,
+                               struct error *error);
 
 #endif

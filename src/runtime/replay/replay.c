@@ -4,7 +4,7 @@
 
 #include "base/decimal.h"
 #include "base/fixed.h"
-#include "log/diff.h"
+#include "log/divergence.h"
 #include "runtime/render_driver.h"
 #include "runtime/sim_driver.h"
 

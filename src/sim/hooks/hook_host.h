@@ -8,7 +8,7 @@
 #define TROUPE_SIM_HOOKS_HOOK_HOST_H
 
 #include "base/random.h"
-#include "record/hook_action.h"
+#include "record/record.h"
 #include "sim/hooks/hook.h"
 
 /* The most hooks that other hooks' writes may raise at one instant. */

@@ -32,7 +32,7 @@ static void count_step(struct sim *sim, struct interaction *interaction, const s
               where.message, interaction->program->name, SIM_STEPS_A_TICK_LIMIT);
 }
 
-void advance(struct sim *sim, struct interaction *interaction) {
+void interaction_advance(struct sim *sim, struct interaction *interaction) {
     if (interaction->fields->outcome)
         marks_stop_walkers(sim, interaction);
     int64_t position = lanes_ready(interaction);
@@ -49,7 +49,7 @@ void advance(struct sim *sim, struct interaction *interaction) {
     struct interaction *first = turn_take(sim, interaction, step);
     if (first) {
         interaction_wake(sim, interaction);
-        advance(sim, first);
+        interaction_advance(sim, first);
         return;
     }
     count_step(sim, interaction, step);

@@ -10,9 +10,9 @@ static void cancel(struct sim *sim, struct interaction *interaction, struct aske
         return;
     enum outcome outcome = asker.kind == ASKER_PRIORITY ? OUTCOME_PREEMPTED : OUTCOME_CANCELLED;
     interaction_set_outcome(sim, interaction,
-                            (struct interaction_news){.outcome = outcome,
-                                                      .cancelled_by = asker,
-                                                      .cancelled_us = sim->now_us});
+                            (struct interaction_update){.outcome = outcome,
+                                                        .cancelled_by = asker,
+                                                        .cancelled_us = sim->now_us});
     if (interaction->fields->start_us.set)
         lanes_rewind(sim, interaction, true, gate);
     else

@@ -11,7 +11,7 @@
 enum { REASON_SIZE = 5 * LIMIT_NAME_BYTES }; /* four names, and the words between */
 
 static void log_update(struct sim *sim, struct interaction *interaction,
-                       struct interaction_news update) {
+                       struct interaction_update update) {
     update.id = interaction->id;
     if (list_has(&sim->unlogged, &interaction->in_unlogged)) {
         list_remove(&sim->unlogged, &interaction->in_unlogged);
@@ -26,7 +26,7 @@ static void log_update(struct sim *sim, struct interaction *interaction,
 void interaction_log_requests(struct sim *sim) {
     while (sim->unlogged.first)
         log_update(sim, OWNER_OF(sim->unlogged.first, struct interaction, in_unlogged),
-                   (struct interaction_news){0});
+                   (struct interaction_update){0});
 }
 
 void interaction_wake(struct sim *sim, struct interaction *interaction) {
@@ -140,11 +140,11 @@ void interaction_begin(struct sim *sim, struct interaction *interaction) {
         return;
     struct maybe_int now = SOME_INT(sim->now_us);
     journal_set(&sim->journal, interaction->row, FIELD_INTERACTION_START, &now);
-    log_update(sim, interaction, (struct interaction_news){.start_us = now});
+    log_update(sim, interaction, (struct interaction_update){.start_us = now});
 }
 
 void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
-                             struct interaction_news update) {
+                             struct interaction_update update) {
     journal_set_int(&sim->journal, interaction->row, FIELD_INTERACTION_OUTCOME, update.outcome);
     log_update(sim, interaction, update);
 }
@@ -172,7 +172,7 @@ void interaction_ask_chosen(struct sim *sim, struct entity *actor, struct intera
                             struct scored_offers scores) {
     struct interaction *chosen = create(sim, program_named(sim, fields.name), fields, actor, NULL);
     if (scores.count)
-        log_update(sim, chosen, (struct interaction_news){.offers = scores});
+        log_update(sim, chosen, (struct interaction_update){.offers = scores});
     cancel_to_make_room(sim, chosen, NULL);
 }
 
@@ -221,9 +221,9 @@ static void raise_done(struct sim *sim, const struct interaction *interaction) {
 void interaction_end(struct sim *sim, struct interaction *interaction) {
     struct entity *actor = interaction->actor;
     log_update(sim, interaction,
-               (struct interaction_news){.end_us = SOME_INT(sim->now_us),
-                                         .outcome = interaction->fields->outcome ? OUTCOME_NONE
-                                                                                 : OUTCOME_DONE});
+               (struct interaction_update){.end_us = SOME_INT(sim->now_us),
+                                           .outcome = interaction->fields->outcome ? OUTCOME_NONE
+                                                                                   : OUTCOME_DONE});
     raise_done(sim, interaction);
     lanes_destroy(sim, interaction);
     claims_drop_by(sim, interaction);
@@ -255,8 +255,8 @@ void interaction_fail(const struct attempt *attempt) {
     if (passed_over)
         return;
     interaction_set_outcome(attempt->sim, attempt->interaction,
-                            (struct interaction_news){.outcome = attempt->outcome,
-                                                      .failed_step = attempt->step->number,
-                                                      .reason = attempt->reason});
+                            (struct interaction_update){.outcome = attempt->outcome,
+                                                        .failed_step = attempt->step->number,
+                                                        .reason = attempt->reason});
     lanes_drop_steps(attempt->sim, attempt->interaction);
 }

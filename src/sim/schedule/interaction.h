@@ -22,7 +22,7 @@ void interaction_wake(struct sim *sim, struct interaction *interaction);
 void interaction_begin(struct sim *sim, struct interaction *interaction);
 /* Records the outcome. The interaction continues until its lanes have finished. */
 void interaction_set_outcome(struct sim *sim, struct interaction *interaction,
-                             struct interaction_news news);
+                             struct interaction_update update);
 /* Records that a step has failed, and drops the remaining steps. In a handler or in `on_cancel`,
  * only that step is skipped. */
 void interaction_fail(const struct attempt *attempt);
@@ -44,7 +44,7 @@ void interaction_adopt(struct sim *sim, struct row *row);
 
 /* Starts the interaction's earliest step that can start, or ends the interaction if no step is
  * left. */
-void advance(struct sim *sim, struct interaction *interaction);
+void interaction_advance(struct sim *sim, struct interaction *interaction);
 
 /* cancel.c: ending interactions early. Their `on_cancel` steps wait for `gate`, which may be
  * NULL. */

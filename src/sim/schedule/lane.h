@@ -16,7 +16,7 @@
 #ifndef TROUPE_SIM_SCHEDULE_LANE_H
 #define TROUPE_SIM_SCHEDULE_LANE_H
 
-#include "content/compile/respawn.h"
+#include "content/respawn.h"
 #include "sim/state/state.h"
 
 static inline bool interleaves(const struct interaction *interaction) {

@@ -51,7 +51,7 @@ static bool run_next(struct sim *sim, enum tick_stage last) {
         return true;
     struct heap_node *node = last >= STAGE_STEPS ? heap_pop(&sim->ready, INT64_MAX) : NULL;
     if (node) {
-        advance(sim, OWNER_OF(node, struct interaction, ready));
+        interaction_advance(sim, OWNER_OF(node, struct interaction, ready));
         return true;
     }
     node = last >= STAGE_IDLE ? heap_pop(&sim->idle, INT64_MAX) : NULL;

@@ -5,7 +5,7 @@
 #ifndef TROUPE_SIM_STEPS_STEP_H
 #define TROUPE_SIM_STEPS_STEP_H
 
-#include "content/compile/condition.h"
+#include "content/content.h"
 #include "sim/state/entity.h"
 
 /* Resolves what a step names (a role, an entity, a part or a point) to an entity and a position. */

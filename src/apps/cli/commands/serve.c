@@ -108,9 +108,9 @@ static enum status run(struct cli *cli, struct error *error) {
     if (cli_read_token(cli, &token, error))
         return error->status;
     size_t size = token ? strlen(token) : 0;
-    if (token && (!size || size > MOST_TOKEN_BYTES || strchr(token, '\n')))
+    if (token && (!size || size > MAX_TOKEN_BYTES || strchr(token, '\n')))
         return error_set(error, STATUS_BAD_INPUT, "%s: a token is one line of 1 to %d bytes",
-                         path ? path : "TROUPE_TOKEN", MOST_TOKEN_BYTES);
+                         path ? path : "TROUPE_TOKEN", MAX_TOKEN_BYTES);
     return listen_and_serve(cli, (struct span){(const uint8_t *)token, size}, error);
 }
 

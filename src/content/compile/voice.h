@@ -1,1 +1,0 @@
-#include "content/character.h"

@@ -1,2 +1,0 @@
-/* Merged into cue.h. */
-#include "record/cue.h"

@@ -1,2 +1,0 @@
-/* Merged into record.h. */
-#include "record/record.h"

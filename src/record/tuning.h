@@ -1,2 +1,0 @@
-/* Merged into op.h. */
-#include "record/op.h"
