@@ -3,8 +3,7 @@
  *
  * Sound follows the shortest path through the air, which the manual calls its "way". An answer
  * depends only on the world and the query, never on earlier queries. */
-#ifndef TROUPE_ACOUSTICS_HEARING_H
-#define TROUPE_ACOUSTICS_HEARING_H
+#pragma once
 
 #include "base/spread.h"
 #include "world/world.h"
@@ -127,5 +126,3 @@ int64_t falloff_level(const struct spread *spread, int64_t path_mm);
 static inline int64_t falloff_bed_level(int64_t loudest) {
     return FULL_LEVEL - loudest / 2;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* What the grid and mesh solvers share: the query, how its answers are compared, and the effect of
  * doors. Private to src/acoustics/. */
-#ifndef TROUPE_ACOUSTICS_QUERY_H
-#define TROUPE_ACOUSTICS_QUERY_H
+#pragma once
 
 #include "acoustics/hearing.h"
 
@@ -78,5 +77,3 @@ static inline bool doors_leave_open(const struct hearing_query *query,
                                     const struct hearing_check *check) {
     return !check->heard || (query->spread && check->gain < FULL_GAIN);
 }
-
-#endif

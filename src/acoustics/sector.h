@@ -2,8 +2,7 @@
  *
  * A sector is a 36 m cube, the unit in which the graph is baked, cached and loaded. Its packed form
  * is its 27 blocks in order. These functions may be called on any thread. */
-#ifndef TROUPE_ACOUSTICS_SECTOR_H
-#define TROUPE_ACOUSTICS_SECTOR_H
+#pragma once
 
 #include "base/pool.h"
 #include "world/level.h"
@@ -32,5 +31,3 @@ void sector_bake(const struct level *level, struct cube cube, struct bytes *pack
 /* Adds a packed sector's counts to the totals. Returns STATUS_DAMAGED if the bytes are not a
  * sector. */
 enum status sector_count(struct span packed, struct sector_totals *totals, struct error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The private side of troupe.h: the session and hook handles, and the helpers that this folder's
  * files share. The folder checks a host's arguments, calls runtime/, and converts the results. */
-#ifndef TROUPE_API_API_H
-#define TROUPE_API_API_H
+#pragma once
 
 #include "base/arena.h"
 #include "record/field.h"
@@ -89,5 +88,3 @@ void api_copy_host_fields(struct arena *arena, enum table table, const void *fie
 /* Returns an entity as the simulation has it, or NULL if there is no such entity. */
 const troupe_entity *api_decided_entity(struct arena *arena, const struct sim *sim,
                                         const char *name);
-
-#endif

@@ -1,13 +1,10 @@
 /* Passing each cue to the parts of audio, and stepping those parts once a tick. */
 #include "audio/audio.h"
 
-#include "acoustics/hearing.h"
 #include "audio/character.h"
 #include "audio/reverb.h"
 #include "audio/soundscape.h"
-#include "base/fixed.h"
 #include "state/world_state.h"
-#include "world/world.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,7 @@
  *
  * Audio steps at the tick rate, so its output depends only on the cues, and not on frames or on how
  * the cues are batched. */
-#ifndef TROUPE_AUDIO_AUDIO_H
-#define TROUPE_AUDIO_AUDIO_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "content/content.h"
@@ -24,5 +23,3 @@ void audio_name_footfalls(struct audio *audio);
  * with the last records. After a failure, only audio_destroy may be called. */
 enum status audio_follow(struct audio *audio, struct span records, int64_t shown_us,
                          struct bytes *out, struct error *error);
-
-#endif

@@ -1,8 +1,6 @@
 /* The breath's phase oscillator, and steering it towards the rhythm of the feet. */
 #include "audio/breath.h"
 
-#include "base/fixed.h"
-
 enum {
     STEER_US = 10000, /* the frequency is steered on this grid, whatever the tick rate */
     LEAST_FREQUENCY = 10000,

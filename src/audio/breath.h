@@ -3,8 +3,7 @@
  *
  * A breath is one turn of a phase oscillator, and begins with the inhale. Only a jump or a landing
  * sets the phase. Everything else changes the frequency. */
-#ifndef TROUPE_AUDIO_BREATH_H
-#define TROUPE_AUDIO_BREATH_H
+#pragma once
 
 #include "base/random.h"
 #include "content/character.h"
@@ -54,5 +53,3 @@ void breath_jump(struct breath *breath);
 void breath_land(struct breath *breath);
 /* Reports a footstep, whose time may be earlier than the breath's. */
 void breath_step(struct breath *breath, int64_t at_us, bool right);
-
-#endif

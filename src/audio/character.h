@@ -6,8 +6,7 @@
  * every tick while it moves or dries; at the exact time of a cue, step, jump, landing, brush of
  * cloth or change of floor; and whenever a component asks for one. So frames are uneven, with at
  * most one a microsecond. */
-#ifndef TROUPE_AUDIO_CHARACTER_H
-#define TROUPE_AUDIO_CHARACTER_H
+#pragma once
 
 #include "content/content.h"
 #include "state/world_state.h"
@@ -190,5 +189,3 @@ bool analyser_apply_cue(struct analyser *analyser, const struct cue *cue);
 int64_t analyser_write(struct analyser *analyser, int64_t now_us, struct point at,
                        struct effect_state *state);
 void analyser_release(struct analyser *analyser);
-
-#endif

@@ -2,7 +2,6 @@
 #include "audio/gain.h"
 
 #include "acoustics/hearing.h"
-#include "base/fixed.h"
 
 enum {
     FULL_WITHIN_MM = 2000,

@@ -1,8 +1,7 @@
 /* How loud a sound is at the listener's ears. Captions, the mixer and the sound map all use these
  * formulas, so they agree on what is audible. A gain multiplies the amplitude of the sound's
  * sample. */
-#ifndef TROUPE_AUDIO_GAIN_H
-#define TROUPE_AUDIO_GAIN_H
+#pragma once
 
 #include "content/content.h"
 #include "record/cue.h"
@@ -31,5 +30,3 @@ bool gain_stays_nearby(struct one_off played);
 /* Each returns a gain, or 0 if the sound is not audible. */
 int64_t gain_of_one_off(struct one_off played, const struct audio_cue *muffling);
 int64_t gain_of_loop(int64_t level, int64_t volume);
-
-#endif

@@ -1,6 +1,5 @@
 /* The space around the listener and its reverb tail, for `space` cues. Private to src/audio/. */
-#ifndef TROUPE_AUDIO_REVERB_H
-#define TROUPE_AUDIO_REVERB_H
+#pragma once
 
 #include "content/content.h"
 #include "record/cue.h"
@@ -123,5 +122,3 @@ struct partition {
  * where a roof ends. Pillars do not count as walls. The result depends on the squares' positions,
  * and not on their order. */
 struct partition partition_make(const struct floor_survey *floors);
-
-#endif

@@ -5,8 +5,6 @@
  * it is heard, or until a caption has said that it is not. */
 #include "audio/soundscape.h"
 
-#include "acoustics/hearing.h"
-#include "base/fixed.h"
 #include "base/sort.h"
 
 enum {

@@ -1,8 +1,7 @@
 /* What the listener hears: muffling, captions, and the level of each looping sound. A loop is an
  * entity's `hum`, or the background `bed`. Private to src/audio/. Call everything that has no
  * `error`, except soundscape_release, inside pool_run. */
-#ifndef TROUPE_AUDIO_SOUNDSCAPE_H
-#define TROUPE_AUDIO_SOUNDSCAPE_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "audio/gain.h"
@@ -156,5 +155,3 @@ void earshot_remove(struct earshot *earshot, struct earshot_entry *entry);
 /* Calls `visit` for each entry whose range covers `ear`. */
 void earshot_visit(const struct earshot *earshot, struct point ear,
                    void (*visit)(void *context, struct earshot_entry *entry), void *context);
-
-#endif

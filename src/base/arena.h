@@ -1,7 +1,6 @@
 /* An arena allocator, for many small allocations that are freed together, such as the decoded
  * records of one tick. Its memory comes from a pool. */
-#ifndef TROUPE_BASE_ARENA_H
-#define TROUPE_BASE_ARENA_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -19,5 +18,3 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__(
 /* Frees every allocation, but keeps the largest chunk for reuse. */
 void arena_reset(struct arena *arena);
 void arena_release(struct arena *arena);
-
-#endif

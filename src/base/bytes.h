@@ -1,7 +1,6 @@
 /* A growable byte buffer, and a read-only view of bytes. A buffer uses malloc rather than a pool,
  * so it can be handed to another thread. */
-#ifndef TROUPE_BASE_BYTES_H
-#define TROUPE_BASE_BYTES_H
+#pragma once
 
 #include "base/error.h"
 
@@ -46,5 +45,3 @@ const char *bytes_text(struct bytes *bytes);
 void bytes_release(struct bytes *bytes);
 
 bool span_equal(struct span a, struct span b);
-
-#endif

@@ -1,7 +1,6 @@
 /* Converts decimal text to scaled integers and back, with no floating point and no locale. With 3
  * places, "1.5" is 1500. */
-#ifndef TROUPE_BASE_DECIMAL_H
-#define TROUPE_BASE_DECIMAL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,5 +20,3 @@ enum decimal_result {
 enum decimal_result decimal_parse(const char *text, size_t size, int places, int64_t *value);
 /* Writes value / 10^places with no trailing zeroes. Returns `text`. */
 const char *decimal_format(int64_t value, int places, char text[DECIMAL_TEXT_SIZE]);
-
-#endif

@@ -1,7 +1,6 @@
 /* Error reporting for every layer: a status with a message, and ENSURE, an assertion that stays on
  * in release builds. */
-#ifndef TROUPE_BASE_ERROR_H
-#define TROUPE_BASE_ERROR_H
+#pragma once
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -49,5 +48,3 @@ _Noreturn void error_broken_invariant(const char *file, int line, const char *co
 /* For invariants only: bad input returns an error. */
 #define ENSURE(condition)                                                                          \
     ((condition) ? (void)0 : error_broken_invariant(__FILE__, __LINE__, #condition))
-
-#endif

@@ -2,8 +2,7 @@
  *
  * Times are microseconds, lengths millimetres, speeds millimetres a second, angles thousandths of a
  * degree, and rates and other ratios thousandths. */
-#ifndef TROUPE_BASE_FIXED_H
-#define TROUPE_BASE_FIXED_H
+#pragma once
 
 #include <stdint.h>
 
@@ -63,5 +62,3 @@ static inline int64_t tick_containing(int64_t time_us, int64_t tick_rate) {
 static inline int64_t tick_at_or_after(int64_t time_us, int64_t tick_rate) {
     return time_us > 0 ? tick_containing(time_us - 1, tick_rate) + 1 : 0;
 }
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The heap takes most of a search's time, so unlike base/heap.h it does not track where each node
  * is. A node is pushed again when its cost falls, and the search skips the stale entry. */
-#ifndef TROUPE_BASE_FRONTIER_H
-#define TROUPE_BASE_FRONTIER_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -45,5 +44,3 @@ static inline uint32_t frontier_pop(struct frontier *frontier, int64_t *cost) {
     *cost = (int64_t)(least >> FRONTIER_NODE_BITS);
     return (uint32_t)(least & ((1U << FRONTIER_NODE_BITS) - 1));
 }
-
-#endif

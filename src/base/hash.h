@@ -1,7 +1,6 @@
 /* 64-bit hashes (XXH3) that are the same on every machine, for state hashes, maps and random
  * streams. Hash canonical bytes, never a struct. */
-#ifndef TROUPE_BASE_HASH_H
-#define TROUPE_BASE_HASH_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -15,5 +14,3 @@ uint64_t hash_text(uint64_t seed, const char *text);
 uint64_t hash_number(uint64_t seed, uint64_t number);
 /* Writes sixteen lower-case hex digits. Returns `text`. */
 const char *hash_format(uint64_t hash, char text[HASH_TEXT_SIZE]);
-
-#endif

@@ -1,8 +1,7 @@
 /* An intrusive priority queue, ordered by (key, tie), in which any node can be moved or removed.
  * Callers keep that pair unique, so the order is deterministic. A zeroed heap is empty, and a
  * zeroed node is in no heap. */
-#ifndef TROUPE_BASE_HEAP_H
-#define TROUPE_BASE_HEAP_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -33,5 +32,3 @@ struct heap_node *heap_pop(struct heap *heap, int64_t limit);
 static inline int64_t heap_least_key(const struct heap *heap) {
     return heap->entries.count ? heap->entries.items[0].key : INT64_MAX;
 }
-
-#endif

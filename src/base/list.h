@@ -1,6 +1,5 @@
 /* An intrusive doubly linked list. A zeroed list is empty, and a zeroed link is in no list. */
-#ifndef TROUPE_BASE_LIST_H
-#define TROUPE_BASE_LIST_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -51,5 +50,3 @@ static inline void list_remove(struct list *list, struct link *link) {
     *(link->next ? &link->next->previous : &list->last) = link->previous;
     *link = (struct link){0};
 }
-
-#endif

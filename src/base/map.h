@@ -1,7 +1,6 @@
 /* Hash maps from a number or a string to a pointer. A map cannot be iterated, so no result can
  * depend on its order. A zeroed map is empty. Do not mix numbers and strings as keys of one map. */
-#ifndef TROUPE_BASE_MAP_H
-#define TROUPE_BASE_MAP_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -21,5 +20,3 @@ void *map_get_text(const struct map *map, const char *key);
 void map_put_text(struct pool *pool, struct map *map, const char *key, const void *value);
 
 void map_release(struct pool *pool, struct map *map);
-
-#endif

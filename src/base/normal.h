@@ -2,8 +2,7 @@
  *
  * "é" can be one character, or "e" followed by a combining accent. Every reader of names and text
  * composes them with this module, so that the rest of troupe can compare them byte by byte. */
-#ifndef TROUPE_BASE_NORMAL_H
-#define TROUPE_BASE_NORMAL_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -24,5 +23,3 @@ struct normal_room {
 /* Composes a name without allocating. Returns a pointer into `room`, or `name` itself (which may
  * be NULL) if there is nothing to do. */
 const char *normal_name(const char *name, struct normal_room *room);
-
-#endif

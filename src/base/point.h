@@ -1,6 +1,5 @@
 /* 3D points and polylines, in millimetres. The axes are right-handed, with Y up. */
-#ifndef TROUPE_BASE_POINT_H
-#define TROUPE_BASE_POINT_H
+#pragma once
 
 #include "base/fixed.h"
 
@@ -54,5 +53,3 @@ int64_t point_heading(struct point a, struct point b, int64_t otherwise);
 /* Converts `offset` from the local frame of an entity at `origin`, whose +Z points along `facing`,
  * to world coordinates. */
 struct point point_offset(struct point origin, int64_t facing, struct point offset);
-
-#endif

@@ -6,8 +6,7 @@
  * inside pool_run must hold no resource except pool memory across a call that may fail.
  *
  * Only one thread may use a pool at a time. A zeroed pool is empty. */
-#ifndef TROUPE_BASE_POOL_H
-#define TROUPE_BASE_POOL_H
+#pragma once
 
 #include "base/error.h"
 #include "base/list.h"
@@ -57,5 +56,3 @@ void *pool_grow(struct pool *pool, void *items, size_t *capacity, size_t size)
         (vec)->items[(vec)->count] = __VA_ARGS__;                                                  \
         (vec)->count++;                                                                            \
     } while (0)
-
-#endif

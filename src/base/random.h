@@ -1,7 +1,6 @@
 /* Keyed random streams, one for each entity and purpose. A draw is a hash of the key and a counter,
  * so drawing from one stream never affects another, and the counter is a stream's only state. */
-#ifndef TROUPE_BASE_RANDOM_H
-#define TROUPE_BASE_RANDOM_H
+#pragma once
 
 #include "base/hash.h"
 
@@ -26,5 +25,3 @@ static inline uint64_t random_below(struct random *random, uint64_t bound) {
 static inline int64_t random_between(struct random *random, int64_t low, int64_t high) {
     return low + (int64_t)random_below(random, (uint64_t)(high - low) + 1);
 }
-
-#endif

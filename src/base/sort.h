@@ -1,10 +1,7 @@
 /* A sort that gives the same order on every platform. qsort does not, when items compare equal. */
-#ifndef TROUPE_BASE_SORT_H
-#define TROUPE_BASE_SORT_H
+#pragma once
 
 #include <stddef.h>
 
 /* Sorts in place, with the same arguments as qsort. It is not stable. */
 void sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
-
-#endif

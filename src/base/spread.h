@@ -1,7 +1,6 @@
 /* How an ambient sound fades with distance. It is in base/ because both acoustics/ and record/ use
  * it. */
-#ifndef TROUPE_BASE_SPREAD_H
-#define TROUPE_BASE_SPREAD_H
+#pragma once
 
 #include <stdint.h>
 
@@ -23,5 +22,3 @@ struct spread {
     int64_t min_mm, max_mm;
     int64_t falloff; /* enum falloff */
 };
-
-#endif

@@ -1,8 +1,7 @@
 /* UTF-8 text, for every layer: comparing, validating, reading a text file's bytes, and suggesting
  * the word that a user meant. utf8proc decodes UTF-8, and iconv converts UTF-16. Nothing here
  * depends on the locale. */
-#ifndef TROUPE_BASE_TEXT_H
-#define TROUPE_BASE_TEXT_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -43,5 +42,3 @@ struct nearest {
 };
 
 void nearest_offer(struct nearest *nearest, const char *candidate);
-
-#endif

@@ -1,7 +1,6 @@
 /* Compiled characters: gaits, footstep matrices, voices, and a clip's foley (its movement sounds).
  * Audio reads these to choose sounds, and the simulation to make footstep noise. */
-#ifndef TROUPE_CONTENT_CHARACTER_H
-#define TROUPE_CONTENT_CHARACTER_H
+#pragma once
 
 #include "base/map.h"
 #include "record/op.h"
@@ -110,5 +109,3 @@ struct clip_foley {
     LIST_OF(struct elbow_key) elbow; /* sorted by time */
     struct map events;               /* name -> foley_event */
 };
-
-#endif

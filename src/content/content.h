@@ -3,8 +3,7 @@
  *
  * content.c drives the loading: parse/ turns YAML, JSON and CSV into one kind of tree, level/ reads
  * the level, and compile/ turns the tree into the structs here and in step.h. */
-#ifndef TROUPE_CONTENT_CONTENT_H
-#define TROUPE_CONTENT_CONTENT_H
+#pragma once
 
 #include "base/map.h"
 #include "content/misreadings.h"
@@ -315,5 +314,3 @@ struct point content_start(const struct content *content, const struct cast_memb
 const struct part *kind_part(const struct kind *kind, const char *name);
 /* Returns the first variable of that name, or NULL. */
 const struct var *vars_find(struct vars vars, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Every limit on a scenario or a command. docs/scenario.md lists them for users. */
-#ifndef TROUPE_CONTENT_LIMITS_H
-#define TROUPE_CONTENT_LIMITS_H
+#pragma once
 
 #include "base/fixed.h"
 
@@ -48,5 +47,3 @@ enum {
     LIMIT_LEAST_STRIDE_MM = 10,
     LIMIT_ANGLE = 1000000 * FIXED_ONE,
 };
-
-#endif

@@ -1,7 +1,6 @@
 /* The first release (sequencer 1) read some scenarios wrongly, and its recordings still hold those
  * scenarios. content_restore_as_recorded repeats the faults, and reports them here for replay. */
-#ifndef TROUPE_CONTENT_MISREADINGS_H
-#define TROUPE_CONTENT_MISREADINGS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -12,5 +11,3 @@ struct misreadings {
     bool add;         /* an `add` that must fail was not reported */
     bool normal_form; /* some text was not normalised to NFC */
 };
-
-#endif

@@ -1,7 +1,6 @@
 /* The names that a scenario defines, as `content->names`. The compiler resolves later commands
  * against them, `troupe check` suggests from them, and a soak draws random commands from them. */
-#ifndef TROUPE_CONTENT_NAMES_H
-#define TROUPE_CONTENT_NAMES_H
+#pragma once
 
 #include "content/content.h"
 #include "content/parse/node.h"
@@ -51,5 +50,3 @@ struct content_names {
 
 /* Passes the names to nearest_offer. */
 void names_offer(struct nearest *nearest, const struct name_list *names);
-
-#endif

@@ -1,7 +1,6 @@
 /* A flat list of a scenario's steps, each with the entities that play its roles, as far as those
  * are known without running it. `troupe check` and replay use it to ask what a scenario can do. */
-#ifndef TROUPE_CONTENT_OUTLINE_H
-#define TROUPE_CONTENT_OUTLINE_H
+#pragma once
 
 #include "content/content.h"
 
@@ -21,5 +20,3 @@ struct outline {
 struct outline outline_make(const struct content *content, struct pool *pool);
 /* Returns `ref` with its role, if it has one, replaced by whatever plays that role. */
 struct ref outline_resolve(const struct outlined_step *outlined, struct ref ref);
-
-#endif

@@ -8,8 +8,7 @@
  *   earlier copy.
  * - A step in the loop that only mentions the role, as a target or in a condition, gets a *mention
  *   lane*, so that it also belongs to one copy. */
-#ifndef TROUPE_CONTENT_RESPAWN_H
-#define TROUPE_CONTENT_RESPAWN_H
+#pragma once
 
 #include "content/step.h"
 
@@ -70,5 +69,3 @@ static inline const struct respawn *respawn_spawned_on(const struct program *pro
  * Returns the block with each step's `renews` set to the spawn and mention lanes that the step also
  * needs. */
 struct block respawns_find(struct scope *scope, struct block written);
-
-#endif

@@ -4,8 +4,7 @@
  * A program's steps are ordered by lanes. There is one lane for each role, entity or part that
  * takes part in some step, and steps that share a lane run in the order written. The compiler works
  * out all of that order, so the simulation only moves a cursor along each lane. */
-#ifndef TROUPE_CONTENT_STEP_H
-#define TROUPE_CONTENT_STEP_H
+#pragma once
 
 #include "record/op.h"
 
@@ -194,5 +193,3 @@ struct commands {
     const struct command *items;
     size_t count;
 };
-
-#endif

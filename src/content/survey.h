@@ -1,7 +1,6 @@
 /* Telling scenarios from other YAML and JSON files without compiling them, for the commands that
  * search a folder. */
-#ifndef TROUPE_CONTENT_SURVEY_H
-#define TROUPE_CONTENT_SURVEY_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -18,5 +17,3 @@ struct survey {
 
 /* Reads the file's top-level keys. Call it inside pool_run. */
 struct survey survey_file(struct pool *pool, const char *path);
-
-#endif

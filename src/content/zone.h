@@ -1,7 +1,6 @@
 /* Compiled zones: named boxes that set a floor material, wetness or voice, or start an interaction.
  * The simulation and audio ask here which zones hold a point or a moving actor. */
-#ifndef TROUPE_CONTENT_ZONE_H
-#define TROUPE_CONTENT_ZONE_H
+#pragma once
 
 #include "content/character.h"
 
@@ -69,5 +68,3 @@ int64_t zones_along(const struct zones *zones, const struct passage *passage, in
 
 /* Returns the settings that apply at a point. */
 struct footing zones_footing(const struct zones *zones, struct point at);
-
-#endif

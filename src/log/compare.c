@@ -1,8 +1,7 @@
 /* Finding the differences between two states, or two ticks' records. */
 #include "log/compare.h"
 
-#include "base/text.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <inttypes.h>
 

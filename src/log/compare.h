@@ -3,8 +3,7 @@
  *
  * Call every function but compare_release inside pool_run on the divergence's pool. In each array
  * of two, index 0 is the recorded run and index 1 the replayed run. */
-#ifndef TROUPE_LOG_COMPARE_H
-#define TROUPE_LOG_COMPARE_H
+#pragma once
 
 #include "log/divergence.h"
 #include "log/state_replica.h"
@@ -47,5 +46,3 @@ struct lead_run {
 /* Fills in the divergence's `inputs` and `ops`, once its differences are known. Leaves the readers
  * at any position. */
 void leads_find(struct divergence *divergence, const struct lead_run runs[2]);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Feed it, then call log_decoder_next until no batch is ready. Once a call has failed, every later
  * call fails in the same way. */
-#ifndef TROUPE_LOG_DECODER_H
-#define TROUPE_LOG_DECODER_H
+#pragma once
 
 #include "log/log.h"
 
@@ -45,5 +44,3 @@ void log_decoder_resume(struct log_decoder *decoder, struct log_place place);
 /* Gets the seed of the log's own checksums. Returns false if the log has been recompressed, and so
  * has none. */
 bool log_decoder_key(const struct log_decoder *decoder, uint64_t *key);
-
-#endif

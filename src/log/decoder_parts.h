@@ -1,7 +1,6 @@
 /* The two helpers of log/decoder.c. An error's message from either is only the cause, which the
  * decoder puts into a full message. */
-#ifndef TROUPE_LOG_DECODER_PARTS_H
-#define TROUPE_LOG_DECODER_PARTS_H
+#pragma once
 
 #include "log/frame.h"
 
@@ -53,5 +52,3 @@ struct preamble {
 enum status preamble_add(struct preamble *preamble, const struct record *record,
                          struct error *error);
 void preamble_release(struct preamble *preamble);
-
-#endif

@@ -1,8 +1,7 @@
 /* Describing operations and other records in a few words. */
 #include "log/describe.h"
 
-#include "record/json.h"
-#include "record/trend.h"
+#include "record/writer.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Short descriptions of records for people to read, as in `troupe log` and the divergence report.
  */
-#ifndef TROUPE_LOG_DESCRIBE_H
-#define TROUPE_LOG_DESCRIBE_H
+#pragma once
 
 #include "record/record.h"
 
@@ -12,5 +11,3 @@ void describe_members(struct bytes *out, const struct type *type, const void *va
                       unsigned first_key);
 /* Returns whether an input's command names the entity, or one of its parts or variables. */
 bool describe_input_names(const struct input *input, const char *entity);
-
-#endif

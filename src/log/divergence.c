@@ -1,10 +1,8 @@
 /* Making a divergence report: loading both sides' state, and comparing it in order. */
 #include "log/divergence.h"
 
-#include "base/fixed.h"
-#include "base/text.h"
 #include "log/compare.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <stdlib.h>
 

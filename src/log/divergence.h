@@ -2,8 +2,7 @@
  * and operations that led to it. Replay, `troupe diff` and `troupe audit` make one.
  *
  * Each divergence_of_* function allocates a report, which the caller destroys. */
-#ifndef TROUPE_LOG_DIVERGENCE_H
-#define TROUPE_LOG_DIVERGENCE_H
+#pragma once
 
 #include "log/log.h"
 
@@ -101,5 +100,3 @@ bool diff_is_decision(uint64_t kind);
  * covers all that comes before the damage. */
 enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *diff,
                       struct error *error);
-
-#endif

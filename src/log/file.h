@@ -1,6 +1,5 @@
 /* Logs in files and in memory: sinks for the log writer, and sources for the log reader. */
-#ifndef TROUPE_LOG_FILE_H
-#define TROUPE_LOG_FILE_H
+#pragma once
 
 #include "log/log.h"
 
@@ -28,5 +27,3 @@ struct log_sink log_memory_sink(struct bytes *log);
 
 /* Opens a file, which may be a pipe, as a source. A missing file or a folder is bad input. */
 enum status log_file_source(const char *path, struct log_source *source, struct error *error);
-
-#endif

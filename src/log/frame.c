@@ -2,7 +2,6 @@
 #include "log/frame.h"
 
 #include "base/hash.h"
-#include "base/text.h"
 
 #include <string.h>
 

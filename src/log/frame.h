@@ -5,8 +5,7 @@
  * about frame, each seal and the index end in an XXH3 checksum. The about frame's checksum is the
  * log's key. The others are seeded with key + their own offset, so a frame is valid only at its own
  * place in its own log. docs/log-format.md has the bytes. */
-#ifndef TROUPE_LOG_FRAME_H
-#define TROUPE_LOG_FRAME_H
+#pragma once
 
 #include "log/log.h"
 
@@ -65,5 +64,3 @@ enum status frame_get_index(struct span frame, uint64_t seed, struct arena *aren
 bool frame_is_intact(struct span frame, uint64_t seed);
 /* Returns whether a seal matches the compressed frame that follows it. */
 bool frame_seal_holds(const uint8_t *seal, uint64_t seed, struct span sealed);
-
-#endif

@@ -1,7 +1,6 @@
 /* The log: a recording stored as zstd frames. The recorder writes it, and everything that examines
  * a session reads it back a tick at a time. docs/log-format.md describes the bytes. */
-#ifndef TROUPE_LOG_LOG_H
-#define TROUPE_LOG_LOG_H
+#pragma once
 
 #include "record/record.h"
 
@@ -107,5 +106,3 @@ enum status log_reader_extent(struct log_reader *reader, struct log_extent *exte
 /* Returns the source's name, for messages. */
 const char *log_reader_name(const struct log_reader *reader);
 void log_reader_destroy(struct log_reader *reader);
-
-#endif

@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "log/frame.h"
 #include "record/writer.h"
 

@@ -5,8 +5,7 @@
  *
  * A field that this release does not know is kept and shown. A field that the recording lacks reads
  * as its default. After running out of memory, only state_replica_destroy may be called. */
-#ifndef TROUPE_LOG_STATE_REPLICA_H
-#define TROUPE_LOG_STATE_REPLICA_H
+#pragma once
 
 #include "log/log.h"
 #include "record/field.h"
@@ -90,5 +89,3 @@ void state_replica_put_row(struct state_replica *replica, struct bytes *out,
                            const struct state_replica_row *row);
 /* Returns a field's encoded value, which is empty if the field is at its default. */
 struct span state_replica_cell(const struct state_replica_row *row, int64_t field);
-
-#endif

@@ -1,7 +1,6 @@
 /* Explains a path query for people: why there is no path, or which doors the path passes. Used by
  * `troupe path`. */
-#ifndef TROUPE_NAV_DIAGNOSIS_H
-#define TROUPE_NAV_DIAGNOSIS_H
+#pragma once
 
 #include "nav/nav.h"
 
@@ -29,5 +28,3 @@ struct diagnosis {
  * restored. */
 enum status diagnosis_make(struct world *world, struct nav *nav, struct point from, struct point to,
                            struct diagnosis *diagnosis, struct error *error);
-
-#endif

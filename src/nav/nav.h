@@ -1,7 +1,6 @@
 /* Path planning on any kind of level; grid/ and mesh/ are private to it. The simulation plans
  * routes with it. An answer depends only on the world and the query, never on earlier queries. */
-#ifndef TROUPE_NAV_NAV_H
-#define TROUPE_NAV_NAV_H
+#pragma once
 
 #include "world/world.h"
 
@@ -39,5 +38,3 @@ bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, 
  * no limit). Returns false only if `from` is off the floor. */
 bool nav_random_reachable(struct nav *nav, struct point from, int64_t within_mm,
                           struct random *random, struct point *at);
-
-#endif

@@ -1,6 +1,5 @@
 /* The system's clocks, in microseconds. The simulation and the renderer never read them. */
-#ifndef TROUPE_PLATFORM_CLOCK_H
-#define TROUPE_PLATFORM_CLOCK_H
+#pragma once
 
 #include <stdint.h>
 
@@ -17,5 +16,3 @@ enum { CLOCK_DATE_SIZE = sizeof "2000-01-01T00:00:00Z" };
 
 /* Writes a time from clock_utc_us in ISO 8601, to the second. Writes "" after the year 9999. */
 void clock_format_utc(int64_t utc_us, char date[CLOCK_DATE_SIZE]);
-
-#endif

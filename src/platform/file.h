@@ -3,8 +3,7 @@
  * Paths are UTF-8. A function that has no `error` parameter and returns false or NULL for failure
  * sets errno, so that its caller can word the message. Symbolic links are followed, except where a
  * comment says otherwise. */
-#ifndef TROUPE_PLATFORM_FILE_H
-#define TROUPE_PLATFORM_FILE_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -122,7 +121,8 @@ bool file_append(struct file file, const void *data, size_t size);
 /* These two succeed at once for a pipe or a device. file_sync waits until the data is on disk. */
 bool file_truncate(struct file file);
 bool file_sync(struct file file);
-/* Tries to put a new file's name on the disk too, by syncing its folder. Not every folder can be. */
+/* Tries to put a new file's name on the disk too, by syncing its folder. Not every folder can be.
+ */
 void file_sync_name(const char *path);
 /* Sets the file's modification time to the present, if this user may. */
 void file_touch(const char *path);
@@ -184,5 +184,3 @@ bool folder_remove(const char *folder);
 /* Writes the path of this user's cache for troupe: $XDG_CACHE_HOME/troupe, or else ~/.cache/troupe,
  * or else "". The folder may not exist yet. */
 void folder_of_cache(char folder[FILE_PATH_SIZE]);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the POSIX files of platform/ share. Nothing outside platform/ includes it. */
-#ifndef TROUPE_PLATFORM_POSIX_H
-#define TROUPE_PLATFORM_POSIX_H
+#pragma once
 
 #include "platform/file.h"
 
@@ -12,5 +11,3 @@ static inline struct file file_of_descriptor(int descriptor) {
 static inline int descriptor_of(struct file file) {
     return (int)file.handle - 1;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Random bytes from the system, and protection from the host's locale. */
-#ifndef TROUPE_PLATFORM_SYSTEM_H
-#define TROUPE_PLATFORM_SYSTEM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,5 +12,3 @@ bool system_entropy(void *data, size_t size);
  * precision, so that it reads, computes and prints numbers alike in every host. `work` must return,
  * not longjmp out. Returns false, without calling `work`, if memory runs out. */
 bool system_run_in_c_locale(void (*work)(void *context), void *context);
-
-#endif

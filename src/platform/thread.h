@@ -1,6 +1,5 @@
 /* Threads, mutexes and condition variables, for the runtime and the program. */
-#ifndef TROUPE_PLATFORM_THREAD_H
-#define TROUPE_PLATFORM_THREAD_H
+#pragma once
 
 #include "base/error.h"
 
@@ -58,5 +57,3 @@ void condvar_wake(struct condvar *condvar);
 /* Unlocks `mutex`, waits for condvar_wake, and locks `mutex` again. Returns false if clock_now_us
  * reaches `until_us` first; NEVER_US sets no limit. It may return true without a wake. */
 bool condvar_wait(struct condvar *condvar, struct mutex *mutex, int64_t until_us);
-
-#endif

@@ -4,8 +4,7 @@
  * A struct is a map of indefinite length, keyed by its members' numbers. A point is [x, y, z]. A
  * list of points is one flat array, with each point after the first as a difference from the
  * previous one. An absent value is null. Decoding checks everything, and skips unknown keys. */
-#ifndef TROUPE_RECORD_CODEC_H
-#define TROUPE_RECORD_CODEC_H
+#pragma once
 
 #include "base/arena.h"
 #include "record/type.h"
@@ -35,5 +34,3 @@ enum codec_result codec_take_pair(struct span *in, uint64_t *number, struct span
 /* Takes the start of a map. Then call codec_take_entry until it returns CODEC_END. */
 enum codec_result codec_enter_map(struct span *in);
 enum codec_result codec_take_entry(struct span *in, uint64_t *key, struct span *item);
-
-#endif

@@ -1,8 +1,6 @@
 /* Positions and headings along a course. */
 #include "record/course.h"
 
-#include "base/fixed.h"
-
 void course_time(struct points points, int64_t speed, int64_t *times_us) {
     int64_t length_mm = 0;
     for (size_t i = 1; i < points.count; i++) {

@@ -1,7 +1,6 @@
 /* A course is a polyline with a time for each point. The simulation, the renderer and log readers
  * all find positions with these functions, so they agree to the millimetre. */
-#ifndef TROUPE_RECORD_COURSE_H
-#define TROUPE_RECORD_COURSE_H
+#pragma once
 
 #include "record/type.h"
 
@@ -22,5 +21,3 @@ size_t course_ahead(const struct course *course, int64_t time_us);
 struct point course_position(const struct course *course, int64_t time_us);
 /* Returns the heading of the current or last leg, or `before` if there is none. */
 int64_t course_facing(const struct course *course, int64_t time_us, int64_t before);
-
-#endif

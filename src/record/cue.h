@@ -1,8 +1,7 @@
 /* Cues: what a game is told to show and play, already in order. There are three families: the
  * renderer's cues, and the audio and character cues that src/audio/ derives from them. kinds.inl
  * lists the kinds and members, and troupe.h says what each means. */
-#ifndef TROUPE_RECORD_CUE_H
-#define TROUPE_RECORD_CUE_H
+#pragma once
 
 #include "record/op.h"
 
@@ -80,5 +79,3 @@ static inline bool cue_has(const struct cue *cue, enum cue_flag flag) {
 static inline bool character_cue_is_sound(const struct character_cue *cue) {
     return character_cue_traits[cue->kind].flags & CUE_IS_CHARACTER_SOUND;
 }
-
-#endif

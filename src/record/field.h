@@ -1,7 +1,6 @@
 /* The simulation's state as C: a struct for each table and an id for each field, expanded from
  * fields.inl. The simulation writes them through its journal; log readers rebuild them. */
-#ifndef TROUPE_RECORD_FIELD_H
-#define TROUPE_RECORD_FIELD_H
+#pragma once
 
 #include "record/course.h"
 #include "record/record.h"
@@ -47,5 +46,3 @@ bool field_is_for_hosts(unsigned id);
 const struct type *field_type_named(const char *name);
 /* Appends a field record for every field. */
 void field_put_table(struct bytes *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* Maps a recorded `line` to a file and a line in it. Line numbers run on through all of a session's
  * sources: if the scenario has 40 lines, line 41 is the first of the next source. */
-#ifndef TROUPE_RECORD_LINES_H
-#define TROUPE_RECORD_LINES_H
+#pragma once
 
 #include "record/record.h"
 
@@ -27,5 +26,3 @@ struct line_index {
 bool line_index_build(struct line_index *index, const struct source *sources, size_t count);
 struct source_line line_index_find(const struct line_index *index, int64_t line);
 void line_index_release(struct line_index *index);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Each operation is self-contained: it names entities by text and gives absolute values. A member
  * that its kind does not use stays zero. */
-#ifndef TROUPE_RECORD_OP_H
-#define TROUPE_RECORD_OP_H
+#pragma once
 
 #include "base/spread.h"
 #include "base/text.h"
@@ -109,5 +108,3 @@ void op_visit_entities(const struct op *op,
 void channel_put_object(struct bytes *out, const struct channel *channel);
 /* Appends text such as "ann sofa/0x2 #7.1". A mask is shown unless it is the whole entity. */
 void channels_put_text(struct bytes *out, struct channels channels);
-
-#endif

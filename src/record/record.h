@@ -9,11 +9,11 @@
  *    operations that they refer to, and carry their own times.
  * 3. If a tick failed, its inputs and hook records, with no mark.
  * 4. The end record. */
-#ifndef TROUPE_RECORD_RECORD_H
-#define TROUPE_RECORD_RECORD_H
+#pragma once
 
 #include "record/codec.h"
 #include "record/cue.h"
+#include "record/structs.h"
 
 enum { RECORD_FORMAT_VERSION = 1 };
 
@@ -81,10 +81,20 @@ static inline enum record_source record_source_of(uint64_t kind) {
     return kind < RECORD_KIND_COUNT ? record_kinds[kind].source : RECORD_OF_LATER_RELEASE;
 }
 
-/* Returns whether the renderer writes this kind of record. */
-static inline bool record_is_renderers(uint64_t kind) {
-    return record_source_of(kind) == RECORD_OF_CLOCK ||
-           record_source_of(kind) == RECORD_OF_RENDERER;
-}
+/* An actor's outlook: its needs and how it scores the offers. sim/autonomy/ fills it in, and
+ * `troupe why` explains it. */
 
-#endif
+struct need_state {
+    const char *name;
+    struct maybe_int value; /* unset if the variable is not a number */
+    int64_t above;
+};
+
+/* Why an actor is or is not taking an offer at one moment. It is computed on demand, not recorded.
+ */
+struct outlook {
+    const char *held_by; /* the interaction that holds the actor, or NULL */
+    bool steered, resting;
+    LIST_OF(struct need_state) needs;
+    struct scored_offers offers;
+};

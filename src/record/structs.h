@@ -1,6 +1,5 @@
 /* The recorded structs and enums as C types, expanded from structs.inl. Read that file instead. */
-#ifndef TROUPE_RECORD_STRUCTS_H
-#define TROUPE_RECORD_STRUCTS_H
+#pragma once
 
 #include "record/type.h"
 
@@ -17,5 +16,3 @@ MANIFEST_TYPE(type_op_kind, int64_t); /* enum op_kind, of op.h */
 #include "record/expand.inl"
 
 enum { RECOVERY_COUNT = RECOVERY_RESYNC + 1 };
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads CBOR one token at a time, through libcbor's callbacks. The decoder of records uses this,
  * and so does the server's reader of clients' messages. */
-#ifndef TROUPE_RECORD_TOKEN_H
-#define TROUPE_RECORD_TOKEN_H
+#pragma once
 
 #include "record/codec.h"
 
@@ -38,5 +37,3 @@ struct token {
 enum codec_result token_take_any(struct span *in, struct token *token);
 /* Takes a token of a record. Any other kind is malformed. */
 enum codec_result token_take(struct span *in, struct token *token);
-
-#endif

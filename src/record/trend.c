@@ -1,7 +1,6 @@
 /* The arithmetic of trends. */
 #include "record/trend.h"
 
-#include "base/fixed.h"
 #include "base/text.h"
 
 #define MILLION INT64_C(1000000)

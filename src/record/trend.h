@@ -1,8 +1,7 @@
 /* Trends: variables that change by themselves, such as hunger. A trend stores
  * a value at one moment and a rate. So it costs nothing until it is read, and reading it more often
  * does not change the result. */
-#ifndef TROUPE_RECORD_TREND_H
-#define TROUPE_RECORD_TREND_H
+#pragma once
 
 #include "record/structs.h"
 
@@ -22,5 +21,3 @@ struct var trend_advance(struct var var, int64_t time_us);
 int64_t trend_next_level_us(const struct var *var);
 /* Returns whether two variables are equal from the later of their two moments on. */
 bool trend_agree(struct var a, struct var b);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * A member at its default (all zeroes, or an empty list) is left out of the encoding, so a release
  * can add members without changing any older hash. Keys are permanent. */
-#ifndef TROUPE_RECORD_TYPE_H
-#define TROUPE_RECORD_TYPE_H
+#pragma once
 
 #include "base/bytes.h"
 #include "base/point.h"
@@ -148,5 +147,3 @@ static inline bool type_is_default(const struct type *type, const void *value) {
 void type_copy(struct pool *pool, const struct type *type, void *copy, const void *value);
 /* Frees what type_copy allocated, and resets the value to its default. */
 void type_free(struct pool *pool, const struct type *type, void *value);
-
-#endif

@@ -11,8 +11,7 @@
  * commas and escapes text. It owns no memory and no call fails: check `out->failed` at the end.
  * To stream JSON to a file, empty the buffer between any two calls. A CBOR buffer may be emptied
  * only between top-level values. */
-#ifndef TROUPE_RECORD_WRITER_H
-#define TROUPE_RECORD_WRITER_H
+#pragma once
 
 #include "record/type.h"
 
@@ -81,9 +80,6 @@ void writer_members(struct writer *writer, const struct type *type, const void *
 
 /* Writes a value that Jansson has read, or null for NULL. */
 void writer_parsed(struct writer *writer, const char *key, struct json_t *value);
-/* Parses an object or an array in JSON from anywhere, and writes it in the writer's own style.
- * Returns false, having written nothing, if the text is not that. */
-bool writer_reformat(struct writer *writer, const char *key, const char *json);
 
 /* Copies one value that is already valid in the writer's format, such as a client's id. */
 void writer_encoded(struct writer *writer, const char *key, struct span value);
@@ -99,4 +95,12 @@ void writer_break(struct writer *writer, const char *blank);
 /* Ends a top-level value with a line feed, as in JSON Lines. CBOR ignores it. */
 void writer_end_line(struct writer *writer);
 
-#endif
+/* Shorthands that append one value to a buffer as compact JSON: for a column of the store, or a
+ * value inside a message. */
+
+/* See writer_value and writer_decimal. */
+void json_put(struct bytes *out, const struct type *type, const void *value);
+void json_put_decimal(struct bytes *out, int64_t number, int places);
+/* Appends an object of the members that writer_members writes. */
+void json_put_from(struct bytes *out, const struct type *type, const void *value,
+                   unsigned first_key);

@@ -39,12 +39,3 @@ void writer_parsed(struct writer *writer, const char *key, json_t *value) {
         break;
     }
 }
-
-bool writer_reformat(struct writer *writer, const char *key, const char *json) {
-    json_t *value = json_loads(json, 0, NULL);
-    if (!value)
-        return false;
-    writer_parsed(writer, key, value);
-    json_decref(value);
-    return true;
-}

@@ -1,5 +1,5 @@
 /* Writes values that a `struct type` describes, in either of the writer's formats. */
-#include "record/json.h"
+#include "record/writer.h"
 
 #include "base/hash.h"
 
@@ -115,10 +115,6 @@ void writer_value(struct writer *writer, const char *key, const struct type *typ
 void json_put(struct bytes *out, const struct type *type, const void *value) {
     struct writer writer = writer_json(out);
     writer_value(&writer, NULL, type, value);
-}
-
-void json_put_text(struct bytes *out, const char *text) {
-    json_put(out, &type_text, &text);
 }
 
 void json_put_decimal(struct bytes *out, int64_t number, int places) {

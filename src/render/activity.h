@@ -1,7 +1,6 @@
 /* An activity is something that an entity is shown doing over time: a walk, a flight or a track of
  * clips. These functions are common to all of them. */
-#ifndef TROUPE_RENDER_ACTIVITY_H
-#define TROUPE_RENDER_ACTIVITY_H
+#pragma once
 
 #include "render/state.h"
 
@@ -48,5 +47,3 @@ void event_defer(struct render *render, struct job *job, size_t index, int64_t d
 /* Cancels an event. Its barrier is removed, and its withdrawn operations leave the queue
  * unperformed. */
 void event_withdraw(struct render *render, struct job *job, size_t index);
-
-#endif

@@ -1,7 +1,6 @@
 /* Plays an animation request block (ARB), the operation of a `play` step. Each role has a track of
  * clips. arb.c orders the clips, and clip.c plays one. */
-#ifndef TROUPE_RENDER_ARB_H
-#define TROUPE_RENDER_ARB_H
+#pragma once
 
 #include "render/state.h"
 
@@ -75,5 +74,3 @@ void track_advance(struct render *render, struct arb_track *track, bool giving_w
 void clip_begin(struct render *render, struct arb_track *track, int64_t catch_up_rate);
 /* Recomputes the time of the clip's next wakeup. */
 void clip_reschedule(struct render *render, struct arb_track *track);
-
-#endif

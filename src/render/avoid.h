@@ -1,7 +1,6 @@
 /* Local avoidance between walkers. It is cosmetic: it can only delay a walk, which still ends at
  * its planned point. */
-#ifndef TROUPE_RENDER_AVOID_H
-#define TROUPE_RENDER_AVOID_H
+#pragma once
 
 #include "render/walk.h"
 
@@ -55,5 +54,3 @@ void crowd_refresh(struct render *render, const struct walk *walk);
 /* Call once a tick. Leaves out the walkers that are passing through the others, and ends their
  * waits. */
 struct crowd crowd_gather(struct render *render);
-
-#endif

@@ -3,8 +3,7 @@
  * A door is shown open while its operations say so, or while a walker that needs it open is in it.
  * An operation that closes or locks a door waits for the walkers that reached it first in the
  * simulation. walk.h has the walkers' side. */
-#ifndef TROUPE_RENDER_DOOR_H
-#define TROUPE_RENDER_DOOR_H
+#pragma once
 
 #include "render/state.h"
 
@@ -52,5 +51,3 @@ bool door_matches(struct render *render, const struct cue *cue);
 
 /* Writes a recap cue for every door and demolition, and returns their number. */
 int64_t level_recap(struct render *render, struct bytes *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* Drift: measures each entity's lag once a tick, records episodes of lag, and requests resyncs.
  * Only entities that may be late are watched, so those on time cost nothing. */
-#ifndef TROUPE_RENDER_DRIFT_H
-#define TROUPE_RENDER_DRIFT_H
+#pragma once
 
 #include "render/state.h"
 
@@ -30,5 +29,3 @@ struct blame blame_delay(const struct render *render, const struct job_part *par
  * for an activity. */
 void blame_release(struct render *render, struct job *job, const struct queue_entry *entry);
 void blame_poise(struct render *render, struct job *job);
-
-#endif

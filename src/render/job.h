@@ -1,8 +1,7 @@
 /* Jobs: operations on their way through the renderer. A job is accepted, waits in the queue, is
  * handled, may wait again ("poised"), starts, and ends. What each kind does is named by its OP row
  * in record/kinds.inl. */
-#ifndef TROUPE_RENDER_JOB_H
-#define TROUPE_RENDER_JOB_H
+#pragma once
 
 #include "render/state.h"
 
@@ -107,5 +106,3 @@ void sightings_note_exit(struct render *render, struct job *job);
 bool route_must_wait(struct render *render, struct job *job);
 /* Call when any job starts or is withdrawn. */
 void route_wait_note_start(struct render *render, struct job *target);
-
-#endif

@@ -1,6 +1,5 @@
 /* Read-only views of the renderer: queue dumps, scenes, and the final check. */
-#ifndef TROUPE_RENDER_OBSERVE_H
-#define TROUPE_RENDER_OBSERVE_H
+#pragma once
 
 #include "render/state.h"
 
@@ -14,5 +13,3 @@ void observe_episode(struct render *render, const struct shown_entity *entity);
 void observe_scene(struct render *render);
 /* Fails the pool unless the queue is empty and the entities are as the simulation expects. */
 void observe_ending(struct render *render, struct span expected);
-
-#endif

@@ -11,8 +11,7 @@
  * Each object has one line of claims for each mask in use on it. An entry is blocked if the head of
  * an overlapping line is earlier. So a call looks only at heads, however many entries wait behind
  * them. */
-#ifndef TROUPE_RENDER_QUEUE_H
-#define TROUPE_RENDER_QUEUE_H
+#pragma once
 
 #include "base/heap.h"
 #include "base/map.h"
@@ -74,5 +73,3 @@ void queue_remove_barrier(struct queue *queue, struct queue_entry *barrier);
 const struct queue_entry *queue_blocker(const struct queue *queue, const struct queue_claim *claim);
 /* Returns whether an overlapping operation is waiting behind the barrier. */
 bool queue_is_awaited(const struct queue *queue, const struct queue_entry *barrier);
-
-#endif

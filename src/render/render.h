@@ -1,8 +1,7 @@
 /* The renderer: a deterministic function from operations, and their arrival times, to cues and
  * timings. It has no clock, and its output does not depend on how time is divided into calls.
  * runtime/ drives it. */
-#ifndef TROUPE_RENDER_RENDER_H
-#define TROUPE_RENDER_RENDER_H
+#pragma once
 
 #include "content/content.h"
 
@@ -58,5 +57,3 @@ enum status render_dump(struct render *render, const char *reason, struct error 
  * `expected` (see sim_finish). `end` is the tick after the last. */
 enum status render_finish(struct render *render, struct arrival end, struct span expected,
                           struct error *error);
-
-#endif

@@ -1,8 +1,7 @@
 /* Entities as the renderer shows them, and the operations that set their fields. For each field the
  * operation with the latest stamp wins, so the order in which operations start cannot change the
  * final state. */
-#ifndef TROUPE_RENDER_SHOWN_ENTITY_H
-#define TROUPE_RENDER_SHOWN_ENTITY_H
+#pragma once
 
 #include "render/state.h"
 
@@ -51,5 +50,3 @@ struct vars shown_entity_vars(struct render *render, const struct shown_entity *
 /* Writes the cues that create the entity in its current state, and returns their number. */
 int64_t shown_entity_introduce(struct render *render, const struct shown_entity *entity, int64_t op,
                                enum record_kind kind, struct bytes *out);
-
-#endif

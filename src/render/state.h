@@ -1,6 +1,5 @@
 /* The renderer's private structs, shared by its files. */
-#ifndef TROUPE_RENDER_STATE_H
-#define TROUPE_RENDER_STATE_H
+#pragma once
 
 #include "record/course.h"
 #include "render/queue.h"
@@ -272,5 +271,3 @@ static inline bool write_before(struct last_write a, struct last_write b) {
 static inline uint64_t fresh_channel_id(int64_t op, int64_t slot) {
     return UINT64_C(1) << 63 | (uint64_t)op << WAKEUP_INDEX_BITS | (uint64_t)slot;
 }
-
-#endif

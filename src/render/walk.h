@@ -4,8 +4,7 @@
  * from beyond a stop) ends on the route. It sets the playhead to the time of that end point minus
  * the detour's own duration. So a detour's cost is ordinary lag, and every walk ends exactly where
  * the simulation's does. */
-#ifndef TROUPE_RENDER_WALK_H
-#define TROUPE_RENDER_WALK_H
+#pragma once
 
 #include "render/state.h"
 
@@ -122,5 +121,3 @@ int64_t transits_next_us(const struct walk *walk);
 void transits_wake(struct render *render, struct list *halted);
 /* Call when a tick is submitted. Its operations enter the queue from `due_us` on. */
 void transits_note_tick(struct render *render, int64_t tick, int64_t due_us);
-
-#endif

@@ -1,8 +1,7 @@
 /* Deterministic replacements for the libm functions that Lua's `math` offers, which each C library
  * rounds differently. They use only +, -, * and /, which IEEE 754 defines exactly. Outside its
  * domain, each returns the same NaN. */
-#ifndef TROUPE_RULES_ELEMENTARY_H
-#define TROUPE_RULES_ELEMENTARY_H
+#pragma once
 
 /* Angles are in radians. Accuracy falls beyond a million, and the domain ends at 2^50. */
 double elementary_sin(double angle);
@@ -18,5 +17,3 @@ double elementary_log(double x);
 /* Returns the logarithm to a base. Exact when x is a whole power of the base. */
 double elementary_log_to(double x, double base);
 double elementary_pow(double base, double exponent);
-
-#endif

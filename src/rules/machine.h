@@ -8,8 +8,7 @@
  * - Lua leaves a C function by longjmp, so such a function may hold no memory except Lua's.
  * - An error, or exceeding a limit, leaves Lua at once and ends the session. No rule can catch that
  *   or run after it, so a limit never changes a decision. */
-#ifndef TROUPE_RULES_MACHINE_H
-#define TROUPE_RULES_MACHINE_H
+#pragma once
 
 #include "base/random.h"
 #include "rules/rules.h"
@@ -137,5 +136,3 @@ void library_drop_nan_sign(lua_State *lua, int index);
 /* Appends the rewritten text. The input must be known to compile, which also limits how deeply it
  * nests. Returns the line of its first `^`, or 0 if it has none. */
 int rewrite_rules(const char *text, struct bytes *out);
-
-#endif

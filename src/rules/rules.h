@@ -1,7 +1,6 @@
 /* Runs a scenario's Lua rules in a deterministic sandbox, as hooks for the simulation
  * (sim/hooks/hook.h). The runtime creates them, and `troupe check` checks them. */
-#ifndef TROUPE_RULES_RULES_H
-#define TROUPE_RULES_RULES_H
+#pragma once
 
 #include "record/record.h"
 #include "sim/hooks/hook.h"
@@ -28,5 +27,3 @@ struct hooks rules_hooks(struct rules *rules);
 enum status rules_check(const struct source *source,
                         void (*visit)(void *context, const char *text, int line), void *context,
                         struct error *error);
-
-#endif

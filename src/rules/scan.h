@@ -1,7 +1,6 @@
 /* A tokeniser for Lua source that is known to compile. Used to rewrite rules, and to fingerprint
  * them. */
-#ifndef TROUPE_RULES_SCAN_H
-#define TROUPE_RULES_SCAN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,5 +17,3 @@ struct lexeme {
 /* Moves to the next token. Returns false at the end. */
 bool scan_next(struct lexeme *lexeme);
 bool scan_is(const struct lexeme *lexeme, const char *text);
-
-#endif

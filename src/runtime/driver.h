@@ -1,8 +1,7 @@
 /* The parts of a running session, shared by the headless driver (headless.c) and the real-time
  * driver (live/realtime.c). A driver moves ticks from the simulation to the renderer and the
  * recorder. */
-#ifndef TROUPE_RUNTIME_DRIVER_H
-#define TROUPE_RUNTIME_DRIVER_H
+#pragma once
 
 #include "runtime/recorder/recorder.h"
 #include "runtime/render_driver.h"
@@ -33,5 +32,3 @@ size_t run_keyframe_at(const struct session_run *run);
 /* Runs every tick on a virtual clock. Fails only if a thread cannot start; other failures are left
  * in `run`. */
 enum status drive_headless(struct session_run *run, struct error *error);
-
-#endif

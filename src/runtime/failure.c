@@ -1,8 +1,6 @@
 /* Why a session failed. */
 #include "runtime/failure.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 /* A file's name need not be UTF-8, but a recording's text must be. */

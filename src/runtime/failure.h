@@ -1,7 +1,6 @@
 /* Describes why a session failed. It owns its texts, so it outlasts the session. Drivers write it
  * to the log's end record, and replay compares it with a new failure. */
-#ifndef TROUPE_RUNTIME_FAILURE_H
-#define TROUPE_RUNTIME_FAILURE_H
+#pragma once
 
 #include "sim/sim.h"
 
@@ -25,5 +24,3 @@ void failure_from_end(struct failure *failure, const struct end *end);
 void failure_put_in_end(const struct failure *failure, struct end *end);
 /* Returns whether both failures have the same cause, even if the line has moved. */
 bool failure_is_same(const struct failure *recorded, const struct failure *replayed);
-
-#endif

@@ -1,7 +1,6 @@
 /* Joining a scenario's hash with that of its rules. */
 #include "runtime/fingerprint.h"
 
-#include "base/hash.h"
 #include "rules/scan.h"
 
 /* Comments and blanks do not count, nor does the kind of quotes round a string. */

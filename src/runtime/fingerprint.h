@@ -1,7 +1,6 @@
 /* Computes a session's `content_hash`, from its scenario and Lua rules. Layout and comments do not
  * change it. Logs record it, and `diff`, `soak` and the overwrite guard compare it. */
-#ifndef TROUPE_RUNTIME_FINGERPRINT_H
-#define TROUPE_RUNTIME_FINGERPRINT_H
+#pragma once
 
 #include "content/content.h"
 #include "log/log.h"
@@ -10,5 +9,3 @@ uint64_t fingerprint_of(const struct content *content);
 /* Returns whether two recordings hold the same content. Releases differ in how they compute the
  * hash, so if the recorded hashes differ, this compiles both scenarios and hashes them again. */
 bool fingerprint_is_same(const struct log_preamble *a, const struct log_preamble *b);
-
-#endif

@@ -1,7 +1,6 @@
 /* The rules for where a fork may start and how long it runs. */
 #include "runtime/fork.h"
 
-#include "base/fixed.h"
 #include "runtime/replay/replay.h"
 
 #include <inttypes.h>

@@ -2,8 +2,7 @@
  *
  * The new session simulates the recording's inputs again up to that tick, and then takes its own.
  * Call fork_open, fork_at and fork_verify in that order, or only fork_resume. Then run `def`. */
-#ifndef TROUPE_RUNTIME_FORK_H
-#define TROUPE_RUNTIME_FORK_H
+#pragma once
 
 #include "runtime/session.h"
 
@@ -38,5 +37,3 @@ enum fork_conflict { FORK_NO_CONFLICT, FORK_INPUT_TOO_EARLY, FORK_END_TOO_EARLY 
 
 /* Returns the conflict, if any, in a definition that has a parent. */
 enum fork_conflict fork_find_conflict(const struct session_def *def);
-
-#endif

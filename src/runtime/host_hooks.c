@@ -1,9 +1,6 @@
 /* Running a host's hooks, recording their actions, and repeating recorded actions. */
 #include "runtime/host_hooks.h"
 
-#include "base/arena.h"
-#include "base/text.h"
-
 static enum status perform(struct host_hooks *hooks, const struct hook_action *action,
                            struct error *error) {
     struct sim *sim = hooks->sim;

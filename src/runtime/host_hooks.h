@@ -3,8 +3,7 @@
  * Each thing that such a hook does is an action, which goes through host_hooks_do and is recorded.
  * A replay or fork does not have the host's code. It repeats the recorded actions at the same
  * calls, and so reaches the same hashes. */
-#ifndef TROUPE_RUNTIME_HOST_HOOKS_H
-#define TROUPE_RUNTIME_HOST_HOOKS_H
+#pragma once
 
 #include "record/record.h"
 #include "sim/hooks/hook_host.h"
@@ -53,5 +52,3 @@ void host_hooks_release(struct host_hooks *hooks);
  * changed. After any other failure, the hook must fail too. */
 enum status host_hooks_do(struct host_hooks *hooks, const struct hook_action *action,
                           struct error *error);
-
-#endif

@@ -1,8 +1,6 @@
 /* Loading an input history, and the renderer's schedule that follows from it. */
 #include "runtime/input_history.h"
 
-#include "base/fixed.h"
-
 struct history_loading {
     struct log_reader *reader;
     struct input_history *history;

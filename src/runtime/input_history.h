@@ -1,7 +1,6 @@
 /* Inputs and timings loaded from a recording, used to simulate it again up to a tick. Fork, resume,
  * replay and rerecord all start from one. */
-#ifndef TROUPE_RUNTIME_INPUT_HISTORY_H
-#define TROUPE_RUNTIME_INPUT_HISTORY_H
+#pragma once
 
 #include "content/content.h"
 #include "log/log.h"
@@ -63,5 +62,3 @@ struct arrival schedule_arrival(struct schedule *schedule, int64_t tick);
 struct arrival schedule_end(struct schedule *schedule, int64_t ticks);
 /* Takes the next freeze, if it begins before `before_us`. Returns false otherwise. */
 bool schedule_freeze(struct schedule *schedule, int64_t before_us, struct freeze *freeze);
-
-#endif

@@ -1,6 +1,5 @@
 /* A queue that passes work from one of the runtime's threads to another. */
-#ifndef TROUPE_RUNTIME_MAILBOX_H
-#define TROUPE_RUNTIME_MAILBOX_H
+#pragma once
 
 #include "base/bytes.h"
 #include "base/list.h"
@@ -53,5 +52,3 @@ struct record_message *message_take(struct mailbox *mailbox, int64_t until_us);
 void message_discard(struct record_message *message);
 /* Destroys the mailbox, and the messages that are left in it. */
 void messages_destroy(struct mailbox *mailbox);
-
-#endif

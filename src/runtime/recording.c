@@ -1,7 +1,6 @@
 /* Telling sessions from log files, and opening either. */
 #include "runtime/recording.h"
 
-#include "base/text.h"
 #include "log/file.h"
 #include "platform/file.h"
 #include "store/import.h"

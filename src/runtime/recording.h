@@ -1,7 +1,6 @@
 /* Opening a recording by the name that a user gives it: a session's number or `last`, in a
  * database, or the path of a log file. The commands that read recordings use it. */
-#ifndef TROUPE_RUNTIME_RECORDING_H
-#define TROUPE_RUNTIME_RECORDING_H
+#pragma once
 
 #include "log/divergence.h"
 #include "store/store.h"
@@ -45,5 +44,3 @@ enum status recording_store_divergence(const struct recording *recording,
 enum status recording_visit_logs(const char *folder, const char *open_database,
                                  void (*visit)(void *context, const char *path), void *context,
                                  struct error *error);
-
-#endif

@@ -1,8 +1,6 @@
 /* Feeding the renderer by a schedule. */
 #include "runtime/render_driver.h"
 
-#include "base/fixed.h"
-
 enum status render_driver_start(struct render_driver *driver, const struct content *content,
                                 uint64_t seed, const struct input_history *history,
                                 struct error *error) {

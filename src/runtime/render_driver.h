@@ -1,7 +1,6 @@
 /* Feeds the renderer a tick at a time, at the times in a schedule and not by a real clock. Both
  * drivers and the replays use it. */
-#ifndef TROUPE_RUNTIME_RENDER_DRIVER_H
-#define TROUPE_RUNTIME_RENDER_DRIVER_H
+#pragma once
 
 #include "render/render.h"
 #include "runtime/input_history.h"
@@ -31,5 +30,3 @@ enum status render_driver_freeze(struct render_driver *driver, int64_t before_us
  * sim_finish. */
 enum status render_driver_finish(struct render_driver *driver, int64_t ticks, struct span expected,
                                  struct error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Starting and ending a session, whichever driver runs it. */
 #include "runtime/session.h"
 
-#include "base/fixed.h"
 #include "runtime/driver.h"
 #include "runtime/live/live.h"
 

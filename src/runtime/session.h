@@ -3,8 +3,7 @@
  *
  * A session is a simulation (sim_driver.h), a renderer (render_driver.h) and a recorder
  * (recorder/recorder.h). headless.c drives them on a virtual clock, and live/ on the host's. */
-#ifndef TROUPE_RUNTIME_SESSION_H
-#define TROUPE_RUNTIME_SESSION_H
+#pragma once
 
 #include "rules/rules.h"
 #include "runtime/failure.h"
@@ -91,5 +90,3 @@ enum status session_recorded_content(const struct log_reader *reader, struct con
  * loads too, and its actors and objects start where the records say. May rewind the reader. */
 enum status session_shown_content(struct log_reader *reader, struct content **content,
                                   struct error *error);
-
-#endif

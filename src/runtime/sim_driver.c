@@ -1,8 +1,6 @@
 /* Gathering each tick's inputs, and running the tick. */
 #include "runtime/sim_driver.h"
 
-#include "base/fixed.h"
-
 #include <inttypes.h>
 
 /* In real time, even ticks in which nothing happens are marked in the log this often, so that a

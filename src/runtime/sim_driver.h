@@ -1,8 +1,7 @@
 /* Runs the simulation a tick at a time, for both drivers, replay and `why`. Every command reaches
  * the simulation through here. Within a tick, the script's commands come first, then the clients',
  * then the renderer's. */
-#ifndef TROUPE_RUNTIME_SIM_DRIVER_H
-#define TROUPE_RUNTIME_SIM_DRIVER_H
+#pragma once
 
 #include "runtime/session.h"
 #include "sim/sim.h"
@@ -43,5 +42,3 @@ enum status sim_driver_offer_command(struct sim_driver *driver, const char *json
 bool sim_driver_is_done(const struct sim_driver *driver);
 /* Runs the next tick, and leaves its records in `log` and `feed`. */
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error);
-
-#endif

@@ -1,8 +1,6 @@
 /* Checking a scenario's queries, running it, and fetching the verdicts. */
 #include "runtime/test_run.h"
 
-#include "base/fixed.h"
-
 enum { MOST_BUSY_S = 3600 };
 
 enum status test_run_check_queries(const struct content *content, struct error *error) {

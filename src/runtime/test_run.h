@@ -1,7 +1,6 @@
 /* Runs one scenario with one seed, and checks its expectations. `run`, `test`, `soak` and troupe.h
  * use it. */
-#ifndef TROUPE_RUNTIME_TEST_RUN_H
-#define TROUPE_RUNTIME_TEST_RUN_H
+#pragma once
 
 #include "runtime/session.h"
 #include "store/expect.h"
@@ -37,5 +36,3 @@ struct session_runner {
 enum status test_run_execute_with(struct session_runner runner, const struct session_def *def,
                                   struct test_run *run, struct error *error);
 void test_run_release(struct test_run *run);
-
-#endif

@@ -1,7 +1,6 @@
 /* The table of functions through which the simulation makes all its path and hearing queries. A
  * host or a test can supply its own; by default they go to nav/ and acoustics/. */
-#ifndef TROUPE_SIM_QUERY_PROVIDER_H
-#define TROUPE_SIM_QUERY_PROVIDER_H
+#pragma once
 
 #include "acoustics/hearing.h"
 
@@ -41,5 +40,3 @@ struct query_provider query_provider_from_planners(struct planners *planners);
 enum status planners_warm(struct planners *planners, struct error *error);
 /* Frees the planners. They are built again if they are used afterwards. */
 void planners_release(struct planners *planners);
-
-#endif

@@ -1,10 +1,8 @@
 /* The simulation: a deterministic function from its state and a tick's inputs to records. It has no
  * clock and no threads; runtime/ drives it. The main loop is in schedule/tick.c. */
-#ifndef TROUPE_SIM_SIM_H
-#define TROUPE_SIM_SIM_H
+#pragma once
 
 #include "content/content.h"
-#include "record/choice.h"
 #include "record/record.h"
 #include "sim/hooks/hook.h"
 #include "sim/query_provider.h"
@@ -110,5 +108,3 @@ struct failure_site sim_failure_site(const struct sim *sim);
 const struct error *sim_mistake(const struct sim *sim, struct failure_site *site);
 /* Returns an input in the form that a tick records. */
 struct input sim_input_record(const struct sim_input *input);
-
-#endif

@@ -1,8 +1,6 @@
 /* Seeking in a recording, and applying its changes or cues up to a tick. */
 #include "state/recorded_world.h"
 
-#include "base/fixed.h"
-
 #include <inttypes.h>
 
 struct world_load {

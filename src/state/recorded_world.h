@@ -1,7 +1,6 @@
 /* The world at the end of one tick of a recording, for `troupe state`. Loading reads from the
  * keyframe before that tick into a world state, and simulates nothing. */
-#ifndef TROUPE_STATE_RECORDED_WORLD_H
-#define TROUPE_STATE_RECORDED_WORLD_H
+#pragma once
 
 #include "log/log.h"
 #include "state/world_state.h"
@@ -23,5 +22,3 @@ struct recorded_world {
 enum status recorded_world_load(struct log_reader *reader, enum world_view view, int64_t tick,
                                 struct recorded_world *world, struct error *error);
 void recorded_world_release(struct recorded_world *world);
-
-#endif

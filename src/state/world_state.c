@@ -1,10 +1,7 @@
 /* Applying changes and cues to a world state. */
 #include "state/world_state.h"
 
-#include "base/fixed.h"
-#include "base/text.h"
 #include "log/state_replica.h"
-#include "record/trend.h"
 
 #include <string.h>
 

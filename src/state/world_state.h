@@ -10,8 +10,7 @@
  * member at its default sets nothing, so a member that must set 0 needs a `maybe_` type.
  *
  * Call every function that applies, or takes an arena, inside the pool's pool_run. */
-#ifndef TROUPE_STATE_WORLD_STATE_H
-#define TROUPE_STATE_WORLD_STATE_H
+#pragma once
 
 #include "base/map.h"
 #include "record/field.h"
@@ -169,5 +168,3 @@ void world_sample_write(struct writer *writer, const struct world_sample *sample
                         struct world_json_shape shape);
 /* Writes variables as an object from name to value. */
 void world_sample_write_vars(struct writer *writer, const char *key, struct vars vars);
-
-#endif

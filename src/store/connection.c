@@ -1,7 +1,6 @@
 /* Statements, transactions, and what SQLite's failures mean to a user. */
 #include "store/connection.h"
 
-#include "base/fixed.h"
 #include "platform/clock.h"
 #include "store/read_only.h"
 

@@ -4,8 +4,7 @@
  * The store keeps its first failure, and every later statement then does nothing. So a series of
  * statements needs only one check, by store_outcome or store_commit, which also clear the
  * failure. */
-#ifndef TROUPE_STORE_CONNECTION_H
-#define TROUPE_STORE_CONNECTION_H
+#pragma once
 
 #include "store/store.h"
 
@@ -148,4 +147,36 @@ uint64_t frames_stored_size(struct store *store, int64_t session);
 /* Returns whether the stored log has `bytes` at `position`. */
 bool frames_match(struct store *store, int64_t session, uint64_t position, struct span bytes);
 
-#endif
+/* A private database that holds one session, in which expect.c runs untrusted queries.
+ *
+ * The session's rows are copied into it as session 1. So a query can reach nothing else in the real
+ * database, and that database's other sessions, indexes and statistics cannot change a query plan
+ * or a verdict. */
+
+/* Creates a sandbox, and fills only the tables that the queries might read. The sandbox is
+ * restricted by query_restrict and costly_guard, and its temporary files count on the meter. */
+enum status sandbox_open(struct store *from, int64_t session, struct expectations queries,
+                         struct store **sandbox, struct error *error);
+
+/* Makes the connection refuse a call of an SQL function that might take more than a second or two.
+ * One call of instr() on two long texts can take hours, and cannot be interrupted, so the worst
+ * case is computed first. Other calls give SQLite's own result. A failure is kept in the store. */
+void costly_guard(struct store *store);
+
+/* Creates, checks and upgrades the tables of schema/store.sql, for store_open. Every function keeps
+ * its failure in the store. */
+
+enum { SCHEMA_VERSION = 2, SCHEMA_PAGE_SIZE = 8192 };
+
+/* Returns the version of the tables, or 0 for an empty database. Fails for another program's
+ * database, or a newer release's. */
+int schema_version(struct store *store);
+void schema_create(struct store *store);
+/* Fails unless the tables and views are those of `version`. A user's own are allowed. */
+void schema_check(struct store *store, int version);
+/* Adds what versions after `version` have, without rewriting any row. Call it inside a
+ * transaction. */
+void schema_upgrade(struct store *store, int version);
+/* Makes a database that cannot be upgraded look current, on this connection only: missing columns
+ * read as NULL, and missing tables as empty. */
+void schema_emulate(struct store *store, int version);

@@ -1,6 +1,5 @@
 /* Guards on SQLite's costly functions. A function cannot call the built-in one that it replaces, so
  * each guard calls it on a connection of its own. */
-#include "store/sandbox.h"
 
 #include "base/fixed.h"
 #include "store/connection.h"

@@ -5,7 +5,7 @@
 
 #include "base/fixed.h"
 #include "base/text.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <string.h>
 

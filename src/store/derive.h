@@ -1,7 +1,6 @@
 /* Derives the database's rows from a log's records, for the writer. When a record amends an earlier
  * record's row, it finds that row in the database, so memory does not grow with the session. */
-#ifndef TROUPE_STORE_DERIVE_H
-#define TROUPE_STORE_DERIVE_H
+#pragma once
 
 #include "record/lines.h"
 #include "store/stage.h"
@@ -30,5 +29,3 @@ extern void (*const derivations[RECORD_KIND_COUNT])(struct deriver *deriver, con
 enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
                          struct error *error);
 void derive_release(struct deriver *deriver);
-
-#endif

@@ -1,11 +1,9 @@
 /* Running a session's expectations, within a budget. */
 #include "store/expect.h"
 
-#include "base/fixed.h"
 #include "platform/clock.h"
 #include "store/connection.h"
 #include "store/meter.h"
-#include "store/sandbox.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Runs a scenario's expectations, which are queries that a session must make true, and stores the
  * verdicts. The writer runs them when a session ends; runtime/test_run.c reads the verdicts. */
-#ifndef TROUPE_STORE_EXPECT_H
-#define TROUPE_STORE_EXPECT_H
+#pragma once
 
 #include "store/query.h"
 
@@ -29,5 +28,3 @@ enum status expect_judge(struct store *store, int64_t session, struct expectatio
 /* Reads a session's verdicts into `pool`, in the order in which the expectations were written. */
 enum status expect_read(struct store *store, int64_t session, struct pool *pool,
                         struct verdicts *verdicts, struct error *error);
-
-#endif

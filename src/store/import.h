@@ -1,7 +1,6 @@
 /* Imports a recording from a log or from another database, for `troupe import` and for recovery
  * after a crash. */
-#ifndef TROUPE_STORE_IMPORT_H
-#define TROUPE_STORE_IMPORT_H
+#pragma once
 
 #include "store/store.h"
 
@@ -39,5 +38,3 @@ enum status import_session(struct store *store, struct store *from, int64_t sess
 enum status store_writer_finish(struct store_writer *writer, struct span rest, struct error *error);
 /* Returns what the commits so far have changed. */
 struct import_result store_writer_result(const struct store_writer *writer);
-
-#endif

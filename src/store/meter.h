@@ -4,8 +4,7 @@
  * The meter covers what one thread does in SQLite between meter_start and meter_stop. SQLite's own
  * memory limit is not used, because it covers the whole process, including other threads and a
  * host's databases. */
-#ifndef TROUPE_STORE_METER_H
-#define TROUPE_STORE_METER_H
+#pragma once
 
 #include "store/shim.h"
 
@@ -34,5 +33,3 @@ enum excess meter_stop(sqlite3 *db);
  * running. */
 bool meter_is_spent(void);
 void meter_count_memory(int64_t bytes);
-
-#endif

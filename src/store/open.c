@@ -2,7 +2,6 @@
  * while other processes may be doing the same. */
 #include "store/connection.h"
 #include "store/read_only.h"
-#include "store/schema.h"
 #include "store/session_lock.h"
 
 #include <errno.h>

@@ -5,7 +5,6 @@
  * `query_only` stands behind both. */
 #include "store/query.h"
 
-#include "base/text.h"
 #include "store/connection.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Runs users' SQL, for `troupe sql` and for expectations. The SQL is read-only, may be limited to
  * one session, and gets errors with a line and column. */
-#ifndef TROUPE_STORE_QUERY_H
-#define TROUPE_STORE_QUERY_H
+#pragma once
 
 #include "store/store.h"
 
@@ -34,5 +33,3 @@ enum status query_explain(struct store *store, const struct query *query, struct
 /* Adds the virtual table `changes`, which computes every field's history from the logs on demand.
  * query_restrict calls it. A failure, here or in a later query, is kept in the store. */
 void changes_register(struct store *store);
-
-#endif

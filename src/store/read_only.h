@@ -13,8 +13,7 @@
  * - A mark from file_mark_reading stops troupe's other checkpoints.
  * - SQLite's own read lock stops any program's, from the first read after the files appear.
  * If a checkpoint gets past all three, the next read fails with READ_ONLY_OVERTAKEN. */
-#ifndef TROUPE_STORE_READ_ONLY_H
-#define TROUPE_STORE_READ_ONLY_H
+#pragma once
 
 #include "store/shim.h"
 
@@ -23,5 +22,3 @@ enum { READ_ONLY_OVERTAKEN = SQLITE_IOERR_VNODE };
 /* Creates the VFS, for a connection opened with "mode=ro&readonly_shm=1". Returns NULL if memory
  * runs out. */
 struct shim *read_only_create_shim(void);
-
-#endif

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "platform/file.h"
-#include "store/schema.h"
+#include "store/connection.h"
 
 #include <stdlib.h>
 #include <string.h>

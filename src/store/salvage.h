@@ -1,6 +1,5 @@
 /* Opens a database for `troupe import`, even if it is damaged. The file is not changed. */
-#ifndef TROUPE_STORE_SALVAGE_H
-#define TROUPE_STORE_SALVAGE_H
+#pragma once
 
 #include "store/store.h"
 
@@ -36,5 +35,3 @@ struct page_visitor {
  * the file's header. No connection of this process may have the file open. */
 enum status pages_visit(const char *path, size_t page_size, struct page_visitor visitor,
                         struct error *error);
-
-#endif

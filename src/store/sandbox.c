@@ -1,5 +1,4 @@
 /* Copying a session into a database of its own. */
-#include "store/sandbox.h"
 
 #include "store/connection.h"
 #include "store/meter.h"

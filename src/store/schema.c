@@ -1,5 +1,5 @@
 /* Reading schema/store.sql as any of its versions. Its first comment gives the rules of layout. */
-#include "store/schema.h"
+#include "store/connection.h"
 
 #include <stdio.h>
 #include <stdlib.h>

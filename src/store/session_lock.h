@@ -6,8 +6,7 @@
  * SQLite's locks. The lock is taken inside the transaction that marks the session `running`, and
  * released only after the transaction that ends that status. So a process that holds SQLite's write
  * lock sees the lock and the status agree. */
-#ifndef TROUPE_STORE_SESSION_LOCK_H
-#define TROUPE_STORE_SESSION_LOCK_H
+#pragma once
 
 #include "platform/file.h"
 #include "store/connection.h"
@@ -32,5 +31,3 @@ int64_t store_first_running(struct store *store);
 void store_mark_interrupted(struct store *store);
 /* Imports and removes the recovery logs that dead processes have left, on the same condition. */
 void store_import_recovery_logs(struct store *store);
-
-#endif

@@ -1,7 +1,6 @@
 /* Whole sessions: finding one, giving it divergences, deleting it. */
 #include "log/divergence.h"
 #include "store/connection.h"
-#include "store/session_lock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,7 @@
 /* A shim is a copy of SQLite's file layer (its VFS) with a few methods replaced. meter.c and
  * read_only.c each make one. It serves one connection, so a host's own databases are not
  * affected. */
-#ifndef TROUPE_STORE_SHIM_H
-#define TROUPE_STORE_SHIM_H
+#pragma once
 
 #include <sqlite3.h>
 #include <stddef.h>
@@ -34,5 +33,3 @@ struct shim_file *shim_take_over(struct shim *shim, sqlite3_file *file);
 static inline struct shim_file *shim_file_of(sqlite3_file *file) {
     return (struct shim_file *)file->pMethods;
 }
-
-#endif

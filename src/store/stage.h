@@ -3,8 +3,7 @@
  *
  * A flush inserts all the new rows, and then runs the other statements in the order given. A
  * failure is kept in the store. */
-#ifndef TROUPE_STORE_STAGE_H
-#define TROUPE_STORE_STAGE_H
+#pragma once
 
 #include "store/connection.h"
 
@@ -28,10 +27,12 @@ struct row_stage {
 
 /* Stages a new row. The cells are every column after `session`, and are copied with their text.
  * `table` must be a literal. The row is dropped if its key is already taken. */
-void stage_add(struct row_stage *stage, const char *table, const struct sql_value *cells, size_t count);
+void stage_add(struct row_stage *stage, const char *table, const struct sql_value *cells,
+               size_t count);
 /* Stages a statement to run after the inserts. `sql` must be a literal. Its ?1 is the session, and
  * the cells, which are copied, follow. */
-void stage_later(struct row_stage *stage, const char *sql, const struct sql_value *cells, size_t count);
+void stage_later(struct row_stage *stage, const char *sql, const struct sql_value *cells,
+                 size_t count);
 
 #define STAGE_ADD(stage, table, ...) stage_add(stage, table, STORE_CELLS(__VA_ARGS__))
 #define STAGE_LATER(stage, sql, ...) stage_later(stage, sql, STORE_CELLS(__VA_ARGS__))
@@ -44,5 +45,3 @@ struct sql_value stage_keep(struct row_stage *stage, struct sql_value cell);
 
 void stage_flush(struct row_stage *stage);
 void stage_release(struct row_stage *stage);
-
-#endif

@@ -1,7 +1,6 @@
 /* The SQLite database, which holds each session's log and the tables derived from it. The recorder
  * writes to it, and most commands read from it. schema/store.sql defines the tables. */
-#ifndef TROUPE_STORE_STORE_H
-#define TROUPE_STORE_STORE_H
+#pragma once
 
 #include "log/log.h"
 
@@ -82,5 +81,3 @@ bool store_is_running(struct store *store, int64_t session);
 enum status store_delete_session(struct store *store, int64_t session, struct error *error);
 /* Gives free pages back to the file system. */
 enum status store_shrink(struct store *store, struct error *error);
-
-#endif

@@ -1,8 +1,7 @@
 /* The geometry of a grid level, for code that needs its cells. The cell at column c and row r
  * starts at x = c * cell_mm and z = r * cell_mm. The floor is at y = 0, and walls reach the
  * ceiling. */
-#ifndef TROUPE_WORLD_GRID_H
-#define TROUPE_WORLD_GRID_H
+#pragma once
 
 #include "world/grid/obstacles.h"
 #include "world/level.h"
@@ -64,5 +63,3 @@ struct point grid_nearest_in_cell(const struct grid *grid, struct cell cell, str
                                   int64_t margin_mm);
 struct point grid_random_in_cell(const struct grid *grid, struct cell cell, struct random *random);
 bool grid_random_floor(const struct grid *grid, struct random *random, struct point *at);
-
-#endif

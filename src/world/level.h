@@ -1,8 +1,7 @@
 /* A level: the geometry as it was loaded, which is open ground, a grid (world/grid.h) or a mesh
  * (world/mesh.h). A level never changes, so threads share it. Doors and demolitions belong to a
  * world (world/world.h), which is made from a level. */
-#ifndef TROUPE_WORLD_LEVEL_H
-#define TROUPE_WORLD_LEVEL_H
+#pragma once
 
 #include "base/bytes.h"
 #include "base/point.h"
@@ -49,5 +48,3 @@ bool level_in_wall(const struct level *level, struct point at);
 bool level_random_floor(const struct level *level, struct random *random, struct point *at);
 /* Picks a uniformly random point of open ground within `reach_mm` of `centre`. */
 struct point level_random_around(struct point centre, int64_t reach_mm, struct random *random);
-
-#endif

@@ -1,8 +1,7 @@
 /* The geometry of a mesh level: triangles with integer coordinates, doorways, and the walker's
  * size. The importer and the scenario compiler fill this in. A triangle has two sides and no
  * thickness. */
-#ifndef TROUPE_WORLD_MESH_H
-#define TROUPE_WORLD_MESH_H
+#pragma once
 
 #include "world/level.h"
 
@@ -70,5 +69,3 @@ struct pool;
 void mesh_copy(struct pool *pool, const struct mesh *source, struct mesh *mesh);
 void mesh_decode(struct pool *pool, struct span encoded, struct mesh *mesh);
 void mesh_encode(const struct mesh *mesh, struct bytes *out);
-
-#endif

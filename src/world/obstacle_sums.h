@@ -1,8 +1,7 @@
 /* A summed-area table of a grid's walls and doors. It tells in four reads whether a box is free of
  * both, so that sight needs no ray for a line inside that box. Demolition only removes walls, so a
  * box that is clear in the level stays clear. */
-#ifndef TROUPE_WORLD_OBSTACLE_SUMS_H
-#define TROUPE_WORLD_OBSTACLE_SUMS_H
+#pragma once
 
 #include "world/grid.h"
 
@@ -34,5 +33,3 @@ static inline bool obstacle_sums_is_clear(const struct obstacle_sums *sums,
     int32_t right = a->right > b->right ? a->right : b->right;
     return bottom[right] - bottom[left] == top[right] - top[left];
 }
-
-#endif

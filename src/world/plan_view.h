@@ -1,7 +1,6 @@
 /* The plan view of a level: its storeys, and each storey's floor, walls and doors seen from above.
  * The viewer and the sound map draw it. Call inside pool_run: results are in the pool. */
-#ifndef TROUPE_WORLD_PLAN_VIEW_H
-#define TROUPE_WORLD_PLAN_VIEW_H
+#pragma once
 
 #include "base/pool.h"
 #include "world/level.h"
@@ -42,8 +41,8 @@ struct plan_wall {
 struct plan {
     struct plan_box box;
     int32_t step_mm, columns, rows;
-    uint8_t *ground;             /* an enum plan_ground for each square's centre, in rows along x */
-    int32_t *floor_y_mm;         /* the floor's height for each square that has floor */
+    uint8_t *ground;     /* an enum plan_ground for each square's centre, in rows along x */
+    int32_t *floor_y_mm; /* the floor's height for each square that has floor */
     /* A mesh's cross-section at waist height; walls may have no thickness. */
     VEC(struct plan_wall) walls;
     VEC(struct plan_door) doors;
@@ -81,5 +80,3 @@ struct plan_squares {
 /* Returns the plan's squares that a box touches. */
 struct plan_squares plan_squares_in(const struct plan *plan, int64_t low_x, int64_t low_z,
                                     int64_t high_x, int64_t high_z);
-
-#endif

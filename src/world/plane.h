@@ -1,6 +1,5 @@
 /* Exact 2D geometry in the ground plane (X, Z): points, ranges and rectangles, in millimetres. */
-#ifndef TROUPE_WORLD_PLANE_H
-#define TROUPE_WORLD_PLANE_H
+#pragma once
 
 #include "base/point.h"
 
@@ -144,5 +143,3 @@ static inline int rectangle_side(struct rectangle box, struct point2 a, struct p
 static inline bool rectangle_meets(struct rectangle a, struct rectangle b) {
     return extent_meets(a.x, b.x) && extent_meets(a.z, b.z);
 }
-
-#endif

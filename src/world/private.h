@@ -1,6 +1,5 @@
 /* The definition of struct world. Private to src/world/. */
-#ifndef TROUPE_WORLD_PRIVATE_H
-#define TROUPE_WORLD_PRIVATE_H
+#pragma once
 
 #include "world/grid.h"
 #include "world/mesh/navmesh.h"
@@ -32,5 +31,3 @@ struct world {
     VEC(struct demolition) demolitions;
     uint64_t lock_changes, wall_changes;
 };
-
-#endif

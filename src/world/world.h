@@ -1,8 +1,7 @@
 /* A world: a shared level, plus the current state of its doors and demolitions.
  * The simulation, the renderer and the audio each have their own, and a world serves one thread.
  * These queries work on every kind of level. */
-#ifndef TROUPE_WORLD_WORLD_H
-#define TROUPE_WORLD_WORLD_H
+#pragma once
 
 #include "base/arena.h"
 #include "world/level.h"
@@ -143,5 +142,3 @@ size_t slide_point_limit(struct point from, struct point to);
  * number of points. */
 size_t slide_drape(const struct world *world, struct point from, struct point to,
                    struct point *points);
-
-#endif

@@ -1,6 +1,5 @@
 /* Rooms made at random, both as a grid, where the search is exact, and as a mesh at any angle. */
-#ifndef TROUPE_TESTS_ACOUSTICS_ROOMS_H
-#define TROUPE_TESTS_ACOUSTICS_ROOMS_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "world/built.h"
@@ -33,5 +32,3 @@ struct agreement {
 /* Adds noises with 32 listeners each, all within range in a straight line. */
 void rooms_compare(const struct rooms *rooms, struct random *random, int noises, int64_t range_mm,
                    struct agreement *agreement);
-
-#endif

@@ -1,6 +1,5 @@
 /* Measuring whether two points of a mesh have one way between them, for tests and benchmarks. */
-#ifndef TROUPE_TESTS_ACOUSTICS_SURVEY_H
-#define TROUPE_TESTS_ACOUSTICS_SURVEY_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "base/random.h"
@@ -36,5 +35,3 @@ struct point survey_point_near(struct survey *survey, struct point near, int64_t
 void survey_pair(struct survey *survey, struct point a, struct point b);
 /* Moves the ear 1 m in a random direction on the level, a step at a time. */
 void survey_walk(struct survey *survey, struct point source, struct point ear);
-
-#endif

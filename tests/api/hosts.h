@@ -1,6 +1,5 @@
 /* For the public header's tests: a host, and a small game with the same rules in C and in Lua. */
-#ifndef TROUPE_TESTS_API_HOSTS_H
-#define TROUPE_TESTS_API_HOSTS_H
+#pragma once
 
 #include "support/program.h"
 #include "support/test.h"
@@ -19,5 +18,3 @@ const troupe_frame *hosts_frame(troupe_session *session, int64_t count, struct b
 troupe_outcome hosts_close(troupe_session *session);
 /* All three, to the session's end. */
 troupe_outcome hosts_play(const troupe_session_def *def, struct bytes *cues);
-
-#endif

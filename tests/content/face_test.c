@@ -1,6 +1,6 @@
 /* Cutting faces into triangles, against the winding number of their outlines. */
 #include "base/random.h"
-#include "content/level/face.h"
+#include "content/level/level_file.h"
 #include "support/test.h"
 
 #include <math.h>

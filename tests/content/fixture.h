@@ -1,6 +1,5 @@
 /* Scenarios for tests, and compiled steps as short text to compare. */
-#ifndef TROUPE_TESTS_CONTENT_FIXTURE_H
-#define TROUPE_TESTS_CONTENT_FIXTURE_H
+#pragma once
 
 #include "content/content.h"
 #include "support/scratch.h"
@@ -15,5 +14,3 @@ const char *fixture_with_cast(const char *rest);
 
 /* As "route(a) 2x(a,b)[sound(a,b)]": each step with its lanes. "-" is the lane of nobody. */
 const char *fixture_describe(const struct program *program, struct block block);
-
-#endif

@@ -4,7 +4,7 @@
 #include "log/divergence.h"
 #include "log/file.h"
 #include "log/state_replica.h"
-#include "record/json.h"
+#include "record/writer.h"
 #include "state/recorded_world.h"
 
 #include <zstd.h>

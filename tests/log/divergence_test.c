@@ -2,8 +2,8 @@
 #include "apps/text/divergence_report.h"
 #include "log/divergence.h"
 #include "log/sample.h"
-#include "record/json.h"
 #include "record/random_value.h"
+#include "record/writer.h"
 #include "support/scratch.h"
 #include "support/test.h"
 

@@ -1,6 +1,5 @@
 /* Logs built by hand, for tests. */
-#ifndef TROUPE_TESTS_LOG_SAMPLE_H
-#define TROUPE_TESTS_LOG_SAMPLE_H
+#pragma once
 
 #include "log/file.h"
 #include "record/field.h"
@@ -38,5 +37,3 @@ void sample_put_cell(struct bytes *out, enum record_kind kind, struct change cha
 enum status sample_open(struct span log, struct log_reader **reader, struct error *error);
 /* One frame, as the zstd tool makes it. */
 struct bytes sample_compress(struct span content);
-
-#endif

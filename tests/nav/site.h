@@ -1,6 +1,5 @@
 /* A built mesh with a world and a planner on it, placed at some angle and far from the origin. */
-#ifndef TROUPE_TESTS_NAV_SITE_H
-#define TROUPE_TESTS_NAV_SITE_H
+#pragma once
 
 #include "nav/nav.h"
 #include "world/built.h"
@@ -22,5 +21,3 @@ struct point at(const struct site *site, int64_t x, int64_t y, int64_t z);
 struct point in_plan(const struct site *site, struct point point);
 /* It requires that each leg can be walked. */
 struct nav_path plan(struct site *site, struct point from, struct point to);
-
-#endif

@@ -1,8 +1,8 @@
 /* Described values as CBOR and as JSON. */
 #include "record/field.h"
-#include "record/json.h"
 #include "record/random_value.h"
 #include "record/record.h"
+#include "record/writer.h"
 #include "support/test.h"
 
 #include <cbor.h>

@@ -1,6 +1,5 @@
 /* Random values of any described type, for property tests. */
-#ifndef TROUPE_TESTS_RECORD_RANDOM_VALUE_H
-#define TROUPE_TESTS_RECORD_RANDOM_VALUE_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/random.h"
@@ -8,5 +7,3 @@
 
 /* In the arena. About a third of a struct's members, and all raw CBOR, stay at their default. */
 void *random_value(struct random *random, struct arena *arena, const struct type *type);
-
-#endif

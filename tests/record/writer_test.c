@@ -250,9 +250,7 @@ TEST(reals_are_short_and_always_valid_json) {
     writer_begin_array(&writer, NULL);
     for (size_t i = 0; i < COUNT_OF(reals); i++)
         writer_real(&writer, NULL, reals[i]);
-    ck_assert(!writer_reformat(&writer, NULL, "{\"cut\": "));
-    ck_assert(writer_reformat(&writer, NULL, " [ 0.10 ] "));
     writer_end_array(&writer);
-    ck_assert_str_eq(bytes_text(&bytes), "[0.1,0.30000000000000004,1e+21,null,-9e999,[0.1]]");
+    ck_assert_str_eq(bytes_text(&bytes), "[0.1,0.30000000000000004,1e+21,null,-9e999]");
     bytes_release(&bytes);
 }

@@ -1,5 +1,5 @@
 /* Nothing but the scenario, the seed and the inputs decides. */
-#include "runtime/replay/audit.h"
+#include "runtime/replay/replay.h"
 #include "runtime/sessions.h"
 #include "runtime/sim_driver.h"
 #include "troupe.h"

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "log/file.h"
 #include "platform/clock.h"
-#include "record/json.h"
+#include "record/writer.h"
 #include "runtime/live/live.h"
 #include "runtime/sessions.h"
 #include "runtime/sim_driver.h"

@@ -1,8 +1,7 @@
 /* Recordings that pass for those of an older release. No older behaviour is at hand, so a recording
  * gets older versions and other words in its scenario: it then holds what this release would not
  * make of that scenario. */
-#ifndef TROUPE_TESTS_RUNTIME_OLDER_H
-#define TROUPE_TESTS_RUNTIME_OLDER_H
+#pragma once
 
 #include "runtime/sessions.h"
 
@@ -30,5 +29,3 @@ const char *older_replace(const char *text, const char *before, const char *afte
 void older_rewrite(const char *log, struct older older);
 /* Runs the scenario into a log of that name, and rewrites that. */
 void older_record(const char *log, const char *scenario, struct older older);
-
-#endif

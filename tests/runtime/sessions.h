@@ -1,6 +1,5 @@
 /* For the session's tests: recording in memory, and rewriting a recording record by record. */
-#ifndef TROUPE_TESTS_RUNTIME_SESSIONS_H
-#define TROUPE_TESTS_RUNTIME_SESSIONS_H
+#pragma once
 
 #include "runtime/replay/replay.h"
 #include "support/program.h"
@@ -34,5 +33,3 @@ json_t *sessions_at(json_t *root, const char *path);
 #define TEXT_AT(root, path) json_string_value(sessions_at(root, path))
 /* The rows of a query on troupe.db, as CSV with no header or carriage returns. */
 const char *sessions_sql(const char *query);
-
-#endif

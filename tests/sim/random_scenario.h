@@ -1,6 +1,5 @@
 /* Random scenarios that use every step, with times on a coarse lattice so that ties are common. */
-#ifndef TROUPE_TESTS_SIM_RANDOM_SCENARIO_H
-#define TROUPE_TESTS_SIM_RANDOM_SCENARIO_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -11,5 +10,3 @@ void random_scenario(uint64_t seed, struct bytes *text);
  * `take` from it, and its release comes after `give`. If `finite`, nobody does anything unasked,
  * and the duration is ample for all that is asked. */
 void random_crowded_scenario(uint64_t seed, bool finite, struct bytes *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sessions made of hand-built records, and questions put to a database by plain SQLite. */
-#ifndef TROUPE_TESTS_STORE_TAPE_H
-#define TROUPE_TESTS_STORE_TAPE_H
+#pragma once
 
 #include "store/store.h"
 #include "support/program.h"
@@ -47,5 +46,3 @@ const char *ask_everything(const char *database);
 const char *ask_troupe(const char *query, const char *session);
 
 #define REQUIRE_ROWS(database, sql, expected) ck_assert_str_eq(ask(database, sql), expected)
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs the program while its writes to the scratch folder fail, as on a full or failing disk. */
-#ifndef TROUPE_TESTS_SUPPORT_MISHAP_H
-#define TROUPE_TESTS_SUPPORT_MISHAP_H
+#pragma once
 
 #include "support/program.h"
 
@@ -17,5 +16,3 @@ struct mishap {
 bool mishap_is_possible(void);
 /* `arguments` are shell words. */
 void mishap_run(struct mishap *mishap, const char *arguments);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs build/troupe in the scratch folder, with nothing on its standard input. */
-#ifndef TROUPE_TESTS_SUPPORT_PROGRAM_H
-#define TROUPE_TESTS_SUPPORT_PROGRAM_H
+#pragma once
 
 #include "support/scratch.h"
 
@@ -31,5 +30,3 @@ void program_await_output(const struct process *program, const char *text);
 #define REQUIRE_EXIT(program, expected)                                                            \
     REQUIRE((program).status == (expected), "exit status %d, not %d: %.2000s", (program).status,   \
             expected, (program).err)
-
-#endif

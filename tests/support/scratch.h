@@ -1,8 +1,7 @@
 /* Files for tests: a folder of each test's own, and the source folder.
  *
  * Every text returned here lasts until the test ends. */
-#ifndef TROUPE_TESTS_SUPPORT_SCRATCH_H
-#define TROUPE_TESTS_SUPPORT_SCRATCH_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -21,5 +20,3 @@ bool scratch_exists(const char *name);
 const char *source_path(const char *name);
 
 const char *scratch_printf(const char *format, ...) PRINTF_LIKE(1, 2);
-
-#endif

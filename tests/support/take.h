@@ -1,6 +1,5 @@
 /* A take: one session of a scenario given as text, run in this process and kept in memory. */
-#ifndef TROUPE_TESTS_SUPPORT_TAKE_H
-#define TROUPE_TESTS_SUPPORT_TAKE_H
+#pragma once
 
 #include "runtime/session.h"
 
@@ -44,5 +43,3 @@ struct rule {
 void take_check_rule(const char *setting, const struct rule *rule);
 /* Its scenario must reach the same hash when restored from a snapshot at every tick. */
 void take_check_restores(const char *setting, const struct rule *rule);
-
-#endif

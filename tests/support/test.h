@@ -1,6 +1,5 @@
 /* TEST(name) { ... } defines a Check test and registers it, in a suite named after its file. */
-#ifndef TROUPE_TESTS_SUPPORT_TEST_H
-#define TROUPE_TESTS_SUPPORT_TEST_H
+#pragma once
 
 #include "base/error.h"
 
@@ -41,5 +40,3 @@ void test_register(const TTest *test, int cases);
 
 #define REQUIRE_CONTAINS(text, part)                                                               \
     REQUIRE(strstr(text, part), "\"%s\" is not in \"%.2000s\"", part, text)
-
-#endif

@@ -1,6 +1,5 @@
 /* Meshes that tests build from boxes. Lengths are millimetres, in the builder's own frame. */
-#ifndef TROUPE_TESTS_WORLD_BUILT_H
-#define TROUPE_TESTS_WORLD_BUILT_H
+#pragma once
 
 #include "world/mesh.h"
 
@@ -51,5 +50,3 @@ struct level *built_level(struct built *built);
 /* Appends it as a Wavefront file in metres. */
 void built_obj(const struct built *built, struct bytes *text);
 void built_release(struct built *built);
-
-#endif

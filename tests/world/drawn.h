@@ -1,6 +1,5 @@
 /* Levels drawn as text, and a slow model of their geometry that shares nothing with the product. */
-#ifndef TROUPE_TESTS_WORLD_DRAWN_H
-#define TROUPE_TESTS_WORLD_DRAWN_H
+#pragma once
 
 #include "world/world.h"
 
@@ -31,5 +30,3 @@ struct point drawn_free_point(const struct drawn *drawn, const char *stops, stru
 bool drawn_meets(const struct drawn *drawn, struct point a, struct point b, const int box[4],
                  bool closed);
 bool drawn_clear(const struct drawn *drawn, const char *stops, struct point a, struct point b);
-
-#endif

@@ -1,6 +1,5 @@
 /* DetourCrowd, as C sees it: agents of 0.3 m who keep going to a random point within 40 m. */
-#ifndef TROUPE_BENCHMARKS_DETOUR_CROWD_H
-#define TROUPE_BENCHMARKS_DETOUR_CROWD_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -30,6 +29,4 @@ double detour_crowd_speed(struct detour_crowd *peer);
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

@@ -1,6 +1,5 @@
 // What the benchmarks' Detour meshes share, in C++.
-#ifndef TROUPE_BENCHMARKS_DETOUR_TILE_H
-#define TROUPE_BENCHMARKS_DETOUR_TILE_H
+#pragma once
 
 #include <cstdio>
 #include <cstdlib>
@@ -34,5 +33,3 @@ static dtNavMeshCreateParams describe_tile(const rcPolyMesh &polygons,
     dtVcopy(tile.bmax, polygons.bmax);
     return tile;
 }
-
-#endif

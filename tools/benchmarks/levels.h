@@ -1,6 +1,5 @@
 /* Recast and Detour on a level of triangles, as C sees them. Lengths are in metres. */
-#ifndef TROUPE_BENCHMARKS_LEVELS_PEER_H
-#define TROUPE_BENCHMARKS_LEVELS_PEER_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -35,6 +34,4 @@ struct recast_path recast_plan(struct recast *peer, const float from[3], const f
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

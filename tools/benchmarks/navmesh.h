@@ -1,7 +1,6 @@
 // A Detour mesh of a grid of 1 m cells, in C++. It is a fair one: voxels of half a cell and no
 // erosion, so that walls are exact, in tiles of 32 m with monotone regions.
-#ifndef TROUPE_BENCHMARKS_NAVMESH_H
-#define TROUPE_BENCHMARKS_NAVMESH_H
+#pragma once
 
 #include "detour_tile.h"
 
@@ -66,5 +65,3 @@ static void build_mesh(dtNavMesh &mesh, int columns, int rows,
     for (int tile = 0; tile < layout.maxTiles; tile++)
         build_tile(mesh, tile % across, tile / across, is_floor, context);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Recast and Detour, as C sees them. Lengths are in metres. */
-#ifndef TROUPE_BENCHMARKS_PATHS_H
-#define TROUPE_BENCHMARKS_PATHS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -20,6 +19,4 @@ double detour_plan(struct detour *detour, const float from[3], const float to[3]
 
 #ifdef __cplusplus
 }
-#endif
-
 #endif

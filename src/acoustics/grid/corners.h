@@ -1,8 +1,7 @@
 /* A lazy visibility graph of a grid: the corners where a shortest sound path can bend, and the
  * lines between them. Results are cached until a wall changes; the cache never affects an answer.
  * Call inside pool_run. */
-#ifndef TROUPE_ACOUSTICS_GRID_CORNERS_H
-#define TROUPE_ACOUSTICS_GRID_CORNERS_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/fixed.h"
@@ -108,5 +107,3 @@ static inline int64_t fine_root(uint64_t squared) {
     return squared >> (64 - 2 * FINE_BITS) ? fixed_sqrt(squared) * FINE_PER_MM
                                            : fixed_sqrt(squared << 2 * FINE_BITS);
 }
-
-#endif

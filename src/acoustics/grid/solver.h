@@ -1,6 +1,5 @@
 /* Hearing on a grid, behind acoustics/hearing.h. Call inside pool_run. */
-#ifndef TROUPE_ACOUSTICS_GRID_SOLVER_H
-#define TROUPE_ACOUSTICS_GRID_SOLVER_H
+#pragma once
 
 #include "acoustics/query.h"
 
@@ -40,5 +39,3 @@ struct grid_solver {
 };
 
 void grid_solver_answer(struct grid_solver *solver, const struct hearing_query *query);
-
-#endif

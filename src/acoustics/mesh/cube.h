@@ -1,6 +1,5 @@
 /* The three sizes of cube that divide a mesh's air: 4 m cells, 12 m blocks and 36 m sectors. */
-#ifndef TROUPE_ACOUSTICS_MESH_CUBE_H
-#define TROUPE_ACOUSTICS_MESH_CUBE_H
+#pragma once
 
 #include "acoustics/sector.h"
 #include "world/mesh/bvh.h"
@@ -55,5 +54,3 @@ static inline bool cube_stop_at_once(void *context, const struct facet *facet) {
 static inline bool box_is_empty(const struct facet_tree *tree, struct box box) {
     return !facet_tree_within(tree, box, cube_stop_at_once, NULL);
 }
-
-#endif

@@ -4,8 +4,7 @@
  * closed doors. Hops are the same in both directions, and ties are broken by a hash of the
  * waypoints. So the routes depend only on the two end points: not on which is the source, on the
  * other ears, or on how far the search goes. Call inside pool_run. */
-#ifndef TROUPE_ACOUSTICS_MESH_FLOOD_H
-#define TROUPE_ACOUSTICS_MESH_FLOOD_H
+#pragma once
 
 #include "acoustics/mesh/graph.h"
 #include "acoustics/mesh/pull.h"
@@ -145,5 +144,3 @@ static inline const struct alternative *alternatives_get(const struct alternativ
                                                          uint32_t number) {
     return &alternatives->found.items[number - 1];
 }
-
-#endif

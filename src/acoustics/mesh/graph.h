@@ -1,7 +1,6 @@
 /* The part of a mesh's acoustic graph that is in memory: an LRU cache of sectors. Anything missing
  * is loaded or baked on demand, so the cache never affects an answer. Call inside pool_run. */
-#ifndef TROUPE_ACOUSTICS_MESH_GRAPH_H
-#define TROUPE_ACOUSTICS_MESH_GRAPH_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "acoustics/mesh/waypoint.h"
@@ -109,5 +108,3 @@ static inline bool sound_graph_is_near(struct cube block, struct point at) {
     struct box box = cube_box(block, BLOCK_MM, 0);
     return box_distance_squared(&box, at) <= (uint64_t)WAYPOINT_REACH_MM * WAYPOINT_REACH_MM;
 }
-
-#endif

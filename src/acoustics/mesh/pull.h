@@ -1,7 +1,6 @@
 /* 3D string pulling: shortens a path through a mesh until it is taut around the mesh's edges. Call
  * inside pool_run. */
-#ifndef TROUPE_ACOUSTICS_MESH_PULL_H
-#define TROUPE_ACOUSTICS_MESH_PULL_H
+#pragma once
 
 #include "acoustics/mesh/unit.h"
 #include "world/mesh/collider.h"
@@ -46,5 +45,3 @@ bool pull_is_clear_on(const struct pull *pull, size_t first, struct point end);
 bool pull_release(struct pull *pull, struct bend bend, struct point next);
 /* Slides all bends. Returns whether the path changed. */
 bool pull_slide_all(struct pull *pull);
-
-#endif

@@ -3,8 +3,7 @@
  * Sound travels on a graph of waypoints (waypoint.h) joined by clear lines called hops, loaded on
  * demand (graph.h). A search (flood.h) finds a route through the graph, and string pulling (pull.h)
  * shortens the route to the final path. */
-#ifndef TROUPE_ACOUSTICS_MESH_SOLVER_H
-#define TROUPE_ACOUSTICS_MESH_SOLVER_H
+#pragma once
 
 #include "acoustics/query.h"
 
@@ -15,5 +14,3 @@ struct mesh_solver *mesh_solver_create(struct pool *pool, const struct world *wo
 /* Frees the memory that is not in the pool. Needs no pool_run, and accepts NULL. */
 void mesh_solver_release(struct mesh_solver *solver);
 void mesh_solver_answer(struct mesh_solver *solver, const struct hearing_query *query);
-
-#endif

@@ -1,6 +1,5 @@
 /* Unit vectors, in fixed point with a length of UNIT, for placing waypoints and pulling paths. */
-#ifndef TROUPE_ACOUSTICS_MESH_UNIT_H
-#define TROUPE_ACOUSTICS_MESH_UNIT_H
+#pragma once
 
 #include "world/mesh/facet.h"
 
@@ -32,5 +31,3 @@ static inline int64_t along(struct vector unit, struct point from, struct point 
 static inline int64_t across(struct vector unit, struct point from, struct point to) {
     return point_distance(moved(from, unit, along(unit, from, to)), to);
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A waypoint is a node of the acoustic graph: a point just off an edge that sound bends around, or
  * in open air. */
-#ifndef TROUPE_ACOUSTICS_MESH_WAYPOINT_H
-#define TROUPE_ACOUSTICS_MESH_WAYPOINT_H
+#pragma once
 
 #include "acoustics/mesh/cube.h"
 #include "world/mesh/collider.h"
@@ -128,5 +127,3 @@ wedge_list wedges_find(struct pool *pool, const struct facet_tree *tree, struct 
 
 /* Replaces a wedge's second face by one that extends from the edge in the direction `inwards`. */
 void wedge_set_second_face(struct wedge *wedge, struct vector inwards);
-
-#endif

@@ -3,8 +3,7 @@
  * To add a subcommand, write commands/NAME.c, which defines `cli_NAME_command`, and add a row to
  * commands.c. The help, the manual page and shell completion come from that descriptor. A
  * subcommand only reads its arguments, calls code outside this folder, and prints. */
-#ifndef TROUPE_APPS_CLI_CLI_H
-#define TROUPE_APPS_CLI_CLI_H
+#pragma once
 
 #include "apps/text/output.h"
 #include "apps/text/rows.h"
@@ -176,5 +175,3 @@ const char *cli_rerecord_advice(bool scenario_refused);
  */
 enum status cli_advise_rerecord(const struct cli *cli, const struct recording *recording,
                                 bool scenario_refused, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of the frame that dispatch.c calls. Commands do not need this header. */
-#ifndef TROUPE_APPS_CLI_FRAME_H
-#define TROUPE_APPS_CLI_FRAME_H
+#pragma once
 
 #include "apps/cli/cli.h"
 
@@ -19,5 +18,3 @@ extern const char *const help_statuses[];
 
 /* Respells each name among the options' values; see speller_spell. */
 enum status cli_spell_names(struct cli *cli, struct error *error);
-
-#endif

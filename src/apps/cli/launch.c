@@ -5,8 +5,6 @@
 #include "apps/text/times.h"
 #include "content/limits.h"
 #include "platform/program/process.h"
-#include "platform/thread.h"
-#include "runtime/bake/bake_ahead.h"
 #include "runtime/recorder/overwrite.h"
 
 #include <errno.h>

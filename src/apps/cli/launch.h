@@ -1,6 +1,5 @@
 /* What the commands that start sessions share: the options, and running a session with a report. */
-#ifndef TROUPE_APPS_CLI_LAUNCH_H
-#define TROUPE_APPS_CLI_LAUNCH_H
+#pragma once
 
 #include "apps/cli/cli.h"
 #include "apps/testing/batch.h"
@@ -38,5 +37,3 @@ enum status launch_check_targets(const struct cli *cli, const struct content *co
  * --no-db and --label say. `server` is NULL, or runs the session in place of session_run. */
 enum status launch_session(struct cli *cli, struct session_def def,
                            const struct session_runner *server, struct error *error);
-
-#endif

@@ -2,7 +2,6 @@
 #include "apps/cli/probe.h"
 
 #include "base/decimal.h"
-#include "world/world.h"
 
 #include <string.h>
 

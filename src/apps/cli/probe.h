@@ -1,6 +1,5 @@
 /* What `troupe path`, `hear` and `bake` share: their options, and how they print results. */
-#ifndef TROUPE_APPS_CLI_PROBE_H
-#define TROUPE_APPS_CLI_PROBE_H
+#pragma once
 
 #include "apps/cli/cli.h"
 #include "apps/probe/pairs.h"
@@ -59,5 +58,3 @@ void probe_append_pair(struct bytes *text, const struct pair *pair);
  */
 enum status probe_refuse_end(const struct probe *probe, const struct pair *pair, size_t end,
                              const char *cause, struct error *error);
-
-#endif

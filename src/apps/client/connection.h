@@ -2,8 +2,7 @@
  *
  * Calls block by running a libuv loop, and none waits longer than its timeout. Several connections
  * may share a loop: each gathers what arrives whenever the loop runs. SIGPIPE must be ignored. */
-#ifndef TROUPE_APPS_CLIENT_CONNECTION_H
-#define TROUPE_APPS_CLIENT_CONNECTION_H
+#pragma once
 
 #include "apps/server/address.h"
 #include "base/bytes.h"
@@ -55,5 +54,3 @@ enum status connection_fail_silent(const struct connection *connection, struct e
 
 /* Returns whether a command-line argument has the form of an address, which no request has. */
 bool connection_is_address(const char *text);
-
-#endif

@@ -3,7 +3,6 @@
  * late without being taken for the answer to `step` or `resume`. `watch` has a third. */
 #include "apps/client/console.h"
 
-#include "apps/client/print.h"
 #include "apps/client/prompt.h"
 #include "apps/client/request.h"
 #include "apps/server/protocol.h"

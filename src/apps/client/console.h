@@ -1,6 +1,5 @@
 /* The console of `troupe ctl`: sends requests to a server, and prints the answers. */
-#ifndef TROUPE_APPS_CLIENT_CONSOLE_H
-#define TROUPE_APPS_CLIENT_CONSOLE_H
+#pragma once
 
 #include "apps/client/connection.h"
 #include "apps/text/output.h"
@@ -17,5 +16,3 @@ struct console_def {
 /* Carries out the requests in order, up to the first that fails. At a terminal, a mistake in a
  * request is only reported, and the user can try again. */
 enum status console_run(const struct console_def *def, struct error *error);
-
-#endif

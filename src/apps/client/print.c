@@ -1,5 +1,5 @@
 /* One layout for each kind of message. */
-#include "apps/client/print.h"
+#include "apps/client/request.h"
 
 #include "apps/text/rows.h"
 #include "apps/text/times.h"

@@ -2,8 +2,7 @@
  * error. A libuv loop runs while the user types, so messages can be shown above the line.
  *
  * History is never saved to a file, since a line may hold a token. */
-#ifndef TROUPE_APPS_CLIENT_PROMPT_H
-#define TROUPE_APPS_CLIENT_PROMPT_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -28,5 +27,3 @@ bool prompt_read(struct prompt *prompt, struct bytes *line);
 /* Erases the line that is being typed, if any. Call it before printing from `on_idle`; the line is
  * drawn again afterwards. NULL is allowed. */
 void prompt_hide(struct prompt *prompt);
-
-#endif

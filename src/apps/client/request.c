@@ -5,7 +5,6 @@
 #include "content/parse/node.h"
 #include "record/writer.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum operand { NO_OPERAND, A_NUMBER, ONE_WORD, ANY_TEXT };

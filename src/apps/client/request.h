@@ -1,8 +1,9 @@
-/* Turns what a user types at the console into the JSON that the server takes. */
-#ifndef TROUPE_APPS_CLIENT_REQUEST_H
-#define TROUPE_APPS_CLIENT_REQUEST_H
+/* The console's words: turns what a user types into the JSON that the server takes (request.c), and
+ * prints what the server says (print.c). */
+#pragma once
 
 #include "apps/text/output.h"
+#include <jansson.h>
 
 enum { REQUEST_MAX_BYTES = 64 << 10 };
 
@@ -31,4 +32,7 @@ enum status ctl_request_read(const char *source, uint32_t number, struct span li
 int ctl_request_join(char *const *arguments, int count, struct bytes *line);
 void ctl_request_print_help(struct output *out);
 
-#endif
+/* Prints the server's messages as text and tables, for the console. */
+
+/* Prints an answer, a cue or an operation. Any field may be missing or have the wrong type. */
+void ctl_print(struct output *out, json_t *message);

@@ -1,6 +1,5 @@
 /* The work of `troupe list`, `sql`, `import` and `delete`, on top of store/. */
-#ifndef TROUPE_APPS_DATABASE_DATABASE_H
-#define TROUPE_APPS_DATABASE_DATABASE_H
+#pragma once
 
 #include "apps/text/rows.h"
 #include "store/import.h"
@@ -43,5 +42,3 @@ enum status database_choose_named(struct store *store, char *const *names, int c
  * ones that started before that date. Skips a running session, with a warning. */
 enum status database_choose_old(struct store *store, int64_t keep, const char *before,
                                 struct bytes *chosen, struct error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Explaining in plain words what went wrong in a stored session, or what led to an operation.
  * `troupe why` and the viewer use it. The text is not escaped: that is the caller's job. */
-#ifndef TROUPE_APPS_EXPLAIN_EXPLAIN_H
-#define TROUPE_APPS_EXPLAIN_EXPLAIN_H
+#pragma once
 
 #include "base/pool.h"
 #include "store/store.h"
@@ -64,5 +63,3 @@ struct explanation {
 enum status explain(const struct explain_subject *subject, const struct explain_question *question,
                     struct explanation *result, struct error *error);
 void explain_release(struct explanation *explanation);
-
-#endif

@@ -5,8 +5,7 @@
  *
  * To add a kind of finding, write a function that calls explainer_add_finding and explainer_note,
  * and call it from explain_session. */
-#ifndef TROUPE_APPS_EXPLAIN_EXPLAINER_H
-#define TROUPE_APPS_EXPLAIN_EXPLAINER_H
+#pragma once
 
 #include "apps/explain/explain.h"
 #include "base/fixed.h"
@@ -207,5 +206,3 @@ bool explain_is_drifting(const struct explainer *explainer, const char *actor, i
 void explain_late_ops(struct explainer *explainer, int64_t limit);
 /* Adds one finding for the stalls that no other finding covers. */
 void explain_stalls(struct explainer *explainer);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the files of the mesh importer share. import.c reads the file into a mesh_source and picks a
  * reader by its extension. OBJ is parsed here. glTF and FBX go to assimp, in a child process. */
-#ifndef TROUPE_APPS_IMPORT_FORMATS_H
-#define TROUPE_APPS_IMPORT_FORMATS_H
+#pragma once
 
 #include "content/level/level_file.h"
 
@@ -79,5 +78,3 @@ enum status scene_read(const struct mesh_source *source, const struct mesh_sink 
 /* Runs scene_read in a child process, so that a crash or a hang is reported as bad input. */
 enum status scene_read_in_child(const struct mesh_source *source, const struct mesh_sink *sink,
                                 struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Listing what a recording holds, as a table or JSON, for `troupe log` and `troupe queue`. */
-#ifndef TROUPE_APPS_LISTING_LISTING_H
-#define TROUPE_APPS_LISTING_LISTING_H
+#pragma once
 
 #include "apps/text/output.h"
 #include "log/log.h"
@@ -28,5 +27,3 @@ enum status listing_print_dumps(struct log_reader *reader, int64_t number, struc
 /* Prints the queue as it was at any time. Warns on standard error if that is only an estimate. */
 enum status listing_print_queue(struct log_reader *reader, int64_t at_us, struct output *out,
                                 bool json, struct error *error);
-
-#endif

@@ -5,7 +5,7 @@
 #include "apps/listing/walk.h"
 #include "base/text.h"
 #include "log/describe.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <stdlib.h>
 

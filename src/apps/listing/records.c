@@ -3,7 +3,7 @@
 #include "base/fixed.h"
 #include "base/text.h"
 #include "log/describe.h"
-#include "record/json.h"
+#include "record/writer.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,6 @@
 /* What the listings share: the walk through a recording, and common cells. Private to this folder.
  */
-#ifndef TROUPE_APPS_LISTING_WALK_H
-#define TROUPE_APPS_LISTING_WALK_H
+#pragma once
 
 #include "apps/listing/listing.h"
 #include "apps/text/rows.h"
@@ -47,5 +46,3 @@ void listing_put_line(struct listing *listing, int64_t line);
 /* Refuses a `kind` filter that is not one of these names, and suggests the nearest. */
 enum status listing_check_kind(const struct listing *listing, const char *const *names,
                                size_t count, struct error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The sound bank: gives the wave for each sound, from its sample file or else from the synthesiser.
  * A wave is made when it is first heard. Call inside pool_run. */
-#ifndef TROUPE_APPS_MIXER_BANK_H
-#define TROUPE_APPS_MIXER_BANK_H
+#pragma once
 
 #include "apps/mixer/mix.h"
 #include "apps/mixer/wave.h"
@@ -66,5 +65,3 @@ void bank_check(struct bank *bank);
  * selects a variation of a placeholder. */
 const struct wave *bank_wave(struct bank *bank, const char *name, enum timbre timbre,
                              enum sample_side side, unsigned take);
-
-#endif

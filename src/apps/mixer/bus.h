@@ -1,6 +1,5 @@
 /* The mixing bus: sums the playing voices, one block at a time. Call inside pool_run. */
-#ifndef TROUPE_APPS_MIXER_BUS_H
-#define TROUPE_APPS_MIXER_BUS_H
+#pragma once
 
 #include "apps/mixer/effects.h"
 #include "base/map.h"
@@ -49,5 +48,3 @@ void bus_play(struct bus *bus, struct stereo block[MIX_BLOCK]);
 void bus_skip(struct bus *bus);
 /* Returns whether only loops can still be heard. */
 bool bus_is_quiet(const struct bus *bus);
-
-#endif

@@ -1,7 +1,6 @@
 /* The mixer's effects: a limiter, a low-pass filter and a reverb. Each works on blocks of
  * MIX_BLOCK frames. */
-#ifndef TROUPE_APPS_MIXER_EFFECTS_H
-#define TROUPE_APPS_MIXER_EFFECTS_H
+#pragma once
 
 #include "apps/mixer/wave.h"
 #include "record/cue.h"
@@ -95,5 +94,3 @@ void reverb_start(struct reverb *reverb, struct pool *pool, int rate);
 void reverb_pass(struct reverb *reverb, const struct reverb_shape *shape,
                  const struct reverb_sends *sends, struct stereo block[MIX_BLOCK]);
 bool reverb_is_quiet(const struct reverb *reverb, enum reverb_tail tail);
-
-#endif

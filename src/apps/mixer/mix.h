@@ -1,7 +1,6 @@
 /* The offline mixer behind `troupe mix`: renders what a recording's listener heard to a WAV
  * file. */
-#ifndef TROUPE_APPS_MIXER_MIX_H
-#define TROUPE_APPS_MIXER_MIX_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "content/content.h"
@@ -45,5 +44,3 @@ struct mix_result {
 enum status mix_render(const struct mix_def *def, struct mix_result *result, struct error *error);
 /* Checks that a sound's `file` can be opened as audio, given the scenario's path. */
 enum status mix_check_sample(const char *scenario, const char *file, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns the listener's audio cues into voices on the bus. Call inside pool_run. */
-#ifndef TROUPE_APPS_MIXER_PLAYER_H
-#define TROUPE_APPS_MIXER_PLAYER_H
+#pragma once
 
 #include "apps/mixer/bank.h"
 #include "apps/mixer/bus.h"
@@ -41,5 +40,3 @@ enum status recorded_audio_load(struct recorded_audio *audio, struct log_reader 
 /* Hands out the next records whose times are before `before_us`. */
 enum status recorded_audio_take(struct recorded_audio *audio, int64_t before_us,
                                 struct arena *scratch, struct span *records, struct error *error);
-
-#endif

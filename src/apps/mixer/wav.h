@@ -1,6 +1,5 @@
 /* Writes a 16-bit stereo WAV to a seekable stream. */
-#ifndef TROUPE_APPS_MIXER_WAV_H
-#define TROUPE_APPS_MIXER_WAV_H
+#pragma once
 
 #include "apps/mixer/effects.h"
 
@@ -24,5 +23,3 @@ enum status wav_write(struct wav *wav, const struct stereo *frames, size_t count
                       struct error *error);
 /* Finishes the file. Returns the write error if there was one, and otherwise `status`. */
 enum status wav_close(struct wav *wav, enum status status, struct error *error);
-
-#endif

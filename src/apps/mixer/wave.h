@@ -1,7 +1,6 @@
 /* A wave is one channel of sound at the mix's rate, ready to play. Waves are kept in memory up to a
  * budget, and beyond that in a temporary file. Call inside pool_run. */
-#ifndef TROUPE_APPS_MIXER_WAVE_H
-#define TROUPE_APPS_MIXER_WAVE_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -44,5 +43,3 @@ void wave_close_loop(struct waves *waves, struct wave *wave, int64_t length, siz
 void wave_soften_ends(struct waves *waves, struct wave *wave);
 /* May be called outside pool_run. */
 void waves_close(struct waves *waves);
-
-#endif

@@ -4,7 +4,6 @@
 #include "apps/probe/pairs.h"
 
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "base/text.h"
 #include "platform/file.h"
 #include "world/grid.h"

@@ -1,7 +1,6 @@
 /* Reading pairs of points for `troupe path`, `hear` and the benchmarks. A file has four or six
  * numbers on each line, or is a Moving AI scenario (.scen). */
-#ifndef TROUPE_APPS_PROBE_PAIRS_H
-#define TROUPE_APPS_PROBE_PAIRS_H
+#pragma once
 
 #include "world/level.h"
 
@@ -28,5 +27,3 @@ enum status pairs_read(const struct pairs_source *source, struct pairs *pairs, s
 enum status pairs_of_ends(const char *const names[2], const char *const ends[2],
                           const struct level *level, int64_t height_mm, struct pairs *pairs,
                           struct error *error);
-
-#endif

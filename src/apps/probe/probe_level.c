@@ -2,9 +2,7 @@
 #include "apps/probe/probe_level.h"
 
 #include "apps/import/import.h"
-#include "base/text.h"
 #include "platform/file.h"
-#include "world/world.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Loading a level from any kind of file, without a session, for `troupe path`, `hear` and `bake`.
  */
-#ifndef TROUPE_APPS_PROBE_PROBE_LEVEL_H
-#define TROUPE_APPS_PROBE_PROBE_LEVEL_H
+#pragma once
 
 #include "content/content.h"
 #include "content/level/level_file.h"
@@ -25,5 +24,3 @@ enum { PROBE_DOOR_NAME_SIZE = sizeof "door_4294967295" };
  */
 const char *probe_level_door_name(const struct probe_level *level, uint32_t number,
                                   char room[PROBE_DOOR_NAME_SIZE]);
-
-#endif

@@ -1,6 +1,5 @@
 /* Addresses as `troupe serve --listen` and `troupe ctl` take them: HOST:PORT, PORT or unix:PATH. */
-#ifndef TROUPE_APPS_SERVER_ADDRESS_H
-#define TROUPE_APPS_SERVER_ADDRESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <uv.h>
@@ -26,5 +25,3 @@ bool address_parse_tcp(const char *text, struct tcp_address *address);
 /* Looks the host up, and waits for the answer. Returns 0 or a libuv error. Free `*found` with
  * uv_freeaddrinfo. */
 int address_resolve(uv_loop_t *loop, const struct tcp_address *address, struct addrinfo **found);
-
-#endif

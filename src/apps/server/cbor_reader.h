@@ -1,7 +1,6 @@
 /* Reads one CBOR message from a client as its bytes arrive, and rewrites it as JSON for the inbox.
  * The bytes are not trusted. Each token is decoded once, however the message is split. */
-#ifndef TROUPE_APPS_SERVER_CBOR_READER_H
-#define TROUPE_APPS_SERVER_CBOR_READER_H
+#pragma once
 
 #include "apps/server/protocol.h"
 #include "record/writer.h"
@@ -35,5 +34,3 @@ enum cbor_progress { CBOR_WANTS_MORE, CBOR_WHOLE, CBOR_BROKEN };
 enum cbor_progress cbor_reader_read(struct cbor_reader *reader, struct span in);
 /* Frees the reader's memory, and makes it ready for another item. */
 void cbor_reader_release(struct cbor_reader *reader);
-
-#endif

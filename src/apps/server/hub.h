@@ -3,8 +3,7 @@
  * One thread runs libuv's loop, the session's frames and every client, so nothing here is locked
  * and nothing may block. Writes are queued, and a client's turn ends when a frame is due. Closing a
  * client does not free it: it stays on the list until the loop frees it. */
-#ifndef TROUPE_APPS_SERVER_HUB_H
-#define TROUPE_APPS_SERVER_HUB_H
+#pragma once
 
 #include "apps/server/inbox.h"
 #include "apps/server/server.h"
@@ -160,5 +159,3 @@ void broadcast_admit(struct client *client);
 /* Writes the answer to a request for the state. Returns false if it must wait, for that reason. */
 bool broadcast_write_state(struct client *client, struct writer *writer, const struct bytes *id);
 void broadcast_forget_state(struct server *server);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns the bytes that one client sends into messages, however the socket splits or joins them. */
-#ifndef TROUPE_APPS_SERVER_INBOX_H
-#define TROUPE_APPS_SERVER_INBOX_H
+#pragma once
 
 #include "apps/server/cbor_reader.h"
 
@@ -48,5 +47,3 @@ bool inbox_has_partial_message(const struct inbox *inbox);
 void inbox_release(struct inbox *inbox);
 
 void client_message_release(struct client_message *message);
-
-#endif

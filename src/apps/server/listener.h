@@ -1,7 +1,6 @@
 /* The sockets that a server listens on, and the libuv loop that they belong to. They are bound
  * before the session starts, so that a wrong address leaves no recording. */
-#ifndef TROUPE_APPS_SERVER_LISTENER_H
-#define TROUPE_APPS_SERVER_LISTENER_H
+#pragma once
 
 #include "apps/server/address.h"
 #include "platform/file.h"
@@ -26,5 +25,3 @@ enum status listener_open(const char *address, bool has_token, struct listener *
 void listener_stop(struct listener *listener);
 /* Stops the listener and closes the loop, whose other handles must be closed by then. */
 void listener_close(struct listener *listener);
-
-#endif

@@ -1,6 +1,5 @@
 /* The version and the limits of the socket protocol, as docs/socket.md states them. */
-#ifndef TROUPE_APPS_SERVER_PROTOCOL_H
-#define TROUPE_APPS_SERVER_PROTOCOL_H
+#pragma once
 
 enum {
     PROTOCOL_VERSION = 1,
@@ -23,5 +22,3 @@ enum {
     TIME_TO_FINISH_MESSAGE_MS = 10000,
     TIME_TO_TAKE_LAST_ANSWERS_MS = 2000,
 };
-
-#endif

@@ -1,7 +1,6 @@
 /* Serves a live session to clients on sockets, for `troupe serve`. docs/socket.md has the protocol.
  */
-#ifndef TROUPE_APPS_SERVER_SERVER_H
-#define TROUPE_APPS_SERVER_SERVER_H
+#pragma once
 
 #include "apps/server/listener.h"
 #include "apps/server/protocol.h"
@@ -20,5 +19,3 @@ struct server_def {
  * closed, with a result as session_run gives. Stops the listener. SIGPIPE must be ignored. */
 enum status server_run(const struct server_def *def, struct session_result *result,
                        struct error *error);
-
-#endif

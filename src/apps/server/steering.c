@@ -3,7 +3,6 @@
 #include "apps/server/steering.h"
 
 #include "base/normal.h"
-#include "record/writer.h"
 
 #include <string.h>
 

@@ -2,8 +2,7 @@
  *
  * An actor belongs to the client whose `steer` the session accepted last. It is not stopped while
  * another `steer` for it awaits its receipt: that may be a new client taking over. */
-#ifndef TROUPE_APPS_SERVER_STEERING_H
-#define TROUPE_APPS_SERVER_STEERING_H
+#pragma once
 
 #include "runtime/live/live.h"
 
@@ -30,5 +29,3 @@ void steering_note_gone(struct steering *steering, int64_t steerer);
 /* Sends a velocity of zero, with ticket 0, for each actor whose steerer is gone. */
 void steering_stop_strays(struct steering *steering, struct live *live);
 void steering_release(struct steering *steering);
-
-#endif

@@ -1,10 +1,7 @@
 /* Drawing a sound map's plan: the floor, the walls and doors, the paths and the sources. */
 #include "apps/soundmap/picture.h"
-#include "acoustics/hearing.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "content/limits.h"
-#include "world/world.h"
 
 #include <math.h>
 #include <string.h>

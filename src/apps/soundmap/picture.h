@@ -3,8 +3,7 @@
  *
  * Colours are 0xRRGGBB. Coordinates are pixels from the top left corner. Drawing never fails: cairo
  * keeps its first error, which pen_finish reports. */
-#ifndef TROUPE_APPS_SOUNDMAP_PICTURE_H
-#define TROUPE_APPS_SOUNDMAP_PICTURE_H
+#pragma once
 
 #include "apps/soundmap/soundmap.h"
 
@@ -122,5 +121,3 @@ void picture_cross(struct pen *pen, struct pixel_point at);
 
 /* Draws the title, the axes, the scale bar and the legend, and sets `used_height`. */
 void picture_draw_margins(struct picture *picture);
-
-#endif

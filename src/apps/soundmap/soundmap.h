@@ -1,8 +1,7 @@
 /* Sound maps, for `troupe soundmap`: what a listener would hear at every spot of one storey, as
  * numbers and as a PNG. The floor is divided into squares, and each square's centre is tested with
  * the same code that serves the listener in a session. */
-#ifndef TROUPE_APPS_SOUNDMAP_SOUNDMAP_H
-#define TROUPE_APPS_SOUNDMAP_SOUNDMAP_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "content/content.h"
@@ -101,5 +100,3 @@ void soundmap_put_storeys(struct bytes *text, struct storeys storeys);
 
 /* For soundmap_make, inside pool_run: listens at every square, once the plan is made. */
 void soundmap_survey(struct soundmap *map);
-
-#endif

@@ -1,6 +1,5 @@
 /* The starter game that `troupe init` writes. Its files are built into the program. */
-#ifndef TROUPE_APPS_STARTER_STARTER_H
-#define TROUPE_APPS_STARTER_STARTER_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -13,5 +12,3 @@ extern const struct starter_file {
 
 /* Makes the folder if need be, and writes all the files into it, or none. Never replaces a file. */
 enum status starter_write(const char *folder, struct error *error);
-
-#endif

@@ -2,7 +2,6 @@
  */
 #include "apps/testing/batch.h"
 
-#include "base/fixed.h"
 #include "platform/clock.h"
 #include "platform/thread.h"
 

@@ -1,7 +1,6 @@
 /* Running one scenario with many seeds, on several threads of this process, for `troupe test`.
  * To survive crashes and hangs, use soak.h instead. */
-#ifndef TROUPE_APPS_TESTING_BATCH_H
-#define TROUPE_APPS_TESTING_BATCH_H
+#pragma once
 
 #include "runtime/test_run.h"
 
@@ -34,5 +33,3 @@ struct batch_def {
 
 /* Runs and reports every seed. Fails only if memory runs out before the first. */
 enum status batch_run(const struct batch_def *def, struct error *error);
-
-#endif

@@ -2,7 +2,6 @@
  * compiler judges it as it would a user's, and one that it refuses is drawn again. */
 #include "apps/testing/chaos.h"
 
-#include "base/fixed.h"
 #include "base/sort.h"
 #include "content/names.h"
 #include "nav/nav.h"

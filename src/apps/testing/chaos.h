@@ -1,7 +1,6 @@
 /* Drawing random commands and stalls for a scenario, for `troupe soak`. The result depends only on
  * the scenario, the amounts and the seed. */
-#ifndef TROUPE_APPS_TESTING_CHAOS_H
-#define TROUPE_APPS_TESTING_CHAOS_H
+#pragma once
 
 #include "content/content.h"
 
@@ -19,5 +18,3 @@ struct chaos {
 /* Fills in `chaos`. Release its pool after any result. */
 enum status chaos_draw(const struct content *content, struct chaos_def def, uint64_t seed,
                        struct chaos *chaos, struct error *error);
-
-#endif

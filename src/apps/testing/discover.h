@@ -1,6 +1,5 @@
 /* Finding the scenarios in folders and files, for `troupe test` and `troupe check`. */
-#ifndef TROUPE_APPS_TESTING_DISCOVER_H
-#define TROUPE_APPS_TESTING_DISCOVER_H
+#pragma once
 
 #include "base/pool.h"
 
@@ -13,5 +12,3 @@ struct discovery {
  * a scenario. Finding none is bad input. The results are in `pool`. */
 enum status discover_scenarios(char *const *paths, int count, struct pool *pool,
                                struct discovery *discovery, struct error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writing results as JUnit XML for CI servers, for `troupe test`, `soak` and `replay`. */
-#ifndef TROUPE_APPS_TESTING_JUNIT_H
-#define TROUPE_APPS_TESTING_JUNIT_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -22,5 +21,3 @@ void junit_add_seed(struct junit *junit, const char *scenario, uint64_t seed, in
                     enum junit_verdict verdict, const char *problems, const char *command);
 /* Writes the file, unless `path` is NULL, and frees the results. */
 enum status junit_finish(struct junit *junit, const char *path, struct error *error);
-
-#endif

@@ -5,8 +5,7 @@
  *
  * A seed is done if and only if its result file is in the folder. Its log is put in place before
  * its result, each by a rename, so a soak that dies loses only the seeds that were running. */
-#ifndef TROUPE_APPS_TESTING_SOAK_H
-#define TROUPE_APPS_TESTING_SOAK_H
+#pragma once
 
 #include "apps/testing/batch.h"
 #include "apps/testing/chaos.h"
@@ -77,5 +76,3 @@ enum status soak_store_result(const struct soak *soak, const struct soak_result 
 /* Runs each seed that is not done, until all are or `stop` is set. Shows progress on the terminal.
  * No child process outlives the call. A seed that fails is not an error. */
 enum status soak_run(struct soak *soak, const atomic_bool *stop, struct error *error);
-
-#endif

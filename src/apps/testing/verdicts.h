@@ -1,7 +1,6 @@
 /* Judging a run by its scenario's `expect` queries, and reporting the verdicts as text or JSON.
  * `troupe run`, `test` and `soak` use it. */
-#ifndef TROUPE_APPS_TESTING_VERDICTS_H
-#define TROUPE_APPS_TESTING_VERDICTS_H
+#pragma once
 
 #include "apps/text/output.h"
 #include "record/writer.h"
@@ -26,5 +25,3 @@ void verdicts_visit_problems(const struct content *content, const struct test_ru
 void verdicts_print(struct output *out, const struct content *content, const struct test_run *run);
 /* Adds `traceback` and `expectations` to the open object. */
 void verdicts_write(struct writer *json, const struct content *content, const struct test_run *run);
-
-#endif

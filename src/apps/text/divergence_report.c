@@ -3,7 +3,6 @@
 
 #include "apps/text/rows.h"
 #include "apps/text/times.h"
-#include "base/text.h"
 #include "log/describe.h"
 
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 /* Printing the first difference between two runs, for `troupe replay`, `diff` and `audit`. */
-#ifndef TROUPE_APPS_TEXT_DIVERGENCE_REPORT_H
-#define TROUPE_APPS_TEXT_DIVERGENCE_REPORT_H
+#pragma once
 
 #include "apps/text/output.h"
 #include "log/divergence.h"
@@ -15,5 +14,3 @@ void divergence_print(struct output *out, const struct divergence *divergence, c
 void divergence_write_members(struct writer *json, const struct divergence *divergence);
 /* Writes an object with those members, or null for NULL. */
 void divergence_write(struct writer *json, const char *key, const struct divergence *divergence);
-
-#endif

@@ -2,8 +2,7 @@
  * result has been written.
  *
  * Callers need not check each write. The first failure is kept, and output_close reports it. */
-#ifndef TROUPE_APPS_TEXT_OUTPUT_H
-#define TROUPE_APPS_TEXT_OUTPUT_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -63,5 +62,3 @@ void output_safe(struct output *out, const char *text);
 void output_line(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Writes each line of `text` that is not empty, after `indent` spaces. */
 void output_lines(struct output *out, int indent, const char *text);
-
-#endif

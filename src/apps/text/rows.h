@@ -3,8 +3,7 @@
  *
  * Call rows_begin, rows_column for each column, one call for each cell in reading order, then
  * rows_end. A failure is recorded in the output. */
-#ifndef TROUPE_APPS_TEXT_ROWS_H
-#define TROUPE_APPS_TEXT_ROWS_H
+#pragma once
 
 #include "apps/text/output.h"
 #include "record/writer.h"
@@ -51,5 +50,3 @@ void rows_built_text(struct rows *rows);
 void rows_built_json(struct rows *rows);
 /* Adds bytes as hexadecimal digits. */
 void rows_blob(struct rows *rows, const void *data, size_t size);
-
-#endif

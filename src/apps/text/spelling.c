@@ -2,7 +2,6 @@
 #include "apps/text/spelling.h"
 
 #include "base/normal.h"
-#include "base/text.h"
 #include "platform/file.h"
 #include "runtime/replay/behaviour.h"
 

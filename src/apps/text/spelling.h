@@ -1,6 +1,5 @@
 /* Spelling a name that a user typed as the scenario or the recording spells it. */
-#ifndef TROUPE_APPS_TEXT_SPELLING_H
-#define TROUPE_APPS_TEXT_SPELLING_H
+#pragma once
 
 #include "base/pool.h"
 #include "runtime/recording.h"
@@ -18,5 +17,3 @@ struct speller {
  * were written, so if such a recording has the name, this returns the recording's spelling. */
 const char *speller_spell(struct speller *speller, const char *name);
 void speller_release(struct speller *speller);
-
-#endif

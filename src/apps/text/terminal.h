@@ -1,7 +1,6 @@
 /* Text for a terminal, for every app: escaping users' text so that it cannot control the terminal,
  * measuring its width, and writing errors and progress to standard error. */
-#ifndef TROUPE_APPS_TEXT_TERMINAL_H
-#define TROUPE_APPS_TEXT_TERMINAL_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -33,5 +32,3 @@ struct progress {
 void progress_show(struct progress *progress, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Erases the line. Call it before printing anything else. */
 void progress_clear(struct progress *progress);
-
-#endif

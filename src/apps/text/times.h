@@ -1,6 +1,5 @@
 /* Parsing and printing times in the form that people use, such as 12:40.5, for the apps. */
-#ifndef TROUPE_APPS_TEXT_TIMES_H
-#define TROUPE_APPS_TEXT_TIMES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,5 +11,3 @@ enum { TIMES_TEXT_SIZE = 32, TIMES_LIMIT_S = 1000000000 };
 bool times_parse(const char *text, int64_t *time_us);
 /* Writes m:ss.mmm, to the nearest millisecond. Returns `text`. */
 const char *times_format(int64_t time_us, char text[TIMES_TEXT_SIZE]);
-
-#endif

@@ -10,8 +10,6 @@
 #include "apps/trace/trace.h"
 
 #include "apps/trace/trace_tables.h"
-#include "base/fixed.h"
-#include "base/text.h"
 #include "record/writer.h"
 #include "runtime/session.h"
 #include "store/connection.h"

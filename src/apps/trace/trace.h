@@ -1,7 +1,6 @@
 /* Exports a stored session's timelines in the JSON trace event format, which Perfetto opens. Used
  * by `troupe trace`. */
-#ifndef TROUPE_APPS_TRACE_TRACE_H
-#define TROUPE_APPS_TRACE_TRACE_H
+#pragma once
 
 #include "store/store.h"
 
@@ -20,5 +19,3 @@ struct trace_def {
 /* Writes the trace. STATUS_DAMAGED means that the recording was cut short; the trace is valid up to
  * that point. Leaves temporary tables behind, so call it only once for each open store. */
 enum status trace_write(const struct trace_def *def, struct error *error);
-
-#endif

@@ -11,8 +11,7 @@
  * Times are microseconds. An instant has no `t1`. An item that never started has no `t1` and no
  * `cat`. An operation may have several items on one side; its flows join the one with `home` set.
  */
-#ifndef TROUPE_APPS_TRACE_TRACE_TABLES_H
-#define TROUPE_APPS_TRACE_TRACE_TABLES_H
+#pragma once
 
 #include "apps/trace/trace.h"
 
@@ -21,5 +20,3 @@ enum trace_side { TRACE_DESYNCS = 1, TRACE_PLAYED, TRACE_DECIDED };
 
 /* Makes the tables. Unfinished items last until `end_us`. A failure is recorded in the store. */
 void trace_tables_make(const struct trace_def *def, int64_t end_us);
-
-#endif

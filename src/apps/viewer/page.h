@@ -1,6 +1,5 @@
 /* The viewer: writes a session as one self-contained HTML page, for `troupe view`. */
-#ifndef TROUPE_APPS_VIEWER_PAGE_H
-#define TROUPE_APPS_VIEWER_PAGE_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "store/store.h"
@@ -24,5 +23,3 @@ enum status page_check_size(const char *name, int64_t ops, struct error *error);
 /* Appends the page. With STATUS_DAMAGED the page is complete, and shows what came before the
  * damage. After any other failure nothing has been appended. */
 enum status page_write(const struct page_def *def, struct bytes *html, struct error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the page takes from SQL: which operations it has, their rows, and the findings. */
 #include "apps/viewer/page_work.h"
 #include "base/text.h"
-#include "record/lines.h"
 
 #include <math.h>
 #include <sqlite3.h>

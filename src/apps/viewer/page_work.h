@@ -4,8 +4,7 @@
  * The page's data is a JSON object of sheets, which page/sheets.js reads. A sheet is a table stored
  * by column: an object of arrays of one length. Times are in microseconds and lengths in
  * millimetres, unless they come from SQL. */
-#ifndef TROUPE_APPS_VIEWER_PAGE_WORK_H
-#define TROUPE_APPS_VIEWER_PAGE_WORK_H
+#pragma once
 
 #include "apps/explain/explain.h"
 #include "apps/viewer/page.h"
@@ -159,5 +158,3 @@ void page_put_noises(struct page_work *work);
 /* page_html.c */
 enum status page_html(const char *title, struct span json, struct bytes *html, struct error *error);
 void page_put_base64(struct bytes *out, struct span data);
-
-#endif

@@ -1,7 +1,6 @@
 /* Finding a scenario's mistakes without running it, for `troupe check`. Only the program links this
  * folder. A new check is a file here, and a call in run_checks in check.c. */
-#ifndef TROUPE_CONTENT_CHECK_CHECK_H
-#define TROUPE_CONTENT_CHECK_CHECK_H
+#pragma once
 
 #include "content/outline.h"
 
@@ -28,5 +27,3 @@ typedef enum status sample_checker(const char *scenario, const char *file, struc
 enum status inspect_scenario(const char *path, const struct mesh_reader *reader,
                              sample_checker *check_sample, struct inspection *inspection,
                              struct error *error);
-
-#endif

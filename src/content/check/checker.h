@@ -1,6 +1,5 @@
 /* What the checks share. Call everything here inside pool_run. */
-#ifndef TROUPE_CONTENT_CHECK_CHECKER_H
-#define TROUPE_CONTENT_CHECK_CHECKER_H
+#pragma once
 
 #include "content/check/check.h"
 #include "nav/nav.h"
@@ -36,5 +35,3 @@ void inspector_report(struct inspector *inspector, bool error, const char *check
 bool inspect_rules(struct inspector *inspector);
 void inspect_reach(struct inspector *inspector);
 void inspect_channels(struct inspector *inspector);
-
-#endif

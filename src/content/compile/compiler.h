@@ -5,8 +5,7 @@
  * with FILE:LINE:COLUMN and the cause. "Kept" memory lives as long as the result; see reader_keep.
  *
  * Each `keys_*` table lists a map's valid keys. A test compares them with the JSON schema. */
-#ifndef TROUPE_CONTENT_COMPILE_COMPILER_H
-#define TROUPE_CONTENT_COMPILE_COMPILER_H
+#pragma once
 
 #include "content/level/level_file.h"
 #include "content/names.h"
@@ -373,5 +372,3 @@ void doors_compile(struct reader *in, struct content *content, const struct node
 /* Returns the content hash. Call it after compiling all of `root`. */
 uint64_t hash_content(struct content *content, const struct node *root);
 struct commands script_compile(struct compiler *compiler, struct node *list);
-
-#endif

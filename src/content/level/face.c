@@ -4,7 +4,7 @@
  * An ear is a corner that turns left, and whose triangle with its two neighbours no other part of
  * the ring enters. Clipping an ear changes only whether its neighbours are ears, so corners wait in
  * a queue. A tree of boxes finds the corners that lie in a triangle. */
-#include "content/level/face.h"
+#include "content/level/level_file.h"
 
 #include "base/pool.h"
 #include "base/sort.h"

@@ -1,8 +1,9 @@
 /* Reading a level from a file: a baked level, a grid's text, or a mesh. The library parses no mesh
  * format itself. The program's importer (apps/import/) or the host supplies the faces. */
-#ifndef TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
-#define TROUPE_CONTENT_LEVEL_LEVEL_FILE_H
+#pragma once
 
+#include "base/bytes.h"
+#include "base/point.h"
 #include "world/mesh.h"
 
 #define LEVEL_SCALE_ONE INT64_C(1000000000)
@@ -75,4 +76,16 @@ enum status level_file_read(const char *path, struct level **level, struct bytes
 /* Appends the content of a baked level file, for a level of any kind. */
 void level_file_bake(const struct level *level, struct bytes *out);
 
-#endif
+/* Triangulating a mesh's faces, for level_import.c. It uses integers, so that every machine gets
+ * the same triangles. */
+
+/* Appends three points for each triangle, with the face's winding. A triangle with two equal
+ * corners is left out. Every coordinate must be within MESH_ORIGIN_LIMIT_MM of 0.
+ *
+ * The face may be concave or non-planar, may have repeated or collinear corners, and may touch
+ * itself, as a face with a hole does. The triangles then cover it exactly, as seen along the axis
+ * nearest to its normal. A face that crosses itself is cut too, but may be covered wrongly.
+ *
+ * Returns false if the work would exceed a fixed multiple of the number of corners. If memory runs
+ * out, sets `triangles->failed`. */
+bool face_cut(struct points corners, struct bytes *triangles);

@@ -1,7 +1,6 @@
 /* Turning a mesh file's faces into a level. Coordinates are rounded to millimetres only here. */
 #include "base/map.h"
 #include "base/text.h"
-#include "content/level/face.h"
 #include "content/level/level_file.h"
 #include "platform/file.h"
 

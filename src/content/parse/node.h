@@ -7,8 +7,7 @@
  * A map's keys are distinct scalars, in the order written. Aliases are copied, so no node is
  * shared. Reading a node (as with node_number) records its type on the node, for node_put_json and
  * the content hash. */
-#ifndef TROUPE_CONTENT_PARSE_NODE_H
-#define TROUPE_CONTENT_PARSE_NODE_H
+#pragma once
 
 #include "base/arena.h"
 #include "base/map.h"
@@ -200,5 +199,3 @@ struct maybe_int node_maybe_number(struct reader *in, const struct node *map, co
                                    const struct range *range);
 struct maybe_int node_maybe_angle(struct reader *in, struct node *node, const char *what);
 struct maybe_point node_maybe_point(struct reader *in, const struct node *map, const char *key);
-
-#endif

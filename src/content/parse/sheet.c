@@ -1,7 +1,6 @@
 /* Interpreting a CSV file's rows as named records or as a matrix. docs/files.md gives the rules. */
 #include "content/parse/sheet.h"
 #include "base/decimal.h"
-#include "base/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Parsing CSV files into the tree that the equivalent YAML would give, so that one compiler checks
  * both. Call everything here inside pool_run. */
-#ifndef TROUPE_CONTENT_PARSE_SHEET_H
-#define TROUPE_CONTENT_PARSE_SHEET_H
+#pragma once
 
 #include "content/parse/sources.h"
 
@@ -58,5 +57,3 @@ struct node *sheet_add_pair(struct reader *in, struct node *map, struct node key
 /* Inserts a value at a path such as "events.squeeze.sound". `map` must be such a map too.
  */
 void sheet_put(struct reader *in, struct node *map, const struct node *path, struct node value);
-
-#endif

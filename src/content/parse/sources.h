@@ -3,8 +3,7 @@
  *
  * Line numbers continue from one file to the next, in the order read, so a position's line also
  * identifies its file. record/lines.h converts such a number back to a file and a line. */
-#ifndef TROUPE_CONTENT_PARSE_SOURCES_H
-#define TROUPE_CONTENT_PARSE_SOURCES_H
+#pragma once
 
 #include "base/map.h"
 #include "content/parse/node.h"
@@ -55,5 +54,3 @@ static inline struct position source_position(const struct source_file *file, ui
                                               uint32_t column) {
     return (struct position){file->lines_before + line, column};
 }
-
-#endif

@@ -3,8 +3,7 @@
  * A node is a free cell diagonally next to a convex corner. Two cells are linked if every path
  * between them that would be shortest on an empty grid is free and meets no other node. Between any
  * two connected cells, some optimal path is then either such a direct path or a chain of links. */
-#ifndef TROUPE_NAV_GRID_GRAPH_H
-#define TROUPE_NAV_GRID_GRAPH_H
+#pragma once
 
 #include "base/fixed.h"
 #include "base/frontier.h"
@@ -97,5 +96,3 @@ static inline int64_t landmarks_bound(const struct landmark_costs *a,
     }
     return fixed_max(fixed_max(most[0], most[1]), fixed_max(most[2], most[3]));
 }
-
-#endif

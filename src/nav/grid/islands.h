@@ -1,7 +1,6 @@
 /* Islands: the connected components of a grid's floor. They turn "is it reachable?" into a
  * look-up. */
-#ifndef TROUPE_NAV_GRID_ISLANDS_H
-#define TROUPE_NAV_GRID_ISLANDS_H
+#pragma once
 
 #include "world/grid.h"
 
@@ -47,5 +46,3 @@ bool reachable_nearest(const struct reachable *area, struct point *at);
 /* Returns a uniformly random point of the area. The centre must be on the island, and is returned
  * if the area is tiny. */
 struct point reachable_random(const struct reachable *area, struct random *random);
-
-#endif

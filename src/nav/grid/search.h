@@ -1,7 +1,6 @@
 /* Path planning on a grid. search.c finds the optimal cell path, by A* on the subgoal graph with
  * landmarks. funnel.c then pulls that path taut. */
-#ifndef TROUPE_NAV_GRID_SEARCH_H
-#define TROUPE_NAV_GRID_SEARCH_H
+#pragma once
 
 #include "nav/grid/graph.h"
 
@@ -49,5 +48,3 @@ struct grid_funnel {
  * last. */
 void grid_funnel_pull(struct grid_funnel *funnel, const struct grid_path *path, struct point from,
                       struct point to);
-
-#endif

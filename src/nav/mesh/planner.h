@@ -1,7 +1,6 @@
 /* Path planning on a mesh level, behind nav/nav.h. A path is made in three stages, which run inside
  * pool_run: corridor, funnel and drape. Each has its own scratch memory. */
-#ifndef TROUPE_NAV_MESH_PLANNER_H
-#define TROUPE_NAV_MESH_PLANNER_H
+#pragma once
 
 #include "base/frontier.h"
 #include "nav/nav.h"
@@ -108,5 +107,3 @@ bool mesh_nearest_reachable(const struct navmesh *navmesh, struct point from, st
                             int64_t within_mm, struct point *at);
 bool mesh_random_reachable(const struct navmesh *navmesh, struct point from, int64_t within_mm,
                            struct random *random, struct point *at);
-
-#endif

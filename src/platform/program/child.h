@@ -3,8 +3,7 @@
  *
  * The child starts as a copy of the program. It ignores SIGINT, SIGTERM and SIGHUP, which are the
  * parent's to act on, and dies with the thread that started it. */
-#ifndef TROUPE_PLATFORM_PROGRAM_CHILD_H
-#define TROUPE_PLATFORM_PROGRAM_CHILD_H
+#pragma once
 
 #include "base/bytes.h"
 
@@ -50,5 +49,3 @@ void child_release(struct child *child);
 /* Returns the memory that a child has before it allocates any, as `memory_bytes` counts it, or 0 if
  * that is unknown. Under a sanitizer it is terabytes. */
 uint64_t child_inherited_bytes(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Loading a shared library when it is first needed, so that other commands start without it. Sound
  * maps load Pango and cairo this way. */
-#ifndef TROUPE_PLATFORM_PROGRAM_LIBRARY_H
-#define TROUPE_PLATFORM_PROGRAM_LIBRARY_H
+#pragma once
 
 #include "base/error.h"
 
@@ -16,5 +15,3 @@ struct library_function {
  * it depends on. For libfoo.so.2, `name` is "foo" and `abi` is 2. Failure is STATUS_IO. */
 enum status library_load(const char *name, int abi, const struct library_function *functions,
                          size_t count, struct error *error);
-
-#endif

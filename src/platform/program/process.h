@@ -1,8 +1,7 @@
 /* Settings of the whole process: signals, standard streams and limits.
  *
  * Only the program uses platform/program/. It is not in libtroupe, whose process is the host's. */
-#ifndef TROUPE_PLATFORM_PROGRAM_PROCESS_H
-#define TROUPE_PLATFORM_PROGRAM_PROCESS_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -25,5 +24,3 @@ bool process_has_input(void);
 void process_use_utf8(void);
 /* Raises the limit on open files towards `wanted`. Returns how many of those are allowed. */
 size_t process_allow_open_files(size_t wanted);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * libuv's own uv_pipe_bind is not used: it reports a missing folder as "permission denied", and
  * closing its socket removes whatever file has the path by then. */
-#ifndef TROUPE_PLATFORM_PROGRAM_SOCKET_H
-#define TROUPE_PLATFORM_PROGRAM_SOCKET_H
+#pragma once
 
 #include "base/error.h"
 
@@ -15,5 +14,3 @@ enum status socket_check_path(const char *path, struct error *error);
  * socket file of a server that has died. Returns 0 or a libuv error. Call it before there are
  * threads, since it changes the umask for a moment. */
 int socket_bind_private(uv_pipe_t *pipe, const char *path);
-
-#endif

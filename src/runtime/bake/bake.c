@@ -86,3 +86,12 @@ enum status bake_level(const struct bake_def *def, struct bake_result *result,
     *result = job.result;
     return error_copy(error, &job.error);
 }
+
+enum status bake_ahead(const struct session_def *session, struct bake_def bake,
+                       struct bake_result *result, struct error *error) {
+    *result = (struct bake_result){0};
+    if (session->mode != SESSION_REALTIME || !session->sectors.load)
+        return STATUS_OK;
+    bake.level = session->content->level;
+    return bake_level(&bake, result, error);
+}

@@ -1,10 +1,10 @@
 /* Bakes all of a level's acoustic graph into the cache, on several threads, for `troupe bake` and
  * before a real-time session. */
-#ifndef TROUPE_RUNTIME_BAKE_BAKE_H
-#define TROUPE_RUNTIME_BAKE_BAKE_H
+#pragma once
 
 #include "platform/thread.h"
 #include "runtime/bake/bake_cache.h"
+#include "runtime/session.h"
 
 enum {
     BAKE_MOST_THREADS = THREAD_LIMIT,
@@ -34,4 +34,9 @@ struct bake_result {
 
 enum status bake_level(const struct bake_def *def, struct bake_result *result, struct error *error);
 
-#endif
+/* Baking a level before a real-time session starts, since a real clock cannot wait for a sector. */
+
+/* Bakes the session's level into `bake.cache`, if the session runs in real time and loads its
+ * sectors from a cache. Otherwise only zeroes `result`. `bake.level` need not be set. */
+enum status bake_ahead(const struct session_def *session, struct bake_def bake,
+                       struct bake_result *result, struct error *error);

@@ -1,8 +1,7 @@
 /* The cache of baked acoustic sectors: a folder with a file for each sector, named by a hash of the
  * geometry that touches the sector. Any number of threads and processes may share it. A fault in
  * the cache is never an error and never changes a result; the sector is baked again. */
-#ifndef TROUPE_RUNTIME_BAKE_BAKE_CACHE_H
-#define TROUPE_RUNTIME_BAKE_BAKE_CACHE_H
+#pragma once
 
 #include "acoustics/hearing.h"
 #include "base/fixed.h"
@@ -50,5 +49,3 @@ static inline int64_t bake_cache_disk_bytes(int64_t size) {
  * cache is still over its limit, removes the least recently used sectors, except those of `level`
  * and those used since bake_cache_choose. Reads the whole folder, and reports no errors. */
 void bake_trim(const struct bake_cache *cache, const struct level *level);
-
-#endif

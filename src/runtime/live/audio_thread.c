@@ -2,7 +2,6 @@
 #include "runtime/live/audio_thread.h"
 
 #include "audio/audio.h"
-#include "base/fixed.h"
 
 enum { BACKLOG_BYTES = 16 << 20 };
 

@@ -1,8 +1,7 @@
 /* Computes a live session's audio cues on a thread of their own, so that baking acoustics delays
  * neither a frame nor a command's receipt. realtime.c uses it. Until audio_thread_start, the work
  * is done on the caller's thread. */
-#ifndef TROUPE_RUNTIME_LIVE_AUDIO_THREAD_H
-#define TROUPE_RUNTIME_LIVE_AUDIO_THREAD_H
+#pragma once
 
 #include "runtime/mailbox.h"
 #include "runtime/session.h"
@@ -31,5 +30,3 @@ enum status audio_thread_collect(struct audio_thread *self, struct bytes *out, b
                                  struct error *error);
 /* Waits while the audio thread is far behind. Any thread may call it. */
 void audio_thread_await(struct audio_thread *self);
-
-#endif

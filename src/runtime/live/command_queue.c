@@ -1,8 +1,6 @@
 /* Queuing, checking and answering a live session's commands. */
 #include "runtime/live/command_queue.h"
 
-#include "base/fixed.h"
-#include "base/hash.h"
 #include "sim/state/entity.h"
 
 #include <stdlib.h>

@@ -9,8 +9,7 @@
  *
  * `lock` guards the members from `sent` to `closed`. Only the simulation's side uses those after
  * them. */
-#ifndef TROUPE_RUNTIME_LIVE_COMMAND_QUEUE_H
-#define TROUPE_RUNTIME_LIVE_COMMAND_QUEUE_H
+#pragma once
 
 #include "platform/thread.h"
 #include "runtime/live/live.h"
@@ -73,5 +72,3 @@ enum status command_queue_mark_tick(struct command_queue *queue, struct sim_driv
 /* Closes the queue, and refuses every command that has not run. `failure` is the session's, or has
  * STATUS_OK. */
 void command_queue_refuse_rest(struct command_queue *queue, const struct error *failure);
-
-#endif

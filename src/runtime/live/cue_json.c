@@ -1,8 +1,6 @@
 /* Cues, operations, the state and dumps, as docs/socket.md describes them. */
 #include "runtime/live/cue_json.h"
 
-#include "record/trend.h"
-
 #include <string.h>
 
 static bool is_among(const char *const *names, const char *name) {

@@ -1,7 +1,6 @@
 /* Writes what a live session tells its clients: cues, operations, the world's state and dumps of
  * the queue. The server's JSON and CBOR and troupe_cue_json all come from here, so they agree. */
-#ifndef TROUPE_RUNTIME_LIVE_CUE_JSON_H
-#define TROUPE_RUNTIME_LIVE_CUE_JSON_H
+#pragma once
 
 #include "record/writer.h"
 #include "runtime/live/live.h"
@@ -16,5 +15,3 @@ void cue_json_write_dump(struct writer *writer, const struct dump *dump);
 
 /* Appends a cue as compact JSON. */
 void cue_json_put_cue(struct bytes *out, const struct live_cue *cue, int64_t seq);
-
-#endif

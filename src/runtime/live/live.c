@@ -2,7 +2,6 @@
  * a playback. */
 #include "runtime/live/live.h"
 
-#include "base/fixed.h"
 #include "platform/clock.h"
 #include "runtime/live/playback.h"
 #include "runtime/live/realtime.h"

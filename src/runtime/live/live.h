@@ -10,8 +10,7 @@
  *         apply frame.cues, and wait for the next frame;
  *     live_finish(live, &result, &error);
  */
-#ifndef TROUPE_RUNTIME_LIVE_LIVE_H
-#define TROUPE_RUNTIME_LIVE_LIVE_H
+#pragma once
 
 #include "runtime/session.h"
 #include "state/world_state.h"
@@ -181,5 +180,3 @@ struct frame_records {
     int64_t at_us;        /* the session's clock */
     bool ended;
 };
-
-#endif

@@ -1,8 +1,6 @@
 /* From a host's clock to a live session's. */
 #include "runtime/live/pace.h"
 
-#include "base/fixed.h"
-
 enum { GRACE_US = 100000, LONGEST_USUAL_FRAME_US = 100000 };
 /* Over 300 years, which keeps the arithmetic from overflowing. */
 #define CLOCK_LIMIT_US INT64_C(10000000000000000)

@@ -1,7 +1,6 @@
 /* Converts the host's clock into a live session's clock, applying pause, step and speed. It also
  * says how far ahead the simulation may run. live.c uses it once a frame. */
-#ifndef TROUPE_RUNTIME_LIVE_PACE_H
-#define TROUPE_RUNTIME_LIVE_PACE_H
+#pragma once
 
 #include "base/fixed.h"
 #include "record/type.h"
@@ -38,5 +37,3 @@ void pace_set_speed(struct pace *pace, int64_t speed);
 struct clock_move pace_stand(const struct pace *pace, int64_t now_us);
 /* Returns this frame's move, given that the host's clock reads `host_us`. */
 struct clock_move pace_move(struct pace *pace, int64_t host_us, int64_t now_us);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reading a recording ahead of the clock, and giving out its records when they are due. */
 #include "runtime/live/playback.h"
 
-#include "base/fixed.h"
 #include "runtime/replay/queue_replay.h"
 
 #include <string.h>

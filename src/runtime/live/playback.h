@@ -1,7 +1,6 @@
 /* Plays a recording as a live session: gives out its cues and operations at their recorded times,
  * and simulates nothing. live.c uses it in place of realtime.h. */
-#ifndef TROUPE_RUNTIME_LIVE_PLAYBACK_H
-#define TROUPE_RUNTIME_LIVE_PLAYBACK_H
+#pragma once
 
 #include "runtime/live/live.h"
 
@@ -34,5 +33,3 @@ enum status playback_frame(struct playback *playback, int64_t to_us, struct fram
  * recording again from the start. */
 enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes *dump,
                           struct error *error);
-
-#endif

@@ -4,8 +4,7 @@
  * The simulation and the renderer fail a session that exceeds their limits. The quota refuses a
  * client's command well before that, so the scenario has room to continue and the client has room
  * to clean up. A refusal is not logged, so no replay depends on the quota. */
-#ifndef TROUPE_RUNTIME_LIVE_QUOTA_H
-#define TROUPE_RUNTIME_LIVE_QUOTA_H
+#pragma once
 
 #include "render/render.h"
 #include "sim/sim.h"
@@ -32,5 +31,3 @@ struct quota {
 
 /* Adds the command's cost to `taken`, or fails with the reason why there is no room. */
 enum status quota_take(struct quota *quota, const struct command *command, struct error *error);
-
-#endif

@@ -3,7 +3,6 @@
  * renderer's drift replays exactly. */
 #include "runtime/live/realtime.h"
 
-#include "base/fixed.h"
 #include "runtime/live/sim_thread.h"
 
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 /* The real-time driver: runs a simulation and a renderer by the clock that live.c gives it, a frame
  * at a time. */
-#ifndef TROUPE_RUNTIME_LIVE_REALTIME_H
-#define TROUPE_RUNTIME_LIVE_REALTIME_H
+#pragma once
 
 #include "runtime/live/command_queue.h"
 #include "runtime/live/live.h"
@@ -32,5 +31,3 @@ enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct 
  * caller's own failure, or has STATUS_OK. */
 enum status realtime_finish(struct realtime *realtime, const struct error *failure,
                             struct session_result *result, struct error *error);
-
-#endif

@@ -1,8 +1,6 @@
 /* Running a live session's ticks as they fall due. */
 #include "runtime/live/sim_thread.h"
 
-#include "base/fixed.h"
-
 enum { UNREAD_BYTES_LIMIT = 16 << 20 };
 
 static void mark_saved(void *command_queue, int64_t ticks) {

@@ -1,8 +1,7 @@
 /* The simulation's side of a live session, which realtime.c starts. It takes commands from the
  * command queue, runs ticks, and sends each tick to the recorder and the renderer. It has a thread
  * of its own, except in lock step, where the host's calls run it. */
-#ifndef TROUPE_RUNTIME_LIVE_SIM_THREAD_H
-#define TROUPE_RUNTIME_LIVE_SIM_THREAD_H
+#pragma once
 
 #include "runtime/driver.h"
 #include "runtime/live/audio_thread.h"
@@ -45,5 +44,3 @@ void sim_thread_abandon(struct sim_thread *self);
 /* See live_visit_sim. */
 enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit, void *context,
                                  struct error *error);
-
-#endif

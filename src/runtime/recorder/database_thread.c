@@ -1,7 +1,6 @@
 /* The thread that commits a live recording's frames. */
 #include "runtime/recorder/database_thread.h"
 
-#include "base/fixed.h"
 #include "log/file.h"
 #include "runtime/mailbox.h"
 

@@ -3,8 +3,7 @@
  *
  * Each frame goes first to a recovery log beside the database. If the process dies, the next
  * process to open the database imports the missing frames from there. */
-#ifndef TROUPE_RUNTIME_RECORDER_DATABASE_THREAD_H
-#define TROUPE_RUNTIME_RECORDER_DATABASE_THREAD_H
+#pragma once
 
 #include "store/store.h"
 
@@ -24,5 +23,3 @@ enum status database_thread_sync(struct database_thread *self, struct error *err
 /* Waits for the last commit, and frees `self`, which may be NULL. The recovery log is removed only
  * if the database has every frame. */
 enum status database_thread_finish(struct database_thread *self, struct error *error);
-
-#endif

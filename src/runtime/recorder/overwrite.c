@@ -5,14 +5,11 @@
  * scenario still exists. If that cannot be shown, the old log is kept. */
 #include "runtime/recorder/overwrite.h"
 
-#include "base/fixed.h"
 #include "base/sort.h"
-#include "base/text.h"
 #include "nav/nav.h"
 #include "platform/file.h"
 #include "render/render.h"
 #include "runtime/fingerprint.h"
-#include "sim/sim.h"
 
 #include <stdlib.h>
 #include <string.h>

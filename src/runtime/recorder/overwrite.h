@@ -3,8 +3,7 @@
  *
  * Some targets are refused (overwrite_target.c). A recording that a run cannot make again is moved
  * aside instead, to FILE.1 or the next free number (overwrite.c); docs/program.md lists which. */
-#ifndef TROUPE_RUNTIME_RECORDER_OVERWRITE_H
-#define TROUPE_RUNTIME_RECORDER_OVERWRITE_H
+#pragma once
 
 #include "log/file.h"
 #include "runtime/session.h"
@@ -32,5 +31,3 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
  * recording to `path`. `notify` is told of a move, and may be NULL. */
 enum status overwrite_prepare_rename(const char *new_path, const char *path,
                                      void (*notify)(const char *message), struct error *error);
-
-#endif

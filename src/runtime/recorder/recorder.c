@@ -2,7 +2,6 @@
 #include "runtime/recorder/recorder.h"
 
 #include "audio/audio.h"
-#include "base/fixed.h"
 #include "log/file.h"
 #include "nav/nav.h"
 #include "platform/system.h"
@@ -12,7 +11,6 @@
 #include "runtime/mailbox.h"
 #include "runtime/recorder/database_thread.h"
 #include "runtime/recorder/overwrite.h"
-#include "sim/sim.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 /* The recorder compresses a session's records into log frames, and writes those to the log file,
  * the database and the session's sink. The drivers send it records through outboxes. */
-#ifndef TROUPE_RUNTIME_RECORDER_RECORDER_H
-#define TROUPE_RUNTIME_RECORDER_RECORDER_H
+#pragma once
 
 #include "runtime/session.h"
 
@@ -50,5 +49,3 @@ void outbox_send(struct outbox *outbox);
 void outbox_send_awaited(struct outbox *outbox, int64_t awaited_ticks);
 /* Sends only if the outbox is large enough, or has waited long enough. */
 void outbox_send_if_due(struct outbox *outbox);
-
-#endif

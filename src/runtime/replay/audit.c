@@ -1,5 +1,5 @@
 /* Running a session in each variant, and comparing the logs. */
-#include "runtime/replay/audit.h"
+#include "runtime/replay/replay.h"
 
 #include "base/fixed.h"
 #include "log/file.h"

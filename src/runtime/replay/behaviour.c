@@ -4,7 +4,6 @@
 #include "runtime/replay/behaviour.h"
 
 #include "acoustics/hearing.h"
-#include "base/arena.h"
 #include "base/normal.h"
 #include "content/content.h"
 #include "content/outline.h"

@@ -1,8 +1,7 @@
 /* Lists the deliberate changes of behaviour between releases. When an old recording replays
  * differently, replay asks here whether such a change explains the difference. If so, the recording
  * is "outdated", and has not diverged. */
-#ifndef TROUPE_RUNTIME_REPLAY_BEHAVIOUR_H
-#define TROUPE_RUNTIME_REPLAY_BEHAVIOUR_H
+#pragma once
 
 #include "base/pool.h"
 #include "log/log.h"
@@ -83,5 +82,3 @@ void behaviour_evidence_add(struct behaviour_evidence *evidence, struct span rec
 struct behaviour_reasons behaviour_evidence_explain(const struct behaviour_evidence *evidence,
                                                     unsigned differs);
 void behaviour_evidence_release(struct behaviour_evidence *evidence);
-
-#endif

@@ -2,7 +2,6 @@
 #include "runtime/replay/queue_replay.h"
 
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "runtime/render_driver.h"
 #include "runtime/replay/behaviour.h"
 #include "runtime/session.h"

@@ -1,7 +1,6 @@
 /* Finds the renderer's operation queue at any time in a recording, by rendering the recorded
  * operations again. `troupe queue`, the viewer and playback use it. */
-#ifndef TROUPE_RUNTIME_REPLAY_QUEUE_REPLAY_H
-#define TROUPE_RUNTIME_REPLAY_QUEUE_REPLAY_H
+#pragma once
 
 #include "log/log.h"
 #include "render/render.h"
@@ -18,5 +17,3 @@ enum status queue_replay_dump(struct log_reader *reader, int64_t at_us, struct b
 enum status queue_replay_watch(struct log_reader *reader, int64_t until_us,
                                struct render_watcher watcher, int64_t *estimated_from_us,
                                struct error *error);
-
-#endif

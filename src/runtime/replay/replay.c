@@ -3,8 +3,6 @@
 #include "runtime/replay/replay.h"
 
 #include "base/decimal.h"
-#include "base/fixed.h"
-#include "log/divergence.h"
 #include "runtime/render_driver.h"
 #include "runtime/sim_driver.h"
 

@@ -1,8 +1,7 @@
 /* Simulates a recording again and compares every tick with the record, for `troupe replay`, `soak`
  * and troupe.h. It can use an edited scenario, to show what an edit changes or whether it mends a
  * failure. */
-#ifndef TROUPE_RUNTIME_REPLAY_REPLAY_H
-#define TROUPE_RUNTIME_REPLAY_REPLAY_H
+#pragma once
 
 #include "log/divergence.h"
 #include "runtime/replay/behaviour.h"
@@ -82,4 +81,20 @@ uint64_t replay_seed(const struct header *header, const struct content *recorded
 enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
                                  struct error *error);
 
-#endif
+/* Looks for nondeterminism, for `troupe audit`. It runs one session in several variants (threads,
+ * snapshots, cold caches, frame rates), and compares each with a reference run, tick by tick. */
+
+struct audit_finding {
+    const char *name, *description;
+    struct diff diff;
+};
+
+static inline bool audit_passed(const struct audit_finding *finding) {
+    return !finding->diff.divergence && !finding->diff.asides[DIFF_DRIFT];
+}
+
+/* Runs the variants, and calls `report` after each. `def` must have `ticks` set, and no log or
+ * store. */
+enum status audit_run(const struct session_def *def,
+                      void (*report)(void *context, const struct audit_finding *finding),
+                      void *context, struct error *error);

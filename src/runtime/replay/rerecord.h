@@ -5,8 +5,7 @@
  * its original tick. It also has the original's late ticks and freezes, if the scenario does not
  * produce them. It is not a fork: it names no parent, and need not reach any of the original's
  * states. */
-#ifndef TROUPE_RUNTIME_REPLAY_RERECORD_H
-#define TROUPE_RUNTIME_REPLAY_RERECORD_H
+#pragma once
 
 #include "runtime/session.h"
 
@@ -37,5 +36,3 @@ enum status rerecord_prepare(struct log_reader *reader, const struct content *ed
 size_t rerecord_lost_hook_calls(const struct rerecording *rerecording,
                                 const struct session_result *result);
 void rerecord_release(struct rerecording *rerecording);
-
-#endif

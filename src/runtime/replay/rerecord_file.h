@@ -2,8 +2,7 @@
  * goes, and when it may replace its original. rerecord.h defines the new session itself.
  *
  * For each recording, call rerecord_job_plan; then, unless it was skipped, rerecord_job_run. */
-#ifndef TROUPE_RUNTIME_REPLAY_RERECORD_FILE_H
-#define TROUPE_RUNTIME_REPLAY_RERECORD_FILE_H
+#pragma once
 
 #include "runtime/recording.h"
 #include "runtime/replay/rerecord.h"
@@ -54,5 +53,3 @@ enum status rerecord_job_plan(struct rerecord_job *job, struct session_progress 
 /* Records the new session. Returns STATUS_DAMAGED if that worked but the original is damaged. */
 enum status rerecord_job_run(struct rerecord_job *job, struct error *error);
 void rerecord_job_release(struct rerecord_job *job);
-
-#endif

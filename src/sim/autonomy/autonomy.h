@@ -1,7 +1,6 @@
 /* Autonomy: what an idle actor starts by itself, when it looks at the offers again, and what
  * happens when that interaction ends. The tick's main loop calls it last at each instant. */
-#ifndef TROUPE_SIM_AUTONOMY_AUTONOMY_H
-#define TROUPE_SIM_AUTONOMY_AUTONOMY_H
+#pragma once
 
 #include "sim/state/state.h"
 
@@ -37,5 +36,3 @@ struct choice {
 struct choice choice_make(struct sim *sim, struct entity *actor);
 /* Returns how much of `amount` can really be taken off a numeric need, given its bounds. */
 int64_t choice_relief(const struct need *need, const struct var *var, int64_t amount);
-
-#endif

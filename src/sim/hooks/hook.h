@@ -4,8 +4,7 @@
  * A raised hook runs at the same instant, from the tick's main loop, in the order raised. So
  * raising a hook changes nothing while its caller is running, and none is pending when a snapshot
  * is taken. */
-#ifndef TROUPE_SIM_HOOKS_HOOK_H
-#define TROUPE_SIM_HOOKS_HOOK_H
+#pragma once
 
 #include "base/error.h"
 #include "record/op.h"
@@ -62,5 +61,3 @@ void hook_raise(struct sim *sim, const struct hook_call *call);
 void hook_run(struct sim *sim, const struct hook_call *call);
 /* Runs the earliest raised hook. Returns false if there is none. */
 bool hook_run_next(struct sim *sim);
-
-#endif

@@ -4,8 +4,7 @@
  * Every function returns to its caller, even on failure. STATUS_BAD_INPUT means that nothing has
  * changed. After any other failure, the hook must fail too. Results are valid until the hook
  * returns. */
-#ifndef TROUPE_SIM_HOOKS_HOOK_HOST_H
-#define TROUPE_SIM_HOOKS_HOOK_HOST_H
+#pragma once
 
 #include "base/random.h"
 #include "record/record.h"
@@ -66,5 +65,3 @@ enum status host_timer(struct sim *sim, const char *entity, const char *name,
                        struct maybe_int delay_us, struct error *error);
 /* Records what a C hook did. The record is not part of the tick's hash. */
 void host_record_actions(struct sim *sim, const struct hook_actions *actions);
-
-#endif

@@ -1,7 +1,6 @@
 /* The life of an interaction, from its request to its end: its row, and the log records of its
  * progress. Only the tick's main loop frees an interaction, so a step may safely cancel others. */
-#ifndef TROUPE_SIM_SCHEDULE_INTERACTION_H
-#define TROUPE_SIM_SCHEDULE_INTERACTION_H
+#pragma once
 
 #include "sim/schedule/lane.h"
 #include "sim/steps/step.h"
@@ -86,5 +85,3 @@ struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
  * otherwise returns NULL. `gate` may be NULL. */
 struct interaction *tick_obey(struct sim *sim, const struct command *command,
                               const struct gate *gate);
-
-#endif

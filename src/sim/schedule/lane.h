@@ -13,8 +13,7 @@
  *   the claims above it. Neither rule makes a step wait for a later one.
  * - A loop costs one row however often it repeats, apart from the copies that it spawns
  *   (see below). */
-#ifndef TROUPE_SIM_SCHEDULE_LANE_H
-#define TROUPE_SIM_SCHEDULE_LANE_H
+#pragma once
 
 #include "content/respawn.h"
 #include "sim/state/state.h"
@@ -126,5 +125,3 @@ void copy_wake(struct sim *sim, struct lane *lane);
 void copies_sweep(struct sim *sim, struct interaction *interaction);
 /* Frees the interaction's `copies`. No copy may be left. */
 void copies_destroy(struct sim *sim, struct interaction *interaction);
-
-#endif

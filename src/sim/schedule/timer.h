@@ -1,6 +1,5 @@
 /* Timers: things that have been decided but happen later. Each is a row of the state. */
-#ifndef TROUPE_SIM_SCHEDULE_TIMER_H
-#define TROUPE_SIM_SCHEDULE_TIMER_H
+#pragma once
 
 #include "sim/state/state.h"
 
@@ -34,5 +33,3 @@ struct interaction *hook_obey_text(struct sim *sim, const char *json, const stru
 /* Frees the program of a bare step that a hook gave. Accepts NULL. */
 void hook_release_step(struct sim *sim, struct hook_step *step);
 void hook_release_steps(struct sim *sim);
-
-#endif

@@ -1,7 +1,6 @@
 /* What actors notice besides sight: reactions, nearby actors, footsteps and zones. The rest of the
  * simulation calls these when entities move, appear or are removed. */
-#ifndef TROUPE_SIM_SENSES_SENSES_H
-#define TROUPE_SIM_SENSES_SENSES_H
+#pragma once
 
 #include "sim/schedule/lane.h"
 #include "sim/state/state.h"
@@ -48,5 +47,3 @@ void visits_moved(struct sim *sim, struct entity *entity);
 void visits_end(struct sim *sim, struct entity *entity);
 /* Call after a restore, when everything up to and including the current instant is done. */
 void visits_resume(struct sim *sim, struct entity *entity);
-
-#endif

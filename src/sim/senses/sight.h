@@ -3,8 +3,7 @@
  *
  * The only state is the sighting rows, and the tick until which looks continue. Everything else is
  * a cache, so a restored simulation, which has none, makes the same decisions. */
-#ifndef TROUPE_SIM_SENSES_SIGHT_H
-#define TROUPE_SIM_SENSES_SIGHT_H
+#pragma once
 
 #include "sim/state/state.h"
 
@@ -43,5 +42,3 @@ void sighting_end(struct sim *sim, struct entity *watcher, size_t index,
 void sightings_forget(struct sim *sim, struct entity *entity);
 
 void sighting_adopt(struct sim *sim, struct row *row);
-
-#endif

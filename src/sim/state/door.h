@@ -1,7 +1,6 @@
 /* Doors and demolitions: keeps the world in step with their rows, and lets walkers open doors. The
  * steps are in sim/steps/door.c. */
-#ifndef TROUPE_SIM_STATE_DOOR_H
-#define TROUPE_SIM_STATE_DOOR_H
+#pragma once
 
 #include "sim/state/state.h"
 
@@ -23,5 +22,3 @@ void doors_expect(struct sim *sim, const struct op *route);
 void doors_forget(struct sim *sim, int64_t route);
 /* Opens the door for a walker who has reached it, if it is closed and not locked. */
 void door_reach(struct sim *sim, const struct entity *door, struct timer_fields *effect);
-
-#endif

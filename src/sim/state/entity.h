@@ -1,6 +1,5 @@
 /* Creating, naming and removing entities. */
-#ifndef TROUPE_SIM_STATE_ENTITY_H
-#define TROUPE_SIM_STATE_ENTITY_H
+#pragma once
 
 #include "sim/state/state.h"
 
@@ -86,5 +85,3 @@ void pose_attach(struct sim *sim, struct entity *entity, struct entity *parent, 
 bool pose_carries(const struct entity *entity, const struct entity *other);
 
 void pose_adopt_route(struct sim *sim, struct row *row);
-
-#endif

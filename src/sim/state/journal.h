@@ -6,8 +6,7 @@
  *   only on the row's key, the field's id and its canonical bytes, never on order or on addresses.
  * - After a flush, the change records written so far rebuild the state exactly.
  * - A row keeps each field's term, so journal_verify can name a field that was written directly. */
-#ifndef TROUPE_SIM_STATE_JOURNAL_H
-#define TROUPE_SIM_STATE_JOURNAL_H
+#pragma once
 
 #include "record/field.h"
 #include "record/record.h"
@@ -70,5 +69,3 @@ struct row *journal_load(struct journal *journal, struct row_key key, struct spa
                          struct arena *scratch);
 
 void journal_release(struct journal *journal);
-
-#endif

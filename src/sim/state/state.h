@@ -4,8 +4,7 @@
  * points to that row's fields. Nothing else in these structs is state: restoring a snapshot
  * rebuilds all of it from the rows. So no decision may depend on the order of a list, unless that
  * order follows from the rows. */
-#ifndef TROUPE_SIM_STATE_STATE_H
-#define TROUPE_SIM_STATE_STATE_H
+#pragma once
 
 #include "base/heap.h"
 #include "record/lines.h"
@@ -240,5 +239,3 @@ void emit_op(struct sim *sim, struct op *op);
 /* Writes the answer to a path or hearing query. Like an operation, it goes into the tick's hash. */
 void emit_answer(struct sim *sim, enum record_kind kind, const void *answer);
 void emit_input(struct sim *sim, const struct sim_input *input);
-
-#endif

@@ -7,8 +7,7 @@
  *
  * For operations with OP_SETS_STATE, the renderer lets the latest stamp win, then the higher id.
  * The simulation applies effects in the same order, so the two end in the same state. */
-#ifndef TROUPE_SIM_STEPS_EFFECT_H
-#define TROUPE_SIM_STEPS_EFFECT_H
+#pragma once
 
 #include "sim/steps/step.h"
 
@@ -57,5 +56,3 @@ void parent_let_go(struct sim *sim, struct entity *entity, const struct op *caus
 /* Checks a handler's `add` when its time comes. If it is wrong, records a failed step and returns
  * false. */
 bool set_admit(struct sim *sim, const struct timer_fields *effect);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A kind of step is a STEP row in record/kinds.inl and a file in this folder, which both compiles
  * the step from the scenario and runs it. tune.c is a short example. */
-#ifndef TROUPE_SIM_STEPS_STEP_H
-#define TROUPE_SIM_STEPS_STEP_H
+#pragma once
 
 #include "content/content.h"
 #include "sim/state/entity.h"
@@ -157,5 +156,3 @@ void steer_plan_again(struct sim *sim);
 bool steer_continue(struct sim *sim, struct entity *entity);
 /* Adds the entity to the list of steered entities, if it has a velocity. */
 void steer_adopt(struct sim *sim, struct entity *entity);
-
-#endif

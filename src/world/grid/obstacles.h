@@ -4,8 +4,7 @@
  * Free space is the free cells, including their edges and corners, in the ground plane. A "pinch"
  * is a point where two blocked cells touch only by their corners. It belongs only to the free cell
  * in the later row, so nothing gets through it, either in one straight line or in two. */
-#ifndef TROUPE_WORLD_GRID_OBSTACLES_H
-#define TROUPE_WORLD_GRID_OBSTACLES_H
+#pragma once
 
 #include "base/point.h"
 #include "base/pool.h"
@@ -128,5 +127,3 @@ struct grid_point {
 bool obstacles_snap(const struct obstacles *obstacles, struct point at, struct grid_point *spot);
 /* Returns whether the segment between two points of free space stays in free space. */
 bool obstacles_clear(const struct obstacles *obstacles, struct point a, struct point b);
-
-#endif

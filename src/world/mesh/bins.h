@@ -1,6 +1,5 @@
 /* A uniform spatial grid over rectangles, for finding those that may contain a point. */
-#ifndef TROUPE_WORLD_MESH_BINS_H
-#define TROUPE_WORLD_MESH_BINS_H
+#pragma once
 
 #include "base/pool.h"
 #include "world/plane.h"
@@ -60,5 +59,3 @@ static inline struct bin_list bins_at(const struct bins *bins, const uint32_t *n
     for (int32_t row = (cells).z.least; (row) <= (cells).z.greatest; (row)++)                      \
         for (int32_t column = (cells).x.least; (column) <= (cells).x.greatest; (column)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-#endif

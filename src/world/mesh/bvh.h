@@ -1,7 +1,6 @@
 /* A bounding volume hierarchy (BVH) over a mesh's triangles and door boxes, used for every ray cast
  * and overlap query. Facets are visited in an unspecified order, so no result may depend on it. */
-#ifndef TROUPE_WORLD_MESH_BVH_H
-#define TROUPE_WORLD_MESH_BVH_H
+#pragma once
 
 #include "base/pool.h"
 #include "world/mesh.h"
@@ -108,5 +107,3 @@ enum {
 
 /* Returns those flags for each triangle. The caller frees the array. */
 uint8_t *shells_find(struct pool *pool, const struct mesh *mesh);
-
-#endif

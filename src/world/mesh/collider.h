@@ -1,7 +1,6 @@
 /* A collider is a mesh's current collision geometry: its facets, minus the holes made by
  * demolitions. Ray casts, hearing and the navigation mesh use it to tell solid from air. */
-#ifndef TROUPE_WORLD_MESH_COLLIDER_H
-#define TROUPE_WORLD_MESH_COLLIDER_H
+#pragma once
 
 #include "world/mesh/navmesh.h"
 
@@ -34,5 +33,3 @@ bool collider_is_solid(const struct collider *collider, struct point at);
 /* Sets `air` to the point itself, or to air within 2 mm of it. Returns false if the point is inside
  * a solid. */
 bool collider_find_air(const struct collider *collider, struct point at, struct point *air);
-
-#endif

@@ -1,7 +1,6 @@
 /* A facet is a triangle prepared for ray casts: one of the mesh's, or part of a door's box. Every
  * test here takes the exact sign of an integer product, wherever the points are. */
-#ifndef TROUPE_WORLD_MESH_FACET_H
-#define TROUPE_WORLD_MESH_FACET_H
+#pragma once
 
 #include "base/point.h"
 
@@ -90,5 +89,3 @@ static inline bool facet_is_aside(const struct facet *facet, struct point a, str
 static inline bool facet_is_crossed(const struct facet *facet, const struct point ends[2]) {
     return !facet_is_aside(facet, ends[0], ends[1]) && facet_is_crossed_exactly(facet, ends);
 }
-
-#endif

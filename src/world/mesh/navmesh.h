@@ -9,8 +9,7 @@
  * The ground is divided into square tiles. A tile depends only on the triangles, locked doors and
  * demolitions near it. So a world rebuilds only the tiles that its changes touch, and shares the
  * others with its level. Queries never write to a navigation mesh. */
-#ifndef TROUPE_WORLD_MESH_NAVMESH_H
-#define TROUPE_WORLD_MESH_NAVMESH_H
+#pragma once
 
 #include "world/mesh/bins.h"
 #include "world/mesh/bvh.h"
@@ -277,5 +276,3 @@ static inline const struct portal *navpoly_portals(const struct navmesh *navmesh
                              *portal##_end = navpoly_portals(navmesh, id, 1);                      \
          (portal) != portal##_end; (portal)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-#endif

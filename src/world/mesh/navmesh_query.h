@@ -4,8 +4,7 @@
  * the "fringe". A walker can stand on the fringe, and walk into or out of it, but no path leads
  * through it. A point may be above or below its floor by a step, or by a quarter of the walker's
  * height. */
-#ifndef TROUPE_WORLD_MESH_NAVMESH_QUERY_H
-#define TROUPE_WORLD_MESH_NAVMESH_QUERY_H
+#pragma once
 
 #include "world/mesh/navmesh.h"
 
@@ -62,5 +61,3 @@ struct point navmesh_lowest_floor(const struct navmesh *navmesh, struct point at
 /* world_can_walk and world_walk_towards, on a mesh. */
 bool navmesh_can_walk(const struct navmesh *navmesh, struct point a, struct point b);
 struct point navmesh_walk_towards(const struct navmesh *navmesh, struct point a, struct point b);
-
-#endif

@@ -8,8 +8,7 @@
  *
  * Stages 2 to 5 work on one layer at a time. A layer is a group of floors whose heights are far
  * from those of all other floors. */
-#ifndef TROUPE_WORLD_MESH_NAVTILE_BUILDER_H
-#define TROUPE_WORLD_MESH_NAVTILE_BUILDER_H
+#pragma once
 
 #include "base/map.h"
 #include "world/mesh/navmesh.h"
@@ -174,5 +173,3 @@ static inline int32_t tile_clearance_mm(const struct tile_builder *builder) {
 static inline int32_t tile_row_z(const struct tile_builder *builder, int32_t row) {
     return builder->bounds.z.least + row * NAVMESH_ROW_MM;
 }
-
-#endif

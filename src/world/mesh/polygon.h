@@ -1,7 +1,6 @@
 /* Convex 3D polygons, made by clipping a mesh's triangles. A polygon may degenerate to a line or a
  * point. */
-#ifndef TROUPE_WORLD_MESH_POLYGON_H
-#define TROUPE_WORLD_MESH_POLYGON_H
+#pragma once
 
 #include "world/mesh/bvh.h"
 #include "world/plane.h"
@@ -27,5 +26,3 @@ static inline struct box box_over(struct rectangle ground, struct extent heights
     return (struct box){{ground.x.least, heights.least, ground.z.least},
                         {ground.x.greatest, heights.greatest, ground.z.greatest}};
 }
-
-#endif

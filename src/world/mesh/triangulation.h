@@ -1,8 +1,7 @@
 /* Simplifies a triangulation whose vertices are all on its outline, and merges its triangles into
  * convex polygons. Each step looks only at triangles that share an edge, so triangles may overlap
  * in the ground plane, as on a spiral stair. Call inside pool_run. */
-#ifndef TROUPE_WORLD_MESH_TRIANGULATION_H
-#define TROUPE_WORLD_MESH_TRIANGULATION_H
+#pragma once
 
 #include "base/pool.h"
 #include "world/plane.h"
@@ -49,5 +48,3 @@ void triangulation_add(struct triangulation *triangulation, const uint32_t verti
 /* Simplifies the outline, merges the triangles, and fills in `faces`. The vertices must be within
  * 30 m of one another. */
 void triangulation_finish(struct triangulation *triangulation, struct outline_tolerance tolerance);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sessions that go wrong in known ways, for the tests of `why` and of the SQL recipes. */
-#ifndef TROUPE_TESTS_APPS_CLI_DESYNC_SESSIONS_H
-#define TROUPE_TESTS_APPS_CLI_DESYNC_SESSIONS_H
+#pragma once
 
 #include "support/program.h"
 #include "support/test.h"
@@ -34,5 +33,3 @@ static inline void record_session(const char *label, const char *scenario) {
 
 /* A session whose replay finds 2 where 1 was recorded, at tick 30. */
 void record_divergence(void);
-
-#endif

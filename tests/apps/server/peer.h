@@ -1,7 +1,6 @@
 /* Starts `troupe serve`, and talks to it over a real socket. CBOR is read by libcbor's tree API,
  * which the server does not use. */
-#ifndef TROUPE_TESTS_APPS_SERVER_PEER_H
-#define TROUPE_TESTS_APPS_SERVER_PEER_H
+#pragma once
 
 #include "support/program.h"
 
@@ -44,5 +43,3 @@ const char *text_at(const json_t *map, const char *key);
 int64_t integer_at(const json_t *map, const char *key);
 /* As compact JSON, with each " as a '. */
 const char *shown(const json_t *value);
-
-#endif

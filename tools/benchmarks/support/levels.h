@@ -1,8 +1,7 @@
 /* The mesh levels that benchmarks run on. A section that uses them has, in its first comment,
  * "Takes: levels", the package check, the libraries -lcheck_pic and -lsubunit, and the source
  * tests/world/built.c. */
-#ifndef TROUPE_BENCHMARKS_LEVELS_H
-#define TROUPE_BENCHMARKS_LEVELS_H
+#pragma once
 
 #include "world/mesh.h"
 #include "world/world.h"
@@ -18,5 +17,3 @@ struct bench_level {
  * no arguments it visits generated block-outs. */
 void levels_each(int count, char **arguments,
                  void (*visit)(const struct bench_level *level, void *context), void *context);
-
-#endif

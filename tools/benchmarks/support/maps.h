@@ -1,6 +1,5 @@
 /* The maps that benchmarks run on, each with pairs of connected points. */
-#ifndef TROUPE_BENCHMARKS_MAPS_H
-#define TROUPE_BENCHMARKS_MAPS_H
+#pragma once
 
 #include "apps/probe/pairs.h"
 #include "world/world.h"
@@ -23,5 +22,3 @@ void maps_each(const char *folder, void (*visit)(const struct bench_map *map, vo
 void maps_noise(void (*visit)(const struct bench_map *map, void *context), void *context);
 /* For peers: whether a walker can stand in that cell of a `struct grid`. */
 bool maps_is_floor(const void *context, int column, int row);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing by this process's CPU clock, with medians and spread. */
-#ifndef TROUPE_BENCHMARKS_TIMING_H
-#define TROUPE_BENCHMARKS_TIMING_H
+#pragma once
 
 #include "base/error.h"
 
@@ -30,5 +29,3 @@ struct extremes timing_spread(double *values, size_t count);
 
 /* Ends the benchmark if a call has failed. */
 void bench_require(enum status status, const struct error *error);
-
-#endif

@@ -1,5 +1,5 @@
 /* `troupe audit`: run a scenario in several ways, which must all decide the same. */
-#include "runtime/replay/audit.h"
+#include "runtime/replay/replay.h"
 
 #include "apps/cli/launch.h"
 #include "apps/text/divergence_report.h"

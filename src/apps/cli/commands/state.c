@@ -3,7 +3,7 @@
 #include "apps/text/times.h"
 #include "base/fixed.h"
 #include "base/text.h"
-#include "record/json.h"
+#include "record/writer.h"
 #include "state/recorded_world.h"
 
 #include <string.h>
