@@ -1,4 +1,4 @@
-// What the reader is looking at, and the frame in which every part redraws for it.
+// The current time and selection, and the animation frame in which every part redraws for them.
 import { onThemeChange } from "troupe/theme.js";
 
 /**

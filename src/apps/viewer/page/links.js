@@ -1,4 +1,4 @@
-// Links to a moment, an operation or an entity. address.js follows them.
+// Builds links to a time, an operation or an entity. address.js handles a click on one.
 import { hashOf } from "troupe/address.js";
 import { el } from "troupe/dom.js";
 import { clock } from "troupe/format.js";

@@ -1,4 +1,4 @@
-// Draws a scene's doors, routes, objects, actors and ghosts, and says what can be labelled and picked.
+// Draws a scene's doors, routes, objects, actors and ghosts, and lists what to label and pick.
 
 import { duration } from "troupe/format.js";
 import * as marks from "troupe/map_marks.js";

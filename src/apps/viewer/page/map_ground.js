@@ -1,4 +1,4 @@
-// Draws what stays put: the floor, walls and demolitions of a storey, or a grid on open ground.
+// Draws the scenery: the floor, walls and demolitions of a storey, or a grid on open ground.
 
 import { markDemolition, stroke, traceLines } from "troupe/map_marks.js";
 import { isOn } from "troupe/map_scene.js";

@@ -1,4 +1,4 @@
-// Names the things on the map without letting the names pile up, and finds what is under a pointer.
+// Places the map's name labels so that they do not overlap, and finds what is under a pointer.
 
 import { fill, stroke, traceRings } from "troupe/map_marks.js";
 

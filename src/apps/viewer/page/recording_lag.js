@@ -1,4 +1,4 @@
-// An entity's lag as a curve. It is exact where an operation started, and straight in between.
+// An entity's lag as a curve: exact at the start of each operation, and linear in between.
 
 import { groupRows, once } from "troupe/sheets.js";
 

@@ -1,4 +1,4 @@
-// Operations and the queue. What costs time or memory is worked out when it is first asked for.
+// Operations and the queue. Costly values are worked out when they are first asked for.
 
 import { firstAbove, groupRows, once, pathPoints, rowsWith } from "troupe/sheets.js";
 

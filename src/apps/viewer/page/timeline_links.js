@@ -1,4 +1,4 @@
-// What joins lanes: the ties of sync groups, and arrows to the selected operation.
+// Draws the lines between lanes: the ties of sync groups, and arrows to the selected operation.
 import { ROW, laneOfClip, laneOfOp } from "troupe/timeline_lanes.js";
 
 /** @typedef {import("./timeline_bars.js").Frame} Frame */

@@ -1,4 +1,4 @@
-// The names beside the lanes. Only the lanes in view have one in the document.
+// The names beside the lanes. Only the lanes in view have an element in the document.
 import { duration } from "troupe/format.js";
 import { lagAt } from "troupe/timeline_lag.js";
 

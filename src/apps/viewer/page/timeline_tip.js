@@ -1,4 +1,4 @@
-// The timeline's tooltip, and its words.
+// The timeline's tooltip, and its text.
 import { clock, duration } from "troupe/format.js";
 
 /** @type {(from: number, to: number | null) => string} */
