@@ -12,6 +12,7 @@
  * Numbers and ids are stored in recordings, so they are permanent. A new field goes last in its
  * table, with an id one above the highest in this file. Its default is zero, and scenarios that do
  * not use the new feature must leave it at zero, so that their hashes do not change. */
+/* clang-format off */
 
 /* Keyed by entity. `at` and `facing` apply while the entity has neither a route nor a parent. */
 TABLE(0, ENTITIES, entity_fields, "entities", NULL, true,

@@ -7,6 +7,7 @@
  * troupe.h are all expanded from these rows (see expand.inl), and schema/log.cddl is generated from
  * the descriptors. Numbers and keys are stored in recordings, so they are permanent: a new row goes
  * last in its list and takes the next free number. docs/architecture.md has the recipe. */
+/* clang-format off */
 
 /* ---- Steps
  *

@@ -8,6 +8,7 @@
  *
  * Recordings store keys and the numbers of enumerators, so a new ITEM or VALUE goes last. Keys from
  * 100 up are annotations: see FIRST_NOTE_KEY. A member of an enum type is an int64_t. */
+/* clang-format off */
 
 /* ---- Parts of operations */
 

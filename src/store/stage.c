@@ -49,13 +49,15 @@ static struct stage_table *table_named(struct row_stage *stage, const char *name
     return table;
 }
 
-void stage_add(struct row_stage *stage, const char *table, const struct sql_value *cells, size_t count) {
+void stage_add(struct row_stage *stage, const char *table, const struct sql_value *cells,
+               size_t count) {
     struct stage_table *staged = table_named(stage, table);
     staged->width = count;
     append(stage, &staged->cells, cells, count);
 }
 
-void stage_later(struct row_stage *stage, const char *sql, const struct sql_value *cells, size_t count) {
+void stage_later(struct row_stage *stage, const char *sql, const struct sql_value *cells,
+                 size_t count) {
     const struct sql_value head = {.number = (int64_t)count, .data = sql};
     append(stage, &stage->later, &head, 1);
     append(stage, &stage->later, cells, count);

@@ -29,8 +29,11 @@ TEST(a_child_reports_by_pipe_shared_memory_and_standard_error) {
     int unshared = 0;
     char piped[16] = "";
     struct child child;
-    struct child_def def = {
-        .run = report, .context = &unshared, .has_pipe = true, .shared_size = sizeof(rlim_t), .cpu_s = 77};
+    struct child_def def = {.run = report,
+                            .context = &unshared,
+                            .has_pipe = true,
+                            .shared_size = sizeof(rlim_t),
+                            .cpu_s = 77};
     ck_assert(child_start(&def, &child));
     ck_assert_uint_eq(fread(piped, 1, sizeof piped, child.pipe), 5);
     ck_assert_str_eq(piped, "piped");

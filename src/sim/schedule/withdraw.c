@@ -20,11 +20,16 @@ enum undone_field { UNDO_POSITION, UNDO_VAR, UNDO_REMOVAL, UNDO_OPEN, UNDO_LOCKE
 /* Returns whether the operation sets the field. `name` is only for a variable. */
 static bool sets(const struct op *op, enum undone_field field, const char *name) {
     switch (field) {
-    case UNDO_POSITION: return effect_sets_position(op);
-    case UNDO_VAR: return var_set_by(op, name) != NULL;
-    case UNDO_REMOVAL: return op->kind == OP_REMOVE;
-    case UNDO_OPEN: return op->open.set;
-    default: return op->locked.set;
+    case UNDO_POSITION:
+        return effect_sets_position(op);
+    case UNDO_VAR:
+        return var_set_by(op, name) != NULL;
+    case UNDO_REMOVAL:
+        return op->kind == OP_REMOVE;
+    case UNDO_OPEN:
+        return op->open.set;
+    default:
+        return op->locked.set;
     }
 }
 

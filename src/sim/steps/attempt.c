@@ -8,8 +8,8 @@
 bool attempt_fail(struct attempt *attempt, enum outcome outcome, const char *name,
                   const char *why) {
     size_t size = strlen(name) + strlen(why) + sizeof " ";
-char *reason = SCRATCH(attempt->sim, char, size);
-(void)snprintf(reason, size, "%s %s", name, why);
+    char *reason = SCRATCH(attempt->sim, char, size);
+    (void)snprintf(reason, size, "%s %s", name, why);
     attempt->outcome = outcome;
     attempt->reason = reason;
     return false;

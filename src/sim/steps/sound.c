@@ -12,8 +12,11 @@ bool sound_prepare(struct attempt *attempt, struct timer_fields *effect) {
     const struct sound *sound = attempt->step->sound;
     effect->op = (struct op){.kind = OP_SOUND, .sound = sound->name};
     if (sound->noise_mm) {
-/* For those who hear it to wait on. A handler's sound has its event's channel instead. */
-struct channel *fresh = SCRATCH(attempt->sim, struct channel, 1); *fresh = (struct channel){.op = emit_next_op(attempt->sim), .mask = MASK_WHOLE}; effect->op.channels = (struct channels){fresh, 1}; }
+        /* For those who hear it to wait on. A handler's sound has its event's channel instead. */
+        struct channel *fresh = SCRATCH(attempt->sim, struct channel, 1);
+        *fresh = (struct channel){.op = emit_next_op(attempt->sim), .mask = MASK_WHOLE};
+        effect->op.channels = (struct channels){fresh, 1};
+    }
     return effect_take_source(attempt, &effect->op);
 }
 
