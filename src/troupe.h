@@ -116,9 +116,9 @@ TROUPE_API troupe_status troupe_run(const troupe_run_def *def, troupe_outcome *o
  *   log      The log file's path.
  *   outcome  Receives the number of ticks and the last hash. If the replay differs, the message
  *            names the tick, entity and field.
- *   Returns  TROUPE_OK if they match, and TROUPE_FAILED if not. TROUPE_OUTDATED if they differ
- *            because troupe's behaviour has changed on purpose; the message then says how. Or
- *            the status of a file error. */
+ *   Returns  TROUPE_OK if they match. TROUPE_FAILED if they differ, or if the recorded session
+ *            failed and fails again. TROUPE_OUTDATED if they differ because troupe's behaviour
+ *            has changed on purpose; the message then says how. Or the status of a file error. */
 TROUPE_API troupe_status troupe_replay(const char *log, troupe_outcome *outcome);
 
 /* ---- Values. These structs never grow. */
@@ -233,12 +233,12 @@ typedef struct troupe_audio {
 /* The details of a cue about a character's own sounds. */
 typedef struct troupe_character {
     const char *foot;                /* the foot that came down */
-    const char *key, *previous_key;  /* into the character's matrix of sounds */
+    const char *key, *previous_key;  /* this movement and the last, which choose the sound */
     const char *material, *layer;    /* the floor's material, and the sound's layer */
     troupe_maybe speed, elbow_speed; /* the body's speed, and the elbows' for cloth */
     troupe_maybe wetness, impact;    /* how wet it is, and how hard it landed */
-    /* A breath: in or out, its voice direction, how hard it is, and whether it follows the steps.
-     */
+    /* A breath: in or out; the emotion and effort that a `voice` step or a zone asked for; how hard
+     * it is; and whether it follows the steps. */
     const char *phase, *emotion, *engaged;
     troupe_maybe intensity;
     bool rhythmic;
@@ -262,7 +262,7 @@ typedef struct troupe_tuning {
     troupe_maybe min_mm, max_mm; /* where the sound begins to fade, and is silent */
     troupe_maybe volume;         /* a ratio */
     const char *falloff;         /* "linear", "log", "reverse_log" or "inverse" */
-    bool bed;                    /* it applies only to the bed */
+    bool bed;                    /* it applies only to the bed, the background loop */
 } troupe_tuning;
 
 /* One thing for the game to show or play. */
@@ -276,12 +276,13 @@ typedef struct troupe_cue {
 
     const troupe_point *at;     /* or NULL */
     troupe_maybe facing;        /* 0 is +Z, and 90,000 is +X */
-    const troupe_point *points; /* the path, starting where the actor is now */
+    const troupe_point *points; /* the path from where the actor is now; for a flight, all of it */
     size_t point_count;
-    int64_t speed;       /* in millimetres a second */
-    int64_t duration_us; /* of the whole clip or flight */
-    int64_t offset_us;   /* how much of it is already over */
-    int64_t arc_mm;      /* a flight's height above the straight line */
+    int64_t speed; /* in millimetres a second */
+    int64_t
+        duration_us;   /* the whole of a flight; for root motion, the time left to cover `points` */
+    int64_t offset_us; /* how much of the clip or flight is already over */
+    int64_t arc_mm;    /* a flight's height above the straight line */
 
     int64_t controller;        /* with `op`, pairs a clip with its end */
     const char *clip, *part;   /* what plays, and on which part of the actor (NULL for all) */

@@ -106,7 +106,7 @@ enum status hearing_loudest_way(struct hearing *hearing, struct point source,
 enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
                                 struct error *error);
 
-/* Finds the point from which the noise of an entity's part is emitted. */
+/* ---- Finds the point from which the noise of an entity's part is emitted. */
 
 /* `feet` is the entity's position, and `part` is the part's.
  *
@@ -115,7 +115,7 @@ enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_
  * ceiling, returns the surface on the entity's side. */
 struct point source_of_part(const struct world *world, struct point feet, struct point part);
 
-/* Attenuation curves: how loud an ambient sound is at a distance, as a share of FULL_LEVEL. */
+/* ---- Attenuation curves: how loud an ambient sound is at a distance, as a share of FULL_LEVEL. */
 
 /* Returns the level at the end of a path with no closed door. It never rises with the length. With
  * FALLOFF_NONE it is min_mm / path_mm, as in free air. */

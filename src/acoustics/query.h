@@ -42,7 +42,7 @@ static inline bool query_offer_line(struct pool *pool, const struct hearing_quer
     return true;
 }
 
-/* Closed doors. A path passes a door even if it only touches the door. */
+/* ---- Closed doors. A path passes a door even if it only touches the door. */
 
 /* A gain is the product of the transmissions of the closed doors on a path. */
 enum { FULL_GAIN = 1 << 30 };

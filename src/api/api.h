@@ -37,7 +37,7 @@ struct troupe_session {
     struct arena brief;     /* allocates from brief_pool */
 };
 
-/* api.c */
+/* ---- api.c */
 
 /* Copies a host's definition, of any release's size, into `def`. `least` is the smallest valid
  * size. */
@@ -54,14 +54,14 @@ troupe_status api_conclude(enum status status, const struct error *error, int64_
 troupe_status api_report(enum status status, const struct error *error, troupe_error *out);
 troupe_status api_refuse(troupe_error *out, const char *why);
 
-/* session.c */
+/* ---- session.c */
 
 /* Reserves the session for this thread, or refuses the call. On success, api_leave must follow. */
 troupe_status api_enter(troupe_session *session, troupe_error *out);
 troupe_status api_leave(troupe_session *session, enum status status, const struct error *error,
                         troupe_error *out);
 
-/* hook.c */
+/* ---- hook.c */
 
 /* Stores the definition's hooks in `hook`, and returns the table through which they are called. */
 struct host_hooks_table api_hooks(troupe_hook *hook, const troupe_session_def *def);
@@ -71,7 +71,7 @@ void api_end_callback(troupe_hook *hook);
 /* Returns whether this thread is inside one of the session's callbacks. */
 bool api_is_in_callback(troupe_hook *hook);
 
-/* copy.c and state.c. Each copies into the arena, and must run inside its pool's pool_run. */
+/* ---- copy.c and state.c. Each copies into the arena, and must run inside its pool's pool_run. */
 
 static inline troupe_point api_point(struct point point) {
     return (troupe_point){point.x, point.y, point.z};

@@ -120,6 +120,14 @@ static const troupe_tuning *tuning_of(struct arena *arena, const struct tuning *
 #define points_count point_count
 #define vars_count var_count
 
+/* api_cue fills in these two members of troupe_cue. A row of the same name fails to compile. */
+enum {
+    PUBLIC_name,
+    PUBLIC_seq,
+#define CUE_MEMBER(key, member, ...) PUBLIC_##member,
+#include "record/expand.inl"
+};
+
 static void copy_cue(struct arena *arena, const struct cue *from, troupe_cue *cue) {
     cue->kind = (troupe_cue_kind)from->kind;
     cue->at_us = from->at_us;

@@ -181,7 +181,7 @@ struct analyser {
     int64_t floor_wet, soaked, soaked_us; /* wetness was `soaked` at `soaked_us`, and then dries */
 };
 
-/* Call these two inside pool_run, with times that never decrease. */
+/* ---- Call these two inside pool_run, with times that never decrease. */
 
 /* Applies a cue. Returns false if the cue cannot change the effect state. */
 bool analyser_apply_cue(struct analyser *analyser, const struct cue *cue);

@@ -49,6 +49,10 @@ void pool_release(struct pool *pool);
 void *pool_grow(struct pool *pool, void *items, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));
 
+/* Frees the items, and leaves the VEC empty. */
+#define VEC_RELEASE(pool, vec)                                                                     \
+    (pool_free(pool, (vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+
 #define VEC_PUSH(pool, vec, ...)                                                                   \
     do {                                                                                           \
         if ((vec)->count == (vec)->capacity) /* NOLINTNEXTLINE(bugprone-sizeof-expression) */      \

@@ -21,7 +21,7 @@ size_t text_valid_prefix(const char *text, size_t size);
 /* Replaces each invalid byte with a question mark. */
 void text_make_valid(char *text);
 
-/* These two accept any bytes, and treat an invalid byte as one character. */
+/* ---- These two accept any bytes, and treat an invalid byte as one character. */
 
 /* Returns the number of characters, as for the column in an error message. */
 size_t text_count_characters(const char *text, size_t size);

@@ -41,7 +41,7 @@ enum gait character_gait(const struct character *character, int64_t speed);
 bool matrix_find(const struct matrix *matrix, const char *previous, const char *current,
                  const struct sound **sound);
 
-/* Voices */
+/* ---- Voices */
 
 enum breath_half { BREATH_INHALE, BREATH_EXHALE, BREATH_HALVES };
 
@@ -87,7 +87,7 @@ const struct sound *voice_sound(const struct voice *voice, enum breath_half half
 /* Returns the intensity that the voice moves towards. `engaged` may be NULL. */
 int64_t voice_exertion(const struct voice *voice, enum gait gait, const char *engaged);
 
-/* Foley */
+/* ---- Foley */
 
 /* A clip's event that has a `matrix`, a `layer` or a `wet`. Every pointer but `name` may be NULL.
  */

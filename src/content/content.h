@@ -63,7 +63,7 @@ struct catch_up {
     int64_t route_rate, resync_after_us;
 };
 
-/* The test of an `if` or `until`. sim/steps/condition.h evaluates it. */
+/* The test of an `if` or `until`. sim/steps/condition.c evaluates it. */
 struct condition {
     enum condition_kind {
         CONDITION_VAR, /* all its comparisons hold; with none, the variable is set and true */
@@ -215,7 +215,7 @@ struct content {
 /* Separates the mistakes in one error message. Each mistake has its own FILE:LINE:COLUMN. */
 #define CONTENT_NEXT_MISTAKE " -- and "
 
-/* Loading. Free the result with content_destroy. */
+/* ---- Loading. Free the result with content_destroy. */
 
 /* Loads a scenario and the files that it names. If `reader` is NULL, a mesh level is refused. */
 enum status content_load(const char *path, const struct mesh_reader *reader,
@@ -238,7 +238,7 @@ enum status content_restore_as_recorded(const struct source *sources, size_t cou
                                         struct error *error);
 void content_destroy(struct content *content);
 
-/* Places in the source files. */
+/* ---- Places in the source files. */
 
 /* A position as the user sees it: a file, and a line within that file. */
 struct place {
@@ -260,7 +260,7 @@ struct content_query {
  * `locate` in store/query.h. */
 void content_locate_query(const void *content_query, size_t offset, size_t *line, size_t *column);
 
-/* Compiling commands. Each function allocates from `pool`, which must outlive the commands. */
+/* ---- Compiling commands. Each function allocates from `pool`, which must outlive the commands. */
 
 /* Loads a JSON Lines file in which each line is a command with its `at`. */
 enum status content_load_inputs(const struct content *content, const char *path, struct pool *pool,
@@ -299,7 +299,7 @@ enum status content_compile_random_command(const struct content *content, const 
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error);
 
-/* Queries. */
+/* ---- Queries. */
 
 /* Creates a world from the level, with the doors in their starting state. */
 enum status content_make_world(const struct content *content, struct world **world,

@@ -1,5 +1,5 @@
 /* Lanes for a role that a loop spawns repeatedly. The compiler builds these tables, and
- * sim/schedule/copy.h runs by them. step.h explains lanes.
+ * sim/schedule/copy.c runs by them. step.h explains lanes.
  *
  * Such a loop behaves as if it were unrolled, with a separate role for each spawned copy:
  * - The role's ordinary lanes always belong to the newest copy.

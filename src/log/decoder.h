@@ -28,7 +28,7 @@ enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batc
 enum status log_decoder_check(const struct log_decoder *decoder, struct error *error);
 void log_decoder_destroy(struct log_decoder *decoder);
 
-/* The rest is for seeking. */
+/* ---- The rest is for seeking. */
 
 /* A record's position: `skip` bytes into the content of the frames that begin at byte `offset`. */
 struct log_place {

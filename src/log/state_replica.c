@@ -322,10 +322,12 @@ void state_replica_ignore(struct state_replica *replica, enum table table) {
 
 /* The table is a change's first member, and is left out when it is 0. */
 int64_t state_replica_peek_table(const struct record *record) {
+    enum { LAST_UNSIGNED = 0x1b }; /* of the first bytes of CBOR items */
     struct span body = record->body;
     uint64_t key = 0;
     struct span table;
-    if (codec_enter_map(&body) || codec_take_entry(&body, &key, &table) || key != 0)
+    if (codec_enter_map(&body) || codec_take_entry(&body, &key, &table) || key != 0 ||
+        table.data[0] > LAST_UNSIGNED)
         return TABLE_ENTITIES;
     return table.data[0] < TABLE_COUNT ? table.data[0] : TABLE_COUNT;
 }

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <time.h>
 
-/* Paths (path.c) */
+/* ---- Paths (path.c) */
 
 /* The longest path, with its NUL. */
 enum { FILE_PATH_SIZE = 4096 };
@@ -25,7 +25,7 @@ char *path_real(const char *path);
 /* Returns whether the real path `path` is the real path `folder`, or lies below it. */
 bool path_is_inside(const char *path, const char *folder);
 
-/* Asking about a file (file.c) */
+/* ---- Asking about a file (file.c) */
 
 enum file_kind {
     FILE_MISSING, /* or it cannot be inspected: errno says which */
@@ -59,7 +59,7 @@ bool file_identify(const char *path, char identity[FILE_IDENTITY_SIZE]);
 /* Refuses a pipe, a socket or a device, which might never end. file_read reports other faults. */
 enum status file_check_plain(const char *path, struct error *error);
 
-/* Whole files (file_whole.c) */
+/* ---- Whole files (file_whole.c) */
 
 /* Appends the file, which may be a pipe. A missing file, a folder or more than `limit` bytes is bad
  * input; a failing read is an I/O error. */
@@ -89,13 +89,13 @@ bool file_replace(const char *path, const char *draft, struct span content, unsi
  * On failure nothing has changed. A link is not followed. */
 bool file_move_aside(const char *path, struct bytes *moved);
 
-/* Names (file.c). A link is not followed. */
+/* ---- Names (file.c). A link is not followed. */
 
 bool file_remove(const char *path);
 /* Replaces any file at `to`, in one atomic step. */
 bool file_rename(const char *from, const char *to);
 
-/* Open files (file.c) */
+/* ---- Open files (file.c) */
 
 /* All zeroes is a closed file. */
 struct file {
@@ -127,8 +127,8 @@ void file_sync_name(const char *path);
 /* Sets the file's modification time to the present, if this user may. */
 void file_touch(const char *path);
 
-/* Locks (file.c). They bind only those who ask for them, and the system releases them when the file
- * is closed, or however the process ends. */
+/* ---- Locks (file.c). They bind only those who ask for them, and the system releases them when the
+ * file is closed, or however the process ends. */
 
 enum file_lock {
     FILE_LOCK_FREE,
@@ -147,7 +147,7 @@ void file_mark_reading(const char *path, struct file *mark);
 /* Returns whether another process has marked the file. */
 bool file_is_being_read(const char *path);
 
-/* Streams (stream.c). They are always binary. */
+/* ---- Streams (stream.c). They are always binary. */
 
 /* Use these in place of fopen, tmpfile, fseek and ftell, which on some systems mistake a path's
  * encoding or stop at 2 GiB. stream_tell returns -1 on failure. */
@@ -167,7 +167,7 @@ bool stream_sync(FILE *stream);
 struct file stream_file(FILE *stream);
 bool stream_is_terminal(FILE *stream);
 
-/* Folders (folder.c) */
+/* ---- Folders (folder.c) */
 
 struct pool;
 

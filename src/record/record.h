@@ -81,7 +81,7 @@ static inline enum record_source record_source_of(uint64_t kind) {
     return kind < RECORD_KIND_COUNT ? record_kinds[kind].source : RECORD_OF_LATER_RELEASE;
 }
 
-/* An actor's outlook: its needs and how it scores the offers. sim/autonomy/ fills it in, and
+/* ---- An actor's outlook: its needs and how it scores the offers. sim/autonomy/ fills it in, and
  * `troupe why` explains it. */
 
 struct need_state {

@@ -95,8 +95,8 @@ void writer_break(struct writer *writer, const char *blank);
 /* Ends a top-level value with a line feed, as in JSON Lines. CBOR ignores it. */
 void writer_end_line(struct writer *writer);
 
-/* Shorthands that append one value to a buffer as compact JSON: for a column of the store, or a
- * value inside a message. */
+/* ---- Shorthands that append one value to a buffer as compact JSON: for a column of the store, or
+ * a value inside a message. */
 
 /* See writer_value and writer_decimal. */
 void json_put(struct bytes *out, const struct type *type, const void *value);

@@ -28,9 +28,9 @@ static inline struct catch_up shown_entity_catch_up(const struct shown_entity *e
     return entity->kind ? entity->kind->catch_up : (struct catch_up){false, FIXED_ONE, NEVER_US};
 }
 
-/* event.c: the events of clips and moves. An event with a handler holds a barrier on its channel
- * until it fires, which it does exactly once and never before its stamp. The renderer plays other
- * events by itself. */
+/* ---- event.c: the events of clips and moves. An event with a handler holds a barrier on its
+ * channel until it fires, which it does exactly once and never before its stamp. The renderer plays
+ * other events by itself. */
 
 void events_lay_out(struct job *job);
 /* Adds the events' barriers. Call from the queue's handler. */

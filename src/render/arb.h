@@ -12,7 +12,7 @@ bool arb_is_at_branch(const struct activity *activity, int64_t now_us);
  * points. */
 bool arb_needs_branch(const struct job *job, const struct shown_entity *entity);
 
-/* The rest is shared by arb.c and clip.c. */
+/* ---- The rest is shared by arb.c and clip.c. */
 
 /* One role's clips in an ARB. */
 struct arb_track {

@@ -7,7 +7,7 @@
 /* Call once a tick. Each walker that is about to collide with another steps aside or waits. */
 void avoid_step(struct render *render);
 
-/* collision.c: predicts, for each walker, the nearest other walker that it is about to hit. */
+/* ---- collision.c: predicts, for each walker, the nearest other walker that it is about to hit. */
 
 enum {
     COLLISION_TOUCH_MM = 600, /* two radii */
@@ -28,8 +28,8 @@ struct mover {
  * it would touch within the horizon if it walked on, or 0. A tie goes to the lower index. */
 const uint32_t *collisions_predict(struct arena *arena, const struct mover *movers, size_t count);
 
-/* crowd.c: where each avoiding walker is at a tick. A tick reads every walker, so what it needs of
- * each walk is copied into one array, in the order in which they set off. */
+/* ---- crowd.c: where each avoiding walker is at a tick. A tick reads every walker, so what it
+ * needs of each walk is copied into one array, in the order in which they set off. */
 
 struct crowd_walker {
     struct walk *walk;

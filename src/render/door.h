@@ -47,7 +47,7 @@ void door_release(struct render *render, struct shown_door *door);
 /* Returns whether the door's state matches a cue. */
 bool door_matches(struct render *render, const struct cue *cue);
 
-/* Demolitions, and the recap of the level. */
+/* ---- Demolitions, and the recap of the level. */
 
 /* Writes a recap cue for every door and demolition, and returns their number. */
 int64_t level_recap(struct render *render, struct bytes *out);

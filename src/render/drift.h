@@ -17,7 +17,7 @@ void drift_step(struct render *render);
 /* Call at the last tick. Ends the open episodes as not recovered. */
 void drift_close(struct render *render);
 
-/* blame.c: finds why an operation is late, for each entity that performs it. */
+/* ---- blame.c: finds why an operation is late, for each entity that performs it. */
 
 /* Returns why one part of a job has not started. */
 struct blame blame_part(const struct render *render, const struct job_part *part);

@@ -84,7 +84,7 @@ void intake_check(struct render *render, const struct op *op);
 /* Works out the job's channels and parts. An ARB has a part for each track, in order. */
 void intake_lay_out(struct render *render, struct job *job);
 
-/* Waits outside the queue, which keep a cause before its effect on screen.
+/* ---- Waits outside the queue, which keep a cause before its effect on screen.
  *
  * sight_wait.c: a `see` or a `lose` starts once the renderer shows what the simulation saw: both
  * entities have got to where they were, and the doors and walls between them have changed. It waits
@@ -98,8 +98,8 @@ bool sighting_must_wait(struct render *render, struct job *job);
 void sightings_note_entry(struct render *render, struct job *job);
 void sightings_note_exit(struct render *render, struct job *job);
 
-/* route_wait.c: an operation that happens along an actor's route, such as a footstep, waits until
- * the actor is shown at that point. See op_is_on_way. */
+/* ---- route_wait.c: an operation that happens along an actor's route, such as a footstep, waits
+ * until the actor is shown at that point. See op_is_on_way. */
 
 /* Returns whether the job that is being handled must wait. If so, it is started when the time
  * comes. */

@@ -8,9 +8,10 @@
  * A handler may call back in. Whatever that releases is handled after the handler returns, still in
  * queue order and before the outermost call returns, so the stack never grows.
  *
- * Each object has one line of claims for each mask in use on it. An entry is blocked if the head of
- * an overlapping line is earlier. So a call looks only at heads, however many entries wait behind
- * them. */
+ * The entries that want the same object and mask wait in one list, a `line`. A `claim` is an
+ * entry's place in a line; it has nothing to do with the `claim` step. An entry is blocked if the
+ * head of an overlapping line is earlier. So a call looks only at heads, however many entries wait.
+ */
 #pragma once
 
 #include "base/heap.h"

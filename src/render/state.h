@@ -5,8 +5,8 @@
 #include "render/queue.h"
 #include "render/render.h"
 
-/* A playhead is how far a walk or a clip has played. It advances at its rate, but never gets ahead
- * of the simulation's timeline. */
+/* ---- A playhead is how far a walk or a clip has played. It advances at its rate, but never gets
+ * ahead of the simulation's timeline. */
 
 struct playhead {
     int64_t origin_us;           /* the start time in the simulation */

@@ -77,7 +77,7 @@ static inline struct point walk_follow(const struct walk *walk, struct walk_leg 
 void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us);
 void walk_set_yielding(struct render *render, struct walk *walk, bool yielding);
 
-/* Walkers passing through doors. No walker is shown passing through a closed door.
+/* ---- Walkers passing through doors. No walker is shown passing through a closed door.
  *
  * A walker that reaches a door that is shown closed halts until the tick for that moment has
  * arrived, and then for any late step that will open or unlock the door. Then it enters, and the

@@ -54,7 +54,7 @@ static inline struct rules *machine_of(lua_State *lua) {
     return *(struct rules **)lua_getextraspace(lua);
 }
 
-/* machine.c */
+/* ---- machine.c */
 
 /* Starts an empty Lua state, replacing any earlier one. */
 enum status machine_boot(struct rules *rules, struct error *error);
@@ -79,8 +79,8 @@ void machine_replace(lua_State *lua, const luaL_Reg *functions);
 /* Calls the replaced function with the whole stack, and returns the number of results. */
 int machine_call_replaced(lua_State *lua);
 
-/* library.c and library_*.c: Lua's standard library, without anything that could differ between
- * machines or run for ever. */
+/* ---- library.c and library_*.c: Lua's standard library, without anything that could differ
+ * between machines or run for ever. */
 
 void library_open(lua_State *lua);
 void library_open_tables(lua_State *lua);
@@ -93,7 +93,7 @@ lua_Integer library_push_keys(lua_State *lua, int index);
 /* Pushes what `tostring` gives. */
 const char *library_push_text(lua_State *lua, int index);
 
-/* values.c: converts between the simulation's values and Lua's. */
+/* ---- values.c: converts between the simulation's values and Lua's. */
 
 void values_open(lua_State *lua);
 void values_push_scaled(lua_State *lua, int64_t value, int64_t scale);
@@ -110,12 +110,12 @@ struct point values_place(lua_State *lua, int index);
 /* Returns a value as JSON, which is valid until the next call. */
 const char *values_json(lua_State *lua, int index);
 
-/* api.c: the functions that rules call, and the arguments of hooks. */
+/* ---- api.c: the functions that rules call, and the arguments of hooks. */
 
 void api_open(lua_State *lua);
 int api_push_arguments(lua_State *lua, const struct hook_call *call);
 
-/* library_operators.c: the operators that rewrite.c turns into calls. */
+/* ---- library_operators.c: the operators that rewrite.c turns into calls. */
 
 /* Call after Lua's string library is open. */
 void library_open_operators(lua_State *lua);
@@ -123,8 +123,8 @@ void library_open_operators(lua_State *lua);
  * text can reveal it. */
 void library_drop_nan_sign(lua_State *lua, int index);
 
-/* rewrite.c: rewrites a rules file to call library_operators.c wherever Lua's own operator could
- * give a different result on another machine. Lua cannot override these for plain values.
+/* ---- rewrite.c: rewrites a rules file to call library_operators.c wherever Lua's own operator
+ * could give a different result on another machine. Lua cannot override these for plain values.
  *
  *     #t            true^t                           holes in t
  *     a <= b        (false^0)(a, b, "<=")            whether `__lt` is used for a missing `__le`

@@ -88,8 +88,8 @@ void sim_drop_caches(struct sim *sim);
  * waiting for an event's effect is left out. */
 enum status sim_finish(struct sim *sim, struct bytes *expected, struct error *error);
 
-/* What is recorded about a tick that fails: the place in the user's files that caused it, and its
- * inputs. */
+/* ---- What is recorded about a tick that fails: the place in the user's files that caused it, and
+ * its inputs. */
 
 /* Zeroed if the place is unknown. The strings live as long as the content and the rules. */
 struct failure_site {

@@ -34,7 +34,8 @@ int64_t entity_state_facing(const struct entity_state *entity, int64_t at_us) {
  * make a loop of parents for a while. */
 static const struct entity_state *carrier_of(const struct world_state *state,
                                              const struct entity_state *entity) {
-    for (size_t depth = 0; entity->fields.parent && depth < state->entities.count; depth++) {
+    for (size_t depth = 0; entity->fields.parent && depth < state->entities_by_name.count;
+         depth++) {
         const struct entity_state *parent =
             map_get_text(&state->entities_by_name, entity->fields.parent);
         if (!parent)
@@ -174,13 +175,10 @@ struct named_entity {
 
 struct world_sample world_state_sample(const struct world_state *state, int64_t at_us,
                                        struct arena *arena) {
-    struct named_entity *order = arena_alloc(arena, state->entities.count, sizeof *order);
-    size_t count = 0;
-    for (size_t i = 0; i < state->entities.count; i++) {
-        const struct entity_state *entity = state->entities.items[i];
-        if (entity->exists)
-            order[count++] = (struct named_entity){entity->name, entity};
-    }
+    size_t count = state->existing.count;
+    struct named_entity *order = arena_alloc(arena, count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct named_entity){state->existing.items[i]->name, state->existing.items[i]};
     qsort(order, count, sizeof *order, compare_names);
     struct entity_sample *entities = arena_alloc(arena, count, sizeof *entities);
     for (size_t i = 0; i < count; i++)

@@ -27,7 +27,6 @@ static struct entity_state *entity_named(struct world_state *state, const char *
     entity = POOL_NEW(state->pool, struct entity_state);
     entity->name = copy_name(state, name, "an entity");
     map_put_text(state->pool, &state->entities_by_name, entity->name, entity);
-    VEC_PUSH(state->pool, &state->entities, entity);
     return entity;
 }
 
@@ -61,6 +60,19 @@ static struct var *var_named(struct world_state *state, struct entity_state *ent
     memmove(var + 1, var, (entity->vars.count - 1 - low) * sizeof *var);
     *var = added;
     return var;
+}
+
+/* A session can use very many names, so one that is gone must cost little memory and no time. */
+static void set_exists(struct world_state *state, struct entity_state *entity, bool exists) {
+    if (exists && !entity->exists) {
+        entity->place = (uint32_t)state->existing.count;
+        VEC_PUSH(state->pool, &state->existing, entity);
+    } else if (!exists && entity->exists) {
+        struct entity_state *last = state->existing.items[--state->existing.count];
+        last->place = entity->place;
+        state->existing.items[last->place] = last;
+    }
+    entity->exists = exists;
 }
 
 /* Tells the observer of an edited variable, and removes the variable if it is empty. */
@@ -103,6 +115,9 @@ static void apply_cells(struct world_state *state, const struct change *change, 
         const struct member *field = find_field(type, id);
         struct error error;
         void *value = NULL;
+        for (size_t table = 0; !field && table < TABLE_COUNT; table++)
+            if (find_field(tables[table].fields, id))
+                pool_fail(state->pool, STATUS_DAMAGED, "a change has a field of another table");
         if (!field)
             continue;
         if (codec_get_new(cell, field->type, &state->scratch, &value, &error))
@@ -116,7 +131,7 @@ static void apply_cells(struct world_state *state, const struct change *change, 
 static void change_entity(struct world_state *state, const struct change *change) {
     struct entity_state *entity = entity_named(state, change->entity);
     apply_cells(state, change, &entity->fields);
-    entity->exists = !change->gone && !entity->fields.unborn;
+    set_exists(state, entity, !change->gone && !entity->fields.unborn);
     NOTIFY(state, entity, entity);
 }
 
@@ -241,23 +256,6 @@ static void set_fields(struct world_state *state, enum table table, void *fields
     }
 }
 
-/* A kind of cue with no case in apply_to_entity can set only fields and variables. Anything else
- * that it carries would be lost to a client that joins late. */
-static void require_all_kept(struct world_state *state, const struct cue *cue) {
-    for (size_t i = 0; i < type_cue.count; i++) {
-        const struct member *member = &type_cue.members[i];
-        bool kept = member->key < CUE_FIRST_PAYLOAD_KEY || member->type == &type_vars ||
-                    type_is_default(member->type, (const char *)cue + member->offset);
-        for (size_t k = 0; k < state->links[TABLE_ENTITIES].count; k++)
-            kept |= state->links[TABLE_ENTITIES].items[k].cue.key == member->key;
-        if (!kept)
-            pool_fail(state->pool, STATUS_FAILED,
-                      "the world state cannot keep `%s` of a cue that changes an entity: add an "
-                      "entity field of that name, or a case to src/state/world_state.c",
-                      member->name);
-    }
-}
-
 /* Ends the motion, leaving the entity where it is at the cue's time. */
 static void stop_motion(struct pool *pool, struct entity_state *entity, const struct cue *cue) {
     if (!entity->motion.course.points.count)
@@ -325,9 +323,11 @@ static void spawn_or_remove(struct world_state *state, struct entity_state *enti
         type_free(state->pool, type_vars.item, &entity->vars.items[--entity->vars.count]);
     while (entity->clips.count)
         type_free(state->pool, &type_cue, &entity->clips.items[--entity->clips.count]);
+    VEC_RELEASE(state->pool, &entity->vars);
+    VEC_RELEASE(state->pool, &entity->clips);
     if (spawn && entity->fields.like) /* the name has been used before */
         type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
-    entity->exists = spawn;
+    set_exists(state, entity, spawn);
     NOTIFY(state, var, entity, &(struct var){0});
 }
 
@@ -370,14 +370,8 @@ static void apply_to_entity(struct world_state *state, struct entity_state *enti
         break;
     case CUE_VARS:
         return;
-    case CUE_SPAWN:
-    case CUE_REMOVE:
-    case CUE_STOP:
-    case CUE_PLACE:
-    case CUE_PARENT:
-        break;
     default:
-        require_all_kept(state, cue);
+        break;
     }
     NOTIFY(state, entity, entity);
 }

@@ -1,13 +1,14 @@
 /* The world state: entities and doors, rebuilt from a session's records without simulating.
  *
- * It has three verbs. Apply the journal's changes to get the world as decided. Apply cues to get
- * the world as shown, which is what a game has. Then sample it at a time. One state takes changes
+ * Apply the journal's changes to get the world as the simulation decided it, or apply cues to get
+ * the world as the game shows it. Then sample it at a time. One state takes changes
  * or cues, never both. `troupe state`, the socket's `state` message, troupe.h, the viewer, audio
  * and the mixer all get their answers here.
  *
  * Entities and doors hold the field table's structs, so a new field needs no code here: a change
  * sets a field by its id, and a cue sets the field that has the name of one of its members. A
- * member at its default sets nothing, so a member that must set 0 needs a `maybe_` type.
+ * member with no such field is not kept. A member at its default sets nothing, so a member that
+ * must set 0 needs a `maybe_` type.
  *
  * Call every function that applies, or takes an arena, inside the pool's pool_run. */
 #pragma once
@@ -38,6 +39,7 @@ struct claim_sample {
 struct entity_state {
     const char *name;
     bool exists;
+    uint32_t place; /* in the state's `existing`, if it exists */
     struct entity_motion motion;
     struct entity_fields fields; /* `at` and `facing` ignore the motion and any carrier */
     VEC(struct var) vars;        /* sorted by name */
@@ -75,7 +77,7 @@ struct world_state {
 
     /* The rest is private to src/state/. */
     struct map entities_by_name, doors_by_name;
-    VEC(struct entity_state *) entities;
+    VEC(struct entity_state *) existing; /* in no order */
     VEC(struct door_sample *) doors;
     VEC(struct cue) demolitions;
     VEC(struct audio_cue) ambience;
@@ -89,7 +91,7 @@ struct world_state {
  * fields of later releases. Fails the pool with STATUS_DAMAGED if the record is malformed. */
 void world_state_apply_change(struct world_state *state, const struct record *record);
 /* Applies a cue. Returns the entity that the cue changed, or NULL if it changed none. Fails the
- * pool if a new kind of cue changes the world in a way that the state cannot keep. */
+ * pool if a new kind of cue changes the scenery and has no code here. */
 const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue);
 /* Applies an audio cue. Only `ambience` cues leave anything behind. */
 void world_state_apply_audio(struct world_state *state, const struct audio_cue *cue);

@@ -126,7 +126,7 @@ enum status store_commit(struct store *store, struct error *error);
 void store_yield_lock(void);
 void store_sleep(int64_t duration_ms);
 
-/* Checkpoints (checkpoint.c) */
+/* ---- Checkpoints (checkpoint.c) */
 
 /* Replaces SQLite's automatic checkpoints on this connection. */
 void checkpoint_when_due(sqlite3 *db);
@@ -134,7 +134,7 @@ void checkpoint_when_due(sqlite3 *db);
  * failure. */
 int checkpoint_now(sqlite3 *db);
 
-/* A session's stored log (frames.c) */
+/* ---- A session's stored log (frames.c) */
 
 /* Returns the size of the seal (see log/frame.h) at the start of `bytes`, or 0 if there is none. */
 size_t frames_seal_size(struct span bytes);
@@ -147,7 +147,7 @@ uint64_t frames_stored_size(struct store *store, int64_t session);
 /* Returns whether the stored log has `bytes` at `position`. */
 bool frames_match(struct store *store, int64_t session, uint64_t position, struct span bytes);
 
-/* A private database that holds one session, in which expect.c runs untrusted queries.
+/* ---- A private database that holds one session, in which expect.c runs untrusted queries.
  *
  * The session's rows are copied into it as session 1. So a query can reach nothing else in the real
  * database, and that database's other sessions, indexes and statistics cannot change a query plan
@@ -163,8 +163,8 @@ enum status sandbox_open(struct store *from, int64_t session, struct expectation
  * case is computed first. Other calls give SQLite's own result. A failure is kept in the store. */
 void costly_guard(struct store *store);
 
-/* Creates, checks and upgrades the tables of schema/store.sql, for store_open. Every function keeps
- * its failure in the store. */
+/* ---- Creates, checks and upgrades the tables of schema/store.sql, for store_open. Every function
+ * keeps its failure in the store. */
 
 enum { SCHEMA_VERSION = 2, SCHEMA_PAGE_SIZE = 8192 };
 

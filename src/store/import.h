@@ -31,7 +31,7 @@ struct import_copy {
 enum status import_session(struct store *store, struct store *from, int64_t session,
                            struct import_copy *copy, struct error *error);
 
-/* The rest is what import.c needs of writer.c. */
+/* ---- The rest is what import.c needs of writer.c. */
 
 /* Checks the end of the log, after the last commit. `rest` is the bytes after its last whole frame,
  * which are not stored. Returns STATUS_DAMAGED unless the log was whole. */

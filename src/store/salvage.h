@@ -14,7 +14,7 @@ struct salvage {
 /* Fails with bad input if the file is not a troupe database and holds no recording. */
 enum status salvage_open(const char *path, struct salvage *salvage, struct error *error);
 
-/* Reading a damaged file's rows without SQLite (pages.c) */
+/* ---- Reading a damaged file's rows without SQLite (pages.c) */
 
 enum { PAGES_MOST_COLUMNS = 5 };
 

@@ -34,8 +34,8 @@ bool world_can_walk(const struct world *world, struct point a, struct point b);
 /* Walks straight from a towards b. Returns b, or the last point before the floor ends. */
 struct point world_walk_towards(const struct world *world, struct point a, struct point b);
 
-/* The changes that a session makes to its level: door states and demolished walls. Also finds the
- * doors that a walk passes through.
+/* ---- The changes that a session makes to its level: door states and demolished walls. Also finds
+ * the doors that a walk passes through.
  *
  * Anything cached from a world (the planner's graph, the acoustic graph) compares the change
  * counters here before each query, so the next answer after a change is already right. */
@@ -105,8 +105,9 @@ struct door_spans world_door_spans(const struct world *world, struct points way,
  * only way out, and returns true. Otherwise returns false. */
 bool world_way_out(const struct world *world, struct point at, struct point *exit);
 
-/* Exact ray casts through any kind of world, for sight and hearing. A ray is stopped by a mesh's
- * triangles (except where demolished), by a grid's walls, floor and ceiling, and by open ground.
+/* ---- Exact ray casts through any kind of world, for sight and hearing. A ray is stopped by a
+ * mesh's triangles (except where demolished), by a grid's walls, floor and ceiling, and by open
+ * ground.
  *
  * On a mesh, a ray that only touches an edge is stopped, so none slips between two triangles. But a
  * ray may start or end on a surface, or run along one. A cast allocates nothing and changes
@@ -120,8 +121,8 @@ bool rays_clear(const struct world *world, struct point a, struct point b, enum 
 bool rays_first_hit(const struct world *world, struct point a, struct point b, enum ray_stops stops,
                     int64_t *distance_mm);
 
-/* Wall sliding for steered actors: where a walker that pushes in one direction goes next, either
- * straight on or along a wall. */
+/* ---- Wall sliding for steered actors: where a walker that pushes in one direction goes next,
+ * either straight on or along a wall. */
 
 enum { SLIDE_VELOCITY_LIMIT = 100000 }; /* along each axis */
 

@@ -122,6 +122,44 @@ TEST(with_no_lag_what_is_shown_is_what_was_decided_on_either_side_of_any_keyfram
     content_destroy(content);
 }
 
+/* A cue that lacks CUE_CHANGES_ENTITY, or whose member is not named like its field, fails here. */
+TEST(cues_bring_every_field_that_hosts_can_read_to_its_decided_value) {
+    struct content *content = sessions_compile(busy_scenario);
+    struct bytes log = sessions_record(content, (struct session_def){0});
+    struct log_reader *reader = sessions_open(&log);
+    struct recorded_world decided;
+    struct recorded_world shown;
+    struct error error;
+    int64_t last = content->duration_us.value * content->tick_rate / 1000000 - 1;
+    REQUIRE_OK(recorded_world_load(reader, WORLD_DECIDED, last, &decided, &error), error);
+    REQUIRE_OK(recorded_world_load(reader, WORLD_SHOWN, last, &shown, &error), error);
+    ck_assert(decided.sample.entities.count &&
+              decided.sample.entities.count == shown.sample.entities.count);
+    for (size_t i = 0; i < decided.sample.entities.count; i++) {
+        const struct entity_sample *sides[] = {&decided.sample.entities.items[i],
+                                               &shown.sample.entities.items[i]};
+        struct bytes json[2] = {0};
+        for (int side = 0; side < 2; side++) {
+#define TABLE(number, NAME, tag, name, prefix, traced, rows)                                       \
+    if (TABLE_##NAME == TABLE_ENTITIES) {                                                          \
+        rows                                                                                       \
+    }
+#define HOST_FIELD(id, NAME, tag, member, name, type)                                              \
+    json_put(&json[side], &(type),                                                                 \
+             (const char *)&sides[side]->fields + offsetof(struct tag, member));
+#include "record/expand.inl"
+        }
+        ck_assert_str_eq(bytes_text(&json[1]), bytes_text(&json[0]));
+        bytes_release(&json[0]);
+        bytes_release(&json[1]);
+    }
+    recorded_world_release(&decided);
+    recorded_world_release(&shown);
+    log_reader_destroy(reader);
+    bytes_release(&log);
+    content_destroy(content);
+}
+
 TEST(the_queue_at_any_moment_is_what_a_dump_then_shows) {
     record_errand();
     json_t *moment = sessions_json(TROUPE("queue", "1", "--at", "5.2", "--json"));

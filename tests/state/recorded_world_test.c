@@ -94,13 +94,14 @@ TEST(a_field_or_table_of_a_later_release_is_skipped) {
     sample_release(&sample);
 }
 
-TEST_EACH(a_malformed_change_is_damage_at_its_tick, 4) {
+TEST_EACH(a_malformed_change_is_damage_at_its_tick, 5) {
     static const struct {
         struct change change;
         enum field_id field;
         const char *says;
     } cases[] = {
         {{.entity = "ann"}, FIELD_ENTITY_AT, "a malformed point"},
+        {{.entity = "ann"}, FIELD_ROUTE_SPEED, "a field of another table"},
         {{0}, FIELD_ENTITY_FACING, "an entity with no name"},
         {{.table = TABLE_VARS, .entity = "ann"}, FIELD_VAR_VALUE, "a variable with no name"},
         {{.table = TABLE_ROUTES, .entity = "ann"}, FIELD_ROUTE_SPEED, "leads nowhere"},

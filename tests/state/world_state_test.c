@@ -9,6 +9,7 @@
 #include "sim/state/door.h"
 #include "sim/state/entity.h"
 #include "state/world_state.h"
+#include "support/scratch.h"
 #include "support/take.h"
 #include "support/test.h"
 
@@ -319,5 +320,32 @@ TEST(a_respawned_entity_has_none_of_its_old_clips_or_variables) {
     struct comparison run = {.state.pool = &pool, .arena.pool = &pool};
     struct error error;
     REQUIRE_OK(pool_run(&pool, apply_cues_round_a_respawn, &run, &error), error);
+    pool_release(&pool);
+}
+
+static void spawn_and_remove_many(void *context) {
+    struct comparison *run = context;
+    for (int i = 0; i < 1000; i++) {
+        const char *name = scratch_printf("ball_%d", i);
+        world_state_apply_cue(&run->state, &(struct cue){CUE_SPAWN, .actor = name});
+        world_state_apply_cue(&run->state, &(struct cue){CUE_CLIP, .actor = name, .clip = "spin"});
+        if (i % 400 != 7) {
+            const struct entity_state *gone =
+                world_state_apply_cue(&run->state, &(struct cue){CUE_REMOVE, .actor = name});
+            REQUIRE(!gone->clips.items, "%s keeps its memory", name);
+        }
+    }
+    ck_assert_uint_eq(run->state.existing.count, 3);
+    struct world_sample world = world_state_sample(&run->state, 0, &run->arena);
+    ck_assert_str_eq(world.entities.items[0].name, "ball_407");
+    ck_assert_str_eq(world.entities.items[1].name, "ball_7");
+    ck_assert_str_eq(world.entities.items[2].name, "ball_807");
+}
+
+TEST(removed_entities_keep_no_clips_and_are_not_visited) {
+    struct pool pool = {0};
+    struct comparison run = {.state.pool = &pool, .arena.pool = &pool};
+    struct error error;
+    REQUIRE_OK(pool_run(&pool, spawn_and_remove_many, &run, &error), error);
     pool_release(&pool);
 }

@@ -9,8 +9,8 @@
 #include "world/grid/obstacles.h"
 #include "world/world.h"
 
-/* Shadow casting: finds the marked cells that may be visible from a point. The cost depends only on
- * the rows that are visible. */
+/* ---- Shadow casting: finds the marked cells that may be visible from a point. The cost depends
+ * only on the rows that are visible. */
 
 /* A direction, as a signed distance in X and a distance in Z that is never negative. */
 struct slope {

@@ -3,7 +3,7 @@
 
 #include "acoustics/query.h"
 
-/* Doors on a grid, in doors.c. */
+/* ---- Doors on a grid, in doors.c. */
 
 bool doors_closed_at(const struct world *world, int32_t column, int32_t row);
 /* Returns the initial gain of a sound at this point, which may be touching a door. */
@@ -13,7 +13,7 @@ int64_t doors_gain_along(const struct world *world, struct point a, struct point
 /* Lists the doors along a trace's points. */
 void doors_trace(struct pool *pool, const struct world *world, struct hearing_trace *trace);
 
-/* The exact shortest paths from one source to many ears, in search.c. */
+/* ---- The exact shortest paths from one source to many ears, in search.c. */
 
 /* A check that the straight line has not settled, and its ear snapped to free space. */
 struct grid_listener {

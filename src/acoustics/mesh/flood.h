@@ -99,8 +99,8 @@ static inline struct point flood_place(const struct flood_label *label) {
     return label->block->waypoints[label->waypoint].at;
 }
 
-/* A loss is the attenuation by closed doors, as a logarithm (loss.c). Unlike a product of rounded
- * gains, a sum of losses is the same in any order, and so from either end of a path. */
+/* ---- A loss is the attenuation by closed doors, as a logarithm (loss.c). Unlike a product of
+ * rounded gains, a sum of losses is the same in any order, and so from either end of a path. */
 
 enum { LOSS_HALVING = 2048, LOSS_TOTAL = 31 * LOSS_HALVING };
 
@@ -111,7 +111,7 @@ int32_t loss_along(const struct world *world, struct point a, struct point b);
  * LOSS_TOTAL up. */
 int64_t loss_most_gain(int32_t loss);
 
-/* Alternative routes: those almost as short as an ear's best, which may be shorter once pulled
+/* ---- Alternative routes: those almost as short as an ear's best, which may be shorter once pulled
  * taut.
  *
  * An alternative is the best route through one waypoint. Like the best route, alternatives depend

@@ -6,8 +6,8 @@
 #include "acoustics/mesh/waypoint.h"
 #include "base/map.h"
 
-/* A block is a 12 m cube of the acoustic graph: its waypoints and the hops from them, in memory and
- * in packed form. Call inside pool_run. */
+/* ---- A block is a 12 m cube of the acoustic graph: its waypoints and the hops from them, in
+ * memory and in packed form. Call inside pool_run. */
 
 /* An edge of the graph: a clear line to another waypoint, which has the same hop back. */
 struct hop {

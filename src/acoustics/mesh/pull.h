@@ -30,9 +30,9 @@ void pull_taut(struct pull *pull);
 int64_t pull_estimate_mm(struct pull *pull);
 int64_t bends_length_mm(const bend_list *way);
 
-/* The rest is shared by pull.c and pull_slide.c, whose two moves alternate: releasing bends, and
- * sliding them along edges. Each builds a candidate path in `spare`, which is accepted only if rays
- * find it clear. */
+/* ---- The rest is shared by pull.c and pull_slide.c, whose two moves alternate: releasing bends,
+ * and sliding them along edges. Each builds a candidate path in `spare`, which is accepted only if
+ * rays find it clear. */
 
 enum { HALVINGS = 4 }; /* how often a blocked move is halved */
 

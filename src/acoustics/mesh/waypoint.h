@@ -71,7 +71,7 @@ static inline bool waypoint_joins(const struct waypoint *a, const struct waypoin
     return grazes_first & waypoint_is_grazed(b, line);
 }
 
-/* Line-of-sight tests for the acoustic graph. The answer is the same from either end. */
+/* ---- Line-of-sight tests for the acoustic graph. The answer is the same from either end. */
 
 enum { SIGHTLINE_DIRECTIONS = 48 };
 
@@ -87,7 +87,7 @@ struct sightlines {
 
 enum sightline sightline_between(struct sightlines *lines, struct point from, struct point to);
 
-/* Places the waypoints of a block, mostly along the edges that sound bends around. Call inside
+/* ---- Places the waypoints of a block, mostly along the edges that sound bends around. Call inside
  * pool_run. */
 
 enum {
@@ -106,7 +106,7 @@ struct placement {
 /* Fills in `found` with the block's waypoints. */
 void placement_run(struct placement *placement, struct cube block);
 
-/* Wedges are the edges of a mesh that sound may diffract around (wedges.c). */
+/* ---- Wedges are the edges of a mesh that sound may diffract around (wedges.c). */
 
 /* An edge and two faces that meet there, seen from the side where the angle exceeds 180 degrees.
  * The vectors have a length of UNIT. */

@@ -86,7 +86,7 @@ struct cli {
     struct pool pool;
 };
 
-/* commands.c and dispatch.c */
+/* ---- commands.c and dispatch.c */
 
 /* Ends with NULL. */
 extern const struct cli_command *const cli_commands[];
@@ -95,7 +95,7 @@ extern const struct cli_command *const cli_commands[];
  * reordered. */
 enum status cli_main(const struct cli_command *const *commands, int count, char **arguments);
 
-/* options.c: reading options. An option that the command lacks counts as not given. */
+/* ---- options.c: reading options. An option that the command lacks counts as not given. */
 
 /* Returns the row with this name or alias, or -1. */
 int cli_option_row(const struct cli_command *command, const char *name);
@@ -127,7 +127,7 @@ enum status cli_require(const struct cli *cli, const char *name, struct error *e
  * checks -o itself. */
 enum status cli_check_target(const struct cli *cli, const char *path, struct error *error);
 
-/* resources.c: opening what the arguments name. */
+/* ---- resources.c: opening what the arguments name. */
 
 /* Opens `cli->recording`, in the database of --db. If it proves to be damaged, the frame reports
  * that after the command has returned. */
@@ -141,7 +141,7 @@ enum status cli_read_token(struct cli *cli, const char **token, struct error *er
 /* Sets up `cli->cache` from --cache and its related options, and `sectors` to load from it. */
 enum status cli_read_cache(struct cli *cli, struct sector_source *sectors, struct error *error);
 
-/* print.c: printing results and progress. */
+/* ---- print.c: printing results and progress. */
 
 /* A JSON array that is collected aside, because totals come before it. All zeroes is empty. */
 struct cli_json_list {

@@ -24,6 +24,7 @@ struct console {
     uv_loop_t loop;
     struct connection control, commands, watch; /* each is opened on first use */
     int64_t unanswered;                         /* commands */
+    int64_t watch_heard_ms;
     bool watch_has_cues;
     bool on_terminal, done;
     struct prompt *prompt;   /* NULL unless standard input and standard error are terminals */
@@ -158,6 +159,14 @@ static enum status step(struct console *console, struct span line, struct error 
  * subscription at its end. Cues end with a message; operations just stop. */
 static enum status show_watched(struct console *console, json_t *message, struct error *error) {
     struct connection *watch = &console->watch;
+    if (!message && !watch->ended) {
+        /* Operations have no heartbeat, so silence is not an error while the server answers. */
+        if (now_ms() - console->watch_heard_ms < watch->def->timeout_ms)
+            return STATUS_OK;
+        console->watch_heard_ms = now_ms();
+        return ask_clock(console, &(struct session_clock){0}, error);
+    }
+    console->watch_heard_ms = now_ms();
     const char *cue = json_string_value(json_object_get(message, "cue"));
     bool is_last = text_equal(cue, "end") || watch->ended;
     enum status status = STATUS_OK;
@@ -180,19 +189,12 @@ static enum status watch(struct console *console, struct span line, struct error
         return error->status;
     if (console->on_terminal)
         (void)fputs("Press Enter to stop watching.\n", stderr);
-    int64_t heard_ms = now_ms();
+    console->watch_heard_ms = now_ms();
     while (watch->def && !console->prompt && !(console->on_terminal && process_has_input())) {
-        struct session_clock clock;
         json_t *message = NULL;
-        if (connection_receive(watch, PATIENCE_MS, &message, error))
+        if (connection_receive(watch, PATIENCE_MS, &message, error) ||
+            show_watched(console, message, error))
             return error->status;
-        bool is_silent = !message && !watch->ended;
-        if (is_silent && now_ms() - heard_ms < watch->def->timeout_ms)
-            continue;
-        /* Operations have no heartbeat, so silence is not an error while the server answers. */
-        if (is_silent ? ask_clock(console, &clock, error) : show_watched(console, message, error))
-            return error->status;
-        heard_ms = now_ms();
     }
     return STATUS_OK;
 }
@@ -295,7 +297,7 @@ static bool on_idle(void *context) {
         more = message != NULL;
         report_if_mistake(console, show_watched(console, message, error), error);
     }
-    return !error->status;
+    return !error->status && !output_stopped(console->def->out);
 }
 
 static enum status take_input(struct console *console, struct error *error) {
@@ -308,9 +310,10 @@ static enum status take_input(struct console *console, struct error *error) {
     if (console->on_terminal)
         (void)fputs("Connected. `help` lists what you can type.\n", stderr);
     for (uint32_t number = 1; !console->done && !output_stopped(console->def->out); number++) {
+        (void)fputs(console->on_terminal && !console->prompt ? "troupe> " : "", stderr);
         if (console->prompt ? !prompt_read(console->prompt, &console->line)
                             : !read_line(&console->line)) {
-            (void)fputs(console->prompt ? "\n" : "", stderr);
+            (void)fputs(console->on_terminal ? "\n" : "", stderr);
             break;
         }
         connection_close(&console->watch);

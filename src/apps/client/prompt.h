@@ -12,7 +12,8 @@ struct prompt;
 
 struct prompt_def {
     uv_loop_t *loop;
-    /* Called before each wait for a key. Returns false to abandon the line. */
+    /* Called before each wait for a key, and a few times a second while waiting. Returns false to
+     * abandon the line. */
     bool (*on_idle)(void *context);
     void *context;
 };

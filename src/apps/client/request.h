@@ -32,7 +32,7 @@ enum status ctl_request_read(const char *source, uint32_t number, struct span li
 int ctl_request_join(char *const *arguments, int count, struct bytes *line);
 void ctl_request_print_help(struct output *out);
 
-/* Prints the server's messages as text and tables, for the console. */
+/* ---- Prints the server's messages as text and tables, for the console. */
 
 /* Prints an answer, a cue or an operation. Any field may be missing or have the wrong type. */
 void ctl_print(struct output *out, json_t *message);

@@ -4,7 +4,7 @@
 #include "apps/text/rows.h"
 #include "store/import.h"
 
-/* query.c */
+/* ---- query.c */
 
 /* Prints the sessions: a few columns in a table, or all of them in CSV and JSON. */
 enum status database_list(struct store *store, struct output *out, enum rows_format format,
@@ -14,7 +14,7 @@ enum status database_list(struct store *store, struct output *out, enum rows_for
 enum status database_query(struct store *store, int64_t session, const char *sql,
                            struct output *out, enum rows_format format, struct error *error);
 
-/* import.c */
+/* ---- import.c */
 
 /* Set the first three members with an initialiser. Close `store` at the end. */
 struct database_import {
@@ -33,7 +33,7 @@ struct database_import {
  * goes on with the rest. */
 void database_import(struct database_import *import, const char *path);
 
-/* choose.c: each appends session numbers to `chosen`, as int64_t, without repeats. */
+/* ---- choose.c: each appends session numbers to `chosen`, as int64_t, without repeats. */
 
 /* Chooses sessions by number or as `last`. A running session is bad input. */
 enum status database_choose_named(struct store *store, char *const *names, int count,

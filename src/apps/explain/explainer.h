@@ -52,7 +52,7 @@ struct explainer {
     struct sim_driver driver;
 };
 
-/* explainer.c: queries */
+/* ---- explainer.c: queries */
 
 /* Returns a statement with the session bound to ?1, and the cells from ?2 on. `sql` must be a
  * string literal. The statement is reused, so its rows last only until the same SQL is run again.
@@ -70,7 +70,7 @@ struct maybe_int explainer_time(sqlite3_stmt *row, int column);
 /* Returns the recorded line, from the column `line` and the column `file` after it. */
 int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column);
 
-/* explainer.c: wording */
+/* ---- explainer.c: wording */
 
 const char *explainer_format(struct explainer *explainer, const char *format, ...)
     PRINTF_LIKE(2, 3);
@@ -89,7 +89,7 @@ static inline const char *explainer_name(const char *name) {
     return name ? name : "something";
 }
 
-/* explainer.c: findings */
+/* ---- explainer.c: findings */
 
 /* Begins a finding with this headline, and returns it. */
 struct explain_finding *explainer_add_finding(struct explainer *explainer, const char *kind,
@@ -104,14 +104,14 @@ bool explainer_has_room(struct explainer *explainer, int64_t *room);
 /* Returns the line on which the step that begins at `line` has this key; or else `line`. */
 int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key);
 
-/* session.c, chain.c and choice.c: each answers one kind of question. */
+/* ---- session.c, chain.c and choice.c: each answers one kind of question. */
 
 void explain_session(struct explainer *explainer, int64_t limit);
 void explain_op(struct explainer *explainer, int64_t id);
 void explain_entity(struct explainer *explainer, const struct explain_question *question);
 void explain_interaction(struct explainer *explainer, int64_t id);
 
-/* scenario.c: facts that the tables lack. */
+/* ---- scenario.c: facts that the tables lack. */
 
 /* Returns the compiled scenario, or NULL if it does not compile. */
 const struct content *explain_content(struct explainer *explainer);
@@ -123,7 +123,7 @@ enum status explain_outlook(struct explainer *explainer, const char *entity, int
                             struct outlook *outlook, struct error *error);
 void explain_release_scenario(struct explainer *explainer);
 
-/* op.c: one operation. */
+/* ---- op.c: one operation. */
 
 struct explain_op {
     int64_t id; /* 0 if there is no such operation */
@@ -141,7 +141,7 @@ const char *explain_op_title(struct explainer *explainer, const struct explain_o
 /* Returns "was due at 2 s and started 500 ms late". */
 const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op);
 
-/* request.c: who asked for an interaction, or cancelled it. */
+/* ---- request.c: who asked for an interaction, or cancelled it. */
 
 /* Notes what asked for the interaction, and what asked for that. The last note gets the label. */
 void explain_note_asker(struct explainer *explainer, const char *label, int64_t interaction);
@@ -153,13 +153,13 @@ bool explain_note_canceller(struct explainer *explainer, const char *label, int6
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
 
-/* failure.c: each adds its findings. */
+/* ---- failure.c: each adds its findings. */
 
 void explain_failure(struct explainer *explainer, int64_t limit);
 void explain_expectations(struct explainer *explainer, int64_t limit);
 void explain_failed_steps(struct explainer *explainer, int64_t limit);
 
-/* choice.c: what idle actors chose. */
+/* ---- choice.c: what idle actors chose. */
 
 /* Notes each offer that was scored when the interaction began. Returns whether the interaction was
  * chosen from those offers. */
@@ -168,7 +168,7 @@ bool explain_note_choice(struct explainer *explainer, int64_t interaction);
  * takes no offer. */
 void explain_note_idleness(struct explainer *explainer, const char *entity, int64_t at_us);
 
-/* wait.c: where time was lost, and what to change. */
+/* ---- wait.c: where time was lost, and what to change. */
 
 void explain_load_stalls(struct explainer *explainer);
 /* Returns the stall that best explains this lag at this time, or NULL. */
@@ -185,7 +185,7 @@ void explain_note_loss(struct explainer *explainer, const char *label, struct ex
 void explain_note_crowd(struct explainer *explainer, const char *label,
                         const struct explain_op *route, int64_t other_route);
 
-/* drift.c: drift episodes. */
+/* ---- drift.c: drift episodes. */
 
 #define EXPLAIN_EPISODE_COLUMNS                                                                    \
     "e.actor, e.cause, e.blocked_on, e.recovered_by, e.start_ms, e.end_ms, e.peak_ms, e.op, "      \
@@ -201,7 +201,7 @@ void explain_routine_avoidance(struct explainer *explainer);
 /* Returns whether the actor, which may be NULL, is in an episode at that time. */
 bool explain_is_drifting(const struct explainer *explainer, const char *actor, int64_t at_us);
 
-/* late.c: lateness outside episodes. */
+/* ---- late.c: lateness outside episodes. */
 
 void explain_late_ops(struct explainer *explainer, int64_t limit);
 /* Adds one finding for the stalls that no other finding covers. */

@@ -8,7 +8,7 @@
 
 struct aiMetadata;
 
-/* source.c: the mesh file in memory, and the other files that it may use. */
+/* ---- source.c: the mesh file in memory, and the other files that it may use. */
 
 /* A separate file that holds a glTF's binary data. */
 struct mesh_buffer {
@@ -42,7 +42,7 @@ const struct mesh_buffer *mesh_source_buffer(const struct mesh_source *source, c
 enum status mesh_source_refuse(const struct mesh_source *source, struct error *error,
                                const char *cause, ...) PRINTF_LIKE(3, 4);
 
-/* obj.c */
+/* ---- obj.c */
 
 /* Rewrites the source's content as clean text, with continued lines joined. */
 enum status obj_prepare(struct mesh_source *source, struct error *error);
@@ -50,17 +50,17 @@ enum status obj_prepare(struct mesh_source *source, struct error *error);
 enum status obj_read(const struct mesh_source *source, const struct mesh_sink *sink,
                      struct error *error);
 
-/* gltf.c. Each function refuses what assimp would misread, and adds the file's buffers. */
+/* ---- gltf.c. Each function refuses what assimp would misread, and adds the file's buffers. */
 
 enum status gltf_prepare_text(struct mesh_source *source, struct error *error);
 enum status gltf_prepare_binary(struct mesh_source *source, struct error *error);
 
-/* fbx.c */
+/* ---- fbx.c */
 
 /* Returns the unit and axes that the file declares. `settings` is assimp's metadata, or NULL. */
 struct mesh_frame fbx_frame(struct span file, const struct aiMetadata *settings);
 
-/* opener.c */
+/* ---- opener.c */
 
 /* assimp opens the source's content under this name, followed by the format. */
 #define OPENER_MESH_NAME "troupe-imported-mesh."
@@ -69,7 +69,7 @@ struct mesh_frame fbx_frame(struct span file, const struct aiMetadata *settings)
  * other file. The source must outlive them. */
 struct aiFileIO opener_of(const struct mesh_source *source);
 
-/* scene.c and child.c */
+/* ---- scene.c and child.c */
 
 /* Reads the source with assimp and passes its faces to the sink, with every node's transform
  * applied, until the sink refuses one. A damaged file can crash assimp. */

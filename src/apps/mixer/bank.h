@@ -5,7 +5,7 @@
 #include "apps/mixer/mix.h"
 #include "apps/mixer/wave.h"
 
-/* Samples: files of any format, rate and number of channels (sample.c). */
+/* ---- Samples: files of any format, rate and number of channels (sample.c). */
 
 /* Which channels are averaged: all, the even ones or the odd ones. */
 enum sample_side { SIDE_BOTH, SIDE_LEFT, SIDE_RIGHT };
@@ -24,7 +24,7 @@ enum status sample_check(const char *path, struct error *error);
 enum status sample_load(struct waves *waves, const struct sample_def *def, struct wave *wave,
                         struct error *error);
 
-/* Synthesised placeholders, for sounds that have no sample (synth.c). */
+/* ---- Synthesised placeholders, for sounds that have no sample (synth.c). */
 
 /* The kind of placeholder. The first two are loops. */
 enum timbre {

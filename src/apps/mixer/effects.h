@@ -26,8 +26,8 @@ void limiter_start(struct limiter *limiter, int rate);
 /* Replaces the block with the previous one, limited. */
 void limiter_pass(struct limiter *limiter, struct stereo block[MIX_BLOCK]);
 
-/* The low-pass filter muffles a sound, and its make-up gain restores a loop's power (lowpass.c).
- * Call inside pool_run. */
+/* ---- The low-pass filter muffles a sound, and its make-up gain restores a loop's power
+ * (lowpass.c). Call inside pool_run. */
 
 enum {
     LOWPASS_STEPS = 10,
@@ -53,7 +53,7 @@ void lowpass_filter(struct lowpass *filter, float muffling, int rate, float fram
 float lowpass_makeup(struct waves *waves, const struct wave *wave, struct makeup_gains *makeups,
                      float muffling);
 
-/* The reverb adds the listener's surroundings: one early reflection, and a tail (reverb.c). */
+/* ---- The reverb adds the listener's surroundings: one early reflection, and a tail (reverb.c). */
 
 enum { REVERB_LINES = 8 };
 

@@ -23,9 +23,9 @@ static inline int64_t mix_frame_at(int64_t time_us, int rate) {
     return fixed_scale(time_us, rate, SECOND_US);
 }
 
-/* The audio cues stored in a recording. The mix of an older recording plays these, because this
- * release's acoustics might hear something else: for example, an entity may stand in what is now
- * solid. */
+/* ---- The audio cues stored in a recording. The mix of an older recording plays these, because
+ * this release's acoustics might hear something else: for example, an entity may stand in what is
+ * now solid. */
 
 /* Starts as zero. */
 struct recorded_audio {

@@ -101,7 +101,7 @@ struct server {
     uint64_t state_debt_ns; /* the time at which states are back within their share of the CPU */
 };
 
-/* client.c: one connection. */
+/* ---- client.c: one connection. */
 
 void client_accept(struct server *server, uv_stream_t *listener);
 /* Handles as many of the client's messages as its limits allow, and sends the ready answers. */
@@ -121,7 +121,7 @@ void client_drop(struct client *client);
 struct send_buffer *send_buffer_make(struct server *server, struct bytes *bytes);
 void send_buffer_release(struct send_buffer *buffer);
 
-/* answer.c: a client's answers, in order. */
+/* ---- answer.c: a client's answers, in order. */
 
 /* Queues an empty answer, and takes ownership of the id. For lack of memory, drops the client and
  * returns NULL. */
@@ -145,11 +145,11 @@ void answer_write_message(struct writer *writer, const char *key, const char *me
 /* Adds the id, if there is one, to the open object, and ends the message. */
 void answer_end_message(struct writer *writer, const struct bytes *id);
 
-/* request.c: what messages mean. */
+/* ---- request.c: what messages mean. */
 
 void request_handle(struct client *client, struct client_message *message);
 
-/* broadcast.c: subscriptions. */
+/* ---- broadcast.c: subscriptions. */
 
 void broadcast_frame(struct server *server, const struct live_frame *frame);
 /* Sends the `end` cue. `failure` is the message of the session's error, or NULL. */

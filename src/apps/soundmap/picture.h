@@ -21,7 +21,7 @@ struct pixel_box {
     int x, y, width, height;
 };
 
-/* pen.c */
+/* ---- pen.c */
 
 /* An image and the means to draw on it. */
 struct pen {
@@ -65,7 +65,7 @@ void pen_bar(struct pen *pen, struct pixel_point a, struct pixel_point b, double
 int pen_text_width(struct pen *pen, struct text_style style, const char *text);
 void pen_text(struct pen *pen, struct pixel_point at, struct text_style style, const char *text);
 
-/* picture.c */
+/* ---- picture.c */
 
 enum { PICTURE_BANDS = 10, PICTURE_HUES = 7 };
 /* The margins around the plan, and the least room for the title and the legend. */
@@ -117,7 +117,7 @@ void picture_door(struct pen *pen, struct pixel_point a, struct pixel_point b, d
 void picture_source(struct pen *pen, struct pixel_point at, size_t number, bool here);
 void picture_cross(struct pen *pen, struct pixel_point at);
 
-/* margins.c */
+/* ---- margins.c */
 
 /* Draws the title, the axes, the scale bar and the legend, and sets `used_height`. */
 void picture_draw_margins(struct picture *picture);

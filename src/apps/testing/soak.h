@@ -50,7 +50,7 @@ struct soak_path {
     char text[FILE_PATH_SIZE + 64];
 };
 
-/* soak_folder.c */
+/* ---- soak_folder.c */
 
 /* Makes the folder, or checks that it holds a soak with the same settings. NULL asks for a
  * temporary folder. */
@@ -71,7 +71,7 @@ struct soak_path soak_unfinished_log_path(const struct soak *soak, uint64_t seed
 enum status soak_store_result(const struct soak *soak, const struct soak_result *result,
                               struct error *error);
 
-/* soak_workers.c */
+/* ---- soak_workers.c */
 
 /* Runs each seed that is not done, until all are or `stop` is set. Shows progress on the terminal.
  * No child process outlives the call. A seed that fails is not an error. */

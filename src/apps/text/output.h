@@ -54,7 +54,8 @@ void output_drain(struct output *out, struct bytes *buffer);
 void output_end_json(struct output *out, struct writer *json);
 void output_flush(struct output *out);
 
-/* These are for text that came from a user: they escape control characters for the terminal. */
+/* ---- These are for text that came from a user: they escape control characters for the terminal.
+ */
 
 /* Writes the text. Line ends are escaped too. */
 void output_safe(struct output *out, const char *text);

@@ -82,7 +82,7 @@ struct role_add {
     bool conditional;
 };
 
-/* names.c: resolving names. */
+/* ---- names.c: resolving names. */
 
 /* What names_ref accepts besides a role or an entity. */
 enum ref_allows {
@@ -117,7 +117,7 @@ const struct kind *names_known_kind(const struct compiler *compiler, const char 
 void names_check_part(struct compiler *compiler, struct position at, const char *owner,
                       const struct kind *kind, const char *part);
 
-/* calls.c: binding an interaction's roles. */
+/* ---- calls.c: binding an interaction's roles. */
 
 extern const struct keys keys_does;
 
@@ -137,7 +137,7 @@ void call_expect(struct compiler *compiler, struct position at, const struct pro
 /* Runs the queued checks. */
 void calls_check(struct compiler *compiler);
 
-/* steps.c: the kinds of step. record/kinds.inl names each kind's compile function. */
+/* ---- steps.c: the kinds of step. record/kinds.inl names each kind's compile function. */
 
 /* Reads a step's map, whose keys have been checked, into `step`. Fails through reader_fail. */
 typedef void step_compile_fn(struct scope *scope, struct node *map, struct step *step);
@@ -169,7 +169,7 @@ void step_read_to(struct scope *scope, const struct node *map, struct step *step
 /* Reads an angle into `step->facing`, or a target into `step->face`. `node` may be NULL. */
 void step_read_face(struct scope *scope, struct node *node, const char *key, struct step *step);
 
-/* program.c: interactions and blocks of steps. */
+/* ---- program.c: interactions and blocks of steps. */
 
 extern const struct keys keys_interaction;
 
@@ -185,7 +185,7 @@ struct block block_compile(struct scope *scope, struct nodes steps);
 /* Returns the kind of step that a map is. `others` are further keys to suggest if it is none. */
 enum step_kind step_kind_of(struct reader *in, struct node *map, const char *const *others);
 
-/* offers.c. Compile every kind's needs before any offers. */
+/* ---- offers.c. Compile every kind's needs before any offers. */
 
 extern const struct keys keys_need, keys_offer;
 
@@ -193,7 +193,7 @@ void needs_compile(struct reader *in, struct content *content, struct node *node
                    struct kind *kind);
 void offers_compile(struct scope *scope, struct node *map, struct kind *kind);
 
-/* vars.c */
+/* ---- vars.c */
 
 enum vars_use { VARS_DECLARE, VARS_SET, VARS_ADD };
 
@@ -202,7 +202,7 @@ extern const struct keys keys_variable;
 struct vars vars_compile(struct reader *in, struct node *map, enum vars_use use);
 void vars_declare(struct reader *in, struct node *map, struct kind *kind);
 
-/* variables.c: the types that each variable is assigned. See names.h. */
+/* ---- variables.c: the types that each variable is assigned. See names.h. */
 
 /* Records the variables that a document declares or sets, at any depth. */
 void variables_find(struct reader *in, struct variable_names *names, const struct node *tree);
@@ -215,7 +215,8 @@ void variables_release(struct pool *pool, struct variable_names *names);
 struct assigned_types variables_types(const struct variables *variables, const char *name);
 bool variables_is_yes_or_no(const struct node *node);
 
-/* add.c: finding each `add` that must fail. The mistakes are collected, and reported together. */
+/* ---- add.c: finding each `add` that must fail. The mistakes are collected, and reported together.
+ */
 
 /* Call it after reading the step's subject, `vars` and `add` from `map`. */
 void add_check_step(struct scope *scope, const struct node *map, const struct step *step);
@@ -225,7 +226,7 @@ void add_check_binding(struct compiler *compiler, const struct binding_check *ch
 /* Fails if any mistake has been found. */
 void add_report(struct compiler *compiler);
 
-/* condition.c: the tests of `if` and `until`. */
+/* ---- condition.c: the tests of `if` and `until`. */
 
 extern const struct keys keys_condition;
 
@@ -237,7 +238,7 @@ const struct condition *condition_compile(struct scope *scope, struct node *node
 const struct condition *condition_negate(struct reader *in, struct position at,
                                          const struct condition *condition);
 
-/* flow.c: the steps that contain other steps. */
+/* ---- flow.c: the steps that contain other steps. */
 
 enum { LAPS_UNLIMITED = -1 };
 
@@ -246,7 +247,7 @@ void flow_compile_if(struct scope *scope, struct node *map, struct step *step);
 /* Turns a `wait` with `until` into a polling loop. Call it right after reading the subject. */
 void flow_compile_poll(struct scope *scope, struct node *map, struct step *step);
 
-/* events.c */
+/* ---- events.c */
 
 /* One played clip, or a move: its start within the step, and its events. */
 struct event_source {
@@ -259,7 +260,7 @@ struct event_source {
 void events_compile(struct scope *scope, struct node *handlers, const struct event_source *sources,
                     size_t count, struct step *step);
 
-/* claims.c */
+/* ---- claims.c */
 
 /* For a claim that follows no step: returns the lane of the first actor in the `later` steps, if
  * any. */
@@ -267,7 +268,7 @@ struct indexes claim_first_lanes(struct scope *scope, const struct step *claim, 
 /* Returns the claim's lanes plus the program's `claims_lane`. */
 struct indexes claim_add_lane(struct scope *scope, const struct step *claim);
 
-/* marks.c */
+/* ---- marks.c */
 
 extern const struct keys keys_mark;
 
@@ -275,7 +276,7 @@ struct block marks_compile(struct scope *scope, struct node *marks);
 /* Joins two blocks from lanes_order. Together they must hold every step that the scope compiled. */
 struct block marks_put_before(struct scope *scope, struct block marks, struct block steps);
 
-/* lanes.c: the order of a program's steps. */
+/* ---- lanes.c: the order of a program's steps. */
 
 /* Adds the ref's lane to the current step, creating the lane if need be. Returns its index. */
 size_t lanes_take(struct scope *scope, struct ref ref);
@@ -288,7 +289,7 @@ void lanes_forget(struct scope *scope, size_t first);
 /* Takes steps that have only the lanes that they name. Returns the block as step.h describes it. */
 struct block lanes_order(struct scope *scope, struct block written);
 
-/* character.c and zone.c */
+/* ---- character.c and zone.c */
 
 extern const struct keys keys_character, keys_step_noise, keys_material, keys_zone;
 
@@ -301,7 +302,7 @@ void characters_compile(struct compiler *compiler, struct content *content, stru
 /* Compiles `materials` too. Call it after declaring the interactions. */
 void zones_compile(struct compiler *compiler, struct content *content, struct node *root);
 
-/* voice.c */
+/* ---- voice.c */
 
 extern const struct keys keys_voice, keys_voice_set, keys_exertion, keys_rhythm, keys_direction;
 
@@ -310,18 +311,18 @@ const struct voice *voice_compile(struct compiler *compiler, struct node *map);
 /* Compiles the voice direction in a step's or a zone's map, whose keys have been checked. */
 const struct direction *direction_compile(struct reader *in, struct node *map);
 
-/* unused.c: definitions that nothing mentions. */
+/* ---- unused.c: definitions that nothing mentions. */
 
 void unused_note_lookup(struct compiler *compiler, const struct node *node, const char *noun);
 /* Call it after compiling everything else. */
 void unused_find(struct compiler *compiler, struct content *content, const struct node *root);
 
-/* parenting.c: refusing `parent` steps that are certain to form a cycle. */
+/* ---- parenting.c: refusing `parent` steps that are certain to form a cycle. */
 
 void parenting_check_program(struct compiler *compiler, const struct program *program);
 void parenting_check_script(struct compiler *compiler, struct commands script);
 
-/* The sections of a scenario. */
+/* ---- The sections of a scenario. */
 
 extern const struct keys keys_scenario, keys_level, keys_walker, keys_clip, keys_clip_event,
     keys_sound, keys_entity, keys_part, keys_catch_up, keys_stall, keys_cancel, keys_steer,

@@ -76,8 +76,8 @@ enum status level_file_read(const char *path, struct level **level, struct bytes
 /* Appends the content of a baked level file, for a level of any kind. */
 void level_file_bake(const struct level *level, struct bytes *out);
 
-/* Triangulating a mesh's faces, for level_import.c. It uses integers, so that every machine gets
- * the same triangles. */
+/* ---- Triangulating a mesh's faces, for level_import.c. It uses integers, so that every machine
+ * gets the same triangles. */
 
 /* Appends three points for each triangle, with the face's winding. A triangle with two equal
  * corners is left out. Every coordinate must be within MESH_ORIGIN_LIMIT_MM of 0.

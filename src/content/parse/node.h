@@ -52,7 +52,7 @@ struct node {
     };
 };
 
-/* Building a tree. */
+/* ---- Building a tree. */
 
 /* Parses YAML or JSON that has been through text_clean. */
 struct node *node_read_document(struct reader *in, const char *text);
@@ -83,7 +83,7 @@ static inline int compare_numbers(int64_t a, int64_t b) {
     return (a > b) - (a < b);
 }
 
-/* Errors and memory. */
+/* ---- Errors and memory. */
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)
     PRINTF_LIKE(3, 4);
@@ -113,7 +113,7 @@ const char *reader_keep_text(struct reader *in, struct position at, const char *
  * buffer, even if memory runs out. */
 char *reader_take_bytes(struct arena *arena, struct bytes *bytes);
 
-/* Lists and maps. A NULL node stands for a missing key. */
+/* ---- Lists and maps. A NULL node stands for a missing key. */
 
 struct nodes {
     struct node *items;
@@ -159,7 +159,7 @@ struct keys {
 /* Fails on an unknown key, with the nearest valid one. Sets each key's `rank`. */
 void node_check_keys(struct reader *in, struct node *map, const struct keys *keys);
 
-/* Scalars. Each reader fails on a wrong type or range. `what` names the key in the message. */
+/* ---- Scalars. Each reader fails on a wrong type or range. `what` names the key in the message. */
 
 /* A number is read as an integer, multiplied by 10^places. The bounds are scaled likewise. */
 struct range {

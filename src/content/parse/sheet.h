@@ -4,7 +4,7 @@
 
 #include "content/parse/sources.h"
 
-/* sheet.c */
+/* ---- sheet.c */
 
 /* Returns a map from each row's `name` to a map of its other cells. `keys` are the valid columns.
  */
@@ -14,7 +14,7 @@ struct node sheet_records(struct reader *in, const struct source_file *file,
  * heading that is in `keys` is always a column, even if it is "from" or "note". */
 void sheet_matrix(struct reader *in, struct node *matrix, const struct map *keys);
 
-/* read_csv.c: rows and cells. Blank ones are left out. */
+/* ---- read_csv.c: rows and cells. Blank ones are left out. */
 
 struct sheet_cell {
     size_t column; /* from 0 */
@@ -38,7 +38,7 @@ struct sheet sheet_read(struct reader *in, const struct source_file *file,
                         size_t (*fit)(const struct sheet *top, const void *context),
                         const void *context);
 
-/* sheet_value.c: what a cell's text means. */
+/* ---- sheet_value.c: what a cell's text means. */
 
 /* The state of reading one file's numbers. Start with {.in = ..., .separator = ...}. */
 struct sheet_values {

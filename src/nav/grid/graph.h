@@ -63,9 +63,9 @@ static inline int64_t graph_open_cost(struct cell a, struct cell b) {
            fixed_min(columns, rows) * (DIAGONAL_COST - STRAIGHT_COST);
 }
 
-/* The ALT heuristic for A*. Each node stores its exact cost to a few far-apart "landmark" nodes of
- * its island. By the triangle inequality, these give a lower bound on the cost between any two
- * cells that is far tighter than the straight-line distance. */
+/* ---- The ALT heuristic for A*. Each node stores its exact cost to a few far-apart "landmark"
+ * nodes of its island. By the triangle inequality, these give a lower bound on the cost between any
+ * two cells that is far tighter than the straight-line distance. */
 
 enum { LANDMARK_COUNT = 16 };
 

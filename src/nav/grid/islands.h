@@ -27,7 +27,8 @@ static inline uint32_t islands_at(const struct islands *islands, struct cell cel
     return islands->runs.items[islands_run_from(islands, cell)].island;
 }
 
-/* Picking a point on a walker's own island, in reachable.c. Distances are in the ground plane. */
+/* ---- Picking a point on a walker's own island, in reachable.c. Distances are in the ground plane.
+ */
 
 /* The part of an island that is within a circle. */
 struct reachable {

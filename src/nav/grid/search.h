@@ -33,7 +33,7 @@ void search_prepare(struct pool *pool, const struct obstacles *obstacles,
 void search_path(struct grid_search *search, struct cell start, struct cell goal,
                  struct grid_path *path);
 
-/* String pulling: shortening a cell path to straight legs between the corners of obstacles. */
+/* ---- String pulling: shortening a cell path to straight legs between the corners of obstacles. */
 
 /* Initialise `pool` and `obstacles`; the other members start as zero. */
 struct grid_funnel {

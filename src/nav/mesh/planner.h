@@ -6,7 +6,8 @@
 #include "nav/nav.h"
 #include "world/mesh/navmesh_query.h"
 
-/* Stage 1, corridor.c: finds the corridor, which is the chain of portals that the path crosses. */
+/* ---- Stage 1, corridor.c: finds the corridor, which is the chain of portals that the path
+ * crosses. */
 
 enum { CORRIDOR_ROOTS = 1024 };
 
@@ -38,7 +39,7 @@ static inline bool portal_is_left_nearer(const struct portal *entry, const struc
 void corridor_find(struct corridor *corridor, const struct navmesh *navmesh, struct navpoint start,
                    struct navpoint goal);
 
-/* Stage 2, funnel.c: pulls the path taut through the corridor, in the ground plane. */
+/* ---- Stage 2, funnel.c: pulls the path taut through the corridor, in the ground plane. */
 
 struct funnel_corner {
     struct point2 at;
@@ -57,7 +58,7 @@ struct funnel {
 void funnel_pull(struct funnel *funnel, const struct navmesh *navmesh, portal_list *portals,
                  struct navpoint start, struct navpoint goal);
 
-/* Stage 3, drape.c: lays each straight leg onto the floor's slopes and stairs. */
+/* ---- Stage 3, drape.c: lays each straight leg onto the floor's slopes and stairs. */
 
 typedef VEC(struct point) point_list;
 typedef VEC(struct profile_point) profile;

@@ -2,6 +2,7 @@
 #include "platform/program/process.h"
 
 #include "base/error.h"
+#include "platform/clock.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -10,14 +11,20 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* `timeout` signals a process and then its group, so one request can arrive twice. */
+enum { SAME_REQUEST_US = 100000 };
+
 /* A signal handler can reach only globals. */
 static atomic_bool catching;
-static atomic_bool signalled;
+static _Atomic int64_t first_signal_us;
 static atomic_bool stop;
 static _Atomic(const char *) unfinished_files[8];
 
 static void on_signal(int number) {
-    if (catching && !atomic_exchange(&signalled, true)) {
+    int64_t now_us = clock_now_us();
+    int64_t first_us = 0;
+    if (catching && (atomic_compare_exchange_strong(&first_signal_us, &first_us, now_us) ||
+                     now_us - first_us < SAME_REQUEST_US)) {
         stop = true;
         return;
     }
@@ -30,12 +37,16 @@ static void on_signal(int number) {
     (void)raise(number);
 }
 
+bool signal_is_ignored(int number) {
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 /* A shell starts its background jobs with SIGINT ignored, and nohup ignores SIGHUP. */
 static void handle(int number, bool even_if_ignored) {
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    struct sigaction before;
     sigfillset(&action.sa_mask);
-    if (even_if_ignored || (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN))
+    if (even_if_ignored || !signal_is_ignored(number))
         sigaction(number, &action, NULL);
 }
 

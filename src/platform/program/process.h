@@ -10,8 +10,10 @@
 /* Installs the handlers. A closed pipe or a limit on file size then fails the write, and does not
  * kill the process. */
 void signals_start(void);
-/* Returns a flag that the first SIGINT or SIGTERM sets. Only a second signal kills the process. */
+/* Returns a flag that the first SIGINT or SIGTERM sets. A second signal, more than 0.1 s later,
+ * kills the process. */
 atomic_bool *signals_catch_stop(void);
+bool signal_is_ignored(int number);
 /* Has the file removed if a signal kills the process, until it is forgotten. Keeps the pointer. */
 void signals_remember_file(const char *path);
 void signals_forget_file(const char *path);

@@ -34,7 +34,8 @@ struct bake_result {
 
 enum status bake_level(const struct bake_def *def, struct bake_result *result, struct error *error);
 
-/* Baking a level before a real-time session starts, since a real clock cannot wait for a sector. */
+/* ---- Baking a level before a real-time session starts, since a real clock cannot wait for a
+ * sector. */
 
 /* Bakes the session's level into `bake.cache`, if the session runs in real time and loads its
  * sectors from a cache. Otherwise only zeroes `result`. `bake.level` need not be set. */

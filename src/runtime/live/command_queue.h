@@ -57,7 +57,7 @@ void command_queue_mark_saved(struct command_queue *queue, int64_t ticks);
 void command_queue_give_up_saving(struct command_queue *queue);
 bool command_queue_has_unsaved(struct command_queue *queue);
 
-/* Only the simulation's side calls the rest. */
+/* ---- Only the simulation's side calls the rest. */
 
 /* Waits. Returns true when a tick that starts at `start_us` is due or the queue is closed, and
  * false if a command arrives for checking before that. */

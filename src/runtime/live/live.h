@@ -77,7 +77,7 @@ enum status live_finish(struct live *live, struct session_result *result, struct
 enum status live_run(const struct session_def *def, struct session_result *result,
                      struct error *error);
 
-/* Frames. */
+/* ---- Frames. */
 
 struct live_cue {
     int64_t seq;           /* from 1, with no gaps, over all three kinds */
@@ -118,7 +118,8 @@ struct live_frame {
 enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *frame,
                        struct error *error);
 
-/* The pace. It changes no decision and is not recorded. Each call takes effect at the next frame.
+/* ---- The pace. It changes no decision and is not recorded. Each call takes effect at the next
+ * frame.
  */
 
 /* Pauses or resumes. Commands sent during a pause are checked at once, and wait for the next tick.
@@ -128,7 +129,7 @@ void live_pause(struct live *live, bool paused);
 enum status live_step(struct live *live, int64_t ticks, struct error *error);
 enum status live_set_speed(struct live *live, int64_t thousandths, struct error *error);
 
-/* Commands. */
+/* ---- Commands. */
 
 struct live_receipt {
     uint64_t ticket;
@@ -148,7 +149,7 @@ enum status live_send(struct live *live, const char *json, size_t size, uint64_t
  * except that a refusal may come early. Any thread. */
 bool live_take_receipt(struct live *live, struct live_receipt *receipt);
 
-/* Queries. */
+/* ---- Queries. */
 
 /* The world as the cues up to `seq` leave it, at the last frame's time. The next frame's cues carry
  * on from it, with none missed or repeated. */

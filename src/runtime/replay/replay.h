@@ -81,8 +81,9 @@ uint64_t replay_seed(const struct header *header, const struct content *recorded
 enum status replay_retry_failure(const struct replay_def *def, struct replay_result *result,
                                  struct error *error);
 
-/* Looks for nondeterminism, for `troupe audit`. It runs one session in several variants (threads,
- * snapshots, cold caches, frame rates), and compares each with a reference run, tick by tick. */
+/* ---- Looks for nondeterminism, for `troupe audit`. It runs one session in several variants
+ * (threads, snapshots, cold caches, frame rates), and compares each with a reference run, tick by
+ * tick. */
 
 struct audit_finding {
     const char *name, *description;

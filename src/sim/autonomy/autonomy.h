@@ -23,7 +23,7 @@ struct outlook autonomy_outlook(struct sim *sim, struct entity *actor);
  * rests. */
 void autonomy_conclude(struct sim *sim, const struct interaction *interaction);
 
-/* Scoring the offers (choice.c) changes no state. docs/autonomy.md has the formula. */
+/* ---- Scoring the offers (choice.c) changes no state. docs/autonomy.md has the formula. */
 
 /* The result of scoring, in scratch memory. */
 struct choice {

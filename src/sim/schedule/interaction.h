@@ -39,13 +39,13 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
 void interaction_log_requests(struct sim *sim);
 void interaction_adopt(struct sim *sim, struct row *row);
 
-/* advance.c: running an interaction's steps. */
+/* ---- advance.c: running an interaction's steps. */
 
 /* Starts the interaction's earliest step that can start, or ends the interaction if no step is
  * left. */
 void interaction_advance(struct sim *sim, struct interaction *interaction);
 
-/* cancel.c: ending interactions early. Their `on_cancel` steps wait for `gate`, which may be
+/* ---- cancel.c: ending interactions early. Their `on_cancel` steps wait for `gate`, which may be
  * NULL. */
 
 /* Cancels the interactions that hold the entity, except the one with the id `spared`. If `only` is
@@ -56,7 +56,7 @@ void cancel_holders(struct sim *sim, struct entity *entity, const char *only, in
  * `if_busy: drop` and a role is busy, drops it instead and pre-empts nothing. */
 void cancel_to_make_room(struct sim *sim, struct interaction *interaction, const struct gate *gate);
 
-/* marks.c: the start of a cutscene, once the actors have walked to their marks. */
+/* ---- marks.c: the start of a cutscene, once the actors have walked to their marks. */
 
 /* Runs the step at which all the lanes meet. Its operation has all their channels, so that in the
  * renderer too, whatever follows waits for the last actor to arrive. */
@@ -64,7 +64,7 @@ bool marks_begin(struct attempt *attempt);
 /* Stops the actors who are still walking to the marks of a failed interaction. */
 void marks_stop_walkers(struct sim *sim, struct interaction *interaction);
 
-/* turns.c: who goes next when an interaction with `if_busy: interleave` shares a role.
+/* ---- turns.c: who goes next when an interaction with `if_busy: interleave` shares a role.
  *
  * Turns follow a total order. An interaction yields only to one that could start a step at this
  * instant, or as soon as the steps in progress end. So turns add no wait that could deadlock. */
@@ -79,7 +79,7 @@ void turn_give_up(struct sim *sim, const struct interaction *interaction);
 struct interaction *turn_take(struct sim *sim, struct interaction *interaction,
                               const struct step *step);
 
-/* tick.c: the main loop. */
+/* ---- tick.c: the main loop. */
 
 /* Carries out a command. For a bare step, returns its interaction, which keeps using `command`;
  * otherwise returns NULL. `gate` may be NULL. */

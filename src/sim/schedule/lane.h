@@ -11,8 +11,8 @@
  * - So the earliest step of all waits only for time to pass, and nothing can deadlock.
  * - An interaction that interleaves waits for fewer of the earlier steps, and a step also waits for
  *   the claims above it. Neither rule makes a step wait for a later one.
- * - A loop costs one row however often it repeats, apart from the copies that it spawns
- *   (see below). */
+ * - A lane stores only its position, so a loop needs no more state however often it repeats. The
+ *   exception is the copies that it spawns (see below). */
 #pragma once
 
 #include "content/respawn.h"
@@ -77,8 +77,8 @@ void lane_adopt(struct sim *sim, struct row *row);
 /* Removes a finished lane from the state, but does not free it. */
 void lane_remove(struct sim *sim, struct lane *lane);
 
-/* When a loop spawns a role again, the entity from the earlier iteration (a "copy") may still have
- * steps to run. This module keeps the lanes for those steps. See also respawn.h in content/.
+/* ---- When a loop spawns a role again, the entity from the earlier iteration (a "copy") may still
+ * have steps to run. This module keeps the lanes for those steps. See also respawn.h in content/.
  *
  * When a step spawns the role again, whatever is left on the role's lanes moves to new lanes that
  * belong to the earlier copy. Those lanes end at that step's position. For each of their steps,

@@ -12,8 +12,8 @@ void timer_remove(struct sim *sim, struct timer *timer);
 struct timer *timer_first_of(const struct sim *sim, int64_t source);
 void timer_adopt(struct sim *sim, struct row *row);
 
-/* Apart from variables, all the state that hooks leave is in timers: commands that wait for the
- * next tick, named timers, and idle marks, which say when an actor's on_idle may run again. */
+/* ---- Apart from variables, all the state that hooks leave is in timers: commands that wait for
+ * the next tick, named timers, and idle marks, which say when an actor's on_idle may run again. */
 
 /* These two act for the running hook. */
 void hook_timer_postpone(struct sim *sim, const struct command *command);

@@ -13,8 +13,8 @@ void react_start(struct sim *sim, struct entity *entity, const struct program *r
 /* Call before removing an entity. Reactions to it that have not begun get its position instead. */
 void react_forget(struct sim *sim, const struct entity *other);
 
-/* nearby.c: a spatial index of the actors. It is updated only when queried, so walkers cost nothing
- * in a tick with no noise, and standing actors never cost anything. */
+/* ---- nearby.c: a spatial index of the actors. It is updated only when queried, so walkers cost
+ * nothing in a tick with no noise, and standing actors never cost anything. */
 
 struct entities {
     struct entity **items;
@@ -30,7 +30,7 @@ struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radi
 
 void entities_sort(struct entities entities);
 
-/* footstep.c: the noise of a walker's steps. */
+/* ---- footstep.c: the noise of a walker's steps. */
 
 /* Call the first after the entity gets a route, and the second before it loses one. */
 void footsteps_begin(struct sim *sim, struct entity *entity);
@@ -39,7 +39,7 @@ void footsteps_end(struct sim *sim, struct entity *entity);
  * current instant is done. */
 void footsteps_resume(struct sim *sim, struct entity *entity);
 
-/* visit.c: actors entering and leaving zones. */
+/* ---- visit.c: actors entering and leaving zones. */
 
 /* Call when an entity appears or is placed, or its route or parent changes. */
 void visits_moved(struct sim *sim, struct entity *entity);

@@ -24,8 +24,8 @@ static inline bool sight_has_looks_left(const struct sim *sim) {
     return sim->summary.ticks < sim->counts->looks_until;
 }
 
-/* sighting.c: a sighting is a row that says that a watcher has a target in sight. Its beginning and
- * end each emit an operation, raise a hook, and may start a reaction. */
+/* ---- sighting.c: a sighting is a row that says that a watcher has a target in sight. Its
+ * beginning and end each emit an operation, raise a hook, and may start a reaction. */
 
 /* From the eye to the point that it looks at. */
 struct sight_line {

@@ -29,7 +29,7 @@ void entity_adopt(struct sim *sim, struct row *row);
 /* Lets entity_free_name try this name again, because whatever held it has gone. */
 void entity_offer_name(struct sim *sim, struct entity *entity);
 
-/* Reading and writing entities' variables. All access goes through these functions. */
+/* ---- Reading and writing entities' variables. All access goes through these functions. */
 
 /* The start of the reason when a step fails because of its `add`. */
 #define SET_CANNOT_ADD "cannot add to"
@@ -52,8 +52,8 @@ void entity_set_vars(struct sim *sim, struct entity *entity, struct vars vars);
 void entity_drop_vars(struct sim *sim, struct entity *entity);
 void entity_adopt_var(struct sim *sim, struct row *row);
 
-/* Where entities are. An entity is standing, on a route, or carried by a parent, whose position and
- * facing it then shares. */
+/* ---- Where entities are. An entity is standing, on a route, or carried by a parent, whose
+ * position and facing it then shares. */
 
 struct pose {
     struct point at;

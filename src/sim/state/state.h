@@ -223,7 +223,7 @@ static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {
     return tick_start_us(tick_containing(time_us, rate) + 1, rate);
 }
 
-/* Writes a tick's records other than state changes: operations, query answers and inputs. */
+/* ---- Writes a tick's records other than state changes: operations, query answers and inputs. */
 
 /* Sets a counter of the session to `count` + 1, and returns that. */
 int64_t emit_number(struct sim *sim, enum field_id counter, int64_t count);

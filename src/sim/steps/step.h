@@ -7,7 +7,8 @@
 #include "content/content.h"
 #include "sim/state/entity.h"
 
-/* Resolves what a step names (a role, an entity, a part or a point) to an entity and a position. */
+/* ---- Resolves what a step names (a role, an entity, a part or a point) to an entity and a
+ * position. */
 
 /* An entity or a part of one, which need not exist; or a point. If it is zeroed, nothing. */
 struct resolved_role {
@@ -106,9 +107,9 @@ void route_start_steered(struct sim *sim, struct entity *walker, struct points w
 /* Ends such a walk early, if the entity is on one. */
 void route_end_steered(struct sim *sim, struct entity *walker);
 
-/* Claims: an interaction reserves an entity or a part of one, such as a seat. A claim blocks only
- * other claims. A refused claim fails instead of waiting, so claims cannot deadlock. The scheduler
- * and autonomous choice use this. */
+/* ---- Claims: an interaction reserves an entity or a part of one, such as a seat. A claim blocks
+ * only other claims. A refused claim fails instead of waiting, so claims cannot deadlock. The
+ * scheduler and autonomous choice use this. */
 
 /* Returns whether a new interaction could claim that part, or the whole entity if `part` is NULL.
  */
@@ -128,14 +129,14 @@ void claims_drop_on(struct sim *sim, struct entity *entity);
 /* Indexes a row of TABLE_CLAIMS that is new or restored. */
 void claim_adopt(struct sim *sim, struct row *row);
 
-/* Tests a scenario's `if` or `until` condition against the current variables. */
+/* ---- Tests a scenario's `if` or `until` condition against the current variables. */
 
 /* Returns whether the condition is true; a NULL condition is. `roles` are the bindings of the
  * program that the condition was compiled in, if any. */
 bool condition_holds(struct sim *sim, const struct condition *condition, struct bindings roles);
 
-/* Steering: the `steer` command makes an actor walk at a velocity, as a player's character does.
- * The walk is a chain of ordinary routes that belong to no interaction. Its only state is the
+/* ---- Steering: the `steer` command makes an actor walk at a velocity, as a player's character
+ * does. The walk is a chain of ordinary routes that belong to no interaction. Its only state is the
  * velocity and the current route. The next route is decided when idle actors are handled, after
  * everything else at that instant. */
 

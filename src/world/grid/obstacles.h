@@ -11,8 +11,8 @@
 
 #include <stdint.h>
 
-/* A 2D bitmap with one bit for each grid cell, scanned 64 bits at a time. A "line" is a row or a
- * column, and a "place" is a position along a line.
+/* ---- A 2D bitmap with one bit for each grid cell, scanned 64 bits at a time. A "line" is a row or
+ * a column, and a "place" is a position along a line.
  *
  * Both indexes run from -1 to their count, inclusive. That border is always set, so every scan
  * ends. */

@@ -96,8 +96,8 @@ static inline bool box_meets(const struct box *a, const struct box *b) {
            b->low[2] <= a->high[2] && a->low[1] <= b->high[1] && b->low[1] <= a->high[1];
 }
 
-/* Shells: the closed surfaces of a mesh. Only those are sure to have an inside. shells.c also finds
- * the surfaces whose winding is clearly reversed. */
+/* ---- Shells: the closed surfaces of a mesh. Only those are sure to have an inside. shells.c also
+ * finds the surfaces whose winding is clearly reversed. */
 
 enum {
     SHELL_CLOSED = 1,

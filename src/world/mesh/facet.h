@@ -4,7 +4,7 @@
 
 #include "base/point.h"
 
-/* 3D vectors: differences between points. The cross product of two always fits in 64 bits. */
+/* ---- 3D vectors: differences between points. The cross product of two always fits in 64 bits. */
 
 struct vector {
     int64_t x, y, z;

@@ -15,7 +15,7 @@
 #include "world/mesh/bvh.h"
 #include "world/world.h"
 
-/* A surface is a floor triangle, stored as a plane so that heights are quick to compute. */
+/* ---- A surface is a floor triangle, stored as a plane so that heights are quick to compute. */
 
 enum { SURFACE_SLOPE_ONE = 1 << 24 };
 

@@ -15,7 +15,7 @@
 #include "world/mesh/polygon.h"
 #include "world/mesh/triangulation.h"
 
-/* Finds where floors end (ledges), by probing for floor beside a segment. Used to build the
+/* ---- Finds where floors end (ledges), by probing for floor beside a segment. Used to build the
  * navigation mesh. Call inside pool_run. */
 
 /* Initialise `pool` and `navmesh`; the other members start as zero. */

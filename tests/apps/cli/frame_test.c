@@ -195,9 +195,23 @@ TEST(one_signal_asks_to_stop_and_a_second_kills) {
     program_await_output(&run, "running");
     kill(run.pid, SIGINT);
     program_await_output(&run, "stopping");
+    nanosleep(&(struct timespec){.tv_nsec = 150000000}, NULL);
     kill(run.pid, SIGTERM);
     ck_assert_int_eq(program_wait(run).status, 128 + SIGTERM);
     require_untouched("out");
+}
+
+static int stop_twice(const char *const *arguments) {
+    (void)arguments;
+    const atomic_bool *stop = signals_catch_stop();
+    (void)raise(SIGINT);
+    (void)raise(SIGINT);
+    return *stop ? 0 : 1;
+}
+
+/* As `timeout` sends it: to the process, and then to its group. */
+TEST(a_signal_that_arrives_twice_at_once_only_asks_to_stop) {
+    ck_assert_int_eq(program_wait(program_fork(stop_twice, (const char *const[]){NULL})).status, 0);
 }
 
 TEST(the_program_prints_its_version) {

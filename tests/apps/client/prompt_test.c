@@ -21,6 +21,10 @@ struct terminal_run {
     bool in_escape;
 };
 
+/* What the console starts with. Each test is a process of its own. */
+static const char *timeout = "60";
+static const char *output_path;
+
 static int become_console(const char *const *arguments) {
     char self[4096] = "";
     int terminal = setsid() < 0 ? -1 : open(arguments[0], O_RDWR);
@@ -30,8 +34,10 @@ static int become_console(const char *const *arguments) {
     unsetenv("COLUMNS");
     for (int stream = 0; stream < (arguments[1] ? 2 : 3); stream++)
         dup2(terminal, stream);
+    if (output_path)
+        dup2(open(output_path, O_WRONLY), STDOUT_FILENO);
     *strrchr(self, '/') = '\0';
-    execl(scratch_printf("%s/troupe", self), "troupe", "ctl", "game.sock", "--timeout", "60",
+    execl(scratch_printf("%s/troupe", self), "troupe", "ctl", "game.sock", "--timeout", timeout,
           (char *)NULL);
     return 1;
 }
@@ -153,4 +159,52 @@ TEST(with_errors_redirected_the_terminal_echoes_and_a_mistake_is_not_fatal) {
     type(&run, "puase\nstep\n", "puase\nstep\npaused at");
     finish(&run, "\x04", 0);
     REQUIRE_CONTAINS(run.console.err, "did you mean \"pause\"?");
+}
+
+TEST(tabs_are_kept_and_a_line_that_is_not_utf8_is_refused) {
+    struct terminal_run run;
+    start(&run, false);
+    type(&run, "step\t5\r", "tick 5, speed 1; clients 1; missed ticks 0\ntroupe> ");
+    type(&run, "dump caf\xe9\r", "this is not UTF-8 text");
+    finish(&run, "quit\r", 0);
+}
+
+TEST(an_end_of_input_typed_during_a_request_is_not_lost) {
+    struct terminal_run run;
+    start(&run, false);
+    kill(run.server.pid, SIGSTOP);
+    type(&run, "step\r", "step\n");
+    for (struct termios modes = {0}; !(modes.c_lflag & ICANON); poll(NULL, 0, 1))
+        ck_assert(!tcgetattr(run.terminal, &modes));
+    type(&run, "\x04", "");
+    kill(run.server.pid, SIGCONT);
+    finish(&run, "", 0);
+}
+
+TEST(an_ignored_signal_stays_ignored) {
+    struct terminal_run run;
+    (void)signal(SIGHUP, SIG_IGN);
+    start(&run, false);
+    kill(run.console.pid, SIGHUP);
+    type(&run, "step 3\r", "tick 3, speed 1; clients 1; missed ticks 0\ntroupe> ");
+    finish(&run, "quit\r", 0);
+}
+
+TEST(watching_fails_when_the_server_stops_answering) {
+    struct terminal_run run;
+    timeout = "3";
+    start(&run, false);
+    type(&run, "watch\r", "\nann ");
+    kill(run.server.pid, SIGSTOP);
+    await_screen(&run, "did not answer within 3 s");
+    kill(run.server.pid, SIGCONT);
+    finish(&run, "", 5);
+}
+
+TEST(watching_fails_when_its_output_cannot_be_written) {
+    struct terminal_run run;
+    output_path = "/dev/full";
+    start(&run, false);
+    type(&run, "watch\r", "No space left");
+    finish(&run, "", 5);
 }
