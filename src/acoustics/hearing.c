@@ -212,20 +212,16 @@ enum status hearing_loudest_way(struct hearing *hearing, struct point source,
 
 /* Casts rays across the sky and counts those that escape. No ray is low, so a street counts as
  * outdoors, and a room with a window hardly at all. */
-enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
-                                struct error *error) {
+int32_t hearing_outdoorness(struct hearing *hearing, struct point at) {
     enum { RINGS = 3, SPOKES = 8, SKY_MM = 200000 };
     static const int32_t spreads_mm[RINGS] = {SKY_MM / 6, SKY_MM / 2, SKY_MM};
-    (void)error;
-    *outdoorness = 0;
     if (world_grid(hearing->world) || world_in_wall(hearing->world, at))
-        return STATUS_OK;
+        return 0;
     int32_t free_rays = 0;
     for (int i = 0; i < RINGS * SPOKES; i++) {
         struct point sky = point_offset(at, (int64_t)i * FULL_TURN / RINGS / SPOKES,
                                         (struct point){0, SKY_MM, spreads_mm[i % RINGS]});
         free_rays += rays_clear(hearing->world, at, sky, RAY_WALLS_AND_CLOSED_DOORS);
     }
-    *outdoorness = free_rays * FIXED_ONE / (RINGS * SPOKES);
-    return STATUS_OK;
+    return free_rays * FIXED_ONE / (RINGS * SPOKES);
 }

@@ -103,8 +103,7 @@ enum status hearing_loudest_way(struct hearing *hearing, struct point source,
 
 /* Measures how open to the sky a point is, in thousandths. It is 1000 on open ground. It is 0 deep
  * inside a building, inside a wall, and on a grid, which has a ceiling. */
-enum status hearing_outdoorness(struct hearing *hearing, struct point at, int32_t *outdoorness,
-                                struct error *error);
+int32_t hearing_outdoorness(struct hearing *hearing, struct point at);
 
 /* ---- Finds the point from which the noise of an entity's part is emitted. */
 

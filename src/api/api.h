@@ -2,8 +2,6 @@
  * files share. The folder checks a host's arguments, calls runtime/, and converts the results. */
 #pragma once
 
-#include "base/arena.h"
-#include "record/field.h"
 #include "runtime/live/live.h"
 #include "troupe.h"
 

@@ -1,7 +1,6 @@
 /* Copies cues and state fields to the structs of troupe.h. The copies are expanded from the
  * manifests, so a kind or a member that troupe.h lacks does not compile. */
 #include "api/api.h"
-#include "record/trend.h"
 #include "runtime/live/cue_json.h"
 
 #include <string.h>

@@ -1,10 +1,8 @@
 /* The hooks of troupe.h: calls the host's hooks, and implements what they may do. */
 #include "api/api.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "base/normal.h"
 #include "platform/thread.h"
-#include "record/writer.h"
 
 #include <string.h>
 

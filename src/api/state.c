@@ -6,7 +6,6 @@
 #include "base/sort.h"
 #include "sim/state/door.h"
 #include "sim/state/entity.h"
-#include "state/world_state.h"
 
 #include <string.h>
 

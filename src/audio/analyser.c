@@ -1,8 +1,6 @@
 /* Applying a character's cues to its gait, flight and clips, and writing its effect state. */
 #include "audio/character.h"
 
-#include "base/fixed.h"
-
 #include <string.h>
 
 enum {

@@ -4,7 +4,6 @@
 #include "audio/character.h"
 #include "audio/reverb.h"
 #include "audio/soundscape.h"
-#include "state/world_state.h"
 
 #include <stdlib.h>
 
@@ -129,10 +128,8 @@ static bool find_listener(const struct audio *audio, int64_t now_us, struct audi
 
 static void report_space(struct audio *audio, struct audio_cue cue) {
     struct point ear = audio->probe.ear;
-    int32_t outdoorness = 0;
-    require(audio, hearing_outdoorness(audio->hearing, ear, &outdoorness, &audio->failure));
     struct space_measures space = space_probe_space(&audio->probe);
-    space.outdoorness = outdoorness;
+    space.outdoorness = hearing_outdoorness(audio->hearing, ear);
     enum reverb_tail tail = TAIL_NONE;
     require(audio, rooms_tail_at(audio->rooms, ear, &tail, &audio->failure));
     if (space_probe_report(&audio->probe, space, tail ? tail : space_probe_tail(space), &cue))

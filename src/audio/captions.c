@@ -1,9 +1,6 @@
 /* Deciding when a sound is worth a caption, and wording it. */
 #include "audio/soundscape.h"
 
-#include "base/fixed.h"
-#include "base/text.h"
-
 enum {
     QUARTER_TURN = FULL_TURN / 4,
     HERE_MM = 500,

@@ -1,6 +1,5 @@
 /* Character audio: runs the frames of every actor that has a character, in order of time. */
 #include "audio/character.h"
-#include "base/fixed.h"
 #include "base/heap.h"
 
 /* In the order that their cues are sent. */

@@ -1,8 +1,6 @@
 /* Grids of sounds, kept in one hash map. */
 #include "audio/soundscape.h"
 
-#include "base/fixed.h"
-
 enum { FINEST_CELL_MM = 8192, PLACE_BITS = 24 };
 
 static int64_t cell_mm(size_t grid) {

@@ -1,7 +1,6 @@
 /* The component that records changes to the effect state. What changes all through a walk
  * (position, steps, elbow) is not recorded. Wetness is recorded each time it passes a tenth. */
 #include "audio/character.h"
-#include "base/fixed.h"
 
 static int64_t tenths(int64_t ratio) {
     return fixed_div_ceil(ratio, FIXED_ONE / 10);

@@ -4,7 +4,6 @@
 
 #include "acoustics/hearing.h"
 #include "world/grid.h"
-#include "world/world.h"
 
 enum {
     OFFSET_MM = 237, /* no round number, so that the lattice does not lie in the faces of walls */

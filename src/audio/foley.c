@@ -1,7 +1,6 @@
 /* The two components for the sounds of a body. Foley plays steps, jumps, landings and clips'
  * events, which share the matrix's previous key. Cloth plays the brush of an elbow. */
 #include "audio/character.h"
-#include "base/fixed.h"
 
 struct foley {
     const char *key; /* the previous one; NULL for idle */

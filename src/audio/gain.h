@@ -4,7 +4,6 @@
 #pragma once
 
 #include "content/content.h"
-#include "record/cue.h"
 
 enum { GAIN_ONE = 1000000, GAIN_LEAST_AUDIBLE = GAIN_ONE / 1000 /* -60 dB */ };
 

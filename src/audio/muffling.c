@@ -1,9 +1,6 @@
 /* Obstruction comes from rays, and occlusion from the shape of the way through the air. */
 #include "audio/soundscape.h"
 
-#include "base/fixed.h"
-#include "world/world.h"
-
 enum { SPREAD_MM = 500, MOST_HALVINGS = 20 };
 
 /* Offsets of the four extra rays around a blocked one: left, right, below and above. */

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "content/content.h"
-#include "record/cue.h"
-#include "world/world.h"
 
 /* ---- The space probe (space_probe.c) casts rays in every direction, from horizontal to straight
  * up. A sweep takes one step for each pitch. All its rays start where the ears were when it began.

@@ -113,14 +113,8 @@ static struct survey_bounds bounds_around(const struct world *world, struct poin
     return area_mm2 <= (int64_t)WHOLE_M2 * FIXED_ONE * FIXED_ONE ? whole : tile;
 }
 
-static int compare_numbers(const void *first, const void *second) {
-    int64_t a = *(const int64_t *)first;
-    int64_t b = *(const int64_t *)second;
-    return (a > b) - (a < b);
-}
-
 static int64_t median(int64_t values[SAMPLES]) {
-    sort_items(values, SAMPLES, sizeof *values, compare_numbers);
+    sort_items(values, SAMPLES, sizeof *values, sort_by_number);
     return values[SAMPLES / 2];
 }
 
@@ -164,14 +158,10 @@ static enum reverb_tail measure(struct rooms *rooms, struct room_survey *survey,
     int64_t outdoorness[SAMPLES];
     for (size_t i = 0; i < SAMPLES; i++) {
         struct space_measures space = space_probe_sweep(rooms->shut, samples[i]);
-        int32_t share = 0;
-        struct error error;
-        if (hearing_outdoorness(rooms->hearing, samples[i], &share, &error))
-            pool_fail_with(&survey->pool, &error);
         horizontal_mm[i] = space.horizontal_mm;
         elevated_mm[i] = space.elevated_mm;
         ceiling_mm[i] = space.ceiling_mm;
-        outdoorness[i] = share;
+        outdoorness[i] = hearing_outdoorness(rooms->hearing, samples[i]);
     }
     return space_probe_tail((struct space_measures){median(horizontal_mm), median(elevated_mm),
                                                     median(ceiling_mm), median(outdoorness)});

@@ -370,7 +370,7 @@ static void mark_entry_stale(void *context, struct earshot_entry *entry) {
     mark_stale(context, OWNER_OF(entry, struct loop_emitter, place));
 }
 
-static int compare_numbers(const void *first, const void *second) {
+static int compare_emitters(const void *first, const void *second) {
     size_t a = (*(struct loop_emitter *const *)first)->number;
     size_t b = (*(struct loop_emitter *const *)second)->number;
     return (a > b) - (a < b);
@@ -383,7 +383,7 @@ static void update(struct soundscape *scape, const struct audio_cue *moment) {
         earshot_visit(&scape->earshot, scape->ear.value, mark_entry_stale, scape);
     }
     sort_items((void *)scape->stale.items, scape->stale.count, sizeof(struct loop_emitter *),
-               compare_numbers);
+               compare_emitters);
     for (size_t i = 0; i < scape->stale.count; i++)
         measure(scape, moment, scape->stale.items[i]);
     scape->stale.count = 0;

@@ -1,9 +1,6 @@
 /* Casting the space probe's rays, and choosing a reverb tail from their lengths. */
 #include "audio/reverb.h"
 
-#include "base/fixed.h"
-#include "world/world.h"
-
 enum {
     TOP_PITCH = SPACE_PROBE_PITCHES - 1, /* straight up */
     SOUND_SPEED = 343000,

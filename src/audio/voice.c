@@ -1,7 +1,6 @@
 /* The component that breathes: how hard, with which sounds, and a cue for each half-breath. */
 #include "audio/breath.h"
 #include "audio/character.h"
-#include "base/fixed.h"
 
 /* Exertion is kept this much finer than intensity, since a frame may add very little. */
 enum { FINE = 1000000 };

@@ -1,8 +1,6 @@
 /* Morphing a voice's directions over time. */
 #include "audio/character.h"
 
-#include "base/fixed.h"
-
 /* The limits of intensity move linearly. A word changes when the morph ends. */
 static struct voice_value value_at(const struct voice_morph *morph, int64_t now_us) {
     int64_t done_us = fixed_max(0, now_us - morph->start_us);

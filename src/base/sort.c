@@ -37,3 +37,11 @@ void sort_items(void *items, size_t count, size_t size,
         sift_down(items, 0, count, size, compare);
     }
 }
+
+int sort_by_number(const void *a, const void *b) {
+    return compare_numbers(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+int sort_by_name(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -4,7 +4,6 @@
 
 #include "base/map.h"
 #include "record/op.h"
-#include "record/type.h"
 
 /* The noise that a walking actor makes. Every scenario has a sound of this name. */
 #define FOOTSTEP_SOUND "footstep"

@@ -1,7 +1,5 @@
 /* Loading a scenario: its top level, and the order in which its sections are compiled. */
 #include "base/normal.h"
-#include "base/sort.h"
-#include "base/text.h"
 #include "content/compile/compiler.h"
 #include "platform/file.h"
 

@@ -5,11 +5,9 @@
  * the level, and compile/ turns the tree into the structs here and in step.h. */
 #pragma once
 
-#include "base/map.h"
 #include "content/misreadings.h"
 #include "content/step.h"
 #include "content/zone.h"
-#include "record/op.h"
 #include "record/record.h"
 #include "world/world.h"
 

@@ -4,9 +4,7 @@
 #include "log/divergence.h"
 
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "base/hash.h"
-#include "base/text.h"
 
 #include <string.h>
 

@@ -1,8 +1,6 @@
 /* Finding the inputs and operations that led to a divergence. Both runs are read tick by tick, and
  * in each tick their commands are paired by their text. */
-#include "base/fixed.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "log/compare.h"
 #include "log/describe.h"
 #include "record/lines.h"

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/sort.h"
 #include "log/frame.h"
 #include "record/writer.h"
 
@@ -141,10 +142,6 @@ void state_replica_destroy(struct state_replica *replica) {
 
 static int compare_text(const char *a, const char *b) {
     return a && b ? strcmp(a, b) : (a != NULL) - (b != NULL);
-}
-
-static int compare_numbers(int64_t a, int64_t b) {
-    return (a > b) - (a < b);
 }
 
 int state_replica_compare_keys(const struct state_replica_key *a,

@@ -1,5 +1,4 @@
 /* Decodes values from CBOR. Every size is checked against the input before it is allocated. */
-#include "base/fixed.h"
 #include "base/text.h"
 #include "record/token.h"
 

@@ -13,7 +13,6 @@
 
 #include "record/codec.h"
 #include "record/cue.h"
-#include "record/structs.h"
 
 enum { RECORD_FORMAT_VERSION = 1 };
 

@@ -2,8 +2,6 @@
  * in that order, so that memory is read almost sequentially. */
 #include "render/avoid.h"
 
-#include "base/fixed.h"
-
 /* Twice the sight distance, so that four squares cover all that a walker sees. */
 enum { SQUARE_MM = 2 * COLLISION_SIGHT_MM };
 

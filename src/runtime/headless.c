@@ -4,7 +4,6 @@
  * renderer's feedback, which takes effect FEEDBACK_TICKS after the tick that caused it. There are
  * just enough batches to cover that delay, so the simulation waits for a batch exactly when it
  * needs that batch's feedback. With one thread or three, every call sees the same arguments. */
-#include "base/fixed.h"
 #include "runtime/driver.h"
 #include "runtime/mailbox.h"
 

@@ -5,7 +5,6 @@
  * calls, and so reaches the same hashes. */
 #pragma once
 
-#include "record/record.h"
 #include "sim/hooks/hook_host.h"
 
 /* The most actions in one call, so that an endless hook cannot use up the memory. */

@@ -9,7 +9,6 @@
 #include "runtime/failure.h"
 #include "runtime/host_hooks.h"
 #include "runtime/input_history.h"
-#include "sim/query_provider.h"
 #include "store/store.h"
 
 #include <stdatomic.h>

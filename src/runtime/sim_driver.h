@@ -4,7 +4,6 @@
 #pragma once
 
 #include "runtime/session.h"
-#include "sim/sim.h"
 
 struct sim_driver {
     const struct session_def *def;

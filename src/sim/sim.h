@@ -3,7 +3,6 @@
 #pragma once
 
 #include "content/content.h"
-#include "record/record.h"
 #include "sim/hooks/hook.h"
 #include "sim/query_provider.h"
 

@@ -1,7 +1,5 @@
 /* Sampling a world state at a time. Nothing here changes the state. */
-#include "base/fixed.h"
 #include "base/sort.h"
-#include "record/trend.h"
 #include "state/world_state.h"
 
 #include <stdlib.h>
@@ -110,11 +108,6 @@ static struct cue sample_clip(const struct entity_motion *motion, struct cue cue
     return cue;
 }
 
-/* Compares structs whose first member is a name. */
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static int compare_claims(const void *first, const void *second) {
     const struct claim_sample *a = first;
     const struct claim_sample *b = second;
@@ -179,7 +172,7 @@ struct world_sample world_state_sample(const struct world_state *state, int64_t 
     struct named_entity *order = arena_alloc(arena, count, sizeof *order);
     for (size_t i = 0; i < count; i++)
         order[i] = (struct named_entity){state->existing.items[i]->name, state->existing.items[i]};
-    qsort(order, count, sizeof *order, compare_names);
+    qsort(order, count, sizeof *order, sort_by_name);
     struct entity_sample *entities = arena_alloc(arena, count, sizeof *entities);
     for (size_t i = 0; i < count; i++)
         entities[i] =
@@ -187,7 +180,7 @@ struct world_sample world_state_sample(const struct world_state *state, int64_t 
     struct door_sample *doors = arena_alloc(arena, state->doors.count, sizeof *doors);
     for (size_t i = 0; i < state->doors.count; i++)
         doors[i] = *state->doors.items[i];
-    sort_items(doors, state->doors.count, sizeof *doors, compare_names);
+    sort_items(doors, state->doors.count, sizeof *doors, sort_by_name);
     return (struct world_sample){at_us,
                                  {entities, count},
                                  {doors, state->doors.count},

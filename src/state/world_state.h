@@ -15,7 +15,6 @@
 
 #include "base/map.h"
 #include "record/field.h"
-#include "record/record.h"
 #include "record/writer.h"
 
 /* ---- What is kept */

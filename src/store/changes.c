@@ -5,8 +5,6 @@
  * of an unexpected type is simply not used. */
 #include "store/query.h"
 
-#include "base/fixed.h"
-#include "base/text.h"
 #include "log/state_replica.h"
 #include "store/connection.h"
 #include "store/meter.h"

@@ -1,7 +1,6 @@
 /* Guards on SQLite's costly functions. A function cannot call the built-in one that it replaces, so
  * each guard calls it on a connection of its own. */
 
-#include "base/fixed.h"
 #include "store/connection.h"
 #include "store/meter.h"
 

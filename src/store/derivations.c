@@ -3,8 +3,6 @@
  * Records are not trusted: a record that refers to a missing row changes nothing. */
 #include "store/derive.h"
 
-#include "base/fixed.h"
-#include "base/text.h"
 #include "record/writer.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* Opening a database: checking that it is ours before anything is written, and making a new one
  * while other processes may be doing the same. */
-#include "store/connection.h"
 #include "store/read_only.h"
 #include "store/session_lock.h"
 

@@ -9,7 +9,6 @@
 
 #include "base/hash.h"
 #include "log/decoder.h"
-#include "store/connection.h"
 #include "store/derive.h"
 #include "store/expect.h"
 #include "store/session_lock.h"

@@ -320,9 +320,7 @@ TEST(outdoorness_falls_from_a_field_to_a_wall_to_a_room) {
         {20000, EAR_MM, -9000}, {20000, 500, -100}, {20000, EAR_MM, 2000}};
     const double expected[] = {1000, 500, 0};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        int32_t outdoorness = -1;
-        struct error error;
-        REQUIRE_OK(hearing_outdoorness(stage.hearing, places[i], &outdoorness, &error), error);
+        int32_t outdoorness = hearing_outdoorness(stage.hearing, places[i]);
         REQUIRE_NEAR(outdoorness, expected[i], i == 1 ? 100 : 0);
     }
     close_stage(&stage);

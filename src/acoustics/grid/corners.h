@@ -3,8 +3,6 @@
  * Call inside pool_run. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/fixed.h"
 #include "base/map.h"
 #include "world/grid/obstacles.h"
 #include "world/world.h"

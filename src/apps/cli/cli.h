@@ -5,13 +5,10 @@
  * subcommand only reads its arguments, calls code outside this folder, and prints. */
 #pragma once
 
-#include "apps/text/output.h"
 #include "apps/text/rows.h"
 #include "apps/text/terminal.h"
-#include "record/writer.h"
 #include "runtime/bake/bake.h"
 #include "runtime/recording.h"
-#include "runtime/session.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -1,8 +1,6 @@
 /* What may come next on a command line, made from the commands' descriptors. */
 #include "apps/cli/frame.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 static void offer(struct output *out, const char *typed, const char *word, const char *meaning) {

@@ -1,6 +1,5 @@
 /* From the program's arguments to a call of one command, and from its result to an exit status. */
 #include "apps/cli/frame.h"
-#include "base/text.h"
 #include "platform/program/process.h"
 
 #include <string.h>

@@ -1,8 +1,6 @@
 /* The manual page, in roff, made from the commands' descriptors. */
 #include "apps/cli/frame.h"
 
-#include "base/text.h"
-
 #include <string.h>
 
 /* Plain text, such that roff takes none of it for a request, and a command can be copied from the

@@ -1,7 +1,6 @@
 /* Respelling the names among a command's options, before the command sees them. */
 #include "apps/cli/frame.h"
 #include "apps/text/spelling.h"
-#include "base/text.h"
 
 #include <string.h>
 

@@ -2,9 +2,6 @@
 #include "apps/cli/cli.h"
 #include "apps/text/times.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
-#include "base/point.h"
-#include "base/text.h"
 #include "runtime/recorder/overwrite.h"
 
 #include <string.h>

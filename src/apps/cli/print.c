@@ -1,6 +1,5 @@
 /* Printing that several commands share: JSON, rows, progress, and advice to record again. */
 #include "apps/cli/cli.h"
-#include "base/fixed.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Opening the recording, the scenario, the token and the cache that a command's arguments name. */
 #include "apps/cli/cli.h"
 #include "apps/import/import.h"
-#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>

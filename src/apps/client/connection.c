@@ -3,7 +3,6 @@
 #include "apps/client/connection.h"
 
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "platform/clock.h"
 #include "platform/file.h"
 #include "platform/program/socket.h"

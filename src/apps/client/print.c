@@ -4,7 +4,6 @@
 #include "apps/text/rows.h"
 #include "apps/text/times.h"
 #include "base/text.h"
-#include "record/writer.h"
 
 struct printer {
     struct output *out;

@@ -2,7 +2,6 @@
  * `troupe why` and the viewer use it. The text is not escaped: that is the caller's job. */
 #pragma once
 
-#include "base/pool.h"
 #include "store/store.h"
 
 struct content;

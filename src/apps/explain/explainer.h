@@ -8,9 +8,6 @@
 #pragma once
 
 #include "apps/explain/explain.h"
-#include "base/fixed.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "runtime/sim_driver.h"
 #include "store/connection.h"
 

@@ -1,7 +1,5 @@
 /* `troupe log --changes`: the history of fields. */
 #include "apps/listing/walk.h"
-#include "base/fixed.h"
-#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>

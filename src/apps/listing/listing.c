@@ -2,8 +2,6 @@
 #include "apps/listing/walk.h"
 
 #include "apps/text/times.h"
-#include "base/fixed.h"
-#include "base/text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,9 +3,7 @@
  * An operation's timing comes any time after it, so there are two passes. The first keeps only a
  * few numbers for each operation that is to be listed, and the second prints. */
 #include "apps/listing/walk.h"
-#include "base/text.h"
 #include "log/describe.h"
-#include "record/writer.h"
 
 #include <stdlib.h>
 

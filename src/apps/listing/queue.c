@@ -3,7 +3,6 @@
 #include "apps/text/rows.h"
 #include "apps/text/terminal.h"
 #include "apps/text/times.h"
-#include "base/fixed.h"
 #include "runtime/replay/queue_replay.h"
 
 #include <inttypes.h>

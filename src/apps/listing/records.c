@@ -1,9 +1,6 @@
 /* `troupe log --inputs`, `--cues` and `--records`: the listings with a row for each record. */
 #include "apps/listing/walk.h"
-#include "base/fixed.h"
-#include "base/text.h"
 #include "log/describe.h"
-#include "record/writer.h"
 
 #include <jansson.h>
 

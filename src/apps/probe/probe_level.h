@@ -4,7 +4,6 @@
 
 #include "content/content.h"
 #include "content/level/level_file.h"
-#include "world/world.h"
 
 struct probe_level {
     struct content *content; /* set if the file is a scenario */

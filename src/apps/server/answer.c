@@ -1,6 +1,5 @@
 /* A client's answers: what each waits for, and sending them in the order asked. */
 #include "apps/server/hub.h"
-#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

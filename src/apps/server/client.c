@@ -1,6 +1,5 @@
 /* One connection: reading at a fair pace, writing without waiting, and closing. */
 #include "apps/server/hub.h"
-#include "base/fixed.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,7 +8,6 @@
 #include "apps/server/inbox.h"
 #include "apps/server/server.h"
 #include "apps/server/steering.h"
-#include "base/list.h"
 
 enum topic { TOPIC_CUES, TOPIC_OPS, TOPIC_COUNT };
 

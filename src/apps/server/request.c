@@ -2,7 +2,6 @@
  * is a command, which the session checks. */
 #include "apps/server/hub.h"
 #include "base/decimal.h"
-#include "base/text.h"
 #include "runtime/live/cue_json.h"
 
 #include <string.h>

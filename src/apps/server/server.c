@@ -1,6 +1,5 @@
 /* The server's loop: frames on a timer, new connections, and the end. */
 #include "apps/server/hub.h"
-#include "base/fixed.h"
 #include "platform/program/process.h"
 
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 /* Drawing what is around a sound map's plan: the title, the axes, the scale bar and the legend. */
 #include "apps/soundmap/picture.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
 
 #include <math.h>
 

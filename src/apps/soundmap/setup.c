@@ -3,11 +3,8 @@
 #include "apps/soundmap/soundmap.h"
 
 #include "base/decimal.h"
-#include "base/fixed.h"
-#include "base/text.h"
 #include "world/grid.h"
 #include "world/mesh.h"
-#include "world/world.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,7 @@
 /* Listening at every square of a sound map. */
 #include "apps/soundmap/soundmap.h"
 
-#include "acoustics/hearing.h"
 #include "audio/gain.h"
-#include "base/fixed.h"
 
 /* The most squares that are tested in one search, which bounds its memory. */
 enum { BATCH = 1 << 16 };

@@ -2,7 +2,6 @@
  * compiler judges it as it would a user's, and one that it refuses is drawn again. */
 #include "apps/testing/chaos.h"
 
-#include "base/sort.h"
 #include "content/names.h"
 #include "nav/nav.h"
 #include "record/writer.h"
@@ -256,12 +255,6 @@ static bool try_command(struct chaos_drawing *drawing, struct command *command) 
     return !status;
 }
 
-static int compare_times(const void *first, const void *second) {
-    int64_t a = *(const int64_t *)first;
-    int64_t b = *(const int64_t *)second;
-    return (a > b) - (a < b);
-}
-
 /* Whole milliseconds, ascending. One in four is the same as another, since faults gather where
  * things happen in one tick. */
 static const int64_t *draw_times(struct chaos_drawing *drawing, size_t count) {
@@ -271,19 +264,15 @@ static const int64_t *draw_times(struct chaos_drawing *drawing, size_t count) {
     for (size_t i = 0; i < count; i++)
         times_us[i] = i && !below(drawing, 4) ? times_us[i - 1]
                                               : random_between(&drawing->random, 0, last_ms) * 1000;
-    sort_items(times_us, count, sizeof *times_us, compare_times);
+    sort_items(times_us, count, sizeof *times_us, sort_by_number);
     return times_us;
-}
-
-static int compare_names(const void *first, const void *second) {
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
 }
 
 static struct name_list sorted(struct pool *pool, struct name_list names) {
     struct name_list copy = {0};
     for (size_t i = 0; i < names.count; i++)
         VEC_PUSH(pool, &copy, names.items[i]);
-    sort_items(copy.items, copy.count, sizeof *copy.items, compare_names);
+    sort_items(copy.items, copy.count, sizeof *copy.items, sort_by_name);
     return copy;
 }
 

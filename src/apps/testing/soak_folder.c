@@ -6,7 +6,6 @@
 #include "render/render.h"
 #include "runtime/fingerprint.h"
 #include "runtime/recorder/overwrite.h"
-#include "sim/sim.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,7 +3,6 @@
 #include "apps/testing/soak.h"
 #include "apps/testing/verdicts.h"
 #include "apps/text/terminal.h"
-#include "base/fixed.h"
 #include "platform/clock.h"
 #include "platform/program/child.h"
 #include "runtime/replay/replay.h"

@@ -1,7 +1,6 @@
 /* Spelling a name that a user typed as the scenario or the recording spells it. */
 #pragma once
 
-#include "base/pool.h"
 #include "runtime/recording.h"
 
 /* Set the first three members with an initialiser. Call speller_release at the end. */

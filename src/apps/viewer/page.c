@@ -1,9 +1,7 @@
 /* Making a page: the order of its sheets, its span of time and its notices. */
 #include "apps/viewer/page_work.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "runtime/session.h"
-#include "world/world.h"
 
 #include <sqlite3.h>
 

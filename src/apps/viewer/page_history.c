@@ -1,6 +1,5 @@
 /* The sheets of what page_log.c has read: poses, variables, doors, demolitions and events. */
 #include "apps/viewer/page_work.h"
-#include "record/writer.h"
 
 /* Adds the carriers of the page's entities, without which a carried entity cannot be placed. */
 static void keep_carriers(struct page_work *work) {

@@ -2,8 +2,6 @@
  * into another, and the page keeps the history of each. Of all that comes before the page's span,
  * only the latest value is kept. */
 #include "apps/viewer/page_work.h"
-#include "base/fixed.h"
-#include "base/text.h"
 
 /* A world state, and the observer that adds its changes to one side of the page. */
 struct side_history {

@@ -1,12 +1,8 @@
 /* The sheets of noises, and of the path that each took to its listeners. A recording has only a
  * path's length, so the path is found again, with the doors and walls of that moment. */
-#include "acoustics/hearing.h"
 #include "apps/viewer/page_work.h"
-#include "base/fixed.h"
 #include "base/sort.h"
-#include "content/content.h"
 #include "runtime/replay/behaviour.h"
-#include "world/world.h"
 
 enum { MOST_SEARCHES = 20000, SLACK_MM = 2 };
 

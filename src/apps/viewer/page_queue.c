@@ -2,7 +2,6 @@
  */
 #include "apps/viewer/page_work.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "runtime/replay/queue_replay.h"
 
 struct stay {

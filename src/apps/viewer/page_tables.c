@@ -1,6 +1,5 @@
 /* What the page takes from SQL: which operations it has, their rows, and the findings. */
 #include "apps/viewer/page_work.h"
-#include "base/text.h"
 
 #include <math.h>
 #include <sqlite3.h>

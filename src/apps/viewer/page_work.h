@@ -8,7 +8,6 @@
 
 #include "apps/explain/explain.h"
 #include "apps/viewer/page.h"
-#include "base/map.h"
 #include "content/content.h"
 #include "state/world_state.h"
 

@@ -1,8 +1,6 @@
 /* Finding channels that the renderer holds and the simulation does not wait for. */
 #include "content/check/checker.h"
 
-#include "base/text.h"
-
 /* Returns whether holding `whole` also holds `ref`: they are equal, or `ref` is a part of `whole`.
  */
 static bool covers(struct ref whole, struct ref ref) {

@@ -1,7 +1,6 @@
 /* Loading a scenario, running each check on it, and sorting the findings. */
 #include "content/check/checker.h"
 
-#include "base/sort.h"
 #include "content/parse/node.h"
 #include "store/expect.h"
 

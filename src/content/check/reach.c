@@ -5,11 +5,8 @@
  * some step puts it. */
 #include "content/check/checker.h"
 
-#include "acoustics/hearing.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
 #include "sim/query_provider.h"
-#include "world/world.h"
 
 enum { MOST_ORIGINS = 256, SAMPLES = 64, TOLERANCE_MM = 2 };
 

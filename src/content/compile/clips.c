@@ -1,6 +1,5 @@
 /* Compiling `clips`, with their events and their foley: the keys that drive footsteps, cloth and
  * breathing. */
-#include "base/sort.h"
 #include "content/compile/compiler.h"
 
 const struct keys keys_clip = {.owner = "a clip",

@@ -1,8 +1,6 @@
 /* Compiling commands, from a script, an inputs file, a recording, a hook or a client. */
-#include "base/sort.h"
 #include "content/compile/compiler.h"
 #include "platform/file.h"
-#include "world/world.h"
 
 #include <string.h>
 

@@ -2,8 +2,6 @@
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
 #include "world/grid.h"
-#include "world/mesh.h"
-#include "world/world.h"
 
 #include <string.h>
 

@@ -1,8 +1,6 @@
 /* Cutting doorways into a mesh level. A size or facing that a door omits is measured from the
  * walls. */
 #include "content/compile/compiler.h"
-#include "world/mesh.h"
-#include "world/world.h"
 
 enum {
     USUAL_WIDTH_MM = 1000,

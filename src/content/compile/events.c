@@ -1,5 +1,4 @@
 /* Compiling the events of a `play` or a `move` step, and their handlers. */
-#include "base/sort.h"
 #include "content/compile/compiler.h"
 
 struct written_handler {

@@ -1,7 +1,6 @@
 /* The hash of what a scenario means. How it is written does not count: comments, layout, quotes,
  * anchors, YAML or JSON, the spelling of numbers, the order of a step's keys, and how it is spread
  * over files. The order of names does count, since it breaks ties. */
-#include "base/hash.h"
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
 

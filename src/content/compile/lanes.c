@@ -10,7 +10,6 @@
 #include "content/compile/compiler.h"
 
 #include "base/decimal.h"
-#include "base/sort.h"
 #include "content/respawn.h"
 
 #include <string.h>

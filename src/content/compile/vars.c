@@ -1,6 +1,5 @@
 /* Variables, as an entity declares them and as a `set` changes them. */
 #include "content/compile/compiler.h"
-#include "record/trend.h"
 
 const struct keys keys_variable = {.owner = "a variable",
                                    .words = WORDS("value", "rate", "min", "max", "levels")};

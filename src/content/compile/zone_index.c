@@ -1,6 +1,5 @@
 /* Finding the zones at a point or along a line, with a bounding volume hierarchy. Each branch
  * splits its zones in half, along the axis on which their centres are most spread out. */
-#include "base/fixed.h"
 #include "base/sort.h"
 #include "content/zone.h"
 

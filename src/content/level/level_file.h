@@ -2,8 +2,6 @@
  * format itself. The program's importer (apps/import/) or the host supplies the faces. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/point.h"
 #include "world/mesh.h"
 
 #define LEVEL_SCALE_ONE INT64_C(1000000000)

@@ -4,7 +4,6 @@
  * digits of numbers. It does keep the order of values, so a cursor walks the text in step with them
  * and supplies both. No number passes through floating point. */
 #include "base/decimal.h"
-#include "base/sort.h"
 #include "content/parse/node.h"
 #include "record/writer.h"
 

@@ -2,7 +2,6 @@
 #include "content/parse/node.h"
 
 #include "base/decimal.h"
-#include "base/sort.h"
 
 #include <string.h>
 

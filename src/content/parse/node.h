@@ -11,7 +11,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "base/text.h"
+#include "base/sort.h"
 #include "content/limits.h"
 #include "content/misreadings.h"
 #include "content/step.h"
@@ -79,10 +79,6 @@ void node_check_distinct(struct reader *in, const struct node *map, struct map *
 void node_put_json(struct bytes *out, struct node *node);
 
 /* Returns -1, 0 or 1, for sort_items. */
-static inline int compare_numbers(int64_t a, int64_t b) {
-    return (a > b) - (a < b);
-}
-
 /* ---- Errors and memory. */
 
 _Noreturn void reader_fail(struct reader *in, struct position at, const char *format, ...)

@@ -1,5 +1,4 @@
 /* Parsing CSV into rows of cells with their positions, through libcsv. */
-#include "base/text.h"
 #include "content/parse/sheet.h"
 
 #include <csv.h>

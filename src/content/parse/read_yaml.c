@@ -1,5 +1,4 @@
 /* Parsing YAML into a tree, from libyaml's events. */
-#include "base/map.h"
 #include "content/parse/node.h"
 
 #include <string.h>

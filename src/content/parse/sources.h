@@ -5,7 +5,6 @@
  * identifies its file. record/lines.h converts such a number back to a file and a line. */
 #pragma once
 
-#include "base/map.h"
 #include "content/parse/node.h"
 #include "record/record.h"
 

@@ -5,7 +5,6 @@
  * two connected cells, some optimal path is then either such a direct path or a chain of links. */
 #pragma once
 
-#include "base/fixed.h"
 #include "base/frontier.h"
 #include "world/grid/obstacles.h"
 

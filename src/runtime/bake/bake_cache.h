@@ -4,7 +4,6 @@
 #pragma once
 
 #include "acoustics/hearing.h"
-#include "base/fixed.h"
 #include "platform/file.h"
 
 #include <stdatomic.h>

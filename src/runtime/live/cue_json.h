@@ -2,7 +2,6 @@
  * the queue. The server's JSON and CBOR and troupe_cue_json all come from here, so they agree. */
 #pragma once
 
-#include "record/writer.h"
 #include "runtime/live/live.h"
 
 /* These write one whole object. A `seq` of 0 is left out. */

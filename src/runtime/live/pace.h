@@ -2,7 +2,6 @@
  * says how far ahead the simulation may run. live.c uses it once a frame. */
 #pragma once
 
-#include "base/fixed.h"
 #include "record/type.h"
 
 /* How the session's clock is to move in one frame. */

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "runtime/live/command_queue.h"
-#include "runtime/live/live.h"
 #include "runtime/live/pace.h"
 
 struct realtime;

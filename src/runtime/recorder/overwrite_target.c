@@ -1,5 +1,4 @@
 /* Refusing to write a result over a command's own input, a database or a scenario. */
-#include "base/text.h"
 #include "platform/file.h"
 #include "runtime/recorder/overwrite.h"
 

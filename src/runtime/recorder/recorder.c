@@ -2,7 +2,6 @@
 #include "runtime/recorder/recorder.h"
 
 #include "audio/audio.h"
-#include "log/file.h"
 #include "nav/nav.h"
 #include "platform/system.h"
 #include "record/field.h"

@@ -1,7 +1,6 @@
 /* Running a session in each variant, and comparing the logs. */
 #include "runtime/replay/replay.h"
 
-#include "base/fixed.h"
 #include "log/file.h"
 
 /* How many times a session is restored, or loses its caches. In a short session it is every

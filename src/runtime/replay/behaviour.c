@@ -3,15 +3,11 @@
  * divergence. */
 #include "runtime/replay/behaviour.h"
 
-#include "acoustics/hearing.h"
 #include "base/normal.h"
-#include "content/content.h"
 #include "content/outline.h"
 #include "nav/nav.h"
 #include "render/render.h"
-#include "sim/sim.h"
 #include "sim/state/entity.h"
-#include "world/level.h"
 
 #include <string.h>
 

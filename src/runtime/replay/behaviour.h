@@ -3,7 +3,6 @@
  * is "outdated", and has not diverged. */
 #pragma once
 
-#include "base/pool.h"
 #include "log/log.h"
 
 /* The parts of troupe whose versions a recording's header holds. */

@@ -4,8 +4,6 @@
  * also run with the failed session's inputs, and on past the tick that failed. */
 #include "runtime/replay/replay.h"
 
-#include "base/fixed.h"
-#include "base/text.h"
 #include "runtime/replay/rerecord.h"
 
 #include <inttypes.h>

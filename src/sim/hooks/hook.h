@@ -6,7 +6,6 @@
  * is taken. */
 #pragma once
 
-#include "base/error.h"
 #include "record/op.h"
 
 struct sim;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "sim/schedule/lane.h"
-#include "sim/state/state.h"
 
 /* Returns whether the entity ignores this sound or this other entity. Either may be NULL. */
 bool react_ignores(const struct entity *entity, const char *sound, const struct entity *other);

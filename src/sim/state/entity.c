@@ -3,7 +3,6 @@
 
 #include "base/decimal.h"
 #include "sim/autonomy/autonomy.h"
-#include "sim/schedule/lane.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
 #include "sim/steps/step.h"

@@ -9,7 +9,6 @@
 #pragma once
 
 #include "record/field.h"
-#include "record/record.h"
 
 struct row_key {
     enum table table;

@@ -1,7 +1,6 @@
 /* The `set` step: changes an entity's variables, and its default interaction (`does`). */
 #include "base/decimal.h"
 #include "content/compile/compiler.h"
-#include "content/limits.h"
 #include "sim/schedule/lane.h"
 #include "sim/steps/effect.h"
 

@@ -4,7 +4,6 @@
  * the step from the scenario and runs it. tune.c is a short example. */
 #pragma once
 
-#include "content/content.h"
 #include "sim/state/entity.h"
 
 /* ---- Resolves what a step names (a role, an entity, a part or a point) to an entity and a

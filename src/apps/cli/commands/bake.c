@@ -1,6 +1,5 @@
 /* `troupe bake`: bake a level's acoustic graph into the cache. */
 #include "apps/cli/probe.h"
-#include "world/world.h"
 
 static void write_json(struct writer *json, const struct bake_result *result, const char *folder) {
     char hash[HASH_TEXT_SIZE];

@@ -1,7 +1,6 @@
 /* `troupe ctl`: the console of `troupe serve`. */
 #include "apps/cli/cli.h"
 #include "apps/client/console.h"
-#include "base/fixed.h"
 
 static enum status run(struct cli *cli, struct error *error) {
     bool addressed = cli->operand_count && connection_is_address(cli->operands[0]);

@@ -1,5 +1,4 @@
 /* `troupe diff`: where two recordings first differ. */
-#include "log/divergence.h"
 
 #include "apps/cli/cli.h"
 #include "apps/text/divergence_report.h"

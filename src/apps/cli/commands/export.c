@@ -1,6 +1,5 @@
 /* `troupe export`: write a session's log, byte for byte. */
 #include "apps/cli/cli.h"
-#include "platform/file.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
 /* `troupe hear`: check whether a noise at one point is heard at another. */
-#include "acoustics/hearing.h"
 #include "apps/cli/probe.h"
 #include "base/decimal.h"
 

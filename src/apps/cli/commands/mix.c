@@ -3,7 +3,6 @@
 
 #include "apps/cli/cli.h"
 #include "apps/text/times.h"
-#include "platform/file.h"
 
 #include <errno.h>
 #include <math.h>

@@ -4,7 +4,6 @@
 #include "apps/cli/cli.h"
 #include "apps/testing/junit.h"
 #include "apps/text/divergence_report.h"
-#include "base/text.h"
 #include "platform/clock.h"
 
 #include <jansson.h>

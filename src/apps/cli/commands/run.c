@@ -1,6 +1,5 @@
 /* `troupe run`: run a scenario and record it. */
 #include "apps/cli/launch.h"
-#include "platform/file.h"
 
 static enum status run(struct cli *cli, struct error *error) {
     const char *path = cli->operands[0];

@@ -4,9 +4,6 @@
 #include "apps/cli/cli.h"
 #include "apps/probe/pairs.h"
 #include "base/decimal.h"
-#include "base/fixed.h"
-#include "base/text.h"
-#include "platform/file.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* `troupe sql`: read-only queries. */
 #include "apps/cli/cli.h"
 #include "apps/database/database.h"
-#include "platform/file.h"
 
 #include <string.h>
 

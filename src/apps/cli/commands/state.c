@@ -1,9 +1,6 @@
 /* `troupe state`: the world at the end of a tick. */
 #include "apps/cli/cli.h"
 #include "apps/text/times.h"
-#include "base/fixed.h"
-#include "base/text.h"
-#include "record/writer.h"
 #include "state/recorded_world.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* `troupe view`: a session as a page for the browser. */
 #include "apps/cli/cli.h"
 #include "apps/viewer/page.h"
-#include "platform/file.h"
 #include "runtime/replay/replay.h"
 
 /* Stores any divergence, as `troupe replay` does, since the page reads its findings from the store.
