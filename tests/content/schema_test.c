@@ -71,8 +71,9 @@ TEST_EACH(each_map_has_the_keys_that_the_loader_takes, COUNT_OF(maps)) {
 TEST_EACH(each_step_has_the_keys_that_the_loader_takes, STEP_KIND_COUNT) {
     const struct keys *keys = &step_forms[index].keys;
     require_same_keys(scratch_printf("%s_step", keys->words[0]), keys, true);
-    REQUIRE_CONTAINS(scratch_read(source_path("schema/scenario.schema.json")),
-                     scratch_printf("\"#/definitions/%s_step\"", keys->words[0]));
+    REQUIRE(strstr(scratch_read(source_path("schema/scenario.schema.json")),
+                   scratch_printf("\"#/definitions/%s_step\"", keys->words[0])),
+            "any_step lacks %s_step", keys->words[0]);
 }
 
 TEST(the_schema_asks_nothing_of_an_included_file) {
