@@ -39,8 +39,10 @@ void command_queue_init(struct command_queue *queue, void (*wake)(void *context)
 void command_queue_destroy(struct command_queue *queue) {
     struct list *lists[] = {&queue->sent, &queue->accepted, &queue->unsaved, &queue->answered};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        while (lists[i]->first)
-            discard(lists[i], first_of(lists[i]));
+        for (struct link *link = lists[i]->first, *next = NULL; link; link = next) {
+            next = link->next;
+            discard(lists[i], OWNER_OF(link, struct queued_command, link));
+        }
     pool_release(&queue->pool);
     condvar_destroy(&queue->changed);
     mutex_destroy(&queue->lock);
