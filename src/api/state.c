@@ -73,10 +73,6 @@ static void read_shown(void *context) {
                                      .door_count = world->doors.count};
 }
 
-static int by_var_name(const void *a, const void *b) {
-    return strcmp(((const struct var *)a)->name, ((const struct var *)b)->name);
-}
-
 static int by_entity_name(const void *a, const void *b) {
     return strcmp((*(const troupe_entity *const *)a)->name,
                   (*(const troupe_entity *const *)b)->name);
@@ -103,7 +99,7 @@ static const troupe_entity *decided_entity(struct arena *arena, const struct sim
     struct entity_state carrier = borrow_entity(pose_carrier(entity));
     own.vars.items = arena_alloc(arena, entity->vars.count, sizeof(struct var));
     own.vars.count = entity_vars_into(sim, entity, own.vars.items).count;
-    sort_items(own.vars.items, own.vars.count, sizeof(struct var), by_var_name);
+    sort_items(own.vars.items, own.vars.count, sizeof(struct var), sort_by_name);
     struct entity_sample sample = entity_state_sample(&own, &carrier, sim->now_us, arena);
     troupe_entity *copy = copy_entity(arena, &sample);
     copy->actor = entity->kind->actor;

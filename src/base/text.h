@@ -14,6 +14,13 @@ bool text_begins_any_case(const char *text, const char *prefix);
 /* Returns whether the text is what a spreadsheet saves for a failed formula, such as #N/A. */
 bool text_is_formula_error(const char *text, size_t size);
 
+/* Returns whether a terminal would act on the character instead of showing it: a control character,
+ * a line or paragraph separator, or an override of the text's direction. */
+static inline bool text_is_control(uint32_t code) {
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 /* Decodes the first character. Returns its size in bytes, or 0 if it is invalid or NUL. */
 size_t text_character(const char *text, size_t size, uint32_t *code_point);
 /* Returns the number of bytes before the first invalid character or NUL. */

@@ -72,11 +72,8 @@ static void json_end(struct writer *writer, bool is_object) {
 }
 
 static bool json_must_escape(const struct writer *writer, uint32_t code) {
-    if (code < 0xa0)
-        return code < ' ' || code >= 0x7f || code == '"' || code == '\\';
-    /* The separators of lines and paragraphs, and the controls of text's direction. */
-    return writer->for_terminal &&
-           ((code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069));
+    return code == '"' || code == '\\' ||
+           ((code < 0xa0 || writer->for_terminal) && text_is_control(code));
 }
 
 static void json_escape(const struct writer *writer, uint32_t code) {

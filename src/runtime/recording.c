@@ -117,10 +117,8 @@ enum status recording_close(struct recording *recording, enum status status, str
 
 enum status recording_store_divergence(const struct recording *recording,
                                        const struct divergence *divergence, struct error *error) {
-
     if (!recording->store)
         return STATUS_OK;
-
     return store_put_divergences(recording->store, recording->session, divergence->tick,
                                  divergence->differences.items, divergence->differences.count,
                                  error);

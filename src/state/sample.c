@@ -112,7 +112,7 @@ static int compare_claims(const void *first, const void *second) {
     const struct claim_sample *a = first;
     const struct claim_sample *b = second;
     int order = strcmp(a->part ? a->part : "", b->part ? b->part : "");
-    return order ? order : (a->interaction > b->interaction) - (a->interaction < b->interaction);
+    return order ? order : compare_numbers(a->interaction, b->interaction);
 }
 
 static struct vars sample_vars(const struct entity_state *entity, int64_t at_us,

@@ -110,7 +110,7 @@ static int larger_first(const void *a, const void *b) {
     const struct band *second = b;
     if (first->area_mm2 != second->area_mm2)
         return first->area_mm2 > second->area_mm2 ? -1 : 1;
-    return (first->y_mm > second->y_mm) - (first->y_mm < second->y_mm);
+    return compare_numbers(first->y_mm, second->y_mm);
 }
 
 static int lower_first(const void *a, const void *b) {

@@ -68,7 +68,7 @@ static int latest_first(const void *a, const void *b) {
     const struct explain_op *second = &(*(struct late_group *const *)b)->worst;
     if (first->lag_us != second->lag_us)
         return first->lag_us > second->lag_us ? -1 : 1;
-    return (first->id > second->id) - (first->id < second->id);
+    return compare_numbers(first->id, second->id);
 }
 
 static void report(struct explainer *explainer, const struct late_group *group) {

@@ -3,6 +3,7 @@
  * An operation's timing comes any time after it, so there are two passes. The first keeps only a
  * few numbers for each operation that is to be listed, and the second prints. */
 #include "apps/listing/walk.h"
+#include "base/sort.h"
 #include "log/describe.h"
 
 #include <stdlib.h>
@@ -20,9 +21,7 @@ struct op_search {
 };
 
 static int compare_op(const void *op, const void *times) {
-    int64_t a = *(const int64_t *)op;
-    int64_t b = ((const struct op_timing *)times)->op;
-    return (a > b) - (a < b);
+    return compare_numbers(*(const int64_t *)op, ((const struct op_timing *)times)->op);
 }
 
 static struct op_timing *find(const struct op_search *search, int64_t op) {

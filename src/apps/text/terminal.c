@@ -11,17 +11,12 @@
 
 enum { PROGRESS_EVERY_MS = 250, PROGRESS_COLUMNS = 79 };
 
-bool terminal_obeys(uint32_t code) {
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
 void terminal_escape(struct bytes *safe, const char *text, size_t size) {
     size_t copied = 0;
     for (size_t at = 0, length = 0; at < size; at += length) {
         uint32_t code = 0;
         length = text_character(text + at, size - at, &code);
-        if (length && !terminal_obeys(code))
+        if (length && !text_is_control(code))
             continue;
         bytes_append(safe, text + copied, at - copied);
         if (length > 1)

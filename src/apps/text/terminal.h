@@ -4,9 +4,6 @@
 
 #include "base/bytes.h"
 
-/* Returns whether a terminal would act on the character instead of showing it: a control character,
- * a line or paragraph separator, or an override of the text's direction. */
-bool terminal_obeys(uint32_t code);
 /* Appends the text with those characters and any invalid bytes escaped, as \n, \x1b or \u202e. */
 void terminal_escape(struct bytes *safe, const char *text, size_t size);
 /* Appends a path or a value as one shell word, quoted if need be. A leading "-" gets "./" before

@@ -141,7 +141,7 @@ static int by_stamp(const void *a, const void *b) {
     const struct op *second = &(*(const struct page_op *const *)b)->op;
     if (first->stamp_us != second->stamp_us)
         return first->stamp_us < second->stamp_us ? -1 : 1;
-    return (first->id > second->id) - (first->id < second->id);
+    return compare_numbers(first->id, second->id);
 }
 
 void page_put_noises(struct page_work *work) {

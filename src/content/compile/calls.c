@@ -163,7 +163,5 @@ static void check_binding(struct compiler *compiler, const struct binding_check 
 void calls_check(struct compiler *compiler) {
     for (size_t i = 0; i < compiler->checks.count; i++)
         check_binding(compiler, &compiler->checks.items[i]);
-    pool_free(compiler->in.pool, compiler->checks.items);
-    compiler->checks.items = NULL;
-    compiler->checks.count = compiler->checks.capacity = 0;
+    VEC_RELEASE(compiler->in.pool, &compiler->checks);
 }

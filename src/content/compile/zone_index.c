@@ -23,7 +23,7 @@ static size_t branches_over(size_t zones) {
 static int by_middle(const void *first, const void *second) {
     const struct placed *a = first;
     const struct placed *b = second;
-    return (a->middle > b->middle) - (a->middle < b->middle);
+    return compare_numbers(a->middle, b->middle);
 }
 
 /* Returns twice the centre's coordinate, which is an integer. */

@@ -89,7 +89,7 @@ static int compare_keys(const void *a, const void *b) {
 static int compare_uses(const void *a, const void *b) {
     const struct cached_file *first = a;
     const struct cached_file *second = b;
-    return (first->used_us > second->used_us) - (first->used_us < second->used_us);
+    return compare_numbers(first->used_us, second->used_us);
 }
 
 /* Lists the sectors to spare. If only age counted, a level larger than the limit would lose each

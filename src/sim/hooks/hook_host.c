@@ -115,7 +115,7 @@ static int by_distance(const void *first, const void *second) {
     const struct neighbour *b = second;
     if (a->distance_mm != b->distance_mm)
         return a->distance_mm < b->distance_mm ? -1 : 1;
-    return (a->entity->order > b->entity->order) - (a->entity->order < b->entity->order);
+    return compare_numbers(a->entity->order, b->entity->order);
 }
 
 static void find_near(void *context) {

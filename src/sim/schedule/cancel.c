@@ -24,7 +24,7 @@ typedef VEC(struct interaction *) interaction_list;
 static int by_id(const void *a, const void *b) {
     int64_t first = (*(struct interaction *const *)a)->id;
     int64_t second = (*(struct interaction *const *)b)->id;
-    return (first > second) - (first < second);
+    return compare_numbers(first, second);
 }
 
 /* Cancels in the order requested. Duplicates are harmless, since a second cancel does nothing. */

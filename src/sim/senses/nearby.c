@@ -126,7 +126,7 @@ struct entities nearby_actors(struct sim *sim, struct point centre, int64_t radi
 static int by_order(const void *a, const void *b) {
     int64_t first = (*(struct entity *const *)a)->order;
     int64_t second = (*(struct entity *const *)b)->order;
-    return (first > second) - (first < second);
+    return compare_numbers(first, second);
 }
 
 void entities_sort(struct entities entities) {

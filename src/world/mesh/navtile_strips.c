@@ -214,7 +214,7 @@ static int compare_ends(const void *a, const void *b) {
     const struct strip_end *second = b;
     if (first->run != second->run)
         return first->run < second->run ? -1 : 1;
-    return (first->x > second->x) - (first->x < second->x);
+    return compare_numbers(first->x, second->x);
 }
 
 static void sort_ends(struct tile_builder *builder) {
