@@ -190,6 +190,7 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_FOLEY = 18,    /* clip, event; its sound comes as a character cue */
     TROUPE_CUE_VOICE = 19,    /* voice */
     TROUPE_CUE_TUNE = 20,     /* sound (NULL for all), tuning */
+    TROUPE_CUE_RELOAD = 21,   /* the session now has the edited scenario, rules and level */
 
     /* What the listener hears. The actor is the listener and `at` its ears; see `audio`. */
     TROUPE_CUE_MUFFLING = 101, /* sound, source */

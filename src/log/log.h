@@ -36,6 +36,16 @@ enum status log_writer_create(const struct log_about *about, struct span preambl
 enum status log_writer_append(struct log_writer *writer, struct span records, struct error *error);
 /* Compresses and writes the open frame, if there is one. */
 enum status log_writer_flush(struct log_writer *writer, struct error *error);
+/* ---- A checkpoint is a snapshot that lets a restore skip most of a long log. It is in a
+ * skippable frame, so it is no part of the decompressed log, and the log is whole without it. */
+
+/* Notes the place from which to read on after a checkpoint for `ticks`. Call it when the records of
+ * all the ticks before `ticks`, and of no later tick, have been appended. */
+enum status log_writer_cut(struct log_writer *writer, int64_t ticks, struct error *error);
+/* Compresses and writes a checkpoint, after all that has been appended. Does nothing if the last
+ * cut was not for `ticks`, or if the state is too large. */
+enum status log_writer_checkpoint(struct log_writer *writer, int64_t ticks, struct span state,
+                                  struct error *error);
 /* Writes the end record and the index. */
 enum status log_writer_finish(struct log_writer *writer, const struct end *end,
                               struct error *error);
@@ -90,6 +100,11 @@ enum status log_reader_late_damage(const struct log_reader *reader, struct error
  */
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error);
+/* Finds the last whole checkpoint that has run at most `most_ticks` ticks, appends its state, sets
+ * `*ticks`, and moves to its cut. If there is none, rewinds and sets 0. It searches back from the
+ * end, so it needs no index and decodes no earlier frame. */
+enum status log_reader_seek_checkpoint(struct log_reader *reader, int64_t most_ticks,
+                                       int64_t *ticks, struct bytes *state, struct error *error);
 /* Moves back to the first tick. */
 enum status log_reader_rewind(struct log_reader *reader, struct error *error);
 

@@ -189,6 +189,7 @@ CUE(17, LOSE, "lose", 0, NULL)
 CUE(18, FOLEY, "foley", 0, NULL)
 CUE(19, VOICE, "voice", 0, NULL)
 CUE(20, TUNE, "tune", 0, NULL)
+CUE(21, RELOAD, "reload", 0, NULL)
 
 /* ---- Members of operations and cues
  *
@@ -355,3 +356,9 @@ RECORD(25, AUDIO, "audio", type_audio_cue, RECORD_OF_AUDIO)
 RECORD(26, CHARACTER, "character", type_character_cue, RECORD_OF_AUDIO)
 RECORD(27, HOOK, "hook", type_hook_actions, RECORD_OF_SIM)
 RECORD(28, FAILED_STEP, "failed_step", type_failed_step, RECORD_OF_SIM) /* replays ignore it */
+RECORD(29, SNAPSHOT, "snapshot", type_snapshot_piece, RECORD_OF_SNAPSHOT)
+RECORD(30, PROVENANCE, "provenance", type_provenance, RECORD_OF_SNAPSHOT) /* follows a SAVED */
+RECORD(31, RELOAD, "reload", type_reload, RECORD_OF_CONTENT) /* then SOURCEs, and perhaps LEVELs */
+RECORD(32, ADJUSTMENT, "adjustment", type_adjustment, RECORD_OF_SIM)
+RECORD(33, AUDIO_RECAP, "audio_recap", type_audio_cue, RECORD_OF_AUDIO) /* see audio_recap */
+RECORD(34, RULE_ERROR, "rule_error", type_rule_error, RECORD_OF_SIM)

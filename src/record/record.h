@@ -4,17 +4,19 @@
  *
  * Their order in a log:
  * 1. The preamble: a header, the fields, the sources and the level.
- * 2. The ticks. Each has its simulation records, perhaps a keyframe, and then a mark, which a
+ * 2. In a save or a loaded session, the snapshot that it starts from: a keyframe, its rows, the
+ *    pieces of the renderer's and audio's state, and the mark of the tick before its first.
+ * 3. The ticks. Each has its simulation records, perhaps a keyframe, and then a mark, which a
  *    tick with no records may lack. The renderer's records lie between ticks, after the
  *    operations that they refer to, and carry their own times.
- * 3. If a tick failed, its inputs and hook records, with no mark.
- * 4. The end record. */
+ * 4. If a tick failed, its inputs and hook records, with no mark.
+ * 5. The end record. */
 #pragma once
 
 #include "record/codec.h"
 #include "record/cue.h"
 
-enum { RECORD_FORMAT_VERSION = 1 };
+enum { RECORD_FORMAT_VERSION = 2 };
 
 enum record_kind {
 #define RECORD(number, NAME, ...) RECORD_##NAME = (number),
@@ -31,6 +33,8 @@ enum record_source {
     RECORD_OF_CLOCK,    /* real time, as the renderer was told it */
     RECORD_OF_RENDERER, /* what the renderer decided */
     RECORD_OF_AUDIO,    /* derived from earlier cues; neither hashed nor compared */
+    RECORD_OF_SNAPSHOT, /* state that only a restore needs */
+    RECORD_OF_CONTENT,  /* new content, which is an input */
 };
 
 /* Returns whether a failure ended the session early. */

@@ -195,15 +195,18 @@ STRUCT(header,
     ITEM(header, 8, tick_rate, "tick_rate", type_int)
     ITEM(header, 9, frame_rate, "frame_rate", type_int)
     ITEM(header, 10, realtime, "realtime", type_bool)
-    /* For a fork: the uid of the session that it was forked from. */
+    /* For a fork, a save or a loaded session: the uid of the session that it came from, */
     ITEM(header, 11, parent, "parent", type_text)
-    /* For a fork: the first tick that it does not share. */
+    /* and the first tick that it does not share with that session. */
     ITEM(header, 12, fork_tick, "fork_tick", type_int)
     ITEM(header, 13, expectations, "expectations", type_expectations)
     /* Bit n is set if the host had a C hook of kind n. */
     ITEM(header, 14, host_hooks, "host_hooks", type_int)
     /* It had stalls that are not in its scenario. */
     ITEM(header, 15, extra_stalls, "extra_stalls", type_bool)
+    /* If not 0, the log has no earlier tick. It opens with a snapshot of the tick before this. */
+    ITEM(header, 16, first_tick, "first_tick", type_int)
+    ITEM(header, 17, save, "save", type_bool) /* the log is a save: it has only that snapshot */
 )
 
 /* Declares one field of the state. */
@@ -261,6 +264,28 @@ STRUCT(keyframe,
     ITEM(keyframe, 0, tick, "tick", type_int)
     ITEM(keyframe, 1, state_hash, "state_hash", type_hash)
     ITEM(keyframe, 2, rows, "rows", type_int)
+    /* Only in a snapshot. How many changes there have been since the last keyframe. */
+    ITEM(keyframe, 100, changes, "changes", type_int)
+    /* Only in a snapshot. The rows were read from a recording that this release does not reproduce,
+     * so they may not fit the scenario as this release compiles it. */
+    ITEM(keyframe, 101, foreign, "foreign", type_bool)
+)
+
+ENUM(type_snapshot_part, snapshot_part, "snapshot_part",
+    VALUE(SNAPSHOT_NONE, NULL) VALUE(SNAPSHOT_RENDERER, "renderer") VALUE(SNAPSHOT_AUDIO, "audio")
+)
+
+/* The renderer's or audio's state is the bytes of all its pieces, joined. */
+STRUCT(snapshot_piece,
+    ITEM(snapshot_piece, 0, part, "part", type_snapshot_part)
+    ITEM(snapshot_piece, 1, bytes, "bytes", type_bytes)
+)
+
+/* From this tick on, the session has new content. See reload.h. */
+STRUCT(reload,
+    ITEM(reload, 0, content_hash, "content_hash", type_hash)
+    ITEM(reload, 1, scenario, "scenario", type_text) /* its path as given */
+    ITEM(reload, 2, has_level, "has_level", type_bool) /* if not, the level is the preamble's */
 )
 
 /* ---- The simulation's records */
@@ -341,6 +366,32 @@ STRUCT(asker,
     ITEM(asker, 3, interaction, "interaction", type_int)
     ITEM(asker, 4, op, "op", type_int)
     ITEM(asker, 5, input, "input", type_int) /* its number among the tick's input records, from 1 */
+)
+
+/* Where the row before it in a snapshot came from. Reports use this, and no decision does. */
+STRUCT(provenance,
+    ITEM(provenance, 0, line, "line", type_int)
+    ITEM(provenance, 1, file, "file", type_text) /* NULL if `line` is in the content's sources */
+    ITEM(provenance, 2, asker, "asker", type_asker)
+)
+
+/* One thing that was done to the world to make it fit new content. */
+STRUCT(adjustment,
+    ITEM(adjustment, 0, kind, "kind", type_text) /* "added", "cancelled", ... */
+    ITEM(adjustment, 1, entity, "entity", type_text)
+    ITEM(adjustment, 2, interaction, "interaction", type_int)
+    ITEM(adjustment, 3, text, "text", type_text) /* a sentence for users */
+)
+
+/* A hook failed under `on_error: skip`, and its effects were undone. */
+STRUCT(rule_error,
+    ITEM(rule_error, 0, at_us, "at_ms", type_time)
+    ITEM(rule_error, 1, hook, "hook", type_text) /* "on_timer" */
+    ITEM(rule_error, 2, actor, "actor", type_text)
+    ITEM(rule_error, 100, error, "error", type_text)
+    ITEM(rule_error, 101, file, "file", type_text)
+    ITEM(rule_error, 102, line, "line", type_int) /* in that file */
+    ITEM(rule_error, 103, traceback, "traceback", type_text)
 )
 
 /* Why an idle actor did or did not choose an offer. */

@@ -57,3 +57,39 @@ enum status render_dump(struct render *render, const char *reason, struct error 
  * `expected` (see sim_finish). `end` is the tick after the last. */
 enum status render_finish(struct render *render, struct arrival end, struct span expected,
                           struct error *error);
+
+/* ---- Snapshots. These may be called between any two other calls, until render_finish. */
+
+/* Appends the renderer's whole state, including what is submitted and not yet due. The bytes depend
+ * only on what it has been given and on its time, and not on when or in what calls it was given. */
+enum status render_save(struct render *render, struct bytes *state, struct error *error);
+/* Creates a renderer that goes on exactly as the saved one would. It writes no record. The state
+ * may come from any release so far. If it is inconsistent, the status is STATUS_DAMAGED. */
+enum status render_restore(const struct render_def *def, struct span state, struct render **render,
+                           struct error *error);
+/* Changes to new content at the present time, matching by name, and sends a `reload` cue. The old
+ * content may then be freed. Ticks decided under either content may be submitted before or after
+ * this call, with the same result. */
+enum status render_reload(struct render *render, const struct content *content,
+                          struct error *error);
+/* Writes a scene now. A session that starts from a snapshot opens with one. */
+enum status render_scene(struct render *render, struct error *error);
+
+struct render_clock {
+    int64_t now_us;     /* all before this has been done, and every earlier freeze given */
+    int64_t arrived_us; /* the later of `now_us` and the last submitted tick's arrival */
+};
+
+struct render_clock render_clock(const struct render *render);
+
+/* A resync is answered when its input record comes back in a submitted tick. Answers are matched to
+ * requests by count. In a replay of real time, an answer may come before its request. */
+struct render_request {
+    int64_t at_us;
+    struct span record; /* the input record, as it was appended to `feedback` */
+};
+
+/* Gives the unanswered requests, oldest first. Returns false if there are only `index` of them. */
+bool render_unanswered(const struct render *render, size_t index, struct render_request *request);
+/* Returns how many requests have been answered but not yet made. */
+int64_t render_answers_ahead(const struct render *render);

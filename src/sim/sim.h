@@ -39,6 +39,9 @@ struct sim_tick {
     struct bytes *log;  /* all the tick's records are appended here */
     struct bytes *feed; /* and those that the renderer needs, here too */
     bool always_mark;   /* write the tick's mark even if it has no other record */
+    /* New content and hooks, or NULL. The tick begins by fitting the world to them, and its inputs
+     * must be compiled against them. The old content may be freed after the tick. */
+    const struct sim_def *reload;
 
     struct mark mark;
     bool has_keyframe;
@@ -70,10 +73,10 @@ struct sim_load sim_load(const struct sim *sim);
 /* Returns the number of completed ticks and of operations, and the last tick's hash. */
 struct end sim_summary(const struct sim *sim);
 
-/* Appends a snapshot: a keyframe, the saved rows and the last tick's mark. */
+/* Appends a snapshot: records that begin with a keyframe and end with the last tick's mark. */
 enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error);
-/* Creates a simulation from a snapshot, which this release must have saved with the same
- * definition. */
+/* Creates a simulation from a snapshot that any release so far saved with the same content. Records
+ * of other kinds are ignored. If the rows are inconsistent, the status is STATUS_DAMAGED. */
 enum status sim_restore(const struct sim_def *def, struct span snapshot, struct sim **sim,
                         struct error *error);
 /* Builds the search structures now. Building them on first use would make that tick late. */

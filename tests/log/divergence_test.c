@@ -16,7 +16,7 @@ static struct bytes replay_with(const struct op *op, int32_t x_mm) {
     struct bytes records = {0};
     if (op)
         record_put(&records, RECORD_OP, op);
-    record_put(&records, RECORD_KEYFRAME, &(struct keyframe){TICK, 0, 1});
+    record_put(&records, RECORD_KEYFRAME, &(struct keyframe){.tick = TICK, .rows = 1});
     sample_put_cell(&records, RECORD_SAVED, (struct change){.entity = "ann"}, FIELD_ENTITY_AT,
                     &type_point, &(struct point){x_mm, 0, 0});
     return records;

@@ -74,7 +74,8 @@ void sample_walk(struct sample *sample, int64_t ticks) {
                         &at);
         if (tick % SAMPLE_KEYFRAME_TICKS == SAMPLE_KEYFRAME_TICKS - 1) {
             sample_append(sample);
-            record_put(&sample->pending, RECORD_KEYFRAME, &(struct keyframe){tick, 0, 1});
+            record_put(&sample->pending, RECORD_KEYFRAME,
+                       &(struct keyframe){.tick = tick, .rows = 1});
             sample_put_cell(&sample->pending, RECORD_SAVED, (struct change){.entity = "ann"},
                             FIELD_ENTITY_AT, &type_point, &at);
         }

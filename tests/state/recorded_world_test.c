@@ -14,7 +14,8 @@ static void record_walk(struct sample *sample, int64_t ticks) {
         sample_put_cell(&sample->pending, RECORD_CHANGE, ann, FIELD_ENTITY_AT, &type_point, &at);
         if (has_keyframe) {
             sample_append(sample);
-            record_put(&sample->pending, RECORD_KEYFRAME, &(struct keyframe){tick, 0, 1});
+            record_put(&sample->pending, RECORD_KEYFRAME,
+                       &(struct keyframe){.tick = tick, .rows = 1});
             sample_put_cell(&sample->pending, RECORD_SAVED, ann, FIELD_ENTITY_AT, &type_point, &at);
             sample_mark(sample, tick, 1);
             record_put(&sample->pending, RECORD_SCENE, &(struct scene){cue.at_us, 1});

@@ -228,7 +228,9 @@ void journal_verify(struct journal *journal) {
 }
 
 void journal_save(struct journal *journal, int64_t tick, struct bytes *out) {
-    record_put(out, RECORD_KEYFRAME, &(struct keyframe){tick, journal->hash, journal->row_count});
+    record_put(
+        out, RECORD_KEYFRAME,
+        &(struct keyframe){.tick = tick, .state_hash = journal->hash, .rows = journal->row_count});
     rehash(journal, out);
 }
 
