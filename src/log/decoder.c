@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "log/decoder_parts.h"
+#include "record/reload.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -33,6 +34,7 @@ struct log_decoder {
     struct mark mark;
     struct end end;
     int64_t last_tick;
+    bool reloading; /* the batch has a reload record */
     enum { GATHERING, MARKED, ENDING, ENDED } stage;
 };
 
@@ -218,11 +220,35 @@ static bool tick_may_follow(const struct log_decoder *decoder, int64_t tick) {
            tick <= decoder->preamble.result.header.tick_rate * LOG_SECONDS_LIMIT;
 }
 
-/* Handles keyframes, tick marks and the end, and checks their order. */
+/* Returns whether the batch being collected must be the snapshot that the log starts from. */
+static bool is_in_opening(const struct log_decoder *decoder) {
+    return decoder->last_tick < decoder->preamble.result.header.first_tick - 1;
+}
+
+/* Call it after inspect. */
+static enum status check_opening(const struct log_decoder *decoder, uint64_t kind,
+                                 struct error *error) {
+    int64_t tick = decoder->preamble.result.header.first_tick - 1;
+    enum record_source source = record_source_of(kind);
+    bool belongs = kind == RECORD_KEYFRAME || kind == RECORD_SAVED || kind == RECORD_INTERACTION ||
+                   kind == RECORD_TICK || source == RECORD_OF_SNAPSHOT;
+    if (source == RECORD_OF_LATER_RELEASE ||
+        (belongs && decoder->has_place && decoder->place.tick == tick))
+        return STATUS_OK;
+    return error_set(error, STATUS_DAMAGED, "it does not open with the state at tick %" PRId64,
+                     tick);
+}
+
+/* Handles keyframes, reloads, tick marks and the end, and checks their order. */
 static enum status inspect(struct log_decoder *decoder, const struct record *record,
                            struct error *error) {
     bool in_order = record_source_of(record->kind) != RECORD_OF_PREAMBLE;
-    if (record->kind == RECORD_KEYFRAME) {
+    if (record->kind == RECORD_RELOAD) {
+        in_order = !decoder->reloading;
+        decoder->reloading = true;
+    } else if (reload_has_kind(record->kind)) {
+        in_order = decoder->reloading;
+    } else if (record->kind == RECORD_KEYFRAME) {
         struct keyframe keyframe;
         if (record_get(record, &decoder->batch_arena, &keyframe, error))
             return error->status;
@@ -255,8 +281,11 @@ static enum status gather(struct log_decoder *decoder, struct error *error) {
         if (!record.whole.size)
             break;
         enum record_source source = record_source_of(record.kind);
-        if ((source == RECORD_OF_PREAMBLE || source == RECORD_OF_STRUCTURE) &&
+        if ((source == RECORD_OF_PREAMBLE || source == RECORD_OF_STRUCTURE ||
+             source == RECORD_OF_CONTENT) &&
             inspect(decoder, &record, error))
+            return error->status;
+        if (is_in_opening(decoder) && check_opening(decoder, record.kind, error))
             return error->status;
         advance(decoder, record.whole.size);
         bytes_append(&decoder->records, &record, sizeof record);
@@ -282,6 +311,10 @@ static enum status check_end(struct log_decoder *decoder, struct error *error) {
                  unpack->used == unpack->fed.size && !decoder->frame_failure.status;
     if (!whole)
         return handle_no_content(decoder, error);
+    if (unpack->bad_checkpoint) {
+        unpack->frame_offset = unpack->bad_checkpoint;
+        return error_set(error, STATUS_DAMAGED, "a checkpoint is corrupt");
+    }
     decoder->stage = ENDED;
     return STATUS_OK;
 }
@@ -316,7 +349,7 @@ enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batc
         return STATUS_OK;
     bool ended = decoder->stage == ENDED;
     if (!decoder->records.size)
-        decoder->has_place = false;
+        decoder->has_place = decoder->reloading = false;
     if (gather(decoder, error))
         return fail(decoder, error);
     struct error late;
@@ -336,6 +369,10 @@ enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batc
 
 const struct log_preamble *log_decoder_preamble(const struct log_decoder *decoder) {
     return decoder->preamble.whole ? &decoder->preamble.result : NULL;
+}
+
+void log_decoder_pass_bad_checkpoints(struct log_decoder *decoder) {
+    decoder->unpack.lenient = true;
 }
 
 const struct log_place *log_decoder_place(const struct log_decoder *decoder) {

@@ -30,10 +30,13 @@ void log_decoder_destroy(struct log_decoder *decoder);
 
 /* ---- The rest is for seeking. */
 
+/* Makes the decoder read on past a damaged checkpoint, and report it after the last batch. */
+void log_decoder_pass_bad_checkpoints(struct log_decoder *decoder);
+
 /* A record's position: `skip` bytes into the content of the frames that begin at byte `offset`. */
 struct log_place {
     uint64_t offset, skip;
-    int64_t tick; /* of the keyframe that is there; -1 for the first record after the preamble */
+    int64_t tick; /* of the keyframe, or the cut's `ticks`; -1 just after the preamble */
 };
 
 /* Returns the position of the keyframe in the latest batch, or NULL if that has none. Before any

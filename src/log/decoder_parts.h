@@ -14,10 +14,12 @@
 struct unpack {
     struct arena *arena; /* for `about` */
     enum { UNPACK_UNKNOWN, UNPACK_SEALED, UNPACK_PLAIN } packing;
-    struct log_about about; /* if sealed */
-    uint64_t key;           /* sealed: the log's key; plain: a hash of its frames so far */
-    bool finished;          /* no more will be fed */
-    bool indexed;           /* the index has been read */
+    struct log_about about;  /* if sealed */
+    uint64_t key;            /* sealed: the log's key; plain: a hash of its frames so far */
+    bool finished;           /* no more will be fed */
+    bool indexed;            /* the index has been read */
+    bool lenient;            /* a damaged checkpoint is passed over */
+    uint64_t bad_checkpoint; /* the offset of one that was, or 0 */
     struct bytes fed;
     size_t used;           /* of `fed` */
     uint64_t offset;       /* in the log, of the first byte that is not used */

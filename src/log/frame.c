@@ -1,4 +1,4 @@
-/* Encoding and checking the about frame, the seals and the index. */
+/* Encoding and checking the about frame, the seals, the pieces of checkpoints and the index. */
 #include "log/frame.h"
 
 #include "base/hash.h"
@@ -97,6 +97,47 @@ void frame_put_index(struct bytes *out, uint64_t seed, const struct frame_index 
     codec_put(&payload, &type_frame_index, index);
     put_number(&payload, FRAME_HEAD_SIZE + payload.size + FRAME_INDEX_TAIL_SIZE, FRAME_WORD_SIZE);
     put_frame(out, FRAME_INDEX, seed, &payload);
+}
+
+/* A piece's numbers, in the order in which they are stored. */
+static const size_t piece_numbers[] = {
+    offsetof(struct frame_piece, offset),     offsetof(struct frame_piece, start),
+    offsetof(struct frame_piece, previous),   offsetof(struct frame_piece, ticks),
+    offsetof(struct frame_piece, cut_offset), offsetof(struct frame_piece, cut_skip),
+    offsetof(struct frame_piece, state_size),
+};
+
+void frame_put_piece(struct bytes *out, uint64_t key, const struct frame_piece *piece) {
+    struct bytes payload = {0};
+    for (size_t i = 0; i < COUNT_OF(piece_numbers); i++) {
+        uint64_t number = 0;
+        memcpy(&number, (const char *)piece + piece_numbers[i], sizeof number);
+        put_number(&payload, number, FRAME_NUMBER_SIZE);
+    }
+    bytes_append(&payload, piece->compressed.data, piece->compressed.size);
+    put_frame(out, FRAME_CHECKPOINT, key + piece->offset, &payload);
+}
+
+bool frame_begins_piece(const uint8_t *lead, uint64_t offset) {
+    return frame_number(lead, FRAME_WORD_SIZE) == FRAME_CHECKPOINT &&
+           frame_number(lead + FRAME_HEAD_SIZE, FRAME_NUMBER_SIZE) == offset;
+}
+
+bool frame_get_piece(struct span frame, uint64_t key, uint64_t offset, struct frame_piece *piece) {
+    size_t before = FRAME_HEAD_SIZE + COUNT_OF(piece_numbers) * FRAME_NUMBER_SIZE;
+    if (frame.size < before + FRAME_CHECK_SIZE || !frame_begins_piece(frame.data, offset) ||
+        !frame_is_intact(frame, key + offset))
+        return false;
+    *piece = (struct frame_piece){
+        .compressed = {frame.data + before, frame.size - before - FRAME_CHECK_SIZE}};
+    for (size_t i = 0; i < COUNT_OF(piece_numbers); i++) {
+        uint64_t number =
+            frame_number(frame.data + FRAME_HEAD_SIZE + i * FRAME_NUMBER_SIZE, FRAME_NUMBER_SIZE);
+        memcpy((char *)piece + piece_numbers[i], &number, sizeof number);
+    }
+    return piece->start <= offset && piece->previous < piece->start &&
+           piece->cut_offset <= piece->start && piece->cut_skip <= LOG_FRAME_CONTENT_LIMIT &&
+           piece->ticks <= INT64_MAX && piece->state_size <= LOG_CHECKPOINT_LIMIT;
 }
 
 bool frame_has_signature(struct span frame) {

@@ -41,6 +41,8 @@ static enum status add_header(struct preamble *preamble, const struct record *re
                          LOG_RATE_LIMIT);
     if (header->fork_tick < 0 || header->fork_tick > header->tick_rate * LOG_SECONDS_LIMIT)
         return error_set(error, STATUS_DAMAGED, "it forks at an impossible tick");
+    if (header->first_tick < 0 || header->first_tick > header->tick_rate * LOG_SECONDS_LIMIT)
+        return error_set(error, STATUS_DAMAGED, "it starts at an impossible tick");
     header->version = header->version ? header->version : "";
     return STATUS_OK;
 }

@@ -1,10 +1,12 @@
-/* Reading a log from a source that can seek: batches, keyframes and the log's extent. */
+/* Reading a log from a source that can seek: batches, keyframes, checkpoints and the log's extent.
+ */
+#include "log/checkpoint.h"
 #include "log/decoder.h"
 #include "log/frame.h"
 
 #include <stdlib.h>
 
-enum { READ_SIZE = 64 << 10 };
+enum { READ_SIZE = 64 << 10, FIRST_CHECKPOINT_FORMAT = 2 };
 
 /* One pass through the source. */
 struct log_cursor {
@@ -51,6 +53,8 @@ static enum status cursor_open(struct log_cursor *cursor, const struct log_sourc
                                struct error *error) {
     cursor->source = source;
     enum status status = log_decoder_create(source->name, &cursor->decoder, error);
+    if (!status)
+        log_decoder_pass_bad_checkpoints(cursor->decoder);
     while (!status && !log_decoder_preamble(cursor->decoder))
         status = feed(cursor, error);
     return status;
@@ -166,16 +170,18 @@ static struct span read_tail(const struct log_source *source, uint64_t size, str
 }
 
 static bool keep_index(struct log_reader *reader, struct frame_index index) {
+    const struct header *header = &log_reader_preamble(reader)->header;
     struct record end;
-    if (record_take(&index.end, &end) || !keep_end(reader, &end) || reader->end.ticks < 0 ||
-        reader->end.ticks > log_reader_preamble(reader)->header.tick_rate * LOG_SECONDS_LIMIT)
+    if (record_take(&index.end, &end) || !keep_end(reader, &end) ||
+        reader->end.ticks < header->first_tick ||
+        reader->end.ticks > header->tick_rate * LOG_SECONDS_LIMIT)
         return false;
     struct log_place last = reader->first;
     for (size_t i = 0; i < index.keyframes.count; i++) {
         const struct frame_keyframe *keyframe = &index.keyframes.items[i];
         struct log_place place = {(uint64_t)keyframe->offset, 0, keyframe->tick};
-        if (place.tick <= last.tick || place.offset < last.offset ||
-            place.offset >= reader->source.size)
+        if (place.tick <= last.tick || place.tick < header->first_tick - 1 ||
+            place.offset < last.offset || place.offset >= reader->source.size)
             return false;
         bytes_append(&reader->keyframes, &place, sizeof place);
         last = place;
@@ -252,20 +258,46 @@ enum status log_reader_extent(struct log_reader *reader, struct log_extent *exte
     return error->status;
 }
 
+static void move_to(struct log_reader *reader, struct log_place place) {
+    log_decoder_resume(reader->cursor.decoder, place);
+    reader->cursor.offset = place.offset;
+    reader->cursor.finished = false;
+    reader->cursor.end = NULL;
+}
+
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error) {
-    if (tick >= 0 && learn_extent(reader, error))
+    int64_t first_tick = log_reader_preamble(reader)->header.first_tick;
+    if (tick >= first_tick && learn_extent(reader, error))
         return error->status;
     const struct log_place *keyframes = (const void *)reader->keyframes.data;
     size_t count = reader->keyframes.size / sizeof *keyframes;
     struct log_place place = reader->first;
     for (size_t i = 0; i < count && keyframes[i].tick <= tick; i++)
         place = keyframes[i];
-    log_decoder_resume(reader->cursor.decoder, place);
-    reader->cursor.offset = place.offset;
-    reader->cursor.finished = false;
-    reader->cursor.end = NULL;
-    *keyframe_tick = place.tick;
+    move_to(reader, place);
+    *keyframe_tick = place.tick < first_tick ? first_tick - 1 : place.tick;
+    return STATUS_OK;
+}
+
+enum status log_reader_seek_checkpoint(struct log_reader *reader, int64_t most_ticks,
+                                       int64_t *ticks, struct bytes *state, struct error *error) {
+    const struct header *header = &log_reader_preamble(reader)->header;
+    int64_t longest = header->tick_rate * LOG_SECONDS_LIMIT;
+    struct checkpoint_search search = {
+        .source = &reader->source,
+        .first_offset = reader->first.offset,
+        .least_ticks = header->first_tick ? header->first_tick : 1,
+        .most_ticks = most_ticks < longest ? most_ticks : longest,
+    };
+    struct log_place cut = {0};
+    *ticks = 0;
+    if (header->format >= FIRST_CHECKPOINT_FORMAT &&
+        log_decoder_key(reader->cursor.decoder, &search.key) &&
+        checkpoint_find(search, &cut, state, error))
+        return error->status;
+    move_to(reader, cut.tick ? cut : reader->first);
+    *ticks = cut.tick;
     return STATUS_OK;
 }
 

@@ -145,6 +145,19 @@ static enum status inflate(struct unpack *unpack, struct bytes *content, size_t 
     return result && !in.pos && !out.pos ? damaged(error, "a frame has no end") : STATUS_OK;
 }
 
+static enum status pass_checkpoint(struct unpack *unpack, struct span in, struct error *error) {
+    struct span frame;
+    if (find_frame(unpack, in, LOG_FRAME_LIMIT, &frame, error))
+        return error->status;
+    if (frame.size && !frame_is_intact(frame, unpack->key + unpack->offset)) {
+        if (!unpack->lenient)
+            return damaged(error, "a checkpoint is corrupt");
+        unpack->bad_checkpoint = unpack->offset;
+    }
+    use(unpack, frame.size);
+    return STATUS_OK;
+}
+
 static enum status open_sealed(struct unpack *unpack, struct span in, struct error *error) {
     uint64_t seed = unpack->key + unpack->offset;
     struct span frame;
@@ -159,6 +172,8 @@ static enum status open_sealed(struct unpack *unpack, struct span in, struct err
         use(unpack, frame.size);
         return STATUS_OK;
     }
+    if (begins_like(in, FRAME_CHECKPOINT))
+        return pass_checkpoint(unpack, in, error);
     if (!begins_like(in, FRAME_SEAL))
         return damaged(error, "a frame has no seal");
     if (in.size < FRAME_SEAL_SIZE)
@@ -182,7 +197,7 @@ static enum status open_plain(struct unpack *unpack, struct span in, struct byte
     if (find_frame(unpack, in, PLAIN_FRAME_LIMIT, &frame, error))
         return error->status;
     if (frame.size && (begins_like(in, FRAME_ABOUT) || begins_like(in, FRAME_SEAL) ||
-                       begins_like(in, FRAME_INDEX)))
+                       begins_like(in, FRAME_INDEX) || begins_like(in, FRAME_CHECKPOINT)))
         return damaged(error, "its first frame is missing or out of place");
     if (!frame.size || is_skippable(frame)) {
         use(unpack, frame.size);

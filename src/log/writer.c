@@ -18,10 +18,11 @@ struct log_writer {
     ZSTD_CCtx *zstd;
     uint64_t key, offset;
     uint64_t appended;
-    struct bytes open;       /* the content of the open frame */
-    struct bytes compressed; /* of one frame */
-    struct bytes out;        /* what the sink is given next */
-    struct bytes keyframes;  /* an array of struct frame_keyframe */
+    struct bytes open;                  /* the content of the open frame */
+    struct bytes compressed;            /* of one frame */
+    struct bytes out;                   /* what the sink is given next */
+    struct bytes keyframes;             /* an array of struct frame_keyframe */
+    struct frame_piece next_checkpoint; /* what is known of it so far: its cut, and `previous` */
 };
 
 static enum status emit(struct log_writer *writer, bool level, struct error *error) {
@@ -33,18 +34,24 @@ static enum status emit(struct log_writer *writer, bool level, struct error *err
     return writer->sink.write(writer->sink.context, &frame, error);
 }
 
-static enum status write_frame(struct log_writer *writer, struct span content, bool level,
-                               struct error *error) {
+/* The result lasts until the next call. It is empty if there is no memory. */
+static struct span compress(struct log_writer *writer, struct span content) {
     size_t room = ZSTD_compressBound(content.size);
     uint8_t *data = bytes_reserve(&writer->compressed, room);
     size_t size = data ? ZSTD_compress2(writer->zstd, data, room, content.data, content.size) : 0;
-    if (!data || ZSTD_isError(size))
+    return (struct span){data, ZSTD_isError(size) ? 0 : size};
+}
+
+static enum status write_frame(struct log_writer *writer, struct span content, bool level,
+                               struct error *error) {
+    struct span frame = compress(writer, content);
+    if (!frame.size)
         return error_no_memory(error);
-    frame_put_seal(&writer->out, writer->key + writer->offset, (struct span){data, size});
+    frame_put_seal(&writer->out, writer->key + writer->offset, frame);
     /* A seal is the session's own, but the level's bytes are the same in every session. */
     if (level && emit(writer, false, error))
         return error->status;
-    bytes_append(&writer->out, data, size);
+    bytes_append(&writer->out, frame.data, frame.size);
     return emit(writer, level, error);
 }
 
@@ -164,6 +171,39 @@ enum status log_writer_append(struct log_writer *writer, struct span records, st
         writer->appended += taken.size;
     }
     return writer->open.failed ? error_no_memory(error) : STATUS_OK;
+}
+
+enum status log_writer_cut(struct log_writer *writer, int64_t ticks, struct error *error) {
+    ENSURE(ticks >= 0);
+    writer->next_checkpoint.ticks = (uint64_t)ticks;
+    writer->next_checkpoint.cut_offset = writer->offset;
+    writer->next_checkpoint.cut_skip = writer->open.size;
+    return writer->open.failed ? error_no_memory(error) : STATUS_OK;
+}
+
+enum status log_writer_checkpoint(struct log_writer *writer, int64_t ticks, struct span state,
+                                  struct error *error) {
+    struct frame_piece piece = writer->next_checkpoint;
+    if (ticks < 1 || (uint64_t)ticks != piece.ticks || !state.size ||
+        state.size > LOG_CHECKPOINT_LIMIT)
+        return STATUS_OK;
+    if (log_writer_flush(writer, error))
+        return error->status;
+    piece.start = writer->offset;
+    piece.state_size = state.size;
+    while (state.size) {
+        size_t size = state.size < LOG_FRAME_CONTENT_LIMIT ? state.size : LOG_FRAME_CONTENT_LIMIT;
+        piece.offset = writer->offset;
+        piece.compressed = compress(writer, (struct span){state.data, size});
+        if (!piece.compressed.size)
+            return error_no_memory(error);
+        frame_put_piece(&writer->out, writer->key, &piece);
+        if (emit(writer, false, error))
+            return error->status;
+        state = (struct span){state.data + size, state.size - size};
+    }
+    writer->next_checkpoint.previous = piece.offset;
+    return STATUS_OK;
 }
 
 enum status log_writer_finish(struct log_writer *writer, const struct end *end,

@@ -164,8 +164,8 @@ TEST(what_is_no_recording_is_bad_input) {
 }
 
 TEST(a_newer_format_is_told_before_the_rest_of_its_header_is_read) {
-    /* [0, {0: 2, 1: 7}], where this release has text at 1. */
-    static const uint8_t header[] = {0x82, 0, 0xbf, 0, 2, 1, 7, 0xff};
+    /* [0, {0: 23, 1: 7}], where this release has text at 1. */
+    static const uint8_t header[] = {0x82, 0, 0xbf, 0, 23, 1, 7, 0xff};
     struct bytes log = sample_compress((struct span){header, sizeof header});
     struct reading reading = read_log(bytes_span(&log), NULL);
     ck_assert_int_eq(reading.status, STATUS_NEWER);
