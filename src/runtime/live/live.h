@@ -12,6 +12,7 @@
  */
 #pragma once
 
+#include "runtime/restore/revision.h"
 #include "runtime/session.h"
 #include "state/world_state.h"
 
@@ -96,6 +97,12 @@ struct live_op {
     struct record record; /* left encoded, since few hosts want it; see record_get */
 };
 
+/* The simulation has changed to new content. */
+struct live_reloaded {
+    int64_t tick;                           /* as live_reload gave it */
+    LIST_OF(struct adjustment) adjustments; /* what was done to make the world fit */
+};
+
 /* What a frame points to lasts until the next live_frame. */
 struct live_frame {
     int64_t at_us; /* the session's clock; every renderer cue before it has been returned */
@@ -109,6 +116,7 @@ struct live_frame {
     /* This is the last frame, and has all the remaining cues. Every command now has its receipt.
      * Later frames are empty. */
     bool ended;
+    LIST_OF(struct live_reloaded) reloads; /* decided since the last frame */
 };
 
 /* Advances the session and gets the frame. `clock_us` is the host's clock, from any origin. The
@@ -148,6 +156,37 @@ enum status live_send(struct live *live, const char *json, size_t size, uint64_t
 /* Takes the next receipt, or returns false if there is none yet. Receipts come in the order sent,
  * except that a refusal may come early. Any thread. */
 bool live_take_receipt(struct live *live, struct live_receipt *receipt);
+
+/* ---- Saves. */
+
+struct live_save;
+
+/* Begins a save of the simulation's latest tick, which has every command that has a receipt, and
+ * returns at once. It changes nothing in the session. Fails in a playback, and once a frame has
+ * `ended`. The handle may outlive the session; free it with live_save_release. */
+enum status live_save(struct live *live, struct live_save **save, struct error *error);
+/* Returns whether live_save_wait would return at once. One thread at a time may make this call and
+ * the next two with a handle; it need not be the session's. */
+bool live_save_is_ready(struct live_save *save);
+/* Waits for the save, which needs no further frame. Gives the bytes of the file, which last as long
+ * as the handle, and the number of ticks that had run. It may be called again. */
+enum status live_save_wait(struct live_save *save, struct span *file, int64_t *ticks,
+                           struct error *error);
+/* Waits for the save, and frees it. Accepts NULL. */
+void live_save_release(struct live_save *save);
+
+/* ---- New content. */
+
+/* Changes to new content at the start of `*tick`: the first tick that the simulation cannot have
+ * run, and that has no other reload. Retains the revision, whose `first` content must be
+ * `session.content`. A later frame has the outcome in `reloads`. Commands sent from now on are
+ * checked against the new content; those that still wait for their tick are checked again, and may
+ * be refused. Fails, and changes nothing, in a playback or if the session will end before then. */
+enum status live_reload(struct live *live, struct revision *revision, int64_t *tick,
+                        struct error *error);
+/* Returns the content of the last live_reload, or else that which the session started with; NULL in
+ * a playback. It lasts until the next live_reload. */
+const struct content *live_content(const struct live *live);
 
 /* ---- Queries. */
 
