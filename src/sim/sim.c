@@ -1,9 +1,9 @@
-/* Creates, saves, restores and finishes a simulation. */
+/* Creates and finishes a simulation, and answers questions about it between ticks. */
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
-#include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
+#include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
 
 #include <stdlib.h>
@@ -25,38 +25,46 @@ static int64_t lines_before_rules(const struct content *content) {
     return lines;
 }
 
-enum status sim_create(const struct sim_def *def, struct sim **sim, struct error *error) {
-    struct sim *made = *sim = calloc(1, sizeof *made);
-    if (!made)
-        return error_no_memory(error);
-    made->content = def->content;
-    made->seed = def->seed;
-    made->hooks = def->hooks;
-    made->raised_memory.pool = &made->pool;
-    made->lines_before_rules = lines_before_rules(def->content);
-    made->row_limit = row_limit_of(def->content);
-    made->scratch.pool = made->journal.pool = &made->pool;
-    if (content_make_world(def->content, &made->world, error)) {
-        free(made);
-        *sim = NULL;
+enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *error) {
+    sim->content = def->content;
+    sim->seed = def->seed;
+    sim->hooks = def->hooks;
+    sim->raised_memory.pool = &sim->pool;
+    sim->lines_before_rules = lines_before_rules(def->content);
+    sim->row_limit = row_limit_of(def->content);
+    sim->scratch.pool = sim->journal.pool = &sim->pool;
+    if (content_make_world(def->content, &sim->world, error))
         return error->status;
-    }
-    made->planners.world = made->world;
-    made->planners.sectors = def->sectors;
-    struct query_provider real = query_provider_from_planners(&made->planners);
-    made->paths = def->provider.path ? def->provider : real;
-    made->hearing = def->provider.hear ? def->provider : real;
+    sim->planners.world = sim->world;
+    sim->planners.sectors = def->sectors;
+    struct query_provider real = query_provider_from_planners(&sim->planners);
+    sim->paths = def->provider.path ? def->provider : real;
+    sim->hearing = def->provider.hear ? def->provider : real;
     return STATUS_OK;
 }
 
-void sim_destroy(struct sim *sim) {
-    if (!sim)
-        return;
+enum status sim_create(const struct sim_def *def, struct sim **sim, struct error *error) {
+    *sim = calloc(1, sizeof **sim);
+    if (!*sim)
+        return error_no_memory(error);
+    if (!sim_init(*sim, def, error))
+        return STATUS_OK;
+    free(*sim);
+    *sim = NULL;
+    return error->status;
+}
+
+void sim_release(struct sim *sim) {
     hook_release_steps(sim);
     planners_release(&sim->planners);
     world_destroy(sim->world);
     journal_release(&sim->journal);
     pool_release(&sim->pool);
+}
+
+void sim_destroy(struct sim *sim) {
+    if (sim)
+        sim_release(sim);
     free(sim);
 }
 
@@ -147,103 +155,6 @@ void sim_drop_caches(struct sim *sim) {
     planners_release(&sim->planners);
 }
 
-struct transfer {
-    struct sim *sim;
-    struct bytes *out;
-    struct span in;
-};
-
-static enum status run_transfer(void (*work)(void *context), struct transfer transfer,
-                                struct error *error) {
-    if (pool_run(&transfer.sim->pool, work, &transfer, error))
-        return error->status;
-    return transfer.out && transfer.out->failed ? error_no_memory(error) : STATUS_OK;
-}
-
-static void save(void *context) {
-    struct transfer *transfer = context;
-    const struct end *summary = &transfer->sim->summary;
-    journal_save(&transfer->sim->journal, summary->ticks - 1, transfer->out);
-    record_put(transfer->out, RECORD_TICK, &(struct mark){summary->ticks - 1, summary->hash});
-}
-
-enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error) {
-    return run_transfer(save, (struct transfer){.sim = sim, .out = snapshot}, error);
-}
-
-static void adopt_session(struct sim *sim, struct row *row) {
-    sim->session = row;
-    sim->counts = row->fields;
-}
-
-/* Rebuilds the indexes for a loaded row. Tables are saved in this order, so a row's references
- * already exist. */
-static void (*const adopters[TABLE_COUNT])(struct sim *sim, struct row *row) = {
-    [TABLE_ENTITIES] = entity_adopt,
-    [TABLE_VARS] = entity_adopt_var,
-    [TABLE_ROUTES] = pose_adopt_route,
-    [TABLE_INTERACTIONS] = interaction_adopt,
-    [TABLE_WAITS] = lane_adopt,
-    [TABLE_TIMERS] = timer_adopt,
-    [TABLE_SESSION] = adopt_session,
-    [TABLE_DOORS] = door_adopt,
-    [TABLE_DEMOLITIONS] = demolition_adopt,
-    [TABLE_SIGHTINGS] = sighting_adopt,
-    [TABLE_CLAIMS] = claim_adopt,
-};
-
-static void load_row(struct sim *sim, const struct change *saved) {
-    const struct entity *entity = entity_named(sim, saved->entity);
-    ENSURE(saved->table >= 0 && saved->table < TABLE_COUNT);
-    struct row_key key = {(enum table)saved->table, entity ? entity->name : NULL, saved->name,
-                          saved->id, saved->index};
-    adopters[key.table](sim, journal_load(&sim->journal, key, saved->cells, &sim->scratch));
-}
-
-/* Schedules each actor's next footstep and zone crossing, which follow from the rows and the
- * time. */
-static void resume_ways(struct sim *sim) {
-    sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
-    LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
-        footsteps_resume(sim, entity);
-        visits_resume(sim, entity);
-    }
-}
-
-static void restore(void *context) {
-    struct transfer *transfer = context;
-    struct sim *sim = transfer->sim;
-    uint64_t state_hash = 0;
-    for (struct record record; !record_take(&transfer->in, &record); arena_reset(&sim->scratch)) {
-        union record_value value;
-        struct error error;
-        if (record_get(&record, &sim->scratch, &value, &error))
-            pool_fail_with(&sim->pool, &error);
-        if (record.kind == RECORD_KEYFRAME)
-            state_hash = value.keyframe.state_hash;
-        else if (record.kind == RECORD_SAVED)
-            load_row(sim, &value.change);
-        else if (record.kind == RECORD_TICK)
-            sim->summary = (struct end){.ticks = value.mark.tick + 1, .hash = value.mark.hash};
-    }
-    if (sim->journal.hash != state_hash)
-        pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot does not match its hash");
-    sim->summary.ops = sim->counts ? sim->counts->ops : 0;
-    autonomy_resume(sim);
-    resume_ways(sim);
-}
-
-enum status sim_restore(const struct sim_def *def, struct span snapshot, struct sim **sim,
-                        struct error *error) {
-    if (sim_create(def, sim, error))
-        return error->status;
-    if (!run_transfer(restore, (struct transfer){.sim = *sim, .in = snapshot}, error))
-        return STATUS_OK;
-    sim_destroy(*sim);
-    *sim = NULL;
-    return error->status;
-}
-
 static bool awaits_effect(const struct entity *entity) {
     LIST_EACH (timer, &entity->timers, struct timer, in_entity) {
         if (timer->fields->kind == TIMER_APPLY)
@@ -252,9 +163,14 @@ static bool awaits_effect(const struct entity *entity) {
     return false;
 }
 
+struct finish_call {
+    struct sim *sim;
+    struct bytes *out;
+};
+
 static void finish(void *context) {
-    struct transfer *transfer = context;
-    struct sim *sim = transfer->sim;
+    struct finish_call *call = context;
+    struct sim *sim = call->sim;
     journal_verify(&sim->journal);
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         struct cue cue = {.kind = CUE_REMOVE, .actor = entity->name};
@@ -273,11 +189,13 @@ static void finish(void *context) {
             cue.at.value = route ? course_position(&route->course, NEVER_US) : entity->fields->at;
             cue.vars = entity_vars(sim, entity);
         }
-        record_put(transfer->out, RECORD_RECAP, &cue);
+        record_put(call->out, RECORD_RECAP, &cue);
         arena_reset(&sim->scratch);
     }
 }
 
 enum status sim_finish(struct sim *sim, struct bytes *expected, struct error *error) {
-    return run_transfer(finish, (struct transfer){.sim = sim, .out = expected}, error);
+    if (pool_run(&sim->pool, finish, &(struct finish_call){sim, expected}, error))
+        return error->status;
+    return expected->failed ? error_no_memory(error) : STATUS_OK;
 }

@@ -34,8 +34,8 @@ void interaction_wake(struct sim *sim, struct interaction *interaction) {
         heap_set(&sim->pool, &sim->ready, &interaction->ready, interaction->id, 0);
 }
 
-static struct interaction *index_row(struct sim *sim, struct row *row,
-                                     const struct program *program) {
+struct interaction *interaction_adopt(struct sim *sim, struct row *row,
+                                      const struct program *program) {
     struct interaction *interaction = pool_alloc(
         &sim->pool, 1, sizeof *interaction + program->lanes.count * sizeof(struct lane *));
     interaction->row = row;
@@ -56,17 +56,6 @@ static const struct program *program_named(const struct sim *sim, const char *na
     const struct program *program = map_get_text(&sim->content->programs, name);
     ENSURE(program);
     return program;
-}
-
-void interaction_adopt(struct sim *sim, struct row *row) {
-    const struct interaction_fields *fields = row->fields;
-    struct command command;
-    struct error error;
-    if (fields->name)
-        command.call.program = program_named(sim, fields->name);
-    else if (content_restore_command(sim->content, fields->command, &sim->pool, &command, &error))
-        pool_fail_with(&sim->pool, &error);
-    index_row(sim, row, command.call.program);
 }
 
 static bool is_reserved(const struct program *program, const struct binding *roles,
@@ -126,7 +115,7 @@ static struct interaction *create(struct sim *sim, const struct program *program
         journal_add(&sim->journal,
                     (struct row_key){TABLE_INTERACTIONS, actor ? actor->name : NULL, NULL, id, 0});
     journal_set_all(&sim->journal, row, &fields);
-    struct interaction *interaction = index_row(sim, row, program);
+    struct interaction *interaction = interaction_adopt(sim, row, program);
     interaction->asked_us = sim->now_us;
     interaction->asker = sim->asker;
     list_append(&sim->unlogged, &interaction->in_unlogged);

@@ -37,7 +37,9 @@ void interaction_cast(struct sim *sim, struct interaction *interaction, size_t r
 
 /* Logs the requests of this tick that have had no record yet. */
 void interaction_log_requests(struct sim *sim);
-void interaction_adopt(struct sim *sim, struct row *row);
+/* Indexes a row, new or restored. Its lanes come later. */
+struct interaction *interaction_adopt(struct sim *sim, struct row *row,
+                                      const struct program *program);
 
 /* ---- advance.c: running an interaction's steps. */
 

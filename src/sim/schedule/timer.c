@@ -74,14 +74,14 @@ static void fire(struct sim *sim, struct alarm *alarm) {
     timer_remove(sim, timer);
 }
 
-static void index_row(struct sim *sim, struct row *row, int64_t line) {
+void timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker asker) {
     struct timer *timer = POOL_NEW(&sim->pool, struct timer);
     timer->row = row;
     timer->line = line;
     timer->fields = row->fields;
     timer->asker = timer->fields->kind == TIMER_REACT
                        ? (struct asker){.kind = ASKER_REACTION, .op = timer->fields->cause}
-                       : sim->asker;
+                       : asker;
     timer->entity = entity_named(sim, row->key.entity);
     timer->due.fire = fire;
     list_append(timer->entity ? &timer->entity->timers : &sim->unowned_timers, &timer->in_entity);
@@ -97,10 +97,6 @@ static void index_row(struct sim *sim, struct row *row, int64_t line) {
               timer->fields->kind == TIMER_APPLY ? ALARM_APPLY : ALARM_TIMER, row->key.id);
 }
 
-void timer_adopt(struct sim *sim, struct row *row) {
-    index_row(sim, row, 0);
-}
-
 void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields *fields) {
     int64_t id = emit_number(sim, FIELD_SESSION_TIMERS, sim->counts->timers);
     struct row *row = journal_add(
@@ -108,7 +104,7 @@ void timer_add(struct sim *sim, struct entity *entity, const struct timer_fields
     struct timer_fields stateless = *fields;
     stateless.op.line = 0;
     journal_set_all(&sim->journal, row, &stateless);
-    index_row(sim, row, fields->op.line);
+    timer_adopt(sim, row, fields->op.line, sim->asker);
 }
 
 void timer_remove(struct sim *sim, struct timer *timer) {

@@ -10,7 +10,8 @@ void timer_disarm(struct sim *sim, struct timer *timer);
 void timer_remove(struct sim *sim, struct timer *timer);
 /* Returns the oldest timer for an operation's events. `next_of_source` leads to the others. */
 struct timer *timer_first_of(const struct sim *sim, int64_t source);
-void timer_adopt(struct sim *sim, struct row *row);
+/* Indexes a row, new or restored. */
+void timer_adopt(struct sim *sim, struct row *row, int64_t line, struct asker asker);
 
 /* ---- Apart from variables, all the state that hooks leave is in timers: commands that wait for
  * the next tick, named timers, and idle marks, which say when an actor's on_idle may run again. */

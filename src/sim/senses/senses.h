@@ -46,3 +46,6 @@ void visits_moved(struct sim *sim, struct entity *entity);
 void visits_end(struct sim *sim, struct entity *entity);
 /* Call after a restore, when everything up to and including the current instant is done. */
 void visits_resume(struct sim *sim, struct entity *entity);
+/* Call after visits_resume. Takes `zones` as those that the entity was last known to be in. If its
+ * pose says otherwise, it leaves and enters zones at this instant. */
+void visits_set(struct sim *sim, struct entity *entity, struct zone_set zones);

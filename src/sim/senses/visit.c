@@ -7,6 +7,8 @@
 #include "sim/schedule/timer.h"
 #include "sim/state/entity.h"
 
+#include <string.h>
+
 /* A flight's arc is approximated by this many straight pieces. */
 enum { ARC_PIECES = 64 };
 
@@ -153,4 +155,16 @@ void visits_resume(struct sim *sim, struct entity *entity) {
     entity->crossing.fire = fire;
     if (can_visit(sim, entity))
         update_zones(sim, entity);
+}
+
+void visits_set(struct sim *sim, struct entity *entity, struct zone_set zones) {
+    size_t size = zones.count * sizeof(struct zone *);
+    if (zones.count)
+        sort_items(zones.items, zones.count, sizeof(struct zone *), as_written);
+    bool same = zones.count == entity->zones.count &&
+                (!size || memcmp((void *)zones.items, (void *)entity->zones.items, size) == 0);
+    pool_free(&sim->pool, (void *)entity->zones.items);
+    entity->zones = zones;
+    if (!same && can_visit(sim, entity))
+        alarm_set_on_way(sim, &entity->crossing, sim->now_us, WAY_CROSSING, entity);
 }

@@ -234,25 +234,58 @@ void journal_save(struct journal *journal, int64_t tick, struct bytes *out) {
     rehash(journal, out);
 }
 
+void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out) {
+    const struct type *fields = fields_of(row);
+    open_cells(journal);
+    for (size_t i = 0; i < fields->count; i++) {
+        if (!row->terms[i] && type_is_default(fields->members[i].type, field_in(row, i)))
+            continue;
+        codec_put_number(&journal->cells, fields->members[i].key);
+        codec_put(&journal->cells, fields->members[i].type, field_in(row, i));
+    }
+    put_cells(journal, out, RECORD_SAVED, change_of(row));
+}
+
+static bool is_a_field(uint64_t field) {
+    for (size_t table = 0; table < TABLE_COUNT; table++)
+        for (size_t i = 0; i < tables[table].fields->count; i++)
+            if (tables[table].fields->members[i].key == field)
+                return true;
+    return false;
+}
+
+static void load_cell(struct journal *journal, struct row *row, uint64_t field, struct span cell,
+                      struct arena *scratch) {
+    size_t index = index_of(row, field);
+    if (index == fields_of(row)->count && field && !is_a_field(field))
+        pool_fail(journal->pool, STATUS_NEWER,
+                  "a snapshot has state that only a later release knows");
+    if (index == fields_of(row)->count || row->terms[index])
+        pool_fail(journal->pool, STATUS_DAMAGED, "a snapshot has a malformed row of %s",
+                  tables[row->key.table].name);
+    const struct type *type = fields_of(row)->members[index].type;
+    union any_field value;
+    struct error error;
+    if (codec_get(cell, type, scratch, &value, &error))
+        pool_fail_with(journal->pool, &error);
+    type_copy(journal->pool, type, field_in(row, index), &value);
+    open_cells(journal);
+    row->terms[index] = put_cell(journal, row, index);
+    journal->hash += row->terms[index];
+}
+
 struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
                          struct arena *scratch) {
     struct row *row = make_row(journal, key);
     uint64_t field = 0;
     struct span cell;
     row->published = true;
-    for (bool more = !codec_enter_map(&cells); more && !codec_take_entry(&cells, &field, &cell);) {
-        size_t index = index_of(row, field);
-        ENSURE(index < fields_of(row)->count);
-        const struct type *type = fields_of(row)->members[index].type;
-        union any_field value;
-        struct error error;
-        if (codec_get(cell, type, scratch, &value, &error))
-            pool_fail_with(journal->pool, &error);
-        type_copy(journal->pool, type, field_in(row, index), &value);
-        open_cells(journal);
-        row->terms[index] = put_cell(journal, row, index);
-        journal->hash += row->terms[index];
-    }
+    enum codec_result result = codec_enter_map(&cells);
+    while (!result && !(result = codec_take_entry(&cells, &field, &cell)))
+        load_cell(journal, row, field, cell, scratch);
+    if (result != CODEC_END)
+        pool_fail(journal->pool, STATUS_DAMAGED, "a snapshot has a malformed row of %s",
+                  tables[key.table].name);
     return row;
 }
 

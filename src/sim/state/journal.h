@@ -63,7 +63,10 @@ void journal_flush(struct journal *journal);
 void journal_verify(struct journal *journal);
 void journal_save(struct journal *journal, int64_t tick, struct bytes *out);
 
-/* Adds a saved row, as if it had been flushed. */
+/* Appends one row as journal_save does, without hashing it again. */
+void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out);
+/* Adds a saved row, as if it had been flushed. Fails the pool with STATUS_NEWER for a field that no
+ * table has, and with STATUS_DAMAGED for cells that are otherwise wrong. */
 struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
                          struct arena *scratch);
 

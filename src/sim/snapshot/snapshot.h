@@ -1,0 +1,43 @@
+/* Snapshots of the simulation, as its other files use them. sim.h has sim_save and sim_restore.
+ *
+ * A snapshot is these records, in this order:
+ * 1. A keyframe.
+ * 2. Every row, table by table and oldest first. A row may be followed by its provenance: a timer's
+ *    line and asker, the rule that gave a bare step, or for the session's row, the rule that last
+ *    added to the state.
+ * 3. An interaction record for each running interaction.
+ * 4. The last tick's mark. */
+#pragma once
+
+#include "sim/state/state.h"
+
+/* Moves the simulation to other content and hooks: makes the world and the planners anew, and
+ * rebuilds every index from the rows. The seed stays. Call it inside a tick, before any alarm of
+ * the tick's first instant has fired and before any route has started in it.
+ *
+ * The rows must name only what `def` has: kinds, cast members, doors and programs. Each lane must
+ * fit its program, and each bare step must compile.
+ *
+ * Every row, name, entity, interaction, lane and timer moves in memory, and all else in the pool,
+ * such as `scratch`, is freed. Work that is pending at this instant is kept: raised hooks, woken
+ * interactions and entities, and requests that are not logged yet. So are askers and the lines of
+ * timers. An actor whose zones differ leaves and enters them at this instant, but a zone that is
+ * gone is dropped silently. */
+void snapshot_rebuild(struct sim *sim, const struct sim_def *def);
+
+/* Appends only a keyframe, its rows and the last tick's mark, as a log would have them. Unlike
+ * sim_save, it checks that no write bypassed the journal. */
+enum status snapshot_put_keyframe(struct sim *sim, struct bytes *out, struct error *error);
+
+/* ---- What the files of this folder share. */
+
+/* Sets up a simulation that is zeroed, apart from its pool's guard. It is in sim.c, as is the next.
+ */
+enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *error);
+/* Frees all that the simulation owns. `sim` may be a copy of the struct. */
+void sim_release(struct sim *sim);
+
+/* Appends a snapshot. The journal must be flushed. */
+void snapshot_write(struct sim *sim, struct bytes *out);
+/* Fills a new simulation from a snapshot. Unless that is `trusted`, checks every row first. */
+void snapshot_read(struct sim *sim, struct span snapshot, bool trusted);
