@@ -28,13 +28,8 @@ static void decode(struct sim *sim, const struct record *record, struct arena *a
 static struct row *load_row(struct sim *sim, const struct record *record) {
     struct change saved;
     decode(sim, record, &sim->scratch, &saved);
-    if (saved.table < 0)
-        pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot has a row of no table");
-    if (saved.table >= TABLE_COUNT)
-        pool_fail(&sim->pool, STATUS_NEWER, "a snapshot has state that only a later release knows");
-    const struct entity *entity = entity_named(sim, saved.entity);
-    struct row_key key = {(enum table)saved.table, entity ? entity->name : NULL, saved.name,
-                          saved.id, saved.index};
+    struct row_key key = journal_key_of(&sim->journal, &saved);
+    key.entity = key.entity ? entity_named(sim, key.entity)->name : NULL;
     return journal_load(&sim->journal, key, saved.cells, &sim->scratch);
 }
 

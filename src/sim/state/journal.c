@@ -23,6 +23,11 @@ static size_t index_of(const struct row *row, uint64_t field) {
     return index;
 }
 
+uint64_t journal_hash_key(struct row_key key) {
+    uint64_t names = hash_text(hash_text(key.table, key.entity), key.name);
+    return hash_number(hash_number(names, (uint64_t)key.id), (uint64_t)key.index);
+}
+
 static struct row *make_row(struct journal *journal, struct row_key key) {
     const struct type *fields = tables[key.table].fields;
     size_t head = sizeof(struct row) + fields->count * sizeof(uint64_t);
@@ -31,8 +36,7 @@ static struct row *make_row(struct journal *journal, struct row_key key) {
     row->fields = (char *)row + head;
     row->key = key;
     row->key.name = pool_copy_text(journal->pool, key.name);
-    uint64_t names = hash_text(hash_text(key.table, key.entity), key.name);
-    row->key_hash = hash_number(hash_number(names, (uint64_t)key.id), (uint64_t)key.index);
+    row->key_hash = journal_hash_key(key);
     list_append(&journal->rows[key.table], &row->in_table);
     journal->row_count++;
     return row;
@@ -119,6 +123,17 @@ static void flush_earlier_op(struct journal *journal, struct row *row) {
         flush_row(journal, row);
 }
 
+void journal_unload(struct journal *journal, struct row *row) {
+    for (size_t i = 0; i < fields_of(row)->count; i++)
+        journal->hash -= row->terms[i];
+    list_remove(&journal->dirty, &row->in_dirty);
+    list_remove(&journal->rows[row->key.table], &row->in_table);
+    journal->row_count--;
+    type_free(journal->pool, fields_of(row), (void *)row->fields);
+    pool_free(journal->pool, row->key.name);
+    pool_free(journal->pool, row);
+}
+
 void journal_remove(struct journal *journal, struct row *row) {
     journal->writes[row->key.table]++;
     flush_earlier_op(journal, row);
@@ -129,14 +144,7 @@ void journal_remove(struct journal *journal, struct row *row) {
         record_put(journal->out, RECORD_CHANGE, &change);
         journal->change_count++;
     }
-    for (size_t i = 0; i < fields_of(row)->count; i++)
-        journal->hash -= row->terms[i];
-    list_remove(&journal->dirty, &row->in_dirty);
-    list_remove(&journal->rows[row->key.table], &row->in_table);
-    journal->row_count--;
-    type_free(journal->pool, fields_of(row), (void *)row->fields);
-    pool_free(journal->pool, row->key.name);
-    pool_free(journal->pool, row);
+    journal_unload(journal, row);
 }
 
 /* Room for a value of any field's type. */
@@ -246,46 +254,72 @@ void journal_put_row(struct journal *journal, const struct row *row, struct byte
     put_cells(journal, out, RECORD_SAVED, change_of(row));
 }
 
-static bool is_a_field(uint64_t field) {
+uint64_t journal_chain(const struct journal *journal, uint64_t previous, uint64_t digest) {
+    return hash_number(hash_number(previous, journal->hash), digest);
+}
+
+static _Noreturn void fail_newer(const struct journal *journal) {
+    pool_fail(journal->pool, STATUS_NEWER, "the state has a part that only a later release knows");
+}
+
+static _Noreturn void fail_malformed(const struct journal *journal) {
+    pool_fail(journal->pool, STATUS_DAMAGED, "a row of the state is malformed");
+}
+
+struct row_key journal_key_of(const struct journal *journal, const struct change *change) {
+    if (change->table < 0)
+        fail_malformed(journal);
+    if (change->table >= TABLE_COUNT)
+        fail_newer(journal);
+    return (struct row_key){(enum table)change->table, change->entity, change->name, change->id,
+                            change->index};
+}
+
+static bool is_of_later_release(uint64_t field) {
     for (size_t table = 0; table < TABLE_COUNT; table++)
         for (size_t i = 0; i < tables[table].fields->count; i++)
-            if (tables[table].fields->members[i].key == field)
-                return true;
-    return false;
+            if (tables[table].fields->members[i].key >= field)
+                return false;
+    return true;
 }
 
 static void load_cell(struct journal *journal, struct row *row, uint64_t field, struct span cell,
                       struct arena *scratch) {
     size_t index = index_of(row, field);
-    if (index == fields_of(row)->count && field && !is_a_field(field))
-        pool_fail(journal->pool, STATUS_NEWER,
-                  "a snapshot has state that only a later release knows");
-    if (index == fields_of(row)->count || row->terms[index])
-        pool_fail(journal->pool, STATUS_DAMAGED, "a snapshot has a malformed row of %s",
-                  tables[row->key.table].name);
+    if (index == fields_of(row)->count && is_of_later_release(field))
+        fail_newer(journal);
+    if (index == fields_of(row)->count)
+        fail_malformed(journal);
     const struct type *type = fields_of(row)->members[index].type;
     union any_field value;
     struct error error;
     if (codec_get(cell, type, scratch, &value, &error))
         pool_fail_with(journal->pool, &error);
+    if (row->terms[index])
+        type_free(journal->pool, type, field_in(row, index));
     type_copy(journal->pool, type, field_in(row, index), &value);
     open_cells(journal);
+    journal->hash -= row->terms[index];
     row->terms[index] = put_cell(journal, row, index);
     journal->hash += row->terms[index];
+}
+
+void journal_load_cells(struct journal *journal, struct row *row, struct span cells,
+                        struct arena *scratch) {
+    uint64_t field = 0;
+    struct span cell;
+    enum codec_result result = codec_enter_map(&cells);
+    while (!result && !(result = codec_take_entry(&cells, &field, &cell)))
+        load_cell(journal, row, field, cell, scratch);
+    if (result != CODEC_END)
+        fail_malformed(journal);
 }
 
 struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
                          struct arena *scratch) {
     struct row *row = make_row(journal, key);
-    uint64_t field = 0;
-    struct span cell;
     row->published = true;
-    enum codec_result result = codec_enter_map(&cells);
-    while (!result && !(result = codec_take_entry(&cells, &field, &cell)))
-        load_cell(journal, row, field, cell, scratch);
-    if (result != CODEC_END)
-        pool_fail(journal->pool, STATUS_DAMAGED, "a snapshot has a malformed row of %s",
-                  tables[key.table].name);
+    journal_load_cells(journal, row, cells, scratch);
     return row;
 }
 

@@ -65,9 +65,21 @@ void journal_save(struct journal *journal, int64_t tick, struct bytes *out);
 
 /* Appends one row as journal_save does, without hashing it again. */
 void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out);
-/* Adds a saved row, as if it had been flushed. Fails the pool with STATUS_NEWER for a field that no
- * table has, and with STATUS_DAMAGED for cells that are otherwise wrong. */
+/* Returns a tick's hash, from the previous tick's, the state, and the digest of its operations and
+ * answers. */
+uint64_t journal_chain(const struct journal *journal, uint64_t previous, uint64_t digest);
+
+/* ---- Rows from records. These write no change records. A table or a field that this release lacks
+ * fails the pool with STATUS_NEWER, and whatever else is malformed with STATUS_DAMAGED. */
+
+/* The key borrows the change's texts. */
+struct row_key journal_key_of(const struct journal *journal, const struct change *change);
+/* Returns the `key_hash` of a row with this key. */
+uint64_t journal_hash_key(struct row_key key);
 struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
                          struct arena *scratch);
+void journal_load_cells(struct journal *journal, struct row *row, struct span cells,
+                        struct arena *scratch);
+void journal_unload(struct journal *journal, struct row *row);
 
 void journal_release(struct journal *journal);
