@@ -10,7 +10,8 @@
 --
 -- This file is also the migration script, which src/store/schema.c reads. To change it:
 -- * To add a column, put it last in its table, on one line, and make it nullable. End the line with
---   a comment that gives the version, like the one on `sessions.traceback`.
+--   a comment that gives the version, like the one on `sessions.traceback`. If it has a DEFAULT,
+--   that comes last, and old rows get it.
 -- * To add a table, view or index, put the same comment on the statement's first line.
 -- * Never change a line that has been released, except for its comma. When troupe opens a
 --   database, it compares the tables and views with the lines of that database's version.
@@ -43,7 +44,8 @@ CREATE TABLE sessions (
     error_tick INTEGER, -- since version 2
     error_file TEXT, -- since version 2
     error_line INTEGER, -- since version 2
-    traceback TEXT -- since version 2
+    traceback TEXT, -- since version 2
+    first_tick INTEGER DEFAULT 0 -- since version 2
 ) STRICT;
 
 CREATE TABLE levels (
@@ -70,6 +72,40 @@ CREATE TABLE inputs (
     file TEXT
 ) STRICT;
 CREATE INDEX inputs_key ON inputs (session, tick);
+
+CREATE TABLE reloads ( -- since version 2
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    scenario TEXT,
+    content_hash TEXT NOT NULL,
+    level_changed INTEGER NOT NULL
+) STRICT;
+CREATE INDEX reloads_key ON reloads (session, tick); -- since version 2
+
+CREATE TABLE adjustments ( -- since version 2
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    kind TEXT,
+    entity TEXT,
+    interaction INTEGER,
+    text TEXT
+) STRICT;
+CREATE INDEX adjustments_key ON adjustments (session, tick); -- since version 2
+
+CREATE TABLE rule_errors ( -- since version 2
+    session INTEGER NOT NULL,
+    tick INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    hook TEXT,
+    actor TEXT,
+    error TEXT,
+    file TEXT,
+    line INTEGER,
+    traceback TEXT
+) STRICT;
+CREATE INDEX rule_errors_key ON rule_errors (session, tick); -- since version 2
 
 CREATE TABLE interactions (
     session INTEGER NOT NULL,

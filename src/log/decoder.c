@@ -367,6 +367,10 @@ enum status log_decoder_next(struct log_decoder *decoder, struct log_batch *batc
     return STATUS_OK;
 }
 
+const char *log_decoder_name(const struct log_decoder *decoder) {
+    return decoder->name;
+}
+
 const struct log_preamble *log_decoder_preamble(const struct log_decoder *decoder) {
     return decoder->preamble.whole ? &decoder->preamble.result : NULL;
 }

@@ -17,6 +17,7 @@ enum status log_decoder_feed(struct log_decoder *decoder, struct span bytes, str
 /* Marks the end of the input, after which missing bytes count as damage. Fails if the preamble is
  * incomplete. */
 enum status log_decoder_finish(struct log_decoder *decoder, struct error *error);
+const char *log_decoder_name(const struct log_decoder *decoder);
 /* Returns the preamble, or NULL until all of it has been fed. It lasts as long as the decoder. */
 const struct log_preamble *log_decoder_preamble(const struct log_decoder *decoder);
 /* Gets the next batch, which lasts until the next call of this function. `*ready` is false if more
@@ -44,6 +45,8 @@ struct log_place {
 const struct log_place *log_decoder_place(const struct log_decoder *decoder);
 /* Discards all that was fed after the preamble, and any failure. Feed next from `place.offset`. */
 void log_decoder_resume(struct log_decoder *decoder, struct log_place place);
+/* Returns where the reader's last seek moved it to. */
+struct log_place log_reader_sought_place(const struct log_reader *reader);
 /* Gets the seed of the log's own checksums. Returns false if the log has been recompressed, and so
  * has none. */
 bool log_decoder_key(const struct log_decoder *decoder, uint64_t *key);

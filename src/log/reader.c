@@ -22,7 +22,7 @@ struct log_cursor {
 struct log_reader {
     struct log_source source;
     struct log_cursor cursor;
-    struct log_place first;
+    struct log_place first, sought;
 
     /* What has been learnt from the index or from a scan. */
     bool extent_known;
@@ -260,6 +260,7 @@ enum status log_reader_extent(struct log_reader *reader, struct log_extent *exte
 
 static void move_to(struct log_reader *reader, struct log_place place) {
     log_decoder_resume(reader->cursor.decoder, place);
+    reader->sought = place;
     reader->cursor.offset = place.offset;
     reader->cursor.finished = false;
     reader->cursor.end = NULL;
@@ -299,6 +300,10 @@ enum status log_reader_seek_checkpoint(struct log_reader *reader, int64_t most_t
     move_to(reader, cut.tick ? cut : reader->first);
     *ticks = cut.tick;
     return STATUS_OK;
+}
+
+struct log_place log_reader_sought_place(const struct log_reader *reader) {
+    return reader->sought;
 }
 
 enum status log_reader_rewind(struct log_reader *reader, struct error *error) {

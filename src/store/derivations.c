@@ -3,6 +3,7 @@
  * Records are not trusted: a record that refers to a missing row changes nothing. */
 #include "store/derive.h"
 
+#include "base/hash.h"
 #include "record/writer.h"
 
 #include <string.h>
@@ -54,6 +55,32 @@ static void derive_input(struct deriver *deriver, const void *record) {
     ADD(deriver, "inputs", cell_integer(deriver->tick), cell_name(&type_origin, input->origin),
         cell_text(input->kind), cell_text(input->command), cell_id(written.line),
         cell_text(written.included ? written.file : NULL));
+}
+
+static struct sql_value cell_tick_start(const struct deriver *deriver) {
+    return cell_milli(tick_start_us(deriver->tick, deriver->tick_rate));
+}
+
+static void derive_reload(struct deriver *deriver, const void *record) {
+    const struct reload *reload = record;
+    char hash[HASH_TEXT_SIZE];
+    ADD(deriver, "reloads", cell_integer(deriver->tick), cell_tick_start(deriver),
+        cell_text(reload->scenario), cell_text(hash_format(reload->content_hash, hash)),
+        cell_integer(deriver->level_changed));
+}
+
+static void derive_adjustment(struct deriver *deriver, const void *record) {
+    const struct adjustment *adjustment = record;
+    ADD(deriver, "adjustments", cell_integer(deriver->tick), cell_tick_start(deriver),
+        cell_text(adjustment->kind), cell_text(adjustment->entity),
+        cell_id(adjustment->interaction), cell_text(adjustment->text));
+}
+
+static void derive_rule_error(struct deriver *deriver, const void *record) {
+    const struct rule_error *failure = record;
+    ADD(deriver, "rule_errors", cell_integer(deriver->tick), cell_milli(failure->at_us),
+        cell_text(failure->hook), cell_text(failure->actor), cell_text(failure->error),
+        cell_text(failure->file), cell_id(failure->line), cell_text(failure->traceback));
 }
 
 static void put_choices(struct deriver *deriver, const struct interaction_update *interaction) {
@@ -431,6 +458,9 @@ static void derive_character(struct deriver *deriver, const void *record) {
 
 void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_INPUT] = derive_input,
+    [RECORD_RELOAD] = derive_reload,
+    [RECORD_ADJUSTMENT] = derive_adjustment,
+    [RECORD_RULE_ERROR] = derive_rule_error,
     [RECORD_OP] = derive_op,
     [RECORD_HEARING] = derive_hearing,
     [RECORD_INTERACTION] = derive_interaction,

@@ -2,6 +2,10 @@
  * whose number does not rise is dropped. */
 #include "store/derive.h"
 
+#include "base/hash.h"
+#include "log/state_replica.h"
+#include "record/reload.h"
+
 enum { STAGE_SIZE = 8 << 20, PIECE_RECORDS = 4096 };
 
 /* Most cues are moves, whose points are not worth decoding. A cue's kind is its first entry, and a
@@ -28,7 +32,6 @@ struct decoded_record {
 /* Decodes the next piece of the batch, from record `*next` on. This frees the previous piece. */
 static enum status decode(struct deriver *deriver, const struct log_batch *batch, size_t *next,
                           struct decoded_record **tail, struct error *error) {
-    deriver->arena.pool = &deriver->pool;
     arena_reset(&deriver->arena);
     *tail = NULL;
     for (size_t count = 0; *next < batch->records.count && count < PIECE_RECORDS;) {
@@ -69,12 +72,68 @@ static void derive_piece(struct deriver *deriver, const struct decoded_record *f
         stage_flush(&deriver->stage);
 }
 
+bool derive_begin(struct deriver *deriver, const struct log_preamble *preamble) {
+    deriver->arena.pool = deriver->reload_arena.pool = &deriver->pool;
+    deriver->tick_rate = preamble->header.tick_rate;
+    deriver->first_tick = preamble->header.first_tick;
+    deriver->first_level_hash = hash_bytes(0, preamble->level.data, preamble->level.size);
+    deriver->level_hash = deriver->first_level_hash;
+    return line_index_build(&deriver->lines, preamble->sources.items, preamble->sources.count);
+}
+
+/* Changes to the batch's new content, if it has any. */
+static enum status follow_reload(struct deriver *deriver, const struct log_batch *batch,
+                                 struct error *error) {
+    const struct record *record = batch->records.items;
+    size_t left = batch->records.count;
+    for (; left && record->kind != RECORD_RELOAD; left--)
+        record++;
+    if (!left)
+        return STATUS_OK;
+    struct reloaded_content content;
+    line_index_release(&deriver->lines);
+    arena_reset(&deriver->reload_arena);
+    if (reload_get(record, left, &deriver->reload_arena, &content, error))
+        return error->status;
+    uint64_t level_hash = content.about.has_level
+                              ? hash_bytes(0, content.level.data, content.level.size)
+                              : deriver->first_level_hash;
+    deriver->level_changed = level_hash != deriver->level_hash;
+    deriver->level_hash = level_hash;
+    return line_index_build(&deriver->lines, content.sources.items, content.sources.count)
+               ? STATUS_OK
+               : error_no_memory(error);
+}
+
+/* Takes the number of operations so far from the session's row in a loaded log's opening. */
+static enum status count_earlier_ops(struct deriver *deriver, const struct log_batch *opening,
+                                     struct error *error) {
+    for (size_t i = 0; i < opening->records.count; i++) {
+        const struct record *record = &opening->records.items[i];
+        struct change row;
+        if (record->kind != RECORD_SAVED || state_replica_peek_table(record) != TABLE_SESSION)
+            continue;
+        if (record_get(record, &deriver->arena, &row, error))
+            return error->status;
+        uint64_t field = 0;
+        struct span value;
+        bool is_map = !codec_enter_map(&row.cells);
+        while (is_map && !codec_take_entry(&row.cells, &field, &value))
+            if (field == FIELD_SESSION_OPS)
+                return codec_get(value, &type_int, &deriver->arena, &deriver->ops, error);
+    }
+    return STATUS_OK;
+}
+
 /* A tick with a damaged record must give no rows. So a batch of several pieces is decoded twice:
  * once to check it, and once to derive. */
 enum status derive_batch(struct deriver *deriver, const struct log_batch *batch, bool write,
                          struct error *error) {
     struct decoded_record *first = NULL;
     size_t pieces = 0;
+    if (follow_reload(deriver, batch, error) ||
+        (deriver->ticks < deriver->first_tick && count_earlier_ops(deriver, batch, error)))
+        return error->status;
     for (size_t next = 0; next < batch->records.count; pieces++)
         if (decode(deriver, batch, &next, &first, error))
             return error->status;

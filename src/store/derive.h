@@ -5,11 +5,15 @@
 #include "record/lines.h"
 #include "store/stage.h"
 
-/* Initialise with `.stage` and `.tick_rate`. Do not move it afterwards. */
+/* Initialise with `.stage`, and call derive_begin. Do not move it afterwards. */
 struct deriver {
     struct row_stage stage; /* the caller flushes it before a commit */
-    int64_t tick_rate;
-    struct line_index lines; /* if built, maps the scenario's lines back to included files */
+    int64_t tick_rate, first_tick;
+    /* The content in force: */
+    struct line_index lines;   /* maps the scenario's lines back to included files */
+    struct arena reload_arena; /* has the sources, after a reload */
+    uint64_t first_level_hash, level_hash;
+    bool level_changed; /* by the latest reload */
     /* Totals of the batches so far: */
     int64_t ticks, ops, last_op, dumps;
     uint64_t hash;
@@ -23,6 +27,8 @@ struct deriver {
 /* By kind of record: the function that stages its rows, or NULL. */
 extern void (*const derivations[RECORD_KIND_COUNT])(struct deriver *deriver, const void *record);
 
+/* Starts on a log. The preamble must outlive the deriver. Returns false if memory ran out. */
+bool derive_begin(struct deriver *deriver, const struct log_preamble *preamble);
 /* Adds the batch to the totals and, if `write` is set, stages its rows. A malformed record returns
  * STATUS_DAMAGED, and nothing of the batch is counted or staged. A failure to write is kept in the
  * store. */

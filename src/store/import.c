@@ -37,7 +37,7 @@ static enum status append_frames(struct store_writer *writer, struct bytes *wind
 }
 
 static enum status copy_frames(struct store_writer *writer, const struct log_source *source,
-                               struct bytes *window, struct error *error) {
+                               bool may_skip, struct bytes *window, struct error *error) {
     bool is_garbage = false;
     for (uint64_t offset = 0; !is_garbage && offset < source->size && window->size < FRAME_LIMIT;) {
         size_t got = 0;
@@ -54,24 +54,42 @@ static enum status copy_frames(struct store_writer *writer, const struct log_sou
         window->size += got;
         if (append_frames(writer, window, &is_garbage, error) || store_writer_commit(writer, error))
             return error->status;
+        if (may_skip && store_writer_session(writer)) {
+            uint64_t skipped_to = store_writer_skip_stored(writer);
+            may_skip = false;
+            if (skipped_to) {
+                offset = skipped_to;
+                window->size = 0;
+            }
+        }
     }
     return store_writer_finish(writer, bytes_span(window), error);
 }
 
-enum status import_log(struct store *store, struct log_source source, struct import_result *result,
-                       struct error *error) {
+static enum status import_source(struct store *store, struct log_source source, bool may_skip,
+                                 struct import_result *result, struct error *error) {
     struct store_writer *writer = NULL;
     struct bytes window = {0};
     *result = (struct import_result){0};
     enum status status = store_writer_create(store, source.name, &writer, error);
     if (!status) {
-        status = copy_frames(writer, &source, &window, error);
+        status = copy_frames(writer, &source, may_skip, &window, error);
         *result = store_writer_result(writer);
     }
     store_writer_destroy(writer);
     bytes_release(&window);
     source.close(source.context);
     return status;
+}
+
+enum status import_log(struct store *store, struct log_source source, struct import_result *result,
+                       struct error *error) {
+    return import_source(store, source, false, result, error);
+}
+
+enum status import_recovery_log(struct store *store, struct log_source source,
+                                struct import_result *result, struct error *error) {
+    return import_source(store, source, true, result, error);
 }
 
 static enum status copy_divergences(struct store *store, int64_t copy, struct store *from,
@@ -107,7 +125,7 @@ static enum status add_recovery_log(struct store *store, struct store *from, enu
     if (named && !log_file_source(bytes_text(&path), &source, &ignored)) {
         struct import_result more;
         struct error why;
-        enum status added = import_log(store, source, &more, &why);
+        enum status added = import_recovery_log(store, source, &more, &why);
         if (more.session == result->session && more.change) {
             result->change = result->change ? result->change : more.change;
             status = added ? error_copy(error, &why) : STATUS_OK;

@@ -20,6 +20,14 @@ struct import_result {
 enum status import_log(struct store *store, struct log_source source, struct import_result *result,
                        struct error *error);
 
+/* Does the same for a recovery log, whose start is known to be the session's stored log. It reads
+ * only from the last stored checkpoint on, so the cost does not grow with the session. */
+enum status import_recovery_log(struct store *store, struct log_source source,
+                                struct import_result *result, struct error *error);
+/* Fails with bad input if the log is a save. import_log does so too, unless the database is
+ * temporary. */
+enum status import_refuse_save(const struct header *header, const char *name, struct error *error);
+
 struct import_copy {
     struct import_result result;
     bool running; /* still being recorded, so the copy has no end; this is not a failure */
@@ -33,6 +41,9 @@ enum status import_session(struct store *store, struct store *from, int64_t sess
 
 /* ---- The rest is what import.c needs of writer.c. */
 
+/* Call it after a commit. Passes over stored frames without comparing them, as far as the last
+ * checkpoint allows, and returns the offset to append from. Returns 0 if it passed over none. */
+uint64_t store_writer_skip_stored(struct store_writer *writer);
 /* Checks the end of the log, after the last commit. `rest` is the bytes after its last whole frame,
  * which are not stored. Returns STATUS_DAMAGED unless the log was whole. */
 enum status store_writer_finish(struct store_writer *writer, struct span rest, struct error *error);

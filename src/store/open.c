@@ -192,6 +192,8 @@ static void prepare_tables(struct store *store, enum store_mode mode, int versio
     bool old = version < SCHEMA_VERSION && !store->failure.status && emulate_if_old(store);
     if (writable && !old && !store->failure.status)
         store_import_recovery_logs(store);
+    if (mode >= STORE_WRITE && !store->failure.status)
+        store_drop_stray_recovery_logs(store);
 }
 
 static void connect_file(struct store *store, const char *path, enum store_mode mode) {

@@ -158,6 +158,15 @@ void schema_upgrade(struct store *store, int version) {
     store_execute_built(store, &sql);
 }
 
+/* Appends a column that the table lacks, as its default. */
+static void append_padding(struct bytes *out, struct schema_line line) {
+    static const char keyword[] = " DEFAULT ";
+    const char *found = strstr(line.code, keyword);
+    const char *value = found && found < line.code + line.size ? found + strlen(keyword) : "NULL";
+    bytes_printf(out, ", %.*s AS %.*s", (int)strcspn(value, ", "), value,
+                 (int)strcspn(line.code, " "), line.code);
+}
+
 /* It names each column, so that it stays the same if the database is upgraded meanwhile. */
 static void append_padded_view(struct store *store, const struct statement *statement, int version,
                                struct bytes *sql) {
@@ -165,7 +174,7 @@ static void append_padded_view(struct store *store, const struct statement *stat
     for (const char *at = statement->start; at < statement->end;) {
         struct schema_line line = next_line(&at);
         if (line.since > version)
-            bytes_printf(&added, ", NULL AS %.*s", (int)strcspn(line.code, " "), line.code);
+            append_padding(&added, line);
     }
     sql->failed |= added.failed;
     sqlite3_stmt *view =

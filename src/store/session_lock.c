@@ -10,13 +10,13 @@ static char *lock_path(struct store *store, int64_t session) {
                            (long long)session);
 }
 
-static bool is_private(struct store *store) {
+bool store_is_temporary(struct store *store) {
     const char *file = sqlite3_db_filename(store->db, "main");
     return !file || !*file;
 }
 
 void session_lock_take(struct store *store, int64_t session, struct session_lock *lock) {
-    if (store->failure.status || is_private(store))
+    if (store->failure.status || store_is_temporary(store))
         return;
     lock->path = lock_path(store, session);
     if (!lock->path) {
@@ -40,7 +40,7 @@ void session_lock_release(struct session_lock *lock) {
 }
 
 bool store_is_running(struct store *store, int64_t session) {
-    if (is_private(store))
+    if (store_is_temporary(store))
         return false;
     char *path = lock_path(store, session);
     bool held = !path || file_probe_lock(path) != FILE_LOCK_FREE;

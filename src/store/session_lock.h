@@ -20,6 +20,9 @@ struct session_lock {
     struct file file;
 };
 
+/* Returns whether no other process can see the database. Its sessions need no locks. */
+bool store_is_temporary(struct store *store);
+
 /* Takes the lock. Call it inside a transaction. A failure is kept in the store. */
 void session_lock_take(struct store *store, int64_t session, struct session_lock *lock);
 void session_lock_release(struct session_lock *lock);
@@ -31,3 +34,8 @@ int64_t store_first_running(struct store *store);
 void store_mark_interrupted(struct store *store);
 /* Imports and removes the recovery logs that dead processes have left, on the same condition. */
 void store_import_recovery_logs(struct store *store);
+/* Does the same for one session, but waits for other writers as long as a recording would. A
+ * failure, other than damage to the log, is kept in the store. */
+void store_import_recovery_log(struct store *store, int64_t session);
+/* Removes the recovery logs of processes that died before their sessions were added. */
+void store_drop_stray_recovery_logs(struct store *store);

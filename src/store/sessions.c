@@ -1,6 +1,6 @@
 /* Whole sessions: finding one, giving it divergences, deleting it. */
 #include "log/divergence.h"
-#include "store/connection.h"
+#include "store/session_lock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,6 +30,20 @@ enum status store_find_session(struct store *store, const char *number_or_last, 
         store_fail(store, STATUS_BAD_INPUT, "\"%s\" is not a session: give its number, or `last`",
                    number_or_last);
     }
+    return store_outcome(store, error);
+}
+
+enum status store_find_resumable(struct store *store, const char *number_or_last, int64_t *session,
+                                 struct error *error) {
+    if (store_find_session(store, number_or_last, session, error))
+        return error->status;
+    if (!strcmp(number_or_last, "last"))
+        *session =
+            STORE_NUMBER(store,
+                         "SELECT coalesce(max(session), ?) FROM sessions s WHERE NOT EXISTS "
+                         "(SELECT 1 FROM sessions WHERE uid = s.parent AND s.ticks < s.fork_tick)",
+                         cell_integer(*session));
+    store_import_recovery_log(store, *session);
     return store_outcome(store, error);
 }
 

@@ -7,7 +7,7 @@
 
 #include "store/connection.h"
 
-enum { STAGE_MOST_TABLES = 24 };
+enum { STAGE_MOST_TABLES = 32 };
 
 /* Initialise with `.store` and `.session`. Do not move it afterwards. */
 struct row_stage {

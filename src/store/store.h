@@ -34,11 +34,11 @@ enum status store_writer_create(struct store *store, const char *name, struct st
                                 struct error *error);
 enum status store_writer_append(struct store_writer *writer, const struct log_frame *frame,
                                 struct error *error);
-/* Commits what has been appended. The first commit gives the session its number. At a damaged
- * frame, commits all that came before and returns STATUS_DAMAGED. After a failure, every call
- * fails. */
+/* Commits what has been appended. The session is added, and gets its number, by the first commit
+ * that has the preamble and any opening. At a damaged frame, commits all that came before and
+ * returns STATUS_DAMAGED. After a failure, every call fails. */
 enum status store_writer_commit(struct store_writer *writer, struct error *error);
-/* Returns the session's number, or 0 before the first commit. */
+/* Returns the session's number, or 0 until it has been added. */
 int64_t store_writer_session(const struct store_writer *writer);
 /* Drops what is not committed. A session without its end record is left `interrupted`. */
 void store_writer_destroy(struct store_writer *writer);
@@ -53,6 +53,10 @@ void store_drop_recovery_log(struct store *store, const char *path);
  * input. */
 enum status store_find_session(struct store *store, const char *number_or_last, int64_t *session,
                                struct error *error);
+/* Finds a session to resume in the same way, with all that a crash left in its recovery log. "last"
+ * passes over a fork that stopped before it had copied its parent, if the parent is still there. */
+enum status store_find_resumable(struct store *store, const char *number_or_last, int64_t *session,
+                                 struct error *error);
 /* Opens a reader on a session's log. The store must outlive the reader. */
 enum status store_open_log(struct store *store, int64_t session, struct log_reader **reader,
                            struct error *error);

@@ -2,6 +2,8 @@
  *
  * - A commit stores frames together with the rows of every whole tick in them, and the session's
  *   ticks and hash. So whenever the process dies, the three agree.
+ * - A loaded session is added only together with its opening, so it never has fewer ticks than the
+ *   snapshot that it came from.
  * - Only frames that the decoder has verified are stored.
  * - The writer may add to the session only while it `owns` it, that is, holds its session lock.
  *   Until then, as when a log is imported again, it compares its frames with the stored ones. */
@@ -31,9 +33,10 @@ struct store_writer {
     struct bytes bytes, pending; /* since the last commit; an array of struct pending */
     size_t fed;                  /* how many pending frames the decoder has had */
     uint64_t position;           /* in the log, of the next frame to be stored */
+    struct log_batch opening;    /* decoded but not yet derived, if it has records */
     bool owns;
     bool yielded; /* another live writer is ahead, so this one does nothing more */
-    bool ended;
+    bool skipped, ended;
     enum import_change change;
     struct import_result committed;
 };
@@ -97,12 +100,36 @@ static void find_level(struct store_writer *writer, size_t level_size) {
     }
 }
 
+enum status import_refuse_save(const struct header *header, const char *name, struct error *error) {
+    if (!header->save)
+        return STATUS_OK;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s is a save, not a session: carry on from it with `troupe run --load %s`",
+                     name, name);
+}
+
 /* Returns whether the whole preamble has arrived. */
 static bool feed_preamble(struct store_writer *writer) {
+    if (log_decoder_preamble(writer->decoder))
+        return true;
     while (!log_decoder_preamble(writer->decoder))
         if (writer->fed == pending_count(writer) || feed(writer))
             return false;
-    find_level(writer, log_decoder_preamble(writer->decoder)->level.size);
+    const struct log_preamble *preamble = log_decoder_preamble(writer->decoder);
+    find_level(writer, preamble->level.size);
+    if (!derive_begin(&writer->deriver, preamble))
+        error_no_memory(&writer->failure);
+    else if (!store_is_temporary(writer->store))
+        import_refuse_save(&preamble->header, log_decoder_name(writer->decoder), &writer->failure);
+    return !writer->failure.status;
+}
+
+/* Returns whether the log has no opening, or all of it has arrived. */
+static bool feed_opening(struct store_writer *writer) {
+    for (bool ready = !writer->deriver.first_tick; !ready;)
+        if (log_decoder_next(writer->decoder, &writer->opening, &ready, &writer->failure) ||
+            (!ready && (writer->fed == pending_count(writer) || feed(writer))))
+            return false;
     return true;
 }
 
@@ -115,11 +142,6 @@ static void find_or_add_session(struct store_writer *writer) {
     struct store *store = writer->store;
     const struct log_about *about = &log_decoder_preamble(writer->decoder)->about;
     const struct header *header = &log_decoder_preamble(writer->decoder)->header;
-    const struct log_preamble *preamble = log_decoder_preamble(writer->decoder);
-    line_index_release(&writer->deriver.lines);
-    if (!line_index_build(&writer->deriver.lines, preamble->sources.items, preamble->sources.count))
-        store_fail_no_memory(store);
-    writer->deriver.tick_rate = header->tick_rate;
     writer->deriver.stage.session =
         STORE_NUMBER(store, "SELECT session FROM sessions WHERE uid = ?", cell_text(about->uid));
     if (writer->deriver.stage.session)
@@ -129,15 +151,16 @@ static void find_or_add_session(struct store_writer *writer) {
     sqlite3_snprintf(sizeof seed, seed, "%llu", (unsigned long long)header->seed);
     STORE_RUN(store,
               "INSERT INTO sessions (uid, label, scenario, content_hash, seed, version, "
-              "started_at, tick_rate, realtime, parent, fork_tick) "
-              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "started_at, tick_rate, realtime, parent, fork_tick, first_tick) "
+              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               cell_text(about->uid), cell_text(about->label), cell_text(about->scenario),
               cell_text(hash_format(header->content_hash, hash)),
               header->seed > INT64_MAX ? cell_text(seed) : cell_integer((int64_t)header->seed),
               cell_text(header->version), cell_text(about->started_at),
               cell_integer(header->tick_rate), cell_integer(header->realtime),
               cell_text(header->parent),
-              header->parent ? cell_integer(header->fork_tick) : cell_null());
+              header->parent ? cell_integer(header->fork_tick) : cell_null(),
+              cell_integer(header->first_tick));
     writer->deriver.stage.session = sqlite3_last_insert_rowid(store->db);
     writer->change = IMPORT_ADDED;
     own(writer);
@@ -159,6 +182,11 @@ static void put_end(struct store_writer *writer, const struct end *end) {
  * end record still counts the quiet ticks after the last mark. */
 static bool next_batch(struct store_writer *writer, struct log_batch *batch) {
     bool ready = false;
+    if (writer->opening.records.count) {
+        *batch = writer->opening;
+        writer->opening = (struct log_batch){0};
+        return true;
+    }
     if (log_decoder_next(writer->decoder, batch, &ready, &writer->failure) || !ready)
         return false;
     if (!batch->end || !log_decoder_check(writer->decoder, &writer->failure))
@@ -182,6 +210,29 @@ static bool drain(struct store_writer *writer, bool write) {
     return any;
 }
 
+/* Some of the stored frames may have been skipped, so the totals are taken from their rows. */
+static void load_totals(struct store_writer *writer) {
+    struct deriver *deriver = &writer->deriver;
+    sqlite3_stmt *row = STORE_BIND(writer->store,
+                                   "SELECT ticks, ops, coalesce(hash, ''), "
+                                   "(SELECT max(op) FROM ops WHERE session = ?1), "
+                                   "(SELECT max(dump) FROM queue_dumps WHERE session = ?1) "
+                                   "FROM sessions WHERE session = ?1",
+                                   cell_integer(deriver->stage.session));
+    if (!store_step(writer->store, row))
+        return;
+    const char *hash = store_column_text(row, 2);
+    if (hash)
+        deriver->hash = strtoull(hash, NULL, 16);
+    else
+        store_fail_no_memory(writer->store);
+    deriver->ticks = sqlite3_column_int64(row, 0);
+    deriver->ops = sqlite3_column_int64(row, 1);
+    deriver->last_op = sqlite3_column_int64(row, 3);
+    deriver->dumps = sqlite3_column_int64(row, 4);
+    sqlite3_reset(row);
+}
+
 static void take_over(struct store_writer *writer) {
     struct store *store = writer->store;
     int64_t session = writer->deriver.stage.session;
@@ -190,8 +241,11 @@ static void take_over(struct store_writer *writer) {
                                  "UPDATE sessions SET status = 'running' "
                                  "WHERE session = ? AND status IN ('running', 'interrupted')",
                                  cell_integer(session));
-    if (!writer->yielded)
-        own(writer);
+    if (writer->yielded)
+        return;
+    own(writer);
+    if (writer->skipped)
+        load_totals(writer);
 }
 
 static void take_frame(struct store_writer *writer, size_t index) {
@@ -233,7 +287,7 @@ static void put_progress(struct store_writer *writer) {
 enum status store_writer_commit(struct store_writer *writer, struct error *error) {
     struct store *store = writer->store;
     if (writer->failure.status || !writer->pending.size ||
-        (!writer->committed.session && !feed_preamble(writer)))
+        (!writer->committed.session && !(feed_preamble(writer) && feed_opening(writer))))
         return error_copy(error, &writer->failure);
     store_begin(store);
     if (!writer->committed.session)
@@ -244,7 +298,8 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
     stage_flush(&writer->deriver.stage);
     if (writer->owns)
         put_progress(writer);
-    if (writer->failure.status && writer->failure.status != STATUS_DAMAGED)
+    if (writer->failure.status && (writer->failure.status != STATUS_DAMAGED ||
+                                   writer->deriver.ticks < writer->deriver.first_tick))
         store_fail(store, writer->failure.status, "%s", writer->failure.message);
     if (!store_commit(store, &writer->failure))
         writer->committed = (struct import_result){writer->deriver.stage.session, writer->change};
@@ -255,6 +310,49 @@ enum status store_writer_commit(struct store_writer *writer, struct error *error
         expect_judge(store, writer->committed.session,
                      log_decoder_preamble(writer->decoder)->header.expectations, &writer->failure);
     return error_copy(error, &writer->failure);
+}
+
+/* Gives the deriver the content of the last stored reload, which may be among the skipped ticks. */
+static enum status follow_last_reload(struct store_writer *writer, struct log_reader *stored,
+                                      struct bytes *state, struct error *error) {
+    int64_t until =
+        STORE_NUMBER(writer->store, "SELECT max(tick) + 1 FROM reloads WHERE session = ?",
+                     cell_integer(writer->committed.session));
+    int64_t ticks = 0;
+    if (!until)
+        return store_outcome(writer->store, error);
+    if (log_reader_seek_checkpoint(stored, until - 1, &ticks, state, error))
+        return error->status;
+    struct log_batch batch = {0};
+    do
+        if (log_reader_next(stored, &batch, error))
+            return error->status;
+    while (!batch.end && batch.mark.tick < until - 1);
+    return derive_batch(&writer->deriver, &batch, false, error);
+}
+
+/* After any failure nothing is skipped, and the comparison that follows reports what is wrong. */
+uint64_t store_writer_skip_stored(struct store_writer *writer) {
+    struct log_reader *stored = NULL;
+    struct bytes state = {0};
+    struct error error = {0};
+    struct log_place cut = {0};
+    int64_t ticks = 0;
+    if (!writer->owns && !writer->yielded &&
+        !store_open_log(writer->store, writer->committed.session, &stored, &error) &&
+        !log_reader_seek_checkpoint(stored, INT64_MAX, &ticks, &state, &error) && ticks)
+        cut = log_reader_sought_place(stored);
+    state.size = 0;
+    writer->skipped = cut.offset > writer->position;
+    if (writer->skipped && follow_last_reload(writer, stored, &state, &error))
+        cut.offset = 0;
+    log_reader_destroy(stored);
+    bytes_release(&state);
+    if (!writer->skipped || !cut.offset)
+        return 0;
+    log_decoder_resume(writer->decoder, cut);
+    writer->position = cut.offset;
+    return cut.offset;
 }
 
 enum status store_writer_finish(struct store_writer *writer, struct span rest,

@@ -24,7 +24,9 @@ void tape_begin(struct tape *tape, const char *database, int number) {
         bytes_append(&level, &(uint8_t){(uint8_t)random_next(&random)}, 1);
     TAPE_PUT(tape, RECORD_HEADER, header, .format = RECORD_FORMAT_VERSION, .version = "1.2.3",
              .seed = tape->seed, .content_hash = 0xc0ffee, .tick_rate = TAPE_TICK_RATE,
-             .frame_rate = 60);
+             .frame_rate = 60, .realtime = tape->header.realtime, .parent = tape->header.parent,
+             .fork_tick = tape->header.fork_tick, .first_tick = tape->header.first_tick,
+             .save = tape->header.save);
     field_put_table(&tape->records);
     TAPE_PUT(tape, RECORD_SOURCE, source, "tape.yaml", "troupe: 1\n");
     TAPE_PUT(tape, RECORD_LEVEL, level_record, bytes_span(&level));

@@ -12,6 +12,7 @@ struct tape {
     const char *label, *started_at;
     uint64_t seed;
     size_t level_size;
+    struct header header; /* only its `realtime`, `parent`, `fork_tick`, `first_tick` and `save` */
 
     struct store *store; /* NULL if it makes only a log */
     struct store_writer *writer;

@@ -29,6 +29,7 @@ TEST(an_upgraded_database_has_the_columns_of_a_new_one) {
     REQUIRE_ROWS("old.db", indexes, ask("new.db", indexes));
     tape_record("old.db", 1, 1);
     REQUIRE_ROWS("old.db", "SELECT session, traceback FROM sessions", "1|NULL; 2|NULL; 3|NULL");
+    REQUIRE_ROWS("old.db", "SELECT first_tick FROM sessions", "0; 0; 0");
 }
 
 TEST(a_users_own_things_and_every_row_survive) {

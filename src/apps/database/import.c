@@ -37,6 +37,8 @@ static enum status check_preamble(struct log_source source, struct error *error)
     struct log_reader *reader = NULL;
     source.close = leave_open;
     enum status status = log_reader_create(source, &reader, error);
+    if (!status)
+        status = import_refuse_save(&log_reader_preamble(reader)->header, source.name, error);
     log_reader_destroy(reader);
     return status;
 }
