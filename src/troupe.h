@@ -191,6 +191,7 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_VOICE = 19,    /* voice */
     TROUPE_CUE_TUNE = 20,     /* sound (NULL for all), tuning */
     TROUPE_CUE_RELOAD = 21,   /* the session now has the edited scenario, rules and level */
+    TROUPE_CUE_ERROR = 22,    /* hook, message: a hook failed under `on_error: skip` */
 
     /* What the listener hears. The actor is the listener and `at` its ears; see `audio`. */
     TROUPE_CUE_MUFFLING = 101, /* sound, source */
@@ -310,6 +311,8 @@ typedef struct troupe_cue {
     const troupe_character *character;
     const troupe_voice *voice;
     const troupe_tuning *tuning;
+
+    const char *hook, *message; /* the hook that failed, such as "on_timer", and why */
 } troupe_cue;
 
 /* ---- State */
@@ -377,7 +380,8 @@ typedef struct troupe_event {
  *   hook     The handle to pass to the troupe_hook_ functions.
  *   event    What happened.
  *   error    Where to write the reason for a failure. It is never NULL.
- *   Returns  TROUPE_OK. Anything else fails the session. */
+ *   Returns  TROUPE_OK. Anything else fails the session; or under `on_error: skip`, undoes what
+ *            this call did and sends TROUPE_CUE_ERROR. */
 typedef troupe_status (*troupe_hook_fn)(void *user, troupe_hook *hook, const troupe_event *event,
                                         troupe_error *error);
 
@@ -410,7 +414,8 @@ typedef struct troupe_session_def {
 
     void *user;                   /* the first argument of each callback */
     troupe_mesh_reader read_mesh; /* for a level whose file is a mesh; called by troupe_open */
-    /* Receives each line that Lua rules print, valid during the call. NULL drops the lines. */
+    /* Receives each line that Lua rules print, and warnings of their errors under `on_error: skip`.
+     * The line is valid during the call. NULL drops the lines. */
     void (*print)(void *user, const char *line);
 
     /* Any hook may be NULL. If the scenario's Lua rules have the same hook, theirs runs first. */
@@ -577,7 +582,7 @@ TROUPE_API troupe_value troupe_entity_var(const troupe_entity *entity, const cha
 /* ---- What a hook may do
  *
  * Results are valid until the hook returns. After TROUPE_BAD_INPUT nothing has changed, and the
- * hook may continue. Any other failure fails the session, whatever the hook returns. */
+ * hook may continue. After any other failure the hook has failed, whatever it returns. */
 
 /* Requests an interaction, on the next tick.
  *   hook         The handle passed to the running hook.

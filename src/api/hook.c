@@ -66,6 +66,7 @@ static enum status call_host(void *context, struct host_hooks *runtime,
     hook->runtime = runtime;
     hook->arena = (struct arena){.pool = &runtime->pool};
     hook->has_stream = false;
+    hook->fatal.status = STATUS_OK;
     enum status status = make_event(hook, call, &event, error);
     if (!status) {
         api_begin_callback(hook);

@@ -97,8 +97,8 @@ static const troupe_entity *decided_entity(struct arena *arena, const struct sim
         return NULL;
     struct entity_state own = borrow_entity(entity);
     struct entity_state carrier = borrow_entity(pose_carrier(entity));
-    own.vars.items = arena_alloc(arena, entity->vars.count, sizeof(struct var));
-    own.vars.count = entity_vars_into(sim, entity, own.vars.items).count;
+    own.vars.items = arena_alloc(arena, host_var_count(sim, entity->name), sizeof(struct var));
+    own.vars.count = host_vars_into(sim, entity->name, own.vars.items).count;
     sort_items(own.vars.items, own.vars.count, sizeof(struct var), sort_by_name);
     struct entity_sample sample = entity_state_sample(&own, &carrier, sim->now_us, arena);
     troupe_entity *copy = copy_entity(arena, &sample);

@@ -13,7 +13,7 @@ const struct keys keys_scenario = {
     .words = WORDS("troupe", "include", "duration", "seed", "tick_rate", "frame_rate", "level",
                    "clips", "sounds", "objects", "actors", "interactions", "script", "stalls",
                    "catch_up", "avoidance", "doors", "listener", "bed", "rules", "expect",
-                   "characters", "materials", "zones")};
+                   "characters", "materials", "zones", "on_error")};
 const struct keys keys_stall = {.owner = "a stall", .words = WORDS("at", "for", "thread")};
 
 static const struct range range_seed = {0, 0, INT64_MAX, ""};
@@ -32,6 +32,9 @@ static void read_settings(struct reader *in, struct content *content, const stru
     content->seed = (uint64_t)node_number_or(in, root, "seed", &range_seed, DEFAULT_SEED);
     content->tick_rate = node_number_or(in, root, "tick_rate", &range_rate, DEFAULT_TICK_RATE);
     content->frame_rate = node_number_or(in, root, "frame_rate", &range_rate, DEFAULT_FRAME_RATE);
+    const struct node *on_error = node_get(root, "on_error");
+    content->skips_errors = !node_is_nothing(on_error) &&
+                            node_choice(in, on_error, "on_error", WORDS("fail", "skip"), 2) == 1;
 }
 
 static struct stall read_stall(struct reader *in, struct node *map) {

@@ -196,6 +196,7 @@ struct content {
     struct commands script;
     struct source rules;    /* the Lua file; its name is NULL if there is none */
     const char *rules_path; /* for messages */
+    bool skips_errors;      /* `on_error: skip` */
     LIST_OF(struct unused) unused;
     struct expectations expectations;
     const struct position *queries_written; /* one for each expectation */

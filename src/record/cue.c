@@ -18,8 +18,18 @@ static const char *const cue_names[] = {
 };
 const struct type type_cue_kind = ENUM_TYPE("cue_kind", cue_names);
 
+/* A member's index is its key, except that the annotations follow the others with no gap. */
+enum {
+    CUE_FIRST_NOTE_INDEX = CUE_FIRST_PAYLOAD_KEY
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): one term of a sum */
+#define CUE_MEMBER(key, ...) +((key) < FIRST_NOTE_KEY)
+#include "record/expand.inl"
+};
+
 static const struct member cue_members[] = {
-#define CUE_MEMBER(key, member, json, type) MEMBER_ROW(cue, key, member, json, type)
+#define CUE_MEMBER(key, member, json, type)                                                        \
+    [(key) < FIRST_NOTE_KEY ? (key) : (key)-FIRST_NOTE_KEY +                                       \
+        CUE_FIRST_NOTE_INDEX] = {key, json, &(type), offsetof(struct cue, member)},
 #include "record/expand.inl"
     COMMON_MEMBERS(cue, type_cue_kind)};
 const struct type type_cue = STRUCT_TYPE(cue, cue_members);

@@ -92,6 +92,9 @@ TABLE(4, WAITS, wait_fields, "waits", "wait", false,
     FIELD(36, WAIT_CAUSE, wait_fields, cause, "cause", type_int)
     /* If a loop has replaced the spawned copy that the lane serves: the next copy's first step. */
     FIELD(66, WAIT_COPY_ENDS, wait_fields, copy_ends, "copy_ends", type_int)
+    /* The clips and events of the lane's last `play`, if a reload changed them while it ran. */
+    FIELD(67, WAIT_CLIPS, wait_fields, clips, "clips", type_controllers)
+    FIELD(68, WAIT_EVENTS, wait_fields, events, "events", type_events)
 )
 
 /* Keyed by entity and id. */

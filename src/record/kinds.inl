@@ -160,6 +160,9 @@ OP(22, TUNE, "tune", OP_SETS_STATE,
    RENDER(check, tune_is_valid) SENDS(CUE_TUNE)
    WHY("tunes the sound", "$.sound") WHY("tunes its ambient sound", NULL))
 
+/* hook, message. A hook failed under `on_error: skip`; the actor is the hook's. */
+OP(23, ERROR, "error", OP_IS_PERCEPTION, SENDS(CUE_ERROR) WHY("has an error in", "$.hook"))
+
 /* ---- Cues
  *
  * CUE(number, NAME, name, flags of `enum cue_flag`, members that clients always get, or NULL...)
@@ -190,6 +193,7 @@ CUE(18, FOLEY, "foley", 0, NULL)
 CUE(19, VOICE, "voice", 0, NULL)
 CUE(20, TUNE, "tune", 0, NULL)
 CUE(21, RELOAD, "reload", 0, NULL)
+CUE(22, ERROR, "error", 0, "hook", "message")
 
 /* ---- Members of operations and cues
  *
@@ -244,6 +248,11 @@ MEMBER(32, 32, radius_mm, "radius_m", type_milli)
 OP_MEMBER(33, zone, "zone", type_text)
 MEMBER(34, 33, direction, "direction", type_direction)
 MEMBER(35, 34, tuning, "tuning", type_tuning)
+MEMBER(36, 35, hook, "hook", type_text)
+
+/* Annotations, which no hash or comparison sees: see FIRST_NOTE_KEY. They stay below the others. */
+OP_MEMBER(100, line, "line", type_int) /* of its step in the scenario; 0 if it came from elsewhere */
+MEMBER(101, 100, message, "message", type_text) /* its wording varies with Lua's release */
 
 /* ---- Audio cues: what the scenario's listener hears. src/audio/ derives them from the cues above.
  *
@@ -362,3 +371,5 @@ RECORD(31, RELOAD, "reload", type_reload, RECORD_OF_CONTENT) /* then SOURCEs, an
 RECORD(32, ADJUSTMENT, "adjustment", type_adjustment, RECORD_OF_SIM)
 RECORD(33, AUDIO_RECAP, "audio_recap", type_audio_cue, RECORD_OF_AUDIO) /* see audio_recap */
 RECORD(34, RULE_ERROR, "rule_error", type_rule_error, RECORD_OF_SIM)
+/* An `enter` or `see` operation, for each zone visit and sighting that is open in a snapshot. */
+RECORD(35, ONGOING, "ongoing", type_op, RECORD_OF_SNAPSHOT)

@@ -45,7 +45,6 @@ static const struct member op_members[] = {
     {7, "early", &type_bool, offsetof(struct op, early)},
 #define OP_MEMBER(key, member, json, type) {key, json, &(type), offsetof(struct op, member)},
 #include "record/expand.inl"
-    {100, "line", &type_int, offsetof(struct op, line)},
 };
 const struct type type_op = STRUCT_TYPE(op, op_members);
 

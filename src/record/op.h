@@ -69,7 +69,6 @@ struct op {
     bool early; /* a handler emitted it ahead of time; it queues right behind the previous one */
 #define OP_MEMBER(key, member, json, type) c_##type member;
 #include "record/expand.inl"
-    int64_t line; /* of its step in the scenario; 0 if the step came from elsewhere */
 };
 
 /* Members with this key or a higher one are the payload, which depends on the kind. */

@@ -207,6 +207,8 @@ STRUCT(header,
     /* If not 0, the log has no earlier tick. It opens with a snapshot of the tick before this. */
     ITEM(header, 16, first_tick, "first_tick", type_int)
     ITEM(header, 17, save, "save", type_bool) /* the log is a save: it has only that snapshot */
+    /* Its sources come from a recording of sequencer 1, and are read as that read them. */
+    ITEM(header, 18, as_recorded, "as_recorded", type_bool)
 )
 
 /* Declares one field of the state. */
@@ -368,11 +370,13 @@ STRUCT(asker,
     ITEM(asker, 5, input, "input", type_int) /* its number among the tick's input records, from 1 */
 )
 
-/* Where the row before it in a snapshot came from. Reports use this, and no decision does. */
+/* What a snapshot keeps about the row before it, besides the row's fields. It is not hashed. */
 STRUCT(provenance,
     ITEM(provenance, 0, line, "line", type_int)
     ITEM(provenance, 1, file, "file", type_text) /* NULL if `line` is in the content's sources */
     ITEM(provenance, 2, asker, "asker", type_asker)
+    /* For a lane with a step in progress: how many such lanes of its entity come before it. */
+    ITEM(provenance, 3, place, "place", type_int)
 )
 
 /* One thing that was done to the world to make it fit new content. */
@@ -488,7 +492,7 @@ STRUCT(hook_actions,
     ITEM(hook_actions, 1, hook, "hook", type_text) /* "on_idle" */
     ITEM(hook_actions, 2, actor, "actor", type_text)
     ITEM(hook_actions, 3, actions, "deeds", type_hook_action_list)
-    /* The hook's error message, if it failed the session. */
+    /* The hook's error message, if it failed. */
     ITEM(hook_actions, 4, error, "error", type_text)
 )
 

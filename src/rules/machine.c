@@ -20,7 +20,7 @@ enum {
     LIMIT_BYTES = RULES_MEMORY_LIMIT_MB * MEGABYTE,
     REGION_BYTES = LIMIT_BYTES + 2 * STACK_BYTES,
     COUNT_EVERY = 1000,
-    RECURSION_DEPTH = 10000, /* at this depth, recursion is the likely reason for running out */
+    RECURSION_DEPTH = 10000, /* at this depth, a recursion is likely to be endless */
 };
 
 int machine_line(lua_State *lua) {
@@ -96,8 +96,14 @@ static _Noreturn void leave(struct rules *rules) {
     longjmp(rules->exit, 1);
 }
 
+static void forbid_skip(const struct rules *rules) {
+    if (rules->sim)
+        host_forbid_skip(rules->sim);
+}
+
 static _Noreturn void refuse(struct rules *rules, const char *limit, bool stack_is_valid) {
     lua_Debug frame;
+    forbid_skip(rules);
     if (stack_is_valid) {
         rules->line = machine_line(rules->lua);
         traceback_take(rules);
@@ -143,9 +149,11 @@ static void check_clock(lua_State *lua, struct rules *rules) {
     int64_t now_s = clock_thread_cpu_us() / SECOND_US;
     if (!rules->cpu_deadline_s)
         rules->cpu_deadline_s = now_s + RULES_CPU_LIMIT_S;
-    if (now_s > rules->cpu_deadline_s)
+    if (now_s > rules->cpu_deadline_s) {
+        forbid_skip(rules);
         machine_fail(lua, "ran for more than %d seconds; is this an endless loop?",
                      RULES_CPU_LIMIT_S);
+    }
     rules->next_clock_check = rules->spent + COUNT_EVERY;
 }
 
@@ -159,9 +167,16 @@ void machine_spend(lua_State *lua, uint64_t instructions) {
         check_clock(lua, rules);
 }
 
+/* An endless recursion would run out of memory, which cannot be skipped. So where errors are
+ * skipped, depth has a limit of its own. */
 static void count(lua_State *lua, lua_Debug *frame) {
     (void)frame;
+    const struct sim *sim = machine_of(lua)->sim;
+    lua_Debug deep;
     machine_spend(lua, COUNT_EVERY);
+    if (sim && host_may_skip(sim) && lua_getstack(lua, RECURSION_DEPTH, &deep))
+        machine_fail(lua, "has more than %d calls within calls; is this an endless recursion?",
+                     RECURSION_DEPTH);
 }
 
 enum status machine_boot(struct rules *rules, struct error *error) {
@@ -204,13 +219,14 @@ static enum status explain(struct rules *rules, enum status status, struct error
     const struct hook_call *call = rules->call;
     if (!rules->raised && error_is_no_memory(&rules->failure))
         return error_no_memory(error);
+    make_printable(rules->failure.message, false);
     const char *message = take_line(rules->failure.message, &rules->line);
+    rules->cause = *message ? message : "an error with no message";
     if (!rules->line)
         rules->line = call ? rules->hook_lines[call->kind] : 1;
     error_set(error, status, "%s:%d: ", rules->file, rules->line);
     size_t cause_at = strlen(error->message);
-    error_set(error, status, "%s%.600s", error->message,
-              *message ? message : "an error with no message");
+    error_set(error, status, "%s%.600s", error->message, rules->cause);
     if (call) {
         error_set(error, status, "%s (in %s%s%s)", error->message, hook_names[call->kind],
                   call->actor ? " for " : "", call->actor ? call->actor : "");

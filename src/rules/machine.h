@@ -6,8 +6,9 @@
  * - The region is saved ("frozen") after the file's top level has run, and restored ("thawed")
  *   before every hook. So nothing survives a hook, wherever it was stored.
  * - Lua leaves a C function by longjmp, so such a function may hold no memory except Lua's.
- * - An error, or exceeding a limit, leaves Lua at once and ends the session. No rule can catch that
- *   or run after it, so a limit never changes a decision. */
+ * - An error, or exceeding a limit, leaves Lua at once. No rule can catch that. The limits on
+ * memory and time depend on the machine, so they always end the session, and never change a
+ * decision. */
 #pragma once
 
 #include "base/random.h"
@@ -24,6 +25,14 @@ enum {
     RULES_STRING_LIMIT_MB = 1,
     RULES_CPU_LIMIT_S = 10, /* catches code with few instructions that are each slow */
     RULES_TRACEBACK_SIZE = 4096,
+    RULES_TALLIES = 64,
+};
+
+/* How often a hook has failed at a line, under `on_error: skip`. */
+struct failure_tally {
+    enum hook_kind kind;
+    int line;
+    int64_t count;
 };
 
 struct rules {
@@ -35,6 +44,7 @@ struct rules {
 
     uint8_t *region, *image;
     size_t used, image_size;
+    struct failure_tally tallies[RULES_TALLIES]; /* the last also counts those that do not fit */
 
     /* The call in progress: */
     struct sim *sim; /* NULL at the top level */
@@ -42,8 +52,9 @@ struct rules {
     int64_t spent, next_clock_check, cpu_deadline_s;
     jmp_buf exit;
     struct error failure;
-    int line;    /* the line of the failure, or 0 */
-    bool raised; /* the failure was raised in Lua, so the rule chose its message */
+    int line;          /* the line of the failure, or 0 */
+    const char *cause; /* the failure's message, without its line */
+    bool raised;       /* the failure was raised in Lua, so the rule chose its message */
     char traceback[RULES_TRACEBACK_SIZE];
     bool has_stream;
     struct random stream;

@@ -1,7 +1,10 @@
 /* Loads a rules file, and calls its hooks. */
+#include "base/decimal.h"
 #include "rules/machine.h"
 #include "rules/scan.h"
+#include "sim/hooks/hook_host.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -167,13 +170,45 @@ static int run_hook(lua_State *lua) {
     return 0;
 }
 
+static int64_t count_failure(struct rules *rules) {
+    struct failure_tally *tally = rules->tallies;
+    while (tally < rules->tallies + RULES_TALLIES - 1 && tally->count &&
+           (tally->kind != rules->call->kind || tally->line != rules->line))
+        tally++;
+    *tally = (struct failure_tally){rules->call->kind, rules->line, tally->count + 1};
+    return tally->count;
+}
+
+/* Prints a hook's 1st, 10th, 100th, ... failure at each line. */
+static void warn_of_skip(struct rules *rules, const char *message) {
+    int64_t count = count_failure(rules);
+    int64_t digits = count;
+    while (digits % 10 == 0)
+        digits /= 10;
+    if (digits != 1 || !rules->printer.print)
+        return;
+    char time[DECIMAL_TEXT_SIZE];
+    struct error line;
+    error_set(&line, STATUS_FAILED, "%.900s; the hook was skipped at %s s", message,
+              decimal_format(host_now_us(rules->sim) / FIXED_ONE, 3, time));
+    if (count > 1)
+        error_set(&line, STATUS_FAILED, "%s, for the %" PRId64 "th time", line.message, count);
+    text_make_valid(line.message);
+    rules->printer.print(rules->printer.context, line.message);
+}
+
 static enum status call_hook(void *context, struct sim *sim, const struct hook_call *call,
                              struct error *error) {
     struct rules *rules = context;
     rules->sim = sim;
     rules->call = call;
     machine_thaw(rules);
-    return machine_run(rules, run_hook, NULL, STATUS_FAILED, error);
+    enum status status = machine_run(rules, run_hook, NULL, STATUS_FAILED, error);
+    if (!host_may_skip(sim) || (status && error_is_no_memory(error)))
+        return status;
+    if (status)
+        warn_of_skip(rules, error->message);
+    return host_end_hook(sim, status ? rules->cause : NULL, error);
 }
 
 struct hooks rules_hooks(struct rules *rules) {

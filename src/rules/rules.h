@@ -7,8 +7,8 @@
 
 struct rules;
 
-/* Receives each `print` as one line of UTF-8 with no control characters. A zeroed printer discards
- * it. */
+/* Receives each `print`, and warnings of skipped hooks, as one line of UTF-8 with no control
+ * characters. A zeroed printer discards it. */
 struct rules_printer {
     void (*print)(void *context, const char *line);
     void *context;

@@ -1,7 +1,7 @@
 /* The queue of raised hooks. */
 #include "sim/hooks/hook.h"
 
-#include "sim/state/state.h"
+#include "sim/hooks/hook_draft.h"
 
 #include <string.h>
 
@@ -47,7 +47,9 @@ void hook_run(struct sim *sim, const struct hook_call *call) {
     struct error error;
     struct asker outer = sim->asker;
     sim->running_hook = call;
-    enum status status = sim->hooks.call(sim->hooks.context, sim, call, &error);
+    enum status status = sim->content->skips_errors
+                             ? hook_draft_run(sim, call, &error)
+                             : sim->hooks.call(sim->hooks.context, sim, call, &error);
     sim->running_hook = NULL;
     sim->asker = outer;
     if (status)

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "content/limits.h"
+#include "sim/hooks/hook_draft.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
@@ -21,10 +22,15 @@ int64_t host_now_us(const struct sim *sim) {
     return sim->now_us;
 }
 
-struct random host_stream(struct sim *sim) {
+struct tick_counter *hook_streams(struct sim *sim) {
     const struct hook_call *call = sim->running_hook;
     struct entity *actor = call->actor ? map_get_text(&sim->entities, call->actor) : NULL;
-    struct tick_counter *streams = actor ? &actor->hook_streams : &sim->hook_streams;
+    return actor ? &actor->hook_streams : &sim->hook_streams;
+}
+
+struct random host_stream(struct sim *sim) {
+    const struct hook_call *call = sim->running_hook;
+    struct tick_counter *streams = hook_streams(sim);
     if (streams->tick != sim->summary.ticks)
         *streams = (struct tick_counter){.tick = sim->summary.ticks};
     struct random stream = random_stream(sim->seed, call->actor, "rules");
@@ -77,25 +83,49 @@ struct point host_floor_at(const struct sim *sim, struct point at) {
     return level_floor_at(sim->content->level, at.x, at.z);
 }
 
+/* Returns a variable as the running hook has left it. */
+static struct var var_as_seen(const struct sim *sim, const struct entity *entity,
+                              const char *name) {
+    const struct drafted_entity *drafted = hook_drafted(sim, entity->name);
+    const struct var *var = drafted ? map_get_text(&drafted->vars_by_name, name) : NULL;
+    return var ? *var : entity_whole_var(sim, entity, name);
+}
+
 struct value host_var(const struct sim *sim, const char *entity, const char *name) {
     const struct entity *found = living(sim, entity);
-    return found ? entity_var(sim, found, name) : (struct value){0};
+    return found ? var_as_seen(sim, found, name).value : (struct value){0};
+}
+
+struct vars host_vars_into(const struct sim *sim, const char *entity, struct var *vars) {
+    const struct entity *found = living(sim, entity);
+    const struct drafted_entity *drafted = hook_drafted(sim, entity);
+    struct vars written = found ? entity_vars_into(sim, found, vars) : (struct vars){0};
+    if (!found || !drafted)
+        return written;
+    size_t count = 0;
+    for (size_t i = 0; i < written.count; i++)
+        if (!map_get_text(&drafted->vars_by_name, vars[i].name))
+            vars[count++] = vars[i];
+    for (size_t i = 0; i < drafted->vars.count; i++)
+        if (drafted->vars.items[i]->value.kind != VALUE_NONE)
+            vars[count++] = *drafted->vars.items[i];
+    return (struct vars){vars, count};
 }
 
 struct vars_query {
     struct sim *sim;
-    const struct entity *entity;
+    const char *entity;
     struct vars *vars;
 };
 
 static void list_vars(void *context) {
     struct vars_query *query = context;
-    *query->vars = query->entity ? entity_vars(query->sim, query->entity) : (struct vars){0};
+    struct var *room = SCRATCH(query->sim, struct var, host_var_count(query->sim, query->entity));
+    *query->vars = host_vars_into(query->sim, query->entity, room);
 }
 
 enum status host_vars(struct sim *sim, const char *entity, struct vars *vars, struct error *error) {
-    return pool_run(&sim->pool, list_vars, &(struct vars_query){sim, living(sim, entity), vars},
-                    error);
+    return pool_run(&sim->pool, list_vars, &(struct vars_query){sim, entity, vars}, error);
 }
 
 struct near_query {
@@ -152,29 +182,37 @@ static void find_path(void *context) {
     struct error error;
     if (sim->paths.path(sim->paths.context, &query->question, &answer.points, &error))
         pool_fail_with(&sim->pool, &error);
-    emit_answer(sim, RECORD_PATH, &answer);
-    size_t count = answer.points.count >= 2 ? answer.points.count : 0;
+    size_t count = answer.points.count;
     struct point *points = SCRATCH(sim, struct point, count);
     for (size_t i = 0; i < count; i++)
         points[i] = answer.points.items[i];
-    *query->way = (struct points){points, count};
+    if (hook_draft_of(sim))
+        hook_draft_path(sim, (struct points){points, count});
+    else
+        emit_answer(sim, RECORD_PATH, &answer);
+    *query->way = (struct points){points, count >= 2 ? count : 0};
 }
 
 enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
                       struct points *way, struct error *error) {
     struct path_query query = {
         sim, {.from = from, .to = to, .reach_mm = to_entity ? ARMS_REACH_MM : 0}, way};
-    return pool_run(&sim->pool, find_path, &query, error);
+    enum status status = pool_run(&sim->pool, find_path, &query, error);
+    if (status)
+        host_forbid_skip(sim);
+    return status;
 }
 
 size_t host_var_count(const struct sim *sim, const char *entity) {
     const struct entity *found = living(sim, entity);
-    return found ? found->vars.count : 0;
+    const struct drafted_entity *drafted = hook_drafted(sim, entity);
+    return (found ? found->vars.count : 0) + (drafted ? drafted->vars.count : 0);
 }
 
 size_t host_timer_count(const struct sim *sim, const char *entity) {
     const struct entity *found = living(sim, entity);
-    size_t count = 0;
+    const struct drafted_entity *drafted = hook_drafted(sim, entity);
+    size_t count = drafted ? drafted->timers.count : 0;
     LIST_EACH (timer, found ? &found->timers : &sim->unowned_timers, struct timer, in_entity) {
         count += timer->fields->kind == TIMER_HOOK;
     }
@@ -218,6 +256,16 @@ struct assignment {
     struct var var;
 };
 
+static enum status fail_chain(struct error *error) {
+    return error_set(error, STATUS_FAILED, "hooks have raised one another %d times at one instant",
+                     HOOK_CHAIN_LIMIT);
+}
+
+static void draft_assignment(void *context) {
+    struct assignment *assignment = context;
+    hook_draft_set_var(assignment->sim, assignment->entity, assignment->var);
+}
+
 static void assign(void *context) {
     struct assignment *assignment = context;
     struct sim *sim = assignment->sim;
@@ -230,9 +278,6 @@ static void assign(void *context) {
     size_t raised = sim->raised.count;
     effect_emit(sim, &effect);
     sim->hooks_from_hooks += sim->raised.count - raised;
-    if (sim->hooks_from_hooks > HOOK_CHAIN_LIMIT)
-        pool_fail(&sim->pool, STATUS_FAILED,
-                  "hooks have raised one another %d times at one instant", HOOK_CHAIN_LIMIT);
 }
 
 enum status host_set_var(struct sim *sim, const char *entity, struct var var, struct error *error) {
@@ -241,11 +286,21 @@ enum status host_set_var(struct sim *sim, const char *entity, struct var var, st
         return error_set(error, STATUS_BAD_INPUT, "%s does not exist", entity);
     if (check_name(var.name, "a variable", error) || check_value(var.value, error))
         return error->status;
-    struct value old = entity_var(sim, assignment.entity, var.name);
-    if (old.kind == var.value.kind && old.number == var.value.number &&
-        text_equal(old.text, var.value.text))
+    struct var old = var_as_seen(sim, assignment.entity, var.name);
+    if (old.value.kind == var.value.kind && old.value.number == var.value.number &&
+        text_equal(old.value.text, var.value.text))
         return STATUS_OK;
-    return pool_run(&sim->pool, assign, &assignment, error);
+    /* A drafted write cannot fail when it is done, so one that might raise a hook is refused here.
+     */
+    if (hook_draft_of(sim))
+        return old.trend.levels.count && sim->hooks_from_hooks >= HOOK_CHAIN_LIMIT
+                   ? fail_chain(error)
+                   : pool_run(&sim->pool, draft_assignment, &assignment, error);
+    if (pool_run(&sim->pool, assign, &assignment, error))
+        return error->status;
+    return !sim->content->skips_errors && sim->hooks_from_hooks > HOOK_CHAIN_LIMIT
+               ? fail_chain(error)
+               : STATUS_OK;
 }
 
 /* Returns whether a command may use a name that is not in the scenario: the entity exists, is about
@@ -254,7 +309,9 @@ static bool is_known(const void *context, const char *name) {
     const struct sim *sim = context;
     const struct hook_call *call = sim->running_hook;
     const struct entity *entity = map_get_text(&sim->entities, name);
-    bool known = (entity && !entity->door && (entity->row || entity->timers.first)) ||
+    const struct drafted_entity *drafted = hook_drafted(sim, name);
+    bool known = (drafted && drafted->is_spawned) ||
+                 (entity && !entity->door && (entity->row || entity->timers.first)) ||
                  text_equal(name, call->actor) || text_equal(name, call->other);
     for (size_t i = 0; !known && i < call->roles.count; i++)
         known = text_equal(name, call->roles.items[i].entity);
@@ -263,17 +320,21 @@ static bool is_known(const void *context, const char *name) {
 
 struct command_call {
     struct sim *sim;
+    const char *json;
     struct command command;
 };
 
 static void postpone(void *context) {
     struct command_call *order = context;
-    hook_timer_postpone(order->sim, &order->command);
+    if (hook_draft_of(order->sim))
+        hook_draft_command(order->sim, order->json, &order->command);
+    else
+        hook_timer_postpone(order->sim, &order->command);
 }
 
 enum status host_command(struct sim *sim, const char *json, struct error *error) {
     struct pool pool = {0};
-    struct command_call order = {.sim = sim};
+    struct command_call order = {.sim = sim, .json = json};
     enum status status = content_compile_hook_command(
         sim->content, json, (struct known_names){is_known, sim}, &pool, &order.command, error);
     if (!status)
@@ -291,7 +352,11 @@ struct timer_call {
 
 static void set_timer(void *context) {
     struct timer_call *setting = context;
-    hook_timer_set(setting->sim, setting->entity, setting->name, setting->delay_us);
+    if (hook_draft_of(setting->sim))
+        hook_draft_timer(setting->sim, setting->entity ? setting->entity->name : NULL,
+                         setting->name, setting->delay_us);
+    else
+        hook_timer_set(setting->sim, setting->entity, setting->name, setting->delay_us);
 }
 
 enum status host_timer(struct sim *sim, const char *entity, const char *name,
@@ -307,5 +372,8 @@ enum status host_timer(struct sim *sim, const char *entity, const char *name,
 }
 
 void host_record_actions(struct sim *sim, const struct hook_actions *actions) {
-    record_put(sim->tick->log, RECORD_HOOK, actions);
+    struct hook_actions kept = *actions;
+    if (actions->error && host_may_skip(sim))
+        kept.actions.count = 0; /* they are undone, so a replay needs only the failure */
+    record_put(sim->tick->log, RECORD_HOOK, &kept);
 }

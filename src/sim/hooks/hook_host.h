@@ -39,6 +39,8 @@ bool host_place(const struct sim *sim, const char *name, struct point *at);
 struct point host_floor_at(const struct sim *sim, struct point at);
 struct value host_var(const struct sim *sim, const char *entity, const char *name);
 enum status host_vars(struct sim *sim, const char *entity, struct vars *vars, struct error *error);
+/* Like host_vars, into an array with room for host_var_count variables. No hook need be running. */
+struct vars host_vars_into(const struct sim *sim, const char *entity, struct var *vars);
 /* Lists the actors within a straight-line distance, nearest first. */
 enum status host_near(struct sim *sim, struct point centre, int64_t radius_mm,
                       struct host_names *actors, struct error *error);
@@ -48,8 +50,8 @@ bool host_sees(const struct sim *sim, const char *watcher, const char *other);
 enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
                       struct points *way, struct error *error);
 
-/* These return how many variables or named timers an entity has, which is the cost of finding
- * one. */
+/* These return how many variables or named timers an entity has at most, which is the cost of
+ * finding one. */
 size_t host_var_count(const struct sim *sim, const char *entity);
 size_t host_timer_count(const struct sim *sim, const char *entity);
 
@@ -65,3 +67,15 @@ enum status host_timer(struct sim *sim, const char *entity, const char *name,
                        struct maybe_int delay_us, struct error *error);
 /* Records what a C hook did. The record is not part of the tick's hash. */
 void host_record_actions(struct sim *sim, const struct hook_actions *actions);
+
+/* ---- Under `on_error: skip`, a hook that fails is undone, and the session goes on. The simulation
+ * sees to that when `struct hooks`'s call returns. Rules use these calls to end their own part of
+ * it, so that their failure and the host's do not undo each other's work. */
+
+/* Returns whether the running hook's failure would be survived. */
+bool host_may_skip(const struct sim *sim);
+/* Makes the running hook's failure end the session, because it might not recur on every machine. */
+void host_forbid_skip(struct sim *sim);
+/* Keeps what the hook has done so far; or if `failure` is not NULL, undoes that and reports the
+ * failure, with the site given to sim_set_failure_site. Call it only if host_may_skip. */
+enum status host_end_hook(struct sim *sim, const char *failure, struct error *error);

@@ -56,3 +56,5 @@ void parent_let_go(struct sim *sim, struct entity *entity, const struct op *caus
 /* Checks a handler's `add` when its time comes. If it is wrong, records a failed step and returns
  * false. */
 bool set_admit(struct sim *sim, const struct timer_fields *effect);
+/* Returns what a variable becomes when a step or a hook sets it to `given`. */
+struct var set_amended(struct var var, const struct var *given);

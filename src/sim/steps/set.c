@@ -141,9 +141,9 @@ static void add_to(struct var *var, int64_t amount) {
         var->trend.carry = 0;
 }
 
-/* Applies a change to a variable. Text or a boolean ends its trend. If a new bound passes the other
+/* Text or a boolean ends its trend. If a new bound passes the other
  * bound, both move. */
-static struct var amended(struct var var, const struct var *given) {
+struct var set_amended(struct var var, const struct var *given) {
     struct trend *trend = &var.trend;
     const struct trend *change = &given->trend;
     bool clears = given->value.kind == VALUE_NONE && !change->rate.set && !change->min.set &&
@@ -171,8 +171,8 @@ void set_complete(struct sim *sim, struct entity *entity, struct timer_fields *e
     struct var *vars = SCRATCH(sim, struct var, given.count + effect->add.count);
     size_t count = 0;
     for (; count < given.count; count++)
-        vars[count] =
-            amended(entity_whole_var(sim, entity, given.items[count].name), &given.items[count]);
+        vars[count] = set_amended(entity_whole_var(sim, entity, given.items[count].name),
+                                  &given.items[count]);
     for (size_t i = 0; i < effect->add.count; i++) {
         const struct var *add = &effect->add.items[i];
         size_t k = 0;

@@ -1,0 +1,55 @@
+/* Under `on_error: skip`, a running hook changes nothing. Its actions are checked and noted in a
+ * draft, and it reads its own writes from there. If it succeeds, the actions are done in order, and
+ * give the records that they would have given at once. If it fails, they are dropped.
+ *
+ * Private to sim/hooks/. The functions that take a `struct sim *` allocate, inside its pool_run. */
+#pragma once
+
+#include "sim/hooks/hook_host.h"
+#include "sim/state/state.h"
+
+struct hook_draft {
+    struct hook_call call; /* the simulation's `running_hook` points here */
+    bool closed;           /* its actions are being done */
+    bool doomed;           /* something has failed that must end the session */
+    struct list actions;
+    struct list entities;
+    struct map entities_by_name;
+    /* To go back to if the hook fails. */
+    struct tick_counter streams;
+    struct source_line last_rule_line;
+};
+
+/* Runs the hook with a draft. Fails only if the session must end. */
+enum status hook_draft_run(struct sim *sim, const struct hook_call *call, struct error *error);
+
+/* Returns the draft that takes the running hook's actions, or NULL if they are done at once. */
+static inline struct hook_draft *hook_draft_of(const struct sim *sim) {
+    struct hook_draft *draft = sim->content->skips_errors && sim->running_hook
+                                   ? OWNER_OF((void *)sim->running_hook, struct hook_draft, call)
+                                   : NULL;
+    return draft && !draft->closed ? draft : NULL;
+}
+
+/* Returns the counter of the running hook's random streams. */
+struct tick_counter *hook_streams(struct sim *sim);
+
+void hook_draft_set_var(struct sim *sim, const struct entity *entity, struct var var);
+void hook_draft_command(struct sim *sim, const char *json, const struct command *command);
+void hook_draft_timer(struct sim *sim, const char *entity, const char *name,
+                      struct maybe_int delay_us);
+/* `way` must last until the hook returns. */
+void hook_draft_path(struct sim *sim, struct points way);
+
+/* What the draft does to one entity. */
+struct drafted_entity {
+    struct link in_draft;
+    struct map vars_by_name; /* of `struct var`, as each will be */
+    VEC(struct var *) vars;
+    struct map timers; /* the names of those that it sets or removes */
+    bool is_spawned;
+};
+
+/* Returns NULL if there is no draft, or it does nothing to the entity. `name` may be NULL, for the
+ * timers that have no entity. */
+const struct drafted_entity *hook_drafted(const struct sim *sim, const char *name);
