@@ -224,10 +224,10 @@ static void end_sighting(struct deriver *deriver, const struct op *op) {
               cell_integer(op->target), cell_milli(op->stamp_us));
 }
 
-static void put_sighting(struct deriver *deriver, const struct op *op) {
+static void put_sighting(struct deriver *deriver, const struct op *op, int64_t tick) {
     if (op->kind == OP_SEE)
-        ADD(deriver, "sightings", cell_integer(op->id), cell_integer(deriver->tick),
-            cell_text(op->actor), cell_text(op->source), cell_milli(op->stamp_us), cell_null(),
+        ADD(deriver, "sightings", cell_integer(op->id), cell_integer(tick), cell_text(op->actor),
+            cell_text(op->source), cell_milli(op->stamp_us), cell_null(),
             cell_milli(op->distance_mm), cell_milli(op->facing.value));
     else if (op->kind == OP_LOSE)
         end_sighting(deriver, op);
@@ -243,8 +243,13 @@ static void derive_op(struct deriver *deriver, const void *record) {
         cell_integer(false), cell_null(), cell_null(), cell_null(), cell_id(written.line),
         built_text(deriver), cell_text(written.included ? written.file : NULL));
     put_op_parts(deriver, op);
-    put_sighting(deriver, op);
+    put_sighting(deriver, op, deriver->tick);
     put_crossing(deriver, op);
+}
+
+static void derive_ongoing(struct deriver *deriver, const void *record) {
+    put_sighting(deriver, record, deriver->first_tick);
+    put_crossing(deriver, record);
 }
 
 static void derive_hearing(struct deriver *deriver, const void *record) {
@@ -462,6 +467,7 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_ADJUSTMENT] = derive_adjustment,
     [RECORD_RULE_ERROR] = derive_rule_error,
     [RECORD_OP] = derive_op,
+    [RECORD_ONGOING] = derive_ongoing,
     [RECORD_HEARING] = derive_hearing,
     [RECORD_INTERACTION] = derive_interaction,
     [RECORD_FAILED_STEP] = derive_failed_step,

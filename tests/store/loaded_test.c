@@ -92,6 +92,27 @@ TEST(what_was_in_progress_at_the_load_is_finished) {
     ck_assert_str_eq(ask_troupe("SELECT old FROM changes WHERE tick >= 50", "1"), "90\n");
 }
 
+TEST(open_visits_and_sightings_count_from_the_load) {
+    struct tape tape = {0};
+    begin_loaded(&tape, DB);
+    put_opening(&tape);
+    TAPE_PUT(&tape, RECORD_ONGOING, op, .kind = OP_ENTER, .stamp_us = 10000000, .actor = "ann",
+             .zone = "hall");
+    TAPE_PUT(&tape, RECORD_ONGOING, op, .id = 40, .kind = OP_SEE, .stamp_us = 10000000,
+             .actor = "ann", .source = "bob", .distance_mm = 2500);
+    tape_mark(&tape, FIRST_TICK - 1);
+    TAPE_PUT(&tape, RECORD_OP, op, .id = 501, .kind = OP_LEAVE, .stamp_us = 12000000,
+             .actor = "ann", .zone = "hall");
+    TAPE_PUT(&tape, RECORD_OP, op, .id = 502, .kind = OP_LOSE, .stamp_us = 12000000, .actor = "ann",
+             .source = "bob", .target = 40);
+    tape_mark(&tape, 120);
+    tape_finish(&tape, NULL);
+    tape_close(&tape);
+    REQUIRE_ROWS(DB, "SELECT * FROM zone_visits", "1|ann|hall|10000.0|12000.0|0");
+    REQUIRE_ROWS(DB, "SELECT * FROM sightings", "1|40|100|ann|bob|10000.0|12000.0|2.5|0.0");
+    REQUIRE_ROWS(DB, "SELECT op, ops FROM ops, sessions", "501|502; 502|502");
+}
+
 TEST(a_save_can_be_queried_but_not_imported) {
     struct tape tape = {.header.save = true};
     begin_loaded(&tape, NULL);

@@ -32,6 +32,9 @@ struct sight_line {
     struct point ends[2];
 };
 
+/* Returns a `see` operation with only the target's distance and angle at this instant. */
+struct op sighting_measure(const struct sim *sim, const struct entity *watcher,
+                           const struct entity *target);
 void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *target,
                     const struct sight_line *line);
 /* Ends the watcher's sighting at `index`. `line` is NULL unless something now blocks the line of

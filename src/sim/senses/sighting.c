@@ -42,16 +42,22 @@ static struct gate announce(struct sim *sim, struct op op, const struct entity *
     return (struct gate){gate, id};
 }
 
-void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *target,
-                    const struct sight_line *line) {
-    const struct sight *sight = watcher->kind->sight;
+struct op sighting_measure(const struct sim *sim, const struct entity *watcher,
+                           const struct entity *target) {
     struct pose pose = pose_of(sim, watcher);
     struct point at = pose_position(sim, target);
     int64_t bearing = point_heading(pose.at, at, pose.facing) - pose.facing;
-    struct op op = {.kind = OP_SEE,
-                    .points = {line->ends, COUNT_OF(line->ends)},
-                    .distance_mm = point_distance(pose.at, at),
-                    .facing = SOME_INT(FULL_TURN / 2 - fixed_wrap_angle(FULL_TURN / 2 - bearing))};
+    return (struct op){.kind = OP_SEE,
+                       .distance_mm = point_distance(pose.at, at),
+                       .facing =
+                           SOME_INT(FULL_TURN / 2 - fixed_wrap_angle(FULL_TURN / 2 - bearing))};
+}
+
+void sighting_begin(struct sim *sim, struct entity *watcher, struct entity *target,
+                    const struct sight_line *line) {
+    const struct sight *sight = watcher->kind->sight;
+    struct op op = sighting_measure(sim, watcher, target);
+    op.points = (struct points){line->ends, COUNT_OF(line->ends)};
     const struct program *reaction = senses_find(&sight->notices, target->name, target->kind->name);
     reaction = reaction ? reaction : sight->any;
     bool heeded = !react_ignores(watcher, NULL, target);
