@@ -154,7 +154,10 @@ struct program {
     /* A REF_NONE lane that every claim has. No step starts before a claim that is above it. */
     struct maybe_int claims_lane;
     const struct respawns *respawns; /* the roles that its loops spawn; NULL if there are none */
-    struct role_use *uses;           /* for the compiler: what each declared role may be bound to */
+    /* Hashes of what was written, as in hash_tree. The first covers `roles`, `marks` and `steps`.
+     * Both are 0 for a bare step. */
+    uint64_t steps_hash, on_cancel_hash;
+    struct role_use *uses; /* for the compiler: what each declared role may be bound to */
 };
 
 enum command_kind {

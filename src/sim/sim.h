@@ -63,6 +63,9 @@ enum status sim_outlook(struct sim *sim, const char *actor, struct outlook *outl
 bool sim_knows(const struct sim *sim, const char *name);
 /* Returns whether the name has ever been used. Each such name costs a little memory for good. */
 bool sim_remembers(const struct sim *sim, const char *name);
+/* Calls `visit` with the name of each actor that a client's command is steering. */
+void sim_visit_steered(const struct sim *sim, void (*visit)(void *context, const char *name),
+                       void *context);
 
 struct sim_load {
     int64_t free_rows; /* the rows that the state may gain before the session fails */
@@ -73,10 +76,12 @@ struct sim_load sim_load(const struct sim *sim);
 /* Returns the number of completed ticks and of operations, and the last tick's hash. */
 struct end sim_summary(const struct sim *sim);
 
-/* Appends a snapshot: records that begin with a keyframe and end with the last tick's mark. */
+/* Appends a snapshot: records that begin with a keyframe and end with the last tick's mark. Before
+ * the first tick it is empty, and restoring that gives a new simulation. */
 enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error);
 /* Creates a simulation from a snapshot that any release so far saved with the same content. Records
- * of other kinds are ignored. If the rows are inconsistent, the status is STATUS_DAMAGED. */
+ * of other kinds are ignored. If the rows are inconsistent, the status is STATUS_DAMAGED; if they
+ * have an unknown table or field, STATUS_NEWER. */
 enum status sim_restore(const struct sim_def *def, struct span snapshot, struct sim **sim,
                         struct error *error);
 /* Builds the search structures now. Building them on first use would make that tick late. */

@@ -370,6 +370,8 @@ struct point stage_point(struct reader *in, const struct content *content, struc
 void doorways_compile(struct reader *in, struct content *content, struct node *section);
 /* Call it after compiling the level and the cast. */
 void doors_compile(struct reader *in, struct content *content, const struct node *root);
+/* Returns a hash of what a compiled tree means, however it was written. `tree` may be NULL. */
+uint64_t hash_tree(const struct node *tree);
 /* Returns the content hash. Call it after compiling all of `root`. */
 uint64_t hash_content(struct content *content, const struct node *root);
 struct commands script_compile(struct compiler *compiler, struct node *list);

@@ -51,6 +51,10 @@ static uint64_t hash_node(const struct node *node) {
     return hash;
 }
 
+uint64_t hash_tree(const struct node *tree) {
+    return tree && tree->count ? hash_node(tree) : NODE_NOTHING;
+}
+
 /* The excluded sections are hashed in compiled form, or only name a file. */
 static bool is_hashed_as_written(const struct node *key) {
     static const char *const others[] = {"level", "doors", "script", "expect", "rules"};

@@ -232,10 +232,20 @@ void program_declare(struct compiler *compiler, struct program *program, struct 
     program->uses = reader_keep(in, map->at, names.count, sizeof *program->uses);
 }
 
+/* One item means the same with or without a list round it. */
+static uint64_t hash_items(uint64_t hash, struct nodes list) {
+    for (size_t i = 0; i < list.count; i++)
+        hash = hash_number(hash, hash_tree(&list.items[i]));
+    return hash;
+}
+
 void program_compile(struct compiler *compiler, struct program *program, struct node *map) {
     struct nodes steps = node_list(&compiler->in, node_get(map, "steps"), "steps");
     struct nodes on_cancel = node_one_or_list(node_get(map, "on_cancel"));
     compile_blocks(compiler, program, map->at, node_get(map, "marks"), steps, on_cancel);
+    uint64_t roles = hash_items(0, node_one_or_list(node_get(map, "roles")));
+    program->steps_hash = hash_items(hash_number(roles, hash_tree(node_get(map, "marks"))), steps);
+    program->on_cancel_hash = hash_items(0, on_cancel);
 }
 
 const struct program *program_of_step(struct compiler *compiler, const char *key,

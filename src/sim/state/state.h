@@ -88,6 +88,7 @@ struct entity {
     struct link in_steered;
     bool steer_stale;       /* it needs a new steered route before this instant ends */
     struct gate steer_gate; /* the gate for that route */
+    bool steered_by_client; /* a snapshot carries this, but no decision reads it */
     struct tick_counter hook_streams;
 
     VEC(struct sighting) sightings; /* what it sees, oldest first */
@@ -120,11 +121,11 @@ struct interaction {
     struct entity *actor; /* or NULL */
     const struct program *program;
     struct hook_step *own_step; /* owns `program`, if a hook gave the step */
-    struct source_line given;   /* where an input or a rule gave a bare step; lost in a restore */
+    struct source_line given;   /* where an input or a rule gave a bare step */
     struct heap_node ready;
     struct link in_actor, in_taken_offers, in_unlogged;
     struct list claims;
-    int64_t asked_us;   /* needed only for its first log record, in the same tick */
+    int64_t asked_us;   /* only for log records; a snapshot carries it */
     struct asker asker; /* likewise */
     int64_t busy_tick, steps_that_tick;
     struct copies *copies; /* its loops' earlier copies that still have steps, or NULL */
@@ -140,7 +141,7 @@ struct timer {
     struct timer *next_of_source, *previous_of_source;
     struct alarm due;
     int64_t line; /* its operation's source line; not state, so moving a line changes no hash */
-    struct asker asker; /* who set it; not state either, so a restore loses both */
+    struct asker asker; /* who set it; not state either, but a snapshot carries both */
 };
 
 struct sim {
@@ -176,7 +177,9 @@ struct sim {
     struct end summary;
     int64_t now_us;
     struct sim_tick *tick;
-    uint64_t digest; /* the hash of this tick's operations and answers */
+    struct misfits *foreign; /* set until the first tick after restoring an older release's rows */
+    bool outgoing;           /* a reload is about to replace `content` */
+    uint64_t digest;         /* the hash of this tick's operations and answers */
     int64_t changes_at_keyframe;
     int64_t row_limit;
 
@@ -221,6 +224,12 @@ static inline void watch_set(struct sim *sim, struct alarm *alarm, int64_t due_u
 static inline int64_t next_tick_us(const struct sim *sim, int64_t time_us) {
     int64_t rate = sim->content->tick_rate;
     return tick_start_us(tick_containing(time_us, rate) + 1, rate);
+}
+
+/* Returns a line of the content, for a record. The records of a tick that reloads count lines in
+ * the new sources, so a line of the old ones is left out. */
+static inline int64_t recorded_line(const struct sim *sim, int64_t line) {
+    return sim->outgoing ? 0 : line;
 }
 
 /* ---- Writes a tick's records other than state changes: operations, query answers and inputs. */
