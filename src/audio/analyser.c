@@ -77,15 +77,37 @@ static int64_t clip_reaches_us(const struct marked_clip *marked, int64_t time_us
            fixed_div_ceil((time_us - marked->offset_us) * FIXED_ONE, marked->rate);
 }
 
-/* Passes a clip's jump and land marks. A flight overrides them: it decides whether the character is
- * in the air, and its end is the landing of any clip that had begun by then. */
-static void pass_marks(struct analyser *analyser, struct marked_clip *marked, int64_t time_us) {
+/* Returns the clip time at which a mark next comes, or NEVER_US. */
+static int64_t next_mark_us(const struct marked_clip *marked, struct maybe_int mark_us) {
+    if (!mark_us.set || (mark_us.value <= marked->passed_us && !marked->loop))
+        return NEVER_US;
+    int64_t length_us = marked->clip->length_us;
+    int64_t behind_us = fixed_max(marked->passed_us + 1 - mark_us.value, 0);
+    return mark_us.value + fixed_div_ceil(behind_us, length_us) * length_us;
+}
+
+static bool lands_next(const struct marked_clip *marked) {
+    const struct clip_foley *foley = &marked->clip->foley;
+    return next_mark_us(marked, foley->land_us) < next_mark_us(marked, foley->jump_us);
+}
+
+/* Passes a clip's jump and land marks, and returns the clip time of the next. A flight overrides
+ * them: it decides whether the character is in the air, and its end is the landing of any clip that
+ * had begun by then. */
+static int64_t pass_marks(struct analyser *analyser, struct marked_clip *marked, int64_t time_us) {
+    const struct clip *clip = marked->clip;
+    /* Of many laps at once, the last two have the same effect as all. */
+    if (marked->loop)
+        marked->passed_us = fixed_max(marked->passed_us, time_us - 2 * clip->length_us);
+    int64_t jump_us = next_mark_us(marked, clip->foley.jump_us);
+    int64_t land_us = next_mark_us(marked, clip->foley.land_us);
+    marked->passed_us = fixed_max(marked->passed_us, time_us);
     for (;;) {
-        bool jumps = marked->jump_us < marked->land_us;
-        int64_t *mark_us = jumps ? &marked->jump_us : &marked->land_us;
+        bool jumps = jump_us < land_us;
+        int64_t *mark_us = jumps ? &jump_us : &land_us;
         if (*mark_us > time_us)
-            return;
-        *mark_us = marked->loop ? *mark_us + marked->clip->length_us : NEVER_US;
+            return *mark_us;
+        *mark_us = marked->loop ? *mark_us + clip->length_us : NEVER_US;
         bool flew =
             analyser->flight_end_us.set && analyser->flight_end_us.value >= marked->began_us;
         if (jumps)
@@ -93,6 +115,14 @@ static void pass_marks(struct analyser *analyser, struct marked_clip *marked, in
         else if (analyser->motion != MOTION_FLIGHT && (analyser->airborne || !flew))
             land(analyser);
     }
+}
+
+static const struct clip *clip_named(const struct content *content, const char *name) {
+    return name ? map_get_text(&content->clips, name) : NULL;
+}
+
+static const struct foley_event *event_named(const struct clip *clip, const char *name) {
+    return clip && name ? map_get_text(&clip->foley.events, name) : NULL;
 }
 
 static struct marked_clip *find_clip(struct analyser *analyser, const struct cue *cue) {
@@ -108,12 +138,8 @@ static bool holds_key(const struct clip_foley *foley) {
     return foley->jump_us.set || foley->land_us.set || foley->events.count;
 }
 
-static int64_t mark_time_us(struct maybe_int mark_us) {
-    return mark_us.set ? mark_us.value : NEVER_US;
-}
-
 static void apply_clip(struct analyser *analyser, const struct cue *cue) {
-    const struct clip *clip = map_get_text(&analyser->content->clips, cue->clip);
+    const struct clip *clip = clip_named(analyser->content, cue->clip);
     if (cue->points.count)
         start_timed_motion(analyser, MOTION_ROOT, cue);
     if (!clip || !(holds_key(&clip->foley) || clip->foley.action || clip->foley.elbow.count))
@@ -121,12 +147,12 @@ static void apply_clip(struct analyser *analyser, const struct cue *cue) {
     struct marked_clip *marked = find_clip(analyser, cue);
     if (!marked) {
         VEC_PUSH(analyser->pool, &analyser->clips,
-                 (struct marked_clip){.clip = clip,
+                 (struct marked_clip){.name = clip->name,
+                                      .clip = clip,
                                       .op = cue->op,
                                       .controller = cue->controller,
                                       .loop = cue->loop,
-                                      .jump_us = mark_time_us(clip->foley.jump_us),
-                                      .land_us = mark_time_us(clip->foley.land_us),
+                                      .passed_us = -1,
                                       .began_us = cue->at_us});
         marked = &analyser->clips.items[analyser->clips.count - 1];
         analyser->op = cue->op;
@@ -145,19 +171,19 @@ static void end_clip(struct analyser *analyser, const struct cue *cue) {
     bool whole = cue->outcome == CLIP_PLAYED && !marked->loop;
     pass_marks(analyser, marked,
                whole ? marked->clip->length_us : clip_time_us(marked, cue->at_us));
-    if (analyser->airborne && analyser->motion != MOTION_FLIGHT &&
-        marked->land_us < marked->jump_us)
+    if (analyser->airborne && analyser->motion != MOTION_FLIGHT && lands_next(marked))
         land(analyser);
     size_t after = --analyser->clips.count - (size_t)(marked - analyser->clips.items);
     memmove(marked, marked + 1, after * sizeof *marked);
 }
 
 static void reach_event(struct analyser *analyser, const struct cue *cue) {
-    const struct clip *clip = map_get_text(&analyser->content->clips, cue->clip);
-    const struct foley_event *event = clip ? map_get_text(&clip->foley.events, cue->event) : NULL;
+    const struct clip *clip = clip_named(analyser->content, cue->clip);
+    const struct foley_event *event = event_named(clip, cue->event);
     struct maybe_point part = cue->part ? cue->at : (struct maybe_point){0};
     if (event)
-        VEC_PUSH(analyser->pool, &analyser->events, (struct reached_event){event, cue->op, part});
+        VEC_PUSH(analyser->pool, &analyser->events,
+                 (struct reached_event){clip->name, event->name, cue->op, part, event});
 }
 
 bool analyser_apply_cue(struct analyser *analyser, const struct cue *cue) {
@@ -292,9 +318,8 @@ static int64_t write_clips(struct analyser *analyser, struct effect_state *state
     for (size_t i = 0; i < analyser->clips.count; i++) {
         struct marked_clip *marked = &analyser->clips.items[i];
         const struct clip_foley *foley = &marked->clip->foley;
-        pass_marks(analyser, marked, clip_time_us(marked, state->at_us));
-        next_us = fixed_min(next_us,
-                            clip_reaches_us(marked, fixed_min(marked->jump_us, marked->land_us)));
+        int64_t mark_us = pass_marks(analyser, marked, clip_time_us(marked, state->at_us));
+        next_us = fixed_min(next_us, clip_reaches_us(marked, mark_us));
         if (foley->elbow.count)
             next_us = fixed_min(next_us, write_curve(marked, state));
         if (foley->action)
@@ -313,10 +338,11 @@ static void soak(struct analyser *analyser, struct effect_state *state) {
 
 static void write_footing(struct analyser *analyser, struct effect_state *state) {
     struct footing footing = zones_footing(&analyser->content->zones, state->at);
-    state->zone = footing.zone;
+    state->zone = footing.zone ? footing.zone->name : NULL;
     voice_director_locate(&analyser->director, footing.voice, state->at_us);
     state->voice = voice_director_orders(&analyser->director, state->at_us);
-    state->material = footing.material;
+    state->material = footing.material ? footing.material->name : NULL;
+    state->floor_matrix = footing.material ? footing.material->matrix : NULL;
     state->floor_layer = footing.layer;
     state->layer = state->airborne && footing.layer != LAYER_WATER ? LAYER_AIR : footing.layer;
 
@@ -359,6 +385,45 @@ int64_t analyser_write(struct analyser *analyser, int64_t now_us, struct point a
         return next_us;
     int64_t rate = analyser->content->tick_rate;
     return fixed_min(next_us, tick_start_us(tick_at_or_after(now_us + 1, rate), rate));
+}
+
+/* Restoring, joining and reloading. */
+
+void analyser_resume(struct analyser *analyser) {
+    size_t count = 0;
+    for (size_t i = 0; i < analyser->clips.count; i++) {
+        struct marked_clip marked = analyser->clips.items[i];
+        marked.clip = clip_named(analyser->content, marked.name);
+        if (marked.clip)
+            analyser->clips.items[count++] = marked;
+    }
+    analyser->clips.count = count;
+    count = 0;
+    for (size_t i = 0; i < analyser->events.count; i++) {
+        struct reached_event reached = analyser->events.items[i];
+        reached.event = event_named(clip_named(analyser->content, reached.clip), reached.name);
+        if (reached.event)
+            analyser->events.items[count++] = reached;
+    }
+    analyser->events.count = count;
+}
+
+void analyser_join(struct analyser *analyser, int64_t now_us) {
+    for (size_t i = 0; i < analyser->clips.count; i++) {
+        struct marked_clip *marked = &analyser->clips.items[i];
+        pass_marks(analyser, marked, clip_time_us(marked, now_us) - 1);
+    }
+    analyser->landed = false;
+}
+
+void analyser_prepare_reload(struct analyser *analyser, const struct content *next) {
+    for (size_t i = 0; i < analyser->clips.count; i++) {
+        struct marked_clip edited = analyser->clips.items[i];
+        edited.clip = clip_named(next, edited.name);
+        if (analyser->airborne && analyser->motion != MOTION_FLIGHT &&
+            lands_next(&analyser->clips.items[i]) && !(edited.clip && lands_next(&edited)))
+            land(analyser);
+    }
 }
 
 void analyser_release(struct analyser *analyser) {

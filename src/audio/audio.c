@@ -1,33 +1,7 @@
 /* Passing each cue to the parts of audio, and stepping those parts once a tick. */
-#include "audio/audio.h"
-
-#include "audio/character.h"
-#include "audio/reverb.h"
-#include "audio/soundscape.h"
+#include "audio/private.h"
 
 #include <stdlib.h>
-
-struct audio {
-    struct pool pool;
-    struct arena scratch; /* one cue */
-    const struct content *content;
-    uint64_t seed;
-    struct world *world;
-    struct hearing *hearing;
-    struct world_state shown;
-    struct space_probe probe;
-    struct soundscape *soundscape; /* NULL without a listener */
-    struct rooms *rooms;           /* likewise */
-    struct character_audio *characters;
-    bool names_footfalls;
-    int64_t tick;       /* of the next step */
-    int64_t reached_us; /* all before this has been heard */
-    struct bytes written;
-    struct error failure;
-    /* The present call: */
-    struct span records;
-    int64_t shown_us;
-};
 
 static void hear(struct audio *audio, const struct cue *played, bool from_part,
                  const struct character_cue *character);
@@ -35,7 +9,7 @@ static void hear(struct audio *audio, const struct cue *played, bool from_part,
 static void play_character(void *context, const struct character_cue *cue, bool from_part) {
     struct audio *audio = context;
     struct character_cue named;
-    if (audio->names_footfalls && !cue->sound &&
+    if (audio->state.names_footfalls && !cue->sound &&
         (cue->kind == CHARACTER_FOOTSTEP || cue->kind == CHARACTER_LANDING)) {
         named = *cue;
         named.sound = FOOTSTEP_SOUND;
@@ -51,61 +25,87 @@ static void play_character(void *context, const struct character_cue *cue, bool 
          from_part, cue);
 }
 
-static void populate(void *context) {
+static void create_parts(void *context) {
     struct audio *audio = context;
-    audio->characters = characters_create(&audio->pool, audio->content, audio->seed, &audio->shown,
-                                          (struct character_sink){play_character, audio});
+    audio->characters =
+        characters_create(&audio->pool, audio->content, audio->seed, &audio->shown, &audio->words,
+                          (struct character_sink){play_character, audio});
+    audio->soundscape =
+        soundscape_create(&(struct soundscape_def){&audio->pool, audio->content, &audio->shown,
+                                                   audio->world, audio->hearing, &audio->written});
+}
+
+enum status audio_start(struct audio *audio, const struct content *content, uint64_t seed,
+                        struct sector_source sectors, void (*populate)(void *audio),
+                        struct span records, struct error *error) {
+    audio->content = content;
+    audio->seed = seed;
+    audio->sectors = sectors;
+    audio->records = records;
+    audio->scratch.pool = &audio->pool;
+    audio->shown = (struct world_state){.pool = &audio->pool, .poses_only = true};
+    if (content_make_world(content, &audio->world, error) ||
+        hearing_create(audio->world, &audio->hearing, error) ||
+        (content->listener && rooms_create(content, audio->world, &audio->rooms, error)) ||
+        pool_run(&audio->pool, create_parts, audio, error))
+        return error->status;
+    hearing_stream_from(audio->hearing, sectors);
+    return pool_run(&audio->pool, populate, audio, error);
+}
+
+enum status audio_make(const struct content *content, uint64_t seed, struct sector_source sectors,
+                       void (*populate)(void *audio), struct span records, struct audio **audio,
+                       struct error *error) {
+    *audio = calloc(1, sizeof **audio);
+    if (!*audio)
+        return error_no_memory(error);
+    if (!audio_start(*audio, content, seed, sectors, populate, records, error))
+        return STATUS_OK;
+    audio_destroy(*audio);
+    *audio = NULL;
+    return error->status;
+}
+
+static void spawn_cast(void *context) {
+    struct audio *audio = context;
     const struct content *content = audio->content;
-    if (content->listener)
-        audio->soundscape = soundscape_create(&(struct soundscape_def){
-            &audio->pool, content, &audio->shown, audio->world, audio->hearing, &audio->written});
     for (size_t i = 0; i < content->cast.count; i++) {
         const struct cast_member *member = &content->cast.items[i];
-        struct cue cue = {.kind = CUE_SPAWN,
-                          .actor = member->name,
-                          .like = member->kind->name,
-                          .at = SOME_POINT(content_start(content, member, audio->seed)),
-                          .facing = SOME_INT(member->kind->facing)};
-        const struct entity_state *entity = world_state_apply_cue(&audio->shown, &cue);
-        if (audio->soundscape)
-            soundscape_apply_cue(audio->soundscape, &cue, entity);
+        audio_apply_cue(audio,
+                        &(struct cue){.kind = CUE_SPAWN,
+                                      .actor = member->name,
+                                      .like = member->kind->name,
+                                      .at = SOME_POINT(content_start(content, member, audio->seed)),
+                                      .facing = SOME_INT(member->kind->facing)});
     }
 }
 
 enum status audio_create(const struct content *content, uint64_t seed, struct sector_source sectors,
                          struct audio **audio, struct error *error) {
-    struct audio *made = *audio = calloc(1, sizeof *made);
-    if (!made)
-        return error_no_memory(error);
-    made->content = content;
-    made->seed = seed;
-    made->scratch.pool = &made->pool;
-    made->shown = (struct world_state){.pool = &made->pool, .poses_only = true};
-    if (!content_make_world(content, &made->world, error) &&
-        !hearing_create(made->world, &made->hearing, error) &&
-        !(content->listener && rooms_create(content, made->world, &made->rooms, error)) &&
-        !pool_run(&made->pool, populate, made, error)) {
-        hearing_stream_from(made->hearing, sectors);
-        return STATUS_OK;
-    }
-    audio_destroy(made);
-    *audio = NULL;
-    return error->status;
+    return audio_make(content, seed, sectors, spawn_cast, (struct span){0}, audio, error);
 }
 
 void audio_name_footfalls(struct audio *audio) {
-    audio->names_footfalls = true;
+    audio->state.names_footfalls = true;
 }
 
-void audio_destroy(struct audio *audio) {
-    if (!audio)
-        return;
+int64_t audio_time_us(const struct audio *audio) {
+    return audio->state.reached_us;
+}
+
+void audio_clear(struct audio *audio) {
     soundscape_release(audio->soundscape);
     rooms_destroy(audio->rooms);
     hearing_destroy(audio->hearing);
     world_destroy(audio->world);
     bytes_release(&audio->written);
     pool_release(&audio->pool);
+    *audio = (struct audio){0};
+}
+
+void audio_destroy(struct audio *audio) {
+    if (audio)
+        audio_clear(audio);
     free(audio);
 }
 
@@ -126,14 +126,16 @@ static bool find_listener(const struct audio *audio, int64_t now_us, struct audi
     return true;
 }
 
-static void report_space(struct audio *audio, struct audio_cue cue) {
-    struct point ear = audio->probe.ear;
-    struct space_measures space = space_probe_space(&audio->probe);
+static void report_space(struct audio *audio, int64_t now_us) {
+    struct point ear = audio->state.probe.ear;
+    struct space_measures space = space_probe_space(&audio->state.probe);
     space.outdoorness = hearing_outdoorness(audio->hearing, ear);
     enum reverb_tail tail = TAIL_NONE;
     require(audio, rooms_tail_at(audio->rooms, ear, &tail, &audio->failure));
-    if (space_probe_report(&audio->probe, space, tail ? tail : space_probe_tail(space), &cue))
-        record_put(&audio->written, RECORD_AUDIO, &cue);
+    if (!space_probe_report(&audio->state.probe, space, tail ? tail : space_probe_tail(space)))
+        return;
+    struct audio_cue cue = space_probe_cue(&audio->state.probe, audio->content->listener, now_us);
+    record_put(&audio->written, RECORD_AUDIO, &cue);
 }
 
 /* Runs the ticks before a time. A tick runs after the cues of its own moment. */
@@ -141,22 +143,21 @@ static void step_until(struct audio *audio, int64_t time_us) {
     int64_t rate = audio->content->tick_rate;
     for (; tick_start_us(audio->tick, rate) < time_us; audio->tick++) {
         characters_run_until(audio->characters, tick_start_us(audio->tick, rate));
-        if (audio->soundscape)
-            soundscape_step(audio->soundscape, tick_start_us(audio->tick, rate));
+        soundscape_step(audio->soundscape, tick_start_us(audio->tick, rate));
         struct audio_cue cue;
         if (find_listener(audio, tick_start_us(audio->tick, rate), &cue) &&
-            space_probe_step(&audio->probe, audio->world, cue.at))
-            report_space(audio, cue);
+            space_probe_step(&audio->state.probe, audio->world, cue.at))
+            report_space(audio, cue.at_us);
     }
     characters_run_until(audio->characters, time_us);
-    audio->reached_us = fixed_max(audio->reached_us, time_us);
+    audio->state.reached_us = fixed_max(audio->state.reached_us, time_us);
 }
 
 /* Gives the last instant's cues their frame. The soundscape needs two steps to see that everything
  * is at rest. */
 static void finish(struct audio *audio) {
-    characters_run_until(audio->characters, audio->reached_us + 1);
-    for (int i = 0; i < 2 && audio->soundscape; i++)
+    characters_run_until(audio->characters, audio->state.reached_us + 1);
+    for (int i = 0; i < 2; i++)
         soundscape_step(audio->soundscape, tick_start_us(audio->tick++, audio->content->tick_rate));
 }
 
@@ -193,10 +194,13 @@ static void hear(struct audio *audio, const struct cue *played, bool from_part,
 }
 
 static void change_door(struct audio *audio, const struct cue *cue) {
-    const struct door_def *def = map_get_text(&audio->content->door_names, cue->door);
+    const struct door_def *def =
+        cue->door ? map_get_text(&audio->content->door_names, cue->door) : NULL;
+    if (!def)
+        return;
     world_set_door(audio->world, def->number,
                    (struct door){cue->open.value, cue->locked.value, def->start.transmission});
-    audio->probe.current = false;
+    audio->state.probe.current = false;
 }
 
 static void demolish(struct audio *audio, const struct cue *cue) {
@@ -204,21 +208,54 @@ static void demolish(struct audio *audio, const struct cue *cue) {
     require(audio, world_demolish(audio->world, demolition, &audio->failure));
     if (audio->rooms)
         require(audio, rooms_demolish(audio->rooms, demolition, &audio->failure));
-    audio->probe.current = false;
+    audio->state.probe.current = false;
 }
 
-static void apply_cue(struct audio *audio, const struct cue *cue) {
-    step_until(audio, cue->at_us);
-    characters_apply_cue(audio->characters, cue);
+struct vanished_carrier {
+    struct world_state *shown;
+    const char *name;
+    struct point at;
+};
+
+static void leave_behind(void *context, const char *name) {
+    const struct vanished_carrier *carrier = context;
+    world_state_apply_cue(carrier->shown, &(struct cue){.kind = CUE_PARENT,
+                                                        .actor = name,
+                                                        .at = SOME_POINT(carrier->at),
+                                                        .parent = carrier->name});
+}
+
+/* Nothing is kept of an entity that is gone. What it carried stays where the entity last was, until
+ * cues of its own come. */
+static void apply_to_entity(struct audio *audio, const struct cue *cue) {
+    struct vanished_carrier carrier = {.shown = &audio->shown, .name = cue->actor};
+    if (cue->kind == CUE_REMOVE &&
+        world_state_locate(&audio->shown, cue->actor, cue->at_us, &carrier.at))
+        soundscape_visit_load(audio->soundscape, cue->actor, leave_behind, &carrier);
     const struct entity_state *changed = world_state_apply_cue(&audio->shown, cue);
+    soundscape_apply_cue(audio->soundscape, cue, changed);
+    if (changed && !changed->exists)
+        world_state_forget(&audio->shown, cue->actor);
+}
+
+void audio_apply_cue(struct audio *audio, const struct cue *cue) {
+    characters_apply_cue(audio->characters, cue);
+    if (cue->actor && cue_has(cue, CUE_CHANGES_ENTITY)) {
+        apply_to_entity(audio, cue);
+        return;
+    }
     if (cue->kind == CUE_SOUND)
         hear(audio, cue, cue->part, NULL);
     else if (cue->kind == CUE_DOOR)
         change_door(audio, cue);
     else if (cue->kind == CUE_DEMOLISH)
         demolish(audio, cue);
-    if (audio->soundscape)
-        soundscape_apply_cue(audio->soundscape, cue, changed);
+    else if (cue_has(cue, CUE_CHANGES_SCENERY))
+        pool_fail(&audio->pool, STATUS_FAILED,
+                  "audio cannot follow a `%s` cue, which changes the scenery: add a case to "
+                  "src/audio/audio.c, and an ENTRY to src/audio/state.inl",
+                  cue_traits[cue->kind].name);
+    soundscape_apply_cue(audio->soundscape, cue, NULL);
 }
 
 static void follow(void *context) {
@@ -229,7 +266,10 @@ static void follow(void *context) {
         struct cue cue;
         arena_reset(&audio->scratch);
         require(audio, record_get(&record, &audio->scratch, &cue, &audio->failure));
-        apply_cue(audio, &cue);
+        /* Time never goes back, even if a snapshot is later than the cues that follow it. */
+        cue.at_us = fixed_max(cue.at_us, audio->state.reached_us);
+        step_until(audio, cue.at_us);
+        audio_apply_cue(audio, &cue);
     }
     if (audio->shown_us == NEVER_US)
         finish(audio);

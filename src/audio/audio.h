@@ -26,6 +26,8 @@ enum status audio_follow(struct audio *audio, struct span records, int64_t shown
 
 /* ---- Snapshots. These may be called between any two other calls, until the last records. */
 
+/* Returns the latest `shown_us` or cue's time so far. Compare it with a restored session's own. */
+int64_t audio_time_us(const struct audio *audio);
 /* Appends audio's whole state. The bytes do not depend on how the records were batched. */
 enum status audio_save(struct audio *audio, struct bytes *state, struct error *error);
 /* Creates audio that goes on exactly as the saved one would. The state may come from any release so

@@ -1,14 +1,11 @@
 /* The breath's phase oscillator, and steering it towards the rhythm of the feet. */
 #include "audio/breath.h"
 
-enum {
-    STEER_US = 10000, /* the frequency is steered on this grid, whatever the tick rate */
-    LEAST_FREQUENCY = 10000,
-    MOST_FREQUENCY = 20000000,
-};
+enum { STEER_US = 10000 }; /* the frequency is steered on this grid, whatever the tick rate */
 
 static int64_t frequency_of(int64_t period_us) {
-    return fixed_clamp(BREATH_TURN / fixed_max(period_us, 1), LEAST_FREQUENCY, MOST_FREQUENCY);
+    return fixed_clamp(BREATH_TURN / fixed_max(period_us, 1), BREATH_LEAST_FREQUENCY,
+                       BREATH_MOST_FREQUENCY);
 }
 
 static int64_t exhale_phase(const struct breath *breath) {
@@ -33,7 +30,7 @@ static int64_t free_frequency(const struct breath *breath, int64_t intensity) {
     int64_t rest = frequency_of(breath->rest_us);
     int64_t most =
         fixed_scale(rest, (voice->shortest_us + voice->longest_us) / 2, voice->quickest_us);
-    return fixed_min(rest + fixed_scale(most - rest, intensity, FIXED_ONE), MOST_FREQUENCY);
+    return fixed_min(rest + fixed_scale(most - rest, intensity, FIXED_ONE), BREATH_MOST_FREQUENCY);
 }
 
 struct breath breath_begin(const struct voice *voice, struct random random, int64_t now_us) {
@@ -66,7 +63,7 @@ static void steer(struct breath *breath) {
     int64_t rate = gap > 0 ? rhythm->up : rhythm->down;
     breath->frequency =
         fixed_clamp(breath->frequency + fixed_scale(gap, rate * STEER_US, FIXED_ONE * SECOND_US),
-                    LEAST_FREQUENCY, MOST_FREQUENCY);
+                    BREATH_LEAST_FREQUENCY, BREATH_MOST_FREQUENCY);
 }
 
 static bool is_full(const struct breath *breath) {

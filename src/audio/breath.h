@@ -2,36 +2,13 @@
  * component (voice.c) uses it.
  *
  * A breath is one turn of a phase oscillator, and begins with the inhale. Only a jump or a landing
- * sets the phase. Everything else changes the frequency. */
+ * sets the phase. Everything else changes the frequency. state.inl declares `struct breath`. */
 #pragma once
 
-#include "base/random.h"
-#include "content/character.h"
-
-/* One turn of the phase. Frequencies are in microhertz, so phase += frequency each microsecond. */
-#define BREATH_TURN INT64_C(1000000000000)
-
-struct breath {
-    const struct voice *voice;
-    struct random random;
-    int64_t now_us;
-    int64_t phase, frequency;
-    enum breath_half half;
-    bool begun;         /* the half has been reported */
-    int64_t rest_us;    /* how long this breath would take at rest */
-    int64_t inhaled_us; /* when the last inhale began; below 0 if none counts */
-    int64_t spacing_us; /* between the last two inhales, or 0 */
-    int64_t held_us;    /* when a held breath is released, or 0 */
-    bool snatching, rhythmic;
-    struct feet {
-        int64_t frequency; /* of one breath's worth of steps, smoothed; 0 until measured */
-        int64_t step_us;   /* the last step; below 0 if none counts */
-        int64_t place;     /* that step's number within a breath; even for the right foot */
-    } feet;
-};
+#include "audio/state.h"
 
 struct half_breath {
-    enum breath_half half;
+    int64_t half; /* enum breath_half */
     int64_t at_us, expected_us;
     bool rhythmic;
 };

@@ -11,11 +11,6 @@ enum {
     LOUDER_TIMES = 2, /* a repeat that is this much louder gets a new caption */
 };
 
-struct last_played {
-    struct caption_facts facts;
-    int64_t gain, quiet_until_us;
-};
-
 static const struct {
     const char *name, *words;
 } sides[SIDE_COUNT] = {
@@ -49,7 +44,7 @@ struct approach captions_approach(const struct content *content, const struct he
     for (size_t i = 0; i < way->door_count; i++) {
         if (approach.closed && way->doors[i].state.open)
             continue;
-        approach.door = &content->doors.items[way->doors[i].number - 1];
+        approach.door = content->doors.items[way->doors[i].number - 1].name;
         approach.closed = !way->doors[i].state.open;
     }
     return approach;
@@ -57,8 +52,7 @@ struct approach captions_approach(const struct content *content, const struct he
 
 /* Returns the side that a sound comes from. It stays on side `was` until it is SIDE_MARGIN into the
  * next. */
-static enum caption_side side_of(const struct approach *approach, int64_t facing,
-                                 enum caption_side was) {
+static int64_t side_of(const struct approach *approach, int64_t facing, int64_t was) {
     if (!approach->path_mm.set)
         return SIDE_AROUND;
     if (approach->path_mm.value < HERE_MM)
@@ -66,14 +60,13 @@ static enum caption_side side_of(const struct approach *approach, int64_t facing
     if (approach->climb)
         return approach->climb > 0 ? SIDE_ABOVE : SIDE_BELOW;
     int64_t bearing = approach->direction.value - fixed_wrap_angle(facing) + QUARTER_TURN / 2;
-    if (was >= SIDE_AHEAD && fixed_wrap_angle(bearing - (int64_t)(was - SIDE_AHEAD) * QUARTER_TURN +
+    if (was >= SIDE_AHEAD && fixed_wrap_angle(bearing - (was - SIDE_AHEAD) * QUARTER_TURN +
                                               SIDE_MARGIN) <= QUARTER_TURN + 2 * SIDE_MARGIN)
         return was;
-    return (enum caption_side)(SIDE_AHEAD + fixed_wrap_angle(bearing) / QUARTER_TURN);
+    return SIDE_AHEAD + fixed_wrap_angle(bearing) / QUARTER_TURN;
 }
 
-static struct caption_facts facts_of(const struct approach *approach, int64_t facing,
-                                     enum caption_side was) {
+static struct caption_facts facts_of(const struct approach *approach, int64_t facing, int64_t was) {
     return (struct caption_facts){true, approach->closed, side_of(approach, facing, was),
                                   approach->door};
 }
@@ -91,7 +84,7 @@ static void write_caption(struct captions *captions, struct audio_cue cue, enum 
         cue.direction = audible->approach.direction;
     }
     if (facts.door) {
-        cue.door = facts.door->name;
+        cue.door = facts.door;
         bytes_printf(text, ", through %s%s", facts.closed ? "closed " : "", cue.door);
     }
     cue.kind = AUDIO_CAPTION;
@@ -106,23 +99,28 @@ static void write_caption(struct captions *captions, struct audio_cue cue, enum 
 }
 
 static bool is_same(struct caption_facts a, struct caption_facts b) {
-    return a.audible == b.audible && a.closed == b.closed && a.side == b.side && a.door == b.door;
+    return a.audible == b.audible && a.closed == b.closed && a.side == b.side &&
+           text_equal(a.door, b.door);
+}
+
+struct last_played *captions_last_played(struct captions *captions, const struct sound *sound,
+                                         int64_t side) {
+    struct last_played *each_side = map_get_text(&captions->last_played, sound->name);
+    if (!each_side) {
+        each_side = pool_alloc(captions->pool, SIDE_COUNT, sizeof *each_side);
+        map_put_text(captions->pool, &captions->last_played, sound->name, each_side);
+    }
+    return &each_side[side];
 }
 
 void captions_play(struct captions *captions, const struct audio_cue *moment, int64_t facing,
                    const struct audible *audible, int64_t gain) {
-    const char *name = audible->sound->name;
-    struct last_played *each_side = map_get_text(&captions->last_played, name);
-    if (!each_side) {
-        each_side = pool_alloc(captions->pool, SIDE_COUNT, sizeof *each_side);
-        map_put_text(captions->pool, &captions->last_played, name, each_side);
-    }
     struct caption_facts facts = facts_of(&audible->approach, facing, SIDE_AROUND);
-    struct last_played *last = &each_side[facts.side];
+    struct last_played *last = captions_last_played(captions, audible->sound, facts.side);
     if (moment->at_us < last->quiet_until_us && is_same(facts, last->facts) &&
         gain < LOUDER_TIMES * last->gain)
         return;
-    *last = (struct last_played){facts, gain, moment->at_us + QUIET_US};
+    *last = (struct last_played){audible->sound->name, facts, gain, moment->at_us + QUIET_US};
     write_caption(captions, *moment, NEWS_PLAYS, audible, facts);
 }
 

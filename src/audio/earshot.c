@@ -1,5 +1,5 @@
 /* Grids of sounds, kept in one hash map. */
-#include "audio/soundscape.h"
+#include "audio/earshot.h"
 
 enum { FINEST_CELL_MM = 8192, PLACE_BITS = 24 };
 

@@ -7,8 +7,9 @@ static int64_t tenths(int64_t ratio) {
 }
 
 static bool has_changed(const struct effect_state *was, const struct effect_state *is) {
-    return was->speed != is->speed || was->action != is->action || was->airborne != is->airborne ||
-           was->layer != is->layer || was->material != is->material || was->zone != is->zone ||
+    return was->speed != is->speed || !text_equal(was->action, is->action) ||
+           was->airborne != is->airborne || was->layer != is->layer ||
+           !text_equal(was->material, is->material) || !text_equal(was->zone, is->zone) ||
            was->impact != is->impact || tenths(was->wetness) != tenths(is->wetness);
 }
 
@@ -23,8 +24,8 @@ static int64_t render_history(const struct effect_frame *frame, void *memory) {
                                .action = state->action,
                                .airborne = state->airborne,
                                .layer = layer_names[state->layer],
-                               .material = state->material ? state->material->name : NULL,
-                               .zone = state->zone ? state->zone->name : NULL,
+                               .material = state->material,
+                               .zone = state->zone,
                                .wetness = SOME_INT(state->wetness),
                                .impact = SOME_INT(state->impact),
                                .steps = state->steps,
@@ -32,4 +33,4 @@ static int64_t render_history(const struct effect_frame *frame, void *memory) {
     return NEVER_US;
 }
 
-const struct effect_component component_history = {0, render_history};
+const struct effect_component component_history = {.render = render_history};

@@ -2,10 +2,6 @@
  * events, which share the matrix's previous key. Cloth plays the brush of an elbow. */
 #include "audio/character.h"
 
-struct foley {
-    const char *key; /* the previous one; NULL for idle */
-};
-
 static struct character_cue cue_here(const struct effect_frame *frame, enum character_cue_kind kind,
                                      int64_t op) {
     const struct effect_state *state = frame->current;
@@ -14,18 +10,17 @@ static struct character_cue cue_here(const struct effect_frame *frame, enum char
                                   .op = op,
                                   .layer =
                                       layer_names[on_floor ? state->floor_layer : state->layer],
-                                  .material = state->material ? state->material->name : NULL};
+                                  .material = state->material};
 }
 
 /* Chooses the cue's sound from the floor's matrix, or else the character's. Returns false if the
  * cell is `none`. */
 static bool choose(const struct effect_frame *frame, struct foley *foley, const char *key,
                    struct character_cue *cue) {
-    const struct material *floor = frame->current->material;
     const struct sound *sound = NULL;
     cue->previous_key = foley->key ? foley->key : gait_names[GAIT_IDLE];
     cue->key = foley->key = key;
-    bool found = (floor && matrix_find(floor->matrix, cue->previous_key, key, &sound)) ||
+    bool found = matrix_find(frame->current->floor_matrix, cue->previous_key, key, &sound) ||
                  matrix_find(frame->character->matrix, cue->previous_key, key, &sound);
     cue->sound = sound ? sound->name : NULL;
     return sound || !found;
@@ -114,7 +109,8 @@ static int64_t render_foley(const struct effect_frame *frame, void *memory) {
     return NEVER_US;
 }
 
-const struct effect_component component_foley = {sizeof(struct foley), render_foley};
+const struct effect_component component_foley = {
+    .memory_offset = offsetof(struct component_memories, foley), .render = render_foley};
 
 static int64_t render_cloth(const struct effect_frame *frame, void *memory) {
     (void)memory;
@@ -129,4 +125,4 @@ static int64_t render_cloth(const struct effect_frame *frame, void *memory) {
     return NEVER_US;
 }
 
-const struct effect_component component_cloth = {0, render_cloth};
+const struct effect_component component_cloth = {.render = render_cloth};

@@ -1,25 +1,11 @@
 /* The space around the listener and its reverb tail, for `space` cues. Private to src/audio/. */
 #pragma once
 
-#include "content/content.h"
+#include "audio/state.h"
 
 /* ---- The space probe (space_probe.c) casts rays in every direction, from horizontal to straight
  * up. A sweep takes one step for each pitch. All its rays start where the ears were when it began.
  */
-
-enum { SPACE_PROBE_DIRECTIONS = 36, SPACE_PROBE_PITCHES = 7, SPACE_PROBE_REACH_MM = 50000 };
-
-/* All zeroes is a probe that has measured nothing. */
-struct space_probe {
-    bool current; /* clear it when the world changes */
-    struct point ear;
-    size_t pitch; /* the next to cast; 0 between sweeps */
-    /* One for each pitch. A ray that hits nothing counts as SPACE_PROBE_REACH_MM. */
-    struct probe_ring {
-        int64_t total_mm, nearest_mm, nearest_direction;
-    } rings[SPACE_PROBE_PITCHES];
-    struct audio_cue reported;
-};
 
 /* The measures that decide a reverb tail. A ray that hits nothing counts as SPACE_PROBE_REACH_MM.
  */
@@ -37,10 +23,13 @@ enum reverb_tail space_probe_tail(struct space_measures space);
 /* Casts the rays of one pitch, and returns true if that ends a sweep. No sweep begins while nothing
  * has changed, or while the ears are inside a wall. */
 bool space_probe_step(struct space_probe *probe, const struct world *world, struct point ear);
-/* Fills in a `space` cue from the sweep that has just ended. Returns false if the cue differs too
- * little from the last one reported. */
+/* Makes the sweep that has just ended the one reported, unless it differs too little from that.
+ * Returns whether it did. */
 bool space_probe_report(struct space_probe *probe, struct space_measures space,
-                        enum reverb_tail tail, struct audio_cue *cue);
+                        enum reverb_tail tail);
+/* Returns the `space` cue of the sweep that was last reported. */
+struct audio_cue space_probe_cue(const struct space_probe *probe, const char *listener,
+                                 int64_t now_us);
 
 /* ---- Rooms (rooms.c). A tail is measured once for the whole room, with every door shut, so it
  * does not depend on where the listener stands or has been. */

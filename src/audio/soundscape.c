@@ -3,7 +3,7 @@
  * A step visits only the sources that may have changed. A source is in `moving` while it or its
  * carrier may be moving; in `stale` until its level has been worked out again; and in `live` while
  * it is heard, or until a caption has said that it is not. */
-#include "audio/soundscape.h"
+#include "audio/loops.h"
 
 #include "base/sort.h"
 
@@ -15,81 +15,13 @@ enum {
     NOTICED_MUFFLING = FIXED_ONE / 20,
 };
 
-enum setting_key {
-    SETTING_ON,
-    SETTING_MIN,
-    SETTING_MAX,
-    SETTING_FALLOFF,
-    SETTING_VOLUME,
-    SETTING_COUNT
-};
-
-/* What `tune` steps have set, for all sounds, one sound or one source. The latest operation wins,
- * in whatever order the renderer showed the operations. All zeroes has nothing set. */
-struct tune_settings {
-    struct tune_setting {
-        int64_t op, value;
-    } items[SETTING_COUNT];
-};
-
-/* A sound's values with the settings applied. */
-struct tuned {
-    bool on;
-    struct spread spread;
-    int64_t volume;
-};
-
-struct ambient_loop {
-    struct audible heard; /* as last cued; it has no sound until its entity is spawned with one */
-    int64_t muffling;     /* likewise */
-    struct tune_settings settings;
-    struct loop_captions said;
-};
-
-/* An entity that hums, or that carries or is carried. */
-struct loop_emitter {
-    const char *name;
-    size_t number;
-    struct loop_emitter *carrier;
-    struct list load;
-    struct link in_carrier;
-    uint64_t woken; /* the number of the last cue to visit it, which ends a loop of carriers */
-
-    struct ambient_loop loop;
-    struct tuned tuned;
-    struct point last_at;
-    struct earshot_entry place; /* in the index while the entity exists and its hum is on */
-    struct link in_moving, in_live;
-    bool stale, retuned;
-};
-
-struct soundscape {
-    struct soundscape_def def;
-    struct map by_name;
-    VEC(struct loop_emitter *) all, stale, waking;
-    struct list moving, live;
-    struct earshot earshot;
-    uint64_t cues;
-    struct tune_settings every_sound;
-    struct tune_settings *each_sound; /* in the order of the content's */
-    struct ambient_loop bed;
-
-    struct maybe_point
-        ear; /* where the levels were measured; unset while the listener is removed */
-    struct maybe_point last_ear; /* a step ago */
-    int64_t facing;
-    bool all_stale;
-    struct captions captions;
-    int64_t captions_due_us;
-};
-
 struct soundscape *soundscape_create(const struct soundscape_def *def) {
     struct soundscape *scape = POOL_NEW(def->pool, struct soundscape);
     scape->def = *def;
     scape->earshot.pool = def->pool;
     scape->each_sound =
         pool_alloc(def->pool, def->content->all_sounds.count + 1, sizeof *scape->each_sound);
-    scape->bed.heard.sound = def->content->bed;
+    loops_set_sound(&scape->state.bed, def->content->bed);
     scape->captions =
         (struct captions){.pool = def->pool, .content = def->content, .out = def->out};
     return scape;
@@ -102,26 +34,46 @@ void soundscape_release(struct soundscape *scape) {
 
 static struct maybe_point locate(const struct soundscape *scape, const char *name, int64_t now_us) {
     struct point feet;
-    if (!world_state_locate(scape->def.shown, name, now_us, &feet))
+    if (!name || !world_state_locate(scape->def.shown, name, now_us, &feet))
         return (struct maybe_point){0};
     return SOME_POINT(hearing_ear(scape->def.world, feet));
 }
 
 static int64_t listener_facing(const struct soundscape *scape, int64_t now_us) {
-    return world_state_own_facing(scape->def.shown, scape->def.content->listener, now_us);
+    const char *listener = scape->def.content->listener;
+    return listener ? world_state_own_facing(scape->def.shown, listener, now_us) : 0;
 }
 
-static struct loop_emitter *source_named(struct soundscape *scape, const char *name) {
+struct loop_emitter *loops_source(struct soundscape *scape, const char *name) {
     struct loop_emitter *source = map_get_text(&scape->by_name, name);
     if (source)
         return source;
     struct pool *pool = scape->def.pool;
     source = POOL_NEW(pool, struct loop_emitter);
     source->name = source->loop.heard.source = pool_copy_text(pool, name);
-    source->number = scape->all.count;
-    VEC_PUSH(pool, &scape->all, source);
+    source->number = scape->made++;
+    list_append(&scape->all, &source->in_all);
     map_put_text(pool, &scape->by_name, source->name, source);
     return source;
+}
+
+bool loops_has_settings(const struct tune_settings *settings) {
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (settings->items[i].op)
+            return true;
+    return false;
+}
+
+void loops_forget_if_idle(struct soundscape *scape, struct loop_emitter *source) {
+    if (source->carrier || source->load.first || source->place.cell ||
+        list_has(&scape->moving, &source->in_moving) || list_has(&scape->live, &source->in_live) ||
+        loops_has_settings(&source->loop.settings) ||
+        (source->loop.sound && world_state_find(scape->def.shown, source->name)))
+        return;
+    list_remove(&scape->all, &source->in_all);
+    map_put_text(scape->def.pool, &scape->by_name, source->name, NULL);
+    pool_free(scape->def.pool, source->name);
+    pool_free(scape->def.pool, source);
 }
 
 static void mark_moving(struct soundscape *scape, struct loop_emitter *source) {
@@ -177,22 +129,24 @@ static struct tuned tune_settings_read(const struct tune_settings *settings,
                           value_or(settings, SETTING_VOLUME, sound->volume)};
 }
 
-static struct tune_settings *settings_of(const struct soundscape *scape,
-                                         const struct sound *sound) {
-    return &scape->each_sound[sound - scape->def.content->all_sounds.items];
+struct tune_settings *loops_settings_of(const struct soundscape *scape, const struct sound *sound) {
+    const struct content *content = scape->def.content;
+    bool last = text_equal(sound->name, FOOTSTEP_SOUND);
+    return &scape->each_sound[last ? content->all_sounds.count
+                                   : (size_t)(sound - content->all_sounds.items)];
 }
 
-static struct tuned tuned_now(const struct soundscape *scape, const struct ambient_loop *loop) {
+struct tuned loops_tuned(const struct soundscape *scape, const struct ambient_loop *loop) {
     struct tune_settings settings = loop->settings;
-    tune_settings_merge(&settings, settings_of(scape, loop->heard.sound));
-    tune_settings_merge(&settings, &scape->every_sound);
+    tune_settings_merge(&settings, loops_settings_of(scape, loop->heard.sound));
+    tune_settings_merge(&settings, &scape->state.every_sound);
     return tune_settings_read(&settings, loop->heard.sound);
 }
 
-static void retune(struct soundscape *scape, struct loop_emitter *source) {
+void loops_retune(struct soundscape *scape, struct loop_emitter *source) {
     if (!source->loop.heard.sound)
         return;
-    source->tuned = tuned_now(scape, &source->loop);
+    source->tuned = loops_tuned(scape, &source->loop);
     source->retuned = true;
     mark_moving(scape, source);
 }
@@ -202,20 +156,22 @@ static void tune(struct soundscape *scape, const struct cue *cue) {
         cue->sound ? map_get_text(&scape->def.content->sounds, cue->sound) : NULL;
     if (cue->sound && !sound)
         return;
-    scape->all_stale = true;
+    scape->state.all_stale = true;
     if (cue->tuning.bed) {
-        tune_settings_apply(&scape->bed.settings, &cue->tuning, cue->op);
+        tune_settings_apply(&scape->state.bed.settings, &cue->tuning, cue->op);
     } else if (cue->actor) {
-        struct loop_emitter *source = source_named(scape, cue->actor);
+        struct loop_emitter *source = loops_source(scape, cue->actor);
         if (!sound || !source->loop.heard.sound || sound == source->loop.heard.sound)
             tune_settings_apply(&source->loop.settings, &cue->tuning, cue->op);
-        retune(scape, source);
+        loops_retune(scape, source);
+        loops_forget_if_idle(scape, source);
     } else {
-        tune_settings_apply(sound ? settings_of(scape, sound) : &scape->every_sound, &cue->tuning,
-                            cue->op);
-        for (size_t i = 0; i < scape->all.count; i++)
-            if (!sound || sound == scape->all.items[i]->loop.heard.sound)
-                retune(scape, scape->all.items[i]);
+        tune_settings_apply(sound ? loops_settings_of(scape, sound) : &scape->state.every_sound,
+                            &cue->tuning, cue->op);
+        LIST_EACH (source, &scape->all, struct loop_emitter, in_all) {
+            if (!sound || sound == source->loop.heard.sound)
+                loops_retune(scape, source);
+        }
     }
 }
 
@@ -233,29 +189,44 @@ static void mark_moving_with_load(struct soundscape *scape, struct loop_emitter 
     }
 }
 
-static void cue_level(struct soundscape *scape, struct audio_cue cue, struct ambient_loop *loop,
+struct audio_cue loops_cue(const struct soundscape *scape, const struct ambient_loop *loop,
+                           int64_t now_us) {
+    return (struct audio_cue){.kind = AUDIO_AMBIENCE,
+                              .at_us = now_us,
+                              .actor = scape->def.content->listener,
+                              .at = loop->cued.ear,
+                              .direction = loop->heard.approach.direction,
+                              .sound = loop->sound,
+                              .source = loop->heard.source,
+                              .obstruction = loop->cued.obstruction,
+                              .occlusion = loop->cued.occlusion,
+                              .muffling = loop->cued.muffling,
+                              .path_mm = loop->cued.path_mm,
+                              .doorways = loop->cued.doorways,
+                              .level = loop->heard.level,
+                              .volume = SOME_INT(loop->heard.volume)};
+}
+
+/* `moment` has the time, the ears and any muffling. */
+static void cue_level(struct soundscape *scape, struct audio_cue moment, struct ambient_loop *loop,
                       int64_t level, int64_t volume, struct approach approach) {
     struct audible *heard = &loop->heard;
     int64_t turn = fixed_wrap_angle(approach.direction.value - heard->approach.direction.value);
-    cue.steady = level == heard->level.value && (volume == heard->volume || !level);
-    bool sounds_alike = fixed_min(turn, FULL_TURN - turn) < NOTICED_TURN &&
-                        fixed_abs(cue.muffling.value - loop->muffling) < NOTICED_MUFFLING;
-    if (cue.steady && (!level || sounds_alike)) {
+    bool steady = level == heard->level.value && (volume == heard->volume || !level);
+    bool sounds_alike =
+        fixed_min(turn, FULL_TURN - turn) < NOTICED_TURN &&
+        fixed_abs(moment.muffling.value - loop->cued.muffling.value) < NOTICED_MUFFLING;
+    if (steady && (!level || sounds_alike)) {
         approach.direction = heard->approach.direction; /* so that small turns add up */
         heard->approach = approach;
         return;
     }
     *heard = (struct audible){heard->sound, heard->source, SOME_INT(level), volume, approach};
-    loop->muffling = cue.muffling.value;
-    cue.kind = AUDIO_AMBIENCE;
-    cue.sound = heard->sound->name;
-    cue.source = heard->source;
-    cue.level = heard->level;
-    cue.volume = SOME_INT(volume);
+    loop->cued = (struct loop_report){moment.at,       moment.obstruction, moment.occlusion,
+                                      moment.muffling, approach.path_mm,   approach.doorways};
+    struct audio_cue cue = loops_cue(scape, loop, moment.at_us);
     cue.fade_us = CROSSFADE_US;
-    cue.direction = approach.direction;
-    cue.path_mm = approach.path_mm;
-    cue.doorways = approach.doorways;
+    cue.steady = steady;
     record_put(scape->def.out, RECORD_AUDIO, &cue);
 }
 
@@ -264,40 +235,76 @@ static struct audio_cue moment_at(const struct soundscape *scape, int64_t now_us
     return (struct audio_cue){.at_us = now_us, .actor = scape->def.content->listener, .at = ear};
 }
 
-/* A name may be spawned again with another hum, and then the old hum ends. */
+void loops_set_sound(struct ambient_loop *loop, const struct sound *sound) {
+    loop->heard.sound = sound;
+    loop->sound = sound ? sound->name : NULL;
+}
+
+void loops_end_captions(struct soundscape *scape, struct ambient_loop *loop, int64_t now_us) {
+    struct audio_cue moment = moment_at(scape, now_us, scape->state.ear.value);
+    captions_end(&scape->captions, &moment, &loop->heard, &loop->said);
+    loop->said = (struct loop_captions){0};
+}
+
+void loops_end(struct soundscape *scape, struct ambient_loop *loop, int64_t now_us) {
+    cue_level(scape, moment_at(scape, now_us, scape->state.ear.value), loop, 0, loop->heard.volume,
+              (struct approach){0});
+    loops_end_captions(scape, loop, now_us);
+    *loop = (struct ambient_loop){.heard.source = loop->heard.source, .settings = loop->settings};
+    scape->state.all_stale = true;
+}
+
+void loops_end_hum(struct soundscape *scape, struct loop_emitter *source, int64_t now_us) {
+    loops_end(scape, &source->loop, now_us);
+    earshot_remove(&scape->earshot, &source->place);
+    list_remove(&scape->moving, &source->in_moving);
+    list_remove(&scape->live, &source->in_live);
+}
+
+/* A name may be spawned again with another hum, and then the old hum and its tuning end. */
 static void set_hum(struct soundscape *scape, struct loop_emitter *source, const struct sound *hum,
                     int64_t now_us) {
-    struct ambient_loop *loop = &source->loop;
-    if (loop->heard.sound && loop->heard.sound != hum) {
-        struct audio_cue moment = moment_at(scape, now_us, scape->ear.value);
-        cue_level(scape, moment, loop, 0, loop->heard.volume, (struct approach){0});
-        captions_end(&scape->captions, &moment, &loop->heard, &loop->said);
-        *loop = (struct ambient_loop){.heard.source = source->name};
-        earshot_remove(&scape->earshot, &source->place);
-        list_remove(&scape->moving, &source->in_moving);
-        list_remove(&scape->live, &source->in_live);
-        scape->all_stale = true;
+    if (source->loop.sound && source->loop.heard.sound != hum) {
+        loops_end_hum(scape, source, now_us);
+        source->loop.settings = (struct tune_settings){0};
     }
-    loop->heard.sound = hum;
-    retune(scape, source);
+    loops_set_sound(&source->loop, hum);
+    loops_retune(scape, source);
+}
+
+void loops_set_carrier(struct soundscape *scape, struct loop_emitter *source, const char *parent) {
+    struct loop_emitter *old = source->carrier;
+    if (old)
+        list_remove(&old->load, &source->in_carrier);
+    source->carrier = parent ? loops_source(scape, parent) : NULL;
+    if (source->carrier)
+        list_append(&source->carrier->load, &source->in_carrier);
+    if (old && old != source)
+        loops_forget_if_idle(scape, old);
 }
 
 static void follow_entity(struct soundscape *scape, const struct cue *cue, const char *parent) {
-    const struct kind *kind = cue->kind == CUE_SPAWN && cue->like
-                                  ? map_get_text(&scape->def.content->kinds, cue->like)
-                                  : NULL;
+    const struct kind *kind =
+        cue->kind == CUE_SPAWN ? shown_kind(scape->def.content, cue->actor, cue->like) : NULL;
+    const struct sound *hum = kind ? kind->hum : NULL;
     struct loop_emitter *source = map_get_text(&scape->by_name, cue->actor);
-    if (!source && !parent && !(kind && kind->hum))
+    if (!source && !parent && !hum)
         return;
-    source = source ? source : source_named(scape, cue->actor);
-    if (kind)
-        set_hum(scape, source, kind->hum, cue->at_us);
-    if (source->carrier)
-        list_remove(&source->carrier->load, &source->in_carrier);
-    source->carrier = parent ? source_named(scape, parent) : NULL;
-    if (source->carrier)
-        list_append(&source->carrier->load, &source->in_carrier);
+    source = source ? source : loops_source(scape, cue->actor);
+    if (cue->kind == CUE_SPAWN)
+        set_hum(scape, source, hum, cue->at_us);
+    loops_set_carrier(scape, source, parent);
     mark_moving_with_load(scape, source);
+    loops_forget_if_idle(scape, source);
+}
+
+void soundscape_visit_load(const struct soundscape *scape, const char *carrier,
+                           void (*visit)(void *context, const char *name), void *context) {
+    const struct loop_emitter *source = map_get_text(&scape->by_name, carrier);
+    if (!source)
+        return;
+    LIST_EACH (carried, &source->load, struct loop_emitter, in_carrier)
+        visit(context, carried->name);
 }
 
 void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,
@@ -316,9 +323,9 @@ void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
     if (cue->kind == CUE_TUNE)
         tune(scape, cue);
     else if (cue_has(cue, CUE_CHANGES_SCENERY))
-        scape->all_stale = true;
+        scape->state.all_stale = true;
     else if (changed)
-        follow_entity(scape, cue, changed->fields.parent);
+        follow_entity(scape, cue, changed->exists ? changed->fields.parent : NULL);
 }
 
 /* Returns whether a point is MOVED_MM from where it was last counted, or has come to rest
@@ -349,11 +356,11 @@ static void update_position(struct soundscape *scape, struct loop_emitter *sourc
 
 static void measure(struct soundscape *scape, const struct audio_cue *moment,
                     struct loop_emitter *source) {
-    struct hearing_check check = {.ear = scape->ear.value};
+    struct hearing_check check = {.ear = scape->state.ear.value};
     struct hearing_way way = {0};
     struct error error;
     source->stale = false;
-    if (scape->ear.set && source->place.cell &&
+    if (scape->state.ear.set && source->place.cell &&
         hearing_loudest_way(scape->def.hearing, source->place.at, &source->tuned.spread, &check,
                             &way, &error))
         pool_fail_with(scape->def.pool, &error);
@@ -371,32 +378,34 @@ static void mark_entry_stale(void *context, struct earshot_entry *entry) {
 }
 
 static int compare_emitters(const void *first, const void *second) {
-    size_t a = (*(struct loop_emitter *const *)first)->number;
-    size_t b = (*(struct loop_emitter *const *)second)->number;
+    uint64_t a = (*(struct loop_emitter *const *)first)->number;
+    uint64_t b = (*(struct loop_emitter *const *)second)->number;
     return (a > b) - (a < b);
 }
 
 static void update(struct soundscape *scape, const struct audio_cue *moment) {
-    if (scape->all_stale) {
+    if (scape->state.all_stale) {
         LIST_EACH (source, &scape->live, struct loop_emitter, in_live)
             mark_stale(scape, source);
-        earshot_visit(&scape->earshot, scape->ear.value, mark_entry_stale, scape);
+        earshot_visit(&scape->earshot, scape->state.ear.value, mark_entry_stale, scape);
     }
     sort_items((void *)scape->stale.items, scape->stale.count, sizeof(struct loop_emitter *),
                compare_emitters);
-    for (size_t i = 0; i < scape->stale.count; i++)
+    for (size_t i = 0; i < scape->stale.count; i++) {
         measure(scape, moment, scape->stale.items[i]);
+        loops_forget_if_idle(scape, scape->stale.items[i]);
+    }
     scape->stale.count = 0;
-    scape->all_stale = false;
+    scape->state.all_stale = false;
     scape->captions_due_us = 0;
-    if (!scape->bed.heard.sound)
+    if (!scape->state.bed.heard.sound)
         return;
     int64_t loudest = 0;
     LIST_EACH (source, &scape->live, struct loop_emitter, in_live)
         loudest = fixed_max(loudest, source->loop.heard.level.value);
-    struct tuned bed = tuned_now(scape, &scape->bed);
-    cue_level(scape, *moment, &scape->bed,
-              bed.on && scape->ear.set ? falloff_bed_level(loudest) : 0, bed.volume,
+    struct tuned bed = loops_tuned(scape, &scape->state.bed);
+    cue_level(scape, *moment, &scape->state.bed,
+              bed.on && scape->state.ear.set ? falloff_bed_level(loudest) : 0, bed.volume,
               (struct approach){0});
 }
 
@@ -414,22 +423,25 @@ static void caption_loops(struct soundscape *scape, const struct audio_cue *mome
     for (struct link *link = scape->live.first; link;) {
         struct loop_emitter *source = OWNER_OF(link, struct loop_emitter, in_live);
         link = link->next;
-        if (!caption_loop(scape, moment, &source->loop))
-            list_remove(&scape->live, &source->in_live);
+        if (caption_loop(scape, moment, &source->loop))
+            continue;
+        list_remove(&scape->live, &source->in_live);
+        loops_forget_if_idle(scape, source);
     }
-    if (scape->bed.heard.sound)
-        caption_loop(scape, moment, &scape->bed);
+    if (scape->state.bed.heard.sound)
+        caption_loop(scape, moment, &scape->state.bed);
 }
 
 void soundscape_step(struct soundscape *scape, int64_t now_us) {
-    if (!scape->all.count && !scape->bed.heard.sound)
+    if (!scape->all.first && !scape->state.bed.heard.sound)
         return;
     struct maybe_point ear = locate(scape, scape->def.content->listener, now_us);
-    scape->all_stale |= ear.set != scape->ear.set ||
-                        (ear.set && has_moved(ear.value, scape->last_ear.value, scape->ear.value));
-    scape->last_ear = ear;
-    if (scape->all_stale)
-        scape->ear = ear;
+    scape->state.all_stale |=
+        ear.set != scape->state.ear.set ||
+        (ear.set && has_moved(ear.value, scape->state.last_ear.value, scape->state.ear.value));
+    scape->state.last_ear = ear;
+    if (scape->state.all_stale)
+        scape->state.ear = ear;
     for (struct link *link = scape->moving.first; link;) {
         struct loop_emitter *source = OWNER_OF(link, struct loop_emitter, in_moving);
         link = link->next;
@@ -439,10 +451,10 @@ void soundscape_step(struct soundscape *scape, int64_t now_us) {
     if (facing != scape->facing)
         scape->captions_due_us = 0;
     scape->facing = facing;
-    if (!scape->all_stale && !scape->stale.count && now_us < scape->captions_due_us)
+    if (!scape->state.all_stale && !scape->stale.count && now_us < scape->captions_due_us)
         return;
-    struct audio_cue moment = moment_at(scape, now_us, scape->ear.value);
-    if (scape->all_stale || scape->stale.count)
+    struct audio_cue moment = moment_at(scape, now_us, scape->state.ear.value);
+    if (scape->state.all_stale || scape->stale.count)
         update(scape, &moment);
     caption_loops(scape, &moment);
 }

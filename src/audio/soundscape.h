@@ -5,7 +5,8 @@
 
 #include "acoustics/hearing.h"
 #include "audio/gain.h"
-#include "state/world_state.h"
+#include "audio/kinds.h"
+#include "audio/state.h"
 
 /* ---- Muffling (muffling.c): how much geometry stands between a sound and the listener */
 
@@ -25,41 +26,6 @@ enum status muffling_measure(const struct world *world, struct hearing *hearing,
 
 /* ---- Captions (captions.c): words for what the listener hears, and from where */
 
-enum caption_side {
-    SIDE_AROUND, /* the bed */
-    SIDE_HERE,
-    SIDE_ABOVE,
-    SIDE_BELOW,
-    /* In the order of facings: */
-    SIDE_AHEAD,
-    SIDE_LEFT,
-    SIDE_BEHIND,
-    SIDE_RIGHT,
-    SIDE_COUNT,
-};
-
-/* How a sound reaches the ears. All zeroes means from all around. */
-struct approach {
-    struct maybe_int path_mm, direction;
-    int64_t doorways;
-    int64_t climb;               /* 1 if it comes steeply from above, or -1 from below */
-    const struct door_def *door; /* the path's last closed door, else its last door, or NULL */
-    bool closed;
-};
-
-/* What a caption says about a sound. */
-struct caption_facts {
-    bool audible, closed;
-    enum caption_side side;
-    const struct door_def *door;
-};
-
-/* The captions of one looping sound. All zeroes means that nothing has been said. */
-struct loop_captions {
-    struct caption_facts told, pending;
-    int64_t due_us, quiet_until_us;
-};
-
 /* Initialise with `pool`, `content` and `out` set, and zeroes elsewhere. */
 struct captions {
     struct pool *pool;
@@ -67,15 +33,6 @@ struct captions {
     struct bytes *out;
     struct map last_played; /* from a sound's name to its last caption on each side */
     struct bytes text;      /* not in the pool, so the owner must release it */
-};
-
-/* A sound as it is heard. */
-struct audible {
-    const struct sound *sound;
-    const char *source;
-    struct maybe_int level;
-    int64_t volume;
-    struct approach approach;
 };
 
 /* Returns whether a one-off sound gets captions when it is audible. `character` is the cue that
@@ -97,12 +54,15 @@ int64_t captions_follow(struct captions *captions, const struct audio_cue *momen
 /* Writes at once that a loop has faded, if its last caption said that it was audible. */
 void captions_end(struct captions *captions, const struct audio_cue *moment,
                   const struct audible *audible, const struct loop_captions *said);
+/* Returns the last caption of a one-off sound, which is one of the content's, on one side. */
+struct last_played *captions_last_played(struct captions *captions, const struct sound *sound,
+                                         int64_t side);
 
 /* ---- The soundscape (soundscape.c): the loops' levels */
 
 struct soundscape;
 
-/* All that it points to must outlive the soundscape. The content must have a listener. */
+/* All that it points to must outlive the soundscape. With no listener, it writes nothing. */
 struct soundscape_def {
     struct pool *pool;
     const struct content *content;
@@ -120,6 +80,9 @@ void soundscape_release(struct soundscape *scape);
  * changed, or NULL. */
 void soundscape_apply_cue(struct soundscape *scape, const struct cue *cue,
                           const struct entity_state *changed);
+/* Calls `visit` with the name of each entity whose parent is `carrier`. */
+void soundscape_visit_load(const struct soundscape *scape, const char *carrier,
+                           void (*visit)(void *context, const char *name), void *context);
 /* Writes the caption of an audible one-off sound. `moment` has the time, the listener, its ears,
  * the operation and the source. */
 void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment,
@@ -127,31 +90,17 @@ void soundscape_caption(struct soundscape *scape, const struct audio_cue *moment
 /* Writes the cues for whatever has changed. Call it once a tick. */
 void soundscape_step(struct soundscape *scape, int64_t now_us);
 
-/* ---- Earshot (earshot.c): a spatial index that finds the sounds whose range covers a point, at no
- * cost for those far away. Each sound is stored in the finest of several grids whose cells are at
- * least twice its range across. So a query looks in four cells of each grid in use. */
+/* ---- Snapshots and reloads (soundscape_snapshot.c) */
 
-enum { EARSHOT_GRIDS = 20 };
-
-/* All zeroes is an entry that is not in the index. */
-struct earshot_entry {
-    struct point at;
-    int64_t range_mm;
-    struct list *cell;
-    struct link in_cell;
-};
-
-/* Initialise as (struct earshot){.pool = pool}. */
-struct earshot {
-    struct pool *pool;
-    struct map cells;
-    size_t counts[EARSHOT_GRIDS];
-};
-
-/* Adds an entry, or moves one that is in the index already. */
-void earshot_put(struct earshot *earshot, struct earshot_entry *entry, struct point at,
-                 int64_t range_mm);
-void earshot_remove(struct earshot *earshot, struct earshot_entry *entry);
-/* Calls `visit` for each entry whose range covers `ear`. */
-void earshot_visit(const struct earshot *earshot, struct point ear,
-                   void (*visit)(void *context, struct earshot_entry *entry), void *context);
+void soundscape_save(const struct soundscape *scape, int64_t now_us, struct bytes *out);
+/* Takes one of the entries that soundscape_save wrote. `shown` must have been restored. */
+void soundscape_restore(struct soundscape *scape, enum state_entry_kind kind,
+                        const union state_entry *entry);
+/* Call it for each entity after the last entry. It starts a hum that the snapshot lacks. */
+void soundscape_restore_entity(struct soundscape *scape, const struct entity_state *entity);
+/* Appends a RECORD_AUDIO_RECAP for each loop that is heard. */
+void soundscape_recap(const struct soundscape *scape, int64_t now_us, struct bytes *out);
+/* Ends the loops that `next` does not have, so that a snapshot fits `next`. `reshaped` is whether
+ * sound takes other paths there. */
+void soundscape_prepare_reload(struct soundscape *scape, const struct content *next, bool reshaped,
+                               int64_t now_us);

@@ -26,10 +26,10 @@ static const struct {
     {TAIL_OPEN, true, ANY_MM, ANY_MM, ANY_MM},
 };
 
-static struct probe_ring cast_ring(const struct world *world, struct point ear, size_t pitch) {
+static struct probe_ring cast_ring(const struct world *world, struct point ear, int64_t pitch) {
     int64_t up = 0;
     int64_t out = 0;
-    fixed_direction((int64_t)pitch * (FULL_TURN / 4 / TOP_PITCH), &up, &out);
+    fixed_direction(pitch * (FULL_TURN / 4 / TOP_PITCH), &up, &out);
     struct point ray = point_make(0, fixed_scale(SPACE_PROBE_REACH_MM, up, UNIT_LENGTH),
                                   fixed_scale(SPACE_PROBE_REACH_MM, out, UNIT_LENGTH));
     struct probe_ring ring = {.nearest_mm = SPACE_PROBE_REACH_MM};
@@ -74,7 +74,7 @@ struct space_measures space_probe_space(const struct space_probe *probe) {
 
 struct space_measures space_probe_sweep(const struct world *world, struct point ear) {
     struct space_probe probe = {0};
-    for (size_t pitch = 0; pitch < SPACE_PROBE_PITCHES; pitch++)
+    for (int64_t pitch = 0; pitch < SPACE_PROBE_PITCHES; pitch++)
         probe.rings[pitch] = cast_ring(world, ear, pitch);
     return space_probe_space(&probe);
 }
@@ -98,7 +98,7 @@ static bool differs(struct maybe_int was, struct maybe_int is, int64_t least) {
            (change >= least && change * FIXED_ONE >= was.value * NOTICED_SHARE);
 }
 
-static bool has_changed(const struct audio_cue *was, const struct audio_cue *is) {
+static bool has_changed(const struct space_report *was, const struct space_report *is) {
     int64_t turn = fixed_wrap_angle(is->direction.value - was->direction.value);
     return was->tail != is->tail || fixed_min(turn, FULL_TURN - turn) >= NOTICED_ANGLE ||
            differs(was->outdoorness, is->outdoorness, NOTICED_OUTDOORNESS) ||
@@ -109,22 +109,37 @@ static bool has_changed(const struct audio_cue *was, const struct audio_cue *is)
 }
 
 bool space_probe_report(struct space_probe *probe, struct space_measures space,
-                        enum reverb_tail tail, struct audio_cue *cue) {
+                        enum reverb_tail tail) {
     const struct probe_ring *level = &probe->rings[0];
-    cue->kind = AUDIO_SPACE;
-    cue->at = probe->ear;
+    struct space_report report = {.tail = tail,
+                                  .ear = probe->ear,
+                                  .horizontal_mm = SOME_INT(space.horizontal_mm),
+                                  .elevated_mm = SOME_INT(space.elevated_mm),
+                                  .outdoorness = SOME_INT(space.outdoorness)};
     if (level->nearest_mm < SPACE_PROBE_REACH_MM) {
-        cue->direction = SOME_INT(level->nearest_direction);
-        cue->delay_us = SOME_INT(echo_us(level->nearest_mm));
+        report.direction = SOME_INT(level->nearest_direction);
+        report.delay_us = SOME_INT(echo_us(level->nearest_mm));
     }
     if (space.ceiling_mm < SPACE_PROBE_REACH_MM)
-        cue->ceiling_mm = SOME_INT(space.ceiling_mm);
-    cue->horizontal_mm = SOME_INT(space.horizontal_mm);
-    cue->elevated_mm = SOME_INT(space.elevated_mm);
-    cue->outdoorness = SOME_INT(space.outdoorness);
-    cue->tail = tail;
-    if (!has_changed(&probe->reported, cue))
+        report.ceiling_mm = SOME_INT(space.ceiling_mm);
+    if (!has_changed(&probe->reported, &report))
         return false;
-    probe->reported = *cue;
+    probe->reported = report;
     return true;
+}
+
+struct audio_cue space_probe_cue(const struct space_probe *probe, const char *listener,
+                                 int64_t now_us) {
+    const struct space_report *report = &probe->reported;
+    return (struct audio_cue){.kind = AUDIO_SPACE,
+                              .at_us = now_us,
+                              .actor = listener,
+                              .at = report->ear,
+                              .direction = report->direction,
+                              .delay_us = report->delay_us,
+                              .ceiling_mm = report->ceiling_mm,
+                              .horizontal_mm = report->horizontal_mm,
+                              .elevated_mm = report->elevated_mm,
+                              .outdoorness = report->outdoorness,
+                              .tail = report->tail};
 }

@@ -2,21 +2,15 @@
 #include "audio/breath.h"
 #include "audio/character.h"
 
-/* Exertion is kept this much finer than intensity, since a frame may add very little. */
-enum { FINE = 1000000 };
 enum { LOOK_AHEAD_US = 50000 };
-
-struct speaker {
-    struct breath breath; /* it has no voice before the first frame */
-    int64_t exertion;
-};
 
 static void exert(struct speaker *speaker, const struct effect_frame *frame) {
     const struct voice *voice = speaker->breath.voice;
     const struct effect_state *was = frame->previous;
-    int64_t goal = FINE * voice_exertion(voice, was->gait, was->voice.words[VOICE_ENGAGED]);
+    int64_t goal =
+        EXERTION_FINE * voice_exertion(voice, was->gait, was->voice.words[VOICE_ENGAGED]);
     int64_t whole_us = goal > speaker->exertion ? voice->rise_us : voice->fall_us;
-    int64_t most = fixed_scale((int64_t)FINE * FIXED_ONE,
+    int64_t most = fixed_scale((int64_t)EXERTION_FINE * FIXED_ONE,
                                fixed_min(frame->current->at_us - was->at_us, whole_us), whole_us);
     speaker->exertion += fixed_clamp(goal - speaker->exertion, -most, most);
 }
@@ -29,7 +23,7 @@ static void breathe(struct speaker *speaker, const struct effect_frame *frame, c
     struct voice_orders orders = state->voice;
     const char **words = orders.words;
     int64_t intensity =
-        fixed_clamp(fixed_scale(speaker->exertion, 1, FINE), orders.min, orders.max);
+        fixed_clamp(fixed_scale(speaker->exertion, 1, EXERTION_FINE), orders.min, orders.max);
     if (!words[VOICE_ACTION])
         words[VOICE_ACTION] = state->action ? state->action : mark;
     if (!words[VOICE_EMOTION])
@@ -59,6 +53,10 @@ static int64_t next_frame_us(struct breath ahead) {
     return breath_advance(&ahead, until_us, 0, &next) ? next.at_us : until_us;
 }
 
+static struct random breath_stream(const struct effect_frame *frame) {
+    return random_stream(frame->seed, frame->actor, "breath");
+}
+
 static int64_t render_voice(const struct effect_frame *frame, void *memory) {
     struct speaker *speaker = memory;
     struct breath *breath = &speaker->breath;
@@ -68,8 +66,7 @@ static int64_t render_voice(const struct effect_frame *frame, void *memory) {
     if (!voice)
         return NEVER_US;
     if (!breath->voice)
-        *breath =
-            breath_begin(voice, random_stream(frame->seed, frame->actor, "breath"), state->at_us);
+        *breath = breath_begin(voice, breath_stream(frame), state->at_us);
     exert(speaker, frame);
     breathe(speaker, frame, gait_names[state->gait]);
 
@@ -79,8 +76,9 @@ static int64_t render_voice(const struct effect_frame *frame, void *memory) {
         breathe(speaker, frame, "land");
     }
     if (state->airborne && (landed || !was->airborne)) {
-        speaker->exertion = fixed_min(speaker->exertion + FINE * voice->exertion[EFFORT_JUMP],
-                                      (int64_t)FINE * FIXED_ONE);
+        speaker->exertion =
+            fixed_min(speaker->exertion + EXERTION_FINE * voice->exertion[EFFORT_JUMP],
+                      (int64_t)EXERTION_FINE * FIXED_ONE);
         breath_jump(breath);
         breathe(speaker, frame, "jump");
     }
@@ -90,4 +88,18 @@ static int64_t render_voice(const struct effect_frame *frame, void *memory) {
     return next_frame_us(*breath);
 }
 
-const struct effect_component component_voice = {sizeof(struct speaker), render_voice};
+/* The breath carries on in whatever voice the character has. */
+static void resume_voice(const struct effect_frame *frame, void *memory) {
+    struct speaker *speaker = memory;
+    struct breath *breath = &speaker->breath;
+    if (!frame->character->voice || !breath->frequency) {
+        *speaker = (struct speaker){0};
+        return;
+    }
+    breath->voice = frame->character->voice;
+    breath->random.key = breath_stream(frame).key;
+    breath->now_us = frame->previous->at_us;
+}
+
+const struct effect_component component_voice = {offsetof(struct component_memories, speaker),
+                                                 render_voice, resume_voice};

@@ -20,25 +20,19 @@ static struct voice_value value_of(const struct direction *direction, enum voice
     return (struct voice_value){NULL, direction->min.value, FIXED_ONE - direction->max.value};
 }
 
+static bool is_same(struct voice_value a, struct voice_value b) {
+    return a.floor == b.floor && a.headroom == b.headroom && text_equal(a.word, b.word);
+}
+
 static void aim(struct voice_morph *morph, struct voice_value to, int64_t now_us, int64_t over_us) {
     /* A repeated direction, as from a rule on every tick, must not delay the morph's end for ever.
      */
-    if (text_equal(to.word, morph->to.word) && to.floor == morph->to.floor &&
-        to.headroom == morph->to.headroom && now_us + over_us >= morph->start_us + morph->over_us)
+    if (is_same(to, morph->to) && now_us + over_us >= morph->start_us + morph->over_us)
         return;
     morph->from = value_at(morph, now_us);
     morph->to = to;
     morph->start_us = now_us;
     morph->over_us = over_us;
-}
-
-static const char *keep_word(struct pool *pool, struct map *words, const char *word) {
-    const char *kept = word ? map_get_text(words, word) : NULL;
-    if (word && !kept) {
-        kept = pool_copy_text(pool, word);
-        map_put_text(pool, words, kept, kept);
-    }
-    return kept;
 }
 
 void voice_director_tell(struct voice_director *director, const struct direction *direction,
@@ -48,8 +42,8 @@ void voice_director_tell(struct voice_director *director, const struct direction
         if (!direction_has(direction, aspect))
             continue;
         morph->told = !direction_clears(direction, aspect);
-        struct voice_value to = value_of(morph->told ? direction : morph->zone, aspect);
-        to.word = keep_word(pool, words, to.word);
+        struct voice_value to = morph->told ? value_of(direction, aspect) : morph->zone.value;
+        to.word = state_keep_word(pool, words, to.word);
         aim(morph, to, now_us, direction->over_us);
     }
 }
@@ -58,9 +52,16 @@ void voice_director_locate(struct voice_director *director,
                            const struct direction *const zones[VOICE_ASPECTS], int64_t now_us) {
     for (enum voice_aspect aspect = 0; aspect < VOICE_ASPECTS; aspect++) {
         struct voice_morph *morph = &director->aspects[aspect];
-        const struct direction *zone = zones[aspect];
-        if (zone != morph->zone && !morph->told)
-            aim(morph, value_of(zone, aspect), now_us, (zone ? zone : morph->zone)->over_us);
+        if (!zones[aspect] && !morph->zone.inside)
+            continue;
+        struct zone_direction zone = {0};
+        if (zones[aspect])
+            zone = (struct zone_direction){true, value_of(zones[aspect], aspect),
+                                           zones[aspect]->over_us};
+        bool changed = zone.inside != morph->zone.inside || zone.over_us != morph->zone.over_us ||
+                       !is_same(zone.value, morph->zone.value);
+        if (changed && !morph->told)
+            aim(morph, zone.value, now_us, zone.inside ? zone.over_us : morph->zone.over_us);
         morph->zone = zone;
     }
 }

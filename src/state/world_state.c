@@ -1,6 +1,7 @@
 /* Applying changes and cues to a world state. */
 #include "state/world_state.h"
 
+#include "base/sort.h"
 #include "log/state_replica.h"
 
 #include <string.h>
@@ -39,6 +40,18 @@ static struct door_sample *door_named(struct world_state *state, const char *nam
     map_put_text(state->pool, &state->doors_by_name, door->name, door);
     VEC_PUSH(state->pool, &state->doors, door);
     return door;
+}
+
+static void drop_door(struct world_state *state, struct door_sample *door) {
+    door->fields.open = true;
+    door->fields.locked = false;
+    NOTIFY(state, door, door);
+    size_t i = 0;
+    while (state->doors.items[i] != door)
+        i++;
+    state->doors.items[i] = state->doors.items[--state->doors.count];
+    /* The memory stays, since an observer may keep the name. */
+    map_put_text(state->pool, &state->doors_by_name, door->name, NULL);
 }
 
 static struct var *var_named(struct world_state *state, struct entity_state *entity,
@@ -166,7 +179,10 @@ static void change_route(struct world_state *state, const struct change *change)
 static void change_door(struct world_state *state, const struct change *change) {
     struct door_sample *door = door_named(state, change->entity);
     apply_cells(state, change, &door->fields);
-    NOTIFY(state, door, door);
+    if (change->gone)
+        drop_door(state, door);
+    else
+        NOTIFY(state, door, door);
 }
 
 static void change_claim(struct world_state *state, const struct change *change) {
@@ -376,7 +392,52 @@ static void apply_to_entity(struct world_state *state, struct entity_state *enti
     NOTIFY(state, entity, entity);
 }
 
+const struct entity_state *world_state_find(const struct world_state *state, const char *name) {
+    const struct entity_state *entity = map_get_text(&state->entities_by_name, name);
+    return entity && entity->exists ? entity : NULL;
+}
+
+static int compare_entities(const void *first, const void *second) {
+    return strcmp((*(const struct entity_state *const *)first)->name,
+                  (*(const struct entity_state *const *)second)->name);
+}
+
+struct entity_list world_state_entities(const struct world_state *state, struct arena *arena) {
+    size_t size = sizeof(const struct entity_state *);
+    struct entity_list list = {
+        (const struct entity_state **)arena_alloc(arena, state->existing.count, size),
+        state->existing.count};
+    for (size_t i = 0; i < list.count; i++)
+        list.items[i] = state->existing.items[i];
+    sort_items((void *)list.items, list.count, size, compare_entities);
+    return list;
+}
+
+void world_state_forget(struct world_state *state, const char *name) {
+    struct entity_state *entity = map_get_text(&state->entities_by_name, name);
+    ENSURE(state->poses_only && entity && !entity->exists);
+    map_put_text(state->pool, &state->entities_by_name, entity->name, NULL);
+    pool_free(state->pool, entity->motion.course.points.items);
+    pool_free(state->pool, entity->motion.course.times_us.items);
+    type_free(state->pool, tables[TABLE_ENTITIES].fields, &entity->fields);
+    pool_free(state->pool, entity->name);
+    pool_free(state->pool, entity);
+}
+
+/* Returns the door that a cue removes, or NULL. A reload may give a new door the name of an entity
+ * that has yet to leave, and then the cue is the entity's. */
+static struct door_sample *door_removed_by(const struct world_state *state, const struct cue *cue) {
+    if (cue->kind != CUE_REMOVE || !cue->actor || world_state_find(state, cue->actor))
+        return NULL;
+    return map_get_text(&state->doors_by_name, cue->actor);
+}
+
 const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue) {
+    struct door_sample *gone = door_removed_by(state, cue);
+    if (gone) {
+        drop_door(state, gone);
+        return NULL;
+    }
     if (cue->actor && cue_has(cue, CUE_CHANGES_ENTITY)) {
         struct entity_state *entity = entity_named(state, cue->actor);
         apply_to_entity(state, entity, cue);
@@ -425,5 +486,7 @@ uint64_t record_filter_next(struct record_filter *filter, uint64_t kind) {
     filter->scenes += kind == RECORD_SCENE;
     if (kind == RECORD_SAVED && filter->keyframes == 1)
         return RECORD_CHANGE;
+    if (kind == RECORD_AUDIO_RECAP)
+        return RECORD_AUDIO;
     return kind == RECORD_RECAP && filter->scenes == 1 ? RECORD_CUE : kind;
 }

@@ -34,7 +34,8 @@ struct claim_sample {
     int64_t interaction;
 };
 
-/* Every name that has been used has one, at an address that never changes. */
+/* Every name that has been used has one, at an address that never changes, until it is forgotten.
+ */
 struct entity_state {
     const char *name;
     bool exists;
@@ -58,6 +59,7 @@ struct world_state_observer {
     void (*entity)(void *context, const struct entity_state *entity);
     /* A variable with no value is gone. A variable with no name means that all of them are. */
     void (*var)(void *context, const struct entity_state *entity, const struct var *var);
+    /* A door that a reload took away is reported as open, before it is dropped. */
     void (*door)(void *context, const struct door_sample *door);
     void (*demolition)(void *context, const struct cue *demolition);
     void *context;
@@ -92,6 +94,9 @@ void world_state_apply_change(struct world_state *state, const struct record *re
 /* Applies a cue. Returns the entity that the cue changed, or NULL if it changed none. Fails the
  * pool if a new kind of cue changes the scenery and has no code here. */
 const struct entity_state *world_state_apply_cue(struct world_state *state, const struct cue *cue);
+/* Frees all that is kept of an entity that does not exist. Only for a state with `poses_only` that
+ * takes cues. */
+void world_state_forget(struct world_state *state, const char *name);
 /* Applies an audio cue. Only `ambience` cues leave anything behind. */
 void world_state_apply_audio(struct world_state *state, const struct audio_cue *cue);
 
@@ -102,8 +107,20 @@ struct record_filter {
 };
 
 /* Takes the kind of each record in turn, and returns the kind to treat it as: RECORD_CHANGE for a
- * row of the first keyframe, RECORD_CUE for a recap of the first scene, and otherwise `kind`. */
+ * row of the first keyframe, RECORD_CUE for a recap of the first scene, RECORD_AUDIO for an audio
+ * recap, and otherwise `kind`. */
 uint64_t record_filter_next(struct record_filter *filter, uint64_t kind);
+
+/* Returns the entity of that name, or NULL if it does not exist. */
+const struct entity_state *world_state_find(const struct world_state *state, const char *name);
+
+struct entity_list {
+    const struct entity_state **items;
+    size_t count;
+};
+
+/* Returns the entities that exist, sorted by name. */
+struct entity_list world_state_entities(const struct world_state *state, struct arena *arena);
 
 /* ---- Sampling. A sample lasts until its arena is reset or the state changes. */
 
