@@ -48,7 +48,7 @@ static bool find_head(struct finder *finder, uint64_t *offset) {
         }
         const struct bytes *window = &finder->window;
         for (size_t i = (size_t)(*offset - finder->window_offset); i-- > 0;)
-            if (i + FRAME_PIECE_LEAD_SIZE <= window->size &&
+            if (window->data && i + FRAME_PIECE_LEAD_SIZE <= window->size &&
                 window->data[i] == (uint8_t)FRAME_CHECKPOINT &&
                 frame_begins_piece(window->data + i, finder->window_offset + i)) {
                 *offset = finder->window_offset + i;

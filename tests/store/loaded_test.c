@@ -136,9 +136,9 @@ TEST(a_save_can_be_queried_but_not_imported) {
     ck_assert_str_eq(ask_troupe("SELECT name FROM interactions", "a.sav"), "eat\n");
 }
 
-/* In the new content, line 5 is line 5 - `lines` of more.yaml. */
+/* The new scenario has 1 or 2 `lines`, so line 5 is line 5 - `lines` of more.yaml. */
 static void put_reload(struct tape *tape, int lines, const char *level) {
-    struct source sources[] = {{"new.yaml", "\n\n\n" + 4 - lines}, {"more.yaml", "\n\n\n\n\n"}};
+    struct source sources[] = {{"new.yaml", lines == 1 ? "" : "\n"}, {"more.yaml", "\n\n\n\n\n"}};
     reload_put(&tape->records, &(struct reloaded_content){
                                    .about = {0xbeef, "a/new.yaml", level != NULL},
                                    .sources = {sources, COUNT_OF(sources)},

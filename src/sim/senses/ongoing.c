@@ -4,7 +4,7 @@
 #include "sim/senses/sight.h"
 #include "sim/state/entity.h"
 
-static void put_visits(const struct sim *sim, int64_t at_us, struct bytes *out) {
+static void put_visits(struct sim *sim, int64_t at_us, struct bytes *out) {
     LIST_EACH (row, &sim->journal.rows[TABLE_ENTITIES], struct row, in_table) {
         const struct entity *entity = entity_named(sim, row->key.entity);
         for (size_t i = 0; i < entity->zones.count; i++)
@@ -16,7 +16,7 @@ static void put_visits(const struct sim *sim, int64_t at_us, struct bytes *out) 
     }
 }
 
-static void put_sightings(const struct sim *sim, int64_t at_us, struct bytes *out) {
+static void put_sightings(struct sim *sim, int64_t at_us, struct bytes *out) {
     LIST_EACH (row, &sim->journal.rows[TABLE_SIGHTINGS], struct row, in_table) {
         struct op op = sighting_measure(sim, entity_named(sim, row->key.entity),
                                         entity_named(sim, row->key.name));
