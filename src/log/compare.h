@@ -40,7 +40,7 @@ struct lead_run {
     struct log_reader *reader; /* NULL for a replay */
     struct span script;        /* of a replay: see struct replayed_tick */
     struct span records;       /* of the tick that differs */
-    LIST_OF(struct source) sources;
+    LIST_OF(struct source) sources; /* the preamble's; of a replay, those of that tick */
 };
 
 /* Fills in the divergence's `inputs` and `ops`, once its differences are known. Leaves the readers

@@ -88,6 +88,18 @@ void describe_op(struct bytes *out, const struct op *op) {
                      op->events.items[i].name ? op->events.items[i].name : "");
 }
 
+void describe_reload(struct bytes *out, const struct reload *reload) {
+    struct writer json = writer_json(out);
+    writer_begin_object(&json, NULL);
+    writer_text(&json, "reload", reload->scenario);
+    writer_value(&json, "content_hash", &type_hash, &reload->content_hash);
+    writer_end_object(&json);
+}
+
+bool describe_input_is_reload(const struct input *input) {
+    return text_equal(input->kind, "reload");
+}
+
 bool describe_input_names(const struct input *input, const char *entity) {
     size_t size = strlen(entity);
     const char *command = input->command ? input->command : "";

@@ -9,5 +9,9 @@ void describe_op(struct bytes *out, const struct op *op);
 /* Appends a struct's members from `first_key` up, as "name value, name value". */
 void describe_members(struct bytes *out, const struct type *type, const void *value,
                       unsigned first_key);
+/* Appends JSON that stands for a reload where inputs are listed, since it has no command. */
+void describe_reload(struct bytes *out, const struct reload *reload);
+/* Returns whether an input is the simulation's record of a reload. */
+bool describe_input_is_reload(const struct input *input);
 /* Returns whether an input's command names the entity, or one of its parts or variables. */
 bool describe_input_names(const struct input *input, const char *entity);

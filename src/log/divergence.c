@@ -50,12 +50,14 @@ static struct lead_run recorded_run(struct log_reader *reader) {
     return (struct lead_run){reader, .sources = {preamble->sources.items, preamble->sources.count}};
 }
 
-/* The state comes from the tick's own changes, even if it has a keyframe. */
+/* The state comes from the tick's own changes, even if it has a keyframe. The tick that a loaded
+ * session opens with has only a keyframe. */
 static void read_side(struct divergence_search *search, int side) {
     struct log_reader *reader = search->runs[side].reader;
     int64_t tick = search->comparison.divergence->tick;
     int64_t keyframe_tick = 0;
     struct bytes *buffer = &search->buffers[side];
+    int64_t first_tick = log_reader_preamble(reader)->header.first_tick;
     check(search, state_replica_create(log_reader_preamble(reader), &search->replicas[side],
                                        &search->error));
     check(search, log_reader_seek(reader, tick - 1, &keyframe_tick, &search->error));
@@ -63,7 +65,7 @@ static void read_side(struct divergence_search *search, int side) {
         search->hashes[side] = batch.mark.hash;
         for (const struct record *record = batch.records.items;
              record < batch.records.items + batch.records.count; record++) {
-            if (batch.mark.tick == tick)
+            if (batch.mark.tick == tick && tick >= first_tick)
                 bytes_append(buffer, record->whole.data, record->whole.size);
             else
                 check(search,
@@ -132,6 +134,17 @@ static void search_runs(void *context) {
     }
     compare_sides(search);
     leads_find(search->comparison.divergence, search->runs);
+}
+
+static void search_states(void *context) {
+    struct divergence_search *search = context;
+    for (int side = 0; side < 2; side++) {
+        read_side(search, side);
+        search->runs[side].records = (struct span){0};
+    }
+    compare_state(search);
+    if (!found(search))
+        compare_table(&search->comparison, search->replicas, TABLE_SESSION);
 }
 
 static void search_records(void *context) {
@@ -211,6 +224,18 @@ enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64
     struct divergence_search search = {.runs = {recorded_run(a), recorded_run(b)}};
     return run(&search, search_runs, tick, log_reader_preamble(a)->header.tick_rate, divergence,
                error);
+}
+
+enum status divergence_of_states(struct log_reader *a, struct log_reader *b, int64_t tick,
+                                 struct divergence **divergence, struct error *error) {
+    struct divergence_search search = {.runs = {recorded_run(a), recorded_run(b)}};
+    enum status status = run(&search, search_states, tick, log_reader_preamble(a)->header.tick_rate,
+                             divergence, error);
+    if (!status && !found(&search)) {
+        divergence_destroy(*divergence);
+        *divergence = NULL;
+    }
+    return status;
 }
 
 enum status divergence_of_ends(struct log_reader *a, struct log_reader *b,

@@ -54,6 +54,9 @@ enum status divergence_of_replay(struct log_reader *recorded, struct replayed_ti
 /* Compares one tick of two recordings in the same way. `b` takes the place of the replay. */
 enum status divergence_of_logs(struct log_reader *a, struct log_reader *b, int64_t tick,
                                struct divergence **divergence, struct error *error);
+/* Compares only the state of two recordings at the end of a tick. Gives NULL if it is the same. */
+enum status divergence_of_states(struct log_reader *a, struct log_reader *b, int64_t tick,
+                                 struct divergence **divergence, struct error *error);
 /* Reports two recordings that make the same decisions while both last, but end with different
  * `ticks`, a different `error`, or both. */
 enum status divergence_of_ends(struct log_reader *a, struct log_reader *b,
@@ -87,16 +90,23 @@ enum diff_aside {
 };
 
 struct diff {
-    int64_t ticks;                 /* how many ticks, from the first, are the same */
+    /* Both recordings have the ticks from `first_tick` on. It is 0 unless one was loaded. */
+    int64_t first_tick;
+    int64_t ticks;                 /* how many ticks, from that one, are the same */
     struct divergence *divergence; /* NULL if no tick differs; the caller destroys it */
     /* DIFF_INPUTS and DIFF_DRIFT are set only if both logs are read to the end. */
     bool asides[DIFF_ASIDE_COUNT];
+    bool reloads_differ; /* DIFF_CONTENT comes from a reload, and not only from the headers */
 };
 
 /* Returns whether records of a kind must match for two sessions to have made the same decisions. */
 bool diff_is_decision(uint64_t kind);
 
 /* Compares two recordings, whose readers must be at their first tick. With STATUS_DAMAGED, `diff`
- * covers all that comes before the damage. */
+ * covers all that comes before the damage.
+ *
+ * If either was loaded, this compares the state that the later one starts from, and then the ticks
+ * that both have; their lengths are no difference. It is bad input if they have no moment in common.
+ */
 enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *diff,
                       struct error *error);

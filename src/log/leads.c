@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "log/compare.h"
 #include "log/describe.h"
-#include "record/lines.h"
+#include "record/line_history.h"
 
 #include <string.h>
 
@@ -13,7 +13,9 @@ struct lead_cursor {
     struct log_batch batch;
     struct span script;
     int64_t tick; /* INT64_MAX after the last */
+    int64_t first_tick;
     bool ended;
+    struct line_history lines; /* as far as it has been read */
 };
 
 struct tick_inputs {
@@ -27,6 +29,7 @@ struct lead_search {
     struct map entities; /* that differ */
     struct lead_cursor cursors[2];
     struct tick_inputs inputs[2];
+    struct bytes reload; /* describes the reload that was last read, from either run */
     bool touched;
 };
 
@@ -48,6 +51,9 @@ static void advance(struct lead_search *search, struct lead_cursor *cursor) {
     cursor->tick = status              ? INT64_MAX
                    : cursor->batch.end ? cursor->batch.end->ticks
                                        : cursor->batch.mark.tick;
+    if (!status && line_history_follow(&cursor->lines, cursor->tick, cursor->batch.records.items,
+                                       cursor->batch.records.count, &error))
+        pool_fail_with(search->pool, &error);
 }
 
 /* Adds a lead. If the list is full, drops the oldest lead that both runs have, or else the oldest.
@@ -89,8 +95,8 @@ static void offer_op(struct lead_search *search, const struct record *record, in
 }
 
 /* Pairs the operations of the tick that differs, in order. */
-static void offer_last_ops(struct lead_search *search, const struct lead_run runs[2]) {
-    struct span rest[2] = {runs[0].records, runs[1].records};
+static void offer_last_ops(struct lead_search *search) {
+    struct span rest[2] = {search->cursors[0].run->records, search->cursors[1].run->records};
     int64_t tick = search->divergence->tick;
     for (;;) {
         struct record records[2];
@@ -113,7 +119,7 @@ static bool input_touches(const struct lead_search *search, const struct input *
         if (entity && describe_input_names(input, entity))
             return true;
     }
-    return !search->entities.count;
+    return !search->entities.count || describe_input_is_reload(input);
 }
 
 /* Returns the oldest unmatched lead that has the same command and is only in the other run. */
@@ -137,10 +143,20 @@ static void offer_input(struct lead_search *search, struct lead lead) {
 }
 
 static void add_input(struct lead_search *search, int side, const struct record *record) {
-    struct input input;
+    if (record->kind == RECORD_RELOAD) {
+        struct reload reload;
+        decode(search, record, &reload);
+        search->reload.size = 0;
+        describe_reload(&search->reload, &reload);
+    }
     if (record->kind != RECORD_INPUT)
         return;
+    struct input input;
     decode(search, record, &input);
+    if (describe_input_is_reload(&input) && search->reload.size)
+        input.command = pool_copy_text(search->pool, bytes_text(&search->reload));
+    if (search->reload.failed)
+        pool_fail_no_memory(search->pool);
     input.command = input.command ? input.command : "";
     VEC_PUSH(search->pool, &search->inputs[side].list, input);
 }
@@ -164,14 +180,16 @@ static struct map count_commands(struct lead_search *search, const struct tick_i
     return counts;
 }
 
+/* Before a loaded session starts, its past is taken to be the other run's. */
 static void pair_inputs(struct lead_search *search, int64_t tick) {
     for (int side = 0; side < 2; side++) {
         struct map others = count_commands(search, &search->inputs[!side]);
         for (size_t i = 0; i < search->inputs[side].list.count; i++) {
             struct lead lead = {.tick = tick, .input = search->inputs[side].list.items[i]};
-            if (!take_one(&others, lead.input.command))
+            bool inherited = tick < search->cursors[!side].first_tick;
+            if (!take_one(&others, lead.input.command) && !inherited)
                 lead.side = side ? LEAD_REPLAYED_ONLY : LEAD_RECORDED_ONLY;
-            if (lead.side || !side)
+            if (lead.side || !side || inherited)
                 offer_input(search, lead);
         }
         map_release(search->pool, &others);
@@ -203,9 +221,15 @@ static void gather_replayed(struct lead_search *search, int64_t tick) {
     replay->tick = next.tick;
 }
 
+/* Returns the run to read for what both runs did in a tick. */
+static const struct lead_cursor *common_cursor(const struct lead_search *search, int64_t tick) {
+    return &search->cursors[tick < search->cursors[0].first_tick && search->cursors[1].run->reader];
+}
+
 static void take_tick(struct lead_search *search, int64_t tick) {
-    const struct log_batch *recorded = &search->cursors[0].batch;
-    bool earlier = search->cursors[0].tick == tick && tick < search->divergence->tick;
+    const struct lead_cursor *common = common_cursor(search, tick);
+    const struct log_batch *recorded = &common->batch;
+    bool earlier = common->tick == tick && tick < search->divergence->tick;
     for (size_t i = 0; earlier && i < recorded->records.count; i++)
         if (recorded->records.items[i].kind == RECORD_OP)
             offer_op(search, &recorded->records.items[i], tick, LEAD_IN_BOTH);
@@ -235,40 +259,61 @@ static bool has_unmatched(const struct leads *leads) {
 
 static void locate(struct lead_search *search, struct leads *leads, bool ops) {
     for (struct lead *lead = leads->items; lead < leads->items + leads->count; lead++) {
-        const struct lead_run *run = search->cursors[lead->side == LEAD_REPLAYED_ONLY].run;
+        const struct lead_cursor *cursor = lead->side == LEAD_REPLAYED_ONLY
+                                               ? &search->cursors[1]
+                                               : common_cursor(search, lead->tick);
         int64_t *line = ops ? &lead->op.line : &lead->input.line;
-        struct source_line written = lines_locate(run->sources.items, run->sources.count, *line);
+        struct source_line written = line_history_find(&cursor->lines, lead->tick, *line);
         *line = written.line;
         if (written.included && written.file)
             lead->file = pool_copy_text(search->pool, written.file);
     }
 }
 
-void leads_find(struct divergence *divergence, const struct lead_run runs[2]) {
-    struct lead_search search = {
-        .divergence = divergence, .pool = &divergence->pool, .arena.pool = &divergence->pool};
+static void start_cursor(struct lead_search *search, struct lead_cursor *cursor) {
+    const struct lead_run *run = cursor->run;
+    struct error error;
+    if (line_history_add(&cursor->lines, -1, run->sources.items, run->sources.count, &error) ||
+        (run->reader && log_reader_rewind(run->reader, &error)))
+        pool_fail_with(search->pool, &error);
+    if (!run->reader)
+        return;
+    cursor->first_tick = log_reader_preamble(run->reader)->header.first_tick;
+    advance(search, cursor);
+}
+
+static void find(void *context) {
+    struct lead_search *search = context;
+    struct divergence *divergence = search->divergence;
     for (size_t i = 0; i < divergence->differences.count; i++) {
         const char *entity = divergence->differences.items[i].entity;
         if (entity)
-            map_put_text(search.pool, &search.entities, entity, entity);
+            map_put_text(search->pool, &search->entities, entity, entity);
     }
-    for (int side = 0; side < 2; side++) {
-        struct lead_cursor *cursor = &search.cursors[side];
-        struct error error;
-        *cursor = (struct lead_cursor){
-            .run = &runs[side], .script = runs[side].script, .tick = divergence->tick};
-        if (runs[side].reader && log_reader_rewind(runs[side].reader, &error))
-            pool_fail_with(search.pool, &error);
-        if (runs[side].reader)
-            advance(&search, cursor);
-    }
+    for (int side = 0; side < 2; side++)
+        start_cursor(search, &search->cursors[side]);
     for (;;) {
-        int64_t tick = fixed_min(search.cursors[0].tick, search.cursors[1].tick);
+        int64_t tick = fixed_min(search->cursors[0].tick, search->cursors[1].tick);
         if (tick == INT64_MAX || (tick > divergence->tick && !has_unmatched(&divergence->inputs)))
             break;
-        take_tick(&search, tick);
+        take_tick(search, tick);
     }
-    offer_last_ops(&search, runs);
-    locate(&search, &divergence->inputs, false);
-    locate(&search, &divergence->ops, true);
+    offer_last_ops(search);
+    locate(search, &divergence->inputs, false);
+    locate(search, &divergence->ops, true);
+}
+
+void leads_find(struct divergence *divergence, const struct lead_run runs[2]) {
+    struct lead_search search = {
+        .divergence = divergence, .pool = &divergence->pool, .arena.pool = &divergence->pool};
+    struct error error;
+    for (int side = 0; side < 2; side++)
+        search.cursors[side] = (struct lead_cursor){
+            .run = &runs[side], .script = runs[side].script, .tick = divergence->tick};
+    enum status status = pool_run(search.pool, find, &search, &error);
+    for (int side = 0; side < 2; side++)
+        line_history_release(&search.cursors[side].lines);
+    bytes_release(&search.reload);
+    if (status)
+        pool_fail_with(search.pool, &error);
 }

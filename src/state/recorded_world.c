@@ -45,8 +45,11 @@ static void apply_changes(struct world_load *load) {
 }
 
 /* Applies the next scene and the cues after it, up to the wanted time. Returns false, having
- * applied nothing, if no scene comes before that time. */
-static bool apply_scene_and_cues(struct world_load *load) {
+ * applied nothing, if no scene comes before that time. The scene that a loaded session opens with
+ * always does: it has only what came before the session's first tick. */
+static bool apply_scene_and_cues(struct world_load *load, int64_t keyframe_tick) {
+    int64_t first_tick = log_reader_preamble(load->reader)->header.first_tick;
+    bool from_opening = first_tick && keyframe_tick < first_tick;
     struct record_filter filter = {0};
     bool has_scene = false;
     for (struct log_batch batch = {0}; !batch.end;) {
@@ -67,7 +70,9 @@ static bool apply_scene_and_cues(struct world_load *load) {
             arena_reset(&load->arena);
             if (record_get(record, &load->arena, &value, &error))
                 pool_fail_with(load->state.pool, &error);
-            if ((kind == RECORD_SCENE ? value.scene.at_us : value.cue.at_us) >= load->at_us)
+            bool opens = from_opening && filter.scenes == 1 && record->kind != RECORD_CUE;
+            if (!opens &&
+                (kind == RECORD_SCENE ? value.scene.at_us : value.cue.at_us) >= load->at_us)
                 return has_scene;
             has_scene = true;
             if (kind == RECORD_CUE)
@@ -81,7 +86,7 @@ static bool apply_scene_and_cues(struct world_load *load) {
  * than the wanted time, and then the keyframe before is tried. */
 static void apply_cues(struct world_load *load) {
     int64_t keyframe_tick = seek(load, load->tick);
-    while (!apply_scene_and_cues(load) && keyframe_tick >= 0)
+    while (!apply_scene_and_cues(load, keyframe_tick) && keyframe_tick >= 0)
         keyframe_tick = seek(load, keyframe_tick - 1);
 }
 
@@ -104,6 +109,11 @@ static enum status try_load(struct log_reader *reader, enum world_view view, int
         return error_set(error, STATUS_BAD_INPUT,
                          "%s has no tick %" PRId64 ": its last is %" PRId64, name, tick,
                          extent.ticks - 1);
+    int64_t first_tick = log_reader_preamble(reader)->header.first_tick;
+    if (tick < first_tick - 1)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s has no tick %" PRId64 ": it starts at tick %" PRId64, name, tick,
+                         first_tick);
     struct world_load load = {.reader = reader,
                               .view = view,
                               .tick = fixed_min(tick, extent.ticks - 1),

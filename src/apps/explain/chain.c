@@ -8,6 +8,7 @@ enum { SHOWN_OF_A_PATTERN = 2, SHOWN_FIRST = 16, SHOWN_LAST = 2, MOST_ACTIVITIES
 struct cause_chain {
     VEC(struct explain_op) links;
     bool circular;
+    int64_t inherited; /* the next link, if that is from before the session was loaded */
 };
 
 static int64_t next_link(const struct explain_op *op) {
@@ -22,6 +23,7 @@ static struct cause_chain follow(struct explainer *explainer, struct explain_op 
         map_put(explainer->pool, &seen, (uint64_t)op.id, explainer);
         chain.circular = map_get(&seen, (uint64_t)next_link(&op)) != NULL;
     }
+    chain.inherited = op.inherited;
     return chain;
 }
 
@@ -96,18 +98,33 @@ static void note_chain(struct explainer *explainer, struct explain_op first) {
     if (chain.circular)
         explainer_note(explainer, "root", 0, 0, "none: the chain comes back to op %" PRId64,
                        next_link(last));
+    else if (chain.inherited)
+        explain_note_inherited_op(explainer, "root", chain.inherited);
     else if (stalled)
         explain_note_loss(explainer, "root", *last);
     else if (text_equal(last->kind, "stop"))
         explain_note_stopper(explainer, "root", last);
-    else
+    else if (text_equal(last->kind, "error"))
+        explain_note_rule_error(explainer, "root", last);
+    else if (last->interaction || !explain_note_reload(explainer, "root", last))
         explain_note_asker(explainer, "root", last->interaction);
-    if (first.lag_us && (!stalled || !text_equal(first.lag_cause, last->lag_cause)))
+    /* The root of an inherited chain says nothing of how its last links lost their time. */
+    bool explained = stalled && (chain.inherited ? chain.links.count == 1
+                                                 : text_equal(first.lag_cause, last->lag_cause));
+    if (first.lag_us && !explained)
         explain_note_loss(explainer, "cause", first);
+}
+
+static _Noreturn void refuse_past(struct explainer *explainer, const char *what) {
+    struct error error;
+    recording_start_refuse(&explainer->start, what, &error);
+    pool_fail_with(explainer->pool, &error);
 }
 
 void explain_op(struct explainer *explainer, int64_t id) {
     struct explain_op op = explain_load_op(explainer, id);
+    if (op.inherited)
+        refuse_past(explainer, explainer_format(explainer, "op %" PRId64, id));
     if (!op.id)
         pool_fail(explainer->pool, STATUS_BAD_INPUT,
                   "there is no op %" PRId64 ": the session has %s", id,
@@ -120,12 +137,20 @@ void explain_op(struct explainer *explainer, int64_t id) {
     note_chain(explainer, op);
 }
 
-static void require_entity(struct explainer *explainer, const char *entity) {
-    const struct content *content = explain_content(explainer);
+static void require_entity(struct explainer *explainer, const char *entity, int64_t at_us) {
+    const struct content *content = explain_content(explainer, explain_tick_at(explainer, at_us));
     struct nearest nearest = {.word = entity};
     const char *name = NULL;
     for (size_t i = 0; content && i < content->cast.count; i++) {
         name = content->cast.items[i].name;
+        if (text_equal(name, entity))
+            return;
+        nearest_offer(&nearest, name);
+    }
+    /* One that was spawned before a load may have no operation. */
+    const struct world_sample *first = explain_world(explainer, WORLD_DECIDED, 0);
+    for (size_t i = 0; i < first->entities.count; i++) {
+        name = first->entities.items[i].name;
         if (text_equal(name, entity))
             return;
         nearest_offer(&nearest, name);
@@ -145,6 +170,8 @@ static void require_entity(struct explainer *explainer, const char *entity) {
 
 /* The renderer plays on after the last tick, until its queue is empty. */
 static void require_time(struct explainer *explainer, int64_t at_us) {
+    if (at_us < explainer->start.at_us)
+        refuse_past(explainer, explainer_moment(explainer, at_us));
     if (at_us <= explainer->length_us)
         return;
     sqlite3_stmt *row =
@@ -160,11 +187,18 @@ static void require_time(struct explainer *explainer, int64_t at_us) {
 struct activities {
     struct explain_op running, waiting; /* the latest, and the oldest */
     int64_t running_count, waiting_count, last_done;
+    struct inherited_activities inherited;
 };
+
+static bool is_idle(const struct activities *found) {
+    return !found->running_count && !found->waiting_count && !found->inherited.running &&
+           !found->inherited.waiting;
+}
 
 static struct activities note_activities(struct explainer *explainer,
                                          const struct explain_question *question) {
-    struct activities found = {0};
+    struct activities found = {
+        .inherited = explain_note_inherited(explainer, question->entity, question->at_us)};
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
         "SELECT op, start_ms <= ?4, coalesce((SELECT max(iif(c.outcome IS NULL, 1e18, c.end_ms)) "
@@ -197,9 +231,12 @@ static struct activities note_activities(struct explainer *explainer,
             found.waiting_count > 1
                 ? explainer_format(explainer, ", and %" PRId64 " more", found.waiting_count - 1)
                 : "");
-    else if (!found.running_count)
-        explainer_note(explainer, "doing", 0, 0, "nothing%s",
-                       found.last_done ? "; its last operation is below" : ", now or before");
+    else if (is_idle(&found) && found.last_done)
+        explainer_note(explainer, "doing", 0, 0, "nothing; its last operation is below");
+    else if (is_idle(&found))
+        explainer_note(explainer, "doing", 0, 0, "nothing, %s",
+                       explainer->start.tick ? "and has started nothing since the load"
+                                             : "now or before");
     return found;
 }
 
@@ -214,7 +251,10 @@ static void note_lag(struct explainer *explainer, const struct explain_question 
             episode->end_us.set ? explainer_moment(explainer, episode->end_us.value) : "the end",
             explainer_span(explainer, episode->peak_us));
     const char *lag = "none";
-    if (found->waiting_count)
+    if (found->inherited.waiting)
+        lag = explainer_format(explainer, "not known, since %s has the operation's time",
+                               explainer->start.past);
+    else if (found->waiting_count)
         lag = explainer_format(explainer, "%s%s", found->running_count ? "at least " : "",
                                explainer_span(explainer, question->at_us - found->waiting.sim_us));
     else if (found->running.lag_us)
@@ -224,14 +264,14 @@ static void note_lag(struct explainer *explainer, const struct explain_question 
             episode || question->at_us > explainer->length_us ? "" : "; 100 ms at most by now");
     else if (episode)
         lag = "over 100 ms";
-    else if (found->running_count)
+    else if (found->running_count || found->inherited.running)
         lag = "none to speak of (100 ms at most)";
     explainer_note(explainer, "lag", 0, 0, "%s%s", lag, in_episode);
 }
 
 void explain_entity(struct explainer *explainer, const struct explain_question *question) {
-    require_entity(explainer, question->entity);
     require_time(explainer, question->at_us);
+    require_entity(explainer, question->entity, question->at_us);
     explainer->result->summary =
         explainer_add_finding(explainer, "chain", 1,
                               "%s at %s (tick %" PRId64 "):", question->entity,
@@ -239,7 +279,7 @@ void explain_entity(struct explainer *explainer, const struct explain_question *
                               tick_containing(question->at_us, explainer->tick_rate))
             ->headline;
     struct activities found = note_activities(explainer, question);
-    if (!found.running_count && !found.waiting_count)
+    if (is_idle(&found))
         explain_note_idleness(explainer, question->entity, question->at_us);
     sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
                                         "SELECT " EXPLAIN_EPISODE_COLUMNS
@@ -252,7 +292,10 @@ void explain_entity(struct explainer *explainer, const struct explain_question *
         episode = explain_read_episode(explainer, row);
     note_lag(explainer, question, &found, drifting ? &episode : NULL);
     struct explain_op first = found.waiting.id ? found.waiting : found.running;
-    if (!first.id)
+    int64_t inherited = found.inherited.waiting ? found.inherited.waiting : found.inherited.running;
+    if (!first.id && inherited)
+        explain_note_inherited_op(explainer, "root", inherited);
+    else if (!first.id)
         first = explain_load_op(explainer, found.last_done);
     note_chain(explainer, first);
     if (drifting && !first.lag_us)

@@ -2,7 +2,7 @@
 #include "apps/explain/explainer.h"
 #include "base/sort.h"
 
-enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN = 12 }; /* each is followed by its file */
+enum { LINE_COLUMN = 10, BLOCKER_LINE_COLUMN = 13 }; /* each is followed by its file and tick */
 
 /* In the order of enum recovery. */
 static const struct {
@@ -72,8 +72,8 @@ static int worst_first(const void *a, const void *b) {
  * same fix everywhere, so it has no place. */
 static const char *key_of(struct explainer *explainer, const struct explain_episode *episode,
                           sqlite3_stmt *row) {
-    int64_t first = explainer_line(explainer, row, LINE_COLUMN);
-    int64_t second = explainer_line(explainer, row, BLOCKER_LINE_COLUMN);
+    int64_t first = explainer_line(explainer, row, LINE_COLUMN, sqlite3_column_int64(row, LINE_COLUMN + 2));
+    int64_t second = explainer_line(explainer, row, BLOCKER_LINE_COLUMN, sqlite3_column_int64(row, BLOCKER_LINE_COLUMN + 2));
     if (text_equal(episode->cause, "stall")) {
         const struct explain_stall *stall =
             explain_stall_before(explainer, episode->start_us, episode->peak_us);
@@ -183,6 +183,10 @@ void explain_note_episode_cause(struct explainer *explainer,
                                 const struct explain_episode *episode) {
     struct explain_op op = explain_load_op(explainer, episode->op);
     struct explain_op blocker = explain_load_op(explainer, episode->blocker);
+    if (episode->start_us < explainer->start.at_us) {
+        explain_note_past(explainer, "cause", "the lag is");
+        return;
+    }
     if (text_equal(episode->cause, "avoidance")) {
         bool on_its_way = text_equal(op.kind, "route") || !blocker.id;
         explain_note_crowd(explainer, "cause", on_its_way ? &op : &blocker, blocker.id);
@@ -221,7 +225,7 @@ static void note_growth(struct explainer *explainer, const struct explain_episod
     explainer->finding->op = latest.id;
     explainer_note(explainer, "growth", latest.id, latest.line, "the lag grew: %s %s",
                    explain_op_title(explainer, &latest), explain_op_timing(explainer, &latest));
-    if (!text_equal(latest.lag_cause, episode->cause))
+    if (!text_equal(latest.lag_cause, episode->cause) || episode->start_us < explainer->start.at_us)
         explain_note_loss(explainer, "cause", latest);
 }
 
@@ -243,7 +247,7 @@ static void note_hindrances(struct explainer *explainer, const struct explain_ep
     size_t recovery = recovery_of(episode);
     if (!episode->persistent && recovery >= RECOVERY_ROUTE && recovery <= RECOVERY_SCALE)
         return;
-    const struct kind *kind = explain_kind_of(explainer, episode->actor);
+    const struct kind *kind = explain_kind_of(explainer, episode->actor, episode->start_us);
     if (kind && !kind->catch_up.enabled)
         explainer_note(explainer, "also", 0, 0,
                        "`catch_up` is off for %s; turn it on to allow hurrying and resyncs",
@@ -282,7 +286,7 @@ static void report(struct explainer *explainer, const struct drift_group *group)
         group->episodes > 1 ? "up to " : "", explainer_span(explainer, group->peak_us),
         reason_of(explainer, worst), worst->persistent ? " (persistent)" : "");
     finding->worst = worst;
-    finding->op = worst->op;
+    finding->op = explain_is_inherited(explainer, worst->op) ? 0 : worst->op;
     const char *when =
         explainer_format(explainer, "from %s to %s", explainer_moment(explainer, worst->start_us),
                          explainer_moment(explainer, end_of(explainer, worst)));
@@ -311,8 +315,10 @@ void explain_drift(struct explainer *explainer, int64_t limit) {
                         "SELECT " EXPLAIN_EPISODE_COLUMNS ", "
                         "(SELECT line FROM ops WHERE session = ?1 AND op = e.op), "
                         "(SELECT file FROM ops WHERE session = ?1 AND op = e.op), "
+                        "(SELECT tick FROM ops WHERE session = ?1 AND op = e.op), "
                         "(SELECT line FROM ops WHERE session = ?1 AND op = e.blocker), "
-                        "(SELECT file FROM ops WHERE session = ?1 AND op = e.blocker) "
+                        "(SELECT file FROM ops WHERE session = ?1 AND op = e.blocker), "
+                        "(SELECT tick FROM ops WHERE session = ?1 AND op = e.blocker) "
                         "FROM drift_episodes e WHERE session = ?1 ORDER BY episode",
                         NULL, 0);
     while (explainer_step(explainer, row))

@@ -4,14 +4,14 @@
 
 #include "store/store.h"
 
-struct content;
+struct recorded_contents;
 
 /* The session to explain. */
 struct explain_subject {
     struct store *store;
     int64_t session;
     struct log_reader *reader;     /* of the same session; its position may change */
-    const struct content *content; /* its compiled scenario, or NULL to compile it if needed */
+    struct recorded_contents *contents; /* of the same session, or NULL to open them */
 };
 
 /* Set `limit` alone to get all that went wrong. Or set `op`, `interaction` or `entity`, to get one
@@ -30,6 +30,7 @@ struct explain_note {
     int64_t op, line;   /* the operation and the scenario's line that it is about, or 0 */
     const char *source; /* that line's text, trimmed; NULL if the finding has quoted it already */
     const char *file;   /* the line's file, or NULL for the scenario itself */
+    struct maybe_int reloaded_us; /* if the line is in the files of a reload: when that was */
 };
 
 /* A drift episode: a stretch of time in which an actor was shown behind the simulation. */

@@ -1,12 +1,7 @@
-/* The entry point, and the helpers for queries, wording and quoting the scenario. */
+/* The entry point, and the helpers for queries, wording and findings. */
 #include "apps/explain/explainer.h"
 
 #include "base/decimal.h"
-#include "record/lines.h"
-
-#include <string.h>
-
-enum { QUOTE_SIZE = 160, STEP_LINES = 40 };
 
 /* Beyond any session, and small enough to multiply by a tick rate. */
 #define TIME_LIMIT_US 1e15
@@ -50,6 +45,10 @@ struct maybe_int explainer_time(sqlite3_stmt *row, int column) {
         return (struct maybe_int){0};
     double time_us = sqlite3_column_double(row, column) * 1000 + 0.5;
     return SOME_INT(time_us < 0 ? 0 : (int64_t)(time_us < TIME_LIMIT_US ? time_us : TIME_LIMIT_US));
+}
+
+int64_t explainer_tick(const struct explainer *explainer, sqlite3_stmt *row, int column) {
+    return tick_containing(explainer_time(row, column).value, explainer->tick_rate);
 }
 
 static const char *keep_scratch(struct explainer *explainer) {
@@ -115,70 +114,24 @@ bool explainer_has_room(struct explainer *explainer, int64_t *room) {
     return (*room)-- > 0;
 }
 
-static const char *line_text(const struct explainer *explainer, int64_t line) {
-    return line > 0 && (uint64_t)line <= explainer->lines.count ? explainer->lines.items[line - 1]
-                                                                : NULL;
-}
-
-int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key) {
-    for (int64_t i = 0; line_text(explainer, line) && i < STEP_LINES; i++) {
-        const char *text = line_text(explainer, line + i);
-        if (text && *text != '#' && strstr(text, key))
-            return line + i;
-    }
-    return line;
-}
-
-static const char *quote(struct explainer *explainer, int64_t line) {
-    const char *text = line_text(explainer, line);
-    if (!text || map_get(&explainer->quoted, (uint64_t)line))
-        return NULL;
-    map_put(explainer->pool, &explainer->quoted, (uint64_t)line, text);
-    /* A command in block style has only its time on its first line. */
-    const char *next = line_text(explainer, line + 1);
-    if (next && !strncmp(text, "- at:", strlen("- at:")))
-        text = explainer_format(explainer, "%s  %s", text, next);
-    if (strnlen(text, QUOTE_SIZE + 1) <= QUOTE_SIZE)
-        return text;
-    return explainer_format(explainer, "%.*s ...", (int)text_valid_prefix(text, QUOTE_SIZE), text);
-}
-
 void explainer_note(struct explainer *explainer, const char *label, int64_t op, int64_t line,
                     const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     bytes_printf_list(&explainer->scratch, format, arguments);
     va_end(arguments);
-    const struct log_preamble *preamble = log_reader_preamble(explainer->subject->reader);
-    struct source_line written =
-        lines_locate(preamble->sources.items, preamble->sources.count, line);
-    struct explain_note note = {label, keep_scratch(explainer),
-                                op,    written.line,
-                                NULL,  written.included ? written.file : NULL};
-    note.source = quote(explainer, line);
+    struct explain_note note = {.label = label, .text = keep_scratch(explainer), .op = op};
+    explainer_place_note(explainer, line, &note);
     VEC_PUSH(explainer->pool, &explainer->finding->notes, note);
 }
 
-int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column) {
-    const char *file = store_column_text(row, column + 1);
-    const int64_t *before = file ? map_get_text(&explainer->lines_before, file) : NULL;
-    return sqlite3_column_int64(row, column) + (before ? *before : 0);
-}
-
-static void split_lines(struct explainer *explainer, const struct source *source) {
-    int64_t before = (int64_t)explainer->lines.count;
-    map_put_text(explainer->pool, &explainer->lines_before, source->name,
-                 pool_copy(explainer->pool, &before, sizeof before));
-    char *text = pool_copy_text(explainer->pool, source->text);
-    while (text) {
-        char *end = strchr(text, '\n');
-        size_t size = end ? (size_t)(end - text) : strlen(text);
-        while (size && strchr(" \t\r", text[size - 1]))
-            size--;
-        text[size] = '\0';
-        VEC_PUSH(explainer->pool, &explainer->lines, text + strspn(text, " \t"));
-        text = end ? end + 1 : NULL;
-    }
+static void open_contents(struct explainer *explainer) {
+    const struct explain_subject *subject = explainer->subject;
+    struct error error;
+    explainer->contents = subject->contents ? subject->contents : &explainer->own_contents;
+    if (!subject->contents && recorded_contents_open(subject->store, subject->session,
+                                                     subject->reader, explainer->contents, &error))
+        pool_fail_with(explainer->pool, &error);
 }
 
 static void answer(void *context) {
@@ -197,8 +150,8 @@ static void answer(void *context) {
     const char *path = store_column_text(row, 2);
     explainer->result->scenario = pool_copy_text(
         explainer->pool, path ? path : explainer_name(preamble->sources.items->name));
-    for (size_t i = 0; i < preamble->sources.count; i++)
-        split_lines(explainer, &preamble->sources.items[i]);
+    explainer->start = recording_start_of(explainer->subject->reader, explainer->subject->store);
+    open_contents(explainer);
     explain_load_stalls(explainer);
     if (question->op)
         explain_op(explainer, question->op);
@@ -214,7 +167,7 @@ enum status explain(const struct explain_subject *subject, const struct explain_
                     struct explanation *result, struct error *error) {
     *result = (struct explanation){0};
     struct explainer explainer = {
-        .subject = subject, .question = question, .result = result, .pool = &result->pool};
+        .subject = subject, .question = question, .result = result, .pool = &result->pool, .arena.pool = &result->pool};
     enum status status = pool_run(&result->pool, answer, &explainer, error);
     explain_release_scenario(&explainer);
     for (size_t i = 0; i < explainer.statements.count; i++)

@@ -1,14 +1,17 @@
 /* What the files of this folder share: queries, wording, and adding findings and notes.
  *
  * Everything here runs inside pool_run on the result's pool, which owns every returned text. A
- * `line` is a recorded line number, which counts on through all of the scenario's files.
+ * `line` comes from explainer_line, and stands for a line of one file as it was at some tick.
  *
  * To add a kind of finding, write a function that calls explainer_add_finding and explainer_note,
  * and call it from explain_session. */
 #pragma once
 
 #include "apps/explain/explain.h"
-#include "runtime/sim_driver.h"
+#include "apps/recorded/contents.h"
+#include "apps/recorded/start.h"
+#include "sim/sim.h"
+#include "state/recorded_world.h"
 #include "store/connection.h"
 
 #include <inttypes.h>
@@ -31,9 +34,11 @@ struct explainer {
     struct pool *pool;
     struct explain_finding *finding; /* the current one, which gets new notes */
     struct map quoted;               /* the lines that the current finding has quoted */
-    int64_t tick_rate, length_us;
-    VEC(const char *) lines;
-    struct map lines_before;          /* from a file's name to an int64_t: the lines before it */
+    struct arena arena;
+    int64_t tick_rate;
+    int64_t length_us; /* the time at which the session ends */
+    struct recording_start start;
+    struct recorded_contents *contents, own_contents;
     VEC(struct explain_stall) stalls; /* by time; ticks that were only catching up are left out */
     struct map episodes_of_actor;     /* explain_drift fills in these two */
     struct drift_group *routine_avoidance;
@@ -41,12 +46,14 @@ struct explainer {
     VEC(sqlite3_stmt *) statements;
     struct bytes scratch;
 
+    /* For lines.c. */
+    struct explain_period *periods;
+    VEC(struct explain_file *) files;
+
     /* For scenario.c. */
-    bool tried_compiling;
-    struct content *compiled;
-    struct input_history history;
-    struct session_def def;
-    struct sim_driver driver;
+    struct map refused_periods; /* whose content does not compile, counted from 1 */
+    struct recorded_world world;
+    struct sim *sim;
 };
 
 /* ---- explainer.c: queries */
@@ -64,8 +71,8 @@ bool explainer_step(struct explainer *explainer, sqlite3_stmt *row);
 const char *explainer_text(struct explainer *explainer, sqlite3_stmt *row, int column);
 /* Reads a column of milliseconds as microseconds. */
 struct maybe_int explainer_time(sqlite3_stmt *row, int column);
-/* Returns the recorded line, from the column `line` and the column `file` after it. */
-int64_t explainer_line(const struct explainer *explainer, sqlite3_stmt *row, int column);
+/* Returns the tick that holds the time in a column of milliseconds. */
+int64_t explainer_tick(const struct explainer *explainer, sqlite3_stmt *row, int column);
 
 /* ---- explainer.c: wording */
 
@@ -98,8 +105,19 @@ void explainer_note(struct explainer *explainer, const char *label, int64_t op, 
 /* Returns whether one more finding fits, and lowers `*room`, which starts as the limit. Otherwise
  * counts the finding as omitted. */
 bool explainer_has_room(struct explainer *explainer, int64_t *room);
+
+/* ---- lines.c: the scenario's lines. */
+
+/* Returns a line of a row recorded in that tick, from the column `line` and the column `file` after
+ * it; or 0 for none. */
+int64_t explainer_line(struct explainer *explainer, sqlite3_stmt *row, int column, int64_t tick);
+/* Does the same for the place that an error gives. */
+int64_t explainer_error_line(struct explainer *explainer, const char *path, int64_t line,
+                             int64_t tick);
 /* Returns the line on which the step that begins at `line` has this key; or else `line`. */
-int64_t explainer_key_line(const struct explainer *explainer, int64_t line, const char *key);
+int64_t explainer_key_line(struct explainer *explainer, int64_t line, const char *key);
+/* Sets a note's members that say where the line is, and quotes it. */
+void explainer_place_note(struct explainer *explainer, int64_t line, struct explain_note *note);
 
 /* ---- session.c, chain.c and choice.c: each answers one kind of question. */
 
@@ -110,22 +128,48 @@ void explain_interaction(struct explainer *explainer, int64_t id);
 
 /* ---- scenario.c: facts that the tables lack. */
 
-/* Returns the compiled scenario, or NULL if it does not compile. */
-const struct content *explain_content(struct explainer *explainer);
-/* Returns the entity's kind, or the template of a spawned entity; or NULL. */
-const struct kind *explain_kind_of(struct explainer *explainer, const char *entity);
-/* Simulates to the end of `tick`, and gives the entity's needs and offers then. It may be called
- * once, and only if the scenario compiles. */
+/* Returns the tick that holds a time, or the session's last if the time is later. */
+int64_t explain_tick_at(const struct explainer *explainer, int64_t at_us);
+/* Returns the content in force at a tick, or NULL if it does not compile. It lasts until the next
+ * call, and so does a kind. */
+const struct content *explain_content(struct explainer *explainer, int64_t tick);
+/* Returns the entity's kind at a time, or the template of a spawned entity; or NULL. */
+const struct kind *explain_kind_of(struct explainer *explainer, const char *entity, int64_t at_us);
+/* Returns the world at the end of the tick that holds a time. It lasts until the next call. */
+const struct world_sample *explain_world(struct explainer *explainer, enum world_view view,
+                                         int64_t at_us);
+/* Returns one entity of that world, or NULL. */
+const struct entity_sample *explain_sample(struct explainer *explainer, enum world_view view,
+                                           const char *entity, int64_t at_us);
+/* Restores the simulation at the end of `tick`, and gives the entity's needs and offers then. It
+ * may be called once, and only if the content compiles. */
 enum status explain_outlook(struct explainer *explainer, const char *entity, int64_t tick,
                             struct outlook *outlook, struct error *error);
 void explain_release_scenario(struct explainer *explainer);
 
+/* ---- past.c: what a loaded session inherits. */
+
+/* Returns whether an operation is from before the session was loaded. */
+bool explain_is_inherited(struct explainer *explainer, int64_t op);
+/* Notes that something is from before the load, and where to look. `what` is "op 7 is". */
+void explain_note_past(struct explainer *explainer, const char *label, const char *what);
+void explain_note_inherited_op(struct explainer *explainer, const char *label, int64_t op);
+
+struct inherited_activities {
+    int64_t running, waiting; /* an operation, or 0 */
+};
+
+/* Notes the inherited operations that an entity is performing or waiting to start. */
+struct inherited_activities explain_note_inherited(struct explainer *explainer, const char *entity,
+                                                   int64_t at_us);
+
 /* ---- op.c: one operation. */
 
 struct explain_op {
-    int64_t id; /* 0 if there is no such operation */
+    int64_t id;        /* 0 if the session has no such operation */
+    int64_t inherited; /* then, if it is from before the session was loaded: its id */
     const char *kind, *actor, *lag_cause, *blocked_on;
-    int64_t interaction, cause, blocker, line, sim_us, lag_us;
+    int64_t tick, interaction, cause, blocker, line, sim_us, lag_us;
     struct maybe_int start_us, end_us;
     bool withdrawn;
 };
@@ -146,13 +190,20 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
  * if `at_us` is set and it happened at another time. */
 bool explain_note_canceller(struct explainer *explainer, const char *label, int64_t interaction,
                             struct maybe_int at_us);
-/* Does the same for a `stop` operation, whose `interaction` is the one that it stops. */
+/* Notes the reload that emitted an operation, and returns whether one did. */
+bool explain_note_reload(struct explainer *explainer, const char *label,
+                         const struct explain_op *op);
+/* Does as explain_note_canceller for a `stop` operation, whose `interaction` is the one that it stops. */
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
 
 /* ---- failure.c: each adds its findings. */
 
 void explain_failure(struct explainer *explainer, int64_t limit);
+void explain_rule_errors(struct explainer *explainer, int64_t limit);
+/* Notes the error that an `error` operation reports. */
+void explain_note_rule_error(struct explainer *explainer, const char *label,
+                             const struct explain_op *op);
 void explain_expectations(struct explainer *explainer, int64_t limit);
 void explain_failed_steps(struct explainer *explainer, int64_t limit);
 

@@ -1,18 +1,7 @@
-/* Findings of what failed: the session, its expectations, and steps. */
+/* Findings of what failed: the session, its rules, its expectations, and steps. */
 #include "apps/explain/explainer.h"
 
 #include <string.h>
-
-/* An error names a file by its path, and a source's name is relative to the scenario. */
-static int64_t recorded_line(const struct explainer *explainer, const char *path, int64_t line) {
-    for (const char *name = path; name && line; name += name != NULL) {
-        const int64_t *before = map_get_text(&explainer->lines_before, name);
-        if (before)
-            return *before + line;
-        name = strchr(name, '/');
-    }
-    return 0;
-}
 
 static void note_traceback(struct explainer *explainer, const char *traceback) {
     for (const char *line = traceback; line && *line; line += *line == '\n') {
@@ -44,7 +33,7 @@ static void note_last_inputs(struct explainer *explainer, int64_t failed_tick, i
                 explainer, "the last before it, at %s",
                 explainer_moment(explainer, tick_start_us(fixed_clamp(tick, 0, INT32_MAX),
                                                           explainer->tick_rate)));
-        explainer_note(explainer, "input", 0, explainer_line(explainer, row, 2),
+        explainer_note(explainer, "input", 0, explainer_line(explainer, row, 2, tick),
                        "%s, from the %s: %s", when, explainer_name(store_column_text(row, 1)),
                        explainer_name(store_column_text(row, 4)));
     }
@@ -72,7 +61,7 @@ void explain_failure(struct explainer *explainer, int64_t limit) {
                                 explainer_moment(explainer, explainer_time(row, 7).value));
     explainer_add_finding(explainer, "failed", 1, "the session failed at %s", when);
     explainer_note(explainer, "cause", 0,
-                   recorded_line(explainer, store_column_text(row, 2), sqlite3_column_int(row, 3)),
+                   explainer_error_line(explainer, store_column_text(row, 2), sqlite3_column_int(row, 3), sqlite3_column_int64(row, 5)),
                    "%s", reason ? reason : "none was recorded");
     note_traceback(explainer, store_column_text(row, 4));
     if (sqlite3_column_type(row, 5) == SQLITE_NULL)
@@ -107,6 +96,56 @@ static const char *times(struct explainer *explainer, int64_t count) {
     return count > 1 ? explainer_format(explainer, "%" PRId64 " times ", count) : "";
 }
 
+#define RULE_ERROR_COLUMNS "hook, at_ms, tick, actor, error, file, line, traceback"
+
+static void note_error(struct explainer *explainer, const char *label, sqlite3_stmt *row) {
+    explainer_note(explainer, label, 0,
+                   explainer_error_line(explainer, store_column_text(row, 6),
+                                        sqlite3_column_int64(row, 7), sqlite3_column_int64(row, 3)),
+                   "%s", explainer_name(store_column_text(row, 5)));
+    note_traceback(explainer, store_column_text(row, 8));
+}
+
+/* A tick's `error` operations and its rows of `rule_errors` are in the same order. */
+void explain_note_rule_error(struct explainer *explainer, const char *label,
+                             const struct explain_op *op) {
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer,
+        "SELECT 1, " RULE_ERROR_COLUMNS " FROM rule_errors WHERE session = ?1 AND tick = ?2 "
+        "ORDER BY rowid LIMIT 1 OFFSET (SELECT count(*) FROM ops WHERE session = ?1 AND op > ?3 "
+        "AND op < ?4 AND kind = 'error')",
+        cell_integer(op->tick),
+        cell_integer(op->tick ? explain_last_op(explainer, tick_start_us(op->tick, explainer->tick_rate) - 1) : 0),
+        cell_integer(op->id));
+    if (explainer_step(explainer, row))
+        note_error(explainer, label, row);
+}
+
+static void report_rule_error(struct explainer *explainer, sqlite3_stmt *row) {
+    int64_t count = sqlite3_column_int64(row, 0);
+    const char *actor = store_column_text(row, 4);
+    explainer_add_finding(explainer, "rule_error", count, "the hook %s failed %sand was skipped",
+                          explainer_name(store_column_text(row, 1)), times(explainer, count));
+    explainer_note(explainer, "when", 0, 0, "%sat %s%s%s", count > 1 ? "first " : "",
+                   explainer_moment(explainer, explainer_time(row, 2).value), actor ? ", for " : "",
+                   actor ? actor : "");
+    note_error(explainer, "cause", row);
+    explainer_note(explainer, "fix", 0, 0,
+                   "mend the rule: under `on_error: skip`, all that each such call did was undone");
+}
+
+/* A hook that fails once tends to fail at every call, so errors are grouped by their place. */
+void explain_rule_errors(struct explainer *explainer, int64_t limit) {
+    sqlite3_stmt *row = explainer_query(
+        explainer,
+        "SELECT count(*), " RULE_ERROR_COLUMNS ", min(rowid) "
+        "FROM rule_errors WHERE session = ?1 GROUP BY hook, file, line ORDER BY 1 DESC, 10",
+        NULL, 0);
+    while (explainer_step(explainer, row))
+        if (explainer_has_room(explainer, &limit))
+            report_rule_error(explainer, row);
+}
+
 static void report_step(struct explainer *explainer, sqlite3_stmt *row) {
     int64_t count = sqlite3_column_int64(row, 0);
     int64_t others = sqlite3_column_int64(row, 8) - 1;
@@ -123,7 +162,7 @@ static void report_step(struct explainer *explainer, sqlite3_stmt *row) {
                    count > 1 ? "first " : "",
                    explainer_moment(explainer, explainer_time(row, 7).value),
                    (int64_t)sqlite3_column_int64(row, 1));
-    explainer_note(explainer, "cause", 0, explainer_line(explainer, row, 10), "%s, %s",
+    explainer_note(explainer, "cause", 0, explainer_line(explainer, row, 10, explainer_tick(explainer, row, 7)), "%s, %s",
                    step ? explainer_format(explainer, "at its step %d", step) : "before its steps",
                    reason);
     explain_note_asker(explainer, "asked", sqlite3_column_int64(row, 1));
@@ -142,7 +181,7 @@ void explain_failed_steps(struct explainer *explainer, int64_t limit) {
         "WHERE session = ?1 UNION ALL "
         "SELECT interaction, name, actor, outcome, failed_step, reason, "
         "coalesce(end_ms, asked_ms), 0, NULL, NULL FROM interactions "
-        "WHERE session = ?1 AND reason IS NOT NULL "
+        "WHERE session = ?1 AND reason IS NOT NULL AND outcome IS NOT 'cancelled' "
         "AND NOT EXISTS (SELECT 1 FROM failed_steps WHERE session = ?1)) "
         "GROUP BY name, outcome, step, passed_over, replace(reason, coalesce(actor, ''), '') "
         "ORDER BY outcome = 'busy', 1 DESC, 2",

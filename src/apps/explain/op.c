@@ -7,11 +7,12 @@ struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
         "SELECT kind, actor, lag_cause, blocked_on, interaction, cause, blocker, line, file, "
-        "sim_ms, lag_ms, start_ms, end_ms, withdrawn FROM ops WHERE session = ?1 AND op = ?2",
+        "sim_ms, lag_ms, start_ms, end_ms, withdrawn, tick FROM ops WHERE session = ?1 AND op = ?2",
         cell_integer(id));
     if (!explainer_step(explainer, row))
-        return (struct explain_op){0};
-    return (struct explain_op){.id = id,
+        return (struct explain_op){.inherited = explain_is_inherited(explainer, id) ? id : 0};
+    int64_t tick = sqlite3_column_int64(row, 14);
+    return (struct explain_op){.id = id, .tick = tick,
                                .kind = explainer_text(explainer, row, 0),
                                .actor = explainer_text(explainer, row, 1),
                                .lag_cause = explainer_text(explainer, row, 2),
@@ -19,7 +20,7 @@ struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
                                .interaction = sqlite3_column_int64(row, 4),
                                .cause = sqlite3_column_int64(row, 5),
                                .blocker = sqlite3_column_int64(row, 6),
-                               .line = explainer_line(explainer, row, 7),
+                               .line = explainer_line(explainer, row, 7, tick),
                                .sim_us = explainer_time(row, 9).value,
                                .lag_us = explainer_time(row, 10).value,
                                .start_us = explainer_time(row, 11),
@@ -103,6 +104,8 @@ static const char *action_of(struct explainer *explainer, const struct explain_o
 }
 
 const char *explain_op_title(struct explainer *explainer, const struct explain_op *op) {
+    if (op->inherited)
+        return explainer_format(explainer, "op %" PRId64 " (from before the load)", op->inherited);
     if (!op->id)
         return "an operation that is not recorded";
     return explainer_format(explainer, "op %" PRId64 " (%s)", op->id, action_of(explainer, op));
@@ -110,6 +113,8 @@ const char *explain_op_title(struct explainer *explainer, const struct explain_o
 
 const char *explain_op_timing(struct explainer *explainer, const struct explain_op *op) {
     const char *due = explainer_moment(explainer, op->sim_us);
+    if (op->inherited)
+        return explainer_format(explainer, "has its times in %s", explainer->start.past);
     if (!op->start_us.set)
         return explainer_format(explainer, "was due at %s but %s", due,
                                 op->withdrawn ? "was withdrawn by a cancel" : "never started");

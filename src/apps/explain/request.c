@@ -18,7 +18,7 @@ struct explain_request {
 
 static struct explain_request read_request(struct explainer *explainer, sqlite3_stmt *row) {
     return (struct explain_request){.by = explainer_text(explainer, row, 0),
-                                    .line = explainer_line(explainer, row, 1),
+                                    .line = explainer_line(explainer, row, 1, explainer_tick(explainer, row, 7)),
                                     .hook = explainer_name(explainer_text(explainer, row, 3)),
                                     .interaction = sqlite3_column_int64(row, 4),
                                     .op = sqlite3_column_int64(row, 5),
@@ -39,8 +39,12 @@ static struct explain_request load_request(struct explainer *explainer, int64_t 
 }
 
 static const char *title_of(struct explainer *explainer, int64_t interaction) {
+    const char *name = load_request(explainer, interaction).name;
+    if (!name && explainer->start.tick)
+        return explainer_format(explainer, "interaction %" PRId64 " (from before the load)",
+                                interaction);
     return explainer_format(explainer, "interaction %" PRId64 " (`%s`)", interaction,
-                            explainer_name(load_request(explainer, interaction).name));
+                            explainer_name(name));
 }
 
 static const char *op_title(struct explainer *explainer, int64_t id) {
@@ -76,6 +80,8 @@ static const char *words_for(struct explainer *explainer, const struct explain_r
                          request->name, when);
     if (text_equal(by, "script"))
         return explainer_format(explainer, "the script %s", action);
+    if (text_equal(by, "client") && request->at_us < explainer->start.at_us)
+        return explainer_format(explainer, "an input %s", action);
     if (text_equal(by, "client"))
         return explainer_format(explainer, "an input at %s: %s", when,
                                 command_of(explainer, request));
@@ -126,6 +132,11 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
     if (steps > MOST_STEPS_SHOWN)
         explainer_note(explainer, "...", 0, 0, "%s, each asked for by a step of the one before",
                        explainer_count(explainer, steps - MOST_STEPS_SHOWN, "more interaction"));
+    if (!request.name && interaction && explainer->start.tick) {
+        explain_note_past(explainer, label,
+                          explainer_format(explainer, "interaction %" PRId64 " is", interaction));
+        return;
+    }
     if (!request.name) {
         explainer_note(explainer, label, 0, 0, "the simulation emitted it outside any interaction");
         return;
@@ -133,10 +144,53 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
     if (explain_note_choice(explainer, interaction))
         request.by = "choice";
     note_request(explainer, label, &request);
+    if (request.at_us < explainer->start.at_us)
+        explain_note_past(explainer, "earlier", "that request is");
+}
+
+#define ADJUSTMENT_ROWS                                                                            \
+    "SELECT r.at_ms, scenario, text FROM adjustments JOIN reloads r USING (session, tick) "       \
+    "WHERE session = ?1 "
+
+static void note_adjustment(struct explainer *explainer, const char *label, sqlite3_stmt *row) {
+    explainer_note(explainer, label, 0, 0, "the reload of %s at %s: %s",
+                   explainer_name(store_column_text(row, 1)),
+                   explainer_moment(explainer, explainer_time(row, 0).value),
+                   explainer_name(store_column_text(row, 2)));
+}
+
+/* An operation that a reload emits has no line, and is about an entity that the reload adjusted. */
+bool explain_note_reload(struct explainer *explainer, const char *label,
+                         const struct explain_op *op) {
+    if (op->line)
+        return false;
+    sqlite3_stmt *row =
+        EXPLAINER_QUERY(explainer,
+                        ADJUSTMENT_ROWS "AND tick = ?2 AND entity = ?3 ORDER BY adjustments.rowid",
+                        cell_integer(op->tick), cell_text(op->actor));
+    bool any = false;
+    for (; explainer_step(explainer, row); any = true)
+        note_adjustment(explainer, label, row);
+    return any;
+}
+
+static bool note_cancelling_reload(struct explainer *explainer, const char *label,
+                                   int64_t interaction, struct maybe_int at_us) {
+    sqlite3_stmt *row =
+        EXPLAINER_QUERY(explainer, ADJUSTMENT_ROWS "AND kind = 'cancelled' AND interaction = ?2",
+                        cell_integer(interaction));
+    if (!explainer_step(explainer, row) ||
+        (at_us.set &&
+         tick_containing(at_us.value, explainer->tick_rate) != explainer_tick(explainer, row, 0)))
+        return false;
+    note_adjustment(explainer, label, row);
+    return true;
 }
 
 bool explain_note_canceller(struct explainer *explainer, const char *label, int64_t interaction,
                             struct maybe_int at_us) {
+    if (note_cancelling_reload(explainer, label, interaction, at_us))
+        return true;
     sqlite3_stmt *row = EXPLAINER_QUERY(explainer,
                                         "SELECT " ASKER_COLUMNS ", at_ms, NULL, NULL FROM "
                                         "cancellations WHERE session = ?1 AND interaction = ?2",
@@ -156,7 +210,8 @@ bool explain_note_canceller(struct explainer *explainer, const char *label, int6
 
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop) {
-    if (explain_note_canceller(explainer, label, stop->interaction, SOME_INT(stop->sim_us)))
+    if (explain_note_canceller(explainer, label, stop->interaction, SOME_INT(stop->sim_us)) ||
+        explain_note_reload(explainer, label, stop))
         return;
     struct explain_request stopped = load_request(explainer, stop->interaction);
     const char *when = explainer_moment(explainer, stop->sim_us);

@@ -63,7 +63,7 @@ static void find_overruled(struct explainer *explainer, int64_t limit) {
         explainer_note(explainer, "fix", 0, 0,
                        "give the step of op %" PRId64 " `after: %s`, or give both steps a role in "
                        "common",
-                       winner.id, role ? role : "ROLE");
+                       winner.id ? winner.id : winner.inherited, role ? role : "ROLE");
     }
 }
 
@@ -79,6 +79,7 @@ static const char *largest_lag(struct explainer *explainer) {
 
 void explain_session(struct explainer *explainer, int64_t limit) {
     explain_failure(explainer, limit);
+    explain_rule_errors(explainer, limit);
     find_divergence(explainer, limit);
     explain_expectations(explainer, limit);
     explain_failed_steps(explainer, limit);
@@ -89,13 +90,17 @@ void explain_session(struct explainer *explainer, int64_t limit) {
     explain_routine_avoidance(explainer);
     struct explanation *result = explainer->result;
     int64_t count = (int64_t)result->findings.count + result->omitted;
-    const char *length = explainer_moment(explainer, explainer->length_us);
+    const char *length = explainer_moment(explainer, explainer->length_us - explainer->start.at_us);
+    const char *name = result->scenario;
+    if (explainer->start.tick)
+        name = explainer_format(explainer, "%s from its load at %s", name,
+                                explainer_moment(explainer, explainer->start.at_us));
     if (count)
         result->summary = explainer_format(explainer, "%s in %s of %s%s.",
                                            explainer_count(explainer, count, "finding"), length,
-                                           result->scenario, count > 1 ? ", worst first" : "");
+                                           name, count > 1 ? ", worst first" : "");
     else
         result->summary =
             explainer_format(explainer, "Nothing went wrong in %s of %s; the largest lag was %s.",
-                             length, result->scenario, largest_lag(explainer));
+                             length, name, largest_lag(explainer));
 }

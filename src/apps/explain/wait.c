@@ -49,6 +49,10 @@ void explain_blame_stall(struct explainer *explainer, const struct explain_stall
 
 void explain_note_stall(struct explainer *explainer, const char *label,
                         const struct explain_stall *stall) {
+    if (!stall && explainer->start.tick) {
+        explain_note_past(explainer, label, "a late tick or frame, or the lag that it left, is");
+        return;
+    }
     if (!stall) {
         explainer_note(explainer, label, 0, 0, "a tick or a frame came late");
         return;
@@ -206,6 +210,10 @@ void explain_note_loss(struct explainer *explainer, const char *label, struct ex
         struct explain_op blocker = explain_load_op(explainer, late.blocker);
         const struct explain_stall *stall =
             explain_stall_before(explainer, late.sim_us + late.lag_us, late.lag_us);
+        if (blocker.inherited) {
+            explain_note_inherited_op(explainer, label, blocker.inherited);
+            return;
+        }
         if (!blocker.id) {
             explain_note_stall(explainer, label, stall);
             return;

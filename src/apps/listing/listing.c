@@ -17,18 +17,27 @@ enum status listing_walk(struct listing *listing, int64_t first, const int64_t *
         if (log_reader_next(listing->def.reader, &batch, error))
             return error->status;
         listing->tick = batch.end ? batch.end->ticks : batch.mark.tick;
-        for (size_t i = 0; i < batch.records.count && listing->tick <= *last; i++) {
+        enum status status = line_history_follow(&listing->lines, listing->tick,
+                                                 batch.records.items, batch.records.count, error);
+        for (size_t i = 0; visit && !status && i < batch.records.count && listing->tick <= *last; i++) {
             arena_reset(&listing->arena);
-            enum status status = visit(listing, &batch.records.items[i], context, error);
-            if (status == STATUS_DAMAGED)
-                return error_set(error, status, "%s is damaged at tick %" PRId64 ": %s",
-                                 log_reader_name(listing->def.reader), listing->tick,
-                                 error->message);
-            if (status)
-                return status;
+            status = visit(listing, &batch.records.items[i], context, error);
         }
+        if (status == STATUS_DAMAGED)
+            return error_set(error, status, "%s is damaged at tick %" PRId64 ": %s",
+                             log_reader_name(listing->def.reader), listing->tick, error->message);
+        if (status)
+            return status;
     }
     return listing->text.failed ? error_no_memory(error) : STATUS_OK;
+}
+
+/* The listing meets any damage again, and reports it after the rows before it. */
+enum status listing_find_reloads(struct listing *listing, struct error *error) {
+    struct error failure = {0};
+    if (listing_walk(listing, 0, &listing->to_tick, NULL, NULL, &failure) == STATUS_DAMAGED)
+        return STATUS_OK;
+    return error_copy(error, &failure);
 }
 
 enum status listing_walk_rows(struct listing *listing, const char *time_name,
@@ -37,7 +46,7 @@ enum status listing_walk_rows(struct listing *listing, const char *time_name,
     rows_begin(&listing->rows, listing->def.out, listing->def.json ? ROWS_JSON : ROWS_TABLE);
     rows_column(&listing->rows, listing->def.json ? time_name : "time");
     for (; *columns; columns++) {
-        if (listing->lines.count > 1 && text_equal(*columns, "line"))
+        if (listing->lines.has_includes && text_equal(*columns, "line"))
             rows_column(&listing->rows, "file");
         rows_column(&listing->rows, *columns);
     }
@@ -57,8 +66,8 @@ void listing_put_time(struct listing *listing, struct maybe_int time_us) {
 }
 
 void listing_put_line(struct listing *listing, int64_t line) {
-    struct source_line written = line_index_find(&listing->lines, line);
-    if (listing->lines.count > 1)
+    struct source_line written = line_history_find(&listing->lines, listing->tick, line);
+    if (listing->lines.has_includes)
         rows_text(&listing->rows, written.file);
     rows_id(&listing->rows, written.line);
 }
@@ -90,7 +99,7 @@ static enum status offer_name(struct listing *listing, const struct record *reco
                               struct error *error) {
     struct name_search *search = context;
     struct change change;
-    if (record->kind != RECORD_CHANGE)
+    if (record->kind != RECORD_CHANGE && record->kind != RECORD_SAVED)
         return STATUS_OK;
     if (record_get(record, &listing->arena, &change, error))
         return error->status;
@@ -137,11 +146,10 @@ static enum status print(struct listing *listing, struct error *error) {
                                                               [LISTING_CHANGES] = listing_changes,
                                                               [LISTING_INPUTS] = listing_inputs,
                                                               [LISTING_CUES] = listing_cues,
-                                                              [LISTING_RECORDS] = listing_records};
+                                                              [LISTING_NOTICES] = listing_notices,
+[LISTING_RECORDS] = listing_records};
     const struct log_preamble *preamble = log_reader_preamble(listing->def.reader);
-    if (!line_index_build(&listing->lines, preamble->sources.items, preamble->sources.count))
-        return error_no_memory(error);
-    if (state_replica_create(preamble, &listing->replica, error) || check_names(listing, error) ||
+    if (line_history_add(&listing->lines, -1, preamble->sources.items, preamble->sources.count, error) || state_replica_create(preamble, &listing->replica, error) || check_names(listing, error) ||
         printers[listing->def.what](listing, error))
         return error->status;
     /* A listing that stopped early has not seen whether the log is cut short. */
@@ -158,7 +166,7 @@ enum status listing_print(const struct listing_def *def, struct error *error) {
                                                                 : tick_containing(def->to_us, rate),
                               .arena.pool = &listing.pool};
     enum status status = print(&listing, error);
-    line_index_release(&listing.lines);
+    line_history_release(&listing.lines);
     state_replica_destroy(listing.replica);
     bytes_release(&listing.text);
     pool_release(&listing.pool);

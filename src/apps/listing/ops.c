@@ -36,6 +36,18 @@ static void match_entity(void *context, const char *entity, bool performs) {
     search->touched |= text_equal(entity, search->entity);
 }
 
+static void include_tick(struct op_search *search, int64_t tick) {
+    search->first_tick = search->last_tick < 0 ? tick : search->first_tick;
+    search->last_tick = tick;
+}
+
+/* Notices explain the operations around them, so the table for people has them too. A rule's error is there already, as an operation. */
+static enum status read_notice(struct listing *listing, const struct record *record,
+                               struct listing_notice *notice, struct error *error) {
+    *notice = (struct listing_notice){0};
+    return listing->def.json || record->kind == RECORD_RULE_ERROR ? STATUS_OK : listing_read_notice(listing, record, notice, error);
+}
+
 static void choose(const struct listing *listing, struct op_search *search, const struct op *op) {
     if (op->stamp_us < listing->def.from_us || op->stamp_us > listing->def.to_us ||
         (listing->def.kind && !text_equal(listing->def.kind, op_kind_name(op->kind))))
@@ -44,8 +56,7 @@ static void choose(const struct listing *listing, struct op_search *search, cons
     op_visit_entities(op, match_entity, search);
     if (!search->touched)
         return;
-    search->first_tick = search->chosen.size ? search->first_tick : listing->tick;
-    search->last_tick = listing->tick;
+    include_tick(search, listing->tick);
     bytes_append(&search->chosen, &(struct op_timing){.op = op->id}, sizeof(struct op_timing));
 }
 
@@ -63,7 +74,12 @@ static void add_timing(struct op_timing *times, const struct timing *timing) {
 
 static enum status gather(struct listing *listing, const struct record *record, void *search,
                           struct error *error) {
-    if (record->kind == RECORD_OP) {
+    struct listing_notice notice;
+    if (read_notice(listing, record, &notice, error))
+        return error->status;
+    if (notice.kind) {
+        include_tick(search, listing->tick);
+    } else if (record->kind == RECORD_OP) {
         struct op op;
         if (record_get(record, &listing->arena, &op, error))
             return error->status;
@@ -93,9 +109,27 @@ static void put_timing(struct listing *listing, const struct op *op,
         rows_null(&listing->rows);
 }
 
+static void print_notice(struct listing *listing, const struct listing_notice *notice) {
+    enum { EMPTY_CELLS = 4 }; /* from `start` to `channels` */
+    struct rows *rows = &listing->rows;
+    listing_put_time(listing, SOME_INT(notice->at_us));
+    rows_integer(rows, listing->tick);
+    rows_null(rows);
+    rows_text(rows, notice->kind);
+    rows_text(rows, notice->entity);
+    for (int i = 0; i < EMPTY_CELLS; i++)
+        rows_null(rows);
+    rows_text(rows, notice->text);
+}
+
 static enum status print(struct listing *listing, const struct record *record, void *search,
                          struct error *error) {
     struct op op;
+    struct listing_notice notice;
+    if (read_notice(listing, record, &notice, error))
+        return error->status;
+    if (notice.kind)
+        print_notice(listing, &notice);
     if (record->kind != RECORD_OP)
         return STATUS_OK;
     if (record_get(record, &listing->arena, &op, error))

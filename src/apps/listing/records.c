@@ -12,10 +12,19 @@ static enum status print_input(struct listing *listing, const struct record *rec
                                struct error *error) {
     (void)context;
     struct input input;
+    if (record->kind == RECORD_RELOAD) {
+        struct reload reload;
+        if (record_get(record, &listing->arena, &reload, error))
+            return error->status;
+        listing->text.size = 0;
+        describe_reload(&listing->text, &reload);
+    }
     if (record->kind != RECORD_INPUT || listing->tick < listing->from_tick)
         return STATUS_OK;
     if (record_get(record, &listing->arena, &input, error))
         return error->status;
+    if (describe_input_is_reload(&input) && listing->text.size)
+        input.command = bytes_text(&listing->text);
     if (!kind_is_wanted(listing, input.kind) ||
         (listing->def.entity && !describe_input_names(&input, listing->def.entity)))
         return STATUS_OK;
@@ -33,6 +42,8 @@ static enum status print_input(struct listing *listing, const struct record *rec
 
 enum status listing_inputs(struct listing *listing, struct error *error) {
     static const char *const columns[] = {"tick", "origin", "kind", "line", "command", NULL};
+    if (listing_find_reloads(listing, error))
+        return error->status;
     return listing_walk_rows(listing, "at_ms", columns, listing->from_tick, listing->to_tick,
                              print_input, NULL, error);
 }

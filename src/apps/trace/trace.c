@@ -9,9 +9,11 @@
  *   would be opened first, and take its operation's flows. */
 #include "apps/trace/trace.h"
 
+#include "apps/recorded/contents.h"
+#include "apps/recorded/start.h"
 #include "apps/trace/trace_tables.h"
 #include "record/writer.h"
-#include "runtime/session.h"
+#include "state/recorded_world.h"
 #include "store/connection.h"
 
 #include <inttypes.h>
@@ -28,13 +30,17 @@ struct trace_track {
     const char *object;
     int64_t mask;
     bool instants;
+    const char *part; /* the mask's name, or NULL */
+    bool ambiguous;   /* reloads give the mask different meanings */
     VEC(struct trace_lane) lanes;
 };
 
 struct trace_export {
     const struct trace_def *def;
     struct pool pool;
-    struct content *content; /* NULL if the scenario no longer compiles */
+    struct log_reader *reader; /* NULL if the log cannot be read; a trace can do without it */
+    struct recorded_contents contents;
+    struct recorded_world first; /* the world as the session starts */
     VEC(struct trace_track) tracks;
     int64_t extra_lanes;
     struct bytes text, name;
@@ -114,20 +120,39 @@ static void put_slice(struct trace_export *trace, struct trace_slice slice, cons
     writer_end_object(begin_timed_event(trace, slice, category, name));
 }
 
-static const char *part_name(const struct trace_export *trace, const struct trace_track *track) {
-    const struct cast_member *member =
-        trace->content ? map_get_text(&trace->content->members, track->object) : NULL;
-    for (size_t i = 0; member && i < member->kind->parts.count; i++)
+static void name_part(struct trace_export *trace, const struct content *content,
+                      struct trace_track *track) {
+    const struct cast_member *member = map_get_text(&content->members, track->object);
+    const char *name = NULL;
+    for (size_t i = 0; member && !name && i < member->kind->parts.count; i++)
         if (member->kind->parts.items[i].mask == track->mask)
-            return member->kind->parts.items[i].name;
-    return NULL;
+            name = member->kind->parts.items[i].name;
+    if (track->part)
+        track->ambiguous |= name && !text_equal(name, track->part);
+    else
+        track->part = pool_copy_text(&trace->pool, name);
+}
+
+/* Content that no longer compiles names no part. */
+static void name_parts(struct trace_export *trace) {
+    bool has_parts = false;
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        has_parts |= trace->tracks.items[i].mask != UINT32_MAX;
+    for (size_t period = 0; has_parts && period < trace->contents.count; period++) {
+        const struct content *content = NULL;
+        struct error ignored;
+        if (recorded_contents_compile(&trace->contents, period, &content, &ignored))
+            continue;
+        for (size_t i = 0; i < trace->tracks.count; i++)
+            name_part(trace, content, &trace->tracks.items[i]);
+    }
 }
 
 static void add_lane(struct trace_export *trace, struct trace_track *track) {
     struct bytes *name = &trace->name;
     name->size = 0;
     bytes_append_text(name, track->object);
-    const char *part = part_name(trace, track);
+    const char *part = track->ambiguous ? NULL : track->part;
     if (track->mask != UINT32_MAX && part)
         bytes_printf(name, ".%s", part);
     else if (track->mask != UINT32_MAX)
@@ -267,8 +292,10 @@ static void put_lag(struct trace_export *trace) {
 
 static void check_entity(struct trace_export *trace, const char *entity) {
     const struct trace_def *def = trace->def;
-    if (trace->content && map_get_text(&trace->content->members, entity))
-        return;
+    const struct world_sample *first = &trace->first.sample;
+    for (size_t i = 0; i < first->entities.count; i++)
+        if (text_equal(first->entities.items[i].name, entity))
+            return;
     sqlite3_stmt *row = STORE_BIND(def->store,
                                    "SELECT entity FROM op_entities WHERE session = ?1 UNION "
                                    "SELECT object FROM op_channels WHERE session = ?1 "
@@ -314,10 +341,28 @@ static void put_trace(struct trace_export *trace, bool whole, int64_t end_us) {
     writer_end_line(json);
 }
 
+static struct recording_start open_log(struct trace_export *trace) {
+    const struct trace_def *def = trace->def;
+    struct error error;
+    if (store_open_log(def->store, def->session, &trace->reader, &error))
+        return (struct recording_start){0};
+    struct recording_start start = recording_start_of(trace->reader, def->store);
+    if (recording_start_check_span(&start, (struct maybe_int){def->from_us > 0, def->from_us},
+                                   (struct maybe_int){def->to_us.set, def->to_us.value - 1},
+                                   &error) ||
+        recorded_contents_open(def->store, def->session, trace->reader, &trace->contents, &error))
+        pool_fail_with(&trace->pool, &error);
+    if (def->entity_count)
+        (void)recorded_world_load(trace->reader, WORLD_DECIDED, fixed_max(start.tick - 1, 0),
+                                  &trace->first, &error);
+    return start;
+}
+
 static void write_all(void *context) {
     struct trace_export *trace = context;
     const struct trace_def *def = trace->def;
     struct store *store = def->store;
+    struct recording_start start = open_log(trace);
     int64_t end_us = STORE_NUMBER(
         store,
         "SELECT round(1000 * max(ticks * 1000.0 / tick_rate, coalesce((SELECT "
@@ -332,8 +377,9 @@ static void write_all(void *context) {
                    (double)end_us / SECOND_US);
     for (size_t i = 0; i < def->entity_count; i++)
         check_entity(trace, def->entities[i]);
-    trace_tables_make(def, end_us);
+    trace_tables_make(def, start.at_us, end_us);
     read_tracks(trace);
+    name_parts(trace);
     if (store->failure.status)
         return;
     put_trace(trace, whole, end_us);
@@ -344,21 +390,8 @@ static void write_all(void *context) {
                    (double)end_us / SECOND_US);
 }
 
-/* Returns the compiled scenario, or NULL. It only supplies the names of body parts, so a trace can
- * do without it. */
-static struct content *try_content(const struct trace_def *def) {
-    struct error ignored = {0};
-    struct log_reader *reader = NULL;
-    struct content *content = NULL;
-    if (store_open_log(def->store, def->session, &reader, &ignored))
-        return NULL;
-    enum status status = session_shown_content(reader, &content, &ignored);
-    log_reader_destroy(reader);
-    return status ? NULL : content;
-}
-
 enum status trace_write(const struct trace_def *def, struct error *error) {
-    struct trace_export trace = {.def = def, .content = try_content(def)};
+    struct trace_export trace = {.def = def};
     /* One transaction, so that a session that is still running is seen at one moment. */
     store_execute(def->store, "BEGIN");
     enum status status = pool_run(&trace.pool, write_all, &trace, error);
@@ -368,6 +401,8 @@ enum status trace_write(const struct trace_def *def, struct error *error) {
     bytes_release(&trace.text);
     bytes_release(&trace.name);
     pool_release(&trace.pool);
-    content_destroy(trace.content);
+    recorded_world_release(&trace.first);
+    recorded_contents_release(&trace.contents);
+    log_reader_destroy(trace.reader);
     return status;
 }

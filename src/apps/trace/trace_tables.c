@@ -129,7 +129,7 @@ static const char *const statements[] = {
     " AND " IN_SPAN("at", "at"),
 
     "INSERT INTO piece (side, object, mask, t0, t1, cat, name, args) "
-    "SELECT 1, coalesce(actor, '(world)'), " WHOLE ", " US("start_ms") " AS a, "
+    "SELECT 1, coalesce(actor, '(world)'), " WHOLE ", max(?6, " US("start_ms") ") AS a, "
     "coalesce(" US("end_ms") ", ?4) AS b, 'episode', printf('%.0f ms behind', peak_ms) || "
     "coalesce(': blocked on ' || blocked_on, ': ' || cause, ''), "
     WITHOUT_NULLS("'episode', episode, 'peak_ms', peak_ms, 'cause', cause, 'op', op, "
@@ -151,6 +151,12 @@ static const char *const statements[] = {
     WITHOUT_NULLS("'tick', tick, 'entity', entity, 'field', field, 'recorded', recorded, "
                   "'replayed', replayed")
     " FROM divergences JOIN sessions USING (session) WHERE session = ?1 AND " IN_SPAN("at", "at"),
+    "INSERT INTO piece (side, object, mask, t0, cat, name, args) "
+    "SELECT 1, '(loads)', " WHOLE ", ?6, 'load', 'loaded', " WITHOUT_NULLS("'parent', parent")
+    " FROM sessions WHERE session = ?1 AND ?6 AND " IN_SPAN("?6", "?6") " UNION ALL "
+    "SELECT 1, '(loads)', " WHOLE ", " US("at_ms") " AS at, 'load', 'reloaded', "
+    WITHOUT_NULLS("'tick', tick, 'scenario', scenario")
+    " FROM reloads WHERE session = ?1 AND " IN_SPAN("at", "at"),
 
     "CREATE TEMP TABLE track (id INTEGER PRIMARY KEY, side, object, mask, instants, "
     "UNIQUE (side, object, mask, instants))",
@@ -190,10 +196,10 @@ static const char *const statements[] = {
 };
 /* clang-format on */
 
-void trace_tables_make(const struct trace_def *def, int64_t end_us) {
-    const struct sql_value cells[] = {cell_integer(def->session), cell_integer(def->from_us),
+void trace_tables_make(const struct trace_def *def, int64_t start_us, int64_t end_us) {
+    const struct sql_value cells[] = {cell_integer(def->session), cell_integer(fixed_max(def->from_us, start_us)),
                                       cell_integer(def->to_us.set ? def->to_us.value : INT64_MAX),
-                                      cell_integer(end_us), cell_integer(def->entity_count > 0)};
+                                      cell_integer(end_us), cell_integer(def->entity_count > 0), cell_integer(start_us)};
     store_execute(def->store, "CREATE TEMP TABLE wanted (name TEXT PRIMARY KEY)");
     for (size_t i = 0; i < def->entity_count; i++)
         store_run(def->store, STORE_BIND(def->store, "INSERT OR IGNORE INTO wanted VALUES (?1)",

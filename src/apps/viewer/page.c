@@ -1,7 +1,6 @@
 /* Making a page: the order of its sheets, its span of time and its notices. */
 #include "apps/viewer/page_work.h"
 #include "base/decimal.h"
-#include "runtime/session.h"
 
 #include <sqlite3.h>
 
@@ -50,7 +49,10 @@ static void choose_span(struct page_work *work) {
         work->damage.status != STATUS_DAMAGED)
         pool_fail_with(&work->pool, &work->damage);
     int64_t end_us = tick_start_us(extent.ticks, work->tick_rate);
-    work->from_us = def->from_us;
+    page_must(work, recording_start_check_span(
+                        &work->start, (struct maybe_int){def->from_us > 0, def->from_us},
+                        (struct maybe_int){def->to_us.set, def->to_us.value - 1}, &work->error));
+    work->from_us = fixed_max(def->from_us, work->start.at_us);
     work->to_us = def->to_us.set ? fixed_min(def->to_us.value, end_us) : end_us;
     decimal_format(end_us / 1000, 3, to);
     if (def->from_us && def->from_us >= end_us)
@@ -66,10 +68,29 @@ static void choose_span(struct page_work *work) {
     }
     if (extent.end && extent.end->error)
         page_notice(work, "The session failed: %s", extent.end->error);
-    if (work->from_us || work->to_us < end_us)
+    if (work->from_us > work->start.at_us || work->to_us < end_us)
         page_notice(work, "Only the part from %s s to %s s is shown.",
                     decimal_format(work->from_us / 1000, 3, from),
                     decimal_format(work->to_us / 1000, 3, to));
+}
+
+static void note_loads(struct page_work *work) {
+    enum { MOST_LISTED = 5 };
+    char seconds[DECIMAL_TEXT_SIZE];
+    size_t reloads = work->contents.count - 1;
+    if (work->start.tick)
+        page_notice(work,
+                    "The session was loaded at %s s. The operations that were in progress then are "
+                    "not on the timeline: they are in %s.",
+                    decimal_format(work->start.at_us / 1000, 3, seconds), work->start.past);
+    work->text.size = 0;
+    for (size_t period = 1; period <= reloads && period <= MOST_LISTED; period++)
+        bytes_printf(&work->text, "%s%s s", period > 1 ? ", " : "",
+                     decimal_format(page_period_start_us(work, period) / 1000, 3, seconds));
+    if (reloads > MOST_LISTED)
+        bytes_printf(&work->text, " and %zu more", reloads - MOST_LISTED);
+    if (reloads)
+        page_notice(work, "Edited content was loaded at %s.", bytes_text(&work->text));
 }
 
 static void put_preface(struct page_work *work) {
@@ -92,21 +113,22 @@ static void gather(void *context) {
     struct page_work *work = context;
     work->writer = writer_json(&work->json);
     writer_begin_object(&work->writer, NULL);
+    work->start = recording_start_of(work->def->reader, work->def->store);
+    page_must(work, recorded_contents_open(work->def->store, work->def->session, work->def->reader,
+                                           &work->contents, &work->error));
     choose_span(work);
+    note_loads(work);
     if (work->def->notice)
         page_notice(work, "%s", work->def->notice);
-    page_must(work, session_shown_content(work->def->reader, &work->content, &work->error));
-    for (size_t i = 0; i < work->content->cast.count; i++) {
-        const struct cast_member *member = &work->content->cast.items[i];
-        page_entity(work, member->name)->kind = member->kind;
-    }
+    page_list_cast(work);
     page_choose(work);
     page_read_log(work);
+    page_read_contents(work);
     page_put_history(work);
     page_put_tables(work);
+    page_put_lines(work);
     page_put_findings(work);
     page_put_queue(work);
-    page_put_storeys(work);
     page_put_noises(work);
     page_put_paths(work);
     put_preface(work);
@@ -122,8 +144,8 @@ static void release(struct page_work *work) {
         hearing_destroy(work->hearing);
     if (work->world)
         world_destroy(work->world);
-    if (work->content)
-        content_destroy(work->content);
+    recorded_contents_release(&work->contents);
+    recorded_world_release(&work->opening);
     for (size_t i = 0; i < SHEET_MOST_COLUMNS; i++)
         bytes_release(&work->sheet.cells[i]);
     bytes_release(&work->json);

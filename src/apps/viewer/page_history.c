@@ -28,11 +28,11 @@ static void put_entities(struct page_work *work) {
         if (!is_listed(entity))
             continue;
         sheet_text(work, entity->name);
-        sheet_int(work, entity->kind && entity->kind->actor);
+        sheet_int(work, entity->actor);
         struct writer *parts = sheet_cell(work);
         writer_begin_array(parts, NULL);
-        for (size_t k = 0; entity->kind && k < entity->kind->parts.count; k++)
-            writer_text(parts, NULL, entity->kind->parts.items[k].name);
+        for (size_t k = 0; k < entity->parts.count; k++)
+            writer_text(parts, NULL, entity->parts.items[k].name);
         writer_end_array(parts);
         for (size_t side = 0; side < PAGE_SIDES; side++)
             sheet_int(work, (int64_t)entity->poses[side].count);
@@ -104,12 +104,8 @@ static void put_door(struct page_work *work, struct page_door change) {
 
 static void put_scenery(struct page_work *work) {
     SHEET_BEGIN(work, "doors", "+at", "name", "open", "locked");
-    for (size_t i = 0; i < work->content->doors.count; i++) {
-        const struct door_def *door = &work->content->doors.items[i];
-        put_door(work,
-                 (struct page_door){
-                     0, {door->name, {.open = door->start.open, .locked = door->start.locked}}});
-    }
+    for (size_t i = 0; i < work->first_doors.count; i++)
+        put_door(work, (struct page_door){0, work->first_doors.items[i]});
     for (size_t i = 0; i < work->doors[PAGE_SHOWN].count; i++)
         put_door(work, work->doors[PAGE_SHOWN].items[i]);
     sheet_end(work);
@@ -129,7 +125,7 @@ static void put_payloads(struct page_work *work) {
     for (size_t i = 0; i < work->ops.count; i++) {
         const struct page_op *op = work->ops.items[i];
         sheet_int(work, op->end_us - op->op.stamp_us);
-        sheet_int(work, op->op.line);
+        sheet_int(work, page_line_id(op->period, op->op.line));
         sheet_path(work, op->path);
         work->text.size = 0;
         json_put_from(&work->text, &type_op, &op->op, OP_FIRST_PAYLOAD_KEY);

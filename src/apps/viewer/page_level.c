@@ -1,5 +1,6 @@
 /* The level from above, as the page's sheets. */
 #include "apps/viewer/page_work.h"
+#include "base/hash.h"
 #include "world/grid.h"
 #include "world/plan_view.h"
 
@@ -25,7 +26,7 @@ static void write_door(struct writer *writer, const struct content *content,
     writer_end_object(writer);
 }
 
-static void put_plan(struct page_work *work, const struct plan *plan) {
+static void put_plan(struct page_work *work, const struct content *content, const struct plan *plan) {
     sheet_int(work, plan->box.x_mm);
     sheet_int(work, plan->box.z_mm);
     sheet_int(work, plan->step_mm);
@@ -41,12 +42,30 @@ static void put_plan(struct page_work *work, const struct plan *plan) {
     struct writer *doors = sheet_cell(work);
     writer_begin_array(doors, NULL);
     for (size_t i = 0; i < plan->doors.count; i++)
-        write_door(doors, work->content, &plan->doors.items[i]);
+        write_door(doors, content, &plan->doors.items[i]);
     writer_end_array(doors);
 }
 
-void page_put_storeys(struct page_work *work) {
-    const struct content *content = work->content;
+void page_begin_storeys(struct page_work *work) {
+    SHEET_BEGIN(work, "storeys", "from", "y", "low", "high", "x", "z", "step", "columns", "squares",
+                "walls", "doors");
+}
+
+static bool looks_new(struct page_work *work, const struct content *content) {
+    if (work->contents.count == 1)
+        return true;
+    work->text.size = 0;
+    level_encode(content->level, &work->text);
+    for (size_t i = 0; i < content->doors.count; i++)
+        bytes_printf(&work->text, "%s\n", content->doors.items[i].name);
+    uint64_t last_hash = work->plan_hash;
+    work->plan_hash = hash_bytes(0, work->text.data, work->text.size);
+    return work->plan_hash != last_hash;
+}
+
+void page_put_storeys(struct page_work *work, const struct content *content, int64_t from_us) {
+    if (!looks_new(work, content))
+        return;
     uint64_t seed = log_reader_preamble(work->def->reader)->header.seed;
     struct point *starts = pool_alloc(&work->pool, content->cast.count, sizeof *starts);
     for (size_t i = 0; i < content->cast.count; i++)
@@ -55,17 +74,15 @@ void page_put_storeys(struct page_work *work) {
     struct storeys storeys = plan_storeys(&work->pool, subject);
     struct plan_box box;
     bool bounded = plan_bounds(content->level, &box);
-    SHEET_BEGIN(work, "storeys", "y", "low", "high", "x", "z", "step", "columns", "squares",
-                "walls", "doors");
     for (size_t i = 0; i < storeys.count; i++) {
         struct plan plan = {0};
         if (bounded)
             plan = plan_make(&work->pool, subject, storeys.items[i], box,
                              choose_step(content->level, box));
+        sheet_int(work, from_us);
         sheet_int(work, storeys.items[i].y_mm);
         sheet_int(work, storeys.items[i].low_mm);
         sheet_int(work, storeys.items[i].high_mm);
-        put_plan(work, &plan);
+        put_plan(work, content, &plan);
     }
-    sheet_end(work);
 }

@@ -2,6 +2,7 @@
  * into another, and the page keeps the history of each. Of all that comes before the page's span,
  * only the latest value is kept. */
 #include "apps/viewer/page_work.h"
+#include "log/state_replica.h"
 
 /* A world state, and the observer that adds its changes to one side of the page. */
 struct side_history {
@@ -23,12 +24,8 @@ static void add_pose(void *context, const struct entity_state *state) {
     struct page_work *work = history->work;
     enum page_side side = history->side;
     struct page_entity *entity = page_entity(work, state->name);
-    if (!entity->kind && state->fields.like) {
-        const struct cast_member *member =
-            map_get_text(&work->content->members, state->fields.like);
-        entity->kind =
-            member ? member->kind : map_get_text(&work->content->kinds, state->fields.like);
-    }
+    if (!entity->like)
+        entity->like = pool_copy_text(&work->pool, state->fields.like);
     const struct entity_motion *motion = &state->motion;
     struct page_pose pose = {.at_us = history->at_us,
                              .exists = state->exists,
@@ -117,7 +114,20 @@ static int64_t decided_span_us(const struct op *op) {
     return span_us;
 }
 
-static void take_op(struct page_work *work, const struct record *record, const struct op *op) {
+/* A loaded session has no operation for the demolitions that it starts with. */
+static void take_inherited_row(struct page_work *work, const struct record *record) {
+    struct change change;
+    struct demolition_fields fields;
+    if (state_replica_peek_table(record) != TABLE_DEMOLITIONS)
+        return;
+    page_must(work, record_get(record, &work->scratch, &change, &work->error));
+    page_must(work, codec_get(change.cells, tables[TABLE_DEMOLITIONS].fields, &work->scratch, &fields,
+                              &work->error));
+    add_demolition(work, PAGE_DECIDED, (struct page_demolition){0, fields.at, fields.radius_mm});
+}
+
+static void take_op(struct page_work *work, const struct record *record, const struct op *op,
+                    int64_t tick_us) {
     struct page_op *target = map_get(&work->ops_by_id, (uint64_t)op->target);
     if (op->kind == OP_STOP && target && target->seen)
         target->end_us = fixed_clamp(op->stamp_us, target->op.stamp_us, target->end_us);
@@ -130,6 +140,7 @@ static void take_op(struct page_work *work, const struct record *record, const s
         return;
     page_must(work, record_get(record, &work->kept, &kept->op, &work->error));
     kept->seen = true;
+    kept->period = page_period_at(work, tick_us);
     kept->path = page_path(work, op->points);
     kept->end_us = op->stamp_us + fixed_max(decided_span_us(op), 0);
     kept->op.points = (struct points){0};
@@ -140,13 +151,15 @@ static void take_hearing(struct page_work *work, const struct hearing_answer *an
     if (noise && answer->listener)
         VEC_PUSH(&work->pool, &noise->listeners,
                  (struct page_listener){page_entity(work, answer->listener), answer->heard,
-                                        answer->path_mm});
+                                        answer->path_mm, NULL});
 }
 
 static void take_record(struct page_work *work, struct side_history sides[PAGE_SIDES],
                         const struct record *record, uint64_t kind) {
     if (kind == RECORD_CHANGE)
         world_state_apply_change(&sides[PAGE_DECIDED].state, record);
+    if (record->kind == RECORD_SAVED && sides[PAGE_DECIDED].at_us < work->start.at_us)
+        take_inherited_row(work, record);
     if (kind != RECORD_CUE && kind != RECORD_OP && kind != RECORD_HEARING)
         return;
     union record_value value;
@@ -155,7 +168,7 @@ static void take_record(struct page_work *work, struct side_history sides[PAGE_S
     if (kind == RECORD_CUE)
         take_cue(&sides[PAGE_SHOWN], &value.cue);
     else if (kind == RECORD_OP)
-        take_op(work, record, &value.op);
+        take_op(work, record, &value.op, sides[PAGE_DECIDED].at_us);
     else
         take_hearing(work, &value.hearing_answer);
 }

@@ -8,9 +8,17 @@ enum { MOST_SEARCHES = 20000, SLACK_MM = 2 };
 
 struct acoustics {
     struct page_work *work;
+    const struct content *content; /* in force for the noise in hand, */
+    size_t period;                 /* and its period */
     size_t doors, demolitions; /* how many have been applied to the world */
     int64_t searches;
     size_t outdated_ways; /* that this release finds with another length */
+};
+
+struct noise {
+    const struct page_op *op;
+    struct point at;
+    int64_t range_mm;
 };
 
 static const struct page_pose *pose_at(const struct page_entity *entity, int64_t at_us) {
@@ -49,11 +57,27 @@ static struct point place_of(struct page_work *work, const struct page_entity *e
     return place_beside(work, entity, at_us, (struct point){0});
 }
 
-static void set_door(struct page_work *work, const struct door_sample *door) {
-    const struct door_def *def = map_get_text(&work->content->door_names, door->name);
+/* The world is made again when it is next needed. */
+static void change_period(struct acoustics *acoustics, size_t period) {
+    struct page_work *work = acoustics->work;
+    if (acoustics->content && acoustics->period == period)
+        return;
+    if (work->hearing)
+        hearing_destroy(work->hearing);
+    if (work->world)
+        world_destroy(work->world);
+    work->hearing = NULL;
+    work->world = NULL;
+    acoustics->doors = acoustics->demolitions = 0;
+    acoustics->period = period;
+    acoustics->content = page_content(work, period);
+}
+
+static void set_door(const struct acoustics *acoustics, const struct door_sample *door) {
+    const struct door_def *def = map_get_text(&acoustics->content->door_names, door->name);
     if (def)
         world_set_door(
-            work->world, def->number,
+            acoustics->work->world, def->number,
             (struct door){door->fields.open, door->fields.locked, def->start.transmission});
 }
 
@@ -63,7 +87,7 @@ static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
         const struct page_door *change = &work->doors[PAGE_DECIDED].items[acoustics->doors];
         if (change->at_us >= before_us)
             break;
-        set_door(work, &change->door);
+        set_door(acoustics, &change->door);
     }
     for (; acoustics->demolitions < work->demolitions[PAGE_DECIDED].count;
          acoustics->demolitions++) {
@@ -77,23 +101,23 @@ static void bring_world_to(struct acoustics *acoustics, int64_t before_us) {
     }
 }
 
-static int64_t range_of(const struct page_work *work, const struct op *op) {
-    if (op->kind != OP_SOUND || !op->sound)
-        return 0;
-    const struct sound *sound = map_get_text(&work->content->sounds, op->sound);
+static int64_t range_of(const struct acoustics *acoustics, const struct op *op) {
+    const struct sound *sound = map_get_text(&acoustics->content->sounds, op->sound);
     return op->radius_mm || !sound ? op->radius_mm : sound->noise_mm;
 }
 
-static struct point source_of(struct page_work *work, const struct op *op) {
+static struct point source_of(const struct acoustics *acoustics, const struct op *op) {
+    struct page_work *work = acoustics->work;
     if (!op->actor)
         return op->at.value;
     const struct page_entity *entity = page_entity(work, op->actor);
-    const struct part *part = part_with_place(entity->kind, op->mask);
+    const struct part *part = part_with_place(page_kind(acoustics->content, entity), op->mask);
     return place_beside(work, entity, op->stamp_us, part ? part->at : (struct point){0});
 }
 
-static struct point source_in_air(struct page_work *work, const struct op *op) {
-    struct point at = source_of(work, op);
+static struct point source_in_air(const struct acoustics *acoustics, const struct op *op) {
+    struct page_work *work = acoustics->work;
+    struct point at = source_of(acoustics, op);
     if (!op->actor || !op->mask)
         return hearing_ear(work->world, at);
     return source_of_part(work->world, place_of(work, page_entity(work, op->actor), op->stamp_us),
@@ -105,9 +129,9 @@ static struct page_path *find_way(struct acoustics *acoustics, const struct op *
     struct page_work *work = acoustics->work;
     arena_reset(&work->scratch);
     if (!work->world)
-        page_must(work, content_make_world(work->content, &work->world, &work->error));
+        page_must(work, content_make_world(acoustics->content, &work->world, &work->error));
     struct point ends[2] = {
-        source_in_air(work, op),
+        source_in_air(acoustics, op),
         hearing_ear(work->world, place_of(work, listener->entity, op->stamp_us))};
     if (listener->path_mm <= point_distance(ends[0], ends[1]) + SLACK_MM)
         return page_path(work, (struct points){ends, 2});
@@ -117,13 +141,14 @@ static struct page_path *find_way(struct acoustics *acoustics, const struct op *
         page_must(work, hearing_create(work->world, &work->hearing, &work->error));
         hearing_stream_from(work->hearing, work->def->sectors);
     }
-    int64_t keenness = listener->entity->kind ? listener->entity->kind->hearing : FIXED_ONE;
+    const struct kind *kind = page_kind(acoustics->content, listener->entity);
+    int64_t keenness = kind ? kind->hearing : FIXED_ONE;
     int64_t tick = tick_containing(op->stamp_us, work->tick_rate);
     struct hearing_way way = {0};
     /* A door that moved in the noise's own tick may have done so before it or after. */
     for (int64_t after = 0; after < 2; after++) {
         struct hearing_check check = {
-            .range_mm = fixed_scale(range_of(work, op), keenness, FIXED_ONE), .ear = ends[1]};
+            .range_mm = fixed_scale(range_of(acoustics, op), keenness, FIXED_ONE), .ear = ends[1]};
         bring_world_to(acoustics, tick_start_us(tick + after, work->tick_rate));
         page_must(work, hearing_explain(work->hearing, ends[0], &check, &way, &work->error));
         if (check.heard && fixed_abs(check.path_mm - listener->path_mm) <= SLACK_MM)
@@ -144,37 +169,59 @@ static int by_stamp(const void *a, const void *b) {
     return compare_numbers(first->id, second->id);
 }
 
-void page_put_noises(struct page_work *work) {
-    struct acoustics acoustics = {.work = work};
-    VEC(const struct page_op *) noises = {0};
-    for (size_t i = 0; i < work->ops.count; i++)
-        if (range_of(work, &work->ops.items[i]->op))
-            VEC_PUSH(&work->pool, &noises, work->ops.items[i]);
-    sort_items((void *)noises.items, noises.count, sizeof(const struct page_op *), by_stamp);
+/* The result has no range if the sound is no noise. */
+static struct noise follow_sound(struct acoustics *acoustics, struct page_op *sound) {
+    const struct op *op = &sound->op;
+    change_period(acoustics, page_period_at(acoustics->work, op->stamp_us));
+    struct noise noise = {.op = sound, .range_mm = range_of(acoustics, op)};
+    if (!noise.range_mm)
+        return noise;
+    arena_reset(&acoustics->work->scratch);
+    noise.at = source_of(acoustics, op);
+    for (size_t i = 0; i < sound->listeners.count; i++) {
+        struct page_listener *listener = &sound->listeners.items[i];
+        listener->way = listener->heard ? find_way(acoustics, op, listener) : NULL;
+    }
+    return noise;
+}
+
+static void put_sheets(struct page_work *work, const struct noise *noises, size_t count) {
     SHEET_BEGIN(work, "noises", "+op", "sound", "point", "range", "+end");
     int64_t end = 0;
-    for (size_t i = 0; i < noises.count; i++) {
-        const struct op *op = &noises.items[i]->op;
-        arena_reset(&work->scratch);
-        struct point at = source_of(work, op);
-        sheet_int(work, op->id);
-        sheet_text(work, op->sound);
-        sheet_position(work, at);
-        sheet_int(work, range_of(work, op));
-        sheet_int(work, end += (int64_t)noises.items[i]->listeners.count);
+    for (size_t i = 0; i < count; i++) {
+        sheet_int(work, noises[i].op->op.id);
+        sheet_text(work, noises[i].op->op.sound);
+        sheet_position(work, noises[i].at);
+        sheet_int(work, noises[i].range_mm);
+        sheet_int(work, end += (int64_t)noises[i].op->listeners.count);
     }
     sheet_end(work);
     SHEET_BEGIN(work, "listeners", "name", "length", "+path");
-    for (size_t i = 0; i < noises.count; i++) {
-        const struct page_op *noise = noises.items[i];
-        for (size_t k = 0; k < noise->listeners.count; k++) {
-            const struct page_listener *listener = &noise->listeners.items[k];
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < noises[i].op->listeners.count; k++) {
+            const struct page_listener *listener = &noises[i].op->listeners.items[k];
             sheet_text(work, listener->entity->name);
             sheet_maybe(work, (struct maybe_int){listener->heard, listener->path_mm});
-            sheet_path(work, listener->heard ? find_way(&acoustics, &noise->op, listener) : NULL);
+            sheet_path(work, listener->way);
         }
     }
     sheet_end(work);
+}
+
+void page_put_noises(struct page_work *work) {
+    struct acoustics acoustics = {.work = work};
+    VEC(struct page_op *) sounds = {0};
+    VEC(struct noise) noises = {0};
+    for (size_t i = 0; i < work->ops.count; i++)
+        if (work->ops.items[i]->op.kind == OP_SOUND && work->ops.items[i]->op.sound)
+            VEC_PUSH(&work->pool, &sounds, work->ops.items[i]);
+    sort_items((void *)sounds.items, sounds.count, sizeof(struct page_op *), by_stamp);
+    for (size_t i = 0; i < sounds.count; i++) {
+        struct noise noise = follow_sound(&acoustics, sounds.items[i]);
+        if (noise.range_mm)
+            VEC_PUSH(&work->pool, &noises, noise);
+    }
+    put_sheets(work, noises.items, noises.count);
     if (acoustics.outdated_ways)
         page_notice(work,
                     "Hearing has changed since this was recorded, so %zu of the ways that "

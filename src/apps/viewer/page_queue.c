@@ -9,6 +9,7 @@ struct stay {
     struct maybe_int to_us;
     const char *object; /* of a barrier; NULL for an operation that waits */
     int64_t mask;
+    struct dump_entry *inherited; /* of an operation from before the load that waits */
 };
 
 struct stays {
@@ -19,6 +20,16 @@ struct stays {
     struct error failure;
 };
 
+static bool is_on_page(struct page_work *work, const struct dump_entry *entry) {
+    if (entry->op > work->inherited_ops)
+        return map_get(&work->ops_by_id, (uint64_t)entry->op);
+    bool kept = !work->def->entity_count;
+    for (size_t i = 0; i < entry->channels.count; i++)
+        kept |= entry->channels.items[i].entity &&
+                page_entity(work, entry->channels.items[i].entity)->kept;
+    return kept;
+}
+
 static void add_stay(void *context) {
     struct stays *stays = context;
     struct page_work *work = stays->work;
@@ -28,7 +39,7 @@ static void add_stay(void *context) {
         stay->to_us = SOME_INT(change->at_us);
         map_put(&work->pool, &stays->open, change->key, NULL);
     }
-    if (!change->entry || !map_get(&work->ops_by_id, (uint64_t)change->entry->op))
+    if (!change->entry || !is_on_page(work, change->entry))
         return;
     stay = arena_alloc(&work->kept, 1, sizeof *stay);
     *stay =
@@ -38,6 +49,9 @@ static void add_stay(void *context) {
         channel_put_object(&work->text, change->entry->channels.items);
         stay->object = pool_copy_text(&work->pool, bytes_text(&work->text));
         stay->mask = change->entry->channels.items->mask;
+    } else if (stay->op <= work->inherited_ops) {
+        stay->inherited = POOL_NEW(&work->pool, struct dump_entry);
+        type_copy(&work->pool, &type_dump_entry, stay->inherited, change->entry);
     }
     map_put(&work->pool, &stays->open, change->key, stay);
     VEC_PUSH(&work->pool, &stays->all, stay);
@@ -49,6 +63,30 @@ static void on_queue_change(void *context, const struct render_queue_event *chan
     stays->change = change;
     if (!stays->failure.status)
         (void)pool_run(&stays->work->pool, add_stay, stays, &stays->failure);
+}
+
+/* The page has no other row for an operation from before the load. */
+static void put_inherited(struct page_work *work, const struct stays *stays) {
+    SHEET_BEGIN(work, "inherited", "op", "kind", "channels");
+    for (size_t i = 0; i < stays->all.count; i++) {
+        const struct dump_entry *entry = stays->all.items[i]->inherited;
+        if (!entry)
+            continue;
+        sheet_int(work, entry->op);
+        sheet_text(work, op_kind_name(entry->kind));
+        struct writer *channels = sheet_cell(work);
+        writer_begin_array(channels, NULL);
+        for (size_t k = 0; k < entry->channels.count; k++) {
+            work->text.size = 0;
+            channel_put_object(&work->text, &entry->channels.items[k]);
+            writer_begin_object(channels, NULL);
+            writer_text(channels, "object", bytes_text(&work->text));
+            writer_int(channels, "mask", entry->channels.items[k].mask);
+            writer_end_object(channels);
+        }
+        writer_end_array(channels);
+    }
+    sheet_end(work);
 }
 
 void page_put_queue(struct page_work *work) {
@@ -67,6 +105,7 @@ void page_put_queue(struct page_work *work) {
                     "From %s s the queue is an estimate: the recording is outdated, and this "
                     "release performs its operations at other times.",
                     decimal_format(estimated_from_us / 1000, 3, seconds));
+    put_inherited(work, &stays);
     SHEET_BEGIN(work, "stays", "+op", "+place", "+from", "lasts", "object", "mask");
     for (size_t i = 0; i < stays.all.count; i++) {
         const struct stay *stay = stays.all.items[i];

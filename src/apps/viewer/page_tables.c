@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <sqlite3.h>
-#include <string.h>
 
 enum { FINDINGS_OF_A_KIND = 50 };
 
@@ -78,6 +77,9 @@ static void choose_entities(struct page_work *work) {
 
 void page_choose(struct page_work *work) {
     bool all = !work->def->entity_count;
+    prepare(work, "SELECT coalesce((SELECT min(op) - 1 FROM ops WHERE session = ?1), ops) "
+                  "FROM sessions WHERE session = ?1");
+    work->inherited_ops = step(work) ? sqlite3_column_int64(work->statement, 0) : 0;
     if (!all)
         choose_entities(work);
     prepare(work, all ? "SELECT op FROM ops WHERE " IN_SPAN " ORDER BY op"
@@ -126,33 +128,6 @@ static void put_query(struct page_work *work, const char *name, enum row_filter 
     sheet_end(work);
 }
 
-/* Writes only the lines that operations came from, so that a page reveals no more of the scenario.
- */
-static void put_lines(struct page_work *work) {
-    const struct log_preamble *preamble = log_reader_preamble(work->def->reader);
-    struct map wanted = {0};
-    for (size_t i = 0; i < work->ops.count; i++)
-        map_put(&work->pool, &wanted, (uint64_t)work->ops.items[i]->op.line, work);
-    SHEET_BEGIN(work, "lines", "id", "source", "line", "text");
-    int64_t id = 0;
-    for (size_t i = 0; i < preamble->sources.count; i++) {
-        const char *text = preamble->sources.items[i].text;
-        for (int64_t line = 1; text; line++) {
-            size_t size = strcspn(text, "\n");
-            if (map_get(&wanted, (uint64_t)++id)) {
-                work->text.size = 0;
-                bytes_append(&work->text, text, size);
-                sheet_int(work, id);
-                sheet_int(work, (int64_t)i);
-                sheet_int(work, line);
-                sheet_text(work, bytes_text(&work->text));
-            }
-            text = text[size] ? text + size + 1 : NULL;
-        }
-    }
-    sheet_end(work);
-}
-
 void page_put_tables(struct page_work *work) {
     put_query(work, "about", ANY_ROW,
               "SELECT scenario, label, CAST(seed AS TEXT) AS seed, hash, status, tick_rate "
@@ -182,7 +157,6 @@ void page_put_tables(struct page_work *work) {
     put_query(work, "divergences", ANY_ROW,
               "SELECT tick, entity, field, recorded, replayed FROM divergences "
               "WHERE session = ?1 ORDER BY rowid");
-    put_lines(work);
 }
 
 static void put_finding(struct page_work *work, const struct explain_finding *finding) {
@@ -198,7 +172,7 @@ static void put_finding(struct page_work *work, const struct explain_finding *fi
 
 void page_put_findings(struct page_work *work) {
     struct explain_subject subject = {work->def->store, work->def->session, work->def->reader,
-                                      work->content};
+                                      &work->contents};
     struct explain_question question = {.limit = FINDINGS_OF_A_KIND};
     struct explanation *explanation = &work->explanation;
     page_must(work, explain(&subject, &question, explanation, &work->error));
@@ -209,7 +183,7 @@ void page_put_findings(struct page_work *work) {
     for (size_t i = 0; i < explanation->findings.count; i++)
         put_finding(work, explanation->findings.items[i]);
     sheet_end(work);
-    SHEET_BEGIN(work, "notes", "finding", "label", "text", "op", "file", "line", "source");
+    SHEET_BEGIN(work, "notes", "finding", "label", "text", "op", "file", "line", "reloaded", "source");
     for (size_t i = 0; i < explanation->findings.count; i++) {
         const struct explain_finding *finding = explanation->findings.items[i];
         for (size_t k = 0; k < finding->notes.count; k++) {
@@ -220,6 +194,7 @@ void page_put_findings(struct page_work *work) {
             sheet_int(work, note->op);
             sheet_text(work, note->file ? note->file : explanation->scenario);
             sheet_int(work, note->line);
+            sheet_maybe(work, note->reloaded_us);
             sheet_text(work, note->source);
         }
     }

@@ -7,9 +7,11 @@
 #pragma once
 
 #include "apps/explain/explain.h"
+#include "apps/recorded/contents.h"
+#include "apps/recorded/start.h"
 #include "apps/viewer/page.h"
 #include "content/content.h"
-#include "state/world_state.h"
+#include "state/recorded_world.h"
 
 enum { PAGE_MOST_OPS = 500000, PAGE_MOST_JSON = 200 << 20, SHEET_MOST_COLUMNS = 20 };
 enum page_side { PAGE_SHOWN, PAGE_DECIDED, PAGE_SIDES };
@@ -38,9 +40,16 @@ struct page_var {
     struct var var; /* a variable with no name means that all of them are gone */
 };
 
+struct page_part {
+    const char *name; /* on the page */
+    const char *last; /* in the last content read */
+};
+
 struct page_entity {
     const char *name;
-    const struct kind *kind; /* or NULL */
+    const char *like; /* the template that it was spawned from, or NULL */
+    bool actor;
+    VEC(struct page_part) parts;
     bool kept;               /* it is on the page: `--entity` leaves others out */
     struct page_pose now[PAGE_SIDES];
     VEC(struct page_pose) poses[PAGE_SIDES];
@@ -62,12 +71,14 @@ struct page_listener {
     struct page_entity *entity;
     bool heard;
     int64_t path_mm;
+    struct page_path *way; /* that the noise took, or NULL */
 };
 
 /* An operation that is on the page. */
 struct page_op {
     bool seen;    /* in the log */
     struct op op; /* without its points */
+    size_t period; /* that its line is of */
     struct page_path *path;
     int64_t end_us; /* as decided */
     VEC(struct page_listener) listeners;
@@ -93,10 +104,14 @@ struct page_work {
     struct error error, damage;
     bool known_short; /* a notice says that the recording has no end */
     int64_t from_us, to_us, tick_rate;
+    struct recording_start start;
+    int64_t inherited_ops; /* those up to this one are from before the session was loaded */
+    uint64_t plan_hash;    /* of the level and doors that were last drawn */
     struct map entities_by_name, ops_by_id, paths_by_hash;
     VEC(struct page_entity *) entities;
     VEC(struct page_op *) ops;
     VEC(struct page_path *) paths; /* by number */
+    VEC(struct door_sample) first_doors; /* as each is declared */
     VEC(struct page_door) doors[PAGE_SIDES];
     VEC(struct page_demolition) demolitions[PAGE_SIDES];
     VEC(struct page_event) events; /* clip events that the renderer played by itself */
@@ -105,7 +120,8 @@ struct page_work {
     struct bytes json, text;
     struct writer writer;
     struct page_sheet sheet;
-    struct content *content;
+    struct recorded_contents contents;
+    struct recorded_world opening;
     struct world *world;
     struct hearing *hearing;
     struct sqlite3_stmt *statement;
@@ -119,6 +135,31 @@ void page_must(struct page_work *work, enum status status);
 void page_notice(struct page_work *work, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Returns the entity of that name, adding it if it is new; NULL for NULL. */
 struct page_entity *page_entity(struct page_work *work, const char *name);
+
+/* Periods are those of apps/recorded/contents.h. */
+static inline size_t page_period_at(const struct page_work *work, int64_t at_us) {
+    return recorded_contents_period(&work->contents, tick_containing(at_us, work->tick_rate));
+}
+
+static inline int64_t page_period_start_us(const struct page_work *work, size_t period) {
+    return tick_start_us(recorded_contents_tick(&work->contents, period), work->tick_rate);
+}
+
+/* Returns a number for a recorded line that no other period's line has; 0 for no line. */
+static inline int64_t page_line_id(size_t period, int64_t line) {
+    return line > 0 && line <= INT32_MAX ? (int64_t)period << 32 | line : 0;
+}
+
+/* page_content.c */
+/* Returns a period's content, which lasts until the next call. It moves the reader. */
+const struct content *page_content(struct page_work *work, size_t period);
+/* Returns the entity's kind in that content, or NULL. */
+const struct kind *page_kind(const struct content *content, const struct page_entity *entity);
+/* Adds the entities that the session starts with. */
+void page_list_cast(struct page_work *work);
+/* Takes kinds and doors, and writes the storeys. Call it after page_read_log. */
+void page_read_contents(struct page_work *work);
+void page_put_lines(struct page_work *work);
 
 /* page_sheet.c. Cells are added row by row. A column whose name begins with "+" holds each
  * integer's difference from the one above, which compresses better. */
@@ -151,7 +192,9 @@ void page_put_history(struct page_work *work);
 /* page_queue.c */
 void page_put_queue(struct page_work *work);
 /* page_level.c */
-void page_put_storeys(struct page_work *work);
+void page_begin_storeys(struct page_work *work);
+/* Adds rows for the level from that time on, unless it looks as the last one did. */
+void page_put_storeys(struct page_work *work, const struct content *content, int64_t from_us);
 /* page_noise.c */
 void page_put_noises(struct page_work *work);
 /* page_html.c */

@@ -1,6 +1,7 @@
 /* `troupe log`: what a recording holds, in order. */
 #include "apps/cli/cli.h"
 #include "apps/listing/listing.h"
+#include "apps/recorded/start.h"
 
 static enum listing_kind read_kind(const struct cli *cli) {
     if (cli_has(cli, "--changes") || cli_has(cli, "--field"))
@@ -9,6 +10,8 @@ static enum listing_kind read_kind(const struct cli *cli) {
         return LISTING_INPUTS;
     if (cli_has(cli, "--cues"))
         return LISTING_CUES;
+    if (cli_has(cli, "--notices"))
+        return LISTING_NOTICES;
     return cli_has(cli, "--records") ? LISTING_RECORDS : LISTING_OPS;
 }
 
@@ -18,6 +21,8 @@ static enum status run(struct cli *cli, struct error *error) {
         {"--changes", "--kind"},   {"--field", "--inputs"}, {"--field", "--cues"},
         {"--field", "--records"},  {"--field", "--kind"},   {"--inputs", "--cues"},
         {"--inputs", "--records"}, {"--cues", "--records"}, {"--records", "--entity"},
+        {"--notices", "--changes"}, {"--notices", "--field"}, {"--notices", "--inputs"},
+        {"--notices", "--cues"}, {"--notices", "--records"},
     };
     for (size_t i = 0; i < COUNT_OF(clashes); i++)
         if (cli_exclusive(cli, clashes[i][0], clashes[i][1], error))
@@ -40,6 +45,10 @@ static enum status run(struct cli *cli, struct error *error) {
     if (cli_open_recording(cli, cli->operands[0], RECORDING_LOG, error))
         return error->status;
     def.reader = cli->recording.reader;
+    struct recording_start start = recording_start_of(def.reader, cli->recording.store);
+    if (recording_start_check_span(&start, (struct maybe_int){cli_has(cli, "--from"), def.from_us},
+                                   (struct maybe_int){cli_has(cli, "--to"), def.to_us}, error))
+        return error->status;
     return listing_print(&def, error);
 }
 
@@ -59,7 +68,7 @@ const struct cli_command cli_log_command = {
     .options =
         {
             {"--entity", "NAME", "only what touches this entity", NULL, NULL},
-            {"--kind", "KIND", "only this kind of operation, input, cue or record", NULL, NULL},
+            {"--kind", "KIND", "only this kind of operation, input, cue, notice or record", NULL, NULL},
             {"--from", "TIME", "only from this time", NULL, NULL},
             {"--to", "TIME", "only up to and including this time", NULL, NULL},
             {"--changes", NULL, "list changes to entities, their variables and their routes", NULL,
@@ -70,6 +79,7 @@ const struct cli_command cli_log_command = {
              NULL},
             {"--inputs", NULL, "list the commands that reached the simulation", NULL, NULL},
             {"--cues", NULL, "list what the renderer told the game", NULL, NULL},
+            {"--notices", NULL, "list reloads, their adjustments, and rules' skipped errors", NULL, NULL},
             {"--records", NULL, "write every record as a line of JSON", NULL, NULL},
             CLI_OPTION_JSON,
             CLI_OPTION_DB,

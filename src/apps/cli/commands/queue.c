@@ -1,6 +1,7 @@
 /* `troupe queue`: the operation queue, as dumped or at any moment. */
 #include "apps/cli/cli.h"
 #include "apps/listing/listing.h"
+#include "apps/recorded/start.h"
 
 static enum status run(struct cli *cli, struct error *error) {
     int64_t dump = 0;
@@ -19,6 +20,9 @@ static enum status run(struct cli *cli, struct error *error) {
     int64_t at_us = tick_start_us(tick + 1, rate) - 1;
     if (cli_time(cli, "--at", &at_us, error))
         return error->status;
+    struct recording_start start = recording_start_of(reader, cli->recording.store);
+    if (at_us < start.at_us - 1)
+        return recording_start_refuse(&start, cli_has(cli, "--at") ? "--at" : "--tick", error);
     return listing_print_queue(reader, at_us, cli->out, cli->json, error);
 }
 

@@ -1,5 +1,6 @@
 /* `troupe state`: the world at the end of a tick. */
 #include "apps/cli/cli.h"
+#include "apps/recorded/start.h"
 #include "apps/text/times.h"
 #include "state/recorded_world.h"
 
@@ -175,7 +176,12 @@ static enum status choose_tick(const struct cli *cli, struct log_reader *reader,
         return error->status;
     /* No tick contains the moment at which the session ends, so that means the last tick. */
     bool at_end = at_us == tick_start_us(extent.ticks, rate) && !cli_has(cli, "--tick");
-    return at_end ? STATUS_OK : cli_tick(cli, rate, tick, error);
+    if (at_end || (!cli_has(cli, "--at") && !cli_has(cli, "--tick")))
+        return STATUS_OK;
+    if (cli_tick(cli, rate, tick, error))
+        return error->status;
+    struct recording_start start = recording_start_of(reader, cli->recording.store);
+    return recording_start_check_tick(&start, *tick, error);
 }
 
 static enum status run(struct cli *cli, struct error *error) {
@@ -203,7 +209,8 @@ const struct cli_command cli_state_command = {
     .description =
         "Shows where every entity is at the end of a tick (by default the last), with "
         "its variables and claims, and every door. It reads from the keyframe before that tick and "
-        "simulates nothing, so it is quick anywhere in a long session.",
+        "simulates nothing, so it is quick anywhere in a long session. RECORDING may also be a "
+        "save.",
     .examples = {"troupe state last --at 12:40 --entity plate",
                  "troupe state 3 --tick 900 --rendered --json"},
     .options = {CLI_OPTION_TICK,

@@ -32,7 +32,9 @@ static enum status check_size(struct cli *cli, struct error *error) {
     if (cli_open_recording(cli, cli->operands[0], RECORDING_LOG, error))
         return error->status;
     enum status status = STATUS_OK;
-    if (!log_reader_extent(cli->recording.reader, &extent, &ignored) && extent.end)
+    /* A loaded session's count includes the operations of its past. */
+    if (!log_reader_preamble(cli->recording.reader)->header.first_tick &&
+        !log_reader_extent(cli->recording.reader, &extent, &ignored) && extent.end)
         status = page_check_size(cli->operands[0], extent.end->ops, error);
     return recording_close(&cli->recording, status, error);
 }

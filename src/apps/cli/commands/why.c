@@ -1,22 +1,27 @@
 /* `troupe why`: what went wrong, and what led to an operation. */
 #include "apps/cli/cli.h"
 #include "apps/explain/explain.h"
+#include "base/decimal.h"
 
-static void print_notes(struct output *out, const struct explanation *explanation,
-                        const struct explain_finding *finding) {
-    for (size_t i = 0; i < finding->notes.count; i++) {
-        const struct explain_note *note = &finding->notes.items[i];
-        if (note->file && !note->source)
-            output_line(out, "   %-9s%s [%s:%" PRId64 "]", note->label, note->text, note->file,
-                        note->line);
-        else if (note->line && !note->source)
-            output_line(out, "   %-9s%s [line %" PRId64 "]", note->label, note->text, note->line);
-        else
-            output_line(out, "   %-9s%s", note->label, note->text);
-        if (note->source)
-            output_line(out, "%14s%s:%" PRId64 ": %s", "",
-                        note->file ? note->file : explanation->scenario, note->line, note->source);
-    }
+static void print_note(struct output *out, const struct explanation *explanation,
+                       const struct explain_note *note) {
+    char seconds[DECIMAL_TEXT_SIZE];
+    char reloaded[DECIMAL_TEXT_SIZE + sizeof ", as reloaded at  s"] = "";
+    if (note->reloaded_us.set)
+        (void)snprintf(reloaded, sizeof reloaded, ", as reloaded at %s s",
+                       decimal_format((note->reloaded_us.value + 500) / 1000, 3, seconds));
+    if (note->file && !note->source)
+        output_line(out, "   %-9s%s [%s:%" PRId64 "%s]", note->label, note->text, note->file,
+                    note->line, reloaded);
+    else if (note->line && !note->source)
+        output_line(out, "   %-9s%s [line %" PRId64 "%s]", note->label, note->text, note->line,
+                    reloaded);
+    else
+        output_line(out, "   %-9s%s", note->label, note->text);
+    if (note->source)
+        output_line(out, "%14s%s:%" PRId64 "%s: %s", "",
+                    note->file ? note->file : explanation->scenario, note->line, reloaded,
+                    note->source);
 }
 
 static void print_text(const struct cli *cli, const struct explanation *explanation, bool chain) {
@@ -28,7 +33,8 @@ static void print_text(const struct cli *cli, const struct explanation *explanat
             output_text(out, "\n");
             output_line(out, "%zu. %s", i + 1, finding->headline);
         }
-        print_notes(out, explanation, finding);
+        for (size_t k = 0; k < finding->notes.count; k++)
+print_note(out, explanation, &finding->notes.items[k]);
         if (finding->op)
             output_line(out, "   %-9stroupe why %s%s%s --op %" PRId64, "trace", cli->operands[0],
                         cli_has(cli, "--db") ? " --db " : "",
@@ -75,6 +81,8 @@ static void write_finding(struct writer *json, const struct explain_finding *fin
         writer_text(json, "source", note->source);
         if (note->file)
             writer_text(json, "file", note->file);
+        if (note->reloaded_us.set)
+            writer_decimal(json, "reloaded_ms", note->reloaded_us.value, 3);
         writer_end_object(json);
     }
     writer_end_array(json);
@@ -138,7 +146,7 @@ const struct cli_command cli_why_command = {
     .summary = "explain what went wrong in a session",
     .usage = "RECORDING [OPTIONS]",
     .description =
-        "Says what went wrong, worst first, and what to change: a failure, a divergence, "
+        "Says what went wrong, worst first, and what to change: a failure, rules' errors, a divergence, "
         "expectations and steps that failed, drift, state set out of order, and stalls.\nWith "
         "--op, or --entity and a time, "
         "it follows causes and blockers back to their root. RECORDING is a session's number, "

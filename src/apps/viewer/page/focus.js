@@ -6,7 +6,7 @@ import { onThemeChange } from "troupe/theme.js";
  * @param {Session} session
  * @returns {FocusStore}
  */
-export function createFocus({ about, storeys }) {
+export function createFocus({ about, storeysAt }) {
   /** @type {Focus} */
   let now = { ms: about.from_ms, selected: null, storey: 0, playing: false, speed: 1 };
   /** @type {{draw: Parameters<FocusStore["watch"]>[0], before: Focus | null}[]} */
@@ -34,7 +34,7 @@ export function createFocus({ about, storeys }) {
     set(change) {
       const next = { ...now, ...change };
       next.ms = Math.max(about.from_ms, Math.min(about.to_ms, next.ms));
-      next.storey = Math.max(0, Math.min(storeys.length - 1, next.storey));
+      next.storey = Math.max(0, Math.min(storeysAt(next.ms).length - 1, next.storey));
       now = next;
       redraw();
     },

@@ -20,6 +20,15 @@ export function duration(ms) {
   return Math.abs(ms) < 999.5 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(2))} s`;
 }
 
+/**
+ * A line of the scenario: "house.yaml:12".
+ * @param {string} file @param {number} line
+ * @param {number | null} reloaded_us When the file was reloaded, unless it is as the session began.
+ */
+export function lineOf(file, line, reloaded_us) {
+  return `${file}:${line}${reloaded_us === null ? "" : `, as reloaded at ${clock(reloaded_us / 1000)}`}`;
+}
+
 /** @param {number} length */
 export function metres(length) {
   return `${Number(length.toFixed(2))} m`;

@@ -35,18 +35,21 @@ export function inspectEntity(session, name, ms) {
   const ops = session.opsOn(name).filter((op) => !op.withdrawn && op.sim_ms <= ms);
   const playing = ops.filter((op) => op.start_ms !== null && op.start_ms <= ms && ms < (op.end_ms ?? Infinity));
   const overdue = ops.filter((op) => ms < (op.start_ms ?? Infinity));
+  const inherited = session.inheritedOn(name, ms);
+  const doing = [...new Set([...inherited.filter(({ waits }) => !waits), ...playing].map(({ op }) => op))];
+  const waiting = [...inherited.filter(({ waits }) => waits), ...overdue].map(({ op }) => op);
   const lag = lagAt(session.lagOf(name), ms);
   const episodes = session.episodes.filter(({ actor }) => actor === name);
-  const isDoor = session.storeys.some(({ doors }) => doors.some((door) => door.name === name));
+  const isDoor = session.storeysAt(ms).some(({ doors }) => doors.some((door) => door.name === name));
   const door = isDoor && session.doorAt(name, ms);
   return [
     el("h2", name),
     facts([
       ["door", door && `${door.open ? "open" : "closed"}${door.locked ? ", locked" : ""}`],
-      ["doing", playing.slice(0, LIST_LIMIT).map((op) => el("p", opLine(session, op.op))).concat(
-        playing.length === 0 ? [el("p", overdue.length > 0 ? "waiting" : "nothing")] : [])],
-      ["overdue", overdue[0] !== undefined &&
-        [opLine(session, overdue[0].op), overdue.length > 1 && `, and ${overdue.length - 1} more`]],
+      ["doing", doing.slice(0, LIST_LIMIT).map((op) => el("p", opLine(session, op))).concat(
+        doing.length === 0 ? [el("p", waiting.length > 0 ? "waiting" : "nothing")] : [])],
+      ["overdue", waiting[0] !== undefined &&
+        [opLine(session, waiting[0]), waiting.length > 1 && `, and ${waiting.length - 1} more`]],
       ["lag", lag >= 0.5 ? el("span.fault", `${duration(lag)} behind`) : "none"],
     ]),
     fields.length === 0 ? !door && el("p.faint", "It does not exist at this moment.") : el("section.state",

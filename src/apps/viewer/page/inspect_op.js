@@ -53,7 +53,7 @@ export function inspectOp(session, op) {
       ["kind", `${op.kind}, emitted in tick ${op.tick}`],
       ["interaction", op.interaction !== null && `${op.interaction_name ?? ""} (${op.interaction})`],
       ["written", op.written &&
-        [`${op.written.file}:${op.written.line}`, el("code.source", op.written.text.trim())]],
+        [op.written.place, el("code.source", op.written.text.trim())]],
     ]),
     op.channels.length > 0 && el("section.channels", el("h3", "Channels"),
       table(["object", "parts", "barrier"], op.channels, (channel) => [

@@ -33,11 +33,11 @@ function follow(session, camera, now, before) {
   if (!place) return now.storey;
   if (before && JSON.stringify(before.selected) === JSON.stringify(now.selected)) {
     const was = placeOf(session, now.selected, before.ms) ?? place;
-    const watched = isOn(session.storeys[now.storey], was) && camera.showsWell(was);
+    const watched = isOn(session.storeysAt(before.ms)[now.storey], was) && camera.showsWell(was);
     if (before.ms === now.ms || !watched) return now.storey;
   }
   if (!camera.showsWell(place)) camera.centre(place);
-  const storey = session.storeys.findIndex((each) => isOn(each, place));
+  const storey = session.storeysAt(now.ms).findIndex((each) => isOn(each, place));
   return storey < 0 ? now.storey : storey;
 }
 
@@ -109,7 +109,7 @@ export function mountMap(element, session, focus) {
     hover: thenDraw((pixel) => (pointer = pixel)),
     climb(storeys) {
       const storey = focus.now.storey + storeys;
-      if (session.storeys[storey]) focus.set({ storey });
+      if (session.storeysAt(focus.now.ms)[storey]) focus.set({ storey });
     },
     pick(pixel) {
       const selected = targetAt(targets, pixel)?.selects ?? null;

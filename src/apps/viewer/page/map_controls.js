@@ -47,12 +47,23 @@ function showTip(tip, target, camera) {
 /** @param {HTMLElement} element @param {Session} session @param {FocusStore} focus @param {Gestures} on */
 export function mountControls(element, session, focus, on) {
   const storeyGroup = addGroup(element, "map-storeys", "Storey");
-  storeyGroup.hidden = session.storeys.length < 2;
-  const storeys = session.storeys.map(({ y }, storey) => {
-    const height = `${Number(y.toFixed(1))} m`;
-    const title = `The storey at ${height} (Page Up, Page Down)`;
-    return addButton(storeyGroup, height, title, () => focus.set({ storey }));
-  });
+  /** @type {Storey[] | null} */
+  let listed = null;
+  /** @type {HTMLButtonElement[]} */
+  let storeys = [];
+  const listStoreys = () => {
+    const level = session.storeysAt(focus.now.ms);
+    if (level === listed) return;
+    listed = level;
+    storeyGroup.hidden = level.length < 2;
+    storeyGroup.replaceChildren();
+    storeys = level.map(({ y }, storey) => {
+      const height = `${Number(y.toFixed(1))} m`;
+      const title = `The storey at ${height} (Page Up, Page Down)`;
+      return addButton(storeyGroup, height, title, () => focus.set({ storey }));
+    });
+  };
+  listStoreys();
 
   const zoom = addGroup(element, "map-zoom", "Zoom");
   addButton(zoom, "+", "Zoom in (+)", () => on.zoom(ZOOM_STEP));
@@ -67,6 +78,7 @@ export function mountControls(element, session, focus, on) {
 
   /** @param {Camera} camera @param {Colours} colours @param {Target | null} hovered */
   const update = (camera, colours, hovered) => {
+    listStoreys();
     storeys.forEach((button, index) => (button.ariaPressed = String(index === focus.now.storey)));
     const metres = camera.roundLength(SHORTEST_BAR_PX);
     const length = `${Number(metres.toPrecision(1))} m`;

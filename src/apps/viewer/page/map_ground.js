@@ -120,11 +120,11 @@ export function groundPainter(session) {
 
   return (pen, camera, index, ms) => {
     const { context, colours } = pen;
-    const storey = session.storeys[index];
+    const storey = session.storeysAt(ms)[index];
     const demolitions = session.demolitions.filter(
       (each) => each.at_ms <= ms && isOn(storey, each.at),
     );
-    const key = [index, demolitions.length, colours.wall, colours.floor].join();
+    const key = [storey?.from_ms, index, demolitions.length, colours.wall, colours.floor].join();
     const { width, height } = context.canvas;
     const view = [key, camera.x, camera.z, camera.scale, width, height].join();
     if (view === drawn) return;

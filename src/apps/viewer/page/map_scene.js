@@ -63,7 +63,7 @@ export function placeOf(session, selected, ms) {
   for (const name of namesOf(session, selected)) {
     const pose = session.poseAt(name, ms, "shown") ?? session.poseAt(name, ms, "decided");
     if (pose) return pose.at;
-    const door = session.storeys.flatMap(({ doors }) => doors).find((each) => each.name === name);
+    const door = session.storeysAt(ms).flatMap(({ doors }) => doors).find((each) => each.name === name);
     if (door) return door.ends[0];
   }
   const op = selected && "op" in selected ? session.op(selected.op) : undefined;
@@ -125,7 +125,7 @@ function spreadCarried(figures, radius) {
 
 /** @param {Session} session @param {Camera} camera @param {Readonly<Focus>} focus @returns {Scene} */
 export function sceneAt(session, camera, { ms, selected, storey: index }) {
-  const storey = session.storeys[index];
+  const storey = session.storeysAt(ms)[index];
   const chosen = new Set(namesOf(session, selected));
   /** @param {Pose | null} pose @returns {Spot | null} */
   const spotOf = (pose) =>

@@ -1,9 +1,10 @@
 // The session that the page holds, as types.d.ts describes it.
 
+import { lineOf } from "troupe/format.js";
 import { readLag } from "troupe/recording_lag.js";
 import { readOps } from "troupe/recording_ops.js";
 import { readWorld } from "troupe/recording_world.js";
-import { fromBase64, once, pathPoints, rowsWith, unpack } from "troupe/sheets.js";
+import { firstAbove, fromBase64, once, pathPoints, rowsWith, unpack } from "troupe/sheets.js";
 
 /** @typedef {import("troupe/sheets.js").Sheets} Sheets */
 
@@ -23,6 +24,7 @@ const readAbout = ({ about, span, notices, sources }) => ({
 /** @type {(sheets: Sheets) => Storey[]} */
 const readStoreys = ({ storeys }) =>
   storeys.y.map((y, i) => ({
+    from_ms: storeys.from[i] / 1000,
     y: y / 1000,
     low: storeys.low[i] / 1000,
     high: storeys.high[i] / 1000,
@@ -38,6 +40,13 @@ const readStoreys = ({ storeys }) =>
     walls: storeys.walls[i],
     doors: storeys.doors[i],
   }));
+
+/** @type {(storeys: Storey[]) => Session["storeysAt"]} */
+function levelsOf(storeys) {
+  const times = [...new Set(storeys.map(({ from_ms }) => from_ms))];
+  const levels = times.map((ms) => storeys.filter(({ from_ms }) => from_ms === ms));
+  return (ms) => levels[Math.max(firstAbove(times, ms) - 1, 0)] ?? [];
+}
 
 /** @type {(sheets: Sheets) => Episode[]} */
 const readEpisodes = ({ episodes }) =>
@@ -88,7 +97,7 @@ const readFindings = ({ findings, notes }, opOf, divergence) =>
         label: notes.label[row],
         text: notes.text[row],
         op: notes.op[row] || null,
-        place: notes.line[row] ? `${notes.file[row]}:${notes.line[row]}` : null,
+        place: notes.line[row] ? lineOf(notes.file[row], notes.line[row], notes.reloaded[row]) : null,
         source: notes.source[row],
       })),
     };
@@ -133,6 +142,7 @@ export async function load() {
   const { entities, stalls, demolitions } = sheets;
   const known = { about: readAbout(sheets), episodes: readEpisodes(sheets), ...readOps(sheets) };
   const divergence = readDivergence(sheets);
+  const storeys = readStoreys(sheets);
   return {
     ...known,
     ...readWorld(sheets),
@@ -141,7 +151,8 @@ export async function load() {
       actor: Boolean(entities.actor[i]),
       parts: entities.parts[i],
     })),
-    storeys: readStoreys(sheets),
+    storeys,
+    storeysAt: levelsOf(storeys),
     noises: readNoises(sheets, known.op),
     demolitions: demolitions.at.map((at, i) => ({
       at_ms: at / 1000,

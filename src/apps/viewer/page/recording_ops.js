@@ -1,5 +1,6 @@
 // Operations and the queue. Costly values are worked out when they are first asked for.
 
+import { lineOf } from "troupe/format.js";
 import { firstAbove, groupRows, once, pathPoints, rowsWith } from "troupe/sheets.js";
 
 const WHOLE = 0xffffffff;
@@ -32,6 +33,7 @@ function summarise(op) {
     demolish: () => `demolishes at ${place(detail.at)}`,
     enter: () => `enters ${detail.zone}`,
     leave: () => `leaves ${detail.zone}`,
+    error: () => `has an error in ${detail.hook}`,
     begin: () => "begins a scene",
     see: () => `sees ${detail.source}`,
     lose: () => `loses sight of ${detail.source}`,
@@ -41,11 +43,12 @@ function summarise(op) {
 
 /**
  * @param {import("troupe/sheets.js").Sheets} sheets
- * @returns {Pick<Session, "ops" | "op" | "opsOn" | "queueAt">}
+ * @returns {Pick<Session, "ops" | "op" | "opsOn" | "queueAt" | "inheritedOn">}
  */
 export function readOps(sheets) {
-  const { ops, payloads, channels, clips, controllers, events, fired, stays, lines, sources } =
+  const { ops, payloads, channels, clips, controllers, events, fired, stays, lines, inherited } =
     sheets;
+  const inheritedRows = new Map(inherited.op.map((op, row) => [op, row]));
   const lineRows = new Map(lines.id.map((id, row) => [id, row]));
   const staysOf = once(() => groupRows(stays.op));
   const firedOf = once(() => groupRows(fired.op));
@@ -151,8 +154,7 @@ export function readOps(sheets) {
       const row = lineRows.get(payloads.line[this.#row]);
       if (row === undefined) return null;
       return {
-        file: sources.name[lines.source[row]],
-        line: lines.line[row],
+        place: lineOf(lines.file[row], lines.line[row], lines.reloaded[row]),
         text: lines.text[row].trim(),
       };
     }
@@ -187,10 +189,31 @@ export function readOps(sheets) {
   const nearest = (id) => all[firstAbove(ops.op, id) - 1];
   /** @type {Map<string, Op[]>} */
   const opsOn = new Map();
+  /** @type {Session["op"]} */
+  const opOf = (id) => (nearest(id)?.op === id ? nearest(id) : undefined);
+  const inheritedStays = once(() => stays.op.flatMap((id, row) => (opOf(id) ? [] : row)));
+
+  /** @type {(row: number, us: number) => boolean} */
+  const isPresent = (row, us) => stays.from[row] <= us && stays.from[row] + (stays.lasts[row] ?? Infinity) > us;
+
+  /** @type {(row: number) => { kind: string, channels: { object: string, mask: number }[] }} */
+  const entryOf = (row) => {
+    if (stays.object[row] !== null)
+      return { kind: "barrier", channels: [{ object: stays.object[row], mask: stays.mask[row] }] };
+    const from = inheritedRows.get(stays.op[row]);
+    if (from === undefined) return nearest(stays.op[row]);
+    return { kind: inherited.kind[from], channels: inherited.channels[from] };
+  };
 
   return {
     ops: all,
-    op: (id) => (nearest(id)?.op === id ? nearest(id) : undefined),
+    op: opOf,
+
+    inheritedOn: (object, ms) =>
+      inheritedStays()
+        .filter((row) => isPresent(row, Math.round(ms * 1000)))
+        .filter((row) => entryOf(row).channels.some((channel) => channel.object === object))
+        .map((row) => ({ op: stays.op[row], waits: stays.object[row] === null })),
 
     opsOn(object) {
       let found = opsOn.get(object);
@@ -205,16 +228,15 @@ export function readOps(sheets) {
       const us = Math.round(ms * 1000);
       const present = [];
       for (let row = 0, end = firstAbove(stays.from, us); row < end; row++) {
-        if (stays.from[row] + (stays.lasts[row] ?? Infinity) > us) present.push(row);
+        if (isPresent(row, us)) present.push(row);
       }
       present.sort((a, b) => stays.place[a] - stays.place[b] || a - b);
       // Each object's claims so far, in queue order.
       /** @type {Map<string, {mask: number, row: number}[]>} */
       const claims = new Map();
       return present.map((row) => {
-        const op = nearest(stays.op[row]);
         const barrier = stays.object[row] !== null;
-        const own = barrier ? [{ object: stays.object[row], mask: stays.mask[row] }] : op.channels;
+        const { kind, channels: own } = entryOf(row);
         let foremost = row;
         for (const { object, mask } of own) {
           const line = claims.get(object) ?? [];
@@ -224,8 +246,8 @@ export function readOps(sheets) {
           claims.set(object, line);
         }
         return {
-          op: op.op,
-          kind: barrier ? "barrier" : op.kind,
+          op: stays.op[row],
+          kind,
           channels: own
             .map(({ object, mask }) => object + (mask === WHOLE ? "" : `/0x${mask.toString(16)}`))
             .join(" "),

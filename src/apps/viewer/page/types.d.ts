@@ -77,7 +77,7 @@ interface Op {
   lag_cause: string | null;
   blocker: number | null;
   blocked_on: string | null;
-  written: { file: string; line: number; text: string } | null;
+  written: { place: string; text: string } | null;
   detail: Record<string, unknown>;
   channels: Channel[];
   clips: Clip[];
@@ -95,6 +95,8 @@ interface Noise {
 }
 
 interface Storey {
+  /** When the level that it belongs to came into force. */
+  from_ms: number;
   y: number;
   /** It has what is from `low` up to but not including `high`. */
   low: number;
@@ -152,6 +154,7 @@ interface Session {
   about: About;
   /** All that ever exist, in the scenario's order and then as spawned. */
   entities: Entity[];
+  /** Of every level that the session has in the span; a reload may change the level. */
   storeys: Storey[];
   /** In the order emitted. */
   ops: Op[];
@@ -163,6 +166,8 @@ interface Session {
   findings: Finding[];
   divergence: Divergence | null;
 
+  /** Those of the level in force, from the lowest up. `Focus.storey` counts in these. */
+  storeysAt(ms: number): Storey[];
   op(op: number): Op | undefined;
   /** Those with a channel on that object, in the order emitted. */
   opsOn(object: string): Op[];
@@ -173,6 +178,8 @@ interface Session {
   /** The corners of its lag's curve, by time; empty if it was never late. */
   lagOf(entity: string): [ms: number, lag_ms: number][];
   queueAt(ms: number): QueueEntry[];
+  /** The operations from before the session's load that hold an object's channel, or wait for it. */
+  inheritedOn(object: string, ms: number): { op: number; waits: boolean }[];
 }
 
 type Selected = { entity: string } | { op: number } | null;
