@@ -5,15 +5,18 @@
 #include "render/drift.h"
 #include "render/job.h"
 
-void activity_prepare(struct render *render, struct activity *activity,
-                      const struct activity_kind *kind, const struct job_part *part) {
+void activity_lay_out(struct activity *activity, const struct activity_kind *kind,
+                      const struct job_part *part) {
     activity->kind = kind;
     activity->job = part->job;
     activity->entity = part->entity;
     activity->mask = part->mask;
     activity->index = (size_t)(part - part->job->parts);
-    activity->barrier = queue_add_barrier(
-        &render->queue, (struct queue_channel){part->entity->id, (uint32_t)part->mask});
+    activity->wakeup.fire = kind->wake;
+}
+
+void activity_prepare(struct render *render, struct activity *activity) {
+    activity->barrier = queue_add_barrier(&render->queue, activity_channel(activity));
 }
 
 void activity_begin(struct render *render, struct activity *activity) {

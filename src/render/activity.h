@@ -4,10 +4,14 @@
 
 #include "render/state.h"
 
-/* Sets up an activity, and adds a barrier on its part of the entity. Call from the queue's
- * handler. */
-void activity_prepare(struct render *render, struct activity *activity,
-                      const struct activity_kind *kind, const struct job_part *part);
+static inline struct queue_channel activity_channel(const struct activity *activity) {
+    return (struct queue_channel){activity->entity->id, (uint32_t)activity->mask};
+}
+
+void activity_lay_out(struct activity *activity, const struct activity_kind *kind,
+                      const struct job_part *part);
+/* Adds a barrier on the activity's part of the entity. Call from the queue's handler. */
+void activity_prepare(struct render *render, struct activity *activity);
 void activity_begin(struct render *render, struct activity *activity);
 bool activity_is_going(const struct activity *activity);
 /* Removes the activity's barrier, if it still has one. That may start other jobs. */
@@ -31,6 +35,11 @@ static inline struct catch_up shown_entity_catch_up(const struct shown_entity *e
 /* ---- event.c: the events of clips and moves. An event with a handler holds a barrier on its
  * channel until it fires, which it does exactly once and never before its stamp. The renderer plays
  * other events by itself. */
+
+static inline struct queue_channel event_channel(const struct job *job, size_t index) {
+    return (struct queue_channel){fresh_channel_id(job->op.id, job->op.events.items[index].slot),
+                                  (uint32_t)MASK_WHOLE};
+}
 
 void events_lay_out(struct job *job);
 /* Adds the events' barriers. Call from the queue's handler. */

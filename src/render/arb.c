@@ -17,9 +17,10 @@ void arb_lay_out(struct job *job) {
     for (size_t i = 0; i < job->op.controllers.count; i++) {
         const struct controller *clip = clip_at(job, i);
         struct arb_track *track = &arb->tracks[clip->track];
-        if (!track->end)
-            *track = (struct arb_track){
-                .activity.job = job, .first = i, .current = i, .stop_us = NEVER_US};
+        if (!track->end) {
+            *track = (struct arb_track){.first = i, .current = i, .stop_us = NEVER_US};
+            activity_lay_out(&track->activity, &clip_kind, &job->parts[clip->track]);
+        }
         track->end = track->kept_end = i + 1;
         if (clip->moves.count)
             track->destination = SOME_POINT(clip->moves.items[1]);
@@ -31,7 +32,7 @@ void arb_lay_out(struct job *job) {
 
 void arb_prepare(struct render *render, struct job *job) {
     for (size_t i = 0; i < job->part_count; i++)
-        activity_prepare(render, &job->arb->tracks[i].activity, &clip_kind, &job->parts[i]);
+        activity_prepare(render, &job->arb->tracks[i].activity);
 }
 
 bool track_is_on_last(const struct arb_track *track) {

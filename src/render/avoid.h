@@ -31,6 +31,20 @@ const uint32_t *collisions_predict(struct arena *arena, const struct mover *move
 /* ---- crowd.c: where each avoiding walker is at a tick. A tick reads every walker, so what it
  * needs of each walk is copied into one array, in the order in which they set off. */
 
+struct avoider {
+    struct walk *walk; /* NULL once it has left */
+    const struct shown_entity *entity;
+    int64_t op;
+    struct playhead head;
+    struct walk_leg leg;
+    int64_t steady_until_us;
+    int64_t mark_us, marked_us; /* its playhead when it last made progress, and the time of that */
+    int64_t pass_until_us;      /* it passes through others until the playhead gets here */
+    int32_t headway_us, look_us;
+    int16_t speed, free_speed;
+    bool yielding;
+};
+
 struct crowd_walker {
     struct walk *walk;
     int64_t played_us;
@@ -46,6 +60,8 @@ struct crowd {
 };
 
 void crowd_join(struct render *render, struct walk *walk);
+/* Puts the walkers back in the order in which they set off, after some have joined in mid-walk. */
+void crowd_sort(struct render *render);
 /* These two do nothing for a walk that has not joined. Call crowd_refresh after every change to a
  * walk's playhead, path, end or avoidance decision. */
 void crowd_leave(struct render *render, struct walk *walk);

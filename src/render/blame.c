@@ -37,25 +37,19 @@ static const struct job_part *part_of(const struct job *job, const struct shown_
     return NULL;
 }
 
-/* Returns a copy of an entity's name that outlives the job. */
-static const char *lasting_name(const struct render *render, const char *name) {
-    const struct shown_entity *entity = name ? map_get_text(&render->entities, name) : NULL;
-    return entity ? entity->name : NULL;
-}
-
 static bool waited_for_walker(const struct job *job) {
     return job->op.kind == OP_DOOR && !job->op.source && job->blame.cause == CAUSE_PARTNER;
 }
 
 /* Gives the cause of a wait behind `blocker`. `entity` is NULL for a job that no entity performs,
  * which just passes on its blocker's cause. */
-static struct blame classify(const struct render *render, const struct job *job,
+static struct blame classify(struct render *render, const struct job *job,
                              const struct shown_entity *entity, const struct job *blocker,
                              struct queue_channel on) {
     bool unforeseen =
         (is_unforeseen(job, on) || is_unforeseen(blocker, on)) && !shared_role(job, blocker, &on);
     const struct channel *channel = channel_like(job, on);
-    const char *object = lasting_name(render, channel ? channel->entity : NULL);
+    const char *object = render_name(render, channel ? channel->entity : NULL);
     if (unforeseen)
         return (struct blame){CAUSE_CHANNEL, blocker->op.id, object};
     if (!entity)
@@ -71,7 +65,7 @@ static struct blame classify(const struct render *render, const struct job *job,
             partner = blocker->blame.blocked_on;
         return (struct blame){CAUSE_PARTNER, blocker->op.id,
                               object && on.id != entity->id ? object
-                                                            : lasting_name(render, partner)};
+                                                            : render_name(render, partner)};
     }
     if (arb_needs_branch(blocker, entity))
         return (struct blame){CAUSE_BRANCH, blocker->op.id, NULL};
@@ -89,7 +83,7 @@ static bool mostly_stalled(const struct render *render, const struct job *job) {
 
 /* If all that is known is that the part waits for an earlier part of the same entity, sets `*ahead`
  * to that one. */
-static struct blame blame_waiting(const struct render *render, const struct job_part *part,
+static struct blame blame_waiting(struct render *render, const struct job_part *part,
                                   const struct job_part **ahead) {
     const struct job *job = part->job;
     *ahead = NULL;
@@ -118,7 +112,7 @@ static struct blame blame_waiting(const struct render *render, const struct job_
 
 /* An object's lag is first seen on a motion, which may be waiting behind its `spawn` or
  * `parent`. */
-struct blame blame_part(const struct render *render, const struct job_part *part) {
+struct blame blame_part(struct render *render, const struct job_part *part) {
     const struct job_part *ahead = NULL;
     struct blame blame = blame_waiting(render, part, &ahead);
     while (ahead && ahead->job->entry)

@@ -266,7 +266,6 @@ void clip_begin(struct render *render, struct arb_track *track, int64_t catch_up
     track->lap_us = 0;
     track->branch_us = branch_from_us(clip, 1);
     track->at_branch_us = -1;
-    activity->wakeup.fire = wake;
     activity->head = (struct playhead){.origin_us = activity->job->op.stamp_us + clip->start_us,
                                        .since_us = render->now_us};
     if (clip->loop || clip->skippable)
@@ -298,5 +297,17 @@ static enum drift_cause delay(const struct activity *activity, int64_t now_us) {
     return needs_branch(track) && track->at_branch_us != now_us ? CAUSE_BRANCH : CAUSE_NONE;
 }
 
-const struct activity_kind clip_kind = {RECOVERY_SCALE, pace,  describe, locate,
-                                        lag_us,         delay, give_way};
+static void schedule(struct render *render, struct activity *activity) {
+    if (track_of(activity)->playing)
+        clip_reschedule(render, track_of(activity));
+}
+
+const struct activity_kind clip_kind = {.recovery = RECOVERY_SCALE,
+                                        .wake = wake,
+                                        .schedule = schedule,
+                                        .pace = pace,
+                                        .describe = describe,
+                                        .locate = locate,
+                                        .lag_us = lag_us,
+                                        .delay = delay,
+                                        .give_way = give_way};

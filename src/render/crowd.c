@@ -9,20 +9,6 @@ enum {
     PREFETCH_AHEAD = 16,
 };
 
-struct avoider {
-    struct walk *walk; /* NULL once it has left */
-    const struct shown_entity *entity;
-    int64_t op;
-    struct playhead head;
-    struct walk_leg leg;
-    int64_t steady_until_us;
-    int64_t mark_us, marked_us; /* its playhead when it last made progress, and the time of that */
-    int64_t pass_until_us;      /* it passes through others until the playhead gets here */
-    int32_t headway_us, look_us;
-    int16_t speed, free_speed;
-    bool yielding;
-};
-
 void crowd_join(struct render *render, struct walk *walk) {
     VEC_PUSH(&render->pool, &render->avoiders,
              (struct avoider){.walk = walk,
@@ -45,6 +31,21 @@ static void close_gaps(struct render *render) {
         walk->avoider = kept;
     }
     render->avoiders.count = kept;
+}
+
+void crowd_sort(struct render *render) {
+    struct avoider *sorted = SCRATCH(render, struct avoider, render->avoider_count);
+    size_t count = 0;
+    LIST_EACH (activity, &render->activities, struct activity, in_render) {
+        const struct walk *walk = activity->job->walk;
+        if (walk && walk->avoider)
+            sorted[count++] = render->avoiders.items[walk->avoider - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        render->avoiders.items[i] = sorted[i];
+        sorted[i].walk->avoider = i + 1;
+    }
+    render->avoiders.count = count;
 }
 
 void crowd_leave(struct render *render, struct walk *walk) {

@@ -1,28 +1,28 @@
 /* Applies door operations and demolitions, and holds doors open for walkers. */
 #include "render/door.h"
 
+#include "render/activity.h"
 #include "render/job.h"
 #include "render/shown_entity.h"
 #include "render/walk.h"
 
-static struct shown_door *door_named(struct render *render, const char *name) {
+struct shown_door *door_named(const struct render *render, const char *name) {
     const struct door_def *def = map_get_text(&render->content->door_names, name);
-    if (!def)
-        pool_fail(&render->pool, STATUS_DAMAGED, "an operation is on `%s`, which is no door", name);
-    return door_numbered(render, def->number);
+    return def ? door_numbered(render, def->number) : NULL;
 }
 
 static struct cue door_cue(const struct render *render, const struct shown_door *door) {
     return (struct cue){.kind = CUE_DOOR,
                         .at_us = render->now_us,
-                        .door = door->def->name,
+                        .door = door->name,
                         .open = SOME_INT(door_shown(render, door)->open),
                         .locked = SOME_INT(door_shown(render, door)->locked)};
 }
 
 bool door_matches(struct render *render, const struct cue *cue) {
-    const struct door *shown = door_shown(render, door_named(render, cue->door));
-    return shown->open == cue->open.value && shown->locked == cue->locked.value;
+    const struct shown_door *door = door_named(render, cue->door);
+    const struct door *shown = door ? door_shown(render, door) : NULL;
+    return shown && shown->open == cue->open.value && shown->locked == cue->locked.value;
 }
 
 static void show(struct render *render, struct shown_door *door, bool locked, int64_t op,
@@ -45,16 +45,29 @@ static void close_behind(struct render *render, struct wakeup *wakeup) {
         show(render, door, shown->locked, door->opening.op, NULL);
 }
 
-void doors_lay_out(struct render *render) {
+void door_close_at(struct render *render, struct shown_door *door, int64_t due_us) {
+    wakeup_set(render, &door->closer, due_us, WAKEUP_RETRY, door->def->number, 1);
+}
+
+static struct shown_door *door_create(struct render *render, const struct door_def *def) {
+    struct shown_door *door = POOL_NEW(&render->pool, struct shown_door);
+    *door = (struct shown_door){.name = render_name(render, def->name),
+                                .def = def,
+                                .open = def->start.open,
+                                .last_reached_us = -1,
+                                .closer.fire = close_behind};
+    return door;
+}
+
+static void allocate_doors(struct render *render) {
     size_t count = render->content->doors.count;
-    render->doors = count ? pool_alloc(&render->pool, count, sizeof *render->doors) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        const struct door_def *def = &render->content->doors.items[i];
-        render->doors[i] = (struct shown_door){.def = def,
-                                               .open = def->start.open,
-                                               .last_reached_us = -1,
-                                               .closer.fire = close_behind};
-    }
+    render->doors = count ? pool_alloc(&render->pool, count, sizeof(struct shown_door *)) : NULL;
+}
+
+void doors_lay_out(struct render *render) {
+    allocate_doors(render);
+    for (size_t i = 0; i < render->content->doors.count; i++)
+        render->doors[i] = door_create(render, &render->content->doors.items[i]);
 }
 
 void door_hold(struct render *render, struct shown_door *door, const struct op *route) {
@@ -66,8 +79,8 @@ void door_hold(struct render *render, struct shown_door *door, const struct op *
 
 /* The door closes only after all walkers have moved at this instant, since another may enter it. */
 void door_release(struct render *render, struct shown_door *door) {
-    if (!--door->holders && !door->open)
-        wakeup_set(render, &door->closer, render->now_us, WAKEUP_RETRY, door->def->number, 1);
+    if (!--door->holders && !door->open && door->def)
+        door_close_at(render, door, render->now_us);
 }
 
 /* Shows those of the operation's values that were not overruled. */
@@ -82,6 +95,8 @@ static void apply(struct render *render, const struct op *op, bool opening, bool
 
 static void perform(struct render *render, const struct op *op, const char *walker) {
     struct shown_door *door = door_named(render, op->actor);
+    if (!door)
+        return;
     struct shown_entity *entity = shown_entity_named(render, op->actor);
     bool opening =
         op->open.set && shown_entity_take(render, entity, &door->opening, op, "door.open");
@@ -103,26 +118,29 @@ void door_open_early(struct render *render, struct job *job, const char *walker)
 /* Undoes what a withdrawn operation set, unless a later one has overwritten it. */
 void door_restore(struct render *render, const struct op *restore, const struct op *stop) {
     struct shown_door *door = door_named(render, restore->actor);
+    if (!door)
+        return;
     struct last_write to = write_restored(restore, stop);
     bool opening = restore->open.set && write_reclaim(&door->opening, restore, to);
     bool locking = restore->locked.set && write_reclaim(&door->locking, restore, to);
     apply(render, restore, opening, locking, (struct cue){.op = stop->id});
 }
 
+static struct shown_door *door_of(const struct render *render, const struct job *job) {
+    return job->op.kind == OP_DOOR ? door_named(render, job->op.actor) : NULL;
+}
+
 void doors_note_entry(struct render *render, struct job *job) {
-    if (job->op.kind == OP_DOOR)
-        list_append(&door_named(render, job->op.actor)->jobs, &job->in_door);
-    else if (job->op.kind == OP_ROUTE && job->op.events.count)
-        transits_lay_out(render, job->walk);
+    struct shown_door *door = door_of(render, job);
+    if (door)
+        list_append(&door->jobs, &job->in_door);
 }
 
 void doors_note_exit(struct render *render, struct job *job) {
-    if (job->op.kind != OP_DOOR)
+    struct shown_door *door = door_of(render, job);
+    if (!door)
         return;
-    struct shown_door *door = door_named(render, job->op.actor);
     list_remove(&door->jobs, &job->in_door);
-    job_stop_waiting(job);
-    heap_remove(&render->wakeups, &job->wakeup.node);
     transits_wake(render, &door->halted);
 }
 
@@ -134,10 +152,10 @@ static bool comes_first(const struct door_transit *transit, const struct job *jo
 
 bool door_must_wait(struct render *render, struct job *job) {
     const struct op *op = &job->op;
+    struct shown_door *door = door_of(render, job);
     /* A handler's operation must keep time with its clip, as must the handlers after it. */
-    if (op->kind != OP_DOOR || op->early)
+    if (!door || op->early)
         return false;
-    struct shown_door *door = door_named(render, op->actor);
     bool closes = op->open.set && !op->open.value && write_before(door->opening, write_of(op));
     bool locks = op->locked.value && write_before(door->locking, write_of(op));
     if (!closes && !locks)
@@ -162,6 +180,72 @@ bool door_must_wait(struct render *render, struct job *job) {
     return false;
 }
 
+/* ---- Reloads */
+
+/* Gives a door that both levels have its new number, and its state in the new world. */
+static void keep_door(struct render *render, struct shown_door *door, const struct door_def *def) {
+    struct door state = *world_door(render->former_world, door->def->number);
+    state.transmission = def->start.transmission;
+    world_set_door(render->world, def->number, state);
+    door->def = def;
+    door_close_at(render, door, wakeup_due_us(render, &door->closer));
+    render->doors[def->number - 1] = door;
+}
+
+/* The door is opened first, for a game that does not remove it. */
+static void lose_door(struct render *render, struct shown_door *door) {
+    door->def = NULL;
+    heap_remove(&render->wakeups, &door->closer.node);
+    render_cue(render, &(struct cue){.kind = CUE_DOOR,
+                                     .door = door->name,
+                                     .open = SOME_INT(true),
+                                     .locked = SOME_INT(false)});
+    render_cue(render, &(struct cue){.kind = CUE_REMOVE, .actor = door->name});
+}
+
+void doors_follow_level(struct render *render, const struct content *former) {
+    const struct content *content = render->content;
+    struct shown_door **former_doors = render->doors;
+    allocate_doors(render);
+    for (size_t i = 0; i < former->doors.count; i++) {
+        struct shown_door *door = former_doors[i];
+        const struct door_def *def = map_get_text(&content->door_names, door->name);
+        door->jobs = (struct list){0};
+        if (def)
+            keep_door(render, door, def);
+        else
+            lose_door(render, door);
+    }
+    for (size_t i = 0; i < content->doors.count; i++) {
+        if (render->doors[i])
+            continue;
+        render->doors[i] = door_create(render, &content->doors.items[i]);
+        struct cue cue = door_cue(render, render->doors[i]);
+        render_cue(render, &cue);
+    }
+    LIST_EACH (job, &render->admitted, struct job, in_render) {
+        job->in_door = (struct link){0};
+        if (job->stage != JOB_STARTED)
+            doors_note_entry(render, job);
+        if (job->op.kind == OP_ROUTE &&
+            (job->stage != JOB_STARTED || activity_is_going(&job->walk->activity)))
+            transits_follow_level(render, job->walk, former);
+        arena_reset(&render->scratch);
+    }
+    for (size_t i = 0; i < former->doors.count; i++)
+        if (!former_doors[i]->def)
+            pool_free(&render->pool, former_doors[i]);
+    pool_free(&render->pool, former_doors);
+}
+
+/* ---- Demolitions */
+
+void level_demolish(struct render *render, struct demolition demolition) {
+    struct error error;
+    if (world_demolish(render->world, demolition, &error))
+        pool_fail_with(&render->pool, &error);
+}
+
 static struct cue cue_for_demolition(const struct render *render, struct demolition demolition) {
     return (struct cue){.kind = CUE_DEMOLISH,
                         .at_us = render->now_us,
@@ -172,9 +256,7 @@ static struct cue cue_for_demolition(const struct render *render, struct demolit
 void scenery_demolish(struct render *render, struct job *job) {
     struct demolition demolition = {job->op.at.value, job->op.radius_mm};
     struct cue cue = cue_for_demolition(render, demolition);
-    struct error error;
-    if (world_demolish(render->world, demolition, &error))
-        pool_fail_with(&render->pool, &error);
+    level_demolish(render, demolition);
     cue.op = job->op.id;
     render_cue(render, &cue);
 }
@@ -183,7 +265,7 @@ int64_t level_recap(struct render *render, struct bytes *out) {
     struct demolitions demolitions = world_demolitions(render->world);
     size_t doors = render->content->doors.count;
     for (size_t i = 0; i < doors + demolitions.count; i++) {
-        struct cue cue = i < doors ? door_cue(render, &render->doors[i])
+        struct cue cue = i < doors ? door_cue(render, render->doors[i])
                                    : cue_for_demolition(render, demolitions.items[i - doors]);
         record_put(out, RECORD_RECAP, &cue);
     }

@@ -8,7 +8,8 @@
 #include "render/state.h"
 
 struct shown_door {
-    const struct door_def *def;
+    const char *name;           /* from render_name */
+    const struct door_def *def; /* NULL only while a reload removes the door */
     struct last_write opening, locking;
     bool open;               /* according to its operations alone */
     size_t holders;          /* the walkers that are in it and keep it open */
@@ -20,9 +21,16 @@ struct shown_door {
 };
 
 void doors_lay_out(struct render *render);
+/* Call during a reload, once the renderer has the new content and world. */
+void doors_follow_level(struct render *render, const struct content *former);
+
+/* Returns NULL if there is no such door. An operation may name one that a reload has removed. */
+struct shown_door *door_named(const struct render *render, const char *name);
+/* Closes the door at that time, unless something then keeps it open. */
+void door_close_at(struct render *render, struct shown_door *door, int64_t due_us);
 
 static inline struct shown_door *door_numbered(const struct render *render, uint32_t number) {
-    return &render->doors[number - 1];
+    return render->doors[number - 1];
 }
 
 static inline const struct door *door_shown(const struct render *render,
@@ -49,5 +57,7 @@ bool door_matches(struct render *render, const struct cue *cue);
 
 /* ---- Demolitions, and the recap of the level. */
 
+/* Applies a demolition to the world, without a cue. */
+void level_demolish(struct render *render, struct demolition demolition);
 /* Writes a recap cue for every door and demolition, and returns their number. */
 int64_t level_recap(struct render *render, struct bytes *out);

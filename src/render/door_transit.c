@@ -7,27 +7,11 @@
 #include "render/shown_entity.h"
 #include "render/walk.h"
 
-enum {
-    /* The longest wait for a step. `also_blocks` can queue the step that opens a door behind the
-     * walker that waits for it. */
-    PATIENCE_US = 5000000,
-    BRUSH_MM = 5, /* a walker that halts at a door may be this far inside, by rounding */
-};
+enum { BRUSH_MM = 5 }; /* a walker that halts at a door may be this far inside, by rounding */
 
-/* The transits of one course, in order. */
-struct transit_list {
-    struct door_transit *items;
-    size_t count;
-    size_t entered, left; /* how many have been entered, and left */
-};
-
-struct walk_transits {
-    struct transit_list route, detour;
-};
-
-static struct door_spans spans_of(struct render *render, const struct course *course) {
-    return world_door_spans(render->world, course->points, course->times_us.items,
-                            &render->scratch);
+static struct door_spans spans_of(struct render *render, const struct world *world,
+                                  const struct course *course) {
+    return world_door_spans(world, course->points, course->times_us.items, &render->scratch);
 }
 
 static void add(struct render *render, struct transit_list *list, struct door_span span,
@@ -39,15 +23,47 @@ static void add(struct render *render, struct transit_list *list, struct door_sp
     list_append(&transit.door->transits, &list->items[list->count++].in_door);
 }
 
-void transits_lay_out(struct render *render, struct walk *walk) {
+static struct walk_transits *transits_of(struct walk *walk) {
+    if (!walk->transits)
+        walk->transits = JOB_NEW(walk->activity.job, struct walk_transits, 1);
+    return walk->transits;
+}
+
+/* These two leave out the doors that the walker has left by `played_us`. */
+static void lay_out_route(struct render *render, struct walk *walk, int64_t played_us) {
     struct job *job = walk->activity.job;
-    struct door_spans spans = spans_of(render, &walk->route);
-    walk->transits = JOB_NEW(job, struct walk_transits, 1);
-    walk->transits->route.items = JOB_NEW(job, struct door_transit, spans.count);
+    struct door_spans spans = spans_of(render, render->world, &walk->route);
+    struct transit_list *list = &transits_of(walk)->route;
+    list->items = JOB_NEW(job, struct door_transit, spans.count);
     for (size_t i = 0; i < spans.count && spans.items[i].enter_us < walk->end_us; i++)
-        add(render, &walk->transits->route, spans.items[i],
-            (struct door_transit){.walk = walk,
-                                  .reached_us = job->op.stamp_us + spans.items[i].enter_us});
+        if (spans.items[i].leave_us > played_us)
+            add(render, list, spans.items[i],
+                (struct door_transit){.walk = walk,
+                                      .reached_us = job->op.stamp_us + spans.items[i].enter_us});
+}
+
+static void lay_out_detour(struct render *render, struct walk *walk, int64_t played_us) {
+    if (!walk->detour.points.count || !render->doors)
+        return;
+    struct door_spans spans = spans_of(render, render->world, &walk->detour);
+    if (!spans.count)
+        return;
+    struct transit_list *list = &transits_of(walk)->detour;
+    int64_t start_us = walk->rejoin_us - course_duration_us(&walk->detour);
+    list->items = pool_alloc(&render->pool, spans.count, sizeof *list->items);
+    for (size_t i = 0; i < spans.count; i++)
+        if (spans.items[i].leave_us > walk_time_for_us(walk, BRUSH_MM) &&
+            start_us + spans.items[i].leave_us > played_us)
+            add(render, list, spans.items[i],
+                (struct door_transit){.walk = walk,
+                                      .enter_us = start_us,
+                                      .leave_us = start_us,
+                                      .reached_us = render->now_us,
+                                      .on_detour = true});
+}
+
+void transits_lay_out(struct render *render, struct walk *walk) {
+    lay_out_route(render, walk, INT64_MIN);
 }
 
 static void stop_halting(struct door_transit *transit) {
@@ -85,30 +101,17 @@ void transits_cut(struct render *render, struct walk *walk) {
     shorten(render, route, kept);
 }
 
-void transits_follow_detour(struct render *render, struct walk *walk) {
-    if (walk->transits) {
-        shorten(render, &walk->transits->detour, 0);
-        pool_free(&render->pool, walk->transits->detour.items);
-        walk->transits->detour.items = NULL;
-    }
-    if (!walk->detour.points.count || !render->doors)
-        return;
-    struct door_spans spans = spans_of(render, &walk->detour);
-    if (!spans.count)
-        return;
+static void drop_detours_transits(struct render *render, struct walk *walk) {
     if (!walk->transits)
-        walk->transits = JOB_NEW(walk->activity.job, struct walk_transits, 1);
-    struct transit_list *list = &walk->transits->detour;
-    int64_t start_us = walk->rejoin_us - course_duration_us(&walk->detour);
-    list->items = pool_alloc(&render->pool, spans.count, sizeof *list->items);
-    for (size_t i = 0; i < spans.count; i++)
-        if (spans.items[i].leave_us > walk_time_for_us(walk, BRUSH_MM))
-            add(render, list, spans.items[i],
-                (struct door_transit){.walk = walk,
-                                      .enter_us = start_us,
-                                      .leave_us = start_us,
-                                      .reached_us = render->now_us,
-                                      .on_detour = true});
+        return;
+    shorten(render, &walk->transits->detour, 0);
+    pool_free(&render->pool, walk->transits->detour.items);
+    walk->transits->detour.items = NULL;
+}
+
+void transits_follow_detour(struct render *render, struct walk *walk) {
+    drop_detours_transits(render, walk);
+    lay_out_detour(render, walk, INT64_MIN);
 }
 
 static struct door_transit *next_reached(const struct transit_list *list, int64_t played_us) {
@@ -152,8 +155,6 @@ void transits_wake(struct render *render, struct list *halted) {
 }
 
 void transits_note_tick(struct render *render, int64_t tick, int64_t due_us) {
-    if (!render->doors)
-        return;
     while (render->next_late_tick < render->late_ticks.count &&
            render->late_ticks.items[render->next_late_tick].at_us <= render->now_us)
         render->next_late_tick++;
@@ -226,10 +227,10 @@ bool transit_must_wait(struct render *render, struct door_transit *transit) {
     if (!awaited && !openers.own && !openers.other_walkers)
         awaited = openers.step;
     if (awaited && !transit->patient_until_us.set)
-        transit->patient_until_us = SOME_INT(render->now_us + PATIENCE_US);
+        transit->patient_until_us = SOME_INT(render->now_us + TRANSIT_PATIENCE_US);
     if (awaited && render->now_us < transit->patient_until_us.value)
         return halt(render, transit, &transit->door->halted, transit->patient_until_us.value,
-                    (struct blame){CAUSE_PARTNER, awaited->op.id, transit->door->def->name});
+                    (struct blame){CAUSE_PARTNER, awaited->op.id, transit->door->name});
     if (!openers.own && openers.other_walkers)
         door_open_early(render, openers.other_walkers, transit->walk->activity.entity->name);
     return false;
@@ -285,4 +286,66 @@ static int64_t next_of(const struct transit_list *list) {
 int64_t transits_next_us(const struct walk *walk) {
     const struct walk_transits *all = walk->transits;
     return all ? fixed_min(next_of(&all->route), next_of(&all->detour)) : NEVER_US;
+}
+
+/* ---- Reloads */
+
+static bool meets_same_doors(struct render *render, const struct course *course,
+                             const struct content *former) {
+    if (!course->points.count)
+        return true;
+    struct door_spans was = spans_of(render, render->former_world, course);
+    struct door_spans is = spans_of(render, render->world, course);
+    bool same = was.count == is.count;
+    for (size_t i = 0; same && i < is.count; i++)
+        same = was.items[i].enter_us == is.items[i].enter_us &&
+               was.items[i].leave_us == is.items[i].leave_us &&
+               text_equal(former->doors.items[was.items[i].door - 1].name,
+                          door_numbered(render, is.items[i].door)->name);
+    return same;
+}
+
+static bool has_lost_door(const struct transit_list *list) {
+    for (size_t i = list->left; i < list->count; i++)
+        if (!list->items[i].door->def)
+            return true;
+    return false;
+}
+
+static bool still_fits(struct render *render, const struct walk *walk,
+                       const struct content *former) {
+    const struct walk_transits *all = walk->transits;
+    return !(all && (has_lost_door(&all->route) || has_lost_door(&all->detour))) &&
+           meets_same_doors(render, &walk->route, former) &&
+           meets_same_doors(render, &walk->detour, former);
+}
+
+void transits_follow_level(struct render *render, struct walk *walk, const struct content *former) {
+    if (still_fits(render, walk, former))
+        return;
+    struct activity *activity = &walk->activity;
+    bool going = activity_is_going(activity);
+    bool was_halted = walk->halted_at != NULL;
+    int64_t played_us = going ? playhead_at(&activity->head, render->now_us) : INT64_MIN;
+    struct walk_transits *all = transits_of(walk);
+    shorten(render, &all->route, 0);
+    drop_detours_transits(render, walk);
+    lay_out_route(render, walk, played_us);
+    lay_out_detour(render, walk, played_us);
+    if (!going)
+        return;
+    /* A walker that is already inside a door does not go back to halt at its edge. */
+    for (struct door_transit *next = NULL; (next = next_reached(&all->route, played_us - 1));)
+        transit_enter(render, next);
+    for (struct door_transit *next = NULL; (next = next_reached(&all->detour, played_us));)
+        transit_enter(render, next);
+    struct door_transit *ahead = next_reached(&all->route, played_us);
+    if (was_halted && ahead) {
+        walk->halted_at = ahead;
+        ahead->retry_us = render->now_us;
+    }
+    if (was_halted && !ahead)
+        activity->kind->pace(render, activity);
+    else
+        activity->kind->schedule(render, activity);
 }

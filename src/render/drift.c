@@ -1,26 +1,12 @@
 /* Samples lag, and works out how each episode was recovered. */
 #include "render/drift.h"
 
-#include "record/writer.h"
 #include "render/activity.h"
 #include "render/observe.h"
+#include "render/resync.h"
 #include "render/walk.h"
 
 enum { EPISODE_LAG_US = 100000, PERSISTENT_LAG_US = 250000, PERSISTENT_FOR_US = 5000000 };
-
-struct drift {
-    struct shown_entity *entity;
-    struct link in_render;
-    /* The last sample. */
-    int64_t lag_us, sampled_us, rate;
-    enum recovery recovery;
-    bool cut; /* a clip was cut since then */
-    bool resyncing;
-
-    struct episode episode; /* its id is 0 between episodes */
-    int64_t high_since_us;
-    int64_t recovered_us[RECOVERY_COUNT];
-};
 
 /* An entity's lag, and the activity or waiting job that has the most. */
 struct lag_reading {
@@ -155,20 +141,6 @@ void drift_note_start(struct render *render, const struct job_part *part) {
     sample(render, part->entity->drift);
 }
 
-static void ask_resync(struct render *render, struct drift *drift, bool hold) {
-    struct bytes json = {0};
-    drift->resyncing = hold;
-    struct writer writer = writer_json(&json);
-    writer_begin_object(&writer, NULL);
-    writer_text(&writer, "resync", drift->entity->name);
-    writer_bool(&writer, "hold", hold);
-    writer_end_object(&writer);
-    record_put(render->feedback, RECORD_INPUT,
-               &(struct input){.origin = ORIGIN_RENDERER, .command = bytes_text(&json)});
-    render->feedback->failed |= json.failed;
-    bytes_release(&json);
-}
-
 /* A walker that halts at the start of a tick has no lag yet, but will have. */
 static bool may_fall_behind(const struct shown_entity *entity) {
     LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
@@ -183,9 +155,12 @@ void drift_step(struct render *render) {
         struct drift *drift = OWNER_OF(link, struct drift, in_render);
         link = link->next;
         sample(render, drift);
-        if (drift->resyncing ? !drift->lag_us
-                             : drift->lag_us > shown_entity_catch_up(drift->entity).resync_after_us)
-            ask_resync(render, drift, !drift->resyncing);
+        if (drift->resyncing
+                ? !drift->lag_us
+                : drift->lag_us > shown_entity_catch_up(drift->entity).resync_after_us) {
+            drift->resyncing = !drift->resyncing;
+            resync_ask(render, drift->entity->name, drift->resyncing);
+        }
         if (!drift->lag_us && !may_fall_behind(drift->entity))
             unwatch(render, drift);
     }

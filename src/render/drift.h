@@ -4,6 +4,20 @@
 
 #include "render/state.h"
 
+struct drift {
+    struct shown_entity *entity;
+    struct link in_render;
+    /* The last sample. */
+    int64_t lag_us, sampled_us, rate;
+    enum recovery recovery;
+    bool cut; /* a clip was cut since then */
+    bool resyncing;
+
+    struct episode episode; /* its id is 0 between episodes */
+    int64_t high_since_us;
+    int64_t recovered_us[RECOVERY_COUNT];
+};
+
 /* Starts watching an entity that may be about to fall behind. */
 void drift_watch(struct render *render, struct shown_entity *entity);
 /* Records why an entity is falling behind, and watches it. */
@@ -20,7 +34,7 @@ void drift_close(struct render *render);
 /* ---- blame.c: finds why an operation is late, for each entity that performs it. */
 
 /* Returns why one part of a job has not started. */
-struct blame blame_part(const struct render *render, const struct job_part *part);
+struct blame blame_part(struct render *render, const struct job_part *part);
 /* Returns the activity of the part's entity that cannot be interrupted yet, or no cause if there is
  * none. */
 struct blame blame_delay(const struct render *render, const struct job_part *part);

@@ -25,13 +25,9 @@ size_t event_first(const struct job *job, size_t controller) {
 }
 
 void events_prepare(struct render *render, struct job *job) {
-    for (size_t i = 0; i < job->op.events.count; i++) {
-        int64_t slot = job->op.events.items[i].slot;
-        if (slot && !job->events[i].spent)
-            job->events[i].barrier = queue_add_barrier(
-                &render->queue,
-                (struct queue_channel){fresh_channel_id(job->op.id, slot), (uint32_t)MASK_WHOLE});
-    }
+    for (size_t i = 0; i < job->op.events.count; i++)
+        if (job->op.events.items[i].slot && !job->events[i].spent)
+            job->events[i].barrier = queue_add_barrier(&render->queue, event_channel(job, i));
 }
 
 static void lift_barrier(struct render *render, struct job_event *event) {

@@ -5,31 +5,25 @@
 
 #include <inttypes.h>
 
-/* Far above what a scenario allows, and low enough that no product overflows. */
-#define TIME_LIMIT_US (INT64_C(1) << 50)
-#define ID_LIMIT (INT64_C(1) << 40)
-enum { RATE_LIMIT = 1000 * FIXED_ONE, COUNT_LIMIT = 1 << WAKEUP_INDEX_BITS };
-
-static bool within(int64_t value, int64_t low, int64_t high) {
-    return value >= low && value <= high;
-}
+enum { COUNT_LIMIT = 1 << WAKEUP_INDEX_BITS };
 
 static bool is_time(int64_t value) {
-    return within(value, 0, TIME_LIMIT_US);
+    return is_within(value, 0, TIME_LIMIT_US);
 }
 
 static bool controller_is_valid(const struct op *op, size_t index) {
     const struct controller *clip = &op->controllers.items[index];
     int64_t last_track = index ? clip[-1].track : -1;
     for (size_t i = 0; i < clip->branches_us.count; i++)
-        if (!within(clip->branches_us.items[i], i ? clip->branches_us.items[i - 1] : 1,
-                    clip->length_us))
+        if (!is_within(clip->branches_us.items[i], i ? clip->branches_us.items[i - 1] : 1,
+                       clip->length_us))
             return false;
-    return clip->actor && within(clip->track, fixed_max(last_track, 0), last_track + 1) &&
-           within(clip->mask, 0, MASK_WHOLE) && is_time(clip->start_us) && is_time(clip->for_us) &&
-           is_time(clip->length_us) && within(clip->blend_out_us, 0, clip->length_us - 1) &&
-           within(clip->sync, 0, (int64_t)op->controllers.count) &&
-           within(clip->max_rate, 0, RATE_LIMIT) && (clip->moves.count | 2) == 2;
+    return clip->actor && is_within(clip->track, fixed_max(last_track, 0), last_track + 1) &&
+           is_within(clip->mask, 0, MASK_WHOLE) && is_time(clip->start_us) &&
+           is_time(clip->for_us) && is_time(clip->length_us) &&
+           is_within(clip->blend_out_us, 0, clip->length_us - 1) &&
+           is_within(clip->sync, 0, (int64_t)op->controllers.count) &&
+           is_within(clip->max_rate, 0, RATE_LIMIT) && (clip->moves.count | 2) == 2;
 }
 
 static bool lists_are_valid(const struct op *op) {
@@ -40,14 +34,16 @@ static bool lists_are_valid(const struct op *op) {
         valid &= controller_is_valid(op, i);
     for (size_t i = 0; i < op->events.count; i++) {
         const struct event *event = &op->events.items[i];
-        valid &= within(event->controller, 0, sources - 1) && is_time(event->at_us) &&
-                 within(event->slot, 0, COUNT_LIMIT - 1);
+        valid &= is_within(event->controller, 0, sources - 1) && is_time(event->at_us) &&
+                 is_within(event->slot, 0, COUNT_LIMIT - 1);
     }
     for (size_t i = 0; i < op->channels.count; i++) {
         const struct channel *channel = &op->channels.items[i];
-        valid &= within(channel->mask, 1, MASK_WHOLE) && within(channel->op, 0, ID_LIMIT) &&
-                 within(channel->slot, 0, COUNT_LIMIT - 1);
+        valid &= is_within(channel->mask, 1, MASK_WHOLE) && is_within(channel->op, 0, ID_LIMIT) &&
+                 is_within(channel->slot, 0, COUNT_LIMIT - 1);
     }
+    for (size_t i = 0; i < op->endings.count; i++)
+        valid &= is_time(op->endings.items[i].clip_us.value);
     for (size_t i = 0; i < op->vars.count; i++)
         valid &= op->vars.items[i].name != NULL;
     for (size_t i = 0; i < op->restores.count; i++) {
@@ -59,7 +55,7 @@ static bool lists_are_valid(const struct op *op) {
 }
 
 bool route_is_valid(const struct op *op) {
-    return op->points.count >= 2 && within(op->speed, 1, POINT_LIMIT_MM) &&
+    return op->points.count >= 2 && !op->arc_mm && is_within(op->speed, 1, POINT_LIMIT_MM) &&
            points_length(op->points) / op->speed < TIME_LIMIT_US / SECOND_US;
 }
 
@@ -76,25 +72,25 @@ bool spawn_is_valid(const struct op *op) {
 }
 
 bool demolish_is_valid(const struct op *op) {
-    return op->at.set && within(op->radius_mm, 0, POINT_LIMIT_MM);
+    return op->at.set && is_within(op->radius_mm, 0, POINT_LIMIT_MM);
 }
 
 bool tune_is_valid(const struct op *op) {
-    return within(op->tuning.min_mm.value, 0, POINT_LIMIT_MM) &&
-           within(op->tuning.max_mm.value, 0, POINT_LIMIT_MM) &&
-           within(op->tuning.volume.value, 0, VOLUME_LIMIT);
+    return is_within(op->tuning.min_mm.value, 0, POINT_LIMIT_MM) &&
+           is_within(op->tuning.max_mm.value, 0, POINT_LIMIT_MM) &&
+           is_within(op->tuning.volume.value, 0, VOLUME_LIMIT);
 }
 
 static bool has_what_its_kind_needs(const struct op *op) {
     job_check_fn *check = job_kinds[op->kind].check;
     return op->kind != OP_NONE && (op->actor || !op_has(op, OP_NEEDS_ACTOR)) &&
-           (!check || check(op));
+           !(op->early && job_kinds[op->kind].prepare) && (!check || check(op));
 }
 
 void intake_check(struct render *render, const struct op *op) {
-    if (!within(op->id, 1, ID_LIMIT) || map_get(&render->jobs, (uint64_t)op->id) ||
-        !is_time(op->stamp_us) || !is_time(op->duration_us) || !within(op->mask, 0, MASK_WHOLE) ||
-        !lists_are_valid(op) || !has_what_its_kind_needs(op))
+    if (!is_within(op->id, 1, ID_LIMIT) || map_get(&render->jobs, (uint64_t)op->id) ||
+        !is_time(op->stamp_us) || !is_time(op->duration_us) ||
+        !is_within(op->mask, 0, MASK_WHOLE) || !lists_are_valid(op) || !has_what_its_kind_needs(op))
         pool_fail(&render->pool, STATUS_DAMAGED, "operation %" PRId64 " cannot be performed",
                   op->id);
 }

@@ -6,6 +6,9 @@
 #include "render/door.h"
 #include "render/drift.h"
 #include "render/shown_entity.h"
+#include "render/walk.h"
+
+#include <inttypes.h>
 
 const struct job_kind job_kinds[OP_KIND_COUNT] = {
 #define OP(number, NAME, name, flags, parts) [number] = {parts},
@@ -34,7 +37,7 @@ void job_stop_target(struct render *render, struct job *job) {
     const struct op *stop = &job->op;
     for (size_t i = 0; i < stop->withdrawn.count; i++) {
         struct job *gone = map_get(&render->jobs, (uint64_t)stop->withdrawn.items[i]);
-        if (gone && gone->stage == JOB_QUEUED)
+        if (gone && gone->stage == JOB_QUEUED && !job_kinds[gone->op.kind].prepare)
             gone->withdrawn = true;
     }
     for (size_t i = 0; i < stop->restores.count; i++) {
@@ -56,18 +59,29 @@ struct job *job_create(struct render *render) {
 void job_free(struct render *render, struct job *job) {
     if (job->op.id)
         map_put(&render->pool, &render->jobs, (uint64_t)job->op.id, NULL);
+    list_remove(&render->admitted, &job->in_render);
     arena_release(&job->arena);
     pool_free(&render->pool, job);
 }
 
 void job_accept(struct render *render, struct job *job) {
     intake_check(render, &job->op);
+    map_put(&render->pool, &render->jobs, (uint64_t)job->op.id, job);
+    job->users = 1; /* until it has started */
+}
+
+void job_add_coming(struct render *render, struct job *job) {
+    list_append(&render->coming, &job->in_render);
+    render->coming_count++;
+    if (!render->next_to_lay_out)
+        render->next_to_lay_out = job;
+}
+
+void job_lay_out(struct render *render, struct job *job) {
     intake_lay_out(render, job);
     events_lay_out(job);
     if (job_kinds[job->op.kind].lay_out)
         job_kinds[job->op.kind].lay_out(job);
-    map_put(&render->pool, &render->jobs, (uint64_t)job->op.id, job);
-    job->users = 1; /* until it has started */
 }
 
 void job_retain(struct render *render, struct job *job) {
@@ -80,22 +94,45 @@ void job_release(struct render *render, struct job *job) {
         heap_set(&render->pool, &render->done, &job->done, job->stoppable_us, job->op.id);
 }
 
+/* Returns whether the queue or another job still points to a job that has ended. Only a damaged
+ * operation or snapshot leads to that. */
+static bool is_referred_to(const struct job *job) {
+    bool referred = job->waiters.first != NULL;
+    for (size_t i = 0; i < job->op.channels.count; i++)
+        referred |= job->holds[i] != NULL;
+    for (size_t i = 0; i < job->op.events.count; i++)
+        referred |= job->events[i].barrier != NULL;
+    return referred;
+}
+
 void jobs_collect(struct render *render) {
     /* A handler's operation is stamped in the future, so its stamp says nothing about what is past.
      */
-    const struct job *next = OWNER_OF(render->coming.first, struct job, in_coming);
+    const struct job *next = OWNER_OF(render->coming.first, struct job, in_render);
     int64_t safe_us = !next ? render->submitted_until_us : next->op.early ? 0 : next->op.stamp_us;
-    for (struct heap_node *node = NULL; (node = heap_pop(&render->done, safe_us - 1));)
-        job_free(render, OWNER_OF(node, struct job, done));
+    for (struct heap_node *node = NULL; (node = heap_pop(&render->done, safe_us - 1));) {
+        struct job *job = OWNER_OF(node, struct job, done);
+        if (is_referred_to(job))
+            pool_fail(&render->pool, STATUS_DAMAGED,
+                      "operation %" PRId64 " ended while others still waited for it", job->op.id);
+        job_free(render, job);
+    }
+}
+
+void job_enlist(struct render *render, struct job *job) {
+    for (size_t i = 0; i < job->part_count; i++)
+        list_append(&job->parts[i].entity->parts, &job->parts[i].in_entity);
+    sightings_note_entry(render, job);
+    doors_note_entry(render, job);
 }
 
 void job_enqueue(struct render *render, struct job *job) {
     job->stage = JOB_QUEUED;
     job->entered_us = render->now_us;
-    for (size_t i = 0; i < job->part_count; i++)
-        list_append(&job->parts[i].entity->parts, &job->parts[i].in_entity);
-    sightings_note_entry(render, job);
-    doors_note_entry(render, job);
+    list_append(&render->admitted, &job->in_render);
+    job_enlist(render, job);
+    if (job->op.kind == OP_ROUTE && job->op.events.count)
+        transits_lay_out(render, job->walk);
     job->entry = queue_enqueue(&render->queue, job->channels, job->op.channels.count, job);
     for (size_t i = 0; job->stage != JOB_STARTED && i < job->part_count; i++)
         drift_watch(render, job->parts[i].entity);
@@ -139,6 +176,8 @@ static bool clear_the_way(struct render *render, struct job *job) {
 
 static void mark_started(struct render *render, struct job *job) {
     job->stage = JOB_STARTED;
+    job_stop_waiting(job);
+    heap_remove(&render->wakeups, &job->wakeup.node);
     route_wait_note_start(render, job);
     sightings_note_exit(render, job);
     doors_note_exit(render, job);

@@ -9,7 +9,7 @@
 
 /* Returns whether the renderer can rely on the operation's values, which may come from a file. */
 typedef bool job_check_fn(const struct op *op);
-/* Allocates what the job needs, when it is accepted. */
+/* Allocates what the job needs, when its tick has arrived. */
 typedef void job_lay_out_fn(struct job *job);
 /* Adds the job's barriers when the queue hands it over. Having this slot means that the kind takes
  * time, and calls job_end itself. */
@@ -40,8 +40,14 @@ extern const struct job_kind job_kinds[OP_KIND_COUNT];
 /* ---- A job's stages */
 
 struct job *job_create(struct render *render);
-/* Checks the job's decoded operation and sets the job up. Fails the pool if it is damaged. */
+/* Checks the job's decoded operation, without looking at the content. Fails the pool if it is
+ * damaged. */
 void job_accept(struct render *render, struct job *job);
+/* Adds the job to those that wait to enter the queue. */
+void job_add_coming(struct render *render, struct job *job);
+void job_lay_out(struct render *render, struct job *job);
+/* Adds an unstarted job to the lists of its entities and its door. */
+void job_enlist(struct render *render, struct job *job);
 void job_enqueue(struct render *render, struct job *job);
 /* Takes a job that has reached the front of the queue. `context` is the renderer. */
 void job_handle(void *context, const struct queue_entry *entry);
@@ -77,7 +83,7 @@ void job_release(struct render *render, struct job *job);
 void jobs_collect(struct render *render);
 void job_free(struct render *render, struct job *job);
 
-/* ---- intake.c, for job_accept */
+/* ---- intake.c, for job_accept and job_lay_out */
 
 /* Fails the pool unless the renderer can rely on the operation. */
 void intake_check(struct render *render, const struct op *op);
@@ -104,5 +110,7 @@ void sightings_note_exit(struct render *render, struct job *job);
 /* Returns whether the job that is being handled must wait. If so, it is started when the time
  * comes. */
 bool route_must_wait(struct render *render, struct job *job);
+/* Makes a job that waits for no walk see at that time whether it can start. */
+void route_wait_until(struct render *render, struct job *job, int64_t due_us);
 /* Call when any job starts or is withdrawn. */
 void route_wait_note_start(struct render *render, struct job *target);

@@ -17,14 +17,15 @@ static int64_t blocker_of(const struct render *render, const struct queue_entry 
     return foremost ? ((const struct job *)foremost->payload)->op.id : 0;
 }
 
-static struct dump_entry describe(struct render *render, const struct queue_entry *entry) {
+/* A barrier's channel is put in `channel`. */
+static struct dump_entry describe(const struct render *render, const struct queue_entry *entry,
+                                  struct channel *channel) {
     const struct job *job = entry->payload;
     struct dump_entry described = {job->op.id, job->op.kind, entry->barrier, job->op.channels,
                                    blocker_of(render, entry)};
     if (!entry->barrier)
         return described;
     struct queue_channel held = entry->claims[0].channel;
-    struct channel *channel = SCRATCH(render, struct channel, 1);
     for (size_t i = 0; i < job->op.channels.count; i++)
         if (job->channels[i].id == held.id && (job->channels[i].mask & held.mask))
             *channel = job->op.channels.items[i];
@@ -35,7 +36,9 @@ static struct dump_entry describe(struct render *render, const struct queue_entr
 
 static void tell_watcher(void *context, const struct queue_entry *entry, bool enters) {
     struct render *render = context;
-    struct dump_entry described = enters ? describe(render, entry) : (struct dump_entry){0};
+    struct channel channel = {0};
+    struct dump_entry described =
+        enters ? describe(render, entry, &channel) : (struct dump_entry){0};
     render->watcher.tell(render->watcher.context,
                          &(struct render_queue_event){(uintptr_t)entry, render->now_us,
                                                       entry->place, enters ? &described : NULL});
@@ -44,6 +47,11 @@ static void tell_watcher(void *context, const struct queue_entry *entry, bool en
 void render_watch(struct render *render, struct render_watcher watcher) {
     render->watcher = watcher;
     render->queue.watch = watcher.tell ? tell_watcher : NULL;
+    if (!watcher.tell)
+        return;
+    LIST_EACH (entry, &render->queue.entries, struct queue_entry, in_queue) {
+        tell_watcher(render, entry, true);
+    }
 }
 
 static bool matters(const struct render *render, const struct queue_entry *entry,
@@ -63,7 +71,8 @@ void observe_dump(struct render *render, const char *reason, bool brief,
         if (count == room)
             break;
         if (!brief || matters(render, entry, subject))
-            entries[count++] = describe(render, entry);
+            entries[count++] =
+                describe(render, entry, SCRATCH(render, struct channel, entry->barrier));
     }
     record_put(render->records, RECORD_DUMP,
                &(struct dump){render->now_us, reason, (int64_t)total, {entries, count}});

@@ -67,7 +67,7 @@ bool queue_is_awaited(const struct queue *queue, const struct queue_entry *barri
     return false;
 }
 
-static bool is_blocked(const struct queue *queue, const struct queue_entry *entry) {
+bool queue_is_blocked(const struct queue *queue, const struct queue_entry *entry) {
     /* Search from the back, since the roles of a large ARB tend to become free from the front. */
     for (size_t i = entry->count; i-- > 0;)
         if (queue_blocker(queue, &entry->claims[i]))
@@ -114,7 +114,7 @@ static void handle_candidates(struct queue *queue) {
     struct heap_node *node = NULL;
     while (!queue->handling && (node = heap_pop(&queue->candidates, INT64_MAX))) {
         struct queue_entry *entry = OWNER_OF(node, struct queue_entry, candidate);
-        if (is_blocked(queue, entry))
+        if (queue_is_blocked(queue, entry))
             continue;
         queue->handling = entry;
         queue->handle(queue->context, entry);
@@ -123,17 +123,25 @@ static void handle_candidates(struct queue *queue) {
     }
 }
 
-const struct queue_entry *queue_enqueue(struct queue *queue, const struct queue_channel *channels,
-                                        size_t count, void *payload) {
+struct queue_entry *queue_append(struct queue *queue, const struct queue_channel *channels,
+                                 size_t count, void *payload, bool barrier) {
     struct queue_entry *entry = make_entry(queue, channels, count);
+    const struct queue_entry *last = OWNER_OF(queue->entries.last, struct queue_entry, in_queue);
     entry->payload = payload;
-    entry->place = ++queue->places;
+    entry->barrier = barrier;
+    entry->place = barrier && last && last->payload == payload ? last->place : ++queue->places;
     for (size_t i = 0; i < count; i++)
         list_append(&entry->claims[i].line->claims, &entry->claims[i].in_line);
     list_append(&queue->entries, &entry->in_queue);
-    queue->operation_count++;
+    ++*(barrier ? &queue->barrier_count : &queue->operation_count);
     notify(queue, entry, true);
-    if (is_blocked(queue, entry))
+    return entry;
+}
+
+const struct queue_entry *queue_enqueue(struct queue *queue, const struct queue_channel *channels,
+                                        size_t count, void *payload) {
+    struct queue_entry *entry = queue_append(queue, channels, count, payload, false);
+    if (queue_is_blocked(queue, entry))
         return entry;
     propose(queue, entry);
     if (queue->handling)

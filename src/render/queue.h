@@ -70,6 +70,12 @@ const struct queue_entry *queue_enqueue(struct queue *queue, const struct queue_
 struct queue_entry *queue_add_barrier(struct queue *queue, struct queue_channel channel);
 void queue_remove_barrier(struct queue *queue, struct queue_entry *barrier);
 
+/* Puts an entry at the back without handling anything, to rebuild a saved queue. Consecutive
+ * barriers with one payload share a place. An operation must be blocked. */
+struct queue_entry *queue_append(struct queue *queue, const struct queue_channel *channels,
+                                 size_t count, void *payload, bool barrier);
+
+bool queue_is_blocked(const struct queue *queue, const struct queue_entry *entry);
 /* Returns the earliest entry ahead that overlaps the claim, or NULL. */
 const struct queue_entry *queue_blocker(const struct queue *queue, const struct queue_claim *claim);
 /* Returns whether an overlapping operation is waiting behind the barrier. */

@@ -6,6 +6,7 @@
 #include "render/drift.h"
 #include "render/job.h"
 #include "render/observe.h"
+#include "render/resync.h"
 #include "render/shown_entity.h"
 
 #include <stdlib.h>
@@ -33,20 +34,25 @@ void render_destroy(struct render *render) {
     if (!render)
         return;
     world_destroy(render->world);
+    world_destroy(render->former_world);
     bytes_release(&render->recaps);
     pool_release(&render->pool);
     free(render);
 }
 
-/* The arguments of the current entry point, for pool_run. */
+const char *render_name(struct render *render, const char *name) {
+    const char *copy = name ? map_get_text(&render->names, name) : NULL;
+    if (name && !copy) {
+        copy = pool_copy_text(&render->pool, name);
+        map_put_text(&render->pool, &render->names, copy, copy);
+    }
+    return copy;
+}
+
 struct render_call {
     struct render *render;
-    void (*work)(struct render *render, const struct render_call *call);
-    struct arrival arrival;
-    struct freeze freeze;
-    struct span records;
-    int64_t until_us;
-    const char *reason;
+    void (*work)(struct render *render, void *context);
+    void *context;
 };
 
 static void enter(void *context) {
@@ -58,14 +64,22 @@ static void enter(void *context) {
         shown_entities_populate(render);
         observe_scene(render);
     }
-    call->work(render, call);
+    call->work(render, call->context);
+    arena_reset(&render->scratch);
     if (render->records->failed || render->feedback->failed)
         pool_fail_no_memory(&render->pool);
 }
 
-static enum status run_call(struct render_call call, struct error *error) {
-    return pool_run(&call.render->pool, enter, &call, error);
+enum status render_run(struct render *render, void (*work)(struct render *render, void *context),
+                       void *context, struct error *error) {
+    return pool_run(&render->pool, enter, &(struct render_call){render, work, context}, error);
 }
+
+/* The arguments of render_submit and render_finish. */
+struct delivery {
+    struct arrival arrival;
+    struct span records;
+};
 
 static void overflow(struct render *render, int limit, const char *where) {
     drift_close(render);
@@ -86,55 +100,64 @@ static int64_t note_arrival(struct render *render, struct arrival arrival) {
     return fixed_max(arrival.at_us, start_us);
 }
 
-/* Returns NULL for a record that the renderer does not use. */
-static struct job *job_for(struct render *render, const struct record *record) {
+static void decode(struct render *render, const struct record *record, struct arena *arena,
+                   void *value) {
+    struct error error;
+    if (record_get(record, arena, value, &error))
+        pool_fail_with(&render->pool, &error);
+}
+
+/* Returns NULL for a record that needs no job. */
+static struct job *take_record(struct render *render, const struct record *record) {
     if (record->kind != RECORD_OP && record->kind != RECORD_INPUT &&
         record->kind != RECORD_KEYFRAME)
         return NULL;
     struct job *job = job_create(render);
-    struct input input = {0};
-    struct error error;
-    if (record->kind != RECORD_KEYFRAME &&
-        record_get(record, &job->arena, record->kind == RECORD_OP ? (void *)&job->op : &input,
-                   &error))
-        pool_fail_with(&render->pool, &error);
-    job->dump = input.dump;
     if (record->kind == RECORD_OP) {
+        decode(render, record, &job->arena, &job->op);
         job_accept(render, job);
-    } else if (record->kind == RECORD_INPUT && !input.dump) {
-        job_free(render, job);
-        return NULL;
+    } else if (record->kind == RECORD_INPUT) {
+        struct input input;
+        decode(render, record, &job->arena, &input);
+        if (input.origin == ORIGIN_RENDERER)
+            resync_note_answer(render);
+        job->dump = input.dump;
+        if (!job->dump) {
+            job_free(render, job);
+            return NULL;
+        }
     }
     return job;
 }
 
-static void submit(struct render *render, const struct render_call *call) {
+static void submit(struct render *render, void *context) {
+    struct delivery *tick = context;
     int64_t rate = render->content->tick_rate;
-    int64_t due_us = note_arrival(render, call->arrival);
-    struct span records = call->records;
-    for (struct record record; !record_take(&records, &record);) {
-        struct job *job = job_for(render, &record);
+    int64_t arrived_us = note_arrival(render, tick->arrival);
+    for (struct record record; !record_take(&tick->records, &record);) {
+        struct job *job = take_record(render, &record);
         if (!job)
             continue;
         if (!job->op.id)
-            job->op.stamp_us = tick_start_us(call->arrival.tick, rate);
-        job->due_us = job->op.early ? due_us : fixed_max(due_us, job->op.stamp_us);
-        list_append(&render->coming, &job->in_coming);
-        if (++render->coming_count > RENDER_BACKLOG_LIMIT)
+            job->op.stamp_us = tick_start_us(tick->arrival.tick, rate);
+        job->arrived_us = arrived_us;
+        job_add_coming(render, job);
+        if (render->coming_count > RENDER_BACKLOG_LIMIT)
             overflow(render, RENDER_BACKLOG_LIMIT, "to enter");
     }
-    render->submitted_until_us = tick_start_us(call->arrival.tick + 1, rate);
-    transits_note_tick(render, call->arrival.tick, due_us);
+    render->submitted_until_us = tick_start_us(tick->arrival.tick + 1, rate);
+    transits_note_tick(render, tick->arrival.tick, arrived_us);
+    jobs_collect(render);
 }
 
 enum status render_submit(struct render *render, struct arrival arrival, struct span records,
                           struct error *error) {
-    return run_call((struct render_call){render, submit, .arrival = arrival, .records = records},
-                    error);
+    return render_run(render, submit, &(struct delivery){arrival, records}, error);
 }
 
-static void add_freeze(struct render *render, const struct render_call *call) {
-    struct freeze freeze = {fixed_max(call->freeze.at_us, render->now_us), call->freeze.for_us};
+static void add_freeze(struct render *render, void *context) {
+    struct freeze freeze = *(struct freeze *)context;
+    freeze.at_us = fixed_max(freeze.at_us, render->now_us);
     if (render->next_freeze == render->freezes.count)
         render->next_freeze = render->freezes.count = 0;
     VEC_PUSH(&render->pool, &render->freezes, freeze);
@@ -142,7 +165,7 @@ static void add_freeze(struct render *render, const struct render_call *call) {
 }
 
 enum status render_freeze(struct render *render, struct freeze freeze, struct error *error) {
-    return run_call((struct render_call){render, add_freeze, .freeze = freeze}, error);
+    return render_run(render, add_freeze, &freeze, error);
 }
 
 static void serve_observer(struct render *render, struct wakeup *wakeup) {
@@ -154,8 +177,22 @@ static void serve_observer(struct render *render, struct wakeup *wakeup) {
     job_free(render, job);
 }
 
+/* Laying out a job creates the entities that it names, and so decides their order in scenes. So it
+ * is done once the job's tick has arrived, however early the tick was submitted. */
+static void lay_out_arrived(struct render *render, const struct job *entering) {
+    for (struct job *job = NULL; (job = render->next_to_lay_out) &&
+                                 (job == entering || job->arrived_us <= render->now_us);) {
+        render->next_to_lay_out = OWNER_OF(job->in_render.next, struct job, in_render);
+        if (job->op.id)
+            job_lay_out(render, job);
+    }
+}
+
 static void admit(struct render *render, struct job *job) {
-    list_remove(&render->coming, &job->in_coming);
+    lay_out_arrived(render, job);
+    if (job->op.id && !job->op.early)
+        shown_entities_forget(render, job->op.stamp_us);
+    list_remove(&render->coming, &job->in_render);
     render->coming_count--;
     if (!job->op.id) {
         job->wakeup.fire = serve_observer;
@@ -195,11 +232,15 @@ static int64_t next_step_us(const struct render *render) {
                          rate);
 }
 
+static int64_t entry_due_us(const struct job *job) {
+    return job->op.early ? job->arrived_us : fixed_max(job->arrived_us, job->op.stamp_us);
+}
+
 /* Does the first thing that is due before `until_us`. Returns false if there is none. */
 static bool do_next(struct render *render, int64_t until_us) {
-    struct job *job = OWNER_OF(render->coming.first, struct job, in_coming);
+    struct job *job = OWNER_OF(render->coming.first, struct job, in_render);
     int64_t freeze_us = fixed_max(next_freeze_us(render), render->now_us);
-    int64_t entry_us = job ? fixed_max(job->due_us, render->now_us) : NEVER_US;
+    int64_t entry_us = job ? fixed_max(entry_due_us(job), render->now_us) : NEVER_US;
     int64_t wakeup_us = fixed_max(heap_least_key(&render->wakeups), render->now_us);
     int64_t due_us = freeze_us;
     if (!render->frozen)
@@ -222,31 +263,60 @@ static bool do_next(struct render *render, int64_t until_us) {
     return true;
 }
 
+/* Returns whether activities remain that nothing can ever wake, as with a damaged operation whose
+ * sync groups wait for each other. A job that polls one of them would keep the end from coming. */
+static bool is_deadlocked(const struct render *render) {
+    if (!render->playing_out || render->frozen || render->coming.first || render->avoider_count)
+        return false;
+    LIST_EACH (activity, &render->activities, struct activity, in_render) {
+        if (activity->wakeup.node.place)
+            return false;
+    }
+    return render->activities.first != NULL;
+}
+
 static void run_until(struct render *render, int64_t until_us) {
-    while (do_next(render, until_us)) {
+    while (!is_deadlocked(render) && do_next(render, until_us)) {
         arena_reset(&render->scratch);
         jobs_collect(render);
     }
 }
 
-static void advance(struct render *render, const struct render_call *call) {
-    run_until(render, call->until_us);
-    render->now_us = fixed_max(render->now_us, call->until_us);
+static void advance(struct render *render, void *context) {
+    int64_t until_us = *(int64_t *)context;
+    run_until(render, until_us);
+    render->now_us = fixed_max(render->now_us, until_us);
 }
 
 enum status render_advance(struct render *render, int64_t until_us, struct error *error) {
-    return run_call((struct render_call){render, advance, .until_us = until_us}, error);
+    return render_run(render, advance, &until_us, error);
 }
 
-static void dump(struct render *render, const struct render_call *call) {
-    observe_dump(render, call->reason, false, NULL);
+struct render_clock render_clock(const struct render *render) {
+    size_t late = render->late_ticks.count;
+    int64_t arrived_us = late ? render->late_ticks.items[late - 1].at_us : 0;
+    return (struct render_clock){render->now_us, fixed_max(render->now_us, arrived_us)};
+}
+
+static void dump(struct render *render, void *reason) {
+    observe_dump(render, *(const char **)reason, false, NULL);
 }
 
 enum status render_dump(struct render *render, const char *reason, struct error *error) {
-    return run_call((struct render_call){render, dump, .reason = reason}, error);
+    return render_run(render, dump, &reason, error);
 }
 
-static void finish(struct render *render, const struct render_call *call) {
+static void scene(struct render *render, void *had_begun) {
+    if (*(bool *)had_begun)
+        observe_scene(render);
+}
+
+enum status render_scene(struct render *render, struct error *error) {
+    return render_run(render, scene, &(bool){render->begun}, error);
+}
+
+static void finish(struct render *render, void *context) {
+    const struct delivery *call = context;
     int64_t end_us = note_arrival(render, call->arrival);
     render->submitted_until_us = NEVER_US;
     transits_note_tick(render, call->arrival.tick, end_us);
@@ -267,6 +337,5 @@ static void finish(struct render *render, const struct render_call *call) {
 
 enum status render_finish(struct render *render, struct arrival end, struct span expected,
                           struct error *error) {
-    return run_call((struct render_call){render, finish, .arrival = end, .records = expected},
-                    error);
+    return render_run(render, finish, &(struct delivery){end, expected}, error);
 }

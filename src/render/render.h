@@ -37,12 +37,13 @@ struct render_watcher {
 enum status render_create(const struct render_def *def, struct render **render,
                           struct error *error);
 void render_destroy(struct render *render);
-/* Sets a callback for changes to the queue. Watching does not affect the renderer. */
+/* Sets a callback for changes to the queue, and tells it at once of the entries that are there.
+ * Watching does not affect the renderer. */
 void render_watch(struct render *render, struct render_watcher watcher);
 
-/* Submits a tick's records, of which the renderer uses the operations, dumps and keyframe. Ticks
- * must come in order, but an empty tick that is on time may be left out. A tick that arrived before
- * the renderer's current time counts as arriving now. */
+/* Submits a tick's records, of which the renderer uses the operations, dumps, resyncs and keyframe.
+ * Ticks must come in order, but an empty tick that is on time may be left out. A tick that arrived
+ * before the renderer's current time counts as arriving now. */
 enum status render_submit(struct render *render, struct arrival arrival, struct span records,
                           struct error *error);
 /* Adds a freeze. Freezes must come in order. */

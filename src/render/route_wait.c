@@ -23,24 +23,27 @@ static void fire(struct render *render, struct wakeup *wakeup) {
     struct job *job = OWNER_OF(wakeup, struct job, wakeup);
     int64_t left_us = shortfall_us(render, job);
     if (left_us > 0)
-        wakeup_set(render, wakeup, render->now_us + left_us, WAKEUP_EVENT, job->op.id, 0);
+        route_wait_until(render, job, render->now_us + left_us);
     else
         job_start(render, job);
+}
+
+void route_wait_until(struct render *render, struct job *job, int64_t due_us) {
+    job->wakeup.fire = fire;
+    wakeup_set(render, &job->wakeup, due_us, WAKEUP_EVENT, job->op.id, 0);
 }
 
 static void follow(struct render *render, struct job *job, const struct job *target) {
     enum drift_cause cause = target->blame.cause;
     job->blame = (struct blame){cause ? cause : CAUSE_STALL, target->op.id, NULL};
-    job->wakeup.fire = fire;
-    wakeup_set(render, &job->wakeup, target->started_us + job->op.duration_us, WAKEUP_EVENT,
-               job->op.id, 0);
+    route_wait_until(render, job, target->started_us + job->op.duration_us);
 }
 
 bool route_must_wait(struct render *render, struct job *job) {
     struct job *target = op_is_on_way(&job->op) && job->op.target < job->op.id
                              ? map_get(&render->jobs, (uint64_t)job->op.target)
                              : NULL;
-    if (!target)
+    if (!target || target->stage == JOB_COMING)
         return false;
     if (target->walk)
         return walk_delay_job(render, target, job);

@@ -14,20 +14,21 @@ struct shown_entity *shown_entity_named(struct render *render, const char *name)
     if (entity)
         return entity;
     entity = POOL_NEW(&render->pool, struct shown_entity);
-    entity->name = pool_copy_text(&render->pool, name);
-    entity->id = render->entities.count;
+    entity->name = render_name(render, name);
+    entity->id = render->entity_ids++;
     map_put_text(&render->pool, &render->entities, entity->name, entity);
     list_append(&render->entity_list, &entity->in_render);
     return entity;
 }
 
 /* Returns the outermost parent. Operations that start out of order can briefly make a cycle of
- * parents. */
+ * parents; then it returns the entity itself. */
 static const struct shown_entity *carrier_of(const struct render *render,
                                              const struct shown_entity *entity) {
-    for (size_t depth = 0; entity->parent && depth < render->entities.count; depth++)
-        entity = entity->parent;
-    return entity;
+    const struct shown_entity *carrier = entity;
+    for (size_t depth = 0; carrier->parent && depth < render->entities.count; depth++)
+        carrier = carrier->parent;
+    return carrier->parent ? entity : carrier;
 }
 
 /* If an activity is moving the entity, sets `at` and returns true. */
@@ -263,7 +264,7 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
     const struct cue common = {.at_us = render->now_us, .op = op, .actor = entity->name};
     struct cue cue = common;
     cue.kind = CUE_SPAWN;
-    cue.like = entity->kind ? entity->kind->name : NULL;
+    cue.like = entity->like;
     cue.at = SOME_POINT(shown_entity_position(render, entity));
     cue.facing = SOME_INT(entity->facing);
     cue.vars = shown_entity_vars(render, entity);
@@ -289,15 +290,24 @@ int64_t shown_entity_introduce(struct render *render, const struct shown_entity 
     return count + 1;
 }
 
+static void set_exists(struct render *render, struct shown_entity *entity, bool exists) {
+    render->existing_count = render->existing_count - entity->exists + exists;
+    entity->exists = exists;
+}
+
 static void appear(struct render *render, struct shown_entity *entity, int64_t op) {
-    entity->exists = true;
+    set_exists(render, entity, true);
     shown_entity_introduce(render, entity, op, RECORD_CUE, render->records);
     activities_show(render, entity);
 }
 
 static void vanish(struct render *render, struct shown_entity *entity, int64_t op) {
     cue_for(render, entity, op, (struct cue){.kind = CUE_REMOVE});
-    entity->exists = false;
+    set_exists(render, entity, false);
+}
+
+void shown_entity_find_kind(const struct render *render, struct shown_entity *entity) {
+    entity->kind = entity->like ? map_get_text(&render->content->kinds, entity->like) : NULL;
 }
 
 /* Resets the entity to a newly spawned one, except for what later operations have set. */
@@ -306,7 +316,8 @@ static void reset_for_spawn(struct render *render, struct shown_entity *entity,
     if (write_before(write_of(op), entity->birth))
         return;
     entity->birth = write_of(op);
-    entity->kind = map_get_text(&render->content->kinds, op->like);
+    entity->like = render_name(render, op->like);
+    shown_entity_find_kind(render, entity);
     for (size_t i = 0; i < entity->vars.count; i++) {
         struct shown_var *shown = &entity->vars.items[i];
         if (write_before(shown->written, entity->birth)) {
@@ -336,7 +347,7 @@ void shown_entities_populate(struct render *render) {
                          .at = SOME_POINT(content_start(render->content, member, render->seed)),
                          .facing = SOME_INT(member->kind->facing),
                          .vars = member->kind->vars});
-        entity->exists = true;
+        set_exists(render, entity, true);
         arena_reset(&render->scratch);
     }
 }

@@ -1,9 +1,19 @@
-/* The renderer's private structs, shared by its files. */
+/* The renderer's private structs, shared by its files. Every member needs a row in
+ * snapshot/members.inl, which says how it is saved. */
 #pragma once
 
 #include "record/course.h"
 #include "render/queue.h"
 #include "render/render.h"
+
+/* Far above what a scenario allows, and low enough that no product overflows. */
+#define TIME_LIMIT_US (INT64_C(1) << 50)
+#define ID_LIMIT (INT64_C(1) << 40)
+enum { RATE_LIMIT = 1000 * FIXED_ONE };
+
+static inline bool is_within(int64_t value, int64_t low, int64_t high) {
+    return value >= low && value <= high;
+}
 
 /* ---- A playhead is how far a walk or a clip has played. It advances at its rate, but never gets
  * ahead of the simulation's timeline. */
@@ -67,7 +77,7 @@ struct last_write {
 struct blame {
     enum drift_cause cause;
     int64_t blocker;
-    const char *blocked_on;
+    const char *blocked_on; /* from render_name */
 };
 
 struct shown_var {
@@ -82,13 +92,15 @@ struct shown_field {
     struct last_write written;
 };
 
-/* An entity as it is shown. There is one for every name that has been used. It keeps its fields
- * while it does not exist, since operations on it may start in any order. */
+/* An entity as it is shown. It keeps its fields while it does not exist, since operations on it may
+ * start in any order, until forget.c removes it. */
 struct shown_entity {
-    const char *name;
+    const char *name;        /* from render_name, as is `like` */
+    const char *like;        /* its kind's name; NULL if it has never been spawned */
+    const struct kind *kind; /* NULL if the content has no such kind */
     uint64_t id;
-    const struct kind *kind; /* NULL if it has never been spawned */
     struct link in_render;
+    bool needed; /* used only within forget.c */
 
     bool exists;
     struct point at; /* unused while it has a parent, or an activity is moving it */
@@ -123,6 +135,9 @@ struct activity {
 
 struct activity_kind {
     enum recovery recovery; /* the kind of recovery that a rate above 1 counts as */
+    void (*wake)(struct render *render, struct wakeup *wakeup);
+    /* Sets the activity's wakeup, which depends only on the rest of the state. */
+    void (*schedule)(struct render *render, struct activity *activity);
     /* Chooses the activity's rate again, and tells the game. */
     void (*pace)(struct render *render, struct activity *activity);
     /* Gives the cue that shows the activity now. Returns false if there is nothing to show. */
@@ -169,8 +184,9 @@ struct job {
     struct arena arena;
     enum job_stage stage;
     bool withdrawn;
-    int64_t due_us, entered_us;
-    struct link in_coming;
+    int64_t arrived_us; /* its tick's arrival, or the tick's start if that is later */
+    int64_t entered_us;
+    struct link in_render; /* in `coming`, and then in `admitted` */
     int64_t started_us;
     struct list waiting; /* the jobs that happen along its route, in order */
     struct link in_waiting;
@@ -200,11 +216,20 @@ struct job {
     struct wakeup wakeup;
 };
 
+/* A request for a resync. */
+struct resync {
+    int64_t at_us;
+    const char *actor; /* from render_name */
+    bool hold;
+    struct span record; /* in the pool */
+};
+
 struct render {
     const struct content *content;
     uint64_t seed;
     struct bytes *records, *feedback;
     struct world *world;
+    struct world *former_world; /* set only during a reload */
     struct pool pool;
     struct arena scratch; /* reset between events */
 
@@ -218,19 +243,22 @@ struct render {
 
     struct queue queue;
     struct render_watcher watcher;
-    struct list coming;
+    struct list coming, admitted;
     size_t coming_count;
+    struct job *next_to_lay_out; /* the first coming job that is not laid out, or NULL */
     int64_t admitted_ops;
     int64_t observers;
-    struct map jobs, entities;
+    struct map jobs, entities, names;
+    uint64_t entity_ids;
+    size_t existing_count;
+    int64_t next_forget_us;
     struct list entity_list, activities;
     struct heap wakeups, done;
     /* Like an entity's `changes` and a job's `waiters`. */
     struct list level_changes, level_waiters;
-    struct shown_door *doors; /* door n is item n - 1; NULL if there are none */
-    struct list halted;       /* the transits that wait for a tick to be submitted */
-    /* The ticks that came late, kept only if there are doors. Those from `next_late_tick` on may
-     * not have arrived yet. */
+    struct shown_door **doors; /* door n is item n - 1; NULL if there are none */
+    struct list halted;        /* the transits that wait for a tick to be submitted */
+    /* The ticks that came late. Those from `next_late_tick` on may not have arrived yet. */
     VEC(struct arrival) late_ticks;
     size_t next_late_tick;
 
@@ -240,10 +268,24 @@ struct render {
     int64_t episodes, next_dump_us;
     struct wakeup dump_wakeup;
     const struct shown_entity *dump_subject;
+    VEC(struct resync) resyncs; /* the unanswered requests are those from `next_resync` on */
+    size_t next_resync;
+    int64_t answers_ahead;
     struct bytes recaps; /* used while a scene is being written */
 };
 
 #define SCRATCH(render, type, count) ((type *)arena_alloc(&(render)->scratch, count, sizeof(type)))
+
+/* Runs the work of an entry point in the pool. The first call also shows the opening scene. */
+enum status render_run(struct render *render, void (*work)(struct render *render, void *context),
+                       void *context, struct error *error);
+/* Returns a copy of the name that lasts as long as the renderer. Returns NULL for NULL. */
+const char *render_name(struct render *render, const char *name);
+
+static inline int64_t wakeup_due_us(const struct render *render, const struct wakeup *wakeup) {
+    return wakeup->node.place ? render->wakeups.entries.items[wakeup->node.place - 1].key
+                              : NEVER_US;
+}
 
 static inline void wakeup_set(struct render *render, struct wakeup *wakeup, int64_t due_us,
                               enum wakeup_rank rank, int64_t id, size_t index) {

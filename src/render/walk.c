@@ -127,8 +127,8 @@ static struct job *first_waiting(const struct walk *walk) {
     return OWNER_OF(walk->activity.job->waiting.first, struct job, in_waiting);
 }
 
-static void schedule(struct render *render, struct walk *walk) {
-    struct activity *activity = &walk->activity;
+static void schedule(struct render *render, struct activity *activity) {
+    const struct walk *walk = walk_of(activity);
     const struct op *op = &activity->job->op;
     int64_t waiting_us =
         activity->job->waiting.first ? first_waiting(walk)->op.duration_us : NEVER_US;
@@ -152,7 +152,7 @@ static void pace(struct render *render, struct activity *activity) {
                  wanted_rate(render, walk));
     crowd_refresh(render, walk);
     activity_show(render, activity);
-    schedule(render, walk);
+    schedule(render, &walk->activity);
 }
 
 static void drop_detour(struct render *render, struct walk *walk) {
@@ -229,7 +229,7 @@ static void wake(struct render *render, struct wakeup *wakeup) {
     else if (activity->head.rate != wanted_rate(render, walk))
         pace(render, activity);
     else
-        schedule(render, walk);
+        schedule(render, &walk->activity);
 }
 
 static int64_t lag_us(const struct activity *activity, int64_t now_us) {
@@ -244,8 +244,14 @@ static enum drift_cause delay(const struct activity *activity, int64_t now_us) {
     return CAUSE_STALL;
 }
 
-static const struct activity_kind walk_kind = {RECOVERY_ROUTE, pace,  describe, locate,
-                                               lag_us,         delay, NULL};
+static const struct activity_kind walk_kind = {.recovery = RECOVERY_ROUTE,
+                                               .wake = wake,
+                                               .schedule = schedule,
+                                               .pace = pace,
+                                               .describe = describe,
+                                               .locate = locate,
+                                               .lag_us = lag_us,
+                                               .delay = delay};
 
 void walk_lay_out(struct job *job) {
     const struct op *op = &job->op;
@@ -258,23 +264,26 @@ void walk_lay_out(struct job *job) {
     walk->route = (struct course){op->points, {times, op->points.count - 1}, op->arc_mm, false};
     walk->end_us = course_duration_us(&walk->route);
     walk->facing = op->facing;
-    walk->activity.job = job;
+    activity_lay_out(&walk->activity, &walk_kind, &job->parts[0]);
     job->stoppable_us = op->stamp_us + walk->end_us;
 }
 
 void walk_prepare(struct render *render, struct job *job) {
-    activity_prepare(render, &job->walk->activity, &walk_kind, &job->parts[0]);
-    job->walk->activity.wakeup.fire = wake;
+    activity_prepare(render, &job->walk->activity);
+}
+
+bool walk_avoids(const struct walk *walk) {
+    const struct kind *kind = walk->activity.entity->kind;
+    return walk->activity.job->op.kind == OP_ROUTE && kind && kind->avoidance;
 }
 
 void walk_start(struct render *render, struct job *job) {
     struct walk *walk = job->walk;
     struct activity *activity = &walk->activity;
-    const struct kind *kind = activity->entity->kind;
     activity->head = (struct playhead){.origin_us = job->op.stamp_us, .since_us = render->now_us};
     activity_begin(render, activity);
     shown_entity_claim(render, activity->entity, &job->op, job->op.points.items[0]);
-    if (job->op.kind == OP_ROUTE && kind && kind->avoidance)
+    if (walk_avoids(walk))
         crowd_join(render, walk);
     pace(render, activity);
 }
@@ -288,18 +297,22 @@ bool walk_delay_job(struct render *render, struct job *motion, struct job *job) 
         return false;
     list_append(&motion->waiting, &job->in_waiting);
     if (started)
-        schedule(render, walk);
+        schedule(render, &walk->activity);
     return true;
+}
+
+void walk_set_detour(struct render *render, struct walk *walk, struct points way) {
+    int64_t *times = pool_alloc(&render->pool, way.count, sizeof *times);
+    course_time(way, walk->activity.job->op.speed, times);
+    way.items = pool_copy(&render->pool, way.items, way.count * sizeof *way.items);
+    walk->detour = (struct course){.points = way, .times_us = {times, way.count - 1}};
 }
 
 static void take_detour(struct render *render, struct walk *walk, struct points way,
                         int64_t rejoin_us) {
     struct playhead *head = &walk->activity.head;
     drop_detour(render, walk);
-    int64_t *times = pool_alloc(&render->pool, way.count, sizeof *times);
-    course_time(way, walk->activity.job->op.speed, times);
-    way.items = pool_copy(&render->pool, way.items, way.count * sizeof *way.items);
-    walk->detour = (struct course){.points = way, .times_us = {times, way.count - 1}};
+    walk_set_detour(render, walk, way);
     walk->rejoin_us = rejoin_us;
     int64_t played_us = rejoin_us - course_duration_us(&walk->detour);
     playhead_set(head, render->now_us, fixed_min(played_us, playhead_at(head, render->now_us)),

@@ -73,6 +73,10 @@ static inline struct point walk_follow(const struct walk *walk, struct walk_leg 
                                      : walk_position(walk, played_us);
 }
 
+/* Returns whether the walker's kind avoids other walkers. */
+bool walk_avoids(const struct walk *walk);
+/* Gives a walk that has no detour a copy of `way`, with its times, and does nothing else. */
+void walk_set_detour(struct render *render, struct walk *walk, struct points way);
 /* Takes a detour through `via` that rejoins the route. It must not be a short cut. */
 void walk_sidestep(struct render *render, struct walk *walk, struct point via, int64_t rejoin_us);
 void walk_set_yielding(struct render *render, struct walk *walk, bool yielding);
@@ -100,10 +104,28 @@ struct door_transit {
     struct maybe_int patient_until_us;
 };
 
+/* The transits of one course, in order. */
+struct transit_list {
+    struct door_transit *items;
+    size_t count;
+    size_t entered, left; /* how many have been entered, and left */
+};
+
+struct walk_transits {
+    struct transit_list route, detour;
+};
+
+/* The longest wait for a step. `also_blocks` can queue the step that opens a door behind the walker
+ * that waits for it. */
+enum { TRANSIT_PATIENCE_US = 5000000 };
+
 /* Finds a route's transits, when it enters the queue. */
 void transits_lay_out(struct render *render, struct walk *walk);
 /* Call when the walk's detour has been replaced or removed. */
 void transits_follow_detour(struct render *render, struct walk *walk);
+/* Call during a reload, once the doors are numbered as in the new world. Lays the transits out
+ * again if the walk meets different doors there. */
+void transits_follow_level(struct render *render, struct walk *walk, const struct content *former);
 /* Call when the walk's end has changed. */
 void transits_cut(struct render *render, struct walk *walk);
 

@@ -1,0 +1,64 @@
+/* Changes the renderer's content. Only the world, the doors and the entities' kinds come from the
+ * content: operations are self-contained, so jobs play on as they are. */
+#include "render/activity.h"
+#include "render/avoid.h"
+#include "render/door.h"
+#include "render/shown_entity.h"
+
+static void rebuild_world(struct render *render) {
+    struct world *world = NULL;
+    struct error error;
+    if (content_make_world(render->content, &world, &error))
+        pool_fail_with(&render->pool, &error);
+    render->former_world = render->world;
+    render->world = world;
+    struct demolitions demolitions = world_demolitions(render->former_world);
+    for (size_t i = 0; i < demolitions.count; i++)
+        level_demolish(render, demolitions.items[i]);
+}
+
+/* A walk takes up its walker's new settings at once. A clip keeps its rate, which its sync group
+ * shares, and the next clip has the new one. */
+static void change_kind(struct render *render, struct shown_entity *entity) {
+    bool avoided = entity->kind && entity->kind->avoidance;
+    int64_t route_rate = shown_entity_catch_up(entity).route_rate;
+    shown_entity_find_kind(render, entity);
+    LIST_EACH (activity, &entity->activities, struct activity, in_entity) {
+        struct walk *walk = activity->job->walk;
+        if (!walk)
+            continue;
+        if (!avoided && walk_avoids(walk) && !walk->avoider) {
+            crowd_join(render, walk);
+            crowd_refresh(render, walk);
+        } else if (avoided && !walk_avoids(walk)) {
+            walk_set_yielding(render, walk, false);
+            crowd_leave(render, walk);
+        }
+        if (route_rate != shown_entity_catch_up(entity).route_rate &&
+            activity->kind->lag_us(activity, render->now_us))
+            activity->kind->pace(render, activity);
+    }
+    arena_reset(&render->scratch);
+}
+
+static void reload(struct render *render, void *context) {
+    const struct content *former = render->content;
+    const struct content *content = *(const struct content **)context;
+    if (content->tick_rate != former->tick_rate)
+        pool_fail(&render->pool, STATUS_FAILED, "a reload cannot change `tick_rate`");
+    render->content = content;
+    render_cue(render, &(struct cue){.kind = CUE_RELOAD});
+    rebuild_world(render);
+    LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
+        change_kind(render, entity);
+    }
+    crowd_sort(render);
+    doors_follow_level(render, former);
+    world_destroy(render->former_world);
+    render->former_world = NULL;
+}
+
+enum status render_reload(struct render *render, const struct content *content,
+                          struct error *error) {
+    return render_run(render, reload, &content, error);
+}
