@@ -66,6 +66,10 @@ func _receive(message: Dictionary) -> void:
 			_set_clock(message)
 		"ui":
 			_notice.text = message["ui"]
+		"error", "reload_failed":
+			_notice.text = message["message"]
+		"reload":
+			_notice.text = "Reloaded"
 	stage.obey(message)
 
 

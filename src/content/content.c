@@ -25,6 +25,7 @@ struct content_loading {
     const struct source *sources;
     size_t count;
     struct stage_files files;
+    const struct file_observer *observer;
 };
 
 static void read_settings(struct reader *in, struct content *content, const struct node *root) {
@@ -158,6 +159,7 @@ static void compile(void *context) {
         sources_begin(in, loading->sources, loading->count, loading->files.scenario != NULL);
     content->source = (struct source){scenario->name, scenario->text};
     content->files = in->sources;
+    in->sources->observer = loading->observer;
     content->names = POOL_NEW(in->pool, struct content_names);
     compiler->spawnables = &content->names->spawnables;
 
@@ -185,14 +187,15 @@ static void compile(void *context) {
     unused_find(compiler, content, root);
     keep_sources(in, content);
     content->hash = hash_content(content, root);
+    in->sources->observer = NULL;
     arena_release(&in->scratch);
 }
 
 enum leniency { STRICT, ANY_START, AS_RECORDED };
 
 static enum status build(const struct source *sources, size_t count, struct stage_files files,
-                         struct span level, enum leniency leniency, struct content **result,
-                         struct error *error) {
+                         const struct file_observer *observer, struct span level,
+                         enum leniency leniency, struct content **result, struct error *error) {
     *result = NULL;
     struct content *content = calloc(1, sizeof *content);
     if (!content)
@@ -207,7 +210,8 @@ static enum status build(const struct source *sources, size_t count, struct stag
         content,
         sources,
         count,
-        files};
+        files,
+        observer};
     enum status status = level.size ? level_decode(level, &content->level, error) : STATUS_OK;
     if (status == STATUS_OK)
         status = pool_run(pool, compile, &loading, error);
@@ -218,8 +222,9 @@ static enum status build(const struct source *sources, size_t count, struct stag
     return status;
 }
 
-enum status content_load_text(const char *path, struct span raw, const struct mesh_reader *reader,
-                              struct content **content, struct error *error) {
+static enum status load_text(const char *path, struct span raw, const struct mesh_reader *reader,
+                             const struct file_observer *observer, struct content **content,
+                             struct error *error) {
     *content = NULL;
     if (raw.size > LIMIT_FILE_BYTES)
         return error_set(error, STATUS_BAD_INPUT, "%s is larger than %d bytes", path,
@@ -229,37 +234,49 @@ enum status content_load_text(const char *path, struct span raw, const struct me
     struct source source = {path, bytes_text(&text)};
     if (status == STATUS_OK)
         status = text.failed ? error_no_memory(error)
-                             : build(&source, 1, (struct stage_files){path, reader},
+                             : build(&source, 1, (struct stage_files){path, reader}, observer,
                                      (struct span){0}, STRICT, content, error);
     bytes_release(&text);
     return status;
 }
 
+enum status content_load_text(const char *path, struct span raw, const struct mesh_reader *reader,
+                              struct content **content, struct error *error) {
+    return load_text(path, raw, reader, NULL, content, error);
+}
+
 enum status content_load(const char *path, const struct mesh_reader *reader,
                          struct content **content, struct error *error) {
+    return content_load_observed(path, reader, NULL, content, error);
+}
+
+enum status content_load_observed(const char *path, const struct mesh_reader *reader,
+                                  const struct file_observer *observer, struct content **content,
+                                  struct error *error) {
     *content = NULL;
     struct bytes raw = {0};
+    file_observer_tell(observer, path);
     enum status status = file_read(path, LIMIT_FILE_BYTES, &raw, error);
     if (status == STATUS_OK)
-        status = content_load_text(path, bytes_span(&raw), reader, content, error);
+        status = load_text(path, bytes_span(&raw), reader, observer, content, error);
     bytes_release(&raw);
     return status;
 }
 
 enum status content_restore_sources(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
-    return build(sources, count, (struct stage_files){0}, level, STRICT, content, error);
+    return build(sources, count, (struct stage_files){0}, NULL, level, STRICT, content, error);
 }
 
 enum status content_restore_to_show(const struct source *sources, size_t count, struct span level,
                                     struct content **content, struct error *error) {
-    return build(sources, count, (struct stage_files){0}, level, ANY_START, content, error);
+    return build(sources, count, (struct stage_files){0}, NULL, level, ANY_START, content, error);
 }
 
 enum status content_restore_as_recorded(const struct source *sources, size_t count,
                                         struct span level, struct content **content,
                                         struct error *error) {
-    return build(sources, count, (struct stage_files){0}, level, AS_RECORDED, content, error);
+    return build(sources, count, (struct stage_files){0}, NULL, level, AS_RECORDED, content, error);
 }
 
 bool content_was_read_from(const struct content *content, const char *path) {

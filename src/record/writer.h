@@ -74,7 +74,7 @@ void writer_point(struct writer *writer, const char *key, struct point point);
 void writer_value(struct writer *writer, const char *key, const struct type *type,
                   const void *value);
 /* Adds a struct's members to the open object. Leaves out those at their default, those whose key is
- * below `first_key`, and those from FIRST_NOTE_KEY up. */
+ * below `first_key`, and annotations. A cue keeps its annotations, which are for the game. */
 void writer_members(struct writer *writer, const struct type *type, const void *value,
                     unsigned first_key);
 

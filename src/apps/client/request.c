@@ -30,6 +30,8 @@ static const struct word {
      "record the operation queue, and show it"},
     {"watch", "subscribe", "\"cues\"", ONE_WORD, REQUEST_WATCH, "watch [ops]",
      "show cues, or operations, as they come"},
+    {"reload", "reload", "true", NO_OPERAND, REQUEST_CONTROL, "reload",
+     "have `serve --watch` read its files now"},
     {"stop", "stop", "true", NO_OPERAND, REQUEST_CONTROL, "stop", "end the session"},
     {"help", NULL, NULL, NO_OPERAND, REQUEST_HELP, "help", "show this"},
     {"quit", NULL, NULL, NO_OPERAND, REQUEST_QUIT, "quit", "leave, and let the session go on"},

@@ -19,8 +19,9 @@ struct mesh_buffer {
 
 struct mesh_source {
     const char *path;
-    const char *scenario; /* as in mesh_file */
-    const char *format;   /* the extension, in lower case */
+    const char *scenario;                 /* as in mesh_file */
+    const struct file_observer *observer; /* likewise */
+    const char *format;                   /* the extension, in lower case */
     struct bytes content;
     struct bytes buffers; /* an array of struct mesh_buffer */
     uint64_t buffers_size;

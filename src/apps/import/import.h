@@ -4,6 +4,7 @@
 
 #include "content/level/level_file.h"
 
-/* Reads OBJ, glTF, GLB and FBX. In a build without assimp, it refuses every mesh. It starts a child
- * process, so no other thread may be running. */
+/* Reads OBJ, glTF, GLB and FBX. In a build without assimp, it refuses every mesh. It forks a child
+ * process. If other threads are running, that relies on the C library to keep malloc, stdio and
+ * dlopen usable in the child, as glibc and musl do. */
 extern const struct mesh_reader mesh_importer;

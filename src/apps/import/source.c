@@ -12,7 +12,8 @@ enum { MESH_FILE_LIMIT = 1 << 30 };
 
 enum status mesh_source_read(struct mesh_file file, const char *format, struct mesh_source *source,
                              struct error *error) {
-    *source = (struct mesh_source){.path = file.path, .scenario = file.scenario, .format = format};
+    *source = (struct mesh_source){
+        .path = file.path, .scenario = file.scenario, .observer = file.observer, .format = format};
     if (file_check_plain(file.path, error) ||
         file_read(file.path, MESH_FILE_LIMIT, &source->content, error))
         return error->status;
@@ -62,9 +63,11 @@ static char *resolve(const struct mesh_source *source, const char *uri, struct b
         bytes_append(path, source->path, (size_t)(file_name(source->path) - source->path));
     size_t folder = path->size;
     bytes_append_text(path, uri);
+    file_observer_tell(source->observer, bytes_text(path));
     if (!file_exists(bytes_text(path))) {
         path->size = folder;
         append_unescaped(path, uri);
+        file_observer_tell(source->observer, bytes_text(path));
     }
     return path_real(bytes_text(path));
 }

@@ -97,12 +97,13 @@ static void read_file(struct reader *in, struct content *content, const struct n
     const char *place = reader_place(in, file->at);
     struct bytes text = {0};
     struct error error;
+    file_observer_tell(in->sources->observer, source.file);
     enum status status = file_check_plain(source.file, &error);
     if (status == STATUS_OK)
         status = level_file_is_mesh(name)
-                     ? level_file_import((struct mesh_file){source.file, files->scenario},
-                                         read_mesh_settings(in, section), files->reader,
-                                         &content->level, &error)
+                     ? level_file_import(
+                           (struct mesh_file){source.file, files->scenario, in->sources->observer},
+                           read_mesh_settings(in, section), files->reader, &content->level, &error)
                      : level_file_read(source.file, &content->level, &text, &error);
     source.text = bytes_span(&text);
     bool is_grid = status == STATUS_OK && !content->level;

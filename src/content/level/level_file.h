@@ -2,6 +2,7 @@
  * format itself. The program's importer (apps/import/) or the host supplies the faces. */
 #pragma once
 
+#include "content/observer.h"
 #include "world/mesh.h"
 
 #define LEVEL_SCALE_ONE INT64_C(1000000000)
@@ -30,7 +31,8 @@ struct mesh_sink {
 
 struct mesh_file {
     const char *path;
-    const char *scenario; /* the path of the scenario that names it, or NULL */
+    const char *scenario;                 /* the path of the scenario that names it, or NULL */
+    const struct file_observer *observer; /* is told of the files that the mesh names; or NULL */
 };
 
 /* The same as troupe_add_triangle in troupe.h. */

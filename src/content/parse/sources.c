@@ -131,6 +131,7 @@ static const char *read_disk(struct reader *in, const struct node *name, const c
     struct bytes raw = {0};
     struct bytes text = {0};
     struct error error;
+    file_observer_tell(in->sources->observer, path);
     enum status status = file_check_plain(path, &error);
     if (!status)
         status = file_read(path, LIMIT_FILE_BYTES, &raw, &error);

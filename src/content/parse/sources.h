@@ -5,6 +5,7 @@
  * identifies its file. record/lines.h converts such a number back to a file and a line. */
 #pragma once
 
+#include "content/observer.h"
 #include "content/parse/node.h"
 #include "record/record.h"
 
@@ -22,8 +23,9 @@ struct sources {
     VEC(struct source_file *) files; /* the scenario first */
     struct map by_name, by_identity;
     bool on_disk;
-    const char *level_path; /* if the level was read from a file */
-    struct map recorded;    /* name -> struct source */
+    const struct file_observer *observer; /* or NULL; only while the scenario is compiled */
+    const char *level_path;               /* if the level was read from a file */
+    struct map recorded;                  /* name -> struct source */
     size_t bytes;
     uint32_t lines;
 };
