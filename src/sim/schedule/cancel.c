@@ -4,19 +4,24 @@
 
 /* `on_cancel` runs at most once, always to its end, and only if the interaction had begun. */
 static void cancel(struct sim *sim, struct interaction *interaction, struct asker asker,
-                   const struct gate *gate) {
+                   const char *reason, const struct gate *gate) {
     lanes_stop_steps(sim, interaction);
     if (interaction->fields->outcome)
         return;
     enum outcome outcome = asker.kind == ASKER_PRIORITY ? OUTCOME_PREEMPTED : OUTCOME_CANCELLED;
     interaction_set_outcome(sim, interaction,
                             (struct interaction_update){.outcome = outcome,
+                                                        .reason = reason,
                                                         .cancelled_by = asker,
                                                         .cancelled_us = sim->now_us});
     if (interaction->fields->start_us.set)
         lanes_rewind(sim, interaction, true, gate);
     else
         lanes_drop_steps(sim, interaction);
+}
+
+void cancel_because(struct sim *sim, struct interaction *interaction, const char *reason) {
+    cancel(sim, interaction, sim->asker, reason, NULL);
 }
 
 typedef VEC(struct interaction *) interaction_list;
@@ -34,7 +39,7 @@ static void cancel_all(struct sim *sim, interaction_list *victims, struct asker 
         return;
     sort_items(victims->items, victims->count, sizeof(struct interaction *), by_id);
     for (size_t i = 0; i < victims->count; i++)
-        cancel(sim, victims->items[i], asker, gate);
+        cancel(sim, victims->items[i], asker, NULL, gate);
     pool_free(&sim->pool, victims->items);
 }
 

@@ -240,7 +240,7 @@ void interaction_fail(const struct attempt *attempt) {
                                      .outcome = attempt->outcome,
                                      .reason = attempt->reason,
                                      .passed_over = passed_over,
-                                     .line = attempt->step->line});
+                                     .line = recorded_line(attempt->sim, attempt->step->line)});
     if (passed_over)
         return;
     interaction_set_outcome(attempt->sim, attempt->interaction,

@@ -54,6 +54,8 @@ void interaction_advance(struct sim *sim, struct interaction *interaction);
  * not NULL, cancels only those of that name. */
 void cancel_holders(struct sim *sim, struct entity *entity, const char *only, int64_t spared,
                     const struct gate *gate);
+/* Cancels one interaction, and records the reason. */
+void cancel_because(struct sim *sim, struct interaction *interaction, const char *reason);
 /* Pre-empts the interactions of lower priority on a new interaction's roles. If the new one has
  * `if_busy: drop` and a role is busy, drops it instead and pre-empts nothing. */
 void cancel_to_make_room(struct sim *sim, struct interaction *interaction, const struct gate *gate);

@@ -129,7 +129,6 @@ static void enqueue(struct lane *lane) {
 }
 
 static void release(struct sim *sim, struct alarm *alarm);
-static void vacate(struct sim *sim, struct lane *lane);
 
 /* Updates the entity's lists and the lane's alarm to match the lane's fields. */
 static void index_lane(struct sim *sim, struct lane *lane) {
@@ -400,10 +399,9 @@ static void split(struct sim *sim, struct lane *lane, int64_t position) {
     struct row *row = journal_add(&sim->journal, key);
     journal_set_all(&sim->journal, row, &fields);
     lane_adopt(sim, row);
-    heap_remove(&sim->alarms, &lane->release.node);
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_NEXT, position);
     lane_set_gate(sim, lane, (struct gate){0});
-    vacate(sim, lane);
+    lane_vacate(sim, lane);
 }
 
 void lanes_begin_step(struct sim *sim, struct interaction *interaction, int64_t position) {
@@ -482,8 +480,35 @@ void lanes_destroy(struct sim *sim, struct interaction *interaction) {
             continue;
         lane_remove(sim, lane);
         pool_free(&sim->pool, lane);
+        interaction->lanes[i] = NULL;
     }
     copies_destroy(sim, interaction);
+    interaction->copies = NULL;
+}
+
+/* Counts the lanes, and also lists them unless `items` is NULL. */
+static size_t gather_lanes(const struct interaction *interaction, struct lane **items) {
+    size_t count = 0;
+    for (size_t i = 0; i < interaction->program->lanes.count; i++) {
+        if (items && interaction->lanes[i])
+            items[count] = interaction->lanes[i];
+        count += interaction->lanes[i] != NULL;
+    }
+    if (!interaction->copies)
+        return count;
+    LIST_EACH (copy, &interaction->copies->all, struct loop_copy, in_all) {
+        LIST_EACH (own, &copy->lanes, struct copy_lane, in_copy) {
+            if (items)
+                items[count] = &own->lane;
+            count++;
+        }
+    }
+    return count;
+}
+
+struct lane_list lanes_list(struct sim *sim, const struct interaction *interaction) {
+    struct lane **items = SCRATCH(sim, struct lane *, gather_lanes(interaction, NULL));
+    return (struct lane_list){items, gather_lanes(interaction, items)};
 }
 
 static void set_occupant(struct sim *sim, struct lane *lane, int64_t step, int64_t until_us,
@@ -508,7 +533,8 @@ void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us) {
     set_occupant(sim, lane, lane->fields->step, fixed_min(until_us, lane->fields->until_us), 0);
 }
 
-static void vacate(struct sim *sim, struct lane *lane) {
+void lane_vacate(struct sim *sim, struct lane *lane) {
+    heap_remove(&sim->alarms, &lane->release.node);
     journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, 0);
     set_occupant(sim, lane, 0, 0, 0);
 }
@@ -516,7 +542,7 @@ static void vacate(struct sim *sim, struct lane *lane) {
 static void release(struct sim *sim, struct alarm *alarm) {
     struct lane *lane = OWNER_OF(alarm, struct lane, release);
     struct interaction *interaction = lane->interaction;
-    vacate(sim, lane);
+    lane_vacate(sim, lane);
     copies_sweep(sim, interaction);
     /* End it at once, so that a cancel at this same instant finds it done. */
     if (lanes_are_finished(interaction))

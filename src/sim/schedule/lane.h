@@ -60,7 +60,16 @@ void lanes_pass(struct sim *sim, struct interaction *interaction, int64_t positi
 /* Like lanes_pass for a step whose condition is false. Also skips the steps that it guards. */
 void lanes_skip(struct sim *sim, struct interaction *interaction, int64_t position);
 bool lanes_are_finished(const struct interaction *interaction);
+/* Removes all the lanes, which must be finished. */
 void lanes_destroy(struct sim *sim, struct interaction *interaction);
+
+struct lane_list {
+    struct lane **items;
+    size_t count;
+};
+
+/* Returns all of an interaction's lanes, with those of earlier copies last, in scratch memory. */
+struct lane_list lanes_list(struct sim *sim, const struct interaction *interaction);
 
 /* Marks the lane's next step as in progress until `until_us`. */
 void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
@@ -68,6 +77,8 @@ void lane_occupy(struct sim *sim, struct lane *lane, int64_t until_us, int64_t o
 void lane_resume(struct sim *sim, struct lane *lane, int64_t until_us, int64_t op);
 /* Ends a stopped step at `until_us`, if that is earlier than planned. */
 void lane_cut_short(struct sim *sim, struct lane *lane, int64_t until_us);
+/* Frees the lane of its step in progress at once. */
+void lane_vacate(struct sim *sim, struct lane *lane);
 /* Makes the lane's next operation also wait for the gate. */
 void lane_set_gate(struct sim *sim, struct lane *lane, struct gate gate);
 /* Wakes everything that may have been waiting for this entity. */

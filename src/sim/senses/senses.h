@@ -44,6 +44,8 @@ void footsteps_resume(struct sim *sim, struct entity *entity);
 void visits_moved(struct sim *sim, struct entity *entity);
 /* Call before removing an entity. It leaves every zone. */
 void visits_end(struct sim *sim, struct entity *entity);
+/* Makes the entity leave `zones[index]`, which is about to go. */
+void visits_leave(struct sim *sim, struct entity *entity, size_t index);
 /* Call after a restore, when everything up to and including the current instant is done. */
 void visits_resume(struct sim *sim, struct entity *entity);
 /* Call after visits_resume. Takes `zones` as those that the entity was last known to be in. If its

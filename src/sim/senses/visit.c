@@ -73,7 +73,10 @@ static bool is_for(const struct zone *zone, const struct entity *actor) {
 
 static struct op announce(struct sim *sim, const struct entity *actor, const struct zone *zone,
                           enum op_kind kind) {
-    struct op op = {.kind = kind, .actor = actor->name, .zone = zone->name, .line = zone->line};
+    struct op op = {.kind = kind,
+                    .actor = actor->name,
+                    .zone = zone->name,
+                    .line = recorded_line(sim, zone->line)};
     pose_mark_way(sim, actor, &op);
     emit_op(sim, &op);
     return op;
@@ -149,6 +152,13 @@ void visits_end(struct sim *sim, struct entity *entity) {
     for (size_t i = 0; i < entity->zones.count; i++)
         announce(sim, entity, entity->zones.items[i], OP_LEAVE);
     entity->zones.count = 0;
+}
+
+void visits_leave(struct sim *sim, struct entity *entity, size_t index) {
+    const struct zone **zone = &entity->zones.items[index];
+    cross(sim, entity, *zone, OP_LEAVE);
+    memmove((void *)zone, (void *)(zone + 1),
+            (--entity->zones.count - index) * sizeof(struct zone *));
 }
 
 void visits_resume(struct sim *sim, struct entity *entity) {

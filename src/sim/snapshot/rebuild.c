@@ -19,6 +19,9 @@ static void keep_entity(struct sim *sim, const struct entity *old) {
     entity->steer_gate = old->steer_gate;
     if (old->steer_gate.channel.entity)
         entity->steer_gate.channel.entity = entity_named(sim, old->steer_gate.channel.entity)->name;
+    /* Reading the snapshot has scheduled a footstep at this instant again. */
+    heap_remove(&sim->alarms, &entity->footstep.node);
+    footsteps_resume(sim, entity);
     if (old->idle.place && entity->row)
         heap_set(&sim->pool, &sim->idle, &entity->idle, entity->order, 0);
 }
@@ -37,6 +40,7 @@ static void keep_zones(struct sim *sim, const struct sim *old) {
                 VEC_PUSH(&sim->pool, &kept, zone);
         }
         entity->moved_by = former->moved_by;
+        visits_resume(sim, entity);
         visits_set(sim, entity, kept);
     }
     map_release(&sim->pool, &by_name);

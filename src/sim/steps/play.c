@@ -3,6 +3,7 @@
 #include "sim/schedule/lane.h"
 #include "sim/schedule/timer.h"
 #include "sim/steps/effect.h"
+#include "sim/steps/refit.h"
 
 #include <string.h>
 
@@ -80,9 +81,31 @@ static struct course plan_root_motion(struct sim *sim, const struct step *step,
     return (struct course){.points = {points, legs + 1}, .times_us = {times, legs}, .steady = true};
 }
 
-static bool has_root_motion(const struct step *step, const struct track *track) {
+/* A `play` step, with the clips that it has or had when it began. */
+struct performance {
+    const struct step *step;
+    const struct controller *controllers;
+    struct events events;
+    bool kept; /* the clips are from the lane's row; see play_keep_clips */
+    bool cut;  /* every clip counts as interruptible */
+};
+
+static struct performance as_written(const struct step *step) {
+    return (struct performance){step, step->controllers.items,
+                                .events = {step->events.items, step->events.count}};
+}
+
+static struct performance as_begun(const struct lane *lane) {
+    const struct step *step = lane_step_at(lane->interaction->program, lane->fields->step);
+    if (lane->fields->clips.count != step->controllers.count)
+        return as_written(step);
+    return (struct performance){step, lane->fields->clips.items, lane->fields->events,
+                                .kept = true};
+}
+
+static bool has_root_motion(const struct performance *play, const struct track *track) {
     for (size_t i = track->first; i < track->first + track->count; i++)
-        if (step->clips[i]->moves.set)
+        if (play->kept ? play->controllers[i].moves.count > 0 : play->step->clips[i]->moves.set)
             return true;
     return false;
 }
@@ -94,12 +117,12 @@ static struct entity *player_of(const struct interaction *interaction, int64_t p
 
 /* Where several parts of one entity have root motion, only the first moves it. */
 static bool moves_its_player(const struct interaction *interaction, int64_t position,
-                             const struct step *step, const struct track *track) {
-    if (!has_root_motion(step, track))
+                             const struct performance *play, const struct track *track) {
+    if (!has_root_motion(play, track))
         return false;
-    for (const struct track *other = step->tracks.items; other < track; other++)
+    for (const struct track *other = play->step->tracks.items; other < track; other++)
         if (player_of(interaction, position, other) == player_of(interaction, position, track) &&
-            has_root_motion(step, other))
+            has_root_motion(play, other))
             return false;
     return true;
 }
@@ -107,20 +130,27 @@ static bool moves_its_player(const struct interaction *interaction, int64_t posi
 static void start_root_motion(struct attempt *attempt, struct controller *controllers) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
+    const struct performance play = as_written(step);
     const struct track *tracks = step->tracks.items;
     int64_t position = attempt->interaction->starting;
     for (size_t i = 0; i < step->tracks.count; i++)
-        if (has_root_motion(step, &tracks[i]))
+        if (has_root_motion(&play, &tracks[i]))
             route_interrupt(sim, player_of(attempt->interaction, position, &tracks[i]));
     sim->journal.op = emit_next_op(sim);
     for (size_t i = 0; i < step->tracks.count; i++) {
-        if (!moves_its_player(attempt->interaction, position, step, &tracks[i]))
+        if (!moves_its_player(attempt->interaction, position, &play, &tracks[i]))
             continue;
         struct entity *entity = player_of(attempt->interaction, position, &tracks[i]);
         struct course course = plan_root_motion(sim, step, &tracks[i], entity, controllers);
         pose_follow(sim, entity,
                     &(struct route_fields){course, 0, sim->now_us, sim->journal.op, {0}});
     }
+}
+
+static void set_kept_clips(struct sim *sim, struct lane *lane, struct controllers clips,
+                           struct events events) {
+    journal_set(&sim->journal, lane->row, FIELD_WAIT_CLIPS, &clips);
+    journal_set(&sim->journal, lane->row, FIELD_WAIT_EVENTS, &events);
 }
 
 bool play_start(struct attempt *attempt) {
@@ -151,6 +181,8 @@ bool play_start(struct attempt *attempt) {
         struct lane *lane = attempt_lane(attempt, step->tracks.items[i].lane);
         lane_occupy(sim, lane, sim->now_us + step->tracks.items[i].release_us, op.id);
         journal_set_int(&sim->journal, lane->row, FIELD_WAIT_BEGAN, sim->now_us);
+        if (lane->fields->clips.count)
+            set_kept_clips(sim, lane, (struct controllers){0}, (struct events){0});
     }
     step_run_handlers(attempt, &op);
     return true;
@@ -158,10 +190,10 @@ bool play_start(struct attempt *attempt) {
 
 /* Returns how a track ends if cancelled `elapsed_us` into the step, and sets when its role is free.
  */
-static struct ending end_track(const struct step *step, const struct track *track,
+static struct ending end_track(const struct performance *play, const struct track *track,
                                int64_t elapsed_us, int64_t *release_us) {
     size_t i = track->first;
-    const struct controller *clips = step->controllers.items;
+    const struct controller *clips = play->controllers;
     while (i + 1 < track->first + track->count &&
            clips[i].start_us + controller_span_us(&clips[i]) <= elapsed_us)
         i++;
@@ -170,27 +202,30 @@ static struct ending end_track(const struct step *step, const struct track *trac
     /* A clip that was due at this very instant has not begun, unless the ARB begins with it. */
     if (clips[i].skippable || (clips[i].start_us && clips[i].start_us >= elapsed_us))
         ending.dropped = true;
-    else if (clips[i].interruptible)
+    else if (clips[i].interruptible || play->cut)
         ending.clip_us = SOME_INT(elapsed_us - clips[i].start_us);
     else
         *release_us = clips[i].start_us + controller_span_us(&clips[i]);
     return ending;
 }
 
-static bool is_withdrawn(const struct step *step, const struct op *stop, size_t event,
+static bool is_withdrawn(const struct performance *play, const struct op *stop, int64_t index,
                          int64_t elapsed_us) {
-    int64_t source = step->events.items[event].controller;
+    if (index < 0 || (size_t)index >= play->events.count)
+        return false; /* only a damaged snapshot has such a timer */
+    const struct event *event = &play->events.items[index];
+    const struct controller *source = &play->controllers[event->controller];
     for (size_t i = 0; i < stop->endings.count; i++) {
         const struct ending *ending = &stop->endings.items[i];
-        if (step->controllers.items[ending->controller].track ==
-            step->controllers.items[source].track)
-            return step->handlers[event].expected_us > elapsed_us &&
-                   source > ending->controller - (ending->dropped || ending->clip_us.set);
+        if (play->controllers[ending->controller].track == source->track)
+            return source->start_us + event->at_us > elapsed_us &&
+                   event->controller >
+                       ending->controller - (ending->dropped || ending->clip_us.set);
     }
     return false;
 }
 
-static void emit_stop(struct sim *sim, const struct step *step, struct op *stop,
+static void emit_stop(struct sim *sim, const struct performance *play, struct op *stop,
                       int64_t elapsed_us) {
     size_t count = 0;
     for (struct timer *timer = timer_first_of(sim, stop->target); timer;
@@ -200,15 +235,15 @@ static void emit_stop(struct sim *sim, const struct step *step, struct op *stop,
     count = 0;
     for (struct timer *timer = timer_first_of(sim, stop->target); timer;
          timer = timer->next_of_source)
-        if (is_withdrawn(step, stop, (size_t)timer->fields->event, elapsed_us))
+        if (is_withdrawn(play, stop, timer->fields->event, elapsed_us))
             timers[count++] = timer;
     effect_emit_stop(sim, timers, count, stop);
 }
 
-void play_stop(struct sim *sim, struct lane *lane) {
+static void stop_tracks(struct sim *sim, struct lane *lane, const struct performance *play) {
     struct interaction *interaction = lane->interaction;
     int64_t position = lane->fields->step;
-    const struct step *step = lane_step_at(interaction->program, position);
+    const struct step *step = play->step;
     struct ending *endings = SCRATCH(sim, struct ending, step->tracks.count);
     struct op stop = {.kind = OP_STOP,
                       .interaction = interaction->id,
@@ -221,14 +256,14 @@ void play_stop(struct sim *sim, struct lane *lane) {
         if (playing->fields->op != stop.target)
             continue;
         int64_t release_us = 0;
-        struct ending ending = end_track(step, track, sim->now_us - began_us, &release_us);
+        struct ending ending = end_track(play, track, sim->now_us - began_us, &release_us);
         lane_cut_short(sim, playing, began_us + release_us);
         if (!ending.dropped && !ending.clip_us.set &&
             (size_t)ending.controller + 1 == track->first + track->count)
             continue;
         const struct route_fields *route = pose_route(playing->entity);
         if (route && route->op == stop.target &&
-            moves_its_player(interaction, position, step, track)) {
+            moves_its_player(interaction, position, play, track)) {
             sim->journal.op = emit_next_op(sim);
             pose_shorten(sim, playing->entity, release_us);
             ending.moves_to = SOME_POINT(course_position(&route->course, release_us));
@@ -237,5 +272,53 @@ void play_stop(struct sim *sim, struct lane *lane) {
         endings[stop.endings.count++] = ending;
     }
     if (stop.endings.count)
-        emit_stop(sim, step, &stop, sim->now_us - began_us);
+        emit_stop(sim, play, &stop, sim->now_us - began_us);
+}
+
+void play_stop(struct sim *sim, struct lane *lane) {
+    struct performance play = as_begun(lane);
+    stop_tracks(sim, lane, &play);
+}
+
+void play_cut(struct sim *sim, struct lane *lane) {
+    struct performance play = as_begun(lane);
+    play.cut = true;
+    stop_tracks(sim, lane, &play);
+}
+
+static bool stop_alike(const struct clip *a, const struct clip *b) {
+    bool same = a->length_us == b->length_us && a->blend_out_us == b->blend_out_us &&
+                a->interruptible == b->interruptible && a->moves.set == b->moves.set &&
+                a->events.count == b->events.count;
+    for (size_t i = 0; same && i < a->events.count; i++) {
+        const struct event *x = &a->events.items[i];
+        const struct event *y = &b->events.items[i];
+        /* An event that does nothing is left out of the step's list. */
+        same = text_equal(x->name, y->name) && x->at_us == y->at_us &&
+               (x->sound || x->vfx || x->foley) == (y->sound || y->vfx || y->foley);
+    }
+    return same;
+}
+
+bool play_has_edited_clip(const struct step *step, const struct content *content) {
+    for (size_t i = 0; i < step->controllers.count; i++)
+        if (!stop_alike(step->clips[i], map_get_text(&content->clips, step->clips[i]->name)))
+            return true;
+    return false;
+}
+
+/* A kept clip's `moves` is relative to the actor, and says only that it has root motion. */
+void play_keep_clips(struct sim *sim, struct lane *lane) {
+    struct performance play = as_begun(lane);
+    size_t count = play.step->controllers.count;
+    if (play.kept)
+        return;
+    struct controller *clips = SCRATCH(sim, struct controller, count);
+    for (size_t i = 0; i < count; i++) {
+        struct point *ends = SCRATCH(sim, struct point, 2);
+        ends[1] = play.step->clips[i]->moves.value;
+        clips[i] = play.controllers[i];
+        clips[i].moves = (struct points){ends, play.step->clips[i]->moves.set ? 2 : 0};
+    }
+    set_kept_clips(sim, lane, (struct controllers){clips, count}, play.events);
 }

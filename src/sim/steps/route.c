@@ -2,6 +2,8 @@
 #include "content/compile/compiler.h"
 #include "sim/schedule/interaction.h"
 #include "sim/state/door.h"
+#include "sim/steps/effect.h"
+#include "sim/steps/refit.h"
 
 #include <string.h>
 
@@ -108,6 +110,15 @@ static struct course lay_course(struct sim *sim, struct points way, struct op *o
     return course;
 }
 
+/* Returns how early the walk must end to keep the step's `near`. A path to something off the floor
+ * already ends short of it. */
+static int64_t shortfall_mm(const struct step *step, const struct path_question *question,
+                            struct points way) {
+    struct point end = way.items[way.count - 1];
+    struct point target = {question->to.x, end.y, question->to.z};
+    return step->near_mm - (question->anywhere ? 0 : point_distance(end, target));
+}
+
 bool route_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
@@ -121,10 +132,7 @@ bool route_start(struct attempt *attempt) {
     if (!find_way(attempt, &question, &answer))
         return false;
 
-    /* A path to something off the floor already ends short of it. */
-    struct point end = answer.points.items[answer.points.count - 1];
-    struct point target = {question.to.x, end.y, question.to.z};
-    int64_t short_mm = step->near_mm - (question.anywhere ? 0 : point_distance(end, target));
+    int64_t short_mm = shortfall_mm(step, &question, answer.points);
     struct points way = stop_short(sim, answer.points, short_mm);
     bool faces = attempt_facing(attempt, way.items[way.count - 1], &op.facing);
     emit_answer(sim, RECORD_PATH,
@@ -203,41 +211,76 @@ void route_end_steered(struct sim *sim, struct entity *walker) {
         halt(sim, walker, 0);
 }
 
-void route_plan_again(struct sim *sim, struct entity *walker) {
-    struct lane *lane = walking_lane(walker);
-    if (!lane && steer_is_on(walker)) {
-        steer_yield(sim, walker);
-        return;
-    }
+struct interaction *route_interaction(const struct entity *walker) {
+    const struct lane *lane = walking_lane(walker);
+    return lane ? lane->interaction : NULL;
+}
+
+static void put_at(struct sim *sim, const struct entity *walker, struct maybe_point at) {
+    if (at.set)
+        effect_emit(
+            sim, &(struct timer_fields){.op = {.kind = OP_PLACE, .actor = walker->name, .at = at}});
+}
+
+/* Stops the lane's walk, and continues its step with another. With `aims_again`, that leads to
+ * where the step would choose now. Returns false if the step fails. */
+static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point from,
+                       bool aims_again) {
+    struct entity *walker = lane->entity;
     const struct route_fields *route = pose_route(walker);
-    ENSURE(lane && route);
     struct interaction *interaction = lane->interaction;
     struct attempt attempt = {.sim = sim,
                               .interaction = interaction,
                               .step = lane_step_at(interaction->program, lane->fields->step)};
-    struct path_question question = {.from = pose_position(sim, walker),
+    struct path_question question = {.from = from.set ? from.value : pose_position(sim, walker),
                                      .to = course_position(&route->course, NEVER_US)};
     struct op op = {.kind = OP_ROUTE,
                     .interaction = interaction->id,
                     .mask = lane->fields->mask == MASK_WHOLE ? 0 : lane->fields->mask,
                     .speed = route->speed,
                     .facing = route->facing,
-                    .line = attempt.step->line};
+                    .line = recorded_line(sim, attempt.step->line)};
     struct path_answer answer = {.actor = walker->name};
+    struct maybe_int facing;
     int64_t outer = sim->journal.op;
     route_stop(sim, lane);
-    if (!find_way(&attempt, &question, &answer)) {
+    put_at(sim, walker, from);
+    if (aims_again)
+        interaction->starting = lane->fields->step;
+    if ((aims_again && !make_query(&attempt, walker, &question, &facing)) ||
+        !find_way(&attempt, &question, &answer)) {
         interaction_fail(&attempt);
-        return;
+        return false;
     }
-    emit_answer(sim, RECORD_PATH, &(struct path_answer){.walked = true});
-    struct course course = lay_course(sim, answer.points, &op);
+    int64_t short_mm = aims_again ? shortfall_mm(attempt.step, &question, answer.points) : 0;
+    emit_answer(sim, RECORD_PATH, short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
+    struct course course = lay_course(sim, stop_short(sim, answer.points, short_mm), &op);
     struct channel *channels = attempt_event_channels(&attempt, &op, 1, &op.channels.count);
     channels[0] = (struct channel){.entity = walker->name, .mask = lane->fields->mask};
     op.channels.items = channels;
     int64_t until_us = start_motion(sim, walker, &op, &course);
     lane_resume(sim, lane, until_us, op.id);
     sim->journal.op = outer;
+    return true;
+}
+
+void route_plan_again(struct sim *sim, struct entity *walker) {
+    struct lane *lane = walking_lane(walker);
+    ENSURE(lane || steer_is_on(walker));
+    if (lane)
+        walk_again(sim, lane, (struct maybe_point){0}, false);
+    else
+        steer_yield(sim, walker);
+}
+
+bool route_refit(struct sim *sim, struct entity *walker, struct maybe_point from) {
+    struct lane *lane = walking_lane(walker);
+    struct point goal = course_position(&pose_route(walker)->course, NEVER_US);
+    if (lane)
+        return walk_again(sim, lane, from, !world_on_floor(sim->world, goal));
+    steer_yield(sim, walker);
+    put_at(sim, walker, from);
+    return true;
 }
 
 void move_compile(struct scope *scope, struct node *map, struct step *step) {
