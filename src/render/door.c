@@ -182,14 +182,20 @@ bool door_must_wait(struct render *render, struct job *job) {
 
 /* ---- Reloads */
 
-/* Gives a door that both levels have its new number, and its state in the new world. */
+/* Gives a door that both levels have its new number, and its state in the new world. Before the
+ * first tick, that is its new starting state, as in the simulation. */
 static void keep_door(struct render *render, struct shown_door *door, const struct door_def *def) {
     struct door state = *world_door(render->former_world, door->def->number);
-    state.transmission = def->start.transmission;
-    world_set_door(render->world, def->number, state);
     door->def = def;
     door_close_at(render, door, wakeup_due_us(render, &door->closer));
     render->doors[def->number - 1] = door;
+    if (render->now_us) {
+        state.transmission = def->start.transmission;
+        world_set_door(render->world, def->number, state);
+    } else if (state.open != def->start.open || state.locked != def->start.locked) {
+        door->open = def->start.open;
+        show(render, door, def->start.locked, 0, NULL);
+    }
 }
 
 /* The door is opened first, for a game that does not remove it. */

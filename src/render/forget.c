@@ -1,10 +1,13 @@
-/* Frees the entities that are gone for good, so that snapshots do not grow with every name that a
+/* Forgets the entities that are gone for good, so that snapshots do not grow with every name that a
  * session has used.
  *
- * A name that is forgotten and then spawned again moves to the end of later scenes. So the moment
- * of forgetting depends only on the operations that have arrived, and never on what has merely been
- * submitted. */
+ * Scenes list entities in the order of their names' first use, and replays compare scenes. So the
+ * moment of forgetting depends only on the operations that have arrived, never on what has merely
+ * been submitted. And the names of numbered copies keep their places: the simulation uses the
+ * lowest free number, so they come back, and are no more than ever existed at once. */
 #include "render/shown_entity.h"
+
+#include <string.h>
 
 enum {
     ABSENT_LIMIT = 1024, /* nothing is forgotten until more entities than this do not exist */
@@ -13,8 +16,8 @@ enum {
 };
 
 static void need(struct shown_entity *entity) {
-    for (; entity && !entity->needed; entity = entity->parent)
-        entity->needed = true;
+    for (; entity && entity->keep != KEEP_ALL; entity = entity->parent)
+        entity->keep = KEEP_ALL;
 }
 
 static void need_name(void *context, const char *name, bool performs) {
@@ -33,6 +36,20 @@ static void need_for_jobs(struct render *render, const struct list *jobs, const 
     }
 }
 
+/* Keeps the places of NAME_n and NAME, if the entity is the first and the second is known too. */
+static void keep_place_of_copy(struct render *render, struct shown_entity *copy) {
+    const char *number = strrchr(copy->name, '_');
+    if (!number || !number[1] || number[1 + strspn(number + 1, "0123456789")])
+        return;
+    size_t length = (size_t)(number - copy->name);
+    struct shown_entity *first = map_get_text(
+        &render->entities, memcpy(SCRATCH(render, char, length + 1), copy->name, length));
+    if (first && !first->keep)
+        first->keep = KEEP_PLACE;
+    if (first && !copy->keep)
+        copy->keep = KEEP_PLACE;
+}
+
 static int64_t last_written_us(const struct shown_entity *entity) {
     int64_t last_us = fixed_max(fixed_max(entity->existence.stamp_us, entity->birth.stamp_us),
                                 fixed_max(entity->position.stamp_us, entity->heading.stamp_us));
@@ -43,15 +60,34 @@ static int64_t last_written_us(const struct shown_entity *entity) {
     return last_us;
 }
 
-static void forget(struct render *render, struct shown_entity *entity) {
-    struct pool *pool = &render->pool;
-    for (size_t i = 0; i < entity->vars.count; i++)
-        type_free(pool, &type_var, &entity->vars.items[i].var);
-    for (size_t i = 0; i < entity->fields.count; i++)
+/* Leaves only the name, and the order of the variables and fields. */
+static void clear(struct pool *pool, struct shown_entity *entity) {
+    for (size_t i = 0; i < entity->vars.count; i++) {
+        struct shown_var *shown = &entity->vars.items[i];
+        type_free(pool, &type_value, &shown->var.value);
+        type_free(pool, &type_trend, &shown->var.trend);
+        shown->written = (struct last_write){0};
+    }
+    for (size_t i = 0; i < entity->fields.count; i++) {
         type_free(pool, &type_cue, &entity->fields.items[i].cue);
+        entity->fields.items[i].written = (struct last_write){0};
+    }
+    pool_free(pool, entity->socket);
+    *entity = (struct shown_entity){.name = entity->name,
+                                    .id = entity->id,
+                                    .in_render = entity->in_render,
+                                    .vars = entity->vars,
+                                    .fields = entity->fields};
+}
+
+void shown_entity_free(struct render *render, struct shown_entity *entity) {
+    struct pool *pool = &render->pool;
+    render->existing_count -= entity->exists;
+    clear(pool, entity);
+    for (size_t i = 0; i < entity->vars.count; i++)
+        pool_free(pool, entity->vars.items[i].var.name);
     VEC_RELEASE(pool, &entity->vars);
     VEC_RELEASE(pool, &entity->fields);
-    pool_free(pool, entity->socket);
     map_put_text(pool, &render->entities, entity->name, NULL);
     list_remove(&render->entity_list, &entity->in_render);
     pool_free(pool, entity);
@@ -67,13 +103,16 @@ void shown_entities_forget(struct render *render, int64_t stamp_us) {
     LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
         if (entity->exists || entity->drift || last_written_us(entity) >= stamp_us - GRACE_US)
             need(entity);
+        keep_place_of_copy(render, entity);
     }
     for (struct link *link = render->entity_list.first; link;) {
         struct shown_entity *entity = OWNER_OF(link, struct shown_entity, in_render);
         link = link->next;
-        if (entity->needed)
-            entity->needed = false;
+        if (entity->keep == KEEP_ALL)
+            entity->keep = KEEP_NOTHING;
+        else if (entity->keep == KEEP_PLACE)
+            clear(&render->pool, entity);
         else
-            forget(render, entity);
+            shown_entity_free(render, entity);
     }
 }

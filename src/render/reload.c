@@ -5,6 +5,8 @@
 #include "render/door.h"
 #include "render/shown_entity.h"
 
+#include <string.h>
+
 static void rebuild_world(struct render *render) {
     struct world *world = NULL;
     struct error error;
@@ -41,6 +43,49 @@ static void change_kind(struct render *render, struct shown_entity *entity) {
     arena_reset(&render->scratch);
 }
 
+/* Returns a copy of the cues that would create the entity. */
+static struct span *introduction_of(struct render *render, const struct shown_entity *entity,
+                                    struct arena *arena) {
+    struct bytes *cues = &render->recaps;
+    shown_entity_introduce(render, entity, 0, RECORD_CUE, cues);
+    if (cues->failed)
+        pool_fail_no_memory(&render->pool);
+    struct span *copy = arena_alloc(arena, 1, sizeof *copy);
+    *copy = (struct span){memcpy(arena_alloc(arena, cues->size, 1), cues->data, cues->size),
+                          cues->size};
+    bytes_release(cues);
+    return copy;
+}
+
+/* Before the first tick, the simulation starts from the new cast and sends no operations for it.
+ * The game has been shown the former cast, so it gets cues for each member that differs. */
+static void recast(struct render *render, const struct content *former) {
+    struct arena arena = {.pool = &render->pool};
+    struct map shown = {0}; /* the introductions, by name */
+    for (struct link *link = render->entity_list.first; link;) {
+        struct shown_entity *entity = OWNER_OF(link, struct shown_entity, in_render);
+        link = link->next;
+        map_put_text(&render->pool, &shown, entity->name, introduction_of(render, entity, &arena));
+        shown_entity_free(render, entity);
+    }
+    shown_entities_populate(render);
+    for (size_t i = 0; i < former->cast.count; i++)
+        if (!map_get_text(&render->entities, former->cast.items[i].name))
+            render_cue(render,
+                       &(struct cue){.kind = CUE_REMOVE, .actor = former->cast.items[i].name});
+    LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
+        const struct span *was = map_get_text(&shown, entity->name);
+        const struct span *is = introduction_of(render, entity, &arena);
+        if (was && span_equal(*was, *is))
+            continue;
+        if (was)
+            render_cue(render, &(struct cue){.kind = CUE_REMOVE, .actor = entity->name});
+        bytes_append(render->records, is->data, is->size);
+    }
+    map_release(&render->pool, &shown);
+    arena_release(&arena);
+}
+
 static void reload(struct render *render, void *context) {
     const struct content *former = render->content;
     const struct content *content = *(const struct content **)context;
@@ -54,6 +99,8 @@ static void reload(struct render *render, void *context) {
     }
     crowd_sort(render);
     doors_follow_level(render, former);
+    if (!render->now_us)
+        recast(render, former);
     world_destroy(render->former_world);
     render->former_world = NULL;
 }

@@ -70,7 +70,8 @@ enum status render_restore(const struct render_def *def, struct span state, stru
                            struct error *error);
 /* Changes to new content at the present time, matching by name, and sends a `reload` cue. The old
  * content may then be freed. Ticks decided under either content may be submitted before or after
- * this call, with the same result. */
+ * this call, with the same result. At time 0, the cast and the doors start afresh, as they do in
+ * the simulation. */
 enum status render_reload(struct render *render, const struct content *content,
                           struct error *error);
 /* Writes a scene now. A session that starts from a snapshot opens with one. */

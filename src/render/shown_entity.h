@@ -13,6 +13,8 @@ void shown_entity_find_kind(const struct render *render, struct shown_entity *en
 /* forget.c: from time to time, frees the entities that are gone for good. Call when an operation
  * is about to enter the queue, and no later one can be stamped before `stamp_us`. */
 void shown_entities_forget(struct render *render, int64_t stamp_us);
+/* Nothing may point to the entity. */
+void shown_entity_free(struct render *render, struct shown_entity *entity);
 /* Sets the `at` of a sound's or an effect's cue. Also sets its `part`, if the mask is that of a
  * part with its own position. */
 void shown_entity_emit_from(const struct render *render, const struct shown_entity *entity,

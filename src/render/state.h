@@ -100,7 +100,7 @@ struct shown_entity {
     const struct kind *kind; /* NULL if the content has no such kind */
     uint64_t id;
     struct link in_render;
-    bool needed; /* used only within forget.c */
+    enum { KEEP_NOTHING, KEEP_PLACE, KEEP_ALL } keep; /* used only within forget.c */
 
     bool exists;
     struct point at; /* unused while it has a parent, or an activity is moving it */

@@ -30,6 +30,14 @@ static const char *take_text(struct render *render, struct bytes *records) {
     return text;
 }
 
+/* A new entity of the same name keeps only what was set after its spawn's stamp. */
+static void respawn(void *context) {
+    struct render *render = context;
+    shown_entity_spawn(
+        render, &(struct job){.op = {.id = 4, .stamp_us = 15, .actor = "ann", .like = "ann"}});
+    ck_assert_str_eq(take_text(render, render->records), "remove; spawn; vars 5 -; ");
+}
+
 static void play(void *context) {
     struct render *render = context;
     struct bytes *records = render->records;
@@ -44,10 +52,21 @@ static void play(void *context) {
     ck_assert_int_eq(shown_entity_introduce(render, ann, 0, RECORD_RECAP, records), 3);
     ck_assert_str_eq(take_text(render, records), "spawn; vars 5 -; vars 0 late; ");
 
-    /* A new entity of the same name keeps only what was set after its spawn's stamp. */
-    shown_entity_spawn(
-        render, &(struct job){.op = {.id = 4, .stamp_us = 15, .actor = "ann", .like = "ann"}});
-    ck_assert_str_eq(take_text(render, records), "remove; spawn; vars 5 -; ");
+    /* A restored renderer has the fields and their stamps. */
+    struct bytes state = {0};
+    struct bytes feedback = {0};
+    struct render *restored = NULL;
+    struct error error;
+    render->begun = true;
+    render->feedback = &feedback;
+    REQUIRE_OK(render_save(render, &state, &error), error);
+    REQUIRE_OK(render_restore(&(struct render_def){.content = render->content, .records = records},
+                              bytes_span(&state), &restored, &error),
+               error);
+    REQUIRE_OK(pool_run(&restored->pool, respawn, restored, &error), error);
+    respawn(render);
+    render_destroy(restored);
+    bytes_release(&state);
 }
 
 TEST(the_latest_stamp_wins_each_field_and_scenes_repeat_it) {

@@ -82,7 +82,7 @@ SAVED(shown_entity,
     INNER(shown_entity, 12, heading, last_write)
     INNER(shown_entity, 13, blame, blame)
     DERIVED(shown_entity, kind) DERIVED(shown_entity, id) DERIVED(shown_entity, in_render)
-    DERIVED(shown_entity, needed) DERIVED(shown_entity, activities) DERIVED(shown_entity, parts)
+    DERIVED(shown_entity, keep) DERIVED(shown_entity, activities) DERIVED(shown_entity, parts)
     DERIVED(shown_entity, changes) DERIVED(shown_entity, sightings) DERIVED(shown_entity, drift)
 )
 

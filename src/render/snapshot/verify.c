@@ -174,6 +174,8 @@ void verify_restored(struct render *render) {
                           is_within(drift->episode.id, 0, render->episodes),
                       "lag is in an impossible state");
     }
+    SAVED_REQUIRE(render, render->now_us || (!render->admitted.first && !render->drifts.first),
+                  "something has happened before time began");
     SAVED_REQUIRE(render,
                   render->admitted_ops >= (int64_t)render->queue.operation_count &&
                       (!render->frozen || render->thaw_us >= render->now_us) &&
