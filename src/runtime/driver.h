@@ -3,14 +3,15 @@
  * recorder. */
 #pragma once
 
+#include "runtime/audio_driver.h"
 #include "runtime/recorder/recorder.h"
-#include "runtime/render_driver.h"
 #include "runtime/sim_driver.h"
 
 struct session_run {
     const struct session_def *def;
     struct sim_driver sim_driver;
     struct render_driver render_driver;
+    struct audio_driver audio_driver;
     struct recorder *recorder;
     struct bytes expected; /* the final state, which the renderer checks its own against */
     struct end end;        /* the totals of the ticks recorded so far */
@@ -18,7 +19,10 @@ struct session_run {
     struct error sim_error, render_error;
 };
 
-/* Creates the simulation, renderer and recorder. Call run_release even if this fails. */
+/* Creates the simulation, renderer, audio and recorder, or restores them from `def->start`. A
+ * loaded session's opening is then recorded, and its first scene waits in the renderer's records.
+ * With `def->edit`, the simulation's side has been told of it; the driver must reload the renderer
+ * and audio at the start of `def->fork_tick`. Call run_release even if this fails. */
 enum status run_start(struct session_run *run, const struct session_def *def, struct error *error);
 /* Writes the end of the recording, and fills in `result`. `failure` is the driver's own failure, or
  * has STATUS_OK. */
@@ -29,6 +33,9 @@ void run_release(struct session_run *run);
 /* Returns the offset of the keyframe in the last tick's records, or SIZE_MAX if there is none. */
 size_t run_keyframe_at(const struct session_run *run);
 
-/* Runs every tick on a virtual clock. Fails only if a thread cannot start; other failures are left
- * in `run`. */
+/* In a headless session, a resync takes effect this many ticks after the tick that asked for it. */
+enum { FEEDBACK_TICKS = 8 };
+
+/* Runs every tick on a virtual clock. Fails only if it cannot begin; other failures are left in
+ * `run`. */
 enum status drive_headless(struct session_run *run, struct error *error);

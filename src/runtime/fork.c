@@ -1,6 +1,7 @@
-/* The rules for where a fork may start and how long it runs. */
+/* Where a fork may start, how long it runs, and the history that it copies. */
 #include "runtime/fork.h"
 
+#include "runtime/recorder/recorder.h"
 #include "runtime/replay/replay.h"
 
 #include <inttypes.h>
@@ -17,30 +18,78 @@ enum status fork_open(struct log_reader *reader, struct fork *fork, struct error
     fork->def =
         (struct session_def){.content = fork->content,
                              .seed = preamble->header.seed,
-                             .ticks = session_ticks_for(fork->content, fork->content->duration_us),
+                             .start = &fork->start,
+                             .parent_uid = preamble->about.uid,
                              .parent = &fork->history,
                              .scenario = preamble->about.scenario};
     return STATUS_OK;
 }
 
-enum status fork_at(struct fork *fork, int64_t tick, struct error *error) {
-    struct log_extent extent;
-    if (log_reader_extent(fork->reader, &extent, &fork->damage) &&
-        (fork->damage.status != STATUS_DAMAGED || tick > extent.ticks))
-        return error_copy(error, &fork->damage);
-    if (tick > extent.ticks)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "%s cannot be forked at tick %" PRId64 ": it has %" PRId64 " tick%s",
-                         log_reader_name(fork->reader), tick, extent.ticks,
-                         extent.ticks == 1 ? "" : "s");
-    /* Without a duration or a routine, the fork ends by itself when all actors are idle. */
-    if (extent.end && !end_is_early(extent.end) &&
-        (fork->def.ticks.set || content_has_routine(fork->content)))
-        fork->def.ticks = SOME_INT(extent.ticks);
-    if (input_history_load(fork->reader, tick, &fork->history, error) &&
-        (error->status != STATUS_DAMAGED || !fork->damage.status))
+/* Records that another release decided would not replay under this one's header. */
+static bool can_copy(const struct header *header) {
+    return header->sequencer == behaviour_version(BEHAVIOUR_SEQUENCER) &&
+           header->paths == behaviour_version(BEHAVIOUR_PATHS) &&
+           header->hearing == behaviour_version(BEHAVIOUR_HEARING) &&
+           header->renderer == behaviour_version(BEHAVIOUR_RENDERER);
+}
+
+static enum status load_past(struct fork *fork, int64_t tick, struct error *error) {
+    struct log_reader *reader = fork->reader;
+    const struct header *header = &log_reader_preamble(reader)->header;
+    struct input_history *history = &fork->history;
+    if (snapshot_read_latest(reader, can_copy(header) ? tick : 0, &fork->start, error) ||
+        (input_history_load_rest(reader, fork->start.ticks, tick, history, error) &&
+         (error->status != STATUS_DAMAGED || history->ticks < tick)))
         return error->status;
     *error = (struct error){0};
+    fork->def.past = fork->start.ticks > header->first_tick ? reader : NULL;
+    /* Reading it once beforehand finds any damage before a session has begun. */
+    if (fork->def.past && fork_copy_past(&fork->def, NULL, error))
+        return error->status;
+    if (history->reloads.count)
+        return revision_decode(reader, history->reloads.items[history->reloads.count - 1].records,
+                               &fork->def.inherited, error);
+    fork->def.inherited = revision_retain(fork->start.revision);
+    return STATUS_OK;
+}
+
+static enum status check_tick(struct fork *fork, int64_t tick, struct log_extent *extent,
+                              struct error *error) {
+    const char *name = log_reader_name(fork->reader);
+    int64_t first_tick = log_reader_preamble(fork->reader)->header.first_tick;
+    if (log_reader_extent(fork->reader, extent, &fork->damage) &&
+        (fork->damage.status != STATUS_DAMAGED || tick > extent->ticks))
+        return error_copy(error, &fork->damage);
+    if (tick > extent->ticks)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s cannot be forked at tick %" PRId64 ": it has %" PRId64 " tick%s", name,
+                         tick, extent->ticks, extent->ticks == 1 ? "" : "s");
+    if (tick < first_tick)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s cannot be forked at tick %" PRId64
+                         ": it was loaded from a save, and begins at tick %" PRId64,
+                         name, tick, first_tick);
+    return STATUS_OK;
+}
+
+enum status fork_at(struct fork *fork, int64_t tick, struct content *edited, const char *scenario,
+                    struct error *error) {
+    struct session_def *def = &fork->def;
+    struct log_extent extent;
+    if ((edited && revision_create(edited, scenario, fork->content, &fork->edit, error)) ||
+        check_tick(fork, tick, &extent, error) || load_past(fork, tick, error))
+        return error->status;
+    def->fork_tick = tick;
+    def->scenario = edited ? scenario : def->scenario;
+    if (edited && !tick)
+        def->content = edited;
+    else if (edited && !revision_is_unchanged(edited, session_own_content(def)))
+        def->edit = fork->edit;
+    const struct content *content = session_own_content(def);
+    def->ticks = session_ticks_for(content, content->duration_us);
+    /* Without a duration or a routine, the fork ends by itself when all actors are idle. */
+    if (extent.end && !end_is_early(extent.end) && (def->ticks.set || content_has_routine(content)))
+        def->ticks = SOME_INT(extent.ticks);
     return STATUS_OK;
 }
 
@@ -67,23 +116,55 @@ enum status fork_verify(struct fork *fork, struct sector_source sectors, struct 
     return status;
 }
 
-enum status fork_resume(struct log_reader *reader, struct sector_source sectors, struct fork *fork,
-                        struct error *error) {
-    if (fork_open(reader, fork, error) ||
-        input_history_load_to_resume(reader, &fork->history, error))
-        return error->status;
-    if (fork->def.ticks.value <= fork->history.ticks)
-        fork->def.ticks = (struct maybe_int){0};
-    return fork_verify(fork, sectors, error);
-}
-
 void fork_release(struct fork *fork) {
     input_history_release(&fork->history);
+    snapshot_release(&fork->start);
+    revision_release(fork->def.inherited);
+    revision_release(fork->edit);
     content_destroy(fork->content);
 }
 
+/* Returns whether a record led up to the snapshot. In real time the simulation, the renderer and
+ * audio each reach the snapshot at another place in the log, so each has its own limit. `left` has
+ * the limits, and is counted down. */
+static bool is_before(const struct record *record, bool is_earlier_tick, struct snapshot *left) {
+    enum record_source source = record_source_of(record->kind);
+    int64_t *bytes = source == RECORD_OF_AUDIO ? &left->audio_bytes : &left->rendered_bytes;
+    if (source != RECORD_OF_AUDIO && source != RECORD_OF_CLOCK && source != RECORD_OF_RENDERER)
+        return is_earlier_tick;
+    if (*bytes <= 0)
+        return false;
+    *bytes -= (int64_t)record->whole.size;
+    return true;
+}
+
+enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
+                           struct error *error) {
+    struct snapshot left = *def->start;
+    struct log_batch batch = {.mark.tick = -1};
+    if (log_reader_rewind(def->past, error))
+        return error->status;
+    while (!batch.end &&
+           (batch.mark.tick < left.ticks - 1 || left.rendered_bytes > 0 || left.audio_bytes > 0)) {
+        if (log_reader_next(def->past, &batch, error))
+            return error->status;
+        for (size_t i = 0; i < batch.records.count; i++) {
+            const struct record *record = &batch.records.items[i];
+            if (is_before(record, !batch.end && batch.mark.tick < left.ticks, &left) && outbox)
+                outbox_add(outbox, record->whole, record->kind == RECORD_KEYFRAME ? 0 : SIZE_MAX);
+        }
+        if (!outbox)
+            continue;
+        outbox_send_if_due(outbox);
+        recorder_await(outbox->recorder);
+        if (def->progress.show)
+            def->progress.show(def->progress.context, batch.mark.tick, def->ticks.value);
+    }
+    return STATUS_OK;
+}
+
 enum fork_conflict fork_find_conflict(const struct session_def *def) {
-    int64_t first_tick = def->parent->ticks;
+    int64_t first_tick = def->fork_tick;
     if (def->inputs.count &&
         tick_at_or_after(def->inputs.items[0].at_us, def->content->tick_rate) < first_tick)
         return FORK_INPUT_TOO_EARLY;

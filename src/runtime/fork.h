@@ -1,10 +1,13 @@
-/* Starting a new session from a tick of a recording. Used by `troupe fork` and `serve --resume`.
+/* Starting a new session from a tick of a recording, with the whole history. Used by `troupe fork`.
  *
- * The new session simulates the recording's inputs again up to that tick, and then takes its own.
- * Call fork_open, fork_at and fork_verify in that order, or only fork_resume. Then run `def`. */
+ * The new session copies the recording up to its last checkpoint before that tick, and restores
+ * the checkpoint. It repeats the recorded inputs for the few ticks that are left, and then takes
+ * its own. Call fork_open, fork_at and fork_verify in that order. Then run `def`. */
 #pragma once
 
 #include "runtime/session.h"
+
+struct outbox;
 
 /* `def` points into this struct, so do not copy it. Call fork_release after any result. */
 struct fork {
@@ -14,26 +17,31 @@ struct fork {
 
     struct log_reader *reader;
     struct content *content;
+    struct snapshot start;
     struct input_history history;
+    struct revision *edit;
 };
 
 /* Compiles the recording's scenario. Returns STATUS_OUTDATED if this release refuses that scenario
  * on purpose. The reader must outlive the fork. */
 enum status fork_open(struct log_reader *reader, struct fork *fork, struct error *error);
-/* Loads the inputs before `tick`, the first tick that is the fork's own. Chooses the fork's length:
- * the parent's length, or the scenario's if the parent was cut short or has no set end. */
-enum status fork_at(struct fork *fork, int64_t tick, struct error *error);
+/* Loads what comes before `tick`, the first tick that is the fork's own. Chooses the fork's length:
+ * the parent's length, or the scenario's if the parent was cut short or has no set end. `edited` is
+ * new content from the file `scenario`, or NULL. The fork takes it over, even on failure. */
+enum status fork_at(struct fork *fork, int64_t tick, struct content *edited, const char *scenario,
+                    struct error *error);
 /* Returns STATUS_OUTDATED if this release simulates the ticks before the fork differently. Replays
  * them only if a change of behaviour could affect them. Moves the reader. */
 enum status fork_verify(struct fork *fork, struct sector_source sectors, struct error *error);
-/* Does all three steps, for a fork after the recording's last whole tick. If the scenario's
- * duration has already passed, the new session has no end. */
-enum status fork_resume(struct log_reader *reader, struct sector_source sectors, struct fork *fork,
-                        struct error *error);
 void fork_release(struct fork *fork);
+
+/* For the headless driver: records the part of `def->past` that led up to `def->start`. With no
+ * outbox, it only reads that part. */
+enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
+                           struct error *error);
 
 /* Times count from the start of the parent, so a user's inputs or length can miss the fork. */
 enum fork_conflict { FORK_NO_CONFLICT, FORK_INPUT_TOO_EARLY, FORK_END_TOO_EARLY };
 
-/* Returns the conflict, if any, in a definition that has a parent. */
+/* Returns the conflict, if any, in a definition that is forked or loaded. */
 enum fork_conflict fork_find_conflict(const struct session_def *def);

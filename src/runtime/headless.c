@@ -5,15 +5,18 @@
  * just enough batches to cover that delay, so the simulation waits for a batch exactly when it
  * needs that batch's feedback. With one thread or three, every call sees the same arguments. */
 #include "runtime/driver.h"
+#include "runtime/fork.h"
 #include "runtime/mailbox.h"
 
-enum { FEEDBACK_TICKS = 8, BATCH_TICKS = 4, BATCHES = FEEDBACK_TICKS / BATCH_TICKS };
+enum { BATCH_TICKS = 4, BATCHES = FEEDBACK_TICKS / BATCH_TICKS };
 enum { KEPT_BYTES = 1 << 20 };
 
 struct batch_tick {
     struct end summary; /* the totals after this tick */
     struct bytes log, feed, feedback;
     size_t keyframe_at;
+    struct revision *reload;    /* the content that this tick changed to, or NULL */
+    struct snapshot checkpoint; /* empty unless one is due after this tick */
 };
 
 struct tick_batch {
@@ -22,6 +25,7 @@ struct tick_batch {
     size_t count;
     bool last; /* the simulation has no more ticks */
     bool render_failed;
+    struct snapshot last_checkpoint;
 };
 
 struct headless {
@@ -43,13 +47,23 @@ static void release_if_large(struct bytes *bytes) {
         bytes_release(bytes);
 }
 
+static enum status begin_checkpoint(struct session_run *run, bool is_last_tick,
+                                    struct snapshot *checkpoint) {
+    if (!sim_driver_wants_checkpoint(&run->sim_driver, is_last_tick) ||
+        !sim_driver_save(&run->sim_driver, checkpoint, &run->sim_error))
+        return STATUS_OK;
+    snapshot_release(checkpoint);
+    return run->sim_error.status;
+}
+
 /* Runs the next tick. Returns false if there is none, because the session is done or has failed. */
-static bool simulate_tick(struct session_run *run) {
-    if (recorder_has_failed(run->recorder))
+static bool simulate_tick(struct session_run *run, struct tick_batch *batch) {
+    if (run->sim_error.status || recorder_has_failed(run->recorder))
         return false;
     if (!sim_driver_is_done(&run->sim_driver))
         return !sim_driver_tick(&run->sim_driver, &run->sim_error);
-    if (sim_finish(run->sim_driver.sim, &run->expected, &run->sim_error))
+    if (begin_checkpoint(run, true, &batch->last_checkpoint) ||
+        sim_finish(run->sim_driver.sim, &run->expected, &run->sim_error))
         run->expected.size = 0;
     return false;
 }
@@ -64,23 +78,67 @@ static void simulate_batch(struct session_run *run, struct tick_batch *batch) {
     }
     for (batch->count = 0; batch->count < BATCH_TICKS && !batch->last; batch->count++) {
         struct batch_tick *tick = &batch->ticks[batch->count];
-        batch->last = !simulate_tick(run);
+        batch->last = !simulate_tick(run, batch);
         if (batch->last)
             return;
         tick->summary = sim_summary(sim_driver->sim);
         tick->keyframe_at = run_keyframe_at(run);
         swap(&tick->log, &sim_driver->log);
         swap(&tick->feed, &sim_driver->feed);
+        if (sim_driver->has_reloaded)
+            revision_replace(&tick->reload, sim_driver->revision);
+        begin_checkpoint(run, false, &tick->checkpoint);
     }
 }
 
+static void keep_failure(struct session_run *run, const struct error *error) {
+    if (!run->render_error.status)
+        run->render_error = *error;
+}
+
+/* Records what the renderer has written, which holds every cue before `shown_us`, and the audio
+ * cues that follow from it. */
 static void record_rendered(struct headless *headless, int64_t shown_us) {
     struct session_run *run = headless->run;
+    struct bytes *records = &run->render_driver.records;
     struct error error;
-    if (outbox_add_shown(&headless->outbox, &run->render_driver.records, shown_us, &error) &&
-        !run->render_error.status)
-        run->render_error = error;
-    release_if_large(&run->render_driver.records);
+    run->render_driver.logged_bytes += (int64_t)records->size;
+    if (!records->failed &&
+        audio_driver_follow(&run->audio_driver, bytes_span(records), shown_us, records, &error))
+        keep_failure(run, &error);
+    outbox_move(&headless->outbox, records);
+    release_if_large(records);
+}
+
+static int64_t start_of(const struct session_run *run, int64_t tick) {
+    return tick_start_us(tick, run->def->content->tick_rate);
+}
+
+static enum status reload(struct headless *headless, int64_t tick, struct revision *revision) {
+    struct session_run *run = headless->run;
+    struct error *error = &run->render_error;
+    struct bytes heard = {0};
+    if (!render_driver_reach(&run->render_driver, tick, error))
+        record_rendered(headless, start_of(run, tick));
+    if (!error->status)
+        audio_driver_reload_with(&run->audio_driver, &run->render_driver, tick, revision, &heard,
+                                 error);
+    outbox_move(&headless->outbox, &heard);
+    bytes_release(&heard);
+    return error->status;
+}
+
+/* Completes and records a checkpoint that the simulation has begun, if it has. */
+static void end_checkpoint(struct headless *headless, struct snapshot *checkpoint) {
+    struct session_run *run = headless->run;
+    struct error *error = &run->render_error;
+    if (checkpoint->ticks && !error->status &&
+        !render_driver_save(&run->render_driver, checkpoint, error) &&
+        !audio_driver_save(&run->audio_driver, checkpoint, error)) {
+        outbox_cut(&headless->outbox, checkpoint->ticks);
+        outbox_send_checkpoint(&headless->outbox, checkpoint);
+    }
+    snapshot_release(checkpoint);
 }
 
 static void render_batch(struct headless *headless, struct tick_batch *batch) {
@@ -91,13 +149,19 @@ static void render_batch(struct headless *headless, struct tick_batch *batch) {
         run->end = tick->summary;
         outbox_add(&headless->outbox, bytes_span(&tick->log), tick->keyframe_at);
         release_if_large(&tick->log);
-        render_driver_tick(render_driver, run->end.ticks - 1, bytes_span(&tick->feed), NEVER_US,
-                           &run->render_error);
+        if (!tick->reload || !reload(headless, run->end.ticks - 1, tick->reload))
+            render_driver_tick(render_driver, run->end.ticks - 1, bytes_span(&tick->feed), NEVER_US,
+                               &run->render_error);
+        revision_replace(&tick->reload, NULL);
         release_if_large(&tick->feed);
-        record_rendered(headless, tick_start_us(run->end.ticks, run->def->content->tick_rate));
+        record_rendered(headless, start_of(run, run->end.ticks));
+        if (tick->checkpoint.ticks)
+            end_checkpoint(headless, &tick->checkpoint);
         tick->feedback.size = 0;
         swap(&tick->feedback, &render_driver->feedback);
     }
+    if (batch->last)
+        end_checkpoint(headless, &batch->last_checkpoint);
     if (batch->last && !run->render_error.status) {
         render_driver_finish(render_driver, run->end.ticks, bytes_span(&run->expected),
                              &run->render_error);
@@ -158,7 +222,11 @@ enum status drive_headless(struct session_run *run, struct error *error) {
     struct thread renderer;
     mailbox_init(&headless.to_renderer);
     mailbox_init(&headless.to_simulation);
-    enum status status = threaded ? thread_create(&renderer, run_renderer, &headless, error) : 0;
+    enum status status = run->def->past ? fork_copy_past(run->def, &headless.outbox, error) : 0;
+    if (run->render_driver.records.size) /* a loaded session's first scene */
+        record_rendered(&headless, render_clock(run->render_driver.render).now_us);
+    if (!status && threaded)
+        status = thread_create(&renderer, run_renderer, &headless, error);
     if (!status)
         run_simulation(&headless, threaded);
     if (!status && threaded)
@@ -168,7 +236,11 @@ enum status drive_headless(struct session_run *run, struct error *error) {
         bytes_release(&tick->log);
         bytes_release(&tick->feed);
         bytes_release(&tick->feedback);
+        revision_release(tick->reload);
+        snapshot_release(&tick->checkpoint);
     }
+    for (size_t i = 0; i < BATCHES; i++)
+        snapshot_release(&headless.batches[i].last_checkpoint);
     mailbox_destroy(&headless.to_renderer);
     mailbox_destroy(&headless.to_simulation);
     return status;

@@ -6,8 +6,8 @@
 #include "store/store.h"
 
 /* What the caller needs. For the tables, a log file is imported into a temporary database, as far
- * as the file is whole. */
-enum recording_parts { RECORDING_LOG, RECORDING_TABLES, RECORDING_LOG_AND_TABLES };
+ * as the file is whole. RECORDING_TO_RESUME is the log, found by store_find_resumable. */
+enum recording_parts { RECORDING_LOG, RECORDING_TO_RESUME, RECORDING_TABLES, RECORDING_LOG_AND_TABLES };
 
 /* All zeroes is closed. */
 struct recording {

@@ -13,16 +13,40 @@ size_t run_keyframe_at(const struct session_run *run) {
     return run->sim_driver.tick.has_keyframe ? run->sim_driver.tick.keyframe_at : SIZE_MAX;
 }
 
+/* Offers the simulation the resyncs that were on their way to it when the snapshot was taken. */
+static enum status repeat_requests(struct session_run *run, struct error *error) {
+    const struct session_def *def = run->def;
+    const struct render *render = run->render_driver.render;
+    struct render_request request;
+    run->sim_driver.answered_resyncs += render_answers_ahead(render);
+    for (size_t i = 0; render_unanswered(render, i, &request); i++) {
+        int64_t tick = tick_containing(request.at_us, def->content->tick_rate) + FEEDBACK_TICKS;
+        if (sim_driver_offer(&run->sim_driver, request.record,
+                             def->mode == SESSION_REALTIME ? 0 : tick, error))
+            return error->status;
+    }
+    return STATUS_OK;
+}
+
 enum status run_start(struct session_run *run, const struct session_def *def, struct error *error) {
+    struct render_driver *renderer = &run->render_driver;
+    bool wants_audio = session_is_recorded(def) || def->mode == SESSION_REALTIME;
     *run = (struct session_run){.def = def};
     if (sim_driver_start(&run->sim_driver, def, error) ||
-        render_driver_start(&run->render_driver, def->content, def->seed, def->parent, error))
+        render_driver_restore(renderer, def->content, def->seed, def->parent, def->start, error) ||
+        (wants_audio && audio_driver_start(&run->audio_driver, def, renderer, error)))
+        return error->status;
+    run->end = sim_summary(run->sim_driver.sim);
+    renderer->logged_bytes = def->past ? def->start->rendered_bytes : 0;
+    if (session_start_tick(def) &&
+        (repeat_requests(run, error) || (!def->past && render_scene(renderer->render, error))))
         return error->status;
     return recorder_start(def, &run->recorder, error);
 }
 
 void run_release(struct session_run *run) {
     bytes_release(&run->expected);
+    audio_driver_release(&run->audio_driver);
     render_driver_release(&run->render_driver);
     sim_driver_release(&run->sim_driver);
 }

@@ -9,6 +9,7 @@
 #include "runtime/failure.h"
 #include "runtime/host_hooks.h"
 #include "runtime/input_history.h"
+#include "runtime/restore/snapshot.h"
 #include "store/store.h"
 
 #include <stdatomic.h>
@@ -28,21 +29,32 @@ struct session_progress {
 /* Says what to run and where to record it. A zero member means the default, or none. Everything
  * that it points to must outlive the run. */
 struct session_def {
-    const struct content *content;
+    const struct content *content; /* for the log's preamble; see session_own_content */
     uint64_t seed;
     struct maybe_int ticks; /* the length; if unset, until the simulation is idle */
     int64_t most_ticks;     /* if `ticks` is unset, stop after this many even so */
     struct commands inputs;
     bool extra_stalls; /* the content has stalls that are not in its source files */
     enum session_mode mode;
-    const struct input_history *parent; /* a fork simulates this history again, and then goes on */
+
+    /* Where a session that does not begin at tick 0 comes from. See restore/save.h and fork.h. */
+    const struct snapshot *start;
+    struct log_reader
+        *past; /* a fork copies its records up to `start`; otherwise that opens the log */
+    const struct input_history *parent; /* inputs to repeat from `start` on; headless only */
+    const char *parent_uid;
+    int64_t fork_tick;          /* the first tick that is the session's own */
+    struct revision *inherited; /* the content in force before that tick, or NULL for `content` */
+    struct revision *edit;      /* new content from that tick on, or NULL */
 
     struct sector_source sectors;
     bool no_audio; /* leave out the audio cues; no hash depends on them */
 
     const char *scenario, *label;
     const char *log_path;
-    void (*notify)(const char *message); /* called if an old file at `log_path` is moved aside */
+    /* Told, on any thread, if an old file at `log_path` is moved aside or an input is left out; and
+     * of the adjustments in the session's first own tick. */
+    void (*notify)(const char *message);
     struct store *store;
     struct log_sink sink; /* a further destination for the log */
 
@@ -77,6 +89,43 @@ static inline struct host_hooks_table session_hooks(const struct session_def *de
 
 static inline bool session_has_audio(const struct session_def *def) {
     return !def->no_audio && (def->content->listener || def->content->characters.count);
+}
+
+/* Returns the scenario's path, as it is recorded. */
+static inline const char *session_scenario(const struct session_def *def) {
+    return def->scenario ? def->scenario : def->content->source.name;
+}
+
+static inline bool session_is_recorded(const struct session_def *def) {
+    return def->log_path || def->store || def->sink.write;
+}
+
+/* Returns the first tick that the session simulates. */
+static inline int64_t session_start_tick(const struct session_def *def) {
+    return def->start ? def->start->ticks : 0;
+}
+
+/* Returns the first tick that its log has. */
+static inline int64_t session_first_tick(const struct session_def *def) {
+    return def->past ? log_reader_preamble(def->past)->header.first_tick : session_start_tick(def);
+}
+
+/* Returns the content that it starts to simulate with. */
+static inline const struct content *session_first_content(const struct session_def *def) {
+    return def->start && def->start->revision ? def->start->revision->content : def->content;
+}
+
+/* Returns the content of its first own tick, which `inputs` are compiled against. */
+static inline const struct content *session_own_content(const struct session_def *def) {
+    const struct revision *revision = def->edit ? def->edit : def->inherited;
+    return revision ? revision->content : def->content;
+}
+
+/* Returns the queries that it must make true. They are about a whole story, so a session that lacks
+ * its past has none. */
+static inline struct expectations session_expectations(const struct session_def *def) {
+    return session_first_tick(def) ? (struct expectations){0}
+                                   : session_own_content(def)->expectations;
 }
 
 /* Returns the number of ticks that cover a duration, rounded up. */

@@ -7,32 +7,136 @@
  * crash loses little time. */
 enum { MARKS_A_SECOND = 4 };
 
+enum { REPORTED_ADJUSTMENTS = 40 };
+
+/* Work is counted in bytes of the simulation's records, and a quiet tick counts as a few. A
+ * checkpoint is due after many times its own size in work, so it is a small share of the log and of
+ * the time. The end is where sessions are resumed, so it needs much less to earn one. */
+enum {
+    TICK_WORK = 8,
+    CHECKPOINT_LEAST_WORK = 256 << 10,
+    CHECKPOINT_WORK_A_BYTE = 32,
+    LAST_CHECKPOINT_DISCOUNT = 16,
+};
+
 static struct sim_def sim_def_of(struct sim_driver *driver) {
     const struct session_def *def = driver->def;
-    return (struct sim_def){.content = def->content,
+    return (struct sim_def){.content = driver->content,
                             .seed = def->seed,
                             .provider = def->provider,
                             .sectors = def->sectors,
                             .hooks = host_hooks_with_rules(&driver->host_hooks)};
 }
 
+/* The parent has already printed the lines of the ticks that a fork runs again. */
+static void print_line(void *context, const char *line) {
+    const struct sim_driver *driver = context;
+    const struct session_def *def = driver->def;
+    if (def->printer.print && (!driver->sim || sim_summary(driver->sim).ticks >= def->fork_tick))
+        def->printer.print(def->printer.context, line);
+}
+
+/* Returns the index of the first command that is due in `tick` or later. */
+static size_t first_due(struct commands commands, int64_t tick, int64_t rate) {
+    size_t index = 0;
+    while (index < commands.count && tick_at_or_after(commands.items[index].at_us, rate) < tick)
+        index++;
+    return index;
+}
+
+/* Makes the content's rules and script those of the ticks from `tick` on. */
+static enum status take_content(struct sim_driver *driver, const struct content *content,
+                                int64_t tick, struct error *error) {
+    struct source source = {content->rules_path, content->rules.text};
+    struct rules_printer printer = {driver->def->printer.print ? print_line : NULL, driver};
+    struct rules *rules = NULL;
+    if (source.name && rules_create(&source, printer, &rules, error))
+        return error->status;
+    rules_destroy(driver->rules);
+    driver->rules = rules;
+    driver->host_hooks.rules = rules_hooks(rules);
+    driver->content = content;
+    driver->next_script = first_due(content->script, tick, content->tick_rate);
+    return STATUS_OK;
+}
+
+/* Takes the reload that the parent had in this tick, or the definition's edit. */
+static enum status take_due_reload(struct sim_driver *driver, int64_t tick, struct error *error) {
+    const struct session_def *def = driver->def;
+    if (driver->reloads)
+        return STATUS_OK;
+    if (def->edit && tick == def->fork_tick)
+        return sim_driver_reload(driver, def->edit, error);
+    struct revision *revision = NULL;
+    enum status status =
+        input_history_take_reload(def->parent, tick, &driver->next_parent_reload, &revision, error);
+    if (revision)
+        status = sim_driver_reload(driver, revision, error);
+    revision_release(revision);
+    return status;
+}
+
 enum status sim_driver_start(struct sim_driver *driver, const struct session_def *def,
                              struct error *error) {
-    *driver = (struct sim_driver){.def = def};
+    int64_t tick = session_start_tick(def);
+    *driver = (struct sim_driver){
+        .def = def,
+        .revision = tick ? revision_retain(def->start->revision) : NULL,
+        .host_hooks.host = session_hooks(def),
+        .next_input = first_due(def->inputs, def->fork_tick, def->content->tick_rate),
+        .state_bytes = tick ? (int64_t)def->start->sim.size : 0,
+        /* The records that a fork copies have no checkpoint. */
+        .work = def->past ? INT32_MAX : 0};
     for (size_t i = 0; def->parent && i < def->parent->inputs.count; i++)
-        driver->parent_resyncs += def->parent->inputs.items[i].origin == ORIGIN_RENDERER;
-    struct source rules = {def->content->rules_path, def->content->rules.text};
-    if (rules.name && rules_create(&rules, def->printer, &driver->rules, error))
+        driver->answered_resyncs += def->parent->inputs.items[i].origin == ORIGIN_RENDERER;
+    if (take_content(driver, session_first_content(def), tick, error))
         return error->status;
-    driver->host_hooks =
-        (struct host_hooks){.rules = rules_hooks(driver->rules), .host = session_hooks(def)};
     struct sim_def sim_def = sim_def_of(driver);
-    return sim_create(&sim_def, &driver->sim, error);
+    if (tick ? sim_restore(&sim_def, bytes_span(&def->start->sim), &driver->sim, error)
+             : sim_create(&sim_def, &driver->sim, error))
+        return error->status;
+    if (sim_summary(driver->sim).ticks != tick)
+        return error_set(error, STATUS_DAMAGED, "a snapshot is of the wrong tick");
+    return take_due_reload(driver, tick, error);
+}
+
+enum status sim_driver_reload(struct sim_driver *driver, struct revision *revision,
+                              struct error *error) {
+    if (take_content(driver, revision->content, sim_summary(driver->sim).ticks, error))
+        return error->status;
+    if (!driver->reloads)
+        driver->retiring = revision_retain(driver->revision);
+    revision_replace(&driver->revision, revision);
+    driver->reloads = true;
+    return STATUS_OK;
+}
+
+enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot,
+                            struct error *error) {
+    *snapshot = (struct snapshot){
+        .ticks = sim_summary(driver->sim).ticks,
+        .revision = revision_retain(driver->reloads ? driver->retiring : driver->revision)};
+    if (snapshot->ticks && sim_save(driver->sim, &snapshot->sim, error))
+        return error->status;
+    driver->state_bytes =
+        (int64_t)(snapshot->sim.size + (snapshot->revision ? snapshot->revision->records.size : 0));
+    return STATUS_OK;
+}
+
+bool sim_driver_wants_checkpoint(struct sim_driver *driver, bool is_last_tick) {
+    int64_t due = fixed_max(CHECKPOINT_LEAST_WORK, CHECKPOINT_WORK_A_BYTE * driver->state_bytes);
+    if (driver->work < (is_last_tick ? due / LAST_CHECKPOINT_DISCOUNT : due) ||
+        !session_is_recorded(driver->def))
+        return false;
+    driver->work = 0;
+    return true;
 }
 
 void sim_driver_release(struct sim_driver *driver) {
     sim_destroy(driver->sim);
     rules_destroy(driver->rules);
+    revision_release(driver->revision);
+    revision_release(driver->retiring);
     host_hooks_release(&driver->host_hooks);
     bytes_release(&driver->log);
     bytes_release(&driver->feed);
@@ -63,7 +167,7 @@ static void take_offer(void *context) {
         if (input.origin == ORIGIN_SCRIPT || !input.command)
             continue;
         /* A fork's renderer asks again for the resyncs that its parent's did. */
-        if (input.origin == ORIGIN_RENDERER && driver->parent_resyncs-- > 0)
+        if (input.origin == ORIGIN_RENDERER && driver->answered_resyncs-- > 0)
             continue;
         VEC_PUSH(&driver->pool, &driver->offered,
                  (struct recorded_input){fixed_max(offer->tick, parent ? parent->ticks : 0),
@@ -100,9 +204,9 @@ bool sim_driver_is_done(const struct sim_driver *driver) {
         return ticks >= def->ticks.value;
     if (def->most_ticks && ticks >= def->most_ticks)
         return true;
-    return driver->next_script == def->content->script.count &&
-           driver->next_input == def->inputs.count && sim_is_idle(driver->sim) &&
-           (!def->parent || ticks >= def->parent->ticks);
+    return ticks >= def->fork_tick + (def->edit != NULL) && !driver->reloads &&
+           driver->next_script == driver->content->script.count &&
+           driver->next_input == def->inputs.count && sim_is_idle(driver->sim);
 }
 
 static void add_timed(struct sim_driver *driver, struct commands commands, size_t *next,
@@ -112,16 +216,40 @@ static void add_timed(struct sim_driver *driver, struct commands commands, size_
                  (struct sim_input){&commands.items[*next], origin, false});
 }
 
-static void add_text(struct sim_driver *driver, const struct recorded_input *input) {
+static enum status try_add_text(struct sim_driver *driver, const char *json, enum origin origin,
+                                struct error *error) {
     struct command *command = pool_try_alloc(&driver->tick_pool, sizeof *command);
-    struct error error;
     if (!command)
         pool_fail_no_memory(&driver->pool);
-    if (content_restore_command(driver->def->content, input->json, &driver->tick_pool, command,
-                                &error))
-        pool_fail(&driver->pool, error.status, "%.300s no longer fits: %s", input->json,
-                  error.message);
-    VEC_PUSH(&driver->pool, &driver->inputs, (struct sim_input){command, input->origin, true});
+    if (content_restore_command(driver->content, json, &driver->tick_pool, command, error))
+        return error_set(error, error->status, "%.300s no longer fits: %s", json, error->message);
+    VEC_PUSH(&driver->pool, &driver->inputs, (struct sim_input){command, origin, true});
+    return STATUS_OK;
+}
+
+static void add_text(struct sim_driver *driver, const struct recorded_input *input) {
+    struct error error;
+    if (try_add_text(driver, input->json, input->origin, &error))
+        pool_fail_with(&driver->pool, &error);
+}
+
+/* Adds the definition's commands that are due. After a reload they must be compiled again, and one
+ * that no longer fits is left out, as a client's would be refused. */
+static void add_inputs(struct sim_driver *driver, int64_t start_us) {
+    const struct session_def *def = driver->def;
+    if (driver->content == session_own_content(def))
+        add_timed(driver, def->inputs, &driver->next_input, ORIGIN_CLIENT, start_us);
+    for (; driver->next_input < def->inputs.count &&
+           def->inputs.items[driver->next_input].at_us <= start_us;
+         driver->next_input++) {
+        struct error error;
+        enum status status =
+            try_add_text(driver, def->inputs.items[driver->next_input].json, ORIGIN_CLIENT, &error);
+        if (status && status != STATUS_BAD_INPUT)
+            pool_fail_with(&driver->pool, &error);
+        if (status && def->notify)
+            def->notify(error.message);
+    }
 }
 
 static void gather_inputs(void *context) {
@@ -131,7 +259,7 @@ static void gather_inputs(void *context) {
     int64_t tick = sim_summary(driver->sim).ticks;
     int64_t start_us = tick_start_us(tick, def->content->tick_rate);
     driver->inputs.count = 0;
-    add_timed(driver, def->content->script, &driver->next_script, ORIGIN_SCRIPT, start_us);
+    add_timed(driver, driver->content->script, &driver->next_script, ORIGIN_SCRIPT, start_us);
     while (parent && driver->next_parent_input < parent->inputs.count &&
            parent->inputs.items[driver->next_parent_input].tick <= tick)
         add_text(driver, &parent->inputs.items[driver->next_parent_input++]);
@@ -139,7 +267,7 @@ static void gather_inputs(void *context) {
            parent->hooks.items[driver->next_parent_hook].tick <= tick)
         host_hooks_load(&driver->host_hooks,
                         parent->hooks.items[driver->next_parent_hook++].record);
-    add_timed(driver, def->inputs, &driver->next_input, ORIGIN_CLIENT, start_us);
+    add_inputs(driver, start_us);
     size_t kept = 0;
     for (size_t i = 0; i < driver->offered.count; i++) {
         struct recorded_input input = driver->offered.items[i];
@@ -185,6 +313,8 @@ static void keep_failed_tick(struct sim_driver *driver, int64_t tick, const stru
     struct bytes *kept = &driver->failed_inputs;
     const struct bytes *hooks = &driver->host_hooks.records;
     failure_set(&driver->failure, error, FAILED_IN_TICK, tick, sim_failure_site(driver->sim));
+    if (driver->has_reloaded)
+        bytes_append(kept, driver->revision->records.data, driver->revision->records.size);
     for (size_t i = 0; i < driver->inputs.count; i++) {
         struct input record = sim_input_record(&driver->inputs.items[i]);
         record_put(kept, RECORD_INPUT, &record);
@@ -204,21 +334,49 @@ static void keep_mistake(struct sim_driver *driver, int64_t tick) {
         failure_set(&driver->mistake, mistake, FAILED_IN_STEP, tick, site);
 }
 
+/* Tells the user what was done to fit a loaded or forked world to its content. */
+static void report_adjustments(const struct sim_driver *driver) {
+    struct span log = bytes_span(&driver->log);
+    struct pool pool = {0};
+    struct arena arena = {.pool = &pool};
+    struct error line;
+    int64_t count = 0;
+    for (struct record record; !record_take(&log, &record);) {
+        struct adjustment adjustment;
+        if (record.kind == RECORD_ADJUSTMENT && ++count <= REPORTED_ADJUSTMENTS &&
+            !record_get(&record, &arena, &adjustment, &line))
+            driver->def->notify(adjustment.text);
+    }
+    pool_release(&pool);
+    error_set(&line, STATUS_OK, "and %" PRId64 " more; the table `adjustments` has them all",
+              count - REPORTED_ADJUSTMENTS);
+    if (count > REPORTED_ADJUSTMENTS)
+        driver->def->notify(line.message);
+}
+
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
     const struct session_def *def = driver->def;
     int64_t tick = sim_summary(driver->sim).ticks;
-    if (tick && def->restore_every && tick % def->restore_every == 0 && restore(driver, error))
+    if (tick && def->restore_every && tick % def->restore_every == 0 && !driver->reloads &&
+        restore(driver, error))
         return error->status;
     if (def->drop_caches_every && tick % def->drop_caches_every == 0)
         sim_drop_caches(driver->sim);
-    if (pool_run(&driver->pool, gather_inputs, driver, error))
+    if (take_due_reload(driver, tick, error) ||
+        pool_run(&driver->pool, gather_inputs, driver, error))
         return error->status;
+    struct sim_def reloaded = driver->reloads ? sim_def_of(driver) : (struct sim_def){0};
+    driver->has_reloaded = driver->reloads;
+    driver->reloads = false;
     driver->log.size = driver->feed.size = 0;
+    if (driver->has_reloaded)
+        bytes_append(&driver->log, driver->revision->records.data, driver->revision->records.size);
     driver->tick = (struct sim_tick){
         .inputs = driver->inputs.items,
         .input_count = driver->inputs.count,
         .log = &driver->log,
         .feed = &driver->feed,
+        .reload = driver->has_reloaded ? &reloaded : NULL,
         .always_mark = def->mode == SESSION_REALTIME &&
                        tick % fixed_div_ceil(def->content->tick_rate, MARKS_A_SECOND) == 0};
     enum status status = sim_tick(driver->sim, &driver->tick, error);
@@ -226,6 +384,14 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
         keep_failed_tick(driver, tick, error);
     else
         keep_mistake(driver, tick);
+    if (!status && tick && tick == def->fork_tick && def->notify)
+        report_adjustments(driver);
+    driver->tick.reload = NULL;
+    if (!status) /* a failed simulation may still point into it */
+        revision_replace(&driver->retiring, NULL);
+    driver->work += TICK_WORK + (int64_t)driver->log.size;
+    if (!tick) /* the first tick writes every row */
+        driver->state_bytes = (int64_t)driver->log.size;
     host_hooks_end_tick(&driver->host_hooks);
     pool_release(&driver->tick_pool);
     return status ? status : check_against_parent(driver, error);

@@ -5,27 +5,35 @@
 
 #include "runtime/session.h"
 
+/* Do not move it after sim_driver_start. */
 struct sim_driver {
     const struct session_def *def;
+    const struct content *content; /* in force; after sim_driver_reload, that of the next tick */
+    struct revision *revision;     /* the same, or NULL for the session's first content */
     struct sim *sim;
     struct rules *rules; /* or NULL */
     struct host_hooks host_hooks;
     struct bytes log, feed; /* the last tick's records: for the log, and for the renderer */
     struct sim_tick tick;
+    bool has_reloaded; /* in the last tick */
     /* If the last tick failed: the reason, and the tick's input and hook records. */
     struct failure failure;
     struct bytes failed_inputs;
     struct failure mistake; /* the first from sim_mistake, not counting a parent's ticks */
 
-    size_t next_script, next_input, next_parent_input, next_parent_hook;
-    int64_t parent_resyncs; /* the parent's resyncs that the renderer has yet to repeat */
+    bool reloads;               /* in the next tick */
+    struct revision *retiring;  /* the simulation's content until then */
+    int64_t work, state_bytes; /* since the last checkpoint, and in it; see sim_driver_wants_checkpoint */
+
+    size_t next_script, next_input, next_parent_input, next_parent_hook, next_parent_reload;
+    int64_t answered_resyncs; /* those that the renderer has yet to ask for, which are then dropped */
     VEC(struct recorded_input) offered; /* commands that wait for their tick */
     VEC(struct sim_input) inputs;
     struct pool pool;      /* lasts as long as the simulation */
     struct pool tick_pool; /* is emptied after each tick */
 };
 
-/* Creates the simulation and its rules. Release the driver even if this fails. */
+/* Creates the simulation and its rules, or restores it from `def->start`. Release the driver even if this fails. */
 enum status sim_driver_start(struct sim_driver *driver, const struct session_def *def,
                              struct error *error);
 void sim_driver_release(struct sim_driver *driver);
@@ -41,3 +49,14 @@ enum status sim_driver_offer_command(struct sim_driver *driver, const char *json
 bool sim_driver_is_done(const struct sim_driver *driver);
 /* Runs the next tick, and leaves its records in `log` and `feed`. */
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error);
+
+/* Makes the next tick reload. Commands that are checked or offered from now on use the new content,
+ * and only the script's later commands run. */
+enum status sim_driver_reload(struct sim_driver *driver, struct revision *revision,
+                              struct error *error);
+/* Fills in a new snapshot with the simulation's part. It leaves out a reload that has yet to run. */
+enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot,
+                            struct error *error);
+/* Returns whether the recording should have a checkpoint after the last tick, because running on
+ * from the one before would take too long. If so, it counts that checkpoint as made. */
+bool sim_driver_wants_checkpoint(struct sim_driver *driver, bool is_last_tick);

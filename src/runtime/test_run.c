@@ -50,7 +50,7 @@ enum status test_run_execute(const struct session_def *def, struct test_run *run
 enum status test_run_execute_with(struct session_runner runner, const struct session_def *def,
                                   struct test_run *run, struct error *error) {
     struct session_def stored = *def;
-    bool expects = def->content->expectations.count > 0;
+    bool expects = session_expectations(def).count > 0;
     *run = (struct test_run){0};
     if (expects && !def->store && store_open_temporary(&stored.store, error))
         return error->status;

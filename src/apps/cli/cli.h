@@ -132,6 +132,8 @@ enum status cli_open_recording(struct cli *cli, const char *name, enum recording
                                struct error *error);
 /* Loads `cli->scenario`. Does nothing if `path` is NULL. */
 enum status cli_load_scenario(struct cli *cli, const char *path, struct error *error);
+/* Returns `cli->scenario`, which the caller then owns. */
+struct content *cli_take_scenario(struct cli *cli);
 /* Reads the server's token from --token-file, or else from TROUPE_TOKEN, without the blanks around
  * it. Gives NULL if there is no such file and the variable is unset or empty. */
 enum status cli_read_token(struct cli *cli, const char **token, struct error *error);

@@ -21,6 +21,7 @@
     ROW(state) \
     ROW(diff) \
     ROW(fork) \
+    ROW(save) \
     ROW(audit) \
     ROW(why) \
     ROW(view) \

@@ -69,7 +69,7 @@ enum status launch_read_options(struct cli *cli, struct session_def *def, struct
         def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
     def->no_audio = cli_has(cli, "--no-audio");
     const char *inputs = cli_text(cli, "--inputs");
-    return inputs ? content_load_inputs(def->content, inputs, &cli->pool, &def->inputs, error)
+    return inputs ? content_load_inputs(session_own_content(def), inputs, &cli->pool, &def->inputs, error)
                   : STATUS_OK;
 }
 
@@ -94,9 +94,11 @@ enum status launch_check_targets(const struct cli *cli, const struct content *co
 }
 
 /* `failure` is the session's own, or NULL. */
-static void print_result(struct cli *cli, const struct content *content, const struct test_run *run,
+static void print_result(struct cli *cli, const struct session_def *def, const struct test_run *run,
                          const char *failure, const struct run_verdict *verdict) {
     const struct session_result *result = &run->result;
+    const struct content *content = session_own_content(def);
+    int64_t first_tick = session_first_tick(def);
     struct writer *json = cli->json;
     char hash[HASH_TEXT_SIZE];
     char time[TIMES_TEXT_SIZE];
@@ -120,8 +122,11 @@ static void print_result(struct cli *cli, const struct content *content, const s
         output_printf(cli->out, "Session %" PRId64, result->session);
     else
         output_text(cli->out, "The session");
+    if (first_tick)
+        output_printf(cli->out, ", loaded at %s,",
+                      times_format(tick_start_us(first_tick, content->tick_rate), time));
     output_printf(cli->out, " %s %" PRId64 " tick%s (%s): %" PRId64 " operation%s, hash %s.\n",
-                  failure ? "failed after" : "ran", result->ticks, plural(result->ticks),
+                  failure ? "failed after" : first_tick ? "ran on to" : "ran", result->ticks, plural(result->ticks),
                   times_format(tick_start_us(result->ticks, content->tick_rate), time), result->ops,
                   plural(result->ops), hash);
     verdicts_print(cli->out, content, run);
@@ -139,8 +144,8 @@ static enum status prepare(struct cli *cli, struct session_def *def, struct erro
     def->printer.print = print_rule_line;
     /* Nobody can edit a recording's queries, so a wrong one there only fails as a verdict. */
     if (cli_check_target(cli, def->log_path, error) ||
-        launch_check_targets(cli, def->content, error) ||
-        (!def->parent && test_run_check_queries(def->content, error)) ||
+        launch_check_targets(cli, session_own_content(def), error) ||
+        (!session_first_tick(def) && (def->edit || !def->parent) && test_run_check_queries(session_own_content(def), error)) ||
         cli_read_cache(cli, &def->sectors, error))
         return error->status;
     struct bake_result baked;
@@ -168,7 +173,7 @@ enum status launch_session(struct cli *cli, struct session_def def,
         status ? (struct run_verdict){0} : verdicts_judge(&def, server, &run);
     /* After a failed write, these would be the figures of ticks that were not kept. */
     if (run.result.began && status != STATUS_IO)
-        print_result(cli, def.content, &run, status ? error->message : NULL, &verdict);
+        print_result(cli, &def, &run, status ? error->message : NULL, &verdict);
     if (verdict.error.status) {
         *error = verdict.error;
         status = error->status;

@@ -13,6 +13,7 @@
 #define CLI_OPTION_DURATION {"--duration", "TIME", "end at this time: 90 or 1:30", NULL, NULL}
 #define CLI_OPTION_INPUTS \
     {"--inputs", "FILE", "more commands, as JSON Lines, each with its `at`", NULL, NULL}
+#define CLI_OPTION_LOAD {"--load", "FILE", "go on from this save", NULL, NULL}
 #define CLI_OPTION_LOG {"--log", "FILE", "also write the recording to this file", NULL, NULL}
 #define CLI_OPTION_NO_DB {"--no-db", NULL, "store nothing in the database", NULL, NULL}
 #define CLI_OPTION_NO_AUDIO \
@@ -37,3 +38,7 @@ enum status launch_check_targets(const struct cli *cli, const struct content *co
  * --no-db and --label say. `server` is NULL, or runs the session in place of session_run. */
 enum status launch_session(struct cli *cli, struct session_def def,
                            const struct session_runner *server, struct error *error);
+/* Does the same for a session that goes on from --load or --resume, with the edited scenario that
+ * the operand names, if there is one. `def` has only its mode. */
+enum status launch_save(struct cli *cli, struct session_def def, const struct session_runner *server,
+                        struct error *error);

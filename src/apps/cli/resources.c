@@ -21,6 +21,12 @@ enum status cli_load_scenario(struct cli *cli, const char *path, struct error *e
     return path ? content_load(path, &mesh_importer, &cli->scenario, error) : STATUS_OK;
 }
 
+struct content *cli_take_scenario(struct cli *cli) {
+    struct content *scenario = cli->scenario;
+    cli->scenario = NULL;
+    return scenario;
+}
+
 enum status cli_read_token(struct cli *cli, const char **token, struct error *error) {
     static const char blanks[] = " \t\r\n";
     const char *path = cli_text(cli, "--token-file");

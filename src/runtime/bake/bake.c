@@ -92,6 +92,6 @@ enum status bake_ahead(const struct session_def *session, struct bake_def bake,
     *result = (struct bake_result){0};
     if (session->mode != SESSION_REALTIME || !session->sectors.load)
         return STATUS_OK;
-    bake.level = session->content->level;
+    bake.level = session_own_content(session)->level;
     return bake_level(&bake, result, error);
 }

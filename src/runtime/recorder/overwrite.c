@@ -19,6 +19,8 @@ enum { COMPARED_BYTES = 1 << 14 };
 /* What the new recording is made from. All zeroes is a file that is no recording. */
 struct successor {
     const char *scenario, *parent_uid;
+    int64_t fork_tick;
+    bool is_save;
     uint64_t content_hash;
     const struct input_history *history;
     struct commands commands; /* besides those of `history` */
@@ -146,6 +148,10 @@ static const char *why_by_history(const struct successor *successor,
     const struct header *header = &preamble->header;
     /* If the same parent is being forked again, it still holds all inputs before the fork. */
     bool has_parent = header->parent && text_equal(header->parent, successor->parent_uid);
+    if (header->first_tick && !(has_parent && header->fork_tick == successor->fork_tick))
+        return "it holds the state of a save";
+    if (old->reloads.count && !has_parent)
+        return "it holds a scenario that was reloaded";
     if (!gives_commands(successor, old, has_parent ? header->fork_tick : 0))
         return "it holds commands that its scenario does not give";
     if (!has_parent && !gives_hooks(successor->history, old))
@@ -175,7 +181,9 @@ static bool has_as_many_inputs(const struct input_history *a, const struct input
 
 static const char *why_keep(const struct successor *successor, struct log_reader *reader) {
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    const char *why = why_by_header(&preamble->header);
+    if (preamble->header.save)
+        return successor->is_save ? NULL : "it is a save";
+    const char *why = successor->is_save ? "it is a recording" : why_by_header(&preamble->header);
     if (why)
         return why;
     struct input_history old;
@@ -206,6 +214,7 @@ static const char *why_keep_from_file(const char *new_path, struct log_reader *o
     input_history_load(reader, INT64_MAX, &history, &ignored); /* a failure errs towards keeping */
     const char *why = why_keep(&(struct successor){.scenario = preamble->about.scenario,
                                                    .parent_uid = preamble->header.parent,
+ .fork_tick = preamble->header.fork_tick, .is_save = preamble->header.save,
                                                    .content_hash = preamble->header.content_hash,
                                                    .history = &history,
                                                    .finished = reader},
@@ -257,10 +266,10 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
                                   struct error *error) {
     if (!has_content(def->log_path))
         return STATUS_OK;
-    struct successor successor = {.scenario =
-                                      def->scenario ? def->scenario : def->content->source.name,
-                                  .parent_uid = def->parent ? def->parent->uid : NULL,
-                                  .content_hash = fingerprint_of(def->content),
+    struct successor successor = {.scenario = session_scenario(def),
+                                  .parent_uid = def->parent_uid,
+                                  .fork_tick = def->fork_tick,
+                                  .content_hash = fingerprint_of(session_own_content(def)),
                                   .history = def->parent,
                                   .commands = def->inputs,
                                   .tick_rate = def->content->tick_rate};

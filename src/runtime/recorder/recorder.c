@@ -1,15 +1,11 @@
 /* The recorder's thread, which decides when to save, and the outboxes that feed it. */
 #include "runtime/recorder/recorder.h"
 
-#include "audio/audio.h"
-#include "nav/nav.h"
 #include "platform/system.h"
-#include "record/field.h"
-#include "render/render.h"
-#include "runtime/fingerprint.h"
 #include "runtime/mailbox.h"
 #include "runtime/recorder/database_thread.h"
 #include "runtime/recorder/overwrite.h"
+#include "runtime/recorder/preamble.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -33,7 +29,6 @@ struct recorder {
     struct database_thread *database_thread; /* in real time, it takes over `rows` */
     char uid[2 * HASH_TEXT_SIZE];
     int64_t session;
-    struct audio *audio; /* NULL in real time, or if the session has no audio */
     size_t unsaved_bytes;
     bool has_unsaved;
     int64_t saved_us;
@@ -43,7 +38,9 @@ struct recorder {
 
     bool threaded;
     struct thread thread;
-    struct mailbox mailbox; /* a message's tick is the `awaited_ticks` of its records */
+    /* A message's tick is the `awaited_ticks` of its records. If it has an `at_us`, it is instead
+     * about the checkpoint for that many ticks: its state, or if it is empty, its cut. */
+    struct mailbox mailbox;
     atomic_bool failed, out_of_memory;
     struct error error; /* the recorder's own thread sets it, and then `failed` */
 };
@@ -106,6 +103,17 @@ static void record(struct recorder *recorder, struct bytes *records) {
         atomic_store(&recorder->failed, true);
 }
 
+/* Makes the cut for a checkpoint, or with a state, writes the checkpoint. */
+static void record_checkpoint(struct recorder *recorder, int64_t ticks, struct span state) {
+    struct error *error = &recorder->error;
+    if (recorder_has_failed(recorder))
+        return;
+    if (state.size ? log_writer_checkpoint(recorder->writer, ticks, state, error)
+                   : log_writer_cut(recorder->writer, ticks, error))
+        atomic_store(&recorder->failed, true);
+    recorder->has_unsaved = true;
+}
+
 static int64_t wait_until_us(const struct recorder *recorder) {
     if (!recorder->has_unsaved || recorder_has_failed(recorder))
         return NEVER_US;
@@ -121,39 +129,13 @@ static void run_thread(void *context) {
                 recorder->awaited_since_us = clock_now_us();
             recorder->awaited_ticks = message->tick;
         }
-        record(recorder, message ? &message->records : &(struct bytes){0});
+        if (message && message->at_us)
+            record_checkpoint(recorder, message->at_us, bytes_span(&message->records));
+        else
+            record(recorder, message ? &message->records : &(struct bytes){0});
         if (message)
             message_discard(message);
     }
-}
-
-static void put_preamble(const struct session_def *def, struct bytes *out) {
-    const struct content *content = def->content;
-    record_put(out, RECORD_HEADER,
-               &(struct header){.format = RECORD_FORMAT_VERSION,
-                                .version = PACKAGE_VERSION,
-                                .sequencer = SIM_VERSION,
-                                .paths = NAV_VERSION,
-                                .hearing = HEARING_VERSION,
-                                .renderer = RENDER_VERSION,
-                                .seed = def->seed,
-                                .content_hash = fingerprint_of(content),
-                                .expectations = content->expectations,
-                                .host_hooks = session_hooks(def).wanted,
-                                .tick_rate = content->tick_rate,
-                                .frame_rate = content->frame_rate,
-                                .realtime = def->mode == SESSION_REALTIME,
-                                .extra_stalls = def->extra_stalls,
-                                .parent = def->parent ? def->parent->uid : NULL,
-                                .fork_tick = def->parent ? def->parent->ticks : 0});
-    field_put_table(out);
-    for (size_t i = 0; i < content->sources.count; i++)
-        record_put(out, RECORD_SOURCE, &content->sources.items[i]);
-    struct bytes level = {0};
-    level_encode(content->level, &level);
-    record_put(out, RECORD_LEVEL, &(struct level_record){bytes_span(&level)});
-    out->failed |= level.failed;
-    bytes_release(&level);
 }
 
 static enum status open_writer(struct recorder *recorder, struct error *error) {
@@ -170,30 +152,20 @@ static enum status open_writer(struct recorder *recorder, struct error *error) {
     char date[CLOCK_DATE_SIZE];
     clock_format_utc(clock_utc_us(), date);
 
-    struct bytes preamble = {0};
-    put_preamble(def, &preamble);
     struct log_about about = {.uid = uid,
                               .started_at = date,
                               .label = def->label,
-                              .scenario =
-                                  def->scenario ? def->scenario : def->content->source.name};
-    enum status status =
-        preamble.failed
-            ? error_no_memory(error)
-            : log_writer_create(&about, bytes_span(&preamble),
-                                (struct log_sink){write_frame, recorder}, &recorder->writer, error);
-    bytes_release(&preamble);
-    return status;
+                              .scenario = session_scenario(def)};
+    return preamble_write(&about, preamble_header(def), def->content, def->past ? NULL : def->start,
+                          (struct log_sink){write_frame, recorder}, &recorder->writer, error);
 }
 
 static enum status begin(struct recorder *recorder, struct error *error) {
     const struct session_def *def = recorder->def;
-    if (!def->log_path && !def->store && !def->sink.write)
+    if (!session_is_recorded(def))
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, "the recording", &recorder->rows, error)) ||
-        (def->mode != SESSION_REALTIME && session_has_audio(def) &&
-         audio_create(def->content, def->seed, def->sectors, &recorder->audio, error)) ||
         (def->log_path && overwrite_prepare_log(def, &recorder->file, error)) ||
         open_writer(recorder, error) || commit(recorder, false, error))
         return error->status;
@@ -216,7 +188,6 @@ static enum status destroy(struct recorder *recorder, enum status status, struct
     store_writer_destroy(recorder->rows);
     if (log_file_close(recorder->file, &late) && !status)
         status = error_copy(error, &late);
-    audio_destroy(recorder->audio);
     mailbox_destroy(&recorder->mailbox);
     free(recorder);
     return status;
@@ -288,16 +259,10 @@ void outbox_add(struct outbox *outbox, struct span records, size_t keyframe_at) 
     bytes_append(&outbox->records, records.data + before, records.size - before);
 }
 
-enum status outbox_add_shown(struct outbox *outbox, struct bytes *records, int64_t shown_us,
-                             struct error *error) {
-    const struct recorder *recorder = outbox->recorder;
-    enum status status = STATUS_OK;
-    if (recorder->audio && !records->failed)
-        status = audio_follow(recorder->audio, bytes_span(records), shown_us, records, error);
+void outbox_move(struct outbox *outbox, struct bytes *records) {
     outbox_add(outbox, bytes_span(records), SIZE_MAX);
     outbox->records.failed |= records->failed;
     records->size = 0;
-    return status;
 }
 
 void outbox_send_awaited(struct outbox *outbox, int64_t awaited_ticks) {
@@ -322,4 +287,30 @@ void outbox_send(struct outbox *outbox) {
 void outbox_send_if_due(struct outbox *outbox) {
     if (outbox->records.size >= SEND_BYTES || clock_now_us() - outbox->sent_us >= SEND_US)
         outbox_send(outbox);
+}
+
+static void send_about_checkpoint(struct outbox *outbox, int64_t ticks, struct bytes *state) {
+    struct recorder *recorder = outbox->recorder;
+    struct error ignored;
+    outbox_send(outbox);
+    if (state->failed || recorder->threaded) {
+        if (message_post(&recorder->mailbox, 0, ticks, state, &ignored))
+            atomic_store(&recorder->out_of_memory, true);
+    } else {
+        record_checkpoint(recorder, ticks, bytes_span(state));
+    }
+    bytes_release(state);
+}
+
+void outbox_cut(struct outbox *outbox, int64_t ticks) {
+    if (outbox->recorder->writer)
+        send_about_checkpoint(outbox, ticks, &(struct bytes){0});
+}
+
+void outbox_send_checkpoint(struct outbox *outbox, const struct snapshot *snapshot) {
+    struct bytes state = {0};
+    if (!outbox->recorder->writer)
+        return;
+    snapshot_put_checkpoint(&state, snapshot);
+    send_about_checkpoint(outbox, snapshot->ticks, &state);
 }

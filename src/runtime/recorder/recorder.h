@@ -6,7 +6,7 @@
 
 struct recorder;
 
-/* Opens the destinations, and writes the log's preamble. Starts a thread, unless the session is
+/* Opens the destinations, and writes the log's preamble and any opening, both at once. Starts a thread, unless the session is
  * SESSION_SINGLE. */
 enum status recorder_start(const struct session_def *def, struct recorder **recorder,
                            struct error *error);
@@ -38,10 +38,8 @@ struct outbox {
 
 /* Adds records. `keyframe_at` is the offset of a keyframe in them, or SIZE_MAX. */
 void outbox_add(struct outbox *outbox, struct span records, size_t keyframe_at);
-/* Moves in the renderer's records, which hold every cue before `shown_us`, and adds the audio cues
- * that follow from them. A live session gets its audio from audio_thread.h instead. */
-enum status outbox_add_shown(struct outbox *outbox, struct bytes *records, int64_t shown_us,
-                             struct error *error);
+/* Adds records that have no keyframe, and empties the buffer. */
+void outbox_move(struct outbox *outbox, struct bytes *records);
 /* Sends what has been added. No send waits, unless the recorder has no thread. */
 void outbox_send(struct outbox *outbox);
 /* Sends records that complete the first `awaited_ticks` ticks. The recorder saves them promptly,
@@ -49,3 +47,10 @@ void outbox_send(struct outbox *outbox);
 void outbox_send_awaited(struct outbox *outbox, int64_t awaited_ticks);
 /* Sends only if the outbox is large enough, or has waited long enough. */
 void outbox_send_if_due(struct outbox *outbox);
+
+/* Sends what has been added, and marks the place for a checkpoint. The simulation's thread calls it
+ * after the records of the first `ticks` ticks, and before those of any other. */
+void outbox_cut(struct outbox *outbox, int64_t ticks);
+/* Sends what has been added, and then the checkpoint for the last cut. The records that the snapshot
+ * counts must have been added, and its renderer must not be past the end of its ticks. */
+void outbox_send_checkpoint(struct outbox *outbox, const struct snapshot *snapshot);

@@ -5,6 +5,7 @@
 #include "base/decimal.h"
 #include "runtime/render_driver.h"
 #include "runtime/sim_driver.h"
+#include "sim/snapshot/snapshot.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,7 +19,9 @@ struct replay {
     struct behaviour_evidence evidence;
     bool has_diverged; /* a difference has been found that ends the comparison */
 
+    struct snapshot start;
     struct input_history history;
+    size_t next_reload;
     struct render_driver render_driver;
     bool rendering, comparing_drift;
     struct bytes drift; /* the recorded renderer's records that have yet to be matched */
@@ -112,7 +115,7 @@ static bool is_hearing(uint64_t kind) {
 /* Writes the rest of the script as log records, so that a report can say that an edit has delayed a
  * command. */
 static void put_script_to_come(const struct sim_driver *sim_driver, struct bytes *out) {
-    const struct content *content = sim_driver->def->content;
+    const struct content *content = sim_driver->content;
     const struct commands script = content->script;
     for (size_t i = sim_driver->next_script; i < script.count; i++) {
         struct input input =
@@ -135,9 +138,9 @@ static enum status report_tick(struct replay *replay, const struct log_batch *ba
                  !same_records(batch, (struct span){0}, is_hearing);
     if (sim_driver->tick.has_keyframe)
         sim_driver->log.size = sim_driver->tick.keyframe_at;
-    if (sim_save(sim_driver->sim, &sim_driver->log, error))
+    if (snapshot_put_keyframe(sim_driver->sim, &sim_driver->log, error))
         return error->status;
-    const struct content *content = replay->session.content;
+    const struct content *content = sim_driver->content;
     struct bytes script = {0};
     put_script_to_come(sim_driver, &script);
     struct replayed_tick replayed = {.tick = sim_driver->tick.mark.tick,
@@ -209,10 +212,25 @@ static enum status after_rendering(struct replay *replay, enum status status,
     return STATUS_OK;
 }
 
+static enum status reload_if_due(struct replay *replay, int64_t tick, struct error *error) {
+    struct revision *revision = NULL;
+    enum status status =
+        input_history_take_reload(&replay->history, tick, &replay->next_reload, &revision, error);
+    if (revision)
+        status = sim_driver_reload(&replay->sim_driver, revision, error);
+    if (revision && !status && replay->rendering)
+        status = after_rendering(
+            replay, render_driver_reload(&replay->render_driver, tick, revision, error), error);
+    revision_release(revision);
+    return status;
+}
+
 static enum status simulate_tick(struct replay *replay, const struct log_batch *batch,
                                  struct error *error) {
     struct sim_driver *sim_driver = &replay->sim_driver;
     int64_t tick = replay->result->ticks;
+    if (reload_if_due(replay, tick, error))
+        return error->status;
     for (size_t i = 0; batch && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
         behaviour_evidence_add(&replay->evidence, record->whole);
@@ -364,8 +382,6 @@ static enum status run_batch(struct replay *replay, const struct log_batch *batc
 static enum status run_batches(struct replay *replay, struct error *error) {
     const struct replay_def *def = replay->def;
     struct log_batch batch = {0};
-    if (log_reader_rewind(def->reader, error))
-        return error->status;
     while (!batch.end && !is_over(replay)) {
         if (log_reader_next(def->reader, &batch, error) || run_batch(replay, &batch, error))
             return error->status;
@@ -377,14 +393,13 @@ static enum status run_batches(struct replay *replay, struct error *error) {
 
 static enum status start_renderer(struct replay *replay, const struct header *header,
                                   struct error *error) {
-    bool clock_recorded = input_history_has_own_clock(header);
-    if (clock_recorded &&
-        input_history_load(replay->def->reader, INT64_MAX, &replay->history, error) &&
-        error->status != STATUS_DAMAGED)
-        return error->status;
+    struct render_driver *driver = &replay->render_driver;
     replay->rendering = replay->comparing_drift = true;
-    return render_driver_start(&replay->render_driver, replay->recorded, header->seed,
-                               clock_recorded ? &replay->history : NULL, error);
+    if (render_driver_restore(driver, replay->recorded, header->seed,
+                              input_history_has_own_clock(header) ? &replay->history : NULL,
+                              &replay->start, error))
+        return error->status;
+    return replay->start.ticks ? render_scene(driver->render, error) : STATUS_OK;
 }
 
 uint64_t replay_seed(const struct header *header, const struct content *recorded,
@@ -399,14 +414,26 @@ static enum status run(struct replay *replay, struct error *error) {
     if (def->edited ? session_shown_content(def->reader, &replay->recorded, error)
                     : session_recorded_content(def->reader, &replay->recorded, error))
         return error->status;
-    replay->session =
-        (struct session_def){.content = def->edited ? def->edited : replay->recorded,
-                             .sectors = def->sectors,
-                             .hooks.wanted = (uint32_t)header->host_hooks,
-                             .seed = replay_seed(header, replay->recorded, def->edited)};
+    int64_t edit_tick = 0;
+    replay->history.reader = def->reader;
+    if ((input_history_has_own_clock(header) &&
+         input_history_load(def->reader, INT64_MAX, &replay->history, error) &&
+         error->status != STATUS_DAMAGED) ||
+        (def->edited &&
+         input_history_edit(&replay->history, replay->recorded, def->edited, &edit_tick, error)) ||
+        snapshot_read_opening(def->reader, &replay->start, error))
+        return error->status;
+    const struct content *edited = edit_tick ? NULL : def->edited;
+    replay->session = (struct session_def){.content = edited ? edited : replay->recorded,
+                                           .start = &replay->start,
+                                           .sectors = def->sectors,
+                                           .hooks.wanted = (uint32_t)header->host_hooks,
+                                           .seed = replay_seed(header, replay->recorded, edited)};
     if (sim_driver_start(&replay->sim_driver, &replay->session, error) ||
         (replay->result->drift_compared && start_renderer(replay, header, error)))
         return error->status;
+    replay->result->ticks = replay->result->first_tick = replay->start.ticks;
+    replay->result->hash = sim_summary(replay->sim_driver.sim).hash;
     return run_batches(replay, error);
 }
 
@@ -434,6 +461,7 @@ static enum status compare(const struct replay_def *def, struct replay_result *r
     render_driver_release(&replay.render_driver);
     input_history_release(&replay.history);
     sim_driver_release(&replay.sim_driver);
+    snapshot_release(&replay.start);
     bytes_release(&replay.drift);
     content_destroy(replay.recorded);
     return status;

@@ -9,8 +9,8 @@
 
 struct replay_def {
     struct log_reader *reader;
-    /* A scenario to use in place of the recorded one and its script, or NULL. With one, the
-     * renderer's records (the drift) are not compared. */
+    /* A scenario to use in place of the recorded one and its script, or NULL; see
+     * input_history_edit. With one, the renderer's records (the drift) are not compared. */
     const struct content *edited;
     struct session_progress progress;
     struct sector_source sectors;
@@ -36,7 +36,8 @@ struct replay_failure {
 };
 
 struct replay_result {
-    int64_t ticks; /* how many ticks had the same decisions */
+    int64_t first_tick; /* of a loaded session */
+    int64_t ticks; /* the ticks before this one had the same decisions */
     uint64_t hash; /* of the last of those ticks */
     /* The first difference, if any, is in one of these two. It is in `outdated` if changes of
      * behaviour since the recording explain it; `reasons` then lists them. */

@@ -44,7 +44,7 @@ static bool is_not_in_cast(const void *content, const char *name) {
 
 /* Fails if any recorded command is lost, since a pass would then prove nothing. A command that
  * names an entity which the edit has removed counts as lost. */
-static enum status check_inputs(const struct rerecording *rerecording, struct error *error) {
+static enum status check_inputs(const struct rerecording *rerecording, const struct content *edited, struct error *error) {
     const struct input_history *history = &rerecording->history;
     const struct left_out *lost = rerecording->left_out.items;
     if (rerecording->left_out.count)
@@ -52,10 +52,12 @@ static enum status check_inputs(const struct rerecording *rerecording, struct er
                          lost->reason);
     for (size_t i = 0; i < history->inputs.count; i++) {
         const char *json = history->inputs.items[i].json;
+        if (history->inputs.items[i].tick < rerecording->edit_tick)
+            continue;
         struct pool pool = {0};
         struct command command;
         enum status status = content_compile_hook_command(
-            rerecording->def.content, json,
+            edited, json,
             (struct known_names){is_not_in_cast, rerecording->recorded}, &pool, &command, error);
         pool_release(&pool);
         if (status)
@@ -76,7 +78,7 @@ enum status replay_retry_failure(const struct replay_def *def, struct replay_res
     struct rerecording rerecording;
     enum status status = rerecord_prepare(def->reader, def->edited, 0, &rerecording, error);
     if (!status)
-        status = check_inputs(&rerecording, error);
+        status = check_inputs(&rerecording, def->edited, error);
     if (!status)
         status = retry(def, &rerecording, &result->failure, error);
     rerecord_release(&rerecording);

@@ -8,15 +8,32 @@
 struct input_filter {
     struct rerecording *rerecording;
     int64_t same_ticks;
+    size_t next_reload;
+    struct revision *revision; /* in force at the input that is being checked, or NULL */
 };
 
-static bool still_fits(struct rerecording *rerecording, const struct recorded_input *input) {
+static const struct content *content_at(struct input_filter *filter, int64_t tick) {
+    struct input_history *history = &filter->rerecording->history;
+    for (;;) {
+        struct revision *next = NULL;
+        struct error error;
+        if (input_history_take_reload(history, tick, &filter->next_reload, &next, &error))
+            pool_fail_with(&history->pool, &error);
+        if (!next)
+            return filter->revision ? filter->revision->content : filter->rerecording->def.content;
+        revision_release(filter->revision);
+        filter->revision = next;
+    }
+}
+
+static bool still_fits(struct input_filter *filter, const struct recorded_input *input) {
+    struct rerecording *rerecording = filter->rerecording;
     struct pool *pool = &rerecording->history.pool;
     struct pool scratch = {0};
     struct command command;
     struct error error;
     enum status status =
-        content_restore_command(rerecording->def.content, input->json, &scratch, &command, &error);
+        content_restore_command(content_at(filter, input->tick), input->json, &scratch, &command, &error);
     pool_release(&scratch);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(pool, &error);
@@ -27,13 +44,13 @@ static bool still_fits(struct rerecording *rerecording, const struct recorded_in
 }
 
 static void filter_inputs(void *context) {
-    const struct input_filter *filter = context;
+    struct input_filter *filter = context;
     struct input_history *history = &filter->rerecording->history;
     size_t kept = 0;
     for (size_t i = 0; i < history->inputs.count; i++) {
         struct recorded_input input = history->inputs.items[i];
         if (input.origin == ORIGIN_RENDERER ? input.tick < filter->same_ticks
-                                            : still_fits(filter->rerecording, &input))
+                                            : still_fits(filter, &input))
             history->inputs.items[kept++] = input;
     }
     history->inputs.count = kept;
@@ -55,7 +72,6 @@ static enum status load_history(struct log_reader *reader, struct rerecording *r
         SOME_INT(extent.end ? extent.ticks + end_is_early(extent.end) : history->last.tick + 1);
 
     /* Every input is still to come, and there is no state to reach. */
-    history->uid = NULL;
     history->ticks = 0;
     history->last.tick = -1;
     if (!rerecording->def.extra_stalls) {
@@ -79,19 +95,28 @@ enum status rerecord_prepare(struct log_reader *reader, const struct content *ed
     if (edited ? session_shown_content(reader, &rerecording->recorded, error)
                : session_recorded_content(reader, &rerecording->recorded, error))
         return error->status;
-    rerecording->def =
-        (struct session_def){.content = edited ? edited : rerecording->recorded,
-                             .seed = replay_seed(header, rerecording->recorded, edited),
-                             .extra_stalls = input_history_has_own_clock(header),
-                             .parent = &rerecording->history,
-                             .scenario = preamble->about.scenario,
-                             .label = preamble->about.label};
-    if (load_history(reader, rerecording, error))
+    struct session_def *def = &rerecording->def;
+    *def = (struct session_def){.start = &rerecording->start,
+                                .extra_stalls = input_history_has_own_clock(header),
+                                .parent = &rerecording->history,
+                                .parent_uid = header->first_tick ? header->parent : NULL,
+                                .fork_tick = header->first_tick,
+                                .scenario = preamble->about.scenario,
+                                .label = preamble->about.label};
+    if (load_history(reader, rerecording, error) ||
+        snapshot_read_opening(reader, &rerecording->start, error) ||
+        (edited && input_history_edit(&rerecording->history, rerecording->recorded, edited,
+                                      &rerecording->edit_tick, error)))
         return error->status;
+    edited = rerecording->edit_tick ? NULL : edited;
+    def->content = edited ? edited : rerecording->recorded;
+    def->seed = replay_seed(header, rerecording->recorded, edited);
     /* On a virtual clock the renderer asks again for each resync at the same tick. */
-    struct input_filter filter = {rerecording,
-                                  input_history_has_own_clock(header) ? same_ticks : 0};
-    return pool_run(&rerecording->history.pool, filter_inputs, &filter, error);
+    struct input_filter filter = {.rerecording = rerecording,
+                                  .same_ticks = def->extra_stalls ? same_ticks : 0};
+    enum status status = pool_run(&rerecording->history.pool, filter_inputs, &filter, error);
+    revision_release(filter.revision);
+    return status;
 }
 
 size_t rerecord_lost_hook_calls(const struct rerecording *rerecording,
@@ -101,5 +126,6 @@ size_t rerecord_lost_hook_calls(const struct rerecording *rerecording,
 
 void rerecord_release(struct rerecording *rerecording) {
     input_history_release(&rerecording->history);
+    snapshot_release(&rerecording->start);
     content_destroy(rerecording->recorded);
 }

@@ -3,8 +3,8 @@
  *
  * The new session is headless. It has the original's seed, length and label, and each command at
  * its original tick. It also has the original's late ticks and freezes, if the scenario does not
- * produce them. It is not a fork: it names no parent, and need not reach any of the original's
- * states. */
+ * produce them, and its reloads. It is not a fork, and need not reach any of the original's states.
+ * If the original was loaded, it starts from the same snapshot and names the same parent. */
 #pragma once
 
 #include "runtime/session.h"
@@ -21,7 +21,10 @@ struct rerecording {
     bool original_failed;
     struct error damage; /* in the original; the new session ends where the damage begins */
 
+    int64_t edit_tick;   /* from which the edited scenario applies; see input_history_edit */
+
     struct content *recorded;
+    struct snapshot start;
     struct input_history history;
 };
 

@@ -65,33 +65,40 @@ static enum status check_edit(const struct content *edited, const char *scenario
     return rules.name ? rules_check(&rules, NULL, NULL, error) : STATUS_OK;
 }
 
-enum status revision_create(struct content *edited, const char *scenario,
-                            const struct content *first, struct revision **revision,
+enum status revision_encode(const struct content *edited, const char *scenario,
+                            const struct content *first, struct bytes *records,
                             struct error *error) {
     struct bytes level = {0};
-    struct bytes records = {0};
-    *revision = NULL;
     scenario = scenario ? scenario : edited->source.name;
+    if (check_edit(edited, scenario, first, error))
+        return error->status;
     struct reloaded_content recorded = {
         .about = {fingerprint_of(edited), scenario, !has_same_level(edited, first)},
         .sources = {edited->sources.items, edited->sources.count}};
     if (recorded.about.has_level)
         level_encode(edited->level, &level);
     recorded.level = bytes_span(&level);
-    reload_put(&records, &recorded);
-    records.failed |= level.failed;
+    reload_put(records, &recorded);
+    records->failed |= level.failed;
     bytes_release(&level);
-    enum status status = check_edit(edited, scenario, first, error);
-    if (!status && records.size > MOST_RELOAD_BYTES)
-        status = error_set(error, STATUS_BAD_INPUT,
-                           "%s: with its level it takes over %d MiB, too much to load into a "
-                           "session in progress",
-                           scenario, MOST_RELOAD_BYTES >> 20);
-    if (!status)
+    if (records->size > MOST_RELOAD_BYTES)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: with its level it takes over %d MiB, too much to load into a "
+                         "session in progress",
+                         scenario, MOST_RELOAD_BYTES >> 20);
+    return records->failed ? error_no_memory(error) : STATUS_OK;
+}
+
+enum status revision_create(struct content *edited, const char *scenario,
+                            const struct content *first, struct revision **revision,
+                            struct error *error) {
+    struct bytes records = {0};
+    *revision = NULL;
+    if (!revision_encode(edited, scenario, first, &records, error))
         return make(edited, &records, revision, error);
     content_destroy(edited);
     bytes_release(&records);
-    return status;
+    return error->status;
 }
 
 static enum status compile(const struct log_preamble *preamble,

@@ -20,6 +20,10 @@ struct revision {
 enum status revision_create(struct content *edited, const char *scenario,
                             const struct content *first, struct revision **revision,
                             struct error *error);
+/* Checks the edit in the same way, and only appends the records that such a revision would have. */
+enum status revision_encode(const struct content *edited, const char *scenario,
+                            const struct content *first, struct bytes *records,
+                            struct error *error);
 /* Compiles the reload among one tick's records. Sets NULL if there is none. */
 enum status revision_read(const struct log_reader *reader, const struct record *records,
                           size_t count, struct revision **revision, struct error *error);

@@ -20,7 +20,7 @@ static enum status check_options(const struct cli *cli, const struct session_def
     enum fork_conflict conflict = fork_find_conflict(def);
     char fork_time[TIMES_TEXT_SIZE];
     char input_time[TIMES_TEXT_SIZE];
-    times_format(tick_start_us(def->parent->ticks, def->content->tick_rate), fork_time);
+    times_format(tick_start_us(def->fork_tick, def->content->tick_rate), fork_time);
     if (conflict == FORK_INPUT_TOO_EARLY)
         return error_set(error, STATUS_BAD_INPUT,
                          "%s: a command at %s comes before the fork at %s; `at` counts from the "
@@ -37,9 +37,12 @@ static enum status check_options(const struct cli *cli, const struct session_def
 
 static enum status prepare(struct cli *cli, struct fork *fork, struct error *error) {
     struct sector_source sectors;
+    const char *scenario = cli_text(cli, "--scenario");
     int64_t tick = 0;
     if (fork_open(cli->recording.reader, fork, error) ||
-        read_tick(cli, fork->content->tick_rate, &tick, error) || fork_at(fork, tick, error))
+        read_tick(cli, fork->content->tick_rate, &tick, error) ||
+        cli_load_scenario(cli, scenario, error) ||
+        fork_at(fork, tick, cli_take_scenario(cli), scenario, error))
         return error->status;
     if (fork->history.host_hooks)
         terminal_report("its host had hooks in C, which do nothing from the fork on");
@@ -73,9 +76,11 @@ const struct cli_command cli_fork_command = {
         "takes the scenario's script and --inputs, but no more of the recording's own inputs. The "
         "new session holds its whole past, so it needs its parent for nothing, and names it in "
         "`sessions.parent`. Times count from the start of the session.",
-    .examples = {"troupe fork last --at 12:40 --inputs what-if.jsonl --label 'door left open'"},
+    .examples = {"troupe fork last --at 12:40 --inputs what-if.jsonl --label 'door left open'",
+ "troupe fork last --at 12:40 --scenario faster-guards.yaml"},
     .options = {{"--at", "TIME", "the first moment that is the fork's own", NULL, NULL},
                 {"--tick", "N", "the first tick that is the fork's own", NULL, NULL},
+                {"--scenario", "FILE", "change to this edited scenario at that moment", NULL, NULL},
                 CLI_OPTION_INPUTS,
                 CLI_OPTION_DURATION,
                 CLI_OPTION_LABEL,

@@ -89,14 +89,15 @@ static void print_outdated(struct output *out, const struct replay_result *resul
 
 static void print_report(struct output *out, struct replay_report *report) {
     const struct replay_result *result = &report->result;
+    int64_t ticks = result->ticks - result->first_tick;
     char hash[HASH_TEXT_SIZE];
     if (result->divergence)
         divergence_print(out, result->divergence, "recorded", "replayed");
     else if (result->outdated)
         print_outdated(out, result, bytes_text(&report->command));
     else
-        output_printf(out, "Replayed %" PRId64 " tick%s%s: the same decisions%s, hash %s.\n",
-                      result->ticks, plural(result->ticks),
+        output_printf(out, "Replayed %" PRId64 " tick%s%s%s: the same decisions%s, hash %s.\n",
+                      ticks, plural(ticks), result->first_tick ? " since its load" : "",
                       report->status == STATUS_DAMAGED ? ", as far as it goes" : "",
                       result->drift_compared ? " and drift" : "", hash_format(result->hash, hash));
     print_failure_verdict(out, result);

@@ -2,7 +2,7 @@
 #include "apps/cli/launch.h"
 
 static enum status run(struct cli *cli, struct error *error) {
-    const char *path = cli->operands[0];
+    const char *path = cli->operand_count ? cli->operands[0] : NULL;
     struct session_def def = {0};
     if (cli_exclusive(cli, "--realtime", "--single-thread", error))
         return error->status;
@@ -11,10 +11,14 @@ static enum status run(struct cli *cli, struct error *error) {
     else if (cli_has(cli, "--single-thread"))
         def.mode = SESSION_SINGLE;
     /* Read as a scenario, either would get a puzzling error about its encoding. */
-    if (recording_file_is_log(path) || file_is_database(path))
+    if (path && (recording_file_is_log(path) || file_is_database(path)))
         return error_set(
             error, STATUS_BAD_INPUT,
-            "%s is a recording or a database, not a scenario; see `troupe help replay`", path);
+            "%s is a recording, a save or a database, not a scenario; see `troupe help replay`, or --load", path);
+    if (cli_has(cli, "--load"))
+        return launch_save(cli, def, NULL, error);
+    if (!path)
+        return error_set(error, STATUS_BAD_INPUT, "give a SCENARIO, or --load FILE");
     if (launch_define(cli, path, &def, error))
         return error->status;
     return launch_session(cli, def, NULL, error);
@@ -23,16 +27,19 @@ static enum status run(struct cli *cli, struct error *error) {
 const struct cli_command cli_run_command = {
     .name = "run",
     .summary = "run a scenario and record the session",
-    .usage = "SCENARIO [OPTIONS]",
+    .usage = "[SCENARIO] [OPTIONS]",
     .description =
         "Runs the scenario headless, as fast as it will go, and stores the session in the "
         "database. Without a duration it runs until nobody has anything to do. Ctrl-C ends the "
         "session cleanly and keeps it.\n"
+        "With --load it goes on from a save. A SCENARIO is then optional, and may be an edited one.\n"
         "The exit status is 1 if one of the scenario's `expect` queries does not hold, or if there "
         "are any and the session is stopped before its end.",
     .examples = {"troupe run examples/plaza.yaml",
-                 "troupe run level.yaml --seed 7 --duration 10:00 --log seed7.trp --no-db"},
-    .options = {CLI_OPTION_SEED,
+                 "troupe run level.yaml --seed 7 --duration 10:00 --log seed7.trp --no-db",
+ "troupe run --load evening.save --duration 2:00:00"},
+    .options = {CLI_OPTION_LOAD,
+CLI_OPTION_SEED,
                 CLI_OPTION_DURATION,
                 CLI_OPTION_INPUTS,
                 CLI_OPTION_LABEL,
@@ -46,7 +53,6 @@ const struct cli_command cli_run_command = {
                 CLI_OPTION_ACOUSTIC_BUDGET,
                 CLI_OPTION_JSON,
                 CLI_OPTION_OUTPUT},
-    .least_operands = 1,
     .most_operands = 1,
     .run = run,
 };

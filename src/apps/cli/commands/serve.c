@@ -2,7 +2,6 @@
 #include "apps/cli/launch.h"
 #include "apps/server/server.h"
 #include "platform/program/process.h"
-#include "runtime/fork.h"
 
 #include <string.h>
 
@@ -19,45 +18,14 @@ static enum status run_server(void *context, const struct session_def *def,
     return server_run(server, result, error);
 }
 
-static enum status launch(struct cli *cli, struct server_def *server, struct session_def def,
-                          struct error *error) {
-    def.mode = SESSION_REALTIME;
-    return launch_session(cli, def, &(struct session_runner){run_server, server}, error);
-}
-
-static enum status serve_scenario(struct cli *cli, struct server_def *server, struct error *error) {
-    struct session_def def = {0};
+static enum status launch(struct cli *cli, struct server_def *server, struct error *error) {
+    struct session_def def = {.mode = SESSION_REALTIME};
+    struct session_runner runner = {run_server, server};
+    if (cli_has(cli, "--load") || cli_has(cli, "--resume"))
+        return launch_save(cli, def, &runner, error);
     if (launch_define(cli, cli->operands[0], &def, error))
         return error->status;
-    return launch(cli, server, def, error);
-}
-
-static enum status prepare_resume(struct cli *cli, struct fork *fork, struct error *error) {
-    struct sector_source sectors;
-    if (cli_exclusive(cli, "--resume", "--seed", error) ||
-        cli_open_recording(cli, cli_text(cli, "--resume"), RECORDING_LOG, error) ||
-        cli_read_cache(cli, &sectors, error))
-        return error->status;
-    if (fork_resume(cli->recording.reader, sectors, fork, error))
-        return cli_advise_rerecord(cli, &cli->recording, fork->scenario_refused, error);
-    if (launch_read_options(cli, &fork->def, error))
-        return error->status;
-    enum fork_conflict conflict = fork_find_conflict(&fork->def);
-    if (!conflict)
-        return STATUS_OK;
-    return error_set(error, STATUS_BAD_INPUT,
-                     "%s counts from the session's start, and %" PRId64 " tick%s already run",
-                     conflict == FORK_INPUT_TOO_EARLY ? "an input's `at`" : "--duration",
-                     fork->history.ticks, fork->history.ticks == 1 ? " has" : "s have");
-}
-
-static enum status resume(struct cli *cli, struct server_def *server, struct error *error) {
-    struct fork fork = {0};
-    enum status status = prepare_resume(cli, &fork, error);
-    if (!status)
-        status = launch(cli, server, fork.def, error);
-    fork_release(&fork);
-    return status;
+    return launch_session(cli, def, &runner, error);
 }
 
 static enum status play(struct cli *cli, struct server_def *server, struct error *error) {
@@ -86,13 +54,7 @@ static enum status listen_and_serve(struct cli *cli, struct span token, struct e
                                 .token = token,
                                 .ready = announce,
                                 .context = &listener};
-    enum status status = STATUS_OK;
-    if (cli_has(cli, "--replay"))
-        status = play(cli, &server, error);
-    else if (cli_has(cli, "--resume"))
-        status = resume(cli, &server, error);
-    else
-        status = serve_scenario(cli, &server, error);
+    enum status status = (cli_has(cli, "--replay") ? play : launch)(cli, &server, error);
     if (listener.path)
         signals_forget_file(listener.path);
     listener_close(&listener);
@@ -100,9 +62,11 @@ static enum status listen_and_serve(struct cli *cli, struct span token, struct e
 }
 
 static enum status run(struct cli *cli, struct error *error) {
-    if (cli->operand_count + cli_has(cli, "--replay") + cli_has(cli, "--resume") != 1)
+    int recordings = cli_has(cli, "--replay") + cli_has(cli, "--resume") + cli_has(cli, "--load");
+    if (recordings > 1 || (cli_has(cli, "--replay") ? cli->operand_count : !recordings && !cli->operand_count))
         return error_set(error, STATUS_BAD_INPUT,
-                         "give one of SCENARIO, --replay RECORDING and --resume RECORDING");
+                         "give one of SCENARIO, --replay RECORDING, --resume RECORDING and --load "
+                         "FILE; the last two may have an edited SCENARIO too");
     const char *path = cli_text(cli, "--token-file");
     const char *token = NULL;
     if (cli_read_token(cli, &token, error))
@@ -117,11 +81,12 @@ static enum status run(struct cli *cli, struct error *error) {
 const struct cli_command cli_serve_command = {
     .name = "serve",
     .summary = "run in real time, for clients on a socket",
-    .usage = "SCENARIO [OPTIONS]",
+    .usage = "[SCENARIO] [OPTIONS]",
     .description =
         "Runs the scenario against the real clock, takes commands from clients, sends them cues, "
         "and records the session. Clients speak JSON Lines or CBOR. The first line of output is "
         "`listening on HOST:PORT`. Without a duration it runs until a client stops it, or Ctrl-C.\n"
+        "With --resume or --load it goes on from a recording or a save. A SCENARIO is then optional, and may be an edited one.\n"
         "An address that other machines can reach needs a token, from --token-file or the "
         "variable TROUPE_TOKEN.\n"
         "The exit status is 1 if one of the scenario's `expect` queries does not hold, unless the "
@@ -136,6 +101,7 @@ const struct cli_command cli_serve_command = {
                 {"--paused", NULL, "start paused", NULL, NULL},
                 {"--replay", "RECORDING", "play this instead of a scenario", NULL, NULL},
                 {"--resume", "RECORDING", "go on from where this ended or crashed", NULL, NULL},
+                CLI_OPTION_LOAD,
                 CLI_OPTION_SEED,
                 CLI_OPTION_DURATION,
                 CLI_OPTION_INPUTS,

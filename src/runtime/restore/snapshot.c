@@ -1,0 +1,112 @@
+/* A snapshot as records: in a log's opening, or in a checkpoint. */
+#include "runtime/restore/snapshot.h"
+
+#include "record/reload.h"
+
+enum { PIECE_BYTES = 1 << 20 };
+
+void snapshot_release(struct snapshot *snapshot) {
+    revision_release(snapshot->revision);
+    bytes_release(&snapshot->sim);
+    bytes_release(&snapshot->render);
+    bytes_release(&snapshot->audio);
+    *snapshot = (struct snapshot){0};
+}
+
+static void put_pieces(struct bytes *out, enum snapshot_part part, const struct bytes *state) {
+    for (size_t done = 0; done < state->size; done += PIECE_BYTES) {
+        size_t size = state->size - done < PIECE_BYTES ? state->size - done : PIECE_BYTES;
+        record_put(out, RECORD_SNAPSHOT, &(struct snapshot_piece){part, {state->data + done, size}});
+    }
+    out->failed |= state->failed;
+}
+
+void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot) {
+    struct span rest = bytes_span(&snapshot->sim);
+    struct record mark = {0};
+    out->failed |= snapshot->sim.failed;
+    if (!snapshot->ticks || out->failed)
+        return;
+    while (rest.size)
+        ENSURE(record_take(&rest, &mark) == CODEC_OK);
+    bytes_append(out, snapshot->sim.data, snapshot->sim.size - mark.whole.size);
+    put_pieces(out, SNAPSHOT_RENDERER, &snapshot->render);
+    put_pieces(out, SNAPSHOT_AUDIO, &snapshot->audio);
+    bytes_append(out, mark.whole.data, mark.whole.size);
+}
+
+/* A checkpoint is the two counts, and then records in any order. */
+void snapshot_put_checkpoint(struct bytes *out, const struct snapshot *snapshot) {
+    codec_put(out, &type_int, &snapshot->rendered_bytes);
+    codec_put(out, &type_int, &snapshot->audio_bytes);
+    if (snapshot->revision)
+        bytes_append(out, snapshot->revision->records.data, snapshot->revision->records.size);
+    bytes_append(out, snapshot->sim.data, snapshot->sim.size);
+    put_pieces(out, SNAPSHOT_RENDERER, &snapshot->render);
+    put_pieces(out, SNAPSHOT_AUDIO, &snapshot->audio);
+}
+
+static enum status take_record(struct snapshot *snapshot, const struct record *record,
+                               struct error *error) {
+    struct snapshot_piece piece;
+    if (record->kind == RECORD_SNAPSHOT) {
+        /* A piece has no text or list, so it needs no arena. */
+        if (record_get(record, NULL, &piece, error))
+            return error->status;
+        if (piece.part == SNAPSHOT_RENDERER || piece.part == SNAPSHOT_AUDIO)
+            bytes_append(piece.part == SNAPSHOT_AUDIO ? &snapshot->audio : &snapshot->render,
+                         piece.bytes.data, piece.bytes.size);
+    } else if (!reload_has_kind(record->kind)) {
+        bytes_append(&snapshot->sim, record->whole.data, record->whole.size);
+    }
+    return snapshot->sim.failed || snapshot->render.failed || snapshot->audio.failed
+               ? error_no_memory(error)
+               : STATUS_OK;
+}
+
+enum status snapshot_read_opening(struct log_reader *reader, struct snapshot *snapshot,
+                                  struct error *error) {
+    struct log_batch batch = {0};
+    *snapshot = (struct snapshot){.ticks = log_reader_preamble(reader)->header.first_tick};
+    if (log_reader_rewind(reader, error) ||
+        (snapshot->ticks && log_reader_next(reader, &batch, error)))
+        return error->status;
+    for (size_t i = 0; i < batch.records.count; i++)
+        if (take_record(snapshot, &batch.records.items[i], error))
+            return error->status;
+    return STATUS_OK;
+}
+
+static bool take_count(struct span *state, int64_t *count) {
+    struct span item;
+    struct error ignored;
+    return !codec_take_item(state, &item) && !codec_get(item, &type_int, NULL, count, &ignored);
+}
+
+static enum status read_checkpoint(const struct log_reader *reader, struct span state,
+                                   struct snapshot *snapshot, struct error *error) {
+    bool has_counts =
+        take_count(&state, &snapshot->rendered_bytes) && take_count(&state, &snapshot->audio_bytes);
+    if (has_counts && revision_decode(reader, state, &snapshot->revision, error))
+        return error->status;
+    for (struct record record; has_counts && !record_take(&state, &record);)
+        if (take_record(snapshot, &record, error))
+            return error->status;
+    if (!has_counts || state.size)
+        return error_set(error, STATUS_DAMAGED, "%s: a checkpoint is malformed",
+                         log_reader_name(reader));
+    return STATUS_OK;
+}
+
+enum status snapshot_read_latest(struct log_reader *reader, int64_t most_ticks,
+                                 struct snapshot *snapshot, struct error *error) {
+    struct bytes state = {0};
+    *snapshot = (struct snapshot){0};
+    enum status status =
+        log_reader_seek_checkpoint(reader, most_ticks, &snapshot->ticks, &state, error);
+    if (!status)
+        status = snapshot->ticks ? read_checkpoint(reader, bytes_span(&state), snapshot, error)
+                                 : snapshot_read_opening(reader, snapshot, error);
+    bytes_release(&state);
+    return status;
+}
