@@ -62,15 +62,27 @@ bool mailbox_is_drained(struct mailbox *mailbox) {
     return spent;
 }
 
+static void release_attachment(struct attachment attachment) {
+    if (attachment.object)
+        attachment.release(attachment.object);
+}
+
 enum status message_post(struct mailbox *mailbox, int64_t tick, int64_t at_us,
                          struct bytes *records, struct error *error) {
+    return message_post_attached(mailbox, tick, at_us, records, (struct attachment){0}, error);
+}
+
+enum status message_post_attached(struct mailbox *mailbox, int64_t tick, int64_t at_us,
+                                  struct bytes *records, struct attachment attachment,
+                                  struct error *error) {
     struct record_message *message = records->failed ? NULL : malloc(sizeof *message);
     if (!message) {
         bytes_release(records);
+        release_attachment(attachment);
         return error_no_memory(error);
     }
     *message = (struct record_message){
-        {.held_bytes = sizeof *message + records->capacity}, tick, at_us, *records};
+        {.held_bytes = sizeof *message + records->capacity}, tick, at_us, *records, attachment};
     *records = (struct bytes){0};
     mailbox_post(mailbox, &message->item);
     return STATUS_OK;
@@ -82,6 +94,7 @@ struct record_message *message_take(struct mailbox *mailbox, int64_t until_us) {
 
 void message_discard(struct record_message *message) {
     bytes_release(&message->records);
+    release_attachment(message->attachment);
     free(message);
 }
 

@@ -37,16 +37,27 @@ void mailbox_close(struct mailbox *mailbox);
 /* Returns whether the mailbox is closed and empty. */
 bool mailbox_is_drained(struct mailbox *mailbox);
 
+/* Something that a message holds until it is discarded. All zeroes is nothing. */
+struct attachment {
+    void *object;
+    void (*release)(void *object);
+};
+
 /* The usual item: encoded records, with a tick and a time whose meaning each mailbox defines. */
 struct record_message {
     struct mailbox_item item;
     int64_t tick, at_us;
     struct bytes records;
+    struct attachment attachment;
 };
 
 /* Posts a new message. It takes over `records`, and leaves them empty even if memory runs out. */
 enum status message_post(struct mailbox *mailbox, int64_t tick, int64_t at_us,
                          struct bytes *records, struct error *error);
+/* Does the same, and takes over the attachment too. */
+enum status message_post_attached(struct mailbox *mailbox, int64_t tick, int64_t at_us,
+                                  struct bytes *records, struct attachment attachment,
+                                  struct error *error);
 /* Waits as mailbox_take does. Free the message with message_discard. */
 struct record_message *message_take(struct mailbox *mailbox, int64_t until_us);
 void message_discard(struct record_message *message);

@@ -1,11 +1,7 @@
 /* Live sessions: frames, commands, the pace, the present, crashes, resuming and playing back. */
 #include "base/fixed.h"
-#include "base/random.h"
-#include "log/file.h"
 #include "platform/clock.h"
-#include "record/writer.h"
-#include "runtime/live/live.h"
-#include "runtime/sessions.h"
+#include "runtime/live_host.h"
 #include "runtime/sim_driver.h"
 #include "state/recorded_world.h"
 
@@ -15,104 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const char yard[] = "troupe: 1\n"
-                           "clips: {wave: {length: 2}}\n"
-                           "sounds: {whirr: {min: 2, max: 15}}\n"
-                           "objects: {cup: {at: [1, 1]}, pump: {at: [3, 0], hum: whirr}}\n"
-                           "listener: ann\n"
-                           "actors:\n"
-                           "  ann: {at: [0, 0], speed: 1, vars: {count: 0}}\n"
-                           "  walker: {at: [5, 5], count: 3, does: wander}\n"
-                           "interactions:\n"
-                           "  wander: {roles: [a], steps: [{route: a, to: random, within: 1}]}\n"
-                           "catch_up: {route_rate: 1.1, resync_after: 0.3}\n";
-static const char count_one[] = "{\"set\": \"ann\", \"add\": {\"count\": 1}, \"now\": true}";
-
-struct host {
-    struct content *content;
-    struct live *live;
-    struct live_frame frame;
-    struct session_result result;
-    struct bytes log;
-    struct bytes cues[2]; /* as JSON: the renderer's, and the others */
-    int64_t clock_us, seq, ops;
-};
-
-static void host_start(struct host *host, const char *scenario, struct live_def def) {
-    struct error error;
-    *host = (struct host){.content = sessions_compile(scenario), .clock_us = -12345};
-    def.session.content = host->content;
-    def.session.seed = host->content->seed;
-    def.session.ticks = session_ticks_for(host->content, host->content->duration_us);
-    def.session.sink = log_memory_sink(&host->log);
-    REQUIRE_OK(live_start(&def, &host->live, &error), error);
-}
-
-static void host_frame(struct host *host, int64_t gap_us) {
-    struct error error;
-    host->clock_us += gap_us;
-    REQUIRE_OK(live_frame(host->live, host->clock_us, &host->frame, &error), error);
-    host->ops += (int64_t)host->frame.ops.count;
-    for (size_t i = 0; i < host->frame.cues.count; i++) {
-        const struct live_cue *cue = &host->frame.cues.items[i];
-        REQUIRE(!host->seq || cue->seq == host->seq + 1, "a gap in seq");
-        host->seq = cue->seq;
-        json_put(&host->cues[cue->kind != RECORD_CUE], record_kinds[cue->kind].type, cue->value);
-    }
-}
-
-static void nap(int64_t for_us) {
-    clock_sleep_until(clock_now_us() + for_us);
-}
-
-static void host_finish(struct host *host) {
-    struct error error;
-    for (live_stop(host->live); !host->frame.ended; nap(200))
-        host_frame(host, 0);
-    REQUIRE_OK(live_finish(host->live, &host->result, &error), error);
-}
-
-static void host_release(struct host *host) {
-    bytes_release(&host->log);
-    bytes_release(&host->cues[0]);
-    bytes_release(&host->cues[1]);
-    content_destroy(host->content);
-}
-
-static void send_text(struct live *live, const char *json, uint64_t ticket) {
-    struct error error;
-    REQUIRE_OK(live_send(live, json, strlen(json), ticket, &error), error);
-}
-
-static struct live_receipt await_receipt(struct host *host, int64_t gap_us) {
-    struct live_receipt receipt;
-    for (; !live_take_receipt(host->live, &receipt); nap(500))
-        host_frame(host, gap_us);
-    return receipt;
-}
-
-static struct entity_sample entity_named(struct host *host, const char *name) {
-    struct entity_sample entity;
-    struct error error;
-    REQUIRE_OK(live_sample_entity(host->live, name, &entity, &error), error);
-    return entity;
-}
-
-static void require_replay(const struct host *host) {
-    struct replay_result replay = sessions_replay(&host->log);
-    REQUIRE(!replay.divergence, "the replay diverges");
-    ck_assert(replay.drift_compared);
-    ck_assert_int_eq(replay.ticks, host->result.ticks);
-    ck_assert_uint_eq(replay.hash, host->result.hash);
-}
-
-static void require_same_cues(struct host *a, struct host *b) {
-    for (size_t i = 0; i < COUNT_OF(a->cues); i++) {
-        ck_assert_uint_gt(a->cues[i].size, 0);
-        ck_assert(span_equal(bytes_span(&a->cues[i]), bytes_span(&b->cues[i])));
-    }
-}
 
 TEST(lock_step_does_not_depend_on_the_frames_and_plays_back_the_same) {
     static const int64_t gaps_us[] = {7001, 900000, 16667};
@@ -173,26 +71,18 @@ TEST_EACH(a_bad_command_is_refused_even_in_a_pause_and_never_logged, 2) {
     host_release(&host);
 }
 
-static void step(struct host *host, int64_t ticks) {
-    struct error error;
-    REQUIRE_OK(live_step(host->live, ticks, &error), error);
-    do
-        host_frame(host, 50000);
-    while (!host->frame.paused);
-}
-
 TEST_EACH(a_command_between_steps_is_in_the_next_tick_shown, 2) {
     struct host host;
     struct error error;
     host_start(&host, yard, (struct live_def){.lock_step = index, .paused = true});
-    step(&host, 30);
+    host_step(&host, 30);
     ck_assert_int_eq(host.frame.at_us, SECOND_US);
     send_text(host.live, "{\"route\": \"ann\", \"to\": [10, 0]}", 7);
     host_frame(&host, 5 * SECOND_US);
     ck_assert_int_eq(host.frame.at_us, SECOND_US);
-    step(&host, 60);
+    host_step(&host, 60);
     ck_assert_int_eq(await_receipt(&host, 0).tick, 30);
-    struct entity_sample ann = entity_named(&host, "ann");
+    struct entity_sample ann = sampled_entity(&host, "ann");
     ck_assert_int_eq(ann.fields.at.x, 2000);
     ck_assert_int_eq(ann.move->points.items[0].x, 2000);
     ck_assert_int_eq(ann.move->points.items[1].x, 10000);
@@ -301,20 +191,6 @@ static void *send_counts(void *live) {
     return NULL;
 }
 
-/* Mostly frames, at times a hitch, and now and then another pace. */
-static void run_wild_frame(struct host *host, struct random *random) {
-    struct error error;
-    int64_t roll = random_between(random, 0, 39);
-    if (roll < 4)
-        live_pause(host->live, roll == 0);
-    else if (roll == 4)
-        live_step(host->live, 3, &error);
-    else if (roll < 8)
-        live_set_speed(host->live, roll == 5 ? 4000 : 1000, &error);
-    host_frame(host, roll > 36 ? 150000 + random_between(random, 0, 400000) : 16667);
-    nap(random_between(random, 0, 2) * 500);
-}
-
 TEST_EACH(several_senders_and_a_wild_clock_replay_exactly, 6) {
     struct host host;
     struct random random = {.key = (uint64_t)index};
@@ -333,7 +209,7 @@ TEST_EACH(several_senders_and_a_wild_clock_replay_exactly, 6) {
         pthread_join(senders[i], NULL);
     for (live_stop(host.live); !host.frame.ended;)
         host_frame(&host, 0);
-    ck_assert_int_eq(entity_named(&host, "ann").vars.items[0].value.number,
+    ck_assert_int_eq(sampled_entity(&host, "ann").vars.items[0].value.number,
                      (int64_t)SENDERS * EACH_SENDS * FIXED_ONE);
     host_finish(&host);
     require_replay(&host);
@@ -349,7 +225,7 @@ TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
                               "script: [{at: 0.1, route: ann, to: [9, 0]}]\n",
                               yard),
                (struct live_def){.paused = true});
-    step(&host, 30); /* through a stall, too */
+    host_step(&host, 30); /* through a stall, too */
     live_pause(host.live, false);
     for (int i = 0; i < 14; i++)
         host_frame(&host, i < 10 ? 16667 : 300000);
@@ -358,7 +234,7 @@ TEST(one_late_frame_is_a_freeze_and_those_that_follow_it_are_not) {
     while (await_receipt(&host, 1000).tick < host.frame.tick - 20);
     host_finish(&host);
     struct log_reader *reader = sessions_open(&host.log);
-    REQUIRE_OK(input_history_load_to_resume(reader, &past, &error), error);
+    REQUIRE_OK(input_history_load(reader, INT64_MAX, &past, &error), error);
     ck_assert_uint_eq(past.freezes.count, 1);
     ck_assert_int_eq(past.arrivals.items[0].at_us, 500000);
     ck_assert_int_eq(past.inputs.items[0].origin, ORIGIN_RENDERER); /* the stall's resync */
@@ -385,27 +261,31 @@ static int serve_until_killed(const char *const *arguments) {
     return 1;
 }
 
-static void resume(int64_t inputs) {
+static void resume(void) {
     struct store *store = NULL;
     struct log_reader *reader = NULL;
-    struct input_history past;
+    struct save save;
+    struct bytes file = {0};
     struct host host;
     struct error error;
     REQUIRE_OK(store_open(scratch_path("troupe.db"), STORE_READ, &store, &error), error);
     REQUIRE_OK(store_open_log(store, 1, &reader, &error), error);
-    REQUIRE_OK(input_history_load_to_resume(reader, &past, &error), error);
-    host_start(&host, yard, (struct live_def){.session.parent = &past, .paused = true});
+    REQUIRE_OK(save_from_recording(reader, SAVE_AT_END, &(struct session_def){0}, &save, &error),
+               error);
+    REQUIRE_OK(save_encode(&save, &file, &error), error);
+    host_load(&host, bytes_span(&file), NULL, (struct live_def){.paused = true});
     host_frame(&host, 0);
-    ck_assert_int_eq(host.frame.tick, past.ticks);
+    ck_assert_int_eq(host.frame.tick, save.snapshot.ticks);
     send_text(host.live, count_one, 0);
-    step(&host, 20);
+    host_step(&host, 20);
     struct live_receipt receipt = await_receipt(&host, 0);
-    ck_assert_int_eq(receipt.tick, past.ticks);
-    ck_assert_int_gt(receipt.input, inputs); /* resyncs that the crash cut off may come first */
+    ck_assert_int_eq(receipt.tick, save.snapshot.ticks);
+    ck_assert_int_ge(receipt.input, 1); /* resyncs that the crash cut off come first */
     host_finish(&host);
     require_replay(&host);
     host_release(&host);
-    input_history_release(&past);
+    bytes_release(&file);
+    save_release(&save);
     log_reader_destroy(reader);
     store_close(store);
 }
@@ -429,7 +309,7 @@ TEST_EACH(what_was_acknowledged_survives_a_kill_and_can_be_resumed, 6) {
     struct process replay = TROUPE("replay", "1", "--json");
     REQUIRE_EXIT(replay, STATUS_DAMAGED);
     ck_assert(!json_is_object(json_object_get(sessions_json(replay), "divergence")));
-    resume(strtoll(sessions_sql("SELECT count(*) FROM inputs"), NULL, 10));
+    resume();
 }
 
 TEST(a_locked_database_holds_up_no_acknowledgement) {
@@ -470,7 +350,7 @@ TEST(a_playback_takes_no_commands_and_a_dump_does_not_disturb_it) {
         reader = i ? sessions_open(&first.log) : NULL;
         host_start(it, busy_scenario,
                    (struct live_def){.lock_step = true, .paused = true, .recording = reader});
-        step(it, 100);
+        host_step(it, 100);
         REQUIRE_OK(live_dump(it->live, &dump, &error), error);
         totals[i] = dump.total;
         ck_assert_int_eq(live_send(it->live, "0", 1, 0, &error), i ? STATUS_BAD_INPUT : STATUS_OK);

@@ -1,8 +1,6 @@
 /* Queuing, checking and answering a live session's commands. */
 #include "runtime/live/command_queue.h"
 
-#include "sim/state/entity.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +9,13 @@ struct queued_command {
     uint64_t ticket;
     int64_t input, tick;
     enum status status;
-    char *text;  /* the command, until it has been checked; then the refusal, if any */
-    size_t size; /* its share of `pending_bytes` */
+    char *text;            /* the command, until it has run; or the refusal */
+    size_t size;           /* its share of `pending_bytes` */
+    const char *canonical; /* while it is accepted */
+
+    /* A request has only `tick` and one of these. */
+    struct revision *revision;
+    struct capture *capture;
 };
 
 static struct queued_command *first_of(const struct list *list) {
@@ -24,14 +27,39 @@ static void move(struct queued_command *entry, struct list *from, struct list *t
     list_append(to, &entry->link);
 }
 
-static void discard(struct list *list, struct queued_command *entry) {
-    list_remove(list, &entry->link);
+static bool is_request(const struct queued_command *entry) {
+    return entry->revision || entry->capture;
+}
+
+static void free_entry(struct queued_command *entry) {
+    revision_release(entry->revision);
+    if (entry->capture)
+        capture_leave(entry->capture);
     free(entry->text);
     free(entry);
 }
 
-void command_queue_init(struct command_queue *queue, void (*wake)(void *context), void *context) {
-    *queue = (struct command_queue){.wake = wake, .context = context, .horizon_us = -1};
+static void discard(struct list *list, struct queued_command *entry) {
+    list_remove(list, &entry->link);
+    free_entry(entry);
+}
+
+/* The caller holds the lock for these two. */
+static void add_sent(struct command_queue *queue, struct queued_command *entry) {
+    list_append(&queue->sent, &entry->link);
+    queue->sent_count++;
+    condvar_wake(&queue->changed);
+}
+
+static void remove_sent(struct command_queue *queue, struct queued_command *entry) {
+    list_remove(&queue->sent, &entry->link);
+    queue->sent_count--;
+}
+
+void command_queue_init(struct command_queue *queue, int64_t first_tick,
+                        void (*wake)(void *context), void *context) {
+    *queue = (struct command_queue){
+        .wake = wake, .context = context, .horizon_us = -1, .claimed_ticks = first_tick};
     mutex_init(&queue->lock);
     condvar_init(&queue->changed);
 }
@@ -43,7 +71,7 @@ void command_queue_destroy(struct command_queue *queue) {
             next = link->next;
             discard(lists[i], OWNER_OF(link, struct queued_command, link));
         }
-    pool_release(&queue->pool);
+    command_checker_reset(&queue->checker);
     condvar_destroy(&queue->changed);
     mutex_destroy(&queue->lock);
 }
@@ -76,8 +104,7 @@ enum status command_queue_send(struct command_queue *queue, struct span json, ui
         if (!status) {
             queue->pending++;
             queue->pending_bytes += entry->size;
-            list_append(&queue->sent, &entry->link);
-            condvar_wake(&queue->changed);
+            add_sent(queue, entry);
         }
         mutex_unlock(&queue->lock);
     } else {
@@ -114,10 +141,17 @@ void command_queue_set_horizon(struct command_queue *queue, int64_t horizon_us) 
     mutex_unlock(&queue->lock);
 }
 
-void command_queue_mark_shown(struct command_queue *queue, int64_t ops) {
+void command_queue_mark_shown(struct command_queue *queue, struct shown_so_far shown) {
     mutex_lock(&queue->lock);
-    queue->shown_ops = ops;
+    queue->shown = shown;
     mutex_unlock(&queue->lock);
+}
+
+struct shown_so_far command_queue_shown(struct command_queue *queue) {
+    mutex_lock(&queue->lock);
+    struct shown_so_far shown = queue->shown;
+    mutex_unlock(&queue->lock);
+    return shown;
 }
 
 void command_queue_close(struct command_queue *queue) {
@@ -175,109 +209,182 @@ bool command_queue_has_unsaved(struct command_queue *queue) {
     return has;
 }
 
-bool command_queue_await(struct command_queue *queue, int64_t start_us) {
+enum status command_queue_request_reload(struct command_queue *queue, struct due_reload *reload,
+                                         int64_t end_tick, struct error *error) {
+    struct queued_command *entry = calloc(1, sizeof *entry);
+    if (!entry)
+        return error_no_memory(error);
+    mutex_lock(&queue->lock);
+    reload->tick = fixed_max(reload->tick, queue->claimed_ticks);
+    bool is_in_time = !queue->closed && reload->tick < end_tick;
+    if (is_in_time) {
+        entry->tick = reload->tick;
+        entry->revision = revision_retain(reload->revision);
+        add_sent(queue, entry);
+    }
+    mutex_unlock(&queue->lock);
+    if (is_in_time)
+        return STATUS_OK;
+    free(entry);
+    return error_set(error, STATUS_FAILED,
+                     "the session is ending, and has no tick left to reload in");
+}
+
+enum status command_queue_request_save(struct command_queue *queue, int64_t ticks,
+                                       struct capture **capture, struct error *error) {
+    struct queued_command *entry = calloc(1, sizeof *entry);
+    struct capture *made = entry ? capture_create() : NULL;
+    if (!made) {
+        free(entry);
+        return error_no_memory(error);
+    }
+    made->is_save = true;
+    *entry = (struct queued_command){.tick = ticks, .capture = made};
+    mutex_lock(&queue->lock);
+    *capture = queue->ended ? NULL : capture_retain(made);
+    if (*capture)
+        add_sent(queue, entry);
+    mutex_unlock(&queue->lock);
+    if (!*capture)
+        free_entry(entry);
+    return STATUS_OK;
+}
+
+void command_queue_hurry_saves(struct command_queue *queue, int64_t ticks) {
+    mutex_lock(&queue->lock);
+    LIST_EACH (entry, &queue->sent, struct queued_command, link) {
+        if (entry->capture)
+            entry->tick = fixed_min(entry->tick, ticks);
+    }
+    mutex_unlock(&queue->lock);
+}
+
+bool command_queue_await(struct command_queue *queue, int64_t tick, int64_t start_us) {
     mutex_lock(&queue->lock);
     while (start_us > queue->horizon_us && !queue->closed && !queue->sent.first)
         condvar_wait(&queue->changed, &queue->lock, NEVER_US);
-    bool due = start_us <= queue->horizon_us || queue->closed;
+    bool due =
+        start_us <= queue->horizon_us || queue->closed || first_of(&queue->sent)->tick > tick;
     mutex_unlock(&queue->lock);
     return due;
 }
 
-struct command_check {
+/* Accepts or refuses each command of a list that only the caller has. */
+static void check_commands(struct command_queue *queue, const struct sim_driver *sim_driver,
+                           struct list *commands) {
+    int64_t shown_ops = command_queue_shown(queue).ops;
+    for (struct queued_command *entry = NULL; (entry = first_of(commands));) {
+        struct error refusal;
+        bool was_accepted = entry->canonical != NULL;
+        if (!command_check(&queue->checker, sim_driver, shown_ops,
+                           (struct span){(const uint8_t *)entry->text, entry->size},
+                           &entry->canonical, &refusal)) {
+            move(entry, commands, &queue->accepted);
+            continue;
+        }
+        struct error why = refusal;
+        if (was_accepted)
+            error_set(&why, refusal.status, "after the reload: %s", refusal.message);
+        mutex_lock(&queue->lock);
+        refuse(queue, commands, &why);
+        unlock_and_wake(queue, true);
+    }
+}
+
+/* Serves and frees a request that is in no list. */
+static enum status serve(struct command_queue *queue, const struct request_server *server,
+                         struct queued_command *request, struct error *error) {
+    struct capture *capture = request->capture;
+    enum status status = capture ? server->save(server->context, capture, error)
+                                 : server->reload(server->context, request->revision, error);
+    request->capture = NULL;
+    free_entry(request);
+    if (status || capture)
+        return status;
+    struct list accepted = queue->accepted;
+    queue->accepted = (struct list){0};
+    command_checker_reset(&queue->checker);
+    check_commands(queue, server->sim_driver, &accepted);
+    return STATUS_OK;
+}
+
+/* Takes at most `*count` entries that need not wait beyond `tick`: commands, and then perhaps one
+ * request, which it returns. */
+static struct queued_command *take_sent(struct command_queue *queue, int64_t tick, size_t *count,
+                                        struct list *commands) {
+    struct queued_command *request = NULL;
+    mutex_lock(&queue->lock);
+    for (; *count && !request && first_of(&queue->sent)->tick <= tick; --*count) {
+        struct queued_command *entry = first_of(&queue->sent);
+        remove_sent(queue, entry);
+        if (is_request(entry))
+            request = entry;
+        else
+            list_append(commands, &entry->link);
+    }
+    mutex_unlock(&queue->lock);
+    return request;
+}
+
+enum status command_queue_check(struct command_queue *queue, const struct request_server *server,
+                                bool claims, struct error *error) {
+    int64_t tick = sim_summary(server->sim_driver->sim).ticks;
+    mutex_lock(&queue->lock);
+    size_t count = queue->sent_count; /* so that a flood of commands cannot hold up the tick */
+    if (claims)
+        queue->claimed_ticks = tick + 1;
+    mutex_unlock(&queue->lock);
+    while (count) {
+        struct list commands = {0};
+        struct queued_command *request = take_sent(queue, tick, &count, &commands);
+        check_commands(queue, server->sim_driver, &commands);
+        if (!request)
+            break;
+        if (serve(queue, server, request, error))
+            return error->status;
+    }
+    return STATUS_OK;
+}
+
+enum status command_queue_serve_saves(struct command_queue *queue,
+                                      const struct request_server *server, struct error *error) {
+    for (;;) {
+        mutex_lock(&queue->lock);
+        struct queued_command *entry = first_of(&queue->sent);
+        while (entry && !entry->capture)
+            entry = OWNER_OF(entry->link.next, struct queued_command, link);
+        if (entry)
+            remove_sent(queue, entry);
+        mutex_unlock(&queue->lock);
+        if (!entry)
+            return STATUS_OK;
+        if (serve(queue, server, entry, error))
+            return error->status;
+    }
+}
+
+enum status command_queue_offer(struct command_queue *queue, struct sim_driver *sim_driver,
+                                struct error *error) {
+    LIST_EACH (entry, &queue->accepted, struct queued_command, link) {
+        if (sim_driver_offer_command(sim_driver, entry->canonical, error))
+            return error->status;
+    }
+    return STATUS_OK;
+}
+
+struct numbering {
     struct command_queue *queue;
-    struct sim_driver *sim_driver;
-    struct command command;
+    const struct sim_tick *tick;
     struct pool pool;
 };
-
-static bool is_known(const void *context, const char *name) {
-    const struct command_check *check = context;
-    return sim_knows(check->sim_driver->sim, name) || map_get_text(&check->queue->spawning, name);
-}
-
-static uint64_t *find_number_sent(struct command_queue *queue, const char *var, uint64_t *bit) {
-    uint64_t hash = hash_text(0, var);
-    *bit = UINT64_C(1) << hash % 64;
-    return &queue->numbers_sent[hash / 64 % COUNT_OF(queue->numbers_sent)];
-}
-
-static enum addend find_addend(const void *context, const char *entity, const char *var) {
-    const struct command_check *check = context;
-    uint64_t bit = 0;
-    const uint64_t *word = find_number_sent(check->queue, var, &bit);
-    return *word & bit ? ADDEND_NUMBER : variable_addend(check->sim_driver->sim, entity, var);
-}
-
-static void remember_numbers(struct command_check *check) {
-    for (size_t i = 0; i < check->command.numbers.count; i++) {
-        uint64_t bit = 0;
-        uint64_t *word = find_number_sent(check->queue, check->command.numbers.items[i], &bit);
-        *word |= bit;
-    }
-}
-
-static enum status compile(struct command_check *check, const struct queued_command *entry,
-                           struct error *error) {
-    ENSURE(entry->text);
-    if (strlen(entry->text) != entry->size)
-        return error_set(error, STATUS_BAD_INPUT, "a command cannot hold a zero byte");
-    return content_compile_live_command(check->sim_driver->def->content, entry->text,
-                                        (struct known_names){is_known, check}, find_addend,
-                                        &check->pool, &check->command, error);
-}
-
-/* Lets the commands after a spawn name the new entity, even within one tick. */
-static void remember_spawn(void *context) {
-    struct command_check *check = context;
-    struct command_queue *queue = check->queue;
-    const struct program *program = check->command.call.program;
-    if (check->command.kind != COMMAND_STEP || !program->steps.count ||
-        program->steps.steps[0].kind != STEP_SPAWN)
-        return;
-    const char *name = pool_copy_text(&queue->pool, program->steps.steps[0].text);
-    map_put_text(&queue->pool, &queue->spawning, name, name);
-}
-
-enum status command_queue_check(struct command_queue *queue, struct sim_driver *sim_driver,
-                                struct error *error) {
-    mutex_lock(&queue->lock);
-    struct list sent = queue->sent;
-    queue->sent = (struct list){0};
-    queue->quota = (struct quota){sim_driver->def->content, sim_driver->sim, queue->shown_ops,
-                                  queue->quota.taken};
-    mutex_unlock(&queue->lock);
-    enum status status = STATUS_OK;
-    for (struct queued_command *entry = NULL; (entry = first_of(&sent));) {
-        struct command_check check = {.queue = queue, .sim_driver = sim_driver};
-        struct error refusal;
-        if (!status && (compile(&check, entry, &refusal) ||
-                        quota_take(&queue->quota, &check.command, &refusal))) {
-            mutex_lock(&queue->lock);
-            refuse(queue, &sent, &refusal);
-            unlock_and_wake(queue, true);
-        } else {
-            remember_numbers(&check);
-            if (!status)
-                status = pool_run(&queue->pool, remember_spawn, &check, error);
-            if (!status)
-                status = sim_driver_offer_command(sim_driver, check.command.json, error);
-            free(entry->text);
-            entry->text = NULL;
-            move(entry, &sent, &queue->accepted);
-        }
-        pool_release(&check.pool);
-    }
-    return status;
-}
 
 /* Gives each accepted command its input number. They are the last client inputs in the tick's
  * log. */
 static void number_inputs(void *context) {
-    struct command_check *check = context;
-    struct command_queue *queue = check->queue;
-    const struct sim_tick *tick = &check->sim_driver->tick;
-    struct arena scratch = {.pool = &queue->pool};
+    struct numbering *numbering = context;
+    struct command_queue *queue = numbering->queue;
+    const struct sim_tick *tick = numbering->tick;
+    struct arena scratch = {.pool = &numbering->pool};
     VEC(int64_t) numbers = {0};
     struct span log = {tick->log->data, tick->has_keyframe ? tick->keyframe_at : tick->log->size};
     for (struct record record; !record_take(&log, &record);) {
@@ -286,10 +393,10 @@ static void number_inputs(void *context) {
         if (record.kind != RECORD_INPUT)
             continue;
         if (record_get(&record, &scratch, &input, &error))
-            pool_fail_with(&queue->pool, &error);
+            pool_fail_with(&numbering->pool, &error);
         queue->inputs++;
         if (input.origin == ORIGIN_CLIENT)
-            VEC_PUSH(&queue->pool, &numbers, queue->inputs);
+            VEC_PUSH(&numbering->pool, &numbers, queue->inputs);
     }
     for (struct link *link = queue->accepted.last; link; link = link->previous) {
         struct queued_command *entry = OWNER_OF(link, struct queued_command, link);
@@ -301,20 +408,36 @@ static void number_inputs(void *context) {
 
 enum status command_queue_mark_tick(struct command_queue *queue, struct sim_driver *sim_driver,
                                     struct error *error) {
-    enum status status =
-        pool_run(&queue->pool, number_inputs,
-                 &(struct command_check){.queue = queue, .sim_driver = sim_driver}, error);
-    pool_release(&queue->pool);
-    queue->spawning = (struct map){0};
-    queue->quota.taken = (struct quota_share){0};
+    struct numbering numbering = {.queue = queue, .tick = &sim_driver->tick};
+    enum status status = pool_run(&numbering.pool, number_inputs, &numbering, error);
+    pool_release(&numbering.pool);
+    command_checker_reset(&queue->checker);
     mutex_lock(&queue->lock);
     for (struct queued_command *entry = NULL; !status && (entry = first_of(&queue->accepted));) {
         queue->pending_bytes -= entry->size;
+        free(entry->text);
+        entry->text = NULL;
         entry->size = 0;
         move(entry, &queue->accepted, &queue->unsaved);
     }
     mutex_unlock(&queue->lock);
     return status;
+}
+
+bool command_queue_close_after(struct command_queue *queue, int64_t ticks) {
+    mutex_lock(&queue->lock);
+    const struct queued_command *entry = first_of(&queue->sent);
+    while (entry && entry->tick <= ticks)
+        entry = OWNER_OF(entry->link.next, struct queued_command, link);
+    queue->closed |= !entry;
+    mutex_unlock(&queue->lock);
+    return !entry;
+}
+
+void command_queue_end(struct command_queue *queue) {
+    mutex_lock(&queue->lock);
+    queue->closed = queue->ended = true;
+    mutex_unlock(&queue->lock);
 }
 
 void command_queue_refuse_rest(struct command_queue *queue, const struct error *failure) {
@@ -323,10 +446,17 @@ void command_queue_refuse_rest(struct command_queue *queue, const struct error *
         error_set(&why, failure->status, "the session failed: %s", failure->message);
     else
         error_set(&why, STATUS_FAILED, "the session ended before the command's tick");
+    command_queue_end(queue);
     mutex_lock(&queue->lock);
-    queue->closed = true;
     bool has_receipts = queue->accepted.first || queue->sent.first;
-    while (queue->accepted.first || queue->sent.first)
-        refuse(queue, queue->accepted.first ? &queue->accepted : &queue->sent, &why);
+    while (queue->accepted.first)
+        refuse(queue, &queue->accepted, &why);
+    for (struct queued_command *entry = NULL; (entry = first_of(&queue->sent));) {
+        if (is_request(entry))
+            discard(&queue->sent, entry);
+        else
+            refuse(queue, &queue->sent, &why);
+    }
+    queue->sent_count = 0;
     unlock_and_wake(queue, has_receipts);
 }

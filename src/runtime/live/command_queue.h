@@ -7,14 +7,22 @@
  * - `unsaved`: run, and waiting for its tick to reach the disk;
  * - `answered`: its receipt is ready. A refused command comes straight here from any list.
  *
- * `lock` guards the members from `sent` to `closed`. Only the simulation's side uses those after
+ * Requests to reload or to save wait in `sent` too. Each names a tick, and holds up all that was
+ * sent after it until that tick is the next to run. The ticks before it are then due at once.
+ *
+ * `lock` guards the members from `sent` to `ended`. Only the simulation's side uses those after
  * them. */
 #pragma once
 
-#include "platform/thread.h"
+#include "runtime/live/capture.h"
+#include "runtime/live/command_check.h"
 #include "runtime/live/live.h"
-#include "runtime/live/quota.h"
-#include "runtime/sim_driver.h"
+
+/* How far the renderer has got. */
+struct shown_so_far {
+    int64_t at_us;
+    int64_t ops; /* from render_shown_ops */
+};
 
 struct command_queue {
     void (*wake)(void *context);
@@ -23,23 +31,21 @@ struct command_queue {
     struct mutex lock;
     struct condvar changed;
     struct list sent, unsaved, answered;
-    size_t pending, pending_bytes;
-    int64_t horizon_us; /* ticks that start at or before this time are due */
-    int64_t shown_ops;  /* how many operations the renderer has shown, for the quota */
-    bool closed;
+    size_t sent_count, pending, pending_bytes;
+    int64_t horizon_us;    /* ticks that start at or before this time are due */
+    int64_t claimed_ticks; /* it is too late to reload in the ticks before this one */
+    struct shown_so_far shown;
+    bool closed; /* to commands and reloads */
+    bool ended;  /* and to saves */
 
     struct list accepted;
-    struct quota quota;
-    struct map spawning; /* the set of names that accepted commands will spawn */
-    int64_t inputs;      /* input records logged so far */
-    struct pool pool;    /* is emptied after each tick */
-    /* A Bloom filter of the variables that a client has ever set to a number. Such a `set` may not
-     * have run yet, so an `add` to one of these variables is checked only when it runs. */
-    uint64_t numbers_sent[256];
+    struct command_checker checker;
+    int64_t inputs; /* input records logged so far */
 };
 
 /* `wake` may be NULL. It is called, without the lock, when new receipts are ready. */
-void command_queue_init(struct command_queue *queue, void (*wake)(void *context), void *context);
+void command_queue_init(struct command_queue *queue, int64_t first_tick,
+                        void (*wake)(void *context), void *context);
 void command_queue_destroy(struct command_queue *queue);
 
 /* Any thread may call the next group. For the first two, see live_send and live_take_receipt. */
@@ -47,8 +53,9 @@ enum status command_queue_send(struct command_queue *queue, struct span json, ui
                                struct error *error);
 bool command_queue_take_receipt(struct command_queue *queue, struct live_receipt *receipt);
 void command_queue_set_horizon(struct command_queue *queue, int64_t horizon_us);
-void command_queue_mark_shown(struct command_queue *queue, int64_t ops);
-/* Refuses all later commands. */
+void command_queue_mark_shown(struct command_queue *queue, struct shown_so_far shown);
+struct shown_so_far command_queue_shown(struct command_queue *queue);
+/* Refuses all later commands and reloads. */
 void command_queue_close(struct command_queue *queue);
 bool command_queue_is_closed(struct command_queue *queue);
 /* Acknowledges the commands of the first `ticks` ticks, which are on disk. */
@@ -57,18 +64,48 @@ void command_queue_mark_saved(struct command_queue *queue, int64_t ticks);
 void command_queue_give_up_saving(struct command_queue *queue);
 bool command_queue_has_unsaved(struct command_queue *queue);
 
+/* Requests a reload, first moving its tick on past those that are claimed. Fails if the queue is
+ * closed, or if the tick is not before `end_tick`. */
+enum status command_queue_request_reload(struct command_queue *queue, struct due_reload *reload,
+                                         int64_t end_tick, struct error *error);
+/* Requests a capture, once at least `ticks` ticks have run. Sets `*capture` to one that the caller
+ * holds, or to NULL if the queue has ended. */
+enum status command_queue_request_save(struct command_queue *queue, int64_t ticks,
+                                       struct capture **capture, struct error *error);
+/* Makes the saves that are waiting need no more than `ticks` ticks. */
+void command_queue_hurry_saves(struct command_queue *queue, int64_t ticks);
+
 /* ---- Only the simulation's side calls the rest. */
 
-/* Waits. Returns true when a tick that starts at `start_us` is due or the queue is closed, and
- * false if a command arrives for checking before that. */
-bool command_queue_await(struct command_queue *queue, int64_t start_us);
-/* Checks the commands that have been sent. Offers the valid ones for the next tick, and refuses the
- * others. */
-enum status command_queue_check(struct command_queue *queue, struct sim_driver *sim_driver,
+/* What carries out the requests. */
+struct request_server {
+    struct sim_driver *sim_driver;
+    enum status (*reload)(void *context, struct revision *revision, struct error *error);
+    /* It must leave the capture. */
+    enum status (*save)(void *context, struct capture *capture, struct error *error);
+    void *context;
+};
+
+/* Waits. Returns true when `tick`, which may start at `start_us`, is due or the queue is closed,
+ * and false if there is something to check before that. */
+bool command_queue_await(struct command_queue *queue, int64_t tick, int64_t start_us);
+/* Checks the commands that have been sent, and serves the requests among them. With `claims`, no
+ * later reload can fall in the next tick. */
+enum status command_queue_check(struct command_queue *queue, const struct request_server *server,
+                                bool claims, struct error *error);
+/* Serves every request to save, whatever it waits for, and nothing else. */
+enum status command_queue_serve_saves(struct command_queue *queue,
+                                      const struct request_server *server, struct error *error);
+/* Offers the accepted commands for the next tick. */
+enum status command_queue_offer(struct command_queue *queue, struct sim_driver *sim_driver,
                                 struct error *error);
 /* Moves the accepted commands to `unsaved`. Call it after each tick. */
 enum status command_queue_mark_tick(struct command_queue *queue, struct sim_driver *sim_driver,
                                     struct error *error);
-/* Closes the queue, and refuses every command that has not run. `failure` is the session's, or has
- * STATUS_OK. */
+/* Closes the queue, unless a request needs more than `ticks` ticks. Returns whether it did. */
+bool command_queue_close_after(struct command_queue *queue, int64_t ticks);
+/* Closes the queue, to saves too. */
+void command_queue_end(struct command_queue *queue);
+/* Ends the queue, refuses every command that has not run, and drops the requests. `failure` is the
+ * session's, or has STATUS_OK. */
 void command_queue_refuse_rest(struct command_queue *queue, const struct error *failure);

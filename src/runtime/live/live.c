@@ -18,6 +18,7 @@ struct live {
 
     struct realtime *realtime; /* or, if NULL, the playback */
     struct playback playback;
+    struct revision *revision; /* of the last live_reload, or NULL */
     struct frame_records output;
     struct error failure; /* of the source */
 
@@ -29,7 +30,10 @@ struct live {
     int64_t latest_us; /* the latest cue's time; the last frame's cues go past the clock */
     VEC(struct live_cue) cues;
     VEC(struct live_op) ops;
-    struct bytes decided; /* that `ops` point into */
+    VEC(struct live_reloaded) reloads;
+    VEC(struct adjustment) adjustments; /* of all the `reloads` */
+    bool has_opening;                   /* `cues` has a scene that no frame has returned yet */
+    struct bytes decided;               /* that `ops` point into */
     struct arena frame_memory, answer_memory;
 };
 
@@ -44,6 +48,8 @@ static void *decode(struct live *live, const struct record *record, size_t size)
 /* Adds the record to the frame and applies it to the world, if it is any kind of cue. */
 static void take_shown(struct live *live, const struct record *record) {
     uint64_t kind = record_filter_next(&live->filter, record->kind);
+    if (kind == RECORD_AUDIO_RECAP)
+        kind = RECORD_AUDIO;
     if (kind != RECORD_CUE && kind != RECORD_AUDIO && kind != RECORD_CHARACTER)
         return;
     struct live_cue cue = {++live->seq, (enum record_kind)kind,
@@ -55,6 +61,14 @@ static void take_shown(struct live *live, const struct record *record) {
         world_state_apply_cue(&live->world, cue.cue);
         live->latest_us = fixed_max(live->latest_us, cue.cue->at_us);
     }
+}
+
+static void take_adjustment(struct live *live, const struct record *record) {
+    const struct adjustment *adjustment = decode(live, record, sizeof *adjustment);
+    if (!live->reloads.count) /* only in a damaged recording */
+        return;
+    VEC_PUSH(&live->pool, &live->adjustments, *adjustment);
+    live->reloads.items[live->reloads.count - 1].adjustments.count++;
 }
 
 static void gather(void *context) {
@@ -71,6 +85,14 @@ static void gather(void *context) {
             tick = ((struct mark *)decode(live, &record, sizeof(struct mark)))->tick;
         else if (record.kind == RECORD_OP)
             VEC_PUSH(&live->pool, &live->ops, (struct live_op){tick, record});
+        else if (record.kind == RECORD_RELOAD)
+            VEC_PUSH(&live->pool, &live->reloads, (struct live_reloaded){.tick = tick});
+        else if (record.kind == RECORD_ADJUSTMENT)
+            take_adjustment(live, &record);
+    }
+    for (size_t i = 0, first = 0; first < live->adjustments.count; i++) {
+        live->reloads.items[i].adjustments.items = live->adjustments.items + first;
+        first += live->reloads.items[i].adjustments.count;
     }
 }
 
@@ -79,10 +101,14 @@ static void take_output(struct live *live) {
     struct bytes spare = live->decided;
     live->decided = live->output.decided;
     live->output.decided = spare;
-    live->cues.count = live->ops.count = 0;
-    arena_reset(&live->frame_memory);
+    live->ops.count = live->reloads.count = live->adjustments.count = 0;
+    if (!live->has_opening) {
+        live->cues.count = 0;
+        arena_reset(&live->frame_memory);
+    }
+    live->has_opening = false;
     if (!live->broken.status && pool_run(&live->pool, gather, live, &live->broken)) {
-        live->cues.count = live->ops.count = 0;
+        live->cues.count = live->ops.count = live->reloads.count = 0;
         live_stop(live);
     }
     live->output.shown.size = live->output.decided.size = 0;
@@ -95,6 +121,7 @@ static void check_stop_flag(struct live *live) {
 
 static void destroy(struct live *live) {
     playback_release(&live->playback);
+    revision_release(live->revision);
     command_queue_destroy(&live->command_queue);
     bytes_release(&live->output.shown);
     bytes_release(&live->output.decided);
@@ -103,24 +130,33 @@ static void destroy(struct live *live) {
     free(live);
 }
 
-static enum status open_source(struct live *live, struct error *error) {
-    if (live->def.recording) {
-        enum status status =
-            playback_start(&live->playback, live->def.recording, &live->about, error);
-        live->about.session = live->def.recording_number;
-        return status;
-    }
-    if (realtime_start(&live->def, &live->command_queue, &live->output, &live->realtime, error))
+static enum status open_playback(struct live *live, struct error *error) {
+    struct frame_records *output = &live->output;
+    if (playback_start(&live->playback, live->def.recording, &live->about, output, error))
         return error->status;
-    realtime_describe(live->realtime, &live->about);
-    for (check_stop_flag(live); realtime_resume_tick(live->realtime); check_stop_flag(live))
-        take_output(live);
+    live->about.session = live->def.recording_number;
+    if (output->at_us)
+        playback_frame(&live->playback, output->at_us, output, &live->failure);
+    return STATUS_OK;
+}
+
+/* Opens the source, and applies the scene that it begins with, if it does not begin at tick 0. */
+static enum status open_source(struct live *live, struct error *error) {
+    if (live->def.recording ? open_playback(live, error)
+                            : realtime_start(&live->def, &live->command_queue, &live->output,
+                                             &live->realtime, error))
+        return error->status;
+    if (live->realtime)
+        realtime_describe(live->realtime, &live->about);
+    take_output(live);
+    live->has_opening = true;
     return STATUS_OK;
 }
 
 enum status live_start(const struct live_def *def, struct live **live, struct error *error) {
     struct live *made = calloc(1, sizeof *made);
     *live = NULL;
+    ENSURE(!def->session.parent && !def->session.past);
     if (!made)
         return error_no_memory(error);
     made->def = *def;
@@ -128,7 +164,8 @@ enum status live_start(const struct live_def *def, struct live **live, struct er
     made->def.session.stop = NULL;
     made->stop_flag = def->session.stop;
     made->world.pool = made->frame_memory.pool = made->answer_memory.pool = &made->pool;
-    command_queue_init(&made->command_queue, def->wake, def->context);
+    command_queue_init(&made->command_queue, session_start_tick(&def->session), def->wake,
+                       def->context);
     if (open_source(made, error)) {
         destroy(made);
         return error->status;
@@ -137,7 +174,8 @@ enum status live_start(const struct live_def *def, struct live **live, struct er
     live_pause(made, def->paused);
     int64_t now_us = made->output.at_us;
     int64_t horizon_us = clock_move_horizon_us(pace_stand(&made->pace, now_us), now_us);
-    if (made->realtime && realtime_go_live(made->realtime, horizon_us, &made->broken)) {
+    if (made->broken.status ||
+        (made->realtime && realtime_go_live(made->realtime, horizon_us, &made->broken))) {
         struct session_result result;
         return live_finish(made, &result, error);
     }
@@ -177,7 +215,7 @@ enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *f
     struct clock_move move = pace_move(&live->pace, clock_us, output->at_us);
     move.stopping = atomic_load(&live->stopping);
     if (!output->ended && live->realtime)
-        realtime_frame(live->realtime, move, &live->failure);
+        realtime_frame(live->realtime, move, output, &live->failure);
     else if (!output->ended && !move.stopping)
         playback_frame(&live->playback, move.to_us, output, &live->failure);
     else
@@ -189,7 +227,8 @@ enum status live_frame(struct live *live, int64_t clock_us, struct live_frame *f
                                  .ops = {live->ops.items, live->ops.count},
                                  .paused = output->at_us >= live->pace.until_us,
                                  .speed = live->pace.speed,
-                                 .ended = output->ended};
+                                 .ended = output->ended,
+                                 .reloads = {live->reloads.items, live->reloads.count}};
     return output->ended ? outcome(live, error) : STATUS_OK;
 }
 
@@ -225,6 +264,32 @@ enum status live_send(struct live *live, const char *json, size_t size, uint64_t
 
 bool live_take_receipt(struct live *live, struct live_receipt *receipt) {
     return command_queue_take_receipt(&live->command_queue, receipt);
+}
+
+enum status live_save(struct live *live, struct live_save **save, struct error *error) {
+    *save = NULL;
+    if (!live->realtime)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "this is a recording being played; `troupe save` can save it");
+    return realtime_save(live->realtime, save, error);
+}
+
+enum status live_reload(struct live *live, struct revision *revision, int64_t *tick,
+                        struct error *error) {
+    if (!live->realtime)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "this is a recording being played, which takes no new content");
+    if (realtime_reload(live->realtime, revision, tick, error))
+        return error->status;
+    revision_replace(&live->revision, revision);
+    live->pace.frame_rate = revision->content->frame_rate;
+    return STATUS_OK;
+}
+
+const struct content *live_content(const struct live *live) {
+    if (!live->realtime)
+        return NULL;
+    return live->revision ? live->revision->content : session_own_content(&live->def.session);
 }
 
 /* The arguments of a query that runs inside pool_run. */
@@ -302,7 +367,7 @@ enum status live_run(const struct session_def *def, struct session_result *resul
     live_start(&(struct live_def){.session = *def, .ends_when_idle = true}, &live, error);
     if (!live)
         return error->status;
-    int64_t rate = def->content->frame_rate;
+    int64_t rate = live->about.frame_rate;
     int64_t epoch_us = clock_now_us();
     struct live_frame frame;
     while (!live_frame(live, clock_now_us(), &frame, error) && !frame.ended) {

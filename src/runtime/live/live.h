@@ -3,7 +3,7 @@
  *
  * Only one thread at a time may make these calls, except for those marked "any thread". Unless the
  * session is in lock step, only live_start, live_finish and live_visit_sim wait for the simulation,
- * a disk or a client.
+ * a disk or a client. After live_save, a call may wait while the save copies what that call needs.
  *
  *     live_start(&def, &live, &error);
  *     while (!live_frame(live, clock_now_us(), &frame, &error) && !frame.ended)
@@ -33,10 +33,9 @@ struct live;
 /* How to start a session. Zero means the default, or none. The struct is copied, but what it points
  * to must outlive the session. */
 struct live_def {
-    /* Its `mode` is ignored. Without `ticks`, the session runs until it is stopped. With `parent`
-     * (see input_history_load_to_resume) it resumes that session: live_start simulates the parent
-     * again at full speed, and the first frame follows on. Nothing else may use its `store` until
-     * the session is finished. */
+    /* Its `mode` is ignored. Without `ticks`, the session runs until it is stopped. With
+     * `start` (see save_define) its clock starts where the snapshot's is. It cannot be a fork.
+     * Nothing else may use its `store` until the session is finished. */
     struct session_def session;
     /* A recording to play instead of simulating. Only `session.stop` is then used, and nothing is
      * recorded. Nothing else may use the reader until the session is finished. */
@@ -62,13 +61,13 @@ struct live_about {
     bool is_playback;
 };
 
-/* Starts a session. Returns once the recording has begun and the first tick is ready to be shown.
- */
+/* Starts a session. Returns once the recording has begun and the first tick is ready to be shown,
+ * unless that is not due yet. */
 enum status live_start(const struct live_def *def, struct live **live, struct error *error);
 /* Returns facts about the session, which last as long as the session. Any thread. */
 const struct live_about *live_about(const struct live *live);
 /* Asks for a clean end at the next tick, even while paused. Frames go on until one has `ended`.
- * Commands already sent still take effect. Any thread. */
+ * Commands and reloads already sent still take effect. Any thread. */
 void live_stop(struct live *live);
 /* Stops the session if it has not ended, completes the recording, and frees it. No other call may
  * be under way. It fails if the session did; see session_run. Receipts not taken are lost. */
@@ -161,9 +160,11 @@ bool live_take_receipt(struct live *live, struct live_receipt *receipt);
 
 struct live_save;
 
-/* Begins a save of the simulation's latest tick, which has every command that has a receipt, and
- * returns at once. It changes nothing in the session. Fails in a playback, and once a frame has
- * `ended`. The handle may outlive the session; free it with live_save_release. */
+/* Begins a save of the simulation's latest tick, and returns at once. The save has every command
+ * that has a receipt, and no command or reload that comes after this call. A late simulation first
+ * catches up with the clock, which waits for it for at most 0.2 s; if that is not enough, the save
+ * is valid but its bytes are not those of `troupe save`. Fails in a playback, and if the session
+ * has failed. The handle may outlive the session; free it with live_save_release. */
 enum status live_save(struct live *live, struct live_save **save, struct error *error);
 /* Returns whether live_save_wait would return at once. One thread at a time may make this call and
  * the next two with a handle; it need not be the session's. */
@@ -177,11 +178,12 @@ void live_save_release(struct live_save *save);
 
 /* ---- New content. */
 
-/* Changes to new content at the start of `*tick`: the first tick that the simulation cannot have
- * run, and that has no other reload. Retains the revision, whose `first` content must be
- * `session.content`. A later frame has the outcome in `reloads`. Commands sent from now on are
- * checked against the new content; those that still wait for their tick are checked again, and may
- * be refused. Fails, and changes nothing, in a playback or if the session will end before then. */
+/* Changes to new content at the start of `*tick`: the first tick that neither the simulation nor
+ * the clock has entered. It takes the place of an earlier reload in the same tick. Retains the
+ * revision, whose `first` content must be `session.content`. A later frame has the outcome in
+ * `reloads`. Commands sent from now on are checked against the new content; those that wait for the
+ * same tick are checked again, and may be refused. Fails, and changes nothing, in a playback or if
+ * the session will end before then. */
 enum status live_reload(struct live *live, struct revision *revision, int64_t *tick,
                         struct error *error);
 /* Returns the content of the last live_reload, or else that which the session started with; NULL in
@@ -198,8 +200,9 @@ struct live_sample {
 };
 
 /* Samples the world as shown. Before the first frame of a new session the world is empty: the cast
- * comes as `spawn` cues. This call, live_sample_entity and live_dump each return data that lasts
- * until the next call of any of them, or of live_frame. */
+ * comes as `spawn` cues. A session that starts from a snapshot has its world at once; its first
+ * frame begins with that world as cues, up to `seq`. This call, live_sample_entity and live_dump
+ * each return data that lasts until the next call of any of them, or of live_frame. */
 enum status live_sample(struct live *live, struct live_sample *sample, struct error *error);
 /* Samples one entity, at a cost that does not grow with the world. An entity that does not exist is
  * bad input. */
@@ -216,7 +219,7 @@ enum status live_dump(struct live *live, struct dump *dump, struct error *error)
  * playback.c) appends them; live.c turns them into cues and operations, and empties the buffers. */
 struct frame_records {
     struct bytes shown;   /* the renderer's records and the audio's */
-    struct bytes decided; /* for each tick with operations: its mark, then the operations */
+    struct bytes decided; /* for each tick with operations: its mark, operations and reload */
     int64_t at_us;        /* the session's clock */
     bool ended;
 };

@@ -9,9 +9,11 @@
 #define READ_AHEAD_US SECOND_US
 
 enum status playback_start(struct playback *playback, struct log_reader *reader,
-                           struct live_about *about, struct error *error) {
+                           struct live_about *about, struct frame_records *output,
+                           struct error *error) {
     const struct log_preamble *preamble = log_reader_preamble(reader);
-    *playback = (struct playback){.reader = reader};
+    *playback = (struct playback){.reader = reader, .end.ticks = preamble->header.first_tick};
+    output->at_us = tick_start_us(preamble->header.first_tick, preamble->header.tick_rate);
     *about = (struct live_about){.uid = preamble->about.uid,
                                  .tick_rate = preamble->header.tick_rate,
                                  .frame_rate = fixed_clamp(preamble->header.frame_rate, 1, 1000),
@@ -87,15 +89,19 @@ static void read_batch(struct playback *playback) {
     bool marked = false;
     for (size_t i = 0; i < batch.records.count && !playback->error.status; i++) {
         const struct record *record = &batch.records.items[i];
-        if (record->kind == RECORD_OP) {
+        /* The last batch has no tick, but may have the reload of a tick that failed. */
+        bool tells_of_reload =
+            !batch.end && (record->kind == RECORD_RELOAD || record->kind == RECORD_ADJUSTMENT);
+        if (record->kind == RECORD_OP || tells_of_reload) {
             if (!marked) {
                 bytes_append(&playback->ops.entries, &tick_us, sizeof tick_us);
                 record_put(&playback->ops.entries, RECORD_TICK, &batch.mark);
             }
             marked = true;
             push(&playback->ops, tick_us, record->whole);
-            playback->end.ops++;
-        } else if (record->kind == RECORD_SCENE || record->kind == RECORD_RECAP) {
+            playback->end.ops += record->kind == RECORD_OP;
+        } else if (record->kind == RECORD_SCENE || record->kind == RECORD_RECAP ||
+                   record->kind == RECORD_AUDIO_RECAP) {
             push(&playback->cues, -1, record->whole); /* due right after the previous cue */
         } else if (record->kind == RECORD_CUE || record->kind == RECORD_AUDIO ||
                    record->kind == RECORD_CHARACTER || record->kind == RECORD_FRAMES) {
@@ -108,6 +114,7 @@ static void read_batch(struct playback *playback) {
         error_no_memory(&playback->error);
     playback->end.ticks = batch.end ? batch.end->ticks : batch.mark.tick + 1;
     playback->end.hash = batch.end ? batch.end->hash : batch.mark.hash;
+    playback->end.ops = batch.end ? batch.end->ops : playback->end.ops;
     playback->exhausted = batch.end || playback->error.status;
 }
 
@@ -132,7 +139,8 @@ enum status playback_frame(struct playback *playback, int64_t to_us, struct fram
 enum status playback_dump(struct playback *playback, int64_t at_us, struct bytes *dump,
                           struct error *error) {
     int64_t estimated_from_us = 0;
-    enum status status = queue_replay_dump(playback->reader, fixed_max(at_us - 1, 0), dump,
+    int64_t first_us = start_of(playback, log_reader_preamble(playback->reader)->header.first_tick);
+    enum status status = queue_replay_dump(playback->reader, fixed_max(at_us - 1, first_us), dump,
                                            &estimated_from_us, error);
     struct log_batch batch;
     if (!playback->exhausted)

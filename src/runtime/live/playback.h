@@ -21,9 +21,11 @@ struct playback {
     struct pool pool;
 };
 
-/* Rewinds the reader, and fills in `about`. Release the playback even if this fails. */
+/* Rewinds the reader, fills in `about`, and sets the output's clock to the recording's first tick.
+ * Release the playback even if this fails. */
 enum status playback_start(struct playback *playback, struct log_reader *reader,
-                           struct live_about *about, struct error *error);
+                           struct live_about *about, struct frame_records *output,
+                           struct error *error);
 void playback_release(struct playback *playback);
 /* Appends the records that are due before `to_us`. A damaged recording plays up to the damage, and
  * fails in its last frame. */

@@ -1,4 +1,4 @@
-/* Limits how much work clients may add to a live session. command_queue.c asks before it accepts a
+/* Limits how much work clients may add to a live session. command_check.c asks before it accepts a
  * command.
  *
  * The simulation and the renderer fail a session that exceeds their limits. The quota refuses a

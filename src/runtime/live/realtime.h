@@ -7,21 +7,23 @@
 
 struct realtime;
 
-/* Creates the session and starts its recording. `def`, `command_queue` and `output` must outlive
- * it. */
+/* Creates the session and starts its recording. `def` and `command_queue` must outlive it. Sets the
+ * output's clock, and appends the scene of a session that starts from a snapshot. */
 enum status realtime_start(const struct live_def *def, struct command_queue *command_queue,
                            struct frame_records *output, struct realtime **realtime,
                            struct error *error);
 void realtime_describe(const struct realtime *realtime, struct live_about *about);
-/* Simulates the next tick of the parent's history, for a resumed session. Returns false if none is
- * left. */
-bool realtime_resume_tick(struct realtime *realtime);
-/* Starts the threads, unless in lock step. Waits for the first tick if it starts by
+/* Starts the threads, unless in lock step. Waits for the first tick if it is due by
  * `horizon_us`. */
 enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, struct error *error);
-/* Moves the clock, and appends the frame's records to the output. Only the session's last frame can
- * fail. */
-enum status realtime_frame(struct realtime *realtime, struct clock_move move, struct error *error);
+/* Moves the clock, and gives the frame's records to the output, which must have none. Only the
+ * session's last frame can fail. */
+enum status realtime_frame(struct realtime *realtime, struct clock_move move,
+                           struct frame_records *output, struct error *error);
+/* See live.h for these three. */
+enum status realtime_save(struct realtime *realtime, struct live_save **save, struct error *error);
+enum status realtime_reload(struct realtime *realtime, struct revision *revision, int64_t *tick,
+                            struct error *error);
 enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit, void *context,
                                struct error *error);
 /* Appends a dump record of the renderer's operation queue. */

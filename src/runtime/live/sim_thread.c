@@ -7,16 +7,49 @@ static void mark_saved(void *command_queue, int64_t ticks) {
     command_queue_mark_saved(command_queue, ticks);
 }
 
+/* Posts the capture first, so that the renderer's part is taken while the simulation's is. Leaves
+ * the capture. */
+static enum status take_part(void *context, struct capture *capture, struct error *error) {
+    struct sim_thread *self = context;
+    struct sim_driver *sim_driver = &self->run->sim_driver;
+    struct error outcome = {0};
+    capture->ticks = self->run->end.ticks;
+    if (capture->is_checkpoint)
+        outbox_cut(&self->outbox, capture->ticks);
+    if (!message_post_attached(&self->ticks, 0, 0, &(struct bytes){0}, capture_attach(capture),
+                               &outcome)) {
+        capture_mark_posted(capture);
+        mutex_lock(&self->lock);
+        int64_t state_bytes = sim_driver->state_bytes;
+        if (sim_driver_save(sim_driver, &capture->decided, &outcome))
+            self->broken = outcome;
+        if (!capture->is_checkpoint) /* a save must not move the log's checkpoints */
+            sim_driver->state_bytes = state_bytes;
+        mutex_unlock(&self->lock);
+    }
+    capture_add_part(capture, CAPTURE_SIM, &outcome);
+    capture_leave(capture);
+    return error_copy(error, &outcome);
+}
+
+static enum status reload(void *context, struct revision *revision, struct error *error) {
+    struct sim_thread *self = context;
+    mutex_lock(&self->lock);
+    enum status status = sim_driver_reload(&self->run->sim_driver, revision, error);
+    mutex_unlock(&self->lock);
+    return status;
+}
+
 void sim_thread_init(struct sim_thread *self, const struct live_def *def, struct session_run *run,
                      struct command_queue *command_queue, struct audio_thread *audio_thread) {
-    *self =
-        (struct sim_thread){.run = run,
-                            .command_queue = command_queue,
-                            .audio_thread = audio_thread,
-                            .ends_when_idle = def->ends_when_idle,
-
-                            .outbox.recorder = run->recorder,
-                            .stalls = {.content = run->def->content, .history = run->def->parent}};
+    *self = (struct sim_thread){.run = run,
+                                .command_queue = command_queue,
+                                .audio_thread = audio_thread,
+                                .ends_when_idle = def->ends_when_idle,
+                                .outbox.recorder = run->recorder,
+                                .stalls = run->render_driver.schedule,
+                                .server = {&run->sim_driver, reload, take_part, self},
+                                .reloaded_us = -1};
     mutex_init(&self->lock);
     mailbox_init(&self->ticks);
     mailbox_init(&self->feedback);
@@ -26,18 +59,26 @@ void sim_thread_init(struct sim_thread *self, const struct live_def *def, struct
 void sim_thread_release(struct sim_thread *self) {
     if (self->threaded)
         thread_join(&self->thread);
+    capture_release(self->last);
     messages_destroy(&self->ticks);
     messages_destroy(&self->feedback);
     mutex_destroy(&self->lock);
 }
 
+static int64_t next_start_us(const struct sim_thread *self) {
+    return tick_start_us(self->run->end.ticks, self->run->def->content->tick_rate);
+}
+
+/* A stop waits for the commands and reloads that came before it. */
 static bool is_done(struct sim_thread *self, bool stopping) {
     struct sim_driver *sim_driver = &self->run->sim_driver;
     const struct session_def *def = self->run->def;
-    bool has_commands = self->command_queue->accepted.first != NULL;
-    if (def->ticks.set && self->run->end.ticks >= def->ticks.value)
+    int64_t ticks = self->run->end.ticks;
+    if (def->ticks.set && ticks >= def->ticks.value)
         return true;
-    return !has_commands && (stopping || (self->ends_when_idle && sim_driver_is_done(sim_driver)));
+    return !self->command_queue->accepted.first && !sim_driver->reloads &&
+           (stopping || (self->ends_when_idle && sim_driver_is_done(sim_driver))) &&
+           command_queue_close_after(self->command_queue, ticks);
 }
 
 static enum status take_feedback(struct sim_thread *self) {
@@ -71,33 +112,77 @@ enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit
     return status;
 }
 
+/* The renderer's side drops a checkpoint if it is past the checkpoint's end, or has yet to reach
+ * its content. So a checkpoint that is due waits for a tick when neither is likely. */
+static enum status begin_checkpoint(struct sim_thread *self, struct error *error) {
+    int64_t shown_us = command_queue_shown(self->command_queue).at_us;
+    if (shown_us >= next_start_us(self) || shown_us <= self->reloaded_us ||
+        !sim_driver_wants_checkpoint(&self->run->sim_driver, false))
+        return STATUS_OK;
+    struct capture *capture = capture_create();
+    if (!capture)
+        return error_no_memory(error);
+    capture->is_checkpoint = true;
+    return take_part(self, capture, error);
+}
+
+static enum status finish(struct sim_thread *self, struct error *error) {
+    struct capture *last = capture_create();
+    if (!last)
+        return error_no_memory(error);
+    last->is_last = true;
+    last->is_checkpoint = sim_driver_wants_checkpoint(&self->run->sim_driver, true);
+    self->last = capture_retain(last);
+    command_queue_end(self->command_queue);
+    if (take_part(self, last, error) ||
+        command_queue_serve_saves(self->command_queue, &self->server, error))
+        return error->status;
+    return change_sim(self, true, error);
+}
+
+/* Adds to the feed what a frame reports of the tick's reload. The renderer ignores it. */
+static void report_reload(struct sim_driver *sim_driver) {
+    struct span log = bytes_span(&sim_driver->log);
+    for (struct record record; !record_take(&log, &record);)
+        if (record.kind == RECORD_RELOAD || record.kind == RECORD_ADJUSTMENT)
+            bytes_append(&sim_driver->feed, record.whole.data, record.whole.size);
+}
+
 /* Returns false if there is no next tick. */
 static bool run_tick(struct sim_thread *self) {
     struct session_run *run = self->run;
+    struct sim_driver *sim_driver = &run->sim_driver;
+    struct command_queue *queue = self->command_queue;
     struct error *error = &run->sim_error;
     recorder_await(run->recorder);
     audio_thread_await(self->audio_thread);
     /* Asked first, so that the check sees every command that was sent before the stop. */
-    bool stopping = command_queue_is_closed(self->command_queue);
+    bool stopping = command_queue_is_closed(queue);
     if (error->status || atomic_load(&self->abandoned) || recorder_has_failed(run->recorder) ||
-        command_queue_check(self->command_queue, &run->sim_driver, error) || take_feedback(self))
+        command_queue_check(queue, &self->server, true, error))
         return false;
     if (is_done(self, stopping)) {
-        if (change_sim(self, true, error))
+        if (finish(self, error))
             run->expected.size = 0;
         return false;
     }
-    bool awaited = self->command_queue->accepted.first != NULL;
-    if (change_sim(self, false, error) ||
-        command_queue_mark_tick(self->command_queue, &run->sim_driver, error))
+    bool awaited = queue->accepted.first != NULL;
+    if (command_queue_offer(queue, sim_driver, error) || take_feedback(self) ||
+        change_sim(self, false, error) || command_queue_mark_tick(queue, sim_driver, error))
         return false;
-    run->end = sim_summary(run->sim_driver.sim);
+    if (sim_driver->has_reloaded) {
+        self->reloaded_us = next_start_us(self);
+        schedule_resume(&self->stalls, sim_driver->content, run->end.ticks, 0);
+        report_reload(sim_driver);
+    }
+    run->end = sim_summary(sim_driver->sim);
     /* Send to the recorder first, so that the log has an operation before its timings. */
-    outbox_add(&self->outbox, bytes_span(&run->sim_driver.log), run_keyframe_at(run));
+    outbox_add(&self->outbox, bytes_span(&sim_driver->log), run_keyframe_at(run));
     outbox_send_awaited(&self->outbox, awaited ? run->end.ticks : 0);
     /* A scripted stall delays this tick's arrival, and the next tick waits for that. */
     struct arrival arrival = schedule_arrival(&self->stalls, run->end.ticks - 1);
-    return !message_post(&self->ticks, arrival.tick, arrival.at_us, &run->sim_driver.feed, error);
+    return !message_post(&self->ticks, arrival.tick, arrival.at_us, &sim_driver->feed, error) &&
+           !begin_checkpoint(self, error);
 }
 
 bool sim_thread_decide(struct sim_thread *self) {
@@ -108,15 +193,17 @@ bool sim_thread_decide(struct sim_thread *self) {
     return false;
 }
 
+int64_t sim_thread_due_us(const struct sim_thread *self) {
+    return fixed_max(next_start_us(self), self->stalls.busy_until_us);
+}
+
 static void run_simulation(void *context) {
     struct sim_thread *self = context;
     struct session_run *run = self->run;
     do {
         mailbox_await_room(&self->ticks, UNREAD_BYTES_LIMIT);
-        int64_t due_us = fixed_max(tick_start_us(run->end.ticks, run->def->content->tick_rate),
-                                   self->stalls.busy_until_us);
-        while (!command_queue_await(self->command_queue, due_us) &&
-               !command_queue_check(self->command_queue, &run->sim_driver, &run->sim_error))
+        while (!command_queue_await(self->command_queue, run->end.ticks, sim_thread_due_us(self)) &&
+               !command_queue_check(self->command_queue, &self->server, false, &run->sim_error))
             continue;
     } while (sim_thread_decide(self));
 }
@@ -128,7 +215,14 @@ enum status sim_thread_start(struct sim_thread *self, struct error *error) {
 }
 
 void sim_thread_check(struct sim_thread *self) {
-    command_queue_check(self->command_queue, &self->run->sim_driver, &self->run->sim_error);
+    if (!self->run->sim_error.status)
+        command_queue_check(self->command_queue, &self->server, false, &self->run->sim_error);
+}
+
+void sim_thread_serve_saves(struct sim_thread *self) {
+    struct error *error = &self->run->sim_error;
+    if (error->status || command_queue_serve_saves(self->command_queue, &self->server, error))
+        command_queue_refuse_rest(self->command_queue, error);
 }
 
 void sim_thread_abandon(struct sim_thread *self) {

@@ -8,10 +8,13 @@
 #include "runtime/live/command_queue.h"
 
 struct sim_thread {
-    /* The renderer's side also uses these three. */
-    struct mailbox ticks;    /* for the renderer; once it is closed, the host's thread owns `run` */
+    /* The renderer's side also uses these four. */
+    /* For the renderer: ticks, and between them captures, as attachments. Once it is closed, the
+     * renderer's side owns `run`. */
+    struct mailbox ticks;
     struct mailbox feedback; /* the renderer's requests to resync */
     bool threaded;
+    struct capture *last; /* of the end; set, if at all, before the command queue ends */
 
     struct session_run *run;
     struct command_queue *command_queue;
@@ -23,6 +26,8 @@ struct sim_thread {
     struct error broken; /* guarded by `lock`: the failure that left the simulation unreadable */
     struct outbox outbox;
     struct schedule stalls;
+    struct request_server server;
+    int64_t reloaded_us; /* the start of the last tick that reloaded, or -1 */
 };
 
 /* `run` must have started. `run`, `command_queue` and `audio_thread` must outlive `self`. */
@@ -30,11 +35,15 @@ void sim_thread_init(struct sim_thread *self, const struct live_def *def, struct
                      struct command_queue *command_queue, struct audio_thread *audio_thread);
 /* Starts the thread, which runs each tick when the command queue's horizon reaches it. */
 enum status sim_thread_start(struct sim_thread *self, struct error *error);
+/* Returns when the next tick is due. Only for use before the thread starts. */
+int64_t sim_thread_due_us(const struct sim_thread *self);
 /* Call it only after `ticks` has been closed. */
 void sim_thread_release(struct sim_thread *self);
 
 /* Checks the commands that have been sent. Only for use without a thread. */
 void sim_thread_check(struct sim_thread *self);
+/* Posts the captures that saves have asked for. Only for use without a thread. */
+void sim_thread_serve_saves(struct sim_thread *self);
 /* Runs the next tick. If there is none, closes `ticks` and returns false. Only for use without a
  * thread. */
 bool sim_thread_decide(struct sim_thread *self);
