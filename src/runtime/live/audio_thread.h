@@ -1,6 +1,6 @@
 /* Computes a live session's audio cues on a thread of their own, so that baking acoustics delays
- * neither a frame nor a command's receipt. realtime.c uses it. Until audio_thread_start, and while
- * the content has nothing to hear, the work is done on the caller's thread. */
+ * neither a frame nor a command's receipt. render_side.c feeds it. Until audio_thread_start, and
+ * while the content has nothing to hear, the work is done on the caller's thread. */
 #pragma once
 
 #include "runtime/audio_driver.h"

@@ -6,8 +6,8 @@
  * renderer's part of captures, as the next frame would have, but never moves the clock. */
 #include "runtime/live/realtime.h"
 
+#include "runtime/live/render_side.h"
 #include "runtime/live/save_worker.h"
-#include "runtime/live/sim_thread.h"
 
 #include <stdlib.h>
 
@@ -26,21 +26,13 @@ struct realtime {
     struct audio_thread audio_thread;
     struct sim_thread sim_thread;
     struct save_source save_source;
-    atomic_int awaited_saves; /* requested, and not yet met among the ticks */
-    /* When they stop waiting for a late simulation, or NEVER_US if they have. */
+    /* When saves stop waiting for a late simulation, or NEVER_US if they have. */
     int64_t saves_hurry_us;
 
     /* Guards the rest, and the renderer. Only the host's thread changes the clock, so it may read
      * that without the lock. */
     struct mutex lock;
-    struct frame_records output; /* for the next frame */
-    struct reloads reloads;
-    int64_t reloaded_ticks;     /* the tick after the renderer's last reload, or 0 */
-    int64_t saved_until_us;     /* a save has been run on to here without late frames */
-    struct capture *checkpoint; /* waits for its other parts, or for its turn in the log */
-    struct outbox outbox;
-    int64_t submitted_ticks, last_arrival_us;
-    bool played_out;
+    struct render_side render_side;
     bool next_frame_is_exempt; /* from counting as a freeze */
     int64_t frames_from_us;
     int64_t gaps_us[FRAMES_A_RECORD];
@@ -56,140 +48,6 @@ enum status realtime_visit_sim(struct realtime *realtime, live_sim_visitor visit
     return sim_thread_visit_sim(&realtime->sim_thread, visit, context, error);
 }
 
-static void keep_failure(struct realtime *realtime, const struct error *error) {
-    if (!realtime->run.render_error.status)
-        realtime->run.render_error = *error;
-}
-
-/* Gives the renderer's records to the host, the audio thread and the recorder. */
-static void distribute_records(struct realtime *realtime, int64_t shown_us) {
-    struct bytes *records = &realtime->run.render_driver.records;
-    struct error error;
-    if (!realtime->run.render_error.status &&
-        audio_thread_follow(&realtime->audio_thread, bytes_span(records), shown_us, &error))
-        keep_failure(realtime, &error);
-    bytes_append(&realtime->output.shown, records->data, records->size);
-    realtime->run.render_driver.logged_bytes += (int64_t)records->size;
-    outbox_move(&realtime->outbox, records);
-}
-
-/* Returns true once the audio thread has no more cues. */
-static bool collect_audio(struct realtime *realtime) {
-    struct bytes *shown = &realtime->output.shown;
-    size_t start = shown->size;
-    bool is_last = false;
-    struct error error;
-    if (audio_thread_collect(&realtime->audio_thread, shown, &is_last, &error))
-        keep_failure(realtime, &error);
-    if (shown->size > start && !shown->failed)
-        outbox_add(&realtime->outbox, (struct span){shown->data + start, shown->size - start},
-                   SIZE_MAX);
-    return is_last;
-}
-
-static bool is_starved(const struct realtime *realtime) {
-    return realtime->output.at_us > start_of(realtime, realtime->submitted_ticks);
-}
-
-/* Sends the checkpoint, which must be done, after the records that it counts. */
-static void send_checkpoint(struct realtime *realtime) {
-    struct snapshot snapshot;
-    struct error ignored; /* the side that failed has failed the session */
-    if (!capture_await(realtime->checkpoint, &snapshot, &ignored))
-        outbox_send_checkpoint(&realtime->outbox, &snapshot);
-    capture_release(realtime->checkpoint);
-    realtime->checkpoint = NULL;
-}
-
-/* Collects the audio cues, and sends the recorder what it may have. Returns as collect_audio does.
- *
- * While a tick is overdue, the renderer's records are held back until that tick's arrival can be
- * sent with them. Otherwise a crash could leave a log that shows the tick as on time, and that
- * would not replay. */
-static bool send_records(struct realtime *realtime) {
-    bool had_checkpoint = realtime->checkpoint && capture_is_done(realtime->checkpoint);
-    bool has_all_audio = collect_audio(realtime);
-    if (!realtime->played_out && is_starved(realtime))
-        return has_all_audio;
-    if (had_checkpoint || (realtime->checkpoint && realtime->played_out && has_all_audio))
-        send_checkpoint(realtime);
-    (realtime->played_out ? outbox_send : outbox_send_if_due)(&realtime->outbox);
-    return has_all_audio;
-}
-
-static enum status add_shown_parts(struct realtime *realtime, struct capture *capture,
-                                   struct error *error) {
-    struct render_driver *render_driver = &realtime->run.render_driver;
-    const struct reloads *reloads = &realtime->reloads;
-    for (size_t i = 0; i < reloads->count && reloads->items[i].tick < capture->ticks; i++) {
-        if (reloads_reserve(&capture->reloads, error))
-            return error->status;
-        reloads_put(&capture->reloads, reloads->items[i]);
-    }
-    capture->shown.revision = revision_retain(render_driver->revision);
-    if (render_driver->records.size)
-        distribute_records(realtime, realtime->output.at_us);
-    if (error->status || render_driver_save(render_driver, &capture->shown, error))
-        return error->status;
-    return audio_thread_capture(&realtime->audio_thread, capture, error);
-}
-
-/* Takes the renderer's part of a capture whose ticks have just been submitted. */
-static void take_part(struct realtime *realtime, struct capture *capture) {
-    struct error *error = &realtime->run.render_error;
-    int64_t end_us = start_of(realtime, capture->ticks);
-    bool may_be_saved = capture->is_save || capture->is_last;
-    bool is_checkpoint = capture->is_checkpoint && realtime->output.at_us <= end_us &&
-                         !reloads_any_before(&realtime->reloads, capture->ticks);
-    if (capture->is_save)
-        atomic_fetch_sub(&realtime->awaited_saves, 1);
-    if (error->status || !(may_be_saved || is_checkpoint))
-        return;
-    if (!capture->ticks) /* a session that has not begun has no state */
-        capture_add_part(capture, CAPTURE_AUDIO, error);
-    else
-        add_shown_parts(realtime, capture, error);
-    capture_add_part(capture, CAPTURE_RENDERER, error);
-    if (may_be_saved)
-        realtime->saved_until_us = end_us;
-    if (is_checkpoint) {
-        capture_release(realtime->checkpoint);
-        realtime->checkpoint = capture_retain(capture);
-    }
-}
-
-static void submit(struct realtime *realtime, struct record_message *message) {
-    struct session_run *run = &realtime->run;
-    struct bytes *decided = &realtime->output.decided;
-    if (message->attachment.object) {
-        take_part(realtime, message->attachment.object);
-        message_discard(message);
-        return;
-    }
-    bool was_starved = is_starved(realtime);
-    if (message->records.size) {
-        record_put(decided, RECORD_TICK, &(struct mark){.tick = message->tick});
-        bytes_append(decided, message->records.data, message->records.size);
-    }
-    if (!run->render_error.status)
-        render_submit(run->render_driver.render, (struct arrival){message->tick, message->at_us},
-                      bytes_span(&message->records), &run->render_error);
-    realtime->submitted_ticks = message->tick + 1;
-    realtime->last_arrival_us = message->at_us;
-    message_discard(message);
-    /* The cues of a reload must not be in the log before the reload is. */
-    if (was_starved && realtime->submitted_ticks >= realtime->reloaded_ticks) {
-        distribute_records(realtime, realtime->output.at_us);
-        outbox_send(&realtime->outbox);
-    }
-}
-
-static void submit_ticks(struct realtime *realtime) {
-    for (struct record_message *message = NULL;
-         (message = message_take(&realtime->sim_thread.ticks, 0));)
-        submit(realtime, message);
-}
-
 struct lock_step_save {
     struct realtime *realtime;
     struct capture *capture;
@@ -201,7 +59,7 @@ static void take_parts_in_lock_step(void *context, bool is_caller) {
     if (is_caller)
         sim_thread_serve_saves(&save->realtime->sim_thread);
     else if (capture_await_posted(save->capture, NEVER_US))
-        submit_ticks(save->realtime);
+        render_side_submit_ticks(&save->realtime->render_side);
 }
 
 /* Runs on a save's worker. */
@@ -209,59 +67,10 @@ static void help_save(void *context, struct capture *capture) {
     struct realtime *realtime = context;
     mutex_lock(&realtime->lock);
     if (!realtime->sim_thread.threaded && !capture_await_posted(capture, 0))
-        thread_run_parallel(2, take_parts_in_lock_step, &(struct lock_step_save){realtime, capture});
-    submit_ticks(realtime);
+        thread_run_parallel(2, take_parts_in_lock_step,
+                            &(struct lock_step_save){realtime, capture});
+    render_side_submit_ticks(&realtime->render_side);
     mutex_unlock(&realtime->lock);
-}
-
-static enum status reload(struct realtime *realtime, struct due_reload due, struct error *error) {
-    struct render_driver *render_driver = &realtime->run.render_driver;
-    struct bytes scene = {0};
-    if (render_driver_reach(render_driver, due.tick, error))
-        return error->status;
-    distribute_records(realtime, render_clock(render_driver->render).now_us);
-    if (!error->status && !render_driver_scene(render_driver, &scene, error) &&
-        !audio_thread_reload(&realtime->audio_thread, due.revision, &scene, error))
-        render_driver_reload(render_driver, due.tick, due.revision, error);
-    bytes_release(&scene);
-    realtime->reloaded_ticks = due.tick + 1;
-    return error->status;
-}
-
-/* Returns the time at which the renderer is to reload next, or NEVER_US. */
-static int64_t next_reload_us(const struct realtime *realtime) {
-    const struct reloads *reloads = &realtime->reloads;
-    return reloads->count
-               ? fixed_max(start_of(realtime, reloads->items[0].tick), realtime->output.at_us)
-               : NEVER_US;
-}
-
-/* A reload waits until the clock moves past it, so that a later one can still take its place. */
-static enum status reload_before(struct realtime *realtime, int64_t before_us) {
-    struct error *error = &realtime->run.render_error;
-    while (!error->status && next_reload_us(realtime) < before_us &&
-           !reload(realtime, realtime->reloads.items[0], error))
-        reloads_drop_first(&realtime->reloads);
-    return error->status;
-}
-
-static void mark_shown(struct realtime *realtime) {
-    command_queue_mark_shown(
-        realtime->command_queue,
-        (struct shown_so_far){realtime->output.at_us,
-                              render_shown_ops(realtime->run.render_driver.render)});
-}
-
-static void advance(struct realtime *realtime, int64_t to_us) {
-    struct render_driver *render_driver = &realtime->run.render_driver;
-    struct error *error = &realtime->run.render_error;
-    if (reload_before(realtime, to_us) || render_driver_freeze(render_driver, to_us, error) ||
-        render_advance(render_driver->render, to_us, error))
-        return;
-    realtime->output.at_us = to_us;
-    mark_shown(realtime);
-    if (render_driver->feedback.size)
-        message_post(&realtime->sim_thread.feedback, 0, 0, &render_driver->feedback, error);
 }
 
 /* Returns how far the clock may move while a save waits for the simulation.
@@ -270,30 +79,32 @@ static void advance(struct realtime *realtime, int64_t to_us) {
  * tick. So a late simulation first catches up, and the clock waits for it, but only briefly. In any
  * case the renderer must not get content that the save's simulation does not have. */
 static int64_t limit_for_saves(struct realtime *realtime) {
-    int64_t submitted_us = start_of(realtime, realtime->submitted_ticks);
-    if (!atomic_load(&realtime->awaited_saves))
+    struct render_side *side = &realtime->render_side;
+    int64_t submitted_us = start_of(realtime, side->submitted_ticks);
+    if (!atomic_load(&side->awaited_saves))
         return NEVER_US;
     if (realtime->saves_hurry_us != NEVER_US) {
         if (clock_now_us() < realtime->saves_hurry_us)
-            return fixed_max(submitted_us, realtime->output.at_us);
+            return fixed_max(submitted_us, side->output.at_us);
         realtime->saves_hurry_us = NEVER_US;
-        command_queue_hurry_saves(realtime->command_queue, realtime->reloaded_ticks);
+        command_queue_hurry_saves(realtime->command_queue, side->reloaded_ticks);
     }
-    return fixed_max(submitted_us, next_reload_us(realtime));
+    return fixed_max(submitted_us, render_side_next_reload_us(side));
 }
 
 /* A freeze gives every entity two cues, which in a crowd makes the next frame late too. To stop one
  * freeze from causing another, a frame after a late or heavy frame never counts as a freeze. */
 static void freeze_if_late(struct realtime *realtime, int64_t to_us) {
+    struct render_side *side = &realtime->render_side;
     struct session_run *run = &realtime->run;
     int64_t frame_us = SECOND_US / run->render_driver.schedule.content->frame_rate;
-    int64_t due_us = realtime->output.at_us + frame_us;
-    int64_t from_us = fixed_max(due_us, realtime->saved_until_us);
+    int64_t due_us = side->output.at_us + frame_us;
+    int64_t from_us = fixed_max(due_us, side->saved_until_us);
     bool late = to_us - due_us > LATE_FRAME_US;
     if (late && from_us < to_us && !realtime->next_frame_is_exempt) {
-        advance(realtime, from_us);
+        render_side_advance(side, from_us);
         /* In a replay, a freeze is given after a reload at the same time. */
-        if (!reload_before(realtime, from_us + 1))
+        if (!render_side_reload_before(side, from_us + 1))
             render_freeze(run->render_driver.render, (struct freeze){from_us, to_us - from_us},
                           &run->render_error);
     }
@@ -312,60 +123,63 @@ static void put_frames(struct realtime *realtime) {
 /* Runs the due ticks one at a time, so that decisions do not depend on the lengths of the host's
  * frames. */
 static void run_lock_step(struct realtime *realtime, int64_t to_us) {
+    struct render_side *side = &realtime->render_side;
     struct session_run *run = &realtime->run;
     if (mailbox_is_drained(&realtime->sim_thread.ticks))
         return;
     sim_thread_check(&realtime->sim_thread);
     for (bool more = true; more && !run->render_error.status;) {
-        int64_t start_us = start_of(realtime, realtime->submitted_ticks);
+        int64_t start_us = start_of(realtime, side->submitted_ticks);
         if (start_us < to_us)
-            advance(realtime, fixed_max(start_us, realtime->output.at_us));
+            render_side_advance(side, fixed_max(start_us, side->output.at_us));
         more = (start_us < to_us || command_queue_is_closed(realtime->command_queue) ||
                 run->sim_error.status) &&
                sim_thread_decide(&realtime->sim_thread);
-        submit_ticks(realtime);
+        render_side_submit_ticks(side);
     }
 }
 
 static void play_out(struct realtime *realtime, struct arrival end) {
+    struct render_side *side = &realtime->render_side;
     struct session_run *run = &realtime->run;
     struct error *error = &run->render_error;
-    if (!reload_before(realtime, NEVER_US) &&
+    if (!render_side_reload_before(side, NEVER_US) &&
         !render_driver_freeze(&run->render_driver, end.at_us, error) &&
         !render_finish(run->render_driver.render, end, bytes_span(&run->expected), error))
-        realtime->output.at_us = end.at_us;
+        side->output.at_us = end.at_us;
     put_frames(realtime);
-    distribute_records(realtime, end.at_us);
-    distribute_records(realtime, NEVER_US);
+    render_side_distribute(side, end.at_us);
+    render_side_distribute(side, NEVER_US);
     audio_thread_close(&realtime->audio_thread);
-    realtime->played_out = true;
+    side->played_out = true;
 }
 
 static void render_frame(struct realtime *realtime, struct clock_move move) {
-    struct frame_records *output = &realtime->output;
+    struct render_side *side = &realtime->render_side;
+    struct frame_records *output = &side->output;
     int64_t from_us = output->at_us;
     if (!realtime->sim_thread.threaded)
         run_lock_step(realtime, move.to_us);
-    submit_ticks(realtime);
+    render_side_submit_ticks(side);
     bool last = mailbox_is_drained(&realtime->sim_thread.ticks);
-    int64_t submitted_us = start_of(realtime, realtime->submitted_ticks);
-    struct arrival end = {realtime->submitted_ticks,
-                          fixed_max(fixed_max(submitted_us, from_us), realtime->last_arrival_us)};
+    int64_t submitted_us = start_of(realtime, side->submitted_ticks);
+    struct arrival end = {side->submitted_ticks,
+                          fixed_max(fixed_max(submitted_us, from_us), side->last_arrival_us)};
     int64_t to_us = last ? move.to_us : fixed_min(move.to_us, limit_for_saves(realtime));
     if (last) /* a simulation that failed never reached these */
-        reloads_drop_from(&realtime->reloads, end.tick);
+        reloads_drop_from(&side->reloads, end.tick);
     if (last || move.waits_for_ticks)
         to_us = fixed_min(to_us, end.at_us);
     command_queue_set_horizon(realtime->command_queue, clock_move_horizon_us(move, to_us));
     if (realtime->sim_thread.threaded && !move.waits_for_ticks)
         freeze_if_late(realtime, to_us);
-    advance(realtime, to_us);
+    render_side_advance(side, to_us);
     if (output->at_us > from_us)
         realtime->gaps_us[realtime->gap_count++] = output->at_us - from_us;
     if (realtime->gap_count == FRAMES_A_RECORD)
         put_frames(realtime);
     if (output->at_us > from_us || realtime->run.render_driver.records.size)
-        distribute_records(realtime, output->at_us);
+        render_side_distribute(side, output->at_us);
     realtime->next_frame_is_exempt |= output->shown.size > HEAVY_FRAME_BYTES;
     if (realtime->run.render_error.status)
         sim_thread_abandon(&realtime->sim_thread);
@@ -385,14 +199,16 @@ static bool is_all_answered(struct realtime *realtime) {
 
 /* Gives the host the records so far, in exchange for its empty buffers. */
 static void hand_over(struct realtime *realtime, struct frame_records *output) {
+    struct render_side *side = &realtime->render_side;
     struct frame_records spare = *output;
-    *output = realtime->output;
-    realtime->output.shown = spare.shown;
-    realtime->output.decided = spare.decided;
+    *output = side->output;
+    side->output.shown = spare.shown;
+    side->output.decided = spare.decided;
 }
 
 enum status realtime_frame(struct realtime *realtime, struct clock_move move,
                            struct frame_records *output, struct error *error) {
+    struct render_side *side = &realtime->render_side;
     const struct session_run *run = &realtime->run;
     /* The simulation must learn of the recorder's failure even in a pause. */
     if (recorder_has_failed(run->recorder)) {
@@ -400,10 +216,10 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move,
         move.stopping = true;
     }
     mutex_lock(&realtime->lock);
-    if (!realtime->played_out)
+    if (!side->played_out)
         render_frame(realtime, move);
-    bool has_all_audio = send_records(realtime);
-    realtime->output.ended = realtime->played_out && has_all_audio && is_all_answered(realtime);
+    bool has_all_audio = render_side_send(side);
+    side->output.ended = side->played_out && has_all_audio && is_all_answered(realtime);
     hand_over(realtime, output);
     mutex_unlock(&realtime->lock);
     if (!output->ended)
@@ -414,7 +230,8 @@ enum status realtime_frame(struct realtime *realtime, struct clock_move move,
 
 /* Returns the first tick that the clock has not entered. */
 static int64_t next_shown_tick(const struct realtime *realtime) {
-    return tick_at_or_after(realtime->output.at_us, realtime->run.def->content->tick_rate);
+    return tick_at_or_after(realtime->render_side.output.at_us,
+                            realtime->run.def->content->tick_rate);
 }
 
 enum status realtime_save(struct realtime *realtime, struct live_save **save, struct error *error) {
@@ -429,27 +246,25 @@ enum status realtime_save(struct realtime *realtime, struct live_save **save, st
                          "the session has failed; `troupe save` can save its recording");
     if (!capture)
         return save_worker_start(&realtime->save_source, sim_thread->last, save, error);
-    if (atomic_fetch_add(&realtime->awaited_saves, 1) <= 0 || realtime->saves_hurry_us == NEVER_US)
+    if (atomic_fetch_add(&realtime->render_side.awaited_saves, 1) <= 0 ||
+        realtime->saves_hurry_us == NEVER_US)
         realtime->saves_hurry_us = clock_now_us() + SAVE_PATIENCE_US;
     enum status status = save_worker_start(&realtime->save_source, capture, save, error);
     capture_release(capture);
     return status;
 }
 
-static int64_t end_tick(const struct session_def *def) {
-    return def->ticks.set ? def->ticks.value : INT64_MAX;
-}
-
 enum status realtime_reload(struct realtime *realtime, struct revision *revision, int64_t *tick,
                             struct error *error) {
+    struct maybe_int ticks = realtime->run.def->ticks;
     struct due_reload due = {next_shown_tick(realtime), revision};
     mutex_lock(&realtime->lock);
-    enum status status = reloads_reserve(&realtime->reloads, error);
+    enum status status = reloads_reserve(&realtime->render_side.reloads, error);
     if (!status)
         status = command_queue_request_reload(realtime->command_queue, &due,
-                                              end_tick(realtime->run.def), error);
+                                              ticks.set ? ticks.value : INT64_MAX, error);
     if (!status)
-        reloads_put(&realtime->reloads, due);
+        reloads_put(&realtime->render_side.reloads, due);
     mutex_unlock(&realtime->lock);
     *tick = due.tick;
     return status;
@@ -470,31 +285,16 @@ enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, stru
     struct record_message *first =
         is_due ? message_take(&realtime->sim_thread.ticks, NEVER_US) : NULL;
     if (first)
-        submit(realtime, first);
+        render_side_submit(&realtime->render_side, first);
     return STATUS_OK;
 }
 
 static void destroy(struct realtime *realtime) {
     audio_thread_release(&realtime->audio_thread);
     run_release(&realtime->run);
-    capture_release(realtime->checkpoint);
-    reloads_release(&realtime->reloads);
-    bytes_release(&realtime->output.shown);
-    bytes_release(&realtime->output.decided);
+    render_side_release(&realtime->render_side);
     mutex_destroy(&realtime->lock);
     free(realtime);
-}
-
-/* Sets the clock where the renderer's is, and gives out the scene that waits in its records. */
-static void go_on_from_snapshot(struct realtime *realtime) {
-    struct render_clock clock = render_clock(realtime->run.render_driver.render);
-    realtime->submitted_ticks = realtime->run.end.ticks;
-    realtime->last_arrival_us = clock.arrived_us;
-    realtime->output.at_us = realtime->frames_from_us = clock.now_us;
-    mark_shown(realtime);
-    distribute_records(realtime, clock.now_us);
-    collect_audio(realtime);
-    outbox_send(&realtime->outbox);
 }
 
 enum status realtime_start(const struct live_def *def, struct command_queue *command_queue,
@@ -508,20 +308,17 @@ enum status realtime_start(const struct live_def *def, struct command_queue *com
     made->command_queue = command_queue;
     mutex_init(&made->lock);
     audio_thread_init(&made->audio_thread, &made->run.audio_driver);
-    if (reloads_reserve(&made->reloads, error) || run_start(&made->run, session, error)) {
+    if (run_start(&made->run, session, error)) {
         destroy(made);
         return error->status;
     }
-    made->outbox.recorder = made->run.recorder;
     made->save_source = (struct save_source){.def = session,
                                              .uid = recorder_uid(made->run.recorder),
                                              .help = help_save,
                                              .context = made};
     sim_thread_init(&made->sim_thread, def, &made->run, command_queue, &made->audio_thread);
-    if (session->edit && session->fork_tick < end_tick(session))
-        reloads_put(&made->reloads, (struct due_reload){session->fork_tick, session->edit});
-    if (session_start_tick(session))
-        go_on_from_snapshot(made);
+    render_side_init(&made->render_side, &made->run, &made->sim_thread, &made->audio_thread);
+    made->frames_from_us = made->render_side.output.at_us;
     hand_over(made, output);
     *realtime = made;
     return STATUS_OK;
@@ -536,10 +333,11 @@ void realtime_describe(const struct realtime *realtime, struct live_about *about
 }
 
 static enum status put_dump(struct realtime *realtime, struct bytes *dump, struct error *error) {
+    struct render_side *side = &realtime->render_side;
     struct session_run *run = &realtime->run;
     struct bytes *records = &run->render_driver.records;
-    if (!realtime->played_out) /* the renderer may not have written its first scene yet */
-        advance(realtime, realtime->output.at_us);
+    if (!side->played_out) /* the renderer may not have written its first scene yet */
+        render_side_advance(side, side->output.at_us);
     size_t start = records->size;
     if (run->render_error.status ||
         render_dump(run->render_driver.render, NULL, &run->render_error))
@@ -558,8 +356,8 @@ enum status realtime_dump(struct realtime *realtime, struct bytes *dump, struct 
 
 enum status realtime_finish(struct realtime *realtime, const struct error *failure,
                             struct session_result *result, struct error *error) {
-    struct frame_records output = {.at_us = realtime->output.at_us,
-                                   .ended = realtime->output.ended};
+    struct frame_records output = {.at_us = realtime->render_side.output.at_us,
+                                   .ended = realtime->render_side.output.ended};
     command_queue_close(realtime->command_queue);
     for (bool first = true; !output.ended; first = false) {
         if (!first)

@@ -1,5 +1,5 @@
-/* The reloads that a live session's renderer has yet to reach. realtime.c applies each one when its
- * clock passes the start of the reload's tick. A save applies them to its own copy, since the
+/* The reloads that a live session's renderer has yet to reach. render_side.c applies each one when
+ * its clock passes the start of the reload's tick. A save applies them to its own copy, since the
  * simulation runs ahead of the clock. */
 #pragma once
 
