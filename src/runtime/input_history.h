@@ -54,8 +54,6 @@ enum status input_history_edit(struct input_history *history, const struct conte
 enum status input_history_take_reload(const struct input_history *history, int64_t tick,
                                       size_t *next, struct revision **revision,
                                       struct error *error);
-#define input_history_load_to_resume(reader, history, error)                                       \
-    input_history_load_rest(reader, 0, INT64_MAX, history, error)
 void input_history_release(struct input_history *history);
 
 /* Returns whether arrivals and freezes must be loaded from the recording. If not, the scenario's

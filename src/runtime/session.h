@@ -87,10 +87,6 @@ static inline struct host_hooks_table session_hooks(const struct session_def *de
     return def->parent ? (struct host_hooks_table){.wanted = def->parent->host_hooks} : def->hooks;
 }
 
-static inline bool session_has_audio(const struct session_def *def) {
-    return !def->no_audio && (def->content->listener || def->content->characters.count);
-}
-
 /* Returns the scenario's path, as it is recorded. */
 static inline const char *session_scenario(const struct session_def *def) {
     return def->scenario ? def->scenario : def->content->source.name;

@@ -14,9 +14,9 @@ enum { REPORTED_ADJUSTMENTS = 40 };
  * the time. The end is where sessions are resumed, so it needs much less to earn one. */
 enum {
     TICK_WORK = 8,
-    CHECKPOINT_LEAST_WORK = 256 << 10,
-    CHECKPOINT_WORK_A_BYTE = 32,
-    LAST_CHECKPOINT_DISCOUNT = 16,
+    CHECKPOINT_LEAST_WORK = 512 << 10,
+    CHECKPOINT_WORK_A_BYTE = 64,
+    LAST_CHECKPOINT_DISCOUNT = 32,
 };
 
 static struct sim_def sim_def_of(struct sim_driver *driver) {
