@@ -89,7 +89,7 @@ static void check_idle(void *context) {
 }
 
 bool sim_is_idle(struct sim *sim) {
-    if (!sim->session || sight_has_looks_left(sim) || sim->interactions.count ||
+    if (!sim->session || sim->foreign || sight_has_looks_left(sim) || sim->interactions.count ||
         heap_least_key(&sim->alarms) != NEVER_US)
         return false;
     struct idle_check check = {sim, true};

@@ -1,10 +1,12 @@
 /* The main loop of one tick. It visits only the instants at which something is due, so an entity
  * that is waiting costs nothing. */
 #include "sim/autonomy/autonomy.h"
+#include "sim/reload/reload.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
+#include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
 
 #include <inttypes.h>
@@ -158,6 +160,10 @@ static void run_tick(void *context) {
     sim->mistake.status = STATUS_OK;
     sim->journal.out = tick->log;
     int64_t changes = sight_change_count(sim);
+    if (sim->foreign)
+        snapshot_mend(sim);
+    if (tick->reload)
+        reload_run(sim);
     if (!sim->session)
         populate(sim);
     take_inputs(sim);
@@ -172,7 +178,7 @@ static void run_tick(void *context) {
     interaction_log_requests(sim);
     journal_flush(&sim->journal);
 
-    uint64_t hash = hash_number(hash_number(sim->summary.hash, sim->journal.hash), sim->digest);
+    uint64_t hash = journal_chain(&sim->journal, sim->summary.hash, sim->digest);
     tick->mark = (struct mark){sim->summary.ticks, hash};
     save_keyframe_if_due(sim);
     if (tick->always_mark || tick->log->size > start)

@@ -1,16 +1,24 @@
-/* Reads a snapshot: loads its rows into the journal, and then builds the indexes over them. */
+/* Reads a snapshot: loads its rows into the journal, has them checked, and then builds the indexes
+ * over them. */
 #include "base/hash.h"
+#include "base/sort.h"
 #include "sim/autonomy/autonomy.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
 #include "sim/senses/senses.h"
 #include "sim/senses/sight.h"
+#include "sim/snapshot/check.h"
+#include "sim/snapshot/misfits.h"
 #include "sim/snapshot/snapshot.h"
 #include "sim/state/door.h"
 
+/* Some 35 years. Sums of times and durations stay far from overflow. */
+#define LATEST_US (INT64_C(1) << 50)
+
 struct restoring {
     struct sim *sim;
-    bool trusted;
+    struct row_checker checker;
+    struct map programs;     /* by interaction id */
     struct arena notes;      /* holds what the next two maps point to */
     struct map provenances;  /* by the key hash of their rows */
     struct map updates;      /* the interaction records, by id */
@@ -65,6 +73,10 @@ static void load_records(struct restoring *restoring, struct span in) {
     if (sim->journal.hash != restoring->keyframe.state_hash ||
         sim->journal.row_count != restoring->keyframe.rows)
         pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot does not match its hash");
+    if (!check_range(restoring->mark.tick, 0,
+                     tick_containing(LATEST_US, sim->content->tick_rate)) ||
+        restoring->keyframe.changes < 0 || !sim->journal.rows[TABLE_SESSION].first)
+        pool_fail(&sim->pool, STATUS_DAMAGED, "a snapshot is not of any session's tick");
 }
 
 /* ---- Provenance */
@@ -111,21 +123,51 @@ static const struct program *script_step(struct restoring *restoring, const char
     return command && text_equal(command->json, json) ? command->call.program : NULL;
 }
 
-static const struct program *program_of(struct restoring *restoring, const struct row *row,
-                                        struct asker asker) {
+/* Returns NULL if the content has no program for the row. */
+static const struct program *program_of(struct restoring *restoring, const struct row *row) {
     struct sim *sim = restoring->sim;
     const struct interaction_fields *fields = row->fields;
-    if (fields->name)
-        return map_get_text(&sim->content->programs, fields->name);
+    const struct interaction_update *update = map_get(&restoring->updates, (uint64_t)row->key.id);
+    if (fields->name || !fields->command)
+        return fields->name ? map_get_text(&sim->content->programs, fields->name) : NULL;
     const struct program *program =
-        asker.kind == ASKER_SCRIPT ? script_step(restoring, fields->command, asker.line) : NULL;
+        update && update->asked_by.kind == ASKER_SCRIPT
+            ? script_step(restoring, fields->command, update->asked_by.line)
+            : NULL;
     if (program)
         return program;
     struct command command;
     struct error error;
-    if (content_restore_command(sim->content, fields->command, &sim->pool, &command, &error))
+    if (!content_restore_command(sim->content, fields->command, &sim->pool, &command, &error))
+        return command.kind == COMMAND_STEP ? command.call.program : NULL;
+    if (error_is_no_memory(&error))
         pool_fail_with(&sim->pool, &error);
-    return command.call.program;
+    return NULL;
+}
+
+static void find_programs(struct restoring *restoring) {
+    struct sim *sim = restoring->sim;
+    LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
+        map_put(&sim->pool, &restoring->programs, (uint64_t)row->key.id,
+                program_of(restoring, row));
+    }
+}
+
+/* Returns an interaction's record. Rows that were read from a recording may come without one. */
+static struct interaction_update request_of(const struct restoring *restoring,
+                                            const struct row *row) {
+    const struct interaction_fields *fields = row->fields;
+    const struct interaction_update *update = map_get(&restoring->updates, (uint64_t)row->key.id);
+    int64_t latest_us = fields->start_us.set ? fields->start_us.value : restoring->sim->now_us;
+    const char *name = update && update->name ? update->name : "step";
+    return (struct interaction_update){.id = row->key.id,
+                                       .name = fields->name ? fields->name : name,
+                                       .actor = row->key.entity,
+                                       .asked_us = update ? update->asked_us : latest_us,
+                                       .start_us = fields->start_us,
+                                       .outcome = fields->outcome,
+                                       .asked_by = update ? kept_asker(update->asked_by)
+                                                          : (struct asker){0}};
 }
 
 /* ---- Indexes */
@@ -133,24 +175,25 @@ static const struct program *program_of(struct restoring *restoring, const struc
 static void index_session(struct restoring *restoring, struct row *row) {
     struct sim *sim = restoring->sim;
     sim->session = row;
-    sim->counts = row->fields;
     sim->summary.ops = sim->counts->ops;
     sim->last_rule_line = rule_line_of(restoring, row);
 }
 
+/* Records do not say who steers, and a client is the one who may be gone. */
+static void index_entity(struct restoring *restoring, struct row *row) {
+    entity_adopt(restoring->sim, row);
+    entity_named(restoring->sim, row->key.entity)->steered_by_client =
+        restoring->keyframe.foreign || provenance_of(restoring, row)->asker.kind == ASKER_CLIENT;
+}
+
 static void index_interaction(struct restoring *restoring, struct row *row) {
-    struct sim *sim = restoring->sim;
-    const struct interaction_fields *fields = row->fields;
-    const struct interaction_update *update = map_get(&restoring->updates, (uint64_t)row->key.id);
-    struct asker asker = update ? kept_asker(update->asked_by) : (struct asker){0};
-    const struct program *program = program_of(restoring, row, asker);
+    const struct program *program = map_get(&restoring->programs, (uint64_t)row->key.id);
     ENSURE(program);
-    struct interaction *interaction = interaction_adopt(sim, row, program);
-    interaction->asker = asker;
+    struct interaction_update request = request_of(restoring, row);
+    struct interaction *interaction = interaction_adopt(restoring->sim, row, program);
+    interaction->asker = request.asked_by;
+    interaction->asked_us = request.asked_us;
     interaction->given = rule_line_of(restoring, row);
-    /* Rows that were read from a recording may be all that is known. */
-    int64_t latest_us = fields->start_us.set ? fields->start_us.value : sim->now_us;
-    interaction->asked_us = update ? update->asked_us : latest_us;
 }
 
 static void index_timer(struct restoring *restoring, struct row *row) {
@@ -167,7 +210,7 @@ static const struct {
     {TABLE_SESSION, .index = index_session},
     {TABLE_DOORS, .adopt = door_adopt},
     {TABLE_DEMOLITIONS, .adopt = demolition_adopt},
-    {TABLE_ENTITIES, .adopt = entity_adopt},
+    {TABLE_ENTITIES, .index = index_entity},
     {TABLE_VARS, .adopt = entity_adopt_var},
     {TABLE_ROUTES, .adopt = pose_adopt_route},
     {TABLE_SIGHTINGS, .adopt = sighting_adopt},
@@ -178,11 +221,24 @@ static const struct {
 };
 _Static_assert(COUNT_OF(indexers) == TABLE_COUNT, "each table needs an indexer");
 
+static void keep_misfit(struct restoring *restoring, struct row *row, const char *problem) {
+    struct sim *sim = restoring->sim;
+    struct misfit misfit = {.row = row, .problem = problem};
+    if (row->key.table == TABLE_INTERACTIONS) {
+        struct interaction_update request = request_of(restoring, row);
+        type_copy(&sim->pool, &type_interaction_update, &misfit.request, &request);
+    }
+    VEC_PUSH(&sim->pool, &sim->foreign->rows, misfit);
+}
+
 static void index_rows(struct restoring *restoring) {
     struct sim *sim = restoring->sim;
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         LIST_EACH (row, &sim->journal.rows[indexers[i].table], struct row, in_table) {
-            if (indexers[i].adopt)
+            const char *problem = map_get(&restoring->checker.misfits, row->key_hash);
+            if (problem)
+                keep_misfit(restoring, row, problem);
+            else if (indexers[i].adopt)
                 indexers[i].adopt(sim, row);
             else
                 indexers[i].index(restoring, row);
@@ -191,26 +247,68 @@ static void index_rows(struct restoring *restoring) {
     }
 }
 
-/* Schedules each actor's next look at the offers, footstep and zone crossing, which follow from the
- * rows and the time. */
-static void resume(struct sim *sim) {
+struct placed_lane {
+    struct lane *lane;
+    int64_t place, row_order;
+};
+
+static int by_place(const void *first, const void *second) {
+    const struct placed_lane *a = first;
+    const struct placed_lane *b = second;
+    return a->place != b->place ? compare_numbers(a->place, b->place)
+                                : compare_numbers(a->row_order, b->row_order);
+}
+
+/* Taking turns depends on which of an entity's busy lanes comes first; see lane_occupant. */
+static void order_busy_lanes(struct restoring *restoring, struct entity *entity) {
+    struct sim *sim = restoring->sim;
+    VEC(struct placed_lane) lanes = {0};
+    if (entity->busy.first == entity->busy.last)
+        return;
+    while (entity->busy.first) {
+        struct lane *lane = OWNER_OF(entity->busy.first, struct lane, in_busy);
+        list_remove(&entity->busy, &lane->in_busy);
+        VEC_PUSH(&sim->pool, &lanes,
+                 (struct placed_lane){lane, provenance_of(restoring, lane->row)->place,
+                                      (int64_t)lanes.count});
+    }
+    sort_items(lanes.items, lanes.count, sizeof *lanes.items, by_place);
+    for (size_t i = 0; i < lanes.count; i++)
+        list_append(&entity->busy, &lanes.items[i].lane->in_busy);
+    pool_free(&sim->pool, lanes.items);
+}
+
+/* Also schedules each actor's next look at the offers, footstep and zone crossing, which follow
+ * from the rows and the time. */
+static void finish_indexes(struct restoring *restoring) {
+    struct sim *sim = restoring->sim;
     autonomy_resume(sim);
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
+        order_busy_lanes(restoring, entity);
         footsteps_resume(sim, entity);
         visits_resume(sim, entity);
     }
 }
 
 void snapshot_read(struct sim *sim, struct span snapshot, bool trusted) {
-    struct restoring restoring = {.sim = sim, .trusted = trusted, .notes.pool = &sim->pool};
+    struct restoring restoring = {.sim = sim, .notes.pool = &sim->pool};
     if (!snapshot.size)
         return;
     load_records(&restoring, snapshot);
     sim->summary = (struct end){.ticks = restoring.mark.tick + 1, .hash = restoring.mark.hash};
     sim->now_us = tick_start_us(sim->summary.ticks, sim->content->tick_rate) - 1;
+    sim->counts = OWNER_OF(sim->journal.rows[TABLE_SESSION].first, struct row, in_table)->fields;
     sim->journal.change_count = restoring.keyframe.changes;
+    sim->foreign = restoring.keyframe.foreign ? POOL_NEW(&sim->pool, struct misfits) : NULL;
+    find_programs(&restoring);
+    restoring.checker = (struct row_checker){
+        .sim = sim, .foreign = restoring.keyframe.foreign, .programs = &restoring.programs};
+    if (!trusted)
+        check_rows(&restoring.checker);
     index_rows(&restoring);
-    resume(sim);
+    finish_indexes(&restoring);
+    check_release(&restoring.checker);
+    map_release(&sim->pool, &restoring.programs);
     map_release(&sim->pool, &restoring.provenances);
     map_release(&sim->pool, &restoring.updates);
     map_release(&sim->pool, &restoring.script_steps);

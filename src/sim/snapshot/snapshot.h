@@ -2,18 +2,18 @@
  *
  * A snapshot is these records, in this order:
  * 1. A keyframe.
- * 2. Every row, table by table and oldest first. A row may be followed by its provenance: a timer's
- *    line and asker, the rule that gave a bare step, or for the session's row, the rule that last
- *    added to the state.
- * 3. An interaction record for each running interaction.
+ * 2. Every row, table by table and oldest first. A row may be followed by its provenance: whether a
+ *    client steers an entity, the rule that gave a bare step, a lane's place among its entity's
+ * busy lanes, a timer's line and asker, or for the session, the rule that last added to the state.
+ * 3. An interaction record for each running interaction, and the `ongoing` records.
  * 4. The last tick's mark. */
 #pragma once
 
 #include "sim/state/state.h"
 
 /* Moves the simulation to other content and hooks: makes the world and the planners anew, and
- * rebuilds every index from the rows. The seed stays. Call it inside a tick, before any alarm of
- * the tick's first instant has fired and before any route has started in it.
+ * rebuilds every index from the rows. The seed stays. Call it inside a tick, once the alarms of
+ * the tick's first instant have fired.
  *
  * The rows must name only what `def` has: kinds, cast members, doors and programs. Each lane must
  * fit its program, and each bare step must compile.
@@ -24,6 +24,10 @@
  * timers. An actor whose zones differ leaves and enters them at this instant, but a zone that is
  * gone is dropped silently. */
 void snapshot_rebuild(struct sim *sim, const struct sim_def *def);
+
+/* Call at the very start of a tick, if `foreign` is set. Mends the rows that an older release
+ * decided, and writes an adjustment for each thing that it does. */
+void snapshot_mend(struct sim *sim);
 
 /* Appends only a keyframe, its rows and the last tick's mark, as a log would have them. Unlike
  * sim_save, it checks that no write bypassed the journal. */
@@ -37,7 +41,7 @@ enum status sim_init(struct sim *sim, const struct sim_def *def, struct error *e
 /* Frees all that the simulation owns. `sim` may be a copy of the struct. */
 void sim_release(struct sim *sim);
 
-/* Appends a snapshot. The journal must be flushed. */
+/* Appends a snapshot without its `ongoing` records. The journal must be flushed. */
 void snapshot_write(struct sim *sim, struct bytes *out);
 /* Fills a new simulation from a snapshot. Unless that is `trusted`, checks every row first. */
 void snapshot_read(struct sim *sim, struct span snapshot, bool trusted);

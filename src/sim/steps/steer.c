@@ -25,8 +25,10 @@ void steer_yield(struct sim *sim, struct entity *entity) {
 
 void steer_set(struct sim *sim, struct entity *actor, struct point velocity,
                const struct gate *gate) {
-    if (!entity_is_alive(actor) || !actor->kind->actor || is_taken(actor) ||
-        point_equal(velocity, actor->fields->velocity))
+    if (!entity_is_alive(actor) || !actor->kind->actor || is_taken(actor))
+        return;
+    actor->steered_by_client = sim->asker.kind == ASKER_CLIENT;
+    if (point_equal(velocity, actor->fields->velocity))
         return;
     route_end_steered(sim, actor);
     journal_set(&sim->journal, actor->row, FIELD_ENTITY_VELOCITY, &velocity);
@@ -66,4 +68,13 @@ bool steer_continue(struct sim *sim, struct entity *entity) {
                         (struct points){points, slide_drape(sim->world, from, slide.to, points)},
                         slide.speed, gate);
     return true;
+}
+
+void sim_visit_steered(const struct sim *sim, void (*visit)(void *context, const char *name),
+                       void *context) {
+    LIST_EACH (row, &sim->journal.rows[TABLE_ENTITIES], struct row, in_table) {
+        const struct entity *entity = map_get_text(&sim->entities, row->key.entity);
+        if (entity->steered_by_client && steer_is_on(entity))
+            visit(context, entity->name);
+    }
 }
