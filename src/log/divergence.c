@@ -231,7 +231,7 @@ enum status divergence_of_states(struct log_reader *a, struct log_reader *b, int
     struct divergence_search search = {.runs = {recorded_run(a), recorded_run(b)}};
     enum status status = run(&search, search_states, tick, log_reader_preamble(a)->header.tick_rate,
                              divergence, error);
-    if (!status && !found(&search)) {
+    if (*divergence && !(*divergence)->differences.count) {
         divergence_destroy(*divergence);
         *divergence = NULL;
     }

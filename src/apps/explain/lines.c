@@ -3,6 +3,7 @@
  * A `line` holds the number of a file of one period (see apps/recorded/contents.h) in its high
  * bits, and the line in that file in its low bits. A period's text is read only to quote it. */
 #include "apps/explain/explainer.h"
+#include "platform/file.h"
 
 #include <string.h>
 
@@ -129,18 +130,28 @@ static const char *quote(struct explainer *explainer, int64_t line) {
     return explainer_format(explainer, "%.*s ...", (int)text_valid_prefix(text, QUOTE_SIZE), text);
 }
 
+/* Returns the path of a period's scenario, or NULL if it is the session's. A session that was
+ * forked or loaded with an edited scenario has the path of the edit, and not that of its first. */
+static const char *other_scenario(struct explainer *explainer, size_t period) {
+    const char *path = explainer->result->scenario;
+    const char *reloaded = content_of(explainer, period)->about.scenario;
+    if (period)
+        return text_equal(reloaded, path) ? NULL : reloaded;
+    const char *name = log_reader_preamble(explainer->subject->reader)->sources.items[0].name;
+    bool may_be_edited = explainer->contents->count > 1 || explainer->start.tick;
+    return may_be_edited && !text_equal(file_name(path), file_name(name)) ? name : NULL;
+}
+
 void explainer_place_note(struct explainer *explainer, int64_t line, struct explain_note *note) {
     if (!line)
         return;
     const struct explain_file *file = explainer->files.items[line >> LINE_BITS];
     note->line = line_in_file(line);
-    note->file = file->name;
     note->source = quote(explainer, line);
-    if (!file->period)
-        return;
-    const char *scenario = content_of(explainer, file->period)->about.scenario;
-    if (!file->name && !text_equal(scenario, explainer->result->scenario))
-        note->file = scenario;
-    note->reloaded_us = SOME_INT(tick_start_us(
-        recorded_contents_tick(explainer->contents, file->period), explainer->tick_rate));
+    note->file = file->name
+                     ? file->name
+                     : pool_copy_text(explainer->pool, other_scenario(explainer, file->period));
+    if (file->period)
+        note->reloaded_us = SOME_INT(tick_start_us(
+            recorded_contents_tick(explainer->contents, file->period), explainer->tick_rate));
 }

@@ -9,6 +9,7 @@
 struct queue_replay {
     struct log_reader *reader;
     struct content *content;
+    struct snapshot start;
     struct input_history history;
     struct render_driver render_driver;
     struct bytes feed;
@@ -18,11 +19,24 @@ struct queue_replay {
     int64_t estimated_from_us;
 };
 
+static enum status follow_reload(struct queue_replay *replay, const struct log_batch *batch,
+                                 struct error *error) {
+    struct revision *revision = NULL;
+    enum status status =
+        revision_read(replay->reader, batch->records.items, batch->records.count, &revision, error);
+    if (revision)
+        status = render_driver_reload(&replay->render_driver, batch->mark.tick, revision, error);
+    revision_release(revision);
+    return status;
+}
+
 static enum status render_tick(struct queue_replay *replay, int64_t tick,
                                const struct log_batch *batch, int64_t until_us,
                                struct error *error) {
     replay->feed.size = replay->render_driver.records.size = replay->render_driver.feedback.size =
         0;
+    if (batch && follow_reload(replay, batch, error))
+        return error->status;
     for (size_t i = 0; batch && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
         if (record->kind == RECORD_OP)
@@ -79,6 +93,45 @@ static enum status compare_timings(struct queue_replay *replay, int64_t before_u
     return STATUS_OK;
 }
 
+static void release_start(struct queue_replay *replay) {
+    render_driver_release(&replay->render_driver);
+    replay->render_driver = (struct render_driver){0};
+    input_history_release(&replay->history);
+    snapshot_release(&replay->start);
+}
+
+/* Restores the renderer from the last checkpoint of at most `most_ticks` ticks, or the opening. */
+static enum status restore(struct queue_replay *replay, int64_t most_ticks, int64_t last,
+                           struct error *error) {
+    struct log_reader *reader = replay->reader;
+    release_start(replay);
+    if (most_ticks ? snapshot_read_latest(reader, most_ticks, &replay->start, error)
+                   : snapshot_read_opening(reader, &replay->start, error))
+        return error->status;
+    if (input_history_load_rest(reader, replay->start.ticks, last + 1, &replay->history, error) &&
+        error->status != STATUS_DAMAGED)
+        return error->status;
+    return render_driver_restore(&replay->render_driver, replay->content,
+                                 log_reader_preamble(reader)->header.seed, &replay->history,
+                                 &replay->start, error);
+}
+
+/* A watcher needs the whole session, and so does finding where an outdated recording first differs.
+ * If ticks were late, a checkpoint's renderer may already be past the time that is wanted. */
+static enum status start(struct queue_replay *replay, int64_t at_us, int64_t last,
+                         struct error *error) {
+    int64_t first_tick = log_reader_preamble(replay->reader)->header.first_tick;
+    int64_t most_ticks = replay->watcher.tell || replay->may_differ ? 0 : last;
+    for (; most_ticks > first_tick; most_ticks = replay->start.ticks - 1) {
+        enum status status = restore(replay, most_ticks, last, error);
+        if (status == STATUS_DAMAGED)
+            break;
+        if (status || render_clock(replay->render_driver.render).now_us <= at_us)
+            return status;
+    }
+    return restore(replay, 0, last, error);
+}
+
 static enum status play(struct queue_replay *replay, int64_t at_us, struct error *error) {
     const struct header *header = &log_reader_preamble(replay->reader)->header;
     int64_t last = tick_containing(at_us, header->tick_rate);
@@ -87,19 +140,19 @@ static enum status play(struct queue_replay *replay, int64_t at_us, struct error
     replay->may_differ =
         behaviour_explain(behaviour_history, log_reader_preamble(replay->reader), DIFFERS_IN_DRIFT)
             .count;
+    int64_t keyframe_tick = 0;
     if (session_shown_content(replay->reader, &replay->content, error) ||
-        (input_history_load(replay->reader, last + 1, &replay->history, error) &&
-         error->status != STATUS_DAMAGED) ||
-        render_driver_start(&replay->render_driver, replay->content, header->seed, &replay->history,
-                            error) ||
-        log_reader_rewind(replay->reader, error))
+        start(replay, at_us, last, error) ||
+        log_reader_seek(replay->reader, replay->start.ticks - 1, &keyframe_tick, error))
         return error->status;
     render_watch(replay->render_driver.render, replay->watcher);
     /* Quiet ticks change nothing, so they are passed over. */
-    for (int64_t tick = -1; tick < last;) {
+    for (int64_t tick = replay->start.ticks - 1; tick < last;) {
         struct log_batch batch;
         if (log_reader_next(replay->reader, &batch, error))
             return error->status;
+        if (!batch.end && batch.mark.tick <= tick)
+            continue;
         bool reached = !batch.end && batch.mark.tick <= last;
         /* At the end of the session, the recorded renderer cut idle clips short and finished the
          * queue. */
@@ -119,8 +172,7 @@ static enum status play(struct queue_replay *replay, int64_t at_us, struct error
 static void release(struct queue_replay *replay) {
     bytes_release(&replay->feed);
     bytes_release(&replay->timings);
-    render_driver_release(&replay->render_driver);
-    input_history_release(&replay->history);
+    release_start(replay);
     content_destroy(replay->content);
 }
 
@@ -142,7 +194,12 @@ enum status queue_replay_dump(struct log_reader *reader, int64_t at_us, struct b
     struct error damage = {0};
     if (log_reader_extent(reader, &extent, &damage) && damage.status != STATUS_DAMAGED)
         return error_copy(error, &damage);
-    int64_t end_us = tick_start_us(extent.ticks, log_reader_preamble(reader)->header.tick_rate);
+    const struct header *header = &log_reader_preamble(reader)->header;
+    int64_t start_us = tick_start_us(header->first_tick, header->tick_rate);
+    int64_t end_us = tick_start_us(extent.ticks, header->tick_rate);
+    if (at_us < start_us - 1)
+        return error_set(error, STATUS_BAD_INPUT, "%s starts at %s s", log_reader_name(reader),
+                         decimal_format(start_us, 6, seconds));
     if (!damage.status && at_us > end_us)
         return error_set(error, STATUS_BAD_INPUT, "%s ends at %s s", log_reader_name(reader),
                          decimal_format(end_us, 6, seconds));

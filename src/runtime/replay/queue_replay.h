@@ -9,8 +9,8 @@
  * functions set `*estimated_from_us` to the first time at which that happens, or to NEVER_US. From
  * that time on, the queue is only an estimate. */
 
-/* Appends a dump record of the queue as it is after everything at `at_us` has happened. A time past
- * the end is bad input. */
+/* Appends a dump record of the queue as it is after everything at `at_us` has happened. It renders
+ * from the last checkpoint before then. A time outside the recording is bad input. */
 enum status queue_replay_dump(struct log_reader *reader, int64_t at_us, struct bytes *dump,
                               int64_t *estimated_from_us, struct error *error);
 /* Tells the watcher of each operation that enters or leaves the queue, up to `until_us`. */

@@ -1,5 +1,5 @@
 /* troupe view, through the program: the page's data against SQL and against sums done by hand. */
-#include "apps/cli/desync_sessions.h"
+#include "apps/recorded/loads.h"
 #include "apps/viewer/page.h"
 #include "runtime/older.h"
 
@@ -96,6 +96,41 @@ TEST(a_part_begins_with_the_state_at_its_start) {
     ck_assert_str_eq(column("decided", "x"), "[2000,0]");
     ck_assert_str_eq(column("decided", "lasts"), "[0,10000000]");
     REQUIRE_CONTAINS(column("notices", "text"), "from 6 s to 8 s");
+}
+
+TEST(a_loaded_session_begins_with_the_world_at_its_load) {
+    record_session("walks", walks);
+    load_session("1", 180, "20");
+    struct process view = VIEW("last");
+    REQUIRE_EXIT(view, 0);
+    ck_assert_str_eq(column("span", "from"), "[6000000]");
+    /* Ann has arrived, and Bob is on his way, with a barrier for a route that the page lacks. */
+    REQUIRE_CONTAINS(column("shown", "x"), "[2000,");
+    REQUIRE_CONTAINS(column("decided", "lasts"), "10000000");
+    REQUIRE_CONTAINS(column("stays", "object"), "[\"bob\",");
+    REQUIRE_CONTAINS(column("notices", "text"), "loaded at 6 s");
+}
+
+#define SHOUTS(row, top)                                                                           \
+    top "troupe: 1\nduration: 10\n" ROOMS(                                                         \
+        row) "sounds: {shout: {noise: 30}}\n"                                                      \
+             "actors: {ann: {at: [2.5, 3.5]}, bob: {at: [6.5, 3.5]}}\n"                            \
+             "script: [{at: 1, sound: shout, from: ann}, {at: 8, sound: shout, from: ann}]\n"
+
+TEST(a_reload_changes_the_plan_and_the_lines) {
+    record_session("rooms", SHOUTS("#...#...#", ""));
+    reload_session("1", "3", SHOUTS("#...#...#", "\n"));
+    reload_session("2", "5", SHOUTS("#.......#", "\n\n"));
+    struct process view = VIEW("last");
+    REQUIRE_EXIT(view, 0);
+    ck_assert_str_eq(column("storeys", "from"), "[0,5000000]");
+    ck_assert_str_eq(column("lines", "line"), "[12,14]");
+    ck_assert_str_eq(column("lines", "reloaded"), "[null,5000000]");
+    /* The first way goes through the door, and the second straight through the new gap. */
+    ck_assert_str_eq(column("listeners", "+path"), "[1,1]");
+    view = VIEW("last", "--from", "6");
+    REQUIRE_EXIT(view, 0);
+    ck_assert_str_eq(column("storeys", "from"), "[5000000]");
 }
 
 TEST(entities_may_be_repeated) {
