@@ -394,7 +394,7 @@ typedef struct troupe_session troupe_session;
 
 typedef struct troupe_session_def {
     size_t size;          /* sizeof(troupe_session_def) */
-    const char *scenario; /* the scenario file's path; may be NULL if there is `text` */
+    const char *scenario; /* the scenario file's path; may be NULL if there is `text` or a save */
     /* The scenario's text, or NULL to read it from the path. Files that it names are relative to
      * the path's folder, or to the working folder if there is no path. */
     const char *text;
@@ -413,7 +413,7 @@ typedef struct troupe_session_def {
     bool threaded;
 
     void *user;                   /* the first argument of each callback */
-    troupe_mesh_reader read_mesh; /* for a level whose file is a mesh; called by troupe_open */
+    troupe_mesh_reader read_mesh; /* for a level whose file is a mesh; called by troupe_open and troupe_reload */
     /* Receives each line that Lua rules print, and warnings of their errors under `on_error: skip`.
      * The line is valid during the call. NULL drops the lines. */
     void (*print)(void *user, const char *line);
@@ -429,6 +429,15 @@ typedef struct troupe_session_def {
     troupe_hook_fn on_cross; /* name (the variable), level, rising */
     troupe_hook_fn on_done;  /* name (the interaction), outcome, roles */
     troupe_hook_fn on_timer; /* name */
+
+    /* A save to go on from: either a file's path, or its bytes. A save has its own scenario, rules,
+     * level and seed. With `scenario` or `text` as well, the session changes to that content in its
+     * first tick, as by troupe_reload. The clock, the ticks and `duration_us` count from the first
+     * session's start. The first frame gives the whole scene as cues, with clips and moves part of
+     * the way through. */
+    const char *load;
+    const void *load_bytes;
+    size_t load_size;
 } troupe_session_def;
 
 /* Facts about a session that never change. */
@@ -448,8 +457,17 @@ typedef struct troupe_receipt {
     int64_t tick;         /* the tick in which it took effect, which is already recorded */
 } troupe_receipt;
 
+/* One thing that was done to the world to make it fit edited content. */
+typedef struct troupe_adjustment {
+    int64_t tick;        /* in which the content changed */
+    const char *kind;    /* "added", "removed", "cancelled", ... */
+    const char *entity;  /* or NULL */
+    int64_t interaction; /* its number in the recording, or 0 */
+    const char *text;    /* a sentence for users */
+} troupe_adjustment;
+
 typedef struct troupe_frame {
-    int64_t at_us; /* the session's clock, from 0 */
+    int64_t at_us; /* the session's clock: from 0, or from the time of a loaded save */
     int64_t tick;  /* the tick that contains that time */
     /* In order. In a threaded session, audio and character cues may come some frames late. */
     const troupe_cue *const *cues;
@@ -458,14 +476,17 @@ typedef struct troupe_frame {
     size_t receipt_count;
     bool paused; /* paused, with no troupe_step under way */
     bool ended;  /* this frame has the last cues and receipts; later frames are empty */
+    /* Those made since the last frame, by a reload or by loading a save with edited content. */
+    const troupe_adjustment *const *adjustments;
+    size_t adjustment_count;
 } troupe_frame;
 
-/* Loads a scenario, starts a session and begins recording.
+/* Loads a scenario or a save, starts a session and begins recording.
  *   def      What to run, where to record it, and the callbacks.
  *   session  Receives the new session, or NULL on failure. Close it with troupe_close.
  *   error    Receives the reason for a failure.
- *   Returns  TROUPE_OK; TROUPE_BAD_INPUT for a bad definition or scenario; or the status of a
- *            file error. */
+ *   Returns  TROUPE_OK; TROUPE_BAD_INPUT for a bad definition or scenario; TROUPE_DAMAGED for
+ *            a save that is not whole; or the status of a file error. */
 TROUPE_API troupe_status troupe_open(const troupe_session_def *def, troupe_session **session,
                                      troupe_error *error);
 
@@ -521,6 +542,66 @@ TROUPE_API troupe_status troupe_send(troupe_session *session, const char *json, 
  *   error    Receives the reason for a failure.
  *   Returns  TROUPE_OK, or TROUPE_BAD_INPUT if the call is misused. */
 TROUPE_API troupe_status troupe_stop(troupe_session *session, troupe_error *error);
+
+/* Changes the session to an edited scenario, rules and level. It compiles them before it returns.
+ * A later frame has TROUPE_CUE_RELOAD, and the `adjustments`.
+ *   session   The open session.
+ *   scenario  The scenario file's path, or NULL for the path that was last used.
+ *   text      The scenario's text, or NULL to read it from the path. If both are NULL, the
+ *             scenario is taken from where it was last taken. Files that it names are always read
+ *             again.
+ *   tick      Receives the first tick that has the new content, or -1 if nothing has changed. May
+ *             be NULL.
+ *   error     Receives the reason for a failure, with the file and line.
+ *   Returns   TROUPE_OK; TROUPE_BAD_INPUT for a bad edit, or if the session is ending; or the
+ *             status of a file error. After a failure the session goes on unchanged. */
+TROUPE_API troupe_status troupe_reload(troupe_session *session, const char *scenario,
+                                       const char *text, int64_t *tick, troupe_error *error);
+
+/* ---- Saves. To load one, see `load` in troupe_session_def. */
+
+/* A save that is being made, or is ready. It does not depend on its session: any one thread at a
+ * time may use it, even during a frame or after troupe_close. */
+typedef struct troupe_save_handle troupe_save_handle;
+
+/* Begins a save of the latest tick, and returns without waiting for it. The save has every command
+ * that has had its receipt. The session goes on unchanged.
+ *   session  The open session.
+ *   save     Receives the handle, or NULL on failure. Free it with troupe_save_free.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or why the session failed. A session that has ended can be saved. */
+TROUPE_API troupe_status troupe_save(troupe_session *session, troupe_save_handle **save,
+                                     troupe_error *error);
+
+/* Tests whether a save has been made. Making it needs no further frame.
+ *   save     The handle, or NULL.
+ *   Returns  True if troupe_save_bytes would return at once, with the bytes or with a failure. */
+TROUPE_API bool troupe_save_is_ready(troupe_save_handle *save);
+
+/* Waits until a save has been made, and gets it. The bytes are those that
+ * `troupe save RECORDING --tick N` writes.
+ *   save     The handle.
+ *   bytes    Receives the bytes, which are valid until the handle is freed; or NULL on failure.
+ *   size     Receives their number.
+ *   tick     Receives N: the save is of the end of that tick, or -1 if none had run. May be NULL.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK, or why the save could not be made. */
+TROUPE_API troupe_status troupe_save_bytes(troupe_save_handle *save, const void **bytes,
+                                           size_t *size, int64_t *tick, troupe_error *error);
+
+/* Waits until a save has been made, writes it to a file, and waits until that is on the disk. Even
+ * after a crash, the path has either the whole save or what it had before.
+ *   save     The handle.
+ *   path     The file to make or replace.
+ *   error    Receives the reason for a failure.
+ *   Returns  TROUPE_OK; TROUPE_BAD_INPUT if the file is a database, a scenario or rules;
+ *            TROUPE_IO; or why the save could not be made. */
+TROUPE_API troupe_status troupe_save_write(troupe_save_handle *save, const char *path,
+                                           troupe_error *error);
+
+/* Frees a save, after waiting until it has been made.
+ *   save  The handle. NULL is ignored. */
+TROUPE_API void troupe_save_free(troupe_save_handle *save);
 
 /* ---- Pause, step and speed. These apply from the next frame on. They change no decision, and are
  * not recorded. */

@@ -2,7 +2,9 @@
  * files share. The folder checks a host's arguments, calls runtime/, and converts the results. */
 #pragma once
 
+#include "content/level/level_file.h"
 #include "runtime/live/live.h"
+#include "runtime/restore/save.h"
 #include "troupe.h"
 
 struct troupe_hook {
@@ -21,7 +23,11 @@ struct troupe_hook {
 };
 
 struct troupe_session {
-    struct content *content;
+    struct content *content; /* NULL if it goes on from `save` */
+    struct save save;
+    const struct content *first_content; /* the one in the recording's preamble */
+    const char *scenario, *text; /* from which it was last compiled; either may be NULL */
+    struct mesh_reader mesh_reader;
     struct store *store;
     struct live *live;
     troupe_about about;
@@ -58,6 +64,15 @@ troupe_status api_refuse(troupe_error *out, const char *why);
 troupe_status api_enter(troupe_session *session, troupe_error *out);
 troupe_status api_leave(troupe_session *session, enum status status, const struct error *error,
                         troupe_error *out);
+
+/* ---- reload.c */
+
+/* Compiles the text, or if that is NULL the file. */
+enum status api_compile(const troupe_session *session, const char *scenario, const char *text,
+                        struct content **content, struct error *error);
+/* Makes these the session's `scenario` and `text`. */
+enum status api_keep_source(troupe_session *session, const char *scenario, const char *text,
+                            struct error *error);
 
 /* ---- hook.c */
 

@@ -1,7 +1,7 @@
 /* The sessions and frames of troupe.h, as a thin layer over runtime/live/. */
 #include "api/api.h"
-#include "content/level/level_file.h"
 #include "content/limits.h"
+#include "platform/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,21 +38,56 @@ static void print_line(void *context, const char *line) {
     api_end_callback(&session->hook);
 }
 
-static enum status load(const troupe_session_def *def, struct content **content,
-                        struct error *error) {
-    struct mesh_reader reader = {.read_triangles = def->read_mesh, .user = def->user};
-    if (!def->scenario && !def->text)
-        return error_set(error, STATUS_BAD_INPUT, "a session needs a scenario's path or its text");
+static enum status check_def(const troupe_session_def *def, struct error *error) {
+    bool loads = def->load || def->load_bytes;
+    if (!def->scenario && !def->text && !loads)
+        return error_set(error, STATUS_BAD_INPUT, "a session needs a scenario's path or its text, or a save");
+    if ((def->load && def->load_bytes) || (def->load_size && !def->load_bytes))
+        return error_set(error, STATUS_BAD_INPUT, "give a save either as `load`, or as `load_bytes` and `load_size`");
+    if (loads && (def->seed || def->has_seed))
+        return error_set(error, STATUS_BAD_INPUT, "a loaded session keeps the save's seed");
+    if (def->load && def->log && file_is_same(def->load, def->log))
+        return error_set(error, STATUS_BAD_INPUT, "%s: this is also the save; log to another file", def->log);
     if (def->duration_us < TROUPE_FOREVER || def->duration_us > LIMIT_TIME_US)
         return error_set(error, STATUS_BAD_INPUT,
                          "the duration must be from 0 to a year, or TROUPE_FOREVER");
     if (def->label && text_valid_prefix(def->label, strlen(def->label)) != strlen(def->label))
         return error_set(error, STATUS_BAD_INPUT, "the label must be UTF-8");
-    if (!def->text)
-        return content_load(def->scenario, &reader, content, error);
-    return content_load_text(def->scenario ? def->scenario : "scenario",
-                             (struct span){(const uint8_t *)def->text, strlen(def->text)}, &reader,
-                             content, error);
+    return STATUS_OK;
+}
+
+static enum status define_new(troupe_session *session, const troupe_session_def *def,
+                              struct session_def *defined, struct error *error) {
+    if (api_compile(session, def->scenario, def->text, &session->content, error))
+        return error->status;
+    defined->content = session->content;
+    defined->seed = def->seed || def->has_seed ? def->seed : session->content->seed;
+    defined->ticks = session_ticks_for(session->content, session->content->duration_us);
+    return STATUS_OK;
+}
+
+static enum status define_loaded(troupe_session *session, const troupe_session_def *def,
+                                 struct session_def *defined, struct error *error) {
+    struct content *edited = NULL;
+    if (def->load ? save_load_file(def->load, &session->save, error)
+                  : save_load("the save", (struct span){def->load_bytes, def->load_size}, &session->save, error))
+        return error->status;
+    if ((def->scenario || def->text) && api_compile(session, def->scenario, def->text, &edited, error))
+        return error->status;
+    return save_define(&session->save, edited, defined->scenario, defined, error);
+}
+
+/* Sets what the session runs, and for how long. */
+static enum status define(troupe_session *session, const troupe_session_def *def,
+                          struct session_def *defined, struct error *error) {
+    if (check_def(def, error) || api_keep_source(session, def->scenario, def->text, error) ||
+        (def->load || def->load_bytes ? define_loaded : define_new)(session, def, defined, error))
+        return error->status;
+    if (def->duration_us)
+        defined->ticks = session_ticks_for(defined->content, (struct maybe_int){def->duration_us > 0, fixed_max(def->duration_us, 0)});
+    if (defined->ticks.set && defined->ticks.value < session_start_tick(defined))
+        return error_set(error, STATUS_BAD_INPUT, "the duration counts from the first session's start, and the save is already past it");
+    return STATUS_OK;
 }
 
 struct opening {
@@ -65,26 +100,21 @@ static void open_session(void *context) {
     const troupe_session_def *def = ((struct opening *)context)->def;
     struct pool *pool = &session->pool;
     struct error error;
-    if (load(def, &session->content, &error) ||
-        api_open_store(def->database, def->log, def->scenario, &session->store, &error))
-        pool_fail_with(pool, &error);
-    const struct content *content = session->content;
-    struct maybe_int duration_us = content->duration_us;
-    if (def->duration_us)
-        duration_us = def->duration_us > 0 ? SOME_INT(def->duration_us) : (struct maybe_int){0};
     session->print = def->print;
+    session->mesh_reader = (struct mesh_reader){.read_triangles = def->read_mesh, .user = def->user};
     struct live_def live = {
-        .session = {.content = content,
-                    .seed = def->seed || def->has_seed ? def->seed : content->seed,
-                    .ticks = session_ticks_for(content, duration_us),
-                    .scenario = pool_copy_text(pool, def->scenario),
+        .session = {.scenario = pool_copy_text(pool, def->scenario),
                     .label = pool_copy_text(pool, def->label),
                     .log_path = pool_copy_text(pool, def->log),
-                    .store = session->store,
                     .printer = {def->print ? print_line : NULL, session},
                     .hooks = api_hooks(&session->hook, def)},
         .lock_step = !def->threaded,
         .ends_when_idle = def->ends_when_idle};
+    if (define(session, def, &live.session, &error) ||
+        api_open_store(def->database, def->log, def->scenario, &session->store, &error))
+        pool_fail_with(pool, &error);
+    live.session.store = session->store;
+    session->first_content = live.session.content;
     if (live_start(&live, &session->live, &error))
         pool_fail_with(pool, &error);
     const struct live_about *about = live_about(session->live);
@@ -96,6 +126,7 @@ static void destroy(troupe_session *session) {
     if (session->store)
         store_close(session->store);
     content_destroy(session->content);
+    save_release(&session->save);
     pool_release(&session->brief_pool);
     pool_release(&session->pool);
     free(session);
@@ -163,6 +194,21 @@ static void take_receipts(troupe_session *session, troupe_frame *frame) {
     frame->receipt_count = receipts.count;
 }
 
+static void copy_adjustments(troupe_session *session, const struct live_frame *live, troupe_frame *frame) {
+    VEC(const troupe_adjustment *) adjustments = {0};
+    for (size_t i = 0; i < live->reloads.count; i++) {
+        const struct live_reloaded *reload = &live->reloads.items[i];
+        for (size_t k = 0; k < reload->adjustments.count; k++) {
+            const struct adjustment *from = &reload->adjustments.items[k];
+            troupe_adjustment *copy = arena_alloc(&session->brief, 1, sizeof *copy);
+            *copy = (troupe_adjustment){reload->tick, from->kind, from->entity, from->interaction, from->text};
+            VEC_PUSH(&session->brief_pool, &adjustments, copy);
+        }
+    }
+    frame->adjustments = adjustments.items;
+    frame->adjustment_count = adjustments.count;
+}
+
 static void make_frame(void *context) {
     struct framing *framing = context;
     troupe_session *session = framing->session;
@@ -181,6 +227,7 @@ static void make_frame(void *context) {
                             .paused = live.paused,
                             .ended = live.ended};
     take_receipts(session, frame);
+    copy_adjustments(session, &live, frame);
     framing->frame = frame;
 }
 
