@@ -141,6 +141,18 @@ void broadcast_frame(struct server *server, const struct live_frame *frame) {
         publish(TOPIC_CUES, &cues);
 }
 
+static void write_reload_failure(const struct publication *publication, struct writer *writer) {
+    begin_cue(writer, publication->server, "reload_failed", publication->first_seq);
+    answer_write_message(writer, "message", publication->failure);
+    end_cue(writer);
+}
+
+void broadcast_reload_failure(struct server *server, const char *failure) {
+    broadcast_forget_state(server); /* it has the number of the last cue */
+    server->seq++;
+    publish(TOPIC_CUES, &(struct publication){server, write_reload_failure, .first_seq = server->seq, .failure = failure});
+}
+
 static void write_end(const struct publication *publication, struct writer *writer) {
     begin_cue(writer, publication->server, "end", publication->first_seq);
     if (publication->failure)

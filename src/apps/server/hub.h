@@ -23,7 +23,8 @@ struct send_buffer {
 struct answer {
     struct link link;
     struct client *client; /* NULL once nobody wants the answer */
-    enum answer_awaits { AWAITS_NOTHING, AWAITS_RECEIPT, AWAITS_STEP, AWAITS_STATE } awaits;
+    enum answer_awaits { AWAITS_NOTHING, AWAITS_RECEIPT, AWAITS_STEP, AWAITS_STATE, AWAITS_RELOAD } awaits;
+    int64_t reload_request; /* from watcher_request */
     struct bytes id;
     /* An object in the client's encoding, without the id: the whole answer, or while a receipt is
      * awaited, any members to add to the acknowledgement. */
@@ -81,6 +82,8 @@ struct server {
     int64_t last_client_number;
     size_t send_buffer_bytes;
     struct steering steering;
+    struct watcher *watcher; /* or NULL */
+    bool has_bad_edit; /* the files, as last read, do not load */
 
     /* As of the last frame. */
     int64_t at_us, tick, missed_ticks;
@@ -148,9 +151,15 @@ void answer_end_message(struct writer *writer, const struct bytes *id);
 
 void request_handle(struct client *client, struct client_message *message);
 
+/* ---- reloading.c: edited files. */
+
+/* Prints the frame's reloads, and acts on the watcher's news. Call it once a frame. */
+void reloading_update(struct server *server, const struct live_frame *frame);
+
 /* ---- broadcast.c: subscriptions. */
 
 void broadcast_frame(struct server *server, const struct live_frame *frame);
+void broadcast_reload_failure(struct server *server, const char *failure);
 /* Sends the `end` cue. `failure` is the message of the session's error, or NULL. */
 void broadcast_end(struct server *server, const char *failure);
 /* Sends a joining client `hello` and the state, unless states have used up their share of time. */

@@ -119,6 +119,16 @@ static enum status on_speed(struct server_request *request) {
     return give_status(request);
 }
 
+static enum status on_reload(struct server_request *request) {
+    if (!json_is_true(request->value))
+        return expect(request, "true");
+    if (!request->server->watcher)
+        return error_set(&request->error, STATUS_BAD_INPUT, "only a server that was started with --watch reloads");
+    request->answer->awaits = AWAITS_RELOAD;
+    request->answer->reload_request = watcher_request(request->server->watcher);
+    return STATUS_OK;
+}
+
 /* Compares in constant time, whatever the token's bytes and length. */
 static bool is_token(struct span token, const json_t *offer) {
     size_t size = json_string_length(offer);
@@ -159,6 +169,7 @@ static const struct request_type {
     {"pause", on_pause, false},
     {"step", on_step, false},
     {"speed", on_speed, true},
+    {"reload", on_reload, false},
 };
 
 static const struct request_type *type_of(const json_t *map) {

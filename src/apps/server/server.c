@@ -37,10 +37,16 @@ static void update_clients(struct server *server, uint64_t elapsed_ns) {
         drop_furthest_behind(server);
 }
 
+/* A reload may change it. */
+static int64_t frame_rate_of(const struct server *server) {
+    const struct content *content = live_content(server->live);
+    return content ? content->frame_rate : live_about(server->live)->frame_rate;
+}
+
 /* Ticks are missed when more of them pass between two frames than the rates and speed allow. */
 static void count_missed_ticks(struct server *server, const struct live_frame *frame) {
     const struct live_about *about = live_about(server->live);
-    int64_t divisor = about->frame_rate * NORMAL_SPEED;
+    int64_t divisor = frame_rate_of(server) * NORMAL_SPEED;
     int64_t ticks_a_frame = (about->tick_rate * frame->speed + divisor - 1) / divisor;
     if (server->frame_ns && !frame->ended)
         server->missed_ticks += fixed_max(frame->tick - server->tick - ticks_a_frame, 0);
@@ -49,7 +55,7 @@ static void count_missed_ticks(struct server *server, const struct live_frame *f
 static void run_frame(struct server *server, uint64_t now_ns) {
     struct live_frame frame;
     uint64_t elapsed_ns = now_ns - server->frame_ns;
-    uint64_t period_ns = NS_PER_S / (uint64_t)live_about(server->live)->frame_rate;
+    uint64_t period_ns = NS_PER_S / (uint64_t)frame_rate_of(server);
     enum status status =
         live_frame(server->live, (int64_t)(now_ns / NS_PER_US), &frame, &server->frame_error);
     count_missed_ticks(server, &frame);
@@ -63,6 +69,7 @@ static void run_frame(struct server *server, uint64_t now_ns) {
     server->clock_stopped = frame.paused && !server->stopping;
     server->stepping &= !frame.paused && !server->ended;
     broadcast_frame(server, &frame);
+    reloading_update(server, &frame);
     answers_take_receipts(server);
     steering_stop_strays(&server->steering, server->live);
     update_clients(server, elapsed_ns);
@@ -111,10 +118,10 @@ static enum status serve(struct server *server, struct session_result *result,
     struct live_def live = def->live;
     live.wake = wake;
     live.context = &server->receipts;
-    if (live_start(&live, &server->live, error))
+    if ((def->watch.scenario && watcher_start(&def->watch, &def->live.session, &server->watcher, error)) || live_start(&live, &server->live, error))
         return error->status;
-    if (live.session.parent)
-        steering_note_history(&server->steering, live.session.parent);
+    if (live.session.start)
+        steering_note_loaded(&server->steering, server->live);
     /* The first frame spawns the entities, which the first state must hold. */
     run_frame(server, uv_hrtime());
     def->ready(def->context);
@@ -174,6 +181,7 @@ enum status server_run(const struct server_def *def, struct session_result *resu
         status = serve(server, result, error);
         close_connections(server, status ? error->message : NULL);
     }
+    watcher_stop(server->watcher);
     steering_release(&server->steering);
     free(server);
     return status;

@@ -4,11 +4,13 @@
 
 #include "apps/server/listener.h"
 #include "apps/server/protocol.h"
+#include "apps/server/watcher.h"
 #include "runtime/live/live.h"
 
 struct server_def {
     struct live_def live; /* the server sets its `wake` */
     struct listener *listener;
+    struct watcher_def watch;
     struct span token; /* empty for none; at most MAX_TOKEN_BYTES */
     /* Called once, when the server is ready to answer clients. */
     void (*ready)(void *context);

@@ -3,8 +3,7 @@
 #include "apps/server/steering.h"
 
 #include "base/normal.h"
-
-#include <string.h>
+#include "sim/sim.h"
 
 enum { STEERER, IN_FLIGHT };
 
@@ -28,22 +27,20 @@ json_t *steering_actor_of(const json_t *command, bool *halts) {
     return json_string(normal_name(json_string_value(actor), &room));
 }
 
-void steering_note_history(struct steering *steering, const struct input_history *history) {
-    for (size_t i = 0; i < history->inputs.count; i++) {
-        const struct recorded_input *input = &history->inputs.items[i];
-        if (input->origin != ORIGIN_CLIENT || !strstr(input->json, "\"steer\""))
-            continue;
-        bool halts = false;
-        json_t *command = json_loads(input->json, 0, NULL);
-        json_t *actor = steering_actor_of(command, &halts);
-        if (actor) {
-            steering_note_sent(steering, json_string_value(actor));
-            steering_note_receipt(steering, json_string_value(actor), true,
-                                  halts ? STEERER_NONE : STEERER_GONE);
-        }
-        json_decref(actor);
-        json_decref(command);
-    }
+static void note_stray(void *steering, const char *actor) {
+    steering_note_sent(steering, actor);
+    steering_note_receipt(steering, actor, true, STEERER_GONE);
+}
+
+static enum status find_strays(void *steering, const struct sim *sim, struct error *error) {
+    (void)error;
+    sim_visit_steered(sim, note_stray, steering);
+    return STATUS_OK;
+}
+
+void steering_note_loaded(struct steering *steering, struct live *live) {
+    struct error error;
+    (void)live_visit_sim(live, find_strays, steering, &error); /* the first frame fails as well */
 }
 
 void steering_note_sent(struct steering *steering, const char *actor) {

@@ -19,8 +19,8 @@ struct steering {
 /* Returns the name of the actor that a command steers, as a new reference, or NULL. `*halts` says
  * whether the command is sure to stop the actor. */
 json_t *steering_actor_of(const json_t *command, bool *halts);
-/* Marks the actors that clients were steering at the end of a resumed recording as abandoned. */
-void steering_note_history(struct steering *steering, const struct input_history *history);
+/* Marks the actors that clients were steering in a loaded or resumed session as abandoned. */
+void steering_note_loaded(struct steering *steering, struct live *live);
 void steering_note_sent(struct steering *steering, const char *actor);
 /* Gives the actor to `steerer` if the command was accepted. Pass STEERER_NONE after a halt. */
 void steering_note_receipt(struct steering *steering, const char *actor, bool accepted,

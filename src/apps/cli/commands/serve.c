@@ -1,5 +1,6 @@
 /* `troupe serve`: run a session in real time, or play one, for clients on a socket. */
 #include "apps/cli/launch.h"
+#include "apps/import/import.h"
 #include "apps/server/server.h"
 #include "platform/program/process.h"
 
@@ -21,6 +22,8 @@ static enum status run_server(void *context, const struct session_def *def,
 static enum status launch(struct cli *cli, struct server_def *server, struct error *error) {
     struct session_def def = {.mode = SESSION_REALTIME};
     struct session_runner runner = {run_server, server};
+    if (cli_has(cli, "--watch"))
+        server->watch = (struct watcher_def){cli->operands[0], &mesh_importer, &cli->cache};
     if (cli_has(cli, "--load") || cli_has(cli, "--resume"))
         return launch_save(cli, def, &runner, error);
     if (launch_define(cli, cli->operands[0], &def, error))
@@ -67,6 +70,12 @@ static enum status run(struct cli *cli, struct error *error) {
         return error_set(error, STATUS_BAD_INPUT,
                          "give one of SCENARIO, --replay RECORDING, --resume RECORDING and --load "
                          "FILE; the last two may have an edited SCENARIO too");
+    if (cli_exclusive(cli, "--replay", "--watch", error))
+        return error->status;
+    if (cli_has(cli, "--watch") && !cli->operand_count)
+        return error_set(error, STATUS_BAD_INPUT, "--watch needs a SCENARIO too, since a recording or a save has only a copy of the files");
+    if (cli_has(cli, "--watch") && file_check_plain(cli->operands[0], error))
+        return error_set(error, error->status, "--watch: %s", error->message);
     const char *path = cli_text(cli, "--token-file");
     const char *token = NULL;
     if (cli_read_token(cli, &token, error))
@@ -99,6 +108,7 @@ const struct cli_command cli_serve_command = {
                 {"--token-file", "FILE", "clients must first send the token in this file", NULL,
                  NULL},
                 {"--paused", NULL, "start paused", NULL, NULL},
+                {"--watch", NULL, "reload the scenario when its files change", NULL, NULL},
                 {"--replay", "RECORDING", "play this instead of a scenario", NULL, NULL},
                 {"--resume", "RECORDING", "go on from where this ended or crashed", NULL, NULL},
                 CLI_OPTION_LOAD,
