@@ -19,8 +19,12 @@ const char yard[] = "troupe: 1\n"
 const char count_one[] = "{\"set\": \"ann\", \"add\": {\"count\": 1}, \"now\": true}";
 
 void host_start(struct host *host, const char *scenario, struct live_def def) {
+    host_start_content(host, sessions_compile(scenario), def);
+}
+
+void host_start_content(struct host *host, struct content *content, struct live_def def) {
     struct error error;
-    *host = (struct host){.content = sessions_compile(scenario), .clock_us = -12345};
+    *host = (struct host){.content = content, .clock_us = -12345};
     def.session.content = host->content;
     def.session.seed = host->content->seed;
     def.session.ticks = session_ticks_for(host->content, host->content->duration_us);

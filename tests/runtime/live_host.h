@@ -23,6 +23,8 @@ struct host {
 };
 
 void host_start(struct host *host, const char *scenario, struct live_def def);
+/* Takes over the content. */
+void host_start_content(struct host *host, struct content *content, struct live_def def);
 /* `edited` is a scenario's text, or NULL. */
 void host_load(struct host *host, struct span file, const char *edited, struct live_def def);
 void host_frame(struct host *host, int64_t gap_us);

@@ -65,8 +65,9 @@ TEST_EACH(new_content_applies_from_the_next_tick_and_is_reported, 4) {
     send_text(host.live, "{\"play\": {\"ann\": \"wave\"}}", 0);
     host_step(&host, 1);
     ck_assert(exists(&host, "mug") && !exists(&host, "cup"));
-    REQUIRE_CONTAINS(bytes_text(&host.reloads), scratch_printf("%d:", (int)ticks));
-    REQUIRE_CONTAINS(bytes_text(&host.reloads), "added mug");
+    /* Before the first tick there is no world to adjust. */
+    REQUIRE_CONTAINS(bytes_text(&host.reloads), ticks ? "30: " : "0:;");
+    ck_assert(!ticks || strstr(bytes_text(&host.reloads), "added mug"));
     host_step(&host, 85);
     ck_assert_uint_eq(sampled_entity(&host, "ann").clips.count, 1);
     host_step(&host, 10);
@@ -162,6 +163,56 @@ TEST(the_renderer_reloads_on_time_though_the_simulation_is_late) {
     hindrance_end(&hindrance);
     ck_assert_int_eq(await_receipt(&host, 0).error.status, STATUS_OK);
     finish_and_replay(&host);
+}
+
+/* With `failing`, the rules fail at 0.5 s. */
+static struct content *compile_with_rules(int wave_s, bool failing) {
+    struct source sources[] = {
+        {"test.yaml", stage("", wave_s, "rules: test.lua\n")},
+        {"test.lua", failing ? "function on_timer() error('typo') end\n"
+                               "function on_start() timer(nil, 'soon', 0.5) end\n"
+                             : "function on_start() timer(nil, 'soon', 0.5) end\n"}};
+    struct content *content = NULL;
+    struct error error;
+    REQUIRE_OK(content_restore_sources(sources, 2, (struct span){0}, &content, &error), error);
+    return content;
+}
+
+static void reload_content(struct host *host, struct content *content) {
+    struct revision *revision = NULL;
+    struct error error;
+    int64_t tick = 0;
+    REQUIRE_OK(revision_create(content, "test.yaml", host->content, &revision, &error), error);
+    REQUIRE_OK(live_reload(host->live, revision, &tick, &error), error);
+    revision_release(revision);
+}
+
+/* Tick 15 fails. The reload is in that tick, or in one that is never reached. */
+TEST_EACH(a_failure_replays_though_the_renderer_had_reloaded_ahead_of_it, 2) {
+    struct hindrance hindrance;
+    struct host host;
+    struct live_save *save = NULL;
+    struct error error;
+    host_start_content(&host, compile_with_rules(1, index), (struct live_def){.paused = true});
+    host_step(&host, 10);
+    live_pause(host.live, false);
+    hindrance_begin(&hindrance, &host);
+    while (host.frame.tick < (index ? 20 : 14))
+        host_frame(&host, FRAME_US);
+    reload_content(&host, compile_with_rules(2, true));
+    for (int i = 0; i < 30; i++)
+        host_frame(&host, FRAME_US);
+    hindrance_end(&hindrance);
+    while (!live_frame(host.live, host.clock_us, &host.frame, &error))
+        nap(200);
+    REQUIRE_CONTAINS(error.message, "typo");
+    ck_assert_int_eq(live_save(host.live, &save, &error), STATUS_FAILED);
+    ck_assert_int_ne(live_finish(host.live, &host.result, &error), STATUS_OK);
+    ck_assert_int_eq(host.result.ticks, 15);
+    struct replay_result replay = sessions_replay(&host.log);
+    REQUIRE(!replay.divergence, "the replay diverges");
+    ck_assert_int_eq(replay.failure.verdict, REPLAY_FAILS_AGAIN);
+    host_release(&host);
 }
 
 TEST_EACH(stalls_and_audio_follow_the_new_content, 2) {

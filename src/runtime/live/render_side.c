@@ -1,6 +1,8 @@
 /* Taking ticks, reloads and captures to the renderer, and its records to their readers. */
 #include "runtime/live/render_side.h"
 
+#include <string.h>
+
 static int64_t start_of(const struct render_side *self, int64_t tick) {
     return tick_start_us(tick, self->run->def->content->tick_rate);
 }
@@ -39,6 +41,27 @@ static bool is_starved(const struct render_side *self) {
     return self->output.at_us > start_of(self, self->submitted_ticks);
 }
 
+static bool has_reloaded_ahead(const struct render_side *self) {
+    return self->reloaded_ticks > self->submitted_ticks;
+}
+
+/* The simulation has failed before a reload that the renderer made. No replay could repeat what was
+ * shown from then on, so the log keeps only the timings. */
+static void drop_records_ahead(struct render_side *self) {
+    struct bytes *records = &self->outbox.records;
+    if (records->size > self->ahead_at) {
+        struct span rest = {records->data + self->ahead_at, records->size - self->ahead_at};
+        records->size = self->ahead_at;
+        for (struct record record; !record_take(&rest, &record);) {
+            if (record_source_of(record.kind) != RECORD_OF_CLOCK)
+                continue;
+            memmove(records->data + records->size, record.whole.data, record.whole.size);
+            records->size += record.whole.size;
+        }
+    }
+    self->ahead_at = 0;
+}
+
 /* Sends the checkpoint, which must be done, after the records that it counts. */
 static void send_checkpoint(struct render_side *self) {
     struct snapshot snapshot;
@@ -57,6 +80,8 @@ bool render_side_send(struct render_side *self) {
     bool has_all_audio = collect_audio(self);
     if (!self->played_out && is_starved(self))
         return has_all_audio;
+    if (has_reloaded_ahead(self))
+        drop_records_ahead(self);
     if (had_checkpoint || (self->checkpoint && self->played_out && has_all_audio))
         send_checkpoint(self);
     (self->played_out ? outbox_send : outbox_send_if_due)(&self->outbox);
@@ -124,7 +149,7 @@ void render_side_submit(struct render_side *self, struct record_message *message
     self->last_arrival_us = message->at_us;
     message_discard(message);
     /* The cues of a reload must not be in the log before the reload is. */
-    if (was_starved && self->submitted_ticks >= self->reloaded_ticks) {
+    if (was_starved && !has_reloaded_ahead(self)) {
         render_side_distribute(self, self->output.at_us);
         outbox_send(&self->outbox);
     }
@@ -142,6 +167,8 @@ static enum status reload(struct render_side *self, struct due_reload due, struc
     if (render_driver_reach(render_driver, due.tick, error))
         return error->status;
     render_side_distribute(self, render_clock(render_driver->render).now_us);
+    if (!has_reloaded_ahead(self))
+        self->ahead_at = self->outbox.records.size;
     if (!error->status && !render_driver_scene(render_driver, &scene, error) &&
         !audio_thread_reload(self->audio_thread, due.revision, &scene, error))
         render_driver_reload(render_driver, due.tick, due.revision, error);

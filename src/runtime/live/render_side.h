@@ -18,6 +18,9 @@ struct render_side {
 
     struct reloads reloads;
     int64_t reloaded_ticks; /* the tick after the renderer's last reload, or 0 */
+    /* While the renderer has reloaded ahead of the simulation: where its records of that begin in
+     * `outbox`, which is not sent meanwhile. */
+    size_t ahead_at;
 
     atomic_int awaited_saves; /* requested, and not yet met among the ticks */
     int64_t saved_until_us;   /* a save is run on to here, so no late frame may freeze before it */
