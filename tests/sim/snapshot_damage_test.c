@@ -102,7 +102,9 @@ EDIT(no_roles,
 EDIT(no_points, journal_set(journal, ROW(ROUTES, "guard"), FIELD_ROUTE_POINTS, &(struct points){0}))
 EDIT(short_step, journal_set_int(journal, ROW(WAITS, "guard"), FIELD_WAIT_UNTIL, 1500001))
 EDIT(overdue, journal_set_int(journal, ROW(TIMERS, "shard"), FIELD_TIMER_DUE, 5))
-EDIT(far_event, journal_set_int(journal, ROW(TIMERS, "shard"), FIELD_TIMER_EVENT, 7))
+EDIT(born_twice, journal_set_bool(journal, ROW(ENTITIES, "shard"), FIELD_ENTITY_UNBORN, false))
+EDIT(no_clip, journal_set(journal, ROW(WAITS, "ann"), FIELD_WAIT_EVENTS,
+                          &(struct events){&(struct event){.controller = 7}, 1}))
 EDIT(twice, (void)journal; add_row(edit, ROW(VARS, "ann")->key, ROW(VARS, "ann")->fields))
 EDIT(far_tick, (void)journal; edit->keyframe.tick = edit->mark.tick = INT64_C(1) << 52)
 
@@ -122,7 +124,8 @@ static const struct {
     {no_points, "its course is malformed"},
     {short_step, "a walk does not match its step"},
     {overdue, "it is overdue"},
-    {far_event, "an event that its step lacks"},
+    {born_twice, "nothing is waiting for its spawn"},
+    {no_clip, "a lane has a number out of range"},
     {twice, "two rows have one key"},
     {far_tick, "not of any session's tick"},
 };
@@ -280,6 +283,7 @@ static void spoil_row(struct edit *edit) {
 }
 
 static void spoil_rows(struct edit *edit) {
+    VEC_PUSH(&edit->pool, &edit->numbers, edit->mark.tick);
     for (size_t i = 0; i < edit->rows.count; i++) {
         const struct row *row = edit->rows.items[i];
         gather(edit, tables[row->key.table].fields, row->fields);

@@ -1,5 +1,7 @@
-/* Loads a recording's last keyframe and the changes after it into a journal, which keeps the rows
- * in their order of creation and hashes them as the simulation does. */
+/* Loads a recording's last keyframe and the changes after it into a journal, which hashes the rows
+ * as the simulation does. Rows come in the order of their first records. That is their order of
+ * creation, except that a traced row overtakes others of its tick if a second operation writes it
+ * in that tick. */
 #include "runtime/restore/recorded_rows.h"
 
 #include "base/map.h"

@@ -350,10 +350,10 @@ void check_rows(struct row_checker *checker) {
 }
 
 void check_release(struct row_checker *checker) {
-    struct map *maps[] = {&checker->misfits, &checker->rows,       &checker->interactions,
-                          &checker->timers,  &checker->births,     &checker->grounded,
-                          &checker->held,    &checker->led,        &checker->spawning,
-                          &checker->playing, &checker->last_events};
+    struct map *maps[] = {&checker->misfits, &checker->rows,   &checker->interactions,
+                          &checker->timers,  &checker->births, &checker->grounded,
+                          &checker->held,    &checker->led,    &checker->spawning,
+                          &checker->playing};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_release(&checker->sim->pool, maps[i]);
     arena_release(&checker->memory);

@@ -29,7 +29,6 @@ struct row_checker {
     struct map led;          /* by name: each walker whose walk is a lane's step */
     struct map spawning;     /* by name: each entity with a spawn to come */
     struct map playing;      /* by operation: a lane whose step in progress has it */
-    struct map last_events;  /* by operation: its timer with the highest event */
 };
 
 /* Fails the pool with STATUS_DAMAGED unless every row is sound or a misfit. */

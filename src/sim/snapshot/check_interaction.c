@@ -131,10 +131,6 @@ static const char *check_operation(struct row_checker *checker, const struct row
     if (other && (other->key.id != wait->key.id || fields_of(other)->step != lane->step))
         return "two steps have one operation";
     map_put(&checker->sim->pool, &checker->playing, (uint64_t)lane->op, wait);
-    const struct timer_fields *last = map_get(&checker->last_events, (uint64_t)lane->op);
-    size_t events = lane->clips.count ? lane->events.count : step->events.count;
-    if (step->kind == STEP_PLAY && last && last->event >= (int64_t)events)
-        return "a timer is for an event that its step lacks";
     return check_walk(checker, lane, step);
 }
 
@@ -151,13 +147,27 @@ static const char *check_step(const struct lane_checker *lanes, const struct row
     return lane->op ? check_operation(lanes->checker, wait, step) : NULL;
 }
 
+/* The clips that a reload kept for a `play`, so that it can be stopped. */
+static bool has_sound_clips(const struct wait_fields *lane) {
+    for (size_t i = 0; i < lane->clips.count; i++) {
+        const struct controller *clip = &lane->clips.items[i];
+        if (clip->start_us < 0 || controller_span_us(clip) < 0)
+            return false;
+    }
+    for (size_t i = 0; i < lane->events.count; i++)
+        if (!check_range(lane->events.items[i].controller, 0, (int64_t)lane->clips.count - 1))
+            return false;
+    return true;
+}
+
 static const char *check_lane(const struct lane_checker *lanes, const struct row *wait) {
     struct row_checker *checker = lanes->checker;
     const struct wait_fields *lane = fields_of(wait);
     if (!has_its_entity(lanes, wait))
         return "a lane is not on the entity that plays its role";
     if (!check_op_id(checker, lane->op) || !check_op_id(checker, lane->cause) ||
-        !check_channel(checker, &lane->gate) || (!lane->step && (lane->op || lane->until_us)))
+        !check_channel(checker, &lane->gate) || !has_sound_clips(lane) ||
+        (!lane->step && (lane->op || lane->until_us)))
         return "a lane has a number out of range";
     if (lane->entity)
         map_put_text(&checker->sim->pool, &checker->held, lane->entity, lane);

@@ -111,9 +111,6 @@ const char *check_timer(struct row_checker *checker, const struct row *row) {
     if (!check_op_id(checker, timer->source) || !check_op_id(checker, timer->cause) ||
         !check_channel(checker, &timer->gate) || timer->event < 0)
         return "a number is out of range";
-    const struct timer_fields *last = map_get(&checker->last_events, (uint64_t)timer->source);
-    if (timer->source && (!last || last->event < timer->event))
-        map_put(&sim->pool, &checker->last_events, (uint64_t)timer->source, timer);
     return check_kind(checker, row);
 }
 

@@ -1,22 +1,9 @@
 /* Makes rows that an older release decided fit this one, at the start of the first tick. Whatever
  * fits already is left alone. */
+#include "sim/reload/reload.h"
 #include "sim/schedule/interaction.h"
 #include "sim/snapshot/misfits.h"
 #include "sim/snapshot/snapshot.h"
-
-static void adjust(struct sim *sim, const char *kind, const char *entity, int64_t interaction,
-                   const char *format, ...) PRINTF_LIKE(5, 6);
-
-static void adjust(struct sim *sim, const char *kind, const char *entity, int64_t interaction,
-                   const char *format, ...) {
-    struct error text;
-    va_list arguments;
-    va_start(arguments, format);
-    error_set_list(&text, STATUS_FAILED, format, arguments);
-    va_end(arguments);
-    record_put(sim->tick->log, RECORD_ADJUSTMENT,
-               &(struct adjustment){kind, entity, interaction, text.message});
-}
 
 /* It has no program, so its `on_cancel` cannot run, and a clip that it began plays on. */
 static void cancel_interaction(struct sim *sim, const struct misfit *misfit) {
@@ -32,8 +19,8 @@ static void cancel_interaction(struct sim *sim, const struct misfit *misfit) {
         update.cancelled_us = sim->now_us;
     }
     record_put(sim->tick->log, RECORD_INTERACTION, &update);
-    adjust(sim, "cancelled", request->actor, request->id, "%s is cancelled: %s (%s)", request->name,
-           reason, misfit->problem);
+    adjustment_put(sim, "cancelled", request->actor, request->id, "%s is cancelled: %s (%s)",
+                   request->name, reason, misfit->problem);
     bool has_roles = program && program->declared_roles <= fields->roles.count;
     hook_raise(sim, &(struct hook_call){
                         .kind = HOOK_DONE,
@@ -58,9 +45,9 @@ static void remove_misfit(struct sim *sim, struct misfit *misfit) {
     } else if (row->key.table == TABLE_WAITS) {
         wake(sim, ((const struct wait_fields *)row->fields)->entity);
     } else if (row->key.table == TABLE_TIMERS) {
-        adjust(sim, "dropped", row->key.entity, 0,
-               "a command that the rules gave under an older release is dropped: %s",
-               misfit->problem);
+        adjustment_put(sim, "dropped", row->key.entity, 0,
+                       "a command that the rules gave under an older release is dropped: %s",
+                       misfit->problem);
     }
     journal_remove(&sim->journal, row);
     type_free(&sim->pool, &type_interaction_update, &misfit->request);
@@ -72,7 +59,8 @@ static void release_hold(struct sim *sim, struct entity *entity) {
         return;
     journal_set_bool(&sim->journal, entity->row, FIELD_ENTITY_HELD, false);
     lanes_wake(sim, entity);
-    adjust(sim, "released", entity->name, 0, "%s no longer waits for a resync", entity->name);
+    adjustment_put(sim, "released", entity->name, 0, "%s no longer waits for a resync",
+                   entity->name);
 }
 
 void snapshot_mend(struct sim *sim) {
@@ -89,6 +77,7 @@ void snapshot_mend(struct sim *sim) {
             route_end_steered(sim, entity); /* halts a walk that no step leads */
         arena_reset(&sim->scratch);
     }
+    mend_floors(sim);
     /* A step that had to wait under the older release may be free to start. */
     LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
         interaction_wake(sim, map_get(&sim->interactions, (uint64_t)row->key.id));

@@ -13,3 +13,6 @@ struct misfit {
 struct misfits {
     VEC(struct misfit) rows; /* in the order of their tables */
 };
+
+/* The part of snapshot_mend that is in mend_floor.c. */
+void mend_floors(struct sim *sim);
