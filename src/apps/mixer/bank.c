@@ -6,8 +6,9 @@
 #include <string.h>
 
 struct bank_entry {
-    const char *path; /* NULL if there is no usable sample */
-    size_t number;    /* the sound's position in the scenario, from 1 */
+    const char *wanted; /* the path of the sample that the scenario names, or NULL */
+    const char *path;   /* the same, but NULL if that sample cannot be used */
+    size_t number;    /* the sound's position in the first scenario that has it, from 1 */
     bool counted;
     const struct wave *sampled[2][SIDE_RIGHT + 1]; /* by whether it loops, and by side */
     const struct wave *made[TIMBRE_COUNT][SYNTH_TAKES];
@@ -50,14 +51,13 @@ static struct bank_entry *entry_of(struct bank *bank, const char *name) {
     struct bank_entry *entry = map_get_text(&bank->by_name, name);
     if (!entry) {
         entry = POOL_NEW(bank->waves.pool, struct bank_entry);
-        map_put_text(bank->waves.pool, &bank->by_name, name, entry);
+        map_put_text(bank->waves.pool, &bank->by_name, pool_copy_text(bank->waves.pool, name), entry);
     }
     return entry;
 }
 
 static const char *scenario_path(const struct bank *bank) {
-    const char *path = log_reader_preamble(bank->def->reader)->about.scenario;
-    return path ? path : "";
+    return bank->scenario ? bank->scenario : "";
 }
 
 static void warn(const struct bank *bank, const struct sound *sound, const struct error *fault) {
@@ -80,27 +80,42 @@ static void refuse_overwrite(const struct bank *bank, const struct sound *sound,
                   sound->name);
 }
 
+/* Returns the path of a sound's sample, in the pool; or NULL if it has none. */
+static char *path_of(struct bank *bank, const struct sound *sound) {
+    if (!sound->file)
+        return NULL;
+    struct bytes path = {0};
+    bank_path(scenario_path(bank), bank->def->samples, sound->file, &path);
+    char *kept = path.failed ? NULL : pool_try_alloc(bank->waves.pool, path.size + 1);
+    if (kept)
+        memcpy(kept, path.data, path.size);
+    bytes_release(&path);
+    if (!kept)
+        pool_fail_no_memory(bank->waves.pool);
+    return kept;
+}
+
 void bank_check(struct bank *bank) {
     for (size_t i = 0; i < bank->content->all_sounds.count; i++) {
         const struct sound *sound = &bank->content->all_sounds.items[i];
         struct bank_entry *entry = entry_of(bank, sound->name);
-        entry->number = i + 1;
-        if (!sound->file)
+        entry->number = entry->number ? entry->number : i + 1;
+        char *path = path_of(bank, sound);
+        if (text_equal(path, entry->wanted)) {
+            pool_free(bank->waves.pool, path);
             continue;
-        struct bytes path = {0};
-        bank_path(scenario_path(bank), bank->def->samples, sound->file, &path);
-        char *kept = path.failed ? NULL : pool_try_alloc(bank->waves.pool, path.size + 1);
-        if (kept)
-            memcpy(kept, path.data, path.size);
-        bytes_release(&path);
-        if (!kept)
-            pool_fail_no_memory(bank->waves.pool);
-        refuse_overwrite(bank, sound, kept);
+        }
+        entry->wanted = entry->path = path;
+        entry->counted = false;
+        memset((void *)entry->sampled, 0, sizeof entry->sampled);
+        if (!path)
+            continue;
+        refuse_overwrite(bank, sound, path);
         struct error fault;
-        if (sample_check(kept, &fault))
-            warn(bank, sound, &fault);
-        else
-            entry->path = kept;
+        if (!sample_check(path, &fault))
+            continue;
+        warn(bank, sound, &fault);
+        entry->path = NULL;
     }
 }
 

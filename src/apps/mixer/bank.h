@@ -49,19 +49,20 @@ unsigned synth_take(enum timbre timbre, int64_t at_us, int64_t lasts_us);
 void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number,
                 unsigned take, struct wave *wave);
 
-/* Initialise `def`, `content`, `waves` and `most_frames`; the other members start as zero. */
+/* Initialise `def`, `content`, `scenario`, `waves` and `most_frames`; the other members start as zero. */
 struct bank {
     const struct mix_def *def;
     const struct content *content;
+    const char *scenario; /* the path of `content` as it was given, or NULL */
     struct waves waves;
     int64_t most_frames;
     struct map by_name;
     size_t samples, stand_ins;
 };
 
-/* Warns of each sample that cannot be opened, whether or not it will be heard. */
+/* Warns of each sample that cannot be opened, whether or not it will be heard. Call it again after `content` and `scenario` have changed. */
 void bank_check(struct bank *bank);
-/* Returns a sound's wave. The name need not be in the scenario, and must outlive the bank. `take`
+/* Returns a sound's wave. The name need not be in the scenario. `take`
  * selects a variation of a placeholder. */
 const struct wave *bank_wave(struct bank *bank, const char *name, enum timbre timbre,
                              enum sample_side side, unsigned take);

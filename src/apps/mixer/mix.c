@@ -16,24 +16,32 @@
 /* Rendering starts RUN_UP_S early, to fill the reverb before the first frame. */
 enum { RUN_UP_S = 3, LONGEST_RING_S = 10, EDGES_PER_SECOND = 200 };
 
+/* Another listener than a snapshot's needs this long to hear its loops and measure its space. */
+enum { SETTLING_US = 250000 };
+
 struct mix {
     const struct mix_def *def;
     struct mix_result *result;
     struct pool pool;
     struct arena cue_arena, recorded_arena;
-    struct content *content;
+    struct content *content;  /* the first */
+    /* The content in force, if it is not the first; and the one that audio has just left. */
+    struct revision *revision, *former;
+    struct mix_history history;
+    const char *listener;
     struct audio *audio; /* NULL if `recorded` is played instead */
     struct recorded_audio recorded;
     struct bytes heard;
-    struct world_state shown; /* of the listener only */
+    struct world_state shown;
     struct bank bank;
     struct bus bus;
     struct cue_player player;
     struct limiter limiter;
     struct wav wav;
     int64_t first, end; /* the range of frames to write */
-    /* The session's length, and how far it has been heard and read intact. */
-    int64_t session_us, followed_us, good_us;
+    /* When the session starts and ends, and how far it has been heard and read intact. */
+    int64_t start_us, session_us, followed_us, good_us;
+    int64_t settled_us; /* the run-up waits until the cues before this time have been heard */
     bool rings_out; /* the mix continues until the last sounds have died away */
     float gain, peak;
     struct error failure, damage;
@@ -55,6 +63,8 @@ static const char *choose_listener(struct mix *mix) {
         if (wanted)
             nearest_offer(&nearest, member->name);
     }
+    if (wanted && history_has_name(&mix->history, wanted, false))
+        return wanted;
     if (nearest.best)
         pool_fail(&mix->pool, STATUS_BAD_INPUT,
                   "the scenario starts with no \"%s\" to listen; did you mean \"%s\"?", wanted,
@@ -74,27 +84,34 @@ static void choose_span(struct mix *mix) {
         require(mix, status);
     int64_t rate = mix->content->tick_rate;
     mix->session_us = tick_start_us(fixed_clamp(extent.ticks, 0, INT32_MAX * rate), rate);
-    if (def->from_us && def->from_us >= mix->session_us)
+    mix->start_us = mix->good_us =
+        tick_start_us(log_reader_preamble(def->reader)->header.first_tick, rate);
+    int64_t from_us = fixed_max(def->from_us, mix->start_us);
+    if (from_us && from_us >= mix->session_us)
         pool_fail(&mix->pool, status ? status : STATUS_BAD_INPUT,
                   "%s %s at %.3f s, so there is nothing to mix from %.3f s",
                   log_reader_name(def->reader), status ? "is damaged" : "ends",
-                  (double)mix->session_us / SECOND_US, (double)def->from_us / SECOND_US);
+                  (double)mix->session_us / SECOND_US, (double)from_us / SECOND_US);
     struct maybe_int planned = session_ticks_for(mix->content, mix->content->duration_us);
     mix->rings_out = !status && !planned.set;
     int64_t end_us = mix->session_us + (mix->rings_out ? LONGEST_RING_S * SECOND_US : 0);
     if (def->to_us.set)
-        end_us = fixed_min(end_us, def->to_us.value);
+        end_us = fixed_clamp(def->to_us.value, from_us, end_us);
     /* Two extra seconds cover a loop's start offset and its crossfade. A wave's start is also
      * measured. */
     mix->bank.most_frames =
         mix_frame_at(fixed_max(end_us, LOWPASS_MEASURED_S * SECOND_US) + 2 * SECOND_US, def->rate);
-    mix->first = mix_frame_at(def->from_us, def->rate);
+    mix->first = mix_frame_at(from_us, def->rate);
     mix->end = mix_frame_at(end_us, def->rate);
     if (mix->end - mix->first > WAV_MOST_FRAMES)
         pool_fail(&mix->pool, STATUS_BAD_INPUT,
                   "a WAV holds 4 GB, which is %" PRId64 " s at this rate, and this is %" PRId64
                   " s; mix it in parts with --from and --to, or lower --rate",
                   WAV_MOST_FRAMES / def->rate, (mix->end - mix->first) / def->rate);
+    /* Blocks fall where they would in a mix of the whole past. */
+    int64_t run_up = mix_frame_at(fixed_max(mix->start_us - RUN_UP_S * SECOND_US, 0), def->rate);
+    mix->bus.frame = run_up - run_up % MIX_BLOCK;
+    history_load(&mix->history, end_us);
 }
 
 static void follow(struct mix *mix, struct span records, int64_t shown_us) {
@@ -142,7 +159,7 @@ static int64_t block_end_us(const struct mix *mix) {
 static void make_block(struct mix *mix) {
     const struct mix_def *def = mix->def;
     mix->bus.facing =
-        world_state_own_facing(&mix->shown, mix->content->listener, block_end_us(mix));
+        world_state_own_facing(&mix->shown, mix->listener, block_end_us(mix));
     if (def->progress)
         def->progress(def->context, mix->followed_us, mix->session_us);
     if (mix->bus.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
@@ -159,10 +176,34 @@ static void make_block(struct mix *mix) {
 }
 
 static void play_until(struct mix *mix, int64_t time_us) {
-    while (!is_done(mix) && block_end_us(mix) <= time_us) {
-        follow(mix, (struct span){0}, block_end_us(mix));
+    while (time_us >= mix->settled_us && !is_done(mix) && block_end_us(mix) <= time_us) {
+        follow(mix, (struct span){0}, fixed_max(block_end_us(mix), mix->settled_us));
         make_block(mix);
     }
+}
+
+/* Without --listener, the mix follows an edit of the scenario's listener. */
+static void reload(struct mix *mix, int64_t at_us) {
+    const char *scenario = NULL;
+    struct revision *revision = history_next_reload(&mix->history, at_us, &scenario);
+    if (!revision)
+        return;
+    revision_release(mix->former);
+    mix->former = mix->revision;
+    mix->revision = revision;
+    follow(mix, (struct span){0}, at_us);
+    struct content *content = revision->content;
+    if (content->listener && !mix->def->listener)
+        mix->listener = pool_copy_text(&mix->pool, content->listener);
+    content->listener = mix->listener;
+    mix->heard.size = 0;
+    if (mix->audio)
+        require(mix, audio_reload(mix->audio, content, &mix->heard, &mix->failure));
+    mix->bank.content = content;
+    mix->bank.scenario = scenario ? scenario : mix->bank.scenario;
+    bank_check(&mix->bank);
+    player_play(&mix->player, bytes_span(&mix->heard));
+    player_change_samples(&mix->player);
 }
 
 static void take_cue(struct mix *mix, const struct record *record) {
@@ -172,8 +213,10 @@ static void take_cue(struct mix *mix, const struct record *record) {
     play_until(mix, cue.at_us);
     if (is_done(mix))
         return;
+    if (cue.kind == CUE_RELOAD)
+        reload(mix, cue.at_us);
     follow(mix, record->whole, cue.at_us);
-    if (text_equal(cue.actor, mix->content->listener))
+    if (cue_has(&cue, CUE_CHANGES_ENTITY))
         world_state_apply_cue(&mix->shown, &cue);
 }
 
@@ -210,6 +253,23 @@ static void finish(struct mix *mix) {
     }
 }
 
+static void create_audio(struct mix *mix) {
+    const struct mix_history *history = &mix->history;
+    struct sector_source sectors = mix->def->sectors;
+    uint64_t seed = log_reader_preamble(mix->def->reader)->header.seed;
+    struct audio **audio = &mix->audio;
+    if (history->opening.audio.size)
+        require(mix, audio_restore(mix->content, seed, sectors, bytes_span(&history->opening.audio), audio, &mix->failure));
+    else if (history->opening.ticks)
+        require(mix, audio_join(mix->content, seed, sectors, bytes_span(&history->scene), audio, &mix->failure));
+    else
+        require(mix, audio_create(mix->content, seed, sectors, audio, &mix->failure));
+    if (fixed_abs(audio_time_us(*audio) - mix->start_us) > SNAPSHOT_MOST_BEHIND_US)
+        pool_fail(&mix->pool, STATUS_DAMAGED, "%s starts with audio of the wrong time",
+                  log_reader_name(mix->def->reader));
+    audio_name_footfalls(*audio);
+}
+
 static void start_audio(struct mix *mix, bool same_listener) {
     const struct mix_def *def = mix->def;
     const struct log_preamble *preamble = log_reader_preamble(def->reader);
@@ -218,9 +278,37 @@ static void start_audio(struct mix *mix, bool same_listener) {
         require(mix, recorded_audio_load(&mix->recorded, def->reader, &mix->failure));
     if (mix->recorded.has_listener)
         return;
-    require(mix, audio_create(mix->content, preamble->header.seed, def->sectors, &mix->audio,
-                              &mix->failure));
-    audio_name_footfalls(mix->audio);
+    create_audio(mix);
+    if (!mix->start_us)
+        return;
+    /* The loops and the reverb start in the run-up. */
+    require(mix, audio_recap(mix->audio, &mix->heard, &mix->failure));
+    player_play(&mix->player, bytes_span(&mix->heard));
+    if (!same_listener)
+        mix->settled_us = fixed_min(mix->start_us + SETTLING_US, mix->session_us);
+}
+
+/* Sets up the entities that the session starts with, for the way that the listener faces. */
+static void show_start(struct mix *mix) {
+    const struct content *content = mix->content;
+    uint64_t seed = log_reader_preamble(mix->def->reader)->header.seed;
+    for (size_t i = 0; !mix->start_us && i < content->cast.count; i++) {
+        const struct cast_member *member = &content->cast.items[i];
+        world_state_apply_cue(&mix->shown,
+                              &(struct cue){.kind = CUE_SPAWN,
+                                            .actor = member->name,
+                                            .at = SOME_POINT(content_start(content, member, seed)),
+                                            .facing = SOME_INT(member->kind->facing)});
+    }
+    struct span rest = bytes_span(&mix->history.scene);
+    for (struct record record; !record_take(&rest, &record);) {
+        struct cue cue = {0};
+        arena_reset(&mix->cue_arena);
+        if (record.kind == RECORD_RECAP)
+            require(mix, record_get(&record, &mix->cue_arena, &cue, &mix->failure));
+        world_state_apply_cue(&mix->shown, &cue);
+    }
+    mix->bus.facing = world_state_own_facing(&mix->shown, mix->listener, mix->start_us);
 }
 
 static void render(void *context) {
@@ -230,27 +318,23 @@ static void render(void *context) {
     mix->shown.poses_only = true;
     mix->recorded_arena.pool = pool;
     require(mix, session_shown_content(def->reader, &mix->content, &mix->failure));
-    const char *listener = choose_listener(mix);
-    bool same_listener = text_equal(listener, mix->content->listener);
-    mix->content->listener = listener;
-    (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", listener);
-    mix->bank = (struct bank){
-        .def = def, .content = mix->content, .waves = {.pool = pool, .rate = def->rate}};
+    mix->history = (struct mix_history){.reader = def->reader, .pool = pool};
+    mix->bank = (struct bank){.def = def,
+                              .content = mix->content,
+                              .scenario = log_reader_preamble(def->reader)->about.scenario,
+                              .waves = {.pool = pool, .rate = def->rate}};
     mix->bus = (struct bus){.waves = &mix->bank.waves, .dry = def->dry};
     mix->player = (struct cue_player){.bank = &mix->bank, .bus = &mix->bus};
     choose_span(mix);
-    player_start(&mix->player);
+    mix->listener = choose_listener(mix);
+    bool same_listener = text_equal(mix->listener, mix->content->listener);
+    mix->content->listener = mix->listener;
+    (void)snprintf(mix->result->listener, sizeof mix->result->listener, "%s", mix->listener);
+    player_start(&mix->player, &mix->history);
     bank_check(&mix->bank);
     reverb_start(&mix->bus.reverb, pool, def->rate);
 
-    uint64_t seed = log_reader_preamble(def->reader)->header.seed;
-    const struct cast_member *member = map_get_text(&mix->content->members, listener);
-    mix->bus.facing = member->kind->facing;
-    world_state_apply_cue(&mix->shown,
-                          &(struct cue){.kind = CUE_SPAWN,
-                                        .actor = listener,
-                                        .at = SOME_POINT(content_start(mix->content, member, seed)),
-                                        .facing = SOME_INT(member->kind->facing)});
+    show_start(mix);
     start_audio(mix, same_listener);
     require(mix, wav_open(&mix->wav, def->rate, &mix->failure));
     read_cues(mix);
@@ -278,7 +362,10 @@ enum status mix_render(const struct mix_def *def, struct mix_result *result, str
     audio_destroy(mix.audio);
     bytes_release(&mix.heard);
     bytes_release(&mix.recorded.records);
+    history_release(&mix.history);
     pool_release(&mix.pool);
+    revision_release(mix.revision);
+    revision_release(mix.former);
     content_destroy(mix.content);
     return status;
 }

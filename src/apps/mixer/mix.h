@@ -15,7 +15,7 @@ struct mix_def {
     FILE *stream;     /* positioned at its start; must be seekable */
     const char *name; /* the stream's path, or a description for messages */
     int rate;
-    int64_t from_us;
+    int64_t from_us; /* the mix begins no earlier than the recording does */
     struct maybe_int to_us;
     int64_t gain_mdb;     /* thousandths of a decibel */
     bool dry;             /* no reverb */

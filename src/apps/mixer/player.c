@@ -8,25 +8,28 @@
 
 #define HUM_SEND 0.25F
 
+enum { NEW_SAMPLE_FADE_US = 250000 };
+
 /* A playing loop. The bed has one voice for each ear; a source has one in all. */
 struct playing_loop {
     const char *source;
-    const struct sound *sound;
+    const char *sound;
     struct bus_voice *voices[2];
+    struct link link;
 };
 
 static struct pool *pool_of(const struct cue_player *player) {
     return player->bank->waves.pool;
 }
 
-static void read_names(struct cue_player *player, const char *names, struct map *set) {
+static void read_names(struct cue_player *player, struct mix_history *history, const char *names, struct map *set) {
     const struct content *content = player->bank->content;
     char *rest = NULL;
     for (char *name = names ? strtok_r(pool_copy_text(pool_of(player), names), ",", &rest) : NULL;
          name; name = strtok_r(NULL, ",", &rest)) {
         name += strspn(name, " ");
         map_put_text(pool_of(player), set, name, name);
-        if (map_get_text(&content->sounds, name) || map_get_text(&content->members, name))
+        if (map_get_text(&content->sounds, name) || map_get_text(&content->members, name) || history_has_name(history, name, true))
             continue;
         struct nearest nearest = {.word = name};
         for (size_t i = 0; i < content->all_sounds.count; i++)
@@ -39,9 +42,9 @@ static void read_names(struct cue_player *player, const char *names, struct map 
     }
 }
 
-void player_start(struct cue_player *player) {
-    read_names(player, player->bank->def->solo, &player->solo);
-    read_names(player, player->bank->def->mute, &player->mute);
+void player_start(struct cue_player *player, struct mix_history *history) {
+    read_names(player, history, player->bank->def->solo, &player->solo);
+    read_names(player, history, player->bank->def->mute, &player->mute);
 }
 
 static bool is_named(const struct map *set, const struct audio_cue *cue) {
@@ -112,8 +115,34 @@ static void end_loop(struct cue_player *player, struct playing_loop *loop, int64
         loop->voices[i]->leaving = true;
     }
     map_put_text(pool_of(player), &player->loops, loop->source, NULL);
+    list_remove(&player->playing, &loop->link);
+    pool_free(pool_of(player), loop->sound);
     pool_free(pool_of(player), loop->source);
     pool_free(pool_of(player), loop);
+}
+
+static const struct wave *wave_of(struct cue_player *player, const struct playing_loop *loop,
+                                  unsigned voice) {
+    return *loop->source ? bank_wave(player->bank, loop->sound, TIMBRE_HUM, SIDE_BOTH, 0)
+                         : bank_wave(player->bank, loop->sound, TIMBRE_BED, voice ? SIDE_RIGHT : SIDE_LEFT, voice);
+}
+
+void player_change_samples(struct cue_player *player) {
+    LIST_EACH (loop, &player->playing, struct playing_loop, link) {
+        if (!map_get_text(&player->bank->content->sounds, loop->sound))
+            continue;
+        for (unsigned i = 0; i < COUNT_OF(loop->voices) && loop->voices[i]; i++) {
+            struct bus_voice *old = loop->voices[i];
+            const struct wave *wave = wave_of(player, loop, i);
+            if (wave == old->wave)
+                continue;
+            loop->voices[i] = bus_add(player->bus, (struct bus_voice){.wave = wave, .start = old->start, .loop = true,
+                .direction = old->direction, .pan = old->pan, .send = old->send, .muffling = old->wanted_muffling});
+            bus_fade(player->bus, loop->voices[i], old->wanted, NEW_SAMPLE_FADE_US);
+            bus_fade(player->bus, old, 0, NEW_SAMPLE_FADE_US);
+            old->leaving = true;
+        }
+    }
 }
 
 /* A loop's position follows the mix's clock, whether or not it is heard. Each source starts at its
@@ -121,13 +150,13 @@ static void end_loop(struct cue_player *player, struct playing_loop *loop, int64
 static struct playing_loop *begin_loop(struct cue_player *player, const struct audio_cue *cue,
                                        const struct sound *sound) {
     struct playing_loop *loop = POOL_NEW(pool_of(player), struct playing_loop);
-    *loop = (struct playing_loop){
-        pool_copy_text(pool_of(player), cue->source ? cue->source : ""), sound, {0}};
+    loop->source = pool_copy_text(pool_of(player), cue->source ? cue->source : "");
+    loop->sound = pool_copy_text(pool_of(player), sound->name);
+    list_append(&player->playing, &loop->link);
     map_put_text(pool_of(player), &player->loops, loop->source, loop);
-    struct bank *bank = player->bank;
     if (cue->source) {
-        const struct wave *wave = bank_wave(bank, sound->name, TIMBRE_HUM, SIDE_BOTH, 0);
-        int64_t lead = (int64_t)(hash_text(0, cue->source) % (uint64_t)bank->waves.rate);
+        const struct wave *wave = wave_of(player, loop, 0);
+        int64_t lead = (int64_t)(hash_text(0, cue->source) % (uint64_t)player->bank->waves.rate);
         loop->voices[0] = bus_add(
             player->bus, (struct bus_voice){.wave = wave,
                                             .start = -lead,
@@ -139,7 +168,7 @@ static struct playing_loop *begin_loop(struct cue_player *player, const struct a
     }
     for (unsigned i = 0; i < COUNT_OF(loop->voices); i++) {
         const struct wave *wave =
-            bank_wave(bank, sound->name, TIMBRE_BED, i ? SIDE_RIGHT : SIDE_LEFT, i);
+            wave_of(player, loop, i);
         struct stereo pan =
             i ? (struct stereo){0, (float)M_SQRT1_2} : (struct stereo){(float)M_SQRT1_2, 0};
         loop->voices[i] =
@@ -152,7 +181,7 @@ static void play_loop(struct cue_player *player, const struct audio_cue *cue) {
     const struct sound *sound = sound_of(player, cue);
     float gain = share_of(gain_of_loop(cue->level.value, cue->volume.value), GAIN_ONE);
     struct playing_loop *loop = map_get_text(&player->loops, cue->source ? cue->source : "");
-    if (loop && (gain == 0 || loop->sound != sound)) {
+    if (loop && (gain == 0 || !text_equal(loop->sound, cue->sound))) {
         end_loop(player, loop, cue->fade_us);
         loop = NULL;
     }
@@ -190,7 +219,7 @@ void player_play(struct cue_player *player, struct span records) {
             arena_reset(&player->scratch);
         if (record_get(&record, &player->scratch, &value, &error))
             pool_fail_with(pool_of(player), &error);
-        if (record.kind == RECORD_AUDIO)
+        if (record.kind != RECORD_CHARACTER)
             play_cue(player, &value.audio_cue, body.sound ? &body : NULL);
         body = record.kind == RECORD_CHARACTER ? value.character_cue : (struct character_cue){0};
     }
@@ -203,8 +232,9 @@ enum status recorded_audio_load(struct recorded_audio *audio, struct log_reader 
         status = log_reader_next(reader, &batch, error);
         for (size_t i = 0; !status && i < batch.records.count; i++) {
             const struct record *record = &batch.records.items[i];
-            audio->has_listener |= record->kind == RECORD_AUDIO;
-            if (record->kind == RECORD_AUDIO || record->kind == RECORD_CHARACTER)
+            bool is_audio = record->kind == RECORD_AUDIO || record->kind == RECORD_AUDIO_RECAP;
+            audio->has_listener |= is_audio;
+            if (is_audio || record->kind == RECORD_CHARACTER)
                 bytes_append(&audio->records, record->whole.data, record->whole.size);
         }
     }
@@ -222,7 +252,7 @@ enum status recorded_audio_take(struct recorded_audio *audio, int64_t before_us,
         arena_reset(scratch);
         if (record_get(&record, scratch, &value, error))
             return error->status;
-        if ((record.kind == RECORD_AUDIO ? value.audio_cue.at_us : value.character_cue.at_us) >=
+        if ((record.kind == RECORD_CHARACTER ? value.character_cue.at_us : value.audio_cue.at_us) >=
             before_us)
             break;
         records->size += record.whole.size;

@@ -3,6 +3,7 @@
 
 #include "apps/mixer/bank.h"
 #include "apps/mixer/bus.h"
+#include "apps/mixer/history.h"
 
 /* Initialise `bank` and `bus`; the other members start as zero. */
 struct cue_player {
@@ -10,13 +11,16 @@ struct cue_player {
     struct bus *bus;
     struct map solo, mute; /* sets of names */
     struct map loops;      /* by source name; the bed's is "" */
+    struct list playing;   /* the same loops */
     int64_t played;
     struct arena scratch; /* holds one decoded cue */
 };
 
-/* Reads the names to solo and mute. Fails on a name that is not in the scenario. */
-void player_start(struct cue_player *player);
-/* Plays the records that one call of audio_follow wrote. */
+/* Reads the names to solo and mute. Fails on a name that is in neither the scenario nor the history. */
+void player_start(struct cue_player *player, struct mix_history *history);
+/* Crossfades each loop whose sample has changed in the bank. */
+void player_change_samples(struct cue_player *player);
+/* Plays the records that one call of audio_follow, audio_recap or audio_reload wrote. */
 void player_play(struct cue_player *player, struct span records);
 
 static inline int64_t mix_frame_at(int64_t time_us, int rate) {

@@ -310,6 +310,67 @@ TEST(a_part_is_that_part_of_the_whole) {
     REQUIRE_EXIT(piped, 0);
 }
 
+static void load_from(const char *save_at, const char *scenario) {
+    struct process load = program_shell(scratch_printf(
+        "troupe save s.log --at %s -o s.save && troupe run %s --load s.save --no-db --log l.log && "
+        "mv l.log s.log",
+        save_at, scenario));
+    REQUIRE_EXIT(load, 0);
+}
+
+/* The save is of the tick that begins at 5 s, so the session goes on from 5.025 s. */
+static const char before_a_load[] =
+    "troupe: 1\ntick_rate: 40\nduration: 8\nlevel: {text: \"..../....\"}\n"
+    "sounds: {whirr: {max: 20, falloff: linear}, buzz: {}, ding: {}}\n"
+    "objects: {pump: {at: [6.5, 0.5], hum: whirr}, radio: {at: [1.5, 0.5], hum: buzz}}\n"
+    "actors: {hero: {at: [2.5, 0.5]}, guard: {at: [8.5, 0.5]}}\n"
+    "script: [{at: 0.5, tune: buzz, on: false}, {at: 1, turn: hero, to: 180},\n"
+    "  {at: 1, turn: guard, to: 180}, {at: 6, sound: ding, from: pump}]\n";
+
+static const struct {
+    const char *setting, *options;
+} loads[] = {{"listener: hero", ""},
+             {"listener: hero", "--listener guard --dry"},
+             {"", "--dry"}};
+
+TEST_EACH(a_loaded_session_is_that_part_of_the_whole, COUNT_OF(loads)) {
+    record(scratch_printf("%s%s", before_a_load, loads[index].setting));
+    struct heard whole = mix(loads[index].options);
+    load_from("5", "");
+    struct heard part = mix(loads[index].options);
+    ck_assert_uint_eq(part.frames, frame_at(8 - 5.025));
+    ck_assert_double_gt(loudness(part, 0.005, 0.05), 0.01);
+    for (size_t i = frame_at(0.005); i < part.frames; i++)
+        REQUIRE_NEAR(value_at(part, i, LEFT), value_at(whole, frame_at(5.025) + i, LEFT), 0.001);
+    ck_assert_uint_eq(mix("--from 7").frames, RATE);
+    REQUIRE_CONTAINS(mix("--from 1 --to 6.025").err, "before this recording");
+    struct process early = TROUPE("mix", "s.log", "-o", "early.wav", "--to", "5");
+    REQUIRE_EXIT(early, 2);
+}
+
+TEST(a_reload_changes_the_samples_and_the_loops) {
+    static const char machines[] =
+        "troupe: 1\nduration: 4\nlistener: hero\nactors: {hero: {}}\n"
+        "sounds: {whirr: {min: 5, file: %s}, %s: {min: 5, file: %s.wav}}\n"
+        "objects: {pump: {at: [0, 1], hum: whirr}, %s: {at: [0, 1], hum: %s}}\n";
+    write_sine("low.wav", 200, 1, 0.2);
+    write_sine("high.wav", 300, 1, 0.2);
+    write_sine("buzz.wav", 500, 1, 0.2);
+    write_sine("hiss.wav", 700, 1, 0.2);
+    record(scratch_printf(machines, "low.wav", "buzz", "buzz", "fridge", "buzz"));
+    load_from("1", scratch_write("e.yaml", scratch_printf(machines, "high.wav", "hiss", "hiss",
+                                                          "kettle", "hiss")));
+    struct heard heard = mix("--dry");
+    ck_assert_double_gt(level_of_pitch(heard, 200, 0.01, 0.06), 0.1);
+    ck_assert_double_lt(level_of_pitch(heard, 200, 1, 2) + level_of_pitch(heard, 500, 1, 2), 0.001);
+    REQUIRE_NEAR(level_of_pitch(heard, 300, 1, 2), 0.2 * M_SQRT1_2, 0.002);
+    REQUIRE_NEAR(level_of_pitch(heard, 700, 1, 2), 0.2 * M_SQRT1_2, 0.002);
+    heard = mix("--dry --solo hiss");
+    ck_assert_double_lt(level_of_pitch(heard, 300, 1, 2), 0.001);
+    REQUIRE_NEAR(level_of_pitch(heard, 700, 1, 2), 0.2 * M_SQRT1_2, 0.002);
+    REQUIRE_CONTAINS(mix("--listener kettle").out, "as kettle heard it");
+}
+
 TEST(placeholders_differ_by_name) {
     record(busy);
     struct heard heard = mix("--dry --solo ding,dong");

@@ -2,6 +2,7 @@
 #include "apps/mixer/mix.h"
 
 #include "apps/cli/cli.h"
+#include "apps/recorded/start.h"
 #include "apps/text/times.h"
 
 #include <errno.h>
@@ -114,6 +115,10 @@ static enum status run(struct cli *cli, struct error *error) {
         cli_open_recording(cli, cli->operands[0], RECORDING_LOG, error))
         return error->status;
     def.reader = cli->recording.reader;
+    struct recording_start start = recording_start_of(def.reader, cli->recording.store);
+    if (recording_start_check_span(&start, (struct maybe_int){cli_has(cli, "--from"), def.from_us},
+                                   (struct maybe_int){def.to_us.set, def.to_us.value - 1}, error))
+        return error->status;
     struct mix_result result = {0};
     enum status status = render(wav, &def, &result, error);
     progress_clear(&cli->progress);
