@@ -4,7 +4,7 @@
 #include <cbor.h>
 #include <string.h>
 
-enum { HEAD_BYTES = 9 };
+enum { HEAD_BYTES = 9, ONE_BYTE = 24 };
 
 /* Calls one of libcbor's encoders, whose last two arguments are the room to write in. */
 #define PUT_HEAD(out, call)                                                                        \
@@ -30,8 +30,18 @@ void codec_close_map(struct bytes *out) {
     PUT_HEAD(out, cbor_encode_break(end, HEAD_BYTES));
 }
 
-static void put_int(struct bytes *out, int64_t number) {
-    if (number >= 0)
+/* Nearly every key is a number that is its own one byte. */
+static inline void put_key(struct bytes *out, unsigned key) {
+    if (key < ONE_BYTE && out->size < out->capacity)
+        out->data[out->size++] = (uint8_t)key;
+    else
+        codec_put_number(out, key);
+}
+
+static inline void put_int(struct bytes *out, int64_t number) {
+    if (number >= 0 && number < ONE_BYTE)
+        put_key(out, (unsigned)number);
+    else if (number >= 0)
         codec_put_number(out, (uint64_t)number);
     else
         PUT_HEAD(out, cbor_encode_negint((uint64_t)(-1 - number), end, HEAD_BYTES));
@@ -85,8 +95,11 @@ static size_t put_struct(struct bytes *out, const struct type *type, const void 
         const void *part = (const char *)value + member->offset;
         if (type_is_default(member->type, part))
             continue;
-        codec_put_number(out, member->key);
-        codec_put(out, member->type, part);
+        put_key(out, member->key);
+        if (member->type->form == FORM_INT)
+            put_int(out, *(const int64_t *)part);
+        else
+            codec_put(out, member->type, part);
         if (member->key < FIRST_NOTE_KEY)
             substance = out->size;
     }

@@ -2,6 +2,8 @@
  * LINKs. Nothing here may depend on when a tick or a freeze was given, only on what was. */
 #include "render/snapshot/format.h"
 
+enum { CACHE_LINE_BYTES = 64 };
+
 /* Allocates a saved list in scratch memory, and gives its items to be filled in. */
 #define NEW_LIST(render, list, type, length)                                                       \
     ((list).count = (length), (type *)((list).items = SCRATCH(render, type, (list).count)))
@@ -38,6 +40,36 @@ static void put_item(struct render *render, struct bytes *out, enum saved_item k
     codec_put_number(out, kind);
     codec_put(out, saved_item_types[kind], saved);
     arena_reset(&render->scratch);
+}
+
+/* A crowd's entities and jobs are scattered in memory, and waiting for them would take as long as
+ * encoding them. */
+static inline __attribute__((always_inline)) void prefetch(const void *memory, size_t size) {
+    for (size_t offset = 0; memory && offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)memory + offset);
+}
+
+/* Fetches what the next job points to, and the job after that. */
+static inline __attribute__((always_inline)) void prefetch_after_job(const struct job *job) {
+    const struct job *next = OWNER_OF(job->in_render.next, struct job, in_render);
+    if (!next)
+        return;
+    prefetch(OWNER_OF(next->in_render.next, struct job, in_render), sizeof *next);
+    prefetch(next->op.actor, 1);
+    prefetch(next->op.channels.items, CACHE_LINE_BYTES);
+    prefetch(next->op.points.items, next->op.points.count * sizeof(struct point));
+    prefetch(next->holds, 1);
+    prefetch(next->parts, sizeof *next->parts);
+    prefetch(next->walk, sizeof *next->walk);
+}
+
+static inline __attribute__((always_inline)) void prefetch_after_entity(const struct shown_entity *entity) {
+    const struct shown_entity *next =
+        OWNER_OF(entity->in_render.next, struct shown_entity, in_render);
+    if (!next)
+        return;
+    prefetch(OWNER_OF(next->in_render.next, struct shown_entity, in_render), sizeof *next);
+    prefetch(next->name, 1);
 }
 
 /* ---- Entities */
@@ -162,6 +194,7 @@ static void link_admitted(struct render *render, struct saved_job *saved, const 
 
 static void put_jobs(struct render *render, struct bytes *out, const struct list *jobs) {
     LIST_EACH (job, jobs, struct job, in_render) {
+        prefetch_after_job(job);
         struct saved_job saved = {.op = job->op, .dump = job->dump};
         saved.op.line = 0; /* an annotation, which an edit to a comment changes */
         if (job->stage == JOB_COMING)
@@ -222,6 +255,7 @@ static void put_render(struct render *render, struct bytes *out) {
 static void save(struct render *render, void *context) {
     struct bytes *out = context;
     LIST_EACH (entity, &render->entity_list, struct shown_entity, in_render) {
+        prefetch_after_entity(entity);
         put_entity(render, out, entity);
     }
     LIST_EACH (drift, &render->drifts, struct drift, in_render) {
