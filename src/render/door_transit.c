@@ -110,6 +110,9 @@ static void drop_detours_transits(struct render *render, struct walk *walk) {
 }
 
 void transits_follow_detour(struct render *render, struct walk *walk) {
+    /* A detour may set the playhead back to before the door at which the walker was halted. */
+    if (walk->halted_at && walk->activity.head.played_us < walk->halted_at->enter_us)
+        stop_halting(walk->halted_at);
     drop_detours_transits(render, walk);
     lay_out_detour(render, walk, INT64_MIN);
 }

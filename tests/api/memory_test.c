@@ -1,6 +1,8 @@
 /* Every allocation of a small session fails in turn. The linker sends the project's own calls of
  * the allocator through here, and Jansson is told to use it too. */
 #include "api/hosts.h"
+#include "render/reel.h"
+#include "runtime/sessions.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -122,4 +124,36 @@ TEST_EACH(a_failed_allocation_is_an_error, 2) {
     ck_assert_int_gt(errors, 400 / stride);
     bytes_release(&cues);
     bytes_release(&expected_cues);
+}
+
+TEST(a_failed_allocation_in_a_renderers_restore_reload_or_save_is_an_error) {
+    struct content *content = sessions_compile(reel_random_scenario(1, NULL));
+    struct content *edited = sessions_compile("troupe: 1\ntick_rate: 10\nactors: {w0: {}}\n");
+    struct reel reel = reel_record(content, 100);
+    struct deck deck = {.reel = &reel};
+    deck_start(&deck);
+    ck_assert(deck_play(&deck, 8 * SECOND_US));
+    struct bytes state = deck_save(&deck);
+    long nth = 1;
+    for (long left = 0; !left; nth++) {
+        struct bytes records = {0};
+        struct bytes again = {0};
+        struct render *render = NULL;
+        struct error error;
+        atomic_store(&countdown, nth);
+        bool failed = render_restore(&(struct render_def){content, 0, &records, &deck.feedback},
+                                     bytes_span(&state), &render, &error) ||
+                      render_reload(render, edited, &error) || render_save(render, &again, &error);
+        left = atomic_exchange(&countdown, 0);
+        REQUIRE(left ? !failed : failed && strstr(error.message, "memory"), "allocation %ld", nth);
+        render_destroy(render);
+        bytes_release(&records);
+        bytes_release(&again);
+    }
+    ck_assert_int_gt(nth, 100);
+    bytes_release(&state);
+    deck_release(&deck);
+    reel_release(&reel);
+    content_destroy(edited);
+    content_destroy(content);
 }

@@ -8,6 +8,9 @@
 /* A playhead passes a point by at most what it plays in one microsecond. */
 enum { OVERSHOOT_US = RATE_LIMIT / FIXED_ONE };
 
+/* The longest stall that a snapshot may be in. Lag is sampled at every tick of a stall. */
+#define STALL_LIMIT_US (SECOND_US * 7 * 24 * 60 * 60)
+
 /* Returns whether a rate has lasted from a time in the past, and too briefly to overflow. */
 static bool could_last(const struct render *render, int64_t since_us, int64_t rate) {
     return is_within(render->now_us - since_us, 0, INT64_MAX / 4 / fixed_max(rate, FIXED_ONE));
@@ -161,6 +164,9 @@ void verify_restored(struct render *render) {
     LIST_EACH (job, &render->admitted, struct job, in_render) {
         verify_job(render, job);
     }
+    for (size_t i = 0; i < render->late_ticks.count; i++)
+        SAVED_REQUIRE(render, render->late_ticks.items[i].at_us - render->now_us <= STALL_LIMIT_US,
+                      "a tick is more than a week late");
     int64_t latest_us = fixed_max(render_clock(render).arrived_us, render->submitted_until_us);
     LIST_EACH (job, &render->coming, struct job, in_render) {
         SAVED_REQUIRE(render,

@@ -3,7 +3,7 @@
 #include "render/snapshot/format.h"
 #include "runtime/sessions.h"
 
-enum { ROUNDS_A_STATE = 60, ITEM_LIMIT = 1000 };
+enum { ROUNDS_A_STATE = 20, ITEM_LIMIT = 1000 };
 
 struct decoded_item {
     uint64_t kind;
@@ -105,6 +105,16 @@ static void edit_slot(struct state_editor *editor, struct edit_slot slot) {
     }
 }
 
+/* Waits and doors have most invariants, and are a small part of a snapshot. */
+static bool is_intricate(struct decoded_item item) {
+    if (item.kind != SAVED_JOB)
+        return item.kind == SAVED_RENDER;
+    const struct saved_job *job = item.saved;
+    return (job->stage != JOB_COMING && job->stage != JOB_STARTED && !job->entry) ||
+           job->waiting.count || job->waiters.count || job->arb.groups.count ||
+           job->walk.transits.route.items.count || job->walk.detour.count;
+}
+
 static void edit(void *context) {
     struct state_editor *editor = context;
     struct span rest = editor->state;
@@ -115,7 +125,7 @@ static void edit(void *context) {
         REQUIRE_OK(codec_get_new(encoded, type, &editor->arena, &item.saved, &error), error);
         ENSURE(editor->count < ITEM_LIMIT);
         editor->items[editor->count++] = item;
-        if (item.kind != SAVED_ENTITY || !random_below(&editor->random, 4))
+        if (is_intricate(item) || !random_below(&editor->random, 6))
             find_slots(editor, type, item.saved);
     }
     /* Members that are next to each other are often checked against each other. */
@@ -168,9 +178,10 @@ TEST_EACH(an_edited_snapshot_is_refused_or_plays_on, 8) {
     int tried = 0;
     int taken = 0;
     deck_start(&deck);
-    for (int64_t tick = 25; tick < reel.count; tick += 30) {
-        REQUIRE(deck_give(&deck, tick + 3) && deck_play(&deck, tick * 100000 + 50000), "%s",
-                deck.error.message);
+    for (int64_t tick = 5; tick < reel.count; tick += 10) {
+        REQUIRE(deck_give(&deck, index % 2 ? tick + 3 : 0) &&
+                    deck_play(&deck, tick * 100000 + 50000),
+                "%s", deck.error.message);
         struct bytes state = deck_save(&deck);
         for (int i = 0; i < ROUNDS_A_STATE; i++, tried++) {
             struct bytes edited =
