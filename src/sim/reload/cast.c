@@ -16,7 +16,7 @@ const char *cast_why_gone(const struct edit *edit, const struct entity *entity) 
     const struct entity_fields *fields = entity->fields;
     if (!fields->born)
         return member_of(edit->after, entity) ? NULL : "it is no longer declared";
-    if (map_get_text(&edit->after->door_names, entity->name))
+    if (!entity->door && map_get_text(&edit->after->door_names, entity->name))
         return "a door has taken its name";
     const struct cast_member *rival = newly_declared(edit, entity);
     if (rival && (fields->unborn || !text_equal(rival->kind->name, fields->like)))
@@ -32,7 +32,7 @@ const struct kind *cast_next_kind(const struct edit *edit, const struct entity *
                                 : member_of(edit->after, entity)->kind;
 }
 
-void reload_remove(struct sim *sim, struct entity *entity, const char *why) {
+static void dismiss(struct sim *sim, struct entity *entity, const char *why) {
     adjustment_put(sim, "removed", entity->name, 0, "%s was removed, because %s", entity->name,
                    why);
     effect_emit(sim, &(struct timer_fields){.op = {.kind = OP_REMOVE, .actor = entity->name}});
@@ -118,11 +118,11 @@ void cast_refit(const struct edit *edit) {
         struct entity *entity = all.items[i];
         const char *why = entity->row ? cast_why_gone(edit, entity) : NULL;
         if (why)
-            reload_remove(edit->sim, entity, why);
+            dismiss(edit->sim, entity, why);
     }
 }
 
-void reload_add_member(struct sim *sim, const struct cast_member *member) {
+static void add_member(struct sim *sim, const struct cast_member *member) {
     const struct kind *kind = member->kind;
     struct entity *entity = entity_named(sim, member->name);
     struct entity_fields fields = {.like = kind->name,
@@ -191,7 +191,7 @@ void cast_add_new(const struct edit *edit) {
         const struct cast_member *member = &edit->after->cast.items[i];
         struct entity *entity = entity_named(sim, member->name);
         if (!entity->row && newly_declared(edit, entity))
-            reload_add_member(sim, member);
+            add_member(sim, member);
         else if (cast_is_recast(edit, entity))
             show_as_new_kind(sim, entity);
         arena_reset(&sim->scratch);

@@ -1,4 +1,4 @@
-/* Compares programs across an edit, and carries requests and commands over it. */
+/* Compares programs across an edit, and carries requests over it. */
 #include "sim/reload/reload.h"
 
 static bool lanes_equal(const struct program *before, const struct program *after, struct indexes a,
@@ -79,15 +79,4 @@ bool request_equal(struct request a, struct request b) {
                x->at.set == y->at.set && (!x->at.set || point_equal(x->at.value, y->at.value));
     }
     return same;
-}
-
-bool command_recompile(const struct edit *edit, const char *json, struct pool *pool,
-                       struct command *command) {
-    struct error error;
-    enum status status = content_restore_command(edit->after, json, pool, command, &error);
-    if (status && status != STATUS_BAD_INPUT) {
-        pool_release(pool);
-        pool_fail_with(&edit->sim->pool, &error);
-    }
-    return !status;
 }

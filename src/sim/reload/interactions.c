@@ -19,9 +19,14 @@ static struct program_fate fate_of_bare_step(const struct edit *edit,
                                              const struct interaction *interaction) {
     struct pool pool = {0};
     struct command command;
-    bool fits = command_recompile(edit, interaction->fields->command, &pool, &command) &&
-                program_change_of(interaction->program, command.call.program) == PROGRAM_SAME;
+    struct error error;
+    enum status status =
+        content_restore_command(edit->after, interaction->fields->command, &pool, &command, &error);
+    bool fits =
+        !status && program_change_of(interaction->program, command.call.program) == PROGRAM_SAME;
     pool_release(&pool);
+    if (status && error_is_no_memory(&error))
+        pool_fail_with(&edit->sim->pool, &error);
     return (struct program_fate){fits ? PROGRAM_SAME : PROGRAM_STEPS_CHANGED, NULL,
                                  "it names something that the scenario no longer has"};
 }
@@ -76,7 +81,7 @@ static bool cancel(const struct edit *edit, struct interaction *interaction,
     if (fate.change == PROGRAM_SAME)
         cancel_because(sim, interaction, reason);
     else if (!hand_over(sim, interaction, fate.after, reason))
-        reload_end_interaction(sim, interaction, reason);
+        wind_up_at_once(sim, interaction, reason);
     return true;
 }
 

@@ -22,16 +22,6 @@ void reload_run(struct sim *sim);
 /* Writes an adjustment record. `entity` may be NULL, and `interaction` 0. */
 void adjustment_put(struct sim *sim, const char *kind, const char *entity, int64_t interaction,
                     const char *format, ...) PRINTF_LIKE(5, 6);
-/* Adds a member of the cast where it is declared. No entity may have its name. */
-void reload_add_member(struct sim *sim, const struct cast_member *member);
-/* Removes a living entity, as the `remove` step does. `why` ends the sentence "NAME was removed,
- * because". */
-void reload_remove(struct sim *sim, struct entity *entity, const char *why);
-/* Puts a living entity on the floor nearest to `near`, and plans its walk again if it is on one.
- * Does nothing if the level has no floor. */
-void reload_put_on_floor(struct sim *sim, struct entity *entity, struct point near);
-/* Cancels an interaction and ends it at this instant. Its `on_cancel` runs in no time. */
-void reload_end_interaction(struct sim *sim, struct interaction *interaction, const char *reason);
 
 /* ---- What the files of this folder share. */
 
@@ -59,10 +49,6 @@ bool roles_match_by_name(struct sim *sim, const struct program *before, const st
 /* Rewrites a request for the new content. Returns false if it cannot be made there. */
 bool request_refit(const struct edit *edit, struct request *request);
 bool request_equal(struct request a, struct request b);
-/* Compiles a command against the new content, into a pool that the caller releases. Returns false
- * if the command no longer compiles. */
-bool command_recompile(const struct edit *edit, const char *json, struct pool *pool,
-                       struct command *command);
 
 /* ---- cast.c. Each entity must have a row. */
 
@@ -83,6 +69,8 @@ bool cast_is_recast(const struct edit *edit, const struct entity *entity);
 struct entities wind_up_steps(struct sim *sim, struct interaction *interaction, const char *reason);
 /* Keeps the entities busy until they land. */
 void wind_up_hold(struct sim *sim, struct entities flying);
+/* Does both, runs `on_cancel` in no time, and frees the interaction. */
+void wind_up_at_once(struct sim *sim, struct interaction *interaction, const char *reason);
 
 /* ---- Part 1, in this order. */
 

@@ -22,15 +22,15 @@ static struct trend declared_trend(const struct kind *kind, const char *name) {
     return declared ? declared->trend : (struct trend){0};
 }
 
-/* Takes each setting that the edit has changed, so that one that was set in play is otherwise kept.
- * If a new bound passes the other bound, both move. */
+/* Takes each new setting, unless that one was changed in play: an interaction that reverses a rate
+ * may be waiting for the result. If a new bound passes the other bound, both move. */
 static struct var retrended(struct var var, struct trend before, struct trend after) {
     struct trend *trend = &var.trend;
-    bool new_min = !maybes_equal(before.min, after.min);
-    trend->rate = maybes_equal(before.rate, after.rate) ? trend->rate : after.rate;
+    bool new_min = maybes_equal(trend->min, before.min) && !maybes_equal(before.min, after.min);
+    trend->rate = maybes_equal(trend->rate, before.rate) ? after.rate : trend->rate;
     trend->min = new_min ? after.min : trend->min;
-    trend->max = maybes_equal(before.max, after.max) ? trend->max : after.max;
-    trend->levels = levels_equal(before.levels, after.levels) ? trend->levels : after.levels;
+    trend->max = maybes_equal(trend->max, before.max) ? after.max : trend->max;
+    trend->levels = levels_equal(trend->levels, before.levels) ? after.levels : trend->levels;
     if (trend->min.set && trend->max.set && trend->min.value > trend->max.value)
         trend->min = trend->max = new_min ? trend->min : trend->max;
     int64_t bounded = trend_bound(trend, var.value.number);

@@ -138,7 +138,7 @@ static void run_on_cancel(struct sim *sim, struct interaction *interaction) {
     lanes_drop_steps(sim, interaction);
 }
 
-void reload_end_interaction(struct sim *sim, struct interaction *interaction, const char *reason) {
+void wind_up_at_once(struct sim *sim, struct interaction *interaction, const char *reason) {
     struct entities flying = wind_up_steps(sim, interaction, reason);
     run_on_cancel(sim, interaction);
     interaction_end(sim, interaction);
