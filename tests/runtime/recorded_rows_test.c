@@ -34,6 +34,11 @@ static bool agree_in(struct span a, struct span b, enum record_kind kind) {
     return same;
 }
 
+static void forbid_resyncs(const struct kind *kind) {
+    if (kind)
+        ((struct kind *)kind)->catch_up.resync_after_us = NEVER_US;
+}
+
 /* It has no resyncs, since the simulations to compare with have no renderer to ask for one. */
 static struct content *smooth_scenario(int index) {
     static const char *const examples[] = {"townhouse.yaml", "stealth/stealth.yaml",
@@ -42,7 +47,8 @@ static struct content *smooth_scenario(int index) {
                               : index == 3 ? sessions_compile(busy_scenario)
                                            : stepper_load_random((uint64_t)index);
     for (size_t i = 0; i < content->cast.count; i++)
-        ((struct kind *)content->cast.items[i].kind)->catch_up.resync_after_us = NEVER_US;
+        forbid_resyncs(content->cast.items[i].kind);
+    forbid_resyncs(map_get_text(&content->kinds, "sprite")); /* random scenarios only spawn it */
     return content;
 }
 
@@ -202,7 +208,7 @@ TEST(a_resync_that_held_an_actor_is_released) {
     content_destroy(content);
 }
 
-/* The rows come from a level whose floor is 0.3 m lower, as the first release found it. */
+/* The rows come from a level whose floor is 1 m lower, as the first release found it. */
 TEST(whoever_is_off_the_floor_goes_to_it_and_can_walk_on) {
     static const char cast[] = "actors: {ann: {at: [2, 2], speed: 1}, bob: {at: [2, 9]}}\n"
                                "objects: {cup: {at: [12, 9]}}\n"
@@ -211,7 +217,7 @@ TEST(whoever_is_off_the_floor_goes_to_it_and_can_walk_on) {
     struct content *contents[2];
     struct error error;
     for (int i = 0; i < 2; i++) {
-        const char *y = i ? "0" : "-0.3";
+        const char *y = i ? "0" : "-1";
         scratch_write("floor.obj", scratch_printf("v 0 %s 0\nv 0 %s 20\nv 20 %s 20\nv 20 %s 0\n"
                                                   "f 1 2 3 4\n",
                                                   y, y, y, y));

@@ -55,13 +55,6 @@ static void note_entity(struct provenances *all, const struct entity *entity) {
     }
 }
 
-/* A client's step has a place only if it came from a file, and has none when it is replayed. */
-static struct provenance of_bare_step(const struct sim *sim, const struct row *row) {
-    const struct interaction *interaction = map_get(&sim->interactions, (uint64_t)row->key.id);
-    return interaction && interaction->asker.kind != ASKER_CLIENT ? of_rule(sim, interaction->given)
-                                                                  : (struct provenance){0};
-}
-
 static void note_all(struct provenances *all) {
     struct sim *sim = all->sim;
     note(all, sim->session, of_rule(sim, sim->last_rule_line));
@@ -69,34 +62,38 @@ static void note_all(struct provenances *all) {
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
         note_entity(all, entity);
     }
-    LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
-        if (!((const struct interaction_fields *)row->fields)->name)
-            note(all, row, of_bare_step(sim, row));
+}
+
+static void put_table(struct provenances *all, enum table table, struct bytes *out) {
+    struct journal *journal = &all->sim->journal;
+    struct row_cursor cursor = journal_cursor(journal, table);
+    for (const struct row *row = NULL; (row = journal_next_row(&cursor));) {
+        const struct provenance *provenance =
+            all->in_table[table] ? map_get(&all->by_row, row->key_hash) : NULL;
+        journal_put_row(journal, row, out);
+        if (provenance)
+            record_put(out, RECORD_PROVENANCE, provenance);
     }
 }
 
-static void put_rows(struct sim *sim, struct bytes *out) {
-    struct provenances all = {.sim = sim};
-    note_all(&all);
-    for (size_t table = 0; table < TABLE_COUNT; table++) {
-        LIST_EACH (row, &sim->journal.rows[table], struct row, in_table) {
-            const struct provenance *provenance =
-                all.in_table[table] ? map_get(&all.by_row, row->key_hash) : NULL;
-            journal_put_row(&sim->journal, row, out);
-            if (provenance)
-                record_put(out, RECORD_PROVENANCE, provenance);
-        }
-    }
-    map_release(&sim->pool, &all.by_row);
-    arena_reset(&sim->scratch);
-}
-
-static void put_interactions(const struct sim *sim, struct bytes *out) {
-    LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
+/* Puts the rows in `out`, and the interaction records in `requests`. */
+static void put_interactions(struct sim *sim, struct bytes *out, struct bytes *requests) {
+    struct row_cursor cursor = journal_cursor(&sim->journal, TABLE_INTERACTIONS);
+    for (const struct row *row = NULL; (row = journal_next_row(&cursor));) {
         const struct interaction *interaction = map_get(&sim->interactions, (uint64_t)row->key.id);
+        if (interaction) {
+            __builtin_prefetch(&interaction->program);
+            __builtin_prefetch(&interaction->asker.input);
+        }
+        journal_put_row(&sim->journal, row, out);
         if (!interaction)
             continue; /* a misfit */
-        record_put(out, RECORD_INTERACTION,
+        /* A client's step has a place only if it came from a file, and none when it is replayed. */
+        if (interaction->given.file && interaction->asker.kind != ASKER_CLIENT) {
+            struct provenance rule = of_rule(sim, interaction->given);
+            record_put(out, RECORD_PROVENANCE, &rule);
+        }
+        record_put(requests, RECORD_INTERACTION,
                    &(struct interaction_update){.id = interaction->id,
                                                 .name = interaction->program->name,
                                                 .actor = row->key.entity,
@@ -107,14 +104,35 @@ static void put_interactions(const struct sim *sim, struct bytes *out) {
     }
     for (size_t i = 0; sim->foreign && i < sim->foreign->rows.count; i++)
         if (sim->foreign->rows.items[i].request.id)
-            record_put(out, RECORD_INTERACTION, &sim->foreign->rows.items[i].request);
+            record_put(requests, RECORD_INTERACTION, &sim->foreign->rows.items[i].request);
 }
 
-static void put_snapshot(struct sim *sim, struct bytes *out, bool between_ticks) {
+static void put_rows(struct sim *sim, struct bytes *out, struct bytes *requests) {
+    struct provenances all = {.sim = sim};
+    note_all(&all);
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        if (table == TABLE_INTERACTIONS)
+            put_interactions(sim, out, requests);
+        else
+            put_table(&all, table, out);
+    }
+    map_release(&sim->pool, &all.by_row);
+    arena_reset(&sim->scratch);
+}
+
+struct save_call {
+    struct sim *sim;
+    struct bytes *out;
+    bool between_ticks;
+    struct bytes requests;
+};
+
+static void put_snapshot(void *context) {
+    struct save_call *call = context;
+    struct sim *sim = call->sim;
+    struct bytes *out = call->out;
     const struct journal *journal = &sim->journal;
     int64_t tick = sim->summary.ticks - 1;
-    if (!sim->session)
-        return;
     ENSURE(!journal->dirty.first);
     record_put(out, RECORD_KEYFRAME,
                &(struct keyframe){.tick = tick,
@@ -122,31 +140,31 @@ static void put_snapshot(struct sim *sim, struct bytes *out, bool between_ticks)
                                   .rows = journal->row_count,
                                   .changes = journal->change_count - sim->changes_at_keyframe,
                                   .foreign = sim->foreign != NULL});
-    put_rows(sim, out);
-    put_interactions(sim, out);
-    if (between_ticks)
+    put_rows(sim, out, &call->requests);
+    bytes_append(out, call->requests.data, call->requests.size);
+    if (call->between_ticks)
         ongoing_put(sim, out);
     record_put(out, RECORD_TICK, &(struct mark){tick, sim->summary.hash});
-    if (out->failed)
+    if (out->failed || call->requests.failed)
         pool_fail_no_memory(&sim->pool);
 }
 
-void snapshot_write(struct sim *sim, struct bytes *out) {
-    put_snapshot(sim, out, false);
+static enum status save(struct save_call call, struct error *error) {
+    struct sim *sim = call.sim;
+    enum status status =
+        sim->session ? pool_run(&sim->pool, put_snapshot, &call, error) : STATUS_OK;
+    bytes_release(&call.requests);
+    return status;
 }
 
-struct save_call {
-    struct sim *sim;
-    struct bytes *out;
-};
-
-static void save(void *context) {
-    struct save_call *call = context;
-    put_snapshot(call->sim, call->out, true);
+void snapshot_write(struct sim *sim, struct bytes *out) {
+    struct error error;
+    if (save((struct save_call){.sim = sim, .out = out}, &error))
+        pool_fail_with(&sim->pool, &error);
 }
 
 enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error) {
-    return pool_run(&sim->pool, save, &(struct save_call){sim, snapshot}, error);
+    return save((struct save_call){.sim = sim, .out = snapshot, .between_ticks = true}, error);
 }
 
 static void put_keyframe(void *context) {
@@ -159,5 +177,5 @@ static void put_keyframe(void *context) {
 }
 
 enum status snapshot_put_keyframe(struct sim *sim, struct bytes *out, struct error *error) {
-    return pool_run(&sim->pool, put_keyframe, &(struct save_call){sim, out}, error);
+    return pool_run(&sim->pool, put_keyframe, &(struct save_call){.sim = sim, .out = out}, error);
 }

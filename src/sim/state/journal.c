@@ -242,11 +242,53 @@ void journal_save(struct journal *journal, int64_t tick, struct bytes *out) {
     rehash(journal, out);
 }
 
+static const struct link *after(const struct link *link) {
+    return link ? link->next : NULL;
+}
+
+struct row_cursor journal_cursor(const struct journal *journal, enum table table) {
+    const struct link *first = journal->rows[table].first;
+    const struct link *near = after(after(after(first)));
+    return (struct row_cursor){first, near, after(after(after(near)))};
+}
+
+static void prefetch_row(const struct link *link, size_t size) {
+    enum { CACHE_LINE_BYTES = 64 };
+    const char *row = (const char *)OWNER_OF(link, struct row, in_table);
+    for (size_t offset = 0; row && offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(row + offset);
+}
+
+/* Fetches what a value points to. A list's items are followed by their own texts in the heap, more
+ * often than not, so those are left. */
+static void prefetch_value(const struct type *type, const void *value) {
+    if (type->form == FORM_TEXT || type->form == FORM_LIST || type->form == FORM_POINTS)
+        __builtin_prefetch(*(const void *const *)value);
+    for (size_t i = 0; type->form == FORM_STRUCT && i < type->count; i++)
+        prefetch_value(type->members[i].type, (const char *)value + type->members[i].offset);
+}
+
+const struct row *journal_next_row(struct row_cursor *cursor) {
+    const struct row *row = OWNER_OF(cursor->next, struct row, in_table);
+    const struct row *near = OWNER_OF(cursor->near, struct row, in_table);
+    *cursor = (struct row_cursor){after(cursor->next), after(cursor->near), after(cursor->far)};
+    if (!near)
+        return row;
+    const struct type *fields = fields_of(near);
+    prefetch_row(cursor->far,
+                 (size_t)((const char *)near->fields - (const char *)near) + fields->size);
+    __builtin_prefetch(near->key.entity);
+    for (size_t i = 0; i < fields->count; i++)
+        if (near->terms[i])
+            prefetch_value(fields->members[i].type, field_in(near, i));
+    return row;
+}
+
 void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out) {
     const struct type *fields = fields_of(row);
     open_cells(journal);
     for (size_t i = 0; i < fields->count; i++) {
-        if (!row->terms[i] && type_is_default(fields->members[i].type, field_in(row, i)))
+        if (!row->terms[i]) /* it is at its default */
             continue;
         codec_put_number(&journal->cells, fields->members[i].key);
         codec_put(&journal->cells, fields->members[i].type, field_in(row, i));

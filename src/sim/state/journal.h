@@ -63,6 +63,16 @@ void journal_flush(struct journal *journal);
 void journal_verify(struct journal *journal);
 void journal_save(struct journal *journal, int64_t tick, struct bytes *out);
 
+/* Goes through a table's rows, and fetches those ahead into the cache. Rows and their texts lie all
+ * over the heap, so writing them out would otherwise mostly wait for memory. */
+struct row_cursor {
+    const struct link *next, *near, *far;
+};
+
+struct row_cursor journal_cursor(const struct journal *journal, enum table table);
+/* Returns NULL at the end. */
+const struct row *journal_next_row(struct row_cursor *cursor);
+
 /* Appends one row as journal_save does, without hashing it again. */
 void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out);
 /* Returns a tick's hash, from the previous tick's, the state, and the digest of its operations and
