@@ -56,8 +56,7 @@ static bool is_walking(const struct entity *entity) {
     return entity->route && pose_route(entity)->speed;
 }
 
-/* Plans its walk again too, if it is on one. In a level with no floor, it stays where it is. */
-static void put_on_floor(struct sim *sim, struct entity *entity, struct point near) {
+void reload_put_on_floor(struct sim *sim, struct entity *entity, struct point near) {
     struct maybe_point floor = {0};
     floor.set = world_nearest_floor(sim->world, near, &floor.value);
     if (floor.set)
@@ -78,9 +77,9 @@ static void repair_motion(const struct edit *edit, struct entity *entity) {
     bool on_ground = route->course.points.count > 2; /* a flight has only its two ends */
     if (on_ground && edit->moves_walls && world_can_walk(edit->old_world, at, end) &&
         !world_can_walk(sim->world, at, end))
-        put_on_floor(sim, entity, at);
+        reload_put_on_floor(sim, entity, at);
     else if (is_spoilt(edit, end))
-        put_on_floor(sim, entity, end);
+        reload_put_on_floor(sim, entity, end);
 }
 
 /* A clip event may be about to put or spawn the entity in a new wall. */
@@ -107,7 +106,7 @@ static void repair(const struct edit *edit, struct entity *entity) {
     if (entity->route && !is_walking(entity))
         repair_motion(edit, entity);
     else if (is_stranded(edit, entity))
-        put_on_floor(sim, entity, pose_position(sim, entity));
+        reload_put_on_floor(sim, entity, pose_position(sim, entity));
     else if (is_walking(entity) && (edit->moves_walls || cast_is_recast(edit, entity)))
         plan_again(sim, entity, (struct maybe_point){0});
 }

@@ -22,6 +22,11 @@ void reload_run(struct sim *sim);
 /* Writes an adjustment record. `entity` may be NULL, and `interaction` 0. */
 void adjustment_put(struct sim *sim, const char *kind, const char *entity, int64_t interaction,
                     const char *format, ...) PRINTF_LIKE(5, 6);
+/* Returns every entity that has a row, oldest first, in scratch memory. */
+struct entities reload_entities(struct sim *sim);
+/* Puts a living entity on the floor nearest to `near`, and plans its walk again if it is on one. In
+ * a level with no floor, it stays where it is. */
+void reload_put_on_floor(struct sim *sim, struct entity *entity, struct point near);
 
 /* ---- What the files of this folder share. */
 
@@ -32,9 +37,6 @@ struct edit {
     bool wakes_idle;         /* the old rules had no on_idle */
     struct world *old_world; /* only in part 3 */
 };
-
-/* Returns every entity that has a row, oldest first, in scratch memory. */
-struct entities reload_entities(struct sim *sim);
 
 /* ---- compare.c: what has changed. */
 

@@ -3,10 +3,8 @@
 #include "base/hash.h"
 #include "sim/reload/reload.h"
 #include "sim/snapshot/misfits.h"
-#include "sim/steps/effect.h"
 #include "sim/steps/refit.h"
 #include "world/mesh.h"
-#include "world/nearest_floor.h"
 
 static uint64_t point_key(struct point at) {
     return hash_number(hash_number((uint32_t)at.x, (uint32_t)at.y), (uint32_t)at.z);
@@ -34,25 +32,13 @@ static bool may_move(const struct sim *sim, const struct entity *entity) {
     return entity_is_alive(entity) && !entity->parent;
 }
 
-static void put_on_floor(struct sim *sim, struct entity *entity, struct point near) {
-    struct maybe_point floor = {.set = true};
-    if (!world_nearest_floor(sim->world, near, &floor.value))
-        return;
-    adjustment_put(sim, "moved", entity->name, 0, "%s was put on the nearest floor", entity->name);
-    if (entity->route && pose_route(entity)->speed)
-        route_refit(sim, entity, floor);
-    else
-        effect_emit(sim, &(struct timer_fields){
-                             .op = {.kind = OP_PLACE, .actor = entity->name, .at = floor}});
-}
-
 /* An object that was declared without a height stood on the older floor. */
 static void mend_object(struct sim *sim, struct entity *entity) {
     struct point at = entity->fields->at;
     struct point declared = entity->kind->at;
     if (!entity->route && at.x == declared.x && at.z == declared.z && at.y < declared.y &&
         !world_on_floor(sim->world, at) && world_on_floor(sim->world, declared))
-        put_on_floor(sim, entity, declared);
+        reload_put_on_floor(sim, entity, declared);
 }
 
 static void mend_standing_actor(struct sim *sim, struct entity *actor, const struct map *seats) {
@@ -62,7 +48,7 @@ static void mend_standing_actor(struct sim *sim, struct entity *actor, const str
     /* Root motion may leave the floor, so what counts is where it began. */
     struct point base = route ? route->course.points.items[0] : actor->fields->at;
     if (!world_on_floor(sim->world, base) && !map_get(seats, point_key(base)))
-        put_on_floor(sim, actor, pose_position(sim, actor));
+        reload_put_on_floor(sim, actor, pose_position(sim, actor));
 }
 
 static bool keeps_to_floor(const struct sim *sim, const struct route_fields *route) {
@@ -77,7 +63,7 @@ static bool keeps_to_floor(const struct sim *sim, const struct route_fields *rou
 static void mend_walker(struct sim *sim, struct entity *walker) {
     struct point at = pose_position(sim, walker);
     if (!world_on_floor(sim->world, at)) {
-        put_on_floor(sim, walker, at);
+        reload_put_on_floor(sim, walker, at);
     } else if (!keeps_to_floor(sim, pose_route(walker))) {
         const struct interaction *interaction = route_interaction(walker);
         bool arrives = route_refit(sim, walker, (struct maybe_point){0});
