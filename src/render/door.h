@@ -30,6 +30,7 @@ struct shown_door *door_named(const struct render *render, const char *name);
 void door_close_at(struct render *render, struct shown_door *door, int64_t due_us);
 
 static inline struct shown_door *door_numbered(const struct render *render, uint32_t number) {
+    ENSURE(render->doors);
     return render->doors[number - 1];
 }
 
