@@ -68,13 +68,28 @@ static enum status read_rows(struct log_reader *reader, int64_t ticks, struct sa
     if (session_shown_content(reader, &save->compiled, error))
         return error->status;
     struct misreadings faults = save->compiled->misreadings;
-    save->compiled->as_recorded = faults.null || faults.unreported || faults.add || faults.normal_form;
+    save->compiled->as_recorded =
+        faults.null || faults.unreported || faults.add || faults.normal_form;
     save->snapshot.ticks = ticks;
     return ticks ? recorded_rows_at(reader, ticks - 1, &save->snapshot.sim, error) : STATUS_OK;
 }
 
-static enum status run_to_save(struct log_reader *reader, struct session_def *def, struct save *save,
-                               struct error *error) {
+/* Restores and saves rows that came from the records. That checks them, and adds what a snapshot
+ * says about the interactions, visits and sightings in progress. */
+static enum status complete_rows(struct save *save, struct error *error) {
+    struct sim *sim = NULL;
+    struct bytes *rows = &save->snapshot.sim;
+    if (sim_restore(&(struct sim_def){.content = save->content, .seed = save->seed},
+                    bytes_span(rows), &sim, error))
+        return error->status;
+    rows->size = 0;
+    enum status status = sim_save(sim, rows, error);
+    sim_destroy(sim);
+    return status;
+}
+
+static enum status run_to_save(struct log_reader *reader, struct session_def *def,
+                               struct save *save, struct error *error) {
     bool is_same = false;
     enum status status = session_recorded_content(reader, &save->compiled, error);
     if (status && status != STATUS_OUTDATED)
@@ -93,7 +108,7 @@ static enum status run_to_save(struct log_reader *reader, struct session_def *de
         return error->status;
     adopt_revision(save);
     *error = (struct error){0};
-    return STATUS_OK;
+    return is_same ? STATUS_OK : complete_rows(save, error);
 }
 
 enum status save_from_recording(struct log_reader *reader, int64_t ticks,
@@ -109,7 +124,8 @@ enum status save_from_recording(struct log_reader *reader, int64_t ticks,
                               .progress = options->progress};
     *save = (struct save){0};
     enum status status = STATUS_OK;
-    if (save_describe(save, preamble, error) || snapshot_read_latest(reader, ticks, &start, error) ||
+    if (save_describe(save, preamble, error) ||
+        snapshot_read_latest(reader, ticks, &start, error) ||
         load_history(reader, &start, ticks, &history, &save->damage, error) ||
         run_to_save(reader, &def, save, error))
         status = error->status;
