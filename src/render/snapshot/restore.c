@@ -7,7 +7,7 @@
 #include "render/resync.h"
 #include "render/shown_entity.h"
 
-struct restoring {
+struct render_restoring {
     struct render *render;
     struct span rest;
     struct arena arena;    /* for the saved structs */
@@ -17,7 +17,7 @@ struct restoring {
 };
 
 /* If the next item is of this kind, takes it and returns true. */
-static bool take(struct restoring *in, enum saved_item kind, struct span *item) {
+static bool take(struct render_restoring *in, enum saved_item kind, struct span *item) {
     struct span rest = in->rest;
     uint64_t found = 0;
     if (codec_take_pair(&rest, &found, item) || found != kind)
@@ -26,7 +26,7 @@ static bool take(struct restoring *in, enum saved_item kind, struct span *item) 
     return true;
 }
 
-static void decode(struct restoring *in, struct span item, const struct type *type,
+static void decode(struct render_restoring *in, struct span item, const struct type *type,
                    struct arena *arena, void *saved) {
     struct error error;
     if (codec_get(item, type, arena, saved, &error))
@@ -47,7 +47,7 @@ static void restore_field(struct render *render, struct shown_entity *entity,
     VEC_PUSH(&render->pool, &entity->fields, field);
 }
 
-static void restore_entity(struct restoring *in, struct span item) {
+static void restore_entity(struct render_restoring *in, struct span item) {
     struct render *render = in->render;
     struct saved_shown_entity saved;
     decode(in, item, &type_saved_shown_entity, &render->scratch, &saved);
@@ -75,7 +75,7 @@ static void restore_entity(struct restoring *in, struct span item) {
     arena_reset(&render->scratch);
 }
 
-static void restore_drift(struct restoring *in, struct span item) {
+static void restore_drift(struct render_restoring *in, struct span item) {
     struct render *render = in->render;
     struct saved_drift saved;
     decode(in, item, &type_saved_drift, &render->scratch, &saved);
@@ -94,7 +94,7 @@ static void restore_drift(struct restoring *in, struct span item) {
     arena_reset(&render->scratch);
 }
 
-static void restore_any_job(struct restoring *in, struct span item) {
+static void restore_any_job(struct render_restoring *in, struct span item) {
     struct render *render = in->render;
     struct job *job = job_create(render);
     struct saved_job *saved = arena_alloc(&in->arena, 1, sizeof *saved);
@@ -131,7 +131,7 @@ static void restore_transit(struct render *render, struct shown_door *door,
     list_append(&door->transits, &transit->in_door);
 }
 
-static void restore_door(struct restoring *in, struct span item) {
+static void restore_door(struct render_restoring *in, struct span item) {
     struct render *render = in->render;
     struct saved_shown_door saved;
     decode(in, item, &type_saved_shown_door, &in->arena, &saved);
@@ -147,7 +147,7 @@ static void restore_door(struct restoring *in, struct span item) {
         restore_transit(render, door, &saved.transits.items[i]);
 }
 
-static void restore_activity(struct restoring *in, const struct saved_activity_ref *ref) {
+static void restore_activity(struct render_restoring *in, const struct saved_activity_ref *ref) {
     struct render *render = in->render;
     struct job *job = restored_job(render, ref->op);
     SAVED_REQUIRE(render,
@@ -190,7 +190,7 @@ static void restore_lists(struct render *render, const struct saved_render *save
     }
 }
 
-static void restore_render(struct restoring *in, struct span item) {
+static void restore_render(struct render_restoring *in, struct span item) {
     struct render *render = in->render;
     struct saved_render saved;
     decode(in, item, &type_saved_render, &in->arena, &saved);
@@ -207,7 +207,7 @@ static void restore_render(struct restoring *in, struct span item) {
 }
 
 static void restore(void *context) {
-    struct restoring *in = context;
+    struct render_restoring *in = context;
     struct render *render = in->render;
     struct span item;
     render->begun = true;
@@ -241,7 +241,7 @@ enum status render_restore(const struct render_def *def, struct span state, stru
     if (render_create(def, render, error))
         return error->status;
     struct pool *pool = &(*render)->pool;
-    struct restoring in = {.render = *render, .rest = state, .arena.pool = pool};
+    struct render_restoring in = {.render = *render, .rest = state, .arena.pool = pool};
     if (!pool_run(pool, restore, &in, error))
         return STATUS_OK;
     render_destroy(*render);
