@@ -122,7 +122,7 @@ bool breath_advance(struct breath *breath, int64_t until_us, int64_t intensity,
     if (!breath->rhythmic)
         breath->frequency = free_frequency(breath, intensity);
     *next =
-        (struct half_breath){breath->half, breath->now_us, half_left_us(breath), breath->rhythmic};
+        (struct half_breath){(enum breath_half)breath->half, breath->now_us, half_left_us(breath), breath->rhythmic};
     return true;
 }
 

@@ -8,7 +8,7 @@
 #include "audio/state.h"
 
 struct half_breath {
-    int64_t half; /* enum breath_half */
+    enum breath_half half;
     int64_t at_us, expected_us;
     bool rhythmic;
 };

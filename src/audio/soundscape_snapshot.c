@@ -79,10 +79,10 @@ static void restore_emitter(struct soundscape *scape, const struct saved_emitter
 
 static void restore_live_loop(struct soundscape *scape, const char *name) {
     struct loop_emitter *source = map_get_text(&scape->by_name, name);
-    if (source && source->loop.sound && !list_has(&scape->live, &source->in_live))
-        list_append(&scape->live, &source->in_live);
-    else
-        state_require(scape->def.pool, false, "audible source");
+    state_require(scape->def.pool,
+                  source && source->loop.sound && !list_has(&scape->live, &source->in_live),
+                  "audible source");
+    list_append(&scape->live, &source->in_live);
 }
 
 /* This is the last entry, so every tuning is known. */

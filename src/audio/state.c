@@ -21,11 +21,6 @@ _Static_assert(VOICE_ASPECTS == 4 && SETTING_COUNT == 5 && SPACE_PROBE_PITCHES =
 #define ELEMENT ITEM
 #include "audio/expand.inl"
 
-void state_require(struct pool *pool, bool holds, const char *what) {
-    if (!holds)
-        pool_fail(pool, STATUS_DAMAGED, "the saved state of the audio has an impossible %s", what);
-}
-
 const char *state_keep_word(struct pool *pool, struct map *words, const char *word) {
     const char *kept = word ? map_get_text(words, word) : NULL;
     if (word && !kept) {

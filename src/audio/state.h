@@ -104,5 +104,9 @@ struct state_reader {
 /* Decodes and checks the next entry, or fails the pool with STATUS_DAMAGED. Its DERIVED members are
  * zero. */
 enum state_entry_kind state_take(struct state_reader *reader, union state_entry *entry);
+
 /* Fails the pool with STATUS_DAMAGED unless `holds`. `what` names the part that is wrong. */
-void state_require(struct pool *pool, bool holds, const char *what);
+static inline void state_require(struct pool *pool, bool holds, const char *what) {
+    if (!holds)
+        pool_fail(pool, STATUS_DAMAGED, "the saved state of the audio has an impossible %s", what);
+}

@@ -8,7 +8,7 @@ static void exert(struct speaker *speaker, const struct effect_frame *frame) {
     const struct voice *voice = speaker->breath.voice;
     const struct effect_state *was = frame->previous;
     int64_t goal =
-        EXERTION_FINE * voice_exertion(voice, was->gait, was->voice.words[VOICE_ENGAGED]);
+        EXERTION_FINE * voice_exertion(voice, (enum gait)was->gait, was->voice.words[VOICE_ENGAGED]);
     int64_t whole_us = goal > speaker->exertion ? voice->rise_us : voice->fall_us;
     int64_t most = fixed_scale((int64_t)EXERTION_FINE * FIXED_ONE,
                                fixed_min(frame->current->at_us - was->at_us, whole_us), whole_us);
@@ -84,7 +84,7 @@ static int64_t render_voice(const struct effect_frame *frame, void *memory) {
     }
     if (state->steps != was->steps && !state->airborne)
         breath_step(breath, state->step_us, state->foot == FOOT_RIGHT);
-    breath_set_gait(breath, state->gait);
+    breath_set_gait(breath, (enum gait)state->gait);
     return next_frame_us(*breath);
 }
 

@@ -3,8 +3,6 @@
 #include "audio/state.h"
 #include "sim/random_scenario.h"
 
-#include <stdio.h>
-
 static struct error error;
 
 static void require_same(struct bytes a, struct bytes b, const char *what, int64_t at_us) {
@@ -133,8 +131,9 @@ static void use_the_rest(const struct content *content) {
     record_put(&cues, RECORD_CUE,
                &(struct cue){CUE_MOVE, 0, 1, "ann", .points = {flight, 2}, .duration_us = SECOND_US,
                              .offset_us = SECOND_US / 4});
-    record_put(&cues, RECORD_CUE,
-               &(struct cue){CUE_CLIP, 0, 2, "cat", .clip = "hop", .offset_us = 1000, .rate = 1500});
+    record_put(
+        &cues, RECORD_CUE,
+        &(struct cue){CUE_CLIP, 0, 2, "cat", .clip = "hop", .offset_us = 1000, .rate = 1500});
     struct follower follower = follower_start(content, &cues);
     audio_name_footfalls(follower.audio);
     follower_run_until(&follower, SECOND_US);
@@ -223,6 +222,25 @@ TEST(what_has_come_and_gone_takes_no_room) {
     follower_release(&busy);
     follower_release(&idle);
     bytes_release(&cues);
+    content_destroy(content);
+}
+
+/* The file was saved 3.7 s into noisy_scenario, by the first release that had snapshots. Never
+ * write it again. */
+TEST(a_stored_snapshot_is_read_as_it_was_written) {
+    struct content *content = fixture_content(noisy_scenario);
+    struct span stored = scratch_read_bytes(source_path("tests/audio/noisy.snapshot"));
+    struct follower follower = {.content = content};
+    REQUIRE_OK(audio_restore(content, content->seed, (struct sector_source){0}, stored,
+                             &follower.audio, &error),
+               error);
+    ck_assert_int_eq(audio_time_us(follower.audio), 3700000);
+    struct bytes again = follower_save(&follower);
+    ck_assert(span_equal(bytes_span(&again), stored));
+    REQUIRE_OK(audio_recap(follower.audio, &follower.out, &error), error);
+    ck_assert_str_eq(follower_loops(bytes_span(&follower.out)), "bed drone 51.279/40; lamp buzz 18.188/50; pump whirr 34.522/80; radio buzz 29.362/50; twin whirr 97.442/100");
+    bytes_release(&again);
+    follower_release(&follower);
     content_destroy(content);
 }
 

@@ -349,3 +349,48 @@ TEST(removed_entities_keep_no_clips_and_are_not_visited) {
     REQUIRE_OK(pool_run(&pool, spawn_and_remove_many, &run, &error), error);
     pool_release(&pool);
 }
+
+static const char *doors_of(struct comparison *run) {
+    struct world_sample world = world_state_sample(&run->state, 0, &run->arena);
+    const char *names = "";
+    for (size_t i = 0; i < world.doors.count; i++)
+        names = scratch_printf("%s%s", names, world.doors.items[i].name);
+    return names;
+}
+
+static void remove_doors_as_shown(void *context) {
+    struct comparison *run = context;
+    world_state_apply_cue(&run->state, &(struct cue){CUE_SPAWN, .actor = "c"});
+    for (const char *const *name = (const char *[]){"a", "b", "c", NULL}; *name; name++)
+        world_state_apply_cue(&run->state, &(struct cue){CUE_DOOR, .door = *name});
+    ck_assert(!world_state_apply_cue(&run->state, &(struct cue){CUE_REMOVE, .actor = "a"}));
+    ck_assert_str_eq(doors_of(run), "bc");
+    /* An edit has made a door of what was an entity. */
+    world_state_apply_cue(&run->state, &(struct cue){CUE_REMOVE, .actor = "c"});
+    ck_assert(!world_state_find(&run->state, "c"));
+    world_state_apply_cue(&run->state, &(struct cue){CUE_DOOR, .door = "a"});
+    ck_assert_str_eq(doors_of(run), "abc");
+}
+
+static void remove_doors_as_decided(void *context) {
+    struct comparison *run = context;
+    struct bytes changes = {0};
+    record_put(&changes, RECORD_CHANGE, &(struct change){TABLE_DOORS, .entity = "a"});
+    record_put(&changes, RECORD_CHANGE, &(struct change){TABLE_DOORS, .entity = "b"});
+    record_put(&changes, RECORD_CHANGE, &(struct change){TABLE_DOORS, "a", .gone = true});
+    struct span rest = bytes_span(&changes);
+    for (struct record record; !record_take(&rest, &record);)
+        world_state_apply_change(&run->state, &record);
+    ck_assert_str_eq(doors_of(run), "b");
+    bytes_release(&changes);
+}
+
+TEST_EACH(a_door_that_a_reload_takes_away_is_gone, 2) {
+    struct pool pool = {0};
+    struct comparison run = {.state.pool = &pool, .arena.pool = &pool};
+    struct error error;
+    REQUIRE_OK(
+        pool_run(&pool, index ? remove_doors_as_decided : remove_doors_as_shown, &run, &error),
+        error);
+    pool_release(&pool);
+}
