@@ -121,8 +121,8 @@ bool breath_advance(struct breath *breath, int64_t until_us, int64_t intensity,
     breath->begun = true;
     if (!breath->rhythmic)
         breath->frequency = free_frequency(breath, intensity);
-    *next =
-        (struct half_breath){(enum breath_half)breath->half, breath->now_us, half_left_us(breath), breath->rhythmic};
+    *next = (struct half_breath){(enum breath_half)breath->half, breath->now_us,
+                                 half_left_us(breath), breath->rhythmic};
     return true;
 }
 

@@ -2,8 +2,8 @@
  * the C types from these rows, and state.c their descriptors and the checks of a restore. So a new
  * ITEM is saved, checked and restored with no other code.
  *
- * NUMBER(kind, least, most)  An int64_t. A restore refuses a value outside the bounds, which may use
- *                            `now_us`, the snapshot's time. Choose them so that nothing overflows.
+ * NUMBER(kind, least, most)  An int64_t. A restore refuses a value outside the bounds, which may
+ *                            use `now_us`, the snapshot's time. They must rule out any overflow.
  * MAYBE(kind, least, most)   The same for a struct maybe_int.
  * PLAIN(kind, C type, form)  Any other simple kind; state.c has a function that checks it.
  * VECTOR(kind, tag)          A VEC of structs.
@@ -13,7 +13,7 @@
  *   ELEMENT(tag, key, path, kind)
  *   DERIVED(declaration)     Not saved: a restore or the next frame must work it out again.
  *   RULE(condition)          What a restore requires of `it`, a pointer to the struct.
- * ENTRY(number, NAME, tag)   A snapshot is a sequence of entries, each the CBOR array [number, struct].
+ * ENTRY(number, NAME, tag)   A snapshot is a sequence of these, each as CBOR [number, struct].
  *
  * Snapshots are stored, so keys and numbers are permanent. A new ITEM goes last in its struct, and
  * is zero when an older snapshot is restored. Refer to content only by name. */
@@ -216,9 +216,10 @@ NUMBER(step_place, 0, FIXED_ONE)
 NUMBER(exertion, 0, (int64_t)EXERTION_FINE * FIXED_ONE)
 
 STRUCT(feet,
-    ITEM(feet, 0, frequency, frequency) /* of one breath's worth of steps, smoothed; 0 until measured */
+    /* Of one breath's worth of steps, smoothed; 0 until measured. */
+    ITEM(feet, 0, frequency, frequency)
     ITEM(feet, 1, step_us, past_or_none) /* the last step; below 0 if none counts */
-    ITEM(feet, 2, place, step_place) /* that step's number within a breath; even for the right foot */
+    ITEM(feet, 2, place, step_place) /* its number within a breath; even for the right foot */
 )
 
 /* See breath.h. */
@@ -232,7 +233,7 @@ STRUCT(breath,
     ITEM(breath, 3, half, half)
     ITEM(breath, 4, begun, flag)   /* the half has been reported */
     ITEM(breath, 5, rest_us, time) /* how long this breath would take at rest */
-    ITEM(breath, 6, inhaled_us, past_or_none) /* when the last inhale began; below 0 if none counts */
+    ITEM(breath, 6, inhaled_us, past_or_none) /* the last inhale; below 0 if none counts */
     ITEM(breath, 7, spacing_us, time) /* between the last two inhales, or 0 */
     ITEM(breath, 8, held_us, time)    /* when a held breath is released, or 0 */
     ITEM(breath, 9, snatching, flag)
@@ -379,7 +380,7 @@ STRUCT(loop_emitter,
     DERIVED(struct link in_all)
     DERIVED(struct link in_moving)
     DERIVED(struct link in_live)
-    DERIVED(uint64_t woken) /* the number of the last cue to visit it, which ends a loop of carriers */
+    DERIVED(uint64_t woken) /* the last cue to visit it, which ends a loop of carriers */
     DERIVED(bool stale)     /* only during a step */
 )
 
@@ -457,7 +458,7 @@ STRUCT(saved_audio_demolition,
     ITEM(saved_audio_demolition, 1, radius_mm, reach)
 )
 
-/* The members of the `move` or `clip` cue that began a motion. It has no points if there is none. */
+/* The members of the `move` or `clip` cue that began a motion; all zeroes for none. */
 STRUCT(saved_audio_motion,
     ITEM(saved_audio_motion, 0, points, points)
     ITEM(saved_audio_motion, 1, start_us, origin)

@@ -7,8 +7,8 @@ enum { LOOK_AHEAD_US = 50000 };
 static void exert(struct speaker *speaker, const struct effect_frame *frame) {
     const struct voice *voice = speaker->breath.voice;
     const struct effect_state *was = frame->previous;
-    int64_t goal =
-        EXERTION_FINE * voice_exertion(voice, (enum gait)was->gait, was->voice.words[VOICE_ENGAGED]);
+    int64_t goal = EXERTION_FINE *
+                   voice_exertion(voice, (enum gait)was->gait, was->voice.words[VOICE_ENGAGED]);
     int64_t whole_us = goal > speaker->exertion ? voice->rise_us : voice->fall_us;
     int64_t most = fixed_scale((int64_t)EXERTION_FINE * FIXED_ONE,
                                fixed_min(frame->current->at_us - was->at_us, whole_us), whole_us);

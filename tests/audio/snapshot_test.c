@@ -238,7 +238,9 @@ TEST(a_stored_snapshot_is_read_as_it_was_written) {
     struct bytes again = follower_save(&follower);
     ck_assert(span_equal(bytes_span(&again), stored));
     REQUIRE_OK(audio_recap(follower.audio, &follower.out, &error), error);
-    ck_assert_str_eq(follower_loops(bytes_span(&follower.out)), "bed drone 51.279/40; lamp buzz 18.188/50; pump whirr 34.522/80; radio buzz 29.362/50; twin whirr 97.442/100");
+    ck_assert_str_eq(follower_loops(bytes_span(&follower.out)),
+                     "bed drone 51.279/40; lamp buzz 18.188/50; pump whirr 34.522/80; radio buzz "
+                     "29.362/50; twin whirr 97.442/100");
     bytes_release(&again);
     follower_release(&follower);
     content_destroy(content);

@@ -8,7 +8,7 @@
 struct bank_entry {
     const char *wanted; /* the path of the sample that the scenario names, or NULL */
     const char *path;   /* the same, but NULL if that sample cannot be used */
-    size_t number;    /* the sound's position in the first scenario that has it, from 1 */
+    size_t number;      /* the sound's position in the first scenario that has it, from 1 */
     bool counted;
     const struct wave *sampled[2][SIDE_RIGHT + 1]; /* by whether it loops, and by side */
     const struct wave *made[TIMBRE_COUNT][SYNTH_TAKES];
@@ -51,7 +51,8 @@ static struct bank_entry *entry_of(struct bank *bank, const char *name) {
     struct bank_entry *entry = map_get_text(&bank->by_name, name);
     if (!entry) {
         entry = POOL_NEW(bank->waves.pool, struct bank_entry);
-        map_put_text(bank->waves.pool, &bank->by_name, pool_copy_text(bank->waves.pool, name), entry);
+        map_put_text(bank->waves.pool, &bank->by_name, pool_copy_text(bank->waves.pool, name),
+                     entry);
     }
     return entry;
 }

@@ -49,7 +49,8 @@ unsigned synth_take(enum timbre timbre, int64_t at_us, int64_t lasts_us);
 void synth_make(struct waves *waves, enum timbre timbre, const char *name, size_t number,
                 unsigned take, struct wave *wave);
 
-/* Initialise `def`, `content`, `scenario`, `waves` and `most_frames`; the other members start as zero. */
+/* Initialise `def`, `content`, `scenario`, `waves` and `most_frames`; the other members start as
+ * zero. */
 struct bank {
     const struct mix_def *def;
     const struct content *content;
@@ -60,7 +61,8 @@ struct bank {
     size_t samples, stand_ins;
 };
 
-/* Warns of each sample that cannot be opened, whether or not it will be heard. Call it again after `content` and `scenario` have changed. */
+/* Warns of each sample that cannot be opened, whether or not it will be heard. Call it again after
+ * `content` and `scenario` have changed. */
 void bank_check(struct bank *bank);
 /* Returns a sound's wave. The name need not be in the scenario. `take`
  * selects a variation of a placeholder. */

@@ -24,7 +24,7 @@ struct mix {
     struct mix_result *result;
     struct pool pool;
     struct arena cue_arena, recorded_arena;
-    struct content *content;  /* the first */
+    struct content *content; /* the first */
     /* The content in force, if it is not the first; and the one that audio has just left. */
     struct revision *revision, *former;
     struct mix_history history;
@@ -42,7 +42,7 @@ struct mix {
     /* When the session starts and ends, and how far it has been heard and read intact. */
     int64_t start_us, session_us, followed_us, good_us;
     int64_t settled_us; /* the run-up waits until the cues before this time have been heard */
-    bool rings_out; /* the mix continues until the last sounds have died away */
+    bool rings_out;     /* the mix continues until the last sounds have died away */
     float gain, peak;
     struct error failure, damage;
 };
@@ -158,8 +158,7 @@ static int64_t block_end_us(const struct mix *mix) {
 
 static void make_block(struct mix *mix) {
     const struct mix_def *def = mix->def;
-    mix->bus.facing =
-        world_state_own_facing(&mix->shown, mix->listener, block_end_us(mix));
+    mix->bus.facing = world_state_own_facing(&mix->shown, mix->listener, block_end_us(mix));
     if (def->progress)
         def->progress(def->context, mix->followed_us, mix->session_us);
     if (mix->bus.frame < mix->first - (int64_t)RUN_UP_S * def->rate) {
@@ -259,9 +258,11 @@ static void create_audio(struct mix *mix) {
     uint64_t seed = log_reader_preamble(mix->def->reader)->header.seed;
     struct audio **audio = &mix->audio;
     if (history->opening.audio.size)
-        require(mix, audio_restore(mix->content, seed, sectors, bytes_span(&history->opening.audio), audio, &mix->failure));
+        require(mix, audio_restore(mix->content, seed, sectors, bytes_span(&history->opening.audio),
+                                   audio, &mix->failure));
     else if (history->opening.ticks)
-        require(mix, audio_join(mix->content, seed, sectors, bytes_span(&history->scene), audio, &mix->failure));
+        require(mix, audio_join(mix->content, seed, sectors, bytes_span(&history->scene), audio,
+                                &mix->failure));
     else
         require(mix, audio_create(mix->content, seed, sectors, audio, &mix->failure));
     if (fixed_abs(audio_time_us(*audio) - mix->start_us) > SNAPSHOT_MOST_BEHIND_US)

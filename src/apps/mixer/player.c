@@ -22,14 +22,16 @@ static struct pool *pool_of(const struct cue_player *player) {
     return player->bank->waves.pool;
 }
 
-static void read_names(struct cue_player *player, struct mix_history *history, const char *names, struct map *set) {
+static void read_names(struct cue_player *player, struct mix_history *history, const char *names,
+                       struct map *set) {
     const struct content *content = player->bank->content;
     char *rest = NULL;
     for (char *name = names ? strtok_r(pool_copy_text(pool_of(player), names), ",", &rest) : NULL;
          name; name = strtok_r(NULL, ",", &rest)) {
         name += strspn(name, " ");
         map_put_text(pool_of(player), set, name, name);
-        if (map_get_text(&content->sounds, name) || map_get_text(&content->members, name) || history_has_name(history, name, true))
+        if (map_get_text(&content->sounds, name) || map_get_text(&content->members, name) ||
+            history_has_name(history, name, true))
             continue;
         struct nearest nearest = {.word = name};
         for (size_t i = 0; i < content->all_sounds.count; i++)
@@ -124,7 +126,8 @@ static void end_loop(struct cue_player *player, struct playing_loop *loop, int64
 static const struct wave *wave_of(struct cue_player *player, const struct playing_loop *loop,
                                   unsigned voice) {
     return *loop->source ? bank_wave(player->bank, loop->sound, TIMBRE_HUM, SIDE_BOTH, 0)
-                         : bank_wave(player->bank, loop->sound, TIMBRE_BED, voice ? SIDE_RIGHT : SIDE_LEFT, voice);
+                         : bank_wave(player->bank, loop->sound, TIMBRE_BED,
+                                     voice ? SIDE_RIGHT : SIDE_LEFT, voice);
 }
 
 void player_change_samples(struct cue_player *player) {
@@ -136,8 +139,14 @@ void player_change_samples(struct cue_player *player) {
             const struct wave *wave = wave_of(player, loop, i);
             if (wave == old->wave)
                 continue;
-            loop->voices[i] = bus_add(player->bus, (struct bus_voice){.wave = wave, .start = old->start, .loop = true,
-                .direction = old->direction, .pan = old->pan, .send = old->send, .muffling = old->wanted_muffling});
+            loop->voices[i] =
+                bus_add(player->bus, (struct bus_voice){.wave = wave,
+                                                        .start = old->start,
+                                                        .loop = true,
+                                                        .direction = old->direction,
+                                                        .pan = old->pan,
+                                                        .send = old->send,
+                                                        .muffling = old->wanted_muffling});
             bus_fade(player->bus, loop->voices[i], old->wanted, NEW_SAMPLE_FADE_US);
             bus_fade(player->bus, old, 0, NEW_SAMPLE_FADE_US);
             old->leaving = true;
@@ -167,8 +176,7 @@ static struct playing_loop *begin_loop(struct cue_player *player, const struct a
         return loop;
     }
     for (unsigned i = 0; i < COUNT_OF(loop->voices); i++) {
-        const struct wave *wave =
-            wave_of(player, loop, i);
+        const struct wave *wave = wave_of(player, loop, i);
         struct stereo pan =
             i ? (struct stereo){0, (float)M_SQRT1_2} : (struct stereo){(float)M_SQRT1_2, 0};
         loop->voices[i] =

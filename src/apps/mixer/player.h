@@ -16,7 +16,8 @@ struct cue_player {
     struct arena scratch; /* holds one decoded cue */
 };
 
-/* Reads the names to solo and mute. Fails on a name that is in neither the scenario nor the history. */
+/* Reads the names to solo and mute. Fails on a name that is in neither the scenario nor the
+ * history. */
 void player_start(struct cue_player *player, struct mix_history *history);
 /* Crossfades each loop whose sample has changed in the bank. */
 void player_change_samples(struct cue_player *player);
