@@ -157,3 +157,69 @@ TEST(a_failed_allocation_in_a_renderers_restore_reload_or_save_is_an_error) {
     content_destroy(edited);
     content_destroy(content);
 }
+
+/* Loads the save, reloads, lets a hook fail and another succeed, and saves again. */
+static troupe_status carry_on(const troupe_session_def *def, const char *edited,
+                              struct bytes *saved, troupe_error *error) {
+    troupe_session *session = NULL;
+    troupe_save_handle *save = NULL;
+    const troupe_frame *frame = NULL;
+    const void *bytes = NULL;
+    size_t size = 0;
+    troupe_outcome outcome;
+    troupe_status status = troupe_open(def, &session, error);
+    if (!status && edited)
+        status = troupe_reload(session, NULL, edited, NULL, error);
+    for (int64_t count = 0; !status && count < 2; count++)
+        status = troupe_next_frame(session, count * 100000, &frame, error);
+    if (!status && !(status = troupe_save(session, &save, error)))
+        status = troupe_save_bytes(save, &bytes, &size, NULL, error);
+    saved->size = 0;
+    bytes_append(saved, bytes, size);
+    troupe_save_free(save);
+    troupe_status closed = troupe_close(session, &outcome);
+    if (closed)
+        memcpy(error->message, outcome.message, sizeof error->message);
+    return closed ? closed : status;
+}
+
+static troupe_status count_and_fail_for_ann(void *user, troupe_hook *hook,
+                                            const troupe_event *event, troupe_error *error) {
+    (void)user;
+    troupe_status status =
+        troupe_hook_set_var(hook, event->actor, "n", (troupe_value){TROUPE_NUMBER, 1, NULL}, error);
+    return status || text_equal(event->actor, "ann") ? TROUPE_FAILED : TROUPE_OK;
+}
+
+TEST(a_failed_allocation_in_a_load_a_reload_or_a_save_is_an_error) {
+    troupe_session_def def = {.size = sizeof def,
+                              .text = "troupe: 1\nactors: {cy: {}}",
+                              .on_idle = count_and_fail_for_ann};
+    const char *edited = "troupe: 1\non_error: skip\nactors: {ann: {}, bob: {}}";
+    struct bytes first = {0};
+    struct bytes expected = {0};
+    struct bytes saved = {0};
+    troupe_error error;
+    json_set_alloc_funcs(malloc, free);
+    REQUIRE(!carry_on(&def, NULL, &first, &error), "%s", error.message);
+    def.text = NULL;
+    def.load_bytes = first.data;
+    def.load_size = first.size;
+    REQUIRE(!carry_on(&def, edited, &expected, &error), "%s", error.message);
+    bytes_reserve(&saved, 2 * expected.size);
+    long errors = 0;
+    for (long nth = 1, left = 0; !left; nth++) {
+        atomic_store(&countdown, nth);
+        troupe_status status = carry_on(&def, edited, &saved, &error);
+        left = atomic_exchange(&countdown, 0);
+        errors += status != TROUPE_OK;
+        REQUIRE(status ? status == TROUPE_FAILED && strstr(error.message, "memory")
+                       : span_equal(bytes_span(&saved), bytes_span(&expected)),
+                "allocation %ld gave status %d: %s", nth, status,
+                status ? error.message : "another save");
+    }
+    ck_assert_int_gt(errors, 100);
+    bytes_release(&first);
+    bytes_release(&expected);
+    bytes_release(&saved);
+}
