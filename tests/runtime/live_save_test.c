@@ -34,7 +34,8 @@ TEST_EACH(a_save_at_any_frame_has_the_bytes_of_the_recordings, 8) {
     host_release(&host);
 }
 
-/* How the records of different threads are interleaved depends on the machine, so this sorts them. */
+/* How the records of different threads are interleaved depends on the machine, so this sorts them.
+ */
 static struct bytes records_by_source(const struct bytes *log) {
     struct bytes plain = sessions_decompress(log);
     struct bytes sorted = {0};
@@ -332,7 +333,8 @@ TEST(a_server_resumes_a_session_that_ended_late_and_heeds_a_signal) {
 TEST_EACH(a_resume_that_is_cut_short_never_rolls_the_world_back, 2) {
     scratch_write("yard.yaml", yard);
     REQUIRE_EXIT(TROUPE("run", "yard.yaml", "--duration", "300"), 0);
-    signal(SIGTERM, SIG_DFL); /* a child has Check's handler until it starts the program */
+    /* A child has this handler, which is Check's, until it starts the program. */
+    ck_assert(signal(SIGTERM, SIG_DFL) != SIG_ERR);
     for (int64_t delay_us = 1000; delay_us < 200000; delay_us += delay_us / 2) {
         struct process server = start_resuming();
         nap(delay_us);

@@ -174,9 +174,9 @@ static void unlock_and_wake(struct command_queue *queue, bool has_receipts) {
         queue->wake(queue->context);
 }
 
-/* Refuses the first command of `from`. The caller holds the lock. */
-static void refuse(struct command_queue *queue, struct list *from, const struct error *why) {
-    struct queued_command *entry = first_of(from);
+/* Refuses a command that is in `from`. The caller holds the lock. */
+static void refuse(struct command_queue *queue, struct queued_command *entry, struct list *from,
+                   const struct error *why) {
     free(entry->text);
     queue->pending_bytes -= entry->size;
     move(entry, from, &queue->answered);
@@ -198,7 +198,7 @@ void command_queue_give_up_saving(struct command_queue *queue) {
     mutex_lock(&queue->lock);
     bool has_receipts = queue->unsaved.first != NULL;
     while (queue->unsaved.first)
-        refuse(queue, &queue->unsaved, &why);
+        refuse(queue, first_of(&queue->unsaved), &queue->unsaved, &why);
     unlock_and_wake(queue, has_receipts);
 }
 
@@ -286,7 +286,7 @@ static void check_commands(struct command_queue *queue, const struct sim_driver 
         if (was_accepted)
             error_set(&why, refusal.status, "after the reload: %s", refusal.message);
         mutex_lock(&queue->lock);
-        refuse(queue, commands, &why);
+        refuse(queue, entry, commands, &why);
         unlock_and_wake(queue, true);
     }
 }
@@ -450,12 +450,14 @@ void command_queue_refuse_rest(struct command_queue *queue, const struct error *
     mutex_lock(&queue->lock);
     bool has_receipts = queue->accepted.first || queue->sent.first;
     while (queue->accepted.first)
-        refuse(queue, &queue->accepted, &why);
-    for (struct queued_command *entry = NULL; (entry = first_of(&queue->sent));) {
+        refuse(queue, first_of(&queue->accepted), &queue->accepted, &why);
+    for (struct link *link = queue->sent.first, *next = NULL; link; link = next) {
+        struct queued_command *entry = OWNER_OF(link, struct queued_command, link);
+        next = link->next;
         if (is_request(entry))
             discard(&queue->sent, entry);
         else
-            refuse(queue, &queue->sent, &why);
+            refuse(queue, entry, &queue->sent, &why);
     }
     queue->sent_count = 0;
     unlock_and_wake(queue, has_receipts);
