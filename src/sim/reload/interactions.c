@@ -15,6 +15,20 @@ struct program_fate {
     const char *reason;          /* unless it is the same */
 };
 
+/* The compiler refuses this in a scenario, but not in a command that it has accepted before. */
+static bool spawns_new_door(const struct edit *edit, struct block block) {
+    for (const struct step *step = block.steps; block.count--; step++) {
+        bool spawns = step->kind == STEP_SPAWN &&
+                      map_get_text(&edit->after->door_names, step->text) &&
+                      !map_get_text(&edit->before->door_names, step->text);
+        for (size_t i = 0; !spawns && i < step->events.count; i++)
+            spawns = spawns_new_door(edit, step->handlers[i].steps);
+        if (spawns || spawns_new_door(edit, step->body) || spawns_new_door(edit, step->otherwise))
+            return true;
+    }
+    return false;
+}
+
 static struct program_fate fate_of_bare_step(const struct edit *edit,
                                              const struct interaction *interaction) {
     struct pool pool = {0};
@@ -22,8 +36,8 @@ static struct program_fate fate_of_bare_step(const struct edit *edit,
     struct error error;
     enum status status =
         content_restore_command(edit->after, interaction->fields->command, &pool, &command, &error);
-    bool fits =
-        !status && program_change_of(interaction->program, command.call.program) == PROGRAM_SAME;
+    bool fits = !status && !spawns_new_door(edit, interaction->program->steps) &&
+                program_change_of(interaction->program, command.call.program) == PROGRAM_SAME;
     pool_release(&pool);
     if (status && error_is_no_memory(&error))
         pool_fail_with(&edit->sim->pool, &error);

@@ -52,6 +52,19 @@ static const struct edit_case cases[] = {
      "script: [{route: ann_1, to: [3, 0]}]",
      "retyped ann_1; rerouted ann_1",
      "1 spawn ann_1 [1 0] n=1; 1 stop ann_1 [1 0]; 1 route ann_1 [3 0]"},
+    {.says = "it also keeps what it carries, and who carries it",
+     "objects: {<box: {count: 1}|box_1: {}>, cup: {}, van: {at: [4, 4]}}\n"
+     "script: [{parent: cup, to: box_1}, {parent: box_1, to: van}]",
+     "retyped box_1",
+     "1 spawn box_1 [4 4]; 1 parent cup; 1 parent box_1"},
+    {.says = "in flight, it lands at once",
+     "objects: {<box: {count: 1}|box_1: {}>}\nscript: [{move: box_1, to: [4, 0], for: 4}]",
+     "retyped box_1",
+     "1 spawn box_1 [1 0]; 1 place box_1 [4 0]"},
+    {.says = "an object in a wall that becomes an actor goes to the floor",
+     CORRIDOR("...#...") "<objects|actors>: {statue: {at: [<3.5|0.5>, 1.2]}}",
+     "retyped statue; moved statue",
+     "1 place statue [3.5 0.7]"},
     {.says = "an actor that becomes an object stops being steered, and leaves its zones",
      "<actors|objects>: {ann: {}}\nzones: {yard: {box: [[-5, -5], [5, 5]]}}\n"
      "script: [<{at: 0.4, steer: ann, velocity: [1, 0]}|>]",
@@ -70,6 +83,18 @@ static const struct edit_case cases[] = {
      "script: [{set: ann, does: hum}]",
      "",
      "5 ui ann hum"},
+    {.says = "a routine that was set in play follows its roles by name",
+     "actors: {ann: {}, bob: {}}\n"
+     "interactions: {job: {roles: [<a, b|b, a>], steps: [{ui: hi, from: a}, {wait: a, for: 20}]}}\n"
+     "script: [<{set: ann, does: {do: job, with: {b: bob}}}|>]",
+     "cancelled ann",
+     "1 ui ann hi"},
+    {.says = "it ends if it was given an entity that leaves",
+     "actors: {ann: {}<, bob: {}|>}\n"
+     "interactions: {job: {roles: [a, b], steps: [{turn: a, to: b}, {wait: a, for: 2}]}}\n"
+     "script: [<{set: ann, does: {do: job, with: {b: bob}}}|>]",
+     "does ann; removed bob",
+     "1 remove bob"},
     {.says = "parts that are reordered still exclude the same steps",
      "actors: {ann: {parts: [<arm, legs|legs, arm>]}}\n"
      "script: [{wait: ann.arm, for: 3}, {at: 2, ui: arm, from: ann.arm},\n"
@@ -95,6 +120,11 @@ static const struct edit_case cases[] = {
      "trend pot",
      "1 vars pot heat=1; 2.5 vars pot boils=1; 8 vars pot heat=5",
      "function on_cross(e) e.vars.boils = 1 end"},
+    {.says = "a new bound moves the value, and a bound that was set in play if it passes it",
+     "objects: {pot: {vars: {heat: {<value: 1|min: 6>}}}}\n"
+     "script: [{set: pot, vars: {heat: {max: 3}}}, {at: 2, set: pot, add: {heat: 5}}]",
+     "trend pot",
+     "1 vars pot heat=6; 2 vars pot heat=6"},
     {.says = "a rate that was set in play is kept",
      "objects: {pot: {vars: {heat: {rate: <1|2>}}}}\n"
      "script: [{set: pot, vars: {heat: {rate: -1}}}, {at: 8, set: pot, add: {heat: 0}}]",
@@ -182,6 +212,31 @@ static const struct edit_case cases[] = {
      "dropped ann",
      "1 stop -"},
 
+    {.says = "so are events that would start an interaction that is gone",
+     ANN "clips: {wave: {length: 3, blend_out: 2.5, events: {go: 2}}}\n"
+         "interactions: {<job|other>: {roles: [a], steps: [{ui: hi}]}}\n"
+         "script: [<{play: {ann: wave}, events: {go: [{do: job, with: {a: ann}},\n"
+         "  {set: ann, does: job}]}}|>]",
+     "dropped ann; dropped ann",
+     ""},
+    {.says = "an on_cancel that runs at once tests the conditions in its handlers",
+     "actors: {'a\"b': {vars: {n: 1}}}\nclips: {drop: {length: 2, events: {go: 1}}}\n"
+     "interactions: {<job|other>: {roles: [a], steps: [{move: a, to: [4, 0], for: 4}], on_cancel: "
+     "[\n"
+     "  {play: {a: drop}, events: {go: [{if: {var: a.n}, steps: [{ui: set}], else: [{ui: "
+     "unset}]}]}}]}}\n"
+     "script: [<{do: job, with: {a: 'a\"b'}}, |>{at: 2, ui: landed, from: 'a\"b'}]",
+     "cancelled a\"b",
+     "1 ui - set; 4 ui a\"b landed"},
+    {.says = "an actor that failed at an offer takes the one that replaces it",
+     "actors: {ann: {vars: {fun: 9}, needs: [fun]}}\n"
+     "objects: {far: {offers: {<job|other>: {satisfies: {fun: 5}}}}}\n"
+     "interactions: {<job|other>: {roles: [a], steps: [<{route: a, to: imp}|{ui: hi}, {wait: a, "
+     "for: 20}>]}}\n"
+     "script: [{at: 50, spawn: imp, like: far}]",
+     "",
+     "1 ui - hi"},
+
     /* ---- Senses */
     {.says = "actors leave zones that go or move, and enter those that come",
      ANN "interactions: {bye: {roles: [a], steps: [{ui: bye, from: a}]}}\nzones:\n"
@@ -263,6 +318,12 @@ static const struct edit_case cases[] = {
      "level: {text: \"<...+.|.+.+.>\\n\"}\nscript: [{door: door_1, open: true}]",
      "door door_1; door door_2",
      "1 door door_1 closed; 1 door door_2 open"},
+    {.says = "a door takes the name of a spawned entity, and of one that is still to come",
+     "level: {text: \"..+..\\n\"}\n<|doors: {gate: {at: [2.5, 0.5]}}>\nobjects: {cup: {}}\n"
+     "script: [<{spawn: gate, like: cup}, {wait: cup, for: 3}, {spawn: gate, like: cup, after: "
+     "cup}|>]",
+     "cancelled cup; removed gate; door door_1; door gate",
+     "1 remove gate; 1 door gate closed"},
     {.says = "a door takes the name of an actor",
      "level: {text: \"..+..\\n\"}\n<actors|doors>: {gate: {at: [2.5, 0.5]}}\n"
      "script: [<{wait: gate, for: 5}|>]",
