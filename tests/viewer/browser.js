@@ -79,3 +79,26 @@ export async function visit(browser, url, use, options) {
     assert.deepEqual(faults, []);
   }
 }
+
+/** @typedef {import("playwright-core").Page} Page */
+
+/** @param {Page} page */
+export async function viewOf(page) {
+  await drawn(page);
+  const [x, z, scale] = (await page.getAttribute(".map-figures", "data-view")).split(" ").map(Number);
+  return { x, z, scale };
+}
+
+/** @param {Page} page @param {number[]} point @returns {Promise<[number, number]>} */
+export async function pixelOf(page, point) {
+  const { x, z, scale } = await viewOf(page);
+  const box = await page.locator(".map-figures").boundingBox();
+  return [box.x + box.width / 2 + (point[0] - x) * scale, box.y + box.height / 2 + (point[2] - z) * scale];
+}
+
+/** @param {Page} page @param {number[]} point */
+export async function tipAt(page, point) {
+  await page.mouse.move(...(await pixelOf(page, point)));
+  await drawn(page);
+  return (await page.isVisible(".map-tip")) ? page.textContent(".map-tip") : null;
+}

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { drawn, folder, json, launch, troupe, view, visit } from "./browser.js";
+import { drawn, folder, json, launch, tipAt, troupe, view, visit } from "./browser.js";
 
 /** @param {string} row below the door's @param {string} more */
 const rooms = (row, more) => `troupe: 1
@@ -37,10 +37,10 @@ await test("a loaded session starts in mid-time, with the queue that it inherite
 await test("the map has the level and the doors that are in force at the cursor", async () => {
   writeFileSync(join(folder, "rooms.yaml"), rooms("#...#...#", "actors: {ann: {at: [1.5, 1.5]}}"));
   writeFileSync(join(folder, "edited.yaml"),
-    rooms("#.......#", "actors: {ann: {at: [1.5, 1.5]}}\ndoors: {hatch: {at: [4.5, 2.5], locked: true}}"));
+    rooms("#.......#", "actors: {ann: {at: [1.5, 1.5]}}\ndoors: {hatch: {at: [4.5, 2.5]}}"));
   troupe(["run", "rooms.yaml"]);
   troupe(["fork", "last", "--at", 5, "--scenario", "edited.yaml"]);
-  await visit(browser, `${view()}#t=4&entity=hatch`, async (page) => {
+  await visit(browser, `${view()}#t=4`, async (page) => {
     /** The ground's colour at a point. @param {number} x @param {number} z */
     const colourAt = (x, z) => page.evaluate(([x, z]) => {
       const [middleX, middleZ, scale] = document.querySelector(".map-figures").dataset.view.split(" ").map(Number);
@@ -49,12 +49,12 @@ await test("the map has the level and the doors that are in force at the cursor"
       return ground.getContext("2d").getImageData(...pixel, 1, 1).data.join();
     }, [x, z]);
     assert.equal(await colourAt(4.5, 3.5), await colourAt(4.5, 1.5));
-    assert.match(await page.textContent("#inspector"), /does not exist/);
+    assert.equal(await tipAt(page, [4.5, 0, 2.5]), "door_1 shut");
     await page.fill("#scrub", "6000");
     await drawn(page);
     assert.equal(await colourAt(4.5, 3.5), await colourAt(2.5, 3.5));
     assert.notEqual(await colourAt(4.5, 3.5), await colourAt(4.5, 1.5));
-    assert.match(await page.textContent("#inspector"), /closed, locked/);
+    assert.equal(await tipAt(page, [4.5, 0, 2.5]), "hatch shut");
   });
 });
 

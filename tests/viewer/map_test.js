@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { drawn, folder, json, launch, sql, troupe, view, visit } from "./browser.js";
+import { drawn, folder, json, launch, pixelOf, sql, tipAt, troupe, view, viewOf, visit } from "./browser.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -22,27 +22,6 @@ script:
   - {at: 1, do: cross, with: {who: ann}}
 stalls: [{at: 0.5, for: 3, thread: render}]
 `;
-
-/** @param {Page} page */
-async function viewOf(page) {
-  await drawn(page);
-  const [x, z, scale] = (await page.getAttribute(".map-figures", "data-view")).split(" ").map(Number);
-  return { x, z, scale };
-}
-
-/** @param {Page} page @param {number[]} point @returns {Promise<[number, number]>} */
-async function pixelOf(page, point) {
-  const { x, z, scale } = await viewOf(page);
-  const box = await page.locator(".map-figures").boundingBox();
-  return [box.x + box.width / 2 + (point[0] - x) * scale, box.y + box.height / 2 + (point[2] - z) * scale];
-}
-
-/** @param {Page} page @param {number[]} point */
-async function tipAt(page, point) {
-  await page.mouse.move(...(await pixelOf(page, point)));
-  await drawn(page);
-  return (await page.isVisible(".map-tip")) ? page.textContent(".map-tip") : null;
-}
 
 const browser = await launch();
 

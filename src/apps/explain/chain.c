@@ -106,7 +106,8 @@ static void note_chain(struct explainer *explainer, struct explain_op first) {
         explain_note_stopper(explainer, "root", last);
     else if (text_equal(last->kind, "error"))
         explain_note_rule_error(explainer, "root", last);
-    else if (last->interaction || !explain_note_reload(explainer, "root", last))
+    else if (!explain_note_reload(explainer, last->interaction ? "reload" : "root", last) ||
+             last->interaction)
         explain_note_asker(explainer, "root", last->interaction);
     /* The root of an inherited chain says nothing of how its last links lost their time. */
     bool explained = stalled && (chain.inherited ? chain.links.count == 1

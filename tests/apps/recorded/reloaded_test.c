@@ -1,5 +1,6 @@
 /* The commands that read recordings, on a session whose content changes part-way. */
 #include "apps/recorded/loads.h"
+#include "log/log.h"
 
 #define WAVES(top, length)                                                                         \
     top "troupe: 1\nduration: 12\nclips: {wave: {length: " length "}}\nactors: {ann: {}}\n"        \
@@ -99,6 +100,27 @@ TEST(the_queue_is_played_under_the_content_in_force) {
         REQUIRE_CONTAINS(strstr(dumps, "at 0:12.500"), played[i]);
     }
     ck_assert_str_ne(played[0], played[1]);
+}
+
+TEST(the_queue_played_from_a_checkpoint_is_the_one_that_was_dumped) {
+#define LONG_DANCE                                                                                 \
+    DANCE("4000", "{play: {self: spin}}")                                                          \
+    "tick_rate: 5\nstalls: [{at: 3980, for: 7, thread: render}]\nscript: [{at: 3991, dump: late}]\n"
+    record_session("parent", LONG_DANCE);
+    reload_session("1", "5", "# Edited.\n" LONG_DANCE);
+    SAYS("export", "2", "long.trp");
+    struct log_reader *reader = NULL;
+    struct bytes state = {0};
+    struct error error;
+    int64_t ticks = 0;
+    REQUIRE_OK(log_reader_open_file(scratch_path("long.trp"), &reader, &error), error);
+    REQUIRE_OK(log_reader_seek_checkpoint(reader, INT64_C(3991) * 5, &ticks, &state, &error), error);
+    ck_assert_int_gt(ticks, 0);
+    bytes_release(&state);
+    log_reader_destroy(reader);
+    const char *played = strstr(SAYS("queue", "2", "--at", "3991"), ": ");
+    REQUIRE_CONTAINS(played, "barrier");
+    REQUIRE_CONTAINS(strstr(SAYS("queue", "2"), "(late)"), played);
 }
 
 TEST(a_skipped_error_is_a_finding_and_a_notice) {
