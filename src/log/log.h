@@ -43,7 +43,7 @@ enum status log_writer_flush(struct log_writer *writer, struct error *error);
  * all the ticks before `ticks`, and of no later tick, have been appended. */
 enum status log_writer_cut(struct log_writer *writer, int64_t ticks, struct error *error);
 /* Compresses and writes a checkpoint, after all that has been appended. Does nothing if the last
- * cut was not for `ticks`, or if the state is too large. */
+ * cut was not for `ticks`, or if the state is empty or over 1 GiB. */
 enum status log_writer_checkpoint(struct log_writer *writer, int64_t ticks, struct span state,
                                   struct error *error);
 /* Writes the end record and the index. */
@@ -96,8 +96,8 @@ enum status log_reader_next(struct log_reader *reader, struct log_batch *batch,
  * bytes. Such damage loses nothing, so log_reader_next does not report it. */
 enum status log_reader_late_damage(const struct log_reader *reader, struct error *error);
 /* Moves to the last keyframe at or before `tick`, and sets `*keyframe_tick`. The next batch is that
- * keyframe and its tick's mark. If there is no such keyframe, moves to the first tick and sets -1.
- */
+ * keyframe and its tick's mark. If there is no such keyframe, rewinds and sets first_tick - 1.
+ * That is the tick of a loaded log's opening, or else -1. */
 enum status log_reader_seek(struct log_reader *reader, int64_t tick, int64_t *keyframe_tick,
                             struct error *error);
 /* Finds the last whole checkpoint that has run at most `most_ticks` ticks, appends its state, sets

@@ -10,7 +10,7 @@
 
 #include <sqlite3.h>
 
-enum { STORE_MOST_STATEMENTS = 96 };
+enum { STORE_MOST_STATEMENTS = 128 };
 
 struct store {
     sqlite3 *db;
@@ -178,5 +178,5 @@ void schema_check(struct store *store, int version);
  * transaction. */
 void schema_upgrade(struct store *store, int version);
 /* Makes a database that cannot be upgraded look current, on this connection only: missing columns
- * read as NULL, and missing tables as empty. */
+ * read as their defaults, and missing tables as empty. */
 void schema_emulate(struct store *store, int version);
