@@ -222,7 +222,7 @@ TEST(the_library_says_outdated) {
     REQUIRE_CONTAINS(outcome.message, "mesh of polygons");
 }
 
-TEST(a_fork_or_a_resume_stops_where_it_is_outdated_and_stores_nothing) {
+TEST(a_fork_stops_where_it_is_outdated_and_stores_nothing) {
     record_on_mesh("old.trp", (struct older){OLDER_PATHS, GOAL_AT_30});
     record_on_mesh("refused.trp", (struct older){OLDER_PATHS, OFF_FLOOR_AT_0});
     struct process fork = TROUPE("fork", "old.trp", "--tick", "31");
@@ -231,10 +231,20 @@ TEST(a_fork_or_a_resume_stops_where_it_is_outdated_and_stores_nothing) {
     fork = TROUPE("fork", "refused.trp", "--tick", "0");
     REQUIRE_EXIT(fork, 6);
     REQUIRE_CONTAINS(fork.err, "troupe rerecord refused.trp --scenario test.yaml");
-    struct process resume = TROUPE("serve", "--resume", "old.trp", "--listen", "unix:s");
-    REQUIRE_EXIT(resume, 6);
     ck_assert(!scratch_exists("troupe.db"));
     REQUIRE_EXIT(TROUPE("fork", "old.trp", "--tick", "30"), 0);
+    REQUIRE_EXIT(TROUPE("replay", "last"), 0);
+}
+
+TEST_EACH(a_resume_goes_on_from_where_an_outdated_recording_has_its_actors, 2) {
+    record_on_mesh("old.trp", index ? (struct older){OLDER_PATHS, OFF_FLOOR_AT_0}
+                                    : (struct older){OLDER_PATHS, GOAL_AT_30});
+    REQUIRE_EXIT(TROUPE("serve", "--resume", "old.trp", "--duration", "8.1", "--listen", "unix:s"),
+                 0);
+    ck_assert(
+        json_equal(sessions_at(sessions_json(TROUPE("state", "old.trp", "--json")), "entities"),
+                   sessions_at(sessions_json(TROUPE("state", "last", "--json")), "entities")));
+    ck_assert_str_eq(sessions_sql("SELECT fork_tick, ticks FROM sessions"), "240,243");
     REQUIRE_EXIT(TROUPE("replay", "last"), 0);
 }
 

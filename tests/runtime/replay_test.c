@@ -137,3 +137,30 @@ TEST(a_recorded_command_that_an_edit_breaks_is_named_with_its_tick) {
     REQUIRE_CONTAINS(replay.err, "at tick 30");
     ck_assert_int_eq(json_integer_value(sessions_at(sessions_json(replay), "ticks")), 30);
 }
+
+/* Moves the first recap to after the second. With a context, drops it instead. */
+static void reorder_scene(void *context, int64_t tick, const struct record *record,
+                          struct bytes *out) {
+    static struct span first;
+    static int recaps;
+    recaps = tick < 0 ? 0 : recaps + (record->kind == RECORD_RECAP);
+    if (record->kind == RECORD_RECAP && recaps == 1) {
+        first = record->whole;
+        return;
+    }
+    bytes_append(out, record->whole.data, record->whole.size);
+    if (record->kind == RECORD_RECAP && recaps == 2 && !context)
+        bytes_append(out, first.data, first.size);
+}
+
+TEST_EACH(a_scene_needs_all_its_cues_but_in_any_order, 2) {
+    struct content *content = sessions_compile(busy_scenario);
+    struct bytes log = sessions_record(content, (struct session_def){0});
+    struct bytes edited = sessions_rewrite(&log, reorder_scene, index ? &log : NULL);
+    struct replay_result result = sessions_replay(&edited);
+    ck_assert_int_eq(result.divergence != NULL, index);
+    replay_release(&result);
+    bytes_release(&edited);
+    bytes_release(&log);
+    content_destroy(content);
+}

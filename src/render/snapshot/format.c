@@ -69,11 +69,12 @@ int64_t deadline_unpack(struct render *render, struct maybe_int saved, const cha
     }
 #define EXTRA(tag, rows)
 #define SEVERAL(tag)
+#define OUT_OF_RANGE(tag, member) #tag "." #member " is out of range"
 #define NUMBER(tag, key, member, low, high)                                                        \
     live->member = (__typeof__(live->member))in_range(render, saved->member, low, high,            \
-                                                      #tag "." #member " is out of range");
+                                                      OUT_OF_RANGE(tag, member));
 #define DEADLINE(tag, key, member)                                                                 \
-    live->member = deadline_unpack(render, saved->member, #tag "." #member " is out of range");
+    live->member = deadline_unpack(render, saved->member, OUT_OF_RANGE(tag, member));
 #define PLAIN(tag, key, member, type) live->member = saved->member;
 #define NAME(tag, key, member) live->member = render_name(render, saved->member);
 #define INNER(tag, key, member, inner) inner##_unpack(render, &live->member, &saved->member);

@@ -25,7 +25,7 @@ struct header preamble_header(const struct session_def *def) {
                            .parent = def->parent_uid,
                            .fork_tick = def->fork_tick,
                            .first_tick = session_first_tick(def),
-                           .as_recorded = def->content->as_recorded};
+                           .as_recorded = def->content->as_recorded && session_first_tick(def)};
 }
 
 static void put_preamble(const struct header *header, const struct content *content,

@@ -3,6 +3,7 @@
 #include "runtime/replay/replay.h"
 
 #include "base/decimal.h"
+#include "base/hash.h"
 #include "runtime/render_driver.h"
 #include "runtime/sim_driver.h"
 #include "sim/snapshot/snapshot.h"
@@ -175,6 +176,27 @@ static void keep_rest(struct bytes *bytes, struct span rest) {
     bytes->size = rest.size;
 }
 
+/* Takes the recaps at the front, and returns a hash of them that ignores their order. */
+static uint64_t take_recaps(struct span *records) {
+    uint64_t sum = 0;
+    struct record record;
+    for (struct span rest = *records; !record_take(&rest, &record) && record.kind == RECORD_RECAP;
+         *records = rest)
+        sum += hash_bytes(0, record.whole.data, record.whole.size);
+    return sum;
+}
+
+/* Skips the rest of a scene on both sides, if those have the same cues. Their order depends on when
+ * the renderer forgets absent entities, which is no behaviour. */
+static bool skip_same_scene(struct span *recorded, struct span *replayed) {
+    struct span rests[] = {*recorded, *replayed};
+    if (take_recaps(&rests[0]) != take_recaps(&rests[1]) || rests[0].size == recorded->size)
+        return false;
+    *recorded = rests[0];
+    *replayed = rests[1];
+    return true;
+}
+
 /* Compares the renderer's records as far as both sides have them. With `whole`, neither side may
  * have more. */
 static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
@@ -187,7 +209,10 @@ static enum status compare_drift(struct replay *replay, bool whole, struct error
         struct record b;
         bool has_a = !record_take(&recorded_rest, &a);
         bool has_b = (has_a || whole) && take_wanted(&replayed_rest, is_render_output, &b);
-        if (has_a && has_b ? !record_equal(&a, &b) : whole && (has_a || has_b))
+        bool differs = has_a && has_b ? !record_equal(&a, &b) : whole && (has_a || has_b);
+        if (differs && skip_same_scene(&recorded, &replayed))
+            continue;
+        if (differs)
             return report_drift(replay, has_a ? &a : NULL, has_b ? &b : NULL, error);
         if (!has_a || !has_b)
             break;
