@@ -95,7 +95,8 @@ void playtest_finish(struct playtest *play) {
     struct arrival end = {ticks,
                           fixed_max(tick_start_us(ticks, play->content->tick_rate), play->late_us)};
     REQUIRE_OK(sim_finish(play->sim, &expected, &error), error);
-    REQUIRE_OK(render_finish(play->render, end, bytes_span(&expected), &error), error);
+    REQUIRE(!render_finish(play->render, end, bytes_span(&expected), &error), "seed %d: %s",
+            (int)play->def.seed, error.message);
     bytes_release(&expected);
 }
 
