@@ -6,6 +6,8 @@
 #include "sim/state/journal.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 
 enum { TICKS = 30, MOST_ENTITIES = 200 };
 
@@ -33,7 +35,8 @@ struct parts {
     struct header header;
     struct keyframe keyframe;
     struct mark mark;
-    struct bytes preamble, opening;
+    struct span level; /* the whole record */
+    struct bytes sources, opening;
 };
 
 static void take_record(struct parts *parts, const struct record *record) {
@@ -48,8 +51,10 @@ static void take_record(struct parts *parts, const struct record *record) {
         parts->keyframe = value.keyframe;
     else if (record->kind == RECORD_TICK)
         parts->mark = value.mark;
-    else if (record->kind == RECORD_SOURCE || record->kind == RECORD_LEVEL)
-        bytes_append(&parts->preamble, record->whole.data, record->whole.size);
+    else if (record->kind == RECORD_LEVEL)
+        parts->level = record->whole;
+    else if (record->kind == RECORD_SOURCE)
+        bytes_append(&parts->sources, record->whole.data, record->whole.size);
     else if (record->kind == RECORD_SAVED || record->kind == RECORD_INTERACTION ||
              source == RECORD_OF_SNAPSHOT)
         bytes_append(&parts->opening, record->whole.data, record->whole.size);
@@ -80,7 +85,8 @@ static void seal(struct parts *parts, struct bytes *file) {
     parts->header.first_tick = parts->header.fork_tick = end.ticks;
     record_put(&preamble, RECORD_HEADER, &parts->header);
     field_put_table(&preamble);
-    bytes_append(&preamble, parts->preamble.data, parts->preamble.size);
+    bytes_append(&preamble, parts->sources.data, parts->sources.size);
+    bytes_append(&preamble, parts->level.data, parts->level.size);
     parts->keyframe.tick = parts->mark.tick;
     parts->keyframe.state_hash = parts->journal.hash;
     parts->keyframe.rows = parts->journal.row_count;
@@ -102,14 +108,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct error error;
     try_save(parts.in);
     parts.arena.pool = parts.journal.pool = &parts.pool;
-    if (!pool_run(&parts.pool, take_records, &parts, &error) && parts.journal.row_count) {
+    if (!pool_run(&parts.pool, take_records, &parts, &error) && parts.level.size) {
         seal(&parts, &file);
         try_save(bytes_span(&file));
     }
     journal_release(&parts.journal);
     pool_release(&parts.pool);
-    bytes_release(&parts.preamble);
+    bytes_release(&parts.sources);
     bytes_release(&parts.opening);
     bytes_release(&file);
     return 0;
+}
+
+/* Nearly always spares the preamble, which is most of a save, and which other targets cover. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+    struct span rest = {data, size};
+    struct record record;
+    size_t spared = 0;
+    while (seed % 16 && !record_take(&rest, &record) && rest.size &&
+           record_source_of(record.kind) == RECORD_OF_PREAMBLE && size - rest.size < most)
+        spared = size - rest.size;
+    return spared + LLVMFuzzerMutate(data + spared, size - spared, most - spared);
 }
