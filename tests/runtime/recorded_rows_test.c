@@ -43,9 +43,15 @@ static void forbid_resyncs(const struct kind *kind) {
 static struct content *smooth_scenario(int index) {
     static const char *const examples[] = {"townhouse.yaml", "stealth/stealth.yaml",
                                            "household/household.yaml"};
-    struct content *content = index < 3    ? stepper_load_example(examples[index])
-                              : index == 3 ? sessions_compile(busy_scenario)
-                                           : stepper_load_random((uint64_t)index);
+    /* Short and similar names give rows of different tables one `key_hash`. */
+    static const char *const texts[] = {
+        busy_scenario,
+        "troupe: 1\n"
+        "actors: {w: {count: 9, does: wander}}\n"
+        "interactions: {wander: {roles: [a], steps: [{route: a, to: random, within: 2}]}}\n"};
+    struct content *content = index < 3   ? stepper_load_example(examples[index])
+                              : index < 5 ? sessions_compile(texts[index - 3])
+                                          : stepper_load_random((uint64_t)index);
     for (size_t i = 0; i < content->cast.count; i++)
         forbid_resyncs(content->cast.items[i].kind);
     forbid_resyncs(map_get_text(&content->kinds, "sprite")); /* random scenarios only spawn it */

@@ -330,7 +330,7 @@ TEST_EACH(a_snapshot_with_random_edits_is_refused_or_runs_on, 24) {
     struct stepper source = stepper_start(content, content->seed);
     struct stepper edited = stepper_start(content, content->seed);
     struct random random = random_stream((uint64_t)index, NULL, "edits");
-    int64_t stride = session_ticks_for(content, content->duration_us).value / MOMENTS;
+    int64_t stride = session_ticks_for(content, content->duration_us).value / MOMENTS + 1;
     int refused = 0;
     for (int i = 0; i < MOMENTS * EDITS; i++) {
         struct error error;

@@ -91,6 +91,17 @@ TEST_EACH(a_whole_log_is_the_same_with_its_keyframes_in_the_same_places, 2) {
     content_destroy(content);
 }
 
+/* Such names give rows of different tables one `key_hash`. */
+static const char short_names[] =
+    "troupe: 1\n"
+    "duration: 3\n"
+    "actors: {w: {count: 9, does: wander, vars: {n: 1}}}\n"
+    "interactions: {wander: {roles: [a], steps: [{route: a, to: random, within: 2}]}}\n";
+
+TEST(rows_of_entities_with_short_and_similar_names_are_kept_apart) {
+    require_text_unbroken(short_names);
+}
+
 /* Ann's arms are busy for two interactions, in the opposite order to that of their rows. */
 TEST(turns_on_an_entity_with_two_busy_parts_are_taken_in_the_same_order) {
     require_text_unbroken(

@@ -18,7 +18,7 @@ struct row_reader {
     struct pool pool;
     struct arena scratch;
     struct journal journal;
-    struct map rows;     /* by key hash */
+    struct map rows;     /* by journal_row_id */
     struct map names;    /* the entities' names, which must outlive the rows */
     struct map requests; /* the first update of each running interaction that has had one, by id */
     struct keyframe keyframe;
@@ -43,7 +43,7 @@ static const char *kept_name(struct row_reader *reader, const char *name) {
 }
 
 static void drop_row(struct row_reader *reader, struct row *row) {
-    map_put(&reader->pool, &reader->rows, row->key_hash, NULL);
+    map_put(&reader->pool, &reader->rows, journal_row_id(row), NULL);
     journal_unload(&reader->journal, row);
 }
 
@@ -52,7 +52,7 @@ static void apply_change(struct row_reader *reader, const struct record *record)
     decode(reader, record, &change);
     struct row_key key = journal_key_of(&reader->journal, &change);
     key.entity = kept_name(reader, key.entity);
-    struct row *row = map_get(&reader->rows, journal_hash_key(key));
+    struct row *row = map_get(&reader->rows, journal_key_id(key));
     if (row && row->key.table != key.table)
         pool_fail(&reader->pool, STATUS_DAMAGED, "two rows have one key");
     if (change.gone && !row)
@@ -63,7 +63,7 @@ static void apply_change(struct row_reader *reader, const struct record *record)
         journal_load_cells(&reader->journal, row, change.cells, &reader->scratch);
     } else {
         row = journal_load(&reader->journal, key, change.cells, &reader->scratch);
-        map_put(&reader->pool, &reader->rows, row->key_hash, row);
+        map_put(&reader->pool, &reader->rows, journal_row_id(row), row);
     }
 }
 

@@ -26,7 +26,7 @@ static _Noreturn void refuse(const struct row_checker *checker, const struct row
 }
 
 const void *check_find(const struct row_checker *checker, enum table table, const char *entity) {
-    uint64_t hash = journal_hash_key((struct row_key){.table = table, .entity = entity});
+    uint64_t hash = journal_key_id((struct row_key){.table = table, .entity = entity});
     const struct row *row = entity ? map_get(&checker->rows, hash) : NULL;
     return row && row->key.table == table ? row->fields : NULL;
 }
@@ -247,7 +247,7 @@ static const char *add_timer(struct row_checker *checker, const struct row *row)
     problem = "its command does not compile";
     if (!checker->foreign)
         return problem;
-    map_put(&checker->sim->pool, &checker->misfits, row->key_hash, problem);
+    map_put(&checker->sim->pool, &checker->misfits, journal_row_id(row), problem);
     return NULL;
 }
 
@@ -285,20 +285,20 @@ static void check_keys(struct row_checker *checker, const struct table_check *sh
             !is_as_expected(shape->name, key->name) || !is_as_expected(shape->id, key->id) ||
             !is_as_expected(shape->index, key->index) || key->id < 0 || key->index < 0)
             refuse(checker, row, "a row's key is malformed");
-        if (map_get(&checker->rows, row->key_hash))
+        if (map_get(&checker->rows, journal_row_id(row)))
             refuse(checker, row, "two rows have one key");
-        map_put(&checker->sim->pool, &checker->rows, row->key_hash, row);
+        map_put(&checker->sim->pool, &checker->rows, journal_row_id(row), row);
     }
 }
 
 static void set_aside(struct row_checker *checker, const struct row_group *group,
                       const char *problem) {
     struct pool *pool = &checker->sim->pool;
-    map_put(pool, &checker->misfits, group->interaction->key_hash, problem);
+    map_put(pool, &checker->misfits, journal_row_id(group->interaction), problem);
     for (size_t i = 0; i < group->waits.count; i++)
-        map_put(pool, &checker->misfits, group->waits.items[i]->key_hash, problem);
+        map_put(pool, &checker->misfits, journal_row_id(group->waits.items[i]), problem);
     for (size_t i = 0; i < group->claims.count; i++)
-        map_put(pool, &checker->misfits, group->claims.items[i]->key_hash, problem);
+        map_put(pool, &checker->misfits, journal_row_id(group->claims.items[i]), problem);
 }
 
 static void check_interactions(struct row_checker *checker) {

@@ -17,10 +17,10 @@ struct row_checker {
     bool foreign;
     const struct map *programs; /* by interaction id; missing if the content has none for it */
 
-    struct map misfits; /* from a row's key hash to what is wrong with it */
+    struct map misfits; /* from a journal_row_id to what is wrong with it */
 
     struct arena memory;
-    struct map rows;         /* by key hash */
+    struct map rows;         /* by journal_row_id */
     struct map interactions; /* a struct row_group for each id */
     struct map timers;       /* rows by id */
     struct map births;       /* entities' rows by `born` */

@@ -20,7 +20,7 @@ struct restoring {
     struct row_checker checker;
     struct map programs;     /* by interaction id */
     struct arena notes;      /* holds what the next two maps point to */
-    struct map provenances;  /* by the key hash of their rows */
+    struct map provenances;  /* by the journal_row_id of their rows */
     struct map updates;      /* the interaction records, by id */
     struct map script_steps; /* see script_key; filled when it is first needed */
     struct keyframe keyframe;
@@ -54,7 +54,7 @@ static void load_records(struct restoring *restoring, struct span in) {
         } else if (record.kind == RECORD_PROVENANCE && row) {
             struct provenance *provenance = arena_alloc(&restoring->notes, 1, sizeof *provenance);
             decode(sim, &record, &restoring->notes, provenance);
-            map_put(&sim->pool, &restoring->provenances, row->key_hash, provenance);
+            map_put(&sim->pool, &restoring->provenances, journal_row_id(row), provenance);
         } else if (record.kind == RECORD_INTERACTION) {
             struct interaction_update *update = arena_alloc(&restoring->notes, 1, sizeof *update);
             decode(sim, &record, &restoring->notes, update);
@@ -94,7 +94,7 @@ static struct asker kept_asker(struct asker asker) {
 static const struct provenance *provenance_of(const struct restoring *restoring,
                                               const struct row *row) {
     static const struct provenance none;
-    const struct provenance *provenance = map_get(&restoring->provenances, row->key_hash);
+    const struct provenance *provenance = map_get(&restoring->provenances, journal_row_id(row));
     return provenance ? provenance : &none;
 }
 
@@ -235,7 +235,7 @@ static void index_rows(struct restoring *restoring) {
     struct sim *sim = restoring->sim;
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         LIST_EACH (row, &sim->journal.rows[indexers[i].table], struct row, in_table) {
-            const char *problem = map_get(&restoring->checker.misfits, row->key_hash);
+            const char *problem = map_get(&restoring->checker.misfits, journal_row_id(row));
             if (problem)
                 keep_misfit(restoring, row, problem);
             else if (indexers[i].adopt)

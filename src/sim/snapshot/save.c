@@ -24,7 +24,7 @@ static struct provenance of_timer(const struct sim *sim, const struct timer *tim
 /* The rows that have a provenance. Few do, so they are found from the indexes. */
 struct provenances {
     struct sim *sim;
-    struct map by_row; /* by key hash */
+    struct map by_row; /* by journal_row_id */
     bool in_table[TABLE_COUNT];
 };
 
@@ -33,7 +33,7 @@ static void note(struct provenances *all, const struct row *row, struct provenan
         return;
     struct provenance *kept = SCRATCH(all->sim, struct provenance, 1);
     *kept = provenance;
-    map_put(&all->sim->pool, &all->by_row, row->key_hash, kept);
+    map_put(&all->sim->pool, &all->by_row, journal_row_id(row), kept);
     all->in_table[row->key.table] = true;
 }
 
@@ -69,7 +69,7 @@ static void put_table(struct provenances *all, enum table table, struct bytes *o
     struct row_cursor cursor = journal_cursor(journal, table);
     for (const struct row *row = NULL; (row = journal_next_row(&cursor));) {
         const struct provenance *provenance =
-            all->in_table[table] ? map_get(&all->by_row, row->key_hash) : NULL;
+            all->in_table[table] ? map_get(&all->by_row, journal_row_id(row)) : NULL;
         journal_put_row(journal, row, out);
         if (provenance)
             record_put(out, RECORD_PROVENANCE, provenance);

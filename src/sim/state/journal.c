@@ -23,9 +23,17 @@ static size_t index_of(const struct row *row, uint64_t field) {
     return index;
 }
 
-uint64_t journal_hash_key(struct row_key key) {
+static uint64_t hash_key(struct row_key key) {
     uint64_t names = hash_text(hash_text(key.table, key.entity), key.name);
     return hash_number(hash_number(names, (uint64_t)key.id), (uint64_t)key.index);
+}
+
+uint64_t journal_key_id(struct row_key key) {
+    return hash_number(hash_key(key), key.table);
+}
+
+uint64_t journal_row_id(const struct row *row) {
+    return hash_number(row->key_hash, row->key.table);
 }
 
 static struct row *make_row(struct journal *journal, struct row_key key) {
@@ -36,7 +44,7 @@ static struct row *make_row(struct journal *journal, struct row_key key) {
     row->fields = (char *)row + head;
     row->key = key;
     row->key.name = pool_copy_text(journal->pool, key.name);
-    row->key_hash = journal_hash_key(key);
+    row->key_hash = hash_key(key);
     list_append(&journal->rows[key.table], &row->in_table);
     journal->row_count++;
     return row;

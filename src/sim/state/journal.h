@@ -84,8 +84,10 @@ uint64_t journal_chain(const struct journal *journal, uint64_t previous, uint64_
 
 /* The key borrows the change's texts. */
 struct row_key journal_key_of(const struct journal *journal, const struct change *change);
-/* Returns the `key_hash` of a row with this key. */
-uint64_t journal_hash_key(struct row_key key);
+/* These two give a hash by which to find a row in a map. `key_hash` will not do: for names of up to
+ * three bytes, it can be the same in two tables. */
+uint64_t journal_key_id(struct row_key key);
+uint64_t journal_row_id(const struct row *row);
 struct row *journal_load(struct journal *journal, struct row_key key, struct span cells,
                          struct arena *scratch);
 void journal_load_cells(struct journal *journal, struct row *row, struct span cells,
