@@ -84,7 +84,8 @@ void playtest_restore(struct playtest *play) {
     struct error error;
     REQUIRE_OK(sim_save(play->sim, &snapshot, &error), error);
     sim_destroy(play->sim);
-    REQUIRE_OK(sim_restore(&play->def, bytes_span(&snapshot), &play->sim, &error), error);
+    REQUIRE(!sim_restore(&play->def, bytes_span(&snapshot), &play->sim, &error), "seed %d: %s",
+            (int)play->def.seed, error.message);
     bytes_release(&snapshot);
 }
 
