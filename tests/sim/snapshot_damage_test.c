@@ -105,6 +105,8 @@ EDIT(overdue, journal_set_int(journal, ROW(TIMERS, "shard"), FIELD_TIMER_DUE, 5)
 EDIT(born_twice, journal_set_bool(journal, ROW(ENTITIES, "shard"), FIELD_ENTITY_UNBORN, false))
 EDIT(no_clip, journal_set(journal, ROW(WAITS, "ann"), FIELD_WAIT_EVENTS,
                           &(struct events){&(struct event){.controller = 7}, 1}))
+EDIT(entity_gate, journal_set(journal, ROW(WAITS, "ann"), FIELD_WAIT_GATE,
+                              &(struct channel){.entity = "ann", .mask = 1}))
 EDIT(twice, (void)journal; add_row(edit, ROW(VARS, "ann")->key, ROW(VARS, "ann")->fields))
 EDIT(far_tick, (void)journal; edit->keyframe.tick = edit->mark.tick = INT64_C(1) << 52)
 
@@ -126,6 +128,7 @@ static const struct {
     {overdue, "it is overdue"},
     {born_twice, "nothing is waiting for its spawn"},
     {no_clip, "a lane has a number out of range"},
+    {entity_gate, "a lane has a number out of range"},
     {twice, "two rows have one key"},
     {far_tick, "not of any session's tick"},
 };

@@ -102,6 +102,28 @@ TEST(rows_of_entities_with_short_and_similar_names_are_kept_apart) {
     require_text_unbroken(short_names);
 }
 
+TEST(a_role_that_a_clip_event_spawns_in_a_loop_and_a_step_only_mentions_is_restored) {
+    require_text_unbroken(
+        "troupe: 1\n"
+        "duration: 5\n"
+        "clips: {toss: {length: 1, events: {throw: 0.5}}}\n"
+        "actors: {ann: {at: [0, 0]}, bob: {at: [3, 0]}}\n"
+        "objects: {ball: {at: [1, 1]}}\n"
+        "script:\n"
+        "  - {at: 0, repeat: 3, steps: [\n"
+        "      {play: {ann: toss}, events: {throw: [{spawn: shot, like: ball}]}},\n"
+        "      {turn: bob, to: shot}]}\n");
+}
+
+/* The second spawn of `door` takes the name of the level's second door. */
+TEST(a_spawned_entity_that_shares_its_name_with_a_door_is_restored) {
+    require_text_unbroken("troupe: 1\n"
+                          "duration: 1\n"
+                          "level: {text: \".+.+.\\n\"}\n"
+                          "objects: {plank: {at: [0.5, 0.5]}}\n"
+                          "script: [{spawn: door, like: plank}, {spawn: door, like: plank}]\n");
+}
+
 /* Ann's arms are busy for two interactions, in the opposite order to that of their rows. */
 TEST(turns_on_an_entity_with_two_busy_parts_are_taken_in_the_same_order) {
     require_text_unbroken(

@@ -46,6 +46,10 @@ bool check_channel(const struct row_checker *checker, const struct channel *chan
            check_range(channel->slot, 0, INT32_MAX);
 }
 
+bool check_gate(const struct row_checker *checker, const struct channel *gate) {
+    return !gate->entity && check_channel(checker, gate);
+}
+
 bool check_bindings(struct bindings roles) {
     for (size_t i = 0; i < roles.count; i++)
         if (roles.items[i].part && !roles.items[i].entity)
@@ -77,9 +81,9 @@ bool check_var(const struct var *var) {
            fixed_abs(trend->carry) < CARRY_LIMIT && trend->since_us >= 0;
 }
 
-bool check_amounts(struct vars amounts) {
-    for (size_t i = 0; i < amounts.count; i++)
-        if (amounts.items[i].value.kind != VALUE_NUMBER || !check_var(&amounts.items[i]))
+bool check_vars(struct vars vars) {
+    for (size_t i = 0; i < vars.count; i++)
+        if (!check_var(&vars.items[i]))
             return false;
     return true;
 }
@@ -136,8 +140,6 @@ static const char *check_origin(struct row_checker *checker, const struct row *r
     const struct content *content = checker->sim->content;
     if (!fields->like || !map_get_text(&content->kinds, fields->like))
         return "the scenario does not define what it is like";
-    if (check_find(checker, TABLE_DOORS, row->key.entity))
-        return "a door has its name";
     if (!fields->born)
         return !fields->unborn && map_get_text(&content->members, row->key.entity)
                    ? NULL

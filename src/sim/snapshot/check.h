@@ -52,13 +52,15 @@ const void *check_find(const struct row_checker *checker, enum table table, cons
 /* Returns whether it is 0, or the id of an operation that has been emitted. */
 bool check_op_id(const struct row_checker *checker, int64_t op);
 bool check_channel(const struct row_checker *checker, const struct channel *channel);
+/* A gate is always an operation's own channel. */
+bool check_gate(const struct row_checker *checker, const struct channel *gate);
 bool check_bindings(struct bindings roles);
 /* Returns whether the content has the interaction, with that many roles. */
 bool check_request(const struct row_checker *checker, const struct request *request);
 /* Returns whether the variable's numbers are in range. */
 bool check_var(const struct var *var);
-/* Returns whether each is a named number. */
-bool check_amounts(struct vars amounts);
+/* Applies check_var to each. */
+bool check_vars(struct vars vars);
 
 const char *check_interaction(struct row_checker *checker, const struct row_group *group);
 const char *check_timer(struct row_checker *checker, const struct row *row);

@@ -21,7 +21,7 @@ static size_t index_of(const struct row *wait) {
 }
 
 static uint64_t copy_key(int64_t ends, size_t index) {
-    return hash_number((uint64_t)ends, index);
+    return hash_number(hash_number(0, (uint64_t)ends), index);
 }
 
 /* Does what lane_at does, but with rows. */
@@ -140,7 +140,8 @@ static const char *check_step(const struct lane_checker *lanes, const struct row
     if (!is_on_lane(lanes->program, index_of(wait), lane->step))
         return "a lane's step in progress is not on that lane";
     const struct step *step = lane_step_at(lanes->program, lane->step);
-    if (!step_takes_time(step) || (!lane->entity && (lane->op || step->kind != STEP_WAIT)))
+    /* A lane that only mentions a role is held too, until a handler has spawned the role. */
+    if (!lane->entity && (lane->op || step->kind == STEP_ROUTE))
         return "a step cannot be in progress on its lane";
     if (lane->until_us <= now_us || !check_range(lane->began_us, 0, now_us))
         return "a step's times are out of range";
@@ -166,7 +167,7 @@ static const char *check_lane(const struct lane_checker *lanes, const struct row
     if (!has_its_entity(lanes, wait))
         return "a lane is not on the entity that plays its role";
     if (!check_op_id(checker, lane->op) || !check_op_id(checker, lane->cause) ||
-        !check_channel(checker, &lane->gate) || !has_sound_clips(lane) ||
+        !check_gate(checker, &lane->gate) || !has_sound_clips(lane) ||
         (!lane->step && (lane->op || lane->until_us)))
         return "a lane has a number out of range";
     if (lane->entity)
@@ -201,7 +202,7 @@ const char *check_interaction(struct row_checker *checker, const struct row_grou
         return fields->name ? "the scenario has no such interaction" : "its step does not compile";
     if (fields->roles.count != program->role_count || !check_bindings(fields->roles))
         return "its roles are not those of its steps";
-    if (fixed_abs(fields->priority) > LIMIT_PRIORITY || !check_amounts(fields->satisfies) ||
+    if (fixed_abs(fields->priority) > LIMIT_PRIORITY || !check_vars(fields->satisfies) ||
         !check_range(fields->start_us.value, 0, sim->now_us) ||
         !check_range(fields->turn_us, 0, sim->now_us) || (fields->offerer && !fields->name))
         return "its row is malformed";

@@ -5,12 +5,10 @@
 
 static bool has_sound_numbers(const struct row_checker *checker, const struct op *op) {
     for (size_t i = 0; i < op->channels.count; i++)
-        if (!check_channel(checker, &op->channels.items[i]) || !op->channels.items[i].mask)
+        if (!check_channel(checker, &op->channels.items[i]))
             return false;
-    for (size_t i = 0; i < op->vars.count; i++)
-        if (!check_var(&op->vars.items[i]))
-            return false;
-    return op->channels.count && check_op_id(checker, op->id) && check_op_id(checker, op->cause) &&
+    return check_vars(op->vars) && check_op_id(checker, op->id) &&
+           check_op_id(checker, op->cause) &&
            check_range(op->interaction, 0, checker->sim->counts->interactions) &&
            check_range(op->mask, 0, MASK_WHOLE) && fixed_abs(op->facing.value) <= LIMIT_ANGLE &&
            check_range(op->radius_mm, 0, POINT_LIMIT_MM) && !op->target && !op->line &&
@@ -39,11 +37,11 @@ static const char *check_effect(struct row_checker *checker, const struct row *r
     const struct timer_fields *timer = row->fields;
     const struct op *op = &timer->op;
     if (!text_equal(op->actor, row->key.entity) || (!op->actor && op_has(op, OP_NEEDS_ACTOR)) ||
-        (op->kind == OP_DOOR) != (check_find(checker, TABLE_DOORS, op->actor) != NULL))
+        (op->kind == OP_DOOR && !check_find(checker, TABLE_DOORS, op->actor)))
         return "its operation has the wrong actor";
     bool emitted = timer->kind == TIMER_APPLY;
     if (!has_sound_numbers(checker, op) || !timer->source || emitted != (op->id != 0) ||
-        emitted != op->early || !check_amounts(timer->add) ||
+        emitted != op->early || !check_vars(timer->add) ||
         (timer->add.count && op->kind != OP_VARS) || (!emitted && !op_has(op, OP_SETS_STATE)))
         return "its operation is malformed";
     switch (op->kind) {
@@ -52,6 +50,8 @@ static const char *check_effect(struct row_checker *checker, const struct row *r
     case OP_VARS:
         return check_set(checker, timer);
     case OP_SOUND:
+        if (!op->channels.count) /* whoever hears it waits on one */
+            return "its operation is malformed";
         return op->sound && map_get_text(&checker->sim->content->sounds, op->sound)
                    ? NULL
                    : "it names a sound that the scenario lacks";
@@ -109,7 +109,7 @@ const char *check_timer(struct row_checker *checker, const struct row *row) {
     if (timer->due_us <= sim->now_us && (timer->due_us || timer->kind != TIMER_IDLE))
         return "it is overdue";
     if (!check_op_id(checker, timer->source) || !check_op_id(checker, timer->cause) ||
-        !check_channel(checker, &timer->gate) || timer->event < 0)
+        !check_gate(checker, &timer->gate) || timer->event < 0)
         return "a number is out of range";
     return check_kind(checker, row);
 }

@@ -30,7 +30,7 @@ size_t effect_undo(struct sim *sim, const struct op *withdrawn, struct op *resto
         return 0;
     /* If the entity's spawn is withdrawn too, removing the entity undoes everything. */
     const struct entity *entity = entity_named(sim, withdrawn->actor);
-    if (entity && !entity->row && !entity->door)
+    if (entity && !entity->row && withdrawn->kind != OP_DOOR)
         undo = withdraw_spawn;
     size_t count = undo(sim, entity, withdrawn, restores);
     for (size_t i = 0; i < count; i++) {
@@ -42,7 +42,8 @@ size_t effect_undo(struct sim *sim, const struct op *withdrawn, struct op *resto
 
 /* An effect that was decided in advance may find that its actor has gone. */
 static bool has_actor(const struct op *op, const struct entity *entity) {
-    return !entity || op->kind == OP_SPAWN || entity->door || entity_is_alive(entity);
+    return !entity || op->kind == OP_SPAWN ||
+           (op->kind == OP_DOOR ? entity->door != NULL : entity_is_alive(entity));
 }
 
 void effect_emit(struct sim *sim, struct timer_fields *effect) {
