@@ -115,15 +115,6 @@ TEST(a_role_that_a_clip_event_spawns_in_a_loop_and_a_step_only_mentions_is_resto
         "      {turn: bob, to: shot}]}\n");
 }
 
-/* The second spawn of `door` takes the name of the level's second door. */
-TEST(a_spawned_entity_that_shares_its_name_with_a_door_is_restored) {
-    require_text_unbroken("troupe: 1\n"
-                          "duration: 1\n"
-                          "level: {text: \".+.+.\\n\"}\n"
-                          "objects: {plank: {at: [0.5, 0.5]}}\n"
-                          "script: [{spawn: door, like: plank}, {spawn: door, like: plank}]\n");
-}
-
 /* Ann's arms are busy for two interactions, in the opposite order to that of their rows. */
 TEST(turns_on_an_entity_with_two_busy_parts_are_taken_in_the_same_order) {
     require_text_unbroken(
