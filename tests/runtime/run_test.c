@@ -213,3 +213,25 @@ TEST_EACH(a_rules_error_comes_with_its_traceback, COUNT_OF(failing_commands)) {
     REQUIRE_CONTAINS(run.out, "boom");
     REQUIRE_CONTAINS(strstr(run.out, "boom"), "r.lua:5");
 }
+
+/* The renderer runs on through the stall, and shows the removal that is then withdrawn. */
+TEST(a_withdrawn_removal_does_not_bring_back_what_had_already_gone) {
+    struct process run = TROUPE(
+        "run",
+        scratch_write("imp.yaml",
+                      "troupe: 1\n"
+                      "duration: 8\n"
+                      "clips: {slow: {length: 5, interruptible: true, events: {go: 3}}}\n"
+                      "objects: {imp: {}}\n"
+                      "actors: {ann: {}, bob: {}}\n"
+                      "script:\n"
+                      "  - {play: {ann: slow}, events: {go: [{remove: imp}]}}\n"
+                      "  - {at: 0.5, remove: imp}\n"
+                      "  - {at: 1, play: {bob: slow}, events: {go: [{spawn: imp, like: imp}]}}\n"
+                      "  - {at: 2, cancel: ann}\n"
+                      "  - {at: 2, cancel: bob}\n"
+                      "stalls: [{at: 1.9, for: 1.5}]\n"));
+    REQUIRE_EXIT(run, 0);
+    json_t *shown = sessions_json(TROUPE("state", "last", "--rendered", "--json"));
+    ck_assert_ptr_null(json_object_get(sessions_at(shown, "entities"), "imp"));
+}

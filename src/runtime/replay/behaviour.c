@@ -168,6 +168,13 @@ static bool misread_add_in_reason(const char *reason) {
     return reason && strncmp(reason, SET_CANNOT_ADD " ", strlen(SET_CANNOT_ADD " ")) == 0;
 }
 
+static bool undoes_removal(const struct op *op) {
+    for (size_t i = 0; i < op->restores.count; i++)
+        if (op->restores.items[i].kind == OP_SPAWN)
+            return true;
+    return false;
+}
+
 static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = is_on_mesh,
      .sentence = "On meshes, floors are no longer found inside solids and paths come from a mesh "
@@ -209,6 +216,9 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = misread_normal_form,
      .in_text = misread_normal_form_in_text, .in_op = misread_normal_form_in_op,
      .sentence = "Names and text that differ only in Unicode normal form are the same."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = undoes_removal,
+     .sentence = "Cancelling a clip that would remove an entity does not bring back one that is "
+                 "already gone."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

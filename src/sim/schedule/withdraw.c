@@ -15,7 +15,7 @@ static const struct var *var_set_by(const struct op *op, const char *name) {
     return NULL;
 }
 
-enum undone_field { UNDO_POSITION, UNDO_VAR, UNDO_REMOVAL, UNDO_OPEN, UNDO_LOCKED };
+enum undone_field { UNDO_POSITION, UNDO_VAR, UNDO_SPAWN, UNDO_REMOVAL, UNDO_OPEN, UNDO_LOCKED };
 
 /* Returns whether the operation sets the field. `name` is only for a variable. */
 static bool sets(const struct op *op, enum undone_field field, const char *name) {
@@ -24,6 +24,8 @@ static bool sets(const struct op *op, enum undone_field field, const char *name)
         return effect_sets_position(op);
     case UNDO_VAR:
         return var_set_by(op, name) != NULL;
+    case UNDO_SPAWN:
+        return op->kind == OP_SPAWN;
     case UNDO_REMOVAL:
         return op->kind == OP_REMOVE;
     case UNDO_OPEN:
@@ -100,8 +102,11 @@ size_t withdraw_removal(struct sim *sim, const struct entity *entity, const stru
                         struct op *restores) {
     (void)sim;
     const struct op *pending = last_pending(entity, withdrawn, UNDO_REMOVAL, NULL);
-    *restores = (struct op){.kind = pending ? OP_REMOVE : OP_SPAWN,
-                            .like = pending ? NULL : entity->fields->like};
+    /* The entity may be gone already, with its name reserved for a later spawn. */
+    bool is_absent =
+        pending || (entity->fields->unborn && !last_pending(entity, withdrawn, UNDO_SPAWN, NULL));
+    *restores = (struct op){.kind = is_absent ? OP_REMOVE : OP_SPAWN,
+                            .like = is_absent ? NULL : entity->fields->like};
     stand_in_for(restores, pending);
     return 1;
 }
