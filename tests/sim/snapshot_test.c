@@ -115,17 +115,19 @@ TEST(a_role_that_a_clip_event_spawns_in_a_loop_and_a_step_only_mentions_is_resto
         "      {turn: bob, to: shot}]}\n");
 }
 
-/* Ann's arms are busy for two interactions, in the opposite order to that of their rows. */
+/* Ann's arms are busy for two interactions, in the opposite order to that of their rows. The one
+ * that comes first decides whether her head is kept free for `first`. */
 TEST(turns_on_an_entity_with_two_busy_parts_are_taken_in_the_same_order) {
     require_text_unbroken(
         "troupe: 1\n"
         "duration: 8\n"
-        "actors: {ann: {at: [0, 0], parts: [left, right, head]}, bob: {at: [1, 0]}}\n"
+        "actors: {ann: {at: [0, 0], parts: [left, right, head]}, bob: {}, cid: {}}\n"
         "interactions:\n"
         "  first: {if_busy: interleave, steps: [{wait: bob, for: 0.5},\n"
         "          {wait: ann.left, for: 3, after: bob}, {wait: ann, for: 1}]}\n"
         "  second: {if_busy: interleave, steps: [{wait: ann.right, for: 3}]}\n"
-        "  third: {if_busy: interleave, steps: [{wait: ann.head, for: 4}]}\n"
+        "  third: {if_busy: interleave, steps: [{wait: cid, for: 0.2},\n"
+        "          {wait: ann.head, for: 4, after: cid}]}\n"
         "script: [{at: 0, do: first}, {at: 0.1, do: second}, {at: 1, do: third}]\n");
 }
 
