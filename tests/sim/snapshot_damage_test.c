@@ -261,6 +261,7 @@ static void spoil(struct edit *edit, const struct type *type, void *value) {
 }
 
 static void spoil_row(struct edit *edit) {
+    ENSURE(edit->rows.count);
     size_t place = (size_t)random_below(edit->random, edit->rows.count);
     struct row *row = edit->rows.items[place];
     const struct type *type = tables[row->key.table].fields;
