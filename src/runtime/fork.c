@@ -15,13 +15,12 @@ enum status fork_open(struct log_reader *reader, struct fork *fork, struct error
         error_set(error, status, "%s. The recording is outdated", error->message);
     if (status)
         return status;
-    fork->def =
-        (struct session_def){.content = fork->content,
-                             .seed = preamble->header.seed,
-                             .start = &fork->start,
-                             .parent_uid = preamble->about.uid,
-                             .parent = &fork->history,
-                             .scenario = preamble->about.scenario};
+    fork->def = (struct session_def){.content = fork->content,
+                                     .seed = preamble->header.seed,
+                                     .start = &fork->start,
+                                     .parent_uid = preamble->about.uid,
+                                     .history = &fork->history,
+                                     .scenario = preamble->about.scenario};
     return STATUS_OK;
 }
 

@@ -33,7 +33,7 @@ enum status run_start(struct session_run *run, const struct session_def *def, st
     bool wants_audio = session_is_recorded(def) || def->mode == SESSION_REALTIME;
     *run = (struct session_run){.def = def};
     if (sim_driver_start(&run->sim_driver, def, error) ||
-        render_driver_restore(renderer, def->content, def->seed, def->parent, def->start, error) ||
+        render_driver_restore(renderer, def->content, def->seed, def->history, def->start, error) ||
         (wants_audio && audio_driver_start(&run->audio_driver, def, renderer, error)))
         return error->status;
     run->end = sim_summary(run->sim_driver.sim);

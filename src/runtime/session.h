@@ -41,7 +41,7 @@ struct session_def {
     const struct snapshot *start;
     struct log_reader
         *past; /* a fork copies its records up to `start`; otherwise that opens the log */
-    const struct input_history *parent; /* inputs to repeat from `start` on; headless only */
+    const struct input_history *history; /* inputs to repeat from `start` on; headless only */
     const char *parent_uid;
     int64_t fork_tick;          /* the first tick that is the session's own */
     struct revision *inherited; /* the content in force before that tick, or NULL for `content` */
@@ -61,7 +61,7 @@ struct session_def {
     const atomic_bool *stop; /* setting it ends the session cleanly at the next tick */
     struct session_progress progress;
     struct rules_printer printer;  /* called on the simulation's thread */
-    struct host_hooks_table hooks; /* likewise; ignored with a `parent`, which has its own */
+    struct host_hooks_table hooks; /* likewise; ignored with a `history`, which has its own */
 
     /* For audits and tests. Every `restore_every` ticks, the simulation is saved and restored from
      * the snapshot. Every `drop_caches_every` ticks, its caches are dropped. */
@@ -84,7 +84,8 @@ enum status session_run(const struct session_def *def, struct session_result *re
                         struct error *error);
 
 static inline struct host_hooks_table session_hooks(const struct session_def *def) {
-    return def->parent ? (struct host_hooks_table){.wanted = def->parent->host_hooks} : def->hooks;
+    return def->history ? (struct host_hooks_table){.wanted = def->history->host_hooks}
+                        : def->hooks;
 }
 
 /* Returns the scenario's path, as it is recorded. */

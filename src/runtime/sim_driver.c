@@ -68,8 +68,8 @@ static enum status take_due_reload(struct sim_driver *driver, int64_t tick, stru
     if (def->edit && tick == def->fork_tick)
         return sim_driver_reload(driver, def->edit, error);
     struct revision *revision = NULL;
-    enum status status =
-        input_history_take_reload(def->parent, tick, &driver->next_parent_reload, &revision, error);
+    enum status status = input_history_take_reload(def->history, tick,
+                                                   &driver->next_recorded_reload, &revision, error);
     if (revision)
         status = sim_driver_reload(driver, revision, error);
     revision_release(revision);
@@ -87,8 +87,8 @@ enum status sim_driver_start(struct sim_driver *driver, const struct session_def
         .state_bytes = tick ? (int64_t)def->start->sim.size : 0,
         /* The records that a fork copies have no checkpoint. */
         .work = def->past ? INT32_MAX : 0};
-    for (size_t i = 0; def->parent && i < def->parent->inputs.count; i++)
-        driver->answered_resyncs += def->parent->inputs.items[i].origin == ORIGIN_RENDERER;
+    for (size_t i = 0; def->history && i < def->history->inputs.count; i++)
+        driver->answered_resyncs += def->history->inputs.items[i].origin == ORIGIN_RENDERER;
     if (take_content(driver, session_first_content(def), tick, error))
         return error->status;
     struct sim_def sim_def = sim_def_of(driver);
@@ -155,7 +155,7 @@ struct offer {
 static void take_offer(void *context) {
     struct offer *offer = context;
     struct sim_driver *driver = offer->driver;
-    const struct input_history *parent = driver->def->parent;
+    const struct input_history *history = driver->def->history;
     struct arena scratch = {.pool = &driver->tick_pool};
     for (struct record record; !record_take(&offer->records, &record);) {
         struct input input;
@@ -170,7 +170,7 @@ static void take_offer(void *context) {
         if (input.origin == ORIGIN_RENDERER && driver->answered_resyncs-- > 0)
             continue;
         VEC_PUSH(&driver->pool, &driver->offered,
-                 (struct recorded_input){fixed_max(offer->tick, parent ? parent->ticks : 0),
+                 (struct recorded_input){fixed_max(offer->tick, history ? history->ticks : 0),
                                          (enum origin)input.origin,
                                          pool_copy_text(&driver->pool, input.command)});
     }
@@ -255,18 +255,18 @@ static void add_inputs(struct sim_driver *driver, int64_t start_us) {
 static void gather_inputs(void *context) {
     struct sim_driver *driver = context;
     const struct session_def *def = driver->def;
-    const struct input_history *parent = def->parent;
+    const struct input_history *history = def->history;
     int64_t tick = sim_summary(driver->sim).ticks;
     int64_t start_us = tick_start_us(tick, def->content->tick_rate);
     driver->inputs.count = 0;
     add_timed(driver, driver->content->script, &driver->next_script, ORIGIN_SCRIPT, start_us);
-    while (parent && driver->next_parent_input < parent->inputs.count &&
-           parent->inputs.items[driver->next_parent_input].tick <= tick)
-        add_text(driver, &parent->inputs.items[driver->next_parent_input++]);
-    while (parent && driver->next_parent_hook < parent->hooks.count &&
-           parent->hooks.items[driver->next_parent_hook].tick <= tick)
+    while (history && driver->next_recorded_input < history->inputs.count &&
+           history->inputs.items[driver->next_recorded_input].tick <= tick)
+        add_text(driver, &history->inputs.items[driver->next_recorded_input++]);
+    while (history && driver->next_recorded_hook < history->hooks.count &&
+           history->hooks.items[driver->next_recorded_hook].tick <= tick)
         host_hooks_load(&driver->host_hooks,
-                        parent->hooks.items[driver->next_parent_hook++].record);
+                        history->hooks.items[driver->next_recorded_hook++].record);
     add_inputs(driver, start_us);
     size_t kept = 0;
     for (size_t i = 0; i < driver->offered.count; i++) {
@@ -296,10 +296,10 @@ static enum status restore(struct sim_driver *driver, struct error *error) {
     return STATUS_OK;
 }
 
-static enum status check_against_parent(const struct sim_driver *driver, struct error *error) {
-    const struct input_history *parent = driver->def->parent;
+static enum status check_against_history(const struct sim_driver *driver, struct error *error) {
+    const struct input_history *history = driver->def->history;
     struct mark mark = driver->tick.mark;
-    if (!parent || mark.tick != parent->last.tick || mark.hash == parent->last.hash)
+    if (!history || mark.tick != history->last.tick || mark.hash == history->last.hash)
         return STATUS_OK;
     return error_set(error, STATUS_FAILED,
                      "this release does not reach the recording's state at tick %" PRId64
@@ -327,10 +327,10 @@ static void keep_failed_tick(struct sim_driver *driver, int64_t tick, const stru
 }
 
 static void keep_mistake(struct sim_driver *driver, int64_t tick) {
-    const struct input_history *parent = driver->def->parent;
+    const struct input_history *history = driver->def->history;
     struct failure_site site;
     const struct error *mistake = sim_mistake(driver->sim, &site);
-    if (mistake->status && !driver->mistake.error.status && !(parent && tick < parent->ticks))
+    if (mistake->status && !driver->mistake.error.status && !(history && tick < history->ticks))
         failure_set(&driver->mistake, mistake, FAILED_IN_STEP, tick, site);
 }
 
@@ -394,5 +394,5 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error) {
         driver->state_bytes = (int64_t)driver->log.size;
     host_hooks_end_tick(&driver->host_hooks);
     pool_release(&driver->tick_pool);
-    return status ? status : check_against_parent(driver, error);
+    return status ? status : check_against_history(driver, error);
 }

@@ -21,19 +21,22 @@ struct sim_driver {
     struct bytes failed_inputs;
     struct failure mistake; /* the first from sim_mistake, not counting a parent's ticks */
 
-    bool reloads;               /* in the next tick */
-    struct revision *retiring;  /* the simulation's content until then */
-    int64_t work, state_bytes; /* since the last checkpoint, and in it; see sim_driver_wants_checkpoint */
+    bool reloads;              /* in the next tick */
+    struct revision *retiring; /* the simulation's content until then */
+    int64_t work,
+        state_bytes; /* since the last checkpoint, and in it; see sim_driver_wants_checkpoint */
 
-    size_t next_script, next_input, next_parent_input, next_parent_hook, next_parent_reload;
-    int64_t answered_resyncs; /* those that the renderer has yet to ask for, which are then dropped */
+    size_t next_script, next_input, next_recorded_input, next_recorded_hook, next_recorded_reload;
+    int64_t
+        answered_resyncs; /* those that the renderer has yet to ask for, which are then dropped */
     VEC(struct recorded_input) offered; /* commands that wait for their tick */
     VEC(struct sim_input) inputs;
     struct pool pool;      /* lasts as long as the simulation */
     struct pool tick_pool; /* is emptied after each tick */
 };
 
-/* Creates the simulation and its rules, or restores it from `def->start`. Release the driver even if this fails. */
+/* Creates the simulation and its rules, or restores it from `def->start`. Release the driver even
+ * if this fails. */
 enum status sim_driver_start(struct sim_driver *driver, const struct session_def *def,
                              struct error *error);
 void sim_driver_release(struct sim_driver *driver);
@@ -54,7 +57,8 @@ enum status sim_driver_tick(struct sim_driver *driver, struct error *error);
  * and only the script's later commands run. */
 enum status sim_driver_reload(struct sim_driver *driver, struct revision *revision,
                               struct error *error);
-/* Fills in a new snapshot with the simulation's part. It leaves out a reload that has yet to run. */
+/* Fills in a new snapshot with the simulation's part. It leaves out a reload that has yet to run.
+ */
 enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot,
                             struct error *error);
 /* Returns whether the recording should have a checkpoint after the last tick, because running on

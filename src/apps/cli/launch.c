@@ -69,7 +69,8 @@ enum status launch_read_options(struct cli *cli, struct session_def *def, struct
         def->ticks = session_ticks_for(def->content, SOME_INT(duration_us));
     def->no_audio = cli_has(cli, "--no-audio");
     const char *inputs = cli_text(cli, "--inputs");
-    return inputs ? content_load_inputs(session_own_content(def), inputs, &cli->pool, &def->inputs, error)
+    return inputs ? content_load_inputs(session_own_content(def), inputs, &cli->pool, &def->inputs,
+                                        error)
                   : STATUS_OK;
 }
 
@@ -126,7 +127,10 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
         output_printf(cli->out, ", loaded at %s,",
                       times_format(tick_start_us(first_tick, content->tick_rate), time));
     output_printf(cli->out, " %s %" PRId64 " tick%s (%s): %" PRId64 " operation%s, hash %s.\n",
-                  failure ? "failed after" : first_tick ? "ran on to" : "ran", result->ticks, plural(result->ticks),
+                  failure      ? "failed after"
+                  : first_tick ? "ran on to"
+                               : "ran",
+                  result->ticks, plural(result->ticks),
                   times_format(tick_start_us(result->ticks, content->tick_rate), time), result->ops,
                   plural(result->ops), hash);
     verdicts_print(cli->out, content, run);
@@ -145,7 +149,8 @@ static enum status prepare(struct cli *cli, struct session_def *def, struct erro
     /* Nobody can edit a recording's queries, so a wrong one there only fails as a verdict. */
     if (cli_check_target(cli, def->log_path, error) ||
         launch_check_targets(cli, session_own_content(def), error) ||
-        (!session_first_tick(def) && (def->edit || !def->parent) && test_run_check_queries(session_own_content(def), error)) ||
+        (!session_first_tick(def) && (def->edit || !def->history) &&
+         test_run_check_queries(session_own_content(def), error)) ||
         cli_read_cache(cli, &def->sectors, error))
         return error->status;
     struct bake_result baked;

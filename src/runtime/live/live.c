@@ -156,7 +156,7 @@ static enum status open_source(struct live *live, struct error *error) {
 enum status live_start(const struct live_def *def, struct live **live, struct error *error) {
     struct live *made = calloc(1, sizeof *made);
     *live = NULL;
-    ENSURE(!def->session.parent && !def->session.past);
+    ENSURE(!def->session.history && !def->session.past);
     if (!made)
         return error_no_memory(error);
     made->def = *def;

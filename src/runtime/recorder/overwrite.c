@@ -214,7 +214,8 @@ static const char *why_keep_from_file(const char *new_path, struct log_reader *o
     input_history_load(reader, INT64_MAX, &history, &ignored); /* a failure errs towards keeping */
     const char *why = why_keep(&(struct successor){.scenario = preamble->about.scenario,
                                                    .parent_uid = preamble->header.parent,
- .fork_tick = preamble->header.fork_tick, .is_save = preamble->header.save,
+                                                   .fork_tick = preamble->header.fork_tick,
+                                                   .is_save = preamble->header.save,
                                                    .content_hash = preamble->header.content_hash,
                                                    .history = &history,
                                                    .finished = reader},
@@ -270,7 +271,7 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
                                   .parent_uid = def->parent_uid,
                                   .fork_tick = def->fork_tick,
                                   .content_hash = fingerprint_of(session_own_content(def)),
-                                  .history = def->parent,
+                                  .history = def->history,
                                   .commands = def->inputs,
                                   .tick_rate = def->content->tick_rate};
     struct log_reader *old = NULL;

@@ -32,8 +32,8 @@ static bool still_fits(struct input_filter *filter, const struct recorded_input 
     struct pool scratch = {0};
     struct command command;
     struct error error;
-    enum status status =
-        content_restore_command(content_at(filter, input->tick), input->json, &scratch, &command, &error);
+    enum status status = content_restore_command(content_at(filter, input->tick), input->json,
+                                                 &scratch, &command, &error);
     pool_release(&scratch);
     if (status && status != STATUS_BAD_INPUT)
         pool_fail_with(pool, &error);
@@ -98,7 +98,7 @@ enum status rerecord_prepare(struct log_reader *reader, const struct content *ed
     struct session_def *def = &rerecording->def;
     *def = (struct session_def){.start = &rerecording->start,
                                 .extra_stalls = input_history_has_own_clock(header),
-                                .parent = &rerecording->history,
+                                .history = &rerecording->history,
                                 .parent_uid = header->first_tick ? header->parent : NULL,
                                 .fork_tick = header->first_tick,
                                 .scenario = preamble->about.scenario,

@@ -7,26 +7,26 @@
 
 static void show_progress(const struct session_def *def, int64_t tick) {
     if (def->progress.show)
-        def->progress.show(def->progress.context, tick, def->parent->ticks);
+        def->progress.show(def->progress.context, tick, def->history->ticks);
 }
 
 static enum status simulate(struct sim_driver *driver, const struct session_def *def,
                             struct error *error) {
     if (sim_driver_start(driver, def, error))
         return error->status;
-    for (int64_t tick = session_start_tick(def); tick < def->parent->ticks; tick++) {
+    for (int64_t tick = session_start_tick(def); tick < def->history->ticks; tick++) {
         if (sim_driver_tick(driver, error))
             return error->status;
         /* The driver checks the hash of the last recorded mark. The ticks after that were quiet. */
-        if (tick > def->parent->last.tick && driver->log.size)
+        if (tick > def->history->last.tick && driver->log.size)
             return error_set(error, STATUS_FAILED, "a quiet tick has records");
         show_progress(def, tick);
     }
     return STATUS_OK;
 }
 
-enum status rerun_simulation(const struct session_def *def, struct snapshot *snapshot, bool *is_same,
-                             struct error *error) {
+enum status rerun_simulation(const struct session_def *def, struct snapshot *snapshot,
+                             bool *is_same, struct error *error) {
     struct sim_driver driver;
     struct error failure;
     enum status status = simulate(&driver, def, &failure);
@@ -64,7 +64,7 @@ static enum status reach(struct rendering *rendering, int64_t tick, struct error
 
 static enum status reload_if_due(struct rendering *rendering, int64_t tick, struct error *error) {
     struct revision *revision = NULL;
-    enum status status = input_history_take_reload(rendering->def->parent, tick,
+    enum status status = input_history_take_reload(rendering->def->history, tick,
                                                    &rendering->next_reload, &revision, error);
     if (revision)
         status = audio_driver_reload_with(&rendering->audio, &rendering->renderer, tick, revision,
@@ -92,7 +92,7 @@ static enum status read_feed(struct rendering *rendering, int64_t tick, struct e
 static enum status render(struct rendering *rendering, int64_t ticks, struct error *error) {
     const struct session_def *def = rendering->def;
     struct render_driver *renderer = &rendering->renderer;
-    if (render_driver_restore(renderer, def->content, def->seed, def->parent, def->start, error) ||
+    if (render_driver_restore(renderer, def->content, def->seed, def->history, def->start, error) ||
         audio_driver_start(&rendering->audio, def, renderer, error))
         return error->status;
     for (int64_t tick = session_start_tick(def); tick < ticks; tick++) {

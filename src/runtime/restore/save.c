@@ -96,7 +96,7 @@ static enum status run_to_save(struct log_reader *reader, struct session_def *de
         return status;
     def->content = save->compiled;
     if ((!status && rerun_simulation(def, &save->snapshot, &is_same, error)) ||
-        (!is_same && read_rows(reader, def->parent->ticks, save, error)))
+        (!is_same && read_rows(reader, def->history->ticks, save, error)))
         return error->status;
     save->content = def->content = save->compiled;
 
@@ -119,7 +119,7 @@ enum status save_from_recording(struct log_reader *reader, int64_t ticks,
     struct input_history history = {0};
     struct session_def def = {.seed = preamble->header.seed,
                               .start = &start,
-                              .parent = &history,
+                              .history = &history,
                               .sectors = options->sectors,
                               .progress = options->progress};
     *save = (struct save){0};
