@@ -113,7 +113,7 @@ TEST(a_forgotten_name_for_the_results_costs_no_scenario) {
 TEST(a_recording_is_not_taken_for_a_scenario) {
     scratch_write("s.yaml", "troupe: 1\n");
     ck_assert_int_eq(TROUPE("run", "s.yaml", "--log", "s.log").status, 0);
-    REQUIRE_CONTAINS(TROUPE("run", "s.log").err, "s.log is a recording or a database");
+    REQUIRE_CONTAINS(TROUPE("run", "s.log").err, "s.log is a recording, a save or a database");
     REQUIRE_CONTAINS(TROUPE("run", "troupe.db").err, "troupe.db is a recording or a database");
 }
 

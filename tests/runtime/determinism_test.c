@@ -110,18 +110,16 @@ enum { BUSY_TICKS = 720 };
 
 static int go_on_from_snapshot(const char *const *arguments) {
     struct content *content = sessions_compile(busy_scenario);
-    struct session_def def = {.content = content, .seed = content->seed};
-    struct sim_driver sim_driver = {.def = &def};
+    struct span saved = scratch_read_bytes(arguments[0]);
+    struct snapshot start = {.ticks = strtol(arguments[1], NULL, 10)};
+    struct session_def def = {.content = content, .seed = content->seed, .start = &start};
+    struct sim_driver sim_driver;
     struct bytes hashes = {0};
     struct error error;
-    if (sim_restore(&(struct sim_def){.content = content, .seed = def.seed},
-                    scratch_read_bytes(arguments[0]), &sim_driver.sim, &error))
-        return 1;
-    int64_t done = sim_summary(sim_driver.sim).ticks;
-    while (sim_driver.next_script < content->script.count &&
-           content->script.items[sim_driver.next_script].at_us * content->tick_rate <
-               done * 1000000)
-        sim_driver.next_script++;
+    bytes_append(&start.sim, saved.data, saved.size);
+    REQUIRE_OK(sim_driver_start(&sim_driver, &def, &error), error);
+    snapshot_release(&start);
+    def.start = NULL;
     decide_until(&sim_driver, BUSY_TICKS, &hashes);
     scratch_write_bytes("hashes", hashes.data, hashes.size);
     bytes_release(&hashes);
@@ -157,8 +155,8 @@ TEST_EACH(a_snapshot_restored_in_another_process_gives_every_later_hash, 12) {
     struct process first =
         program_wait(program_fork(save_snapshot, (const char *const[]){tick, NULL}));
     REQUIRE_EXIT(first, 0);
-    struct process second =
-        program_wait(program_fork(go_on_from_snapshot, (const char *const[]){"snapshot", NULL}));
+    struct process second = program_wait(
+        program_fork(go_on_from_snapshot, (const char *const[]){"snapshot", tick, NULL}));
     REQUIRE_EXIT(second, 0);
     REQUIRE(span_equal(scratch_read_bytes("hashes"), scratch_read_bytes("unbroken")),
             "restored at tick %s", tick);

@@ -98,11 +98,34 @@ static const char *label_of(const struct table_about *table, const struct member
     return table->prefix ? scratch_printf("%s.%s", table->prefix, field->name) : field->name;
 }
 
+/* Only a reload sets the fields that keep a clip as it was when it began. */
+static struct bytes record_setting(const struct member *field) {
+    static const char playing[] = "troupe: 1\nduration: 3\n"
+                                  "clips: {bow: {length: %d, events: {low: 0.9}}}\n"
+                                  "actors: {ann: {}}\n"
+                                  "script: [{play: {ann: bow}, events: {low: [{ui: low}]}}]\n";
+    bool reloads = field->key == FIELD_WAIT_CLIPS || field->key == FIELD_WAIT_EVENTS;
+    struct content *content =
+        sessions_compile(reloads ? scratch_printf(playing, 2) : busy_scenario);
+    struct session_def def = {.mode = SESSION_SINGLE};
+    struct error error;
+    if (reloads) {
+        def.parent_uid = "00112233445566778899aabbccddeeff";
+        def.fork_tick = 10;
+        REQUIRE_OK(revision_create(sessions_compile(scratch_printf(playing, 1)), NULL, content,
+                                   &def.edit, &error),
+                   error);
+    }
+    struct bytes log = sessions_record(content, def);
+    revision_release(def.edit);
+    content_destroy(content);
+    return log;
+}
+
 TEST_EACH(any_one_field_changed_at_any_one_tick_is_named_exactly, count_fields()) {
     const struct table_about *table = NULL;
     const struct member *field = nth_field(index, &table);
-    struct content *content = sessions_compile(busy_scenario);
-    struct bytes log = sessions_record(content, (struct session_def){.mode = SESSION_SINGLE});
+    struct bytes log = record_setting(field);
     struct fault fault = {.field = field->key, .chosen = -1};
     struct bytes spoiled = sessions_rewrite(&log, spoil_field, &fault);
     REQUIRE(fault.seen, "the scenario never sets %s.%s", table->name, field->name);
@@ -122,7 +145,6 @@ TEST_EACH(any_one_field_changed_at_any_one_tick_is_named_exactly, count_fields()
     divergence_destroy(divergence);
     bytes_release(&spoiled);
     bytes_release(&log);
-    content_destroy(content);
     pool_release(&pool);
 }
 

@@ -374,9 +374,10 @@ static enum status finish(struct replay *replay, const struct log_batch *batch,
         status = after_rendering(replay, status, error);
     }
     bytes_release(&expected);
-    /* A failed session may have ended anywhere in the renderer's work. */
+    /* A failed session may have ended anywhere in the renderer's work, and a save does not end. */
+    bool is_whole = !end->error && !log_reader_preamble(replay->def->reader)->header.save;
     if (!status && replay->comparing_drift)
-        status = compare_drift(replay, !end->error, error);
+        status = compare_drift(replay, is_whole, error);
     return status || !end->error || replay->has_diverged ? status
                                                          : judge_failure(replay, batch, error);
 }
