@@ -463,11 +463,13 @@ STRUCT(saved_audio_motion,
     ITEM(saved_audio_motion, 0, points, points)
     ITEM(saved_audio_motion, 1, start_us, origin)
     ITEM(saved_audio_motion, 2, paused_us, maybe_time)
-    ITEM(saved_audio_motion, 3, speed, speed)
+    ITEM(saved_audio_motion, 3, speed, count)
     ITEM(saved_audio_motion, 4, duration_us, time) /* 0 for a walk */
     ITEM(saved_audio_motion, 5, arc_mm, length)
     ITEM(saved_audio_motion, 6, of_clip, flag)
     ITEM(saved_audio_motion, 7, op, number)
+    /* A flight's speed is its length over its duration, so it has no limit. */
+    RULE(it->duration_us || it->speed <= STATE_SPEED_LIMIT)
 )
 
 STRUCT(saved_audio_entity,

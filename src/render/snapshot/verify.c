@@ -1,6 +1,7 @@
 /* The invariants that hold between calls, checked on a restored renderer. A save can be edited, and
  * the rest of the renderer relies on these without looking. They keep a job from being freed while
  * something points to it, an index within its array, and every wait finite. */
+#include "content/limits.h"
 #include "render/activity.h"
 #include "render/job.h"
 #include "render/snapshot/restore.h"
@@ -8,8 +9,9 @@
 /* A playhead passes a point by at most what it plays in one microsecond. */
 enum { OVERSHOOT_US = RATE_LIMIT / FIXED_ONE };
 
-/* The longest stall that a snapshot may be in. Lag is sampled at every tick of a stall. */
-#define STALL_LIMIT_US (SECOND_US * 7 * 24 * 60 * 60)
+/* The longest stall that a snapshot may be in, since lag is sampled at every tick of a stall. A
+ * scenario's stalls may add up to LIMIT_TIME_US, and a late simulation adds to that. */
+#define STALL_LIMIT_US (2 * LIMIT_TIME_US)
 
 /* Returns whether a rate has lasted from a time in the past, and too briefly to overflow. */
 static bool could_last(const struct render *render, int64_t since_us, int64_t rate) {
@@ -166,7 +168,7 @@ void verify_restored(struct render *render) {
     }
     for (size_t i = 0; i < render->late_ticks.count; i++)
         SAVED_REQUIRE(render, render->late_ticks.items[i].at_us - render->now_us <= STALL_LIMIT_US,
-                      "a tick is more than a week late");
+                      "a tick is later than any stall could make it");
     int64_t latest_us = fixed_max(render_clock(render).arrived_us, render->submitted_until_us);
     LIST_EACH (job, &render->coming, struct job, in_render) {
         SAVED_REQUIRE(render,

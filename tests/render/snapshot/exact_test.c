@@ -276,3 +276,20 @@ TEST(the_clock_knows_of_a_tick_that_has_not_arrived) {
     reel_release(&reel);
     content_destroy(content);
 }
+
+TEST(a_renderer_in_the_longest_stall_is_restored) {
+    struct content *content = sessions_compile("troupe: 1\n"
+                                               "actors: {ann: {}}\n"
+                                               "script: [{route: ann, to: [9, 0]}]\n"
+                                               "stalls: [{at: 0.1, for: 31622400}]\n");
+    struct reel reel = reel_record(content, 10);
+    struct deck deck = {.reel = &reel};
+    ck_assert_int_gt(reel.ticks[reel.count - 1].at_us, SECOND_US * 31622400);
+    deck_start(&deck);
+    REQUIRE(deck_give(&deck, reel.count) && deck_play(&deck, SECOND_US / 4), "%s",
+            deck.error.message);
+    deck_round_trip(&deck);
+    deck_release(&deck);
+    reel_release(&reel);
+    content_destroy(content);
+}
