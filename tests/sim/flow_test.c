@@ -18,7 +18,32 @@ static const char setting[] =
 #define YES "{var: ann.awake}"
 #define NO "{var: ann.n}"
 
+#define ON_REMOVAL(steps)                                                                          \
+    "interactions: {it: {steps: [{wait: ann, for: 9}], on_cancel: [" steps ", {ui: after}]}}\n"    \
+    "script: [{do: it}, {at: 1, remove: ann, now: true}]"
+#define FAILED "SELECT count(*) FROM failed_steps"
+#define BOB_COUNTED "{var: bob.n, is: 3}"
+
 static const struct rule rules[] = {
+    {"a loop in on_cancel ends when its role is gone, and the rest still runs",
+     ON_REMOVAL("{until: " NO ", steps: [{spawn: cup, like: bob}, " EAT "]}"),
+     {SAID, "after 1000", "SELECT count(*) FROM ops WHERE kind = 'spawn' AND sim_ms = 1000", "1"}},
+    {"an on_cancel whose failing steps pass the limit of a tick does not fail the session",
+     ON_REMOVAL("{repeat: 1000000, steps: [{wait: ann, for: 1}]}"),
+     {ENDED, "cancelled 1000"}},
+    {"a wait in on_cancel ends when its role is gone",
+     ON_REMOVAL("{wait: ann, until: " NO "}"),
+     {SAID, "after 1000", FAILED, "1"}},
+    {"nested loops in on_cancel end when their role is gone",
+     ON_REMOVAL("{until: " NO ", steps: [{wait: ann, until: " YES "}]}"),
+     {SAID, "after 1000", FAILED, "1"}},
+    {"a loop with a failing step goes on while it changes its condition",
+     ON_REMOVAL("{until: " BOB_COUNTED ", steps: [{wait: ann, for: 1}, {set: bob, add: {n: 1}}]}"),
+     {SAID, "after 1000", FAILED, "3"}},
+    {"a loop with a failing step goes on while it takes time",
+     ON_REMOVAL("{repeat: 4, until: " NO ", steps: [{wait: bob, for: 1}, "
+                "{wait: ann, for: 1, after: bob}]}"),
+     {FAILED, "4", ENDED, "cancelled 5000"}},
     {"a skipped step takes no time and emits nothing",
      IT("{play: {ann: eat}, if: " NO "}, {play: {ann: eat}, if: " YES "}"),
      {PLAYED, "ann 0", ENDED, "done 1000"}},

@@ -175,6 +175,36 @@ static bool undoes_removal(const struct op *op) {
     return false;
 }
 
+static bool may_spin(struct block block) {
+    for (size_t i = 0; i < block.count; i++) {
+        const struct step *step = &block.steps[i];
+        if (step->leaves_loop ||
+            step->times > SIM_STEPS_A_TICK_LIMIT / fixed_max(step->body.span, 1) ||
+            may_spin(step->body))
+            return true;
+    }
+    return false;
+}
+
+static void find_loop_in_on_cancel(void *context) {
+    struct loop_search *search = context;
+    struct outline outline = outline_make(search->content, &search->content->pool);
+    const struct program *last = NULL;
+    for (size_t i = 0; i < outline.steps.count; last = outline.steps.items[i++].program)
+        if (outline.steps.items[i].program != last)
+            search->found |= may_spin(outline.steps.items[i].program->on_cancel);
+}
+
+/* Only an `until` loop counts, or a `repeat` that is too long for one tick. */
+static bool loops_in_on_cancel(const struct log_preamble *preamble) {
+    struct loop_search search = {compile_if_any(preamble, KEYWORDS("on_cancel")), false};
+    struct error error;
+    if (search.content)
+        pool_run(&search.content->pool, find_loop_in_on_cancel, &search, &error);
+    content_destroy(search.content);
+    return search.found;
+}
+
 static const struct behaviour_change history[] = {
     {BEHAVIOUR_PATHS, 2, DIFFERS_IN_DECISIONS | DIFFERS_IN_DRIFT, .in_preamble = is_on_mesh,
      .sentence = "On meshes, floors are no longer found inside solids and paths come from a mesh "
@@ -219,6 +249,8 @@ static const struct behaviour_change history[] = {
     {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_op = undoes_removal,
      .sentence = "Cancelling a clip that would remove an entity does not bring back one that is "
                  "already gone."},
+    {BEHAVIOUR_SEQUENCER, 2, DIFFERS_IN_ANY_TICK, .in_preamble = loops_in_on_cancel,
+     .sentence = "A loop in on_cancel ends if its steps fail and it makes no progress."},
 };
 _Static_assert(BEHAVIOUR_MOST_CHANGES <= 32, "evidence has a bit for each change");
 _Static_assert(COUNT_OF(history) <= BEHAVIOUR_MOST_CHANGES, "raise BEHAVIOUR_MOST_CHANGES");

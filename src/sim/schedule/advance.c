@@ -7,12 +7,16 @@
 
 enum { WHERE_BYTES = 600 }; /* leaves room in an error for its cause */
 
-static void count_step(struct sim *sim, struct interaction *interaction, const struct step *step) {
+/* Returns false if the step is one too many for an `on_cancel` whose steps are failing. That is no
+ * mistake in the scenario, so it does not fail the session. */
+static bool count_step(struct sim *sim, struct interaction *interaction, const struct step *step) {
     if (interaction->busy_tick != sim->summary.ticks)
         interaction->steps_that_tick = 0;
     interaction->busy_tick = sim->summary.ticks;
     if (++interaction->steps_that_tick <= SIM_STEPS_A_TICK_LIMIT)
-        return;
+        return true;
+    if (futile_loop_has_failures(sim, interaction))
+        return false;
     struct source_line written = step->line ? lines_locate(sim->content->sources.items,
                                                            sim->content->sources.count, step->line)
                                             : interaction->given;
@@ -52,10 +56,14 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
         interaction_advance(sim, first);
         return;
     }
-    count_step(sim, interaction, step);
+    if (!count_step(sim, interaction, step)) {
+        lanes_drop_steps(sim, interaction);
+        return;
+    }
     interaction_begin(sim, interaction);
     lanes_begin_step(sim, interaction, position);
-    if (!condition_holds(sim, step->condition, role_bindings(sim, interaction))) {
+    if (!condition_holds(sim, step->condition, role_bindings(sim, interaction)) ||
+        (interaction->fields->outcome && futile_loop_ends_at(sim, interaction, step))) {
         lanes_skip(sim, interaction, position);
         return;
     }
@@ -63,8 +71,11 @@ void interaction_advance(struct sim *sim, struct interaction *interaction) {
     int64_t outcome = interaction->fields->outcome;
     sim->asker =
         (struct asker){.kind = ASKER_STEP, .line = step->line, .interaction = interaction->id};
-    if (!step_start(&attempt))
+    if (!step_start(&attempt)) {
         interaction_fail(&attempt);
+        if (outcome)
+            futile_loop_note_failure(sim, interaction);
+    }
     /* Even a step that starts can fail its interaction, by locking a door on its own route. */
     if (interaction->fields->outcome == outcome)
         lanes_pass(sim, interaction, position);

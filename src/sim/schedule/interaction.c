@@ -227,6 +227,7 @@ void interaction_end(struct sim *sim, struct interaction *interaction) {
     map_put(&sim->pool, &sim->interactions, (uint64_t)interaction->id, NULL);
     journal_remove(&sim->journal, interaction->row);
     hook_release_step(sim, interaction->own_step);
+    futile_loop_release(sim, interaction);
     pool_free(&sim->pool, interaction);
 }
 

@@ -47,6 +47,17 @@ struct interaction *interaction_adopt(struct sim *sim, struct row *row,
  * left. */
 void interaction_advance(struct sim *sim, struct interaction *interaction);
 
+/* ---- futile_loop.c: ending the loops of `on_cancel` that failed steps would make endless. */
+
+/* Call when a step of `on_cancel` has failed. */
+void futile_loop_note_failure(struct sim *sim, struct interaction *interaction);
+/* Returns whether a step of `on_cancel` has failed at this instant. */
+bool futile_loop_has_failures(const struct sim *sim, const struct interaction *interaction);
+/* Call for each step of `on_cancel` whose condition holds. Returns whether it is a loop's test that
+ * must leave the loop even so. */
+bool futile_loop_ends_at(struct sim *sim, struct interaction *interaction, const struct step *step);
+void futile_loop_release(struct sim *sim, struct interaction *interaction);
+
 /* ---- cancel.c: ending interactions early. Their `on_cancel` steps wait for `gate`, which may be
  * NULL. */
 

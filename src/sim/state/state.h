@@ -128,9 +128,10 @@ struct interaction {
     int64_t asked_us;   /* only for log records; a snapshot carries it */
     struct asker asker; /* likewise */
     int64_t busy_tick, steps_that_tick;
-    struct copies *copies; /* its loops' earlier copies that still have steps, or NULL */
-    int64_t starting;      /* the position of the step that is being started */
-    struct lane *lanes[];  /* by index in the program; NULL until a lane is needed */
+    struct loop_watch *loop_watch; /* or NULL; see schedule/futile_loop.c */
+    struct copies *copies;         /* its loops' earlier copies that still have steps, or NULL */
+    int64_t starting;              /* the position of the step that is being started */
+    struct lane *lanes[];          /* by index in the program; NULL until a lane is needed */
 };
 
 struct timer {

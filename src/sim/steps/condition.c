@@ -1,4 +1,5 @@
 /* Tests conditions. */
+#include "base/hash.h"
 #include "sim/steps/step.h"
 
 /* An unset variable equals null, 0, false and empty text. */
@@ -42,4 +43,16 @@ bool condition_holds(struct sim *sim, const struct condition *condition, struct 
         if (condition_holds(sim, &condition->terms.items[i], roles) == decisive)
             return condition->kind == CONDITION_ANY;
     return condition->kind != CONDITION_ANY;
+}
+
+uint64_t condition_hash_values(struct sim *sim, const struct condition *condition,
+                               struct bindings roles) {
+    if (condition->kind == CONDITION_VAR) {
+        struct value value = value_of(sim, condition, roles);
+        return hash_text(hash_number((uint64_t)value.kind, (uint64_t)value.number), value.text);
+    }
+    uint64_t hash = 0;
+    for (size_t i = 0; i < condition->terms.count; i++)
+        hash = hash_number(hash, condition_hash_values(sim, &condition->terms.items[i], roles));
+    return hash;
 }

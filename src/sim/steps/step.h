@@ -133,6 +133,9 @@ void claim_adopt(struct sim *sim, struct row *row);
 /* Returns whether the condition is true; a NULL condition is. `roles` are the bindings of the
  * program that the condition was compiled in, if any. */
 bool condition_holds(struct sim *sim, const struct condition *condition, struct bindings roles);
+/* Returns a hash of the values that the condition reads. */
+uint64_t condition_hash_values(struct sim *sim, const struct condition *condition,
+                               struct bindings roles);
 
 /* ---- Steering: the `steer` command makes an actor walk at a velocity, as a player's character
  * does. The walk is a chain of ordinary routes that belong to no interaction. Its only state is the
