@@ -262,17 +262,20 @@ enum status content_load_inputs(const struct content *content, const char *path,
     return status;
 }
 
+/* A live command's error loses its place, which is in no file. */
+static enum status without_place(enum status status, struct error *error) {
+    const char *cause = status == STATUS_BAD_INPUT ? strstr(error->message, ": ") : NULL;
+    return cause ? error_set(error, status, "%s", cause + 2) : status;
+}
+
 static enum status compile_text(struct compiler compiler, const char *json, struct pool *pool,
                                 struct command *command, struct error *error) {
     bool recorded = compiler.origin == FROM_RECORDING;
     struct command_batch batch = {.compiler = compiler, .text = json};
     batch.compiler.in.file = recorded ? "recorded command" : "command";
     enum status status = run_batch(&batch, pool, compile_one, error);
-    /* A live command's error loses its place, which is in no file. */
-    const char *cause =
-        status == STATUS_BAD_INPUT && !recorded ? strstr(error->message, ": ") : NULL;
     *command = batch.command;
-    return cause ? error_set(error, status, "%s", cause + 2) : status;
+    return recorded ? status : without_place(status, error);
 }
 
 enum status content_restore_command(const struct content *content, const char *json,
@@ -282,18 +285,55 @@ enum status content_restore_command(const struct content *content, const char *j
                         command, error);
 }
 
+/* A recorded command has no known names. So if one of those is also a door's, or ends in a part's,
+ * the recorded command means that door or part. */
+struct clash_finder {
+    const struct content *content;
+    struct known_names known;
+    bool *found;
+};
+
+static bool knows_and_notes_clash(const void *context, const char *name) {
+    const struct clash_finder *finder = context;
+    const struct content *content = finder->content;
+    const char *dot = strrchr(name, '.');
+    if (!finder->known.has || !finder->known.has(finder->known.context, name))
+        return false;
+    *finder->found |= map_get_text(&content->door_names, name) ||
+                      (dot && map_get_text(&content->names->any_part, dot + 1));
+    return true;
+}
+
+/* A command is run, replayed and restored from its text. So this refuses one whose text would not
+ * compile then. Only a hook's plain `do` is run as it is compiled here. */
+static enum status compile_with_known(struct compiler compiler, const char *json, struct pool *pool,
+                                      struct command *command, struct error *error) {
+    bool clashes = false;
+    struct clash_finder finder = {compiler.content, compiler.known, &clashes};
+    compiler.known = (struct known_names){knows_and_notes_clash, &finder};
+    enum status status = compile_text(compiler, json, pool, command, error);
+    if (status || !clashes ||
+        (compiler.origin == FROM_HOOK && !compiler.wary && command->kind == COMMAND_DO &&
+         !command->condition))
+        return status;
+    struct command recorded;
+    return without_place(
+        content_restore_command(compiler.content, command->json, pool, &recorded, error), error);
+}
+
 enum status content_compile_hook_command(const struct content *content, const char *json,
                                          struct known_names known, struct pool *pool,
                                          struct command *command, struct error *error) {
-    return compile_text((struct compiler){.content = content, .origin = FROM_HOOK, .known = known},
-                        json, pool, command, error);
+    return compile_with_known(
+        (struct compiler){.content = content, .origin = FROM_HOOK, .known = known}, json, pool,
+        command, error);
 }
 
 enum status content_compile_live_command(const struct content *content, const char *json,
                                          struct known_names known, addend_finder *find_addend,
                                          struct pool *pool, struct command *command,
                                          struct error *error) {
-    return compile_text(
+    return compile_with_known(
         (struct compiler){
             .content = content, .origin = FROM_CLIENT, .known = known, .find_addend = find_addend},
         json, pool, command, error);
@@ -302,7 +342,7 @@ enum status content_compile_live_command(const struct content *content, const ch
 enum status content_compile_random_command(const struct content *content, const char *json,
                                            struct known_names known, struct pool *pool,
                                            struct command *command, struct error *error) {
-    return compile_text(
+    return compile_with_known(
         (struct compiler){.content = content, .origin = FROM_HOOK, .known = known, .wary = true},
         json, pool, command, error);
 }

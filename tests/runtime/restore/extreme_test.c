@@ -35,3 +35,32 @@ TEST_EACH(a_session_at_the_limits_loads_from_each_tick, COUNT_OF(extremes)) {
         ck_assert(json_equal(sessions_at(whole, "hash"), sessions_at(loaded, "hash")));
     }
 }
+
+/* A rule's command waits for the next tick as text, in which these names mean a door and a part. */
+TEST_EACH(a_command_on_an_ambiguous_name_is_refused_in_the_hook_that_gives_it, 2) {
+    static const char scenario[] = "troupe: 1\n"
+                                   "tick_rate: 10\n"
+                                   "duration: 2\n"
+                                   "rules: rules.lua\n"
+                                   "on_error: skip\n"
+                                   "level: {text: \"..#..\\n..+..\\n..#..\"}\n"
+                                   "objects: {cup: {at: [0.5, 0.5], parts: [%s]}}\n";
+    scratch_write("game.yaml", scratch_printf(scenario, "base"));
+    scratch_write("edited.yaml", scratch_printf(scenario, "rim"));
+    scratch_write("rules.lua",
+                  scratch_printf("local name = '%s'\n"
+                                 "function on_start()\n"
+                                 "  command{spawn = name, like = 'cup'}\n"
+                                 "  timer(nil, 'tidy', 1)\n"
+                                 "end\n"
+                                 "function on_timer() command{remove = entity(name)} end\n",
+                                 index ? "cup.rim" : "door_1"));
+    struct process story = program_shell("troupe run game.yaml --duration 0.5\n"
+                                         "troupe save 1 -o a.save\n"
+                                         "troupe run edited.yaml --load a.save\n"
+                                         "troupe save 2 --tick 10 -o b.save\n"
+                                         "troupe run --load b.save\n"
+                                         "troupe replay 2 3");
+    REQUIRE_EXIT(story, 0);
+    ck_assert_str_eq(sessions_sql("SELECT session, line FROM rule_errors"), "2,6");
+}
