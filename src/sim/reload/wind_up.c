@@ -4,6 +4,7 @@
 #include "sim/reload/reload.h"
 #include "sim/schedule/interaction.h"
 #include "sim/schedule/timer.h"
+#include "sim/steps/effect.h"
 #include "sim/steps/refit.h"
 
 #include <stdio.h>
@@ -50,7 +51,21 @@ static void quote_name(const char *name, char *quoted) {
     *quoted = '\0';
 }
 
-/* A flight cannot be stopped. A `wait` takes the place of its step, ahead of whatever is queued. */
+/* A spawned entity's name may also read as a door, or as a part of another entity. */
+static bool waits_for(struct sim *sim, const char *json, const struct entity *entity) {
+    struct pool pool = {0};
+    struct command command;
+    struct error error;
+    enum status status = content_restore_command(sim->content, json, &pool, &command, &error);
+    bool waits = !status && text_equal(command.call.program->lanes.items[0].entity, entity->name);
+    pool_release(&pool);
+    if (status && error_is_no_memory(&error))
+        pool_fail_with(&sim->pool, &error);
+    return waits;
+}
+
+/* A flight cannot be stopped. A `wait` takes the place of its step, ahead of whatever is queued. An
+ * entity that no `wait` can name lands at once. */
 void wind_up_hold(struct sim *sim, struct entities flying) {
     for (size_t i = 0; i < flying.count; i++) {
         struct entity *entity = flying.items[i];
@@ -64,6 +79,13 @@ void wind_up_hold(struct sim *sim, struct entities flying) {
         quote_name(entity->name, name);
         (void)snprintf(json, sizeof json, "{\"wait\":\"%s\",\"for\":%s}", name,
                        decimal_format(lands_us - sim->now_us, 6, seconds));
+        if (!waits_for(sim, json, entity)) {
+            struct point end = course_position(&route->course, NEVER_US);
+            effect_emit(
+                sim, &(struct timer_fields){
+                         .op = {.kind = OP_PLACE, .actor = entity->name, .at = SOME_POINT(end)}});
+            continue;
+        }
         struct interaction *wait = hook_obey_text(sim, json, NULL);
         interaction_begin(sim, wait);
         lane_occupy(sim, wait->lanes[0], lands_us, 0);

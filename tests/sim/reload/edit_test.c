@@ -200,6 +200,13 @@ static const struct edit_case cases[] = {
          "script: [{do: job, with: {a: ann}}, {route: ann, to: [5, 0]}]",
      "cancelled ann",
      "3 route ann [5 0]"},
+    {.says = "a flyer that no command can name lands at once",
+     CORRIDOR("###+###") "objects: {bird: {count: 0, at: [0.5, 0.5], does: fly}}\n"
+                         "interactions: {fly: {roles: [a], steps: [{move: a, to: [4.5, 0.5], for: "
+                         "<3|20>}]}}",
+     "cancelled door_1",
+     "1 place door_1 [4.5 0.5]; 1 move door_1",
+     "function on_start() command{spawn = 'door_1', like = 'bird'} end"},
     {.says = "a bare step that no longer compiles is cancelled",
      ANN "clips: {<wave|nod>: {length: 5}}\n"
          "script: [<{play: {ann: wave}}, |>{ui: next, from: ann}]",
