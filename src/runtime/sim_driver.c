@@ -111,11 +111,22 @@ enum status sim_driver_reload(struct sim_driver *driver, struct revision *revisi
     return STATUS_OK;
 }
 
-enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot,
-                            struct error *error) {
-    *snapshot = (struct snapshot){
+static struct snapshot empty_snapshot(const struct sim_driver *driver) {
+    return (struct snapshot){
         .ticks = sim_summary(driver->sim).ticks,
         .revision = revision_retain(driver->reloads ? driver->retiring : driver->revision)};
+}
+
+enum status sim_driver_begin_save(struct sim_driver *driver, struct snapshot *snapshot,
+                                  struct state_copy **rest, struct error *error) {
+    *snapshot = empty_snapshot(driver);
+    *rest = NULL;
+    return snapshot->ticks ? sim_save_begin(driver->sim, &snapshot->sim, rest, error) : STATUS_OK;
+}
+
+enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot,
+                            struct error *error) {
+    *snapshot = empty_snapshot(driver);
     if (snapshot->ticks && sim_save(driver->sim, &snapshot->sim, error))
         return error->status;
     driver->state_bytes =

@@ -61,6 +61,9 @@ enum status sim_driver_reload(struct sim_driver *driver, struct revision *revisi
  */
 enum status sim_driver_save(struct sim_driver *driver, struct snapshot *snapshot,
                             struct error *error);
+/* Does the same, but leaves `*rest` for sim_save_continue, and has no effect on checkpoints. */
+enum status sim_driver_begin_save(struct sim_driver *driver, struct snapshot *snapshot,
+                                  struct state_copy **rest, struct error *error);
 /* Returns whether the recording should have a checkpoint after the last tick, because running on
  * from the one before would take too long. If so, it counts that checkpoint as made. */
 bool sim_driver_wants_checkpoint(struct sim_driver *driver, bool is_last_tick);

@@ -17,6 +17,7 @@ enum {
 };
 
 struct sim;
+struct state_copy;
 
 struct sim_def {
     const struct content *content; /* must outlive the simulation */
@@ -79,6 +80,12 @@ struct end sim_summary(const struct sim *sim);
 /* Appends a snapshot: records that begin with a keyframe and end with the last tick's mark. Before
  * the first tick it is empty, and restoring that gives a new simulation. */
 enum status sim_save(struct sim *sim, struct bytes *snapshot, struct error *error);
+/* These two give the same bytes in stages, between which the simulation may tick, reload or be
+ * destroyed. Call sim_save_continue, which appends at most `rows` rows, until it sets `*rest` to
+ * NULL. `snapshot` must not move until then, and its `failed` tells whether memory ran out. */
+enum status sim_save_begin(struct sim *sim, struct bytes *snapshot, struct state_copy **rest,
+                           struct error *error);
+void sim_save_continue(struct state_copy **rest, size_t rows);
 /* Creates a simulation from a snapshot that any release so far saved with the same content. Records
  * of other kinds are ignored. If the rows are inconsistent, the status is STATUS_DAMAGED; if they
  * have an unknown table or field, STATUS_NEWER. */

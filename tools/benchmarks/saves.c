@@ -8,6 +8,7 @@
 #include "support/crowd.h"
 #include "support/timing.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { ROUNDS = 15, SAVE_ROUNDS = 5, WALKERS = 10000, FRAME_US = SECOND_US / 60 };
@@ -18,9 +19,8 @@ static double ms_since(int64_t began_us) {
 }
 
 static void record(const struct content *content, int64_t seconds, const char *database) {
-    struct session_def def = {.content = content,
-                              .seed = content->seed,
-                              .ticks = SOME_INT(seconds * content->tick_rate)};
+    struct session_def def = {
+        .content = content, .seed = content->seed, .ticks = SOME_INT(seconds * content->tick_rate)};
     struct session_result result;
     struct error error;
     (void)remove(database);
@@ -77,19 +77,36 @@ static bool measure_resuming(struct content *household) {
 }
 
 struct save_costs {
-    double call[SAVE_ROUNDS], frame[SAVE_ROUNDS], plain_frame[SAVE_ROUNDS], ready[SAVE_ROUNDS],
-        load[SAVE_ROUNDS];
+    double call[SAVE_ROUNDS], worst[SAVE_ROUNDS], worst_at_once[SAVE_ROUNDS],
+        worst_without[SAVE_ROUNDS], ready[SAVE_ROUNDS], load[SAVE_ROUNDS];
     size_t size;
 };
 
-/* Sleeps out the rest of a 60 Hz frame that began then, and times the next. */
-static double next_frame_ms(struct live *live, int64_t *clock_us, int64_t began_us) {
+/* A game that calls for a frame 60 times a second. */
+struct host {
+    struct live *live;
+    int64_t clock_us;
+    int64_t due_us; /* of the next frame, on the system's clock */
+};
+
+/* Waits until the next frame is due, and returns how long that frame takes. */
+static double next_frame_ms(struct host *host) {
     struct live_frame frame;
     struct error error;
-    clock_sleep_until(began_us + FRAME_US);
-    began_us = clock_now_us();
-    bench_require(live_frame(live, *clock_us += FRAME_US, &frame, &error), &error);
+    clock_sleep_until(host->due_us);
+    int64_t began_us = clock_now_us();
+    host->due_us = began_us + FRAME_US;
+    bench_require(live_frame(host->live, host->clock_us += FRAME_US, &frame, &error), &error);
     return ms_since(began_us);
+}
+
+/* Runs frames until the save has its bytes, and at least two, so that one has a tick. Returns the
+ * longest. */
+static double worst_frame_ms(struct host *host, struct live_save *save, int *frames) {
+    double worst = 0;
+    for (*frames = 0; *frames < 2 || !live_save_is_ready(save); ++*frames)
+        worst = fmax(worst, next_frame_ms(host));
+    return worst;
 }
 
 static double load_ms(struct span file) {
@@ -110,46 +127,58 @@ static double load_ms(struct span file) {
     return ms;
 }
 
+static void measure_round(struct host *host, struct save_costs *costs, int round) {
+    struct live_save *save = NULL;
+    struct error error;
+    struct span file;
+    int64_t ticks = 0;
+    int frames = 0;
+    next_frame_ms(host);
+    int64_t began_us = clock_now_us();
+    bench_require(live_save(host->live, &save, &error), &error);
+    costs->call[round] = ms_since(began_us);
+    costs->worst[round] = worst_frame_ms(host, save, &frames);
+    live_save_release(save);
+
+    costs->worst_without[round] = 0;
+    while (frames--)
+        costs->worst_without[round] = fmax(costs->worst_without[round], next_frame_ms(host));
+
+    clock_sleep_until(host->due_us);
+    bench_require(live_save(host->live, &save, &error), &error);
+    costs->worst_at_once[round] = worst_frame_ms(host, save, &frames);
+    live_save_release(save);
+
+    began_us = clock_now_us();
+    bench_require(live_save(host->live, &save, &error), &error);
+    bench_require(live_save_wait(save, &file, &ticks, &error), &error);
+    costs->ready[round] = ms_since(began_us);
+    costs->size = file.size;
+    costs->load[round] = load_ms(file);
+    live_save_release(save);
+}
+
+static double median(double *values) {
+    return timing_spread(values, SAVE_ROUNDS).median;
+}
+
 static void measure_saving(const char *name, const struct content *content, int64_t seconds) {
     struct live_def def = {.session = {.content = content, .seed = content->seed},
                            .lock_step = true};
-    struct live *live = NULL;
+    struct host host = {0};
     struct live_frame frame;
     struct session_result result;
     struct error error;
     struct save_costs costs;
-    int64_t clock_us = 0;
-    bench_require(live_start(&def, &live, &error), &error);
-    for (; clock_us < seconds * SECOND_US; clock_us += FRAME_US)
-        bench_require(live_frame(live, clock_us, &frame, &error), &error);
-    for (int round = 0; round < SAVE_ROUNDS; round++) {
-        struct live_save *save = NULL;
-        struct span file;
-        int64_t ticks = 0;
-        costs.plain_frame[round] = next_frame_ms(live, &clock_us, clock_now_us());
-        next_frame_ms(live, &clock_us, clock_now_us()); /* so that both frames have a tick, or neither */
-        int64_t began_us = clock_now_us();
-        bench_require(live_save(live, &save, &error), &error);
-        costs.call[round] = ms_since(began_us);
-        costs.frame[round] = next_frame_ms(live, &clock_us, began_us);
-        live_save_release(save);
-        next_frame_ms(live, &clock_us, clock_now_us());
-
-        began_us = clock_now_us();
-        bench_require(live_save(live, &save, &error), &error);
-        bench_require(live_save_wait(save, &file, &ticks, &error), &error);
-        costs.ready[round] = ms_since(began_us);
-        costs.size = file.size;
-        costs.load[round] = load_ms(file);
-        live_save_release(save);
-    }
-    bench_require(live_finish(live, &result, &error), &error);
-    printf("%-15s %8.1f %8.2f %11.2f %12.2f %9.1f %8.1f\n", name, (double)costs.size / 1e3,
-           timing_spread(costs.call, SAVE_ROUNDS).median,
-           timing_spread(costs.frame, SAVE_ROUNDS).median,
-           timing_spread(costs.plain_frame, SAVE_ROUNDS).median,
-           timing_spread(costs.ready, SAVE_ROUNDS).median,
-           timing_spread(costs.load, SAVE_ROUNDS).median);
+    bench_require(live_start(&def, &host.live, &error), &error);
+    for (; host.clock_us < seconds * SECOND_US; host.clock_us += FRAME_US)
+        bench_require(live_frame(host.live, host.clock_us, &frame, &error), &error);
+    for (int round = 0; round < SAVE_ROUNDS; round++)
+        measure_round(&host, &costs, round);
+    bench_require(live_finish(host.live, &result, &error), &error);
+    printf("%-15s %8.1f %8.2f %8.2f %8.2f %8.2f %9.1f %8.1f\n", name, (double)costs.size / 1e3,
+           median(costs.call), median(costs.worst), median(costs.worst_at_once),
+           median(costs.worst_without), median(costs.ready), median(costs.load));
 }
 
 int main(int count, char **arguments) {
@@ -159,10 +188,12 @@ int main(int count, char **arguments) {
                   &error);
     bool missed = measure_resuming(household);
     struct content *crowd = crowd_make(count > 1 ? arguments[1] : NULL, WALKERS, "");
-    printf("Saving in a host's frame, in lock step at 60 Hz, median of %d. Times in ms.\n",
+    printf("Saving in lock step at 60 Hz, median of %d. Times in ms. `after` and `before` are the\n"
+           "worst frame until the bytes are ready, for a save called just after a frame and just\n"
+           "before one. `no save` is the worst of as many frames without a save.\n",
            SAVE_ROUNDS);
-    printf("%-15s %8s %8s %11s %12s %9s %8s\n", "", "size kB", "the call", "next frame",
-           "other frames", "has bytes", "loading");
+    printf("%-15s %8s %8s %8s %8s %8s %9s %8s\n", "", "size kB", "the call", "after", "before",
+           "no save", "has bytes", "loading");
     measure_saving("the household", household, 300);
     measure_saving("10,000 walkers", crowd, 20);
     content_destroy(crowd);

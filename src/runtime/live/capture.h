@@ -2,9 +2,10 @@
  *
  * The simulation's side posts the capture to the renderer's side, behind its last tick, and then
  * adds its own part. The renderer's side adds its part meanwhile, and passes the capture on to the
- * audio thread. Whoever has a part to add or to pass on is a taker. The capture is done when the
- * last taker leaves, and has failed if a part is missing then; so a capture that is dropped on the
- * way keeps nobody waiting. */
+ * audio thread. For a save, the simulation only begins its part, and the worker finishes it.
+ * Whoever has a part to add or to pass on is a taker. The capture is done when the last taker
+ * leaves, and has failed if a part is missing then; so a capture that is dropped on the way keeps
+ * nobody waiting. */
 #pragma once
 
 #include "runtime/live/reloads.h"
@@ -22,6 +23,10 @@ struct capture {
     struct snapshot decided; /* the simulation's part */
     struct snapshot shown;   /* the renderer's and audio's, with the revision that they have */
     struct reloads reloads;  /* those that `decided` has had and `shown` has not */
+
+    /* Guarded by the simulation's lock: the rows that `decided` still lacks, or NULL. */
+    struct state_copy *rest;
+    struct link in_unfinished;
 
     struct mutex lock; /* guards the rest */
     struct condvar changed;

@@ -53,7 +53,8 @@ struct lock_step_save {
     struct capture *capture;
 };
 
-/* The next frame waits for both parts, so a second thread takes the renderer's if it can. */
+/* The next frame waits while the simulation begins its part and the renderer's is taken, so a
+ * second thread takes the renderer's if it can. */
 static void take_parts_in_lock_step(void *context, bool is_caller) {
     const struct lock_step_save *save = context;
     if (is_caller)
@@ -315,7 +316,8 @@ enum status realtime_start(const struct live_def *def, struct command_queue *com
     made->save_source = (struct save_source){.def = session,
                                              .uid = recorder_uid(made->run.recorder),
                                              .help = help_save,
-                                             .context = made};
+                                             .context = made,
+                                             .sim_thread = &made->sim_thread};
     sim_thread_init(&made->sim_thread, def, &made->run, command_queue, &made->audio_thread);
     render_side_init(&made->render_side, &made->run, &made->sim_thread, &made->audio_thread);
     made->frames_from_us = made->render_side.output.at_us;

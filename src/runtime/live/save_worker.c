@@ -57,6 +57,7 @@ static void work(void *context) {
         source->help(source->context, save->capture);
     while (!capture_await_posted(save->capture, clock_now_us() + HELP_EVERY_US));
     source->help(source->context, save->capture);
+    sim_thread_finish_part(source->sim_thread, save->capture);
     if (make_file(save, &error))
         save->error = error;
     capture_release(save->capture);

@@ -4,6 +4,7 @@
 
 #include "runtime/live/capture.h"
 #include "runtime/live/live.h"
+#include "runtime/live/sim_thread.h"
 
 /* What a worker needs of its session. It must last until `workers` is 0. */
 struct save_source {
@@ -12,6 +13,7 @@ struct save_source {
     /* Moves the capture along as a frame would, so that a save needs no frame. */
     void (*help)(void *context, struct capture *capture);
     void *context;
+    struct sim_thread *sim_thread;
     atomic_int workers;
 };
 

@@ -2,13 +2,29 @@
 #include "runtime/live/sim_thread.h"
 
 enum { UNREAD_BYTES_LIMIT = 16 << 20 };
+/* A save's worker writes this many rows each time that it has the lock, in about 0.2 ms. */
+enum { ROWS_A_TURN = 256, GIVE_WAY_US = 100 };
+
+/* A mutex is not fair, so a worker that took it again at once could keep a tick out. */
+static void lock_sim(struct sim_thread *self) {
+    atomic_fetch_add(&self->waiting, 1);
+    mutex_lock(&self->lock);
+    atomic_fetch_sub(&self->waiting, 1);
+}
 
 static void mark_saved(void *command_queue, int64_t ticks) {
     command_queue_mark_saved(command_queue, ticks);
 }
 
+static void end_part(struct capture *capture, struct error outcome) {
+    if (!outcome.status && capture->decided.sim.failed)
+        error_no_memory(&outcome);
+    capture_add_part(capture, CAPTURE_SIM, &outcome);
+    capture_leave(capture);
+}
+
 /* Posts the capture first, so that the renderer's part is taken while the simulation's is. Leaves
- * the capture. */
+ * the capture, or keeps it for sim_thread_finish_part. */
 static enum status take_part(void *context, struct capture *capture, struct error *error) {
     struct sim_thread *self = context;
     struct sim_driver *sim_driver = &self->run->sim_driver;
@@ -16,25 +32,43 @@ static enum status take_part(void *context, struct capture *capture, struct erro
     capture->ticks = self->run->end.ticks;
     if (capture->is_checkpoint)
         outbox_cut(&self->outbox, capture->ticks);
+    lock_sim(self); /* so that a worker that sees the capture posted also sees its `rest` */
     if (!message_post_attached(&self->ticks, 0, 0, &(struct bytes){0}, capture_attach(capture),
                                &outcome)) {
         capture_mark_posted(capture);
-        mutex_lock(&self->lock);
-        int64_t state_bytes = sim_driver->state_bytes;
-        if (sim_driver_save(sim_driver, &capture->decided, &outcome))
+        if (capture->is_save
+                ? sim_driver_begin_save(sim_driver, &capture->decided, &capture->rest, &outcome)
+                : sim_driver_save(sim_driver, &capture->decided, &outcome))
             self->broken = outcome;
-        if (!capture->is_checkpoint) /* a save must not move the log's checkpoints */
-            sim_driver->state_bytes = state_bytes;
-        mutex_unlock(&self->lock);
     }
-    capture_add_part(capture, CAPTURE_SIM, &outcome);
-    capture_leave(capture);
+    bool is_unfinished = capture->rest != NULL;
+    if (is_unfinished)
+        list_append(&self->unfinished, &capture->in_unfinished);
+    mutex_unlock(&self->lock);
+    if (!is_unfinished)
+        end_part(capture, outcome);
     return error_copy(error, &outcome);
+}
+
+void sim_thread_finish_part(struct sim_thread *self, struct capture *capture) {
+    for (bool has_more = true; has_more;) {
+        if (atomic_load(&self->waiting))
+            clock_sleep_until(clock_now_us() + GIVE_WAY_US);
+        mutex_lock(&self->lock);
+        bool had_more = capture->rest != NULL;
+        sim_save_continue(&capture->rest, ROWS_A_TURN);
+        has_more = capture->rest != NULL;
+        if (!has_more)
+            list_remove(&self->unfinished, &capture->in_unfinished);
+        mutex_unlock(&self->lock);
+        if (had_more && !has_more)
+            end_part(capture, (struct error){0});
+    }
 }
 
 static enum status reload(void *context, struct revision *revision, struct error *error) {
     struct sim_thread *self = context;
-    mutex_lock(&self->lock);
+    lock_sim(self);
     enum status status = sim_driver_reload(&self->run->sim_driver, revision, error);
     mutex_unlock(&self->lock);
     return status;
@@ -59,6 +93,9 @@ void sim_thread_init(struct sim_thread *self, const struct live_def *def, struct
 void sim_thread_release(struct sim_thread *self) {
     if (self->threaded)
         thread_join(&self->thread);
+    while (self->unfinished.first) /* a save whose worker could not start */
+        sim_thread_finish_part(self,
+                               OWNER_OF(self->unfinished.first, struct capture, in_unfinished));
     capture_release(self->last);
     messages_destroy(&self->ticks);
     messages_destroy(&self->feedback);
@@ -93,7 +130,7 @@ static enum status take_feedback(struct sim_thread *self) {
 
 static enum status change_sim(struct sim_thread *self, bool finishing, struct error *error) {
     struct session_run *run = self->run;
-    mutex_lock(&self->lock);
+    lock_sim(self);
     enum status status = finishing ? sim_finish(run->sim_driver.sim, &run->expected, error)
                                    : sim_driver_tick(&run->sim_driver, error);
     if (status)
@@ -104,7 +141,7 @@ static enum status change_sim(struct sim_thread *self, bool finishing, struct er
 
 enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit, void *context,
                                  struct error *error) {
-    mutex_lock(&self->lock);
+    lock_sim(self);
     enum status status = error_copy(error, &self->broken);
     if (!status)
         status = visit(context, self->run->sim_driver.sim, error);
@@ -113,10 +150,12 @@ enum status sim_thread_visit_sim(struct sim_thread *self, live_sim_visitor visit
 }
 
 /* The renderer's side drops a checkpoint if it is past the checkpoint's end, or has yet to reach
- * its content. So a checkpoint that is due waits for a tick when neither is likely. */
+ * its content. So a checkpoint that is due waits for a tick when neither is likely. It also avoids
+ * a tick with a keyframe, which takes as long. */
 static enum status begin_checkpoint(struct sim_thread *self, struct error *error) {
     int64_t shown_us = command_queue_shown(self->command_queue).at_us;
     if (shown_us >= next_start_us(self) || shown_us <= self->reloaded_us ||
+        self->run->sim_driver.tick.has_keyframe ||
         !sim_driver_wants_checkpoint(&self->run->sim_driver, false))
         return STATUS_OK;
     struct capture *capture = capture_create();

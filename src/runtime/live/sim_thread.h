@@ -22,8 +22,10 @@ struct sim_thread {
     bool ends_when_idle;
     atomic_bool abandoned;
     struct thread thread;
-    struct mutex lock;   /* held while the simulation changes, so that the host may read it */
-    struct error broken; /* guarded by `lock`: the failure that left the simulation unreadable */
+    struct mutex lock;      /* held while the simulation changes, so that the host may read it */
+    struct error broken;    /* guarded by `lock`: the failure that left the simulation unreadable */
+    struct list unfinished; /* guarded by `lock`: captures whose `rest` has yet to be written */
+    atomic_int waiting;     /* threads that want `lock` and go before a save's worker */
     struct outbox outbox;
     struct schedule stalls;
     struct request_server server;
@@ -47,6 +49,10 @@ void sim_thread_serve_saves(struct sim_thread *self);
 /* Runs the next tick. If there is none, closes `ticks` and returns false. Only for use without a
  * thread. */
 bool sim_thread_decide(struct sim_thread *self);
+
+/* Finishes the simulation's part of a posted capture. It holds up a tick for a moment at most. Any
+ * thread may call it. */
+void sim_thread_finish_part(struct sim_thread *self, struct capture *capture);
 
 /* Stops the simulation, because the renderer has failed. */
 void sim_thread_abandon(struct sim_thread *self);

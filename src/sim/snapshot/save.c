@@ -4,6 +4,7 @@
 #include "sim/senses/ongoing.h"
 #include "sim/snapshot/misfits.h"
 #include "sim/snapshot/snapshot.h"
+#include "sim/state/state_copy.h"
 #include "sim/steps/step.h"
 
 /* Gives the rules file by its name among the sources, since its path is the machine's. */
@@ -21,79 +22,61 @@ static struct provenance of_timer(const struct sim *sim, const struct timer *tim
     return provenance;
 }
 
-/* The rows that have a provenance. Few do, so they are found from the indexes. */
-struct provenances {
+struct save_call {
     struct sim *sim;
-    struct map by_row; /* by journal_row_id */
-    bool in_table[TABLE_COUNT];
+    struct bytes *out;
+    bool between_ticks;
+    struct state_copy *copy;
 };
 
-static void note(struct provenances *all, const struct row *row, struct provenance provenance) {
-    if (type_is_default(&type_provenance, &provenance))
-        return;
-    struct provenance *kept = SCRATCH(all->sim, struct provenance, 1);
-    *kept = provenance;
-    map_put(&all->sim->pool, &all->by_row, journal_row_id(row), kept);
-    all->in_table[row->key.table] = true;
+static void note(const struct save_call *call, const struct row *row,
+                 struct provenance provenance) {
+    if (!type_is_default(&type_provenance, &provenance))
+        state_copy_follow_row(call->copy, row, RECORD_PROVENANCE, &provenance);
 }
 
-static void note_timers(struct provenances *all, const struct list *timers) {
+static void note_timers(const struct save_call *call, const struct list *timers) {
     LIST_EACH (timer, timers, struct timer, in_entity) {
-        note(all, timer->row, of_timer(all->sim, timer));
+        note(call, timer->row, of_timer(call->sim, timer));
     }
 }
 
-static void note_entity(struct provenances *all, const struct entity *entity) {
+static void note_entity(const struct save_call *call, const struct entity *entity) {
     int64_t place = 0;
-    note_timers(all, &entity->timers);
+    note_timers(call, &entity->timers);
     if (entity->steered_by_client && steer_is_on(entity))
-        note(all, entity->row, (struct provenance){.asker.kind = ASKER_CLIENT});
+        note(call, entity->row, (struct provenance){.asker.kind = ASKER_CLIENT});
     if (entity->busy.first == entity->busy.last)
         return;
     LIST_EACH (lane, &entity->busy, struct lane, in_busy) {
-        note(all, lane->row, (struct provenance){.place = place++});
+        note(call, lane->row, (struct provenance){.place = place++});
     }
 }
 
-static void note_all(struct provenances *all) {
-    struct sim *sim = all->sim;
-    note(all, sim->session, of_rule(sim, sim->last_rule_line));
-    note_timers(all, &sim->unowned_timers);
+/* Few rows have a provenance, so they are found from the indexes. */
+static void note_provenances(const struct save_call *call) {
+    struct sim *sim = call->sim;
+    note(call, sim->session, of_rule(sim, sim->last_rule_line));
+    note_timers(call, &sim->unowned_timers);
     LIST_EACH (entity, &sim->entity_list, struct entity, in_sim) {
-        note_entity(all, entity);
+        note_entity(call, entity);
     }
 }
 
-static void put_table(struct provenances *all, enum table table, struct bytes *out) {
-    struct journal *journal = &all->sim->journal;
-    struct row_cursor cursor = journal_cursor(journal, table);
-    for (const struct row *row = NULL; (row = journal_next_row(&cursor));) {
-        const struct provenance *provenance =
-            all->in_table[table] ? map_get(&all->by_row, journal_row_id(row)) : NULL;
-        journal_put_row(journal, row, out);
-        if (provenance)
-            record_put(out, RECORD_PROVENANCE, provenance);
-    }
-}
-
-/* Puts the rows in `out`, and the interaction records in `requests`. */
-static void put_interactions(struct sim *sim, struct bytes *out, struct bytes *requests) {
-    struct row_cursor cursor = journal_cursor(&sim->journal, TABLE_INTERACTIONS);
-    for (const struct row *row = NULL; (row = journal_next_row(&cursor));) {
+/* Puts the interaction records in `tail`, and notes the rules that gave bare steps. */
+static void put_interactions(const struct save_call *call, struct bytes *tail) {
+    struct sim *sim = call->sim;
+    LIST_EACH (row, &sim->journal.rows[TABLE_INTERACTIONS], struct row, in_table) {
+        __builtin_prefetch(row->in_table.next);
         const struct interaction *interaction = map_get(&sim->interactions, (uint64_t)row->key.id);
-        if (interaction) {
-            __builtin_prefetch(&interaction->program);
-            __builtin_prefetch(&interaction->asker.input);
-        }
-        journal_put_row(&sim->journal, row, out);
         if (!interaction)
             continue; /* a misfit */
         /* A client's step has a place only if it came from a file, and none when it is replayed. */
         if (interaction->given.file && interaction->asker.kind != ASKER_CLIENT) {
             struct provenance rule = of_rule(sim, interaction->given);
-            record_put(out, RECORD_PROVENANCE, &rule);
+            state_copy_follow_row(call->copy, row, RECORD_PROVENANCE, &rule);
         }
-        record_put(requests, RECORD_INTERACTION,
+        record_put(tail, RECORD_INTERACTION,
                    &(struct interaction_update){.id = interaction->id,
                                                 .name = interaction->program->name,
                                                 .actor = row->key.entity,
@@ -104,57 +87,62 @@ static void put_interactions(struct sim *sim, struct bytes *out, struct bytes *r
     }
     for (size_t i = 0; sim->foreign && i < sim->foreign->rows.count; i++)
         if (sim->foreign->rows.items[i].request.id)
-            record_put(requests, RECORD_INTERACTION, &sim->foreign->rows.items[i].request);
+            record_put(tail, RECORD_INTERACTION, &sim->foreign->rows.items[i].request);
 }
 
-static void put_rows(struct sim *sim, struct bytes *out, struct bytes *requests) {
-    struct provenances all = {.sim = sim};
-    note_all(&all);
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        if (table == TABLE_INTERACTIONS)
-            put_interactions(sim, out, requests);
-        else
-            put_table(&all, table, out);
-    }
-    map_release(&sim->pool, &all.by_row);
-    arena_reset(&sim->scratch);
-}
-
-struct save_call {
-    struct sim *sim;
-    struct bytes *out;
-    bool between_ticks;
-    struct bytes requests;
-};
-
-static void put_snapshot(void *context) {
+/* Takes all that is not in the rows, since only they are kept as they were. */
+static void begin_snapshot(void *context) {
     struct save_call *call = context;
     struct sim *sim = call->sim;
-    struct bytes *out = call->out;
-    const struct journal *journal = &sim->journal;
+    struct journal *journal = &sim->journal;
     int64_t tick = sim->summary.ticks - 1;
-    ENSURE(!journal->dirty.first);
-    record_put(out, RECORD_KEYFRAME,
+    record_put(call->out, RECORD_KEYFRAME,
                &(struct keyframe){.tick = tick,
                                   .state_hash = journal->hash,
                                   .rows = journal->row_count,
                                   .changes = journal->change_count - sim->changes_at_keyframe,
                                   .foreign = sim->foreign != NULL});
-    put_rows(sim, out, &call->requests);
-    bytes_append(out, call->requests.data, call->requests.size);
-    if (call->between_ticks)
-        ongoing_put(sim, out);
-    record_put(out, RECORD_TICK, &(struct mark){tick, sim->summary.hash});
-    if (out->failed || call->requests.failed)
+    call->copy = state_copy_begin(journal, call->out);
+    if (!call->copy)
         pool_fail_no_memory(&sim->pool);
+    struct bytes *tail = state_copy_tail(call->copy);
+    note_provenances(call);
+    put_interactions(call, tail);
+    if (call->between_ticks)
+        ongoing_put(sim, tail);
+    record_put(tail, RECORD_TICK, &(struct mark){tick, sim->summary.hash});
+}
+
+static enum status begin(struct save_call call, struct state_copy **rest, struct error *error) {
+    struct sim *sim = call.sim;
+    *rest = NULL;
+    if (sim->session && pool_run(&sim->pool, begin_snapshot, &call, error)) {
+        state_copy_destroy(call.copy);
+        return error->status;
+    }
+    *rest = call.copy;
+    return STATUS_OK;
+}
+
+enum status sim_save_begin(struct sim *sim, struct bytes *snapshot, struct state_copy **rest,
+                           struct error *error) {
+    return begin((struct save_call){.sim = sim, .out = snapshot, .between_ticks = true}, rest,
+                 error);
+}
+
+void sim_save_continue(struct state_copy **rest, size_t rows) {
+    if (!*rest || !state_copy_advance(*rest, rows))
+        return;
+    state_copy_destroy(*rest);
+    *rest = NULL;
 }
 
 static enum status save(struct save_call call, struct error *error) {
-    struct sim *sim = call.sim;
-    enum status status =
-        sim->session ? pool_run(&sim->pool, put_snapshot, &call, error) : STATUS_OK;
-    bytes_release(&call.requests);
-    return status;
+    struct state_copy *rest = NULL;
+    if (begin(call, &rest, error))
+        return error->status;
+    sim_save_continue(&rest, SIZE_MAX);
+    return call.out->failed ? error_no_memory(error) : STATUS_OK;
 }
 
 void snapshot_write(struct sim *sim, struct bytes *out) {

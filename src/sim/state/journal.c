@@ -2,6 +2,7 @@
 #include "sim/state/journal.h"
 
 #include "base/hash.h"
+#include "sim/state/state_copy.h"
 
 #include <string.h>
 
@@ -45,6 +46,7 @@ static struct row *make_row(struct journal *journal, struct row_key key) {
     row->key = key;
     row->key.name = pool_copy_text(journal->pool, key.name);
     row->key_hash = hash_key(key);
+    row->born = row->copied = ++journal->clock;
     list_append(&journal->rows[key.table], &row->in_table);
     journal->row_count++;
     return row;
@@ -132,6 +134,8 @@ static void flush_earlier_op(struct journal *journal, struct row *row) {
 }
 
 void journal_unload(struct journal *journal, struct row *row) {
+    if (journal->copies.first)
+        state_copies_before_removal(journal, row);
     for (size_t i = 0; i < fields_of(row)->count; i++)
         journal->hash -= row->terms[i];
     list_remove(&journal->dirty, &row->in_dirty);
@@ -167,6 +171,8 @@ static void write_field(struct journal *journal, struct row *row, size_t index, 
     if (type_is_default(type, value) && type_is_default(type, field))
         return;
     journal->writes[row->key.table]++;
+    if (journal->copies.first)
+        state_copies_before_write(journal, row);
     flush_earlier_op(journal, row);
     union any_field copy;
     ENSURE(type->size <= sizeof copy);
@@ -250,48 +256,6 @@ void journal_save(struct journal *journal, int64_t tick, struct bytes *out) {
     rehash(journal, out);
 }
 
-static const struct link *after(const struct link *link) {
-    return link ? link->next : NULL;
-}
-
-struct row_cursor journal_cursor(const struct journal *journal, enum table table) {
-    const struct link *first = journal->rows[table].first;
-    const struct link *near = after(after(after(first)));
-    return (struct row_cursor){first, near, after(after(after(near)))};
-}
-
-static void prefetch_row(const struct link *link, size_t size) {
-    enum { CACHE_LINE_BYTES = 64 };
-    const char *row = (const char *)OWNER_OF(link, struct row, in_table);
-    for (size_t offset = 0; row && offset < size; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(row + offset);
-}
-
-/* Fetches what a value points to. A list's items are followed by their own texts in the heap, more
- * often than not, so those are left. */
-static void prefetch_value(const struct type *type, const void *value) {
-    if (type->form == FORM_TEXT || type->form == FORM_LIST || type->form == FORM_POINTS)
-        __builtin_prefetch(*(const void *const *)value);
-    for (size_t i = 0; type->form == FORM_STRUCT && i < type->count; i++)
-        prefetch_value(type->members[i].type, (const char *)value + type->members[i].offset);
-}
-
-const struct row *journal_next_row(struct row_cursor *cursor) {
-    const struct row *row = OWNER_OF(cursor->next, struct row, in_table);
-    const struct row *near = OWNER_OF(cursor->near, struct row, in_table);
-    *cursor = (struct row_cursor){after(cursor->next), after(cursor->near), after(cursor->far)};
-    if (!near)
-        return row;
-    const struct type *fields = fields_of(near);
-    prefetch_row(cursor->far,
-                 (size_t)((const char *)near->fields - (const char *)near) + fields->size);
-    __builtin_prefetch(near->key.entity);
-    for (size_t i = 0; i < fields->count; i++)
-        if (near->terms[i])
-            prefetch_value(fields->members[i].type, field_in(near, i));
-    return row;
-}
-
 void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out) {
     const struct type *fields = fields_of(row);
     open_cells(journal);
@@ -301,7 +265,11 @@ void journal_put_row(struct journal *journal, const struct row *row, struct byte
         codec_put_number(&journal->cells, fields->members[i].key);
         codec_put(&journal->cells, fields->members[i].type, field_in(row, i));
     }
-    put_cells(journal, out, RECORD_SAVED, change_of(row));
+    codec_close_map(&journal->cells);
+    struct change change = change_of(row);
+    change.cells = bytes_span(&journal->cells);
+    record_put(out, RECORD_SAVED, &change);
+    out->failed |= journal->cells.failed;
 }
 
 uint64_t journal_chain(const struct journal *journal, uint64_t previous, uint64_t digest) {
@@ -358,6 +326,7 @@ void journal_load_cells(struct journal *journal, struct row *row, struct span ce
                         struct arena *scratch) {
     uint64_t field = 0;
     struct span cell;
+    ENSURE(!journal->copies.first);
     enum codec_result result = codec_enter_map(&cells);
     while (!result && !(result = codec_take_entry(&cells, &field, &cell)))
         load_cell(journal, row, field, cell, scratch);
@@ -374,5 +343,6 @@ struct row *journal_load(struct journal *journal, struct row_key key, struct spa
 }
 
 void journal_release(struct journal *journal) {
+    state_copies_complete(journal);
     bytes_release(&journal->cells);
 }

@@ -26,6 +26,9 @@ struct row {
     uint32_t dirty; /* a bit for each member */
     bool published;
     int64_t op;
+    /* On the journal's `clock`: when it was added, and when the copies last took what they needed
+     * of it. */
+    int64_t born, copied;
     uint64_t terms[];
 };
 
@@ -40,6 +43,8 @@ struct journal {
     struct list rows[TABLE_COUNT]; /* oldest first */
     struct list dirty;
     struct bytes cells;
+    struct list copies; /* those in progress; see state_copy.h */
+    int64_t clock;      /* counts the rows and copies that have been made */
 };
 
 struct row *journal_add(struct journal *journal, struct row_key key);
@@ -63,17 +68,8 @@ void journal_flush(struct journal *journal);
 void journal_verify(struct journal *journal);
 void journal_save(struct journal *journal, int64_t tick, struct bytes *out);
 
-/* Goes through a table's rows, and fetches those ahead into the cache. Rows and their texts lie all
- * over the heap, so writing them out would otherwise mostly wait for memory. */
-struct row_cursor {
-    const struct link *next, *near, *far;
-};
-
-struct row_cursor journal_cursor(const struct journal *journal, enum table table);
-/* Returns NULL at the end. */
-const struct row *journal_next_row(struct row_cursor *cursor);
-
-/* Appends one row as journal_save does, without hashing it again. */
+/* Appends one row as journal_save does, without hashing it again. It does not fail the pool, but
+ * sets the output's `failed`. */
 void journal_put_row(struct journal *journal, const struct row *row, struct bytes *out);
 /* Returns a tick's hash, from the previous tick's, the state, and the digest of its operations and
  * answers. */
