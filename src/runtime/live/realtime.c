@@ -28,6 +28,7 @@ struct realtime {
     struct save_source save_source;
     /* When saves stop waiting for a late simulation, or NEVER_US if they have. */
     int64_t saves_hurry_us;
+    struct capture *last_save; /* in lock step, the last that was asked for since a frame */
 
     /* Guards the rest, and the renderer. Only the host's thread changes the clock, so it may read
      * that without the lock. */
@@ -63,13 +64,25 @@ static void take_parts_in_lock_step(void *context, bool is_caller) {
         render_side_submit_ticks(&save->realtime->render_side);
 }
 
+/* A save's worker or the next frame does this, whichever comes first. */
+static void serve_in_lock_step(struct realtime *realtime, struct capture *capture) {
+    if (!capture_await_posted(capture, 0))
+        thread_run_parallel(2, take_parts_in_lock_step,
+                            &(struct lock_step_save){realtime, capture});
+}
+
+/* Takes over the caller's hold on the capture, which may be NULL. */
+static void keep_last_save(struct realtime *realtime, struct capture *capture) {
+    capture_release(realtime->last_save);
+    realtime->last_save = capture;
+}
+
 /* Runs on a save's worker. */
 static void help_save(void *context, struct capture *capture) {
     struct realtime *realtime = context;
     mutex_lock(&realtime->lock);
-    if (!realtime->sim_thread.threaded && !capture_await_posted(capture, 0))
-        thread_run_parallel(2, take_parts_in_lock_step,
-                            &(struct lock_step_save){realtime, capture});
+    if (!realtime->sim_thread.threaded)
+        serve_in_lock_step(realtime, capture);
     render_side_submit_ticks(&realtime->render_side);
     mutex_unlock(&realtime->lock);
 }
@@ -128,6 +141,9 @@ static void run_lock_step(struct realtime *realtime, int64_t to_us) {
     struct session_run *run = &realtime->run;
     if (mailbox_is_drained(&realtime->sim_thread.ticks))
         return;
+    if (realtime->last_save)
+        serve_in_lock_step(realtime, realtime->last_save);
+    keep_last_save(realtime, NULL);
     sim_thread_check(&realtime->sim_thread);
     for (bool more = true; more && !run->render_error.status;) {
         int64_t start_us = start_of(realtime, side->submitted_ticks);
@@ -251,7 +267,10 @@ enum status realtime_save(struct realtime *realtime, struct live_save **save, st
         realtime->saves_hurry_us == NEVER_US)
         realtime->saves_hurry_us = clock_now_us() + SAVE_PATIENCE_US;
     enum status status = save_worker_start(&realtime->save_source, capture, save, error);
-    capture_release(capture);
+    if (sim_thread->threaded)
+        capture_release(capture);
+    else
+        keep_last_save(realtime, capture);
     return status;
 }
 
@@ -291,6 +310,7 @@ enum status realtime_go_live(struct realtime *realtime, int64_t horizon_us, stru
 }
 
 static void destroy(struct realtime *realtime) {
+    capture_release(realtime->last_save);
     audio_thread_release(&realtime->audio_thread);
     run_release(&realtime->run);
     render_side_release(&realtime->render_side);
