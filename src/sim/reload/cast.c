@@ -53,12 +53,21 @@ static bool loses_player(const struct edit *edit, struct request request) {
     return false;
 }
 
+static bool has_does_of(struct sim *sim, const struct entity *entity, const struct kind *kind) {
+    return request_equal(entity->fields->does, role_request(sim, NULL, &kind->does, entity->name));
+}
+
+bool cast_changes_does(const struct edit *edit, const struct entity *entity) {
+    const struct kind *kind = cast_next_kind(edit, entity);
+    return kind && has_does_of(edit->sim, entity, entity->kind) &&
+           !has_does_of(edit->sim, entity, kind);
+}
+
 static void refit_does(const struct edit *edit, struct entity *entity, const struct kind *kind) {
     struct sim *sim = edit->sim;
     const struct request had = entity->fields->does;
     struct request does = had;
-    bool is_default =
-        request_equal(had, role_request(sim, NULL, &entity->kind->does, entity->name));
+    bool is_default = has_does_of(sim, entity, entity->kind);
     bool kept =
         !is_default && (!does.name || (request_refit(edit, &does) && !loses_player(edit, does)));
     if (!kept)
@@ -185,6 +194,35 @@ bool cast_is_recast(const struct edit *edit, const struct entity *entity) {
            !text_equal(former->kind->name, entity->kind->name);
 }
 
+/* An object that play has left alone is scenery, and follows its declaration. */
+static void place_scenery(const struct edit *edit, struct entity *entity) {
+    const struct cast_member *member = member_of(edit->before, entity);
+    const struct entity_fields *fields = entity->fields;
+    if (!member || !entity_is_alive(entity) || fields->born || entity->parent || entity->route)
+        return;
+    const struct kind *former = member->kind;
+    const struct kind *kind = entity->kind;
+    bool moves = !kind->random_at && (former->random_at || !point_equal(former->at, kind->at));
+    bool turns = former->facing != kind->facing && fields->facing == former->facing;
+    if (former->actor || kind->actor || (!moves && !turns) ||
+        !point_equal(fields->at, content_start(edit->before, member, edit->sim->seed)))
+        return;
+    adjustment_put(edit->sim, "placed", entity->name, 0, "%s was put where it is now declared",
+                   entity->name);
+    effect_emit(edit->sim, &(struct timer_fields){
+                               .op = {.kind = OP_PLACE,
+                                      .actor = entity->name,
+                                      .at = SOME_POINT(moves ? kind->at : fields->at),
+                                      .facing = SOME_INT(turns ? kind->facing : fields->facing)}});
+}
+
+bool cast_is_newly_placed(const struct edit *edit, const struct entity *entity) {
+    const struct cast_member *former = member_of(edit->before, entity);
+    const struct kind *kind = entity->kind;
+    return !entity->fields->born && point_equal(entity->fields->at, kind->at) &&
+           (!former || (!kind->actor && !point_equal(former->kind->at, kind->at)));
+}
+
 void cast_add_new(const struct edit *edit) {
     struct sim *sim = edit->sim;
     for (size_t i = 0; i < edit->after->cast.count; i++) {
@@ -194,6 +232,7 @@ void cast_add_new(const struct edit *edit) {
             add_member(sim, member);
         else if (cast_is_recast(edit, entity))
             show_as_new_kind(sim, entity);
+        place_scenery(edit, entity);
         arena_reset(&sim->scratch);
     }
 }

@@ -30,13 +30,19 @@ static uint64_t place_key(const struct world *world, const struct door_def *def)
     return hash_number(hash_number((uint32_t)at.x, (uint32_t)at.y), (uint32_t)at.z);
 }
 
-/* A door keeps the state of the old door of its name, or else of the one that was in its place. */
+static bool states_equal(struct door a, struct door b) {
+    return a.open == b.open && a.locked == b.locked;
+}
+
+/* A door goes on from the old door of its name, or else from the one that was in its place. It
+ * keeps that door's state only if play has changed it. */
 static struct door state_for(const struct edit *edit, const struct door_def *def,
                              const struct map *by_place) {
     const struct door_def *former =
         is_numbered(def->name) ? NULL : map_get_text(&edit->before->door_names, def->name);
     former = former ? former : map_get(by_place, place_key(edit->sim->world, def));
-    return former ? *world_door(edit->old_world, former->number) : def->start;
+    const struct door *state = former ? world_door(edit->old_world, former->number) : NULL;
+    return state && !states_equal(*state, former->start) ? *state : def->start;
 }
 
 static void refit_door(const struct edit *edit, const struct door_def *def, struct door state) {
@@ -45,8 +51,8 @@ static void refit_door(const struct edit *edit, const struct door_def *def, stru
     bool is_new = !door->door;
     if (!is_new && door_state(door)->open == state.open && door_state(door)->locked == state.locked)
         return;
-    adjustment_put(sim, "door", door->name, 0, "the door %s is %s, and is %s%s", door->name,
-                   is_new ? "new" : "in another place", state.open ? "open" : "closed",
+    adjustment_put(sim, "door", door->name, 0, "the door %s is %s %s%s", door->name,
+                   is_new ? "new, and is" : "now", state.open ? "open" : "closed",
                    state.locked ? " and locked" : "");
     sim->journal.op = emit_next_op(sim);
     if (is_new)
@@ -61,8 +67,7 @@ static void refit_door(const struct edit *edit, const struct door_def *def, stru
 void doors_add_new(const struct edit *edit) {
     struct sim *sim = edit->sim;
     struct map by_place = {0};
-    if (!edit->moves_walls)
-        return;
+
     for (size_t i = 0; i < edit->before->doors.count; i++) {
         const struct door_def *def = &edit->before->doors.items[i];
         map_put(&sim->pool, &by_place, place_key(edit->old_world, def), def);

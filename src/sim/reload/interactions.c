@@ -134,6 +134,14 @@ static const char *why_lanes_misfit(const struct edit *edit,
     return reason;
 }
 
+/* A default interaction may never end, and the new one starts only when its actor is idle. */
+static bool is_replaced_default(const struct edit *edit, const struct interaction *interaction) {
+    const struct interaction_fields *fields = interaction->fields;
+    const struct entity *actor = interaction->actor;
+    return fields->own_accord && !fields->offerer && !fields->outcome && actor && actor->row &&
+           cast_changes_does(edit, actor);
+}
+
 static bool cancel_if_edited(const struct edit *edit, struct interaction *interaction) {
     if (is_handed_over(edit->sim, interaction))
         return false;
@@ -141,6 +149,8 @@ static bool cancel_if_edited(const struct edit *edit, struct interaction *intera
     bool edited = fate.change == PROGRAM_STEPS_CHANGED ||
                   (fate.change == PROGRAM_ON_CANCEL_CHANGED && interaction->fields->outcome);
     const char *reason = edited ? fate.reason : why_lanes_misfit(edit, interaction);
+    if (!reason && is_replaced_default(edit, interaction))
+        reason = "`does` was edited";
     return reason && cancel(edit, interaction, fate, reason);
 }
 

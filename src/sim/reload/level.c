@@ -111,13 +111,8 @@ static void repair(const struct edit *edit, struct entity *entity) {
         plan_again(sim, entity, (struct maybe_point){0});
 }
 
-/* A new object may have been declared in a wall on purpose. */
-static bool has_just_appeared(const struct edit *edit, const struct entity *entity) {
-    return !entity->fields->born && !map_get_text(&edit->before->members, entity->name) &&
-           point_equal(entity->fields->at, entity->kind->at);
-}
-
-/* Those who stand still are moved first, since a walk may lead to one of them. */
+/* Those who stand still are moved first, since a walk may lead to one of them. A newly placed
+ * object may have been declared in a wall on purpose. */
 void level_repair(const struct edit *edit) {
     struct sim *sim = edit->sim;
     struct entities all = reload_entities(sim);
@@ -126,7 +121,7 @@ void level_repair(const struct edit *edit) {
         struct entity *entity = all.items[i];
         if (is_walking(entity))
             all.items[walkers++] = entity;
-        else if (entity->row && !has_just_appeared(edit, entity))
+        else if (entity->row && !cast_is_newly_placed(edit, entity))
             repair(edit, entity);
     }
     for (size_t i = 0; i < walkers; i++)

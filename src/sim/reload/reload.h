@@ -54,15 +54,19 @@ bool request_equal(struct request a, struct request b);
 
 /* ---- cast.c. Each entity must have a row. */
 
-/* These two are for part 1. The first returns why the entity must leave, or NULL if it stays. */
+/* These three are for part 1. The first returns why the entity must leave, or NULL if it stays. */
 const char *cast_why_gone(const struct edit *edit, const struct entity *entity);
 /* Returns the kind that the entity will have, or NULL if it leaves. */
 const struct kind *cast_next_kind(const struct edit *edit, const struct entity *entity);
-/* These two are for part 3. The first returns the kind that the entity had, or NULL if that is
+/* Returns whether the entity still has its declared `does`, and the edit declares another. */
+bool cast_changes_does(const struct edit *edit, const struct entity *entity);
+/* These three are for part 3. The first returns the kind that the entity had, or NULL if that is
  * new. */
 const struct kind *cast_former_kind(const struct edit *edit, const struct entity *entity);
 /* Returns whether another entry of the scenario declares the entity now. */
 bool cast_is_recast(const struct edit *edit, const struct entity *entity);
+/* Returns whether the entity is at a declared place that the edit has just given it. */
+bool cast_is_newly_placed(const struct edit *edit, const struct entity *entity);
 
 /* ---- wind_up.c: ends an interaction whose program is about to go. */
 

@@ -46,7 +46,17 @@ static const struct edit_case cases[] = {
      "objects: {imp: {count: 0}<|, pet: {at: [1, 1]}>}\nscript: [{spawn: pet, like: imp}]",
      "removed pet; added pet",
      "1 remove pet; 1 spawn pet [1 1]"},
-    {.says = "a changed `at` moves nobody", "actors: {ann: {at: [<1|7>, 1]}}", "", ""},
+    {.says = "a changed `at` moves no actor", "actors: {ann: {at: [<1|7>, 1]}}", "", ""},
+    {.says = "an object follows its `at` and `facing`, unless play has moved it or carries it",
+     "objects: {sofa: {at: [<1|7>, 1]}, tv: {at: [3, 3], facing: <0|90>},\n"
+     "  cup: {at: [<2|6>, 1]}, hat: {at: [<1|5>, 1]}}\n"
+     "script: [{place: cup, to: [4, 4]}, {parent: hat, to: sofa}]",
+     "placed sofa; placed tv",
+     "1 place sofa [7 1]; 1 place tv [3 3]"},
+    {.says = "it may follow its `at` into a new wall",
+     CORRIDOR("<.......|...#...>") "objects: {lamp: {at: [<0.5|3.5>, 1.5]}}",
+     "placed lamp",
+     "1 place lamp [3.5 1.5]"},
     {.says = "an entity that another entry declares keeps its place, its variables and its walk",
      "actors: {<ann: {count: 1, speed: 1, vars: {n: 1}}|ann_1: {vars: {n: 2}}>}\n"
      "script: [{route: ann_1, to: [3, 0]}]",
@@ -70,10 +80,18 @@ static const struct edit_case cases[] = {
      "script: [<{at: 0.4, steer: ann, velocity: [1, 0]}|>]",
      "retyped ann",
      "1 leave ann yard; 1 stop ann [0.6 0]"},
-    {.says = "an entity that has the old routine takes the new one",
+    {.says = "an entity that has the old routine gives it up, even if it is endless",
+     "actors: {ann: {vars: {n: 0}, does: <nap|hum>}}\ninteractions:\n"
+     "  nap: {roles: [a], steps: [{wait: a, until: {var: a.n, is: 1}}],\n"
+     "    on_cancel: [{wait: a, for: 2}]}\n"
+     "  hum: {roles: [a], steps: [{ui: hum, from: a}, {wait: a, for: 20}]}",
+     "cancelled ann; does ann",
+     "3 ui ann hum"},
+    {.says = "but it finishes what it was told to do",
      "actors: {ann: {does: <nap|hum>}}\ninteractions:\n"
      "  nap: {roles: [a], steps: [{wait: a, for: 2}]}\n"
-     "  hum: {roles: [a], steps: [{ui: hum, from: a}, {wait: a, for: 20}]}",
+     "  hum: {roles: [a], steps: [{ui: hum, from: a}, {wait: a, for: 20}]}\n"
+     "script: [{do: nap, with: {a: ann}}]",
      "does ann",
      "2 ui ann hum"},
     {.says = "a routine that was set in play is kept",
@@ -321,6 +339,12 @@ static const struct edit_case cases[] = {
      "script: [{route: ann, to: [4.5, 0.5]}]",
      "door door_1; rerouted ann",
      "1 door door_1 closed; 1 stop ann [1.5 0.5]; 1 route ann [4.5 0.5]; 2.5 door door_1 open"},
+    {.says = "a door takes its edited state, and stops a walker, unless play has changed it",
+     "level: {text: \"+..+.\\n\"}\nactors: {ann: {at: [1.5, 0.5], speed: 1}}\n"
+     "doors: {back: {at: [0.5, 0.5]<|, locked: true>}, gate: {at: [3.5, 0.5]<|, locked: true>}}\n"
+     "script: [{door: back, open: true}, {route: ann, to: [4.5, 0.5]}, {ui: next, from: ann}]",
+     "door gate",
+     "1 door gate closed; 1 stop ann [2.5 0.5]; 1 ui ann next"},
     {.says = "a door keeps its state when a new one takes its number",
      "level: {text: \"<...+.|.+.+.>\\n\"}\nscript: [{door: door_1, open: true}]",
      "door door_1; door door_2",
