@@ -177,7 +177,7 @@ typedef enum troupe_cue_kind {
     TROUPE_CUE_PLACE = 5,     /* at, facing: either or both */
     TROUPE_CUE_PARENT = 6,    /* parent, socket; or with no parent, at and facing */
     TROUPE_CUE_SPAWN = 7,     /* like, at, facing, vars; also sent for the initial cast */
-    TROUPE_CUE_REMOVE = 8,    /* the actor is gone */
+    TROUPE_CUE_REMOVE = 8,    /* the actor is gone; after a reload, it may be a door */
     TROUPE_CUE_VARS = 9,      /* vars: those that changed */
     TROUPE_CUE_SOUND = 10,    /* sound, at, event; part, if `at` is that part's position */
     TROUPE_CUE_VFX = 11,      /* vfx, at, event; part, as for a sound */
@@ -412,8 +412,9 @@ typedef struct troupe_session_def {
      * then called on that thread, possibly before troupe_open returns. */
     bool threaded;
 
-    void *user;                   /* the first argument of each callback */
-    troupe_mesh_reader read_mesh; /* for a level whose file is a mesh; called by troupe_open and troupe_reload */
+    void *user; /* the first argument of each callback */
+    /* For a level whose file is a mesh. troupe_open and troupe_reload call it. */
+    troupe_mesh_reader read_mesh;
     /* Receives each line that Lua rules print, and warnings of their errors under `on_error: skip`.
      * The line is valid during the call. NULL drops the lines. */
     void (*print)(void *user, const char *line);
@@ -446,7 +447,7 @@ typedef struct troupe_about {
     int64_t number;     /* in the database, or 0 */
     uint64_t seed;      /* the seed in use */
     int64_t tick_rate;  /* ticks a second */
-    int64_t frame_rate; /* the scenario's suggestion; the host may use any rate */
+    int64_t frame_rate; /* the scenario's suggestion at opening; the host may use any rate */
 } troupe_about;
 
 /* The result of a command sent with troupe_send. */

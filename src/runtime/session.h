@@ -55,6 +55,7 @@ struct session_def {
     /* Told, on any thread, if an old file at `log_path` is moved aside or an input is left out; and
      * of the adjustments in the session's first own tick. */
     void (*notify)(const char *message);
+    struct bytes *adjustments; /* the records of those adjustments are appended here */
     struct store *store;
     struct log_sink sink; /* a further destination for the log */
 

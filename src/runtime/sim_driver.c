@@ -354,6 +354,8 @@ static void report_adjustments(const struct sim_driver *driver) {
     int64_t count = 0;
     for (struct record record; !record_take(&log, &record);) {
         struct adjustment adjustment;
+        if (record.kind == RECORD_ADJUSTMENT && driver->def->adjustments)
+            bytes_append(driver->def->adjustments, record.whole.data, record.whole.size);
         if (record.kind == RECORD_ADJUSTMENT && ++count <= REPORTED_ADJUSTMENTS &&
             !record_get(&record, &arena, &adjustment, &line))
             driver->def->notify(adjustment.text);

@@ -94,6 +94,38 @@ enum status launch_check_targets(const struct cli *cli, const struct content *co
     return overwrite_check_scenario(cli_text(cli, "-o"), content, error);
 }
 
+static size_t count_unchecked(const struct cli *cli, const struct session_def *def) {
+    size_t written = session_own_content(def)->expectations.count;
+    return cli_has(cli, "--no-expect") ? 0 : written - session_expectations(def).count;
+}
+
+static void write_origin(const struct cli *cli, const struct session_def *def) {
+    struct writer *json = cli->json;
+    struct pool pool = {0};
+    struct arena arena = {.pool = &pool};
+    struct span rest = bytes_span(def->adjustments);
+    writer_text(json, "parent", def->parent_uid);
+    writer_int(json, "fork_tick", def->fork_tick);
+    writer_int(json, "unchecked_expectations", (int64_t)count_unchecked(cli, def));
+    writer_begin_array(json, "adjustments");
+    for (struct record record; !record_take(&rest, &record); arena_reset(&arena)) {
+        struct adjustment adjustment;
+        struct error error;
+        if (record_get(&record, &arena, &adjustment, &error)) {
+            def->adjustments->failed = true;
+            break;
+        }
+        writer_begin_object(json, NULL);
+        writer_text(json, "kind", adjustment.kind);
+        writer_text(json, "entity", adjustment.entity);
+        writer_int_or_null(json, "interaction", adjustment.interaction);
+        writer_text(json, "text", adjustment.text);
+        writer_end_object(json);
+    }
+    writer_end_array(json);
+    pool_release(&pool);
+}
+
 /* `failure` is the session's own, or NULL. */
 static void print_result(struct cli *cli, const struct session_def *def, const struct test_run *run,
                          const char *failure, const struct run_verdict *verdict) {
@@ -116,6 +148,8 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
         writer_bool(json, "stopped", verdict->stopped_early);
         writer_text(json, "error", failure);
         verdicts_write(json, content, run);
+        if (def->start)
+            write_origin(cli, def);
         output_end_json(cli->out, cli->json);
         return;
     }
@@ -134,6 +168,10 @@ static void print_result(struct cli *cli, const struct session_def *def, const s
                   times_format(tick_start_us(result->ticks, content->tick_rate), time), result->ops,
                   plural(result->ops), hash);
     verdicts_print(cli->out, content, run);
+    if (!failure && count_unchecked(cli, def))
+        output_line(
+            cli->out,
+            "`expect` is not checked, because a loaded session lacks its past. A fork checks it.");
 }
 
 static void print_rule_line(void *context, const char *line) {
@@ -167,6 +205,8 @@ enum status launch_session(struct cli *cli, struct session_def def,
         return error->status;
     def.progress = cli_show_ticks(cli, "running", def.content->tick_rate);
     def.stop = signals_catch_stop();
+    struct bytes adjustments = {0};
+    def.adjustments = &adjustments;
     struct test_run run;
     enum status status =
         test_run_execute_with(server ? *server : (struct session_runner){0}, &def, &run, error);
@@ -179,6 +219,9 @@ enum status launch_session(struct cli *cli, struct session_def def,
     /* After a failed write, these would be the figures of ticks that were not kept. */
     if (run.result.began && status != STATUS_IO)
         print_result(cli, &def, &run, status ? error->message : NULL, &verdict);
+    if (!status && cli->json && adjustments.failed)
+        status = error_no_memory(error);
+    bytes_release(&adjustments);
     if (verdict.error.status) {
         *error = verdict.error;
         status = error->status;

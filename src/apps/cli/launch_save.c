@@ -12,9 +12,15 @@ static enum status read_save(struct cli *cli, struct save *save, struct error *e
         cli_read_cache(cli, &options.sectors, error))
         return error->status;
     struct log_reader *reader = cli->recording.reader;
-    options.progress = cli_show_ticks(cli, "resuming", log_reader_preamble(reader)->header.tick_rate);
+    int64_t tick_rate = log_reader_preamble(reader)->header.tick_rate;
+    options.progress = cli_show_ticks(cli, "resuming", tick_rate);
     enum status status = save_from_recording(reader, SAVE_AT_END, &options, save, error);
     progress_clear(&cli->progress);
+    char time[TIMES_TEXT_SIZE];
+    if (!status && cli->recording.running)
+        terminal_report("%s is still running; this session branches off it at %s",
+                        log_reader_name(reader),
+                        times_format(tick_start_us(save->snapshot.ticks, tick_rate), time));
     return status;
 }
 
@@ -44,8 +50,8 @@ static enum status define(struct cli *cli, struct save *save, bool is_served,
                           struct session_def *def, struct error *error) {
     const char *scenario = cli->operand_count ? cli->operands[0] : NULL;
     if (cli_exclusive(cli, "--load", "--seed", error) ||
-        cli_exclusive(cli, "--resume", "--seed", error) || cli_load_scenario(cli, scenario, error) ||
-        read_save(cli, save, error) ||
+        cli_exclusive(cli, "--resume", "--seed", error) ||
+        cli_load_scenario(cli, scenario, error) || read_save(cli, save, error) ||
         save_define(save, cli_take_scenario(cli), scenario, def, error) ||
         launch_read_options(cli, def, error))
         return error->status;
@@ -57,8 +63,8 @@ static enum status define(struct cli *cli, struct save *save, bool is_served,
     return check_times(cli, def, error);
 }
 
-enum status launch_save(struct cli *cli, struct session_def def, const struct session_runner *server,
-                        struct error *error) {
+enum status launch_save(struct cli *cli, struct session_def def,
+                        const struct session_runner *server, struct error *error) {
     struct save save = {0};
     enum status status = define(cli, &save, server, &def, error);
     if (!status)

@@ -37,16 +37,10 @@ static void update_clients(struct server *server, uint64_t elapsed_ns) {
         drop_furthest_behind(server);
 }
 
-/* A reload may change it. */
-static int64_t frame_rate_of(const struct server *server) {
-    const struct content *content = live_content(server->live);
-    return content ? content->frame_rate : live_about(server->live)->frame_rate;
-}
-
 /* Ticks are missed when more of them pass between two frames than the rates and speed allow. */
 static void count_missed_ticks(struct server *server, const struct live_frame *frame) {
     const struct live_about *about = live_about(server->live);
-    int64_t divisor = frame_rate_of(server) * NORMAL_SPEED;
+    int64_t divisor = about->frame_rate * NORMAL_SPEED;
     int64_t ticks_a_frame = (about->tick_rate * frame->speed + divisor - 1) / divisor;
     if (server->frame_ns && !frame->ended)
         server->missed_ticks += fixed_max(frame->tick - server->tick - ticks_a_frame, 0);
@@ -55,7 +49,7 @@ static void count_missed_ticks(struct server *server, const struct live_frame *f
 static void run_frame(struct server *server, uint64_t now_ns) {
     struct live_frame frame;
     uint64_t elapsed_ns = now_ns - server->frame_ns;
-    uint64_t period_ns = NS_PER_S / (uint64_t)frame_rate_of(server);
+    uint64_t period_ns = NS_PER_S / (uint64_t)live_about(server->live)->frame_rate;
     enum status status =
         live_frame(server->live, (int64_t)(now_ns / NS_PER_US), &frame, &server->frame_error);
     count_missed_ticks(server, &frame);
@@ -118,7 +112,9 @@ static enum status serve(struct server *server, struct session_result *result,
     struct live_def live = def->live;
     live.wake = wake;
     live.context = &server->receipts;
-    if ((def->watch.scenario && watcher_start(&def->watch, &def->live.session, &server->watcher, error)) || live_start(&live, &server->live, error))
+    if ((def->watch.scenario &&
+         watcher_start(&def->watch, &def->live.session, &server->watcher, error)) ||
+        live_start(&live, &server->live, error))
         return error->status;
     if (live.session.start)
         steering_note_loaded(&server->steering, server->live);

@@ -282,7 +282,7 @@ enum status live_reload(struct live *live, struct revision *revision, int64_t *t
     if (realtime_reload(live->realtime, revision, tick, error))
         return error->status;
     revision_replace(&live->revision, revision);
-    live->pace.frame_rate = revision->content->frame_rate;
+    live->about.frame_rate = live->pace.frame_rate = revision->content->frame_rate;
     return STATUS_OK;
 }
 

@@ -171,3 +171,28 @@ TEST(diff_sees_drift_that_only_the_loaded_session_has) {
     load_session("2", 150, "9");
     REQUIRE_CONTAINS(SAYS("diff", "1", "3"), "only in: content, drift");
 }
+
+#define GUESTS(cast) "troupe: 1\nduration: 4\nactors: {" cast "}\nexpect: {never: SELECT 0}\n"
+
+TEST(a_load_reports_its_origin_its_adjustments_and_what_it_does_not_check) {
+    scratch_write("game.yaml", GUESTS("ann: {}"));
+    struct process first = TROUPE("run", "game.yaml", DB);
+    REQUIRE_EXIT(first, 1);
+    SAYS("save", "1", "--tick", "59", "-o", "a.save");
+    REQUIRE_CONTAINS(SAYS("run", "--load", "a.save"), "`expect` is not checked");
+
+    scratch_write("game.yaml", GUESTS("ann: {}, bob: {}"));
+    json_t *result = json_loads(SAYS("run", "game.yaml", "--load", "a.save", "--json"), 0, NULL);
+    const char *parent = NULL;
+    const char *kind = NULL;
+    const char *entity = NULL;
+    int fork_tick = 0;
+    int unchecked = 0;
+    ck_assert(!json_unpack(result, "{ss si si s[{ss ss}!]}", "parent", &parent, "fork_tick",
+                           &fork_tick, "unchecked_expectations", &unchecked, "adjustments", "kind",
+                           &kind, "entity", &entity));
+    REQUIRE_CONTAINS(SAYS("sql", "SELECT uid FROM sessions WHERE session = 1"), parent);
+    ck_assert_str_eq(scratch_printf("%d %d %s %s", fork_tick, unchecked, kind, entity),
+                     "60 1 added bob");
+    json_decref(result);
+}

@@ -182,3 +182,19 @@ TEST(watching_needs_a_scenario_and_reloading_needs_watching) {
     peer_close(&peer);
     served_stop(served);
 }
+
+TEST(the_server_says_which_edits_it_cannot_take) {
+    struct watched watched = watch();
+    scratch_write("game.yaml", scratch_printf("%sseed: 5\nduration: 0.01\n", scenario));
+    peer_cue(&watched.peer, "reload");
+    const char *printed = finish(&watched, "1");
+    REQUIRE_CONTAINS(printed, "the new `seed` does not apply");
+    REQUIRE_CONTAINS(printed, "the new `duration` applies only");
+}
+
+TEST(resuming_a_running_session_says_that_it_branches) {
+    struct watched watched = watch();
+    struct served second = SERVE("--resume", "last", "--listen", "127.0.0.1:0");
+    REQUIRE_CONTAINS(served_stop(second).err, "is still running");
+    finish(&watched, "0");
+}
