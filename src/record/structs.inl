@@ -379,6 +379,18 @@ STRUCT(provenance,
     ITEM(provenance, 3, place, "place", type_int)
 )
 
+/* Part of an operation from before a load that is shown after it: a clip that has not ended or,
+ * with no `clip`, a performer of an operation that has not started. */
+STRUCT(inherited,
+    ITEM(inherited, 0, op, "op", type_int)
+    ITEM(inherited, 1, actor, "actor", type_text)
+    ITEM(inherited, 2, sim_us, "sim_ms", type_time) /* when the simulation meant it to begin */
+    ITEM(inherited, 3, clip, "clip", type_text)
+    ITEM(inherited, 4, part, "part", type_text)
+    ITEM(inherited, 5, controller, "controller", type_int)
+    ITEM(inherited, 6, playing, "playing", type_bool)
+)
+
 /* One thing that was done to the world to make it fit new content. */
 STRUCT(adjustment,
     ITEM(adjustment, 0, kind, "kind", type_text) /* "added", "cancelled", ... */

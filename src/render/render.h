@@ -76,6 +76,9 @@ enum status render_reload(struct render *render, const struct content *content,
                           struct error *error);
 /* Writes a scene now. A session that starts from a snapshot opens with one. */
 enum status render_scene(struct render *render, struct error *error);
+/* Appends an `inherited` record for each thing that is submitted and has yet to be shown in full.
+ */
+void render_put_inherited(const struct render *render, struct bytes *out);
 
 struct render_clock {
     int64_t now_us;     /* all before this has been done, and every earlier freeze given */

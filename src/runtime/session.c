@@ -28,6 +28,17 @@ static enum status repeat_requests(struct session_run *run, struct error *error)
     return STATUS_OK;
 }
 
+static enum status start_recorder(struct session_run *run, struct error *error) {
+    struct bytes inherited = {0};
+    if (session_is_recorded(run->def) && !run->def->past)
+        render_put_inherited(run->render_driver.render, &inherited);
+    enum status status =
+        inherited.failed ? error_no_memory(error)
+                         : recorder_start(run->def, bytes_span(&inherited), &run->recorder, error);
+    bytes_release(&inherited);
+    return status;
+}
+
 enum status run_start(struct session_run *run, const struct session_def *def, struct error *error) {
     struct render_driver *renderer = &run->render_driver;
     bool wants_audio = session_is_recorded(def) || def->mode == SESSION_REALTIME;
@@ -41,7 +52,7 @@ enum status run_start(struct session_run *run, const struct session_def *def, st
     if (session_start_tick(def) &&
         (repeat_requests(run, error) || (!def->past && render_scene(renderer->render, error))))
         return error->status;
-    return recorder_start(def, &run->recorder, error);
+    return start_recorder(run, error);
 }
 
 void run_release(struct session_run *run) {

@@ -252,6 +252,17 @@ static void derive_ongoing(struct deriver *deriver, const void *record) {
     put_crossing(deriver, record);
 }
 
+/* A clip that is playing counts from the load, as a visit does. */
+static void derive_inherited(struct deriver *deriver, const void *record) {
+    const struct inherited *clip = record;
+    int64_t load_us = tick_start_us(deriver->first_tick, deriver->tick_rate);
+    if (clip->clip)
+        ADD(deriver, "clips", cell_integer(clip->op), cell_integer(clip->controller),
+            cell_text(clip->actor), cell_text(clip->part), cell_text(clip->clip),
+            cell_milli(clip->sim_us), cell_maybe_milli((struct maybe_int){clip->playing, load_us}),
+            cell_null(), cell_null());
+}
+
 static void derive_hearing(struct deriver *deriver, const void *record) {
     const struct hearing_answer *answer = record;
     ADD(deriver, "hearing", cell_integer(deriver->tick), cell_id(answer->op),
@@ -302,6 +313,17 @@ static void put_start(struct deriver *deriver, const struct timing *timing, stru
               cell_integer(timing->op));
 }
 
+static void put_inherited_drift(struct deriver *deriver, const struct timing *timing) {
+    int64_t start_us = timing->start_us.value;
+    for (const struct inherited_performer *performer =
+             map_get(&deriver->performers, (uint64_t)timing->op);
+         performer; performer = performer->next)
+        if (start_us > performer->sim_us)
+            LATER(deriver, "INSERT OR IGNORE INTO drift VALUES (?, ?, ?, ?, ?)",
+                  cell_integer(timing->op), cell_text(performer->actor), cell_milli(start_us),
+                  cell_milli(start_us - performer->sim_us));
+}
+
 static void derive_timing(struct deriver *deriver, const void *record) {
     const struct timing *timing = record;
     if (timing->withdrawn) {
@@ -309,8 +331,10 @@ static void derive_timing(struct deriver *deriver, const void *record) {
         return;
     }
     struct sql_value *row = stage_find(&deriver->stage, "ops", timing->op);
-    if (timing->start_us.set)
+    if (timing->start_us.set) {
         put_start(deriver, timing, row);
+        put_inherited_drift(deriver, timing);
+    }
     if (timing->end_us.set && row)
         row[OPS_END_MS] = cell_milli(timing->end_us.value);
     else if (timing->end_us.set)
@@ -468,6 +492,7 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_RULE_ERROR] = derive_rule_error,
     [RECORD_OP] = derive_op,
     [RECORD_ONGOING] = derive_ongoing,
+    [RECORD_INHERITED] = derive_inherited,
     [RECORD_HEARING] = derive_hearing,
     [RECORD_INTERACTION] = derive_interaction,
     [RECORD_FAILED_STEP] = derive_failed_step,

@@ -6,6 +6,8 @@
 #include "log/state_replica.h"
 #include "record/reload.h"
 
+#include <string.h>
+
 enum { STAGE_SIZE = 8 << 20, PIECE_RECORDS = 4096 };
 
 /* Most cues are moves, whose points are not worth decoding. A cue's kind is its first entry, and a
@@ -60,11 +62,39 @@ static bool count_op(struct deriver *deriver, const struct op *op) {
     return true;
 }
 
+struct performer_note {
+    struct deriver *deriver;
+    const struct inherited *inherited;
+};
+
+static void keep_performer(void *context) {
+    const struct performer_note *note = context;
+    struct deriver *deriver = note->deriver;
+    const struct inherited *inherited = note->inherited;
+    size_t size = strlen(inherited->actor) + 1;
+    struct inherited_performer *kept = pool_alloc(&deriver->pool, 1, sizeof *kept + size);
+    kept->next = map_get(&deriver->performers, (uint64_t)inherited->op);
+    kept->sim_us = inherited->sim_us;
+    memcpy(kept->actor, inherited->actor, size);
+    map_put(&deriver->pool, &deriver->performers, (uint64_t)inherited->op, kept);
+}
+
+/* Only the opening may add to the performers, so that they do not grow with the session. */
+static void note_performer(struct deriver *deriver, const struct inherited *inherited) {
+    struct error error;
+    if (deriver->tick < deriver->first_tick && inherited->actor && !inherited->clip &&
+        pool_run(&deriver->pool, keep_performer, &(struct performer_note){deriver, inherited},
+                 &error))
+        store_fail_no_memory(deriver->stage.store);
+}
+
 static void derive_piece(struct deriver *deriver, const struct decoded_record *first, bool write) {
     for (const struct decoded_record *record = first; record; record = record->next) {
         if (record->kind == RECORD_OP && !count_op(deriver, record->value))
             continue;
         deriver->dumps += record->kind == RECORD_DUMP;
+        if (record->kind == RECORD_INHERITED)
+            note_performer(deriver, record->value);
         if (write)
             derivations[record->kind](deriver, record->value);
     }

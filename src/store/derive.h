@@ -2,8 +2,16 @@
  * record's row, it finds that row in the database, so memory does not grow with the session. */
 #pragma once
 
+#include "base/map.h"
 #include "record/lines.h"
 #include "store/stage.h"
+
+/* A performer of an operation from before the load, which has no row that could give its lag. */
+struct inherited_performer {
+    struct inherited_performer *next;
+    int64_t sim_us;
+    char actor[];
+};
 
 /* Initialise with `.stage`, and call derive_begin. Do not move it afterwards. */
 struct deriver {
@@ -17,6 +25,7 @@ struct deriver {
     /* Totals of the batches so far: */
     int64_t ticks, ops, last_op, dumps;
     uint64_t hash;
+    struct map performers; /* by operation: the first struct inherited_performer */
 
     int64_t tick; /* of the batch being derived */
     struct pool pool;

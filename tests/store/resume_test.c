@@ -31,9 +31,10 @@ static const struct span_of_table {
     {"ops", NEW_OP, NULL},
     {"op_channels", NEW_OP, NULL},
     {"op_entities", NEW_OP, NULL},
-    {"clips", NEW_OP, NULL},
+    {"clips", "(" NEW_OP " OR end_ms >= " LOAD_MS ")",
+     "op, controller, actor, part, clip, sim_ms, max(start_ms, " LOAD_MS "), end_ms, outcome"},
     {"routes", NEW_OP, NULL},
-    {"drift", NEW_OP, NULL},
+    {"drift", NEW_TIME, NULL},
     {"zone_visits", LASTS("leave_ms"), "entity, zone, max(enter_ms, " LOAD_MS "), leave_ms"},
     {"sightings", LASTS("end_ms"), "op, watcher, target, max(start_ms, " LOAD_MS "), end_ms"},
     {"hearing", NEW_TICK, NULL},
@@ -79,7 +80,10 @@ static const struct {
     {"examples/wrong-channel.yaml",
      "(SELECT (start_ms + end_ms) / 2000 * tick_rate FROM drift_episodes, sessions ORDER BY "
      "peak_ms DESC)",
-     "SELECT 1 FROM drift_episodes WHERE session = 2 AND start_ms < " LOAD_MS},
+     "SELECT 1 FROM drift_episodes JOIN drift d USING (session) WHERE session = 2 AND d.op < "
+     "(SELECT min(op) FROM ops WHERE session = 2) AND start_ms < " LOAD_MS},
+    {"examples/household/household.yaml", "180",
+     "SELECT 1 FROM clips WHERE session = 2 AND NOT " NEW_OP " AND start_ms > " LOAD_MS},
 };
 
 TEST_EACH(a_loaded_session_has_the_rows_of_one_that_never_stopped, COUNT_OF(loads)) {

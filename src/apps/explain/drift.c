@@ -72,8 +72,10 @@ static int worst_first(const void *a, const void *b) {
  * same fix everywhere, so it has no place. */
 static const char *key_of(struct explainer *explainer, const struct explain_episode *episode,
                           sqlite3_stmt *row) {
-    int64_t first = explainer_line(explainer, row, LINE_COLUMN, sqlite3_column_int64(row, LINE_COLUMN + 2));
-    int64_t second = explainer_line(explainer, row, BLOCKER_LINE_COLUMN, sqlite3_column_int64(row, BLOCKER_LINE_COLUMN + 2));
+    int64_t first =
+        explainer_line(explainer, row, LINE_COLUMN, sqlite3_column_int64(row, LINE_COLUMN + 2));
+    int64_t second = explainer_line(explainer, row, BLOCKER_LINE_COLUMN,
+                                    sqlite3_column_int64(row, BLOCKER_LINE_COLUMN + 2));
     if (text_equal(episode->cause, "stall")) {
         const struct explain_stall *stall =
             explain_stall_before(explainer, episode->start_us, episode->peak_us);
@@ -214,6 +216,7 @@ static void note_growth(struct explainer *explainer, const struct explain_episod
     sqlite3_stmt *row = EXPLAINER_QUERY(
         explainer,
         "SELECT op FROM drift WHERE session = ?1 AND op BETWEEN ?2 AND ?3 AND actor = ?4 "
+        "AND op >= (SELECT min(op) FROM ops WHERE session = ?1) "
         "AND at_ms <= ?5 ORDER BY lag_ms DESC, op LIMIT 1",
         cell_integer(episode->op), cell_integer(last_op), cell_text(episode->actor),
         cell_milli(end_of(explainer, episode)));

@@ -4,6 +4,9 @@
 #include <math.h>
 #include <sqlite3.h>
 
+/* Leaves out the operations from before a load. */
+#define HAS_OP_ROW "op >= (SELECT min(op) FROM ops WHERE session = ?1)"
+
 enum { FINDINGS_OF_A_KIND = 50 };
 
 /* ?1 is the session, and ?2 and ?3 the span in milliseconds. */
@@ -144,9 +147,10 @@ void page_put_tables(struct page_work *work) {
     put_query(work, "clips", KEPT_OP,
               "SELECT op AS \"+op\", actor, part, clip, sim_ms AS \"+sim\", "
               "start_ms - sim_ms AS lag, end_ms - sim_ms AS lasts, outcome FROM clips "
-              "WHERE session = ?1 ORDER BY op, controller");
+              "WHERE session = ?1 AND " HAS_OP_ROW " ORDER BY op, controller");
     put_query(work, "drift", KEPT_OP,
-              "SELECT op AS \"+op\", actor FROM drift WHERE session = ?1 ORDER BY op");
+              "SELECT op AS \"+op\", actor FROM drift WHERE session = ?1 AND " HAS_OP_ROW
+              " ORDER BY op");
     put_query(work, "episodes", KEPT_ENTITY,
               "SELECT actor, start_ms AS start, end_ms AS \"end\", peak_ms AS peak, cause, "
               "blocked_on, recovered_by, persistent, op FROM drift_episodes WHERE session = ?1 "
@@ -183,7 +187,8 @@ void page_put_findings(struct page_work *work) {
     for (size_t i = 0; i < explanation->findings.count; i++)
         put_finding(work, explanation->findings.items[i]);
     sheet_end(work);
-    SHEET_BEGIN(work, "notes", "finding", "label", "text", "op", "file", "line", "reloaded", "source");
+    SHEET_BEGIN(work, "notes", "finding", "label", "text", "op", "file", "line", "reloaded",
+                "source");
     for (size_t i = 0; i < explanation->findings.count; i++) {
         const struct explain_finding *finding = explanation->findings.items[i];
         for (size_t k = 0; k < finding->notes.count; k++) {

@@ -43,12 +43,13 @@ static void put_preamble(const struct header *header, const struct content *cont
 
 enum status preamble_write(const struct log_about *about, struct header header,
                            const struct content *content, const struct snapshot *opening,
-                           struct log_sink sink, struct log_writer **writer, struct error *error) {
+                           struct span inherited, struct log_sink sink, struct log_writer **writer,
+                           struct error *error) {
     struct bytes preamble = {0};
     struct bytes records = {0};
     put_preamble(&header, content, &preamble);
     if (opening)
-        snapshot_put_opening(&records, opening);
+        snapshot_put_opening(&records, opening, inherited);
     enum status status = preamble.failed || records.failed
                              ? error_no_memory(error)
                              : log_writer_create(about, bytes_span(&preamble), sink, writer, error);

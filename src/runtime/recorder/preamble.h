@@ -8,4 +8,5 @@ struct header preamble_header(const struct session_def *def);
  * `*writer` even if this fails. */
 enum status preamble_write(const struct log_about *about, struct header header,
                            const struct content *content, const struct snapshot *opening,
-                           struct log_sink sink, struct log_writer **writer, struct error *error);
+                           struct span inherited, struct log_sink sink, struct log_writer **writer,
+                           struct error *error);

@@ -138,7 +138,8 @@ static void run_thread(void *context) {
     }
 }
 
-static enum status open_writer(struct recorder *recorder, struct error *error) {
+static enum status open_writer(struct recorder *recorder, struct span inherited,
+                               struct error *error) {
     const struct session_def *def = recorder->def;
     uint64_t random[2];
     if (!system_entropy(random, sizeof random))
@@ -152,22 +153,21 @@ static enum status open_writer(struct recorder *recorder, struct error *error) {
     char date[CLOCK_DATE_SIZE];
     clock_format_utc(clock_utc_us(), date);
 
-    struct log_about about = {.uid = uid,
-                              .started_at = date,
-                              .label = def->label,
-                              .scenario = session_scenario(def)};
+    struct log_about about = {
+        .uid = uid, .started_at = date, .label = def->label, .scenario = session_scenario(def)};
     return preamble_write(&about, preamble_header(def), def->content, def->past ? NULL : def->start,
-                          (struct log_sink){write_frame, recorder}, &recorder->writer, error);
+                          inherited, (struct log_sink){write_frame, recorder}, &recorder->writer,
+                          error);
 }
 
-static enum status begin(struct recorder *recorder, struct error *error) {
+static enum status begin(struct recorder *recorder, struct span inherited, struct error *error) {
     const struct session_def *def = recorder->def;
     if (!session_is_recorded(def))
         return STATUS_OK;
     if ((def->log_path && log_file_open(def->log_path, &recorder->file, error)) ||
         (def->store && store_writer_create(def->store, "the recording", &recorder->rows, error)) ||
         (def->log_path && overwrite_prepare_log(def, &recorder->file, error)) ||
-        open_writer(recorder, error) || commit(recorder, false, error))
+        open_writer(recorder, inherited, error) || commit(recorder, false, error))
         return error->status;
     recorder->session = recorder->rows ? store_writer_session(recorder->rows) : 0;
     if (recorder->database_thread && database_thread_begin(recorder->database_thread, error))
@@ -193,14 +193,14 @@ static enum status destroy(struct recorder *recorder, enum status status, struct
     return status;
 }
 
-enum status recorder_start(const struct session_def *def, struct recorder **recorder,
-                           struct error *error) {
+enum status recorder_start(const struct session_def *def, struct span inherited,
+                           struct recorder **recorder, struct error *error) {
     struct recorder *made = calloc(1, sizeof *made);
     if (!made)
         return error_no_memory(error);
     made->def = def;
     mailbox_init(&made->mailbox);
-    if (begin(made, error))
+    if (begin(made, inherited, error))
         return destroy(made, error->status, error);
     *recorder = made;
     return STATUS_OK;

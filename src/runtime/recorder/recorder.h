@@ -6,10 +6,11 @@
 
 struct recorder;
 
-/* Opens the destinations, and writes the log's preamble and any opening, both at once. Starts a thread, unless the session is
- * SESSION_SINGLE. */
-enum status recorder_start(const struct session_def *def, struct recorder **recorder,
-                           struct error *error);
+/* Opens the destinations, and writes the log's preamble and any opening, both at once. Starts a
+ * thread, unless the session is SESSION_SINGLE. `inherited` is for the opening; see
+ * render_put_inherited. */
+enum status recorder_start(const struct session_def *def, struct span inherited,
+                           struct recorder **recorder, struct error *error);
 /* Writes what has been sent and then `end`, and frees the recorder. Fails if any write failed. */
 enum status recorder_finish(struct recorder *recorder, const struct end *end, struct error *error);
 
@@ -51,6 +52,6 @@ void outbox_send_if_due(struct outbox *outbox);
 /* Sends what has been added, and marks the place for a checkpoint. The simulation's thread calls it
  * after the records of the first `ticks` ticks, and before those of any other. */
 void outbox_cut(struct outbox *outbox, int64_t ticks);
-/* Sends what has been added, and then the checkpoint for the last cut. The records that the snapshot
- * counts must have been added, and its renderer must not be past the end of its ticks. */
+/* Sends what has been added, and then the checkpoint for the last cut. The records that the
+ * snapshot counts must have been added, and its renderer must not be past the end of its ticks. */
 void outbox_send_checkpoint(struct outbox *outbox, const struct snapshot *snapshot);

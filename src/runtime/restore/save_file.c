@@ -22,7 +22,8 @@ static void name_save(const struct save *save, char uid[2 * HASH_TEXT_SIZE]) {
     const struct snapshot *snapshot = &save->snapshot;
     uint64_t origin = hash_text(save->seed, save->parent);
     hash_format(origin, uid);
-    hash_format(hash_bytes(origin, snapshot->sim.data, snapshot->sim.size), uid + HASH_TEXT_SIZE - 1);
+    hash_format(hash_bytes(origin, snapshot->sim.data, snapshot->sim.size),
+                uid + HASH_TEXT_SIZE - 1);
 }
 
 /* Returns the totals that the snapshot has reached. */
@@ -65,7 +66,8 @@ enum status save_encode(const struct save *save, struct bytes *file, struct erro
     enum status status = STATUS_OK;
     if (find_end(&save->snapshot, &end, error) ||
         preamble_write(&(struct log_about){.uid = uid, .scenario = save->scenario}, header,
-                       save->content, &save->snapshot, log_memory_sink(file), &writer, error) ||
+                       save->content, &save->snapshot, (struct span){0}, log_memory_sink(file),
+                       &writer, error) ||
         log_writer_append(writer, bytes_span(&save->scene), error) ||
         log_writer_finish(writer, &end, error))
         status = error->status;
@@ -116,10 +118,11 @@ static enum status read_save(struct log_reader *reader, struct save *save, struc
     const char *name = log_reader_name(reader);
     if (!preamble->header.save)
         return error_set(error, STATUS_BAD_INPUT,
-                         "%s is a recording, not a save; make one from it with `troupe save`", name);
+                         "%s is a recording, not a save; make one from it with `troupe save`",
+                         name);
     if (behaviour_is_newer(&preamble->header))
-        return error_set(error, STATUS_NEWER, "%s: troupe %s made it, which is a later release", name,
-                         preamble->header.version);
+        return error_set(error, STATUS_NEWER, "%s: troupe %s made it, which is a later release",
+                         name, preamble->header.version);
     struct log_batch last;
     if (snapshot_read_opening(reader, &save->snapshot, error) ||
         log_reader_next(reader, &last, error) || log_reader_late_damage(reader, error))
@@ -150,7 +153,8 @@ static enum status load(const char *name, struct bytes *file, struct save *save,
     if (file->failed)
         status = error_no_memory(error);
     else if (is_another_kind_of_file(bytes_span(file)))
-        status = error_set(error, STATUS_BAD_INPUT, "%s is not a save; `troupe save` makes one", name);
+        status =
+            error_set(error, STATUS_BAD_INPUT, "%s is not a save; `troupe save` makes one", name);
     else if (log_reader_open_memory(name, file, &reader, error) == STATUS_BAD_INPUT)
         status = error_set(error, STATUS_DAMAGED, "%s is damaged, or is not a save", name);
     else

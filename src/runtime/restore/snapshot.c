@@ -16,12 +16,14 @@ void snapshot_release(struct snapshot *snapshot) {
 static void put_pieces(struct bytes *out, enum snapshot_part part, const struct bytes *state) {
     for (size_t done = 0; done < state->size; done += PIECE_BYTES) {
         size_t size = state->size - done < PIECE_BYTES ? state->size - done : PIECE_BYTES;
-        record_put(out, RECORD_SNAPSHOT, &(struct snapshot_piece){part, {state->data + done, size}});
+        record_put(out, RECORD_SNAPSHOT,
+                   &(struct snapshot_piece){part, {state->data + done, size}});
     }
     out->failed |= state->failed;
 }
 
-void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot) {
+void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot,
+                          struct span inherited) {
     struct span rest = bytes_span(&snapshot->sim);
     struct record mark = {0};
     out->failed |= snapshot->sim.failed;
@@ -30,6 +32,7 @@ void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot) {
     while (rest.size)
         ENSURE(record_take(&rest, &mark) == CODEC_OK);
     bytes_append(out, snapshot->sim.data, snapshot->sim.size - mark.whole.size);
+    bytes_append(out, inherited.data, inherited.size);
     put_pieces(out, SNAPSHOT_RENDERER, &snapshot->render);
     put_pieces(out, SNAPSHOT_AUDIO, &snapshot->audio);
     bytes_append(out, mark.whole.data, mark.whole.size);
@@ -56,7 +59,7 @@ static enum status take_record(struct snapshot *snapshot, const struct record *r
         if (piece.part == SNAPSHOT_RENDERER || piece.part == SNAPSHOT_AUDIO)
             bytes_append(piece.part == SNAPSHOT_AUDIO ? &snapshot->audio : &snapshot->render,
                          piece.bytes.data, piece.bytes.size);
-    } else if (!reload_has_kind(record->kind)) {
+    } else if (!reload_has_kind(record->kind) && record->kind != RECORD_INHERITED) {
         bytes_append(&snapshot->sim, record->whole.data, record->whole.size);
     }
     return snapshot->sim.failed || snapshot->render.failed || snapshot->audio.failed

@@ -26,8 +26,9 @@ struct snapshot {
 void snapshot_release(struct snapshot *snapshot);
 
 /* Appends the records that open a save or a loaded session. They leave out the revision, which is
- * in that log's preamble, and the counts. */
-void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot);
+ * in that log's preamble, and the counts. `inherited` is from render_put_inherited, or empty. */
+void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot,
+                          struct span inherited);
 /* Appends the state of a checkpoint; see log/log.h. */
 void snapshot_put_checkpoint(struct bytes *out, const struct snapshot *snapshot);
 
