@@ -3,7 +3,7 @@
  * function. */
 #include "rules/machine.h"
 
-#include "rules/scan.h"
+#include "content/lua_scan.h"
 
 #include <string.h>
 

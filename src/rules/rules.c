@@ -1,7 +1,7 @@
 /* Loads a rules file, and calls its hooks. */
 #include "base/decimal.h"
+#include "content/lua_scan.h"
 #include "rules/machine.h"
-#include "rules/scan.h"
 #include "sim/hooks/hook_host.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Joining a scenario's hash with that of its rules. */
 #include "runtime/fingerprint.h"
 
-#include "rules/scan.h"
+#include "content/lua_scan.h"
 
 /* Comments and blanks do not count, nor does the kind of quotes round a string. */
 static uint64_t hash_rules(uint64_t hash, const char *text) {

@@ -1,5 +1,5 @@
 /* Gives on_idle its turn with the actors who were already idle before an edit. */
-#include "content/lua_code.h"
+#include "content/lua_scan.h"
 #include "sim/reload/reload.h"
 #include "sim/steps/step.h"
 
@@ -18,7 +18,7 @@ void idlers_wake(const struct edit *edit) {
     struct sim *sim = edit->sim;
     if (!hook_is_wanted(sim, HOOK_IDLE))
         return;
-    bool edited = !lua_code_equal(edit->before->rules.text, edit->after->rules.text);
+    bool edited = !scan_same_code(edit->before->rules.text, edit->after->rules.text);
     struct entities all = reload_entities(sim);
     for (size_t i = 0; i < all.count; i++) {
         struct entity *entity = all.items[i];

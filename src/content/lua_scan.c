@@ -1,5 +1,5 @@
 /* Measures each kind of Lua token. */
-#include "rules/scan.h"
+#include "content/lua_scan.h"
 
 #include "base/error.h"
 
@@ -86,4 +86,21 @@ bool scan_next(struct lexeme *lexeme) {
 
 bool scan_is(const struct lexeme *lexeme, const char *text) {
     return lexeme->size == strlen(text) && memcmp(lexeme->text, text, lexeme->size) == 0;
+}
+
+static void skip_to_code(struct lexeme *lexeme) {
+    while (scan_next(lexeme) && lexeme->kind == LEXEME_BLANK)
+        continue;
+}
+
+bool scan_same_code(const char *a, const char *b) {
+    struct lexeme first = {.text = a ? a : ""};
+    struct lexeme second = {.text = b ? b : ""};
+    do {
+        skip_to_code(&first);
+        skip_to_code(&second);
+        if (first.size != second.size || memcmp(first.text, second.text, first.size) != 0)
+            return false;
+    } while (first.size);
+    return true;
 }

@@ -1,5 +1,5 @@
-/* A tokeniser for Lua source that is known to compile. Used to rewrite rules, and to fingerprint
- * them. */
+/* A tokeniser for Lua source that is known to compile. Used to rewrite rules, to fingerprint
+ * them, and to compare them. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,3 +17,6 @@ struct lexeme {
 /* Moves to the next token. Returns false at the end. */
 bool scan_next(struct lexeme *lexeme);
 bool scan_is(const struct lexeme *lexeme, const char *text);
+
+/* Returns whether two files differ only in comments and blanks. NULL counts as an empty file. */
+bool scan_same_code(const char *a, const char *b);

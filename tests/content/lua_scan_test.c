@@ -1,5 +1,5 @@
 /* Telling an edit of Lua code from an edit of its comments and blanks. */
-#include "content/lua_code.h"
+#include "content/lua_scan.h"
 #include "support/test.h"
 
 static const struct {
@@ -13,6 +13,8 @@ static const struct {
     {"x = t[i]", "x = t[ i ]", true},
     {"x = 1", "x = 12", false},
     {"x = 1", "x = 1 y = 2", false},
+    {"-- a\rx = 1", "-- a\rx = 2", false},
+    {"x = a // b", "x = a / / b", false},
     {"local a", "locala", false},
     {"x = 'a b'", "x = 'a  b'", false},
     {"x = '-- a'", "x = '-- b'", false},
@@ -22,6 +24,6 @@ static const struct {
 };
 
 TEST_EACH(only_code_counts, COUNT_OF(pairs)) {
-    ck_assert(lua_code_equal(pairs[index].a, pairs[index].b) == pairs[index].equal);
-    ck_assert(lua_code_equal(pairs[index].b, pairs[index].a) == pairs[index].equal);
+    ck_assert(scan_same_code(pairs[index].a, pairs[index].b) == pairs[index].equal);
+    ck_assert(scan_same_code(pairs[index].b, pairs[index].a) == pairs[index].equal);
 }
