@@ -2,6 +2,7 @@
 #include "api/api.h"
 #include "content/limits.h"
 #include "platform/file.h"
+#include "runtime/fork.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,13 +42,16 @@ static void print_line(void *context, const char *line) {
 static enum status check_def(const troupe_session_def *def, struct error *error) {
     bool loads = def->load || def->load_bytes;
     if (!def->scenario && !def->text && !loads)
-        return error_set(error, STATUS_BAD_INPUT, "a session needs a scenario's path or its text, or a save");
+        return error_set(error, STATUS_BAD_INPUT,
+                         "a session needs a scenario's path or its text, or a save");
     if ((def->load && def->load_bytes) || (def->load_size && !def->load_bytes))
-        return error_set(error, STATUS_BAD_INPUT, "give a save either as `load`, or as `load_bytes` and `load_size`");
+        return error_set(error, STATUS_BAD_INPUT,
+                         "give a save either as `load`, or as `load_bytes` and `load_size`");
     if (loads && (def->seed || def->has_seed))
         return error_set(error, STATUS_BAD_INPUT, "a loaded session keeps the save's seed");
     if (def->load && def->log && file_is_same(def->load, def->log))
-        return error_set(error, STATUS_BAD_INPUT, "%s: this is also the save; log to another file", def->log);
+        return error_set(error, STATUS_BAD_INPUT, "%s: this is also the save; log to another file",
+                         def->log);
     if (def->duration_us < TROUPE_FOREVER || def->duration_us > LIMIT_TIME_US)
         return error_set(error, STATUS_BAD_INPUT,
                          "the duration must be from 0 to a year, or TROUPE_FOREVER");
@@ -70,9 +74,11 @@ static enum status define_loaded(troupe_session *session, const troupe_session_d
                                  struct session_def *defined, struct error *error) {
     struct content *edited = NULL;
     if (def->load ? save_load_file(def->load, &session->save, error)
-                  : save_load("the save", (struct span){def->load_bytes, def->load_size}, &session->save, error))
+                  : save_load("the save", (struct span){def->load_bytes, def->load_size},
+                              &session->save, error))
         return error->status;
-    if ((def->scenario || def->text) && api_compile(session, def->scenario, def->text, &edited, error))
+    if ((def->scenario || def->text) &&
+        api_compile(session, def->scenario, def->text, &edited, error))
         return error->status;
     return save_define(&session->save, edited, defined->scenario, defined, error);
 }
@@ -84,10 +90,14 @@ static enum status define(troupe_session *session, const troupe_session_def *def
         (def->load || def->load_bytes ? define_loaded : define_new)(session, def, defined, error))
         return error->status;
     if (def->duration_us)
-        defined->ticks = session_ticks_for(defined->content, (struct maybe_int){def->duration_us > 0, fixed_max(def->duration_us, 0)});
-    if (defined->ticks.set && defined->ticks.value < session_start_tick(defined))
-        return error_set(error, STATUS_BAD_INPUT, "the duration counts from the first session's start, and the save is already past it");
-    return STATUS_OK;
+        defined->ticks =
+            session_ticks_for(defined->content, (struct maybe_int){def->duration_us > 0,
+                                                                   fixed_max(def->duration_us, 0)});
+    if (fork_ends_too_early(defined))
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "the duration counts from the first session's start, and the save is already past it");
+    return fork_check_edit(defined, error);
 }
 
 struct opening {
@@ -101,15 +111,15 @@ static void open_session(void *context) {
     struct pool *pool = &session->pool;
     struct error error;
     session->print = def->print;
-    session->mesh_reader = (struct mesh_reader){.read_triangles = def->read_mesh, .user = def->user};
-    struct live_def live = {
-        .session = {.scenario = pool_copy_text(pool, def->scenario),
-                    .label = pool_copy_text(pool, def->label),
-                    .log_path = pool_copy_text(pool, def->log),
-                    .printer = {def->print ? print_line : NULL, session},
-                    .hooks = api_hooks(&session->hook, def)},
-        .lock_step = !def->threaded,
-        .ends_when_idle = def->ends_when_idle};
+    session->mesh_reader =
+        (struct mesh_reader){.read_triangles = def->read_mesh, .user = def->user};
+    struct live_def live = {.session = {.scenario = pool_copy_text(pool, def->scenario),
+                                        .label = pool_copy_text(pool, def->label),
+                                        .log_path = pool_copy_text(pool, def->log),
+                                        .printer = {def->print ? print_line : NULL, session},
+                                        .hooks = api_hooks(&session->hook, def)},
+                            .lock_step = !def->threaded,
+                            .ends_when_idle = def->ends_when_idle};
     if (define(session, def, &live.session, &error) ||
         api_open_store(def->database, def->log, def->scenario, &session->store, &error))
         pool_fail_with(pool, &error);
@@ -194,14 +204,16 @@ static void take_receipts(troupe_session *session, troupe_frame *frame) {
     frame->receipt_count = receipts.count;
 }
 
-static void copy_adjustments(troupe_session *session, const struct live_frame *live, troupe_frame *frame) {
+static void copy_adjustments(troupe_session *session, const struct live_frame *live,
+                             troupe_frame *frame) {
     VEC(const troupe_adjustment *) adjustments = {0};
     for (size_t i = 0; i < live->reloads.count; i++) {
         const struct live_reloaded *reload = &live->reloads.items[i];
         for (size_t k = 0; k < reload->adjustments.count; k++) {
             const struct adjustment *from = &reload->adjustments.items[k];
             troupe_adjustment *copy = arena_alloc(&session->brief, 1, sizeof *copy);
-            *copy = (troupe_adjustment){reload->tick, from->kind, from->entity, from->interaction, from->text};
+            *copy = (troupe_adjustment){reload->tick, from->kind, from->entity, from->interaction,
+                                        from->text};
             VEC_PUSH(&session->brief_pool, &adjustments, copy);
         }
     }

@@ -41,6 +41,10 @@ static bool is_keyframe(uint64_t kind) {
     return kind == RECORD_KEYFRAME;
 }
 
+static bool is_reload(uint64_t kind) {
+    return kind == RECORD_RELOAD;
+}
+
 static bool is_saved(uint64_t kind) {
     return kind == RECORD_SAVED;
 }
@@ -118,6 +122,10 @@ static bool tick_differs(const struct diff_side sides[2], int64_t tick, bool has
     const struct log_batch quiet = {0};
     const struct log_batch *a = sides[0].tick == tick ? &sides[0].batch : &quiet;
     const struct log_batch *b = sides[1].tick == tick ? &sides[1].batch : &quiet;
+    /* A reload may write the same changes in other records, which does not change the hash. */
+    if (a != &quiet && b != &quiet && a->mark.hash == b->mark.hash &&
+        (next_among(a, &(size_t){0}, is_reload) || next_among(b, &(size_t){0}, is_reload)))
+        return false;
     if (records_differ(a, b, diff_is_decision))
         return true;
     if (a == &quiet || b == &quiet)
@@ -144,10 +152,6 @@ static const char *cause_of(const struct end *end) {
 
 static bool fail_alike(const struct end *a, const struct end *b) {
     return text_equal(a->error, b->error) || text_equal(cause_of(a), cause_of(b));
-}
-
-static bool is_reload(uint64_t kind) {
-    return kind == RECORD_RELOAD;
 }
 
 static enum status follow_reload(struct diff_side *side, struct error *error) {
@@ -204,7 +208,8 @@ static bool fails_alone(const struct end *end, const struct end *other) {
     return end->ticks < other->ticks || (end_is_early(other) && !fail_alike(end, other));
 }
 
-static bool ends_differ(const struct end *a, const struct end *b, const struct diff_window *window) {
+static bool ends_differ(const struct end *a, const struct end *b,
+                        const struct diff_window *window) {
     if (!window->partial)
         return a->ticks != b->ticks || !fail_alike(a, b);
     return fails_alone(a, b) || fails_alone(b, a);

@@ -32,19 +32,37 @@ static bool can_copy(const struct header *header) {
            header->renderer == behaviour_version(BEHAVIOUR_RENDERER);
 }
 
-static enum status load_past(struct fork *fork, int64_t tick, struct error *error) {
+/* Starts from the last checkpoint of at most `most_ticks` ticks, or else from the opening. */
+static enum status load_start(struct fork *fork, int64_t most_ticks, int64_t tick,
+                              struct error *error) {
     struct log_reader *reader = fork->reader;
-    const struct header *header = &log_reader_preamble(reader)->header;
     struct input_history *history = &fork->history;
-    if (snapshot_read_latest(reader, can_copy(header) ? tick : 0, &fork->start, error) ||
+    input_history_release(history);
+    snapshot_release(&fork->start);
+    fork->def.past = NULL;
+    if (snapshot_read_latest(reader, most_ticks, &fork->start, error) ||
         (input_history_load_rest(reader, fork->start.ticks, tick, history, error) &&
          (error->status != STATUS_DAMAGED || history->ticks < tick)))
         return error->status;
     *error = (struct error){0};
-    fork->def.past = fork->start.ticks > header->first_tick ? reader : NULL;
+    if (fork->start.ticks == log_reader_preamble(reader)->header.first_tick)
+        return STATUS_OK;
+    fork->def.past = reader;
     /* Reading it once beforehand finds any damage before a session has begun. */
-    if (fork->def.past && fork_copy_past(&fork->def, NULL, error))
-        return error->status;
+    return fork_copy_past(&fork->def, NULL, NULL, error);
+}
+
+static enum status load_past(struct fork *fork, int64_t tick, struct error *error) {
+    struct log_reader *reader = fork->reader;
+    const struct input_history *history = &fork->history;
+    enum status status =
+        load_start(fork, can_copy(&log_reader_preamble(reader)->header) ? tick : 0, tick, error);
+    /* A checkpoint counts records that come after its last tick's mark. A crash may have left them
+     * with no later mark, and then they cannot be read. */
+    if (status == STATUS_DAMAGED && fork->def.past)
+        status = load_start(fork, fork->start.ticks - 1, tick, error);
+    if (status)
+        return status;
     if (history->reloads.count)
         return revision_decode(reader, history->reloads.items[history->reloads.count - 1].records,
                                &fork->def.inherited, error);
@@ -137,7 +155,39 @@ static bool is_before(const struct record *record, bool is_earlier_tick, struct 
     return true;
 }
 
-enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
+/* Gives the totals at the end of a tick. Returns false if no operation in it tells its count. */
+static bool find_totals(const struct log_batch *batch, struct end *totals) {
+    const struct record *last = NULL;
+    for (size_t i = 0; !batch->end && i < batch->records.count; i++)
+        if (batch->records.items[i].kind == RECORD_OP)
+            last = &batch->records.items[i];
+    struct pool pool = {0};
+    struct op op;
+    struct error ignored;
+    bool found = last && !record_get(last, &(struct arena){.pool = &pool}, &op, &ignored);
+    if (found)
+        *totals =
+            (struct end){.ticks = batch->mark.tick + 1, .ops = op.id, .hash = batch->mark.hash};
+    pool_release(&pool);
+    return found;
+}
+
+/* Passes a batch's records on, and fails if the copying must end there. */
+static enum status send_copied(const struct session_def *def, struct outbox *outbox,
+                               const struct log_batch *batch, struct end *totals,
+                               struct error *error) {
+    outbox_send_if_due(outbox);
+    recorder_await(outbox->recorder);
+    if (def->progress.show)
+        def->progress.show(def->progress.context, batch->mark.tick, def->ticks.value);
+    if (def->stop && atomic_load(def->stop) && batch->mark.tick < def->start->ticks &&
+        find_totals(batch, totals))
+        return error_set(error, STATUS_FAILED,
+                         "the fork was stopped before it had all of its parent's history");
+    return recorder_check(outbox->recorder, error);
+}
+
+enum status fork_copy_past(const struct session_def *def, struct outbox *outbox, struct end *totals,
                            struct error *error) {
     struct snapshot left = *def->start;
     struct log_batch batch = {.mark.tick = -1};
@@ -152,20 +202,26 @@ enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
             if (is_before(record, !batch.end && batch.mark.tick < left.ticks, &left) && outbox)
                 outbox_add(outbox, record->whole, record->kind == RECORD_KEYFRAME ? 0 : SIZE_MAX);
         }
-        if (!outbox)
-            continue;
-        outbox_send_if_due(outbox);
-        recorder_await(outbox->recorder);
-        if (def->progress.show)
-            def->progress.show(def->progress.context, batch.mark.tick, def->ticks.value);
+        if (outbox && send_copied(def, outbox, &batch, totals, error))
+            return error->status;
     }
     return STATUS_OK;
 }
 
-enum fork_conflict fork_find_conflict(const struct session_def *def) {
-    int64_t first_tick = def->fork_tick;
-    if (def->inputs.count &&
-        tick_at_or_after(def->inputs.items[0].at_us, def->content->tick_rate) < first_tick)
-        return FORK_INPUT_TOO_EARLY;
-    return def->ticks.set && def->ticks.value < first_tick ? FORK_END_TOO_EARLY : FORK_NO_CONFLICT;
+bool fork_has_early_input(const struct session_def *def) {
+    return def->inputs.count &&
+           tick_at_or_after(def->inputs.items[0].at_us, def->content->tick_rate) < def->fork_tick;
+}
+
+bool fork_ends_too_early(const struct session_def *def) {
+    return def->ticks.set && def->ticks.value < def->fork_tick;
+}
+
+enum status fork_check_edit(const struct session_def *def, struct error *error) {
+    if (!def->edit || !def->ticks.set || def->ticks.value > def->fork_tick)
+        return STATUS_OK;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s: the session has no tick left in which to apply this edit; give it a "
+                     "longer duration",
+                     session_scenario(def));
 }

@@ -36,12 +36,15 @@ enum status fork_verify(struct fork *fork, struct sector_source sectors, struct 
 void fork_release(struct fork *fork);
 
 /* For the headless driver: records the part of `def->past` that led up to `def->start`. With no
- * outbox, it only reads that part. */
-enum status fork_copy_past(const struct session_def *def, struct outbox *outbox,
+ * outbox, it only reads that part. If the session is stopped meanwhile, it fails, and sets `totals`
+ * to those of the ticks that it has recorded. */
+enum status fork_copy_past(const struct session_def *def, struct outbox *outbox, struct end *totals,
                            struct error *error);
 
-/* Times count from the start of the parent, so a user's inputs or length can miss the fork. */
-enum fork_conflict { FORK_NO_CONFLICT, FORK_INPUT_TOO_EARLY, FORK_END_TOO_EARLY };
+/* ---- Times count from the first session's start, so the inputs or the length of a definition that
+ * is forked or loaded may come before its own first tick. */
 
-/* Returns the conflict, if any, in a definition that is forked or loaded. */
-enum fork_conflict fork_find_conflict(const struct session_def *def);
+bool fork_has_early_input(const struct session_def *def);
+bool fork_ends_too_early(const struct session_def *def);
+/* An edit is recorded with the first own tick, so a session that runs none would lose it. */
+enum status fork_check_edit(const struct session_def *def, struct error *error);

@@ -222,7 +222,8 @@ enum status drive_headless(struct session_run *run, struct error *error) {
     struct thread renderer;
     mailbox_init(&headless.to_renderer);
     mailbox_init(&headless.to_simulation);
-    enum status status = run->def->past ? fork_copy_past(run->def, &headless.outbox, error) : 0;
+    enum status status =
+        run->def->past ? fork_copy_past(run->def, &headless.outbox, &run->end, error) : STATUS_OK;
     if (run->render_driver.records.size) /* a loaded session's first scene */
         record_rendered(&headless, render_clock(run->render_driver.render).now_us);
     if (!status && threaded)
@@ -231,6 +232,7 @@ enum status drive_headless(struct session_run *run, struct error *error) {
         run_simulation(&headless, threaded);
     if (!status && threaded)
         thread_join(&renderer);
+    outbox_send(&headless.outbox); /* what is left if no tick could run */
     for (size_t i = 0; i < (size_t)BATCHES * BATCH_TICKS; i++) {
         struct batch_tick *tick = &headless.batches[i / BATCH_TICKS].ticks[i % BATCH_TICKS];
         bytes_release(&tick->log);

@@ -60,7 +60,8 @@ TEST_EACH(a_save_has_the_bytes_that_the_program_gives, 2) {
     for (size_t i = 0; i < COUNT_OF(saves); i++) {
         int64_t tick = 0;
         struct span file = bytes_of(saves[i], &tick);
-        struct process program = TROUPE("save", "a.trp", "--tick", scratch_printf("%" PRId64, tick), "-o", "b.save");
+        struct process program =
+            TROUPE("save", "a.trp", "--tick", scratch_printf("%" PRId64, tick), "-o", "b.save");
         REQUIRE_EXIT(program, 0);
         REQUIRE(span_equal(file, scratch_read_bytes("b.save")), "tick %" PRId64 " differs", tick);
         REQUIRE(!troupe_save_write(saves[i], scratch_path("a.save"), &error), "%s", error.message);
@@ -79,7 +80,8 @@ static const char *cues_from(const troupe_session_def *def, int64_t from_us, uin
             const char *json = NULL;
             ck_assert(!troupe_cue_json(session, frame->cues[i], &json, NULL));
             if (frame->cues[i]->at_us >= from_us)
-                text = scratch_printf("%s%s %s\n", text, frame->cues[i]->name, strstr(json, "\"at_ms\""));
+                text = scratch_printf("%s%s %s\n", text, frame->cues[i]->name,
+                                      strstr(json, "\"at_ms\""));
         }
         ended = frame->ended;
     }
@@ -139,7 +141,8 @@ TEST(a_save_loads_from_its_file_with_edited_content) {
     for (int64_t count = 0; count < 5; count++) {
         const troupe_frame *frame = hosts_frame(session, count, NULL);
         for (size_t i = 0; i < frame->adjustment_count; i++)
-            adjusted = scratch_printf("%s%s %s;", adjusted, frame->adjustments[i]->kind, frame->adjustments[i]->entity);
+            adjusted = scratch_printf("%s%s %s;", adjusted, frame->adjustments[i]->kind,
+                                      frame->adjustments[i]->entity);
     }
     ck_assert_str_eq(adjusted, "added pot;");
     hosts_close(session);
@@ -168,12 +171,24 @@ TEST(bad_loads_and_writes_are_refused) {
     require_refusal(def, TROUPE_BAD_INPUT, "either");
     def = good, def.text = "troupe: 1\nactrs: {}";
     require_refusal(def, TROUPE_BAD_INPUT, "scenario:2:");
-    ck_assert_int_eq(troupe_save_write(save, scratch_write("game.yaml", "mine"), NULL), TROUPE_BAD_INPUT);
+    ck_assert_int_eq(troupe_save_write(save, scratch_write("game.yaml", "mine"), NULL),
+                     TROUPE_BAD_INPUT);
     ck_assert_str_eq(scratch_read("game.yaml"), "mine");
     ck_assert_int_eq(troupe_save_write(save, scratch_path("no/folder.save"), NULL), TROUPE_IO);
     ck_assert_int_eq(troupe_save_write(NULL, "a.save", NULL), TROUPE_BAD_INPUT);
     ck_assert_int_eq(troupe_save_bytes(save, NULL, NULL, NULL, NULL), TROUPE_BAD_INPUT);
     troupe_save_free(save);
     ck_assert_int_eq(troupe_save(NULL, &save, NULL), TROUPE_BAD_INPUT);
+    troupe_save_free(save);
+}
+
+TEST(a_save_that_is_replaced_keeps_its_permissions) {
+    troupe_save_handle *save = save_after(MID_WALK);
+    troupe_error error;
+    struct process shell = program_shell("touch a.save\n chmod 600 a.save");
+    REQUIRE_EXIT(shell, 0);
+    REQUIRE(!troupe_save_write(save, scratch_path("a.save"), &error), "%s", error.message);
+    ck_assert(span_equal(bytes_of(save, NULL), scratch_read_bytes("a.save")));
+    REQUIRE_CONTAINS(program_shell("ls -l a.save").out, "-rw-------");
     troupe_save_free(save);
 }

@@ -46,6 +46,7 @@ static void edit(void *context, int64_t tick, const struct record *record, struc
     (void)tick;
     REQUIRE_OK(record_get(record, &rewriting->arena, &value, &error), error);
     if (record->kind == RECORD_HEADER) {
+        value.header.sequencer -= !!(older->parts & OLDER_SEQUENCER);
         value.header.paths -= !!(older->parts & OLDER_PATHS);
         value.header.hearing -= !!(older->parts & OLDER_HEARING);
         value.header.renderer -= !!(older->parts & OLDER_RENDERER);

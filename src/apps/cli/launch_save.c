@@ -28,22 +28,20 @@ static enum status read_save(struct cli *cli, struct save *save, struct error *e
  * that session was, so it skips the earlier ones, as it does those of the script. */
 static enum status check_times(const struct cli *cli, const struct session_def *def,
                                struct error *error) {
-    enum fork_conflict conflict = fork_find_conflict(def);
+    bool skips_inputs = cli_has(cli, "--load");
     char time[TIMES_TEXT_SIZE];
     times_format(tick_start_us(def->fork_tick, def->content->tick_rate), time);
-    if (conflict == FORK_INPUT_TOO_EARLY && cli_has(cli, "--load")) {
+    if (fork_has_early_input(def) && skips_inputs)
         terminal_report("%s: `at` counts from the first session's start, so the commands before %s "
                         "are skipped",
                         cli_text(cli, "--inputs"), time);
-        conflict = def->ticks.set && def->ticks.value < def->fork_tick ? FORK_END_TOO_EARLY
-                                                                       : FORK_NO_CONFLICT;
-    }
-    if (!conflict)
-        return STATUS_OK;
+    bool refuses_input = fork_has_early_input(def) && !skips_inputs;
+    if (!refuses_input && !fork_ends_too_early(def))
+        return fork_check_edit(def, error);
     return error_set(error, STATUS_BAD_INPUT,
                      "%s counts from the session's start, and %" PRId64 " tick%s already run (%s)",
-                     conflict == FORK_INPUT_TOO_EARLY ? "an input's `at`" : "--duration",
-                     def->fork_tick, def->fork_tick == 1 ? " has" : "s have", time);
+                     refuses_input ? "an input's `at`" : "--duration", def->fork_tick,
+                     def->fork_tick == 1 ? " has" : "s have", time);
 }
 
 static enum status define(struct cli *cli, struct save *save, bool is_served,

@@ -19,7 +19,7 @@ enum { COMPARED_BYTES = 1 << 14 };
 /* What the new recording is made from. All zeroes is a file that is no recording. */
 struct successor {
     const char *scenario, *parent_uid;
-    int64_t fork_tick;
+    int64_t first_tick, fork_tick;
     bool is_save;
     uint64_t content_hash;
     const struct input_history *history;
@@ -68,8 +68,7 @@ static void search_commands(void *context) {
     search->has_all = true;
 }
 
-/* Checks the commands from `first_tick` on. Resyncs do not count: the renderer asks for them again.
- */
+/* Checks the commands from `first_tick` on, but not resyncs, which the renderer asks for again. */
 static bool gives_commands(const struct successor *successor, struct input_history *old,
                            int64_t first_tick) {
     struct command_search search = {old, successor, first_tick, false};
@@ -146,10 +145,14 @@ static const char *why_by_header(const struct header *header) {
 static const char *why_by_history(const struct successor *successor,
                                   const struct log_preamble *preamble, struct input_history *old) {
     const struct header *header = &preamble->header;
-    /* If the same parent is being forked again, it still holds all inputs before the fork. */
-    bool has_parent = header->parent && text_equal(header->parent, successor->parent_uid);
-    if (header->first_tick && !(has_parent && header->fork_tick == successor->fork_tick))
+    /* A load needs only a save, so unlike a fork it does not show that the parent still exists. */
+    bool has_start = header->parent && text_equal(header->parent, successor->parent_uid) &&
+                     header->first_tick == successor->first_tick;
+    if (header->first_tick && !(has_start && header->fork_tick == successor->fork_tick))
         return "it holds the state of a save";
+    /* The parent holds all inputs before the fork. Only a session that was recorded again can have
+     * reloads, hooks or stalls of its own after that. */
+    bool has_parent = has_start && !header->extra_stalls;
     if (old->reloads.count && !has_parent)
         return "it holds a scenario that was reloaded";
     if (!gives_commands(successor, old, has_parent ? header->fork_tick : 0))
@@ -214,6 +217,7 @@ static const char *why_keep_from_file(const char *new_path, struct log_reader *o
     input_history_load(reader, INT64_MAX, &history, &ignored); /* a failure errs towards keeping */
     const char *why = why_keep(&(struct successor){.scenario = preamble->about.scenario,
                                                    .parent_uid = preamble->header.parent,
+                                                   .first_tick = preamble->header.first_tick,
                                                    .fork_tick = preamble->header.fork_tick,
                                                    .is_save = preamble->header.save,
                                                    .content_hash = preamble->header.content_hash,
@@ -269,6 +273,7 @@ enum status overwrite_prepare_log(const struct session_def *def, struct log_file
         return STATUS_OK;
     struct successor successor = {.scenario = session_scenario(def),
                                   .parent_uid = def->parent_uid,
+                                  .first_tick = session_first_tick(def),
                                   .fork_tick = def->fork_tick,
                                   .content_hash = fingerprint_of(session_own_content(def)),
                                   .history = def->history,

@@ -269,11 +269,15 @@ static int64_t recorded_version(const struct header *header, enum behaviour_part
     return versions[part];
 }
 
-bool behaviour_is_newer(const struct header *header) {
+enum status behaviour_refuse_newer(const struct log_reader *reader, struct error *error) {
+    const struct header *header = &log_reader_preamble(reader)->header;
     for (enum behaviour_part part = 0; part < BEHAVIOUR_PART_COUNT; part++)
         if (recorded_version(header, part) > behaviour_version(part))
-            return true;
-    return false;
+            return error_set(error, STATUS_NEWER,
+                             "%s: troupe %s made it, and decides differently from this release",
+                             log_reader_name(reader),
+                             header->version ? header->version : "of a later release");
+    return STATUS_OK;
 }
 
 static bool tests_records(const struct behaviour_change *change) {

@@ -57,8 +57,8 @@ extern const struct behaviour_changes behaviour_history;
 
 /* Returns this release's version of a part. */
 int64_t behaviour_version(enum behaviour_part part);
-/* Returns whether the recording has a newer version of any part than this release. */
-bool behaviour_is_newer(const struct header *header);
+/* Returns STATUS_NEWER if the recording has a newer version of any part than this release. */
+enum status behaviour_refuse_newer(const struct log_reader *reader, struct error *error);
 /* Returns the changes made since the recording that may affect it, judging by its preamble alone,
  * and that can show where `differs` says. If there are none, such a difference is a real
  * divergence. */

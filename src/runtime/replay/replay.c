@@ -3,13 +3,12 @@
 #include "runtime/replay/replay.h"
 
 #include "base/decimal.h"
-#include "base/hash.h"
 #include "runtime/render_driver.h"
+#include "runtime/replay/match.h"
 #include "runtime/sim_driver.h"
 #include "sim/snapshot/snapshot.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct replay {
     const struct replay_def *def;
@@ -32,42 +31,6 @@ static bool is_keyframes(uint64_t kind) {
     return kind == RECORD_KEYFRAME || kind == RECORD_SAVED;
 }
 
-/* The renderer's inputs are not compared, since in real time their position in the log depends on
- * chance. */
-static bool is_render_output(uint64_t kind) {
-    return record_source_of(kind) == RECORD_OF_RENDERER;
-}
-
-static bool take_wanted(struct span *in, bool (*wanted)(uint64_t kind), struct record *record) {
-    while (!record_take(in, record))
-        if (wanted(record->kind))
-            return true;
-    return false;
-}
-
-/* Takes the next wanted record from `replayed`, and returns whether it equals `recorded`. Nearly
- * always the next bytes are identical, so that is tried first. */
-static bool take_same(struct span *replayed, bool (*wanted)(uint64_t kind),
-                      const struct record *recorded) {
-    size_t size = recorded->whole.size;
-    struct record record;
-    if (!replayed->data || replayed->size < size ||
-        memcmp(replayed->data, recorded->whole.data, size) != 0)
-        return take_wanted(replayed, wanted, &record) && record_equal(recorded, &record);
-    *replayed = (struct span){replayed->data + size, replayed->size - size};
-    return true;
-}
-
-static bool same_records(const struct log_batch *batch, struct span replayed,
-                         bool (*wanted)(uint64_t kind)) {
-    struct record extra;
-    for (size_t i = 0; batch && i < batch->records.count; i++)
-        if (wanted(batch->records.items[i].kind) &&
-            !take_same(&replayed, wanted, &batch->records.items[i]))
-            return false;
-    return !take_wanted(&replayed, wanted, &extra);
-}
-
 /* `batch` is NULL for a tick that has no records in the recording. */
 static bool same_tick(const struct replay *replay, const struct log_batch *batch) {
     const struct sim_tick *tick = &replay->sim_driver.tick;
@@ -82,8 +45,8 @@ static bool same_tick(const struct replay *replay, const struct log_batch *batch
     /* An edit may write the same changes in another order, which does not change the hash. */
     if (batch && replay->def->edited)
         return true;
-    return same_records(batch, log, diff_is_decision) &&
-           (replay->def->edited || same_records(batch, keyframe, is_keyframes));
+    return match_batch(batch, log, diff_is_decision) &&
+           (replay->def->edited || match_batch(batch, keyframe, is_keyframes));
 }
 
 static struct behaviour_changes changes_of(const struct replay_def *def) {
@@ -135,8 +98,8 @@ static enum status report_tick(struct replay *replay, const struct log_batch *ba
     struct span log = bytes_span(&sim_driver->log);
     struct record answer;
     behaviour_evidence_add(&replay->evidence, log);
-    bool hears = take_wanted(&log, is_hearing, &answer) ||
-                 !same_records(batch, (struct span){0}, is_hearing);
+    bool hears =
+        match_take(&log, is_hearing, &answer) || !match_batch(batch, (struct span){0}, is_hearing);
     if (sim_driver->tick.has_keyframe)
         sim_driver->log.size = sim_driver->tick.keyframe_at;
     if (snapshot_put_keyframe(sim_driver->sim, &sim_driver->log, error))
@@ -160,67 +123,17 @@ static enum status report_tick(struct replay *replay, const struct log_batch *ba
     return STATUS_OK;
 }
 
-static enum status report_drift(struct replay *replay, const struct record *recorded,
-                                const struct record *replayed, struct error *error) {
+static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
+    struct record_pair pair;
+    if (match_drift(&replay->drift, &replay->render_driver.records, whole, &pair))
+        return STATUS_OK;
     struct divergence *difference = NULL;
-    if (divergence_of_records(recorded, replayed, fixed_max(replay->result->ticks - 1, 0),
-                              replay->recorded->tick_rate, &difference, error))
+    if (divergence_of_records(pair.has_recorded ? &pair.recorded : NULL,
+                              pair.has_replayed ? &pair.replayed : NULL,
+                              fixed_max(replay->result->ticks - 1, 0), replay->recorded->tick_rate,
+                              &difference, error))
         return error->status;
     judge(replay, difference, DIFFERS_IN_DRIFT);
-    return STATUS_OK;
-}
-
-static void keep_rest(struct bytes *bytes, struct span rest) {
-    if (rest.size)
-        memmove(bytes->data, rest.data, rest.size);
-    bytes->size = rest.size;
-}
-
-/* Takes the recaps at the front, and returns a hash of them that ignores their order. */
-static uint64_t take_recaps(struct span *records) {
-    uint64_t sum = 0;
-    struct record record;
-    for (struct span rest = *records; !record_take(&rest, &record) && record.kind == RECORD_RECAP;
-         *records = rest)
-        sum += hash_bytes(0, record.whole.data, record.whole.size);
-    return sum;
-}
-
-/* Skips the rest of a scene on both sides, if those have the same cues. Their order depends on when
- * the renderer forgets absent entities, which is no behaviour. */
-static bool skip_same_scene(struct span *recorded, struct span *replayed) {
-    struct span rests[] = {*recorded, *replayed};
-    if (take_recaps(&rests[0]) != take_recaps(&rests[1]) || rests[0].size == recorded->size)
-        return false;
-    *recorded = rests[0];
-    *replayed = rests[1];
-    return true;
-}
-
-/* Compares the renderer's records as far as both sides have them. With `whole`, neither side may
- * have more. */
-static enum status compare_drift(struct replay *replay, bool whole, struct error *error) {
-    struct span recorded = bytes_span(&replay->drift);
-    struct span replayed = bytes_span(&replay->render_driver.records);
-    for (;;) {
-        struct span recorded_rest = recorded;
-        struct span replayed_rest = replayed;
-        struct record a;
-        struct record b;
-        bool has_a = !record_take(&recorded_rest, &a);
-        bool has_b = (has_a || whole) && take_wanted(&replayed_rest, is_render_output, &b);
-        bool differs = has_a && has_b ? !record_equal(&a, &b) : whole && (has_a || has_b);
-        if (differs && skip_same_scene(&recorded, &replayed))
-            continue;
-        if (differs)
-            return report_drift(replay, has_a ? &a : NULL, has_b ? &b : NULL, error);
-        if (!has_a || !has_b)
-            break;
-        recorded = recorded_rest;
-        replayed = replayed_rest;
-    }
-    keep_rest(&replay->drift, recorded);
-    keep_rest(&replay->render_driver.records, replayed);
     return STATUS_OK;
 }
 
@@ -392,7 +305,7 @@ static enum status run_batch(struct replay *replay, const struct log_batch *batc
     int64_t tick = batch->end ? batch->end->ticks : batch->mark.tick;
     for (size_t i = 0; replay->comparing_drift && i < batch->records.count; i++) {
         const struct record *record = &batch->records.items[i];
-        if (is_render_output(record->kind))
+        if (match_is_drift(record->kind))
             bytes_append(&replay->drift, record->whole.data, record->whole.size);
     }
     enum status status = replay->drift.failed ? error_no_memory(error) : STATUS_OK;
@@ -548,10 +461,8 @@ enum status replay_run(const struct replay_def *def, struct replay_result *resul
                        struct error *error) {
     const struct header *header = &log_reader_preamble(def->reader)->header;
     *result = (struct replay_result){0};
-    if (behaviour_is_newer(header))
-        return error_set(
-            error, STATUS_NEWER, "%s: troupe %s made it, and decides differently from this release",
-            log_reader_name(def->reader), header->version ? header->version : "of a later release");
+    if (behaviour_refuse_newer(def->reader, error))
+        return error->status;
     enum status status = STATUS_OK;
     if (def->edited && def->edited->tick_rate != header->tick_rate)
         status = report_tick_rate(def, header->tick_rate, result, error);

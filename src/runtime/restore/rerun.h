@@ -5,8 +5,8 @@
 #include "runtime/session.h"
 
 /* Simulates the ticks of `def->history`, and fills in a new snapshot with the simulation's part.
- * Sets
- * `*is_same` to false, and leaves the snapshot empty, if it does not reach the recorded state. */
+ * Sets `*is_same` to false, and leaves the snapshot empty, if it does not reach the recorded state.
+ */
 enum status rerun_simulation(const struct session_def *def, struct snapshot *snapshot,
                              bool *is_same, struct error *error);
 /* Renders up to the end of the snapshot's ticks, and gives the snapshot its revision and the parts

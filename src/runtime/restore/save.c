@@ -1,6 +1,7 @@
 /* Making a save from a recording or a running session, and starting a session from one. */
 #include "runtime/restore/save.h"
 
+#include "runtime/replay/behaviour.h"
 #include "runtime/restore/recorded_rows.h"
 #include "runtime/restore/rerun.h"
 
@@ -30,16 +31,17 @@ static void copy_names(void *context) {
     save->scenario = pool_copy_text(&save->pool, save->scenario);
 }
 
-enum status save_describe(struct save *save, const struct log_preamble *preamble,
-                          struct error *error) {
+enum status save_describe(struct save *save, const struct log_reader *reader, struct error *error) {
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    if (behaviour_refuse_newer(reader, error))
+        return error->status;
     save->seed = preamble->header.seed;
     save->parent = preamble->header.save ? preamble->header.parent : preamble->about.uid;
     save->scenario = preamble->about.scenario;
     return pool_run(&save->pool, copy_names, save, error);
 }
 
-/* Loads the inputs from the snapshot up to `ticks`, and checks that the recording has those ticks.
- */
+/* Loads the inputs from the snapshot up to `ticks`, which the recording must have. */
 static enum status load_history(struct log_reader *reader, const struct snapshot *start,
                                 int64_t ticks, struct input_history *history, struct error *damage,
                                 struct error *error) {
@@ -65,6 +67,7 @@ static enum status load_history(struct log_reader *reader, const struct snapshot
 static enum status read_rows(struct log_reader *reader, int64_t ticks, struct save *save,
                              struct error *error) {
     content_destroy(save->compiled);
+    save->compiled = NULL;
     if (session_shown_content(reader, &save->compiled, error))
         return error->status;
     struct misreadings faults = save->compiled->misreadings;
@@ -100,6 +103,7 @@ static enum status run_to_save(struct log_reader *reader, struct session_def *de
         return error->status;
     save->content = def->content = save->compiled;
 
+    /* The renderer reads its ticks from the start's place in the log. */
     struct snapshot again;
     status = snapshot_read_latest(reader, def->start->ticks, &again, error);
     snapshot_release(&again);
@@ -124,8 +128,7 @@ enum status save_from_recording(struct log_reader *reader, int64_t ticks,
                               .progress = options->progress};
     *save = (struct save){0};
     enum status status = STATUS_OK;
-    if (save_describe(save, preamble, error) ||
-        snapshot_read_latest(reader, ticks, &start, error) ||
+    if (save_describe(save, reader, error) || snapshot_read_latest(reader, ticks, &start, error) ||
         load_history(reader, &start, ticks, &history, &save->damage, error) ||
         run_to_save(reader, &def, save, error))
         status = error->status;

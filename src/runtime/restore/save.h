@@ -23,9 +23,9 @@ struct save {
 
 void save_release(struct save *save);
 
-/* Gives the save the seed, the parent and the scenario's path of a recording or a save's file. */
-enum status save_describe(struct save *save, const struct log_preamble *preamble,
-                          struct error *error);
+/* Gives the save the seed, the parent and the scenario's path of a recording or a save's file.
+ * Refuses one from a later release. */
+enum status save_describe(struct save *save, const struct log_reader *reader, struct error *error);
 
 /* ---- Making one. */
 

@@ -5,13 +5,10 @@
 #include "log/file.h"
 #include "log/state_replica.h"
 #include "platform/file.h"
-#include "platform/system.h"
 #include "runtime/recorder/overwrite.h"
 #include "runtime/recorder/preamble.h"
-#include "runtime/replay/behaviour.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,25 +72,31 @@ enum status save_encode(const struct save *save, struct bytes *file, struct erro
     return status;
 }
 
-static enum status write_beside(const char *target, struct span file, struct bytes *draft,
-                                struct error *error) {
-    uint64_t random = 0;
-    if (!system_entropy(&random, sizeof random))
-        return STATUS_IO;
-    bytes_printf(draft, "%s.%016" PRIx64 ".tmp", target, random);
-    if (draft->failed)
-        return error_no_memory(error);
-    if (!file_write(bytes_text(draft), file, FILE_WRITE_NEW | FILE_WRITE_SYNC))
-        return STATUS_IO;
-    enum status status = overwrite_prepare_rename(bytes_text(draft), target, NULL, error);
-    if (!status && file_rename(bytes_text(draft), target)) {
-        file_sync_name(target);
-        return STATUS_OK;
-    }
-    int cause = errno;
-    file_remove(bytes_text(draft));
-    errno = cause;
-    return status ? status : STATUS_IO;
+static enum status fail_to_write(const char *path, struct error *error) {
+    return errno == ENOMEM
+               ? error_no_memory(error)
+               : error_set(error, STATUS_IO, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+static enum status replace(const char *path, struct span file, struct error *error) {
+    char *draft = NULL;
+    FILE *stream = stream_open_draft(path, &draft);
+    if (!stream)
+        return fail_to_write(path, error);
+    bool is_written = fwrite(file.data, 1, file.size, stream) == file.size && stream_sync(stream);
+    enum status status = is_written ? STATUS_OK : fail_to_write(path, error);
+    if (fclose(stream) && !status)
+        status = fail_to_write(path, error);
+    if (!status)
+        status = overwrite_prepare_rename(draft, path, NULL, error);
+    if (!status && !file_rename(draft, path))
+        status = fail_to_write(path, error);
+    if (status)
+        file_remove(draft);
+    else
+        file_sync_name(path);
+    free(draft);
+    return status;
 }
 
 enum status save_write(const char *path, struct span file, struct error *error) {
@@ -103,12 +106,7 @@ enum status save_write(const char *path, struct span file, struct error *error) 
     if (overwrite_check_kind(path, error))
         return error->status;
     char *real = path_real(path); /* so that a link stays a link */
-    struct bytes draft = {0};
-    *error = (struct error){0};
-    enum status status = write_beside(real ? real : path, file, &draft, error);
-    if (status && !error->status)
-        error_set(error, status, "%s: cannot write it: %s", path, strerror(errno));
-    bytes_release(&draft);
+    enum status status = replace(real ? real : path, file, error);
     free(real);
     return status;
 }
@@ -120,17 +118,14 @@ static enum status read_save(struct log_reader *reader, struct save *save, struc
         return error_set(error, STATUS_BAD_INPUT,
                          "%s is a recording, not a save; make one from it with `troupe save`",
                          name);
-    if (behaviour_is_newer(&preamble->header))
-        return error_set(error, STATUS_NEWER, "%s: troupe %s made it, which is a later release",
-                         name, preamble->header.version);
     struct log_batch last;
-    if (snapshot_read_opening(reader, &save->snapshot, error) ||
+    if (save_describe(save, reader, error) ||
+        snapshot_read_opening(reader, &save->snapshot, error) ||
         log_reader_next(reader, &last, error) || log_reader_late_damage(reader, error))
         return error->status;
     if (!last.end || last.end->ticks != save->snapshot.ticks)
         return error_set(error, STATUS_DAMAGED, "%s: a save cannot have ticks of its own", name);
-    if (save_describe(save, preamble, error) ||
-        session_recorded_content(reader, &save->compiled, error))
+    if (session_recorded_content(reader, &save->compiled, error))
         return error->status;
     save->content = save->compiled;
     return STATUS_OK;

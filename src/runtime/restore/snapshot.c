@@ -2,6 +2,9 @@
 #include "runtime/restore/snapshot.h"
 
 #include "record/reload.h"
+#include "runtime/replay/behaviour.h"
+#include "runtime/session.h"
+#include "sim/sim.h"
 
 enum { PIECE_BYTES = 1 << 20 };
 
@@ -67,6 +70,54 @@ static enum status take_record(struct snapshot *snapshot, const struct record *r
                : STATUS_OK;
 }
 
+static enum status mark_foreign(struct bytes *rows, struct error *error) {
+    struct span rest = bytes_span(rows);
+    struct record first;
+    struct keyframe keyframe;
+    struct bytes marked = {0};
+    if (record_take(&rest, &first) || first.kind != RECORD_KEYFRAME)
+        return STATUS_OK; /* sim_restore refuses it */
+    if (record_get(&first, NULL, &keyframe, error))
+        return error->status;
+    keyframe.foreign = true;
+    record_put(&marked, RECORD_KEYFRAME, &keyframe);
+    bytes_append(&marked, rest.data, rest.size);
+    bytes_release(rows);
+    *rows = marked;
+    return rows->failed ? error_no_memory(error) : STATUS_OK;
+}
+
+static enum status try_rows(const struct log_reader *reader, const struct snapshot *snapshot,
+                            struct error *error) {
+    struct content *first = NULL;
+    struct sim *sim = NULL;
+    if (!snapshot->revision && session_recorded_content(reader, &first, error))
+        return error->status;
+    struct sim_def def = {.content = snapshot->revision ? snapshot->revision->content : first};
+    enum status status = sim_restore(&def, bytes_span(&snapshot->sim), &sim, error);
+    sim_destroy(sim);
+    content_destroy(first);
+    return status;
+}
+
+/* An older release may have compiled steps or found floors otherwise. Its rows are then marked as
+ * foreign, so that the first tick mends them. Rows that still fit go on exactly. */
+static enum status admit_older_rows(const struct log_reader *reader, struct snapshot *snapshot,
+                                    struct error *error) {
+    const struct log_preamble *preamble = log_reader_preamble(reader);
+    struct error misfit;
+    if (!snapshot->ticks)
+        return STATUS_OK;
+    if (preamble->header.paths < behaviour_version(BEHAVIOUR_PATHS) &&
+        level_encodes_mesh(preamble->level))
+        return mark_foreign(&snapshot->sim, error);
+    if (preamble->header.sequencer >= behaviour_version(BEHAVIOUR_SEQUENCER) ||
+        !try_rows(reader, snapshot, &misfit))
+        return STATUS_OK;
+    return error_is_no_memory(&misfit) ? error_copy(error, &misfit)
+                                       : mark_foreign(&snapshot->sim, error);
+}
+
 enum status snapshot_read_opening(struct log_reader *reader, struct snapshot *snapshot,
                                   struct error *error) {
     struct log_batch batch = {0};
@@ -77,7 +128,7 @@ enum status snapshot_read_opening(struct log_reader *reader, struct snapshot *sn
     for (size_t i = 0; i < batch.records.count; i++)
         if (take_record(snapshot, &batch.records.items[i], error))
             return error->status;
-    return STATUS_OK;
+    return admit_older_rows(reader, snapshot, error);
 }
 
 static bool take_count(struct span *state, int64_t *count) {
@@ -98,7 +149,7 @@ static enum status read_checkpoint(const struct log_reader *reader, struct span 
     if (!has_counts || state.size)
         return error_set(error, STATUS_DAMAGED, "%s: a checkpoint is malformed",
                          log_reader_name(reader));
-    return STATUS_OK;
+    return admit_older_rows(reader, snapshot, error);
 }
 
 enum status snapshot_read_latest(struct log_reader *reader, int64_t most_ticks,

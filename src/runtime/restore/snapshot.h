@@ -18,8 +18,7 @@ struct snapshot {
     struct revision *revision; /* the content in force, or NULL for the session's first */
     struct bytes sim, render;
     struct bytes audio; /* empty if the session has no audio */
-    /* How much the renderer and audio have written to this session's log. A fork copies that much.
-     */
+    /* What the renderer and audio have written to this session's log; a fork copies that much. */
     int64_t rendered_bytes, audio_bytes;
 };
 
@@ -33,7 +32,7 @@ void snapshot_put_opening(struct bytes *out, const struct snapshot *snapshot,
 void snapshot_put_checkpoint(struct bytes *out, const struct snapshot *snapshot);
 
 /* ---- Both of these leave the reader at the records that follow the snapshot. Release the snapshot
- * even if they fail. */
+ * even if they fail. Rows from an older release come marked as foreign if they need mending. */
 
 /* Reads the snapshot that a recording starts from, which is empty unless it was loaded. */
 enum status snapshot_read_opening(struct log_reader *reader, struct snapshot *snapshot,

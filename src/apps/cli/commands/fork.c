@@ -17,22 +17,21 @@ static enum status read_tick(const struct cli *cli, int64_t tick_rate, int64_t *
 
 static enum status check_options(const struct cli *cli, const struct session_def *def,
                                  struct error *error) {
-    enum fork_conflict conflict = fork_find_conflict(def);
     char fork_time[TIMES_TEXT_SIZE];
     char input_time[TIMES_TEXT_SIZE];
     times_format(tick_start_us(def->fork_tick, def->content->tick_rate), fork_time);
-    if (conflict == FORK_INPUT_TOO_EARLY)
+    if (fork_has_early_input(def))
         return error_set(error, STATUS_BAD_INPUT,
                          "%s: a command at %s comes before the fork at %s; `at` counts from the "
                          "start of the session",
                          cli_text(cli, "--inputs"),
                          times_format(def->inputs.items[0].at_us, input_time), fork_time);
-    if (conflict == FORK_END_TOO_EARLY)
+    if (fork_ends_too_early(def))
         return error_set(error, STATUS_BAD_INPUT,
                          "the session would end before the fork at %s; --duration counts from its "
                          "start",
                          fork_time);
-    return STATUS_OK;
+    return fork_check_edit(def, error);
 }
 
 static enum status prepare(struct cli *cli, struct fork *fork, struct error *error) {
@@ -77,7 +76,7 @@ const struct cli_command cli_fork_command = {
         "new session holds its whole past, so it needs its parent for nothing, and names it in "
         "`sessions.parent`. Times count from the start of the session.",
     .examples = {"troupe fork last --at 12:40 --inputs what-if.jsonl --label 'door left open'",
- "troupe fork last --at 12:40 --scenario faster-guards.yaml"},
+                 "troupe fork last --at 12:40 --scenario faster-guards.yaml"},
     .options = {{"--at", "TIME", "the first moment that is the fork's own", NULL, NULL},
                 {"--tick", "N", "the first tick that is the fork's own", NULL, NULL},
                 {"--scenario", "FILE", "change to this edited scenario at that moment", NULL, NULL},
