@@ -47,7 +47,7 @@ static enum addend predict_addend(struct compiler *compiler, struct position at,
         (live && !compiler->find_addend))
         return ADDEND_NUMBER;
     enum addend addend =
-        live ? compiler->find_addend(compiler->known.context, owner.entity, name) : ADDEND_UNKNOWN;
+        live ? compiler->find_addend(compiler->addend_context, owner.entity, name) : ADDEND_UNKNOWN;
     if (addend == ADDEND_UNKNOWN) {
         addend = as_declared(compiler, at, owner.kind, name);
         if (addend != ADDEND_NUMBER && variables_rules_may_set(&compiler->in, at, scenario, name))

@@ -333,10 +333,12 @@ enum status content_compile_live_command(const struct content *content, const ch
                                          struct known_names known, addend_finder *find_addend,
                                          struct pool *pool, struct command *command,
                                          struct error *error) {
-    return compile_with_known(
-        (struct compiler){
-            .content = content, .origin = FROM_CLIENT, .known = known, .find_addend = find_addend},
-        json, pool, command, error);
+    return compile_with_known((struct compiler){.content = content,
+                                                .origin = FROM_CLIENT,
+                                                .known = known,
+                                                .find_addend = find_addend,
+                                                .addend_context = known.context},
+                              json, pool, command, error);
 }
 
 enum status content_compile_random_command(const struct content *content, const char *json,

@@ -35,8 +35,9 @@ struct compiler {
     struct variable_names variables; /* those that an inputs file or one command assigns */
     struct known_names known;
     addend_finder *find_addend; /* if NULL, a live command's `add` is checked when it runs */
-    bool wary;                  /* refuse every `add` that could fail, not only those that must */
-    bool any_start;             /* actors may start off the floor */
+    const void *addend_context;
+    bool wary;      /* refuse every `add` that could fail, not only those that must */
+    bool any_start; /* actors may start off the floor */
     VEC(struct binding_check) checks; /* queued until every interaction is compiled */
     struct error wrong_adds;          /* the mistakes that add.c has found, in one message */
     bool wrong_adds_full;
