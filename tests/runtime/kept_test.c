@@ -114,6 +114,28 @@ TEST(each_recording_verifies_or_is_outdated_whole_and_has_a_current_one_beside_i
     }
 }
 
+/* NAME.trp was loaded from NAME.save when that was made. For as long as it verifies, a load must
+ * give the same session. */
+TEST(each_save_loads_and_goes_on_as_it_did) {
+    glob_t kept = {0};
+    glob(scratch_printf("%s/*.save", source_path("replays")), 0, NULL, &kept);
+    ck_assert_uint_gt(kept.gl_pathc, 0);
+    for (size_t i = 0; i < kept.gl_pathc; i++) {
+        const char *save = kept.gl_pathv[i];
+        const char *log = scratch_printf("%.*s.trp", (int)(strlen(save) - strlen(".save")), save);
+        REQUIRE_EXIT(TROUPE("run", "--load", save), 0);
+        REQUIRE_EXIT(TROUPE("replay", "last"), 0);
+        if (TROUPE("replay", log).status == 6)
+            continue;
+        struct process same = program_shell(scratch_printf(
+            "troupe log '%s' --cues --json >then\n troupe log last --cues --json | cmp then -\n"
+            "troupe diff '%s' last",
+            log, log));
+        REQUIRE_EXIT(same, 0);
+    }
+    globfree(&kept);
+}
+
 /* Opening it where it lies could change it. */
 static void copy_database(const char *name) {
     struct span database = scratch_read_bytes(source_path("replays/sessions.db"));
