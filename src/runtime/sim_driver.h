@@ -50,6 +50,8 @@ enum status sim_driver_offer_command(struct sim_driver *driver, const char *json
                                      struct error *error);
 /* Returns whether the session has reached its end, or has been told to stop. */
 bool sim_driver_is_done(const struct sim_driver *driver);
+/* For sim_driver_tick: compiles the commands that are due into `inputs`. */
+enum status sim_driver_gather(struct sim_driver *driver, struct error *error);
 /* Runs the next tick, and leaves its records in `log` and `feed`. */
 enum status sim_driver_tick(struct sim_driver *driver, struct error *error);
 

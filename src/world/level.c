@@ -211,3 +211,16 @@ struct point level_random_around(struct point centre, int64_t reach_mm, struct r
             return point_make(centre.x + x, 0, centre.z + z);
     }
 }
+
+bool level_equal(const struct level *a, const struct level *b, bool *failed) {
+    struct bytes encoded[2] = {{0}};
+    if (a == b)
+        return true;
+    level_encode(a, &encoded[0]);
+    level_encode(b, &encoded[1]);
+    *failed |= encoded[0].failed || encoded[1].failed;
+    bool same = !*failed && span_equal(bytes_span(&encoded[0]), bytes_span(&encoded[1]));
+    bytes_release(&encoded[0]);
+    bytes_release(&encoded[1]);
+    return same;
+}

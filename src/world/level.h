@@ -28,6 +28,8 @@ void level_destroy(struct level *level);
 
 /* Appends the level's encoding, which is the same on every machine. */
 void level_encode(const struct level *level, struct bytes *out);
+/* Returns whether two levels have the same encoding. If memory runs out, sets `*failed` instead. */
+bool level_equal(const struct level *a, const struct level *b, bool *failed);
 /* Makes a level from an encoding, which it checks in full: the bytes may be damaged. */
 enum status level_decode(struct span encoded, struct level **level, struct error *error);
 /* Returns whether an encoding claims to be a mesh, without the cost of decoding it. */

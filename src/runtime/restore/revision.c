@@ -27,15 +27,9 @@ static enum status make(struct content *content, struct bytes *records, struct r
     return STATUS_OK;
 }
 
+/* If memory runs out they count as different, which costs only a copy of the level. */
 static bool has_same_level(const struct content *a, const struct content *b) {
-    struct bytes levels[2] = {{0}};
-    level_encode(a->level, &levels[0]);
-    level_encode(b->level, &levels[1]);
-    bool same = !levels[0].failed && !levels[1].failed &&
-                span_equal(bytes_span(&levels[0]), bytes_span(&levels[1]));
-    bytes_release(&levels[0]);
-    bytes_release(&levels[1]);
-    return same;
+    return level_equal(a->level, b->level, &(bool){false});
 }
 
 bool revision_is_unchanged(const struct content *a, const struct content *b) {

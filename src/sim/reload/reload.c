@@ -64,16 +64,8 @@ static void fire_alarms(struct sim *sim) {
 }
 
 static bool levels_differ(const struct edit *edit) {
-    if (edit->before->level == edit->after->level)
-        return false;
-    struct bytes before = {0};
-    struct bytes after = {0};
-    level_encode(edit->before->level, &before);
-    level_encode(edit->after->level, &after);
-    bool failed = before.failed || after.failed;
-    bool same = span_equal(bytes_span(&before), bytes_span(&after));
-    bytes_release(&before);
-    bytes_release(&after);
+    bool failed = false;
+    bool same = level_equal(edit->before->level, edit->after->level, &failed);
     if (failed)
         pool_fail_no_memory(&edit->sim->pool);
     return !same;
