@@ -26,7 +26,7 @@ struct troupe_session {
     struct content *content; /* NULL if it goes on from `save` */
     struct save save;
     const struct content *first_content; /* the one in the recording's preamble */
-    const char *scenario, *text; /* from which it was last compiled; either may be NULL */
+    const char *scenario, *text;         /* from which it was last compiled; either may be NULL */
     struct mesh_reader mesh_reader;
     struct store *store;
     struct live *live;

@@ -28,10 +28,10 @@ troupe_status troupe_save_bytes(troupe_save_handle *save, const void **bytes, si
     struct span file = {0};
     int64_t ticks = 0;
     struct error error;
-    enum status status =
-        save && bytes && size
-            ? live_save_wait(inner(save), &file, &ticks, &error)
-            : error_set(&error, STATUS_BAD_INPUT, "it needs a save, and places for its bytes and size");
+    enum status status = save && bytes && size
+                             ? live_save_wait(inner(save), &file, &ticks, &error)
+                             : error_set(&error, STATUS_BAD_INPUT,
+                                         "it needs a save, and places for its bytes and size");
     if (bytes)
         *bytes = status ? NULL : file.data;
     if (size)
@@ -47,7 +47,8 @@ troupe_status troupe_save_write(troupe_save_handle *save, const char *path, trou
     struct error error;
     if (!save || !path)
         return api_refuse(out, "it needs a save, and a path");
-    bool failed = live_save_wait(inner(save), &file, &ticks, &error) || save_write(path, file, &error);
+    bool failed =
+        live_save_wait(inner(save), &file, &ticks, &error) || save_write(path, file, &error);
     return api_report(failed ? error.status : STATUS_OK, &error, out);
 }
 

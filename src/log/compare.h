@@ -37,9 +37,9 @@ void compare_release(struct comparison *comparison);
 
 /* One of the two runs. */
 struct lead_run {
-    struct log_reader *reader; /* NULL for a replay */
-    struct span script;        /* of a replay: see struct replayed_tick */
-    struct span records;       /* of the tick that differs */
+    struct log_reader *reader;      /* NULL for a replay */
+    struct span script;             /* of a replay: see struct replayed_tick */
+    struct span records;            /* of the tick that differs */
     LIST_OF(struct source) sources; /* the preamble's; of a replay, those of that tick */
 };
 

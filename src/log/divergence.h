@@ -106,7 +106,8 @@ bool diff_is_decision(uint64_t kind);
  * covers all that comes before the damage.
  *
  * If either was loaded, this compares the state that the later one starts from, and then the ticks
- * that both have; their lengths are no difference. It is bad input if they have no moment in common.
+ * that both have; their lengths are no difference. It is bad input if they have no moment in
+ * common.
  */
 enum status diff_logs(struct log_reader *a, struct log_reader *b, struct diff *diff,
                       struct error *error);

@@ -78,8 +78,8 @@ static void load(void *context) {
         loading->complete_ticks = tick + !batch.end;
         /* Only in real time can the renderer's records about a tick come after the next tick. A
          * fork may have copied such ticks from its parent. */
-        more &= !batch.end &&
-                (header->realtime || tick < fixed_max(history->ticks, header->fork_tick));
+        more &=
+            !batch.end && (header->realtime || tick < fixed_max(history->ticks, header->fork_tick));
     }
 }
 

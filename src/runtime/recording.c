@@ -77,7 +77,8 @@ static enum status open_parts(const char *database, enum recording_parts parts,
     const char *name = recording->name;
     if (recording_is_session(name)) {
         if (store_open(database, STORE_READ, &recording->store, error) ||
-            (parts == RECORDING_TO_RESUME ? store_find_resumable : store_find_session)(recording->store, name, &recording->session, error))
+            (parts == RECORDING_TO_RESUME ? store_find_resumable : store_find_session)(
+                recording->store, name, &recording->session, error))
             return error->status;
         recording->running = store_is_running(recording->store, recording->session);
     } else {

@@ -7,7 +7,12 @@
 
 /* What the caller needs. For the tables, a log file is imported into a temporary database, as far
  * as the file is whole. RECORDING_TO_RESUME is the log, found by store_find_resumable. */
-enum recording_parts { RECORDING_LOG, RECORDING_TO_RESUME, RECORDING_TABLES, RECORDING_LOG_AND_TABLES };
+enum recording_parts {
+    RECORDING_LOG,
+    RECORDING_TO_RESUME,
+    RECORDING_TABLES,
+    RECORDING_LOG_AND_TABLES
+};
 
 /* All zeroes is closed. */
 struct recording {

@@ -17,8 +17,9 @@ struct recorded_world {
 };
 
 /* Loads the world at the end of `tick`, and leaves the reader anywhere. A tick past the end is bad
- * input, and so is one before that which a loaded session opens with. With STATUS_DAMAGED there may still be a sample, of the last good tick if that is earlier.
- * Release the world whatever the result. */
+ * input, and so is one before that which a loaded session opens with. With STATUS_DAMAGED there may
+ * still be a sample, of the last good tick if that is earlier. Release the world whatever the
+ * result. */
 enum status recorded_world_load(struct log_reader *reader, enum world_view view, int64_t tick,
                                 struct recorded_world *world, struct error *error);
 void recorded_world_release(struct recorded_world *world);

@@ -114,7 +114,8 @@ TEST(a_recording_is_not_taken_for_a_scenario) {
     scratch_write("s.yaml", "troupe: 1\n");
     ck_assert_int_eq(TROUPE("run", "s.yaml", "--log", "s.log").status, 0);
     REQUIRE_CONTAINS(TROUPE("run", "s.log").err, "s.log is a recording, a save or a database");
-    REQUIRE_CONTAINS(TROUPE("run", "troupe.db").err, "troupe.db is a recording, a save or a database");
+    REQUIRE_CONTAINS(TROUPE("run", "troupe.db").err,
+                     "troupe.db is a recording, a save or a database");
 }
 
 static const char *const game_files[] = {"g/lib/a.yaml", "g/clips.csv", "g/lib/r.lua",

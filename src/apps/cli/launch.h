@@ -40,5 +40,5 @@ enum status launch_session(struct cli *cli, struct session_def def,
                            const struct session_runner *server, struct error *error);
 /* Does the same for a session that goes on from --load or --resume, with the edited scenario that
  * the operand names, if there is one. `def` has only its mode. */
-enum status launch_save(struct cli *cli, struct session_def def, const struct session_runner *server,
-                        struct error *error);
+enum status launch_save(struct cli *cli, struct session_def def,
+                        const struct session_runner *server, struct error *error);

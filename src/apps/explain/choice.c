@@ -122,13 +122,13 @@ void explain_interaction(struct explainer *explainer, int64_t id) {
                                         "WHERE session = ?1 AND interaction = ?2",
                                         cell_integer(id));
     if (!explainer_step(explainer, row))
-        pool_fail(explainer->pool, STATUS_BAD_INPUT, "the session has no interaction %" PRId64 "%s",
-                  id,
-                  explainer->start.tick
-                      ? explainer_format(explainer, "; those that ended before its load at %s are in %s",
-                                         explainer_moment(explainer, explainer->start.at_us),
-                                         explainer->start.past)
-                      : "");
+        pool_fail(
+            explainer->pool, STATUS_BAD_INPUT, "the session has no interaction %" PRId64 "%s", id,
+            explainer->start.tick
+                ? explainer_format(explainer, "; those that ended before its load at %s are in %s",
+                                   explainer_moment(explainer, explainer->start.at_us),
+                                   explainer->start.past)
+                : "");
     const char *outcome = explainer_text(explainer, row, 2);
     const char *reason = explainer_text(explainer, row, 3);
     explainer->result->summary = explainer_format(

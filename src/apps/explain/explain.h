@@ -10,7 +10,7 @@ struct recorded_contents;
 struct explain_subject {
     struct store *store;
     int64_t session;
-    struct log_reader *reader;     /* of the same session; its position may change */
+    struct log_reader *reader;          /* of the same session; its position may change */
     struct recorded_contents *contents; /* of the same session, or NULL to open them */
 };
 

@@ -166,8 +166,11 @@ static void answer(void *context) {
 enum status explain(const struct explain_subject *subject, const struct explain_question *question,
                     struct explanation *result, struct error *error) {
     *result = (struct explanation){0};
-    struct explainer explainer = {
-        .subject = subject, .question = question, .result = result, .pool = &result->pool, .arena.pool = &result->pool};
+    struct explainer explainer = {.subject = subject,
+                                  .question = question,
+                                  .result = result,
+                                  .pool = &result->pool,
+                                  .arena.pool = &result->pool};
     enum status status = pool_run(&result->pool, answer, &explainer, error);
     explain_release_scenario(&explainer);
     for (size_t i = 0; i < explainer.statements.count; i++)

@@ -193,7 +193,8 @@ bool explain_note_canceller(struct explainer *explainer, const char *label, int6
 /* Notes the reload that emitted an operation, and returns whether one did. */
 bool explain_note_reload(struct explainer *explainer, const char *label,
                          const struct explain_op *op);
-/* Does as explain_note_canceller for a `stop` operation, whose `interaction` is the one that it stops. */
+/* Does as explain_note_canceller for a `stop` operation, whose `interaction` is the one that it
+ * stops. */
 void explain_note_stopper(struct explainer *explainer, const char *label,
                           const struct explain_op *stop);
 

@@ -61,7 +61,8 @@ void explain_failure(struct explainer *explainer, int64_t limit) {
                                 explainer_moment(explainer, explainer_time(row, 7).value));
     explainer_add_finding(explainer, "failed", 1, "the session failed at %s", when);
     explainer_note(explainer, "cause", 0,
-                   explainer_error_line(explainer, store_column_text(row, 2), sqlite3_column_int(row, 3), sqlite3_column_int64(row, 5)),
+                   explainer_error_line(explainer, store_column_text(row, 2),
+                                        sqlite3_column_int(row, 3), sqlite3_column_int64(row, 5)),
                    "%s", reason ? reason : "none was recorded");
     note_traceback(explainer, store_column_text(row, 4));
     if (sqlite3_column_type(row, 5) == SQLITE_NULL)
@@ -115,7 +116,9 @@ void explain_note_rule_error(struct explainer *explainer, const char *label,
         "ORDER BY rowid LIMIT 1 OFFSET (SELECT count(*) FROM ops WHERE session = ?1 AND op > ?3 "
         "AND op < ?4 AND kind = 'error')",
         cell_integer(op->tick),
-        cell_integer(op->tick ? explain_last_op(explainer, tick_start_us(op->tick, explainer->tick_rate) - 1) : 0),
+        cell_integer(
+            op->tick ? explain_last_op(explainer, tick_start_us(op->tick, explainer->tick_rate) - 1)
+                     : 0),
         cell_integer(op->id));
     if (explainer_step(explainer, row))
         note_error(explainer, label, row);
@@ -162,7 +165,8 @@ static void report_step(struct explainer *explainer, sqlite3_stmt *row) {
                    count > 1 ? "first " : "",
                    explainer_moment(explainer, explainer_time(row, 7).value),
                    (int64_t)sqlite3_column_int64(row, 1));
-    explainer_note(explainer, "cause", 0, explainer_line(explainer, row, 10, explainer_tick(explainer, row, 7)), "%s, %s",
+    explainer_note(explainer, "cause", 0,
+                   explainer_line(explainer, row, 10, explainer_tick(explainer, row, 7)), "%s, %s",
                    step ? explainer_format(explainer, "at its step %d", step) : "before its steps",
                    reason);
     explain_note_asker(explainer, "asked", sqlite3_column_int64(row, 1));

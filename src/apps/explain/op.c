@@ -12,7 +12,8 @@ struct explain_op explain_load_op(struct explainer *explainer, int64_t id) {
     if (!explainer_step(explainer, row))
         return (struct explain_op){.inherited = explain_is_inherited(explainer, id) ? id : 0};
     int64_t tick = sqlite3_column_int64(row, 14);
-    return (struct explain_op){.id = id, .tick = tick,
+    return (struct explain_op){.id = id,
+                               .tick = tick,
                                .kind = explainer_text(explainer, row, 0),
                                .actor = explainer_text(explainer, row, 1),
                                .lag_cause = explainer_text(explainer, row, 2),

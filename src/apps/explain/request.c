@@ -17,15 +17,16 @@ struct explain_request {
 };
 
 static struct explain_request read_request(struct explainer *explainer, sqlite3_stmt *row) {
-    return (struct explain_request){.by = explainer_text(explainer, row, 0),
-                                    .line = explainer_line(explainer, row, 1, explainer_tick(explainer, row, 7)),
-                                    .hook = explainer_name(explainer_text(explainer, row, 3)),
-                                    .interaction = sqlite3_column_int64(row, 4),
-                                    .op = sqlite3_column_int64(row, 5),
-                                    .input = sqlite3_column_int64(row, 6),
-                                    .at_us = explainer_time(row, 7).value,
-                                    .name = explainer_name(explainer_text(explainer, row, 8)),
-                                    .actor = explainer_name(explainer_text(explainer, row, 9))};
+    return (struct explain_request){
+        .by = explainer_text(explainer, row, 0),
+        .line = explainer_line(explainer, row, 1, explainer_tick(explainer, row, 7)),
+        .hook = explainer_name(explainer_text(explainer, row, 3)),
+        .interaction = sqlite3_column_int64(row, 4),
+        .op = sqlite3_column_int64(row, 5),
+        .input = sqlite3_column_int64(row, 6),
+        .at_us = explainer_time(row, 7).value,
+        .name = explainer_name(explainer_text(explainer, row, 8)),
+        .actor = explainer_name(explainer_text(explainer, row, 9))};
 }
 
 /* The result's `name` is NULL if there is no such interaction. */
@@ -149,7 +150,7 @@ void explain_note_asker(struct explainer *explainer, const char *label, int64_t 
 }
 
 #define ADJUSTMENT_ROWS                                                                            \
-    "SELECT r.at_ms, scenario, text FROM adjustments JOIN reloads r USING (session, tick) "       \
+    "SELECT r.at_ms, scenario, text FROM adjustments JOIN reloads r USING (session, tick) "        \
     "WHERE session = ?1 "
 
 static void note_adjustment(struct explainer *explainer, const char *label, sqlite3_stmt *row) {
@@ -164,10 +165,9 @@ bool explain_note_reload(struct explainer *explainer, const char *label,
                          const struct explain_op *op) {
     if (op->line)
         return false;
-    sqlite3_stmt *row =
-        EXPLAINER_QUERY(explainer,
-                        ADJUSTMENT_ROWS "AND tick = ?2 AND entity = ?3 ORDER BY adjustments.rowid",
-                        cell_integer(op->tick), cell_text(op->actor));
+    sqlite3_stmt *row = EXPLAINER_QUERY(
+        explainer, ADJUSTMENT_ROWS "AND tick = ?2 AND entity = ?3 ORDER BY adjustments.rowid",
+        cell_integer(op->tick), cell_text(op->actor));
     bool any = false;
     for (; explainer_step(explainer, row); any = true)
         note_adjustment(explainer, label, row);

@@ -3,8 +3,9 @@
 #include "runtime/restore/recorded_rows.h"
 
 int64_t explain_tick_at(const struct explainer *explainer, int64_t at_us) {
-    return fixed_max(tick_containing(fixed_min(at_us, explainer->length_us - 1), explainer->tick_rate),
-                     explainer->start.tick - 1);
+    return fixed_max(
+        tick_containing(fixed_min(at_us, explainer->length_us - 1), explainer->tick_rate),
+        explainer->start.tick - 1);
 }
 
 const struct content *explain_content(struct explainer *explainer, int64_t tick) {
@@ -21,8 +22,9 @@ const struct world_sample *explain_world(struct explainer *explainer, enum world
                                          int64_t at_us) {
     struct error error;
     recorded_world_release(&explainer->world);
-    enum status status = recorded_world_load(explainer->subject->reader, view,
-                                             explain_tick_at(explainer, at_us), &explainer->world, &error);
+    enum status status =
+        recorded_world_load(explainer->subject->reader, view, explain_tick_at(explainer, at_us),
+                            &explainer->world, &error);
     if (status && status != STATUS_DAMAGED && status != STATUS_BAD_INPUT)
         pool_fail_with(explainer->pool, &error);
     return &explainer->world.sample;

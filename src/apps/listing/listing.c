@@ -19,7 +19,8 @@ enum status listing_walk(struct listing *listing, int64_t first, const int64_t *
         listing->tick = batch.end ? batch.end->ticks : batch.mark.tick;
         enum status status = line_history_follow(&listing->lines, listing->tick,
                                                  batch.records.items, batch.records.count, error);
-        for (size_t i = 0; visit && !status && i < batch.records.count && listing->tick <= *last; i++) {
+        for (size_t i = 0; visit && !status && i < batch.records.count && listing->tick <= *last;
+             i++) {
             arena_reset(&listing->arena);
             status = visit(listing, &batch.records.items[i], context, error);
         }
@@ -141,15 +142,14 @@ static enum status check_names(struct listing *listing, struct error *error) {
 }
 
 static enum status print(struct listing *listing, struct error *error) {
-    static enum status (*const printers[])(struct listing *,
-                                           struct error *) = {[LISTING_OPS] = listing_ops,
-                                                              [LISTING_CHANGES] = listing_changes,
-                                                              [LISTING_INPUTS] = listing_inputs,
-                                                              [LISTING_CUES] = listing_cues,
-                                                              [LISTING_NOTICES] = listing_notices,
-[LISTING_RECORDS] = listing_records};
+    static enum status (*const printers[])(struct listing *, struct error *) = {
+        [LISTING_OPS] = listing_ops,         [LISTING_CHANGES] = listing_changes,
+        [LISTING_INPUTS] = listing_inputs,   [LISTING_CUES] = listing_cues,
+        [LISTING_NOTICES] = listing_notices, [LISTING_RECORDS] = listing_records};
     const struct log_preamble *preamble = log_reader_preamble(listing->def.reader);
-    if (line_history_add(&listing->lines, -1, preamble->sources.items, preamble->sources.count, error) || state_replica_create(preamble, &listing->replica, error) || check_names(listing, error) ||
+    if (line_history_add(&listing->lines, -1, preamble->sources.items, preamble->sources.count,
+                         error) ||
+        state_replica_create(preamble, &listing->replica, error) || check_names(listing, error) ||
         printers[listing->def.what](listing, error))
         return error->status;
     /* A listing that stopped early has not seen whether the log is cut short. */

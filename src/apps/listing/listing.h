@@ -4,7 +4,14 @@
 #include "apps/text/output.h"
 #include "log/log.h"
 
-enum listing_kind { LISTING_OPS, LISTING_CHANGES, LISTING_INPUTS, LISTING_CUES, LISTING_NOTICES, LISTING_RECORDS };
+enum listing_kind {
+    LISTING_OPS,
+    LISTING_CHANGES,
+    LISTING_INPUTS,
+    LISTING_CUES,
+    LISTING_NOTICES,
+    LISTING_RECORDS
+};
 
 struct listing_def {
     enum listing_kind what;

@@ -41,11 +41,14 @@ static void include_tick(struct op_search *search, int64_t tick) {
     search->last_tick = tick;
 }
 
-/* Notices explain the operations around them, so the table for people has them too. A rule's error is there already, as an operation. */
+/* Notices explain the operations around them, so the table for people has them too. A rule's error
+ * is there already, as an operation. */
 static enum status read_notice(struct listing *listing, const struct record *record,
                                struct listing_notice *notice, struct error *error) {
     *notice = (struct listing_notice){0};
-    return listing->def.json || record->kind == RECORD_RULE_ERROR ? STATUS_OK : listing_read_notice(listing, record, notice, error);
+    return listing->def.json || record->kind == RECORD_RULE_ERROR
+               ? STATUS_OK
+               : listing_read_notice(listing, record, notice, error);
 }
 
 static void choose(const struct listing *listing, struct op_search *search, const struct op *op) {

@@ -50,8 +50,8 @@ enum status listing_walk(struct listing *listing, int64_t first, const int64_t *
 enum status listing_walk_rows(struct listing *listing, const char *time_name,
                               const char *const *columns, int64_t first, int64_t last,
                               listing_visit *visit, void *context, struct error *error);
-/* Reads the recording up to `to_tick` for its reloads. Call it before listing_walk_rows with a column
- * "line", unless a walk has already covered every tick. */
+/* Reads the recording up to `to_tick` for its reloads. Call it before listing_walk_rows with a
+ * column "line", unless a walk has already covered every tick. */
 enum status listing_find_reloads(struct listing *listing, struct error *error);
 /* Adds a cell: milliseconds in JSON, and m:ss.mmm in a table. */
 void listing_put_time(struct listing *listing, struct maybe_int time_us);

@@ -150,7 +150,8 @@ static void write_reload_failure(const struct publication *publication, struct w
 void broadcast_reload_failure(struct server *server, const char *failure) {
     broadcast_forget_state(server); /* it has the number of the last cue */
     server->seq++;
-    publish(TOPIC_CUES, &(struct publication){server, write_reload_failure, .first_seq = server->seq, .failure = failure});
+    publish(TOPIC_CUES, &(struct publication){server, write_reload_failure,
+                                              .first_seq = server->seq, .failure = failure});
 }
 
 static void write_end(const struct publication *publication, struct writer *writer) {

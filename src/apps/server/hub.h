@@ -23,7 +23,13 @@ struct send_buffer {
 struct answer {
     struct link link;
     struct client *client; /* NULL once nobody wants the answer */
-    enum answer_awaits { AWAITS_NOTHING, AWAITS_RECEIPT, AWAITS_STEP, AWAITS_STATE, AWAITS_RELOAD } awaits;
+    enum answer_awaits {
+        AWAITS_NOTHING,
+        AWAITS_RECEIPT,
+        AWAITS_STEP,
+        AWAITS_STATE,
+        AWAITS_RELOAD
+    } awaits;
     int64_t reload_request; /* from watcher_request */
     struct bytes id;
     /* An object in the client's encoding, without the id: the whole answer, or while a receipt is
@@ -83,7 +89,7 @@ struct server {
     size_t send_buffer_bytes;
     struct steering steering;
     struct watcher *watcher; /* or NULL */
-    bool has_bad_edit; /* the files, as last read, do not load */
+    bool has_bad_edit;       /* the files, as last read, do not load */
 
     /* As of the last frame. */
     int64_t at_us, tick, missed_ticks;

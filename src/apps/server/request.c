@@ -123,7 +123,8 @@ static enum status on_reload(struct server_request *request) {
     if (!json_is_true(request->value))
         return expect(request, "true");
     if (!request->server->watcher)
-        return error_set(&request->error, STATUS_BAD_INPUT, "only a server that was started with --watch reloads");
+        return error_set(&request->error, STATUS_BAD_INPUT,
+                         "only a server that was started with --watch reloads");
     request->answer->awaits = AWAITS_RELOAD;
     request->answer->reload_request = watcher_request(request->server->watcher);
     return STATUS_OK;

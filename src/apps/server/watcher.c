@@ -66,9 +66,9 @@ static enum status compile(struct watcher *watcher, struct revision **revision,
         watcher->latest ? watcher->latest->content : session_own_content(watcher->session);
     struct content *edited = NULL;
     file_stamps_release(&watcher->files);
-    enum status status = content_load_observed(
-        def->scenario, def->reader, &(struct file_observer){note_file, &watcher->files}, &edited,
-        error);
+    enum status status =
+        content_load_observed(def->scenario, def->reader,
+                              &(struct file_observer){note_file, &watcher->files}, &edited, error);
     if (watcher->files.items.failed)
         status = error_no_memory(error);
     if (status || revision_is_unchanged(edited, present) ||
@@ -86,7 +86,8 @@ static bool poll_files(struct watcher *watcher) {
     struct file_changes changes = file_stamps_poll(&watcher->files);
     if (!changes.any)
         return false;
-    watcher->read_at_us = clock_now_us() + (changes.seem_unfinished ? UNFINISHED_STILL_US : STILL_US);
+    watcher->read_at_us =
+        clock_now_us() + (changes.seem_unfinished ? UNFINISHED_STILL_US : STILL_US);
     watcher->is_expected = true;
     watcher->must_read_twice |= changes.are_coarse;
     return true;

@@ -197,9 +197,12 @@ static const char *const statements[] = {
 /* clang-format on */
 
 void trace_tables_make(const struct trace_def *def, int64_t start_us, int64_t end_us) {
-    const struct sql_value cells[] = {cell_integer(def->session), cell_integer(fixed_max(def->from_us, start_us)),
+    const struct sql_value cells[] = {cell_integer(def->session),
+                                      cell_integer(fixed_max(def->from_us, start_us)),
                                       cell_integer(def->to_us.set ? def->to_us.value : INT64_MAX),
-                                      cell_integer(end_us), cell_integer(def->entity_count > 0), cell_integer(start_us)};
+                                      cell_integer(end_us),
+                                      cell_integer(def->entity_count > 0),
+                                      cell_integer(start_us)};
     store_execute(def->store, "CREATE TEMP TABLE wanted (name TEXT PRIMARY KEY)");
     for (size_t i = 0; i < def->entity_count; i++)
         store_run(def->store, STORE_BIND(def->store, "INSERT OR IGNORE INTO wanted VALUES (?1)",

@@ -18,5 +18,6 @@
 /* The values of `side`, which are the trace's process numbers. */
 enum trace_side { TRACE_DESYNCS = 1, TRACE_PLAYED, TRACE_DECIDED };
 
-/* Makes the tables. Nothing begins before `start_us`, and unfinished items last until `end_us`. A failure is recorded in the store. */
+/* Makes the tables. Nothing begins before `start_us`, and unfinished items last until `end_us`. A
+ * failure is recorded in the store. */
 void trace_tables_make(const struct trace_def *def, int64_t start_us, int64_t end_us);

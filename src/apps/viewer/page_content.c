@@ -65,8 +65,9 @@ static void take_doors(struct page_work *work, const struct content *content, st
             continue;
         const char *name = pool_copy_text(&work->pool, door->name);
         map_put_text(&work->pool, known, name, name);
-        VEC_PUSH(&work->pool, &work->first_doors,
-                 (struct door_sample){name, {.open = door->start.open, .locked = door->start.locked}});
+        VEC_PUSH(
+            &work->pool, &work->first_doors,
+            (struct door_sample){name, {.open = door->start.open, .locked = door->start.locked}});
     }
 }
 
@@ -87,8 +88,8 @@ void page_read_contents(struct page_work *work) {
 static void put_period_lines(struct page_work *work, size_t period, const struct map *wanted) {
     struct reloaded_content files;
     arena_reset(&work->scratch);
-    page_must(work,
-              recorded_contents_read(&work->contents, period, &work->scratch, &files, &work->error));
+    page_must(work, recorded_contents_read(&work->contents, period, &work->scratch, &files,
+                                           &work->error));
     int64_t recorded_line = 0;
     for (size_t i = 0; i < files.sources.count; i++) {
         const char *text = files.sources.items[i].text;
@@ -99,7 +100,8 @@ static void put_period_lines(struct page_work *work, size_t period, const struct
                 sheet_int(work, id);
                 sheet_text(work, files.sources.items[i].name);
                 sheet_int(work, line);
-                sheet_maybe(work, (struct maybe_int){period > 0, page_period_start_us(work, period)});
+                sheet_maybe(work,
+                            (struct maybe_int){period > 0, page_period_start_us(work, period)});
                 work->text.size = 0;
                 bytes_append(&work->text, text, size);
                 sheet_text(work, bytes_text(&work->text));

@@ -26,7 +26,8 @@ static void write_door(struct writer *writer, const struct content *content,
     writer_end_object(writer);
 }
 
-static void put_plan(struct page_work *work, const struct content *content, const struct plan *plan) {
+static void put_plan(struct page_work *work, const struct content *content,
+                     const struct plan *plan) {
     sheet_int(work, plan->box.x_mm);
     sheet_int(work, plan->box.z_mm);
     sheet_int(work, plan->step_mm);

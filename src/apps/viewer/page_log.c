@@ -121,8 +121,8 @@ static void take_inherited_row(struct page_work *work, const struct record *reco
     if (state_replica_peek_table(record) != TABLE_DEMOLITIONS)
         return;
     page_must(work, record_get(record, &work->scratch, &change, &work->error));
-    page_must(work, codec_get(change.cells, tables[TABLE_DEMOLITIONS].fields, &work->scratch, &fields,
-                              &work->error));
+    page_must(work, codec_get(change.cells, tables[TABLE_DEMOLITIONS].fields, &work->scratch,
+                              &fields, &work->error));
     add_demolition(work, PAGE_DECIDED, (struct page_demolition){0, fields.at, fields.radius_mm});
 }
 

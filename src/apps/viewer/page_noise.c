@@ -10,7 +10,7 @@ struct acoustics {
     struct page_work *work;
     const struct content *content; /* in force for the noise in hand, */
     size_t period;                 /* and its period */
-    size_t doors, demolitions; /* how many have been applied to the world */
+    size_t doors, demolitions;     /* how many have been applied to the world */
     int64_t searches;
     size_t outdated_ways; /* that this release finds with another length */
 };

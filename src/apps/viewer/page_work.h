@@ -50,7 +50,7 @@ struct page_entity {
     const char *like; /* the template that it was spawned from, or NULL */
     bool actor;
     VEC(struct page_part) parts;
-    bool kept;               /* it is on the page: `--entity` leaves others out */
+    bool kept; /* it is on the page: `--entity` leaves others out */
     struct page_pose now[PAGE_SIDES];
     VEC(struct page_pose) poses[PAGE_SIDES];
     VEC(struct page_var) vars[PAGE_SIDES];
@@ -76,8 +76,8 @@ struct page_listener {
 
 /* An operation that is on the page. */
 struct page_op {
-    bool seen;    /* in the log */
-    struct op op; /* without its points */
+    bool seen;     /* in the log */
+    struct op op;  /* without its points */
     size_t period; /* that its line is of */
     struct page_path *path;
     int64_t end_us; /* as decided */
@@ -110,7 +110,7 @@ struct page_work {
     struct map entities_by_name, ops_by_id, paths_by_hash;
     VEC(struct page_entity *) entities;
     VEC(struct page_op *) ops;
-    VEC(struct page_path *) paths; /* by number */
+    VEC(struct page_path *) paths;       /* by number */
     VEC(struct door_sample) first_doors; /* as each is declared */
     VEC(struct page_door) doors[PAGE_SIDES];
     VEC(struct page_demolition) demolitions[PAGE_SIDES];

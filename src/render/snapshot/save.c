@@ -63,7 +63,8 @@ static inline __attribute__((always_inline)) void prefetch_after_job(const struc
     prefetch(next->walk, sizeof *next->walk);
 }
 
-static inline __attribute__((always_inline)) void prefetch_after_entity(const struct shown_entity *entity) {
+static inline __attribute__((always_inline)) void
+prefetch_after_entity(const struct shown_entity *entity) {
     const struct shown_entity *next =
         OWNER_OF(entity->in_render.next, struct shown_entity, in_render);
     if (!next)

@@ -25,7 +25,8 @@ static void list_sectors(void *context) {
 
 static const struct cube *take_sector(struct bake_job *job) {
     mutex_lock(&job->lock);
-    bool is_over = job->next == job->cubes.count || job->error.status || (job->def->stop && *job->def->stop);
+    bool is_over =
+        job->next == job->cubes.count || job->error.status || (job->def->stop && *job->def->stop);
     const struct cube *cube = is_over ? NULL : &job->cubes.items[job->next++];
     mutex_unlock(&job->lock);
     return cube;

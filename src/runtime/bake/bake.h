@@ -15,8 +15,8 @@ enum {
 struct bake_def {
     const struct level *level;
     struct bake_cache *cache;
-    int threads;       /* 0 for one per processor */
-    bool is_unlimited; /* bake even a level with more than BAKE_MOST_SECTORS */
+    int threads;             /* 0 for one per processor */
+    bool is_unlimited;       /* bake even a level with more than BAKE_MOST_SECTORS */
     const atomic_bool *stop; /* setting it leaves the remaining sectors unbaked; may be NULL */
     /* Reports progress, on the thread that called bake_level. May be NULL. */
     void (*show)(void *context, int64_t done, int64_t total);

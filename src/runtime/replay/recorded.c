@@ -11,9 +11,9 @@ static enum status compile(const struct log_reader *reader, bool to_show, struct
     /* Where the cast starts does not matter to a session that starts from a snapshot. */
     bool is_strict = !to_show && !preamble->header.first_tick;
     if ((preamble->header.as_recorded || (misread && !is_strict) ? content_restore_as_recorded
-         : is_strict ? content_restore_sources
-                   : content_restore_to_show)(preamble->sources.items, preamble->sources.count,
-                                              preamble->level, content, error))
+         : is_strict                                             ? content_restore_sources
+                     : content_restore_to_show)(preamble->sources.items, preamble->sources.count,
+                                                preamble->level, content, error))
         return error_set(error, error->status == STATUS_BAD_INPUT ? STATUS_DAMAGED : error->status,
                          "%s: its scenario does not load: %s", log_reader_name(reader),
                          error->message);
@@ -103,7 +103,8 @@ enum status session_shown_content(struct log_reader *reader, struct content **co
     bool older = may_start_elsewhere(reader);
     if (compile(reader, older, content, error))
         return error->status;
-    if (!older || log_reader_preamble(reader)->header.first_tick || !read_starts(reader, *content, error))
+    if (!older || log_reader_preamble(reader)->header.first_tick ||
+        !read_starts(reader, *content, error))
         return STATUS_OK;
     content_destroy(*content);
     *content = NULL;

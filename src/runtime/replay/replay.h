@@ -37,8 +37,8 @@ struct replay_failure {
 
 struct replay_result {
     int64_t first_tick; /* of a loaded session */
-    int64_t ticks; /* the ticks before this one had the same decisions */
-    uint64_t hash; /* of the last of those ticks */
+    int64_t ticks;      /* the ticks before this one had the same decisions */
+    uint64_t hash;      /* of the last of those ticks */
     /* The first difference, if any, is in one of these two. It is in `outdated` if changes of
      * behaviour since the recording explain it; `reasons` then lists them. */
     struct divergence *divergence, *outdated;

@@ -44,7 +44,8 @@ static bool is_not_in_cast(const void *content, const char *name) {
 
 /* Fails if any recorded command is lost, since a pass would then prove nothing. A command that
  * names an entity which the edit has removed counts as lost. */
-static enum status check_inputs(const struct rerecording *rerecording, const struct content *edited, struct error *error) {
+static enum status check_inputs(const struct rerecording *rerecording, const struct content *edited,
+                                struct error *error) {
     const struct input_history *history = &rerecording->history;
     const struct left_out *lost = rerecording->left_out.items;
     if (rerecording->left_out.count)
@@ -57,8 +58,8 @@ static enum status check_inputs(const struct rerecording *rerecording, const str
         struct pool pool = {0};
         struct command command;
         enum status status = content_compile_hook_command(
-            edited, json,
-            (struct known_names){is_not_in_cast, rerecording->recorded}, &pool, &command, error);
+            edited, json, (struct known_names){is_not_in_cast, rerecording->recorded}, &pool,
+            &command, error);
         pool_release(&pool);
         if (status)
             return error_set(error, status, "%.300s no longer fits: %s", json, error->message);

@@ -21,7 +21,7 @@ struct rerecording {
     bool original_failed;
     struct error damage; /* in the original; the new session ends where the damage begins */
 
-    int64_t edit_tick;   /* from which the edited scenario applies; see input_history_edit */
+    int64_t edit_tick; /* from which the edited scenario applies; see input_history_edit */
 
     struct content *recorded;
     struct snapshot start;

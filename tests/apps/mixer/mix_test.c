@@ -329,9 +329,7 @@ static const char before_a_load[] =
 
 static const struct {
     const char *setting, *options;
-} loads[] = {{"listener: hero", ""},
-             {"listener: hero", "--listener guard --dry"},
-             {"", "--dry"}};
+} loads[] = {{"listener: hero", ""}, {"listener: hero", "--listener guard --dry"}, {"", "--dry"}};
 
 TEST_EACH(a_loaded_session_is_that_part_of_the_whole, COUNT_OF(loads)) {
     record(scratch_printf("%s%s", before_a_load, loads[index].setting));

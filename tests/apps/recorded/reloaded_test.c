@@ -57,13 +57,15 @@ TEST(a_load_after_a_reload_has_its_parent_s_content) {
 TEST(what_a_reload_did_is_listed_and_explained) {
     record_session("parent", CHORES("", ", {play: {self: sweep}}"));
     reload_session("1", "5", CHORES(", cleo: {}", ""));
-    const char *csv = SAYS("sql", "SELECT 'x' || text FROM adjustments WHERE interaction = 1", "--json");
+    const char *csv =
+        SAYS("sql", "SELECT 'x' || text FROM adjustments WHERE interaction = 1", "--json");
     const char *reason = strstr(csv, ": \"x");
     ck_assert_ptr_nonnull(reason);
     reason = scratch_printf("%.*s", (int)strcspn(reason + 4, "\""), reason + 4);
     const char *stopped = scratch_printf("the reload of edited.yaml at 5 s: %s", reason);
     REQUIRE_CONTAINS(SAYS("why", "2", "--interaction", "1"), stopped);
-    REQUIRE_CONTAINS(SAYS("why", "2", "--entity", "cleo", "--at", "6"), "the reload of edited.yaml");
+    REQUIRE_CONTAINS(SAYS("why", "2", "--entity", "cleo", "--at", "6"),
+                     "the reload of edited.yaml");
     REQUIRE_CONTAINS(SAYS("why", "2"), "Nothing went wrong");
     REQUIRE_CONTAINS(SAYS("log", "2"), reason);
     const char *notices = SAYS("log", "2", "--notices", "--entity", "cleo");
@@ -89,7 +91,8 @@ TEST(needs_are_judged_by_the_content_in_force) {
 TEST(the_queue_is_played_under_the_content_in_force) {
 #define LATE(catch_up)                                                                             \
     "troupe: 1\nduration: 20\nactors: {ann: {speed: 1}}\ncatch_up: " catch_up "\n"                 \
-    "script: [{at: 2, route: ann, to: [10, 0]}, {at: 2, route: ann, to: [10, 5]}, {at: 12.5, dump: now}]\n" \
+    "script: [{at: 2, route: ann, to: [10, 0]}, {at: 2, route: ann, to: [10, 5]}, {at: 12.5, "     \
+    "dump: now}]\n"                                                                                \
     "stalls: [{at: 2, for: 0.9}]\n"
     record_session("parent", LATE("false"));
     reload_session("1", "1", LATE("true"));
@@ -105,7 +108,8 @@ TEST(the_queue_is_played_under_the_content_in_force) {
 TEST(the_queue_played_from_a_checkpoint_is_the_one_that_was_dumped) {
 #define LONG_DANCE                                                                                 \
     DANCE("4000", "{play: {self: spin}}")                                                          \
-    "tick_rate: 5\nstalls: [{at: 3980, for: 7, thread: render}]\nscript: [{at: 3991, dump: late}]\n"
+    "tick_rate: 5\nstalls: [{at: 3980, for: 7, thread: render}]\nscript: [{at: 3991, dump: "       \
+    "late}]\n"
     record_session("parent", LONG_DANCE);
     reload_session("1", "5", "# Edited.\n" LONG_DANCE);
     SAYS("export", "2", "long.trp");
@@ -114,7 +118,8 @@ TEST(the_queue_played_from_a_checkpoint_is_the_one_that_was_dumped) {
     struct error error;
     int64_t ticks = 0;
     REQUIRE_OK(log_reader_open_file(scratch_path("long.trp"), &reader, &error), error);
-    REQUIRE_OK(log_reader_seek_checkpoint(reader, INT64_C(3991) * 5, &ticks, &state, &error), error);
+    REQUIRE_OK(log_reader_seek_checkpoint(reader, INT64_C(3991) * 5, &ticks, &state, &error),
+               error);
     ck_assert_int_gt(ticks, 0);
     bytes_release(&state);
     log_reader_destroy(reader);

@@ -38,7 +38,8 @@ const struct cli_command cli_ctl_command = {
         "The console of `troupe serve`, at HOST:PORT or unix:PATH. It sends each REQUEST, or else "
         "each line of standard input, and shows the answer.\n"
         "A request is a command, as in a scenario's script or in JSON, or one of: status, state, "
-        "pause, resume, step [N], speed FACTOR, dump [REASON], watch [ops], reload, stop, help, quit.",
+        "pause, resume, step [N], speed FACTOR, dump [REASON], watch [ops], reload, stop, help, "
+        "quit.",
     .examples = {"troupe ctl 127.0.0.1:7878", "troupe ctl pause step 5 state",
                  "troupe ctl unix:game.sock 'route: ann, to: [3, 4]'", "troupe ctl watch --json"},
     .options = {{"--connect", "ADDRESS", "the server, if no ADDRESS comes first", "127.0.0.1:7878",

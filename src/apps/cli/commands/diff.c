@@ -82,7 +82,7 @@ static enum status compare(struct cli *cli, struct log_reader *a, struct log_rea
         /* An older header's content_hash was worked out in another way. */
         if (diff.asides[DIFF_CONTENT] && !diff.reloads_differ)
             diff.asides[DIFF_CONTENT] =
-            !fingerprint_is_same(log_reader_preamble(a), log_reader_preamble(b));
+                !fingerprint_is_same(log_reader_preamble(a), log_reader_preamble(b));
         if (cli->json)
             print_json(cli, &diff, !status);
         else

@@ -17,12 +17,12 @@ static enum listing_kind read_kind(const struct cli *cli) {
 
 static enum status run(struct cli *cli, struct error *error) {
     static const char *const clashes[][2] = {
-        {"--changes", "--inputs"}, {"--changes", "--cues"}, {"--changes", "--records"},
-        {"--changes", "--kind"},   {"--field", "--inputs"}, {"--field", "--cues"},
-        {"--field", "--records"},  {"--field", "--kind"},   {"--inputs", "--cues"},
-        {"--inputs", "--records"}, {"--cues", "--records"}, {"--records", "--entity"},
-        {"--notices", "--changes"}, {"--notices", "--field"}, {"--notices", "--inputs"},
-        {"--notices", "--cues"}, {"--notices", "--records"},
+        {"--changes", "--inputs"},  {"--changes", "--cues"},    {"--changes", "--records"},
+        {"--changes", "--kind"},    {"--field", "--inputs"},    {"--field", "--cues"},
+        {"--field", "--records"},   {"--field", "--kind"},      {"--inputs", "--cues"},
+        {"--inputs", "--records"},  {"--cues", "--records"},    {"--records", "--entity"},
+        {"--notices", "--changes"}, {"--notices", "--field"},   {"--notices", "--inputs"},
+        {"--notices", "--cues"},    {"--notices", "--records"},
     };
     for (size_t i = 0; i < COUNT_OF(clashes); i++)
         if (cli_exclusive(cli, clashes[i][0], clashes[i][1], error))
@@ -68,7 +68,8 @@ const struct cli_command cli_log_command = {
     .options =
         {
             {"--entity", "NAME", "only what touches this entity", NULL, NULL},
-            {"--kind", "KIND", "only this kind of operation, input, cue, notice or record", NULL, NULL},
+            {"--kind", "KIND", "only this kind of operation, input, cue, notice or record", NULL,
+             NULL},
             {"--from", "TIME", "only from this time", NULL, NULL},
             {"--to", "TIME", "only up to and including this time", NULL, NULL},
             {"--changes", NULL, "list changes to entities, their variables and their routes", NULL,
@@ -79,7 +80,8 @@ const struct cli_command cli_log_command = {
              NULL},
             {"--inputs", NULL, "list the commands that reached the simulation", NULL, NULL},
             {"--cues", NULL, "list what the renderer told the game", NULL, NULL},
-            {"--notices", NULL, "list reloads, their adjustments, and rules' skipped errors", NULL, NULL},
+            {"--notices", NULL, "list reloads, their adjustments, and rules' skipped errors", NULL,
+             NULL},
             {"--records", NULL, "write every record as a line of JSON", NULL, NULL},
             CLI_OPTION_JSON,
             CLI_OPTION_DB,

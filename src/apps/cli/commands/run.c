@@ -12,9 +12,10 @@ static enum status run(struct cli *cli, struct error *error) {
         def.mode = SESSION_SINGLE;
     /* Read as a scenario, either would get a puzzling error about its encoding. */
     if (path && (recording_file_is_log(path) || file_is_database(path)))
-        return error_set(
-            error, STATUS_BAD_INPUT,
-            "%s is a recording, a save or a database, not a scenario; see `troupe help replay`, or --load", path);
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s is a recording, a save or a database, not a scenario; see `troupe "
+                         "help replay`, or --load",
+                         path);
     if (cli_has(cli, "--load"))
         return launch_save(cli, def, NULL, error);
     if (!path)
@@ -32,14 +33,15 @@ const struct cli_command cli_run_command = {
         "Runs the scenario headless, as fast as it will go, and stores the session in the "
         "database. Without a duration it runs until nobody has anything to do. Ctrl-C ends the "
         "session cleanly and keeps it.\n"
-        "With --load it goes on from a save. A SCENARIO is then optional, and may be an edited one.\n"
+        "With --load it goes on from a save. A SCENARIO is then optional, and may be an edited "
+        "one.\n"
         "The exit status is 1 if one of the scenario's `expect` queries does not hold, or if there "
         "are any and the session is stopped before its end.",
     .examples = {"troupe run examples/plaza.yaml",
                  "troupe run level.yaml --seed 7 --duration 10:00 --log seed7.trp --no-db",
- "troupe run --load evening.save --duration 2:00:00"},
+                 "troupe run --load evening.save --duration 2:00:00"},
     .options = {CLI_OPTION_LOAD,
-CLI_OPTION_SEED,
+                CLI_OPTION_SEED,
                 CLI_OPTION_DURATION,
                 CLI_OPTION_INPUTS,
                 CLI_OPTION_LABEL,

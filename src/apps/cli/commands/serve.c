@@ -66,14 +66,17 @@ static enum status listen_and_serve(struct cli *cli, struct span token, struct e
 
 static enum status run(struct cli *cli, struct error *error) {
     int recordings = cli_has(cli, "--replay") + cli_has(cli, "--resume") + cli_has(cli, "--load");
-    if (recordings > 1 || (cli_has(cli, "--replay") ? cli->operand_count : !recordings && !cli->operand_count))
+    if (recordings > 1 ||
+        (cli_has(cli, "--replay") ? cli->operand_count : !recordings && !cli->operand_count))
         return error_set(error, STATUS_BAD_INPUT,
                          "give one of SCENARIO, --replay RECORDING, --resume RECORDING and --load "
                          "FILE; the last two may have an edited SCENARIO too");
     if (cli_exclusive(cli, "--replay", "--watch", error))
         return error->status;
     if (cli_has(cli, "--watch") && !cli->operand_count)
-        return error_set(error, STATUS_BAD_INPUT, "--watch needs a SCENARIO too, since a recording or a save has only a copy of the files");
+        return error_set(error, STATUS_BAD_INPUT,
+                         "--watch needs a SCENARIO too, since a recording or a save has only a "
+                         "copy of the files");
     if (cli_has(cli, "--watch") && file_check_plain(cli->operands[0], error))
         return error_set(error, error->status, "--watch: %s", error->message);
     const char *path = cli_text(cli, "--token-file");
@@ -95,7 +98,8 @@ const struct cli_command cli_serve_command = {
         "Runs the scenario against the real clock, takes commands from clients, sends them cues, "
         "and records the session. Clients speak JSON Lines or CBOR. The first line of output is "
         "`listening on HOST:PORT`. Without a duration it runs until a client stops it, or Ctrl-C.\n"
-        "With --resume or --load it goes on from a recording or a save. A SCENARIO is then optional, and may be an edited one.\n"
+        "With --resume or --load it goes on from a recording or a save. A SCENARIO is then "
+        "optional, and may be an edited one.\n"
         "An address that other machines can reach needs a token, from --token-file or the "
         "variable TROUPE_TOKEN.\n"
         "The exit status is 1 if one of the scenario's `expect` queries does not hold, unless the "

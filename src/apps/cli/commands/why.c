@@ -34,7 +34,7 @@ static void print_text(const struct cli *cli, const struct explanation *explanat
             output_line(out, "%zu. %s", i + 1, finding->headline);
         }
         for (size_t k = 0; k < finding->notes.count; k++)
-print_note(out, explanation, &finding->notes.items[k]);
+            print_note(out, explanation, &finding->notes.items[k]);
         if (finding->op)
             output_line(out, "   %-9stroupe why %s%s%s --op %" PRId64, "trace", cli->operands[0],
                         cli_has(cli, "--db") ? " --db " : "",
@@ -146,7 +146,8 @@ const struct cli_command cli_why_command = {
     .summary = "explain what went wrong in a session",
     .usage = "RECORDING [OPTIONS]",
     .description =
-        "Says what went wrong, worst first, and what to change: a failure, rules' errors, a divergence, "
+        "Says what went wrong, worst first, and what to change: a failure, rules' errors, a "
+        "divergence, "
         "expectations and steps that failed, drift, state set out of order, and stalls.\nWith "
         "--op, or --entity and a time, "
         "it follows causes and blockers back to their root. RECORDING is a session's number, "
