@@ -294,9 +294,10 @@ for (const file of readdirSync("replays").filter((name) => name.endsWith(".trp")
         if (findings.length > 1) await page.click("#pager button:last-child");
       }
       await search(page, "");
+      const start = Math.ceil(Number(await page.getAttribute("#scrub", "min")));
       const end = Number(await page.getAttribute("#scrub", "max"));
       for (let step = 0; step <= 8; step++) {
-        const ms = Math.floor((end * step) / 8);
+        const ms = start + Math.floor(((end - start) * step) / 8);
         await scrub(page, ms);
         assert.equal(msOf(await text(page, "#clock")), ms);
       }
