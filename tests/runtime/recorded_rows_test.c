@@ -3,6 +3,7 @@
 #include "log/state_replica.h"
 #include "runtime/older.h"
 #include "runtime/restore/recorded_rows.h"
+#include "runtime/restore/revision.h"
 #include "sim/hooks/hook_host.h"
 #include "sim/stepper.h"
 
@@ -87,6 +88,23 @@ TEST_EACH(rows_that_fit_are_those_of_the_simulation_and_go_on_untouched, 16) {
     content_destroy(content);
 }
 
+/* Returns the last reload up to the end of a tick, or NULL. */
+static struct revision *revision_at(struct log_reader *reader, int64_t tick) {
+    struct revision *last = NULL;
+    struct log_batch batch = {0};
+    struct error error;
+    REQUIRE_OK(log_reader_rewind(reader, &error), error);
+    while (!log_reader_next(reader, &batch, &error) && !batch.end && batch.mark.tick <= tick) {
+        struct revision *next = NULL;
+        REQUIRE_OK(revision_read(reader, batch.records.items, batch.records.count, &next, &error),
+                   error);
+        if (next)
+            revision_replace(&last, next);
+        revision_release(next);
+    }
+    return last;
+}
+
 static void go_on_from_many_ticks(struct log_reader *reader) {
     enum { MOMENTS = 12, TICKS = 45 };
     struct content *content = NULL;
@@ -96,9 +114,11 @@ static void go_on_from_many_ticks(struct log_reader *reader) {
     const struct header *header = &log_reader_preamble(reader)->header;
     REQUIRE_OK(session_shown_content(reader, &content, &error), error);
     REQUIRE_OK(log_reader_extent(reader, &extent, &error), error);
-    struct stepper stepper = stepper_start(content, header->seed);
     for (int64_t i = 0; i <= MOMENTS; i++) {
         int64_t tick = header->first_tick - 1 + i * (extent.ticks - header->first_tick) / MOMENTS;
+        struct revision *revision = revision_at(reader, tick);
+        struct stepper stepper =
+            stepper_start(revision ? revision->content : content, header->seed);
         REQUIRE(!stepper_restore(&stepper, rows_at(reader, tick, &rows), &error),
                 "%s at %" PRId64 ": %s", log_reader_name(reader), tick, error.message);
         REQUIRE_OK(stepper_restore(&stepper, stepper_save(&stepper), &error), error);
@@ -106,8 +126,9 @@ static void go_on_from_many_ticks(struct log_reader *reader) {
         /* What has been mended passes the checks for this release's own rows. */
         REQUIRE_OK(stepper_restore(&stepper, stepper_save(&stepper), &error), error);
         stepper_run_to(&stepper, tick + TICKS);
+        stepper_release(&stepper);
+        revision_release(revision);
     }
-    stepper_release(&stepper);
     bytes_release(&rows);
     content_destroy(content);
     log_reader_destroy(reader);

@@ -3,9 +3,10 @@
 #include "content/content.h"
 #include "support/scratch.h"
 #include "support/test.h"
+#include "world/mesh/navmesh.h"
 #include "world/nearest_floor.h"
 
-enum { PITCH_MM = 100, SIDE_MM = 12000 };
+enum { PITCH_MM = 100, SIDE_MM = 12000, POINTS = 60 };
 
 static struct world *world_of(const struct level *level) {
     struct world *world = NULL;
@@ -32,15 +33,15 @@ static int64_t least_distance_mm(const struct world *world, struct point from) {
     return least;
 }
 
-/* The answer keeps 0.3 m from the walls along each axis, which the scan does not. */
-static void check_against_scan(const struct world *world, struct random *random, int points) {
-    while (points--) {
-        struct point from = point_make(random_between(random, -3000, SIDE_MM), 0,
-                                       random_between(random, -3000, SIDE_MM));
+/* The scan goes right up to walls and low ceilings. The answer may keep `room_mm` from them. */
+static void check_against_scan(const struct world *world, struct random *random, int64_t room_mm) {
+    for (int i = 0; i < POINTS; i++) {
+        int64_t x = random_between(random, -3000, SIDE_MM);
+        struct point from = point_make(x, 0, random_between(random, -3000, SIDE_MM));
         struct point floor;
         REQUIRE(world_nearest_floor(world, from, &floor) && world_on_floor(world, floor),
                 "no floor from [%d, %d]", from.x, from.z);
-        REQUIRE(point_distance(from, floor) <= least_distance_mm(world, from) + 500,
+        REQUIRE(point_distance(from, floor) <= least_distance_mm(world, from) + room_mm,
                 "a floor is nearer to [%d, %d]", from.x, from.z);
     }
 }
@@ -53,7 +54,7 @@ TEST_EACH(on_a_grid_it_is_as_near_as_a_scan_finds, 4) {
                      cell % 10 == 9 ? "\n" : "");
     struct level *level = grid_of(bytes_text(&text));
     struct world *world = world_of(level);
-    check_against_scan(world, &random, 30);
+    check_against_scan(world, &random, 425); /* 0.3 m along each axis */
     world_destroy(world);
     level_destroy(level);
     bytes_release(&text);
@@ -67,7 +68,7 @@ TEST(on_a_mesh_it_is_as_near_as_a_scan_finds) {
         content_load(source_path("examples/townhouse.yaml"), &mesh_importer, &content, &error),
         error);
     struct world *world = world_of(content->level);
-    check_against_scan(world, &random, 30);
+    check_against_scan(world, &random, world_navmesh(world)->reach_mm);
     world_destroy(world);
     content_destroy(content);
 }
