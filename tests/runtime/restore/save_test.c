@@ -1,6 +1,6 @@
 /* Saves, through the program: each load is another process than the one that was saved. */
 #include "base/random.h"
-#include "runtime/sessions.h"
+#include "runtime/older.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -305,4 +305,23 @@ TEST(each_kept_recording_can_be_saved_and_goes_on_from_its_recorded_state) {
         succeed(program_shell("troupe run --load game.save\n troupe replay last"));
     }
     globfree(&kept);
+}
+
+TEST(an_outdated_recording_is_saved_with_the_content_of_its_last_reload) {
+    const char *scenario = older_scenario(older_mesh());
+    const char *edited = older_replace(scenario, "script:\n",
+                                       "  eve: {at: [5, 5], speed: 2}\n"
+                                       "script:\n"
+                                       "  - {at: 6, route: eve, to: [7, 5]}\n");
+    succeed(TROUPE("run", scratch_write("first.yaml", scenario), "--no-db", "--log", "first.trp"));
+    succeed(TROUPE("fork", "first.trp", "--at", "3", "--scenario",
+                   scratch_write("edited.yaml", edited), "--no-db", "--log", "old.trp"));
+    older_rewrite("old.trp", (struct older){OLDER_PATHS, "to: [2, 5]", "to: [2, 6]", 0});
+    REQUIRE_EXIT(TROUPE("replay", "old.trp"), 6);
+    succeed(TROUPE("save", "old.trp", "--at", "4", "-o", "game.save"));
+    succeed(TROUPE("run", "--load", "game.save"));
+    succeed(TROUPE("replay", "last"));
+    REQUIRE(json_equal(sessions_at(sessions_json(TROUPE("state", "old.trp", "--json")), "entities"),
+                       sessions_at(sessions_json(TROUPE("state", "last", "--json")), "entities")),
+            "the loaded session ends otherwise than the recording");
 }
