@@ -17,22 +17,28 @@ void reload_put(struct bytes *out, const struct reloaded_content *content) {
     }
 }
 
+/* Returns a size that the level's pieces fit in, which is never 0. */
+static size_t level_room(const struct record *records, size_t count) {
+    size_t room = 1;
+    for (size_t i = 0; i < count; i++)
+        if (records[i].kind == RECORD_LEVEL)
+            room += records[i].body.size;
+    return room;
+}
+
 enum status reload_get(const struct record *records, size_t count, struct arena *arena,
                        struct reloaded_content *content, struct error *error) {
     size_t counts[RECORD_RELOAD + 1] = {0};
-    size_t level_room = 1;
     *content = (struct reloaded_content){0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (reload_has_kind(records[i].kind))
             counts[records[i].kind]++;
-        level_room += records[i].kind == RECORD_LEVEL ? records[i].body.size : 0;
-    }
     if (!counts[RECORD_RELOAD] && !counts[RECORD_SOURCE] && !counts[RECORD_LEVEL])
         return STATUS_OK;
     if (counts[RECORD_RELOAD] != 1 || !counts[RECORD_SOURCE])
         return error_set(error, STATUS_DAMAGED, "a reload is not whole");
     struct source *sources = arena_try_alloc(arena, counts[RECORD_SOURCE], sizeof *sources);
-    uint8_t *level = arena_try_alloc(arena, level_room, 1);
+    uint8_t *level = arena_try_alloc(arena, level_room(records, count), 1);
     if (!sources || !level)
         return error_no_memory(error);
     size_t source_count = 0;

@@ -1,7 +1,7 @@
 /* The manifest of a renderer's snapshot: a row for every member of every struct in its state.
  * The saved structs, their descriptors and most of the copying are expanded from these rows.
  *
- * SAVED(tag, rows)   `struct TAG` is saved as `struct saved_TAG`, whose members have the same names.
+ * SAVED(tag, rows)   `struct TAG` is saved as `struct saved_TAG`, with the same member names.
  * EXTRA(tag, rows)   a `struct saved_TAG` that stands for no live struct. Its rows are LINKs.
  * SEVERAL(tag)       declares `type_saved_TAG_list`.
  *
