@@ -11,7 +11,7 @@ struct map {
     size_t count, capacity;
 };
 
-/* A missing key gives NULL, and putting NULL removes the key. */
+/* A missing key gives NULL, and putting NULL removes the key. Only a new key allocates. */
 void *map_get(const struct map *map, uint64_t key);
 void map_put(struct pool *pool, struct map *map, uint64_t key, const void *value);
 

@@ -9,7 +9,7 @@
 #include "content/step.h"
 #include "content/zone.h"
 #include "record/record.h"
-#include "world/world.h"
+#include "world/solid.h"
 
 struct mesh_reader;
 
@@ -122,6 +122,8 @@ struct kind {
     bool random_at;
     struct point at;
     int64_t facing, speed, hearing;
+    int32_t radius_mm;                 /* an object that walks has the level's */
+    const struct solid *solid;         /* relative to the entity, and not prepared; or NULL */
     const struct character *character; /* or NULL */
     const struct sound *hum;           /* or NULL */
     struct position hum_written;
@@ -178,6 +180,7 @@ struct content {
     struct source source;           /* the scenario's own file; its name has no folder */
     uint64_t hash;                  /* excludes the rules: see runtime/fingerprint.h */
     struct level *level;            /* open ground if the scenario has none */
+    int32_t walker_radius_mm;       /* of an actor that has no `radius` */
     LIST_OF(struct source) sources; /* `source`, then every other text file that was read */
     struct maybe_int duration_us;
     const struct sources *files; /* for content_place */
@@ -309,6 +312,8 @@ bool content_has_routine(const struct content *content);
  */
 struct point content_start(const struct content *content, const struct cast_member *member,
                            uint64_t seed);
+/* Returns the prepared box of a solid kind whose entity has this pose. It has no name. */
+struct solid kind_solid_at(const struct kind *kind, struct point at, int64_t facing);
 /* Returns the part of that name, or NULL. */
 const struct part *kind_part(const struct kind *kind, const char *name);
 /* Returns the first variable of that name, or NULL. */

@@ -17,6 +17,7 @@ struct nav {
     const struct world *world;
     const struct grid *grid; /* NULL on open ground, which needs only `line` */
     uint64_t changes;        /* the world's change count when the grid's structures were built */
+    int32_t radius_mm;
     struct islands islands;
     struct grid_search search;
     struct grid_funnel funnel;
@@ -60,6 +61,7 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
         return error_no_memory(error);
     made->world = world;
     made->grid = world_grid(world);
+    made->radius_mm = level_walker_radius_mm(world_level(world));
     if (level_mesh(world_level(world)))
         mesh_planner_init(&made->mesh, &made->pool, world);
     if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
@@ -67,6 +69,10 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
     nav_destroy(made);
     *nav = NULL;
     return error->status;
+}
+
+void nav_set_radius(struct nav *nav, int32_t radius_mm) {
+    nav->radius_mm = radius_mm;
 }
 
 void nav_destroy(struct nav *nav) {

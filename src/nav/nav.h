@@ -5,7 +5,7 @@
 #include "world/world.h"
 
 /* Raised whenever a release changes an answer on purpose. */
-enum { NAV_VERSION = 2 };
+enum { NAV_VERSION = 3 };
 
 struct nav;
 
@@ -19,6 +19,9 @@ struct nav_path {
 /* The world must outlive the planner, which serves one thread. */
 enum status nav_create(const struct world *world, struct nav **nav, struct error *error);
 void nav_destroy(struct nav *nav);
+
+/* Sets the walker's radius for later queries. It starts as the level's. */
+void nav_set_radius(struct nav *nav, int32_t radius_mm);
 
 /* Brings the planner up to date with the world's doors and walls. Every query does so too, but one
  * without an `error` parameter can report lack of memory only by returning false. */

@@ -7,7 +7,7 @@
 
 /* The version is raised whenever a release changes playback on purpose. */
 enum {
-    RENDER_VERSION = 2,
+    RENDER_VERSION = 3,
     RENDER_QUEUE_LIMIT = 200000,    /* operations waiting in the queue */
     RENDER_BACKLOG_LIMIT = 2000000, /* operations waiting to enter it */
 };

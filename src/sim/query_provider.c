@@ -24,6 +24,7 @@ static enum status plan(void *context, const struct path_question *question, str
     *points = (struct points){0};
     if (planners_warm(planners, error))
         return error->status;
+    nav_set_radius(planners->nav, question->radius_mm);
     struct point from = world_floor_below(planners->world, question->from);
     struct point goal;
     if (!choose_goal(planners, from, question, &goal))

@@ -9,6 +9,7 @@ enum { ARMS_REACH_MM = 1500 };
 
 struct path_question {
     struct point from, to;
+    int32_t radius_mm; /* the walker's */
     /* If set, the goal is a random point within `reach_mm` (0 for no limit), drawn from
      * `stream`. */
     bool anywhere;

@@ -164,6 +164,16 @@ enum status level_decode(struct span encoded, struct level **level, struct error
     return make(decode, (struct level_input){.encoded = encoded}, level, error);
 }
 
+int32_t level_walker_radius_mm(const struct level *level) {
+    int32_t radius_mm = (level_mesh(level) ? level->mesh.walker : WALKER_DEFAULT_SIZE).radius_mm;
+    return level_grid(level) ? (int32_t)fixed_min(radius_mm, level->grid.cell_mm * 45 / 100)
+                             : radius_mm;
+}
+
+int32_t level_walker_height_mm(const struct level *level) {
+    return (level_mesh(level) ? level->mesh.walker : WALKER_DEFAULT_SIZE).height_mm;
+}
+
 struct point level_floor_at(const struct level *level, int32_t x, int32_t z) {
     return navmesh_lowest_floor(level_navmesh(level), (struct point){x, 0, z});
 }

@@ -35,6 +35,14 @@ enum status level_decode(struct span encoded, struct level **level, struct error
 /* Returns whether an encoding claims to be a mesh, without the cost of decoding it. */
 bool level_encodes_mesh(struct span encoded);
 
+/* The widest body on a grid or on open ground. A mesh has its own limits (world/mesh.h). */
+enum { BODY_GREATEST_RADIUS_MM = 10000 };
+
+/* These return the size of a walker that is given no other. A mesh has its own. On a grid, the
+ * radius fits through one cell. */
+int32_t level_walker_radius_mm(const struct level *level);
+int32_t level_walker_height_mm(const struct level *level);
+
 /* Completes a 2D point. Its y is that of the lowest floor there on a mesh, and otherwise 0. */
 struct point level_floor_at(const struct level *level, int32_t x, int32_t z);
 /* On a mesh, snaps a point that is slightly above or below a floor onto that floor. Returns any

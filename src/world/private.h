@@ -1,6 +1,8 @@
 /* The definition of struct world. Private to src/world/. */
 #pragma once
 
+#include "base/map.h"
+#include "world/edit.h"
 #include "world/grid.h"
 #include "world/mesh/navmesh.h"
 
@@ -18,6 +20,16 @@ struct navmesh_overlay {
     bool *is_locked; /* by door number */
 };
 
+enum { SOLID_TIERS = 6 };
+
+/* See solid_index.c. */
+struct solid_index {
+    struct map bins;
+    struct list tiers[SOLID_TIERS];
+    size_t tier_counts[SOLID_TIERS];
+    size_t counts[BLOCKS_ANY + 1]; /* by what they block */
+};
+
 struct world {
     struct pool pool;
     const struct level *level;
@@ -30,4 +42,9 @@ struct world {
     struct cell_box *door_cells; /* by number, on a grid */
     VEC(struct demolition) demolitions;
     uint64_t lock_changes, wall_changes;
+    struct solid_index solids;
+    uint64_t last_edit;
+    struct world_edit *edits; /* a ring, by id */
 };
+
+void world_note_edit(struct world *world, struct world_edit edit);

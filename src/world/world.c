@@ -48,6 +48,7 @@ static void overlay_prepare(void *context) {
         world->door_count = mesh->door_count;
         world->navmesh = POOL_NEW(&world->pool, struct navmesh_overlay);
     }
+    world->edits = pool_alloc(&world->pool, WORLD_EDITS_KEPT, sizeof *world->edits);
     world->doors = pool_alloc(&world->pool, (size_t)world->door_count + 1, sizeof(struct door));
     for (uint32_t i = 0; i < world->door_count; i++)
         world->doors[i + 1].transmission = DOOR_USUAL_TRANSMISSION;
@@ -90,12 +91,47 @@ bool world_door_is_wall(const struct world *world, uint32_t number) {
     return is_wall(*world_door(world, number));
 }
 
+static struct world_edit edit_of_cells(const struct grid *grid, struct cell_box box) {
+    int32_t size = grid->cell_mm;
+    return (struct world_edit){.area = {{box.low.column * size, (box.high.column + 1) * size},
+                                        {box.low.row * size, (box.high.row + 1) * size}},
+                               .y = {0, grid->height_mm}};
+}
+
+static struct world_edit edit_around(struct point at, int64_t reach_mm) {
+    struct point low = point_make(at.x - reach_mm, at.y - reach_mm, at.z - reach_mm);
+    struct point high = point_make(at.x + reach_mm, at.y + reach_mm, at.z + reach_mm);
+    return (struct world_edit){.area = {{low.x, high.x}, {low.z, high.z}}, .y = {low.y, high.y}};
+}
+
+static void note_lock(struct world *world, uint32_t number) {
+    struct world_edit edit;
+    if (world->grid) {
+        edit = edit_of_cells(world->grid, world->door_cells[number]);
+    } else {
+        const struct doorway *door = &level_mesh(world->level)->doorways[number - 1];
+        edit = edit_around(door->at, (door->width_mm + door->thickness_mm) / 2 + 1);
+        edit.y = (struct extent){door->at.y, door->at.y + door->height_mm};
+    }
+    edit.kind = world_door_is_wall(world, number) ? EDIT_LOCKS : EDIT_UNLOCKS;
+    edit.blocks = BLOCKS_WALKERS;
+    world_note_edit(world, edit);
+}
+
+static void note_demolition(struct world *world, struct world_edit edit) {
+    edit.kind = EDIT_DEMOLISHES;
+    edit.blocks = BLOCKS_ANY;
+    world->wall_changes++;
+    world_note_edit(world, edit);
+}
+
 void world_set_door(struct world *world, uint32_t number, struct door door) {
     bool was_wall = world_door_is_wall(world, number);
     world->doors[number] = door;
     if (is_wall(door) == was_wall)
         return;
     world->lock_changes++;
+    note_lock(world, number);
     if (!world->grid)
         return;
     struct cell_box box = world->door_cells[number];
@@ -160,7 +196,8 @@ static void remove_walls(struct world *world, struct demolition demolition) {
         }
         grid->floor_before[cell.row + 1] += changed;
     }
-    world->wall_changes += changed > 0;
+    if (changed)
+        note_demolition(world, edit_of_cells(grid, box));
 }
 
 struct demolish_call {
@@ -177,7 +214,7 @@ static void demolish(void *context) {
     if (world->grid)
         remove_walls(world, call->demolition);
     else
-        world->wall_changes++;
+        note_demolition(world, edit_around(call->demolition.at, call->demolition.radius_mm));
 }
 
 enum status world_demolish(struct world *world, struct demolition demolition, struct error *error) {

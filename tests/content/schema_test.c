@@ -26,6 +26,7 @@ static const struct {
     {"sound", &keys_sound},
     {"entity", &keys_entity},
     {"part", &keys_part},
+    {"solid", &keys_solid},
     {"sight", &keys_sight},
     {"variable", &keys_variable},
     {"need", &keys_need},

@@ -6,11 +6,11 @@
 
 enum { DEFAULT_SPEED = 1400 };
 
-const struct keys keys_entity = {.owner = "an actor or object",
-                                 .words = WORDS("at", "facing", "count", "speed", "hearing", "vars",
-                                                "parts", "does", "needs", "offers", "reacts",
-                                                "sight", "notices", "ignores", "catch_up",
-                                                "avoidance", "hum", "character")};
+const struct keys keys_entity = {
+    .owner = "an actor or object",
+    .words = WORDS("at", "facing", "count", "speed", "hearing", "vars", "parts", "does", "needs",
+                   "offers", "reacts", "sight", "notices", "ignores", "catch_up", "avoidance",
+                   "hum", "character", "radius", "solid")};
 const struct keys keys_part = {.owner = "a part", .words = WORDS("at", "facing", "approach")};
 const struct keys keys_catch_up = {.owner = "catch_up",
                                    .words = WORDS("route_rate", "resync_after")};
@@ -158,6 +158,7 @@ static void read_kind(struct casting *casting, const struct node *key, struct no
     kind->facing = node_maybe_angle(in, node_get(map, "facing"), "facing").value;
     kind->speed = node_number_or(in, map, "speed", &range_speed, DEFAULT_SPEED);
     kind->hearing = node_number_or(in, map, "hearing", &range_hearing, FIXED_ONE);
+    body_compile(in, content, map, kind);
     vars_declare(in, node_get(map, "vars"), kind);
     needs_compile(in, content, node_get(map, "needs"), kind);
     kind->catch_up = read_catch_up(in, node_get(map, "catch_up"), casting->catch_up);

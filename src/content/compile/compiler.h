@@ -350,6 +350,15 @@ void cast_compile_behaviour(struct compiler *compiler, struct content *content, 
 const struct program *cast_reaction(struct compiler *compiler, const struct node *name,
                                     const struct kind *kind, const char *second);
 
+extern const struct keys keys_solid;
+
+/* Reads `radius` and `solid` from an entry of `actors` or `objects`. */
+void body_compile(struct reader *in, const struct content *content, const struct node *map,
+                  struct kind *kind);
+/* Reads a map's `radius`, within the limits of the kind of level. */
+int32_t body_read_radius(struct reader *in, const struct level *level, const struct node *map,
+                         int32_t otherwise);
+
 extern const struct keys keys_sight;
 
 /* Compiles a kind's `sight`, `notices` and `ignores`. */

@@ -103,6 +103,8 @@ static uint64_t hash_level(struct content *content) {
     bytes_release(&level);
     if (failed)
         pool_fail_no_memory(&content->pool);
+    if (content->walker_radius_mm != level_walker_radius_mm(content->level))
+        hash = hash_number(hash, (uint64_t)content->walker_radius_mm);
     for (size_t i = 0; i < content->doors.count; i++) {
         const struct door_def *door = &content->doors.items[i];
         const int64_t numbers[] = {door->at.x,       door->at.y,         door->at.z,

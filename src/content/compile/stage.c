@@ -78,6 +78,8 @@ static struct mesh_settings read_mesh_settings(struct reader *in, const struct n
     return settings;
 }
 
+static const char mesh_levels[] = "a level whose file is a mesh: .obj, .gltf, .glb or .fbx";
+
 static void refuse_keys(struct reader *in, const struct node *section, const char *const *keys,
                         const char *owner) {
     for (; *keys; keys++)
@@ -118,8 +120,8 @@ static void read_file(struct reader *in, struct content *content, const struct n
         refuse_keys(in, section, WORDS("cell", "height"), "a text grid or a Moving AI map");
 }
 
-void stage_compile(struct reader *in, struct content *content, struct node *section,
-                   const struct stage_files *files) {
+static void read_level(struct reader *in, struct content *content, struct node *section,
+                       const struct stage_files *files) {
     node_check_keys(in, section, &keys_level);
     struct grid_source source = {0};
     source.cell_mm = node_number_or(in, section, "cell", &range_cell, 0);
@@ -132,8 +134,7 @@ void stage_compile(struct reader *in, struct content *content, struct node *sect
     if (content->level)
         return;
     if (!file || !level_file_is_mesh(node_text(in, file, "file")))
-        refuse_keys(in, section, WORDS("scale", "up", "walker"),
-                    "a level whose file is a mesh: .obj, .gltf, .glb or .fbx");
+        refuse_keys(in, section, WORDS("scale", "up"), mesh_levels);
     if (source.height_mm && source.height_mm < LIMIT_LEAST_HEIGHT_MM)
         reader_fail(in, node_get(section, "height")->at,
                     "a level must be at least 1.6 m high, since that is where ears are");
@@ -146,6 +147,19 @@ void stage_compile(struct reader *in, struct content *content, struct node *sect
                     "a level needs \"text\" or \"file\"; leave it out for open ground");
     else if (level_open_ground(&content->level, &error) != STATUS_OK)
         pool_fail_with(in->pool, &error);
+}
+
+void stage_compile(struct reader *in, struct content *content, struct node *section,
+                   const struct stage_files *files) {
+    read_level(in, content, section, files);
+    content->walker_radius_mm = level_walker_radius_mm(content->level);
+    if (level_mesh(content->level))
+        return;
+    struct node *walker = node_get(section, "walker");
+    node_check_keys(in, walker, &keys_walker);
+    refuse_keys(in, walker, WORDS("height", "step", "slope"), mesh_levels);
+    content->walker_radius_mm =
+        body_read_radius(in, content->level, walker, content->walker_radius_mm);
 }
 
 struct point stage_point(struct reader *in, const struct content *content, struct node *node,

@@ -24,7 +24,8 @@ static bool make_query(struct attempt *attempt, struct entity *walker,
                        struct path_question *question, struct maybe_int *facing) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
-    *question = (struct path_question){.from = pose_position(sim, walker)};
+    *question = (struct path_question){.from = pose_position(sim, walker),
+                                       .radius_mm = walker->kind->radius_mm};
     if (step->to.kind == REF_RANDOM) {
         /* One draw seeds the question, so the state does not depend on how it is answered. */
         struct random stream = random_stream(sim->seed, walker->name, "route");
@@ -233,7 +234,8 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
                               .interaction = interaction,
                               .step = lane_step_at(interaction->program, lane->fields->step)};
     struct path_question question = {.from = from.set ? from.value : pose_position(sim, walker),
-                                     .to = course_position(&route->course, NEVER_US)};
+                                     .to = course_position(&route->course, NEVER_US),
+                                     .radius_mm = walker->kind->radius_mm};
     struct op op = {.kind = OP_ROUTE,
                     .interaction = interaction->id,
                     .mask = lane->fields->mask == MASK_WHOLE ? 0 : lane->fields->mask,
