@@ -2,24 +2,19 @@
  * path, the search finds it, and the funnel pulls it taut. */
 #include "nav/nav.h"
 
-#include "nav/grid/islands.h"
-#include "nav/grid/search.h"
+#include "nav/grid/funnel.h"
+#include "nav/grid/reachable.h"
 #include "nav/mesh/planner.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define BILLION INT64_C(1000000000)
-#define ROOT_TWO_IN_BILLIONTHS INT64_C(1414213562)
-
 struct nav {
     struct pool pool;
     const struct world *world;
     const struct grid *grid; /* NULL on open ground, which needs only `line` */
-    uint64_t changes;        /* the world's change count when the grid's structures were built */
     int32_t radius_mm;
-    struct islands islands;
-    struct grid_search search;
+    struct cell_planner *cells;
     struct grid_funnel funnel;
     struct mesh_planner mesh; /* its `world` is NULL unless the level is a mesh */
     /* The latest query: */
@@ -29,30 +24,10 @@ struct nav {
     struct point line[2];
 };
 
-static uint64_t changes_of(const struct world *world) {
-    return world_lock_changes(world) + world_wall_changes(world);
-}
-
-/* Rebuilds everything, so that no answer depends on the history of the world's changes. */
-static void prepare(void *context) {
-    struct nav *nav = context;
-    nav->islands = (struct islands){0};
-    nav->search = (struct grid_search){0};
-    nav->grid_path = (struct grid_path){0};
-    const struct obstacles *obstacles = &nav->grid->to_walkers;
-    islands_find(&nav->pool, obstacles, &nav->islands);
-    search_prepare(&nav->pool, obstacles, &nav->search);
-    nav->funnel = (struct grid_funnel){.pool = &nav->pool, .obstacles = obstacles};
-    nav->changes = changes_of(nav->world);
-}
-
 enum status nav_refresh(struct nav *nav, struct error *error) {
     if (nav->mesh.world && !world_navmesh(nav->world))
         return error_no_memory(error);
-    if (!nav->grid || nav->changes == changes_of(nav->world))
-        return STATUS_OK;
-    pool_release(&nav->pool);
-    return pool_run(&nav->pool, prepare, nav, error);
+    return nav->grid ? cell_planner_refresh(nav->cells, error) : STATUS_OK;
 }
 
 enum status nav_create(const struct world *world, struct nav **nav, struct error *error) {
@@ -64,7 +39,11 @@ enum status nav_create(const struct world *world, struct nav **nav, struct error
     made->radius_mm = level_walker_radius_mm(world_level(world));
     if (level_mesh(world_level(world)))
         mesh_planner_init(&made->mesh, &made->pool, world);
-    if (!made->grid || pool_run(&made->pool, prepare, made, error) == STATUS_OK)
+    if (!made->grid)
+        return STATUS_OK;
+    made->funnel = (struct grid_funnel){.pool = &made->pool, .obstacles = &made->grid->to_walkers};
+    made->cells = cell_planner_create(world);
+    if ((made->cells ? nav_refresh(made, error) : error_no_memory(error)) == STATUS_OK)
         return STATUS_OK;
     nav_destroy(made);
     *nav = NULL;
@@ -76,23 +55,11 @@ void nav_set_radius(struct nav *nav, int32_t radius_mm) {
 }
 
 void nav_destroy(struct nav *nav) {
-    if (nav)
-        pool_release(&nav->pool);
+    if (!nav)
+        return;
+    cell_planner_destroy(nav->cells);
+    pool_release(&nav->pool);
     free(nav);
-}
-
-/* Counts straight and diagonal moves, because the search's costs only approximate sqrt(2). */
-static int64_t grid_length_mm(const struct grid_path *path, int64_t cell_mm) {
-    int64_t moves = 0;
-    int64_t diagonals = 0;
-    for (size_t i = 1; i < path->count; i++) {
-        int64_t columns = fixed_abs(path->items[i].column - path->items[i - 1].column);
-        int64_t rows = fixed_abs(path->items[i].row - path->items[i - 1].row);
-        moves += fixed_max(columns, rows);
-        diagonals += fixed_min(columns, rows);
-    }
-    return (moves - diagonals) * cell_mm +
-           fixed_scale(diagonals * cell_mm, ROOT_TWO_IN_BILLIONTHS, BILLION);
 }
 
 static bool find_start(struct nav *nav, struct point from) {
@@ -102,7 +69,6 @@ static bool find_start(struct nav *nav, struct point from) {
 
 static void plan_on_grid(void *context) {
     struct nav *nav = context;
-    search_path(&nav->search, nav->from.cell, nav->to.cell, &nav->grid_path);
     grid_funnel_pull(&nav->funnel, &nav->grid_path, nav->from.at, nav->to.at);
     if (nav->leaves_door) {
         VEC_PUSH(&nav->pool, &nav->funnel.points, nav->to.at);
@@ -122,9 +88,11 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
         if (nav_refresh(nav, error) != STATUS_OK)
             return error->status;
         if (!find_start(nav, from) || !grid_find_floor(nav->grid, to, &nav->to) ||
-            islands_at(&nav->islands, nav->from.cell) != islands_at(&nav->islands, nav->to.cell))
+            !cell_planner_connects(nav->cells, nav->from.cell, nav->to.cell))
             return STATUS_OK;
-        if (pool_run(&nav->pool, plan_on_grid, nav, error) != STATUS_OK)
+        if (cell_planner_path(nav->cells, nav->from.cell, nav->to.cell, &nav->grid_path, error) !=
+                STATUS_OK ||
+            pool_run(&nav->pool, plan_on_grid, nav, error) != STATUS_OK)
             return error->status;
         points = nav->funnel.points.items;
         count = nav->funnel.points.count;
@@ -137,7 +105,7 @@ enum status nav_plan(struct nav *nav, struct point from, struct point to, struct
     path->points = (struct points){points, count};
     path->length_mm = points_length(path->points);
     path->grid_length_mm =
-        nav->grid ? grid_length_mm(&nav->grid_path, nav->grid->cell_mm) : path->length_mm;
+        nav->grid ? grid_path_length_mm(&nav->grid_path, nav->grid->cell_mm) : path->length_mm;
     return STATUS_OK;
 }
 
@@ -147,8 +115,8 @@ static bool find_area(struct nav *nav, struct point from, struct point centre, i
     if (nav_refresh(nav, &error) != STATUS_OK || !find_start(nav, from))
         return false;
     *area = (struct reachable){nav->grid,
-                               &nav->islands,
-                               islands_at(&nav->islands, nav->from.cell),
+                               cell_planner_islands(nav->cells),
+                               islands_at(cell_planner_islands(nav->cells), nav->from.cell),
                                {centre.x, 0, centre.z},
                                fixed_clamp(radius_mm, 0, REACHABLE_ANY_MM)};
     return true;
@@ -165,7 +133,7 @@ bool nav_nearest_reachable(struct nav *nav, struct point from, struct point to, 
     struct grid_point spot;
     return find_area(nav, from, to, within_mm, &area) &&
            ((grid_find_floor(nav->grid, *at, &spot) &&
-             islands_at(&nav->islands, spot.cell) == area.island) ||
+             islands_at(cell_planner_islands(nav->cells), spot.cell) == area.island) ||
             reachable_nearest(&area, at));
 }
 

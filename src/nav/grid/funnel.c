@@ -6,7 +6,7 @@
  * turns back it has two gates on one line, and must touch their facing ends.
  *
  * Every bend is a corner of the grid, so nothing is rounded. */
-#include "nav/grid/search.h"
+#include "nav/grid/funnel.h"
 
 struct row_gate {
     int32_t z, low_x, high_x;

@@ -67,3 +67,26 @@ uint32_t islands_run_from(const struct islands *islands, struct cell cell) {
     }
     return first;
 }
+
+struct cell_box islands_bounds(const struct islands *islands, uint32_t island) {
+    return islands->bounds.items[island];
+}
+
+bool islands_scan_next(struct run_scan *scan) {
+    const struct islands *islands = scan->islands;
+    struct cell at = {scan->first.column + scan->length, scan->first.row};
+    for (; at.row <= scan->box.high.row; at = (struct cell){scan->box.low.column, at.row + 1}) {
+        for (uint32_t i = islands_run_from(islands, at); i < islands->runs_before[at.row + 1];
+             i++) {
+            struct cell_run run = islands->runs.items[i];
+            scan->first = (struct cell){(int32_t)fixed_max(at.column, run.first), at.row};
+            scan->length =
+                (int32_t)fixed_min(run.last, scan->box.high.column) - scan->first.column + 1;
+            if (scan->length <= 0)
+                break;
+            if (run.island == scan->island)
+                return true;
+        }
+    }
+    return false;
+}

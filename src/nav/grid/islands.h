@@ -27,23 +27,23 @@ static inline uint32_t islands_at(const struct islands *islands, struct cell cel
     return islands->runs.items[islands_run_from(islands, cell)].island;
 }
 
-/* ---- Picking a point on a walker's own island, in reachable.c. Distances are in the ground plane.
- */
+/* Returns the least box that holds an island. */
+struct cell_box islands_bounds(const struct islands *islands, uint32_t island);
 
-/* The part of an island that is within a circle. */
-struct reachable {
-    const struct grid *grid;
+/* An iterator over an island's runs in a box, in row order and clipped to that box. */
+struct run_scan {
     const struct islands *islands;
     uint32_t island;
-    struct point centre; /* at y = 0 */
-    int64_t radius_mm;   /* from 0 to REACHABLE_ANY_MM */
+    struct cell_box box;
+    struct cell first; /* the first cell of the current run */
+    int32_t length;
 };
 
-/* More than the distance between any two points. */
-#define REACHABLE_ANY_MM (INT64_C(3) * POINT_LIMIT_MM)
+/* The box must be within the grid, or empty. */
+static inline struct run_scan islands_scan(const struct islands *islands, uint32_t island,
+                                           struct cell_box box) {
+    return (struct run_scan){islands, island, box, box.low, 0};
+}
 
-/* Finds the area's point nearest to its centre. Returns false if the area is empty. */
-bool reachable_nearest(const struct reachable *area, struct point *at);
-/* Returns a uniformly random point of the area. The centre must be on the island, and is returned
- * if the area is tiny. */
-struct point reachable_random(const struct reachable *area, struct random *random);
+/* Moves to the next run, at first to the first. Returns false if there is none. */
+bool islands_scan_next(struct run_scan *scan);

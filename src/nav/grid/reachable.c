@@ -1,5 +1,5 @@
 /* Picks the nearest or a random point on a walker's own island of a grid. */
-#include "nav/grid/islands.h"
+#include "nav/grid/reachable.h"
 
 enum { QUICK_TRIES = 24, THOROUGH_TRIES = 24 };
 
@@ -16,7 +16,7 @@ static bool is_inside(const struct reachable *area, struct point at) {
 
 /* Returns the cells that the area may touch. */
 static struct cell_box box_of(const struct reachable *area) {
-    struct cell_box box = area->islands->bounds.items[area->island];
+    struct cell_box box = islands_bounds(area->islands, area->island);
     int64_t size = area->grid->cell_mm;
     int64_t radius = area->radius_mm + 1;
     box.low.column = (int32_t)fixed_max(box.low.column, (area->centre.x - radius) / size);
@@ -26,42 +26,14 @@ static struct cell_box box_of(const struct reachable *area) {
     return box;
 }
 
-/* An iterator over the island's runs in a box, clipped to that box. */
-struct run_scan {
-    const struct reachable *area;
-    struct cell_box box;
-    struct cell first; /* the first cell of the current run */
-    int32_t length;
-};
-
 static struct run_scan scan_start(const struct reachable *area) {
-    struct cell_box box = box_of(area);
-    return (struct run_scan){area, box, box.low, 0};
-}
-
-static bool scan_next(struct run_scan *scan) {
-    const struct islands *islands = scan->area->islands;
-    struct cell at = {scan->first.column + scan->length, scan->first.row};
-    for (; at.row <= scan->box.high.row; at = (struct cell){scan->box.low.column, at.row + 1}) {
-        for (uint32_t i = islands_run_from(islands, at); i < islands->runs_before[at.row + 1];
-             i++) {
-            struct cell_run run = islands->runs.items[i];
-            scan->first = (struct cell){(int32_t)fixed_max(at.column, run.first), at.row};
-            scan->length =
-                (int32_t)fixed_min(run.last, scan->box.high.column) - scan->first.column + 1;
-            if (scan->length <= 0)
-                break;
-            if (run.island == scan->area->island)
-                return true;
-        }
-    }
-    return false;
+    return islands_scan(area->islands, area->island, box_of(area));
 }
 
 bool reachable_nearest(const struct reachable *area, struct point *at) {
     int64_t size = area->grid->cell_mm;
     uint64_t least = UINT64_MAX;
-    for (struct run_scan scan = scan_start(area); scan_next(&scan);) {
+    for (struct run_scan scan = scan_start(area); islands_scan_next(&scan);) {
         int64_t x = scan.first.column * size;
         int64_t z = scan.first.row * size;
         struct point near = point_make(fixed_clamp(area->centre.x, x, x + scan.length * size), 0,
@@ -92,7 +64,7 @@ static struct point anywhere_in_box(const struct reachable *area, struct random 
 
 static struct point in_nth_cell(const struct reachable *area, int64_t nth, struct random *random) {
     struct run_scan scan = scan_start(area);
-    while (scan_next(&scan) && nth >= scan.length)
+    while (islands_scan_next(&scan) && nth >= scan.length)
         nth -= scan.length;
     scan.first.column += (int32_t)nth;
     return grid_random_in_cell(area->grid, scan.first, random);
@@ -106,7 +78,7 @@ struct point reachable_random(const struct reachable *area, struct random *rando
     }
     /* The island fills little of the box, so pick among its own cells. */
     int64_t cells = 0;
-    for (struct run_scan scan = scan_start(area); scan_next(&scan);)
+    for (struct run_scan scan = scan_start(area); islands_scan_next(&scan);)
         cells += scan.length;
     for (int i = 0; i < THOROUGH_TRIES && cells; i++) {
         struct point at = in_nth_cell(area, random_between(random, 0, cells - 1), random);

@@ -1,14 +1,8 @@
-/* Path planning on a grid. search.c finds the optimal cell path, by A* on the subgoal graph with
- * landmarks. funnel.c then pulls that path taut. */
+/* Finds the optimal cell path, by A* on the subgoal graph with landmarks. */
 #pragma once
 
+#include "nav/grid/cells.h"
 #include "nav/grid/graph.h"
-
-/* A cell path. From each cell to the next it moves diagonally, and then straight. */
-struct grid_path {
-    struct cell *items;
-    size_t count, capacity;
-};
 
 struct grid_search {
     struct pool *pool;
@@ -32,19 +26,3 @@ void search_prepare(struct pool *pool, const struct obstacles *obstacles,
 /* Replaces `path` with an optimal one. The two cells must be on the same island. */
 void search_path(struct grid_search *search, struct cell start, struct cell goal,
                  struct grid_path *path);
-
-/* ---- String pulling: shortening a cell path to straight legs between the corners of obstacles. */
-
-/* Initialise `pool` and `obstacles`; the other members start as zero. */
-struct grid_funnel {
-    struct pool *pool;
-    const struct obstacles *obstacles;
-    VEC(struct row_gate) gates;
-    struct grid_path trace;
-    VEC(struct point) points; /* the result */
-};
-
-/* Fills in `points`. The path must be optimal, with `from` in its first cell and `to` in its
- * last. */
-void grid_funnel_pull(struct grid_funnel *funnel, const struct grid_path *path, struct point from,
-                      struct point to);

@@ -1,5 +1,5 @@
 /* Picks the nearest or a random point on a walker's own island of a mesh. Distances are 3D. */
-#include "nav/grid/islands.h"
+#include "nav/grid/reachable.h"
 #include "nav/mesh/planner.h"
 #include "world/mesh/polygon.h"
 
