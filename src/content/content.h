@@ -306,6 +306,9 @@ enum status content_compile_random_command(const struct content *content, const 
 /* Creates a world from the level, with the doors in their starting state. */
 enum status content_make_world(const struct content *content, struct world **world,
                                struct error *error);
+/* Adds the solids of the cast, as they stand at the start, for tools that run no session. */
+enum status content_add_solids(const struct content *content, uint64_t seed, struct world *world,
+                               struct error *error);
 /* Returns whether any cast member has a `does`, in which case a session never goes idle. */
 bool content_has_routine(const struct content *content);
 /* Returns where a cast member starts. `at: random` depends only on the seed and the member's name.

@@ -2,6 +2,7 @@
 #include "sim/query_provider.h"
 
 #include "nav/nav.h"
+#include "world/solid.h"
 
 static bool choose_goal(struct planners *planners, struct point from,
                         const struct path_question *question, struct point *goal) {
@@ -9,7 +10,8 @@ static bool choose_goal(struct planners *planners, struct point from,
     if (question->anywhere)
         return nav_random_reachable(planners->nav, from, question->reach_mm, &stream, goal);
     *goal = world_floor_below(planners->world, question->to);
-    return world_on_floor(planners->world, *goal) ||
+    return (world_on_floor(planners->world, *goal) &&
+            !world_solid_around(planners->world, *goal, 0)) ||
            nav_nearest_reachable(planners->nav, from, *goal, question->reach_mm, goal);
 }
 

@@ -122,3 +122,9 @@ bool solids_overlap(const struct solid *a, const struct solid *b) {
     return solid_is_level_with(a, b->y.least, b->size.y) && rectangle_meets(a->bounds, b->bounds) &&
            !has_parting_edge(a, b) && !has_parting_edge(b, a);
 }
+
+int solid_order(const struct solid *a, const struct solid *b) {
+    if (!point_equal(a->at, b->at))
+        return point_order(a->at, b->at);
+    return a->facing == b->facing ? point_order(a->size, b->size) : a->facing < b->facing ? -1 : 1;
+}

@@ -66,3 +66,10 @@ bool world_solids_in(const struct world *world, struct rectangle area, unsigned 
                      solid_visitor *visit, void *context);
 bool world_solids_along(const struct world *world, struct point2 a, struct point2 b,
                         int32_t margin_mm, unsigned blocks, solid_visitor *visit, void *context);
+
+/* Returns the solid that a walker at `feet` is deepest in, of those that block walkers and are less
+ * than `radius_mm` away; or NULL. */
+const struct solid *world_solid_around(const struct world *world, struct point feet,
+                                       int32_t radius_mm);
+/* Orders solids by their boxes alone, to break ties. Returns -1, 0 or 1. */
+int solid_order(const struct solid *a, const struct solid *b);

@@ -188,3 +188,32 @@ bool world_solids_along(const struct world *world, struct point2 a, struct point
     return search_tiers(&(struct solid_search){&world->solids, area, ends[0], ends[1], margin_mm,
                                                blocks, visit, context});
 }
+
+struct deepest_search {
+    struct point feet;
+    int32_t height_mm;
+    int64_t least_mm;
+    const struct solid *deepest;
+};
+
+static bool keep_deepest(void *context, const struct solid *solid) {
+    struct deepest_search *search = context;
+    if (!solid_is_level_with(solid, search->feet.y, search->height_mm))
+        return false;
+    int64_t distance_mm = solid_distance_mm(solid, point2_of(search->feet));
+    if (distance_mm < search->least_mm || (distance_mm == search->least_mm && search->deepest &&
+                                           solid_order(solid, search->deepest) < 0)) {
+        search->least_mm = distance_mm;
+        search->deepest = solid;
+    }
+    return false;
+}
+
+const struct solid *world_solid_around(const struct world *world, struct point feet,
+                                       int32_t radius_mm) {
+    struct deepest_search search = {feet, level_walker_height_mm(world->level), radius_mm, NULL};
+    struct point2 at = point2_of(feet);
+    world_solids_in(world, rectangle_grown(rectangle_around(&at, 1), radius_mm), BLOCKS_WALKERS,
+                    keep_deepest, &search);
+    return search.deepest;
+}

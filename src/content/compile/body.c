@@ -69,3 +69,19 @@ struct solid kind_solid_at(const struct kind *kind, struct point at, int64_t fac
     solid_prepare(&solid);
     return solid;
 }
+
+enum status content_add_solids(const struct content *content, uint64_t seed, struct world *world,
+                               struct error *error) {
+    for (size_t i = 0; i < content->cast.count; i++) {
+        const struct cast_member *member = &content->cast.items[i];
+        if (!member->kind->solid)
+            continue;
+        struct solid solid =
+            kind_solid_at(member->kind, content_start(content, member, seed), member->kind->facing);
+        solid.name = member->name;
+        const struct solid *added = NULL;
+        if (world_add_solid(world, &solid, &added, error) != STATUS_OK)
+            return error->status;
+    }
+    return STATUS_OK;
+}

@@ -195,8 +195,12 @@ static void find_path(void *context) {
 
 enum status host_path(struct sim *sim, struct point from, struct point to, bool to_entity,
                       struct points *way, struct error *error) {
-    struct path_query query = {
-        sim, {.from = from, .to = to, .reach_mm = to_entity ? ARMS_REACH_MM : 0}, way};
+    struct path_query query = {sim,
+                               {.from = from,
+                                .to = to,
+                                .radius_mm = sim->content->walker_radius_mm,
+                                .reach_mm = to_entity ? ARMS_REACH_MM : 0},
+                               way};
     enum status status = pool_run(&sim->pool, find_path, &query, error);
     if (status)
         host_forbid_skip(sim);

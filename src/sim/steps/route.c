@@ -4,6 +4,7 @@
 #include "sim/state/door.h"
 #include "sim/steps/effect.h"
 #include "sim/steps/refit.h"
+#include "sim/steps/route_goal.h"
 
 #include <string.h>
 
@@ -18,32 +19,6 @@ void route_compile(struct scope *scope, struct node *map, struct step *step) {
     if (step->within_mm && step->to.kind != REF_RANDOM)
         reader_fail(in, node_get(map, "within")->at,
                     "\"within\" goes with \"to: random\"; to stop short of a target, use \"near\"");
-}
-
-static bool make_query(struct attempt *attempt, struct entity *walker,
-                       struct path_question *question, struct maybe_int *facing) {
-    struct sim *sim = attempt->sim;
-    const struct step *step = attempt->step;
-    *question = (struct path_question){.from = pose_position(sim, walker),
-                                       .radius_mm = walker->kind->radius_mm};
-    if (step->to.kind == REF_RANDOM) {
-        /* One draw seeds the question, so the state does not depend on how it is answered. */
-        struct random stream = random_stream(sim->seed, walker->name, "route");
-        stream.draws = (uint64_t)walker->fields->draws;
-        question->anywhere = true;
-        question->stream.key = random_next(&stream);
-        question->reach_mm = step->within_mm;
-        journal_set_int(&sim->journal, walker->row, FIELD_ENTITY_DRAWS, (int64_t)stream.draws);
-        return true;
-    }
-    struct spot spot;
-    if (!attempt_target(attempt, &step->to, &spot))
-        return false;
-    bool to_entity = role_of(sim, attempt->interaction, &step->to).entity != NULL;
-    question->to = spot.approach;
-    question->reach_mm = fixed_max(step->near_mm, to_entity ? ARMS_REACH_MM : 0);
-    *facing = spot.facing;
-    return true;
 }
 
 /* Returns a copy of the path that ends `short_mm` early, but not before its start. */
@@ -111,29 +86,20 @@ static struct course lay_course(struct sim *sim, struct points way, struct op *o
     return course;
 }
 
-/* Returns how early the walk must end to keep the step's `near`. A path to something off the floor
- * already ends short of it. */
-static int64_t shortfall_mm(const struct step *step, const struct path_question *question,
-                            struct points way) {
-    struct point end = way.items[way.count - 1];
-    struct point target = {question->to.x, end.y, question->to.z};
-    return step->near_mm - (question->anywhere ? 0 : point_distance(end, target));
-}
-
 bool route_start(struct attempt *attempt) {
     struct sim *sim = attempt->sim;
     const struct step *step = attempt->step;
-    struct op op = {.kind = OP_ROUTE};
     struct resolved_role role;
-    struct path_question question;
+    struct route_goal goal;
     if (!attempt_subject(attempt, &step->subject, &role) ||
-        !make_query(attempt, role.entity, &question, &op.facing))
+        !route_goal_choose(attempt, role.entity, pose_position(sim, role.entity), &goal))
         return false;
+    struct op op = {.kind = OP_ROUTE, .facing = goal.facing};
     struct path_answer answer = {.actor = role.entity->name};
-    if (!find_way(attempt, &question, &answer))
+    if (!find_way(attempt, &goal.question, &answer))
         return false;
 
-    int64_t short_mm = shortfall_mm(step, &question, answer.points);
+    int64_t short_mm = route_goal_shortfall_mm(&goal, answer.points);
     struct points way = stop_short(sim, answer.points, short_mm);
     bool faces = attempt_facing(attempt, way.items[way.count - 1], &op.facing);
     emit_answer(sim, RECORD_PATH,
@@ -233,9 +199,10 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
     struct attempt attempt = {.sim = sim,
                               .interaction = interaction,
                               .step = lane_step_at(interaction->program, lane->fields->step)};
-    struct path_question question = {.from = from.set ? from.value : pose_position(sim, walker),
-                                     .to = course_position(&route->course, NEVER_US),
-                                     .radius_mm = walker->kind->radius_mm};
+    struct point start = from.set ? from.value : pose_position(sim, walker);
+    struct route_goal goal = {.question = {.from = start,
+                                           .to = course_position(&route->course, NEVER_US),
+                                           .radius_mm = walker->kind->radius_mm}};
     struct op op = {.kind = OP_ROUTE,
                     .interaction = interaction->id,
                     .mask = lane->fields->mask == MASK_WHOLE ? 0 : lane->fields->mask,
@@ -243,18 +210,17 @@ static bool walk_again(struct sim *sim, struct lane *lane, struct maybe_point fr
                     .facing = route->facing,
                     .line = recorded_line(sim, attempt.step->line)};
     struct path_answer answer = {.actor = walker->name};
-    struct maybe_int facing;
     int64_t outer = sim->journal.op;
     route_stop(sim, lane);
     put_at(sim, walker, from);
     if (aims_again)
         interaction->starting = lane->fields->step;
-    if ((aims_again && !make_query(&attempt, walker, &question, &facing)) ||
-        !find_way(&attempt, &question, &answer)) {
+    if ((aims_again && !route_goal_choose(&attempt, walker, pose_position(sim, walker), &goal)) ||
+        !find_way(&attempt, &goal.question, &answer)) {
         interaction_fail(&attempt);
         return false;
     }
-    int64_t short_mm = aims_again ? shortfall_mm(attempt.step, &question, answer.points) : 0;
+    int64_t short_mm = aims_again ? route_goal_shortfall_mm(&goal, answer.points) : 0;
     emit_answer(sim, RECORD_PATH, short_mm <= 0 ? &(struct path_answer){.walked = true} : &answer);
     struct course course = lay_course(sim, stop_short(sim, answer.points, short_mm), &op);
     struct channel *channels = attempt_event_channels(&attempt, &op, 1, &op.channels.count);
@@ -270,7 +236,9 @@ void route_plan_again(struct sim *sim, struct entity *walker) {
     struct lane *lane = walking_lane(walker);
     ENSURE(lane || steer_is_on(walker));
     if (lane)
-        walk_again(sim, lane, (struct maybe_point){0}, false);
+        walk_again(sim, lane, (struct maybe_point){0},
+                   route_goal_is_lost(sim, walker,
+                                      course_position(&pose_route(walker)->course, NEVER_US)));
     else
         steer_yield(sim, walker);
 }
@@ -279,7 +247,7 @@ bool route_refit(struct sim *sim, struct entity *walker, struct maybe_point from
     struct lane *lane = walking_lane(walker);
     struct point goal = course_position(&pose_route(walker)->course, NEVER_US);
     if (lane)
-        return walk_again(sim, lane, from, !world_on_floor(sim->world, goal));
+        return walk_again(sim, lane, from, route_goal_is_lost(sim, walker, goal));
     steer_yield(sim, walker);
     put_at(sim, walker, from);
     return true;
