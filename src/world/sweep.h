@@ -4,6 +4,14 @@
 
 #include "world/solid.h"
 
+enum {
+    /* Points are rounded, so a move that cuts no further than this into the radius is clear. */
+    SWEEP_SLACK_MM = 2,
+    /* A thinner body counts as this wide, so that none slips between two things that touch. */
+    SWEEP_LEAST_RADIUS_MM = 4,
+    SWEEP_MOST_TOUCHES = 8,
+};
+
 struct sweep {
     struct point from, to; /* `to.y` is ignored: the body follows the floor */
     int32_t radius_mm;
@@ -13,6 +21,21 @@ struct sweep {
 
 /* Returns the last point of the straight move at which the body is on the floor and keeps its
  * radius from walls, from solids that block walkers and from closed doors. If nothing is in the
- * way, that has the x and z of `to`. A body that starts too near to something, or inside a solid,
- * may move in any way that takes it no nearer or deeper. */
+ * way, that has the x and z of `to`.
+ *
+ * A body that starts too near to something may move in any way that takes it no nearer. If only the
+ * rounding of `to` would take it nearer, it ends a millimetre beside `to`. A solid that the body's
+ * centre starts in does not stop it. */
 struct point world_sweep(const struct world *world, const struct sweep *sweep);
+
+/* Where a body touches a grid's wall, a solid or a closed door. */
+struct touch {
+    struct point2 normal;  /* towards the body, with a length of UNIT_LENGTH */
+    struct point2 face[2]; /* the ends of a flat side, or a corner twice */
+    int64_t distance_mm;   /* from the body's centre */
+};
+
+/* Finds what is within `margin_mm` of the body at `sweep->from`: the nearest thing in each eighth
+ * of a turn. Returns the count. A mesh's walls are left out. */
+size_t world_touches(const struct world *world, const struct sweep *sweep, int32_t margin_mm,
+                     struct touch touches[SWEEP_MOST_TOUCHES]);
