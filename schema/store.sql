@@ -464,6 +464,18 @@ CREATE TABLE overruled (
 ) STRICT;
 CREATE INDEX overruled_key ON overruled (session, op);
 
+CREATE TABLE overlaps ( -- since version 2
+    session INTEGER NOT NULL,
+    at_ms REAL NOT NULL,
+    op INTEGER NOT NULL,
+    actor TEXT,
+    other TEXT,
+    x REAL NOT NULL,
+    y REAL NOT NULL,
+    z REAL NOT NULL
+) STRICT;
+CREATE INDEX overlaps_key ON overlaps (session, at_ms); -- since version 2
+
 CREATE TABLE frames (
     session INTEGER NOT NULL,
     at_ms REAL NOT NULL,

@@ -374,3 +374,4 @@ RECORD(34, RULE_ERROR, "rule_error", type_rule_error, RECORD_OF_SIM)
 /* An `enter` or `see` operation, for each zone visit and sighting that is open in a snapshot. */
 RECORD(35, ONGOING, "ongoing", type_op, RECORD_OF_SNAPSHOT)
 RECORD(36, INHERITED, "inherited", type_inherited, RECORD_OF_SNAPSHOT)
+RECORD(37, OVERLAP, "overlap", type_overlap, RECORD_OF_RENDERER)

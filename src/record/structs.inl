@@ -605,6 +605,15 @@ STRUCT(overrule,
     ITEM(overrule, 4, field, "field", type_text)
 )
 
+/* A walker that avoids others is shown too near to another body. `op` is its route. */
+STRUCT(overlap,
+    ITEM(overlap, 0, at_us, "at_ms", type_time)
+    ITEM(overlap, 1, op, "op", type_int)
+    ITEM(overlap, 2, actor, "actor", type_text)
+    ITEM(overlap, 3, other, "other", type_text)
+    ITEM(overlap, 4, at, "at", type_point)
+)
+
 /* The next `cues` recap records are cues that rebuild the whole scene as it is at this time. */
 STRUCT(scene,
     ITEM(scene, 0, at_us, "at_ms", type_time)

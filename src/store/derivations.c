@@ -411,6 +411,13 @@ static void derive_overrule(struct deriver *deriver, const void *record) {
         cell_milli(overrule->at_us), cell_text(overrule->entity), cell_text(overrule->field));
 }
 
+static void derive_overlap(struct deriver *deriver, const void *record) {
+    const struct overlap *overlap = record;
+    ADD(deriver, "overlaps", cell_milli(overlap->at_us), cell_integer(overlap->op),
+        cell_text(overlap->actor), cell_text(overlap->other), cell_milli(overlap->at.x),
+        cell_milli(overlap->at.y), cell_milli(overlap->at.z));
+}
+
 /* A frame's gap is from the frame before it, which may be in an earlier record. */
 static void derive_frames(struct deriver *deriver, const void *record) {
     const struct frames *frames = record;
@@ -505,6 +512,7 @@ void (*const derivations[RECORD_KIND_COUNT])(struct deriver *, const void *) = {
     [RECORD_EPISODE] = derive_episode,
     [RECORD_DUMP] = derive_dump,
     [RECORD_OVERRULE] = derive_overrule,
+    [RECORD_OVERLAP] = derive_overlap,
     [RECORD_AUDIO] = derive_audio,
     [RECORD_CHARACTER] = derive_character,
 };

@@ -162,6 +162,7 @@ TEST(the_renderers_reports_give_dumps_stalls_and_frames) {
     PUT(RECORD_FRAMES, frames, 100, {(const int64_t[]){16600, 16700}, 2});
     PUT(RECORD_FRAMES, frames, .at_us = 83400);
     PUT(RECORD_OVERRULE, overrule, 4, 6, 7000, "cup", "parent");
+    PUT(RECORD_OVERLAP, overlap, 7000, 4, "ann", "bob", {1500, 0, -250});
     end(&tape);
     REQUIRE_ROWS(DB, "SELECT * FROM queue_dumps", "1|1|1.0|empty|0; 1|2|2.0|why|70");
     REQUIRE_ROWS(DB, "SELECT * FROM queue_entries",
@@ -170,6 +171,7 @@ TEST(the_renderers_reports_give_dumps_stalls_and_frames) {
     REQUIRE_ROWS(DB, "SELECT at_ms, gap_ms FROM frames",
                  "0.1|NULL; 16.7|16.6; 33.4|16.7; 83.4|50.0");
     REQUIRE_ROWS(DB, "SELECT * FROM overruled", "1|4|6|7.0|cup|parent");
+    REQUIRE_ROWS(DB, "SELECT * FROM overlaps", "1|7.0|4|ann|bob|1.5|0.0|-0.25");
 }
 
 TEST(records_that_make_no_sense_do_no_harm) {

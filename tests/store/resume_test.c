@@ -47,6 +47,7 @@ static const struct span_of_table {
     {"drift_episodes", LASTS("end_ms"), NULL},
     {"queue_dumps", NEW_TIME, "at_ms, reason, total"},
     {"overruled", NEW_TIME, NULL},
+    {"overlaps", NEW_TIME, NULL},
     {"stalls", NEW_TIME, NULL},
 };
 

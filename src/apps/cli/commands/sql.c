@@ -38,8 +38,9 @@ const struct cli_command cli_sql_command = {
         "choices, ops, op_channels, "
         "op_entities, clips, routes, zone_visits, hearing, sightings, sounds, effect_states, "
         "ambience, captions, muffling, spaces, drift, drift_episodes, divergences, expectations, "
-        "desyncs, queue_dumps, queue_entries, overruled, stalls, frames, changes and log_frames, "
-        "each with a `session` column, and levels. \"PRAGMA table_info(ops)\" lists the columns.",
+        "desyncs, queue_dumps, queue_entries, overruled, overlaps, stalls, frames, changes and "
+        "log_frames, each with a `session` column, and levels. \"PRAGMA table_info(ops)\" lists "
+        "the columns.",
     .examples = {"troupe sql 'SELECT * FROM desyncs'",
                  "troupe sql 'SELECT actor, max(lag_ms) FROM drift GROUP BY 1' --session last",
                  "troupe sql - --csv -o report.csv < report.sql"},
